@@ -1,0 +1,1 @@
+"""See what neural networks can represent, and why."""

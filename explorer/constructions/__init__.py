@@ -1,0 +1,1 @@
+"""A target and a few parameters, made into a Network."""

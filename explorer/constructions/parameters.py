@@ -1,0 +1,29 @@
+"""A recipe declares each parameter once; sliders, the command line and the file all read that."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Annotated, Literal, get_args, get_origin, get_type_hints
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """Goes in a field's `Annotated[…]`. Numbers have a range; a bool is a switch, a Literal a choice."""
+
+    label: str
+    help: str
+    low: float = 0
+    high: float = 1
+    log: bool = False
+    inputs: int | None = None
+    """Applies only to networks with this many inputs."""
+
+
+@cache
+def declared(recipe: type) -> dict[str, tuple[type | tuple[str, ...], Parameter]]:
+    """Each parameter's kind (int, float, bool or the choices) and declaration, by field name."""
+    found = {}
+    for name, hint in get_type_hints(recipe, include_extras=True).items():
+        if get_origin(hint) is Annotated:
+            kind, parameter = get_args(hint)
+            found[name] = (get_args(kind) if get_origin(kind) is Literal else kind, parameter)
+    return found

@@ -1,0 +1,1 @@
+"""The Document value, its history and its file."""

@@ -1,0 +1,28 @@
+"""How a scene is looked at."""
+
+from msgspec import Struct
+
+from explorer.arrays import Domain, Interval
+
+
+class Camera(Struct, frozen=True):
+    """Orbits the middle of a 3-D plot. Angles are in degrees; azimuth 0 looks from +x, and −90 from −y."""
+
+    azimuth: float = -58.0
+    elevation: float = 28.0
+    zoom: float = 1.0
+
+
+class View(Struct, frozen=True):
+    window: Domain | None = None
+    """The part of the inputs that the 2-D plot is zoomed to; None for the whole domain."""
+    values: Interval | None = None
+    """The range of its value axis; None to fit."""
+    camera: Camera = Camera()
+    output: int = 0
+    """Which output the heat maps and the surface show."""
+    show_target: bool = True
+    show_towers: bool = True
+    show_residual: bool = True
+    picked: tuple[float, ...] | None = None
+    """The tower that stands on this point is lit."""

@@ -1,0 +1,1 @@
+"""Scenes made into figures, coarse to fine, off the GUI thread."""

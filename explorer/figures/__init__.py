@@ -1,0 +1,1 @@
+"""Figures as data: marks that the screen and the file renderers both draw."""

@@ -1,0 +1,154 @@
+"""The marks that figures are made of.
+
+Positions are in the plot's own coordinates. Widths and sizes are in screen pixels, except in a `Drawing`,
+where they are in its coordinates too and so grow as it is zoomed. Colours are "#rrggbb" or "#rrggbbaa".
+Text is always plain text.
+"""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from explorer.arrays import Floats, Interval
+from explorer.document.view import Camera
+
+Pixels: TypeAlias = NDArray[np.uint8]
+
+
+@dataclass(frozen=True, eq=False)
+class ColourScale:
+    """Values from low to high, spread evenly over a table of RGBA colours."""
+
+    low: float
+    high: float
+    table: Pixels
+
+    def __call__(self, values: Floats) -> Pixels:
+        """Shape (…) → (…, 4)."""
+        steps = len(self.table)
+        index = np.nan_to_num((values - self.low) * (steps / (self.high - self.low)), copy=False)
+        rows = index.clip(0, steps - 1).astype(np.intp, order="C")
+        return self.table.view(np.uint32)[rows, 0][..., None].view(np.uint8)
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """A line through points of shape (n, 2), or (n, 3) in a `Space`. A row of NaN lifts the pen."""
+
+    points: Floats
+    colour: str
+    width: float = 2
+    dashed: bool = False
+    label: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Polygons:
+    """Filled shapes: corners of shape (shapes, corners, 2), or (shapes, corners, 3) in a `Space`."""
+
+    corners: Floats
+    colour: str
+    label: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    points: Floats
+    colour: str
+    size: float = 8
+    """The diameter."""
+    symbol: Literal["disc", "ring"] = "disc"
+    label: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Image:
+    """RGBA pixels of shape (rows, columns, 4). Row 0 lies at y[0] and column 0 at x[0]."""
+
+    pixels: Pixels
+    x: Interval
+    y: Interval
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """Heights z[i, j] over ascending, perhaps uneven xs[i] and ys[j]: lit, and coloured by height."""
+
+    xs: Floats
+    ys: Floats
+    z: Floats
+    scale: ColourScale
+    label: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Text:
+    at: tuple[float, ...]
+    text: str
+    colour: str
+    size: float = 13
+    anchor: tuple[float, float] = (0.5, 0.5)
+    """The point of the text's box that lies on `at`: (0, 0) is its top left, (1, 1) its bottom right."""
+    bold: bool = False
+    backing: str = ""
+    """A colour to put behind it."""
+    angle: float = 0
+    """Degrees, anticlockwise."""
+
+
+Mark: TypeAlias = Curve | Polygons | Points | Image | Surface | Text
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: str
+    range: Interval
+
+
+@dataclass(frozen=True, eq=False)
+class Plot:
+    """Marks between two axes, first at the back. Those with a label are in the legend."""
+
+    marks: tuple[Mark, ...]
+    x: Axis
+    y: Axis
+    title: str = ""
+    scale: ColourScale | None = None
+    """Shown as a colour bar."""
+    share: float = 1
+    """Of the figure's room, relative to its other plots."""
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """Marks between three axes, seen through a camera."""
+
+    marks: tuple[Mark, ...]
+    x: Axis
+    y: Axis
+    z: Axis
+    camera: Camera
+    title: str = ""
+    scale: ColourScale | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Drawing:
+    """Marks with no axes, such as a diagram. Units are equal both ways, and y grows downward."""
+
+    marks: tuple[Mark, ...]
+    x: Interval
+    y: Interval
+
+
+@dataclass(frozen=True, eq=False)
+class Plots:
+    """Plots over the same inputs, filled row by row."""
+
+    plots: tuple[Plot, ...]
+    columns: int = 1
+
+
+Figure: TypeAlias = Plots | Space | Drawing

@@ -1,0 +1,1 @@
+"""The Network value, and how it is evaluated."""

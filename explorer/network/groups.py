@@ -1,0 +1,62 @@
+"""The parts of a network: groups of neurons, and the links that feed them."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from scipy import sparse
+
+from explorer.arrays import Floats, Ints
+from explorer.errors import InputError
+from explorer.network.activations import IDENTITY, Activation
+
+Matrix: TypeAlias = Any
+"""A float64 ndarray, in which every link exists, or a csc_array, in which the stored ones do, zero or not."""
+
+Role: TypeAlias = Literal["input", "hidden", "output"]
+
+
+def _seal(values: Floats, what: str) -> None:
+    if not np.isfinite(values).all():
+        raise InputError(f"{what} must be finite numbers, not NaN or infinity.")
+    values.flags.writeable = False
+
+
+@dataclass(frozen=True, eq=False)
+class Link:
+    """The weights from one earlier group, shaped (its size, the fed group's size). Takes over the array."""
+
+    source: int
+    weights: Matrix
+
+    def __post_init__(self) -> None:
+        _seal(self.values, "Weights")
+
+    @property
+    def values(self) -> Floats:
+        """The weights that exist."""
+        return self.weights.data if sparse.issparse(self.weights) else self.weights
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """Neurons that share an activation: a layer, a single neuron, or 100,000 steps."""
+
+    id: int
+    neurons: Ints
+    """Ascending ids, unique in the network. A neuron keeps its id through every edit."""
+    bias: Floats
+    activation: Activation = IDENTITY
+    links: tuple[Link, ...] = ()
+    """At most one per source."""
+    role: Role = "hidden"
+
+    def __post_init__(self) -> None:
+        if self.bias.shape != self.neurons.shape:
+            raise InputError(f"{self.size} units need {self.size} biases, not shape {self.bias.shape}.")
+        _seal(self.bias, "Biases")
+        self.neurons.flags.writeable = False
+
+    @property
+    def size(self) -> int:
+        return len(self.neurons)

@@ -1,0 +1,120 @@
+"""Draws flat marks with QPainter, for the 2-D plots, the diagram and the labels of the 3-D view."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+import numpy as np
+from pyqtgraph import functions
+from pyqtgraph.Qt.internals import PrimitiveArray
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPen, QTransform
+
+from explorer.arrays import Floats
+from explorer.figures.marks import Curve, Image, Mark, Points, Polygons, Text
+from explorer.figures.themes import FONT
+
+FAR = 1e5
+"""Pixels. Qt's rasteriser overflows on coordinates far beyond this."""
+
+
+@lru_cache(maxsize=512)
+def colour(name: str) -> QColor:
+    return QColor(*bytes.fromhex(name[1:]))
+
+
+@lru_cache(maxsize=128)
+def font(size: float, bold: bool = False) -> QFont:
+    result = QFont(FONT)
+    result.setPixelSize(max(1, round(size)))
+    result.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    return result
+
+
+def paint(painter: QPainter, marks: Iterable[Mark], to_pixels: QTransform, zoom: float = 1) -> None:
+    """Draws marks whose positions `to_pixels` scales and shifts, and whose sizes `zoom` scales."""
+    gain = np.array([to_pixels.m11(), to_pixels.m22()])
+    offset = np.array([to_pixels.dx(), to_pixels.dy()])
+
+    def place(points: Floats) -> Floats:
+        return (points * gain + offset).clip(-FAR, FAR)
+
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    for mark in marks:
+        match mark:
+            case Curve():
+                _curve(painter, mark, place(mark.points), zoom)
+            case Polygons():
+                _polygons(painter, mark, place(mark.corners))
+            case Points():
+                _points(painter, mark, place(mark.points), zoom)
+            case Image():
+                _image(painter, mark, np.array([mark.x, mark.y]).T * gain + offset)
+            case Text():
+                _text(painter, mark, place(np.array(mark.at)), zoom)
+
+
+def _curve(painter: QPainter, mark: Curve, points: Floats, zoom: float) -> None:
+    pen = QPen(colour(mark.colour), mark.width * zoom)
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    if mark.dashed:
+        pen.setDashPattern([3, 2.5])
+        painter.setPen(pen)
+        painter.drawPath(functions.arrayToQPath(points[:, 0], points[:, 1], connect="finite"))
+        return
+    # Separate segments draw many times faster than one thick antialiased path.
+    segments = np.hstack([points[:-1], points[1:]])
+    segments = segments[np.isfinite(segments).all(axis=1)]
+    if len(segments):
+        lines = PrimitiveArray(QLineF, 4)
+        lines.resize(len(segments))
+        lines.ndarray()[:] = segments
+        painter.setPen(pen)
+        painter.drawLines(*lines.drawargs())
+
+
+def _polygons(painter: QPainter, mark: Polygons, corners: Floats) -> None:
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(colour(mark.colour))
+    polygon = functions.create_qpolygonf(corners.shape[1])
+    memory = functions.ndarray_from_qpolygonf(polygon)
+    for shape in corners:
+        memory[:] = shape
+        painter.drawPolygon(polygon)
+
+
+def _points(painter: QPainter, mark: Points, points: Floats, zoom: float) -> None:
+    ring, radius = mark.symbol == "ring", mark.size * zoom / 2
+    painter.setPen(QPen(colour(mark.colour), 2 * zoom) if ring else Qt.PenStyle.NoPen)
+    painter.setBrush(Qt.BrushStyle.NoBrush if ring else colour(mark.colour))
+    for x, y in points.tolist():
+        painter.drawEllipse(QPointF(x, y), radius, radius)
+
+
+def _image(painter: QPainter, mark: Image, corners: Floats) -> None:
+    rows, columns, _ = mark.pixels.shape
+    image = QImage(mark.pixels.data, columns, rows, 4 * columns, QImage.Format.Format_RGBA8888)
+    (x0, y0), (x1, y1) = corners.tolist()
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+    painter.setTransform(QTransform((x1 - x0) / columns, 0, 0, (y1 - y0) / rows, x0, y0), combine=True)
+    painter.drawImage(0, 0, image)
+    painter.restore()
+
+
+def _text(painter: QPainter, mark: Text, at: Floats, zoom: float) -> None:
+    face = font(mark.size, mark.bold)
+    size = QFontMetricsF(face).size(0, mark.text)
+    box = QRectF(QPointF(-mark.anchor[0] * size.width(), -mark.anchor[1] * size.height()), size)
+    painter.save()
+    painter.translate(*at.tolist())
+    painter.rotate(-mark.angle)
+    painter.scale(zoom, zoom)
+    if mark.backing:
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(colour(mark.backing))
+        painter.drawRoundedRect(box.adjusted(-3, 0, 3, 0), 3, 3)
+    painter.setFont(face)
+    painter.setPen(colour(mark.colour))
+    painter.drawText(box, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, mark.text)
+    painter.restore()
