@@ -1,0 +1,35 @@
+"""What the benchmarks share. Each `bench_*.py` has a `run()` that yields rows of the table."""
+
+import time
+from dataclasses import dataclass
+
+
+@dataclass
+class Row:
+    job: str
+    ours: str
+    peer: str
+    ratio: float
+    """Above 1 where we are the better."""
+    goal: float
+
+    def __str__(self):
+        missed = "" if self.ratio >= self.goal else " (missed)"
+        return f"| {self.job} | {self.ours} | {self.peer} | {self.ratio:.3g}x | {self.goal:g}x{missed} |"
+
+
+def best_times(*sides, seconds=2.0, rounds=3):
+    """Each side's best time. They take turns, so that a busy machine slows all alike."""
+    best, end, done = [float("inf")] * len(sides), time.perf_counter() + seconds, 0
+    while done < rounds or time.perf_counter() < end:
+        for index, side in enumerate(sides):
+            start = time.perf_counter()
+            side()
+            best[index] = min(best[index], time.perf_counter() - start)
+        done += 1
+    return best
+
+
+def race(job, ours, peer, goal, **options):
+    mine, theirs = best_times(ours, peer, **options)
+    return Row(job, f"{mine * 1e3:,.1f} ms", f"{theirs * 1e3:,.1f} ms", theirs / mine, goal)
