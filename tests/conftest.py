@@ -1,0 +1,25 @@
+"""What every test run has: a private screen, private settings and repeatable examples."""
+
+import os
+import tempfile
+from contextlib import ExitStack
+from unittest import mock
+
+from hypothesis import settings
+
+from tests.display import virtual_display
+
+USER_FOLDERS = ["XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME", "MPLCONFIGDIR"]
+
+settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
+settings.load_profile("repeatable")
+
+
+def pytest_configure(config):
+    # A fixture would be too late: Matplotlib reads its folder when a test module imports it.
+    run = ExitStack()
+    config.add_cleanup(run.close)
+    home = run.enter_context(tempfile.TemporaryDirectory(prefix="nn-explorer-", ignore_cleanup_errors=True))
+    folders = {name: tempfile.mkdtemp(prefix=name, dir=home) for name in USER_FOLDERS}
+    run.enter_context(mock.patch.dict(os.environ, folders))
+    run.enter_context(virtual_display())

@@ -1,0 +1,47 @@
+"""A screen for tests and benchmarks. Qt's offscreen platform will not do, as it has no OpenGL."""
+
+import os
+import socket
+import struct
+import subprocess
+import sys
+import tempfile
+import threading
+from contextlib import contextmanager
+from unittest import mock
+
+# With -terminate the server lasts as long as its clients, however they end. Killing it instead
+# would break the connection that Qt keeps until exit, and Qt answers that with exit status 1.
+XVFB = "Xvfb -displayfd 1 -screen 0 1920x1200x24 -dpi 96 +extension GLX -nolisten tcp -terminate"
+# The request that opens an X connection: little-endian, protocol 11.0, no authorisation.
+X_GREETING = struct.pack("<cxHHHHxx", b"l", 11, 0, 0, 0)
+
+
+@contextmanager
+def virtual_display():
+    """Put Qt's windows on a private Xvfb; on macOS and Windows, which have no X, on the real display."""
+    if sys.platform in ("darwin", "win32"):
+        yield
+        return
+    number = _start_server()
+    # Being a client ourselves keeps the server up while applications come and go.
+    with socket.socket(socket.AF_UNIX) as client:
+        client.connect(f"/tmp/.X11-unix/X{number}")
+        client.sendall(X_GREETING)
+        client.recv(1)
+        with mock.patch.dict(os.environ, DISPLAY=f":{number}", QT_QPA_PLATFORM="xcb"):
+            yield
+
+
+def _start_server():
+    """Start Xvfb on a free display, and return its number once it is ready."""
+    with tempfile.TemporaryFile("w+") as log:
+        # In a session of its own, so that Ctrl+C reaches the tests alone.
+        server = subprocess.Popen(XVFB.split(), stdout=subprocess.PIPE, stderr=log, start_new_session=True)
+        threading.Thread(target=server.wait, name="Xvfb", daemon=True).start()
+        with server.stdout:
+            number = server.stdout.readline()
+        if not number:
+            log.seek(0)
+            raise RuntimeError(f"Xvfb did not start:\n{log.read()}")
+    return int(number)
