@@ -1,0 +1,53 @@
+"""A network and its target along one input."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from explorer.analysis.grids import defined, jittered, merged, middles, on_slice
+from explorer.analysis.traces import FINEST, Trace, trace
+from explorer.analysis.walls import walls
+from explorer.arrays import Function, Interval
+from explorer.network.network import Network
+
+
+@dataclass(frozen=True)
+class Profile:
+    """One Trace per output. Without a target, `target` and `residual` (network − target) are empty."""
+
+    network: tuple[Trace, ...]
+    target: tuple[Trace, ...]
+    residual: tuple[Trace, ...]
+    exact: bool
+
+
+def profile(
+    network: Network,
+    target: Function | None,
+    interval: Interval,
+    columns: int,
+    exact: bool,
+    axis: int = 0,
+    fixed: tuple[float, ...] = (),
+) -> Profile:
+    """What to draw in `columns` pixels. Unless `exact`, it looks at no more than one wall per column."""
+    fixed = fixed or (0.0,) * network.inputs
+    edges = np.linspace(*interval, columns + 1)
+    seen = walls(network, axis, fixed).near(interval)
+    crowded = len(seen.inside(interval)) * FINEST > columns
+    exact = exact or not crowded
+    if not exact and len(seen) > columns:
+        seen = seen[seen.nearest(middles(edges))]
+    fill = 1 if not exact else 8 if crowded else 4
+    around = seen.samples((16 if crowded else 4) * columns if exact else 0)
+    x = merged(interval, jittered(np.linspace(*interval, fill * columns + 1)), around)
+
+    given = defined(on_slice(network, [axis], [x], fixed)).T
+    noise = 1e-12 * float(np.fmax.reduce(np.abs(given), axis=None, initial=0))
+    networks = tuple(trace(x, y, edges, noise, crowded) for y in given)
+    if target is None:
+        return Profile(networks, (), (), exact)
+    wanted = defined(on_slice(target, [axis], [x], fixed)).T
+    targets = tuple(trace(x, y, edges, noise) for y in wanted)
+    residuals = tuple(trace(x, y, edges, noise, crowded) for y in given - wanted)
+    return Profile(networks, targets, residuals, exact)

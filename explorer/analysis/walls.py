@@ -1,0 +1,148 @@
+"""Where a network changes quickly along one input, read from its weights."""
+
+from dataclasses import dataclass
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from scipy import sparse
+
+from explorer.arrays import Floats, Interval, Ints
+from explorer.network.network import Network
+
+# How far z runs while an activation makes its turn, against a sigmoid's. The others have no one such place.
+_SPREAD = {
+    "sigmoid": 1.0,
+    "softplus": 1.0,
+    "tanh": 0.5,
+    "gaussian": 0.3,
+    "step": 0.0,
+    "relu": 0.0,
+    "leaky_relu": 0.0,
+}
+_ROUNDING = 1e-13
+"""Relative to a position: more than the rounding in −b/w, so that a point this far off is on a known side."""
+
+_known: WeakKeyDictionary[Network, dict[Any, "Walls"]] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True)
+class Walls:
+    """The distinct places s at which a unit σ(w(x − s)) turns, ascending."""
+
+    position: Floats
+    width: Floats
+    """1/|w|, or a rounding error for a threshold or a joint."""
+    gap: Floats
+    """The distance to the nearest other wall."""
+
+    def __len__(self) -> int:
+        return len(self.position)
+
+    def __getitem__(self, which: slice | Ints) -> "Walls":
+        return Walls(self.position[which], self.width[which], self.gap[which])
+
+    def inside(self, interval: Interval) -> "Walls":
+        return self[slice(*np.searchsorted(self.position, interval))]
+
+    def near(self, interval: Interval) -> "Walls":
+        """Those inside, and the next one on each side, whose slope may reach in."""
+        first, last = np.searchsorted(self.position, interval)
+        return self[max(first - 1, 0) : last + 1]
+
+    def nearest(self, x: Floats) -> Ints:
+        """The index of the wall closest to each x."""
+        after = np.searchsorted(self.position, x).clip(0, len(self) - 1)
+        before = np.maximum(after - 1, 0)
+        return np.where(x - self.position[before] < self.position[after] - x, before, after)
+
+    def thinned(self, count: int) -> "Walls":
+        """At most `count` of them."""
+        return self[:: max(1, -(-len(self) // count))]
+
+    def shoulder(self, gain: float = 1) -> Floats:
+        """How far from each wall its slope has fallen to the staircase's mean slope, over `gain`.
+
+        With gain 1 this is where the error of a smooth target peaks: gap·σ′(z)/width = 1, so z ≈ ln(gap/width).
+        """
+        z = np.log(np.maximum(gain * self.gap / self.width, 3))
+        return np.minimum(z * self.width, self.gap / 4 if gain == 1 else self.gap * 0.4)
+
+    def shoulders(self) -> Floats:
+        """Shape (walls, 2): the two points at which the error is likely to peak."""
+        reach = self.shoulder()
+        return np.stack([self.position - reach, self.position + reach], axis=1)
+
+    def outline(self) -> Floats:
+        """Shape (walls, 5): the middle, where towers leak, and two points on each side.
+
+        The outer two are for a later layer, which may shift the wall by a few widths.
+        """
+        near, far = np.minimum(3 * self.width, self.gap / 5), self.shoulder(15)
+        return self.position[:, None] + np.stack([-far, -near, 0 * far, near, far], axis=1)
+
+    def at(self, z: Floats) -> Floats:
+        """Shape (walls, len(z)): the points z widths from each wall."""
+        return self.position[:, None] + self.width[:, None] * z
+
+    def samples(self, budget: int) -> Floats:
+        """As many points around each wall as the budget allows, and at least its shoulders. Unsorted."""
+        each = budget // max(1, len(self))
+        if each < 5:
+            return self.shoulders().ravel()
+        if each < 13:
+            return self.outline().ravel()
+        # Closest in the middle, and out to where a sigmoid is flat to six digits.
+        half = min(each // 2, 32)
+        return self.at(np.sinh(np.arange(-half, half + 1) * (np.arcsinh(14) / half))).ravel()
+
+
+def walls(network: Network, axis: int, through: tuple[float, ...] | None = None) -> Walls:
+    """The walls of the units that read only the inputs.
+
+    Given a point `through`, those that the line through it along `axis` crosses. Otherwise those that stand
+    square to the axis, and so are in the same place on every such line.
+    """
+    if network.inputs == 1:
+        through = None
+    known = _known.setdefault(network, {})
+    if through is not None:
+        return _read(network, axis, through)
+    if axis not in known:
+        known[axis] = _read(network, axis, None)
+    return known[axis]
+
+
+def _read(network: Network, axis: int, through: tuple[float, ...] | None) -> Walls:
+    positions, widths = [np.empty(0)], [np.empty(0)]
+    others = np.arange(network.inputs) != axis
+    for group in network.groups[1:]:
+        link = next((link for link in group.links if link.source == network.groups[0].id), None)
+        if link is None or group.activation.name not in _SPREAD:
+            continue
+        weights = link.weights.toarray() if sparse.issparse(link.weights) else link.weights
+        w, bias = weights[axis], group.bias
+        crossed = np.abs(w) > 1e-100
+        if through is None:
+            crossed &= ~weights[others].any(axis=0)
+        else:
+            bias = bias + np.array(through)[others] @ weights[others]
+        if not crossed.all():
+            w, bias = w[crossed], bias[crossed]
+        positions.append(-bias / w)
+        widths.append(_SPREAD[group.activation.name] / np.abs(w))
+    return _distinct(np.concatenate(positions), np.concatenate(widths))
+
+
+def _distinct(position: Floats, width: Floats) -> Walls:
+    """Neighbouring towers each bring a step to the wall between them: count it once."""
+    if (position[1:] < position[:-1]).any():
+        order = np.argsort(position)
+        position, width = position[order], width[order]
+    rounding = _ROUNDING * (np.abs(position) + 1e-30)
+    first = np.flatnonzero(np.diff(position, prepend=-np.inf) > 100 * rounding + 1e-6 * width)
+    sharpest = np.minimum.reduceat(width, first)
+    position, width = position[first], np.maximum(sharpest, rounding[first])
+    spaces = np.diff(position, prepend=-np.inf, append=np.inf)
+    gap = np.minimum(spaces[:-1], spaces[1:])
+    return Walls(position, width, np.where(np.isfinite(gap), gap, 100 * width))
