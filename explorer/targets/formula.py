@@ -1,0 +1,104 @@
+"""A target given as a typed formula."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import ArrayLike
+
+from explorer.arrays import Domain, Floats
+from explorer.errors import InputError
+from explorer.targets.domain import as_domain
+from explorer.targets.faults import find_fault
+from explorer.targets.parser import read
+from explorer.targets.spelling import shown
+
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+
+
+class Formula(Struct, frozen=True, tag="formula"):
+    """Raises InputError when made from text that cannot be read."""
+
+    text: str
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.text, str):
+            raise InputError(f'A formula is text, such as "sin(x)", not {type(self.text).__name__}.')
+        read(self.text)
+
+    @property
+    def inputs(self) -> int:
+        """How many inputs it needs. It can be given more."""
+        return len(read(self.text).names)
+
+    @property
+    def outputs(self) -> int:
+        return len(read(self.text).program.outputs)
+
+    @property
+    def classes(self) -> bool:
+        """Whether it is a condition, with the values 0 and 1."""
+        return read(self.text).classes
+
+    @property
+    def latex(self) -> str:
+        """How it was read, for LaTeX or mathtext, without the dollar signs."""
+        return read(self.text).latex
+
+    def names(self, inputs: int) -> tuple[str, ...]:
+        """A label for each of so many axes, in the formula's own style."""
+        own = read(self.text).names
+        numbered = [f"x{k + 1}" for k in range(inputs + len(own))]
+        spare = numbered if len(own[0]) > 1 or inputs > 3 else [*"xyz"]
+        if own == tuple("xyz")[: len(own)]:
+            own = ()
+        names = [*own, *(name for name in spare if name not in own)]
+        return tuple(name.translate(_SUBSCRIPTS) for name in names[:inputs])
+
+    def __call__(self, points: ArrayLike) -> Floats:
+        """Shape (n, inputs) → (n, outputs). NaN or ±inf where it is undefined."""
+        table = np.asarray(points, float)
+        if table.ndim != 2:
+            raise InputError(f"Points must have the shape (n, inputs), not {table.shape}.")
+        return self._evaluate(list(table.T), table.shape[:1])
+
+    def on_grid(self, *axes: ArrayLike) -> Floats:
+        """One array of coordinates per input → shape (len(axes[0]), …, outputs)."""
+        lines = np.ix_(*(np.asarray(axis, float).ravel() for axis in axes))
+        return self._evaluate(
+            [line.astype(float, copy=False) for line in lines], tuple(a.size for a in lines)
+        )
+
+    def check(self, domain: Domain) -> None:
+        """Raise InputError unless it is defined and bounded on the whole closed domain."""
+        domain = as_domain(domain)
+        self._require(len(domain), "the domain has intervals for")
+        if message := _complaint(self, domain):
+            raise InputError(message)
+
+    def _evaluate(self, inputs: Sequence[Floats], shape: tuple[int, ...]) -> Floats:
+        self._require(len(inputs), "was given")
+        program = read(self.text).program
+        values = program.values(inputs)
+        return np.stack([np.broadcast_to(values[k], shape) for k in program.outputs], axis=-1, dtype=float)
+
+    def _require(self, given: int, verb: str) -> None:
+        if given < self.inputs:
+            inputs = f"{self.inputs} input{'s' * (self.inputs > 1)} ({', '.join(self.names(self.inputs))})"
+            raise InputError(f"The formula has {inputs}, but {verb} only {given}.")
+
+
+@lru_cache(maxsize=256)
+def _complaint(formula: Formula, domain: Domain) -> str:
+    program = read(formula.text).program
+    fault = find_fault(program, domain[: formula.inputs])
+    if not fault:
+        return ""
+    names = formula.names(len(domain))
+    place = ", ".join(f"{names[k]} = {shown(fault.point[k])}" for k in program.axes) or "every point"
+    why = f", where it {fault.why}" if fault.why else ""
+    advice = "Change the formula or the domain."
+    if fault.why == "is 0/0":
+        advice = "For sin(x)/x write sinc(x); otherwise choose a domain without that point."
+    return f"The target {fault.what} {place}{why}. {advice}"

@@ -1,0 +1,110 @@
+"""Building a formula from its parts: the steps that compute it and the LaTeX that shows it, side by side."""
+
+import math
+import re
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from explorer.errors import InputError
+from explorer.targets.lexer import located
+from explorer.targets.operations import ATOM, CALL, FUNCTIONS, OPERATIONS, Binding
+from explorer.targets.program import Apply, Step
+
+DEEPEST_LATEX = 6
+"""Fractions, roots and growing brackets nest this deep. Around those, the LaTeX is written on one line."""
+
+
+class Term(NamedTuple):
+    step: int
+    latex: str
+    binds: Binding = ATOM
+    depth: int = 0
+    """How deep the groups in its LaTeX nest."""
+    condition: bool = False
+
+
+class Terms:
+    """Collects steps. Equal ones are shared, and those on constants are worked out at once."""
+
+    def __init__(self) -> None:
+        self.steps: list[Step] = []
+        self._places: dict[Step, int] = {}
+
+    def leaf(self, step: Step, latex: str, binds: Binding = ATOM) -> Term:
+        if step not in self._places:
+            self._places[step] = len(self.steps)
+            self.steps.append(step)
+        return Term(self._places[step], latex, binds)
+
+    def apply(self, name: str, place: int, *arguments: Term, template: str = "") -> Term:
+        operation = OPERATIONS[name]
+        logic = name in ("and", "or", "xor", "not")
+        if not all(term.condition for term in arguments[: 2 if logic else name == "if"]):
+            raise located(f"A condition such as x > 0 is needed for the “{name}”", place)
+        step = self._step(name, place, tuple(term.step for term in arguments))
+        latex, depth = _written(name, template or operation.latex, arguments)
+        return Term(self.leaf(step, "").step, latex, operation.binds, depth, operation.binds < Binding.SUM)
+
+    def _step(self, name: str, place: int, arguments: tuple[int, ...]) -> Step:
+        steps = [self.steps[k] for k in arguments]
+        if name == "*" and arguments[0] == arguments[1]:  # As a square, its bounds are never negative.
+            return self._step("^", place, (arguments[0], self.leaf(2.0, "").step))
+        if name == "^" and steps[0] == math.e:
+            return self._step("exp", place, arguments[1:])
+        if name == "^" and isinstance(steps[1], float):
+            ratio = Fraction(steps[1]).limit_denominator(99)
+            if ratio.denominator % 2 and math.isclose(ratio, steps[1], rel_tol=1e-15):
+                name = "odd power" if ratio.numerator % 2 else "even power"
+        operation = OPERATIONS[name]
+        constants = [np.float64(step) for step in steps if isinstance(step, float)]
+        if len(constants) < len(steps):
+            return Apply(operation, arguments)
+        with np.errstate(all="ignore"):
+            value = float(operation.value(*constants))
+            if math.isfinite(value):
+                return value
+            if operation.risk and operation.risk.margin(*((c, c) for c in constants)) <= 0:
+                raise located(f"The formula {operation.risk.fault}", place)
+        raise too_large(place)
+
+
+def too_large(place: int) -> InputError:
+    return located("A number is too large to compute", place)
+
+
+def _written(name: str, template: str, arguments: tuple[Term, ...]) -> tuple[str, int]:
+    """The LaTeX of an operation, with brackets only where they are needed, and its depth."""
+    needs = OPERATIONS[name].needs
+    if max(term.depth for term in arguments) >= DEEPEST_LATEX:
+        flat = {"/": r"#1\,/\,#2", "^": r"#1\,\hat{\ }\,#2", "sqrt": r"\mathrm{sqrt}(#1)"}
+        template = (flat | {"cbrt": r"\mathrm{cbrt}(#1)"}).get(name, template)
+        needs = (ATOM, ATOM) if name in ("/", "^") else needs
+    parts = []
+    for k, term in enumerate(arguments):
+        second_sign = term.latex.startswith("-") and (name == "negate" or (k and name in ("+", "-", "*")))
+        parts.append(_filled(r"\left(#1\right)", [term]) if term.binds < needs[k] or second_sign else term)
+    if name == "*":
+        if re.match(r"[0-9]|\\frac", parts[1].latex):
+            template = r"#1 \cdot #2"
+        elif not (parts[1].latex.startswith("\\") and parts[1].binds == CALL) and parts[0].binds != CALL:
+            template = "#1 #2"
+    whole = _filled(template, parts)
+    if name in ("/", "^") and r"\," in template:
+        whole = _filled("(#1)", [whole])
+    return whole.latex, whole.depth
+
+
+def _filled(template: str, parts: list[Term]) -> Term:
+    depth = max(term.depth for term in parts)
+    bars = template == FUNCTIONS["abs"].latex  # Plain bars would make the minus in |−x| a subtraction.
+    if depth >= DEEPEST_LATEX or not (
+        bars or any(re.search(r"\\frac|\\sqrt|\\left", t.latex) for t in parts)
+    ):
+        template = re.sub(r"\\left|\\right", "", template)
+    depth = max(
+        depth + (r"\left" in template),
+        *(t.depth + (f"{{#{k + 1}}}" in template) for k, t in enumerate(parts)),
+    )
+    return Term(-1, re.sub("#([1-3])", lambda m: parts[int(m[1]) - 1].latex, template), ATOM, depth)
