@@ -25,6 +25,7 @@ ROOT = Path(__file__).resolve().parent.parent
 LOCK = ROOT / "requirements.lock"
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+DEBIAN = Path("/etc/debian_version")  # Ubuntu has it too
 
 # What Qt's core libraries and its xcb and GL plugins link to, and Mesa's driver, by Debian package.
 LIBRARIES = {
@@ -103,7 +104,7 @@ def install_system_packages(missing):
     """Install them with apt, or else name them and carry on: only the window needs most of them."""
     if not missing:
         return
-    if not Path("/etc/debian_version").exists():
+    if not DEBIAN.exists():
         say(f"This system lacks {', '.join(missing)}. Please install them with its package manager.")
         return
     packages = ", ".join(missing.values())
