@@ -1,0 +1,52 @@
+"""Round values along an axis, and numbers written for people."""
+
+from decimal import Decimal
+from itertools import count
+from math import ceil, floor, isfinite, log10, ulp
+
+SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+PLAIN = range(-4, 6)
+"""The powers of ten that are written out in full."""
+
+
+def ticks(low: float, high: float, most: int) -> list[tuple[float, str]]:
+    """At most `most` values from low to high, 1, 2 or 5 times a power of ten apart, each with its label."""
+    low, high = sorted((float(low), float(high)))
+    if most < 1 or not (isfinite(low) and isfinite(high)):
+        return []
+    if low == high:
+        return [(low, short(low, 6))]
+    # Decimals keep 3 × 0.1 round, and cannot overflow. Floats tell no finer steps apart than a few ulp.
+    start, stop, slack = Decimal(repr(low)), Decimal(repr(high)), Decimal("1e-9")
+    finest = max(high / (most + 1) - low / (most + 1), 4 * ulp(max(-low, high)))
+    steps = (Decimal(m).scaleb(power) for power in count(floor(log10(finest))) for m in (1, 2, 5))
+    values: list[Decimal] = []
+    for step in steps:
+        first, last = ceil(start / step - slack), floor(stop / step + slack)
+        if step >= finest and last - first < most:
+            values = [k * step for k in range(first, last + 1)]
+            break
+    plain = max(map(abs, values), default=step).adjusted() in PLAIN
+    return [(float(value), _plain(value) if plain else _scientific(value)) for value in values]
+
+
+def short(value: float, digits: int = 3) -> str:
+    """A number to so many significant digits, with no trailing zeros: −0.0412, 12,346 or 1.5×10⁻⁷."""
+    if not isfinite(value):
+        return "∞" if value > 0 else "−∞" if value < 0 else "undefined"
+    rounded = Decimal(f"{value:.{digits}g}").normalize()
+    if rounded.adjusted() not in PLAIN:
+        return _scientific(rounded)
+    # Zeros in place of a whole number's last digits would be no shorter, and less true.
+    return _plain(Decimal(round(float(value))) if rounded.adjusted() >= digits else rounded)
+
+
+def _plain(value: Decimal) -> str:
+    return format(value, ",f").replace("-", "−") if value else "0"
+
+
+def _scientific(value: Decimal) -> str:
+    if not value:
+        return "0"
+    power = value.adjusted()
+    return f"{_plain(value.scaleb(-power).normalize())}×10{str(power).translate(SUPERSCRIPTS)}"
