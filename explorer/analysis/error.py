@@ -2,11 +2,11 @@
 
 Each axis is cut into cells, evenly and more finely around the network's walls. The cells' edges are where
 the error is likely to peak. One random point per cell, weighted by its size, gives averages without bias.
-The search then closes in on the highest peaks of both grids.
+The search then closes in on the highest peaks of both grids, and on the target's sharpest features.
 """
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass
 from math import prod
 
@@ -20,11 +20,12 @@ from explorer.network.network import Network
 
 # Each by the number of inputs.
 _GLANCE = {1: 1024, 2: 64}
-_EVEN = {1: 24_000, 2: 240}
-_AROUND_WALLS = {1: 30_000, 2: 200}
+_EVEN = {1: 12_000, 2: 160}
+_SCAN = {1: 120_000, 2: 480}
+_AROUND_WALLS = {1: 12_000, 2: 160}
 _MOST_WALLS = {1: 1_000_000, 2: 400}
 _SLICE = {1: 1 << 15, 2: 1 << 17}
-_PEAKS = {1: 64, 2: 12}
+_PEAKS = {1: 32, 2: 8}
 
 
 @dataclass(frozen=True)
@@ -62,11 +63,10 @@ class _Tally:
         self.at: tuple[float, ...] = ()
         self.sums = np.zeros(3)
 
-    def on_grid(self, axes: Sequence[Floats]) -> tuple[Floats, Floats]:
-        """The absolute error and the target, each of shape (len(axes[0]), …, outputs)."""
-        wanted = self.target.on_grid(*axes)
+    def on_grid(self, axes: Sequence[Floats]) -> Floats:
+        """The absolute error, of shape (len(axes[0]), …, outputs)."""
         places = np.broadcast_arrays(*np.ix_(*axes))
-        return self._compare(self.network.on_grid(*axes), wanted, places), wanted
+        return self._compare(self.network.on_grid(*axes), self.target.on_grid(*axes), places)
 
     def on_points(self, points: Floats) -> Floats:
         return self._compare(self.network(points), self.target(points), list(points.T))
@@ -116,13 +116,36 @@ def _on_grids(tally: _Tally, domain: Domain) -> Iterator[Error | None]:
     for axes, averaged in ((edges, False), ([jittered(x) for x in edges], True)):
         for rows in strips(len(axes[0]), prod(map(len, axes[1:])), _SLICE[inputs]):
             yield None
-            errors, wanted = tally.on_grid([axes[0][rows], *axes[1:]])
+            errors = tally.on_grid([axes[0][rows], *axes[1:]])
             if averaged:
                 tally.add(errors, [sizes[0][rows], *sizes[1:]])
             peaks.append(_peaks(errors, axes, rows.start))
-    every = np.concatenate(peaks)
-    yield from _close_in(tally, domain, every[np.argsort(-every[:, 0, 0])[: _PEAKS[inputs]], :, 1:])
+    features = yield from _features(tally, domain)
+    yield from _close_in(tally, domain, np.concatenate([_brackets(peaks), _brackets(features)]))
     yield tally.result(final=True)
+
+
+def _features(tally: _Tally, domain: Domain) -> Generator[None, None, list[Floats]]:
+    """The target's spikes and jumps, as peaks. A fourth difference sees the faintest skirt of a spike."""
+    # A round number of cells lands on the places where formulas tend to break.
+    axes = [np.linspace(*interval, _SCAN[len(domain)] + 1) for interval in domain]
+    peaks = []
+    for rows in strips(len(axes[0]) - 4, prod(map(len, axes[1:])), 1 << 16):
+        yield None
+        part = [axes[0][rows.start : rows.stop + 4], *axes[1:]]
+        wanted = tally.target.on_grid(*part)
+        if not np.isfinite(wanted).all():
+            tally.on_grid(part)  # raises, naming the place
+        rough = np.abs(np.diff(wanted, 4, axis=0))
+        for axis in range(1, len(domain)):
+            rough[:, 2:-2] += np.abs(np.diff(wanted[2:-2], 4, axis=axis))
+        peaks.append(_peaks(rough, axes, rows.start + 2))
+    return peaks
+
+
+def _brackets(peaks: list[Floats]) -> Floats:
+    every = np.concatenate(peaks)
+    return every[_highest(every[:, 0, 0], _PEAKS[every.shape[1]]), :, 1:]
 
 
 def _glance(tally: _Tally, domain: Domain, found: list[Walls]) -> Error:
@@ -133,7 +156,7 @@ def _glance(tally: _Tally, domain: Domain, found: list[Walls]) -> Error:
         random = jittered(np.linspace(*interval, count + 1))
         axes.append(merged(interval, random, some.thinned(count // 5).outline()))
         weights.append(np.bincount(np.searchsorted(axes[-1], random), minlength=len(axes[-1])) / count)
-    tally.add(tally.on_grid(axes)[0], weights)
+    tally.add(tally.on_grid(axes), weights)
     estimate = tally.result(final=False)
     tally.sums[:] = 0
     return estimate
@@ -143,7 +166,6 @@ def _cells(some: Walls, interval: Interval, inputs: int) -> Floats:
     """The edges of the cells along one axis."""
     some = some.thinned(_MOST_WALLS[inputs])
     around = some.samples(max(_AROUND_WALLS[inputs], 5 * len(some) * (inputs > 1)))
-    # A round number of even cells, and zero itself, land on the places where formulas tend to break.
     return merged(interval, np.linspace(*interval, _EVEN[inputs] + 1), around, np.zeros(1))
 
 
@@ -176,7 +198,7 @@ def _close_in(tally: _Tally, domain: Domain, brackets: Floats) -> Iterator[None]
         x = np.concatenate([low + (at - low) * steps[:-1], at + (high - at) * steps], axis=-1)
         # All the boxes share one grid, since a grid is what a network evaluates quickly.
         axes = [merged(interval, x[:, axis]) for axis, interval in enumerate(domain)]
-        errors = tally.on_grid(axes)[0].max(axis=-1)
+        errors = tally.on_grid(axes).max(axis=-1)
         index = [np.searchsorted(axes[k], x[:, k]).clip(0, len(axes[k]) - 1) for k in range(inputs)]
         boxes = errors[index[0]] if inputs == 1 else errors[index[0][:, :, None], index[1][:, None, :]]
         best = np.stack(np.unravel_index(boxes.reshape(len(x), -1).argmax(axis=1), boxes.shape[1:]), axis=1)

@@ -70,14 +70,10 @@ class _Pixels:
         self.after: Ints = np.searchsorted(seen.position, self.centres).clip(1, max(1, len(seen) - 1))
         """The wall that ends the tower under each pixel."""
         self.crowded: Bools = np.zeros(count, bool)
-        if len(seen) > 2:
-            # An outer tower reaches past the domain, so its width is taken from its neighbour.
-            width = np.maximum(seen.gap[self.after - 1], seen.gap[self.after])
+        if len(seen) > 3:
+            # An outer tower reaches past the domain, so it goes by its neighbour's width.
+            width = np.diff(seen.position)[(self.after - 1).clip(1, len(seen) - 3)]
             within = (seen.position[0] < self.centres) & (self.centres < seen.position[-1])
-            inner = (self.after > 1) & (self.after < len(seen) - 1)
-            width = np.where(
-                inner, np.diff(seen.position)[self.after - 1], seen.gap[self.after.clip(2, len(seen) - 2)]
-            )
             self.crowded = within & (width < _FINEST * self.size * 0.999)
 
     def glance(self) -> Floats:

@@ -2,24 +2,85 @@
 
 import numpy as np
 
-from explorer.analysis.grids import merged, middles
-from explorer.analysis.walls import walls
-from explorer.arrays import Floats, Interval
+from explorer.analysis.grids import merged, middles, on_slice
+from explorer.analysis.walls import Walls, only_steps, walls
+from explorer.arrays import Floats, Interval, Ints
 from explorer.network.network import Network
+
+_HALF = 32
+"""A mesh line is chosen from this many places on each side of a wall."""
+_TOLERANCE = 0.015
+"""How far the mesh may stray from a wall, as a part of its height."""
 
 
 def mesh_axis(
     network: Network, axis: int, interval: Interval, count: int, fixed: tuple[float, ...] = ()
 ) -> Floats:
-    """At most `count` ascending coordinates, with the ends, that give each tower the same outline."""
-    seen = walls(network, axis).inside(interval)
-    even = np.linspace(*interval, count)
-    if not len(seen):
-        return even
-    if 5 * len(seen) + 2 <= count:
-        return merged(interval, seen.samples(count - 2))
-    if 3 * len(seen) + 2 <= count:
-        return merged(interval, seen.outline()[:, [1, 2, 4]])
-    if 2 * len(seen) + 2 <= count:
-        return merged(interval, seen.outline()[:, [1, 4]])
-    return merged(interval, middles(seen.position)[:: -(-len(seen) // (count - 2))])
+    """At most about `count` ascending coordinates, with the ends, at which to sample the network.
+
+    Every wall gets its lines at the same places across it, so that all towers look alike. Towers too many to
+    have two lines at each wall are sampled on their tops. Flat stretches get no lines, so a target needs a
+    mesh of its own.
+    """
+    seen = walls(network, axis).near(interval)
+    inside = seen.inside(interval)
+    if not len(inside):
+        return np.linspace(*interval, count)
+    if not only_steps(network, axis):
+        sharp = inside.thinned(count // 4).shoulders()
+        return merged(interval, np.linspace(*interval, count - sharp.size), sharp)
+    tops = middles(merged(interval, inside.position))
+    each = (count - 2) // len(inside)
+    if each < 2:
+        return merged(interval, tops[np.linspace(0, len(tops) - 1, count - 2).round().astype(int)])
+
+    # Each wall answers for the stretch between the middles of the towers beside it.
+    borders = np.concatenate([[-np.inf], middles(seen.position), [np.inf]]).clip(*interval)
+    places = seen.across(_HALF).clip(borders[:-1, None], borders[1:, None])
+    lines = places[:, _telling(*_probe(network, axis, places, fixed or (0.0,) * network.inputs), each)]
+    soft = (inside.gap < 12 * inside.width).any()
+    return merged(interval, lines, tops if soft and lines.shape[1] < each else np.empty(0))
+
+
+def _probe(network: Network, axis: int, places: Floats, fixed: tuple[float, ...]) -> tuple[Floats, Floats]:
+    """The shapes of a few walls: x and output, each of shape (curves, places), with the outputs' range 1.
+
+    Later layers shift and sharpen a wall, so only the network's output can tell its shape.
+    """
+    places = places[places[:, -1] > places[:, 0]]
+    places = places[:: len(places) // 8 + 1]
+    x, index = np.unique(places, return_inverse=True)
+    axes, coordinates = [axis], [x]
+    crossing = next((k for k in range(network.inputs) if k != axis and len(walls(network, k))), None)
+    if crossing is not None:
+        axes.append(crossing)
+        coordinates.append(_on_and_between(walls(network, crossing)))
+    values = on_slice(network, axes, coordinates, fixed).reshape(len(x), -1)
+    curves = np.moveaxis(values[index.reshape(places.shape)], -1, 0).reshape(-1, places.shape[1])
+    height = np.ptp(curves, axis=1, keepdims=True)
+    scaled = curves / np.maximum(height, height.max() / 4 + 1e-12 * np.abs(curves).max() + 1e-300)
+    return np.tile(places, (values.shape[1], 1)), scaled
+
+
+def _on_and_between(crossing: Walls) -> Floats:
+    """A few lines along the tops of towers, and along their walls, where they may leak."""
+    s = crossing.position
+    reach = 20 * crossing.width[[0, -1]]
+    tops, inner = middles(np.concatenate([s[:1] - reach[0], s, s[-1:] + reach[1]])), s[1:-1]
+    return np.sort(np.concatenate([tops[:: len(tops) // 6 + 1], inner[:: len(inner) // 3 + 1]]))
+
+
+def _telling(x: Floats, curves: Floats, most: int) -> Ints:
+    """The places through which polylines follow all the curves best, chosen greedily."""
+    every = np.arange(x.shape[1])
+    chosen = every[[0, -1]]
+    while len(chosen) - 2 < max(most, 3):
+        after = np.searchsorted(chosen, every).clip(1)
+        a, b = chosen[after - 1], chosen[after]
+        along = (x - x[:, a]) / np.maximum(x[:, b] - x[:, a], 1e-300)
+        miss = np.abs(curves[:, a] + along * (curves[:, b] - curves[:, a]) - curves).max(axis=0)
+        if miss.max() < _TOLERANCE:
+            break
+        chosen = np.sort(np.append(chosen, miss.argmax()))
+    # With two lines to spend, the outer ones pass over a leak where any others would widen it.
+    return chosen[[1, -2]] if len(chosen) - 2 > most else chosen[1:-1]

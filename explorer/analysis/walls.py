@@ -1,13 +1,14 @@
 """Where a network changes quickly along one input, read from its weights."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy import sparse
 
 from explorer.arrays import Floats, Interval, Ints
+from explorer.network.groups import Group
 from explorer.network.network import Network
 
 # How far z runs while an activation makes its turn, against a sigmoid's. The others have no one such place.
@@ -23,7 +24,7 @@ _SPREAD = {
 _ROUNDING = 1e-13
 """Relative to a position: more than the rounding in −b/w, so that a point this far off is on a known side."""
 
-_known: WeakKeyDictionary[Network, dict[Any, "Walls"]] = WeakKeyDictionary()
+_known: WeakKeyDictionary[Network, dict[int, "Walls"]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -81,8 +82,9 @@ class Walls:
         near, far = np.minimum(3 * self.width, self.gap / 5), self.shoulder(15)
         return self.position[:, None] + np.stack([-far, -near, 0 * far, near, far], axis=1)
 
-    def at(self, z: Floats) -> Floats:
-        """Shape (walls, len(z)): the points z widths from each wall."""
+    def across(self, half: int) -> Floats:
+        """Shape (walls, 2·half + 1): closest in the middle, and out to where a sigmoid is flat to six digits."""
+        z = np.sinh(np.arange(-half, half + 1) * (np.arcsinh(14) / half))
         return self.position[:, None] + self.width[:, None] * z
 
     def samples(self, budget: int) -> Floats:
@@ -92,13 +94,11 @@ class Walls:
             return self.shoulders().ravel()
         if each < 13:
             return self.outline().ravel()
-        # Closest in the middle, and out to where a sigmoid is flat to six digits.
-        half = min(each // 2, 32)
-        return self.at(np.sinh(np.arange(-half, half + 1) * (np.arcsinh(14) / half))).ravel()
+        return self.across(min((each - 1) // 2, 32)).ravel()
 
 
 def walls(network: Network, axis: int, through: tuple[float, ...] | None = None) -> Walls:
-    """The walls of the units that read only the inputs.
+    """The walls of the units that the inputs feed.
 
     Given a point `through`, those that the line through it along `axis` crosses. Otherwise those that stand
     square to the axis, and so are in the same place on every such line.
@@ -113,14 +113,31 @@ def walls(network: Network, axis: int, through: tuple[float, ...] | None = None)
     return known[axis]
 
 
+def only_steps(network: Network, axis: int) -> bool:
+    """Whether the input is read by nothing but steps square to it, so that all is flat between its walls."""
+    for group, weights in _readers(network):
+        reading = weights[axis] != 0
+        if group.activation.name not in ("sigmoid", "tanh", "step") and reading.any():
+            return False
+        if (reading & np.delete(weights, axis, 0).any(axis=0)).any():
+            return False
+    return True
+
+
+def _readers(network: Network) -> Iterator[tuple[Group, Floats]]:
+    """The groups that the inputs feed, with those weights as a dense array."""
+    for group in network.groups[1:]:
+        for link in group.links:
+            if link.source == network.groups[0].id:
+                yield group, link.weights.toarray() if sparse.issparse(link.weights) else link.weights
+
+
 def _read(network: Network, axis: int, through: tuple[float, ...] | None) -> Walls:
     positions, widths = [np.empty(0)], [np.empty(0)]
     others = np.arange(network.inputs) != axis
-    for group in network.groups[1:]:
-        link = next((link for link in group.links if link.source == network.groups[0].id), None)
-        if link is None or group.activation.name not in _SPREAD:
+    for group, weights in _readers(network):
+        if group.activation.name not in _SPREAD:
             continue
-        weights = link.weights.toarray() if sparse.issparse(link.weights) else link.weights
         w, bias = weights[axis], group.bias
         crossed = np.abs(w) > 1e-100
         if through is None:
