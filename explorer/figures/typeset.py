@@ -1,5 +1,6 @@
 """Mathematics as pixels."""
 
+import re
 from functools import lru_cache
 from threading import Lock
 
@@ -8,13 +9,18 @@ import numpy as np
 from explorer.figures.marks import Pixels
 
 MATH_FONT = "stix"
+LONGEST = 600
+"""Characters of LaTeX: about 2,500 pixels of text 16 high. Mathtext is slow, and no screen is wider."""
 
 _lock = Lock()
 """Mathtext has one parser, which keeps state while it works."""
 
 
 def typeset(latex: str, size: float, colour: str) -> Pixels:
-    """RGBA rows from top to bottom, with straight alpha. `size` is the font's, in pixels."""
+    """RGBA rows from top to bottom, with straight alpha. `size` is the font's, in pixels.
+
+    LaTeX past LONGEST characters ends in an ellipsis.
+    """
     from matplotlib.colors import to_rgba
 
     ink = _ink(latex, size)
@@ -32,4 +38,22 @@ def _ink(latex: str, size: float) -> Pixels:
         from matplotlib.mathtext import MathTextParser
 
         font = FontProperties(size=size, math_fontfamily=MATH_FONT)
-        return np.array(MathTextParser("agg").parse(f"${latex}$", dpi=72, prop=font).image)
+        return np.array(MathTextParser("agg").parse(f"${_shortened(latex)}$", dpi=72, prop=font).image)
+
+
+def _shortened(latex: str) -> str:
+    """Cut at the first sign or bracket past the limit, and close the groups that are open there."""
+    closers: list[str] = []
+    for piece in re.finditer(r"\\frac\{|\}\{|\\[a-z]+\(?|\\.|.", latex):
+        text = piece[0]
+        if piece.start() > LONGEST and text in ("+", "-", "(", r"\,", " "):
+            return latex[: piece.start()] + r"\ldots " + "".join(reversed(closers))
+        if text.startswith(r"\left"):
+            closers.append(r"\right.")
+        elif text.endswith("{") and text != "}{":
+            closers.append(r"}{\ldots}" if text == r"\frac{" else "}")
+        elif text == "}{":
+            closers[-1] = "}"
+        elif text in ("}", r"\right"):
+            closers.pop()
+    return latex

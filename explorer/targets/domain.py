@@ -47,11 +47,17 @@ def number(text: str) -> float:
     text = text.strip()
     if not text:
         raise InputError("A number is missing.")
-    if re.search(r"(?<![0-9.])[1-9][0-9]{0,2},[0-9]{3}(?![0-9])", text):
+    if re.search(r"(?<![0-9.])[1-9][0-9]{0,2},[0-9]{3}(?![0-9])|\.[0-9]{3},[0-9]", text):
         raise InputError("The comma is ambiguous. Write thousands as 1000, and decimals as 1.5.")
-    program = read(re.sub("(?<=[0-9]),(?=[0-9])", ".", text) if text.count(",") == 1 else text).program
+    try:
+        reading = read(re.sub("(?<=[0-9]),(?=[0-9])", ".", text) if text.count(",") == 1 else text)
+    except InputError as error:
+        if not text.isalpha():
+            raise
+        raise InputError(f"“{text[:40]}” is not a number.") from error
+    program = reading.program
     value = program.steps[program.outputs[0]]
-    if len(program.outputs) > 1 or not isinstance(value, float):
+    if len(program.outputs) > 1 or reading.classes or not isinstance(value, float):
         raise InputError("One number is needed here, such as 2.5, 1/3 or 2π.")
     return value
 

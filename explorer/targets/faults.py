@@ -1,6 +1,6 @@
 """Finding where a formula is undefined or unbounded, between samples too.
 
-Interval arithmetic clears most of the domain at once. Boxes still in doubt are split, those nearest to trouble
+Interval arithmetic clears most of the domain at once. Boxes still in doubt are split, nearest to trouble
 first. Intervals overestimate, so doubt alone condemns nothing: a fault needs a point where the value is not
 finite, or one towards which it keeps growing.
 """
@@ -16,7 +16,7 @@ from explorer.targets.program import Apply, Program
 
 LARGEST = 1e150
 """Errors are squared, so larger values would overflow."""
-BUDGET = 3000
+BUDGET = 1200
 """Steps run on a batch of boxes. Every formula also gets one full descent."""
 BEAM = 16
 """Boxes split at a time."""
@@ -53,7 +53,7 @@ class _Search:
 
     def run(self) -> Fault | None:
         middle = (self.low + self.high) / 2
-        if not self._doubts(middle, self.width)[0].any():
+        if not self._doubts(middle, self.width).any():
             return None
         ends = [(self.low[k, 0], self.high[k, 0]) for k in range(len(middle))]
         corners = np.array(
@@ -69,16 +69,16 @@ class _Search:
                 stack.append((centres[:, BEAM:], size))
             centres, size = self._split(centres[:, :BEAM], size)
             spent += len(self.program.steps)
-            doubts, unbounded = self._doubts(centres, size)
+            doubts = self._doubts(centres, size)
             suspect = doubts.any(axis=0)
-            centres, doubts, unbounded = centres[:, suspect], doubts[:, suspect], unbounded[suspect]
+            centres, doubts = centres[:, suspect], doubts[:, suspect]
             fault, margins = self._at(self._roundest(centres, size))
             if fault:
                 return fault
             order = _fairly(doubts, margins)
             if (size <= self.finest)[self.program.axes].all() or not suspect.any():
                 descended = True
-                if fault := self._pole(centres[:, order[unbounded[order]][:BEAM]]):
+                if fault := self._pole(centres[:, order[doubts[-1, order]][:BEAM]]):
                     return fault
             else:
                 stack.append((centres[:, order], size))
@@ -97,9 +97,9 @@ class _Search:
             centres = np.hstack([centres - shift, centres + shift])
         return centres, size
 
-    def _doubts(self, centres: Floats, size: Floats) -> tuple[Bools, Bools]:
-        """A row for each risky step, saying in which boxes it may fail, and a last for an unbounded output."""
-        # The slack closes the gaps that rounding leaves between boxes, and reaches the true π/2 from the float.
+    def _doubts(self, centres: Floats, size: Floats) -> Bools:
+        """Which boxes each risky step may fail in, a row each. The last row is for an unbounded output."""
+        # The slack closes the gaps that rounding leaves between boxes, and takes in the true π/2.
         reach = size / 2 + 2 * EPSILON * np.abs(centres)
         low = np.maximum(centres - reach, self.low - 2 * EPSILON * np.abs(self.low))
         high = np.minimum(centres + reach, self.high + 2 * EPSILON * np.abs(self.high))
@@ -109,7 +109,7 @@ class _Search:
             row |= ~(risk.margin(*(bounds[k] for k in arguments)) > 0)
         for k in self.program.outputs:
             doubts[-1] |= (bounds[k][0] < -LARGEST) | (bounds[k][1] > LARGEST)
-        return doubts, doubts[-1]
+        return doubts
 
     def _roundest(self, centres: Floats, size: Floats) -> Floats:
         """A point with few digits in each box, since people put their singularities at such points."""
@@ -157,7 +157,9 @@ class _Search:
                 gains = np.diff(np.broadcast_to(values[k], path.shape[1:]))
                 ratios = gains[:, 1:] / gains[:, :-1]
                 if (growing := ((ratios > 0.7) & np.isfinite(ratios)).all(axis=1)).any():
-                    return Fault(centres[:, growing.argmax()], "is unbounded near")
+                    return Fault(
+                        self._roundest(centres, self.width * 1e-12)[:, growing.argmax()], "is unbounded near"
+                    )
         return None
 
 

@@ -59,7 +59,10 @@ def absolute(a: Bounds) -> Bounds:
 def power(a: Bounds, b: Bounds) -> Bounds:
     # A negative base has real powers too, at whole exponents, and they may have either sign.
     low, high = at_corners(np.power, absolute(a), b)
-    return np.where((a[0] < 0) & (np.floor(b[1]) >= b[0]), -high, low), high
+    low = np.where((a[0] < 0) & (np.floor(b[1]) >= b[0]), -high, low)
+    one_sign = (a[1] < 0) & (b[0] == b[1]) & (b[0] == np.floor(b[0]))
+    least, most = at_corners(np.power, a, b)
+    return np.where(one_sign, least, low), np.where(one_sign, most, high)
 
 
 def even_power(a: Bounds, b: Bounds) -> Bounds:

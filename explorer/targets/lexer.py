@@ -15,8 +15,9 @@ _SEVERAL = {"min", "max", "mod", "atan2", "hypot", "pow", "clip", "if"}
 _ENDS = {"NUMBER", "CONSTANT", "INPUT", "CLOSE"}
 _STARTS = {"NUMBER", "CONSTANT", "INPUT", "OPEN", "CALL", "FUNCTION", "ROOT", "FRACTION"}
 _LIBRARY = r"(?:(?:np|numpy|math|torch|jnp|tf|sp|sympy)\.|\\)?"
-_HEAD = re.compile(r"\s*(?P<name>[^\W\d]\w*)\s*(?:\((?P<inputs>\s*[a-zα-ω][\w\s,]*)\)\s*)?=(?!=)")
-_DECORATION = r"(?:_(?:[0-9]+|[({][0-9]+[)}]))?(?:\s*\^\s*(?:-?[0-9]+|[({]-?[0-9]+[)}]))?"
+_HEAD = re.compile(r"\s*(?P<name>[^\W\d][\w{}]*)\s*(?:\((?P<inputs>\s*[a-zα-ω][\w{}\s,]*)\)\s*)?=(?!=)")
+_NAME = f"(?:{'|'.join(sorted(ALIASES, key=len, reverse=True))})(?!(?<=[0-9])[0-9.])"
+_DECORATION = r"(?:_(?:[0-9]++(?!\.)|[({][0-9]+[)}]))?(?:\s*\^\s*(?:-?[0-9]++(?!\.)|[({]-?[0-9]+[)}]))?"
 _TOKEN = re.compile(
     "|".join(
         f"(?P<{kind}>{pattern})"
@@ -24,7 +25,7 @@ _TOKEN = re.compile(
             "NUMBER": r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?",
             "WORD": r"(?<![a-z])(?:and|or|xor|not|else)(?![a-z])",
             "FRACTION": r"\\[dt]?frac",
-            "FUNCTION": f"{_LIBRARY}(?:{'|'.join(sorted(ALIASES, key=len, reverse=True))}){_DECORATION}",
+            "FUNCTION": _LIBRARY + _NAME + _DECORATION,
             "CONSTANT": f"{_LIBRARY}(?:{'|'.join(CONSTANTS)})",
             "INPUT": r"[a-zα-ω](?:_?[0-9]+|_\{[0-9]+\})?",
             "ROOT": "[√∛]",
@@ -85,9 +86,9 @@ class Lexer:
         head = _HEAD.match(self.text, at)
         if not head or head["name"] in ALIASES:
             return at
-        self.results.append(head["name"].replace("_", ""))
+        self.results.append(_bare(head["name"]))
         if head["inputs"]:
-            self.declared = [name.strip().replace("_", "") for name in head["inputs"].split(",")]
+            self.declared = [_bare(name) for name in head["inputs"].split(",")]
         return head.end()
 
     def _read(self, kind: str, match: re.Match[str]) -> Word:
@@ -108,7 +109,7 @@ class Lexer:
                 raise self._unknown(match)
             kind = "INPUT" if text in self.declared else kind
         elif kind == "INPUT":
-            text = re.sub("[_{}]", "", text)
+            text = _bare(text)
             if not (text in self.declared or re.fullmatch("[xyz]|x[0-9]+", text)):
                 raise self._unknown(match)
             if re.match(r"\[[0-9:, ]+\]", rest):
@@ -116,7 +117,7 @@ class Lexer:
         elif kind == "POWER" and last.text == "e":
             kind = "EXPONENTIAL"
         elif text == "|" and last.kind in _ENDS and self.open and self.open[-1][0].text == "|":
-            # After a bare coefficient, as in |2|x| − 1|, a second pair opens.
+            # After a coefficient, as in |2|x| − 1|, a second pair opens if enough bars are left to close it.
             nested = last.kind == "NUMBER" and rest[:1].isalpha() and self._bars_left(rest) > len(self._bars)
             kind = "OPEN" if nested else "CLOSE"
         elif text == "," and last.kind == "NUMBER" and not self.spaced and rest[:1].isdigit():
@@ -136,7 +137,7 @@ class Lexer:
 
     @staticmethod
     def _bars_left(rest: str) -> int:
-        """How many of the bars to come follow a value, less those that follow an operator and so must open."""
+        """How many of the bars to come can close an earlier one. One after an operator opens a pair."""
         return rest.count("|") - 2 * len(re.findall(r"[-+*/^(,<>=]\s*\|", rest))
 
     def _add(self, word: Word) -> None:
@@ -159,9 +160,10 @@ class Lexer:
         """Whether a factor carries on the argument of "sin 2x" or the exponent of "e^-2x"."""
         before, last = self.words[-2:]
         letter = word.kind in ("INPUT", "CONSTANT") and word.text != "e"
-        if last.kind in ("NUMBER", "CONSTANT") and before.kind != "POWER":
+        finished = before.kind == "POWER" or (before.kind == "EXPONENTIAL" and self.spaced)
+        if last.kind in ("NUMBER", "CONSTANT") and not finished:
             return letter or word.kind == "OPEN"
-        return letter and not self.spaced
+        return letter and not self.spaced and last.kind != "CLOSE"
 
     def _unknown(self, match: re.Match[str]) -> InputError:
         whole = next(m for m in re.finditer(r"[^\W\d][\w.]*", self.text) if m.end() > match.start())
@@ -174,6 +176,10 @@ class Lexer:
         else:
             advice = f"The inputs are x and y, or x1 to x{MOST_INPUTS}."
         return located(f"Unknown name “{self.typed[start:end]}”", start, advice)
+
+
+def _bare(name: str) -> str:
+    return re.sub(r"[_{}\s]", "", name)
 
 
 def function_name(text: str) -> str:

@@ -10,8 +10,9 @@ from explorer.arrays import Floats
 from explorer.targets import intervals
 from explorer.targets.intervals import Bounds, Rule, absolute, falling, rising
 
-ROUNDING = 1e-12
+ROUNDING = 1e-13
 """An argument this close to a function's range is in it: 2 − x² is −4e-16 at x = √2."""
+_TINY = np.finfo(float).smallest_subnormal
 
 Binding = IntEnum("Binding", "ANY OR AND NOT COMPARISON SUM PRODUCT CALL POWER ATOM")
 """How tightly a piece of LaTeX holds together, loosest first."""
@@ -56,7 +57,7 @@ def _rising(f: Callable[..., Floats], latex: str, binds: Binding = CALL) -> Oper
     return Operation(f, rising(f), latex, binds=binds)
 
 
-def _onto(x: Floats, low: float, high: float = np.inf) -> Floats:
+def _onto(x: Floats, low: float, high: float) -> Floats:
     nearest = np.clip(x, low, high)
     return np.where(np.abs(x - nearest) <= ROUNDING, nearest, x)
 
@@ -93,6 +94,11 @@ def _logic(value: Callable[..., Floats], rule: Rule, word: str, binds: Binding) 
     return Operation(value, rule, rf"#1\ \ \mathrm{{{word}}}\ \ #2", None, binds, (AND, AND))
 
 
+def _settle(a: Floats, size: Floats) -> Floats:
+    """Zero for what is below it only by rounding, in a sum of terms of this size."""
+    return np.where((a < 0) & (a > -ROUNDING * (1 + np.abs(size))), 0, a)
+
+
 def _unequal(a: Bounds, b: Bounds) -> Bounds:
     return intervals.subtract(_ONE, intervals.equal(a, b))
 
@@ -107,9 +113,10 @@ _ONE = (np.ones(()), np.ones(()))
 _LT, _LE = intervals.less(np.less), intervals.less(np.less_equal)
 _DIVISION = Risk("divides by zero", lambda a, b: absolute(b)[0])
 _RECIPROCAL = Risk("divides by zero", lambda a, b: np.where(b[0] < 0, absolute(a)[0], np.inf))
+_SQUARE_ROOT = Risk("takes the square root of a negative number", lambda a: a[0] + _TINY)
 _ROOT = Risk(
     "raises a negative number to a fractional power, or zero to a negative one",
-    lambda a, b: a[0] + ROUNDING * (b[0] >= 0),
+    lambda a, b: a[0] + _TINY * (b[0] >= 0),
 )
 
 OPERATORS = {
@@ -118,10 +125,11 @@ OPERATORS = {
     "negate": Operation(np.negative, lambda a: (-a[1], -a[0]), "-#1", None, PRODUCT, (PRODUCT,)),
     "*": Operation(np.multiply, intervals.multiply, r"#1\,#2", None, PRODUCT, (PRODUCT, PRODUCT)),
     "/": Operation(np.divide, intervals.divide, r"\frac{#1}{#2}", _DIVISION),
-    "^": _power(lambda a, b: np.power(_onto(a, 0), b), intervals.power, _ROOT),
+    "^": _power(np.power, intervals.power, _ROOT),
     # Constant exponents with an odd denominator, such as 2, 3 and 1/3, take negative bases too.
     "even power": _power(lambda a, b: np.abs(a) ** b, intervals.even_power, _RECIPROCAL),
     "odd power": _power(lambda a, b: np.copysign(np.abs(a) ** b, a), intervals.odd_power, _RECIPROCAL),
+    "settle": Operation(_settle, lambda a, size: rising(_settle)(a, absolute(size)), "#1#2"),
     "<": _comparison(np.less, _LT, "<"),
     "<=": _comparison(np.less_equal, _LE, r"\leq"),
     ">": _comparison(np.greater, lambda a, b: _LT(b, a), ">"),
@@ -143,7 +151,12 @@ FUNCTIONS = {
     ),
     "sec": _over(np.cos, intervals.cos, r"\sec"),
     "csc": _over(np.sin, intervals.sin, r"\csc"),
-    "cot": _over(np.tan, lambda a: intervals.tan(a), r"\cot"),
+    "cot": Operation(
+        lambda x: 1 / np.tan(x),
+        lambda a: intervals.divide(intervals.cos(a), intervals.sin(a)),
+        _call(r"\cot"),
+        Risk("has a pole", lambda a: absolute(intervals.sin(a))[0]),
+    ),
     "asin": _on_closed(np.arcsin, -1, 1, _call(r"\arcsin"), "takes arcsin of a number beyond ±1"),
     "acos": _on_closed(np.arccos, -1, 1, _call(r"\arccos"), "takes arccos of a number beyond ±1", falling),
     "atan": _rising(np.arctan, _call(r"\arctan")),
@@ -167,7 +180,7 @@ FUNCTIONS = {
     "ln": _logarithm(np.log, r"\ln"),
     "log2": _logarithm(np.log2, r"\log_{2}"),
     "log10": _logarithm(np.log10, r"\log_{10}"),
-    "sqrt": _on_closed(np.sqrt, 0, np.inf, r"\sqrt{#1}", "takes the square root of a negative number"),
+    "sqrt": Operation(np.sqrt, rising(np.sqrt, 0), r"\sqrt{#1}", _SQUARE_ROOT),
     "cbrt": _rising(np.cbrt, r"\sqrt[3]{#1}"),
     "hypot": Operation(np.hypot, lambda a, b: rising(np.hypot)(absolute(a), absolute(b)), _named("hypot", 2)),
     "abs": Operation(np.abs, absolute, r"\left|#1\right|", binds=ATOM),

@@ -4,13 +4,13 @@ import math
 import re
 from dataclasses import dataclass
 from functools import cache, lru_cache, reduce
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from explorer.errors import InputError
 from explorer.targets.lexer import MOST_INPUTS, Lexer, Word, function_name, located
 from explorer.targets.operations import ATOM, COMPARISON, FUNCTIONS, PRODUCT
 from explorer.targets.program import Input, Program
-from explorer.targets.spelling import CONSTANTS
+from explorer.targets.spelling import CONSTANTS, GREEK
 from explorer.targets.terms import Term, Terms, too_large
 
 if TYPE_CHECKING:
@@ -33,7 +33,8 @@ items: choice (COMMA choice)*
 ?signed: factor | SIGN signed -> unary
 ?run: signed | run GLUE signed -> binary
 ?factor: atom | atom (POWER signed | EXPONENTIAL run) -> binary | FUNCTION run -> call | ROOT signed -> unary
-?atom: (NUMBER | CONSTANT | INPUT) -> leaf | group | CALL group -> call | FRACTION group TIMES group -> fraction
+?atom: (NUMBER | CONSTANT | INPUT) -> leaf | group | CALL group -> call
+    | FRACTION group TIMES group -> fraction
 group: OPEN items CLOSE
 %declare COMMA IF ELSE OR XOR AND NOT COMPARE SIGN TIMES GLUE POWER EXPONENTIAL
 %declare FUNCTION ROOT NUMBER CONSTANT INPUT CALL FRACTION OPEN CLOSE
@@ -91,13 +92,14 @@ def _tree(lexer: Lexer) -> Any:
     except UnexpectedToken:
         raise located(f"A value is missing before the “{lexer.typed[word.place]}”", word.place) from None
     try:
-        return parser.feed_eof()
+        return parser.feed_token(Token("$END", ""))
     except UnexpectedToken:
         raise located(f"The formula is unfinished after the “{word.text}”", word.place) from None
 
 
 def _symbol(name: str) -> str:
-    return re.sub("[0-9]+", r"_{\g<0>}", name)
+    letter = rf"\{GREEK[name[0]]} " if name[0] in GREEK else name[0]
+    return f"{letter}_{{{name[1:]}}}" if name[1:] else letter
 
 
 class _Several(list[Any]):
@@ -121,7 +123,7 @@ class _Meaning:
         numbered = any(len(word.text) > 1 for word in used)
         self.names = lexer.declared or ([f"x{k + 1}" for k in range(MOST_INPUTS)] if numbered else [*"xyz"])
         if len(set(self.names)) < len(self.names) or not all(
-            re.fullmatch("[a-z][0-9]{0,2}", name) for name in self.names
+            re.fullmatch(f"[a-z{''.join(GREEK)}][0-9]{{0,2}}", name) for name in self.names
         ):
             raise InputError("Name each input on the left by a letter of its own, as in f(s, t) = s·t.")
         if len(self.names) > MOST_INPUTS:
@@ -137,7 +139,10 @@ class _Meaning:
         # Children come before their parents, so that no nesting can overflow the stack.
         done: dict[int, Any] = {}
         for node in tree.iter_subtrees():
-            parts = [done[id(child)] if id(child) in done else child.value for child in node.children]
+            parts = [
+                cast(Any, child).value if isinstance(child, str) else done[id(child)]
+                for child in node.children
+            ]
             if node.data not in ("items", "group", "call"):
                 parts = [_single(part) for part in parts]
             done[id(node)] = getattr(self, node.data)(*parts)

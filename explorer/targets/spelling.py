@@ -8,6 +8,14 @@ from explorer.targets.operations import FUNCTIONS
 
 CONSTANTS = {"pi": (math.pi, r"\pi "), "tau": (math.tau, r"\tau "), "e": (math.e, "e")}
 
+GREEK = dict(
+    zip(
+        "αβγθλμρφω",
+        ["alpha", "beta", "gamma", "theta", "lambda", "mu", "rho", "varphi", "omega"],
+        strict=True,
+    )
+)
+
 ALIASES = {
     **{name: name for name in (*FUNCTIONS, "log", "pow", "clip", "square")},
     **{f"arc{name}": f"a{name}" for name in ("sin", "cos", "tan", "tan2", "sinh", "cosh", "tanh")},
@@ -48,7 +56,9 @@ def plain(text: str) -> tuple[str, list[int]]:
         if match.lastgroup or not piece.isnumeric():
             piece = unicodedata.normalize("NFKC", piece).lower()
         piece = _SYMBOLS.get(piece) or "".join(_SYMBOLS.get(letter, letter) for letter in piece)
-        frame = {"above": "^({})", "below": "_{}", "fraction": "({})"}.get(match.lastgroup or "", "{}")
+        if match["above"]:  # e⁻ˣ² has two storeys.
+            piece = re.sub("(?<=[a-z])(?=[0-9])", "^", piece)
+        frame = {"above": "^({})", "below": "_{{{}}}", "fraction": "({})"}.get(match.lastgroup or "", "{}")
         pieces.append(frame.format(piece))
         places += [match.start()] * len(pieces[-1])
     return "".join(pieces), [*places, len(text)]

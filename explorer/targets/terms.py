@@ -23,6 +23,8 @@ class Term(NamedTuple):
     depth: int = 0
     """How deep the groups in its LaTeX nest."""
     condition: bool = False
+    negated: "Term | None" = None
+    """The a of −a."""
 
 
 class Terms:
@@ -33,39 +35,52 @@ class Terms:
         self._places: dict[Step, int] = {}
 
     def leaf(self, step: Step, latex: str, binds: Binding = ATOM) -> Term:
-        if step not in self._places:
-            self._places[step] = len(self.steps)
-            self.steps.append(step)
-        return Term(self._places[step], latex, binds)
+        return Term(self._add(step), latex, binds)
 
-    def apply(self, name: str, place: int, *arguments: Term, template: str = "") -> Term:
+    def apply(self, name: str, place: int, *arguments: Term) -> Term:
+        if name == "/" and (top := arguments[0].negated):  # The minus goes in front of the fraction.
+            return self.apply("negate", place, self.apply("/", place, top, arguments[1]))
         operation = OPERATIONS[name]
         logic = name in ("and", "or", "xor", "not")
         if not all(term.condition for term in arguments[: 2 if logic else name == "if"]):
             raise located(f"A condition such as x > 0 is needed for the “{name}”", place)
         step = self._step(name, place, tuple(term.step for term in arguments))
-        latex, depth = _written(name, template or operation.latex, arguments)
-        return Term(self.leaf(step, "").step, latex, operation.binds, depth, operation.binds < Binding.SUM)
+        latex, depth = _written(name, operation.latex, arguments)
+        negated = arguments[0]._replace(negated=None) if name == "negate" else None
+        return Term(self._add(step), latex, operation.binds, depth, operation.binds < Binding.SUM, negated)
+
+    def _add(self, step: Step) -> int:
+        if step not in self._places:
+            self._places[step] = len(self.steps)
+            self.steps.append(step)
+        return self._places[step]
 
     def _step(self, name: str, place: int, arguments: tuple[int, ...]) -> Step:
         steps = [self.steps[k] for k in arguments]
         if name == "*" and arguments[0] == arguments[1]:  # As a square, its bounds are never negative.
-            return self._step("^", place, (arguments[0], self.leaf(2.0, "").step))
+            return self._step("^", place, (arguments[0], self._add(2.0)))
         if name == "^" and steps[0] == math.e:
             return self._step("exp", place, arguments[1:])
         if name == "^" and isinstance(steps[1], float):
             ratio = Fraction(steps[1]).limit_denominator(99)
             if ratio.denominator % 2 and math.isclose(ratio, steps[1], rel_tol=1e-15):
                 name = "odd power" if ratio.numerator % 2 else "even power"
+        if name in ("sqrt", "^") and isinstance(base := steps[0], Apply):
+            size = (
+                base.arguments[0] if base.operation in (OPERATIONS["+"], OPERATIONS["-"]) else self._add(0.0)
+            )
+            arguments = (self._add(Apply(OPERATIONS["settle"], (arguments[0], size))), *arguments[1:])
         operation = OPERATIONS[name]
         constants = [np.float64(step) for step in steps if isinstance(step, float)]
         if len(constants) < len(steps):
             return Apply(operation, arguments)
         with np.errstate(all="ignore"):
             value = float(operation.value(*constants))
-            if math.isfinite(value):
+            # The neighbouring floats count too, since tan(π/2) is finite in floating point.
+            around = [(c - abs(c) * 4e-16, c + abs(c) * 4e-16) for c in constants]
+            if math.isfinite(value) and (not operation.risk or np.isfinite(operation.bounds(*around)).all()):
                 return value
-            if operation.risk and operation.risk.margin(*((c, c) for c in constants)) <= 0:
+            if operation.risk and operation.risk.margin(*around) <= 0:
                 raise located(f"The formula {operation.risk.fault}", place)
         raise too_large(place)
 
