@@ -1,7 +1,7 @@
 """How far a network is from its target: the worst error with its place, and the averages.
 
 Each axis is cut into cells, evenly and more finely around the network's walls. The cells' edges are where
-the error is likely to peak. One random point per cell, weighted by its size, gives averages without bias.
+the error is likely to peak. One quasi-random point per cell, weighted by its size, gives averages without bias.
 The search then closes in on the highest peaks of both grids, and on the target's sharpest features.
 """
 
@@ -12,7 +12,7 @@ from math import prod
 
 import numpy as np
 
-from explorer.analysis.grids import jittered, merged, strips
+from explorer.analysis.grids import jittered, merged, refined, slice_size, staggered, strips
 from explorer.analysis.walls import Walls, walls
 from explorer.arrays import Domain, Floats, Function, Interval, Ints
 from explorer.errors import InputError
@@ -24,7 +24,6 @@ _EVEN = {1: 12_000, 2: 160}
 _SCAN = {1: 120_000, 2: 480}
 _AROUND_WALLS = {1: 12_000, 2: 160}
 _MOST_WALLS = {1: 1_000_000, 2: 400}
-_SLICE = {1: 1 << 15, 2: 1 << 17}
 _PEAKS = {1: 32, 2: 8}
 
 
@@ -113,8 +112,8 @@ def _on_grids(tally: _Tally, domain: Domain) -> Iterator[Error | None]:
     edges = [_cells(*pair, inputs) for pair in zip(found, domain, strict=True)]
     sizes = [np.diff(x) for x in edges]
     peaks = []
-    for axes, averaged in ((edges, False), ([jittered(x) for x in edges], True)):
-        for rows in strips(len(axes[0]), prod(map(len, axes[1:])), _SLICE[inputs]):
+    for axes, averaged in ((edges, False), ([staggered(x) for x in edges], True)):
+        for rows in strips(len(axes[0]), prod(map(len, axes[1:])), slice_size(tally.network)):
             yield None
             errors = tally.on_grid([axes[0][rows], *axes[1:]])
             if averaged:
@@ -165,8 +164,8 @@ def _glance(tally: _Tally, domain: Domain, found: list[Walls]) -> Error:
 def _cells(some: Walls, interval: Interval, inputs: int) -> Floats:
     """The edges of the cells along one axis."""
     some = some.thinned(_MOST_WALLS[inputs])
-    around = some.samples(max(_AROUND_WALLS[inputs], 5 * len(some) * (inputs > 1)))
-    return merged(interval, np.linspace(*interval, _EVEN[inputs] + 1), around, np.zeros(1))
+    around = some.samples(max(_AROUND_WALLS[inputs], 3 * len(some) * (inputs > 1)))
+    return refined(merged(interval, around), (interval[1] - interval[0]) / _EVEN[inputs])
 
 
 def _peaks(values: Floats, axes: Sequence[Floats], first_row: int) -> Floats:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from explorer.analysis.grids import defined, jittered, merged, middles, on_slice, strips
+from explorer.analysis.grids import defined, merged, middles, on_slice, slice_size, strips
 from explorer.analysis.walls import Walls, walls
 from explorer.arrays import Bools, Domain, Floats, Function, Interval, Ints
 from explorer.network.network import Network
@@ -38,8 +38,8 @@ def field(
 ) -> Iterator[Field | None]:
     """A generator: it yields None between slices of work, and last the Field.
 
-    A preview is one slice, with one sample per pixel. The `exact` one gives each pixel's mean of the network
-    and of the target. Where the target is undefined, it and the residual are NaN.
+    A preview is one slice, with one sample per pixel. The `exact` one gives each pixel's mean of the network,
+    and the target at its centre. Where the target is undefined, it and the residual are NaN.
     """
     fixed = fixed or (0.0,) * network.inputs
 
@@ -100,7 +100,7 @@ class _Pixels:
             low = np.where(free, low, position[first]).clip(*self.interval)
             high = np.where(free, high, position[last]).clip(*self.interval)
         even = np.linspace(low[free], high[free], 3 if self.count < 400 else 2)
-        around_walls = around.samples(max(400, 5 * len(around)))
+        around_walls = around.samples(max(400, 3 * len(around)))
         return _Bins(merged(self.interval, even, low, high, around_walls), low, high)
 
 
@@ -149,7 +149,7 @@ def _exact(
     across, up = (axis.bins() for axis in pixels)
     # Each strip is reduced along y at once, so that no array holds all the samples.
     mean, low, high = np.empty((3, len(across.x), pixels[1].count))
-    for rows in strips(len(across.x), len(up.x)):
+    for rows in strips(len(across.x), len(up.x), slice_size(network)):
         yield None
         given = np.ascontiguousarray(evaluate(network, across.x[rows], up.x).T)
         mean[rows] = (up.mean @ given).T

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from explorer.arrays import Floats, Function, Interval
+from explorer.network.network import Network
 
-SLICE = 1 << 17
-"""How many points are evaluated between two chances to stop."""
+_PHASES = np.random.default_rng(0).random(1 << 14)
+_GOLDEN = (5**0.5 - 1) / 2
 
 
 def merged(interval: Interval, *parts: Floats) -> Floats:
@@ -19,7 +20,16 @@ def merged(interval: Interval, *parts: Floats) -> Floats:
     return x[np.concatenate([[True], x[1:] > x[:-1]])]
 
 
-_PHASES = np.random.default_rng(0).random(1 << 14)
+def refined(edges: Floats, widest: float) -> Floats:
+    """The same cells, with each that is too wide cut into equal parts."""
+    parts = np.ceil(np.diff(edges) / widest)
+    count = np.concatenate([[0], np.cumsum(parts)])
+    return np.interp(np.arange(count[-1] + 1), count, edges)
+
+
+def staggered(edges: Floats) -> Floats:
+    """One point in each cell. Over like cells they spread more evenly than chance would, for good averages."""
+    return edges[:-1] + np.diff(edges) * (np.arange(1, len(edges)) * _GOLDEN % 1)
 
 
 def jittered(edges: Floats) -> Floats:
@@ -31,7 +41,23 @@ def middles(edges: Floats) -> Floats:
     return (edges[:-1] + edges[1:]) / 2
 
 
-def strips(rows: int, row_length: int, points: int = SLICE) -> Iterator[slice]:
+def slice_size(network: Network) -> int:
+    """How many points of a grid to evaluate between two chances to stop."""
+    if network.inputs == 1:
+        points = 1 << 15
+    else:  # each call passes over all the units, which must not become the larger part of the work
+        points = min(max(1 << 16, 5 * network.hidden_units), 1 << 19)
+    # Dense links between hidden layers have no fast path, and are paid for at every point.
+    dense = sum(
+        link.weights.size
+        for group in network.groups
+        for link in group.links
+        if group.role == "hidden" and link.source != network.groups[0].id and isinstance(link.weights, np.ndarray)
+    )
+    return max(256, min(points, 10**8 // (dense + 1)))
+
+
+def strips(rows: int, row_length: int, points: int) -> Iterator[slice]:
     """The rows of a grid, in runs of about equal size."""
     runs = min(rows, -(-rows * row_length // points))
     return (slice(rows * k // runs, rows * (k + 1) // runs) for k in range(runs))

@@ -88,10 +88,13 @@ class Walls:
         return self.position[:, None] + self.width[:, None] * z
 
     def samples(self, budget: int) -> Floats:
-        """As many points around each wall as the budget allows, and at least its shoulders. Unsorted."""
+        """As many points around each wall as the budget allows, but at least two if it is sharp."""
         each = budget // max(1, len(self))
         if each < 5:
-            return self.shoulders().ravel()
+            points = self.shoulders() if each < 3 else self.outline()[:, ::2]
+            # Walls that overlap their neighbours make one smooth slope.
+            soft = self.gap < 2.5 * self.width
+            return np.concatenate([points[~soft].ravel(), self.position[soft]]) if soft.any() else points.ravel()
         if each < 13:
             return self.outline().ravel()
         return self.across(min((each - 1) // 2, 32)).ravel()

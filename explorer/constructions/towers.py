@@ -80,6 +80,18 @@ class Towers(Struct, frozen=True, tag="towers"):
         f = f.clip(SUREST, 1 - SUREST)
         return np.log(f / (1 - f))
 
+    def cell(self, point: tuple[float, ...], domain: Domain) -> tuple[int, ...]:
+        """The cell that holds a point, or the nearest one."""
+        places = ((x - low) / (high - low) for x, (low, high) in zip(point, domain, strict=True))
+        return tuple(min(max(int(place * self.count), 0), self.count - 1) for place in places)
+
+    def footprint(self, cell: tuple[int, ...], domain: Domain) -> Domain:
+        n = self.count
+        return tuple(
+            (low + (high - low) * k / n, low + (high - low) * (k + 1) / n)
+            for k, (low, high) in zip(cell, domain, strict=True)
+        )
+
     def neurons(self, cell: tuple[int, ...]) -> list[int]:
         """The ids of the hidden neurons that make the tower on a cell."""
         n = self.count

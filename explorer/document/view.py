@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from explorer.arrays import Domain, Interval
+from explorer.arrays import Domain
 
 
 class Camera(Struct, frozen=True):
@@ -15,9 +15,7 @@ class Camera(Struct, frozen=True):
 
 class View(Struct, frozen=True):
     window: Domain | None = None
-    """The part of the inputs that the 2-D plot is zoomed to; None for the whole domain."""
-    values: Interval | None = None
-    """The range of its value axis; None to fit."""
+    """The part of the inputs that the plots are zoomed to; None for the whole domain."""
     camera: Camera = Camera()
     output: int = 0
     """Which output the heat maps and the surface show."""

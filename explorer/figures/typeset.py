@@ -10,7 +10,7 @@ from explorer.figures.marks import Pixels
 
 MATH_FONT = "stix"
 LONGEST = 600
-"""Characters of LaTeX: about 2,500 pixels of text 16 high. Mathtext is slow, and no screen is wider."""
+"""Characters of LaTeX. More would be wider than a screen, and slow."""
 
 _lock = Lock()
 """Mathtext has one parser, which keeps state while it works."""
@@ -38,16 +38,19 @@ def _ink(latex: str, size: float) -> Pixels:
         from matplotlib.mathtext import MathTextParser
 
         font = FontProperties(size=size, math_fontfamily=MATH_FONT)
-        return np.array(MathTextParser("agg").parse(f"${_shortened(latex)}$", dpi=72, prop=font).image)
+        return np.array(MathTextParser("agg").parse(f"${_for_display(latex)}$", dpi=72, prop=font).image)
 
 
-def _shortened(latex: str) -> str:
-    """Cut at the first sign or bracket past the limit, and close the groups that are open there."""
+def _for_display(latex: str) -> str:
+    """Set outer fractions at full size. Past the limit, stop at a sign and close the groups still open."""
+    shown = ""
     closers: list[str] = []
     for piece in re.finditer(r"\\frac\{|\}\{|\\[a-z]+\(?|\\.|.", latex):
         text = piece[0]
         if piece.start() > LONGEST and text in ("+", "-", "(", r"\,", " "):
-            return latex[: piece.start()] + r"\ldots " + "".join(reversed(closers))
+            return shown + r"\ldots " + "".join(reversed(closers))
+        outer = all(closer == r"\right." for closer in closers)
+        shown += r"\dfrac{" if outer and text == r"\frac{" else text
         if text.startswith(r"\left"):
             closers.append(r"\right.")
         elif text.endswith("{") and text != "}{":
@@ -56,4 +59,4 @@ def _shortened(latex: str) -> str:
             closers[-1] = "}"
         elif text in ("}", r"\right"):
             closers.pop()
-    return latex
+    return shown

@@ -5,12 +5,13 @@ from typing import Any, final
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import sparse
 
-from explorer.arrays import Floats
+from explorer.arrays import Floats, Ints
 from explorer.errors import InputError
+from explorer.network import checks
 from explorer.network.activations import Activation
-from explorer.network.groups import Group, Link
+from explorer.network.evaluation import at_points, on_grid
+from explorer.network.groups import Group
 
 
 @final
@@ -33,28 +34,7 @@ class Network:
     @classmethod
     def from_layers(cls, layers: Iterable[tuple[Any, ArrayLike, str | Activation]]) -> "Network":
         """A chain of (W, b, activation) layers. W has shape (inputs, units), dense or SciPy sparse."""
-        groups: list[Group] = []
-        layers = list(layers)
-        for index, (matrix, bias, activation) in enumerate(layers):
-            if sparse.issparse(matrix):
-                weights = sparse.csc_array(matrix, dtype=float, copy=True)
-            else:
-                weights = np.array(matrix, dtype=float)
-            inputs, units = weights.shape
-            if not groups:
-                groups.append(Group(0, np.arange(inputs), np.zeros(inputs), role="input"))
-            first = groups[-1].neurons[-1] + 1
-            groups.append(
-                Group(
-                    index + 1,
-                    np.arange(first, first + units),
-                    np.array(bias, dtype=float),
-                    Activation(activation) if isinstance(activation, str) else activation,
-                    (Link(index, weights),),
-                    "output" if index == len(layers) - 1 else "hidden",
-                )
-            )
-        return cls(groups)
+        return cls(checks.chain(layers))
 
     @property
     def inputs(self) -> int:
@@ -75,18 +55,20 @@ class Network:
 
     def __call__(self, points: ArrayLike) -> Floats:
         """Shape (n, inputs) → (n, outputs), in float64."""
-        points = np.asarray(points, dtype=float)
-        result = np.empty((len(points), self.outputs))
-        rows = max(1, 1_000_000 // max(1, self.hidden_units))
-        for start in range(0, len(points), rows):
-            values = {self.groups[0].id: points[start : start + rows]}
-            for group in self.groups[1:]:
-                z = group.bias + sum(values[link.source] @ link.weights for link in group.links)
-                values[group.id] = group.activation(z)
-            result[start : start + rows] = values[self.groups[-1].id]
-        return result
+        return at_points(self.groups, self._output_neurons, checks.points(points, self.inputs))
 
     def on_grid(self, *axes: ArrayLike) -> Floats:
         """One array of coordinates per input → shape (len(axes[0]), …, outputs)."""
-        points = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1)
-        return self(points.reshape(-1, len(axes))).reshape(*points.shape[:-1], self.outputs)
+        return on_grid(self.groups, self._output_neurons, checks.axes(axes, self.inputs))
+
+    def unit_values(self, neurons: ArrayLike, *axes: ArrayLike, activated: bool = True) -> Floats:
+        """The neurons with these ids, after or before activation: shape (len(axes[0]), …, len(neurons)).
+
+        Only their ancestors are evaluated.
+        """
+        return on_grid(self.groups, checks.ids(neurons), checks.axes(axes, self.inputs), activated)
+
+    @property
+    def _output_neurons(self) -> Ints:
+        ids = [group.neurons for group in self.groups if group.role == "output"]
+        return np.sort(np.concatenate([np.empty(0, int), *ids]))

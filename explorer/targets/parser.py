@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any, cast
 
 from explorer.errors import InputError
 from explorer.targets.lexer import MOST_INPUTS, Lexer, Word, function_name, located
-from explorer.targets.operations import ATOM, COMPARISON, FUNCTIONS, PRODUCT
+from explorer.targets.operations import ATOM, CALL, COMPARISON, FUNCTIONS, PRODUCT
 from explorer.targets.program import Input, Program
 from explorer.targets.spelling import CONSTANTS, GREEK
-from explorer.targets.terms import Term, Terms, too_large
+from explorer.targets.terms import Term, Terms, bracketed, too_large
 
 if TYPE_CHECKING:
     from lark import Lark
@@ -66,7 +66,8 @@ def read(text: str) -> Reading:
     classes = all(term.condition for term in outputs)
     body = r",\ \ ".join(term.latex for term in outputs)
     if classes or len(outputs) > 1:
-        body = f"[{body}]" if len(outputs) == 1 else f"({body})"
+        whole = Term(-1, body, depth=max(term.depth for term in outputs))
+        body = bracketed(r"\left[#1\right]" if len(outputs) == 1 else r"\left(#1\right)", [whole]).latex
     program = Program(tuple(meaning.terms.steps), tuple(term.step for term in outputs))
     names = meaning.names[: len(lexer.declared) or max(program.axes, default=0) + 1]
     return Reading(program, tuple(names), f"f({', '.join(map(_symbol, names))}) = {body}", classes)
@@ -203,7 +204,11 @@ class _Meaning:
         if name == "sinc" and "." in word.text and not word.text.startswith("s"):  # NumPy's is sin(πx)/(πx).
             arguments[0] = self.terms.apply("*", place, self.terms.leaf(*CONSTANTS["pi"]), arguments[0])
         value = self._function(name, place, arguments)
-        return self.terms.apply("^", place, value, self._number(power[1], place)) if power else value
+        if not power:
+            return value
+        raised = self.terms.apply("^", place, value, self._number(power[1], place))
+        latex, found = re.subn(r"^\\[a-z]+(?=\(|\\left\()", rf"\g<0>^{{{power[1]}}}", value.latex)
+        return raised._replace(latex=latex, binds=value.binds) if found and value.binds == CALL else raised
 
     def _function(self, name: str, place: int, arguments: list[Term]) -> Term:
         apply = self.terms.apply

@@ -9,7 +9,7 @@ import numpy as np
 
 from explorer.errors import InputError
 from explorer.targets.lexer import located
-from explorer.targets.operations import ATOM, CALL, FUNCTIONS, OPERATIONS, Binding
+from explorer.targets.operations import ATOM, CALL, OPERATIONS, Binding
 from explorer.targets.program import Apply, Step
 
 DEEPEST_LATEX = 6
@@ -99,27 +99,25 @@ def _written(name: str, template: str, arguments: tuple[Term, ...]) -> tuple[str
     parts = []
     for k, term in enumerate(arguments):
         second_sign = term.latex.startswith("-") and (name == "negate" or (k and name in ("+", "-", "*")))
-        parts.append(_filled(r"\left(#1\right)", [term]) if term.binds < needs[k] or second_sign else term)
+        parts.append(bracketed(r"\left(#1\right)", [term]) if term.binds < needs[k] or second_sign else term)
     if name == "*":
         if re.match(r"[0-9]|\\frac", parts[1].latex):
             template = r"#1 \cdot #2"
         elif not (parts[1].latex.startswith("\\") and parts[1].binds == CALL) and parts[0].binds != CALL:
             template = "#1 #2"
-    whole = _filled(template, parts)
+    whole = bracketed(template, parts)
     if name in ("/", "^") and r"\," in template:
-        whole = _filled("(#1)", [whole])
+        whole = bracketed("(#1)", [whole])
     return whole.latex, whole.depth
 
 
-def _filled(template: str, parts: list[Term]) -> Term:
+def bracketed(template: str, parts: list[Term]) -> Term:
+    """Put the parts into a template, whose brackets grow only around something tall."""
     depth = max(term.depth for term in parts)
-    bars = template == FUNCTIONS["abs"].latex  # Plain bars would make the minus in |−x| a subtraction.
-    if depth >= DEEPEST_LATEX or not (
-        bars or any(re.search(r"\\frac|\\sqrt|\\left", t.latex) for t in parts)
-    ):
+    if depth >= DEEPEST_LATEX or not any(re.search(r"\\frac|\\sqrt|\\left", t.latex) for t in parts):
         template = re.sub(r"\\left|\\right", "", template)
-    depth = max(
-        depth + (r"\left" in template),
-        *(t.depth + (f"{{#{k + 1}}}" in template) for k, t in enumerate(parts)),
-    )
-    return Term(-1, re.sub("#([1-3])", lambda m: parts[int(m[1]) - 1].latex, template), ATOM, depth)
+    grouped = [term.depth + 1 for k, term in enumerate(parts) if f"{{#{k + 1}}}" in template]
+    latex = re.sub("#([1-3])", lambda mark: parts[int(mark[1]) - 1].latex, template)
+    if template.startswith(("|", r"\left|")):  # After a bar, a minus would be spaced as a subtraction.
+        latex = re.sub(r"^(\\left)?\|-", r"\1|{-}", latex)
+    return Term(-1, latex, ATOM, max([depth + (r"\left" in template), *grouped]))

@@ -4,6 +4,8 @@ from math import cos, e, exp, log, pi, sin, sqrt, tan
 import msgspec
 import numpy as np
 import pytest
+from hypothesis import assume, given, reject, settings
+from hypothesis import strategies as st
 
 from explorer.errors import InputError
 from explorer.targets.formula import Formula
@@ -126,6 +128,7 @@ def test_formulas_as_people_type_them(text):
         ("2*(1/3)", r"f(x) = 2 \cdot \frac{1}{3}"),
         ("sin 2x₁ sin 2x₂", r"f(x_{1}, x_{2}) = \sin(2 x_{1})\,\sin(2 x_{2})"),
         ("0 < x <= 1", r"f(x) = [0 < x \leq 1]"),
+        ("sin²x |-x|", r"f(x) = \sin^{2}(x)\,|{-}x|"),
         ("1e-9^x", r"f(x) = (10^{-9})^{x}"),
         ("-(x^2+1)/4", r"f(x) = -\frac{x^{2} + 1}{4}"),
     ],
@@ -225,6 +228,28 @@ def test_a_refusal_names_its_cause(text):
 def test_any_nesting_within_the_length_limit_works(before, after):
     n = (LONGEST - 1) // len(before + after)
     assert abs(Formula(before * n + "x" + after * n)([[1.0]])) == 1
+
+
+SHAPES = ["({})+({})", "({})-({})", "({})*({})", "({})/({})", "|{}|^({})", "-({})", "sin({})", "e^({})"]
+formulas = st.recursive(
+    st.sampled_from(["x", "y", "pi", "2", "0.5"]),
+    lambda parts: st.builds(
+        lambda shape, a, b: shape.format(f"({a})", b), st.sampled_from(SHAPES), parts, parts
+    ),
+    max_leaves=10,
+)
+
+
+@settings(derandomize=True, deadline=None, max_examples=150)
+@given(formulas)
+def test_what_is_shown_means_what_is_computed(text):
+    try:
+        formula = Formula(text)
+    except InputError:
+        reject()
+    assume(r"\hat" not in formula.latex and "|" not in formula.latex.replace("|", "", 2))
+    again = Formula(formula.latex.replace("{-}", "-"))
+    assert again([[x, y]]) == pytest.approx(formula([[x, y]]), nan_ok=True)
 
 
 def test_a_grid_agrees_with_its_points():

@@ -1,0 +1,68 @@
+"""The Python interface. The command line calls the same functions."""
+
+import os
+from collections.abc import Sequence
+from numbers import Integral
+from typing import Literal
+
+from explorer.analysis.error import measure
+from explorer.constructions.towers import Towers
+from explorer.document import file
+from explorer.document.document import Document, Model, Scene
+from explorer.errors import InputError
+from explorer.network.network import Network
+from explorer.targets.domain import as_domain
+from explorer.targets.formula import Formula
+
+Intervals = Sequence[Sequence[float]]
+
+
+def towers(
+    target: str,
+    domain: Intervals,
+    count: int,
+    *,
+    steepness: float = Towers().steepness,
+    form: Literal["sealed", "textbook"] = Towers().form,
+    hard: bool = False,
+    sigmoid_output: bool = False,
+) -> Network:
+    """A network of `count` towers per axis that approximates the formula `target` on `domain`."""
+    if not isinstance(count, Integral):
+        raise InputError(f"The tower count must be a whole number, not {count!r}.")
+    recipe = Towers(int(count), steepness, form, hard, sigmoid_output)
+    return Scene(Formula(target), as_domain(domain), Model(recipe)).network
+
+
+def max_error(network: Network, target: str, domain: Intervals) -> float:
+    """The greatest |network − target| that a search of the domain finds, over all outputs."""
+    formula = Formula(target)
+    scene = _scene(network, formula, domain)
+    return measure(scene.network, formula, scene.domain).worst
+
+
+def save(
+    document_or_network: Document | Network,
+    path: str | os.PathLike[str],
+    *,
+    target: str | None = None,
+    domain: Intervals | None = None,
+) -> None:
+    """Writes an .nnx file. A bare network may be given the target and the domain to be shown with."""
+    if isinstance(document_or_network, Document):
+        document = document_or_network
+    else:
+        document = Document(_scene(document_or_network, None if target is None else Formula(target), domain))
+    file.write(document, path)
+
+
+def load(path: str | os.PathLike[str]) -> Document:
+    """Opens an .nnx file. The result's `.network` is its network."""
+    return file.read(path)
+
+
+def _scene(network: Network, target: Formula | None, domain: Intervals | None) -> Scene:
+    if not isinstance(network, Network):
+        raise InputError(f"Expected a Network, not a {type(network).__name__}.")
+    intervals = as_domain([(-1, 1)] * network.inputs if domain is None else domain)
+    return Scene(target, intervals, Model(network=network))

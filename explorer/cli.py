@@ -1,0 +1,123 @@
+"""The command line."""
+
+import argparse
+import json
+import re
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from explorer import api
+from explorer.analysis.error import measure
+from explorer.constructions.parameters import declared
+from explorer.constructions.towers import Towers
+from explorer.document.document import Document, Model, Scene
+from explorer.errors import InputError
+from explorer.targets.domain import parse_domain
+from explorer.targets.formula import Formula
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    parser, commands = _parser()
+    try:
+        if words and (words[0] in commands or words[0].startswith("-")):
+            options = parser.parse_args(_joined(words))
+            options.run(options)
+            return 0
+        if len(words) > 1 or (words and not Path(words[0]).exists()):
+            raise InputError(f"{words[0]} is neither a file to open nor a command ({', '.join(commands)}).")
+        from explorer.ui.app import run
+
+        return run(Path(words[0]) if words else None)
+    except InputError as error:
+        print(f"nn-explorer: {error}", file=sys.stderr)
+        return 2
+
+
+def _joined(words: list[str]) -> list[str]:
+    """`--domain -3:3` as `--domain=-3:3`, since argparse takes a value that starts with a minus for an option."""
+    joined: list[str] = []
+    for word in words:
+        if joined and joined[-1] in ("--domain", "--target") and re.match(r"-[^-]", word):
+            joined[-1] += f"={word}"
+        else:
+            joined.append(word)
+    return joined
+
+
+def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
+    parser = argparse.ArgumentParser(
+        prog="nn-explorer",
+        usage="%(prog)s [FILE]\n       %(prog)s COMMAND …",
+        description="See what neural networks can represent. With no command, opens the window.",
+    )
+    commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND", prog="nn-explorer")
+
+    build = commands.add_parser("build", help="construct a network and save it")
+    towers = build.add_subparsers(required=True).add_parser("towers", help="approximate a formula by towers")
+    towers.add_argument("--target", required=True, help='a formula in x, or in x and y, such as "sin(2x)+x"')
+    towers.add_argument("--domain", required=True, help="low:high for each input, such as -3:3 or 0:1,0:1")
+    _add_parameters(towers, Towers())
+    towers.add_argument("-o", "--output", required=True, metavar="FILE", help="the .nnx file to write")
+    towers.set_defaults(run=_build_towers)
+
+    report = commands.add_parser("report", help="print a document's size and error")
+    report.add_argument("file")
+    report.add_argument("--json", action="store_true", help="print JSON")
+    report.set_defaults(run=_report)
+    return parser, list(commands.choices)
+
+
+def _add_parameters(parser: argparse.ArgumentParser, defaults: object) -> None:
+    for name, (kind, parameter) in declared(type(defaults)).items():
+        flag, default = "--" + name.replace("_", "-"), getattr(defaults, name)
+        explanation = f"{parameter.help} (default: {default})"
+        if kind is bool:
+            parser.add_argument(flag, action="store_true", help=parameter.help)
+        elif isinstance(kind, tuple):
+            parser.add_argument(flag, choices=kind, default=default, help=explanation)
+        else:
+            parser.add_argument(flag, type=kind, default=default, help=explanation)
+
+
+def _build_towers(options: argparse.Namespace) -> None:
+    recipe = Towers(**{name: getattr(options, name) for name in declared(Towers)})
+    scene = Scene(Formula(options.target), parse_domain(options.domain), Model(recipe))
+    api.save(Document(scene), options.output)
+
+
+def _report(options: argparse.Namespace) -> None:
+    scene = api.load(options.file).scene
+    network = scene.network
+    error = measure(network, scene.target, scene.domain) if scene.target else None
+    facts = {
+        "target": scene.target and scene.target.text,
+        "domain": scene.domain,
+        "inputs": network.inputs,
+        "outputs": network.outputs,
+        "towers": scene.model.recipe and scene.model.recipe.count**network.inputs,
+        "hidden_units": network.hidden_units,
+        "parameters": network.parameter_count,
+        "max_error": error and error.worst,
+        "max_error_at": error and error.at,
+        "rms_error": error and error.rms,
+        "mean_error": error and error.mean,
+    }
+    if options.json:
+        print(json.dumps(facts, indent=2))
+        return
+    for name, value in facts.items():
+        if value is not None:
+            print(f"{name.replace('_', ' '):<14}{_plain(value)}")
+
+
+def _plain(value: object) -> str:
+    match value:
+        case float():
+            return f"{value:.6g}"
+        case int():
+            return f"{value:,}"
+        case tuple():
+            return "(" + ", ".join(map(_plain, value)) + ")" if len(value) > 1 else _plain(value[0])
+    return str(value)

@@ -1,0 +1,150 @@
+"""The .nnx file: a zip archive of `document.json` and the raw arrays that it names."""
+
+import os
+import zlib
+from functools import cache
+from pathlib import Path
+from typing import Any
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+
+import msgspec
+import numpy as np
+from msgspec import Struct
+from scipy import sparse
+
+from explorer.atomic import atomic_write
+from explorer.document.document import Document
+from explorer.errors import InputError
+from explorer.network.activations import Activation
+from explorer.network.groups import Group, Link, Role
+from explorer.network.network import Network
+
+VERSION = 1
+MOST_BYTES = 2**30
+"""Unpacked. 100,000 textbook towers take 25 MB."""
+_INDEX = "document.json"
+
+
+class _Link(Struct, omit_defaults=True):
+    source: int
+    weights: str
+    rows: str = ""
+    starts: str = ""
+
+
+class _Group(Struct):
+    id: int
+    role: Role
+    activation: Activation
+    neurons: str
+    bias: str
+    links: list[_Link]
+
+
+class _Header(Struct):
+    version: int
+
+
+class _Contents(_Header):
+    document: Document
+
+
+def write(document: Document, path: str | os.PathLike[str]) -> None:
+    _ = document.network  # Never write what could not be opened again.
+    with atomic_write(path) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+
+        def put(array: Any, dtype: str) -> str:
+            name = f"arrays/{len(archive.filelist)}"
+            archive.writestr(name, array.astype(dtype, copy=False).tobytes())
+            return name
+
+        def link(source: int, w: Any) -> _Link:
+            if sparse.issparse(w):
+                return _Link(source, put(w.data, "<f8"), put(w.indices, "<i4"), put(w.indptr, "<i4"))
+            return _Link(source, put(w, "<f8"))
+
+        @cache
+        def store(network: Network) -> list[_Group]:
+            return [
+                _Group(
+                    int(g.id),
+                    g.role,
+                    g.activation,
+                    put(g.neurons, "<i8"),
+                    put(g.bias, "<f8"),
+                    [link(int(each.source), each.weights) for each in g.links],
+                )
+                for g in network.groups
+            ]
+
+        text = msgspec.json.encode(_Contents(VERSION, document), enc_hook=store)
+        archive.writestr(_INDEX, msgspec.json.format(text))
+
+
+def read(path: str | os.PathLike[str]) -> Document:
+    name = Path(path).name
+    try:
+        with ZipFile(path) as archive:
+            document = _document(archive, name)
+    except InputError:
+        raise
+    except OSError as error:
+        raise InputError(f"Cannot open {path}: {error.strerror or error}.") from error
+    # RuntimeError is how zipfile refuses a password, and covers recursion and unknown compression too.
+    except (BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError, msgspec.MsgspecError) as error:
+        cause = error.args[0] if error.args else "it ends too soon"
+        raise InputError(f"{name} is damaged, or is not an nn-explorer document: {cause}.") from error
+    try:
+        _ = document.network
+    except InputError as error:
+        raise InputError(f"{name} cannot be used. {error}") from error
+    return document
+
+
+def _document(archive: ZipFile, name: str) -> Document:
+    room = MOST_BYTES
+
+    def member(entry: str) -> bytes:
+        nonlocal room
+        room -= archive.getinfo(entry).file_size
+        if room < 0:
+            raise InputError(f"{name} unpacks to more than the limit of {MOST_BYTES >> 20:,} MB.")
+        return archive.read(entry)
+
+    def array(entry: str, dtype: str) -> Any:
+        return np.frombuffer(member(entry), dtype)
+
+    def link(stored: _Link, shape: tuple[int, int]) -> Link:
+        values = array(stored.weights, "<f8")
+        if not stored.starts:
+            return Link(stored.source, values.reshape(shape))
+        weights = sparse.csc_array((values, array(stored.rows, "<i4"), array(stored.starts, "<i4")), shape, copy=True)
+        weights.check_format()
+        weights.sum_duplicates()
+        return Link(stored.source, weights)
+
+    @cache
+    def network(text: bytes) -> Network:
+        groups: dict[int, Group] = {}
+        for g in msgspec.json.decode(text, type=list[_Group]):
+            neurons = array(g.neurons, "<i8")
+            if g.id in groups or (g.role == "input") == bool(groups) or (np.diff(neurons) <= 0).any():
+                raise ValueError(f"group {g.id} is out of order")
+            if any(each.source not in groups for each in g.links):
+                raise ValueError(f"group {g.id} is fed by one that does not come before it")
+            links = tuple(link(each, (groups[each.source].size, len(neurons))) for each in g.links)
+            groups[g.id] = Group(g.id, neurons, array(g.bias, "<f8"), g.activation, links, g.role)
+        ids = np.sort(np.concatenate([group.neurons for group in groups.values()]))
+        if not np.diff(ids).all():
+            raise ValueError("two neurons have the same id")
+        return Network(groups.values())
+
+    text = member(_INDEX)
+    version = msgspec.json.decode(text, type=_Header).version
+    if version > VERSION:
+        raise InputError(
+            f"{name} was saved by a newer nn-explorer (format {version}; this one reads up to {VERSION}). "
+            "Update nn-explorer to open it."
+        )
+    # The same network is often stored once for many scenes; its description is the key.
+    return msgspec.json.decode(text, type=_Contents, dec_hook=lambda _, v: network(msgspec.json.encode(v))).document

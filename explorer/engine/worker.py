@@ -1,0 +1,85 @@
+"""Runs jobs on a thread of their own."""
+
+from collections.abc import Callable, Hashable, Iterator
+from threading import Condition, Thread
+from typing import TypeAlias
+
+Job: TypeAlias = Iterator[object]
+"""Yields results, coarse to fine, and None wherever it may be put aside."""
+
+
+class Worker:
+    """The newest job for each key wins.
+
+    A job that has started always gets as far as its first result, or a steady drag would show nothing.
+    Refinements take turns, and run only while no new job waits.
+    """
+
+    def __init__(self, deliver: Callable[[Hashable, object], None]) -> None:
+        """`deliver` is called on the worker's thread with each result, or with the exception that ended a job."""
+        self._deliver = deliver
+        self._new: dict[Hashable, Job] = {}
+        self._refining: dict[Hashable, Job] = {}
+        self._current: Hashable | None = None
+        self._dropped = False
+        self._closed = False
+        self._changed = Condition()
+        self._thread = Thread(target=self._run, name="engine", daemon=True)
+        self._thread.start()
+
+    @property
+    def idle(self) -> bool:
+        with self._changed:
+            return not self._new and not self._refining and self._current is None
+
+    def submit(self, key: Hashable, job: Job, urgent: bool = True) -> None:
+        """A job that is not urgent runs like a refinement from the start."""
+        with self._changed:
+            self._stop_refining(key)
+            (self._new if urgent else self._refining)[key] = job
+            self._changed.notify()
+
+    def cancel(self, key: Hashable) -> None:
+        with self._changed:
+            self._stop_refining(key)
+            self._new.pop(key, None)
+
+    def close(self) -> None:
+        """Returns once the slice of work in hand is done."""
+        with self._changed:
+            self._closed = True
+            self._changed.notify()
+        self._thread.join()
+
+    def _stop_refining(self, key: Hashable) -> None:
+        self._refining.pop(key, None)
+        self._dropped |= key == self._current
+
+    def _run(self) -> None:
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._closed or self._new or self._refining)
+                if self._closed:
+                    return
+                is_new = bool(self._new)
+                queue = self._new or self._refining
+                key = self._current = next(iter(queue))
+                job, self._dropped = queue.pop(key), False
+            unfinished = self._advance(key, job, is_new)
+            with self._changed:
+                if unfinished and not self._dropped:
+                    self._refining[key] = job
+                self._current = None
+
+    def _advance(self, key: Hashable, job: Job, to_a_result: bool) -> bool:
+        try:
+            while (result := next(job)) is None:
+                if self._closed or not to_a_result:
+                    return True
+        except StopIteration:
+            return False
+        except Exception as error:
+            self._deliver(key, error)
+            return False
+        self._deliver(key, result)
+        return True

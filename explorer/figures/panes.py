@@ -1,0 +1,138 @@
+"""The far sides of a 3-D plot's box, with their grid, and its three labelled axes."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from explorer.arrays import Floats
+from explorer.figures.marks import Axis, Curve, Mark, Polygons, Space, Text
+from explorer.figures.projection import Projection, Rect
+from explorer.figures.themes import Theme
+from explorer.figures.ticks import ticks
+from explorer.figures.typesetting import LINE, bounds, elided, width_of
+
+UNIT = np.eye(3)
+
+
+@dataclass(frozen=True, eq=False)
+class Ruler:
+    """An axis along an edge of the box, in pixels."""
+
+    name: str
+    ends: Floats
+    outward: Floats
+    """The unit vector across it that points away from the box."""
+    shares: Floats
+    """Where its ticks are: 0 at the low end, 1 at the high."""
+    labels: list[str]
+
+    @property
+    def length(self) -> float:
+        return float(np.linalg.norm(self.ends[1] - self.ends[0]))
+
+    @property
+    def places(self) -> Floats:
+        return self.ends[0] + self.shares[:, None] * (self.ends[1] - self.ends[0])
+
+
+def panes(space: Space, projection: Projection, theme: Theme, size: float, window: Rect) -> list[Mark]:
+    """Flat marks, with text of the given size that stays within the window."""
+    rulers = [_ruler(axis, k, projection, size) for k, axis in enumerate((space.x, space.y, space.z))]
+    faces, grid = [], []
+    for k in range(3):
+        far = UNIT[k] * (-0.5 if projection.turn[2, k] >= 0 else 0.5)
+        i, j = (k + 1) % 3, (k + 2) % 3
+        faces.append(far + np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) @ UNIT[[i, j]] / 2)
+        for marked, other in ((i, j), (j, i)):
+            shares = np.union1d(rulers[marked].shares.round(6), [0, 1])
+            middles = far + (shares[:, None] - 0.5) * UNIT[marked]
+            grid.append(np.stack([middles - UNIT[other] / 2, middles + UNIT[other] / 2], axis=1))
+    corners, lines = (
+        projection.to_pixels(points * projection.sides)[..., :2]
+        for points in (np.array(faces), np.concatenate(grid))
+    )
+    # An axis seen end on has no room for anything.
+    seen = [ruler for ruler in rulers if ruler.length > 2 * size]
+    strokes = [ruler.ends[None] for ruler in rulers]
+    strokes += [np.stack([r.places, r.places + 0.3 * size * r.outward], axis=1) for r in seen]
+    return [
+        Polygons(corners, theme.panel),
+        _segments(lines, theme.rule),
+        _segments(np.concatenate(strokes), theme.muted + "b0"),
+        *_lettering(seen, theme, size, window),
+    ]
+
+
+def _segments(ends: Floats, colour: str) -> Curve:
+    lifted = np.concatenate([ends, np.full((len(ends), 1, 2), np.nan)], axis=1)
+    return Curve(lifted.reshape(-1, 2), colour, 1)
+
+
+def _ruler(axis: Axis, k: int, projection: Projection, size: float) -> Ruler:
+    """x and y run along the lower outline of the box, and z up its left side."""
+    right, down, front = projection.turn
+    if k == 2:
+        edge = np.append(np.where(right[:2] + 1e-6 * front[:2] > 0, -0.5, 0.5), 0)
+    else:
+        other = 1 - k
+        lower = down[other] + 1e-6 * front[other] + 1e-9 * right[other]
+        edge = UNIT[other] * (0.5 if lower > 0 else -0.5) - UNIT[2] / 2
+    ends = projection.to_pixels((edge + np.outer([-0.5, 0.5], UNIT[k])) * projection.sides)[:, :2]
+    run = ends[1] - ends[0]
+    length = max(float(np.linalg.norm(run)), 1e-9)
+    outward = np.array([-run[1], run[0]]) / length
+    if outward @ (ends.mean(axis=0) - projection.middle[:2]) < 0:
+        outward = -outward
+    low, high = axis.range
+    for most in range(int(np.clip(length / (1.9 * size), 3, 8)), 0, -1):
+        marked = ticks(low, high, most)
+        shares = np.array([(value - low) / (high - low) if high > low else 0.5 for value, _ in marked])
+        if len(marked) < 2:
+            break
+        across, down_by = np.abs(run) * (shares[1] - shares[0])
+        if across > max(width_of(label, size) for _, label in marked) + size / 2 or down_by > 1.5 * size:
+            break
+    return Ruler(axis.label, ends, outward, shares, [label for _, label in marked])
+
+
+def _lettering(rulers: list[Ruler], theme: Theme, size: float, window: Rect) -> list[Text]:
+    """Names, then tick labels. Whatever would collide with one before it, or leave the window, is left out."""
+    names, numbers = [], []
+    for ruler in rulers:
+        labels = [
+            _beside(Text(tuple(at), label, theme.muted, size), ruler.outward, 0.45 * size)
+            for at, label in zip(ruler.places, ruler.labels, strict=True)
+        ]
+        numbers += labels
+        if ruler.name:
+            names.append(_name(ruler, labels, theme, size, window))
+    kept: dict[Text, Rect] = {}
+    for text in names + numbers:
+        box = bounds(text)
+        if window.holds(box) and not any(box.meets(other) for other in kept.values()):
+            kept[text] = box
+    return list(kept)
+
+
+def _name(ruler: Ruler, labels: list[Text], theme: Theme, size: float, window: Rect) -> Text:
+    upright = abs(ruler.outward[0]) > 0.97 and len(ruler.name) > 2
+    name = elided(ruler.name, size + 1, 0.9 * window.height if upright else 0.4 * window.width)
+    text = Text(tuple(ruler.ends.mean(axis=0)), name, theme.ink, size + 1, angle=90 * upright)
+    depth = max((2 * _half_depth(label, ruler.outward) for label in labels), default=0)
+    text = _beside(text, ruler.outward, depth + 0.6 * size)
+    # A name that overhangs the window slides back in, unless zooming has carried it far out.
+    box, (x, y) = bounds(text), text.at
+    dx = max(window.left + 1 - box.left, 0) + min(window.right - 1 - box.right, 0)
+    dy = max(window.top + 1 - box.top, 0) + min(window.bottom - 1 - box.bottom, 0)
+    near = abs(dx) < box.width + 2 * size and abs(dy) < box.height + LINE * size
+    return replace(text, at=(x + dx, y + dy)) if near else text
+
+
+def _beside(text: Text, outward: Floats, gap: float) -> Text:
+    """The text, moved so that it keeps a gap from the line through its place."""
+    return replace(text, at=tuple(text.at + outward * (gap + _half_depth(text, outward))))
+
+
+def _half_depth(text: Text, direction: Floats) -> float:
+    box = bounds(text)
+    return float(np.hypot(box.width * direction[0], box.height * direction[1])) / 2

@@ -1,0 +1,107 @@
+"""Sums of units that each change only inside a small box of the grid.
+
+Outside its box a unit is constant along each axis. So its differences, taken along every axis in turn,
+are zero but for the box and the grid's first row and column. Scattering those, and summing cumulatively
+along every axis, gives the sum of all units at the cost of their boxes.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from math import prod
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from explorer.arrays import Floats, Ints
+
+CHUNK = 1 << 15
+"""How many numbers to work on at once, to stay in the processor's cache."""
+SPARE = 20_000
+"""A batch costs about as much as this many needless values."""
+
+Units: TypeAlias = "Ints | slice"
+Pick: TypeAlias = Callable[[Floats], Floats]
+"""Takes a batch from an array whose last axis runs over the units, shaped to broadcast with coordinates."""
+
+
+class Window(NamedTuple):
+    """Each unit's run of samples along one axis."""
+
+    first: Ints
+    size: Ints
+
+
+def window(axis: Floats, low: Floats, high: Floats) -> Window:
+    """From a sample below `low` to one above `high`, as far as the ascending axis reaches."""
+    n, slack = len(axis), 0.01
+    low, high = np.fmax(low, axis[0]), np.fmin(high, axis[-1])
+    spacing = (axis[-1] - axis[0]) / max(n - 1, 1)
+    # On an even axis, arithmetic is many times quicker than searching.
+    if n < 16 * len(low) and np.abs(axis - axis[0] - spacing * np.arange(n)).max() < spacing * slack / 2:
+        first = ((low - axis[0]) / spacing - slack).clip(0, n - 1).astype(int)
+        last = ((high - axis[0]) / spacing + (1 + slack)).clip(0, n - 1).astype(int)
+    else:
+        first = np.maximum(axis.searchsorted(low) - 1, 0)
+        last = np.minimum(axis.searchsorted(high, "right"), n - 1)
+    return Window(first, last - first + 1)
+
+
+def sum_in_boxes(
+    axes: Sequence[Floats], windows: Sequence[Window], heights: Floats, values: Callable[..., Floats]
+) -> Floats:
+    """Σₖ heights[:, k] · unitₖ on the grid, shape (sums, len(axes[0]), …).
+
+    `values(pick, *coordinates)` gives a batch of units on their boxes, in a new array.
+    """
+    shape = [len(axis) for axis in axes]
+    total = np.zeros((len(heights), prod(shape)))
+    for units, box in _batches([w.size for w in windows], np.arange(heights.shape[1])):
+        count = len(heights[0, units])
+        # NumPy is quick only along a long last axis, so the units go last unless they are few.
+        lead = int(count < box[-1])
+        along_units = (-1, *[1] * len(box)) if lead else (*[1] * len(box), -1)
+
+        def pick(array: Floats, units: Units = units, along: tuple[int, ...] = along_units) -> Floats:
+            return array[..., units].reshape(*array.shape[:-1], *along)
+
+        coordinates, places = [], []
+        for d, (axis, w, size) in enumerate(zip(axes, windows, box, strict=True)):
+            offsets = np.arange(size).reshape(-1, *[1] * (len(box) - d - lead))
+            samples = np.minimum(w.first[units], len(axis) - size).reshape(along_units) + offsets
+            coordinates.append(axis.take(samples))
+            samples.swapaxes(0, d + lead)[0] = 0  # a box's first value holds from the edge of the grid
+            places.append(samples * prod(shape[d + 1 :]))
+        changes = values(pick, *coordinates)
+        for d in range(len(box)):
+            changes = _differences(changes, d + lead)
+        index = sum(places[1:], places[0]).ravel()
+        for row, height in zip(total, pick(heights), strict=True):
+            np.add.at(row, index, (changes * height).ravel())
+    total = total.reshape(-1, *shape)
+    for d in range(len(shape)):
+        np.cumsum(total, axis=d + 1, out=total)
+    return total
+
+
+def _differences(values: Floats, axis: int) -> Floats:
+    """As np.diff with a zero prepended, in one pass over flat memory."""
+    flat, step = values.ravel(), prod(values.shape[axis + 1 :])
+    result = np.empty(values.shape)
+    np.subtract(flat[step:], flat[:-step], out=result.ravel()[step:])
+    result.swapaxes(0, axis)[0] = values.swapaxes(0, axis)[0]
+    return result
+
+
+def _batches(sizes: list[Ints], units: Ints) -> Iterator[tuple[Units, list[int]]]:
+    """Cache-sized sets of units with much the same box, and the box that holds each of theirs."""
+    box, means = [int(size.max()) for size in sizes], [size.sum() / len(units) for size in sizes]
+    if len(units) * (prod(box) - 1.4 * prod(means)) > SPARE:
+        d = int(np.argmax(np.divide(box, means)))
+        large = sizes[d] > (means[d] + box[d]) / 2
+        for part in np.flatnonzero(large), np.flatnonzero(~large):
+            yield from _batches([size[part] for size in sizes], units[part])
+        return
+    count = max(1, CHUNK // prod(box))
+    for start in range(0, len(units), count):
+        batch = units[start : start + count]
+        unbroken = batch[-1] - batch[0] < len(batch)
+        yield slice(batch[0], batch[-1] + 1) if unbroken else batch, box

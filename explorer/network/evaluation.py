@@ -1,0 +1,118 @@
+"""Runs a plan: the fast sums a block of the grid at a time, and the other units in cache-sized chunks."""
+
+from collections.abc import Sequence
+from itertools import product
+from math import prod
+
+import numpy as np
+
+from explorer.arrays import Floats, Ints
+from explorer.network.groups import Group
+from explorer.network.plan import Stage, plan
+from explorer.network.steps import Plane
+
+BLOCK = 1 << 20
+"""How many values of the grid are held at once, besides the result."""
+CHUNK = 1 << 16
+"""How many values of units are held at once, if that leaves a fair number of points."""
+DIAGONAL = 256
+MANY_UNITS = 3000
+
+
+@np.errstate(all="ignore")
+def on_grid(groups: Sequence[Group], neurons: Ints, axes: list[Floats], activated: bool = True) -> Floats:
+    """Shape (len(axes[0]), …, len(neurons))."""
+    shape = [len(axis) for axis in axes]
+    varying = [d for d, size in enumerate(shape) if size != 1]
+    origin = np.array([axis[0] if len(axis) == 1 else 0.0 for axis in axes])
+    stages = plan(groups, neurons, Plane(groups[0], varying, origin) if len(varying) in (1, 2) else None)
+    lines = [axes[d] for d in varying] + [np.zeros(1)] * (2 - len(varying))
+    result = np.empty((*map(len, lines), len(neurons)))
+    inputs = _inputs(groups, stages)
+    room = BLOCK // max(1, len(inputs) // 2, sum(len(stage.units) for stage in stages if stage.sums))
+    for block in _blocks(result.shape[:-1], room):
+        part = [line[piece] for line, piece in zip(lines, block, strict=True)]
+        out = result[block]
+        points = np.empty((len(inputs), *out.shape[:-1]))
+        coordinates = dict(zip(varying, np.ix_(*part), strict=False))
+        for row, index in enumerate(inputs):
+            points[row] = coordinates.get(int(index), origin[index])
+        count = prod(out.shape[:-1])
+        sums = {stage.id: _fast_sums(stage, part).reshape(-1, count) for stage in stages if stage.sums}
+        _plain(stages, groups[0].id, points.reshape(-1, count), sums, activated, out.reshape(count, -1))
+    return result.reshape(*shape, len(neurons))
+
+
+@np.errstate(all="ignore")
+def at_points(groups: Sequence[Group], neurons: Ints, points: Floats) -> Floats:
+    """Shape (n, inputs) → (n, len(neurons))."""
+    n, inputs = points.shape
+    if inputs == 1:
+        return on_grid(groups, neurons, [points[:, 0]])
+    worth_it = inputs == 2 and n >= 32 and sum(group.size for group in groups) > MANY_UNITS
+    stages = plan(groups, neurons, Plane(groups[0], [0, 1], np.zeros(2)) if worth_it else None)
+    result, needed = np.empty((n, len(neurons))), _inputs(groups, stages)
+    rows = BLOCK // max(1, inputs, sum(len(stage.units) for stage in stages if stage.sums))
+    for start in range(0, n, rows):
+        part = points[start : start + rows].T
+        sums = {stage.id: _scattered_sums(stage, part) for stage in stages if stage.sums}
+        _plain(stages, groups[0].id, part[needed], sums, True, result[start : start + rows])
+    return result
+
+
+def _inputs(groups: Sequence[Group], stages: list[Stage]) -> Ints:
+    return stages[0].units if stages and stages[0].id == groups[0].id else np.empty(0, int)
+
+
+def _blocks(shape: tuple[int, ...], room: int) -> list[tuple[slice, ...]]:
+    """Pieces of the grid with at most `room` points, each unbroken in memory."""
+    steps = [max(1, room // max(1, prod(shape[d + 1 :]))) for d in range(len(shape))]
+    pieces = [[slice(i, i + step) for i in range(0, n, step)] for n, step in zip(shape, steps, strict=True)]
+    return list(product(*pieces))
+
+
+def _fast_sums(stage: Stage, axes: Sequence[Floats]) -> Floats:
+    """On two axes in any order: shape (units, len(x), len(y))."""
+    for d, axis in enumerate(axes):
+        if (axis[1:] < axis[:-1]).any():
+            ascending, back = np.unique(axis, return_inverse=True)
+            return _fast_sums(stage, [*axes[:d], ascending, *axes[d + 1 :]]).take(back, axis=d + 1)
+    first, *others = (part.on_grid(axes) for part in stage.sums)
+    return np.broadcast_to(sum(others, first), (len(stage.units), *map(len, axes)))
+
+
+def _scattered_sums(stage: Stage, points: Floats) -> Floats:
+    """At points of shape (2, n), picked from the grids that their coordinates span."""
+    (xs, i), (ys, j) = (np.unique(row, return_inverse=True) for row in points)
+    if len(xs) * len(ys) <= max(DIAGONAL**2, min(64 * len(i), 4 * BLOCK // len(stage.units))):
+        return _fast_sums(stage, [xs, ys])[:, i, j]
+    total = np.empty((len(stage.units), len(i)))
+    for half in np.array_split(np.argsort(i if len(xs) > len(ys) else j), 2):
+        total[:, half] = _scattered_sums(stage, points[:, half])
+    return total
+
+
+def _plain(
+    stages: list[Stage], inputs: int, points: Floats, sums: dict[int, Floats], activated: bool, out: Floats
+) -> None:
+    """Every unit of the stages at every point. Values are shaped (units, points), and `out` the other way."""
+    units = 1 + sum(len(stage.units) for stage in stages)
+    count = max(CHUNK // units, min(64, 4 * BLOCK // units), 1)
+    for start in range(0, len(out), count):
+        chunk, values = slice(start, start + count), dict[int, Floats]()
+        for stage in stages:
+            if stage.id == inputs:
+                z = points[:, chunk]
+            else:
+                terms = [weights @ values[source] for source, weights in stage.feeds]
+                z = terms.pop(0) if terms else np.zeros((len(stage.units), len(out[chunk])))
+                for term in terms:
+                    z += term
+                if stage.sums:
+                    z += sums[stage.id][:, chunk]
+                z += stage.bias[:, None]
+            if len(stage.rows) and not activated:
+                out[chunk, stage.columns] = z[stage.rows].T
+            z = values[stage.id] = stage.activation.overwrite(z)
+            if len(stage.rows) and activated:
+                out[chunk, stage.columns] = z[stage.rows].T

@@ -1,0 +1,163 @@
+"""Small widgets that several panels use."""
+
+import re
+from math import exp, log
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent
+from PySide6.QtWidgets import QGridLayout, QLabel, QLineEdit, QSlider, QStyle, QWidget
+
+from explorer.constructions.parameters import Parameter
+from explorer.errors import InputError
+from explorer.figures.ticks import short
+from explorer.targets.domain import number
+
+POSITIONS = 1000
+
+
+def label(text: str = "", kind: str = "", wrap: bool = False) -> QLabel:
+    """A label that never reads its text as HTML. `kind` picks a look from the style sheet."""
+    widget = QLabel(text, wordWrap=wrap, textFormat=Qt.TextFormat.PlainText)
+    widget.setObjectName(kind)
+    return widget
+
+
+def text_box(name: str, tip: str = "") -> QLineEdit:
+    box = QLineEdit()
+    box.setAccessibleName(name)
+    box.setToolTip(tip)
+    return box
+
+
+def typed(value: float) -> str:
+    """A number as it goes in a box: short, and read back exactly."""
+    return repr(float(value)).removesuffix(".0").replace("-", "−")
+
+
+class Message(QLabel):
+    """Says what is wrong, beside the field that caused it. Takes no room while there is nothing to say."""
+
+    def __init__(self) -> None:
+        super().__init__(wordWrap=True, textFormat=Qt.TextFormat.PlainText)
+        self.setObjectName("message")
+        self._field: QWidget | None = None
+        self.hide()
+
+    def say(self, text: str = "", field: QWidget | None = None) -> None:
+        if text == self.text() and field is self._field:
+            return
+        for widget, wrong in ((self._field, False), (field, True)):
+            if widget:
+                widget.setProperty("wrong", wrong)
+                widget.style().polish(widget)
+        self._field = field
+        self.setText(text)
+        self.setVisible(bool(text))
+
+
+class _Slider(QSlider):
+    stepped = Signal(int)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        # Take the handle to the pointer first, so that a press anywhere starts a drag.
+        handle = 16
+        x = round(event.position().x())
+        centre = QStyle.sliderPositionFromValue(0, POSITIONS, self.value(), self.width() - handle) + handle // 2
+        if event.button() == Qt.MouseButton.LeftButton and abs(x - centre) > handle // 2 - 1:
+            self.setSliderDown(True)
+            self.setValue(QStyle.sliderValueFromPosition(0, POSITIONS, x - handle // 2, self.width() - handle))
+        super().mousePressEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        self.setSliderDown(False)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        ways = {Qt.Key.Key_Right: 1, Qt.Key.Key_Up: 1, Qt.Key.Key_Left: -1, Qt.Key.Key_Down: -1}
+        if way := ways.get(Qt.Key(event.key())):
+            self.stepped.emit(way)
+        else:
+            super().keyPressEvent(event)
+
+
+class NumberSlider(QWidget):
+    """A parameter's name, a slider and a box to type in."""
+
+    moved = Signal(object, bool)
+    """The new value, and whether it is being dragged."""
+    released = Signal()
+
+    def __init__(self, parameter: Parameter, whole: bool = False) -> None:
+        super().__init__()
+        self.parameter, self._whole = parameter, whole
+        self._value = parameter.low
+        self.slider = _Slider(Qt.Orientation.Horizontal, maximum=POSITIONS, singleStep=10, pageStep=100)
+        self.slider.setAccessibleName(parameter.label)
+        self.box = text_box(f"{parameter.label} value")
+        self.box.setFixedWidth(76)
+        self.box.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.note, self.message = label(kind="muted"), Message()
+        self.setToolTip(parameter.help)
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setVerticalSpacing(2)
+        grid.setColumnStretch(1, 1)
+        grid.addWidget(label(parameter.label), 0, 0)
+        grid.addWidget(self.note, 0, 1, Qt.AlignmentFlag.AlignRight)
+        grid.addWidget(self.box, 0, 2)
+        grid.addWidget(self.slider, 1, 0, 1, 3)
+        grid.addWidget(self.message, 2, 0, 1, 3)
+        self.slider.valueChanged.connect(self._slid)
+        self.slider.stepped.connect(self._step)
+        self.slider.sliderReleased.connect(self.released)
+        self.box.editingFinished.connect(self._typed)
+
+    def show_value(self, value: float, parameter: Parameter | None = None) -> None:
+        """Follows the document, without signalling."""
+        if value == self._value and self.box.text() and parameter in (None, self.parameter):
+            return
+        self._value, self.parameter = value, parameter or self.parameter
+        self.box.setText(f"{value:,}" if self._whole else typed(value))
+        self.message.say()
+        if not self.slider.isSliderDown():
+            self.slider.blockSignals(True)
+            self.slider.setValue(round(self._position(value)))
+            self.slider.blockSignals(False)
+
+    def _position(self, value: float) -> float:
+        p = self.parameter
+        value = min(max(value, p.low), p.high)
+        return POSITIONS * (log(value / p.low) / log(p.high / p.low) if p.log else (value - p.low) / (p.high - p.low))
+
+    def _at(self, position: float) -> float:
+        p, share = self.parameter, min(max(position / POSITIONS, 0), 1)
+        value = p.low * exp(share * log(p.high / p.low)) if p.log else p.low + share * (p.high - p.low)
+        value = min(max(float(f"{value:.3g}"), p.low), p.high)
+        return round(value) if self._whole else value
+
+    def _slid(self, position: int) -> None:
+        self.moved.emit(self._at(position), self.slider.isSliderDown())
+
+    def _step(self, way: int) -> None:
+        """An arrow key always changes the value, though a count's first steps lie far apart."""
+        value = self._at(self._position(self._value) + way * self.slider.singleStep())
+        if self._whole and value == self._value:
+            value = int(min(max(value + way, self.parameter.low), self.parameter.high))
+        self.moved.emit(value, False)
+
+    def _typed(self) -> None:
+        if not self.box.isModified():
+            return
+        p, text = self.parameter, self.box.text()
+        try:
+            # In a count, 10,000 and 10 000 can only mean ten thousand.
+            value = number(re.sub(r"(?<=\d)[,\s](?=\d{3}\b)", "", text) if self._whole else text)
+            if not p.low <= value <= p.high or (self._whole and value % 1):
+                kind = "a whole number " * self._whole
+                raise InputError(f"{p.label} must be {kind}from {short(p.low, 6)} to {short(p.high, 6)}.")
+        except InputError as error:
+            self.message.say(str(error), self.box)
+        else:
+            self.message.say()
+            self.box.setModified(False)
+            self.moved.emit(int(value) if self._whole else float(value), False)

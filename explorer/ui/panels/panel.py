@@ -1,0 +1,121 @@
+"""What all docks share: a header, and for those that show results, asking the worker for them."""
+
+from collections.abc import Callable
+from typing import ClassVar
+
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QDockWidget, QFrame, QHBoxLayout, QSizePolicy, QToolButton, QWidget
+
+from explorer.engine.jobs import Request, Result, Results, Study
+from explorer.ui.controls import label
+from explorer.ui.style import icon
+from explorer.ui.workspace import REST, Workspace
+
+
+class Panel(QDockWidget):
+    save_wanted = Signal(object)
+    copy_wanted = Signal(object)
+
+    def __init__(self, title: str, workspace: Workspace, body: QWidget) -> None:
+        super().__init__(title)
+        self.workspace, self.body = workspace, body
+        self.setObjectName(title)
+        self.setAccessibleName(f"{title} panel")
+        self.setWidget(body)
+        self._icons: dict[QToolButton, str] = {}
+        self._theme = workspace.theme
+        self.badge = label(kind="badge")
+        self.badge.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        header = QFrame()
+        header.setObjectName("header")
+        self._header = QHBoxLayout(header)
+        self._header.setContentsMargins(10, 3, 4, 3)
+        self._header.setSpacing(0)
+        self._header.addWidget(label(title, "title"))
+        self._header.addSpacing(10)
+        self._header.addWidget(self.badge, 1)
+        self.setTitleBarWidget(header)
+        self.add_button("close", "Close", self.close)
+        self.add_button("dock-window", "Float or dock", lambda: self.setFloating(not self.isFloating()))
+        workspace.changed.connect(self._follow_theme)
+
+    def add_button(self, picture: str, name: str, act: Callable[[], object]) -> QToolButton:
+        """Puts a button in the header, to the left of those already there."""
+        button = QToolButton(toolTip=name, focusPolicy=Qt.FocusPolicy.TabFocus)
+        button.setAccessibleName(f"{name}: {self.windowTitle()}")
+        button.setIcon(icon(picture, self._theme))
+        button.setIconSize(QSize(16, 16))
+        button.clicked.connect(lambda: act())
+        self._icons[button] = picture
+        self._header.insertWidget(3, button)
+        return button
+
+    def picture(self) -> QImage:
+        return self.body.grab().toImage()
+
+    def _follow_theme(self) -> None:
+        if self._theme is not self.workspace.theme:
+            self._theme = self.workspace.theme
+            for button, picture in self._icons.items():
+                button.setIcon(icon(picture, self._theme))
+
+
+class ResultPanel(Panel):
+    """While visible, keeps a job's newest result on show."""
+
+    PATIENCE: ClassVar[int] = 0
+    """Milliseconds between requests during a drag. Panels that wait leave more time to the plots."""
+
+    def __init__(self, title: str, workspace: Workspace, body: QWidget, job: Callable[[Request], Results]) -> None:
+        super().__init__(title, workspace, body)
+        self.result: Result | None = None
+        self._job = job
+        self._study: Study | None = None
+        self._seen = False
+        self._pause = QTimer(self, singleShot=True, interval=self.PATIENCE)
+        self._resized = QTimer(self, singleShot=True, interval=REST // 4)
+        self._resized.timeout.connect(self.refresh)
+        self.add_button("content-copy", "Copy picture", lambda: self.copy_wanted.emit(self))
+        self.add_button("image-outline", "Save picture", lambda: self.save_wanted.emit(self))
+        workspace.changed.connect(self.refresh)
+        self.visibilityChanged.connect(self._shown_or_hidden)
+        body.installEventFilter(self)
+
+    def request(self) -> Request:
+        workspace, live = self.workspace, self.workspace.live
+        size = (max(self.body.width(), 1), max(self.body.height(), 1))
+        # Once a network has been previewed, go straight to its exact picture.
+        preview = live or workspace.study is not self._study
+        ratio = self.body.devicePixelRatio()
+        return Request(workspace.scene, workspace.study, workspace.theme, size, ratio, preview, not live)
+
+    def refresh(self) -> None:
+        if not self._seen or not self.applies():
+            self.workspace.worker.cancel(self._receive)
+        elif not (self.workspace.live and self._pause.isActive()):
+            if self.PATIENCE:
+                self._pause.start()
+            request = self.request()
+            self._study = request.study
+            self.workspace.worker.submit(self._receive, self._job(request))
+
+    def applies(self) -> bool:
+        return True
+
+    def show_result(self, result: Result) -> None:
+        raise NotImplementedError
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.DevicePixelRatioChange):
+            self._resized.start()
+        return False
+
+    def _shown_or_hidden(self, visible: bool) -> None:
+        self._seen = visible
+        self.refresh()
+
+    def _receive(self, result: Result) -> None:
+        self.result = result
+        self.badge.setText("preview" * result.preview)
+        self.show_result(result)

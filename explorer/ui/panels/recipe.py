@@ -1,0 +1,90 @@
+"""Controls for a recipe, made from its declared parameters."""
+
+import dataclasses
+from functools import partial
+
+from msgspec.structs import replace
+from PySide6.QtWidgets import QButtonGroup, QCheckBox, QHBoxLayout, QSizePolicy, QToolButton, QVBoxLayout, QWidget
+
+from explorer.constructions.parameters import Parameter, declared
+from explorer.constructions.towers import Towers
+from explorer.ui.controls import Message, NumberSlider, label
+from explorer.ui.workspace import Workspace
+
+
+class Choice(QWidget):
+    """A row of buttons, of which one is down."""
+
+    def __init__(self, parameter: Parameter, choices: tuple[str, ...]) -> None:
+        super().__init__(toolTip=parameter.help)
+        self.choices, self.buttons = choices, QButtonGroup(self)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.setSpacing(4)
+        row.addWidget(label(parameter.label), 1)
+        for index, choice in enumerate(choices):
+            button = QToolButton(text=choice.capitalize(), checkable=True, objectName="choice")
+            button.setAccessibleName(choice.capitalize())
+            button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+            self.buttons.addButton(button, index)
+            row.addWidget(button, 1)
+
+
+class RecipeControls(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.message = Message()
+        self.controls: dict[str, NumberSlider | QCheckBox | Choice] = {}
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(8)
+        column.addWidget(label("Network of towers", "heading"))
+        for name, (kind, parameter) in declared(Towers).items():
+            self.controls[name] = self._control(name, kind, parameter)
+            column.addWidget(self.controls[name])
+        column.addWidget(self.message)
+        workspace.changed.connect(self._follow)
+        workspace.refused.connect(lambda origin, text: self.message.say(text if origin is self else ""))
+
+    def _control(self, name: str, kind: object, parameter: Parameter) -> NumberSlider | QCheckBox | Choice:
+        change = partial(self._change, name)
+        if isinstance(kind, tuple):
+            choice = Choice(parameter, kind)
+            choice.buttons.idClicked.connect(lambda index: change(kind[index]))
+            return choice
+        if kind is bool:
+            switch = QCheckBox(parameter.label, toolTip=parameter.help, accessibleName=parameter.label)
+            switch.clicked.connect(lambda: change(switch.isChecked()))
+            return switch
+        slider = NumberSlider(parameter, whole=kind is int)
+        slider.moved.connect(change)
+        slider.released.connect(self._workspace.settle)
+        return slider
+
+    def _change(self, name: str, value: object, live: bool = False) -> None:
+        scene = self._workspace.scene
+        if recipe := scene.model.recipe:
+            self._workspace.edit(scene.with_recipe(replace(recipe, **{name: value})), self, live)
+
+    def _follow(self) -> None:
+        scene = self._workspace.scene
+        recipe, inputs = scene.model.recipe, len(scene.domain)
+        self.setVisible(recipe is not None)
+        if not recipe:
+            return
+        if not self._workspace.refusing:
+            self.message.say()
+        for name, (_, parameter) in declared(Towers).items():
+            control, value = self.controls[name], getattr(recipe, name)
+            control.setVisible(parameter.inputs in (None, inputs))
+            if isinstance(control, Choice):
+                control.buttons.button(control.choices.index(value)).setChecked(True)
+            elif isinstance(control, QCheckBox):
+                control.setChecked(value)
+            elif name == "count":
+                control.show_value(value, dataclasses.replace(parameter, high=recipe.most(inputs)))
+                control.note.setText(f"{value**2:,} in all · per axis" if inputs == 2 else "")
+            else:
+                control.show_value(value)
+        self.controls["steepness"].setEnabled(not recipe.hard)

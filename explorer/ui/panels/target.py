@@ -1,0 +1,185 @@
+"""The target's controls: the gallery, the formula and its domain."""
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QImage, QPixmap
+from PySide6.QtWidgets import QComboBox, QGridLayout, QLabel, QLineEdit, QSizePolicy, QVBoxLayout, QWidget
+
+from explorer.arrays import Domain
+from explorer.engine.worker import Job
+from explorer.errors import InputError
+from explorer.figures.marks import Pixels
+from explorer.figures.typeset import typeset
+from explorer.targets.domain import as_domain, number
+from explorer.targets.formula import Formula
+from explorer.targets.gallery import gallery
+from explorer.ui.controls import Message, label, text_box, typed
+from explorer.ui.workspace import Workspace
+
+TYPING_PAUSE = 600
+"""Milliseconds without a key, after which a formula that can be read is applied."""
+
+
+class TargetControls(QWidget):
+    """What is typed stays in its box until it works, while the document keeps the last target that did."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._shown: tuple[Formula | None, Domain] | None = None
+        self._typed: tuple[Formula | None, Domain] | None = None
+        self.gallery = QComboBox(placeholderText="Choose from the gallery…", maxVisibleItems=30)
+        self.gallery.setAccessibleName("Gallery")
+        self.gallery.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        for example in gallery():
+            self.gallery.addItem(f"{example.name}  ·  {len(example.domain)}-D")
+        self.formula = text_box("Formula", "A function of x, or of x and y, such as sin(2x) + x²")
+        self.formula.setPlaceholderText("sin(2x) + cos(x) + x")
+        self.reading, self.message = _Reading(workspace), Message()
+        self._intervals = QGridLayout()
+        self._rows: list[tuple[QLineEdit, QLabel, QLineEdit]] = []
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        for widget in (label("Target", "heading"), self.gallery, self.formula, self.reading):
+            column.addWidget(widget)
+        column.addLayout(self._intervals)
+        column.addWidget(self.message)
+
+        self._pause = QTimer(self, singleShot=True, interval=TYPING_PAUSE)
+        self._pause.timeout.connect(lambda: self._apply(finished=False))
+        self.formula.textEdited.connect(lambda: self._pause.start())
+        self.formula.editingFinished.connect(self._apply)
+        self.gallery.activated.connect(self._choose)
+        workspace.changed.connect(self._follow)
+        workspace.refused.connect(self._refused)
+        self._follow()
+
+    def _follow(self) -> None:
+        scene = self._workspace.scene
+        state = (scene.target, scene.domain)
+        if state == self._shown:
+            return
+        self._shown = state
+        known = [(example.formula, example.domain) for example in gallery()]
+        own = (scene.target.text if scene.target else "", scene.domain)
+        self.gallery.setCurrentIndex(known.index(own) if own in known else -1)
+        if state == self._typed or self._workspace.refusing is self:
+            return
+        self._typed = None
+        self.message.say()
+        self.formula.setText(own[0])
+        self.formula.setCursorPosition(0)
+        self.reading.show_formula(scene.target)
+        self._show_rows(scene.names)
+        for (low, _, high), interval in zip(self._rows, scene.domain, strict=False):
+            low.setText(typed(interval[0]))
+            high.setText(typed(interval[1]))
+            low.setCursorPosition(0)
+            high.setCursorPosition(0)
+
+    def _show_rows(self, names: tuple[str, ...]) -> None:
+        """One row for each input. A new one starts as a copy of the first."""
+        while len(self._rows) < len(names):
+            row = (text_box(""), label(), text_box(""))
+            for column, widget in enumerate(row):
+                self._intervals.addWidget(widget, len(self._rows), column)
+            for end in (0, 2):
+                box = row[end]
+                assert isinstance(box, QLineEdit)
+                box.setText(self._rows[0][end].text() if self._rows else "")
+                box.setAlignment(Qt.AlignmentFlag.AlignCenter)
+                box.editingFinished.connect(self._apply)
+            self.setTabOrder(self._rows[-1][2] if self._rows else self.formula, row[0])
+            self.setTabOrder(row[0], row[2])
+            self._rows.append(row)
+        for index, (low, between, high) in enumerate(self._rows):
+            for widget in (low, between, high):
+                widget.setVisible(index < len(names))
+            if index < len(names):
+                between.setText(f"≤  {names[index]}  ≤")
+                low.setAccessibleName(f"Lowest {names[index]}")
+                high.setAccessibleName(f"Highest {names[index]}")
+
+    def _apply(self, finished: bool = True) -> None:
+        self._pause.stop()
+        scene, field = self._workspace.scene, self.formula
+        try:
+            text = self.formula.text().strip()
+            target = Formula(text) if text or scene.model.recipe else None
+            inputs = scene.inputs_for(target)
+            self.reading.show_formula(target)
+            self._show_rows((target or Formula("0")).names(inputs))
+            domain: Domain = ()
+            for low, _, high in self._rows[:inputs]:
+                ends = []
+                for field in (low, high):
+                    ends.append(number(field.text()))
+                domain += as_domain([ends])
+        except InputError as error:
+            # Half a formula is no mistake while it is still being typed.
+            self.message.say(*((str(error), field) if finished else ()))
+            return
+        self.message.say()
+        self._typed = (target, domain)
+        if self._typed != self._shown:
+            self._workspace.edit(scene.with_target(target, domain), self)
+
+    def _choose(self, index: int) -> None:
+        example, scene = gallery()[index], self._workspace.scene
+        self._shown = self._typed = None
+        self._workspace.edit(scene.with_example(example), self)
+        self._follow()
+
+    def _refused(self, origin: object, message: str) -> None:
+        if origin is self:
+            self.message.say(message, self.formula)
+
+
+class _Reading(QLabel):
+    """The formula typeset, to show how it was read."""
+
+    SIZE = 19
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(alignment=Qt.AlignmentFlag.AlignCenter)
+        self.setAccessibleName("The formula as it was read")
+        self.setFixedHeight(52)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._workspace = workspace
+        self._formula: Formula | None = None
+        self._asked: object = None
+        workspace.changed.connect(self._refresh)
+
+    def show_formula(self, formula: Formula | None) -> None:
+        self._formula = formula
+        self._refresh()
+
+    def resizeEvent(self, _: object) -> None:
+        self._refresh()
+
+    def _refresh(self) -> None:
+        ratio = self.devicePixelRatio()
+        wanted = (self._formula, self._workspace.theme.ink, self.width() * ratio, self.height() * ratio)
+        if wanted != self._asked and self.isVisible():
+            self._asked = wanted
+            self._workspace.worker.submit(self._show, self._typeset(*wanted, self.SIZE * ratio), urgent=False)
+
+    def showEvent(self, _: object) -> None:
+        self._refresh()
+
+    @staticmethod
+    def _typeset(formula: Formula | None, ink: str, width: float, height: float, size: float) -> Job:
+        if not formula:
+            yield (None,)
+            return
+        pixels = typeset(formula.latex, size, ink)
+        fit = min(width / pixels.shape[1], height / pixels.shape[0])
+        yield (pixels if fit >= 1 else typeset(formula.latex, max(size * fit * 0.98, 3), ink),)
+
+    def _show(self, outcome: tuple[Pixels | None]) -> None:
+        (pixels,) = outcome
+        picture = QPixmap()
+        if pixels is not None:
+            rows, columns, _ = pixels.shape
+            picture = QPixmap(QImage(pixels.data, columns, rows, QImage.Format.Format_RGBA8888))
+            picture.setDevicePixelRatio(self.devicePixelRatio())
+        self.setPixmap(picture)

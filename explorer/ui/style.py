@@ -1,0 +1,73 @@
+"""How the widgets look in a theme."""
+
+from functools import lru_cache
+
+import qtawesome
+from PySide6.QtGui import QIcon, QPalette
+from PySide6.QtWidgets import QApplication
+
+from explorer.figures.themes import Theme
+from explorer.ui.painting import colour, font
+
+_SHEET = """
+QMainWindow::separator {{ background: {t.rule}; width: 3px; height: 3px; }}
+QMainWindow::separator:hover {{ background: {t.accent}; }}
+#header {{ background: {t.panel}; }}
+#header #title, #heading {{ font-weight: 600; }}
+#muted {{ color: {t.muted}; }}
+#message {{ color: {t.alert}; }}
+#badge {{ color: {t.muted}; font-style: italic; }}
+#figure {{ font-size: 20px; font-weight: 600; }}
+QLineEdit {{ background: {t.paper}; border: 1px solid {t.rule}; border-radius: 5px; padding: 4px 5px; }}
+QLineEdit:focus {{ border-color: {t.accent}; }}
+QLineEdit[wrong="true"] {{ border-color: {t.alert}; }}
+QLineEdit:disabled {{ background: {t.panel}; }}
+QToolButton {{ border: 1px solid transparent; border-radius: 5px; padding: 3px; }}
+QToolButton:hover {{ background: {t.rule}; }}
+QToolButton:focus {{ border-color: {t.accent}; }}
+QToolButton::menu-indicator {{ width: 0; }}
+QToolButton#choice {{ border-color: {t.rule}; background: {t.paper}; padding: 4px 8px; }}
+QToolButton#choice:focus {{ border-color: {t.ink}; }}
+QToolButton#choice:checked {{ background: {t.accent}; color: {t.paper}; }}
+QSlider {{ min-height: 22px; }}
+QSlider::groove:horizontal {{ height: 4px; border-radius: 2px; background: {t.rule}; }}
+QSlider::sub-page:horizontal {{ border-radius: 2px; background: {t.accent}; }}
+QSlider::handle:horizontal {{
+    width: 12px; margin: -6px 0; border: 2px solid {t.accent}; border-radius: 8px; background: {t.paper};
+}}
+QSlider::handle:horizontal:focus, QSlider::handle:horizontal:hover {{ background: {t.accent}; }}
+QSlider::sub-page:horizontal:disabled {{ background: {t.rule}; }}
+QSlider::handle:horizontal:disabled {{ border-color: {t.rule}; }}
+QMenuBar {{ border-bottom: 1px solid {t.rule}; }}
+QStatusBar {{ border-top: 1px solid {t.rule}; }}
+QStatusBar::item {{ border: none; }}
+"""
+
+
+def apply(theme: Theme) -> None:
+    application = QApplication.instance()
+    assert isinstance(application, QApplication)
+    role = QPalette.ColorRole
+    palette = QPalette(colour(theme.panel), colour(theme.panel))
+    for name, roles in (
+        (theme.paper, (role.Base, role.HighlightedText, role.ToolTipBase)),
+        (theme.panel, (role.AlternateBase,)),
+        (theme.ink, (role.Text, role.WindowText, role.ButtonText, role.ToolTipText)),
+        (theme.accent, (role.Highlight, role.Accent, role.Link)),
+        (theme.muted, (role.PlaceholderText,)),
+    ):
+        for each in roles:
+            palette.setColor(each, colour(name))
+    for each in (role.Text, role.WindowText, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, each, colour(theme.muted + "90"))
+    application.setStyleSheet("")
+    application.setStyle("Fusion")
+    application.setFont(font(13))
+    application.setPalette(palette)
+    application.setStyleSheet(_SHEET.format(t=theme))
+
+
+@lru_cache(maxsize=128)
+def icon(name: str, theme: Theme) -> QIcon:
+    """One of the Material Design icons."""
+    return qtawesome.icon(f"mdi6.{name}", color=theme.muted, color_active=theme.ink)

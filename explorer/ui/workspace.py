@@ -1,0 +1,147 @@
+"""The open document, and the way from a gesture to the worker and back."""
+
+import sys
+from collections.abc import Callable
+from copy import copy
+from typing import Any
+
+from msgspec.structs import replace
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+
+from explorer.document.document import Document, Scene
+from explorer.document.history import History
+from explorer.engine.jobs import Study
+from explorer.engine.worker import Job, Worker
+from explorer.errors import InputError
+from explorer.figures.themes import Theme
+
+REST = 250
+"""Milliseconds. A drag that pauses this long gets the exact picture."""
+
+
+class Workspace(QObject):
+    changed = Signal()
+    """The document or the theme changed, or a drag came to rest."""
+    refused = Signal(object, str)
+    """An edit was taken back: where it came from, and why."""
+    _delivered = Signal(object, object)
+
+    def __init__(self, document: Document, theme: Theme) -> None:
+        super().__init__()
+        self.theme = theme
+        self.live = False
+        """Whether a gesture is under way, so that previews will do."""
+        self.history = History(document)
+        self.study = Study(document.scene)
+        self._proven = copy(self.history)
+        """The history as it was when its scene was last known to work."""
+        self.refusing: object = None
+        """While an edit is being taken back, where it came from."""
+        self._origin: object = None
+        self._gesture: object = None
+        self._rest = QTimer(self, singleShot=True, interval=REST)
+        self._rest.timeout.connect(self._announce)
+        self._delivered.connect(self._receive, Qt.ConnectionType.QueuedConnection)
+        self.worker = Worker(self._delivered.emit)
+
+    @property
+    def document(self) -> Document:
+        return self.history.present
+
+    @property
+    def scene(self) -> Scene:
+        return self.document.scene
+
+    def open(self, document: Document) -> None:
+        self.history = History(document)
+        self._proven = copy(self.history)
+        self._gesture = None
+        self._announce()
+
+    def edit(self, scene: Scene, origin: object = None, live: bool = False) -> None:
+        """Changes the scene as one undo step, which a `live` edit keeps open until `settle`.
+
+        If the engine cannot work with the new scene, the edit is taken back and `refused` names `origin`.
+        """
+        if scene == self.scene:
+            return
+        document = replace(self.document, scene=scene)
+        if live and self._gesture is origin:
+            self.history.present = document
+        else:
+            self.history.push(document)
+        self._origin, self._gesture = origin, origin if live else None
+        self._announce(live)
+
+    def look(self, live: bool = False, redraw: bool = True, **changes: Any) -> None:
+        """Changes the view, which is no undo step."""
+        scene = replace(self.scene, view=replace(self.scene.view, **changes))
+        self.history.present = replace(self.document, scene=scene)
+        if redraw:
+            self._announce(live)
+
+    def settle(self) -> None:
+        """Ends a gesture."""
+        self._gesture = None
+        if self.live:
+            self._announce()
+
+    def undo(self) -> None:
+        if self.history.can_undo:
+            self._travel(self.history.undo)
+
+    def redo(self) -> None:
+        if self.history.can_redo:
+            self._travel(self.history.redo)
+
+    def set_theme(self, theme: Theme) -> None:
+        self.theme = theme
+        self._announce()
+
+    def _travel(self, move: Callable[[], None]) -> None:
+        """Moves through the history, and keeps the view where it still applies."""
+        before = self.scene
+        move()
+        view = self.scene.view if self.scene.domain != before.domain else before.view
+        scene = replace(self.scene, view=replace(view, camera=before.view.camera))
+        self.history.present = replace(self.document, scene=scene)
+        self._origin = self._gesture = None
+        self._announce()
+
+    def _announce(self, live: bool = False) -> None:
+        self.live = live
+        if live:
+            self._rest.start()
+        else:
+            self._rest.stop()
+        if not self.study.covers(self.scene):
+            self.study = Study(self.scene)
+            self.worker.submit(self._checked, self._check(copy(self.history)))
+        self.changed.emit()
+
+    @staticmethod
+    def _check(history: History) -> Job:
+        try:
+            _ = history.present.network
+        except InputError as error:
+            yield history, str(error)
+        else:
+            yield history, ""
+
+    def _checked(self, verdict: tuple[History, str]) -> None:
+        history, complaint = verdict
+        if not complaint:
+            self._proven = history
+        elif self.study.covers(history.present.scene):
+            origin = self.refusing = self._origin
+            self._travel(lambda: setattr(self, "history", copy(self._proven)))
+            self.refusing = None
+            self.refused.emit(origin, complaint)
+
+    def _receive(self, receiver: Callable[[Any], None], outcome: object) -> None:
+        """A job's key is the method that takes its results."""
+        if not isinstance(outcome, Exception):
+            receiver(outcome)
+        elif not isinstance(outcome, InputError):
+            sys.excepthook(type(outcome), outcome, outcome.__traceback__)
+        # Otherwise the scene is at fault. That fails every job alike, and `_checked` says so once.
