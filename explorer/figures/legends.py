@@ -1,0 +1,70 @@
+"""A plot's title, legend and colour bar, as flat marks in pixels."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from explorer.figures.marks import ColourScale, Curve, Image, Mark, Points, Polygons, Surface, Text
+from explorer.figures.projection import Rect
+from explorer.figures.themes import Theme
+from explorer.figures.ticks import ticks
+from explorer.figures.typesetting import LINE, elided, width_of
+
+
+def header(
+    title: str, marks: Sequence[Mark], theme: Theme, size: float, room: Rect
+) -> tuple[list[Mark], float]:
+    """The title, then the legend in as many rows as it needs; and where they end."""
+    drawn: list[Mark] = []
+    x, y, row = room.left, room.top + LINE * size / 2, LINE * size + 2
+    if title:
+        title = elided(title, size + 1, room.width)
+        drawn.append(Text((x, y), title, theme.ink, size + 1, (0, 0.5), bold=True))
+        x += width_of(title, size + 1) + 1.5 * size
+    key = 1.7 * size
+    entries = [
+        (mark, elided(mark.label, size, room.width - key))
+        for mark in marks
+        if not isinstance(mark, Image | Text) and mark.label
+    ]
+    widths = [key + width_of(label, size) for _, label in entries]
+    if title and entries and x + sum(widths) + size * (len(widths) - 1) > room.right:
+        x, y = room.left, y + row
+    for (mark, label), width in zip(entries, widths, strict=True):
+        if x > room.left and x + width > room.right:
+            x, y = room.left, y + row
+        drawn.append(_key(mark, Rect(x, y - 0.35 * size, x + key - 0.45 * size, y + 0.35 * size)))
+        drawn.append(Text((x + key, y), label, theme.muted, size, (0, 0.5)))
+        x += width + size
+    return drawn, round(y + row / 2) if drawn else 0
+
+
+def _key(mark: Curve | Points | Polygons | Surface, at: Rect) -> Mark:
+    """A sample of a mark, for the legend."""
+    x, y = (at.left + at.right) / 2, (at.top + at.bottom) / 2
+    match mark:
+        case Curve():
+            return replace(mark, points=np.array([[at.left, y], [at.right, y]]))
+        case Points():
+            return replace(mark, points=np.array([[x, y]]), size=min(mark.size, 1.2 * at.height))
+        case Polygons():
+            return replace(mark, corners=np.array(at)[[[[0, 1], [2, 1], [2, 3], [0, 3]]]])
+        case Surface():
+            return Image(mark.scale.table[None], (at.left, at.right), (at.top, at.bottom))
+
+
+def colour_bar(scale: ColourScale | None, theme: Theme, size: float, room: Rect) -> tuple[list[Mark], float]:
+    """A bar against the room's right side, and where the room that it leaves ends."""
+    if scale is None or not scale.low < scale.high:
+        return [], room.right
+    top, bottom = round(room.top + 0.2 * room.height), round(room.bottom - 0.2 * room.height)
+    marked = ticks(scale.low, scale.high, int(np.clip((bottom - top) / (2.4 * size), 3, 8)))
+    right = round(room.right - max((width_of(label, size) for _, label in marked), default=0) - 0.5 * size)
+    left = right - round(0.85 * size)
+    marks: list[Mark] = [Image(scale.table[:, None], (left, right), (bottom, top))]
+    for value, label in marked:
+        y = bottom + (top - bottom) * (value - scale.low) / (scale.high - scale.low)
+        marks.append(Curve(np.array([[right, y], [right + 0.25 * size, y]]), theme.muted, 1))
+        marks.append(Text((right + 0.5 * size, y), label, theme.muted, size, (0, 0.5)))
+    return marks, left - round(0.4 * size)
