@@ -13,7 +13,7 @@ from explorer.errors import InputError
 from explorer.network.network import Network
 from explorer.targets.domain import as_domain
 from explorer.targets.formula import Formula
-from explorer.targets.gallery import Example
+from explorer.targets.gallery import Example, gallery
 
 
 class Model(Struct, frozen=True):
@@ -78,9 +78,21 @@ class Document(Struct, frozen=True):
     def network(self) -> Network:
         return self.scene.network
 
+    def same_work(self, other: "Document") -> bool:
+        """Whether the two differ at most in how they are looked at."""
+        return replace(self, scene=replace(self.scene, view=other.scene.view)) == other
+
+
+def opening() -> Document:
+    """What the window shows at first."""
+    first = gallery()[0]
+    return Document(Scene(Formula(first.formula), first.domain, Model(Towers(first.count))))
+
 
 @lru_cache(maxsize=4)
-def _network(target: Formula | None, domain: Domain, recipe: Towers | None, network: Network | None) -> Network:
+def _network(
+    target: Formula | None, domain: Domain, recipe: Towers | None, network: Network | None
+) -> Network:
     as_domain(domain)
     if target:
         target.check(domain)

@@ -59,9 +59,9 @@ def write(document: Document, path: str | os.PathLike[str]) -> None:
             return name
 
         def link(source: int, w: Any) -> _Link:
-            if sparse.issparse(w):
-                return _Link(source, put(w.data, "<f8"), put(w.indices, "<i4"), put(w.indptr, "<i4"))
-            return _Link(source, put(w, "<f8"))
+            if isinstance(w, np.ndarray):
+                return _Link(source, put(w, "<f8"))
+            return _Link(source, put(w.data, "<f8"), put(w.indices, "<i4"), put(w.indptr, "<i4"))
 
         @cache
         def store(network: Network) -> list[_Group]:
@@ -91,7 +91,15 @@ def read(path: str | os.PathLike[str]) -> Document:
     except OSError as error:
         raise InputError(f"Cannot open {path}: {error.strerror or error}.") from error
     # RuntimeError is how zipfile refuses a password, and covers recursion and unknown compression too.
-    except (BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError, msgspec.MsgspecError) as error:
+    except (
+        BadZipFile,
+        zlib.error,
+        EOFError,
+        KeyError,
+        ValueError,
+        RuntimeError,
+        msgspec.MsgspecError,
+    ) as error:
         cause = error.args[0] if error.args else "it ends too soon"
         raise InputError(f"{name} is damaged, or is not an nn-explorer document: {cause}.") from error
     try:
@@ -118,7 +126,9 @@ def _document(archive: ZipFile, name: str) -> Document:
         values = array(stored.weights, "<f8")
         if not stored.starts:
             return Link(stored.source, values.reshape(shape))
-        weights = sparse.csc_array((values, array(stored.rows, "<i4"), array(stored.starts, "<i4")), shape, copy=True)
+        weights = sparse.csc_array(
+            (values, array(stored.rows, "<i4"), array(stored.starts, "<i4")), shape, copy=True
+        )
         weights.check_format()
         weights.sum_duplicates()
         return Link(stored.source, weights)
@@ -147,4 +157,6 @@ def _document(archive: ZipFile, name: str) -> Document:
             "Update nn-explorer to open it."
         )
     # The same network is often stored once for many scenes; its description is the key.
-    return msgspec.json.decode(text, type=_Contents, dec_hook=lambda _, v: network(msgspec.json.encode(v))).document
+    return msgspec.json.decode(
+        text, type=_Contents, dec_hook=lambda _, v: network(msgspec.json.encode(v))
+    ).document

@@ -93,9 +93,10 @@ def flat_job(request: Request) -> Results:
             line = profile(subject.network, scene.target, scene.window[0], columns, exact)
             draw, exact = partial(curves, profile=line), line.exact
         else:
-            width, height = (round(side * request.ratio) for side in arrangement(subject)[1])
-            shape = (max(width, PREVIEW), max(height, PREVIEW)) if exact else (PREVIEW, PREVIEW)
-            for image in field(subject.network, scene.target, scene.window, shape, exact, output=subject.output):
+            shape = (max(round(arrangement(subject)[1] * request.ratio) * exact, PREVIEW),) * 2
+            for image in field(
+                subject.network, scene.target, scene.window, shape, exact, output=subject.output
+            ):
                 if image is None:
                     yield None
                 else:

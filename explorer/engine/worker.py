@@ -22,7 +22,7 @@ class Worker:
         self._refining: dict[Hashable, Job] = {}
         self._current: Hashable | None = None
         self._dropped = False
-        self._closed = False
+        self.closed = False
         self._changed = Condition()
         self._thread = Thread(target=self._run, name="engine", daemon=True)
         self._thread.start()
@@ -47,7 +47,7 @@ class Worker:
     def close(self) -> None:
         """Returns once the slice of work in hand is done."""
         with self._changed:
-            self._closed = True
+            self.closed = True
             self._changed.notify()
         self._thread.join()
 
@@ -58,8 +58,8 @@ class Worker:
     def _run(self) -> None:
         while True:
             with self._changed:
-                self._changed.wait_for(lambda: self._closed or self._new or self._refining)
-                if self._closed:
+                self._changed.wait_for(lambda: self.closed or self._new or self._refining)
+                if self.closed:
                     return
                 is_new = bool(self._new)
                 queue = self._new or self._refining
@@ -74,7 +74,7 @@ class Worker:
     def _advance(self, key: Hashable, job: Job, to_a_result: bool) -> bool:
         try:
             while (result := next(job)) is None:
-                if self._closed or not to_a_result:
+                if self.closed or not to_a_result:
                     return True
         except StopIteration:
             return False

@@ -24,6 +24,9 @@ def curves(subject: Subject, profile: Profile) -> Plots:
         marks += _marks(trace, theme.ink, 1.4, pixel, "" if k else "target")
     for k, trace in enumerate(profile.network):
         marks += _marks(trace, _colour(subject, k), 2.2, pixel, f"output {k + 1}" if several else "network")
+    if profile.residual and view.show_residual:
+        # Its key is always there, so that the plots stand still when the search ends.
+        marks.append(Points(np.empty((0, 2)), theme.alert, 11, "ring", "worst error"))
     plots = [Plot(tuple(marks), x, Axis("output", values), share=3)]
 
     if recipe and recipe.sigmoid_output:
@@ -45,7 +48,7 @@ def _residual(subject: Subject, profile: Profile, x: Axis) -> Plot:
         at, target = [error.at], subject.scene.target
         assert target
         signed = (subject.network(at) - target(at))[0, error.output]
-        marks.append(Points(np.array([[error.at[0], signed]]), subject.theme.alert, 11, "ring", "worst error"))
+        marks.append(Points(np.array([[error.at[0], signed]]), subject.theme.alert, 11, "ring"))
     return Plot(tuple(marks), x, Axis("residual", (-1.25 * reach, 1.25 * reach)), share=1.2)
 
 

@@ -45,7 +45,9 @@ def _links(subject: Subject, layout: Layout, lit: Collection[int]) -> list[Mark]
         np.column_stack([bright, width, np.sign(layout.weights).astype(int)]), axis=0, return_inverse=True
     )
     return [
-        Curve(paths[style == k].reshape(-1, 2), colours[sign + 1] + ("d0" if strong else "38"), _WIDTHS[thick])
+        Curve(
+            paths[style == k].reshape(-1, 2), colours[sign + 1] + ("d0" if strong else "38"), _WIDTHS[thick]
+        )
         for k, (strong, thick, sign) in enumerate(styles)
     ]
 

@@ -59,7 +59,8 @@ def lay_out(network: Network, lit: Collection[int] = ()) -> Layout:
                     gaps.append((x, y + GAP / 2, int(skip)))
                     y += GAP
 
-    ends, weights = [np.empty((0, 2), int)], [np.empty(0)]
+    ends = [np.empty((0, 2), int)]
+    weights: list[Floats] = [np.empty(0)]
     for group in network.groups:
         for link in group.links:
             rows, units, values = _entries(link.weights, shown[link.source], shown[group.id])
@@ -80,7 +81,9 @@ def _columns(network: Network) -> list[list[Group]]:
     """Each group one column after the last that feeds it, and the outputs at the end."""
     depths: dict[int, int] = {}
     for group in network.groups:
-        depths[group.id] = max((depths[link.source] + 1 for link in group.links), default=group.role != "input")
+        depths[group.id] = max(
+            (depths[link.source] + 1 for link in group.links), default=group.role != "input"
+        )
     last = 1 + max(depths[group.id] for group in network.groups if group.role != "output")
     columns: dict[int, list[Group]] = {}
     for group in network.groups:
@@ -99,15 +102,18 @@ def _shown(network: Network, lit: Collection[int]) -> dict[int, Ints]:
         else:
             places = np.searchsorted(group.neurons, list(lit)).clip(max=group.size - 1)
             chosen = places[group.neurons[places] == list(lit)].tolist()[:MOST_SHOWN]
-            last, few = group.size - 1, bool(chosen or feeding[group.id])
-            chosen += [0, last] if few else [0, 1, 2, 3, last - 1, last]
+            # The middle ones, since the outermost steps of towers stand outside the domain.
+            middle = [] if chosen or feeding[group.id] else range(group.size // 2 - 2, group.size // 2 + 2)
+            chosen += [0, *middle, group.size - 1]
             if len(chosen) <= 2:
                 chosen += list(dict.fromkeys(feeding[group.id]))[: MOST_SHOWN - 2]
         shown[group.id] = np.unique(np.array(chosen, int))
         for link in group.links:
-            if sparse.issparse(w := link.weights):
+            if not isinstance(w := link.weights, np.ndarray):
                 for unit in shown[group.id]:
-                    feeding[link.source] += w.indices[w.indptr[unit] : w.indptr[unit + 1]][:MOST_SHOWN].tolist()
+                    feeding[link.source] += w.indices[w.indptr[unit] : w.indptr[unit + 1]][
+                        :MOST_SHOWN
+                    ].tolist()
     return shown
 
 

@@ -59,12 +59,22 @@ def colour_bar(scale: ColourScale | None, theme: Theme, size: float, room: Rect)
     if scale is None or not scale.low < scale.high:
         return [], room.right
     top, bottom = round(room.top + 0.2 * room.height), round(room.bottom - 0.2 * room.height)
-    marked = ticks(scale.low, scale.high, int(np.clip((bottom - top) / (2.4 * size), 3, 8)))
-    right = round(room.right - max((width_of(label, size) for _, label in marked), default=0) - 0.5 * size)
-    left = right - round(0.85 * size)
+    widest = max((width_of(label, size) for _, label in _bar_ticks(scale, size, bottom - top)), default=0)
+    left = round(room.right - widest - 1.35 * size)
+    return bar_at(scale, theme, size, left, top, bottom), left - round(0.4 * size)
+
+
+def bar_at(
+    scale: ColourScale, theme: Theme, size: float, left: float, top: float, bottom: float
+) -> list[Mark]:
+    right = left + round(0.85 * size)
     marks: list[Mark] = [Image(scale.table[:, None], (left, right), (bottom, top))]
-    for value, label in marked:
+    for value, label in _bar_ticks(scale, size, bottom - top):
         y = bottom + (top - bottom) * (value - scale.low) / (scale.high - scale.low)
         marks.append(Curve(np.array([[right, y], [right + 0.25 * size, y]]), theme.muted, 1))
         marks.append(Text((right + 0.5 * size, y), label, theme.muted, size, (0, 0.5)))
-    return marks, left - round(0.4 * size)
+    return marks
+
+
+def _bar_ticks(scale: ColourScale, size: float, height: float) -> list[tuple[float, str]]:
+    return ticks(scale.low, scale.high, int(np.clip(height / (2.4 * size), 3, 8)))

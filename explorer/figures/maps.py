@@ -11,17 +11,17 @@ FEWEST_PIXELS = 9
 """Towers that are at least this wide are outlined."""
 
 
-def arrangement(subject: Subject) -> tuple[int, tuple[int, int]]:
-    """The number of columns that makes the maps largest, and about how many pixels each then has."""
+def arrangement(subject: Subject) -> tuple[int, int]:
+    """The number of columns that makes the maps largest, and about how many pixels a side then has."""
     view, (width, height) = subject.scene.view, subject.size
     count = 1 + bool(subject.scene.target) * (view.show_target + view.show_residual)
-    rooms = {n: (max(width // n - 70, 32), max(height // -(-count // n) - 60, 32)) for n in range(count, 0, -1)}
-    return max(rooms.items(), key=lambda item: min(item[1]))
+    sides = {n: max(min(width // n - 55, height // -(-count // n) - 60), 32) for n in range(count, 0, -1)}
+    return max(sides.items(), key=lambda item: item[1])
 
 
 def maps(subject: Subject, field: Field) -> Plots:
     theme, view, window = subject.theme, subject.scene.view, subject.scene.window
-    columns, room = arrangement(subject)
+    columns, side = arrangement(subject)
     target = None if field.target is None else extent(field.target)
     scale = theme.scale(*covering(target, extent(field.network)))
     lit: list[Mark] = [Curve(outline(box), theme.lit)] if (box := subject.picked_footprint) else []
@@ -30,17 +30,19 @@ def maps(subject: Subject, field: Field) -> Plots:
         pixels = colours(values.T)
         pixels[~np.isfinite(values.T)] = 0
         marks = (Image(pixels, window[0], window[1]), *over, *lit)
-        return Plot(marks, subject.axis(0), subject.axis(1), title, colours if bar else None)
+        return Plot(marks, subject.axis(0), subject.axis(1), title, colours if bar else None, square=True)
 
     plots = []
     if field.target is not None and view.show_target:
         plots.append(heat_map("Target", field.target, scale, bar=columns == 1))
-    plots.append(heat_map("Network", field.network, scale, *_cells(subject, min(room))))
+    plots.append(heat_map("Network", field.network, scale, *_cells(subject, side)))
     if field.residual is not None and view.show_residual:
         error = subject.error
         here = error and error.output == subject.output
         worst = [Points(np.array([error.at]), theme.alert, 12, "ring")] if error and here else []
-        plots.append(heat_map("Residual", field.residual, theme.scale(*symmetric(extent(field.residual))), *worst))
+        plots.append(
+            heat_map("Residual", field.residual, theme.scale(*symmetric(extent(field.residual))), *worst)
+        )
     return Plots(tuple(plots), columns)
 
 

@@ -118,7 +118,8 @@ class Plot:
     scale: ColourScale | None = None
     """Shown as a colour bar."""
     share: float = 1
-    """Of the figure's room, relative to its other plots."""
+    """Of the figure's height, relative to the plots above and below it."""
+    square: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -42,7 +42,7 @@ class Subject:
 
 def extent(*arrays: Floats) -> Interval:
     """The least and the greatest finite value."""
-    finite = np.concatenate([array[np.isfinite(array)] for array in arrays] or [[]])
+    finite = np.concatenate([np.empty(0), *(array[np.isfinite(array)] for array in arrays)])
     return (float(finite.min()), float(finite.max())) if finite.size else (0.0, 0.0)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from math import exp, log
+from typing import TypeVar
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
@@ -13,6 +14,7 @@ from explorer.figures.ticks import short
 from explorer.targets.domain import number
 
 POSITIONS = 1000
+W = TypeVar("W", bound=QWidget)
 
 
 def label(text: str = "", kind: str = "", wrap: bool = False) -> QLabel:
@@ -22,11 +24,14 @@ def label(text: str = "", kind: str = "", wrap: bool = False) -> QLabel:
     return widget
 
 
+def named(widget: W, name: str, tip: str = "") -> W:
+    widget.setAccessibleName(name)
+    widget.setToolTip(tip)
+    return widget
+
+
 def text_box(name: str, tip: str = "") -> QLineEdit:
-    box = QLineEdit()
-    box.setAccessibleName(name)
-    box.setToolTip(tip)
-    return box
+    return named(QLineEdit(), name, tip)
 
 
 def typed(value: float) -> str:
@@ -62,10 +67,14 @@ class _Slider(QSlider):
         # Take the handle to the pointer first, so that a press anywhere starts a drag.
         handle = 16
         x = round(event.position().x())
-        centre = QStyle.sliderPositionFromValue(0, POSITIONS, self.value(), self.width() - handle) + handle // 2
+        centre = (
+            QStyle.sliderPositionFromValue(0, POSITIONS, self.value(), self.width() - handle) + handle // 2
+        )
         if event.button() == Qt.MouseButton.LeftButton and abs(x - centre) > handle // 2 - 1:
             self.setSliderDown(True)
-            self.setValue(QStyle.sliderValueFromPosition(0, POSITIONS, x - handle // 2, self.width() - handle))
+            self.setValue(
+                QStyle.sliderValueFromPosition(0, POSITIONS, x - handle // 2, self.width() - handle)
+            )
         super().mousePressEvent(event)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -127,7 +136,9 @@ class NumberSlider(QWidget):
     def _position(self, value: float) -> float:
         p = self.parameter
         value = min(max(value, p.low), p.high)
-        return POSITIONS * (log(value / p.low) / log(p.high / p.low) if p.log else (value - p.low) / (p.high - p.low))
+        return POSITIONS * (
+            log(value / p.low) / log(p.high / p.low) if p.log else (value - p.low) / (p.high - p.low)
+        )
 
     def _at(self, position: float) -> float:
         p, share = self.parameter, min(max(position / POSITIONS, 0), 1)

@@ -30,6 +30,10 @@ def font(size: float, bold: bool = False) -> QFont:
     return result
 
 
+def placing(gain: Floats, offset: Floats) -> QTransform:
+    return QTransform(gain[0], 0, 0, gain[1], offset[0], offset[1])
+
+
 def paint(painter: QPainter, marks: Iterable[Mark], to_pixels: QTransform, zoom: float = 1) -> None:
     """Draws marks whose positions `to_pixels` scales and shifts, and whose sizes `zoom` scales."""
     gain = np.array([to_pixels.m11(), to_pixels.m22()])
@@ -61,6 +65,8 @@ def _curve(painter: QPainter, mark: Curve, points: Floats, zoom: float) -> None:
         painter.setPen(pen)
         painter.drawPath(functions.arrayToQPath(points[:, 0], points[:, 1], connect="finite"))
         return
+    if pen.color().alpha() < 255:
+        pen.setCapStyle(Qt.PenCapStyle.FlatCap)  # Overlapping ends would show as beads.
     # Separate segments draw many times faster than one thick antialiased path.
     segments = np.hstack([points[:-1], points[1:]])
     segments = segments[np.isfinite(segments).all(axis=1)]

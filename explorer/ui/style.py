@@ -7,6 +7,7 @@ from PySide6.QtGui import QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
 from explorer.figures.themes import Theme
+from explorer.resources import RESOURCES
 from explorer.ui.painting import colour, font
 
 _SHEET = """
@@ -14,6 +15,7 @@ QMainWindow::separator {{ background: {t.rule}; width: 3px; height: 3px; }}
 QMainWindow::separator:hover {{ background: {t.accent}; }}
 #header {{ background: {t.panel}; }}
 #header #title, #heading {{ font-weight: 600; }}
+#banner {{ background: {t.paper}; border: none; border-bottom: 1px solid {t.rule}; padding: 4px 10px; }}
 #muted {{ color: {t.muted}; }}
 #message {{ color: {t.alert}; }}
 #badge {{ color: {t.muted}; font-style: italic; }}
@@ -29,6 +31,11 @@ QToolButton::menu-indicator {{ width: 0; }}
 QToolButton#choice {{ border-color: {t.rule}; background: {t.paper}; padding: 4px 8px; }}
 QToolButton#choice:focus {{ border-color: {t.ink}; }}
 QToolButton#choice:checked {{ background: {t.accent}; color: {t.paper}; }}
+QCheckBox::indicator {{ width: 13px; height: 13px; border: 1px solid {t.muted}; border-radius: 4px; }}
+QCheckBox::indicator:unchecked {{ background: {t.paper}; }}
+QCheckBox::indicator:checked {{ background: {t.accent}; border-color: {t.accent}; image: url("{tick}"); }}
+QCheckBox::indicator:focus {{ border-color: {t.ink}; }}
+QCheckBox::indicator:disabled {{ background: {t.rule}; border-color: {t.rule}; }}
 QSlider {{ min-height: 22px; }}
 QSlider::groove:horizontal {{ height: 4px; border-radius: 2px; background: {t.rule}; }}
 QSlider::sub-page:horizontal {{ border-radius: 2px; background: {t.accent}; }}
@@ -64,7 +71,7 @@ def apply(theme: Theme) -> None:
     application.setStyle("Fusion")
     application.setFont(font(13))
     application.setPalette(palette)
-    application.setStyleSheet(_SHEET.format(t=theme))
+    application.setStyleSheet(_SHEET.format(t=theme, tick=(RESOURCES / "tick.svg").as_posix()))
 
 
 @lru_cache(maxsize=128)

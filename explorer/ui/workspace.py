@@ -31,6 +31,8 @@ class Workspace(QObject):
         self.theme = theme
         self.live = False
         """Whether a gesture is under way, so that previews will do."""
+        self.openings = 0
+        """Counts the documents opened, so that late news of an earlier one can be told apart."""
         self.history = History(document)
         self.study = Study(document.scene)
         self._proven = copy(self.history)
@@ -55,6 +57,7 @@ class Workspace(QObject):
     def open(self, document: Document) -> None:
         self.history = History(document)
         self._proven = copy(self.history)
+        self.openings += 1
         self._gesture = None
         self._announce()
 

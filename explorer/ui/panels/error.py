@@ -45,9 +45,15 @@ class ErrorPanel(ResultPanel):
 
     def show_result(self, result: Result) -> None:
         network, error, names = result.value, result.detail, result.request.scene.names
-        errors = ["≈ " * result.preview + short(value) for value in (error.worst, error.rms)] if error else "––"
+        errors = (
+            ["≈ " * result.preview + short(value) for value in (error.worst, error.rms)] if error else "––"
+        )
         texts = [*errors, f"{network.hidden_units:,}", f"{network.parameter_count:,}"]
         for figure, text in zip(self.figures.values(), texts, strict=True):
             figure.setText(text)
-        place = ", ".join(f"{name} = {short(x, 4)}" for name, x in zip(names, error.at, strict=True)) if error else ""
+        place = (
+            ", ".join(f"{name} = {short(x, 4)}" for name, x in zip(names, error.at, strict=True))
+            if error
+            else ""
+        )
         self.place.setText(f"○ at {place}" if error and error.final else " ")

@@ -8,7 +8,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QDockWidget, QFrame, QHBoxLayout, QSizePolicy, QToolButton, QWidget
 
 from explorer.engine.jobs import Request, Result, Results, Study
-from explorer.ui.controls import label
+from explorer.ui.controls import label, named
 from explorer.ui.style import icon
 from explorer.ui.workspace import REST, Workspace
 
@@ -25,8 +25,8 @@ class Panel(QDockWidget):
         self.setWidget(body)
         self._icons: dict[QToolButton, str] = {}
         self._theme = workspace.theme
-        self.badge = label(kind="badge")
-        self.badge.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.badge, self.readout = label(kind="badge"), named(label(), f"{title} readout")
+        self.readout.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         header = QFrame()
         header.setObjectName("header")
         self._header = QHBoxLayout(header)
@@ -34,7 +34,8 @@ class Panel(QDockWidget):
         self._header.setSpacing(0)
         self._header.addWidget(label(title, "title"))
         self._header.addSpacing(10)
-        self._header.addWidget(self.badge, 1)
+        self._header.addWidget(self.badge)
+        self._header.addWidget(self.readout, 1)
         self.setTitleBarWidget(header)
         self.add_button("close", "Close", self.close)
         self.add_button("dock-window", "Float or dock", lambda: self.setFloating(not self.isFloating()))
@@ -42,13 +43,13 @@ class Panel(QDockWidget):
 
     def add_button(self, picture: str, name: str, act: Callable[[], object]) -> QToolButton:
         """Puts a button in the header, to the left of those already there."""
-        button = QToolButton(toolTip=name, focusPolicy=Qt.FocusPolicy.TabFocus)
-        button.setAccessibleName(f"{name}: {self.windowTitle()}")
+        button = named(QToolButton(), f"{name}: {self.windowTitle()}", name)
+        button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         button.setIcon(icon(picture, self._theme))
         button.setIconSize(QSize(16, 16))
         button.clicked.connect(lambda: act())
         self._icons[button] = picture
-        self._header.insertWidget(3, button)
+        self._header.insertWidget(4, button)
         return button
 
     def picture(self) -> QImage:
@@ -67,12 +68,14 @@ class ResultPanel(Panel):
     PATIENCE: ClassVar[int] = 0
     """Milliseconds between requests during a drag. Panels that wait leave more time to the plots."""
 
-    def __init__(self, title: str, workspace: Workspace, body: QWidget, job: Callable[[Request], Results]) -> None:
+    def __init__(
+        self, title: str, workspace: Workspace, body: QWidget, job: Callable[[Request], Results]
+    ) -> None:
         super().__init__(title, workspace, body)
         self.result: Result | None = None
         self._job = job
         self._study: Study | None = None
-        self._seen = False
+        self._seen = self._resting = False
         self._pause = QTimer(self, singleShot=True, interval=self.PATIENCE)
         self._resized = QTimer(self, singleShot=True, interval=REST // 4)
         self._resized.timeout.connect(self.refresh)
@@ -90,7 +93,23 @@ class ResultPanel(Panel):
         ratio = self.body.devicePixelRatio()
         return Request(workspace.scene, workspace.study, workspace.theme, size, ratio, preview, not live)
 
+    @property
+    def waiting(self) -> bool:
+        return self._resized.isActive()
+
+    def wake(self) -> None:
+        """Shows a panel that was put away only because it did not apply."""
+        if self._resting:
+            self._resting = False
+            self.show()
+
     def refresh(self) -> None:
+        self.toggleViewAction().setEnabled(self.applies())
+        if self.applies():
+            self.wake()
+        elif not self.isHidden():
+            self._resting = True
+            self.hide()
         if not self._seen or not self.applies():
             self.workspace.worker.cancel(self._receive)
         elif not (self.workspace.live and self._pause.isActive()):
@@ -113,9 +132,10 @@ class ResultPanel(Panel):
 
     def _shown_or_hidden(self, visible: bool) -> None:
         self._seen = visible
-        self.refresh()
+        # Not at once: Qt may be in the middle of laying out the docks.
+        self._resized.start()
 
     def _receive(self, result: Result) -> None:
         self.result = result
-        self.badge.setText("preview" * result.preview)
+        self.badge.setText("preview  " * result.preview)
         self.show_result(result)

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
-from explorer.ui.controls import label
+from explorer.ui.controls import label, named
 from explorer.ui.panels.panel import Panel
 from explorer.ui.panels.recipe import RecipeControls
 from explorer.ui.panels.target import TargetControls
@@ -25,10 +25,10 @@ class ViewControls(QWidget):
         self._switches: dict[str, QCheckBox] = {}
         row = QHBoxLayout()
         for name, (text, tip) in _SWITCHES.items():
-            switch = self._switches[name] = QCheckBox(text, toolTip=tip, accessibleName=f"Show {text.lower()}")
+            switch = self._switches[name] = named(QCheckBox(text), f"Show {text.lower()}", tip)
             switch.clicked.connect(partial(self._switch, name))
             row.addWidget(switch)
-        self._output = QComboBox(accessibleName="Output shown")
+        self._output = named(QComboBox(), "Output shown")
         self._output.activated.connect(lambda index: workspace.look(output=index))
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
@@ -62,7 +62,8 @@ class ParametersPanel(Panel):
         for section in (self.target, self.recipe, ViewControls(workspace)):
             column.addWidget(section)
         column.addStretch()
-        scroller = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        scroller = QScrollArea(widgetResizable=True)
+        scroller.setFrameShape(QFrame.Shape.NoFrame)
         scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scroller.setMinimumSize(QSize(276, 120))

@@ -4,11 +4,19 @@ import dataclasses
 from functools import partial
 
 from msgspec.structs import replace
-from PySide6.QtWidgets import QButtonGroup, QCheckBox, QHBoxLayout, QSizePolicy, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QButtonGroup,
+    QCheckBox,
+    QHBoxLayout,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from explorer.constructions.parameters import Parameter, declared
 from explorer.constructions.towers import Towers
-from explorer.ui.controls import Message, NumberSlider, label
+from explorer.ui.controls import Message, NumberSlider, label, named
 from explorer.ui.workspace import Workspace
 
 
@@ -23,8 +31,10 @@ class Choice(QWidget):
         row.setSpacing(4)
         row.addWidget(label(parameter.label), 1)
         for index, choice in enumerate(choices):
-            button = QToolButton(text=choice.capitalize(), checkable=True, objectName="choice")
-            button.setAccessibleName(choice.capitalize())
+            button = named(QToolButton(), choice.capitalize(), parameter.help)
+            button.setText(choice.capitalize())
+            button.setCheckable(True)
+            button.setObjectName("choice")
             button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
             self.buttons.addButton(button, index)
             row.addWidget(button, 1)
@@ -54,7 +64,7 @@ class RecipeControls(QWidget):
             choice.buttons.idClicked.connect(lambda index: change(kind[index]))
             return choice
         if kind is bool:
-            switch = QCheckBox(parameter.label, toolTip=parameter.help, accessibleName=parameter.label)
+            switch = named(QCheckBox(parameter.label), parameter.label, parameter.help)
             switch.clicked.connect(lambda: change(switch.isChecked()))
             return switch
         slider = NumberSlider(parameter, whole=kind is int)
@@ -84,7 +94,7 @@ class RecipeControls(QWidget):
                 control.setChecked(value)
             elif name == "count":
                 control.show_value(value, dataclasses.replace(parameter, high=recipe.most(inputs)))
-                control.note.setText(f"{value**2:,} in all · per axis" if inputs == 2 else "")
+                control.note.setText(f"{value}×{value} = {value**2:,}" if inputs == 2 else "")
             else:
                 control.show_value(value)
         self.controls["steepness"].setEnabled(not recipe.hard)

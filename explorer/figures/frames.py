@@ -1,0 +1,150 @@
+"""Where the plots of a figure go, and all that surrounds them as flat marks in pixels: grid, ticks, legend."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from explorer.arrays import Floats
+from explorer.figures.legends import bar_at, header
+from explorer.figures.marks import Axis, Curve, Mark, Plot, Plots, Points, Text
+from explorer.figures.projection import Rect
+from explorer.figures.themes import Theme
+from explorer.figures.ticks import ticks
+from explorer.figures.typesetting import LINE, elided, width_of
+
+Ticks = list[tuple[float, str]]
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """Draw `behind`; then the plot's marks, placed by `gain` and `offset` and cut to `window`; then `around`."""
+
+    plot: Plot
+    window: Rect
+    behind: tuple[Mark, ...]
+    around: tuple[Mark, ...]
+
+    @property
+    def gain(self) -> Floats:
+        (x0, x1), (y0, y1) = self.plot.x.range, self.plot.y.range
+        return np.array([self.window.width / (x1 - x0), -self.window.height / (y1 - y0)])
+
+    @property
+    def offset(self) -> Floats:
+        corner = np.array([self.plot.x.range[0], self.plot.y.range[0]])
+        return np.array([self.window.left, self.window.bottom]) - corner * self.gain
+
+
+def text_size(width: float, height: float) -> int:
+    return round(float(np.clip(9.5 + min(width / 1.3, 1.5 * height) / 160, 11, 18)))
+
+
+def frames(figure: Plots, theme: Theme, width: float, height: float, size: float = 0) -> list[Frame]:
+    """Plots in a row share the labels of their y axis, and those in a column the labels of their x axis."""
+    size = size or text_size(width, height)
+    pad, line = round(0.7 * size), LINE * size
+    rows = [figure.plots[k : k + figure.columns] for k in range(0, len(figure.plots), figure.columns)]
+    # Room for a few digits is always kept, so that the plots stand still while their labels change.
+    widest = max(_widest(ticks(*row[0].y.range, 8), size) for row in rows)
+    least = 2 if len(rows) == 1 else 4
+    left = pad + line + size * (0.5 + max(np.ceil(widest / size), least))
+    bars = [
+        max(_bar_width(plot, size) for plot in figure.plots[k :: figure.columns]) for k in range(len(rows[0]))
+    ]
+    across = (width - left - pad - sum(bars)) / len(bars)
+    heads = [max(_header(plot, theme, size, Rect(0, 0, across, height))[1] for plot in row) for row in rows]
+    heads = [head + 0.3 * size if head else pad for head in heads]
+    room = height - sum(heads) - 2 * line - 1.4 * pad
+    shares = np.array([row[0].share for row in rows])
+    downs = np.maximum(room * shares / shares.sum(), 8)
+    across, top = max(across, 8), 0.4 * pad
+    if figure.plots[0].square:
+        side = min(across, downs.min())
+        left, top = left + (across - side) * len(bars) / 2, top + (room - side * len(rows)) / 2
+        across, downs[:] = side, side
+
+    result: list[Frame] = []
+    for row, head, down in zip(rows, heads, downs, strict=True):
+        x = left
+        for column, (plot, bar) in enumerate(zip(row, bars, strict=False)):
+            window = Rect(
+                round(x), round(top + head), round(x) + round(across), round(top + head) + round(down)
+            )
+            lowest = len(result) + figure.columns >= len(figure.plots)
+            behind, around = _axes(plot, window, theme, size, lowest, left - pad - line if column == 0 else 0)
+            around += _header(plot, theme, size, Rect(window.left, top, window.right, height))[0]
+            if plot.scale:
+                around += bar_at(plot.scale, theme, size, window.right + pad, window.top, window.bottom)
+            result.append(_with_whole_rings(Frame(plot, window, tuple(behind), tuple(around))))
+            x += across + bar
+        top += head + down
+    return result
+
+
+def _with_whole_rings(frame: Frame) -> Frame:
+    """A ring often marks a place on the plot's edge, where it would be cut in half."""
+    plot, rings, others = frame.plot, list[Mark](), list[Mark]()
+    low, high = np.array([plot.x.range, plot.y.range]).T
+    for mark in plot.marks:
+        if isinstance(mark, Points) and mark.symbol == "ring":
+            inside = mark.points[((low <= mark.points) & (mark.points <= high)).all(axis=1)]
+            rings.append(replace(mark, points=inside * frame.gain + frame.offset))
+        else:
+            others.append(mark)
+    return replace(frame, plot=replace(plot, marks=tuple(others)), around=(*frame.around, *rings))
+
+
+def _widest(marked: Ticks, size: float) -> float:
+    return max((width_of(label, size) for _, label in marked), default=0)
+
+
+def _header(plot: Plot, theme: Theme, size: float, room: Rect) -> tuple[list[Mark], float]:
+    return header(plot.title, plot.marks, theme, size, room)
+
+
+def _bar_width(plot: Plot, size: float) -> float:
+    if not plot.scale:
+        return 1.1 * size
+    return 2.5 * size + max(
+        size * np.ceil(_widest(ticks(plot.scale.low, plot.scale.high, 5), size) / size), 2 * size
+    )
+
+
+def _along_x(axis: Axis, pixels: float, size: float) -> Ticks:
+    """As many as have room for their labels."""
+    for most in range(int(np.clip(pixels / (2.8 * size), 3, 12)), 0, -1):
+        marked = ticks(*axis.range, most)
+        step = (marked[1][0] - marked[0][0]) / (axis.range[1] - axis.range[0]) if len(marked) > 1 else 1
+        if _widest(marked, size) + size < step * pixels:
+            break
+    return marked
+
+
+def _axes(
+    plot: Plot, window: Rect, theme: Theme, size: float, lowest: bool, margin: float
+) -> tuple[list[Mark], list[Mark]]:
+    """The grid; and the border with its labels, those of y only if they are given a margin."""
+    left, top, right, bottom = window
+    along_x = _along_x(plot.x, window.width, size)
+    along_y = ticks(*plot.y.range, int(np.clip(window.height / (2 * size), 3, 8)))
+    xs = np.interp([value for value, _ in along_x], plot.x.range, (left, right))
+    ys = np.interp([value for value, _ in along_y], plot.y.range, (bottom, top))
+    # Lines through the middles of pixels are crisp.
+    lines = [[(x, top), (x, bottom), (np.nan, np.nan)] for x in np.floor(xs) + 0.5]
+    lines += [[(left, y), (right, y), (np.nan, np.nan)] for y in np.floor(ys) + 0.5]
+    border = np.array([(left, top), (right, top), (right, bottom), (left, bottom), (left, top)]) + 0.5
+    around: list[Mark] = [Curve(border, theme.rule, 1)]
+    if lowest:
+        for x, (_, label) in zip(xs, along_x, strict=True):
+            half = width_of(label, size) / 2 - 0.35 * size
+            x = min(max(x, left + half), right - half)
+            around.append(Text((x, bottom + 0.3 * size), label, theme.muted, size, (0.5, 0)))
+        at = ((left + right) / 2, bottom + (0.3 + LINE) * size)
+        around.append(Text(at, elided(plot.x.label, size, window.width), theme.ink, size, (0.5, 0)))
+    if margin:
+        for y, (_, label) in zip(ys, along_y, strict=True):
+            y = min(max(y, top + 0.3 * size), bottom - 0.3 * size)
+            around.append(Text((left - 0.4 * size, y), label, theme.muted, size, (1, 0.5)))
+        name = elided(plot.y.label, size, window.height + 2 * size)
+        around.append(Text((left - margin, (top + bottom) / 2), name, theme.ink, size, (0.5, 1), angle=90))
+    return [Curve(np.array(lines).reshape(-1, 2), theme.rule + "90", 1)], around

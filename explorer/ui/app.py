@@ -1,0 +1,63 @@
+"""Starting the application."""
+
+import gc
+import os
+import signal
+import sys
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer
+from PySide6.QtGui import QFontDatabase, QIcon
+from PySide6.QtWidgets import QApplication
+from threadpoolctl import threadpool_limits
+
+from explorer.errors import InputError
+from explorer.resources import FONTS, RESOURCES
+from explorer.ui.settings import home, settings
+from explorer.ui.window import Window
+
+
+def run(path: Path | None = None) -> int:
+    if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"} & set(os.environ):
+        raise InputError("The window needs a display, and there is none. For the commands, see --help.")
+    application = QApplication(["nn-explorer"])
+    window = open_window(home(), path)
+    # Qt's loop would never notice Ctrl+C. Unsaved work survives this, as it does any kill.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    status = application.exec()
+    window.leave()
+    return status
+
+
+def open_window(folder: Path, path: Path | None = None) -> Window:
+    """A window that keeps its settings in `folder`. The QApplication must exist."""
+    # With the defaults, a busy worker starves the window of the interpreter and of cores.
+    sys.setswitchinterval(0.0005)
+    threadpool_limits(1)
+    for font in FONTS:
+        QFontDatabase.addApplicationFont(str(font))
+    QApplication.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
+    window = Window(settings(folder))
+    window.workspace.changed.connect(_Collector(window).wake)
+    window.files.start(path)
+    window.show()
+    return window
+
+
+class _Collector(QObject):
+    """Collects garbage on the GUI thread, since the automatic collector could destroy Qt objects on any."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        gc.disable()
+        self._rounds = 0
+        self._timer = QTimer(self, singleShot=True, interval=1000)
+        self._timer.timeout.connect(self._collect)
+
+    def wake(self) -> None:
+        if not self._timer.isActive():
+            self._timer.start()
+
+    def _collect(self) -> None:
+        self._rounds += 1
+        gc.collect(1 if self._rounds % 60 else 2)

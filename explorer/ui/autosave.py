@@ -1,0 +1,74 @@
+"""A copy of unsaved work, which outlives a crash."""
+
+from functools import partial
+from pathlib import Path
+from uuid import uuid4
+
+from PySide6.QtCore import QLockFile
+
+from explorer.atomic import atomic_write
+from explorer.document import file
+from explorer.document.document import Document
+from explorer.errors import InputError
+from explorer.ui.chores import Chores
+
+
+class Autosave:
+    """Each window keeps one copy, under a lock. A copy whose lock can be taken was left by a dead process."""
+
+    def __init__(self, folder: Path, chores: Chores) -> None:
+        self._folder, self._chores = folder, chores
+        self._copy = folder / f"{uuid4().hex}.nnx"
+        self._lock = _lock_of(self._copy)
+
+    def keep(self, document: Document, origin: Path | None) -> None:
+        self._chores.run(partial(self._write, document, origin))
+
+    def discard(self) -> None:
+        self._chores.run(self._remove)
+
+    def recover(self, wanted: Path | None) -> tuple[Document, Path | None] | None:
+        """Takes over the newest abandoned copy, of the file `wanted` if one is given. Call it as a chore."""
+        for copy in sorted(self._folder.glob("*.nnx"), key=lambda path: -path.stat().st_mtime):
+            note, lock = copy.with_suffix(".txt"), _lock_of(copy)
+            text = note.read_text("utf-8", "surrogateescape") if note.exists() else ""
+            origin = Path(text) if text else None
+            if wanted in (None, origin) and lock.tryLock(0):
+                try:
+                    document = file.read(copy)
+                except InputError:
+                    # Left for a version that can read it.
+                    lock.unlock()
+                    continue
+                self._copy, self._lock = copy, lock
+                return document, origin
+        return None
+
+    def _write(self, document: Document, origin: Path | None) -> None:
+        try:
+            _ = document.network
+        except InputError:
+            return  # The workspace is about to take this edit back.
+        try:
+            self._folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(
+                f"Cannot keep a copy of unsaved work in {self._folder}: {error.strerror}."
+            ) from error
+        if not self._lock.isLocked():
+            self._lock.tryLock(0)
+        with atomic_write(self._copy.with_suffix(".txt")) as note:
+            note.write(str(origin or "").encode("utf-8", "surrogateescape"))
+        file.write(document, self._copy)
+
+    def _remove(self) -> None:
+        if self._lock.isLocked():
+            self._copy.unlink(missing_ok=True)
+            self._copy.with_suffix(".txt").unlink(missing_ok=True)
+            self._lock.unlock()
+
+
+def _lock_of(copy: Path) -> QLockFile:
+    lock = QLockFile(str(copy.with_suffix(".lock")))
+    lock.setStaleLockTime(0)  # Stale only once its process is gone, however old it is.
+    return lock

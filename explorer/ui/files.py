@@ -1,0 +1,160 @@
+"""The document's file: opening, saving, and never losing work."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QSettings, Qt, QTimer, Signal
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from explorer import api
+from explorer.document.document import Document
+from explorer.ui.autosave import Autosave
+from explorer.ui.chores import Chores
+from explorer.ui.workspace import Workspace
+
+AUTOSAVE = 1000
+"""Milliseconds from a change until a copy of it is kept."""
+MOST_RECENT = 10
+KIND = "nn-explorer documents (*.nnx)"
+
+Then = Callable[[], object]
+
+
+class Files(QObject):
+    changed = Signal()
+    """The path, or whether there is unsaved work."""
+    done = Signal(str)
+    recovered = Signal()
+
+    def __init__(self, window: QWidget, workspace: Workspace, chores: Chores, settings: QSettings) -> None:
+        super().__init__(window)
+        self.path: Path | None = None
+        self._window, self._workspace, self._chores, self._settings = window, workspace, chores, settings
+        self._saved: Document | None = workspace.document
+        self._kept: Document | None = None
+        self._autosave = Autosave(Path(settings.fileName()).parent / "unsaved", chores)
+        self._timer = QTimer(self, singleShot=True, interval=AUTOSAVE)
+        self._timer.timeout.connect(self._keep)
+        workspace.changed.connect(self._follow)
+
+    @property
+    def unsaved(self) -> bool:
+        return not (self._saved and self._workspace.document.same_work(self._saved))
+
+    @property
+    def name(self) -> str:
+        return self.path.name if self.path else "Untitled"
+
+    @property
+    def recent(self) -> list[Path]:
+        paths = self._settings.value("recent", [], list)
+        assert isinstance(paths, list)
+        return [Path(path) for path in paths]
+
+    def start(self, path: Path | None) -> None:
+        """Opens the file asked for. Work that a crash left unsaved comes first."""
+        path = path and path.resolve()
+
+        def begin(found: tuple[Document, Path | None] | None) -> None:
+            if found:
+                self._take(*found, saved=False)
+                self.recovered.emit()
+            elif path:
+                self.open(path)
+
+        self._chores.run(partial(self._autosave.recover, path), begin)
+
+    def new(self, document: Document) -> None:
+        self.when_safe(lambda: self._take(document, None))
+
+    def open(self, path: Path | None = None) -> None:
+        if path is None:
+            self._dialog("Open", KIND, self.open).open()
+            return
+        # Read first: a file that cannot be opened is no reason to ask about saving.
+        self._chores.run(partial(api.load, path), lambda new: self.when_safe(lambda: self._take(new, path)))
+
+    def save(self, then: Then = lambda: None) -> None:
+        if self.path:
+            self.save_to(self.path, then)
+        else:
+            self.save_as(then)
+
+    def save_as(self, then: Then = lambda: None) -> None:
+        self.ask_where("Save", KIND, f"{Path(self.name).stem}.nnx", lambda path: self.save_to(path, then))
+
+    def save_to(self, path: Path, then: Then = lambda: None) -> None:
+        document, opening = self._workspace.document, self._workspace.openings
+
+        def saved(_: None) -> None:
+            if opening == self._workspace.openings:
+                self.path, self._saved = path, document
+            self._remember(path)
+            self._follow()
+            self.done.emit(f"Saved {path}")
+            then()
+
+        self._chores.run(partial(api.save, document, path), saved)
+
+    def ask_where(self, title: str, kind: str, name: str, then: Callable[[Path], object]) -> None:
+        dialog = self._dialog(title, kind, then)
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setFileMode(QFileDialog.FileMode.AnyFile)
+        dialog.setDefaultSuffix(Path(name).suffix)
+        dialog.selectFile(name)
+        dialog.open()
+
+    def when_safe(self, then: Then) -> None:
+        """Goes on once unsaved work has been saved or given up."""
+        if not self.unsaved:
+            then()
+            return
+        choice = QMessageBox.StandardButton
+        box = QMessageBox(QMessageBox.Icon.Question, "Unsaved changes", "", parent=self._window)
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        box.setText(f"Save the changes to {self.name}?")
+        box.setStandardButtons(choice.Save | choice.Discard | choice.Cancel)
+        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        # Asked again after saving, in case of an edit while the file was being written.
+        box.button(choice.Save).clicked.connect(lambda: self.save(lambda: self.when_safe(then)))
+        box.button(choice.Discard).clicked.connect(lambda: QTimer.singleShot(0, self, then))
+        box.open()
+
+    def close(self) -> None:
+        self._timer.stop()
+        self._autosave.discard()
+
+    def _dialog(self, title: str, kind: str, then: Callable[[Path], object]) -> QFileDialog:
+        dialog = QFileDialog(self._window, title, str(self._settings.value("folder", "")), kind)
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.fileSelected.connect(lambda name: self._settings.setValue("folder", str(Path(name).parent)))
+        dialog.fileSelected.connect(lambda name: then(Path(name)))
+        return dialog
+
+    def _take(self, document: Document, path: Path | None, saved: bool = True) -> None:
+        self.path, self._saved = path, document if saved else None
+        self._kept = document
+        if path:
+            self._remember(path)
+        self._workspace.open(document)
+
+    def _remember(self, path: Path) -> None:
+        paths = dict.fromkeys([path.resolve(), *self.recent])
+        self._settings.setValue("recent", [str(each) for each in paths][:MOST_RECENT])
+
+    def _follow(self) -> None:
+        if not self.unsaved and self._kept:
+            self._kept = None
+            self._autosave.discard()
+        elif self.unsaved and not self._timer.isActive():
+            self._timer.start()
+        self.changed.emit()
+
+    def _keep(self) -> None:
+        document = self._workspace.document
+        # A drag is left in peace: its end, or its first pause, comes here again.
+        if self.unsaved and not self._workspace.live and not (self._kept and document.same_work(self._kept)):
+            self._kept = document
+            self._autosave.keep(document, self.path and self.path.resolve())

@@ -1,0 +1,123 @@
+"""The window's commands, as one table."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from explorer.document.document import opening
+from explorer.figures.themes import DARK, LIGHT
+
+if TYPE_CHECKING:
+    from explorer.ui.window import Window
+
+
+@dataclass(frozen=True)
+class Command:
+    text: str
+    keys: str
+    """Shortcuts, parted by "; "."""
+    run: Callable[[], object]
+    enabled: Callable[[], bool] | None = None
+    checked: Callable[[], bool] | None = None
+
+
+Entry = Command | QAction | QMenu | None
+"""None is a separator."""
+
+
+def _table(window: "Window") -> dict[str, list[Entry]]:
+    workspace, files = window.workspace, window.files
+    return {
+        "&File": [
+            Command("&New", "Ctrl+N", lambda: files.new(opening())),
+            Command("&Open…", "Ctrl+O", files.open),
+            _recent(window),
+            None,
+            Command("&Save", "Ctrl+S", files.save),
+            Command("Save &as…", "Ctrl+Shift+S", files.save_as),
+            None,
+            _pictures(window, "Save &picture of", window.save_picture),
+            _pictures(window, "&Copy picture of", window.copy_picture),
+            None,
+            Command("&Quit", "Ctrl+Q", window.close),
+        ],
+        "&Edit": [
+            Command("&Undo", "Ctrl+Z", workspace.undo, lambda: workspace.history.can_undo),
+            Command("&Redo", "Ctrl+Shift+Z; Ctrl+Y", workspace.redo, lambda: workspace.history.can_redo),
+        ],
+        "&View": [
+            *(panel.toggleViewAction() for panel in window.panels),
+            None,
+            Command("&Reset the layout", "", window.arrange),
+            Command(
+                "&Dark theme",
+                "Ctrl+T",
+                lambda: window.set_theme(LIGHT if workspace.theme is DARK else DARK),
+                checked=lambda: workspace.theme is DARK,
+            ),
+        ],
+    }
+
+
+def add_menus(window: "Window") -> None:
+    for title, entries in _table(window).items():
+        menu = window.menuBar().addMenu(title)
+        for entry in entries:
+            match entry:
+                case Command():
+                    menu.addAction(_action(window, entry))
+                case QAction():
+                    menu.addAction(entry)
+                case QMenu():
+                    menu.addMenu(entry)
+                case None:
+                    menu.addSeparator()
+
+
+def _action(window: "Window", command: Command) -> QAction:
+    action = QAction(command.text, window, checkable=command.checked is not None)
+    action.setShortcuts(QKeySequence.listFromString(command.keys))
+    action.triggered.connect(lambda: command.run())
+    # Floating panels are windows of their own, and the keys must work there too.
+    for panel in window.panels:
+        panel.addAction(action)
+    action.setShortcutContext(Qt.ShortcutContext.WindowShortcut)
+    if enabled := command.enabled:
+        window.workspace.changed.connect(lambda: action.setEnabled(enabled()))
+    if checked := command.checked:
+        window.workspace.changed.connect(lambda: action.setChecked(checked()))
+    return action
+
+
+def _recent(window: "Window") -> QMenu:
+    menu = QMenu("Open &recent", window)
+
+    def fill() -> None:
+        menu.clear()
+        for path in window.files.recent:
+            menu.addAction(
+                f"{path.name}  ·  {path.parent}".replace("&", "&&"), partial(window.files.open, path)
+            )
+        if menu.isEmpty():
+            menu.addAction("No files yet").setEnabled(False)
+
+    menu.aboutToShow.connect(fill)
+    return menu
+
+
+def _pictures(window: "Window", title: str, act: Callable[..., object]) -> QMenu:
+    menu = QMenu(title, window)
+
+    def fill() -> None:
+        menu.clear()
+        for panel in window.panels:
+            menu.addAction(panel.windowTitle(), partial(act, panel)).setEnabled(panel.isVisible())
+        menu.addAction("The whole window", partial(act, window))
+
+    menu.aboutToShow.connect(fill)
+    return menu

@@ -1,0 +1,104 @@
+"""The docks of the 2-D plot and the 3-D plot."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QWidget
+
+from explorer.arrays import Domain
+from explorer.engine.jobs import Request, Result, Results, flat_job, readout_job, solid_job
+from explorer.figures.ticks import short
+from explorer.ui.controls import named
+from explorer.ui.panels.panel import ResultPanel
+from explorer.ui.plot_view import PlotView
+from explorer.ui.space import SpaceView
+from explorer.ui.workspace import Workspace
+
+Point = tuple[float, ...]
+
+
+class _PlotPanel(ResultPanel):
+    """A plot over the inputs: hovering reads out values, and a click lights a tower."""
+
+    def __init__(
+        self, title: str, workspace: Workspace, body: QWidget, job: Callable[[Request], Results]
+    ) -> None:
+        super().__init__(title, workspace, body, job)
+        self._hovering = False
+
+    def _hover(self, point: Point | None) -> None:
+        inputs = len(self.workspace.scene.domain)
+        self._hovering = point is not None and len(point) >= inputs
+        if point and self._hovering:
+            self.workspace.worker.submit(self._read_out, readout_job(self.request(), point[:inputs]))
+        else:
+            self.readout.clear()
+
+    def _read_out(self, result: Result) -> None:
+        point, target, network = result.value
+        scene = result.request.scene
+        parts = [
+            f"{name} = {short(x, _digits(x, high - low))}"
+            for name, x, (low, high) in zip(scene.names, point, scene.window, strict=True)
+        ]
+        parts.append(f"network {short(network, 4)}")
+        if target is not None:
+            parts += [f"target {short(target, 4)}", f"residual {short(network - target)}"]
+        self.readout.setText("    ".join(parts) * self._hovering)
+
+    def _pick(self, point: Point | None) -> None:
+        """A click on the lit tower, or beside all towers, puts the light out."""
+        scene, recipe = self.workspace.scene, self.workspace.scene.model.recipe
+        if not recipe or (point and len(point) != len(scene.domain)):
+            return
+        inside = point and all(low <= x <= high for x, (low, high) in zip(point, scene.domain, strict=True))
+        lit = scene.view.picked and recipe.cell(scene.view.picked, scene.domain)
+        new = point and inside and recipe.cell(point, scene.domain) != lit
+        self.workspace.look(picked=point if new else None)
+
+
+def _digits(value: float, span: float) -> int:
+    """Enough to tell neighbouring pixels apart."""
+    return 2 + len(str(int(min(abs(value) / span, 1e12) * 10)))
+
+
+class FlatPanel(_PlotPanel):
+    def __init__(self, workspace: Workspace) -> None:
+        self.view = named(PlotView(), "2-D plot")
+        super().__init__("2-D plot", workspace, self.view, flat_job)
+        self.add_button("fit-to-screen-outline", "Show the whole domain", lambda: self._zoom(None))
+        self.view.zoomed.connect(self._zoom)
+        self.view.hovered.connect(self._hover)
+        self.view.picked.connect(self._pick)
+        workspace.changed.connect(self._follow)
+
+    def show_result(self, result: Result) -> None:
+        self._follow(result)
+        self.view.show_figure(result.value, result.request.theme)
+
+    def _follow(self, result: Result | None = None) -> None:
+        """Pans the last picture at once, unless it is of another domain."""
+        scene, shown = self.workspace.scene, result or self.result
+        if shown and shown.request.scene.domain != scene.domain:
+            scene = shown.request.scene
+        self.view.set_window(scene.window, scene.domain)
+
+    def _zoom(self, window: Domain | None) -> None:
+        if self.result and self.result.request.scene.domain == self.workspace.scene.domain:
+            self.workspace.look(live=window is not None, window=window)
+
+
+class SolidPanel(_PlotPanel):
+    def __init__(self, workspace: Workspace) -> None:
+        self.view = SpaceView()
+        super().__init__("3-D plot", workspace, self.view, solid_job)
+        self.add_button("fit-to-screen-outline", "Reset the camera", self.view.reset)
+        self.view.camera_moved.connect(lambda camera: workspace.look(redraw=False, camera=camera))
+        self.view.hovered.connect(self._hover)
+        self.view.picked.connect(lambda x, y: self._pick((x, y)))
+        workspace.changed.connect(lambda: self.view.set_camera(workspace.scene.view.camera))
+
+    def applies(self) -> bool:
+        return len(self.workspace.scene.domain) > 1
+
+    def show_result(self, result: Result) -> None:
+        self.view.show_figure(result.value, result.request.theme)

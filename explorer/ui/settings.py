@@ -1,0 +1,15 @@
+"""What the app remembers between runs, and where."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, QStandardPaths
+
+
+def home() -> Path:
+    """The folder of the user's settings and of work that was never saved."""
+    place = QStandardPaths.StandardLocation.GenericConfigLocation
+    return Path(QStandardPaths.writableLocation(place)) / "nn-explorer"
+
+
+def settings(folder: Path) -> QSettings:
+    return QSettings(str(folder / "settings.ini"), QSettings.Format.IniFormat)

@@ -1,0 +1,152 @@
+"""The main window: it holds the docks, and remembers how they were left."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QImage
+from PySide6.QtWidgets import QMainWindow
+
+from explorer.document.document import opening
+from explorer.figures.themes import LIGHT, THEMES, Theme
+from explorer.ui import style
+from explorer.ui.banner import Banner
+from explorer.ui.chores import Chores
+from explorer.ui.files import Files
+from explorer.ui.menus import add_menus
+from explorer.ui.panels.diagram import DiagramPanel
+from explorer.ui.panels.error import ErrorPanel
+from explorer.ui.panels.panel import Panel, ResultPanel
+from explorer.ui.panels.parameters import ParametersPanel
+from explorer.ui.panels.plots import FlatPanel, SolidPanel
+from explorer.ui.pictures import write_png
+from explorer.ui.workspace import Workspace
+
+SIZE = QSize(1480, 900)
+LAYOUT = 1
+"""A remembered layout with another number is ignored."""
+NEWS = 6000
+"""Milliseconds that a message stays in the status bar."""
+
+
+class Window(QMainWindow):
+    def __init__(self, settings: QSettings) -> None:
+        super().__init__()
+        self.settings = settings
+        theme = THEMES.get(str(settings.value("theme")), LIGHT)
+        style.apply(theme)
+        self.workspace = workspace = Workspace(opening(), theme)
+        self.chores = Chores()
+        self.files = Files(self, workspace, self.chores, settings)
+        self.banner = Banner()
+        self.parameters, self.diagram = ParametersPanel(workspace), DiagramPanel(workspace)
+        self.flat, self.solid, self.error = FlatPanel(workspace), SolidPanel(workspace), ErrorPanel(workspace)
+        self.panels: list[Panel] = [self.parameters, self.solid, self.flat, self.diagram, self.error]
+        self._leaving = False
+
+        self.setAcceptDrops(True)
+        self.setDockNestingEnabled(True)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        self.addToolBar(self.banner)
+        self.statusBar().setSizeGripEnabled(False)
+        add_menus(self)
+        for panel in self.panels:
+            panel.save_wanted.connect(self.save_picture)
+            panel.copy_wanted.connect(self.copy_picture)
+        self.chores.failed.connect(self.banner.complain)
+        self.files.changed.connect(self._retitle)
+        self.files.done.connect(self.tell)
+        self.files.recovered.connect(lambda: self.banner.inform("Unsaved work from last time is back."))
+
+        self.resize(SIZE.boundedTo(self.screen().availableSize()))
+        self.restoreGeometry(self._remembered("geometry"))
+        self.arrange()
+        self.restoreState(self._remembered("layout"), LAYOUT)
+        self.banner.hide()
+        workspace.open(workspace.document)
+
+    def arrange(self) -> None:
+        """Controls on the left, the network on the right, and the plots between."""
+        across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+        for panel in self.panels:
+            self.removeDockWidget(panel)
+            panel.setFloating(False)
+        self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, self.parameters)
+        self.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self.solid)
+        self.splitDockWidget(self.solid, self.diagram, across)
+        self.splitDockWidget(self.solid, self.flat, down)
+        self.splitDockWidget(self.diagram, self.error, down)
+        for panel in self.panels:
+            panel.show()
+        width, height = self.width() - 290, self.height() - 60
+        self.resizeDocks([self.solid, self.flat], [round(0.64 * height), round(0.36 * height)], down)
+        self.resizeDocks([self.diagram, self.error], [height, 1], down)
+        sides = [290, round(0.67 * width), round(0.33 * width)]
+        self.resizeDocks([self.parameters, self.solid, self.diagram], sides, across)
+
+    @property
+    def waiting(self) -> bool:
+        """Whether a panel is about to ask for a new picture."""
+        return any(panel.waiting for panel in self.panels if isinstance(panel, ResultPanel))
+
+    def set_theme(self, theme: Theme) -> None:
+        style.apply(theme)
+        self.settings.setValue("theme", theme.name)
+        self.workspace.set_theme(theme)
+
+    def tell(self, news: str) -> None:
+        self.banner.hide()
+        self.statusBar().showMessage(news, NEWS)
+
+    def picture(self) -> QImage:
+        return self.grab().toImage()
+
+    def copy_picture(self, source: "Panel | Window") -> None:
+        QGuiApplication.clipboard().setImage(source.picture())
+        self.tell("Copied the picture")
+
+    def save_picture(self, source: "Panel | Window") -> None:
+        picture = source.picture()
+
+        def write(path: Path) -> None:
+            self.chores.run(partial(write_png, picture, path), lambda _: self.tell(f"Saved {path}"))
+
+        what = "window" if source is self else source.windowTitle().lower()
+        self.files.ask_where("Save picture", "PNG images (*.png)", f"{what.replace(' ', '-')}.png", write)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.files.open(Path(next(url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile())))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.files.unsaved and not self._leaving:
+            event.ignore()
+            self.files.when_safe(self.leave)
+        elif not self.workspace.worker.closed:
+            for panel in self.panels:
+                if isinstance(panel, ResultPanel):
+                    panel.wake()
+            self.settings.setValue("geometry", self.saveGeometry())
+            self.settings.setValue("layout", self.saveState(LAYOUT))
+            self.settings.sync()
+            self.hide()
+            self.files.close()
+            self.workspace.worker.close()
+            self.solid.view.shutdown()
+            self.chores.close()
+
+    def leave(self) -> None:
+        """Closes without asking."""
+        self._leaving = True
+        self.close()
+
+    def _remembered(self, key: str) -> QByteArray:
+        value = self.settings.value(key)
+        return value if isinstance(value, QByteArray) else QByteArray()
+
+    def _retitle(self) -> None:
+        self.setWindowTitle(f"{self.files.name}[*] – nn-explorer")
+        self.setWindowModified(self.files.unsaved)

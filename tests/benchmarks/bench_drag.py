@@ -1,0 +1,130 @@
+"""Dragging a tower slider in the real window, against fewer towers and against bare pyqtgraph."""
+
+import resource
+import time
+
+import numpy as np
+import pyqtgraph as pg
+import pyqtgraph.opengl as gl
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QSlider
+
+from tests.benchmarks.dragging import frame_rate, real_window, to_and_fro
+from tests.benchmarks.timing import Row
+from tests.ui.driver import enter, find, settle, wait_for
+
+
+class BareCurve(pg.PlotWidget):
+    shown = Signal()
+
+    def __init__(self):
+        super().__init__()
+        self.x = np.linspace(-3, 3, 1024)
+        self.ys = [np.sin(2 * self.x + k / 9) for k in range(2)]
+        self.curve = self.plot(pen=pg.mkPen(width=2), antialias=True)
+        self.curve.curve.setSegmentedLineMode("on")
+
+    def step(self, k):
+        self.curve.setData(self.x, self.ys[k % 2])
+
+    def paintEvent(self, event):
+        super().paintEvent(event)
+        self.shown.emit()
+
+
+class BareMesh(gl.GLViewWidget):
+    shown = Signal()
+
+    def __init__(self):
+        super().__init__()
+        x = np.linspace(-3, 3, 128)
+        self.addItem(gl.GLSurfacePlotItem(x, x, np.sin(2 * x)[:, None] * np.sin(2 * x), shader="shaded"))
+        self.setCameraPosition(distance=11)
+
+    def step(self, k):
+        self.orbit(0.1, 0)
+
+    def paintGL(self):
+        super().paintGL()
+        self.shown.emit()
+
+
+def bare_rate(widget, size):
+    widget.resize(size)
+    widget.show()
+    frame_rate(widget.shown, widget.step, 1)
+    rate = frame_rate(widget.shown, widget.step)
+    widget.close()
+    return rate
+
+
+def dragged(window, panel, count):
+    """The frame rate while the steepness swings from 10 to 40, and the seconds from release to the exact picture."""
+    enter(window, "Towers value", str(count))
+    slider = find(window, "Steepness", QSlider)
+    slider.setSliderDown(True)
+    rate = frame_rate(panel.view.shown, lambda k: slider.setValue(334 + 4 * to_and_fro(k, 50)))
+    seen = []
+    panel.view.shown.connect(seen.append)
+    start = time.perf_counter()
+    slider.setSliderDown(False)
+    wait_for(
+        lambda: (
+            panel.result.request.scene == window.workspace.scene
+            and not panel.result.preview
+            and panel.result.value in seen
+        )
+    )
+    delay = time.perf_counter() - start
+    panel.view.shown.disconnect(seen.append)
+    settle(window)
+    return rate, delay
+
+
+def run():
+    with real_window() as window:
+        cases = [
+            ("3-D", window.solid, BareMesh, 4, 100, 316),
+            ("1-D", window.flat, BareCurve, 16, 10_000, 100_000),
+        ]
+        for name, panel, peer, few, many, most in cases:
+            if name == "1-D":
+                enter(window, "Formula", "sin(2x) + cos(x) + x")
+            (base, _), (rate, delay), (slowest, _) = (dragged(window, panel, n) for n in (few, many, most))
+            bare = bare_rate(peer(), panel.view.size())
+            yield Row(
+                f"{name} drag, 16 towers, against bare pyqtgraph",
+                f"{base:.0f} fps",
+                f"{bare:.0f} fps",
+                base / bare,
+                0.5,
+            )
+            yield Row(
+                f"{name} drag, 10,000 towers against 16",
+                f"{rate:.0f} fps",
+                f"{base:.0f} fps",
+                rate / base,
+                0.7,
+            )
+            yield Row(
+                f"{name} drag, 100,000 towers against 16",
+                f"{slowest:.0f} fps",
+                f"{base:.0f} fps",
+                slowest / base,
+                0,
+            )
+            yield Row(
+                f"{name} exact picture, 10,000 towers, against five frames",
+                f"{delay * 1e3:.0f} ms",
+                f"{5e3 / rate:.0f} ms",
+                5 / rate / delay,
+                1,
+            )
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+        yield Row(
+            "The window's peak memory, 100,000 towers, against the limit",
+            f"{peak:.0f} MB",
+            "600 MB",
+            600 / peak,
+            1,
+        )

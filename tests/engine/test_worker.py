@@ -1,0 +1,46 @@
+from itertools import count
+from queue import Queue
+from threading import Event
+
+import pytest
+
+from explorer.engine.worker import Worker
+
+
+@pytest.fixture
+def rig():
+    results = Queue()
+    worker = Worker(lambda key, result: results.put(result))
+    yield worker, lambda: results.get(timeout=5)
+    worker.close()
+
+
+def test_a_started_job_gives_its_first_result_and_then_the_newest_wins(rig):
+    worker, take = rig
+    started, go = Event(), Event()
+
+    def slow():
+        started.set()
+        go.wait()
+        yield from (None, "coarse", "fine")
+
+    worker.submit("plot", slow())
+    started.wait()
+    for name in "abc":
+        worker.submit("plot", iter([name, name.upper()]))
+    go.set()
+    assert [take(), take(), take()] == ["coarse", "c", "C"]
+
+
+def test_an_endless_refinement_blocks_nothing(rig):
+    worker, take = rig
+    worker.submit("search", (None for _ in count()), urgent=False)
+    worker.submit("plot", iter([1, 2]))
+    assert [take(), take()] == [1, 2]
+
+
+def test_a_failure_is_delivered_and_the_worker_goes_on(rig):
+    worker, take = rig
+    worker.submit("a", (1 / x for x in [0]))
+    worker.submit("b", iter(["fine"]))
+    assert isinstance(take(), ZeroDivisionError) and take() == "fine"

@@ -1,0 +1,153 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QGuiApplication, QImage
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QFileDialog, QLabel, QLineEdit, QSlider
+
+from explorer.figures.themes import DARK, LIGHT
+from tests.ui.driver import (
+    CTRL,
+    LEFT,
+    click,
+    dialog,
+    drag,
+    enter,
+    find,
+    on_plot,
+    pixels,
+    press,
+    scroll,
+    settle,
+    share_of,
+    wait_for,
+)
+
+
+def figure(window, name):
+    return float(find(window, name).text().replace(",", ""))
+
+
+def messages(window):
+    return " ".join(
+        each.text() for each in window.parameters.findChildren(QLabel, "message") if each.isVisible()
+    )
+
+
+def colourful(image):
+    return (np.ptp(pixels(image), axis=-1) > 40).mean()
+
+
+def test_it_opens_on_a_surface_that_survives_floating(window):
+    assert figure(window, "Hidden neurons") == 2 * 17 + 17**2
+    assert colourful(window.flat.picture()) > 0.1
+    for floating in (False, True, False):
+        if floating != window.solid.isFloating():
+            click(window, "Float or dock: 3-D plot")
+        assert window.solid.isFloating() == floating
+        wait_for(lambda: colourful(window.solid.picture()) > 0.05)
+
+
+def test_a_typed_formula_is_approximated(window):
+    enter(window, "Formula", "sin(2x) + cos(x) + x")
+    enter(window, "Towers value", "100")
+    assert not window.solid.isVisible()
+    assert figure(window, "Worst error") == pytest.approx(0.092, rel=0.02)
+    assert (figure(window, "Hidden neurons"), figure(window, "Parameters")) == (200, 601)
+    enter(window, "Formula", "x y")
+    assert window.solid.isVisible()
+
+
+def test_the_textbook_form_leaks(window):
+    assert figure(window, "Worst error") < 1
+    click(window, "Textbook")
+    assert figure(window, "Worst error") > 6.7
+
+
+def test_plots_follow_a_drag_which_is_one_undo_step(window):
+    slider = find(window, "Towers", QSlider)
+    before = window.workspace.scene
+    end = QPoint(slider.width() - 1, 10)
+    drag(slider, QPoint(slider.width() // 2, 10), end, release=False)
+    wait_for(lambda: window.solid.result.request.scene.model.recipe.count == 316)
+    QTest.mouseRelease(slider, LEFT, pos=end)
+    settle(window)
+    assert not window.solid.result.preview and not window.flat.result.preview
+    press(window, Qt.Key.Key_Z, CTRL)
+    assert window.workspace.scene == before
+
+
+@pytest.mark.parametrize(
+    ("field", "text", "cause"),
+    [
+        ("Formula", "sin(x", "Nothing closes"),
+        ("Formula", "1/x + y", "x = 0"),
+        ("Lowest x", "5", "5"),
+        ("Towers value", "317", "316"),
+    ],
+)
+def test_bad_input_is_explained_and_the_picture_stays(window, field, text, cause):
+    scene, picture = window.workspace.scene, window.flat.picture()
+    enter(window, field, text)
+    assert cause in messages(window)
+    assert find(window, field).text() == text
+    assert window.workspace.scene == scene
+    assert window.flat.picture() == picture
+
+
+def test_zooming_evaluates_again_and_hovering_reads_out(window):
+    enter(window, "Formula", "x")
+    enter(window, "Towers value", "100000")
+    viewport = window.flat.view.viewport()
+    for _ in range(8):
+        scroll(viewport, on_plot(window, 1, 1), 4)
+        settle(window)
+    ((low, high),) = window.workspace.scene.window
+    assert high - low < 0.002 and low == pytest.approx(1, abs=0.02)
+    (line,) = [mark for mark in window.flat.result.value.plots[0].marks if mark.label == "network"]
+    x, y = line.points.T
+    assert y == pytest.approx(window.workspace.scene.network(x[:, None])[:, 0])
+    assert abs(y - x).max() > 1e-5  # The stairs, which are 6e-5 high, can be seen.
+    QTest.mouseMove(viewport, on_plot(window, (low + high) / 2, (low + high) / 2))
+    wait_for(window.flat.readout.text)
+    words = window.flat.readout.text().split()
+    assert low < float(words[2]) < high and float(words[4]) == pytest.approx(low, abs=0.002)
+    click(window, "Show the whole domain: 2-D plot")
+    assert window.workspace.scene.window == ((-3, 3),)
+
+
+def test_clicking_a_tower_lights_its_neurons(window):
+    assert share_of(window.diagram.picture(), LIGHT.lit) == 0
+    QTest.mouseClick(window.flat.view.viewport(), LEFT, pos=on_plot(window, 0.1, 0.1, 1))
+    settle(window)
+    assert window.workspace.scene.view.picked == pytest.approx((0.1, 0.1), abs=0.05)
+    assert share_of(window.diagram.picture(), LIGHT.lit) > 0.002
+
+
+def test_pictures_go_to_a_file_and_to_the_clipboard(window, tmp_path):
+    click(window, "Copy picture: 2-D plot")
+    assert (pixels(QGuiApplication.clipboard().image()) == pixels(window.flat.picture())).all()
+    window.save_picture(window)
+    chooser = dialog(window, QFileDialog)
+    chooser.findChild(QLineEdit).setText(str(tmp_path / "whole"))
+    chooser.accept()
+    settle(window)
+    assert QImage(str(tmp_path / "whole.png")).size() == window.size()
+
+
+def test_layout_and_theme_are_remembered(launch):
+    first = launch()
+    click(first, "Close: Error")
+    press(first, Qt.Key.Key_T, CTRL)
+    enter(first, "Formula", "x")
+    first.leave()
+    second = launch()
+    assert not second.error.isVisible() and second.solid.isVisible()
+    assert share_of(second.flat.picture(), DARK.paper) > 0.3
+
+
+def test_it_fits_a_small_screen_and_names_every_control(window):
+    assert window.minimumSizeHint().width() <= 1280 and window.minimumSizeHint().height() <= 680
+    kinds = (QAbstractButton, QComboBox, QLineEdit, QSlider)
+    controls = [each for kind in kinds for each in window.findChildren(kind) if each.isVisible()]
+    assert len(controls) > 20 and all(each.accessibleName() for each in controls)
