@@ -1,11 +1,13 @@
 """The far sides of a 3-D plot's box, with their grid, and its three labelled axes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, combinations, product
 
 import numpy as np
 
 from explorer.arrays import Floats
-from explorer.figures.marks import Axis, Curve, Mark, Polygons, Space, Text
+from explorer.figures.marks import Axis, Curve, Mark, Polygons, Text
 from explorer.figures.projection import Projection, Rect
 from explorer.figures.themes import Theme
 from explorer.figures.ticks import ticks
@@ -34,10 +36,16 @@ class Ruler:
     def places(self) -> Floats:
         return self.ends[0] + self.shares[:, None] * (self.ends[1] - self.ends[0])
 
+    def inward(self, end: int) -> Floats:
+        """The unit vector along it from its low end (0) or its high end (−1)."""
+        return (self.ends[~end] - self.ends[end]) / self.length
 
-def panes(space: Space, projection: Projection, theme: Theme, size: float, window: Rect) -> list[Mark]:
+
+def panes(
+    axes: Sequence[Axis], projection: Projection, theme: Theme, size: float, window: Rect
+) -> list[Mark]:
     """Flat marks, with text of the given size that stays within the window."""
-    rulers = [_ruler(axis, k, projection, size) for k, axis in enumerate((space.x, space.y, space.z))]
+    rulers = [_ruler(axis, k, projection, size) for k, axis in enumerate(axes)]
     faces, grid = [], []
     for k in range(3):
         far = UNIT[k] * (-0.5 if projection.turn[2, k] >= 0 else 0.5)
@@ -96,22 +104,35 @@ def _ruler(axis: Axis, k: int, projection: Projection, size: float) -> Ruler:
 
 
 def _lettering(rulers: list[Ruler], theme: Theme, size: float, window: Rect) -> list[Text]:
-    """Names, then tick labels. Whatever would collide with one before it, or leave the window, is left out."""
-    names, numbers = [], []
-    for ruler in rulers:
-        labels = [
+    """Names, then tick labels. What would collide with one before it, or leave the window, is left out."""
+    numbers = [
+        [
             _beside(Text(tuple(at), label, theme.muted, size), ruler.outward, 0.45 * size)
             for at, label in zip(ruler.places, ruler.labels, strict=True)
         ]
-        numbers += labels
-        if ruler.name:
-            names.append(_name(ruler, labels, theme, size, window))
+        for ruler in rulers
+    ]
+    sides = list(zip(rulers, numbers, strict=True))
+    names = [_name(ruler, labels, theme, size, window) for ruler, labels in sides if ruler.name]
+    for one, other in combinations(sides, 2):
+        _part(*one, *other)
     kept: dict[Text, Rect] = {}
-    for text in names + numbers:
+    for text in chain(names, *numbers):
         box = bounds(text)
         if window.holds(box) and not any(box.meets(other) for other in kept.values()):
             kept[text] = box
     return list(kept)
+
+
+def _part(one: Ruler, its: list[Text], other: Ruler, others: list[Text]) -> None:
+    """Where two axes meet, their last labels back away from the corner a little, if that makes both fit."""
+    for i, j in product((0, -1), repeat=2) if its and others else ():
+        for way in np.arange(5) * 0.2 * its[i].size:
+            a, b = _moved(its[i], one.inward(i) * way), _moved(others[j], other.inward(j) * way)
+            # Side by side they need a clear space, or 3 and −3 read as a difference.
+            if not bounds(replace(a, text=f"  {a.text}  ")).meets(bounds(b)):
+                its[i], others[j] = a, b
+                break
 
 
 def _name(ruler: Ruler, labels: list[Text], theme: Theme, size: float, window: Rect) -> Text:
@@ -121,16 +142,20 @@ def _name(ruler: Ruler, labels: list[Text], theme: Theme, size: float, window: R
     depth = max((2 * _half_depth(label, ruler.outward) for label in labels), default=0)
     text = _beside(text, ruler.outward, depth + 0.6 * size)
     # A name that overhangs the window slides back in, unless zooming has carried it far out.
-    box, (x, y) = bounds(text), text.at
+    box = bounds(text)
     dx = max(window.left + 1 - box.left, 0) + min(window.right - 1 - box.right, 0)
     dy = max(window.top + 1 - box.top, 0) + min(window.bottom - 1 - box.bottom, 0)
     near = abs(dx) < box.width + 2 * size and abs(dy) < box.height + LINE * size
-    return replace(text, at=(x + dx, y + dy)) if near else text
+    return _moved(text, np.array([dx, dy])) if near else text
 
 
 def _beside(text: Text, outward: Floats, gap: float) -> Text:
     """The text, moved so that it keeps a gap from the line through its place."""
-    return replace(text, at=tuple(text.at + outward * (gap + _half_depth(text, outward))))
+    return _moved(text, outward * (gap + _half_depth(text, outward)))
+
+
+def _moved(text: Text, by: Floats) -> Text:
+    return replace(text, at=tuple((text.at + by).tolist()))
 
 
 def _half_depth(text: Text, direction: Floats) -> float:

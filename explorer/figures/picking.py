@@ -23,8 +23,10 @@ def hit(space: Space, projection: Projection, x: float, y: float, climb: bool = 
     return None if nearest is None else nearest[1]
 
 
-def _cast(surface: Surface, projection: Projection, start: Floats, climb: bool) -> tuple[float, Floats] | None:
-    """The distance along the ray and the point. The mesh is flat between its edges, so only those are tried."""
+def _cast(
+    surface: Surface, projection: Projection, start: Floats, climb: bool
+) -> tuple[float, Floats] | None:
+    """The distance along the ray and the point. The mesh is flat between edges, so only those are tried."""
     if min(surface.z.shape) < 2:
         return None
     ahead, lid = -projection.turn[2], projection.reach[2]
@@ -46,7 +48,7 @@ def _cast(surface: Surface, projection: Projection, start: Floats, climb: bool) 
         u, v = cells(t)
         i, j = u.astype(int).clip(max=len(axes[0]) - 2), v.astype(int).clip(max=len(axes[1]) - 2)
         z = surface.z[[i, i + 1, i, i + 1], [j, j, j + 1, j + 1]]
-        a, b, c, d = projection.along(2, np.where(np.isfinite(z), z, np.nan)).clip(-lid, lid)
+        a, b, c, d = projection.along(2, np.where(np.isfinite(z).all(axis=0), z, np.nan)).clip(-lid, lid)
         u, v = u - i, v - j
         return np.where(u + v <= 1, a + u * (b - a) + v * (c - a), d + (1 - u) * (c - d) + (1 - v) * (b - d))
 

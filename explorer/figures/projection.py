@@ -5,6 +5,7 @@ projected in parallel, so that equal towers look equal wherever they stand. Pixe
 and depth counts pixels towards the viewer.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import cos, radians, sin, sqrt
@@ -14,11 +15,11 @@ import numpy as np
 
 from explorer.arrays import Floats
 from explorer.document.view import Camera
-from explorer.figures.marks import Space
+from explorer.figures.marks import Axis
 
-HEIGHTS = (0.55, 1.0)
+HEIGHTS = (0.5, 1.0)
 """The box is as tall as its room allows, within these."""
-OVERHANG = 1.01
+OVERHANG = 1.03
 """Marks may reach this far past the box, in its half sides, so that those on its faces are whole."""
 
 
@@ -36,9 +37,9 @@ class Rect(NamedTuple):
     def height(self) -> float:
         return self.bottom - self.top
 
-    def meets(self, other: "Rect", gap: float = 0) -> bool:
-        across = self.left - gap < other.right and other.left - gap < self.right
-        return across and self.top - gap < other.bottom and other.top - gap < self.bottom
+    def meets(self, other: "Rect") -> bool:
+        across = self.left < other.right and other.left < self.right
+        return across and self.top < other.bottom and other.top < self.bottom
 
     def holds(self, other: "Rect") -> bool:
         across = self.left <= other.left and other.right <= self.right
@@ -59,7 +60,7 @@ class Projection:
     """Where the box's middle lands, shape (3,)."""
 
     @classmethod
-    def fitted(cls, space: Space, camera: Camera, room: Rect) -> "Projection":
+    def fitted(cls, axes: Sequence[Axis], camera: Camera, room: Rect) -> "Projection":
         """At zoom 1 the box fits the room from every azimuth, so that it keeps its size as it turns."""
         across, down, diagonal = max(room.width, 1), max(room.height, 1), sqrt(2)
         usual = radians(Camera().elevation)
@@ -72,7 +73,7 @@ class Projection:
             [cos(a) * cos(e), sin(a) * cos(e), sin(e)],
         ]
         return cls(
-            np.array([space.x.range, space.y.range, space.z.range], dtype=float),
+            np.array([axis.range for axis in axes], dtype=float),
             np.array([1, 1, height]),
             np.array(turn),
             scale * camera.zoom,
@@ -116,5 +117,5 @@ class Projection:
         """The direction of the lamp. It hangs above the viewer's left shoulder, and so tells walls apart."""
         right = self.turn[0]
         front = np.array([right[1], -right[0], 0])
-        lamp = 0.45 * front - 0.5 * right + [0, 0, 1 if self.turn[2, 2] >= 0 else -1]
+        lamp = 0.16 * front - 0.36 * right + [0, 0, 1 if self.turn[2, 2] >= 0 else -1]
         return lamp / np.linalg.norm(lamp)

@@ -1,11 +1,14 @@
 """The 3-D plot: the network's surface, with the target as a net of wires over it."""
 
+from functools import lru_cache
+
 import numpy as np
 
-from explorer.arrays import Floats
+from explorer.arrays import Domain, Floats
 from explorer.figures.maps import outline
-from explorer.figures.marks import Axis, Curve, Mark, Points, Space, Surface
+from explorer.figures.marks import Axis, Curve, Mark, Points, Polygons, Space, Surface
 from explorer.figures.subject import Subject, covering, extent
+from explorer.targets.formula import Formula
 
 WIRES = 13
 POINTS_PER_WIRE = 97
@@ -13,16 +16,17 @@ POINTS_PER_WIRE = 97
 
 def surfaces(subject: Subject, xs: Floats, ys: Floats, z: Floats) -> Space:
     scene, theme, network = subject.scene, subject.theme, subject.network
-    wires = _wires(subject) if scene.target else None
+    wires = _wires(scene.target, scene.window, subject.output) if scene.target else None
     heights = covering(None if wires is None else extent(wires[:, 2]), extent(z))
     scale = theme.scale(*heights)
     marks: list[Mark] = [Surface(xs, ys, z, scale, "network")]
     if wires is not None and scene.view.show_target:
-        marks.append(Curve(wires, theme.ink + "a0", 1.2, label="target"))
+        marks.append(Curve(wires, theme.ink + "90", 1.2, label="target"))
     if box := subject.picked_footprint:
         top = network.on_grid(*([sum(side) / 2] for side in box))[0, 0, subject.output]
         lift = 0.004 * (heights[1] - heights[0])
-        marks.append(Curve(np.column_stack([outline(box), np.full(5, top + lift)]), theme.lit, 3.5))
+        rim = np.column_stack([outline(box), np.full(5, top + lift)])
+        marks += [Polygons(rim[None, :4], theme.lit + "a0"), Curve(rim, theme.lit, 2.5)]
     error = subject.error
     if error and error.output == subject.output:
         (x, y), ((left, right), (bottom, far)) = error.at, scene.window
@@ -33,13 +37,12 @@ def surfaces(subject: Subject, xs: Floats, ys: Floats, z: Floats) -> Space:
     return Space(tuple(marks), x_axis, y_axis, Axis("output", heights), scene.view.camera, scale=scale)
 
 
-def _wires(subject: Subject) -> Floats:
-    target, window = subject.scene.target, subject.scene.window
-    assert target
+@lru_cache(maxsize=2)
+def _wires(target: Formula, window: Domain, output: int) -> Floats:
     families = []
     for across in (0, 1):
         axes = [np.linspace(*window[k], WIRES if k == across else POINTS_PER_WIRE) for k in (0, 1)]
-        z = target.on_grid(*axes)[..., subject.output]
+        z = target.on_grid(*axes)[..., output]
         points = np.stack([*np.meshgrid(*axes, indexing="ij"), np.where(np.isfinite(z), z, np.nan)], axis=-1)
         lines = np.pad(points.swapaxes(0, across), ((0, 0), (0, 1), (0, 0)), constant_values=np.nan)
         families.append(lines.reshape(-1, 3))

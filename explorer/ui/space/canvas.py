@@ -19,6 +19,8 @@ SUPERSAMPLED = 1_200_000
 """Smooth pictures of up to so many pixels are drawn twice as large, as well as multisampled."""
 SUNKEN = (0.12, 0.3)
 """A curve up to this far behind a surface, in units of the box, shows through at this strength."""
+BATCH = 3 * 8192
+"""Indices sent at a time. Software OpenGL fills one batch's triangles while it sets up the next's."""
 
 
 class Program:
@@ -153,13 +155,18 @@ def _load(mesh: Mesh) -> int:
     GL.glBufferData(GL.GL_ELEMENT_ARRAY_BUFFER, mesh.indices, GL.GL_STREAM_DRAW)
     floats = mesh.vertices.shape[1]
     for attribute in range(floats // 3):
-        GL.glVertexAttribPointer(attribute, 3, GL.GL_FLOAT, False, 4 * floats, ctypes.c_void_p(12 * attribute))
+        GL.glVertexAttribPointer(
+            attribute, 3, GL.GL_FLOAT, False, 4 * floats, ctypes.c_void_p(12 * attribute)
+        )
     (GL.glEnableVertexAttribArray if floats > 3 else GL.glDisableVertexAttribArray)(1)
     return mesh.indices.size
 
 
 def _triangles(indices: int) -> None:
-    GL.glDrawElements(GL.GL_TRIANGLES, indices, GL.GL_UNSIGNED_INT, None)
+    for first in range(0, indices, BATCH):
+        count = min(BATCH, indices - first)
+        GL.glDrawElements(GL.GL_TRIANGLES, count, GL.GL_UNSIGNED_INT, ctypes.c_void_p(4 * first))
+        GL.glFlush()
 
 
 def _shrink(source: QOpenGLFramebufferObject, target: QOpenGLFramebufferObject) -> QOpenGLFramebufferObject:

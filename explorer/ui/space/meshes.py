@@ -28,7 +28,8 @@ def surface_mesh(mark: Surface, projection: Projection) -> Mesh:
     if not known.all():
         whole = known[:-1, :-1] & known[1:, :-1] & known[:-1, 1:] & known[1:, 1:]
         indices = indices[whole.ravel()]
-    return Mesh(vertices.reshape(-1, 3), indices)
+    # With the nearest cells first, what they hide is never shaded.
+    return Mesh(vertices.reshape(-1, 3), indices[::-1].copy() if projection.turn[2, 0] > 0 else indices)
 
 
 @lru_cache(maxsize=2)
@@ -52,7 +53,7 @@ def curve_mesh(mark: Curve, projection: Projection) -> Mesh:
 
     A vertex is its place in the box, its two offsets in pixels from the pen's middle, and the distance run.
     """
-    known = np.isfinite(mark.points).all(axis=1)
+    known = np.isfinite(mark.points.sum(axis=1))
     points = projection.to_box(np.where(known[:, None], mark.points, 0)).clip(-100, 100)
     drawn = known[:-1] & known[1:]
     steps = np.diff(projection.to_pixels(points)[:, :2], axis=0) * drawn[:, None]

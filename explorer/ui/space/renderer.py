@@ -1,8 +1,10 @@
-"""The render thread. A `QOpenGLWidget` would draw on the GUI thread, and send the whole window through OpenGL."""
+"""The render thread. A `QOpenGLWidget` would draw on the GUI thread, and put the whole window in OpenGL."""
 
+import atexit
 import logging
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from queue import SimpleQueue
+from threading import Thread
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -51,15 +53,13 @@ class Renderer(QObject):
 
     def __init__(self) -> None:
         super().__init__()
-        self._thread = ThreadPoolExecutor(1, "3-D plot")
-        self._surface: QOffscreenSurface | None = None
-        self._context: QOpenGLContext | None = None
-        self._canvas: Canvas | None = None
-        self._unavailable = ""
+        self._surface = QOffscreenSurface()
+        self._thread = Thread(target=self._serve, name="3-D plot", daemon=True)
+        self._requests: SimpleQueue[Request | None] = SimpleQueue()
+        self._answers: SimpleQueue[Frame | Failure] = SimpleQueue()
         self._waiting: Request | None = None
-        self._closed = False
-        self._running: Future[Frame | Failure] | None = None
-        self._done.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self._busy = self._closed = False
+        self._done.connect(self._collect, Qt.ConnectionType.QueuedConnection)
 
     def ask(self, request: Request) -> None:
         self._waiting = request
@@ -67,71 +67,75 @@ class Renderer(QObject):
 
     def wait(self) -> None:
         """Blocks until the newest request has been answered."""
-        while self._running:
-            self._running.result()
+        while self._busy:
             self._deliver()
 
     def shutdown(self) -> None:
-        if not self._closed and self._surface:
-            self._thread.submit(self._release)
-            self._thread.shutdown()
+        self._closed, self._busy = True, False
+        if self._thread.is_alive():
+            atexit.unregister(self.shutdown)
+            self._requests.put(None)
+            self._thread.join()
             self._surface.destroy()
-        self._closed, self._running = True, None
 
     def _start(self) -> None:
-        if self._running or self._closed or not self._waiting:
+        if self._busy or self._closed or not self._waiting:
             return
-        if self._surface is None:
-            # Some platforms back this with a window, which only the GUI thread may make.
+        if not self._thread.is_alive():
             layout = QSurfaceFormat()
             layout.setVersion(3, 3)
             layout.setProfile(QSurfaceFormat.OpenGLContextProfile.CoreProfile)
             layout.setRenderableType(QSurfaceFormat.RenderableType.OpenGL)
-            self._surface = QOffscreenSurface()
+            # Some platforms back the surface with a window, which only the GUI thread may make.
             self._surface.setFormat(layout)
             self._surface.create()
-        self._running, self._waiting = self._thread.submit(self._draw, self._waiting, self._surface), None
-        self._running.add_done_callback(lambda _: self._done.emit())
+            self._thread.start()
+            # A context that outlives the application crashes the process as it exits.
+            atexit.register(self.shutdown)
+        self._requests.put(self._waiting)
+        self._busy, self._waiting = True, None
+
+    def _collect(self) -> None:
+        if self._busy and not self._answers.empty():
+            self._deliver()
 
     def _deliver(self) -> None:
-        if self._running and self._running.done():
-            result, self._running = self._running.result(), None
-            self._start()
-            self.finished.emit(result)
+        answer, self._busy = self._answers.get(), False
+        self._start()
+        self.finished.emit(answer)
 
-    # What follows runs on the render thread.
+    def _serve(self) -> None:
+        """The render thread's whole life, and so that of its context."""
+        context = QOpenGLContext()
+        canvas = _open(context, self._surface)
+        while request := self._requests.get():
+            self._answers.put(Failure(request, canvas) if isinstance(canvas, str) else _draw(canvas, request))
+            self._done.emit()
+        del canvas
+        context.doneCurrent()
 
-    def _draw(self, request: Request, surface: QOffscreenSurface) -> Frame | Failure:
-        if self._canvas is None and not self._unavailable:
-            self._open(surface)
-        if self._canvas is None:
-            return Failure(request, self._unavailable)
-        try:
-            set_up = stage(request.space, request.camera, request.theme, *request.size)
-            solids = self._canvas.draw(
-                request.space.marks, set_up.projection, set_up.window, request.ratio, request.smooth
-            )
-        except Exception as error:
-            logging.getLogger(__name__).exception("The 3-D plot could not be drawn")
-            return Failure(request, f"The 3-D plot could not be drawn.\n{error}")
-        return Frame(request, set_up, solids)
 
-    def _open(self, surface: QOffscreenSurface) -> None:
-        """The one place that finds out whether there is a usable OpenGL."""
-        try:
-            self._context = QOpenGLContext()
-            self._context.setFormat(surface.requestedFormat())
-            if not (self._context.create() and self._context.makeCurrent(surface)):
-                raise RuntimeError("no graphics driver offers it")
-            from explorer.ui.space.canvas import Canvas
+def _open(context: QOpenGLContext, surface: QOffscreenSurface) -> "Canvas | str":
+    """The one place that finds out whether there is a usable OpenGL. Gives a canvas, or says why not."""
+    try:
+        context.setFormat(surface.requestedFormat())
+        if not (context.create() and context.makeCurrent(surface)):
+            raise RuntimeError("no graphics driver offers it")
+        from explorer.ui.space.canvas import Canvas
 
-            self._canvas = Canvas()
-        except Exception as error:  # Drivers and PyOpenGL fail in many ways, and all mean the same here.
-            cause = str(error).partition("\n")[0][:120]
-            self._unavailable = f"The 3-D plot needs OpenGL 3.3, which could not be started:\n{cause}"
+        return Canvas()
+    except Exception as error:  # Drivers and PyOpenGL fail in many ways, and all mean the same here.
+        cause = str(error).partition("\n")[0][:120]
+        return f"The 3-D plot needs OpenGL 3.3, which could not be started: {cause}."
 
-    def _release(self) -> None:
-        self._canvas = None
-        if self._context:
-            self._context.doneCurrent()
-        self._context = None
+
+def _draw(canvas: "Canvas", request: Request) -> Frame | Failure:
+    try:
+        set_up = stage(request.space, request.camera, request.theme, *request.size)
+        solids = canvas.draw(
+            request.space.marks, set_up.projection, set_up.window, request.ratio, request.smooth
+        )
+    except Exception as error:
+        logging.getLogger(__name__).exception("The 3-D plot could not be drawn")
+        return Failure(request, f"The 3-D plot could not be drawn.\n{error}")
+    return Frame(request, set_up, solids)

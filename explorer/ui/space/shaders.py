@@ -22,12 +22,12 @@ uniform float lid;
 out vec4 pixel;
 void main() {
     // The facet's own normal, on the side that is seen. Normals averaged at vertices would round the towers.
-    vec3 normal = normalize(cross(normalize(dFdy(place)), normalize(dFdx(place))));
+    vec3 normal = normalize(cross(dFdy(place), dFdx(place)));
     vec4 colour = texture(colours, vec2(ramp.x * place.z + ramp.y, 0.5));
     // Grey says that a plateau is where the box cuts the surface off.
     if (abs(place.z) > lid) colour.rgb = mix(colour.rgb, vec3(0.6), 0.75);
     float lit = 0.5 + 0.5 * dot(normal, light);
-    vec3 shade = mix(vec3(0.27, 0.29, 0.37), vec3(1.04), lit);
+    vec3 shade = mix(vec3(0.25, 0.27, 0.37), vec3(1.03), lit);
     pixel = vec4(min(colour.rgb * shade, 1.0), 1) * colour.a;
 }
 """,

@@ -10,6 +10,7 @@ from explorer.arrays import Floats
 from explorer.document.view import Camera
 from explorer.figures.marks import Space
 from explorer.figures.picking import hit
+from explorer.figures.projection import Rect
 from explorer.figures.themes import LIGHT, Theme
 from explorer.ui.painting import colour, font, paint
 from explorer.ui.space.renderer import Failure, Frame, Renderer, Request
@@ -52,10 +53,11 @@ class SpaceView(QWidget):
         self._dragging = False
         self._renderer = Renderer()
         self._renderer.finished.connect(self._receive)
+        self.destroyed.connect(self._renderer.shutdown)
         self._rest = QTimer(self, singleShot=True, interval=REST)
         self._rest.timeout.connect(self._polish)
         self.setAccessibleName("3-D plot")
-        self.setAccessibleDescription("Drag or press the arrow keys to turn it, scroll to zoom, Home to reset")
+        self.setAccessibleDescription("Drag or use the arrow keys to turn it, scroll to zoom, Home to reset")
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMouseTracking(True)
@@ -103,7 +105,10 @@ class SpaceView(QWidget):
             self._ask(smooth=False)
 
     def _polish(self) -> None:
-        if self.isVisible():
+        if QApplication.mouseButtons():
+            # A drag, here or on a slider, has only paused, and a smooth frame would hold up its next step.
+            self._rest.start()
+        elif self.isVisible():
             self._ask(smooth=True)
 
     def _ask(self, smooth: bool) -> None:
@@ -216,6 +221,6 @@ class SpaceView(QWidget):
         if not isinstance(self._frame, Frame):
             return None
         stage, x, y = self._frame.stage, at.x(), at.y()
-        if y < stage.window.top or x > stage.window.right:
+        if not stage.window.holds(Rect(x, y, x, y)):
             return None
         return hit(self._frame.request.space, stage.projection, x, y, climb)
