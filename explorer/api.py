@@ -37,7 +37,7 @@ def towers(
 def max_error(network: Network, target: str, domain: Intervals) -> float:
     """The greatest |network − target| that a search of the domain finds, over all outputs."""
     formula = Formula(target)
-    scene = _scene(network, formula, domain)
+    scene = _scene(network, formula, as_domain(domain))
     return measure(scene.network, formula, scene.domain).worst
 
 
@@ -53,12 +53,18 @@ def save(
         document = document_or_network
     else:
         document = Document(_scene(document_or_network, None if target is None else Formula(target), domain))
-    file.write(document, path)
+    file.write(document, _path(path))
 
 
 def load(path: str | os.PathLike[str]) -> Document:
     """Opens an .nnx file. The result's `.network` is its network."""
-    return file.read(path)
+    return file.read(_path(path))
+
+
+def _path(path: str | os.PathLike[str]) -> str:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"Expected a file's path, not a {type(path).__name__}.")
+    return os.fspath(path)
 
 
 def _scene(network: Network, target: Formula | None, domain: Intervals | None) -> Scene:

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import re
 import sys
 from collections.abc import Sequence
@@ -25,7 +26,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             options = parser.parse_args(_joined(words))
             options.run(options)
             return 0
-        if len(words) > 1 or (words and not Path(words[0]).exists()):
+        if len(words) > 1 or (words and not os.path.exists(words[0])):
             raise InputError(f"{words[0]} is neither a file to open nor a command ({', '.join(commands)}).")
         from explorer.ui.app import run
 
@@ -36,7 +37,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _joined(words: list[str]) -> list[str]:
-    """`--domain -3:3` as `--domain=-3:3`, since argparse takes a value that starts with a minus for an option."""
+    """`--domain -3:3` as `--domain=-3:3`, or argparse would take the value for an option."""
     joined: list[str] = []
     for word in words:
         if joined and joined[-1] in ("--domain", "--target") and re.match(r"-[^-]", word):
@@ -69,8 +70,8 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     return parser, list(commands.choices)
 
 
-def _add_parameters(parser: argparse.ArgumentParser, defaults: object) -> None:
-    for name, (kind, parameter) in declared(type(defaults)).items():
+def _add_parameters(parser: argparse.ArgumentParser, defaults: Towers) -> None:
+    for name, (kind, parameter) in declared(Towers).items():
         flag, default = "--" + name.replace("_", "-"), getattr(defaults, name)
         explanation = f"{parameter.help} (default: {default})"
         if kind is bool:

@@ -11,7 +11,7 @@ from explorer.analysis.walls import Walls, walls
 from explorer.arrays import Bools, Domain, Floats, Function, Interval, Ints
 from explorer.network.network import Network
 
-_FINEST = 4
+_FINEST, _FINEST_IN_PREVIEW = 6, 4
 """In pixels: narrower towers are taken whole, since a part of one would beat against the pixels."""
 _MOST_WALLS = 400
 
@@ -38,16 +38,17 @@ def field(
 ) -> Iterator[Field | None]:
     """A generator: it yields None between slices of work, and last the Field.
 
-    A preview is one slice, with one sample per pixel. The `exact` one gives each pixel's mean of the network,
-    and the target at its centre. Where the target is undefined, it and the residual are NaN.
+    A preview is one slice, with one sample per pixel. The `exact` one gives each pixel's mean of the
+    network. The target is taken at the centres. Where it is undefined, it and the residual are NaN.
     """
     fixed = fixed or (0.0,) * network.inputs
 
     def evaluate(function: Function, xs: Floats, ys: Floats) -> Floats:
         return defined(on_slice(function, axes, [xs, ys], fixed)[..., output])
 
+    finest = _FINEST if exact else _FINEST_IN_PREVIEW
     pixels = [
-        _Pixels(walls(network, axis).near(interval), interval, count)
+        _Pixels(walls(network, axis).near(interval), interval, count, finest)
         for axis, interval, count in zip(axes, window, shape, strict=True)
     ]
     if exact:
@@ -62,7 +63,7 @@ _Evaluate = Callable[[Function, Floats, Floats], Floats]
 class _Pixels:
     """The pixels along one axis, and the walls among them."""
 
-    def __init__(self, seen: Walls, interval: Interval, count: int) -> None:
+    def __init__(self, seen: Walls, interval: Interval, count: int, finest: int) -> None:
         self.walls, self.interval, self.count = seen, interval, count
         self.edges = np.linspace(*interval, count + 1)
         self.centres = middles(self.edges)
@@ -74,19 +75,25 @@ class _Pixels:
             # An outer tower reaches past the domain, so it goes by its neighbour's width.
             width = np.diff(seen.position)[(self.after - 1).clip(1, len(seen) - 3)]
             within = (seen.position[0] < self.centres) & (self.centres < seen.position[-1])
-            self.crowded = within & (width < _FINEST * self.size * 0.999)
+            self.crowded = within & (width < finest * self.size * 0.999)
 
     def glance(self) -> Floats:
-        """One sample per pixel, in a place that does not depend on how the pixels fall on the towers."""
+        """Shape (2, pixels): a sample that does not depend on how pixels fall on towers, and a spare.
+
+        The spare is the same, but among crowded towers it is on a wall, where they may leak.
+        """
         x, seen = self.centres.copy(), self.walls
         inside = seen.inside(self.interval)
         sharp = inside.position[inside.width < self.size]
         x[(np.searchsorted(self.edges, sharp) - 1).clip(0)] = sharp
+        spare = x
         if self.crowded.any():
             # By turns the two ends of the tower's top, between which lies the whole range of its error.
             left, right = seen[self.after - 1].outline()[:, 4], seen[self.after].outline()[:, 1]
             x = np.where(self.crowded, np.where(np.arange(self.count) % 2, right, left), x)
-        return x.clip(*self.interval)
+            shared = self.after[np.arange(self.count) // 2 * 2].clip(max=len(seen) - 2)
+            spare = np.where(self.crowded, seen.position[shared], x)
+        return np.stack([x, spare]).clip(*self.interval)
 
     def bins(self) -> "_Bins":
         """Each pixel gathers from itself, or where they are crowded, from the whole towers under it."""
@@ -99,7 +106,7 @@ class _Pixels:
             last = np.maximum(self.walls.nearest(high), self.after)
             low = np.where(free, low, position[first]).clip(*self.interval)
             high = np.where(free, high, position[last]).clip(*self.interval)
-        even = np.linspace(low[free], high[free], 3 if self.count < 400 else 2)
+        even = np.linspace(low[free], high[free], 3 if self.count < 200 else 2)
         around_walls = around.samples(max(400, 3 * len(around)))
         return _Bins(merged(self.interval, even, low, high, around_walls), low, high)
 
@@ -130,14 +137,19 @@ class _Bins:
 
 def _preview(evaluate: _Evaluate, network: Network, target: Function | None, *pixels: _Pixels) -> Field:
     (xs, i), (ys, j) = (np.unique(axis.glance(), return_inverse=True) for axis in pixels)
-    given = evaluate(network, xs, ys)[i][:, j]
+    values = evaluate(network, xs, ys)
+    given = values[i[0]][:, j[0]]
     if target is None:
         return Field(given, None, None)
-    low = high = given - evaluate(target, xs, ys)[i][:, j]
+    residual = values - evaluate(target, xs, ys)
+    own, spare = residual[i[0]][:, j[0]], residual[i[1]][:, j[1]]
+    low: Floats
+    high: Floats
+    low, high = np.fmin(own, spare), np.fmax(own, spare)
     for k, axis in enumerate(pixels):
         if axis.crowded.any():
-            own = np.arange(axis.count)
-            partner = np.where(axis.crowded, np.abs(own - 1), own).clip(0, axis.count - 1)
+            index = np.arange(axis.count)
+            partner = np.where(axis.crowded, np.abs(index - 1), index).clip(0, axis.count - 1)
             low, high = np.minimum(low, low.take(partner, k)), np.maximum(high, high.take(partner, k))
     wanted = evaluate(target, pixels[0].centres, pixels[1].centres)
     return Field(given, wanted, _larger(low, high, pixels))

@@ -4,11 +4,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from explorer.analysis.walls import only_steps
 from explorer.arrays import Floats, Function, Interval
 from explorer.network.network import Network
 
 _PHASES = np.random.default_rng(0).random(1 << 14)
-_GOLDEN = (5**0.5 - 1) / 2
+_STRIDES = (5**0.5 - 1) / 2, 2**0.5 - 1
+"""One per axis, or the points of a grid would line up along its diagonals."""
 
 
 def merged(interval: Interval, *parts: Floats) -> Floats:
@@ -20,16 +22,15 @@ def merged(interval: Interval, *parts: Floats) -> Floats:
     return x[np.concatenate([[True], x[1:] > x[:-1]])]
 
 
-def refined(edges: Floats, widest: float) -> Floats:
-    """The same cells, with each that is too wide cut into equal parts."""
-    parts = np.ceil(np.diff(edges) / widest)
+def divided(edges: Floats, parts: Floats) -> Floats:
+    """The same cells, each cut into so many equal parts."""
     count = np.concatenate([[0], np.cumsum(parts)])
     return np.interp(np.arange(count[-1] + 1), count, edges)
 
 
-def staggered(edges: Floats) -> Floats:
-    """One point in each cell. Over like cells they spread more evenly than chance would, for good averages."""
-    return edges[:-1] + np.diff(edges) * (np.arange(1, len(edges)) * _GOLDEN % 1)
+def staggered(edges: Floats, axis: int) -> Floats:
+    """One point in each cell. Over like cells they spread more evenly than chance would."""
+    return edges[:-1] + np.diff(edges) * (np.arange(1, len(edges)) * _STRIDES[axis] % 1)
 
 
 def jittered(edges: Floats) -> Floats:
@@ -43,18 +44,18 @@ def middles(edges: Floats) -> Floats:
 
 def slice_size(network: Network) -> int:
     """How many points of a grid to evaluate between two chances to stop."""
-    if network.inputs == 1:
-        points = 1 << 15
-    else:  # each call passes over all the units, which must not become the larger part of the work
-        points = min(max(1 << 16, 5 * network.hidden_units), 1 << 19)
-    # Dense links between hidden layers have no fast path, and are paid for at every point.
-    dense = sum(
+    # Each call passes over all the units, which must not become the larger part of the work.
+    points = 1 << 14 if network.inputs == 1 else min(max(1 << 15, 3 * network.hidden_units), 1 << 19)
+    # What has no fast path is paid for at every point. A unit costs about as much as 30 weights.
+    cost = sum(
         link.weights.size
-        for group in network.groups
+        for group in network.groups[2:]
         for link in group.links
-        if group.role == "hidden" and link.source != network.groups[0].id and isinstance(link.weights, np.ndarray)
+        if group.role == "hidden" and isinstance(link.weights, np.ndarray)
     )
-    return max(256, min(points, 10**8 // (dense + 1)))
+    if not all(only_steps(network, axis) for axis in range(network.inputs)):
+        cost += 30 * network.hidden_units
+    return max(256, min(points, 10**8 // (cost + 1)))
 
 
 def strips(rows: int, row_length: int, points: int) -> Iterator[slice]:
@@ -66,7 +67,7 @@ def strips(rows: int, row_length: int, points: int) -> Iterator[slice]:
 def on_slice(
     function: Function, axes: Sequence[int], coordinates: Sequence[Floats], fixed: tuple[float, ...]
 ) -> Floats:
-    """Evaluate on a grid over `axes`, with the other inputs fixed: shape (len(coordinates[0]), …, outputs)."""
+    """Evaluate on a grid over `axes`, the other inputs fixed: shape (len(coordinates[0]), …, outputs)."""
     given = dict(zip(axes, coordinates, strict=True))
     values = function.on_grid(*(given.get(i, np.array([at])) for i, at in enumerate(fixed)))
     values = np.moveaxis(values, axes, range(len(axes)))

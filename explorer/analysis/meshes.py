@@ -66,8 +66,10 @@ def _on_and_between(crossing: Walls) -> Floats:
     """A few lines along the tops of towers, and along their walls, where they may leak."""
     s = crossing.position
     reach = 20 * crossing.width[[0, -1]]
-    tops, inner = middles(np.concatenate([s[:1] - reach[0], s, s[-1:] + reach[1]])), s[1:-1]
-    return np.sort(np.concatenate([tops[:: len(tops) // 6 + 1], inner[:: len(inner) // 3 + 1]]))
+    tops = middles(np.concatenate([s[:1] - reach[0], s, s[-1:] + reach[1]]))
+    inner = crossing[1:-1].thinned(3)
+    along = inner.position + np.outer([0, 1.5, 3], inner.width)
+    return np.sort(np.concatenate([tops[:: len(tops) // 6 + 1], along.ravel()]))
 
 
 def _telling(x: Floats, curves: Floats, most: int) -> Ints:

@@ -58,8 +58,8 @@ def _wiggly(x: Floats, y: Floats, edges: Floats, least: float) -> Bools:
         return np.zeros(len(edges) - 1, bool)
     # Six waves on each side of a column, at two turns a wave.
     before, reach = np.searchsorted(turns, edges), 6 * FINEST
-    before = np.concatenate([np.full(reach, before[0]), before, np.full(reach - 1, before[-1])])
-    return before[2 * reach :] - before[: -2 * reach] > 21
+    first = (np.arange(len(edges) - 1) - reach).clip(0, max(len(edges) - 1 - 2 * reach, 0))
+    return before.take(first + 2 * reach, mode="clip") - before[first] > 21
 
 
 def _band(x: Floats, y: Floats, edges: Floats, wiggly: Bools) -> Trace:
@@ -71,7 +71,8 @@ def _band(x: Floats, y: Floats, edges: Floats, wiggly: Bools) -> Trace:
         bound = extreme(extreme.reduceat(y, starts), extreme(joints[:-1], joints[1:]))
         if wiggly.any():
             # A column that holds less than a whole wave would beat against it, so it looks to both sides.
-            wide = np.concatenate([bound[:1], bound, bound[-1:]])
+            # The outermost look two columns inwards.
+            wide = np.concatenate([bound[:3][-1:], bound, bound[-3:][:1]])
             bound = np.where(wiggly, extreme(bound, extreme(wide[:-2], wide[2:])), bound)
         bounds.append(bound)
     return Trace(middles(edges), *bounds)

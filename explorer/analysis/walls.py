@@ -1,11 +1,12 @@
 """Where a network changes quickly along one input, read from its weights."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import wraps
+from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from scipy import sparse
 
 from explorer.arrays import Floats, Interval, Ints
 from explorer.network.groups import Group
@@ -24,7 +25,7 @@ _SPREAD = {
 _ROUNDING = 1e-13
 """Relative to a position: more than the rounding in −b/w, so that a point this far off is on a known side."""
 
-_known: WeakKeyDictionary[Network, dict[int, "Walls"]] = WeakKeyDictionary()
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ class Walls:
     def shoulder(self, gain: float = 1) -> Floats:
         """How far from each wall its slope has fallen to the staircase's mean slope, over `gain`.
 
-        With gain 1 this is where the error of a smooth target peaks: gap·σ′(z)/width = 1, so z ≈ ln(gap/width).
+        With gain 1, a smooth target's error peaks there: gap·σ′(z)/width = 1, so z ≈ ln(gap/width).
         """
         z = np.log(np.maximum(gain * self.gap / self.width, 3))
         return np.minimum(z * self.width, self.gap / 4 if gain == 1 else self.gap * 0.4)
@@ -83,7 +84,7 @@ class Walls:
         return self.position[:, None] + np.stack([-far, -near, 0 * far, near, far], axis=1)
 
     def across(self, half: int) -> Floats:
-        """Shape (walls, 2·half + 1): closest in the middle, and out to where a sigmoid is flat to six digits."""
+        """Shape (walls, 2·half + 1): closest in the middle, out to where a sigmoid is flat."""
         z = np.sinh(np.arange(-half, half + 1) * (np.arcsinh(14) / half))
         return self.position[:, None] + self.width[:, None] * z
 
@@ -94,7 +95,9 @@ class Walls:
             points = self.shoulders() if each < 3 else self.outline()[:, ::2]
             # Walls that overlap their neighbours make one smooth slope.
             soft = self.gap < 2.5 * self.width
-            return np.concatenate([points[~soft].ravel(), self.position[soft]]) if soft.any() else points.ravel()
+            return (
+                np.concatenate([points[~soft].ravel(), self.position[soft]]) if soft.any() else points.ravel()
+            )
         if each < 13:
             return self.outline().ravel()
         return self.across(min((each - 1) // 2, 32)).ravel()
@@ -106,16 +109,31 @@ def walls(network: Network, axis: int, through: tuple[float, ...] | None = None)
     Given a point `through`, those that the line through it along `axis` crosses. Otherwise those that stand
     square to the axis, and so are in the same place on every such line.
     """
-    if network.inputs == 1:
-        through = None
-    known = _known.setdefault(network, {})
-    if through is not None:
-        return _read(network, axis, through)
-    if axis not in known:
-        known[axis] = _read(network, axis, None)
-    return known[axis]
+    if through is None or network.inputs == 1:
+        return _square_to(network, axis)
+    return _read(network, axis, through)
 
 
+def _remembered(read: Callable[[Network, int], T]) -> Callable[[Network, int], T]:
+    """Keeps each answer for as long as its network lives."""
+    known: WeakKeyDictionary[Network, dict[int, T]] = WeakKeyDictionary()
+
+    @wraps(read)
+    def recall(network: Network, axis: int) -> T:
+        answers = known.setdefault(network, {})
+        if axis not in answers:
+            answers[axis] = read(network, axis)
+        return answers[axis]
+
+    return recall
+
+
+@_remembered
+def _square_to(network: Network, axis: int) -> Walls:
+    return _read(network, axis, None)
+
+
+@_remembered
 def only_steps(network: Network, axis: int) -> bool:
     """Whether the input is read by nothing but steps square to it, so that all is flat between its walls."""
     for group, weights in _readers(network):
@@ -132,7 +150,7 @@ def _readers(network: Network) -> Iterator[tuple[Group, Floats]]:
     for group in network.groups[1:]:
         for link in group.links:
             if link.source == network.groups[0].id:
-                yield group, link.weights.toarray() if sparse.issparse(link.weights) else link.weights
+                yield group, link.weights if isinstance(link.weights, np.ndarray) else link.weights.toarray()
 
 
 def _read(network: Network, axis: int, through: tuple[float, ...] | None) -> Walls:

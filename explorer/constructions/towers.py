@@ -111,7 +111,7 @@ class Towers(Struct, frozen=True, tag="towers"):
         return [steps], np.stack([heights, -heights], axis=1).reshape(2 * self.count, -1)
 
     def _textbook(self, domain: Domain, heights: Floats) -> tuple[list[Layer], Floats]:
-        """Two crossed ridges, of two steps each, have levels 0, h and 2h. A threshold at 3h/2 keeps the top."""
+        """Two crossed ridges, two steps each, have levels 0, h and 2h. A threshold at 3h/2 keeps the top."""
         h, total = TEXTBOOK_GAIN, self.count**2
         (wx, bx), (wy, by) = (self._walls(*interval) for interval in domain)
         i, j = np.divmod(np.arange(total), self.count)
