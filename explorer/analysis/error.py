@@ -4,6 +4,9 @@ Each axis is cut into cells, evenly and more finely around the network's walls. 
 the error is likely to peak. Cells are then cut again where they hold much of it, and one quasi-random point
 in each, weighted by its size, gives averages without bias. Last, the search closes in on the highest peaks
 of both grids, and on the target's sharpest features.
+
+It is a search, not a bound. With two inputs it visits at most 400 walls per axis, so it can miss a sliver
+among thousands of freely placed towers.
 """
 
 from collections import deque

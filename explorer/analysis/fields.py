@@ -143,8 +143,6 @@ def _preview(evaluate: _Evaluate, network: Network, target: Function | None, *pi
         return Field(given, None, None)
     residual = values - evaluate(target, xs, ys)
     own, spare = residual[i[0]][:, j[0]], residual[i[1]][:, j[1]]
-    low: Floats
-    high: Floats
     low, high = np.fmin(own, spare), np.fmax(own, spare)
     for k, axis in enumerate(pixels):
         if axis.crowded.any():
@@ -172,10 +170,10 @@ def _exact(
     if target is None:
         yield Field(across.mean @ mean, None, None)
         return
-    residual = _larger(across.extreme(np.fmin, low), across.extreme(np.fmax, high), pixels)
+    larger = _larger(across.extreme(np.fmin, low), across.extreme(np.fmax, high), pixels)
     yield None
     wanted = evaluate(target, pixels[0].centres, pixels[1].centres)
-    yield Field(across.mean @ mean, wanted, residual)
+    yield Field(across.mean @ mean, wanted, larger)
 
 
 def _larger(low: Floats, high: Floats, pixels: tuple[_Pixels, ...]) -> Floats:
