@@ -31,7 +31,10 @@ class Window(NamedTuple):
 
 
 def window(axis: Floats, low: Floats, high: Floats) -> Window:
-    """From a sample below `low` to one above `high`, as far as the ascending axis reaches."""
+    """From a sample below `low` to one above `high`, as far as the ascending axis reaches.
+
+    A NaN stands for the end of the axis. An empty range gets one sample.
+    """
     n, slack = len(axis), 0.01
     low, high = np.fmax(low, axis[0]), np.fmin(high, axis[-1])
     spacing = (axis[-1] - axis[0]) / max(n - 1, 1)
@@ -42,19 +45,23 @@ def window(axis: Floats, low: Floats, high: Floats) -> Window:
     else:
         first = np.maximum(axis.searchsorted(low) - 1, 0)
         last = np.minimum(axis.searchsorted(high, "right"), n - 1)
-    return Window(first, last - first + 1)
+    return Window(first, np.maximum(last - first + 1, 1))
 
 
 def sum_in_boxes(
-    axes: Sequence[Floats], windows: Sequence[Window], heights: Floats, values: Callable[..., Floats]
+    axes: Sequence[Floats],
+    windows: Sequence[Window],
+    heights: Floats,
+    values: Callable[..., Floats],
+    chosen: Ints,
 ) -> Floats:
-    """Σₖ heights[:, k] · unitₖ on the grid, shape (sums, len(axes[0]), …).
+    """Σₖ heights[:, k] · unitₖ over the chosen k, which ascend, on the grid, shape (sums, len(axes[0]), …).
 
     `values(pick, *coordinates)` gives a batch of units on their boxes, in a new array.
     """
     shape = [len(axis) for axis in axes]
     total = np.zeros((len(heights), prod(shape)))
-    for units, box in _batches([w.size for w in windows], np.arange(heights.shape[1])):
+    for units, box in _batches([w.size[chosen] for w in windows], chosen):
         count = len(heights[0, units])
         # NumPy is quick only along a long last axis, so the units go last unless they are few.
         lead = int(count < box[-1])

@@ -71,10 +71,10 @@ def ids(values: ArrayLike) -> Ints:
 
 
 def _matrix(values: Any) -> Matrix:
-    weights = values if sparse.issparse(values) else _reals(values, "Weights")
+    weights: Matrix = values if sparse.issparse(values) else _reals(values, "Weights")
     if weights.ndim != 2 or 0 in weights.shape:
         raise InputError(f"W must have shape (inputs, units), at least 1 by 1, not {weights.shape}.")
-    if not sparse.issparse(weights):
+    if isinstance(weights, np.ndarray):
         return weights.copy()
     weights = sparse.csc_array(weights, copy=True)
     weights.data = _reals(weights.data, "Weights")

@@ -1,184 +1,143 @@
-"""Crossings: saturating units fed by a few steps along each axis, as the towers and corners of 2-D are.
-
-Each is unit(U(x) + V(y) + bias), where the profiles U and V are weighted sums of steps.
-"""
+"""Crossings: units fed by a few steps along each axis, as the towers and corners of 2-D are."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import prod
-from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
-from explorer.arrays import Bools, Floats, Ints
-from explorer.network import separation
-from explorer.network.activations import SIGMOID, STEP, Activation
+from explorer.arrays import Floats, Ints
+from explorer.network.activations import SIGMOID, Activation
 from explorer.network.boxes import Pick, Window, sum_in_boxes
-from explorer.network.groups import Group
-from explorer.network.steps import CONSTANT, IRREGULAR, REACH, SHAPES, Plane, changing, read_steps
+from explorer.network.profiles import Profiles
+from explorer.network.separation import separate
+from explorer.network.steps import REACH, changing
 
-MOST_STEPS = 8
-"""Per unit and axis."""
-ROUNDING = 1e-16
-
-
-class Profiles(NamedTuple):
-    """Σⱼ a[j]·step(w[j]·x + b[j]) for each unit. The arrays have shape (steps, units)."""
-
-    step: Activation
-    a: Floats
-    w: Floats
-    b: Floats
-
-    def at(self, pick: Pick, x: Floats) -> Floats:
-        z = pick(self.w) * x
-        z += pick(self.b)
-        z = self.step.overwrite(z)
-        z *= pick(self.a)
-        return sum(z[1:], z[0])
+ROUNDING = 1e-15
+UNDERFLOW = 750
+"""The |z| at which a sigmoid's tail is exactly zero."""
+TILE_UNITS = 128
+LARGE_BOX = 700
+"""From this many samples per unit, matrix products can win though no profile is shared."""
 
 
 @dataclass(frozen=True)
 class CrossingSum:
-    """Σₖ heights[:, k] · unit(Uₖ(x) + Vₖ(y) + biasₖ)."""
+    """Σₖ heights[:, k] · activation(Uₖ(x) + Vₖ(y) + biasₖ)."""
 
-    unit: Activation
+    activation: Activation
     profiles: tuple[Profiles, Profiles]
     bias: Floats
     heights: Floats
+    final: bool
+    """No later unit can magnify the sum's error."""
 
     def on_grid(self, axes: Sequence[Floats]) -> Floats:
         """Ascending axes → shape (sums, len(x), len(y))."""
-        if self.unit is STEP:
-            return self._within(axes, ROUNDING)
-        # Guess that the sum spans a fair part of the greatest height, and try again where it does not.
-        size = np.abs(self.heights)
-        weight, greatest = size.sum(axis=1), size.max(axis=1)
-        precision = 1e-8 * np.min(greatest / weight, where=weight > 0, initial=1)
-        total = self._within(axes, precision)
-        if (precision * weight <= 5e-7 * np.ptp(total, axis=(1, 2))).all():
-            return total
-        return self._within(axes, ROUNDING)
+        if self.final and self.activation == SIGMOID:
+            # Guess that the sum spans a fair part of the greatest height, and try again where it does not.
+            size = np.abs(self.heights)
+            weight = size.sum(axis=1)
+            precision = 5e-8 * np.min(size.max(axis=1) / weight, where=weight > 0, initial=1)
+            total = self._within(axes, precision)
+            if (precision * weight <= 5e-7 * np.ptp(total, axis=(1, 2))).all():
+                return total
+        return self._within(axes, 0)
 
     def _within(self, axes: Sequence[Floats], precision: float) -> Floats:
-        """The sum, with each unit off by at most `precision`."""
-        windows = self._windows(axes, precision)
-        boxed = int(windows[0].size @ windows[1].size)
-        if self.unit is SIGMOID and boxed > 150_000 + 30 * len(self.bias):
-            total = self._separated(axes, precision, boxed)
-            if total is not None:
-                return total
-        return sum_in_boxes(axes, windows, self.heights, self._values)
+        """The sum, with each unit off by at most `precision` plus rounding."""
+        windows = [self._window(d, axis, precision) for d, axis in enumerate(axes)]
+        total, boxed = np.zeros((len(self.heights), *map(len, axes))), np.ones(len(self.bias), bool)
+        for units in self._soft_sets(windows):
+            boxed[units] = not self._add_products(total, axes, windows, units, max(precision, ROUNDING))
+        if boxed.any():
+            total += sum_in_boxes(axes, windows, self.heights, self._values, np.flatnonzero(boxed))
+        return total
 
     def _values(self, pick: Pick, x: Floats, y: Floats) -> Floats:
         u, v = self.profiles[0].at(pick, x), self.profiles[1].at(pick, y)
-        if self.unit is STEP:  # in the plain order, so that an exact zero stays one
-            return STEP.overwrite(u + v + pick(self.bias))
-        return SIGMOID.overwrite(u + pick(self.bias) + v)
+        if self.activation != SIGMOID:  # in the plain order, so that an exact zero stays one
+            return self.activation.overwrite(u + v + pick(self.bias))
+        u += pick(self.bias)
+        if np.broadcast(u, v).size < 2 * (u.size + v.size) or max(u.max(), v.max(), -u.min(), -v.min()) > 350:
+            return SIGMOID.overwrite(u + v)
+        # An exponential per side of the box, in place of one per point.
+        z = np.exp(-u) * np.exp(-v)
+        z += 1
+        return np.divide(1, z, out=z)
 
-    def _windows(self, axes: Sequence[Floats], precision: float) -> list[Window]:
-        windows = []
-        for axis, own in zip(axes, self.profiles, strict=True):
-            reach: Floats | float = 0
-            if own.step is SIGMOID:
-                reach = REACH if self.unit is STEP else np.log(1 + np.abs(own.a).sum(axis=0) / precision)
-            windows.append(changing(axis, own.w, own.b, reach))
-        return windows
+    def _window(self, d: int, axis: Floats, precision: float) -> Window:
+        """Where along an axis each unit still changes by more than `precision`."""
+        own, other = self.profiles[d], self.profiles[1 - d]
+        # How far the profile may be from its limit: σ has a slope of at most ¼, and there are two axes.
+        drift: Floats | float = max(2 * precision, ROUNDING)
+        if precision and {*own.activations, *other.activations} == {SIGMOID}:
+            # Beside a tower its sigmoid lies low, with a slope below eᶻ, and hardly feels the steps' tails.
+            rising = (own.a * (own.w > 0)).sum(axis=0)
+            limit = np.maximum(rising, own.a.sum(axis=0) - rising)
+            z = limit + np.maximum(other.a, 0).sum(axis=0) + self.bias + 1 + np.log(4)
+            drift = np.where(own.w.all(axis=0), np.minimum(drift * np.exp(-z.clip(-50, 0)), 1), drift)
+        tail = np.log(1 + np.abs(own.a).sum(axis=0) / drift)
+        if self.activation != SIGMOID:  # a threshold at zero feels the faintest tail
+            tail = np.where(self.bias == 0, UNDERFLOW, tail + 5)
+        reach = [tail if REACH.get(rule.name) else REACH.get(rule.name, np.inf) for rule in own.activations]
+        return changing(axis, own.w, own.b, np.array(np.broadcast_arrays(tail, *reach)[1:]))
 
-    def _separated(self, axes: Sequence[Floats], precision: float, boxed: int) -> Floats | None:
-        """The sum by matrix products, if that is quicker than `boxed` values are.
+    def _soft_sets(self, windows: list[Window]) -> list[Ints]:
+        """Sets of units whose boxes are so large that matrix products may be quicker."""
+        count, samples = len(self.bias), int(windows[0].size @ windows[1].size)
+        if self.activation != SIGMOID or samples < 100_000 + 30 * count:
+            return []
+        columns, rows = (len(np.unique(profiles.b[0])) for profiles in self.profiles)
+        if columns * rows <= 4 * count:  # a regular grid
+            return [np.arange(count)]
+        if samples < LARGE_BOX * count:
+            return []
+        # Tiles of neighbours, which cover little more than one of them does.
+        x, y = (2 * w.first + w.size for w in windows)
+        side = round((count / TILE_UNITS) ** 0.5) or 1
+        strips = np.array_split(np.argsort(x), side)
+        return [tile for strip in strips for tile in np.array_split(strip[np.argsort(y[strip])], side)]
 
-        Soft towers have large boxes, but on a regular grid they share a few profiles.
-        """
-        (xs, ys), (across, along) = axes, self.profiles
-        first_x, column = _distinct(np.vstack([across.a, across.w, across.b, self.bias]))
-        first_y, row = _distinct(np.vstack([along.a, along.w, along.b]))
-        p, q, nx, ny = len(first_x), len(first_y), len(xs), len(ys)
-        # In units of one boxed value, which takes as long as some 150 steps of a matrix product.
-        per_term = 5000 + p * nx + q * ny + len(self.heights) * q * nx * (p + ny) / 150
-        if 4 * per_term > boxed or max(p * nx, q * ny, p * q * len(self.heights), q * nx) > 1 << 22:
-            return None
-        u = across.at(lambda array: array[:, None, first_x], xs[:, None]) + self.bias[first_x]
-        v = along.at(lambda array: array[:, first_y, None], ys)
-        nodes = separation.nodes(u, v, precision)
-        if nodes is None or len(nodes) * per_term > boxed:
-            return None
-        table = np.stack([np.bincount(column * q + row, h, p * q).reshape(p, q) for h in self.heights])
-        total = np.zeros((len(table), nx, ny))
-        for f, g in zip(separation.factors(u, nodes, 1), separation.factors(v, nodes, -1), strict=True):
-            total += f @ table @ g
-        return total
+    def _add_products(
+        self, total: Floats, axes: Sequence[Floats], windows: list[Window], units: Ints, precision: float
+    ) -> bool:
+        """Add these units by separating their sigmoid, unless their boxes are quicker. Says if it did."""
+        across, along = self.profiles
+        spans = [(w.first[units].min(), (w.first[units] + w.size[units]).max()) for w in windows]
+        xs, ys = (axis[start:stop] for axis, (start, stop) in zip(axes, spans, strict=True))
+        left = right = units
+        if shared := len(units) == len(self.bias):
+            left, column = _distinct([*across.a, *across.w, *across.b, self.bias])
+            right, row = _distinct([*along.a, *along.w, *along.b])
+        p, q, nx, ny, sums = len(left), len(right), len(xs), len(ys), len(total)
+        # In units of one boxed value, which takes as long as some 100 steps of a matrix product.
+        per_term = 3000 + (p * nx + q * ny) / 2 + sums * q * nx * (shared * p + ny) / 100
+        boxed = windows[0].size[units] @ windows[1].size[units]
+        if 2 * per_term > boxed or max(p * nx, q * ny, sums * q * max(shared * p, nx)) > 1 << 22:
+            return False
+        u = across.at(lambda array: array[left], xs[:, None]) + self.bias[left]
+        v = along.at(lambda array: array[right, None], ys)
+        separated = separate(u, v, precision / 2 if precision > ROUNDING else precision)
+        if separated is None or separated[0] * per_term > boxed:
+            return False
+        part = np.zeros((sums, nx, ny))
+        table = self.heights[:, None, units]
+        if shared:
+            table = np.array([np.bincount(column * q + row, h, p * q) for h in self.heights], float)
+            table = table.reshape(sums, p, q)
+        for f, g in separated[1]:
+            part += (f @ table if shared else f * table) @ g
+        margins = [(start, len(axis) - stop) for axis, (start, stop) in zip(axes, spans, strict=True)]
+        total += np.pad(part, [(0, 0), *margins], "edge")
+        return True
 
 
-def _distinct(columns: Floats) -> tuple[Ints, Ints]:
-    """One of each distinct column, and which of those each column equals."""
-    order = np.argsort(np.cos(np.arange(len(columns))) @ columns)
+def _distinct(rows: list[Floats]) -> tuple[Ints, Ints]:
+    """One of each distinct column of a table, and which of those each column equals."""
+    order = np.argsort(sum(np.cos(k) * row for k, row in enumerate(rows)))
     # Equal columns have equal keys. Should others too, a column is merely listed twice.
-    columns = columns.take(order, axis=1)
+    columns = np.take(rows, order, axis=1)
     new = np.append(True, (columns[:, 1:] != columns[:, :-1]).any(axis=0))
     kind = np.empty_like(order)
     kind[order] = np.cumsum(new) - 1
     return order[new], kind
-
-
-def read_crossings(
-    groups: dict[int, Group], group: Group, plane: Plane, heights: Floats, wanted: Bools
-) -> tuple[list[CrossingSum], Bools]:
-    """The sum over those wanted units that are crossings, and which those are."""
-    links = [link for link in group.links]
-    sources = [groups[link.source] for link in links]
-    shapes = [SHAPES.get(source.activation.name) for source in sources]
-    none: tuple[list[CrossingSum], Bools] = [], np.zeros(group.size, bool)
-    if not any(shapes):
-        return none
-    step = max((g.size, shape.unit is STEP, i) for i, (g, shape) in enumerate(zip(sources, shapes)) if shape)
-    unit = STEP if step[1] else SIGMOID
-    tables = [read_steps(source, plane) for source in sources]
-    for table, shape in zip(tables, shapes, strict=True):
-        if shape and shape.unit is not unit:
-            table.axis[:] = IRREGULAR
-    axis, w, b = tables[0] if len(tables) == 1 else map(np.concatenate, zip(*tables, strict=True))
-    if (axis == IRREGULAR).all():
-        return none
-
-    bias, blocks = group.bias, []
-    for link, shape in zip(links, shapes, strict=True):
-        block = link.weights if sparse.issparse(link.weights) else sparse.csc_array(link.weights)
-        if shape and shape.low:
-            bias, block = bias + shape.low * block.sum(axis=0), shape.scale * block
-        blocks.append(block)
-    feed = blocks[0] if len(blocks) == 1 else sparse.vstack(blocks, format="csc")
-    if (constant := axis == CONSTANT).any():
-        bias = bias + (unit(b) * constant) @ feed
-
-    kinds = axis.take(feed.indices)
-    kinds[feed.data == 0] = CONSTANT
-
-    def entries(kind: int) -> tuple[Ints, Ints, Ints]:
-        """The links from that kind of step, and where each unit's begin among them, and how many."""
-        chosen = kinds == kind
-        bounds = np.append(0, np.cumsum(chosen, dtype=np.int32)).take(feed.indptr)
-        return np.flatnonzero(chosen), bounds[:-1], np.diff(bounds)
-
-    by_axis = [entries(0), entries(1)]
-    regular = wanted & (by_axis[0][2] <= MOST_STEPS) & (by_axis[1][2] <= MOST_STEPS)
-    regular[feed.indptr.searchsorted(np.flatnonzero(kinds == IRREGULAR), "right") - 1] = False
-    if not regular.any():
-        return none
-    units = slice(None) if regular.all() else np.flatnonzero(regular)
-    own = SHAPES[group.activation.name]
-    profiles = []
-    for found, start, count in by_axis:
-        start, count = start[units], count[units]
-        if not count.any():
-            zero = np.zeros((1, len(count)))
-            profiles.append(Profiles(unit, zero, zero + 1, zero))
-            continue
-        # A unit with fewer steps than the others repeats its last one, with no weight.
-        slots = np.arange(count.max())[:, None]
-        entry = found.take(start + np.minimum(slots, count - 1), mode="clip")
-        source = feed.indices.take(entry)
-        a = feed.data.take(entry) * (own.scale * (slots < count))
-        profiles.append(Profiles(unit, a, w.take(source), b.take(source)))
-    return [CrossingSum(own.unit, (profiles[0], profiles[1]), own.scale * bias[units], heights[:, units])], regular

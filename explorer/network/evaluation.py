@@ -9,6 +9,7 @@ import numpy as np
 from explorer.arrays import Floats, Ints
 from explorer.network.groups import Group
 from explorer.network.plan import Stage, plan
+from explorer.network.smooth import interpolated
 from explorer.network.steps import Plane
 
 BLOCK = 1 << 20
@@ -16,7 +17,10 @@ BLOCK = 1 << 20
 CHUNK = 1 << 16
 """How many values of units are held at once, if that leaves a fair number of points."""
 DIAGONAL = 256
+"""How many scattered points are picked from one grid."""
 MANY_UNITS = 3000
+"""From this many, scattered points are worth a grid."""
+FEW_COLUMNS = 16
 
 
 @np.errstate(all="ignore")
@@ -27,20 +31,25 @@ def on_grid(groups: Sequence[Group], neurons: Ints, axes: list[Floats], activate
     origin = np.array([axis[0] if len(axis) == 1 else 0.0 for axis in axes])
     stages = plan(groups, neurons, Plane(groups[0], varying, origin) if len(varying) in (1, 2) else None)
     lines = [axes[d] for d in varying] + [np.zeros(1)] * (2 - len(varying))
-    result = np.empty((*map(len, lines), len(neurons)))
     inputs = _inputs(groups, stages)
     room = BLOCK // max(1, len(inputs) // 2, sum(len(stage.units) for stage in stages if stage.sums))
-    for block in _blocks(result.shape[:-1], room):
-        part = [line[piece] for line, piece in zip(lines, block, strict=True)]
-        out = result[block]
-        points = np.empty((len(inputs), *out.shape[:-1]))
-        coordinates = dict(zip(varying, np.ix_(*part), strict=False))
-        for row, index in enumerate(inputs):
-            points[row] = coordinates.get(int(index), origin[index])
-        count = prod(out.shape[:-1])
-        sums = {stage.id: _fast_sums(stage, part).reshape(-1, count) for stage in stages if stage.sums}
-        _plain(stages, groups[0].id, points.reshape(-1, count), sums, activated, out.reshape(count, -1))
-    return result.reshape(*shape, len(neurons))
+
+    def evaluate(lines: list[Floats]) -> Floats:
+        result = np.empty((*map(len, lines), len(neurons)))
+        for block in _blocks(result.shape[:-1], room):
+            part = [line[piece] for line, piece in zip(lines, block, strict=True)]
+            out = result[block]
+            points = np.empty((len(inputs), *out.shape[:-1]))
+            coordinates = {d: part[k].reshape(-1, *[1] * (len(part) - k - 1)) for k, d in enumerate(varying)}
+            for row, index in enumerate(inputs.tolist()):
+                points[row] = coordinates.get(index, origin[index])
+            count = prod(out.shape[:-1])
+            sums = {stage.id: _fast_sums(stage, part).reshape(-1, count) for stage in stages if stage.sums}
+            _plain(stages, groups[0].id, points.reshape(-1, count), sums, activated, out.reshape(count, -1))
+        return result
+
+    result = interpolated(stages, lines, evaluate) if 0 < len(neurons) <= FEW_COLUMNS else None
+    return (evaluate(lines) if result is None else result).reshape(*shape, len(neurons))
 
 
 @np.errstate(all="ignore")

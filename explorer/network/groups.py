@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
-from scipy import sparse
 
 from explorer.arrays import Floats, Ints
 from explorer.errors import InputError
@@ -35,7 +34,7 @@ class Link:
     @property
     def values(self) -> Floats:
         """The weights that exist."""
-        return self.weights.data if sparse.issparse(self.weights) else self.weights
+        return self.weights if isinstance(self.weights, np.ndarray) else self.weights.data
 
 
 @dataclass(frozen=True, eq=False)

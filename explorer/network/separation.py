@@ -1,49 +1,77 @@
 """A sigmoid of a sum as a short sum of products: σ(u + v) ≈ Σᵣ fᵣ(u)·gᵣ(v).
 
-With t = −v, any nodes s₁, s₂, …, and Bᵣ(u) = Πⱼ₌₁..ᵣ tanh((u − sⱼ)/2), it is an identity that
+With x = eᵘ and y = e⁻ᵛ, σ(u + v) is x/(x + y), a Cauchy matrix. Gaussian elimination keeps its form
+α(x)·β(y)/(x + y): a pivot at (p, q) takes out the product
 
-    σ(u − t) = Σᵣ₌₁..ₙ 2·σ(u − sᵣ)·Bᵣ₋₁(u) · σ(sᵣ − t)·Bᵣ₋₁(t)  +  σ(u − t)·Bₙ(u)·Bₙ(t).
+    α(x)/(x + q) · (p + q)·β(y)/(y + p),
 
-Putting each node where the last term is greatest makes that term shrink geometrically.
+and multiplies α by (x − p)/(x + q) and β by (y − q)/(y + p). Pivoting on the greatest entry makes what is
+left shrink geometrically.
 """
 
 from collections.abc import Iterator
+from functools import lru_cache
+from math import ceil, floor, log2
 
 import numpy as np
 
 from explorer.arrays import Floats
 
-MOST_TERMS = 150
-SAMPLES = 500
-WIDEST = 120
-"""A wider range of u or v would need more samples."""
+SATURATED = 40
+WIDEST = 200
+"""A wider range of u or v would need too many terms."""
+
+Pivots = tuple[tuple[float, float, float], ...]
+"""Each has p, q, and a factor that keeps α and β from overflowing."""
 
 
-def nodes(u: Floats, v: Floats, precision: float) -> list[float] | None:
-    """Nodes that leave an error below precision · max σ(u + v), or None where too many are needed."""
-    (u0, u1), (t0, t1) = (u.min(), u.max()), (-v.max(), -v.min())
-    if not max(u1 - u0, t1 - t0) < WIDEST:
+def separate(u: Floats, v: Floats, precision: float) -> tuple[int, Iterator[tuple[Floats, Floats]]] | None:
+    """The count of terms, and each (fᵣ(u), gᵣ(v)), for an error below precision · max σ(u + v)."""
+    (u0, u1), (v0, v1) = (u.min(), u.max()), (v.min(), v.max())
+    # Where σ is 0 or 1 whatever the other term is, the exact value does not matter.
+    lowest = min(u1 + v1, 0) - SATURATED
+    u0, u1 = np.clip([u0, u1], lowest - v1, SATURATED - v0)
+    v0, v1 = np.clip([v0, v1], lowest - u1, SATURATED - u0)
+    if not np.abs([u1 - u0, v1 - v0, u1 + v1]).max() < WIDEST:
         return None
-    samples = np.linspace([u0, t0], [u1, t1], SAMPLES, axis=1)
-    # σ(u − t) / max σ is at most about the product of a factor in u and one in t.
-    errors = np.exp(np.minimum([samples[0] - min(u1, t0), max(u1, t0) - samples[1]], 0)).ravel()
-    samples, found = samples.ravel() / 2, list[float]()
-    while len(found) < MOST_TERMS:
-        worst = errors[:SAMPLES].argmax(), SAMPLES + errors[SAMPLES:].argmax()
-        if errors[worst[0]] * errors[worst[1]] < precision / 4:
-            return found
-        node = samples[worst[int(errors[worst[1]] > errors[worst[0]])]]
-        errors *= np.abs(np.tanh(samples - node))
-        found.append(2 * node)
-    return None
+    pivots = _pivots(floor(u0 + v1), ceil(u1 + v1), ceil(v1 - v0), floor(log2(precision / 8)))
+    x, y = np.exp(u.clip(u0, u1) + v1), np.exp(v1 - v.clip(v0, v1))
+    return len(pivots), _terms(x, y, pivots)
 
 
-def factors(u: Floats, nodes: list[float], sign: int) -> Iterator[Floats]:
-    """fᵣ(u) for a sign of 1, and gᵣ(u) for −1. The product of the two signs' Bᵣ is as above."""
-    centre = sign * nodes[0]
-    power = np.exp((centre - u).clip(-300, 300))
-    product = np.full(u.shape, np.sqrt(2))
-    for node in nodes:
-        term = product / (1 + power * np.exp(sign * node - centre))
-        yield term
-        product = 2 * term - product if sign > 0 else product - 2 * term
+@lru_cache(256)
+def _pivots(low: int, high: int, span: int, exponent: int) -> Pivots:
+    """For ln x in [low, high] and ln y in [0, span], down to 2^exponent of the greatest entry."""
+    x, y = _samples(low, high), _samples(0, span)
+    cauchy, alpha, beta = 1 / np.add.outer(x, y), x, np.ones(len(y))
+    enough, found = 2.0**exponent * x[-1] / (x[-1] + y[0]), list[tuple[float, float, float]]()
+    while True:
+        left = np.abs(alpha)[:, None] * cauchy * np.abs(beta)
+        i, j = divmod(int(left.argmax()), len(y))
+        if not left[i, j] > enough:
+            return tuple(found)
+        p, q = x[i], y[j]
+        alpha, beta = alpha * (x - p) / (x + q), beta * (y - q) / (y + p)
+        scale = np.abs(beta).max() or 1.0
+        alpha, beta = alpha * scale, beta / scale
+        found.append((p, q, scale))
+
+
+def _samples(low: int, high: int) -> Floats:
+    """Closer together near the ends, as the pivots are."""
+    return np.exp(low + (high - low) * np.sin(np.linspace(0, np.pi / 2, 40 + 3 * (high - low))) ** 2)
+
+
+def _terms(x: Floats, y: Floats, pivots: Pivots) -> Iterator[tuple[Floats, Floats]]:
+    """Each pair is overwritten by the next."""
+    f, g, spare_x, spare_y = x.copy(), np.ones(y.shape), np.empty(x.shape), np.empty(y.shape)
+    before = 1.0
+    for p, q, scale in pivots:
+        f /= np.add(x, q, out=spare_x)
+        g /= np.add(y, p, out=spare_y)
+        g *= (p + q) / before
+        yield f, g
+        f *= np.subtract(x, p, out=spare_x)
+        f *= scale
+        g *= np.subtract(y, q, out=spare_y)
+        before = (p + q) * scale

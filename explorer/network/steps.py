@@ -1,32 +1,20 @@
-"""Steps: saturating units that are fed by the inputs alone, and vary along one axis of the grid."""
+"""Steps: units that are fed by the inputs alone, and vary along one axis of the grid."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from explorer.arrays import Bools, Floats, Ints
-from explorer.network.activations import SIGMOID, STEP, Activation
-from explorer.network.boxes import Window, sum_in_boxes, window
-from explorer.network.groups import Group
+from explorer.network.activations import Activation
+from explorer.network.boxes import Pick, Window, sum_in_boxes, window
+from explorer.network.groups import Group, Matrix
 
-REACH = 38.0
-"""Beyond this z, a sigmoid is 0 or 1 to the last digit of 1."""
-CONSTANT, IRREGULAR = 2, 3
-"""What a unit can be besides a step along axis 0 or 1."""
-
-
-class Shape(NamedTuple):
-    """A saturating activation, as scale · unit(scale · z) + low."""
-
-    unit: Activation
-    scale: int
-    low: int
-
-
-SHAPES = {"step": Shape(STEP, 1, 0), "sigmoid": Shape(SIGMOID, 1, 0), "tanh": Shape(SIGMOID, 2, -1)}
+REACH = {"step": 0.0, "sigmoid": 38.0, "tanh": 20.0}
+"""The activations that saturate, and the |z| beyond which they have, to the last digit of 1."""
+IRREGULAR = 2
+"""In place of an axis, for a unit that is no step."""
 
 
 class Plane(NamedTuple):
@@ -40,7 +28,7 @@ class Plane(NamedTuple):
 
 
 class Steps(NamedTuple):
-    """A group read as unit(w·x + b), with x along each unit's own axis."""
+    """A group read as activation(w·x + b), with x along each unit's own axis. A constant has axis 1."""
 
     axis: Ints
     w: Floats
@@ -48,56 +36,67 @@ class Steps(NamedTuple):
 
 
 def read_steps(group: Group, plane: Plane) -> Steps:
-    axis, w, b = np.full(group.size, IRREGULAR, np.int8), np.zeros(group.size), group.bias
-    shape = SHAPES.get(group.activation.name)
-    link = next((link for link in group.links if link.source == plane.inputs.id), None)
-    if shape is None or link is None:
-        return Steps(axis, w, b)
-
-    def slope(direction: Floats) -> Floats:
-        return direction @ link.weights
-
-    moves: list[Bools] = [np.False_, np.False_]  # type: ignore[list-item]
-    for d, index in enumerate(plane.varying):
-        along = slope(np.eye(1, plane.inputs.size, index)[0])
-        moves[d] = along != 0
-        w += along
-    # 0 or 1 for a step along one axis, else CONSTANT or IRREGULAR.
-    axis = (moves[1].view(np.int8) + 2 * (moves[0] == moves[1]).view(np.int8)).astype(np.int8)
-    if plane.origin.any():
-        shift = slope(plane.origin)
-        b = b + shift
-        if shape.unit is STEP:  # adding in another order could move z off an exact zero
-            axis[(shift != 0) & (w != 0)] = IRREGULAR
-    for other in group.links:
-        if other is not link:
-            axis[used(other.weights.T)] = IRREGULAR
-    return Steps(axis, w, b) if shape.scale == 1 else Steps(axis, shape.scale * w, shape.scale * b)
+    axis, b = np.ones(group.size, np.int8), group.bias
+    w: Floats = np.zeros(group.size)
+    if group is plane.inputs:
+        return Steps(axis * IRREGULAR, w, b)
+    for link in group.links:
+        if link.source != plane.inputs.id:
+            continue
+        w, *others = (_row(link.weights, index) for index in plane.varying)
+        along_x = w != 0
+        axis -= along_x
+        for slope in others:
+            axis[along_x & (slope != 0)] = IRREGULAR
+            w = w + slope
+        if plane.origin.any():
+            shift = plane.origin @ link.weights
+            b = b + shift
+            if group.activation.name == "step":  # adding in another order could move z off an exact zero
+                axis[(shift != 0) & (w != 0)] = IRREGULAR
+    for link in group.links:
+        if link.source != plane.inputs.id:
+            axis[used(link.weights.T)] = IRREGULAR
+    return Steps(axis, w, b)
 
 
-def used(weights: Floats) -> Bools:
+def _row(weights: Matrix, index: int) -> Floats:
+    if isinstance(weights, np.ndarray):
+        return weights[index]
+    return weights.T @ np.eye(1, weights.shape[0], index)[0]  # quicker than SciPy's indexing
+
+
+def used(weights: Matrix) -> Bools:
     """Which rows of a dense or sparse matrix hold anything but zeros."""
-    if not sparse.issparse(weights):
-        return weights.any(axis=1)
-    entries = sparse.csc_array(weights)
-    rows = np.zeros(weights.shape[0], bool)
+    if isinstance(weights, np.ndarray):
+        return np.logical_or.reduce(weights != 0, axis=1)
+    entries, rows = weights.tocsc(), np.zeros(weights.shape[0], bool)
     rows[entries.indices[entries.data != 0]] = True
     return rows
 
 
 def changing(axis: Floats, w: Floats, b: Floats, reach: Floats | float) -> Window:
-    """The samples around those where |w·x + b| ≤ reach for any of a unit's steps; shape (steps, units)."""
-    centre = -b / w
-    margin = (reach + 1e-300 + 1e-15 * np.abs(b)) / np.abs(w)  # with room for the rounding of z
-    return window(axis, (centre - margin).min(axis=0), (centre + margin).max(axis=0))
+    """The samples around those where |w·x + b| ≤ reach for any of a unit's steps; shape (steps, units).
+
+    A step whose w is 0 never changes.
+    """
+    width = 1 / w
+    centre = -b * width
+    margin = np.abs(b) * 1e-15  # room for the rounding of z
+    margin += reach + 1e-300
+    margin *= np.abs(width, out=width)
+    low, high = centre - margin, np.add(centre, margin, out=margin)
+    if not w.all():
+        low[w == 0], high[w == 0] = np.inf, -np.inf
+    return window(axis, low.min(axis=0), high.max(axis=0))
 
 
 @dataclass(frozen=True)
 class StepSum:
-    """Σₖ heights[:, k] · unit(wₖ·x + bₖ), along one axis."""
+    """Σₖ heights[:, k] · activation(wₖ·x + bₖ), along one axis."""
 
     axis: int
-    unit: Activation
+    activation: Activation
     w: Floats
     b: Floats
     heights: Floats
@@ -105,9 +104,16 @@ class StepSum:
     def on_grid(self, axes: Sequence[Floats]) -> Floats:
         """Ascending axes → shape (sums, len(x), 1) or (sums, 1, len(y))."""
         # Neighbouring towers share a wall, and one step can stand for both.
-        starts = np.flatnonzero(np.append(True, (self.w[1:] != self.w[:-1]) | (self.b[1:] != self.b[:-1])))
-        w, b, heights = self.w[starts], self.b[starts], np.add.reduceat(self.heights, starts, axis=1)
-        x = axes[self.axis]
-        windows = [changing(x, w[None], b[None], 0 if self.unit is STEP else REACH)]
-        total = sum_in_boxes([x], windows, heights, lambda pick, x: self.unit.overwrite(pick(w) * x + pick(b)))
+        new = np.append(True, (self.w[1:] != self.w[:-1]) | (self.b[1:] != self.b[:-1]))
+        starts, wall = np.flatnonzero(new), np.cumsum(new) - 1
+        w, b = self.w[starts], self.b[starts]
+        heights = np.array([np.bincount(wall, row) for row in self.heights], float)
+        x, reach = axes[self.axis], REACH[self.activation.name]
+        if self.activation.name == "sigmoid":  # far from every step, their tails are all there is
+            reach -= min(0, (np.maximum(w * x[0], w * x[-1]) + b).max())
+
+        def values(pick: Pick, x: Floats) -> Floats:
+            return self.activation.overwrite(pick(w) * x + pick(b))
+
+        total = sum_in_boxes([x], [changing(x, w[None], b[None], reach)], heights, values, np.arange(len(w)))
         return np.expand_dims(total, 2 - self.axis)

@@ -1,0 +1,147 @@
+"""Evaluation against PyTorch on both cores: float32, in chunks, with the first layer once per axis."""
+
+import subprocess
+import sys
+from functools import partial
+
+import numpy as np
+from scipy import sparse
+
+from explorer.constructions.towers import Towers
+from explorer.network.network import Network
+from tests.benchmarks.timing import Row, best_times, race
+from tests.network.samples import dense, edited, free_towers, grid, layers_of, random_layers, split_off
+
+LINE, SIDE = np.linspace(0, 1, 4096), np.linspace(0, 1, 256)
+SLIDER = [1, 2, 3, 5, 10, 100, 1000]
+CHANGES = [lambda w: 0, lambda w: -w, lambda w: w / 100, lambda w: 100 * w + 1]
+
+
+class Wave:
+    def on_grid(self, *axes):
+        return np.prod([np.sin(9 * axis) + axis for axis in np.meshgrid(*axes, indexing="ij")], 0)[..., None]
+
+
+def towers(form, count, steepness, gain=50):
+    if form == "free":
+        return free_towers(np.random.default_rng(0), count, 2, steepness, gain)
+    if form == "1-D":
+        return layers_of(Towers(count, steepness).build(Wave(), ((0, 1),)))
+    return layers_of(Towers(round(count**0.5), steepness, form).build(Wave(), ((0, 1), (0, 1))))
+
+
+def ours(layers):
+    axes = [LINE] if layers[0][0].shape[0] == 1 else [SIDE, SIDE]
+    return Network.from_layers(layers).on_grid(*axes)
+
+
+def peer(layers):
+    """A function that evaluates the layers. Its tensors are made beforehand, and its chunk size is tuned."""
+    import torch
+
+    torch.set_num_threads(2)
+    tensor = partial(torch.tensor, dtype=torch.float32)
+    heights = tensor(layers[-1][0][:, 0])
+
+    def layer_by_layer(chunk):
+        parts = []
+        for values in points.split(max(1, chunk // len(heights))):
+            for w, b, name in hidden:
+                values = getattr(torch.addmm(b, values, w), name + "_")()
+            parts.append(values @ heights)
+        return torch.cat(parts) + layers[-1][1][0]
+
+    def per_axis(chunk, most=None):
+        total, width = torch.zeros(256, 256), chunk // (256 * 8)
+        for start in range(0, len(heights[:most]), width):
+            units = slice(start, start + width)
+            u, v = (
+                (torch.sigmoid(side * w[units] + b[units]) * a[units]).sum(2) for a, w, b in profiles
+            )  # fmt: skip
+            u += bias[units]
+            z = torch.empty(8, 256, u.shape[1])
+            for row in range(0, 256, 8):
+                torch.add(u[row : row + 8, None], v, out=z)
+                total[row : row + 8].view(-1).addmv_(z.sigmoid_().view(8 * 256, -1), heights[units])
+        return total
+
+    if sparse.issparse(layers[1][0]):
+        (first, offsets, _), (second, bias, _), _ = layers
+        side, bias, profiles = tensor(SIDE)[:, None, None], tensor(bias), []
+        for slopes in first.toarray():
+            links = sparse.csc_array(second * (slopes != 0)[:, None])
+            links.eliminate_zeros()
+            parts = links.data, slopes[links.indices], offsets[links.indices]
+            profiles.append([tensor(part).view(len(bias), -1) for part in parts])
+        evaluate, trial = per_axis, partial(per_axis, most=1024)
+    else:
+        points = tensor(grid(LINE) if layers[0][0].shape[0] == 1 else grid(SIDE, SIDE))
+        hidden = [(tensor(w), tensor(b), name) for w, b, name in layers[:-1]]
+        evaluate = trial = layer_by_layer
+    chunks = [1 << 17, 1 << 18, 1 << 19, 1 << 21]
+    times = best_times(*(partial(trial, chunk) for chunk in chunks), seconds=0, rounds=2)
+    return partial(evaluate, chunks[np.argmin(times)])
+
+
+def against_peer(job, layers, goal, rounds=2):
+    theirs, results = peer(layers), []
+    row = race(job, partial(ours, layers), lambda: results.append(theirs()), goal, seconds=1, rounds=rounds)
+    # Both sides must compute the same thing, as far as float32 can.
+    mine = ours(layers).ravel()
+    assert np.abs(mine - results[0].numpy().ravel()).max() <= 0.02 * np.ptp(mine) + 1e-30, job
+    return row
+
+
+def slider(form):
+    """The worst place on the slider. The peer does the same work at each, so it gets its best time."""
+    sides = [partial(ours, towers(form, 10_000, steepness)) for steepness in SLIDER]
+    *times, theirs = best_times(*sides, peer(towers(form, 10_000, 20)), seconds=0, rounds=2)
+    job = f"10,000 {form} towers, slowest steepness from 1 to 1,000 ({SLIDER[np.argmax(times)]})"
+    return Row(job, f"{max(times) * 1e3:,.1f} ms", f"{theirs * 1e3:,.1f} ms", theirs / max(times), 1)
+
+
+def edits(layers):
+    for layer in range(len(layers)):
+        for part, name in enumerate(["weight", "bias"]):
+            for change in CHANGES:
+                network = Network.from_layers(edited(layers, layer, part, 0.3, change))
+                yield f"a {name} of layer {layer + 1}", network
+        for activation in ["relu", "tanh", "step"] if layer < len(layers) - 1 else []:
+            network = split_off(Network.from_layers(layers), layer + 1, 0.3, activation)
+            yield f"a {activation} unit in layer {layer + 1}", network
+
+
+def worst_edit(job, layers):
+    names, networks = zip(("nothing", Network.from_layers(layers)), *edits(layers), strict=True)
+    axes = [LINE] if networks[0].inputs == 1 else [SIDE, SIDE]
+    times = best_times(*(partial(network.on_grid, *axes) for network in networks), seconds=1)
+    job = f"{job}, slowest single edit ({names[np.argmax(times)]}) against none"
+    return Row(job, f"{max(times) * 1e3:,.1f} ms", f"{times[0] * 1e3:,.1f} ms", times[0] / max(times), 0.5)
+
+
+def memory():
+    """The peak of a whole process. Linux's own count is used, as getrusage inherits the parent's."""
+    script = (
+        "from tests.benchmarks.bench_evaluation import ours, towers\n"
+        "for form in '1-D', 'sealed', 'free':\n"
+        "    for steepness in 3, 20: ours(towers(form, 100_000, steepness))\n"
+        "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
+    )
+    peak = int(subprocess.check_output([sys.executable, "-c", script])) * 1024 / 1e6
+    return Row("Peak memory, 100,000 towers of each form", f"{peak:.0f} MB", "limit 600 MB", 600 / peak, 1)
+
+
+def run():
+    yield against_peer("10,000 1-D towers, 4,096 points", towers("1-D", 10_000, 20), 50)
+    for form in "sealed", "free":
+        yield against_peer(f"10,000 sharp {form} towers, 256²", towers(form, 10_000, 20), 30)
+        yield against_peer(f"100,000 sharp {form} towers, 256²", towers(form, 100_000, 20), 100, rounds=1)
+        yield against_peer(f"10,000 soft {form} towers, 256²", towers(form, 10_000, 3, 10), 3)
+    for form in "1-D", "sealed", "textbook", "free":
+        yield slider(form)
+    for activation in "tanh", "sigmoid", "relu":
+        layers = dense(random_layers(np.random.default_rng(0), [2, 50, 50, 1], activation))
+        yield against_peer(f"Dense 2-50-50-1, {activation}, 256²", layers, 2)
+    for form, steepness in ("1-D", 20), ("sealed", 20), ("sealed", 3), ("free", 20):
+        yield worst_edit(f"10,000 {form} towers of steepness {steepness}", towers(form, 10_000, steepness))
+    yield memory()

@@ -1,0 +1,217 @@
+"""Every path agrees with plain float64 evaluation."""
+
+import tracemalloc
+
+import numpy as np
+import pytest
+from scipy import sparse
+
+from explorer.constructions.towers import Towers
+from explorer.network import evaluation
+from explorer.network.activations import Activation
+from explorer.network.groups import Group, Link
+from explorer.network.network import Network
+from explorer.network.plan import plan
+from explorer.network.separation import separate
+from explorer.network.steps import Plane
+from tests.network import samples
+from tests.network.samples import RULES, free_towers, grid, plain
+
+UNIT = np.linspace(0, 1, 65)
+
+
+def agree(got, wanted):
+    got = got.reshape(wanted.shape)
+    if wanted.size:
+        allowed = 1e-6 * np.ptp(wanted, axis=0) + 1e-9 * np.abs(wanted).max(axis=0)
+        assert (np.abs(got - wanted).max(axis=0) <= allowed + 1e-300).all()
+
+
+def check(network, *axes):
+    got = network.on_grid(*axes)
+    assert got.shape == (*map(len, axes), network.outputs)
+    agree(got, plain(network, grid(*axes)))
+
+
+def any_axis(rng, n):
+    kinds = [
+        np.linspace(0, 1, n),
+        np.linspace(0, 1, n),
+        np.linspace(1.5, -0.5, n),
+        np.sort(rng.random(n)),
+        rng.random(n).round(2),
+        rng.random() + np.linspace(0, 10 ** rng.uniform(-5, -1), n),
+    ]
+    return kinds[rng.integers(len(kinds))]
+
+
+def built_towers(rng, count, inputs, **options):
+    class Noise:
+        def on_grid(self, *axes):
+            return rng.uniform(0.1, 0.9, (*map(len, axes), 1))
+
+    return samples.layers_of(Towers(count, **options).build(Noise(), ((0, 1),) * inputs))
+
+
+def any_towers(rng):
+    inputs, steepness = int(rng.choice([1, 2, 2])), 10 ** rng.uniform(0, 3) ** rng.choice([1, 0.3])
+    if rng.random() < 0.5:
+        options = {"hard": rng.random() < 0.2, "sigmoid_output": rng.random() < 0.2}
+        form, count = str(rng.choice(["sealed", "textbook"])), 150 if inputs == 1 else 12
+        return built_towers(rng, count, inputs, steepness=steepness, form=form, **options)
+    unit = str(rng.choice(["sigmoid", "sigmoid", "sigmoid", "step", "tanh"]))
+    top = str(rng.choice([unit, unit, "sigmoid", "relu", "step"]))
+    return free_towers(rng, 140, inputs, steepness, rng.choice([3, 10, 50]), unit, top, rng.integers(1, 3))
+
+
+@pytest.mark.parametrize("seed", range(120))
+def test_towers_of_any_kind_with_any_edit_on_any_axes(seed):
+    rng = np.random.default_rng(seed)
+    layers = any_towers(rng)
+    if seed % 4 == 0:
+        layers = samples.dense(layers)
+    for _ in range(rng.integers(3)):
+        factor, shift = rng.choice([0, -1, 0.01, 100]), rng.choice([0, 1])
+        where = rng.integers(len(layers)), rng.integers(2), rng.random()
+        layers = samples.edited(layers, *where, lambda w, factor=factor, shift=shift: w * factor + shift)
+    network = Network.from_layers(layers)
+    if seed % 3 == 0:
+        layer = rng.integers(1, len(layers))
+        network = samples.split_off(network, layer, rng.random(), str(rng.choice(list(RULES))))
+    check(network, *(any_axis(rng, n) for n in ([700] if network.inputs == 1 else [53, 47])))
+
+
+def any_graph(rng):
+    inputs = int(rng.integers(1, 4))
+    sizes = [inputs, *rng.choice([1, 2, 5, 30], rng.integers(1, 6))]
+    ids = np.split(inputs + rng.permutation(sum(sizes[1:])), np.cumsum(sizes[1:-1], dtype=int))
+    groups = [Group(7, np.arange(inputs), np.zeros(inputs), role="input")]
+    for neurons in ids:
+        links = []
+        for source in (group for group in groups if rng.random() < 0.6):
+            shape = source.size, len(neurons)
+            weights = rng.normal(size=shape) * (rng.random(shape) < rng.choice([1, 1.5 / source.size]))
+            if rng.random() < 0.5:
+                weights = sparse.csc_array(weights)
+                weights.data[::5] = 0
+            links.append(Link(source.id, weights))
+        rule = Activation(str(rng.choice([*RULES, "sigmoid", "sigmoid", "tanh"])))
+        role, bias = str(rng.choice(["hidden", "output"])), rng.normal(size=len(neurons))
+        groups.append(Group(20 - len(groups), np.sort(neurons), bias, rule, tuple(links), role))
+    return Network(groups)
+
+
+@pytest.mark.parametrize("seed", range(150))
+def test_any_graph_of_groups(seed):
+    rng = np.random.default_rng(seed)
+    network = any_graph(rng)
+    axes = [4 * any_axis(rng, rng.choice([0, 1, 1, 1, 9, 9, 14, 14])) - 2 for _ in range(network.inputs)]
+    check(network, *axes)
+    points = grid(*axes)
+    agree(network(points), plain(network, points))
+    neurons = rng.integers(sum(group.size for group in network.groups), size=4)
+    for activated in True, False:
+        got = network.unit_values(neurons, *axes, activated=activated)
+        agree(got, plain(network, points, neurons, activated))
+
+
+@pytest.mark.parametrize(("steepness", "gain"), [(1, 50), (3, 10), (3, 50), (2, 3)])
+def test_soft_free_towers_on_a_fine_grid(steepness, gain):
+    network = Network.from_layers(free_towers(np.random.default_rng(0), 1200, 2, steepness, gain, outputs=2))
+    axis = np.linspace(0, 1, 201)
+    agree(network.on_grid(axis, axis)[::8, ::8], plain(network, grid(axis[::8], axis[::8])))
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_separated_sigmoid_is_within_its_precision(seed):
+    rng = np.random.default_rng(seed)
+    u, v = (rng.uniform(-40, 10) + rng.random(300) * 10 ** rng.uniform(-3, 1.8) for _ in "uv")
+    precision, wanted = 10 ** rng.uniform(-13, -8), RULES["sigmoid"](u[:, None] + v)
+    got = sum(np.outer(f, g) for f, g in separate(u, v, precision)[1])
+    assert np.abs(got - wanted).max() <= precision * wanted.max()
+
+
+@pytest.mark.parametrize("seed", range(18))
+def test_dense_networks_on_a_fine_grid(seed):
+    rng = np.random.default_rng(seed)
+    activation = ["tanh", "sigmoid", "gaussian", "sine", "softplus", "relu"][seed % 6]
+    network = Network.from_layers(samples.random_layers(rng, [2, 14, 14, 2], activation))
+    check(network, *(rng.choice([1, 3]) * any_axis(rng, n) for n in (150, 140)))
+
+
+def test_a_narrow_bump_in_a_smooth_network_is_not_missed():
+    (w, b, name), output = samples.random_layers(np.random.default_rng(0), [2, 40, 1], "gaussian")
+    w[:, 0], b[0] = [2000, 0], -1000
+    axis = np.linspace(0, 1, 129)
+    check(Network.from_layers([(w, b, name), output]), axis, axis)
+
+
+def test_tails_far_from_every_tower_keep_their_digits():
+    rng = np.random.default_rng(0)
+    check(Network.from_layers(free_towers(rng, 100, 1, steepness=1)), np.linspace(-3, -1, 500))
+    check(Network.from_layers(free_towers(rng, 100)), UNIT + 3, UNIT)
+
+
+def test_slices_through_more_inputs():
+    network = Network.from_layers(free_towers(np.random.default_rng(0), 200, 3))
+    for axes in (UNIT, [0.4], UNIT), ([0.5], [0.4], UNIT), ([0.5], [0.4], [0.3]), [UNIT[::8]] * 3:
+        check(network, *axes)
+
+
+def test_scattered_points_among_many_towers():
+    rng = np.random.default_rng(0)
+    network, points = Network.from_layers(free_towers(rng, 700)), rng.random((900, 2))
+    agree(network(points), plain(network, points))
+
+
+def test_a_grid_of_several_blocks(monkeypatch):
+    monkeypatch.setattr(evaluation, "BLOCK", 1000)
+    check(Network.from_layers(free_towers(np.random.default_rng(0), 100)), UNIT, UNIT[::-1])
+
+
+@pytest.mark.parametrize("count", [2, 16, 64])
+def test_a_step_fires_on_its_threshold(count):
+    walls = np.arange(count) / count
+    stairs = Network.from_layers(
+        [(np.ones((1, count)), -walls, "step"), (np.ones((count, 1)), [0], "identity")]
+    )
+    assert stairs.on_grid(walls).ravel().tolist() == list(range(1, count + 1))
+    assert stairs(walls[:, None]).ravel().tolist() == list(range(1, count + 1))
+    for form in "sealed", "textbook":
+        layers = built_towers(np.random.default_rng(0), count, 2, form=form, hard=True)
+        network, some = Network.from_layers(layers), walls[:: max(1, count // 8)]
+        for axes in (some, some), (some, [0.5]), ([0.5], some):
+            check(network, *axes)
+        agree(network(grid(some, some)), plain(network, grid(some, some)))
+
+
+def test_a_threshold_fires_on_inexact_weights_in_a_slice():
+    steps = (np.eye(2), [0, 0], "step")
+    both = (np.tile([[0.1], [0.2]], 40), np.full(40, -(0.1 + 0.2)), "step")
+    network = Network.from_layers([steps, both, (np.ones((40, 1)), [0], "identity")])
+    assert network.on_grid([-1, 0, 1], [0]).ravel().tolist() == [0, 40, 40]
+
+
+@pytest.mark.parametrize("as_dense", [False, True])
+def test_only_an_edited_tower_leaves_the_fast_path(as_dense):
+    layers = free_towers(np.random.default_rng(0), 100)
+    network = Network.from_layers(samples.dense(layers) if as_dense else layers)
+
+    def plain_units(network):
+        stages = plan(
+            network.groups, network.groups[-1].neurons, Plane(network.groups[0], [0, 1], UNIT[:2] * 0)
+        )
+        return sum(len(stage.units) for stage in stages)
+
+    assert plain_units(network) == 1
+    assert plain_units(samples.split_off(network, 1, 0.5, "relu")) == 1
+    assert plain_units(samples.split_off(network, 2, 0.5, "relu")) == 2 + 4 + 1 + 1
+
+
+def test_memory_does_not_grow_with_units_times_points():
+    network = Network.from_layers(samples.random_layers(np.random.default_rng(0), [2, 2000, 1], "relu"))
+    tracemalloc.start()
+    network.on_grid(UNIT, np.linspace(0, 1, 400))  # all at once would take 400 MB
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 20e6
