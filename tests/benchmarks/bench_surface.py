@@ -1,7 +1,8 @@
 """Updating and drawing a surface, against pyqtgraph's OpenGL widget of the same size."""
 
 from dataclasses import replace
-from itertools import cycle, islice
+from itertools import cycle
+from unittest import mock
 
 import numpy as np
 from pyqtgraph.opengl import GLMeshItem, GLSurfacePlotItem, GLViewWidget
@@ -29,57 +30,58 @@ def figure(points):
     return surfaces(Subject(scene, scene.network, LIGHT, SIZE), xs, xs, scene.network.on_grid(xs, xs)[..., 0])
 
 
-def until(signal, times, start):
-    """Calls `start`, and again at each signal, until there have been so many."""
-    loop, left = QEventLoop(), [times]
+def until(signal, frames, feed):
+    """Runs until there have been so many signals. `feed` starts the frames, and is told how many are left."""
+    loop, left = QEventLoop(), [frames]
 
-    def tick(*_):
+    def tick(*shown):
         left[0] -= 1
-        start() if left[0] else loop.quit()
+        feed(left[0], *shown) if left[0] else loop.quit()
 
     signal.connect(tick)
-    start()
+    feed(frames)
     loop.exec()
     signal.disconnect(tick)
 
 
 def ours(view, space, frames):
-    """Each frame is a new figure. In a stream the next one is always waiting, as in a slider's drag."""
+    """Only painted frames count, and each is a new figure. The next is always waiting, as in a drag."""
+    coming = []
 
-    def draw():
-        figures = (replace(space) for _ in range(frames))
+    def feed(left, shown=None):
+        del coming[: coming.index(shown) + 1 if shown else None]
+        while len(coming) < min(left, 2):
+            coming.append(replace(space))
+            view.show_figure(coming[-1], LIGHT)
 
-        def send():
-            for new in islice(figures, 1):
-                view.show_figure(new, LIGHT)
-
-        send()
-        until(view.shown, frames, send)
-
-    return draw
+    return lambda: until(view.shown, frames, feed)
 
 
 def stock(widget, space, frames, ready_made):
     surface = space.marks[0]
-    item = GLSurfacePlotItem(x=surface.xs, y=surface.ys, z=surface.z, shader="shaded")
+    z = 1.5 * surface.z
+    item = GLSurfacePlotItem(x=surface.xs, y=surface.ys, z=z, shader="shaded")
     if ready_made:
         item = GLMeshItem(meshdata=item.opts["meshdata"], shader="shaded")
     widget.clear()
     widget.addItem(item)
-    heights = cycle([0.99 * surface.z, surface.z])
+    heights = cycle([0.99 * z, z])
 
-    def start():
+    def feed(left):
         widget.update() if ready_made else item.setData(z=next(heights))
 
-    return lambda: until(widget.frameSwapped, frames, start)
+    return lambda: until(widget.frameSwapped, frames, feed)
 
 
 def run():
     with virtual_display():
         application = QApplication([])
-        view, widget = SpaceView(), GLViewWidget()
-        # From here its mesh covers about as many pixels as ours.
-        widget.setCameraPosition(distance=14, elevation=28, azimuth=-58)
+        # The smooth picture that follows a rest would be drawn in the peer's time.
+        with mock.patch("explorer.ui.space.view.REST", 10**9):
+            view, widget = SpaceView(), GLViewWidget()
+        # Through this long lens, and with its heights stretched, the peer's mesh covers the same pixels.
+        widget.opts["fov"] = 10
+        widget.setCameraPosition(distance=67, elevation=28, azimuth=-58)
         for index, each in enumerate((view, widget)):
             each.setGeometry(0, index * SIZE[1], *SIZE)
             each.show()

@@ -92,6 +92,15 @@ def test_the_surface_hides_what_is_behind_it(view, show):
     assert hue(view, hidden, view.picture()) == "green"
 
 
+def test_a_finely_sampled_curve_keeps_its_shape_and_its_gaps(view, show):
+    turns = np.linspace(0, 2 * np.pi, 801)
+    circle = np.column_stack([0.9 * np.cos(turns), 0.9 * np.sin(turns), np.full(801, 0.9)])
+    show(tower(Curve(np.where(abs(turns - 2)[:, None] < 0.3, np.nan, circle), "#00c000", 4)))
+    image = view.picture()
+    assert {hue(view, point, image) for point in circle[abs(turns - 2) > 0.35][::9]} == {"green"}
+    assert hue(view, circle[255], image) != "green"
+
+
 def test_a_patch_on_the_surface_shows(view, show):
     show(tower(Polygons(np.array([[[-0.3, -0.3, 0.8], [0.3, -0.3, 0.8], [0, 0.3, 0.8]]]), "#00ff00e0")))
     assert hue(view, TOP) == "green"

@@ -6,11 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from explorer.arrays import Floats
+from explorer.arrays import Floats, Ints
 from explorer.figures.marks import Curve, Points, Polygons, Surface
 from explorer.figures.projection import Projection
 
 QUAD = np.array([0, 1, 2, 2, 1, 3], dtype=np.uint32)
+STRAY = 0.3
+"""Pixels by which leaving out a point may move a curve."""
 
 
 class Mesh(NamedTuple):
@@ -55,8 +57,11 @@ def curve_mesh(mark: Curve, projection: Projection) -> Mesh:
     """
     known = np.isfinite(mark.points.sum(axis=1))
     points = projection.to_box(np.where(known[:, None], mark.points, 0)).clip(-100, 100)
+    pixels = projection.to_pixels(points)
+    needed = _needed(np.where(known[:, None], pixels, np.nan))
+    known, points, pixels = known[needed], points[needed], pixels[needed]
     drawn = known[:-1] & known[1:]
-    steps = np.diff(projection.to_pixels(points)[:, :2], axis=0) * drawn[:, None]
+    steps = np.diff(pixels[:, :2], axis=0) * drawn[:, None]
     lengths = np.hypot(*steps.T)
     headings = np.zeros((len(points) + 1, 2))
     headings[1:-1] = steps / np.maximum(lengths, 1e-9)[:, None]
@@ -66,6 +71,16 @@ def curve_mesh(mark: Curve, projection: Projection) -> Mesh:
     vertices = _sprites(points, across[:, None] * [[-1], [1]] * (mark.width / 2 + 0.75))
     vertices[1:, :, 5] = np.cumsum(lengths)[:, None]
     return Mesh(vertices.reshape(-1, 6), 2 * np.flatnonzero(drawn).astype(np.uint32)[:, None] + QUAD)
+
+
+def _needed(pixels: Floats) -> Ints:
+    """The points of a curve that are left when those that hardly bend it go. NaN and its neighbours stay."""
+    needed = np.arange(len(pixels))
+    for _ in range(3):
+        points = pixels[needed]
+        stray = np.abs(points[1:-1:2] - (points[:-2:2] + points[2::2]) / 2).max(axis=1)
+        needed = np.delete(needed, 1 + 2 * np.flatnonzero(stray < STRAY))
+    return needed
 
 
 def disc_mesh(mark: Points, projection: Projection) -> Mesh:

@@ -1,6 +1,7 @@
 """The 3-D plot's widget: it turns gestures into cameras, and paints the frames that come back."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QTransform, QWheelEvent
@@ -8,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from explorer.arrays import Floats
 from explorer.document.view import Camera
-from explorer.figures.marks import Space
+from explorer.figures.marks import Mark, Space
 from explorer.figures.picking import hit
 from explorer.figures.projection import Rect
 from explorer.figures.themes import LIGHT, Theme
@@ -31,6 +32,17 @@ KEYS: dict[int, tuple[float, float, float]] = {
 }
 """Degrees of azimuth and elevation, and steps of zoom. An arrow turns the plot as a drag that way does."""
 RESHAPING = (QEvent.Type.Show, QEvent.Type.Resize, QEvent.Type.DevicePixelRatioChange)
+
+
+@lru_cache(maxsize=1)
+def _backdrop(marks: tuple[Mark, ...], paper: str, size: tuple[int, int], ratio: float) -> QImage:
+    """The box and its lettering, which stay the same from frame to frame while a slider moves."""
+    image = QImage(QSize(*size) * ratio, QImage.Format.Format_RGB32)
+    image.setDevicePixelRatio(ratio)
+    image.fill(colour(paper))
+    with QPainter(image) as painter:
+        paint(painter, marks, QTransform())
+    return image
 
 
 class SpaceView(QWidget):
@@ -152,7 +164,9 @@ class SpaceView(QWidget):
             window = frame.stage.window
             paint(painter, frame.stage.around, pixels)
             painter.setClipRect(QRectF(window.left, window.top, window.width, window.height))
-            paint(painter, frame.stage.behind, pixels)
+            painter.drawImage(
+                0, 0, _backdrop(frame.stage.behind, theme.paper, frame.request.size, frame.request.ratio)
+            )
             painter.drawImage(QPointF(window.left, window.top), frame.solids)
             paint(painter, frame.stage.before, pixels)
 
