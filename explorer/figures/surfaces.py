@@ -16,12 +16,12 @@ POINTS_PER_WIRE = 97
 
 def surfaces(subject: Subject, xs: Floats, ys: Floats, z: Floats) -> Space:
     scene, theme, network = subject.scene, subject.theme, subject.network
-    wires = _wires(scene.target, scene.window, subject.output) if scene.target else None
-    heights = covering(None if wires is None else extent(wires[:, 2]), extent(z))
+    wires = _wires(scene.target, scene.window, subject.output, theme.ink) if scene.target else None
+    heights = covering(None if wires is None else extent(wires.points[:, 2]), extent(z))
     scale = theme.scale(*heights)
     marks: list[Mark] = [Surface(xs, ys, z, scale, "network")]
     if wires is not None and scene.view.show_target:
-        marks.append(Curve(wires, theme.ink + "90", 1.2, label="target"))
+        marks.append(wires)
     if box := subject.picked_footprint:
         top = network.on_grid(*([sum(side) / 2] for side in box))[0, 0, subject.output]
         lift = 0.004 * (heights[1] - heights[0])
@@ -38,7 +38,8 @@ def surfaces(subject: Subject, xs: Floats, ys: Floats, z: Floats) -> Space:
 
 
 @lru_cache(maxsize=2)
-def _wires(target: Formula, window: Domain, output: int) -> Floats:
+def _wires(target: Formula, window: Domain, output: int, ink: str) -> Curve:
+    """The same mark for as long as the target stays, so that what draws it can keep its work."""
     families = []
     for across in (0, 1):
         axes = [np.linspace(*window[k], WIRES if k == across else POINTS_PER_WIRE) for k in (0, 1)]
@@ -46,4 +47,4 @@ def _wires(target: Formula, window: Domain, output: int) -> Floats:
         points = np.stack([*np.meshgrid(*axes, indexing="ij"), np.where(np.isfinite(z), z, np.nan)], axis=-1)
         lines = np.pad(points.swapaxes(0, across), ((0, 0), (0, 1), (0, 0)), constant_values=np.nan)
         families.append(lines.reshape(-1, 3))
-    return np.concatenate(families)
+    return Curve(np.concatenate(families), ink + "90", 1.2, label="target")

@@ -105,7 +105,7 @@ class Canvas:
     def _mark(self, mark: Mark, projection: Projection, density: float) -> None:
         pixel = 1 / projection.scale
         opaque = _order(mark) == 0
-        GL.glDepthMask(_order(mark) < 2)
+        GL.glDepthMask(opaque)
         (GL.glDisable if opaque else GL.glEnable)(GL.GL_BLEND)
         match mark:
             case Surface():
@@ -137,10 +137,10 @@ class Canvas:
 
 
 def _order(mark: Mark) -> int:
-    """Opaque faces come first, then discs, then what is seen through and so must hide nothing."""
+    """Opaque faces come first, and they alone hide what follows: tinted faces, curves, then discs."""
     if isinstance(mark, Surface) or (isinstance(mark, Polygons) and _rgba(mark.colour)[3] == 255):
         return 0
-    return 1 if isinstance(mark, Points) else 2 if isinstance(mark, Curve) else 3
+    return 3 if isinstance(mark, Points) else 2 if isinstance(mark, Curve) else 1
 
 
 def _rgba(colour: str) -> Pixels:

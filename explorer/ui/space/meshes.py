@@ -26,17 +26,19 @@ def surface_mesh(mark: Surface, projection: Projection) -> Mesh:
     vertices[..., 0] = projection.along(0, mark.xs)[:, None]
     vertices[..., 1] = projection.along(1, mark.ys)
     vertices[..., 2] = projection.along(2, mark.z).clip(-projection.reach[2], projection.reach[2])
-    indices, known = _grid(*mark.z.shape), np.isfinite(mark.z)
+    # With the nearest cells first, what they hide is never shaded.
+    along_x, along_y = (-1 if ahead > 0 else 1 for ahead in projection.turn[2, :2])
+    indices, known = _grid(*mark.z.shape, along_x, along_y), np.isfinite(mark.z)
     if not known.all():
         whole = known[:-1, :-1] & known[1:, :-1] & known[:-1, 1:] & known[1:, 1:]
-        indices = indices[whole.ravel()]
-    # With the nearest cells first, what they hide is never shaded.
-    return Mesh(vertices.reshape(-1, 3), indices[::-1].copy() if projection.turn[2, 0] > 0 else indices)
+        indices = indices[whole[::along_x, ::along_y].ravel()]
+    return Mesh(vertices.reshape(-1, 3), indices)
 
 
 @lru_cache(maxsize=2)
-def _grid(rows: int, columns: int) -> NDArray[np.uint32]:
+def _grid(rows: int, columns: int, along_x: int, along_y: int) -> NDArray[np.uint32]:
     corners = np.arange(rows * columns, dtype=np.uint32).reshape(rows, columns)[:-1, :-1]
+    corners = corners[::along_x, ::along_y]
     return corners.reshape(-1, 1) + np.array([0, 1, columns, columns + 1], np.uint32)[QUAD]
 
 
@@ -50,6 +52,7 @@ def polygon_mesh(mark: Polygons, projection: Projection) -> Mesh:
     return Mesh(corners.reshape(-1, 3).astype(np.float32), indices.astype(np.uint32))
 
 
+@lru_cache(maxsize=4)
 def curve_mesh(mark: Curve, projection: Projection) -> Mesh:
     """A ribbon that faces the viewer, because core OpenGL has no wide lines.
 

@@ -55,7 +55,8 @@ uniform vec3 nib;  // its radius, the fineness of its edge, and dashes per pixel
 out vec4 pixel;
 void main() {
     float cover = clamp((nib.x - length(pen.xy)) * nib.y + 0.5, 0.0, 1.0);
-    if (cover == 0.0 || fract(pen.z * nib.z) > 0.55 || any(greaterThan(abs(inside), vec3(1)))) discard;
+    // Clear ink in place of a discard, which would put off the depth test until after the shading.
+    if (fract(pen.z * nib.z) > 0.55 || any(greaterThan(abs(inside), vec3(1)))) cover = 0.0;
     pixel = vec4(colour.rgb, 1) * (colour.a * cover);
 }
 """,
