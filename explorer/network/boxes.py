@@ -13,9 +13,9 @@ import numpy as np
 
 from explorer.arrays import Floats, Ints
 
-CHUNK = 1 << 15
+CHUNK = 1 << 16
 """How many numbers to work on at once, to stay in the processor's cache."""
-SPARE = 20_000
+SPARE = 10_000
 """A batch costs about as much as this many needless values."""
 
 Units: TypeAlias = "Ints | slice"

@@ -16,6 +16,7 @@ ROUNDING = 1e-15
 UNDERFLOW = 750
 """The |z| at which a sigmoid's tail is exactly zero."""
 TILE_UNITS = 128
+OUTLYING = 15
 LARGE_BOX = 700
 """From this many samples per unit, matrix products can win though no profile is shared."""
 
@@ -28,12 +29,12 @@ class CrossingSum:
     profiles: tuple[Profiles, Profiles]
     bias: Floats
     heights: Floats
-    final: bool
-    """No later unit can magnify the sum's error."""
+    rough: bool
+    """Whether to trade the last digits for speed."""
 
     def on_grid(self, axes: Sequence[Floats]) -> Floats:
         """Ascending axes → shape (sums, len(x), len(y))."""
-        if self.final and self.activation == SIGMOID:
+        if self.rough and self.activation == SIGMOID:
             # Guess that the sum spans a fair part of the greatest height, and try again where it does not.
             size = np.abs(self.heights)
             weight = size.sum(axis=1)
@@ -47,8 +48,11 @@ class CrossingSum:
         """The sum, with each unit off by at most `precision` plus rounding."""
         windows = [self._window(d, axis, precision) for d, axis in enumerate(axes)]
         total, boxed = np.zeros((len(self.heights), *map(len, axes))), np.ones(len(self.bias), bool)
-        for units in self._soft_sets(windows):
-            boxed[units] = not self._add_products(total, axes, windows, units, max(precision, ROUNDING))
+        for units, shared in self._soft_sets(windows):
+            part = self._separated(axes, windows, units, shared, max(precision / 2, ROUNDING))
+            if part is not None:
+                total += part
+                boxed[units] = False
         if boxed.any():
             total += sum_in_boxes(axes, windows, self.heights, self._values, np.flatnonzero(boxed))
         return total
@@ -58,10 +62,10 @@ class CrossingSum:
         if self.activation != SIGMOID:  # in the plain order, so that an exact zero stays one
             return self.activation.overwrite(u + v + pick(self.bias))
         u += pick(self.bias)
-        if np.broadcast(u, v).size < 2 * (u.size + v.size) or max(u.max(), v.max(), -u.min(), -v.min()) > 350:
+        if np.broadcast(u, v).size < 2 * (u.size + v.size) or min(np.abs(u).max(), np.abs(v).max()) > 300:
             return SIGMOID.overwrite(u + v)
-        # An exponential per side of the box, in place of one per point.
-        z = np.exp(-u) * np.exp(-v)
+        # An exponential per side of the box, in place of one per point. Only one of them can overflow.
+        z = np.exp(-np.minimum(u, 400)) * np.exp(-np.minimum(v, 400))
         z += 1
         return np.divide(1, z, out=z)
 
@@ -82,62 +86,65 @@ class CrossingSum:
         reach = [tail if REACH.get(rule.name) else REACH.get(rule.name, np.inf) for rule in own.activations]
         return changing(axis, own.w, own.b, np.array(np.broadcast_arrays(tail, *reach)[1:]))
 
-    def _soft_sets(self, windows: list[Window]) -> list[Ints]:
-        """Sets of units whose boxes are so large that matrix products may be quicker."""
+    def _soft_sets(self, windows: list[Window]) -> list[tuple[Ints, bool]]:
+        """Sets of units with boxes so large that matrix products may win, and if they share profiles."""
         count, samples = len(self.bias), int(windows[0].size @ windows[1].size)
         if self.activation != SIGMOID or samples < 100_000 + 30 * count:
             return []
+        # A unit with outlying weights would add terms for all.
+        sizes = np.array([self.bias, *(np.abs(profiles.a).sum(axis=0) for profiles in self.profiles)])
+        units = np.flatnonzero((np.abs(sizes - np.median(sizes, axis=1)[:, None]) < OUTLYING).all(axis=0))
         columns, rows = (len(np.unique(profiles.b[0])) for profiles in self.profiles)
         if columns * rows <= 4 * count:  # a regular grid
-            return [np.arange(count)]
-        if samples < LARGE_BOX * count:
+            return [(units, True)] if len(units) else []
+        if samples < LARGE_BOX * count or not len(units):
             return []
         # Tiles of neighbours, which cover little more than one of them does.
         x, y = (2 * w.first + w.size for w in windows)
-        side = round((count / TILE_UNITS) ** 0.5) or 1
-        strips = np.array_split(np.argsort(x), side)
-        return [tile for strip in strips for tile in np.array_split(strip[np.argsort(y[strip])], side)]
+        side = round((len(units) / TILE_UNITS) ** 0.5) or 1
+        strips = np.array_split(units[np.argsort(x[units])], side)
+        return [(tile, False) for s in strips for tile in np.array_split(s[np.argsort(y[s])], side)]
 
-    def _add_products(
-        self, total: Floats, axes: Sequence[Floats], windows: list[Window], units: Ints, precision: float
-    ) -> bool:
-        """Add these units by separating their sigmoid, unless their boxes are quicker. Says if it did."""
+    def _separated(
+        self, axes: Sequence[Floats], windows: list[Window], units: Ints, shared: bool, precision: float
+    ) -> Floats | None:
+        """The sum of these units by matrix products, or None where their boxes are quicker."""
         across, along = self.profiles
         spans = [(w.first[units].min(), (w.first[units] + w.size[units]).max()) for w in windows]
         xs, ys = (axis[start:stop] for axis, (start, stop) in zip(axes, spans, strict=True))
         left = right = units
-        if shared := len(units) == len(self.bias):
-            left, column = _distinct([*across.a, *across.w, *across.b, self.bias])
-            right, row = _distinct([*along.a, *along.w, *along.b])
-        p, q, nx, ny, sums = len(left), len(right), len(xs), len(ys), len(total)
+        if shared:
+            left, column = _distinct([*across.a, *across.w, *across.b, self.bias], units)
+            right, row = _distinct([*along.a, *along.w, *along.b], units)
+        p, q, nx, ny, sums = len(left), len(right), len(xs), len(ys), len(self.heights)
         # In units of one boxed value, which takes as long as some 100 steps of a matrix product.
         per_term = 3000 + (p * nx + q * ny) / 2 + sums * q * nx * (shared * p + ny) / 100
         boxed = windows[0].size[units] @ windows[1].size[units]
         if 2 * per_term > boxed or max(p * nx, q * ny, sums * q * max(shared * p, nx)) > 1 << 22:
-            return False
+            return None
         u = across.at(lambda array: array[left], xs[:, None]) + self.bias[left]
         v = along.at(lambda array: array[right, None], ys)
-        separated = separate(u, v, precision / 2 if precision > ROUNDING else precision)
+        separated = separate(u, v, precision)
         if separated is None or separated[0] * per_term > boxed:
-            return False
+            return None
         part = np.zeros((sums, nx, ny))
         table = self.heights[:, None, units]
         if shared:
-            table = np.array([np.bincount(column * q + row, h, p * q) for h in self.heights], float)
+            table = np.array([np.bincount(column * q + row, h[0], p * q) for h in table], float)
             table = table.reshape(sums, p, q)
         for f, g in separated[1]:
             part += (f @ table if shared else f * table) @ g
         margins = [(start, len(axis) - stop) for axis, (start, stop) in zip(axes, spans, strict=True)]
-        total += np.pad(part, [(0, 0), *margins], "edge")
-        return True
+        return np.pad(part, [(0, 0), *margins], "edge")
 
 
-def _distinct(rows: list[Floats]) -> tuple[Ints, Ints]:
-    """One of each distinct column of a table, and which of those each column equals."""
-    order = np.argsort(sum(np.cos(k) * row for k, row in enumerate(rows)))
+def _distinct(rows: list[Floats], units: Ints) -> tuple[Ints, Ints]:
+    """Among these units, one for each distinct column of the table, and which of those each equals."""
+    columns = np.take(rows, units, axis=1)
+    order = np.argsort((np.cos(np.arange(len(rows)))[:, None] * columns).sum(axis=0))
     # Equal columns have equal keys. Should others too, a column is merely listed twice.
-    columns = np.take(rows, order, axis=1)
+    columns = columns.take(order, axis=1)
     new = np.append(True, (columns[:, 1:] != columns[:, :-1]).any(axis=0))
     kind = np.empty_like(order)
     kind[order] = np.cumsum(new) - 1
-    return order[new], kind
+    return units[order[new]], kind

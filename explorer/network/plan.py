@@ -110,6 +110,8 @@ def _take_over(
     if not all(from_inputs):
         for units, profiles in read_profiles(groups, source, plane, wanted & ~taken):
             bias, own = source.bias[units], heights[:, units]
-            stage.sums.append(CrossingSum(source.activation, profiles, bias, own, stage.final))
+            # A later unit could magnify the error, and a few edited units are not worth the risk of a retry.
+            rough = stage.final and 2 * len(bias) > source.size
+            stage.sums.append(CrossingSum(source.activation, profiles, bias, own, rough))
             taken[units] = True
     return taken

@@ -6,11 +6,12 @@ from functools import partial
 
 import numpy as np
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 from explorer.constructions.towers import Towers
 from explorer.network.network import Network
 from tests.benchmarks.timing import Row, best_times, race
-from tests.network.samples import dense, edited, free_towers, grid, layers_of, random_layers, split_off
+from tests.network.samples import edited, free_towers, grid, layers_of, random_layers, split_off
 
 LINE, SIDE = np.linspace(0, 1, 4096), np.linspace(0, 1, 256)
 SLIDER = [1, 2, 3, 5, 10, 100, 1000]
@@ -79,7 +80,7 @@ def peer(layers):
         hidden = [(tensor(w), tensor(b), name) for w, b, name in layers[:-1]]
         evaluate = trial = layer_by_layer
     chunks = [1 << 17, 1 << 18, 1 << 19, 1 << 21]
-    times = best_times(*(partial(trial, chunk) for chunk in chunks), seconds=0, rounds=2)
+    times = best_times(*(partial(trial, chunk) for chunk in chunks), seconds=1, rounds=2)
     return partial(evaluate, chunks[np.argmin(times)])
 
 
@@ -132,6 +133,8 @@ def memory():
 
 
 def run():
+    threadpool_limits(1, "blas")  # for NumPy alone, as PyTorch is not loaded yet
+    best_times(peer(towers("1-D", 10_000, 20)))  # PyTorch's threads take a few seconds to settle
     yield against_peer("10,000 1-D towers, 4,096 points", towers("1-D", 10_000, 20), 50)
     for form in "sealed", "free":
         yield against_peer(f"10,000 sharp {form} towers, 256²", towers(form, 10_000, 20), 30)
@@ -139,9 +142,10 @@ def run():
         yield against_peer(f"10,000 soft {form} towers, 256²", towers(form, 10_000, 3, 10), 3)
     for form in "1-D", "sealed", "textbook", "free":
         yield slider(form)
-    for activation in "tanh", "sigmoid", "relu":
-        layers = dense(random_layers(np.random.default_rng(0), [2, 50, 50, 1], activation))
-        yield against_peer(f"Dense 2-50-50-1, {activation}, 256²", layers, 2)
+    for activation, reach in ("tanh", 1), ("tanh", 3), ("sigmoid", 3), ("relu", 1):
+        (w, b, _), *rest = random_layers(np.random.default_rng(0), [2, 50, 50, 1], activation)
+        layers = [(2 * reach * w, b - reach * w.sum(axis=0), activation), *rest]
+        yield against_peer(f"Dense 2-50-50-1, {activation}, 256² on [−{reach}, {reach}]²", layers, 2)
     for form, steepness in ("1-D", 20), ("sealed", 20), ("sealed", 3), ("free", 20):
         yield worst_edit(f"10,000 {form} towers of steepness {steepness}", towers(form, 10_000, steepness))
     yield memory()
