@@ -118,7 +118,7 @@ class CrossingSum:
             right, row = _distinct([*along.a, *along.w, *along.b], units)
         p, q, nx, ny, sums = len(left), len(right), len(xs), len(ys), len(self.heights)
         # In units of one boxed value, which takes as long as some 100 steps of a matrix product.
-        per_term = 3000 + (p * nx + q * ny) / 2 + sums * q * nx * (shared * p + ny) / 100
+        per_term = 3000 + (p * nx + q * ny) / 2 + sums * min(p, q) * nx * (shared * max(p, q) + ny) / 100
         boxed = windows[0].size[units] @ windows[1].size[units]
         if 2 * per_term > boxed or max(p * nx, q * ny, sums * q * max(shared * p, nx)) > 1 << 22:
             return None
@@ -133,7 +133,10 @@ class CrossingSum:
             table = np.array([np.bincount(column * q + row, h[0], p * q) for h in table], float)
             table = table.reshape(sums, p, q)
         for f, g in separated[1]:
-            part += (f @ table if shared else f * table) @ g
+            if not shared:
+                part += (f * table) @ g
+            else:
+                part += f @ (table @ g) if p < q else (f @ table) @ g
         margins = [(start, len(axis) - stop) for axis, (start, stop) in zip(axes, spans, strict=True)]
         return np.pad(part, [(0, 0), *margins], "edge")
 
