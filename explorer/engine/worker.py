@@ -16,7 +16,7 @@ class Worker:
     """
 
     def __init__(self, deliver: Callable[[Hashable, object], None]) -> None:
-        """`deliver` is called on the worker's thread with each result, or with the exception that ended a job."""
+        """`deliver` is called on the worker's thread with each result, or the exception that ended a job."""
         self._deliver = deliver
         self._new: dict[Hashable, Job] = {}
         self._refining: dict[Hashable, Job] = {}

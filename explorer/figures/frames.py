@@ -1,4 +1,4 @@
-"""Where the plots of a figure go, and all that surrounds them as flat marks in pixels: grid, ticks, legend."""
+"""Where the plots of a figure go, and their grids, ticks and legends as flat marks in pixels."""
 
 from dataclasses import dataclass, replace
 
@@ -17,7 +17,7 @@ Ticks = list[tuple[float, str]]
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """Draw `behind`; then the plot's marks, placed by `gain` and `offset` and cut to `window`; then `around`."""
+    """Draw `behind`; the plot's marks, placed by `gain` and `offset` and cut to `window`; then `around`."""
 
     plot: Plot
     window: Rect
@@ -135,14 +135,14 @@ def _axes(
     border = np.array([(left, top), (right, top), (right, bottom), (left, bottom), (left, top)]) + 0.5
     around: list[Mark] = [Curve(border, theme.rule, 1)]
     if lowest:
-        for x, (_, label) in zip(xs, along_x, strict=True):
+        for x, (_, label) in zip(xs.tolist(), along_x, strict=True):
             half = width_of(label, size) / 2 - 0.35 * size
             x = min(max(x, left + half), right - half)
             around.append(Text((x, bottom + 0.3 * size), label, theme.muted, size, (0.5, 0)))
         at = ((left + right) / 2, bottom + (0.3 + LINE) * size)
         around.append(Text(at, elided(plot.x.label, size, window.width), theme.ink, size, (0.5, 0)))
     if margin:
-        for y, (_, label) in zip(ys, along_y, strict=True):
+        for y, (_, label) in zip(ys.tolist(), along_y, strict=True):
             y = min(max(y, top + 0.3 * size), bottom - 0.3 * size)
             around.append(Text((left - 0.4 * size, y), label, theme.muted, size, (1, 0.5)))
         name = elided(plot.y.label, size, window.height + 2 * size)

@@ -46,11 +46,14 @@ def extent(*arrays: Floats) -> Interval:
     return (float(finite.min()), float(finite.max())) if finite.size else (0.0, 0.0)
 
 
-def steady(low: float, high: float, margin: float = 0) -> Interval:
-    """A range widened to round numbers, so that an axis stands still while the samples shift a little."""
+def steady(low: float, high: float, margin: float = 0, flat: float = 1e-11) -> Interval:
+    """A range widened to round numbers, so that an axis stands still while the samples shift a little.
+
+    One that is narrower than `flat` times its size counts as a single value.
+    """
     low, high = max(low, -1e300), min(high, 1e300)
     size = max(abs(low), abs(high))
-    if high - low <= max(1e-11 * size, 1e-290):
+    if high - low <= max(flat * size, 1e-290):
         low, high = (low - size / 2, high + size / 2) if size > 1e-280 else (-1, 1)
     span = high - low
     step = 10.0 ** floor(log10(span / 2.5)) / 4
@@ -68,6 +71,8 @@ def covering(target: Interval | None, network: Interval, margin: float = 0) -> I
         network[0] if network[0] < low - leeway else low,
         network[1] if network[1] > high + leeway else high,
         margin,
+        # Towers miss a constant by a hair, which is no reason to magnify it.
+        1e-4 if low == high else 1e-11,
     )
 
 

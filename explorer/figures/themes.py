@@ -1,4 +1,4 @@
-"""Light and dark colours. Blue is negative and orange positive everywhere, a pair that colour-blind readers can tell apart."""
+"""Light and dark colours. Blue is negative and orange positive: colour-blind readers can tell them apart."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -78,6 +78,6 @@ DARK = Theme(
     negative="#58a6f0",
     positive="#ffa040",
     series=("#62a0ff", "#3fd0a4", "#f58cc3", "#e8c24a"),
-    diverging=("#a5dcff", "#4a9ce8", "#2f5f9c", "#454a57", "#9c5f2c", "#ee8f2e", "#ffdc94"),
+    diverging=("#a5dcff", "#4a9ce8", "#3f6fb0", "#676d7d", "#b5733a", "#ee8f2e", "#ffdc94"),
 )
 THEMES = {theme.name: theme for theme in (LIGHT, DARK)}

@@ -100,7 +100,10 @@ class NumberSlider(QWidget):
         super().__init__()
         self.parameter, self._whole = parameter, whole
         self._value = parameter.low
-        self.slider = _Slider(Qt.Orientation.Horizontal, maximum=POSITIONS, singleStep=10, pageStep=100)
+        self.slider = _Slider(Qt.Orientation.Horizontal)
+        self.slider.setMaximum(POSITIONS)
+        self.slider.setSingleStep(10)
+        self.slider.setPageStep(100)
         self.slider.setAccessibleName(parameter.label)
         self.box = text_box(f"{parameter.label} value")
         self.box.setFixedWidth(76)

@@ -57,7 +57,7 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         self._lay_out()
 
     def set_window(self, window: Domain, domain: Domain) -> None:
-        """The ranges of the plotted inputs. They overrule the figure's, which may be older than the last drag."""
+        """The ranges of the plotted inputs. They overrule the figure's, which may lag behind a drag."""
         if (window, domain) != (self._window, self._domain):
             moved = domain == self._domain
             self._window, self._domain = window, domain
@@ -82,9 +82,7 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
             return
         plots = []
         for plot in self.figure.plots:
-            # A figure with square plots is over two inputs; one that is left over from another scene is kept whole.
-            ranges = self._window if len(self._window) == 1 + plot.square else ()
-            x, y = (*ranges, *(plot.x.range, plot.y.range)[len(ranges) :])
+            x, y = [*self._window, *[plot.x.range, plot.y.range][len(self._window) :]]
             plots.append(replace(plot, x=Axis(plot.x.label, x), y=Axis(plot.y.label, y)))
         self.frames = frames(
             replace(self.figure, plots=tuple(plots)), self._theme, self.width(), self.height()

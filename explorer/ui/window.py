@@ -25,6 +25,8 @@ from explorer.ui.workspace import Workspace
 SIZE = QSize(1480, 900)
 LAYOUT = 1
 """A remembered layout with another number is ignored."""
+BESIDE_3D = 60
+"""Milliseconds between heat maps during a drag, while the 3-D plot is on show too."""
 NEWS = 6000
 """Milliseconds that a message stays in the status bar."""
 
@@ -53,6 +55,7 @@ class Window(QMainWindow):
         for panel in self.panels:
             panel.save_wanted.connect(self.save_picture)
             panel.copy_wanted.connect(self.copy_picture)
+        self.solid.visibilityChanged.connect(lambda seen: setattr(self.flat, "patience", BESIDE_3D * seen))
         self.chores.failed.connect(self.banner.complain)
         self.files.changed.connect(self._retitle)
         self.files.done.connect(self.tell)

@@ -16,6 +16,7 @@ from tests.ui.driver import enter, find, settle, wait_for
 
 class BareCurve(pg.PlotWidget):
     shown = Signal()
+    new = False
 
     def __init__(self):
         super().__init__()
@@ -26,10 +27,13 @@ class BareCurve(pg.PlotWidget):
 
     def step(self, k):
         self.curve.setData(self.x, self.ys[k % 2])
+        self.new = True
 
     def paintEvent(self, event):
         super().paintEvent(event)
-        self.shown.emit()
+        if self.new:
+            self.new = False
+            self.shown.emit()
 
 
 class BareMesh(gl.GLViewWidget):
@@ -38,7 +42,7 @@ class BareMesh(gl.GLViewWidget):
     def __init__(self):
         super().__init__()
         x = np.linspace(-3, 3, 128)
-        self.addItem(gl.GLSurfacePlotItem(x, x, np.sin(2 * x)[:, None] * np.sin(2 * x), shader="shaded"))
+        self.addItem(gl.GLSurfacePlotItem(x=x, y=x, z=np.sin(2 * x)[:, None] * np.sin(2 * x), shader="shaded"))
         self.setCameraPosition(distance=11)
 
     def step(self, k):
@@ -59,7 +63,7 @@ def bare_rate(widget, size):
 
 
 def dragged(window, panel, count):
-    """The frame rate while the steepness swings from 10 to 40, and the seconds from release to the exact picture."""
+    """The frame rate as the steepness swings from 10 to 40, and the time from release to the exact one."""
     enter(window, "Towers value", str(count))
     slider = find(window, "Steepness", QSlider)
     slider.setSliderDown(True)

@@ -82,7 +82,11 @@ def test_work_survives_a_kill_and_is_not_taken_from_a_living_window(launch, tmp_
 
 
 def test_closing_during_work_exits_cleanly(tmp_path):
-    busy = 'find(window, "Towers", QSlider).setValue(1000); QTimer.singleShot(60, window.leave); application.exec()'
+    busy = """
+find(window, "Towers", QSlider).setValue(1000)
+QTimer.singleShot(60, window.leave)
+application.exec()
+"""
     run = subprocess.run(
         [sys.executable, "-c", CHILD + busy, tmp_path], capture_output=True, text=True, timeout=60
     )

@@ -8,7 +8,7 @@ from explorer.ui.workspace import Workspace
 
 
 class DiagramPanel(ResultPanel):
-    PATIENCE = 200
+    patience = 200
 
     def __init__(self, workspace: Workspace) -> None:
         self.view = named(DrawingView(), "Network diagram")

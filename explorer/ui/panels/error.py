@@ -18,7 +18,7 @@ _FIGURES = {
 
 
 class ErrorPanel(ResultPanel):
-    PATIENCE = 200
+    patience = 200
 
     def __init__(self, workspace: Workspace) -> None:
         body = QWidget(autoFillBackground=True)

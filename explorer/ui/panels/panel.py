@@ -1,7 +1,6 @@
 """What all docks share: a header, and for those that show results, asking the worker for them."""
 
 from collections.abc import Callable
-from typing import ClassVar
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QImage
@@ -65,8 +64,8 @@ class Panel(QDockWidget):
 class ResultPanel(Panel):
     """While visible, keeps a job's newest result on show."""
 
-    PATIENCE: ClassVar[int] = 0
-    """Milliseconds between requests during a drag. Panels that wait leave more time to the plots."""
+    patience = 0
+    """Milliseconds between requests during a drag. Panels that wait leave more time to the main plot."""
 
     def __init__(
         self, title: str, workspace: Workspace, body: QWidget, job: Callable[[Request], Results]
@@ -76,7 +75,7 @@ class ResultPanel(Panel):
         self._job = job
         self._study: Study | None = None
         self._seen = self._resting = False
-        self._pause = QTimer(self, singleShot=True, interval=self.PATIENCE)
+        self._pause = QTimer(self, singleShot=True)
         self._resized = QTimer(self, singleShot=True, interval=REST // 4)
         self._resized.timeout.connect(self.refresh)
         self.add_button("content-copy", "Copy picture", lambda: self.copy_wanted.emit(self))
@@ -113,8 +112,8 @@ class ResultPanel(Panel):
         if not self._seen or not self.applies():
             self.workspace.worker.cancel(self._receive)
         elif not (self.workspace.live and self._pause.isActive()):
-            if self.PATIENCE:
-                self._pause.start()
+            if self.patience:
+                self._pause.start(self.patience)
             request = self.request()
             self._study = request.study
             self.workspace.worker.submit(self._receive, self._job(request))
