@@ -8,7 +8,8 @@ from typing import Literal
 from explorer.analysis.error import measure
 from explorer.constructions.towers import Towers
 from explorer.document import file
-from explorer.document.document import Document, Model, Scene
+from explorer.document.document import Document, Scene, check_fit
+from explorer.document.model import Model
 from explorer.errors import InputError
 from explorer.network.network import Network
 from explorer.targets.domain import as_domain
@@ -71,4 +72,5 @@ def _scene(network: Network, target: Formula | None, domain: Intervals | None) -
     if not isinstance(network, Network):
         raise InputError(f"Expected a Network, not a {type(network).__name__}.")
     intervals = as_domain([(-1, 1)] * network.inputs if domain is None else domain)
+    check_fit(network, target, intervals)
     return Scene(target, intervals, Model(network=network))

@@ -12,7 +12,8 @@ from explorer import api
 from explorer.analysis.error import measure
 from explorer.constructions.parameters import declared
 from explorer.constructions.towers import Towers
-from explorer.document.document import Document, Model, Scene
+from explorer.document.document import Document, Scene
+from explorer.document.model import Model
 from explorer.errors import InputError
 from explorer.targets.domain import parse_domain
 from explorer.targets.formula import Formula
@@ -89,9 +90,9 @@ def _build_towers(options: argparse.Namespace) -> None:
 
 
 def _report(options: argparse.Namespace) -> None:
-    scene = api.load(options.file).scene
+    scene = api.load(options.file).scene.plotted
     network = scene.network
-    error = measure(network, scene.target, scene.domain) if scene.target else None
+    error = measure(network, scene.target, scene.domain) if scene.target and network.outputs else None
     facts = {
         "target": scene.target and scene.target.text,
         "domain": scene.domain,

@@ -3,29 +3,28 @@
 from functools import lru_cache
 from math import isqrt
 
+import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
+from numpy.typing import ArrayLike
 
-from explorer.arrays import Domain
+from explorer.arrays import Domain, Ints
 from explorer.constructions.towers import Towers
+from explorer.document.model import Model, Part
+from explorer.document.runs import among, runs
 from explorer.document.view import View
 from explorer.errors import InputError
+from explorer.network import edits
 from explorer.network.network import Network
 from explorer.targets.domain import as_domain
 from explorer.targets.formula import Formula
 from explorer.targets.gallery import Example, gallery
 
 
-class Model(Struct, frozen=True):
-    """A network, given either by a recipe that follows the target or by its weights."""
-
-    recipe: Towers | None = None
-    network: Network | None = None
-
-
 class Scene(Struct, frozen=True):
     target: Formula | None
     domain: Domain
+    """An interval for each input of the network or of the target, whichever has more, and at least one."""
     model: Model
     view: View = View()
 
@@ -35,9 +34,57 @@ class Scene(Struct, frozen=True):
         return _network(self.target, self.domain, self.model.recipe, self.model.network)
 
     @property
+    def plotted(self) -> "Scene":
+        """The scene as the plots take it, while a half-built network does not match its target.
+
+        Inputs that the network lacks are added unwired. A target with another number of outputs is left out.
+        """
+        network = self.model.network
+        if not network:
+            return self
+        target = None if self.mismatch else self.target
+        return replace(
+            self, target=target, model=replace(self.model, network=_padded(network, len(self.domain)))
+        )
+
+    @property
+    def mismatch(self) -> str:
+        """Why the target cannot be compared with the network; empty if it can."""
+        network, target = self.model.network, self.target
+        if network and target and network.outputs not in (0, target.outputs):
+            return f"The network has {network.outputs} output(s), but the target has {target.outputs}."
+        return ""
+
+    @property
+    def selected(self) -> Ints:
+        """The ids of the selected neurons that exist."""
+        return among(self.view.selected, self.network.neurons) if self.view.selected else np.empty(0, int)
+
+    @property
     def window(self) -> Domain:
-        """The part of the inputs that is plotted."""
-        return self.view.window or self.domain
+        """An interval for each plotted input."""
+        window = self.view.window
+        return (
+            window if window and len(window) == len(self.axes) else tuple(self.domain[k] for k in self.axes)
+        )
+
+    @property
+    def axes(self) -> tuple[int, ...]:
+        """The one or two inputs that are plotted."""
+        axes, inputs = self.view.axes, range(len(self.domain))
+        sound = len(set(axes) & set(inputs)) == len(axes) and len(axes) in (1, 2)
+        return axes if sound else tuple(inputs[:2])
+
+    @property
+    def fixed(self) -> tuple[float, ...]:
+        """Where the slice stands: a value for every input, by default its middle."""
+        fixed = self.view.fixed
+        return fixed if len(fixed) == len(self.domain) else tuple(a / 2 + b / 2 for a, b in self.domain)
+
+    def grid(self, *coordinates: ArrayLike) -> list[ArrayLike]:
+        """From coordinates along the plotted inputs, those along all, as `on_grid` takes them."""
+        along = dict(zip(self.axes, coordinates, strict=True))
+        return [along.get(k, [value]) for k, value in enumerate(self.fixed)]
 
     @property
     def outputs(self) -> int:
@@ -53,13 +100,17 @@ class Scene(Struct, frozen=True):
         if model.recipe and model.recipe.count > model.recipe.most(len(domain)):
             # Going from one input to two: keep the total.
             model = replace(model, recipe=replace(model.recipe, count=isqrt(model.recipe.count)))
-        view = self.view if domain == self.domain else replace(self.view, window=None, picked=None)
+        view = (
+            self.view
+            if domain == self.domain
+            else replace(self.view, window=None, picked=None, probe=None, fixed=())
+        )
         return Scene(target, domain, model, replace(view, output=0))
 
     def inputs_for(self, target: Formula | None) -> int:
         """How many inputs the scene would have with this target."""
         if self.model.network:
-            return max(self.model.network.inputs, target.inputs if target else 1)
+            return max(self.model.network.inputs, target.inputs if target else 1, 1)
         return target.inputs if target else len(self.domain)
 
     def with_example(self, example: Example) -> "Scene":
@@ -68,7 +119,28 @@ class Scene(Struct, frozen=True):
         return scene.with_recipe(replace(recipe, count=example.count)) if recipe else scene
 
     def with_recipe(self, recipe: Towers) -> "Scene":
-        return replace(self, model=Model(recipe))
+        return replace(self, model=Model(recipe), view=replace(self.view, selected=(), selected_links=()))
+
+    def with_network(self, network: Network, parts: tuple[Part, ...] | None = None) -> "Scene":
+        """Drops the recipe. The domain follows the inputs, and the parts lose the neurons that are gone."""
+        before, domain = self.network, self.domain
+        parts = self.model.parts if parts is None else parts
+        view = self.view
+        if not np.array_equal(before.neurons, network.neurons):
+            kept = ((part, runs(among(part.neurons, network.neurons))) for part in parts)
+            parts = tuple(
+                Part(own, part.at, part.block if own == part.neurons else None) for part, own in kept if own
+            )
+            view = replace(view, selected=runs(among(view.selected, network.neurons)), selected_links=())
+        if before.inputs != network.inputs:
+            gone = np.flatnonzero(~np.isin(before.groups[0].neurons, network.groups[0].neurons))
+            count = max(network.inputs, self.target.inputs if self.target else 1)
+            # A target keeps the intervals of its own inputs.
+            needed = self.target.inputs if self.target else 0
+            left = tuple(side for k, side in enumerate(domain) if k < needed or k not in gone)
+            domain = (left + domain[-1:] * count)[:count]
+        scene = Scene(self.target, self.domain, Model(None, network, parts), view)
+        return scene if domain == self.domain else scene.with_target(self.target, domain)
 
 
 class Document(Struct, frozen=True):
@@ -81,6 +153,10 @@ class Document(Struct, frozen=True):
     def same_work(self, other: "Document") -> bool:
         """Whether the two differ at most in how they are looked at."""
         return replace(self, scene=replace(self.scene, view=other.scene.view)) == other
+
+
+def blank() -> Document:
+    return Document(Scene(None, ((0.0, 1.0),), Model(network=edits.EMPTY)))
 
 
 def opening() -> Document:
@@ -102,8 +178,15 @@ def _network(
         return recipe.build(target, domain)
     if not network:
         raise InputError("There is neither a network nor a recipe for one.")
-    check_fit(network, target, domain)
+    if network.inputs > len(domain):
+        check_fit(network, None, domain)
     return network
+
+
+@lru_cache(maxsize=2)
+def _padded(network: Network, inputs: int) -> Network:
+    missing = inputs - network.inputs
+    return edits.add_neurons(network, missing, "input")[0] if missing > 0 else network
 
 
 def check_fit(network: Network, target: Formula | None, domain: Domain) -> None:

@@ -145,8 +145,8 @@ def _document(archive: ZipFile, name: str) -> Document:
             links = tuple(link(each, (groups[each.source].size, len(neurons))) for each in g.links)
             groups[g.id] = Group(g.id, neurons, array(g.bias, "<f8"), g.activation, links, g.role)
         ids = np.sort(np.concatenate([group.neurons for group in groups.values()]))
-        if not np.diff(ids).all():
-            raise ValueError("two neurons have the same id")
+        if not np.diff(ids).all() or (ids >> 30).any():
+            raise ValueError("a neuron's id is repeated or out of range")
         return Network(groups.values())
 
     text = member(_INDEX)

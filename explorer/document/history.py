@@ -1,15 +1,32 @@
 """Undo and redo."""
 
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+from msgspec.structs import replace
+
 from explorer.document.document import Document
+from explorer.network.graph import Graph, Table, graph, grouped, keys
+from explorer.network.network import Network
+
+WHOLE = 3
+"""So many steps each way are never packed."""
+SMALL = 200
+"""Nor is a network with no more parameters than this."""
 
 
 class History:
-    """Snapshots of a document, which share whatever an edit left alone."""
+    """Snapshots of a document. `pack` reduces the networks of distant ones to their differences.
+
+    A copy of a History is independent of it, since the two stacks are replaced and never changed.
+    """
 
     def __init__(self, document: Document) -> None:
         self.present = document
-        self._past: list[Document] = []
-        self._future: list[Document] = []
+        # Each ends in the step next to the present.
+        self._past: list[_Step] = []
+        self._future: list[_Step] = []
 
     @property
     def can_undo(self) -> bool:
@@ -21,13 +38,67 @@ class History:
 
     def push(self, document: Document) -> None:
         """Starts a new step. To go on with the current one, set `present`."""
-        self._past, self._future = [*self._past, self.present], []
+        self._past, self._future = [*self._past, _Step(self.present)], []
         self.present = document
 
     def undo(self) -> None:
-        self._future = [*self._future, self.present]
-        *self._past, self.present = self._past
+        self._future = [*self._future, _Step(self.present)]
+        *self._past, step = self._past
+        self.present = step.document(self.present)
 
     def redo(self) -> None:
-        self._past = [*self._past, self.present]
-        *self._future, self.present = self._future
+        self._past = [*self._past, _Step(self.present)]
+        *self._future, step = self._future
+        self.present = step.document(self.present)
+
+    def pack(self) -> Iterator[None]:
+        """Yields between steps. It may run on another thread while the history is used."""
+        for steps in (self._past, self._future):
+            for step, nearer in pairwise(steps[: 1 - WHOLE]):
+                if step.pack(nearer):
+                    yield None
+
+
+class _Step:
+    def __init__(self, document: Document) -> None:
+        self._state: tuple[Document, tuple[_Difference, _Difference] | None] = (document, None)
+
+    def document(self, nearer: Document) -> Document:
+        document, differences = self._state
+        if not differences:
+            return document
+        base, (neurons, links) = graph(nearer.network), differences
+        flat = Graph.of(neurons.undone(base.neurons), links.undone(base.links))
+        return _with_network(document, grouped(flat))
+
+    def pack(self, nearer: "_Step") -> bool:
+        document = self._state[0]
+        network, base = document.scene.model.network, nearer._state[0].scene.model.network
+        if not (network and base) or network.parameter_count <= SMALL:
+            return False
+        own, other = graph(network), graph(base)
+        differences = _Difference(own.neurons, other.neurons), _Difference(own.links, other.links)
+        self._state = _with_network(document, None), differences
+        return True
+
+
+class _Difference:
+    """The rows of a table that another lacks or has otherwise, and the keys of those only in the other."""
+
+    def __init__(self, rows: Table, other: Table) -> None:
+        _, mine, theirs = np.intersect1d(_keys(rows), _keys(other), assume_unique=True, return_indices=True)
+        self._rows = np.delete(rows, mine[rows[mine] == other[theirs]])
+        self._absent = np.delete(_keys(other), theirs)
+
+    def undone(self, other: Table) -> Table:
+        return np.concatenate([other[~np.isin(_keys(other), self._absent)], self._rows])
+
+
+def _keys(rows: Table) -> Table:
+    return rows["id"] if "id" in (rows.dtype.names or ()) else keys(rows)
+
+
+def _with_network(document: Document, network: Network | None) -> Document:
+    return replace(
+        document, scene=replace(document.scene, model=replace(document.scene.model, network=network))
+    )

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from explorer.arrays import Domain
+from explorer.document.runs import Runs
 
 
 class Camera(Struct, frozen=True):
@@ -15,7 +16,11 @@ class Camera(Struct, frozen=True):
 
 class View(Struct, frozen=True):
     window: Domain | None = None
-    """The part of the inputs that the plots are zoomed to; None for the whole domain."""
+    """The part of the plotted inputs that the plots are zoomed to; None for the whole domain."""
+    axes: tuple[int, ...] = (0, 1)
+    """Which one or two inputs are plotted."""
+    fixed: tuple[float, ...] = ()
+    """A value for every input, at which those that are not plotted are held."""
     camera: Camera = Camera()
     output: int = 0
     """Which output the heat maps and the surface show."""
@@ -24,3 +29,9 @@ class View(Struct, frozen=True):
     show_residual: bool = True
     picked: tuple[float, ...] | None = None
     """The tower that stands on this point is lit."""
+    selected: Runs = ()
+    """Neurons. After an undo, some may no longer exist."""
+    selected_links: tuple[tuple[int, int], ...] = ()
+    """Each by its source and its target."""
+    probe: tuple[float, ...] | None = None
+    """A value for every input, whose way through the network the diagram shows."""

@@ -29,10 +29,6 @@ class Study:
         self._search: Iterator[Error | None] | None = None
         self.error: Error | None = None
 
-    def covers(self, scene: Scene) -> bool:
-        own = self._scene
-        return (own.target, own.domain, own.model) == (scene.target, scene.domain, scene.model)
-
     @property
     def final(self) -> Error | None:
         return self.error if self.error and self.error.final else None

@@ -1,6 +1,7 @@
 """The one network type."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Any, final
 
 import numpy as np
@@ -35,6 +36,11 @@ class Network:
     def from_layers(cls, layers: Iterable[tuple[Any, ArrayLike, str | Activation]]) -> "Network":
         """A chain of (W, b, activation) layers. W has shape (inputs, units), dense or SciPy sparse."""
         return cls(checks.chain(layers))
+
+    @cached_property
+    def neurons(self) -> Ints:
+        """All ids, ascending."""
+        return np.sort(np.concatenate([group.neurons for group in self.groups]), kind="stable")
 
     @property
     def inputs(self) -> int:

@@ -34,7 +34,8 @@ class Workspace(QObject):
         self.openings = 0
         """Counts the documents opened, so that late news of an earlier one can be told apart."""
         self.history = History(document)
-        self.study = Study(document.scene)
+        self.study = Study(document.scene.plotted)
+        self._examined = _essence(document.scene)
         self._proven = copy(self.history)
         """The history as it was when its scene was last known to work."""
         self.refusing: object = None
@@ -68,6 +69,8 @@ class Workspace(QObject):
         """
         if scene == self.scene:
             return
+        if self._sound:
+            self._proven = copy(self.history)
         document = replace(self.document, scene=scene)
         if live and self._gesture is origin:
             self.history.present = document
@@ -101,6 +104,11 @@ class Workspace(QObject):
         self.theme = theme
         self._announce()
 
+    @property
+    def _sound(self) -> bool:
+        """Whether the scene is one that is known to work, or differs from it only in its looks."""
+        return _essence(self._proven.present.scene) == self._examined
+
     def _travel(self, move: Callable[[], None]) -> None:
         """Moves through the history, and keeps the view where it still applies."""
         before = self.scene
@@ -117,9 +125,11 @@ class Workspace(QObject):
             self._rest.start()
         else:
             self._rest.stop()
-        if not self.study.covers(self.scene):
-            self.study = Study(self.scene)
+        if self._examined != (essence := _essence(self.scene)):
+            self._examined, self.study = essence, Study(self.scene.plotted)
             self.worker.submit(self._checked, self._check(copy(self.history)))
+        if not live:
+            self.worker.submit(History, self.history.pack(), urgent=False)
         self.changed.emit()
 
     @staticmethod
@@ -135,7 +145,7 @@ class Workspace(QObject):
         history, complaint = verdict
         if not complaint:
             self._proven = history
-        elif self.study.covers(history.present.scene):
+        elif self._examined == _essence(history.present.scene):
             origin = self.refusing = self._origin
             self._travel(lambda: setattr(self, "history", copy(self._proven)))
             self.refusing = None
@@ -148,3 +158,8 @@ class Workspace(QObject):
         elif not isinstance(outcome, InputError):
             sys.excepthook(type(outcome), outcome, outcome.__traceback__)
         # Otherwise the scene is at fault. That fails every job alike, and `_checked` says so once.
+
+
+def _essence(scene: Scene) -> tuple[object, ...]:
+    """What a scene's network and error depend on."""
+    return scene.target, scene.domain, scene.model.recipe, scene.model.network

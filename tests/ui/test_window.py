@@ -40,7 +40,10 @@ def colourful(image):
 
 def test_it_opens_on_a_surface_that_survives_floating(window):
     assert figure(window, "Hidden neurons") == 2 * 17 + 17**2
-    assert colourful(window.flat.picture()) > 0.1
+    peak, moat = (on_plot(window, x, 0, 1) for x in (0.1, 2))
+    maps = window.flat.picture()
+    assert maps.pixelColor(peak).red() > 2 * maps.pixelColor(peak).blue()
+    assert maps.pixelColor(moat).blue() > maps.pixelColor(moat).red()
     for floating in (False, True, False):
         if floating != window.solid.isFloating():
             click(window, "Float or dock: 3-D plot")
@@ -59,6 +62,7 @@ def test_a_typed_formula_is_approximated(window):
 
 
 def test_the_textbook_form_leaks(window):
+    enter(window, "Formula", "sin(2x) sin(2y) + cos(x) cos(y) + x + y")
     assert figure(window, "Worst error") < 1
     click(window, "Textbook")
     assert figure(window, "Worst error") > 6.7

@@ -90,7 +90,9 @@ class ResultPanel(Panel):
         # Once a network has been previewed, go straight to its exact picture.
         preview = live or workspace.study is not self._study
         ratio = self.body.devicePixelRatio()
-        return Request(workspace.scene, workspace.study, workspace.theme, size, ratio, preview, not live)
+        return Request(
+            workspace.scene.plotted, workspace.study, workspace.theme, size, ratio, preview, not live
+        )
 
     @property
     def waiting(self) -> bool:

@@ -1,0 +1,25 @@
+"""A network as the user holds it: by a recipe or by its weights, in parts that have places on the canvas."""
+
+from msgspec import Struct
+
+from explorer.constructions.blocks import Block
+from explorer.constructions.towers import Towers
+from explorer.document.runs import Runs
+from explorer.network.network import Network
+
+
+class Part(Struct, frozen=True, omit_defaults=True):
+    """Neurons that stand together on the canvas: a single one, a layer or a block."""
+
+    neurons: Runs
+    at: tuple[float, float]
+    """Its middle."""
+    block: Block | None = None
+
+
+class Model(Struct, frozen=True, omit_defaults=True):
+    recipe: Towers | None = None
+    """Makes the network follow the target. Without one, there is `network`."""
+    network: Network | None = None
+    parts: tuple[Part, ...] = ()
+    """Neurons that are in none are laid out in columns by their depth."""

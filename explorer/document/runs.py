@@ -1,0 +1,26 @@
+"""Sets of neuron ids as runs, so that a layer of any size is two numbers."""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from explorer.arrays import Ints
+
+Runs: TypeAlias = tuple[tuple[int, int], ...]
+"""Ascending, each from its first id up to but without its second."""
+
+
+def runs(ids: ArrayLike) -> Runs:
+    ordered = np.unique(np.asarray(ids, int))
+    if not len(ordered):
+        return ()
+    breaks = np.diff(ordered) > 1
+    starts, lasts = ordered[np.append(True, breaks)], ordered[np.append(breaks, True)]
+    return tuple(zip(starts.tolist(), (lasts + 1).tolist(), strict=True))
+
+
+def among(chosen: Runs, ids: Ints) -> Ints:
+    """Those of the ascending `ids` that are in the runs."""
+    spans = np.searchsorted(ids, np.array(chosen, int).reshape(-1, 2))
+    return np.concatenate([np.empty(0, int), *(ids[start:stop] for start, stop in spans.tolist())])

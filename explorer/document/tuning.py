@@ -1,0 +1,42 @@
+"""Edits of a scene's numbers. One that a recipe or a block would contradict drops it, in the same step."""
+
+import numpy as np
+from msgspec.structs import replace
+from numpy.typing import ArrayLike
+
+from explorer.constructions.blocks import Block
+from explorer.document.document import Scene
+from explorer.document.runs import among
+from explorer.network import edits
+from explorer.network.activations import Activation
+
+
+def with_weights(scene: Scene, sources: ArrayLike, targets: ArrayLike, values: ArrayLike) -> Scene:
+    network = edits.set_weights(scene.network, sources, targets, values)
+    return opened(scene, np.append(sources, targets)).with_network(network)
+
+
+def with_biases(scene: Scene, ids: ArrayLike, values: ArrayLike) -> Scene:
+    return opened(scene, ids).with_network(edits.set_biases(scene.network, ids, values))
+
+
+def with_activation(scene: Scene, ids: ArrayLike, activation: Activation) -> Scene:
+    return opened(scene, ids).with_network(edits.set_activation(scene.network, ids, activation))
+
+
+def with_block(scene: Scene, index: int, block: Block) -> Scene:
+    """Gives the block of `scene.model.parts[index]` new numbers."""
+    parts = list(scene.model.parts)
+    parts[index] = replace(parts[index], block=block)
+    ids = among(parts[index].neurons, scene.network.neurons)
+    return scene.with_network(block.written_to(scene.network, ids), tuple(parts))
+
+
+def opened(scene: Scene, ids: ArrayLike) -> Scene:
+    """The blocks that hold any of these neurons become plain neurons."""
+    touched = np.unique(np.asarray(ids, int))
+    parts = tuple(
+        replace(part, block=None) if part.block and len(among(part.neurons, touched)) else part
+        for part in scene.model.parts
+    )
+    return replace(scene, model=replace(scene.model, parts=parts))

@@ -1,0 +1,164 @@
+"""Edits, by neuron id. Each gives a new Network, in which all else is as it was.
+
+Where ids and values are taken together, they are broadcast against each other: `sources[:, None]` with
+`targets` means every pair.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from explorer.arrays import Bools, Ints
+from explorer.errors import InputError
+from explorer.network.activations import IDENTITY, NAMES, Activation
+from explorer.network.graph import (
+    INPUT,
+    LINK,
+    NEURON,
+    OUTPUT,
+    Graph,
+    graph,
+    grouped,
+    keys,
+    neuron_rows,
+    table,
+)
+from explorer.network.groups import Group, Link, Matrix, Role
+from explorer.network.network import Network
+
+MOST_NEURONS = 1_000_000
+MOST_LINKS = 5_000_000
+EMPTY = grouped(Graph(np.empty(0, NEURON), np.empty(0, LINK)))
+
+
+def check_size(neurons: int, links: int) -> None:
+    for count, most, what in ((neurons, MOST_NEURONS, "neurons"), (links, MOST_LINKS, "links")):
+        if count > most:
+            raise InputError(f"That would make {count:,} {what}; the editor's limit is {most:,}.")
+
+
+def free_ids(network: Network, count: int) -> Ints:
+    """Above all in use, so that a new input or output comes last."""
+    check_size(sum(group.size for group in network.groups) + count, 0)
+    return np.arange(count) + max((int(g.neurons[-1]) + 1 for g in network.groups if g.size), default=0)
+
+
+def add_neurons(
+    network: Network, count: int, role: Role, activation: Activation = IDENTITY, bias: ArrayLike = 0.0
+) -> tuple[Network, Ints]:
+    ids, flat = free_ids(network, count), graph(network)
+    rows = neuron_rows(ids, role, *((IDENTITY, 0) if role == "input" else (activation, bias)))
+    return grouped(Graph.of(np.concatenate([flat.neurons, rows]), flat.links)), ids
+
+
+def remove_neurons(network: Network, ids: ArrayLike) -> Network:
+    flat = graph(network)
+    cut = np.isin(flat.links["source"], ids) | np.isin(flat.links["target"], ids)
+    return grouped(Graph(flat.neurons[~np.isin(flat.neurons["id"], ids)], flat.links[~cut]))
+
+
+def refusal(network: Network, sources: ArrayLike, targets: ArrayLike) -> str:
+    """Why these neurons cannot all feed those; empty if they can."""
+    flat = graph(network)
+    start, end = np.unique(flat.places(sources)), np.unique(flat.places(targets))
+    if (flat.neurons["role"][end] == INPUT).any():
+        return "Nothing can feed an input."
+    if np.isin(start, end).any():
+        return "A neuron cannot feed itself."
+    if flat.downstream(targets)[start].any():
+        return "That link would close a cycle."
+    if (flat.neurons["role"][start] == OUTPUT).any():
+        return "An output feeds nothing."
+    if len(flat.between(sources, targets)) == len(start) * len(end):
+        return "They are linked already."
+    return ""
+
+
+def connect(network: Network, sources: ArrayLike, targets: ArrayLike, weights: ArrayLike = 1.0) -> Network:
+    """Adds links. Those that exist keep their weights."""
+    flat = graph(network)
+    check_size(0, len(flat.links) + np.broadcast(sources, targets).size)
+    return grouped(
+        Graph.of(flat.neurons, np.concatenate([table(LINK, sources, targets, weights), flat.links]))
+    )
+
+
+def disconnect(network: Network, sources: ArrayLike, targets: ArrayLike) -> Network:
+    flat = graph(network)
+    cut = np.isin(keys(flat.links), keys(table(LINK, sources, targets, 0)))
+    return grouped(Graph(flat.neurons, flat.links[~cut]))
+
+
+def set_activation(network: Network, ids: ArrayLike, activation: Activation) -> Network:
+    """Inputs have none, and are passed over."""
+    flat = graph(network)
+    neurons, places = flat.neurons.copy(), flat.places(ids).ravel()
+    places = places[neurons["role"][places] != INPUT]
+    neurons["kind"][places], neurons["slope"][places] = NAMES.index(activation.name), activation.slope
+    return grouped(Graph(neurons, flat.links))
+
+
+# The two edits that are dragged work on the groups, and copy only the arrays that they touch.
+
+
+def set_biases(network: Network, ids: ArrayLike, values: ArrayLike) -> Network:
+    rows = table(LINK, 0, ids, values)
+    groups, found = list(network.groups), 0
+    for index, group, here, units in _owners(network, rows["target"]):
+        bias = group.bias.copy()
+        bias[units] = rows["weight"][here]
+        groups[index], found = replace(group, bias=bias), found + len(units)
+    if found < len(rows):
+        raise InputError("There is no such bias.")
+    return Network(groups)
+
+
+def set_weights(network: Network, sources: ArrayLike, targets: ArrayLike, values: ArrayLike) -> Network:
+    """Of links that exist."""
+    wanted = table(LINK, sources, targets, values)
+    by_id, groups, found = {group.id: group for group in network.groups}, list(network.groups), 0
+    for index, group, here, units in _owners(network, wanted["target"]):
+        links = list(group.links)
+        for k, link in enumerate(links):
+            fed, rows = _find(by_id[link.source].neurons, wanted["source"][here])
+            if len(rows):
+                links[k] = Link(
+                    link.source, _assigned(link.weights, rows, units[fed], wanted["weight"][here][fed])
+                )
+                found += len(rows)
+        groups[index] = replace(group, links=tuple(links))
+    if found < len(wanted):
+        raise InputError("There is no such link.")
+    return Network(groups)
+
+
+def _assigned(weights: Matrix, rows: Ints, units: Ints, values: ArrayLike) -> Matrix:
+    if isinstance(weights, np.ndarray):
+        weights = weights.copy()
+        weights[rows, units] = values
+        return weights
+    stored = np.arange(weights.shape[1]).repeat(np.diff(weights.indptr)) * weights.shape[0] + weights.indices
+    exist, places = _find(stored, units * weights.shape[0] + rows)
+    if not exist.all():
+        raise InputError("There is no such link.")
+    data = weights.data.copy()
+    data[places] = values
+    return type(weights)((data, weights.indices, weights.indptr), weights.shape)
+
+
+def _owners(network: Network, ids: Ints) -> Iterator[tuple[int, Group, Bools, Ints]]:
+    """Each group after the inputs that holds some of the ids: its place, itself, which ids, and where."""
+    for index, group in enumerate(network.groups[1:], 1):
+        here, units = _find(group.neurons, ids)
+        if len(units):
+            yield index, group, here, units
+
+
+def _find(ascending: Ints, wanted: Ints) -> tuple[Bools, Ints]:
+    """Which of the wanted values are there, and the places of those."""
+    places = np.searchsorted(ascending, wanted)
+    there = places < len(ascending)
+    there[there] = ascending[places[there]] == wanted[there]
+    return there, places[there]

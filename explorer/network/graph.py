@@ -1,0 +1,169 @@
+"""A network as two flat tables, of neurons and of links: the form in which its shape is edited."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+
+from explorer.arrays import Bools, Ints
+from explorer.errors import InputError
+from explorer.network.activations import NAMES, Activation
+from explorer.network.groups import Group, Link, Role
+from explorer.network.network import Network
+
+Table: TypeAlias = NDArray[Any]
+ROLES: tuple[Role, ...] = ("input", "hidden", "output")
+INPUT, HIDDEN, OUTPUT = range(3)
+NEURON = np.dtype([("id", "i4"), ("role", "i2"), ("kind", "i2"), ("slope", "f8"), ("bias", "f8")])
+"""`role` is a place in ROLES, and `kind` one in the activations' NAMES."""
+LINK = np.dtype([("source", "i4"), ("target", "i4"), ("weight", "f8")])
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    neurons: Table
+    """By id."""
+    links: Table
+    """By target, then source."""
+
+    @classmethod
+    def of(cls, neurons: Table, links: Table) -> "Graph":
+        """From rows in any order. Of two for the same neuron or link, the later one counts."""
+        return cls(_in_order(neurons, neurons["id"]), _in_order(links, keys(links)))
+
+    def places(self, ids: ArrayLike) -> Ints:
+        """The rows of these neurons."""
+        wanted = np.asarray(ids, int)
+        places = np.searchsorted(self.neurons["id"], wanted)
+        if (places == len(self.neurons)).any() or (self.neurons["id"][places] != wanted).any():
+            raise InputError("There is no such neuron.")
+        return places
+
+    def with_role(self, role: Role) -> Ints:
+        return self.neurons["id"][self.neurons["role"] == ROLES.index(role)]
+
+    def activation(self, neuron: int) -> Activation:
+        row = self.neurons[self.places(neuron)]
+        return Activation(NAMES[row["kind"]], float(row["slope"]))
+
+    def between(self, sources: ArrayLike | None, targets: ArrayLike | None) -> Table:
+        """The links from any of `sources` to any of `targets`. None stands for all neurons."""
+        links = self.links
+        for end, ids in (("target", targets), ("source", sources)):
+            if ids is not None:
+                links = links[np.isin(links[end], ids)]
+        return links
+
+    def downstream(self, ids: ArrayLike) -> Bools:
+        """For each neuron, whether it is one of these or is fed by them, however indirectly."""
+        sources, targets = self.places(self.links["source"]), self.places(self.links["target"])
+        reached = np.isin(self.neurons["id"], ids)
+        while (new := reached[sources] & ~reached[targets]).any():
+            reached[targets[new]] = True
+        return reached
+
+    def depths(self) -> Ints:
+        """For each neuron, the length of its longest path from the inputs; at least 1 unless it is one."""
+        sources, targets = self.places(self.links["source"]), self.places(self.links["target"])
+        depths = (self.neurons["role"] != INPUT).astype(int)
+        rising = len(depths) + 1
+        while rising:
+            before, earlier = depths.copy(), rising
+            np.maximum.at(depths, targets, before[sources] + 1)
+            # Each round settles another layer, unless the links go round in a circle.
+            if (rising := int(np.count_nonzero(depths != before))) >= earlier:
+                raise InputError("The links form a cycle.")
+        return depths
+
+
+def keys(links: Table) -> Ints:
+    return links["target"].astype(np.int64) << 32 | links["source"]
+
+
+def table(dtype: np.dtype[Any], *columns: ArrayLike) -> Table:
+    """Rows from columns, which are broadcast against each other."""
+    arrays = np.broadcast_arrays(*columns)
+    rows = np.empty(arrays[0].size, dtype)
+    for name, array in zip(dtype.names or (), arrays, strict=True):
+        rows[name] = array.ravel()
+    return rows
+
+
+def neuron_rows(ids: ArrayLike, role: Role, activation: Activation, bias: ArrayLike) -> Table:
+    return table(NEURON, ids, ROLES.index(role), NAMES.index(activation.name), activation.slope, bias)
+
+
+@lru_cache(maxsize=3)
+def graph(network: Network) -> Graph:
+    ids = {group.id: group.neurons for group in network.groups}
+    links = [np.empty(0, LINK)]
+    for group in network.groups:
+        for link in group.links:
+            w, sources = link.weights, ids[link.source]
+            if isinstance(w, np.ndarray):
+                links.append(table(LINK, sources, group.neurons[:, None], w.T))
+            else:
+                links.append(table(LINK, sources[w.indices], group.neurons.repeat(np.diff(w.indptr)), w.data))
+    neurons = [neuron_rows(g.neurons, g.role, g.activation, g.bias) for g in network.groups]
+    return Graph.of(np.concatenate(neurons), np.concatenate(links))
+
+
+def grouped(flat: Graph) -> Network:
+    """The network whose groups are the neurons of equal depth, role and activation."""
+    neurons, links = flat.neurons, flat.links
+    sources, targets = flat.places(links["source"]), flat.places(links["target"])
+    inputs = neurons["role"] == INPUT
+    if inputs[targets].any():
+        raise InputError("Nothing can feed an input.")
+    _, slopes = np.unique(neurons["slope"], return_inverse=True)
+    traits = (flat.depths() * len(ROLES) + neurons["role"]) * len(NAMES) + neurons["kind"]
+    # The inputs are group 0, even when there are none.
+    kinds, homes = np.unique(np.append((traits * len(neurons) + slopes) * ~inputs, 0), return_inverse=True)
+    homes = homes[:-1]
+    members = _split(homes, len(kinds))
+    ranks = np.empty(len(neurons), np.int32)
+    for rows in members:
+        ranks[rows] = np.arange(len(rows))
+
+    groups = [Group(0, neurons["id"][inputs].astype(int), np.zeros(len(members[0])), role="input")]
+    for home, (rows, feeding) in enumerate(zip(members, _split(homes[targets], len(kinds)), strict=True)):
+        if home:
+            origins, feeds = homes[sources[feeding]], []
+            for origin in np.flatnonzero(np.bincount(origins)).tolist():
+                some, shape = feeding[origins == origin], (len(members[origin]), len(rows))
+                feeds.append(
+                    Link(
+                        origin,
+                        _matrix(links["weight"][some], ranks[sources[some]], ranks[targets[some]], shape),
+                    )
+                )
+            own = neurons[rows]
+            activation, role = flat.activation(own["id"][0]), ROLES[own["role"][0]]
+            groups.append(
+                Group(home, own["id"].astype(int), own["bias"].copy(), activation, tuple(feeds), role)
+            )
+    return Network(groups)
+
+
+def _matrix(weights: Table, rows: Ints, units: Ints, shape: tuple[int, int]) -> Any:
+    """From links ordered by unit, then row. It is dense only if every link exists."""
+    if len(weights) == shape[0] * shape[1]:
+        return weights.reshape(shape[::-1]).T.copy()
+    starts = np.searchsorted(units, np.arange(shape[1] + 1)).astype(np.int32)
+    return sparse.csc_array((weights, rows, starts), shape)
+
+
+def _split(labels: Ints, count: int) -> list[Ints]:
+    """For each label from 0 to count − 1, where it stands."""
+    return np.split(np.argsort(labels, kind="stable"), np.bincount(labels, minlength=count).cumsum()[:-1])
+
+
+def _in_order(rows: Table, by: Ints) -> Table:
+    if (by[1:] <= by[:-1]).any():
+        order = np.argsort(by, kind="stable")
+        rows = rows[order[np.diff(by[order], append=-1) != 0]]
+    rows.flags.writeable = False
+    return rows

@@ -1,0 +1,39 @@
+import tracemalloc
+
+import numpy as np
+
+import explorer
+from explorer.document.document import Document, Scene
+from explorer.document.history import History
+from explorer.document.model import Model
+from explorer.network import edits
+from explorer.network.graph import graph
+
+
+def fingerprint(document):
+    flat = graph(document.network)
+    return hash((flat.neurons.tobytes(), flat.links.tobytes()))
+
+
+def test_a_long_history_holds_few_copies_and_loses_nothing():
+    rng = np.random.default_rng(0)
+    network = explorer.towers("x", [(0, 1)], 1000)
+    history = History(Document(Scene(None, ((0, 1),), Model(network=network))))
+    states = [fingerprint(history.present)]
+    tracemalloc.start()
+    for step in range(150):
+        neuron = rng.choice(network.groups[1].neurons)
+        network = (
+            edits.set_weights(network, 0, neuron, step) if step % 3 else edits.remove_neurons(network, neuron)
+        )
+        history.push(Document(history.present.scene.with_network(network)))
+        states.append(fingerprint(history.present))
+        list(history.pack())
+    held = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert held < 30 * 8 * network.parameter_count
+    for move, expected in ((history.undo, states[-2::-1]), (history.redo, states[1:])):
+        for state in expected:
+            move()
+            list(history.pack())
+            assert fingerprint(history.present) == state
