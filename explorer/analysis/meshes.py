@@ -1,5 +1,8 @@
 """Where to put the lines of a 3-D surface's mesh."""
 
+from bisect import bisect
+from itertools import pairwise
+
 import numpy as np
 
 from explorer.analysis.grids import merged, middles, on_slice
@@ -74,15 +77,18 @@ def _on_and_between(crossing: Walls) -> Floats:
 
 def _telling(x: Floats, curves: Floats, most: int) -> Ints:
     """The places through which polylines follow all the curves best, chosen greedily."""
-    every = np.arange(x.shape[1])
-    chosen = every[[0, -1]]
+    x, curves = np.ascontiguousarray(x.T), np.ascontiguousarray(curves.T)
+    chosen, miss = [0, len(x) - 1], np.zeros(len(x))
+    changed = chosen
     while len(chosen) - 2 < max(most, 3):
-        after = np.searchsorted(chosen, every).clip(1)
-        a, b = chosen[after - 1], chosen[after]
-        along = (x - x[:, a]) / np.maximum(x[:, b] - x[:, a], 1e-300)
-        miss = np.abs(curves[:, a] + along * (curves[:, b] - curves[:, a]) - curves).max(axis=0)
-        if miss.max() < _TOLERANCE:
+        for a, b in pairwise(changed):
+            along = (x[a:b] - x[a]) / np.maximum(x[b] - x[a], 1e-300)
+            miss[a:b] = np.abs(curves[a] + along * (curves[b] - curves[a]) - curves[a:b]).max(axis=1)
+        worst = int(miss.argmax())
+        if miss[worst] < _TOLERANCE:
             break
-        chosen = np.sort(np.append(chosen, miss.argmax()))
+        k = bisect(chosen, worst)
+        chosen.insert(k, worst)
+        changed = chosen[k - 1 : k + 2]
     # With two lines to spend, the outer ones pass over a leak where any others would widen it.
-    return chosen[[1, -2]] if len(chosen) - 2 > most else chosen[1:-1]
+    return np.array([chosen[1], chosen[-2]] if len(chosen) - 2 > most else chosen[1:-1], int)

@@ -179,7 +179,8 @@ def _distinct(position: Floats, width: Floats) -> Walls:
         position, width = position[order], width[order]
     rounding = _ROUNDING * (np.abs(position) + 1e-30)
     first = np.flatnonzero(np.diff(position, prepend=-np.inf) > 100 * rounding + 1e-6 * width)
-    sharpest = np.minimum.reduceat(width, first)
+    alike = (width[1:] == width[:-1]).all()  # as in any built network, which spares a slow pass
+    sharpest = width[first] if alike else np.minimum.reduceat(width, first)
     position, width = position[first], np.maximum(sharpest, rounding[first])
     spaces = np.diff(position, prepend=-np.inf, append=np.inf)
     gap = np.minimum(spaces[:-1], spaces[1:])

@@ -8,6 +8,7 @@ import numpy as np
 
 from explorer.arrays import Floats, Ints
 from explorer.network.groups import Group
+from explorer.network.joints import between_joints
 from explorer.network.plan import Stage, plan
 from explorer.network.smooth import interpolated
 from explorer.network.steps import Plane
@@ -48,7 +49,11 @@ def on_grid(groups: Sequence[Group], neurons: Ints, axes: list[Floats], activate
             _plain(stages, groups[0].id, points.reshape(-1, count), sums, activated, out.reshape(count, -1))
         return result
 
-    result = interpolated(stages, lines, evaluate) if 0 < len(neurons) <= FEW_COLUMNS else None
+    result = None
+    if 0 < len(neurons) <= FEW_COLUMNS:
+        result = interpolated(stages, lines, evaluate)
+        if result is None and activated and len(varying) == 2 and inputs.tolist() == varying:
+            result = between_joints(stages, lines, len(neurons))
     return (evaluate(lines) if result is None else result).reshape(*shape, len(neurons))
 
 
@@ -113,13 +118,7 @@ def _plain(
             if stage.id == inputs:
                 z = points[:, chunk]
             else:
-                terms = [weights @ values[source] for source, weights in stage.feeds]
-                z = terms.pop(0) if terms else np.zeros((len(stage.units), len(out[chunk])))
-                for term in terms:
-                    z += term
-                if stage.sums:
-                    z += sums[stage.id][:, chunk]
-                z += stage.bias[:, None]
+                z = stage.total(values, len(out[chunk]), sums[stage.id][:, chunk] if stage.sums else None)
             if len(stage.rows) and not activated:
                 out[chunk, stage.columns] = z[stage.rows].T
             z = values[stage.id] = stage.activation.overwrite(z)

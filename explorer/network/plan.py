@@ -2,6 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
+from threading import Lock
+from typing import TypeAlias
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -9,13 +13,20 @@ from explorer.arrays import Bools, Floats, Ints
 from explorer.errors import InputError
 from explorer.network.activations import Activation
 from explorer.network.crossings import CrossingSum
-from explorer.network.groups import Group, Matrix
+from explorer.network.groups import Group, Link, Matrix
 from explorer.network.profiles import read_profiles
 from explorer.network.steps import IRREGULAR, REACH, Plane, StepSum, read_steps, used
 
 FEWEST_UNITS = 12
 """Below this many per sum, the plain way is as quick."""
 MOST_SUMS = 64
+REMEMBERED = 400_000
+"""How many units' fast sums are kept, at about 100 bytes each."""
+
+Sums: TypeAlias = list[StepSum | CrossingSum]
+_known: WeakKeyDictionary[Link, tuple[object, Sums, Bools]] = WeakKeyDictionary()
+"""For as long as a link lives: what it was last read for, its fast sums, and the units that they cover."""
+_lock = Lock()
 
 
 @dataclass
@@ -33,7 +44,16 @@ class Stage:
     rows: Ints
     feeds: list[tuple[int, Matrix]] = field(default_factory=list)
     """The source stage's id, and weights shaped (these units, its units)."""
-    sums: list[StepSum | CrossingSum] = field(default_factory=list)
+    sums: Sums = field(default_factory=list)
+
+    def total(self, values: dict[int, Floats], count: int, sums: Floats | None = None) -> Floats:
+        """z at `count` points, from the values of the stages before: shape (units, count)."""
+        terms = [weights @ values[source] for source, weights in self.feeds]
+        z: Floats = terms.pop(0) if terms else np.zeros((len(self.units), count))
+        for term in terms if sums is None else [*terms, sums]:
+            z += term
+        z += self.bias[:, None]
+        return z
 
 
 def plan(groups: Sequence[Group], neurons: Ints, plane: Plane | None) -> list[Stage]:
@@ -66,7 +86,7 @@ def plan(groups: Sequence[Group], neurons: Ints, plane: Plane | None) -> list[St
             if group.id in exact:
                 exact.add(source.id)
             elif plane and source.size >= FEWEST_UNITS:
-                sources &= ~_take_over(stage, by_id, source, weights, sources, plane)
+                sources &= ~_take_over(stage, by_id, link, weights, sources, plane)
             if np.count_nonzero(sources):
                 needed[source.id] = sources | needed.get(source.id, False)
                 links.append((stage, source.id, weights, sources))
@@ -87,9 +107,10 @@ def _rows(weights: Matrix, plain: Bools, units: Ints) -> Matrix:
 
 
 def _take_over(
-    stage: Stage, groups: dict[int, Group], source: Group, weights: Matrix, wanted: Bools, plane: Plane
+    stage: Stage, groups: dict[int, Group], link: Link, weights: Matrix, wanted: Bools, plane: Plane
 ) -> Bools:
     """Give the stage what can be had of one link without a pass over every unit and point; say which."""
+    source = groups[link.source]
     taken = np.zeros(source.size, bool)
     if source is plane.inputs:
         stage.bias = stage.bias + plane.origin @ weights
@@ -98,6 +119,25 @@ def _take_over(
     sums = len(stage.units)
     if sums > MOST_SUMS or np.count_nonzero(wanted) < FEWEST_UNITS + 2 * sums:
         return taken
+    # An edited network shares links with the one before it, so the groups that lead here are in the key.
+    before = [*takewhile(lambda group: group.id != stage.id, groups.values())]
+    key = before, stage.units.tolist(), stage.final, plane.varying, plane.origin.tolist()
+    known = _known.get(link)
+    if known is None or known[0] != key:
+        known = key, *_read_sums(groups, source, weights, wanted, plane, stage.final)
+        with _lock:
+            if source.size + sum(len(units) for *_, units in _known.values()) > REMEMBERED:
+                _known.clear()
+            _known[link] = known
+    stage.sums += known[1]
+    return known[2]
+
+
+def _read_sums(
+    groups: dict[int, Group], source: Group, weights: Matrix, wanted: Bools, plane: Plane, final: bool
+) -> tuple[Sums, Bools]:
+    sums: Sums = []
+    taken = np.zeros(source.size, bool)
     heights = (weights if isinstance(weights, np.ndarray) else weights.toarray()).T
     from_inputs = [link.source == plane.inputs.id for link in source.links]
     if any(from_inputs) and source.activation.name in REACH:
@@ -106,12 +146,12 @@ def _take_over(
         for d in 0, 1:
             if (chosen := wanted & (axis == d)).any():
                 pick = slice(None) if chosen.all() else np.flatnonzero(chosen)
-                stage.sums.append(StepSum(d, source.activation, w[pick], b[pick], heights[:, pick]))
+                sums.append(StepSum(d, source.activation, w[pick], b[pick], heights[:, pick]))
     if not all(from_inputs):
         for units, profiles in read_profiles(groups, source, plane, wanted & ~taken):
             bias, own = source.bias[units], heights[:, units]
             # A later unit could magnify the error, and a few edited units are not worth the risk of a retry.
-            rough = stage.final and 2 * len(bias) > source.size
-            stage.sums.append(CrossingSum(source.activation, profiles, bias, own, rough))
+            rough = final and 2 * len(bias) > source.size
+            sums.append(CrossingSum(source.activation, profiles, bias, own, rough))
             taken[units] = True
-    return taken
+    return sums, taken

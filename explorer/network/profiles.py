@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from explorer.arrays import Bools, Floats, Ints
-from explorer.network.activations import Activation
+from explorer.network.activations import SIGMOID, Activation
 from explorer.network.boxes import Pick, Units
 from explorer.network.groups import Group, Matrix
 from explorer.network.steps import IRREGULAR, REACH, Plane, read_steps
@@ -26,6 +26,9 @@ class Profiles(NamedTuple):
     w: Floats
     b: Floats
 
+    def of(self, units: Ints) -> "Profiles":
+        return Profiles(self.activations, self.a[:, units], self.w[:, units], self.b[:, units])
+
     def at(self, pick: Pick, x: Floats) -> Floats:
         terms = []
         for activation, a, w, b in zip(self.activations, self.a, self.w, self.b, strict=True):
@@ -35,6 +38,19 @@ class Profiles(NamedTuple):
             z *= pick(a)
             terms.append(z)
         return reduce(iadd, terms)
+
+
+def crossed(activation: Activation, u: Floats, v: Floats, bias: Floats | float) -> Floats:
+    """activation(u + v + bias), where u and v run along different axes."""
+    if activation != SIGMOID:  # in the plain order, so that an exact zero stays one
+        return activation.overwrite(u + v + bias)
+    u = u + bias
+    if np.broadcast(u, v).size < 2 * (u.size + v.size) or min(np.abs(u).max(), np.abs(v).max()) > 300:
+        return SIGMOID.overwrite(u + v)
+    # An exponential per side of the box, in place of one per point. Only one of them can overflow.
+    z = np.exp(-np.minimum(u, 400)) * np.exp(-np.minimum(v, 400))
+    z += 1
+    return np.divide(1, z, out=z)
 
 
 def read_profiles(

@@ -17,6 +17,9 @@ import numpy as np
 
 from explorer.arrays import Floats
 
+ROUNDING = 1e-15
+ROOM = 1 << 22
+"""The most values that a factor may hold."""
 SATURATED = 40
 WIDEST = 200
 """A wider range of u or v would need too many terms."""
@@ -34,9 +37,16 @@ def separate(u: Floats, v: Floats, precision: float) -> tuple[int, Iterator[tupl
     v0, v1 = np.clip([v0, v1], lowest - u1, SATURATED - u0)
     if not np.abs([u1 - u0, v1 - v0, u1 + v1]).max() < WIDEST:
         return None
-    pivots = _pivots(floor(u0 + v1), ceil(u1 + v1), ceil(v1 - v0), floor(log2(precision / 8)))
+    exponent = floor(log2(max(precision / 2, ROUNDING) / 8))
+    pivots = _pivots(floor(u0 + v1), ceil(u1 + v1), ceil(v1 - v0), exponent)
     x, y = np.exp(u.clip(u0, u1) + v1), np.exp(v1 - v.clip(v0, v1))
     return len(pivots), _terms(x, y, pivots)
+
+
+def term_cost(p: int, q: int, nx: int, ny: int, sums: int, shared: bool) -> float:
+    """For p and q profiles, in boxed values. One takes as long as 100 to 300 steps of a matrix product."""
+    products = (max(p, q) + ny) / 300 if shared else ny / 100
+    return 3000 + (p * nx + q * ny) / 2 + sums * min(p, q) * nx * products
 
 
 @lru_cache(256)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -101,13 +102,16 @@ class StepSum:
     b: Floats
     heights: Floats
 
-    def on_grid(self, axes: Sequence[Floats]) -> Floats:
-        """Ascending axes → shape (sums, len(x), 1) or (sums, 1, len(y))."""
-        # Neighbouring towers share a wall, and one step can stand for both.
+    @cached_property
+    def _merged(self) -> tuple[Floats, Floats, Floats]:
+        """Neighbouring towers share a wall, and one step can stand for both."""
         new = np.append(True, (self.w[1:] != self.w[:-1]) | (self.b[1:] != self.b[:-1]))
         starts, wall = np.flatnonzero(new), np.cumsum(new) - 1
-        w, b = self.w[starts], self.b[starts]
-        heights = np.array([np.bincount(wall, row) for row in self.heights], float)
+        return self.w[starts], self.b[starts], np.array([np.bincount(wall, h) for h in self.heights], float)
+
+    def on_grid(self, axes: Sequence[Floats]) -> Floats:
+        """Ascending axes → shape (sums, len(x), 1) or (sums, 1, len(y))."""
+        w, b, heights = self._merged
         x, reach = axes[self.axis], REACH[self.activation.name]
         if self.activation.name == "sigmoid":  # far from every step, their tails are all there is
             reach -= min(0, (np.maximum(w * x[0], w * x[-1]) + b).max())

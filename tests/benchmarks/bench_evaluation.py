@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -112,10 +113,16 @@ def edits(layers):
             yield f"a {activation} unit in layer {layer + 1}", network
 
 
+def afresh(network, *axes):
+    """With new links, for which no plan is remembered."""
+    groups = (replace(group, links=tuple(map(replace, group.links))) for group in network.groups)
+    return Network(groups).on_grid(*axes)
+
+
 def worst_edit(job, layers):
     names, networks = zip(("nothing", Network.from_layers(layers)), *edits(layers), strict=True)
     axes = [LINE] if networks[0].inputs == 1 else [SIDE, SIDE]
-    times = best_times(*(partial(network.on_grid, *axes) for network in networks), seconds=1)
+    times = best_times(*(partial(afresh, network, *axes) for network in networks), seconds=1)
     job = f"{job}, slowest single edit ({names[np.argmax(times)]}) against none"
     return Row(job, f"{max(times) * 1e3:,.1f} ms", f"{times[0] * 1e3:,.1f} ms", times[0] / max(times), 0.5)
 

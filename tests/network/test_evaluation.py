@@ -1,13 +1,16 @@
 """Every path agrees with plain float64 evaluation."""
 
 import tracemalloc
+import weakref
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from scipy import sparse
 
 from explorer.constructions.towers import Towers
-from explorer.network import evaluation
+from explorer.network import evaluation, joints, tables
+from explorer.network import plan as planning
 from explorer.network.activations import Activation
 from explorer.network.groups import Group, Link
 from explorer.network.network import Network
@@ -137,6 +140,57 @@ def test_dense_networks_on_a_fine_grid(seed):
     activation = ["tanh", "sigmoid", "gaussian", "sine", "softplus", "relu"][seed % 6]
     network = Network.from_layers(samples.random_layers(rng, [2, 14, 14, 2], activation))
     check(network, *(rng.choice([1, 3]) * any_axis(rng, n) for n in (150, 140)))
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_table_of_towers_by_its_blocks(seed, monkeypatch):
+    monkeypatch.setattr(tables, "BLOCK_COST", 0)
+    monkeypatch.setattr(tables, "CHUNK", 3000)
+    rng = np.random.default_rng(seed)
+    options = {"steepness": 10 ** rng.uniform(0, 2.5), "hard": seed % 5 == 0}
+    layers = built_towers(rng, 20, 2, form=["sealed", "textbook"][seed % 2], **options)
+    heights = layers[2][0] * (rng.random((len(layers[2][0]), 2)) < [1, 0.3])
+    layers[2] = heights, np.zeros(2), "identity"
+    for _ in range(seed % 3):
+        layers = samples.edited(layers, rng.integers(2), rng.integers(2), rng.random(), lambda w: 1 - w)
+    network = Network.from_layers(layers)
+    for _ in range(3):
+        check(network, any_axis(rng, 31), any_axis(rng, 23))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_piecewise_linear_networks_by_their_joints(seed, monkeypatch):
+    monkeypatch.setattr(joints, "BATCH", 100_000)
+    rng = np.random.default_rng(seed)
+    sizes = [2, *rng.integers(15, 30, 1 + seed % 3), 2]
+    network = Network.from_layers(samples.random_layers(rng, sizes, ["relu", "leaky_relu"][seed % 2]))
+    axes = [3 * any_axis(rng, n) - 1 for n in (40, 1500)]
+    stages = plan(network.groups, network.groups[-1].neurons, None)
+    agree(joints.between_joints(stages, axes, 2), plain(network, grid(*axes)))
+    check(network, *axes)
+
+
+def test_a_remembered_plan_serves_no_other_network_or_slice():
+    rng = np.random.default_rng(0)
+    network = Network.from_layers(free_towers(rng, 60, outputs=2))
+    inputs, steps, *rest = network.groups
+    moved = Network([inputs, replace(steps, bias=steps.bias + 9), *rest])
+    for axes in (UNIT, UNIT), (UNIT, [0.3]), (UNIT, [0.6]), ([0.6], UNIT):
+        for each in network, moved, network:
+            check(each, *axes)
+        for neuron in network.groups[-1].neurons:
+            agree(network.unit_values([neuron], *axes), plain(network, grid(*axes), [neuron]))
+
+
+def test_remembered_plans_are_bounded_and_keep_no_network_alive(monkeypatch):
+    monkeypatch.setattr(planning, "REMEMBERED", 250)
+    networks = [Network.from_layers(free_towers(np.random.default_rng(k), 100)) for k in range(5)]
+    for network in networks:
+        network.on_grid(UNIT, UNIT)
+        assert 1 <= len(planning._known) <= 2
+    steps = weakref.ref(network.groups[1])
+    del network, networks
+    assert steps() is None
 
 
 def test_a_narrow_bump_in_a_smooth_network_is_not_missed():
