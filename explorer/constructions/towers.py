@@ -74,7 +74,7 @@ class Towers(Struct, frozen=True, tag="towers"):
             return f
         if f.min() < 0 or f.max() > 1:
             raise InputError(
-                f"A sigmoid output stays between 0 and 1, but the target runs from {f.min():.3g} to "
+                f"A sigmoid output stays between 0 and 1, but the towers would run from {f.min():.3g} to "
                 f"{f.max():.3g}. Scale the target, or turn the sigmoid output off."
             )
         f = f.clip(SUREST, 1 - SUREST)

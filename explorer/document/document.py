@@ -115,8 +115,11 @@ class Scene(Struct, frozen=True):
 
     def with_example(self, example: Example) -> "Scene":
         scene = self.with_target(Formula(example.formula), example.domain)
-        recipe = scene.model.recipe
-        return scene.with_recipe(replace(recipe, count=example.count)) if recipe else scene
+        view = replace(scene.view, window=None, camera=replace(scene.view.camera, zoom=1.0))
+        scene, recipe = replace(scene, view=view), scene.model.recipe
+        return (
+            scene.with_recipe(replace(recipe, count=example.count, sigmoid_output=False)) if recipe else scene
+        )
 
     def with_recipe(self, recipe: Towers) -> "Scene":
         return replace(self, model=Model(recipe), view=replace(self.view, selected=(), selected_links=()))

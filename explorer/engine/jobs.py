@@ -9,8 +9,6 @@ from explorer.analysis.error import Error, search
 from explorer.analysis.sampling import field, mesh_axis, profile
 from explorer.document.document import Scene
 from explorer.figures.curves import curves
-from explorer.figures.diagram import diagram, lit_neurons
-from explorer.figures.layout import lay_out
 from explorer.figures.maps import arrangement, maps
 from explorer.figures.marks import Figure
 from explorer.figures.subject import Subject
@@ -114,12 +112,6 @@ def solid_job(request: Request) -> Results:
         draw = partial(surfaces, xs=xs, ys=ys, z=subject.network.on_grid(xs, ys)[..., subject.output])
         yield Result(request, draw(subject), preview=not exact)
     yield from _with_worst_error(request, subject, draw)
-
-
-def diagram_job(request: Request) -> Results:
-    subject = request.subject
-    layout = lay_out(subject.network, lit_neurons(subject))
-    yield Result(request, diagram(subject, layout), detail=layout)
 
 
 def error_job(request: Request) -> Results:

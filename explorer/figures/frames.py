@@ -57,7 +57,7 @@ def frames(figure: Plots, theme: Theme, width: float, height: float, size: float
     room = height - sum(heads) - 2 * line - 1.4 * pad
     shares = np.array([row[0].share for row in rows])
     downs = np.maximum(room * shares / shares.sum(), 8)
-    across, top = max(across, 8), 0.4 * pad
+    across, top, margin = max(across, 8), 0.4 * pad, left - pad - line
     if figure.plots[0].square:
         side = min(across, downs.min())
         left, top = left + (across - side) * len(bars) / 2, top + (room - side * len(rows)) / 2
@@ -71,7 +71,7 @@ def frames(figure: Plots, theme: Theme, width: float, height: float, size: float
                 round(x), round(top + head), round(x) + round(across), round(top + head) + round(down)
             )
             lowest = len(result) + figure.columns >= len(figure.plots)
-            behind, around = _axes(plot, window, theme, size, lowest, left - pad - line if column == 0 else 0)
+            behind, around = _axes(plot, window, theme, size, lowest, margin * (column == 0))
             around += _header(plot, theme, size, Rect(window.left, top, window.right, height))[0]
             if plot.scale:
                 around += bar_at(plot.scale, theme, size, window.right + pad, window.top, window.bottom)

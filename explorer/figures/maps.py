@@ -3,6 +3,7 @@
 import numpy as np
 
 from explorer.analysis.sampling import Field
+from explorer.analysis.walls import walls
 from explorer.arrays import Domain, Floats
 from explorer.figures.marks import ColourScale, Curve, Image, Mark, Plot, Plots, Points
 from explorer.figures.subject import Subject, covering, extent, symmetric
@@ -38,11 +39,12 @@ def maps(subject: Subject, field: Field) -> Plots:
     plots.append(heat_map("Network", field.network, scale, *_cells(subject, side)))
     if field.residual is not None and view.show_residual:
         error = subject.error
+        # Narrow towers are taken whole, which would otherwise read as a bias.
+        crowded = any(len(walls(subject.network, k).inside(w)) * 6 > side for k, w in enumerate(window))
+        title = "Worst residual nearby" if crowded else "Residual"
         here = error and error.output == subject.output
         worst = [Points(np.array([error.at]), theme.alert, 12, "ring")] if error and here else []
-        plots.append(
-            heat_map("Residual", field.residual, theme.scale(*symmetric(extent(field.residual))), *worst)
-        )
+        plots.append(heat_map(title, field.residual, theme.scale(*symmetric(extent(field.residual))), *worst))
     return Plots(tuple(plots), columns)
 
 
@@ -58,11 +60,11 @@ def _cells(subject: Subject, pixels: int) -> list[Mark]:
         return []
     lines = []
     for axis, (low, high) in enumerate(scene.window):
-        walls = np.linspace(*scene.domain[axis], recipe.count + 1)[1:-1]
-        walls = walls[(walls > low) & (walls < high)]
-        if len(walls) * FEWEST_PIXELS > pixels:
+        edges = np.linspace(*scene.domain[axis], recipe.count + 1)[1:-1]
+        edges = edges[(edges > low) & (edges < high)]
+        if len(edges) * FEWEST_PIXELS > pixels:
             return []
-        line = np.full((len(walls), 3, 2), np.nan)
-        line[:, :2, axis], line[:, :2, 1 - axis] = walls[:, None], scene.domain[1 - axis]
+        line = np.full((len(edges), 3, 2), np.nan)
+        line[:, :2, axis], line[:, :2, 1 - axis] = edges[:, None], scene.domain[1 - axis]
         lines.append(line.reshape(-1, 2))
     return [Curve(np.concatenate(lines), subject.theme.paper + "50", 1)]

@@ -27,8 +27,12 @@ class Autosave:
     def discard(self) -> None:
         self._chores.run(self._remove)
 
+    def abandoned(self) -> bool:
+        """Whether there is anything to recover. Call this and `recover` as chores."""
+        return any(_lock_of(copy).tryLock(0) for copy in self._folder.glob("*.nnx"))
+
     def recover(self, wanted: Path | None) -> tuple[Document, Path | None] | None:
-        """Takes over the newest abandoned copy, of the file `wanted` if one is given. Call it as a chore."""
+        """Takes over the newest abandoned copy, of the file `wanted` if one is given."""
         for copy in sorted(self._folder.glob("*.nnx"), key=lambda path: -path.stat().st_mtime):
             note, lock = copy.with_suffix(".txt"), _lock_of(copy)
             text = note.read_text("utf-8", "surrogateescape") if note.exists() else ""
@@ -40,6 +44,7 @@ class Autosave:
                     # Left for a version that can read it.
                     lock.unlock()
                     continue
+                self._remove()
                 self._copy, self._lock = copy, lock
                 return document, origin
         return None

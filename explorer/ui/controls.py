@@ -4,9 +4,9 @@ import re
 from math import exp, log
 from typing import TypeVar
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent
-from PySide6.QtWidgets import QGridLayout, QLabel, QLineEdit, QSlider, QStyle, QWidget
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent
+from PySide6.QtWidgets import QApplication, QGridLayout, QLabel, QLineEdit, QSlider, QStyle, QWidget
 
 from explorer.constructions.parameters import Parameter
 from explorer.errors import InputError
@@ -30,8 +30,25 @@ def named(widget: W, name: str, tip: str = "") -> W:
     return widget
 
 
+class _TextBox(QLineEdit):
+    """Undo is the box's own only while it holds typing that has not been applied."""
+
+    def event(self, event: QEvent) -> bool:
+        travel = (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo)
+        if isinstance(event, QKeyEvent) and any(map(event.matches, travel)) and not self.isModified():
+            event.ignore()
+            return False
+        return super().event(event)
+
+
 def text_box(name: str, tip: str = "") -> QLineEdit:
-    return named(QLineEdit(), name, tip)
+    return named(_TextBox(), name, tip)
+
+
+def finish_typing() -> None:
+    """Applies what was typed last, as Enter would."""
+    if isinstance(box := QApplication.focusWidget(), _TextBox) and box.isModified():
+        box.editingFinished.emit()
 
 
 def typed(value: float) -> str:

@@ -11,12 +11,14 @@ from explorer import api
 from explorer.document.document import Document
 from explorer.ui.autosave import Autosave
 from explorer.ui.chores import Chores
+from explorer.ui.controls import finish_typing
 from explorer.ui.workspace import Workspace
 
 AUTOSAVE = 1000
 """Milliseconds from a change until a copy of it is kept."""
 MOST_RECENT = 10
 KIND = "nn-explorer documents (*.nnx)"
+LEFT_OVER = "Other work was left unsaved last time. File ▸ Recover unsaved work brings it back."
 
 Then = Callable[[], object]
 
@@ -25,7 +27,7 @@ class Files(QObject):
     changed = Signal()
     """The path, or whether there is unsaved work."""
     done = Signal(str)
-    recovered = Signal()
+    noticed = Signal(str)
 
     def __init__(self, window: QWidget, workspace: Workspace, chores: Chores, settings: QSettings) -> None:
         super().__init__(window)
@@ -56,14 +58,28 @@ class Files(QObject):
         """Opens the file asked for. Work that a crash left unsaved comes first."""
         path = path and path.resolve()
 
+        def mention(left: bool) -> None:
+            if left:
+                self.noticed.emit(LEFT_OVER)
+
         def begin(found: tuple[Document, Path | None] | None) -> None:
             if found:
                 self._take(*found, saved=False)
-                self.recovered.emit()
+                self.noticed.emit("Unsaved work from last time is back.")
             elif path:
                 self.open(path)
+                self._chores.run(self._autosave.abandoned, mention)
 
         self._chores.run(partial(self._autosave.recover, path), begin)
+
+    def recover(self) -> None:
+        def look(left: bool) -> None:
+            if left:
+                self.when_safe(lambda: self.start(None))
+            else:
+                self.done.emit("No unsaved work is left over")
+
+        self._chores.run(self._autosave.abandoned, look)
 
     def new(self, document: Document) -> None:
         self.when_safe(lambda: self._take(document, None))
@@ -85,6 +101,7 @@ class Files(QObject):
         self.ask_where("Save", KIND, f"{Path(self.name).stem}.nnx", lambda path: self.save_to(path, then))
 
     def save_to(self, path: Path, then: Then = lambda: None) -> None:
+        finish_typing()
         document, opening = self._workspace.document, self._workspace.openings
 
         def saved(_: None) -> None:
@@ -98,10 +115,20 @@ class Files(QObject):
         self._chores.run(partial(api.save, document, path), saved)
 
     def ask_where(self, title: str, kind: str, name: str, then: Callable[[Path], object]) -> None:
-        dialog = self._dialog(title, kind, then)
+        suffix = Path(name).suffix
+
+        def chosen(path: Path) -> None:
+            # Qt takes the end of "lecture 1.2" for a suffix, so it has not asked about the longer name.
+            whole = path if path.suffix.lower() == suffix else path.with_name(path.name + suffix)
+            if whole != path and whole.exists():
+                self.ask_where(title, kind, str(whole), then)
+            else:
+                then(whole)
+
+        dialog = self._dialog(title, kind, chosen)
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setFileMode(QFileDialog.FileMode.AnyFile)
-        dialog.setDefaultSuffix(Path(name).suffix)
+        dialog.setDefaultSuffix(suffix)
         dialog.selectFile(name)
         dialog.open()
 

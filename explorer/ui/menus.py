@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from explorer.document.document import opening
+from explorer.document.document import blank, opening
 from explorer.figures.themes import DARK, LIGHT
 
 if TYPE_CHECKING:
@@ -34,9 +34,11 @@ def _table(window: "Window") -> dict[str, list[Entry]]:
     workspace, files = window.workspace, window.files
     return {
         "&File": [
-            Command("&New", "Ctrl+N", lambda: files.new(opening())),
+            Command("&New empty network", "Ctrl+N", lambda: files.new(blank())),
+            Command("New &towers", "Ctrl+Shift+N", lambda: files.new(opening())),
             Command("&Open…", "Ctrl+O", files.open),
             _recent(window),
+            Command("Recover &unsaved work", "", files.recover),
             None,
             Command("&Save", "Ctrl+S", files.save),
             Command("Save &as…", "Ctrl+Shift+S", files.save_as),

@@ -16,6 +16,8 @@ QMainWindow::separator:hover {{ background: {t.accent}; }}
 #header {{ background: {t.panel}; }}
 #header #title, #heading {{ font-weight: 600; }}
 #banner {{ background: {t.paper}; border: none; border-bottom: 1px solid {t.rule}; padding: 4px 10px; }}
+#readout {{ background: {t.paper}; border: 1px solid {t.muted}; border-radius: 5px; padding: 3px 5px; }}
+QFileDialog QToolButton {{ background: #c4c9d4; }}
 #muted {{ color: {t.muted}; }}
 #message {{ color: {t.alert}; }}
 #badge {{ color: {t.muted}; font-style: italic; }}

@@ -12,9 +12,11 @@ from explorer.figures.themes import LIGHT, THEMES, Theme
 from explorer.ui import style
 from explorer.ui.banner import Banner
 from explorer.ui.chores import Chores
+from explorer.ui.controls import finish_typing
 from explorer.ui.files import Files
 from explorer.ui.menus import add_menus
 from explorer.ui.panels.diagram import DiagramPanel
+from explorer.ui.panels.equations import EquationsPanel
 from explorer.ui.panels.error import ErrorPanel
 from explorer.ui.panels.panel import Panel, ResultPanel
 from explorer.ui.panels.parameters import ParametersPanel
@@ -23,6 +25,8 @@ from explorer.ui.pictures import write_png
 from explorer.ui.workspace import Workspace
 
 SIZE = QSize(1480, 900)
+FRAME = QSize(4, 32)
+"""About what a window's border and title take."""
 LAYOUT = 1
 """A remembered layout with another number is ignored."""
 BESIDE_3D = 60
@@ -43,7 +47,15 @@ class Window(QMainWindow):
         self.banner = Banner()
         self.parameters, self.diagram = ParametersPanel(workspace), DiagramPanel(workspace)
         self.flat, self.solid, self.error = FlatPanel(workspace), SolidPanel(workspace), ErrorPanel(workspace)
-        self.panels: list[Panel] = [self.parameters, self.solid, self.flat, self.diagram, self.error]
+        self.equations = EquationsPanel(workspace)
+        self.panels: list[Panel] = [
+            self.parameters,
+            self.solid,
+            self.flat,
+            self.diagram,
+            self.error,
+            self.equations,
+        ]
         self._leaving = False
 
         self.setAcceptDrops(True)
@@ -59,9 +71,9 @@ class Window(QMainWindow):
         self.chores.failed.connect(self.banner.complain)
         self.files.changed.connect(self._retitle)
         self.files.done.connect(self.tell)
-        self.files.recovered.connect(lambda: self.banner.inform("Unsaved work from last time is back."))
+        self.files.noticed.connect(self.banner.inform)
 
-        self.resize(SIZE.boundedTo(self.screen().availableSize()))
+        self.resize(SIZE.boundedTo(self.screen().availableSize() - FRAME))
         self.restoreGeometry(self._remembered("geometry"))
         self.arrange()
         self.restoreState(self._remembered("layout"), LAYOUT)
@@ -79,8 +91,9 @@ class Window(QMainWindow):
         self.splitDockWidget(self.solid, self.diagram, across)
         self.splitDockWidget(self.solid, self.flat, down)
         self.splitDockWidget(self.diagram, self.error, down)
+        self.splitDockWidget(self.flat, self.equations, down)
         for panel in self.panels:
-            panel.show()
+            panel.setVisible(panel is not self.equations)
         width, height = self.width() - 290, self.height() - 60
         self.resizeDocks([self.solid, self.flat], [round(0.64 * height), round(0.36 * height)], down)
         self.resizeDocks([self.diagram, self.error], [height, 1], down)
@@ -125,6 +138,7 @@ class Window(QMainWindow):
         self.files.open(Path(next(url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile())))
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        finish_typing()
         if self.files.unsaved and not self._leaving:
             event.ignore()
             self.files.when_safe(self.leave)

@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QMessageBox
 
 import explorer
-from tests.ui.driver import CTRL, LEFT, PLAIN, dialog, enter, press, settle, wait_for
+from tests.ui.driver import CTRL, LEFT, PLAIN, dialog, enter, find, press, settle, wait_for
 
 CHOICE = QMessageBox.StandardButton
 CHILD = """
@@ -37,12 +37,12 @@ def test_closing_offers_to_save(launch, tmp_path):
     window.close()
     answer(window, CHOICE.Save)
     chooser = dialog(window, QFileDialog)
-    chooser.findChild(QLineEdit).setText(str(tmp_path / "square"))
+    chooser.findChild(QLineEdit).setText(str(tmp_path / "square 1.2"))
     chooser.accept()
     wait_for(lambda: not window.isVisible())
-    again = launch(tmp_path / "square.nnx")
+    again = launch(tmp_path / "square 1.2.nnx")
     assert again.workspace.document == window.workspace.document
-    assert again.files.recent == [tmp_path / "square.nnx"] and not again.isWindowModified()
+    assert again.files.recent == [tmp_path / "square 1.2.nnx"] and not again.isWindowModified()
 
 
 def test_a_dropped_file_opens_and_a_damaged_one_is_explained(window, tmp_path):
@@ -65,6 +65,16 @@ def test_a_failed_save_keeps_the_work_unsaved(window, tmp_path):
     window.files.path = tmp_path / "gone" / "a.nnx"
     press(window, Qt.Key.Key_S, CTRL)
     assert "Cannot write" in window.banner.text.text() and window.isWindowModified()
+
+
+def test_saving_takes_what_was_just_typed(window, tmp_path):
+    window.files.path = tmp_path / "a.nnx"
+    box = find(window, "Towers value")
+    box.setFocus()
+    box.selectAll()
+    QTest.keyClicks(box, "9")
+    press(window, Qt.Key.Key_S, CTRL)
+    assert explorer.load(tmp_path / "a.nnx").scene.model.recipe.count == 9
 
 
 def test_work_survives_a_kill_and_is_not_taken_from_a_living_window(launch, tmp_path):

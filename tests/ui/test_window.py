@@ -115,7 +115,7 @@ def test_zooming_evaluates_again_and_hovering_reads_out(window):
     QTest.mouseMove(viewport, on_plot(window, (low + high) / 2, (low + high) / 2))
     wait_for(window.flat.readout.text)
     words = window.flat.readout.text().split()
-    assert low < float(words[2]) < high and float(words[4]) == pytest.approx(low, abs=0.002)
+    assert low < float(words[2]) < high and float(words[5]) == pytest.approx(low, abs=0.002)
     click(window, "Show the whole domain: 2-D plot")
     assert window.workspace.scene.window == ((-3, 3),)
 
@@ -155,3 +155,18 @@ def test_it_fits_a_small_screen_and_names_every_control(window):
     kinds = (QAbstractButton, QComboBox, QLineEdit, QSlider)
     controls = [each for kind in kinds for each in window.findChildren(kind) if each.isVisible()]
     assert len(controls) > 20 and all(each.accessibleName() for each in controls)
+
+
+def test_undo_reaches_the_document_from_a_box(window):
+    enter(window, "Towers value", "30")
+    press(window, Qt.Key.Key_Z, CTRL)
+    assert find(window, "Towers value").text() == "16"
+
+
+def test_a_refused_target_is_tried_again_once_the_advice_is_followed(window):
+    enter(window, "Formula", "y > sin(x)")
+    click(window, "Sigmoid output")
+    enter(window, "Formula", "3x")
+    assert "turn the sigmoid output off" in messages(window)
+    click(window, "Sigmoid output")
+    assert window.workspace.scene.target.text == "3x" and not messages(window)

@@ -1,6 +1,7 @@
 """The dock of the network's diagram."""
 
-from explorer.engine.jobs import Result, diagram_job
+from explorer.engine.diagrams import diagram_job
+from explorer.engine.jobs import Result
 from explorer.ui.controls import named
 from explorer.ui.drawing_view import DrawingView
 from explorer.ui.panels.panel import ResultPanel

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QImage
+from PySide6.QtCore import QEvent, QObject, QPoint, QRect, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QDockWidget, QFrame, QHBoxLayout, QSizePolicy, QToolButton, QWidget
 
 from explorer.engine.jobs import Request, Result, Results, Study
 from explorer.ui.controls import label, named
+from explorer.ui.painting import colour
 from explorer.ui.style import icon
 from explorer.ui.workspace import REST, Workspace
 
@@ -24,8 +25,8 @@ class Panel(QDockWidget):
         self.setWidget(body)
         self._icons: dict[QToolButton, str] = {}
         self._theme = workspace.theme
-        self.badge, self.readout = label(kind="badge"), named(label(), f"{title} readout")
-        self.readout.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.badge = label(kind="badge")
+        self.badge.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         header = QFrame()
         header.setObjectName("header")
         self._header = QHBoxLayout(header)
@@ -33,11 +34,11 @@ class Panel(QDockWidget):
         self._header.setSpacing(0)
         self._header.addWidget(label(title, "title"))
         self._header.addSpacing(10)
-        self._header.addWidget(self.badge)
-        self._header.addWidget(self.readout, 1)
+        self._header.addWidget(self.badge, 1)
         self.setTitleBarWidget(header)
         self.add_button("close", "Close", self.close)
-        self.add_button("dock-window", "Float or dock", lambda: self.setFloating(not self.isFloating()))
+        self.add_button("dock-window", "Float or dock", self._float_or_dock)
+        self.setAutoFillBackground(True)
         workspace.changed.connect(self._follow_theme)
 
     def add_button(self, picture: str, name: str, act: Callable[[], object]) -> QToolButton:
@@ -48,11 +49,22 @@ class Panel(QDockWidget):
         button.setIconSize(QSize(16, 16))
         button.clicked.connect(lambda: act())
         self._icons[button] = picture
-        self._header.insertWidget(4, button)
+        self._header.insertWidget(3, button)
         return button
 
     def picture(self) -> QImage:
         return self.body.grab().toImage()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        # With a header of its own, a floating dock gets no frame from the system.
+        if self.isFloating():
+            with QPainter(self) as painter:
+                painter.fillRect(self.rect(), colour(self._theme.muted))
+
+    def _float_or_dock(self) -> None:
+        self.setFloating(not self.isFloating())
+        if self.isFloating():
+            self.setGeometry(QRect(self.pos() + QPoint(48, 48), self.size() * 0.8))
 
     def _follow_theme(self) -> None:
         if self._theme is not self.workspace.theme:
@@ -138,5 +150,5 @@ class ResultPanel(Panel):
 
     def _receive(self, result: Result) -> None:
         self.result = result
-        self.badge.setText("preview  " * result.preview)
+        self.badge.setText("preview" * result.preview)
         self.show_result(result)

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QWidget
 
 from explorer.arrays import Domain
 from explorer.engine.jobs import Request, Result, Results, flat_job, readout_job, solid_job
 from explorer.figures.ticks import short
-from explorer.ui.controls import named
+from explorer.ui.controls import label, named
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.plot_view import PlotView
 from explorer.ui.space import SpaceView
@@ -24,6 +26,10 @@ class _PlotPanel(ResultPanel):
     ) -> None:
         super().__init__(title, workspace, body, job)
         self._hovering = False
+        self.readout = named(label(kind="readout"), f"{title} readout")
+        self.readout.setParent(body)
+        self.readout.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.readout.hide()
 
     def _hover(self, point: Point | None) -> None:
         inputs = len(self.workspace.scene.domain)
@@ -31,7 +37,7 @@ class _PlotPanel(ResultPanel):
         if point and self._hovering:
             self.workspace.worker.submit(self._read_out, readout_job(self.request(), point[:inputs]))
         else:
-            self.readout.clear()
+            self.readout.hide()
 
     def _read_out(self, result: Result) -> None:
         point, target, network = result.value
@@ -40,10 +46,19 @@ class _PlotPanel(ResultPanel):
             f"{name} = {short(x, _digits(x, high - low))}"
             for name, x, (low, high) in zip(scene.names, point, scene.window, strict=True)
         ]
-        parts.append(f"network {short(network, 4)}")
+        parts.append(f"network = {short(network, 4)}")
         if target is not None:
-            parts += [f"target {short(target, 4)}", f"residual {short(network - target)}"]
-        self.readout.setText("    ".join(parts) * self._hovering)
+            parts += [f"target = {short(target, 4)}", f"residual = {short(network - target)}"]
+        self.readout.setText("\n".join(parts))
+        self.readout.adjustSize()
+        mouse, size = self.body.mapFromGlobal(QCursor.pos()), self.readout.size()
+        x = (
+            mouse.x() + 16
+            if mouse.x() + 16 + size.width() < self.body.width()
+            else mouse.x() - 16 - size.width()
+        )
+        self.readout.move(max(x, 0), max(min(mouse.y() + 16, self.body.height() - size.height()), 0))
+        self.readout.setVisible(self._hovering)
 
     def _pick(self, point: Point | None) -> None:
         """A click on the lit tower, or beside all towers, puts the light out."""

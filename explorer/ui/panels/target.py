@@ -5,6 +5,7 @@ from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QComboBox, QGridLayout, QLabel, QLineEdit, QSizePolicy, QVBoxLayout, QWidget
 
 from explorer.arrays import Domain
+from explorer.document.model import Model
 from explorer.engine.worker import Job
 from explorer.errors import InputError
 from explorer.figures.marks import Pixels
@@ -27,6 +28,7 @@ class TargetControls(QWidget):
         self._workspace = workspace
         self._shown: tuple[Formula | None, Domain] | None = None
         self._typed: tuple[Formula | None, Domain] | None = None
+        self._refused_by: Model | None = None
         self.gallery = QComboBox(placeholderText="Choose from the gallery…", maxVisibleItems=30)
         self.gallery.setAccessibleName("Gallery")
         self.gallery.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -57,7 +59,12 @@ class TargetControls(QWidget):
         scene = self._workspace.scene
         state = (scene.target, scene.domain)
         if state == self._shown:
+            if self._refused_by not in (None, scene.model) and not self._workspace.live:
+                # The network has changed, perhaps as the message advised.
+                self._refused_by = None
+                QTimer.singleShot(0, self, self._apply)
             return
+        self._refused_by = None
         self._shown = state
         known = [(example.formula, example.domain) for example in gallery()]
         own = (scene.target.text if scene.target else "", scene.domain)
@@ -120,6 +127,8 @@ class TargetControls(QWidget):
             return
         self.message.say()
         self._typed = (target, domain)
+        for box in self.findChildren(QLineEdit):
+            box.setModified(False)
         if self._typed != self._shown:
             self._workspace.edit(scene.with_target(target, domain), self)
 
@@ -132,6 +141,7 @@ class TargetControls(QWidget):
     def _refused(self, origin: object, message: str) -> None:
         if origin is self:
             self.message.say(message, self.formula)
+            self._refused_by = self._workspace.scene.model
 
 
 class _Reading(QLabel):

@@ -1,0 +1,48 @@
+"""Controls for what the plots show."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QVBoxLayout, QWidget
+
+from explorer.ui.controls import label, named
+from explorer.ui.workspace import Workspace
+
+_SWITCHES = {
+    "show_target": ("Target", "Draw the target with the network"),
+    "show_towers": ("Towers", "Draw the single towers"),
+    "show_residual": ("Residual", "Draw the network minus the target"),
+}
+
+
+class ViewControls(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._switches: dict[str, QCheckBox] = {}
+        row = QHBoxLayout()
+        for name, (text, tip) in _SWITCHES.items():
+            switch = self._switches[name] = named(QCheckBox(text), f"Show {text.lower()}", tip)
+            switch.clicked.connect(partial(self._switch, name))
+            row.addWidget(switch)
+        self._output = named(QComboBox(), "Output shown")
+        self._output.activated.connect(lambda index: workspace.look(output=index))
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addWidget(label("Show", "heading"))
+        column.addLayout(row)
+        column.addWidget(self._output)
+        workspace.changed.connect(self._follow)
+
+    def _switch(self, name: str, *_: object) -> None:
+        self._workspace.look(**{name: self._switches[name].isChecked()})
+
+    def _follow(self) -> None:
+        scene = self._workspace.scene
+        for name, switch in self._switches.items():
+            switch.setChecked(getattr(scene.view, name))
+            switch.setEnabled(bool(scene.model.recipe if name == "show_towers" else scene.target))
+        if self._output.count() != scene.outputs:
+            self._output.clear()
+            self._output.addItems([f"Output {k + 1}" for k in range(scene.outputs)])
+        self._output.setCurrentIndex(scene.view.output)
+        self._output.setVisible(scene.outputs > 1)
