@@ -1,5 +1,7 @@
 """Edits of a scene's numbers. One that a recipe or a block would contradict drops it, in the same step."""
 
+from math import copysign
+
 import numpy as np
 from msgspec.structs import replace
 from numpy.typing import ArrayLike
@@ -7,8 +9,10 @@ from numpy.typing import ArrayLike
 from explorer.constructions.blocks import Block
 from explorer.document.document import Scene
 from explorer.document.runs import among
+from explorer.errors import InputError
 from explorer.network import edits
 from explorer.network.activations import Activation
+from explorer.network.graph import graph
 
 
 def with_weights(scene: Scene, sources: ArrayLike, targets: ArrayLike, values: ArrayLike) -> Scene:
@@ -22,6 +26,28 @@ def with_biases(scene: Scene, ids: ArrayLike, values: ArrayLike) -> Scene:
 
 def with_activation(scene: Scene, ids: ArrayLike, activation: Activation) -> Scene:
     return opened(scene, ids).with_network(edits.set_activation(scene.network, ids, activation))
+
+
+def with_step(
+    scene: Scene, neuron: int, position: float | None = None, steepness: float | None = None
+) -> Scene:
+    """For a neuron with one source: sets −b/w or |w|, and keeps the other."""
+    flat = graph(scene.network)
+    links = flat.between(None, neuron)
+    if len(links) != 1 or not links["weight"][0]:
+        raise InputError("Only a neuron with one weight, which is not zero, has a step position.")
+    if steepness is not None and steepness <= 0:
+        raise InputError("The steepness must be above zero.")
+    source, _, weight = links[0].tolist()
+    if position is None:
+        position = -float(flat.neurons["bias"][flat.places(neuron)]) / weight
+    if steepness is not None:
+        weight = copysign(steepness, weight)
+    bias = 0.0 - weight * position
+    # A hard step needs the product to its last bit, to fire exactly at its position.
+    if flat.activation(neuron).name != "step":
+        bias = float(f"{bias:.15g}")
+    return with_biases(with_weights(scene, source, neuron, weight), neuron, bias)
 
 
 def with_block(scene: Scene, index: int, block: Block) -> Scene:

@@ -10,20 +10,22 @@ from explorer.document.document import Scene
 from explorer.network.groups import Role
 from explorer.network.network import Network
 
-_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+DIGITS = "₀₁₂₃₄₅₆₇₈₉"
+_LOWERED = str.maketrans("0123456789", DIGITS)
 
 
 def neuron_names(scene: Scene, ids: ArrayLike) -> list[str]:
     """Inputs as on the axes, then h₁, h₂, … and out (or out₁, out₂, …), each in the order of their ids."""
     wanted, members = np.asarray(ids, int).ravel(), by_role(scene.network)
-    names = [""] * len(wanted)
+    names, inputs = [""] * len(wanted), scene.names
+    # A formula may call its inputs h₁ and h₂.
+    stems = {"hidden": "hid" if any(name[0] == "h" for name in inputs) else "h", "output": "out"}
     for role, own in members.items():
         ranks = np.searchsorted(own, wanted)
         here = np.flatnonzero(np.searchsorted(own, wanted, "right") > ranks)
-        inputs = scene.names if role == "input" and len(here) else ()
         for place, rank in zip(here.tolist(), ranks[here].tolist(), strict=True):
             number = "" if role == "output" and len(own) == 1 else str(rank + 1).translate(_LOWERED)
-            names[place] = inputs[rank] if inputs else ("h" if role == "hidden" else "out") + number
+            names[place] = inputs[rank] if role == "input" else stems[role] + number
     return names
 
 

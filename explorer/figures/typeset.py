@@ -21,24 +21,30 @@ def typeset(latex: str, size: float, colour: str) -> Pixels:
 
     LaTeX past LONGEST characters ends in an ellipsis.
     """
+    return on_baseline(latex, size, colour)[0]
+
+
+def on_baseline(latex: str, size: float, colour: str) -> tuple[Pixels, int]:
+    """The same, and how many of the rows lie above the baseline."""
     from matplotlib.colors import to_rgba
 
-    ink = _ink(latex, size)
+    ink, depth = _ink(latex, size)
     *rgb, alpha = to_rgba(colour)
     pixels = np.empty((*ink.shape, 4), np.uint8)
     pixels[..., :3] = np.rint(np.multiply(rgb, 255))
     pixels[..., 3] = np.rint(ink * alpha)
-    return pixels
+    return pixels, round(len(ink) - depth)
 
 
 @lru_cache(maxsize=32)
-def _ink(latex: str, size: float) -> Pixels:
+def _ink(latex: str, size: float) -> tuple[Pixels, float]:
     with _lock:
         from matplotlib.font_manager import FontProperties
         from matplotlib.mathtext import MathTextParser
 
         font = FontProperties(size=size, math_fontfamily=MATH_FONT)
-        return np.array(MathTextParser("agg").parse(f"${_for_display(latex)}$", dpi=72, prop=font).image)
+        parsed = MathTextParser("agg").parse(f"${_for_display(latex)}$", dpi=72, prop=font)
+        return np.array(parsed.image), parsed.depth
 
 
 def _for_display(latex: str) -> str:

@@ -5,7 +5,7 @@ from math import exp, log
 from typing import TypeVar
 
 from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QGridLayout, QLabel, QLineEdit, QSlider, QStyle, QWidget
 
 from explorer.constructions.parameters import Parameter
@@ -98,6 +98,13 @@ class _Slider(QSlider):
         super().mouseReleaseEvent(event)
         self.setSliderDown(False)
 
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        # Scrolling a panel must not change the numbers that pass under the pointer.
+        if self.hasFocus():
+            super().wheelEvent(event)
+        else:
+            event.ignore()
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         ways = {Qt.Key.Key_Right: 1, Qt.Key.Key_Up: 1, Qt.Key.Key_Left: -1, Qt.Key.Key_Down: -1}
         if way := ways.get(Qt.Key(event.key())):
@@ -125,13 +132,13 @@ class NumberSlider(QWidget):
         self.box = text_box(f"{parameter.label} value")
         self.box.setFixedWidth(76)
         self.box.setAlignment(Qt.AlignmentFlag.AlignRight)
-        self.note, self.message = label(kind="muted"), Message()
+        self.title, self.note, self.message = label(parameter.label), label(kind="muted"), Message()
         self.setToolTip(parameter.help)
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setVerticalSpacing(2)
         grid.setColumnStretch(1, 1)
-        grid.addWidget(label(parameter.label), 0, 0)
+        grid.addWidget(self.title, 0, 0)
         grid.addWidget(self.note, 0, 1, Qt.AlignmentFlag.AlignRight)
         grid.addWidget(self.box, 0, 2)
         grid.addWidget(self.slider, 1, 0, 1, 3)
@@ -148,9 +155,12 @@ class NumberSlider(QWidget):
         self._value, self.parameter = value, parameter or self.parameter
         self.box.setText(f"{value:,}" if self._whole else typed(value))
         self.message.say()
+        self._place_handle()
+
+    def _place_handle(self) -> None:
         if not self.slider.isSliderDown():
             self.slider.blockSignals(True)
-            self.slider.setValue(round(self._position(value)))
+            self.slider.setValue(round(self._position(self._value)))
             self.slider.blockSignals(False)
 
     def _position(self, value: float) -> float:
@@ -163,8 +173,11 @@ class NumberSlider(QWidget):
     def _at(self, position: float) -> float:
         p, share = self.parameter, min(max(position / POSITIONS, 0), 1)
         value = p.low * exp(share * log(p.high / p.low)) if p.log else p.low + share * (p.high - p.low)
-        value = min(max(float(f"{value:.3g}"), p.low), p.high)
+        value = min(max(self._rounded(value), p.low), p.high)
         return round(value) if self._whole else value
+
+    def _rounded(self, value: float) -> float:
+        return float(f"{value:.3g}")
 
     def _slid(self, position: int) -> None:
         self.moved.emit(self._at(position), self.slider.isSliderDown())

@@ -1,11 +1,78 @@
 """The dock of the network's formula."""
 
-from PySide6.QtWidgets import QWidget
+from dataclasses import replace
 
-from explorer.ui.panels.panel import Panel
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QGuiApplication, QImage, QPainter, QPaintEvent, QTransform
+from PySide6.QtWidgets import QComboBox, QFrame, QScrollArea, QWidget
+
+from explorer.engine.equations import equations_job
+from explorer.engine.jobs import Request, Result
+from explorer.figures.equations import Form
+from explorer.figures.marks import Drawing, Image
+from explorer.ui.controls import named
+from explorer.ui.painting import colour, paint
+from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.workspace import Workspace
 
+FORMS: tuple[Form, ...] = ("numbers", "rounded", "symbols")
 
-class EquationsPanel(Panel):
+
+class _Page(QWidget):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__("Equations", workspace, QWidget())
+        super().__init__()
+        self._workspace = workspace
+        self.drawing = Drawing((), (0, 1), (0, 1))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        top, bottom = event.rect().top(), event.rect().bottom() + 1
+        marks = [
+            m for m in self.drawing.marks if not isinstance(m, Image) or (top < m.y[1] and m.y[0] < bottom)
+        ]
+        with QPainter(self) as painter:
+            painter.fillRect(event.rect(), colour(self._workspace.theme.paper))
+            paint(painter, marks, QTransform())
+
+
+class EquationsPanel(ResultPanel):
+    patience = 100
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.page = named(_Page(workspace), "The network's equations")
+        self._scroller = scroller = QScrollArea(widgetResizable=True)
+        scroller.setFrameShape(QFrame.Shape.NoFrame)
+        scroller.setMinimumSize(QSize(200, 130))
+        scroller.setWidget(self.page)
+        self._form = named(QComboBox(), "Form of the equations")
+        self._form.addItems([form.capitalize() for form in FORMS])
+        self._form.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        super().__init__(
+            "Equations",
+            workspace,
+            scroller,
+            lambda asked: equations_job(asked, FORMS[self._form.currentIndex()]),
+        )
+        self.add_button("code-braces", "Copy as LaTeX", self.copy_latex)
+        self._header.insertWidget(3, self._form)
+        self._form.activated.connect(lambda: self.refresh())
+
+    def request(self) -> Request:
+        """For the network as it was built, and with room for a scroll bar."""
+        request = super().request()
+        width = request.size[0] - self._scroller.verticalScrollBar().sizeHint().width()
+        return replace(request, scene=self.workspace.scene, size=(width, request.size[1]))
+
+    def show_result(self, result: Result) -> None:
+        self.badge.setText("typesetting…" * result.preview)
+        if drawing := result.value:
+            self.page.drawing = drawing
+            self.page.setMinimumSize(int(drawing.x[1]), int(drawing.y[1]))
+            self.page.update()
+
+    def picture(self) -> QImage:
+        return self.page.grab().toImage()
+
+    def copy_latex(self) -> None:
+        if self.result:
+            QGuiApplication.clipboard().setText(self.result.detail.latex)
+            self.badge.setText("copied")

@@ -3,8 +3,9 @@
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
 
+from explorer.ui.inspector.inspector import Inspector
 from explorer.ui.panels.panel import Panel
-from explorer.ui.panels.recipe import RecipeControls
+from explorer.ui.panels.recipe import BackToTowers, RecipeControls
 from explorer.ui.panels.target import TargetControls
 from explorer.ui.panels.view import ViewControls
 from explorer.ui.workspace import Workspace
@@ -13,14 +14,16 @@ from explorer.ui.workspace import Workspace
 class ParametersPanel(Panel):
     def __init__(self, workspace: Workspace) -> None:
         self.target, self.recipe = TargetControls(workspace), RecipeControls(workspace)
+        self.inspector = Inspector(workspace)
         content = QWidget()
-        column = QVBoxLayout(content)
+        column = self._column = QVBoxLayout(content)
         column.setContentsMargins(12, 8, 12, 12)
         column.setSpacing(18)
-        for section in (self.target, self.recipe, ViewControls(workspace)):
+        back, view = BackToTowers(workspace), ViewControls(workspace)
+        for section in (self.target, self.recipe, back, view, self.inspector):
             column.addWidget(section)
         column.addStretch()
-        scroller = QScrollArea(widgetResizable=True)
+        scroller = self._scroller = QScrollArea(widgetResizable=True)
         scroller.setFrameShape(QFrame.Shape.NoFrame)
         scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -28,3 +31,12 @@ class ParametersPanel(Panel):
         scroller.setAutoFillBackground(True)
         scroller.setWidget(content)
         super().__init__("Parameters", workspace, scroller)
+        self.inspector.turned.connect(self._place_inspector)
+
+    def _place_inspector(self, first: bool) -> None:
+        """It leads, unless the recipe is all there is to adjust."""
+        column = self._column
+        column.removeWidget(self.inspector)
+        column.insertWidget(0 if first else column.count() - 1, self.inspector)
+        if first:
+            self._scroller.verticalScrollBar().setValue(0)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import (
     QButtonGroup,
     QCheckBox,
     QHBoxLayout,
+    QPushButton,
     QSizePolicy,
     QToolButton,
     QVBoxLayout,
@@ -98,3 +99,37 @@ class RecipeControls(QWidget):
             else:
                 control.show_value(value)
         self.controls["steepness"].setEnabled(not recipe.hard)
+
+
+class BackToTowers(QWidget):
+    """Offered while the network has no recipe."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace, self._recipe = workspace, Towers()
+        self.message = Message()
+        tip = "Replace this network with towers that follow the target. Undo brings it back."
+        button = named(QPushButton("Build towers for the target"), "Build towers", tip)
+        button.clicked.connect(self._build)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addWidget(button)
+        column.addWidget(self.message)
+        workspace.changed.connect(self._follow)
+        workspace.refused.connect(lambda origin, text: self.message.say(text if origin is self else ""))
+
+    def _build(self) -> None:
+        scene = self._workspace.scene
+        if not scene.target:
+            self.message.say("Towers need a target. Type a formula above.")
+            return
+        # Inputs that only the network had go with it.
+        domain = scene.domain if len(scene.domain) <= 2 else scene.domain[: scene.target.inputs]
+        towers = scene.with_recipe(replace(self._recipe, sigmoid_output=False))
+        self._workspace.edit(towers.with_target(scene.target, domain), self)
+
+    def _follow(self) -> None:
+        recipe = self._workspace.scene.model.recipe
+        self._recipe = recipe or self._recipe
+        self.setVisible(not recipe)
+        self.message.say()

@@ -1,0 +1,30 @@
+"""The job of the network's equations."""
+
+from time import perf_counter
+
+import numpy as np
+
+from explorer.engine.jobs import Request, Result, Results
+from explorer.figures.blackboard import blackboard
+from explorer.figures.equations import Form, system
+
+TURN = 0.02
+"""Seconds. Typesetting that takes longer goes on behind the plots."""
+
+
+def equations_job(request: Request, form: Form) -> Results:
+    """Gives a Drawing, with the System as its detail; before that, if it takes a while, a preview of None."""
+    scene = request.scene
+    equations = system(scene, form)
+    shown = np.array([each.neuron for each in equations.equations if each.neuron is not None], int)
+    lit = set(shown[np.isin(shown, scene.selected)].tolist())
+    deadline = perf_counter() + TURN
+    for drawing in blackboard(equations, request.theme, request.size[0], request.ratio, lit):
+        if drawing:
+            yield Result(request, drawing, detail=equations)
+        elif perf_counter() > deadline:
+            deadline = float("inf")
+            # The worker puts a job aside only after its first result.
+            yield Result(request, None, True, equations)
+        else:
+            yield None

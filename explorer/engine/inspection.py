@@ -1,0 +1,193 @@
+"""The numbers of whatever is selected, each with the edit that changes it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from math import isfinite
+
+import numpy as np
+from msgspec.structs import replace
+
+from explorer.arrays import Interval, Ints
+from explorer.constructions.blocks import TITLES, Block
+from explorer.document import tuning
+from explorer.document.document import Scene
+from explorer.document.runs import runs
+from explorer.engine.matrices import Span
+from explorer.figures.names import by_role, neuron_names
+from explorer.network.activations import Activation
+from explorer.network.graph import LINK, Table, graph, keys, table
+
+MOST_KNOBS = 16
+"""Of one kind. More go in a table."""
+
+
+@dataclass(frozen=True)
+class Knob:
+    label: str
+    value: float | None
+    """None where it has no meaning, as for the position of a step whose weight is zero."""
+    edit: Callable[[Scene, float], Scene]
+    usual: Interval | None = None
+    """What its slider should span at least. By default that lies about zero."""
+    log: bool = False
+    help: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    title: str
+    knobs: list[Knob] = field(default_factory=list)
+    hint: str = ""
+    spans: list[Span] = field(default_factory=list)
+    """What the table can show."""
+    activations: frozenset[str] = frozenset()
+    """Those of the selected neurons."""
+    block: bool = False
+
+
+def sheet(scene: Scene) -> Sheet:
+    ids = scene.selected
+    if len(ids):
+        own = runs(ids)
+        for index, part in enumerate(scene.model.parts):
+            if part.block and part.neurons == own:
+                knobs = list(_block_knobs(scene, index, part.block, ids))
+                return Sheet(TITLES[part.block.kind], knobs, block=True)
+        return _neurons(scene, ids)
+    if scene.view.selected_links:
+        links, (sources, targets) = graph(scene.network).links, np.array(scene.view.selected_links).T
+        links = links[np.isin(keys(links), keys(table(LINK, sources, targets, 0)))]
+        if len(links) > MOST_KNOBS:
+            spans = [Span("Into their neurons", np.unique(links["target"]))]
+            return Sheet(f"{len(links):,} links", hint="Their weights are in the table.", spans=spans)
+        if len(links):
+            return Sheet("Link" if len(links) == 1 else f"{len(links)} links", _weights(scene, links))
+    return _everything(scene)
+
+
+def _everything(scene: Scene) -> Sheet:
+    network, title = scene.network, "Weights and biases"
+    count = network.parameter_count
+    if not count:
+        return Sheet(title, hint="There are none yet. Add neurons in the Network panel.")
+    spans = [Span(f"Into {_listed(scene, group.neurons)}", group.neurons) for group in network.groups[1:]]
+    if scene.model.recipe or count > MOST_KNOBS:
+        return Sheet(title, hint=f"Select a neuron or a link, or see all {count:,} in a table.", spans=spans)
+    ids = np.concatenate([group.neurons for group in network.groups[1:]])
+    return Sheet(title, _parameters(scene, ids, graph(network).links))
+
+
+def _neurons(scene: Scene, ids: Ints) -> Sheet:
+    flat, name = graph(scene.network), _listed(scene, ids)
+    units = ids[~np.isin(ids, by_role(scene.network)["input"])]
+    incoming, outgoing = flat.between(None, ids), flat.between(ids, None)
+    outgoing = outgoing[~np.isin(outgoing["target"], ids)]
+    kinds = {g.activation for g in scene.network.groups[1:] if np.isin(g.neurons, units).any()}
+    activations = frozenset(kind.name for kind in kinds)
+    knobs, spans = [], []
+    if activations == {"leaky_relu"} and len(kinds) == 1:
+        knobs.append(
+            Knob(
+                "Leaky slope",
+                kinds.pop().slope,
+                lambda now, slope: tuning.with_activation(now, units, Activation("leaky_relu", slope)),
+                (0, 1),
+            )
+        )
+    if len(ids) == len(incoming) == 1 and activations <= {"sigmoid", "tanh", "step"}:
+        knobs += _step_knobs(scene, *incoming[0].tolist())
+    if len(units) + len(incoming) <= MOST_KNOBS:
+        knobs += _parameters(scene, units, incoming)
+    else:
+        knobs += _parameters(scene, units, incoming[:0]) if len(units) == 1 else []
+        spans.append(Span(f"Into {name}", units))
+    if len(outgoing) <= MOST_KNOBS:
+        knobs += _weights(scene, outgoing)
+    else:
+        spans.append(Span(f"Out of {name}", ids, outgoing=True))
+    hint = f"Links: {len(incoming):,} in, {len(outgoing):,} out." if spans or not knobs else ""
+    title = f"{len(ids):,} neurons" if len(ids) > 1 else f"{'Neuron' if len(units) else 'Input'} {name}"
+    return Sheet(title, knobs, hint, spans, activations)
+
+
+def weight_knob(scene: Scene, source: int, target: int, value: float) -> Knob:
+    return Knob(
+        " → ".join(neuron_names(scene, [source, target])),
+        value,
+        lambda now, weight: tuning.with_weights(now, source, target, weight),
+        help="The weight of this link",
+    )
+
+
+def bias_knob(scene: Scene, neuron: int, value: float) -> Knob:
+    (name,) = neuron_names(scene, neuron)
+    return Knob(f"Bias of {name}", value, lambda now, bias: tuning.with_biases(now, neuron, bias))
+
+
+def _weights(scene: Scene, links: Table) -> list[Knob]:
+    return [weight_knob(scene, *link) for link in links.tolist()]
+
+
+def _parameters(scene: Scene, ids: Ints, links: Table) -> list[Knob]:
+    """Each neuron's weights and then its bias, in the order of its equation."""
+    flat, knobs = graph(scene.network), []
+    for neuron, bias in zip(ids.tolist(), flat.neurons["bias"][flat.places(ids)].tolist(), strict=True):
+        knobs += [*_weights(scene, links[links["target"] == neuron]), bias_knob(scene, neuron, bias)]
+    return knobs
+
+
+def _step_knobs(scene: Scene, source: int, neuron: int, weight: float) -> list[Knob]:
+    flat = graph(scene.network)
+    position = -float(flat.neurons["bias"][flat.places(neuron)]) / weight if weight else np.inf
+    known = isfinite(position)
+    return [
+        Knob(
+            "Step position",
+            # The last digits of a quotient are only rounding.
+            float(f"{position:.14g}") + 0.0 if known else None,
+            lambda now, value: tuning.with_step(now, neuron, position=value),
+            _range_of(scene, source),
+            help="−b/w: where the step stands. Changes the bias.",
+        ),
+        Knob(
+            "Step steepness",
+            abs(weight) if known else None,
+            lambda now, value: tuning.with_step(now, neuron, steepness=value),
+            (0.1, 1000),
+            log=True,
+            help="|w|. Changes the weight and the bias together, so that the step stays in place.",
+        ),
+    ]
+
+
+def _block_knobs(scene: Scene, index: int, block: Block, ids: Ints) -> Iterator[Knob]:
+    def edit(name: str, axis: int | None = None) -> Callable[[Scene, float], Scene]:
+        def apply(now: Scene, value: float) -> Scene:
+            present = now.model.parts[index].block or block
+            old = getattr(present, name)
+            new = value if axis is None else (*old[:axis], value, *old[axis + 1 :])
+            return tuning.with_block(now, index, replace(present, **{name: new}))
+
+        return apply
+
+    for axis, (position, width) in enumerate(zip(block.position, block.width, strict=True)):
+        sources = graph(scene.network).between(None, block.entries(ids, axis)[0])["source"]
+        low, high = _range_of(scene, sources[0]) if len(sources) else scene.domain[0]
+        which = f" {axis + 1}" * (len(block.position) > 1)
+        yield Knob(f"Position{which}", position, edit("position", axis), (low, high))
+        if block.kind in ("tower", "tower2"):
+            yield Knob(f"Width{which}", width, edit("width", axis), ((high - low) / 100, high - low), True)
+    yield Knob("Height", block.height, edit("height"))
+    if block.kind != "hinge":
+        yield Knob("Steepness", block.steepness, edit("steepness"), (1, 1000), True)
+
+
+def _range_of(scene: Scene, neuron: int) -> Interval:
+    """An input's interval; for any other neuron, what a squashing one can give."""
+    place = np.flatnonzero(scene.network.groups[0].neurons == neuron)
+    return scene.domain[place[0]] if len(place) else (-1, 1)
+
+
+def _listed(scene: Scene, ids: Ints) -> str:
+    few = len(ids) <= 3
+    return (", " if few else " … ").join(neuron_names(scene, ids if few else ids[[0, -1]]))

@@ -1,0 +1,162 @@
+"""A network's equations, in LaTeX."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from explorer.arrays import Ints
+from explorer.document.document import Scene
+from explorer.figures.names import DIGITS, neuron_names
+from explorer.network.activations import Activation
+from explorer.network.graph import graph
+from explorer.network.groups import Group
+from explorer.targets.spelling import GREEK
+
+Form: TypeAlias = Literal["symbols", "numbers", "rounded"]
+MOST_WRITTEN = 200
+"""A network with more parameters is abridged, or put in matrix form."""
+MOST_LAYERS = 10
+MOST_TERMS = 4
+"""Of an abridged sum."""
+ROUNDED = 4
+"""Significant digits."""
+
+_FUNCTIONS = {
+    "identity": ("", ""),
+    "step": (r"\mathrm{step}", r"1\ \mathrm{if}\ z \geq 0,\ \mathrm{else}\ 0"),
+    "sigmoid": (r"\sigma", r"1 / (1 + e^{-z})"),
+    "tanh": (r"\tanh", ""),
+    "relu": (r"\mathrm{relu}", r"\max(0, z)"),
+    "leaky_relu": (r"\mathrm{leaky}", r"\max(0, z) + a\,\min(0, z)"),
+    "gaussian": (r"\mathrm{gauss}", r"e^{-z^{2}}"),
+    "sine": (r"\sin", ""),
+    "softplus": (r"\mathrm{softplus}", r"\ln(1 + e^{z})"),
+}
+"""Each activation's sign, and its definition unless everyone knows it."""
+_RAISED = str.maketrans(DIGITS, "0123456789")
+
+
+@dataclass(frozen=True)
+class Equation:
+    left: str
+    terms: tuple[str, ...]
+    """The right side, in pieces between which a line may break."""
+    relation: str = "="
+    neuron: int | None = None
+    aside: bool = False
+    """Whether it only explains a symbol."""
+
+
+@dataclass(frozen=True)
+class System:
+    equations: tuple[Equation, ...]
+    note: str = ""
+
+    @property
+    def latex(self) -> str:
+        """For a display in a document that uses amsmath."""
+        lines = []
+        for each in self.equations:
+            rows = [" ".join(each.terms[k : k + MOST_TERMS]) for k in range(0, len(each.terms), MOST_TERMS)]
+            lines += [f"{each.left} &{each.relation} {rows[0]}", *(rf"&\quad {row}" for row in rows[1:])]
+        note = f"% {self.note}\n" * bool(self.note)
+        return note + "\\begin{aligned}\n" + " \\\\\n".join(lines) + "\n\\end{aligned}\n"
+
+
+def system(scene: Scene, form: Form) -> System:
+    network = scene.network
+    groups, count = network.groups[1:], network.parameter_count
+    if not count:
+        return System((), "There are no equations yet. Add neurons in the Network panel.")
+    if count <= MOST_WRITTEN:
+        equations, note = list(_written(scene, np.concatenate([g.neurons for g in groups]), form)), ""
+    else:
+        cut = f" {len(groups) - MOST_LAYERS:,} middle layers are left out." * (len(groups) > MOST_LAYERS)
+        groups = groups[: MOST_LAYERS - 1] + groups[MOST_LAYERS - 1 :][-1:]
+        if form == "symbols":
+            equations = list(_matrices(scene, groups))
+            note = f"In matrix form, since there are {count:,} parameters.{cut}"
+        else:
+            chosen = scene.selected[:MOST_TERMS]
+            ends = [np.union1d(g.neurons[[0, -1]], g.neurons[np.isin(g.neurons, chosen)]) for g in groups]
+            equations = list(_written(scene, np.concatenate(ends), form, MOST_TERMS))
+            note = f"Abridged from {count:,} parameters: each layer's first, last and selected neurons.{cut}"
+    if form == "rounded":
+        note = f"{note} Rounded to {ROUNDED} digits, which can move steep steps.".strip()
+    for name in dict.fromkeys(group.activation.name for group in groups):
+        sign, definition = _FUNCTIONS[name]
+        if definition:
+            equations.append(
+                Equation(sign + "_{a}" * (name == "leaky_relu") + "(z)", (definition,), aside=True)
+            )
+    return System(tuple(equations), note)
+
+
+def _written(scene: Scene, ids: Ints, form: Form, most: int = MOST_WRITTEN) -> Iterator[Equation]:
+    """One equation for each neuron."""
+    flat = graph(scene.network)
+    links = flat.between(None, ids)
+    targets, biases = links["target"].copy(), flat.neurons["bias"][flat.places(ids)].tolist()
+    activations = {n: g.activation for g in scene.network.groups for n in g.neurons[np.isin(g.neurons, ids)]}
+    for neuron, bias in zip(ids.tolist(), biases, strict=True):
+        own = links[slice(*targets.searchsorted([neuron, neuron + 1]))]
+        name, *sources = _symbols(scene, np.append(neuron, own["source"][:most]))
+        terms = [
+            (f"+ w_{{{source},{name}}}" if form == "symbols" else _signed(weight, form)) + rf"\,{source}"
+            for source, weight in zip(sources, own["weight"][:most].tolist(), strict=True)
+        ]
+        terms += [r"+ \cdots"] * (len(own) > most)
+        terms.append(f"+ b_{{{name}}}" if form == "symbols" else _signed(bias, form))
+        relation = r"\approx" if form == "rounded" else "="
+        yield Equation(name, _applied(activations[neuron], terms), relation, neuron)
+
+
+def _matrices(scene: Scene, groups: tuple[Group, ...]) -> Iterator[Equation]:
+    """One equation for each group, whose values are a row vector."""
+    places = {group.id: place for place, group in enumerate(scene.network.groups)}
+    vector = r"\mathbf{{a}}_{{{}}}".format
+    for group in groups:
+        k = places[group.id]
+        terms = [rf"+ {vector(j)}\,W_{{{j},{k}}}" for j in (places[link.source] for link in group.links)]
+        terms[MOST_TERMS:] = [r"+ \cdots"] * (len(terms) > MOST_TERMS)
+        yield Equation(vector(k), _applied(group.activation, [*terms, rf"+ \mathbf{{b}}_{{{k}}}"]))
+    for group in (scene.network.groups[0], *groups):
+        few = group.size <= MOST_TERMS
+        names = _symbols(scene, group.neurons if few else group.neurons[[0, 1, -1]])
+        listed = ", ".join(names if few else [*names[:2], r"\ldots", names[2]])
+        size = () if few else (rf"\in \mathbf{{R}}^{{{group.size}}}",)
+        yield Equation(vector(places[group.id]), (f"({listed})", *size), aside=True)
+
+
+def _applied(activation: Activation, terms: list[str]) -> tuple[str, ...]:
+    """The activation of a sum, whose terms all start with a sign."""
+    terms[0] = terms[0].removeprefix("+ ").replace("- ", "-", 1)
+    if sign := _FUNCTIONS[activation.name][0]:
+        slope = f"_{{{_number(activation.slope)}}}" * (activation.name == "leaky_relu")
+        terms[0] = f"{sign}{slope}({terms[0]}"
+        terms[-1] += ")"
+    return tuple(terms)
+
+
+def _signed(value: float, form: Form) -> str:
+    size = float(f"{abs(value):.{ROUNDED}g}") if form == "rounded" and abs(value) < 1e308 else abs(value)
+    return f"{'-' if value < 0 else '+'} {_number(size)}"
+
+
+def _number(value: float) -> str:
+    """With the fewest digits that read back exactly."""
+    digits, _, power = repr(float(value)).partition("e")
+    return digits.removesuffix(".0") + (rf" \times 10^{{{int(power)}}}" if power else "")
+
+
+def _symbols(scene: Scene, ids: Ints) -> list[str]:
+    return [_symbol(name) for name in neuron_names(scene, ids)]
+
+
+def _symbol(name: str) -> str:
+    stem = name.rstrip(DIGITS)
+    index = name[len(stem) :].translate(_RAISED)
+    stem = rf"\mathrm{{{stem}}}" if len(stem) > 1 else f"\\{GREEK[stem]}" if stem in GREEK else stem
+    return stem + f"_{{{index}}}" * bool(index)

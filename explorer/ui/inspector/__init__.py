@@ -1,0 +1,1 @@
+"""The controls for weights and biases."""

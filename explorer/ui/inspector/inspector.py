@@ -1,0 +1,107 @@
+"""The numbers of the selection, or of a whole small network."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+
+from explorer.document import tuning
+from explorer.document.document import Scene
+from explorer.engine.inspection import Sheet, sheet
+from explorer.engine.worker import Job
+from explorer.network.activations import NAMES, Activation
+from explorer.ui.controls import label, named
+from explorer.ui.inspector.knobs import KnobSlider
+from explorer.ui.inspector.table import WeightTable
+from explorer.ui.workspace import Workspace
+
+_SPELLED = {"identity": "Linear", "relu": "ReLU", "leaky_relu": "Leaky ReLU"}
+
+
+class Inspector(QWidget):
+    turned = Signal(bool)
+    """It shows something else: whether that belongs at the top."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._asked: object = None
+        self._subject: object = None
+        self.sliders: list[KnobSlider] = []
+        self.table = WeightTable(workspace, self)
+        self.title, self.hint = label(kind="heading"), label(kind="muted", wrap=True)
+        self._activation = named(QComboBox(placeholderText="Mixed"), "Activation", "Activation")
+        self._activation.addItems([_SPELLED.get(name, name.capitalize()) for name in NAMES])
+        self._activation.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self._activation.activated.connect(self._activate)
+        self._tabulate = named(QPushButton("Weight table…"), "Weight table")
+        self._tabulate.clicked.connect(self.table.open)
+        self._open = named(QPushButton("Open into neurons"), "Open block", "Edit its weights one by one")
+        self._open.clicked.connect(self._open_block)
+        heading = QHBoxLayout()
+        heading.addWidget(self.title, 1)
+        heading.addWidget(self._activation)
+        self._rows = QVBoxLayout()
+        self._rows.setSpacing(2)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addLayout(heading)
+        column.addWidget(self.hint)
+        column.addWidget(self._tabulate)
+        column.addLayout(self._rows)
+        column.addWidget(self._open)
+        self.hide()
+        workspace.changed.connect(self._follow)
+
+    def _follow(self) -> None:
+        scene = self._workspace.scene
+        if self._asked != (state := _state(scene)):
+            self._asked = state
+            self._workspace.worker.submit(self._show, self._read(scene))
+
+    @staticmethod
+    def _read(scene: Scene) -> Job:
+        yield scene, sheet(scene)
+
+    def _show(self, outcome: tuple[Scene, Sheet]) -> None:
+        scene, shown = outcome
+        if _state(scene) != self._asked and not self._workspace.live:
+            return
+        chosen = (scene.view.selected, scene.view.selected_links)
+        first = any(chosen) or not scene.model.recipe
+        subject = (chosen, first, shown.block, self._workspace.openings)
+        fresh, self._subject = subject != self._subject, subject
+        self.title.setText(shown.title)
+        self.hint.setText(shown.hint)
+        self.hint.setVisible(bool(shown.hint))
+        self._activation.setVisible(bool(shown.activations))
+        self._activation.setCurrentIndex(
+            NAMES.index(min(shown.activations)) if len(shown.activations) == 1 else -1
+        )
+        self._tabulate.setVisible(bool(shown.spans))
+        self._open.setVisible(shown.block)
+        while len(self.sliders) < len(shown.knobs):
+            slider, before = KnobSlider(self._workspace), self.sliders[-1:]
+            self._rows.addWidget(slider)
+            self.setTabOrder(before[0].slider if before else self._tabulate, slider.box)
+            self.setTabOrder(slider.box, slider.slider)
+            self.sliders.append(slider)
+        for index, slider in enumerate(self.sliders):
+            slider.setVisible(index < len(shown.knobs))
+            if index < len(shown.knobs):
+                slider.show_knob(shown.knobs[index], fresh)
+        self.table.offer(scene, shown.spans)
+        self.show()
+        if fresh:
+            self.turned.emit(first)
+
+    def _activate(self, index: int) -> None:
+        scene = self._workspace.scene
+        self._workspace.edit(tuning.with_activation(scene, scene.selected, Activation(NAMES[index])), self)
+
+    def _open_block(self) -> None:
+        scene = self._workspace.scene
+        self._workspace.edit(tuning.opened(scene, scene.selected), self)
+
+
+def _state(scene: Scene) -> tuple[object, ...]:
+    """What a sheet depends on."""
+    return scene.target, scene.domain, scene.model, scene.view.selected, scene.view.selected_links

@@ -1,0 +1,114 @@
+"""A slider for a number that has no bounds."""
+
+from dataclasses import replace
+from math import floor, log10
+
+from explorer.constructions.parameters import Parameter
+from explorer.engine.inspection import Knob
+from explorer.errors import InputError
+from explorer.figures.ticks import short
+from explorer.targets.domain import number
+from explorer.ui.controls import POSITIONS, NumberSlider, typed
+from explorer.ui.painting import font
+from explorer.ui.workspace import Workspace
+
+FARTHEST = 1e150
+"""Of a slider's ends, so that their ratio is finite. A typed number may lie beyond."""
+
+
+class KnobSlider(NumberSlider):
+    """Its range follows the value, but never during a drag. Its box is as wide as all the digits."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(Parameter("", ""))
+        self._workspace = workspace
+        self.knob: Knob | None = None
+        self.note.hide()
+        self.title.setMinimumWidth(1)  # A long row must not widen the panel.
+        self.box.setFixedHeight(26)
+        self.moved.connect(self._edit)
+        self.released.connect(self._adapt)
+        self.released.connect(workspace.settle)
+
+    def show_knob(self, knob: Knob, fresh: bool = False) -> None:
+        """`fresh` says that it is another number than before, even if its label is the same."""
+        fresh |= not self.knob or self.knob.label != knob.label
+        self.knob = knob
+        if fresh:
+            self.title.setText(knob.label)
+            self.slider.setAccessibleName(knob.label)
+            self.box.setAccessibleName(f"{knob.label} value")
+            self.setToolTip(knob.help)
+        self.setEnabled(knob.value is not None)
+        if knob.value is None:
+            self.box.clear()
+        # During a drag this slider is ahead of the news from the worker.
+        elif fresh or not (self.slider.isSliderDown() or (knob.value == self._value and self.box.text())):
+            self._show(knob.value, fresh)
+
+    def _show(self, value: float, fresh: bool = False) -> None:
+        self._value = value
+        self.box.setText(typed(value))
+        self.box.setFont(font(13 if len(self.box.text()) < 16 else 11))
+        self.box.setFixedWidth(max(76, self.box.fontMetrics().horizontalAdvance(self.box.text()) + 18))
+        self.box.setCursorPosition(0)
+        self.message.say()
+        self._adapt(fresh)
+
+    def _adapt(self, fresh: bool = False) -> None:
+        if self.slider.isSliderDown() or not self.knob:
+            return
+        p, value = self.parameter, min(max(self._value, -FARTHEST), FARTHEST)
+        if self.knob.usual and self.knob.log:
+            low, high = self.knob.usual
+            if value >= high or value <= low:
+                low, high = min(low, max(value / 10, 1 / FARTHEST)), max(high, value * 10)
+        elif self.knob.usual:
+            low, high = self.knob.usual
+            low, high = min(low, 2 * value - low), max(high, 2 * value - high)
+        else:
+            high = _reach(abs(value))
+            low = -high
+        # A handle that jumped after every small change could not be used.
+        inside = p.low < value < p.high and p.high - p.low <= 10 * (high - low)
+        if fresh or not (inside or value == 0):
+            self.parameter = replace(p, low=low, high=high, log=self.knob.log)
+            self.slider.setToolTip(f"From {short(low, 6)} to {short(high, 6)}")
+        self._place_handle()
+
+    def _rounded(self, value: float) -> float:
+        p = self.parameter
+        digits = -floor(log10((p.high - p.low) / POSITIONS))
+        return super()._rounded(value) if p.log else round(value, digits) + 0.0
+
+    def _typed(self) -> None:
+        if self.box.isModified():
+            self.enter(self.box.text())
+
+    def enter(self, text: str) -> None:
+        try:
+            value = number(text)
+        except InputError as error:
+            self.message.say(str(error), self.box)
+        else:
+            self._edit(value, False)
+
+    def _edit(self, value: float, live: bool) -> None:
+        if not self.knob:
+            return
+        try:
+            scene = self.knob.edit(self._workspace.scene, value) if value != self._value else None
+        except InputError as error:
+            self.message.say(str(error), self.box)
+        else:
+            self._show(value)
+            if scene:
+                self._workspace.edit(scene, self, live)
+
+
+def _reach(size: float) -> float:
+    """A round number that is at least twice `size`; and at least 2, unless that would hide the value."""
+    if size < 1 / FARTHEST or 0.002 <= size <= 1:
+        return 2.0
+    decade = 10.0 ** floor(log10(2 * size))
+    return next(step * decade for step in (1, 2, 5, 10, 20) if step * decade >= 2 * size)

@@ -1,0 +1,163 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QSlider
+from scipy import sparse
+
+from explorer.constructions.blocks import Block
+from explorer.document.document import Document, Scene
+from explorer.document.model import Model, Part
+from explorer.document.runs import runs
+from explorer.network import edits
+from explorer.network.graph import graph
+from explorer.network.network import Network
+from explorer.targets.formula import Formula
+from tests.ui.driver import CTRL, LEFT, click, drag, enter, find, pixels, press, settle, wait_for
+
+RECTANGLE = [([[1000, 1000]], [-400, -600], "sigmoid"), ([[1], [-1]], [0], "identity")]
+
+
+def show(window, network, parts=(), **view):
+    scene = Scene(Formula("x"), ((0.0, 1.0),) * network.inputs, Model(None, network, parts))
+    window.workspace.open(Document(scene))
+    window.workspace.look(**view)
+    settle(window)
+
+
+def shown(window):
+    sliders = [each for each in window.parameters.inspector.sliders if each.isVisible()]
+    return {each.title.text(): float(each.box.text().replace("−", "-") or "nan") for each in sliders}
+
+
+def test_all_seven_numbers_are_in_sight_and_give_the_output(window):
+    window.resize(1280, 720)
+    show(window, Network.from_layers(RECTANGLE))
+    enter(window, "h₂ → out value", "-1/3")
+    enter(window, "Bias of out value", "1e-5/7")
+    w1, b1, w2, b2, v1, v2, c = shown(window).values()
+    expected = v1 / (1 + np.exp(-w1 * 0.601 - b1)) + v2 / (1 + np.exp(-w2 * 0.601 - b2)) + c
+    assert (v2, c) == (-1 / 3, 1e-5 / 7)
+    assert window.workspace.scene.network([[0.601]])[0, 0] == pytest.approx(expected, abs=1e-13)
+    for each in window.parameters.inspector.sliders[:7]:
+        assert each.visibleRegion().boundingRect() == each.rect()
+        assert each.box.fontMetrics().horizontalAdvance(each.box.text()) < each.box.width() - 14
+
+
+def test_a_range_stands_still_in_a_drag_which_is_one_undo_step(window):
+    show(window, Network.from_layers(RECTANGLE))
+    before, slider = window.workspace.scene, find(window, "x → h₁", QSlider)
+    end = QPoint(slider.width() - 1, 10)
+    drag(slider, QPoint(20, 10), end, release=False)
+    wait_for(lambda: window.workspace.worker.idle)
+    assert shown(window)["x → h₁"] == 2000 and slider.value() == slider.maximum()
+    QTest.mouseRelease(slider, LEFT, pos=end)
+    settle(window)
+    assert find(window, "x → h₁", QSlider) is slider and slider.value() < slider.maximum()
+    assert graph(window.workspace.scene.network).links["weight"].tolist() == [2000, 1000, 1, -1]
+    press(window, Qt.Key.Key_Z, CTRL)
+    assert window.workspace.scene == before and shown(window)["x → h₁"] == 1000
+
+    for text in ("nan", "inf", "1e999", "0/0"):
+        enter(window, "x → h₁ value", text)
+        assert window.parameters.inspector.sliders[0].message.isVisible()
+        assert window.workspace.scene == before
+    for value in (-1e30, 5e-324, 0):
+        enter(window, "x → h₁ value", str(value))
+        assert graph(window.workspace.scene.network).links["weight"][0] == value
+
+
+def test_a_neuron_has_a_step_position_and_an_activation(window):
+    show(window, Network.from_layers(RECTANGLE), selected=runs([1]))
+    assert list(shown(window).values()) == [0.4, 1000, 1000, -400, 1]
+    enter(window, "Step position value", "0.1")
+    enter(window, "Step steepness value", "7")
+    assert list(shown(window).values()) == [0.1, 7, 7, -0.7, 1]
+    enter(window, "x → h₁ value", "0")
+    assert not find(window, "Step position").isEnabled()
+    QTest.keyClicks(find(window, "Activation"), "le")
+    settle(window)
+    enter(window, "Leaky slope value", "0.5")
+    assert window.workspace.scene.network([[0.0]])[0, 0] == pytest.approx(-0.35)
+    window.workspace.look(selected=(), selected_links=((2, 3),))
+    settle(window)
+    assert shown(window) == {"h₂ → out": -1}
+
+
+def test_a_block_is_tuned_and_opened(window):
+    block = Block("tower", (0.5,), (0.2,))
+    network, ids = block.add_to(Network.from_layers([([[0]], [0], "identity")]))
+    network = edits.connect(edits.connect(network, 0, *block.entries(ids, 0)), ids, 1, [1, -1])
+    show(window, network, (Part(runs(ids), (0, 0), block),), selected=runs(ids))
+    for name, text in (("Position", "0.25"), ("Height", "3"), ("Steepness", "1000"), ("Width", "-1")):
+        enter(window, f"{name} value", text)
+    assert "above zero" in window.parameters.inspector.sliders[1].message.text()
+    assert window.workspace.scene.network([[0.25], [0.35], [0.5]]).ravel() == pytest.approx([3, 1.5, 0])
+    click(window, "Open block")
+    assert shown(window)["Bias of h₂"] == -350
+
+
+def test_a_huge_sparse_layer_is_edited_in_a_table(window):
+    weights = sparse.csc_array((np.tile([2.0, -2.0], 20_000), (np.arange(40_000), np.arange(40_000) // 4)))
+    layers = [(np.ones((1, 40_000)), np.zeros(40_000), "step"), (weights, np.zeros(10_000), "identity")]
+    for panel in window.panels[1:]:
+        panel.close()
+    show(window, Network.from_layers(layers))
+    click(window, "Weight table")
+    table = window.parameters.inspector.table
+    assert QTest.qWaitForWindowActive(table)
+    QTest.keyClick(find(window, "Weights shown"), Qt.Key.Key_Down)
+    settle(window)
+    model, view = table.model, table.view
+    assert (model.rowCount(), model.columnCount()) == (40_001, 10_000)
+    assert [model.index(row, 1).data() for row in (0, 4, 5, 6)] == ["0", None, "2", "−2"]
+    picture = pixels(view.viewport().grab().toImage())
+    plus, minus = (view.visualRect(model.index(row, 1)).center() for row in (5, 6))
+    assert (picture[plus.y(), plus.x()].argmax(), picture[minus.y(), minus.x()].argmax()) == (0, 2)
+
+    def weight():
+        return graph(window.workspace.scene.network).links["weight"][40_005]
+
+    QTest.mouseClick(view.viewport(), LEFT, pos=minus)
+    QTest.keyClicks(view, "7")
+    press(window, Qt.Key.Key_Return)
+    assert weight() == 7 and table.slider.title.text() == "h₆ → out₂"
+    drag(table.slider.slider, QPoint(100, 10), QPoint(0, 10))
+    settle(window)
+    assert model.index(6, 1).data() == str(int(weight())).replace("-", "−") and weight() < 0
+    press(window, Qt.Key.Key_Z, CTRL)
+    assert weight() == 7
+    view.setFocus()
+    QTest.keyClicks(view, "n")
+    QTest.keyClicks(QApplication.focusWidget(), "an")
+    press(window, Qt.Key.Key_Return)
+    assert weight() == 7 and "not a number" in table.slider.message.text()
+
+
+def test_an_edited_tower_drops_the_recipe_and_there_is_a_way_back(window):
+    recipe = window.workspace.scene.model.recipe
+    window.workspace.look(selected=runs([50]))
+    settle(window)
+    enter(window, "Bias of h₄₉ value", "3")
+    edited = window.workspace.scene.model
+    assert not edited.recipe
+    window.parameters.body.ensureWidgetVisible(find(window, "Build towers"))
+    click(window, "Build towers")
+    assert window.workspace.scene.model.recipe == recipe
+    press(window, Qt.Key.Key_Z, CTRL)
+    assert window.workspace.scene.model == edited
+
+
+def test_the_equations_follow_edits_and_are_copied(window):
+    window.equations.show()
+    show(window, Network.from_layers(RECTANGLE))
+    before = pixels(window.equations.picture())
+    enter(window, "Bias of h₁ value", "-123.5")
+    assert (pixels(window.equations.picture()) != before).any()
+    click(window, "Copy as LaTeX: Equations")
+    assert r"h_{1} &= \sigma(1000\,x - 123.5)" in QGuiApplication.clipboard().text()
+    QTest.keyClicks(find(window, "Form of the equations"), "s")
+    settle(window)
+    click(window, "Copy as LaTeX: Equations")
+    assert r"h_{1} &= \sigma(w_{x,h_{1}}\,x + b_{h_{1}})" in QGuiApplication.clipboard().text()
