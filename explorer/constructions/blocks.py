@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 from msgspec import Struct
 
-from explorer.arrays import Floats, Ints
+from explorer.arrays import Domain, Floats, Ints
 from explorer.constructions.towers import TEXTBOOK_GAIN
 from explorer.errors import InputError
 from explorer.network import edits
@@ -52,6 +52,15 @@ class Block(Struct, frozen=True):
             raise InputError("A block's numbers must be finite, not NaN or infinity.")
         if min(*self.width, self.steepness) <= 0:
             raise InputError("A block's width and steepness must be above zero.")
+
+    @classmethod
+    def sized(cls, kind: Kind, domain: Domain, earlier: int = 0) -> "Block":
+        """A quarter as wide as the domain, and beside the `earlier` ones."""
+        sides = (domain + domain)[: 1 + (kind == "tower2")]
+        share = (0.5, 0.2, 0.8, 0.35, 0.65)[earlier % 5]
+        position = tuple(low + share * (high - low) for low, high in sides)
+        width = tuple((high - low) / 4 for low, high in sides)
+        return cls(kind, position, width, steepness=50 / min(width))
 
     @property
     def wiring(self) -> Wiring:

@@ -16,6 +16,10 @@ class Part(Struct, frozen=True, omit_defaults=True):
     """Its middle."""
     block: Block | None = None
 
+    @property
+    def size(self) -> int:
+        return sum(stop - start for start, stop in self.neurons)
+
 
 class Model(Struct, frozen=True, omit_defaults=True):
     recipe: Towers | None = None

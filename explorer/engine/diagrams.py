@@ -1,11 +1,14 @@
 """The job of the network's diagram."""
 
+from collections.abc import Collection
+
 from explorer.engine.jobs import Request, Result, Results
 from explorer.figures.diagram import diagram, lit_neurons
 from explorer.figures.layout import lay_out
 
 
-def diagram_job(request: Request) -> Results:
+def diagram_job(request: Request, kept: Collection[int] = ()) -> Results:
+    """`kept` are the neurons that were shown last."""
     subject = request.subject
-    layout = lay_out(subject.network, lit_neurons(subject))
+    layout = lay_out(subject.scene, lit_neurons(subject), kept)
     yield Result(request, diagram(subject, layout), detail=layout)

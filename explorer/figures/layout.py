@@ -1,128 +1,207 @@
-"""Where a network's neurons and links go in its diagram."""
+"""The nodes and wires of a network's diagram, and what lies under a point of it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from scipy import sparse
 
 from explorer.arrays import Floats, Ints
+from explorer.document.arrangement import MOST_SHOWN, ROW, WINDOW, Point, members, parts_of, row_at, rows
+from explorer.document.document import Scene
+from explorer.document.model import Part
+from explorer.document.runs import among
+from explorer.figures.routes import distances, routes
 from explorer.network.groups import Group
 from explorer.network.network import Network
 
-NODE = 36
-"""A neuron's side."""
-ROW = 46
-COLUMN = 112
-GAP = 34
-"""The room for an ellipsis."""
-MOST_SHOWN = 10
-"""A larger group is collapsed."""
+NODE = 40
+"""A node's side."""
+HALF = NODE / 2
+
+
+@dataclass(frozen=True, eq=False)
+class Node:
+    """A neuron, or a whole block."""
+
+    ids: Ints
+    at: Point
+    part: Part
+    group: Group
+    """Of its last neuron."""
+    rank: int
+    """In its part."""
+
+    @property
+    def bias(self) -> float:
+        return float(self.group.bias[np.searchsorted(self.group.neurons, self.ids[-1])])
+
+    @property
+    def entries(self) -> list[Point]:
+        count = len(self.part.block.position) if self.part.block else int(self.group.role != "input")
+        return [(self.at[0] - HALF, self.at[1] + HALF * (k - (count - 1) / 2)) for k in range(count)]
+
+    @property
+    def exit(self) -> Point:
+        return self.at[0] + HALF, self.at[1]
+
+
+@dataclass(frozen=True, eq=False)
+class Wire:
+    """A link, or all the links between a node and one port of a block."""
+
+    start: Node
+    end: Node
+    pairs: tuple[tuple[int, int], ...]
+    weight: float
+    """Of the first."""
 
 
 @dataclass(frozen=True, eq=False)
 class Layout:
-    neurons: Ints
-    """The ids of those shown."""
-    groups: tuple[Group, ...]
-    """Of each."""
-    centres: Floats
-    ends: Ints
-    """Shape (links, 2): where in `neurons` each shown link starts and ends."""
-    weights: Floats
-    gaps: tuple[tuple[float, float, int], ...]
-    """The x, y and number of each run of neurons left out."""
-    columns: tuple[tuple[float, float, tuple[Group, ...]], ...]
-    """The x, the top and the groups of each column."""
+    parts: tuple[Part, ...]
+    nodes: tuple[Node, ...]
+    wires: tuple[Wire, ...]
+    paths: Floats
+    """Shape (wires, points, 2)."""
+
+    @cached_property
+    def centres(self) -> Floats:
+        return np.array([node.at for node in self.nodes], float).reshape(-1, 2)
+
+    @cached_property
+    def neurons(self) -> frozenset[int]:
+        return frozenset(neuron for node in self.nodes for neuron in node.ids.tolist())
+
+    def nodes_of(self, ids: Ints) -> list[Node]:
+        chosen = np.isin([node.ids[0] for node in self.nodes], ids)
+        return [node for node, yes in zip(self.nodes, chosen, strict=True) if yes]
+
+    def wires_of(self, pairs: Collection[tuple[int, int]]) -> list[Wire]:
+        return [wire for wire in self.wires if wire.pairs[0] in pairs]
+
+    def node_at(self, point: Point, margin: float = 0) -> Node | None:
+        gaps = abs(self.centres - point).max(axis=1)
+        return self.nodes[gaps.argmin()] if len(gaps) and gaps.min() <= HALF + margin else None
+
+    def wire_at(self, point: Point, reach: float) -> Wire | None:
+        gaps = distances(self.paths, point)
+        return self.wires[gaps.argmin()] if len(gaps) and gaps.min() <= reach else None
+
+    def heading_at(self, point: Point) -> Part | None:
+        return next((p for p in self.parts if is_layer(p) and _near(point, heading(p), 46, 14)), None)
+
+    def ellipsis_at(self, point: Point) -> Part | None:
+        collapsed = (part for part in self.parts if part.size > MOST_SHOWN)
+        return next((part for part in collapsed if _near(point, row_at(part, WINDOW), 30, HALF)), None)
+
+    def layer_at(self, point: Point) -> Part | None:
+        """With room for one more member beneath it."""
+        layers = filter(is_layer, self.parts)
+        return next((p for p in layers if _near(point, p.at, HALF + 6, ROW * (rows(p) + 1) / 2)), None)
 
 
-def lay_out(network: Network, lit: Collection[int] = ()) -> Layout:
-    shown = _shown(network, lit)
-    neurons: list[int] = []
-    owners: list[Group] = []
-    centres: list[tuple[float, float]] = []
-    gaps: list[tuple[float, float, int]] = []
-    columns, first = [], {}
-    for depth, groups in enumerate(_columns(network)):
-        skips = {g.id: np.diff(shown[g.id], append=g.size) - 1 for g in groups}
-        x = depth * COLUMN
-        y = -sum(ROW * len(skip) + GAP * np.count_nonzero(skip) for skip in skips.values()) / 2
-        columns.append((float(x), float(y), tuple(groups)))
-        for group in groups:
-            first[group.id] = len(neurons)
-            for index, skip in zip(shown[group.id], skips[group.id], strict=True):
-                neurons.append(group.neurons[index])
-                owners.append(group)
-                centres.append((x, y + ROW / 2))
-                y += ROW
-                if skip:
-                    gaps.append((x, y + GAP / 2, int(skip)))
-                    y += GAP
+def is_layer(part: Part) -> bool:
+    return part.size > 1 and not part.block
 
-    ends = [np.empty((0, 2), int)]
-    weights: list[Floats] = [np.empty(0)]
-    for group in network.groups:
-        for link in group.links:
-            rows, units, values = _entries(link.weights, shown[link.source], shown[group.id])
-            ends.append(np.column_stack([first[link.source] + rows, first[group.id] + units]))
-            weights.append(values)
-    return Layout(
-        np.array(neurons, int),
-        tuple(owners),
-        np.array(centres, float).reshape(-1, 2),
-        np.concatenate(ends),
-        np.concatenate(weights),
-        tuple(gaps),
-        tuple(columns),
+
+def heading(part: Part) -> Point:
+    return part.at[0], row_at(part, 0)[1] - HALF - 19
+
+
+def box(part: Part) -> tuple[float, float, float, float]:
+    """The left, top, right and bottom of a part with its captions."""
+    reach, top = (HALF + 14, heading(part)[1] - 14) if is_layer(part) else (HALF + 4, part.at[1] - HALF - 15)
+    return part.at[0] - reach, top, part.at[0] + reach, row_at(part, rows(part) - 1)[1] + HALF + 15
+
+
+def lay_out(scene: Scene, lit: Collection[int] = (), kept: Collection[int] = ()) -> Layout:
+    """`kept` are the neurons shown so far, which stay unless others are lit or selected."""
+    network, parts = scene.network, parts_of(scene)
+    nodes: list[Node] = []
+    feeders: list[int] = []
+    for part in sorted(parts, key=lambda part: -part.at[0]):
+        own = members(scene, part)
+        if part.block:
+            nodes.append(Node(own, part.at, part, _group(network, own[-1]), 0))
+            continue
+        ranks = list(range(len(own))) if len(own) <= MOST_SHOWN else _window(scene, own, lit, kept, feeders)
+        if len(own) > MOST_SHOWN and not set(own[ranks].tolist()) <= set(kept):
+            kept = ()  # The layers before it follow, so that its members are seen with what feeds them.
+            feeders = [neuron for rank in ranks for neuron in _feeders(network, own[rank])]
+        for row, rank in enumerate(ranks):
+            at = row_at(part, row + (len(own) > MOST_SHOWN and row == WINDOW))
+            nodes.append(Node(own[rank : rank + 1], at, part, _group(network, own[rank]), rank))
+    nodes.sort(key=lambda node: node.at)
+
+    homes = {neuron: node for node in nodes for neuron in node.ids.tolist()}
+    bundles: dict[tuple[Node, Node, int], list[tuple[int, int, float]]] = {}
+    for source, target, weight in _links(network, np.array(sorted(homes), int)):
+        start, end = homes[source], homes[target]
+        if start is not end:
+            port = min(int(target - end.ids[0]) // 2, len(end.entries) - 1) if end.part.block else 0
+            bundles.setdefault((start, end, port), []).append((source, target, weight))
+    wires = [Wire(a, b, tuple((s, t) for s, t, _ in own), own[0][2]) for (a, b, _), own in bundles.items()]
+    ends = np.array([(a.exit, b.entries[port]) for a, b, port in bundles], float).reshape(-1, 2, 2)
+    paths = routes(ends[:, 0], ends[:, 1], np.array([box(part) for part in parts]).reshape(-1, 4))
+    return Layout(parts, tuple(nodes), tuple(wires), paths)
+
+
+def _window(
+    scene: Scene, own: Ints, lit: Collection[int], kept: Collection[int], feeders: list[int]
+) -> list[int]:
+    """Which members of a collapsed layer to show, by rank."""
+
+    def ranks(ids: Collection[int]) -> list[int]:
+        places = np.searchsorted(own, list(ids)).clip(max=len(own) - 1)
+        return places[own[places] == list(ids)].tolist()
+
+    last, before, wanted = len(own) - 1, ranks(kept), ranks(lit)
+    chosen = among(scene.view.selected, own) if scene.view.selected else np.ravel(scene.view.selected_links)
+    picked = [] if len(chosen) == len(own) else ranks(chosen[:MOST_SHOWN])
+    if picked and not set(picked) & set(before):
+        page = min(picked[0] // WINDOW * WINDOW, last - WINDOW)
+        wanted = list(range(page, page + WINDOW))
+    # Of many, the middle ones, since the outermost steps of towers stand outside the domain.
+    first = len(own) // 2 - 2 if len(own) > 100 else 0
+    before = sorted(before, key=lambda rank: rank not in picked)
+    order = dict.fromkeys([*wanted, *before, *ranks(feeders), *range(first, first + WINDOW)])
+    return [*sorted([rank for rank in order if rank != last][:WINDOW]), last]
+
+
+def _group(network: Network, neuron: int) -> Group:
+    return next(
+        g for g in network.groups if neuron in g.neurons[np.searchsorted(g.neurons, neuron) :][:1].tolist()
     )
 
 
-def _columns(network: Network) -> list[list[Group]]:
-    """Each group one column after the last that feeds it, and the outputs at the end."""
-    depths: dict[int, int] = {}
-    for group in network.groups:
-        depths[group.id] = max(
-            (depths[link.source] + 1 for link in group.links), default=group.role != "input"
-        )
-    last = 1 + max(depths[group.id] for group in network.groups if group.role != "output")
-    columns: dict[int, list[Group]] = {}
-    for group in network.groups:
-        depth = max(last, depths[group.id]) if group.role == "output" else depths[group.id]
-        columns.setdefault(depth, []).append(group)
-    return [columns[depth] for depth in sorted(columns)]
+def _feeders(network: Network, neuron: int) -> Iterator[int]:
+    """A few of those that feed it, where not all do."""
+    group = _group(network, neuron)
+    unit = np.searchsorted(group.neurons, neuron)
+    for link in group.links:
+        if not isinstance(w := link.weights, np.ndarray):
+            source = next(each for each in network.groups if each.id == link.source)
+            yield from source.neurons[w.indices[w.indptr[unit] : w.indptr[unit + 1]][:WINDOW]].tolist()
 
 
-def _shown(network: Network, lit: Collection[int]) -> dict[int, Ints]:
-    """Which of each group's neurons to show: the ends, the lit ones, and the few that feed those shown."""
-    shown: dict[int, Ints] = {}
-    feeding: dict[int, list[int]] = {group.id: [] for group in network.groups}
-    for group in reversed(network.groups):
-        if group.size <= MOST_SHOWN:
-            chosen = list(range(group.size))
-        else:
-            places = np.searchsorted(group.neurons, list(lit)).clip(max=group.size - 1)
-            chosen = places[group.neurons[places] == list(lit)].tolist()[:MOST_SHOWN]
-            # The middle ones, since the outermost steps of towers stand outside the domain.
-            middle = [] if chosen or feeding[group.id] else range(group.size // 2 - 2, group.size // 2 + 2)
-            chosen += [0, *middle, group.size - 1]
-            if len(chosen) <= 2:
-                chosen += list(dict.fromkeys(feeding[group.id]))[: MOST_SHOWN - 2]
-        shown[group.id] = np.unique(np.array(chosen, int))
+def _links(network: Network, shown: Ints) -> Iterator[tuple[int, int, float]]:
+    """Those among the shown neurons, at a cost that does not grow with the layers."""
+    picks: dict[int, dict[int, int]] = {}
+    for group in (group for group in network.groups if group.size):
+        places = np.searchsorted(group.neurons, shown).clip(max=group.size - 1)
+        here = group.neurons[places] == shown
+        picks[group.id] = dict(zip(places[here].tolist(), shown[here].tolist(), strict=True))
         for link in group.links:
-            if not isinstance(w := link.weights, np.ndarray):
-                for unit in shown[group.id]:
-                    feeding[link.source] += w.indices[w.indptr[unit] : w.indptr[unit + 1]][
-                        :MOST_SHOWN
-                    ].tolist()
-    return shown
+            w, sources = link.weights, picks[link.source]
+            for unit, target in picks[group.id].items():
+                if isinstance(w, np.ndarray):
+                    yield from ((source, target, float(w[row, unit])) for row, source in sources.items())
+                else:
+                    start, stop = w.indptr[unit : unit + 2]
+                    for k in start + np.flatnonzero(np.isin(w.indices[start:stop], list(sources))):
+                        yield sources[w.indices[k]], target, float(w.data[k])
 
 
-def _entries(weights: sparse.csc_array | Floats, rows: Ints, units: Ints) -> tuple[Ints, Ints, Floats]:
-    """The links that exist between the chosen rows and units, as places in those two lists."""
-    if isinstance(weights, np.ndarray):
-        i, j = np.indices((len(rows), len(units))).reshape(2, -1)
-        return i, j, weights[rows[i], units[j]]
-    part = weights[:, units].tocoo()
-    places = np.searchsorted(rows, part.row).clip(max=len(rows) - 1)
-    kept = rows[places] == part.row
-    return places[kept], part.col[kept], part.data[kept]
+def _near(point: Point, centre: Point, across: float, down: float) -> bool:
+    return abs(point[0] - centre[0]) <= across and abs(point[1] - centre[1]) <= down

@@ -31,6 +31,14 @@ class DrawingView(QWidget):
         self._chosen = None
         self.update()
 
+    def hold(self) -> None:
+        """Keeps the view as it is, however the drawing grows."""
+        self._chosen = self._framing
+
+    @property
+    def zoom(self) -> float:
+        return self._framing[1]
+
     @property
     def to_pixels(self) -> QTransform:
         middle, zoom = self._framing
@@ -67,7 +75,7 @@ class DrawingView(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), colour(self.theme.paper))
             if self.drawing:
-                paint(painter, self.drawing.marks, self.to_pixels, self._framing[1])
+                paint(painter, self.drawing.marks, self.to_pixels, self.zoom)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.zoom_by(1.15 ** (event.angleDelta().y() / 120), event.position())

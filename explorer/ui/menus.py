@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QWidget
 
 from explorer.document.document import blank, opening
 from explorer.figures.themes import DARK, LIGHT
+from explorer.ui.workspace import Workspace
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window
@@ -31,7 +32,7 @@ Entry = Command | QAction | QMenu | None
 
 
 def _table(window: "Window") -> dict[str, list[Entry]]:
-    workspace, files = window.workspace, window.files
+    workspace, files, editor = window.workspace, window.files, window.diagram.commands
     return {
         "&File": [
             Command("&New empty network", "Ctrl+N", lambda: files.new(blank())),
@@ -51,11 +52,16 @@ def _table(window: "Window") -> dict[str, list[Entry]]:
         "&Edit": [
             Command("&Undo", "Ctrl+Z", workspace.undo, lambda: workspace.history.can_undo),
             Command("&Redo", "Ctrl+Shift+Z; Ctrl+Y", workspace.redo, lambda: workspace.history.can_redo),
+            *(entry for section in editor.editing for entry in (None, *section)),
         ],
         "&View": [
+            Command("&Explore layout", "Ctrl+1", window.arrange),
+            Command("&Build layout", "Ctrl+2", lambda: window.arrange(building=True)),
+            None,
             *(panel.toggleViewAction() for panel in window.panels),
             None,
-            Command("&Reset the layout", "", window.arrange),
+            *editor.viewing,
+            None,
             Command(
                 "&Dark theme",
                 "Ctrl+T",
@@ -81,18 +87,23 @@ def add_menus(window: "Window") -> None:
                     menu.addSeparator()
 
 
-def _action(window: "Window", command: Command) -> QAction:
-    action = QAction(command.text, window, checkable=command.checked is not None)
+def action_for(command: Command, parent: QWidget, workspace: Workspace) -> QAction:
+    action = QAction(command.text, parent, checkable=command.checked is not None)
     action.setShortcuts(QKeySequence.listFromString(command.keys))
     action.triggered.connect(lambda: command.run())
+    if enabled := command.enabled:
+        workspace.changed.connect(lambda: action.setEnabled(enabled()))
+    if checked := command.checked:
+        workspace.changed.connect(lambda: action.setChecked(checked()))
+    return action
+
+
+def _action(window: "Window", command: Command) -> QAction:
+    action = action_for(command, window, window.workspace)
     # Floating panels are windows of their own, and the keys must work there too.
     for panel in window.panels:
         panel.addAction(action)
     action.setShortcutContext(Qt.ShortcutContext.WindowShortcut)
-    if enabled := command.enabled:
-        window.workspace.changed.connect(lambda: action.setEnabled(enabled()))
-    if checked := command.checked:
-        window.workspace.changed.connect(lambda: action.setChecked(checked()))
     return action
 
 

@@ -1,6 +1,7 @@
 """The main window: it holds the docks, and remembers how they were left."""
 
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
@@ -57,6 +58,7 @@ class Window(QMainWindow):
             self.equations,
         ]
         self._leaving = False
+        self._opening = 0
 
         self.setAcceptDrops(True)
         self.setDockNestingEnabled(True)
@@ -70,6 +72,7 @@ class Window(QMainWindow):
         self.solid.visibilityChanged.connect(lambda seen: setattr(self.flat, "patience", BESIDE_3D * seen))
         self.chores.failed.connect(self.banner.complain)
         self.files.changed.connect(self._retitle)
+        workspace.changed.connect(self._make_room)
         self.files.done.connect(self.tell)
         self.files.noticed.connect(self.banner.inform)
 
@@ -80,25 +83,33 @@ class Window(QMainWindow):
         self.banner.hide()
         workspace.open(workspace.document)
 
-    def arrange(self) -> None:
-        """Controls on the left, the network on the right, and the plots between."""
+    def arrange(self, building: bool = False) -> None:
+        """Controls on the left. The middle goes to the plots, or for building to the network."""
         across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
         for panel in self.panels:
             self.removeDockWidget(panel)
             panel.setFloating(False)
+        # Each column's panels, with their shares of its height.
+        columns: list[dict[Panel, float]] = (
+            [{self.diagram: 0.76, self.equations: 0.24}, {self.solid: 0.42, self.flat: 0.36, self.error: 0}]
+            if building
+            else [{self.solid: 0.64, self.flat: 0.36, self.equations: 0}, {self.diagram: 1, self.error: 0}]
+        )
+        middle, right = (next(iter(column)) for column in columns)
         self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, self.parameters)
-        self.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self.solid)
-        self.splitDockWidget(self.solid, self.diagram, across)
-        self.splitDockWidget(self.solid, self.flat, down)
-        self.splitDockWidget(self.diagram, self.error, down)
-        self.splitDockWidget(self.flat, self.equations, down)
+        self.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, middle)
+        self.splitDockWidget(middle, right, across)
+        for column in columns:
+            for above, below in pairwise(column):
+                self.splitDockWidget(above, below, down)
         for panel in self.panels:
-            panel.setVisible(panel is not self.equations)
-        width, height = self.width() - 290, self.height() - 60
-        self.resizeDocks([self.solid, self.flat], [round(0.64 * height), round(0.36 * height)], down)
-        self.resizeDocks([self.diagram, self.error], [height, 1], down)
-        sides = [290, round(0.67 * width), round(0.33 * width)]
-        self.resizeDocks([self.parameters, self.solid, self.diagram], sides, across)
+            panel.setVisible(building or panel is not self.equations)
+        width, height, share = self.width() - 290, self.height() - 60, 0.62 if building else 0.66
+        for column in columns:
+            self.resizeDocks(list(column), [max(round(part * height), 1) for part in column.values()], down)
+        sides = [290, round(share * width), round((1 - share) * width)]
+        self.resizeDocks([self.parameters, middle, right], sides, across)
+        self.diagram.view.fit()
 
     @property
     def waiting(self) -> bool:
@@ -163,6 +174,14 @@ class Window(QMainWindow):
     def _remembered(self, key: str) -> QByteArray:
         value = self.settings.value(key)
         return value if isinstance(value, QByteArray) else QByteArray()
+
+    def _make_room(self) -> None:
+        """A new, empty network is there to be built."""
+        opening, self._opening = self._opening, self.workspace.openings
+        network = self.workspace.scene.model.network
+        if opening != self._opening and network and not len(network.neurons):
+            self.arrange(building=True)
+            self.diagram.view.setFocus()
 
     def _retitle(self) -> None:
         self.setWindowTitle(f"{self.files.name}[*] – nn-explorer")

@@ -1,20 +1,61 @@
-"""The dock of the network's diagram."""
+"""The dock in which the network is shown and built."""
+
+from dataclasses import replace
+
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from explorer.engine.diagrams import diagram_job
-from explorer.engine.jobs import Result
-from explorer.ui.controls import named
-from explorer.ui.drawing_view import DrawingView
+from explorer.engine.jobs import Request, Result, Results
+from explorer.ui.editor.actions import Actions
+from explorer.ui.editor.canvas import Canvas
+from explorer.ui.editor.palette import Palette
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.workspace import Workspace
 
+ONLOOKING = 120
+"""Milliseconds between diagrams while something is dragged in another panel."""
+
 
 class DiagramPanel(ResultPanel):
-    patience = 200
-
     def __init__(self, workspace: Workspace) -> None:
-        self.view = named(DrawingView(), "Network diagram")
-        super().__init__("Network", workspace, self.view, diagram_job)
+        self.view = Canvas(workspace)
+        self.tools = Palette(self.view)
+        self.commands = Actions(self.tools)
+        self._source: tuple[int, object] = (-1, None)
+        """The opening and the recipe of the diagram on show."""
+        body = QWidget()
+        column = QVBoxLayout(body)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addWidget(self.tools)
+        column.addWidget(self.view, 1)
+        super().__init__("Network", workspace, body, self._draw)
         self.add_button("fit-to-screen-outline", "Fit the diagram", self.view.fit)
+        self.add_button("sitemap-outline", "Auto-layout", self.commands.editing[-1][-1].trigger)
+        self.view.drafted.connect(self.refresh)
+
+    def request(self) -> Request:
+        """For the network as it is built, which the plots may have to pad."""
+        self.patience = 0 if self.view.gesture else ONLOOKING
+        return replace(super().request(), scene=self.view.draft or self.workspace.scene)
+
+    def picture(self) -> QImage:
+        return self.view.grab().toImage()
 
     def show_result(self, result: Result) -> None:
-        self.view.show_figure(result.value, result.request.theme)
+        scene = result.request.scene
+        if self._is_another(scene.model.recipe):
+            self.view.fit()
+        self._source = (self.workspace.openings, scene.model.recipe)
+        self.view.show_diagram(result.value, result.detail, scene)
+
+    def _draw(self, request: Request) -> Results:
+        return diagram_job(
+            request, () if self._is_another(request.scene.model.recipe) else self.view.plan.neurons
+        )
+
+    def _is_another(self, recipe: object) -> bool:
+        """Whether a new document or recipe has come, rather than an edit of what is on show."""
+        opening, before = self._source
+        return opening != self.workspace.openings or recipe not in (None, before)

@@ -1,0 +1,61 @@
+"""Dense networks, with random weights that put every unit's rise where its inputs are."""
+
+import re
+from itertools import pairwise
+
+import numpy as np
+
+from explorer.arrays import Domain, Floats
+from explorer.errors import InputError
+from explorer.network.activations import SIGMOID
+from explorer.network.edits import check_size
+from explorer.network.network import Network
+from explorer.targets.lexer import MOST_INPUTS
+
+MOST_LAYERS = 50
+SAMPLES = 16
+HIDDEN_SPREAD, OUTPUT_SPREAD = 3.0, 0.5
+"""The standard deviation of a unit's weighted sum over the domain."""
+
+
+def check_inputs(count: int) -> None:
+    if count > MOST_INPUTS:
+        raise InputError(f"That would make {count:,} inputs; the limit is {MOST_INPUTS}.")
+
+
+def parse_sizes(text: str) -> list[int]:
+    """Reads "2-8-8-1"."""
+    words = re.split(r"[-−–,x×\s]+", text.strip())
+    if len(words) < 2 or not all(re.fullmatch(r"[1-9][0-9]{0,17}", word) for word in words):
+        raise InputError("Give the size of each layer from the inputs to the outputs, such as 2-8-8-1.")
+    if len(words) > MOST_LAYERS:
+        raise InputError(f"That would make {len(words):,} layers; the limit is {MOST_LAYERS}.")
+    sizes = [int(word) for word in words]
+    check_inputs(sizes[0])
+    check_size(sum(sizes), sum(a * b for a, b in pairwise(sizes)))
+    return sizes
+
+
+def scattered(intervals: Domain | Floats, random: np.random.Generator) -> Floats:
+    """Shape (SAMPLES, intervals)."""
+    low, high = np.transpose(intervals)
+    return random.uniform(low, high, (SAMPLES, len(low)))
+
+
+def seeded(samples: Floats, units: int, spread: float, random: np.random.Generator) -> tuple[Floats, Floats]:
+    """Weights and biases of units that are fed these values. Each unit's sum is zero at one of them."""
+    weights = random.normal(size=(samples.shape[1], units)) / samples.std(axis=0)[:, None]
+    sums = samples @ weights
+    gain = spread / sums.std(axis=0)
+    return weights * gain, -gain * sums[np.arange(units) % len(samples), np.arange(units)]
+
+
+def dense(sizes: list[int], domain: Domain, seed: int = 0) -> Network:
+    """Sigmoid layers and linear outputs."""
+    random = np.random.default_rng(seed)
+    values, layers = scattered(domain[: sizes[0]], random), []
+    for size in sizes[1:-1]:
+        weights, biases = seeded(values, size, HIDDEN_SPREAD, random)
+        layers.append((weights, biases, "sigmoid"))
+        values = SIGMOID(values @ weights + biases)
+    return Network.from_layers([*layers, (*seeded(values, sizes[-1], OUTPUT_SPREAD, random), "identity")])

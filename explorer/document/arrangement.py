@@ -1,0 +1,149 @@
+"""Where the parts of a network stand on the canvas. None of this touches a weight or the recipe."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import TypeAlias
+
+import numpy as np
+from msgspec.structs import replace
+
+from explorer.arrays import Ints
+from explorer.document.document import Scene
+from explorer.document.model import Part
+from explorer.document.runs import among, runs
+from explorer.errors import InputError
+from explorer.network.network import Network
+
+Point: TypeAlias = tuple[float, float]
+ROW = 60
+COLUMN = 150
+HEADING = 24
+"""The room between two parts of a column."""
+MOST_SHOWN = 10
+"""A larger layer is collapsed to `WINDOW` members, an ellipsis and its last member."""
+WINDOW = 5
+MOST_LOOSE = 100
+"""The largest layer that can be opened into single neurons."""
+
+
+def rows(part: Part) -> int:
+    return 1 if part.block else part.size if part.size <= MOST_SHOWN else WINDOW + 2
+
+
+def row_at(part: Part, row: int) -> Point:
+    return part.at[0], part.at[1] + ROW * (row - (rows(part) - 1) / 2)
+
+
+def members(scene: Scene, part: Part) -> Ints:
+    return among(part.neurons, scene.network.neurons)
+
+
+def parts_of(scene: Scene) -> tuple[Part, ...]:
+    """Parts that hold every neuron once."""
+    return _completed(scene.network, scene.model.parts, scene.model.recipe is not None)
+
+
+def with_parts(scene: Scene, parts: Sequence[Part]) -> Scene:
+    return replace(scene, model=replace(scene.model, parts=tuple(parts)))
+
+
+def touched(scene: Scene, ids: Ints) -> list[Part]:
+    """The parts that hold any of these ascending ids."""
+    return [part for part in parts_of(scene) if len(among(part.neurons, ids))]
+
+
+def moved(scene: Scene, ids: Ints, dx: float, dy: float) -> Scene:
+    """A layer moves as one."""
+    moving = set(touched(scene, ids))
+    return with_parts(
+        scene, [replace(p, at=(p.at[0] + dx, p.at[1] + dy)) if p in moving else p for p in parts_of(scene)]
+    )
+
+
+def tidied(scene: Scene) -> Scene:
+    """Each part in the column after the last that feeds it, in the order in which they stand now."""
+    columns = _columns(scene.network)
+    stacks: dict[int, list[Part]] = {}
+    for part in sorted(parts_of(scene), key=lambda part: part.at[1]):
+        depth = max(k for k, ids in enumerate(columns) if len(among(part.neurons, ids)))
+        stacks.setdefault(depth, []).append(part)
+    places = {}
+    for column, (_, stack) in enumerate(sorted(stacks.items())):
+        heights = np.array([ROW * rows(part) + HEADING for part in stack])
+        for part, y in zip(stack, heights.cumsum() - heights / 2 - heights.sum() / 2, strict=True):
+            places[part] = (column * _pitch(scene.network), float(y))
+    return with_parts(scene, [replace(part, at=places[part]) for part in parts_of(scene)])
+
+
+def free_place(parts: Sequence[Part], new: Part) -> Part:
+    """The part, moved down until it covers no other."""
+    x, y = new.at
+    for other in sorted(parts, key=lambda part: part.at[1]):
+        reach = ROW * (rows(new) + rows(other)) / 2 + HEADING
+        if abs(other.at[0] - x) < ROW and abs(other.at[1] - y) < reach:
+            y = other.at[1] + reach
+    return replace(new, at=(x, y))
+
+
+def opened(scene: Scene, ids: Ints) -> Scene:
+    """The blocks and layers that hold these neurons become single neurons."""
+    opening = touched(scene, ids)
+    parts = [part for part in parts_of(scene) if part not in opening]
+    for part in opening:
+        if part.size > MOST_LOOSE:
+            raise InputError(f"Only layers of up to {MOST_LOOSE} can be opened into single neurons.")
+        x, y = part.at
+        places = [(x, y + (ROW + HEADING) * (k - (part.size - 1) / 2)) for k in range(part.size)]
+        if part.block and part.block.kind == "tower2":
+            places = [(x - 50, y + (ROW + HEADING) * (k - 1.5)) for k in range(4)] + [(x + 60, y)]
+        for neuron, at in zip(members(scene, part).tolist(), places, strict=True):
+            parts.append(free_place(parts, Part(runs([neuron]), at)))
+    return with_parts(scene, parts)
+
+
+def gathered(scene: Scene, ids: Ints) -> Scene:
+    """The parts that hold these neurons become one layer."""
+    joining = touched(scene, ids)
+    own = np.concatenate([members(scene, part) for part in joining])
+    if sum(np.isin(own, column).any() for column in _columns(scene.network)) > 1:
+        raise InputError("A layer's neurons must be equally far from the inputs.")
+    x, y = np.mean([part.at for part in joining], axis=0).tolist()
+    others = [part for part in parts_of(scene) if part not in joining]
+    return with_parts(scene, [*others, free_place(others, Part(runs(own), (x, y)))])
+
+
+@lru_cache(maxsize=4)
+def _completed(network: Network, given: tuple[Part, ...], recipe: bool) -> tuple[Part, ...]:
+    ids, parts = network.neurons, []
+    # A recipe's network changes with the target, and leaves its parts behind.
+    if recipe and sum(part.size for part in given) != len(ids):
+        given = ()
+    loose = np.ones(len(ids), bool)
+    for part in given:
+        own = np.searchsorted(ids, among(part.neurons, ids))
+        whole = not part.block or part.size == len(part.block.wiring.biases)
+        # A file's parts may overlap, or name neurons that do not exist.
+        if whole and 0 < part.size == len(own) and loose[own].all():
+            loose[own] = False
+            parts.append(part)
+    if loose.any():
+        for k, column in enumerate(_columns(network)):
+            if len(left := column[loose[np.searchsorted(ids, column)]]):
+                parts.append(free_place(parts, Part(runs(left), (k * _pitch(network), 0.0))))
+    return tuple(parts)
+
+
+def _pitch(network: Network) -> float:
+    """The diagram of a large network shows no weights, and needs no room for them."""
+    return COLUMN * (0.74 if any(group.size > MOST_SHOWN for group in network.groups) else 1.0)
+
+
+def _columns(network: Network) -> list[Ints]:
+    """The ids by depth, with the outputs at the end."""
+    depths: dict[int, int] = {}
+    columns: dict[float, list[Ints]] = {}
+    for group in network.groups:
+        depth = max((depths[link.source] + 1 for link in group.links), default=int(group.role != "input"))
+        depths[group.id] = depth
+        columns.setdefault(np.inf if group.role == "output" else depth, []).append(group.neurons)
+    return [np.sort(np.concatenate(columns[depth]), kind="stable") for depth in sorted(columns)]

@@ -1,0 +1,99 @@
+"""Edits that add and remove neurons. What is added is selected, and all else keeps its place and weights."""
+
+from typing import Literal, TypeAlias
+
+import numpy as np
+from msgspec.structs import replace
+
+from explorer.arrays import Ints
+from explorer.constructions.blocks import Block, Kind
+from explorer.constructions.dense import check_inputs, dense, parse_sizes
+from explorer.document.arrangement import COLUMN, ROW, Point, free_place, members, parts_of, rows
+from explorer.document.document import Scene
+from explorer.document.model import Part
+from explorer.document.runs import runs
+from explorer.document.wiring import unwired, weights_into, wired
+from explorer.errors import InputError
+from explorer.network import edits
+from explorer.network.activations import IDENTITY, SIGMOID
+from explorer.network.graph import ROLES, graph
+from explorer.network.groups import Role
+
+Item: TypeAlias = Literal["input", "neuron", "layer", "output"] | Kind
+PLAIN: dict[Item, Role] = {"input": "input", "neuron": "hidden", "layer": "hidden", "output": "output"}
+
+
+def selecting(scene: Scene, ids: Ints) -> Scene:
+    return replace(scene, view=replace(scene.view, selected=runs(ids), selected_links=()))
+
+
+def added(scene: Scene, item: Item, at: Point | None = None, count: int = 1) -> Scene:
+    """Without a place, it takes a free one. A block wires itself to the first inputs and output."""
+    parts, block = parts_of(scene), None
+    match item:
+        case "input" | "neuron" | "layer" | "output":
+            check_inputs(scene.network.inputs + count * (item == "input"))
+            activation = IDENTITY if item == "output" else SIGMOID
+            network, ids = edits.add_neurons(scene.network, count, PLAIN[item], activation)
+        case _:
+            block = Block.sized(item, scene.domain, sum(part.block is not None for part in parts))
+            network, ids = block.add_to(scene.network)
+    part = Part(runs(ids), at or (_column_for(scene, PLAIN.get(item, "hidden")), 0.0), block)
+    scene = scene.with_network(network, (*parts, part if at else free_place(parts, part)))
+    return selecting(plugged_in(scene, block, ids) if block else scene, ids)
+
+
+def plugged_in(scene: Scene, block: Block, ids: Ints) -> Scene:
+    flat = graph(scene.network)
+    inputs, outputs = flat.with_role("input")[: len(block.position)], flat.with_role("output")[:1]
+    for sources, targets in ((inputs, ids), (ids, outputs)):
+        if len(sources) and len(targets):
+            scene = wired(scene, sources, targets)
+    return scene
+
+
+def inserted(scene: Scene, sources: Ints, targets: Ints, at: Point, count: int) -> Scene:
+    """A new layer in place of the links from `sources` to `targets`."""
+    old = graph(scene.network).between(sources, targets)
+    scene = added(unwired(scene, np.column_stack([old["source"], old["target"]])), "layer", at, count)
+    new = scene.selected
+    return wired(wired(scene, sources, new), new, targets)
+
+
+def grown(scene: Scene, part: Part) -> Scene:
+    """One more neuron in a layer, linked like its last. It feeds with weight 0, so the outputs stay."""
+    if part.block:
+        raise InputError("A block has a fixed number of neurons. Open it first.")
+    flat, last = graph(scene.network), int(members(scene, part)[-1])
+    role = ROLES[flat.neurons["role"][flat.places(last)]]
+    check_inputs(scene.network.inputs + (role == "input"))
+    network, new = edits.add_neurons(scene.network, 1, role, flat.activation(last))
+    longer = Part(runs(np.append(members(scene, part), new)), part.at)
+    longer = replace(longer, at=(part.at[0], part.at[1] + ROW * (rows(longer) - rows(part)) / 2))
+    parts = tuple(longer if each == part else each for each in parts_of(scene))
+    # A link of weight 0 would contradict a block's numbers.
+    blocked = [neuron for each in parts if each.block for neuron in members(scene, each)]
+    sources = np.setdiff1d(flat.between(None, last)["source"], blocked)
+    network = edits.connect(network, new, np.setdiff1d(flat.between(last, None)["target"], blocked), 0.0)
+    if len(sources):
+        weights, bias = weights_into(scene.with_network(network), sources, new)
+        network = edits.set_biases(edits.connect(network, sources[:, None], new, weights), new, bias)
+    return selecting(scene.with_network(network, parts), new)
+
+
+def removed(scene: Scene, ids: Ints) -> Scene:
+    return scene.with_network(edits.remove_neurons(scene.network, ids), parts_of(scene))
+
+
+def with_dense(scene: Scene, text: str) -> Scene:
+    """A network such as "2-8-8-1" in place of the scene's."""
+    sizes = parse_sizes(text)
+    scene = scene.with_network(edits.add_neurons(edits.EMPTY, sizes[0], "input")[0], ())
+    return selecting(scene.with_network(dense(sizes, scene.domain)), np.empty(0, int))
+
+
+def _column_for(scene: Scene, role: Role) -> float:
+    """That of the latest part with this role, if there is one."""
+    alike = graph(scene.network).with_role(role)
+    xs = [part.at[0] for part in parts_of(scene) if part.neurons[0][0] in alike]
+    return xs[-1] if xs else 1.25 * COLUMN * ROLES.index(role)

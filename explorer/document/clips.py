@@ -1,0 +1,117 @@
+"""Copies of neurons, and the JSON in which the clipboard holds them."""
+
+from typing import Annotated, Literal
+
+import msgspec
+import numpy as np
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from explorer.arrays import Ints
+from explorer.constructions.blocks import Block
+from explorer.constructions.dense import check_inputs
+from explorer.document.arrangement import Point, free_place, parts_of, touched
+from explorer.document.building import plugged_in, selecting
+from explorer.document.document import Scene
+from explorer.document.model import Part
+from explorer.document.runs import among, runs
+from explorer.errors import InputError
+from explorer.network import edits
+from explorer.network.activations import NAMES, Activation
+from explorer.network.graph import INPUT, LINK, NEURON, OUTPUT, ROLES, Graph, Table, graph, grouped
+from explorer.network.groups import Role
+
+MOST_ROWS = 100_000
+"""Neurons and links together."""
+MOST_PARTS = 500
+Index = Annotated[int, Meta(ge=0, lt=MOST_ROWS)]
+Coordinate = Annotated[float, Meta(ge=-1e9, le=1e9)]
+
+
+class _Part(Struct):
+    neurons: Annotated[list[tuple[Role, Activation, float]], Meta(min_length=1)]
+    """Each with its bias."""
+    at: tuple[Coordinate, Coordinate]
+    block: Block | None
+
+
+class _Clip(Struct):
+    format: Literal["nn-explorer neurons"]
+    parts: Annotated[list[_Part], Meta(min_length=1, max_length=MOST_PARTS)]
+    links: list[tuple[Index, Index, float]]
+    """The neurons are numbered from 0, through all parts."""
+
+
+def copied(scene: Scene, ids: Ints) -> str:
+    """These neurons and the links among them."""
+    flat, order = graph(scene.network), _in_parts(scene, ids)
+    links = _renumbered(flat.between(ids, ids), order, np.arange(len(order)))
+    if len(ids) + len(links) > MOST_ROWS or len(touched(scene, ids)) > MOST_PARTS:
+        raise InputError(f"A copy holds up to {MOST_ROWS:,} neurons and links, in {MOST_PARTS} parts.")
+    parts = []
+    for part in touched(scene, ids):
+        rows = flat.neurons[flat.places(among(part.neurons, ids))].tolist()
+        neurons = [(ROLES[role], Activation(NAMES[kind], slope), bias) for _, role, kind, slope, bias in rows]
+        parts.append(_Part(neurons, part.at, part.block if len(rows) == part.size else None))
+    return msgspec.json.encode(_Clip("nn-explorer neurons", parts, links.tolist())).decode()
+
+
+def pasted(scene: Scene, text: str) -> Scene:
+    """A lone block wires itself in, as a new one does."""
+    scene, new = _with_clip(scene, text)
+    first, *others = touched(scene, new)
+    return plugged_in(scene, first.block, new) if first.block and not others else scene
+
+
+def duplicated(scene: Scene, ids: Ints) -> Scene:
+    """The copies are also linked to the rest of the network as their originals are."""
+    flat, order = graph(scene.network), _in_parts(scene, ids)
+    scene, new = _with_clip(scene, copied(scene, ids))
+    links = _renumbered(np.concatenate([flat.between(ids, None), flat.between(None, ids)]), order, new)
+    return scene.with_network(edits.connect(scene.network, links["source"], links["target"], links["weight"]))
+
+
+def _with_clip(scene: Scene, text: str) -> tuple[Scene, Ints]:
+    if len(text) > 100 * MOST_ROWS:
+        raise InputError("The clipboard holds too much to be a copy of neurons.")
+    try:
+        clip = msgspec.json.decode(text, type=_Clip)
+    except (ValueError, RecursionError, msgspec.MsgspecError) as error:
+        raise InputError("The clipboard holds no neurons that were copied from a network.") from error
+    listed = [neuron for part in clip.parts for neuron in part.neurons]
+    flat, new = graph(scene.network), edits.free_ids(scene.network, len(listed))
+    rows = [(ROLES.index(role), NAMES.index(kind.name), kind.slope, bias) for role, kind, bias in listed]
+    neurons = np.array([(n, *row) for n, row in zip(new, rows, strict=True)], NEURON)
+    links, roles = np.array(clip.links, LINK), neurons["role"]
+    if (np.maximum(links["source"], links["target"]) >= len(new)).any():
+        raise InputError("The clipboard links a neuron that it does not hold.")
+    if (roles[links["source"]] == OUTPUT).any():
+        raise InputError("An output feeds nothing.")
+    check_inputs(scene.network.inputs + int(np.count_nonzero(roles == INPUT)))
+    edits.check_size(0, len(flat.links) + len(links))
+    links = _renumbered(links, np.arange(len(new)), new)
+    network = grouped(Graph.of(np.concatenate([flat.neurons, neurons]), np.concatenate([flat.links, links])))
+
+    owned = np.split(new, np.cumsum([len(part.neurons) for part in clip.parts])[:-1])
+    parts = [Part(runs(own), part.at, part.block) for own, part in zip(owned, clip.parts, strict=True)]
+    return selecting(scene.with_network(network, _beneath(parts_of(scene), parts)), new), new
+
+
+def _beneath(old: tuple[Part, ...], new: list[Part]) -> tuple[Part, ...]:
+    """Both, with the new ones moved down together until they cover no other."""
+    while (drop := max(free_place(old, part).at[1] - part.at[1] for part in new)) > 0.5:
+        places: list[Point] = [(part.at[0], part.at[1] + drop) for part in new]
+        new = [replace(part, at=at) for part, at in zip(new, places, strict=True)]
+    return (*old, *new)
+
+
+def _in_parts(scene: Scene, ids: Ints) -> Ints:
+    return np.concatenate([among(part.neurons, ids) for part in touched(scene, ids)])
+
+
+def _renumbered(links: Table, old: Ints, new: Ints) -> Table:
+    links, order = links.copy(), np.argsort(old)
+    for end in (links["source"], links["target"]):
+        inside = np.isin(end, old)
+        end[inside] = new[order[np.searchsorted(old, end[inside], sorter=order)]]
+    return links

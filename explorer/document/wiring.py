@@ -1,0 +1,106 @@
+"""Edits of a scene's links. A block is wired by its ports, with the weights that its numbers give."""
+
+from collections.abc import Sequence
+from typing import TypeAlias
+
+import numpy as np
+from msgspec.structs import replace
+
+from explorer.arrays import Floats, Ints
+from explorer.constructions.blocks import Block
+from explorer.constructions.dense import HIDDEN_SPREAD, OUTPUT_SPREAD, scattered, seeded
+from explorer.document import tuning
+from explorer.document.arrangement import members, parts_of, touched, with_parts
+from explorer.document.document import Scene
+from explorer.errors import InputError
+from explorer.network import edits
+from explorer.network.graph import LINK, OUTPUT, Table, graph, keys, table
+
+Pairs: TypeAlias = Sequence[tuple[int, int]]
+"""Links, each by its source and its target."""
+
+
+def refusal(scene: Scene, sources: Ints, targets: Ints, port: int | None = None) -> str:
+    """Why `wired` would refuse; empty if it would not."""
+    try:
+        _new_links(scene, sources, targets, port)
+    except InputError as error:
+        return str(error)
+    return ""
+
+
+def wired(scene: Scene, sources: Ints, targets: Ints, port: int | None = None) -> Scene:
+    """Every source feeds every target. One link gets the weight 1, and several get seeded ones.
+
+    Without a `port`, the sources take a block's ports in turn, from the first that is free.
+    """
+    links, biases = _new_links(scene, sources, targets, port)
+    network = edits.connect(scene.network, links["source"], links["target"], links["weight"])
+    return scene.with_network(edits.set_biases(network, biases["target"], biases["weight"]), parts_of(scene))
+
+
+def unwired(scene: Scene, pairs: Pairs | Ints) -> Scene:
+    network = edits.disconnect(scene.network, *np.reshape(pairs, (-1, 2)).T)
+    return replace(scene, view=replace(scene.view, selected_links=())).with_network(network, parts_of(scene))
+
+
+def with_strength(scene: Scene, pairs: Pairs, value: float) -> Scene:
+    """Sets what a line of the diagram stands for: a weight, or a block's height or steepness."""
+    source, target = np.array(pairs[0])[:, None]
+    for ids, number in ((source, "height"), (target, "steepness")):
+        (part,) = touched(scene, ids)
+        if part.block and (number == "height" or part.block.kind != "hinge"):
+            block = replace(part.block, **{number: value})
+            return tuning.with_block(with_parts(scene, parts_of(scene)), parts_of(scene).index(part), block)
+    return tuning.with_weights(scene, source, target, value)
+
+
+def weights_into(scene: Scene, sources: Ints, targets: Ints) -> tuple[Floats, Floats]:
+    """Seeded weights and biases. A hidden source is taken to run from 0 to 1."""
+    flat, intervals = graph(scene.network), np.tile([0.0, 1.0], (len(sources), 1))
+    inputs = flat.with_role("input")
+    fed = np.isin(sources, inputs)
+    intervals[fed] = np.array(scene.domain)[np.searchsorted(inputs, sources[fed])]
+    last = (flat.neurons["role"][flat.places(targets)] == OUTPUT).all()
+    random = np.random.default_rng([sources[0], targets[0]])
+    return seeded(
+        scattered(intervals, random), len(targets), OUTPUT_SPREAD if last else HIDDEN_SPREAD, random
+    )
+
+
+def _new_links(scene: Scene, sources: Ints, targets: Ints, port: int | None) -> tuple[Table, Table]:
+    """The links, and the biases of a layer that is fed for the first time."""
+    flat = graph(scene.network)
+    if reason := edits.refusal(scene.network, sources, targets):
+        raise InputError(reason)
+    edits.check_size(0, len(flat.links) + len(sources) * len(targets))
+    (senders, sources), (takers, targets) = _blocks(scene, sources), _blocks(scene, targets)
+    if senders and takers:
+        raise InputError("A block cannot feed a block. Open one of them first.")
+    rows, biases = [np.empty(0, LINK)], np.empty(0, LINK)
+    for block, ids in senders:
+        exits, heights = block.exits(ids)
+        rows.append(table(LINK, exits[:, None], targets, heights[:, None]))
+    for block, ids in takers:
+        ports = [block.entries(ids, k) for k in range(len(block.position))]
+        first = int(np.argmin([len(flat.between(None, fed)) for fed, _ in ports])) if port is None else port
+        for k, (fed, weight) in enumerate(ports):
+            turn = (k - first * (len(sources) == 1)) % len(ports)
+            rows.append(table(LINK, sources[turn :: len(ports), None], fed, weight))
+    if len(sources) * len(targets) == 1:
+        rows.append(table(LINK, sources, targets, 1.0))
+    elif len(sources) and len(targets):
+        weights, centring = weights_into(scene, sources, targets)
+        rows.append(table(LINK, sources[:, None], targets, weights))
+        fresh = ~np.isin(targets, flat.links["target"]) & (flat.neurons["bias"][flat.places(targets)] == 0)
+        biases = table(LINK, 0, targets[fresh], centring[fresh])
+    links = np.concatenate(rows)
+    if np.isin(keys(links), keys(flat.links)).all():
+        raise InputError("They are linked already.")
+    return links, biases
+
+
+def _blocks(scene: Scene, ids: Ints) -> tuple[list[tuple[Block, Ints]], Ints]:
+    """The blocks among these neurons, and the neurons that are in none."""
+    blocks = [(part.block, members(scene, part)) for part in touched(scene, ids) if part.block]
+    return blocks, np.setdiff1d(ids, [neuron for _, own in blocks for neuron in own])

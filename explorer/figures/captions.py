@@ -1,0 +1,78 @@
+"""The words and numbers of the diagram."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from explorer.constructions.blocks import TITLES
+from explorer.document.arrangement import MOST_SHOWN, WINDOW, row_at
+from explorer.document.document import Scene
+from explorer.document.runs import among
+from explorer.figures.layout import HALF, Layout, Node, box, heading, is_layer
+from explorer.figures.marks import Mark, Points, Text
+from explorer.figures.themes import Theme
+from explorer.figures.ticks import short
+
+MOST_LABELS = 24
+"""With more wires than this, only the selected ones show their weights."""
+SIZE = 10
+ACTIVATIONS = {"identity": "linear", "relu": "ReLU", "leaky_relu": "leaky ReLU", "gaussian": "Gaussian"}
+
+
+def spoken(activation: str) -> str:
+    return ACTIVATIONS.get(activation, activation)
+
+
+def _numbered(layout: Layout) -> bool:
+    return len(layout.wires) <= MOST_LABELS and all(part.size <= MOST_SHOWN for part in layout.parts)
+
+
+def captions(scene: Scene, layout: Layout, theme: Theme, values: dict[Node, float]) -> Iterator[Mark]:
+    groups, backing = scene.network.groups, theme.paper + "d8"
+    for part in layout.parts:
+        own = [group for group in groups if len(among(part.neurons, group.neurons))]
+        role, kinds = own[0].role, {spoken(group.activation.name) for group in own}
+        kind = "" if role == "input" else kinds.pop() if len(kinds) == 1 else "mixed"
+        (x, y), above = heading(part), row_at(part, 0)[1] - HALF - 10
+        if part.block:
+            yield Text((x, above), TITLES[part.block.kind], theme.ink, 11, bold=True)
+        elif kind:
+            yield Text((x, above), kind, theme.muted, 11)
+        if is_layer(part):
+            title = f"{part.size:,} {'unit' if role == 'hidden' else role}s"
+            yield Text((x, y - 5 * bool(kind)), title, theme.ink, 12, bold=True)
+        if part.size > MOST_SHOWN:
+            x, y = row_at(part, WINDOW)
+            yield Points(np.array([[x, y - 15], [x, y - 9], [x, y - 3]]), theme.muted, 3)
+            yield Text((x, y + 11), f"{part.size - WINDOW - 1:,} more", theme.muted, 11, backing=backing)
+    for node in layout.nodes:
+        (x, y), role = node.at, node.group.role
+        beneath = (x, y + HALF + 10)
+        if role == "input":
+            name = scene.names[int(np.searchsorted(groups[0].neurons, node.ids[0]))]
+            yield Text((x - HALF - 7, y), name, theme.ink, 15, (1, 0.5))
+        if values:
+            yield Text(beneath, short(values[node]), theme.paper, SIZE, bold=True, backing=theme.ink)
+        elif node.part.size > MOST_SHOWN:
+            yield Text(beneath, f"no. {node.rank + 1:,}", theme.muted, SIZE)
+        elif role != "input" and not node.part.block and _numbered(layout):
+            yield Text(beneath, f"b = {short(node.bias)}", theme.muted, SIZE)
+
+
+def weight_labels(scene: Scene, layout: Layout, theme: Theme) -> Iterator[Text]:
+    """Each where it covers no part and no other label, and the fewest other wires."""
+    chosen = layout.wires_of(set(scene.view.selected_links))[:MOST_LABELS]
+    taken = [box(part) for part in layout.parts]
+    for wire in layout.wires if _numbered(layout) else chosen:
+        text, index = short(wire.weight), layout.wires.index(wire)
+        places, reach = layout.paths[index, 2:-2, None], np.array([3.1 * len(text) + 4, 7.5])
+        boxes = np.array(taken)
+        covers = ((places + reach > boxes[:, :2]) & (places - reach < boxes[:, 2:])).all(axis=-1).any(axis=1)
+        crossings = (abs(np.delete(layout.paths, index, 0).reshape(-1, 2) - places) < reach).all(-1).sum(1)
+        off_middle = abs(np.linspace(-0.9, 0.9, len(places)))
+        best = int(np.argmin(1e6 * covers + crossings + off_middle))
+        if wire in chosen or not covers[best]:
+            at = places[best, 0]
+            taken.append((*(at - reach), *(at + reach)))
+            colours = (theme.paper, theme.lit) if wire in chosen else (theme.ink, theme.paper + "e8")
+            yield Text(tuple(at), text, colours[0], SIZE, bold=wire in chosen, backing=colours[1])

@@ -1,0 +1,68 @@
+"""What each node of the diagram computes: over the plotted inputs, and at the probe."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from explorer.arrays import Floats
+from explorer.document.document import Scene
+from explorer.figures.layout import HALF, NODE, Layout, Node
+from explorer.figures.marks import Curve, Image, Mark
+from explorer.figures.subject import extent, steady
+from explorer.figures.themes import Theme
+from explorer.network.network import Network
+
+_PLACES = (np.arange(32) + 0.5) / 32
+_SQUASHED = {"sigmoid": (0, 1), "step": (0, 1), "gaussian": (0, 1), "tanh": (-1, 1), "sine": (-1, 1)}
+
+
+def thumbnails(scene: Scene, layout: Layout, theme: Theme) -> list[Mark]:
+    grid = scene.grid(*(low + (high - low) * _PLACES for low, high in scene.window))
+    values = _node_values(scene, layout, tuple(tuple(np.ravel(axis).tolist()) for axis in grid))
+    ranges = np.array([_range(node, each) for node, each in zip(layout.nodes, values, strict=True)])
+    if len(scene.axes) == 1:
+        heights = (values - ranges[:, :1]) / (ranges[:, 1:] - ranges[:, :1])
+        xs, ys = (NODE - 6) * (_PLACES - 0.5), (NODE - 12) * (0.5 - heights)
+        points = np.stack(np.broadcast_arrays(xs, ys), axis=-1) + layout.centres[:, None]
+        return [Curve(strokes(points), theme.accent, 1.8)]
+    squares = values.reshape(len(values), len(_PLACES), -1)
+    if scene.axes[0] < scene.axes[1]:
+        squares = squares.swapaxes(1, 2)
+    return [
+        Image(theme.scale(low, high)(each), (x - HALF, x + HALF), (y + HALF, y - HALF))
+        for each, (low, high), (x, y) in zip(squares, ranges, layout.centres, strict=True)
+    ]
+
+
+def probed(scene: Scene, layout: Layout) -> dict[Node, float]:
+    """Each node's value at the probe, if there is one."""
+    probe = scene.view.probe
+    if not probe or len(probe) != len(scene.domain):
+        return {}
+    values = _node_values(scene, layout, tuple((x,) for x in probe))
+    return dict(zip(layout.nodes, values[:, 0].tolist(), strict=True))
+
+
+def strokes(lines: Floats) -> Floats:
+    """Shape (lines, points, 2) → the points of one Curve."""
+    return np.concatenate([lines, np.full((len(lines), 1, 2), np.nan)], axis=1).reshape(-1, 2)
+
+
+def _node_values(scene: Scene, layout: Layout, grid: tuple[tuple[float, ...], ...]) -> Floats:
+    """Shape (nodes, points). A block's value is what it adds to whatever it feeds."""
+    ids = tuple(sorted(layout.neurons))
+    values = _unit_values(scene.plotted.network, ids, grid)
+    exits = (n.part.block.exits(n.ids) if n.part.block else (n.ids, np.ones(1)) for n in layout.nodes)
+    return np.array([values[:, np.searchsorted(ids, own)] @ heights for own, heights in exits])
+
+
+@lru_cache(maxsize=2)
+def _unit_values(network: Network, ids: tuple[int, ...], grid: tuple[tuple[float, ...], ...]) -> Floats:
+    """Cached, since moving a node changes none of them."""
+    return network.unit_values(ids, *grid).reshape(-1, len(ids))
+
+
+def _range(node: Node, values: Floats) -> tuple[float, float]:
+    """A squashing unit keeps its own scale, so that one that is off or on everywhere looks it."""
+    own = None if node.part.block else _SQUASHED.get(node.group.activation.name)
+    return own or steady(*extent(values))

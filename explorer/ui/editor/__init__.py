@@ -1,0 +1,1 @@
+"""The network editor: its canvas, palette, gestures and commands."""

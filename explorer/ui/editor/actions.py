@@ -1,0 +1,103 @@
+"""The editor's commands as one table, for the Edit and View menus, the context menu and the keys."""
+
+from functools import partial
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu
+
+from explorer.document import arrangement, clips
+from explorer.figures.captions import spoken
+from explorer.network.activations import NAMES
+from explorer.ui.editor.commands import Commands
+from explorer.ui.editor.palette import ITEMS, Palette
+from explorer.ui.menus import Command, action_for
+
+ARROWS = {"Left": (-1, 0), "Right": (1, 0), "Up": (0, -1), "Down": (0, 1)}
+
+
+class Actions:
+    """Their keys work while the canvas has the focus, so that boxes and tables keep theirs."""
+
+    def __init__(self, palette: Palette) -> None:
+        self._canvas = canvas = palette.canvas
+        do, make = Commands(canvas), self._make
+
+        def neurons() -> bool:
+            return bool(canvas.scene.view.selected)
+
+        def anything() -> bool:
+            return neurons() or bool(canvas.scene.view.selected_links)
+
+        add, activation = QMenu("Add", canvas), QMenu("Acti&vation", canvas)
+        for key, (item, title) in enumerate(ITEMS.items(), 1):
+            add.addAction(make(Command(title, str(key), partial(palette.add, item))))
+        for name in NAMES:
+            activation.addAction(spoken(name), partial(do.activate, name))
+        canvas.workspace.changed.connect(lambda: activation.menuAction().setEnabled(neurons()))
+        sections: list[list[Command | QMenu]] = [
+            [
+                Command("Cu&t", "Ctrl+X", partial(do.copy, cut=True), neurons),
+                Command("&Copy", "Ctrl+C", do.copy, neurons),
+                Command("&Paste", "Ctrl+V", do.paste),
+                Command("Dup&licate", "Ctrl+D", partial(do.on_selection, clips.duplicated), neurons),
+                Command("&Delete", "Del; Backspace", do.delete, anything),
+            ],
+            [
+                add,
+                activation,
+                Command("Type the weight or &bias", "Return; Enter; F2", do.enter, anything),
+                Command("&Wire to…", "W", do.start_wire, neurons),
+                Command("Add a &neuron to the layer", "N", do.grow, neurons),
+                Command(
+                    "&Open into neurons",
+                    "Ctrl+Shift+G",
+                    partial(do.on_selection, arrangement.opened),
+                    neurons,
+                ),
+                Command(
+                    "&Group into a layer", "Ctrl+G", partial(do.on_selection, arrangement.gathered), neurons
+                ),
+            ],
+            [
+                Command("Select &all", "Ctrl+A", do.select_all),
+                Command("Select the la&yer", "Space", do.select_layer, neurons),
+                Command("Go to neuron nu&mber…", "G", do.seek, neurons),
+                Command("Auto-layout", "Ctrl+L", do.tidy),
+            ],
+        ]
+        self.editing = [
+            [each.menuAction() if isinstance(each, QMenu) else make(each) for each in section]
+            for section in sections
+        ]
+        self.viewing = [
+            make(Command("Zoom &in on the network", "Ctrl++; Ctrl+=", partial(canvas.zoom_by, 1.25))),
+            make(Command("Zoom &out", "Ctrl+-", partial(canvas.zoom_by, 0.8))),
+            make(Command("&Fit the network", "Ctrl+0; F", canvas.fit)),
+        ]
+        make(Command("Next link", "L", partial(do.tour, 1)))
+        make(Command("Previous link", "Shift+L", partial(do.tour, -1)))
+        make(Command("Raise", "+; =", partial(do.nudge, 1)))
+        make(Command("Lower", "-", partial(do.nudge, -1)))
+        for key, way in ARROWS.items():
+            make(Command(key, key, partial(do.walk, *way)))
+            make(Command(key, f"Shift+{key}", partial(do.walk, *way, adding=True)))
+            make(Command(key, f"Ctrl+{key}", partial(do.shift, *way)))
+            make(Command(key, f"Alt+{key}", partial(do.pan, *way)))
+        canvas.activated.connect(lambda: do.enter())
+        canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        canvas.customContextMenuRequested.connect(self._offer)
+
+    def _make(self, command: Command) -> QAction:
+        action = action_for(command, self._canvas, self._canvas.workspace)
+        action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        self._canvas.addAction(action)
+        return action
+
+    def _offer(self, at: QPoint) -> None:
+        menu = QMenu(self._canvas)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for section in (*self.editing, self.viewing[-1:]):
+            menu.addSeparator()
+            menu.addActions([action for action in section if action.isEnabled()])
+        menu.popup(self._canvas.mapToGlobal(at))

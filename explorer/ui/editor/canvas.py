@@ -1,0 +1,244 @@
+"""The editor's canvas: it shows the diagram, hands the mouse to gestures, and paints their feedback."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+
+from explorer.arrays import Ints
+from explorer.document.arrangement import Point
+from explorer.document.document import Scene
+from explorer.document.runs import runs
+from explorer.document.wiring import Pairs
+from explorer.errors import InputError
+from explorer.figures.layout import HALF, Layout
+from explorer.figures.marks import Drawing, Mark, Points
+from explorer.ui.controls import named
+from explorer.ui.drawing_view import DrawingView
+from explorer.ui.editor.gestures import Band, Gesture, Moving, Scrubbing, Seeking
+from explorer.ui.editor.inline import InlineBox
+from explorer.ui.editor.ports import Wiring, ports
+from explorer.ui.painting import colour, font, paint
+from explorer.ui.workspace import Workspace
+
+EMPTY = (
+    "Drag an input, some neurons and an output here from the palette above,\n"
+    "then drag from dot to dot to wire them.\n\n"
+    "Or type layer sizes such as 2-8-8-1 in the box."
+)
+NOTE = 5000
+"""Milliseconds that a refusal stays."""
+SLACK = 4
+"""Pixels that the pointer may stray in a click."""
+
+
+class Canvas(DrawingView):
+    drafted = Signal()
+    shown = Signal()
+    """A new diagram has been painted."""
+    activated = Signal()
+    """The selection was double-clicked."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        named(self, "Network diagram")
+        self.workspace = workspace
+        self.plan = Layout((), (), (), np.empty((0, 2, 2)))
+        self.gesture: Gesture | None = None
+        self.draft: Scene | None = None
+        """Shown in place of the document while nodes are dragged, which is no concern of the plots."""
+        self.box = InlineBox(self)
+        self._pressed: QPointF | None = None
+        self._hover: Gesture | None = None
+        self._note: tuple[str, QPointF, bool] | None = None
+        self._fading = QTimer(self, singleShot=True, interval=NOTE)
+        self._fading.timeout.connect(self.say)
+        self._new = self._revealing = False
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMouseTracking(True)
+
+    @property
+    def scene(self) -> Scene:
+        return self.workspace.scene
+
+    def point(self, pixel: QPointF) -> Point:
+        at = self.to_pixels.inverted()[0].map(pixel)
+        return at.x(), at.y()
+
+    def pixel(self, point: Point) -> QPointF:
+        return self.to_pixels.map(QPointF(*point))
+
+    def show_diagram(self, drawing: Drawing, plan: Layout, scene: Scene) -> None:
+        self.plan, self._new, self._hover = plan, True, None
+        self.show_figure(drawing, self.workspace.theme)
+        if self._revealing and scene == self.scene:
+            self._revealing = False
+            room = QRectF(self.rect()).adjusted(*(HALF * self.zoom * np.array([1, 1, -1, -1])))
+            if not all(room.contains(self.pixel(node.at)) for node in plan.nodes_of(scene.selected)):
+                self.fit()
+                self.hold()
+
+    def reveal(self) -> None:
+        """Fits the next diagram if its selection is out of sight."""
+        self._revealing = True
+
+    def apply(self, edit: Callable[[Scene], Scene], live: bool = False) -> bool:
+        """Makes an edit, or says why not."""
+        try:
+            scene = edit(self.scene)
+        except InputError as error:
+            self.say(str(error), wrong=True)
+            return False
+        self.hold()
+        self.say()
+        self.workspace.edit(scene, self, live)
+        return True
+
+    def select(self, ids: Ints | list[int], pairs: Pairs = ()) -> None:
+        chosen, view = (runs(ids), tuple(pairs)), self.scene.view
+        if chosen != (view.selected, view.selected_links):
+            self.workspace.look(selected=chosen[0], selected_links=chosen[1])
+
+    def show_draft(self, scene: Scene | None) -> None:
+        self.draft = scene
+        self.drafted.emit()
+
+    def say(self, text: str = "", at: Point | None = None, wrong: bool = False) -> None:
+        """Shows a note beside a point, or at the top."""
+        self._note = (
+            (text, self.pixel(at) + QPointF(14, 18) if at else QPointF(8, 8), wrong) if text else None
+        )
+        if text and not self.gesture:
+            self._fading.start()
+        else:
+            self._fading.stop()
+        self.update()
+
+    def begin(self, gesture: Gesture) -> None:
+        self.cancel()
+        self.hold()
+        self.gesture = gesture
+
+    def cancel(self) -> None:
+        gesture, self.gesture = self.gesture, None
+        if gesture:
+            gesture.cancel()
+        self.say()
+
+    def finish(self, point: Point) -> None:
+        gesture, self.gesture = self.gesture, None
+        self.say()
+        if gesture:
+            gesture.finish(point)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.cancel()
+        buttons, keys = Qt.MouseButton, Qt.KeyboardModifier
+        if event.button() == buttons.MiddleButton or event.modifiers() & keys.ControlModifier:
+            self.setCursor(Qt.CursorShape.ClosedHandCursor)
+            super().mousePressEvent(event)
+        elif event.button() in (buttons.LeftButton, buttons.RightButton):
+            gesture = self._under(self.point(event.position()))
+            gesture.press(bool(event.modifiers() & keys.ShiftModifier))
+            if event.button() == buttons.LeftButton:
+                self.gesture, self._pressed = gesture, event.position()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        super().mouseMoveEvent(event)
+        point = self.point(event.position())
+        if self.gesture:
+            if self._pressed is None or (event.position() - self._pressed).manhattanLength() > SLACK:
+                self._pressed = None
+                self.hold()
+                self.gesture.move(point)
+        elif not event.buttons():
+            self._hover = self._under(point)
+            self.setCursor(self._hover.cursor)
+        self.update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        self.unsetCursor()
+        if self.gesture and self._pressed is not None:
+            gesture, self.gesture, self._pressed = self.gesture, None, None
+            gesture.click()
+        elif self.gesture:
+            self.finish(self.point(event.position()))
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        gesture = self._under(self.point(event.position()))
+        if isinstance(gesture, Band):
+            self.fit()
+        elif not event.modifiers():
+            gesture.press(False)
+            gesture.click()
+            if not self.box.isVisible():
+                self.activated.emit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() != Qt.Key.Key_Escape:
+            super().keyPressEvent(event)
+        elif self.gesture:
+            self.cancel()
+        else:
+            self.say()
+            self.select([])
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._hover = None
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        with QPainter(self) as painter:
+            paint(painter, self._feedback(), self.to_pixels, self.zoom)
+            if self.drawing and not self.plan.nodes:
+                painter.setFont(font(14))
+                painter.setPen(colour(self.theme.muted))
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(self.rect().adjusted(16, 0, -16, 0), flags, EMPTY)
+            if self._note:
+                self._paint_note(painter, *self._note)
+        if self._new:
+            self._new = False
+            self.shown.emit()
+
+    @property
+    def note(self) -> str:
+        return self._note[0] if self._note else ""
+
+    def _under(self, point: Point) -> Gesture:
+        plan, reach = self.plan, min(7 / min(self.zoom, 1), 12)
+        for port in ports(plan):
+            if abs(port.at[0] - point[0]) <= reach and abs(port.at[1] - point[1]) <= reach:
+                return Wiring(self, port)
+        if owner := plan.node_at(point) or plan.heading_at(point):
+            return Moving(self, point, owner)
+        if part := plan.ellipsis_at(point):
+            return Seeking(self, part)
+        if wire := plan.wire_at(point, 6 / self.zoom):
+            return Scrubbing(self, point, wire)
+        return Band(self, point)
+
+    def _feedback(self) -> Iterator[Mark]:
+        dots = np.array([port.at for port in ports(self.plan)]).reshape(-1, 2)
+        yield Points(dots, self.theme.muted, 7)
+        yield Points(dots, self.theme.paper, 4.5)
+        if self.gesture:
+            yield from self.gesture.marks()
+        elif self._hover:
+            yield from self._hover.hints()
+
+    def _paint_note(self, painter: QPainter, text: str, at: QPointF, wrong: bool) -> None:
+        painter.setFont(font(13))
+        room = QRectF(0, 0, self.width() - 32, self.height())
+        size = painter.boundingRect(room, Qt.TextFlag.TextWordWrap, text).size()
+        x = max(min(at.x(), self.width() - size.width() - 20), 4)
+        y = max(min(at.y(), self.height() - size.height() - 12), 4)
+        words = QRectF(QPointF(x + 8, y + 4), size)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(colour(self.theme.alert if wrong else self.theme.ink))
+        painter.drawRoundedRect(words.adjusted(-8, -4, 8, 4), 5, 5)
+        painter.setPen(colour(self.theme.paper))
+        painter.drawText(words.adjusted(0, 0, 1, 0), Qt.TextFlag.TextWordWrap, text)

@@ -1,0 +1,163 @@
+"""What the menus and the keys do on the canvas."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QGuiApplication
+
+from explorer.arrays import Ints
+from explorer.document import arrangement, building, clips, tuning, wiring
+from explorer.document.arrangement import members, touched
+from explorer.document.document import Scene
+from explorer.figures.layout import Node
+from explorer.network.activations import Activation
+from explorer.network.graph import graph
+from explorer.ui.editor.canvas import Canvas
+from explorer.ui.editor.gestures import Seeking, meaning, step_for
+from explorer.ui.editor.ports import Port, Wiring
+
+STRIDE = 10
+
+
+class Commands:
+    def __init__(self, canvas: Canvas) -> None:
+        self.canvas = canvas
+        self._cursor = -1
+        """The neuron that the arrows and the tour of links go on from."""
+
+    @property
+    def node(self) -> Node | None:
+        plan, scene = self.canvas.plan, self.canvas.scene
+        ends = np.ravel(scene.view.selected_links)
+        nodes = plan.nodes_of(scene.selected) or [n for n in plan.nodes if np.isin(n.ids, ends).any()]
+        return next((node for node in nodes if self._cursor in node.ids), nodes[0] if nodes else None)
+
+    def on_selection(self, edit: Callable[[Scene, Ints], Scene]) -> None:
+        if self.canvas.apply(lambda scene: edit(scene, scene.selected) if len(scene.selected) else scene):
+            self.canvas.reveal()
+
+    def delete(self) -> None:
+        if links := self.canvas.scene.view.selected_links:
+            self.canvas.apply(lambda scene: wiring.unwired(scene, links))
+        else:
+            self.on_selection(building.removed)
+
+    def copy(self, cut: bool = False) -> None:
+        def taken(scene: Scene, ids: Ints) -> Scene:
+            QGuiApplication.clipboard().setText(clips.copied(scene, ids))
+            return building.removed(scene, ids) if cut else scene
+
+        self.on_selection(taken)
+
+    def paste(self) -> None:
+        if self.canvas.apply(lambda scene: clips.pasted(scene, QGuiApplication.clipboard().text())):
+            self.canvas.reveal()
+
+    def grow(self) -> None:
+        self.on_selection(lambda scene, ids: building.grown(scene, touched(scene, ids)[0]))
+
+    def activate(self, name: str) -> None:
+        def changed(scene: Scene, ids: Ints) -> Scene:
+            pinned = arrangement.with_parts(scene, arrangement.parts_of(scene))
+            return tuning.with_activation(pinned, ids, Activation(name))
+
+        self.on_selection(changed)
+
+    def tidy(self) -> None:
+        self.canvas.apply(arrangement.tidied)
+        self.canvas.fit()
+
+    def shift(self, dx: int, dy: int) -> None:
+        self.on_selection(partial(arrangement.moved, dx=STRIDE * dx, dy=STRIDE * dy))
+
+    def pan(self, dx: int, dy: int) -> None:
+        self.canvas.pan_by(QPointF(dx, dy) * -4 * STRIDE)
+
+    def select_all(self) -> None:
+        self.canvas.select(self.canvas.scene.network.neurons)
+
+    def select_layer(self) -> None:
+        if node := self.node:
+            self.canvas.select(members(self.canvas.scene, node.part))
+
+    def seek(self) -> None:
+        if (node := self.node) and not node.part.block:
+            Seeking(self.canvas, node.part).click()
+
+    def walk(self, dx: int, dy: int, adding: bool = False) -> None:
+        """To the next node that way. Up and down pass through a collapsed layer's hidden members."""
+        canvas, node = self.canvas, self.node
+        if isinstance(gesture := canvas.gesture, Wiring):
+            if target := self._beside((gesture.target or gesture.port.owner).at, dx, dy):
+                gesture.aim(target, target.at)
+            return
+        if node and dy and not node.part.block and 0 <= node.rank + dy < node.part.size:
+            ids = members(canvas.scene, node.part)[node.rank + dy :][:1]
+        elif target := self._beside(node.at, dx, dy) if node else next(iter(canvas.plan.nodes), None):
+            ids = target.ids
+        else:
+            return
+        self._cursor = int(ids[0])
+        canvas.reveal()
+        canvas.select(np.append(canvas.scene.selected, ids) if adding else ids)
+
+    def tour(self, way: int) -> None:
+        """Selects the node's next link."""
+        canvas, node = self.canvas, self.node
+        if node and (wires := [wire for wire in canvas.plan.wires if node in (wire.start, wire.end)]):
+            self._cursor, chosen = int(node.ids[0]), canvas.scene.view.selected_links
+            now = next((k for k, wire in enumerate(wires) if wire.pairs[0] in chosen), -(way > 0))
+            canvas.select([], wires[(now + way) % len(wires)].pairs)
+
+    def start_wire(self) -> None:
+        if node := self.node:
+            self.canvas.begin(Wiring(self.canvas, Port(node.exit, node, True)))
+            self.canvas.say("Choose a target with the arrows, then press Enter")
+
+    def enter(self) -> None:
+        """Ends a wire, opens a block, or asks for the selected weight or bias."""
+        canvas = self.canvas
+        if isinstance(canvas.gesture, Wiring):
+            canvas.finish(canvas.gesture.end)
+        elif number := self._number():
+            what, value, at, edit = number
+            canvas.box.ask(
+                what, value, at, lambda new: canvas.workspace.edit(edit(canvas.scene, new), canvas)
+            )
+        elif (node := self.node) and node.part.block:
+            self.on_selection(arrangement.opened)
+
+    def nudge(self, way: int) -> None:
+        if number := self._number():
+            _, value, _, edit = number
+            self.canvas.apply(lambda scene: edit(scene, float(f"{value + way * step_for(value):.12g}")))
+
+    def _number(self) -> tuple[str, float, arrangement.Point, Callable[[Scene, float], Scene]] | None:
+        """The selection's name, value and place, and the edit that sets it."""
+        plan, scene = self.canvas.plan, self.canvas.scene
+        # The value is the document's: the diagram may be a key press behind.
+        if wires := plan.wires_of(scene.view.selected_links):
+            path, pairs = plan.paths[plan.wires.index(wires[0])], wires[0].pairs
+            weights = graph(scene.network).between(*pairs[0])["weight"].tolist()
+            x, y = path[len(path) // 2]
+            if weights:
+                return (
+                    meaning(wires[0]),
+                    weights[0],
+                    (x, y),
+                    lambda old, w: wiring.with_strength(old, pairs, w),
+                )
+        node = self.node
+        if not node or node.part.block or node.group.role == "input" or node.ids[0] not in scene.selected:
+            return None
+        flat = graph(scene.network)
+        bias = float(flat.neurons["bias"][flat.places(node.ids[0])])
+        return "Bias", bias, node.at, lambda scene, value: tuning.with_biases(scene, node.ids, value)
+
+    def _beside(self, at: arrangement.Point, dx: int, dy: int) -> Node | None:
+        offsets = self.canvas.plan.centres - at
+        ahead, aside = offsets @ (dx, dy), abs(offsets @ (dy, dx))
+        costs = np.where(ahead > STRIDE, ahead + aside * (0.5 if dx else 3), np.inf)
+        return self.canvas.plan.nodes[costs.argmin()] if np.isfinite(costs).any() else None

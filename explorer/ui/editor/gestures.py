@@ -1,0 +1,202 @@
+"""What a press on the canvas can start. Each gesture is a small object that lives until the release."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import Qt
+
+from explorer.arrays import Floats, Ints
+from explorer.document import wiring
+from explorer.document.arrangement import WINDOW, Point, members, moved, row_at
+from explorer.document.model import Part
+from explorer.errors import InputError
+from explorer.figures.layout import HALF, Node, Wire, box
+from explorer.figures.marks import Curve, Mark, Polygons
+from explorer.figures.ticks import short
+
+if TYPE_CHECKING:
+    from explorer.ui.editor.canvas import Canvas
+
+ALIGN = 6
+"""A dragged part that comes this near to another's row or column falls into line."""
+
+
+def ids_of(canvas: "Canvas", owner: Node | Part) -> Ints:
+    return owner.ids if isinstance(owner, Node) else members(canvas.scene, owner)
+
+
+def outline(left: float, top: float, right: float, bottom: float) -> Floats:
+    return np.array([(left, top), (right, top), (right, bottom), (left, bottom), (left, top)])
+
+
+def halo(owner: Node | Part, colour: str) -> Curve:
+    (x, y), reach = owner.at, HALF + 3
+    sides = (x - reach, y - reach, x + reach, y + reach) if isinstance(owner, Node) else box(owner)
+    return Curve(outline(*sides), colour, 1.5)
+
+
+def step_for(value: float) -> float:
+    """A round step, from 1% to 10% of the value."""
+    return float(10 ** np.floor(np.log10(max(abs(value), 1)) - 1))
+
+
+class Gesture:
+    cursor = Qt.CursorShape.ArrowCursor
+
+    def __init__(self, canvas: "Canvas") -> None:
+        self.canvas, self.adding = canvas, False
+
+    def press(self, adding: bool) -> None:
+        self.adding = adding
+
+    def click(self) -> None:
+        """The button came up where it went down."""
+
+    def move(self, point: Point) -> None:
+        pass
+
+    def finish(self, point: Point) -> None:
+        pass
+
+    def cancel(self) -> None:
+        pass
+
+    def marks(self) -> list[Mark]:
+        return []
+
+    def hints(self) -> list[Mark]:
+        """What to show while the pointer hovers where this would start."""
+        return []
+
+
+class Band(Gesture):
+    def __init__(self, canvas: "Canvas", point: Point) -> None:
+        super().__init__(canvas)
+        self.corners = np.array([point, point])
+
+    def click(self) -> None:
+        if not self.adding:
+            self.canvas.select([])
+
+    def move(self, point: Point) -> None:
+        self.corners[1] = point
+
+    def finish(self, point: Point) -> None:
+        canvas, caught = self.canvas, self._caught()
+        missed = {node.part for node in canvas.plan.nodes if node not in caught}
+        # A collapsed layer is caught whole if all that shows of it is.
+        ids = [ids_of(canvas, node if node.part in missed else node.part) for node in caught]
+        canvas.select(np.concatenate([canvas.scene.selected[: None if self.adding else 0], *ids]))
+
+    def marks(self) -> list[Mark]:
+        lit, shape = self.canvas.theme.lit, outline(*self.corners.ravel())
+        return [
+            Polygons(shape[None], lit + "18"),
+            Curve(shape, lit, 1),
+            *(halo(n, lit) for n in self._caught()),
+        ]
+
+    def _caught(self) -> list[Node]:
+        low, high = self.corners.min(axis=0) - HALF, self.corners.max(axis=0) + HALF
+        return [node for node in self.canvas.plan.nodes if ((low <= node.at) & (node.at <= high)).all()]
+
+
+class Moving(Gesture):
+    cursor = Qt.CursorShape.OpenHandCursor
+
+    def __init__(self, canvas: "Canvas", point: Point, owner: Node | Part) -> None:
+        super().__init__(canvas)
+        self.start, self.owner, self._fresh = point, owner, False
+        self._others = np.array([part.at for part in canvas.plan.parts])
+
+    def press(self, adding: bool) -> None:
+        super().press(adding)
+        ids, before = ids_of(self.canvas, self.owner), self.canvas.scene.selected
+        self._fresh = not np.isin(ids, before).all()
+        if self._fresh:
+            self.canvas.select(np.append(before, ids) if adding else ids)
+
+    def click(self) -> None:
+        ids = ids_of(self.canvas, self.owner)
+        if not self._fresh:
+            self.canvas.select(np.setdiff1d(self.canvas.scene.selected, ids) if self.adding else ids)
+
+    def move(self, point: Point) -> None:
+        at = np.array((self.owner.part if isinstance(self.owner, Node) else self.owner).at)
+        wanted = at + np.subtract(point, self.start)
+        nearest = self._others[abs(self._others - wanted).argmin(axis=0), [0, 1]]
+        dx, dy = (np.where(abs(nearest - wanted) < ALIGN, nearest, wanted.round()) - at).tolist()
+        scene = self.canvas.scene
+        self.canvas.show_draft(moved(scene, scene.selected, dx, dy) if dx or dy else None)
+
+    def finish(self, point: Point) -> None:
+        draft, self.canvas.draft = self.canvas.draft, None
+        if draft:
+            self.canvas.apply(lambda _: draft)
+
+    def cancel(self) -> None:
+        self.canvas.show_draft(None)
+
+    def hints(self) -> list[Mark]:
+        return [halo(self.owner, self.canvas.theme.accent + "90")]
+
+
+class Seeking(Gesture):
+    """A click on a collapsed layer's ellipsis asks which member to show."""
+
+    cursor = Qt.CursorShape.PointingHandCursor
+
+    def __init__(self, canvas: "Canvas", part: Part) -> None:
+        super().__init__(canvas)
+        self.part = part
+
+    def click(self) -> None:
+        canvas, size = self.canvas, self.part.size
+
+        def show(number: float) -> None:
+            if not 1 <= number <= size or number % 1:
+                raise InputError(f"Give a whole number from 1 to {size:,}.")
+            canvas.select(members(canvas.scene, self.part)[int(number) - 1 :][:1])
+
+        canvas.box.ask("Go to neuron number", 1, row_at(self.part, min(WINDOW, size - 1)), show)
+
+
+class Scrubbing(Gesture):
+    """Right or up raises a wire's weight."""
+
+    cursor = Qt.CursorShape.SizeHorCursor
+
+    def __init__(self, canvas: "Canvas", point: Point, wire: Wire) -> None:
+        super().__init__(canvas)
+        self.start, self.wire, self._before = point, wire, canvas.scene.model
+
+    def press(self, adding: bool) -> None:
+        before = set(self.canvas.scene.view.selected_links)
+        if adding:
+            self.canvas.select([], sorted(before ^ set(self.wire.pairs)))
+        else:
+            self.canvas.select([], self.wire.pairs)
+
+    def move(self, point: Point) -> None:
+        canvas, wire, step = self.canvas, self.wire, step_for(self.wire.weight) / 10
+        dx, dy = np.subtract(point, self.start) * canvas.zoom
+        value = float(f"{round(wire.weight / step + 2 * (dx - dy)) * step:.6g}")
+        if canvas.apply(lambda scene: wiring.with_strength(scene, wire.pairs, value), live=True):
+            canvas.say(f"{meaning(wire)} {short(value, 6)}", point)
+
+    def finish(self, point: Point) -> None:
+        self.canvas.workspace.settle()
+
+    def cancel(self) -> None:
+        self.canvas.workspace.settle()
+        if self.canvas.scene.model != self._before:
+            self.canvas.workspace.undo()
+
+    def hints(self) -> list[Mark]:
+        plan = self.canvas.plan
+        return [Curve(plan.paths[plan.wires.index(self.wire)], self.canvas.theme.accent + "50", 7)]
+
+
+def meaning(wire: Wire) -> str:
+    block = wire.end.part.block
+    return "Height" if wire.start.part.block else "Steepness" if block and block.kind != "hinge" else "Weight"

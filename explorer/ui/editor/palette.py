@@ -1,0 +1,207 @@
+"""What can be dragged onto the canvas, and the box for a dense network."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QIcon, QKeyEvent, QMouseEvent, QPainter, QPixmap, QResizeEvent, QTransform
+from PySide6.QtWidgets import QHBoxLayout, QSpinBox, QToolButton, QWidget
+
+from explorer.document import building
+from explorer.document.arrangement import Point, members, row_at, rows
+from explorer.document.building import Item
+from explorer.document.document import Scene
+from explorer.document.model import Part
+from explorer.figures.layout import HALF, Wire
+from explorer.figures.marks import Curve, Mark, Points, Polygons
+from explorer.figures.themes import Theme
+from explorer.figures.thumbnails import strokes
+from explorer.ui.controls import named, text_box
+from explorer.ui.editor.canvas import Canvas
+from explorer.ui.editor.gestures import Gesture, halo, outline
+from explorer.ui.painting import font, paint
+
+ITEMS: dict[Item, str] = {
+    "input": "Input",
+    "neuron": "Neuron",
+    "output": "Output",
+    "layer": "Layer",
+    "step": "Step",
+    "tower": "1-D tower",
+    "tower2": "2-D tower",
+    "hinge": "ReLU hinge",
+}
+_LINES: dict[Item, list[tuple[float, float]]] = {
+    "input": [(10, 11), (20, 11), (17, 8), (20, 11), (17, 14)],
+    "output": [(1, 11), (10, 11), (7, 8), (10, 11), (7, 14)],
+    "step": [(2, 17), (9, 17), (13, 5), (20, 5)],
+    "tower": [(2, 17), (7, 17), (7, 5), (15, 5), (15, 17), (20, 17)],
+    "hinge": [(2, 17), (10, 17), (20, 5)],
+}
+_DOTS: dict[Item, tuple[list[tuple[float, float]], float]] = {
+    "input": ([(6, 11)], 7),
+    "neuron": ([(11, 11)], 13),
+    "output": ([(16, 11)], 7),
+    "layer": ([(11, 4), (11, 11), (11, 18)], 4),
+}
+
+
+class Placing(Gesture):
+    """A neuron dropped on a layer joins it, and a neuron or layer dropped on wires takes their place."""
+
+    def __init__(self, canvas: Canvas, item: Item, count: int) -> None:
+        super().__init__(canvas)
+        self.item, self.count = item, count
+        self.at: Point | None = None
+        self.layer: Part | None = None
+        self.wire: Wire | None = None
+
+    def move(self, point: Point) -> None:
+        canvas, plan = self.canvas, self.canvas.plan
+        self.at = point if canvas.rect().contains(canvas.pixel(point).toPoint()) else None
+        self.layer = self.wire = None
+        if self.at and self.item != "layer" and (layer := plan.layer_at(point)):
+            role = next(node.group.role for node in plan.nodes if node.part == layer)
+            self.layer = layer if building.PLAIN.get(self.item) == role else None
+        if self.at and not self.layer and self.item in ("neuron", "layer"):
+            self.wire = plan.wire_at(point, 10 if self.item == "neuron" else 3 * HALF)
+        canvas.say("Add to this layer" if self.layer else "Wire in between" if self.wire else "", point)
+
+    def finish(self, point: Point) -> None:
+        if self.at:
+            self.canvas.apply(partial(self._placed, (float(round(point[0])), float(round(point[1])))))
+            self.canvas.setFocus()
+
+    def marks(self) -> list[Mark]:
+        accent, plan = self.canvas.theme.accent, self.canvas.plan
+        if not self.at or self.layer:
+            return [halo(self.layer, accent)] if self.layer else []
+        ghost = Part(((0, self.count),), self.at)
+        squares = np.array([outline(-HALF, -HALF, HALF, HALF) + row_at(ghost, k) for k in range(rows(ghost))])
+        cut = plan.paths[np.array([self._replaces(wire) for wire in plan.wires], bool)]
+        return [
+            Curve(strokes(cut), accent + "60", 5),
+            Polygons(squares, accent + "30"),
+            Curve(strokes(squares), accent, 1.5),
+        ]
+
+    def _replaces(self, other: Wire) -> bool:
+        if self.wire and self.item == "layer":
+            return (other.start.part, other.end.part) == (self.wire.start.part, self.wire.end.part)
+        return self.wire is not None and other.pairs == self.wire.pairs
+
+    def _placed(self, at: Point, scene: Scene) -> Scene:
+        if self.layer:
+            return building.grown(scene, self.layer)
+        if self.wire:
+            ends = (self.wire.start, self.wire.end)
+            sources, targets = (members(scene, n.part) if self.item == "layer" else n.ids for n in ends)
+            return building.inserted(scene, sources, targets, at, self.count)
+        return building.added(scene, self.item, at, self.count)
+
+
+class _Source(QToolButton):
+    def __init__(self, item: Item, palette: "Palette") -> None:
+        super().__init__()
+        self.item, self._palette, self._canvas = item, palette, palette.canvas
+        self._dragged = False
+        named(self, f"Add {ITEMS[item]}", f"{ITEMS[item]}: drag it onto the canvas, or click")
+        self.setText(ITEMS[item])
+        self.setFont(font(11))
+        self.setIconSize(QSize(20, 20))
+        self.setMinimumWidth(24)
+        self.clicked.connect(lambda: palette.add(item))
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if not self._dragged and self.isDown() and not self.rect().contains(event.position().toPoint()):
+            self._dragged = True
+            self.setDown(False)
+            self._canvas.setFocus()
+            self._canvas.begin(Placing(self._canvas, self.item, self._palette.count_of(self.item)))
+        if self._dragged and self._canvas.gesture:
+            self._canvas.gesture.move(self._point(event))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        if self._dragged:
+            self._dragged = False
+            self._canvas.finish(self._point(event))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.click()
+        else:
+            super().keyPressEvent(event)
+
+    def _point(self, event: QMouseEvent) -> Point:
+        return self._canvas.point(self._canvas.mapFromGlobal(event.globalPosition()))
+
+
+class Palette(QWidget):
+    def __init__(self, canvas: Canvas) -> None:
+        super().__init__()
+        self.canvas = canvas
+        self._theme: Theme | None = None
+        self._sources = [_Source(item, self) for item in ITEMS]
+        self.count = named(QSpinBox(), "Layer size", "How many neurons a new layer has")
+        self.count.setRange(1, 100_000)
+        self.count.setValue(4)
+        self.count.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
+        self.count.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.count.setFixedWidth(36)
+        self.sizes = text_box("Dense network", "Layer sizes. Enter replaces the network with a dense one.")
+        self.sizes.setPlaceholderText("2-8-8-1")
+        self.sizes.setMinimumWidth(72)
+        self.sizes.setMaximumWidth(130)
+        self.sizes.returnPressed.connect(self._make_dense)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(4, 0, 6, 3)
+        row.setSpacing(0)
+        for widget in (*self._sources[:4], self.count, *self._sources[4:]):
+            row.addWidget(widget)
+        row.addStretch()
+        row.addWidget(self.sizes, 1)
+        canvas.workspace.changed.connect(self._follow_theme)
+
+    def count_of(self, item: Item) -> int:
+        return self.count.value() if item == "layer" else 1
+
+    def add(self, item: Item) -> None:
+        self.canvas.apply(lambda scene: building.added(scene, item, count=self.count_of(item)))
+        self.canvas.reveal()
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(320, super().minimumSizeHint().height())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        style = Qt.ToolButtonStyle
+        for source in self._sources:
+            roomy = self.width() >= 540
+            source.setToolButtonStyle(style.ToolButtonTextUnderIcon if roomy else style.ToolButtonIconOnly)
+
+    def _make_dense(self) -> None:
+        if self.canvas.apply(lambda scene: building.with_dense(scene, self.sizes.text())):
+            self.sizes.setModified(False)
+            self.canvas.fit()
+
+    def _follow_theme(self) -> None:
+        if self._theme is not (theme := self.canvas.workspace.theme):
+            self._theme = theme
+            for source in self._sources:
+                source.setIcon(_icon(source.item, theme))
+
+
+def _icon(item: Item, theme: Theme) -> QIcon:
+    tint = theme.ink if item in building.PLAIN else theme.accent
+    marks: list[Mark] = []
+    if item in _LINES:
+        marks.append(Curve(np.array(_LINES[item], float), tint, 1.7))
+    if item in _DOTS:
+        marks.append(Points(np.array(_DOTS[item][0], float), tint, _DOTS[item][1], "ring"))
+    if item == "tower2":
+        marks += [Curve(outline(3, 3, 19, 19), tint, 1.5), Polygons(outline(8, 8, 14, 14)[None], tint)]
+    picture = QPixmap(44, 44)
+    picture.fill(Qt.GlobalColor.transparent)
+    with QPainter(picture) as painter:
+        paint(painter, marks, QTransform.fromScale(2, 2), 2)
+    return QIcon(picture)
