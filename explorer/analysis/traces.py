@@ -24,7 +24,8 @@ class Trace:
 
 def trace(x: Floats, y: Floats, edges: Floats, noise: float = 0, crowded: bool = False) -> Trace:
     """Draw y(x) in the pixel columns between `edges`. Differences below `noise` are rounding."""
-    pixel = max(_height(y) / _ROWS, noise, 1e-300)
+    # A large constant has no height, and must not overflow when measured in pixels.
+    pixel = max(_height(y) / _ROWS, noise, 1e-100 * np.abs(y[np.isfinite(y)]).max(initial=1e-200))
     wiggly = _wiggly(x, y, edges, pixel / 100)
     if crowded or wiggly.any():
         return _band(x, y, edges, wiggly)
