@@ -71,7 +71,10 @@ def system(scene: Scene, form: Form) -> System:
     if not count:
         return System((), "There are no equations yet. Add neurons in the Network panel.")
     if count <= MOST_WRITTEN:
-        equations, note = list(_written(scene, np.concatenate([g.neurons for g in groups]), form)), ""
+        ids, links = np.concatenate([group.neurons for group in groups]), graph(network).links
+        # By name, unless an equation would then use a later one.
+        ids = np.sort(ids) if (links["source"] < links["target"]).all() else ids
+        equations, note = list(_written(scene, ids, form)), ""
     else:
         cut = f" {len(groups) - MOST_LAYERS:,} middle layers are left out." * (len(groups) > MOST_LAYERS)
         groups = groups[: MOST_LAYERS - 1] + groups[MOST_LAYERS - 1 :][-1:]

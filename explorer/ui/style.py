@@ -33,7 +33,7 @@ QToolButton::menu-indicator {{ width: 0; }}
 QToolButton#choice {{ border-color: {t.rule}; background: {t.paper}; padding: 4px 8px; }}
 QToolButton#choice:focus {{ border-color: {t.ink}; }}
 QToolButton#choice:checked {{ background: {t.accent}; color: {t.paper}; }}
-QTableView {{ border: 1px solid {t.rule}; gridline-color: {t.rule}; }}
+QTableView {{ border: 1px solid {t.rule}; gridline-color: {t.rule}; selection-background-color: {t.lit}; }}
 QHeaderView::section, QTableCornerButton::section {{ background: {t.panel}; border: none; padding: 2px 8px; }}
 QTableView QLineEdit {{ border-radius: 0; padding: 0; }}
 QCheckBox::indicator {{ width: 13px; height: 13px; border: 1px solid {t.muted}; border-radius: 4px; }}

@@ -161,3 +161,9 @@ def test_the_equations_follow_edits_and_are_copied(window):
     settle(window)
     click(window, "Copy as LaTeX: Equations")
     assert r"h_{1} &= \sigma(w_{x,h_{1}}\,x + b_{h_{1}})" in QGuiApplication.clipboard().text()
+
+
+def test_a_huge_bias_is_plotted(window):
+    show(window, Network.from_layers(RECTANGLE), selected=runs([1]))
+    enter(window, "Bias of h₁ value", "-1e200")
+    assert window.flat.result.request.scene.network is window.workspace.scene.network

@@ -1,6 +1,6 @@
 """The numbers of the selection, or of a whole small network."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from explorer.document import tuning
@@ -13,6 +13,8 @@ from explorer.ui.inspector.knobs import KnobSlider
 from explorer.ui.inspector.table import WeightTable
 from explorer.ui.workspace import Workspace
 
+PATIENCE = 50
+"""Milliseconds between readings during a drag, which leaves the worker to the plots."""
 _SPELLED = {"identity": "Linear", "relu": "ReLU", "leaky_relu": "Leaky ReLU"}
 
 
@@ -48,12 +50,15 @@ class Inspector(QWidget):
         column.addWidget(self._tabulate)
         column.addLayout(self._rows)
         column.addWidget(self._open)
+        self._pause = QTimer(self, singleShot=True, interval=PATIENCE)
+        self._pause.timeout.connect(self._follow)
         self.hide()
         workspace.changed.connect(self._follow)
 
     def _follow(self) -> None:
-        scene = self._workspace.scene
-        if self._asked != (state := _state(scene)):
+        scene, resting = self._workspace.scene, self._workspace.live and self._pause.isActive()
+        if not resting and self._asked != (state := _state(scene)):
+            self._pause.start()
             self._asked = state
             self._workspace.worker.submit(self._show, self._read(scene))
 

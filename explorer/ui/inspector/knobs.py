@@ -65,13 +65,14 @@ class KnobSlider(NumberSlider):
                 low, high = min(low, max(value / 10, 1 / FARTHEST)), max(high, value * 10)
         elif self.knob.usual:
             low, high = self.knob.usual
-            low, high = min(low, 2 * value - low), max(high, 2 * value - high)
+            margin = max(high - low, low - value, value - high) / 2
+            low, high = value - margin if value <= low else low, value + margin if value >= high else high
         else:
             high = _reach(abs(value))
             low = -high
         # A handle that jumped after every small change could not be used.
-        inside = p.low < value < p.high and p.high - p.low <= 10 * (high - low)
-        if fresh or not (inside or value == 0):
+        fits = p.low < value < p.high and (value == 0 or p.high - p.low <= 10 * (high - low))
+        if fresh or not fits:
             self.parameter = replace(p, low=low, high=high, log=self.knob.log)
             self.slider.setToolTip(f"From {short(low, 6)} to {short(high, 6)}")
         self._place_handle()
