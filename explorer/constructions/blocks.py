@@ -58,9 +58,9 @@ class Block(Struct, frozen=True):
         """A quarter as wide as the domain, and beside the `earlier` ones."""
         sides = (domain + domain)[: 1 + (kind == "tower2")]
         share = (0.5, 0.2, 0.8, 0.35, 0.65)[earlier % 5]
-        position = tuple(low + share * (high - low) for low, high in sides)
+        position = tuple(float(f"{low + share * (high - low):.12g}") for low, high in sides)
         width = tuple((high - low) / 4 for low, high in sides)
-        return cls(kind, position, width, steepness=50 / min(width))
+        return cls(kind, position, width, steepness=float(f"{50 / min(width):.2g}"))
 
     @property
     def wiring(self) -> Wiring:

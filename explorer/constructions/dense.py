@@ -45,9 +45,11 @@ def scattered(intervals: Domain | Floats, random: np.random.Generator) -> Floats
 def seeded(samples: Floats, units: int, spread: float, random: np.random.Generator) -> tuple[Floats, Floats]:
     """Weights and biases of units that are fed these values. Each unit's sum is zero at one of them."""
     weights = random.normal(size=(samples.shape[1], units)) / samples.std(axis=0)[:, None]
-    sums = samples @ weights
-    gain = spread / sums.std(axis=0)
-    return weights * gain, -gain * sums[np.arange(units) % len(samples), np.arange(units)]
+    weights *= spread * random.uniform(0.6, 1.4, units) / (samples @ weights).std(axis=0)
+    # Few digits, so that the diagram and the equations can show them all.
+    scale = 10.0 ** (2 - np.floor(np.log10(abs(weights))))
+    weights = np.round(weights * scale) / scale
+    return weights, -(samples @ weights)[np.arange(units) % len(samples), np.arange(units)].round(2)
 
 
 def dense(sizes: list[int], domain: Domain, seed: int = 0) -> Network:

@@ -16,7 +16,7 @@ from explorer.network.network import Network
 
 Point: TypeAlias = tuple[float, float]
 ROW = 60
-COLUMN = 150
+COLUMN = 180
 HEADING = 24
 """The room between two parts of a column."""
 MOST_SHOWN = 10
@@ -80,7 +80,7 @@ def free_place(parts: Sequence[Part], new: Part) -> Part:
     x, y = new.at
     for other in sorted(parts, key=lambda part: part.at[1]):
         reach = ROW * (rows(new) + rows(other)) / 2 + HEADING
-        if abs(other.at[0] - x) < ROW and abs(other.at[1] - y) < reach:
+        if abs(other.at[0] - x) < 0.8 * ROW and abs(other.at[1] - y) < reach:
             y = other.at[1] + reach
     return replace(new, at=(x, y))
 
@@ -134,8 +134,9 @@ def _completed(network: Network, given: tuple[Part, ...], recipe: bool) -> tuple
 
 
 def _pitch(network: Network) -> float:
-    """The diagram of a large network shows no weights, and needs no room for them."""
-    return COLUMN * (0.74 if any(group.size > MOST_SHOWN for group in network.groups) else 1.0)
+    """Large, sparse layers show few links and no weights, and need little room between them."""
+    links = (link for group in network.groups if group.size > MOST_SHOWN for link in group.links)
+    return COLUMN * (1.0 if all(isinstance(link.weights, np.ndarray) for link in links) else 0.6)
 
 
 def _columns(network: Network) -> list[Ints]:

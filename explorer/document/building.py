@@ -28,7 +28,7 @@ def selecting(scene: Scene, ids: Ints) -> Scene:
 
 
 def added(scene: Scene, item: Item, at: Point | None = None, count: int = 1) -> Scene:
-    """Without a place, it takes a free one. A block wires itself to the first inputs and output."""
+    """It takes a free place, near `at` if it can. A block wires itself to the first inputs and output."""
     parts, block = parts_of(scene), None
     match item:
         case "input" | "neuron" | "layer" | "output":
@@ -39,7 +39,7 @@ def added(scene: Scene, item: Item, at: Point | None = None, count: int = 1) -> 
             block = Block.sized(item, scene.domain, sum(part.block is not None for part in parts))
             network, ids = block.add_to(scene.network)
     part = Part(runs(ids), at or (_column_for(scene, PLAIN.get(item, "hidden")), 0.0), block)
-    scene = scene.with_network(network, (*parts, part if at else free_place(parts, part)))
+    scene = scene.with_network(network, (*parts, free_place(parts, part)))
     return selecting(plugged_in(scene, block, ids) if block else scene, ids)
 
 
@@ -96,4 +96,4 @@ def _column_for(scene: Scene, role: Role) -> float:
     """That of the latest part with this role, if there is one."""
     alike = graph(scene.network).with_role(role)
     xs = [part.at[0] for part in parts_of(scene) if part.neurons[0][0] in alike]
-    return xs[-1] if xs else 1.25 * COLUMN * ROLES.index(role)
+    return xs[-1] if xs else float(COLUMN * ROLES.index(role))

@@ -48,8 +48,8 @@ def with_strength(scene: Scene, pairs: Pairs, value: float) -> Scene:
     """Sets what a line of the diagram stands for: a weight, or a block's height or steepness."""
     source, target = np.array(pairs[0])[:, None]
     for ids, number in ((source, "height"), (target, "steepness")):
-        (part,) = touched(scene, ids)
-        if part.block and (number == "height" or part.block.kind != "hinge"):
+        part = next(iter(touched(scene, ids)), None)
+        if part and part.block and (number == "height" or part.block.kind != "hinge"):
             block = replace(part.block, **{number: value})
             return tuning.with_block(with_parts(scene, parts_of(scene)), parts_of(scene).index(part), block)
     return tuning.with_weights(scene, source, target, value)

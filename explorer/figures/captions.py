@@ -69,8 +69,10 @@ def weight_labels(scene: Scene, layout: Layout, theme: Theme) -> Iterator[Text]:
         boxes = np.array(taken)
         covers = ((places + reach > boxes[:, :2]) & (places - reach < boxes[:, 2:])).all(axis=-1).any(axis=1)
         crossings = (abs(np.delete(layout.paths, index, 0).reshape(-1, 2) - places) < reach).all(-1).sum(1)
-        off_middle = abs(np.linspace(-0.9, 0.9, len(places)))
-        best = int(np.argmin(1e6 * covers + crossings + off_middle))
+        # There is most room towards the end at which fewer wires meet.
+        crowding = sum((other.start is wire.start) - (other.end is wire.end) for other in layout.wires)
+        astray = abs(np.linspace(-2, 2, len(places)) - np.sign(crowding))
+        best = int(np.argmin(1e6 * covers + crossings + astray))
         if wire in chosen or not covers[best]:
             at = places[best, 0]
             taken.append((*(at - reach), *(at + reach)))

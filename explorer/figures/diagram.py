@@ -22,7 +22,7 @@ def lit_neurons(subject: Subject) -> list[int]:
 
 def diagram(subject: Subject, layout: Layout) -> Drawing:
     if not layout.nodes:
-        return Drawing((), (-80, 2.5 * COLUMN + 80), (-170, 170))
+        return Drawing((), (-100, 2 * COLUMN + 100), (-170, 170))
     scene, theme, lit = subject.scene, subject.theme, lit_neurons(subject)
     values = probed(scene, layout)
     marks = (

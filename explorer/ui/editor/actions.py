@@ -30,8 +30,8 @@ class Actions:
             return neurons() or bool(canvas.scene.view.selected_links)
 
         add, activation = QMenu("Add", canvas), QMenu("Acti&vation", canvas)
-        for key, (item, title) in enumerate(ITEMS.items(), 1):
-            add.addAction(make(Command(title, str(key), partial(palette.add, item))))
+        for digit, (item, title) in enumerate(ITEMS.items(), 1):
+            add.addAction(make(Command(title, str(digit), partial(palette.add, item))))
         for name in NAMES:
             activation.addAction(spoken(name), partial(do.activate, name))
         canvas.workspace.changed.connect(lambda: activation.menuAction().setEnabled(neurons()))

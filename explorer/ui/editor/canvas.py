@@ -1,6 +1,7 @@
 """The editor's canvas: it shows the diagram, hands the mouse to gestures, and paints their feedback."""
 
 from collections.abc import Callable, Iterator
+from typing import Literal
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
@@ -54,7 +55,10 @@ class Canvas(DrawingView):
         self._note: tuple[str, QPointF, bool] | None = None
         self._fading = QTimer(self, singleShot=True, interval=NOTE)
         self._fading.timeout.connect(self.say)
-        self._new = self._revealing = False
+        self._new = False
+        self._revealing: Literal["fit", "pan"] | None = None
+        self._model = workspace.scene.model
+        workspace.changed.connect(self._follow)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMouseTracking(True)
 
@@ -73,15 +77,19 @@ class Canvas(DrawingView):
         self.plan, self._new, self._hover = plan, True, None
         self.show_figure(drawing, self.workspace.theme)
         if self._revealing and scene == self.scene:
-            self._revealing = False
-            room = QRectF(self.rect()).adjusted(*(HALF * self.zoom * np.array([1, 1, -1, -1])))
-            if not all(room.contains(self.pixel(node.at)) for node in plan.nodes_of(scene.selected)):
+            (how, self._revealing), margin = (self._revealing, None), 1.5 * HALF * self.zoom
+            places = [self.pixel(node.at).toTuple() for node in plan.nodes_of(scene.selected)]
+            pixels = np.array(places, float).reshape(-1, 2)
+            strays = pixels.clip(margin, (self.width() - margin, self.height() - margin)) - pixels
+            if strays.any() and how == "pan":
+                self.pan_by(QPointF(*strays[abs(strays).argmax(axis=0), [0, 1]]))
+            elif strays.any():
                 self.fit()
                 self.hold()
 
-    def reveal(self) -> None:
-        """Fits the next diagram if its selection is out of sight."""
-        self._revealing = True
+    def reveal(self, how: Literal["fit", "pan"] = "fit") -> None:
+        """Brings the next diagram's selection into sight, if it is not."""
+        self._revealing = how
 
     def apply(self, edit: Callable[[Scene], Scene], live: bool = False) -> bool:
         """Makes an edit, or says why not."""
@@ -92,6 +100,7 @@ class Canvas(DrawingView):
             return False
         self.hold()
         self.say()
+        self._model = scene.model
         self.workspace.edit(scene, self, live)
         return True
 
@@ -118,7 +127,7 @@ class Canvas(DrawingView):
     def begin(self, gesture: Gesture) -> None:
         self.cancel()
         self.hold()
-        self.gesture = gesture
+        self.gesture, self._pressed = gesture, None
 
     def cancel(self) -> None:
         gesture, self.gesture = self.gesture, None
@@ -134,6 +143,7 @@ class Canvas(DrawingView):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.cancel()
+        self._revealing = None
         buttons, keys = Qt.MouseButton, Qt.KeyboardModifier
         if event.button() == buttons.MiddleButton or event.modifiers() & keys.ControlModifier:
             self.setCursor(Qt.CursorShape.ClosedHandCursor)
@@ -207,6 +217,12 @@ class Canvas(DrawingView):
     @property
     def note(self) -> str:
         return self._note[0] if self._note else ""
+
+    def _follow(self) -> None:
+        """An undo, say, may take away what a gesture holds."""
+        if self._model != self.scene.model:
+            self._model, self.gesture, self.draft = self.scene.model, None, None
+            self.say()
 
     def _under(self, point: Point) -> Gesture:
         plan, reach = self.plan, min(7 / min(self.zoom, 1), 12)

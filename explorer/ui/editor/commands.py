@@ -35,7 +35,9 @@ class Commands:
         return next((node for node in nodes if self._cursor in node.ids), nodes[0] if nodes else None)
 
     def on_selection(self, edit: Callable[[Scene, Ints], Scene]) -> None:
-        if self.canvas.apply(lambda scene: edit(scene, scene.selected) if len(scene.selected) else scene):
+        before = self.canvas.scene.view.selected
+        self.canvas.apply(lambda scene: edit(scene, scene.selected) if len(scene.selected) else scene)
+        if self.canvas.scene.view.selected != before:
             self.canvas.reveal()
 
     def delete(self) -> None:
@@ -71,6 +73,7 @@ class Commands:
 
     def shift(self, dx: int, dy: int) -> None:
         self.on_selection(partial(arrangement.moved, dx=STRIDE * dx, dy=STRIDE * dy))
+        self.canvas.reveal("pan")
 
     def pan(self, dx: int, dy: int) -> None:
         self.canvas.pan_by(QPointF(dx, dy) * -4 * STRIDE)
@@ -93,14 +96,18 @@ class Commands:
             if target := self._beside((gesture.target or gesture.port.owner).at, dx, dy):
                 gesture.aim(target, target.at)
             return
-        if node and dy and not node.part.block and 0 <= node.rank + dy < node.part.size:
-            ids = members(canvas.scene, node.part)[node.rank + dy :][:1]
+        # By the document, since the diagram may not show this member yet.
+        here = node.ids[0] if node and self._cursor not in canvas.scene.selected else self._cursor
+        layers = [part for part in touched(canvas.scene, np.array([here])) if not part.block]
+        own = members(canvas.scene, layers[0]) if layers and dy and canvas.scene.view.selected else []
+        if 0 <= (rank := int(np.searchsorted(own, here)) + dy) < len(own):
+            ids = np.asarray(own)[rank : rank + 1]
         elif target := self._beside(node.at, dx, dy) if node else next(iter(canvas.plan.nodes), None):
             ids = target.ids
         else:
             return
         self._cursor = int(ids[0])
-        canvas.reveal()
+        canvas.reveal("pan")
         canvas.select(np.append(canvas.scene.selected, ids) if adding else ids)
 
     def tour(self, way: int) -> None:

@@ -70,7 +70,7 @@ class Placing(Gesture):
     def finish(self, point: Point) -> None:
         if self.at:
             self.canvas.apply(partial(self._placed, (float(round(point[0])), float(round(point[1])))))
-            self.canvas.setFocus()
+            _advise(self.canvas, self.item)
 
     def marks(self) -> list[Mark]:
         accent, plan = self.canvas.theme.accent, self.canvas.plan
@@ -123,6 +123,7 @@ class _Source(QToolButton):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)
+        self._canvas.setFocus()
         if self._dragged:
             self._dragged = False
             self._canvas.finish(self._point(event))
@@ -169,6 +170,7 @@ class Palette(QWidget):
     def add(self, item: Item) -> None:
         self.canvas.apply(lambda scene: building.added(scene, item, count=self.count_of(item)))
         self.canvas.reveal()
+        _advise(self.canvas, item)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(320, super().minimumSizeHint().height())
@@ -189,6 +191,11 @@ class Palette(QWidget):
             self._theme = theme
             for source in self._sources:
                 source.setIcon(_icon(source.item, theme))
+
+
+def _advise(canvas: Canvas, item: Item) -> None:
+    if item == "tower2" and not canvas.note and canvas.scene.network.inputs < 2:
+        canvas.say("A 2-D tower stays flat until an input feeds each of its two ports.")
 
 
 def _icon(item: Item, theme: Theme) -> QIcon:

@@ -81,16 +81,15 @@ class Wiring(Gesture):
     def marks(self) -> list[Mark]:
         canvas, port = self.canvas, self.port
         tint = canvas.theme.alert if self._reason else canvas.theme.accent
-        nodes = canvas.plan.nodes_of(self._with_selection(port.owner))
+        nodes = canvas.plan.nodes_of(
+            self._ends(self.target)[not port.leaving] if self.target else self._with_selection(port.owner)
+        )
         near = np.array([n.exit if port.leaving else (n.at[0] - HALF, n.at[1]) for n in nodes]).reshape(-1, 2)
         near = near if len(near) > 1 else np.array([port.at])
         ends = near, np.broadcast_to(self.end, near.shape)
         curves = [Curve(path, tint, 2, True) for path in splines(*ends[:: 1 if port.leaving else -1])]
-        return [
-            *curves,
-            Points(np.array([self.end]), tint, 8),
-            *([halo(self.target, tint)] if self.target else []),
-        ]
+        far = canvas.plan.nodes_of(self._ends(self.target)[port.leaving]) if self.target else []
+        return [*curves, Points(np.array([self.end]), tint, 8), *(halo(node, tint) for node in far)]
 
     def hints(self) -> list[Mark]:
         return [Points(np.array([self.port.at]), self.canvas.theme.accent, 11)]

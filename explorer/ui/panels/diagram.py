@@ -23,7 +23,7 @@ class DiagramPanel(ResultPanel):
         self.tools = Palette(self.view)
         self.commands = Actions(self.tools)
         self._source: tuple[int, object] = (-1, None)
-        """The opening and the recipe of the diagram on show."""
+        """The opening, and the latest recipe shown."""
         body = QWidget()
         column = QVBoxLayout(body)
         column.setContentsMargins(0, 0, 0, 0)
@@ -47,7 +47,7 @@ class DiagramPanel(ResultPanel):
         scene = result.request.scene
         if self._is_another(scene.model.recipe):
             self.view.fit()
-        self._source = (self.workspace.openings, scene.model.recipe)
+        self._source = (self.workspace.openings, scene.model.recipe or self._source[1])
         self.view.show_diagram(result.value, result.detail, scene)
 
     def _draw(self, request: Request) -> Results:
