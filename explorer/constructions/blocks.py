@@ -66,15 +66,17 @@ class Block(Struct, frozen=True):
     def wiring(self) -> Wiring:
         w, h = self.steepness, self.height
         walls = [s + side * d / 2 for s, d in zip(self.position, self.width, strict=True) for side in (-1, 1)]
+        # Rounded, or 200 × 0.075 would show as 15.000000000000002.
+        biases = [float(f"{-w * s:.14g}") for s in walls]
         match self.kind:
             case "step":
                 return Wiring([-w * self.position[0]], [[0]], w, {0: h})
             case "hinge":
                 return Wiring([-self.position[0]], [[0]], 1.0, {0: h})
             case "tower":
-                return Wiring([-w * s for s in walls], [[0, 1]], w, {0: h, 1: -h})
+                return Wiring(biases, [[0, 1]], w, {0: h, 1: -h})
             case "tower2":
-                return Wiring([*(-w * s for s in walls), -1.5 * TEXTBOOK_GAIN], [[0, 1], [2, 3]], w, {4: h})
+                return Wiring([*biases, -1.5 * TEXTBOOK_GAIN], [[0, 1], [2, 3]], w, {4: h})
 
     def add_to(self, network: Network) -> tuple[Network, Ints]:
         """Adds its neurons, linked to nothing else yet."""

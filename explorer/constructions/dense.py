@@ -36,9 +36,9 @@ def parse_sizes(text: str) -> list[int]:
     return sizes
 
 
-def scattered(intervals: Domain | Floats, random: np.random.Generator) -> Floats:
-    """Shape (SAMPLES, intervals)."""
-    low, high = np.transpose(intervals)
+def scattered(domain: Domain, random: np.random.Generator) -> Floats:
+    """Points of the domain: shape (SAMPLES, inputs)."""
+    low, high = np.transpose(domain)
     return random.uniform(low, high, (SAMPLES, len(low)))
 
 

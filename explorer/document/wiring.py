@@ -23,7 +23,7 @@ Pairs: TypeAlias = Sequence[tuple[int, int]]
 def refusal(scene: Scene, sources: Ints, targets: Ints, port: int | None = None) -> str:
     """Why `wired` would refuse; empty if it would not."""
     try:
-        _new_links(scene, sources, targets, port)
+        _checked(scene, sources, targets, port)
     except InputError as error:
         return str(error)
     return ""
@@ -34,9 +34,17 @@ def wired(scene: Scene, sources: Ints, targets: Ints, port: int | None = None) -
 
     Without a `port`, the sources take a block's ports in turn, from the first that is free.
     """
-    links, biases = _new_links(scene, sources, targets, port)
-    network = edits.connect(scene.network, links["source"], links["target"], links["weight"])
-    return scene.with_network(edits.set_biases(network, biases["target"], biases["weight"]), parts_of(scene))
+    flat, (links, sources, targets) = graph(scene.network), _checked(scene, sources, targets, port)
+    network = scene.network
+    weights: Floats = np.ones((len(sources), len(targets)))
+    if weights.size > 1:
+        weights, biases = weights_into(scene, sources, targets)
+        # Only a neuron that is fed for the first time, and has no bias yet, gets one.
+        fresh = ~np.isin(targets, flat.links["target"]) & (flat.neurons["bias"][flat.places(targets)] == 0)
+        network = edits.set_biases(network, targets[fresh], biases[fresh])
+    links = np.concatenate([links, table(LINK, sources[:, None], targets, weights)])
+    network = edits.connect(network, links["source"], links["target"], links["weight"])
+    return scene.with_network(network, parts_of(scene))
 
 
 def unwired(scene: Scene, pairs: Pairs | Ints) -> Scene:
@@ -56,20 +64,19 @@ def with_strength(scene: Scene, pairs: Pairs, value: float) -> Scene:
 
 
 def weights_into(scene: Scene, sources: Ints, targets: Ints) -> tuple[Floats, Floats]:
-    """Seeded weights and biases. A hidden source is taken to run from 0 to 1."""
-    flat, intervals = graph(scene.network), np.tile([0.0, 1.0], (len(sources), 1))
-    inputs = flat.with_role("input")
-    fed = np.isin(sources, inputs)
-    intervals[fed] = np.array(scene.domain)[np.searchsorted(inputs, sources[fed])]
-    last = (flat.neurons["role"][flat.places(targets)] == OUTPUT).all()
+    """Seeded weights and biases, for the values that the sources take in the domain."""
+    flat, network = graph(scene.network), scene.plotted.network
     random = np.random.default_rng([sources[0], targets[0]])
-    return seeded(
-        scattered(intervals, random), len(targets), OUTPUT_SPREAD if last else HIDDEN_SPREAD, random
-    )
+    points = scattered(scene.domain, random)
+    samples = np.array([network.unit_values(sources, *point[:, None]).ravel() for point in points])
+    # A source that hardly varies, as an unwired one, would otherwise get a huge weight.
+    samples += random.normal(0, 0.1, samples.shape) * ~np.isin(sources, flat.with_role("input"))
+    last = (flat.neurons["role"][flat.places(targets)] == OUTPUT).all()
+    return seeded(samples, len(targets), OUTPUT_SPREAD if last else HIDDEN_SPREAD, random)
 
 
-def _new_links(scene: Scene, sources: Ints, targets: Ints, port: int | None) -> tuple[Table, Table]:
-    """The links, and the biases of a layer that is fed for the first time."""
+def _checked(scene: Scene, sources: Ints, targets: Ints, port: int | None) -> tuple[Table, Ints, Ints]:
+    """The links from and to blocks, and the sources and targets that are in none."""
     flat = graph(scene.network)
     if reason := edits.refusal(scene.network, sources, targets):
         raise InputError(reason)
@@ -77,7 +84,7 @@ def _new_links(scene: Scene, sources: Ints, targets: Ints, port: int | None) -> 
     (senders, sources), (takers, targets) = _blocks(scene, sources), _blocks(scene, targets)
     if senders and takers:
         raise InputError("A block cannot feed a block. Open one of them first.")
-    rows, biases = [np.empty(0, LINK)], np.empty(0, LINK)
+    rows = [np.empty(0, LINK)]
     for block, ids in senders:
         exits, heights = block.exits(ids)
         rows.append(table(LINK, exits[:, None], targets, heights[:, None]))
@@ -87,17 +94,10 @@ def _new_links(scene: Scene, sources: Ints, targets: Ints, port: int | None) -> 
         for k, (fed, weight) in enumerate(ports):
             turn = (k - first * (len(sources) == 1)) % len(ports)
             rows.append(table(LINK, sources[turn :: len(ports), None], fed, weight))
-    if len(sources) * len(targets) == 1:
-        rows.append(table(LINK, sources, targets, 1.0))
-    elif len(sources) and len(targets):
-        weights, centring = weights_into(scene, sources, targets)
-        rows.append(table(LINK, sources[:, None], targets, weights))
-        fresh = ~np.isin(targets, flat.links["target"]) & (flat.neurons["bias"][flat.places(targets)] == 0)
-        biases = table(LINK, 0, targets[fresh], centring[fresh])
     links = np.concatenate(rows)
-    if np.isin(keys(links), keys(flat.links)).all():
+    if not len(sources) * len(targets) and np.isin(keys(links), keys(flat.links)).all():
         raise InputError("They are linked already.")
-    return links, biases
+    return links, sources, targets
 
 
 def _blocks(scene: Scene, ids: Ints) -> tuple[list[tuple[Block, Ints]], Ints]:

@@ -32,6 +32,10 @@ LAYOUT = 1
 """A remembered layout with another number is ignored."""
 BESIDE_3D = 60
 """Milliseconds between heat maps during a drag, while the 3-D plot is on show too."""
+BESIDE_EDITOR = 120
+"""Milliseconds between surfaces while a weight of a large network is dragged in the editor."""
+LARGE = 500
+"""Parameters."""
 NEWS = 6000
 """Milliseconds that a message stays in the status bar."""
 
@@ -69,7 +73,8 @@ class Window(QMainWindow):
         for panel in self.panels:
             panel.save_wanted.connect(self.save_picture)
             panel.copy_wanted.connect(self.copy_picture)
-        self.solid.visibilityChanged.connect(lambda seen: setattr(self.flat, "patience", BESIDE_3D * seen))
+        self.solid.visibilityChanged.connect(self._pace)
+        workspace.changed.connect(self._pace)
         self.chores.failed.connect(self.banner.complain)
         self.files.changed.connect(self._retitle)
         workspace.changed.connect(self._make_room)
@@ -174,6 +179,13 @@ class Window(QMainWindow):
     def _remembered(self, key: str) -> QByteArray:
         value = self.settings.value(key)
         return value if isinstance(value, QByteArray) else QByteArray()
+
+    def _pace(self) -> None:
+        """All panels share one worker. The one under the hand comes first, and then the 3-D plot."""
+        network = self.workspace.scene.model.network
+        costly = bool(self.diagram.view.gesture and network and network.parameter_count > LARGE)
+        self.solid.patience = BESIDE_EDITOR * costly
+        self.flat.patience = (2 * BESIDE_EDITOR if costly else BESIDE_3D) * self.solid.isVisible()
 
     def _make_room(self) -> None:
         """A new, empty network is there to be built."""

@@ -29,7 +29,7 @@ class Hand:
         """A pixel of the wire, as far from the others as can be."""
         plan = self.canvas.plan
         index = next(k for k, wire in enumerate(plan.wires) if (source, target) in wire.pairs)
-        points, others = plan.paths[index, 3:-3], np.delete(plan.paths, index, 0).reshape(-1, 2)
+        points, others = plan.paths[index, 5:-5], np.delete(plan.paths, index, 0).reshape(-1, 2)
         room = np.linalg.norm(points[:, None] - others, axis=-1).min(axis=1, initial=1e9)
         return self.pixel(points[room.argmax()])
 

@@ -11,7 +11,8 @@ from explorer.figures.layout import heading
 from explorer.figures.marks import Text
 from explorer.figures.ticks import short
 from explorer.network.graph import graph
-from tests.ui.driver import LEFT, SHIFT, click, drag, enter, settle
+from explorer.ui.editor.ports import ports
+from tests.ui.driver import LEFT, SHIFT, click, drag, enter, find, settle
 from tests.ui.editing import Hand
 
 
@@ -114,8 +115,22 @@ def test_a_layer_is_dropped_in_and_a_weight_scrubbed(hand):
     assert set(new) - set(weights(hand)) == {(0, 2)}
 
 
+def test_whole_layers_are_wired_at_once(hand):
+    hand.drop("Input", (0, 0))
+    hand.drop("Layer", (180, 0))
+    hand.drop("Output", (360, 0))
+    layer = hand.canvas.plan.parts[1]
+    hand.drag(hand.node(0).exit, heading(layer))
+    port = next(port for port in ports(hand.canvas.plan) if port.owner == layer and port.leaving)
+    hand.drag(port.at, hand.node(5).at)
+    assert hand.scene.network.parameter_count == 13
+    hand.drop("Neuron", hand.node(2).at)
+    assert hand.scene.network.parameter_count == 16 and len(hand.canvas.plan.parts) == 3
+
+
 def test_a_block_wires_itself_and_is_copied_and_opened(hand):
-    for item in ("Input", "Output", "1-D tower"):
+    QTest.keyClick(find(hand.window, "Add Input"), Qt.Key.Key_Return)
+    for item in ("Output", "1-D tower"):
         click(hand.window, f"Add {item}")
     points = [[0.1], [0.5], [0.9]]
     assert len(hand.canvas.plan.nodes) == 3

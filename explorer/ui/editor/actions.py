@@ -97,7 +97,9 @@ class Actions:
     def _offer(self, at: QPoint) -> None:
         menu = QMenu(self._canvas)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        for section in (*self.editing, self.viewing[-1:]):
+        view = self._canvas.scene.view
+        sections = self.editing[:2] if view.selected or view.selected_links else [*self.editing, self.viewing]
+        for section in sections:
             menu.addSeparator()
             menu.addActions([action for action in section if action.isEnabled()])
         menu.popup(self._canvas.mapToGlobal(at))

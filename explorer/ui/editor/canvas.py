@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QFontMetricsF, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 
 from explorer.arrays import Ints
 from explorer.document.arrangement import Point
@@ -249,7 +249,7 @@ class Canvas(DrawingView):
     def _paint_note(self, painter: QPainter, text: str, at: QPointF, wrong: bool) -> None:
         painter.setFont(font(13))
         room = QRectF(0, 0, self.width() - 32, self.height())
-        size = painter.boundingRect(room, Qt.TextFlag.TextWordWrap, text).size()
+        size = QFontMetricsF(painter.font()).boundingRect(room, Qt.TextFlag.TextWordWrap, text).size()
         x = max(min(at.x(), self.width() - size.width() - 20), 4)
         y = max(min(at.y(), self.height() - size.height() - 12), 4)
         words = QRectF(QPointF(x + 8, y + 4), size)

@@ -99,9 +99,10 @@ class Commands:
         # By the document, since the diagram may not show this member yet.
         here = node.ids[0] if node and self._cursor not in canvas.scene.selected else self._cursor
         layers = [part for part in touched(canvas.scene, np.array([here])) if not part.block]
-        own = members(canvas.scene, layers[0]) if layers and dy and canvas.scene.view.selected else []
+        within = layers and dy and canvas.scene.view.selected
+        own = members(canvas.scene, layers[0]) if within else np.empty(0, int)
         if 0 <= (rank := int(np.searchsorted(own, here)) + dy) < len(own):
-            ids = np.asarray(own)[rank : rank + 1]
+            ids = own[rank : rank + 1]
         elif target := self._beside(node.at, dx, dy) if node else next(iter(canvas.plan.nodes), None):
             ids = target.ids
         else:
@@ -128,13 +129,13 @@ class Commands:
         canvas = self.canvas
         if isinstance(canvas.gesture, Wiring):
             canvas.finish(canvas.gesture.end)
+        elif {bool(part.block) for part in touched(canvas.scene, canvas.scene.selected)} == {True}:
+            self.on_selection(arrangement.opened)
         elif number := self._number():
             what, value, at, edit = number
             canvas.box.ask(
                 what, value, at, lambda new: canvas.workspace.edit(edit(canvas.scene, new), canvas)
             )
-        elif (node := self.node) and node.part.block:
-            self.on_selection(arrangement.opened)
 
     def nudge(self, way: int) -> None:
         if number := self._number():

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon, QKeyEvent, QMouseEvent, QPainter, QPixmap, QResizeEvent, QTransform
-from PySide6.QtWidgets import QHBoxLayout, QSpinBox, QToolButton, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSpinBox, QToolButton, QWidget
 
 from explorer.document import building
 from explorer.document.arrangement import Point, members, row_at, rows
@@ -145,6 +145,8 @@ class Palette(QWidget):
         self._theme: Theme | None = None
         self._sources = [_Source(item, self) for item in ITEMS]
         self.count = named(QSpinBox(), "Layer size", "How many neurons a new layer has")
+        for box in self.count.findChildren(QLineEdit):
+            named(box, "Layer size value")
         self.count.setRange(1, 100_000)
         self.count.setValue(4)
         self.count.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
