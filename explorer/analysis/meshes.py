@@ -22,7 +22,7 @@ def mesh_axis(
     """At most about `count` ascending coordinates, with the ends, at which to sample the network.
 
     Every wall gets its lines at the same places across it, so that all towers look alike. Towers too many to
-    have two lines at each wall are sampled on their tops. Flat stretches get no lines, so a target needs a
+    have two lines at each wall are sampled on their tops. Flat stretches get few lines, so a target needs a
     mesh of its own.
     """
     seen = walls(network, axis).near(interval)
@@ -39,10 +39,13 @@ def mesh_axis(
 
     # Each wall answers for the stretch between the middles of the towers beside it.
     borders = np.concatenate([[-np.inf], middles(seen.position), [np.inf]]).clip(*interval)
-    places = seen.across(_HALF).clip(borders[:-1, None], borders[1:, None])
+    # Lines to spare need no choosing, and show even what only the corner of a lone tower would tell.
+    plenty = each > _HALF
+    places = seen.across(_HALF // 2 - 1 if plenty else _HALF).clip(borders[:-1, None], borders[1:, None])
+    if plenty:
+        return merged(interval, places, tops)
     lines = places[:, _telling(*_probe(network, axis, places, fixed or (0.0,) * network.inputs), each)]
-    soft = (inside.gap < 12 * inside.width).any()
-    return merged(interval, lines, tops if soft and lines.shape[1] < each else np.empty(0))
+    return merged(interval, lines, tops if lines.shape[1] < each else np.empty(0))
 
 
 def _probe(network: Network, axis: int, places: Floats, fixed: tuple[float, ...]) -> tuple[Floats, Floats]:

@@ -44,7 +44,7 @@ def _wires(
     if not wires:
         return
     chosen = layout.wires_of(set(subject.scene.view.selected_links))
-    yield Curve(strokes(layout.paths[[wire in chosen for wire in wires]]), theme.lit + "70", 8)
+    yield Curve(strokes(layout.paths[[wire in chosen for wire in wires]]), theme.faded(theme.lit, 0.45), 8)
     sizes = np.array([wire.weight for wire in wires])
     if values:
         gains = np.where([wire.start.part.block is not None for wire in wires], 1, sizes)
@@ -63,7 +63,7 @@ def _wires(
     colours = (theme.negative, theme.muted, theme.positive)
     for strong, thick, sign in sorted(set(map(tuple, styles.tolist()))):
         paths = layout.paths[(styles == (strong, thick, sign)).all(axis=1)]
-        yield Curve(strokes(paths), colours[sign] + ("d8" if strong else "40"), _WIDTHS[thick])
+        yield Curve(strokes(paths), theme.faded(colours[sign], 0.88 if strong else 0.25), _WIDTHS[thick])
 
 
 def _nodes(subject: Subject, layout: Layout, lit: Collection[int]) -> Iterator[Mark]:

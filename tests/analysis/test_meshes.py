@@ -3,6 +3,7 @@ import pytest
 from pytest import approx
 from scipy.interpolate import RegularGridInterpolator
 
+from explorer import Network
 from explorer.analysis.sampling import mesh_axis
 from tests.analysis.cases import SQUARE, SURFACE, fitted, towers
 
@@ -56,3 +57,11 @@ def test_zooming_in_brings_back_the_walls():
 def test_a_dense_network_gets_an_even_mesh():
     (xs, _), _ = mesh(fitted(SURFACE, SQUARE, [2, 10], "relu")[0], 64)
     assert xs == approx(np.linspace(-3, 3, 64))
+
+
+@pytest.mark.parametrize("w", [100, 1000])
+def test_a_lone_textbook_tower_has_its_top(w):
+    steps = ([[w, w, 0, 0], [0, 0, w, w]], w * -np.array([0.4, 0.6, 0.4, 0.6]), "sigmoid")
+    tower = Network.from_layers([steps, ([[50], [-50], [50], [-50]], [-75], "sigmoid")])
+    xs, ys = (mesh_axis(tower, axis, (0, 1), 128) for axis in (0, 1))
+    assert tower.on_grid(xs, ys).max() > 0.999
