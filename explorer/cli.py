@@ -8,12 +8,14 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
+
 from explorer import api
-from explorer.analysis.error import measure
 from explorer.constructions.parameters import declared
 from explorer.constructions.towers import Towers
 from explorer.document.document import Document, Scene
 from explorer.document.model import Model
+from explorer.engine.jobs import Study
 from explorer.errors import InputError
 from explorer.targets.domain import parse_domain
 from explorer.targets.formula import Formula
@@ -90,9 +92,12 @@ def _build_towers(options: argparse.Namespace) -> None:
 
 
 def _report(options: argparse.Namespace) -> None:
-    scene = api.load(options.file).scene.plotted
-    network = scene.network
-    error = measure(network, scene.target, scene.domain) if scene.target and network.outputs else None
+    scene = api.load(options.file).scene
+    network, study = scene.network, Study(scene.plotted)
+    with np.errstate(all="ignore"):
+        while study.advance():
+            pass
+    error = study.final
     facts = {
         "target": scene.target and scene.target.text,
         "domain": scene.domain,
@@ -105,6 +110,7 @@ def _report(options: argparse.Namespace) -> None:
         "max_error_at": error and error.at,
         "rms_error": error and error.rms,
         "mean_error": error and error.mean,
+        "note": scene.mismatch or study.fault or None,
     }
     if options.json:
         print(json.dumps(facts, indent=2))

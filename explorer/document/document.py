@@ -1,5 +1,6 @@
 """The Document: all that is saved, as one immutable value."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from math import isqrt
 
@@ -19,10 +20,11 @@ from explorer.network.network import Network
 from explorer.targets.domain import as_domain
 from explorer.targets.formula import Formula
 from explorer.targets.gallery import Example, gallery
+from explorer.targets.target import Target
 
 
 class Scene(Struct, frozen=True):
-    target: Formula | None
+    target: Target | None
     domain: Domain
     """An interval for each input of the network or of the target, whichever has more, and at least one."""
     model: Model
@@ -86,6 +88,18 @@ class Scene(Struct, frozen=True):
         along = dict(zip(self.axes, coordinates, strict=True))
         return [along.get(k, [value]) for k, value in enumerate(self.fixed)]
 
+    def lifted(self, point: Sequence[float]) -> tuple[float, ...]:
+        """From a point of the plot, a value for every input."""
+        along = dict(zip(self.axes, point, strict=False))
+        return tuple(along.get(k, value) for k, value in enumerate(self.fixed))
+
+    def on_slice(self, point: tuple[float, ...] | None) -> tuple[float, ...] | None:
+        """Where the plot shows a point that has a value for every input; None if it is off the slice."""
+        if not point or len(point) != len(self.domain):
+            return None
+        plotted = tuple(point[k] for k in self.axes)
+        return plotted if self.lifted(plotted) == point else None
+
     @property
     def outputs(self) -> int:
         source = self.model.network or self.target
@@ -95,7 +109,7 @@ class Scene(Struct, frozen=True):
     def names(self) -> tuple[str, ...]:
         return (self.target or Formula("0")).names(len(self.domain))
 
-    def with_target(self, target: Formula | None, domain: Domain) -> "Scene":
+    def with_target(self, target: Target | None, domain: Domain) -> "Scene":
         model = self.model
         if model.recipe and model.recipe.count > model.recipe.most(len(domain)):
             # Going from one input to two: keep the total.
@@ -107,7 +121,7 @@ class Scene(Struct, frozen=True):
         )
         return Scene(target, domain, model, replace(view, output=0))
 
-    def inputs_for(self, target: Formula | None) -> int:
+    def inputs_for(self, target: Target | None) -> int:
         """How many inputs the scene would have with this target."""
         if self.model.network:
             return max(self.model.network.inputs, target.inputs if target else 1, 1)
@@ -170,7 +184,7 @@ def opening() -> Document:
 
 @lru_cache(maxsize=4)
 def _network(
-    target: Formula | None, domain: Domain, recipe: Towers | None, network: Network | None
+    target: Target | None, domain: Domain, recipe: Towers | None, network: Network | None
 ) -> Network:
     as_domain(domain)
     if target:
@@ -192,7 +206,7 @@ def _padded(network: Network, inputs: int) -> Network:
     return edits.add_neurons(network, missing, "input")[0] if missing > 0 else network
 
 
-def check_fit(network: Network, target: Formula | None, domain: Domain) -> None:
+def check_fit(network: Network, target: Target | None, domain: Domain) -> None:
     if network.inputs != len(domain):
         raise InputError(f"The network has {network.inputs} input(s), but the domain has {len(domain)}.")
     if target and target.outputs != network.outputs:

@@ -24,6 +24,8 @@ class View(Struct, frozen=True):
     camera: Camera = Camera()
     output: int = 0
     """Which output the heat maps and the surface show."""
+    before_activation: bool = False
+    """How the surface shows the selected neuron."""
     show_target: bool = True
     show_towers: bool = True
     show_residual: bool = True

@@ -2,17 +2,21 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any
+from functools import partial, wraps
+from typing import Any, Concatenate, ParamSpec
+
+import numpy as np
 
 from explorer.analysis.error import Error, search
 from explorer.analysis.sampling import field, mesh_axis, profile
 from explorer.document.document import Scene
+from explorer.errors import InputError
 from explorer.figures.curves import curves
+from explorer.figures.focus import sheets
 from explorer.figures.maps import arrangement, maps
 from explorer.figures.marks import Figure
 from explorer.figures.subject import Subject
-from explorer.figures.surfaces import surfaces
+from explorer.figures.surfaces import shown, surfaces
 from explorer.figures.themes import Theme
 
 PREVIEW = 128
@@ -26,6 +30,8 @@ class Study:
         self._scene = scene
         self._search: Iterator[Error | None] | None = None
         self.error: Error | None = None
+        self.fault = ""
+        """Why the search cannot go on, such as an output that overflows."""
 
     @property
     def final(self) -> Error | None:
@@ -34,11 +40,17 @@ class Study:
     def advance(self) -> bool:
         """Does a slice of the search, and says whether there was any left."""
         scene = self._scene
-        if self.final or not scene.target:
+        if self.final or self.fault or not scene.target:
+            return False
+        network = scene.network
+        if not network.outputs:
             return False
         # Taken out while it runs: a search that raises must start again, and so raise for the next job too.
-        steps, self._search = self._search or search(scene.network, scene.target, scene.domain), None
-        self.error = next(steps) or self.error
+        steps, self._search = self._search or search(network, scene.target, scene.domain), None
+        try:
+            self.error = next(steps) or self.error
+        except InputError as fault:
+            self.error, self.fault = None, str(fault)
         self._search = steps
         return True
 
@@ -75,22 +87,45 @@ class Result:
 
 
 Results = Iterator[Result | None]
+P = ParamSpec("P")
 
 
+def _overflowing(
+    job: Callable[Concatenate[Request, P], Results],
+) -> Callable[Concatenate[Request, P], Results]:
+    """A network built by hand may overflow anywhere. What is not finite is left out of the picture."""
+
+    @wraps(job)
+    def quiet(request: Request, /, *args: P.args, **kwargs: P.kwargs) -> Results:
+        steps = job(request, *args, **kwargs)
+        while True:
+            # Only for a step at a time, since other jobs run in between.
+            with np.errstate(all="ignore"):
+                try:
+                    result = next(steps)
+                except StopIteration:
+                    return
+            yield result
+
+    return quiet
+
+
+@_overflowing
 def flat_job(request: Request) -> Results:
     """The 2-D plot."""
-    scene, subject = request.scene, request.subject
+    window, subject = request.scene.window, request.subject
     draw: Callable[[Subject], Figure]
+    if not subject.network.outputs:
+        yield Result(request, (curves if len(window) == 1 else maps)(subject, None))
+        return
     for exact in request.passes:
-        if len(scene.domain) == 1:
+        if len(window) == 1:
             columns = max(round(request.size[0] * request.ratio), 64)
-            line = profile(subject.network, scene.target, scene.window[0], columns, exact)
+            line = profile(subject.cut, subject.target, window[0], columns, exact)
             draw, exact = partial(curves, profile=line), line.exact
         else:
             shape = (max(round(arrangement(subject)[1] * request.ratio) * exact, PREVIEW),) * 2
-            for image in field(
-                subject.network, scene.target, scene.window, shape, exact, output=subject.output
-            ):
+            for image in field(subject.cut, subject.target, window, shape, exact, output=subject.output):
                 if image is None:
                     yield None
                 else:
@@ -101,19 +136,26 @@ def flat_job(request: Request) -> Results:
     yield from _with_worst_error(request, subject, draw)
 
 
+@_overflowing
 def solid_job(request: Request) -> Results:
     """The 3-D plot."""
     subject = request.subject
+    sheet = shown(subject)
     for exact in request.passes:
+        count, window = MESH if exact else PREVIEW, request.scene.window
+        # A mesh that is fitted to the output may pass over what a neuron does.
         xs, ys = (
-            mesh_axis(subject.network, axis, interval, MESH if exact else PREVIEW)
-            for axis, interval in enumerate(request.scene.window)
+            mesh_axis(subject.cut, axis, side, count)
+            if sheet and not sheet.title
+            else np.linspace(*side, count)
+            for axis, side in enumerate(window)
         )
-        draw = partial(surfaces, xs=xs, ys=ys, z=subject.network.on_grid(xs, ys)[..., subject.output])
+        draw = partial(surfaces, xs=xs, ys=ys, z=sheet.values(xs, ys) if sheet else None)
         yield Result(request, draw(subject), preview=not exact)
     yield from _with_worst_error(request, subject, draw)
 
 
+@_overflowing
 def error_job(request: Request) -> Results:
     """Gives the network, with its Error as the detail: an estimate first, if there is no final one yet."""
     network, study = request.scene.network, request.study
@@ -126,11 +168,18 @@ def error_job(request: Request) -> Results:
         yield Result(request, network, detail=study.error)
 
 
+@_overflowing
 def readout_job(request: Request, point: tuple[float, ...]) -> Results:
-    """The values at one point: the target's, or None, and the network's."""
-    scene, subject, axes = request.scene, request.subject, [[x] for x in point]
-    target = scene.target and float(scene.target.on_grid(*axes).ravel()[subject.output])
-    yield Result(request, (point, target, float(subject.network.on_grid(*axes).ravel()[subject.output])))
+    """The values at one point of the plot, by name."""
+    subject, axes, values = request.subject, [np.array([x]) for x in point], {}
+    if subject.network.outputs:
+        values["network"] = float(subject.cut.on_grid(*axes).ravel()[subject.output])
+    if subject.target:
+        values["target"] = float(subject.target.on_grid(*axes).ravel()[max(subject.output, 0)])
+    if len(values) == 2:
+        values["residual"] = values["network"] - values["target"]
+    values |= {sheet.brief: sheet.values(*axes).item() for sheet in sheets(subject)}
+    yield Result(request, (point, values))
 
 
 def _with_worst_error(request: Request, subject: Subject, draw: Callable[[Subject], Figure]) -> Results:

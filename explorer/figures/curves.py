@@ -1,54 +1,116 @@
-"""The 2-D plot for one input: target, network, single towers and residual."""
+"""The 2-D plot along one input: target, network, single towers, the selection and the residual."""
+
+from dataclasses import replace
 
 import numpy as np
 
+from explorer.analysis.grids import defined, merged
 from explorer.analysis.sampling import Profile, Trace
+from explorer.analysis.traces import trace
+from explorer.analysis.walls import walls
 from explorer.arrays import Floats, Interval
+from explorer.document.standing import output_of
+from explorer.figures.focus import Sheet, advice, lone_target, sheets
+from explorer.figures.handles import on_curve, shapes, summit
 from explorer.figures.marks import Axis, Curve, Mark, Plot, Plots, Points, Polygons
 from explorer.figures.subject import Subject, covering, extent, symmetric
 from explorer.figures.towers import tower_marks, tower_peaks
 
 
-def curves(subject: Subject, profile: Profile) -> Plots:
-    scene, theme, view = subject.scene, subject.theme, subject.scene.view
-    recipe = scene.model.recipe if view.show_towers else None
-    x = subject.axis(0)
-    values = covering(_extent(profile.target) if profile.target else None, _extent(profile.network), 0.04)
-    if recipe and not view.window:
+def curves(subject: Subject, profile: Profile | None) -> Plots:
+    """A network with no outputs has no profile."""
+    if profile:
+        plots = _outputs(subject, profile)
+    else:
+        plots = [_sheet(subject, lone_target(subject), subject.theme.ink, 1.4, 3)]
+    plots[0] = replace(plots[0], title=advice(subject))
+    plots += [_sheet(subject, sheet, subject.theme.lit, 2.2, 1.3) for sheet in sheets(subject)]
+    if profile and profile.residual and subject.scene.view.show_residual:
+        plots.append(_residual(subject, profile, subject.axis(0)))
+    return Plots(tuple(_probed(subject, plot) for plot in plots))
+
+
+def _outputs(subject: Subject, profile: Profile) -> list[Plot]:
+    theme, view, x = subject.theme, subject.scene.view, subject.axis(0)
+    standing, held = subject.towers if view.show_towers else (), shapes(subject)
+    towers = [mark for each in standing for mark in tower_marks(subject, each)]
+    tops = np.array([summit(shape, x.range)[1] for shape in held])
+    # Towers are summed before the output's activation, so if it has one they get a plot of their own.
+    activation = output_of(subject.network, subject.output)[0].activation.name
+    apart = activation != "identity" and bool(standing or held)
+
+    reached = _extent(profile.network)
+    if held and not apart and not subject.scene.model.recipe:
+        reached = extent(np.array([*reached, *tops]))
+    values = covering(_extent(profile.target) if profile.target else None, reached, 0.04)
+    if (standing or held) and not view.window:
         values = _with_ground(values)
     pixel = (values[1] - values[0]) / subject.size[1]
     several = len(profile.network) > 1
 
-    marks: list[Mark] = tower_marks(subject) if recipe and not recipe.sigmoid_output else []
-    for k, trace in enumerate(profile.target if view.show_target else ()):
-        marks += _marks(trace, theme.ink, 1.4, pixel, "" if k else "target")
-    for k, trace in enumerate(profile.network):
-        marks += _marks(trace, _colour(subject, k), 2.2, pixel, f"output {k + 1}" if several else "network")
-    if profile.residual and view.show_residual:
+    marks: list[Mark] = [] if apart else towers
+    for k, line in enumerate(profile.target if view.show_target else ()):
+        marks += _marks(line, theme.ink, 1.4, pixel, "" if k else "target")
+    for k, line in enumerate(profile.network):
+        marks += _marks(line, _colour(subject, k), 2.2, pixel, f"output {k + 1}" if several else "network")
+    if profile.residual and view.show_residual and len(subject.scene.domain) == 1:
         # Its key is always there, so that the plots stand still when the search ends.
         marks.append(Points(np.empty((0, 2)), theme.alert, 11, "ring", "worst error"))
+    if subject.probe:
+        marks.append(_dots(subject, subject.cut([subject.probe])[0]))
     plots = [Plot(tuple(marks), x, Axis("output", values), share=3)]
+    if apart:
+        sums = covering(None, extent(*map(tower_peaks, standing), tops, np.zeros(1)), 0.04)
+        plots.append(
+            Plot(tuple(towers), x, Axis("logit" if activation == "sigmoid" else "sum", sums), share=1.5)
+        )
 
-    if recipe and recipe.sigmoid_output:
-        peaks = tower_peaks(subject)
-        logits = covering(None, extent(peaks, np.zeros(1)), 0.04)
-        plots.append(Plot(tuple(tower_marks(subject)), x, Axis("logit", logits), share=1.5))
-    if profile.residual and view.show_residual:
-        plots.append(_residual(subject, profile, x))
-    return Plots(tuple(plots))
+    ranges = x.range, plots[-1].y.range
+    pixels = np.ptp(ranges, axis=1) / (np.array(subject.size) * [0.9, plots[-1].share / 6])
+    handles = tuple(handle for shape in held for handle in on_curve(shape, ranges, pixels))
+    return [*plots[:-1], replace(plots[-1], handles=handles)]
+
+
+def _sheet(subject: Subject, sheet: Sheet | None, colour: str, width: float, share: float) -> Plot:
+    axis = subject.axis(0)
+    if not sheet:
+        return Plot((), axis, Axis("output", (-1, 1)), share=share)
+    edges = np.linspace(*axis.range, max(subject.size[0], 64))
+    x = merged(axis.range, edges, walls(subject.cut, 0).near(axis.range).thinned(400).samples(2000))
+    line = trace(x, defined(sheet.values(x)), edges)
+    values = covering(None, _extent((line,)), 0.04)
+    marks = _marks(line, colour, width, (values[1] - values[0]) / (subject.size[1] * share / 6))
+    if subject.probe:
+        marks.append(_dots(subject, sheet.values(np.array(subject.probe))))
+    return Plot(tuple(marks), axis, Axis(sheet.brief, values), sheet.title, share=share)
+
+
+def _dots(subject: Subject, values: Floats) -> Points:
+    """What the probe finds."""
+    places = np.column_stack(np.broadcast_arrays(np.array(subject.probe), values))
+    return Points(places[np.isfinite(values)], subject.theme.ink, 9)
+
+
+def _probed(subject: Subject, plot: Plot) -> Plot:
+    if not subject.probe:
+        return plot
+    line = Curve(
+        _points(np.repeat(subject.probe, 2), np.array(plot.y.range)), subject.theme.ink, 1, dashed=True
+    )
+    return replace(plot, marks=(*plot.marks, line))
 
 
 def _residual(subject: Subject, profile: Profile, x: Axis) -> Plot:
     reach = symmetric(_extent(profile.residual))[1]
     pixel = 2 * reach / (subject.size[1] / 4)
     marks = []
-    for k, trace in enumerate(profile.residual):
-        marks += _marks(trace, _colour(subject, k), 1, pixel)
-    if error := subject.error:
-        at, target = [error.at], subject.scene.target
+    for k, line in enumerate(profile.residual):
+        marks += _marks(line, _colour(subject, k), 1, pixel)
+    if (error := subject.error) and subject.worst:
+        at, target = [subject.worst], subject.target
         assert target
-        signed = (subject.network(at) - target(at))[0, error.output]
-        marks.append(Points(np.array([[error.at[0], signed]]), subject.theme.alert, 11, "ring"))
+        signed = (subject.cut(at) - target(at))[0, error.output]
+        marks.append(Points(np.array([[subject.worst[0], signed]]), subject.theme.alert, 11, "ring"))
     return Plot(tuple(marks), x, Axis("residual", (-1.25 * reach, 1.25 * reach)), share=1.2)
 
 
@@ -69,7 +131,7 @@ def _with_ground(values: Interval) -> Interval:
 
 def _marks(trace: Trace, colour: str, width: float, pixel: float, label: str = "") -> list[Mark]:
     """A line, or a band where the trace is thicker than its slope alone makes it."""
-    middle = (trace.low + trace.high) / 2
+    middle = trace.low / 2 + trace.high / 2
     if trace.low is trace.high or not (trace.high - trace.low - 1.5 * abs(np.gradient(middle)) > pixel).any():
         return [Curve(_points(trace.x, middle), colour, width, label=label)]
     known = np.isfinite(middle)

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from explorer.arrays import Floats
+from explorer.figures.handles import handle_marks
 from explorer.figures.legends import bar_at, header
-from explorer.figures.marks import Axis, Curve, Mark, Plot, Plots, Points, Text
+from explorer.figures.marks import Axis, Curve, Handle, Mark, Plot, Plots, Points, Text
 from explorer.figures.projection import Rect
 from explorer.figures.themes import Theme
 from explorer.figures.ticks import ticks
@@ -33,6 +34,13 @@ class Frame:
     def offset(self) -> Floats:
         corner = np.array([self.plot.x.range[0], self.plot.y.range[0]])
         return np.array([self.window.left, self.window.bottom]) - corner * self.gain
+
+    @property
+    def handles(self) -> tuple[list[Handle], Floats]:
+        """Those in sight, and their places in pixels."""
+        low, high = np.array([self.plot.x.range, self.plot.y.range]).T
+        seen = [handle for handle in self.plot.handles if ((low <= handle.at) & (handle.at <= high)).all()]
+        return seen, np.reshape([handle.at for handle in seen], (-1, 2)) * self.gain + self.offset
 
 
 def text_size(width: float, height: float) -> int:
@@ -75,6 +83,8 @@ def frames(figure: Plots, theme: Theme, width: float, height: float, size: float
             around += _header(plot, theme, size, Rect(window.left, top, window.right, height))[0]
             if plot.scale:
                 around += bar_at(plot.scale, theme, size, window.right + pad, window.top, window.bottom)
+            if plot.handles:
+                around += handle_marks(*Frame(plot, window, (), ()).handles, theme.lit, theme.paper)
             result.append(_with_whole_rings(Frame(plot, window, tuple(behind), tuple(around))))
             x += across + bar
         top += head + down

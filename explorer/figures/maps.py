@@ -1,51 +1,105 @@
-"""The 2-D plot for two inputs: heat maps of the target, the network and the residual."""
+"""The 2-D plot over two inputs: heat maps of the target, the network, the residual and the selection."""
+
+from dataclasses import replace
 
 import numpy as np
 
+from explorer.analysis.grids import middles
 from explorer.analysis.sampling import Field
 from explorer.analysis.walls import walls
 from explorer.arrays import Domain, Floats
+from explorer.figures.focus import Sheet, advice, lone_target, sheets
+from explorer.figures.handles import on_map, shapes
 from explorer.figures.marks import ColourScale, Curve, Image, Mark, Plot, Plots, Points
 from explorer.figures.subject import Subject, covering, extent, symmetric
 
 FEWEST_PIXELS = 9
 """Towers that are at least this wide are outlined."""
+MOST_SAMPLES = 256
+"""Along a side of the selection's map."""
 
 
 def arrangement(subject: Subject) -> tuple[int, int]:
     """The number of columns that makes the maps largest, and about how many pixels a side then has."""
-    view, (width, height) = subject.scene.view, subject.size
-    count = 1 + bool(subject.scene.target) * (view.show_target + view.show_residual)
+    width, height = subject.size
+    count = 1 + len(sheets(subject)) + sum(_comparisons(subject))
     sides = {n: max(min(width // n - 55, height // -(-count // n) - 60), 32) for n in range(count, 0, -1)}
     return max(sides.items(), key=lambda item: item[1])
 
 
-def maps(subject: Subject, field: Field) -> Plots:
-    theme, view, window = subject.theme, subject.scene.view, subject.scene.window
+def maps(subject: Subject, field: Field | None) -> Plots:
+    """A network with no outputs has no field."""
     columns, side = arrangement(subject)
+    selection = [_sheet(subject, sheet, side) for sheet in sheets(subject)]
+    if field:
+        return Plots((*_outputs(subject, field, columns, side), *selection), columns)
+    target = lone_target(subject)
+    empty = Plot(_probe(subject), subject.axis(0), subject.axis(1))
+    plot = _sheet(subject, target, side) if target else empty
+    if selection:
+        return Plots((replace(plot, title=plot.title or "No output", square=True), *selection), columns)
+    return Plots((replace(plot, title=advice(subject), square=False),))
+
+
+def _comparisons(subject: Subject) -> tuple[bool, bool]:
+    """Whether the target and the residual have maps. They give way to the selection's."""
+    view, taken = subject.scene.view, len(sheets(subject))
+    if not (subject.scene.target and subject.network.outputs):
+        return False, False
+    return view.show_target and taken < 2, view.show_residual and taken < 1
+
+
+def _outputs(subject: Subject, field: Field, columns: int, side: int) -> list[Plot]:
+    theme, window = subject.theme, subject.scene.window
+    with_target, with_residual = _comparisons(subject)
     target = None if field.target is None else extent(field.target)
     scale = theme.scale(*covering(target, extent(field.network)))
     lit: list[Mark] = [Curve(outline(box), theme.lit)] if (box := subject.picked_footprint) else []
 
-    def heat_map(title: str, values: Floats, colours: ColourScale, *over: Mark, bar: bool = True) -> Plot:
-        pixels = colours(values.T)
-        pixels[~np.isfinite(values.T)] = 0
-        marks = (Image(pixels, window[0], window[1]), *over, *lit)
-        return Plot(marks, subject.axis(0), subject.axis(1), title, colours if bar else None, square=True)
-
     plots = []
-    if field.target is not None and view.show_target:
-        plots.append(heat_map("Target", field.target, scale, bar=columns == 1))
-    plots.append(heat_map("Network", field.network, scale, *_cells(subject, side)))
-    if field.residual is not None and view.show_residual:
-        error = subject.error
+    if field.target is not None and with_target:
+        plot = _heat_map(subject, "Target", field.target, scale, *lit)
+        plots.append(plot if columns == 1 else replace(plot, scale=None))
+    pixel, span = np.ptp(window, axis=1) / side, scale.high - scale.low
+    handles = tuple(handle for shape in shapes(subject) for handle in on_map(shape, window, pixel, 2 * span))
+    title = "Network: wire its output" if advice(subject) else "Network"
+    plots.append(
+        replace(
+            _heat_map(subject, title, field.network, scale, *_cells(subject, side), *lit), handles=handles
+        )
+    )
+    if field.residual is not None and with_residual:
         # Narrow towers are taken whole, which would otherwise read as a bias.
-        crowded = any(len(walls(subject.network, k).inside(w)) * 6 > side for k, w in enumerate(window))
+        crowded = any(len(walls(subject.cut, k).inside(w)) * 6 > side for k, w in enumerate(window))
         title = "Worst residual nearby" if crowded else "Residual"
-        here = error and error.output == subject.output
-        worst = [Points(np.array([error.at]), theme.alert, 12, "ring")] if error and here else []
-        plots.append(heat_map(title, field.residual, theme.scale(*symmetric(extent(field.residual))), *worst))
-    return Plots(tuple(plots), columns)
+        here = subject.error and subject.error.output == subject.output and subject.worst
+        worst = [Points(np.array([here]), theme.alert, 12, "ring")] if here else []
+        colours = theme.scale(*symmetric(extent(field.residual)))
+        plots.append(_heat_map(subject, title, field.residual, colours, *worst, *lit))
+    return plots
+
+
+def _sheet(subject: Subject, sheet: Sheet, side: int) -> Plot:
+    count = min(side, MOST_SAMPLES)
+    values = sheet.values(*(middles(np.linspace(*interval, count + 1)) for interval in subject.scene.window))
+    title = sheet.title if side > 280 else sheet.brief
+    return _heat_map(subject, title, values, subject.theme.scale(*covering(None, extent(values))))
+
+
+def _heat_map(subject: Subject, title: str, values: Floats, colours: ColourScale, *over: Mark) -> Plot:
+    pixels, (x, y) = colours(values.T), subject.scene.window
+    pixels[~np.isfinite(values.T)] = 0
+    marks = (Image(pixels, x, y), *over, *_probe(subject))
+    return Plot(marks, subject.axis(0), subject.axis(1), title, colours, square=True)
+
+
+def _probe(subject: Subject) -> tuple[Mark, ...]:
+    if not subject.probe:
+        return ()
+    (x, y), ((left, right), (bottom, top)), theme = subject.probe, subject.scene.window, subject.theme
+    cross = np.array([[left, y], [right, y], [np.nan, np.nan], [x, bottom], [x, top]])
+    at = np.array([subject.probe])
+    return Curve(cross, theme.ink, 1, dashed=True), Points(at, theme.paper, 12), Points(at, theme.ink, 8)
 
 
 def outline(box: Domain) -> Floats:
@@ -56,15 +110,24 @@ def outline(box: Domain) -> Floats:
 def _cells(subject: Subject, pixels: int) -> list[Mark]:
     """The lines between the single towers."""
     scene, recipe = subject.scene, subject.scene.model.recipe
-    if not (recipe and scene.view.show_towers):
+    if not scene.view.show_towers:
         return []
-    lines = []
-    for axis, (low, high) in enumerate(scene.window):
-        edges = np.linspace(*scene.domain[axis], recipe.count + 1)[1:-1]
-        edges = edges[(edges > low) & (edges < high)]
-        if len(edges) * FEWEST_PIXELS > pixels:
-            return []
-        line = np.full((len(edges), 3, 2), np.nan)
-        line[:, :2, axis], line[:, :2, 1 - axis] = edges[:, None], scene.domain[1 - axis]
-        lines.append(line.reshape(-1, 2))
-    return [Curve(np.concatenate(lines), subject.theme.paper + "50", 1)]
+    lines = [np.empty((0, 2))]
+    if recipe:
+        for axis, (low, high) in enumerate(scene.window):
+            edges = np.linspace(*scene.domain[scene.axes[axis]], recipe.count + 1)[1:-1]
+            edges = edges[(edges > low) & (edges < high)]
+            if len(edges) * FEWEST_PIXELS > pixels:
+                return []
+            line = np.full((len(edges), 3, 2), np.nan)
+            line[:, :2, axis], line[:, :2, 1 - axis] = edges[:, None], scene.domain[scene.axes[1 - axis]]
+            lines.append(line.reshape(-1, 2))
+        return [Curve(np.concatenate(lines), subject.theme.paper + "50", 1)]
+    low, high = np.array(scene.window).T
+    for towers in subject.towers:
+        boxes = towers.walls[((towers.walls[..., 1] > low) & (towers.walls[..., 0] < high)).all(axis=1)]
+        if len(boxes) <= (pixels / FEWEST_PIXELS) ** 2:
+            rims = np.stack([boxes[:, 0, [0, 1, 1, 0, 0]], boxes[:, 1, [0, 0, 1, 1, 0]]], axis=-1)
+            lines.append(np.pad(rims, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan).reshape(-1, 2))
+    # Fainter, since the wall between two towers is drawn twice.
+    return [Curve(np.concatenate(lines), subject.theme.paper + "30", 1)]

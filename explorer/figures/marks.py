@@ -5,6 +5,7 @@ where they are in its coordinates too and so grow as it is zoomed. Colours are "
 Text is always plain text.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -12,9 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from explorer.arrays import Floats, Interval
+from explorer.document.document import Scene
 from explorer.document.view import Camera
 
 Pixels: TypeAlias = NDArray[np.uint8]
+Point: TypeAlias = tuple[float, ...]
+Way: TypeAlias = Literal["x", "y", "both"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,6 +105,19 @@ class Text:
 Mark: TypeAlias = Curve | Polygons | Points | Image | Surface | Text
 
 
+@dataclass(frozen=True, eq=False)
+class Handle:
+    """Something to drag in a plot."""
+
+    at: Point
+    way: Way
+    """Along which axes it moves."""
+    name: str
+    """What it changes."""
+    dragged: Callable[[Scene, Point], Scene]
+    """Pure: from the scene as the drag began, and the point that the handle is taken to, the new scene."""
+
+
 @dataclass(frozen=True)
 class Axis:
     label: str
@@ -120,6 +137,7 @@ class Plot:
     share: float = 1
     """Of the figure's height, relative to the plots above and below it."""
     square: bool = False
+    handles: tuple[Handle, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,14 +1,17 @@
 """What every figure is drawn from."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from math import ceil, floor, log10
 
 import numpy as np
 
 from explorer.analysis.error import Error
-from explorer.arrays import Domain, Floats, Interval
+from explorer.arrays import Domain, Floats, Function, Interval
 from explorer.document.document import Scene
-from explorer.figures.marks import Axis
+from explorer.document.standing import Standing, standing
+from explorer.figures.marks import Axis, Point
+from explorer.figures.slices import SlicedTarget, sliced
 from explorer.figures.themes import Theme
 from explorer.network.network import Network
 
@@ -31,13 +34,50 @@ class Subject:
         recipe, point = self.scene.model.recipe, self.scene.view.picked
         return recipe.cell(point, self.scene.domain) if recipe and point else None
 
+    @cached_property
+    def cut(self) -> Network:
+        """The network as a function of the plotted inputs."""
+        return sliced(self.network, self.scene.axes, self.scene.fixed)
+
+    @property
+    def target(self) -> Function | None:
+        """Likewise."""
+        scene = self.scene
+        return scene.target and SlicedTarget(scene.target, scene.axes, scene.fixed)
+
+    @property
+    def towers(self) -> tuple[Standing, ...]:
+        return standing(self.cut, self.output) if self.network.outputs else ()
+
+    @property
+    def picked(self) -> Point | None:
+        return self.scene.on_slice(self.scene.view.picked)
+
+    @property
+    def probe(self) -> Point | None:
+        return self.scene.on_slice(self.scene.view.probe)
+
+    @property
+    def worst(self) -> Point | None:
+        """The place of the worst error, if it is on the slice."""
+        return self.scene.on_slice(tuple(self.error.at)) if self.error else None
+
     @property
     def picked_footprint(self) -> Domain | None:
-        recipe, cell = self.scene.model.recipe, self.picked_cell
-        return recipe.footprint(cell, self.scene.domain) if recipe and cell else None
+        scene, point = self.scene, self.picked
+        if not point:
+            return None
+        if scene.model.recipe and (cell := self.picked_cell):
+            box = scene.model.recipe.footprint(cell, scene.domain)
+            return tuple(box[k] for k in scene.axes)
+        for towers in self.towers:
+            if (index := towers.under(point)) is not None:
+                sides = zip(towers.walls[index].tolist(), scene.axes, strict=True)
+                return tuple((max(a, scene.domain[k][0]), min(b, scene.domain[k][1])) for (a, b), k in sides)
+        return None
 
     def axis(self, index: int) -> Axis:
-        return Axis(self.scene.names[index], self.scene.window[index])
+        return Axis(self.scene.names[self.scene.axes[index]], self.scene.window[index])
 
 
 def extent(*arrays: Floats) -> Interval:
@@ -51,7 +91,7 @@ def steady(low: float, high: float, margin: float = 0, flat: float = 1e-11) -> I
 
     One that is narrower than `flat` times its size counts as a single value.
     """
-    low, high = max(low, -1e300), min(high, 1e300)
+    low, high = (min(max(end, -1e300), 1e300) for end in (low, high))
     size = max(abs(low), abs(high))
     if high - low <= max(flat * size, 1e-290):
         low, high = (low - size / 2, high + size / 2) if size > 1e-280 else (-1, 1)

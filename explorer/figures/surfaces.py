@@ -4,41 +4,62 @@ from functools import lru_cache
 
 import numpy as np
 
-from explorer.arrays import Domain, Floats
+from explorer.arrays import Domain, Floats, Function
+from explorer.figures.focus import Sheet, advice, sheets
 from explorer.figures.maps import outline
 from explorer.figures.marks import Axis, Curve, Mark, Points, Polygons, Space, Surface
 from explorer.figures.subject import Subject, covering, extent
-from explorer.targets.formula import Formula
 
 WIRES = 13
 POINTS_PER_WIRE = 97
 
 
-def surfaces(subject: Subject, xs: Floats, ys: Floats, z: Floats) -> Space:
-    scene, theme, network = subject.scene, subject.theme, subject.network
-    wires = _wires(scene.target, scene.window, subject.output, theme.ink) if scene.target else None
-    heights = covering(None if wires is None else extent(wires.points[:, 2]), extent(z))
-    scale = theme.scale(*heights)
-    marks: list[Mark] = [Surface(xs, ys, z, scale, "network")]
+def shown(subject: Subject) -> Sheet | None:
+    """The selection, or else the output, if there is one."""
+    if selection := sheets(subject):
+        return selection[0 if subject.scene.view.before_activation else -1]
+    if not subject.network.outputs:
+        return None
+    return Sheet("", "output", lambda xs, ys: subject.cut.on_grid(xs, ys)[..., subject.output])
+
+
+def surfaces(subject: Subject, xs: Floats, ys: Floats, z: Floats | None) -> Space:
+    """`z` holds the values of what is `shown`."""
+    scene, theme, sheet = subject.scene, subject.theme, shown(subject)
+    title = sheet.title if sheet else ""
+    target = None if title else subject.target
+    wires = _wires(target, scene.window, max(subject.output, 0), theme.ink) if target else None
+    wanted = None if wires is None else extent(wires.points[:, 2])
+    heights = covering(wanted, (wanted or (0, 0)) if z is None else extent(z))
+    scale = None if z is None else theme.scale(*heights)
+    marks: list[Mark] = (
+        [Surface(xs, ys, z, scale, "" if title else "network")] if scale and z is not None else []
+    )
     if wires is not None and scene.view.show_target:
         marks.append(wires)
-    if box := subject.picked_footprint:
-        top = network.on_grid(*([sum(side) / 2] for side in box))[0, 0, subject.output]
-        lift = 0.004 * (heights[1] - heights[0])
-        rim = np.column_stack([outline(box), np.full(5, top + lift)])
+    if sheet:
+        marks += _rings(subject, sheet)
+    if sheet and not title and (box := subject.picked_footprint):
+        top = sheet.values(*([sum(side) / 2] for side in box))[0, 0]
+        rim = np.column_stack([outline(box), np.full(5, top + 0.004 * (heights[1] - heights[0]))])
         marks += [Polygons(rim[None, :4], theme.lit + "a0"), Curve(rim, theme.lit, 2.5)]
-    error = subject.error
-    if error and error.output == subject.output:
-        (x, y), ((left, right), (bottom, far)) = error.at, scene.window
-        if left <= x <= right and bottom <= y <= far:
-            height = network.on_grid([x], [y])[0, 0, error.output]
-            marks.append(Points(np.array([[x, y, height]]), theme.alert, 13, "ring", "worst error"))
-    x_axis, y_axis = subject.axis(0), subject.axis(1)
-    return Space(tuple(marks), x_axis, y_axis, Axis("output", heights), scene.view.camera, scale=scale)
+    axes = subject.axis(0), subject.axis(1), Axis(sheet.brief if sheet else "output", heights)
+    return Space(tuple(marks), *axes, scene.view.camera, title or advice(subject), scale)
+
+
+def _rings(subject: Subject, sheet: Sheet) -> list[Mark]:
+    error, theme, ((left, right), (near, far)) = subject.error, subject.theme, subject.scene.window
+    worst = subject.worst if error and error.output == subject.output and not sheet.title else None
+    marks: list[Mark] = []
+    for at, colour, label in ((worst, theme.alert, "worst error"), (subject.probe, theme.ink, "probe")):
+        if at and left <= at[0] <= right and near <= at[1] <= far:
+            height = sheet.values(np.array(at[:1]), np.array(at[1:]))[0, 0]
+            marks.append(Points(np.array([[*at, height]]), colour, 13, "ring", label))
+    return marks
 
 
 @lru_cache(maxsize=2)
-def _wires(target: Formula, window: Domain, output: int, ink: str) -> Curve:
+def _wires(target: Function, window: Domain, output: int, ink: str) -> Curve:
     """The same mark for as long as the target stays, so that what draws it can keep its work."""
     families = []
     for across in (0, 1):

@@ -3,6 +3,7 @@
 import numpy as np
 
 from explorer.arrays import Floats, Ints
+from explorer.document.standing import Standing
 from explorer.figures.marks import Curve, Mark, Polygons
 from explorer.figures.subject import Subject
 
@@ -11,47 +12,44 @@ NARROWEST = 4
 _ACROSS_A_WALL = np.array([-9, -5, -3.4, -2.4, -1.6, -0.8, 0, 0.8, 1.6, 2.4, 3.4, 5, 9])
 
 
-def tower_marks(subject: Subject) -> list[Mark]:
+def tower_marks(subject: Subject, towers: Standing) -> list[Mark]:
     theme, (low, high) = subject.theme, subject.scene.window[0]
-    w, walls, heights = _towers(subject)
-    tail = 0 if subject.network.groups[1].activation.name == "step" else 9 / w
+    walls, heights = towers.walls[:, 0], towers.heights
+    tail = 0 if towers.unit.name == "step" else 9 / abs(towers.w[:, 0, 0])
     seen = np.flatnonzero((walls[:, 1] + tail > low) & (walls[:, 0] - tail < high))
     marks: list[Mark] = []
     if len(seen) > subject.size[0] / NARROWEST:
-        marks += _silhouette(subject, walls[seen].clip(low, high).mean(axis=1), tower_peaks(subject)[seen])
+        centres = (walls[seen, 0].clip(low, high) + walls[seen, 1].clip(low, high)) / 2
+        order = np.argsort(centres, kind="stable")
+        marks += _silhouette(subject, centres[order], tower_peaks(towers)[seen[order]])
     else:
-        outlines = _outlines(subject, seen)
+        outlines = _outlines(towers, seen)
         for colour, signed in ((theme.positive, heights[seen] >= 0), (theme.negative, heights[seen] < 0)):
             # Neighbours differ in shade, so that each can be told from the next.
             marks += [Polygons(outlines[signed & (seen % 2 == k)], colour + ("38", "60")[k]) for k in (0, 1)]
-    if cell := subject.picked_cell:
-        outline = _outlines(subject, np.array(cell))
+    if subject.picked and (index := towers.under(subject.picked)) is not None:
+        outline = _outlines(towers, np.array([index]))
         marks += [Polygons(outline, theme.lit + "70"), Curve(outline[0], theme.lit)]
     return marks
 
 
-def tower_peaks(subject: Subject) -> Floats:
+def tower_peaks(towers: Standing) -> Floats:
     """Soft towers never reach their full height."""
-    w, walls, heights = _towers(subject)
-    step, half = subject.network.groups[1].activation, w * (walls[:, 1] - walls[:, 0]) / 2
-    return heights * (step(half) - step(-half))
+    step, w, half = towers.unit, towers.w[:, 0], (towers.walls[:, 0, 1] - towers.walls[:, 0, 0]) / 2
+    return towers.heights * (step(abs(w[:, 0]) * half) - step(-abs(w[:, 1]) * half))
 
 
-def _towers(subject: Subject) -> tuple[Floats, Floats, Floats]:
-    """Each tower's weight, its two walls s = −b/w, and its height."""
-    _, steps, output = subject.network.groups
-    w = steps.links[0].weights[0]
-    return w[::2], (-steps.bias / w).reshape(-1, 2), output.links[0].weights[::2, subject.output]
-
-
-def _outlines(subject: Subject, which: Ints) -> Floats:
-    w, walls, heights = (values[which] for values in _towers(subject))
-    step = subject.network.groups[1].activation
+def _outlines(towers: Standing, which: Ints) -> Floats:
+    step, w, walls, heights = (
+        towers.unit,
+        abs(towers.w[which, 0]),
+        towers.walls[which, 0],
+        towers.heights[which],
+    )
     if step.name == "step":
         return np.stack([walls.repeat(2, axis=1), heights[:, None] * [0, 1, 1, 0]], axis=-1)
-    w = w[:, None]
-    x = np.sort(np.hstack([walls[:, :1] + _ACROSS_A_WALL / w, walls[:, 1:] + _ACROSS_A_WALL / w]), axis=1)
-    y = heights[:, None] * (step(w * (x - walls[:, :1])) - step(w * (x - walls[:, 1:])))
+    x = np.sort(np.hstack([walls[:, [k]] + _ACROSS_A_WALL / w[:, [k]] for k in (0, 1)]), axis=1)
+    y = heights[:, None] * (step(w[:, :1] * (x - walls[:, :1])) - step(w[:, 1:] * (x - walls[:, 1:])))
     return np.stack([x, y], axis=-1)
 
 

@@ -61,14 +61,12 @@ class Formula(Struct, frozen=True, tag="formula"):
         table = np.asarray(points, float)
         if table.ndim != 2:
             raise InputError(f"Points must have the shape (n, inputs), not {table.shape}.")
-        return self._evaluate(list(table.T), table.shape[:1])
+        return self.evaluate(list(table.T), table.shape[:1])
 
     def on_grid(self, *axes: ArrayLike) -> Floats:
         """One array of coordinates per input → shape (len(axes[0]), …, outputs)."""
         lines = np.ix_(*(np.asarray(axis, float).ravel() for axis in axes))
-        return self._evaluate(
-            [line.astype(float, copy=False) for line in lines], tuple(a.size for a in lines)
-        )
+        return self.evaluate([line.astype(float, copy=False) for line in lines], tuple(a.size for a in lines))
 
     def check(self, domain: Domain) -> None:
         """Raise InputError unless it is defined and bounded on the whole closed domain."""
@@ -77,7 +75,8 @@ class Formula(Struct, frozen=True, tag="formula"):
         if message := _complaint(self, domain):
             raise InputError(message)
 
-    def _evaluate(self, inputs: Sequence[Floats], shape: tuple[int, ...]) -> Floats:
+    def evaluate(self, inputs: Sequence[Floats], shape: tuple[int, ...]) -> Floats:
+        """An array for each input, all of which broadcast to `shape` → (*shape, outputs)."""
         self._require(len(inputs), "was given")
         program = read(self.text).program
         values = program.values(inputs)

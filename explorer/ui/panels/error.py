@@ -1,5 +1,7 @@
 """The dock of figures: how good the network is, and how large."""
 
+from textwrap import fill
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
 
@@ -44,7 +46,7 @@ class ErrorPanel(ResultPanel):
         super().__init__("Error", workspace, body, error_job)
 
     def show_result(self, result: Result) -> None:
-        network, error, names = result.value, result.detail, result.request.scene.names
+        network, error, scene = result.value, result.detail, result.request.scene
         errors = (
             ["≈ " * result.preview + short(value) for value in (error.worst, error.rms)] if error else "––"
         )
@@ -52,8 +54,14 @@ class ErrorPanel(ResultPanel):
         for figure, text in zip(self.figures.values(), texts, strict=True):
             figure.setText(text)
         place = (
-            ", ".join(f"{name} = {short(x, 4)}" for name, x in zip(names, error.at, strict=True))
+            ", ".join(f"{name} = {short(x, 4)}" for name, x in zip(scene.names, error.at, strict=True))
             if error
             else ""
         )
-        self.place.setText(f"○ at {place}" if error and error.final else " ")
+        note = f"○ at {place}" if error and error.final else " "
+        if why := result.request.study.fault:
+            note = "The error is too large to measure"
+        elif why := self.workspace.scene.mismatch:
+            note = "The outputs do not match the target's"
+        self.place.setText(note)
+        self.place.setToolTip(fill(why or place, 80))

@@ -7,15 +7,15 @@ from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QWidget
 
 from explorer.arrays import Domain
+from explorer.document.document import Scene
 from explorer.engine.jobs import Request, Result, Results, flat_job, readout_job, solid_job
+from explorer.figures.marks import Point
 from explorer.figures.ticks import short
 from explorer.ui.controls import label, named
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.plot_view import PlotView
 from explorer.ui.space import SpaceView
 from explorer.ui.workspace import Workspace
-
-Point = tuple[float, ...]
 
 
 class _PlotPanel(ResultPanel):
@@ -32,7 +32,7 @@ class _PlotPanel(ResultPanel):
         self.readout.hide()
 
     def _hover(self, point: Point | None) -> None:
-        inputs = len(self.workspace.scene.domain)
+        inputs = len(self.workspace.scene.axes)
         self._hovering = point is not None and len(point) >= inputs
         if point and self._hovering:
             self.workspace.worker.submit(self._read_out, readout_job(self.request(), point[:inputs]))
@@ -40,15 +40,13 @@ class _PlotPanel(ResultPanel):
             self.readout.hide()
 
     def _read_out(self, result: Result) -> None:
-        point, target, network = result.value
+        point, values = result.value
         scene = result.request.scene
         parts = [
-            f"{name} = {short(x, _digits(x, high - low))}"
-            for name, x, (low, high) in zip(scene.names, point, scene.window, strict=True)
+            f"{scene.names[k]} = {short(x, _digits(x, high - low))}"
+            for k, x, (low, high) in zip(scene.axes, point, scene.window, strict=True)
         ]
-        parts.append(f"network = {short(network, 4)}")
-        if target is not None:
-            parts += [f"target = {short(target, 4)}", f"residual = {short(network - target)}"]
+        parts += [f"{name} = {short(value, 4)}" for name, value in values.items()]
         self.readout.setText("\n".join(parts))
         self.readout.adjustSize()
         mouse, size = self.body.mapFromGlobal(QCursor.pos()), self.readout.size()
@@ -63,17 +61,22 @@ class _PlotPanel(ResultPanel):
     def _pick(self, point: Point | None) -> None:
         """A click on the lit tower, or beside all towers, puts the light out."""
         scene, recipe = self.workspace.scene, self.workspace.scene.model.recipe
-        if not recipe or (point and len(point) != len(scene.domain)):
-            return
-        inside = point and all(low <= x <= high for x, (low, high) in zip(point, scene.domain, strict=True))
-        lit = scene.view.picked and recipe.cell(scene.view.picked, scene.domain)
-        new = point and inside and recipe.cell(point, scene.domain) != lit
-        self.workspace.look(picked=point if new else None)
+        point, lit = point and scene.lifted(point), scene.view.picked
+        if not (point and all(low <= x <= high for x, (low, high) in zip(point, scene.domain, strict=True))):
+            point = None
+        elif recipe and lit and recipe.cell(point, scene.domain) == recipe.cell(lit, scene.domain):
+            point = None
+        self.workspace.look(picked=point)
 
 
 def _digits(value: float, span: float) -> int:
     """Enough to tell neighbouring pixels apart."""
     return 2 + len(str(int(min(abs(value) / span, 1e12) * 10)))
+
+
+def _alike(one: Scene, other: Scene) -> bool:
+    """Whether the two are plotted over the same inputs."""
+    return (one.domain, one.axes) == (other.domain, other.axes)
 
 
 class FlatPanel(_PlotPanel):
@@ -93,12 +96,12 @@ class FlatPanel(_PlotPanel):
     def _follow(self, result: Result | None = None) -> None:
         """Pans the last picture at once, unless it is of another domain."""
         scene, shown = self.workspace.scene, result or self.result
-        if shown and shown.request.scene.domain != scene.domain:
+        if shown and not _alike(shown.request.scene, scene):
             scene = shown.request.scene
-        self.view.set_window(scene.window, scene.domain)
+        self.view.set_window(scene.window, tuple(scene.domain[k] for k in scene.axes))
 
     def _zoom(self, window: Domain | None) -> None:
-        if self.result and self.result.request.scene.domain == self.workspace.scene.domain:
+        if self.result and _alike(self.result.request.scene, self.workspace.scene):
             self.workspace.look(live=window is not None, window=window)
 
 
@@ -113,7 +116,7 @@ class SolidPanel(_PlotPanel):
         workspace.changed.connect(lambda: self.view.set_camera(workspace.scene.view.camera))
 
     def applies(self) -> bool:
-        return len(self.workspace.scene.domain) > 1
+        return len(self.workspace.scene.axes) > 1
 
     def show_result(self, result: Result) -> None:
         self.view.show_figure(result.value, result.request.theme)

@@ -1,0 +1,164 @@
+"""The towers that stand in a network with one or two inputs, read from its weights."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from math import log
+
+import numpy as np
+from scipy import sparse
+
+from explorer.arrays import Floats, Ints
+from explorer.network.activations import Activation
+from explorer.network.groups import Group, Matrix
+from explorer.network.network import Network
+
+
+@dataclass(frozen=True, eq=False)
+class Standing:
+    """Towers of one form. Arrays of shape (towers, inputs, 2) hold each one's low and high wall."""
+
+    unit: Activation
+    steps: Ints
+    w: Floats
+    walls: Floats
+    heights: Floats
+    output: int
+    exits: Ints
+    """Shape (towers, exits): the neurons whose links to the output make the height."""
+    weights: Floats
+    """Of those links."""
+    gains: Floats
+    """How much each of those weights grows with the height."""
+    shared: bool = False
+    """Whether each wall runs on through a whole row of towers."""
+
+    def under(self, point: tuple[float, ...]) -> int | None:
+        """Of the towers that stand on a point, the one whose middle is nearest."""
+        low, high = self.walls[..., 0], self.walls[..., 1]
+        there = np.flatnonzero(((low <= point) & (point <= high)).all(axis=1))
+        away = abs(self.walls[there].mean(axis=-1) - point).sum(axis=1)
+        return int(there[away.argmin()]) if len(there) else None
+
+
+def output_of(network: Network, index: int) -> tuple[Group, int]:
+    """An output's group, and its place there."""
+    groups = [group for group in network.groups if group.role == "output"]
+    neuron = np.sort(np.concatenate([group.neurons for group in groups]))[index]
+    group = next(group for group in groups if neuron in group.neurons)
+    return group, int(np.searchsorted(group.neurons, neuron))
+
+
+@lru_cache(maxsize=2)
+def standing(network: Network, output: int) -> tuple[Standing, ...]:
+    (last, place), by_id = output_of(network, output), {group.id: group for group in network.groups}
+    found: list[Standing] = []
+    for link in last.links:
+        top, neuron = by_id[link.source], int(last.neurons[place])
+        if not _steplike(top):
+            continue
+        units, h = _column(link.weights, place)
+        below = by_id[top.links[0].source]
+        if network.inputs == 1 and below.role == "input":
+            found.append(_pairs(top, units, h, neuron))
+        elif network.inputs == 2 and _steplike(below) and by_id[below.links[0].source].role == "input":
+            found += _crossings(below, top, units, h, neuron)
+    return tuple(towers for towers in found if len(towers.heights))
+
+
+def _steplike(group: Group) -> bool:
+    return group.activation.name in ("sigmoid", "step") and len(group.links) == 1
+
+
+def _column(weights: Matrix, place: int) -> tuple[Ints, Floats]:
+    """The units that are linked to one unit, and the weights."""
+    if isinstance(weights, np.ndarray):
+        return np.arange(len(weights)), weights[:, place]
+    span = slice(*weights.indptr[place : place + 2])
+    return weights.indices[span], weights.data[span]
+
+
+def _steps(group: Group) -> tuple[Ints, Floats, Floats]:
+    """For each unit its input, its weight w and its wall −b/w, which is NaN unless it reads just one."""
+    weights = group.links[0].weights
+    dense = weights if isinstance(weights, np.ndarray) else weights.toarray()
+    first, last = dense[0], dense[-1]
+    axis = (first == 0).astype(int)
+    w = first if len(dense) == 1 else np.where(axis, last, np.where(last == 0, first, 0))
+    with np.errstate(all="ignore"):
+        walls = -group.bias / w
+    walls[np.isinf(walls)] = np.nan
+    return axis, w, walls
+
+
+def _pairs(group: Group, units: Ints, h: Floats, output: int) -> Standing:
+    """Two steps that rise the same way, with opposite output weights: neighbours first, then any others."""
+    _, w, walls = _steps(group)
+    if len(units) < group.size:
+        w, walls = w[units], walls[units]
+
+    def matched(w: Floats, walls: Floats, h: Floats) -> Ints:
+        fit = (h[:-1] == -h[1:]) & ((w[:-1] > 0) == (w[1:] > 0)) & (abs(walls[:-1] - walls[1:]) > 0)
+        first = np.flatnonzero(fit)
+        joined = np.diff(first, prepend=-2) == 1
+        if joined.any():  # Of a run that overlaps, every other one.
+            first = first[(first - np.maximum.accumulate(np.where(joined, 0, first))) % 2 == 0]
+        return np.stack([first, first + 1], axis=1)
+
+    pairs = matched(w, walls, h)
+    if pairs.size < len(h):
+        rest = np.delete(np.arange(len(h)), pairs.ravel())
+        rest = rest[np.argsort(abs(h[rest]), kind="stable")]
+        pairs = np.concatenate([pairs, rest[matched(w[rest], walls[rest], h[rest])]])
+    swapped = np.flatnonzero(walls[pairs[:, 0]] > walls[pairs[:, 1]])
+    pairs[swapped] = pairs[swapped, ::-1]
+    ids, w, h = group.neurons[units][pairs], w[pairs], h[pairs]
+    gains = np.sign(w)
+    gains[:, 1] *= -1
+    steps = ids[:, None], w[:, None], walls[pairs][:, None]
+    return Standing(group.activation, *steps, h[:, 0] * gains[:, 0], output, ids, h, gains)
+
+
+def _crossings(steps: Group, top: Group, units: Ints, h: Floats, output: int) -> Iterator[Standing]:
+    axis, w, walls = _steps(steps)
+    feeds = sparse.csc_array(top.links[0].weights)
+
+    def fed_by(count: int) -> tuple[Ints, Ints, Floats]:
+        """The units that so many steps feed, half along each input; those steps in order; the weights."""
+        some = np.flatnonzero(np.diff(feeds.indptr)[units] == count)
+        stored = feeds.indptr[units[some], None] + np.arange(count)
+        rows = feeds.indices[stored]
+        stored = np.take_along_axis(stored, np.lexsort((walls[rows], axis[rows])), axis=1)
+        rows = feeds.indices[stored]
+        sound = (np.isfinite(walls[rows]) & (axis[rows] == np.arange(count) * 2 // count)).all(axis=1)
+        return some[sound], rows[sound], feeds.data[stored[sound]]
+
+    # Textbook: two ridges, and a threshold that only their sum passes.
+    some, rows, v = fed_by(4)
+    ridges, level = (v * np.sign(w[rows]))[:, ::2], -top.bias[units[some]]
+    sound = (v[:, ::2] == -v[:, 1::2]).all(axis=1) & (w[rows[:, ::2]] * w[rows[:, 1::2]] > 0).all(axis=1)
+    sound &= (ridges.max(axis=1) < level) & (level <= ridges.sum(axis=1)) & (level > 0)
+    some, rows = some[sound], rows[sound].reshape(-1, 2, 2)
+    exits = top.neurons[units[some], None], h[some, None], np.ones((len(some), 1))
+    yield Standing(top.activation, steps.neurons[rows], w[rows], walls[rows], h[some], output, *exits)
+
+    # Sealed: a corner for every pair of walls, whose weights are the heights' mixed differences.
+    some, rows, v = fed_by(2)
+    gain = v.max(initial=0)
+    if gain < 2 or (v != gain).any() or (top.bias[units[some]] != -2 * gain).any() or (w[rows] < 0).any():
+        return
+    xs, ys = (line[np.argsort(walls[line])] for line in map(np.unique, rows.T))
+    rank = np.empty(steps.size, int)
+    rank[xs], rank[ys] = np.arange(len(xs)), np.arange(len(ys))
+    corners = np.full((len(xs), len(ys)), -1)
+    corners[rank[rows[:, 0]], rank[rows[:, 1]]] = some
+    if corners.size != len(some) or corners.min() < 0:
+        return
+    shift, full = (0, 1) if top.activation.name == "step" else (log(gain / log(3) - 1), 2)
+    i, j = np.indices((len(xs) - 1, len(ys) - 1)).reshape(2, -1, 1)
+    rows = np.stack([xs[i + np.arange(2)], ys[j + np.arange(2)]], axis=1)
+    four = corners[i + np.array([0, 0, 1, 1]), j + np.array([0, 1, 0, 1])]
+    heights = h[corners].cumsum(axis=0).cumsum(axis=1)[:-1, :-1].ravel() / full
+    sides = steps.neurons[rows], w[rows], walls[rows] + shift / w[rows]
+    exits = top.neurons[units[four]], h[four], np.broadcast_to(full * np.array([1.0, -1, -1, 1]), four.shape)
+    yield Standing(top.activation, *sides, heights, output, *exits, shared=True)

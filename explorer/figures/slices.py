@@ -1,0 +1,49 @@
+"""A network and a target as functions of the plotted inputs alone, the others being held still."""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from explorer.arrays import Floats
+from explorer.network.groups import Link
+from explorer.network.network import Network
+from explorer.targets.target import Target
+
+
+@lru_cache(maxsize=2)
+def sliced(network: Network, axes: tuple[int, ...], fixed: tuple[float, ...]) -> Network:
+    """What the held inputs give goes into the biases. All neurons but the inputs keep their ids."""
+    if axes == tuple(range(network.inputs)):
+        return network
+    first, held = network.groups[0], np.array(fixed)
+    held[list(axes)] = 0
+    groups = [replace(first, neurons=first.neurons[: len(axes)], bias=np.zeros(len(axes)))]
+    for group in network.groups[1:]:
+        bias, links = group.bias, list(group.links)
+        for k, link in enumerate(links):
+            if link.source == first.id:
+                bias = np.nan_to_num(bias + held @ link.weights)
+                links[k] = Link(first.id, link.weights[list(axes), :])
+        groups.append(replace(group, bias=bias, links=tuple(links)))
+    return Network(groups)
+
+
+@dataclass(frozen=True)
+class SlicedTarget:
+    target: Target
+    axes: tuple[int, ...]
+    fixed: tuple[float, ...]
+
+    def __call__(self, points: ArrayLike) -> Floats:
+        table = np.asarray(points, float)
+        return self._evaluate(list(table.T), table.shape[:1])
+
+    def on_grid(self, *axes: ArrayLike) -> Floats:
+        lines = [np.asarray(axis, float) for axis in axes]
+        return self._evaluate(list(np.meshgrid(*lines, indexing="ij", sparse=True)), tuple(map(len, lines)))
+
+    def _evaluate(self, plotted: list[Floats], shape: tuple[int, ...]) -> Floats:
+        along = dict(zip(self.axes, plotted, strict=True))
+        return self.target.evaluate([along.get(k, np.array([x])) for k, x in enumerate(self.fixed)], shape)

@@ -1,0 +1,85 @@
+"""A target drawn by hand."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import ArrayLike
+
+from explorer.arrays import Domain, Floats, Function, Interval
+from explorer.errors import InputError
+from explorer.targets.domain import FARTHEST
+from explorer.targets.formula import Formula
+
+MOST_POINTS = 20_000
+TRACED = 513
+"""The points at which a formula is traced, when a part of it is first drawn over."""
+
+
+class Sketch(Struct, frozen=True, tag="sketch", cache_hash=True):
+    """A function of the first input: straight between its points, and level beyond its ends."""
+
+    x: tuple[float, ...]
+    y: tuple[float, ...]
+
+    def __post_init__(self) -> None:
+        if not 2 <= len(self.x) == len(self.y) <= MOST_POINTS:
+            raise InputError(f"A sketch needs from 2 to {MOST_POINTS:,} points, each with an x and a y.")
+        knots = _knots(self)
+        if not (abs(knots) <= FARTHEST).all():
+            raise InputError("A sketch's points must be numbers within ±1e100.")
+        if (np.diff(knots[0]) <= 0).any():
+            raise InputError("A sketch's points must run from left to right.")
+
+    @classmethod
+    def tracing(cls, target: Function | None, interval: Interval) -> "Sketch":
+        """Follows a target with one input and one output; without one, zero."""
+        if isinstance(target, Sketch):
+            return target
+        x = np.linspace(*interval, TRACED)
+        y = target.on_grid(x)[:, 0] if target else np.zeros(TRACED)
+        return cls(tuple(x.tolist()), tuple(y.tolist()))
+
+    def stroked(self, start: Sequence[float], end: Sequence[float]) -> "Sketch":
+        """With a straight stroke in place of all that lay above or below it."""
+        x = _knots(self)[0]
+        # A stroke straight up or down leaves only its end.
+        xs, ys = zip(*sorted({start[0]: start[1], end[0]: end[1]}.items()), strict=True)
+        left, right = np.searchsorted(x, xs[0]), np.searchsorted(x, xs[-1], side="right")
+        return Sketch(self.x[:left] + xs + self.x[right:], self.y[:left] + ys + self.y[right:])
+
+    @property
+    def inputs(self) -> int:
+        return 1
+
+    @property
+    def outputs(self) -> int:
+        return 1
+
+    @property
+    def text(self) -> str:
+        return f"a sketch of {len(self.x):,} points"
+
+    def names(self, inputs: int) -> tuple[str, ...]:
+        return Formula("x").names(inputs)
+
+    def __call__(self, points: ArrayLike) -> Floats:
+        table = np.asarray(points, float)
+        return self.evaluate(list(table.T), table.shape[:1])
+
+    def on_grid(self, *axes: ArrayLike) -> Floats:
+        lines = [np.asarray(axis, float).ravel() for axis in axes]
+        return self.evaluate([lines[0].reshape(-1, *[1] * (len(axes) - 1))], tuple(map(len, lines)))
+
+    def evaluate(self, inputs: Sequence[Floats], shape: tuple[int, ...]) -> Floats:
+        x, y = _knots(self)
+        return np.broadcast_to(np.interp(inputs[0], x, y), shape)[..., None].copy()
+
+    def check(self, domain: Domain) -> None:
+        """It is defined and bounded everywhere."""
+
+
+@lru_cache(maxsize=4)
+def _knots(sketch: Sketch) -> Floats:
+    return np.array([sketch.x, sketch.y], float)
