@@ -10,6 +10,7 @@ from explorer.document.document import Scene
 from explorer.document.runs import among
 from explorer.figures.layout import HALF, Layout, Node, box, heading, is_layer
 from explorer.figures.marks import Mark, Points, Text
+from explorer.figures.names import neuron_names
 from explorer.figures.themes import Theme
 from explorer.figures.ticks import short
 
@@ -45,18 +46,16 @@ def captions(scene: Scene, layout: Layout, theme: Theme, values: dict[Node, floa
             x, y = row_at(part, WINDOW)
             yield Points(np.array([[x, y - 15], [x, y - 9], [x, y - 3]]), theme.muted, 3)
             yield Text((x, y + 11), f"{part.size - WINDOW - 1:,} more", theme.muted, 11, backing=backing)
-    for node in layout.nodes:
+    for node, name in zip(layout.nodes, neuron_names(scene, [n.ids[0] for n in layout.nodes]), strict=True):
         (x, y), role = node.at, node.group.role
         beneath = (x, y + HALF + 10)
         if role == "input":
-            name = scene.names[int(np.searchsorted(groups[0].neurons, node.ids[0]))]
             yield Text((x - HALF - 7, y), name, theme.ink, 15, (1, 0.5))
         if values:
             yield Text(beneath, short(values[node]), theme.paper, SIZE, bold=True, backing=theme.ink)
-        elif node.part.size > MOST_SHOWN:
-            yield Text(beneath, f"no. {node.rank + 1:,}", theme.muted, SIZE)
-        elif role != "input" and not node.part.block and _numbered(layout):
-            yield Text(beneath, f"b = {short(node.bias)}", theme.muted, SIZE)
+        elif role != "input" and not node.part.block:
+            bias = f", b = {short(node.bias)}" * _numbered(layout)
+            yield Text(beneath, name + bias, theme.muted, SIZE + 1)
 
 
 def weight_labels(scene: Scene, layout: Layout, theme: Theme) -> Iterator[Text]:

@@ -29,8 +29,6 @@ class Node:
     part: Part
     group: Group
     """Of its last neuron."""
-    rank: int
-    """In its part."""
 
     @property
     def bias(self) -> float:
@@ -123,7 +121,7 @@ def lay_out(scene: Scene, lit: Collection[int] = (), kept: Collection[int] = ())
     for part in sorted(parts, key=lambda part: -part.at[0]):
         own = members(scene, part)
         if part.block:
-            nodes.append(Node(own, part.at, part, _group(network, own[-1]), 0))
+            nodes.append(Node(own, part.at, part, _group(network, own[-1])))
             continue
         ranks = list(range(len(own))) if len(own) <= MOST_SHOWN else _window(scene, own, lit, kept, feeders)
         if len(own) > MOST_SHOWN and not set(own[ranks].tolist()) <= set(kept):
@@ -131,7 +129,7 @@ def lay_out(scene: Scene, lit: Collection[int] = (), kept: Collection[int] = ())
             feeders = [neuron for rank in ranks for neuron in _feeders(network, own[rank])]
         for row, rank in enumerate(ranks):
             at = row_at(part, row + (len(own) > MOST_SHOWN and row == WINDOW))
-            nodes.append(Node(own[rank : rank + 1], at, part, _group(network, own[rank]), rank))
+            nodes.append(Node(own[rank : rank + 1], at, part, _group(network, own[rank])))
     nodes.sort(key=lambda node: node.at)
 
     homes = {neuron: node for node in nodes for neuron in node.ids.tolist()}
