@@ -45,7 +45,7 @@ def summit(shape: Shape, window: Interval) -> Point:
 
 def on_curve(shape: Shape, ranges: Domain, pixel: Floats) -> Iterator[Handle]:
     (low, high), (x, top) = shape.walls[0].tolist(), summit(shape, ranges[0])
-    if high < ranges[0][0] and low < high or low >= ranges[0][1]:
+    if (high < ranges[0][0] and low < high) or low >= ranges[0][1]:
         return
     yield _handle(shape, (x, top), "y", "height", rate=1 / (x - low) if shape.kind == "hinge" else 1)
     if low == high:

@@ -7,7 +7,7 @@ from math import ceil, floor, log10
 import numpy as np
 
 from explorer.analysis.error import Error
-from explorer.arrays import Domain, Floats, Function, Interval
+from explorer.arrays import Domain, Floats, Interval
 from explorer.document.document import Scene
 from explorer.document.standing import Standing, standing
 from explorer.figures.marks import Axis, Point
@@ -40,7 +40,7 @@ class Subject:
         return sliced(self.network, self.scene.axes, self.scene.fixed)
 
     @property
-    def target(self) -> Function | None:
+    def target(self) -> SlicedTarget | None:
         """Likewise."""
         scene = self.scene
         return scene.target and SlicedTarget(scene.target, scene.axes, scene.fixed)

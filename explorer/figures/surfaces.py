@@ -4,10 +4,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from explorer.arrays import Domain, Floats, Function
+from explorer.arrays import Domain, Floats
 from explorer.figures.focus import Sheet, advice, sheets
 from explorer.figures.maps import outline
 from explorer.figures.marks import Axis, Curve, Mark, Points, Polygons, Space, Surface
+from explorer.figures.slices import SlicedTarget
 from explorer.figures.subject import Subject, covering, extent
 
 WIRES = 13
@@ -59,7 +60,7 @@ def _rings(subject: Subject, sheet: Sheet) -> list[Mark]:
 
 
 @lru_cache(maxsize=2)
-def _wires(target: Function, window: Domain, output: int, ink: str) -> Curve:
+def _wires(target: SlicedTarget, window: Domain, output: int, ink: str) -> Curve:
     """The same mark for as long as the target stays, so that what draws it can keep its work."""
     families = []
     for across in (0, 1):

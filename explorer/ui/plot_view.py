@@ -1,15 +1,17 @@
 """The widget for flat plots. pyqtgraph's view boxes pan and zoom; the marks and their frames are painted."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QTransform
 
 from explorer.arrays import Domain
 from explorer.figures.frames import Frame, frames
-from explorer.figures.marks import Axis, Plots
+from explorer.figures.marks import Axis, Handle, Plots, Point, Way
 from explorer.figures.themes import LIGHT, Theme
 from explorer.ui.painting import colour, paint, placing
 
@@ -27,6 +29,13 @@ KEYS: dict[int, tuple[float, float, float]] = {
     Qt.Key.Key_Minus: (0, 0, 1.25),
 }
 """Shifts along x and y in windows, and the factor on the window's size."""
+REACH = 8
+"""Pixels from a handle at which it can be taken."""
+CURSORS: dict[Way, Qt.CursorShape] = {
+    "x": Qt.CursorShape.SizeHorCursor,
+    "y": Qt.CursorShape.SizeVerCursor,
+    "both": Qt.CursorShape.SizeAllCursor,
+}
 
 
 class PlotView(pg.GraphicsView):  # type: ignore[misc]
@@ -37,10 +46,21 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
     """The inputs under the mouse, or None."""
     shown = Signal(object)
     """A figure, when it is first painted."""
+    dragged = Signal(object)
+    """The point under the mouse, from the press of a drag that `grip` took."""
+    dropped = Signal()
 
     def __init__(self) -> None:
         self.figure: Plots | None = None
         self.frames: list[Frame] = []
+        self._held: list[Frame] = []
+        """During such a drag, the frames as they were."""
+        self._gripped = 0
+        self.grip: Callable[[int, Point, Handle | None], bool] = lambda *_: False
+        """Asked at a press, with the plot's number: whether the drag is wanted. Otherwise it pans."""
+        self.nudge: Callable[[Point], bool] = lambda _: False
+        """Likewise for an arrow key, with the shift in windows."""
+        self.tool_cursor = Qt.CursorShape.ArrowCursor
         super().__init__(background=None)
         self._theme = LIGHT
         self._window: Domain = ()
@@ -64,12 +84,21 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
             if moved:
                 self._lay_out()
 
-    def point_at(self, position: QPointF) -> tuple[float, ...] | None:
-        for frame in self.frames:
-            if _rectangle(frame).contains(position):
-                point = ([position.x(), position.y()] - frame.offset) / frame.gain
-                return tuple(point.tolist()[: len(self._window)])
-        return None
+    def point_at(self, position: QPointF) -> Point | None:
+        index = self._frame_at(position)
+        return None if index is None else _point(self.frames[index], position)[: len(self._window)]
+
+    def _frame_at(self, position: QPointF) -> int | None:
+        return next((k for k, frame in enumerate(self.frames) if _rectangle(frame).contains(position)), None)
+
+    def _handle_at(self, position: QPointF) -> tuple[int | None, Handle | None]:
+        """The plot that is there, and the nearest handle within reach."""
+        for index, frame in enumerate(self.frames):
+            handles, places = frame.handles
+            away = np.hypot(*(places - [position.x(), position.y()]).T)
+            if away.min(initial=np.inf) <= REACH:
+                return index, handles[away.argmin()]
+        return self._frame_at(position), None
 
     def sizeHint(self) -> QSize:
         return QSize(700, 300)
@@ -81,12 +110,16 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         if not self.figure:
             return
         plots = []
-        for plot in self.figure.plots:
+        for index, plot in enumerate(self.figure.plots):
+            if index <= self._gripped < len(self._held):
+                plot = replace(plot, y=self._held[index].plot.y)
             x, y = [*self._window, *[plot.x.range, plot.y.range][len(self._window) :]]
             plots.append(replace(plot, x=Axis(plot.x.label, x), y=Axis(plot.y.label, y)))
         self.frames = frames(
             replace(self.figure, plots=tuple(plots)), self._theme, self.width(), self.height()
         )
+        if self._held and self._gripped < len(self.frames):
+            self._held[self._gripped] = self.frames[self._gripped]
         while len(self._boxes) < len(self.frames):
             box = pg.ViewBox(enableMenu=False, defaultPadding=0)
             box.disableAutoRange()
@@ -135,9 +168,44 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         super().resizeEvent(event)
         self._lay_out()
 
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self._held:
+            return
+        index, handle = self._handle_at(event.position())
+        if event.button() == Qt.MouseButton.LeftButton and index is not None:
+            point = _point(self.frames[index], event.position())
+            if self.grip(index, point, handle):
+                self._held, self._gripped = list(self.frames), index
+                self.hovered.emit(None)
+                self.dragged.emit(point)
+                return
+        super().mousePressEvent(event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        # A drag may follow quickly on the click that brought its handle.
+        if self._handle_at(event.position())[1] or self.tool_cursor != Qt.CursorShape.ArrowCursor:
+            self.mousePressEvent(event)
+        else:
+            super().mouseDoubleClickEvent(event)
+
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._held:
+            self.dragged.emit(_point(self._held[self._gripped], event.position()))
+            return
         super().mouseMoveEvent(event)
-        self.hovered.emit(None if event.buttons() else self.point_at(event.position()))
+        index, handle = self._handle_at(event.position())
+        idle = Qt.CursorShape.ArrowCursor if index is None else self.tool_cursor
+        self.viewport().setCursor(CURSORS[handle.way] if handle else idle)
+        self.viewport().setToolTip(f"Drag to change the {handle.name}" if handle else "")
+        self.hovered.emit(None if event.buttons() or handle else self.point_at(event.position()))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if not self._held:
+            super().mouseReleaseEvent(event)
+        elif event.button() == Qt.MouseButton.LeftButton:
+            self._held = []
+            self.dropped.emit()
+            self._lay_out()
 
     def leaveEvent(self, event: QEvent) -> None:
         super().leaveEvent(event)
@@ -148,6 +216,9 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
             self.zoomed.emit(None)
         elif event.key() in KEYS:
             *shifts, factor = KEYS[event.key()]
+            fine = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+            if factor == 1 and self.nudge(tuple(shift / (50 if fine else 5) for shift in shifts)):
+                return
             halves = [
                 ((a + b) / 2 + shift * (b - a), factor * (b - a) / 2)
                 for (a, b), shift in zip(self._window, shifts, strict=False)
@@ -155,6 +226,10 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
             self._ask([[middle - half, middle + half] for middle, half in halves])
         else:
             event.ignore()
+
+
+def _point(frame: Frame, position: QPointF) -> Point:
+    return tuple((([position.x(), position.y()] - frame.offset) / frame.gain).tolist())
 
 
 def _rectangle(frame: Frame) -> QRectF:

@@ -29,6 +29,7 @@ QLineEdit:disabled {{ background: {t.panel}; }}
 QToolButton {{ border: 1px solid transparent; border-radius: 5px; padding: 3px; }}
 QToolButton:hover {{ background: {t.rule}; }}
 QToolButton:focus {{ border-color: {t.accent}; }}
+QToolButton#tool:checked {{ background: {t.rule}; border-color: {t.accent}; }}
 QToolButton::menu-indicator {{ width: 0; }}
 QToolButton#choice {{ border-color: {t.rule}; background: {t.paper}; padding: 4px 8px; }}
 QToolButton#choice:focus {{ border-color: {t.ink}; }}

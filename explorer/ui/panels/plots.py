@@ -4,15 +4,17 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QCursor
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QToolButton, QToolTip, QWidget
 
 from explorer.arrays import Domain
 from explorer.document.document import Scene
 from explorer.engine.jobs import Request, Result, Results, flat_job, readout_job, solid_job
-from explorer.figures.marks import Point
+from explorer.errors import InputError
+from explorer.figures.marks import Handle, Point
 from explorer.figures.ticks import short
 from explorer.ui.controls import label, named
 from explorer.ui.panels.panel import ResultPanel
+from explorer.ui.plot_tools import Gesture, Probing, Pull, Stroke
 from explorer.ui.plot_view import PlotView
 from explorer.ui.space import SpaceView
 from explorer.ui.workspace import Workspace
@@ -30,6 +32,12 @@ class _PlotPanel(ResultPanel):
         self.readout.setParent(body)
         self.readout.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.readout.hide()
+
+    def add_switch(self, picture: str, name: str, act: Callable[[], object]) -> QToolButton:
+        button = self.add_button(picture, name, act)
+        button.setCheckable(True)
+        button.setObjectName("tool")
+        return button
 
     def _hover(self, point: Point | None) -> None:
         inputs = len(self.workspace.scene.axes)
@@ -62,11 +70,11 @@ class _PlotPanel(ResultPanel):
         """A click on the lit tower, or beside all towers, puts the light out."""
         scene, recipe = self.workspace.scene, self.workspace.scene.model.recipe
         point, lit = point and scene.lifted(point), scene.view.picked
-        if not (point and all(low <= x <= high for x, (low, high) in zip(point, scene.domain, strict=True))):
-            point = None
-        elif recipe and lit and recipe.cell(point, scene.domain) == recipe.cell(lit, scene.domain):
-            point = None
-        self.workspace.look(picked=point)
+        inside = point and all(low <= x <= high for x, (low, high) in zip(point, scene.domain, strict=True))
+        again = (
+            recipe and point and lit and recipe.cell(point, scene.domain) == recipe.cell(lit, scene.domain)
+        )
+        self.workspace.look(picked=point if inside and not again else None)
 
 
 def _digits(value: float, span: float) -> int:
@@ -87,7 +95,63 @@ class FlatPanel(_PlotPanel):
         self.view.zoomed.connect(self._zoom)
         self.view.hovered.connect(self._hover)
         self.view.picked.connect(self._pick)
+        self._gesture: Gesture | None = None
+        self._pencil = self.add_switch("pencil-outline", "Sketch the target", self._take_pencil)
+        self._probe = self.add_switch("crosshairs", "Probe", self._take_probe)
+        self.view.grip, self.view.nudge = self._grip, self._nudge
+        self.view.dragged.connect(self._drag)
+        self.view.dropped.connect(workspace.settle)
         workspace.changed.connect(self._follow)
+        workspace.changed.connect(self._follow_tools)
+
+    def _take_probe(self) -> None:
+        scene = self.workspace.scene
+        self._pencil.setChecked(False)
+        self.view.setFocus()
+        middle = scene.lifted([low / 2 + high / 2 for low, high in scene.window])
+        self.workspace.look(probe=middle if self._probe.isChecked() else None)
+
+    def _take_pencil(self) -> None:
+        self.workspace.look(probe=None, show_target=True)
+
+    def _follow_tools(self) -> None:
+        scene = self.workspace.scene
+        drawable = len(scene.domain) == 1 and scene.outputs <= 1 and not scene.mismatch
+        self._pencil.setEnabled(drawable and (not scene.target or scene.target.outputs == 1))
+        self._pencil.setToolTip("Sketch the target" + ": for one input and one output" * (not drawable))
+        self._probe.setChecked(bool(scene.view.probe))
+        self._pencil.setChecked(
+            self._pencil.isChecked() and self._pencil.isEnabled() and not scene.view.probe
+        )
+        held = self._pencil.isChecked() or self._probe.isChecked()
+        self.view.tool_cursor = Qt.CursorShape.CrossCursor if held else Qt.CursorShape.ArrowCursor
+
+    def _grip(self, plot: int, point: Point, handle: Handle | None) -> bool:
+        workspace, self._gesture = self.workspace, None
+        if not (self.result and _alike(self.result.request.scene, workspace.scene)):
+            return False
+        if self._pencil.isChecked():
+            self._gesture = Stroke(workspace) if plot == 0 else None
+        elif handle and self.result.request.scene.model == workspace.scene.plotted.model:
+            self._gesture = Pull(workspace, handle, point)
+        elif self._probe.isChecked():
+            self._gesture = Probing(workspace)
+        return self._gesture is not None
+
+    def _drag(self, point: Point) -> None:
+        assert self._gesture
+        try:
+            self._gesture.move(point)
+        except InputError as error:
+            QToolTip.showText(QCursor.pos(), str(error), self)
+
+    def _nudge(self, shifts: Point) -> bool:
+        scene = self.workspace.scene
+        if probe := scene.on_slice(scene.view.probe):
+            steps = zip(probe, shifts, scene.window, strict=False)
+            Probing(self.workspace).move(tuple(x + shift * (high - low) for x, shift, (low, high) in steps))
+            self.workspace.settle()
+        return bool(probe)
 
     def show_result(self, result: Result) -> None:
         self._follow(result)
@@ -113,7 +177,17 @@ class SolidPanel(_PlotPanel):
         self.view.camera_moved.connect(lambda camera: workspace.look(redraw=False, camera=camera))
         self.view.hovered.connect(self._hover)
         self.view.picked.connect(lambda x, y: self._pick((x, y)))
-        workspace.changed.connect(lambda: self.view.set_camera(workspace.scene.view.camera))
+        self._before = self.add_switch("sigma", "Show the neuron before its activation", self._turn)
+        workspace.changed.connect(self._follow)
+
+    def _turn(self) -> None:
+        self.workspace.look(before_activation=self._before.isChecked())
+
+    def _follow(self) -> None:
+        view = self.workspace.scene.view
+        self.view.set_camera(view.camera)
+        self._before.setChecked(view.before_activation)
+        self._before.setVisible(len(self.workspace.scene.selected) == 1)
 
     def applies(self) -> bool:
         return len(self.workspace.scene.axes) > 1

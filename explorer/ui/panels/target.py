@@ -13,7 +13,9 @@ from explorer.figures.typeset import typeset
 from explorer.targets.domain import as_domain, number
 from explorer.targets.formula import Formula
 from explorer.targets.gallery import gallery
+from explorer.targets.target import Target
 from explorer.ui.controls import Message, label, text_box, typed
+from explorer.ui.rows import Rows
 from explorer.ui.workspace import Workspace
 
 TYPING_PAUSE = 600
@@ -26,8 +28,8 @@ class TargetControls(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self._shown: tuple[Formula | None, Domain] | None = None
-        self._typed: tuple[Formula | None, Domain] | None = None
+        self._shown: tuple[Target | None, Domain] | None = None
+        self._typed: tuple[Target | None, Domain] | None = None
         self._refused_by: Model | None = None
         self.gallery = QComboBox(placeholderText="Choose from the gallery…", maxVisibleItems=30)
         self.gallery.setAccessibleName("Gallery")
@@ -35,15 +37,23 @@ class TargetControls(QWidget):
         for example in gallery():
             self.gallery.addItem(f"{example.name}  ·  {len(example.domain)}-D")
         self.formula = text_box("Formula", "A function of x, or of x and y, such as sin(2x) + x²")
-        self.formula.setPlaceholderText("sin(2x) + cos(x) + x")
         self.reading, self.message = _Reading(workspace), Message()
+        self._mismatch = Message()
+        self._kind = label("Drawn by hand. Type a formula to replace it.", "muted", wrap=True)
         self._intervals = QGridLayout()
         self._rows: list[tuple[QLineEdit, QLabel, QLineEdit]] = []
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
-        for widget in (label("Target", "heading"), self.gallery, self.formula, self.reading):
+        for widget in (
+            label("Target", "heading"),
+            self.gallery,
+            self.formula,
+            self._kind,
+            self._mismatch,
+            self.reading,
+        ):
             column.addWidget(widget)
-        column.addLayout(self._intervals)
+        column.addWidget(Rows(self._intervals, 150))
         column.addWidget(self.message)
 
         self._pause = QTimer(self, singleShot=True, interval=TYPING_PAUSE)
@@ -55,8 +65,19 @@ class TargetControls(QWidget):
         workspace.refused.connect(self._refused)
         self._follow()
 
+    @property
+    def _unwritten(self) -> Target | None:
+        """The target, if it is not one that can be typed. It stays while the formula's box is empty."""
+        target = self._workspace.scene.target
+        return None if isinstance(target, Formula) else target
+
     def _follow(self) -> None:
         scene = self._workspace.scene
+        drawn = self._unwritten
+        self._mismatch.say(scene.mismatch)
+        self._kind.setVisible(bool(drawn))
+        self.reading.setVisible(not drawn)
+        self.formula.setPlaceholderText(drawn.text.capitalize() if drawn else "sin(2x) + cos(x) + x")
         state = (scene.target, scene.domain)
         if state == self._shown:
             if self._refused_by not in (None, scene.model) and not self._workspace.live:
@@ -67,7 +88,7 @@ class TargetControls(QWidget):
         self._refused_by = None
         self._shown = state
         known = [(example.formula, example.domain) for example in gallery()]
-        own = (scene.target.text if scene.target else "", scene.domain)
+        own = (scene.target.text if isinstance(scene.target, Formula) else "", scene.domain)
         self.gallery.setCurrentIndex(known.index(own) if own in known else -1)
         if state == self._typed or self._workspace.refusing is self:
             return
@@ -111,7 +132,9 @@ class TargetControls(QWidget):
         scene, field = self._workspace.scene, self.formula
         try:
             text = self.formula.text().strip()
-            target = Formula(text) if text or scene.model.recipe else None
+            target = (
+                Formula(text) if text or (scene.model.recipe and not self._unwritten) else self._unwritten
+            )
             inputs = scene.inputs_for(target)
             self.reading.show_formula(target)
             self._show_rows((target or Formula("0")).names(inputs))
@@ -159,8 +182,8 @@ class _Reading(QLabel):
         self._asked: object = None
         workspace.changed.connect(self._refresh)
 
-    def show_formula(self, formula: Formula | None) -> None:
-        self._formula = formula
+    def show_formula(self, target: Target | None) -> None:
+        self._formula = target if isinstance(target, Formula) else None
         self._refresh()
 
     def resizeEvent(self, _: object) -> None:

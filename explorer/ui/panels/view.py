@@ -5,11 +5,12 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QVBoxLayout, QWidget
 
 from explorer.ui.controls import label, named
+from explorer.ui.panels.slices import SliceControls
 from explorer.ui.workspace import Workspace
 
 _SWITCHES = {
     "show_target": ("Target", "Draw the target with the network"),
-    "show_towers": ("Towers", "Draw the single towers"),
+    "show_towers": ("Towers", "Draw the single towers, and their handles"),
     "show_residual": ("Residual", "Draw the network minus the target"),
 }
 
@@ -31,6 +32,7 @@ class ViewControls(QWidget):
         column.addWidget(label("Show", "heading"))
         column.addLayout(row)
         column.addWidget(self._output)
+        column.addWidget(SliceControls(workspace))
         workspace.changed.connect(self._follow)
 
     def _switch(self, name: str, *_: object) -> None:
@@ -40,7 +42,7 @@ class ViewControls(QWidget):
         scene = self._workspace.scene
         for name, switch in self._switches.items():
             switch.setChecked(getattr(scene.view, name))
-            switch.setEnabled(bool(scene.model.recipe if name == "show_towers" else scene.target))
+            switch.setEnabled(name == "show_towers" or bool(scene.target))
         if self._output.count() != scene.outputs:
             self._output.clear()
             self._output.addItems([f"Output {k + 1}" for k in range(scene.outputs)])

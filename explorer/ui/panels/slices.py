@@ -1,0 +1,100 @@
+"""Controls for the slice: which inputs are plotted, and where the others are held."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+
+from explorer.constructions.parameters import Parameter
+from explorer.document.document import Scene
+from explorer.ui.controls import NumberSlider, label, named
+from explorer.ui.rows import Rows
+from explorer.ui.workspace import Workspace
+
+
+class _Held(NumberSlider):
+    def _rounded(self, value: float) -> float:
+        """To digits of the interval, which may be narrow and far from zero."""
+        return round(value, 3 - int(f"{self.parameter.high - self.parameter.low:e}".partition("e")[2]))
+
+
+class SliceControls(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._shown: object = None
+        self._sliders: list[NumberSlider] = []
+        self._choices = named(QComboBox(), "First axis"), named(QComboBox(), "Second axis")
+        row = QHBoxLayout()
+        for index, (word, choice) in enumerate(zip(("Over", "and"), self._choices, strict=True)):
+            choice.activated.connect(partial(self._choose, index))
+            row.addWidget(label(word))
+            row.addWidget(choice, 1)
+        self._held = QVBoxLayout()
+        self._rows = Rows(self._held, 176)
+        self._worst = named(QPushButton("Slice through the worst error"), "Slice through the worst error")
+        self._worst.clicked.connect(self._to_worst)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addLayout(row)
+        column.addWidget(self._rows)
+        column.addWidget(self._worst)
+        workspace.changed.connect(self._follow)
+
+    def _follow(self) -> None:
+        scene = self._workspace.scene
+        if self._shown != (state := (scene.names, scene.domain, scene.axes)):
+            self._shown = state
+            self._rebuild(scene)
+        for slider, value in zip(self._sliders, scene.fixed, strict=False):
+            slider.show_value(value)
+        self._worst.setVisible(
+            len(scene.axes) < len(scene.domain) and bool(scene.target) and not scene.mismatch
+        )
+
+    def _rebuild(self, scene: Scene) -> None:
+        names, cut = scene.names, len(scene.axes) < len(scene.domain)
+        self.setVisible(len(names) > 1)
+        self._rows.setVisible(cut)
+        for choice, axis, more in zip(self._choices, (*scene.axes, len(names)), ([], ["none"]), strict=False):
+            choice.clear()
+            choice.addItems([*names, *more])
+            choice.setCurrentIndex(axis)
+        while self._sliders:
+            slider = self._sliders.pop()
+            slider.hide()
+            slider.deleteLater()
+        for index, (name, interval) in enumerate(zip(names, scene.domain, strict=True) if cut else ()):
+            slider = _Held(
+                Parameter(f"Hold {name} at", "The plots show the slice through this value", *interval)
+            )
+            slider.moved.connect(partial(self._slide, index))
+            slider.released.connect(self._workspace.settle)
+            self._held.addWidget(slider)
+            slider.setVisible(index not in scene.axes)
+            self._sliders.append(slider)
+
+    def _choose(self, index: int, axis: int) -> None:
+        """Choosing the other axis's input swaps the two. The new slice passes through the probe."""
+        scene = self._workspace.scene
+        inputs, axes = len(scene.domain), [choice.currentIndex() for choice in self._choices]
+        if axes[0] == axes[1]:
+            axes[1 - index] = (*scene.axes, inputs)[index]
+        if axes[0] == inputs:
+            axes[0] = (axis + 1) % inputs
+        chosen = tuple(k for k in axes if k < inputs)
+        self._workspace.look(axes=chosen, window=None, picked=None, fixed=scene.view.probe or scene.fixed)
+
+    def _slide(self, index: int, value: float, live: bool) -> None:
+        def moved(point: tuple[float, ...]) -> tuple[float, ...]:
+            return (*point[:index], value, *point[index + 1 :])
+
+        scene = self._workspace.scene
+        self._workspace.look(
+            live, fixed=moved(scene.fixed), probe=scene.view.probe and moved(scene.view.probe)
+        )
+
+    def _to_worst(self) -> None:
+        if error := self._workspace.study.error:
+            self._workspace.look(
+                fixed=error.at, window=None, probe=self._workspace.scene.view.probe and error.at
+            )

@@ -1,0 +1,57 @@
+"""What a drag on the 2-D plot does, besides panning. Each gesture takes the points that it passes."""
+
+from typing import Protocol
+
+from explorer.figures.marks import Handle, Point
+from explorer.targets.sketch import Sketch
+from explorer.ui.workspace import Workspace
+
+
+class Gesture(Protocol):
+    def move(self, point: Point) -> None:
+        """Raises InputError if it cannot go there."""
+
+
+class Pull:
+    """Drags a handle, which keeps its distance from the pointer."""
+
+    def __init__(self, workspace: Workspace, handle: Handle, start: Point) -> None:
+        self._workspace, self._scene, self._handle, self._start = workspace, workspace.scene, handle, start
+        self._moved = False
+
+    def move(self, point: Point) -> None:
+        # A mere click must not drop a recipe.
+        self._moved |= point != self._start
+        if self._moved:
+            to = tuple(
+                at + (x - start) for at, x, start in zip(self._handle.at, point, self._start, strict=True)
+            )
+            self._workspace.edit(self._handle.dragged(self._scene, to), self, live=True)
+
+
+class Probing:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    def move(self, point: Point) -> None:
+        scene = self._workspace.scene
+        inside = [min(max(x, low), high) for x, (low, high) in zip(point, scene.window, strict=False)]
+        self._workspace.look(live=True, probe=scene.lifted(inside))
+
+
+class Stroke:
+    """Draws over the target."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._sketch = Sketch.tracing(workspace.scene.target, workspace.scene.domain[0])
+        self._last: Point | None = None
+
+    def move(self, point: Point) -> None:
+        scene = self._workspace.scene
+        (low, high), (x, y), recipe = scene.window[0], point, scene.model.recipe
+        point = min(max(x, low), high), min(max(y, 0), 1) if recipe and recipe.sigmoid_output else y
+        if self._last and point != self._last:
+            self._sketch = self._sketch.stroked(self._last, point)
+            self._workspace.edit(scene.with_target(self._sketch, scene.domain), self, live=True)
+        self._last = point
