@@ -64,9 +64,9 @@ def advice(subject: Subject) -> str:
     """What to do next, while there is nothing to see."""
     network = subject.network
     if not network.outputs:
-        return "No output yet: drag one from the diagram's palette"
+        return "No output yet: add one in the Network panel"
     if not any(group.links for group in network.groups if group.role == "output"):
-        return "Nothing feeds the output yet: wire it in the diagram"
+        return "Wire the output in the Network panel"
     return ""
 
 

@@ -187,7 +187,7 @@ class SolidPanel(_PlotPanel):
         view = self.workspace.scene.view
         self.view.set_camera(view.camera)
         self._before.setChecked(view.before_activation)
-        self._before.setVisible(len(self.workspace.scene.selected) == 1)
+        self._before.setVisible(sum(stop - start for start, stop in view.selected) == 1)
 
     def applies(self) -> bool:
         return len(self.workspace.scene.axes) > 1

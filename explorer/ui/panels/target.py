@@ -39,7 +39,7 @@ class TargetControls(QWidget):
         self.formula = text_box("Formula", "A function of x, or of x and y, such as sin(2x) + x²")
         self.reading, self.message = _Reading(workspace), Message()
         self._mismatch = Message()
-        self._kind = label("Drawn by hand. Type a formula to replace it.", "muted", wrap=True)
+        self._kind = label("Type a formula to replace the sketch.", "muted", wrap=True)
         self._intervals = QGridLayout()
         self._rows: list[tuple[QLineEdit, QLabel, QLineEdit]] = []
         column = QVBoxLayout(self)
