@@ -43,7 +43,7 @@ class Subject:
     def target(self) -> SlicedTarget | None:
         """Likewise."""
         scene = self.scene
-        return scene.target and SlicedTarget(scene.target, scene.axes, scene.fixed)
+        return SlicedTarget(scene.target, scene.axes, scene.fixed) if scene.target else None
 
     @property
     def towers(self) -> tuple[Standing, ...]:
