@@ -10,7 +10,7 @@ from explorer.errors import InputError
 from explorer.network.activations import SIGMOID
 from explorer.network.edits import check_size
 from explorer.network.network import Network
-from explorer.targets.lexer import MOST_INPUTS
+from explorer.targets.domain import MOST_INPUTS
 
 MOST_LAYERS = 50
 SAMPLES = 16

@@ -160,8 +160,20 @@ class Scene(Struct, frozen=True):
         return scene if domain == self.domain else scene.with_target(self.target, domain)
 
 
+class Step(Struct, frozen=True):
+    """A moment of a talk."""
+
+    name: str
+    scene: Scene
+    panels: tuple[str, ...]
+    """The views on show, by their names in the engine."""
+    caption: str = ""
+    notes: str = ""
+
+
 class Document(Struct, frozen=True):
     scene: Scene
+    steps: tuple[Step, ...] = ()
 
     @property
     def network(self) -> Network:

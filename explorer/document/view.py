@@ -1,5 +1,7 @@
 """How a scene is looked at."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from explorer.arrays import Domain
@@ -37,3 +39,4 @@ class View(Struct, frozen=True):
     """Each by its source and its target."""
     probe: tuple[float, ...] | None = None
     """A value for every input, whose way through the network the diagram shows."""
+    equations: Literal["numbers", "rounded", "symbols"] = "numbers"

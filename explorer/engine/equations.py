@@ -6,16 +6,16 @@ import numpy as np
 
 from explorer.engine.jobs import Request, Result, Results
 from explorer.figures.blackboard import blackboard
-from explorer.figures.equations import Form, system
+from explorer.figures.equations import system
 
 TURN = 0.02
 """Seconds. Typesetting that takes longer goes on behind the plots."""
 
 
-def equations_job(request: Request, form: Form) -> Results:
+def equations_job(request: Request) -> Results:
     """Gives a Drawing, with the System as its detail; before that, if it takes a while, a preview of None."""
     scene = request.scene
-    equations = system(scene, form)
+    equations = system(scene, scene.view.equations)
     shown = np.array([each.neuron for each in equations.equations if each.neuron is not None], int)
     lit = set(shown[np.isin(shown, scene.selected)].tolist())
     deadline = perf_counter() + TURN

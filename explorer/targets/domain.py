@@ -8,7 +8,6 @@ import numpy as np
 
 from explorer.arrays import Domain, Interval
 from explorer.errors import InputError
-from explorer.targets.lexer import MOST_INPUTS
 from explorer.targets.parser import read
 from explorer.targets.spelling import shown
 
@@ -17,6 +16,8 @@ NARROWEST = 1e-100
 FINEST = 1e-6
 """The least width, as a share of the ends' size. The steepest wall of 100,000 towers is 1e-8 of the width,
 which then still spans some fifty floats."""
+
+MOST_INPUTS = 100
 
 
 def as_domain(value: Any) -> Domain:

@@ -44,6 +44,8 @@ def _table(window: "Window") -> dict[str, list[Entry]]:
             Command("&Save", "Ctrl+S", files.save),
             Command("Save &as…", "Ctrl+Shift+S", files.save_as),
             None,
+            *window.exporter.commands,
+            None,
             _pictures(window, "Save &picture of", window.save_picture),
             _pictures(window, "&Copy picture of", window.copy_picture),
             None,

@@ -14,6 +14,7 @@ from explorer.ui import style
 from explorer.ui.banner import Banner
 from explorer.ui.chores import Chores
 from explorer.ui.controls import finish_typing
+from explorer.ui.exporting import Exporter
 from explorer.ui.files import Files
 from explorer.ui.menus import add_menus
 from explorer.ui.panels.diagram import DiagramPanel
@@ -23,6 +24,7 @@ from explorer.ui.panels.panel import Panel, ResultPanel
 from explorer.ui.panels.parameters import ParametersPanel
 from explorer.ui.panels.plots import FlatPanel, SolidPanel
 from explorer.ui.pictures import write_png
+from explorer.ui.talk import Talk
 from explorer.ui.workspace import Workspace
 
 SIZE = QSize(1480, 900)
@@ -53,6 +55,7 @@ class Window(QMainWindow):
         self.parameters, self.diagram = ParametersPanel(workspace), DiagramPanel(workspace)
         self.flat, self.solid, self.error = FlatPanel(workspace), SolidPanel(workspace), ErrorPanel(workspace)
         self.equations = EquationsPanel(workspace)
+        self.talk, self.exporter = Talk(self), Exporter(self)
         self.panels: list[Panel] = [
             self.parameters,
             self.solid,

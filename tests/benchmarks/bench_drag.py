@@ -42,7 +42,9 @@ class BareMesh(gl.GLViewWidget):
     def __init__(self):
         super().__init__()
         x = np.linspace(-3, 3, 128)
-        self.addItem(gl.GLSurfacePlotItem(x=x, y=x, z=np.sin(2 * x)[:, None] * np.sin(2 * x), shader="shaded"))
+        self.addItem(
+            gl.GLSurfacePlotItem(x=x, y=x, z=np.sin(2 * x)[:, None] * np.sin(2 * x), shader="shaded")
+        )
         self.setCameraPosition(distance=11)
 
     def step(self, k):

@@ -88,8 +88,7 @@ def test_everything_copes(name, tmp_path, capsys):
     assert facts["note"] or not ("overflowing" in name or bare.mismatch)
 
 
-def test_a_slice_is_the_network_with_the_other_inputs_held(monkeypatch):
-    monkeypatch.setattr("explorer.targets.domain.MOST_INPUTS", 100)
+def test_a_slice_is_the_network_with_the_other_inputs_held():
     fixed = tuple(np.linspace(-1, 1, 100).tolist())
     scene = scene_of(dense(100, 3, 1, scale=0.2), axes=(70, 3), fixed=fixed)
     (surface,) = last(solid_job, scene).value.marks

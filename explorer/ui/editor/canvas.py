@@ -221,8 +221,10 @@ class Canvas(DrawingView):
     def _follow(self) -> None:
         """An undo, say, may take away what a gesture holds."""
         if self._model != self.scene.model:
+            shown = self.gesture or self._note
             self._model, self.gesture, self.draft = self.scene.model, None, None
-            self.say()
+            if shown:
+                self.say()
 
     def _under(self, point: Point) -> Gesture:
         plan, reach = self.plan, min(7 / min(self.zoom, 1), 12)

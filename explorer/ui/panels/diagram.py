@@ -13,11 +13,13 @@ from explorer.ui.editor.palette import Palette
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.workspace import Workspace
 
-ONLOOKING = 120
+ONLOOKING = 200
 """Milliseconds between diagrams while something is dragged in another panel."""
 
 
 class DiagramPanel(ResultPanel):
+    shows = "network"
+
     def __init__(self, workspace: Workspace) -> None:
         self.view = Canvas(workspace)
         self.tools = Palette(self.view)

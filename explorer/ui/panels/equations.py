@@ -35,6 +35,7 @@ class _Page(QWidget):
 
 
 class EquationsPanel(ResultPanel):
+    shows = "equations"
     patience = 100
 
     def __init__(self, workspace: Workspace) -> None:
@@ -46,15 +47,13 @@ class EquationsPanel(ResultPanel):
         self._form = named(QComboBox(), "Form of the equations")
         self._form.addItems([form.capitalize() for form in FORMS])
         self._form.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        super().__init__(
-            "Equations",
-            workspace,
-            scroller,
-            lambda asked: equations_job(asked, FORMS[self._form.currentIndex()]),
-        )
+        super().__init__("Equations", workspace, scroller, equations_job)
         self.add_button("code-braces", "Copy as LaTeX", self.copy_latex)
         self._header.insertWidget(3, self._form)
-        self._form.activated.connect(lambda: self.refresh())
+        self._form.activated.connect(lambda index: workspace.look(equations=FORMS[index]))
+        workspace.changed.connect(
+            lambda: self._form.setCurrentIndex(FORMS.index(workspace.scene.view.equations))
+        )
 
     def request(self) -> Request:
         """For the network as it was built, and with room for a scroll bar."""

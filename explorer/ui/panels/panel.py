@@ -1,6 +1,7 @@
 """What all docks share: a header, and for those that show results, asking the worker for them."""
 
 from collections.abc import Callable
+from typing import ClassVar
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QRect, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
@@ -76,6 +77,8 @@ class Panel(QDockWidget):
 class ResultPanel(Panel):
     """While visible, keeps a job's newest result on show."""
 
+    shows: ClassVar[str] = ""
+    """Its name among the engine's VIEWS, if what it shows is a figure."""
     patience = 0
     """Milliseconds between requests during a drag. Panels that wait leave more time to the main plot."""
 

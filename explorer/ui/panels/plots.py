@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QToolButton, QToolTip, QWidget
 from explorer.arrays import Domain
 from explorer.document.document import Scene
 from explorer.engine.jobs import Request, Result, Results, flat_job, readout_job, solid_job
+from explorer.engine.views import VIEWS
 from explorer.errors import InputError
 from explorer.figures.marks import Handle, Point
 from explorer.figures.ticks import short
@@ -88,6 +89,8 @@ def _alike(one: Scene, other: Scene) -> bool:
 
 
 class FlatPanel(_PlotPanel):
+    shows = "2d"
+
     def __init__(self, workspace: Workspace) -> None:
         self.view = named(PlotView(), "2-D plot")
         super().__init__("2-D plot", workspace, self.view, flat_job)
@@ -170,6 +173,8 @@ class FlatPanel(_PlotPanel):
 
 
 class SolidPanel(_PlotPanel):
+    shows = "3d"
+
     def __init__(self, workspace: Workspace) -> None:
         self.view = SpaceView()
         super().__init__("3-D plot", workspace, self.view, solid_job)
@@ -190,7 +195,7 @@ class SolidPanel(_PlotPanel):
         self._before.setVisible(sum(stop - start for start, stop in view.selected) == 1)
 
     def applies(self) -> bool:
-        return len(self.workspace.scene.axes) > 1
+        return VIEWS[self.shows].applies(self.workspace.scene)
 
     def show_result(self, result: Result) -> None:
         self.view.show_figure(result.value, result.request.theme)

@@ -1,0 +1,52 @@
+"""The figures that a scene can be drawn as. Whatever is listed here can be exported and presented."""
+
+from collections.abc import Callable, Generator
+from dataclasses import dataclass
+
+from explorer.document.document import Scene
+from explorer.engine.diagrams import diagram_job
+from explorer.engine.equations import equations_job
+from explorer.engine.jobs import Request, Results, Study, flat_job, solid_job
+from explorer.errors import InputError
+from explorer.figures.marks import Figure
+from explorer.figures.themes import Theme
+
+
+@dataclass(frozen=True)
+class Kind:
+    title: str
+    job: Callable[[Request], Results]
+    applies: Callable[[Scene], bool] = lambda _: True
+    needs: str = ""
+    """What it takes to apply."""
+    as_built: bool = False
+    """Whether it shows the network as it was built, rather than as it is plotted."""
+
+
+VIEWS = {
+    "3d": Kind("3-D plot", solid_job, lambda scene: len(scene.axes) > 1, "two inputs"),
+    "2d": Kind("2-D plot", flat_job),
+    "network": Kind("Network", diagram_job, as_built=True),
+    "equations": Kind("Equations", equations_job, as_built=True),
+}
+
+
+def main_view(scene: Scene) -> str:
+    return next(name for name, kind in VIEWS.items() if kind.applies(scene))
+
+
+def drawn(
+    name: str, scene: Scene, theme: Theme, size: tuple[int, int], ratio: float = 1, study: Study | None = None
+) -> Generator[None, None, Figure]:
+    """Yields between slices of work, and returns a view's exact figure."""
+    if name not in VIEWS:
+        raise InputError(f"There is no panel {name!r}. Choose from {', '.join(VIEWS)}.")
+    kind = VIEWS[name]
+    if not kind.applies(scene):
+        raise InputError(f"The panel {name!r} needs {kind.needs}.")
+    shown = scene if kind.as_built else scene.plotted
+    for result in kind.job(Request(shown, study or Study(scene.plotted), theme, size, ratio)):
+        if result:
+            figure = result.value
+        yield None
+    return figure

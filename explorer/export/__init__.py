@@ -1,0 +1,1 @@
+"""Figures and networks, into files for other programs."""
