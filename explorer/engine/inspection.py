@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from math import isfinite
+from math import floor, isfinite, log10
 
 import numpy as np
 from msgspec.structs import replace
@@ -19,6 +19,8 @@ from explorer.network.graph import LINK, Table, graph, keys, table
 
 MOST_KNOBS = 16
 """Of one kind. More go in a table."""
+FARTHEST = 1e150
+"""Of a slider's ends, so that their ratio is finite. A typed number may lie beyond."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,8 @@ class Knob:
     """What its slider should span at least. By default that lies about zero."""
     log: bool = False
     help: str = ""
+    name: str = ""
+    """What it is called on the command line, if not by its label."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +55,7 @@ def sheet(scene: Scene) -> Sheet:
         own = runs(ids)
         for index, part in enumerate(scene.model.parts):
             if part.block and part.neurons == own:
-                knobs = list(_block_knobs(scene, index, part.block, ids))
+                knobs = list(block_knobs(scene, index, part.block, ids))
                 return Sheet(TITLES[part.block.kind], knobs, block=True)
         return _neurons(scene, ids)
     if scene.view.selected_links:
@@ -111,17 +115,21 @@ def _neurons(scene: Scene, ids: Ints) -> Sheet:
 
 
 def weight_knob(scene: Scene, source: int, target: int, value: float) -> Knob:
+    ends = neuron_names(scene, [source, target])
     return Knob(
-        " → ".join(neuron_names(scene, [source, target])),
+        " → ".join(ends),
         value,
         lambda now, weight: tuning.with_weights(now, source, target, weight),
         help="The weight of this link",
+        name=".".join(["weight", *ends]),
     )
 
 
 def bias_knob(scene: Scene, neuron: int, value: float) -> Knob:
     (name,) = neuron_names(scene, neuron)
-    return Knob(f"Bias of {name}", value, lambda now, bias: tuning.with_biases(now, neuron, bias))
+    return Knob(
+        f"Bias of {name}", value, lambda now, bias: tuning.with_biases(now, neuron, bias), name=f"bias.{name}"
+    )
 
 
 def _weights(scene: Scene, links: Table) -> list[Knob]:
@@ -160,7 +168,7 @@ def _step_knobs(scene: Scene, source: int, neuron: int, weight: float) -> list[K
     ]
 
 
-def _block_knobs(scene: Scene, index: int, block: Block, ids: Ints) -> Iterator[Knob]:
+def block_knobs(scene: Scene, index: int, block: Block, ids: Ints) -> Iterator[Knob]:
     def edit(name: str, axis: int | None = None) -> Callable[[Scene, float], Scene]:
         def apply(now: Scene, value: float) -> Scene:
             present = now.model.parts[index].block or block
@@ -180,6 +188,14 @@ def _block_knobs(scene: Scene, index: int, block: Block, ids: Ints) -> Iterator[
     yield Knob("Height", block.height, edit("height"))
     if block.kind != "hinge":
         yield Knob("Steepness", block.steepness, edit("steepness"), (1, 1000), True)
+
+
+def reach(size: float) -> float:
+    """A round number that is at least twice `size`; and at least 2, unless that would hide the value."""
+    if size < 1 / FARTHEST or 0.002 <= size <= 1:
+        return 2.0
+    decade = 10.0 ** floor(log10(2 * size))
+    return next(step * decade for step in (1, 2, 5, 10, 20) if step * decade >= 2 * size)
 
 
 def _range_of(scene: Scene, neuron: int) -> Interval:

@@ -89,7 +89,7 @@ def _sheet(subject: Subject, sheet: Sheet, side: int) -> Plot:
 def _heat_map(subject: Subject, title: str, values: Floats, colours: ColourScale, *over: Mark) -> Plot:
     pixels, (x, y) = colours(values.T), subject.scene.window
     pixels[~np.isfinite(values.T)] = 0
-    marks = (Image(pixels, x, y), *over, *_probe(subject))
+    marks = (Image(pixels, x, y, (values.T, colours)), *over, *_probe(subject))
     return Plot(marks, subject.axis(0), subject.axis(1), title, colours, square=True)
 
 

@@ -74,6 +74,8 @@ class Image:
     pixels: Pixels
     x: Interval
     y: Interval
+    source: tuple[Floats, ColourScale] | None = None
+    """The values that the pixels stand for, and how they were coloured."""
 
 
 @dataclass(frozen=True, eq=False)

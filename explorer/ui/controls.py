@@ -1,17 +1,30 @@
 """Small widgets that several panels use."""
 
 import re
+from collections.abc import Callable
 from math import exp, log
 from typing import TypeVar
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QWheelEvent
-from PySide6.QtWidgets import QApplication, QGridLayout, QLabel, QLineEdit, QSlider, QStyle, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QGridLayout,
+    QHBoxLayout,
+    QLabel,
+    QLineEdit,
+    QSlider,
+    QStyle,
+    QWidget,
+)
 
 from explorer.constructions.parameters import Parameter
+from explorer.engine.sweeps import Sweep
 from explorer.errors import InputError
 from explorer.figures.ticks import short
 from explorer.targets.domain import number
+from explorer.ui.playing import PlayButton
+from explorer.ui.workspace import Workspace
 
 POSITIONS = 1000
 W = TypeVar("W", bound=QWidget)
@@ -141,12 +154,26 @@ class NumberSlider(QWidget):
         grid.addWidget(self.title, 0, 0)
         grid.addWidget(self.note, 0, 1, Qt.AlignmentFlag.AlignRight)
         grid.addWidget(self.box, 0, 2)
-        grid.addWidget(self.slider, 1, 0, 1, 3)
+        self._track = QHBoxLayout()
+        self._track.setSpacing(2)
+        self._track.addWidget(self.slider)
+        self.play: PlayButton | None = None
+        grid.addLayout(self._track, 1, 0, 1, 3)
         grid.addWidget(self.message, 2, 0, 1, 3)
         self.slider.valueChanged.connect(self._slid)
         self.slider.stepped.connect(self._step)
         self.slider.sliderReleased.connect(self.released)
         self.box.editingFinished.connect(self._typed)
+
+    def offer_play(self, workspace: Workspace, sweep: Callable[[], Sweep]) -> None:
+        self.play = named(PlayButton(workspace, sweep), f"Play {self.parameter.label}", "Play or stop")
+        self.play.moved.connect(lambda value: self.moved.emit(value, True))
+        self._track.addWidget(self.play)
+
+    @property
+    def held(self) -> bool:
+        """Whether it is being dragged or played."""
+        return self.slider.isSliderDown() or bool(self.play and self.play.playing)
 
     def show_value(self, value: float, parameter: Parameter | None = None) -> None:
         """Follows the document, without signalling."""

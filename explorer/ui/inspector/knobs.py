@@ -4,16 +4,14 @@ from dataclasses import replace
 from math import floor, log10
 
 from explorer.constructions.parameters import Parameter
-from explorer.engine.inspection import Knob
+from explorer.engine.inspection import FARTHEST, Knob, reach
+from explorer.engine.sweeps import Sweep, knob_sweep
 from explorer.errors import InputError
 from explorer.figures.ticks import short
 from explorer.targets.domain import number
 from explorer.ui.controls import POSITIONS, NumberSlider, typed
 from explorer.ui.painting import font
 from explorer.ui.workspace import Workspace
-
-FARTHEST = 1e150
-"""Of a slider's ends, so that their ratio is finite. A typed number may lie beyond."""
 
 
 class KnobSlider(NumberSlider):
@@ -29,12 +27,15 @@ class KnobSlider(NumberSlider):
         self.moved.connect(self._edit)
         self.released.connect(self._adapt)
         self.released.connect(workspace.settle)
+        self.offer_play(workspace, self._sweep)
 
     def show_knob(self, knob: Knob, fresh: bool = False) -> None:
         """`fresh` says that it is another number than before, even if its label is the same."""
         fresh |= not self.knob or self.knob.label != knob.label
         self.knob = knob
-        if fresh:
+        if fresh and self.play:
+            self.play.stop()
+            self.play.setAccessibleName(f"Play {knob.label}")
             self.title.setText(knob.label)
             self.slider.setAccessibleName(knob.label)
             self.box.setAccessibleName(f"{knob.label} value")
@@ -43,8 +44,16 @@ class KnobSlider(NumberSlider):
         if knob.value is None:
             self.box.clear()
         # During a drag this slider is ahead of the news from the worker.
-        elif fresh or not (self.slider.isSliderDown() or (knob.value == self._value and self.box.text())):
+        elif fresh or not (self.held or (knob.value == self._value and self.box.text())):
             self._show(knob.value, fresh)
+
+    def _sweep(self) -> Sweep:
+        """The slider takes the sweep's range, which it keeps while that plays."""
+        assert self.knob
+        sweep = knob_sweep(replace(self.knob, value=self._value))
+        self.parameter = replace(self.parameter, low=sweep.start, high=sweep.stop)
+        self.slider.setToolTip(f"From {short(sweep.start, 6)} to {short(sweep.stop, 6)}")
+        return sweep
 
     def _show(self, value: float, fresh: bool = False) -> None:
         self._value = value
@@ -56,7 +65,8 @@ class KnobSlider(NumberSlider):
         self._adapt(fresh)
 
     def _adapt(self, fresh: bool = False) -> None:
-        if self.slider.isSliderDown() or not self.knob:
+        if self.held or not self.knob:
+            self._place_handle()
             return
         p, value = self.parameter, min(max(self._value, -FARTHEST), FARTHEST)
         if self.knob.usual and self.knob.log:
@@ -68,7 +78,7 @@ class KnobSlider(NumberSlider):
             margin = max(high - low, low - value, value - high) / 2
             low, high = value - margin if value <= low else low, value + margin if value >= high else high
         else:
-            high = _reach(abs(value))
+            high = reach(abs(value))
             low = -high
         # A handle that jumped after every small change could not be used.
         fits = p.low < value < p.high and (value == 0 or p.high - p.low <= 10 * (high - low))
@@ -105,11 +115,3 @@ class KnobSlider(NumberSlider):
             self._show(value)
             if scene:
                 self._workspace.edit(scene, self, live)
-
-
-def _reach(size: float) -> float:
-    """A round number that is at least twice `size`; and at least 2, unless that would hide the value."""
-    if size < 1 / FARTHEST or 0.002 <= size <= 1:
-        return 2.0
-    decade = 10.0 ** floor(log10(2 * size))
-    return next(step * decade for step in (1, 2, 5, 10, 20) if step * decade >= 2 * size)

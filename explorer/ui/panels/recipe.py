@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 
 from explorer.constructions.parameters import Parameter, declared
 from explorer.constructions.towers import Towers
+from explorer.engine.sweeps import recipe_sweeps
 from explorer.ui.controls import Message, NumberSlider, label, named
 from explorer.ui.workspace import Workspace
 
@@ -71,6 +72,9 @@ class RecipeControls(QWidget):
         slider = NumberSlider(parameter, whole=kind is int)
         slider.moved.connect(change)
         slider.released.connect(self._workspace.settle)
+        slider.offer_play(
+            self._workspace, lambda: next(s for s in recipe_sweeps(self._workspace.scene) if s.name == name)
+        )
         return slider
 
     def _change(self, name: str, value: object, live: bool = False) -> None:

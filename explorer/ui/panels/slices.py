@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPushButton, QVBoxLayout, 
 
 from explorer.constructions.parameters import Parameter
 from explorer.document.document import Scene
+from explorer.engine.sweeps import slice_sweep
 from explorer.ui.controls import NumberSlider, label, named
 from explorer.ui.rows import Rows
 from explorer.ui.workspace import Workspace
@@ -69,6 +70,7 @@ class SliceControls(QWidget):
             )
             slider.moved.connect(partial(self._slide, index))
             slider.released.connect(self._workspace.settle)
+            slider.offer_play(self._workspace, partial(slice_sweep, scene, index))
             self._held.addWidget(slider)
             slider.setVisible(index not in scene.axes)
             self._sliders.append(slider)
@@ -85,13 +87,9 @@ class SliceControls(QWidget):
         self._workspace.look(axes=chosen, window=None, picked=None, fixed=scene.view.probe or scene.fixed)
 
     def _slide(self, index: int, value: float, live: bool) -> None:
-        def moved(point: tuple[float, ...]) -> tuple[float, ...]:
-            return (*point[:index], value, *point[index + 1 :])
-
         scene = self._workspace.scene
-        self._workspace.look(
-            live, fixed=moved(scene.fixed), probe=scene.view.probe and moved(scene.view.probe)
-        )
+        view = slice_sweep(scene, index).apply(scene, value).view
+        self._workspace.look(live, fixed=view.fixed, probe=view.probe)
 
     def _to_worst(self) -> None:
         if error := self._workspace.study.error:

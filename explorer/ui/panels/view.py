@@ -2,10 +2,13 @@
 
 from functools import partial
 
+from msgspec.structs import replace
 from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QVBoxLayout, QWidget
 
+from explorer.engine.sweeps import camera_sweep
 from explorer.ui.controls import label, named
 from explorer.ui.panels.slices import SliceControls
+from explorer.ui.playing import PlayButton
 from explorer.ui.workspace import Workspace
 
 _SWITCHES = {
@@ -27,19 +30,31 @@ class ViewControls(QWidget):
             row.addWidget(switch)
         self._output = named(QComboBox(), "Output shown")
         self._output.activated.connect(lambda index: workspace.look(output=index))
+        turn = PlayButton(workspace, lambda: camera_sweep(workspace.scene))
+        turn.moved.connect(self._turn)
+        self._turning = QWidget()
+        beside = QHBoxLayout(self._turning)
+        beside.setContentsMargins(0, 0, 0, 0)
+        beside.addWidget(label("Turn the 3-D plot"), 1)
+        beside.addWidget(named(turn, "Play Azimuth", "Play or stop"))
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.addWidget(label("Show", "heading"))
         column.addLayout(row)
         column.addWidget(self._output)
+        column.addWidget(self._turning)
         column.addWidget(SliceControls(workspace))
         workspace.changed.connect(self._follow)
 
     def _switch(self, name: str, *_: object) -> None:
         self._workspace.look(**{name: self._switches[name].isChecked()})
 
+    def _turn(self, azimuth: float) -> None:
+        self._workspace.look(True, camera=replace(self._workspace.scene.view.camera, azimuth=azimuth))
+
     def _follow(self) -> None:
         scene = self._workspace.scene
+        self._turning.setVisible(len(scene.axes) > 1)
         for name, switch in self._switches.items():
             switch.setChecked(getattr(scene.view, name))
             switch.setEnabled(name == "show_towers" or bool(scene.target))

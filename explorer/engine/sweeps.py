@@ -1,0 +1,199 @@
+"""Any slider as a series of scenes."""
+
+import dataclasses
+import unicodedata
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from math import floor, inf, log10
+
+import numpy as np
+from msgspec.structs import replace
+
+from explorer.arrays import Interval
+from explorer.constructions.parameters import declared
+from explorer.document.document import Scene
+from explorer.document.runs import among
+from explorer.engine import inspection
+from explorer.engine.inspection import FARTHEST, MOST_KNOBS, Knob
+from explorer.errors import InputError
+from explorer.figures.names import neuron_names
+from explorer.figures.ticks import short
+from explorer.network.graph import graph
+from explorer.targets.domain import number
+
+FRAMES = 60
+MOST_FRAMES = 600
+RATE = 12.5
+"""Frames a second. A GIF counts in hundredths of one."""
+USUAL_COUNTS = (200, 60)
+"""Where a count ends by default, with one input and with more. Further on there is little to see."""
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """Raises InputError if it is made, or changed by `dataclasses.replace`, past its limits."""
+
+    name: str
+    """As it is typed."""
+    label: str
+    start: float
+    stop: float
+    apply: Callable[[Scene, float], Scene]
+    frames: int = FRAMES
+    """A sweep over whole numbers has fewer if it runs out of them."""
+    log: bool = False
+    whole: bool = False
+    limits: Interval = (-FARTHEST, FARTHEST)
+    unit: str = ""
+    cyclic: bool = False
+    """Whether its end looks like its start, and so is left out of a loop."""
+
+    def __post_init__(self) -> None:
+        low, high = self.limits
+        if not all(low <= end <= high and not (self.whole and end % 1) for end in (self.start, self.stop)):
+            kind = "whole numbers " * self.whole
+            raise InputError(
+                f"The ends of {self.name} must be {kind}from {short(low, 6)} to {short(high, 6)}."
+            )
+        if self.start == self.stop:
+            raise InputError(f"The two ends of {self.name} must differ.")
+        if not 2 <= self.frames <= MOST_FRAMES or self.frames % 1:
+            raise InputError(f"An animation has a whole number of frames, from 2 to {MOST_FRAMES}.")
+
+    @property
+    def loops(self) -> bool:
+        return self.cyclic and abs(abs(self.stop - self.start) - 360) < 1e-6
+
+    @property
+    def values(self) -> list[float]:
+        """One for each frame. They are rounded, so that a frame can state its own exactly."""
+        (low, high), count = sorted((self.start, self.stop)), int(self.frames) + self.loops
+        if self.whole:
+            count = min(count, int(high - low) + 1)
+        exact = (np.geomspace if self.log else np.linspace)(low, high, count)
+        if self.whole:
+            # No value comes twice: they go up by at least one.
+            ranks = np.arange(count)
+            values = (np.maximum.accumulate(exact.round().astype(int) - ranks) + ranks).tolist()
+        else:
+            inner = zip(exact[1:-1].tolist(), np.diff(exact).tolist(), strict=False)
+            values = [low, *(round(x, 1 - floor(log10(gap or 1))) + 0.0 for x, gap in inner), high]
+        return (values if self.start < self.stop else values[::-1])[: count - self.loops]
+
+    def caption(self, value: float) -> str:
+        return f"{self.label} = {short(value, 15)}{self.unit}"
+
+
+def sweeps(scene: Scene) -> dict[str, Sweep]:
+    """Those on offer, by name. The first is the default."""
+    sheet = inspection.sheet(scene)
+    found = [
+        *recipe_sweeps(scene),
+        *(knob_sweep(knob) for knob in sheet.knobs if knob.value is not None and not sheet.block),
+        *_block_sweeps(scene, MOST_KNOBS),
+        *(slice_sweep(scene, index) for index in range(len(scene.domain)) if index not in scene.axes),
+        *([camera_sweep(scene)] if len(scene.axes) > 1 else []),
+    ]
+    return {sweep.name: sweep for sweep in found}
+
+
+def parse_sweep(text: str, scene: Scene) -> Sweep:
+    """From "name", "name=from:to" or "name=from:to:frames". With no name it is the default one."""
+    name, equals, span = text.partition("=")
+    name, offered = _typable(name), sweeps(scene)
+    sweep = (offered.get(name) or _unlisted(name, scene)) if name else next(iter(offered.values()), None)
+    if not sweep:
+        choices = f" Choose from {', '.join(offered)}." * bool(offered)
+        lack = f"There is no slider {name[:60]!r}." if name else "There is no slider to animate by default."
+        raise InputError(f"{lack}{choices} A link is named like weight.x.h1, and a bias like bias.h1.")
+    if not equals:
+        return sweep
+    if span.count(":") not in (1, 2):
+        raise InputError(f"Write a sweep as {sweep.name}=from:to or {sweep.name}=from:to:frames.")
+    start, stop, *frames = map(number, span.split(":"))
+    count = frames[0] if frames else FRAMES
+    return dataclasses.replace(sweep, start=start, stop=stop, frames=0 if count % 1 else int(count))
+
+
+def recipe_sweeps(scene: Scene) -> Iterator[Sweep]:
+    recipe, inputs = scene.model.recipe, len(scene.domain)
+    if not recipe:
+        return
+
+    def setter(name: str) -> Callable[[Scene, float], Scene]:
+        return lambda now, value: now.with_recipe(replace(now.model.recipe or recipe, **{name: value}))
+
+    for name, (kind, p) in declared(type(recipe)).items():
+        if kind in (int, float) and p.inputs in (None, inputs):
+            high = stop = recipe.most(inputs) if name == "count" else p.high
+            if kind is int:
+                stop = min(high, max(p.low + USUAL_COUNTS[inputs > 1] - 1, getattr(recipe, name)))
+            label = p.label + " per axis" * (name == "count" and inputs > 1)
+            yield Sweep(name, label, p.low, stop, setter(name), FRAMES, p.log, kind is int, (p.low, high))
+
+
+def knob_sweep(knob: Knob) -> Sweep:
+    """Over the knob's usual range, widened to take in its value."""
+    least = 1 / FARTHEST if knob.log else -FARTHEST
+    value = min(max(knob.value or 0, least), FARTHEST / 10)
+    low, high = knob.usual or (-inspection.reach(abs(value)), inspection.reach(abs(value)))
+    low, high = max(min(low, value), least), max(high, value)
+    label = "Weight " * knob.name.startswith("weight.") + knob.label
+    name = _typable(knob.name or knob.label)
+    return Sweep(name, label, low, high, knob.edit, log=knob.log, limits=(least, max(high, FARTHEST)))
+
+
+def slice_sweep(scene: Scene, index: int) -> Sweep:
+    def apply(now: Scene, value: float) -> Scene:
+        def moved(point: tuple[float, ...]) -> tuple[float, ...]:
+            return (*point[:index], value, *point[index + 1 :])
+
+        probe = now.view.probe and moved(now.view.probe)
+        return replace(now, view=replace(now.view, fixed=moved(now.fixed), probe=probe))
+
+    name, (low, high) = scene.names[index], scene.domain[index]
+    return Sweep(_typable(f"hold.{name}"), name, low, high, apply, limits=(low, high))
+
+
+def camera_sweep(scene: Scene) -> Sweep:
+    """One full turn, from where the camera stands."""
+
+    def apply(now: Scene, value: float) -> Scene:
+        return replace(now, view=replace(now.view, camera=replace(now.view.camera, azimuth=value)))
+
+    start = round(scene.view.camera.azimuth + 180) % 360 - 180
+    return Sweep("azimuth", "Azimuth", start, start + 360, apply, limits=(-3600, 3600), unit="°", cyclic=True)
+
+
+def _block_sweeps(scene: Scene, most: float) -> Iterator[Sweep]:
+    """Those of the selected block, and then those of the first few."""
+    parts = [(index, part, part.block) for index, part in enumerate(scene.model.parts) if part.block]
+    ranked = sorted(enumerate(parts, 1), key=lambda each: each[1][1].neurons != scene.view.selected)
+    for rank, (index, part, block) in ranked[: int(min(most, len(parts)))]:
+        for knob in inspection.block_knobs(scene, index, block, among(part.neurons, scene.network.neurons)):
+            label = f"{knob.label} of block {rank}" if len(parts) > 1 else knob.label
+            yield knob_sweep(dataclasses.replace(knob, label=label, name=f"block{rank}.{knob.label}"))
+
+
+def _unlisted(name: str, scene: Scene) -> Sweep | None:
+    """Weights, biases and blocks may be far too many to list."""
+    kind, *ends = name.split(".")
+    if (kind, len(ends)) not in (("weight", 2), ("bias", 1)):
+        blocks = _block_sweeps(scene, inf) if kind.startswith("block") else ()
+        return next((sweep for sweep in blocks if sweep.name == name), None)
+    flat, ids = graph(scene.network), scene.network.neurons
+    known = dict(zip(map(_typable, neuron_names(scene, ids)), ids.tolist(), strict=True))
+    if not all(end in known for end in ends):
+        return None
+    first, last = known[ends[0]], known[ends[-1]]
+    if kind == "weight":
+        links = flat.between(first, last).tolist()
+        return knob_sweep(inspection.weight_knob(scene, *links[0])) if links else None
+    if first in scene.network.groups[0].neurons:
+        return None
+    return knob_sweep(inspection.bias_knob(scene, first, float(flat.neurons["bias"][flat.places(first)])))
+
+
+def _typable(name: str) -> str:
+    """With no capitals, spaces or lowered digits."""
+    return "-".join(unicodedata.normalize("NFKC", name).lower().split())

@@ -1,0 +1,115 @@
+"""A sweep as a looping GIF, or as a PDF with a page for each frame."""
+
+from collections.abc import Iterator, Sequence
+from typing import IO, TypeVar
+
+import numpy as np
+from msgspec.structs import replace
+
+from explorer.document.document import Scene
+from explorer.engine.jobs import Study
+from explorer.engine.sweeps import RATE, Sweep
+from explorer.errors import InputError
+from explorer.export.gif import Gif, palette
+from explorer.export.options import Options, Work
+from explorer.export.ranges import Ranges
+from explorer.export.render import pdf_pages, pixels
+from explorer.export.sheets import Sheet, compose, figures
+from explorer.figures.marks import Figure, Plots
+from explorer.figures.themes import THEMES
+
+MOST_PIXELS = 3840 * 2160
+"""In a frame of a GIF."""
+KEPT = 16 << 20
+"""Bytes of figures that are kept from the first pass. The others are worked out again."""
+SAMPLES = 4
+"""Frames that the palette is made from."""
+LINGER = 1.0
+"""Seconds that the last frame stays, before the loop jumps back."""
+SURVEY = 0.25
+"""The first pass's share of the progress."""
+T = TypeVar("T")
+
+
+def animate(scene: Scene, sweep: Sweep, options: Options, file: IO[bytes], suffix: str) -> Work[None]:
+    """A first pass finds the ranges that hold every frame, and a second draws them."""
+    kind = suffix.lower().removeprefix(".")
+    if kind not in ("gif", "pdf"):
+        raise InputError("An animation is written as GIF or PDF.")
+    if kind == "gif":
+        if options.size[0] * options.size[1] * options.dpi**2 > MOST_PIXELS * 1.001:
+            raise InputError("A GIF has at most 3840 × 2160 pixels. Lower the size or the DPI.")
+        # A GIF has no partial transparency, without which text and lines are ragged.
+        options = replace(options, transparent=False)
+    film = _Film(scene, sweep, options)
+    count = len(film.values)
+    for index in range(count):
+        yield from _at(SURVEY * index / count, film.survey(index))
+    shares = np.linspace(SURVEY, 1, count, endpoint=False).tolist()
+    if kind == "pdf":
+        with pdf_pages(file, options) as add:
+            for index, share in enumerate(shares):
+                add((yield from _at(share, film.sheet(index))))
+        return
+    samples = []
+    for index in np.unique(np.linspace(0, count - 1, SAMPLES).astype(int)).tolist():
+        samples.append(pixels((yield from _at(SURVEY, film.sheet(index))), options)[::2].copy())
+    gif = Gif(file, palette(samples))
+    samples.clear()
+    for index, share in enumerate(shares):
+        picture = pixels((yield from _at(share, film.sheet(index))), options)
+        gif.add(picture, LINGER if index == count - 1 and not sweep.loops else 1 / RATE)
+    gif.finish()
+
+
+class _Film:
+    def __init__(self, scene: Scene, sweep: Sweep, options: Options) -> None:
+        self.values = sweep.values
+        self._scene, self._sweep, self._options = scene, sweep, options
+        self._ranges = Ranges(THEMES[options.theme])
+        self._kept: dict[int, list[Figure]] = {}
+        self._room = KEPT
+
+    def survey(self, index: int) -> Work[None]:
+        drawn = yield from self._figures(index)
+        self._ranges.include(drawn)
+        self._room -= sum(_sizes(drawn))
+        if self._room > 0:
+            self._kept[index] = drawn
+
+    def sheet(self, index: int) -> Work[Sheet]:
+        drawn = self._kept.get(index) or (yield from self._figures(index))
+        return compose(self._ranges.fixed(drawn), self._titled(index))
+
+    def _titled(self, index: int) -> Options:
+        words = (self._options.title, self._sweep.caption(self.values[index]))
+        return replace(self._options, title="  ·  ".join(filter(None, words)))
+
+    def _figures(self, index: int) -> Work[list[Figure]]:
+        scene = self._sweep.apply(self._scene, self.values[index])
+        try:
+            _ = scene.network
+        except InputError as error:
+            raise InputError(f"At {self._sweep.caption(self.values[index])}: {error}") from error
+        # With no target there is no search for the worst error, whose ring would hop from frame to frame.
+        return (yield from figures(scene, self._titled(index), Study(replace(scene, target=None))))
+
+
+def _at(share: float, work: Work[T]) -> Work[T]:
+    """Does a part of the work, and reports the progress of the whole."""
+    while True:
+        yield share
+        try:
+            next(work)
+        except StopIteration as end:
+            result: T = end.value
+            return result
+
+
+def _sizes(drawn: Sequence[Figure]) -> Iterator[int]:
+    """About how many bytes each mark holds."""
+    for figure in drawn:
+        for part in figure.plots if isinstance(figure, Plots) else (figure,):
+            for mark in part.marks:
+                own = (*vars(mark).values(), *(getattr(mark, "source", None) or ()))
+                yield 500 + sum(value.nbytes for value in own if isinstance(value, np.ndarray))

@@ -1,0 +1,95 @@
+"""One set of axes and colour scales for all the frames of an animation."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TypeVar
+
+import numpy as np
+
+from explorer.arrays import Interval
+from explorer.figures.marks import (
+    Axis,
+    ColourScale,
+    Curve,
+    Drawing,
+    Figure,
+    Image,
+    Mark,
+    Plot,
+    Points,
+    Space,
+    Surface,
+)
+from explorer.figures.themes import Theme
+
+Widen = Callable[[Hashable, Interval], Interval]
+P = TypeVar("P", Plot, Space)
+
+
+class Ranges:
+    """`include` the figures of every frame, and then have each frame's `fixed`."""
+
+    def __init__(self, theme: Theme) -> None:
+        self._theme = theme
+        self._widest: dict[Hashable, Interval] = {}
+        self._painting = False
+
+    def include(self, figures: Sequence[Figure]) -> None:
+        self._painting = False
+        self._visit(figures)
+
+    def fixed(self, figures: Sequence[Figure]) -> list[Figure]:
+        self._painting = True
+        return self._visit(figures)
+
+    def _visit(self, figures: Sequence[Figure]) -> list[Figure]:
+        return [self._figure(figure, panel) for panel, figure in enumerate(figures)]
+
+    def _widen(self, place: Hashable, role: Hashable, interval: Interval) -> Interval:
+        low, high = self._widest.get((place, role), interval)
+        widest = self._widest[place, role] = (min(low, interval[0]), max(high, interval[1]))
+        return widest
+
+    def _figure(self, figure: Figure, panel: int) -> Figure:
+        widen = partial(self._widen, panel)
+        if isinstance(figure, Drawing):
+            return replace(figure, x=widen("x", figure.x), y=widen("y", figure.y))
+        if isinstance(figure, Space):
+            return replace(self._between_axes(figure, widen), z=_axis(figure.z, "z", widen))
+        # Plots are known by name, since one may come or go during the sweep.
+        plots, seen = [], Counter[str]()
+        for plot in figure.plots:
+            seen[name := plot.y.label] += 1
+            plots.append(self._between_axes(plot, partial(self._widen, (panel, name, seen[name]))))
+        return replace(figure, plots=tuple(plots))
+
+    def _between_axes(self, figure: P, widen: Widen) -> P:
+        x, y = _axis(figure.x, "x", widen), _axis(figure.y, "y", widen)
+        # A mark with no points would only leave its key in the legend.
+        marks = (mark for mark in figure.marks if not isinstance(mark, Points) or len(mark.points))
+        drawn = tuple(self._mark(mark, figure.y.range, y.range, widen) for mark in marks)
+        return replace(figure, marks=drawn, x=x, y=y, scale=figure.scale and self._scale(figure.scale, widen))
+
+    def _scale(self, scale: ColourScale, widen: Widen) -> ColourScale:
+        return self._theme.scale(*widen("colour", (scale.low, scale.high)))
+
+    def _mark(self, mark: Mark, own: Interval, fixed: Interval, widen: Widen) -> Mark:
+        match mark:
+            case Surface():
+                return replace(mark, scale=self._scale(mark.scale, widen))
+            case Image(source=(values, before)):
+                scale = self._scale(before, widen)
+                if self._painting and (scale.low, scale.high) != (before.low, before.high):
+                    pixels = scale(values)
+                    pixels[~np.isfinite(values)] = 0
+                    return replace(mark, pixels=pixels, source=(values, scale))
+            case Curve() if mark.points.shape == (2, 2) and tuple(mark.points[:, 1]) == own:
+                # A rule from the bottom to the top stays one.
+                return replace(mark, points=np.column_stack([mark.points[:, 0], fixed]))
+        return mark
+
+
+def _axis(axis: Axis, role: str, widen: Widen) -> Axis:
+    return replace(axis, range=widen(role, axis.range))
