@@ -25,7 +25,7 @@ def check_inputs(count: int) -> None:
 
 def parse_sizes(text: str) -> list[int]:
     """Reads "2-8-8-1"."""
-    words = re.split(r"[-−–,x×\s]+", text.strip())
+    words = re.split(r"\s*[-−–,x×\s]\s*", text.strip())
     if len(words) < 2 or not all(re.fullmatch(r"[1-9][0-9]{0,17}", word) for word in words):
         raise InputError("Give the size of each layer from the inputs to the outputs, such as 2-8-8-1.")
     if len(words) > MOST_LAYERS:

@@ -65,7 +65,8 @@ def tidied(scene: Scene) -> Scene:
     columns = _columns(scene.network)
     stacks: dict[int, list[Part]] = {}
     for part in sorted(parts_of(scene), key=lambda part: part.at[1]):
-        depth = max(k for k, ids in enumerate(columns) if len(among(part.neurons, ids)))
+        depths = [k for k, ids in enumerate(columns) if len(among(part.neurons, ids))]
+        depth = depths[0] if part.block else depths[-1]
         stacks.setdefault(depth, []).append(part)
     places = {}
     for column, (_, stack) in enumerate(sorted(stacks.items())):
@@ -88,16 +89,23 @@ def free_place(parts: Sequence[Part], new: Part) -> Part:
 def opened(scene: Scene, ids: Ints) -> Scene:
     """The blocks and layers that hold these neurons become single neurons."""
     opening = touched(scene, ids)
-    parts = [part for part in parts_of(scene) if part not in opening]
+    parts: list[Part] = []
     for part in opening:
         if part.size > MOST_LOOSE:
             raise InputError(f"Only layers of up to {MOST_LOOSE} can be opened into single neurons.")
-        x, y = part.at
-        places = [(x, y + (ROW + HEADING) * (k - (part.size - 1) / 2)) for k in range(part.size)]
+        x, y = row_at(part, 0)
+        places = [(x, y + (ROW + HEADING) * k) for k in range(part.size)]
         if part.block and part.block.kind == "tower2":
-            places = [(x - 50, y + (ROW + HEADING) * (k - 1.5)) for k in range(4)] + [(x + 60, y)]
+            alone = all(other.at[0] != x for other in parts_of(scene) if other != part)
+            y -= 1.5 * (ROW + HEADING) * alone
+            places = [(x - 50, y + (ROW + HEADING) * k) for k in range(4)]
+            places.append((x + 60, y + 1.5 * (ROW + HEADING)))
         for neuron, at in zip(members(scene, part).tolist(), places, strict=True):
             parts.append(free_place(parts, Part(runs([neuron]), at)))
+    # The others make way, so that the neurons stay together.
+    for part in sorted(parts_of(scene), key=lambda part: part.at[1]):
+        if part not in opening:
+            parts.append(free_place(parts, part))
     return with_parts(scene, parts)
 
 

@@ -54,7 +54,9 @@ class Scene(Struct, frozen=True):
         """Why the target cannot be compared with the network; empty if it can."""
         network, target = self.model.network, self.target
         if network and target and network.outputs not in (0, target.outputs):
-            return f"The network has {network.outputs} output(s), but the target has {target.outputs}."
+            return (
+                f"The network and the target differ in outputs: {network.outputs} against {target.outputs}."
+            )
         return ""
 
     @property

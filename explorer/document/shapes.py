@@ -69,8 +69,15 @@ def _with_block(index: int, ports: dict[int, int], scene: Scene, shifts: Floats,
         low, high = shifts[axis].tolist()
         position[port] += (low + high) / 2
         width[port] += high - low
-    block = replace(block, position=tuple(position), width=tuple(width), height=block.height + rise)
+    block = replace(
+        block, position=_tidy(position), width=_tidy(width), height=_tidy([block.height + rise])[0]
+    )
     return tuning.with_block(scene, index, block)
+
+
+def _tidy(values: list[float]) -> tuple[float, ...]:
+    """Without the noise that sums leave in the last digits."""
+    return tuple(float(f"{value:.13g}") for value in values)
 
 
 def _with_tower(towers: Standing, index: int, scene: Scene, shifts: Floats, rise: float) -> Scene:

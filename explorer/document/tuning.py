@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
 from explorer.constructions.blocks import Block
+from explorer.document import arrangement
 from explorer.document.document import Scene
 from explorer.document.runs import among
 from explorer.errors import InputError
@@ -61,8 +62,6 @@ def with_block(scene: Scene, index: int, block: Block) -> Scene:
 def opened(scene: Scene, ids: ArrayLike) -> Scene:
     """The blocks that hold any of these neurons become plain neurons."""
     touched = np.unique(np.asarray(ids, int))
-    parts = tuple(
-        replace(part, block=None) if part.block and len(among(part.neurons, touched)) else part
-        for part in scene.model.parts
-    )
-    return replace(scene, model=replace(scene.model, parts=parts))
+    held = [among(part.neurons, touched) for part in scene.model.parts if part.block]
+    inside = np.sort(np.concatenate([np.empty(0, int), *held]))
+    return arrangement.opened(scene, inside) if len(inside) else scene

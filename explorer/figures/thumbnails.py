@@ -64,5 +64,6 @@ def _unit_values(network: Network, ids: tuple[int, ...], grid: tuple[tuple[float
 
 def _range(node: Node, values: Floats) -> tuple[float, float]:
     """A squashing unit keeps its own scale, so that one that is off or on everywhere looks it."""
-    own = None if node.part.block else _SQUASHED.get(node.group.activation.name)
-    return own or steady(*extent(values))
+    if block := node.part.block:
+        return steady(*extent(values, np.array([0, block.height * (block.kind != "hinge")])))
+    return _SQUASHED.get(node.group.activation.name) or steady(*extent(values))

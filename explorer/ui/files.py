@@ -88,8 +88,14 @@ class Files(QObject):
         if path is None:
             self._dialog("Open", KIND, self.open).open()
             return
+
         # Read first: a file that cannot be opened is no reason to ask about saving.
-        self._chores.run(partial(api.load, path), lambda new: self.when_safe(lambda: self._take(new, path)))
+        def read(new: Document) -> None:
+            saved = self._saved
+            # Saving in between may have changed this very file.
+            self.when_safe(lambda: self._take(new, path) if self._saved is saved else self.open(path))
+
+        self._chores.run(partial(api.load, path), read)
 
     def save(self, then: Then = lambda: None) -> None:
         if self.path:

@@ -23,9 +23,9 @@ class Pull:
         # A mere click must not drop a recipe.
         self._moved |= point != self._start
         if self._moved:
-            to = tuple(
-                at + (x - start) for at, x, start in zip(self._handle.at, point, self._start, strict=True)
-            )
+            # Three digits are all that a hand can mean, and they keep the weights readable.
+            ways = zip(self._handle.at, point, self._start, strict=True)
+            to = tuple(at + float(f"{x - start:.3g}") for at, x, start in ways)
             self._workspace.edit(self._handle.dragged(self._scene, to), self, live=True)
 
 

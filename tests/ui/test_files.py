@@ -45,6 +45,16 @@ def test_closing_offers_to_save(launch, tmp_path):
     assert again.files.recent == [tmp_path / "square 1.2.nnx"] and not again.isWindowModified()
 
 
+def test_opening_the_file_that_is_saved_on_the_way_shows_what_was_saved(window, tmp_path):
+    window.files.save_to(tmp_path / "a.nnx")
+    settle(window)
+    enter(window, "Formula", "x^2")
+    window.files.open(tmp_path / "a.nnx")
+    answer(window, CHOICE.Save)
+    settle(window)
+    assert window.workspace.scene.target.text == "x^2" and not window.files.unsaved
+
+
 def test_a_dropped_file_opens_and_a_damaged_one_is_explained(window, tmp_path):
     def drop(path):
         data = QMimeData()

@@ -185,7 +185,8 @@ class Palette(QWidget):
 
     def _make_dense(self) -> None:
         if self.canvas.apply(lambda scene: building.with_dense(scene, self.sizes.text())):
-            self.sizes.setModified(False)
+            self.sizes.clear()
+            self.canvas.setFocus()
             self.canvas.fit()
 
     def _follow_theme(self) -> None:

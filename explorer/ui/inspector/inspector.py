@@ -37,6 +37,7 @@ class Inspector(QWidget):
         self._tabulate = named(QPushButton("Weight table…"), "Weight table")
         self._tabulate.clicked.connect(self.table.open)
         self._open = named(QPushButton("Open into neurons"), "Open block", "Edit its weights one by one")
+        self._open.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._open.clicked.connect(self._open_block)
         heading = QHBoxLayout()
         heading.addWidget(self.title, 1)
