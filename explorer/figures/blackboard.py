@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from functools import lru_cache
 
 from explorer.figures.equations import System
-from explorer.figures.marks import Drawing, Image, Mark, Text
+from explorer.figures.marks import Drawing, Mark, Maths, Text
 from explorer.figures.themes import Theme
 from explorer.figures.typeset import on_baseline
 from explorer.figures.typesetting import width_of
@@ -34,9 +34,8 @@ def blackboard(
         """On whole pixels, or it would be blurred. Gives the place for the next."""
         pixels, rise = _piece(_spaced(latex), SIZE * ratio, ink)
         left, top, (rows, columns, _) = round(x * ratio), round(y * ratio) - rise, pixels.shape
-        marks.append(
-            Image(pixels, (left / ratio, (left + columns) / ratio), (top / ratio, (top + rows) / ratio))
-        )
+        box = (left / ratio, (left + columns) / ratio), (top / ratio, (top + rows) / ratio)
+        marks.append(Maths(pixels, *box, _spaced(latex), ink, SIZE, rise / rows))
         return (left + columns) / ratio + GAP
 
     y, right, column = MARGIN / 2, width, 0.0

@@ -79,6 +79,17 @@ class Image:
 
 
 @dataclass(frozen=True, eq=False)
+class Maths(Image):
+    """An image of LaTeX, which a file can set again as outlines."""
+
+    latex: str
+    colour: str
+    size: float
+    baseline: float
+    """How far down the image it lies, from 0 to 1."""
+
+
+@dataclass(frozen=True, eq=False)
 class Surface:
     """Heights z[i, j] over ascending, perhaps uneven xs[i] and ys[j]: lit, and coloured by height."""
 

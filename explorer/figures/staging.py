@@ -17,6 +17,8 @@ from explorer.figures.themes import Theme
 from explorer.figures.ticks import ticks
 from explorer.figures.typesetting import width_of
 
+SUNKEN = (0.12, 0.3)
+"""A curve up to this far behind a surface, in units of the box, shows through at this strength."""
 BURIED = 0.06
 """A ring more than this far behind a surface, in units of the box, is drawn faint."""
 
@@ -32,8 +34,8 @@ class Stage:
     around: tuple[Mark, ...]
 
 
-def stage(space: Space, camera: Camera, theme: Theme, width: float, height: float) -> Stage:
-    size = round(float(np.clip(9 + min(width / 1.3, height) / 120, 11, 18)))
+def stage(space: Space, camera: Camera, theme: Theme, width: float, height: float, size: float = 0) -> Stage:
+    size = size or round(float(np.clip(9 + min(width / 1.3, height) / 120, 11, 18)))
     pad = round(0.7 * size)
     above, top = header(space.title, space.marks, theme, size, Rect(pad, pad, width - pad, height))
     bar, right = colour_bar(space.scale, theme, size, Rect(0, top, width - pad, height))

@@ -1,4 +1,4 @@
-"""Mathematics as pixels."""
+"""Mathematics as pixels, or as outlines."""
 
 import re
 from functools import lru_cache
@@ -6,6 +6,7 @@ from threading import Lock
 
 import numpy as np
 
+from explorer.arrays import Floats
 from explorer.figures.marks import Pixels
 
 MATH_FONT = "stix"
@@ -45,6 +46,18 @@ def _ink(latex: str, size: float) -> tuple[Pixels, float]:
         font = FontProperties(size=size, math_fontfamily=MATH_FONT)
         parsed = MathTextParser("agg").parse(f"${_for_display(latex)}$", dpi=72, prop=font)
         return np.array(parsed.image), parsed.depth
+
+
+@lru_cache(maxsize=2048)
+def outlines(latex: str) -> tuple[Floats, Pixels]:
+    """The vertices and codes of a Matplotlib path, for a font of size 1. y counts up from the baseline."""
+    with _lock:
+        from matplotlib.font_manager import FontProperties
+        from matplotlib.textpath import TextToPath
+
+        setter, font = TextToPath(), FontProperties(math_fontfamily=MATH_FONT)
+        vertices, codes = setter.get_text_path(font, f"${_for_display(latex)}$", ismath=True)
+        return np.array(vertices, float) / setter.FONT_SCALE, np.array(codes, np.uint8)
 
 
 def _for_display(latex: str) -> str:

@@ -12,13 +12,12 @@ from PySide6.QtOpenGL import QOpenGLFramebufferObject, QOpenGLFramebufferObjectF
 
 from explorer.figures.marks import Curve, Mark, Pixels, Points, Polygons, Surface
 from explorer.figures.projection import Projection, Rect
+from explorer.figures.staging import SUNKEN
 from explorer.ui.space import shaders
 from explorer.ui.space.meshes import Mesh, curve_mesh, disc_mesh, polygon_mesh, surface_mesh
 
 SUPERSAMPLED = 1_200_000
 """Smooth pictures of up to so many pixels are drawn twice as large, as well as multisampled."""
-SUNKEN = (0.12, 0.3)
-"""A curve up to this far behind a surface, in units of the box, shows through at this strength."""
 BATCH = 3 * 8192
 """Indices sent at a time. Software OpenGL fills one batch's triangles while it sets up the next's."""
 

@@ -13,6 +13,7 @@ from explorer.figures.marks import Mark, Space
 from explorer.figures.picking import hit
 from explorer.figures.projection import Rect
 from explorer.figures.themes import LIGHT, Theme
+from explorer.ui.magnifier import density
 from explorer.ui.painting import colour, font, paint
 from explorer.ui.space.renderer import Failure, Frame, Renderer, Request
 
@@ -94,7 +95,7 @@ class SpaceView(QWidget):
         """The newest figure with smooth edges, at the screen's resolution. Waits for it to be drawn."""
         self._ask(smooth=True)
         self._renderer.wait()
-        ratio = self.devicePixelRatioF()
+        ratio = density(self)
         image = QImage(self.size() * ratio, QImage.Format.Format_RGB32)
         image.setDevicePixelRatio(ratio)
         with QPainter(image) as painter:
@@ -127,7 +128,7 @@ class SpaceView(QWidget):
         if self._space is None:
             return
         size = self.width(), self.height()
-        request = Request(self._space, self._theme, self._camera, size, self.devicePixelRatioF(), smooth)
+        request = Request(self._space, self._theme, self._camera, size, density(self), smooth)
         if self._asked not in (request, replace(request, smooth=True)):
             self._rest.stop()
             self._asked = request

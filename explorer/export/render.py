@@ -1,0 +1,108 @@
+"""A sheet as pixels, or as a PNG, SVG or PDF file. Matplotlib is loaded on first use."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from io import StringIO
+from typing import IO, Any
+
+import numpy as np
+
+from explorer.errors import InputError
+from explorer.export.options import PIXELS_PER_INCH, Options, Work
+from explorer.export.sheets import Sheet
+from explorer.figures.marks import Pixels
+
+POINTS = 72 / PIXELS_PER_INCH
+"""To a pixel."""
+
+
+def pixels(sheet: Sheet, options: Options) -> Pixels:
+    """RGBA rows from top to bottom, with straight alpha."""
+    return rasterised(sheet, options.resolution, options.dpi / PIXELS_PER_INCH)
+
+
+def rasterised(sheet: Sheet, resolution: tuple[int, int], ratio: float) -> Pixels:
+    """With `ratio` of its pixels to one of the sheet's."""
+    image, steps = _raster(sheet, resolution, ratio)
+    list(steps)
+    return image
+
+
+def write(sheet: Sheet, options: Options, file: IO[bytes], suffix: str) -> Work[None]:
+    match suffix.lower().lstrip("."):
+        case "png":
+            yield from _png(sheet, options, file)
+        case "svg":
+            yield from _svg(sheet, file)
+        case "pdf":
+            with _pdf(file, options) as document:
+                yield from _page(document, sheet)
+        case _:
+            raise InputError(f"A figure cannot be written as {suffix!r}. Choose png, svg or pdf.")
+
+
+@contextmanager
+def pdf_pages(file: IO[bytes], options: Options) -> Iterator[Callable[[Sheet], None]]:
+    """Gives a function that adds a page."""
+
+    def add(sheet: Sheet) -> None:
+        list(_page(document, sheet))
+
+    with _pdf(file, options) as document:
+        yield add
+
+
+def _raster(sheet: Sheet, resolution: tuple[int, int], ratio: float) -> tuple[Pixels, Iterator[float]]:
+    """An image, and the steps that fill it."""
+    from matplotlib.backends.backend_agg import RendererAgg
+
+    from explorer.export.pens import PixelPen
+
+    renderer: Any = RendererAgg(*resolution, 72)
+    return np.asarray(renderer.buffer_rgba()), PixelPen(renderer, sheet, ratio, resolution[1]).draw()
+
+
+def _png(sheet: Sheet, options: Options, file: IO[bytes]) -> Work[None]:
+    from PIL import Image
+
+    image, steps = _raster(sheet, options.resolution, options.dpi / PIXELS_PER_INCH)
+    yield from steps
+    picture = Image.fromarray(image).convert("RGB" if sheet.paper else "RGBA")
+    picture.save(file, "png", dpi=(options.dpi, options.dpi), compress_level=2)
+
+
+def _svg(sheet: Sheet, file: IO[bytes]) -> Work[None]:
+    from matplotlib.backends.backend_svg import RendererSVG
+
+    from explorer.export.pens import SvgPen
+
+    text, (width, height) = StringIO(), (side * POINTS for side in sheet.size)
+    renderer: Any = RendererSVG(width, height, text, metadata={"Creator": "nn-explorer", "Date": None})
+    yield from SvgPen(renderer, sheet, POINTS, height).draw()
+    renderer.finalize()
+    file.write(text.getvalue().encode())
+
+
+@contextmanager
+def _pdf(file: IO[bytes], options: Options) -> Iterator[Any]:
+    from matplotlib.backends import backend_pdf
+
+    backend: Any = backend_pdf
+    about = {"Creator": "nn-explorer", "CreationDate": None, "Title": options.title or None}
+    document = backend.PdfFile(file, metadata=about)
+    yield document
+    document.finalize()
+    document.close()
+
+
+def _page(document: Any, sheet: Sheet) -> Iterator[float]:
+    from matplotlib.backends import backend_pdf
+
+    from explorer.export.pens import PdfPen
+
+    backend: Any = backend_pdf
+    width, height = (side / PIXELS_PER_INCH for side in sheet.size)
+    document.newPage(width, height)
+    renderer = backend.RendererPdf(document, 72, height, width)
+    yield from PdfPen(renderer, sheet, POINTS, 72 * height).draw()
+    renderer.finalize()
