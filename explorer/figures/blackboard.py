@@ -35,7 +35,7 @@ def blackboard(
         pixels, rise = _piece(_spaced(latex), SIZE * ratio, ink)
         left, top, (rows, columns, _) = round(x * ratio), round(y * ratio) - rise, pixels.shape
         box = (left / ratio, (left + columns) / ratio), (top / ratio, (top + rows) / ratio)
-        marks.append(Maths(pixels, *box, _spaced(latex), ink, SIZE, rise / rows))
+        marks.append(Maths(pixels, *box, latex=_spaced(latex), colour=ink, size=SIZE, baseline=rise / rows))
         return (left + columns) / ratio + GAP
 
     y, right, column = MARGIN / 2, width, 0.0

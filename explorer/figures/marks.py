@@ -78,7 +78,7 @@ class Image:
     """The values that the pixels stand for, and how they were coloured."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Maths(Image):
     """An image of LaTeX, which a file can set again as outlines."""
 
