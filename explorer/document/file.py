@@ -13,6 +13,7 @@ from msgspec import Struct
 from scipy import sparse
 
 from explorer.atomic import atomic_write
+from explorer.document import steps
 from explorer.document.document import Document
 from explorer.errors import InputError
 from explorer.network.activations import Activation
@@ -50,7 +51,7 @@ class _Contents(_Header):
 
 
 def write(document: Document, path: str | os.PathLike[str]) -> None:
-    _ = document.network  # Never write what could not be opened again.
+    steps.check(document)  # Never write what could not be opened again.
     with atomic_write(path) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
 
         def put(array: Any, dtype: str) -> str:
@@ -103,7 +104,7 @@ def read(path: str | os.PathLike[str]) -> Document:
         cause = error.args[0] if error.args else "it ends too soon"
         raise InputError(f"{name} is damaged, or is not an nn-explorer document: {cause}.") from error
     try:
-        _ = document.network
+        steps.check(document)
     except InputError as error:
         raise InputError(f"{name} cannot be used. {error}") from error
     return document

@@ -24,6 +24,8 @@ class History:
 
     def __init__(self, document: Document) -> None:
         self.present = document
+        self.jumped = False
+        """Whether the last undo or redo crossed a jump, which brings its own view."""
         # Each ends in the step next to the present.
         self._past: list[_Step] = []
         self._future: list[_Step] = []
@@ -36,19 +38,19 @@ class History:
     def can_redo(self) -> bool:
         return bool(self._future)
 
-    def push(self, document: Document) -> None:
+    def push(self, document: Document, jump: bool = False) -> None:
         """Starts a new step. To go on with the current one, set `present`."""
-        self._past, self._future = [*self._past, _Step(self.present)], []
+        self._past, self._future = [*self._past, _Step(self.present, jump)], []
         self.present = document
 
     def undo(self) -> None:
-        self._future = [*self._future, _Step(self.present)]
         *self._past, step = self._past
+        self._future, self.jumped = [*self._future, _Step(self.present, step.jump)], step.jump
         self.present = step.document(self.present)
 
     def redo(self) -> None:
-        self._past = [*self._past, _Step(self.present)]
         *self._future, step = self._future
+        self._past, self.jumped = [*self._past, _Step(self.present, step.jump)], step.jump
         self.present = step.document(self.present)
 
     def pack(self) -> Iterator[None]:
@@ -60,7 +62,8 @@ class History:
 
 
 class _Step:
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, jump: bool) -> None:
+        self.jump = jump
         self._state: tuple[Document, tuple[_Difference, _Difference] | None] = (document, None)
 
     def document(self, nearer: Document) -> Document:

@@ -71,6 +71,7 @@ def _table(window: "Window") -> dict[str, list[Entry]]:
                 checked=lambda: workspace.theme is DARK,
             ),
         ],
+        "&Talk": window.talk.commands,
     }
 
 

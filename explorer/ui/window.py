@@ -1,8 +1,8 @@
 """The main window: it holds the docks, and remembers how they were left."""
 
 from functools import partial
-from itertools import pairwise
 from pathlib import Path
+from typing import TypeVar
 
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QImage
@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMainWindow
 
 from explorer.document.document import opening
 from explorer.figures.themes import LIGHT, THEMES, Theme
-from explorer.ui import style
+from explorer.ui import layouts, style
 from explorer.ui.banner import Banner
 from explorer.ui.chores import Chores
 from explorer.ui.controls import finish_typing
@@ -24,13 +24,13 @@ from explorer.ui.panels.panel import Panel, ResultPanel
 from explorer.ui.panels.parameters import ParametersPanel
 from explorer.ui.panels.plots import FlatPanel, SolidPanel
 from explorer.ui.pictures import write_png
-from explorer.ui.talk import Talk
+from explorer.ui.talk.talk import Talk
 from explorer.ui.workspace import Workspace
 
 SIZE = QSize(1480, 900)
 FRAME = QSize(4, 32)
 """About what a window's border and title take."""
-LAYOUT = 1
+LAYOUT = 2
 """A remembered layout with another number is ignored."""
 BESIDE_3D = 60
 """Milliseconds between heat maps during a drag, while the 3-D plot is on show too."""
@@ -40,6 +40,7 @@ LARGE = 500
 """Parameters."""
 NEWS = 6000
 """Milliseconds that a message stays in the status bar."""
+P = TypeVar("P", bound=Panel)
 
 
 class Window(QMainWindow):
@@ -52,18 +53,11 @@ class Window(QMainWindow):
         self.chores = Chores()
         self.files = Files(self, workspace, self.chores, settings)
         self.banner = Banner()
-        self.parameters, self.diagram = ParametersPanel(workspace), DiagramPanel(workspace)
-        self.flat, self.solid, self.error = FlatPanel(workspace), SolidPanel(workspace), ErrorPanel(workspace)
-        self.equations = EquationsPanel(workspace)
+        self.panels = [kind(workspace) for kind in layouts.PLACES]
+        self.parameters, self.diagram = self.panel(ParametersPanel), self.panel(DiagramPanel)
+        self.flat, self.solid = self.panel(FlatPanel), self.panel(SolidPanel)
+        self.error, self.equations = self.panel(ErrorPanel), self.panel(EquationsPanel)
         self.talk, self.exporter = Talk(self), Exporter(self)
-        self.panels: list[Panel] = [
-            self.parameters,
-            self.solid,
-            self.flat,
-            self.diagram,
-            self.error,
-            self.equations,
-        ]
         self._leaving = False
         self._opening = 0
 
@@ -91,32 +85,12 @@ class Window(QMainWindow):
         self.banner.hide()
         workspace.open(workspace.document)
 
+    def panel(self, kind: type[P]) -> P:
+        return next(panel for panel in self.panels if isinstance(panel, kind))
+
     def arrange(self, building: bool = False) -> None:
-        """Controls on the left. The middle goes to the plots, or for building to the network."""
-        across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
-        for panel in self.panels:
-            self.removeDockWidget(panel)
-            panel.setFloating(False)
-        # Each column's panels, with their shares of its height.
-        columns: list[dict[Panel, float]] = (
-            [{self.diagram: 0.76, self.equations: 0.24}, {self.solid: 0.42, self.flat: 0.36, self.error: 0}]
-            if building
-            else [{self.solid: 0.64, self.flat: 0.36, self.equations: 0}, {self.diagram: 1, self.error: 0}]
-        )
-        middle, right = (next(iter(column)) for column in columns)
-        self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, self.parameters)
-        self.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, middle)
-        self.splitDockWidget(middle, right, across)
-        for column in columns:
-            for above, below in pairwise(column):
-                self.splitDockWidget(above, below, down)
-        for panel in self.panels:
-            panel.setVisible(building or panel is not self.equations)
-        width, height, share = self.width() - 290, self.height() - 60, 0.62 if building else 0.66
-        for column in columns:
-            self.resizeDocks(list(column), [max(round(part * height), 1) for part in column.values()], down)
-        sides = [290, round(share * width), round((1 - share) * width)]
-        self.resizeDocks([self.parameters, middle, right], sides, across)
+        layouts.arrange(self, self.panels, building)
+        self.talk.offer()
         self.diagram.view.fit()
 
     @property
@@ -168,10 +142,12 @@ class Window(QMainWindow):
             self.settings.setValue("geometry", self.saveGeometry())
             self.settings.setValue("layout", self.saveState(LAYOUT))
             self.settings.sync()
+            self.talk.leave()
             self.hide()
             self.files.close()
             self.workspace.worker.close()
-            self.solid.view.shutdown()
+            for panel in self.panels:
+                panel.shutdown()
             self.chores.close()
 
     def leave(self) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from explorer.document.document import Document, Scene
+from explorer.document.document import Document, Scene, Step
 from explorer.document.history import History
 from explorer.engine.jobs import Study
 from explorer.engine.worker import Job, Worker
@@ -22,6 +22,8 @@ REST = 250
 class Workspace(QObject):
     changed = Signal()
     """The document or the theme changed, or a drag came to rest."""
+    outdated = Signal()
+    """Follows `changed`, unless only the steps did."""
     refused = Signal(object, str)
     """An edit was taken back: where it came from, and why."""
     _delivered = Signal(object, object)
@@ -69,15 +71,20 @@ class Workspace(QObject):
         """
         if scene == self.scene:
             return
-        if self._sound:
-            self._proven = copy(self.history)
-        document = replace(self.document, scene=scene)
-        if live and self._gesture is origin:
-            self.history.present = document
-        else:
-            self.history.push(document)
-        self._origin, self._gesture = origin, origin if live else None
+        self._record(replace(self.document, scene=scene), origin, live)
         self._announce(live)
+
+    def jump(self, scene: Scene) -> None:
+        """Goes to another scene as one undo step, which includes the view."""
+        if scene != self.scene:
+            self._record(replace(self.document, scene=scene), jump=True)
+            self._announce()
+
+    def set_steps(self, steps: tuple[Step, ...], typed_in: object = None) -> None:
+        """One undo step, and no redraw. Typing in one field makes a single step, until `settle`."""
+        if steps != self.document.steps:
+            self._record(replace(self.document, steps=steps), typed_in, live=typed_in is not None)
+            self.changed.emit()
 
     def look(self, live: bool = False, redraw: bool = True, **changes: Any) -> None:
         """Changes the view, which is no undo step."""
@@ -109,13 +116,26 @@ class Workspace(QObject):
         """Whether the scene is one that is known to work, or differs from it only in its looks."""
         return _essence(self._proven.present.scene) == self._examined
 
+    def _record(
+        self, document: Document, origin: object = None, live: bool = False, jump: bool = False
+    ) -> None:
+        if self._sound:
+            self._proven = copy(self.history)
+        if live and self._gesture is origin:
+            self.history.present = document
+        else:
+            self.history.push(document, jump)
+        self._origin, self._gesture = origin, origin if live else None
+
     def _travel(self, move: Callable[[], None]) -> None:
         """Moves through the history, and keeps the view where it still applies."""
         before = self.scene
         move()
-        view = self.scene.view if self.scene.domain != before.domain else before.view
-        scene = replace(self.scene, view=replace(view, camera=before.view.camera))
-        self.history.present = replace(self.document, scene=scene)
+        jumped, self.history.jumped = self.history.jumped, False
+        if not jumped:
+            view = self.scene.view if self.scene.domain != before.domain else before.view
+            scene = replace(self.scene, view=replace(view, camera=before.view.camera))
+            self.history.present = replace(self.document, scene=scene)
         self._origin = self._gesture = None
         self._announce()
 
@@ -131,6 +151,7 @@ class Workspace(QObject):
         if not live:
             self.worker.submit(History, self.history.pack(), urgent=False)
         self.changed.emit()
+        self.outdated.emit()
 
     @staticmethod
     def _check(history: History) -> Job:

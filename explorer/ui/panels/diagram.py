@@ -42,6 +42,10 @@ class DiagramPanel(ResultPanel):
         self.patience = 0 if self.view.gesture else ONLOOKING
         return replace(super().request(), scene=self.view.draft or self.workspace.scene)
 
+    def bare(self) -> None:
+        super().bare()
+        self.tools.hide()
+
     def picture(self) -> QImage:
         return self.view.grab().toImage()
 

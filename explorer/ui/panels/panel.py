@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QDockWidget, QFrame, QHBoxLayout, QSizePolicy, QTo
 
 from explorer.engine.jobs import Request, Result, Results, Study
 from explorer.ui.controls import label, named
+from explorer.ui.magnifier import density
 from explorer.ui.painting import colour
 from explorer.ui.style import icon
 from explorer.ui.workspace import REST, Workspace
@@ -56,6 +57,13 @@ class Panel(QDockWidget):
     def picture(self) -> QImage:
         return self.body.grab().toImage()
 
+    def bare(self) -> None:
+        """Puts away all but what an audience should see."""
+        self.setTitleBarWidget(QWidget())
+
+    def shutdown(self) -> None:
+        """Ends any threads of its own."""
+
     def paintEvent(self, event: QPaintEvent) -> None:
         # With a header of its own, a floating dock gets no frame from the system.
         if self.isFloating():
@@ -95,7 +103,7 @@ class ResultPanel(Panel):
         self._resized.timeout.connect(self.refresh)
         self.add_button("content-copy", "Copy picture", lambda: self.copy_wanted.emit(self))
         self.add_button("image-outline", "Save picture", lambda: self.save_wanted.emit(self))
-        workspace.changed.connect(self.refresh)
+        workspace.outdated.connect(self.refresh)
         self.visibilityChanged.connect(self._shown_or_hidden)
         body.installEventFilter(self)
 
@@ -104,7 +112,7 @@ class ResultPanel(Panel):
         size = (max(self.body.width(), 1), max(self.body.height(), 1))
         # Once a network has been previewed, go straight to its exact picture.
         preview = live or workspace.study is not self._study
-        ratio = self.body.devicePixelRatio()
+        ratio = density(self.body)
         return Request(
             workspace.scene.plotted, workspace.study, workspace.theme, size, ratio, preview, not live
         )
@@ -113,11 +121,21 @@ class ResultPanel(Panel):
     def waiting(self) -> bool:
         return self._resized.isActive()
 
+    @property
+    def on_show(self) -> bool:
+        """Neither closed nor behind another's tab."""
+        return self._seen and self.applies()
+
     def wake(self) -> None:
         """Shows a panel that was put away only because it did not apply."""
         if self._resting:
             self._resting = False
             self.show()
+
+    def want(self, wanted: bool) -> None:
+        """Shows or hides it, whatever it was waiting for."""
+        self._resting = False
+        self.setVisible(wanted)
 
     def refresh(self) -> None:
         self.toggleViewAction().setEnabled(self.applies())
@@ -131,6 +149,7 @@ class ResultPanel(Panel):
         elif not (self.workspace.live and self._pause.isActive()):
             if self.patience:
                 self._pause.start(self.patience)
+            self._resized.stop()  # This request has the new size already.
             request = self.request()
             self._study = request.study
             self.workspace.worker.submit(self._receive, self._job(request))

@@ -194,6 +194,9 @@ class SolidPanel(_PlotPanel):
         self._before.setChecked(view.before_activation)
         self._before.setVisible(sum(stop - start for start, stop in view.selected) == 1)
 
+    def shutdown(self) -> None:
+        self.view.shutdown()
+
     def applies(self) -> bool:
         return VIEWS[self.shows].applies(self.workspace.scene)
 

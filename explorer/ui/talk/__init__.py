@@ -1,13 +1,1 @@
 """Capturing and presenting steps."""
-
-from typing import TYPE_CHECKING
-
-from explorer.ui.menus import Command
-
-if TYPE_CHECKING:
-    from explorer.ui.window import Window
-
-
-class Talk:
-    def __init__(self, window: "Window") -> None:
-        self.commands: list[Command] = []

@@ -1,0 +1,54 @@
+"""Edits of a talk's steps."""
+
+from collections.abc import Sequence
+from itertools import count
+
+from msgspec.structs import replace
+
+from explorer.document.document import Document, Scene, Step
+from explorer.errors import InputError
+
+MOST = 500
+Steps = tuple[Step, ...]
+
+
+def captured(steps: Steps, index: int, scene: Scene, panels: tuple[str, ...]) -> Steps:
+    """With a new step at `index`, under a name that no other has."""
+    _limit(len(steps) + 1)
+    taken = {step.name for step in steps}
+    name = next(name for k in count(len(steps) + 1) if (name := f"Step {k}") not in taken)
+    return (*steps[:index], Step(name, scene, panels), *steps[index:])
+
+
+def changed(steps: Steps, index: int, **changes: object) -> Steps:
+    return (*steps[:index], replace(steps[index], **changes), *steps[index + 1 :])
+
+
+def removed(steps: Steps, index: int) -> Steps:
+    return steps[:index] + steps[index + 1 :]
+
+
+def moved(steps: Steps, index: int, to: int) -> Steps:
+    rest = removed(steps, index)
+    return (*rest[:to], steps[index], *rest[to:])
+
+
+def holds(steps: Sequence[Step], scene: Scene) -> bool:
+    """Whether some step has this scene, however it is looked at."""
+    return any(Document(step.scene).same_work(Document(scene)) for step in steps)
+
+
+def check(document: Document) -> None:
+    """Raises InputError unless the scene and every step can be shown."""
+    _limit(len(document.steps))
+    for number, step in enumerate(document.steps, 1):
+        try:
+            _ = step.scene.network
+        except InputError as error:
+            raise InputError(f"In step {number} ({step.name[:40]}): {error}") from error
+    _ = document.network
+
+
+def _limit(steps: int) -> None:
+    if steps > MOST:
+        raise InputError(f"A talk can have up to {MOST} steps.")

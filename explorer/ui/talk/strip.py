@@ -1,0 +1,73 @@
+"""The sliders of a presentation, in one line."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHBoxLayout, QWidget
+
+from explorer.ui.controls import NumberSlider, label, named
+from explorer.ui.panels.parameters import ParametersPanel
+from explorer.ui.workspace import Workspace
+
+MOST = 4
+
+
+class _Remote(QWidget):
+    """Works a slider that is out of sight."""
+
+    def __init__(self, source: NumberSlider) -> None:
+        super().__init__()
+        self.source = source
+        self._title, self._value = label(kind="muted"), label()
+        self._value.setFixedWidth(48)
+        far = source.slider
+        self._slider = near = type(far)(Qt.Orientation.Horizontal)
+        near.setRange(far.minimum(), far.maximum())
+        near.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        near.setMinimumWidth(50)
+        near.sliderPressed.connect(lambda: far.setSliderDown(True))
+        near.valueChanged.connect(far.setValue)
+        near.sliderReleased.connect(lambda: far.setSliderDown(False))
+        near.sliderReleased.connect(self.follow)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        for widget in (self._title, near, self._value):
+            row.addWidget(widget, widget is near)
+        self.setMaximumWidth(280)
+
+    def follow(self) -> None:
+        source = self.source
+        self._title.setText(source.title.text())
+        self._value.setText(source.box.text())
+        named(self._slider, source.slider.accessibleName())
+        if not self._slider.isSliderDown():
+            self._slider.blockSignals(True)
+            self._slider.setValue(source.slider.value())
+            self._slider.blockSignals(False)
+
+
+class Strip(QWidget):
+    """Offers the first few sliders that the Parameters dock would, whichever they are."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._dock = ParametersPanel(workspace)
+        self._dock.setParent(self)
+        self._dock.hide()
+        self._remotes: list[_Remote] = []
+        self._row = QHBoxLayout(self)
+        self._row.setContentsMargins(0, 0, 0, 0)
+        self._row.addStretch()
+        self.setFixedHeight(24)
+        workspace.changed.connect(self._follow)
+
+    def _follow(self) -> None:
+        sliders = self._dock.findChildren(NumberSlider)
+        sources = [each for each in sliders if each.isVisibleTo(self._dock) and each.isEnabled()][:MOST]
+        if sources != [remote.source for remote in self._remotes]:
+            for remote in self._remotes:
+                remote.hide()
+                remote.deleteLater()
+            self._remotes = [_Remote(source) for source in sources]
+            for index, remote in enumerate(self._remotes):
+                self._row.insertWidget(index, remote, 1)
+        for remote in self._remotes:
+            remote.follow()

@@ -1,0 +1,146 @@
+"""The Talk menu's commands: between the steps and the window."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMessageBox, QPushButton
+
+from explorer.document import steps
+from explorer.document.document import Step
+from explorer.engine.views import VIEWS
+from explorer.errors import InputError
+from explorer.export.slides import panels_of
+from explorer.ui.controls import finish_typing, named
+from explorer.ui.menus import Command, Entry
+from explorer.ui.panels.panel import ResultPanel
+from explorer.ui.talk.dock import StepsPanel
+from explorer.ui.talk.stage import Stage
+
+if TYPE_CHECKING:
+    from explorer.ui.window import Window
+
+
+class Talk:
+    def __init__(self, window: "Window") -> None:
+        self._window, self._workspace = window, window.workspace
+        self._panels = {p.shows: p for p in window.panels if isinstance(p, ResultPanel) and p.shows}
+        self._opening = 0
+        self.stage: Stage | None = None
+        self.dock = dock = window.panel(StepsPanel)
+        for text, tip, act in (
+            ("Capture", "Add the scene and the panels on show as a step (Ctrl+M)", self.capture),
+            ("Present", "Show the steps full screen (F5)", self.present),
+        ):
+            button = named(QPushButton(text), text, tip)
+            button.clicked.connect(lambda _=False, act=act: act())
+            dock.buttons.addWidget(button)
+        self.commands: list[Entry] = [
+            Command("&Present", "F5", self.present),
+            Command("Present from this &step", "Shift+F5", lambda: self.present(dock.index), self._any),
+            None,
+            Command("&Capture step", "Ctrl+M", self.capture),
+        ]
+        for picture, text, keys, run in (
+            ("eye-outline", "&Go to step", "F6", self.go),
+            ("camera-retake-outline", "&Update step from the window", "Ctrl+Shift+M", self.update),
+            ("arrow-up", "Move step &earlier", "", lambda: dock.move_to(dock.index - 1)),
+            ("arrow-down", "Move step &later", "", lambda: dock.move_to(dock.index + 1)),
+            ("trash-can-outline", "&Delete step", "", dock.delete),
+        ):
+            dock.add_tool(picture, text.replace("&", ""), run)
+            self.commands.append(Command(text, keys, run, self._any))
+        self.commands.append(Command("Re&name step", "", dock.rename, self._any))
+        # Queued, since going may rebuild the list whose item is being signalled.
+        dock.list.activated.connect(lambda: self.go(), Qt.ConnectionType.QueuedConnection)
+        self._workspace.changed.connect(self._follow)
+
+    def offer(self) -> None:
+        """Shows the dock, if there is anything in it."""
+        if self._any() and self.dock.isHidden():
+            self.dock.show()
+            self._window.resizeDocks([self.dock], [230], Qt.Orientation.Horizontal)
+
+    def capture(self) -> None:
+        if self._add(self.dock.index + 1):
+            self.offer()
+            self.dock.rename()
+
+    def update(self) -> None:
+        finish_typing()
+        dock, scene = self.dock, self._workspace.scene
+        self._workspace.set_steps(steps.changed(dock.steps, dock.index, scene=scene, panels=self._on_show()))
+        self._window.tell(f"Updated step {dock.index + 1}")
+
+    def go(self) -> None:
+        """Puts the chosen step in the window. Asks first, if no step holds the scene that is there."""
+        finish_typing()
+        index, step = self.dock.index, self.dock.steps[self.dock.index]
+        if steps.holds(self.dock.steps, self._workspace.scene):
+            self._go(step)
+            return
+
+        def keep() -> None:
+            if self._add(len(self.dock.steps)):
+                self.dock.list.setCurrentRow(index)
+                self._go(step)
+
+        choice = QMessageBox.StandardButton
+        text = "The scene in the window is in no step. Keep it as a new step, at the end?"
+        box = QMessageBox(QMessageBox.Icon.Question, "Go to step", text, parent=self._window)
+        box.setStandardButtons(choice.Save | choice.Discard | choice.Cancel)
+        box.setDefaultButton(choice.Save)
+        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        box.button(choice.Save).setText("Keep as a step")
+        box.button(choice.Save).clicked.connect(keep)
+        box.button(choice.Discard).clicked.connect(lambda: self._go(step))
+        box.open()
+
+    def present(self, start: int = 0) -> None:
+        """Without steps, presents what the window shows."""
+        finish_typing()
+        self.leave()
+        shown = self.dock.steps or (Step("", self._workspace.scene, self._on_show()),)
+        kinds = [type(panel) for panel in self._panels.values()]
+        self.stage = Stage(shown, kinds, self._workspace.theme)
+        self.stage.left.connect(partial(self._return, self.stage))
+        self.stage.begin(start, self._window.screen())
+
+    def leave(self) -> None:
+        if self.stage:
+            self.stage.close()
+
+    def _return(self, stage: Stage) -> None:
+        self.stage = None
+        # Qt must destroy it, on this thread and after the event that closed it.
+        stage.setParent(self._window)
+        stage.deleteLater()
+        self._window.activateWindow()
+
+    def _any(self) -> bool:
+        return bool(self.dock.steps)
+
+    def _on_show(self) -> tuple[str, ...]:
+        return tuple(name for name in VIEWS if name in self._panels and self._panels[name].on_show)
+
+    def _add(self, index: int) -> bool:
+        finish_typing()
+        try:
+            longer = steps.captured(self.dock.steps, index, self._workspace.scene, self._on_show())
+        except InputError as error:
+            self._window.banner.complain(str(error))
+            return False
+        self._workspace.set_steps(longer)
+        return True
+
+    def _go(self, step: Step) -> None:
+        self._workspace.jump(step.scene)
+        for name, panel in self._panels.items():
+            # One that cannot show this scene is left to come back when it can.
+            if panel.applies():
+                panel.want(name in panels_of(step))
+
+    def _follow(self) -> None:
+        opening, self._opening = self._opening, self._workspace.openings
+        if opening != self._opening:
+            self.offer()

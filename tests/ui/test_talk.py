@@ -1,0 +1,164 @@
+import pytest
+from msgspec.structs import replace
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QMessageBox, QSlider
+
+from explorer import api
+from explorer.constructions.towers import Towers
+from explorer.document.document import Document, Scene, Step
+from explorer.document.model import Model
+from explorer.document.view import Camera, View
+from explorer.engine.views import VIEWS
+from explorer.targets.formula import Formula
+from tests.ui.driver import (
+    CTRL,
+    LEFT,
+    SHIFT,
+    click,
+    dialog,
+    drag,
+    enter,
+    find,
+    pixels,
+    press,
+    settle,
+    wait_for,
+)
+
+Key = Qt.Key
+LINE = Scene(Formula("sin(3x)"), ((0.0, 2.0),), Model(Towers(5)))
+HILL = Scene(Formula("x*y"), ((0.0, 1.0),) * 2, Model(Towers(4)), View(camera=Camera(20, 40)))
+STEPS = (
+    Step("<b>Few</b>", LINE, ("2d", "network"), "Five & no more"),
+    Step("Hill", HILL, ("3d",)),
+    Step("All", HILL, tuple(VIEWS)),
+)
+
+
+@pytest.fixture
+def talk(window):
+    window.files.new(Document(LINE, STEPS))
+    settle(window)
+    return window
+
+
+def names(window):
+    return [step.name for step in window.workspace.document.steps]
+
+
+def choose(window, row):
+    rows = window.talk.dock.list
+    QTest.mouseClick(rows.viewport(), LEFT, pos=rows.visualItemRect(rows.item(row)).center())
+
+
+def present(window, modifiers=Qt.KeyboardModifier.NoModifier):
+    press(window, Key.Key_F5, modifiers)
+    stage = window.talk.stage
+    assert QTest.qWaitForWindowActive(stage)
+    rest(stage)
+    return stage
+
+
+def rest(stage):
+    for _ in range(2):
+        QApplication.processEvents()
+        wait_for(lambda: stage.workspace.worker.idle and not any(p.waiting for p in stage.panels.values()))
+    QApplication.processEvents()
+
+
+def key(stage, which):
+    QTest.keyClick(stage.windowHandle(), which)
+    rest(stage)
+
+
+def pull(stage, widget, pixels):
+    start = stage.proxy.mapToScene(QPointF(widget.mapTo(stage.slide, widget.rect().center()))).toPoint()
+    drag(stage.viewport(), start, start + QPoint(pixels, 0))
+    rest(stage)
+
+
+def test_words_are_in_the_document_as_they_are_typed_and_redraw_nothing(window, tmp_path):
+    press(window, Key.Key_M, CTRL)
+    assert window.isWindowModified()
+    drawn = window.flat.result
+    QTest.keyClicks(QApplication.focusWidget(), "First")
+    for text in ("A caption", "A note"):
+        press(window, Key.Key_Tab)
+        QTest.keyClicks(QApplication.focusWidget(), text)
+    settle(window)
+    assert window.flat.result is drawn
+    window.files.save_to(tmp_path / "talk.nnx")
+    settle(window)
+    (step,) = api.load(tmp_path / "talk.nnx").steps
+    assert (step.name, step.caption, step.notes) == ("First", "A caption", "A note")
+    assert step.scene == window.workspace.scene and {"2d", "network"} <= set(step.panels)
+    assert "equations" not in step.panels and not window.isWindowModified()
+    press(window, Key.Key_Z, CTRL)
+    assert window.workspace.document.steps == (replace(step, notes=""),)
+    assert find(window, "Step notes").toPlainText() == "" and window.isWindowModified()
+
+
+def test_steps_are_moved_updated_and_deleted_and_all_is_undone(talk):
+    click(talk, "Move step later: Steps")
+    click(talk, "Move step later: Steps")
+    assert names(talk) == ["Hill", "All", "<b>Few</b>"]
+    enter(talk, "Towers value", "9")
+    press(talk, Key.Key_M, CTRL | SHIFT)
+    updated = talk.workspace.document.steps[2]
+    assert (updated.scene.model.recipe.count, updated.caption) == (9, "Five & no more")
+    choose(talk, 0)
+    press(talk, Key.Key_Delete)
+    assert names(talk) == ["All", "<b>Few</b>"]
+    for _ in range(5):
+        press(talk, Key.Key_Z, CTRL)
+    assert talk.workspace.document == Document(LINE, STEPS) and not talk.isWindowModified()
+
+
+def test_going_to_a_step_brings_its_panels_and_camera_and_keeps_the_scene_left(talk):
+    enter(talk, "Towers value", "9")
+    mine = talk.workspace.scene
+    choose(talk, 1)
+    press(talk, Key.Key_Return)
+    QTest.mouseClick(dialog(talk, QMessageBox).button(QMessageBox.StandardButton.Save), LEFT)
+    settle(talk)
+    assert talk.workspace.scene == HILL and talk.workspace.document.steps[-1].scene == mine
+    assert talk.solid.isVisible() and not talk.flat.isVisible() and not talk.diagram.isVisible()
+    assert talk.solid.view.camera == HILL.view.camera
+    talk.workspace.undo()
+    assert talk.workspace.scene == mine
+
+
+def test_a_talk_is_live_and_leaves_no_trace(talk):
+    before = talk.workspace.document, talk.saveState(), talk.geometry()
+    stage = present(talk)
+    assert stage.size() == stage.screen().size() and stage.title.text() == "<b>Few</b>"
+    assert stage.panels["2d"].result.request.ratio == stage.width() / 960
+    pull(stage, find(stage.slide, "Towers", QSlider), 30)
+    assert stage.panels["2d"].result.request.scene.model.recipe.count > 5 and not stage.workspace.live
+    key(stage, Key.Key_PageDown)
+    assert [name for name, panel in stage.panels.items() if panel.isVisible()] == ["3d"]
+    pull(stage, stage.panels["3d"].view, 80)
+    assert stage.panels["3d"].view.camera.azimuth < 20
+    key(stage, Key.Key_R)
+    assert stage.panels["3d"].view.camera == HILL.view.camera
+    key(stage, Key.Key_B)
+    assert not pixels(stage.grab().toImage()).any()
+    key(stage, Key.Key_Right)
+    assert stage.index == 1 and pixels(stage.grab().toImage()).any()
+    key(stage, Key.Key_Left)
+    assert stage.workspace.scene == LINE
+    QTest.keyClick(stage.windowHandle(), Key.Key_Escape)
+    settle(talk)
+    assert talk.talk.stage is None and not talk.workspace.history.can_undo
+    assert (talk.workspace.document, talk.saveState(), talk.geometry()) == before
+
+
+def test_a_turn_draws_each_view_once(talk, monkeypatch):
+    choose(talk, 1)
+    stage, asked = present(talk, SHIFT), []
+    for name, panel in stage.panels.items():
+        monkeypatch.setattr(panel, "_job", lambda r, name=name, job=panel._job: asked.append(name) or job(r))
+    key(stage, Key.Key_PageDown)
+    assert sorted(asked) == sorted(VIEWS)
+    assert all(panel.result.request.scene == HILL for panel in stage.panels.values())
