@@ -162,7 +162,7 @@ def test_selecting_and_moving_keep_a_recipe_and_an_edit_drops_it(window):
     assert hand.node(1).at[0] == pytest.approx(-60, abs=2) and hand.scene.model.recipe == recipe
     hand.click(hand.pixel(row_at(hand.canvas.plan.parts[2], WINDOW)))
     hand.type(200)
-    assert hand.node(36 + 199).rank == 199
+    assert hand.node(36 + 199).ids.tolist() == [36 + 199]
     hand.keys("Down", "Del")
     assert not hand.scene.model.recipe and 36 + 200 not in hand.scene.network.neurons
     hand.keys("Ctrl+Z")
