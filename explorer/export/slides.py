@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from explorer.document.document import Step
 from explorer.engine.views import VIEWS, main_view
-from explorer.export.options import Options
+from explorer.errors import InputError
+from explorer.export.options import PIXELS_PER_INCH, Options
 from explorer.figures.projection import Rect
 from explorer.figures.typesetting import width_of
 
@@ -41,7 +42,7 @@ class Slide(NamedTuple):
 
 def slide(step: Step, options: Options) -> Slide:
     """The figure gets the room that the words leave."""
-    width, height = (96 * side for side in options.size)
+    width, height = (PIXELS_PER_INCH * side for side in options.size)
     unit = min(height, 0.75 * width) / 720
     left, right, top, bottom = 40 * unit, width - 40 * unit, 24 * unit, height - 24 * unit
     size, lines = _fitted(step.name, 38 * unit, right - left, 0.14 * height)
@@ -49,13 +50,11 @@ def slide(step: Step, options: Options) -> Slide:
     size, lines = _fitted(step.caption, 26 * unit, right - left, 0.24 * height)
     caption = Words(Rect(left, bottom - LEADING * size * len(lines), right, bottom), size, lines)
     room = Rect(*map(round, (left, title.box.bottom + 8 * unit, right, caption.box.top - 8 * unit)))
-    panels = options.panels or panels_of(step)
-    return Slide(
-        title,
-        room,
-        caption,
-        replace(options, panels=panels, size=(room.width / 96, room.height / 96), title=""),
-    )
+    inches = room.width / PIXELS_PER_INCH, room.height / PIXELS_PER_INCH
+    if min(inches) < 1:
+        raise InputError("Slides of this size leave less than an inch for the figure. Choose a larger size.")
+    alone = replace(options, panels=options.panels or panels_of(step), size=inches, title="")
+    return Slide(title, room, caption, alone)
 
 
 def _fitted(text: str, size: float, width: float, height: float) -> tuple[float, list[str]]:

@@ -1,0 +1,101 @@
+"""PPTX files. Titles and captions are placeholders, so that outlines and screen readers find them."""
+
+from collections.abc import Sequence
+from typing import Any, BinaryIO
+
+from lxml import etree
+from pptx import Presentation
+from pptx.enum.text import MSO_ANCHOR, MSO_AUTO_SIZE, PP_ALIGN
+from pptx.opc.constants import RELATIONSHIP_TYPE
+from pptx.util import Inches, Pt
+
+from explorer.document.document import Step
+from explorer.engine.views import VIEWS
+from explorer.errors import InputError
+from explorer.export.options import PIXELS_PER_INCH, Options
+from explorer.export.slides import Slide, Words, slide
+from explorer.figures.projection import Rect
+from explorer.figures.themes import THEMES
+
+SIDES = (1, 56)
+"""The inches that the format allows."""
+PICTURE_WITH_CAPTION = 8
+"""A layout of python-pptx's template."""
+
+
+class PowerPoint:
+    def __init__(self, first: Step, options: Options) -> None:
+        if not all(SIDES[0] <= side <= SIDES[1] for side in options.size):
+            raise InputError(f"A slide's sides must be from {SIDES[0]} to {SIDES[1]} inches.")
+        self._deck: Any = Presentation()
+        deck, self._theme = self._deck, THEMES[options.theme]
+        deck.slide_width, deck.slide_height = (Inches(side) for side in options.size)
+        about = deck.core_properties
+        about.title, about.comments, about.last_modified_by = "", "", ""
+        self._layout = deck.slide_layouts[PICTURE_WITH_CAPTION]
+        for layout in list(deck.slide_layouts):
+            if layout != self._layout:
+                deck.slide_layouts.remove(layout)
+        # The template is 4:3. Slides that the user adds should suit this deck.
+        plan = slide(Step("Title", first.scene, (), "Caption"), options)
+        _arrange(deck.slide_master.placeholders, [plan.title.box, plan.figure])
+        _arrange(self._layout.placeholders, [plan.title.box, plan.figure, plan.caption.box])
+        self._colour()
+
+    def add(self, step: Step, plan: Slide, picture: BinaryIO) -> None:
+        page = self._deck.slides.add_slide(self._layout)
+        title, frame, caption = page.placeholders
+        _fill(title, step.name, plan.title)
+        _fill(caption, step.caption, plan.caption)
+        figure = frame.insert_picture(picture)
+        _place(figure, plan.figure)
+        figure.crop_left = figure.crop_right = figure.crop_top = figure.crop_bottom = 0
+        figure._element.nvPicPr.cNvPr.set("descr", ", ".join(VIEWS[k].title for k in plan.options.panels))
+        if step.notes:
+            page.notes_slide.notes_text_frame.text = step.notes
+
+    def save(self, file: BinaryIO) -> None:
+        self._deck.save(file)
+
+    def _colour(self) -> None:
+        """In the deck's own theme, so that text added later is legible too."""
+        part = self._deck.slide_master.part.part_related_by(RELATIONSHIP_TYPE.THEME)
+        root, theme = etree.fromstring(part.blob), self._theme
+        for slot, colour in (("dk1", theme.ink), ("lt1", theme.paper), ("accent1", theme.accent)):
+            old = root.find(f".//{{*}}clrScheme/{{*}}{slot}")[0]
+            old.getparent().replace(old, old.makeelement(etree.QName(old, "srgbClr"), val=colour[1:]))
+        part._blob = etree.tostring(root, xml_declaration=True, encoding="UTF-8", standalone=True)
+
+
+def _arrange(placeholders: Any, boxes: Sequence[Rect]) -> None:
+    """Those past the boxes, which are the date, the footer and the number, go."""
+    for index, shape in enumerate(list(placeholders)):
+        if index < len(boxes):
+            _place(shape, boxes[index])
+        else:
+            _remove(shape)
+
+
+def _place(shape: Any, box: Rect) -> None:
+    sides = box.left, box.top, box.width, box.height
+    shape.left, shape.top, shape.width, shape.height = (Inches(side / PIXELS_PER_INCH) for side in sides)
+
+
+def _remove(shape: Any) -> None:
+    shape.element.getparent().remove(shape.element)
+
+
+def _fill(shape: Any, text: str, words: Words) -> None:
+    if not text:
+        _remove(shape)
+        return
+    _place(shape, words.box)
+    frame = shape.text_frame
+    frame.text, frame.word_wrap = text, True
+    frame.auto_size, frame.vertical_anchor = MSO_AUTO_SIZE.NONE, MSO_ANCHOR.TOP
+    frame.margin_left = frame.margin_right = frame.margin_top = frame.margin_bottom = 0
+    size = Pt(max(round(0.75 * words.size), 1))
+    for paragraph in frame.paragraphs:
+        paragraph.alignment, paragraph.space_before, paragraph.font.size = PP_ALIGN.LEFT, 0, size
+        for run in paragraph.runs:
+            run.font.size = size

@@ -1,0 +1,70 @@
+import re
+from io import BytesIO
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+from PIL import Image
+from pptx import Presentation
+
+from explorer.constructions.towers import Towers
+from explorer.document import file, steps
+from explorer.document.document import Document, Scene, Step
+from explorer.document.model import Model
+from explorer.errors import InputError
+from explorer.export.deck import deck
+from explorer.export.options import Options
+from explorer.export.slides import panels_of
+from explorer.targets.formula import Formula
+
+LINE = Scene(Formula("sin(3x)"), ((0.0, 2.0),), Model(Towers(3)))
+TALK = Document(
+    LINE,
+    (
+        Step("<a> & $b$", LINE, ("2d", "network"), "One\nand two", "Say this\nthen that"),
+        Step("Long", LINE, ("2d",), "word " * 400),
+    ),
+)
+
+
+def written(document, suffix, **options):
+    out = BytesIO()
+    shares = [share for share in deck(document, Options(**options), out, suffix) if share is not None]
+    assert shares == sorted(shares) and shares[-1] <= 1
+    return out
+
+
+def test_a_slide_has_editable_words_and_a_whole_sharp_figure():
+    slides = Presentation(written(TALK, "pptx", size=(10, 7.5), theme="dark"))
+    assert (slides.slide_width.inches, slides.slide_height.inches) == (10, 7.5)
+    for page, step in zip(slides.slides, TALK.steps, strict=True):
+        title, figure, caption = page.shapes
+        assert (page.shapes.title.text, caption.text) == (step.name, step.caption)
+        assert page.notes_slide.notes_text_frame.text == step.notes
+        assert title.top + title.height <= figure.top < figure.top + figure.height <= caption.top
+        assert caption.top + caption.height <= slides.slide_height
+        image = Image.open(BytesIO(figure.image.blob))
+        assert image.width / figure.width.inches > 250 and np.asarray(image)[0, 0].max() < 40
+        assert image.width / image.height == pytest.approx(figure.width / figure.height, rel=2e-3)
+        assert (figure.crop_left, figure.crop_right, figure.crop_top, figure.crop_bottom) == (0, 0, 0, 0)
+
+
+def test_a_pdf_has_a_page_for_each_step_or_else_one():
+    for document, pages in ((TALK, 2), (Document(LINE), 1)):
+        assert len(re.findall(rb"/Type /Page\b", written(document, "pdf").getvalue())) == pages
+
+
+def test_panels_that_cannot_be_shown_are_left_out():
+    assert panels_of(Step("", LINE, ("3d", "hologram", "network"))) == ("network",)
+    assert panels_of(Step("", LINE, ("3d",))) == ("2d",)
+
+
+def test_a_file_with_a_broken_step_is_neither_written_nor_opened(tmp_path, monkeypatch):
+    broken = Document(LINE, (TALK.steps[0], Step("Bad", replace(LINE, target=None), ())))
+    with pytest.raises(InputError, match="step 2"):
+        file.write(broken, tmp_path / "talk.nnx")
+    with monkeypatch.context() as patch:
+        patch.setattr(steps, "check", lambda _: None)
+        file.write(broken, tmp_path / "talk.nnx")
+    with pytest.raises(InputError, match=r"step 2 \(Bad\): Towers need a target"):
+        file.read(tmp_path / "talk.nnx")
