@@ -3,7 +3,8 @@
 import os
 from collections.abc import Sequence
 from numbers import Integral
-from typing import Literal
+from pathlib import Path
+from typing import Any, Literal
 
 from explorer.analysis.error import measure
 from explorer.constructions.towers import Towers
@@ -11,6 +12,7 @@ from explorer.document import file
 from explorer.document.document import Document, Scene, check_fit
 from explorer.document.model import Model
 from explorer.errors import InputError
+from explorer.export import formats
 from explorer.network.network import Network
 from explorer.targets.domain import as_domain
 from explorer.targets.formula import Formula
@@ -50,11 +52,27 @@ def save(
     domain: Intervals | None = None,
 ) -> None:
     """Writes an .nnx file. A bare network may be given the target and the domain to be shown with."""
-    if isinstance(document_or_network, Document):
-        document = document_or_network
-    else:
-        document = Document(_scene(document_or_network, None if target is None else Formula(target), domain))
-    file.write(document, _path(path))
+    file.write(_document(document_or_network, target, domain), _path(path))
+
+
+def export_figure(
+    document_or_network: Document | Network,
+    path: str | os.PathLike[str],
+    *,
+    target: str | None = None,
+    domain: Intervals | None = None,
+    **options: Any,
+) -> list[Path]:
+    """Writes a png, svg, pdf, gif, pptx, tex or csv file, by the path's suffix, and lists the files written.
+
+    The options are `panels`, `size`, `dpi`, `theme`, `transparent`, `text_size`, `title`, `axis_names`,
+    `sweep`, `frames` and `step`. With none, it draws the main plot, 1920 pixels wide.
+    """
+    document = _document(document_or_network, target, domain)
+    works = formats.plan(document, _path(path), formats.order_of(**options))
+    for work in works.values():
+        formats.finish(work)
+    return list(works)
 
 
 def load(path: str | os.PathLike[str]) -> Document:
@@ -66,6 +84,12 @@ def _path(path: str | os.PathLike[str]) -> str:
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"Expected a file's path, not a {type(path).__name__}.")
     return os.fspath(path)
+
+
+def _document(source: Document | Network, target: str | None, domain: Intervals | None) -> Document:
+    if isinstance(source, Document):
+        return source
+    return Document(_scene(source, None if target is None else Formula(target), domain))
 
 
 def _scene(network: Network, target: Formula | None, domain: Intervals | None) -> Scene:

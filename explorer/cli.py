@@ -6,6 +6,7 @@ import os
 import re
 import sys
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,8 @@ from explorer.document.document import Document, Scene
 from explorer.document.model import Model
 from explorer.engine.jobs import Study
 from explorer.errors import InputError
+from explorer.export import formats
+from explorer.export.options import Options
 from explorer.targets.domain import parse_domain
 from explorer.targets.formula import Formula
 
@@ -27,23 +30,26 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         if words and (words[0] in commands or words[0].startswith("-")):
             options = parser.parse_args(_joined(words))
-            options.run(options)
-            return 0
+            return options.run(options) or 0
         if len(words) > 1 or (words and not os.path.exists(words[0])):
             raise InputError(f"{words[0]} is neither a file to open nor a command ({', '.join(commands)}).")
         from explorer.ui.app import run
 
         return run(Path(words[0]) if words else None)
     except InputError as error:
-        print(f"nn-explorer: {error}", file=sys.stderr)
-        return 2
+        return _complain(error)
+
+
+def _complain(cause: object) -> int:
+    print(f"nn-explorer: {cause}", file=sys.stderr)
+    return 2
 
 
 def _joined(words: list[str]) -> list[str]:
     """`--domain -3:3` as `--domain=-3:3`, or argparse would take the value for an option."""
     joined: list[str] = []
     for word in words:
-        if joined and joined[-1] in ("--domain", "--target") and re.match(r"-[^-]", word):
+        if joined and joined[-1] in ("--domain", "--target", "--title") and re.match(r"-[^-]", word):
             joined[-1] += f"={word}"
         else:
             joined.append(word)
@@ -70,7 +76,35 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     report.add_argument("file")
     report.add_argument("--json", action="store_true", help="print JSON")
     report.set_defaults(run=_report)
+
+    export = commands.add_parser("export", help="write figures, animations, decks, TikZ or CSV")
+    _add_export(export)
+    export.set_defaults(run=_export)
     return parser, list(commands.choices)
+
+
+def _add_export(parser: argparse.ArgumentParser) -> None:
+    add, usual = partial(parser.add_argument, default=argparse.SUPPRESS), Options()
+    add("files", nargs="+", metavar="FILE", help="the .nnx documents")
+    add(
+        "-o",
+        "--output",
+        required=True,
+        metavar="OUT",
+        help=f"ends with .{', .'.join(formats.FORMATS)}; {{name}} stands for each document's name, "
+        "and {step} for each step's number",
+    )
+    add("--panels", metavar="A,B", help="views side by side, such as 3d,2d,network (default: the main plot)")
+    add("--size", help=f"{', '.join(formats.SIZES)}, or inches such as 8x4.5 (default: 16:9)")
+    add("--dpi", type=float, help=f"pixels to the inch (default: {usual.dpi:g})")
+    add("--theme", choices=("light", "dark"), help=f"(default: {usual.theme})")
+    add("--transparent", action="store_true", help="leave out the background")
+    add("--text-size", type=float, metavar="POINTS", help=f"(default: {usual.text_size:g})")
+    add("--title")
+    add("--axis-names", nargs="+", metavar="NAME", help='for x, y and z; "" keeps one as it is')
+    add("--sweep", metavar="SLIDER=FROM:TO", help="animate a slider, such as count=1:200, as .gif or .pdf")
+    add("--frames", type=int, help="how many frames the sweep has")
+    add("--step", help="a step's number or name, or all")
 
 
 def _add_parameters(parser: argparse.ArgumentParser, defaults: Towers) -> None:
@@ -89,6 +123,36 @@ def _build_towers(options: argparse.Namespace) -> None:
     recipe = Towers(**{name: getattr(options, name) for name in declared(Towers)})
     scene = Scene(Formula(options.target), parse_domain(options.domain), Model(recipe))
     api.save(Document(scene), options.output)
+
+
+def _export(options: argparse.Namespace) -> int:
+    """A document that fails is reported, and the rest go on."""
+    asked = {name: value for name, value in vars(options).items() if name not in ("files", "output", "run")}
+    order, pattern = formats.order_of(**asked), options.output
+    formats.suffix_of(pattern)
+    sources = {os.path.realpath(source): source for source in options.files}
+    if len(sources) > 1 and "{name}" not in pattern:
+        raise InputError("Several documents need a file each. Put {name} in the output, as in {name}.png.")
+    status, taken = 0, dict(sources)
+    for source in sources.values():
+        try:
+            for path, work in formats.plan(api.load(source), pattern, order, Path(source).stem).items():
+                if (owner := taken.get(real := os.path.realpath(path))) is not None:
+                    raise InputError(f"Not written, since {path} is taken by {owner}.")
+                if str(path) != str(Path(pattern)):
+                    _make_folder(path.parent)
+                formats.finish(work)
+                taken[real] = source
+        except InputError as error:
+            status = _complain(error if source in str(error) else f"{source}: {error}")
+    return status
+
+
+def _make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from error
 
 
 def _report(options: argparse.Namespace) -> None:

@@ -13,6 +13,8 @@ T = TypeVar("T")
 
 class Chores(QObject):
     failed = Signal(str)
+    closing = Signal()
+    """The window is going, so other threads that write files must stop."""
     _finished = Signal(object, object)
 
     def __init__(self) -> None:
@@ -28,6 +30,7 @@ class Chores(QObject):
 
     def close(self) -> None:
         """Finishes what was asked, so that no save is cut short."""
+        self.closing.emit()
         self._thread.shutdown()
 
     def _deliver(self, future: Future[Any], then: Callable[[Any], object]) -> None:

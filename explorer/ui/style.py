@@ -51,6 +51,8 @@ QSlider::handle:horizontal {{
 QSlider::handle:horizontal:focus, QSlider::handle:horizontal:hover {{ background: {t.accent}; }}
 QSlider::sub-page:horizontal:disabled {{ background: {t.rule}; }}
 QSlider::handle:horizontal:disabled {{ border-color: {t.rule}; }}
+QProgressBar {{ border: none; border-radius: 4px; background: {t.rule}; }}
+QProgressBar::chunk {{ border-radius: 4px; background: {t.accent}; }}
 QMenuBar {{ border-bottom: 1px solid {t.rule}; }}
 QStatusBar {{ border-top: 1px solid {t.rule}; }}
 QStatusBar::item {{ border: none; }}

@@ -1,13 +1,117 @@
 """Exporting from the window."""
 
+import io
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+from PySide6.QtCore import QMimeData, QObject, Qt
+from PySide6.QtGui import QGuiApplication, QImage
+from PySide6.QtWidgets import QApplication, QWidget
+
+from explorer.document.document import Scene
+from explorer.engine.views import VIEWS, main_view
+from explorer.errors import InputError
+from explorer.export import formats
+from explorer.export.formats import FORMATS, Order
+from explorer.export.options import Options, Work
+from explorer.ui.controls import finish_typing
+from explorer.ui.exporting.dialog import ExportDialog
 from explorer.ui.menus import Command
+from explorer.ui.panels.panel import ResultPanel
+from explorer.ui.progress import Progress
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window
 
 
-class Exporter:
+class Exporter(QObject):
     def __init__(self, window: "Window") -> None:
-        self.commands: list[Command] = []
+        super().__init__(window)
+        self._window = window
+        self._used: ResultPanel | None = None
+        self.dialog: ExportDialog | None = None
+        self.commands = [
+            Command("&Export…", "Ctrl+E", self.open),
+            Command("Copy &figure", "Ctrl+Shift+C", self.copy),
+        ]
+        self.progress = Progress("Export")
+        self.progress.failed.connect(window.banner.complain)
+        self.progress.cancelled.connect(lambda: window.tell("The export was cancelled"))
+        window.statusBar().addPermanentWidget(self.progress)
+        window.chores.closing.connect(self._shutdown)
+        # A click that no widget inside takes still shows which panel is in use.
+        for panel in window.panels:
+            panel.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        application.focusChanged.connect(self._notice)
+
+    def open(self) -> None:
+        finish_typing()
+        dialog = self._dialog()
+        dialog.show()
+        dialog.raise_()
+        dialog.activateWindow()
+
+    def copy(self) -> None:
+        """The panel last used, or else the main plot, with the size and the colours set in the dialog."""
+        finish_typing()
+        scene, panel = self._window.workspace.scene, self._used
+        try:
+            options = self._dialog().form.options(scene, own_panels=True)
+        except InputError:
+            options = Options()
+        # A title is for one figure, and would be a surprise on the next.
+        panels = (panel.shows,) if panel and panel.isVisible() else ()
+        options = replace(options, panels=panels, title="", axis_names=("", "", ""))
+        title = VIEWS[panels[0] if panels else main_view(scene)].title
+        self.progress.run("Copying the figure", _copies(scene, options), partial(self._put, title))
+
+    def _put(self, title: str, copies: tuple[QImage, bytes, bytes]) -> None:
+        image, png, svg = copies
+        data = QMimeData()
+        data.setImageData(image)
+        data.setData("image/png", png)
+        data.setData("image/svg+xml", svg)
+        QGuiApplication.clipboard().setMimeData(data)
+        self._window.tell(f"Copied as PNG and SVG: {title}")
+
+    def _dialog(self) -> ExportDialog:
+        if not self.dialog:
+            self.dialog = ExportDialog(self._window, self._window.workspace, self._window.settings)
+            self.dialog.wanted.connect(self._ask_where)
+        return self.dialog
+
+    def _ask_where(self, order: Order, suffix: str) -> None:
+        window = self._window
+        document = window.workspace.document
+
+        def start(path: Path) -> None:
+            self._dialog().accept()
+            work = formats.export(document, path, order)
+            self.progress.run(f"Exporting {path.name}", work, lambda _: window.tell(f"Exported {path}"))
+
+        name = f"{Path(window.files.name).stem}.{suffix}"
+        window.files.ask_where("Export", f"{FORMATS[suffix]} (*.{suffix})", name, start)
+
+    def _notice(self, _: QWidget | None, widget: QWidget | None) -> None:
+        while widget and not isinstance(widget, ResultPanel):
+            widget = widget.parentWidget()
+        if widget and widget.shows and widget.parent() is self._window:
+            self._used = widget
+
+    def _shutdown(self) -> None:
+        self.progress.shutdown()
+        if self.dialog:
+            self.dialog.shutdown()
+
+
+def _copies(scene: Scene, options: Options) -> Work[tuple[QImage, bytes, bytes]]:
+    from explorer.export import render, sheets
+
+    sheet, png, svg = (yield from sheets.sheet(scene, options)), io.BytesIO(), io.BytesIO()
+    yield from render.write(sheet, options, png, "png")
+    yield from render.write(sheet, options, svg, "svg")
+    return QImage.fromData(png.getvalue()), png.getvalue(), svg.getvalue()

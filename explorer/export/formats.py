@@ -1,0 +1,191 @@
+"""Which files an export writes, and what writes each. Python, the command line and the window share it."""
+
+import dataclasses
+import os
+import re
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar
+
+import msgspec
+from msgspec.structs import replace
+
+from explorer.atomic import atomic_write
+from explorer.document.document import Document, Scene
+from explorer.errors import InputError
+from explorer.export.options import Options, Work
+
+if TYPE_CHECKING:
+    from explorer.engine.sweeps import Sweep
+
+T = TypeVar("T")
+FORMATS = {
+    "png": "PNG image",
+    "svg": "SVG drawing",
+    "pdf": "PDF",
+    "gif": "GIF animation",
+    "pptx": "PowerPoint deck",
+    "tex": "TikZ of the network",
+    "csv": "CSV of the values",
+}
+SIZES = {"16:9": (40 / 3, 7.5), "4:3": (10.0, 7.5), "half-slide": (20 / 3, 7.5), "column": (3.4, 2.6)}
+"""In inches."""
+COLUMN_TEXT = 8
+"""Points. Slide lettering would leave no room for the plot in a paper's column."""
+
+
+@dataclass(frozen=True)
+class Order:
+    """What to export of a document, and how it looks."""
+
+    options: Options = field(default_factory=Options)
+    sweep: str = ""
+    """A slider to animate, such as "count=1:200"."""
+    frames: int | None = None
+    step: int | str | None = None
+    """A step's number (from 1) or name, or "all"."""
+
+
+def order_of(
+    sweep: str = "", frames: int | None = None, step: int | str | None = None, **looks: Any
+) -> Order:
+    """From options as people write them: a size by name, a list of panels with commas, two axis names."""
+    if unknown := looks.keys() - set(Options.__struct_fields__):
+        known = ", ".join([*Options.__struct_fields__, "sweep", "frames", "step"])
+        raise InputError(f"There is no option “{min(unknown)}”. Choose from {known}.")
+    if isinstance(size := looks.get("size"), str):
+        looks = {"text_size": COLUMN_TEXT} | looks if size == "column" else looks
+        looks["size"] = parse_size(size)
+    if isinstance(panels := looks.get("panels"), str):
+        looks["panels"] = [name.strip() for name in panels.split(",")]
+    if isinstance(names := looks.get("axis_names"), list | tuple):
+        looks["axis_names"] = [*names, *[""] * (3 - len(names))]
+    try:
+        plain = msgspec.to_builtins(
+            {"options": looks, "sweep": sweep, "frames": frames, "step": step}, enc_hook=lambda x: x.tolist()
+        )
+        order = msgspec.convert(plain, Order)
+    except (msgspec.ValidationError, AttributeError) as error:
+        raise InputError(f"Bad option: {str(error).replace('$.options.', '').replace('$.', '')}") from error
+    order.options.check()
+    return order
+
+
+def parse_size(text: str) -> tuple[float, float]:
+    """One of SIZES, or width x height in inches."""
+    if text in SIZES:
+        return SIZES[text]
+    try:
+        width, height = map(float, re.split("[x×]", text))
+    except ValueError:
+        raise InputError(f"The size must be {', '.join(SIZES)}, or inches such as 8x4.5.") from None
+    return width, height
+
+
+def suffix_of(path: str | os.PathLike[str]) -> str:
+    suffix = Path(path).suffix[1:].lower()
+    if suffix not in FORMATS:
+        raise InputError(f"Cannot tell the format of “{path}”. End it with .{', .'.join(FORMATS)}.")
+    return suffix
+
+
+def plan(document: Document, pattern: str, order: Order, name: str = "{name}") -> dict[Path, Work[None]]:
+    """The files to write, each with its work, not yet begun. Fills in {name} and {step} of the pattern."""
+    suffix_of(pattern)
+    steps, chosen = document.steps, _chosen(document, order.step)
+    split = "{step}" in pattern and bool(chosen)
+
+    def path(number: int) -> Path:
+        fields = {"{name}": name, "{step}": f"{number:0{len(str(len(steps)))}}" if split else "{step}"}
+        return Path(re.sub(r"\{(name|step)\}", lambda match: fields[match[0]], pattern))
+
+    if not split:
+        if "{step}" in pattern:
+            raise InputError("The name has {step} in it, but no step was asked for.")
+        return {path(0): export(document, path(0), order)}
+    orders = {path(k + 1): dataclasses.replace(order, step=k + 1) for k in chosen}
+    return {each: export(document, each, own) for each, own in orders.items()}
+
+
+def export(document: Document, path: Path, order: Order) -> Work[None]:
+    suffix = suffix_of(path)
+    with atomic_write(path) as file:
+        yield from write(document, order, file, suffix)
+        yield 1  # The last chance to cancel.
+
+
+def write(document: Document, order: Order, file: BinaryIO, suffix: str) -> Work[None]:
+    # Each writer is loaded on first use, since some bring large libraries.
+    scene, options = subject(document, order)
+    animated = suffix == "gif" or bool(order.sweep)
+    if animated and suffix not in ("gif", "pdf"):
+        raise InputError(f"A sweep goes into a .gif or a .pdf, not a .{suffix}.")
+    if order.frames is not None and not animated:
+        raise InputError("Frames belong to an animation. Name a slider to sweep.")
+    if order.step == "all" and (animated or suffix not in ("pdf", "pptx")):
+        raise InputError("These steps need a file each. Put {step} in the file's name.")
+    if suffix == "pptx" or order.step == "all":
+        from explorer.export.deck import deck
+
+        steps = tuple(document.steps[k] for k in _chosen(document, order.step)) or document.steps
+        yield from deck(replace(document, steps=steps), order.options, file, suffix)
+    elif animated:
+        from explorer.export.animation import animate
+
+        yield from animate(scene, sweep_of(scene, order), options, file, suffix)
+    elif suffix == "tex":
+        from explorer.export.tikz import tikz
+
+        file.write(tikz(scene, options).encode())
+    elif suffix == "csv":
+        from explorer.export.values import table
+
+        yield from table(scene, options, file)
+    else:
+        from explorer.export import render, sheets
+
+        yield from render.write((yield from sheets.sheet(scene, options)), options, file, suffix)
+
+
+def subject(document: Document, order: Order) -> tuple[Scene, Options]:
+    """The scene that is asked for (of several, the first), and the options with a step's own panels."""
+    if not (chosen := _chosen(document, order.step)):
+        return document.scene, order.options
+    step = document.steps[chosen[0]]
+    return step.scene, replace(order.options, panels=order.options.panels or step.panels)
+
+
+def sweep_of(scene: Scene, order: Order) -> "Sweep":
+    from explorer.engine.sweeps import parse_sweep
+
+    sweep = parse_sweep(order.sweep, scene)
+    return sweep if order.frames is None else dataclasses.replace(sweep, frames=order.frames)
+
+
+def finish(work: Work[T]) -> T:
+    """Does all of it now."""
+    with closing(work):
+        while True:
+            try:
+                next(work)
+            except StopIteration as end:
+                result: T = end.value
+                return result
+
+
+def _chosen(document: Document, step: int | str | None) -> list[int]:
+    """Indices of steps."""
+    if step is None:
+        return []
+    if not document.steps:
+        raise InputError("The document has no steps.")
+    every = list(range(len(document.steps)))
+    found = [k for k in every if str(k + 1) == str(step)] or [
+        k for k in every if document.steps[k].name == step
+    ]
+    if step != "all" and not found:
+        raise InputError(
+            f"There is no step “{step}”. Give its name, a number from 1 to {len(every)}, or all."
+        )
+    return every if step == "all" else found[:1]

@@ -1,0 +1,164 @@
+"""The network diagram as TikZ source, with named nodes and styles that are meant to be edited."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from explorer.arrays import Floats
+from explorer.document.document import Scene
+from explorer.errors import InputError
+from explorer.export.options import Options
+from explorer.figures.captions import captions, weight_labels
+from explorer.figures.diagram import lit_neurons
+from explorer.figures.layout import NODE, Layout, Node, lay_out
+from explorer.figures.marks import Points, Text
+from explorer.figures.names import DIGITS, neuron_names
+from explorer.figures.subject import Subject
+from explorer.figures.themes import THEMES, Theme
+
+UNIT = 0.025
+"""Centimetres to a unit of the diagram. Its 10-unit labels are then LaTeX's 7 points."""
+_PAGE = r"""% Compile with pdflatex. For Beamer, load tikz and paste the tikzpicture into a frame, inside
+% \resizebox{{!}}{{0.7\textheight}}{{...}} if too tall, or \resizebox{{\linewidth}}{{!}}{{...}} if too wide.
+\documentclass[tikz, border=6pt]{{standalone}}
+\begin{{document}}
+{page}\begin{{tikzpicture}}[
+    x={unit}cm, y=-{unit}cm, text=nnink, inner sep=1pt,
+    neuron/.style={{circle, draw=nnmuted, fill=nnpanel, minimum size={side}cm, inner sep=0pt}},
+    input/.style={{neuron, fill=nnpaper}},
+    hidden/.style={{neuron}},
+    output/.style={{neuron, draw=nnaccent, thick}},
+    block/.style={{neuron, rectangle, rounded corners=3pt, double=nnpaper}},
+    positive/.style={{draw=nnpositive, semithick}},
+    negative/.style={{draw=nnnegative, semithick}},
+    zero/.style={{draw=nnmuted, dotted}},
+    heading/.style={{font=\footnotesize\bfseries}},
+    note/.style={{font=\scriptsize, text=nnmuted}},
+    weight/.style={{font=\scriptsize, fill=nnpaper, rounded corners=1pt}},
+  ]
+{body}
+\end{{tikzpicture}}
+\end{{document}}
+"""
+_COLOURS = ("paper", "panel", "ink", "muted", "accent", "positive", "negative")
+_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"
+_LEVELLED = str.maketrans(DIGITS + _RAISED, "0123456789" * 2 + "-")
+_GREEK = {
+    sign: (str.title if sign.isupper() else str.lower)(
+        unicodedata.name(sign).split()[-1].replace("MD", "MBD")
+    )
+    for sign in "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"
+}
+"""Their names in LaTeX. Unicode spells lambda without the b."""
+_SIGNS = {"×": "times", "∞": "infty", "·": "cdot", "≤": "leq", "≥": "geq", "≈": "approx", "→": "to"}
+_ESCAPES = {
+    **{sign: "\\" + sign for sign in "#%&_{}"},
+    **{sign: f"${sign}$" for sign in "<>|"},
+    **{sign: f"${{\\{name}}}$" for sign, name in (_GREEK | _SIGNS).items()},
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    '"': "''",
+    "−": "$-$",
+    "$": r"$\$$",
+}
+_NATIVE = re.compile("[ -~ßæøåœłÆØÅŒŁ–—‘’“”…°]|[A-Za-z][\u0300-\u0304\u0306-\u0308\u030a-\u030c\u0327]")
+"""What pdflatex sets with no package, once decomposed."""
+
+
+def tikz(scene: Scene, options: Options) -> str:
+    theme = THEMES[options.theme]
+    layout = lay_out(scene, lit_neurons(Subject(scene, scene.network, theme, (0, 0))))
+    if not layout.nodes:
+        raise InputError("The network is empty, so there is no diagram.")
+    names = dict(zip(layout.nodes, neuron_names(scene, [node.ids[0] for node in layout.nodes]), strict=True))
+    sections: dict[str, Iterable[str]] = {
+        "Colours": (rf"\definecolor{{nn{c}}}{{HTML}}{{{getattr(theme, c)[1:].upper()}}}" for c in _COLOURS),
+        "Neurons": (_neuron(node, name) for node, name in names.items()),
+        "Links": _links(layout, names),
+        "Captions": _captions(scene, layout, theme, set(names.values())),
+        "Weights": (_label("weight", mark.at, mark.text) for mark in weight_labels(scene, layout, theme)),
+    }
+    if options.title:
+        place = r"\node[above=8pt, font=\large\bfseries] at (current bounding box.north)"
+        sections["Title"] = [f"{place} {{{escaped(options.title)}}};"]
+    filled = {title: own for title, lines in sections.items() if (own := list(lines))}
+    body = "\n".join(f"  {line}" for title, lines in filled.items() for line in (f"% {title}", *lines))
+    dark = options.theme == "dark" and not options.transparent
+    page = f"\\pagecolor[HTML]{{{theme.paper[1:].upper()}}}\n" * dark
+    return _PAGE.format(page=page, unit=UNIT, side=f"{NODE * UNIT:g}", body=body)
+
+
+def escaped(text: str) -> str:
+    """Plain text as LaTeX that needs no package."""
+
+    def piece(match: re.Match[str]) -> str:
+        lowered, _, sign = match.groups()
+        if not sign:
+            return f"${{}}{'_' if lowered else '^'}{{{match[0].translate(_LEVELLED)}}}$"
+        if sign not in _ESCAPES and not _NATIVE.fullmatch(unicodedata.normalize("NFD", sign)):
+            raise InputError(f"pdflatex cannot set “{sign}”. Leave it out, or export a PDF.")
+        return _ESCAPES.get(sign, sign)
+
+    return re.sub(
+        f"([{DIGITS}]+)|([{_RAISED}]+)|(.)", piece, unicodedata.normalize("NFC", " ".join(text.split()))
+    )
+
+
+def _key(name: str) -> str:
+    """A node's name in TikZ."""
+    return "".join(_GREEK.get(sign, sign) for sign in name.translate(_LEVELLED))
+
+
+def _neuron(node: Node, name: str) -> str:
+    stem = name.rstrip(DIGITS)
+    # One letter is a variable, and so is set in italics.
+    label = f"${stem}$" if len(stem) == 1 and stem.isascii() else escaped(stem)
+    label = (label + escaped(name[len(stem) :])).replace("$${}", "")
+    units = f"{len(node.ids)} unit{'s' * (len(node.ids) > 1)}"
+    style, label = ("block", units) if node.part.block else (node.group.role, label)
+    small = r", font=\scriptsize" * bool(node.part.block or len(name) > 4)
+    return rf"\node[{style}{small}] ({_key(name)}) at {_point(node.at)} {{{label}}};"
+
+
+def _links(layout: Layout, names: dict[Node, str]) -> Iterator[str]:
+    for wire, path in zip(layout.wires, layout.paths, strict=True):
+        style = "positive" if wire.weight > 0 else "negative" if wire.weight < 0 else "zero"
+        port = path[-1, 1] - wire.end.at[1]
+        shift = f"[yshift={-port * UNIT:g}cm]" * bool(round(port))
+        start, end = f"({_key(names[wire.start])}.east)", f"({shift}{_key(names[wire.end])}.west)"
+        yield rf"\draw[{style}] {_curve(path, start, end)};"
+
+
+def _curve(path: Floats, start: str, end: str) -> str:
+    """One Bézier curve where that follows the path. An arc round other neurons may need its points."""
+    t = np.linspace(0, 1, len(path))[:, None]
+    basis = 3 * t * (1 - t) * np.hstack([1 - t, t])
+    rest = path - path[0] - (3 - 2 * t) * t**2 * (path[-1] - path[0])
+    pulls = np.linalg.lstsq(basis, rest)[0]
+    if abs(basis @ pulls - rest).max() < 1:
+        return f"{start} .. controls +{_point(pulls[0])} and +{_point(pulls[1])} .. {end}"
+    return f"plot[smooth] coordinates {{{start} {' '.join(map(_point, path[1:-1]))} {end}}}"
+
+
+def _captions(scene: Scene, layout: Layout, theme: Theme, names: set[str]) -> Iterator[str]:
+    for mark in captions(scene, layout, theme, {}):
+        if isinstance(mark, Points):
+            yield r"\fill[nnmuted] " + " ".join(f"{_point(at)} circle (1pt)" for at in mark.points) + ";"
+        elif isinstance(mark, Text):
+            # Here a neuron's name stands inside it.
+            name, _, rest = mark.text.partition(", ")
+            if text := rest if name in names else mark.text:
+                yield _label(
+                    "heading" if mark.bold else "note" + ", fill=nnpaper" * bool(mark.backing), mark.at, text
+                )
+
+
+def _label(style: str, at: Iterable[float], text: str) -> str:
+    return rf"\node[{style}] at {_point(at)} {{{escaped(text)}}};"
+
+
+def _point(at: Iterable[float]) -> str:
+    return "(" + ", ".join(f"{round(float(value), 1) + 0:g}" for value in at) + ")"

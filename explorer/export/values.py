@@ -1,0 +1,61 @@
+"""The plotted values as a CSV table."""
+
+import csv
+import io
+import unicodedata
+from typing import BinaryIO
+
+import numpy as np
+
+from explorer.document.document import Scene
+from explorer.errors import InputError
+from explorer.export.options import Options, Work
+from explorer.figures.slices import sliced
+
+SAMPLES = {1: 1001, 2: 201}
+"""Along each plotted input, by their number."""
+BATCH = 2048
+
+
+def table(scene: Scene, options: Options, file: BinaryIO) -> Work[None]:
+    """A row for each point of an even grid on the plotted window. Inputs off the slice are held still."""
+    scene = scene.plotted
+    network, target = scene.network, scene.target
+    if not network.outputs and not target:
+        raise InputError("There are no values yet: the network has no output, and there is no target.")
+    lines = scene.grid(*(np.linspace(*side, SAMPLES[len(scene.axes)]) for side in scene.window))
+    # Not by meshgrid, which takes at most 64 inputs.
+    plotted = dict(zip(scene.axes, np.meshgrid(*(lines[k] for k in scene.axes), indexing="ij"), strict=True))
+    points = np.tile(np.array(scene.fixed, float), (plotted[scene.axes[0]].size, 1))
+    for k, values in plotted.items():
+        points[:, k] = values.ravel()
+
+    columns = {"target": target(points)} if target else {}
+    yield None
+    with np.errstate(all="ignore"):
+        if network.outputs:
+            cut = sliced(network, scene.axes, scene.fixed)
+            columns["network"] = cut.on_grid(*(lines[k] for k in scene.axes)).reshape(len(points), -1)
+        if len(columns) == 2:
+            columns["residual"] = columns["network"] - columns["target"]
+
+    own = {k: name for k, name in zip(scene.axes, options.axis_names, strict=False) if name}
+    header = [_text(own.get(k) or unicodedata.normalize("NFKC", name)) for k, name in enumerate(scene.names)]
+    for name, values in columns.items():
+        header += [f"{name}{k + 1}" for k in range(values.shape[1])] if values.shape[1] > 1 else [name]
+    file.write(_rows([header]))
+    numbers = np.hstack([points, *columns.values()])
+    for start in range(0, len(numbers), BATCH):
+        file.write(_rows(numbers[start : start + BATCH].tolist()))
+        yield start / len(numbers)
+
+
+def _text(name: str) -> str:
+    """A spreadsheet would run a cell that starts with one of these signs as a formula."""
+    return "'" * name.lstrip().startswith(tuple("=+-@")) + name
+
+
+def _rows(rows: list[list[str]] | list[list[float]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    return text.getvalue().encode()

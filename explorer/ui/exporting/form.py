@@ -1,0 +1,251 @@
+"""The fields of the export dialog."""
+
+import dataclasses
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from msgspec.structs import replace
+from PySide6.QtCore import QSettings, Signal
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QFormLayout,
+    QGridLayout,
+    QHBoxLayout,
+    QLineEdit,
+    QVBoxLayout,
+    QWidget,
+)
+
+from explorer.document.document import Document, Scene
+from explorer.engine.sweeps import Sweep, sweeps
+from explorer.engine.views import VIEWS
+from explorer.errors import InputError
+from explorer.export import formats
+from explorer.export.formats import COLUMN_TEXT, FORMATS, SIZES, Order
+from explorer.export.options import Options
+from explorer.targets.domain import number
+from explorer.ui.controls import Message, label, named, typed
+from explorer.ui.exporting.fields import choice, choose, number_box, offer, recall, remember
+
+KINDS = {
+    **{suffix: FORMATS[suffix] for suffix in ("png", "svg", "pdf", "gif")},
+    "frames.pdf": "PDF, a page per frame",
+    "steps.pdf": "PDF, a page per step",
+    **{suffix: FORMATS[suffix] for suffix in ("pptx", "tex", "csv")},
+}
+"""Each ends with its suffix."""
+ANIMATED, DECKS, TEXTS = ("gif", "frames.pdf"), ("pptx", "steps.pdf"), ("tex", "csv")
+RASTERS = ("png", "gif", "pptx")
+PRESETS = {"16:9": "Slide, 16:9", "4:3": "Slide, 4:3", "half-slide": "Half slide", "column": "Paper column"}
+
+
+class Form(QWidget):
+    changed = Signal()
+
+    def __init__(self, settings: QSettings) -> None:
+        super().__init__()
+        self._settings, usual = settings, Options()
+        self._offered: dict[str, Sweep] = {}
+        self._rows = QFormLayout(self)
+        self._rows.setContentsMargins(0, 0, 0, 0)
+        self._rows.setVerticalSpacing(6)
+        self._messages: dict[QWidget, Message] = {}
+
+        self.kind, self.step = choice("Format", KINDS), choice("Show", {})
+        self.panels = {name: named(QCheckBox(kind.title), kind.title) for name, kind in VIEWS.items()}
+        self.preset = choice("Size", PRESETS | {"custom": "Custom"})
+        self.sides = [
+            number_box(name, f"{side:.4g}")
+            for name, side in zip(("Width", "Height"), usual.size, strict=True)
+        ]
+        self.dpi, self.pixels = number_box("DPI", typed(usual.dpi)), label(kind="muted")
+        self.theme = choice("Colours", {"light": "Light", "dark": "Dark"})
+        self.transparent = named(QCheckBox("Transparent"), "Transparent", "Leave out the background")
+        self.text_size, self.title = (
+            number_box("Text size", typed(usual.text_size)),
+            named(QLineEdit(), "Title"),
+        )
+        self.axes = [named(QLineEdit(placeholderText=axis), f"Name of the {axis} axis") for axis in "xyz"]
+        self.slider, self.ends, self.frames = (
+            choice("Slider", {}),
+            [number_box("From"), number_box("To")],
+            number_box("Frames", "60"),
+        )
+
+        self._boxes = QWidget()
+        grid = QGridLayout(self._boxes)
+        grid.setContentsMargins(0, 2, 0, 2)
+        for k, box in enumerate(self.panels.values()):
+            grid.addWidget(box, *divmod(k, 2))
+        self._add("Format", self.kind)
+        self._add("Show", self.step)
+        self._add("Panels", self._boxes)
+        self._add("Slider", self.slider)
+        self._add("From", self.ends[0], "to", self.ends[1], None)
+        self._add("Frames", self.frames, None)
+        self._add("Size", self.preset)
+        self._add("", self.sides[0], "×", self.sides[1], "inches", None)
+        self._add("DPI", self.dpi, self.pixels, None)
+        self._add("Colours", self.theme, self.transparent)
+        self._add("Text size", self.text_size, "points", None)
+        self._add("Title", self.title)
+        self._add("Axis names", *self.axes)
+
+        self._kept: list[QWidget] = [self.kind, *self.panels.values(), self.preset, *self.sides, self.dpi]
+        self._kept += [self.theme, self.transparent, self.text_size, self.title, *self.axes, self.frames]
+        recall(self._kept, settings)
+        self._wanted = str(settings.value("export/sweep", "")).split(" ")
+        self.preset.activated.connect(self._take_preset)
+        self.slider.activated.connect(self._take_slider)
+        for side in self.sides:
+            side.textEdited.connect(lambda: choose(self.preset, "custom"))
+        # Only what the user does counts as a change.
+        for menu in self.findChildren(QComboBox):
+            menu.activated.connect(self.changed)
+        for line in self.findChildren(QLineEdit):
+            line.textEdited.connect(self.changed)
+        for tick in self.findChildren(QCheckBox):
+            tick.clicked.connect(self.changed)
+
+    @property
+    def format(self) -> str:
+        """One of KINDS."""
+        return str(self.kind.currentData())
+
+    def read(self, document: Document) -> Order | None:
+        """Shows the fields that apply, and gives what they ask for, or says beside one what is wrong."""
+        kind, steps = self.format, document.steps
+        offer(
+            self.step, {"0": "As on screen"} | {str(k): f"Step {k}: {s.name}" for k, s in enumerate(steps, 1)}
+        )
+        step = "all" if steps and kind in DECKS else int(self.step.currentData()) or None if steps else None
+        scene, drawn = formats.subject(document, Order(step=step))[0], kind not in TEXTS
+        for field, applies in {
+            self.step: bool(steps) and kind not in DECKS,
+            self._boxes: drawn and not step,
+            **dict.fromkeys([self.slider, self.ends[0], self.frames], kind in ANIMATED),
+            **dict.fromkeys([self.preset, self.sides[0], self.dpi, self.text_size], drawn),
+            self.theme: kind != "csv",
+            self.title: kind != "csv" and step != "all",
+            self.axes[0]: kind != "tex",
+        }.items():
+            self._rows.setRowVisible(self._messages[field].parentWidget(), applies)
+        # A GIF has no partial transparency.
+        self.transparent.setEnabled(kind != "gif")
+        for message in self._messages.values():
+            message.say()
+        try:
+            order = Order(self.options(scene, bool(step)) if drawn else self._words(), step=step)
+            return self._with_sweep(order, scene) if kind in ANIMATED else order
+        except InputError:
+            return None
+
+    def options(self, scene: Scene, own_panels: bool) -> Options:
+        """One field at a time, so that a refusal is known to be about that one."""
+        fitting = [name for name, kind in VIEWS.items() if kind.applies(scene)]
+        if not any(self.panels[name].isChecked() for name in fitting):
+            self.panels[fitting[0]].setChecked(True)
+        for name, box in self.panels.items():
+            box.setEnabled(name in fitting)
+            box.setToolTip("" if name in fitting else f"Needs {VIEWS[name].needs}")
+        panels = () if own_panels else tuple(name for name in fitting if self.panels[name].isChecked())
+        options = replace(self._words(), panels=panels)
+        self.pixels.clear()
+        preset = SIZES.get(self.preset.currentData())
+        for axis, box in enumerate(self.sides):
+            with self._about(box):
+                size = list(options.size)
+                size[axis] = preset[axis] if preset else number(box.text())
+                options = _checked(options, size=tuple(size))
+        with self._about(self.dpi):
+            options = _checked(options, dpi=number(self.dpi.text()))
+            if self.format in RASTERS:
+                self.pixels.setText("{:,} × {:,} pixels".format(*options.resolution))
+        with self._about(self.text_size):
+            return _checked(options, text_size=number(self.text_size.text()))
+
+    def remember(self) -> None:
+        remember(self._kept, self._settings)
+        if self._offered:
+            sweep = [self.slider.currentData(), *(end.text().replace(" ", "") for end in self.ends)]
+            self._settings.setValue("export/sweep", " ".join(sweep))
+
+    def _words(self) -> Options:
+        x, y, z = (axis.text() for axis in self.axes)
+        theme, clear = self.theme.currentData(), self.transparent.isChecked() and self.format != "gif"
+        return Options(theme=theme, transparent=clear, title=self.title.text(), axis_names=(x, y, z))
+
+    def _offer(self, offered: dict[str, Sweep]) -> None:
+        before, self._offered = self.slider.currentData(), offered
+        offer(self.slider, {name: sweep.label for name, sweep in offered.items()})
+        if self._wanted[0] in offered:
+            (name, *ends), self._wanted = self._wanted, [""]
+            choose(self.slider, name)
+            for box, text in zip(self.ends, ends, strict=False):
+                box.setText(text)
+        elif offered and before != self.slider.currentData():
+            self._take_slider()
+
+    def _with_sweep(self, order: Order, scene: Scene) -> Order:
+        with self._about(self.slider):
+            self._offer(sweeps(scene))
+            if not self._offered:
+                raise InputError("There is no slider to animate. Select a neuron or a link in the diagram.")
+        sweep, ends = self._offered[self.slider.currentData()], []
+        for box in self.ends:
+            with self._about(box):
+                ends.append(number(box.text()))
+        with self._about(self.ends[sweep.limits[0] <= ends[0] <= sweep.limits[1]]):
+            sweep = dataclasses.replace(sweep, start=ends[0], stop=ends[1])
+        with self._about(self.frames):
+            frames = number(self.frames.text())
+            sweep = dataclasses.replace(sweep, frames=0 if frames % 1 else int(frames))
+        return dataclasses.replace(order, sweep=f"{sweep.name}={ends[0]!r}:{ends[1]!r}", frames=sweep.frames)
+
+    def _take_slider(self) -> None:
+        sweep = self._offered[self.slider.currentData()]
+        for box, end in zip(self.ends, (sweep.start, sweep.stop), strict=True):
+            box.setText(typed(end))
+
+    def _take_preset(self) -> None:
+        if (preset := self.preset.currentData()) in SIZES:
+            for box, side in zip(self.sides, SIZES[preset], strict=True):
+                box.setText(f"{side:.4g}")
+            if self.text_size.text() in (sizes := (typed(Options().text_size), typed(COLUMN_TEXT))):
+                self.text_size.setText(sizes[preset == "column"])
+
+    @contextmanager
+    def _about(self, field: QWidget) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self._messages[field].say(str(error), field)
+            raise
+
+    def _add(self, title: str, *parts: QWidget | str | None) -> None:
+        """A row, with room beneath it for a message. None is spare room."""
+        cell, line, message = QWidget(), QHBoxLayout(), Message()
+        column = QVBoxLayout(cell)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(2)
+        column.addLayout(line)
+        column.addWidget(message)
+        line.setSpacing(6)
+        for part in parts:
+            if part is None:
+                line.addStretch()
+            elif isinstance(part, str):
+                line.addWidget(label(part, "muted"))
+            else:
+                line.addWidget(part)
+                self._messages[part] = message
+        heading = label(title)
+        heading.setFixedHeight(self.title.sizeHint().height())
+        self._rows.addRow(heading, cell)
+
+
+def _checked(options: Options, **changes: object) -> Options:
+    options = replace(options, **changes)
+    options.check()
+    return options

@@ -1,0 +1,93 @@
+"""What an export will look like, drawn by the code that writes the file."""
+
+import io
+from collections.abc import Generator, Iterator
+from itertools import product
+
+from msgspec.structs import replace
+from PySide6.QtCore import QRectF, QSizeF, Qt
+from PySide6.QtGui import QBrush, QFontDatabase, QImage, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from explorer.document.document import Document
+from explorer.export import formats
+from explorer.export.formats import Order
+from explorer.export.options import T, Work
+from explorer.ui.painting import colour
+
+LINES = 60
+SQUARE = 10
+CHEQUERS = {"light": ("#ffffff", "#e9ebef"), "dark": ("#20242d", "#303541")}
+"""Behind what is transparent: the kind of slide that the ink is meant for."""
+
+
+def previewed(document: Document, order: Order, suffix: str, room: QSizeF) -> Iterator[object]:
+    """Yields None between slices of work, then a picture that fits the room, or a file's first lines."""
+    file = io.BytesIO()
+    if suffix in ("tex", "csv"):
+        yield from quietly(formats.write(document, order, file, suffix))
+        yield b"\n".join(file.getvalue().splitlines()[:LINES]).decode()
+        return
+    from explorer.export import render, sheets
+
+    scene, options = formats.subject(document, order)
+    if order.step == "all":
+        options = replace(options, title=document.steps[0].name)
+    if order.sweep:
+        sweep = formats.sweep_of(scene, order)
+        scene = sweep.apply(scene, middle := sweep.values[len(sweep.values) // 2])
+        options = replace(options, title="  ·  ".join(filter(None, (options.title, sweep.caption(middle)))))
+    options = replace(
+        options, dpi=max(10, min(room.width() / options.size[0], room.height() / options.size[1]))
+    )
+    sheet = yield from quietly(sheets.sheet(scene, options))
+    pixels = render.pixels(sheet, options)
+    height, width, _ = pixels.shape
+    yield QImage(pixels.tobytes(), width, height, QImage.Format.Format_RGBA8888).copy()
+
+
+def quietly(work: Work[T]) -> Generator[None, None, T]:
+    """The worker would take a share that is done for a result."""
+    while True:
+        try:
+            next(work)
+        except StopIteration as end:
+            result: T = end.value
+            return result
+        yield None
+
+
+class Preview(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.content: QImage | str = ""
+        self._theme = "light"
+        self.setAccessibleName("Preview")
+        self.setMinimumSize(480, 320)
+
+    def present(self, content: QImage | str, theme: str) -> None:
+        self.content, self._theme = content, theme
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        area = QRectF(self.rect()).adjusted(1, 1, -1, -1)
+        with QPainter(self) as painter:
+            if isinstance(self.content, str):
+                painter.fillRect(area, self.palette().base())
+                painter.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+                painter.drawText(area.adjusted(10, 8, -10, -8), Qt.AlignmentFlag.AlignLeft, self.content)
+            else:
+                middle = area.center()
+                area.setSize(
+                    QSizeF(self.content.size()).scaled(area.size(), Qt.AspectRatioMode.KeepAspectRatio)
+                )
+                area.moveCenter(middle)
+                area = QRectF(area.toRect())
+                tile = QImage(2, 2, QImage.Format.Format_RGB32)
+                for x, y in product(range(2), repeat=2):
+                    tile.setPixelColor(x, y, colour(CHEQUERS[self._theme][x != y]))
+                painter.fillRect(area, QBrush(tile.scaled(2 * SQUARE, 2 * SQUARE)))
+                painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+                painter.drawImage(area, self.content)
+            painter.setPen(self.palette().placeholderText().color())
+            painter.drawRect(area.adjusted(-1, -1, 0, 0))

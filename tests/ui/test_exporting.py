@@ -1,0 +1,141 @@
+"""The export dialog, the progress bar and the clipboard, by real events."""
+
+import os
+from threading import Event
+
+import pytest
+from PIL import Image
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QGuiApplication, QImage
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QFileDialog, QLineEdit
+
+from explorer.export import formats
+from explorer.figures.themes import DARK
+from explorer.ui.controls import Message
+from explorer.ui.exporting.dialog import ExportDialog
+from tests.ui.driver import CTRL, LEFT, SHIFT, click, dialog, find, press, share_of, wait_for
+
+
+def opened(window):
+    press(window, Qt.Key.Key_E, CTRL)
+    return dialog(window, ExportDialog)
+
+
+def fill(box, name, text):
+    field = find(box, name)
+    QTest.keyClick(field, Qt.Key.Key_A, CTRL)
+    QTest.keyClicks(field, text)
+
+
+def pick(box, name, text):
+    menu = find(box, name)
+    QTest.keyClick(menu, Qt.Key.Key_Home)
+    for _ in range(menu.findText(text, Qt.MatchFlag.MatchStartsWith)):
+        QTest.keyClick(menu, Qt.Key.Key_Down)
+    assert menu.currentText().startswith(text)
+
+
+def export(window, box, path):
+    QTest.mouseClick(box.go, LEFT)
+    name = dialog(window, QFileDialog).findChild(QLineEdit, "fileNameEdit")
+    name.setText(str(path))
+    QTest.keyClick(name, Qt.Key.Key_Return)
+
+
+def complaints(box):
+    return [message.text() for message in box.findChildren(Message) if message.isVisible()]
+
+
+@pytest.fixture
+def endless(monkeypatch):
+    """Exports that write until they are stopped. Is set once one has begun."""
+    begun = Event()
+
+    def write(document, order, file, suffix):
+        file.write(b"partial")
+        begun.set()
+        while True:
+            yield 0.5
+
+    monkeypatch.setattr(formats, "write", write)
+    return begun
+
+
+def test_the_preview_and_the_file_follow_the_fields_which_are_remembered(launch, tmp_path):
+    window = launch()
+    box = opened(window)
+    assert box.minimumSizeHint().width() < 1200 and box.height() < 660
+    pick(box, "Size", "Slide, 4:3")
+    pick(box, "Colours", "Dark")
+    fill(box, "DPI", "40")
+    fill(box, "Title", "a, <b> & $5")
+    wait_for(lambda: not box.waiting)
+    picture = box.preview.content
+    assert (
+        picture.width() / picture.height() == pytest.approx(4 / 3, 0.01)
+        and share_of(picture, DARK.paper) > 0.3
+    )
+    export(window, box, tmp_path / "figure")
+    wait_for(lambda: "Exported" in window.statusBar().currentMessage())
+    assert Image.open(tmp_path / "figure.png").size == (400, 300) and not box.isVisible()
+    window.leave()
+    box = opened(launch())
+    assert (find(box, "Title").text(), find(box, "Colours").currentText()) == ("a, <b> & $5", "Dark")
+
+
+def test_mistakes_are_named_beside_their_fields_and_then_it_animates(window, tmp_path):
+    box = opened(window)
+    pick(box, "Format", "GIF")
+    for name, wrong, right, words in (
+        ("Height", "0", "3", "inches"),
+        ("DPI", "2000", "20", "8K"),
+        ("Text size", "big", "12", "not a number"),
+        ("To", "-4", "3", "whole numbers"),
+        ("Frames", "2.5", "2", "frames"),
+    ):
+        fill(box, name, wrong)
+        (complaint,) = complaints(box)
+        assert words in complaint and find(box, name).property("wrong") and not box.go.isEnabled()
+        fill(box, name, right)
+        assert not complaints(box) and box.go.isEnabled()
+    export(window, box, tmp_path / "sweep.gif")
+    wait_for(lambda: "Exported" in window.statusBar().currentMessage())
+    assert Image.open(tmp_path / "sweep.gif").n_frames == 2
+
+
+@pytest.mark.parametrize("way", ["cancel", "close"])
+def test_a_stopped_export_leaves_no_file(window, tmp_path, endless, way):
+    (folder := tmp_path / "out").mkdir()
+    export(window, opened(window), folder / "figure.png")
+    wait_for(lambda: endless.is_set() and window.exporter.progress.bar.value() == 500)
+    assert len(os.listdir(folder)) == 1
+    if way == "cancel":
+        click(window, "Cancel export")
+        wait_for(lambda: "cancelled" in window.statusBar().currentMessage())
+        assert not window.exporter.progress.isVisible()
+    else:
+        assert window.close()
+    assert not os.listdir(folder)
+
+
+def test_an_unwritable_path_is_reported(window, tmp_path):
+    (tmp_path / "figure.png").symlink_to(tmp_path / "nowhere" / "figure.png")
+    export(window, opened(window), tmp_path / "figure.png")
+    wait_for(window.banner.isVisible)
+    assert "Cannot write" in window.banner.text.text()
+
+
+def test_the_shortcut_copies_the_main_plot_and_then_the_panel_last_used(window):
+    def copied(title):
+        press(window, Qt.Key.Key_C, CTRL | SHIFT)
+        wait_for(lambda: not window.exporter.progress.busy)
+        assert title in window.statusBar().currentMessage()
+        data = QGuiApplication.clipboard().mimeData()
+        assert QImage.fromData(data.data("image/png")).width() == 1920
+        return data.data("image/svg+xml").data()
+
+    plot = copied("3-D plot" if len(window.workspace.scene.axes) > 1 else "2-D plot")
+    QTest.mouseClick(window.diagram.view, LEFT, pos=QPoint(3, 3))
+    assert b"<svg" in plot and copied("Network") != plot
+    QGuiApplication.clipboard().clear()
