@@ -1,5 +1,6 @@
 """Draws a sheet with one of Matplotlib's renderers. They share no state, so any thread may use one."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
@@ -20,14 +21,14 @@ from explorer.figures.typeset import outlines
 
 FAR = 1e5
 """Pixels. Viewers overflow on coordinates far beyond this."""
-BATCH = 4000
+BATCH = 1000
 """Facets drawn between chances to cancel."""
 SEAM = 0.8
 """Pixels. A facet is outlined this wide, or the paper would show where smoothed edges meet."""
 AS_IS = Affine2D()
 
 
-class Pen:
+class Pen(ABC):
     """For vector files. `scale` is the renderer's units to a pixel; they count up from the bottom left."""
 
     def __init__(self, renderer: Any, sheet: Sheet, scale: float, height: float) -> None:
@@ -67,7 +68,8 @@ class Pen:
 
     def _paper(self) -> None:
         if self._sheet.paper:
-            page = Affine2D().scale(*np.multiply(self._sheet.size, self._scale))
+            # Past the edges, which a viewer may round outward.
+            page = Affine2D().scale(*np.multiply(self._sheet.size, self._scale) + 4).translate(-2, -2)
             self._fill(Path.unit_rectangle().transformed(page), self._sheet.paper)
 
     @property
@@ -106,10 +108,9 @@ class Pen:
 
     def _points(self, mark: Points) -> None:
         centres = self._place(mark.points[np.isfinite(mark.points).all(axis=1)])
-        circle = Path.circle(radius=mark.size * self._unit / 2)
-        path = Path(
-            (centres[:, None] + circle.vertices).reshape(-1, 2), np.resize(circle.codes, 26 * len(centres))
-        )
+        circle, radius = Path.unit_circle(), mark.size * self._unit / 2
+        vertices = centres[:, None] + radius * np.asarray(circle.vertices)
+        path = Path(vertices.reshape(-1, 2), np.tile(np.asarray(circle.codes), len(centres)))
         if mark.symbol == "disc":
             self._fill(path, mark.colour)
         elif len(path):
@@ -146,16 +147,9 @@ class Pen:
         pixels = pixels.repeat(down, axis=0).repeat(across, axis=1)
         self._renderer.draw_image(self._context(), *low, pixels[::-1], Affine2D().scale(*(high - low)))
 
+    @abstractmethod
     def _facets(self, vertices: Floats, edges: Ints, colours: Pixels) -> None:
-        raise NotImplementedError
-
-    def _in_relative_steps(self, vertices: Floats, edges: Ints) -> Iterator[list[int]]:
-        """Each facet's first corner and its steps to the others, in twentieths of a unit."""
-        points = np.rint(20 * vertices[edges[0] : edges[-1]]).astype(int)
-        steps, starts = np.diff(points, axis=0, prepend=0), edges[:-1] - edges[0]
-        steps[starts] = points[starts]
-        numbers = steps.ravel().tolist()
-        return (numbers[a:b] for a, b in pairwise((2 * (edges - edges[0])).tolist()))
+        """Each polygon's vertices lie between two of the edges."""
 
 
 class SvgPen(Pen):
@@ -169,6 +163,14 @@ class SvgPen(Pen):
             colour, way = "#" + rgb.tobytes().hex(), " ".join(map(str, steps)).replace(" -", "-")
             writer.element("path", d=f"M{x} {y}l{way}z", fill=colour, stroke=colour, indent=False)
         writer.close(outside)
+
+    def _in_relative_steps(self, vertices: Floats, edges: Ints) -> Iterator[list[int]]:
+        """Each facet's first corner and its steps to the others, in twentieths of a unit."""
+        points = np.rint(20 * vertices[edges[0] : edges[-1]]).astype(int)
+        steps, starts = np.diff(points, axis=0, prepend=0), edges[:-1] - edges[0]
+        steps[starts] = points[starts]
+        numbers = steps.ravel().tolist()
+        return (numbers[a:b] for a, b in pairwise((2 * (edges - edges[0])).tolist()))
 
 
 class PdfPen(Pen):
@@ -202,10 +204,10 @@ class PixelPen(Pen):
         closed = np.insert(own, starts[1:], own[starts[:-1]], axis=0)
         paths = [_Ring(closed[a:b]) for a, b in pairwise((starts + np.arange(len(starts))).tolist())]
         rgba, none = np.column_stack([colours / 255, np.ones(len(colours))]), np.empty((0, 3, 3))
+        placing, edging = (none, np.empty((0, 2)), AS_IS), (rgba, [1.0], [(0, None)], [True])
         self._renderer.draw_path_collection(
-            context, AS_IS, paths, none, np.empty((0, 2)), AS_IS, rgba, rgba, [1.0], [(0, None)], [True], [None],
-            "screen", hatchcolors=np.empty((0, 4)),
-        )  # fmt: skip
+            context, AS_IS, paths, *placing, rgba, *edging, [None], "screen", hatchcolors=np.empty((0, 4))
+        )
 
 
 class _Ring:

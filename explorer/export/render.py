@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from io import StringIO
-from typing import IO, Any
+from typing import IO, Any, cast
 
 import numpy as np
 
@@ -58,7 +58,7 @@ def _raster(sheet: Sheet, resolution: tuple[int, int], ratio: float) -> tuple[Pi
 
     from explorer.export.pens import PixelPen
 
-    renderer: Any = RendererAgg(*resolution, 72)
+    renderer = cast(Any, RendererAgg)(*resolution, 72)
     return np.asarray(renderer.buffer_rgba()), PixelPen(renderer, sheet, ratio, resolution[1]).draw()
 
 
@@ -77,7 +77,7 @@ def _svg(sheet: Sheet, file: IO[bytes]) -> Work[None]:
     from explorer.export.pens import SvgPen
 
     text, (width, height) = StringIO(), (side * POINTS for side in sheet.size)
-    renderer: Any = RendererSVG(width, height, text, metadata={"Creator": "nn-explorer", "Date": None})
+    renderer = cast(Any, RendererSVG)(width, height, text, metadata={"Creator": "nn-explorer", "Date": None})
     yield from SvgPen(renderer, sheet, POINTS, height).draw()
     renderer.finalize()
     file.write(text.getvalue().encode())

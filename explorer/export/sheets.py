@@ -13,7 +13,7 @@ from explorer.export.facets import Facets
 from explorer.export.options import PIXELS_PER_INCH, Options, Work
 from explorer.export.solids import flattened
 from explorer.figures.frames import frames
-from explorer.figures.marks import Axis, Drawing, Figure, Mark, Plots, Space, Text
+from explorer.figures.marks import Axis, Curve, Drawing, Figure, Mark, Plots, Polygons, Space, Text
 from explorer.figures.projection import Rect
 from explorer.figures.staging import stage
 from explorer.figures.themes import LIGHT, THEMES, Theme
@@ -116,6 +116,8 @@ def _named(figure: Figure, x: str, y: str, z: str) -> Figure:
 
 
 def _panel(figure: Figure, theme: Theme, width: float, height: float, size: float) -> Iterator[Layer]:
+    # Lines and dots are finer in a small panel.
+    weight = min(1, (min(width / 1.3, height) / 480) ** 0.5)
     match figure:
         case Plots():
             rows = -(-len(figure.plots) // figure.columns)
@@ -123,13 +125,13 @@ def _panel(figure: Figure, theme: Theme, width: float, height: float, size: floa
             bare = replace(figure, plots=tuple(replace(plot, handles=()) for plot in figure.plots))
             for frame in frames(bare, theme, width, height, size):
                 yield Layer(frame.behind)
-                yield Layer(frame.plot.marks, frame.window, frame.gain, frame.offset, _weight(size))
+                yield Layer(frame.plot.marks, frame.window, frame.gain, frame.offset, weight)
                 yield Layer(frame.around)
         case Space():
             staged = stage(figure, figure.camera, theme, width, height, size)
             solids = flattened(figure.marks, staged.projection, staged.window)
             yield Layer(staged.behind, staged.window)
-            yield Layer([*solids, *staged.before], staged.window, zoom=_weight(size))
+            yield Layer([*solids, *staged.before], staged.window, zoom=weight)
             yield Layer(staged.around)
         case Drawing():
             box, room = np.array([figure.x, figure.y]), np.array([width, height])
@@ -137,14 +139,11 @@ def _panel(figure: Figure, theme: Theme, width: float, height: float, size: floa
             yield Layer(figure.marks, None, np.full(2, zoom), room / 2 - zoom * box.mean(axis=1), zoom)
 
 
-def _weight(size: float) -> float:
-    """Lines and dots are finer beside small text."""
-    return min(1, size / USUAL_TEXT)
-
-
 def _see_through(marks: Iterable[Mark | Facets], theme: Theme) -> Iterator[Mark | Facets]:
     """Panes and grids as tints of whatever lies behind the figure."""
     tints = {theme.panel: "#8890a018", theme.rule: "#8890a058", theme.rule + "90": "#8890a038"}
     for mark in marks:
-        tint = tints.get(getattr(mark, "colour", ""))
-        yield replace(mark, colour=tint) if tint else mark  # type: ignore[call-arg]
+        if isinstance(mark, Curve | Polygons) and mark.colour in tints:
+            yield replace(mark, colour=tints[mark.colour])
+        else:
+            yield mark

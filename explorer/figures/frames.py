@@ -54,7 +54,8 @@ def frames(figure: Plots, theme: Theme, width: float, height: float, size: float
     rows = [figure.plots[k : k + figure.columns] for k in range(0, len(figure.plots), figure.columns)]
     # Room for a few digits is always kept, so that the plots stand still while their labels change.
     widest = max(_widest(ticks(*row[0].y.range, 8), size) for row in rows)
-    least = 2 if len(rows) == 1 else 4
+    square = figure.plots[0].square
+    least = 2 if len(rows) == 1 or square else 4
     left = pad + line + size * (0.5 + max(np.ceil(widest / size), least))
     bars = [
         max(_bar_width(plot, size) for plot in figure.plots[k :: figure.columns]) for k in range(len(rows[0]))
@@ -62,11 +63,13 @@ def frames(figure: Plots, theme: Theme, width: float, height: float, size: float
     across = (width - left - pad - sum(bars)) / len(bars)
     heads = [max(_header(plot, theme, size, Rect(0, 0, across, height))[1] for plot in row) for row in rows]
     heads = [head + 0.3 * size if head else pad for head in heads]
-    room = height - sum(heads) - 2 * line - 1.4 * pad
+    # A title must be nearer to its own map than to the one above.
+    gap = 0.7 * size * square
+    room = height - sum(heads) - gap * (len(rows) - 1) - 2 * line - 1.4 * pad
     shares = np.array([row[0].share for row in rows])
     downs = np.maximum(room * shares / shares.sum(), 8)
     across, top, margin = max(across, 8), 0.4 * pad, left - pad - line
-    if figure.plots[0].square:
+    if square:
         side = min(across, downs.min())
         left, top = left + (across - side) * len(bars) / 2, top + (room - side * len(rows)) / 2
         across, downs[:] = side, side
@@ -80,14 +83,15 @@ def frames(figure: Plots, theme: Theme, width: float, height: float, size: float
             )
             lowest = len(result) + figure.columns >= len(figure.plots)
             behind, around = _axes(plot, window, theme, size, lowest, margin * (column == 0))
-            around += _header(plot, theme, size, Rect(window.left, top, window.right, height))[0]
+            reach = window.right + (1.5 * size if plot.scale else 0)
+            around += _header(plot, theme, size, Rect(window.left, top, reach, height))[0]
             if plot.scale:
                 around += bar_at(plot.scale, theme, size, window.right + pad, window.top, window.bottom)
             if plot.handles:
                 around += handle_marks(*Frame(plot, window, (), ()).handles, theme.lit, theme.paper)
             result.append(_with_whole_rings(Frame(plot, window, tuple(behind), tuple(around))))
             x += across + bar
-        top += head + down
+        top += head + down + gap
     return result
 
 

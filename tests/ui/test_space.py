@@ -251,6 +251,5 @@ def test_a_dense_screen_gets_all_its_pixels():
     assert in_another_process(QT_SCALE_FACTOR="2").split() == ["960", "red", "blue"]
 
 
-def test_without_opengl_it_says_why():
-    said = in_another_process(QT_QPA_PLATFORM="offscreen", DISPLAY="")
-    assert said.startswith("480 grey grey The 3-D plot needs OpenGL 3.3")
+def test_without_opengl_it_is_still_seen():
+    assert in_another_process(QT_QPA_PLATFORM="offscreen", DISPLAY="").split() == ["480", "red", "blue"]

@@ -14,6 +14,7 @@ from explorer.document.view import Camera
 from explorer.figures.marks import Space
 from explorer.figures.staging import Stage, stage
 from explorer.figures.themes import Theme
+from explorer.ui.space.soft import SoftCanvas
 
 if TYPE_CHECKING:
     from explorer.ui.space.canvas import Canvas
@@ -109,14 +110,14 @@ class Renderer(QObject):
         context = QOpenGLContext()
         canvas = _open(context, self._surface)
         while request := self._requests.get():
-            self._answers.put(Failure(request, canvas) if isinstance(canvas, str) else _draw(canvas, request))
+            self._answers.put(_draw(canvas, request))
             self._done.emit()
         del canvas
         context.doneCurrent()
 
 
-def _open(context: QOpenGLContext, surface: QOffscreenSurface) -> "Canvas | str":
-    """The one place that finds out whether there is a usable OpenGL. Gives a canvas, or says why not."""
+def _open(context: QOpenGLContext, surface: QOffscreenSurface) -> "Canvas | SoftCanvas":
+    """The one place that finds out whether there is a usable OpenGL."""
     try:
         context.setFormat(surface.requestedFormat())
         if not (context.create() and context.makeCurrent(surface)):
@@ -125,11 +126,11 @@ def _open(context: QOpenGLContext, surface: QOffscreenSurface) -> "Canvas | str"
 
         return Canvas()
     except Exception as error:  # Drivers and PyOpenGL fail in many ways, and all mean the same here.
-        cause = str(error).partition("\n")[0][:120]
-        return f"The 3-D plot needs OpenGL 3.3, which could not be started: {cause}."
+        logging.getLogger(__name__).info("The 3-D plot does without OpenGL 3.3: %s", error)
+        return SoftCanvas()
 
 
-def _draw(canvas: "Canvas", request: Request) -> Frame | Failure:
+def _draw(canvas: "Canvas | SoftCanvas", request: Request) -> Frame | Failure:
     try:
         set_up = stage(request.space, request.camera, request.theme, *request.size)
         solids = canvas.draw(

@@ -1,0 +1,180 @@
+"""Figures in files: what is in them, where it is, and what is refused."""
+
+import io
+import re
+from concurrent.futures import ThreadPoolExecutor
+from itertools import combinations
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+from PIL import Image as Picture
+from PySide6.QtGui import QImage, QPainter
+from PySide6.QtSvg import QSvgRenderer
+from scipy.ndimage import binary_erosion, binary_fill_holes
+
+from explorer.constructions.towers import Towers
+from explorer.document.document import Scene, blank
+from explorer.document.model import Model
+from explorer.engine.views import VIEWS
+from explorer.errors import InputError
+from explorer.export import render, sheets
+from explorer.export.lettering import lettered
+from explorer.export.options import Options
+from explorer.figures.marks import Axis, Image, Plot, Plots, Text
+from explorer.figures.projection import Rect
+from explorer.targets.formula import Formula
+
+SMALL = Options(size=(5, 3.75), dpi=96)
+LINE = Scene(Formula("sin(3x)"), ((-3.0, 3.0),), Model(Towers(12)))
+
+
+def towers(count=6):
+    return Scene(Formula("sin(x) cos(y)"), ((-3.0, 3.0),) * 2, Model(Towers(count)))
+
+
+def finish(work):
+    while True:
+        try:
+            next(work)
+        except StopIteration as end:
+            return end.value
+
+
+def written(sheet, options, suffix):
+    file = io.BytesIO()
+    finish(render.write(sheet, options, file, suffix))
+    return file.getvalue()
+
+
+def exported(scene, options, suffix):
+    return written(finish(sheets.sheet(scene, options)), options, suffix)
+
+
+def seen_by_qt(svg, width, height):
+    image = QImage(width, height, QImage.Format.Format_RGBA8888)
+    image.fill(0)
+    with QPainter(image) as painter:
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        QSvgRenderer(svg).render(painter)
+    return np.array(image.constBits()).reshape(height, width, 4).astype(int)
+
+
+@pytest.mark.parametrize("name", VIEWS)
+def test_every_view_looks_the_same_as_pixels_and_in_another_svg_reader(qapp, name):
+    options = replace(SMALL, panels=(name,), dpi=192)
+    sheet = finish(sheets.sheet(towers(), options))
+    ours, theirs = render.pixels(sheet, options), seen_by_qt(written(sheet, options, "svg"), 960, 720)
+    assert (ours[..., :3] < 200).any(axis=-1).mean() > 0.005
+    assert abs(ours - theirs).mean() < 1.5
+
+
+def test_a_heat_map_is_in_place_and_sharp(qapp):
+    cells = np.array([[[255, 0, 0, 255], [0, 255, 0, 255]], [[0, 0, 255, 255], [0, 0, 0, 255]]], np.uint8)
+    plot = Plot((Image(cells, (0, 2), (0, 2)),), Axis("x", (0, 2)), Axis("y", (0, 2)))
+    sheet = sheets.compose([Plots((plot,))], SMALL)
+    layer = next(layer for layer in sheet.layers if layer.window)
+    x, y = (np.ones(2) * layer.gain + layer.offset).astype(int)
+    seen = seen_by_qt(written(sheet, SMALL, "svg"), 480, 360)
+    assert (seen[np.ix_([y + 3, y - 3], [x - 3, x + 3])] == cells).all()
+
+
+def test_ten_thousand_towers_are_light_vectors():
+    sheet = finish(sheets.sheet(towers(100), Options()))
+    svg, pdf = (written(sheet, Options(), suffix) for suffix in ("svg", "pdf"))
+    assert max(len(svg), len(pdf)) < 5_000_000
+    tags = [element.tag.split("}")[1] for element in ElementTree.fromstring(svg).iter()]
+    assert tags.count("path") > 10_000
+    assert tags.count("image") == 2, "the colour bar and its key"
+
+
+def test_equations_are_outlines_and_a_title_is_not_markup():
+    svg = exported(LINE, replace(SMALL, panels=("equations",), title=r"<b> $\oops$ &"), "svg")
+    assert {element.tag.split("}")[1] for element in ElementTree.fromstring(svg).iter()}.isdisjoint(
+        {"image", "text", "b"}
+    )
+
+
+def luminance(rgb):
+    return ((np.array(rgb) / 255 + 0.055) / 1.055) ** 2.4 @ [0.2126, 0.7152, 0.0722] + 0.05
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_a_transparent_png_has_no_seams_and_is_legible_on_a_dark_slide(theme):
+    options = replace(SMALL, transparent=True, theme=theme, title="Towers", dpi=192)
+    image = np.array(Picture.open(io.BytesIO(exported(towers(), options, "png"))))
+    assert image[0, 0, 3] == 0
+    title = image[:80][image[:80, :, 3] == 255]
+    assert luminance(title[:, :3].mean(axis=0)) / luminance((20, 23, 30)) > 4
+    coloured = (np.ptp(image[..., :3], axis=-1) > 80) & (image[..., 3] > 128)
+    inside = binary_erosion(binary_fill_holes(coloured), iterations=3)
+    assert inside.sum() > 10_000
+    assert (image[inside, 3] < 245).mean() < 0.002
+
+
+def ink(layer, text):
+    width, height = lettered(text.text, text.bold)[1] * text.size * layer.zoom, text.size * layer.zoom
+    (x, y), (u, v) = text.at * layer.gain + layer.offset, text.anchor
+    if text.angle:
+        width, height, u, v = height, width, v, 1 - u
+    return Rect(x - u * width, y - v * height, x + (1 - u) * width, y + (1 - v) * height)
+
+
+@pytest.mark.parametrize("size", [(3.4, 2.6), (6.67, 7.5), (40 / 3, 7.5)])
+@pytest.mark.parametrize(
+    ("scene", "panels"), [(LINE, ()), (towers(), ()), (towers(), ("2d",)), (towers(), ("3d", "2d"))]
+)
+def test_no_label_is_cropped_or_meets_another(scene, panels, size):
+    names = ("position (m)", "depth (m)", "warmth")
+    options = Options(panels, size, text_size=20, title="A long title " * 5, axis_names=names)
+    sheet = finish(sheets.sheet(scene, options))
+    texts = [(m.text, ink(layer, m)) for layer in sheet.layers for m in layer.marks if isinstance(m, Text)]
+    assert any(text.startswith("pos") for text, _ in texts)
+    assert [text for text, box in texts if not Rect(0, 0, *sheet.size).holds(box)] == []
+    assert [(a, b) for (a, one), (b, other) in combinations(texts, 2) if one.meets(other)] == []
+
+
+def test_text_and_lines_scale_with_the_resolution():
+    low, high = (
+        Picture.open(io.BytesIO(exported(LINE, replace(SMALL, dpi=dpi), "png"))) for dpi in (192, 576)
+    )
+    assert high.size == (2880, 2160)
+    assert abs(np.array(high.reduce(3), int) - np.array(low)).mean() < 1
+
+
+def test_pages_have_the_size_asked_for():
+    file = io.BytesIO()
+    with render.pdf_pages(file, SMALL) as add:
+        for scene in (LINE, blank().scene):
+            add(finish(sheets.sheet(scene, SMALL)))
+    assert re.findall(rb"/MediaBox \[ 0 0 (\d+) (\d+)", file.getvalue()) == [(b"360", b"270")] * 2
+
+
+def test_exports_side_by_side_agree_with_those_made_alone():
+    def export(k):
+        options = replace(SMALL, panels=("2d", "equations"), title=f"Figure {k % 2}")
+        return exported(LINE, options, "png")
+
+    lettered.cache_clear()
+    with ThreadPoolExecutor(4) as pool:
+        together = list(pool.map(export, range(4)))
+    lettered.cache_clear()
+    assert together == [export(0), export(1)] * 2
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"size": (0, 3)}, "inches"),
+        ({"size": (float("nan"), 3)}, "inches"),
+        ({"dpi": -1}, "resolution"),
+        ({"dpi": 2000}, "8K"),
+        ({"text_size": 500}, "text size"),
+        ({"theme": "pink"}, "theme"),
+        ({"panels": ("4d",)}, "no panel"),
+    ],
+)
+def test_senseless_options_are_refused(change, cause):
+    with pytest.raises(InputError, match=cause):
+        exported(LINE, replace(SMALL, **change), "png")
