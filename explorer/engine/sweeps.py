@@ -77,7 +77,7 @@ class Sweep:
             values = (np.maximum.accumulate(exact.round().astype(int) - ranks) + ranks).tolist()
         else:
             inner = zip(exact[1:-1].tolist(), np.diff(exact).tolist(), strict=False)
-            values = [low, *(round(x, 1 - floor(log10(gap or 1))) + 0.0 for x, gap in inner), high]
+            values = [low, *(round(x, -floor(log10(gap / 5 or 1))) + 0.0 for x, gap in inner), high]
         return (values if self.start < self.stop else values[::-1])[: count - self.loops]
 
     def caption(self, value: float) -> str:

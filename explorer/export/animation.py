@@ -54,7 +54,10 @@ def animate(scene: Scene, sweep: Sweep, options: Options, file: IO[bytes], suffi
     samples = []
     for index in np.unique(np.linspace(0, count - 1, SAMPLES).astype(int)).tolist():
         samples.append(pixels((yield from _at(SURVEY, film.sheet(index))), options)[::2].copy())
-    gif = Gif(file, palette(samples))
+    # Lettering covers few pixels, but would show any tint.
+    theme = THEMES[options.theme]
+    inks = [theme.faded(theme.ink, k / 8) for k in range(9)]
+    gif = Gif(file, palette(samples, [*inks, theme.muted, theme.accent, theme.lit]))
     samples.clear()
     for index, share in enumerate(shares):
         picture = pixels((yield from _at(share, film.sheet(index))), options)
@@ -82,7 +85,9 @@ class _Film:
         return compose(self._ranges.fixed(drawn), self._titled(index))
 
     def _titled(self, index: int) -> Options:
-        words = (self._options.title, self._sweep.caption(self.values[index]))
+        title, value = self._options.title, self._sweep.caption(self.values[index])
+        # A long title may lose its end, which must not be the value.
+        words = (title, value) if len(title) <= 4 * self._options.size[0] else (value, title)
         return replace(self._options, title="  ·  ".join(filter(None, words)))
 
     def _figures(self, index: int) -> Work[list[Figure]]:

@@ -1,6 +1,6 @@
 """Writes a looping GIF frame by frame, so that only two frames are ever held."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import IO
 
 import numpy as np
@@ -12,13 +12,16 @@ from explorer.figures.marks import Pixels
 
 COLOURS = 255
 """Index 0 is kept for pixels that stay as they were."""
-EXACT = 24
+EXACT = 32
 """So many of the commonest colours are kept as they are: the paper, the ink, lines and fills."""
 
 
-def palette(samples: Iterable[Pixels]) -> Pixels:
-    """Shape (at most COLOURS, 3), from opaque RGBA pictures."""
-    tallies = []
+def palette(samples: Iterable[Pixels], wanted: Sequence[str] = ()) -> Pixels:
+    """Shape (at most COLOURS, 3), from opaque RGBA pictures. The `wanted` colours are in it, however rare."""
+    own = np.array(
+        [int.from_bytes(bytes.fromhex(f"{colour[1:7]}ff"), "little") for colour in wanted], np.uint32
+    )
+    tallies = [_tally(own, np.full(len(own), 1 << 40))]
     for sample in samples:
         flat = _packed(sample).ravel()
         starts = np.append(0, np.flatnonzero(flat[1:] != flat[:-1]) + 1)

@@ -19,11 +19,14 @@ from explorer.figures.marks import (
     Mark,
     Plot,
     Points,
+    Polygons,
     Space,
     Surface,
 )
 from explorer.figures.themes import Theme
 
+SLIVER = 0.01
+"""Of an axis. A band that the fixed axis flattens to less would vanish, and so becomes a line."""
 Widen = Callable[[Hashable, Interval], Interval]
 P = TypeVar("P", Plot, Space)
 
@@ -88,6 +91,9 @@ class Ranges:
             case Curve() if mark.points.shape == (2, 2) and tuple(mark.points[:, 1]) == own:
                 # A rule from the bottom to the top stays one.
                 return replace(mark, points=np.column_stack([mark.points[:, 0], fixed]))
+            case Polygons() if mark.corners.shape[::2] == (1, 2) and own != fixed:
+                if np.ptp(mark.corners[..., 1]) < SLIVER * (fixed[1] - fixed[0]):
+                    return Curve(mark.corners[0], mark.colour, 1, label=mark.label)
         return mark
 
 
