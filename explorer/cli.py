@@ -133,16 +133,18 @@ def _export(options: argparse.Namespace) -> int:
     sources = {os.path.realpath(source): source for source in options.files}
     if len(sources) > 1 and "{name}" not in pattern:
         raise InputError("Several documents need a file each. Put {name} in the output, as in {name}.png.")
-    status, taken = 0, dict(sources)
+    status = 0
+    written: dict[Path, str] = {}
     for source in sources.values():
         try:
             for path, work in formats.plan(api.load(source), pattern, order, Path(source).stem).items():
-                if (owner := taken.get(real := os.path.realpath(path))) is not None:
-                    raise InputError(f"Not written, since {path} is taken by {owner}.")
+                # Not by name: some file systems take A.png and a.png for one file.
+                if os.path.exists(path) and (same := next(filter(path.samefile, written), None)):
+                    raise InputError(f"Not written, since {path} is taken by {written[same]}.")
                 if str(path) != str(Path(pattern)):
                     _make_folder(path.parent)
                 formats.finish(work)
-                taken[real] = source
+                written[path] = source
         except InputError as error:
             status = _complain(error if source in str(error) else f"{source}: {error}")
     return status

@@ -38,8 +38,12 @@ class Progress(QWidget):
         button = named(QToolButton(), f"Cancel {name.lower()}")
         button.setText("Cancel")
         button.clicked.connect(self.cancel)
+        # The status bar is as tall as its widgets, even hidden ones.
+        button.setStyleSheet("padding: 0 4px")
+        self.setFixedHeight(self.fontMetrics().height() + 4)
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 4, 0)
+        row.addStretch()
         for widget in (self.text, self.bar, button):
             row.addWidget(widget)
         self.hide()

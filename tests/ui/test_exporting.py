@@ -5,13 +5,19 @@ from threading import Event
 
 import pytest
 from PIL import Image
+from pptx import Presentation
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QFileDialog, QLineEdit
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit
 
+import explorer
+from explorer.constructions.towers import Towers
+from explorer.document.document import Document, Scene, Step
+from explorer.document.model import Model
 from explorer.export import formats
 from explorer.figures.themes import DARK
+from explorer.targets.formula import Formula
 from explorer.ui.controls import Message
 from explorer.ui.exporting.dialog import ExportDialog
 from tests.ui.driver import CTRL, LEFT, SHIFT, click, dialog, find, press, share_of, wait_for
@@ -102,6 +108,22 @@ def test_mistakes_are_named_beside_their_fields_and_then_it_animates(window, tmp
     export(window, box, tmp_path / "sweep.gif")
     wait_for(lambda: "Exported" in window.statusBar().currentMessage())
     assert Image.open(tmp_path / "sweep.gif").n_frames == 2
+
+
+def test_a_deck_has_a_slide_for_each_step(launch, tmp_path):
+    scene = Scene(Formula("x"), ((0, 1),), Model(Towers(3)))
+    steps = (Step("Curve", scene, ("2d",)), Step("Wires", scene, ("network",)))
+    explorer.save(Document(scene, steps), tmp_path / "talk.nnx")
+    window = launch(tmp_path / "talk.nnx")
+    box = opened(window)
+    assert not find(box, "3-D plot", QCheckBox).isEnabled() and find(box, "Show").count() == 3
+    pick(box, "Format", "PowerPoint")
+    export(window, box, tmp_path / "talk.pptx")
+    wait_for(lambda: "Exported" in window.statusBar().currentMessage())
+    assert [slide.shapes.title.text for slide in Presentation(tmp_path / "talk.pptx").slides] == [
+        "Curve",
+        "Wires",
+    ]
 
 
 @pytest.mark.parametrize("way", ["cancel", "close"])

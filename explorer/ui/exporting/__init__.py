@@ -99,7 +99,7 @@ class Exporter(QObject):
     def _notice(self, _: QWidget | None, widget: QWidget | None) -> None:
         while widget and not isinstance(widget, ResultPanel):
             widget = widget.parentWidget()
-        if widget and widget.shows and widget.parent() is self._window:
+        if isinstance(widget, ResultPanel) and widget.shows and widget.parent() is self._window:
             self._used = widget
 
     def _shutdown(self) -> None:

@@ -40,7 +40,8 @@ class ExportDialog(QDialog):
         self.form, self.preview = Form(settings), Preview()
         self.note, self.message = label(kind="muted", wrap=True), Message()
         self.form.setFixedWidth(340)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        buttons = QDialogButtonBox()
+        buttons.addButton("Close", QDialogButtonBox.ButtonRole.RejectRole)
         self.go = named(buttons.addButton("Export…", QDialogButtonBox.ButtonRole.AcceptRole), "Export")
         self.go.setDefault(True)
         buttons.accepted.connect(lambda: self.wanted.emit(self._order, self.suffix))
@@ -93,7 +94,7 @@ class ExportDialog(QDialog):
 
     def _draw(self) -> None:
         if self._order:
-            room = QSizeF(self.preview.size()) * self.devicePixelRatio()
+            room = QSizeF(self.preview.contentsRect().size()) * self.devicePixelRatio()
             job = previewed(self._workspace.document, self._order, self.suffix, room)
             # Not urgent, so that the next change cuts it short.
             self._worker.submit(self, _numbered(self._round, job), urgent=False)

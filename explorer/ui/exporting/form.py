@@ -51,6 +51,7 @@ class Form(QWidget):
         self._rows.setContentsMargins(0, 0, 0, 0)
         self._rows.setVerticalSpacing(6)
         self._messages: dict[QWidget, Message] = {}
+        self._cells: dict[QWidget, QWidget] = {}
 
         self.kind, self.step = choice("Format", KINDS), choice("Show", {})
         self.panels = {name: named(QCheckBox(kind.title), kind.title) for name, kind in VIEWS.items()}
@@ -130,7 +131,7 @@ class Form(QWidget):
             self.title: kind != "csv" and step != "all",
             self.axes[0]: kind != "tex",
         }.items():
-            self._rows.setRowVisible(self._messages[field].parentWidget(), applies)
+            self._rows.setRowVisible(self._cells[field], applies)
         # A GIF has no partial transparency.
         self.transparent.setEnabled(kind != "gif")
         for message in self._messages.values():
@@ -146,9 +147,9 @@ class Form(QWidget):
         fitting = [name for name, kind in VIEWS.items() if kind.applies(scene)]
         if not any(self.panels[name].isChecked() for name in fitting):
             self.panels[fitting[0]].setChecked(True)
-        for name, box in self.panels.items():
-            box.setEnabled(name in fitting)
-            box.setToolTip("" if name in fitting else f"Needs {VIEWS[name].needs}")
+        for name, tick in self.panels.items():
+            tick.setEnabled(name in fitting)
+            tick.setToolTip("" if name in fitting else f"Needs {VIEWS[name].needs}")
         panels = () if own_panels else tuple(name for name in fitting if self.panels[name].isChecked())
         options = replace(self._words(), panels=panels)
         self.pixels.clear()
@@ -170,6 +171,7 @@ class Form(QWidget):
         if self._offered:
             sweep = [self.slider.currentData(), *(end.text().replace(" ", "") for end in self.ends)]
             self._settings.setValue("export/sweep", " ".join(sweep))
+        self._settings.sync()
 
     def _words(self) -> Options:
         x, y, z = (axis.text() for axis in self.axes)
@@ -239,7 +241,7 @@ class Form(QWidget):
                 line.addWidget(label(part, "muted"))
             else:
                 line.addWidget(part)
-                self._messages[part] = message
+                self._messages[part], self._cells[part] = message, cell
         heading = label(title)
         heading.setFixedHeight(self.title.sizeHint().height())
         self._rows.addRow(heading, cell)

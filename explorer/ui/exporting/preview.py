@@ -64,13 +64,14 @@ class Preview(QWidget):
         self._theme = "light"
         self.setAccessibleName("Preview")
         self.setMinimumSize(480, 320)
+        self.setContentsMargins(1, 1, 1, 1)
 
     def present(self, content: QImage | str, theme: str) -> None:
         self.content, self._theme = content, theme
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        area = QRectF(self.rect()).adjusted(1, 1, -1, -1)
+        area = QRectF(self.contentsRect())
         with QPainter(self) as painter:
             if isinstance(self.content, str):
                 painter.fillRect(area, self.palette().base())
@@ -78,11 +79,12 @@ class Preview(QWidget):
                 painter.drawText(area.adjusted(10, 8, -10, -8), Qt.AlignmentFlag.AlignLeft, self.content)
             else:
                 middle = area.center()
-                area.setSize(
-                    QSizeF(self.content.size()).scaled(area.size(), Qt.AspectRatioMode.KeepAspectRatio)
-                )
+                size = QSizeF(self.content.size()) / self.devicePixelRatio()
+                # Stretching by a pixel or two would only blur it.
+                fitted = size.scaled(area.size(), Qt.AspectRatioMode.KeepAspectRatio)
+                area.setSize(size if abs(fitted.width() - size.width()) < 2 else fitted)
                 area.moveCenter(middle)
-                area = QRectF(area.toRect())
+                area.moveTopLeft(area.topLeft().toPoint())
                 tile = QImage(2, 2, QImage.Format.Format_RGB32)
                 for x, y in product(range(2), repeat=2):
                     tile.setPixelColor(x, y, colour(CHEQUERS[self._theme][x != y]))
