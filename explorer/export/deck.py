@@ -6,12 +6,13 @@ from typing import BinaryIO
 
 from msgspec.structs import replace
 
-from explorer.document.document import Document, Step
+from explorer.document.document import Document, Scene, Step
+from explorer.engine.jobs import Study
 from explorer.errors import InputError
 from explorer.export import render
 from explorer.export.options import PIXELS_PER_INCH, Options, Work
-from explorer.export.sheets import Layer, Sheet, sheet
-from explorer.export.slides import LEADING, Slide, Words, slide
+from explorer.export.sheets import Layer, Sheet, compose, figures
+from explorer.export.slides import LEADING, Slide, Words, cells, slide
 from explorer.figures.marks import Text
 from explorer.figures.themes import THEMES
 
@@ -58,7 +59,7 @@ def _pdf(steps: tuple[Step, ...], options: Options, file: BinaryIO) -> Work[None
 
 
 def _figure(step: Step, plan: Slide, index: int, count: int) -> Work[Sheet]:
-    work = sheet(step.scene, plan.options)
+    work = _tiled(step.scene, plan.options)
     try:
         while True:
             next(work)
@@ -67,6 +68,21 @@ def _figure(step: Step, plan: Slide, index: int, count: int) -> Work[Sheet]:
         return done.value
     except InputError as error:
         raise InputError(f"On slide {index + 1}: {error}") from error
+
+
+def _tiled(scene: Scene, options: Options) -> Work[Sheet]:
+    """The panels, placed as they are when presented."""
+    places, study = cells(len(options.panels)), Study(scene.plotted)
+    rows, columns = (1 + max(place[k] for place in places) for k in (0, 1))
+    width, height = options.size[0] / columns, options.size[1] / rows
+    layers: list[Layer] = []
+    for name, (row, column, span) in zip(options.panels, places, strict=True):
+        own = replace(options, panels=(name,), size=(width, span * height))
+        tile = compose((yield from figures(scene, own, study)), own)
+        corner = round(PIXELS_PER_INCH * column * width), round(PIXELS_PER_INCH * row * height)
+        layers += [layer.moved(*corner) for layer in tile.layers]
+    size = PIXELS_PER_INCH * options.size[0], PIXELS_PER_INCH * options.size[1]
+    return Sheet(size, tile.paper, tuple(layers))
 
 
 def _lines(words: Words, ink: str, bold: bool = False) -> Iterator[Text]:

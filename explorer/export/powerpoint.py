@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from typing import Any, BinaryIO
 
-from lxml import etree
 from pptx import Presentation
 from pptx.enum.text import MSO_ANCHOR, MSO_AUTO_SIZE, PP_ALIGN
 from pptx.opc.constants import RELATIONSHIP_TYPE
+from pptx.opc.oxml import serialize_part_xml
+from pptx.oxml import parse_xml
+from pptx.oxml.ns import qn
 from pptx.util import Inches, Pt
 
 from explorer.document.document import Step
@@ -60,11 +62,12 @@ class PowerPoint:
     def _colour(self) -> None:
         """In the deck's own theme, so that text added later is legible too."""
         part = self._deck.slide_master.part.part_related_by(RELATIONSHIP_TYPE.THEME)
-        root, theme = etree.fromstring(part.blob), self._theme
+        root: Any = parse_xml(part.blob)
+        theme = self._theme
         for slot, colour in (("dk1", theme.ink), ("lt1", theme.paper), ("accent1", theme.accent)):
             old = root.find(f".//{{*}}clrScheme/{{*}}{slot}")[0]
-            old.getparent().replace(old, old.makeelement(etree.QName(old, "srgbClr"), val=colour[1:]))
-        part._blob = etree.tostring(root, xml_declaration=True, encoding="UTF-8", standalone=True)
+            old.getparent().replace(old, old.makeelement(qn("a:srgbClr"), val=colour[1:]))
+        part._blob = serialize_part_xml(root)
 
 
 def _arrange(placeholders: Any, boxes: Sequence[Rect]) -> None:

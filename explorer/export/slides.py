@@ -23,6 +23,17 @@ def panels_of(step: Step) -> tuple[str, ...]:
     return tuple(known) or (main_view(step.scene),)
 
 
+def cells(panels: int) -> list[tuple[int, int, int]]:
+    """Each panel's row, its column, and the rows that it spans. An odd one out gets the left column's top."""
+    if panels < 3:
+        return [(0, column, 1) for column in range(panels)]
+    spare = panels % 2
+    places = [(row, column) for row in range((panels + 1) // 2) for column in (0, 1)]
+    if spare:
+        places.remove((1, 0))
+    return [(row, column, 1 + spare * (row == column == 0)) for row, column in places]
+
+
 class Words(NamedTuple):
     """A block of text, in pixels of 1/96 inch."""
 

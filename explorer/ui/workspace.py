@@ -24,6 +24,8 @@ class Workspace(QObject):
     """The document or the theme changed, or a drag came to rest."""
     outdated = Signal()
     """Follows `changed`, unless only the steps did."""
+    answered = Signal()
+    """A result has come from the worker, and has been taken."""
     refused = Signal(object, str)
     """An edit was taken back: where it came from, and why."""
     _delivered = Signal(object, object)
@@ -176,6 +178,7 @@ class Workspace(QObject):
         """A job's key is the method that takes its results."""
         if not isinstance(outcome, Exception):
             receiver(outcome)
+            self.answered.emit()
         elif not isinstance(outcome, InputError):
             sys.excepthook(type(outcome), outcome, outcome.__traceback__)
         # Otherwise the scene is at fault. That fails every job alike, and `_checked` says so once.

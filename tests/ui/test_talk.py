@@ -136,6 +136,8 @@ def test_a_talk_is_live_and_leaves_no_trace(talk):
     assert stage.panels["2d"].result.request.ratio == stage.width() / 960
     pull(stage, find(stage.slide, "Towers", QSlider), 30)
     assert stage.panels["2d"].result.request.scene.model.recipe.count > 5 and not stage.workspace.live
+    pull(stage, stage.panels["2d"].view, 60)
+    assert stage.workspace.scene.window[0][0] < 0
     key(stage, Key.Key_PageDown)
     assert [name for name, panel in stage.panels.items() if panel.isVisible()] == ["3d"]
     pull(stage, stage.panels["3d"].view, 80)
@@ -162,3 +164,20 @@ def test_a_turn_draws_each_view_once(talk, monkeypatch):
     key(stage, Key.Key_PageDown)
     assert sorted(asked) == sorted(VIEWS)
     assert all(panel.result.request.scene == HILL for panel in stage.panels.values())
+
+
+def test_a_selected_neurons_weights_slide_and_a_sweep_ends_with_its_step(window):
+    wired = LINE.with_network(LINE.network)
+    wired = replace(wired, view=View(selected=((2, 3),)))
+    window.files.new(Document(LINE, (Step("Wired", wired, ("2d",)), STEPS[0])))
+    settle(window)
+    stage = present(window)
+    slider = next(each for each in stage.slide.findChildren(QSlider) if each.isVisible())
+    pull(stage, slider, -20)
+    assert stage.workspace.scene.network([[0.4]]) != wired.network([[0.4]])
+    key(stage, Key.Key_PageDown)
+    QTest.keyClick(stage.windowHandle(), Key.Key_P)
+    wait_for(lambda: stage.workspace.scene != LINE)
+    key(stage, Key.Key_PageUp)
+    QTest.qWait(100)
+    assert stage.workspace.scene == wired and not stage.workspace.live

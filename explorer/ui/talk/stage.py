@@ -7,7 +7,7 @@ from PySide6.QtGui import QCloseEvent, QFontMetrics, QKeyEvent, QPainter, QResiz
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QLineEdit, QSizePolicy, QVBoxLayout, QWidget
 
 from explorer.document.document import Document, Step
-from explorer.export.slides import panels_of
+from explorer.export.slides import cells, panels_of
 from explorer.figures.themes import Theme
 from explorer.ui.controls import label, named
 from explorer.ui.magnifier import Magnifier
@@ -45,7 +45,8 @@ class Stage(Magnifier):
             panel.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
             panel.want(False)
         foot = QHBoxLayout()
-        foot.addWidget(Strip(workspace), 1)
+        self._strip = Strip(workspace)
+        foot.addWidget(self._strip, 1)
         foot.addWidget(self.counter)
         column = QVBoxLayout(slide)
         column.setContentsMargins(MARGIN, 12, MARGIN, 6)
@@ -60,6 +61,7 @@ class Stage(Magnifier):
             ((Key.Key_Home,), lambda: self.go(0)),
             ((Key.Key_End,), lambda: self.go(len(steps) - 1)),
             ((Key.Key_R,), lambda: self.go(self.index)),
+            ((Key.Key_P,), self._strip.play),
             ((Key.Key_B, Key.Key_Period), lambda: self._darken(not self.blank)),
             ((Key.Key_Escape,), self.close),
         ):
@@ -75,15 +77,15 @@ class Stage(Magnifier):
     def go(self, index: int) -> None:
         """Lays the slide out first, so that each panel is drawn once, at its new size."""
         self.index, step = index, self.steps[index]
+        self._strip.stop()
         self._darken(False)
         self._letter()
         self.counter.setText(f"{index + 1} / {len(self.steps)}")
         shown = [self.panels[name] for name in panels_of(step) if name in self.panels]
         for panel in self.panels.values():
             self._grid.removeWidget(panel)
-        # Two stand side by side. Of more, the first has the left half and the rest share the right.
-        for k, panel in enumerate(shown):
-            self._grid.addWidget(panel, max(k - 1, 0), min(k, 1), 1 if k else max(len(shown) - 1, 1), 1)
+        for panel, (row, column, span) in zip(shown, cells(len(shown)), strict=True):
+            self._grid.addWidget(panel, row, column, span, 1)
         for panel in self.panels.values():
             panel.want(panel in shown)
         if focused := self.slide.focusWidget():
@@ -113,6 +115,7 @@ class Stage(Magnifier):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self.workspace.worker.closed:
+            self._strip.stop()
             self.hide()
             self.workspace.worker.close()
             for panel in self.panels.values():

@@ -3,6 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
+from explorer.figures.ticks import short
+from explorer.targets.domain import number
 from explorer.ui.controls import NumberSlider, label, named
 from explorer.ui.panels.parameters import ParametersPanel
 from explorer.ui.workspace import Workspace
@@ -17,7 +19,7 @@ class _Remote(QWidget):
         super().__init__()
         self.source = source
         self._title, self._value = label(kind="muted"), label()
-        self._value.setFixedWidth(48)
+        self._value.setFixedWidth(58)
         far = source.slider
         self._slider = near = type(far)(Qt.Orientation.Horizontal)
         near.setRange(far.minimum(), far.maximum())
@@ -36,7 +38,8 @@ class _Remote(QWidget):
     def follow(self) -> None:
         source = self.source
         self._title.setText(source.title.text())
-        self._value.setText(source.box.text())
+        text = source.box.text()
+        self._value.setText(text if len(text) < 8 else short(number(text), 4))
         named(self._slider, source.slider.accessibleName())
         if not self._slider.isSliderDown():
             self._slider.blockSignals(True)
@@ -57,7 +60,21 @@ class Strip(QWidget):
         self._row.setContentsMargins(0, 0, 0, 0)
         self._row.addStretch()
         self.setFixedHeight(24)
+        self._touched: NumberSlider | None = None
         workspace.changed.connect(self._follow)
+        workspace.answered.connect(self._follow)
+
+    def play(self) -> None:
+        """Starts or stops the sweep of the slider that was touched last, or else of the first."""
+        sources = [remote.source for remote in self._remotes if remote.source.play]
+        source = self._touched if self._touched in sources else next(iter(sources), None)
+        if source and source.play:
+            source.play.click()
+
+    def stop(self) -> None:
+        for remote in self._remotes:
+            if remote.source.play:
+                remote.source.play.stop()
 
     def _follow(self) -> None:
         sliders = self._dock.findChildren(NumberSlider)
@@ -71,3 +88,5 @@ class Strip(QWidget):
                 self._row.insertWidget(index, remote, 1)
         for remote in self._remotes:
             remote.follow()
+            if remote.source.held:
+                self._touched = remote.source
