@@ -52,13 +52,14 @@ def peer(text, path):
         for n in parse_sweep(text, SCENE).values:
             edges = np.linspace(0, 1, n + 1)
             heights = f((edges[1:] + edges[:-1]) / 2)
-            layers = np.repeat(edges, 2)[1:-1], np.stack([heights, -heights], axis=1).ravel()
-            y = expit(20 * n * (x[:, None] - layers[0])) @ layers[1]
+            walls = np.repeat([-1.5 / n, *edges[1:-1], 1 + 1.5 / n], 2)[1:-1]
+            y = expit(20 * n * (x[:, None] - walls)) @ np.stack([heights, -heights], axis=1).ravel()
             towers.set_data(heights, edges)
             network.set_ydata(y)
             residual.set_ydata(y - f(x))
             title.set_text(f"Towers = {n}")
             writer.grab_frame()
+    assert np.allclose(y, SCENE.with_recipe(Towers(n)).network(x[:, None])[:, 0])
 
 
 def peak(text, path):
