@@ -24,8 +24,8 @@ class History:
 
     def __init__(self, document: Document) -> None:
         self.present = document
-        self.jumped = False
-        """Whether the last undo or redo crossed a jump, which brings its own view."""
+        self.jumped: object = None
+        """What marked the step that was last undone or redone as a jump, if anything did."""
         # Each ends in the step next to the present.
         self._past: list[_Step] = []
         self._future: list[_Step] = []
@@ -38,7 +38,7 @@ class History:
     def can_redo(self) -> bool:
         return bool(self._future)
 
-    def push(self, document: Document, jump: bool = False) -> None:
+    def push(self, document: Document, jump: object = None) -> None:
         """Starts a new step. To go on with the current one, set `present`."""
         self._past, self._future = [*self._past, _Step(self.present, jump)], []
         self.present = document
@@ -62,7 +62,7 @@ class History:
 
 
 class _Step:
-    def __init__(self, document: Document, jump: bool) -> None:
+    def __init__(self, document: Document, jump: object) -> None:
         self.jump = jump
         self._state: tuple[Document, tuple[_Difference, _Difference] | None] = (document, None)
 

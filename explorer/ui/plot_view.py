@@ -180,6 +180,7 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
                 self.dragged.emit(point)
                 return
         super().mousePressEvent(event)
+        event.accept()  # pyqtgraph does not, and a Magnifier would then keep the drag from it.
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         # A drag may follow quickly on the click that brought its handle.

@@ -68,6 +68,8 @@ class Window(QMainWindow):
         self.statusBar().setSizeGripEnabled(False)
         add_menus(self)
         for panel in self.panels:
+            # Qt leaves a closed dock's separator behind, where no other dock takes its room.
+            panel.visibilityChanged.connect(lambda: self.update())
             panel.save_wanted.connect(self.save_picture)
             panel.copy_wanted.connect(self.copy_picture)
         self.solid.visibilityChanged.connect(self._pace)

@@ -76,11 +76,14 @@ class Workspace(QObject):
         self._record(replace(self.document, scene=scene), origin, live)
         self._announce(live)
 
-    def jump(self, scene: Scene) -> None:
-        """Goes to another scene as one undo step, which includes the view."""
-        if scene != self.scene:
-            self._record(replace(self.document, scene=scene), jump=True)
-            self._announce()
+    def jump(self, scene: Scene, swap: Callable[[], None]) -> None:
+        """Goes to another scene as one undo step, which includes the view.
+
+        `swap` changes over whatever the document does not hold. It is called now, and at each undo and redo.
+        """
+        self._record(replace(self.document, scene=scene), jump=swap)
+        swap()
+        self._announce()
 
     def set_steps(self, steps: tuple[Step, ...], typed_in: object = None) -> None:
         """One undo step, and no redraw. Typing in one field makes a single step, until `settle`."""
@@ -119,7 +122,7 @@ class Workspace(QObject):
         return _essence(self._proven.present.scene) == self._examined
 
     def _record(
-        self, document: Document, origin: object = None, live: bool = False, jump: bool = False
+        self, document: Document, origin: object = None, live: bool = False, jump: object = None
     ) -> None:
         if self._sound:
             self._proven = copy(self.history)
@@ -133,8 +136,10 @@ class Workspace(QObject):
         """Moves through the history, and keeps the view where it still applies."""
         before = self.scene
         move()
-        jumped, self.history.jumped = self.history.jumped, False
-        if not jumped:
+        swap, self.history.jumped = self.history.jumped, None
+        if callable(swap):
+            swap()
+        else:
             view = self.scene.view if self.scene.domain != before.domain else before.view
             scene = replace(self.scene, view=replace(view, camera=before.view.camera))
             self.history.present = replace(self.document, scene=scene)

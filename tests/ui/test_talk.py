@@ -125,8 +125,12 @@ def test_going_to_a_step_brings_its_panels_and_camera_and_keeps_the_scene_left(t
     assert talk.workspace.scene == HILL and talk.workspace.document.steps[-1].scene == mine
     assert talk.solid.isVisible() and not talk.flat.isVisible() and not talk.diagram.isVisible()
     assert talk.solid.view.camera == HILL.view.camera
-    talk.workspace.undo()
-    assert talk.workspace.scene == mine
+    talk.activateWindow()
+    assert QTest.qWaitForWindowActive(talk)
+    press(talk, Key.Key_Z, CTRL)
+    assert talk.workspace.scene == mine and talk.flat.isVisible() and talk.diagram.isVisible()
+    press(talk, Key.Key_Y, CTRL)
+    assert talk.workspace.scene == HILL and talk.solid.isVisible() and not talk.flat.isVisible()
 
 
 def test_a_talk_is_live_and_leaves_no_trace(talk):

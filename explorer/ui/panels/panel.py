@@ -132,6 +132,10 @@ class ResultPanel(Panel):
             self._resting = False
             self.show()
 
+    @property
+    def wanted(self) -> bool:
+        return self._resting or not self.isHidden()
+
     def want(self, wanted: bool) -> None:
         """Shows or hides it, whatever it was waiting for."""
         self._resting = False

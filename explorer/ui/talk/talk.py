@@ -134,11 +134,20 @@ class Talk:
         return True
 
     def _go(self, step: Step) -> None:
-        self._workspace.jump(step.scene)
-        for name, panel in self._panels.items():
-            # One that cannot show this scene is left to come back when it can.
-            if panel.applies():
-                panel.want(name in panels_of(step))
+        # A panel that cannot show the step's scene is left to come back when it can.
+        other = {
+            panel: name in panels_of(step)
+            for name, panel in self._panels.items()
+            if VIEWS[name].applies(step.scene)
+        }
+
+        def swap() -> None:
+            for panel, wanted in other.items():
+                other[panel] = panel.wanted
+                panel.want(wanted)
+
+        if step.scene != self._workspace.scene or any(p.wanted != wanted for p, wanted in other.items()):
+            self._workspace.jump(step.scene, swap)
 
     def _follow(self) -> None:
         opening, self._opening = self._opening, self._workspace.openings
