@@ -17,6 +17,8 @@ from explorer.figures.projection import Projection, Rect
 BANDS = 96
 """A facet has one colour, so one that climbs is cut into bands: this many over the box's height."""
 THINNEST_BAND = 4
+BUDGET = 56_000
+"""Bands grow taller to keep the facets within this, which is about 4.3 MB of SVG."""
 TWIST = 0.3
 """Pixels. A cell that is farther than this from flat is drawn as two triangles."""
 SLIVER = 0.04
@@ -65,6 +67,9 @@ def facets(
         thick = abs(facing) * projection.scale**2 / 2 > SLIVER * np.hypot(*(high - low).T)
         seen = np.flatnonzero(thick & ((high > window[:2]) & (low < window[2:])).all(axis=1))
         seen = seen[~horizon.hide_faces(corners[seen], (facing * normals[:, 2] * upward)[seen] > 0)]
+        others = [other for other in range(len(surfaces)) if other != own]
+        for other in others:
+            seen = seen[~horizons[other].hide_shapes(corners[seen])]
         normals = normals[seen] * (np.sign(facing[seen]) / np.linalg.norm(normals[seen], axis=1))[:, None]
         place, corners, whose, rank = (
             place[seen],
@@ -73,17 +78,18 @@ def facets(
             np.zeros(len(seen)),
         )
         # Within a cell, the part of a surface that lies over more of the others is drawn later.
-        for other in set(range(len(surfaces))) - {own}:
+        for other in others:
             over = np.nan_to_num(upward * (corners[..., 2 + own] - corners[..., 2 + other]), nan=1)
             corners, parent, band = _banded(corners, over, 10.0, np.ones(len(over), bool))
             whose, rank = whose[parent], rank[parent] + (band >= 0)
         corners = corners[..., [0, 1, 2 + own]]
-        step = max(projection.sides[2] / BANDS, THINNEST_BAND / projection.scale)
         low, high = _extremes(corners[..., 2])
+        affordable = (high - low).sum() / max(BUDGET - len(corners), 1)
+        step = max(projection.sides[2] / BANDS, THINNEST_BAND / projection.scale, affordable)
         corners, parent, _ = _banded(corners, corners[..., 2], step, high - low > 1.5 * step)
         whose = whose[parent]
         polygons.append(projection.to_pixels(corners)[..., :2])
-        colours.append(_shaded(surface, sum(_extremes(corners[..., 2])) / 2, normals[whose], projection))
+        colours.append(_shaded(surface, np.add(*_extremes(corners[..., 2])) / 2, normals[whose], projection))
         places.append(place[whose] * len(surfaces) + rank[parent])
     order = np.argsort(np.concatenate(places), kind="stable")
     vertices = np.concatenate(polygons)[order].round(2)
@@ -105,9 +111,9 @@ def _cells(xs: Floats, ys: Floats, z: Floats, projection: Projection) -> Floats:
     grid = np.dstack([*np.meshgrid(xs, ys, indexing="ij"), z])
     steps = np.diff(ys)[:, None]
     slopes = np.diff(z, axis=1) / np.where(steps, steps, 1)
-    straight = (abs(np.diff(slopes, axis=1)) < 1e-5).all(axis=-1)
+    straight = abs(np.diff(slopes, axis=1)).max(axis=-1) < 1e-5
     warp = np.diff(np.diff(z, axis=0), axis=1)
-    level = (abs(warp) < 1e-7).all(axis=-1)
+    level = abs(warp).max(axis=-1) < 1e-7
     # Cells of a row that lie in one plane are merged.
     joints = np.ones((len(xs) - 1, len(ys)), bool)
     joints[:, 1:-1] = ~(straight[:-1] & straight[1:] & level[:, :-1] & level[:, 1:])

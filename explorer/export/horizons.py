@@ -4,6 +4,8 @@ The way from a point to the viewer meets the surface if it passes both over and 
 mesh and each column of the picture, a table holds the highest and the lowest that the nearer lines reach.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -19,7 +21,7 @@ def subdivided(starts: Floats, stops: Floats, counts: Ints) -> tuple[Floats, Int
     """So many evenly spaced points from each start towards its stop, and the segment that each is on."""
     whose = np.arange(len(counts)).repeat(counts)
     shares = (np.arange(len(whose)) - (counts.cumsum() - counts)[whose]) / counts[whose]
-    return starts[whose] + shares[:, None] * (stops - starts)[whose], whose
+    return starts.repeat(counts, axis=0) + shares[:, None] * (stops - starts).repeat(counts, axis=0), whose
 
 
 class Horizons:
@@ -78,18 +80,28 @@ class Horizons:
         if self._turn[2, 2] < 0:
             upper_side = ~upper_side
 
-        def hidden(points: Floats, upper: NDArray[np.bool]) -> NDArray[np.bool]:
+        def hidden(points: Floats, whose: Ints) -> NDArray[np.bool]:
             under, over = self._passing(points, MARGIN / self._scale)
-            return np.where(upper, under, over)
+            return np.where(upper_side[whose], under, over)
 
+        return self._all_round(corners, hidden)
+
+    def hide_shapes(self, corners: Floats) -> NDArray[np.bool]:
+        """Which faces of another surface cannot be seen at all."""
+        return self._all_round(corners, lambda points, _: self.hide(points, 2 / self._scale))
+
+    def _all_round(
+        self, corners: Floats, hidden: Callable[[Floats, Ints], NDArray[np.bool]]
+    ) -> NDArray[np.bool]:
+        """Which polygons are hidden at the middle, and in each column along their sides."""
         # Much may be seen through a hole.
-        result = hidden(corners.mean(axis=1), upper_side) & np.isfinite(self._z).all()
+        result = (
+            hidden(np.einsum("pcx->px", corners) / 4, np.arange(len(corners))) & np.isfinite(self._z).all()
+        )
         doubtful = np.flatnonzero(result)
         starts, stops = (np.roll(corners[doubtful], -k, axis=1).reshape(-1, 3) for k in (0, 1))
-        counts = 1 + (abs((stops - starts) @ self._turn[0]) / (self._columns[1] - self._columns[0])).astype(
-            int
-        )
-        points, side = subdivided(starts, stops, counts)
-        whose = doubtful[side // corners.shape[1]]
-        result[whose[~hidden(points, upper_side[whose])]] = False
+        spans = abs((stops - starts) @ self._turn[0]) / (self._columns[1] - self._columns[0])
+        points, side = subdivided(starts, stops, 1 + spans.astype(int))
+        whose = doubtful[side // 4]
+        result[whose[~hidden(points, whose)]] = False
         return result

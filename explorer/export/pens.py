@@ -176,13 +176,13 @@ class SvgPen(Pen):
 class PdfPen(Pen):
     def _facets(self, vertices: Floats, edges: Ints, colours: Pixels) -> None:
         """Written here, many times faster than path by path."""
-        self._renderer.check_gc(self._context(width=SEAM * self._scale))
-        points = [f"{x:g} {y:g}" for x, y in vertices[edges[0] : edges[-1]].tolist()]
-        lines = ["q"]
-        for (a, b), rgb in zip(pairwise((edges - edges[0]).tolist()), (colours / 255).tolist(), strict=True):
-            colour = "{:.3f} {:.3f} {:.3f}".format(*rgb)
-            lines.append(f"{colour} rg {colour} RG {points[a]} m {' l '.join(points[a + 1 : b])} l b")
-        self._renderer.file.write("\n".join([*lines, "Q\n"]).encode())
+        self._renderer.check_gc(self._context(width=20 * SEAM * self._scale))
+        points = np.rint(20 * vertices[edges[0] : edges[-1]]).astype(int)
+        thousandths = np.tile(colours.astype(int) * 999 // 255, 2)
+        numbers = np.insert(points.ravel(), (2 * (edges[:-1] - edges[0])).repeat(6), thousandths.ravel())
+        start = ".%03d .%03d .%03d rg .%03d .%03d .%03d RG %d %d m"
+        form = "".join(start + " %d %d l" * (sides - 1) + " b\n" for sides in np.diff(edges).tolist())
+        self._renderer.file.write(f"q .05 0 0 .05 0 0 cm\n{form % tuple(numbers.tolist())}Q\n".encode())
 
 
 class PixelPen(Pen):

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from explorer.arrays import Floats
+from explorer.arrays import Floats, Ints
 from explorer.export.facets import Facets, facets, in_box
 from explorer.export.horizons import Horizons, subdivided
 from explorer.figures.marks import Curve, Mark, Points, Polygons, Surface
@@ -15,7 +15,7 @@ from explorer.figures.staging import SUNKEN
 
 Sight = Callable[[Floats, float], NDArray[np.bool]]
 """Which points of the box are seen, when they are brought nearer by so much."""
-TILES = 24
+TILES = 256
 """A polygon is hidden or seen in tiles, this many along a side."""
 
 
@@ -27,7 +27,7 @@ def flattened(marks: Sequence[Mark], projection: Projection, window: Rect) -> It
         yield facets(surfaces, horizons, projection, window)
 
     def seen(points: Floats, lift: float) -> NDArray[np.bool]:
-        result = (abs(points) <= projection.reach).all(axis=1)
+        result = np.asarray((abs(points) <= projection.reach).all(axis=1))
         for horizon in horizons:
             result[result] = ~horizon.hide(points[result], lift)
         return result
@@ -49,14 +49,22 @@ def _polygons(mark: Polygons, projection: Projection, seen: Sight) -> Polygons:
     corners = projection.to_box(mark.corners[np.isfinite(mark.corners).all(axis=(1, 2))])
     last = corners.shape[1] - 1
     quads = corners[:, [(0, k, k + 1, min(k + 2, last)) for k in range(1, last, 2)]].reshape(-1, 4, 3)
-    count = max(1, int(TILES / max(len(quads), 1) ** 0.25))
-    u, v = np.mgrid[:count, :count].reshape(2, -1, 1) + np.array([[[0, 1, 1, 0]], [[0, 0, 1, 1]]])
-    u, v = u / count, v / count
-    weights = np.stack([(1 - u) * (1 - v), u * (1 - v), u * v, (1 - u) * v], axis=-1)
-    tiles = weights @ quads[:, None]
-    shown = seen(tiles.mean(axis=2).reshape(-1, 3), 1.5 / projection.scale).reshape(tiles.shape[:2])
-    whole = shown.all(axis=1)
-    shapes = np.concatenate([quads[whole], tiles[shown & ~whole[:, None]]])
+    count = max(1, int(TILES / max(len(quads), 1) ** 0.5))
+
+    def inside(whose: Ints, i: Floats, j: Floats) -> Floats:
+        u, v = i[:, None] / count, j[:, None] / count
+        a, b, c, d = quads[whose].swapaxes(0, 1)
+        return (1 - v) * (a + u * (b - a)) + v * (d + u * (c - d))
+
+    whose, i, j = np.indices((len(quads), count, count)).reshape(3, -1)
+    shown = seen(inside(whose, i + 0.5, j + 0.5), 1.5 / projection.scale).reshape(-1, count, count)
+    whole = np.asarray(shown.all(axis=(1, 2)))
+    # Tiles that are seen one after another make one strip.
+    whose, i, j = np.nonzero(np.diff(shown & ~whole[:, None, None], prepend=False, append=False))
+    strips = [
+        inside(whose[::2], i[::2] + float(a), 1.0 * j[b::2]) for a, b in ((0, 0), (1, 0), (1, 1), (0, 1))
+    ]
+    shapes = np.concatenate([quads[whole], np.stack(strips, axis=1)])
     return replace(mark, corners=projection.to_pixels(shapes)[..., :2])
 
 

@@ -55,7 +55,7 @@ def frames(figure: Plots, theme: Theme, width: float, height: float, size: float
     # Room for a few digits is always kept, so that the plots stand still while their labels change.
     widest = max(_widest(ticks(*row[0].y.range, 8), size) for row in rows)
     square = figure.plots[0].square
-    least = 2 if len(rows) == 1 or square else 4
+    least = 2 if len(rows) == 1 or square or width < 30 * size else 4
     left = pad + line + size * (0.5 + max(np.ceil(widest / size), least))
     bars = [
         max(_bar_width(plot, size) for plot in figure.plots[k :: figure.columns]) for k in range(len(rows[0]))
@@ -134,13 +134,19 @@ def _along_x(axis: Axis, pixels: float, size: float) -> Ticks:
     return marked
 
 
+def _along_y(axis: Axis, pixels: float, size: float) -> Ticks:
+    marked = ticks(*axis.range, int(np.clip(pixels / (2 * size), 3, 8)))
+    step = (marked[1][0] - marked[0][0]) / (axis.range[1] - axis.range[0]) if len(marked) > 1 else 1
+    return marked if step * pixels > 1.3 * size else marked[:: 2 if pixels > 2.5 * size else len(marked) + 1]
+
+
 def _axes(
     plot: Plot, window: Rect, theme: Theme, size: float, lowest: bool, margin: float
 ) -> tuple[list[Mark], list[Mark]]:
     """The grid; and the border with its labels, those of y only if they are given a margin."""
     left, top, right, bottom = window
     along_x = _along_x(plot.x, window.width, size)
-    along_y = ticks(*plot.y.range, int(np.clip(window.height / (2 * size), 3, 8)))
+    along_y = _along_y(plot.y, window.height, size)
     xs = np.interp([value for value, _ in along_x], plot.x.range, (left, right))
     ys = np.interp([value for value, _ in along_y], plot.y.range, (bottom, top))
     # Lines through the middles of pixels are crisp.
@@ -159,6 +165,6 @@ def _axes(
         for y, (_, label) in zip(ys.tolist(), along_y, strict=True):
             y = min(max(y, top + 0.3 * size), bottom - 0.3 * size)
             around.append(Text((left - 0.4 * size, y), label, theme.muted, size, (1, 0.5)))
-        name = elided(plot.y.label, size, window.height + 2 * size)
+        name = elided(plot.y.label, size, max(window.height, min(window.height + 2 * size, 6 * size)))
         around.append(Text((left - margin, (top + bottom) / 2), name, theme.ink, size, (0.5, 1), angle=90))
     return [Curve(np.array(lines).reshape(-1, 2), theme.rule + "90", 1)], around

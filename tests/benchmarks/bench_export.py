@@ -28,7 +28,7 @@ def scene():
 
 
 def ours(suffix):
-    """It also builds the network, fits the mesh and searches for the worst error, which the peer is spared."""
+    """It also builds the network, fits the mesh and finds the worst error, which the peer is spared."""
 
     def work():
         sheet = yield from sheets.sheet(scene(), OPTIONS)

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from PIL import Image as Picture
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
-from scipy.ndimage import binary_erosion, binary_fill_holes
+from scipy.ndimage import binary_erosion, binary_fill_holes, binary_opening
 
 from explorer.constructions.towers import Towers
 from explorer.document.document import Scene, blank
@@ -25,6 +25,7 @@ from explorer.export.options import Options
 from explorer.figures.marks import Axis, Image, Plot, Plots, Text
 from explorer.figures.projection import Rect
 from explorer.targets.formula import Formula
+from tests.figures.test_any_scene import SCENES
 
 SMALL = Options(size=(5, 3.75), dpi=96)
 LINE = Scene(Formula("sin(3x)"), ((-3.0, 3.0),), Model(Towers(12)))
@@ -80,8 +81,8 @@ def test_a_heat_map_is_in_place_and_sharp(qapp):
     assert (seen[np.ix_([y + 3, y - 3], [x - 3, x + 3])] == cells).all()
 
 
-def test_ten_thousand_towers_are_light_vectors():
-    sheet = finish(sheets.sheet(towers(100), Options()))
+def test_ten_thousand_rough_towers_are_light_vectors():
+    sheet = finish(sheets.sheet(replace(towers(100), target=Formula("sin(9x y)")), Options()))
     svg, pdf = (written(sheet, Options(), suffix) for suffix in ("svg", "pdf"))
     assert max(len(svg), len(pdf)) < 5_000_000
     tags = [element.tag.split("}")[1] for element in ElementTree.fromstring(svg).iter()]
@@ -108,7 +109,8 @@ def test_a_transparent_png_has_no_seams_and_is_legible_on_a_dark_slide(theme):
     title = image[:80][image[:80, :, 3] == 255]
     assert luminance(title[:, :3].mean(axis=0)) / luminance((20, 23, 30)) > 4
     coloured = (np.ptp(image[..., :3], axis=-1) > 80) & (image[..., 3] > 128)
-    inside = binary_erosion(binary_fill_holes(coloured), iterations=3)
+    # Opening removes the ring at the worst error, which is rightly hollow.
+    inside = binary_erosion(binary_fill_holes(binary_opening(coloured, iterations=4)), iterations=3)
     assert inside.sum() > 10_000
     assert (image[inside, 3] < 245).mean() < 0.002
 
@@ -178,3 +180,11 @@ def test_exports_side_by_side_agree_with_those_made_alone():
 def test_senseless_options_are_refused(change, cause):
     with pytest.raises(InputError, match=cause):
         exported(LINE, replace(SMALL, **change), "png")
+
+
+@pytest.mark.parametrize("name", SCENES)
+def test_half_built_and_outsize_scenes_are_drawn(name):
+    scene = SCENES[name]
+    panels = tuple(view for view, kind in VIEWS.items() if kind.applies(scene))
+    options = Options(panels, (6, 2), 48)
+    assert render.pixels(finish(sheets.sheet(scene, options)), options)[..., :3].min() < 200
