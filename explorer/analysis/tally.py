@@ -38,10 +38,10 @@ class Tally:
     def on_grid(self, axes: Sequence[Floats]) -> Floats:
         """The absolute error, of shape (len(axes[0]), …, outputs)."""
         places = np.broadcast_arrays(*np.ix_(*axes))
-        return self._compare(self.network.on_grid(*axes), self.target.on_grid(*axes), places)
+        return self.compare(self.network.on_grid(*axes), self.target.on_grid(*axes), places)
 
     def on_points(self, points: Floats) -> Floats:
-        return self._compare(self.network(points), self.target(points), list(points.T))
+        return self.compare(self.network(points), self.target(points), list(points.T))
 
     def add(self, errors: Floats, weights: Sequence[Floats]) -> None:
         """Count errors towards the averages, with one array of weights per axis of them."""
@@ -59,7 +59,7 @@ class Tally:
         rms, mean = self._norm / sqrt(self._weight), self._sum / self._weight
         return Error(self.worst, self.at, self.output, rms, mean, final)
 
-    def _compare(self, given: Floats, wanted: Floats, places: Sequence[Floats]) -> Floats:
+    def compare(self, given: Floats, wanted: Floats, places: Sequence[Floats]) -> Floats:
         if given.shape != wanted.shape:
             raise InputError(
                 f"The network has {given.shape[-1]} outputs, but the target has {wanted.shape[-1]}."

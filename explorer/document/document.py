@@ -20,7 +20,7 @@ from explorer.network.network import Network
 from explorer.targets.domain import as_domain
 from explorer.targets.formula import Formula
 from explorer.targets.gallery import Example, gallery
-from explorer.targets.target import Target
+from explorer.targets.target import Continuum, Samples, Target
 
 
 class Scene(Struct, frozen=True):
@@ -34,6 +34,16 @@ class Scene(Struct, frozen=True):
     def network(self) -> Network:
         """Builds the network if need be, and raises InputError if the parts do not fit together."""
         return _network(self.target, self.domain, self.model.recipe, self.model.network)
+
+    @property
+    def function(self) -> Continuum | None:
+        """The target, if it has values everywhere."""
+        return self.target if isinstance(self.target, Continuum) else None
+
+    @property
+    def samples(self) -> Samples | None:
+        """The target, if it has them at some points only."""
+        return self.target if isinstance(self.target, Samples) else None
 
     @property
     def plotted(self) -> "Scene":
@@ -204,7 +214,7 @@ def _network(
     if target:
         target.check(domain)
     if recipe:
-        if not target:
+        if not isinstance(target, Continuum):
             raise InputError("Towers need a target. Type a formula.")
         return recipe.build(target, domain)
     if not network:

@@ -9,6 +9,7 @@ import numpy as np
 
 from explorer.analysis.error import Error, search
 from explorer.analysis.sampling import field, mesh_axis, profile
+from explorer.analysis.scores import Score, scoring
 from explorer.document.document import Scene
 from explorer.errors import InputError
 from explorer.figures.curves import curves
@@ -30,6 +31,7 @@ class Study:
         self._scene = scene
         self._search: Iterator[Error | None] | None = None
         self.error: Error | None = None
+        self.score: Score | None = None
         self.fault = ""
         """Why the search cannot go on, such as an output that overflows."""
 
@@ -40,19 +42,27 @@ class Study:
     def advance(self) -> bool:
         """Does a slice of the search, and says whether there was any left."""
         scene = self._scene
-        if self.final or self.fault or not scene.target:
+        if self.final or self.fault or not scene.target or (scene.samples and not len(scene.samples.points)):
             return False
         network = scene.network
         if not network.outputs:
             return False
         # Taken out while it runs: a search that raises must start again, and so raise for the next job too.
-        steps, self._search = self._search or search(network, scene.target, scene.domain), None
+        steps, self._search = self._search or self._start(), None
         try:
             self.error = next(steps) or self.error
         except InputError as fault:
             self.error, self.fault = None, str(fault)
         self._search = steps
         return True
+
+    def _start(self) -> Iterator[Error | None]:
+        scene = self._scene
+        if scene.function:
+            yield from search(scene.network, scene.function, scene.domain)
+        elif scene.samples:
+            self.score = yield from scoring(scene.network, scene.samples, scene.fixed)
+            yield self.score.error
 
 
 @dataclass(frozen=True)
@@ -70,7 +80,9 @@ class Request:
 
     @property
     def subject(self) -> Subject:
-        return Subject(self.scene, self.scene.network, self.theme, self.size, self.study.final)
+        return Subject(
+            self.scene, self.scene.network, self.theme, self.size, self.study.final, self.study.score
+        )
 
     @property
     def passes(self) -> list[bool]:
@@ -186,4 +198,4 @@ def _with_worst_error(request: Request, subject: Subject, draw: Callable[[Subjec
     if request.exact and request.scene.target and not subject.error:
         while request.study.advance():
             yield None
-        yield Result(request, draw(replace(subject, error=request.study.final)))
+        yield Result(request, draw(replace(subject, error=request.study.final, score=request.study.score)))

@@ -44,7 +44,7 @@ def maps(subject: Subject, field: Field | None) -> Plots:
 def _comparisons(subject: Subject) -> tuple[bool, bool]:
     """Whether the target and the residual have maps. They give way to the selection's."""
     view, taken = subject.scene.view, len(sheets(subject))
-    if not (subject.scene.target and subject.network.outputs):
+    if not (subject.scene.function and subject.network.outputs):
         return False, False
     return view.show_target and taken < 2, view.show_residual and taken < 1
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from explorer.arrays import Floats
 from explorer.network.groups import Link
 from explorer.network.network import Network
-from explorer.targets.target import Target
+from explorer.targets.target import Continuum
 
 
 @lru_cache(maxsize=2)
@@ -32,7 +32,7 @@ def sliced(network: Network, axes: tuple[int, ...], fixed: tuple[float, ...]) ->
 
 @dataclass(frozen=True)
 class SlicedTarget:
-    target: Target
+    target: Continuum
     axes: tuple[int, ...]
     fixed: tuple[float, ...]
 

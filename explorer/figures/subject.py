@@ -7,6 +7,7 @@ from math import ceil, floor, log10
 import numpy as np
 
 from explorer.analysis.error import Error
+from explorer.analysis.scores import Score
 from explorer.arrays import Domain, Floats, Interval
 from explorer.document.document import Scene
 from explorer.document.standing import Standing, standing
@@ -24,6 +25,7 @@ class Subject:
     size: tuple[int, int]
     """The room for the figure, in the pixels that marks are measured in."""
     error: Error | None = None
+    score: Score | None = None
 
     @property
     def output(self) -> int:
@@ -43,7 +45,7 @@ class Subject:
     def target(self) -> SlicedTarget | None:
         """Likewise."""
         scene = self.scene
-        return SlicedTarget(scene.target, scene.axes, scene.fixed) if scene.target else None
+        return SlicedTarget(scene.function, scene.axes, scene.fixed) if scene.function else None
 
     @property
     def towers(self) -> tuple[Standing, ...]:

@@ -44,7 +44,7 @@ class Stroke:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._sketch = Sketch.tracing(workspace.scene.target, workspace.scene.domain[0])
+        self._sketch = Sketch.tracing(workspace.scene.function, workspace.scene.domain[0])
         self._last: Point | None = None
 
     def move(self, point: Point) -> None:

@@ -1,0 +1,70 @@
+"""A target known only at some points."""
+
+from typing import Any
+
+import numpy as np
+from msgspec import Struct
+
+from explorer.arrays import Domain
+from explorer.errors import InputError
+from explorer.targets.domain import FARTHEST, MOST_INPUTS
+from explorer.targets.truth import padded
+
+
+class Data(Struct, frozen=True, eq=False, tag="data"):
+    """Takes over its arrays. Two classes have one output, 0 or 1; more have an output each, 1 for its own."""
+
+    points: np.ndarray[Any, Any]
+    """Shape (rows, inputs)."""
+    values: np.ndarray[Any, Any]
+    """Shape (rows, outputs)."""
+    variables: tuple[str, ...]
+    """The inputs' names."""
+    classes: tuple[str, ...] = ()
+    """Their names; none for regression."""
+    title: str = "points"
+
+    def __post_init__(self) -> None:
+        if not (self.points.ndim == self.values.ndim == 2 and len(self.points) == len(self.values)):
+            raise InputError("Data need a row of inputs and a row of outputs for every point.")
+        if not (
+            1 <= self.inputs == len(self.variables) <= MOST_INPUTS and self.outputs and all(self.variables)
+        ):
+            raise InputError(f"Data need from 1 to {MOST_INPUTS} named inputs, and an output.")
+        if self.classes and len(self.classes) != max(self.outputs, 2):
+            raise InputError(f"{len(self.classes)} classes do not fit {self.outputs} outputs.")
+        for array in (self.points, self.values):
+            if not (abs(array) <= FARTHEST).all():
+                raise InputError("Data must be numbers within ±1e100, not NaN or infinity.")
+            array.flags.writeable = False
+
+    @property
+    def inputs(self) -> int:
+        return self.points.shape[1]
+
+    @property
+    def outputs(self) -> int:
+        return self.values.shape[1]
+
+    @property
+    def text(self) -> str:
+        return f"{self.title} ({len(self.points):,} rows)"
+
+    @property
+    def domain(self) -> Domain:
+        """A box of round numbers, with a little room around the points."""
+        if not len(self.points):
+            return ((-1.0, 1.0),) * self.inputs
+        low, high = self.points.min(axis=0), self.points.max(axis=0)
+        room = np.where(high - low > 1e-9 * abs(high), 0.04 * (high - low), np.maximum(abs(high) / 10, 1))
+        steps = 10 ** np.floor(np.log10(room))
+        ends = zip(
+            np.floor((low - room) / steps) * steps, np.ceil((high + room) / steps) * steps, strict=True
+        )
+        return tuple((float(f"{a:.14g}"), float(f"{b:.14g}")) for a, b in ends)
+
+    def names(self, inputs: int) -> tuple[str, ...]:
+        return padded(self.variables, inputs)
+
+    def check(self, domain: Domain) -> None:
+        """Its rows do not depend on the domain."""
