@@ -22,7 +22,7 @@ class Score:
 
 
 def labels(values: Floats) -> Ints:
-    """The class that each row of outputs stands for: one output says 1 above ½, and of several the largest."""
+    """The class that each row stands for: a single output says 1 above ½; of several, the largest wins."""
     return (values[..., 0] > 0.5).astype(int) if values.shape[-1] == 1 else values.argmax(axis=-1)
 
 

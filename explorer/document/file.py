@@ -12,6 +12,7 @@ import numpy as np
 from msgspec import Struct
 from scipy import sparse
 
+from explorer.arrays import Floats
 from explorer.atomic import atomic_write
 from explorer.document import steps
 from explorer.document.document import Document
@@ -40,6 +41,11 @@ class _Group(Struct):
     neurons: str
     bias: str
     links: list[_Link]
+
+
+class _Array(Struct):
+    values: str
+    shape: tuple[int, int]
 
 
 class _Header(Struct):
@@ -78,7 +84,16 @@ def write(document: Document, path: str | os.PathLike[str]) -> None:
                 for g in network.groups
             ]
 
-        text = msgspec.json.encode(_Contents(VERSION, document), enc_hook=store)
+        tables: dict[int, _Array] = {}
+
+        def encode(value: Network | Floats) -> object:
+            if isinstance(value, Network):
+                return store(value)
+            if id(value) not in tables:
+                tables[id(value)] = _Array(put(value, "<f8"), (value.shape[0], value.shape[1]))
+            return tables[id(value)]
+
+        text = msgspec.json.encode(_Contents(VERSION, document), enc_hook=encode)
         archive.writestr(_INDEX, msgspec.json.format(text))
 
 
@@ -150,6 +165,15 @@ def _document(archive: ZipFile, name: str) -> Document:
             raise ValueError("a neuron's id is repeated or out of range")
         return Network(groups.values())
 
+    @cache
+    def table(text: bytes) -> Floats:
+        stored = msgspec.json.decode(text, type=_Array)
+        return array(stored.values, "<f8").reshape(stored.shape)
+
+    def decode(kind: type, value: object) -> Network | Floats:
+        # The same network or table is stored once for many steps; its description is the key.
+        return (network if kind is Network else table)(msgspec.json.encode(value))
+
     text = member(_INDEX)
     version = msgspec.json.decode(text, type=_Header).version
     if version > VERSION:
@@ -157,7 +181,4 @@ def _document(archive: ZipFile, name: str) -> Document:
             f"{name} was saved by a newer nn-explorer (format {version}; this one reads up to {VERSION}). "
             "Update nn-explorer to open it."
         )
-    # The same network is often stored once for many scenes; its description is the key.
-    return msgspec.json.decode(
-        text, type=_Contents, dec_hook=lambda _, v: network(msgspec.json.encode(v))
-    ).document
+    return msgspec.json.decode(text, type=_Contents, dec_hook=decode).document

@@ -10,7 +10,10 @@ from scipy import sparse
 import explorer
 from explorer import InputError, Network
 from explorer.document import file
-from explorer.document.document import opening
+from explorer.document.document import Document, Scene, Step, opening
+from explorer.document.model import Model
+from explorer.targets.data import Data
+from explorer.targets.truth import TruthTable
 
 
 def mixed():
@@ -91,3 +94,14 @@ def test_a_damaged_file_is_refused_or_works(tmp_path_factory, data):
         assert "a.nnx" in str(error)
     else:
         assert scene.network.on_grid(*scene.window).shape[:-1] == (2,) * scene.network.inputs
+
+
+def test_samples_come_back(tmp_path):
+    points = np.array([[0.1, 2e9], [1 / 3, -4]])
+    data = Data(points, np.array([[0.0], [1.0]]), ("=a", "b"), ("no", "yes"))
+    model, domain = Model(network=mixed()), data.domain
+    table = Step("XOR", Scene(TruthTable("0110", signed=True), domain, model), ("2d",))
+    explorer.save(Document(Scene(data, domain, model), (table,)), tmp_path / "a.nnx")
+    document = explorer.load(tmp_path / "a.nnx")
+    assert (document.scene.target.points == points).all() and document.scene.names == ("=a", "b")
+    assert document.steps[0].scene.target == table.scene.target
