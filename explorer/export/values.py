@@ -20,7 +20,7 @@ BATCH = 2048
 def table(scene: Scene, options: Options, file: BinaryIO) -> Work[None]:
     """A row for each point of an even grid on the plotted window. Inputs off the slice are held still."""
     scene = scene.plotted
-    network, target = scene.network, scene.target
+    network, target = scene.network, scene.function
     if not network.outputs and not target:
         raise InputError("There are no values yet: the network has no output, and there is no target.")
     lines = scene.grid(*(np.linspace(*side, SAMPLES[len(scene.axes)]) for side in scene.window))
