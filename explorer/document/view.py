@@ -31,6 +31,10 @@ class View(Struct, frozen=True):
     show_target: bool = True
     show_towers: bool = True
     show_residual: bool = True
+    show_witness: bool = False
+    """Whether to mark the rows that prove that one unit cannot do the target."""
+    thresholds: bool = False
+    """Whether a step unit is written with its threshold θ, rather than its bias b = −θ."""
     picked: tuple[float, ...] | None = None
     """The tower that stands on this point is lit."""
     selected: Runs = ()
