@@ -65,6 +65,8 @@ class Points:
     """The diameter."""
     symbol: Literal["disc", "ring"] = "disc"
     label: str = ""
+    inputs: Floats | None = None
+    """The row of inputs that each point stands for, if a click can choose it."""
 
 
 @dataclass(frozen=True, eq=False)
