@@ -1,5 +1,6 @@
 """Edits that add and remove neurons. What is added is selected, and all else keeps its place and weights."""
 
+from collections.abc import Sequence
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -9,15 +10,16 @@ from explorer.arrays import Ints
 from explorer.constructions.blocks import Block, Kind
 from explorer.constructions.dense import check_inputs, dense, parse_sizes
 from explorer.document.arrangement import COLUMN, ROW, Point, free_place, members, parts_of, rows
-from explorer.document.document import Scene
-from explorer.document.model import Part
+from explorer.document.document import Document, Scene
+from explorer.document.model import Model, Part
 from explorer.document.runs import runs
 from explorer.document.wiring import unwired, weights_into, wired
 from explorer.errors import InputError
 from explorer.network import edits
-from explorer.network.activations import IDENTITY, SIGMOID
+from explorer.network.activations import IDENTITY, SIGMOID, STEP
 from explorer.network.graph import ROLES, graph
 from explorer.network.groups import Role
+from explorer.targets.sets import rings
 
 Item: TypeAlias = Literal["input", "neuron", "layer", "output"] | Kind
 PLAIN: dict[Item, Role] = {"input": "input", "neuron": "hidden", "layer": "hidden", "output": "output"}
@@ -43,6 +45,32 @@ def added(scene: Scene, item: Item, at: Point | None = None, count: int = 1) -> 
     return selecting(plugged_in(scene, block, ids) if block else scene, ids)
 
 
+def with_lifts(scene: Scene, pairs: Sequence[tuple[int, int]]) -> Scene:
+    """Products of inputs, in a column after them. They feed what the inputs feed, with the weight 0."""
+    flat, parts = graph(scene.network), parts_of(scene)
+    network, new = edits.add_lifts(scene.network, pairs)
+    if len(lifts := flat.with_role("lift")):
+        x = _column_for(scene, "lift")
+    else:
+        left = _column_for(scene, "input")
+        x = left + COLUMN
+        parts = tuple(replace(p, at=(p.at[0] + COLUMN * (p.at[0] > left), p.at[1])) for p in parts)
+    # A link of weight 0 would contradict a block's numbers.
+    closed = [*lifts, *(neuron for part in parts if part.block for neuron in members(scene, part))]
+    fed = np.setdiff1d(flat.between(flat.with_role("input"), None)["target"], closed)
+    network = edits.connect(network, new[:, None], fed, 0.0)
+    return selecting(scene.with_network(network, (*parts, free_place(parts, Part(runs(new), (x, 0.0))))), new)
+
+
+def lifted_rings() -> Document:
+    """Two rings, which no line parts. One step unit on x², y² and xy does: x² + y² ≥ 0.49."""
+    data = rings()
+    network, lifts = edits.add_lifts(edits.add_neurons(edits.EMPTY, 2, "input")[0], [(0, 0), (1, 1), (0, 1)])
+    network, unit = edits.add_neurons(network, 1, "output", STEP, -0.49)
+    network = edits.connect(network, lifts, unit, [1.0, 1.0, 0.0])
+    return Document(Scene(data, data.domain, Model(network=network)))
+
+
 def plugged_in(scene: Scene, block: Block, ids: Ints) -> Scene:
     flat = graph(scene.network)
     inputs, outputs = flat.with_role("input")[: len(block.position)], flat.with_role("output")[:1]
@@ -66,6 +94,8 @@ def grown(scene: Scene, part: Part) -> Scene:
         raise InputError("A block has a fixed number of neurons. Open it first.")
     flat, last = graph(scene.network), int(members(scene, part)[-1])
     role = ROLES[flat.neurons["role"][flat.places(last)]]
+    if role == "lift":
+        raise InputError("Choose another product from Add ▸ Lift.")
     check_inputs(scene.network.inputs + (role == "input"))
     network, new = edits.add_neurons(scene.network, 1, role, flat.activation(last))
     longer = Part(runs(np.append(members(scene, part), new)), part.at)

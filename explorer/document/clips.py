@@ -40,6 +40,8 @@ class _Clip(Struct):
     parts: Annotated[list[_Part], Meta(min_length=1, max_length=MOST_PARTS)]
     links: list[tuple[Index, Index, float]]
     """The neurons are numbered from 0, through all parts."""
+    factors: list[tuple[Index, Index, float]] = []
+    """The links into lifts from inputs that were not copied, which go by their place among the inputs."""
 
 
 def copied(scene: Scene, ids: Ints) -> str:
@@ -53,7 +55,12 @@ def copied(scene: Scene, ids: Ints) -> str:
         rows = flat.neurons[flat.places(among(part.neurons, ids))].tolist()
         neurons = [(ROLES[role], Activation(NAMES[kind], slope), bias) for _, role, kind, slope, bias in rows]
         parts.append(_Part(neurons, part.at, part.block if len(rows) == part.size else None))
-    return msgspec.json.encode(_Clip("nn-explorer neurons", parts, links.tolist())).decode()
+    inputs = flat.with_role("input")
+    factors = flat.between(np.setdiff1d(inputs, ids), np.intersect1d(ids, flat.with_role("lift")))
+    places = np.searchsorted(inputs, factors["source"])
+    factors = _renumbered(factors, order, np.arange(len(order)))
+    factors["source"] = places
+    return msgspec.json.encode(_Clip("nn-explorer neurons", parts, links.tolist(), factors.tolist())).decode()
 
 
 def pasted(scene: Scene, text: str) -> Scene:
@@ -67,7 +74,8 @@ def duplicated(scene: Scene, ids: Ints) -> Scene:
     """The copies are also linked to the rest of the network as their originals are."""
     flat, order = graph(scene.network), _in_parts(scene, ids)
     scene, new = _with_clip(scene, copied(scene, ids))
-    links = _renumbered(np.concatenate([flat.between(ids, None), flat.between(None, ids)]), order, new)
+    links = flat.tunable(np.concatenate([flat.between(ids, None), flat.between(None, ids)]))
+    links = _renumbered(links, order, new)
     return scene.with_network(edits.connect(scene.network, links["source"], links["target"], links["weight"]))
 
 
@@ -89,7 +97,11 @@ def _with_clip(scene: Scene, text: str) -> tuple[Scene, Ints]:
         raise InputError("An output feeds nothing.")
     check_inputs(scene.network.inputs + int(np.count_nonzero(roles == INPUT)))
     edits.check_size(0, len(flat.links) + len(links))
-    links = _renumbered(links, np.arange(len(new)), new)
+    factors, inputs = np.array(clip.factors, LINK), flat.with_role("input")
+    if (factors["source"] >= len(inputs)).any() or (factors["target"] >= len(new)).any():
+        raise InputError("The clipboard holds a lift of an input that this network does not have.")
+    factors["source"], factors["target"] = inputs[factors["source"]], new[factors["target"]]
+    links = np.concatenate([_renumbered(links, np.arange(len(new)), new), factors])
     network = grouped(Graph.of(np.concatenate([flat.neurons, neurons]), np.concatenate([flat.links, links])))
 
     owned = np.split(new, np.cumsum([len(part.neurons) for part in clip.parts])[:-1])

@@ -8,7 +8,7 @@ import numpy as np
 
 from explorer.arrays import Ints
 from explorer.document.document import Scene
-from explorer.figures.names import DIGITS, neuron_names
+from explorer.figures.names import DIGITS, by_role, neuron_names
 from explorer.network.activations import Activation
 from explorer.network.graph import graph
 from explorer.network.groups import Group
@@ -67,7 +67,7 @@ class System:
 
 def system(scene: Scene, form: Form) -> System:
     network = scene.network
-    groups, count = network.groups[1:], network.parameter_count
+    groups, count = network.weighted, network.parameter_count
     if not count:
         return System((), "There are no equations yet. Add neurons in the Network panel.")
     if count <= MOST_WRITTEN:
@@ -125,7 +125,7 @@ def _matrices(scene: Scene, groups: tuple[Group, ...]) -> Iterator[Equation]:
         terms = [rf"+ {vector(j)}\,W_{{{j},{k}}}" for j in (places[link.source] for link in group.links)]
         terms[MOST_TERMS:] = [r"+ \cdots"] * (len(terms) > MOST_TERMS)
         yield Equation(vector(k), _applied(group.activation, [*terms, rf"+ \mathbf{{b}}_{{{k}}}"]))
-    for group in (scene.network.groups[0], *groups):
+    for group in (*(g for g in scene.network.groups if g.role in ("input", "lift")), *groups):
         few = group.size <= MOST_TERMS
         names = _symbols(scene, group.neurons if few else group.neurons[[0, 1, -1]])
         listed = ", ".join(names if few else [*names[:2], r"\ldots", names[2]])
@@ -155,7 +155,13 @@ def _number(value: float) -> str:
 
 
 def _symbols(scene: Scene, ids: Ints) -> list[str]:
-    return [_symbol(name) for name in neuron_names(scene, ids)]
+    names, lifts = neuron_names(scene, ids), by_role(scene.network)["lift"]
+    return [_product(scene, n) if n in lifts else _symbol(name) for n, name in zip(ids, names, strict=True)]
+
+
+def _product(scene: Scene, lift: int) -> str:
+    factors = _symbols(scene, graph(scene.network).factors(lift))
+    return f"{factors[0]}^{{2}}" if len(set(factors)) < len(factors) else r"\,".join(factors) or "1"
 
 
 def _symbol(name: str) -> str:

@@ -1,21 +1,24 @@
 """What neurons are called, alike in the diagram, the controls and the equations."""
 
 from functools import lru_cache
+from itertools import combinations
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from explorer.arrays import Ints
 from explorer.document.document import Scene
+from explorer.network.graph import ROLES, graph
 from explorer.network.groups import Role
 from explorer.network.network import Network
 
 DIGITS = "₀₁₂₃₄₅₆₇₈₉"
+MOST_LIFTED = 5
 _LOWERED = str.maketrans("0123456789", DIGITS)
 
 
 def neuron_names(scene: Scene, ids: ArrayLike) -> list[str]:
-    """Inputs as on the axes, then h₁, h₂, … and out (or out₁, out₂, …), each in the order of their ids."""
+    """Inputs as on the axes, lifts as x² or xy, and by id h₁, h₂, … and out (or out₁, out₂, …)."""
     wanted, members = np.asarray(ids, int).ravel(), by_role(scene.network)
     names, inputs = [""] * len(wanted), scene.names
     # A formula may call its inputs h₁ and h₂.
@@ -24,14 +27,32 @@ def neuron_names(scene: Scene, ids: ArrayLike) -> list[str]:
         ranks = np.searchsorted(own, wanted)
         here = np.flatnonzero(np.searchsorted(own, wanted, "right") > ranks)
         for place, rank in zip(here.tolist(), ranks[here].tolist(), strict=True):
+            if role == "lift":
+                names[place] = _product(neuron_names(scene, graph(scene.network).factors(own[rank])))
+                continue
             number = "" if role == "output" and len(own) == 1 else str(rank + 1).translate(_LOWERED)
             names[place] = inputs[rank] if role == "input" else stems[role] + number
     return names
 
 
+def missing_lifts(scene: Scene) -> dict[tuple[int, int], str]:
+    """The names of the products that could be added: of a few selected inputs, or else of the first few."""
+    flat = graph(scene.network)
+    inputs = flat.with_role("input")
+    places = (np.flatnonzero(np.isin(inputs, scene.selected)).tolist() or [*range(len(inputs))])[:MOST_LIFTED]
+    present = {tuple(inputs.searchsorted(flat.factors(lift))) for lift in flat.with_role("lift")}
+    pairs = [*zip(places, places, strict=True), *combinations(places, 2)]
+    return {pair: _product([scene.names[k] for k in pair]) for pair in pairs if pair not in present}
+
+
+def _product(factors: list[str]) -> str:
+    if len(factors) == 2 and factors[0] == factors[1]:
+        return factors[0] + "²"
+    return ("" if all(len(name.rstrip(DIGITS)) == 1 for name in factors) else "·").join(factors) or "1"
+
+
 @lru_cache(maxsize=2)
 def by_role(network: Network) -> dict[Role, Ints]:
-    """The ascending ids of the inputs, the hidden neurons and the outputs."""
-    roles: tuple[Role, ...] = ("input", "hidden", "output")
-    parts = {role: [g.neurons for g in network.groups if g.role == role] for role in roles}
-    return {role: np.sort(np.concatenate([np.empty(0, int), *parts[role]]), kind="stable") for role in roles}
+    """The ascending ids of the neurons of each role."""
+    parts = {role: [g.neurons for g in network.groups if g.role == role] for role in ROLES}
+    return {role: np.sort(np.concatenate([np.empty(0, int), *parts[role]]), kind="stable") for role in ROLES}

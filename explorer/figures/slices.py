@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from explorer.arrays import Floats
-from explorer.network.groups import Link
+from explorer.network.groups import Link, Matrix
 from explorer.network.network import Network
 from explorer.targets.target import Continuum
 
@@ -24,10 +24,19 @@ def sliced(network: Network, axes: tuple[int, ...], fixed: tuple[float, ...]) ->
         bias, links = group.bias, list(group.links)
         for k, link in enumerate(links):
             if link.source == first.id:
-                bias = np.nan_to_num(bias + held @ link.weights)
+                if group.role == "lift":
+                    bias = np.nan_to_num(bias * _held_factors(link.weights, axes, held))
+                else:
+                    bias = np.nan_to_num(bias + held @ link.weights)
                 links[k] = Link(first.id, link.weights[list(axes), :])
         groups.append(replace(group, bias=bias, links=tuple(links)))
     return Network(groups)
+
+
+def _held_factors(powers: Matrix, axes: tuple[int, ...], held: Floats) -> Floats:
+    powers = powers if isinstance(powers, np.ndarray) else powers.toarray()
+    powers, held = np.delete(powers, axes, 0), np.delete(held, axes)[:, None]
+    return (np.where(powers > 0, held, 1) * np.where(powers > 1, held, 1)).prod(axis=0)
 
 
 @dataclass(frozen=True)

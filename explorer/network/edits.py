@@ -4,7 +4,7 @@ Where ids and values are taken together, they are broadcast against each other: 
 `targets` means every pair.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +15,7 @@ from explorer.errors import InputError
 from explorer.network.activations import IDENTITY, NAMES, Activation
 from explorer.network.graph import (
     INPUT,
+    LIFT,
     LINK,
     NEURON,
     OUTPUT,
@@ -25,7 +26,7 @@ from explorer.network.graph import (
     neuron_rows,
     table,
 )
-from explorer.network.groups import Group, Link, Matrix, Role
+from explorer.network.groups import LIFTS_ARE_FIXED, Group, Link, Matrix, Role
 from explorer.network.network import Network
 
 MOST_NEURONS = 1_000_000
@@ -53,8 +54,22 @@ def add_neurons(
     return grouped(Graph.of(np.concatenate([flat.neurons, rows]), flat.links)), ids
 
 
+def add_lifts(network: Network, pairs: Sequence[tuple[int, int]]) -> tuple[Network, Ints]:
+    """A lift for each pair of inputs, which are counted from 0: (0, 0) is x², and (0, 1) is xy."""
+    places = np.array(pairs, int).reshape(-1, 2)
+    if ((places < 0) | (places >= network.inputs)).any():
+        raise InputError(f"A lift multiplies two of the network's inputs, and it has {network.inputs}.")
+    ids, flat, factors = free_ids(network, len(places)), graph(network), network.groups[0].neurons[places]
+    links = table(LINK, factors, ids[:, None], 1 + (factors[:, :1] == factors[:, 1:]))
+    neurons = np.concatenate([flat.neurons, neuron_rows(ids, "lift", IDENTITY, 1.0)])
+    return grouped(Graph.of(neurons, np.concatenate([flat.links, links]))), ids
+
+
 def remove_neurons(network: Network, ids: ArrayLike) -> Network:
+    """An input takes its lifts with it."""
     flat = graph(network)
+    if len(lifts := flat.with_role("lift")):
+        ids = np.append(ids, flat.between(ids, lifts)["target"])
     cut = np.isin(flat.links["source"], ids) | np.isin(flat.links["target"], ids)
     return grouped(Graph(flat.neurons[~np.isin(flat.neurons["id"], ids)], flat.links[~cut]))
 
@@ -65,6 +80,8 @@ def refusal(network: Network, sources: ArrayLike, targets: ArrayLike) -> str:
     start, end = np.unique(flat.places(sources)), np.unique(flat.places(targets))
     if (flat.neurons["role"][end] == INPUT).any():
         return "Nothing can feed an input."
+    if (flat.neurons["role"][end] == LIFT).any():
+        return LIFTS_ARE_FIXED
     if np.isin(start, end).any():
         return "A neuron cannot feed itself."
     if flat.downstream(targets)[start].any():
@@ -88,14 +105,16 @@ def connect(network: Network, sources: ArrayLike, targets: ArrayLike, weights: A
 def disconnect(network: Network, sources: ArrayLike, targets: ArrayLike) -> Network:
     flat = graph(network)
     cut = np.isin(keys(flat.links), keys(table(LINK, sources, targets, 0)))
+    if np.isin(flat.links["target"][cut], flat.with_role("lift")).any():
+        raise InputError("A lift needs both its factors. Delete the lift itself.")
     return grouped(Graph(flat.neurons, flat.links[~cut]))
 
 
 def set_activation(network: Network, ids: ArrayLike, activation: Activation) -> Network:
-    """Inputs have none, and are passed over."""
+    """Inputs and lifts have none, and are passed over."""
     flat = graph(network)
     neurons, places = flat.neurons.copy(), flat.places(ids).ravel()
-    places = places[neurons["role"][places] != INPUT]
+    places = places[~np.isin(neurons["role"][places], (INPUT, LIFT))]
     neurons["kind"][places], neurons["slope"][places] = NAMES.index(activation.name), activation.slope
     return grouped(Graph(neurons, flat.links))
 
@@ -153,6 +172,8 @@ def _owners(network: Network, ids: Ints) -> Iterator[tuple[int, Group, Bools, In
     for index, group in enumerate(network.groups[1:], 1):
         here, units = _find(group.neurons, ids)
         if len(units):
+            if group.role == "lift":
+                raise InputError(LIFTS_ARE_FIXED)
             yield index, group, here, units
 
 

@@ -15,8 +15,8 @@ from explorer.network.groups import Group, Link, Role
 from explorer.network.network import Network
 
 Table: TypeAlias = NDArray[Any]
-ROLES: tuple[Role, ...] = ("input", "hidden", "output")
-INPUT, HIDDEN, OUTPUT = range(3)
+ROLES: tuple[Role, ...] = ("input", "hidden", "output", "lift")
+INPUT, HIDDEN, OUTPUT, LIFT = range(4)
 NEURON = np.dtype([("id", "i4"), ("role", "i2"), ("kind", "i2"), ("slope", "f8"), ("bias", "f8")])
 """`role` is a place in ROLES, and `kind` one in the activations' NAMES."""
 LINK = np.dtype([("source", "i4"), ("target", "i4"), ("weight", "f8")])
@@ -56,6 +56,16 @@ class Graph:
             if ids is not None:
                 links = links[np.isin(links[end], ids)]
         return links
+
+    def tunable(self, links: Table) -> Table:
+        """Those of these links whose weights are parameters: all but the ones into lifts."""
+        lifts = self.with_role("lift")
+        return links[~np.isin(links["target"], lifts)] if len(lifts) else links
+
+    def factors(self, lift: int) -> Ints:
+        """The ids of the inputs that a lift multiplies; a square has the same one twice."""
+        links = self.between(None, lift)
+        return links["source"].repeat(links["weight"].astype(int))
 
     def downstream(self, ids: ArrayLike) -> Bools:
         """For each neuron, whether it is one of these or is fed by them, however indirectly."""

@@ -12,7 +12,12 @@ from explorer.network.activations import IDENTITY, Activation
 Matrix: TypeAlias = Any
 """A float64 ndarray, in which every link exists, or a csc_array, in which the stored ones do, zero or not."""
 
-Role: TypeAlias = Literal["input", "hidden", "output"]
+Role: TypeAlias = Literal["input", "hidden", "output", "lift"]
+"""A lift is a product of two inputs, such as x² or xy. It has no parameters and no activation.
+
+Its weights are the inputs' powers, and its bias is a constant factor: 1, unless a slice holds an input still.
+"""
+LIFTS_ARE_FIXED = "A lift is the product of two inputs: it has no other links, weights, bias or activation."
 
 
 def _seal(values: Floats, what: str) -> None:
@@ -55,6 +60,12 @@ class Group:
             raise InputError(f"{self.size} units need {self.size} biases, not shape {self.bias.shape}.")
         _seal(self.bias, "Biases")
         self.neurons.flags.writeable = False
+        if self.role == "lift" and (
+            self.activation != IDENTITY
+            or any(not np.isin(link.values, (0, 1, 2)).all() for link in self.links)
+            or any((link.weights.sum(axis=0) > 2).any() for link in self.links)
+        ):
+            raise InputError(LIFTS_ARE_FIXED)
 
     @property
     def size(self) -> int:

@@ -23,7 +23,7 @@ def between_joints(stages: list[Stage], axes: Sequence[Floats], columns: int) ->
     units, (xs, ys) = sum(len(stage.units) for stage in stages), axes
     if units * len(xs) * len(ys) < LEAST_WORK or len(ys) < 64:
         return None
-    if any(stage.sums or stage.activation.name not in STRAIGHT for stage in stages):
+    if any(stage.sums or stage.lift or stage.activation.name not in STRAIGHT for stage in stages):
         return None
     result, step = np.empty((len(xs), len(ys), columns)), max(1, BATCH // (units * len(ys)))
     for first in range(0, len(xs), step):

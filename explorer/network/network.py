@@ -12,7 +12,7 @@ from explorer.errors import InputError
 from explorer.network import checks
 from explorer.network.activations import Activation
 from explorer.network.evaluation import at_points, on_grid
-from explorer.network.groups import Group
+from explorer.network.groups import LIFTS_ARE_FIXED, Group
 
 
 @final
@@ -30,6 +30,8 @@ class Network:
             for link in group.links:
                 if link.weights.shape != (sizes.get(link.source), group.size):
                     raise InputError(f"The weights into layer {len(sizes)} do not fit the layer before it.")
+                if group.role == "lift" and link.source != self.groups[0].id:
+                    raise InputError(LIFTS_ARE_FIXED)
             sizes[group.id] = group.size
 
     @classmethod
@@ -55,9 +57,14 @@ class Network:
         return sum(group.size for group in self.groups if group.role == "hidden")
 
     @property
+    def weighted(self) -> tuple[Group, ...]:
+        """The groups that have parameters: all but the inputs and their lifts."""
+        return tuple(group for group in self.groups[1:] if group.role != "lift")
+
+    @property
     def parameter_count(self) -> int:
         """The weights and biases that exist."""
-        return sum(g.size + sum(link.values.size for link in g.links) for g in self.groups[1:])
+        return sum(g.size + sum(link.values.size for link in g.links) for g in self.weighted)
 
     def __call__(self, points: ArrayLike) -> Floats:
         """Shape (n, inputs) → (n, outputs), in float64."""

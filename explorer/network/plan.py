@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import takewhile
 from threading import Lock
 from typing import TypeAlias
@@ -45,15 +46,27 @@ class Stage:
     feeds: list[tuple[int, Matrix]] = field(default_factory=list)
     """The source stage's id, and weights shaped (these units, its units)."""
     sums: Sums = field(default_factory=list)
+    lift: bool = False
+    """Whether it is bias · Π source ** weights instead."""
 
     def total(self, values: dict[int, Floats], count: int, sums: Floats | None = None) -> Floats:
         """z at `count` points, from the values of the stages before: shape (units, count)."""
+        if self.lift and self.feeds:
+            source = np.vstack([values[self.feeds[0][0]], np.ones(count)])
+            return source[self._factors[0]] * source[self._factors[1]] * self.bias[:, None]
         terms = [weights @ values[source] for source, weights in self.feeds]
         z: Floats = terms.pop(0) if terms else np.zeros((len(self.units), count))
         for term in terms if sums is None else [*terms, sums]:
             z += term
         z += self.bias[:, None]
         return z
+
+    @cached_property
+    def _factors(self) -> list[Ints]:
+        """Each lift's first and second input. One that it lacks is the place after the last."""
+        weights = self.feeds[0][1]
+        so_far = (weights if isinstance(weights, np.ndarray) else weights.toarray()).cumsum(axis=1)
+        return [(so_far < k).sum(axis=1) for k in (1, 2)]
 
 
 def plan(groups: Sequence[Group], neurons: Ints, plane: Plane | None) -> list[Stage]:
@@ -78,14 +91,14 @@ def plan(groups: Sequence[Group], neurons: Ints, plane: Plane | None) -> list[St
         units = wanted.nonzero()[0]
         rows = units.searchsorted(places[columns])
         stage = Stage(group.id, units, group.activation, group.bias[units], final, columns, rows)
-        stages[group.id] = stage
+        stages[group.id], stage.lift = stage, group.role == "lift"
         for link in group.links:
             source = by_id[link.source]
             weights = link.weights if len(units) == group.size else link.weights[:, units]
             sources = used(weights)
             if group.id in exact:
                 exact.add(source.id)
-            elif plane and source.size >= FEWEST_UNITS:
+            elif plane and not stage.lift and source.size >= FEWEST_UNITS:
                 sources &= ~_take_over(stage, by_id, link, weights, sources, plane)
             if np.count_nonzero(sources):
                 needed[source.id] = sources | needed.get(source.id, False)

@@ -27,6 +27,8 @@ def interpolated(
     work = sum(len(stage.units) for stage in stages) * len(axes[0]) * len(axes[1])
     if work < LEAST_WORK or any(stage.sums or stage.activation.name not in SLOPES for stage in stages):
         return None
+    if any(stage.lift for stage in stages):  # the bound on slopes below is for sums
+        return None
     centres, radii = [a.min() / 2 + a.max() / 2 for a in axes], [np.ptp(a) / 2 for a in axes]
     # With this many, no unit's z moves by more than π between points, so no bump can hide there.
     counts = np.maximum(TRIAL, np.ceil(_steepest(stages) * np.array(radii)))

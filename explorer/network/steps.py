@@ -39,7 +39,7 @@ class Steps(NamedTuple):
 def read_steps(group: Group, plane: Plane) -> Steps:
     axis, b = np.ones(group.size, np.int8), group.bias
     w: Floats = np.zeros(group.size)
-    if group is plane.inputs:
+    if group is plane.inputs or group.role == "lift":
         return Steps(axis * IRREGULAR, w, b)
     for link in group.links:
         if link.source != plane.inputs.id:

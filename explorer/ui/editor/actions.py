@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMenu
 
 from explorer.document import arrangement, clips
 from explorer.figures.captions import spoken
+from explorer.figures.names import missing_lifts
 from explorer.network.activations import NAMES
 from explorer.ui.editor.commands import Commands
 from explorer.ui.editor.palette import ITEMS, Palette
@@ -32,6 +33,8 @@ class Actions:
         add, activation = QMenu("Add", canvas), QMenu("Acti&vation", canvas)
         for digit, (item, title) in enumerate(ITEMS.items(), 1):
             add.addAction(make(Command(title, str(digit), partial(palette.add, item))))
+        self.lifts = add.addMenu("Lift")
+        self.lifts.aboutToShow.connect(partial(self._list_lifts, do))
         for name in NAMES:
             activation.addAction(spoken(name), partial(do.activate, name))
         canvas.workspace.changed.connect(lambda: activation.menuAction().setEnabled(neurons()))
@@ -93,6 +96,19 @@ class Actions:
         action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         self._canvas.addAction(action)
         return action
+
+    def _list_lifts(self, do: Commands) -> None:
+        """The products that the network lacks: of the selected inputs, or else of the first few."""
+        self.lifts.clear()
+        offers = missing_lifts(self._canvas.scene)
+        if len(offers) > 1:
+            together = ", ".join(offers.values()) if len(offers) <= 3 else f"All {len(offers)} products"
+            self.lifts.addAction(together, partial(do.lift, list(offers)))
+            self.lifts.addSeparator()
+        for pair, name in offers.items():
+            self.lifts.addAction(name, partial(do.lift, [pair]))
+        if not offers:
+            self.lifts.addAction("Add or select inputs to multiply").setEnabled(False)
 
     def _offer(self, at: QPoint) -> None:
         menu = QMenu(self._canvas)

@@ -60,6 +60,10 @@ class Commands:
     def grow(self) -> None:
         self.on_selection(lambda scene, ids: building.grown(scene, touched(scene, ids)[0]))
 
+    def lift(self, pairs: list[tuple[int, int]]) -> None:
+        if self.canvas.apply(lambda scene: building.with_lifts(scene, pairs)):
+            self.canvas.fit()
+
     def activate(self, name: str) -> None:
         def changed(scene: Scene, ids: Ints) -> Scene:
             pinned = arrangement.with_parts(scene, arrangement.parts_of(scene))
@@ -148,7 +152,8 @@ class Commands:
         # The value is the document's: the diagram may be a key press behind.
         if wires := plan.wires_of(scene.view.selected_links):
             path, pairs = plan.paths[plan.wires.index(wires[0])], wires[0].pairs
-            weights = graph(scene.network).between(*pairs[0])["weight"].tolist()
+            flat = graph(scene.network)
+            weights = flat.tunable(flat.between(*pairs[0]))["weight"].tolist()
             x, y = path[len(path) // 2]
             if weights:
                 return (
@@ -158,7 +163,12 @@ class Commands:
                     lambda old, w: wiring.with_strength(old, pairs, w),
                 )
         node = self.node
-        if not node or node.part.block or node.group.role == "input" or node.ids[0] not in scene.selected:
+        if (
+            not node
+            or node.part.block
+            or node.group.role in ("input", "lift")
+            or node.ids[0] not in scene.selected
+        ):
             return None
         flat = graph(scene.network)
         bias = float(flat.neurons["bias"][flat.places(node.ids[0])])
