@@ -14,7 +14,7 @@ from explorer.document.document import Scene
 from explorer.errors import InputError
 from explorer.figures.curves import curves
 from explorer.figures.focus import sheets
-from explorer.figures.maps import arrangement, maps
+from explorer.figures.maps import maps, resolution
 from explorer.figures.marks import Figure
 from explorer.figures.subject import Subject
 from explorer.figures.surfaces import shown, surfaces
@@ -136,7 +136,7 @@ def flat_job(request: Request) -> Results:
             line = profile(subject.cut, subject.target, window[0], columns, exact)
             draw, exact = partial(curves, profile=line), line.exact
         else:
-            shape = (max(round(arrangement(subject)[1] * request.ratio) * exact, PREVIEW),) * 2
+            shape = (max(resolution(subject, request.ratio) * exact, PREVIEW),) * 2
             for image in field(subject.cut, subject.target, window, shape, exact, output=subject.output):
                 if image is None:
                     yield None

@@ -48,14 +48,19 @@ def _pptx(steps: tuple[Step, ...], options: Options, file: BinaryIO) -> Work[Non
 
 
 def _pdf(steps: tuple[Step, ...], options: Options, file: BinaryIO) -> Work[None]:
-    ink, (width, height) = THEMES[options.theme].ink, (PIXELS_PER_INCH * side for side in options.size)
     with render.pdf_pages(file, options) as add:
         for index, step in enumerate(steps):
-            plan = slide(step, options)
-            figure = yield from _figure(step, plan, index, len(steps))
-            words = Layer([*_lines(plan.title, ink, bold=True), *_lines(plan.caption, ink)])
-            layers = (layer.moved(plan.figure.left, plan.figure.top) for layer in figure.layers)
-            add(Sheet((width, height), figure.paper, (words, *layers)))
+            add((yield from page(step, options, index, len(steps))))
+
+
+def page(step: Step, options: Options, index: int = 0, count: int = 1) -> Work[Sheet]:
+    """A whole slide, words and all."""
+    ink, (width, height) = THEMES[options.theme].ink, (PIXELS_PER_INCH * side for side in options.size)
+    plan = slide(step, options)
+    figure = yield from _figure(step, plan, index, count)
+    words = Layer([*_lines(plan.title, ink, bold=True), *_lines(plan.caption, ink)])
+    layers = (layer.moved(plan.figure.left, plan.figure.top) for layer in figure.layers)
+    return Sheet((width, height), figure.paper, (words, *layers))
 
 
 def _figure(step: Step, plan: Slide, index: int, count: int) -> Work[Sheet]:

@@ -58,7 +58,8 @@ def colour_bar(scale: ColourScale | None, theme: Theme, size: float, room: Rect)
     """A bar against the room's right side, and where the room that it leaves ends."""
     if scale is None or not scale.low < scale.high:
         return [], room.right
-    top, bottom = round(room.top + 0.2 * room.height), round(room.bottom - 0.2 * room.height)
+    spare = (room.height - 0.6 * min(room.height, room.width)) / 2
+    top, bottom = round(room.top + spare), round(room.bottom - spare)
     widest = max((width_of(label, size) for _, label in _bar_ticks(scale, size, bottom - top)), default=0)
     left = round(room.right - widest - 1.35 * size)
     return bar_at(scale, theme, size, left, top, bottom), left - round(0.4 * size)

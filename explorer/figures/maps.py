@@ -27,6 +27,17 @@ def arrangement(subject: Subject) -> tuple[int, int]:
     return max(sides.items(), key=lambda item: item[1])
 
 
+def resolution(subject: Subject, ratio: float) -> int:
+    """Samples along a side. Towers that are too narrow to tell apart stay so at any `ratio` of pixels."""
+    side, crowding = arrangement(subject)[1], _crowding(subject)
+    return min(round(side * ratio), crowding - 6) if crowding > side else round(side * ratio)
+
+
+def _crowding(subject: Subject) -> int:
+    """The samples along a side below which the residual is taken tower by tower."""
+    return 6 * max(len(walls(subject.cut, k).inside(w)) for k, w in enumerate(subject.scene.window))
+
+
 def maps(subject: Subject, field: Field | None) -> Plots:
     """A network with no outputs has no field."""
     columns, side = arrangement(subject)
@@ -70,8 +81,7 @@ def _outputs(subject: Subject, field: Field, columns: int, side: int) -> list[Pl
     )
     if field.residual is not None and with_residual:
         # Narrow towers are taken whole, which would otherwise read as a bias.
-        crowded = any(len(walls(subject.cut, k).inside(w)) * 6 > side for k, w in enumerate(window))
-        title = "Worst residual nearby" if crowded else "Residual"
+        title = "Peak residual" if _crowding(subject) > side else "Residual"
         here = subject.error and subject.error.output == subject.output and subject.worst
         worst = [Points(np.array([here]), theme.alert, 12, "ring")] if here else []
         colours = theme.scale(*symmetric(extent(field.residual)))

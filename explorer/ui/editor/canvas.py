@@ -41,6 +41,8 @@ class Canvas(DrawingView):
     activated = Signal()
     """The selection was double-clicked."""
 
+    with_ports = True
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         named(self, "Network diagram")
@@ -240,7 +242,7 @@ class Canvas(DrawingView):
         return Band(self, point)
 
     def _feedback(self) -> Iterator[Mark]:
-        dots = np.array([port.at for port in ports(self.plan)]).reshape(-1, 2)
+        dots = np.array([port.at for port in ports(self.plan) if self.with_ports]).reshape(-1, 2)
         yield Points(dots, self.theme.muted, 7)
         yield Points(dots, self.theme.paper, 4.5)
         if self.gesture:

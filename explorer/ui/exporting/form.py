@@ -162,7 +162,8 @@ class Form(QWidget):
         with self._about(self.dpi):
             options = _checked(options, dpi=number(self.dpi.text()))
             if self.format in RASTERS:
-                self.pixels.setText("{:,} × {:,} pixels".format(*options.resolution))
+                least = "at least " * (self.format == "pptx")
+                self.pixels.setText(least + "{:,} × {:,} pixels".format(*options.resolution))
         with self._about(self.text_size):
             return _checked(options, text_size=number(self.text_size.text()))
 

@@ -9,7 +9,7 @@ from PySide6.QtCore import QRectF, QSizeF, Qt
 from PySide6.QtGui import QBrush, QFontDatabase, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from explorer.document.document import Document
+from explorer.document.document import Document, Step
 from explorer.export import formats
 from explorer.export.formats import Order
 from explorer.export.options import T, Work
@@ -28,11 +28,9 @@ def previewed(document: Document, order: Order, suffix: str, room: QSizeF) -> It
         yield from quietly(formats.write(document, order, file, suffix))
         yield b"\n".join(file.getvalue().splitlines()[:LINES]).decode()
         return
-    from explorer.export import render, sheets
+    from explorer.export import deck, render, sheets
 
     scene, options = formats.subject(document, order)
-    if order.step == "all":
-        options = replace(options, title=document.steps[0].name)
     if order.sweep:
         sweep = formats.sweep_of(scene, order)
         scene = sweep.apply(scene, middle := sweep.values[len(sweep.values) // 2])
@@ -40,7 +38,11 @@ def previewed(document: Document, order: Order, suffix: str, room: QSizeF) -> It
     options = replace(
         options, dpi=max(10, min(room.width() / options.size[0], room.height() / options.size[1]))
     )
-    sheet = yield from quietly(sheets.sheet(scene, options))
+    if order.step == "all" or suffix == "pptx":
+        step = document.steps[0] if document.steps else Step(options.title, scene, ())
+        sheet = yield from quietly(deck.page(step, replace(order.options, dpi=options.dpi)))
+    else:
+        sheet = yield from quietly(sheets.sheet(scene, options))
     pixels = render.pixels(sheet, options)
     height, width, _ = pixels.shape
     yield QImage(pixels.tobytes(), width, height, QImage.Format.Format_RGBA8888).copy()

@@ -45,6 +45,7 @@ class DiagramPanel(ResultPanel):
     def bare(self) -> None:
         super().bare()
         self.tools.hide()
+        self.view.with_ports = False
 
     def picture(self) -> QImage:
         return self.view.grab().toImage()
