@@ -43,19 +43,20 @@ def named(widget: W, name: str, tip: str = "") -> W:
     return widget
 
 
-def is_export_key(event: QEvent) -> bool:
-    """On Linux a text box would take Ctrl+E for "end of line"."""
-    return isinstance(event, QKeyEvent) and QKeySequence(event.keyCombination()) == QKeySequence("Ctrl+E")
+def is_for_window(event: QEvent, undo_too: bool) -> bool:
+    """Whether a text box must pass a key on. On Linux it would take Ctrl+E for "end of line"."""
+    if not isinstance(event, QKeyEvent):
+        return False
+    travel = (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo)
+    exporting = QKeySequence(event.keyCombination()) == QKeySequence("Ctrl+E")
+    return exporting or (undo_too and any(map(event.matches, travel)))
 
 
 class _TextBox(QLineEdit):
     """Undo is the box's own only while it holds typing that has not been applied."""
 
     def event(self, event: QEvent) -> bool:
-        travel = (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo)
-        if is_export_key(event) or (
-            isinstance(event, QKeyEvent) and any(map(event.matches, travel)) and not self.isModified()
-        ):
+        if is_for_window(event, undo_too=not self.isModified()):
             event.ignore()
             return False
         return super().event(event)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QHBoxLayout, QListWidget, QPlainTextEdit, QVBoxLay
 
 from explorer.document import steps
 from explorer.document.document import Step
-from explorer.ui.controls import label, named, text_box
+from explorer.ui.controls import is_for_window, label, named, text_box
 from explorer.ui.panels.panel import Panel
 from explorer.ui.workspace import Workspace
 
@@ -24,8 +24,7 @@ class _Text(QPlainTextEdit):
         self.setMinimumHeight(44)
 
     def event(self, event: QEvent) -> bool:
-        travel = (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo)
-        if isinstance(event, QKeyEvent) and any(map(event.matches, travel)):
+        if is_for_window(event, undo_too=True):
             event.ignore()
             return False
         return super().event(event)
