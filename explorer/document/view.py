@@ -43,4 +43,8 @@ class View(Struct, frozen=True):
     """Each by its source and its target."""
     probe: tuple[float, ...] | None = None
     """A value for every input, whose way through the network the diagram shows."""
+    hidden_layer: int = -1
+    """Which layer the hidden space shows, counting from 0; by default the last."""
+    hidden_units: tuple[int, ...] = ()
+    """The neurons on its three axes, where there are more to choose from."""
     equations: Literal["numbers", "rounded", "symbols"] = "numbers"

@@ -24,6 +24,7 @@ class WeightMatrix:
     def __init__(self, scene: Scene, span: Span) -> None:
         self.scene, flat = scene, graph(scene.network)
         links = flat.between(span.neurons, None) if span.outgoing else flat.between(None, span.neurons)
+        links = flat.tunable(links)
         self.sources = np.flatnonzero(np.bincount(links["source"]))
         self.targets = np.flatnonzero(np.bincount(links["target"])) if span.outgoing else span.neurons
         self._keys, self._weights = keys(links), links["weight"]

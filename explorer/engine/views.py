@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from explorer.document.document import Scene
 from explorer.engine.diagrams import diagram_job
 from explorer.engine.equations import equations_job
+from explorer.engine.hidden import has_hidden_space, hidden_job
 from explorer.engine.jobs import Request, Results, Study, flat_job, solid_job
 from explorer.errors import InputError
 from explorer.figures.marks import Figure
@@ -28,6 +29,9 @@ VIEWS = {
     "2d": Kind("2-D plot", flat_job),
     "network": Kind("Network", diagram_job, as_built=True),
     "equations": Kind("Equations", equations_job, as_built=True),
+    "hidden": Kind(
+        "Hidden space", hidden_job, has_hidden_space, "a truth table or data, and hidden units or lifts"
+    ),
 }
 
 

@@ -28,6 +28,8 @@ _PAGE = r"""% Compile with pdflatex. For Beamer, load tikz and paste the tikzpic
     x={unit}cm, y=-{unit}cm, text=nnink, inner sep=1pt,
     neuron/.style={{circle, draw=nnmuted, fill=nnpanel, minimum size={side}cm, inner sep=0pt}},
     input/.style={{neuron, fill=nnpaper}},
+    lift/.style={{input, rectangle, rounded corners=3pt}},
+    factor/.style={{draw=nnmuted}},
     hidden/.style={{neuron}},
     output/.style={{neuron, draw=nnaccent, thick}},
     block/.style={{neuron, rectangle, rounded corners=3pt, double=nnpaper}},
@@ -109,7 +111,9 @@ def escaped(text: str) -> str:
 
 def _key(name: str) -> str:
     """A node's name in TikZ."""
-    return "".join(_GREEK.get(sign, sign) for sign in name.translate(_LEVELLED))
+    return "".join(
+        _GREEK.get(sign, sign) for sign in name.replace("²", "sq").replace("·", "by").translate(_LEVELLED)
+    )
 
 
 def _neuron(node: Node, name: str) -> str:
@@ -117,6 +121,8 @@ def _neuron(node: Node, name: str) -> str:
     # One letter is a variable, and so is set in italics.
     label = f"${stem}$" if len(stem) == 1 and stem.isascii() else escaped(stem)
     label = (label + escaped(name[len(stem) :])).replace("$${}", "")
+    if node.group.role == "lift":
+        label = rf"\textit{{{escaped(name)}}}"
     units = f"{len(node.ids)} unit{'s' * (len(node.ids) > 1)}"
     style, label = ("block", units) if node.part.block else (node.group.role, label)
     small = r", font=\scriptsize" * bool(node.part.block or len(name) > 4)
@@ -126,6 +132,7 @@ def _neuron(node: Node, name: str) -> str:
 def _links(layout: Layout, names: dict[Node, str]) -> Iterator[str]:
     for wire, path in zip(layout.wires, layout.paths, strict=True):
         style = "positive" if wire.weight > 0 else "negative" if wire.weight < 0 else "zero"
+        style = "factor" if wire.end.group.role == "lift" else style
         port = path[-1, 1] - wire.end.at[1]
         shift = f"[yshift={-port * UNIT:g}cm]" * bool(round(port))
         start, end = f"({_key(names[wire.start])}.east)", f"({shift}{_key(names[wire.end])}.west)"

@@ -48,18 +48,20 @@ def text_size(width: float, height: float) -> int:
 
 
 def frames(figure: Plots, theme: Theme, width: float, height: float, size: float = 0) -> list[Frame]:
-    """Plots in a row share the labels of their y axis, and those in a column the labels of their x axis."""
+    """Plots in a column share the labels of their x axis, and those in a row that of y, if it is the same."""
     size = size or text_size(width, height)
     pad, line = round(0.7 * size), LINE * size
     rows = [figure.plots[k : k + figure.columns] for k in range(0, len(figure.plots), figure.columns)]
     # Room for a few digits is always kept, so that the plots stand still while their labels change.
-    widest = max(_widest(ticks(*row[0].y.range, 8), size) for row in rows)
+    widest = max(_widest(ticks(*plot.y.range, 8), size) for plot in figure.plots)
+    apart = any(plot.y != row[0].y for row in rows for plot in row)
     square = figure.plots[0].square
     least = 2 if len(rows) == 1 or square or width < 30 * size else 4
     left = pad + line + size * (0.5 + max(np.ceil(widest / size), least))
     bars = [
         max(_bar_width(plot, size) for plot in figure.plots[k :: figure.columns]) for k in range(len(rows[0]))
     ]
+    bars[:-1] = [bar + (left - pad) * apart for bar in bars[:-1]]
     across = (width - left - pad - sum(bars)) / len(bars)
     heads = [max(_header(plot, theme, size, Rect(0, 0, across, height))[1] for plot in row) for row in rows]
     heads = [head + 0.3 * size if head else pad for head in heads]
@@ -82,7 +84,7 @@ def frames(figure: Plots, theme: Theme, width: float, height: float, size: float
                 round(x), round(top + head), round(x) + round(across), round(top + head) + round(down)
             )
             lowest = len(result) + figure.columns >= len(figure.plots)
-            behind, around = _axes(plot, window, theme, size, lowest, margin * (column == 0))
+            behind, around = _axes(plot, window, theme, size, lowest, margin * (apart or column == 0))
             reach = window.right + (1.5 * size if plot.scale else 0)
             around += _header(plot, theme, size, Rect(window.left, top, reach, height))[0]
             if plot.scale:

@@ -13,7 +13,7 @@ from explorer.figures.themes import Theme
 from explorer.network.network import Network
 
 _PLACES = (np.arange(32) + 0.5) / 32
-_SQUASHED = {"sigmoid": (0, 1), "step": (0, 1), "gaussian": (0, 1), "tanh": (-1, 1), "sine": (-1, 1)}
+SQUASHED = {"sigmoid": (0, 1), "step": (0, 1), "gaussian": (0, 1), "tanh": (-1, 1), "sine": (-1, 1)}
 
 
 def thumbnails(scene: Scene, layout: Layout, theme: Theme) -> list[Mark]:
@@ -66,4 +66,4 @@ def _range(node: Node, values: Floats) -> tuple[float, float]:
     """A squashing unit keeps its own scale, so that one that is off or on everywhere looks it."""
     if block := node.part.block:
         return steady(*extent(values, np.array([0, block.height * (block.kind != "hinge")])))
-    return _SQUASHED.get(node.group.activation.name) or steady(*extent(values))
+    return SQUASHED.get(node.group.activation.name) or steady(*extent(values))

@@ -81,6 +81,10 @@ class Network:
         """
         return on_grid(self.groups, checks.ids(neurons), checks.axes(axes, self.inputs), activated)
 
+    def units_at(self, neurons: ArrayLike, points: ArrayLike) -> Floats:
+        """The neurons with these ids at scattered points: shape (n, inputs) → (n, len(neurons))."""
+        return at_points(self.groups, checks.ids(neurons), checks.points(points, self.inputs))
+
     @property
     def _output_neurons(self) -> Ints:
         ids = [group.neurons for group in self.groups if group.role == "output"]

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMainWindow
 from explorer.ui.panels.diagram import DiagramPanel
 from explorer.ui.panels.equations import EquationsPanel
 from explorer.ui.panels.error import ErrorPanel
+from explorer.ui.panels.hidden import HiddenPanel
 from explorer.ui.panels.panel import Panel
 from explorer.ui.panels.parameters import ParametersPanel
 from explorer.ui.panels.plots import FlatPanel, SolidPanel
@@ -33,6 +34,7 @@ PLACES: dict[Callable[[Workspace], Panel], tuple[Place, Place]] = {
     SolidPanel: (Place(MIDDLE, 0.64), Place(RIGHT, 0.42)),
     FlatPanel: (Place(MIDDLE, 0.36), Place(RIGHT, 0.36)),
     DiagramPanel: (Place(RIGHT, 1), Place(MIDDLE, 0.76)),
+    HiddenPanel: (Place(RIGHT, 0.5), Place(RIGHT, 0.36, shown=False)),
     ErrorPanel: (Place(RIGHT), Place(RIGHT)),
     EquationsPanel: (Place(MIDDLE, shown=False), Place(MIDDLE, 0.24)),
     StepsPanel: (Place(EDGE, 1, shown=False), Place(EDGE, 1, shown=False)),
