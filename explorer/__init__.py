@@ -1,8 +1,19 @@
 """See what neural networks can represent, and why."""
 
-from explorer.api import export_figure, load, max_error, save, towers
+from explorer.api import boolean, export_figure, load, max_error, save, separate, towers
 from explorer.document.document import Document
 from explorer.errors import InputError
 from explorer.network.network import Network
 
-__all__ = ["Document", "InputError", "Network", "export_figure", "load", "max_error", "save", "towers"]
+__all__ = [
+    "Document",
+    "InputError",
+    "Network",
+    "boolean",
+    "export_figure",
+    "load",
+    "max_error",
+    "save",
+    "separate",
+    "towers",
+]

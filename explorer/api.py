@@ -6,7 +6,11 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any, Literal
 
+from numpy.typing import ArrayLike
+
 from explorer.analysis.error import measure
+from explorer.analysis.separability import Separation, verdict
+from explorer.constructions import boolean as gates
 from explorer.constructions.towers import Towers
 from explorer.document import file
 from explorer.document.document import Document, Scene, check_fit
@@ -15,6 +19,7 @@ from explorer.errors import InputError
 from explorer.export import formats
 from explorer.network.network import Network
 from explorer.targets.domain import as_domain
+from explorer.targets.expressions import as_table
 from explorer.targets.formula import Formula
 
 Intervals = Sequence[Sequence[float]]
@@ -35,6 +40,19 @@ def towers(
         raise InputError(f"The tower count must be a whole number, not {count!r}.")
     recipe = Towers(int(count), steepness, form, hard, sigmoid_output)
     return Scene(Formula(target), as_domain(domain), Model(recipe)).network
+
+
+def boolean(outputs: ArrayLike, *, compact: bool = False) -> Network:
+    """A network of step units for a truth table: 2ⁿ hidden ones or, if `compact`, far fewer.
+
+    `outputs` is the table's last column, the first input being the most significant: [0, 1, 1, 0] or "0110".
+    """
+    return (gates.compact if compact else gates.by_rows)(as_table(outputs))
+
+
+def separate(outputs: ArrayLike) -> Separation:
+    """Whether one unit can compute a truth table: `.separable`, and then `.network` or else `.witness`."""
+    return verdict(as_table(outputs))
 
 
 def max_error(network: Network, target: str, domain: Intervals) -> float:

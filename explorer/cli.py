@@ -10,8 +10,10 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from msgspec.structs import replace
 
 from explorer import api
+from explorer.constructions.boolean import by_rows, compact
 from explorer.constructions.parameters import declared
 from explorer.constructions.towers import Towers
 from explorer.document.document import Document, Scene
@@ -21,6 +23,7 @@ from explorer.errors import InputError
 from explorer.export import formats
 from explorer.export.options import Options
 from explorer.targets.domain import parse_domain
+from explorer.targets.expressions import PRESETS, as_table, parse_boolean, preset
 from explorer.targets.formula import Formula
 
 
@@ -65,12 +68,14 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND", prog="nn-explorer")
 
     build = commands.add_parser("build", help="construct a network and save it")
-    towers = build.add_subparsers(required=True).add_parser("towers", help="approximate a formula by towers")
+    kinds = build.add_subparsers(required=True)
+    towers = kinds.add_parser("towers", help="approximate a formula by towers")
     towers.add_argument("--target", required=True, help='a formula in x, or in x and y, such as "sin(2x)+x"')
     towers.add_argument("--domain", required=True, help="low:high for each input, such as -3:3 or 0:1,0:1")
     _add_parameters(towers, Towers())
     towers.add_argument("-o", "--output", required=True, metavar="FILE", help="the .nnx file to write")
     towers.set_defaults(run=_build_towers)
+    _add_boolean(kinds.add_parser("boolean", help="compute a Boolean function with threshold units"))
 
     report = commands.add_parser("report", help="print a document's size and error")
     report.add_argument("file")
@@ -81,6 +86,18 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     _add_export(export)
     export.set_defaults(run=_export)
     return parser, list(commands.choices)
+
+
+def _add_boolean(parser: argparse.ArgumentParser) -> None:
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("--table", help="a truth table's last column, such as 0110")
+    source.add_argument("--preset", help=", ".join(PRESETS))
+    source.add_argument("--expression", "--target", help='such as "a xor (b and not c)"')
+    parser.add_argument("--inputs", type=int, help="how many a preset has (default: 2)")
+    parser.add_argument("--compact", action="store_true", help="few hidden units, rather than one per row")
+    parser.add_argument("--signed", action="store_true", help="inputs of -1 and 1, rather than 0 and 1")
+    parser.add_argument("-o", "--output", required=True, metavar="FILE", help="the .nnx file to write")
+    parser.set_defaults(run=_build_boolean)
 
 
 def _add_export(parser: argparse.ArgumentParser) -> None:
@@ -125,6 +142,18 @@ def _build_towers(options: argparse.Namespace) -> None:
     api.save(Document(scene), options.output)
 
 
+def _build_boolean(options: argparse.Namespace) -> None:
+    if options.preset is not None:
+        table = preset(options.preset, 2 if options.inputs is None else options.inputs)
+    else:
+        table = parse_boolean(options.expression) if options.table is None else as_table(options.table)
+    if options.inputs not in (None, table.inputs):
+        raise InputError(f"This function has {table.inputs} input(s), but --inputs says {options.inputs}.")
+    table = replace(table, signed=options.signed)
+    network = (compact if options.compact else by_rows)(table)
+    api.save(Document(Scene(table, table.domain, Model(network=network))), options.output)
+
+
 def _export(options: argparse.Namespace) -> int:
     """A document that fails is reported, and the rest go on."""
     asked = {name: value for name, value in vars(options).items() if name not in ("files", "output", "run")}
@@ -163,7 +192,7 @@ def _report(options: argparse.Namespace) -> None:
     with np.errstate(all="ignore"):
         while study.advance():
             pass
-    error = study.final
+    error, wrong = study.final, study.score.wrong if study.score else None
     facts = {
         "target": scene.target and scene.target.text,
         "domain": scene.domain,
@@ -172,6 +201,8 @@ def _report(options: argparse.Namespace) -> None:
         "towers": scene.model.recipe and scene.model.recipe.count**network.inputs,
         "hidden_units": network.hidden_units,
         "parameters": network.parameter_count,
+        "rows": scene.samples and len(scene.samples.points),
+        "rows_wrong": None if wrong is None else int(wrong.sum()),
         "max_error": error and error.worst,
         "max_error_at": error and error.at,
         "rms_error": error and error.rms,

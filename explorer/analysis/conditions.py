@@ -1,4 +1,4 @@
-"""What the output weights of the 2ⁿ-unit network must satisfy: wᵢ ≥ θ for a true row, wᵢ < θ for a false one."""
+"""Conditions on the 2ⁿ-unit network's output weights: wᵢ ≥ θ for a true row, wᵢ < θ for a false one."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

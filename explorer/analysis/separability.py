@@ -22,7 +22,7 @@ MOST_INPUTS = 24
 @dataclass(frozen=True)
 class Separation:
     witness: Witness | None = None
-    """If not separable: `.true` and `.false` map rows to whole multipliers, which give equal weighted means."""
+    """If not separable: `.true` and `.false` map rows to whole multipliers, with equal weighted means."""
     network: Network | None = None
     """If separable: a single unit, which fires where weights · x ≥ threshold."""
     weights: tuple[int, ...] = ()

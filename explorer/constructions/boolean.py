@@ -35,13 +35,13 @@ class _Design(NamedTuple):
 
 
 def by_rows(table: TruthTable) -> Network:
-    """A hidden unit for each row, which fires on that row alone. Its output weight, 1 or −1, is the answer."""
+    """Each row has a hidden unit that fires on it alone. Its output weight, 1 or −1, is the answer."""
     answers = np.where(table.values[:, 0], 1, -1)
     return _Design(*_detectors(table.bits.astype(int)), answers, 0).network(table.signed)
 
 
 def compact(table: TruthTable) -> Network:
-    """A single unit if one can do it; otherwise the smallest of a few designs, not always the least possible."""
+    """A single unit if one will do; otherwise the smallest of a few designs, which may not be minimal."""
     true = table.values[:, 0] == 1
     if isinstance(plane := divide(table.points, true), Plane):
         return plane.network

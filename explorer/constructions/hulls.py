@@ -89,7 +89,7 @@ def widest_gap(points: Floats, exact: Whole, labels: Bools) -> Whole | Witness:
 
 
 class _Basis:
-    """`table / divisor` is the basic solution beside the basis's inverse. Each division is exact (Bareiss)."""
+    """`table / divisor` is the basic solution beside the basis's inverse. Divisions are exact (Bareiss)."""
 
     def __init__(self, size: int) -> None:
         self.table = np.column_stack([[0] * (size - 2) + [1, 1], np.eye(size, dtype=int)]).astype(object)

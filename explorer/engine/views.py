@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from explorer.document.document import Scene
 from explorer.engine.diagrams import diagram_job
 from explorer.engine.equations import equations_job
+from explorer.engine.functions import functions_job
 from explorer.engine.hidden import has_hidden_space, hidden_job
 from explorer.engine.jobs import Request, Results, Study, flat_job, solid_job
 from explorer.errors import InputError
@@ -32,6 +33,7 @@ VIEWS = {
     "hidden": Kind(
         "Hidden space", hidden_job, has_hidden_space, "a truth table or data, and hidden units or lifts"
     ),
+    "functions": Kind("Boolean functions", functions_job),
 }
 
 

@@ -3,14 +3,18 @@
 import csv
 import io
 import unicodedata
+from collections.abc import Generator
 from typing import BinaryIO
 
 import numpy as np
 
+from explorer.analysis.scores import scoring
+from explorer.arrays import Floats
 from explorer.document.document import Scene
 from explorer.errors import InputError
 from explorer.export.options import Options, Work
 from explorer.figures.slices import sliced
+from explorer.targets.target import Samples
 
 SAMPLES = {1: 1001, 2: 201}
 """Along each plotted input, by their number."""
@@ -18,11 +22,35 @@ BATCH = 2048
 
 
 def table(scene: Scene, options: Options, file: BinaryIO) -> Work[None]:
-    """A row for each point of an even grid on the plotted window. Inputs off the slice are held still."""
+    """The rows of a truth table or of data; otherwise an even grid on the plotted window."""
     scene = scene.plotted
-    network, target = scene.network, scene.function
-    if not network.outputs and not target:
+    if not scene.network.outputs and not scene.target:
         raise InputError("There are no values yet: the network has no output, and there is no target.")
+    points, columns = yield from _at_rows(scene, scene.samples) if scene.samples else _on_grid(scene)
+    own = {k: name for k, name in zip(scene.axes, options.axis_names, strict=False) if name}
+    header = [_text(own.get(k) or unicodedata.normalize("NFKC", name)) for k, name in enumerate(scene.names)]
+    for name, values in columns.items():
+        header += [f"{name}{k + 1}" for k in range(values.shape[1])] if values.shape[1] > 1 else [name]
+    file.write(_rows([header]))
+    numbers = np.hstack([points, *columns.values()])
+    for start in range(0, len(numbers), BATCH):
+        file.write(_rows(numbers[start : start + BATCH].tolist()))
+        yield start / len(numbers)
+
+
+def _at_rows(scene: Scene, samples: Samples) -> Generator[None, None, tuple[Floats, dict[str, Floats]]]:
+    points, columns = samples.points, {"target": samples.values}
+    if scene.network.outputs and len(points):
+        score = yield from scoring(scene.network, samples, scene.fixed)
+        columns = _compared(columns | {"network": score.given})
+        if score.wrong is not None:
+            columns["wrong"] = score.wrong[:, None].astype(float)
+    return np.hstack([points, np.tile(scene.fixed[samples.inputs :], (len(points), 1))]), columns
+
+
+def _on_grid(scene: Scene) -> Generator[None, None, tuple[Floats, dict[str, Floats]]]:
+    """Inputs off the slice are held still."""
+    network, target = scene.network, scene.function
     lines = scene.grid(*(np.linspace(*side, SAMPLES[len(scene.axes)]) for side in scene.window))
     # Not by meshgrid, which takes at most 64 inputs.
     plotted = dict(zip(scene.axes, np.meshgrid(*(lines[k] for k in scene.axes), indexing="ij"), strict=True))
@@ -36,18 +64,12 @@ def table(scene: Scene, options: Options, file: BinaryIO) -> Work[None]:
         if network.outputs:
             cut = sliced(network, scene.axes, scene.fixed)
             columns["network"] = cut.on_grid(*(lines[k] for k in scene.axes)).reshape(len(points), -1)
-        if len(columns) == 2:
-            columns["residual"] = columns["network"] - columns["target"]
+    return points, _compared(columns)
 
-    own = {k: name for k, name in zip(scene.axes, options.axis_names, strict=False) if name}
-    header = [_text(own.get(k) or unicodedata.normalize("NFKC", name)) for k, name in enumerate(scene.names)]
-    for name, values in columns.items():
-        header += [f"{name}{k + 1}" for k in range(values.shape[1])] if values.shape[1] > 1 else [name]
-    file.write(_rows([header]))
-    numbers = np.hstack([points, *columns.values()])
-    for start in range(0, len(numbers), BATCH):
-        file.write(_rows(numbers[start : start + BATCH].tolist()))
-        yield start / len(numbers)
+
+@np.errstate(all="ignore")
+def _compared(columns: dict[str, Floats]) -> dict[str, Floats]:
+    return columns | {"residual": columns["network"] - columns["target"]} if len(columns) == 2 else columns
 
 
 def _text(name: str) -> str:

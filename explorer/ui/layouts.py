@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMainWindow
 from explorer.ui.panels.diagram import DiagramPanel
 from explorer.ui.panels.equations import EquationsPanel
 from explorer.ui.panels.error import ErrorPanel
+from explorer.ui.panels.functions import FunctionsPanel
 from explorer.ui.panels.hidden import HiddenPanel
 from explorer.ui.panels.panel import Panel
 from explorer.ui.panels.parameters import ParametersPanel
@@ -37,6 +38,7 @@ PLACES: dict[Callable[[Workspace], Panel], tuple[Place, Place]] = {
     HiddenPanel: (Place(RIGHT, 0.5), Place(RIGHT, 0.36, shown=False)),
     ErrorPanel: (Place(RIGHT), Place(RIGHT)),
     EquationsPanel: (Place(MIDDLE, shown=False), Place(MIDDLE, 0.24)),
+    FunctionsPanel: (Place(MIDDLE, 0.6, shown=False), Place(MIDDLE, 0.6, shown=False)),
     StepsPanel: (Place(EDGE, 1, shown=False), Place(EDGE, 1, shown=False)),
 }
 """For exploring and for building. A column is filled from the top, in this order."""

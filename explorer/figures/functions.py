@@ -1,0 +1,94 @@
+"""Every Boolean function of two and of three inputs, as squares and cubes, the separable ones marked."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from explorer.arrays import Bools, Floats
+from explorer.figures.marks import Curve, Drawing, Mark, Point, Points, Polygons, Text
+from explorer.figures.themes import Theme
+from explorer.targets.truth import TruthTable
+
+CELL, GAP, HEADING, MARGIN = 40, 3, 36, 10
+_SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)])
+_AXES = {2: np.array([(20, 0), (0, -20)]), 3: np.array([(16, 0), (0, -16), (8, -7)])}
+"""Where each input leads on the page."""
+
+
+@dataclass(frozen=True, eq=False)
+class Shelf:
+    """All the functions of so many inputs, in the order of their columns read as binary numbers."""
+
+    inputs: int
+    separable: Bools
+    top: float
+    columns: int
+
+    @property
+    def corners(self) -> Floats:
+        """Each tile's top left."""
+        rows, columns = np.divmod(np.arange(len(self.separable)), self.columns)
+        return np.column_stack([columns * CELL, self.top + HEADING + rows * CELL]).astype(float)
+
+    def table_at(self, point: Point) -> TruthTable | None:
+        offsets = np.array(point) - self.corners + GAP / 2
+        hit = np.flatnonzero(((offsets >= 0) & (offsets < CELL)).all(axis=1))
+        return numbered(self.inputs, int(hit[0])) if len(hit) else None
+
+
+def numbered(inputs: int, number: int) -> TruthTable:
+    return TruthTable(f"{number:0{2**inputs}b}")
+
+
+def shelves(two: Bools, three: Bools, size: tuple[int, int]) -> tuple[Shelf, Shelf]:
+    """In as many columns as suit the room."""
+    columns = 32 if size[0] > 1.6 * size[1] else 16
+    return Shelf(2, two, 0, columns), Shelf(3, three, HEADING + CELL + MARGIN / 2, columns)
+
+
+def functions(shelves: tuple[Shelf, ...], chosen: TruthTable | None, theme: Theme) -> Drawing:
+    marks = [mark for shelf in shelves for mark in _shelf(shelf, chosen, theme)]
+    right, bottom = shelves[-1].corners[-1] + CELL
+    marks += _key(bottom + HEADING / 2, theme)
+    return Drawing(tuple(marks), (-MARGIN, right - GAP + MARGIN), (0, bottom + HEADING))
+
+
+def _shelf(shelf: Shelf, chosen: TruthTable | None, theme: Theme) -> list[Mark]:
+    inputs, count, can = shelf.inputs, len(shelf.separable), shelf.separable
+    tiles = shelf.corners[:, None] + (CELL - GAP) * _SQUARE
+    bits = numbered(inputs, 0).bits
+    places = shelf.corners[:, None] + (CELL - GAP) / 2 + (bits - 0.5) @ _AXES[inputs]
+    true = np.array([numbered(inputs, number).values[:, 0] == 1 for number in range(count)])
+    edges = np.argwhere(np.triu((bits[:, None] != bits).sum(axis=2) == 1))
+    title = f"{'Two' if inputs == 2 else 'Three'} inputs: one unit can do {can.sum()} of the {count}"
+    marks: list[Mark] = [
+        Text((0, shelf.top + HEADING - 6), title, theme.ink, 18, (0, 1), bold=True),
+        Polygons(tiles[can, :4], _tint(theme)),
+        Curve(_strokes(tiles[~can]), theme.rule, 0.8),
+        Curve(_strokes(places[:, edges].reshape(-1, 2, 2)), theme.faded(theme.muted, 0.7), 0.7),
+        *_corners(places[true], places[~true], theme),
+    ]
+    if chosen and chosen.inputs == inputs:
+        marks.append(Curve(tiles[int(chosen.column, 2)], theme.lit, 3))
+    return marks
+
+
+def _key(y: float, theme: Theme) -> list[Mark]:
+    words = {16: "true", 82: "false", 166: "separable", 262: "first input across, second up, third back"}
+    return [
+        *_corners(np.array([(6, y)]), np.array([(72, y)]), theme),
+        Polygons(np.array([(142, y - 9) + 18 * _SQUARE[:4]]), _tint(theme)),
+        *(Text((x, y), word, theme.muted, 15, (0, 0.5)) for x, word in words.items()),
+    ]
+
+
+def _corners(true: Floats, false: Floats, theme: Theme) -> list[Mark]:
+    return [Points(false, theme.negative, 3.5), Points(true, theme.positive, 7.5)]
+
+
+def _tint(theme: Theme) -> str:
+    return theme.faded(theme.series[1], 0.28)
+
+
+def _strokes(lines: Floats) -> Floats:
+    return np.pad(lines, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan).reshape(-1, 2)
