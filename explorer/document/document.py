@@ -21,6 +21,7 @@ from explorer.targets.domain import as_domain
 from explorer.targets.formula import Formula
 from explorer.targets.gallery import Example, gallery
 from explorer.targets.target import Continuum, Samples, Target
+from explorer.targets.truth import TruthTable
 
 
 class Scene(Struct, frozen=True):
@@ -91,8 +92,15 @@ class Scene(Struct, frozen=True):
 
     @property
     def fixed(self) -> tuple[float, ...]:
-        """Where the slice stands: a value for every input, by default its middle."""
+        """Where the slice stands: a value for every input, by default its middle.
+
+        For a truth table it is the nearest corner of the cube, by default the chosen row.
+        """
         fixed = self.view.fixed
+        if isinstance(self.target, TruthTable):
+            low, count = -1.0 if self.target.signed else 0.0, len(self.domain)
+            near = next(at for at in (fixed, self.view.probe or (), (low,) * count) if len(at) == count)
+            return tuple(1.0 if x > (low + 1) / 2 else low for x in near)
         return fixed if len(fixed) == len(self.domain) else tuple(a / 2 + b / 2 for a, b in self.domain)
 
     def grid(self, *coordinates: ArrayLike) -> list[ArrayLike]:

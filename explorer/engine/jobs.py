@@ -12,16 +12,21 @@ from explorer.analysis.sampling import field, mesh_axis, profile
 from explorer.analysis.scores import Score, scoring
 from explorer.document.document import Scene
 from explorer.errors import InputError
+from explorer.figures.cubes import cube, dotted, has_cube
 from explorer.figures.curves import curves
 from explorer.figures.focus import sheets
 from explorer.figures.maps import maps, resolution
-from explorer.figures.marks import Figure
+from explorer.figures.marks import Figure, Plots, Space
+from explorer.figures.regions import regions
+from explorer.figures.scatter import class_map, scattered
 from explorer.figures.subject import Subject
 from explorer.figures.surfaces import shown, surfaces
 from explorer.figures.themes import Theme
+from explorer.figures.units import single_unit
 
 PREVIEW = 128
 MESH = 256
+REGIONS = 384
 
 
 class Study:
@@ -125,16 +130,24 @@ def _overflowing(
 @_overflowing
 def flat_job(request: Request) -> Results:
     """The 2-D plot."""
-    window, subject = request.scene.window, request.subject
-    draw: Callable[[Subject], Figure]
+    window, subject, samples = request.scene.window, request.subject, request.scene.samples
+    draw: Callable[[Subject], Plots]
     if not subject.network.outputs:
-        yield Result(request, (curves if len(window) == 1 else maps)(subject, None))
+        draw = partial(curves, profile=None) if len(window) == 1 else partial(maps, field=None)
+        if samples and len(window) == 2:
+            draw = partial(class_map, regions=None)
+        yield Result(request, scattered(subject, draw) if samples else draw(subject))
         return
     for exact in request.passes:
         if len(window) == 1:
             columns = max(round(request.size[0] * request.ratio), 64)
             line = profile(subject.cut, subject.target, window[0], columns, exact)
             draw, exact = partial(curves, profile=line), line.exact
+        elif samples and samples.classes:
+            if single_unit(subject, request.scene.axes):
+                draw, exact = partial(class_map, regions=None), True
+            else:
+                draw = partial(class_map, regions=regions(subject.cut, window, REGIONS if exact else PREVIEW))
         else:
             shape = (max(resolution(subject, request.ratio) * exact, PREVIEW),) * 2
             for image in field(subject.cut, subject.target, window, shape, exact, output=subject.output):
@@ -142,6 +155,8 @@ def flat_job(request: Request) -> Results:
                     yield None
                 else:
                     draw = partial(maps, field=image)
+        if samples:
+            draw = partial(scattered, beneath=draw)
         yield Result(request, draw(subject), preview=not exact)
         if exact:
             break
@@ -153,6 +168,11 @@ def solid_job(request: Request) -> Results:
     """The 3-D plot."""
     subject = request.subject
     sheet = shown(subject)
+    draw: Callable[[Subject], Space]
+    if has_cube(request.scene):
+        yield Result(request, cube(subject))
+        yield from _with_worst_error(request, subject, cube)
+        return
     for exact in request.passes:
         count, window = MESH if exact else PREVIEW, request.scene.window
         # A mesh that is fitted to the output may pass over what a neuron does.
@@ -163,6 +183,8 @@ def solid_job(request: Request) -> Results:
             for axis, side in enumerate(window)
         )
         draw = partial(surfaces, xs=xs, ys=ys, z=sheet.values(xs, ys) if sheet else None)
+        if request.scene.samples:
+            draw = partial(dotted, beneath=draw)
         yield Result(request, draw(subject), preview=not exact)
     yield from _with_worst_error(request, subject, draw)
 

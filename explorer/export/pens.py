@@ -16,7 +16,7 @@ from explorer.arrays import Floats, Ints
 from explorer.export.facets import Facets
 from explorer.export.lettering import ASCENT, DESCENT, lettered
 from explorer.export.sheets import Layer, Sheet
-from explorer.figures.marks import Curve, Image, Maths, Pixels, Points, Polygons, Text
+from explorer.figures.marks import CROWD, Curve, Image, Maths, Pixels, Points, Polygons, Text
 from explorer.figures.typeset import outlines
 
 FAR = 1e5
@@ -109,12 +109,19 @@ class Pen(ABC):
     def _points(self, mark: Points) -> None:
         centres = self._place(mark.points[np.isfinite(mark.points).all(axis=1)])
         circle, radius = Path.unit_circle(), mark.size * self._unit / 2
+        stroke = self._context(mark.colour, 2 * self._unit)
+        if len(centres) > CROWD:
+            context, fill = (
+                (self._context(), to_rgba(mark.colour)) if mark.symbol == "disc" else (stroke, None)
+            )
+            self._renderer.draw_markers(context, circle, Affine2D().scale(radius), Path(centres), AS_IS, fill)
+            return
         vertices = centres[:, None] + radius * np.asarray(circle.vertices)
         path = Path(vertices.reshape(-1, 2), np.tile(np.asarray(circle.codes), len(centres)))
         if mark.symbol == "disc":
             self._fill(path, mark.colour)
         elif len(path):
-            self._renderer.draw_path(self._context(mark.colour, 2 * self._unit), path, AS_IS)
+            self._renderer.draw_path(stroke, path, AS_IS)
 
     def _text(self, mark: Text) -> None:
         lines = [lettered(line, mark.bold) for line in mark.text.split("\n")]

@@ -41,7 +41,7 @@ def flattened(marks: Sequence[Mark], projection: Projection, window: Rect) -> It
     for mark in marks:
         if isinstance(mark, Points) and mark.symbol == "disc":
             points = projection.to_box(mark.points)
-            points = points[seen(points, mark.size / 2 / projection.scale)]
+            points = points[seen(points, mark.relief / projection.scale)]
             yield replace(mark, points=projection.to_pixels(points)[:, :2])
 
 

@@ -13,6 +13,7 @@ from explorer.document.standing import output_of
 from explorer.figures.focus import Sheet, advice, lone_target, sheets
 from explorer.figures.handles import on_curve, shapes, summit
 from explorer.figures.marks import Axis, Curve, Mark, Plot, Plots, Points, Polygons
+from explorer.figures.samples import class_colour
 from explorer.figures.subject import Subject, covering, extent, symmetric
 from explorer.figures.towers import tower_marks, tower_peaks
 
@@ -42,17 +43,16 @@ def _outputs(subject: Subject, profile: Profile) -> list[Plot]:
     reached = _extent(profile.network)
     if held and not apart and not subject.scene.model.recipe:
         reached = extent(np.array([*reached, *tops]))
-    values = covering(_extent(profile.target) if profile.target else None, reached, 0.04)
+    values = covering(_extent(profile.target) if profile.target else subject.wanted, reached, 0.04)
     if (standing or held) and not view.window:
         values = _with_ground(values)
     pixel = (values[1] - values[0]) / subject.size[1]
-    several = len(profile.network) > 1
 
     marks: list[Mark] = [] if apart else towers
     for k, line in enumerate(profile.target if view.show_target else ()):
         marks += _marks(line, theme.ink, 1.4, pixel, "" if k else "target")
     for k, line in enumerate(profile.network):
-        marks += _marks(line, _colour(subject, k), 2.2, pixel, f"output {k + 1}" if several else "network")
+        marks += _marks(line, _colour(subject, k), 2.2, pixel, _name(subject, k))
     if profile.residual and view.show_residual and len(subject.scene.domain) == 1:
         # Its key is always there, so that the plots stand still when the search ends.
         marks.append(Points(np.empty((0, 2)), theme.alert, 11, "ring", "worst error"))
@@ -114,7 +114,16 @@ def _residual(subject: Subject, profile: Profile, x: Axis) -> Plot:
     return Plot(tuple(marks), x, Axis("residual", (-1.25 * reach, 1.25 * reach)), share=1.2)
 
 
+def _name(subject: Subject, output: int) -> str:
+    """The output for a class has that class's colour, and so its key."""
+    if subject.network.outputs == 1:
+        return "network"
+    return "" if subject.scene.samples and subject.scene.samples.classes else f"output {output + 1}"
+
+
 def _colour(subject: Subject, output: int) -> str:
+    if subject.scene.samples and subject.scene.samples.classes:
+        return class_colour(subject.theme, output) if subject.network.outputs > 1 else subject.theme.ink
     return subject.theme.series[output % len(subject.theme.series)]
 
 

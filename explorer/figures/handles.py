@@ -102,9 +102,10 @@ def _dragged(shape: Shape, start: Point, moves: Floats, rate: float, scene: Scen
 
 
 def handle_marks(handles: list[Handle], places: Floats, colour: str, paper: str) -> list[Mark]:
-    """In pixels: a disc for a position, a square for a width and a diamond for a height."""
+    """In pixels: a disc for a position, a square for a width and a diamond for a height or an angle."""
     outlines = {
         "width": 3.5 * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]]),
+        "angle": 6.5 * np.array([[-1, 0], [0, -1], [1, 0], [0, 1], [-1, 0]]),
         "height": 5.5 * np.array([[-1, 0], [0, -1], [1, 0], [0, 1], [-1, 0]]),
     }
     marks: list[Mark] = []

@@ -47,7 +47,7 @@ def _key(mark: Curve | Points | Polygons | Surface, at: Rect) -> Mark:
         case Curve():
             return replace(mark, points=np.array([[at.left, y], [at.right, y]]))
         case Points():
-            return replace(mark, points=np.array([[x, y]]), size=min(mark.size, 1.2 * at.height))
+            return replace(mark, points=np.array([[x, y]]), size=min(max(mark.size, 8), 1.2 * at.height))
         case Polygons():
             return replace(mark, corners=np.array(at)[[[[0, 1], [2, 1], [2, 3], [0, 3]]]])
         case Surface():

@@ -41,15 +41,19 @@ def _crowding(subject: Subject) -> int:
 def maps(subject: Subject, field: Field | None) -> Plots:
     """A network with no outputs has no field."""
     columns, side = arrangement(subject)
-    selection = [_sheet(subject, sheet, side) for sheet in sheets(subject)]
+    selection = selection_maps(subject)
     if field:
         return Plots((*_outputs(subject, field, columns, side), *selection), columns)
     target = lone_target(subject)
-    empty = Plot(_probe(subject), subject.axis(0), subject.axis(1))
+    empty = Plot(probe_marks(subject), subject.axis(0), subject.axis(1))
     plot = _sheet(subject, target, side) if target else empty
     if selection:
         return Plots((replace(plot, title=plot.title or "No output", square=True), *selection), columns)
     return Plots((replace(plot, title=advice(subject), square=False),))
+
+
+def selection_maps(subject: Subject) -> list[Plot]:
+    return [_sheet(subject, sheet, arrangement(subject)[1]) for sheet in sheets(subject)]
 
 
 def _comparisons(subject: Subject) -> tuple[bool, bool]:
@@ -63,7 +67,7 @@ def _comparisons(subject: Subject) -> tuple[bool, bool]:
 def _outputs(subject: Subject, field: Field, columns: int, side: int) -> list[Plot]:
     theme, window = subject.theme, subject.scene.window
     with_target, with_residual = _comparisons(subject)
-    target = None if field.target is None else extent(field.target)
+    target = subject.wanted if field.target is None else extent(field.target)
     scale = theme.scale(*covering(target, extent(field.network)))
     lit: list[Mark] = [Curve(outline(box), theme.lit)] if (box := subject.picked_footprint) else []
 
@@ -99,11 +103,11 @@ def _sheet(subject: Subject, sheet: Sheet, side: int) -> Plot:
 def _heat_map(subject: Subject, title: str, values: Floats, colours: ColourScale, *over: Mark) -> Plot:
     pixels, (x, y) = colours(values.T), subject.scene.window
     pixels[~np.isfinite(values.T)] = 0
-    marks = (Image(pixels, x, y, (values.T, colours)), *over, *_probe(subject))
+    marks = (Image(pixels, x, y, (values.T, colours)), *over, *probe_marks(subject))
     return Plot(marks, subject.axis(0), subject.axis(1), title, colours, square=True)
 
 
-def _probe(subject: Subject) -> tuple[Mark, ...]:
+def probe_marks(subject: Subject) -> tuple[Mark, ...]:
     if not subject.probe:
         return ()
     (x, y), ((left, right), (bottom, top)), theme = subject.probe, subject.scene.window, subject.theme

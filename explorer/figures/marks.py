@@ -19,6 +19,8 @@ from explorer.document.view import Camera
 Pixels: TypeAlias = NDArray[np.uint8]
 Point: TypeAlias = tuple[float, ...]
 Way: TypeAlias = Literal["x", "y", "both"]
+CROWD = 200
+"""More points than this are copies of one stamp."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +69,11 @@ class Points:
     label: str = ""
     inputs: Floats | None = None
     """The row of inputs that each point stands for, if a click can choose it."""
+
+    @property
+    def relief(self) -> float:
+        """Pixels behind a surface at which a disc still shows: alike for a small one and its rim."""
+        return max(self.size / 2, 8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -166,6 +173,8 @@ class Space:
     camera: Camera
     title: str = ""
     scale: ColourScale | None = None
+    even: bool = False
+    """Whether the box is a cube, rather than as tall as its room allows."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -60,11 +60,11 @@ class Projection:
     """Where the box's middle lands, shape (3,)."""
 
     @classmethod
-    def fitted(cls, axes: Sequence[Axis], camera: Camera, room: Rect) -> "Projection":
+    def fitted(cls, axes: Sequence[Axis], camera: Camera, room: Rect, even: bool = False) -> "Projection":
         """At zoom 1 the box fits the room from every azimuth, so that it keeps its size as it turns."""
         across, down, diagonal = max(room.width, 1), max(room.height, 1), sqrt(2)
         usual = radians(Camera().elevation)
-        height = float(np.clip(diagonal * (down / across - sin(usual)) / cos(usual), *HEIGHTS))
+        height = 1 if even else float(np.clip(diagonal * (down / across - sin(usual)) / cos(usual), *HEIGHTS))
         a, e = radians(camera.azimuth), radians(camera.elevation)
         scale = min(across / diagonal, down / (diagonal * abs(sin(e)) + height * abs(cos(e))))
         turn = [

@@ -13,6 +13,8 @@ MOST = 3000
 """Rows that are drawn."""
 FEWEST_WRONG = 100
 """Wrong rows among them, if there are so many."""
+RINGED = 64
+"""Among more points, rings would hide the classes, so the wrong ones get a rim of ink."""
 _MORE_COLOURS = {
     "light": ("#009e73", "#cc79a7", "#332288", "#c9b400", "#56b4e9", "#7a4b22", "#777777", "#882255"),
     "dark": ("#2fc79b", "#f0a3d0", "#8f7fff", "#f0e442", "#c4ecff", "#b98a5e", "#aaaaaa", "#d9508f"),
@@ -57,16 +59,20 @@ def sample_marks(
     size = size or dot_size(len(points))
     own = np.zeros(len(points), int) if classes is None else classes
     marks: list[Mark] = [Points(points, theme.paper, size + min(size / 3, 4), inputs=inputs)]
+    crowded = len(points) > RINGED
+    if wrong is not None and crowded:
+        marks.append(Points(points[wrong], theme.ink, size + 3.5))
     for k in range(max(len(names), own.max(initial=0) + 1)):
         colour = theme.ink if classes is None else class_colour(theme, k)
         marks.append(Points(points[own == k], colour, size, label=names[k] if k < len(names) else ""))
     if wrong is not None:
         # Its key is always there, so that the plot stands still as rows come right.
-        marks.append(Points(points[wrong], theme.alert, 1.25 * size + 3.5, "ring", "wrong"))
+        ringed, colour = (points[:0], theme.ink) if crowded else (points[wrong], theme.alert)
+        marks.append(Points(ringed, colour, 1.25 * size + 3.5, "ring", "wrong"))
     return marks
 
 
-def chosen_at(marks: Iterable[Mark], place: Callable[[Floats], Floats], pixel: Floats) -> Point | None:
+def chosen_at(marks: Iterable[Mark], place: Callable[[Floats], Floats], pixel: Point) -> Point | None:
     """The inputs of the row whose disc is under a pixel. `place` takes points to pixels."""
     for mark in marks:
         if isinstance(mark, Points) and mark.inputs is not None and len(mark.points):

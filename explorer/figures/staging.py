@@ -21,6 +21,8 @@ SUNKEN = (0.12, 0.3)
 """A curve up to this far behind a surface, in units of the box, shows through at this strength."""
 BURIED = 0.06
 """A ring more than this far behind a surface, in units of the box, is drawn faint."""
+FEW_RINGS = 8
+"""Among more, none is tried for that."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,13 +42,13 @@ def stage(space: Space, camera: Camera, theme: Theme, width: float, height: floa
     above, top = header(space.title, space.marks, theme, size, Rect(pad, pad, width - pad, height))
     bar, right = colour_bar(space.scale, theme, size, Rect(0, top, width - pad, height))
     window = Rect(0, top, right, height)
-    projection, behind = _box((space.x, space.y, space.z), camera, theme, size, window)
+    projection, behind = _box((space.x, space.y, space.z), camera, theme, size, window, space.even)
     return Stage(projection, window, behind, tuple(_notes(space, projection, theme)), (*above, *bar))
 
 
 @lru_cache(maxsize=2)
 def _box(
-    axes: tuple[Axis, ...], camera: Camera, theme: Theme, size: float, window: Rect
+    axes: tuple[Axis, ...], camera: Camera, theme: Theme, size: float, window: Rect, even: bool
 ) -> tuple[Projection, tuple[Mark, ...]]:
     """The box, as large as its lettering allows. It stays the same while a slider moves."""
     z_ticks = max((width_of(label, size) for _, label in ticks(*axes[2].range, 8)), default=0)
@@ -54,7 +56,7 @@ def _box(
     # Seen from the side the box's lower edge is level, and so an axis's name lies below all of it.
     below = float(np.interp(abs(camera.elevation), [0, 25], [3.2, 1.7])) * size
     room = Rect(left, window.top + 0.5 * size, window.right - 1.8 * size, window.bottom - below)
-    projection = Projection.fitted(axes, camera, room)
+    projection = Projection.fitted(axes, camera, room, even)
     return projection, tuple(panes(axes, projection, theme, size, window))
 
 
@@ -67,7 +69,10 @@ def _notes(space: Space, projection: Projection, theme: Theme) -> Iterator[Mark]
         return projection.to_pixels(inside)
 
     for mark in space.marks:
-        if isinstance(mark, Points) and mark.symbol == "ring":
+        if isinstance(mark, Points) and mark.symbol == "ring" and len(mark.points) > FEW_RINGS:
+            inside = (abs(projection.to_box(mark.points)) <= projection.reach).all(axis=1)
+            yield replace(mark, points=place(mark.points[inside])[:, :2])
+        elif isinstance(mark, Points) and mark.symbol == "ring":
             for x, y, depth in place(mark.points[np.isfinite(mark.points).all(axis=1)]):
                 at, seen = np.array([[x, y]]), hit(space, projection, x, y)
                 buried = seen is not None and place(seen)[2] > depth + BURIED * projection.scale

@@ -1,10 +1,11 @@
 """What every figure is drawn from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import ceil, floor, log10
 
 import numpy as np
+from msgspec import structs
 
 from explorer.analysis.error import Error
 from explorer.analysis.scores import Score
@@ -47,6 +48,18 @@ class Subject:
         scene = self.scene
         return SlicedTarget(scene.function, scene.axes, scene.fixed) if scene.function else None
 
+    @cached_property
+    def wanted(self) -> Interval | None:
+        """The range of the samples' values."""
+        samples = self.scene.samples
+        if not (samples and len(samples.points)):
+            return None
+        return (0.0, 1.0) if samples.classes else extent(samples.values[:, max(self.output, 0)])
+
+    def without_probe(self) -> "Subject":
+        view = structs.replace(self.scene.view, probe=None)
+        return replace(self, scene=structs.replace(self.scene, view=view))
+
     @property
     def towers(self) -> tuple[Standing, ...]:
         return standing(self.cut, self.output) if self.network.outputs else ()
@@ -61,8 +74,8 @@ class Subject:
 
     @property
     def worst(self) -> Point | None:
-        """The place of the worst error, if it is on the slice."""
-        return self.scene.on_slice(tuple(self.error.at)) if self.error else None
+        """The place of the worst error, if it is on the slice. Rows are marked in their own way."""
+        return self.scene.on_slice(tuple(self.error.at)) if self.error and self.scene.function else None
 
     @property
     def picked_footprint(self) -> Domain | None:

@@ -30,7 +30,7 @@ def surfaces(subject: Subject, xs: Floats, ys: Floats, z: Floats | None) -> Spac
     title = sheet.title if sheet else ""
     target = None if title else subject.target
     wires = _wires(target, scene.window, max(subject.output, 0), theme.ink) if target else None
-    wanted = None if wires is None else extent(wires.points[:, 2])
+    wanted = (None if title else subject.wanted) if wires is None else extent(wires.points[:, 2])
     heights = covering(wanted, (wanted or (0, 0)) if z is None else extent(z))
     scale = None if z is None else theme.scale(*heights)
     marks: list[Mark] = (

@@ -12,6 +12,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QTrans
 from explorer.arrays import Domain
 from explorer.figures.frames import Frame, frames
 from explorer.figures.marks import Axis, Handle, Plots, Point, Way
+from explorer.figures.samples import chosen_at
 from explorer.figures.themes import LIGHT, Theme
 from explorer.ui.painting import colour, paint, placing
 
@@ -42,6 +43,8 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
     zoomed = Signal(object)
     """The window that the user asks for, or None for the whole domain."""
     picked = Signal(object)
+    chosen = Signal(object)
+    """The inputs of a row that was clicked."""
     hovered = Signal(object)
     """The inputs under the mouse, or None."""
     shown = Signal(object)
@@ -87,6 +90,15 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
     def point_at(self, position: QPointF) -> Point | None:
         index = self._frame_at(position)
         return None if index is None else _point(self.frames[index], position)[: len(self._window)]
+
+    def row_at(self, position: QPointF) -> Point | None:
+        """The inputs of the row whose disc is there."""
+        if (index := self._frame_at(position)) is None:
+            return None
+        frame = self.frames[index]
+        return chosen_at(
+            frame.plot.marks, lambda at: at * frame.gain + frame.offset, (position.x(), position.y())
+        )
 
     def _frame_at(self, position: QPointF) -> int | None:
         return next((k for k, frame in enumerate(self.frames) if _rectangle(frame).contains(position)), None)
@@ -148,6 +160,8 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         if event.button() == Qt.MouseButton.LeftButton:
             if event.double():
                 self.zoomed.emit(None)
+            elif row := self.row_at(event.scenePos()):
+                self.chosen.emit(row)
             else:
                 self.picked.emit(self.point_at(event.scenePos()))
 
@@ -174,7 +188,7 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         index, handle = self._handle_at(event.position())
         if event.button() == Qt.MouseButton.LeftButton and index is not None:
             point = _point(self.frames[index], event.position())
-            if self.grip(index, point, handle):
+            if (handle or not self.row_at(event.position())) and self.grip(index, point, handle):
                 self._held, self._gripped = list(self.frames), index
                 self.hovered.emit(None)
                 self.dragged.emit(point)
@@ -196,6 +210,8 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         super().mouseMoveEvent(event)
         index, handle = self._handle_at(event.position())
         idle = Qt.CursorShape.ArrowCursor if index is None else self.tool_cursor
+        if self.row_at(event.position()):
+            idle = Qt.CursorShape.PointingHandCursor
         self.viewport().setCursor(CURSORS[handle.way] if handle else idle)
         self.viewport().setToolTip(f"Drag to change the {handle.name}" if handle else "")
         self.hovered.emit(None if event.buttons() or handle else self.point_at(event.position()))

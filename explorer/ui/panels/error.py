@@ -11,12 +11,23 @@ from explorer.ui.controls import label
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.workspace import Workspace
 
-_FIGURES = {
+_OF_FUNCTIONS = {
     "Worst error": "The greatest difference from the target that a search of the domain finds",
     "RMS error": "The root of the mean squared difference from the target",
+}
+_OF_ROWS = {
+    "Worst error": "The greatest difference from the target in any row",
+    "RMS error": "The root of the mean squared difference from the target, over the rows",
+}
+_FIGURES = _OF_FUNCTIONS | {
     "Hidden neurons": "Neither inputs nor outputs",
     "Parameters": "The weights and biases that exist",
 }
+
+
+def _right(right: int, rows: int) -> str:
+    """A share of many is rounded down, so that 100% means all."""
+    return f"{right} of {rows}" if rows < 1000 else f"{1000 * right // rows / 10:g}%"
 
 
 class ErrorPanel(ResultPanel):
@@ -29,6 +40,7 @@ class ErrorPanel(ResultPanel):
         grid.setContentsMargins(12, 4, 12, 10)
         grid.setVerticalSpacing(1)
         self.figures: dict[str, QLabel] = {}
+        self._names: list[QLabel] = []
         for index, (name, tip) in enumerate(_FIGURES.items()):
             row, column = 3 * (index // 2), index % 2
             figure = self.figures[name] = label("–", "figure")
@@ -36,7 +48,8 @@ class ErrorPanel(ResultPanel):
             figure.setToolTip(tip)
             figure.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
             figure.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-            grid.addWidget(label(name, "muted"), row, column)
+            self._names.append(label(name, "muted"))
+            grid.addWidget(self._names[-1], row, column)
             grid.addWidget(figure, row + 1, column)
             grid.setColumnStretch(column, 1)
         self.place = label(" ", "message")
@@ -51,14 +64,31 @@ class ErrorPanel(ResultPanel):
             ["≈ " * result.preview + short(value) for value in (error.worst, error.rms)] if error else "––"
         )
         texts = [*errors, f"{network.hidden_units:,}", f"{network.parameter_count:,}"]
+        meanings = [*(_OF_ROWS if scene.samples else _OF_FUNCTIONS).items()]
+        score = result.request.study.score
+        wrong = score.wrong if score and error else None
+        if scene.samples and scene.samples.classes:
+            meanings[0] = "Rows right", "Those put in their own class: by an output above ½, or the largest"
+            texts[0] = "–" if wrong is None else _right(len(wrong) - int(wrong.sum()), len(wrong))
         for figure, text in zip(self.figures.values(), texts, strict=True):
             figure.setText(text)
+        for heading, figure, (name, tip) in zip(self._names, self.figures.values(), meanings, strict=False):
+            heading.setText(name)
+            figure.setAccessibleName(name)
+            figure.setToolTip(tip)
         place = (
             ", ".join(f"{name} = {short(x, 4)}" for name, x in zip(scene.names, error.at, strict=True))
             if error
             else ""
         )
         note = f"○ at {place}" if error and error.final else " "
+        if wrong is not None:
+            missed = int(wrong.sum())
+            note = place = (
+                f"{len(wrong) - missed:,} of {len(wrong):,} right" + f", ○ {missed:,} wrong" * bool(missed)
+            )
+        elif error and scene.samples:
+            note = f"Worst at {place}"
         if why := result.request.study.fault:
             note = "The error is too large to measure"
         elif why := self.workspace.scene.mismatch:

@@ -67,6 +67,10 @@ class _PlotPanel(ResultPanel):
         self.readout.move(max(x, 0), max(min(mouse.y() + 16, self.body.height() - size.height()), 0))
         self.readout.setVisible(self._hovering)
 
+    def _choose(self, row: Point) -> None:
+        """A click on the chosen row lets it go."""
+        self.workspace.look(probe=None if row == self.workspace.scene.view.probe else row)
+
     def _pick(self, point: Point | None) -> None:
         """A click on the lit tower, or beside all towers, puts the light out."""
         scene, recipe = self.workspace.scene, self.workspace.scene.model.recipe
@@ -98,6 +102,7 @@ class FlatPanel(_PlotPanel):
         self.view.zoomed.connect(self._zoom)
         self.view.hovered.connect(self._hover)
         self.view.picked.connect(self._pick)
+        self.view.chosen.connect(self._choose)
         self._gesture: Gesture | None = None
         self._pencil = self.add_switch("pencil-outline", "Sketch the target", self._take_pencil)
         self._probe = self.add_switch("crosshairs", "Probe", self._take_probe)
@@ -119,9 +124,9 @@ class FlatPanel(_PlotPanel):
 
     def _follow_tools(self) -> None:
         scene = self.workspace.scene
-        drawable = len(scene.domain) == 1 and scene.outputs <= 1 and not scene.mismatch
+        drawable = len(scene.domain) == 1 and scene.outputs <= 1 and not (scene.mismatch or scene.samples)
         self._pencil.setEnabled(drawable and (not scene.target or scene.target.outputs == 1))
-        self._pencil.setToolTip("Sketch the target" + ": for one input and one output" * (not drawable))
+        self._pencil.setToolTip("Sketch the target" + ": for a curve with one output" * (not drawable))
         self._probe.setChecked(bool(scene.view.probe))
         self._pencil.setChecked(
             self._pencil.isChecked() and self._pencil.isEnabled() and not scene.view.probe
@@ -182,6 +187,7 @@ class SolidPanel(_PlotPanel):
         self.view.camera_moved.connect(lambda camera: workspace.look(redraw=False, camera=camera))
         self.view.hovered.connect(self._hover)
         self.view.picked.connect(lambda x, y: self._pick((x, y)))
+        self.view.chosen.connect(self._choose)
         self._before = self.add_switch("sigma", "Show the neuron before its activation", self._turn)
         workspace.changed.connect(self._follow)
 

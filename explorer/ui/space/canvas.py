@@ -124,8 +124,8 @@ class Canvas:
                     self._ink.use(lift=lift, colour=_rgba(mark.colour) / 255 * [1, 1, 1, strength])
                     _triangles(count)
             case Points(symbol="disc"):
-                radius = mark.size / 2
-                self._ink.use(nib=(radius, density, 0), lift=radius * pixel, colour=_rgba(mark.colour) / 255)
+                radius, lift = mark.size / 2, mark.relief * pixel
+                self._ink.use(nib=(radius, density, 0), lift=lift, colour=_rgba(mark.colour) / 255)
                 _triangles(_load(disc_mesh(mark, projection)))
 
     def _colour_with(self, table: Pixels) -> None:

@@ -12,6 +12,7 @@ from explorer.document.view import Camera
 from explorer.figures.marks import Mark, Space
 from explorer.figures.picking import hit
 from explorer.figures.projection import Rect
+from explorer.figures.samples import chosen_at
 from explorer.figures.themes import LIGHT, Theme
 from explorer.ui.magnifier import density
 from explorer.ui.painting import colour, font, paint
@@ -50,6 +51,8 @@ class SpaceView(QWidget):
     camera_moved = Signal(Camera)
     """By the user."""
     picked = Signal(float, float)
+    chosen = Signal(object)
+    """The inputs of a row that was clicked."""
     hovered = Signal(object)
     """The (x, y, z) of the surface under the mouse, or None."""
     shown = Signal(object)
@@ -196,7 +199,12 @@ class SpaceView(QWidget):
             return
         self._grip = None
         self.unsetCursor()
-        if not self._dragging and (point := self._under(event.position(), climb=True)) is not None:
+        if self._dragging or not isinstance(frame := self._frame, Frame):
+            return
+        at = event.position()
+        if row := chosen_at(frame.request.space.marks, frame.stage.projection, (at.x(), at.y())):
+            self.chosen.emit(row)
+        elif (point := self._under(at, climb=True)) is not None:
             self.picked.emit(*point[:2].tolist())
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
