@@ -61,6 +61,8 @@ def sheet(scene: Scene) -> Sheet:
     if scene.view.selected_links:
         links, (sources, targets) = graph(scene.network).links, np.array(scene.view.selected_links).T
         links = links[np.isin(keys(links), keys(table(LINK, sources, targets, 0)))]
+        if len(links) and not len(links := graph(scene.network).tunable(links)):
+            return Sheet("Link into a lift", hint="It carries a factor, and has no weight.")
         if len(links) > MOST_KNOBS:
             spans = [Span("Into their neurons", np.unique(links["target"]))]
             return Sheet(f"{len(links):,} links", hint="Their weights are in the table.", spans=spans)
@@ -74,18 +76,19 @@ def _everything(scene: Scene) -> Sheet:
     count = network.parameter_count
     if not count:
         return Sheet(title, hint="There are none yet. Add neurons in the Network panel.")
-    spans = [Span(f"Into {_listed(scene, group.neurons)}", group.neurons) for group in network.groups[1:]]
+    spans = [Span(f"Into {_listed(scene, group.neurons)}", group.neurons) for group in network.weighted]
     if scene.model.recipe or count > MOST_KNOBS:
         return Sheet(title, hint=f"Select a neuron or a link, or see all {count:,} in a table.", spans=spans)
-    ids = np.concatenate([group.neurons for group in network.groups[1:]])
+    ids = np.concatenate([group.neurons for group in network.weighted])
     return Sheet(title, _parameters(scene, ids, graph(network).links))
 
 
 def _neurons(scene: Scene, ids: Ints) -> Sheet:
     flat, name = graph(scene.network), _listed(scene, ids)
-    units = ids[~np.isin(ids, by_role(scene.network)["input"])]
-    incoming, outgoing = flat.between(None, ids), flat.between(ids, None)
-    outgoing = outgoing[~np.isin(outgoing["target"], ids)]
+    roles = by_role(scene.network)
+    units = ids[~np.isin(ids, np.append(roles["input"], roles["lift"]))]
+    incoming, outgoing = flat.between(None, units), flat.tunable(flat.between(ids, None))
+    outgoing = outgoing[~np.isin(outgoing["target"], units)]
     kinds = {g.activation for g in scene.network.groups[1:] if np.isin(g.neurons, units).any()}
     activations = frozenset(kind.name for kind in kinds)
     knobs, spans = [], []
@@ -110,7 +113,8 @@ def _neurons(scene: Scene, ids: Ints) -> Sheet:
     else:
         spans.append(Span(f"Out of {name}", ids, outgoing=True))
     hint = f"Links: {len(incoming):,} in, {len(outgoing):,} out." if spans or not knobs else ""
-    title = f"{len(ids):,} neurons" if len(ids) > 1 else f"{'Neuron' if len(units) else 'Input'} {name}"
+    kind = "Neuron" if len(units) else "Lift" if ids[0] in roles["lift"] else "Input"
+    title = f"{len(ids):,} neurons" if len(ids) > 1 else f"{kind} {name}"
     return Sheet(title, knobs, hint, spans, activations)
 
 
@@ -132,6 +136,20 @@ def bias_knob(scene: Scene, neuron: int, value: float) -> Knob:
     )
 
 
+def offset_knob(scene: Scene, neuron: int, bias: float) -> Knob:
+    """The bias, or for a step unit in threshold notation θ = −b."""
+    if not (scene.view.thresholds and graph(scene.network).activation(neuron).name == "step"):
+        return bias_knob(scene, neuron, bias)
+    (name,) = neuron_names(scene, neuron)
+    return Knob(
+        f"Threshold of {name}",
+        0.0 - bias,
+        lambda now, threshold: tuning.with_biases(now, neuron, 0.0 - threshold),
+        help="θ: the unit fires when its weighted sum reaches this",
+        name=f"threshold.{name}",
+    )
+
+
 def _weights(scene: Scene, links: Table) -> list[Knob]:
     return [weight_knob(scene, *link) for link in links.tolist()]
 
@@ -140,7 +158,7 @@ def _parameters(scene: Scene, ids: Ints, links: Table) -> list[Knob]:
     """Each neuron's weights and then its bias, in the order of its equation."""
     flat, knobs = graph(scene.network), []
     for neuron, bias in zip(ids.tolist(), flat.neurons["bias"][flat.places(ids)].tolist(), strict=True):
-        knobs += [*_weights(scene, links[links["target"] == neuron]), bias_knob(scene, neuron, bias)]
+        knobs += [*_weights(scene, links[links["target"] == neuron]), offset_knob(scene, neuron, bias)]
     return knobs
 
 

@@ -4,11 +4,13 @@ from collections.abc import Callable, Generator
 from dataclasses import dataclass
 
 from explorer.document.document import Scene
+from explorer.document.logic import table_of
 from explorer.engine.diagrams import diagram_job
 from explorer.engine.equations import equations_job
 from explorer.engine.functions import functions_job
 from explorer.engine.hidden import has_hidden_space, hidden_job
 from explorer.engine.jobs import Request, Results, Study, flat_job, solid_job
+from explorer.engine.logic import table_job
 from explorer.errors import InputError
 from explorer.figures.marks import Figure
 from explorer.figures.themes import Theme
@@ -34,6 +36,7 @@ VIEWS = {
         "Hidden space", hidden_job, has_hidden_space, "a truth table or data, and hidden units or lifts"
     ),
     "functions": Kind("Boolean functions", functions_job),
+    "table": Kind("Truth table", table_job, lambda scene: table_of(scene) is not None, "a truth table", True),
 }
 
 

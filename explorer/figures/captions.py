@@ -28,12 +28,18 @@ def _numbered(layout: Layout) -> bool:
     return len(layout.wires) <= MOST_LABELS and all(part.size <= MOST_SHOWN for part in layout.parts)
 
 
+def _offset(scene: Scene, node: Node) -> str:
+    if scene.view.thresholds and node.group.activation.name == "step":
+        return f"θ = {short(0.0 - node.bias)}"
+    return f"b = {short(node.bias)}"
+
+
 def captions(scene: Scene, layout: Layout, theme: Theme, values: dict[Node, float]) -> Iterator[Mark]:
     groups, backing = scene.network.groups, theme.paper + "d8"
     for part in layout.parts:
         own = [group for group in groups if len(among(part.neurons, group.neurons))]
         role, kinds = own[0].role, {spoken(group.activation.name) for group in own}
-        kind = "" if role == "input" else kinds.pop() if len(kinds) == 1 else "mixed"
+        kind = {"input": "", "lift": "product"}.get(role, kinds.pop() if len(kinds) == 1 else "mixed")
         (x, y), above = heading(part), row_at(part, 0)[1] - HALF - 10
         if part.block:
             yield Text((x, above), TITLES[part.block.kind], theme.ink, 11, bold=True)
@@ -51,10 +57,16 @@ def captions(scene: Scene, layout: Layout, theme: Theme, values: dict[Node, floa
         beneath = (x, y + HALF + 10)
         if role == "input":
             yield Text((x - HALF - 7, y), name, theme.ink, 15, (1, 0.5))
+        if role == "lift" and values:
+            yield Text((x, y), name, theme.ink, 13, backing=backing)
         if values:
             yield Text(beneath, short(values[node]), theme.paper, SIZE, bold=True, backing=theme.ink)
+            if scene.samples and role == "output" and _numbered(layout):
+                yield Text((x, y + HALF + 27), _offset(scene, node), theme.muted, SIZE + 1)
+        elif role == "lift":
+            yield Text(beneath, name, theme.ink, 14)
         elif role != "input" and not node.part.block:
-            bias = f", b = {short(node.bias)}" * _numbered(layout)
+            bias = f", {_offset(scene, node)}" * _numbered(layout)
             yield Text(beneath, name + bias, theme.muted, SIZE + 1)
 
 
@@ -63,6 +75,8 @@ def weight_labels(scene: Scene, layout: Layout, theme: Theme) -> Iterator[Text]:
     chosen = layout.wires_of(set(scene.view.selected_links))[:MOST_LABELS]
     taken = [box(part) for part in layout.parts]
     for wire in layout.wires if _numbered(layout) else chosen:
+        if wire.end.group.role == "lift":
+            continue
         text, index = short(wire.weight), layout.wires.index(wire)
         places, reach = layout.paths[index, 2:-2, None], np.array([3.1 * len(text) + 4, 7.5])
         boxes = np.array(taken)

@@ -16,7 +16,16 @@ _SQUARE = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]])
 
 
 def lit_neurons(subject: Subject) -> list[int]:
-    recipe, cell = subject.scene.model.recipe, subject.picked_cell
+    """Those of the picked tower, or those that fire for the chosen row."""
+    scene, probe = subject.scene, subject.scene.view.probe
+    if scene.samples and probe and len(probe) == len(scene.domain):
+        network = scene.plotted.network
+        steps = [group.neurons for group in network.groups[1:] if group.activation.name == "step"]
+        if not steps:
+            return []
+        ids = np.sort(np.concatenate(steps))
+        return ids[network.unit_values(ids, *([x] for x in probe)).ravel() > 0].tolist()
+    recipe, cell = scene.model.recipe, subject.picked_cell
     return recipe.neurons(cell) if recipe and cell else []
 
 
@@ -49,6 +58,9 @@ def _wires(
     if values:
         gains = np.where([wire.start.part.block is not None for wire in wires], 1, sizes)
         sizes = np.nan_to_num(gains * [values[wire.start] for wire in wires])
+    # A link into a lift has no weight, and so neither a sign nor a size.
+    factor = np.array([wire.end.group.role == "lift" for wire in wires])
+    sizes = np.where(factor, 0, sizes)
     # Widths compare within a column, since a steep first layer would dwarf all others.
     _, column = np.unique([round(2 * wire.end.at[0] / COLUMN) for wire in wires], return_inverse=True)
     largest = np.full(len(wires), 1e-300)
@@ -56,9 +68,9 @@ def _wires(
     shares = abs(sizes) / largest[column]
     bright = np.array(
         [all(n.ids[0] in lit or n.group.role != "hidden" for n in (w.start, w.end)) for w in wires]
-    ) | (not lit)
+    ) | (not lit or subject.scene.samples is not None)
     if values:
-        bright &= shares > 0.02
+        bright &= (shares > 0.02) | factor
     styles = np.column_stack([bright, shares * (len(_WIDTHS) - 0.01), np.sign(sizes) + 1]).astype(int)
     colours = (theme.negative, theme.muted, theme.positive)
     for strong, thick, sign in sorted(set(map(tuple, styles.tolist()))):

@@ -2,22 +2,26 @@
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMainWindow
 
+from explorer.ui.logic.answer import AnswerPanel
+from explorer.ui.logic.network import LogicPanel
+from explorer.ui.logic.table import TablePanel
 from explorer.ui.panels.diagram import DiagramPanel
 from explorer.ui.panels.equations import EquationsPanel
 from explorer.ui.panels.error import ErrorPanel
 from explorer.ui.panels.functions import FunctionsPanel
 from explorer.ui.panels.hidden import HiddenPanel
-from explorer.ui.panels.panel import Panel
+from explorer.ui.panels.panel import Panel, ResultPanel
 from explorer.ui.panels.parameters import ParametersPanel
 from explorer.ui.panels.plots import FlatPanel, SolidPanel
 from explorer.ui.talk.dock import StepsPanel
 from explorer.ui.workspace import Workspace
 
+Layout = Literal["explore", "build", "logic"]
 COLUMNS = LEFT, MIDDLE, RIGHT, EDGE = range(4)
 CONTROLS = 290
 """The width of the left column."""
@@ -28,6 +32,8 @@ class Place(NamedTuple):
     share: float = 0
     """Of the column's height. With none, a panel gets the least that it needs."""
     shown: bool = True
+    tab: bool = False
+    """Whether it shares the place of the panel before it."""
 
 
 PLACES: dict[Callable[[Workspace], Panel], tuple[Place, Place]] = {
@@ -39,31 +45,62 @@ PLACES: dict[Callable[[Workspace], Panel], tuple[Place, Place]] = {
     ErrorPanel: (Place(RIGHT), Place(RIGHT)),
     EquationsPanel: (Place(MIDDLE, shown=False), Place(MIDDLE, 0.24)),
     FunctionsPanel: (Place(MIDDLE, 0.6, shown=False), Place(MIDDLE, 0.6, shown=False)),
+    LogicPanel: (Place(LEFT, 1, shown=False, tab=True),) * 2,
+    TablePanel: (Place(RIGHT, 0.5, shown=False),) * 2,
+    AnswerPanel: (Place(RIGHT, 0.3, shown=False),) * 2,
     StepsPanel: (Place(EDGE, 1, shown=False), Place(EDGE, 1, shown=False)),
 }
 """For exploring and for building. A column is filled from the top, in this order."""
 
+LOGIC: dict[type[Panel], Place] = {
+    LogicPanel: Place(LEFT, 1),
+    ParametersPanel: Place(LEFT, tab=True),
+    TablePanel: Place(MIDDLE, 0.6),
+    AnswerPanel: Place(MIDDLE, 0.4),
+    DiagramPanel: Place(RIGHT, 0.46),
+    ErrorPanel: Place(RIGHT, shown=False, tab=True),
+    EquationsPanel: Place(RIGHT, shown=False, tab=True),
+    StepsPanel: Place(EDGE, 1, shown=False),
+    FlatPanel: Place(RIGHT, 0.54),
+}
+"""For threshold logic. Every other panel is a tab beside the 2-D plot."""
 
-def arrange(window: QMainWindow, panels: Sequence[Panel], building: bool) -> None:
-    """Controls on the left. The middle goes to the plots, or for building to the network."""
+
+def arrange(window: QMainWindow, panels: Sequence[Panel], layout: Layout) -> None:
+    """Controls on the left. The middle goes to the plots, to the network or to the truth table."""
     across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
-    places = {panel: both[building] for panel, both in zip(panels, PLACES.values(), strict=True)}
+    if layout == "logic":
+        places = {panel: place for kind, place in LOGIC.items() for panel in panels if type(panel) is kind}
+        places |= {panel: Place(RIGHT, tab=True) for panel in panels if panel not in places}
+    else:
+        places = {panel: both[layout == "build"] for panel, both in zip(panels, PLACES.values(), strict=True)}
     for panel in panels:
         window.removeDockWidget(panel)
         panel.setFloating(False)
-    columns = [[panel for panel in panels if places[panel].column == column] for column in COLUMNS]
-    left, middle, right, edge = (column[0] for column in columns)
+    columns = [[panel for panel in places if places[panel].column == column] for column in COLUMNS]
+    fronts = [[panel for panel in column if not places[panel].tab] for column in columns]
+    left, middle, right, edge = (column[0] for column in fronts)
     window.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, left)
     window.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, middle)
     window.splitDockWidget(middle, right, across)
     window.splitDockWidget(right, edge, across)
-    for column in columns:
+    for column in fronts:
         for above, below in pairwise(column):
             window.splitDockWidget(above, below, down)
-    for panel in panels:
-        panel.setVisible(places[panel].shown)
-    width, height, share = window.width() - CONTROLS, window.height() - 60, 0.62 if building else 0.66
-    for column in columns[MIDDLE:EDGE]:
+    for column in columns:
+        for before, panel in pairwise(column):
+            if places[panel].tab:
+                window.tabifyDockWidget(before, panel)
+    for panel, place in places.items():
+        if isinstance(panel, ResultPanel):
+            panel.want(place.shown)
+        else:
+            panel.setVisible(place.shown)
+    for panel in (panel for column in fronts for panel in column):
+        panel.raise_()
+    width, height = window.width() - CONTROLS, window.height() - 60
+    share = {"explore": 0.66, "build": 0.62, "logic": 0.37}[layout]
+    for column in fronts[MIDDLE:EDGE]:
         window.resizeDocks(column, [max(round(places[panel].share * height), 1) for panel in column], down)
     sides = [CONTROLS, round(share * width), round((1 - share) * width)]
     window.resizeDocks([left, middle, right], sides, across)

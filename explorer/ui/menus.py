@@ -9,7 +9,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
+from explorer.document.building import lifted_rings
 from explorer.document.document import blank, opening
+from explorer.document.logic import has_two_classes, new_table
 from explorer.figures.themes import DARK, LIGHT
 from explorer.ui.workspace import Workspace
 
@@ -37,6 +39,8 @@ def _table(window: "Window") -> dict[str, list[Entry]]:
         "&File": [
             Command("&New empty network", "Ctrl+N", lambda: files.new(blank())),
             Command("New &towers", "Ctrl+Shift+N", lambda: files.new(opening())),
+            Command("New truth ta&ble", "Ctrl+L", lambda: files.new(new_table())),
+            Command("New rin&gs with lifted inputs", "", lambda: files.new(lifted_rings())),
             Command("&Open…", "Ctrl+O", files.open),
             _recent(window),
             Command("Recover &unsaved work", "", files.recover),
@@ -58,7 +62,13 @@ def _table(window: "Window") -> dict[str, list[Entry]]:
         ],
         "&View": [
             Command("&Explore layout", "Ctrl+1", window.arrange),
-            Command("&Build layout", "Ctrl+2", lambda: window.arrange(building=True)),
+            Command("&Build layout", "Ctrl+2", lambda: window.arrange("build")),
+            Command(
+                "&Logic layout",
+                "Ctrl+3",
+                lambda: window.arrange("logic"),
+                lambda: has_two_classes(workspace.scene),
+            ),
             None,
             *(panel.toggleViewAction() for panel in window.panels),
             None,

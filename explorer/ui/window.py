@@ -9,6 +9,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplicat
 from PySide6.QtWidgets import QMainWindow
 
 from explorer.document.document import opening
+from explorer.document.logic import has_two_classes
 from explorer.figures.themes import LIGHT, THEMES, Theme
 from explorer.ui import layouts, style
 from explorer.ui.banner import Banner
@@ -60,6 +61,9 @@ class Window(QMainWindow):
         self.talk, self.exporter = Talk(self), Exporter(self)
         self._leaving = False
         self._opening = 0
+        self._layout: layouts.Layout = "explore"
+        self._lesson = (False, 0)
+        """Whether the target has two classes, and how many inputs the scene has."""
 
         self.setAcceptDrops(True)
         self.setDockNestingEnabled(True)
@@ -90,8 +94,9 @@ class Window(QMainWindow):
     def panel(self, kind: type[P]) -> P:
         return next(panel for panel in self.panels if isinstance(panel, kind))
 
-    def arrange(self, building: bool = False) -> None:
-        layouts.arrange(self, self.panels, building)
+    def arrange(self, layout: layouts.Layout = "explore") -> None:
+        self._layout = layout
+        layouts.arrange(self, self.panels, layout)
         self.talk.offer()
         self.diagram.view.fit()
 
@@ -142,7 +147,8 @@ class Window(QMainWindow):
                 if isinstance(panel, ResultPanel):
                     panel.wake()
             self.settings.setValue("geometry", self.saveGeometry())
-            self.settings.setValue("layout", self.saveState(LAYOUT))
+            if self._layout != "logic":  # That comes with its documents, and the next start has towers.
+                self.settings.setValue("layout", self.saveState(LAYOUT))
             self.settings.sync()
             self.talk.leave()
             self.hide()
@@ -169,12 +175,20 @@ class Window(QMainWindow):
         self.flat.patience = (2 * BESIDE_EDITOR if costly else BESIDE_3D) * self.solid.isVisible()
 
     def _make_room(self) -> None:
-        """A new, empty network is there to be built."""
+        """A new, empty network is there to be built, and a truth table brings its own docks."""
         opening, self._opening = self._opening, self.workspace.openings
-        network = self.workspace.scene.model.network
-        if opening != self._opening and network and not len(network.neurons):
-            self.arrange(building=True)
+        scene, opened = self.workspace.scene, opening != self._opening
+        network, logical = scene.model.network, has_two_classes(scene)
+        before, self._lesson = self._lesson, (logical, len(scene.domain))
+        if opened and network and not len(network.neurons):
+            self.arrange("build")
             self.diagram.view.setFocus()
+        # The steps of a talk say for themselves which panels they show.
+        elif opened or (before != self._lesson and not self.workspace.document.steps):
+            if logical != (self._layout == "logic") and (opened or logical != before[0]):
+                self.arrange("logic" if logical else "explore")
+            if logical and self._layout == "logic":
+                (self.solid if len(scene.domain) == 3 else self.flat).raise_()
 
     def _retitle(self) -> None:
         self.setWindowTitle(f"{self.files.name}[*] – nn-explorer")

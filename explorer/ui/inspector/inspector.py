@@ -111,4 +111,5 @@ class Inspector(QWidget):
 
 def _state(scene: Scene) -> tuple[object, ...]:
     """What a sheet depends on."""
-    return scene.target, scene.domain, scene.model, scene.view.selected, scene.view.selected_links
+    view = scene.view
+    return scene.target, scene.domain, scene.model, view.selected, view.selected_links, view.thresholds

@@ -124,16 +124,16 @@ class BackToTowers(QWidget):
 
     def _build(self) -> None:
         scene = self._workspace.scene
-        if not scene.target:
+        if not scene.function:
             self.message.say("Towers need a target. Type a formula above.")
             return
         # Inputs that only the network had go with it.
-        domain = scene.domain if len(scene.domain) <= 2 else scene.domain[: scene.target.inputs]
+        domain = scene.domain if len(scene.domain) <= 2 else scene.domain[: scene.function.inputs]
         towers = scene.with_recipe(replace(self._recipe, sigmoid_output=False))
         self._workspace.edit(towers.with_target(scene.target, domain), self)
 
     def _follow(self) -> None:
         recipe = self._workspace.scene.model.recipe
         self._recipe = recipe or self._recipe
-        self.setVisible(not recipe)
+        self.setVisible(not recipe and not self._workspace.scene.samples)
         self.message.say()

@@ -5,6 +5,8 @@ from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QComboBox, QGridLayout, QLabel, QLineEdit, QSizePolicy, QVBoxLayout, QWidget
 
 from explorer.arrays import Domain
+from explorer.document.document import opening
+from explorer.document.logic import new_table, table_of
 from explorer.document.model import Model
 from explorer.engine.worker import Job
 from explorer.errors import InputError
@@ -36,10 +38,11 @@ class TargetControls(QWidget):
         self.gallery.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         for example in gallery():
             self.gallery.addItem(f"{example.name}  ·  {len(example.domain)}-D")
+        self.gallery.addItem("A truth table")
         self.formula = text_box("Formula", "A function of x, or of x and y, such as sin(2x) + x²")
         self.reading, self.message = _Reading(workspace), Message()
         self._mismatch = Message()
-        self._kind = label("Type a formula to replace the sketch.", "muted", wrap=True)
+        self._kind = label(kind="muted", wrap=True)
         self._intervals = QGridLayout()
         self._rows: list[tuple[QLineEdit, QLabel, QLineEdit]] = []
         column = QVBoxLayout(self)
@@ -75,6 +78,7 @@ class TargetControls(QWidget):
         scene = self._workspace.scene
         drawn = self._unwritten
         self._mismatch.say(scene.mismatch)
+        self._kind.setText(f"Type a formula to replace the {'rows' if scene.samples else 'sketch'}.")
         self._kind.setVisible(bool(drawn))
         self.reading.setVisible(not drawn)
         self.formula.setPlaceholderText(drawn.text.capitalize() if drawn else "sin(2x) + cos(x) + x")
@@ -156,9 +160,16 @@ class TargetControls(QWidget):
             self._workspace.edit(scene.with_target(target, domain), self)
 
     def _choose(self, index: int) -> None:
-        example, scene = gallery()[index], self._workspace.scene
+        scene = self._workspace.scene
+        if index == len(gallery()):
+            scene = scene if table_of(scene) else new_table().scene
+        elif scene.samples:
+            # A network made for rows is of no use for a curve.
+            scene = opening().scene.with_example(gallery()[index])
+        else:
+            scene = scene.with_example(gallery()[index])
         self._shown = self._typed = None
-        self._workspace.edit(scene.with_example(example), self)
+        self._workspace.edit(scene, self)
         self._follow()
 
     def _refused(self, origin: object, message: str) -> None:

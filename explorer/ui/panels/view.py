@@ -58,6 +58,7 @@ class ViewControls(QWidget):
         for name, switch in self._switches.items():
             switch.setChecked(getattr(scene.view, name))
             switch.setEnabled(name == "show_towers" or bool(scene.target))
+            switch.setVisible(name == "show_target" or not scene.samples)
         if self._output.count() != scene.outputs:
             self._output.clear()
             self._output.addItems([f"Output {k + 1}" for k in range(scene.outputs)])

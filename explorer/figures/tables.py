@@ -1,0 +1,77 @@
+"""A truth table as a picture, with the network's answer beside the wanted one."""
+
+from collections.abc import Collection, Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from explorer.analysis.scores import Score
+from explorer.figures.marks import Curve, Drawing, Mark, Polygons, Text
+from explorer.figures.themes import Theme
+from explorer.figures.ticks import short
+from explorer.targets.truth import TruthTable
+
+MOST_ROWS = 16
+ROW, WIDE = 26, 72
+"""A row's height, and an output column's width."""
+
+
+def cells(table: TruthTable, score: Score | None, row: int) -> list[str]:
+    """A row's inputs, its wanted output, and the actual one with a mark."""
+    off = "−1" if table.signed else "0"
+    actual = "–"
+    if score and score.wrong is not None:
+        actual = f"{short(score.given[row, 0])}  {'✗' if score.wrong[row] else '✓'}"
+    return [*("1" if bit else off for bit in table.bits[row]), table.column[row], actual]
+
+
+def headings(table: TruthTable) -> list[str]:
+    return [*table.names(table.inputs), "wanted", "actual"]
+
+
+def tally(table: TruthTable, score: Score | None) -> str:
+    if not score or score.wrong is None:
+        return ""
+    wrong, rows = int(score.wrong.sum()), len(table.column)
+    return f"{wrong:,} of {rows:,} rows wrong" if wrong else f"All {rows:,} rows right"
+
+
+def table_figure(
+    table: TruthTable, score: Score | None, theme: Theme, chosen: int | None, marked: Collection[int]
+) -> Drawing:
+    """Of a long table: its ends, the chosen row, and as many marked, wrong and early rows as fit."""
+    count = len(table.column)
+    wrong = np.flatnonzero(score.wrong).tolist() if score and score.wrong is not None else []
+    first = [0, count - 1, chosen or 0, *sorted(marked), *wrong[:4], *range(count)[:MOST_ROWS]]
+    rows = sorted(list(dict.fromkeys(first))[: MOST_ROWS if count <= MOST_ROWS else 12])
+    lines: list[int | None] = [0]
+    for before, row in pairwise(rows):
+        lines += [row] if row == before + 1 else [None, row]
+    titles = headings(table)
+    edges = np.cumsum([0, *(max(34, 9 * len(name) + 12) for name in titles[:-2]), WIDE, WIDE])
+    middles, width, height = (edges[1:] + edges[:-1]) / 2, float(edges[-1]), ROW * (len(lines) + 1)
+
+    def marks() -> Iterator[Mark]:
+        for x, title in zip(middles, titles, strict=True):
+            yield Text((x, ROW / 2), title, theme.ink, 14, bold=True)
+        for line, row in enumerate(lines, 1):
+            top, y = ROW * line, ROW * (line + 0.5)
+            if row is None:
+                yield Text((width / 2, y), "· · ·", theme.muted, 14)
+                continue
+            if tint := row_tint(theme, row == chosen, row in marked):
+                corners = [[0, top], [width, top], [width, top + ROW], [0, top + ROW]]
+                yield Polygons(np.array([corners], float), tint)
+            colours = [theme.ink] * (table.inputs + 1) + [theme.alert if row in wrong else theme.muted]
+            for x, text, colour in zip(middles, cells(table, score, row), colours, strict=True):
+                yield Text((x, y), text, colour, 14, bold=x == middles[-2])
+        for y, weight in ((0, 1.4), (ROW, 0.8), (height, 1.4)):
+            yield Curve(np.array([[0, y], [width, y]], float), theme.ink, weight)
+        yield Curve(np.array([[edges[-3], 0], [edges[-3], height]], float), theme.muted, 0.8)
+        yield Text((width / 2, height + 16), tally(table, score), theme.muted, 13)
+
+    return Drawing(tuple(marks()), (-12, width + 12), (-12, height + 32))
+
+
+def row_tint(theme: Theme, chosen: bool, marked: bool) -> str:
+    return theme.faded(theme.lit, 0.24) if chosen else theme.faded(theme.alert, 0.14) if marked else ""
