@@ -14,6 +14,8 @@ from explorer.constructions.hulls import Whole, Witness, whole, widest_gap
 from explorer.network.network import Network
 from explorer.targets.truth import MOST_INPUTS
 
+GLANCE = 32
+"""How many rows of each class are searched for a witness before the simplex method starts."""
 TRIES = 8
 """How many exact solutions are tried for one that floating point evaluates rightly too."""
 
@@ -42,10 +44,12 @@ def divide(points: Floats, labels: Bools) -> Plane | Witness:
     """Either answer has been checked against the points in whole numbers."""
     if labels.all() or not labels.any():
         return Plane((0,) * points.shape[1], int(not labels.all()))
-    found: Whole | Witness | None = _crossing_pairs(points, labels)
+    found: Whole | Witness | None = _crossing_pairs(points, labels, GLANCE)
     if found is None:
         exact, scale = whole(points)
         found = widest_gap(points, exact, labels)
+        if isinstance(found, Witness) and sum(found.true.values()) > 2:
+            found = _crossing_pairs(points, labels, len(points)) or found
     if isinstance(found, Witness):
         _check(found, points, labels)
         return found
@@ -56,23 +60,22 @@ def divide(points: Floats, labels: Bools) -> Plane | Witness:
     return next((plane for plane in islice(planes, TRIES) if plane.survives_rounding(points, labels)), first)
 
 
-def _crossing_pairs(points: Floats, labels: Bools) -> Witness | None:
+def _crossing_pairs(points: Floats, labels: Bools, most: int) -> Witness | None:
     """Among a cube's corners, two true rows with the same sum as two false rows: the smallest witness."""
     high = points == points.max(axis=0)
     corners = (high | (points == points.min(axis=0))).all()
     if not corners or points.shape[1] > MOST_INPUTS or len(points) > 2**MOST_INPUTS:
         return None
     codes = high @ 3 ** np.arange(points.shape[1])[::-1]  # In base 3, two rows add with no carry.
-    for most in (32, None):
-        sides = [np.flatnonzero(side)[:most] for side in (labels, ~labels)]
-        sums = [np.add.outer(codes[rows], codes[rows]).ravel() for rows in sides]
-        shared = np.isin(sums[0], sums[1], kind="table")
-        if shared.any():
-            total, chosen = sums[0][shared.argmax()], Counter[int]()
-            for rows, pairs in zip(sides, sums, strict=True):
-                chosen.update(rows[list(divmod((pairs == total).argmax(), len(rows)))].tolist())
-            return Witness.of(chosen, labels)
-    return None
+    sides = [np.flatnonzero(side)[:most] for side in (labels, ~labels)]
+    sums = [np.add.outer(codes[rows], codes[rows]).ravel() for rows in sides]
+    shared = np.isin(sums[0], sums[1], kind="table")
+    if not shared.any():
+        return None
+    total, chosen = sums[0][shared.argmax()], Counter[int]()
+    for rows, pairs in zip(sides, sums, strict=True):
+        chosen.update(rows[list(divmod((pairs == total).argmax(), len(rows)))].tolist())
+    return Witness.of(chosen, labels)
 
 
 def _check(witness: Witness, points: Floats, labels: Bools) -> None:

@@ -1,6 +1,7 @@
 """Every Boolean function of two and of three inputs, as squares and cubes, the separable ones marked."""
 
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 
@@ -10,8 +11,9 @@ from explorer.figures.themes import Theme
 from explorer.targets.truth import TruthTable
 
 CELL, GAP, HEADING, MARGIN = 40, 3, 36, 10
+COLUMNS = 16, 20, 26, 32
 _SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)])
-_AXES = {2: np.array([(20, 0), (0, -20)]), 3: np.array([(16, 0), (0, -16), (8, -7)])}
+_AXES = {2: np.array([(20, 0), (0, -20)]), 3: np.array([(19, 0), (0, -19), (7.5, -6.5)])}
 """Where each input leads on the page."""
 
 
@@ -42,13 +44,13 @@ def numbered(inputs: int, number: int) -> TruthTable:
 
 def shelves(two: Bools, three: Bools, size: tuple[int, int]) -> tuple[Shelf, Shelf]:
     """In as many columns as suit the room."""
-    columns = 32 if size[0] > 1.6 * size[1] else 16
+    columns = min(COLUMNS, key=lambda n: max(n / size[0], (ceil(len(three) / n) + 4) / size[1]))
     return Shelf(2, two, 0, columns), Shelf(3, three, HEADING + CELL + MARGIN / 2, columns)
 
 
 def functions(shelves: tuple[Shelf, ...], chosen: TruthTable | None, theme: Theme) -> Drawing:
     marks = [mark for shelf in shelves for mark in _shelf(shelf, chosen, theme)]
-    right, bottom = shelves[-1].corners[-1] + CELL
+    right, bottom = shelves[-1].corners.max(axis=0) + CELL
     marks += _key(bottom + HEADING / 2, theme)
     return Drawing(tuple(marks), (-MARGIN, right - GAP + MARGIN), (0, bottom + HEADING))
 
@@ -83,11 +85,11 @@ def _key(y: float, theme: Theme) -> list[Mark]:
 
 
 def _corners(true: Floats, false: Floats, theme: Theme) -> list[Mark]:
-    return [Points(false, theme.negative, 3.5), Points(true, theme.positive, 7.5)]
+    return [Points(false, theme.negative, 3.2), Points(true, theme.positive, 6.5)]
 
 
 def _tint(theme: Theme) -> str:
-    return theme.faded(theme.series[1], 0.28)
+    return theme.faded(theme.series[1], 0.24)
 
 
 def _strokes(lines: Floats) -> Floats:

@@ -85,7 +85,7 @@ def parse_boolean(text: str) -> TruthTable:
         else:
             # `not` is a NOR of one input; true and false are an AND and an OR of none.
             gate = _GATES[str(node.children[0] if node.data == "gate" else node.data).lower()]
-            value = gate(sum(parts, np.zeros(len(bits), int)), len(parts))
+            value = gate(np.reshape(parts, (-1, len(bits))).sum(axis=0), len(parts))
         values[id(node)] = value
     return TruthTable(_column(values[id(tree)]), expression=" ".join(text.split()), variables=names)
 

@@ -5,6 +5,7 @@ from itertools import permutations
 
 import numpy as np
 from scipy.optimize import linprog
+from threadpoolctl import threadpool_limits
 
 from explorer.analysis.separability import separation
 from explorer.constructions.boolean import by_rows
@@ -15,7 +16,9 @@ from explorer.targets.expressions import as_table, preset
 from tests.benchmarks.timing import Row, best_times, race
 
 
+@threadpool_limits.wrap(1, "blas")
 def checked(scene):
+    """As the window does it, on one core."""
     study = Study(scene)
     while study.advance():
         pass
@@ -23,7 +26,7 @@ def checked(scene):
 
 
 def dense_pass(network, table):
-    """Float32 on both cores, in place, with the tensors made beforehand and the best of several chunk sizes."""
+    """Float32 on both cores, in place, with its tensors made beforehand and its chunk size tuned."""
     import torch
 
     torch.set_num_threads(2)
