@@ -42,7 +42,7 @@ def hidden_space(scene: Scene, choice: Choice, rows: Rows, theme: Theme) -> Plot
         (name,) = neuron_names(scene, choice.following)
         marks += _cut(scene, choice.following, choice.after, box, theme.lit if solid else theme.ink)
         if boundary(scene.network, choice.following, choice.after) is None:
-            title = f"{len(names)} of {len(choice.offered):,} units: no plane, since {name} reads others too"
+            title = f"No plane: {name} " + ("reads others too" if len(choice.offered) > 3 else "has none")
     marks += _dots(scene, rows, rows.after, box, theme, keyed=True)
     if solid:
         x, y, z = map(Axis, names, box)
@@ -71,7 +71,7 @@ def _box(scene: Scene, ids: Ints, values: Floats) -> Domain:
             sides.append(scene.domain[group.neurons.searchsorted(neuron)])
         else:
             low, high = SQUASHED.get(group.activation.name) or extent(column)
-            sides.append(steady(low, high, 0.2 if len(values) <= MOST_NAMED else 0.04))
+            sides.append(steady(low, high, 0.4 if len(values) <= MOST_NAMED else 0.04))
     return (*sides, *[(-1.0, 1.0)] * (2 - len(sides)))
 
 

@@ -1,17 +1,14 @@
 """Which neurons span the spaces before and after a layer, and the planes that units draw in them."""
 
 from dataclasses import dataclass
-from math import atanh, expm1, log
 
 import numpy as np
 
 from explorer.arrays import Floats, Ints
 from explorer.document.document import Scene
+from explorer.figures.units import HALFWAY
 from explorer.network.graph import OUTPUT, graph
 from explorer.network.network import Network
-
-_HALF_WAY = {"identity": 0.5, "relu": 0.5, "leaky_relu": 0.5, "tanh": atanh(0.5), "softplus": log(expm1(0.5))}
-"""The z at which an output gives ½, where that is one place and not 0."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,12 +59,14 @@ def chosen(scene: Scene) -> Choice:
 def boundary(network: Network, unit: int, axes: Ints) -> tuple[Floats, float] | None:
     """w and b, where w · (these neurons' values) + b = 0 is the unit's z = 0; for a lone output, its ½.
 
-    None if it has no such plane, being a lift or reading other neurons too.
+    None if it has no such plane, as when it is a lift or reads other neurons too.
     """
     flat = graph(network)
     links, row = flat.between(None, unit), flat.neurons[flat.places(unit)]
     if unit in flat.with_role("lift") or links["weight"][~np.isin(links["source"], axes)].any():
         return None
     decides = row["role"] == OUTPUT and network.outputs == 1
-    level = _HALF_WAY.get(flat.activation(unit).name, 0.0) * decides
+    level = HALFWAY.get(flat.activation(unit).name) if decides else 0
+    if level is None:
+        return None
     return (axes[:, None] == links["source"]) @ links["weight"], float(row["bias"] - level)

@@ -1,12 +1,14 @@
 """The window's panels, and where each goes. A new panel is one more line of PLACES."""
 
 from collections.abc import Callable, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Literal, NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMainWindow
 
+from explorer.document.document import Scene
+from explorer.document.logic import has_two_classes, table_of
 from explorer.ui.logic.answer import AnswerPanel
 from explorer.ui.logic.network import LogicPanel
 from explorer.ui.logic.table import TablePanel
@@ -21,7 +23,7 @@ from explorer.ui.panels.plots import FlatPanel, SolidPanel
 from explorer.ui.talk.dock import StepsPanel
 from explorer.ui.workspace import Workspace
 
-Layout = Literal["explore", "build", "logic"]
+Layout = Literal["explore", "build", "table", "points"]
 COLUMNS = LEFT, MIDDLE, RIGHT, EDGE = range(4)
 CONTROLS = 290
 """The width of the left column."""
@@ -57,6 +59,7 @@ LOGIC: dict[type[Panel], Place] = {
     ParametersPanel: Place(LEFT, tab=True),
     TablePanel: Place(MIDDLE, 0.6),
     AnswerPanel: Place(MIDDLE, 0.4),
+    HiddenPanel: Place(MIDDLE, tab=True),
     DiagramPanel: Place(RIGHT, 0.46),
     ErrorPanel: Place(RIGHT, shown=False, tab=True),
     EquationsPanel: Place(RIGHT, shown=False, tab=True),
@@ -64,13 +67,28 @@ LOGIC: dict[type[Panel], Place] = {
     FlatPanel: Place(RIGHT, 0.54),
 }
 """For threshold logic. Every other panel is a tab beside the 2-D plot."""
+POINTS = LOGIC | {
+    TablePanel: Place(MIDDLE, shown=False),
+    AnswerPanel: Place(MIDDLE, 0.45),
+    DiagramPanel: Place(MIDDLE, 0.55),
+    FlatPanel: Place(RIGHT, 1),
+}
+"""With no table to show, the network takes its place."""
+_LESSONS = {"table": LOGIC, "points": POINTS}
+_MIDDLES = {"explore": 0.66, "build": 0.62, "table": 0.37, "points": 0.45}
+"""The middle column's share of the width beside the controls."""
+
+
+def lesson(scene: Scene) -> Layout:
+    """The layout that suits a scene."""
+    return "table" if table_of(scene) else "points" if has_two_classes(scene) else "explore"
 
 
 def arrange(window: QMainWindow, panels: Sequence[Panel], layout: Layout) -> None:
     """Controls on the left. The middle goes to the plots, to the network or to the truth table."""
     across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
-    if layout == "logic":
-        places = {panel: place for kind, place in LOGIC.items() for panel in panels if type(panel) is kind}
+    if known := _LESSONS.get(layout):
+        places = {panel: place for kind, place in known.items() for panel in panels if type(panel) is kind}
         places |= {panel: Place(RIGHT, tab=True) for panel in panels if panel not in places}
     else:
         places = {panel: both[layout == "build"] for panel, both in zip(panels, PLACES.values(), strict=True)}
@@ -96,10 +114,10 @@ def arrange(window: QMainWindow, panels: Sequence[Panel], layout: Layout) -> Non
             panel.want(place.shown)
         else:
             panel.setVisible(place.shown)
-    for panel in (panel for column in fronts for panel in column):
+    for panel in chain(*fronts):
         panel.raise_()
     width, height = window.width() - CONTROLS, window.height() - 60
-    share = {"explore": 0.66, "build": 0.62, "logic": 0.37}[layout]
+    share = _MIDDLES[layout]
     for column in fronts[MIDDLE:EDGE]:
         window.resizeDocks(column, [max(round(places[panel].share * height), 1) for panel in column], down)
     sides = [CONTROLS, round(share * width), round((1 - share) * width)]

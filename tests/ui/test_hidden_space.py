@@ -30,8 +30,10 @@ def xor(layers):
 
 def shown(window, document):
     window.workspace.open(document)
+    settle(window)
     panel = window.panel(HiddenPanel)
     panel.want(True)
+    panel.raise_()
     settle(window)
     return panel
 
@@ -82,4 +84,5 @@ def test_lifts_are_added_from_the_menu_and_undone(window):
     window.workspace.undo()
     assert window.workspace.scene.network.parameter_count == 3
     window.workspace.redo()
+    settle(window)
     assert window.workspace.scene.network.units_at([3, 4, 5], [[3, 5]]).tolist() == [[9, 25, 15]]
