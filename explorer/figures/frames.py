@@ -71,6 +71,7 @@ def frames(figure: Plots, theme: Theme, width: float, height: float, size: float
     shares = np.array([row[0].share for row in rows])
     downs = np.maximum(room * shares / shares.sum(), 8)
     across, top, margin = max(across, 8), 0.4 * pad, left - pad - line
+    allowed = across
     if square:
         side = min(across, downs.min())
         left, top = left + (across - side) * len(bars) / 2, top + (room - side * len(rows)) / 2
@@ -86,7 +87,10 @@ def frames(figure: Plots, theme: Theme, width: float, height: float, size: float
             lowest = len(result) + figure.columns >= len(figure.plots)
             behind, around = _axes(plot, window, theme, size, lowest, margin * (apart or column == 0))
             reach = window.right + (1.5 * size if plot.scale else 0)
-            around += _header(plot, theme, size, Rect(window.left, top, reach, height))[0]
+            above, spare = Rect(window.left, top, reach, height), allowed - across
+            if column == 0:
+                above = _widened(plot, theme, size, above, spare, 0.5 if len(bars) == 1 else 1)
+            around += _header(plot, theme, size, above)[0]
             if plot.scale:
                 around += bar_at(plot.scale, theme, size, window.right + pad, window.top, window.bottom)
             if plot.handles:
@@ -116,6 +120,19 @@ def _widest(marked: Ticks, size: float) -> float:
 
 def _header(plot: Plot, theme: Theme, size: float, room: Rect) -> tuple[list[Mark], float]:
     return header(plot.title, plot.marks, theme, size, room)
+
+
+def _widened(plot: Plot, theme: Theme, size: float, room: Rect, spare: float, leftward: float) -> Rect:
+    """A square's header spreads past its sides, as little as will do, rather than wrap into the plot."""
+    rooms = [
+        room._replace(left=room.left - leftward * more, right=room.right + (1 - leftward) * more)
+        for more in np.linspace(0, spare, 9 if spare else 1).tolist()
+    ]
+    lowest, title = _header(plot, theme, size, rooms[-1])[1], width_of(plot.title, size + 1)
+    fitting = (
+        each for each in rooms if each.width >= title and _header(plot, theme, size, each)[1] <= lowest
+    )
+    return next(fitting, rooms[-1])
 
 
 def _bar_width(plot: Plot, size: float) -> float:

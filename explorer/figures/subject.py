@@ -57,7 +57,8 @@ class Subject:
         return (0.0, 1.0) if samples.classes else extent(samples.values[:, max(self.output, 0)])
 
     def without_probe(self) -> "Subject":
-        view = structs.replace(self.scene.view, probe=None)
+        """On the same slice, which may have followed the probe."""
+        view = structs.replace(self.scene.view, probe=None, fixed=self.scene.fixed)
         return replace(self, scene=structs.replace(self.scene, view=view))
 
     @property

@@ -8,6 +8,7 @@ import pytest
 from explorer.document.document import blank
 from explorer.engine.views import drawn
 from explorer.export.formats import finish
+from explorer.figures.frames import frames
 from explorer.figures.regions import firing_side, regions
 from explorer.figures.samples import MOST, section, subset
 from explorer.figures.themes import LIGHT
@@ -61,6 +62,18 @@ def test_a_slice_of_a_table_stands_on_a_face():
     plot = figure("2d", scene_of(table, unit([1] * 4, -3), fixed=(0, 0, 0.7, 0.2)))
     assert plot.title == "Where c = 1, d = 1"
     assert labelled(plot, "true").points.tolist() == [[1, 1]]
+
+
+def test_a_long_legend_stays_above_a_small_square():
+    (frame,) = frames(finish(drawn("2d", scene_of(*blobs(99, 5)), LIGHT, (700, 260))), LIGHT, 700, 260)
+    keys = [mark for mark in frame.around if getattr(mark, "text", "") in ("ash", "fir", "wrong")]
+    assert len(keys) == 3
+    assert all(key.at[1] < frame.window.top for key in keys)
+
+
+def test_the_shading_is_that_of_the_chosen_row_s_face():
+    plot = figure("2d", scene_of(TruthTable("00010111"), unit([1, 1, 1], -1.5), probe=(1, 0, 1)))
+    assert plot.marks[1].corners.sum(axis=-1).min() == pytest.approx(0.5)
 
 
 def test_what_is_left_out_is_said():

@@ -10,7 +10,7 @@ from explorer.targets.truth import TruthTable
 from explorer.ui.panels.error import ErrorPanel
 from explorer.ui.panels.plots import SolidPanel
 from tests.figures.sampled import blobs, noisy, scene_of, unit
-from tests.ui.driver import LEFT, drag, on_plot, settle, share_of, wait_for
+from tests.ui.driver import LEFT, drag, find, on_plot, settle, share_of, wait_for
 
 
 def show(window, scene):
@@ -34,12 +34,15 @@ def parameters(window):
 def test_dragging_the_line_turns_or_into_and_in_one_undo_step(window):
     plot = show(window, scene_of(TruthTable("0001"), unit([1, 1], -0.5)))
     error = window.findChild(ErrorPanel)
-    assert error.place.text().startswith("2 of 4 right")
+    error.show()
+    error.raise_()
+    settle(window)
+    assert (find(window, "Rows right").text(), error.place.text()) == ("2 of 4", "○ 2 of 4 rows wrong")
     ((x, y),) = handles(window, "threshold")
     drag(plot, on_plot(window, x, y), on_plot(window, x + 0.5, y + 0.5))
     settle(window)
     assert parameters(window) == [1, 1, -1.5]
-    assert error.place.text() == "4 of 4 right"
+    assert find(window, "Rows right").text() == "4 of 4"
     window.workspace.undo()
     assert parameters(window) == [1, 1, -0.5]
 

@@ -83,10 +83,8 @@ class ErrorPanel(ResultPanel):
         )
         note = f"○ at {place}" if error and error.final else " "
         if wrong is not None:
-            missed = int(wrong.sum())
-            note = place = (
-                f"{len(wrong) - missed:,} of {len(wrong):,} right" + f", ○ {missed:,} wrong" * bool(missed)
-            )
+            place = f"{wrong.sum():,} of {len(wrong):,} rows wrong"
+            note = f"○ {place}" if wrong.any() else " "
         elif error and scene.samples:
             note = f"Worst at {place}"
         if why := result.request.study.fault:
