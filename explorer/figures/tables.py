@@ -74,4 +74,4 @@ def table_figure(
 
 
 def row_tint(theme: Theme, chosen: bool, marked: bool) -> str:
-    return theme.faded(theme.lit, 0.24) if chosen else theme.faded(theme.alert, 0.14) if marked else ""
+    return theme.faded(theme.lit, 0.24) if chosen else theme.faded(theme.positive, 0.16) if marked else ""

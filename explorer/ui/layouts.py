@@ -67,13 +67,16 @@ LOGIC: dict[type[Panel], Place] = {
     FlatPanel: Place(RIGHT, 0.54),
 }
 """For threshold logic. Every other panel is a tab beside the 2-D plot."""
-POINTS = LOGIC | {
+POINTS = {kind: place for kind, place in LOGIC.items() if place.column in (LEFT, EDGE)} | {
     TablePanel: Place(MIDDLE, shown=False),
-    AnswerPanel: Place(MIDDLE, 0.45),
-    DiagramPanel: Place(MIDDLE, 0.55),
-    FlatPanel: Place(RIGHT, 1),
+    DiagramPanel: Place(MIDDLE, 0.65),
+    ErrorPanel: Place(MIDDLE, shown=False, tab=True),
+    EquationsPanel: Place(MIDDLE, shown=False, tab=True),
+    AnswerPanel: Place(MIDDLE, 0.35),
+    HiddenPanel: Place(RIGHT, 0.5),
+    FlatPanel: Place(RIGHT, 0.5),
 }
-"""With no table to show, the network takes its place."""
+"""With no table to show, the network takes its place, and the hidden space stands above the plot."""
 _LESSONS = {"table": LOGIC, "points": POINTS}
 _MIDDLES = {"explore": 0.66, "build": 0.62, "table": 0.37, "points": 0.45}
 """The middle column's share of the width beside the controls."""

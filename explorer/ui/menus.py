@@ -66,7 +66,7 @@ def _table(window: "Window") -> dict[str, list[Entry]]:
             Command(
                 "&Logic layout",
                 "Ctrl+3",
-                lambda: window.arrange("logic"),
+                window.arrange_for_target,
                 lambda: has_two_classes(workspace.scene),
             ),
             None,

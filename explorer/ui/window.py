@@ -9,7 +9,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplicat
 from PySide6.QtWidgets import QMainWindow
 
 from explorer.document.document import opening
-from explorer.document.logic import has_two_classes
+from explorer.document.logic import table_of, unit_of
 from explorer.figures.themes import LIGHT, THEMES, Theme
 from explorer.ui import layouts, style
 from explorer.ui.banner import Banner
@@ -17,6 +17,7 @@ from explorer.ui.chores import Chores
 from explorer.ui.controls import finish_typing
 from explorer.ui.exporting import Exporter
 from explorer.ui.files import Files
+from explorer.ui.logic.network import LogicPanel
 from explorer.ui.menus import add_menus
 from explorer.ui.panels.diagram import DiagramPanel
 from explorer.ui.panels.equations import EquationsPanel
@@ -62,8 +63,8 @@ class Window(QMainWindow):
         self._leaving = False
         self._opening = 0
         self._layout: layouts.Layout = "explore"
-        self._lesson = (False, 0)
-        """Whether the target has two classes, and how many inputs the scene has."""
+        self._lesson = ("explore", 0)
+        """The layout that suits the scene, and how many inputs that has."""
 
         self.setAcceptDrops(True)
         self.setDockNestingEnabled(True)
@@ -97,8 +98,16 @@ class Window(QMainWindow):
     def arrange(self, layout: layouts.Layout = "explore") -> None:
         self._layout = layout
         layouts.arrange(self, self.panels, layout)
+        self.diagram.tools.setVisible(layout != "table")
         self.talk.offer()
         self.diagram.view.fit()
+
+    def arrange_for_target(self) -> None:
+        self.arrange(layouts.lesson(self.workspace.scene))
+
+    @property
+    def _logical(self) -> bool:
+        return self._layout in ("table", "points")
 
     @property
     def waiting(self) -> bool:
@@ -147,7 +156,7 @@ class Window(QMainWindow):
                 if isinstance(panel, ResultPanel):
                     panel.wake()
             self.settings.setValue("geometry", self.saveGeometry())
-            if self._layout != "logic":  # That comes with its documents, and the next start has towers.
+            if not self._logical:  # That layout comes with its documents, and the next start has towers.
                 self.settings.setValue("layout", self.saveState(LAYOUT))
             self.settings.sync()
             self.talk.leave()
@@ -178,16 +187,17 @@ class Window(QMainWindow):
         """A new, empty network is there to be built, and a truth table brings its own docks."""
         opening, self._opening = self._opening, self.workspace.openings
         scene, opened = self.workspace.scene, opening != self._opening
-        network, logical = scene.model.network, has_two_classes(scene)
-        before, self._lesson = self._lesson, (logical, len(scene.domain))
+        network, suited = scene.model.network, layouts.lesson(scene)
+        before, self._lesson = self._lesson, (suited, len(scene.domain))
         if opened and network and not len(network.neurons):
             self.arrange("build")
             self.diagram.view.setFocus()
         # The steps of a talk say for themselves which panels they show.
         elif opened or (before != self._lesson and not self.workspace.document.steps):
-            if logical != (self._layout == "logic") and (opened or logical != before[0]):
-                self.arrange("logic" if logical else "explore")
-            if logical and self._layout == "logic":
+            if suited != (self._layout if self._logical else "explore") and (opened or suited != before[0]):
+                self.arrange(suited)
+            if self._logical:
+                (self.panel(LogicPanel) if table_of(scene) or unit_of(scene) else self.parameters).raise_()
                 (self.solid if len(scene.domain) == 3 else self.flat).raise_()
 
     def _retitle(self) -> None:

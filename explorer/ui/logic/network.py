@@ -16,7 +16,6 @@ from explorer.engine.worker import Job
 from explorer.network.network import Network
 from explorer.targets.truth import TruthTable
 from explorer.ui.controls import label, named
-from explorer.ui.logic.rule import RuleControls
 from explorer.ui.logic.unit import Knobs, UnitControls
 from explorer.ui.logic.widgets import button, scrolled
 from explorer.ui.panels.panel import ResultPanel
@@ -30,7 +29,7 @@ Construction = Callable[[TruthTable], Network]
 
 class LogicPanel(ResultPanel):
     def __init__(self, workspace: Workspace) -> None:
-        self.unit, self.rule = UnitControls(workspace), RuleControls(workspace)
+        self.unit = UnitControls(workspace)
         self.count = named(label(kind="muted", wrap=True), "Size of the network")
         self.met = named(label(wrap=True), "Conditions met")
         self._knobs = Knobs(workspace)
@@ -47,7 +46,7 @@ class LogicPanel(ResultPanel):
         column.addWidget(self.count)
         column.addWidget(self.met)
         column.addLayout(self._knobs)
-        body = scrolled(16, self.unit, self.rule, self._building)
+        body = scrolled(16, self.unit, self._building)
         super().__init__("Logic", workspace, body, conditions_job)
         workspace.changed.connect(self._follow)
 

@@ -41,7 +41,7 @@ class RuleControls(QWidget):
             each.setFixedWidth(60)
             row.addWidget(each)
         column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
+        column.setContentsMargins(0, 8, 0, 0)
         column.addLayout(row)
         column.addWidget(self.news)
         workspace.changed.connect(self._follow)
@@ -119,7 +119,6 @@ class RuleControls(QWidget):
 
     def _follow(self) -> None:
         """Any other edit, or an undo, ends the run."""
-        self.setVisible(logic.unit_of(self._workspace.scene) is not None)
         if self._left != self._state and (self._left is not None):
             self._workspace.worker.cancel(self._apply)
             self._left, self._steps, self._busy = self._state, None, False

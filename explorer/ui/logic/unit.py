@@ -12,6 +12,7 @@ from explorer.document.logic import Unit
 from explorer.engine.inspection import Knob
 from explorer.ui.controls import NumberSlider, label, named
 from explorer.ui.inspector.knobs import KnobSlider
+from explorer.ui.logic.rule import RuleControls
 from explorer.ui.logic.widgets import Either
 from explorer.ui.rows import Rows
 from explorer.ui.workspace import Workspace
@@ -24,16 +25,18 @@ class Knobs(QVBoxLayout):
         super().__init__()
         self._workspace = workspace
         self.sliders: list[KnobSlider] = []
+        self._count = 0
         self.setSpacing(0)
 
     def show_knobs(self, knobs: list[Knob]) -> None:
+        fresh, self._count = len(knobs) != self._count, len(knobs)
         while len(self.sliders) < len(knobs):
             self.sliders.append(KnobSlider(self._workspace))
             self.addWidget(self.sliders[-1])
         for index, slider in enumerate(self.sliders):
             slider.setVisible(index < len(knobs))
             if index < len(knobs):
-                slider.show_knob(knobs[index])
+                slider.show_knob(knobs[index], fresh)
 
 
 class UnitControls(QWidget):
@@ -44,7 +47,7 @@ class UnitControls(QWidget):
         """Whether to show weights, even for a unit that could do without."""
         self._kind = Either("McCulloch-Pitts", "Perceptron", "Make the network one such unit")
         self._kind.chosen.connect(self._choose)
-        self._rule = label(kind="muted", wrap=True)
+        self._hint = label(kind="muted", wrap=True)
         self._threshold = NumberSlider(Parameter("Threshold", "How many inputs must be on", 0, 3), whole=True)
         self._threshold.moved.connect(self._set_threshold)
         self._threshold.released.connect(workspace.settle)
@@ -58,8 +61,10 @@ class UnitControls(QWidget):
         self._weights = Rows(self._knobs, 204)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
-        for widget in (label("One unit", "heading"), self._kind, self._rule, self._counting, self._weights):
+        for widget in (label("One unit", "heading"), self._kind, self._hint, self._counting, self._weights):
             column.addWidget(widget)
+        self.rule = RuleControls(workspace)
+        column.addWidget(self.rule)
         workspace.changed.connect(self._follow)
 
     @property
@@ -110,14 +115,15 @@ class UnitControls(QWidget):
         self._kind.offer_first(table is not None)
         self._counting.setVisible(counting)
         self._weights.setVisible(bool(unit) and not counting)
+        self.rule.setVisible(bool(unit) and not counting)
         if not unit:
-            self._rule.setText("Replace the network with a single unit.")
+            self._hint.setText("Replace the network with a single unit.")
         elif counting:
-            self._rule.setText("Fires when enough inputs are on, unless an inhibitory one is.")
+            self._hint.setText("Fires when enough inputs are on, unless an inhibitory one is.")
             self._show_counting(self._counted(), scene.names)
         else:
             thresholds = scene.view.thresholds
-            self._rule.setText("Fires when Σ wx ≥ θ." if thresholds else "Fires when Σ wx + b ≥ 0.")
+            self._hint.setText("Fires when Σ wx ≥ θ." if thresholds else "Fires when Σ wx + b ≥ 0.")
             self._knobs.show_knobs(_knobs(unit, scene.names, thresholds))
 
     def _show_counting(self, unit: Unit, names: tuple[str, ...]) -> None:

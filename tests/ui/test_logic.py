@@ -1,0 +1,147 @@
+"""The truth table and its docks, driven as in a lecture."""
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from explorer import api
+from explorer.document import logic
+from explorer.document.building import lifted_rings
+from explorer.engine.views import drawn
+from explorer.figures.marks import Text
+from explorer.figures.themes import LIGHT
+from explorer.ui.logic import rule
+from explorer.ui.logic.answer import AnswerPanel
+from explorer.ui.logic.network import LogicPanel
+from explorer.ui.logic.table import TablePanel
+from tests.ui.driver import CTRL, LEFT, click, enter, find, press, settle, wait_for
+
+
+@pytest.fixture
+def lecture(window):
+    window.resize(1276, 688)
+    press(window, Qt.Key.Key_L, CTRL)
+    return window
+
+
+def outputs(window):
+    scene = window.workspace.scene
+    return "".join(str(int(y)) for y in scene.network(scene.target.points)[:, 0])
+
+
+def click_cell(window, row, column):
+    panel = window.panel(TablePanel)
+    index = panel.rows.index(row, column)
+    panel.grid.scrollTo(index)
+    QTest.mouseClick(panel.grid.viewport(), LEFT, pos=panel.grid.visualRect(index).center())
+    settle(window)
+
+
+def texts(drawing):
+    return [mark.text for mark in drawing.marks if isinstance(mark, Text)]
+
+
+def test_a_mcculloch_pitts_unit_and_its_notations(lecture, tmp_path):
+    table = lecture.panel(TablePanel)
+    assert lecture.width() == 1276 and table.tally.text() == "2 of 4 rows wrong"
+    enter(lecture, "Threshold value", "1")
+    assert outputs(lecture) == "0111" and table.tally.text() == "All 4 rows right"
+    assert "out, θ = 1" in texts(lecture.diagram.result.value)
+    click(lecture, "Inhibitory b")
+    click(lecture, "±1")
+    assert outputs(lecture) == "0010" and lecture.workspace.scene.target.points.min() == -1
+    assert find(lecture, "Inhibitory b").isChecked() and find(lecture, "Threshold value").text() == "1"
+    api.save(lecture.workspace.document, tmp_path / "unit.nnx")
+    assert api.load(tmp_path / "unit.nnx").scene.view.thresholds
+    click(lecture, "0/1")
+    click(lecture, "Bias")
+    assert "out, b = −1" in texts(lecture.diagram.result.value)
+    click(lecture, "Perceptron")
+    enter(lecture, "Weight of b value", "2")
+    enter(lecture, "Bias b value", "-2")
+    assert outputs(lecture) == "0101"
+
+
+def test_one_unit_gets_weights_or_a_proof(lecture):
+    answer, table = lecture.panel(AnswerPanel), lecture.panel(TablePanel)
+    click(lecture, "Can one unit do this?")
+    click(lecture, "Use these weights")
+    assert outputs(lecture) == "0111"
+    click_cell(lecture, 3, 2)
+    assert lecture.workspace.scene.target.column == "0110"
+    assert "Both cannot hold" in answer.reasons.text() and set(table.rows.marked) == {0, 1, 2, 3}
+    enter(lecture, "Expression", "a and banana")
+    assert "banana" in table.controls.message.text() and lecture.workspace.scene.target.column == "0110"
+
+
+def test_the_rule_converges_on_or_in_one_undo_step_and_cycles_on_xor(lecture, monkeypatch):
+    monkeypatch.setattr(rule, "SLOW", 0)
+    monkeypatch.setattr(rule, "FAST", 0)
+    controls = lecture.panel(LogicPanel).unit.rule
+    click(lecture, "Perceptron")
+    click(lecture, "Step")
+    assert lecture.panel(TablePanel).rows.chosen == 1 and "did not fire" in controls.news.text()
+    press(lecture, Qt.Key.Key_Z, CTRL)
+    for expression, word in (("a or b", "Converged"), ("a xor b", "cycle")):
+        enter(lecture, "Expression", expression)
+        before = lecture.workspace.scene.network
+        click(lecture, "Run")
+        wait_for(lambda: not controls.running)
+        assert word in controls.news.text()
+        assert (outputs(lecture) == lecture.workspace.scene.target.column) == (word == "Converged")
+        press(lecture, Qt.Key.Key_Z, CTRL)
+        assert lecture.workspace.scene.network is before
+
+
+def test_conditions_are_checked_as_weights_change(lecture):
+    panel = lecture.panel(LogicPanel)
+    enter(lecture, "Expression", "a xor b")
+    click(lecture, "One unit per row")
+    assert outputs(lecture) == "0110" and panel.met.text() == "All 4 conditions hold."
+    enter(lecture, "w₂ ≥ θ value", "-0.5")
+    assert outputs(lecture) == "0010" and "1 of 4" in panel.met.text()
+    click(lecture, "±1")
+    assert outputs(lecture) == "0010" and "1 of 4" in panel.met.text()
+
+
+def test_twelve_inputs(lecture):
+    enter(lecture, "Expression", "parity(a, b, c, d, e, f, g, h, i, j, k, l)")
+    click(lecture, "Fewer units")
+    assert "12 hidden units instead of 4,096" in lecture.panel(LogicPanel).count.text()
+    click(lecture, "One unit per row")
+    click_cell(lecture, 3001, 0)
+    scene, layout = lecture.workspace.scene, lecture.diagram.result.detail
+    assert scene.network.groups[1].neurons[3001] in layout.neurons
+    click_cell(lecture, 3001, 12)
+    assert lecture.panel(TablePanel).tally.text() == "1 of 4,096 rows wrong"
+    steps = drawn("table", lecture.workspace.scene, LIGHT, (600, 400))
+    with pytest.raises(StopIteration) as end:
+        while True:
+            next(steps)
+    shown = texts(end.value.value)
+    assert sum("✗" in text for text in shown) == 1 and "· · ·" in shown and len(shown) < 200
+
+
+def test_tables_towers_and_points_lead_to_each_other(lecture):
+    table, gallery = lecture.panel(TablePanel), lecture.parameters.target.gallery
+    lecture.parameters.raise_()
+    settle(lecture)
+    QTest.keyClick(gallery, Qt.Key.Key_Home)
+    settle(lecture)
+    assert lecture.workspace.scene.model.recipe and not table.isVisible()
+    QTest.keyClick(gallery, Qt.Key.Key_End)
+    settle(lecture)
+    assert logic.table_of(lecture.workspace.scene) and table.isVisible()
+    lecture.workspace.open(lifted_rings())
+    settle(lecture)
+    click(lecture, "Can one unit do this?")
+    assert lecture.panel(AnswerPanel).verdict.text().startswith("No") and not table.isVisible()
+
+
+def test_resizing_keeps_the_function_of_the_inputs_that_stay():
+    table = logic.TruthTable("0010")
+    wider = logic.resized(table, 3)
+    assert np.array_equal(wider.values[:, 0], wider.bits[:, 0] & ~wider.bits[:, 1])
+    assert logic.resized(wider, 2) == table
+    assert logic.resized(logic.named_preset("majority", 2), 3).column == "00010111"
