@@ -135,7 +135,8 @@ def with_signs(scene: Scene, signed: bool) -> Scene:
         return scene
     flat = graph(network)
     links = flat.between(network.groups[0].neurons[: table.inputs], None)
-    if len(links):
+    # A product of the new values is no multiple of the old one, so with lifts the network stays as it is.
+    if len(links) and not len(flat.with_role("lift")):
         fed, homes = np.unique(links["target"], return_inverse=True)
         # x = (s + 1)/2, and s = 2x − 1.
         gain, shift = (0.5, 0.5) if signed else (2.0, -1.0)
