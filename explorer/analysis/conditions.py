@@ -77,6 +77,17 @@ def conditions(network: Network, table: TruthTable) -> Conditions | None:
     )
 
 
+def looked_up(network: Network, table: TruthTable) -> Floats | None:
+    """`network(table.points)` with no pass over all units for each row; None where that might differ."""
+    found = conditions(network, table)
+    hidden = (group for group in network.groups if group.role == "hidden")
+    numbers = (each for group in hidden for each in (group.bias, *(link.values for link in group.links)))
+    # Small multiples of a power of two add up with no rounding, in whatever order.
+    if found is None or not all(((abs(each) < 2**20) & (each % 2**-20 == 0)).all() for each in numbers):
+        return None
+    return (found.weights >= found.threshold)[:, None].astype(float)
+
+
 def _weights(source: Group, fed: Group) -> Floats:
     for link in fed.links:
         if link.source == source.id:

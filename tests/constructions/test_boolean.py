@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from explorer import Network
-from explorer.analysis.conditions import conditions
+from explorer.analysis.conditions import conditions, looked_up
 from explorer.analysis.separability import verdict
 from explorer.constructions.boolean import by_rows, compact
 from explorer.targets.expressions import as_table, parse_boolean, preset
@@ -45,6 +45,8 @@ def test_conditions_agree_with_the_network_wherever_its_weights_are():
         network = Network.from_layers([(hidden, [-3] * 8, "step"), output])
         right = (network(table.points) == table.values)[:, 0].tolist()
         assert [condition.holds for condition in conditions(network, table)] == right
+        assert np.array_equal(looked_up(network, table), network(table.points))
+    assert looked_up(Network.from_layers([(hidden * 0.1, [-0.3] * 8, "step"), output]), table) is None
     for bias, activation in (-1, "step"), (-4, "step"), (-3, "relu"):
         assert conditions(Network.from_layers([(hidden, [bias] * 8, activation), output]), table) is None
     assert conditions(compact(table), table) is None

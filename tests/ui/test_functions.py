@@ -22,4 +22,4 @@ def test_a_click_in_the_gallery_sets_the_target(window):
     for column in "0110", "00010111":
         QTest.mouseClick(panel.view, LEFT, pos=tile(column))
         settle(window)
-        assert window.workspace.scene.target.column == column
+        assert window.workspace.scene.target.column == column and panel.on_show

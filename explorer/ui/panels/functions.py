@@ -56,3 +56,4 @@ class FunctionsPanel(ResultPanel):
                 before = table_of(scene)
                 table = replace(table, signed=bool(before and before.signed))
                 self.workspace.edit(with_table(scene, table), self)
+                self.raise_()  # A new number of inputs brings another tab to the front.
