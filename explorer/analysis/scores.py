@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from explorer.analysis.conditions import looked_up
 from explorer.analysis.grids import slice_size
 from explorer.analysis.tally import Error, Tally
 from explorer.arrays import Bools, Floats, Ints
 from explorer.network.network import Network
 from explorer.targets.target import Samples
+from explorer.targets.truth import TruthTable
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,10 +38,12 @@ def scoring(
     points, wanted = samples.points, samples.values
     if network.inputs > samples.inputs:
         points = np.hstack([points, np.tile(fixed[samples.inputs :], (len(points), 1))])
-    given, step = np.empty(wanted.shape), slice_size(network)
-    for start in range(0, len(points), step):
-        given[start : start + step] = network(points[start : start + step])
-        yield None
+    given = looked_up(network, samples) if isinstance(samples, TruthTable) else None
+    if given is None:
+        given, step = np.empty(wanted.shape), slice_size(network)
+        for start in range(0, len(points), step):
+            given[start : start + step] = network(points[start : start + step])
+            yield None
     tally = Tally(network, network)
     tally.add(tally.compare(given, wanted, list(points.T)), [np.ones(len(points))])
     return Score(

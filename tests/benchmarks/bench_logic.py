@@ -7,7 +7,6 @@ import numpy as np
 from scipy.optimize import linprog
 from threadpoolctl import threadpool_limits
 
-from explorer.analysis.conditions import looked_up
 from explorer.analysis.separability import separation
 from explorer.constructions.boolean import by_rows
 from explorer.document.document import Scene
@@ -75,7 +74,8 @@ def run():
     )
     assert not ours().any() and not peer().any()
     yield race("Checking a table of 12 inputs on 4,096 units", ours, peer, 1)
-    yield race("The same, read off the output weights", partial(looked_up, network, table), peer, 1)
+    plain = threadpool_limits.wrap(1, "blas")(lambda: network(table.points))
+    yield race("The same by `network(points)`, unit by unit", plain, peer, 1)
 
     for job, points in (
         ("a table of 12 inputs", table.points),
