@@ -11,9 +11,9 @@ from explorer.constructions.boolean import unit
 from explorer.document.document import Document, Scene
 from explorer.document.model import Model
 from explorer.document.view import View
-from explorer.network import edits
 from explorer.network.graph import graph
 from explorer.network.network import Network
+from explorer.network.substitution import substituted
 from explorer.targets.expressions import PRESETS, preset
 from explorer.targets.truth import TruthTable
 
@@ -116,7 +116,8 @@ def named_preset(name: str, inputs: int) -> TruthTable:
 
 
 def preset_of(table: TruthTable) -> str | None:
-    return next((name for name in PRESETS if named_preset(name, table.inputs).text == table.text), None)
+    named = (name for name in PRESETS if table.expression.startswith(f"{name.lower()}("))
+    return next((name for name in named if named_preset(name, table.inputs).text == table.text), None)
 
 
 def resized(table: TruthTable, inputs: int) -> TruthTable:
@@ -133,16 +134,8 @@ def with_signs(scene: Scene, signed: bool) -> Scene:
     table, network = table_of(scene), scene.network
     if not table or table.signed == signed:
         return scene
-    flat = graph(network)
-    links = flat.between(network.groups[0].neurons[: table.inputs], None)
-    # A product of the new values is no multiple of the old one, so with lifts the network stays as it is.
-    if len(links) and not len(flat.with_role("lift")):
-        fed, homes = np.unique(links["target"], return_inverse=True)
-        # x = (s + 1)/2, and s = 2x − 1.
-        gain, shift = (0.5, 0.5) if signed else (2.0, -1.0)
-        biases = flat.neurons["bias"][flat.places(fed)] + shift * np.bincount(homes, links["weight"])
-        network = edits.set_weights(network, links["source"], links["target"], gain * links["weight"])
-        network = edits.set_biases(network, fed, biases)
+    # x = (s + 1)/2, and s = 2x − 1.
+    network = substituted(network, table.inputs, *((0.5, 0.5) if signed else (2.0, -1.0)))
     table, row = replace(table, signed=signed), chosen_row(scene)
     scene = scene.with_network(network).with_target(table, table.domain + scene.domain[table.inputs :])
     return replace(scene, view=replace(scene.view, **at_row(scene, row)))

@@ -12,17 +12,20 @@ from explorer.figures.ticks import short
 from explorer.targets.truth import TruthTable
 
 MOST_ROWS = 16
+MOST_SPELLED = 8
+"""Inputs. With more, ±1 is written as a sign alone."""
 ROW, WIDE = 26, 72
 """A row's height, and an output column's width."""
 
 
 def cells(table: TruthTable, score: Score | None, row: int) -> list[str]:
     """A row's inputs, its wanted output, and the actual one with a mark."""
-    off = "−1" if table.signed else "0"
+    signs = ("−", "+") if table.inputs > MOST_SPELLED else ("−1", "1")
+    off, on = signs if table.signed else ("0", "1")
     actual = "–"
     if score and score.wrong is not None:
         actual = f"{short(score.given[row, 0])}  {'✗' if score.wrong[row] else '✓'}"
-    return [*("1" if bit else off for bit in table.bits[row]), table.column[row], actual]
+    return [*(on if bit else off for bit in table.bits[row]), table.column[row], actual]
 
 
 def headings(table: TruthTable) -> list[str]:

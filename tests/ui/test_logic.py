@@ -11,6 +11,8 @@ from explorer.document.building import lifted_rings
 from explorer.engine.views import drawn
 from explorer.figures.marks import Text
 from explorer.figures.themes import LIGHT
+from explorer.network import edits
+from explorer.network.substitution import substituted
 from explorer.ui.logic import rule
 from explorer.ui.logic.answer import AnswerPanel
 from explorer.ui.logic.network import LogicPanel
@@ -145,3 +147,25 @@ def test_resizing_keeps_the_function_of_the_inputs_that_stay():
     assert np.array_equal(wider.values[:, 0], wider.bits[:, 0] & ~wider.bits[:, 1])
     assert logic.resized(wider, 2) == table
     assert logic.resized(logic.named_preset("majority", 2), 3).column == "00010111"
+
+
+@pytest.mark.parametrize("gain, shift", [(0.5, 0.5), (2.0, -1.0)])
+def test_a_change_of_values_goes_through_lifts(gain, shift):
+    random = np.random.default_rng(0)
+    network, lifts = edits.add_lifts(edits.add_neurons(edits.EMPTY, 3, "input")[0], [(0, 0), (0, 1), (1, 2)])
+    network, output = edits.add_neurons(network, 1, "output", bias=0.3)
+    network = edits.connect(network, [0, *lifts], output, random.normal(size=4))
+    points = random.normal(size=(20, 3))
+    expected = network(points * [gain, gain, 1] + [shift, shift, 0])
+    assert np.allclose(substituted(network, 2, gain, shift)(points), expected)
+
+
+def test_the_table_is_presented(lecture):
+    press(lecture, Qt.Key.Key_M, CTRL)
+    assert "table" in lecture.workspace.document.steps[0].panels
+    press(lecture, Qt.Key.Key_F5)
+    stage = lecture.talk.stage
+    panel = stage.panels["table"]
+    wait_for(lambda: panel.figure.drawing)
+    assert panel.figure.isVisible() and "2 of 4 rows wrong" in texts(panel.figure.drawing)
+    stage.close()

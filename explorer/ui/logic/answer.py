@@ -13,14 +13,14 @@ class AnswerPanel(ResultPanel):
     """Once asked, the answer follows the target until it is put away."""
 
     def __init__(self, workspace: Workspace) -> None:
-        self._ask = button("Can one unit do this?", lambda: workspace.look(show_witness=True))
+        self._ask = button("Can one unit do this?", lambda: self._set_asked(True))
         self._use = button("Use these weights", self._adopt, "Replace the network with this unit")
         self.verdict = named(label(kind="heading", wrap=True), "Verdict")
         self.reasons = named(label(wrap=True), "Reasons")
         self._hint = label("The answer is exact: weights that work, or a proof that none do.", "muted", True)
         body = scrolled(5, self._ask, self._hint, self.verdict, self.reasons, self._use)
         super().__init__("Separability", workspace, body, answer_job)
-        self._forget = self.add_button("eye-off-outline", "Hide the answer", self._hide_answer)
+        self._forget = self.add_button("eye-off-outline", "Hide the answer", lambda: self._set_asked(False))
         self._asked: object = None
         workspace.changed.connect(self._follow)
 
@@ -35,8 +35,10 @@ class AnswerPanel(ResultPanel):
             self.reasons.setText("\n".join(rest))
             self._use.setVisible(bool(result.detail and result.detail.separable))
 
-    def _hide_answer(self) -> None:
-        self.workspace.look(show_witness=False)
+    def _set_asked(self, asked: bool) -> None:
+        # The button is about to go, and would hand the focus to the one that closes the dock.
+        self.body.setFocus()
+        self.workspace.look(show_witness=asked)
 
     def _adopt(self) -> None:
         if self.result and self.result.detail:
