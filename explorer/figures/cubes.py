@@ -44,7 +44,10 @@ def cube(subject: Subject) -> Space:
         ids = np.concatenate([np.empty(0, int), *(group.neurons for group in hidden)])
         found = [plane for group in hidden for plane in planes(subject, group, axes)]
         selected = np.flatnonzero(np.isin(ids, scene.selected))
-        shown = (selected if len(selected) else np.arange(len(ids)))[:FEW].tolist()
+        weights = np.reshape([each.weights for each in found], (-1, 3))
+        middle = weights @ np.mean(box, axis=1) + [each.bias for each in found]
+        cutting = np.flatnonzero(abs(middle) < abs(weights) @ np.ptp(box, axis=1) / 2)
+        shown = (selected if len(selected) else cutting)[:FEW].tolist()
         for k, (index, name) in enumerate(zip(shown, neuron_names(scene, ids[shown]), strict=True)):
             colour = theme.lit if len(selected) == 1 else class_colour(theme, 2 + k)
             marks += plane_marks(found[index].weights, found[index].bias, box, colour, name)
@@ -69,4 +72,6 @@ def dotted(subject: Subject, beneath: Callable[[Subject], Space]) -> Space:
         feet = np.column_stack([at[:, :2], rows.given[:, output]])
         stems = np.stack([at, feet, at * np.nan], axis=1).reshape(-1, 3)
         marks.insert(0, Curve(stems, subject.theme.ink, 1.3))
+    if scene.samples and scene.samples.classes and scene.samples.outputs > 1:
+        space = replace(space, z=Axis(f"output for {scene.samples.classes[output]}", space.z.range))
     return replace(space, marks=(*space.marks, *marks), title=space.title or rows.note)

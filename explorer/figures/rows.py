@@ -38,7 +38,9 @@ def rows_of(subject: Subject, axes: tuple[int, ...]) -> Rows:
     if isinstance(samples, TruthTable):
         index = np.flatnonzero((points[:, held] == np.array(scene.fixed)[held]).all(axis=1))
         if held:
-            notes.append("where " + ", ".join(f"{scene.names[k]} = {short(scene.fixed[k])}" for k in held))
+            levels = sorted({scene.fixed[k] for k in held})
+            alike = [[*(scene.names[k] for k in held if scene.fixed[k] == x), short(x)] for x in levels]
+            notes.append("where " + ", ".join(map(" = ".join, alike)))
     else:
         index = subset(len(points), subject.score.wrong if subject.score else None)
         if len(index) < len(points):

@@ -60,7 +60,7 @@ def test_xor_shows_its_wrong_row_and_its_witness():
 def test_a_slice_of_a_table_stands_on_a_face():
     table = TruthTable("0000000000000001", signed=True)
     plot = figure("2d", scene_of(table, unit([1] * 4, -3), fixed=(0, 0, 0.7, 0.2)))
-    assert plot.title == "Where c = 1, d = 1"
+    assert plot.title == "Where c = d = 1"
     assert labelled(plot, "true").points.tolist() == [[1, 1]]
 
 
