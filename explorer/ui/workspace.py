@@ -181,6 +181,8 @@ class Workspace(QObject):
 
     def _receive(self, receiver: Callable[[Any], None], outcome: object) -> None:
         """A job's key is the method that takes its results."""
+        if self.worker.closed:  # It was on its way as the window closed, and its receiver may be gone.
+            return
         if not isinstance(outcome, Exception):
             receiver(outcome)
             self.answered.emit()
