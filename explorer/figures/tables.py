@@ -50,7 +50,7 @@ def table_figure(
     lines: list[int | None] = [0]
     for before, row in pairwise(rows):
         lines += [row] if row == before + 1 else [None, row]
-    titles = headings(table)
+    titles, shade = headings(table), row_tint(theme, False, True)
     edges = np.cumsum([0, *(max(34, 9 * len(name) + 12) for name in titles[:-2]), WIDE, WIDE])
     middles, width, height = (edges[1:] + edges[:-1]) / 2, float(edges[-1]), ROW * (len(lines) + 1)
 
@@ -72,8 +72,10 @@ def table_figure(
             yield Curve(np.array([[0, y], [width, y]], float), theme.ink, weight)
         yield Curve(np.array([[edges[-3], 0], [edges[-3], height]], float), theme.muted, 0.8)
         yield Text((width / 2, height + 16), tally(table, score), theme.muted, 13)
+        if marked:
+            yield Text((width / 2, height + 36), "Rows that no one unit fits", theme.ink, 13, backing=shade)
 
-    return Drawing(tuple(marks()), (-12, width + 12), (-12, height + 32))
+    return Drawing(tuple(marks()), (-12, width + 12), (-12, height + 32 + 20 * bool(marked)))
 
 
 def row_tint(theme: Theme, chosen: bool, marked: bool) -> str:

@@ -193,7 +193,9 @@ class Window(QMainWindow):
             self.arrange("build")
             self.diagram.view.setFocus()
         # The steps of a talk say for themselves which panels they show.
-        elif opened or (before != self._lesson and not self.workspace.document.steps):
+        elif opened or (
+            before != self._lesson and all(s.scene != scene for s in self.workspace.document.steps)
+        ):
             if suited != (self._layout if self._logical else "explore") and (opened or suited != before[0]):
                 self.arrange(suited)
             if self._logical:

@@ -141,6 +141,18 @@ def test_tables_towers_and_points_lead_to_each_other(lecture):
     assert lecture.panel(AnswerPanel).verdict.text().startswith("No") and not table.isVisible()
 
 
+def test_a_formula_typed_over_a_table_can_be_given_towers(lecture):
+    enter(lecture, "Expression", "a and b or c and d")
+    lecture.parameters.raise_()
+    settle(lecture)
+    enter(lecture, "Formula", "sin(3x)")
+    click(lecture, "Build towers")
+    assert lecture.workspace.scene.model.recipe and len(lecture.workspace.scene.domain) == 1
+    for _ in range(2):
+        press(lecture, Qt.Key.Key_Z, CTRL)
+    assert lecture.panel(TablePanel).tally.isVisible() and lecture.workspace.scene.target.inputs == 4
+
+
 def test_resizing_keeps_the_function_of_the_inputs_that_stay():
     table = logic.TruthTable("0010")
     wider = logic.resized(table, 3)
