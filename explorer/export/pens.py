@@ -31,6 +31,9 @@ AS_IS = Affine2D()
 class Pen(ABC):
     """For vector files. `scale` is the renderer's units to a pixel; they count up from the bottom left."""
 
+    stamps = True
+    """Whether a crowd of points is written as copies of one."""
+
     def __init__(self, renderer: Any, sheet: Sheet, scale: float, height: float) -> None:
         self._renderer, self._sheet, self._scale, self._height = renderer, sheet, scale, height
         self._layer = Layer(())
@@ -110,7 +113,7 @@ class Pen(ABC):
         centres = self._place(mark.points[np.isfinite(mark.points).all(axis=1)])
         circle, radius = Path.unit_circle(), mark.size * self._unit / 2
         stroke = self._context(mark.colour, 2 * self._unit)
-        if len(centres) > CROWD:
+        if self.stamps and len(centres) > CROWD:
             context, fill = (
                 (self._context(), to_rgba(mark.colour)) if mark.symbol == "disc" else (stroke, None)
             )
@@ -193,6 +196,8 @@ class PdfPen(Pen):
 
 
 class PixelPen(Pen):
+    stamps = False  # Agg would move each copy to a whole pixel.
+
     def _paper(self) -> None:
         if self._sheet.paper:
             paper = np.frombuffer(bytes.fromhex(self._sheet.paper[1:] + "ff"), np.uint32)
