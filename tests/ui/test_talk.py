@@ -166,8 +166,8 @@ def test_a_turn_draws_each_view_once(talk, monkeypatch):
     for name, panel in stage.panels.items():
         monkeypatch.setattr(panel, "_job", lambda r, name=name, job=panel._job: asked.append(name) or job(r))
     key(stage, Key.Key_PageDown)
-    assert sorted(asked) == sorted(VIEWS)
-    assert all(panel.result.request.scene == HILL for panel in stage.panels.values())
+    assert sorted(asked) == sorted(name for name, kind in VIEWS.items() if kind.applies(HILL))
+    assert all(stage.panels[name].result.request.scene == HILL for name in asked)
 
 
 def test_a_selected_neurons_weights_slide_and_a_sweep_ends_with_its_step(window):
