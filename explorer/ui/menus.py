@@ -39,7 +39,7 @@ def _table(window: "Window") -> dict[str, list[Entry]]:
         "&File": [
             Command("&New empty network", "Ctrl+N", lambda: files.new(blank())),
             Command("New &towers", "Ctrl+Shift+N", lambda: files.new(opening())),
-            Command("New truth ta&ble", "Ctrl+L", lambda: files.new(new_table())),
+            Command("New truth ta&ble", "Ctrl+B", lambda: files.new(new_table())),
             Command("New rin&gs with lifted inputs", "", lambda: files.new(lifted_rings())),
             Command("&Open…", "Ctrl+O", files.open),
             _recent(window),

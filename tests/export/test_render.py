@@ -14,6 +14,7 @@ from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 from scipy.ndimage import binary_erosion, binary_fill_holes, binary_opening
 
+from explorer.constructions.boolean import compact
 from explorer.constructions.towers import Towers
 from explorer.document.document import Scene, blank
 from explorer.document.model import Model
@@ -25,10 +26,13 @@ from explorer.export.options import Options
 from explorer.figures.marks import Axis, Image, Plot, Plots, Text
 from explorer.figures.projection import Rect
 from explorer.targets.formula import Formula
+from explorer.targets.truth import TruthTable
 from tests.figures.test_any_scene import SCENES
 
 SMALL = Options(size=(5, 3.75), dpi=96)
 LINE = Scene(Formula("sin(3x)"), ((-3.0, 3.0),), Model(Towers(12)))
+TABLE = TruthTable("0110")
+XOR = Scene(TABLE, TABLE.domain, Model(network=compact(TABLE)))
 
 
 def towers(count=6):
@@ -65,7 +69,8 @@ def seen_by_qt(svg, width, height):
 @pytest.mark.parametrize("name", VIEWS)
 def test_every_view_looks_the_same_as_pixels_and_in_another_svg_reader(qapp, name):
     options = replace(SMALL, panels=(name,), dpi=192)
-    sheet = finish(sheets.sheet(towers(), options))
+    scene = next(scene for scene in (towers(), XOR) if VIEWS[name].applies(scene))
+    sheet = finish(sheets.sheet(scene, options))
     ours, theirs = render.pixels(sheet, options), seen_by_qt(written(sheet, options, "svg"), 960, 720)
     assert (ours[..., :3] < 200).any(axis=-1).mean() > 0.005
     assert abs(ours - theirs).mean() < 1.5

@@ -23,7 +23,7 @@ from tests.ui.driver import CTRL, LEFT, click, enter, find, press, settle, wait_
 @pytest.fixture
 def lecture(window):
     window.resize(1276, 688)
-    press(window, Qt.Key.Key_L, CTRL)
+    press(window, Qt.Key.Key_B, CTRL)
     return window
 
 

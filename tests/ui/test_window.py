@@ -1,7 +1,9 @@
+from collections import Counter
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QGuiApplication, QImage
+from PySide6.QtGui import QAction, QGuiApplication, QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QFileDialog, QLabel, QLineEdit, QSlider
 
@@ -170,3 +172,8 @@ def test_a_refused_target_is_tried_again_once_the_advice_is_followed(window):
     assert "turn the sigmoid output off" in messages(window)
     click(window, "Sigmoid output")
     assert window.workspace.scene.target.text == "3x" and not messages(window)
+
+
+def test_no_two_commands_share_a_shortcut(window):
+    keys = Counter(key.toString() for action in window.findChildren(QAction) for key in action.shortcuts())
+    assert len(keys) > 20 and [key for key, count in keys.items() if key and count > 1] == []
