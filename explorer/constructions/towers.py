@@ -13,9 +13,11 @@ from msgspec import Struct
 from scipy import sparse
 
 from explorer.arrays import Domain, Floats, Function, Ints
+from explorer.constructions.cells import cell_means
 from explorer.constructions.parameters import Parameter, declared
 from explorer.errors import InputError
 from explorer.network.network import Network
+from explorer.targets.data import Data
 
 MOST_TOWERS = 100_000
 SEALED_GAIN = 20
@@ -54,7 +56,7 @@ class Towers(Struct, frozen=True, tag="towers"):
         """The greatest count per axis."""
         return MOST_TOWERS if inputs == 1 else isqrt(MOST_TOWERS)
 
-    def build(self, target: Function, domain: Domain) -> Network:
+    def build(self, target: Function | Data, domain: Domain) -> Network:
         self._check(len(domain))
         heights = self.heights(target, domain)
         if len(domain) == 1:
@@ -66,10 +68,13 @@ class Towers(Struct, frozen=True, tag="towers"):
         output = (weights, np.zeros(weights.shape[1]), "sigmoid" if self.sigmoid_output else "identity")
         return Network.from_layers([*hidden, output])
 
-    def heights(self, target: Function, domain: Domain) -> Floats:
-        """f at the centre of each cell, or its logit: shape (count, …, outputs)."""
-        centres = (np.arange(self.count) + 0.5) / self.count
-        f = target.on_grid(*(low + (high - low) * centres for low, high in domain))
+    def heights(self, target: Function | Data, domain: Domain) -> Floats:
+        """f at the centre of each cell (for data, the mean in it), or its logit: shape (count, …, outputs)."""
+        if isinstance(target, Data):
+            f = cell_means(target, tuple(domain), self.count)
+        else:
+            centres = (np.arange(self.count) + 0.5) / self.count
+            f = target.on_grid(*(low + (high - low) * centres for low, high in domain))
         if not self.sigmoid_output:
             return f
         if f.min() < 0 or f.max() > 1:

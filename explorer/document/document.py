@@ -17,6 +17,7 @@ from explorer.document.view import View
 from explorer.errors import InputError
 from explorer.network import edits
 from explorer.network.network import Network
+from explorer.targets.data import Data
 from explorer.targets.domain import as_domain
 from explorer.targets.formula import Formula
 from explorer.targets.gallery import Example, gallery
@@ -222,7 +223,7 @@ def _network(
     if target:
         target.check(domain)
     if recipe:
-        if not isinstance(target, Continuum):
+        if not isinstance(target, Continuum | Data):
             raise InputError("Towers need a target. Type a formula.")
         return recipe.build(target, domain)
     if not network:
