@@ -23,6 +23,8 @@ class Data(Struct, frozen=True, eq=False, tag="data"):
     classes: tuple[str, ...] = ()
     """Their names; none for regression."""
     title: str = "points"
+    left_out: int = 0
+    """Rows of the table that lacked a value."""
 
     def __post_init__(self) -> None:
         if not (self.points.ndim == self.values.ndim == 2 and len(self.points) == len(self.values)):
@@ -48,7 +50,8 @@ class Data(Struct, frozen=True, eq=False, tag="data"):
 
     @property
     def text(self) -> str:
-        return f"{self.title} ({len(self.points):,} rows)"
+        left_out = f", {self.left_out:,} left out" if self.left_out else ""
+        return f"{self.title} ({len(self.points):,} rows{left_out})"
 
     @property
     def domain(self) -> Domain:

@@ -1,0 +1,7 @@
+"""Tables as people save them: `read` or `parse` one, `guess` its columns, and turn it `to_data`."""
+
+from explorer.targets.tables.choice import Choice, Kind, guess, to_data
+from explorer.targets.tables.files import parse, read
+from explorer.targets.tables.table import Table
+
+__all__ = ["Choice", "Kind", "Table", "guess", "parse", "read", "to_data"]

@@ -1,0 +1,34 @@
+"""How numbers and gaps are spelled. The patterns suit both `re` and Arrow's RE2."""
+
+import re
+
+NO_LABEL = ("", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", "#N/A", "?")
+NO_NUMBER = (
+    *NO_LABEL,
+    *("na", "n.a.", "NAN", "Null", "None", "none", "missing", "\\N", ".", "-", "--", "–", "—"),
+    *("#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!"),
+)
+"""More than `NO_LABEL`, as "-" and "none" may well be classes."""
+
+GROUPING = " \u00a0\u202f\u2009'’"
+"""Thousands separators that cannot be decimal marks."""
+OTHER = {".": ",", ",": "."}
+
+
+def _number(mark: str) -> str:
+    whole = f"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{OTHER[mark]}{GROUPING}][0-9]{{3}})+)"
+    digits = f"(?:{whole}(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eEdD][-+−]?[0-9]+)?"
+    return f"^[-+−]?(?:{digits}|[iI]nf(?:inity)?|INF)$"
+
+
+NUMBER = {mark: _number(mark) for mark in ".,"}
+"""By decimal mark. 1.234 and 1,234 match both."""
+
+is_number = re.compile("|".join(NUMBER.values())).match
+is_amount = re.compile(r"[-+−(<>~$€£¥ ]*\d[\d., ]*(?:[-)%$€£*]|[^\W\d][^\s\d]{0,5}|°\w?)?$").match
+"""A number with something attached, such as 12 kg, $5 or (3.1)."""
+
+
+def quoted(text: str) -> str:
+    text = " ".join(text.split())
+    return f"“{text[:40]}{'…' * (len(text) > 40)}”"

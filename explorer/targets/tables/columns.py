@@ -1,0 +1,155 @@
+"""Turns columns of cells into numbers or labels."""
+
+import re
+import unicodedata
+from contextlib import suppress
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from explorer.errors import InputError
+from explorer.targets.tables.cells import (
+    GROUPING,
+    NO_LABEL,
+    NO_NUMBER,
+    NUMBER,
+    OTHER,
+    is_amount,
+    is_number,
+    quoted,
+)
+from explorer.targets.tables.grid import Cells, Grid
+from explorer.targets.tables.layout import Layout
+from explorer.targets.tables.table import Column, Table
+
+SAMPLE = 200
+
+
+def convert(grid: Grid, layout: Layout) -> Table:
+    notes, doubts, columns = layout.notes + grid.notes, {}, {}
+    cells = _named(layout.names, grid.columns, notes)
+    present = {name: pc.invert(pc.is_in(column, pa.array(NO_NUMBER))) for name, column in cells.items()}
+    given = {
+        name: c if pc.all(present[name]).as_py() else c.filter(present[name]) for name, c in cells.items()
+    }
+    samples = {name: _sample(column) for name, column in given.items()}
+    numeric = [
+        name
+        for name, sample in samples.items()
+        if 2 * sum(bool(is_number(cell) or is_amount(cell)) for cell in sample) >= len(sample)
+    ]
+    marks = {name: _decimal_mark(given[name], samples[name]) for name in numeric}
+    shown = set(marks.values()) & set(OTHER)
+
+    for name in cells:
+        if name in numeric:
+            where = present[name].to_numpy()
+            lines, mark = grid.lines[where], marks[name]
+            if mark == "?":
+                mark = _settle(given[name], lines, shown, layout.separator, name, notes)
+            values, bad = _numbers(given[name], mark)
+            if not len(bad):
+                columns[name] = np.full(len(where), np.nan)
+                columns[name][where] = values
+                continue
+            doubt = (
+                f"Line {lines[bad[0]]:,}: {quoted(given[name][bad[0]].as_py())} in column {quoted(name)} "
+                f"is not a plain number{' with a decimal comma' * (mark == ',')}."
+            )
+            # A few such cells are slips. Many make a column of codes, which need not stop the others.
+            if len(bad) <= max(1, len(lines) // 10) < len(lines):
+                raise InputError(f"{doubt} Correct it, or write NA.")
+            doubts[name] = doubt
+            notes.append(f"{doubt} The column is read as text.")
+        columns[name] = _labels(cells[name], grid.lines, name, notes)
+    return Table(columns, tuple(notes), doubts)
+
+
+def _tidy(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def _named(names: list[str], columns: list[Cells], notes: list[str]) -> dict[str, Cells]:
+    """Every column gets a name of its own; those with neither name nor content are dropped."""
+    named: dict[str, Cells] = {}
+    for place, (name, column) in enumerate(zip(map(_tidy, names), columns, strict=True), 1):
+        if not name and not pc.max(pc.binary_length(column)).as_py():
+            continue
+        unique = name or f"column {place}"
+        while unique in named:
+            unique += f" ({place})"
+        if name and unique != name:
+            notes.append(f"Column {place} repeats the name {quoted(name)}, and is called {quoted(unique)}.")
+        named[unique] = column
+    return named
+
+
+def _sample(cells: Cells) -> list[str]:
+    places = np.linspace(0, len(cells) - 1, min(SAMPLE, len(cells)), dtype=int)
+    return [cells[place].as_py() for place in places]
+
+
+def _decimal_mark(cells: Cells, sample: list[str]) -> str:
+    """The mark that the column proves; "?" if its only marks are as in 1.234; "" if it has none."""
+    for candidates in (pa.array(sample, pa.string()), cells):
+        marked = candidates.filter(pc.match_substring_regex(candidates, "[.,]"))
+        point, comma = (
+            pc.match_substring_regex(marked, NUMBER[mark]).to_numpy(zero_copy_only=False) for mark in ".,"
+        )
+        if (point != comma).any():
+            return "." if point.sum() >= comma.sum() else ","
+    return "?" if point.any() else ""
+
+
+def _settle(cells: Cells, lines: Column, shown: set[str], separator: str, name: str, notes: list[str]) -> str:
+    """Decide between 1.234 and 1234 by the other columns, or else by the custom of such files."""
+    place = pc.index(pc.match_substring_regex(cells, "^[^.,]+[.,][0-9]{3}"), True).as_py()
+    cell = cells[place].as_py()
+    used = "," if "," in cell else "."
+    start = f"Line {lines[place]:,}: {quoted(cell)} in column {quoted(name)}"
+    if shown == {OTHER[used]}:
+        notes.append(
+            f"{start} is read as {cell.replace(used, '')}, going by the other columns' decimal mark."
+        )
+        return OTHER[used]
+    if shown == {used} or (not shown and used == ("," if separator == ";" else ".")):
+        return used
+    raise InputError(
+        f"{start} may mean {cell.replace(used, '')} or have three decimals. "
+        "Save the table without thousands separators, or with another number of decimals."
+    )
+
+
+def _numbers(cells: Cells, mark: str) -> tuple[Column, Column]:
+    """The values, and the places of the cells that are no numbers."""
+    if mark != "," or not pc.any(pc.match_substring(cells, ".")).as_py():
+        with suppress(pa.ArrowInvalid):
+            plain = pc.replace_substring(cells, ",", ".") if mark == "," else cells
+            return plain.cast(pa.float64()).to_numpy(), np.empty(0, int)
+    mark = mark or "."
+    bad = np.flatnonzero(~pc.match_substring_regex(cells, NUMBER[mark]).to_numpy())
+    if len(bad):
+        return np.empty(0), bad
+    for old, new in ((f"[{OTHER[mark]}{GROUPING}]", ""), (",", "."), ("−", "-"), ("[dD]", "e")):
+        cells = pc.replace_substring_regex(cells, old, new)
+    return cells.cast(pa.float64()).to_numpy(), bad
+
+
+def _labels(cells: Cells, lines: Column, name: str, notes: list[str]) -> Column:
+    coded = pc.dictionary_encode(cells).combine_chunks()
+    codes = coded.indices.to_numpy()
+    words = pc.if_else(pc.is_in(coded.dictionary, pa.array(NO_LABEL)), "", coded.dictionary)
+    labels = words.to_numpy(zero_copy_only=False)
+    accented = np.flatnonzero(~pc.string_is_ascii(words).to_numpy(zero_copy_only=False))
+    labels[accented] = [_tidy(label) for label in labels[accented]]
+    seen: dict[str, str] = {}
+    for code, label in enumerate(labels if len(labels) <= SAMPLE else ()):
+        key = re.sub(r"\.$", "", unicodedata.normalize("NFKC", label).casefold())
+        if key and (twin := seen.setdefault(key, label)) != label:
+            line = lines[np.argmax(codes == code)]
+            notes.append(
+                f"Line {line:,}: {quoted(label)} in column {quoted(name)} counts apart from {quoted(twin)}."
+            )
+            break
+    return labels[codes]

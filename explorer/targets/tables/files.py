@@ -1,0 +1,72 @@
+"""From a file or pasted text to a table. The parsers are imported on first use."""
+
+import csv
+import os
+import re
+import stat
+from dataclasses import replace
+
+from explorer.errors import InputError
+from explorer.targets.tables.layout import SEPARATORS, sniff
+from explorer.targets.tables.table import MOST_COLUMNS, Table, check_bytes
+
+HEAD_LINES, HEAD_LETTERS = 1_000, 200_000
+"""The data must start within these."""
+LONGEST_LINE = 50 * MOST_COLUMNS
+
+
+def read(path: str | os.PathLike[str]) -> Table:
+    try:
+        status = os.stat(path)
+        if not stat.S_ISREG(status.st_mode):
+            raise InputError(f"Cannot open {path}: it is not a file.")
+        check_bytes(status.st_size, "The file has")
+        with open(path, "rb") as file:
+            data = file.read()
+    except OSError as error:
+        raise InputError(f"Cannot open {path}: {error.strerror or error}.") from error
+    if data.startswith(b"PK\3\4"):
+        from explorer.targets.tables.workbook import sheet_text
+
+        text, notes = sheet_text(data)
+        table = _parse(text, "\t")
+        return replace(table, notes=(*notes, *table.notes))
+
+    from charset_normalizer import from_bytes
+
+    # Tables are full of signs that would count as noise in prose, hence the threshold.
+    match = from_bytes(
+        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100, preemptive_behaviour=False
+    ).best()
+    if match is None:
+        raise InputError("The file is neither xlsx nor text in UTF-8, UTF-16 or Windows-1252.")
+    return parse(str(match))
+
+
+def parse(text: str) -> Table:
+    check_bytes(len(text), "The text has")
+    text = text.removeprefix("\ufeff").rstrip("\x1a")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if text.count("\0", 0, 1000) > min(len(text), 1000) / 5:
+        raise InputError("Line 1 is not text. Save the table as xlsx, or as CSV in UTF-8.")
+    if told := re.match(r'"?sep=([\t;|,])"?\n', text):  # Excel's hint
+        return _parse(text[told.end() - 1 :], told[1])
+    return _parse(text, SEPARATORS)
+
+
+def _parse(text: str, separators: str) -> Table:
+    from explorer.targets.tables.columns import convert
+    from explorer.targets.tables.grid import cut
+
+    lines = text[:HEAD_LETTERS].split("\n")
+    for number, line in enumerate(lines, 1):
+        if len(line) > LONGEST_LINE:
+            raise InputError(f"Line {number} is longer than {LONGEST_LINE:,} characters.")
+    lines = lines[: min(HEAD_LINES, len(lines) - (len(text) > HEAD_LETTERS))]
+    try:
+        layout = sniff(lines, separators)
+        start = sum(len(line) + 1 for line in lines[: layout.first - 1])
+        return convert(cut(text[start:], layout), layout)
+    except csv.Error as error:
+        raise InputError(f"The table cannot be read: {error}.") from error

@@ -1,0 +1,175 @@
+"""Finds, from a text's first lines, its separator, its header and its first row."""
+
+import csv
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise
+
+from explorer.errors import InputError
+from explorer.targets.tables.cells import NO_NUMBER, is_number, quoted
+
+SEPARATORS = "\t;|, "
+"""In order of preference. A space stands for any run of white space."""
+COMMENT = r"[ \t]*(?:#(?!N/A|[A-Z/0]+[!?])|```|% |//)"
+"""How a comment starts; a spreadsheet's #DIV/0! is none."""
+UNIT = re.compile(r"[(\[].*[)\]]|°.?|[-%1]?|[kcmµn]?[gmslLVAWNKJ](/.+)?|.*units?|[hk]?Pa|min|h|years?")
+
+Rows = dict[int, list[str]]
+"""Cells by line number, without blank lines and comments."""
+
+
+@dataclass
+class Layout:
+    separator: str
+    first: int
+    """The number of the first line of data."""
+    names: list[str]
+    """One for each column; empty where it has none."""
+    notes: list[str]
+
+
+def split(line: str, separator: str) -> list[str]:
+    if separator == " ":
+        line = line.replace("\t", " ").strip()
+    return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
+
+
+def sniff(lines: list[str], separators: str = SEPARATORS) -> Layout:
+    content = {n: line for n, line in enumerate(lines, 1) if line.strip() and not re.match(COMMENT, line)}
+    separator, rows, width = _separate(content, separators)
+    first, numeric = _first_row(rows, width)
+    layout = Layout(separator, first, [""] * width, [])
+    header = _take_header(layout, lines, rows, numeric)
+    if not header:
+        layout.notes.append(f"No header was found: line {first} is read as data.")
+    skipped = [n for n, line in enumerate(lines[: layout.first - 1], 1) if n != header and line.strip()]
+    if len(skipped) == 1:
+        layout.notes.append(f"Skipped line {skipped[0]}: {quoted(lines[skipped[0] - 1])}.")
+    elif skipped:
+        layout.notes.append(
+            f"Skipped {len(skipped)} lines above the data, which start at line {layout.first}."
+        )
+    return layout
+
+
+def _numbers(cells: list[str]) -> int:
+    return sum(1 for cell in cells if is_number(cell))
+
+
+def _separate(content: dict[int, str], separators: str) -> tuple[str, Rows, int]:
+    """Of the separators that give about the most rows of one width, the one that frees the most numbers."""
+    rows, widths, even, freed = {}, {}, {}, {}
+    for separator in separators:
+        rows[separator] = {n: row for n, line in content.items() if any(row := split(line, separator))}
+        shapes = [(len(row), count) for row in rows[separator].values() if (count := _numbers(row))]
+        if shapes:
+            width, even[separator] = Counter(length for length, _ in shapes).most_common(1)[0]
+            widths[separator] = width
+            freed[separator] = sum(count for length, count in shapes if length == width)
+    if not widths:
+        if not content:
+            raise InputError("The table is empty.")
+        n = list(content)[:2][-1]
+        raise InputError(f"No row of plain numbers was found. Line {n} reads {quoted(content[n])}.")
+    likely = [s for s in widths if even[s] >= 0.75 * max(even.values()) and widths[s] > 1]
+    if " " in likely and likely[0] not in ", ":  # then the spaces lie within cells
+        likely.remove(" ")
+    best = max(likely or widths, key=freed.__getitem__)
+    return best, rows[best], widths[best]
+
+
+def _first_row(rows: Rows, width: int) -> tuple[int, list[int]]:
+    """Its line, and the columns that hold numbers."""
+    full = {n: row for n, row in rows.items() if len(row) == width and _numbers(row)}
+    filled = [
+        [cell for cell in column if cell not in NO_NUMBER] for column in zip(*full.values(), strict=True)
+    ]
+    numeric = [i for i, cells in enumerate(filled) if 2 * _numbers(cells) > len(cells)]
+
+    def fits(row: list[str]) -> bool:
+        return all(is_number(row[i]) or row[i] in NO_NUMBER for i in numeric)
+
+    def flawed(row: list[str]) -> bool:
+        if len(row) != width:
+            return 2 * _numbers(row) > len(row)
+        cells = [row[i] for i in numeric]
+        return bool(_numbers(cells)) or (fits(row) and (any(cells) or sum(map(bool, row)) > 1))
+
+    first = next((n for n, row in full.items() if fits(row)), min(full))
+    above = [n for n in rows if n < first]
+    # A flawed row belongs to the data, where it will be reported, and must not pass for a title.
+    while above and flawed(rows[above[-1]]):
+        first = above.pop()
+    # Nor may a row with only its label filled in, under a header.
+    while len(above) > 1 and all(len(rows[n]) == width for n in above[-2:]) and fits(rows[above[-1]]):
+        first = above.pop()
+    return first, numeric
+
+
+def _take_header(layout: Layout, lines: list[str], rows: Rows, numeric: list[int]) -> int | None:
+    """Fill in the names, and return their line."""
+    first, width, separator = layout.first, len(layout.names), layout.separator
+    above = [n for n in rows if n < first]
+    body = [row for n, row in rows.items() if n >= first]
+    if above:
+        n = above[-1]
+        if len(above) > 1 and all(map(UNIT.fullmatch, rows[n])):
+            upper = rows[above[-2]]
+            if len(upper) == width and all(upper[1:]):
+                n = above[-2]
+        if names := _names(lines[n - 1], layout, body):
+            layout.names = names
+            return n
+        # Decimal commas between commas look just like a header that is too short.
+        whole = separator == "," and width == 2 and all(row[-1].isdigit() for row in body)
+        if (
+            separator != " "
+            and n == first - 1
+            and (sum(map(bool, rows[n])) > 1 or (whole and len(rows[n]) == 1))
+        ):
+            raise InputError(
+                f"The rows below line {n} have {width} cells, but it has {len(rows[n])}. "
+                "Name each column, or start a title with #. Decimal commas need semicolons between cells."
+            )
+    if len(body) > 1 and len(body[0]) == width and _numbers_as_names(body, numeric):
+        layout.names, layout.first = body[0], first + 1
+        layout.notes.append(f"Line {first} is read as the header.")
+        return first
+    # NumPy and gnuplot write the header as a comment.
+    comment = re.match(r"\s*[#%]+(.+)", lines[first - 2]) if first > 1 else None
+    if comment and (names := _names(comment[1], layout, body)):
+        layout.names = names
+        layout.notes.append(f"The names come from the comment in line {first - 1}.")
+        return first - 1
+    return None
+
+
+def _names(line: str, layout: Layout, body: list[list[str]]) -> list[str] | None:
+    width, names = len(layout.names), split(line, layout.separator)
+    while names and not names[-1]:
+        names.pop()
+    if layout.separator == " " and len(names) > width:  # "Data: y x", or spaces within names
+        names = names[1:] if names[0].endswith(":") else re.split(r"\s{2,}|\t", line.strip())
+    used = max(i + 1 for row in body for i, cell in enumerate(row[:width]) if cell or not i)
+    if len(names) == width - 1 and used == width and all(f'"{name}"' in line for name in names):
+        return ["", *names]  # R leaves out the name of its row names
+    padded = len(split(line, layout.separator)) == width and len(names) > 1
+    return names + [""] * (width - len(names)) if padded or used <= len(names) <= width else None
+
+
+def _numbers_as_names(body: list[list[str]], numeric: list[int]) -> bool:
+    """As along the top of a matrix, after a corner that is no number; or pandas' 0, 1, 2 over fractions."""
+    corner, *names = body[0]
+    if body[0] == [str(i) for i in range(len(body[0]))]:
+        return len(body[1]) > 1 and all("." in cell for cell in body[1])
+    if re.match(r"\W*\d", corner) or 0 not in numeric or _numbers(names) < len(names):
+        return False
+    if corner not in NO_NUMBER:
+        return len(names) > 1
+    ticks = [float(name.replace(",", ".")) for name in names if re.fullmatch(r"-?\d+([.,]\d+)?", name)]
+    steps = {round(b - a, 9) for a, b in pairwise(ticks)}
+    regular = names == ["0", "1"] or (
+        len(ticks) > 2 and 0 not in steps and max(steps) - min(steps) < 0.1 * abs(min(steps))
+    )
+    return not corner and regular and all(row[0] for row in body[1:])
