@@ -14,11 +14,18 @@ from explorer.errors import InputError
 from explorer.network import edits
 from explorer.network.activations import Activation
 from explorer.network.graph import graph
+from explorer.network.network import Network
 
 
 def with_weights(scene: Scene, sources: ArrayLike, targets: ArrayLike, values: ArrayLike) -> Scene:
     network = edits.set_weights(scene.network, sources, targets, values)
     return opened(scene, np.append(sources, targets)).with_network(network)
+
+
+def with_all_weights(scene: Scene, network: Network) -> Scene:
+    """For a network of the same neurons, such as training gives."""
+    blocks = any(part.block for part in scene.model.parts)
+    return (opened(scene, network.neurons) if blocks else scene).with_network(network)
 
 
 def with_biases(scene: Scene, ids: ArrayLike, values: ArrayLike) -> Scene:

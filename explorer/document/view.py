@@ -47,4 +47,6 @@ class View(Struct, frozen=True):
     """Which layer the hidden space shows, counting from 0; by default the last."""
     hidden_units: tuple[int, ...] = ()
     """The neurons on its three axes, where there are more to choose from."""
+    slow_start: bool = True
+    """Whether a training run gathers speed, so that a short one can be watched."""
     equations: Literal["numbers", "rounded", "symbols"] = "numbers"

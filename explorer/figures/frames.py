@@ -10,7 +10,7 @@ from explorer.figures.legends import bar_at, header
 from explorer.figures.marks import Axis, Curve, Handle, Mark, Plot, Plots, Points, Text
 from explorer.figures.projection import Rect
 from explorer.figures.themes import Theme
-from explorer.figures.ticks import ticks
+from explorer.figures.ticks import decades, ticks
 from explorer.figures.typesetting import LINE, elided, width_of
 
 Ticks = list[tuple[float, str]]
@@ -48,12 +48,12 @@ def text_size(width: float, height: float) -> int:
 
 
 def frames(figure: Plots, theme: Theme, width: float, height: float, size: float = 0) -> list[Frame]:
-    """Plots in a column share the labels of their x axis, and those in a row that of y, if it is the same."""
+    """Plots in a column share the labels of their x axis, and those in a row of y, where it is the same."""
     size = size or text_size(width, height)
     pad, line = round(0.7 * size), LINE * size
     rows = [figure.plots[k : k + figure.columns] for k in range(0, len(figure.plots), figure.columns)]
     # Room for a few digits is always kept, so that the plots stand still while their labels change.
-    widest = max(_widest(ticks(*plot.y.range, 8), size) for plot in figure.plots)
+    widest = max(_widest(_marked(plot.y, 8), size) for plot in figure.plots)
     apart = any(plot.y != row[0].y for row in rows for plot in row)
     square = figure.plots[0].square
     least = 2 if len(rows) == 1 or square or width < 30 * size else 4
@@ -66,7 +66,8 @@ def frames(figure: Plots, theme: Theme, width: float, height: float, size: float
     heads = [max(_header(plot, theme, size, Rect(0, 0, across, height))[1] for plot in row) for row in rows]
     heads = [head + 0.3 * size if head else pad for head in heads]
     # A title must be nearer to its own map than to the one above.
-    gap = 0.7 * size * square
+    mixed = len({plot.x.label for plot in figure.plots}) > 1
+    gap = 2 * line + pad if mixed else 0.7 * size * square
     room = height - sum(heads) - gap * (len(rows) - 1) - 2 * line - 1.4 * pad
     shares = np.array([row[0].share for row in rows])
     downs = np.maximum(room * shares / shares.sum(), 8)
@@ -84,7 +85,7 @@ def frames(figure: Plots, theme: Theme, width: float, height: float, size: float
             window = Rect(
                 round(x), round(top + head), round(x) + round(across), round(top + head) + round(down)
             )
-            lowest = len(result) + figure.columns >= len(figure.plots)
+            lowest = mixed or len(result) + figure.columns >= len(figure.plots)
             behind, around = _axes(plot, window, theme, size, lowest, margin * (apart or column == 0))
             reach = window.right + (1.5 * size if plot.scale else 0)
             above, spare = Rect(window.left, top, reach, height), allowed - across
@@ -112,6 +113,10 @@ def _with_whole_rings(frame: Frame) -> Frame:
         else:
             others.append(mark)
     return replace(frame, plot=replace(plot, marks=tuple(others)), around=(*frame.around, *rings))
+
+
+def _marked(axis: Axis, most: int) -> Ticks:
+    return (decades if axis.log else ticks)(*axis.range, most)
 
 
 def _widest(marked: Ticks, size: float) -> float:
@@ -154,7 +159,7 @@ def _along_x(axis: Axis, pixels: float, size: float) -> Ticks:
 
 
 def _along_y(axis: Axis, pixels: float, size: float) -> Ticks:
-    marked = ticks(*axis.range, int(np.clip(pixels / (2 * size), 3, 8)))
+    marked = _marked(axis, int(np.clip(pixels / (2 * size), 3, 8)))
     step = (marked[1][0] - marked[0][0]) / (axis.range[1] - axis.range[0]) if len(marked) > 1 else 1
     return marked if step * pixels > 1.3 * size else marked[:: 2 if pixels > 2.5 * size else len(marked) + 1]
 

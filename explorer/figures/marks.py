@@ -144,6 +144,8 @@ class Handle:
 class Axis:
     label: str
     range: Interval
+    log: bool = False
+    """Whether its coordinates are powers of ten. For y axes."""
 
 
 @dataclass(frozen=True, eq=False)

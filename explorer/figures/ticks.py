@@ -30,6 +30,13 @@ def ticks(low: float, high: float, most: int) -> list[tuple[float, str]]:
     return [(float(value), _plain(value) if plain else _scientific(value)) for value in values]
 
 
+def decades(low: float, high: float, most: int) -> list[tuple[float, str]]:
+    """At most `most` whole exponents from low to high, each with the label of its power of ten."""
+    step = max(ceil((floor(high) - ceil(low) + 1) / max(most, 1)), 1)
+    powers = (step * k for k in range(ceil(low / step), floor(high / step) + 1))
+    return [(k, str(10**k) if k in (0, 1) else "10" + str(k).translate(SUPERSCRIPTS)) for k in powers]
+
+
 def short(value: float, digits: int = 3) -> str:
     """A number to so many significant digits, with no trailing zeros: −0.0412, 12,346 or 1.5×10⁻⁷."""
     if not isfinite(value):

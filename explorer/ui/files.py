@@ -39,6 +39,7 @@ class Files(QObject):
         self._timer = QTimer(self, singleShot=True, interval=AUTOSAVE)
         self._timer.timeout.connect(self._keep)
         workspace.changed.connect(self._follow)
+        workspace.checkpoint.connect(lambda: self._keep(even_live=True))
 
     @property
     def unsaved(self) -> bool:
@@ -140,6 +141,7 @@ class Files(QObject):
 
     def when_safe(self, then: Then) -> None:
         """Goes on once unsaved work has been saved or given up."""
+        self._workspace.leaving.emit()
         if not self.unsaved:
             then()
             return
@@ -185,9 +187,10 @@ class Files(QObject):
             self._timer.start()
         self.changed.emit()
 
-    def _keep(self) -> None:
+    def _keep(self, even_live: bool = False) -> None:
         document = self._workspace.document
         # A drag is left in peace: its end, or its first pause, comes here again.
-        if self.unsaved and not self._workspace.live and not (self._kept and document.same_work(self._kept)):
+        due = even_live or not self._workspace.live
+        if self.unsaved and due and not (self._kept and document.same_work(self._kept)):
             self._kept = document
             self._autosave.keep(document, self.path and self.path.resolve())

@@ -28,6 +28,10 @@ class Workspace(QObject):
     """A result has come from the worker, and has been taken."""
     refused = Signal(object, str)
     """An edit was taken back: where it came from, and why."""
+    checkpoint = Signal()
+    """A long gesture has reached a state that is worth an autosave."""
+    leaving = Signal()
+    """The document may be about to be put away, so it should stand still."""
     _delivered = Signal(object, object)
 
     def __init__(self, document: Document, theme: Theme) -> None:
@@ -74,6 +78,13 @@ class Workspace(QObject):
         if scene == self.scene:
             return
         self._record(replace(self.document, scene=scene), origin, live)
+        self._announce(live)
+
+    def go_on(self, scene: Scene, origin: object, live: bool) -> None:
+        """Like `edit`, but a step that `origin` made stays open until there is another, or an undo."""
+        if scene != self.scene:
+            self._gesture = self._origin
+            self._record(replace(self.document, scene=scene), origin, live=True)
         self._announce(live)
 
     def jump(self, scene: Scene, swap: Callable[[], None]) -> None:

@@ -43,9 +43,13 @@ class KnobSlider(NumberSlider):
         self.setEnabled(knob.value is not None)
         if knob.value is None:
             self.box.clear()
-        # During a drag this slider is ahead of the news from the worker.
-        elif fresh or not (self.held or (knob.value == self._value and self.box.text())):
+        # During a drag this slider is ahead of the news from the worker. Training must not spoil typing.
+        elif fresh or not (self.held or self._typing or (knob.value == self._value and self.box.text())):
             self._show(knob.value, fresh)
+
+    @property
+    def _typing(self) -> bool:
+        return self._workspace.live and self.box.hasFocus() and self.box.isModified()
 
     def _sweep(self) -> Sweep:
         """The slider takes the sweep's range, which it keeps while that plays."""
