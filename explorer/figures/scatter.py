@@ -14,6 +14,8 @@ from explorer.figures.rows import Rows, corner_marks, lit_marks, row_marks, rows
 from explorer.figures.samples import RINGED, class_colour
 from explorer.figures.subject import Subject, extent, symmetric
 from explorer.figures.units import line_marks, single_unit, step_handles
+from explorer.targets.data import Data
+from explorer.targets.sets import PAINTED
 
 TINT = 0.2
 SHADES = 32
@@ -58,6 +60,9 @@ def _along(subject: Subject, rows: Rows, plots: list[Plot]) -> list[Plot]:
     at, first = np.column_stack([x, heights]), plots[0]
     marks = row_marks(subject, rows, at) if scene.view.show_target else []
     low, high = first.y.range if subject.network.outputs else subject.wanted or (0, 1)
+    if isinstance(scene.target, Data) and scene.target.title == PAINTED:
+        # A plot that closed in on the first points would leave no room for the next.
+        low, high = min(low, -1), max(high, 1)
     room = 0.06 * (high - low or 1)
     # The curve must show through a cloud of points.
     layers = (*marks, *first.marks) if rows.classes is None else (*first.marks, *marks)

@@ -11,13 +11,14 @@ from typing import TypeAlias
 
 from explorer.targets.data import Data
 from explorer.targets.formula import Formula
+from explorer.targets.sets import Synthetic
 from explorer.targets.sketch import Sketch
 from explorer.targets.truth import TruthTable
 
 Continuum: TypeAlias = Formula | Sketch
 """Has values everywhere: by a call at points, by `on_grid`, and by `evaluate` for inputs that broadcast."""
 
-Samples: TypeAlias = TruthTable | Data
+Samples: TypeAlias = TruthTable | Data | Synthetic
 """Has `values` at its `points` only, the names of its `classes` if any, and a `domain` that suits it."""
 
 Target: TypeAlias = Continuum | Samples

@@ -18,6 +18,8 @@ AUTOSAVE = 1000
 """Milliseconds from a change until a copy of it is kept."""
 MOST_RECENT = 10
 KIND = "nn-explorer documents (*.nnx)"
+TABLES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".data", ".xlsx")
+TABLE_KIND = f"Tables (*{' *'.join(TABLES)});;All files (*)"
 LEFT_OVER = "Other work was left unsaved last time. File ▸ Recover unsaved work brings it back."
 
 Then = Callable[[], object]
@@ -28,6 +30,8 @@ class Files(QObject):
     """The path, or whether there is unsaved work."""
     done = Signal(str)
     noticed = Signal(str)
+    table_chosen = Signal(object)
+    """The path of a file that goes into the open document, rather than in its place."""
 
     def __init__(self, window: QWidget, workspace: Workspace, chores: Chores, settings: QSettings) -> None:
         super().__init__(window)
@@ -87,7 +91,10 @@ class Files(QObject):
 
     def open(self, path: Path | None = None) -> None:
         if path is None:
-            self._dialog("Open", KIND, self.open).open()
+            self._dialog("Open", f"Documents and tables (*.nnx *{' *'.join(TABLES)})", self.open).open()
+            return
+        if path.suffix.lower() in TABLES:
+            self.table_chosen.emit(path)
             return
 
         # Read first: a file that cannot be opened is no reason to ask about saving.
@@ -97,6 +104,9 @@ class Files(QObject):
             self.when_safe(lambda: self._take(new, path) if self._saved is saved else self.open(path))
 
         self._chores.run(partial(api.load, path), read)
+
+    def open_table(self) -> None:
+        self._dialog("Open a table", TABLE_KIND, self.table_chosen.emit).open()
 
     def save(self, then: Then = lambda: None) -> None:
         if self.path:

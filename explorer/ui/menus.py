@@ -43,6 +43,8 @@ def _table(window: "Window") -> dict[str, list[Entry]]:
             Command("New rin&gs with lifted inputs", "", lambda: files.new(lifted_rings())),
             Command("&Open…", "Ctrl+O", files.open),
             _recent(window),
+            Command("Open a table of &data…", "Ctrl+Shift+O", files.open_table),
+            Command("Paste a tab&le", "Ctrl+Shift+V", window.tables.paste),
             Command("Recover &unsaved work", "", files.recover),
             None,
             Command("&Save", "Ctrl+S", files.save),

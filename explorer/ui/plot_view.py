@@ -11,7 +11,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QTrans
 
 from explorer.arrays import Domain
 from explorer.figures.frames import Frame, frames
-from explorer.figures.marks import Axis, Handle, Plots, Point, Way
+from explorer.figures.marks import Handle, Plots, Point, Way
 from explorer.figures.samples import chosen_at
 from explorer.figures.themes import LIGHT, Theme
 from explorer.ui.painting import colour, paint, placing
@@ -63,6 +63,8 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         """Asked at a press, with the plot's number: whether the drag is wanted. Otherwise it pans."""
         self.nudge: Callable[[Point], bool] = lambda _: False
         """Likewise for an arrow key, with the shift in windows."""
+        self.painting = False
+        """Whether a press on a row's disc starts a gesture, rather than choosing the row."""
         self.tool_cursor = Qt.CursorShape.ArrowCursor
         super().__init__(background=None)
         self._theme = LIGHT
@@ -126,7 +128,7 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
             if index <= self._gripped < len(self._held):
                 plot = replace(plot, y=self._held[index].plot.y)
             x, y = [*self._window, *[plot.x.range, plot.y.range][len(self._window) :]]
-            plots.append(replace(plot, x=Axis(plot.x.label, x), y=Axis(plot.y.label, y)))
+            plots.append(replace(plot, x=replace(plot.x, range=x), y=replace(plot.y, range=y)))
         self.frames = frames(
             replace(self.figure, plots=tuple(plots)), self._theme, self.width(), self.height()
         )
@@ -188,7 +190,8 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         index, handle = self._handle_at(event.position())
         if event.button() == Qt.MouseButton.LeftButton and index is not None:
             point = _point(self.frames[index], event.position())
-            if (handle or not self.row_at(event.position())) and self.grip(index, point, handle):
+            free = handle or self.painting or not self.row_at(event.position())
+            if free and self.grip(index, point, handle):
                 self._held, self._gripped = list(self.frames), index
                 self.hovered.emit(None)
                 self.dragged.emit(point)
@@ -210,7 +213,7 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         super().mouseMoveEvent(event)
         index, handle = self._handle_at(event.position())
         idle = Qt.CursorShape.ArrowCursor if index is None else self.tool_cursor
-        if self.row_at(event.position()):
+        if not self.painting and self.row_at(event.position()):
             idle = Qt.CursorShape.PointingHandCursor
         self.viewport().setCursor(CURSORS[handle.way] if handle else idle)
         self.viewport().setToolTip(f"Drag to change the {handle.name}" if handle else "")

@@ -5,16 +5,26 @@ from pathlib import Path
 from typing import TypeVar
 
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QImage
+from PySide6.QtGui import (
+    QCloseEvent,
+    QDragEnterEvent,
+    QDropEvent,
+    QGuiApplication,
+    QImage,
+    QKeyEvent,
+    QKeySequence,
+)
 from PySide6.QtWidgets import QMainWindow
 
 from explorer.document.document import opening
 from explorer.document.logic import table_of, unit_of
+from explorer.document.points import data_of
 from explorer.figures.themes import LIGHT, THEMES, Theme
 from explorer.ui import layouts, style
 from explorer.ui.banner import Banner
 from explorer.ui.chores import Chores
 from explorer.ui.controls import finish_typing
+from explorer.ui.data.tables import Tables
 from explorer.ui.exporting import Exporter
 from explorer.ui.files import Files
 from explorer.ui.logic.network import LogicPanel
@@ -60,8 +70,10 @@ class Window(QMainWindow):
         self.flat, self.solid = self.panel(FlatPanel), self.panel(SolidPanel)
         self.error, self.equations = self.panel(ErrorPanel), self.panel(EquationsPanel)
         self.talk, self.exporter = Talk(self), Exporter(self)
+        self.tables = Tables(self)
         self._leaving = False
         self._opening = 0
+        self._dotted = False
         self._layout: layouts.Layout = "explore"
         self._lesson = ("explore", 0)
         """The layout that suits the scene, and how many inputs that has."""
@@ -82,6 +94,9 @@ class Window(QMainWindow):
         self.chores.failed.connect(self.banner.complain)
         self.files.changed.connect(self._retitle)
         workspace.changed.connect(self._make_room)
+        self.parameters.target.brush_wanted.connect(self.flat.take_brush)
+        self.parameters.target.table_wanted.connect(self.files.open_table)
+        self.files.table_chosen.connect(self.tables.open)
         self.files.done.connect(self.tell)
         self.files.noticed.connect(self.banner.inform)
 
@@ -140,11 +155,22 @@ class Window(QMainWindow):
         self.files.ask_where("Save picture", "PNG images (*.png)", f"{what.replace(' ', '-')}.png", write)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if any(url.isLocalFile() for url in event.mimeData().urls()):
+        offer = event.mimeData()
+        if any(url.isLocalFile() for url in offer.urls()) or (offer.hasText() and not offer.hasUrls()):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.files.open(Path(next(url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile())))
+        if paths := [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]:
+            self.files.open(Path(paths[0]))
+        else:
+            self.tables.paste(event.mimeData().text())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Gets a paste only if no box and no canvas has a use for it."""
+        if event.matches(QKeySequence.StandardKey.Paste):
+            self.tables.paste()
+        else:
+            super().keyPressEvent(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         finish_typing()
@@ -188,7 +214,12 @@ class Window(QMainWindow):
         opening, self._opening = self._opening, self.workspace.openings
         scene, opened = self.workspace.scene, opening != self._opening
         network, suited = scene.model.network, layouts.lesson(scene)
+        # Those docks are for threshold units. Other networks on two classes keep the room for the plots.
+        stepped = network and network.groups[-1].activation.name == "step"
+        if suited == "points" and not stepped and (opened or not network or self._layout != "points"):
+            suited = "explore"
         before, self._lesson = self._lesson, (suited, len(scene.domain))
+        dotted, self._dotted = self._dotted, bool(data_of(scene)) and len(scene.axes) == 2
         if opened and network and not len(network.neurons):
             self.arrange("build")
             self.diagram.view.setFocus()
@@ -201,6 +232,10 @@ class Window(QMainWindow):
             if self._logical:
                 (self.panel(LogicPanel) if table_of(scene) or unit_of(scene) else self.parameters).raise_()
                 (self.solid if len(scene.domain) == 3 else self.flat).raise_()
+        if self._dotted and (opened or not dotted) and self._layout == "explore":
+            # Points are read and painted on the 2-D plot, so it needs more room than a heat map.
+            half = self.height() // 2
+            self.resizeDocks([self.solid, self.flat], [half - 60, half], Qt.Orientation.Vertical)
 
     def _retitle(self) -> None:
         self.setWindowTitle(f"{self.files.name}[*] – nn-explorer")

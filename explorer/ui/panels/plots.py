@@ -8,12 +8,14 @@ from PySide6.QtWidgets import QToolButton, QToolTip, QWidget
 
 from explorer.arrays import Domain
 from explorer.document.document import Scene
+from explorer.document.points import canvas, takes_paint
 from explorer.engine.jobs import Request, Result, Results, flat_job, readout_job, solid_job
 from explorer.engine.views import VIEWS
 from explorer.errors import InputError
 from explorer.figures.marks import Handle, Point
 from explorer.figures.ticks import short
 from explorer.ui.controls import label, named
+from explorer.ui.data.brush import Brush, ClassBox
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.plot_tools import Gesture, Probing, Pull, Stroke
 from explorer.ui.plot_view import PlotView
@@ -104,8 +106,15 @@ class FlatPanel(_PlotPanel):
         self.view.picked.connect(self._pick)
         self.view.chosen.connect(self._choose)
         self._gesture: Gesture | None = None
-        self._pencil = self.add_switch("pencil-outline", "Sketch the target", self._take_pencil)
+        self._pencil = self.add_switch(
+            "pencil-outline", "Sketch the target", lambda: self._take(self._pencil)
+        )
+        self._eraser = self.add_switch("eraser", "Erase points", lambda: self._take(self._eraser))
+        self._brush = self.add_switch("scatter-plot", "Paint points", lambda: self._take(self._brush))
+        self._tools = self._pencil, self._eraser, self._brush
         self._probe = self.add_switch("crosshairs", "Probe", self._take_probe)
+        self._classes = ClassBox(workspace)
+        self._header.insertWidget(3, self._classes)
         self.view.grip, self.view.nudge = self._grip, self._nudge
         self.view.dragged.connect(self._drag)
         self.view.dropped.connect(workspace.settle)
@@ -114,12 +123,17 @@ class FlatPanel(_PlotPanel):
 
     def _take_probe(self) -> None:
         scene = self.workspace.scene
-        self._pencil.setChecked(False)
         self.view.setFocus()
         middle = scene.lifted([low / 2 + high / 2 for low, high in scene.window])
         self.workspace.look(probe=middle if self._probe.isChecked() else None)
 
-    def _take_pencil(self) -> None:
+    def take_brush(self) -> None:
+        self._brush.setChecked(True)
+        self._take(self._brush)
+
+    def _take(self, tool: QToolButton) -> None:
+        for other in self._tools:
+            other.setChecked(other is tool and tool.isChecked())
         self.workspace.look(probe=None, show_target=True)
 
     def _follow_tools(self) -> None:
@@ -128,10 +142,17 @@ class FlatPanel(_PlotPanel):
         self._pencil.setEnabled(drawable and (not scene.target or scene.target.outputs == 1))
         self._pencil.setToolTip("Sketch the target" + ": for a curve with one output" * (not drawable))
         self._probe.setChecked(bool(scene.view.probe))
-        self._pencil.setChecked(
-            self._pencil.isChecked() and self._pencil.isEnabled() and not scene.view.probe
-        )
-        held = self._pencil.isChecked() or self._probe.isChecked()
+        data = canvas(scene)
+        self._brush.setEnabled(bool(data and takes_paint(data)))
+        self._eraser.setEnabled(bool(data and scene.samples))
+        self._pencil.setVisible(not scene.samples)
+        for tool in (self._brush, self._eraser):
+            tool.setVisible(tool.isEnabled())
+        for tool in self._tools:
+            tool.setChecked(tool.isChecked() and tool.isEnabled() and not scene.view.probe)
+        self._classes.offer(data.classes if data and self._brush.isChecked() else ())
+        self.view.painting = self._brush.isChecked() or self._eraser.isChecked()
+        held = any(tool.isChecked() for tool in (*self._tools, self._probe))
         self.view.tool_cursor = Qt.CursorShape.CrossCursor if held else Qt.CursorShape.ArrowCursor
 
     def _grip(self, plot: int, point: Point, handle: Handle | None) -> bool:
@@ -140,6 +161,9 @@ class FlatPanel(_PlotPanel):
             return False
         if self._pencil.isChecked():
             self._gesture = Stroke(workspace) if plot == 0 else None
+        elif self.view.painting:
+            chosen = max(self._classes.currentIndex(), 0) if self._brush.isChecked() else None
+            self._gesture = Brush(workspace, self.view.frames[0].gain, chosen) if plot == 0 else None
         elif handle and self.result.request.scene.model == workspace.scene.plotted.model:
             self._gesture = Pull(workspace, handle, point)
         elif self._probe.isChecked():

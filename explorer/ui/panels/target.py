@@ -1,6 +1,6 @@
 """The target's controls: the gallery, the formula and its domain."""
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QComboBox, QGridLayout, QLabel, QLineEdit, QSizePolicy, QVBoxLayout, QWidget
 
@@ -8,6 +8,7 @@ from explorer.arrays import Domain
 from explorer.document.document import opening
 from explorer.document.logic import new_table, table_of
 from explorer.document.model import Model
+from explorer.document.points import data_of, with_data
 from explorer.engine.worker import Job
 from explorer.errors import InputError
 from explorer.figures.marks import Pixels
@@ -15,8 +16,10 @@ from explorer.figures.typeset import typeset
 from explorer.targets.domain import as_domain, number
 from explorer.targets.formula import Formula
 from explorer.targets.gallery import gallery
+from explorer.targets.sets import SETS, Synthetic, no_points
 from explorer.targets.target import Target
 from explorer.ui.controls import Message, label, text_box, typed
+from explorer.ui.data.controls import DataControls
 from explorer.ui.rows import Rows
 from explorer.ui.workspace import Workspace
 
@@ -26,6 +29,9 @@ TYPING_PAUSE = 600
 
 class TargetControls(QWidget):
     """What is typed stays in its box until it works, while the document keeps the last target that did."""
+
+    table_wanted = Signal()
+    brush_wanted = Signal()
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -38,7 +44,13 @@ class TargetControls(QWidget):
         self.gallery.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         for example in gallery():
             self.gallery.addItem(f"{example.name}  ·  {len(example.domain)}-D")
+        for title in SETS:
+            self.gallery.addItem(f"{_capital(title)}  ·  points", title)
+        for names in ("x", "xy"):
+            self.gallery.addItem(f"Paint your own points  ·  {len(names)}-D", names)
+        self.gallery.addItem("Open a table…", "table")
         self.gallery.addItem("A truth table")
+        self.data = DataControls(workspace)
         self.formula = text_box("Formula", "A function of x, or of x and y, such as sin(2x) + x²")
         self.reading, self.message = _Reading(workspace), Message()
         self._mismatch = Message()
@@ -58,6 +70,7 @@ class TargetControls(QWidget):
             column.addWidget(widget)
         column.addWidget(Rows(self._intervals, 150))
         column.addWidget(self.message)
+        column.addWidget(self.data)
 
         self._pause = QTimer(self, singleShot=True, interval=TYPING_PAUSE)
         self._pause.timeout.connect(lambda: self._apply(finished=False))
@@ -79,9 +92,9 @@ class TargetControls(QWidget):
         drawn = self._unwritten
         self._mismatch.say(scene.mismatch)
         self._kind.setText(f"Type a formula to replace the {'rows' if scene.samples else 'sketch'}.")
-        self._kind.setVisible(bool(drawn))
+        self._kind.setVisible(bool(drawn) and not data_of(scene))
         self.reading.setVisible(not drawn)
-        self.formula.setPlaceholderText(drawn.text.capitalize() if drawn else "sin(2x) + cos(x) + x")
+        self.formula.setPlaceholderText(_capital(drawn.text) if drawn else "sin(2x) + cos(x) + x")
         state = (scene.target, scene.domain)
         if state == self._shown:
             if self._refused_by not in (None, scene.model) and not self._workspace.live:
@@ -94,6 +107,8 @@ class TargetControls(QWidget):
         known = [(example.formula, example.domain) for example in gallery()]
         own = (scene.target.text if isinstance(scene.target, Formula) else "", scene.domain)
         self.gallery.setCurrentIndex(known.index(own) if own in known else -1)
+        if isinstance(scene.target, Synthetic):
+            self.gallery.setCurrentIndex(self.gallery.findData(scene.target.title))
         if state == self._typed or self._workspace.refusing is self:
             return
         self._typed = None
@@ -160,22 +175,38 @@ class TargetControls(QWidget):
             self._workspace.edit(scene.with_target(target, domain), self)
 
     def _choose(self, index: int) -> None:
+        scene, key = self._workspace.scene, self.gallery.itemData(index)
+        self._shown = self._typed = None
+        if key == "table":
+            self.table_wanted.emit()
+        elif key in SETS:
+            self.data.take(with_data(scene, SETS[key]()))
+        elif key:
+            self.data.take(with_data(scene, no_points(tuple(key))))
+            self.brush_wanted.emit()
+        else:
+            self._choose_example(index)
+        self._follow()
+
+    def _choose_example(self, index: int) -> None:
         scene = self._workspace.scene
-        if index == len(gallery()):
+        if index >= len(gallery()):
             scene = scene if table_of(scene) else new_table().scene
         elif scene.samples:
             # A network made for rows is of no use for a curve.
             scene = opening().scene.with_example(gallery()[index])
         else:
             scene = scene.with_example(gallery()[index])
-        self._shown = self._typed = None
         self._workspace.edit(scene, self)
-        self._follow()
 
     def _refused(self, origin: object, message: str) -> None:
         if origin is self:
             self.message.say(message, self.formula)
             self._refused_by = self._workspace.scene.model
+
+
+def _capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 class _Reading(QLabel):

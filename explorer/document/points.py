@@ -1,0 +1,124 @@
+"""Edits of a scene whose target is data: taking new rows, and painting or erasing some."""
+
+from typing import Literal
+
+import numpy as np
+from msgspec.structs import replace
+
+from explorer.arrays import Domain, Floats
+from explorer.constructions.dense import dense
+from explorer.constructions.towers import Towers
+from explorer.document.document import Scene
+from explorer.document.model import Model
+from explorer.document.view import View
+from explorer.targets.data import Data
+from explorer.targets.sets import SETS, Synthetic, no_points
+
+Start = Literal["keep", "towers", "dense"]
+"""The network that new data begin with."""
+HIDDEN = 16
+
+
+def data_of(scene: Scene) -> Data | None:
+    return scene.target if isinstance(scene.target, Data) else None
+
+
+def has_own_network(scene: Scene) -> bool:
+    """Whether there are weights that no recipe could make again."""
+    return bool(scene.model.network and len(scene.model.network.neurons))
+
+
+def starts(scene: Scene, data: Data) -> list[Start]:
+    """Those that suit the data, the best first."""
+    network = scene.model.network
+    fits = network and (network.inputs, network.outputs) == (data.inputs, data.outputs)
+    suits: dict[Start, object] = {"keep": fits, "towers": data.inputs <= 2, "dense": True}
+    return [start for start in suits if suits[start]]
+
+
+def dense_sizes(data: Data) -> list[int]:
+    return [data.inputs, HIDDEN, data.outputs]
+
+
+def towers_for(data: Data) -> Towers:
+    """Classes want cells small enough to be pure; heights want a few rows in each, to average the noise."""
+    rows = len(data.points)
+    if not rows:
+        return Towers()
+    least = 20 if data.classes else 4
+    return Towers(int(np.clip(round(rows**0.5), least, 200 if data.inputs == 1 else 64)))
+
+
+def with_data(scene: Scene, data: Data, start: Start | None = None, domain: Domain = ()) -> Scene:
+    start, domain = start or starts(scene, data)[0], domain or data.domain
+    if start == "keep":
+        return scene.with_target(data, domain)
+    model = Model(towers_for(data)) if start == "towers" else Model(network=dense(dense_sizes(data), domain))
+    return Scene(data, domain, model, View(camera=replace(scene.view.camera, zoom=1.0)))
+
+
+def redrawn(scene: Scene, noise: float, seed: int) -> Scene:
+    """The same built-in set again. The domain grows if a point would leave it, and else stands still."""
+    assert isinstance(scene.target, Synthetic)
+    data = SETS[scene.target.title](noise, seed, len(scene.target.points))
+    sides = tuple(
+        (low if low <= x.min() else a, high if x.max() <= high else b)
+        for (low, high), (a, b), x in zip(scene.domain, data.domain, data.points.T, strict=False)
+    )
+    return scene.with_target(data, sides + scene.domain[len(sides) :])
+
+
+def canvas(scene: Scene) -> Data | None:
+    """The rows that a brush or an eraser would work on; None unless the plot shows all their inputs."""
+    data = data_of(scene)
+    if not (scene.samples or scene.outputs > 1 or len(scene.domain) > 2):
+        data = no_points(scene.names)
+    return data if data and data.inputs == len(scene.domain) == len(scene.axes) else None
+
+
+def takes_paint(data: Data) -> bool:
+    """A point of the plot, with a class, must say all that a row holds."""
+    return bool(data.classes) or data.inputs == data.outputs == 1
+
+
+def painted(scene: Scene, places: Floats, label: int) -> Scene:
+    """With a row at each place of the plot, shape (rows, 2), that lies in the domain."""
+    data = canvas(scene)
+    assert data
+    points, (low, high) = places[:, np.argsort(scene.axes)], np.transpose(scene.domain)
+    values = places[:, 1:]
+    if data.classes:
+        values = np.tile(np.eye(len(data.classes))[label, -data.outputs :], (len(places), 1))
+    elif scene.model.recipe and scene.model.recipe.sigmoid_output:
+        values = values.clip(0, 1)
+    inside = ((low <= points) & (points <= high)).all(axis=1)
+    if not inside.any():
+        return scene
+    return _with_rows(
+        scene, data, np.vstack([data.points, points[inside]]), np.vstack([data.values, values[inside]])
+    )
+
+
+def erased(scene: Scene, places: Floats, radii: Floats) -> Scene:
+    """Without the rows that are drawn within an ellipse of these radii around any of the places."""
+    data = canvas(scene)
+    assert data
+    x = data.points[:, scene.axes[0]]
+    near = np.flatnonzero((x >= places[:, 0].min() - radii[0]) & (x <= places[:, 0].max() + radii[0]))
+    if data.inputs == 2:
+        heights = data.points[near, scene.axes[1:]][:, None]
+    else:
+        heights = data.values[near].max(axis=1, keepdims=True) if data.classes else data.values[near]
+    gone = np.zeros(len(x), bool)
+    for a, b in places:
+        gone[near] |= (np.hypot((x[near, None] - a) / radii[0], (heights - b) / radii[1]) <= 1).any(axis=1)
+    if not gone.any():
+        return scene
+    return _with_rows(scene, data, data.points.compress(~gone, axis=0), data.values.compress(~gone, axis=0))
+
+
+def _with_rows(scene: Scene, data: Data, points: Floats, values: Floats) -> Scene:
+    if isinstance(data, Synthetic):
+        # No noise and seed would give these rows again.
+        data = Data(points, values, data.variables, data.classes, f"{data.title}, edited")
+    return replace(scene, target=replace(data, points=points, values=values))

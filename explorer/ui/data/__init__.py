@@ -1,0 +1,1 @@
+"""Data as a target: reading a table, its controls, and painting points."""

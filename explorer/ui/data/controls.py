@@ -1,0 +1,105 @@
+"""The controls of a target that is data."""
+
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+
+from explorer.constructions.neuron import best_neuron
+from explorer.constructions.parameters import Parameter
+from explorer.document.document import Scene
+from explorer.document.model import Model
+from explorer.document.points import data_of, has_own_network, redrawn, with_data
+from explorer.engine.worker import Job
+from explorer.targets.data import Data
+from explorer.targets.sets import SETS, Synthetic
+from explorer.ui.controls import NumberSlider, label, named
+from explorer.ui.workspace import Workspace
+
+NOISE = Parameter("Noise", "How far points stray: a standard deviation, in half-widths of the set", 0, 0.4)
+REPLACED = "This replaced your network. Undo brings it back."
+
+
+class DataControls(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._replacing: Scene | None = None
+        self.rows = named(label(kind="muted", wrap=True), "Rows")
+        self.notice = named(label(REPLACED, wrap=True), "Replaced network")
+        self.noise = NumberSlider(NOISE)
+        self._again = named(QPushButton("Draw again"), "Draw again", "Draw the set with the next seed")
+        self._neuron = named(
+            QPushButton("One neuron"), "One neuron", "The sigmoid neuron that fits these classes best"
+        )
+        self._towers = named(
+            QPushButton("Towers"), "Towers for the data", "A tower on each cell, as high as its rows' mean"
+        )
+        column, networks, summary = QVBoxLayout(self), QHBoxLayout(), QHBoxLayout()
+        column.setContentsMargins(0, 0, 0, 0)
+        summary.addWidget(self.rows, 1)
+        summary.addWidget(self._again)
+        networks.addWidget(self._neuron)
+        networks.addWidget(self._towers)
+        column.addLayout(summary)
+        column.addWidget(self.noise)
+        column.addLayout(networks)
+        column.addWidget(self.notice)
+        self.noise.moved.connect(self._redraw)
+        self.noise.released.connect(workspace.settle)
+        self._again.clicked.connect(lambda: self._redraw(None))
+        self._towers.clicked.connect(self._build_towers)
+        self._neuron.clicked.connect(self._fit_neuron)
+        workspace.changed.connect(self._follow)
+
+    def take(self, scene: Scene) -> None:
+        """Goes to a scene with data, and says so if that costs the user's own network."""
+        before = self._workspace.scene
+        self._replacing = scene if has_own_network(before) and scene.model != before.model else None
+        self._workspace.edit(scene, self)
+
+    def _redraw(self, noise: float | None, live: bool = False) -> None:
+        scene = self._workspace.scene
+        if isinstance(data := scene.target, Synthetic) and noise != data.noise:
+            settings = (data.noise, data.seed + 1) if noise is None else (noise, data.seed)
+            self._workspace.edit(redrawn(scene, *settings), self, live)
+
+    def _build_towers(self) -> None:
+        scene = self._workspace.scene
+        if (data := data_of(scene)) and not scene.model.recipe:
+            self.take(with_data(scene, data, "towers", scene.domain[: data.inputs]))
+
+    def _fit_neuron(self) -> None:
+        def job(data: Data) -> Job:
+            yield data, Model(network=best_neuron(data))
+
+        if data := data_of(self._workspace.scene):
+            self._workspace.worker.submit(self._fitted, job(data))
+
+    def _fitted(self, outcome: tuple[Data, Model]) -> None:
+        scene, (data, model) = self._workspace.scene, outcome
+        if scene.target is data:
+            fresh = with_data(scene, data, "towers", scene.domain[: data.inputs])
+            self.take(Scene(data, fresh.domain, model, fresh.view))
+
+    def _follow(self) -> None:
+        scene = self._workspace.scene
+        data = data_of(scene)
+        self.setVisible(bool(data))
+        if not data:
+            return
+        rows = len(data.points)
+        counts = [f"{rows:,} row{'s' * (rows != 1)}" if rows else "Click or drag on the 2-D plot to paint."]
+        if data.left_out:
+            counts.append(f"{data.left_out:,} left out")
+        drawn = isinstance(data, Synthetic) and data.title in SETS
+        if isinstance(data, Synthetic):
+            counts.append(f"seed {data.seed}")
+            self.noise.show_value(data.noise)
+        self.rows.setText(", ".join(counts))
+        self.noise.setVisible(drawn)
+        self._again.setVisible(drawn)
+        two = len(data.classes) == 2 and data.outputs == 1
+        self._neuron.setVisible(two)
+        self._neuron.setEnabled(bool(rows))
+        self._towers.setVisible(data.inputs <= 2 and (two or not scene.model.recipe))
+        self._towers.setEnabled(not scene.model.recipe)
+        taken = self._replacing
+        self.notice.setVisible(bool(taken and (taken.target, taken.model) == (data, scene.model)))

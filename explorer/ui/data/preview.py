@@ -1,0 +1,241 @@
+"""The dialog in which a table's columns are chosen."""
+
+from functools import partial
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QGridLayout,
+    QHBoxLayout,
+    QListWidget,
+    QListWidgetItem,
+    QTableView,
+    QVBoxLayout,
+    QWidget,
+)
+
+from explorer.arrays import Domain
+from explorer.document.points import Start, dense_sizes, has_own_network, starts, with_data
+from explorer.errors import InputError
+from explorer.targets.data import Data
+from explorer.targets.tables import Choice, Kind, Table, to_data
+from explorer.ui.chores import Chores
+from explorer.ui.controls import Message, label, named
+from explorer.ui.data.cells import MOST_ROWS, Cells, clipped
+from explorer.ui.workspace import Workspace
+
+SIZE = QSize(980, 580)
+MOST_NOTES = 6
+KINDS: dict[Kind, tuple[str, str, str]] = {
+    "regression": ("Regression: numbers to fit", "Inputs", "Outputs"),
+    "classes": ("Classes: a label for each row", "Inputs", "Labels"),
+    "heights": ("Matrix of heights: a surface", "y values, if any", "Heights"),
+}
+"""Each kind's name, and what it calls the two lists."""
+ON, OFF = Qt.CheckState.Checked, Qt.CheckState.Unchecked
+
+
+class Columns(QListWidget):
+    """The names of the columns. A click anywhere on one ticks it."""
+
+    turned = Signal(str)
+
+    def __init__(self, name: str, table: Table) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setUniformItemSizes(True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setSelectionMode(QListWidget.SelectionMode.NoSelection)
+        self._names = list(table)
+        for column in self._names:
+            item = QListWidgetItem(clipped(column), self)
+            item.setFlags(Qt.ItemFlag.ItemIsEnabled)
+            item.setSizeHint(QSize(0, 23))
+        self.pressed.connect(lambda index: self.turned.emit(self._names[index.row()]))
+
+    def tick(self, chosen: tuple[str, ...]) -> None:
+        ticked = set(chosen)
+        for row, name in enumerate(self._names):
+            self.item(row).setCheckState(ON if name in ticked else OFF)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Space and self.currentRow() >= 0:
+            self.turned.emit(self._names[self.currentRow()])
+        else:
+            super().keyPressEvent(event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)
+
+
+class TablePreview(QDialog):
+    chosen = Signal(object)
+    """The scene with the data."""
+
+    def __init__(
+        self, window: QWidget, workspace: Workspace, chores: Chores, table: Table, choice: Choice, title: str
+    ) -> None:
+        super().__init__(window)
+        self.setWindowTitle(f"Data from {title}")
+        self._workspace, self._chores, self._table, self._title = workspace, chores, table, title
+        self.choice = choice
+        self._ready: tuple[Data, Domain] | None = None
+        self._preferred: Start | None = None
+        self._cells = Cells(table, workspace.theme, self)
+        self.kind, self.network = (
+            named(QComboBox(), "Kind of data"),
+            named(QComboBox(), "Network for the data"),
+        )
+        self.kind.addItems([names[0] for names in KINDS.values()])
+        self.inputs, self.outputs = Columns("Input columns", table), Columns("Output columns", table)
+        self._headings = label(kind="heading"), label(kind="heading")
+        self.summary, self.message, self.warning = label(wrap=True), Message(), label(wrap=True)
+        notes = [*table.notes[:MOST_NOTES], *["…"] * (len(table.notes) > MOST_NOTES)]
+        self.notes = label("\n".join(notes), "muted", wrap=True)
+        self.notes.setHidden(not notes)
+        buttons = QDialogButtonBox()
+        named(buttons.addButton("Cancel", QDialogButtonBox.ButtonRole.RejectRole), "Cancel")
+        self.go = named(
+            buttons.addButton("Use the data", QDialogButtonBox.ButtonRole.AcceptRole), "Use the data"
+        )
+        self.go.setDefault(True)
+        self._lay_out(buttons)
+
+        buttons.accepted.connect(self._use)
+        buttons.rejected.connect(self.reject)
+        self.kind.activated.connect(self._set_kind)
+        self.network.activated.connect(self._prefer)
+        self.inputs.turned.connect(partial(self._turn, output=False))
+        self.outputs.turned.connect(partial(self._turn, output=True))
+        self.resize(SIZE.boundedTo(self.screen().availableSize() * 0.9))
+        self._choose(choice)
+
+    def _lay_out(self, buttons: QWidget) -> None:
+        table, view = self._table, named(QTableView(), "The table's first rows")
+        view.setModel(self._cells)
+        view.setSelectionMode(QTableView.SelectionMode.NoSelection)
+        view.setTabKeyNavigation(False)
+        view.verticalHeader().setDefaultSectionSize(23)
+        for k, name in enumerate(table):
+            view.setColumnWidth(k, max(view.fontMetrics().horizontalAdvance(clipped(name)) + 24, 96))
+        form, shown = QGridLayout(), QVBoxLayout()
+        form.addWidget(label("Kind", "heading"), 0, 0)
+        form.addWidget(self.kind, 1, 0, 1, 2)
+        for k, columns in enumerate((self.inputs, self.outputs)):
+            columns.setFixedWidth(176)
+            form.addWidget(self._headings[k], 2, k)
+            form.addWidget(columns, 3, k)
+        below = self.message, self.summary, label("Network", "heading"), self.network, self.warning
+        for row, widget in enumerate(below, 4):
+            form.addWidget(widget, row, 0, 1, 2)
+        form.setRowStretch(3, 1)
+        first = f"; the first {MOST_ROWS:,} rows are shown" * (table.rows > MOST_ROWS)
+        shown.addWidget(label(f"{table.rows:,} rows, {len(table):,} columns{first}", "heading"))
+        shown.addWidget(view, 1)
+        shown.addWidget(self.notes)
+        shown.addWidget(buttons)
+        both = QHBoxLayout(self)
+        both.setContentsMargins(16, 16, 16, 12)
+        both.setSpacing(20)
+        for side in (form, shown):
+            side.setSpacing(6)
+            both.addLayout(side, side is shown)
+
+    def _set_kind(self, index: int) -> None:
+        kind, table, old = list(KINDS)[index], self._table, self.choice
+        if kind == "heights" != old.kind:
+            self._choose(Choice((), tuple(filter(table.numeric, table)), kind))
+        elif old.kind == "heights" != kind:
+            self._choose(Choice(tuple(table)[:-1][:2], tuple(table)[-1:], kind))
+        else:
+            self._choose(Choice(old.inputs, old.outputs, kind))
+
+    def _turn(self, name: str, output: bool) -> None:
+        """A column has one role at most, and labels come from one column."""
+        old = self.choice
+        inputs, outputs = set(old.inputs), set(old.outputs)
+        own, other = (outputs, inputs) if output else (inputs, outputs)
+        if output and old.kind == "classes":
+            own &= {name}
+        own ^= {name}
+        other.discard(name)
+        ordered = [tuple(column for column in self._table if column in side) for side in (inputs, outputs)]
+        self._choose(Choice(ordered[0], ordered[1], old.kind))
+
+    def _choose(self, choice: Choice) -> None:
+        self.choice, self._ready = choice, None
+        self.go.setEnabled(False)
+        self.kind.setCurrentIndex(list(KINDS).index(choice.kind))
+        for heading, text in zip(self._headings, KINDS[choice.kind][1:], strict=True):
+            heading.setText(text)
+        self.inputs.tick(choice.inputs)
+        self.outputs.tick(choice.outputs)
+        self._cells.tint(choice)
+        self._chores.run(partial(self._convert, choice), partial(self._show, choice))
+
+    def _convert(self, choice: Choice) -> tuple[Data, Domain] | str:
+        """Off the GUI thread. A choice that was overtaken while it waited is not worked out."""
+        try:
+            return (
+                ((data := to_data(self._table, choice, self._title)), data.domain)
+                if choice is self.choice
+                else ""
+            )
+        except InputError as error:
+            return str(error)
+
+    def _show(self, choice: Choice, outcome: tuple[Data, Domain] | str) -> None:
+        if choice is not self.choice:
+            return
+        self.network.clear()
+        self._ready = None if isinstance(outcome, str) else outcome
+        self.message.say(outcome if isinstance(outcome, str) else "")
+        self.summary.setVisible(bool(self._ready))
+        self.network.setEnabled(bool(self._ready))
+        self.go.setEnabled(bool(self._ready))
+        if self._ready:
+            data = self._ready[0]
+            self.summary.setText(_summary(data))
+            shape = "-".join(map(str, dense_sizes(data)))
+            names = {
+                "keep": "The network on screen",
+                "towers": "Towers",
+                "dense": f"Dense, {shape}, untrained",
+            }
+            for start in starts(self._workspace.scene, data):
+                self.network.addItem(names[start], start)
+            self.network.setCurrentIndex(max(self.network.findData(self._preferred), 0))
+        self._warn()
+
+    def _prefer(self) -> None:
+        self._preferred = self.network.currentData()
+        self._warn()
+
+    def _warn(self) -> None:
+        self.warning.setText("This replaces your network. Undo brings it back.")
+        lost = self.network.currentData() not in (None, "keep") and has_own_network(self._workspace.scene)
+        self.warning.setVisible(lost)
+
+    def _use(self) -> None:
+        if self._ready:
+            data, domain = self._ready
+            self.accept()
+            self.chosen.emit(with_data(self._workspace.scene, data, self.network.currentData(), domain))
+
+    def done(self, result: int) -> None:
+        # A new object, so that an answer that is still on its way finds itself overtaken.
+        self.choice = Choice((), ())
+        super().done(result)
+        self.deleteLater()
+
+
+def _summary(data: Data) -> str:
+    text = f"Rows used: {len(data.points):,}."
+    if data.left_out:
+        text += f" Left out for a missing value: {data.left_out:,}."
+    if data.classes:
+        text += f"\n{len(data.classes)} classes: {clipped(', '.join(data.classes))}"
+    return text
