@@ -98,7 +98,7 @@ class Message(QLabel):
         self.setVisible(bool(text))
 
 
-class _Slider(QSlider):
+class Slider(QSlider):
     stepped = Signal(int)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -145,7 +145,7 @@ class NumberSlider(QWidget):
         super().__init__()
         self.parameter, self._whole = parameter, whole
         self._value = parameter.low
-        self.slider = _Slider(Qt.Orientation.Horizontal)
+        self.slider = Slider(Qt.Orientation.Horizontal)
         self.slider.setMaximum(POSITIONS)
         self.slider.setSingleStep(10)
         self.slider.setPageStep(100)

@@ -4,6 +4,18 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QFrame, QLayout, QScrollArea, QSizePolicy, QWidget
 
 
+def scrolling(content: QWidget) -> QScrollArea:
+    """The body of a dock of controls."""
+    scroller = QScrollArea(widgetResizable=True)
+    scroller.setFrameShape(QFrame.Shape.NoFrame)
+    scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    scroller.setMinimumSize(276, 120)
+    scroller.setAutoFillBackground(True)
+    scroller.setWidget(content)
+    return scroller
+
+
 class Rows(QScrollArea):
     """As tall as its contents, up to `tallest` pixels. Past that, it scrolls."""
 

@@ -1,13 +1,13 @@
 """The dock of controls."""
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from explorer.ui.inspector.inspector import Inspector
 from explorer.ui.panels.panel import Panel
 from explorer.ui.panels.recipe import BackToTowers, RecipeControls
 from explorer.ui.panels.target import TargetControls
 from explorer.ui.panels.view import ViewControls
+from explorer.ui.rows import scrolling
 from explorer.ui.workspace import Workspace
 
 
@@ -23,14 +23,8 @@ class ParametersPanel(Panel):
         for section in (self.target, self.recipe, back, view, self.inspector):
             column.addWidget(section)
         column.addStretch()
-        scroller = self._scroller = QScrollArea(widgetResizable=True)
-        scroller.setFrameShape(QFrame.Shape.NoFrame)
-        scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        scroller.setMinimumSize(QSize(276, 120))
-        scroller.setAutoFillBackground(True)
-        scroller.setWidget(content)
-        super().__init__("Parameters", workspace, scroller)
+        self._scroller = scrolling(content)
+        super().__init__("Parameters", workspace, self._scroller)
         self.inspector.turned.connect(self._place_inspector)
 
     def _place_inspector(self, first: bool) -> None:
