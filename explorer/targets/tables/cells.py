@@ -2,6 +2,9 @@
 
 import re
 
+SAMPLE = 200
+"""How many of a column's cells tell what it holds."""
+
 NO_LABEL = ("", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", "#N/A", "?")
 NO_NUMBER = (
     *NO_LABEL,
@@ -24,6 +27,7 @@ def _number(mark: str) -> str:
 NUMBER = {mark: _number(mark) for mark in ".,"}
 """By decimal mark. 1.234 and 1,234 match both."""
 
+spells = {mark: re.compile(pattern).match for mark, pattern in NUMBER.items()}
 is_number = re.compile("|".join(NUMBER.values())).match
 is_amount = re.compile(r"[-+−(<>~$€£¥ ]*\d[\d., ]*(?:[-)%$€£*]|[^\W\d][^\s\d]{0,5}|°\w?)?$").match
 """A number with something attached, such as 12 kg, $5 or (3.1)."""

@@ -141,7 +141,7 @@ def to_data(table: Table, choice: Choice, title: str = "table") -> Data:
     points, values = points[keep], values[keep]
     if choice.kind == "classes":
         names, values = _classes(values[:, 0], choice.outputs[0])
-    return Data(points, values, variables, names, title, left_out=len(keep) - len(points))
+    return Data(points, values, variables, names, title, left_out=len(known) - len(points))
 
 
 def _check(table: Table, choice: Choice) -> None:

@@ -15,6 +15,7 @@ from explorer.targets.tables.cells import (
     NO_NUMBER,
     NUMBER,
     OTHER,
+    SAMPLE,
     is_amount,
     is_number,
     quoted,
@@ -23,38 +24,33 @@ from explorer.targets.tables.grid import Cells, Grid
 from explorer.targets.tables.layout import Layout
 from explorer.targets.tables.table import Column, Table
 
-SAMPLE = 200
+PADDING = " \t\n\0\u00a0\u200b\ufeff"
 
 
 def convert(grid: Grid, layout: Layout) -> Table:
     notes, doubts, columns = layout.notes + grid.notes, {}, {}
     cells = _named(layout.names, grid.columns, notes)
-    present = {name: pc.invert(pc.is_in(column, pa.array(NO_NUMBER))) for name, column in cells.items()}
-    given = {
-        name: c if pc.all(present[name]).as_py() else c.filter(present[name]) for name, c in cells.items()
-    }
-    samples = {name: _sample(column) for name, column in given.items()}
-    numeric = [
-        name
-        for name, sample in samples.items()
-        if 2 * sum(bool(is_number(cell) or is_amount(cell)) for cell in sample) >= len(sample)
-    ]
-    marks = {name: _decimal_mark(given[name], samples[name]) for name in numeric}
-    shown = set(marks.values()) & set(OTHER)
+    texts = {name: column for name, column in cells.items() if column.type == pa.string()}
+    numeric = {name: _given(column) for name, column in texts.items() if _looks_numeric(column)}
+    marks = {name: _decimal_mark(given) for name, (given, _) in numeric.items()}
+    shown = set(marks.values()) & set(OTHER) | ({layout.mark} if layout.proven else set())
 
     for name in cells:
+        if name not in texts:
+            columns[name] = np.require(cells[name].to_numpy(), requirements="W")
+            continue
         if name in numeric:
-            where = present[name].to_numpy()
+            given, where = numeric[name]
             lines, mark = grid.lines[where], marks[name]
             if mark == "?":
-                mark = _settle(given[name], lines, shown, layout.separator, name, notes)
-            values, bad = _numbers(given[name], mark)
+                mark = _settle(given, lines, shown, layout.mark, name, notes)
+            values, bad = _numbers(given, mark)
             if not len(bad):
                 columns[name] = np.full(len(where), np.nan)
                 columns[name][where] = values
                 continue
             doubt = (
-                f"Line {lines[bad[0]]:,}: {quoted(given[name][bad[0]].as_py())} in column {quoted(name)} "
+                f"Line {lines[bad[0]]:,}: {quoted(given[bad[0]].as_py())} in column {quoted(name)} "
                 f"is not a plain number{' with a decimal comma' * (mark == ',')}."
             )
             # A few such cells are slips. Many make a column of codes, which need not stop the others.
@@ -74,7 +70,7 @@ def _named(names: list[str], columns: list[Cells], notes: list[str]) -> dict[str
     """Every column gets a name of its own; those with neither name nor content are dropped."""
     named: dict[str, Cells] = {}
     for place, (name, column) in enumerate(zip(map(_tidy, names), columns, strict=True), 1):
-        if not name and not pc.max(pc.binary_length(column)).as_py():
+        if not name and column.type == pa.string() and not len(_given(column)[0]):
             continue
         unique = name or f"column {place}"
         while unique in named:
@@ -85,14 +81,26 @@ def _named(names: list[str], columns: list[Cells], notes: list[str]) -> dict[str
     return named
 
 
-def _sample(cells: Cells) -> list[str]:
+def _given(cells: Cells) -> tuple[Cells, Column]:
+    """The cells that are not missing, and which they are."""
+    cells = pc.utf8_trim(cells, PADDING)
+    present = pc.invert(pc.is_in(cells, pa.array(NO_NUMBER)))
+    return cells.filter(present), present.to_numpy(zero_copy_only=False)
+
+
+def _sample(cells: Cells) -> Cells:
     places = np.linspace(0, len(cells) - 1, min(SAMPLE, len(cells)), dtype=int)
-    return [cells[place].as_py() for place in places]
+    return pa.array([cells[place].as_py() for place in places], pa.string())
 
 
-def _decimal_mark(cells: Cells, sample: list[str]) -> str:
+def _looks_numeric(cells: Cells) -> bool:
+    sample = (_given(_sample(cells))[0] or _sample(_given(cells)[0])).to_pylist()
+    return 2 * sum(bool(is_number(cell) or is_amount(cell)) for cell in sample) >= len(sample)
+
+
+def _decimal_mark(cells: Cells) -> str:
     """The mark that the column proves; "?" if its only marks are as in 1.234; "" if it has none."""
-    for candidates in (pa.array(sample, pa.string()), cells):
+    for candidates in (_sample(cells), cells):
         marked = candidates.filter(pc.match_substring_regex(candidates, "[.,]"))
         point, comma = (
             pc.match_substring_regex(marked, NUMBER[mark]).to_numpy(zero_copy_only=False) for mark in ".,"
@@ -102,7 +110,7 @@ def _decimal_mark(cells: Cells, sample: list[str]) -> str:
     return "?" if point.any() else ""
 
 
-def _settle(cells: Cells, lines: Column, shown: set[str], separator: str, name: str, notes: list[str]) -> str:
+def _settle(cells: Cells, lines: Column, shown: set[str], usual: str, name: str, notes: list[str]) -> str:
     """Decide between 1.234 and 1234 by the other columns, or else by the custom of such files."""
     place = pc.index(pc.match_substring_regex(cells, "^[^.,]+[.,][0-9]{3}"), True).as_py()
     cell = cells[place].as_py()
@@ -113,7 +121,7 @@ def _settle(cells: Cells, lines: Column, shown: set[str], separator: str, name: 
             f"{start} is read as {cell.replace(used, '')}, going by the other columns' decimal mark."
         )
         return OTHER[used]
-    if shown == {used} or (not shown and used == ("," if separator == ";" else ".")):
+    if shown == {used} or (not shown and used == usual):
         return used
     raise InputError(
         f"{start} may mean {cell.replace(used, '')} or have three decimals. "
@@ -139,7 +147,8 @@ def _numbers(cells: Cells, mark: str) -> tuple[Column, Column]:
 def _labels(cells: Cells, lines: Column, name: str, notes: list[str]) -> Column:
     coded = pc.dictionary_encode(cells).combine_chunks()
     codes = coded.indices.to_numpy()
-    words = pc.if_else(pc.is_in(coded.dictionary, pa.array(NO_LABEL)), "", coded.dictionary)
+    words = pc.utf8_trim(coded.dictionary, PADDING)
+    words = pc.if_else(pc.is_in(words, pa.array(NO_LABEL)), "", words)
     labels = words.to_numpy(zero_copy_only=False)
     accented = np.flatnonzero(~pc.string_is_ascii(words).to_numpy(zero_copy_only=False))
     labels[accented] = [_tidy(label) for label in labels[accented]]

@@ -10,7 +10,7 @@ from explorer.errors import InputError
 from explorer.targets.tables.layout import SEPARATORS, sniff
 from explorer.targets.tables.table import MOST_COLUMNS, Table, check_bytes
 
-HEAD_LINES, HEAD_LETTERS = 1_000, 200_000
+HEAD_LINES, HEAD_LETTERS = 500, 200_000
 """The data must start within these."""
 LONGEST_LINE = 50 * MOST_COLUMNS
 
@@ -67,6 +67,7 @@ def _parse(text: str, separators: str) -> Table:
     try:
         layout = sniff(lines, separators)
         start = sum(len(line) + 1 for line in lines[: layout.first - 1])
-        return convert(cut(text[start:], layout), layout)
+        body = text[start:].encode(errors="replace")
+        return convert(cut(body if body.endswith(b"\n") else body + b"\n", layout), layout)
     except csv.Error as error:
         raise InputError(f"The table cannot be read: {error}.") from error

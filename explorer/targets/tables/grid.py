@@ -2,6 +2,7 @@
 
 import csv
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,15 +12,17 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from explorer.errors import InputError
-from explorer.targets.tables.cells import is_number, quoted
+from explorer.targets.tables.cells import NO_NUMBER, is_number, quoted
 from explorer.targets.tables.layout import COMMENT, Layout, split
 from explorer.targets.tables.table import Column, check_shape
 
 Cells = Any
-"""An Arrow array of text."""
+"""An Arrow array of text, or of floats where the parser could convert them all."""
 
 LONGEST_FOOTER = 20
+MOST_MISFITS = 1_000
 SUMMARY = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|mean|average):?", re.IGNORECASE)
+NEWLINE, SPACE = b"\n "
 
 
 @dataclass
@@ -30,108 +33,144 @@ class Grid:
     notes: list[str]
 
 
-def cut(body: str, layout: Layout) -> Grid:
-    """`body` is the text from the first row on. Comments are blanked, so that rows keep their lines."""
-    notes, width, count = [], len(layout.names), body.count("\n") + (not body.endswith("\n"))
-    check_shape(count, width)
-    if any(sign in body for sign in "#`%/"):
-        body, comments = re.subn(f"\n{COMMENT}.*", "\n", "\n" + body)
-        body = body[1:]
-        if comments:
-            notes.append(f"Skipped {comments:,} comment line{'s' * (comments > 1)} among the rows.")
-    if layout.separator != " " and " " in body:
-        body = re.sub(r"\n[ \t]+(?=\n|\Z)", "\n", body)
-        if ' "' in body:  # Arrow sees a quote only at the very start of a cell
-            body = re.sub(f'{re.escape(layout.separator)} +"', layout.separator + '"', body)
-    columns, misfits = _parse(body + "\n" * (not body.endswith("\n")), layout)
+def cut(data: bytes, layout: Layout) -> Grid:
+    """`data` is UTF-8, from the first row on, and ends with a line end."""
+    notes: list[str] = []
+    data = _cleaned(data, layout.separator, notes)
+    ends = np.frombuffer(data, np.uint8) == NEWLINE
+    count = int(np.count_nonzero(ends))
+    check_shape(count, len(layout.names))
+    columns, misfits = _parse(data, layout)
 
     records = len(columns[0]) + len(misfits)
-    lines = np.arange(records) + layout.first
-    if '"' in body and (records < count or (len(columns[0]) and "\n" in columns[-1][-1].as_py())):
-        lines = _record_lines(body, layout)[:records]
-        notes.append("Some quoted cells span several lines.")
-    stray = {int(lines[row.number - 1]): row.text for row in misfits}
-    lines = np.delete(lines, [row.number - 1 for row in misfits])
+    lines = np.arange(layout.first, layout.first + records)
+    if b'"' in data and (records < count or data.count(b'"', data.rfind(b"\n", 0, -1) + 1) % 2):
+        lines = _record_lines(data, layout)[:records]
+        notes += ["Some quoted cells span several lines."] * (records < count)
+    strays = {int(lines[row.number - 1]): row.text for row in misfits}
+    if misfits:
+        lines = np.delete(lines, [row.number - 1 for row in misfits])
 
-    columns = [pc.utf8_trim(column, " \t\n\0\u00a0\u200b\ufeff") for column in columns]
-    filled = sum(pc.binary_length(column).to_numpy() > 0 for column in columns)
-    rows = np.flatnonzero(filled)
-    for _ in range(min(LONGEST_FOOTER, len(rows) - 1)):
-        last = [column[rows[-1]].as_py() for column in columns]
-        label = next(filter(None, last))
-        summary = (
-            SUMMARY.fullmatch(label) and pc.sum(pc.equal(columns[last.index(label)], label)).as_py() == 1
-        )
-        if not (summary or (width > 1 and not any(last[1:]) and " " in label and not is_number(label))):
-            break
-        notes.append(f"Skipped line {lines[rows[-1]]:,}, below the data: {quoted(label)}.")
-        rows = rows[:-1]
-    for line, text in stray.items():
-        cells = split(text, layout.separator)
-        if not any(cells):
-            continue
-        if (
-            not len(rows)
-            or line < lines[rows[-1]]
-            or is_number(cells[0])
-            or (layout.separator != " " and any(map(is_number, cells)))
-        ):
-            raise _misfit(line, text, layout)
-        notes.append(f"Skipped line {line:,}, below the data: {quoted(text)}.")
+    # A row of NA is kept, to be counted as left out. Only its line tells it from an empty row.
+    filled = np.ones(len(lines), bool)
+    if len(gaps := _gaps(columns)):
+        starts = np.append(0, np.flatnonzero(ends) + 1)
+        places, nothing = lines[gaps] - layout.first, b' \t\n"' + layout.separator.encode()
+        spans = zip(starts[places].tolist(), starts[places + 1].tolist(), strict=True)
+        filled[gaps] = [bool(data[start:end].strip(nothing)) for start, end in spans]
+    rows = _above_footer(columns, lines, np.flatnonzero(filled), notes)
+    if not len(rows):
+        raise InputError(f"No rows were found from line {layout.first} on.")
+    for line, text in strays.items():
+        if any(cells := split(text, layout.separator)):
+            telling = cells[:1] if layout.separator == " " else cells
+            if line < lines[rows[-1]] or any(map(is_number, telling)):
+                raise _misfit(line, text, layout)
+            notes.append(f"Skipped line {line:,}, below the data: {quoted(text)}.")
     if len(rows) < len(lines):
-        columns = [column.take(rows) for column in columns]
-    return Grid(columns, lines[rows], notes)
+        columns, lines = [column.take(rows) for column in columns], lines[rows]
+    return Grid(columns, lines, notes)
 
 
-def _parse(body: str, layout: Layout) -> tuple[list[Cells], list[Any]]:
+def _cleaned(data: bytes, separator: str, notes: list[str]) -> bytes:
+    """Comments are blanked, so that rows keep their lines. Quick searches spare most files the slow ones."""
+    if any(sign in data for sign in b"#`%"):
+        data, comments = re.subn(f"\n{COMMENT}.*".encode(), b"\n", data)
+        if comments:
+            notes.append(f"Skipped {comments:,} comment line{'s' * (comments > 1)} among the rows.")
+    if separator == " ":
+        return _squeezed(data.replace(b"\t", b" "))
+    if b'"' in data and SPACE in data:  # Arrow sees a quote only at the very start of a cell
+        return re.sub(f'{re.escape(separator)} +"'.encode(), f'{separator}"'.encode(), data)
+    return data
+
+
+def _squeezed(data: bytes) -> bytes:
+    """One space between cells, and none at a line's ends."""
+    codes = np.frombuffer(data, np.uint8)
+    if codes[0] > SPACE and np.maximum(codes[1:], codes[:-1]).min(initial=255) > SPACE:
+        return data
+    keep = codes != SPACE
+    keep[1:] |= codes[:-1] > SPACE
+    return codes[keep].tobytes().replace(b" \n", b"\n")
+
+
+def _parse(data: bytes, layout: Layout) -> tuple[list[Cells], list[Any]]:
     """The columns, and the rows of another width."""
+    names = [str(i) for i in range(len(layout.names))]
     misfits: list[Any] = []
+    # Arrow's threads get a copy of their own: freeing Python's bytes while it exits would abort.
+    source = pa.allocate_buffer(len(data))
+    pa.FixedSizeBufferWriter(source).write(data)
 
     def set_aside(row: Any) -> str:
         misfits.append(row)
-        return "skip" if len(misfits) <= 50 * LONGEST_FOOTER else "error"
+        return "skip" if len(misfits) <= MOST_MISFITS else "error"
 
-    data = body.encode(errors="replace")
-    names = [str(i) for i in range(len(layout.names))]
-    try:
-        table = pyarrow.csv.read_csv(
-            pa.BufferReader(_squeezed(data) if layout.separator == " " else data),
+    def parsed(quick: bool) -> list[Cells]:
+        types = {n: pa.float64() if quick and i in layout.plain else pa.string() for i, n in enumerate(names)}
+        return pyarrow.csv.read_csv(
+            pa.BufferReader(source),
             # Only a single thread numbers the rows.
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 22),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=quick),
             pyarrow.csv.ParseOptions(
                 delimiter=layout.separator,
-                newlines_in_values='"' in body,
+                newlines_in_values=b'"' in data,
                 ignore_empty_lines=False,
-                invalid_row_handler=set_aside,
+                invalid_row_handler=None if quick else set_aside,
             ),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
-        )
+            pyarrow.csv.ConvertOptions(
+                column_types=types, null_values=NO_NUMBER, decimal_point=layout.mark, check_utf8=False
+            ),
+        ).columns
+
+    # Most tables go on as they start. The others are read as text, to find the cell or the line at fault.
+    with suppress(pa.ArrowInvalid):
+        return parsed(quick=True), []
+    try:
+        return parsed(quick=False), misfits
     except pa.ArrowInvalid as error:
-        lines = _record_lines(body, layout)
+        lines = _record_lines(data, layout)
         if misfits:
             raise _misfit(lines[misfits[0].number - 1], misfits[0].text, layout) from error
         raise InputError(f"The rows from line {layout.first} on cannot be read: {error}") from error
-    return table.columns, misfits
 
 
-def _squeezed(data: bytes) -> pa.Buffer:
-    """One space between cells, and none at a line's ends."""
-    codes = np.frombuffer(data.replace(b"\t", b" "), np.uint8)
-    codes = codes[(codes != 32) | np.append(False, codes[:-1] > 32)]
-    return pa.py_buffer(codes[(codes != 32) | np.append(codes[1:] != 10, False)])
+def _gaps(columns: list[Cells]) -> Column:
+    """The rows that may be empty."""
+    if numbers := [column for column in columns if column.type == pa.float64()]:
+        if not all(column.null_count for column in numbers):
+            return np.empty(0, int)
+        empty = [column.is_null() for column in numbers]
+    else:
+        empty = [pc.equal(pc.ascii_trim_whitespace(column), "") for column in columns]
+    return np.flatnonzero(np.all([column.to_numpy() for column in empty], axis=0))
 
 
-def _record_lines(body: str, layout: Layout) -> Column:
+def _above_footer(columns: list[Cells], lines: Column, rows: Column, notes: list[str]) -> Column:
+    """Without closing rows of totals or of prose."""
+    for _ in range(min(LONGEST_FOOTER, len(rows) - 1)):
+        last = [column[rows[-1]].as_py() for column in columns]
+        filled = [place for place, cell in enumerate(last) if cell not in (None, "")]
+        if not filled or not isinstance(label := last[filled[0]], str):
+            break
+        prose = len(last) > 1 and filled == [0] and " " in label.strip() and not is_number(label)
+        if not (prose or SUMMARY.fullmatch(label)) or pc.sum(pc.equal(columns[filled[0]], label)).as_py() > 1:
+            break
+        notes.append(f"Skipped line {lines[rows[-1]]:,}, below the data: {quoted(label)}.")
+        rows = rows[:-1]
+    return rows
+
+
+def _record_lines(data: bytes, layout: Layout) -> Column:
     """Where each row starts, if quoted cells hold line ends. Arrow lets an open quote swallow the rest."""
-    reader = csv.reader(body.split("\n"), delimiter=layout.separator, strict=True)
+    reader = csv.reader(data.decode().split("\n"), delimiter=layout.separator, strict=True)
     starts = [layout.first]
     try:
         for _ in reader:
             starts.append(layout.first + reader.line_num)
     except csv.Error as error:
-        raise InputError(
-            f"Line {starts[-1]:,} has a quotation mark that is not closed at its cell's end."
-        ) from error
+        raise InputError(f"Line {starts[-1]:,} has a quotation mark that does not close its cell.") from error
     return np.array(starts)
 
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from explorer.errors import InputError
-from explorer.targets.tables.cells import NO_NUMBER, is_number, quoted
+from explorer.targets.tables.cells import NO_NUMBER, OTHER, SAMPLE, is_number, quoted, spells
 
 SEPARATORS = "\t;|, "
 """In order of preference. A space stands for any run of white space."""
-COMMENT = r"[ \t]*(?:#(?!N/A|[A-Z/0]+[!?])|```|% |//)"
+COMMENT = r"[ \t]*(?:#(?!N/A|[A-Z/0]+[!?])|```|% )"
 """How a comment starts; a spreadsheet's #DIV/0! is none."""
 UNIT = re.compile(r"[(\[].*[)\]]|°.?|[-%1]?|[kcmµn]?[gmslLVAWNKJ](/.+)?|.*units?|[hk]?Pa|min|h|years?")
 
@@ -27,6 +27,11 @@ class Layout:
     names: list[str]
     """One for each column; empty where it has none."""
     notes: list[str]
+    mark: str = "."
+    """The decimal mark that the first rows prove, or else the one that is usual with this separator."""
+    proven: bool = False
+    plain: tuple[int, ...] = ()
+    """The columns that start with numbers of that mark alone."""
 
 
 def split(line: str, separator: str) -> list[str]:
@@ -41,6 +46,7 @@ def sniff(lines: list[str], separators: str = SEPARATORS) -> Layout:
     first, numeric = _first_row(rows, width)
     layout = Layout(separator, first, [""] * width, [])
     header = _take_header(layout, lines, rows, numeric)
+    _find_mark(layout, [row for n, row in rows.items() if n >= layout.first and len(row) == width], numeric)
     if not header:
         layout.notes.append(f"No header was found: line {first} is read as data.")
     skipped = [n for n, line in enumerate(lines[: layout.first - 1], 1) if n != header and line.strip()]
@@ -105,6 +111,16 @@ def _first_row(rows: Rows, width: int) -> tuple[int, list[int]]:
     while len(above) > 1 and all(len(rows[n]) == width for n in above[-2:]) and fits(rows[above[-1]]):
         first = above.pop()
     return first, numeric
+
+
+def _find_mark(layout: Layout, body: list[list[str]], numeric: list[int]) -> None:
+    cells = {i: {row[i] for row in body[:SAMPLE]}.difference(NO_NUMBER) for i in numeric}
+    everything = set().union(*cells.values())
+    marks = [m for m in OTHER if any(spells[m](cell) and not spells[OTHER[m]](cell) for cell in everything)]
+    layout.proven = len(marks) == 1
+    layout.mark = marks[0] if layout.proven else "," if layout.separator == ";" else "."
+    if len(marks) < 2:
+        layout.plain = tuple(i for i in numeric if all(map(spells[layout.mark], cells[i])))
 
 
 def _take_header(layout: Layout, lines: list[str], rows: Rows, numeric: list[int]) -> int | None:
