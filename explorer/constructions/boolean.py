@@ -27,10 +27,13 @@ class _Design(NamedTuple):
     output_weights: Ints
     output_threshold: int
 
-    def network(self, signed: bool) -> Network:
-        # With s = 2x − 1, w · x ≥ θ becomes w · s ≥ 2θ − Σw.
-        thresholds = 2 * self.thresholds - self.weights.sum(axis=1) if signed else self.thresholds
-        output = self.output_weights[:, None], [-self.output_threshold], "step"
+    def network(self, signed: bool, margin: float = 0) -> Network:
+        """The sums are whole, so a margin below 1 changes no row. It moves the lines off the corners."""
+        thresholds = self.thresholds - margin
+        if signed:
+            # With s = 2x − 1, w · x ≥ θ becomes w · s ≥ 2θ − Σw.
+            thresholds = 2 * thresholds - self.weights.sum(axis=1)
+        output = self.output_weights[:, None], [margin - self.output_threshold], "step"
         return Network.from_layers([(self.weights.T, -thresholds, "step"), output])
 
 
@@ -45,7 +48,7 @@ def compact(table: TruthTable) -> Network:
     true = table.values[:, 0] == 1
     if isinstance(plane := divide(table.points, true), Plane):
         return plane.network
-    return min(_designs(table.bits, true), key=lambda design: len(design.weights)).network(table.signed)
+    return min(_designs(table.bits, true), key=lambda design: len(design.weights)).network(table.signed, 0.5)
 
 
 def _designs(bits: Bools, true: Bools) -> Iterator[_Design]:

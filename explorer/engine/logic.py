@@ -3,10 +3,12 @@
 from explorer.analysis.conditions import conditions
 from explorer.analysis.separability import verdict
 from explorer.document import logic
+from explorer.document.document import Scene
 from explorer.engine.jobs import Request, Result, Results
 from explorer.errors import InputError
-from explorer.figures.proofs import written_out
+from explorer.figures.proofs import proof_figure, written_out
 from explorer.figures.tables import table_figure
+from explorer.targets.target import Samples
 
 
 def table_job(request: Request) -> Results:
@@ -36,7 +38,19 @@ def answer_job(request: Request) -> Results:
     except InputError as error:
         yield Result(request, [str(error)])
     else:
-        yield Result(request, written_out(samples, separation), detail=separation)
+        yield Result(request, _answer(request.scene, samples), detail=separation)
+
+
+def proof_job(request: Request) -> Results:
+    """The same answer, as a figure."""
+    if samples := request.scene.samples:
+        yield Result(request, proof_figure(_answer(request.scene, samples), request.theme))
+
+
+def _answer(scene: Scene, samples: Samples) -> list[str]:
+    lines = written_out(samples, verdict(samples))
+    lifted = any(group.role == "lift" for group in scene.network.groups)
+    return [lines[0], *["That is on the inputs themselves, without their lifts."] * lifted, *lines[1:]]
 
 
 def conditions_job(request: Request) -> Results:

@@ -4,13 +4,13 @@ from collections.abc import Callable, Generator
 from dataclasses import dataclass
 
 from explorer.document.document import Scene
-from explorer.document.logic import table_of
+from explorer.document.logic import has_two_classes, table_of
 from explorer.engine.diagrams import diagram_job
 from explorer.engine.equations import equations_job
 from explorer.engine.functions import functions_job
 from explorer.engine.hidden import has_hidden_space, hidden_job
 from explorer.engine.jobs import Request, Results, Study, flat_job, solid_job
-from explorer.engine.logic import table_job
+from explorer.engine.logic import proof_job, table_job
 from explorer.errors import InputError
 from explorer.figures.marks import Figure
 from explorer.figures.themes import Theme
@@ -35,12 +35,15 @@ VIEWS = {
     "hidden": Kind(
         "Hidden space", hidden_job, has_hidden_space, "a truth table or data, and hidden units or lifts"
     ),
+    "proof": Kind("Separability", proof_job, has_two_classes, "a truth table, or data of two classes"),
     "functions": Kind("Boolean functions", functions_job),
     "table": Kind("Truth table", table_job, lambda scene: table_of(scene) is not None, "a truth table", True),
 }
 
 
 def main_view(scene: Scene) -> str:
+    if (table := table_of(scene)) and table.inputs != 3:
+        return "2d"  # The square. As a surface, a table is a cliff that hides its rows.
     return next(name for name, kind in VIEWS.items() if kind.applies(scene))
 
 

@@ -31,7 +31,7 @@ def _numbered(layout: Layout) -> bool:
 def _offset(scene: Scene, node: Node) -> str:
     if scene.view.thresholds and node.group.activation.name == "step":
         return f"θ = {short(0.0 - node.bias)}"
-    return f"b = {short(node.bias)}"
+    return f"{'bias' if 'b' in scene.names else 'b'} = {short(node.bias)}"
 
 
 def captions(scene: Scene, layout: Layout, theme: Theme, values: dict[Node, float]) -> Iterator[Mark]:

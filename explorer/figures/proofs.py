@@ -4,6 +4,9 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
 from explorer.analysis.separability import Separation, Witness
+from explorer.figures.marks import Drawing, Text
+from explorer.figures.themes import Theme
+from explorer.figures.typesetting import width_of
 from explorer.targets.target import Samples
 
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
@@ -21,6 +24,13 @@ def written_out(samples: Samples, separation: Separation) -> list[str]:
     return lines + [caveat] * separation.delicate
 
 
+def proof_figure(lines: Sequence[str], theme: Theme) -> Drawing:
+    size, pitch = 15, 26
+    marks = (Text((0, pitch * k), line, theme.ink, size, (0, 0), bold=k == 0) for k, line in enumerate(lines))
+    width = 1.05 * max(width_of(line, size) for line in lines)
+    return Drawing(tuple(marks), (0, width), (0, pitch * len(lines)))
+
+
 def _contradiction(samples: Samples, witness: Witness) -> list[str]:
     points, count = samples.points, sum(witness.true.values())
     weights = [f"w{k + 1}".translate(_SUBSCRIPTS) for k in range(samples.inputs)]
@@ -28,7 +38,7 @@ def _contradiction(samples: Samples, witness: Witness) -> list[str]:
     lines = ["No single unit can do this. With weights w and threshold θ:"]
     for rows, name, sign in (witness.true, samples.classes[1], "≥"), (witness.false, samples.classes[0], "<"):
         for row, times in rows.items():
-            factor = f"  (× {times})" * (times > 1) if short else f"  (× {times / count:.4g})"
+            factor = f"  (×\u00a0{times})" * (times > 1) if short else f"  (×\u00a0{times / count:.4g})"
             at = ", ".join(map(_number, points[row]))
             lines.append(f"({at}) is {name}, so {_sum(points[row], weights)} {sign} θ{factor}")
     sums = [sum(m * Fraction(x[row]) for row, m in witness.true.items()) for x in points.T]

@@ -23,12 +23,12 @@ class TruthTable(Struct, frozen=True, tag="truth", omit_defaults=True):
 
     def __post_init__(self) -> None:
         rows = len(self.column)
+        if self.column.strip("01"):
+            raise InputError("A truth table's outputs must each be 0 or 1.")
         if rows < 2 or rows & (rows - 1):
             raise InputError(f"A truth table has 2, 4, 8, … rows, a power of two, not {rows:,}.")
         if self.inputs > MOST_INPUTS:
             raise InputError(f"This truth table has {self.inputs} inputs, and the limit is {MOST_INPUTS}.")
-        if self.column.strip("01"):
-            raise InputError("A truth table's outputs must each be 0 or 1.")
         if len(self.variables) not in (0, self.inputs) or not all(self.variables):
             raise InputError(f"A truth table of {self.inputs} inputs needs as many names.")
 

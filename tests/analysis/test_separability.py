@@ -90,7 +90,7 @@ def test_answers_are_written_out():
     assert written_out(gate, verdict(gate))[1] == "It fires when p − q ≥ 1."
     data = Data(np.array([[0.1], [0.4], [1.0]]), np.array([[1.0], [0], [1]]), ("x",), ("in", "out"))
     lines = written_out(data, verdict(data))
-    assert lines[1] == "(0.1) is out, so 0.1w₁ ≥ θ  (× 0.6667)" and "rounded" in lines[-1]
+    assert lines[1] == "(0.1) is out, so 0.1w₁ ≥ θ  (×\u00a00.6667)" and "rounded" in lines[-1]
 
 
 def test_what_is_not_two_classes_is_refused():

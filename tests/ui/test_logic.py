@@ -58,7 +58,7 @@ def test_a_mcculloch_pitts_unit_and_its_notations(lecture, tmp_path):
     assert api.load(tmp_path / "unit.nnx").scene.view.thresholds
     click(lecture, "0/1")
     click(lecture, "Bias")
-    assert "out, b = −1" in texts(lecture.diagram.result.value)
+    assert "out, bias = −1" in texts(lecture.diagram.result.value)
     click(lecture, "Perceptron")
     enter(lecture, "Weight of b value", "2")
     enter(lecture, "Bias b value", "-2")

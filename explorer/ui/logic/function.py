@@ -25,7 +25,9 @@ class FunctionControls(QWidget):
         self.expression.setPlaceholderText("Type: a xor (b and not c)")
         self.message = Message()
         self._values = Either("0/1", "±1", "The inputs' values. The weights are converted to suit.")
-        self._notation = Either("Threshold", "Bias", "Fire when the sum reaches θ, or when sum + b reaches 0")
+        self._notation = Either(
+            "Threshold", "Bias", "Fire when the sum reaches θ, or when sum + bias reaches 0"
+        )
         choices, ways = QHBoxLayout(), QHBoxLayout()
         choices.addWidget(self._inputs, 1)
         choices.addWidget(self._presets, 1)

@@ -101,12 +101,12 @@ def _size(units: int, rows: int) -> str:
         return f"{rows:,} hidden units, each firing on its own row."
     if not units:
         return f"No hidden units instead of {rows:,}: one unit does it."
-    return f"{units:,} hidden unit{'s' * (units > 1)} instead of {rows:,}: {rows / units:.3g} times fewer."
+    return f"{units:,} hidden unit{'s' * (units > 1)} instead of {rows:,}."
 
 
 def _knobs(scene: Scene, found: Conditions) -> tuple[list[Knob], list[bool]]:
     """The output weights of the rows around the chosen one, whether each will do, and last the threshold."""
-    first, bound = (logic.chosen_row(scene) or 0) // PAGE * PAGE, "θ" if scene.view.thresholds else "−b"
+    first, bound = (logic.chosen_row(scene) or 0) // PAGE * PAGE, "θ" if scene.view.thresholds else "−bias"
     page, knobs = [found[row] for row in range(len(found))[first : first + PAGE]], []
     for each in page:
         name = "w" + str(each.row + 1).translate(_LOWERED)

@@ -123,11 +123,13 @@ class UnitControls(QWidget):
             self._show_counting(self._counted(), scene.names)
         else:
             thresholds = scene.view.thresholds
-            self._hint.setText("Fires when Σ wx ≥ θ." if thresholds else "Fires when Σ wx + b ≥ 0.")
+            self._hint.setText("Fires when Σ wx ≥ θ." if thresholds else "Fires when Σ wx + bias ≥ 0.")
             self._knobs.show_knobs(_knobs(unit, scene.names, thresholds))
 
     def _show_counting(self, unit: Unit, names: tuple[str, ...]) -> None:
         inputs = len(unit.weights)
+        # With inputs of ±1 the network's own θ is another number.
+        self._threshold.note.setText("inputs on")
         self._threshold.show_value(
             int(unit.threshold), Parameter("Threshold", self._threshold.toolTip(), 0, inputs + 1)
         )
@@ -149,7 +151,7 @@ def _knobs(unit: Unit, names: tuple[str, ...], thresholds: bool) -> list[Knob]:
         numbers[index] = sign * value + 0.0
         return logic.with_unit(scene, Unit(numbers[:-1], float(numbers[-1])))
 
-    title, sign = ("Threshold θ", 1) if thresholds else ("Bias b", -1)
+    title, sign = ("Threshold θ", 1) if thresholds else ("Bias", -1)
     return [
         *(Knob(f"Weight of {names[k]}", w, partial(edit, k, 1)) for k, w in enumerate(unit.weights.tolist())),
         Knob(title, sign * unit.threshold + 0.0, partial(edit, -1, sign)),
