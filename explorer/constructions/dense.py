@@ -44,12 +44,34 @@ def scattered(domain: Domain, random: np.random.Generator) -> Floats:
 
 def seeded(samples: Floats, units: int, spread: float, random: np.random.Generator) -> tuple[Floats, Floats]:
     """Weights and biases of units that are fed these values. Each unit's sum is zero at one of them."""
-    weights = random.normal(size=(samples.shape[1], units)) / samples.std(axis=0)[:, None]
-    weights *= spread * random.uniform(0.6, 1.4, units) / (samples @ weights).std(axis=0)
-    # Few digits, so that the diagram and the equations can show them all.
+    weights = random.normal(size=(samples.shape[1], units)) / deviations(samples)[:, None]
+    weights = short(weights * gains(samples @ weights, spread, random))
+    return weights, centring(samples @ weights)
+
+
+def gains(sums: Floats, spread: float, random: np.random.Generator) -> Floats:
+    """The factors that give sums of shape (samples, units) about this standard deviation."""
+    factors: Floats = spread * random.uniform(0.6, 1.4, sums.shape[1]) / deviations(sums)
+    return factors
+
+
+def deviations(samples: Floats) -> Floats:
+    """Each column's standard deviation, or 1 if it is constant but for rounding."""
+    spread = samples.std(axis=0)
+    return np.where(spread > 1e-13 * abs(samples[0]), spread, 1.0)
+
+
+def short(weights: Floats) -> Floats:
+    """Few digits, so that the diagram and the equations can show them all."""
     scale = 10.0 ** (2 - np.floor(np.log10(abs(weights))))
-    weights = np.round(weights * scale) / scale
-    return weights, -(samples @ weights)[np.arange(units) % len(samples), np.arange(units)].round(2)
+    rounded: Floats = np.round(weights * scale) / scale
+    return rounded
+
+
+def centring(sums: Floats) -> Floats:
+    """The biases that make each unit's sum zero at one of the samples."""
+    units = np.arange(sums.shape[1])
+    return -sums[units % len(sums), units].round(2)
 
 
 def dense(sizes: list[int], domain: Domain, seed: int = 0) -> Network:

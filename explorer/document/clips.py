@@ -18,7 +18,20 @@ from explorer.document.runs import among, runs
 from explorer.errors import InputError
 from explorer.network import edits
 from explorer.network.activations import NAMES, Activation
-from explorer.network.graph import INPUT, LINK, NEURON, OUTPUT, ROLES, Graph, Table, graph, grouped
+from explorer.network.graph import (
+    INPUT,
+    LINK,
+    NEURON,
+    OUTPUT,
+    ROLES,
+    Graph,
+    Table,
+    ends,
+    graph,
+    grouped,
+    key,
+    table,
+)
 from explorer.network.groups import Role
 
 MOST_ROWS = 100_000
@@ -42,6 +55,7 @@ class _Clip(Struct):
     """The neurons are numbered from 0, through all parts."""
     factors: list[tuple[Index, Index, float]] = []
     """The links into lifts from inputs that were not copied, which go by their place among the inputs."""
+    frozen: list[tuple[Index, Index]] = []
 
 
 def copied(scene: Scene, ids: Ints) -> str:
@@ -60,7 +74,11 @@ def copied(scene: Scene, ids: Ints) -> str:
     places = np.searchsorted(inputs, factors["source"])
     factors = _renumbered(factors, order, np.arange(len(order)))
     factors["source"] = places
-    return msgspec.json.encode(_Clip("nn-explorer neurons", parts, links.tolist(), factors.tolist())).decode()
+    frozen = _frozen(scene)
+    frozen = frozen[np.isin(frozen["source"], ids) & np.isin(frozen["target"], ids)]
+    pairs = _renumbered(frozen, order, np.arange(len(order)))[["source", "target"]].tolist()
+    clip = _Clip("nn-explorer neurons", parts, links.tolist(), factors.tolist(), pairs)
+    return msgspec.json.encode(clip).decode()
 
 
 def pasted(scene: Scene, text: str) -> Scene:
@@ -74,9 +92,15 @@ def duplicated(scene: Scene, ids: Ints) -> Scene:
     """The copies are also linked to the rest of the network as their originals are."""
     flat, order = graph(scene.network), _in_parts(scene, ids)
     scene, new = _with_clip(scene, copied(scene, ids))
+    frozen = _renumbered(_frozen(scene), order, new)
     links = flat.tunable(np.concatenate([flat.between(ids, None), flat.between(None, ids)]))
     links = _renumbered(links, order, new)
-    return scene.with_network(edits.connect(scene.network, links["source"], links["target"], links["weight"]))
+    network = edits.connect(scene.network, links["source"], links["target"], links["weight"])
+    return scene.with_network(edits.set_frozen(network, frozen["source"], frozen["target"]))
+
+
+def _frozen(scene: Scene) -> Table:
+    return table(LINK, *ends(scene.network.frozen), 0)
 
 
 def _with_clip(scene: Scene, text: str) -> tuple[Scene, Ints]:
@@ -91,7 +115,8 @@ def _with_clip(scene: Scene, text: str) -> tuple[Scene, Ints]:
     rows = [(ROLES.index(role), NAMES.index(kind.name), kind.slope, bias) for role, kind, bias in listed]
     neurons = np.array([(n, *row) for n, row in zip(new, rows, strict=True)], NEURON)
     links, roles = np.array(clip.links, LINK), neurons["role"]
-    if (np.maximum(links["source"], links["target"]) >= len(new)).any():
+    frozen = np.array(clip.frozen, int).reshape(-1, 2)
+    if (np.maximum(links["source"], links["target"]) >= len(new)).any() or (frozen >= len(new)).any():
         raise InputError("The clipboard links a neuron that it does not hold.")
     if (roles[links["source"]] == OUTPUT).any():
         raise InputError("An output feeds nothing.")
@@ -102,7 +127,10 @@ def _with_clip(scene: Scene, text: str) -> tuple[Scene, Ints]:
         raise InputError("The clipboard holds a lift of an input that this network does not have.")
     factors["source"], factors["target"] = inputs[factors["source"]], new[factors["target"]]
     links = np.concatenate([_renumbered(links, np.arange(len(new)), new), factors])
-    network = grouped(Graph.of(np.concatenate([flat.neurons, neurons]), np.concatenate([flat.links, links])))
+    held = np.union1d(scene.network.frozen, key(*new[frozen.T]))
+    network = grouped(
+        Graph.of(np.concatenate([flat.neurons, neurons]), np.concatenate([flat.links, links]), held)
+    )
 
     owned = np.split(new, np.cumsum([len(part.neurons) for part in clip.parts])[:-1])
     parts = [Part(runs(own), part.at, part.block) for own, part in zip(owned, clip.parts, strict=True)]

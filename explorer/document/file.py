@@ -18,6 +18,8 @@ from explorer.document import steps
 from explorer.document.document import Document
 from explorer.errors import InputError
 from explorer.network.activations import Activation
+from explorer.network.edits import set_frozen
+from explorer.network.graph import ends
 from explorer.network.groups import Group, Link, Role
 from explorer.network.network import Network
 
@@ -34,13 +36,14 @@ class _Link(Struct, omit_defaults=True):
     starts: str = ""
 
 
-class _Group(Struct):
+class _Group(Struct, omit_defaults=True):
     id: int
     role: Role
     activation: Activation
     neurons: str
     bias: str
     links: list[_Link]
+    frozen: str = ""
 
 
 class _Array(Struct):
@@ -70,6 +73,10 @@ def write(document: Document, path: str | os.PathLike[str]) -> None:
                 return _Link(source, put(w, "<f8"))
             return _Link(source, put(w.data, "<f8"), put(w.indices, "<i4"), put(w.indptr, "<i4"))
 
+        def frozen(network: Network, group: Group) -> str:
+            own = network.frozen[np.isin(ends(network.frozen)[1], group.neurons)]
+            return put(own, "<i8") if len(own) else ""
+
         @cache
         def store(network: Network) -> list[_Group]:
             return [
@@ -80,6 +87,7 @@ def write(document: Document, path: str | os.PathLike[str]) -> None:
                     put(g.neurons, "<i8"),
                     put(g.bias, "<f8"),
                     [link(int(each.source), each.weights) for each in g.links],
+                    frozen(network, g),
                 )
                 for g in network.groups
             ]
@@ -152,6 +160,7 @@ def _document(archive: ZipFile, name: str) -> Document:
     @cache
     def network(text: bytes) -> Network:
         groups: dict[int, Group] = {}
+        frozen = []
         for g in msgspec.json.decode(text, type=list[_Group]):
             neurons = array(g.neurons, "<i8")
             if g.id in groups or (g.role == "input") == bool(groups) or (np.diff(neurons) <= 0).any():
@@ -160,10 +169,13 @@ def _document(archive: ZipFile, name: str) -> Document:
                 raise ValueError(f"group {g.id} is fed by one that does not come before it")
             links = tuple(link(each, (groups[each.source].size, len(neurons))) for each in g.links)
             groups[g.id] = Group(g.id, neurons, array(g.bias, "<f8"), g.activation, links, g.role)
+            if g.frozen:
+                frozen.append(array(g.frozen, "<i8"))
         ids = np.sort(np.concatenate([group.neurons for group in groups.values()]))
         if not np.diff(ids).all() or (ids >> 30).any():
             raise ValueError("a neuron's id is repeated or out of range")
-        return Network(groups.values())
+        whole = Network(groups.values())
+        return set_frozen(whole, *ends(np.concatenate(frozen))) if frozen else whole
 
     @cache
     def table(text: bytes) -> Floats:

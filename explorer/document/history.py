@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 from msgspec.structs import replace
+from numpy.typing import ArrayLike
 
 from explorer.document.document import Document
 from explorer.network.graph import Graph, Table, graph, grouped, keys
@@ -64,6 +65,7 @@ class History:
 class _Step:
     def __init__(self, document: Document, jump: object) -> None:
         self.jump = jump
+        self._frozen: ArrayLike = ()
         self._state: tuple[Document, tuple[_Difference, _Difference] | None] = (document, None)
 
     def document(self, nearer: Document) -> Document:
@@ -71,7 +73,7 @@ class _Step:
         if not differences:
             return document
         base, (neurons, links) = graph(nearer.network), differences
-        flat = Graph.of(neurons.undone(base.neurons), links.undone(base.links))
+        flat = Graph.of(neurons.undone(base.neurons), links.undone(base.links), self._frozen)
         return _with_network(document, grouped(flat))
 
     def pack(self, nearer: "_Step") -> bool:
@@ -81,6 +83,7 @@ class _Step:
             return False
         own, other = graph(network), graph(base)
         differences = _Difference(own.neurons, other.neurons), _Difference(own.links, other.links)
+        self._frozen = network.frozen
         self._state = _with_network(document, None), differences
         return True
 

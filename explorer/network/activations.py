@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,18 +22,32 @@ def _sigmoid(z: Floats, _: float) -> Floats:
     return np.reciprocal(z, out=z)
 
 
-# A rule may overwrite z.
-_RULES: dict[str, Callable[[Floats, float], Floats]] = {
-    "identity": lambda z, _: z,
-    "step": lambda z, _: np.greater_equal(z, 0, out=z),
-    "sigmoid": _sigmoid,
-    "tanh": lambda z, _: np.tanh(z, out=z),
-    # NumPy vectorises the maximum of two arrays, but not that of an array and a number.
-    "relu": lambda z, _: np.maximum(z, np.zeros(z.shape[-1:], z.dtype), out=z),
-    "leaky_relu": lambda z, slope: (np.maximum if slope <= 1 else np.minimum)(z, slope * z, out=z),
-    "gaussian": lambda z, _: np.exp(-z * z),
-    "sine": lambda z, _: np.sin(z, out=z),
-    "softplus": lambda z, _: np.maximum(z, 0) + np.log1p(np.exp(-np.abs(z))),
+class _Rule(NamedTuple):
+    value: Callable[[Floats, float], Floats]
+    """From the sum z, which it may overwrite, and the slope."""
+    derivative: Callable[[Floats, Floats, float], Floats]
+    """From z, the value a and the slope."""
+
+
+_RULES = {
+    "identity": _Rule(lambda z, _: z, lambda z, a, _: np.ones_like(z)),
+    "step": _Rule(lambda z, _: np.greater_equal(z, 0, out=z), lambda z, a, _: np.zeros_like(z)),
+    "sigmoid": _Rule(_sigmoid, lambda z, a, _: a * (1 - a)),
+    "tanh": _Rule(lambda z, _: np.tanh(z, out=z), lambda z, a, _: 1 - a * a),
+    "relu": _Rule(
+        # NumPy vectorises the maximum of two arrays, but not that of an array and a number.
+        lambda z, _: np.maximum(z, np.zeros(z.shape[-1:], z.dtype), out=z),
+        lambda z, a, _: (z > 0).astype(z.dtype),
+    ),
+    "leaky_relu": _Rule(
+        lambda z, slope: (np.maximum if slope <= 1 else np.minimum)(z, slope * z, out=z),
+        lambda z, a, slope: np.where(z > 0, 1.0, slope),
+    ),
+    "gaussian": _Rule(lambda z, _: np.exp(-z * z), lambda z, a, _: -2 * z * a),
+    "sine": _Rule(lambda z, _: np.sin(z, out=z), lambda z, a, _: np.cos(z)),
+    "softplus": _Rule(
+        lambda z, _: np.maximum(z, 0) + np.log1p(np.exp(-np.abs(z))), lambda z, a, _: -np.expm1(-a)
+    ),
 }
 NAMES = tuple(_RULES)
 
@@ -54,7 +69,11 @@ class Activation:
 
     def overwrite(self, z: Floats) -> Floats:
         """The same values, reusing the memory of z where that helps."""
-        return _RULES[self.name](z, self.slope)
+        return _RULES[self.name].value(z, self.slope)
+
+    def derivative(self, z: Floats, values: Floats) -> Floats:
+        """At the sums z, where the activation has these values. At a kink, the slope to its left."""
+        return _RULES[self.name].derivative(z, values, self.slope)
 
 
 IDENTITY = Activation("identity")

@@ -22,6 +22,7 @@ from explorer.network.graph import (
     Graph,
     graph,
     grouped,
+    key,
     keys,
     neuron_rows,
     table,
@@ -51,7 +52,7 @@ def add_neurons(
 ) -> tuple[Network, Ints]:
     ids, flat = free_ids(network, count), graph(network)
     rows = neuron_rows(ids, role, *((IDENTITY, 0) if role == "input" else (activation, bias)))
-    return grouped(Graph.of(np.concatenate([flat.neurons, rows]), flat.links)), ids
+    return grouped(Graph.of(np.concatenate([flat.neurons, rows]), flat.links, flat.frozen)), ids
 
 
 def add_lifts(network: Network, pairs: Sequence[tuple[int, int]]) -> tuple[Network, Ints]:
@@ -62,7 +63,7 @@ def add_lifts(network: Network, pairs: Sequence[tuple[int, int]]) -> tuple[Netwo
     ids, flat, factors = free_ids(network, len(places)), graph(network), network.groups[0].neurons[places]
     links = table(LINK, factors, ids[:, None], 1 + (factors[:, :1] == factors[:, 1:]))
     neurons = np.concatenate([flat.neurons, neuron_rows(ids, "lift", IDENTITY, 1.0)])
-    return grouped(Graph.of(neurons, np.concatenate([flat.links, links]))), ids
+    return grouped(Graph.of(neurons, np.concatenate([flat.links, links]), flat.frozen)), ids
 
 
 def remove_neurons(network: Network, ids: ArrayLike) -> Network:
@@ -71,7 +72,7 @@ def remove_neurons(network: Network, ids: ArrayLike) -> Network:
     if len(lifts := flat.with_role("lift")):
         ids = np.append(ids, flat.between(ids, lifts)["target"])
     cut = np.isin(flat.links["source"], ids) | np.isin(flat.links["target"], ids)
-    return grouped(Graph(flat.neurons[~np.isin(flat.neurons["id"], ids)], flat.links[~cut]))
+    return grouped(Graph(flat.neurons[~np.isin(flat.neurons["id"], ids)], flat.links[~cut], flat.frozen))
 
 
 def refusal(network: Network, sources: ArrayLike, targets: ArrayLike) -> str:
@@ -98,7 +99,9 @@ def connect(network: Network, sources: ArrayLike, targets: ArrayLike, weights: A
     flat = graph(network)
     check_size(0, len(flat.links) + np.broadcast(sources, targets).size)
     return grouped(
-        Graph.of(flat.neurons, np.concatenate([table(LINK, sources, targets, weights), flat.links]))
+        Graph.of(
+            flat.neurons, np.concatenate([table(LINK, sources, targets, weights), flat.links]), flat.frozen
+        )
     )
 
 
@@ -107,7 +110,7 @@ def disconnect(network: Network, sources: ArrayLike, targets: ArrayLike) -> Netw
     cut = np.isin(keys(flat.links), keys(table(LINK, sources, targets, 0)))
     if np.isin(flat.links["target"][cut], flat.with_role("lift")).any():
         raise InputError("A lift needs both its factors. Delete the lift itself.")
-    return grouped(Graph(flat.neurons, flat.links[~cut]))
+    return grouped(Graph(flat.neurons, flat.links[~cut], flat.frozen))
 
 
 def set_activation(network: Network, ids: ArrayLike, activation: Activation) -> Network:
@@ -116,7 +119,21 @@ def set_activation(network: Network, ids: ArrayLike, activation: Activation) -> 
     neurons, places = flat.neurons.copy(), flat.places(ids).ravel()
     places = places[~np.isin(neurons["role"][places], (INPUT, LIFT))]
     neurons["kind"][places], neurons["slope"][places] = NAMES.index(activation.name), activation.slope
-    return grouped(Graph(neurons, flat.links))
+    return grouped(Graph(neurons, flat.links, flat.frozen))
+
+
+def set_frozen(network: Network, sources: ArrayLike, targets: ArrayLike, frozen: bool = True) -> Network:
+    """Keeps weights from training, or frees them. A neuron paired with itself stands for its bias.
+
+    Pairs that are no parameter are passed over.
+    """
+    chosen = np.intersect1d(key(sources, targets), graph(network).parameters())
+    return Network(network.groups, (np.union1d if frozen else np.setdiff1d)(network.frozen, chosen))
+
+
+def is_frozen(network: Network, sources: ArrayLike, targets: ArrayLike) -> Bools:
+    """For each pair, as `set_frozen` takes them."""
+    return np.isin(key(sources, targets), network.frozen)
 
 
 # The two edits that are dragged work on the groups, and copy only the arrays that they touch.
@@ -131,7 +148,7 @@ def set_biases(network: Network, ids: ArrayLike, values: ArrayLike) -> Network:
         groups[index], found = replace(group, bias=bias), found + len(units)
     if found < len(rows):
         raise InputError("There is no such bias.")
-    return Network(groups)
+    return Network(groups, network.frozen)
 
 
 def set_weights(network: Network, sources: ArrayLike, targets: ArrayLike, values: ArrayLike) -> Network:
@@ -150,7 +167,7 @@ def set_weights(network: Network, sources: ArrayLike, targets: ArrayLike, values
         groups[index] = replace(group, links=tuple(links))
     if found < len(wanted):
         raise InputError("There is no such link.")
-    return Network(groups)
+    return Network(groups, network.frozen)
 
 
 def _assigned(weights: Matrix, rows: Ints, units: Ints, values: ArrayLike) -> Matrix:

@@ -28,11 +28,13 @@ class Graph:
     """By id."""
     links: Table
     """By target, then source."""
+    frozen: ArrayLike = ()
+    """As in a Network, but it may name parameters that are gone."""
 
     @classmethod
-    def of(cls, neurons: Table, links: Table) -> "Graph":
+    def of(cls, neurons: Table, links: Table, frozen: ArrayLike = ()) -> "Graph":
         """From rows in any order. Of two for the same neuron or link, the later one counts."""
-        return cls(_in_order(neurons, neurons["id"]), _in_order(links, keys(links)))
+        return cls(_in_order(neurons, neurons["id"]), _in_order(links, keys(links)), frozen)
 
     def places(self, ids: ArrayLike) -> Ints:
         """The rows of these neurons."""
@@ -88,9 +90,24 @@ class Graph:
                 raise InputError("The links form a cycle.")
         return depths
 
+    def parameters(self) -> Ints:
+        """The keys of all weights and biases."""
+        biased = self.neurons["id"][~np.isin(self.neurons["role"], (INPUT, LIFT))]
+        return np.concatenate([keys(self.tunable(self.links)), key(biased, biased)])
+
+
+def key(sources: ArrayLike, targets: ArrayLike) -> Ints:
+    """One number for each weight. No neuron feeds itself, so that pair stands for its bias."""
+    return np.asarray(targets, np.int64) << 32 | np.asarray(sources, np.int64)
+
+
+def ends(keys: Ints) -> tuple[Ints, Ints]:
+    """The sources and the targets that these keys stand for."""
+    return keys & 0xFFFFFFFF, keys >> 32
+
 
 def keys(links: Table) -> Ints:
-    return links["target"].astype(np.int64) << 32 | links["source"]
+    return key(links["source"], links["target"])
 
 
 def table(dtype: np.dtype[Any], *columns: ArrayLike) -> Table:
@@ -118,7 +135,7 @@ def graph(network: Network) -> Graph:
             else:
                 links.append(table(LINK, sources[w.indices], group.neurons.repeat(np.diff(w.indptr)), w.data))
     neurons = [neuron_rows(g.neurons, g.role, g.activation, g.bias) for g in network.groups]
-    return Graph.of(np.concatenate(neurons), np.concatenate(links))
+    return Graph.of(np.concatenate(neurons), np.concatenate(links), network.frozen)
 
 
 def grouped(flat: Graph) -> Network:
@@ -155,7 +172,10 @@ def grouped(flat: Graph) -> Network:
             groups.append(
                 Group(home, own["id"].astype(int), own["bias"].copy(), activation, tuple(feeds), role)
             )
-    return Network(groups)
+    frozen = np.asarray(flat.frozen, np.int64)
+    if len(frozen) and not (exist := np.isin(frozen, flat.parameters())).all():
+        frozen = frozen[exist]
+    return Network(groups, frozen)
 
 
 def _matrix(weights: Table, rows: Ints, units: Ints, shape: tuple[int, int]) -> Any:

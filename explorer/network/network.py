@@ -21,10 +21,14 @@ class Network:
 
     The first group is the inputs, and any later one may be fed by any before it. The outputs are the
     neurons of the groups whose role is "output", in the order of their ids.
+
+    `frozen` lists the parameters that training leaves alone, by their ascending keys (see `graph.key`).
     """
 
-    def __init__(self, groups: Iterable[Group]) -> None:
+    def __init__(self, groups: Iterable[Group], frozen: ArrayLike = ()) -> None:
         self.groups = tuple(groups)
+        self.frozen: Ints = np.asarray(frozen, np.int64)
+        self.frozen.flags.writeable = False
         sizes: dict[int, int] = {}
         for group in self.groups:
             for link in group.links:

@@ -1,0 +1,64 @@
+"""The rows that a network is trained on."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from explorer.arrays import Domain, Floats
+from explorer.errors import InputError
+from explorer.network.network import Network
+from explorer.targets.domain import FARTHEST
+from explorer.targets.target import Samples, Target
+
+GRIDS = {1: 400, 2: 40}
+"""Points per axis, by the number of inputs."""
+SCATTERED = 4096
+
+
+def examples(target: Target, domain: Domain) -> tuple[Floats, Floats]:
+    """Shapes (rows, len(domain)) and (rows, outputs): a table's own rows, or a function across the domain.
+
+    Inputs that a table lacks are held at the middle of their intervals.
+    """
+    low, high = np.transpose(domain)
+    if isinstance(target, Samples):
+        points, rest = target.points, (low / 2 + high / 2)[target.inputs :]
+        return np.hstack([points, np.tile(rest, (len(points), 1))]) if len(rest) else points, target.values
+    target.check(domain)
+    if len(domain) in GRIDS:
+        axes = np.linspace(low, high, GRIDS[len(domain)]).T
+        points = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, len(domain))
+    else:
+        points = np.random.default_rng(0).uniform(low, high, (SCATTERED, len(domain)))
+    return points, target(points)
+
+
+def checked(network: Network, inputs: ArrayLike, outputs: ArrayLike) -> tuple[Floats, Floats]:
+    """X and Y as tables that fit the network, without the rows that hold a NaN. A flat array is a column."""
+    if not (network.inputs and network.outputs):
+        raise InputError("Training needs a network with an input and an output.")
+    x, y = _table(inputs, "X", network.inputs, "input"), _table(outputs, "Y", network.outputs, "output")
+    if len(x) != len(y):
+        raise InputError(f"X has {len(x):,} rows, but Y has {len(y):,}.")
+    if np.isnan(x).any() or np.isnan(y).any():
+        whole = ~(np.isnan(x).any(axis=1) | np.isnan(y).any(axis=1))
+        x, y = x[whole], y[whole]
+    if not len(x):
+        raise InputError("There are no complete rows to train on.")
+    if max(abs(x).max(), abs(y).max()) > FARTHEST:
+        raise InputError("Training needs numbers within ±1e100, not infinity.")
+    return x, y
+
+
+def _table(values: ArrayLike, name: str, columns: int, role: str) -> Floats:
+    try:
+        table = np.asarray(values)
+        if np.iscomplexobj(table):
+            raise TypeError
+        table = table.astype(float, copy=False)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"{name} must be a table of real numbers.") from error
+    if table.shape[1:] != (columns,) and (table.ndim, columns) != (1, 1):
+        raise InputError(
+            f"The network has {columns} {role}(s), so {name} needs the shape (rows, {columns}), not {table.shape}."
+        )
+    return table.reshape(-1, columns)

@@ -1,0 +1,112 @@
+"""Training to the end, with nobody watching."""
+
+import time
+from collections import deque
+from dataclasses import dataclass, replace
+from functools import cache
+from math import inf
+from numbers import Real
+from typing import Any
+
+from explorer.arrays import Floats
+from explorer.errors import InputError
+from explorer.learning.settings import Settings
+from explorer.learning.starts import reinitialised
+from explorer.learning.training import DIVERGED, STALLED, Epoch, Run, training
+from explorer.network.network import Network
+
+SECONDS = 30.0
+RESTARTS = 6
+"""So many fresh starts in a row that are no better end the search."""
+PATIENCE = {"Levenberg-Marquardt": 40, "L-BFGS": 300, "Adam": 1000, "SGD": 1000}
+"""An attempt has stalled when so many epochs take less than a fiftieth off its loss."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    best: Epoch
+    epochs: int
+    """Of all attempts."""
+    reason: str
+    failed: bool
+    """Whether it diverged, or missed the loss that was asked for."""
+
+
+def fitted(
+    network: Network,
+    x: Floats,
+    y: Floats,
+    settings: Settings,
+    classes: bool = False,
+    until: float | None = None,
+    seconds: float = SECONDS,
+) -> Outcome:
+    """One run; or, while the loss stalls above `until`, further ones from fresh weights."""
+    for name, value in (("until", 0 if until is None else until), ("seconds", seconds)):
+        if not (isinstance(value, Real) and float(value) >= 0):
+            raise InputError(f"{name} must be a number, zero or more, not {value!r}.")
+    search = _Search(-inf if until is None else until, time.monotonic() + seconds)
+    with _libraries().limit(limits=1):
+        reason = search.follow(training(network, x, y, settings, classes), until is not None)
+        attempt = fruitless = 0
+        while until is not None and not search.over and reason != DIVERGED:
+            if fruitless == RESTARTS or not network.hidden_units:
+                assert search.best
+                search.follow(training(search.best.network, x, y, settings, classes), True, 5)
+                reason = STALLED
+                break
+            before, attempt = search.score, attempt + 1
+            fresh = reinitialised(network, x, y, settings.seed + attempt)
+            search.note = "Training stalled from the given weights, and began again from new ones."
+            reason = search.follow(training(fresh, x, y, settings, classes), True)
+            fruitless = 0 if search.score < 0.95 * before else fruitless + 1
+    assert search.best
+    missed = until is not None and not search.best.loss <= until
+    if until is not None and not missed:
+        reason = f"Reached a loss of {until:g}."
+    elif search.over:
+        reason = f"Reached the limit of {seconds:g} seconds."
+    return Outcome(search.best, search.epochs, reason, missed or reason == DIVERGED)
+
+
+class _Search:
+    """Keeps the best epoch of all the runs that it follows."""
+
+    def __init__(self, until: float, deadline: float) -> None:
+        self._until, self._deadline = until, deadline
+        self.best: Epoch | None = None
+        self.score, self.epochs, self.over, self.note = inf, 0, False, ""
+
+    def follow(self, run: Run, impatient: bool, patience: int = 1) -> str:
+        lows: deque[float] = deque()
+        while not self.over:
+            try:
+                epoch = next(run)
+            except StopIteration as end:
+                return str(end.value)
+            if epoch:
+                self.epochs += epoch.number > 0
+                # The margin covers the rounding in going back to the data's units.
+                reached = epoch.loss <= self._until * (1 - 1e-6)
+                if not self.best or reached or epoch.total < self.score:
+                    self.best = replace(epoch, note=self.note) if self.note else epoch
+                    self.score = epoch.total
+                self.over = reached
+                lows.append(min(epoch.total, lows[-1]) if lows else epoch.total)
+                if (
+                    impatient
+                    and len(lows) > patience * PATIENCE[epoch.method]
+                    and lows[-1] > 0.98 * lows.popleft()
+                ):
+                    break
+            self.over |= bool(self.best) and time.monotonic() > self._deadline
+        return STALLED
+
+
+@cache
+def _libraries() -> Any:
+    """BLAS threads slow products this small, and would make the run depend on the number of cores."""
+    import scipy.linalg  # noqa: F401  It brings a BLAS of its own.
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()

@@ -1,0 +1,99 @@
+"""What training minimises: the mean loss over some rows, plus the penalties on the weights."""
+
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, TypeAlias, TypeVar
+
+import numpy as np
+
+from explorer.arrays import Floats, Ints
+from explorer.learning.backpropagation import Backpropagation
+from explorer.learning.coordinates import Coordinates
+from explorer.learning.losses import Loss
+
+T = TypeVar("T")
+Work: TypeAlias = Generator[None, None, T]
+"""Yields between slices of the rows."""
+
+CACHED, MOST = 1 << 16, 1 << 20
+"""How many values of units a slice holds: the first if that leaves a fair number of rows."""
+
+
+class State(NamedTuple):
+    point: Floats
+    loss: float
+    total: float
+    """With the penalties."""
+    gradient: Floats
+    """Of the total; empty unless it was asked for."""
+
+
+@dataclass
+class Objective:
+    coordinates: Coordinates
+    passes: Backpropagation
+    loss: Loss
+    l1: float
+    l2: float
+    features: Floats
+    wanted: Floats
+    _jacobians: dict[int, Floats] = field(default_factory=dict)
+    """By number of rows. They are kept, since fresh memory costs more than filling it."""
+
+    @property
+    def rows(self) -> int:
+        return self.wanted.shape[1]
+
+    def on(self, rows: Ints | slice) -> "Objective":
+        if isinstance(rows, slice):
+            return replace(self, features=self.features[:, rows], wanted=self.wanted[:, rows])
+        return replace(self, features=self.features.take(rows, axis=1), wanted=self.wanted.take(rows, axis=1))
+
+    def at(self, point: Floats, derive: bool = True) -> Work[State]:
+        loss, gradient = 0.0, np.zeros(len(self.passes.parameters) if derive else 0)
+        weights = self._move(point)
+        for rows in self._slices(self.passes.width):
+            if rows.start:
+                yield None
+            part, slopes = self.loss(
+                self.passes.forward(self.features[:, rows], derive), self.wanted[:, rows]
+            )
+            loss += part
+            if derive:
+                gradient += self.passes.gradient(slopes)
+        loss = total = loss / self.rows
+        gradient /= self.rows
+        if self.l1 or self.l2:
+            weights = weights * self.coordinates.penalised
+            total += self.l1 * abs(weights).sum() + self.l2 * (weights @ weights)
+            if derive:
+                gradient += self.l1 * np.sign(weights) + 2 * self.l2 * weights
+        return State(point, loss, total, self.coordinates.pulled_back(gradient) if derive else gradient)
+
+    def curvature(self, point: Floats) -> Work[Floats]:
+        """The Gauss-Newton matrix: the second derivatives, were the network linear in its parameters."""
+        weights = self._move(point)
+        count, pull = len(weights), self.coordinates.pulled_back
+        matrix = np.zeros((len(point), len(point)))
+        for rows in self._slices(max(self.passes.width, count // 4)):
+            if rows.start:
+                yield None
+            outputs = self.passes.forward(self.features[:, rows])
+            if (size := outputs.shape[1]) not in self._jacobians:
+                self._jacobians[size] = np.zeros((count, size))
+            for root in self.loss.roots(outputs):
+                jacobian = pull(self.passes.jacobian(root, self._jacobians[size]))
+                matrix += jacobian @ jacobian.T
+        matrix /= self.rows
+        if self.l1 or self.l2:
+            # |w| lies under the parabola that touches it at the present weight.
+            bends = self.coordinates.penalised * (2 * self.l2 + self.l1 / np.maximum(abs(weights), 1e-9))
+            matrix.flat[:: len(point) + 1] += self.coordinates.pulled_back(bends)
+        return matrix
+
+    def _move(self, point: Floats) -> Floats:
+        return np.add(self.coordinates.start, self.coordinates.change(point), out=self.passes.parameters)
+
+    def _slices(self, width: int) -> Iterator[slice]:
+        step = max(CACHED // width, min(256, MOST // width), 2)
+        return (slice(start, start + step) for start in range(0, self.rows, step))

@@ -1,0 +1,49 @@
+"""How a network is trained."""
+
+from numbers import Integral, Real
+from typing import Annotated, Literal, TypeAlias
+
+from msgspec import Struct
+
+from explorer.constructions.parameters import Parameter, declared
+from explorer.errors import InputError
+
+Method: TypeAlias = Literal["auto", "sgd", "adam", "l-bfgs", "levenberg-marquardt"]
+TITLES = {"sgd": "SGD", "adam": "Adam", "l-bfgs": "L-BFGS", "levenberg-marquardt": "Levenberg-Marquardt"}
+
+
+class Settings(Struct, frozen=True):
+    """The rate and the penalties apply to standardised data, so they mean the same in any units."""
+
+    method: Annotated[Method, Parameter("Method", "Auto picks the fastest that suits the size")] = "auto"
+    loss: Annotated[
+        Literal["auto", "squared", "cross-entropy"],
+        Parameter("Loss", "Auto is cross-entropy for classes, and otherwise squared error"),
+    ] = "auto"
+    rate: Annotated[float, Parameter("Learning rate", "The step size of SGD and Adam", 1e-6, 1000, True)] = (
+        0.01
+    )
+    momentum: Annotated[
+        float, Parameter("Momentum", "The share of its last step that SGD or Adam keeps", 0, 0.999)
+    ] = 0.9
+    batch_size: Annotated[
+        int,
+        Parameter("Batch size", "Rows per step of SGD and Adam; 0 takes all, or 256 of many", 0, 1_000_000),
+    ] = 0
+    l1: Annotated[float, Parameter("L1", "The penalty on the sum of the weights' sizes", 0, 1)] = 0.0
+    l2: Annotated[float, Parameter("L2", "The penalty on the sum of the weights' squares", 0, 1)] = 0.0
+    held_out: Annotated[float, Parameter("Held out", "The share of rows kept for testing", 0, 0.9)] = 0.0
+    seed: Annotated[int, Parameter("Seed", "Decides the held-out rows and the batches", 0, 2**31 - 1)] = 0
+    epochs: Annotated[int, Parameter("Epochs", "The most passes over the rows", 1, 1_000_000, True)] = 5000
+
+    def __post_init__(self) -> None:
+        for name, (kind, parameter) in declared(Settings).items():
+            value, low, high = getattr(self, name), parameter.low, parameter.high
+            if isinstance(kind, tuple):
+                if value not in kind:
+                    raise InputError(f"Unknown {name} {value!r}. Choose from {', '.join(kind)}.")
+            elif not (isinstance(value, Integral if kind is int else Real) and low <= float(value) <= high):
+                number = "a whole number" if kind is int else "a number"
+                raise InputError(
+                    f"{parameter.label} must be {number} from {low:,} to {high:,}, not {value!r}."
+                )

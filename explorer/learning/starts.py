@@ -1,0 +1,134 @@
+"""Networks that training can start from."""
+
+from functools import partial
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from explorer.arrays import Floats
+from explorer.constructions.dense import HIDDEN_SPREAD, OUTPUT_SPREAD, centring, deviations, gains, short
+from explorer.errors import InputError
+from explorer.learning.coordinates import features, flattened, given, output_ids, rebuilt, shaped, spans
+from explorer.learning.examples import checked
+from explorer.network.activations import SIGMOID
+from explorer.network.edits import set_activation
+from explorer.network.graph import ends, graph
+from explorer.network.groups import Group
+from explorer.network.network import Network
+
+SAMPLES = 64
+FLAT = 4.0
+"""A unit whose sum stays this far to one side of zero has no bend there."""
+LOUD = 100.0
+"""Outputs that vary so many times more than the targets drown them."""
+
+
+class StepUnitsError(InputError):
+    """`with_sigmoids` is the remedy."""
+
+
+def check_trainable(network: Network) -> None:
+    """Step units may stay if nothing that they depend on is trained."""
+    steps = [group.neurons for group in network.weighted if group.activation.name == "step"]
+    if len(network.frozen) == network.parameter_count:
+        raise InputError("Every weight and bias is frozen, so there is nothing to train.")
+    if steps:
+        flat = graph(network)
+        trained = ends(np.setdiff1d(flat.parameters(), network.frozen, assume_unique=True))[1]
+        if flat.downstream(trained)[flat.places(np.concatenate(steps))].any():
+            raise StepUnitsError(
+                "Step units cannot be trained by gradients: a step is flat on both sides, so a small change "
+                "of its weights changes nothing. Replace the steps with sigmoids, which are smooth steps."
+            )
+
+
+def with_sigmoids(network: Network) -> Network:
+    """Sigmoids in place of the step units, with the same weights."""
+    steps = [group.neurons for group in network.weighted if group.activation.name == "step"]
+    return set_activation(network, np.concatenate(steps), SIGMOID) if steps else network
+
+
+def reinitialised(
+    network: Network, x: ArrayLike, y: ArrayLike, seed: int = 0, *, hidden: bool = True
+) -> Network:
+    """New weights that put each unit's bend at one of the rows, and linear outputs in the range of y.
+
+    The links and the frozen parameters stay as they are, and so do the hidden units unless `hidden`.
+    """
+    x, y = checked(network, x, y)
+    random = np.random.default_rng(seed)
+    values = _given_values(network, x[random.permutation(max(len(x), SAMPLES))[:SAMPLES] % len(x)])
+    known, ids = set(values), {group.id: group.neurons for group in network.groups}
+    old, keys = flattened(network)
+    new, free = old.copy(), ~np.isin(keys, network.frozen)
+    for group, bias, places in spans(network):
+        links, last = list(zip(group.links, places, strict=True)), group.role == "output"
+
+        sums = partial(_sums, group, places, new, values)
+        if last or hidden:
+            scaled = last and group.activation.name == "identity"
+            wanted = y[:, np.searchsorted(output_ids(network), group.neurons)] if scaled else None
+            for link, span in links:
+                # A source that is all but constant at the samples must not get an enormous weight.
+                spread = deviations(values[link.source])
+                if link.source not in known:
+                    spread = np.maximum(spread, 0.1 * spread.mean())
+                sources = np.searchsorted(ids[link.source], ends(keys[span])[0])
+                new[span] = random.normal(size=link.values.size) / spread[sources]
+            # A sigmoid rises half as fast as the other activations bend.
+            width = (
+                OUTPUT_SPREAD if last else HIDDEN_SPREAD / (1 if group.activation.name == "sigmoid" else 2)
+            )
+            factors = gains(sums(), width, random) * (1 if wanted is None else deviations(wanted))
+            for _, span in links:
+                drawn = short(new[span] * factors[np.searchsorted(group.neurons, ends(keys[span])[1])])
+                new[span] = np.where(free[span], drawn, old[span])
+            level = centring(sums()) if wanted is None else wanted.mean(axis=0) - sums().mean(axis=0)
+            new[bias] = np.where(free[bias], level, old[bias])
+        values[group.id] = group.activation(sums() + new[bias])
+    return rebuilt(network, new)
+
+
+def within_reach(network: Network, x: Floats, y: Floats, seed: int) -> tuple[Network, str]:
+    """The network itself, unless it is so far from the data that gradients cannot help; and what was done.
+
+    Weights near 1 on years near 2,000 are: every unit is flat across the data.
+    """
+    rows = np.linspace(0, len(x) - 1, SAMPLES).astype(int)
+    points, wanted = x[rows], y[rows]
+    outputs, variance = network(points), np.mean(deviations(wanted) ** 2)
+    if np.mean((outputs - wanted) ** 2) < 0.9 * variance:
+        return network, ""
+    values = _given_values(network, points)
+    first = [
+        group
+        for group in network.weighted
+        if group.activation.name != "identity"
+        and group.links
+        and {k.source for k in group.links} <= set(values)
+    ]
+    if first:
+        sums = np.hstack([sum(values[k.source] @ k.weights for k in g.links) + g.bias for g in first])
+        low, high = np.sort(sums, axis=0)[[SAMPLES // 16, -1 - SAMPLES // 16]]
+        if np.mean((low > FLAT) | (high < -FLAT)) > 0.5:
+            return reinitialised(
+                network, x, y, seed
+            ), "The units lay far from the data, and were drawn afresh."
+    if np.ptp(wanted, axis=0).any() and not outputs.var(axis=0).mean() < LOUD**2 * variance:
+        note = "The output weights were far too large for the data, and were drawn afresh."
+        return reinitialised(network, x, y, seed, hidden=False), note
+    return network, ""
+
+
+def _given_values(network: Network, points: Floats) -> dict[int, Floats]:
+    """By group: shape (rows, units)."""
+    columns, end = features(network, points).T, 0
+    return {group.id: columns[:, end : (end := end + group.size)] for group in given(network)}
+
+
+def _sums(group: Group, places: list[slice], parameters: Floats, values: dict[int, Floats]) -> Floats:
+    """Without the biases: shape (SAMPLES, units)."""
+    total = np.zeros((SAMPLES, group.size))
+    for link, span in zip(group.links, places, strict=True):
+        total += values[link.source] @ shaped(parameters[span], link.weights).T
+    return total
