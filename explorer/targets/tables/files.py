@@ -10,7 +10,7 @@ from explorer.errors import InputError
 from explorer.targets.tables.layout import SEPARATORS, sniff
 from explorer.targets.tables.table import MOST_COLUMNS, Table, check_bytes
 
-HEAD_LINES, HEAD_LETTERS = 500, 200_000
+HEAD_LINES, HEAD_LETTERS = 1_000, 200_000
 """The data must start within these."""
 LONGEST_LINE = 50 * MOST_COLUMNS
 
@@ -34,9 +34,15 @@ def read(path: str | os.PathLike[str]) -> Table:
 
     from charset_normalizer import from_bytes
 
-    # Tables are full of signs that would count as noise in prose, hence the threshold.
+    # Tables are no prose: judged as such, UTF-8 with a real minus sign passes for Windows-1252. With next to
+    # nothing to judge, the first encoding that fits every byte wins.
     match = from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100, preemptive_behaviour=False
+        data,
+        steps=1,
+        chunk_size=1,
+        threshold=100,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        preemptive_behaviour=False,
     ).best()
     if match is None:
         raise InputError("The file is neither xlsx nor text in UTF-8, UTF-16 or Windows-1252.")
@@ -67,7 +73,6 @@ def _parse(text: str, separators: str) -> Table:
     try:
         layout = sniff(lines, separators)
         start = sum(len(line) + 1 for line in lines[: layout.first - 1])
-        body = text[start:].encode(errors="replace")
-        return convert(cut(body if body.endswith(b"\n") else body + b"\n", layout), layout)
-    except csv.Error as error:
+        return convert(cut(text, start, layout), layout)
+    except (csv.Error, UnicodeError) as error:
         raise InputError(f"The table cannot be read: {error}.") from error

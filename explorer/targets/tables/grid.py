@@ -13,7 +13,8 @@ import pyarrow.csv
 
 from explorer.errors import InputError
 from explorer.targets.tables.cells import NO_NUMBER, is_number, quoted
-from explorer.targets.tables.layout import COMMENT, Layout, split
+from explorer.targets.tables.layout import Layout, split
+from explorer.targets.tables.lines import cleaned, count_lines, encoded, pick_lines
 from explorer.targets.tables.table import Column, check_shape
 
 Cells = Any
@@ -22,7 +23,6 @@ Cells = Any
 LONGEST_FOOTER = 20
 MOST_MISFITS = 1_000
 SUMMARY = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|mean|average):?", re.IGNORECASE)
-NEWLINE, SPACE = b"\n "
 
 
 @dataclass
@@ -33,75 +33,49 @@ class Grid:
     notes: list[str]
 
 
-def cut(data: bytes, layout: Layout) -> Grid:
-    """`data` is UTF-8, from the first row on, and ends with a line end."""
+def cut(text: str, start: int, layout: Layout) -> Grid:
+    """The rows begin at `start`. Copies of a large text cost more than parsing it, so few are made."""
     notes: list[str] = []
-    data = _cleaned(data, layout.separator, notes)
-    ends = np.frombuffer(data, np.uint8) == NEWLINE
-    count = int(np.count_nonzero(ends))
+    text = cleaned(text, start, layout.separator, notes)
+    data = encoded(text, start, squeeze=layout.separator == " ")
+    count = count_lines(data)
     check_shape(count, len(layout.names))
-    columns, misfits = _parse(data, layout)
+    quotes = text.find('"', start) >= 0
+    columns, misfits = _parse(data, layout, quotes)
 
     records = len(columns[0]) + len(misfits)
-    lines = np.arange(layout.first, layout.first + records)
-    if b'"' in data and (records < count or data.count(b'"', data.rfind(b"\n", 0, -1) + 1) % 2):
+    lines = np.arange(layout.first, layout.first + records, dtype=np.int32)
+    if quotes and (records < count or text.count('"', text.rfind("\n", 0, -1) + 1) % 2):
         lines = _record_lines(data, layout)[:records]
-        notes += ["Some quoted cells span several lines."] * (records < count)
+        notes += ["Some quoted cells span several lines."] * int(records < count)
     strays = {int(lines[row.number - 1]): row.text for row in misfits}
     if misfits:
         lines = np.delete(lines, [row.number - 1 for row in misfits])
 
     # A row of NA is kept, to be counted as left out. Only its line tells it from an empty row.
-    filled = np.ones(len(lines), bool)
+    rows = np.arange(len(lines), dtype=np.int32)
     if len(gaps := _gaps(columns)):
-        starts = np.append(0, np.flatnonzero(ends) + 1)
-        places, nothing = lines[gaps] - layout.first, b' \t\n"' + layout.separator.encode()
-        spans = zip(starts[places].tolist(), starts[places + 1].tolist(), strict=True)
-        filled[gaps] = [bool(data[start:end].strip(nothing)) for start, end in spans]
-    rows = _above_footer(columns, lines, np.flatnonzero(filled), notes)
+        nothing = b' \t\n"' + layout.separator.encode()
+        empty = [not line.strip(nothing) for line in pick_lines(data, lines[gaps] - layout.first)]
+        rows = np.delete(rows, gaps[empty]) if any(empty) else rows
+    rows = _above_footer(columns, lines, rows, notes)
     if not len(rows):
         raise InputError(f"No rows were found from line {layout.first} on.")
-    for line, text in strays.items():
-        if any(cells := split(text, layout.separator)):
+    for line, stray in strays.items():
+        if any(cells := split(stray, layout.separator)):
             telling = cells[:1] if layout.separator == " " else cells
             if line < lines[rows[-1]] or any(map(is_number, telling)):
-                raise _misfit(line, text, layout)
-            notes.append(f"Skipped line {line:,}, below the data: {quoted(text)}.")
+                raise _misfit(line, stray, layout)
+            notes.append(f"Skipped line {line:,}, below the data: {quoted(stray)}.")
     if len(rows) < len(lines):
         columns, lines = [column.take(rows) for column in columns], lines[rows]
     return Grid(columns, lines, notes)
 
 
-def _cleaned(data: bytes, separator: str, notes: list[str]) -> bytes:
-    """Comments are blanked, so that rows keep their lines. Quick searches spare most files the slow ones."""
-    if any(sign in data for sign in b"#`%"):
-        data, comments = re.subn(f"\n{COMMENT}.*".encode(), b"\n", data)
-        if comments:
-            notes.append(f"Skipped {comments:,} comment line{'s' * (comments > 1)} among the rows.")
-    if separator == " ":
-        return _squeezed(data.replace(b"\t", b" "))
-    if b'"' in data and SPACE in data:  # Arrow sees a quote only at the very start of a cell
-        return re.sub(f'{re.escape(separator)} +"'.encode(), f'{separator}"'.encode(), data)
-    return data
-
-
-def _squeezed(data: bytes) -> bytes:
-    """One space between cells, and none at a line's ends."""
-    codes = np.frombuffer(data, np.uint8)
-    if codes[0] > SPACE and np.maximum(codes[1:], codes[:-1]).min(initial=255) > SPACE:
-        return data
-    keep = codes != SPACE
-    keep[1:] |= codes[:-1] > SPACE
-    return codes[keep].tobytes().replace(b" \n", b"\n")
-
-
-def _parse(data: bytes, layout: Layout) -> tuple[list[Cells], list[Any]]:
+def _parse(data: pa.Buffer, layout: Layout, quotes: bool) -> tuple[list[Cells], list[Any]]:
     """The columns, and the rows of another width."""
     names = [str(i) for i in range(len(layout.names))]
     misfits: list[Any] = []
-    # Arrow's threads get a copy of their own: freeing Python's bytes while it exits would abort.
-    source = pa.allocate_buffer(len(data))
-    pa.FixedSizeBufferWriter(source).write(data)
 
     def set_aside(row: Any) -> str:
         misfits.append(row)
@@ -110,12 +84,12 @@ def _parse(data: bytes, layout: Layout) -> tuple[list[Cells], list[Any]]:
     def parsed(quick: bool) -> list[Cells]:
         types = {n: pa.float64() if quick and i in layout.plain else pa.string() for i, n in enumerate(names)}
         return pyarrow.csv.read_csv(
-            pa.BufferReader(source),
+            pa.BufferReader(data),
             # Only a single thread numbers the rows.
             pyarrow.csv.ReadOptions(column_names=names, use_threads=quick),
             pyarrow.csv.ParseOptions(
                 delimiter=layout.separator,
-                newlines_in_values=b'"' in data,
+                newlines_in_values=quotes,
                 ignore_empty_lines=False,
                 invalid_row_handler=None if quick else set_aside,
             ),
@@ -162,9 +136,9 @@ def _above_footer(columns: list[Cells], lines: Column, rows: Column, notes: list
     return rows
 
 
-def _record_lines(data: bytes, layout: Layout) -> Column:
+def _record_lines(data: pa.Buffer, layout: Layout) -> Column:
     """Where each row starts, if quoted cells hold line ends. Arrow lets an open quote swallow the rest."""
-    reader = csv.reader(data.decode().split("\n"), delimiter=layout.separator, strict=True)
+    reader = csv.reader(bytes(data).decode().split("\n"), delimiter=layout.separator, strict=True)
     starts = [layout.first]
     try:
         for _ in reader:

@@ -7,13 +7,16 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from explorer.errors import InputError
-from explorer.targets.tables.cells import NO_NUMBER, OTHER, SAMPLE, is_number, quoted, spells
+from explorer.targets.tables.cells import NO_NUMBER, OTHER, is_number, quoted, spells
 
 SEPARATORS = "\t;|, "
 """In order of preference. A space stands for any run of white space."""
 COMMENT = r"[ \t]*(?:#(?!N/A|[A-Z/0]+[!?])|```|% )"
 """How a comment starts; a spreadsheet's #DIV/0! is none."""
 UNIT = re.compile(r"[(\[].*[)\]]|°.?|[-%1]?|[kcmµn]?[gmslLVAWNKJ](/.+)?|.*units?|[hk]?Pa|min|h|years?")
+
+SNIFFED = 300
+"""Lines; enough for the rows to outnumber the prose above them."""
 
 Rows = dict[int, list[str]]
 """Cells by line number, without blank lines and comments."""
@@ -41,11 +44,11 @@ def split(line: str, separator: str) -> list[str]:
 
 
 def sniff(lines: list[str], separators: str = SEPARATORS) -> Layout:
-    content = {n: line for n, line in enumerate(lines, 1) if line.strip() and not re.match(COMMENT, line)}
+    content = _content(lines)
     separator, rows, width = _separate(content, separators)
     first, numeric = _first_row(rows, width)
     layout = Layout(separator, first, [""] * width, [])
-    header = _take_header(layout, lines, rows, numeric)
+    header = _take_header(layout, lines, content, rows, numeric)
     _find_mark(layout, [row for n, row in rows.items() if n >= layout.first and len(row) == width], numeric)
     if not header:
         layout.notes.append(f"No header was found: line {first} is read as data.")
@@ -57,6 +60,20 @@ def sniff(lines: list[str], separators: str = SEPARATORS) -> Layout:
             f"Skipped {len(skipped)} lines above the data, which start at line {layout.first}."
         )
     return layout
+
+
+def _content(lines: list[str]) -> dict[int, str]:
+    """The first lines that are neither blank nor comments. A quoted cell's further lines are joined to it."""
+    content, n = {}, 0
+    while n < len(lines) and len(content) < SNIFFED:
+        line, n, more = lines[n], n + 1, 0
+        if not line.strip() or re.match(COMMENT, line):
+            continue
+        if line.count('"') % 2 and re.search(f'(^|[{SEPARATORS}])"([^"]|"")*$', line):
+            more = next((i for i, later in enumerate(lines[n : n + 20], 1) if later.count('"') % 2), 0)
+        content[n] = " ".join(lines[n - 1 : n + more])
+        n += more
+    return content
 
 
 def _numbers(cells: list[str]) -> int:
@@ -107,14 +124,13 @@ def _first_row(rows: Rows, width: int) -> tuple[int, list[int]]:
     # A flawed row belongs to the data, where it will be reported, and must not pass for a title.
     while above and flawed(rows[above[-1]]):
         first = above.pop()
-    # Nor may a row with only its label filled in, under a header.
-    while len(above) > 1 and all(len(rows[n]) == width for n in above[-2:]) and fits(rows[above[-1]]):
-        first = above.pop()
+    if above and "-" in rows[first] and set(rows[first]) <= {"", "-"}:  # a rule, or units that are none
+        first = next((n for n in rows if n > first), first)
     return first, numeric
 
 
 def _find_mark(layout: Layout, body: list[list[str]], numeric: list[int]) -> None:
-    cells = {i: {row[i] for row in body[:SAMPLE]}.difference(NO_NUMBER) for i in numeric}
+    cells = {i: {row[i] for row in body}.difference(NO_NUMBER) for i in numeric}
     everything = set().union(*cells.values())
     marks = [m for m in OTHER if any(spells[m](cell) and not spells[OTHER[m]](cell) for cell in everything)]
     layout.proven = len(marks) == 1
@@ -123,7 +139,9 @@ def _find_mark(layout: Layout, body: list[list[str]], numeric: list[int]) -> Non
         layout.plain = tuple(i for i in numeric if all(map(spells[layout.mark], cells[i])))
 
 
-def _take_header(layout: Layout, lines: list[str], rows: Rows, numeric: list[int]) -> int | None:
+def _take_header(
+    layout: Layout, lines: list[str], content: dict[int, str], rows: Rows, numeric: list[int]
+) -> int | None:
     """Fill in the names, and return their line."""
     first, width, separator = layout.first, len(layout.names), layout.separator
     above = [n for n in rows if n < first]
@@ -134,7 +152,7 @@ def _take_header(layout: Layout, lines: list[str], rows: Rows, numeric: list[int
             upper = rows[above[-2]]
             if len(upper) == width and all(upper[1:]):
                 n = above[-2]
-        if names := _names(lines[n - 1], layout, body):
+        if names := _names(content[n], layout, body):
             layout.names = names
             return n
         # Decimal commas between commas look just like a header that is too short.

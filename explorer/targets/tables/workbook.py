@@ -32,7 +32,7 @@ def sheet_text(data: bytes) -> tuple[str, list[str]]:
 
 def _spelled(cell: Any) -> str:
     if isinstance(cell, float):
-        return repr(cell)
+        return repr(cell).removesuffix(".0")
     return '"' + " ".join(cell.replace('"', '""').split()) + '"' if isinstance(cell, str) else str(cell)
 
 
