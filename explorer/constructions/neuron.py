@@ -23,5 +23,7 @@ def best_neuron(data: Data) -> Network:
     for _ in range(STEPS):
         p = SIGMOID(x @ w)
         w -= np.linalg.solve((x.T * p * (1 - p)) @ x + RIDGE * np.eye(len(w)), x.T @ (p - wanted) + RIDGE * w)
-    weights = w[:-1] / spread
-    return Network.from_layers([(weights[:, None], np.array([w[-1] - weights @ mean]), "sigmoid")])
+    # Few digits, so that the diagram and the sliders can show them all.
+    weights = np.array([float(f"{weight:.4g}") for weight in w[:-1] / spread])
+    bias = np.round([w[-1] - weights @ mean], 3)
+    return Network.from_layers([(weights[:, None], bias, "sigmoid")])

@@ -11,6 +11,8 @@ from explorer.constructions.towers import Towers
 from explorer.document.document import Scene
 from explorer.document.model import Model
 from explorer.document.view import View
+from explorer.network import edits
+from explorer.network.network import Network
 from explorer.targets.data import Data
 from explorer.targets.sets import SETS, Synthetic, no_points
 
@@ -45,16 +47,26 @@ def towers_for(data: Data) -> Towers:
     rows = len(data.points)
     if not rows:
         return Towers()
-    least = 20 if data.classes else 4
-    return Towers(int(np.clip(round(rows**0.5), least, 200 if data.inputs == 1 else 64)))
+    if data.classes:
+        return Towers(int(np.clip(round(rows**0.5), 20, 64)))
+    share, most = (1.5, 200) if data.inputs == 1 else (0.5, 64)
+    return Towers(int(np.clip(round(share * rows**0.5), 4, most)))
 
 
 def with_data(scene: Scene, data: Data, start: Start | None = None, domain: Domain = ()) -> Scene:
     start, domain = start or starts(scene, data)[0], domain or data.domain
     if start == "keep":
         return scene.with_target(data, domain)
-    model = Model(towers_for(data)) if start == "towers" else Model(network=dense(dense_sizes(data), domain))
-    return Scene(data, domain, model, View(camera=replace(scene.view.camera, zoom=1.0)))
+    model = Model(towers_for(data)) if start == "towers" else Model(network=_dense(data, domain))
+    view = View(camera=replace(scene.view.camera, zoom=1.0))
+    return replace(scene, target=data, domain=domain, model=model, view=view)
+
+
+def _dense(data: Data, domain: Domain) -> Network:
+    """Random weights, with the outputs lifted to the level of the data."""
+    network, some = dense(dense_sizes(data), domain), slice(None, None, len(data.points) // 1000 + 1)
+    last, lack = network.groups[-1], data.values[some] - network(data.points[some])
+    return edits.set_biases(network, last.neurons, (last.bias + lack.mean(axis=0)).round(2))
 
 
 def redrawn(scene: Scene, noise: float, seed: int) -> Scene:

@@ -18,11 +18,13 @@ from explorer.figures.focus import sheets
 from explorer.figures.maps import maps, resolution
 from explorer.figures.marks import Figure, Plots, Space
 from explorer.figures.regions import regions
+from explorer.figures.samples import subset
 from explorer.figures.scatter import class_map, scattered
 from explorer.figures.subject import Subject
 from explorer.figures.surfaces import shown, surfaces
 from explorer.figures.themes import Theme
 from explorer.figures.units import single_unit
+from explorer.targets.data import Data
 
 PREVIEW = 128
 MESH = 256
@@ -66,6 +68,11 @@ class Study:
         if scene.function:
             yield from search(scene.network, scene.function, scene.domain)
         elif scene.samples:
+            data = scene.samples
+            if isinstance(data, Data) and len(rows := subset(len(data.points))) < len(data.points):
+                # The worker takes no other request until there is an estimate.
+                some = Data(data.points[rows], data.values[rows], data.variables)
+                yield replace((yield from scoring(scene.network, some, scene.fixed)).error, final=False)
             self.score = yield from scoring(scene.network, scene.samples, scene.fixed)
             yield self.score.error
 

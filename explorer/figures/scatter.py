@@ -69,9 +69,11 @@ def _along(subject: Subject, rows: Rows, plots: list[Plot]) -> list[Plot]:
     plots[0] = replace(first, marks=layers, y=Axis(first.y.label, (low - room, high + room)))
     if step := single_unit(subject, scene.axes):
         plots[0] = replace(plots[0], handles=step_handles(subject, step))
-    if rows.classes is None and rows.given is not None and scene.view.show_residual:
-        at = np.column_stack([x, (rows.given - rows.wanted)[:, subject.output]])
-        reach = 1.25 * symmetric(extent(at[:, 1]))[1]
+    if rows.classes is None and subject.network.outputs and scene.view.show_residual:
+        # Also with no rows, or the plot above would move under the first stroke of a brush.
+        given = rows.wanted if rows.given is None else rows.given
+        at = np.column_stack([x, (given - rows.wanted)[:, subject.output]])
+        reach = 1.25 * symmetric(extent(at[:, 1]))[1] if len(at) else 1
         zero = Curve(np.column_stack([first.x.range, [0, 0]]), theme.muted, 1)
         dots = Points(at, theme.accent, 0.8 * size_of(subject, rows), inputs=rows.inputs)
         residuals = zero, dots, *lit_marks(subject, rows, at)

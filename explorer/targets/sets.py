@@ -32,8 +32,8 @@ def oil_survey(noise: float = 0.01, seed: int = 0, count: int = 240) -> Syntheti
 
     def shape(random: np.random.Generator, oil: Ints) -> Floats:
         sites = random.uniform(-1, 1, (40 * len(oil) + 400, 2))
-        reach = np.hypot(*((sites - 0.2) @ [[1.1, -1.6], [1.1, 1.6]]).T)
-        return np.where(oil[:, None], sites[reach < 0.85][: len(oil)], sites[reach > 1.35][: len(oil)])
+        reach = np.hypot(*((sites - 0.16) @ [[1.1, -1.8], [1.1, 1.8]]).T)
+        return np.where(oil[:, None], sites[reach < 0.8][: len(oil)], sites[reach > 1.25][: len(oil)])
 
     names, title = ("salinity (g/L)", "pressure (MPa)"), "oil survey, synthetic"
     return _drawn(title, ("dry", "oil"), shape, noise, seed, count, names, middle=(120, 30), half=(90, 18))

@@ -71,6 +71,7 @@ def _table(window: "Window") -> dict[str, list[Entry]]:
                 window.arrange_for_target,
                 lambda: has_two_classes(workspace.scene),
             ),
+            Command("T&rain layout", "Ctrl+4", window.trainer.arrange),
             None,
             *(panel.toggleViewAction() for panel in window.panels),
             None,
@@ -83,6 +84,7 @@ def _table(window: "Window") -> dict[str, list[Entry]]:
                 checked=lambda: workspace.theme is DARK,
             ),
         ],
+        "T&rain": window.trainer.commands,
         "&Talk": window.talk.commands,
     }
 

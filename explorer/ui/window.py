@@ -37,12 +37,13 @@ from explorer.ui.panels.parameters import ParametersPanel
 from explorer.ui.panels.plots import FlatPanel, SolidPanel
 from explorer.ui.pictures import write_png
 from explorer.ui.talk.talk import Talk
+from explorer.ui.training.menu import Trainer
 from explorer.ui.workspace import Workspace
 
 SIZE = QSize(1480, 900)
 FRAME = QSize(4, 32)
 """About what a window's border and title take."""
-LAYOUT = 2
+LAYOUT = 3
 """A remembered layout with another number is ignored."""
 BESIDE_3D = 60
 """Milliseconds between heat maps during a drag, while the 3-D plot is on show too."""
@@ -71,6 +72,7 @@ class Window(QMainWindow):
         self.error, self.equations = self.panel(ErrorPanel), self.panel(EquationsPanel)
         self.talk, self.exporter = Talk(self), Exporter(self)
         self.tables = Tables(self)
+        self.trainer = Trainer(self)
         self._leaving = False
         self._opening = 0
         self._dotted = False

@@ -6,6 +6,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QSlider
 
 from explorer import api
+from explorer.constructions.dense import dense
 from explorer.figures.marks import Points
 from explorer.targets.sets import oil_survey
 from explorer.ui.data.preview import TablePreview
@@ -68,8 +69,7 @@ def test_a_table_from_the_command_line_is_previewed_and_is_one_undo_step(launch,
 
 
 def test_a_dropped_table_keeps_a_network_that_fits_and_warns_before_replacing_one(window, tmp_path):
-    choose(window, "Moons")
-    click(window, "One neuron")
+    window.workspace.edit(window.workspace.scene.with_network(dense([2, 3, 1], ((0, 1), (0, 1)))))
     own, offer = window.workspace.scene.network, QMimeData()
     (path := tmp_path / "birds.csv").write_text(BIRDS)
     offer.setUrls([QUrl.fromLocalFile(str(path))])
@@ -81,7 +81,9 @@ def test_a_dropped_table_keeps_a_network_that_fits_and_warns_before_replacing_on
     tick(window, preview.inputs, 3)
     assert preview.warning.isVisible()
     use(window, preview)
-    assert window.workspace.scene.network.inputs == 3 and find(window, "Replaced network")
+    scene = window.workspace.scene
+    assert scene.network.inputs == 3 and find(window, "Replaced network")
+    assert scene.network(scene.target.points).mean() == pytest.approx(scene.target.values.mean(), abs=0.01)
     press(window, Qt.Key.Key_Z, CTRL)
     assert window.workspace.scene.network is own
 
@@ -120,7 +122,8 @@ def test_strokes_paint_a_class_and_erase_and_each_is_one_undo_step(window):
 
 
 def test_clicks_over_one_input_are_heights(window):
-    choose(window, "Paint your own points  ·  1")
+    choose(window, "Wavy ramp")
+    click(window, "Paint points: 2-D plot")
     for x, y in ((-0.5, 0.25), (0.5, -0.75)):
         QTest.mouseClick(window.flat.view.viewport(), LEFT, pos=on_plot(window, x, y))
         settle(window)

@@ -1,5 +1,6 @@
 """The controls of a target that is data."""
 
+from msgspec.structs import replace
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from explorer.constructions.neuron import best_neuron
@@ -22,6 +23,8 @@ class DataControls(QWidget):
         super().__init__()
         self._workspace = workspace
         self._replacing: Scene | None = None
+        self._best: Model | None = None
+        """The last neuron that was fitted here. A click makes it again, so it is no loss."""
         self.rows = named(label(kind="muted", wrap=True), "Rows")
         self.notice = named(label(REPLACED, wrap=True), "Replaced network")
         self.noise = NumberSlider(NOISE)
@@ -52,8 +55,14 @@ class DataControls(QWidget):
     def take(self, scene: Scene) -> None:
         """Goes to a scene with data, and says so if that costs the user's own network."""
         before = self._workspace.scene
-        self._replacing = scene if has_own_network(before) and scene.model != before.model else None
+        lost = has_own_network(before) and before.model not in (scene.model, self._best)
+        self._replacing = scene if lost else None
         self._workspace.edit(scene, self)
+
+    def take_set(self, data: Data) -> None:
+        """A neuron that was fitted to other points would mean nothing for these."""
+        scene = self._workspace.scene
+        self.take(with_data(scene, data, "towers" if scene.model == self._best else None))
 
     def _redraw(self, noise: float | None, live: bool = False) -> None:
         scene = self._workspace.scene
@@ -77,7 +86,8 @@ class DataControls(QWidget):
         scene, (data, model) = self._workspace.scene, outcome
         if scene.target is data:
             fresh = with_data(scene, data, "towers", scene.domain[: data.inputs])
-            self.take(Scene(data, fresh.domain, model, fresh.view))
+            self.take(replace(fresh, model=model))
+            self._best = model
 
     def _follow(self) -> None:
         scene = self._workspace.scene

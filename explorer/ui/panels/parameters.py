@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+from explorer.document.points import data_of
 from explorer.ui.inspector.inspector import Inspector
 from explorer.ui.panels.panel import Panel
 from explorer.ui.panels.recipe import BackToTowers, RecipeControls
@@ -28,8 +29,9 @@ class ParametersPanel(Panel):
         self.inspector.turned.connect(self._place_inspector)
 
     def _place_inspector(self, first: bool) -> None:
-        """It leads, unless the recipe is all there is to adjust."""
-        column = self._column
+        """It leads, unless the recipe is all there is to adjust, or data are to be tried on networks."""
+        column, scene = self._column, self.workspace.scene
+        first &= bool(scene.view.selected or scene.view.selected_links or not data_of(scene))
         column.removeWidget(self.inspector)
         column.insertWidget(0 if first else column.count() - 1, self.inspector)
         if first:

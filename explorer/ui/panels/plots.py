@@ -134,6 +134,10 @@ class FlatPanel(_PlotPanel):
     def _take(self, tool: QToolButton) -> None:
         for other in self._tools:
             other.setChecked(other is tool and tool.isChecked())
+        scene = self.workspace.scene
+        if self._brush.isChecked() and not scene.samples:
+            # Now, since the plot is laid out anew for points, which must not happen under a stroke.
+            self.workspace.edit(scene.with_target(canvas(scene), scene.domain), self)
         self.workspace.look(probe=None, show_target=True)
 
     def _follow_tools(self) -> None:
@@ -148,6 +152,7 @@ class FlatPanel(_PlotPanel):
         self._pencil.setVisible(not scene.samples)
         for tool in (self._brush, self._eraser):
             tool.setVisible(tool.isEnabled())
+        self._brush.setChecked(self._brush.isChecked() and bool(scene.samples))
         for tool in self._tools:
             tool.setChecked(tool.isChecked() and tool.isEnabled() and not scene.view.probe)
         self._classes.offer(data.classes if data and self._brush.isChecked() else ())

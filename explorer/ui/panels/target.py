@@ -8,7 +8,7 @@ from explorer.arrays import Domain
 from explorer.document.document import opening
 from explorer.document.logic import new_table, table_of
 from explorer.document.model import Model
-from explorer.document.points import data_of, with_data
+from explorer.document.points import data_of
 from explorer.engine.worker import Job
 from explorer.errors import InputError
 from explorer.figures.marks import Pixels
@@ -25,6 +25,8 @@ from explorer.ui.workspace import Workspace
 
 TYPING_PAUSE = 600
 """Milliseconds without a key, after which a formula that can be read is applied."""
+WIDEST_NAME = 104
+"""Pixels between the ends of an interval."""
 
 
 class TargetControls(QWidget):
@@ -45,7 +47,7 @@ class TargetControls(QWidget):
         for example in gallery():
             self.gallery.addItem(f"{example.name}  ·  {len(example.domain)}-D")
         for title in SETS:
-            self.gallery.addItem(f"{_capital(title)}  ·  points", title)
+            self.gallery.addItem(f"{title[0].upper()}{title[1:]}  ·  points", title)
         for names in ("x", "xy"):
             self.gallery.addItem(f"Paint your own points  ·  {len(names)}-D", names)
         self.gallery.addItem("Open a table…", "table")
@@ -89,12 +91,13 @@ class TargetControls(QWidget):
 
     def _follow(self) -> None:
         scene = self._workspace.scene
-        drawn = self._unwritten
+        drawn, data = self._unwritten, data_of(scene)
         self._mismatch.say(scene.mismatch)
         self._kind.setText(f"Type a formula to replace the {'rows' if scene.samples else 'sketch'}.")
-        self._kind.setVisible(bool(drawn) and not data_of(scene))
+        self._kind.setVisible(bool(drawn) and not data)
         self.reading.setVisible(not drawn)
-        self.formula.setPlaceholderText(_capital(drawn.text) if drawn else "sin(2x) + cos(x) + x")
+        hint = drawn.text.capitalize() if drawn else "sin(2x) + cos(x) + x"
+        self.formula.setPlaceholderText(data.title if data else hint)
         state = (scene.target, scene.domain)
         if state == self._shown:
             if self._refused_by not in (None, scene.model) and not self._workspace.live:
@@ -142,7 +145,8 @@ class TargetControls(QWidget):
             for widget in (low, between, high):
                 widget.setVisible(index < len(names))
             if index < len(names):
-                between.setText(f"≤  {names[index]}  ≤")
+                name = self.fontMetrics().elidedText(names[index], Qt.TextElideMode.ElideMiddle, WIDEST_NAME)
+                between.setText(f"≤  {name}  ≤")
                 low.setAccessibleName(f"Lowest {names[index]}")
                 high.setAccessibleName(f"Highest {names[index]}")
 
@@ -175,14 +179,14 @@ class TargetControls(QWidget):
             self._workspace.edit(scene.with_target(target, domain), self)
 
     def _choose(self, index: int) -> None:
-        scene, key = self._workspace.scene, self.gallery.itemData(index)
+        key = self.gallery.itemData(index)
         self._shown = self._typed = None
         if key == "table":
             self.table_wanted.emit()
         elif key in SETS:
-            self.data.take(with_data(scene, SETS[key]()))
+            self.data.take_set(SETS[key]())
         elif key:
-            self.data.take(with_data(scene, no_points(tuple(key))))
+            self.data.take_set(no_points(tuple(key)))
             self.brush_wanted.emit()
         else:
             self._choose_example(index)
@@ -203,10 +207,6 @@ class TargetControls(QWidget):
         if origin is self:
             self.message.say(message, self.formula)
             self._refused_by = self._workspace.scene.model
-
-
-def _capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 class _Reading(QLabel):
