@@ -13,6 +13,7 @@ from explorer.arrays import Domain, Ints
 from explorer.constructions.towers import Towers
 from explorer.document.model import Model, Part
 from explorer.document.runs import among, runs
+from explorer.document.training import Training
 from explorer.document.view import View
 from explorer.errors import InputError
 from explorer.network import edits
@@ -31,6 +32,7 @@ class Scene(Struct, frozen=True):
     """An interval for each input of the network or of the target, whichever has more, and at least one."""
     model: Model
     view: View = View()
+    training: Training = Training()
 
     @property
     def network(self) -> Network:
@@ -140,7 +142,9 @@ class Scene(Struct, frozen=True):
             if domain == self.domain
             else replace(self.view, window=None, picked=None, probe=None, fixed=())
         )
-        return Scene(target, domain, model, replace(view, output=0))
+        same = (target, domain) == (self.target, self.domain)
+        training = self.training if same else Training(self.training.settings)
+        return Scene(target, domain, model, replace(view, output=0), training)
 
     def inputs_for(self, target: Target | None) -> int:
         """How many inputs the scene would have with this target."""
@@ -177,7 +181,7 @@ class Scene(Struct, frozen=True):
             needed = self.target.inputs if self.target else 0
             left = tuple(side for k, side in enumerate(domain) if k < needed or k not in gone)
             domain = (left + domain[-1:] * count)[:count]
-        scene = Scene(self.target, self.domain, Model(None, network, parts), view)
+        scene = replace(self, model=Model(None, network, parts), view=view)
         return scene if domain == self.domain else scene.with_target(self.target, domain)
 
 

@@ -32,6 +32,20 @@ def with_biases(scene: Scene, ids: ArrayLike, values: ArrayLike) -> Scene:
     return opened(scene, ids).with_network(edits.set_biases(scene.network, ids, values))
 
 
+def with_frozen(scene: Scene, sources: ArrayLike, targets: ArrayLike, frozen: bool) -> Scene:
+    """A neuron paired with itself stands for its bias. Blocks stay, since no number changes."""
+    return scene.with_network(edits.set_frozen(scene.network, sources, targets, frozen))
+
+
+def with_selection_frozen(scene: Scene, frozen: bool) -> Scene:
+    """The selected links; or the selected neurons' biases, and the weights into them."""
+    ids = scene.selected
+    links = graph(scene.network).between(None, ids)
+    own = np.column_stack([np.append(links["source"], ids), np.append(links["target"], ids)])
+    pairs = own if len(ids) else np.array(scene.view.selected_links, int).reshape(-1, 2)
+    return with_frozen(scene, pairs[:, 0], pairs[:, 1], frozen)
+
+
 def with_activation(scene: Scene, ids: ArrayLike, activation: Activation) -> Scene:
     return opened(scene, ids).with_network(edits.set_activation(scene.network, ids, activation))
 

@@ -35,6 +35,8 @@ class Knob:
     help: str = ""
     name: str = ""
     """What it is called on the command line, if not by its label."""
+    pair: tuple[int, int] | None = None
+    """Which weight or bias it is, as `set_frozen` takes them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,13 +128,18 @@ def weight_knob(scene: Scene, source: int, target: int, value: float) -> Knob:
         lambda now, weight: tuning.with_weights(now, source, target, weight),
         help="The weight of this link",
         name=".".join(["weight", *ends]),
+        pair=(source, target),
     )
 
 
 def bias_knob(scene: Scene, neuron: int, value: float) -> Knob:
     (name,) = neuron_names(scene, neuron)
     return Knob(
-        f"Bias of {name}", value, lambda now, bias: tuning.with_biases(now, neuron, bias), name=f"bias.{name}"
+        f"Bias of {name}",
+        value,
+        lambda now, bias: tuning.with_biases(now, neuron, bias),
+        name=f"bias.{name}",
+        pair=(neuron, neuron),
     )
 
 
@@ -147,6 +154,7 @@ def offset_knob(scene: Scene, neuron: int, bias: float) -> Knob:
         lambda now, threshold: tuning.with_biases(now, neuron, 0.0 - threshold),
         help="θ: the unit fires when its weighted sum reaches this",
         name=f"threshold.{name}",
+        pair=(neuron, neuron),
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from explorer.document.document import Scene
 from explorer.document.logic import has_two_classes, table_of
+from explorer.engine.comparisons import loss_job, side_by_side_job
 from explorer.engine.diagrams import diagram_job
 from explorer.engine.equations import equations_job
 from explorer.engine.functions import functions_job
@@ -38,6 +39,10 @@ VIEWS = {
     "proof": Kind("Separability", proof_job, has_two_classes, "a truth table, or data of two classes"),
     "functions": Kind("Boolean functions", functions_job),
     "table": Kind("Truth table", table_job, lambda scene: table_of(scene) is not None, "a truth table", True),
+    "loss": Kind("Loss", loss_job, lambda scene: bool(scene.training.losses.points), "a training run"),
+    "comparison": Kind(
+        "Side by side", side_by_side_job, lambda scene: bool(scene.training.contenders), "a comparison"
+    ),
 }
 
 

@@ -1,4 +1,7 @@
-"""The network diagram: each neuron with a thumbnail of its function, each link by its sign and size."""
+"""The network diagram: each neuron with a thumbnail of its function, each link by its sign and size.
+
+Frozen weights are dashed, and so is the rim of a neuron whose bias is frozen.
+"""
 
 from collections.abc import Collection, Iterator
 
@@ -10,6 +13,7 @@ from explorer.figures.layout import HALF, Layout, Node, box
 from explorer.figures.marks import Curve, Drawing, Mark, Polygons
 from explorer.figures.subject import Subject
 from explorer.figures.thumbnails import probed, strokes, thumbnails
+from explorer.network.edits import is_frozen
 
 _WIDTHS = (0.9, 1.4, 2.1, 3.0)
 _SQUARE = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]])
@@ -71,11 +75,13 @@ def _wires(
     ) | (not lit or subject.scene.samples is not None)
     if values:
         bright &= (shares > 0.02) | factor
-    styles = np.column_stack([bright, shares * (len(_WIDTHS) - 0.01), np.sign(sizes) + 1]).astype(int)
+    frozen = is_frozen(subject.network, *np.array([wire.pairs[0] for wire in wires]).T)
+    styles = np.column_stack([bright, shares * (len(_WIDTHS) - 0.01), np.sign(sizes) + 1, frozen]).astype(int)
     colours = (theme.negative, theme.muted, theme.positive)
-    for strong, thick, sign in sorted(set(map(tuple, styles.tolist()))):
-        paths = layout.paths[(styles == (strong, thick, sign)).all(axis=1)]
-        yield Curve(strokes(paths), theme.faded(colours[sign], 0.88 if strong else 0.25), _WIDTHS[thick])
+    for strong, thick, sign, still in sorted(set(map(tuple, styles.tolist()))):
+        paths = layout.paths[(styles == (strong, thick, sign, still)).all(axis=1)]
+        colour = theme.faded(colours[sign], 0.88 if strong else 0.25)
+        yield Curve(strokes(paths), colour, _WIDTHS[thick], dashed=bool(still))
 
 
 def _nodes(subject: Subject, layout: Layout, lit: Collection[int]) -> Iterator[Mark]:
@@ -88,5 +94,9 @@ def _nodes(subject: Subject, layout: Layout, lit: Collection[int]) -> Iterator[M
     yield Curve(strokes(behind), theme.muted, 1)
     yield Polygons(squares[:, :4], theme.paper)
     yield from thumbnails(subject.scene, layout, theme)
-    yield Curve(strokes(squares[~chosen]), theme.muted, 1.1)
-    yield Curve(strokes(squares[chosen]), theme.lit, 3)
+    last = [node.ids[-1] for node in layout.nodes]
+    frozen = is_frozen(subject.network, last, last)
+    for still in sorted({False, *frozen.tolist()}):
+        own = frozen == still
+        yield Curve(strokes(squares[own & ~chosen]), theme.ink if still else theme.muted, 1.1, dashed=still)
+        yield Curve(strokes(squares[own & chosen]), theme.lit, 3, dashed=still)

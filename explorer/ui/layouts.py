@@ -21,9 +21,11 @@ from explorer.ui.panels.panel import Panel, ResultPanel
 from explorer.ui.panels.parameters import ParametersPanel
 from explorer.ui.panels.plots import FlatPanel, SolidPanel
 from explorer.ui.talk.dock import StepsPanel
+from explorer.ui.training.dock import TrainingPanel
+from explorer.ui.training.figures import LossPanel, SideBySidePanel
 from explorer.ui.workspace import Workspace
 
-Layout = Literal["explore", "build", "table", "points"]
+Layout = Literal["explore", "build", "train", "table", "points"]
 COLUMNS = LEFT, MIDDLE, RIGHT, EDGE = range(4)
 CONTROLS = 290
 """The width of the left column."""
@@ -40,6 +42,7 @@ class Place(NamedTuple):
 
 PLACES: dict[Callable[[Workspace], Panel], tuple[Place, Place]] = {
     ParametersPanel: (Place(LEFT, 1), Place(LEFT, 1)),
+    TrainingPanel: (Place(LEFT, 1, tab=True),) * 2,
     SolidPanel: (Place(MIDDLE, 0.64), Place(RIGHT, 0.42)),
     FlatPanel: (Place(MIDDLE, 0.36), Place(RIGHT, 0.36)),
     DiagramPanel: (Place(RIGHT, 1), Place(MIDDLE, 0.76)),
@@ -47,6 +50,8 @@ PLACES: dict[Callable[[Workspace], Panel], tuple[Place, Place]] = {
     ErrorPanel: (Place(RIGHT), Place(RIGHT)),
     EquationsPanel: (Place(MIDDLE, shown=False), Place(MIDDLE, 0.24)),
     FunctionsPanel: (Place(MIDDLE, 0.6, shown=False), Place(MIDDLE, 0.6, shown=False)),
+    LossPanel: (Place(MIDDLE, 0.3, shown=False),) * 2,
+    SideBySidePanel: (Place(MIDDLE, 0.6, shown=False),) * 2,
     LogicPanel: (Place(LEFT, 1, shown=False, tab=True),) * 2,
     TablePanel: (Place(RIGHT, 0.5, shown=False),) * 2,
     AnswerPanel: (Place(RIGHT, 0.3, shown=False),) * 2,
@@ -57,6 +62,7 @@ PLACES: dict[Callable[[Workspace], Panel], tuple[Place, Place]] = {
 LOGIC: dict[type[Panel], Place] = {
     LogicPanel: Place(LEFT, 1),
     ParametersPanel: Place(LEFT, tab=True),
+    TrainingPanel: Place(LEFT, shown=False, tab=True),
     TablePanel: Place(MIDDLE, 0.6),
     AnswerPanel: Place(MIDDLE, 0.4),
     HiddenPanel: Place(MIDDLE, tab=True),
@@ -77,8 +83,21 @@ POINTS = {kind: place for kind, place in LOGIC.items() if place.column in (LEFT,
     FlatPanel: Place(RIGHT, 0.5),
 }
 """With no table to show, the network takes its place, and the hidden space stands above the plot."""
-_LESSONS = {"table": LOGIC, "points": POINTS}
-_MIDDLES = {"explore": 0.66, "build": 0.62, "table": 0.37, "points": 0.45}
+TRAIN: dict[type[Panel], Place] = {
+    TrainingPanel: Place(LEFT, 1),
+    ParametersPanel: Place(LEFT, tab=True),
+    ErrorPanel: Place(LEFT),
+    FlatPanel: Place(MIDDLE, 1),
+    SolidPanel: Place(MIDDLE, tab=True),
+    HiddenPanel: Place(MIDDLE, tab=True),
+    SideBySidePanel: Place(MIDDLE, tab=True),
+    DiagramPanel: Place(RIGHT, 0.6),
+    LossPanel: Place(RIGHT, 0.4),
+    StepsPanel: Place(EDGE, 1, shown=False),
+}
+"""For training. Every other panel is closed."""
+_LESSONS = {"table": LOGIC, "points": POINTS, "train": TRAIN}
+_MIDDLES = {"explore": 0.66, "build": 0.62, "train": 0.6, "table": 0.37, "points": 0.45}
 """The middle column's share of the width beside the controls."""
 
 
@@ -92,7 +111,8 @@ def arrange(window: QMainWindow, panels: Sequence[Panel], layout: Layout) -> Non
     across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
     if known := _LESSONS.get(layout):
         places = {panel: place for kind, place in known.items() for panel in panels if type(panel) is kind}
-        places |= {panel: Place(RIGHT, tab=True) for panel in panels if panel not in places}
+        for panel in (panel for panel in panels if panel not in places):
+            places[panel] = Place(RIGHT, shown=layout != "train" and type(panel) is not LossPanel, tab=True)
     else:
         places = {panel: both[layout == "build"] for panel, both in zip(panels, PLACES.values(), strict=True)}
     for panel in panels:

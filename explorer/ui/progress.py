@@ -21,6 +21,8 @@ class Progress(QWidget):
     """Runs work in the order asked. Shows how far it is, with a button that cancels all of it."""
 
     failed = Signal(str)
+    refused = Signal(object)
+    """Like `failed`, with the InputError itself."""
     cancelled = Signal()
     _finished = Signal(object)
 
@@ -100,5 +102,6 @@ class Progress(QWidget):
             self.cancelled.emit()
         except InputError as error:
             self.failed.emit(str(error))
+            self.refused.emit(error)
         else:
             then(result)

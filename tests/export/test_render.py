@@ -27,6 +27,7 @@ from explorer.figures.marks import Axis, Image, Plot, Plots, Text
 from explorer.figures.projection import Rect
 from explorer.targets.formula import Formula
 from explorer.targets.truth import TruthTable
+from tests.engine.trained import with_curves
 from tests.figures.test_any_scene import SCENES
 
 SMALL = Options(size=(5, 3.75), dpi=96)
@@ -69,7 +70,7 @@ def seen_by_qt(svg, width, height):
 @pytest.mark.parametrize("name", VIEWS)
 def test_every_view_looks_the_same_as_pixels_and_in_another_svg_reader(qapp, name):
     options = replace(SMALL, panels=(name,), dpi=192)
-    scene = next(scene for scene in (towers(), XOR) if VIEWS[name].applies(scene))
+    scene = next(scene for scene in (towers(), XOR, with_curves()) if VIEWS[name].applies(scene))
     sheet = finish(sheets.sheet(scene, options))
     ours, theirs = render.pixels(sheet, options), seen_by_qt(written(sheet, options, "svg"), 960, 720)
     assert (ours[..., :3] < 200).any(axis=-1).mean() > 0.005

@@ -50,6 +50,8 @@ class Actions:
                 add,
                 activation,
                 Command("Type the weight or &bias", "Return; Enter; F2", do.enter, anything),
+                Command("Free&ze", "Z", partial(do.freeze, True), anything),
+                Command("Un&freeze", "Shift+Z", partial(do.freeze, False), anything),
                 Command("&Wire to…", "W", do.start_wire, neurons),
                 Command("Add a &neuron to the layer", "N", do.grow, neurons),
                 Command(

@@ -71,6 +71,9 @@ class Commands:
 
         self.on_selection(changed)
 
+    def freeze(self, frozen: bool) -> None:
+        self.canvas.apply(partial(tuning.with_selection_frozen, frozen=frozen))
+
     def tidy(self) -> None:
         self.canvas.apply(arrangement.tidied)
         self.canvas.fit()

@@ -87,9 +87,10 @@ class Inspector(QWidget):
         while len(self.sliders) < len(shown.knobs):
             slider, before = KnobSlider(self._workspace), self.sliders[-1:]
             self._rows.addWidget(slider)
-            self.setTabOrder((before[0].play or before[0].slider) if before else self._tabulate, slider.box)
+            self.setTabOrder(before[0].lock if before else self._tabulate, slider.box)
             self.setTabOrder(slider.box, slider.slider)
             self.setTabOrder(slider.slider, slider.play or slider.slider)
+            self.setTabOrder(slider.play or slider.slider, slider.lock)
             self.sliders.append(slider)
         for index, slider in enumerate(self.sliders):
             slider.setVisible(index < len(shown.knobs))

@@ -3,14 +3,19 @@
 from dataclasses import replace
 from math import floor, log10
 
+from PySide6.QtWidgets import QToolButton
+
 from explorer.constructions.parameters import Parameter
+from explorer.document.tuning import with_frozen
 from explorer.engine.inspection import FARTHEST, Knob, reach
 from explorer.engine.sweeps import Sweep, knob_sweep
 from explorer.errors import InputError
 from explorer.figures.ticks import short
+from explorer.network.edits import is_frozen
 from explorer.targets.domain import number
 from explorer.ui.controls import POSITIONS, NumberSlider, typed
 from explorer.ui.painting import font
+from explorer.ui.style import icon
 from explorer.ui.workspace import Workspace
 
 
@@ -28,6 +33,12 @@ class KnobSlider(NumberSlider):
         self.released.connect(self._adapt)
         self.released.connect(workspace.settle)
         self.offer_play(workspace, self._sweep)
+        self.lock = QToolButton(checkable=True)
+        self.lock.setObjectName("tool")
+        self.lock.setToolTip("Freeze: training leaves it as it is")
+        self.lock.setFixedSize(22, 22)
+        self.lock.clicked.connect(self._freeze)
+        self._track.addWidget(self.lock)
 
     def show_knob(self, knob: Knob, fresh: bool = False) -> None:
         """`fresh` says that it is another number than before, even if its label is the same."""
@@ -40,6 +51,12 @@ class KnobSlider(NumberSlider):
             self.slider.setAccessibleName(knob.label)
             self.box.setAccessibleName(f"{knob.label} value")
             self.setToolTip(knob.help)
+            self.lock.setAccessibleName(f"Freeze {knob.label}")
+        workspace, network = self._workspace, self._workspace.scene.model.network
+        frozen = bool(knob.pair and network and is_frozen(network, *knob.pair))
+        self.lock.setVisible(knob.pair is not None)
+        self.lock.setChecked(frozen)
+        self.lock.setIcon(icon("lock" if frozen else "lock-open-variant-outline", workspace.theme))
         self.setEnabled(knob.value is not None)
         if knob.value is None:
             self.box.clear()
@@ -50,6 +67,10 @@ class KnobSlider(NumberSlider):
     @property
     def _typing(self) -> bool:
         return self._workspace.live and self.box.hasFocus() and self.box.isModified()
+
+    def _freeze(self, frozen: bool) -> None:
+        assert self.knob and self.knob.pair
+        self._workspace.edit(with_frozen(self._workspace.scene, *self.knob.pair, frozen), self)
 
     def _sweep(self) -> Sweep:
         """The slider takes the sweep's range, which it keeps while that plays."""

@@ -1,0 +1,30 @@
+"""What a scene keeps of training: the settings, the last run's loss curve, and a comparison."""
+
+from msgspec import Struct
+
+from explorer.learning.settings import Settings
+from explorer.network.network import Network
+
+
+class Losses(Struct, frozen=True):
+    """A loss curve. Late epochs are thinned out."""
+
+    points: tuple[tuple[int, float, float | None], ...] = ()
+    """Each an epoch, its loss, and the loss on the held-out share if there is one."""
+    at: int | None = None
+    """The epoch on show, if the run has been rewound."""
+
+
+class Contender(Struct, frozen=True):
+    title: str
+    network: Network
+    error: str
+    """In words."""
+    losses: Losses
+
+
+class Training(Struct, frozen=True, omit_defaults=True):
+    settings: Settings = Settings()
+    losses: Losses = Losses()
+    contenders: tuple[Contender, ...] = ()
+    """A network as it was, trained further, and trained from random weights."""

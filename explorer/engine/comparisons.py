@@ -1,0 +1,78 @@
+"""The loss curve's job, and the comparison of a network with what training makes of it and of its shape."""
+
+from collections.abc import Generator
+from dataclasses import replace
+
+from msgspec import structs
+
+from explorer.document.document import Scene
+from explorer.document.model import Model
+from explorer.document.training import Contender, Losses
+from explorer.document.view import View
+from explorer.engine.jobs import Request, Result, Results, Study, flat_job
+from explorer.engine.runs import epochs, redrawn
+from explorer.engine.timeline import Timeline
+from explorer.figures.losses import contender_colour, loss_plot, race_plot
+from explorer.figures.marks import Curve, Image, Plot, Plots, Text
+from explorer.figures.ticks import short
+from explorer.network.network import Network
+
+
+def loss_job(request: Request) -> Results:
+    yield Result(request, Plots((loss_plot(request.scene.training.losses, request.theme),)))
+
+
+def comparing(scene: Scene) -> Generator[float | None, None, tuple[Contender, ...]]:
+    """Yields the share that is done. Both runs have the scene's settings."""
+    further = yield from _trained("Trained further", scene, 0)
+    afresh = yield from _trained("From random", redrawn(scene), 0.5)
+    title = "Constructed" if scene.model.recipe else "As it was"
+    error = yield from _error(scene, scene.network)
+    return Contender(title, scene.network, error, Losses(further.losses.points[:1])), further, afresh
+
+
+def side_by_side_job(request: Request) -> Results:
+    contenders, plots = request.scene.training.contenders, []
+    for index, each in enumerate(contenders):
+        plots.append(_plot(request, each, contender_colour(index, request.theme)))
+        yield None
+    yield Result(request, Plots((*plots, race_plot(contenders, request.theme)), 2))
+
+
+def _trained(title: str, scene: Scene, done: float) -> Generator[float | None, None, Contender]:
+    timeline = Timeline(scene.network.parameter_count)
+    for epoch in epochs(scene):
+        if epoch:
+            timeline.add(epoch)
+        yield done + epoch.number / scene.training.settings.epochs / 2 if epoch else None
+    network = timeline.moments[-1].network
+    return Contender(title, network, (yield from _error(scene, network)), timeline.losses())
+
+
+def _error(scene: Scene, network: Network) -> Generator[None, None, str]:
+    study = Study(Scene(scene.target, scene.domain, Model(network=network)))
+    while study.advance():
+        yield None
+    if study.score and (wrong := study.score.wrong) is not None:
+        return f"{wrong.sum():,} of {len(wrong):,} wrong"
+    return f"RMS {short(study.error.rms)}" if study.error else "overflows"
+
+
+def _plot(request: Request, contender: Contender, colour: str) -> Plot:
+    """The 2-D plot of the network alone, in a quarter of the room."""
+    whole, (width, height) = request.scene, request.size
+    scene = Scene(whole.target, whole.domain, Model(network=contender.network))
+    map_of_function = len(whole.axes) == 2 and whole.function is not None
+    view = View(axes=whole.axes, fixed=whole.fixed, output=whole.view.output, show_target=not map_of_function)
+    scene = structs.replace(scene, view=structs.replace(view, show_towers=False, show_residual=False)).plotted
+    own = Request(scene, Study(scene), request.theme, (width // 2, height // 2), request.ratio)
+    plot: Plot = next(result for result in flat_job(own) if result).value.plots[0]
+    # The title says what a legend would, and the curve takes the colour of its loss.
+    marks = tuple(
+        replace(mark, colour=colour, label="")
+        if isinstance(mark, Curve) and mark.label == "network"
+        else (mark if isinstance(mark, Image | Text) else replace(mark, label=""))
+        for mark in plot.marks
+    )
+    title = f"{contender.title}: {contender.error}"
+    return replace(plot, marks=marks, title=title, share=1, square=False, handles=())

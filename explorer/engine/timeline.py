@@ -1,0 +1,47 @@
+"""The moments of a run that one can go back to, in bounded memory."""
+
+from math import isfinite, nan
+
+from explorer.document.training import Losses
+from explorer.learning.training import Epoch
+
+DIGITS = 7
+"""An epoch is kept if its number has no more significant binary digits: all up to 128, then 64 an octave."""
+MOST_BYTES = 2**27
+BYTES = 32
+"""That a parameter takes in a kept epoch, once its network has been built."""
+
+
+class Timeline:
+    """The latest epoch is always there. A large network keeps fewer moments, but as fine a curve."""
+
+    def __init__(self, parameters: int) -> None:
+        self.moments: list[Epoch] = []
+        self._points: list[tuple[int, float, float | None]] = []
+        self._digits = DIGITS
+        self._most = max(MOST_BYTES // (BYTES * max(parameters, 1)), 3)
+
+    def add(self, epoch: Epoch) -> None:
+        moments, points = self.moments, self._points
+        if points and not _round(points[-1][0], DIGITS):
+            points.pop()
+        if moments and not _round(moments[-1].number, self._digits):
+            moments.pop()
+        # A file cannot hold a loss that has overflowed.
+        if isfinite(epoch.loss):
+            held = nan if epoch.held_out is None else epoch.held_out
+            points.append((epoch.number, float(epoch.loss), float(held) if isfinite(held) else None))
+        moments.append(epoch)
+        while len(moments) > self._most:
+            if self._digits > 1:
+                self._digits -= 1
+                moments[:-1] = [each for each in moments[:-1] if _round(each.number, self._digits)]
+            else:
+                del moments[1]
+
+    def losses(self, at: int | None = None) -> Losses:
+        return Losses(tuple(self._points), at)
+
+
+def _round(number: int, digits: int) -> bool:
+    return not number % (1 << max(number.bit_length() - digits, 0))

@@ -1,0 +1,48 @@
+"""Training's place in the window: its menu, and making room for what it shows."""
+
+from typing import TYPE_CHECKING
+
+from explorer.ui.menus import Command, Entry
+from explorer.ui.training.dock import TrainingPanel
+from explorer.ui.training.figures import LossPanel, SideBySidePanel
+
+if TYPE_CHECKING:
+    from explorer.ui.window import Window
+
+
+class Trainer:
+    def __init__(self, window: "Window") -> None:
+        self._window = window
+        self.dock = dock = window.panel(TrainingPanel)
+        self.loss, self.side_by_side = window.panel(LossPanel), window.panel(SideBySidePanel)
+        self.commands: list[Entry] = [
+            Command("&Train or pause", "Ctrl+R", dock.toggle),
+            Command("&Step", "Ctrl+.", dock.step),
+            Command("&Re-initialise", "Ctrl+Shift+R", dock.reinitialise),
+            Command("&Compare side by side", "", dock.compare),
+        ]
+        window.statusBar().addPermanentWidget(dock.progress)
+        dock.started.connect(self._make_room)
+        dock.compared.connect(self._show_comparison)
+
+    def arrange(self) -> None:
+        self._window.arrange("train")
+        self._show_plot()
+
+    def _show_plot(self) -> None:
+        window = self._window
+        surface = window.workspace.scene.function and window.solid.applies()
+        (window.solid if surface else window.flat).raise_()
+
+    def _make_room(self) -> None:
+        """Panels that the user has arranged around the loss curve stay as they are."""
+        if self.loss.isHidden():
+            self.arrange()
+        elif self.side_by_side.on_show:
+            self._show_plot()
+        self.dock.show()
+        self.dock.raise_()
+
+    def _show_comparison(self) -> None:
+        self.side_by_side.want(True)
+        self.side_by_side.raise_()

@@ -1,0 +1,137 @@
+"""Plays a run on a thread of its own, and puts its frames into the document."""
+
+import sys
+from collections.abc import Callable, Iterator
+from threading import Event
+from time import perf_counter
+
+from msgspec.structs import replace
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+
+from explorer.document.document import Document, Scene
+from explorer.engine.runs import Frame, Run
+from explorer.engine.worker import Worker
+from explorer.errors import InputError
+from explorer.ui.workspace import REST, Workspace
+
+FRAME = 33
+"""The fewest milliseconds between frames."""
+LEISURE = 2
+"""After a frame, training has the interpreter to itself for this many times as long as the drawing took."""
+CHECKPOINT = 5000
+"""Milliseconds between autosaves during a run."""
+
+
+class Player(QObject):
+    changed = Signal()
+    _delivered = Signal(object, object)
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.playing = False
+        self.frame: Frame | None = None
+        """The moment on show, for as long as its run can go on."""
+        self.news = ""
+        self.fault: InputError | None = None
+        self._run: Run | None = None
+        self._order: object = None
+        """The latest job's key. News of any other is stale."""
+        self._left: tuple[Scene, int] | None = (workspace.scene, workspace.openings)
+        """The scene as it was last seen, and which opening that was; None while a frame is being set."""
+        self._wanted, self._asked = Event(), 0.0
+        self._pause = QTimer(self, singleShot=True)
+        self._pause.timeout.connect(self._wanted.set)
+        self._checkpoint = QTimer(self, interval=CHECKPOINT)
+        self._checkpoint.timeout.connect(workspace.checkpoint)
+        self._delivered.connect(self._receive, Qt.ConnectionType.QueuedConnection)
+        self.worker = Worker(self._delivered.emit)
+        workspace.changed.connect(self._follow)
+        workspace.leaving.connect(self.halt)
+
+    def play(self) -> None:
+        self._wanted.set()
+        self._start(self._going().play(self._wanted, self._workspace.scene.view.slow_start), playing=True)
+
+    def pause(self) -> None:
+        if self._run:
+            self._start(self._run.hold())
+
+    def step(self) -> None:
+        self._start(self._going().step())
+
+    def seek(self, index: int) -> None:
+        if self._run:
+            self._start(self._run.seek(index))
+
+    def halt(self) -> None:
+        """Pauses at what is on show, so that the document changes no more."""
+        self._start(iter(()))
+
+    def change(self, edit: Callable[[Scene], Scene]) -> None:
+        """Makes an edit that may take time, as an undo step of its own."""
+        self._run = self.frame = None
+        self._start(map(edit, [self._workspace.scene]))
+
+    def _going(self) -> Run:
+        """The run in hand; or a new one, if that has reached its end."""
+        if not self._run or (self.frame and self.frame.ending):
+            self._run, self.frame = Run(self._workspace.scene), None
+        return self._run
+
+    def _start(
+        self, job: Iterator[object], playing: bool = False, news: str = "", fault: InputError | None = None
+    ) -> None:
+        self.worker.cancel(self._order)
+        self._order, self.playing, self.news, self.fault = object(), playing, news, fault
+        self.worker.submit(self._order, job, urgent=False)
+        if playing:
+            self._checkpoint.start()
+        else:
+            self._checkpoint.stop()
+        self.changed.emit()
+
+    def end(self, news: str = "", fault: InputError | None = None) -> None:
+        self._run = self.frame = None
+        self._start(iter(()), news=news, fault=fault)
+
+    def _receive(self, order: object, outcome: object) -> None:
+        if order is not self._order or self.worker.closed:
+            return
+        match outcome:
+            case Frame():
+                self._show(outcome)
+            case Scene():
+                self._workspace.edit(replace(outcome, view=self._workspace.scene.view), self)
+            case InputError():
+                self.end(fault=outcome)
+            case Exception():
+                self.end()
+                sys.excepthook(type(outcome), outcome, outcome.__traceback__)
+
+    def _show(self, frame: Frame) -> None:
+        workspace, self.frame, self._asked = self._workspace, frame, perf_counter()
+        if frame.ending:
+            self._start(iter(()), news=frame.ending)
+        self._left = None
+        workspace.go_on(frame.applied(workspace.scene), self._run, live=self.playing)
+        self._left = workspace.scene, workspace.openings
+        if self.playing:
+            # Not being urgent, it has its turn only after every panel has had a result.
+            workspace.worker.submit(self._drawn, iter([True]), urgent=False)
+        self.changed.emit()
+
+    def _drawn(self, _: object) -> None:
+        taken = 1000 * (perf_counter() - self._asked)
+        # A longer wait would count as a rest, and start the exact pictures.
+        self._pause.start(round(max(FRAME - taken, min(LEISURE * taken, 0.9 * REST - taken), taken / 2)))
+
+    def _follow(self) -> None:
+        if not self._left:
+            return
+        (before, opening), scene = self._left, self._workspace.scene
+        self._left = scene, self._workspace.openings
+        if opening != self._workspace.openings:
+            self.end()
+        elif not Document(before).same_work(Document(scene)):
+            self.end("Stopped by a change to the document." * self.playing)

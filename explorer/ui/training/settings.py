@@ -1,0 +1,84 @@
+"""Controls for the settings of training, made from their declaration."""
+
+from functools import partial
+
+from msgspec.structs import replace
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QToolButton, QVBoxLayout, QWidget
+
+from explorer.constructions.parameters import Parameter, declared
+from explorer.learning.settings import TITLES, Settings
+from explorer.ui.controls import NumberSlider, label, named
+from explorer.ui.workspace import Workspace
+
+USUAL = ("method", "epochs", "held_out")
+"""The others are folded away."""
+
+
+class _Menu(QWidget):
+    """For choices whose names would not fit in a row of buttons."""
+
+    def __init__(self, parameter: Parameter, choices: tuple[str, ...]) -> None:
+        super().__init__()
+        self.choices, self.box = choices, named(QComboBox(), parameter.label, parameter.help)
+        self.box.addItems([TITLES.get(choice, choice.capitalize()) for choice in choices])
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.addWidget(label(parameter.label), 1)
+        row.addWidget(self.box)
+
+    def show_value(self, value: str) -> None:
+        self.box.setCurrentIndex(self.choices.index(value))
+
+
+class SettingsControls(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.controls: dict[str, NumberSlider | _Menu] = {}
+        more, toggle = QWidget(), named(QToolButton(), "More settings")
+        toggle.setText("More settings")
+        toggle.setCheckable(True)
+        toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        toggle.setArrowType(Qt.ArrowType.RightArrow)
+        toggle.toggled.connect(more.setVisible)
+        toggle.toggled.connect(
+            lambda down: toggle.setArrowType(Qt.ArrowType.DownArrow if down else Qt.ArrowType.RightArrow)
+        )
+        usual, rare = QVBoxLayout(self), QVBoxLayout(more)
+        for column in (usual, rare):
+            column.setContentsMargins(0, 0, 0, 0)
+            column.setSpacing(8)
+        for name, (kind, parameter) in declared(Settings).items():
+            self.controls[name] = self._control(name, kind, parameter)
+            (usual if name in USUAL else rare).addWidget(self.controls[name])
+        tip = "Gather speed over the first seconds, so that a short run can be watched. The run is the same."
+        self._slow = named(QCheckBox("Start slowly"), "Start slowly", tip)
+        self._slow.clicked.connect(lambda on: workspace.look(slow_start=on))
+        rare.addWidget(self._slow)
+        usual.addWidget(toggle)
+        usual.addWidget(more)
+        more.hide()
+        workspace.changed.connect(self._follow)
+
+    def _control(self, name: str, kind: object, parameter: Parameter) -> NumberSlider | _Menu:
+        change = partial(self._change, name)
+        if isinstance(kind, tuple):
+            menu = _Menu(parameter, kind)
+            menu.box.activated.connect(lambda index: change(kind[index]))
+            return menu
+        slider = NumberSlider(parameter, whole=kind is int)
+        slider.moved.connect(change)
+        slider.released.connect(self._workspace.settle)
+        return slider
+
+    def _change(self, name: str, value: object, live: bool = False) -> None:
+        scene = self._workspace.scene
+        training = replace(scene.training, settings=replace(scene.training.settings, **{name: value}))
+        self._workspace.edit(replace(scene, training=training), self, live)
+
+    def _follow(self) -> None:
+        scene = self._workspace.scene
+        self._slow.setChecked(scene.view.slow_start)
+        for name, control in self.controls.items():
+            control.show_value(getattr(scene.training.settings, name))

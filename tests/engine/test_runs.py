@@ -1,0 +1,81 @@
+"""Runs and their timeline, without a window."""
+
+from threading import Event
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+from explorer import api
+from explorer.document.document import Document
+from explorer.engine import timeline
+from explorer.engine.comparisons import comparing
+from explorer.engine.runs import Run, epochs
+from explorer.engine.views import drawn
+from explorer.figures.themes import LIGHT
+from explorer.figures.ticks import decades
+from tests.engine.trained import X, finish, learner, towers
+
+
+def stepped(run, count):
+    return [[frame for frame in run.step() if frame][-1] for _ in range(count)]
+
+
+def test_going_on_after_a_rewind_is_the_run_that_was_never_interrupted():
+    scene = learner(method="adam", batch_size=16)
+    straight = (epoch for epoch in epochs(scene) if epoch)
+    wanted = next(epoch for epoch in straight if epoch.number == 12)
+    run = Run(scene)
+    stepped(run, 8)
+    (back,) = run.seek(3)
+    assert (back.epoch.number, back.losses.at, back.count) == (3, 3, 9)
+    frame = stepped(run, 9)[-1]
+    assert frame.epoch.number == 12 and np.array_equal(frame.network(X), wanted.network(X))
+
+
+def test_a_slow_start_shows_a_short_run_epoch_by_epoch():
+    wanted, numbers = Event(), []
+    wanted.set()
+    for frame in filter(None, Run(learner()).play(wanted, slow_start=True)):
+        numbers.append(frame.epoch.number)
+        wanted.set()
+        if len(numbers) == 2:
+            break
+    assert numbers[0] < numbers[1] and not frame.ending
+
+
+@pytest.mark.parametrize("parameters", [10, 100_000, 10_000_000])
+def test_the_timeline_is_bounded_and_keeps_both_ends(parameters):
+    kept = timeline.Timeline(parameters)
+    for number in range(50_002):
+        kept.add(SimpleNamespace(number=number, loss=1.0, held_out=None))
+    numbers = [moment.number for moment in kept.moments]
+    assert numbers == sorted(set(numbers)) and (numbers[0], numbers[-1]) == (0, 50_001)
+    assert len(numbers) <= max(timeline.MOST_BYTES / timeline.BYTES / parameters, 3)
+    assert set(numbers) <= {point[0] for point in kept.losses().points} and len(kept.losses().points) < 700
+
+
+def test_a_comparison_states_each_network_s_own_error_and_is_saved(tmp_path):
+    scene = towers()
+    contenders = finish(comparing(scene))
+    assert contenders[0].network is scene.network
+    x = np.linspace(-3, 3, 20_001)[:, None]
+    for each in contenders:
+        assert each.network.parameter_count == scene.network.parameter_count
+        rms = np.sqrt(np.mean((each.network(x) - np.sin(x)) ** 2))
+        assert float(each.error[4:].replace("×10⁻", "e-").translate(DIGITS)) == pytest.approx(rms, rel=0.1)
+    scene = replace(scene, training=replace(scene.training, contenders=contenders))
+    api.save(Document(scene), tmp_path / "a.nnx")
+    plots = finish(drawn("comparison", api.load(tmp_path / "a.nnx").scene, LIGHT, (800, 600))).plots
+    assert [plot.title for plot in plots[:3]] == [f"{each.title}: {each.error}" for each in contenders]
+    losses = [point[1] for point in contenders[2].losses.points]
+    np.testing.assert_allclose(10 ** plots[3].marks[2].points[:, 1], losses)
+
+
+DIGITS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
+
+
+def test_a_log_axis_is_marked_at_powers_of_ten():
+    assert decades(-2, 1, 8) == [(-2, "10⁻²"), (-1, "10⁻¹"), (0, "1"), (1, "10")]
+    assert [power for power, _ in decades(-9, 1, 4)] == [-9, -6, -3, 0]

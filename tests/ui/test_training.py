@@ -1,0 +1,153 @@
+"""Training in the real window."""
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QMessageBox
+
+from explorer import api
+from explorer.document.document import Document
+from explorer.engine.runs import epochs
+from explorer.figures.marks import Curve
+from tests.engine.trained import X, learner, towers
+from tests.ui.driver import CTRL, LEFT, dialog, enter, find, press, settle, wait_for
+
+
+@pytest.fixture
+def player(window):
+    return window.trainer.dock.player
+
+
+def begin(window, scene):
+    window.workspace.open(Document(scene))
+    press(window, Qt.Key.Key_4, CTRL)
+
+
+def tap(window, name):
+    QTest.mouseClick(find(window, name), LEFT)
+
+
+def rest(window):
+    wait_for(lambda: window.trainer.dock.player.worker.idle)
+    settle(window)
+
+
+def reach(player, number):
+    wait_for(lambda: player.frame and player.frame.epoch.number >= number)
+
+
+def test_a_run_is_live_is_one_undo_step_and_is_not_disturbed_by_looking(window, player):
+    scene = replace(towers(), training=learner(method="adam", held_out=0.2).training)
+    begin(window, scene)
+    tap(window, "Train")
+    reach(player, 1)
+    wait_for(lambda: window.trainer.loss.result.value.plots[0].marks)
+    canvas = window.diagram.view
+    QTest.mouseClick(canvas, LEFT, pos=canvas.pixel(canvas.plan.nodes[-1].at).toPoint())
+    QTest.keyClick(window, Qt.Key.Key_T, CTRL)
+    window.workspace.settle()
+    reach(player, player.frame.epoch.number + 2)
+    assert player.playing and window.workspace.scene.view.selected
+    tap(window, "Pause")
+    rest(window)
+    tap(window, "Step")
+    rest(window)
+    number, trained = player.frame.epoch.number, window.workspace.scene
+    alone = next(epoch for epoch in epochs(scene) if epoch and epoch.number == number)
+    assert np.array_equal(trained.network(X), alone.network(X)) and not trained.model.recipe
+    assert window.flat.result.request.scene.network is trained.network
+    curves = [mark for mark in window.trainer.loss.result.value.plots[0].marks if isinstance(mark, Curve)]
+    assert [10 ** curve.points[-1, 1] for curve in curves] == pytest.approx([alone.loss, alone.held_out])
+
+    QTest.mouseClick(find(window, "Timeline"), LEFT, pos=QPoint(2, 10))
+    rest(window)
+    np.testing.assert_allclose(window.workspace.scene.network(X), scene.network(X), atol=1e-9)
+    press(window, Qt.Key.Key_Z, CTRL)
+    assert window.workspace.document.same_work(Document(scene)) and not window.workspace.history.can_undo
+
+
+def test_an_undo_or_an_edit_stops_a_run_and_loses_nothing(window, player):
+    begin(window, scene := learner(method="adam"))
+    tap(window, "Train")
+    reach(player, 1)
+    shown = window.workspace.scene.network
+    press(window, Qt.Key.Key_Z, CTRL)
+    assert not player.playing and window.workspace.scene.network is scene.network
+    press(window, Qt.Key.Key_Y, CTRL)
+    assert window.workspace.scene.network is shown
+    tap(window, "Train")
+    reach(player, 1)
+    shown = window.workspace.scene.network
+    enter(window, "Held out value", "0.25")
+    assert "Stopped" in find(window, "Training news").text() and window.workspace.scene.network is shown
+    assert window.workspace.scene.training.settings.held_out == 0.25
+
+
+def test_a_run_is_autosaved_and_stands_still_when_the_window_is_closed(window, player, tmp_path):
+    begin(window, learner(method="adam"))
+    player._checkpoint.setInterval(50)
+    tap(window, "Train")
+    wait_for(lambda: list(tmp_path.rglob("unsaved/*.nnx")))
+    kept = api.load(next(tmp_path.rglob("unsaved/*.nnx"))).scene
+    assert player.playing and kept.training.losses.points and kept.training.settings.method == "adam"
+    window.close()
+    asked = window.workspace.document
+    box = dialog(window, QMessageBox)
+    rest(window)
+    assert not player.playing and window.workspace.document is asked
+    QTest.mouseClick(box.button(QMessageBox.StandardButton.Cancel), LEFT)
+
+
+def test_step_units_are_refused_until_sigmoids_are_swapped_in(window, player):
+    begin(window, towers(hard=True))
+    tap(window, "Step")
+    rest(window)
+    assert "sigmoid" in window.trainer.dock.message.text() and not window.workspace.history.can_undo
+    tap(window, "Swap in sigmoids")
+    rest(window)
+    tap(window, "Step")
+    rest(window)
+    assert find(window, "Epoch").text() == "Epoch 1" and not window.trainer.dock.message.isVisible()
+
+
+def test_divergence_is_said_and_the_network_stays_finite(window, player):
+    scene = learner(method="sgd", rate=10.0)
+    begin(window, replace(scene, view=replace(scene.view, slow_start=False)))
+    tap(window, "Train")
+    wait_for(lambda: not player.playing)
+    assert "diverged" in window.trainer.dock.message.text()
+    assert np.isfinite(window.workspace.scene.network(X)).all()
+
+
+def test_a_comparison_can_be_cancelled_and_leaves_the_network_alone(window):
+    begin(window, scene := towers())
+    tap(window, "Compare side by side")
+    window.trainer.dock.progress.cancel()
+    wait_for(lambda: not window.trainer.dock.progress.busy)
+    assert not window.workspace.history.can_undo
+    tap(window, "Compare side by side")
+    wait_for(lambda: window.trainer.side_by_side.result)
+    assert window.trainer.side_by_side.on_show and window.workspace.scene.model == scene.model
+    assert len(window.trainer.side_by_side.view.frames) == 4
+
+
+def test_what_is_frozen_is_dashed_and_survives_training(window, player):
+    begin(window, scene := learner())
+    press(window, Qt.Key.Key_2, CTRL)
+    canvas, before = window.diagram.view, scene.network.groups
+    node = next(node for node in canvas.plan.nodes if node.ids[0] == before[1].neurons[0])
+    QTest.mouseClick(canvas, LEFT, pos=canvas.pixel(node.at).toPoint())
+    press(window, Qt.Key.Key_Z)
+    sliders = [slider for slider in window.parameters.inspector.sliders if slider.lock.isVisible()]
+    assert [slider.lock.isChecked() for slider in sliders] == [True, True, False]
+    QTest.mouseClick(sliders[2].lock, LEFT)
+    settle(window)
+    assert any(isinstance(mark, Curve) and mark.dashed for mark in canvas.drawing.marks)
+    for _ in range(3):
+        press(window, Qt.Key.Key_Period, CTRL)
+        rest(window)
+    for old, new in zip(before[1:], window.workspace.scene.network.groups[1:], strict=True):
+        assert (old.links[0].values == new.links[0].values).ravel().tolist() == [True, False, False]
+    assert window.workspace.scene.network.groups[1].bias[0] == before[1].bias[0]
