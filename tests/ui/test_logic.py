@@ -61,7 +61,7 @@ def test_a_mcculloch_pitts_unit_and_its_notations(lecture, tmp_path):
     assert "out, bias = −1" in texts(lecture.diagram.result.value)
     click(lecture, "Perceptron")
     enter(lecture, "Weight of b value", "2")
-    enter(lecture, "Bias b value", "-2")
+    enter(lecture, "Bias value", "-2")
     assert outputs(lecture) == "0101"
 
 
