@@ -1,6 +1,6 @@
 """See what neural networks can represent, and why."""
 
-from explorer.api import boolean, export_figure, load, max_error, save, separate, towers
+from explorer.api import boolean, export_figure, fit, load, max_error, read_table, save, separate, towers
 from explorer.document.document import Document
 from explorer.errors import InputError
 from explorer.network.network import Network
@@ -11,8 +11,10 @@ __all__ = [
     "Network",
     "boolean",
     "export_figure",
+    "fit",
     "load",
     "max_error",
+    "read_table",
     "save",
     "separate",
     "towers",

@@ -1,10 +1,11 @@
 """The Python interface. The command line calls the same functions."""
 
 import os
+import warnings
 from collections.abc import Sequence
 from numbers import Integral
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from numpy.typing import ArrayLike
 
@@ -17,10 +18,16 @@ from explorer.document.document import Document, Scene, check_fit
 from explorer.document.model import Model
 from explorer.errors import InputError
 from explorer.export import formats
+from explorer.learning.examples import checked
+from explorer.learning.fitting import SECONDS, fitted
+from explorer.learning.settings import MOST_EPOCHS, Settings
 from explorer.network.network import Network
 from explorer.targets.domain import as_domain
 from explorer.targets.expressions import as_table
 from explorer.targets.formula import Formula
+
+if TYPE_CHECKING:
+    from explorer.targets.tables import Table
 
 Intervals = Sequence[Sequence[float]]
 
@@ -53,6 +60,43 @@ def boolean(outputs: ArrayLike, *, compact: bool = False) -> Network:
 def separate(outputs: ArrayLike) -> Separation:
     """Whether one unit can compute a truth table: `.separable`, and then `.network` or else `.witness`."""
     return verdict(as_table(outputs))
+
+
+def read_table(path: str | os.PathLike[str]) -> "Table":
+    """A mapping from column name to array, from CSV, TSV, white-space text or xlsx. A missing number is NaN."""
+    from explorer.targets.tables import read
+
+    return read(_path(path))
+
+
+def fit(
+    network: Network,
+    X: ArrayLike,
+    Y: ArrayLike,
+    until: float | None = None,
+    *,
+    seconds: float = SECONDS,
+    **settings: Any,
+) -> Network:
+    """The network, trained from its own weights until the mean squared error is `until`, or stops falling.
+
+    Rows that hold a NaN are left out. If `until` is not reached, a RuntimeWarning says why and the best network
+    found is given. The settings are `method`, `loss`, `rate`, `momentum`, `batch_size`, `l1`, `l2`, `held_out`,
+    `seed` and `epochs`.
+    """
+    _check_network(network)
+    if unknown := set(settings) - set(Settings.__struct_fields__):
+        raise InputError(
+            f"Unknown setting {min(unknown)!r}. Choose from {', '.join(Settings.__struct_fields__)}."
+        )
+    # With a goal, time is the limit.
+    chosen = Settings(**({} if until is None else {"epochs": MOST_EPOCHS}) | settings)
+    outcome = fitted(network, *checked(network, X, Y), chosen, until=until, seconds=seconds)
+    if outcome.failed:
+        goal = "" if until is None else f", above the {until:g} asked for"
+        message = f"{outcome.reason} The best loss was {outcome.best.loss:.6g}{goal}."
+        warnings.warn(message, RuntimeWarning, stacklevel=2)
+    return outcome.best.network
 
 
 def max_error(network: Network, target: str, domain: Intervals) -> float:
@@ -110,9 +154,13 @@ def _document(source: Document | Network, target: str | None, domain: Intervals 
     return Document(_scene(source, None if target is None else Formula(target), domain))
 
 
-def _scene(network: Network, target: Formula | None, domain: Intervals | None) -> Scene:
+def _check_network(network: object) -> None:
     if not isinstance(network, Network):
         raise InputError(f"Expected a Network, not a {type(network).__name__}.")
+
+
+def _scene(network: Network, target: Formula | None, domain: Intervals | None) -> Scene:
+    _check_network(network)
     intervals = as_domain([(-1, 1)] * network.inputs if domain is None else domain)
     check_fit(network, target, intervals)
     return Scene(target, intervals, Model(network=network))

@@ -15,12 +15,9 @@ def blocks(language):
     return found
 
 
-def test_python_examples(tmp_path, monkeypatch):
+def test_examples(tmp_path, monkeypatch):
+    """The commands use files that the Python examples write."""
     monkeypatch.chdir(tmp_path)
     exec("\n".join(blocks("python")), {})
-
-
-def test_commands(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
     for line in "".join(blocks("sh")).splitlines():
         assert main(shlex.split(line, comments=True)[1:]) == 0, line

@@ -94,7 +94,7 @@ class Backpropagation:
         return result
 
     def jacobian(self, seed: Floats, out: Floats) -> Floats:
-        """The same for each row apart: shape (parameters, rows). Leaves `out` alone where no output is fed."""
+        """The same for each row apart: shape (parameters, rows). Units that feed no output are skipped."""
         for layer, delta in self._backward(seed):
             out[layer.span] = delta
             for feed in layer.feeds:

@@ -73,7 +73,7 @@ def output_ids(network: Network) -> Ints:
 
 
 class Coordinates:
-    """Training moves a point, which starts at zero and has a coordinate for each parameter that is not frozen.
+    """Training moves a point, which starts at zero and has a coordinate for each free parameter.
 
     It sees each input, lift and (if `scaled_outputs`) linear output as (value − mean) / spread. A weight w is
     then w · its source's spread / its target's, and the biases take up the means.

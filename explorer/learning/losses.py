@@ -37,7 +37,7 @@ class Squared:
 
 
 class CrossEntropy:
-    """In nats. If the classes are `exclusive` the logits go through a softmax; if not, each through a sigmoid."""
+    """In nats. The logits of `exclusive` classes go through a softmax, and others through sigmoids."""
 
     unit = 1.0
     floor = 1e-6
@@ -72,7 +72,7 @@ Loss: TypeAlias = Squared | CrossEntropy
 
 
 def cross_entropy(network: Network, y: Floats) -> tuple[CrossEntropy, bool]:
-    """The form that suits the network, and whether it takes the outputs' sums: those of sigmoids are logits."""
+    """The form that suits the network, and whether it takes the outputs' sums: a sigmoid's is a logit."""
     if y.min() < 0 or y.max() > 1:
         raise InputError("Cross-entropy needs targets from 0 to 1. Use squared error for other values.")
     logits = all(group.activation.name == "sigmoid" for group in network.groups if group.role == "output")

@@ -1,4 +1,4 @@
-"""The optimisers. Each yields a State per epoch and None within a long one, and ends if it finds no way down."""
+"""The optimisers. Each yields a State per epoch, and None within one, until it finds no way down."""
 
 from collections import deque
 from collections.abc import Callable, Iterator

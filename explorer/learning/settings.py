@@ -9,6 +9,7 @@ from explorer.constructions.parameters import Parameter, declared
 from explorer.errors import InputError
 
 Method: TypeAlias = Literal["auto", "sgd", "adam", "l-bfgs", "levenberg-marquardt"]
+MOST_EPOCHS = 1_000_000
 TITLES = {"sgd": "SGD", "adam": "Adam", "l-bfgs": "L-BFGS", "levenberg-marquardt": "Levenberg-Marquardt"}
 
 
@@ -34,7 +35,7 @@ class Settings(Struct, frozen=True):
     l2: Annotated[float, Parameter("L2", "The penalty on the sum of the weights' squares", 0, 1)] = 0.0
     held_out: Annotated[float, Parameter("Held out", "The share of rows kept for testing", 0, 0.9)] = 0.0
     seed: Annotated[int, Parameter("Seed", "Decides the held-out rows and the batches", 0, 2**31 - 1)] = 0
-    epochs: Annotated[int, Parameter("Epochs", "The most passes over the rows", 1, 1_000_000, True)] = 5000
+    epochs: Annotated[int, Parameter("Epochs", "The most passes over the rows", 1, MOST_EPOCHS, True)] = 5000
 
     def __post_init__(self) -> None:
         for name, (kind, parameter) in declared(Settings).items():

@@ -13,6 +13,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from explorer import api
+from explorer.cli.options import add_parameters, add_target, parameters, target
+from explorer.cli.train import add_train
 from explorer.constructions.boolean import by_rows, compact
 from explorer.constructions.parameters import declared
 from explorer.constructions.towers import Towers
@@ -69,13 +71,14 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
 
     build = commands.add_parser("build", help="construct a network and save it")
     kinds = build.add_subparsers(required=True)
-    towers = kinds.add_parser("towers", help="approximate a formula by towers")
-    towers.add_argument("--target", required=True, help='a formula in x, or in x and y, such as "sin(2x)+x"')
-    towers.add_argument("--domain", required=True, help="low:high for each input, such as -3:3 or 0:1,0:1")
-    _add_parameters(towers, Towers())
+    towers = kinds.add_parser("towers", help="approximate a formula or data by towers")
+    add_target(towers)
+    add_parameters(towers, Towers())
     towers.add_argument("-o", "--output", required=True, metavar="FILE", help="the .nnx file to write")
     towers.set_defaults(run=_build_towers)
     _add_boolean(kinds.add_parser("boolean", help="compute a Boolean function with threshold units"))
+
+    add_train(commands.add_parser("train", help="train a network on a formula or data, and save it"))
 
     report = commands.add_parser("report", help="print a document's size and error")
     report.add_argument("file")
@@ -124,22 +127,8 @@ def _add_export(parser: argparse.ArgumentParser) -> None:
     add("--step", help="a step's number or name, or all")
 
 
-def _add_parameters(parser: argparse.ArgumentParser, defaults: Towers) -> None:
-    for name, (kind, parameter) in declared(Towers).items():
-        flag, default = "--" + name.replace("_", "-"), getattr(defaults, name)
-        explanation = f"{parameter.help} (default: {default})"
-        if kind is bool:
-            parser.add_argument(flag, action="store_true", help=parameter.help)
-        elif isinstance(kind, tuple):
-            parser.add_argument(flag, choices=kind, default=default, help=explanation)
-        else:
-            parser.add_argument(flag, type=kind, default=default, help=explanation)
-
-
 def _build_towers(options: argparse.Namespace) -> None:
-    recipe = Towers(**{name: getattr(options, name) for name in declared(Towers)})
-    scene = Scene(Formula(options.target), parse_domain(options.domain), Model(recipe))
-    api.save(Document(scene), options.output)
+    api.save(Document(Scene(*target(options), Model(parameters(options, Towers)))), options.output)
 
 
 def _build_boolean(options: argparse.Namespace) -> None:
