@@ -13,6 +13,7 @@ from explorer.figures.marks import Mark, Points, Text
 from explorer.figures.names import neuron_names
 from explorer.figures.themes import Theme
 from explorer.figures.ticks import short
+from explorer.figures.typesetting import elided
 
 MOST_LABELS = 24
 """With more wires than this, only the selected ones show their weights."""
@@ -56,7 +57,8 @@ def captions(scene: Scene, layout: Layout, theme: Theme, values: dict[Node, floa
         (x, y), role = node.at, node.group.role
         beneath = (x, y + HALF + 10)
         if role == "input":
-            yield Text((x - HALF - 7, y), name, theme.ink, 15, (1, 0.5))
+            size = 15 if len(name) < 4 else 11
+            yield Text((x - HALF - 7, y), elided(name, size, 110), theme.ink, size, (1, 0.5))
         if role == "lift" and values:
             yield Text((x, y), name, theme.ink, 13, backing=backing)
         if values:

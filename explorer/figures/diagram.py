@@ -10,9 +10,10 @@ import numpy as np
 from explorer.document.arrangement import COLUMN
 from explorer.figures.captions import captions, weight_labels
 from explorer.figures.layout import HALF, Layout, Node, box
-from explorer.figures.marks import Curve, Drawing, Mark, Polygons
+from explorer.figures.marks import Curve, Drawing, Mark, Polygons, Text
 from explorer.figures.subject import Subject
 from explorer.figures.thumbnails import probed, strokes, thumbnails
+from explorer.figures.typesetting import bounds
 from explorer.network.edits import is_frozen
 
 _WIDTHS = (0.9, 1.4, 2.1, 3.0)
@@ -46,7 +47,8 @@ def diagram(subject: Subject, layout: Layout) -> Drawing:
     )
     points = np.vstack([np.reshape([box(part) for part in layout.parts], (-1, 2)), *layout.paths])
     (left, top), (right, bottom) = points.min(axis=0), points.max(axis=0)
-    return Drawing(marks, (left - 26, right + 20), (top - 10, bottom + 10))
+    names = (bounds(mark).left - 6 for mark in marks if isinstance(mark, Text))
+    return Drawing(marks, (min([left - 26, *names]), right + 20), (top - 10, bottom + 10))
 
 
 def _wires(
