@@ -63,7 +63,7 @@ def separate(outputs: ArrayLike) -> Separation:
 
 
 def read_table(path: str | os.PathLike[str]) -> "Table":
-    """A mapping from column name to array, from CSV, TSV, white-space text or xlsx. A missing number is NaN."""
+    """A mapping from column name to array, from a text table or an xlsx file. A missing number is NaN."""
     from explorer.targets.tables import read
 
     return read(_path(path))
@@ -80,18 +80,18 @@ def fit(
 ) -> Network:
     """The network, trained from its own weights until the mean squared error is `until`, or stops falling.
 
-    Rows that hold a NaN are left out. If `until` is not reached, a RuntimeWarning says why and the best network
-    found is given. The settings are `method`, `loss`, `rate`, `momentum`, `batch_size`, `l1`, `l2`, `held_out`,
-    `seed` and `epochs`.
+    Rows that hold a NaN are left out. If `until` is not reached, a RuntimeWarning says why, and the best
+    network found is given. The settings are `method`, `loss`, `rate`, `momentum`, `batch_size`, `l1`, `l2`,
+    `held_out`, `seed` and `epochs`.
     """
     _check_network(network)
     if unknown := set(settings) - set(Settings.__struct_fields__):
         raise InputError(
             f"Unknown setting {min(unknown)!r}. Choose from {', '.join(Settings.__struct_fields__)}."
         )
-    # With a goal, time is the limit.
-    chosen = Settings(**({} if until is None else {"epochs": MOST_EPOCHS}) | settings)
-    outcome = fitted(network, *checked(network, X, Y), chosen, until=until, seconds=seconds)
+    if until is not None:
+        settings.setdefault("epochs", MOST_EPOCHS)  # Time is the limit.
+    outcome = fitted(network, *checked(network, X, Y), Settings(**settings), until=until, seconds=seconds)
     if outcome.failed:
         goal = "" if until is None else f", above the {until:g} asked for"
         message = f"{outcome.reason} The best loss was {outcome.best.loss:.6g}{goal}."

@@ -16,7 +16,6 @@ from explorer import api
 from explorer.cli.options import add_parameters, add_target, parameters, target
 from explorer.cli.train import add_train
 from explorer.constructions.boolean import by_rows, compact
-from explorer.constructions.parameters import declared
 from explorer.constructions.towers import Towers
 from explorer.document.document import Document, Scene
 from explorer.document.model import Model
@@ -24,9 +23,7 @@ from explorer.engine.jobs import Study
 from explorer.errors import InputError
 from explorer.export import formats
 from explorer.export.options import Options
-from explorer.targets.domain import parse_domain
 from explorer.targets.expressions import PRESETS, as_table, parse_boolean, preset
-from explorer.targets.formula import Formula
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -50,21 +50,22 @@ def add_target(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def target(options: argparse.Namespace) -> tuple[Formula | Data, Domain]:
+def target(options: argparse.Namespace, count: int = 0) -> tuple[Formula | Data, Domain]:
+    """A table that has just `count` columns of numbers besides the outputs gives them all as inputs."""
     if options.data is None:
         if options.inputs or options.outputs or options.kind:
             raise InputError("--inputs, --outputs and --kind describe a table. Give it with --data.")
         if options.target is None or options.domain is None:
             raise InputError("Give a formula with --target and --domain, or a table with --data.")
         return Formula(options.target), parse_domain(options.domain)
-    data = _data(options)
+    data = _data(options, count)
     domain = data.domain if options.domain is None else parse_domain(options.domain)
     if len(domain) != data.inputs:
         raise InputError(f"The data have {data.inputs} input(s), but the domain has {len(domain)}.")
     return data, domain
 
 
-def _data(options: argparse.Namespace) -> Data:
+def _data(options: argparse.Namespace, count: int) -> Data:
     from explorer.targets.tables import Choice, Table, guess, to_data
 
     def columns(table: Table, text: str | None) -> tuple[str, ...]:
@@ -79,7 +80,9 @@ def _data(options: argparse.Namespace) -> Data:
     table = api.read_table(options.data)
     usual, inputs = guess(table), columns(table, options.inputs)
     outputs = columns(table, options.outputs or options.target) or usual.outputs
-    inputs = inputs or tuple(n for n in usual.inputs + usual.outputs if n not in outputs and table.numeric(n))
+    others = tuple(name for name in table if name not in outputs and table.numeric(name))
+    guessed = tuple(name for name in usual.inputs + usual.outputs if name in others)
+    inputs = inputs or (others if len(others) == count else guessed[: count or None])
     kind = (
         usual.kind if outputs == usual.outputs else "regression" if table.numeric(outputs[0]) else "classes"
     )

@@ -65,14 +65,15 @@ def _train(options: argparse.Namespace) -> int:
 
 
 def _document(options: argparse.Namespace) -> Document:
+    count = parse_sizes(options.shape)[0] if options.shape else 0
     if not options.file:
-        wanted, domain = target(options)
+        wanted, domain = target(options, count)
         sizes = options.shape or f"{len(domain)}-{HIDDEN}-{wanted.outputs}"
         return Document(_shaped(Scene(wanted, domain, Model()), sizes))
     document = api.load(options.file)
     scene = document.scene
     if any((options.data, options.target, options.domain, options.inputs, options.outputs, options.kind)):
-        wanted, domain = target(options)
+        wanted, domain = target(options, count or scene.network.inputs)
         if not options.shape:
             # The network is the document's own, not its recipe applied to the new target.
             scene = scene.with_network(scene.network)

@@ -66,25 +66,24 @@ class Backpropagation:
         result = np.empty((self._outputs, features.shape[1]))
         for layer in self._layers:
             terms = (_product(feed.weights, values[feed.source]) for feed in layer.feeds)
-            z = next(terms) if layer.feeds else np.zeros((len(layer.bias), features.shape[1]))
+            z: Floats = next(terms) if layer.feeds else np.zeros((len(layer.bias), features.shape[1]))
             for term in terms:
                 z += term
             z += layer.bias
-            a = z
-            if layer.activation:
-                a = layer.activation.overwrite(z.copy() if remember else z)
-                if remember:
-                    self._slopes[layer.id] = layer.activation.derivative(z, a)
-            values[layer.id] = a
+            if layer.activation and remember:
+                z, self._slopes[layer.id] = layer.activation.with_derivative(z)
+            elif layer.activation:
+                z = layer.activation.overwrite(z)
+            values[layer.id] = z
             if layer.outputs is not None:
-                result[layer.outputs] = a
+                result[layer.outputs] = z
         return result
 
     def gradient(self, seed: Floats) -> Floats:
         """Of the sum of seed · outputs over all rows, by the parameters."""
-        result = np.zeros(len(self.parameters))
+        result, ones = np.zeros(len(self.parameters)), np.ones(seed.shape[1])
         for layer, delta in self._backward(seed):
-            result[layer.span] = delta.sum(axis=1)
+            result[layer.span] = delta.dot(ones)
             for feed in layer.feeds:
                 a = self._values[feed.source]
                 if feed.pairs:

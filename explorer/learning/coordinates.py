@@ -147,4 +147,4 @@ class Coordinates:
 
     def _shifts(self, values: Floats) -> Floats:
         """For each bias, what the sources' means add to its unit's sum."""
-        return np.bincount(self._targets, values * self._means)[self._owners]
+        return np.bincount(self._targets, values * self._means)[self._owners].astype(float)

@@ -59,6 +59,6 @@ def _table(values: ArrayLike, name: str, columns: int, role: str) -> Floats:
         raise InputError(f"{name} must be a table of real numbers.") from error
     if table.shape[1:] != (columns,) and (table.ndim, columns) != (1, 1):
         raise InputError(
-            f"The network has {columns} {role}(s), so {name} needs shape (rows, {columns}), not {table.shape}."
+            f"The network has {columns} {role}(s): {name} needs shape (rows, {columns}), not {table.shape}."
         )
     return table.reshape(-1, columns)

@@ -72,7 +72,9 @@ def lbfgs(objective: Objective, point: Floats) -> Descent:
             shares.append(step @ direction / product)
             direction -= shares[-1] * change
         direction *= (
-            memory[-1][2] / (memory[-1][1] @ memory[-1][1]) if memory else 1 / max(1, abs(direction).sum())
+            memory[-1][2] / (memory[-1][1] @ memory[-1][1])
+            if memory
+            else 1 / max(1, float(abs(direction).sum()))
         )
         for step, change, product in memory:
             direction += (shares.pop() - change @ direction / product) * step

@@ -58,33 +58,36 @@ def reinitialised(
     x, y = checked(network, x, y)
     random = np.random.default_rng(seed)
     values = _given_values(network, x[random.permutation(max(len(x), SAMPLES))[:SAMPLES] % len(x)])
-    known, ids = set(values), {group.id: group.neurons for group in network.groups}
-    old, keys = flattened(network)
-    new, free = old.copy(), ~np.isin(keys, network.frozen)
+    known, old, keys = set(values), *flattened(network)
+    new, free, outputs = old.copy(), ~np.isin(keys, network.frozen), output_ids(network)
+    ids = {group.id: group.neurons for group in network.groups}
     for group, bias, places in spans(network):
-        links, last = list(zip(group.links, places, strict=True)), group.role == "output"
-
-        sums = partial(_sums, group, places, new, values)
+        sums, last = partial(_sums, group, places, new, values), group.role == "output"
         if last or hidden:
-            scaled = last and group.activation.name == "identity"
-            wanted = y[:, np.searchsorted(output_ids(network), group.neurons)] if scaled else None
-            for link, span in links:
-                # A source that is all but constant at the samples must not get an enormous weight.
+            # For each weight: its unit, and its source's mean and spread.
+            own = slice(bias.stop, places[-1].stop if places else bias.stop)
+            units, facts = np.searchsorted(group.neurons, ends(keys[own])[1]), [np.empty((2, 0))]
+            for link, span in zip(group.links, places, strict=True):
                 spread = deviations(values[link.source])
-                if link.source not in known:
-                    spread = np.maximum(spread, 0.1 * spread.mean())
+                # A unit that is all but constant at the samples must not get an enormous weight.
+                spread = np.maximum(spread, 0 if link.source in known else 0.1 * spread.mean())
                 sources = np.searchsorted(ids[link.source], ends(keys[span])[0])
-                new[span] = random.normal(size=link.values.size) / spread[sources]
+                facts.append(np.array([values[link.source].mean(axis=0), spread])[:, sources])
+            mean, spread = np.hstack(facts)
+
+            linear = last and group.activation.name == "identity"
+            wanted = y[:, np.searchsorted(outputs, group.neurons)] if linear else None
             # A sigmoid rises half as fast as the other activations bend.
-            width = (
-                OUTPUT_SPREAD if last else HIDDEN_SPREAD / (1 if group.activation.name == "sigmoid" else 2)
-            )
+            width = OUTPUT_SPREAD if last else HIDDEN_SPREAD / (1 if group.activation == SIGMOID else 2)
+            new[own] = random.normal(size=len(units)) / spread
             factors = gains(sums(), width, random) * (1 if wanted is None else deviations(wanted))
-            for _, span in links:
-                drawn = short(new[span] * factors[np.searchsorted(group.neurons, ends(keys[span])[1])])
-                new[span] = np.where(free[span], drawn, old[span])
+            new[own] = np.where(free[own], short(new[own] * factors[units]), old[own])
             level = centring(sums()) if wanted is None else wanted.mean(axis=0) - sums().mean(axis=0)
             new[bias] = np.where(free[bias], level, old[bias])
+            # What a frozen bias cannot take up falls to the weights of sources that are far from zero.
+            lever = free[own] * mean / spread
+            shares = (level - new[bias]) / (1 + np.bincount(units, lever**2, group.size))
+            new[own] = np.where(free[own], new[own] + shares[units] * lever / spread, old[own])
         values[group.id] = group.activation(sums() + new[bias])
     return rebuilt(network, new)
 

@@ -27,17 +27,20 @@ class _Rule(NamedTuple):
     """From the sum z, which it may overwrite, and the slope."""
     derivative: Callable[[Floats, Floats, float], Floats]
     """From z, the value a and the slope."""
+    reads_sum: bool = True
+    """If not, the derivative needs only a."""
 
 
 _RULES = {
     "identity": _Rule(lambda z, _: z, lambda z, a, _: np.ones_like(z)),
     "step": _Rule(lambda z, _: np.greater_equal(z, 0, out=z), lambda z, a, _: np.zeros_like(z)),
-    "sigmoid": _Rule(_sigmoid, lambda z, a, _: a * (1 - a)),
-    "tanh": _Rule(lambda z, _: np.tanh(z, out=z), lambda z, a, _: 1 - a * a),
+    "sigmoid": _Rule(_sigmoid, lambda z, a, _: np.multiply(rest := 1 - a, a, out=rest), False),
+    "tanh": _Rule(lambda z, _: np.tanh(z, out=z), lambda z, a, _: 1 - a * a, False),
     "relu": _Rule(
         # NumPy vectorises the maximum of two arrays, but not that of an array and a number.
         lambda z, _: np.maximum(z, np.zeros(z.shape[-1:], z.dtype), out=z),
-        lambda z, a, _: (z > 0).astype(z.dtype),
+        lambda z, a, _: (a > 0).astype(a.dtype),
+        False,
     ),
     "leaky_relu": _Rule(
         lambda z, slope: (np.maximum if slope <= 1 else np.minimum)(z, slope * z, out=z),
@@ -71,9 +74,11 @@ class Activation:
         """The same values, reusing the memory of z where that helps."""
         return _RULES[self.name].value(z, self.slope)
 
-    def derivative(self, z: Floats, values: Floats) -> Floats:
-        """At the sums z, where the activation has these values. At a kink, the slope to its left."""
-        return _RULES[self.name].derivative(z, values, self.slope)
+    def with_derivative(self, z: Floats) -> tuple[Floats, Floats]:
+        """May overwrite z too. At a kink, the derivative is the slope to its left."""
+        rule = _RULES[self.name]
+        values = rule.value(z.copy() if rule.reads_sum else z, self.slope)
+        return values, rule.derivative(z, values, self.slope)
 
 
 IDENTITY = Activation("identity")
