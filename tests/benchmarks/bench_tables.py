@@ -28,11 +28,13 @@ def run():
             {"sep": ";", "decimal": ",", "encoding": "cp1252"},
         ),
         "between spaces": (plain, {"sep": " "}),
+        "with CRLF": (plain, {"lineterminator": "\r\n"}),
     }
     with TemporaryDirectory() as folder:
         path = Path(folder) / "table.csv"
         for name, (frame, options) in cases.items():
             frame.to_csv(path, index=False, na_rep="NA", **options)
             np.testing.assert_array_equal(read(path)["z"], frame["z"])
+            options.pop("lineterminator", None)
             ours, peer = partial(read, path), partial(pd.read_csv, path, **options)
             yield race(f"Load {ROWS:,} rows, {name}", ours, peer, 0.5)

@@ -31,8 +31,7 @@ SAVED = {
     "decimal commas and spaces": GERMAN.replace(";", " "),
     "thousands points": GERMAN.replace("1200", "1.200"),
     "thousands commas": CLEAN.replace("1200.5", '"1,200.5"'),
-    "CRLF": CLEAN.replace("\n", "\r\n"),
-    "CR": CLEAN.replace("\n", "\r"),
+    "mixed line ends": CLEAN.replace("\n", "\r\n", 2).replace("\n3", "\r3"),
     "no last line end": CLEAN.strip(),
     "title": "Survey of 2024, part 2\n\n" + CLEAN,
     "padded title": "Survey,,\n,,\n" + CLEAN,
@@ -60,7 +59,8 @@ def check(table):
 
 @pytest.mark.parametrize("name", SAVED)
 def test_a_saved_table_reads_as_the_clean_one(name):
-    check(parse(SAVED[name]))
+    for end in ("\n", "\r\n", "\r"):
+        check(parse(SAVED[name].replace("\n", end)))
 
 
 @pytest.mark.parametrize(
@@ -234,7 +234,7 @@ def test_what_the_csv_module_writes_comes_back(rows, separator):
 
 
 @settings(derandomize=True, max_examples=400, deadline=None)
-@given(st.lists(st.sampled_from([*'12.,;\t "\n\n#-xé', "NA", "1,2\n", "1.234", "3 4\n"]), max_size=20))
+@given(st.lists(st.sampled_from([*'12.,;\t "\n\r#-xé', "NA", "1,2\n", "1.234", "3 4\n"]), max_size=20))
 def test_any_text_gives_data_or_a_message(pieces):
     try:
         table = parse("".join(pieces))

@@ -24,7 +24,7 @@ from explorer.targets.tables.grid import Cells, Grid
 from explorer.targets.tables.layout import Layout
 from explorer.targets.tables.table import Column, Table
 
-PADDING = " \t\n\0\u00a0\u200b\ufeff"
+PADDING = " \t\r\n\0\u00a0\u200b\ufeff"
 
 
 def convert(grid: Grid, layout: Layout) -> Table:
@@ -161,4 +161,4 @@ def _labels(cells: Cells, lines: Column, name: str, notes: list[str]) -> Column:
                 f"Line {line:,}: {quoted(label)} in column {quoted(name)} counts apart from {quoted(twin)}."
             )
             break
-    return labels[codes]
+    return labels.take(codes)

@@ -5,6 +5,7 @@ import os
 import re
 import stat
 from dataclasses import replace
+from io import StringIO
 
 from explorer.errors import InputError
 from explorer.targets.tables.layout import SEPARATORS, sniff
@@ -52,12 +53,10 @@ def read(path: str | os.PathLike[str]) -> Table:
 def parse(text: str) -> Table:
     check_bytes(len(text), "The text has")
     text = text.removeprefix("\ufeff").rstrip("\x1a")
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
     if text.count("\0", 0, 1000) > min(len(text), 1000) / 5:
         raise InputError("Line 1 is not text. Save the table as xlsx, or as CSV in UTF-8.")
-    if told := re.match(r'"?sep=([\t;|,])"?\n', text):  # Excel's hint
-        return _parse(text[told.end() - 1 :], told[1])
+    if told := re.match(r'"?sep=([\t;|,])"?(?=[\r\n])', text):  # Excel's hint
+        return _parse(text[told.end() :], told[1])
     return _parse(text, SEPARATORS)
 
 
@@ -65,14 +64,14 @@ def _parse(text: str, separators: str) -> Table:
     from explorer.targets.tables.columns import convert
     from explorer.targets.tables.grid import cut
 
-    lines = text[:HEAD_LETTERS].split("\n")
+    lines = StringIO(text[:HEAD_LETTERS], newline="").readlines()
     for number, line in enumerate(lines, 1):
         if len(line) > LONGEST_LINE:
             raise InputError(f"Line {number} is longer than {LONGEST_LINE:,} characters.")
     lines = lines[: min(HEAD_LINES, len(lines) - (len(text) > HEAD_LETTERS))]
     try:
-        layout = sniff(lines, separators)
-        start = sum(len(line) + 1 for line in lines[: layout.first - 1])
+        layout = sniff([line.rstrip("\r\n") for line in lines], separators)
+        start = sum(len(line) for line in lines[: layout.first - 1])
         return convert(cut(text, start, layout), layout)
     except (csv.Error, UnicodeError) as error:
         raise InputError(f"The table cannot be read: {error}.") from error

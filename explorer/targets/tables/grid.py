@@ -14,7 +14,7 @@ import pyarrow.csv
 from explorer.errors import InputError
 from explorer.targets.tables.cells import NO_NUMBER, is_number, quoted
 from explorer.targets.tables.layout import Layout, split
-from explorer.targets.tables.lines import cleaned, count_lines, encoded, pick_lines
+from explorer.targets.tables.lines import prepare
 from explorer.targets.tables.table import Column, check_shape
 
 Cells = Any
@@ -34,20 +34,19 @@ class Grid:
 
 
 def cut(text: str, start: int, layout: Layout) -> Grid:
-    """The rows begin at `start`. Copies of a large text cost more than parsing it, so few are made."""
-    notes: list[str] = []
-    text = cleaned(text, start, layout.separator, notes)
-    data = encoded(text, start, squeeze=layout.separator == " ")
-    count = count_lines(data)
+    """The rows begin at `start`."""
+    body, notes = prepare(text, start, layout.separator), []
+    data, count = body.data, body.count
     check_shape(count, len(layout.names))
-    quotes = text.find('"', start) >= 0
-    columns, misfits = _parse(data, layout, quotes)
+    if body.comments:
+        notes.append(f"Skipped {body.comments:,} comment line{'s' * (body.comments > 1)} among the rows.")
+    columns, misfits = _parse(data, layout, body.quotes)
 
     records = len(columns[0]) + len(misfits)
     lines = np.arange(layout.first, layout.first + records, dtype=np.int32)
-    if quotes and (records < count or text.count('"', text.rfind("\n", 0, -1) + 1) % 2):
+    if body.quotes and (records < count or text.count('"', text.rfind("\n", 0, -1) + 1) % 2):
         lines = _record_lines(data, layout)[:records]
-        notes += ["Some quoted cells span several lines."] * int(records < count)
+        notes += ["Some quoted cells span several lines."] * (records < count)
     strays = {int(lines[row.number - 1]): row.text for row in misfits}
     if misfits:
         lines = np.delete(lines, [row.number - 1 for row in misfits])
@@ -55,8 +54,8 @@ def cut(text: str, start: int, layout: Layout) -> Grid:
     # A row of NA is kept, to be counted as left out. Only its line tells it from an empty row.
     rows = np.arange(len(lines), dtype=np.int32)
     if len(gaps := _gaps(columns)):
-        nothing = b' \t\n"' + layout.separator.encode()
-        empty = [not line.strip(nothing) for line in pick_lines(data, lines[gaps] - layout.first)]
+        nothing = b' \t\r\n"' + layout.separator.encode()
+        empty = [not line.strip(nothing) for line in body.lines(lines[gaps] - layout.first)]
         rows = np.delete(rows, gaps[empty]) if any(empty) else rows
     rows = _above_footer(columns, lines, rows, notes)
     if not len(rows):

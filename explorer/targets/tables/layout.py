@@ -64,7 +64,8 @@ def sniff(lines: list[str], separators: str = SEPARATORS) -> Layout:
 
 def _content(lines: list[str]) -> dict[int, str]:
     """The first lines that are neither blank nor comments. A quoted cell's further lines are joined to it."""
-    content, n = {}, 0
+    content: dict[int, str] = {}
+    n = 0
     while n < len(lines) and len(content) < SNIFFED:
         line, n, more = lines[n], n + 1, 0
         if not line.strip() or re.match(COMMENT, line):

@@ -1,6 +1,7 @@
-"""Readies a large text for the parser. Lines keep their numbers, and quick searches spare slow passes."""
+"""Readies a large text for the parser, block by block: copies of the whole would cost more than parsing."""
 
 import re
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -8,67 +9,68 @@ import pyarrow as pa
 from explorer.targets.tables.layout import COMMENT
 from explorer.targets.tables.table import Column
 
-NEWLINE, SPACE = b"\n "
-BLOCK = 1 << 18
-"""Bytes that stay in the processor's cache."""
+RETURN, NEWLINE, SPACE = b"\r\n "
+BLOCK = 1 << 16
 
 
-def cleaned(text: str, start: int, separator: str, notes: list[str]) -> str:
-    """Changes nothing before `start`."""
+@dataclass
+class Body:
+    """Every line keeps its number, and has an end."""
 
-    def has(sign: str) -> bool:
-        return text.find(sign, start) >= 0
+    data: pa.Buffer
+    """UTF-8, in Arrow's own memory: its threads would abort if they freed Python's while that exits."""
+    blocks: Column
+    """The byte and the line at which each block starts, and the last one ends."""
+    comments: int
+    quotes: bool
 
-    if any(map(has, "#`%")):
-        body, comments = re.subn(f"\n{COMMENT}.*", "\n", text[start:])
-        text = text[:start] + body
-        if comments:
-            notes.append(f"Skipped {comments:,} comment line{'s' * (comments > 1)} among the rows.")
-    if separator == " ":
-        return text.replace("\t", " ")
-    if has('"') and has(" "):  # Arrow sees a quote only at the very start of a cell
-        return text[:start] + re.sub(f'{re.escape(separator)} +"', f'{separator}"', text[start:])
-    return text
+    @property
+    def count(self) -> int:
+        return int(self.blocks[-1, 1])
 
-
-def encoded(text: str, start: int, squeeze: bool) -> pa.Buffer:
-    """UTF-8 from `start` on; if squeezed, with one space between cells and none at a line's ends.
-
-    The memory is Arrow's own, since its threads would abort if they freed Python's while that exits.
-    """
-    data = pa.array([text], pa.large_string()).buffers()[2][len(text[:start].encode()) :]
-    if not squeeze:
-        return data
-    squeezed, rest = pa.BufferOutputStream(), b""
-    for block in _blocks(data):
-        lines, end, rest = (rest + block.tobytes()).rpartition(b"\n")
-        squeezed.write(_squeezed(lines + end))
-    squeezed.write(_squeezed(rest + b"\n") if rest else b"")
-    return squeezed.getvalue()
+    def lines(self, places: Column) -> list[bytes]:
+        """`places` count from 0, and ascend."""
+        found = []
+        owners = np.searchsorted(self.blocks[:, 1], places, "right") - 1
+        for owner in np.unique(owners):
+            (start, first), (end, _) = self.blocks[owner : owner + 2]
+            lines = bytes(self.data[start:end]).split(b"\n")
+            found += [lines[place] for place in places[owners == owner] - first]
+        return found
 
 
-def _squeezed(lines: bytes) -> bytes:
+def prepare(text: str, start: int, separator: str) -> Body:
+    """Comments are blanked. Quick searches spare most blocks the slow ones."""
+    data = pa.allocate_buffer((len(text) + 1) * (1 if text.isascii() else 4))
+    writer, blocks, comments, quotes = pa.FixedSizeBufferWriter(data), [(0, 0)], 0, False
+    while start < len(text):
+        end = text.find("\n", start + BLOCK) + 1 or len(text)
+        block, start = text[start:end].encode(), end
+        block += b"\n" * (block[-1] != NEWLINE)
+        if RETURN in block and (separator == " " or _lone_returns(block)):  # Arrow takes CRLF as it is
+            block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        if any(sign in block for sign in b"#`%"):
+            block, found = re.subn(f"(?m)^{COMMENT}.*".encode(), b"", block)
+            comments += found
+        quotes |= b'"' in block
+        if quotes and SPACE in block:  # Arrow sees a quote only at the very start of a cell
+            block = re.sub(f'{re.escape(separator)} +"'.encode(), f'{separator}"'.encode(), block)
+        codes = _squeezed(block) if separator == " " else np.frombuffer(block, np.uint8)
+        writer.write(codes)
+        blocks.append((writer.tell(), blocks[-1][1] + int(np.count_nonzero(codes == NEWLINE))))
+    return Body(data[: writer.tell()], np.array(blocks), comments, quotes)
+
+
+def _lone_returns(lines: bytes) -> bool:
     codes = np.frombuffer(lines, np.uint8)
+    return bool(((codes[:-1] == RETURN) & (codes[1:] != NEWLINE)).any())
+
+
+def _squeezed(lines: bytes) -> Column:
+    """One space between cells, and none at a line's ends."""
+    codes = np.frombuffer(lines.replace(b"\t", b" "), np.uint8)
     keep = codes != SPACE
     keep[1:] |= codes[:-1] > SPACE
     codes = codes if keep.all() else codes[keep]
     trailing = (codes[:-1] == SPACE) & (codes[1:] == NEWLINE)
-    return (codes[np.append(~trailing, True)] if trailing.any() else codes).tobytes()
-
-
-def _blocks(data: pa.Buffer) -> list[Column]:
-    codes = np.frombuffer(data, np.uint8)
-    return [codes[place : place + BLOCK] for place in range(0, len(codes), BLOCK)]
-
-
-def count_lines(data: pa.Buffer) -> int:
-    return sum(int(np.count_nonzero(block == NEWLINE)) for block in _blocks(data)) + (data[-1] != NEWLINE)
-
-
-def pick_lines(data: pa.Buffer, places: Column) -> list[bytes]:
-    """`places` count from 0."""
-    ends = [np.flatnonzero(block == NEWLINE) + i * BLOCK for i, block in enumerate(_blocks(data))]
-    bounds, view = np.concatenate([[0], *ends, [len(data)]]), memoryview(data)
-    return [
-        bytes(view[a:b]) for a, b in zip(bounds[places].tolist(), bounds[places + 1].tolist(), strict=True)
-    ]
+    return codes[np.append(~trailing, True)] if trailing.any() else codes
