@@ -149,7 +149,8 @@ def _take_header(
     body = [row for n, row in rows.items() if n >= first]
     if above:
         n = above[-1]
-        if len(above) > 1 and all(map(UNIT.fullmatch, rows[n])):
+        # Units, or one word all along, are no names if the row above has some.
+        if len(above) > 1 and (all(map(UNIT.fullmatch, rows[n])) or len(set(rows[n])) == 1 < len(rows[n])):
             upper = rows[above[-2]]
             if len(upper) == width and all(upper[1:]):
                 n = above[-2]
