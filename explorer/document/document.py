@@ -153,7 +153,10 @@ class Scene(Struct, frozen=True):
         return target.inputs if target else len(self.domain)
 
     def with_example(self, example: Example) -> "Scene":
-        scene = self.with_target(Formula(example.formula), example.domain)
+        target = Formula(example.formula)
+        # Inputs that only the network has keep their intervals.
+        others = self.domain[len(example.domain) : self.inputs_for(target)]
+        scene = self.with_target(target, example.domain + others)
         view = replace(scene.view, window=None, camera=replace(scene.view.camera, zoom=1.0))
         scene, recipe = replace(scene, view=view), scene.model.recipe
         return (
