@@ -3,19 +3,23 @@
 from collections.abc import Generator
 from dataclasses import replace
 
+import numpy as np
 from msgspec import structs
 
 from explorer.document.document import Scene
 from explorer.document.model import Model
-from explorer.document.training import Contender, Losses
+from explorer.document.training import Contender, Losses, Training
 from explorer.document.view import View
 from explorer.engine.jobs import Request, Result, Results, Study, flat_job
-from explorer.engine.runs import epochs, redrawn
+from explorer.engine.runs import epochs, problem, redrawn
 from explorer.engine.timeline import Timeline
 from explorer.figures.losses import contender_colour, loss_plot, race_plot
 from explorer.figures.marks import Curve, Image, Plot, Plots, Text
 from explorer.figures.ticks import short
 from explorer.network.network import Network
+
+WORK, FEWEST = 400_000_000, 50
+"""A compared run has at most WORK / (rows × parameters) epochs, unless that is under FEWEST."""
 
 
 def loss_job(request: Request) -> Results:
@@ -24,8 +28,12 @@ def loss_job(request: Request) -> Results:
 
 def comparing(scene: Scene) -> Generator[float | None, None, tuple[Contender, ...]]:
     """Yields the share that is done. Both runs have the scene's settings."""
+    network, x, _ = problem(scene)
+    settings, afforded = scene.training.settings, WORK // max(len(x) * network.parameter_count, 1)
+    settings = structs.replace(settings, epochs=min(settings.epochs, max(afforded, FEWEST)))
+    scene = structs.replace(scene, training=Training(settings))
     further = yield from _trained("Trained further", scene, 0)
-    afresh = yield from _trained("From random", redrawn(scene), 0.5)
+    afresh = yield from _trained("From random weights", redrawn(scene), 0.5)
     title = "Constructed" if scene.model.recipe else "As it was"
     error = yield from _error(scene, scene.network)
     return Contender(title, scene.network, error, Losses(further.losses.points[:1])), further, afresh
@@ -67,12 +75,12 @@ def _plot(request: Request, contender: Contender, colour: str) -> Plot:
     scene = structs.replace(scene, view=structs.replace(view, show_towers=False, show_residual=False)).plotted
     own = Request(scene, Study(scene), request.theme, (width // 2, height // 2), request.ratio)
     plot: Plot = next(result for result in flat_job(own) if result).value.plots[0]
-    # The title says what a legend would, and the curve takes the colour of its loss.
+    # The only key is the colour of its loss curve, with its error.
     marks = tuple(
         replace(mark, colour=colour, label="")
         if isinstance(mark, Curve) and mark.label == "network"
         else (mark if isinstance(mark, Image | Text) else replace(mark, label=""))
         for mark in plot.marks
     )
-    title = f"{contender.title}: {contender.error}"
-    return replace(plot, marks=marks, title=title, share=1, square=False, handles=())
+    key = Curve(np.empty((0, 2)), colour, label=contender.error)
+    return replace(plot, marks=(*marks, key), title=contender.title, share=1, square=False, handles=())

@@ -31,11 +31,11 @@ def race_plot(contenders: Sequence[Contender], theme: Theme) -> Plot:
     lines = [_lines(each.losses)[0] for each in contenders]
     end = max(line[:, 0].max(initial=1) for line in lines)
     marks: list[Mark] = []
-    for index, (each, line) in enumerate(zip(contenders, lines, strict=True)):
+    for index, line in enumerate(lines):
         level, colour = len(line) == 1, contender_colour(index, theme)
         points = np.array([line[0], (end, line[0, 1])]) if level else line
-        marks.append(Curve(points, colour, dashed=level, label=each.title.lower()))
-    return _framed(marks)
+        marks.append(Curve(points, colour, dashed=level))
+    return _framed(marks, "Training loss")
 
 
 def contender_colour(index: int, theme: Theme) -> str:
@@ -49,9 +49,9 @@ def _lines(losses: Losses) -> tuple[Floats, Floats]:
     return table[:, [0, 1]], table[:, [0, 2]]
 
 
-def _framed(marks: Sequence[Mark]) -> Plot:
+def _framed(marks: Sequence[Mark], title: str = "") -> Plot:
     points = np.vstack([mark.points for mark in marks if isinstance(mark, Curve)])
     low, high = extent(points[:, 1])
     # Whole powers of ten keep the axis still while the curve grows.
     y = Axis("loss", (floor(low - 0.05), ceil(high + 0.05)), log=True)
-    return Plot(tuple(marks), Axis("epoch", (0, 1.03 * points[:, 0].max(initial=10))), y)
+    return Plot(tuple(marks), Axis("epoch", (0, 1.03 * points[:, 0].max(initial=10))), y, title)

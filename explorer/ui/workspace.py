@@ -17,6 +17,8 @@ from explorer.figures.themes import Theme
 
 REST = 250
 """Milliseconds. A drag that pauses this long gets the exact picture."""
+LULL = 1500
+"""The same for a training run, whose frames are spaced out to leave it time."""
 
 
 class Workspace(QObject):
@@ -50,7 +52,7 @@ class Workspace(QObject):
         """While an edit is being taken back, where it came from."""
         self._origin: object = None
         self._gesture: object = None
-        self._rest = QTimer(self, singleShot=True, interval=REST)
+        self._rest = QTimer(self, singleShot=True)
         self._rest.timeout.connect(self._announce)
         self._delivered.connect(self._receive, Qt.ConnectionType.QueuedConnection)
         self.worker = Worker(self._delivered.emit)
@@ -85,7 +87,7 @@ class Workspace(QObject):
         if scene != self.scene:
             self._gesture = self._origin
             self._record(replace(self.document, scene=scene), origin, live=True)
-        self._announce(live)
+        self._announce(live, LULL)
 
     def jump(self, scene: Scene, swap: Callable[[], None]) -> None:
         """Goes to another scene as one undo step, which includes the view.
@@ -157,10 +159,10 @@ class Workspace(QObject):
         self._origin = self._gesture = None
         self._announce()
 
-    def _announce(self, live: bool = False) -> None:
+    def _announce(self, live: bool = False, rest: int = REST) -> None:
         self.live = live
         if live:
-            self._rest.start()
+            self._rest.start(rest)
         else:
             self._rest.stop()
         if self._examined != (essence := _essence(self.scene)):

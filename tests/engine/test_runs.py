@@ -68,7 +68,7 @@ def test_a_comparison_states_each_network_s_own_error_and_is_saved(tmp_path):
     scene = replace(scene, training=replace(scene.training, contenders=contenders))
     api.save(Document(scene), tmp_path / "a.nnx")
     plots = finish(drawn("comparison", api.load(tmp_path / "a.nnx").scene, LIGHT, (800, 600))).plots
-    assert [plot.title for plot in plots[:3]] == [f"{each.title}: {each.error}" for each in contenders]
+    assert [(p.title, p.marks[-1].label) for p in plots[:3]] == [(c.title, c.error) for c in contenders]
     losses = [point[1] for point in contenders[2].losses.points]
     np.testing.assert_allclose(10 ** plots[3].marks[2].points[:, 1], losses)
 

@@ -61,7 +61,11 @@ def test_a_run_is_live_is_one_undo_step_and_is_not_disturbed_by_looking(window, 
     curves = [mark for mark in window.trainer.loss.result.value.plots[0].marks if isinstance(mark, Curve)]
     assert [10 ** curve.points[-1, 1] for curve in curves] == pytest.approx([alone.loss, alone.held_out])
 
-    QTest.mouseClick(find(window, "Timeline"), LEFT, pos=QPoint(2, 10))
+    timeline = find(window, "Timeline")
+    QTest.mouseClick(timeline, LEFT)
+    rest(window)
+    assert abs(player.frame.epoch.number - number / 2) <= 1
+    QTest.mouseClick(timeline, LEFT, pos=QPoint(2, 10))
     rest(window)
     np.testing.assert_allclose(window.workspace.scene.network(X), scene.network(X), atol=1e-9)
     press(window, Qt.Key.Key_Z, CTRL)

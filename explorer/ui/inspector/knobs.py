@@ -33,12 +33,17 @@ class KnobSlider(NumberSlider):
         self.released.connect(self._adapt)
         self.released.connect(workspace.settle)
         self.offer_play(workspace, self._sweep)
-        self.lock = QToolButton(checkable=True)
+        self.lock = QToolButton()
+        self.lock.setCheckable(True)
         self.lock.setObjectName("tool")
         self.lock.setToolTip("Freeze: training leaves it as it is")
         self.lock.setFixedSize(22, 22)
         self.lock.clicked.connect(self._freeze)
+        self.lock.setStyleSheet("padding: 0")
         self._track.addWidget(self.lock)
+        self._show_lock()
+        self.lock.toggled.connect(self._show_lock)
+        workspace.changed.connect(self._show_lock)
 
     def show_knob(self, knob: Knob, fresh: bool = False) -> None:
         """`fresh` says that it is another number than before, even if its label is the same."""
@@ -52,11 +57,9 @@ class KnobSlider(NumberSlider):
             self.box.setAccessibleName(f"{knob.label} value")
             self.setToolTip(knob.help)
             self.lock.setAccessibleName(f"Freeze {knob.label}")
-        workspace, network = self._workspace, self._workspace.scene.model.network
-        frozen = bool(knob.pair and network and is_frozen(network, *knob.pair))
+        network = self._workspace.scene.model.network
         self.lock.setVisible(knob.pair is not None)
-        self.lock.setChecked(frozen)
-        self.lock.setIcon(icon("lock" if frozen else "lock-open-variant-outline", workspace.theme))
+        self.lock.setChecked(bool(knob.pair and network and is_frozen(network, *knob.pair)))
         self.setEnabled(knob.value is not None)
         if knob.value is None:
             self.box.clear()
@@ -67,6 +70,13 @@ class KnobSlider(NumberSlider):
     @property
     def _typing(self) -> bool:
         return self._workspace.live and self.box.hasFocus() and self.box.isModified()
+
+    def _show_lock(self) -> None:
+        picture = icon(
+            "lock" if self.lock.isChecked() else "lock-open-variant-outline", self._workspace.theme
+        )
+        if picture.cacheKey() != self.lock.icon().cacheKey():
+            self.lock.setIcon(picture)
 
     def _freeze(self, frozen: bool) -> None:
         assert self.knob and self.knob.pair

@@ -12,7 +12,7 @@ from explorer.document.document import Document, Scene
 from explorer.engine.runs import Frame, Run
 from explorer.engine.worker import Worker
 from explorer.errors import InputError
-from explorer.ui.workspace import REST, Workspace
+from explorer.ui.workspace import LULL, Workspace
 
 FRAME = 33
 """The fewest milliseconds between frames."""
@@ -67,6 +67,7 @@ class Player(QObject):
     def halt(self) -> None:
         """Pauses at what is on show, so that the document changes no more."""
         self._start(iter(()))
+        self._workspace.settle()
 
     def change(self, edit: Callable[[Scene], Scene]) -> None:
         """Makes an edit that may take time, as an undo step of its own."""
@@ -123,8 +124,7 @@ class Player(QObject):
 
     def _drawn(self, _: object) -> None:
         taken = 1000 * (perf_counter() - self._asked)
-        # A longer wait would count as a rest, and start the exact pictures.
-        self._pause.start(round(max(FRAME - taken, min(LEISURE * taken, 0.9 * REST - taken), taken / 2)))
+        self._pause.start(round(max(FRAME - taken, min(LEISURE * taken, LULL / 2))))
 
     def _follow(self) -> None:
         if not self._left:
