@@ -38,8 +38,9 @@ class _Layer:
 class Backpropagation:
     """Computes with `parameters`, which is changed in place. With `logits`, outputs are not activated."""
 
-    def __init__(self, network: Network, logits: bool) -> None:
-        self.parameters = np.zeros(network.parameter_count)
+    def __init__(self, network: Network, logits: bool, dtype: type = np.float64) -> None:
+        self.logits = logits
+        self.parameters: Floats = np.zeros(network.parameter_count, dtype)
         self.width = len(network.neurons)
         """About how many numbers a pass holds for each row."""
         end, outputs = 0, output_ids(network)
@@ -62,11 +63,14 @@ class Backpropagation:
 
     def forward(self, features: Floats, remember: bool = True) -> Floats:
         """The outputs. If it is to `remember`, derivatives may be asked for next."""
-        values = self._values = {group: features[span] for group, span in self._given.items()}
         result = np.empty((self._outputs, features.shape[1]))
+        features = features.astype(self.parameters.dtype, copy=False)
+        values = self._values = {group: features[span] for group, span in self._given.items()}
         for layer in self._layers:
             terms = (_product(feed.weights, values[feed.source]) for feed in layer.feeds)
-            z: Floats = next(terms) if layer.feeds else np.zeros((len(layer.bias), features.shape[1]))
+            z: Floats = (
+                next(terms) if layer.feeds else np.zeros((len(layer.bias), features.shape[1]), features.dtype)
+            )
             for term in terms:
                 z += term
             z += layer.bias
@@ -81,7 +85,7 @@ class Backpropagation:
 
     def gradient(self, seed: Floats) -> Floats:
         """Of the sum of seed · outputs over all rows, by the parameters."""
-        result, ones = np.zeros(len(self.parameters)), np.ones(seed.shape[1])
+        result, ones = np.zeros(len(self.parameters)), np.ones(seed.shape[1], self.parameters.dtype)
         for layer, delta in self._backward(seed):
             result[layer.span] = delta.dot(ones)
             for feed in layer.feeds:
@@ -106,6 +110,7 @@ class Backpropagation:
 
     def _backward(self, seed: Floats) -> Iterator[tuple[_Layer, Floats]]:
         """Each layer that an output depends on, with the derivative by its units' sums."""
+        seed = seed.astype(self.parameters.dtype, copy=False)
         owed = {layer.id: seed[layer.outputs] for layer in self._layers if layer.outputs is not None}
         for layer in reversed(self._layers):
             if (delta := owed.pop(layer.id, None)) is None:

@@ -86,8 +86,8 @@ class _Search:
                 return str(end.value)
             if epoch:
                 self.epochs += epoch.number > 0
-                # The margin covers the rounding in going back to the data's units.
-                reached = epoch.loss <= self._until * (1 - 1e-6)
+                # The margin covers rounding, in float32 and in going back to the data's units.
+                reached = epoch.loss <= self._until * (1 - 1e-3)
                 if not self.best or reached or epoch.total < self.score:
                     self.best = replace(epoch, note=self.note) if self.note else epoch
                     self.score = epoch.total

@@ -18,6 +18,8 @@ MEMORY = 20
 """How many steps L-BFGS remembers."""
 SAMPLE = 4096
 """So many rows tell the curvature well enough, and the way down at first."""
+COARSE, DAMPED = 1e-4, 1e-6
+"""A standardised loss above the first, or a damping above the second, dwarfs the rounding of float32."""
 
 
 def sgd(rate: float, momentum: float, size: int) -> Rule:
@@ -48,15 +50,18 @@ def adam(rate: float, momentum: float, size: int) -> Rule:
 def stochastic(
     objective: Objective, point: Floats, rule: Rule, batch: int, random: np.random.Generator
 ) -> Descent:
+    rough = objective.rough()
     if batch >= objective.rows:
         state = yield from objective.at(point)
         while True:
-            state = yield from objective.at(state.point - rule(state.gradient))
+            state = yield from (rough if state.loss > COARSE else objective).at(
+                state.point - rule(state.gradient)
+            )
             yield state
     while True:
         order = random.permutation(objective.rows)
         for start in range(0, objective.rows, batch):
-            state = yield from objective.on(order[start : start + batch]).at(point)
+            state = yield from rough.on(order[start : start + batch]).at(point)
             point = point - rule(state.gradient)
             yield None
         yield (yield from objective.at(point, derive=False))
@@ -107,9 +112,9 @@ def levenberg_marquardt(objective: Objective, point: Floats) -> Descent:
 
     state = yield from objective.at(point)
     sample, identity = objective.on(slice(max(SAMPLE, 20 * len(point)))), np.eye(len(point))
-    damping = 0.1 * min(state.total, 1)
+    rough, damping = sample.rough(), 0.1 * min(state.total, 1)
     while state.gradient.any():
-        curvature = yield from sample.curvature(state.point)
+        curvature = yield from (rough if damping > DAMPED else sample).curvature(state.point)
         for attempt in range(1, 16):
             _, step, failed = dposv((curvature + damping * identity).T, -state.gradient, overwrite_a=True)
             if not failed:

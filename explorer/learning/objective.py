@@ -17,6 +17,7 @@ Work: TypeAlias = Generator[None, None, T]
 
 CACHED, MOST = 1 << 16, 1 << 20
 """How many values of units a slice holds: the first if that leaves a fair number of rows."""
+TAME = 100.0
 
 
 class State(NamedTuple):
@@ -49,6 +50,13 @@ class Objective:
             return replace(self, features=self.features[:, rows], wanted=self.wanted[:, rows])
         return replace(self, features=self.features.take(rows, axis=1), wanted=self.wanted.take(rows, axis=1))
 
+    def rough(self) -> "Objective":
+        """In float32, which is about twice as fast; unless steep units or far rows need all the digits."""
+        if max(abs(self.coordinates.start).max(), abs(self.features).max()) > TAME:
+            return self
+        passes = Backpropagation(self.coordinates.network, self.passes.logits, np.float32)
+        return replace(self, passes=passes, _jacobians={})
+
     def at(self, point: Floats, derive: bool = True) -> Work[State]:
         loss, gradient = 0.0, np.zeros(len(self.passes.parameters) if derive else 0)
         weights = self._move(point)
@@ -80,7 +88,7 @@ class Objective:
                 yield None
             outputs = self.passes.forward(self.features[:, rows])
             if (size := outputs.shape[1]) not in self._jacobians:
-                self._jacobians[size] = np.zeros((count, size))
+                self._jacobians[size] = np.zeros((count, size), weights.dtype)
             for root in self.loss.roots(outputs):
                 jacobian = pull(self.passes.jacobian(root, self._jacobians[size]))
                 matrix += jacobian @ jacobian.T

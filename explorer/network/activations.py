@@ -44,7 +44,7 @@ _RULES = {
     ),
     "leaky_relu": _Rule(
         lambda z, slope: (np.maximum if slope <= 1 else np.minimum)(z, slope * z, out=z),
-        lambda z, a, slope: np.where(z > 0, 1.0, slope),
+        lambda z, a, slope: np.where(z > 0, 1, a.dtype.type(slope)),
     ),
     "gaussian": _Rule(lambda z, _: np.exp(-z * z), lambda z, a, _: -2 * z * a),
     "sine": _Rule(lambda z, _: np.sin(z, out=z), lambda z, a, _: np.cos(z)),

@@ -109,6 +109,14 @@ def test_each_method_finds_the_ridge_regression(method):
     assert trained.groups[1].links[0].weights.ravel() == pytest.approx(wanted, abs=1e-4)
 
 
+@pytest.mark.parametrize("activation", [name for name in NAMES if name != "step"])
+def test_float32_gives_the_same_gradient(activation):
+    objective = objective_of(tangled(activation), X, Y, Settings(), False)
+    point = np.full(objective.coordinates.size, 0.01)
+    exact, rough = (finish(each.at(point))[1].gradient for each in (objective, objective.rough()))
+    assert 0 < abs(rough - exact).max() < 1e-5 * abs(exact).max()
+
+
 def test_l1_removes_a_useless_weight():
     weights = fit(normal([2, 1]), X, Y[:, 1], l1=0.2).groups[1].links[0].weights.ravel()
     assert weights[0] > 0.5 and abs(weights[1]) < 1e-5
@@ -244,7 +252,7 @@ def test_ten_thousand_towers_train_in_bounded_memory():
 
 
 def test_the_same_seed_gives_the_same_run_in_a_new_process(tmp_path):
-    words = ["train", "--target", "x*y", "--domain=0:1,0:1", "--batch-size", "200", "--held-out", "0.2", "--epochs", "3", "--seed"]
+    words = ["train", "--target=x*y", "--domain=0:1,0:1", "--batch-size=200", "--epochs=3", "--seed"]
     subprocess.run([sys.executable, "-m", "explorer", *words, "4", "-o", tmp_path / "new.nnx"], check=True)
     for seed in "45":
         assert main([*words, seed, "-o", str(tmp_path / f"{seed}.nnx")]) == 0
