@@ -68,8 +68,8 @@ def test_a_network_without_a_target_has_no_error(capsys):
         (["report", "missing.nnx"], "missing.nnx"),
         (["report", "."], "Cannot open"),
         (["report", __file__], "damaged"),
-        (["reprot", "fit.nnx"], "build, report"),
-        (["x" * 5000], "build, report"),
+        (["reprot", "fit.nnx"], "build, train, report"),
+        (["x" * 5000], "build, train, report"),
     ],
 )
 def test_bad_input_gives_status_2_and_a_message(words, message, capsys, tmp_path):

@@ -76,11 +76,11 @@ def lbfgs(objective: Objective, point: Floats) -> Descent:
         for step, change, product in reversed(memory):
             shares.append(step @ direction / product)
             direction -= shares[-1] * change
-        direction *= (
-            memory[-1][2] / (memory[-1][1] @ memory[-1][1])
-            if memory
-            else 1 / max(1, float(abs(direction).sum()))
-        )
+        if memory:
+            direction *= memory[-1][2] / (memory[-1][1] @ memory[-1][1])
+        else:
+            # A unit step, or less if a straight line would take the loss to zero sooner.
+            direction /= np.maximum(abs(direction).sum(), direction @ direction / state.total)
         for step, change, product in memory:
             direction += (shares.pop() - change @ direction / product) * step
 
