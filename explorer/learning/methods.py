@@ -87,7 +87,7 @@ def lbfgs(objective: Objective, point: Floats) -> Descent:
         slope, low, high, length, found = state.gradient @ direction, 0.0, np.inf, 1.0, None
         for _ in range(25):
             trial = yield from objective.at(state.point + length * direction)
-            if trial.total < state.total + 1e-4 * length * min(slope, 0):
+            if trial.total < state.total + 1e-4 * length * min(float(slope), 0.0):
                 found, low = trial, length
                 if trial.gradient @ direction >= 0.9 * slope:
                     break
