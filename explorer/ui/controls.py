@@ -106,13 +106,12 @@ class Slider(QSlider):
         handle = 16
         x = round(event.position().x())
         centre = (
-            QStyle.sliderPositionFromValue(0, self.maximum(), self.value(), self.width() - handle)
-            + handle // 2
+            QStyle.sliderPositionFromValue(0, POSITIONS, self.value(), self.width() - handle) + handle // 2
         )
         if event.button() == Qt.MouseButton.LeftButton and abs(x - centre) > handle // 2 - 1:
             self.setSliderDown(True)
             self.setValue(
-                QStyle.sliderValueFromPosition(0, self.maximum(), x - handle // 2, self.width() - handle)
+                QStyle.sliderValueFromPosition(0, POSITIONS, x - handle // 2, self.width() - handle)
             )
         super().mousePressEvent(event)
 

@@ -8,10 +8,11 @@ import pytest
 from msgspec.structs import replace
 
 from explorer import api
+from explorer.document.building import added
 from explorer.document.document import Document
 from explorer.engine import timeline
 from explorer.engine.comparisons import comparing
-from explorer.engine.runs import Run, epochs
+from explorer.engine.runs import Run, epochs, redrawn_anew
 from explorer.engine.views import drawn
 from explorer.figures.themes import LIGHT
 from explorer.figures.ticks import decades
@@ -32,6 +33,22 @@ def test_going_on_after_a_rewind_is_the_run_that_was_never_interrupted():
     assert (back.epoch.number, back.losses.at, back.count) == (3, 3, 9)
     frame = stepped(run, 9)[-1]
     assert frame.epoch.number == 12 and np.array_equal(frame.network(X), wanted.network(X))
+
+
+def test_a_run_opens_blocks():
+    scene = added(learner(), "tower")
+    assert any(part.block for part in scene.model.parts)
+    trained = stepped(Run(scene), 1)[0].applied(scene)
+    assert not any(part.block for part in trained.model.parts)
+    assert np.array_equal(trained.network.neurons, scene.network.neurons)
+
+
+def test_drawing_weights_twice_takes_the_next_seed():
+    first = redrawn_anew(learner(seed=4))
+    second = redrawn_anew(first)
+    assert [scene.training.settings.seed for scene in (first, second)] == [4, 5]
+    assert not np.allclose(first.network(X), second.network(X))
+    assert np.array_equal(second.network(X), redrawn_anew(learner(seed=5)).network(X))
 
 
 def test_a_slow_start_shows_a_short_run_epoch_by_epoch():

@@ -12,7 +12,7 @@ from explorer.engine.comparisons import comparing
 from explorer.engine.runs import redrawn_anew, smoothed
 from explorer.figures.ticks import short
 from explorer.learning.training import DIVERGED, StepUnitsError
-from explorer.ui.controls import Message, Slider, finish_typing, label, named
+from explorer.ui.controls import POSITIONS, Message, Slider, finish_typing, label, named
 from explorer.ui.panels.panel import Panel
 from explorer.ui.progress import Progress
 from explorer.ui.rows import scrolling
@@ -32,6 +32,8 @@ class TrainingPanel(Panel):
         self.player, self.progress = Player(workspace), Progress("Comparison")
         content = QWidget()
         super().__init__("Training", workspace, scrolling(content))
+        self._iconed: object = None
+        """The theme that the button's icon is in."""
         self._compared: Scene | None = None
         """What the comparison in hand is of."""
         self._play = _button("Train", "Train or pause (Ctrl+R)", self.toggle)
@@ -46,8 +48,10 @@ class TrainingPanel(Panel):
             self.compare,
         )
         self.timeline = named(Slider(Qt.Orientation.Horizontal), "Timeline", "Go back through the run")
-        self.timeline.valueChanged.connect(self.player.seek)
-        self.timeline.stepped.connect(lambda way: self.timeline.setValue(self.timeline.value() + way))
+        self.timeline.setMaximum(POSITIONS)
+        self.timeline.setPageStep(POSITIONS // 10)
+        self.timeline.valueChanged.connect(self._scrub)
+        self.timeline.stepped.connect(self._nudge)
         self.epoch, self.method = named(label(kind="heading"), "Epoch"), label(kind="muted")
         self.loss = named(label(), "Loss now")
         for figure in (self.epoch, self.loss):
@@ -100,6 +104,14 @@ class TrainingPanel(Panel):
         act()
         self.started.emit()
 
+    def _scrub(self, position: int) -> None:
+        if frame := self.player.frame:
+            self.player.seek(round(position / POSITIONS * (frame.count - 1)))
+
+    def _nudge(self, way: int) -> None:
+        if frame := self.player.frame:
+            self.player.seek(frame.index + way)
+
     def _smooth(self) -> None:
         self.player.change(smoothed)
 
@@ -117,7 +129,8 @@ class TrainingPanel(Panel):
     def _follow_scene(self) -> None:
         if self._compared and not _same_task(self._compared, self.workspace.scene):
             self.progress.cancel()
-        if not self.player.playing:
+        if self._iconed is not self.workspace.theme:
+            self._iconed = self.workspace.theme
             self._follow()
 
     def _follow(self) -> None:
@@ -130,8 +143,7 @@ class TrainingPanel(Panel):
         self.timeline.setEnabled(frame is not None)
         if not self.timeline.isSliderDown():
             self.timeline.blockSignals(True)
-            self.timeline.setMaximum(frame.count - 1 if frame else 0)
-            self.timeline.setValue(frame.index if frame else 0)
+            self.timeline.setValue(round(POSITIONS * frame.index / max(frame.count - 1, 1)) if frame else 0)
             self.timeline.blockSignals(False)
         self.epoch.setText(f"Epoch {frame.epoch.number:,}" if frame else "Starting…" * player.playing)
         self.method.setText(frame.epoch.method if frame else "")

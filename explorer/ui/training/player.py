@@ -36,7 +36,7 @@ class Player(QObject):
         self.fault: InputError | None = None
         self._run: Run | None = None
         self._order: object = None
-        """The latest job's key. News of any other is stale."""
+        """The latest job's key. News of any other is stale. None while there is nothing to end."""
         self._left: tuple[Scene, int] | None = (workspace.scene, workspace.openings)
         """The scene as it was last seen, and which opening that was; None while a frame is being set."""
         self._wanted, self._asked = Event(), 0.0
@@ -95,6 +95,7 @@ class Player(QObject):
     def end(self, news: str = "", fault: InputError | None = None) -> None:
         self._run = self.frame = None
         self._start(iter(()), news=news, fault=fault)
+        self._order = self._order if news or fault else None
 
     def _receive(self, order: object, outcome: object) -> None:
         if order is not self._order or self.worker.closed:
@@ -133,5 +134,5 @@ class Player(QObject):
         self._left = scene, self._workspace.openings
         if opening != self._workspace.openings:
             self.end()
-        elif not Document(before).same_work(Document(scene)):
+        elif self._order and not Document(before).same_work(Document(scene)):
             self.end("Stopped by a change to the document." * self.playing)
