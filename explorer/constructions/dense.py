@@ -44,8 +44,8 @@ def scattered(domain: Domain, random: np.random.Generator) -> Floats:
 
 def seeded(samples: Floats, units: int, spread: float, random: np.random.Generator) -> tuple[Floats, Floats]:
     """Weights and biases of units that are fed these values. Each unit's sum is zero at one of them."""
-    weights = random.normal(size=(samples.shape[1], units)) / deviations(samples)[:, None]
-    weights = short(weights * gains(samples @ weights, spread, random))
+    drawn = random.normal(size=(samples.shape[1], units)) / deviations(samples)[:, None]
+    weights = short(drawn * gains(samples @ drawn, spread, random))
     return weights, centring(samples @ weights)
 
 
