@@ -31,6 +31,8 @@ class View(Struct, frozen=True):
     show_target: bool = True
     show_towers: bool = True
     show_residual: bool = True
+    regions: Literal["off", "slope", "layer"] = "off"
+    """Whether the plots show the linear regions, and what colours them."""
     show_witness: bool = False
     """Whether to mark the rows that prove that one unit cannot do the target."""
     thresholds: bool = False

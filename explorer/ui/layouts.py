@@ -25,7 +25,7 @@ from explorer.ui.training.dock import TrainingPanel
 from explorer.ui.training.figures import LossPanel, SideBySidePanel
 from explorer.ui.workspace import Workspace
 
-Layout = Literal["explore", "build", "train", "table", "points"]
+Layout = Literal["explore", "build", "train", "depth", "table", "points"]
 COLUMNS = LEFT, MIDDLE, RIGHT, EDGE = range(4)
 CONTROLS = 290
 """The width of the left column."""
@@ -96,8 +96,18 @@ TRAIN: dict[type[Panel], Place] = {
     StepsPanel: Place(EDGE, 1, shown=False),
 }
 """For training. Every other panel is closed."""
-_LESSONS = {"table": LOGIC, "points": POINTS, "train": TRAIN}
-_MIDDLES = {"explore": 0.66, "build": 0.62, "train": 0.6, "table": 0.37, "points": 0.45}
+DEPTH: dict[type[Panel], Place] = {
+    ParametersPanel: Place(LEFT, 1),
+    TrainingPanel: Place(LEFT, tab=True),
+    ErrorPanel: Place(LEFT),
+    FlatPanel: Place(MIDDLE, 1),
+    SolidPanel: Place(RIGHT, 0.55),
+    DiagramPanel: Place(RIGHT, 0.45),
+    StepsPanel: Place(EDGE, 1, shown=False),
+}
+"""For depth against width. Every other panel is closed."""
+_LESSONS = {"table": LOGIC, "points": POINTS, "train": TRAIN, "depth": DEPTH}
+_MIDDLES = {"explore": 0.66, "build": 0.62, "train": 0.6, "depth": 0.56, "table": 0.37, "points": 0.45}
 """The middle column's share of the width beside the controls."""
 
 
@@ -112,7 +122,8 @@ def arrange(window: QMainWindow, panels: Sequence[Panel], layout: Layout) -> Non
     if known := _LESSONS.get(layout):
         places = {panel: place for kind, place in known.items() for panel in panels if type(panel) is kind}
         for panel in (panel for panel in panels if panel not in places):
-            places[panel] = Place(RIGHT, shown=layout != "train" and type(panel) is not LossPanel, tab=True)
+            shown = layout in ("table", "points") and type(panel) is not LossPanel
+            places[panel] = Place(RIGHT, shown=shown, tab=True)
     else:
         places = {panel: both[layout == "build"] for panel, both in zip(panels, PLACES.values(), strict=True)}
     for panel in panels:

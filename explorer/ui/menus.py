@@ -72,6 +72,7 @@ def _table(window: "Window") -> dict[str, list[Entry]]:
                 lambda: has_two_classes(workspace.scene),
             ),
             Command("T&rain layout", "Ctrl+4", window.trainer.arrange),
+            Command("Dept&h layout", "Ctrl+5", lambda: window.arrange("depth")),
             None,
             *(panel.toggleViewAction() for panel in window.panels),
             None,
