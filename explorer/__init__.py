@@ -1,6 +1,17 @@
 """See what neural networks can represent, and why."""
 
-from explorer.api import boolean, export_figure, fit, load, max_error, read_table, save, separate, towers
+from explorer.api import (
+    boolean,
+    export_figure,
+    fit,
+    load,
+    max_error,
+    read_table,
+    regions,
+    save,
+    separate,
+    towers,
+)
 from explorer.document.document import Document
 from explorer.errors import InputError
 from explorer.network.network import Network
@@ -15,6 +26,7 @@ __all__ = [
     "load",
     "max_error",
     "read_table",
+    "regions",
     "save",
     "separate",
     "towers",

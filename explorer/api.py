@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from numpy.typing import ArrayLike
 
+from explorer.analysis import regions as linear
 from explorer.analysis.error import measure
 from explorer.analysis.separability import Separation, verdict
 from explorer.constructions import boolean as gates
@@ -104,6 +105,17 @@ def max_error(network: Network, target: str, domain: Intervals) -> float:
     formula = Formula(target)
     scene = _scene(network, formula, as_domain(domain))
     return measure(scene.network, formula, scene.domain).worst
+
+
+def regions(network: Network, domain: Intervals, *, most: int = linear.MOST_REGIONS) -> linear.Regions:
+    """The exact linear regions: one for each activation pattern that has length or area in the domain.
+
+    Each has `.vertices`, `.slopes` and `.offsets`. More than `most` of them is an InputError.
+    """
+    _check_network(network)
+    if not isinstance(most, Integral) or most < 1:
+        raise InputError(f"The most regions must be a whole number from 1, not {most!r}.")
+    return linear.regions(network, as_domain(domain), most)
 
 
 def save(

@@ -1,0 +1,250 @@
+"""The exact linear regions of a piecewise-linear network: one for each activation pattern."""
+
+import math
+from collections import Counter
+from collections.abc import Generator, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, final, overload
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from explorer.analysis import affine
+from explorer.analysis.cutting import Cells, cut, values
+from explorer.arrays import Domain, Floats, Ints
+from explorer.errors import InputError
+from explorer.network import checks
+from explorer.network.network import Network
+
+MOST_REGIONS = 2_100_000
+BATCH = 1 << 16
+"""Cells times units."""
+
+
+class TooManyRegions(InputError):
+    """There are more than the budget allows."""
+
+
+class Region(NamedTuple):
+    """Within it, the network is `point @ slopes + offsets`."""
+
+    vertices: Floats
+    slopes: Floats
+    offsets: Floats
+
+
+@final
+@dataclass(frozen=True, eq=False, repr=False)
+class Regions(Sequence[Region]):
+    """Intervals from left to right, or convex polygons with their vertices anticlockwise."""
+
+    network: Network
+    domain: Domain
+    cells: Cells
+    slopes: Floats
+    """Shape (regions, inputs, outputs)."""
+    offsets: Floats
+    """Shape (regions, outputs)."""
+
+    @property
+    def vertices(self) -> Floats:
+        """Shape (all vertices, inputs). Region i has those from `starts[i]` to `starts[i + 1]`."""
+        return self.cells.corners.T
+
+    @property
+    def starts(self) -> Ints:
+        return self.cells.starts
+
+    @property
+    def layers(self) -> Ints:
+        """The layer of ReLUs, from 1, that made each end, or the edge from each vertex. The rim has 0."""
+        return self.cells.layers
+
+    @cached_property
+    def following(self) -> Ints:
+        """The vertex at the other end of each one's edge."""
+        return self.cells.following
+
+    @cached_property
+    def centres(self) -> Floats:
+        """A point inside each region: shape (regions, inputs)."""
+        return self.cells.centres.T
+
+    @cached_property
+    def heights(self) -> Floats:
+        """The outputs at the vertices: shape (all vertices, outputs)."""
+        slopes, offsets = (part.repeat(self.cells.sizes, axis=0) for part in (self.slopes, self.offsets))
+        heights: Floats = np.einsum("vk,vko->vo", self.vertices, slopes) + offsets
+        return heights
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} linear regions>"
+
+    @overload
+    def __getitem__(self, index: int) -> Region: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Region]: ...
+    def __getitem__(self, index: int | slice) -> Region | list[Region]:
+        if isinstance(index, slice):
+            return [self[i] for i in range(len(self))[index]]
+        i = range(len(self))[index]
+        return Region(self.vertices[self.starts[i] : self.starts[i + 1]], self.slopes[i], self.offsets[i])
+
+    def active(self, index: int) -> Ints:
+        """The ids of the ReLUs whose sums are positive in this region."""
+        centre, known = self[index].vertices.mean(axis=0)[:, None], affine.of_inputs(self.network)
+        found = [np.empty(0, int)]
+        for group in self.network.groups[1:]:
+            known[group.id], _ = affine.summed(group, known, 1, affine.reach(self.domain))
+            if affine.bends(group):
+                on = values(known[group.id], centre) > 0
+                known[group.id] *= affine.gains(group, on)
+                found.append(group.neurons[on[0]])
+        return np.sort(np.concatenate(found))
+
+    def at(self, point: ArrayLike) -> int:
+        """The index of the region that holds the point, or outside the domain, its nearest point."""
+        where = checks.points([np.ravel(point)], len(self.domain))[0].clip(*np.transpose(self.domain))
+        if len(where) == 1:
+            return int(self.vertices[2::2, 0].searchsorted(where[0], "right"))
+        x, y = self.cells.corners - where[:, None]
+        turns = x * y[self.following] - y * x[self.following]
+        return int(np.minimum.reduceat(turns, self.starts[:-1]).argmax())
+
+    @cached_property
+    def pieces(self) -> int:
+        """How many are left once neighbours with the same affine map are merged."""
+        from scipy.sparse import coo_array, csgraph
+
+        a, b = self._neighbours()
+        # The network is continuous, so neighbours with the same slopes have the same offsets.
+        rises = self.slopes * np.ptp(self.domain, axis=1)[:, None]
+        size = np.abs(rises).sum(axis=1)
+        allowed = 1e-10 * size[a] + 1e-14 * size.max(axis=0)
+        same = (np.abs(rises[a] - rises[b]).sum(axis=1) <= allowed).all(axis=1)
+        graph = coo_array((np.ones(same.sum()), (a[same], b[same])), shape=(len(self), len(self)))
+        return int(csgraph.connected_components(graph, directed=False)[0])
+
+    def _neighbours(self) -> tuple[Ints, Ints]:
+        if len(self.domain) == 1:
+            return np.arange(len(self) - 1), np.arange(1, len(self))
+        # A unit that changes sign along an edge cuts both sides of it, so neighbours share whole edges.
+        # Sorting the midpoints along an odd direction puts the two copies side by side.
+        inner, corners = np.flatnonzero(self.layers), self.cells.corners
+        middles = (corners[:, inner] + corners[:, self.following[inner]]) / affine.reach(self.domain)[
+            :2, None
+        ]
+        order = np.argsort(middles[0] + 0.7548776662466927 * middles[1])
+        middles, owners = middles[:, order], np.arange(len(self)).repeat(self.cells.sizes)[inner[order]]
+        close = {gap: (np.abs(middles[:, gap:] - middles[:, :-gap]) < 1e-11).all(axis=0) for gap in (1, 2, 3)}
+        a, b = np.hstack([[owners[:-gap][twins], owners[gap:][twins]] for gap, twins in close.items()])
+        return a, b
+
+
+def piecewise_linear(network: Network) -> str:
+    """Why the network's linear regions cannot be found. Empty if they can."""
+    for group in network.groups[1:]:
+        name = group.activation.name
+        if group.role == "lift":
+            return "Products of the inputs, such as x² or xy, are curved, so there are no linear regions."
+        if group.size and name != "identity" and name not in affine.BENT:
+            cause = "jump rather than bend" if name == "step" else "are smooth, with no straight pieces"
+            return (
+                f"Linear regions need ReLU, leaky ReLU or linear units. This network's {name} units {cause}."
+            )
+    if network.inputs not in (1, 2):
+        return f"Linear regions are found for one or two inputs, and this network has {network.inputs}."
+    return ""
+
+
+def bound(network: Network) -> int:
+    """The most regions that any weights could give: the product over the layers of Σⱼ₌₀..d C(D, j).
+
+    Within a region of the layers before it, a layer's D units are D hyperplanes in the d inputs.
+    """
+    depths, widths = affine.depths(network), Counter[int]()
+    for group in filter(affine.bends, network.groups):
+        widths[depths[group.id]] += group.size
+    return math.prod(sum(math.comb(D, j) for j in range(network.inputs + 1)) for D in widths.values())
+
+
+def regions(network: Network, domain: Domain, most: int = MOST_REGIONS) -> Regions:
+    work = finding(network, domain, most)
+    while True:
+        try:
+            next(work)
+        except StopIteration as end:
+            found: Regions = end.value
+            return found
+
+
+def finding(network: Network, domain: Domain, most: int = MOST_REGIONS) -> Generator[None, None, Regions]:
+    """Finds them in short slices. Raises TooManyRegions as soon as more than `most` are certain."""
+    if reason := piecewise_linear(network):
+        raise InputError(reason)
+    if len(domain) != network.inputs:
+        raise InputError(f"The network has {network.inputs} input(s), but the domain has {len(domain)}.")
+    search, count = _Search(network, domain), 1
+    # Depth first, so that only a batch per layer holds its units' maps.
+    stack = [search.step(1, Cells.whole(domain), affine.of_inputs(network))]
+    while stack:
+        with np.errstate(over="ignore", invalid="ignore"):
+            event = next(stack[-1], None)
+        if event is None:
+            stack.pop()
+        elif isinstance(event, int):
+            count += event
+            if count > most:
+                raise TooManyRegions(
+                    f"There are more than {most:,} linear regions: too many to find exactly."
+                )
+            yield
+        else:
+            stack.append(search.step(*event))
+    maps = np.concatenate(search.maps, axis=1)
+    return Regions(network, domain, Cells.joined(search.cells), maps[:-1].transpose(1, 0, 2), maps[-1])
+
+
+class _Search:
+    """Takes batches of cells through the groups, and gathers those that have passed them all."""
+
+    def __init__(self, network: Network, domain: Domain) -> None:
+        self.groups, self.depths, self.reach = network.groups, affine.depths(network), affine.reach(domain)
+        self.outputs = [group for group in self.groups if group.role == "output"]
+        self.columns = np.argsort(np.concatenate([np.empty(0, int), *(g.neurons for g in self.outputs)]))
+        self.last_use = {link.source: at for at, group in enumerate(self.groups) for link in group.links}
+        self.last_use |= {group.id: len(self.groups) for group in self.outputs}
+        self.cells: list[Cells] = []
+        self.maps: list[Floats] = []
+
+    def step(
+        self, at: int, cells: Cells, known: dict[int, Floats]
+    ) -> Iterator[int | tuple[int, Cells, dict[int, Floats]]]:
+        """Cuts by group `at`. Yields how many cells that adds, and then the arguments of the next steps."""
+        if at == len(self.groups):
+            outputs = [np.empty((len(self.reach), len(cells), 0)), *(known[g.id] for g in self.outputs)]
+            self.cells.append(cells)
+            self.maps.append(np.concatenate(outputs, axis=2)[..., self.columns])
+            yield 0
+            return
+        group = self.groups[at]
+        sums, noise = affine.summed(group, known, len(cells), self.reach)
+        if not np.isfinite(noise).all():
+            raise InputError("The network's values overflow on this domain, so its regions cannot be found.")
+        known = {id: maps for id, maps in known.items() if self.last_use.get(id, 0) > at}
+        parents: Ints = np.arange(len(cells))
+        if affine.bends(group):
+            cells, parents = yield from cut(cells, sums, noise, self.depths[group.id])
+        width = sum(g.size for g in self.groups[at : at + 2]) + sum(maps.shape[2] for maps in known.values())
+        step = max(1, BATCH // max(1, width))
+        for first in range(0, len(cells), step):
+            chosen = np.arange(first, min(first + step, len(cells)))
+            batch, origins = cells.take(chosen), parents[chosen]
+            maps = {id: held.take(origins, axis=1) for id, held in (known | {group.id: sums}).items()}
+            if affine.bends(group):
+                maps[group.id] *= affine.gains(group, values(maps[group.id], batch.centres) > 0)
+            yield at + 1, batch, maps
