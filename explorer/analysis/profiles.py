@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from explorer.analysis.bends import bends
 from explorer.analysis.grids import defined, jittered, merged, middles, on_slice
 from explorer.analysis.traces import FINEST, Trace, trace
 from explorer.analysis.walls import walls
@@ -40,7 +41,8 @@ def profile(
         seen = seen[seen.nearest(middles(edges))]
     fill = 1 if not exact else 8 if crowded else 4
     around = seen.samples((16 if crowded else 4) * columns if exact else 0)
-    x = merged(interval, jittered(np.linspace(*interval, fill * columns + 1)), around)
+    deep = bends(network, interval, 2 * columns)
+    x = merged(interval, jittered(np.linspace(*interval, fill * columns + 1)), around, deep)
 
     given = defined(on_slice(network, [axis], [x], fixed)).T
     noise = 1e-12 * float(np.fmax.reduce(np.abs(given), axis=None, initial=0))

@@ -13,12 +13,12 @@ import numpy as np
 from msgspec.structs import replace
 
 from explorer import api
+from explorer.analysis.regions import bound, piecewise_linear, regions
 from explorer.cli.options import add_parameters, add_target, parameters, target
 from explorer.cli.train import add_train
 from explorer.constructions.boolean import by_rows, compact
-from explorer.constructions.towers import Towers
 from explorer.document.document import Document, Scene
-from explorer.document.model import Model
+from explorer.document.model import RECIPES, Model, Recipe
 from explorer.engine.jobs import Study
 from explorer.errors import InputError
 from explorer.export import formats
@@ -68,11 +68,8 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
 
     build = commands.add_parser("build", help="construct a network and save it")
     kinds = build.add_subparsers(required=True)
-    towers = kinds.add_parser("towers", help="approximate a formula or data by towers")
-    add_target(towers)
-    add_parameters(towers, Towers())
-    towers.add_argument("-o", "--output", required=True, metavar="FILE", help="the .nnx file to write")
-    towers.set_defaults(run=_build_towers)
+    for recipe in RECIPES:
+        _add_recipe(kinds.add_parser(str(recipe.__struct_config__.tag), help=recipe.summary), recipe)
     _add_boolean(kinds.add_parser("boolean", help="compute a Boolean function with threshold units"))
 
     add_train(commands.add_parser("train", help="train a network on a formula or data, and save it"))
@@ -86,6 +83,14 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     _add_export(export)
     export.set_defaults(run=_export)
     return parser, list(commands.choices)
+
+
+def _add_recipe(parser: argparse.ArgumentParser, recipe: type[Recipe]) -> None:
+    if recipe.follows_target:
+        add_target(parser)
+    add_parameters(parser, recipe())
+    parser.add_argument("-o", "--output", required=True, metavar="FILE", help="the .nnx file to write")
+    parser.set_defaults(run=partial(_build, recipe))
 
 
 def _add_boolean(parser: argparse.ArgumentParser) -> None:
@@ -124,8 +129,9 @@ def _add_export(parser: argparse.ArgumentParser) -> None:
     add("--step", help="a step's number or name, or all")
 
 
-def _build_towers(options: argparse.Namespace) -> None:
-    api.save(Document(Scene(*target(options), Model(parameters(options, Towers)))), options.output)
+def _build(recipe: type[Recipe], options: argparse.Namespace) -> None:
+    goal, domain = target(options) if recipe.follows_target else (recipe.own_target, ((0.0, 1.0),))
+    api.save(Document(Scene(goal, domain, Model(parameters(options, recipe)))), options.output)
 
 
 def _build_boolean(options: argparse.Namespace) -> None:
@@ -184,9 +190,10 @@ def _report(options: argparse.Namespace) -> None:
         "domain": scene.domain,
         "inputs": network.inputs,
         "outputs": network.outputs,
-        "towers": scene.model.recipe and scene.model.recipe.count**network.inputs,
+        "towers": scene.model.towers and scene.model.towers.count**network.inputs,
         "hidden_units": network.hidden_units,
         "parameters": network.parameter_count,
+        **_region_facts(scene),
         "rows": scene.samples and len(scene.samples.points),
         "rows_wrong": None if wrong is None else int(wrong.sum()),
         "max_error": error and error.worst,
@@ -201,6 +208,19 @@ def _report(options: argparse.Namespace) -> None:
     for name, value in facts.items():
         if value is not None:
             print(f"{name.replace('_', ' '):<14}{_plain(value)}")
+
+
+def _region_facts(scene: Scene) -> dict[str, object]:
+    facts: dict[str, object] = dict.fromkeys(("regions", "pieces", "region_bound", "regions_note"))
+    if not piecewise_linear(scene.network):
+        # Many readers of JSON would take a larger number for infinity.
+        facts["region_bound"] = most if (most := bound(scene.network)) < 1e308 else None
+        try:
+            found = regions(scene.network, scene.domain)
+            facts.update(regions=len(found), pieces=found.pieces)
+        except InputError as error:
+            facts["regions_note"] = str(error)
+    return facts
 
 
 def _plain(value: object) -> str:

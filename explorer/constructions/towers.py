@@ -4,20 +4,22 @@ A step at s is σ(w(x − s)). With one input, a tower is one step minus another
 layer turns steps along x and y into towers, in one of two forms.
 """
 
+from dataclasses import replace
 from math import isqrt, log
 from numbers import Integral, Real
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
-from msgspec import Struct
 from scipy import sparse
 
 from explorer.arrays import Domain, Floats, Function, Ints
 from explorer.constructions.cells import cell_means
 from explorer.constructions.parameters import Parameter, declared
+from explorer.constructions.recipe import Construction
 from explorer.errors import InputError
 from explorer.network.network import Network
 from explorer.targets.data import Data
+from explorer.targets.target import Continuum, Target
 
 MOST_TOWERS = 100_000
 SEALED_GAIN = 20
@@ -28,8 +30,11 @@ SUREST = 1e-6
 Layer = tuple[Any, Floats, str]
 
 
-class Towers(Struct, frozen=True, tag="towers"):
+class Towers(Construction, frozen=True, tag="towers"):
     """The recipe for equal towers on a regular grid."""
+
+    title: ClassVar[str] = "Towers of steps"
+    summary: ClassVar[str] = "approximate a formula or data by towers"
 
     count: Annotated[
         int, Parameter("Towers", "How many towers stand along each axis", 1, MOST_TOWERS, True)
@@ -56,7 +61,20 @@ class Towers(Struct, frozen=True, tag="towers"):
         """The greatest count per axis."""
         return MOST_TOWERS if inputs == 1 else isqrt(MOST_TOWERS)
 
-    def build(self, target: Function | Data, domain: Domain) -> Network:
+    def suits(self, target: Target | None, inputs: int) -> bool:
+        return isinstance(target, Continuum | Data) and inputs <= 2
+
+    def parameter(self, name: str, inputs: int) -> Parameter:
+        usual = super().parameter(name, inputs)
+        return replace(usual, high=self.most(inputs)) if name == "count" else usual
+
+    def note(self, name: str, domain: Domain) -> str:
+        n = self.count
+        return f"{n}×{n} = {n**2:,}" if name == "count" and len(domain) == 2 else ""
+
+    def build(self, target: Function | Data | None, domain: Domain) -> Network:
+        if target is None:
+            raise InputError("Towers need a target. Type a formula.")
         self._check(len(domain))
         heights = self.heights(target, domain)
         if len(domain) == 1:
@@ -69,7 +87,7 @@ class Towers(Struct, frozen=True, tag="towers"):
         return Network.from_layers([*hidden, output])
 
     def heights(self, target: Function | Data, domain: Domain) -> Floats:
-        """f at the centre of each cell (for data, the mean in it), or its logit: shape (count, …, outputs)."""
+        """f at each cell's centre (for data, the mean in it), or its logit: shape (count, …, outputs)."""
         if isinstance(target, Data):
             f = cell_means(target, tuple(domain), self.count)
         else:

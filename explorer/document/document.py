@@ -10,8 +10,9 @@ from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
 from explorer.arrays import Domain, Ints
+from explorer.constructions.relu import Interpolant
 from explorer.constructions.towers import Towers
-from explorer.document.model import Model, Part
+from explorer.document.model import Model, Part, Recipe
 from explorer.document.runs import among, runs
 from explorer.document.training import Training
 from explorer.document.view import View
@@ -133,10 +134,13 @@ class Scene(Struct, frozen=True):
         return (self.target or Formula("0")).names(len(self.domain))
 
     def with_target(self, target: Target | None, domain: Domain) -> "Scene":
-        model = self.model
-        if model.recipe and model.recipe.count > model.recipe.most(len(domain)):
+        """A recipe that does not suit the target gives way to one that does."""
+        model, inputs = self.model, len(domain)
+        if model.recipe and not model.towers and not model.recipe.suits(target, inputs):
+            model = Model(Interpolant() if inputs == 1 else Towers())
+        if (towers := model.towers) and towers.count > towers.most(inputs):
             # Going from one input to two: keep the total.
-            model = replace(model, recipe=replace(model.recipe, count=isqrt(model.recipe.count)))
+            model = replace(model, recipe=replace(towers, count=isqrt(towers.count)))
         view = (
             self.view
             if domain == self.domain
@@ -158,13 +162,30 @@ class Scene(Struct, frozen=True):
         others = self.domain[len(example.domain) : self.inputs_for(target)]
         scene = self.with_target(target, example.domain + others)
         view = replace(scene.view, window=None, camera=replace(scene.view.camera, zoom=1.0))
-        scene, recipe = replace(scene, view=view), scene.model.recipe
+        scene, recipe = replace(scene, view=view), scene.model.towers
         return (
             scene.with_recipe(replace(recipe, count=example.count, sigmoid_output=False)) if recipe else scene
         )
 
-    def with_recipe(self, recipe: Towers) -> "Scene":
+    def with_recipe(self, recipe: Recipe) -> "Scene":
         return replace(self, model=Model(recipe), view=replace(self.view, selected=(), selected_links=()))
+
+    def with_construction(self, recipe: Recipe, *earlier: "Scene") -> "Scene":
+        """Like `with_recipe`, but a target that does not suit it gives way.
+
+        The new one is the recipe's own, or else the first that suits in the `earlier` scenes or the gallery.
+        """
+        scene = self.with_recipe(recipe)
+        if not recipe.follows_target:
+            return scene.with_target(recipe.own_target, ((0.0, 1.0),))
+        # A target that the user chose goes before one that came with a recipe.
+        scenes = sorted((self, *earlier), key=lambda s: bool((r := s.model.recipe) and not r.follows_target))
+        # Inputs that only the network had go with it.
+        offers = [
+            (s.target, s.domain[:n]) for s in scenes if s.target for n in (len(s.domain), s.target.inputs)
+        ]
+        offers += [(Formula(example.formula), example.domain) for example in gallery()]
+        return scene.with_target(*next(offer for offer in offers if recipe.suits(offer[0], len(offer[1]))))
 
     def with_network(self, network: Network, parts: tuple[Part, ...] | None = None) -> "Scene":
         """Drops the recipe. The domain follows the inputs, and the parts lose the neurons that are gone."""
@@ -224,15 +245,13 @@ def opening() -> Document:
 
 @lru_cache(maxsize=4)
 def _network(
-    target: Target | None, domain: Domain, recipe: Towers | None, network: Network | None
+    target: Target | None, domain: Domain, recipe: Recipe | None, network: Network | None
 ) -> Network:
     as_domain(domain)
     if target:
         target.check(domain)
     if recipe:
-        if not isinstance(target, Continuum | Data):
-            raise InputError("Towers need a target. Type a formula.")
-        return recipe.build(target, domain)
+        return recipe.build(target if isinstance(target, Continuum | Data) else None, domain)
     if not network:
         raise InputError("There is neither a network nor a recipe for one.")
     if network.inputs > len(domain):

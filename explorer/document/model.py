@@ -1,11 +1,17 @@
 """A network as the user holds it: by a recipe or by its weights, in parts that have places on the canvas."""
 
+from typing import TypeAlias, get_args
+
 from msgspec import Struct
 
 from explorer.constructions.blocks import Block
+from explorer.constructions.relu import Interpolant, Sawtooth, Tent
 from explorer.constructions.towers import Towers
 from explorer.document.runs import Runs
 from explorer.network.network import Network
+
+Recipe: TypeAlias = Towers | Interpolant | Tent | Sawtooth
+RECIPES: tuple[type[Recipe], ...] = get_args(Recipe)
 
 
 class Part(Struct, frozen=True, omit_defaults=True):
@@ -22,8 +28,13 @@ class Part(Struct, frozen=True, omit_defaults=True):
 
 
 class Model(Struct, frozen=True, omit_defaults=True):
-    recipe: Towers | None = None
+    recipe: Recipe | None = None
     """Makes the network follow the target. Without one, there is `network`."""
     network: Network | None = None
     parts: tuple[Part, ...] = ()
     """Neurons that are in none are laid out in columns by their depth."""
+
+    @property
+    def towers(self) -> Towers | None:
+        """The recipe, if it is one for towers."""
+        return self.recipe if isinstance(self.recipe, Towers) else None

@@ -101,7 +101,7 @@ def painted(scene: Scene, places: Floats, label: int) -> Scene:
     values = places[:, 1:]
     if data.classes:
         values = np.tile(np.eye(len(data.classes))[label, -data.outputs :], (len(places), 1))
-    elif scene.model.recipe and scene.model.recipe.sigmoid_output:
+    elif scene.model.towers and scene.model.towers.sigmoid_output:
         values = values.clip(0, 1)
     inside = ((low <= points) & (points <= high)).all(axis=1)
     if not inside.any():

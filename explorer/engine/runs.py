@@ -83,7 +83,7 @@ def redrawn_anew(scene: Scene) -> Scene:
 
 def smoothed(scene: Scene) -> Scene:
     """With sigmoids for its step units. Towers stay towers."""
-    if recipe := scene.model.recipe:
+    if recipe := scene.model.towers:
         return scene.with_recipe(replace(recipe, hard=False))
     return _restarted(scene, with_sigmoids(scene.network))
 

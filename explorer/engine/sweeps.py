@@ -123,9 +123,10 @@ def recipe_sweeps(scene: Scene) -> Iterator[Sweep]:
     def setter(name: str) -> Callable[[Scene, float], Scene]:
         return lambda now, value: now.with_recipe(replace(now.model.recipe or recipe, **{name: value}))
 
-    for name, (kind, p) in declared(type(recipe)).items():
+    for name, (kind, _) in declared(type(recipe)).items():
+        p = recipe.parameter(name, inputs)
         if kind in (int, float) and p.inputs in (None, inputs):
-            high = stop = recipe.most(inputs) if name == "count" else p.high
+            high = stop = p.high
             if kind is int:
                 stop = min(high, max(p.low + USUAL_COUNTS[inputs > 1] - 1, getattr(recipe, name)))
             label = p.label + " per axis" * (name == "count" and inputs > 1)

@@ -30,14 +30,15 @@ def lit_neurons(subject: Subject) -> list[int]:
             return []
         ids = np.sort(np.concatenate(steps))
         return ids[network.unit_values(ids, *([x] for x in probe)).ravel() > 0].tolist()
-    recipe, cell = scene.model.recipe, subject.picked_cell
+    recipe, cell = scene.model.towers, subject.picked_cell
     return recipe.neurons(cell) if recipe and cell else []
 
 
-def diagram(subject: Subject, layout: Layout) -> Drawing:
+def diagram(subject: Subject, layout: Layout, active: Collection[int] = ()) -> Drawing:
+    """`active` are the neurons of the region under the mouse."""
     if not layout.nodes:
         return Drawing((), (-100, 2 * COLUMN + 100), (-170, 170))
-    scene, theme, lit = subject.scene, subject.theme, lit_neurons(subject)
+    scene, theme, lit = subject.scene, subject.theme, active or lit_neurons(subject)
     values = probed(scene, layout)
     marks = (
         *_wires(subject, layout, lit, values),

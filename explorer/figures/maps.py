@@ -19,10 +19,10 @@ MOST_SAMPLES = 256
 """Along a side of the selection's map."""
 
 
-def arrangement(subject: Subject) -> tuple[int, int]:
+def arrangement(subject: Subject, count: int = 0) -> tuple[int, int]:
     """The number of columns that makes the maps largest, and about how many pixels a side then has."""
     width, height = subject.size
-    count = 1 + len(sheets(subject)) + sum(_comparisons(subject))
+    count = count or 1 + len(sheets(subject)) + sum(_comparisons(subject))
     sides = {n: max(min(width // n - 55, height // -(-count // n) - 60), 32) for n in range(count, 0, -1)}
     return max(sides.items(), key=lambda item: item[1])
 
@@ -123,7 +123,7 @@ def outline(box: Domain) -> Floats:
 
 def _cells(subject: Subject, pixels: int) -> list[Mark]:
     """The lines between the single towers."""
-    scene, recipe = subject.scene, subject.scene.model.recipe
+    scene, recipe = subject.scene, subject.scene.model.towers
     if not scene.view.show_towers:
         return []
     lines = [np.empty((0, 2))]

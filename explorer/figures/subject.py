@@ -34,7 +34,7 @@ class Subject:
 
     @property
     def picked_cell(self) -> tuple[int, ...] | None:
-        recipe, point = self.scene.model.recipe, self.scene.view.picked
+        recipe, point = self.scene.model.towers, self.scene.view.picked
         return recipe.cell(point, self.scene.domain) if recipe and point else None
 
     @cached_property
@@ -83,8 +83,8 @@ class Subject:
         scene, point = self.scene, self.picked
         if not point:
             return None
-        if scene.model.recipe and (cell := self.picked_cell):
-            box = scene.model.recipe.footprint(cell, scene.domain)
+        if scene.model.towers and (cell := self.picked_cell):
+            box = scene.model.towers.footprint(cell, scene.domain)
             return tuple(box[k] for k in scene.axes)
         for towers in self.towers:
             if (index := towers.under(point)) is not None:

@@ -49,7 +49,7 @@ class Stroke:
 
     def move(self, point: Point) -> None:
         scene = self._workspace.scene
-        (low, high), (x, y), recipe = scene.window[0], point, scene.model.recipe
+        (low, high), (x, y), recipe = scene.window[0], point, scene.model.towers
         point = min(max(x, low), high), min(max(y, 0), 1) if recipe and recipe.sigmoid_output else y
         if self._last and point != self._last:
             self._sketch = self._sketch.stroked(self._last, point)

@@ -72,7 +72,7 @@ class DataControls(QWidget):
 
     def _build_towers(self) -> None:
         scene = self._workspace.scene
-        if (data := data_of(scene)) and not scene.model.recipe:
+        if (data := data_of(scene)) and not scene.model.towers:
             self.take(with_data(scene, data, "towers", scene.domain[: data.inputs]))
 
     def _fit_neuron(self) -> None:
@@ -109,7 +109,7 @@ class DataControls(QWidget):
         two = len(data.classes) == 2 and data.outputs == 1
         self._neuron.setVisible(two)
         self._neuron.setEnabled(bool(rows))
-        self._towers.setVisible(data.inputs <= 2 and (two or not scene.model.recipe))
-        self._towers.setEnabled(not scene.model.recipe)
+        self._towers.setVisible(data.inputs <= 2 and (two or not scene.model.towers))
+        self._towers.setEnabled(not scene.model.towers)
         taken = self._replacing
         self.notice.setVisible(bool(taken and (taken.target, taken.model) == (data, scene.model)))

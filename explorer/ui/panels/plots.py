@@ -30,7 +30,7 @@ class _PlotPanel(ResultPanel):
         self, title: str, workspace: Workspace, body: QWidget, job: Callable[[Request], Results]
     ) -> None:
         super().__init__(title, workspace, body, job)
-        self._hovering = False
+        self._hovering: Point | None = None
         self.readout = named(label(kind="readout"), f"{title} readout")
         self.readout.setParent(body)
         self.readout.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
@@ -44,11 +44,17 @@ class _PlotPanel(ResultPanel):
 
     def _hover(self, point: Point | None) -> None:
         inputs = len(self.workspace.scene.axes)
-        self._hovering = point is not None and len(point) >= inputs
-        if point and self._hovering:
-            self.workspace.worker.submit(self._read_out, readout_job(self.request(), point[:inputs]))
+        self._hovering = point[:inputs] if point and len(point) >= inputs else None
+        if self._hovering:
+            self.workspace.worker.submit(self._read_out, readout_job(self.request(), self._hovering))
         else:
             self.readout.hide()
+            self.workspace.pointed.emit(frozenset())
+
+    def _receive(self, result: Result) -> None:
+        super()._receive(result)
+        if self._hovering:  # The network may have changed under a mouse that stands still.
+            self._hover(self._hovering)
 
     def _read_out(self, result: Result) -> None:
         point, values = result.value
@@ -58,6 +64,10 @@ class _PlotPanel(ResultPanel):
             for k, x, (low, high) in zip(scene.axes, point, scene.window, strict=True)
         ]
         parts += [f"{name} = {short(value, 4)}" for name, value in values.items()]
+        words, active = result.detail
+        if self._hovering:
+            self.workspace.pointed.emit(active)
+        parts += words
         self.readout.setText("\n".join(parts))
         self.readout.adjustSize()
         mouse, size = self.body.mapFromGlobal(QCursor.pos()), self.readout.size()
@@ -67,7 +77,7 @@ class _PlotPanel(ResultPanel):
             else mouse.x() - 16 - size.width()
         )
         self.readout.move(max(x, 0), max(min(mouse.y() + 16, self.body.height() - size.height()), 0))
-        self.readout.setVisible(self._hovering)
+        self.readout.setVisible(bool(self._hovering))
 
     def _choose(self, row: Point) -> None:
         """A click on the chosen row lets it go."""
@@ -75,7 +85,7 @@ class _PlotPanel(ResultPanel):
 
     def _pick(self, point: Point | None) -> None:
         """A click on the lit tower, or beside all towers, puts the light out."""
-        scene, recipe = self.workspace.scene, self.workspace.scene.model.recipe
+        scene, recipe = self.workspace.scene, self.workspace.scene.model.towers
         point, lit = point and scene.lifted(point), scene.view.picked
         inside = point and all(low <= x <= high for x, (low, high) in zip(point, scene.domain, strict=True))
         again = (

@@ -1,12 +1,12 @@
 """Controls for a recipe, made from its declared parameters."""
 
-import dataclasses
 from functools import partial
 
 from msgspec.structs import replace
 from PySide6.QtWidgets import (
     QButtonGroup,
     QCheckBox,
+    QComboBox,
     QHBoxLayout,
     QPushButton,
     QSizePolicy,
@@ -17,6 +17,8 @@ from PySide6.QtWidgets import (
 
 from explorer.constructions.parameters import Parameter, declared
 from explorer.constructions.towers import Towers
+from explorer.document.document import Scene
+from explorer.document.model import RECIPES, Recipe
 from explorer.engine.sweeps import recipe_sweeps
 from explorer.ui.controls import Message, NumberSlider, label, named
 from explorer.ui.workspace import Workspace
@@ -43,21 +45,43 @@ class Choice(QWidget):
 
 
 class RecipeControls(QWidget):
+    """The chooser, and the controls of the chosen construction."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
+        self._latest: dict[type, Scene] = {}
+        """The last scene of each construction, so that a switch back finds it as it was left."""
+        self._opening = workspace.openings
         self.message = Message()
-        self.controls: dict[str, NumberSlider | QCheckBox | Choice] = {}
+        self.chooser = QComboBox(placeholderText="Choose a construction…")
+        named(self.chooser, "Construction", "Replace the network with a construction. Undo brings it back.")
+        self.chooser.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.chooser.addItems([recipe.title for recipe in RECIPES])
+        self.chooser.activated.connect(self._choose)
+        self.controls: dict[tuple[type, str], NumberSlider | QCheckBox | Choice] = {}
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(8)
-        column.addWidget(label("Network of towers", "heading"))
-        for name, (kind, parameter) in declared(Towers).items():
-            self.controls[name] = self._control(name, kind, parameter)
-            column.addWidget(self.controls[name])
+        column.addWidget(label("Construction", "heading"))
+        column.addWidget(self.chooser)
+        for recipe in RECIPES:
+            for name, (kind, parameter) in declared(recipe).items():
+                self.controls[recipe, name] = self._control(name, kind, parameter)
+                column.addWidget(self.controls[recipe, name])
         column.addWidget(self.message)
         workspace.changed.connect(self._follow)
         workspace.refused.connect(lambda origin, text: self.message.say(text if origin is self else ""))
+
+    def _choose(self, index: int) -> None:
+        scene, kind = self._workspace.scene, RECIPES[index]
+        if isinstance(scene.model.recipe, kind):
+            return
+        earlier = self._latest.get(kind)
+        recipe: Recipe = (earlier and earlier.model.recipe) or kind()
+        if isinstance(recipe, Towers):
+            recipe = replace(recipe, sigmoid_output=False)  # The target may since have left [0, 1].
+        self._workspace.edit(scene.with_construction(recipe, *reversed(self._latest.values())), self)
 
     def _control(self, name: str, kind: object, parameter: Parameter) -> NumberSlider | QCheckBox | Choice:
         change = partial(self._change, name)
@@ -79,30 +103,36 @@ class RecipeControls(QWidget):
 
     def _change(self, name: str, value: object, live: bool = False) -> None:
         scene = self._workspace.scene
-        if recipe := scene.model.recipe:
+        if (recipe := scene.model.recipe) and name in declared(type(recipe)):
             self._workspace.edit(scene.with_recipe(replace(recipe, **{name: value})), self, live)
 
     def _follow(self) -> None:
         scene = self._workspace.scene
         recipe, inputs = scene.model.recipe, len(scene.domain)
-        self.setVisible(recipe is not None)
-        if not recipe:
-            return
+        self.setVisible(bool(recipe) or not scene.samples)
+        self.chooser.setCurrentIndex(RECIPES.index(type(recipe)) if recipe else -1)
+        if self._opening != self._workspace.openings:
+            self._opening, self._latest = self._workspace.openings, {}
+        if recipe:
+            self._latest.pop(type(recipe), None)
+            self._latest[type(recipe)] = scene
         if not self._workspace.refusing:
             self.message.say()
-        for name, (_, parameter) in declared(Towers).items():
-            control, value = self.controls[name], getattr(recipe, name)
+        for (kind, name), control in self.controls.items():
+            if not recipe or type(recipe) is not kind:
+                control.hide()
+                continue
+            parameter, value = recipe.parameter(name, inputs), getattr(recipe, name)
             control.setVisible(parameter.inputs in (None, inputs))
             if isinstance(control, Choice):
                 control.buttons.button(control.choices.index(value)).setChecked(True)
             elif isinstance(control, QCheckBox):
                 control.setChecked(value)
-            elif name == "count":
-                control.show_value(value, dataclasses.replace(parameter, high=recipe.most(inputs)))
-                control.note.setText(f"{value}×{value} = {value**2:,}" if inputs == 2 else "")
             else:
-                control.show_value(value)
-        self.controls["steepness"].setEnabled(not recipe.hard)
+                control.show_value(value, parameter)
+                control.note.setText(recipe.note(name, scene.domain))
+        if towers := scene.model.towers:
+            self.controls[Towers, "steepness"].setEnabled(not towers.hard)
 
 
 class BackToTowers(QWidget):
@@ -134,6 +164,6 @@ class BackToTowers(QWidget):
 
     def _follow(self) -> None:
         recipe = self._workspace.scene.model.recipe
-        self._recipe = recipe or self._recipe
+        self._recipe = self._workspace.scene.model.towers or self._recipe
         self.setVisible(not recipe and not self._workspace.scene.samples)
         self.message.say()

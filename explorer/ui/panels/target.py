@@ -155,9 +155,9 @@ class TargetControls(QWidget):
         scene, field = self._workspace.scene, self.formula
         try:
             text = self.formula.text().strip()
-            target = (
-                Formula(text) if text or (scene.model.recipe and not self._unwritten) else self._unwritten
-            )
+            recipe = scene.model.recipe
+            needed = recipe and not recipe.suits(None, 1) and not self._unwritten
+            target = Formula(text) if text or needed else self._unwritten
             inputs = scene.inputs_for(target)
             self.reading.show_formula(target)
             self._show_rows((target or Formula("0")).names(inputs))
