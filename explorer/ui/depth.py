@@ -1,0 +1,41 @@
+"""The Depth menu's ready examples. Each is trained on the worker, and opens with its own docks."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from explorer.document.document import Document
+from explorer.engine.folds import FOLDED, SHARED, Lesson
+from explorer.ui.layouts import Layout
+from explorer.ui.menus import Command, Entry
+
+if TYPE_CHECKING:
+    from explorer.ui.window import Window
+
+EXAMPLES: dict[str, tuple[Lesson, Layout]] = {
+    "&Folding: sin 2x + cos x + x by 1-2-10-1": (FOLDED, "folds"),
+    "&Shared joints: sin x and cos x by three units": (SHARED, "anatomy"),
+}
+
+
+class Examples:
+    def __init__(self, window: "Window") -> None:
+        self._window = window
+        self._layout: Layout = "explore"
+        self._offered: Document | None = None
+        self.commands: list[Entry] = [
+            Command(text, "", partial(self._train, *example)) for text, example in EXAMPLES.items()
+        ]
+
+    def _train(self, lesson: Lesson, layout: Layout) -> None:
+        self._window.tell("Training the example…")
+        job = (document and (document, layout) for document in lesson.trained())
+        self._window.workspace.worker.submit(self._offer, job, urgent=False)
+
+    def _offer(self, example: tuple[Document, Layout]) -> None:
+        self._offered, self._layout = example
+        self._window.statusBar().clearMessage()
+        self._window.files.new(self._offered)
+
+    def layout_for(self, document: Document) -> Layout | None:
+        """Asked as a document opens, which an example may never do: the user may keep unsaved work."""
+        return self._layout if document is self._offered else None

@@ -1,0 +1,43 @@
+"""The Depth menu's examples, and the docks that they open."""
+
+import pytest
+from PySide6.QtCore import QPointF
+from PySide6.QtTest import QTest
+
+from explorer.document.document import opening
+from explorer.ui.panels.folds import AnatomyPanel, FoldingPanel, PaperPanel, PapersPanel
+from tests.ui.driver import LEFT, settle
+
+
+def choose(window, word):
+    (menu,) = [action.menu() for action in window.menuBar().actions() if action.text() == "&Depth"]
+    (action,) = [action for action in menu.actions() if word in action.text()]
+    menu.popup(window.pos())
+    QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
+    settle(window)
+
+
+def press(window, panel, plot, at):
+    frame = panel.view.frames[plot]
+    QTest.mouseClick(panel.view.viewport(), LEFT, pos=QPointF(*(at * frame.gain + frame.offset)).toPoint())
+    settle(window)
+
+
+def test_the_examples_open_with_their_docks_which_answer_the_mouse(window):
+    choose(window, "Folding")
+    folding, maps, solid = map(window.panel, (FoldingPanel, PapersPanel, PaperPanel))
+    assert all(panel.on_show for panel in (folding, maps, solid))
+    press(window, maps, 6, (0.5, 0.5))
+    assert solid.result.value.z.label == "h₉"
+    press(window, folding, 0, (-3, 0))
+    assert window.workspace.scene.view.probe == pytest.approx((-3,), abs=0.15)
+
+    choose(window, "Shared")
+    assert window.panel(AnatomyPanel).on_show
+    assert not maps.on_show
+    assert len(window.panel(AnatomyPanel).result.value.plots) == 6
+
+    window.files.new(opening())
+    settle(window)
+    assert window.flat.on_show
+    assert not window.panel(AnatomyPanel).on_show
