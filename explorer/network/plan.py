@@ -16,10 +16,11 @@ from explorer.network.activations import Activation
 from explorer.network.crossings import CrossingSum
 from explorer.network.groups import Group, Link, Matrix
 from explorer.network.profiles import read_profiles
-from explorer.network.steps import IRREGULAR, REACH, Plane, StepSum, read_steps, used
+from explorer.network.steps import IRREGULAR, REACH, HingeSum, Plane, StepSum, read_steps, used
 
 FEWEST_UNITS = 12
 """Below this many per sum, the plain way is as quick."""
+FEWEST_HINGES = 256
 MOST_SUMS = 64
 REMEMBERED = 400_000
 """How many units' fast sums are kept, at about 100 bytes each."""
@@ -160,6 +161,10 @@ def _read_sums(
             if (chosen := wanted & (axis == d)).any():
                 pick = slice(None) if chosen.all() else np.flatnonzero(chosen)
                 sums.append(StepSum(d, source.activation, w[pick], b[pick], heights[:, pick]))
+    if any(from_inputs) and source.activation.name == "relu" and source.size >= FEWEST_HINGES:
+        axis, w, b = read_steps(source, plane)
+        if len(plane.varying) == 1 and (taken := wanted & (axis == 0)).any():
+            sums.append(HingeSum(0, source.activation, w[taken], b[taken], heights[:, taken]))
     if not all(from_inputs):
         for units, profiles in read_profiles(groups, source, plane, wanted & ~taken):
             bias, own = source.bias[units], heights[:, units]

@@ -121,3 +121,24 @@ class StepSum:
 
         total = sum_in_boxes([x], [changing(x, w[None], b[None], reach)], heights, values, np.arange(len(w)))
         return np.expand_dims(total, 2 - self.axis)
+
+
+@dataclass(frozen=True)
+class HingeSum(StepSum):
+    """The same for ReLUs with w ≠ 0. Between two joints it is the sum of the lines of those that are on."""
+
+    @cached_property
+    def _lines(self) -> tuple[Floats, Floats]:
+        """The ascending joints, and each piece's slope and offset: shape (2, sums, joints + 1)."""
+        joints = -self.b / self.w
+        order = np.argsort(joints)
+        own, rising = (np.array([self.w, self.b])[:, None] * self.heights)[..., order], self.w[order] > 0
+        lines = np.zeros((2, len(self.heights), len(order) + 1))
+        lines[..., 1:] = (own * rising).cumsum(axis=-1)
+        lines[..., :-1] += (own * ~rising)[..., ::-1].cumsum(axis=-1)[..., ::-1]
+        return joints[order], lines
+
+    def on_grid(self, axes: Sequence[Floats]) -> Floats:
+        x, (joints, lines) = axes[self.axis], self._lines
+        slopes, offsets = lines[..., joints.searchsorted(x)]
+        return np.expand_dims(slopes * x + offsets, 2 - self.axis)

@@ -12,6 +12,7 @@ from explorer.document.logic import new_table
 from explorer.document.model import RECIPES
 from explorer.engine.sweeps import parse_sweep
 from explorer.errors import InputError
+from explorer.network.network import Network
 from explorer.targets.data import Data
 from explorer.targets.formula import Formula
 from explorer.targets.gallery import gallery
@@ -94,3 +95,13 @@ def test_commands_files_and_sweeps_follow_from_the_declaration(words, recipe, la
     assert main(["build", *words.split(), "-o", str(tmp_path / "a.nnx")]) == 0
     scene = explorer.load(tmp_path / "a.nnx").scene
     assert scene.model.recipe == recipe and parse_sweep("", scene).values[-1] == last
+
+
+def test_many_hinges_on_a_grid_sum_as_they_do_one_by_one():
+    random, x = np.random.default_rng(0), np.linspace(-4, 4, 501)
+    w, b, heights = random.normal(size=(1, 400)), random.normal(size=400), random.normal(size=(400, 2))
+    w[0, :5] = 0
+    network = Network.from_layers([(w, b, "relu"), (heights, [1, 2], "identity")])
+    assert network.on_grid(x) == pytest.approx(
+        np.maximum(x[:, None] * w + b, 0) @ heights + [1, 2], abs=1e-11
+    )
