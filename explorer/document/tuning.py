@@ -50,6 +50,15 @@ def with_activation(scene: Scene, ids: ArrayLike, activation: Activation) -> Sce
     return opened(scene, ids).with_network(edits.set_activation(scene.network, ids, activation))
 
 
+def with_relus(scene: Scene) -> Scene:
+    """Hidden units that are not piecewise linear become ReLUs, and such outputs become plain sums."""
+    for role, name in (("hidden", "relu"), ("output", "identity")):
+        groups = (group for group in scene.network.groups if group.role == role)
+        if ids := [g.neurons for g in groups if g.activation.name not in ("identity", "relu", "leaky_relu")]:
+            scene = with_activation(scene, np.concatenate(ids), Activation(name))
+    return scene
+
+
 def with_step(
     scene: Scene, neuron: int, position: float | None = None, steepness: float | None = None
 ) -> Scene:

@@ -7,8 +7,8 @@ from explorer.figures.diagram import diagram, lit_neurons
 from explorer.figures.layout import lay_out
 
 
-def diagram_job(request: Request, kept: Collection[int] = ()) -> Results:
+def diagram_job(request: Request, kept: Collection[int] = (), active: Collection[int] = ()) -> Results:
     """`kept` are the neurons that were shown last."""
     subject = request.subject
     layout = lay_out(subject.scene, lit_neurons(subject), kept)
-    yield Result(request, diagram(subject, layout), detail=layout)
+    yield Result(request, diagram(subject, layout, active), detail=layout)

@@ -8,18 +8,22 @@ from typing import Any, Concatenate, ParamSpec
 import numpy as np
 
 from explorer.analysis.error import Error, search
+from explorer.analysis.regions import Regions
 from explorer.analysis.sampling import field, mesh_axis, profile
 from explorer.analysis.scores import Score, scoring
 from explorer.document.document import Scene
+from explorer.engine.surveys import Survey
 from explorer.errors import InputError
 from explorer.figures.cubes import cube, dotted, has_cube
 from explorer.figures.curves import curves
 from explorer.figures.focus import sheets
 from explorer.figures.maps import maps, resolution
 from explorer.figures.marks import Figure, Plots, Space
+from explorer.figures.pieces import formula, region_map, with_facets, with_joints
 from explorer.figures.regions import regions
 from explorer.figures.samples import subset
 from explorer.figures.scatter import class_map, scattered
+from explorer.figures.slices import sliced
 from explorer.figures.subject import Subject
 from explorer.figures.surfaces import shown, surfaces
 from explorer.figures.themes import Theme
@@ -41,6 +45,16 @@ class Study:
         self.score: Score | None = None
         self.fault = ""
         """Why the search cannot go on, such as an output that overflows."""
+        self._surveyed: tuple[object, Survey] | None = None
+
+    def survey(self, scene: Scene) -> Survey | None:
+        """The search for linear regions, in a view of the scene that shows them."""
+        if scene.view.regions == "off" or not scene.network.outputs:
+            return None
+        place = scene.axes, scene.fixed, scene.window
+        if not self._surveyed or self._surveyed[0] != place:
+            self._surveyed = place, Survey(sliced(scene.network, scene.axes, scene.fixed), scene.window)
+        return self._surveyed[1]
 
     @property
     def final(self) -> Error | None:
@@ -134,8 +148,23 @@ def _overflowing(
     return quiet
 
 
+def _surveying(job: Callable[[Request, Regions | None], Results]) -> Callable[[Request], Results]:
+    """Gives a job the linear regions. While many are being found, a preview does without them."""
+
+    def surveyed(request: Request) -> Results:
+        survey = request.study.survey(request.scene)
+        if survey and not survey.hurry():
+            for result in job(replace(request, preview=True, exact=False), None):
+                yield result and replace(result, request=request, preview=True)
+            yield from survey.finish()
+        yield from job(request, survey.regions if survey else None)
+
+    return surveyed
+
+
 @_overflowing
-def flat_job(request: Request) -> Results:
+@_surveying
+def flat_job(request: Request, found: Regions | None) -> Results:
     """The 2-D plot."""
     window, subject, samples = request.scene.window, request.subject, request.scene.samples
     draw: Callable[[Subject], Plots]
@@ -150,6 +179,11 @@ def flat_job(request: Request) -> Results:
             columns = max(round(request.size[0] * request.ratio), 64)
             line = profile(subject.cut, subject.target, window[0], columns, exact)
             draw, exact = partial(curves, profile=line), line.exact
+        elif found:
+            boundary = None
+            if samples and samples.classes:
+                boundary = regions(subject.cut, window, REGIONS if exact else PREVIEW).boundary
+            draw = partial(region_map, regions=found, ratio=request.ratio, exact=exact, boundary=boundary)
         elif samples and samples.classes:
             if single_unit(subject, request.scene.axes):
                 draw, exact = partial(class_map, regions=None), True
@@ -164,6 +198,8 @@ def flat_job(request: Request) -> Results:
                     draw = partial(maps, field=image)
         if samples:
             draw = partial(scattered, beneath=draw)
+        if found and len(window) == 1:
+            draw = partial(with_joints, regions=found, beneath=draw)
         yield Result(request, draw(subject), preview=not exact)
         if exact:
             break
@@ -171,7 +207,8 @@ def flat_job(request: Request) -> Results:
 
 
 @_overflowing
-def solid_job(request: Request) -> Results:
+@_surveying
+def solid_job(request: Request, found: Regions | None) -> Results:
     """The 3-D plot."""
     subject = request.subject
     sheet = shown(subject)
@@ -190,6 +227,8 @@ def solid_job(request: Request) -> Results:
             for axis, side in enumerate(window)
         )
         draw = partial(surfaces, xs=xs, ys=ys, z=sheet.values(xs, ys) if sheet else None)
+        if found and sheet and not sheet.title:
+            draw = partial(with_facets, regions=found, beneath=draw)
         if request.scene.samples:
             draw = partial(dotted, beneath=draw)
         yield Result(request, draw(subject), preview=not exact)
@@ -211,7 +250,7 @@ def error_job(request: Request) -> Results:
 
 @_overflowing
 def readout_job(request: Request, point: tuple[float, ...]) -> Results:
-    """The values at one point of the plot, by name."""
+    """The values at one point of the plot, by name. The detail is its region, in words and as neurons."""
     subject, axes, values = request.subject, [np.array([x]) for x in point], {}
     if subject.network.outputs:
         values["network"] = float(subject.cut.on_grid(*axes).ravel()[subject.output])
@@ -220,7 +259,16 @@ def readout_job(request: Request, point: tuple[float, ...]) -> Results:
     if len(values) == 2:
         values["residual"] = values["network"] - values["target"]
     values |= {sheet.brief: sheet.values(*axes).item() for sheet in sheets(subject)}
-    yield Result(request, (point, values))
+    words, active, survey = [], frozenset[int](), request.study.survey(request.scene)
+    inside = all(low <= x <= high for x, (low, high) in zip(point, request.scene.window, strict=True))
+    if inside and survey and (found := survey.regions):
+        index = found.at(point)
+        active = frozenset(found.active(index).tolist())
+        words = [
+            f"in this region: {formula(subject, found, index)}",
+            f"active neurons: {len(active):,} of {subject.network.hidden_units:,}",
+        ]
+    yield Result(request, (point, values), detail=(words, active))
 
 
 def _with_worst_error(request: Request, subject: Subject, draw: Callable[[Subject], Figure]) -> Results:

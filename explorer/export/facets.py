@@ -11,7 +11,8 @@ import numpy as np
 
 from explorer.arrays import Floats, Ints
 from explorer.export.horizons import Horizons
-from explorer.figures.marks import Pixels, Surface
+from explorer.figures import tilings
+from explorer.figures.marks import Mosaic, Pixels, Surface, Tiles
 from explorer.figures.projection import Projection, Rect
 
 BANDS = 96
@@ -55,6 +56,8 @@ def in_box(surfaces: Sequence[Surface], projection: Projection) -> tuple[Floats,
 def facets(
     surfaces: Sequence[Surface], horizons: Sequence[Horizons], projection: Projection, window: Rect
 ) -> Facets:
+    if len(surfaces) == 1 and (tiles := surfaces[0].tiles):
+        return _true_facets(surfaces[0], tiles, projection)
     cells = _cells(*in_box(surfaces, projection), projection)
     upward = 1 if projection.turn[2, 2] >= 0 else -1
     polygons, colours, places = [], [], []
@@ -82,22 +85,50 @@ def facets(
             over = np.nan_to_num(upward * (corners[..., 2 + own] - corners[..., 2 + other]), nan=1)
             corners, parent, band = _banded(corners, over, 10.0, np.ones(len(over), bool))
             whose, rank = whose[parent], rank[parent] + (band >= 0)
-        corners = corners[..., [0, 1, 2 + own]]
-        low, high = _extremes(corners[..., 2])
-        affordable = (high - low).sum() / max(BUDGET - len(corners), 1)
-        step = max(projection.sides[2] / BANDS, THINNEST_BAND / projection.scale, affordable)
-        corners, parent, _ = _banded(corners, corners[..., 2], step, high - low > 1.5 * step)
+        corners, parent = _in_bands(corners[..., [0, 1, 2 + own]], projection)
         whose = whose[parent]
         polygons.append(projection.to_pixels(corners)[..., :2])
         colours.append(_shaded(surface, np.add(*_extremes(corners[..., 2])) / 2, normals[whose], projection))
         places.append(place[whose] * len(surfaces) + rank[parent])
     order = np.argsort(np.concatenate(places), kind="stable")
-    vertices = np.concatenate(polygons)[order].round(2)
+    return _packed(np.concatenate(polygons)[order], np.concatenate(colours)[order])
+
+
+def flat_facets(mark: Mosaic) -> Facets:
+    tiles = mark.tiles
+    assert mark.source
+    return Facets(tiles.corners, tiles.starts[1:], mark.source[1](tiles.values)[:, :3])
+
+
+def _true_facets(surface: Surface, tiles: Tiles, projection: Projection) -> Facets:
+    box = projection.to_box(tiles.corners).clip(-projection.reach, projection.reach)
+    order = tilings.back_to_front(box[:, :2], tiles.starts, projection.turn[2, :2])
+    normals = tilings.normals(box, tiles.starts)[order]
+    normals *= np.where(normals @ projection.turn[2] < 0, -1, 1)[:, None]
+    normals /= np.linalg.norm(normals, axis=1, keepdims=True).clip(1e-300)
+    sides = np.diff(tiles.starts)[order, None]
+    corners = box[tiles.starts[order, None] + np.minimum(np.arange(sides.max()), sides - 1)]
+    values = tiles.values[order]
+    colours = _shaded(surface, np.add(*_extremes(corners[..., 2])) / 2, normals, projection, values)
+    return _packed(projection.to_pixels(corners)[..., :2], colours)
+
+
+def _in_bands(corners: Floats, projection: Projection) -> tuple[Floats, Ints]:
+    """Polygons cut by height, and the one that each piece is from."""
+    low, high = _extremes(corners[..., 2])
+    affordable = (high - low).sum() / max(BUDGET - len(corners), 1)
+    step = max(projection.sides[2] / BANDS, THINNEST_BAND / projection.scale, affordable)
+    return _banded(corners, corners[..., 2], step, high - low > 1.5 * step)[:2]
+
+
+def _packed(polygons: Floats, colours: Pixels) -> Facets:
+    """Without repeated corners, and without the polygons that then have no area."""
+    vertices = polygons.round(2)
     moves = vertices != np.roll(vertices, 1, axis=1)
     distinct = moves[..., 0] | moves[..., 1]
     whole = distinct.sum(axis=1) > 2
     vertices, distinct = vertices[whole], distinct[whole]
-    return Facets(vertices[distinct], distinct.sum(axis=1).cumsum(), np.concatenate(colours)[order][whole])
+    return Facets(vertices[distinct], distinct.sum(axis=1).cumsum(), colours[whole])
 
 
 def _extremes(values: Floats) -> tuple[Floats, Floats]:
@@ -159,9 +190,12 @@ def _banded(corners: Floats, values: Floats, step: float, chosen: np.ndarray) ->
     return pieces, parent, band
 
 
-def _shaded(surface: Surface, heights: Floats, normals: Floats, projection: Projection) -> Pixels:
+def _shaded(
+    surface: Surface, heights: Floats, normals: Floats, projection: Projection, values: Floats | None = None
+) -> Pixels:
     """As the OpenGL view's shader does it."""
-    colours = surface.scale(projection.from_box(heights[:, None])[:, 2])[:, :3].astype(float)
+    values = projection.from_box(heights[:, None])[:, 2] if values is None else values
+    colours = surface.scale(values)[:, :3].astype(float)
     cut_off = abs(heights) > projection.reach[2] - 1e-4
     colours[cut_off] += 0.75 * (0.6 * 255 - colours[cut_off])
     lit, shadow = 0.5 + 0.5 * normals @ projection.light, np.array([0.25, 0.27, 0.37])

@@ -21,6 +21,7 @@ from explorer.figures.marks import (
     Points,
     Polygons,
     Space,
+    Spaces,
     Surface,
 )
 from explorer.figures.themes import Theme
@@ -61,6 +62,8 @@ class Ranges:
             return replace(figure, x=widen("x", figure.x), y=widen("y", figure.y))
         if isinstance(figure, Space):
             return replace(self._between_axes(figure, widen), z=_axis(figure.z, "z", widen))
+        if isinstance(figure, Spaces):  # A contest's networks are the same in every frame.
+            return figure
         # Plots are known by name, since one may come or go during the sweep.
         plots, seen = [], Counter[str]()
         for plot in figure.plots:
@@ -76,7 +79,7 @@ class Ranges:
         return replace(figure, marks=drawn, x=x, y=y, scale=figure.scale and self._scale(figure.scale, widen))
 
     def _scale(self, scale: ColourScale, widen: Widen) -> ColourScale:
-        return self._theme.scale(*widen("colour", (scale.low, scale.high)))
+        return self._theme.scale(*widen("colour", (scale.low, scale.high)), scale.strength)
 
     def _mark(self, mark: Mark, own: Interval, fixed: Interval, widen: Widen) -> Mark:
         match mark:
@@ -84,6 +87,8 @@ class Ranges:
                 return replace(mark, scale=self._scale(mark.scale, widen))
             case Image(source=(values, before)):
                 scale = self._scale(before, widen)
+                if len(values) == 1:  # Bands from the bottom to the top stay so.
+                    mark = replace(mark, y=fixed)
                 if self._painting and (scale.low, scale.high) != (before.low, before.high):
                     pixels = scale(values)
                     pixels[~np.isfinite(values)] = 0

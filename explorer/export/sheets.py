@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import cast
 
 import numpy as np
 
@@ -9,11 +10,23 @@ from explorer.arrays import Floats
 from explorer.document.document import Scene
 from explorer.engine.jobs import Study
 from explorer.engine.views import drawn, main_view
-from explorer.export.facets import Facets
+from explorer.export.facets import Facets, flat_facets
 from explorer.export.options import PIXELS_PER_INCH, Options, Work
 from explorer.export.solids import flattened
 from explorer.figures.frames import frames
-from explorer.figures.marks import Axis, Curve, Drawing, Figure, Mark, Plots, Polygons, Space, Text
+from explorer.figures.marks import (
+    Axis,
+    Curve,
+    Drawing,
+    Figure,
+    Mark,
+    Mosaic,
+    Plots,
+    Polygons,
+    Space,
+    Spaces,
+    Text,
+)
 from explorer.figures.projection import Rect
 from explorer.figures.staging import stage
 from explorer.figures.themes import LIGHT, THEMES, Theme
@@ -107,6 +120,8 @@ def _named(figure: Figure, x: str, y: str, z: str) -> Figure:
 
     if isinstance(figure, Space):
         return replace(figure, x=named(figure.x, x), y=named(figure.y, y), z=named(figure.z, z))
+    if isinstance(figure, Spaces):
+        return Spaces(tuple(cast(Space, _named(space, x, y, z)) for space in figure.spaces))
     if isinstance(figure, Plots):
         # A plot of something else, such as the residual beneath a curve, keeps the name of its y axis.
         own = figure.plots[0].y.label
@@ -125,7 +140,8 @@ def _panel(figure: Figure, theme: Theme, width: float, height: float, size: floa
             bare = replace(figure, plots=tuple(replace(plot, handles=()) for plot in figure.plots))
             for frame in frames(bare, theme, width, height, size):
                 yield Layer(frame.behind)
-                yield Layer(frame.plot.marks, frame.window, frame.gain, frame.offset, weight)
+                marks = [flat_facets(mark) if isinstance(mark, Mosaic) else mark for mark in frame.plot.marks]
+                yield Layer(marks, frame.window, frame.gain, frame.offset, weight)
                 yield Layer(frame.around)
         case Space():
             staged = stage(figure, figure.camera, theme, width, height, size)
@@ -133,6 +149,13 @@ def _panel(figure: Figure, theme: Theme, width: float, height: float, size: floa
             yield Layer(staged.behind, staged.window)
             yield Layer([*solids, *staged.before], staged.window, zoom=weight)
             yield Layer(staged.around)
+        case Spaces(spaces):
+            columns = min(len(spaces), Spaces.COLUMNS)
+            across, down = width // columns, height // -(-len(spaces) // columns)
+            for index, space in enumerate(spaces):
+                row, column = divmod(index, columns)
+                for layer in _panel(space, theme, across, down, min(size, across / 26, down / 20)):
+                    yield layer.moved(column * across, row * down)
         case Drawing():
             box, room = np.array([figure.x, figure.y]), np.array([width, height])
             zoom = min(*((room - size) / np.ptp(box, axis=1).clip(1)), 2 * size / USUAL_TEXT)

@@ -7,12 +7,12 @@ Text is always plain text.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import ClassVar, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from explorer.arrays import Floats, Interval
+from explorer.arrays import Floats, Interval, Ints
 from explorer.document.document import Scene
 from explorer.document.view import Camera
 
@@ -30,6 +30,8 @@ class ColourScale:
     low: float
     high: float
     table: Pixels
+    strength: float = 1
+    """How far from the paper's its colours are."""
 
     def __call__(self, values: Floats) -> Pixels:
         """Shape (…) → (…, 4)."""
@@ -99,6 +101,24 @@ class Maths(Image):
 
 
 @dataclass(frozen=True, eq=False)
+class Tiles:
+    """Convex polygons that tile a plot's inputs. Polygon k has `corners[starts[k]:starts[k + 1]]`."""
+
+    corners: Floats
+    """Anticlockwise: shape (n, 2), or (n, 3) in a `Space`."""
+    starts: Ints
+    values: Floats
+    """What colours each."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Mosaic(Image):
+    """An image of tiles, which a file draws as polygons, in the colours of its `source`."""
+
+    tiles: Tiles
+
+
+@dataclass(frozen=True, eq=False)
 class Surface:
     """Heights z[i, j] over ascending, perhaps uneven xs[i] and ys[j]: lit, and coloured by height."""
 
@@ -107,6 +127,8 @@ class Surface:
     z: Floats
     scale: ColourScale
     label: str = ""
+    tiles: Tiles | None = None
+    """Its true facets, which are drawn in place of the grid."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -196,4 +218,12 @@ class Plots:
     columns: int = 1
 
 
-Figure: TypeAlias = Plots | Space | Drawing
+@dataclass(frozen=True, eq=False)
+class Spaces:
+    """3-D plots that are seen through one camera, filled row by row."""
+
+    COLUMNS: ClassVar = 2
+    spaces: tuple[Space, ...]
+
+
+Figure: TypeAlias = Plots | Space | Spaces | Drawing

@@ -44,7 +44,9 @@ def scattered(subject: Subject, beneath: Callable[[Subject], Plots]) -> Plots:
     rows = rows_of(subject, subject.scene.axes)
     figure = beneath(subject.without_probe() if rows.chosen.any() else subject)
     plots = (_along if len(subject.scene.axes) == 1 else _over)(subject, rows, list(figure.plots))
-    plots[0] = replace(plots[0], title=advice(subject) or rows.note)
+    plots[0] = replace(
+        plots[0], title=advice(subject) or rows.note or plots[0].title * (subject.scene.view.regions != "off")
+    )
     return replace(figure, plots=tuple(plots))
 
 
@@ -85,8 +87,10 @@ def _over(subject: Subject, rows: Rows, plots: list[Plot]) -> list[Plot]:
     axes, first = subject.scene.axes, plots[0]
     at, (edges, names) = rows.inputs[:, axes], corner_marks(subject, rows, axes)
     if rows.classes is None:
-        scale = first.scale or subject.theme.scale(*subject.wanted or (0, 1))
-        first, dots = replace(first, scale=scale), _by_value(subject, rows, at, scale)
+        # A map of slopes has a scale of its own, which says nothing of values.
+        own = first.scale if subject.scene.view.regions != "slope" else None
+        scale = own or subject.theme.scale(*subject.wanted or (0, 1))
+        first, dots = replace(first, scale=first.scale or scale), _by_value(subject, rows, at, scale)
     else:
         dots = row_marks(subject, rows, at)
     if not subject.scene.view.show_target:

@@ -43,7 +43,7 @@ class Theme:
         own, paper = (np.array(list(bytes.fromhex(each[1:7]))) for each in (colour, self.paper))
         return "#" + (paper + strength * (own - paper)).round().astype(np.uint8).tobytes().hex()
 
-    def scale(self, low: float, high: float) -> ColourScale:
+    def scale(self, low: float, high: float, strength: float = 1) -> ColourScale:
         """Colours for values from low to high.
 
         A range that reaches zero gets the part of the diverging scale that keeps zero neutral; one that
@@ -52,7 +52,8 @@ class Theme:
         reach = max(abs(low), abs(high))
         first, last = (0 if low >= 0 else low / reach), (0 if high <= 0 else high / reach)
         start, stop = (round((end + 1) * 511) for end in (first, last))
-        return ColourScale(low, high, self._table[start : stop + 1])
+        table, paper = self._table[start : stop + 1], np.array(list(bytes.fromhex(self.paper[1:] + "ff")))
+        return ColourScale(low, high, (paper + strength * (table - paper)).round().astype(np.uint8), strength)
 
 
 LIGHT = Theme(

@@ -34,6 +34,8 @@ class Workspace(QObject):
     """A long gesture has reached a state that is worth an autosave."""
     leaving = Signal()
     """The document may be about to be put away, so it should stand still."""
+    pointed = Signal(object)
+    """The active neurons of the linear region under the mouse."""
     _delivered = Signal(object, object)
 
     def __init__(self, document: Document, theme: Theme) -> None:

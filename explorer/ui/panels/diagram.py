@@ -26,6 +26,7 @@ class DiagramPanel(ResultPanel):
         self.commands = Actions(self.tools)
         self._source: tuple[int, object] = (-1, None)
         """The opening, and the latest recipe shown."""
+        self._active: frozenset[int] = frozenset()
         body = QWidget()
         column = QVBoxLayout(body)
         column.setContentsMargins(0, 0, 0, 0)
@@ -36,6 +37,12 @@ class DiagramPanel(ResultPanel):
         self.add_button("fit-to-screen-outline", "Fit the diagram", self.view.fit)
         self.add_button("sitemap-outline", "Auto-layout", self.commands.editing[-1][-1].trigger)
         self.view.drafted.connect(self.refresh)
+        workspace.pointed.connect(self._light)
+
+    def _light(self, active: frozenset[int]) -> None:
+        if active != self._active:
+            self._active = active
+            self.refresh()
 
     def request(self) -> Request:
         """For the network as it is built, which the plots may have to pad."""
@@ -58,9 +65,8 @@ class DiagramPanel(ResultPanel):
         self.view.show_diagram(result.value, result.detail, scene)
 
     def _draw(self, request: Request) -> Results:
-        return diagram_job(
-            request, () if self._is_another(request.scene.model.recipe) else self.view.plan.neurons
-        )
+        kept = () if self._is_another(request.scene.model.recipe) else self.view.plan.neurons
+        return diagram_job(request, kept, self._active)
 
     def _is_another(self, recipe: object) -> bool:
         """Whether a new document or recipe has come, rather than an edit of what is on show."""

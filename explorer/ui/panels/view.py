@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QVBoxLayout, QW
 
 from explorer.engine.sweeps import camera_sweep
 from explorer.ui.controls import label, named
+from explorer.ui.panels.regions import RegionControls
 from explorer.ui.panels.slices import SliceControls
 from explorer.ui.playing import PlayButton
 from explorer.ui.workspace import Workspace
@@ -41,6 +42,7 @@ class ViewControls(QWidget):
         column.setContentsMargins(0, 0, 0, 0)
         column.addWidget(label("Show", "heading"))
         column.addLayout(row)
+        column.addWidget(RegionControls(workspace))
         column.addWidget(self._output)
         column.addWidget(self._turning)
         column.addWidget(SliceControls(workspace))

@@ -110,11 +110,12 @@ class Canvas:
             case Surface():
                 low, high = projection.along(2, np.array([mark.scale.low, mark.scale.high]))
                 span = high - low or 1
-                self._faces.use(ramp=(1 / span, -low / span), lid=projection.reach[2] - 1e-4, lift=0)
+                ramp = (0, 0, 1) if mark.tiles else (1 / span, -low / span, 0)
+                self._faces.use(ramp=ramp, lid=projection.reach[2] - 1e-4, lift=0)
                 self._colour_with(mark.scale.table)
                 _triangles(_load(surface_mesh(mark, projection)))
             case Polygons():
-                self._faces.use(ramp=(0, 0), lid=np.inf, lift=1.5 * pixel)
+                self._faces.use(ramp=(0, 0, 0), lid=np.inf, lift=1.5 * pixel)
                 self._colour_with(_rgba(mark.colour)[None])
                 _triangles(_load(polygon_mesh(mark, projection)))
             case Curve():

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from explorer.arrays import Floats, Ints
-from explorer.figures.marks import Curve, Points, Polygons, Surface
+from explorer.figures.marks import ColourScale, Curve, Points, Polygons, Surface, Tiles
 from explorer.figures.projection import Projection
+from explorer.figures.tilings import owners
 
 QUAD = np.array([0, 1, 2, 2, 1, 3], dtype=np.uint32)
 STRAY = 0.3
@@ -22,6 +23,8 @@ class Mesh(NamedTuple):
 
 def surface_mesh(mark: Surface, projection: Projection) -> Mesh:
     """Vertices in the box. Heights beyond it lie flat on its lid or floor."""
+    if mark.tiles:
+        return _tile_mesh(mark.tiles, mark.scale, projection)
     vertices = np.empty((*mark.z.shape, 3), np.float32)
     vertices[..., 0] = projection.along(0, mark.xs)[:, None]
     vertices[..., 1] = projection.along(1, mark.ys)
@@ -33,6 +36,16 @@ def surface_mesh(mark: Surface, projection: Projection) -> Mesh:
         whole = known[:-1, :-1] & known[1:, :-1] & known[:-1, 1:] & known[1:, 1:]
         indices = indices[whole[::along_x, ::along_y].ravel()]
     return Mesh(vertices.reshape(-1, 3), indices)
+
+
+def _tile_mesh(tiles: Tiles, scale: ColourScale, projection: Projection) -> Mesh:
+    """A fan for each tile. A vertex is its place in the box, and its place in the table of colours."""
+    vertices, whose = np.zeros((len(tiles.corners), 6), np.float32), owners(tiles.starts)
+    vertices[:, :3] = projection.to_box(tiles.corners).clip(-projection.reach, projection.reach)
+    vertices[:, 3] = ((tiles.values - scale.low) / (scale.high - scale.low))[whose]
+    middle = 1 + np.flatnonzero(whose[:-2] == whose[2:])
+    fans = np.column_stack([tiles.starts[whose[middle]], middle, middle + 1])
+    return Mesh(vertices, fans.astype(np.uint32))
 
 
 @lru_cache(maxsize=2)

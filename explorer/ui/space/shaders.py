@@ -10,20 +10,23 @@ vec4 placed() { return camera * vec4(corner, 1) - vec4(0, 0, 0.5 * lift, 0); }
 FACES = (
     _VERTEX
     + """
+layout(location = 1) in vec3 tone;  // x is the place in the table of colours, where height does not give it
 out vec3 place;
-void main() { place = corner; gl_Position = placed(); }
+flat out float own;
+void main() { place = corner; own = tone.x; gl_Position = placed(); }
 """,
     """#version 330 core
 in vec3 place;
+flat in float own;
 uniform sampler2D colours;
-uniform vec2 ramp;  // from height to the table of colours: gain and offset
+uniform vec3 ramp;  // to the table of colours: the gain on height, the offset, and the gain on the tone
 uniform vec3 light;
 uniform float lid;
 out vec4 pixel;
 void main() {
     // The facet's own normal, on the side that is seen. Normals averaged at vertices would round the towers.
     vec3 normal = normalize(cross(dFdy(place), dFdx(place)));
-    vec4 colour = texture(colours, vec2(ramp.x * place.z + ramp.y, 0.5));
+    vec4 colour = texture(colours, vec2(ramp.x * place.z + ramp.y + ramp.z * own, 0.5));
     // Grey says that a plateau is where the box cuts the surface off.
     if (abs(place.z) > lid) colour.rgb = mix(colour.rgb, vec3(0.6), 0.75);
     float lit = 0.5 + 0.5 * dot(normal, light);

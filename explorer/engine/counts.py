@@ -1,0 +1,49 @@
+"""The number of linear regions in words, beside the bound and the number of parameters."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import NamedTuple
+
+from explorer.analysis.regions import bound
+from explorer.document.document import Scene
+from explorer.engine.jobs import Study
+from explorer.figures.slices import sliced
+
+
+class Count(NamedTuple):
+    figures: str = ""
+    note: str = ""
+    smooth: bool = False
+    """Whether ReLUs in place of its activations would give the network regions."""
+
+
+def count_job(scene: Scene, study: Study) -> Iterator[Count | None]:
+    parameters, scene = scene.network.parameter_count, scene.plotted
+    if not (survey := study.survey(scene)):
+        yield Count(note="The network needs an output.")
+        return
+    if survey.smooth:
+        yield Count(note=survey.smooth, smooth=not any(g.role == "lift" for g in scene.network.groups))
+        return
+    most = bound(sliced(scene.network, scene.axes, scene.fixed))
+    # A float could not hold a deep network's bound.
+    written = f"{most:,}" if most < 10**12 else f"about {Decimal(most):.2e}"
+    limits = f"Bound: {written} · Parameters: {parameters:,}"
+    if not survey.hurry():
+        yield Count(f"Counting…\n{limits}")
+        yield from survey.finish()
+    if (regions := survey.regions) is None:
+        yield Count(f"Not counted\n{limits}", survey.fault)
+        return
+    count, pieces = len(regions), regions.pieces
+    place = (
+        "in view"
+        if scene.view.window
+        else "on this slice"
+        if len(scene.axes) < len(scene.domain)
+        else "in the domain"
+    )
+    note = "Each is one activation pattern."
+    if pieces != count:
+        note += f" They make {pieces:,} visibly different piece{'s' * (pieces > 1)}."
+    yield Count(f"{count:,} region{'s' * (count > 1)} {place}\n{limits}", note)

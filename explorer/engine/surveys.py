@@ -1,0 +1,53 @@
+"""The search for the linear regions that a scene's plots show."""
+
+import time
+from collections.abc import Iterator
+
+import numpy as np
+
+from explorer.analysis.regions import Regions, finding, piecewise_linear
+from explorer.arrays import Domain
+from explorer.errors import InputError
+from explorer.network.network import Network
+
+PATIENCE = 0.15
+"""Seconds for which a picture waits for its regions, before it is shown without them."""
+
+
+class Survey:
+    """Each job that needs the regions moves it on, and all share the answer."""
+
+    def __init__(self, network: Network, window: Domain) -> None:
+        self.regions: Regions | None = None
+        self.smooth = piecewise_linear(network)
+        """Why the network has no linear regions."""
+        self.fault = self.smooth
+        """Why none can be given, which may also be that they are too many."""
+        self._steps = finding(network, window)
+        self._spent = 0.0
+
+    @property
+    def done(self) -> bool:
+        return self.regions is not None or bool(self.fault)
+
+    def hurry(self) -> bool:
+        """Searches for as long as a picture can wait, and says whether that was enough."""
+        while not self.done and self._spent < PATIENCE:
+            self._advance()
+        return self.done
+
+    def finish(self) -> Iterator[None]:
+        while not self.done:
+            self._advance()
+            yield None
+
+    def _advance(self) -> None:
+        start = time.perf_counter()
+        try:
+            with np.errstate(all="ignore"):
+                next(self._steps)
+        except StopIteration as end:
+            self.regions = end.value
+        except InputError as fault:
+            self.fault = str(fault)
+        self._spent += time.perf_counter() - start

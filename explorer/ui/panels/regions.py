@@ -1,0 +1,58 @@
+"""Controls for the linear regions, and their count."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+
+from explorer.document.tuning import with_relus
+from explorer.engine.counts import Count, count_job
+from explorer.ui.controls import label, named
+from explorer.ui.workspace import Workspace
+
+CHOICES = {"off": "Off", "slope": "By slope", "layer": "By layer"}
+PATIENCE = 300
+"""Milliseconds between counts during a drag. The plots' titles count every frame."""
+
+
+class RegionControls(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._choice = named(QComboBox(), "Linear regions", "Draw the regions on which the network is affine")
+        self._choice.addItems(list(CHOICES.values()))
+        self._choice.activated.connect(lambda index: workspace.look(regions=list(CHOICES)[index]))
+        self._count = named(label(wrap=True), "Region count")
+        self._note = named(label(kind="muted", wrap=True), "Region note")
+        self._relu = named(
+            QPushButton("Switch to ReLU"), "Switch to ReLU", "Keeps the weights, and can be undone"
+        )
+        self._relu.clicked.connect(lambda: workspace.edit(with_relus(workspace.scene), self))
+        self._pause = QTimer(self, singleShot=True, interval=PATIENCE)
+        row = QHBoxLayout()
+        row.addWidget(label("Linear regions"), 1)
+        row.addWidget(self._choice)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addLayout(row)
+        for widget in (self._count, self._note, self._relu):
+            column.addWidget(widget)
+        self._show(Count())
+        workspace.outdated.connect(self._follow)
+
+    def _follow(self) -> None:
+        workspace = self._workspace
+        shown = workspace.scene.view.regions
+        self._choice.setCurrentIndex(list(CHOICES).index(shown))
+        if shown == "off":
+            workspace.worker.cancel(self._show)
+            self._show(Count())
+        elif not (workspace.live and self._pause.isActive()):
+            self._pause.start()
+            workspace.worker.submit(self._show, count_job(workspace.scene, workspace.study))
+
+    def _show(self, count: Count) -> None:
+        if self._workspace.scene.view.regions == "off":  # It was on its way.
+            count = Count()
+        for widget, text in ((self._count, count.figures), (self._note, count.note)):
+            widget.setText(text)
+            widget.setVisible(bool(text))
+        self._relu.setVisible(count.smooth)

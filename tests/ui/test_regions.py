@@ -1,0 +1,99 @@
+"""Linear regions in the window."""
+
+from functools import partial
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QSlider
+
+from explorer.analysis.regions import finding
+from explorer.document.document import Document, Scene
+from explorer.document.model import Model
+from explorer.document.view import View
+from explorer.engine import surveys
+from explorer.figures.marks import Curve, Points
+from explorer.network.network import Network
+from tests.ui.driver import CTRL, LEFT, click, drag, find, on_plot, press, settle, share_of
+
+CROSS = Network.from_layers([([[1, 0], [0, 1]], [0, 0], "relu"), ([[2], [-3]], [1], "identity")])
+"""1 + 2 relu(x) − 3 relu(y)."""
+
+
+def show(window, network, **view):
+    domain = ((-1.0, 1.0),) * network.inputs
+    window.workspace.open(Document(Scene(None, domain, Model(network=network), View(**view))))
+    press(window, Qt.Key.Key_5, CTRL)
+
+
+def plot(window):
+    return window.flat.view.figure.plots[0]
+
+
+def test_regions_are_switched_on_counted_and_hovered(window):
+    show(window, CROSS)
+    theme, choice = window.workspace.theme, find(window, "Linear regions")
+    for key, name in ((Qt.Key.Key_Down, "slope"), (Qt.Key.Key_Down, "layer")):
+        QTest.keyClick(choice, key)
+        settle(window)
+        assert window.workspace.scene.view.regions == name
+        assert plot(window).title.startswith("4 regions")
+        assert len(window.solid.result.value.marks[0].tiles.starts) == 5
+    assert find(window, "Region count").text() == "4 regions in the domain\nBound: 4 · Parameters: 9"
+    assert find(window, "Region note").text() == "Each is one activation pattern."
+    assert [mark.label for mark in plot(window).marks if mark.label] == ["layer 1"]
+    assert share_of(window.flat.picture(), theme.series[0]) > 0
+
+    def lit():
+        marks = window.diagram.result.value.marks
+        rims = [m.points for m in marks if isinstance(m, Curve) and m.colour == theme.lit]
+        return np.isfinite(np.concatenate(rims)[:, 0]).sum() // 5
+
+    viewport = window.flat.view.viewport()
+    for at, words, count in (((0.5, 0.5), "2 x − 3 y + 1", 2), ((-0.5, 0.5), "−3 y + 1", 1)):
+        QTest.mouseMove(viewport, on_plot(window, *at))
+        settle(window)
+        assert f"in this region: {words}\n" in window.flat.readout.text()
+        assert lit() == count
+    QTest.mouseMove(viewport, QPoint(1, 1))
+    settle(window)
+    assert lit() == 0
+
+
+def test_joints_follow_a_slider_on_a_slice(window):
+    network = Network.from_layers([([[1, 1], [1, 0]], [0, 0.5], "relu"), ([[1], [0]], [0], "identity")])
+    unit = int(network.groups[1].neurons[0])
+    show(window, network, regions="layer", axes=(0,), fixed=(0, 0.25), selected=((unit, unit + 1),))
+
+    def joints():
+        (mark,) = [m for m in plot(window).marks if isinstance(m, Points) and m.label == "layer 1"]
+        return mark.points[:, 0].tolist()
+
+    assert joints() == pytest.approx([-0.5, -0.25])
+    assert find(window, "Region count").text().startswith("3 regions on this slice")
+    assert "2 visibly different pieces" in find(window, "Region note").text()
+    (slider,) = [
+        s for s in window.findChildren(QSlider) if s.isVisible() and "bias" in s.accessibleName().lower()
+    ]
+    middle = slider.rect().center()
+    drag(slider, middle, middle - QPoint(6, 0), release=False)
+    settle(window)
+    bias = window.workspace.scene.network.groups[1].bias[0]
+    assert bias != 0
+    assert joints() == pytest.approx(sorted([-0.5, -0.25 - bias]))
+    QTest.mouseRelease(slider, LEFT)
+
+
+def test_smooth_units_are_explained_and_too_many_regions_are_not_counted(window, monkeypatch):
+    smooth = Network.from_layers([([[1, 0], [0, 1]], [0, 0], "tanh"), ([[2], [-3]], [1], "sigmoid")])
+    show(window, smooth, regions="slope")
+    assert "tanh units are smooth" in find(window, "Region note").text()
+    click(window, "Switch to ReLU")
+    assert window.workspace.scene.network([[0.5, -0.5]]).item() == 2
+    assert plot(window).title == "4 regions, by slope"
+    monkeypatch.setattr(surveys, "finding", partial(finding, most=3))
+    show(window, CROSS, regions="slope")
+    assert find(window, "Region count").text().startswith("Not counted")
+    assert "more than 3" in find(window, "Region note").text()
+    assert "region" not in plot(window).title
