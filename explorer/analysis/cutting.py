@@ -1,6 +1,6 @@
 """Intervals and convex polygons in flat arrays, and how lines cut them all at once."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeAlias
@@ -69,25 +69,26 @@ class Cells:
         return Cells(self.corners.take(indices, axis=1), self.layers[indices], sizes)
 
 
-Cutting: TypeAlias = Generator[int, None, tuple[Cells, Ints]]
-"""Yields how many cells each pass adds. Returns the parts, and the cell that each came from."""
+Cutting: TypeAlias = Generator[None, None, tuple[Cells, Ints]]
+"""Pauses between passes. Returns the parts, and the cell that each came from."""
 
 
-def cut(cells: Cells, maps: Floats, noise: Floats, layer: int) -> Cutting:
+def cut(cells: Cells, maps: Floats, noise: Floats, layer: int, count: Callable[[int], None]) -> Cutting:
     """Cuts each cell wherever one of its own affine functions changes sign by more than its noise.
 
     `maps` has shape (inputs + 1, cells, functions), slopes before offsets, and `noise` (cells, functions).
+    `count` is told how many cells each pass adds.
     """
-    firsts, count = cells.starts[:-1], maps.shape[2]
+    firsts, each = cells.starts[:-1], maps.shape[2]
     low, high = (side.reduceat(cells.corners, firsts, axis=1) for side in (np.minimum, np.maximum))
     # Most functions keep their sign all over a cell's bounding box.
     middle = np.abs(values(maps, (low + high) / 2))
     near = np.flatnonzero(middle < np.einsum("kcu,kc->cu", np.abs(maps[:-1]), (high - low) / 2))
     if len(low) == 2:
         # As with quicksort's pivots, a shuffled order keeps the passes few.
-        near = near[np.argsort(near // count + near * 0.6180339887498949 % 1, kind="stable")]
+        near = near[np.argsort(near // each + near * 0.6180339887498949 % 1, kind="stable")]
     lines = np.vstack([maps.reshape(len(maps), -1).take(near, axis=1), noise.take(near)])
-    return (yield from (_polygons if len(low) == 2 else _intervals)(cells, near // count, lines, layer))
+    return (yield from (_polygons if len(low) == 2 else _intervals)(cells, near // each, lines, layer, count))
 
 
 def values(maps: Floats, points: Floats) -> Floats:
@@ -97,7 +98,7 @@ def values(maps: Floats, points: Floats) -> Floats:
     return result
 
 
-def _intervals(cells: Cells, cell: Ints, lines: Floats, layer: int) -> Cutting:
+def _intervals(cells: Cells, cell: Ints, lines: Floats, layer: int, count: Callable[[int], None]) -> Cutting:
     ends, (slope, offset, noise) = cells.corners.reshape(-1, 2), lines
     root, blur = -offset / slope, noise / np.abs(slope)
     inside = np.flatnonzero((root - blur > ends[cell, 0]) & (root + blur < ends[cell, 1]))
@@ -106,7 +107,8 @@ def _intervals(cells: Cells, cell: Ints, lines: Floats, layer: int) -> Cutting:
     distinct = np.ones(len(root), bool)
     distinct[1:] = np.diff(root) > np.maximum(blur[1:], blur[:-1])
     cell, root = cell[distinct], root[distinct]
-    yield len(root)
+    count(len(root))
+    yield
     # The intervals are in order, and each joint ends one part and begins the next.
     places = (2 * cell + 1).repeat(2)
     corners, layers = np.insert(ends, places, root.repeat(2)), np.insert(cells.layers, places, layer)
@@ -114,7 +116,7 @@ def _intervals(cells: Cells, cell: Ints, lines: Floats, layer: int) -> Cutting:
     return Cells(corners[None], layers, np.full(len(parents), 2)), parents
 
 
-def _polygons(cells: Cells, cell: Ints, lines: Floats, layer: int) -> Cutting:
+def _polygons(cells: Cells, cell: Ints, lines: Floats, layer: int, count: Callable[[int], None]) -> Cutting:
     """In a pass, every polygon is cut by the first line that crosses it. Its halves inherit the others."""
     done, origins = [], []
     stack = [(cells, np.arange(len(cells)), cell, lines)]
@@ -131,7 +133,8 @@ def _polygons(cells: Cells, cell: Ints, lines: Floats, layer: int) -> Cutting:
         whole, crossed = np.flatnonzero(counts == 0), np.flatnonzero(counts)
         done.append(cells.take(whole))
         origins.append(parents[whole])
-        yield len(crossed)
+        count(len(crossed))
+        yield
         if len(crossed):
             counts = counts[crossed]
             first = counts.cumsum() - counts

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, final, overload
@@ -11,19 +11,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from explorer.analysis import affine
-from explorer.analysis.cutting import Cells, cut, values
+from explorer.analysis.cutting import Cells, values
+from explorer.analysis.subdivision import Subdivision
+from explorer.analysis.subdivision import TooManyRegions as TooManyRegions
 from explorer.arrays import Domain, Floats, Ints
 from explorer.errors import InputError
 from explorer.network import checks
 from explorer.network.network import Network
 
 MOST_REGIONS = 2_100_000
-BATCH = 1 << 16
-"""Cells times units."""
-
-
-class TooManyRegions(InputError):
-    """There are more than the budget allows."""
 
 
 class Region(NamedTuple):
@@ -188,63 +184,5 @@ def finding(network: Network, domain: Domain, most: int = MOST_REGIONS) -> Gener
         raise InputError(reason)
     if len(domain) != network.inputs:
         raise InputError(f"The network has {network.inputs} input(s), but the domain has {len(domain)}.")
-    search, count = _Search(network, domain), 1
-    # Depth first, so that only a batch per layer holds its units' maps.
-    stack = [search.step(1, Cells.whole(domain), affine.of_inputs(network))]
-    while stack:
-        with np.errstate(over="ignore", invalid="ignore"):
-            event = next(stack[-1], None)
-        if event is None:
-            stack.pop()
-        elif isinstance(event, int):
-            count += event
-            if count > most:
-                raise TooManyRegions(
-                    f"There are more than {most:,} linear regions: too many to find exactly."
-                )
-            yield
-        else:
-            stack.append(search.step(*event))
-    maps = np.concatenate(search.maps, axis=1)
-    return Regions(network, domain, Cells.joined(search.cells), maps[:-1].transpose(1, 0, 2), maps[-1])
-
-
-class _Search:
-    """Takes batches of cells through the groups, and gathers those that have passed them all."""
-
-    def __init__(self, network: Network, domain: Domain) -> None:
-        self.groups, self.depths, self.reach = network.groups, affine.depths(network), affine.reach(domain)
-        self.outputs = [group for group in self.groups if group.role == "output"]
-        self.columns = np.argsort(np.concatenate([np.empty(0, int), *(g.neurons for g in self.outputs)]))
-        self.last_use = {link.source: at for at, group in enumerate(self.groups) for link in group.links}
-        self.last_use |= {group.id: len(self.groups) for group in self.outputs}
-        self.cells: list[Cells] = []
-        self.maps: list[Floats] = []
-
-    def step(
-        self, at: int, cells: Cells, known: dict[int, Floats]
-    ) -> Iterator[int | tuple[int, Cells, dict[int, Floats]]]:
-        """Cuts by group `at`. Yields how many cells that adds, and then the arguments of the next steps."""
-        if at == len(self.groups):
-            outputs = [np.empty((len(self.reach), len(cells), 0)), *(known[g.id] for g in self.outputs)]
-            self.cells.append(cells)
-            self.maps.append(np.concatenate(outputs, axis=2)[..., self.columns])
-            yield 0
-            return
-        group = self.groups[at]
-        sums, noise = affine.summed(group, known, len(cells), self.reach)
-        if not np.isfinite(noise).all():
-            raise InputError("The network's values overflow on this domain, so its regions cannot be found.")
-        known = {id: maps for id, maps in known.items() if self.last_use.get(id, 0) > at}
-        parents: Ints = np.arange(len(cells))
-        if affine.bends(group):
-            cells, parents = yield from cut(cells, sums, noise, self.depths[group.id])
-        width = sum(g.size for g in self.groups[at : at + 2]) + sum(maps.shape[2] for maps in known.values())
-        step = max(1, BATCH // max(1, width))
-        for first in range(0, len(cells), step):
-            chosen = np.arange(first, min(first + step, len(cells)))
-            batch, origins = cells.take(chosen), parents[chosen]
-            maps = {id: held.take(origins, axis=1) for id, held in (known | {group.id: sums}).items()}
-            if affine.bends(group):
-                maps[group.id] *= affine.gains(group, values(maps[group.id], batch.centres) > 0)
-            yield at + 1, batch, maps
+    cells, maps = yield from Subdivision(network, domain, most).run()
+    return Regions(network, domain, cells, maps[:-1].transpose(1, 0, 2), maps[-1])

@@ -1,0 +1,122 @@
+"""Takes the domain through a piecewise-linear network, cutting it at each group of ReLUs."""
+
+from collections.abc import Generator, Iterator
+from typing import TypeAlias
+
+import numpy as np
+
+from explorer.analysis import affine
+from explorer.analysis.affine import Known
+from explorer.analysis.cutting import Cells, cut, values
+from explorer.arrays import Domain, Floats, Ints
+from explorer.errors import InputError
+from explorer.network.groups import Group
+from explorer.network.network import Network
+
+BATCH = 1 << 16
+"""Cells times units."""
+MOST_WORK = 200_000_000_000
+"""Cells times weights, summed over the layers."""
+WIDE, NARROW = 128, 16
+"""A group is a funnel if it has more units than the first, and feeds no more than the second."""
+
+Steps: TypeAlias = Iterator["Steps | None"]
+"""Yields None to pause, or the steps to take before it goes on."""
+
+
+class TooManyRegions(InputError):
+    """They cannot all be found, and some of them would pass for all."""
+
+
+class Subdivision:
+    """Depth first, so that only one batch of cells per group holds its units' maps."""
+
+    def __init__(self, network: Network, domain: Domain, most: int) -> None:
+        self.network, self.domain, self.most = network, domain, most
+        self.groups, self.depths, self.reach = network.groups, affine.depths(network), affine.reach(domain)
+        self.outputs = [group for group in self.groups if group.role == "output"]
+        self.columns = np.argsort(np.concatenate([np.empty(0, int), *(g.neurons for g in self.outputs)]))
+        self.last_use: dict[affine.Key, int] = {}
+        self.fed: dict[int, list[Group]] = {group.id: [] for group in self.groups}
+        for at, group in enumerate(self.groups):
+            for link in group.links:
+                self.last_use[link.source] = self.last_use[link.source, group.id] = at
+                self.fed[link.source].append(group)
+        self.last_use |= {group.id: len(self.groups) for group in self.outputs}
+        self.count, self.work = 1, 0
+        self.cells: list[Cells] = []
+        self.maps: list[Floats] = []
+
+    def run(self) -> Generator[None, None, tuple[Cells, Floats]]:
+        """The regions, and the outputs' maps in them."""
+        stack = [self._step(1, Cells.whole(self.domain), affine.of_inputs(self.network))]
+        while stack:
+            try:
+                with np.errstate(over="ignore", invalid="ignore"):
+                    steps = next(stack[-1])
+            except StopIteration:
+                stack.pop()
+                continue
+            if steps:
+                stack.append(steps)
+            yield
+        return Cells.joined(self.cells), np.concatenate(self.maps, axis=1)
+
+    def _step(self, at: int, cells: Cells, known: Known) -> Steps:
+        if at == len(self.groups):
+            outputs = [np.empty((len(self.reach), len(cells), 0)), *(known[g.id] for g in self.outputs)]
+            self.cells.append(cells)
+            self.maps.append(np.concatenate(outputs, axis=2)[..., self.columns])
+            return
+        group = self.groups[at]
+        sums, noise = affine.summed(group, known, len(cells), self.reach)
+        if not np.isfinite(noise).all():
+            raise InputError("The network's values overflow on this domain, so its regions cannot be found.")
+        known = {key: maps for key, maps in known.items() if self.last_use.get(key, 0) > at}
+        parents: Ints = np.arange(len(cells))
+        bends, fed = affine.bends(group), self.fed[group.id]
+        funnel = bends and len(cells) == 1 and group.role == "hidden" and group.size > WIDE
+        funnel &= sum(g.size for g in fed) <= NARROW
+        if bends:
+            cells, parents = yield from cut(cells, sums, noise, self.depths[group.id], self._add)
+        width = sum(g.size for g in self.groups[at + 1 : at + 2]) + sum(m.shape[2] for m in known.values())
+        if funnel:
+            width += NARROW if len(self.domain) == 1 else group.size // 8
+        else:
+            width += group.size
+            self._spend(len(cells) * sum(k.values.size for g in fed for k in g.links if k.source == group.id))
+        step = max(1, BATCH // max(1, width))
+        for first in range(0, len(cells), step):
+            chosen = np.arange(first, min(first + step, len(cells)))
+            batch, origins = cells.take(chosen), parents[chosen]
+            maps = {key: held.take(origins, axis=1) for key, held in known.items()}
+            if funnel:
+                maps |= affine.shares(group, fed, sums[:, 0], batch.centres, self.reach)
+            else:
+                maps[group.id] = own = sums.take(origins, axis=1)
+                if bends:
+                    z = values(own, batch.centres)
+                    _check_resolution(z, noise.take(origins, axis=0))
+                    own *= affine.gains(group, z > 0)
+            yield self._step(at + 1, batch, maps)
+
+    def _add(self, cells: int) -> None:
+        self.count += cells
+        if self.count > self.most:
+            raise TooManyRegions(
+                f"There are more than {self.most:,} linear regions: too many to find exactly."
+            )
+
+    def _spend(self, work: int) -> None:
+        self.work += work
+        if self.work > MOST_WORK:
+            raise TooManyRegions(
+                f"There are at least {self.count:,} linear regions: too many for layers this wide."
+            )
+
+
+def _check_resolution(z: Floats, noise: Floats) -> None:
+    """A few slivers arise by chance. Where most cells are slivers, finer ones are being lost."""
+    blurred = np.abs(z) < 2 * noise
+    if np.count_nonzero(blurred) > len(z) // 2 > 8 and (blurred & (z != 0)).any(axis=1).mean() > 0.5:
+        raise TooManyRegions("The linear regions are too many and too fine for floating point to tell apart.")
