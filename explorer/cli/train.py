@@ -91,6 +91,6 @@ def _shaped(scene: Scene, shape: str) -> Scene:
     if (sizes[0], sizes[-1]) != (inputs, outputs):
         raise InputError(
             f"The target has {inputs} input(s) and {outputs} output(s), so the shape must be like "
-            f"{inputs}-8-{outputs}, not {shape}."
+            f"{inputs}-8-{outputs}, not {shape}. For a table, --inputs chooses the columns."
         )
     return Scene(scene.target, scene.domain, Model(network=dense(sizes, scene.domain)))

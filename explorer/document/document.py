@@ -14,7 +14,7 @@ from explorer.constructions.relu import Interpolant
 from explorer.constructions.towers import Towers
 from explorer.document.model import Model, Part, Recipe
 from explorer.document.runs import among, runs
-from explorer.document.training import Training
+from explorer.document.training import Losses, Training
 from explorer.document.view import View
 from explorer.errors import InputError
 from explorer.network import edits
@@ -168,7 +168,9 @@ class Scene(Struct, frozen=True):
         )
 
     def with_recipe(self, recipe: Recipe) -> "Scene":
-        return replace(self, model=Model(recipe), view=replace(self.view, selected=(), selected_links=()))
+        """The selection and the loss curve belonged to the network that it replaces."""
+        view = replace(self.view, selected=(), selected_links=())
+        return replace(self, model=Model(recipe), view=view, training=replace(self.training, losses=Losses()))
 
     def with_construction(self, recipe: Recipe, *earlier: "Scene") -> "Scene":
         """Like `with_recipe`, but a target that does not suit it gives way.

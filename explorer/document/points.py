@@ -10,6 +10,7 @@ from explorer.constructions.dense import dense
 from explorer.constructions.towers import Towers
 from explorer.document.document import Scene
 from explorer.document.model import Model
+from explorer.document.training import Training
 from explorer.document.view import View
 from explorer.network import edits
 from explorer.network.network import Network
@@ -34,6 +35,9 @@ def starts(scene: Scene, data: Data) -> list[Start]:
     """Those that suit the data, the best first."""
     network = scene.model.network
     fits = network and (network.inputs, network.outputs) == (data.inputs, data.outputs)
+    # A squashed output could never reach most heights.
+    ends = (group.activation.name for group in (network.groups if network else ()) if group.role == "output")
+    fits = fits and (bool(data.classes) or all(name == "identity" for name in ends))
     suits: dict[Start, object] = {"keep": fits, "towers": data.inputs <= 2, "dense": True}
     return [start for start in suits if suits[start]]
 
@@ -59,7 +63,7 @@ def with_data(scene: Scene, data: Data, start: Start | None = None, domain: Doma
         return scene.with_target(data, domain)
     model = Model(towers_for(data)) if start == "towers" else Model(network=_dense(data, domain))
     view = View(camera=replace(scene.view.camera, zoom=1.0))
-    return replace(scene, target=data, domain=domain, model=model, view=view)
+    return Scene(data, domain, model, view, Training(scene.training.settings))
 
 
 def _dense(data: Data, domain: Domain) -> Network:

@@ -23,7 +23,8 @@ class Timeline:
 
     def add(self, epoch: Epoch) -> None:
         moments, points = self.moments, self._points
-        if points and not _round(points[-1][0], DIGITS):
+        # The curve keeps pairs of epochs, or a loss that swings to and fro would look steady.
+        if points and not any(_round(points[-1][0] - back, DIGITS) for back in (0, 1)):
             points.pop()
         if moments and not _round(moments[-1].number, self._digits):
             moments.pop()

@@ -40,7 +40,7 @@ def _outputs(subject: Subject, profile: Profile) -> list[Plot]:
     activation = output_of(subject.network, subject.output)[0].activation.name
     apart = activation != "identity" and bool(standing or held)
 
-    reached = _extent(profile.network)
+    reached = _reached(subject, profile)
     if held and not apart and not subject.scene.model.recipe:
         reached = extent(np.array([*reached, *tops]))
     values = covering(_extent(profile.target) if profile.target else subject.wanted, reached, 0.04)
@@ -129,6 +129,21 @@ def _colour(subject: Subject, output: int) -> str:
 
 def _extent(traces: tuple[Trace, ...]) -> Interval:
     return extent(*(edge for trace in traces for edge in (trace.low, trace.high)))
+
+
+def _reached(subject: Subject, profile: Profile) -> Interval:
+    """Beyond its data a trained network may shoot off, which is no reason to flatten the data."""
+    scene = subject.scene
+    if (
+        not (scene.samples and scene.samples.inputs == 1 and len(scene.samples.points) > 2)
+        or scene.view.window
+    ):
+        return _extent(profile.network)
+    low, high = scene.samples.points.min(), scene.samples.points.max()
+    among = [((low <= t.x) & (t.x <= high), t) for t in profile.network]
+    if not among[0][0].any():
+        return _extent(profile.network)
+    return extent(*(edge[inside] for inside, t in among for edge in (t.low, t.high)))
 
 
 def _with_ground(values: Interval) -> Interval:

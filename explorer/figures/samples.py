@@ -13,7 +13,7 @@ MOST = 3000
 """Rows that are drawn."""
 FEWEST_WRONG = 100
 """Wrong rows among them, if there are so many."""
-RINGED = 64
+RINGED = 300
 """Among more points, rings would hide the classes, so the wrong ones get a rim of ink."""
 _MORE_COLOURS = {
     "light": ("#009e73", "#cc79a7", "#332288", "#c9b400", "#56b4e9", "#7a4b22", "#777777", "#882255"),

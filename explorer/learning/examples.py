@@ -56,7 +56,7 @@ def _table(values: ArrayLike, name: str, columns: int, role: str) -> Floats:
             raise TypeError
         table = table.astype(float, copy=False)
     except (TypeError, ValueError, OverflowError) as error:
-        raise InputError(f"{name} must be a table of real numbers.") from error
+        raise InputError(f"{name} must be a table of real numbers. Give classes as 0 and 1.") from error
     if table.shape[1:] != (columns,) and (table.ndim, columns) != (1, 1):
         raise InputError(
             f"The network has {columns} {role}(s): {name} needs shape (rows, {columns}), not {table.shape}."

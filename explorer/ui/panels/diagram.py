@@ -24,6 +24,7 @@ class DiagramPanel(ResultPanel):
         self.view = Canvas(workspace)
         self.tools = Palette(self.view)
         self.commands = Actions(self.tools)
+        self._columns: object = None
         self._source: tuple[int, object] = (-1, None)
         """The opening, and the latest recipe shown."""
         self._active: frozenset[int] = frozenset()
@@ -59,8 +60,10 @@ class DiagramPanel(ResultPanel):
 
     def show_result(self, result: Result) -> None:
         scene = result.request.scene
-        if self._is_another(scene.model.recipe):
+        rows = scene.samples and scene.samples.names(scene.samples.inputs)
+        if self._is_another(scene.model.recipe) or rows != self._columns:
             self.view.fit()
+        self._columns = rows
         self._source = (self.workspace.openings, scene.model.recipe or self._source[1])
         self.view.show_diagram(result.value, result.detail, scene)
 

@@ -70,6 +70,9 @@ class ErrorPanel(ResultPanel):
         if scene.samples and scene.samples.classes:
             meanings[0] = "Rows right", "Those put in their own class: by an output above ½, or the largest"
             texts[0] = "–" if wrong is None else _right(len(wrong) - int(wrong.sum()), len(wrong))
+            # Outputs far past 0 and 1 are confident, not wrong, so their distance would mislead.
+            meanings[1] = "Rows wrong", "Those put in another class than their own"
+            texts[1] = "–" if wrong is None else f"{wrong.sum():,}"
         for figure, text in zip(self.figures.values(), texts, strict=True):
             figure.setText(text)
         for heading, figure, (name, tip) in zip(self._names, self.figures.values(), meanings, strict=False):
@@ -77,7 +80,10 @@ class ErrorPanel(ResultPanel):
             figure.setAccessibleName(name)
             figure.setToolTip(tip)
         place = (
-            ", ".join(f"{name} = {short(x, 4)}" for name, x in zip(scene.names, error.at, strict=True))
+            ", ".join(
+                f"{name} = {short(x, 6 if abs(x) >= 1000 else 4)}"
+                for name, x in zip(scene.names, error.at, strict=True)
+            )
             if error
             else ""
         )
