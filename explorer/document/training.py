@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from explorer.document.contest import Contest
 from explorer.learning.settings import Settings
 from explorer.network.network import Network
 
@@ -28,3 +29,4 @@ class Training(Struct, frozen=True, omit_defaults=True):
     losses: Losses = Losses()
     contenders: tuple[Contender, ...] = ()
     """A network as it was, trained further, and trained from random weights."""
+    contest: Contest | None = None

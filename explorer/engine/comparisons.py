@@ -2,6 +2,7 @@
 
 from collections.abc import Generator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from msgspec import structs
@@ -14,7 +15,7 @@ from explorer.engine.jobs import Request, Result, Results, Study, flat_job
 from explorer.engine.runs import epochs, problem, redrawn
 from explorer.engine.timeline import Timeline
 from explorer.figures.losses import contender_colour, loss_plot, race_plot
-from explorer.figures.marks import Curve, Image, Plot, Plots, Text
+from explorer.figures.marks import Curve, Image, Mark, Plot, Plots, Text
 from explorer.figures.ticks import short
 from explorer.network.network import Network
 
@@ -42,7 +43,8 @@ def comparing(scene: Scene) -> Generator[float | None, None, tuple[Contender, ..
 def side_by_side_job(request: Request) -> Results:
     contenders, plots = request.scene.training.contenders, []
     for index, each in enumerate(contenders):
-        plots.append(_plot(request, each, contender_colour(index, request.theme)))
+        colour = contender_colour(index, request.theme)
+        plots.append(keyed_plot(alone(request, each.network), each.title, each.error, colour))
         yield None
     yield Result(request, Plots((*plots, race_plot(contenders, request.theme)), 2))
 
@@ -57,30 +59,44 @@ def _trained(title: str, scene: Scene, done: float) -> Generator[float | None, N
     return Contender(title, network, (yield from _error(scene, network)), timeline.losses())
 
 
-def _error(scene: Scene, network: Network) -> Generator[None, None, str]:
+def studied(scene: Scene, network: Network) -> Generator[None, None, Study]:
+    """The finished search for a network's error on the scene's target."""
     study = Study(Scene(scene.target, scene.domain, Model(network=network)))
     while study.advance():
         yield None
+    return study
+
+
+def _error(scene: Scene, network: Network) -> Generator[None, None, str]:
+    study = yield from studied(scene, network)
     if study.score and (wrong := study.score.wrong) is not None:
         return f"{wrong.sum():,} of {len(wrong):,} wrong"
     return f"RMS {short(study.error.rms)}" if study.error else "overflows"
 
 
-def _plot(request: Request, contender: Contender, colour: str) -> Plot:
-    """The 2-D plot of the network alone, in a quarter of the room."""
+def alone(request: Request, network: Network, **looks: Any) -> Request:
+    """For another network on the same target, with nothing beside it, in a quarter of the room."""
     whole, (width, height) = request.scene, request.size
-    scene = Scene(whole.target, whole.domain, Model(network=contender.network))
+    scene = Scene(whole.target, whole.domain, Model(network=network))
     map_of_function = len(whole.axes) == 2 and whole.function is not None
     view = View(axes=whole.axes, fixed=whole.fixed, output=whole.view.output, show_target=not map_of_function)
-    scene = structs.replace(scene, view=structs.replace(view, show_towers=False, show_residual=False)).plotted
-    own = Request(scene, Study(scene), request.theme, (width // 2, height // 2), request.ratio)
+    view = structs.replace(view, show_towers=False, show_residual=False, **looks)
+    scene = structs.replace(scene, view=view).plotted
+    return Request(scene, Study(scene), request.theme, (width // 2, height // 2), request.ratio)
+
+
+def unlabelled(mark: Mark) -> Mark:
+    return mark if isinstance(mark, Image | Text) else replace(mark, label="")
+
+
+def keyed_plot(own: Request, title: str, error: str, colour: str) -> Plot:
+    """The 2-D plot, whose only key is the network's colour, with its error."""
     plot: Plot = next(result for result in flat_job(own) if result).value.plots[0]
-    # The only key is the colour of its loss curve, with its error.
     marks = tuple(
         replace(mark, colour=colour, label="")
         if isinstance(mark, Curve) and mark.label == "network"
-        else (mark if isinstance(mark, Image | Text) else replace(mark, label=""))
+        else unlabelled(mark)
         for mark in plot.marks
     )
-    key = Curve(np.empty((0, 2)), colour, label=contender.error)
-    return replace(plot, marks=(*marks, key), title=contender.title, share=1, square=False, handles=())
+    key = Curve(np.empty((0, 2)), colour, label=error)
+    return replace(plot, marks=(*marks, key), title=title, share=1, square=False, handles=())

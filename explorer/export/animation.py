@@ -15,7 +15,7 @@ from explorer.export.options import Options, Work
 from explorer.export.ranges import Ranges
 from explorer.export.render import pdf_pages, pixels
 from explorer.export.sheets import Sheet, compose, figures
-from explorer.figures.marks import Figure, Plots
+from explorer.figures.marks import Figure, Plots, Spaces
 from explorer.figures.themes import THEMES
 
 MOST_PIXELS = 3840 * 2160
@@ -114,6 +114,9 @@ def _at(share: float, work: Work[T]) -> Work[T]:
 def _sizes(drawn: Sequence[Figure]) -> Iterator[int]:
     """About how many bytes each mark holds."""
     for figure in drawn:
+        if isinstance(figure, Spaces):
+            yield from _sizes(figure.spaces)
+            continue
         for part in figure.plots if isinstance(figure, Plots) else (figure,):
             for mark in part.marks:
                 own = (*vars(mark).values(), *(getattr(mark, "source", None) or ()))

@@ -42,6 +42,12 @@ def contender_colour(index: int, theme: Theme) -> str:
     return theme.series[index % len(theme.series)]
 
 
+def log_axis(name: str, powers: Floats) -> Axis:
+    """Whole powers of ten keep the axis still while the plot grows."""
+    low, high = extent(powers)
+    return Axis(name, (floor(low - 0.05), ceil(high + 0.05)), log=True)
+
+
 def _lines(losses: Losses) -> tuple[Floats, Floats]:
     """Epochs against powers of ten: of the loss, and of the held-out loss."""
     table = np.array(losses.points, float).reshape(-1, 3)
@@ -51,7 +57,5 @@ def _lines(losses: Losses) -> tuple[Floats, Floats]:
 
 def _framed(marks: Sequence[Mark], title: str = "") -> Plot:
     points = np.vstack([mark.points for mark in marks if isinstance(mark, Curve)])
-    low, high = extent(points[:, 1])
-    # Whole powers of ten keep the axis still while the curve grows.
-    y = Axis("loss", (floor(low - 0.05), ceil(high + 0.05)), log=True)
+    y = log_axis("loss", points[:, 1])
     return Plot(tuple(marks), Axis("epoch", (0, 1.03 * points[:, 0].max(initial=10))), y, title)

@@ -50,6 +50,8 @@ class Curve:
     width: float = 2
     dashed: bool = False
     label: str = ""
+    creases: bool = False
+    """Whether it is single segments that lie on a surface, and so should not show through it."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,12 +9,15 @@ from PySide6.QtWidgets import QMainWindow
 
 from explorer.document.document import Scene
 from explorer.document.logic import has_two_classes, table_of
+from explorer.ui.contest.dock import ContestPanel
+from explorer.ui.contest.figures import FitsPanel, ScoresPanel, StandingsPanel, SurfacesPanel
 from explorer.ui.logic.answer import AnswerPanel
 from explorer.ui.logic.network import LogicPanel
 from explorer.ui.logic.table import TablePanel
 from explorer.ui.panels.diagram import DiagramPanel
 from explorer.ui.panels.equations import EquationsPanel
 from explorer.ui.panels.error import ErrorPanel
+from explorer.ui.panels.folds import AnatomyPanel, FoldingPanel, PaperPanel, PapersPanel
 from explorer.ui.panels.functions import FunctionsPanel
 from explorer.ui.panels.hidden import HiddenPanel
 from explorer.ui.panels.panel import Panel, ResultPanel
@@ -25,7 +28,7 @@ from explorer.ui.training.dock import TrainingPanel
 from explorer.ui.training.figures import LossPanel, SideBySidePanel
 from explorer.ui.workspace import Workspace
 
-Layout = Literal["explore", "build", "train", "depth", "table", "points"]
+Layout = Literal["explore", "build", "train", "depth", "shapes", "anatomy", "folds", "table", "points"]
 COLUMNS = LEFT, MIDDLE, RIGHT, EDGE = range(4)
 CONTROLS = 290
 """The width of the left column."""
@@ -52,7 +55,16 @@ PLACES: dict[Callable[[Workspace], Panel], tuple[Place, Place]] = {
     FunctionsPanel: (Place(MIDDLE, 0.6, shown=False), Place(MIDDLE, 0.6, shown=False)),
     LossPanel: (Place(MIDDLE, 0.3, shown=False),) * 2,
     SideBySidePanel: (Place(MIDDLE, 0.6, shown=False),) * 2,
+    AnatomyPanel: (Place(MIDDLE, 0.6, shown=False),) * 2,
+    FoldingPanel: (Place(MIDDLE, 0.6, shown=False),) * 2,
+    PapersPanel: (Place(MIDDLE, 0.6, shown=False),) * 2,
+    PaperPanel: (Place(MIDDLE, 0.6, shown=False),) * 2,
+    FitsPanel: (Place(MIDDLE, 0.6, shown=False),) * 2,
+    SurfacesPanel: (Place(MIDDLE, 0.6, shown=False),) * 2,
+    StandingsPanel: (Place(MIDDLE, 0.3, shown=False),) * 2,
+    ScoresPanel: (Place(RIGHT, 0.5, shown=False),) * 2,
     LogicPanel: (Place(LEFT, 1, shown=False, tab=True),) * 2,
+    ContestPanel: (Place(LEFT, 1, shown=False, tab=True),) * 2,
     TablePanel: (Place(RIGHT, 0.5, shown=False),) * 2,
     AnswerPanel: (Place(RIGHT, 0.3, shown=False),) * 2,
     StepsPanel: (Place(EDGE, 1, shown=False), Place(EDGE, 1, shown=False)),
@@ -63,6 +75,7 @@ LOGIC: dict[type[Panel], Place] = {
     LogicPanel: Place(LEFT, 1),
     ParametersPanel: Place(LEFT, tab=True),
     TrainingPanel: Place(LEFT, shown=False, tab=True),
+    ContestPanel: Place(LEFT, shown=False, tab=True),
     TablePanel: Place(MIDDLE, 0.6),
     AnswerPanel: Place(MIDDLE, 0.4),
     HiddenPanel: Place(MIDDLE, tab=True),
@@ -106,8 +119,58 @@ DEPTH: dict[type[Panel], Place] = {
     StepsPanel: Place(EDGE, 1, shown=False),
 }
 """For depth against width. Every other panel is closed."""
-_LESSONS = {"table": LOGIC, "points": POINTS, "train": TRAIN, "depth": DEPTH}
-_MIDDLES = {"explore": 0.66, "build": 0.62, "train": 0.6, "depth": 0.56, "table": 0.37, "points": 0.45}
+_BESIDE = {kind: place for kind, place in DEPTH.items() if place.column in (LEFT, EDGE)}
+EXAMPLES = "anatomy", "folds"
+"""These layouts come and go with their documents."""
+ANATOMY = _BESIDE | {
+    AnatomyPanel: Place(MIDDLE, 1),
+    DiagramPanel: Place(RIGHT, 0.5),
+    FlatPanel: Place(RIGHT, 0.5),
+    LossPanel: Place(RIGHT, tab=True),
+}
+FOLDS = _BESIDE | {
+    FoldingPanel: Place(MIDDLE, 1),
+    FlatPanel: Place(MIDDLE, tab=True),
+    AnatomyPanel: Place(MIDDLE, tab=True),
+    DiagramPanel: Place(MIDDLE, tab=True),
+    LossPanel: Place(MIDDLE, tab=True),
+    PapersPanel: Place(RIGHT, 0.48),
+    PaperPanel: Place(RIGHT, 0.52),
+}
+_ASIDE = LossPanel, AnatomyPanel, FoldingPanel, PapersPanel, PaperPanel
+"""Closed in the layouts for threshold logic."""
+SHAPES: dict[type[Panel], Place] = {
+    ContestPanel: Place(LEFT, 1),
+    ParametersPanel: Place(LEFT, tab=True),
+    FitsPanel: Place(MIDDLE, 0.68),
+    SurfacesPanel: Place(MIDDLE, tab=True),
+    FlatPanel: Place(MIDDLE, tab=True),
+    StandingsPanel: Place(MIDDLE, 0.32),
+    ScoresPanel: Place(RIGHT, 1),
+    DiagramPanel: Place(RIGHT, tab=True),
+    StepsPanel: Place(EDGE, 1, shown=False),
+}
+"""For comparing shapes. Every other panel is closed."""
+_LESSONS = {
+    "anatomy": ANATOMY,
+    "folds": FOLDS,
+    "table": LOGIC,
+    "points": POINTS,
+    "train": TRAIN,
+    "depth": DEPTH,
+    "shapes": SHAPES,
+}
+_MIDDLES = {
+    "anatomy": 0.66,
+    "folds": 0.47,
+    "explore": 0.66,
+    "build": 0.62,
+    "train": 0.6,
+    "depth": 0.56,
+    "shapes": 0.7,
+    "table": 0.37,
+    "points": 0.45,
+}
 """The middle column's share of the width beside the controls."""
 
 
@@ -122,7 +185,7 @@ def arrange(window: QMainWindow, panels: Sequence[Panel], layout: Layout) -> Non
     if known := _LESSONS.get(layout):
         places = {panel: place for kind, place in known.items() for panel in panels if type(panel) is kind}
         for panel in (panel for panel in panels if panel not in places):
-            shown = layout in ("table", "points") and type(panel) is not LossPanel
+            shown = layout in ("table", "points") and type(panel) not in _ASIDE
             places[panel] = Place(RIGHT, shown=shown, tab=True)
     else:
         places = {panel: both[layout == "build"] for panel, both in zip(panels, PLACES.values(), strict=True)}

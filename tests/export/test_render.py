@@ -27,8 +27,10 @@ from explorer.figures.marks import Axis, Image, Plot, Plots, Text
 from explorer.figures.projection import Rect
 from explorer.targets.formula import Formula
 from explorer.targets.truth import TruthTable
+from tests.engine.test_contests import contested
 from tests.engine.trained import with_curves
 from tests.figures.test_any_scene import SCENES
+from tests.figures.test_folds import TENTS, scene_of
 
 SMALL = Options(size=(5, 3.75), dpi=96)
 LINE = Scene(Formula("sin(3x)"), ((-3.0, 3.0),), Model(Towers(12)))
@@ -70,7 +72,11 @@ def seen_by_qt(svg, width, height):
 @pytest.mark.parametrize("name", VIEWS)
 def test_every_view_looks_the_same_as_pixels_and_in_another_svg_reader(qapp, name):
     options = replace(SMALL, panels=(name,), dpi=192)
-    scene = next(scene for scene in (towers(), XOR, with_curves()) if VIEWS[name].applies(scene))
+    scene = next(
+        scene
+        for scene in (towers(), XOR, with_curves(), contested(), scene_of(TENTS))
+        if VIEWS[name].applies(scene)
+    )
     sheet = finish(sheets.sheet(scene, options))
     ours, theirs = render.pixels(sheet, options), seen_by_qt(written(sheet, options, "svg"), 960, 720)
     assert (ours[..., :3] < 200).any(axis=-1).mean() > 0.005
@@ -192,5 +198,5 @@ def test_senseless_options_are_refused(change, cause):
 def test_half_built_and_outsize_scenes_are_drawn(name):
     scene = SCENES[name]
     panels = tuple(view for view, kind in VIEWS.items() if kind.applies(scene))
-    options = Options(panels, (6, 2), 48)
+    options = Options(panels, (max(len(panels), 6), 2), 48)
     assert render.pixels(finish(sheets.sheet(scene, options)), options)[..., :3].min() < 200

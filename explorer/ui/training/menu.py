@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from explorer.ui.contest.dock import ContestPanel
+from explorer.ui.contest.figures import FitsPanel, ScoresPanel, StandingsPanel
 from explorer.ui.menus import Command, Entry
 from explorer.ui.training.dock import TrainingPanel
 from explorer.ui.training.figures import LossPanel, SideBySidePanel
@@ -20,7 +22,11 @@ class Trainer:
             Command("&Step", "Ctrl+.", dock.step),
             Command("&Re-initialise", "Ctrl+Shift+R", dock.reinitialise),
             Command("&Compare side by side", "", dock.compare),
+            Command("Compare s&hapes", "Ctrl+6", self.compare_shapes),
         ]
+        self.contest = window.panel(ContestPanel)
+        window.statusBar().addPermanentWidget(self.contest.progress)
+        self.contest.filled.connect(self._show_contest)
         window.statusBar().addPermanentWidget(dock.progress)
         dock.started.connect(self._make_room)
         dock.compared.connect(self._show_comparison)
@@ -28,6 +34,19 @@ class Trainer:
     def arrange(self) -> None:
         self._window.arrange("train")
         self._show_plot()
+
+    def compare_shapes(self) -> None:
+        self._window.arrange("shapes")
+        self.contest.shapes.setFocus()
+
+    def _show_contest(self, first: bool) -> None:
+        """Docks that have had nothing to show so far need their places, or else their tabs raised."""
+        window, table = self._window, self._window.panel(StandingsPanel)
+        if not (table.result and table.wanted):
+            window.arrange("shapes")
+        elif first:
+            window.panel(FitsPanel).raise_()
+            window.panel(ScoresPanel).raise_()
 
     def _show_plot(self) -> None:
         window = self._window
