@@ -86,6 +86,7 @@ def _table(window: "Window") -> dict[str, list[Entry]]:
             ),
         ],
         "T&rain": window.trainer.commands,
+        "&Depth": window.examples.commands,
         "&Talk": window.talk.commands,
     }
 

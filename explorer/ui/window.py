@@ -25,6 +25,7 @@ from explorer.ui.banner import Banner
 from explorer.ui.chores import Chores
 from explorer.ui.controls import finish_typing
 from explorer.ui.data.tables import Tables
+from explorer.ui.depth import Examples
 from explorer.ui.exporting import Exporter
 from explorer.ui.files import Files
 from explorer.ui.logic.network import LogicPanel
@@ -73,6 +74,7 @@ class Window(QMainWindow):
         self.talk, self.exporter = Talk(self), Exporter(self)
         self.tables = Tables(self)
         self.trainer = Trainer(self)
+        self.examples = Examples(self)
         self._leaving = False
         self._opening = 0
         self._dotted = False
@@ -184,7 +186,8 @@ class Window(QMainWindow):
                 if isinstance(panel, ResultPanel):
                     panel.wake()
             self.settings.setValue("geometry", self.saveGeometry())
-            if not self._logical:  # That layout comes with its documents, and the next start has towers.
+            # Those layouts come with their documents, and the next start has towers.
+            if not self._logical and self._layout not in layouts.EXAMPLES:
                 self.settings.setValue("layout", self.saveState(LAYOUT))
             self.settings.sync()
             self.talk.leave()
@@ -222,7 +225,11 @@ class Window(QMainWindow):
             suited = "explore"
         before, self._lesson = self._lesson, (suited, len(scene.domain))
         dotted, self._dotted = self._dotted, bool(data_of(scene)) and len(scene.axes) == 2
-        if opened and network and not len(network.neurons):
+        if opened and self._layout in layouts.EXAMPLES:
+            self.arrange()
+        if opened and (layout := self.examples.layout_for(self.workspace.document)):
+            self.arrange(layout)
+        elif opened and network and not len(network.neurons):
             self.arrange("build")
             self.diagram.view.setFocus()
         # The steps of a talk say for themselves which panels they show.

@@ -6,7 +6,7 @@ from PySide6.QtTest import QTest
 
 from explorer.document.document import opening
 from explorer.ui.panels.folds import AnatomyPanel, FoldingPanel, PaperPanel, PapersPanel
-from tests.ui.driver import LEFT, settle
+from tests.ui.driver import LEFT, settle, wait_for
 
 
 def choose(window, word):
@@ -37,7 +37,16 @@ def test_the_examples_open_with_their_docks_which_answer_the_mouse(window):
     assert not maps.on_show
     assert len(window.panel(AnatomyPanel).result.value.plots) == 6
 
-    window.files.new(opening())
+    before = window.workspace.scene.network
+    window.trainer.dock.reinitialise()
+    wait_for(lambda: window.workspace.scene.network is not before)
+    window.trainer.dock.step()
+    wait_for(lambda: window.workspace.scene.training.losses.points)
+    settle(window)
+    assert window.panel(AnatomyPanel).on_show
+    assert window.panel(AnatomyPanel).result.request.scene.network is window.workspace.scene.network
+
+    window.workspace.open(opening())
     settle(window)
     assert window.flat.on_show
     assert not window.panel(AnatomyPanel).on_show
