@@ -57,7 +57,8 @@ def summed(group: Group, known: Known, cells: int, reach: Floats) -> tuple[Float
         noise += _size(source, reach) @ abs(link.weights)
     noise *= ROUNDING
     # Where the terms cancel, what is left of them would draw a line at random.
-    maps[:, _size(maps, reach) <= noise] = 0
+    for coefficients, factor in zip(maps, reach, strict=True):
+        coefficients[np.abs(coefficients) * factor <= noise] = 0
     return maps, noise
 
 

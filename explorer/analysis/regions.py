@@ -16,6 +16,7 @@ from explorer.analysis.subdivision import Subdivision
 from explorer.analysis.subdivision import TooManyRegions as TooManyRegions
 from explorer.arrays import Domain, Floats, Ints
 from explorer.errors import InputError
+from explorer.learning.fitting import blas_libraries
 from explorer.network import checks
 from explorer.network.network import Network
 
@@ -170,12 +171,13 @@ def bound(network: Network) -> int:
 
 def regions(network: Network, domain: Domain, most: int = MOST_REGIONS) -> Regions:
     work = finding(network, domain, most)
-    while True:
-        try:
-            next(work)
-        except StopIteration as end:
-            found: Regions = end.value
-            return found
+    try:
+        with blas_libraries().limit(limits=1):
+            while True:
+                next(work)
+    except StopIteration as end:
+        found: Regions = end.value
+        return found
 
 
 def finding(network: Network, domain: Domain, most: int = MOST_REGIONS) -> Generator[None, None, Regions]:

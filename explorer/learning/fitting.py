@@ -46,7 +46,7 @@ def fitted(
         if not (isinstance(value, Real) and float(value) >= 0):
             raise InputError(f"{name} must be a number, zero or more, not {value!r}.")
     search = _Search(-inf if until is None else until, time.monotonic() + seconds)
-    with _libraries().limit(limits=1):
+    with blas_libraries().limit(limits=1):
         reason = search.follow(training(network, x, y, settings, classes), until is not None)
         attempt = fruitless = 0
         while until is not None and not search.over and reason != DIVERGED:
@@ -104,7 +104,7 @@ class _Search:
 
 
 @cache
-def _libraries() -> Any:
+def blas_libraries() -> Any:
     """BLAS threads slow products this small, and would make the run depend on the number of cores."""
     import scipy.linalg  # noqa: F401  It brings a BLAS of its own.
     from threadpoolctl import ThreadpoolController

@@ -151,7 +151,7 @@ def test_degenerate_lines_against_exact_arithmetic(seed):
     assert len(checked(shallow(rounded[:2], rounded[2]), SQUARE)) == count
 
 
-@pytest.mark.parametrize("seed", range(15))
+@pytest.mark.parametrize("seed", range(10, 25))
 def test_degenerate_deep_networks_survive_rounding(seed):
     layers = [(np.round(w), np.round(b), kind) for w, b, kind in layers_of((2, 5, 5, 5, 1), seed)]
     scaled = [(w * 0.7, b * 0.7**k, kind) for k, (w, b, kind) in enumerate(layers, 1)]
