@@ -66,11 +66,13 @@ def test_a_slow_start_shows_a_short_run_epoch_by_epoch():
 def test_the_timeline_is_bounded_and_keeps_both_ends(parameters):
     kept = timeline.Timeline(parameters)
     for number in range(50_002):
-        kept.add(SimpleNamespace(number=number, loss=1.0, held_out=None))
+        kept.add(SimpleNamespace(number=number, loss=1.0 + number % 2, held_out=None))
     numbers = [moment.number for moment in kept.moments]
     assert numbers == sorted(set(numbers)) and (numbers[0], numbers[-1]) == (0, 50_001)
     assert len(numbers) <= max(timeline.MOST_BYTES / timeline.BYTES / parameters, 3)
-    assert set(numbers) <= {point[0] for point in kept.losses().points} and len(kept.losses().points) < 700
+    points = kept.losses().points
+    assert set(numbers) <= {point[0] for point in points} and len(points) < 2 * 700
+    assert {loss for number, loss, _ in points if 20_000 < number < 40_000} == {1, 2}  # The swing shows.
 
 
 def test_a_comparison_states_each_network_s_own_error_and_is_saved(tmp_path):

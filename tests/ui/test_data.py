@@ -44,8 +44,8 @@ def use(window, preview):
 
 
 def marked_wrong(marks, window):
-    ink = window.workspace.theme.ink
-    return sum(len(mark.points) for mark in marks if isinstance(mark, Points) and mark.colour == ink)
+    red = window.workspace.theme.alert
+    return sum(len(mark.points) for mark in marks if isinstance(mark, Points) and mark.colour == red)
 
 
 def test_a_table_from_the_command_line_is_previewed_and_is_one_undo_step(launch, tmp_path):
