@@ -116,9 +116,9 @@ def test_a_folded_tent():
     assert np.array_equal(found.vertices[::2, 0], np.arange(1 << 16) / (1 << 16))
 
 
-def test_five_layers_of_ten_reach_the_published_count():
+def test_five_layers_of_ten_joints_reach_the_published_count():
     signs = 22 * (-1.0) ** np.arange(1, 11)
-    # With the input carried by a linear unit, ten joints fold [0, 1] onto itself eleven times.
+    # With the input carried by a unit that is always on, ten joints fold [0, 1] onto itself eleven times.
     fold = np.r_[11, signs][:, None]
     hidden = [
         (np.ones((1, 11)) if k == 0 else fold * np.ones(11), -np.arange(11) / 11, "relu") for k in range(5)
