@@ -77,7 +77,7 @@ def _curves(mark: Curve, projection: Projection, seen: Sight) -> Iterator[Curve]
     fine = np.concatenate([fine, points[-1:]])
     fine[given] = points
     alpha = int(mark.colour[7:] or "ff", 16)
-    for lift, strength in (SUNKEN, ((3 + 2 * mark.width) / projection.scale, 1)):
+    for lift, strength in (SUNKEN, ((3 + 2 * mark.width) / projection.scale, 1))[mark.creases :]:
         shown = seen(fine, lift)
         edges = np.diff(shown, prepend=False) | np.diff(shown, append=False)
         line = np.where(shown[:, None], projection.to_pixels(fine)[:, :2], np.nan)[edges | (given & shown)]

@@ -111,6 +111,8 @@ def with_facets(subject: Subject, regions: Regions, beneath: Callable[[Subject],
         replace(mark, tiles=tiles, scale=scale, label="") if isinstance(mark, Surface) else mark
         for mark in space.marks
     ]
+    rim = _segments(regions, corners, np.flatnonzero(regions.layers == 0))
+    marks.append(Curve(rim, subject.theme.muted, 1, creases=True))
     marks += _edges(subject, regions, corners, round(0.7 * min(subject.size) * space.camera.zoom))
     bar = scale if _by_slope(subject) else None
     return replace(space, marks=tuple(marks), scale=bar, title=_title(subject, regions))
@@ -159,11 +161,11 @@ def _edges(subject: Subject, regions: Regions, corners: Floats, side: int) -> li
     """The first layer's lie on top. `side` is the plot's, in pixels."""
     window, after = subject.scene.window, regions.following
     low, span = np.array(window)[:, 0], np.ptp(window, axis=1)
-    pixels = (regions.vertices - low) * (side / span)
-    steps = pixels[after] - pixels
+    x, y = (regions.vertices.T - low[:, None]) * (side / span)[:, None]
+    dx, dy = x[after] - x, y[after] - y
     # Two polygons share each edge, and run along it in opposite directions.
-    once = np.flatnonzero((regions.layers > 0) & (steps @ [1, 2**0.5] > 0))
-    lengths = np.hypot(*steps[once].T)
+    once = np.flatnonzero((regions.layers > 0) & (dx + 2**0.5 * dy > 0))
+    lengths = np.sqrt(dx[once] ** 2 + dy[once] ** 2)
     room = side**2 / max(lengths.sum(), 1)
     marks: list[Mark] = []
     keys: list[Mark] = []
@@ -172,14 +174,24 @@ def _edges(subject: Subject, regions: Regions, corners: Floats, side: int) -> li
         if label:
             keys.append(Curve(np.empty((0, dimensions)), colour, 2, label=label))
         if len(own) <= 2 * MOST_TILES and lengths[own].sum() * EDGE_ROOM <= side**2:
-            lines = np.stack([corners[edges], corners[after[edges]], np.nan * corners[edges]], axis=1)
             # Lines fade as they crowd, or they would hide the colours between them.
             alpha = np.clip(room / 8, 0.6, 1) if label else np.clip(room / 40, 0.12, 0.6)
             ink = colour if alpha == 1 else f"{colour}{round(255 * alpha):02x}"
-            marks.append(Curve(lines.reshape(-1, dimensions), ink, 1.6 if label and room > 25 else 1))
+            marks.append(
+                Curve(
+                    _segments(regions, corners, edges), ink, 1.6 if label and room > 25 else 1, creases=True
+                )
+            )
         elif label and dimensions == 2:
-            marks.append(_tint(_density(pixels[edges], steps[edges], side), colour, *window))
+            starts, steps = np.column_stack([x[edges], y[edges]]), np.column_stack([dx[edges], dy[edges]])
+            marks.append(_tint(_density(starts, steps, side), colour, *window))
     return [*marks[::-1], *keys]
+
+
+def _segments(regions: Regions, corners: Floats, edges: Ints) -> Floats:
+    lines = np.full((3 * len(edges), corners.shape[1]), np.nan)
+    lines[::3], lines[1::3] = corners.take(edges, axis=0), corners.take(regions.following[edges], axis=0)
+    return lines
 
 
 def _density(starts: Floats, steps: Floats, side: int) -> Floats:

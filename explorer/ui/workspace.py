@@ -34,6 +34,8 @@ class Workspace(QObject):
     """A long gesture has reached a state that is worth an autosave."""
     leaving = Signal()
     """The document may be about to be put away, so it should stand still."""
+    plotted = Signal(object)
+    """The request whose picture a plot now shows."""
     pointed = Signal(object)
     """The active neurons of the linear region under the mouse."""
     _delivered = Signal(object, object)

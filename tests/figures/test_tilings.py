@@ -4,6 +4,10 @@ import numpy as np
 import pytest
 
 from explorer.analysis.regions import regions
+from explorer.api import export_figure
+from explorer.document.document import Document, Scene
+from explorer.document.model import Model
+from explorer.document.view import View
 from explorer.figures import tilings
 from explorer.network.network import Network
 
@@ -23,6 +27,13 @@ def test_a_pixel_has_the_mean_slope_of_the_network_across_it(found):
     means = tilings.painted(found.vertices, found.starts, found.slopes[:, 0, 0], SQUARE, 40, 1)
     xs, ys = np.linspace(-1, 1, 41), -2 + (np.arange(40) + 0.5 + tilings.SKEW) / 8
     assert pytest.approx(np.diff(found.network.on_grid(xs, ys)[..., 0], axis=0) * 20, abs=1e-8) == means.T
+
+
+@pytest.mark.parametrize("panel", ["2d", "3d"])
+def test_a_vector_file_has_one_polygon_for_each_region(found, panel, tmp_path):
+    scene = Scene(None, SQUARE, Model(network=found.network), View(regions="slope"))
+    (path,) = export_figure(Document(scene), tmp_path / "regions.svg", panels=(panel,))
+    assert path.read_text().count('z" fill="#') == len(found)
 
 
 def test_a_million_alternating_pieces_average_out():

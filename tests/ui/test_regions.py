@@ -15,7 +15,8 @@ from explorer.document.view import View
 from explorer.engine import surveys
 from explorer.figures.marks import Curve, Points
 from explorer.network.network import Network
-from tests.ui.driver import CTRL, LEFT, click, drag, find, on_plot, press, settle, share_of
+from explorer.targets.formula import Formula
+from tests.ui.driver import CTRL, LEFT, click, drag, find, on_plot, press, settle, share_of, wait_for
 
 CROSS = Network.from_layers([([[1, 0], [0, 1]], [0, 0], "relu"), ([[2], [-3]], [1], "identity")])
 """1 + 2 relu(x) − 3 relu(y)."""
@@ -83,6 +84,19 @@ def test_joints_follow_a_slider_on_a_slice(window):
     assert bias != 0
     assert joints() == pytest.approx(sorted([-0.5, -0.25 - bias]))
     QTest.mouseRelease(slider, LEFT)
+
+
+def test_regions_follow_training(window):
+    scene = Scene(Formula("x*y"), ((-1.0, 1.0),) * 2, Model(network=CROSS), View(regions="slope"))
+    window.workspace.open(Document(scene))
+    press(window, Qt.Key.Key_4, CTRL)
+    assert window.solid.result.request.scene.network is CROSS
+    QTest.mouseClick(find(window, "Train"), LEFT)
+    wait_for(lambda: window.solid.result.request.scene.network is not CROSS)
+    tiles, network = window.solid.result.value.marks[0].tiles, window.solid.result.request.scene.network
+    middle = tiles.corners[: tiles.starts[1], :2].mean(axis=0)
+    gradient = (network(middle + 1e-6 * np.eye(2)) - network([middle])) / 1e-6
+    assert tiles.values[0] == pytest.approx(np.linalg.norm(gradient), abs=1e-5)
 
 
 def test_smooth_units_are_explained_and_too_many_regions_are_not_counted(window, monkeypatch):

@@ -53,6 +53,7 @@ class _PlotPanel(ResultPanel):
 
     def _receive(self, result: Result) -> None:
         super()._receive(result)
+        self.workspace.plotted.emit(result.request)
         if self._hovering:  # The network may have changed under a mouse that stands still.
             self._hover(self._hovering)
 

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPushButton, QVBoxLayout, 
 
 from explorer.document.tuning import with_relus
 from explorer.engine.counts import Count, count_job
+from explorer.engine.jobs import Request
 from explorer.ui.controls import label, named
 from explorer.ui.workspace import Workspace
 
@@ -37,6 +38,7 @@ class RegionControls(QWidget):
             column.addWidget(widget)
         self._show(Count())
         workspace.outdated.connect(self._follow)
+        workspace.plotted.connect(self._keep_up)
 
     def _follow(self) -> None:
         workspace = self._workspace
@@ -45,9 +47,15 @@ class RegionControls(QWidget):
         if shown == "off":
             workspace.worker.cancel(self._show)
             self._show(Count())
-        elif not (workspace.live and self._pause.isActive()):
-            self._pause.start()
+        elif not workspace.live:
             workspace.worker.submit(self._show, count_job(workspace.scene, workspace.study))
+
+    def _keep_up(self, request: Request) -> None:
+        """During a drag, counts the regions that a plot has found already."""
+        workspace = self._workspace
+        if workspace.live and request.scene.view.regions != "off" and not self._pause.isActive():
+            self._pause.start()
+            workspace.worker.submit(self._show, count_job(request.scene, request.study))
 
     def _show(self, count: Count) -> None:
         if self._workspace.scene.view.regions == "off":  # It was on its way.

@@ -121,7 +121,7 @@ class Canvas:
             case Curve():
                 count = _load(curve_mesh(mark, projection))
                 self._ink.use(nib=(mark.width / 2, density, mark.dashed / (5.5 * mark.width or 1)))
-                for lift, strength in (SUNKEN, ((3 + 2 * mark.width) * pixel, 1)):
+                for lift, strength in (SUNKEN, ((3 + 2 * mark.width) * pixel, 1))[mark.creases :]:
                     self._ink.use(lift=lift, colour=_rgba(mark.colour) / 255 * [1, 1, 1, strength])
                     _triangles(count)
             case Points(symbol="disc"):

@@ -71,6 +71,8 @@ def curve_mesh(mark: Curve, projection: Projection) -> Mesh:
 
     A vertex is its place in the box, its two offsets in pixels from the pen's middle, and the distance run.
     """
+    if mark.creases:
+        return _crease_mesh(mark, projection)
     known = np.isfinite(mark.points.sum(axis=1))
     points = projection.to_box(np.where(known[:, None], mark.points, 0)).clip(-100, 100)
     pixels = projection.to_pixels(points)
@@ -87,6 +89,17 @@ def curve_mesh(mark: Curve, projection: Projection) -> Mesh:
     vertices = _sprites(points, across[:, None] * [[-1], [1]] * (mark.width / 2 + 0.75))
     vertices[1:, :, 5] = np.cumsum(lengths)[:, None]
     return Mesh(vertices.reshape(-1, 6), 2 * np.flatnonzero(drawn).astype(np.uint32)[:, None] + QUAD)
+
+
+def _crease_mesh(mark: Curve, projection: Projection) -> Mesh:
+    """Single segments have no joints to mitre, which is most of the work."""
+    start, end = (projection.to_box(mark.points[k::3]) for k in (0, 1))
+    across = (end - start) @ np.column_stack([-projection.turn[1], projection.turn[0]])
+    across *= ((mark.width / 2 + 0.75) / np.hypot(*across.T).clip(1e-12))[:, None]
+    vertices = np.zeros((4, len(start), 6), np.float32)
+    vertices[:2, :, :3], vertices[2:, :, :3] = start, end
+    vertices[::2, :, 3:5], vertices[1::2, :, 3:5] = -across, across
+    return Mesh(vertices.reshape(-1, 6), np.arange(len(start), dtype=np.uint32)[:, None] + len(start) * QUAD)
 
 
 def _needed(pixels: Floats) -> Ints:
