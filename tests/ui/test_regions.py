@@ -54,12 +54,11 @@ def test_regions_are_switched_on_counted_and_hovered(window):
     viewport = window.flat.view.viewport()
     for at, words, count in (((0.5, 0.5), "2 x − 3 y + 1", 2), ((-0.5, 0.5), "−3 y + 1", 1)):
         QTest.mouseMove(viewport, on_plot(window, *at))
+        wait_for(lambda words=words: f"in this region: {words}\n" in window.flat.readout.text())
         settle(window)
-        assert f"in this region: {words}\n" in window.flat.readout.text()
         assert lit() == count
     QTest.mouseMove(viewport, QPoint(1, 1))
-    settle(window)
-    assert lit() == 0
+    wait_for(lambda: lit() == 0)
 
 
 def test_joints_follow_a_slider_on_a_slice(window):
