@@ -19,7 +19,7 @@ from explorer.figures.curves import curves
 from explorer.figures.focus import sheets
 from explorer.figures.maps import maps, resolution
 from explorer.figures.marks import Figure, Plots, Space
-from explorer.figures.pieces import formula, region_map, with_facets, with_joints
+from explorer.figures.pieces import MOST_TILES, formula, region_map, with_facets, with_joints
 from explorer.figures.regions import regions
 from explorer.figures.samples import subset
 from explorer.figures.scatter import class_map, scattered
@@ -32,6 +32,8 @@ from explorer.targets.data import Data
 
 PREVIEW = 128
 MESH = 256
+UNDER_FACETS = 24
+"""Samples along a side of a preview's mesh, where it serves only to pick."""
 REGIONS = 384
 
 
@@ -218,7 +220,9 @@ def solid_job(request: Request, found: Regions | None) -> Results:
         yield from _with_worst_error(request, subject, cube)
         return
     for exact in request.passes:
-        count, window = MESH if exact else PREVIEW, request.scene.window
+        faceted = found and sheet and not sheet.title
+        coarse = UNDER_FACETS if faceted and found and len(found) <= MOST_TILES else PREVIEW
+        count, window = MESH if exact else coarse, request.scene.window
         # A mesh that is fitted to the output may pass over what a neuron does.
         xs, ys = (
             mesh_axis(subject.cut, axis, side, count)
@@ -227,7 +231,7 @@ def solid_job(request: Request, found: Regions | None) -> Results:
             for axis, side in enumerate(window)
         )
         draw = partial(surfaces, xs=xs, ys=ys, z=sheet.values(xs, ys) if sheet else None)
-        if found and sheet and not sheet.title:
+        if found and faceted:
             draw = partial(with_facets, regions=found, beneath=draw)
         if request.scene.samples:
             draw = partial(dotted, beneath=draw)

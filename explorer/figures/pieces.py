@@ -22,7 +22,7 @@ from explorer.figures.marks import (
     Surface,
     Tiles,
 )
-from explorer.figures.subject import Subject, steady
+from explorer.figures.subject import Subject, covering, extent, steady
 from explorer.figures.themes import Theme
 from explorer.figures.ticks import short
 
@@ -68,7 +68,7 @@ def with_joints(subject: Subject, regions: Regions, beneath: Callable[[Subject],
                 _tint(np.diff(so_far)[None], colour, span, strip),
                 Points(at[:0], colour, 7, label=label),
             ]
-    first = replace(first, marks=(*under, *first.marks, *over), title=_title(subject, regions))
+    first = replace(first, marks=(*under, *first.marks, *over), title=first.title or _title(subject, regions))
     return replace(figure, plots=(first, *figure.plots[1:]))
 
 
@@ -83,7 +83,7 @@ def region_map(
     if _by_slope(subject):
         values, scale = _steepness(subject, regions)
         few = len(regions) <= MOST_TILES
-        pixels = min(round(side * ratio), 2048) if exact and few else min(side, 320 if few else 640)
+        pixels = min(round(side * ratio), 2048) if exact and few else min(side, 256 if few else 640)
         fine = 3 if exact else 1
         means = tilings.painted(regions.vertices, regions.starts, values, window, pixels, fine)
         image = scale(means), window[0], window[1], (means, scale)
@@ -114,6 +114,10 @@ def with_facets(subject: Subject, regions: Regions, beneath: Callable[[Subject],
     rim = _segments(regions, corners, np.flatnonzero(regions.layers == 0))
     marks.append(Curve(rim, subject.theme.muted, 1, creases=True))
     marks += _edges(subject, regions, corners, round(0.7 * min(subject.size) * space.camera.zoom))
+    # The mesh may have passed between the peaks.
+    heights = extent(corners[:, 2])
+    if heights[0] < space.z.range[0] or heights[1] > space.z.range[1]:
+        space = replace(space, z=replace(space.z, range=covering(space.z.range, heights)))
     bar = scale if _by_slope(subject) else None
     return replace(space, marks=tuple(marks), scale=bar, title=_title(subject, regions))
 
