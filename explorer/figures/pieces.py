@@ -68,7 +68,8 @@ def with_joints(subject: Subject, regions: Regions, beneath: Callable[[Subject],
                 _tint(np.diff(so_far)[None], colour, span, strip),
                 Points(at[:0], colour, 7, label=label),
             ]
-    first = replace(first, marks=(*under, *first.marks, *over), title=first.title or _title(subject, regions))
+    title = " · ".join(filter(None, (_title(subject, regions), first.title)))
+    first = replace(first, marks=(*under, *first.marks, *over), title=title)
     return replace(figure, plots=(first, *figure.plots[1:]))
 
 

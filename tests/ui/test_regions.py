@@ -96,6 +96,8 @@ def test_regions_follow_training(window):
     middle = tiles.corners[: tiles.starts[1], :2].mean(axis=0)
     gradient = (network(middle + 1e-6 * np.eye(2)) - network([middle])) / 1e-6
     assert tiles.values[0] == pytest.approx(np.linalg.norm(gradient), abs=1e-5)
+    wait_for(lambda: window.trainer.dock.player.worker.idle)
+    settle(window)
 
 
 def test_smooth_units_are_explained_and_too_many_regions_are_not_counted(window, monkeypatch):
