@@ -11,7 +11,8 @@ from explorer.document.document import Scene
 from explorer.document.model import Model
 from explorer.document.training import Contender, Losses, Training
 from explorer.document.view import View
-from explorer.engine.jobs import Request, Result, Results, Study, flat_job
+from explorer.engine.jobs import Request, Result, Results, Study
+from explorer.engine.plots import flat_job
 from explorer.engine.runs import epochs, problem, redrawn
 from explorer.engine.timeline import Timeline
 from explorer.figures.losses import contender_colour, loss_plot, race_plot

@@ -15,7 +15,8 @@ from explorer.document.document import Scene
 from explorer.document.model import Model
 from explorer.document.training import Losses
 from explorer.engine.comparisons import alone, keyed_plot, studied, unlabelled
-from explorer.engine.jobs import Request, Result, Results, flat_job, solid_job
+from explorer.engine.jobs import Request, Result, Results
+from explorer.engine.plots import flat_job, solid_job
 from explorer.errors import InputError
 from explorer.figures.contests import contest_plots, contest_table, errors, linked_plots, linked_spaces
 from explorer.figures.losses import contender_colour

@@ -19,8 +19,9 @@ from explorer.engine.equations import equations_job
 from explorer.engine.folds import ANATOMY, FOLDING, PAPER, PAPERS
 from explorer.engine.functions import functions_job
 from explorer.engine.hidden import has_hidden_space, hidden_job
-from explorer.engine.jobs import Request, Results, Study, flat_job, solid_job
+from explorer.engine.jobs import Request, Results, Study
 from explorer.engine.logic import proof_job, table_job
+from explorer.engine.plots import flat_job, solid_job
 from explorer.errors import InputError
 from explorer.figures.marks import Figure
 from explorer.figures.themes import Theme

@@ -39,6 +39,7 @@ class Files(QObject):
         self._window, self._workspace, self._chores, self._settings = window, workspace, chores, settings
         self._saved: Document | None = workspace.document
         self._kept: Document | None = None
+        self._closed = False
         self._autosave = Autosave(Path(settings.fileName()).parent / "unsaved", chores)
         self._timer = QTimer(self, singleShot=True, interval=AUTOSAVE)
         self._timer.timeout.connect(self._keep)
@@ -167,7 +168,8 @@ class Files(QObject):
         box.open()
 
     def close(self) -> None:
-        self._timer.stop()
+        """Late news, as from a training run, must not start another autosave."""
+        self._closed = True
         self._autosave.discard()
 
     def _dialog(self, title: str, kind: str, then: Callable[[Path], object]) -> QFileDialog:
@@ -190,7 +192,7 @@ class Files(QObject):
         self._settings.setValue("recent", [str(each) for each in paths][:MOST_RECENT])
 
     def _follow(self) -> None:
-        if not self.unsaved and self._kept:
+        if not self.unsaved and self._kept and not self._closed:
             self._kept = None
             self._autosave.discard()
         elif self.unsaved and not self._timer.isActive():
@@ -200,7 +202,7 @@ class Files(QObject):
     def _keep(self, even_live: bool = False) -> None:
         document = self._workspace.document
         # A drag is left in peace: its end, or its first pause, comes here again.
-        due = even_live or not self._workspace.live
+        due = (even_live or not self._workspace.live) and not self._closed
         if self.unsaved and due and not (self._kept and document.same_work(self._kept)):
             self._kept = document
             self._autosave.keep(document, self.path and self.path.resolve())

@@ -5,9 +5,9 @@ from functools import partial
 from itertools import pairwise
 
 import numpy as np
-from timing import Row, best_times, race
 
 import explorer
+from tests.benchmarks.timing import Row, best_times, race
 
 SQUARE = [(-1, 1), (-1, 1)]
 

@@ -10,7 +10,8 @@ from explorer import api, cli
 from explorer.document.document import Document, Scene
 from explorer.document.model import Model
 from explorer.document.view import View
-from explorer.engine.jobs import Request, Study, error_job, flat_job, readout_job, solid_job
+from explorer.engine.jobs import Request, Study
+from explorer.engine.plots import error_job, flat_job, readout_job, solid_job
 from explorer.figures.frames import frames
 from explorer.figures.marks import Points, Surface
 from explorer.figures.staging import stage

@@ -5,7 +5,8 @@ from explorer.constructions.towers import Towers
 from explorer.document.document import Scene
 from explorer.document.model import Model
 from explorer.document.view import View
-from explorer.engine.jobs import Request, Study, solid_job
+from explorer.engine.jobs import Request, Study
+from explorer.engine.plots import solid_job
 from explorer.figures.marks import Polygons
 from explorer.figures.themes import LIGHT
 from explorer.targets.formula import Formula

@@ -5,7 +5,8 @@ from textwrap import fill
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
 
-from explorer.engine.jobs import Result, error_job
+from explorer.engine.jobs import Result
+from explorer.engine.plots import error_job
 from explorer.figures.ticks import short
 from explorer.ui.controls import label
 from explorer.ui.panels.panel import ResultPanel

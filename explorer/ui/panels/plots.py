@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QToolButton, QToolTip, QWidget
 from explorer.arrays import Domain
 from explorer.document.document import Scene
 from explorer.document.points import canvas, takes_paint
-from explorer.engine.jobs import Request, Result, Results, flat_job, readout_job, solid_job
+from explorer.engine.jobs import Request, Result, Results
+from explorer.engine.plots import flat_job, readout_job, solid_job
 from explorer.engine.views import VIEWS
 from explorer.errors import InputError
 from explorer.figures.marks import Handle, Point
