@@ -120,7 +120,7 @@ def gathered(scene: Scene, ids: Ints) -> Scene:
     return with_parts(scene, [*others, free_place(others, Part(runs(own), (x, y)))])
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=2)
 def _completed(network: Network, given: tuple[Part, ...], recipe: bool) -> tuple[Part, ...]:
     ids, parts = network.neurons, []
     # A recipe's network changes with the target, and leaves its parts behind.

@@ -245,7 +245,7 @@ def opening() -> Document:
     return Document(Scene(Formula(first.formula), first.domain, Model(Towers(first.count))))
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=3)
 def _network(
     target: Target | None, domain: Domain, recipe: Recipe | None, network: Network | None
 ) -> Network:

@@ -21,7 +21,7 @@ class Study:
 
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
-        self._search: Iterator[Error | None] | None = None
+        self._search: Iterator[Error | Score | None] | None = None
         self.error: Error | None = None
         self.score: Score | None = None
         self.fault = ""
@@ -50,26 +50,27 @@ class Study:
         if not network.outputs:
             return False
         # Taken out while it runs: a search that raises must start again, and so raise for the next job too.
-        steps, self._search = self._search or self._start(), None
+        steps, self._search = self._search or _measuring(scene), None
         try:
-            self.error = next(steps) or self.error
+            if isinstance(found := next(steps), Score):
+                self.score, found = found, found.error
+            self.error = found or self.error
         except InputError as fault:
             self.error, self.fault = None, str(fault)
         self._search = steps
         return True
 
-    def _start(self) -> Iterator[Error | None]:
-        scene = self._scene
-        if scene.function:
-            yield from search(scene.network, scene.function, scene.domain)
-        elif scene.samples:
-            data = scene.samples
-            if isinstance(data, Data) and len(rows := subset(len(data.points))) < len(data.points):
-                # The worker takes no other request until there is an estimate.
-                some = Data(data.points[rows], data.values[rows], data.variables)
-                yield replace((yield from scoring(scene.network, some, scene.fixed)).error, final=False)
-            self.score = yield from scoring(scene.network, scene.samples, scene.fixed)
-            yield self.score.error
+
+def _measuring(scene: Scene) -> Iterator[Error | Score | None]:
+    """Not a method: suspended, it would keep its Study and the network until garbage is collected."""
+    if scene.function:
+        yield from search(scene.network, scene.function, scene.domain)
+    elif data := scene.samples:
+        if isinstance(data, Data) and len(rows := subset(len(data.points))) < len(data.points):
+            # The worker takes no other request until there is an estimate.
+            some = Data(data.points[rows], data.values[rows], data.variables)
+            yield replace((yield from scoring(scene.network, some, scene.fixed)).error, final=False)
+        yield (yield from scoring(scene.network, data, scene.fixed))
 
 
 @dataclass(frozen=True)

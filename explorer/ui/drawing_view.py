@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QSize, Qt
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QTransform, QWheelEvent
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPixmap, QTransform, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
 from explorer.figures.marks import Drawing
@@ -21,6 +21,8 @@ class DrawingView(QWidget):
         self._chosen: tuple[QPointF, float] | None = None
         """The point in the middle and the zoom, once the user has set them."""
         self._grip: QPointF | None = None
+        self._painted: object = None
+        self._picture = QPixmap()
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
 
     def show_figure(self, drawing: Drawing, theme: Theme) -> None:
@@ -73,9 +75,16 @@ class DrawingView(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), colour(self.theme.paper))
-            if self.drawing:
-                paint(painter, self.drawing.marks, self.to_pixels, self.zoom)
+            # A gesture repaints at every move of the mouse, far more often than the drawing changes.
+            ratio = painter.deviceTransform().m11()
+            state = (self.drawing, self.theme, self.to_pixels, self.size(), ratio)
+            if state != self._painted:
+                self._painted, self._picture = state, QPixmap(self.size() * ratio)
+                self._picture.setDevicePixelRatio(ratio)
+                self._picture.fill(colour(self.theme.paper))
+                with QPainter(self._picture) as kept:
+                    paint(kept, self.drawing.marks if self.drawing else (), self.to_pixels, self.zoom)
+            painter.drawPixmap(0, 0, self._picture)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.zoom_by(1.15 ** (event.angleDelta().y() / 120), event.position())

@@ -87,50 +87,24 @@ def dragged(window, panel, count):
     return rate, delay
 
 
+def compared(job, ours, peer, goal):
+    return Row(job, f"{ours:.0f} fps", f"{peer:.0f} fps", ours / peer, goal)
+
+
 def run():
     with real_window() as window:
-        cases = [
-            ("3-D", window.solid, BareMesh, 4, 100, 316),
-            ("1-D", window.flat, BareCurve, 16, 10_000, 100_000),
-        ]
-        for name, panel, peer, few, many, most in cases:
-            if name == "1-D":
-                enter(window, "Formula", "sin(2x) + cos(x) + x")
-            (base, _), (rate, delay), (slowest, _) = (dragged(window, panel, n) for n in (few, many, most))
-            bare = bare_rate(peer(), panel.view.size())
-            yield Row(
-                f"{name} drag, 16 towers, against bare pyqtgraph",
-                f"{base:.0f} fps",
-                f"{bare:.0f} fps",
-                base / bare,
-                0.5,
-            )
-            yield Row(
-                f"{name} drag, 10,000 towers against 16",
-                f"{rate:.0f} fps",
-                f"{base:.0f} fps",
-                rate / base,
-                0.7,
-            )
-            yield Row(
-                f"{name} drag, 100,000 towers against 16",
-                f"{slowest:.0f} fps",
-                f"{base:.0f} fps",
-                slowest / base,
-                0,
-            )
-            yield Row(
-                f"{name} exact picture, 10,000 towers, against five frames",
-                f"{delay * 1e3:.0f} ms",
-                f"{5e3 / rate:.0f} ms",
-                5 / rate / delay,
-                1,
-            )
+        solid = [dragged(window, window.solid, count) for count in (4, 100, 316)], window.solid.view.size()
+        enter(window, "Formula", "sin(2x) + cos(x) + x")
+        flat = [dragged(window, window.flat, n) for n in (16, 10_000, 100_000)], window.flat.view.size()
+        # Before the peers, whose windows take memory of their own.
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-        yield Row(
-            "The window's peak memory, 100,000 towers, against the limit",
-            f"{peak:.0f} MB",
-            "600 MB",
-            600 / peak,
-            1,
-        )
+        for name, (drags, size), peer in (("3-D", solid, BareMesh), ("1-D", flat, BareCurve)):
+            (base, _), (rate, delay), (slowest, _) = drags
+            bare = bare_rate(peer(), size)
+            yield compared(f"{name} drag, 16 towers, against bare pyqtgraph", base, bare, 0.5)
+            yield compared(f"{name} drag, 10,000 towers against 16", rate, base, 0.7)
+            yield compared(f"{name} drag, 100,000 towers against 16", slowest, base, 0)
+            job = f"{name} exact picture, 10,000 towers, against five frames"
+            yield Row(job, f"{delay * 1e3:.0f} ms", f"{5e3 / rate:.0f} ms", 5 / rate / delay, 1)
+        job = "The window's peak memory, 100,000 towers, against the limit"
+        yield Row(job, f"{peak:.0f} MB", "600 MB", 600 / peak, 1)

@@ -15,7 +15,8 @@ class Row:
 
     def __str__(self):
         missed = "" if self.ratio >= self.goal else " (missed)"
-        return f"| {self.job} | {self.ours} | {self.peer} | {self.ratio:.3g}x | {self.goal:g}x{missed} |"
+        goal = f"{self.goal:g}x" if self.goal else "none"
+        return f"| {self.job} | {self.ours} | {self.peer} | {self.ratio:.3g}x | {goal}{missed} |"
 
 
 def best_times(*sides, seconds=2.0, rounds=3):
