@@ -47,7 +47,9 @@ def read(path: str | os.PathLike[str]) -> Table:
     ).best()
     if match is None:
         raise InputError("The file is neither xlsx nor text in UTF-8, UTF-16 or Windows-1252.")
-    return parse(str(match))
+    text = str(match)
+    del data, match  # the columns reuse this memory; fresh pages are slow to get
+    return parse(text)
 
 
 def parse(text: str) -> Table:
