@@ -119,7 +119,7 @@ def _intervals(cells: Cells, cell: Ints, lines: Floats, layer: int, count: Calla
 def _polygons(cells: Cells, cell: Ints, lines: Floats, layer: int, count: Callable[[int], None]) -> Cutting:
     """In a pass, every polygon is cut by the first line that crosses it. Its halves inherit the others."""
     done, origins = [], []
-    stack = [(cells, np.arange(len(cells)), cell, lines)]
+    stack: list[tuple[Cells, Ints, Ints, Floats]] = [(cells, np.arange(len(cells)), cell, lines)]
     while stack:
         cells, parents, cell, lines = stack.pop()
         if len(cell) > MOST_PAIRS and len(cells) > 1:
