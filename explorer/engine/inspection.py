@@ -13,6 +13,7 @@ from explorer.document import tuning
 from explorer.document.document import Scene
 from explorer.document.runs import runs
 from explorer.engine.matrices import Span
+from explorer.errors import InputError
 from explorer.figures.names import by_role, neuron_names
 from explorer.network.activations import Activation
 from explorer.network.graph import LINK, Table, graph, keys, table
@@ -195,12 +196,18 @@ def _step_knobs(scene: Scene, source: int, neuron: int, weight: float) -> list[K
 
 
 def block_knobs(scene: Scene, index: int, block: Block, ids: Ints) -> Iterator[Knob]:
+    own = scene.model.parts[index].neurons
+
     def edit(name: str, axis: int | None = None) -> Callable[[Scene, float], Scene]:
         def apply(now: Scene, value: float) -> Scene:
-            present = now.model.parts[index].block or block
+            # The controls may lag behind an edit that moved the block among the parts, or took it away.
+            found = [(k, p.block) for k, p in enumerate(now.model.parts) if p.block and p.neurons == own]
+            if not found:
+                raise InputError("That block is no longer there.")
+            place, present = found[0]
             old = getattr(present, name)
             new = value if axis is None else (*old[:axis], value, *old[axis + 1 :])
-            return tuning.with_block(now, index, replace(present, **{name: new}))
+            return tuning.with_block(now, place, replace(present, **{name: new}))
 
         return apply
 
@@ -211,7 +218,7 @@ def block_knobs(scene: Scene, index: int, block: Block, ids: Ints) -> Iterator[K
         yield Knob(f"Position{which}", position, edit("position", axis), (low, high))
         if block.kind in ("tower", "tower2"):
             yield Knob(f"Width{which}", width, edit("width", axis), ((high - low) / 100, high - low), True)
-    yield Knob("Height", block.height, edit("height"))
+    yield Knob("Slope" if block.kind == "hinge" else "Height", block.height, edit("height"))
     if block.kind != "hinge":
         yield Knob("Steepness", block.steepness, edit("steepness"), (1, 1000), True)
 
