@@ -80,7 +80,7 @@ def contest_table(contest: Contest, theme: Theme, own: Network | None) -> Drawin
         marks.append(Curve(np.array([[0, y], [WIDTH, y]], float), theme.ink, weight))
     notes = (
         terms(contest),
-        "Medians and ranges over the seeds. Regions are activation patterns on the domain.",
+        "Each column has its own median over the seeds. Regions are activation patterns.",
     )
     marks += [
         Text((0, bottom + 15 + 19 * k), note, theme.muted, 13, (0, 0.5)) for k, note in enumerate(notes)

@@ -13,6 +13,7 @@ from explorer.document.building import lifted_rings
 from explorer.document.document import blank, opening
 from explorer.document.logic import has_two_classes, new_table
 from explorer.figures.themes import DARK, LIGHT
+from explorer.ui.panels.regions import RegionControls
 from explorer.ui.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -72,7 +73,7 @@ def _table(window: "Window") -> dict[str, list[Entry]]:
                 lambda: has_two_classes(workspace.scene),
             ),
             Command("T&rain layout", "Ctrl+4", window.trainer.arrange),
-            Command("Dept&h layout", "Ctrl+5", lambda: window.arrange("depth")),
+            Command("Dept&h layout", "Ctrl+5", partial(_show_regions, window)),
             None,
             *(panel.toggleViewAction() for panel in window.panels),
             None,
@@ -89,6 +90,13 @@ def _table(window: "Window") -> dict[str, list[Entry]]:
         "&Depth": window.examples.commands,
         "&Talk": window.talk.commands,
     }
+
+
+def _show_regions(window: "Window") -> None:
+    window.arrange("depth")
+    shown, controls = window.workspace.scene.view.regions, window.parameters.findChild(RegionControls)
+    assert controls
+    controls.choose("slope" if shown == "off" else shown)
 
 
 def add_menus(window: "Window") -> None:

@@ -35,7 +35,8 @@ def plot(window):
 def test_regions_are_switched_on_counted_and_hovered(window):
     show(window, CROSS)
     theme, choice = window.workspace.theme, find(window, "Linear regions")
-    for key, name in ((Qt.Key.Key_Down, "slope"), (Qt.Key.Key_Down, "layer")):
+    assert window.workspace.scene.view.regions == "slope"  # The layout turns them on.
+    for key, name in ((Qt.Key.Key_Down, "layer"), (Qt.Key.Key_Up, "slope"), (Qt.Key.Key_Down, "layer")):
         QTest.keyClick(choice, key)
         settle(window)
         assert window.workspace.scene.view.regions == name

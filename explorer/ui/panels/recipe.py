@@ -82,6 +82,8 @@ class RecipeControls(QWidget):
         if isinstance(recipe, Towers):
             recipe = replace(recipe, sigmoid_output=False)  # The target may since have left [0, 1].
         self._workspace.edit(scene.with_construction(recipe, *reversed(self._latest.values())), self)
+        if scene.target and self._workspace.scene.target != scene.target:
+            self.message.say("This construction needed another target. Undo brings yours back.")
 
     def _control(self, name: str, kind: object, parameter: Parameter) -> NumberSlider | QCheckBox | Choice:
         change = partial(self._change, name)

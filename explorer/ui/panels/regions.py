@@ -1,7 +1,7 @@
 """Controls for the linear regions, and their count."""
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPushButton, QScrollArea, QVBoxLayout, QWidget
 
 from explorer.document.tuning import with_relus
 from explorer.engine.counts import Count, count_job
@@ -20,7 +20,8 @@ class RegionControls(QWidget):
         self._workspace = workspace
         self._choice = named(QComboBox(), "Linear regions", "Draw the regions on which the network is affine")
         self._choice.addItems(list(CHOICES.values()))
-        self._choice.activated.connect(lambda index: workspace.look(regions=list(CHOICES)[index]))
+        self._choice.activated.connect(lambda index: self.choose(list(CHOICES)[index]))
+        self._wanted = False
         self._count = named(label(wrap=True), "Region count")
         self._note = named(label(kind="muted", wrap=True), "Region note")
         self._relu = named(
@@ -39,6 +40,18 @@ class RegionControls(QWidget):
         self._show(Count())
         workspace.outdated.connect(self._follow)
         workspace.plotted.connect(self._keep_up)
+
+    def choose(self, regions: str) -> None:
+        self._wanted = True
+        self._workspace.look(regions=regions)
+
+    def _reveal(self) -> None:
+        """The count comes after the choice, and in a long dock it would be out of sight."""
+        parent = self.parentWidget()
+        while parent and not isinstance(parent, QScrollArea):
+            parent = parent.parentWidget()
+        if isinstance(parent, QScrollArea):
+            parent.ensureWidgetVisible(self, 0, 8)
 
     def _follow(self) -> None:
         workspace = self._workspace
@@ -64,3 +77,6 @@ class RegionControls(QWidget):
             widget.setText(text)
             widget.setVisible(bool(text))
         self._relu.setVisible(count.smooth)
+        if self._wanted and (count.figures or count.note):
+            self._wanted = False
+            QTimer.singleShot(100, self, self._reveal)  # Once the dock has been laid out again.

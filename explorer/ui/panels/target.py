@@ -96,7 +96,7 @@ class TargetControls(QWidget):
         self._kind.setText(f"Type a formula to replace the {'rows' if scene.samples else 'sketch'}.")
         self._kind.setVisible(bool(drawn) and not data)
         self.reading.setVisible(not drawn)
-        hint = drawn.text.capitalize() if drawn else "sin(2x) + cos(x) + x"
+        hint = drawn.text.capitalize() if drawn else "Type a formula, such as sin(2x)"
         self.formula.setPlaceholderText(data.title if data else hint)
         state = (scene.target, scene.domain)
         if state == self._shown:
