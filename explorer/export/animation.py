@@ -1,7 +1,7 @@
 """A sweep as a looping GIF, or as a PDF with a page for each frame."""
 
 from collections.abc import Iterator, Sequence
-from typing import IO, TypeVar
+from typing import IO
 
 import numpy as np
 from msgspec.structs import replace
@@ -11,7 +11,7 @@ from explorer.engine.jobs import Study
 from explorer.engine.sweeps import RATE, Sweep
 from explorer.errors import InputError
 from explorer.export.gif import Gif, palette
-from explorer.export.options import Options, Work
+from explorer.export.options import Options, Work, held_at
 from explorer.export.ranges import Ranges
 from explorer.export.render import pdf_pages, pixels
 from explorer.export.sheets import Sheet, compose, figures
@@ -28,7 +28,6 @@ LINGER = 1.0
 """Seconds that the last frame stays, before the loop jumps back."""
 SURVEY = 0.25
 """The first pass's share of the progress."""
-T = TypeVar("T")
 
 
 def animate(scene: Scene, sweep: Sweep, options: Options, file: IO[bytes], suffix: str) -> Work[None]:
@@ -44,23 +43,23 @@ def animate(scene: Scene, sweep: Sweep, options: Options, file: IO[bytes], suffi
     film = _Film(scene, sweep, options)
     count = len(film.values)
     for index in range(count):
-        yield from _at(SURVEY * index / count, film.survey(index))
+        yield from held_at(SURVEY * index / count, film.survey(index))
     shares = np.linspace(SURVEY, 1, count, endpoint=False).tolist()
     if kind == "pdf":
         with pdf_pages(file, options) as add:
             for index, share in enumerate(shares):
-                add((yield from _at(share, film.sheet(index))))
+                add((yield from held_at(share, film.sheet(index))))
         return
     samples = []
     for index in np.unique(np.linspace(0, count - 1, SAMPLES).astype(int)).tolist():
-        samples.append(pixels((yield from _at(SURVEY, film.sheet(index))), options)[::2].copy())
+        samples.append(pixels((yield from held_at(SURVEY, film.sheet(index))), options)[::2].copy())
     # Lettering covers few pixels, but would show any tint.
     theme = THEMES[options.theme]
     inks = [theme.faded(theme.ink, k / 8) for k in range(9)]
     gif = Gif(file, palette(samples, [*inks, theme.muted, theme.accent, theme.lit]))
     samples.clear()
     for index, share in enumerate(shares):
-        picture = pixels((yield from _at(share, film.sheet(index))), options)
+        picture = pixels((yield from held_at(share, film.sheet(index))), options)
         gif.add(picture, LINGER if index == count - 1 and not sweep.loops else 1 / RATE)
     gif.finish()
 
@@ -98,17 +97,6 @@ class _Film:
             raise InputError(f"At {self._sweep.caption(self.values[index])}: {error}") from error
         # With no target there is no search for the worst error, whose ring would hop from frame to frame.
         return (yield from figures(scene, self._titled(index), Study(replace(scene, target=None))))
-
-
-def _at(share: float, work: Work[T]) -> Work[T]:
-    """Does a part of the work, and reports the progress of the whole."""
-    while True:
-        yield share
-        try:
-            next(work)
-        except StopIteration as end:
-            result: T = end.value
-            return result
 
 
 def _sizes(drawn: Sequence[Figure]) -> Iterator[int]:

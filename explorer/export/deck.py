@@ -10,7 +10,7 @@ from explorer.document.document import Document, Scene, Step
 from explorer.engine.jobs import Study
 from explorer.errors import InputError
 from explorer.export import render
-from explorer.export.options import PIXELS_PER_INCH, Options, Work
+from explorer.export.options import PIXELS_PER_INCH, Options, Work, held_at
 from explorer.export.sheets import Layer, Sheet, compose, figures
 from explorer.export.slides import LEADING, Slide, Words, cells, slide
 from explorer.figures.marks import Text
@@ -64,13 +64,8 @@ def page(step: Step, options: Options, index: int = 0, count: int = 1) -> Work[S
 
 
 def _figure(step: Step, plan: Slide, index: int, count: int) -> Work[Sheet]:
-    work = _tiled(step.scene, plan.options)
     try:
-        while True:
-            next(work)
-            yield index / count
-    except StopIteration as done:
-        return done.value
+        return (yield from held_at(index / count, _tiled(step.scene, plan.options)))
     except InputError as error:
         raise InputError(f"On slide {index + 1}: {error}") from error
 

@@ -14,6 +14,18 @@ LARGEST = (8192, 7680 * 5760)
 T = TypeVar("T")
 Work: TypeAlias = Generator[float | None, None, T]
 """Yields often, with the share that is done where it knows, and returns its result. Closing it cancels it."""
+S = TypeVar("S", bound=float | None)
+
+
+def held_at(share: S, work: Work[T]) -> Generator[S, None, T]:
+    """Does a part of some larger work, and yields the progress of the whole in place of its own."""
+    while True:
+        yield share
+        try:
+            next(work)
+        except StopIteration as end:
+            result: T = end.value
+            return result
 
 
 class Options(Struct, frozen=True):

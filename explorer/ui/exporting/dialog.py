@@ -39,7 +39,7 @@ class ExportDialog(QDialog):
 
         self.form, self.preview = Form(settings), Preview()
         self.note, self.message = label(kind="muted", wrap=True), Message()
-        self.form.setFixedWidth(340)
+        self.form.setFixedWidth(390)
         buttons = QDialogButtonBox()
         buttons.addButton("Close", QDialogButtonBox.ButtonRole.RejectRole)
         self.go = named(buttons.addButton("Export…", QDialogButtonBox.ButtonRole.AcceptRole), "Export")

@@ -1,7 +1,7 @@
 """What an export will look like, drawn by the code that writes the file."""
 
 import io
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from itertools import product
 
 from msgspec.structs import replace
@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QWidget
 from explorer.document.document import Document, Step
 from explorer.export import formats
 from explorer.export.formats import Order
-from explorer.export.options import T, Work
+from explorer.export.options import held_at
 from explorer.ui.painting import colour
 
 LINES = 60
@@ -24,8 +24,9 @@ CHEQUERS = {"light": ("#ffffff", "#e9ebef"), "dark": ("#20242d", "#303541")}
 def previewed(document: Document, order: Order, suffix: str, room: QSizeF) -> Iterator[object]:
     """Yields None between slices of work, then a picture that fits the room, or a file's first lines."""
     file = io.BytesIO()
+    # Held at None, since the worker would take a share that is done for a result.
     if suffix in ("tex", "csv"):
-        yield from quietly(formats.write(document, order, file, suffix))
+        yield from held_at(None, formats.write(document, order, file, suffix))
         yield b"\n".join(file.getvalue().splitlines()[:LINES]).decode()
         return
     from explorer.export import deck, render, sheets
@@ -40,23 +41,12 @@ def previewed(document: Document, order: Order, suffix: str, room: QSizeF) -> It
     )
     if order.step == "all" or suffix == "pptx":
         step = document.steps[0] if document.steps else Step(options.title, scene, ())
-        sheet = yield from quietly(deck.page(step, replace(order.options, dpi=options.dpi)))
+        sheet = yield from held_at(None, deck.page(step, replace(order.options, dpi=options.dpi)))
     else:
-        sheet = yield from quietly(sheets.sheet(scene, options))
+        sheet = yield from held_at(None, sheets.sheet(scene, options))
     pixels = render.pixels(sheet, options)
     height, width, _ = pixels.shape
     yield QImage(pixels.tobytes(), width, height, QImage.Format.Format_RGBA8888).copy()
-
-
-def quietly(work: Work[T]) -> Generator[None, None, T]:
-    """The worker would take a share that is done for a result."""
-    while True:
-        try:
-            next(work)
-        except StopIteration as end:
-            result: T = end.value
-            return result
-        yield None
 
 
 class Preview(QWidget):

@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import (
     QButtonGroup,
-    QFrame,
     QHBoxLayout,
     QPushButton,
     QScrollArea,
@@ -16,6 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from explorer.ui.controls import named
+from explorer.ui.rows import scrolling
 
 
 class Either(QWidget):
@@ -65,11 +65,4 @@ def scrolled(spacing: int, *sections: QWidget) -> QScrollArea:
     for section in sections:
         column.addWidget(section)
     column.addStretch()
-    scroller = QScrollArea(widgetResizable=True)
-    scroller.setFrameShape(QFrame.Shape.NoFrame)
-    scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    scroller.setMinimumSize(276, 100)
-    scroller.setAutoFillBackground(True)
-    scroller.setWidget(content)
-    return scroller
+    return scrolling(content)

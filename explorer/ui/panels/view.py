@@ -59,7 +59,9 @@ class ViewControls(QWidget):
         self._turning.setVisible(len(scene.axes) > 1)
         for name, switch in self._switches.items():
             switch.setChecked(getattr(scene.view, name))
-            switch.setEnabled(name == "show_towers" or bool(scene.target))
+            # Towers may be found in any hand-built network, but in no other construction.
+            towered = bool(scene.model.towers or not scene.model.recipe)
+            switch.setEnabled(towered if name == "show_towers" else bool(scene.target))
             switch.setVisible(name == "show_target" or not scene.samples)
         if self._output.count() != scene.outputs:
             self._output.clear()
