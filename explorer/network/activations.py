@@ -8,6 +8,7 @@ import numpy as np
 
 from explorer.arrays import Floats
 from explorer.errors import InputError
+from explorer.network.curves import Curve
 
 
 def sigmoid(z: Floats) -> Floats:
@@ -53,6 +54,9 @@ _RULES = {
     ),
 }
 NAMES = tuple(_RULES)
+"""The activations that a name is enough for."""
+CURVED = ("tabulated", "spline")
+"""Those that need a curve too."""
 
 
 @dataclass(frozen=True)
@@ -60,9 +64,17 @@ class Activation:
     name: str
     slope: float = 0.01
     """Of a leaky ReLU, below zero."""
+    curve: Curve | None = None
+
+    @classmethod
+    def of(cls, curve: Curve) -> "Activation":
+        return cls(curve.name, curve=curve)
 
     def __post_init__(self) -> None:
-        if self.name not in NAMES:
+        if self.curve or self.name in CURVED:
+            if not self.curve or self.curve.name != self.name:
+                raise InputError(f"The activation {self.name!r} does not have the curve that its name says.")
+        elif self.name not in NAMES:
             raise InputError(f"Unknown activation {self.name!r}. Choose from {', '.join(NAMES)}.")
         if not np.isfinite(self.slope):
             raise InputError("The slope of a leaky ReLU must be a finite number.")
@@ -72,10 +84,13 @@ class Activation:
 
     def overwrite(self, z: Floats) -> Floats:
         """The same values, reusing the memory of z where that helps."""
-        return _RULES[self.name].value(z, self.slope)
+        return self.curve.overwrite(z) if self.curve else _RULES[self.name].value(z, self.slope)
 
     def with_derivative(self, z: Floats) -> tuple[Floats, Floats]:
         """May overwrite z too. At a kink, the derivative is the slope to its left."""
+        if self.curve:
+            slopes = self.curve.derivative(z)
+            return self.curve.overwrite(z), slopes
         rule = _RULES[self.name]
         values = rule.value(z.copy() if rule.reads_sum else z, self.slope)
         return values, rule.derivative(z, values, self.slope)
