@@ -1,10 +1,10 @@
 """The figures that a scene can be drawn as. Whatever is listed here can be exported and presented."""
 
-from collections.abc import Callable, Generator
-from dataclasses import dataclass
+from collections.abc import Generator
 
 from explorer.document.document import Scene
 from explorer.document.logic import has_two_classes, table_of
+from explorer.engine import cascade, kolmogorov
 from explorer.engine.comparisons import loss_job, side_by_side_job
 from explorer.engine.contests import (
     fits_job,
@@ -19,24 +19,13 @@ from explorer.engine.equations import equations_job
 from explorer.engine.folds import ANATOMY, FOLDING, PAPER, PAPERS
 from explorer.engine.functions import functions_job
 from explorer.engine.hidden import has_hidden_space, hidden_job
-from explorer.engine.jobs import Request, Results, Study
+from explorer.engine.jobs import Request, Study
+from explorer.engine.kinds import Kind
 from explorer.engine.logic import proof_job, table_job
 from explorer.engine.plots import flat_job, solid_job
 from explorer.errors import InputError
 from explorer.figures.marks import Figure
 from explorer.figures.themes import Theme
-
-
-@dataclass(frozen=True)
-class Kind:
-    title: str
-    job: Callable[[Request], Results]
-    applies: Callable[[Scene], bool] = lambda _: True
-    needs: str = ""
-    """What it takes to apply."""
-    as_built: bool = False
-    """Whether it shows the network as it was built, rather than as it is plotted."""
-
 
 VIEWS = {
     "3d": Kind("3-D plot", solid_job, lambda scene: len(scene.axes) > 1, "two inputs"),
@@ -61,6 +50,8 @@ VIEWS = {
     "comparison": Kind(
         "Side by side", side_by_side_job, lambda scene: bool(scene.training.contenders), "a comparison"
     ),
+    **kolmogorov.VIEWS,
+    **cascade.VIEWS,
 }
 
 

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from explorer.document.document import Document
 from explorer.engine.folds import FOLDED, SHARED, Lesson
+from explorer.ui.commands import Command, Entry
 from explorer.ui.layouts import Layout
-from explorer.ui.menus import Command, Entry
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from itertools import chain, pairwise
-from typing import Literal, NamedTuple
+from typing import TypeAlias
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMainWindow
 
 from explorer.document.document import Scene
 from explorer.document.logic import has_two_classes, table_of
+from explorer.ui import cascade, kolmogorov
 from explorer.ui.contest.dock import ContestPanel
 from explorer.ui.contest.figures import FitsPanel, ScoresPanel, StandingsPanel, SurfacesPanel
 from explorer.ui.logic.answer import AnswerPanel
@@ -24,26 +25,16 @@ from explorer.ui.panels.panel import Panel, ResultPanel
 from explorer.ui.panels.parameters import ParametersPanel
 from explorer.ui.panels.plots import FlatPanel, SolidPanel
 from explorer.ui.talk.dock import StepsPanel
+from explorer.ui.topics import COLUMNS, EDGE, LEFT, MIDDLE, RIGHT, Arrangement, Place
 from explorer.ui.training.dock import TrainingPanel
 from explorer.ui.training.figures import LossPanel, SideBySidePanel
-from explorer.ui.workspace import Workspace
 
-Layout = Literal["explore", "build", "train", "depth", "shapes", "anatomy", "folds", "table", "points"]
-COLUMNS = LEFT, MIDDLE, RIGHT, EDGE = range(4)
+Layout: TypeAlias = str
+TOPICS = kolmogorov.TOPIC, cascade.TOPIC
 CONTROLS = 290
 """The width of the left column."""
 
-
-class Place(NamedTuple):
-    column: int
-    share: float = 0
-    """Of the column's height. With none, a panel gets the least that it needs."""
-    shown: bool = True
-    tab: bool = False
-    """Whether it shares the place of the panel before it."""
-
-
-PLACES: dict[Callable[[Workspace], Panel], tuple[Place, Place]] = {
+PLACES: dict[type[Panel], tuple[Place, Place]] = {
     ParametersPanel: (Place(LEFT, 1), Place(LEFT, 1)),
     TrainingPanel: (Place(LEFT, 1, tab=True),) * 2,
     SolidPanel: (Place(MIDDLE, 0.64), Place(RIGHT, 0.42)),
@@ -151,27 +142,19 @@ SHAPES: dict[type[Panel], Place] = {
     StepsPanel: Place(EDGE, 1, shown=False),
 }
 """For comparing shapes. Every other panel is closed."""
-_LESSONS = {
-    "anatomy": ANATOMY,
-    "folds": FOLDS,
-    "table": LOGIC,
-    "points": POINTS,
-    "train": TRAIN,
-    "depth": DEPTH,
-    "shapes": SHAPES,
+TOPICAL = {name: layout for topic in TOPICS for name, layout in topic.layouts.items()}
+KINDS: list[Callable[..., Panel]] = [*PLACES, *(kind for topic in TOPICS for kind in topic.panels)]
+_ARRANGEMENTS = TOPICAL | {
+    "explore": Arrangement({kind: both[0] for kind, both in PLACES.items()}, 0.66),
+    "build": Arrangement({kind: both[1] for kind, both in PLACES.items()}, 0.62),
+    "anatomy": Arrangement(ANATOMY, 0.66),
+    "folds": Arrangement(FOLDS, 0.47),
+    "table": Arrangement(LOGIC, 0.37),
+    "points": Arrangement(POINTS, 0.45),
+    "train": Arrangement(TRAIN, 0.6),
+    "depth": Arrangement(DEPTH, 0.56),
+    "shapes": Arrangement(SHAPES, 0.7),
 }
-_MIDDLES = {
-    "anatomy": 0.66,
-    "folds": 0.47,
-    "explore": 0.66,
-    "build": 0.62,
-    "train": 0.6,
-    "depth": 0.56,
-    "shapes": 0.7,
-    "table": 0.37,
-    "points": 0.45,
-}
-"""The middle column's share of the width beside the controls."""
 
 
 def lesson(scene: Scene) -> Layout:
@@ -179,16 +162,22 @@ def lesson(scene: Scene) -> Layout:
     return "table" if table_of(scene) else "points" if has_two_classes(scene) else "explore"
 
 
+def topical(scene: Scene) -> Layout | None:
+    """The layout that a topic has for a scene."""
+    return next(filter(None, (topic.suited(scene) for topic in TOPICS)), None)
+
+
 def arrange(window: QMainWindow, panels: Sequence[Panel], layout: Layout) -> None:
     """Controls on the left. The middle goes to the plots, to the network or to the truth table."""
     across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
-    if known := _LESSONS.get(layout):
-        places = {panel: place for kind, place in known.items() for panel in panels if type(panel) is kind}
-        for panel in (panel for panel in panels if panel not in places):
-            shown = layout in ("table", "points") and type(panel) not in _ASIDE
+    known, share = _ARRANGEMENTS[layout]
+    places = {panel: place for kind, place in known.items() for panel in panels if type(panel) is kind}
+    for panel in (panel for panel in panels if panel not in places):
+        shown = layout in ("table", "points") and type(panel) in PLACES and type(panel) not in _ASIDE
+        if isinstance(panel, StepsPanel):
+            places[panel] = Place(EDGE, 1, shown=False)
+        else:
             places[panel] = Place(RIGHT, shown=shown, tab=True)
-    else:
-        places = {panel: both[layout == "build"] for panel, both in zip(panels, PLACES.values(), strict=True)}
     for panel in panels:
         window.removeDockWidget(panel)
         panel.setFloating(False)
@@ -214,7 +203,6 @@ def arrange(window: QMainWindow, panels: Sequence[Panel], layout: Layout) -> Non
     for panel in chain(*fronts):
         panel.raise_()
     width, height = window.width() - CONTROLS, window.height() - 60
-    share = _MIDDLES[layout]
     for column in fronts[MIDDLE:EDGE]:
         window.resizeDocks(column, [max(round(places[panel].share * height), 1) for panel in column], down)
     sides = [CONTROLS, round(share * width), round((1 - share) * width)]

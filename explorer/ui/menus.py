@@ -1,42 +1,28 @@
 """The window's commands, as one table."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu
 
 from explorer.document.building import lifted_rings
 from explorer.document.document import blank, opening
 from explorer.document.logic import has_two_classes, new_table
 from explorer.figures.themes import DARK, LIGHT
+from explorer.ui.commands import Command, Entry, action_for
+from explorer.ui.layouts import TOPICS
 from explorer.ui.panels.regions import RegionControls
-from explorer.ui.workspace import Workspace
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window
 
 
-@dataclass(frozen=True)
-class Command:
-    text: str
-    keys: str
-    """Shortcuts, parted by "; "."""
-    run: Callable[[], object]
-    enabled: Callable[[], bool] | None = None
-    checked: Callable[[], bool] | None = None
-
-
-Entry = Command | QAction | QMenu | None
-"""None is a separator."""
-
-
 def _table(window: "Window") -> dict[str, list[Entry]]:
     workspace, files, editor = window.workspace, window.files, window.diagram.commands
-    return {
+    menus: dict[str, list[Entry]] = {
         "&File": [
             Command("&New empty network", "Ctrl+N", lambda: files.new(blank())),
             Command("New &towers", "Ctrl+Shift+N", lambda: files.new(opening())),
@@ -75,7 +61,7 @@ def _table(window: "Window") -> dict[str, list[Entry]]:
             Command("T&rain layout", "Ctrl+4", window.trainer.arrange),
             Command("Dept&h layout", "Ctrl+5", partial(_show_regions, window)),
             None,
-            *(panel.toggleViewAction() for panel in window.panels),
+            _panels(window),
             None,
             *editor.viewing,
             None,
@@ -88,8 +74,25 @@ def _table(window: "Window") -> dict[str, list[Entry]]:
         ],
         "T&rain": window.trainer.commands,
         "&Depth": window.examples.commands,
-        "&Talk": window.talk.commands,
     }
+    for topic in TOPICS:
+        joined = menus.setdefault(topic.menu, [])
+        joined += [None] * bool(joined) + topic.commands(window)
+    return menus | {"&Talk": window.talk.commands}
+
+
+def _panels(window: "Window") -> QMenu:
+    """Those that do not apply to the scene are left out."""
+    menu = QMenu("&Panels", window)
+    actions = [panel.toggleViewAction() for panel in window.panels]
+
+    def fill() -> None:
+        menu.clear()
+        menu.addActions([action for action in actions if action.isEnabled()])
+
+    menu.addActions(actions)
+    menu.aboutToShow.connect(fill)
+    return menu
 
 
 def _show_regions(window: "Window") -> None:
@@ -112,17 +115,6 @@ def add_menus(window: "Window") -> None:
                     menu.addMenu(entry)
                 case None:
                     menu.addSeparator()
-
-
-def action_for(command: Command, parent: QWidget, workspace: Workspace) -> QAction:
-    action = QAction(command.text, parent, checkable=command.checked is not None)
-    action.setShortcuts(QKeySequence.listFromString(command.keys))
-    action.triggered.connect(lambda: command.run())
-    if enabled := command.enabled:
-        workspace.changed.connect(lambda: action.setEnabled(enabled()))
-    if checked := command.checked:
-        workspace.changed.connect(lambda: action.setChecked(checked()))
-    return action
 
 
 def _action(window: "Window", command: Command) -> QAction:
@@ -156,7 +148,8 @@ def _pictures(window: "Window", title: str, act: Callable[..., object]) -> QMenu
     def fill() -> None:
         menu.clear()
         for panel in window.panels:
-            menu.addAction(panel.windowTitle(), partial(act, panel)).setEnabled(panel.isVisible())
+            if panel.isVisible():
+                menu.addAction(panel.windowTitle(), partial(act, panel))
         menu.addAction("The whole window", partial(act, window))
 
     menu.aboutToShow.connect(fill)

@@ -44,7 +44,7 @@ from explorer.ui.workspace import Workspace
 SIZE = QSize(1480, 900)
 FRAME = QSize(4, 32)
 """About what a window's border and title take."""
-LAYOUT = 3
+LAYOUT = 4
 """A remembered layout with another number is ignored."""
 BESIDE_3D = 60
 """Milliseconds between heat maps during a drag, while the 3-D plot is on show too."""
@@ -67,7 +67,7 @@ class Window(QMainWindow):
         self.chores = Chores()
         self.files = Files(self, workspace, self.chores, settings)
         self.banner = Banner()
-        self.panels = [kind(workspace) for kind in layouts.PLACES]
+        self.panels = [kind(workspace) for kind in layouts.KINDS]
         self.parameters, self.diagram = self.panel(ParametersPanel), self.panel(DiagramPanel)
         self.flat, self.solid = self.panel(FlatPanel), self.panel(SolidPanel)
         self.error, self.equations = self.panel(ErrorPanel), self.panel(EquationsPanel)
@@ -79,6 +79,7 @@ class Window(QMainWindow):
         self._opening = 0
         self._dotted = False
         self._layout: layouts.Layout = "explore"
+        self._topical: layouts.Layout | None = None
         self._lesson = ("explore", 0)
         """The layout that suits the scene, and how many inputs that has."""
 
@@ -187,7 +188,7 @@ class Window(QMainWindow):
                     panel.wake()
             self.settings.setValue("geometry", self.saveGeometry())
             # Those layouts come with their documents, and the next start has towers.
-            if not self._logical and self._layout not in layouts.EXAMPLES:
+            if not self._logical and self._layout not in (*layouts.EXAMPLES, *layouts.TOPICAL):
                 self.settings.setValue("layout", self.saveState(LAYOUT))
             self.settings.sync()
             self.talk.leave()
@@ -225,7 +226,13 @@ class Window(QMainWindow):
             suited = "explore"
         before, self._lesson = self._lesson, (suited, len(scene.domain))
         dotted, self._dotted = self._dotted, bool(data_of(scene)) and len(scene.axes) == 2
-        if opened and self._layout in layouts.EXAMPLES:
+        earlier, self._topical = self._topical, layouts.topical(scene)
+        if self._topical:
+            if (opened or earlier != self._topical) and self._layout != self._topical:
+                self.arrange(self._topical)
+            return
+        left = self._layout == earlier and scene.model.recipe is not None
+        if left or (opened and self._layout in (*layouts.EXAMPLES, *layouts.TOPICAL)):
             self.arrange()
         if opened and (layout := self.examples.layout_for(self.workspace.document)):
             self.arrange(layout)

@@ -10,9 +10,9 @@ from explorer.document import arrangement, clips
 from explorer.figures.captions import spoken
 from explorer.figures.names import missing_lifts
 from explorer.network.activations import NAMES
+from explorer.ui.commands import Command, action_for
 from explorer.ui.editor.commands import Commands
 from explorer.ui.editor.palette import ITEMS, Palette
-from explorer.ui.menus import Command, action_for
 
 ARROWS = {"Left": (-1, 0), "Right": (1, 0), "Up": (0, -1), "Down": (0, 1)}
 

@@ -16,9 +16,9 @@ from explorer.errors import InputError
 from explorer.export import formats
 from explorer.export.formats import FORMATS, Order
 from explorer.export.options import Options, Work
+from explorer.ui.commands import Command
 from explorer.ui.controls import finish_typing
 from explorer.ui.exporting.dialog import ExportDialog
-from explorer.ui.menus import Command
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.progress import Progress
 

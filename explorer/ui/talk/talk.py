@@ -11,8 +11,8 @@ from explorer.document.document import Step
 from explorer.engine.views import VIEWS
 from explorer.errors import InputError
 from explorer.export.slides import panels_of
+from explorer.ui.commands import Command, Entry
 from explorer.ui.controls import finish_typing, named
-from explorer.ui.menus import Command, Entry
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.talk.dock import StepsPanel
 from explorer.ui.talk.stage import Stage

@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
+from explorer.ui.commands import Command, Entry
 from explorer.ui.contest.dock import ContestPanel
 from explorer.ui.contest.figures import FitsPanel, ScoresPanel, StandingsPanel
-from explorer.ui.menus import Command, Entry
 from explorer.ui.training.dock import TrainingPanel
 from explorer.ui.training.figures import LossPanel, SideBySidePanel
 

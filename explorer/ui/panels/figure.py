@@ -1,0 +1,55 @@
+"""Docks that show one of the engine's views, named by `shows`."""
+
+from explorer.engine.jobs import Result
+from explorer.engine.views import VIEWS
+from explorer.figures.marks import Handle, Point
+from explorer.ui.controls import named
+from explorer.ui.panels.panel import ResultPanel
+from explorer.ui.plot_tools import Probing
+from explorer.ui.plot_view import PlotView
+from explorer.ui.space import SpaceView
+from explorer.ui.workspace import Workspace
+
+
+class _ViewPanel(ResultPanel):
+    def __init__(self, workspace: Workspace, view: PlotView | SpaceView) -> None:
+        kind = VIEWS[self.shows]
+        super().__init__(kind.title, workspace, named(view, kind.title), kind.job)
+        self._show = view.show_figure
+
+    def applies(self) -> bool:
+        return VIEWS[self.shows].applies(self.workspace.scene)
+
+    def show_result(self, result: Result) -> None:
+        self._show(result.value, result.request.theme)
+
+
+class FigurePanel(_ViewPanel):
+    def __init__(self, workspace: Workspace) -> None:
+        self.view = PlotView()
+        super().__init__(workspace, self.view)
+
+
+class ProbedPanel(FigurePanel):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.view.grip = self._grip
+        self.view.dragged.connect(lambda point: Probing(workspace).move(point[: len(workspace.scene.axes)]))
+        self.view.dropped.connect(workspace.settle)
+
+    def _grip(self, plot: int, point: Point, handle: Handle | None) -> bool:
+        """Whether a drag in this plot moves the probe."""
+        return True
+
+
+class SpacePanel(_ViewPanel):
+    """A 3-D view, under the scene's one camera."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.view = SpaceView()
+        super().__init__(workspace, self.view)
+        self.view.camera_moved.connect(lambda camera: workspace.look(redraw=False, camera=camera))
+        workspace.changed.connect(lambda: self.view.set_camera(workspace.scene.view.camera))
+
+    def shutdown(self) -> None:
+        self.view.shutdown()

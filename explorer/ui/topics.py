@@ -1,0 +1,44 @@
+"""What a topic, such as Kolmogorov networks, brings to the window: panels, layouts and commands."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+from explorer.document.document import Scene
+from explorer.ui.panels.panel import Panel
+from explorer.ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from explorer.ui.commands import Entry
+    from explorer.ui.window import Window
+
+COLUMNS = LEFT, MIDDLE, RIGHT, EDGE = range(4)
+
+
+class Place(NamedTuple):
+    column: int
+    share: float = 0
+    """Of the column's height. With none, a panel gets the least that it needs."""
+    shown: bool = True
+    tab: bool = False
+    """Whether it shares the place of the panel before it."""
+
+
+class Arrangement(NamedTuple):
+    places: Mapping[type[Panel], Place]
+    """A column is filled from the top, in this order. Every other panel is closed."""
+    middle: float
+    """The middle column's share of the width beside the controls."""
+
+
+@dataclass(frozen=True)
+class Topic:
+    menu: str = ""
+    """The title of the menu that its commands join."""
+    commands: Callable[["Window"], list["Entry"]] = lambda _: []
+    """Called once, when all panels exist."""
+    panels: Sequence[Callable[[Workspace], Panel]] = ()
+    """They are closed in all layouts but its own."""
+    layouts: Mapping[str, Arrangement] = field(default_factory=dict)
+    suited: Callable[[Scene], str | None] = lambda _: None
+    """Its layout for a scene, if any. The window takes it up when that changes, or a document opens."""
