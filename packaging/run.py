@@ -77,6 +77,9 @@ def main(args):
     if task == "lint":
         failures = sum(subprocess.call([PYTHON, *linter]) != 0 for linter in LINTERS)
         return min(failures, 1)
+    if task == "test" and sys.platform == "linux":
+        # Each worker has a screen of its own. Elsewhere they would take the keyboard from each other.
+        args = args or ["--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal"]
     return become_python("-m", "pytest" if task == "test" else "tests.benchmarks", *args)
 
 
