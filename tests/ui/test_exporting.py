@@ -116,7 +116,7 @@ def test_a_deck_has_a_slide_for_each_step(launch, tmp_path):
     explorer.save(Document(scene, steps), tmp_path / "talk.nnx")
     window = launch(tmp_path / "talk.nnx")
     box = opened(window)
-    assert not find(box, "3-D plot", QCheckBox).isEnabled() and find(box, "Show").count() == 3
+    assert box.form.panels["3d"].isHidden() and find(box, "Show").count() == 3
     pick(box, "Format", "PowerPoint")
     export(window, box, tmp_path / "talk.pptx")
     wait_for(lambda: "Exported" in window.statusBar().currentMessage())

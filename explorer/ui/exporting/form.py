@@ -75,10 +75,10 @@ class Form(QWidget):
         )
 
         self._boxes = QWidget()
-        grid = QGridLayout(self._boxes)
-        grid.setContentsMargins(0, 2, 0, 2)
-        for k, box in enumerate(self.panels.values()):
-            grid.addWidget(box, *divmod(k, 2))
+        self._grid = QGridLayout(self._boxes)
+        self._grid.setContentsMargins(0, 2, 0, 2)
+        for box in self.panels.values():
+            box.setParent(self._boxes)
         self._add("Format", self.kind)
         self._add("Show", self.step)
         self._add("Panels", self._boxes)
@@ -148,8 +148,10 @@ class Form(QWidget):
         if not any(self.panels[name].isChecked() for name in fitting):
             self.panels[fitting[0]].setChecked(True)
         for name, tick in self.panels.items():
-            tick.setEnabled(name in fitting)
-            tick.setToolTip("" if name in fitting else f"Needs {VIEWS[name].needs}")
+            self._grid.removeWidget(tick)
+            if name in fitting:
+                self._grid.addWidget(tick, *divmod(fitting.index(name), 2))
+            tick.setVisible(name in fitting)
         panels = () if own_panels else tuple(name for name in fitting if self.panels[name].isChecked())
         options = replace(self._words(), panels=panels)
         self.pixels.clear()
