@@ -7,12 +7,14 @@ from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
 from explorer.analysis import regions as linear
 from explorer.analysis.error import measure
 from explorer.analysis.separability import Separation, verdict
 from explorer.constructions import boolean as gates
+from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.constructions.towers import Towers
 from explorer.document import file
 from explorer.document.document import Document, Scene, check_fit
@@ -47,6 +49,30 @@ def towers(
     if not isinstance(count, Integral):
         raise InputError(f"The tower count must be a whole number, not {count!r}.")
     recipe = Towers(int(count), steepness, form, hard, sigmoid_output)
+    return Scene(Formula(target), as_domain(domain), Model(recipe)).network
+
+
+def kolmogorov(
+    target: str,
+    domain: Intervals,
+    cells: int,
+    patterns: int,
+    *,
+    knots: int | None = None,
+    fitted: bool = False,
+) -> Network:
+    """A network of sums and curves of one variable that approximates the formula `target` in x and y.
+
+    With `knots`, the curves are cubic splines; with `fitted` too, the outer ones are fitted by least squares.
+    """
+    counts = (cells, patterns) if knots is None else (cells, patterns, knots)
+    if not all(isinstance(count, Integral) for count in counts):
+        raise InputError(f"The cells, patterns and knots must be whole numbers, not {counts!r}.")
+    if fitted and knots is None:
+        raise InputError("Only splines are fitted. Say how many knots they have, as in knots=400.")
+    recipe = Kolmogorov(int(cells), int(patterns))
+    if knots is not None:
+        recipe = replace(recipe, curves="splines", knots=int(knots), fitted=bool(fitted))
     return Scene(Formula(target), as_domain(domain), Model(recipe)).network
 
 

@@ -17,6 +17,7 @@ from explorer.analysis.regions import bound, piecewise_linear, regions
 from explorer.cli.options import add_parameters, add_target, parameters, target
 from explorer.cli.train import add_train
 from explorer.constructions.boolean import by_rows, compact
+from explorer.constructions.parameters import declared
 from explorer.document.document import Document, Scene
 from explorer.document.model import RECIPES, Model, Recipe
 from explorer.engine.jobs import Study
@@ -130,8 +131,12 @@ def _add_export(parser: argparse.ArgumentParser) -> None:
 
 
 def _build(recipe: type[Recipe], options: argparse.Namespace) -> None:
-    goal, domain = target(options) if recipe.follows_target else (recipe.own_target, ((0.0, 1.0),))
-    api.save(Document(Scene(goal, domain, Model(parameters(options, recipe)))), options.output)
+    goal, domain = target(options) if recipe.follows_target else (recipe.own_target, recipe.own_domain)
+    chosen = parameters(options, recipe)
+    for name in declared(recipe):
+        if not chosen.applies(name) and getattr(chosen, name) != getattr(recipe(), name):
+            raise InputError(f"--{name} has no effect with the other options as they are. See --help.")
+    api.save(Document(Scene(goal, domain, Model(chosen))), options.output)
 
 
 def _build_boolean(options: argparse.Namespace) -> None:

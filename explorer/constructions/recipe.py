@@ -19,8 +19,9 @@ class Construction(Struct, frozen=True):
     title: ClassVar[str]
     summary: ClassVar[str]
     follows_target: ClassVar[bool] = True
-    """If not, it starts on [0, 1], beside `own_target`."""
+    """If not, it starts on `own_domain`, beside `own_target`."""
     own_target: ClassVar[Target | None] = None
+    own_domain: ClassVar[Domain] = ((0.0, 1.0),)
 
     def build(self, target: Function | Data | None, domain: Domain) -> Network:
         raise NotImplementedError
@@ -31,6 +32,10 @@ class Construction(Struct, frozen=True):
     def parameter(self, name: str, inputs: int) -> Parameter:
         """Its declaration, with the range that holds for this many inputs."""
         return declared(type(self))[name][1]
+
+    def applies(self, name: str) -> bool:
+        """Whether a parameter has a meaning, as the others stand."""
+        return True
 
     def note(self, name: str, domain: Domain) -> str:
         """What a parameter's value comes to, in a few words."""

@@ -10,6 +10,8 @@ from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
 from explorer.arrays import Domain, Ints
+from explorer.constructions.kolmogorov import Kolmogorov
+from explorer.constructions.lookup import Lookup
 from explorer.constructions.relu import Interpolant
 from explorer.constructions.towers import Towers
 from explorer.document.model import Model, Part, Recipe
@@ -137,7 +139,10 @@ class Scene(Struct, frozen=True):
         """A recipe that does not suit the target gives way to one that does."""
         model, inputs = self.model, len(domain)
         if model.recipe and not model.towers and not model.recipe.suits(target, inputs):
-            model = Model(Interpolant() if inputs == 1 else Towers())
+            # The lookup's idea, carried over to any target, is Kolmogorov's.
+            heirs = [Kolmogorov()] * isinstance(model.recipe, Lookup)
+            usual = Interpolant() if inputs == 1 else Towers()
+            model = Model(next((heir for heir in heirs if heir.suits(target, inputs)), usual))
         if (towers := model.towers) and towers.count > towers.most(inputs):
             # Going from one input to two: keep the total.
             model = replace(model, recipe=replace(towers, count=isqrt(towers.count)))
@@ -179,12 +184,18 @@ class Scene(Struct, frozen=True):
         """
         scene = self.with_recipe(recipe)
         if not recipe.follows_target:
-            return scene.with_target(recipe.own_target, ((0.0, 1.0),))
+            # A table that the user filled in is found again.
+            tables = (s for s in (self, *earlier) if s.samples and s.model.recipe == recipe)
+            own = next(((s.target, s.domain) for s in tables), (recipe.own_target, recipe.own_domain))
+            return scene.with_target(*own)
         # A target that the user chose goes before one that came with a recipe.
         scenes = sorted((self, *earlier), key=lambda s: bool((r := s.model.recipe) and not r.follows_target))
         # Inputs that only the network had go with it.
         offers = [
-            (s.target, s.domain[:n]) for s in scenes if s.target for n in (len(s.domain), s.target.inputs)
+            (s.target, s.domain[:n])
+            for s in scenes
+            if s.target and not isinstance(s.model.recipe, Lookup)
+            for n in (len(s.domain), s.target.inputs)
         ]
         offers += [(Formula(example.formula), example.domain) for example in gallery()]
         return scene.with_target(*next(offer for offer in offers if recipe.suits(offer[0], len(offer[1]))))

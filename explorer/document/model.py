@@ -5,12 +5,14 @@ from typing import TypeAlias, get_args
 from msgspec import Struct
 
 from explorer.constructions.blocks import Block
+from explorer.constructions.kolmogorov import Kolmogorov
+from explorer.constructions.lookup import Lookup
 from explorer.constructions.relu import Interpolant, Sawtooth, Tent
 from explorer.constructions.towers import Towers
 from explorer.document.runs import Runs
 from explorer.network.network import Network
 
-Recipe: TypeAlias = Towers | Interpolant | Tent | Sawtooth
+Recipe: TypeAlias = Towers | Interpolant | Tent | Sawtooth | Lookup | Kolmogorov
 RECIPES: tuple[type[Recipe], ...] = get_args(Recipe)
 
 

@@ -125,7 +125,7 @@ class RecipeControls(QWidget):
                 control.hide()
                 continue
             parameter, value = recipe.parameter(name, inputs), getattr(recipe, name)
-            control.setVisible(parameter.inputs in (None, inputs))
+            control.setVisible(parameter.inputs in (None, inputs) and recipe.applies(name))
             if isinstance(control, Choice):
                 control.buttons.button(control.choices.index(value)).setChecked(True)
             elif isinstance(control, QCheckBox):

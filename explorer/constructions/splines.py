@@ -1,0 +1,91 @@
+"""Cubic splines on evenly spaced knots: in place of a curve, or adjusted by least squares."""
+
+from math import isqrt
+
+import numpy as np
+from scipy import sparse
+
+from explorer.arrays import Domain, Floats, Function
+from explorer.errors import InputError
+from explorer.network.activations import Activation
+from explorer.network.curves import Curve
+from explorer.targets.data import Data
+
+MOST_ROWS, MOST_TERMS = 20_000, 250_000
+"""A fit takes this many points at most, and this many points times curves, so that a slider can drive it."""
+STEPS = 25
+RIDGE = 1.0
+"""A coefficient is held back as if by one more point, which asks for no change in it."""
+B_SPLINE = np.array([[1, 4, 1, 0], [-3, 0, 3, 0], [3, -6, 3, 0], [-1, 3, -3, 1]]) / 6
+"""From 1, s, s² and s³ to the four cubic B-splines that are not zero between two knots."""
+
+
+def through(curve: Curve, count: int) -> Curve:
+    """The spline that meets the curve at `count` knots and never overshoots, so that flats stay flat.
+
+    A knot's slope is the harmonic mean of the chords on its two sides, or zero at a turn (Fritsch, Butland).
+    """
+    knots = np.linspace(curve.knots[0], curve.knots[-1], count)
+    values = Activation.of(curve)(knots)
+    chords = np.pad(np.diff(values) / (knots[1] - knots[0]), 1, "edge")
+    left, right = chords[:-1], chords[1:]
+    onward = np.sign(left) * np.sign(right) > 0
+    return Curve(knots, values, 2 * left * np.divide(right, left + right, np.zeros(count), where=onward))
+
+
+def fitted(curves: list[list[Curve]], places: Floats, wanted: Floats) -> list[list[Curve]]:
+    """Splines whose mean, with curve q read at places[:, q], is close to a column of `wanted`.
+
+    Each list of curves serves one column, and all share their knots. The unknowns are corrections, as sums of
+    B-splines, with a ridge penalty: where no point falls, a curve stays as it was.
+    """
+    from scipy.sparse.linalg import lsqr
+
+    knots, count = curves[0][0].knots, places.shape[1]
+    basis, result = _basis(knots, places), []
+    # Columns of equal length make the few steps count, however unevenly the points fall.
+    scale = (np.bincount(basis.indices, basis.data**2, basis.shape[1]) + RIDGE) ** -0.5
+    basis.data *= scale[basis.indices]
+    system = sparse.vstack([basis, sparse.diags_array(RIDGE**0.5 * scale, format="csr")], format="csr")
+    for some, column in zip(curves, wanted.T, strict=True):
+        lack = count * column - sum(Activation.of(g)(r) for g, r in zip(some, places.T, strict=True))
+        size = abs(lack).max(initial=0) or 1.0
+        solution = lsqr(system, np.pad(lack / size, (0, len(scale))), iter_lim=STEPS)[0]
+        c = (size * scale * solution).reshape(count, -1)
+        values = (c[:, :-2] + 4 * c[:, 1:-1] + c[:, 2:]) / 6
+        slopes = (c[:, 2:] - c[:, :-2]) / (2 * (knots[1] - knots[0]))
+        result.append([Curve(knots, g.values + values[q], g.slopes + slopes[q]) for q, g in enumerate(some)])
+    return result
+
+
+def examples(target: Function | Data, domain: Domain, curves: int) -> tuple[Floats, Floats]:
+    """Points of the plane to fit on, with the target there: the data's rows, or one in each cell of a grid."""
+    most, random = min(MOST_ROWS, MOST_TERMS // curves), np.random.default_rng(0)
+    low, high = np.transpose(domain)
+    if isinstance(target, Data):
+        rows = np.flatnonzero(((low <= target.points) & (target.points <= high)).all(axis=1))
+        rows = random.choice(rows, most, replace=False) if len(rows) > most else rows
+        return target.points[rows], target.values[rows]
+    side = isqrt(most)
+    cells = np.indices((side, side)).reshape(2, -1).T
+    points = low + (high - low) * (cells + random.random(cells.shape)) / side
+    return points, finite(target(points))
+
+
+def finite(values: Floats) -> Floats:
+    if not np.isfinite(values).all():
+        raise InputError(
+            "The target has no value at a point that the curves need. Change the domain a little."
+        )
+    return values
+
+
+def _basis(knots: Floats, places: Floats) -> sparse.csr_array:
+    """A row for each point, and a column for each of the len(knots) + 2 B-splines of each curve."""
+    (rows, count), width = places.shape, len(knots) + 2
+    along = np.interp(places, knots[[0, -1]], (0, len(knots) - 1))
+    first = np.minimum(along.astype(np.int32), len(knots) - 2)
+    heights = np.vander((along - first).ravel(), 4, increasing=True) @ B_SPLINE
+    columns = (first + width * np.arange(count)).reshape(-1, 1) + np.arange(4)
+    starts = 4 * count * np.arange(rows + 1)
+    return sparse.csr_array((heights.ravel(), columns.ravel(), starts), (rows, count * width))
