@@ -38,13 +38,16 @@ class Settings(Struct, frozen=True):
     epochs: Annotated[int, Parameter("Epochs", "The most passes over the rows", 1, MOST_EPOCHS, True)] = 5000
 
     def __post_init__(self) -> None:
-        for name, (kind, parameter) in declared(Settings).items():
-            value, low, high = getattr(self, name), parameter.low, parameter.high
-            if isinstance(kind, tuple):
-                if value not in kind:
-                    raise InputError(f"Unknown {name} {value!r}. Choose from {', '.join(kind)}.")
-            elif not (isinstance(value, Integral if kind is int else Real) and low <= float(value) <= high):
-                number = "a whole number" if kind is int else "a number"
-                raise InputError(
-                    f"{parameter.label} must be {number} from {low:,} to {high:,}, not {value!r}."
-                )
+        check_declared(self)
+
+
+def check_declared(settings: Struct) -> None:
+    """Raises InputError unless each declared field is among its choices, or within its range."""
+    for name, (kind, parameter) in declared(settings.__class__).items():
+        value, low, high = getattr(settings, name), parameter.low, parameter.high
+        if isinstance(kind, tuple):
+            if value not in kind:
+                raise InputError(f"Unknown {name} {value!r}. Choose from {', '.join(kind)}.")
+        elif not (isinstance(value, Integral if kind is int else Real) and low <= float(value) <= high):
+            number = "a whole number" if kind is int else "a number"
+            raise InputError(f"{parameter.label} must be {number} from {low:,} to {high:,}, not {value!r}.")

@@ -72,12 +72,23 @@ def spirals(noise: float = 0.02, seed: int = 0, count: int = 300) -> Synthetic:
     return _drawn("two spirals", ("first", "second"), shape, noise, seed, count)
 
 
+def published_spirals(noise: float = 0.0, seed: int = 0, count: int = 194) -> Synthetic:
+    """Three turns each: the points of Lang and Witbrock's benchmark, on which cascade-correlation was shown."""
+
+    def shape(_: np.random.Generator, second: Ints) -> Floats:
+        i = np.linspace(0, 96, (len(second) + 1) // 2).repeat(2)[: len(second)]
+        return ((2 * second - 1) * (104 - i) / 104)[:, None] * _circle(i * np.pi / 16)[:, ::-1]
+
+    return _drawn("benchmark spirals", ("first", "second"), shape, noise, seed, count, half=(6.5, 6.5))
+
+
 SETS: dict[str, Callable[..., Synthetic]] = {
     "oil survey, synthetic": oil_survey,
     "XOR blobs": xor_blobs,
     "rings": rings,
     "moons": moons,
     "two spirals": spirals,
+    "benchmark spirals": published_spirals,
 }
 
 

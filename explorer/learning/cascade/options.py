@@ -1,0 +1,54 @@
+"""How a cascade is grown."""
+
+from typing import Annotated, Literal
+
+from msgspec import Struct
+
+from explorer.constructions.parameters import Parameter
+from explorer.errors import InputError
+from explorer.learning.settings import check_declared
+
+
+class Options(Struct, frozen=True):
+    """The defaults are the paper's for the two spirals. Inputs are standardised, so any units will do."""
+
+    kind: Annotated[
+        Literal["sigmoid", "gaussian", "sine", "mixed"],
+        Parameter("Candidates", "The activation of the candidate units; mixed has all three"),
+    ] = "sigmoid"
+    pool: Annotated[int, Parameter("Pool", "How many candidates compete for each place", 1, 64)] = 8
+    most_units: Annotated[int, Parameter("Most units", "Growth stops at so many hidden units", 0, 100)] = 40
+    seed: Annotated[int, Parameter("Seed", "Decides the starting weights", 0, 2**31 - 1)] = 0
+    retrain: Annotated[
+        bool, Parameter("Retrain", "Thaw the hidden units for second-order steps after each is added")
+    ] = False
+    tolerance: Annotated[
+        float,
+        Parameter("Tolerance", "Regression ends at this RMS error, as a share of the spread", 1e-6, 1, True),
+    ] = 0.02
+    classes: bool = True
+    """If not, regression."""
+    spread: float = 2.6
+    """The standard deviation that each input is scaled to."""
+    output_rate: float = 1.0
+    candidate_rate: float = 100.0
+    patience: int = 12
+    """The outputs have stalled when so many epochs change their error by less than a hundredth."""
+
+    def __post_init__(self) -> None:
+        check_declared(self)
+        if not all(0 < v < 1e6 for v in (self.spread, self.output_rate, self.candidate_rate, self.patience)):
+            raise InputError("The spread, the rates and the patience must be above 0 and below a million.")
+
+
+PRESETS = {
+    "spirals": Options(),
+    "parity": Options(kind="gaussian", spread=1.0, output_rate=0.35, candidate_rate=1.0, patience=8),
+    "compact": Options(kind="mixed", pool=24, retrain=True, spread=1.5, candidate_rate=10.0),
+}
+
+
+def preset(name: str) -> Options:
+    if not (isinstance(name, str) and name in PRESETS):
+        raise InputError(f"There is no preset {name!r}. Choose from {', '.join(PRESETS)}.")
+    return PRESETS[name]

@@ -1,0 +1,117 @@
+"""The rows that a cascade learns, in the units that it works in."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from explorer.arrays import Floats, Ints
+from explorer.errors import InputError
+from explorer.learning.cascade.options import Options
+from explorer.targets.domain import FARTHEST
+
+MOST_CLASSES = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Arrays have a column for each row of the data, so that one unit's values lie together."""
+
+    classes: bool
+    basis: Floats
+    """A row of ones, then each input as (x − middle)·gain."""
+    middle: Floats
+    gain: Floats
+    given: Floats
+    """Y, which is level + size·(output), where an output for classes lies within ±½."""
+    level: Floats
+    size: Floats
+    wanted: Floats
+    """The outputs to aim for. Equal points all take their commonest class."""
+    overruled: Ints
+    """The rows whose class is not that one."""
+
+    @classmethod
+    def of(cls, inputs: ArrayLike, outputs: ArrayLike, options: Options) -> "Problem":
+        x = _table(inputs, "X")
+        y = _one_hot(outputs) if options.classes else _table(outputs, "Y")
+        if len(x) != len(y):
+            raise InputError(f"X has {len(x):,} rows, but Y has {len(y):,}.")
+        spread, size = _spread(x), _spread(y)
+        if not spread.any():
+            raise InputError(
+                "The inputs are constant: every row has the same point, so nothing can be learnt."
+            )
+        if not size.any():
+            what = "class" if options.classes else "value"
+            raise InputError(
+                f"The target is constant: every row has the same {what}, so nothing can be learnt."
+            )
+        middle, gain = x.mean(axis=0), options.spread / np.where(spread, spread, np.inf)
+        basis = np.vstack([np.ones(len(x)), ((x - middle) * gain).T])
+        if options.classes:
+            level, size, aim = np.full(len(size), 0.5), np.ones(len(size)), _commonest(x, y)
+        else:
+            level, size, aim = y.mean(axis=0), np.where(size, size, size.max()), y
+        wanted, overruled = ((aim - level) / size).T.copy(), np.flatnonzero((aim != y).any(axis=1))
+        return cls(options.classes, basis, middle, gain, y.T, level, size, wanted, overruled)
+
+
+def class_of(outputs: Floats) -> Ints:
+    """From shape (outputs, rows), within ±½."""
+    classes: Ints = (outputs[0] > 0).astype(int) if len(outputs) == 1 else outputs.argmax(axis=0)
+    return classes
+
+
+def _spread(table: Floats) -> Floats:
+    """Standard deviations: exactly zero for a constant column, and with no underflow for a tiny one."""
+    width = np.ptp(table, axis=0)
+    width[width < 1 / FARTHEST**2] = 0
+    spread: Floats = width * (table / np.where(width, width, 1)).std(axis=0)
+    return spread
+
+
+def _table(values: ArrayLike, name: str) -> Floats:
+    """A flat array is a column."""
+    try:
+        if np.iscomplexobj(values):
+            raise TypeError
+        table = np.array(values, float)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"{name} must be a table of real numbers.") from error
+    if table.ndim not in (1, 2) or not table.size:
+        raise InputError(f"{name} needs shape (rows, columns), with at least one of each, not {table.shape}.")
+    if not (abs(table) <= FARTHEST).all():
+        raise InputError(f"{name} must hold finite numbers within ±1e100, not NaN or infinity.")
+    return table.reshape(len(table), -1)
+
+
+def _one_hot(labels: ArrayLike) -> Floats:
+    """Labels in ascending order are the classes: one output for two of them, or else one for each."""
+    y = _table(labels, "The labels")
+    if y.shape[1] > 1:
+        if not np.isin(y, (0, 1)).all():
+            raise InputError("Labels in several columns must all be 0 or 1.")
+        return y
+    names, places = np.unique(y[:, 0], return_inverse=True)
+    if len(names) > MOST_CLASSES or (len(names) > 2 and (names % 1).any()):
+        raise InputError(
+            f"The labels have {len(names):,} different values. Give up to {MOST_CLASSES} classes as whole "
+            "numbers, or ask for regression."
+        )
+    return (places[:, None] == (np.arange(len(names)) if len(names) > 2 else 1)).astype(float)
+
+
+def _commonest(x: Floats, y: Floats) -> Floats:
+    """For each row, the commonest row of y among those at the same point."""
+    point = _numbered(x)
+    if point.max() == len(x) - 1:
+        return y
+    pair = _numbered(np.column_stack([point, y]))
+    order = np.lexsort((pair, -np.bincount(pair)[pair], point))
+    return y[order[np.searchsorted(point[order], point)]]
+
+
+def _numbered(table: Floats) -> Ints:
+    """Equal rows get equal numbers."""
+    return np.unique(table, axis=0, return_inverse=True)[1].ravel()

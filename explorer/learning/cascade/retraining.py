@@ -1,0 +1,93 @@
+"""Beyond the paper: the newest units thaw, and take Levenberg-Marquardt steps along with the outputs."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from explorer.arrays import Floats
+from explorer.learning.cascade.phases import Patience
+from explorer.learning.cascade.stage import Stage, Unit
+
+THAWED = 10
+"""Older units stay frozen, which bounds the cost of a step."""
+SAMPLE = 2048
+"""So many rows tell the curvature well enough."""
+PENALTIES = {True: 3e-3, False: 1e-6}
+"""On the squared weights, for classes and for regression. It keeps the network smooth between the rows."""
+OUTPUT_SHARE = 0.1
+MOST_EPOCHS = 100
+
+
+class Retraining:
+    """Minimises the cross-entropy of classes, or half the squared error, plus the penalty."""
+
+    def __init__(self, stage: Stage, most_epochs: int = MOST_EPOCHS) -> None:
+        self.stage, self.loss, self._most_epochs = stage, np.inf, most_epochs
+        self._frozen, self._thawed = stage.units[:-THAWED], stage.units[-THAWED:]
+        self._ends = np.cumsum([0, *(len(unit.weights) for unit in self._thawed)]).tolist()
+        shares = np.repeat([1, OUTPUT_SHARE], [self._ends[-1], stage.weights.size])
+        self._penalty = PENALTIES[stage.problem.classes] * shares
+
+    def train(self) -> Iterator[tuple[Stage, bool]]:
+        """Each epoch's stage, and whether it is the last. Every step tried is an epoch."""
+        from scipy.linalg.lapack import dposv
+
+        point = np.concatenate([*(unit.weights for unit in self._thawed), self.stage.weights.ravel()])
+        self.stage, self.loss, slopes = self._at(point)
+        patience, damping, moved = Patience(10, 0.01, self._most_epochs), 1.0, True
+        while not (last := patience.ends(self.loss)):
+            yield self.stage, last
+            if moved:
+                gradient, curvature = self._derivatives(slopes)
+                gradient += self._penalty * point
+            _, step, failed = dposv(curvature + np.diag(self._penalty + damping), -gradient)
+            trial = self._at(point + step)
+            if moved := not failed and trial[1] < self.loss:
+                point, (self.stage, self.loss, slopes) = point + step, trial
+            damping *= 0.4 if moved else 4
+        yield self.stage, last
+
+    def _at(self, point: Floats) -> tuple[Stage, float, list[Floats]]:
+        """The stage, its loss, and each thawed unit's derivative at each row."""
+        problem, basis, units, slopes = self.stage.problem, self.stage.basis.copy(), [], []
+        for unit, start, end in zip(self._thawed, self._ends, self._ends[1:], strict=False):
+            units.append(Unit(unit.kind, point[start:end]))
+            values, slope = unit.kind.activation.with_derivative(point[start:end].dot(basis[: end - start]))
+            np.multiply(values, unit.kind.height, basis[end - start])
+            slopes.append(unit.kind.height * slope)
+        weights = point[self._ends[-1] :].reshape(-1, len(basis))
+        outputs = weights.dot(basis)
+        if problem.classes:
+            loss, outputs = np.logaddexp(0, -2 * problem.wanted * outputs).sum(), np.tanh(outputs / 2) / 2
+        else:
+            loss = np.sum((outputs - problem.wanted) ** 2) / 2
+        stage = Stage(problem, (*self._frozen, *units), basis, weights, outputs)
+        return stage, float(loss + self._penalty.dot(point * point) / 2), slopes
+
+    def _derivatives(self, slopes: list[Floats]) -> tuple[Floats, Floats]:
+        """The gradient and the Gauss-Newton curvature, without the penalty."""
+        stage, hidden, (size, rows) = self.stage, self._ends[-1], self.stage.basis.shape
+        basis, misses = stage.basis, stage.outputs - stage.problem.wanted
+        first = size - len(slopes)
+        feeds = np.zeros((len(slopes), size))
+        for k, unit in enumerate(stage.units[len(self._frozen) :]):
+            feeds[k, : first + k] = unit.weights
+        # The unit and the row of the basis that each hidden weight joins.
+        unit_of, source_of = np.nonzero(np.arange(size) < first + np.arange(len(slopes))[:, None])
+        sample = (
+            np.random.default_rng(0).choice(rows, SAMPLE, replace=False) if rows > SAMPLE else slice(None)
+        )
+        sampled = basis[:, sample]
+        gradient, curvature = np.zeros(len(self._penalty)), np.zeros((len(self._penalty),) * 2)
+        for output, weights in enumerate(stage.weights):
+            effects = np.zeros((len(slopes), rows))
+            for k in reversed(range(len(slopes))):
+                effects[k] = slopes[k] * (weights[first + k] + feeds[:, first + k].dot(effects))
+            own = np.concatenate([np.arange(hidden), hidden + output * size + np.arange(size)])
+            pulls = (effects * misses[output]).dot(basis.T)
+            gradient[own] += np.concatenate([pulls[unit_of, source_of], basis.dot(misses[output])])
+            jacobian = np.vstack([effects[:, sample][unit_of] * sampled[source_of], sampled])
+            if stage.problem.classes:
+                jacobian *= np.sqrt(0.25 - stage.outputs[output, sample] ** 2)
+            curvature[np.ix_(own, own)] += jacobian.dot(jacobian.T)
+        return gradient, curvature * (rows / sampled.shape[1])

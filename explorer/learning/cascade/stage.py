@@ -1,0 +1,92 @@
+"""A cascade at one moment, and the ordinary network that it stands for."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from explorer.arrays import Floats
+from explorer.learning.cascade.problem import Problem, class_of
+from explorer.network.activations import IDENTITY, SIGMOID, Activation
+from explorer.network.graph import key
+from explorer.network.groups import Group, Link, Role
+from explorer.network.network import Network
+
+
+class Kind(NamedTuple):
+    """The paper's unit is height·activation(steepness·z). Weights are kept with the steepness in them."""
+
+    activation: Activation
+    steepness: float
+    height: float
+
+
+KINDS = {
+    "sine": Kind(Activation("sine"), 1, 0.5),
+    "gaussian": Kind(Activation("gaussian"), 0.5**0.5, 1),
+    # σ(z) − ½ = ½·tanh(z/2)
+    "sigmoid": Kind(Activation("tanh"), 0.5, 0.5),
+}
+
+
+class Unit(NamedTuple):
+    kind: Kind
+    weights: Floats
+    """From the bias, the inputs and every earlier unit."""
+
+    def added_to(self, basis: Floats) -> Floats:
+        """The cache of activations, with a row for this unit."""
+        return np.vstack([basis, self.kind.height * self.kind.activation.overwrite(self.weights @ basis)])
+
+
+@dataclass(eq=False)
+class Stage:
+    problem: Problem
+    units: tuple[Unit, ...]
+    basis: Floats
+    """The problem's, then each unit's values."""
+    weights: Floats
+    """The outputs': shape (outputs, len(basis))."""
+    outputs: Floats
+    """Shape (outputs, rows): the weighted sum z, or σ(z) − ½ for classes."""
+
+    @cached_property
+    def residual(self) -> Floats:
+        """Output minus Y, in Y's units: shape (rows, outputs)."""
+        return self.outputs.T * self.problem.size + self.problem.level - self.problem.given.T
+
+    @cached_property
+    def error(self) -> float:
+        return float(np.mean(self.residual**2))
+
+    @cached_property
+    def wrong(self) -> int | None:
+        if not self.problem.classes:
+            return None
+        return int(np.count_nonzero(class_of(self.outputs) != class_of(self.problem.given - 0.5)))
+
+    @cached_property
+    def network(self) -> Network:
+        problem, inputs = self.problem, len(self.problem.gain)
+        groups = [Group(0, np.arange(inputs), np.zeros(inputs), role="input")]
+        # Each row of the basis, after the first, is scale·(the neuron's value − shift).
+        scale, shift = list(problem.gain), list(problem.middle)
+
+        def add(weights: Floats, activation: Activation, role: Role, level: Floats | float = 0) -> None:
+            raw = (weights[:, 1:] * scale).T
+            links = tuple(Link(group.id, raw[group.neurons]) for group in groups)
+            bias = weights[:, 0] - np.array(shift) @ raw + level
+            groups.append(Group(len(groups), len(raw) + np.arange(len(bias)), bias, activation, links, role))
+
+        for kind, weights in self.units:
+            sigmoid = kind is KINDS["sigmoid"]
+            add(weights[None] * (2 if sigmoid else 1), SIGMOID if sigmoid else kind.activation, "hidden")
+            scale.append(1 if sigmoid else kind.height)
+            shift.append(0.5 if sigmoid else 0)
+        if problem.classes:
+            add(self.weights, SIGMOID, "output")
+        else:
+            add(self.weights * problem.size[:, None], IDENTITY, "output", problem.level)
+        targets, sources = np.tril_indices(len(scale))
+        return Network(groups, key(sources, targets)[targets >= inputs])
