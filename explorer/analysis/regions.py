@@ -142,6 +142,13 @@ class Regions(Sequence[Region]):
         return a, b
 
 
+_NO_REGIONS = {
+    "step": "jump rather than bend",
+    "tabulated": "bend at every knot of their tables, and those pieces are not counted",
+    "spline": "are made of cubics",
+}
+
+
 def piecewise_linear(network: Network) -> str:
     """Why the network's linear regions cannot be found. Empty if they can."""
     for group in network.groups[1:]:
@@ -149,7 +156,7 @@ def piecewise_linear(network: Network) -> str:
         if group.role == "lift":
             return "Products of the inputs, such as x² or xy, are curved, so there are no linear regions."
         if group.size and name != "identity" and name not in affine.BENT:
-            cause = "jump rather than bend" if name == "step" else "are smooth, with no straight pieces"
+            cause = _NO_REGIONS.get(name, "are smooth, with no straight pieces")
             return (
                 f"Linear regions need ReLU, leaky ReLU or linear units. This network's {name} units {cause}."
             )

@@ -17,15 +17,18 @@ from explorer.document.model import Part
 from explorer.document.runs import among, runs
 from explorer.errors import InputError
 from explorer.network import edits
-from explorer.network.activations import NAMES, Activation
+from explorer.network.activations import Activation
+from explorer.network.curves import Curve
 from explorer.network.graph import (
     INPUT,
+    KINDS,
     LINK,
     NEURON,
     OUTPUT,
     ROLES,
     Graph,
     Table,
+    coded,
     ends,
     graph,
     grouped,
@@ -37,12 +40,26 @@ from explorer.network.groups import Role
 MOST_ROWS = 100_000
 """Neurons and links together."""
 MOST_PARTS = 500
+MOST_KNOTS = 150_000
 Index = Annotated[int, Meta(ge=0, lt=MOST_ROWS)]
 Coordinate = Annotated[float, Meta(ge=-1e9, le=1e9)]
 
 
+class _Activation(Struct, frozen=True, omit_defaults=True):
+    name: str
+    slope: float
+    curve: Index | None = None
+    """A place among the clip's curves."""
+
+
+class _Curve(Struct):
+    knots: list[float]
+    values: list[float]
+    slopes: list[float] | None = None
+
+
 class _Part(Struct):
-    neurons: Annotated[list[tuple[Role, Activation, float]], Meta(min_length=1)]
+    neurons: Annotated[list[tuple[Role, _Activation, float]], Meta(min_length=1)]
     """Each with its bias."""
     at: tuple[Coordinate, Coordinate]
     block: Block | None
@@ -56,6 +73,7 @@ class _Clip(Struct):
     factors: list[tuple[Index, Index, float]] = []
     """The links into lifts from inputs that were not copied, which go by their place among the inputs."""
     frozen: list[tuple[Index, Index]] = []
+    curves: list[_Curve] = []
 
 
 def copied(scene: Scene, ids: Ints) -> str:
@@ -64,10 +82,16 @@ def copied(scene: Scene, ids: Ints) -> str:
     links = _renumbered(flat.between(ids, ids), order, np.arange(len(order)))
     if len(ids) + len(links) > MOST_ROWS or len(touched(scene, ids)) > MOST_PARTS:
         raise InputError(f"A copy holds up to {MOST_ROWS:,} neurons and links, in {MOST_PARTS} parts.")
-    parts = []
+    parts, used = [], np.setdiff1d(flat.neurons["curve"][flat.places(ids)], [0]).tolist()
+    if sum(len(flat.curves[key].knots) for key in used) > MOST_KNOTS:
+        raise InputError(f"A copy holds curves of up to {MOST_KNOTS:,} knots in all. Select fewer neurons.")
+    numbers = {key: number for number, key in enumerate(used)}
     for part in touched(scene, ids):
         rows = flat.neurons[flat.places(among(part.neurons, ids))].tolist()
-        neurons = [(ROLES[role], Activation(NAMES[kind], slope), bias) for _, role, kind, slope, bias in rows]
+        neurons = [
+            (ROLES[role], _Activation(KINDS[kind], slope, numbers.get(curve)), bias)
+            for _, role, kind, slope, curve, bias in rows
+        ]
         parts.append(_Part(neurons, part.at, part.block if len(rows) == part.size else None))
     inputs = flat.with_role("input")
     factors = flat.between(np.setdiff1d(inputs, ids), np.intersect1d(ids, flat.with_role("lift")))
@@ -77,7 +101,8 @@ def copied(scene: Scene, ids: Ints) -> str:
     frozen = _frozen(scene)
     frozen = frozen[np.isin(frozen["source"], ids) & np.isin(frozen["target"], ids)]
     pairs = _renumbered(frozen, order, np.arange(len(order)))[["source", "target"]].tolist()
-    clip = _Clip("nn-explorer neurons", parts, links.tolist(), factors.tolist(), pairs)
+    curves = [_Curve(*(column.tolist() for column in flat.curves[key].columns)) for key in used]
+    clip = _Clip("nn-explorer neurons", parts, links.tolist(), factors.tolist(), pairs, curves)
     return msgspec.json.encode(clip).decode()
 
 
@@ -104,15 +129,20 @@ def _frozen(scene: Scene) -> Table:
 
 
 def _with_clip(scene: Scene, text: str) -> tuple[Scene, Ints]:
-    if len(text) > 100 * MOST_ROWS:
+    if len(text) > 100 * MOST_ROWS + 75 * MOST_KNOTS:
         raise InputError("The clipboard holds too much to be a copy of neurons.")
     try:
         clip = msgspec.json.decode(text, type=_Clip)
-    except (ValueError, RecursionError, msgspec.MsgspecError) as error:
+        curves = [Curve(each.knots, each.values, each.slopes) for each in clip.curves]
+        listed = [neuron for part in clip.parts for neuron in part.neurons]
+        kinds = {
+            kind: Activation(kind.name, kind.slope, None if kind.curve is None else curves[kind.curve])
+            for kind in {kind for _, kind, _ in listed}
+        }
+    except (ValueError, IndexError, RecursionError, msgspec.MsgspecError) as error:
         raise InputError("The clipboard holds no neurons that were copied from a network.") from error
-    listed = [neuron for part in clip.parts for neuron in part.neurons]
     flat, new = graph(scene.network), edits.free_ids(scene.network, len(listed))
-    rows = [(ROLES.index(role), NAMES.index(kind.name), kind.slope, bias) for role, kind, bias in listed]
+    rows = [(ROLES.index(role), *coded(kinds[kind]), bias) for role, kind, bias in listed]
     neurons = np.array([(n, *row) for n, row in zip(new, rows, strict=True)], NEURON)
     links, roles = np.array(clip.links, LINK), neurons["role"]
     frozen = np.array(clip.frozen, int).reshape(-1, 2)
@@ -128,9 +158,8 @@ def _with_clip(scene: Scene, text: str) -> tuple[Scene, Ints]:
     factors["source"], factors["target"] = inputs[factors["source"]], new[factors["target"]]
     links = np.concatenate([_renumbered(links, np.arange(len(new)), new), factors])
     held = np.union1d(scene.network.frozen, key(*new[frozen.T]))
-    network = grouped(
-        Graph.of(np.concatenate([flat.neurons, neurons]), np.concatenate([flat.links, links]), held)
-    )
+    tables = np.concatenate([flat.neurons, neurons]), np.concatenate([flat.links, links])
+    network = grouped(Graph.of(*tables, held, [*flat.curves.values(), *curves]))
 
     owned = np.split(new, np.cumsum([len(part.neurons) for part in clip.parts])[:-1])
     parts = [Part(runs(own), part.at, part.block) for own, part in zip(owned, clip.parts, strict=True)]

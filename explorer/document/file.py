@@ -18,6 +18,7 @@ from explorer.document import steps
 from explorer.document.document import Document
 from explorer.errors import InputError
 from explorer.network.activations import Activation
+from explorer.network.curves import Curve
 from explorer.network.edits import set_frozen
 from explorer.network.graph import ends
 from explorer.network.groups import Group, Link, Role
@@ -36,10 +37,22 @@ class _Link(Struct, omit_defaults=True):
     starts: str = ""
 
 
+class _Curve(Struct, frozen=True, omit_defaults=True):
+    knots: str
+    values: str
+    slopes: str = ""
+
+
+class _Activation(Struct, omit_defaults=True):
+    name: str
+    slope: float = Activation.slope
+    curve: _Curve | None = None
+
+
 class _Group(Struct, omit_defaults=True):
     id: int
     role: Role
-    activation: Activation
+    activation: _Activation
     neurons: str
     bias: str
     links: list[_Link]
@@ -78,12 +91,22 @@ def write(document: Document, path: str | os.PathLike[str]) -> None:
             return put(own, "<i8") if len(own) else ""
 
         @cache
+        def column(numbers: bytes) -> str:
+            return put(np.frombuffer(numbers), "<f8")
+
+        @cache
+        def activation(own: Activation) -> _Activation:
+            # Curves often differ in their values alone, and then share their knots.
+            curve = _Curve(*(column(each.tobytes()) for each in own.curve.columns)) if own.curve else None
+            return _Activation(own.name, own.slope, curve)
+
+        @cache
         def store(network: Network) -> list[_Group]:
             return [
                 _Group(
                     int(g.id),
                     g.role,
-                    g.activation,
+                    activation(g.activation),
                     put(g.neurons, "<i8"),
                     put(g.bias, "<f8"),
                     [link(int(each.source), each.weights) for each in g.links],
@@ -158,6 +181,14 @@ def _document(archive: ZipFile, name: str) -> Document:
         return Link(stored.source, weights)
 
     @cache
+    def curve(stored: _Curve) -> Curve:
+        slopes = array(stored.slopes, "<f8") if stored.slopes else None
+        return Curve(array(stored.knots, "<f8"), array(stored.values, "<f8"), slopes)
+
+    def activation(stored: _Activation) -> Activation:
+        return Activation(stored.name, stored.slope, curve(stored.curve) if stored.curve else None)
+
+    @cache
     def network(text: bytes) -> Network:
         groups: dict[int, Group] = {}
         frozen = []
@@ -168,7 +199,7 @@ def _document(archive: ZipFile, name: str) -> Document:
             if any(each.source not in groups for each in g.links):
                 raise ValueError(f"group {g.id} is fed by one that does not come before it")
             links = tuple(link(each, (groups[each.source].size, len(neurons))) for each in g.links)
-            groups[g.id] = Group(g.id, neurons, array(g.bias, "<f8"), g.activation, links, g.role)
+            groups[g.id] = Group(g.id, neurons, array(g.bias, "<f8"), activation(g.activation), links, g.role)
             if g.frozen:
                 frozen.append(array(g.frozen, "<i8"))
         ids = np.sort(np.concatenate([group.neurons for group in groups.values()]))

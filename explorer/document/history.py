@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
 from explorer.document.document import Document
+from explorer.network.curves import Curve
 from explorer.network.graph import Graph, Table, graph, grouped, keys
 from explorer.network.network import Network
 
@@ -66,6 +67,7 @@ class _Step:
     def __init__(self, document: Document, jump: object) -> None:
         self.jump = jump
         self._frozen: ArrayLike = ()
+        self._curves: list[Curve] = []
         self._state: tuple[Document, tuple[_Difference, _Difference] | None] = (document, None)
 
     def document(self, nearer: Document) -> Document:
@@ -73,7 +75,8 @@ class _Step:
         if not differences:
             return document
         base, (neurons, links) = graph(nearer.network), differences
-        flat = Graph.of(neurons.undone(base.neurons), links.undone(base.links), self._frozen)
+        curves = [*base.curves.values(), *self._curves]
+        flat = Graph.of(neurons.undone(base.neurons), links.undone(base.links), self._frozen, curves)
         return _with_network(document, grouped(flat))
 
     def pack(self, nearer: "_Step") -> bool:
@@ -84,6 +87,7 @@ class _Step:
         own, other = graph(network), graph(base)
         differences = _Difference(own.neurons, other.neurons), _Difference(own.links, other.links)
         self._frozen = network.frozen
+        self._curves = [curve for key, curve in own.curves.items() if key not in other.curves]
         self._state = _with_network(document, None), differences
         return True
 

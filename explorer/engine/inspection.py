@@ -15,6 +15,7 @@ from explorer.document.runs import runs
 from explorer.engine.matrices import Span
 from explorer.errors import InputError
 from explorer.figures.names import by_role, neuron_names
+from explorer.figures.ticks import short
 from explorer.network.activations import Activation
 from explorer.network.graph import LINK, Table, graph, keys, table
 
@@ -99,7 +100,7 @@ def _neurons(scene: Scene, ids: Ints) -> Sheet:
         knobs.append(
             Knob(
                 "Leaky slope",
-                kinds.pop().slope,
+                next(iter(kinds)).slope,
                 lambda now, slope: tuning.with_activation(now, units, Activation("leaky_relu", slope)),
                 (0, 1),
             )
@@ -116,6 +117,9 @@ def _neurons(scene: Scene, ids: Ints) -> Sheet:
     else:
         spans.append(Span(f"Out of {name}", ids, outgoing=True))
     hint = f"Links: {len(incoming):,} in, {len(outgoing):,} out." if spans or not knobs else ""
+    if len(kinds) == 1 and (curve := next(iter(kinds)).curve):
+        ends = f"from {short(curve.knots[0])} to {short(curve.knots[-1])}"
+        hint = f"Its curve has {len(curve.knots):,} knots, {ends}. {hint}".strip()
     kind = "Neuron" if len(units) else "Lift" if ids[0] in roles["lift"] else "Input"
     title = f"{len(ids):,} neurons" if len(ids) > 1 else f"{kind} {name}"
     return Sheet(title, knobs, hint, spans, activations)

@@ -10,8 +10,10 @@ from explorer.arrays import Ints
 from explorer.document.document import Scene
 from explorer.figures.names import DIGITS, by_role, neuron_names
 from explorer.network.activations import Activation
-from explorer.network.graph import graph
+from explorer.network.curves import Curve
+from explorer.network.graph import curves_of, graph
 from explorer.network.groups import Group
+from explorer.network.network import Network
 from explorer.targets.spelling import GREEK
 
 Form: TypeAlias = Literal["symbols", "numbers", "rounded"]
@@ -88,7 +90,10 @@ def system(scene: Scene, form: Form) -> System:
             note = f"Abridged from {count:,} parameters: each layer's first, last and selected neurons.{cut}"
     if form == "rounded":
         note = f"{note} Rounded to {ROUNDED} digits, which can move steep steps.".strip()
-    for name in dict.fromkeys(group.activation.name for group in groups):
+    signs = _curve_signs(network)
+    shown = [curve for curve in dict.fromkeys(group.activation.curve for group in groups) if curve]
+    equations += [Equation(f"{signs[curve]}(z)", _described(curve), aside=True) for curve in shown]
+    for name in dict.fromkeys(g.activation.name for g in groups if not g.activation.curve):
         sign, definition = _FUNCTIONS[name]
         if definition:
             equations.append(
@@ -113,7 +118,7 @@ def _written(scene: Scene, ids: Ints, form: Form, most: int = MOST_WRITTEN) -> I
         terms += [r"+ \cdots"] * (len(own) > most)
         terms.append(f"+ b_{{{name}}}" if form == "symbols" else _signed(bias, form))
         relation = r"\approx" if form == "rounded" else "="
-        yield Equation(name, _applied(activations[neuron], terms), relation, neuron)
+        yield Equation(name, _applied(scene, activations[neuron], terms), relation, neuron)
 
 
 def _matrices(scene: Scene, groups: tuple[Group, ...]) -> Iterator[Equation]:
@@ -124,7 +129,7 @@ def _matrices(scene: Scene, groups: tuple[Group, ...]) -> Iterator[Equation]:
         k = places[group.id]
         terms = [rf"+ {vector(j)}\,W_{{{j},{k}}}" for j in (places[link.source] for link in group.links)]
         terms[MOST_TERMS:] = [r"+ \cdots"] * (len(terms) > MOST_TERMS)
-        yield Equation(vector(k), _applied(group.activation, [*terms, rf"+ \mathbf{{b}}_{{{k}}}"]))
+        yield Equation(vector(k), _applied(scene, group.activation, [*terms, rf"+ \mathbf{{b}}_{{{k}}}"]))
     for group in (*(g for g in scene.network.groups if g.role in ("input", "lift")), *groups):
         few = group.size <= MOST_TERMS
         names = _symbols(scene, group.neurons if few else group.neurons[[0, 1, -1]])
@@ -133,14 +138,34 @@ def _matrices(scene: Scene, groups: tuple[Group, ...]) -> Iterator[Equation]:
         yield Equation(vector(places[group.id]), (f"({listed})", *size), aside=True)
 
 
-def _applied(activation: Activation, terms: list[str]) -> tuple[str, ...]:
+def _applied(scene: Scene, activation: Activation, terms: list[str]) -> tuple[str, ...]:
     """The activation of a sum, whose terms all start with a sign."""
     terms[0] = terms[0].removeprefix("+ ").replace("- ", "-", 1)
-    if sign := _FUNCTIONS[activation.name][0]:
+    curve = activation.curve
+    if sign := _curve_signs(scene.network)[curve] if curve else _FUNCTIONS[activation.name][0]:
         slope = f"_{{{_number(activation.slope)}}}" * (activation.name == "leaky_relu")
         terms[0] = f"{sign}{slope}({terms[0]}"
         terms[-1] += ")"
     return tuple(terms)
+
+
+def _curve_signs(network: Network) -> dict[Curve, str]:
+    """Splines and tables are numbered apart, in the order of the groups."""
+    curves = dict.fromkeys(curves_of(group.activation for group in network.groups))
+    return {
+        curve: rf"\mathrm{{{word}}}_{{{number}}}"
+        for name, word in (("spline", "spline"), ("tabulated", "table"))
+        for number, curve in enumerate((curve for curve in curves if curve.name == name), 1)
+    }
+
+
+def _described(curve: Curve) -> tuple[str, ...]:
+    """Its knots themselves, if they are few."""
+    joins = r"\mathrm{lines\ through}" if curve.slopes is None else r"\mathrm{cubics\ through}"
+    if len(curve.knots) > MOST_TERMS or curve.slopes is not None:
+        low, high = (_number(float(f"{end:.{ROUNDED}g}")) for end in curve.knots[[0, -1]])
+        return rf"{joins}\ {len(curve.knots)}\ \mathrm{{knots}}", rf"\ \mathrm{{on}}\ [{low}, {high}]"
+    return joins, *(rf"\ ({_number(z)}, {_number(a)})" for z, a in zip(*curve.columns, strict=True))
 
 
 def _signed(value: float, form: Form) -> str:

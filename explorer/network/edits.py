@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from explorer.arrays import Bools, Ints
 from explorer.errors import InputError
-from explorer.network.activations import IDENTITY, NAMES, Activation
+from explorer.network.activations import IDENTITY, Activation
 from explorer.network.graph import (
     INPUT,
     LIFT,
@@ -20,6 +20,7 @@ from explorer.network.graph import (
     NEURON,
     OUTPUT,
     Graph,
+    coded,
     graph,
     grouped,
     key,
@@ -52,7 +53,7 @@ def add_neurons(
 ) -> tuple[Network, Ints]:
     ids, flat = free_ids(network, count), graph(network)
     rows = neuron_rows(ids, role, *((IDENTITY, 0) if role == "input" else (activation, bias)))
-    return grouped(Graph.of(np.concatenate([flat.neurons, rows]), flat.links, flat.frozen)), ids
+    return grouped(flat.with_rows(np.concatenate([flat.neurons, rows]), flat.links, [activation])), ids
 
 
 def add_lifts(network: Network, pairs: Sequence[tuple[int, int]]) -> tuple[Network, Ints]:
@@ -63,7 +64,7 @@ def add_lifts(network: Network, pairs: Sequence[tuple[int, int]]) -> tuple[Netwo
     ids, flat, factors = free_ids(network, len(places)), graph(network), network.groups[0].neurons[places]
     links = table(LINK, factors, ids[:, None], 1 + (factors[:, :1] == factors[:, 1:]))
     neurons = np.concatenate([flat.neurons, neuron_rows(ids, "lift", IDENTITY, 1.0)])
-    return grouped(Graph.of(neurons, np.concatenate([flat.links, links]), flat.frozen)), ids
+    return grouped(flat.with_rows(neurons, np.concatenate([flat.links, links]))), ids
 
 
 def remove_neurons(network: Network, ids: ArrayLike) -> Network:
@@ -72,7 +73,9 @@ def remove_neurons(network: Network, ids: ArrayLike) -> Network:
     if len(lifts := flat.with_role("lift")):
         ids = np.append(ids, flat.between(ids, lifts)["target"])
     cut = np.isin(flat.links["source"], ids) | np.isin(flat.links["target"], ids)
-    return grouped(Graph(flat.neurons[~np.isin(flat.neurons["id"], ids)], flat.links[~cut], flat.frozen))
+    return grouped(
+        replace(flat, neurons=flat.neurons[~np.isin(flat.neurons["id"], ids)], links=flat.links[~cut])
+    )
 
 
 def refusal(network: Network, sources: ArrayLike, targets: ArrayLike) -> str:
@@ -98,11 +101,8 @@ def connect(network: Network, sources: ArrayLike, targets: ArrayLike, weights: A
     """Adds links. Those that exist keep their weights."""
     flat = graph(network)
     check_size(0, len(flat.links) + np.broadcast(sources, targets).size)
-    return grouped(
-        Graph.of(
-            flat.neurons, np.concatenate([table(LINK, sources, targets, weights), flat.links]), flat.frozen
-        )
-    )
+    links = np.concatenate([table(LINK, sources, targets, weights), flat.links])
+    return grouped(flat.with_rows(flat.neurons, links))
 
 
 def disconnect(network: Network, sources: ArrayLike, targets: ArrayLike) -> Network:
@@ -110,7 +110,7 @@ def disconnect(network: Network, sources: ArrayLike, targets: ArrayLike) -> Netw
     cut = np.isin(keys(flat.links), keys(table(LINK, sources, targets, 0)))
     if np.isin(flat.links["target"][cut], flat.with_role("lift")).any():
         raise InputError("A lift needs both its factors. Delete the lift itself.")
-    return grouped(Graph(flat.neurons, flat.links[~cut], flat.frozen))
+    return grouped(replace(flat, links=flat.links[~cut]))
 
 
 def set_activation(network: Network, ids: ArrayLike, activation: Activation) -> Network:
@@ -118,8 +118,8 @@ def set_activation(network: Network, ids: ArrayLike, activation: Activation) -> 
     flat = graph(network)
     neurons, places = flat.neurons.copy(), flat.places(ids).ravel()
     places = places[~np.isin(neurons["role"][places], (INPUT, LIFT))]
-    neurons["kind"][places], neurons["slope"][places] = NAMES.index(activation.name), activation.slope
-    return grouped(Graph(neurons, flat.links, flat.frozen))
+    neurons["kind"][places], neurons["slope"][places], neurons["curve"][places] = coded(activation)
+    return grouped(flat.with_rows(neurons, flat.links, [activation]))
 
 
 def set_frozen(network: Network, sources: ArrayLike, targets: ArrayLike, frozen: bool = True) -> Network:

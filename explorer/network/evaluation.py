@@ -63,7 +63,8 @@ def at_points(groups: Sequence[Group], neurons: Ints, points: Floats) -> Floats:
     n, inputs = points.shape
     if inputs == 1:
         return on_grid(groups, neurons, [points[:, 0]])
-    worth_it = inputs == 2 and n >= 32 and sum(group.size for group in groups) > MANY_UNITS
+    fixed = (group.size for group in groups if not group.activation.curve)  # curves gain nothing from it
+    worth_it = inputs == 2 and n >= 32 and sum(fixed) > MANY_UNITS
     stages = plan(groups, neurons, Plane(groups[0], [0, 1], np.zeros(2)) if worth_it else None)
     result, needed = np.empty((n, len(neurons))), _inputs(groups, stages)
     rows = BLOCK // max(1, inputs, sum(len(stage.units) for stage in stages if stage.sums))
@@ -111,7 +112,8 @@ def _plain(
 ) -> None:
     """Every unit of the stages at every point. Values are shaped (units, points), and `out` the other way."""
     units = 1 + sum(len(stage.units) for stage in stages)
-    count = max(CHUNK // units, min(64, 4 * BLOCK // units), 1)
+    # Many small stages need longer chunks, to outweigh the cost of calling each.
+    count = max(CHUNK // units, min(max(64, 16 * len(stages)), 4 * BLOCK // units), 1)
     for start in range(0, len(out), count):
         chunk, values = slice(start, start + count), dict[int, Floats]()
         for stage in stages:

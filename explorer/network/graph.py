@@ -1,6 +1,7 @@
 """A network as two flat tables, of neurons and of links: the form in which its shape is edited."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, TypeAlias
 
@@ -10,15 +11,19 @@ from scipy import sparse
 
 from explorer.arrays import Bools, Ints
 from explorer.errors import InputError
-from explorer.network.activations import NAMES, Activation
+from explorer.network.activations import CURVED, NAMES, Activation
+from explorer.network.curves import Curve
 from explorer.network.groups import Group, Link, Role
 from explorer.network.network import Network
 
 Table: TypeAlias = NDArray[Any]
 ROLES: tuple[Role, ...] = ("input", "hidden", "output", "lift")
 INPUT, HIDDEN, OUTPUT, LIFT = range(4)
-NEURON = np.dtype([("id", "i4"), ("role", "i2"), ("kind", "i2"), ("slope", "f8"), ("bias", "f8")])
-"""`role` is a place in ROLES, and `kind` one in the activations' NAMES."""
+KINDS = NAMES + CURVED
+NEURON = np.dtype(
+    [("id", "i4"), ("role", "i2"), ("kind", "i2"), ("slope", "f8"), ("curve", "i8"), ("bias", "f8")]
+)
+"""`role` is a place in ROLES, and `kind` one in KINDS. `curve` is a Curve's key, or 0."""
 LINK = np.dtype([("source", "i4"), ("target", "i4"), ("weight", "f8")])
 
 
@@ -30,11 +35,20 @@ class Graph:
     """By target, then source."""
     frozen: ArrayLike = ()
     """As in a Network, but it may name parameters that are gone."""
+    curves: Mapping[int, Curve] = field(default_factory=dict)
+    """By key. It may hold some that no neuron has."""
 
     @classmethod
-    def of(cls, neurons: Table, links: Table, frozen: ArrayLike = ()) -> "Graph":
+    def of(
+        cls, neurons: Table, links: Table, frozen: ArrayLike = (), curves: Iterable[Curve] = ()
+    ) -> "Graph":
         """From rows in any order. Of two for the same neuron or link, the later one counts."""
-        return cls(_in_order(neurons, neurons["id"]), _in_order(links, keys(links)), frozen)
+        by_key = {curve.key: curve for curve in curves}
+        return cls(_in_order(neurons, neurons["id"]), _in_order(links, keys(links)), frozen, by_key)
+
+    def with_rows(self, neurons: Table, links: Table, new: Iterable[Activation] = ()) -> "Graph":
+        """Other tables, as `of` takes them. `new` are the activations that they bring in."""
+        return Graph.of(neurons, links, self.frozen, [*self.curves.values(), *curves_of(new)])
 
     def places(self, ids: ArrayLike) -> Ints:
         """The rows of these neurons."""
@@ -48,8 +62,11 @@ class Graph:
         return self.neurons["id"][self.neurons["role"] == ROLES.index(role)]
 
     def activation(self, neuron: int) -> Activation:
-        row = self.neurons[self.places(neuron)]
-        return Activation(NAMES[row["kind"]], float(row["slope"]))
+        return self.activation_in(self.neurons[self.places(neuron)])
+
+    def activation_in(self, row: Any) -> Activation:
+        """Of a row of the neurons."""
+        return Activation(KINDS[row["kind"]], float(row["slope"]), self.curves.get(int(row["curve"])))
 
     def between(self, sources: ArrayLike | None, targets: ArrayLike | None) -> Table:
         """The links from any of `sources` to any of `targets`. None stands for all neurons."""
@@ -120,7 +137,16 @@ def table(dtype: np.dtype[Any], *columns: ArrayLike) -> Table:
 
 
 def neuron_rows(ids: ArrayLike, role: Role, activation: Activation, bias: ArrayLike) -> Table:
-    return table(NEURON, ids, ROLES.index(role), NAMES.index(activation.name), activation.slope, bias)
+    return table(NEURON, ids, ROLES.index(role), *coded(activation), bias)
+
+
+def coded(activation: Activation) -> tuple[int, float, int]:
+    """Its kind, slope and curve, as a row of neurons holds them."""
+    return KINDS.index(activation.name), activation.slope, activation.curve.key if activation.curve else 0
+
+
+def curves_of(activations: Iterable[Activation]) -> list[Curve]:
+    return [activation.curve for activation in activations if activation.curve]
 
 
 @lru_cache(maxsize=3)
@@ -135,7 +161,8 @@ def graph(network: Network) -> Graph:
             else:
                 links.append(table(LINK, sources[w.indices], group.neurons.repeat(np.diff(w.indptr)), w.data))
     neurons = [neuron_rows(g.neurons, g.role, g.activation, g.bias) for g in network.groups]
-    return Graph.of(np.concatenate(neurons), np.concatenate(links), network.frozen)
+    curves = curves_of(group.activation for group in network.groups)
+    return Graph.of(np.concatenate(neurons), np.concatenate(links), network.frozen, curves)
 
 
 def grouped(flat: Graph) -> Network:
@@ -145,10 +172,13 @@ def grouped(flat: Graph) -> Network:
     inputs = neurons["role"] == INPUT
     if inputs[targets].any():
         raise InputError("Nothing can feed an input.")
-    _, slopes = np.unique(neurons["slope"], return_inverse=True)
-    traits = (flat.depths() * len(ROLES) + neurons["role"]) * len(NAMES) + neurons["kind"]
+    _, variants = np.unique(neurons["slope"], return_inverse=True)
+    if flat.curves:  # a curve has no use for a slope, and groups of curves follow the order of their ids
+        _, firsts, which = np.unique(neurons["curve"], return_index=True, return_inverse=True)
+        variants = np.where(neurons["curve"], firsts[which], variants)
+    traits = (flat.depths() * len(ROLES) + neurons["role"]) * len(KINDS) + neurons["kind"]
     # The inputs are group 0, even when there are none.
-    kinds, homes = np.unique(np.append((traits * len(neurons) + slopes) * ~inputs, 0), return_inverse=True)
+    kinds, homes = np.unique(np.append((traits * len(neurons) + variants) * ~inputs, 0), return_inverse=True)
     homes = homes[:-1]
     members = _split(homes, len(kinds))
     ranks = np.empty(len(neurons), np.int32)
@@ -168,7 +198,7 @@ def grouped(flat: Graph) -> Network:
                     )
                 )
             own = neurons[rows]
-            activation, role = flat.activation(own["id"][0]), ROLES[own["role"][0]]
+            activation, role = flat.activation_in(own[0]), ROLES[own["role"][0]]
             groups.append(
                 Group(home, own["id"].astype(int), own["bias"].copy(), activation, tuple(feeds), role)
             )

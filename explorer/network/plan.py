@@ -17,6 +17,7 @@ from explorer.network.crossings import CrossingSum
 from explorer.network.groups import Group, Link, Matrix
 from explorer.network.profiles import read_profiles
 from explorer.network.steps import IRREGULAR, REACH, HingeSum, Plane, StepSum, read_steps, used
+from explorer.network.superposition import Superposition, read_superposition
 
 FEWEST_UNITS = 12
 """Below this many per sum, the plain way is as quick."""
@@ -25,7 +26,7 @@ MOST_SUMS = 64
 REMEMBERED = 400_000
 """How many units' fast sums are kept, at about 100 bytes each."""
 
-Sums: TypeAlias = list[StepSum | CrossingSum]
+Sums: TypeAlias = list[StepSum | CrossingSum | Superposition]
 _known: WeakKeyDictionary[Link, tuple[object, Sums, Bools]] = WeakKeyDictionary()
 """For as long as a link lives: what it was last read for, its fast sums, and the units that they cover."""
 _lock = Lock()
@@ -77,6 +78,7 @@ def plan(groups: Sequence[Group], neurons: Ints, plane: Plane | None) -> list[St
     missing = np.ones(len(neurons), bool)
     # Rounding must not move a threshold unit off z = 0, so what feeds one is added up the plain way.
     exact = {group.id for group in groups if group.activation.name == "step"}
+    curved = plane and len(plane.varying) == 2 and any(group.activation.curve for group in groups)
     stages: dict[int, Stage] = {}
     links: list[tuple[Stage, int, Matrix, Bools]] = []
     for group in reversed(groups):
@@ -93,7 +95,11 @@ def plan(groups: Sequence[Group], neurons: Ints, plane: Plane | None) -> list[St
         rows = units.searchsorted(places[columns])
         stage = Stage(group.id, units, group.activation, group.bias[units], final, columns, rows)
         stages[group.id], stage.lift = stage, group.role == "lift"
-        for link in group.links:
+        covered: set[int] = set()
+        free = curved and group.id not in exact and len(units) <= MOST_SUMS
+        if plane and free and (found := read_superposition(by_id, group, units, plane)):
+            stage.sums, covered = [found[0]], found[1]
+        for link in (link for link in group.links if link.source not in covered):
             source = by_id[link.source]
             weights = link.weights if len(units) == group.size else link.weights[:, units]
             sources = used(weights)

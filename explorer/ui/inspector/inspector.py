@@ -30,7 +30,7 @@ class Inspector(QWidget):
         self.sliders: list[KnobSlider] = []
         self.table = WeightTable(workspace, self)
         self.title, self.hint = label(kind="heading"), label(kind="muted", wrap=True)
-        self._activation = named(QComboBox(placeholderText="Mixed"), "Activation", "Activation")
+        self._activation = named(QComboBox(), "Activation", "Activation")
         self._activation.addItems([_SPELLED.get(name, name.capitalize()) for name in NAMES])
         self._activation.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self._activation.activated.connect(self._activate)
@@ -79,9 +79,10 @@ class Inspector(QWidget):
         self.hint.setText(shown.hint)
         self.hint.setVisible(bool(shown.hint))
         self._activation.setVisible(bool(shown.activations))
-        self._activation.setCurrentIndex(
-            NAMES.index(min(shown.activations)) if len(shown.activations) == 1 else -1
-        )
+        # A curve is named but not offered, since a name does not say what its numbers are.
+        kind = min(shown.activations) if len(shown.activations) == 1 else "mixed"
+        self._activation.setPlaceholderText(kind.capitalize())
+        self._activation.setCurrentIndex(NAMES.index(kind) if kind in NAMES else -1)
         self._tabulate.setVisible(bool(shown.spans))
         self._open.setVisible(shown.block)
         while len(self.sliders) < len(shown.knobs):
