@@ -22,6 +22,8 @@ _SPREAD = {
     "relu": 0.0,
     "leaky_relu": 0.0,
 }
+_MOST_KNOTS = {1: 200_000, 2: 400}
+"""By the number of inputs: up to so many in a group, each knot of a curve is a wall, as a ReLU's joint is."""
 _ROUNDING = 1e-13
 """Relative to a position: more than the rounding in −b/w, so that a point this far off is on a known side."""
 
@@ -157,7 +159,9 @@ def _read(network: Network, axis: int, through: tuple[float, ...] | None) -> Wal
     positions, widths = [np.empty(0)], [np.empty(0)]
     others = np.arange(network.inputs) != axis
     for group, weights in _readers(network):
-        if group.activation.name not in _SPREAD:
+        curve = group.activation.curve
+        few = curve and group.size * len(curve.knots) <= _MOST_KNOTS[min(network.inputs, 2)]
+        if not few and group.activation.name not in _SPREAD:
             continue
         w, bias = weights[axis], group.bias
         crossed = np.abs(w) > 1e-100
@@ -167,6 +171,10 @@ def _read(network: Network, axis: int, through: tuple[float, ...] | None) -> Wal
             bias = bias + np.array(through)[others] @ weights[others]
         if not crossed.all():
             w, bias = w[crossed], bias[crossed]
+        if curve:
+            positions.append(((curve.knots[:, None] - bias) / w).ravel())
+            widths.append(np.zeros(len(positions[-1])))
+            continue
         positions.append(-bias / w)
         widths.append(_SPREAD[group.activation.name] / np.abs(w))
     return _distinct(np.concatenate(positions), np.concatenate(widths))

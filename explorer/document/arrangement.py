@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import TypeAlias
 
 import numpy as np
@@ -12,6 +13,7 @@ from explorer.document.document import Scene
 from explorer.document.model import Part
 from explorer.document.runs import among, runs
 from explorer.errors import InputError
+from explorer.network.graph import key
 from explorer.network.network import Network
 
 Point: TypeAlias = tuple[float, float]
@@ -24,6 +26,29 @@ MOST_SHOWN = 10
 WINDOW = 5
 MOST_LOOSE = 100
 """The largest layer that can be opened into single neurons."""
+RISE = 50
+"""From one unit of a cascade to the next."""
+SHORT = 4
+"""A cascade of up to so many units leaves room for its weights and biases."""
+LANE = 20
+"""Between the columns in which a cascade's links climb to the members of one layer."""
+
+
+def is_cascade(network: Network) -> bool:
+    """Whether its hidden units are single, and they and the outputs read the inputs and the unit before.
+
+    With fewer than three, only a frozen first unit tells it from a small network with skip links.
+    """
+    inputs, *others = network.groups
+    hidden = [group for group in others if group.role == "hidden"]
+    if not hidden or any(g.size != 1 for g in hidden) or any(g.role == "lift" for g in others):
+        return False
+    before = {inputs.id}
+    for group in others:
+        if not before <= {link.source for link in group.links}:
+            return False
+        before = {inputs.id, group.id} if group.role == "hidden" else before
+    return len(hidden) > 2 or bool(np.isin(key(inputs.neurons, hidden[0].neurons), network.frozen).all())
 
 
 def rows(part: Part) -> int:
@@ -68,11 +93,11 @@ def tidied(scene: Scene) -> Scene:
         depths = [k for k, ids in enumerate(columns) if len(among(part.neurons, ids))]
         depth = depths[0] if part.block else depths[-1]
         stacks.setdefault(depth, []).append(part)
-    places = {}
-    for column, (_, stack) in enumerate(sorted(stacks.items())):
+    places, centres = {}, _centres(scene.network, columns)
+    for (x, middle), (_, stack) in zip(centres, sorted(stacks.items()), strict=False):
         heights = np.array([ROW * rows(part) + HEADING for part in stack])
         for part, y in zip(stack, heights.cumsum() - heights / 2 - heights.sum() / 2, strict=True):
-            places[part] = (column * _pitch(scene.network), float(y))
+            places[part] = (x, middle + float(y))
     return with_parts(scene, [replace(part, at=places[part]) for part in parts_of(scene)])
 
 
@@ -135,10 +160,23 @@ def _completed(network: Network, given: tuple[Part, ...], recipe: bool) -> tuple
             loose[own] = False
             parts.append(part)
     if loose.any():
-        for k, column in enumerate(_columns(network)):
+        columns = _columns(network)
+        for column, at in zip(columns, _centres(network, columns), strict=True):
             if len(left := column[loose[np.searchsorted(ids, column)]]):
-                parts.append(free_place(parts, Part(runs(left), (k * _pitch(network), 0.0))))
+                parts.append(free_place(parts, Part(runs(left), at)))
     return tuple(parts)
+
+
+def _centres(network: Network, columns: list[Ints]) -> list[Point]:
+    """Of the columns: side by side, or for a cascade up a staircase, so that each has its rows to itself."""
+    if not is_cascade(network):
+        pitch = _pitch(network)
+        return [(k * pitch, 0.0) for k in range(len(columns))]
+    tread, centres = 104.0 if network.hidden_units <= SHORT else 72.0, [(0.0, 0.0)]
+    for below, above in pairwise(rows(Part(runs(column), (0, 0))) - 1 for column in columns):
+        x, y = centres[-1]
+        centres.append((x + tread + LANE * above, y - RISE - ROW * (below + above) / 2))
+    return centres
 
 
 def _pitch(network: Network) -> float:

@@ -183,7 +183,11 @@ def _document(archive: ZipFile, name: str) -> Document:
     @cache
     def curve(stored: _Curve) -> Curve:
         slopes = array(stored.slopes, "<f8") if stored.slopes else None
-        return Curve(array(stored.knots, "<f8"), array(stored.values, "<f8"), slopes)
+        columns = array(stored.knots, "<f8"), array(stored.values, "<f8"), slopes
+        try:
+            return Curve(*columns)
+        except InputError as error:
+            raise InputError(f"{name} is damaged. {error}") from error
 
     def activation(stored: _Activation) -> Activation:
         return Activation(stored.name, stored.slope, curve(stored.curve) if stored.curve else None)

@@ -15,8 +15,10 @@ from explorer.figures.diagram import lit_neurons
 from explorer.figures.layout import NODE, Layout, Node, lay_out
 from explorer.figures.marks import Points, Text
 from explorer.figures.names import DIGITS, neuron_names
+from explorer.figures.routes import CORNER
 from explorer.figures.subject import Subject
 from explorer.figures.themes import THEMES, Theme
+from explorer.network.edits import is_frozen
 
 UNIT = 0.025
 """Centimetres to a unit of the diagram. Its 10-unit labels are then LaTeX's 7 points."""
@@ -36,6 +38,8 @@ _PAGE = r"""% Compile with pdflatex. For Beamer, load tikz and paste the tikzpic
     positive/.style={{draw=nnpositive, semithick}},
     negative/.style={{draw=nnnegative, semithick}},
     zero/.style={{draw=nnmuted, dotted}},
+    bus/.style={{draw=nnmuted}},
+    frozen/.style={{rectangle, draw=nnink, fill=nnpaper, minimum size=0.36cm}},
     heading/.style={{font=\footnotesize\bfseries}},
     note/.style={{font=\scriptsize, text=nnmuted}},
     weight/.style={{font=\scriptsize, fill=nnpaper, rounded corners=1pt}},
@@ -80,6 +84,7 @@ def tikz(scene: Scene, options: Options) -> str:
         "Colours": (rf"\definecolor{{nn{c}}}{{HTML}}{{{getattr(theme, c)[1:].upper()}}}" for c in _COLOURS),
         "Neurons": (_neuron(node, name) for node, name in names.items()),
         "Links": _links(layout, names),
+        "Junctions: a boxed weight is frozen": _junctions(scene, layout),
         "Captions": _captions(scene, layout, theme, set(names.values())),
         "Weights": (_label("weight", mark.at, mark.text) for mark in weight_labels(scene, layout, theme)),
     }
@@ -130,13 +135,25 @@ def _neuron(node: Node, name: str) -> str:
 
 
 def _links(layout: Layout, names: dict[Node, str]) -> Iterator[str]:
-    for wire, path in zip(layout.wires, layout.paths, strict=True):
+    for wire, path, square in zip(layout.wires, layout.paths, layout.squared, strict=True):
         style = "positive" if wire.weight > 0 else "negative" if wire.weight < 0 else "zero"
         style = "factor" if wire.end.group.role == "lift" else style
         port = path[-1, 1] - wire.end.at[1]
         shift = f"[yshift={-port * UNIT:g}cm]" * bool(round(port))
         start, end = f"({_key(names[wire.start])}.east)", f"({shift}{_key(names[wire.end])}.west)"
-        yield rf"\draw[{style}] {_curve(path, start, end)};"
+        if square:
+            yield rf"\draw[bus] {start} -- {_point(path[CORNER])} |- {end};"
+        else:
+            yield rf"\draw[{style}] {_curve(path, start, end)};"
+
+
+def _junctions(scene: Scene, layout: Layout) -> Iterator[str]:
+    for index in np.flatnonzero(layout.squared):
+        wire, at = layout.wires[index], _point(layout.paths[index, CORNER])
+        if is_frozen(scene.network, *wire.pairs[0]):
+            yield rf"\node[frozen] at {at} {{}};"
+        colour = "positive" if wire.weight > 0 else "negative" if wire.weight < 0 else "muted"
+        yield rf"\fill[nn{colour}] {at} circle (3pt);"
 
 
 def _curve(path: Floats, start: str, end: str) -> str:

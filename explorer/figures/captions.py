@@ -11,6 +11,7 @@ from explorer.document.runs import among
 from explorer.figures.layout import HALF, Layout, Node, box, heading, is_layer
 from explorer.figures.marks import Mark, Points, Text
 from explorer.figures.names import neuron_names
+from explorer.figures.routes import CORNER
 from explorer.figures.themes import Theme
 from explorer.figures.ticks import short
 from explorer.figures.typesetting import elided
@@ -81,6 +82,8 @@ def weight_labels(scene: Scene, layout: Layout, theme: Theme) -> Iterator[Text]:
             continue
         text, index = short(wire.weight), layout.wires.index(wire)
         places, reach = layout.paths[index, 2:-2, None], np.array([3.1 * len(text) + 4, 7.5])
+        if layout.squared[index]:
+            places = (layout.paths[index, CORNER] + reach + (8, 2))[None, None]
         boxes = np.array(taken)
         covers = ((places + reach > boxes[:, :2]) & (places - reach < boxes[:, 2:])).all(axis=-1).any(axis=1)
         crossings = (abs(np.delete(layout.paths, index, 0).reshape(-1, 2) - places) < reach).all(-1).sum(1)

@@ -1,6 +1,6 @@
 """The network diagram: each neuron with a thumbnail of its function, each link by its sign and size.
 
-Frozen weights are dashed, and so is the rim of a neuron whose bias is frozen.
+Frozen weights are dashed, and so is the rim of a neuron whose bias is frozen. A cascade's are boxed.
 """
 
 from collections.abc import Collection, Iterator
@@ -9,6 +9,7 @@ import numpy as np
 
 from explorer.document.arrangement import COLUMN
 from explorer.figures.captions import captions, weight_labels
+from explorer.figures.junctions import junctions
 from explorer.figures.layout import HALF, Layout, Node, box
 from explorer.figures.marks import Curve, Drawing, Mark, Polygons, Text
 from explorer.figures.subject import Subject
@@ -69,7 +70,8 @@ def _wires(
     factor = np.array([wire.end.group.role == "lift" for wire in wires])
     sizes = np.where(factor, 0, sizes)
     # Widths compare within a column, since a steep first layer would dwarf all others.
-    _, column = np.unique([round(2 * wire.end.at[0] / COLUMN) for wire in wires], return_inverse=True)
+    xs = np.array([wire.end.at[0] for wire in wires])
+    _, column = np.unique(np.where(layout.squared, xs, np.round(2 * xs / COLUMN)), return_inverse=True)
     largest = np.full(len(wires), 1e-300)
     np.maximum.at(largest, column, abs(sizes))
     shares = abs(sizes) / largest[column]
@@ -81,10 +83,11 @@ def _wires(
     frozen = is_frozen(subject.network, *np.array([wire.pairs[0] for wire in wires]).T)
     styles = np.column_stack([bright, shares * (len(_WIDTHS) - 0.01), np.sign(sizes) + 1, frozen]).astype(int)
     colours = (theme.negative, theme.muted, theme.positive)
-    for strong, thick, sign, still in sorted(set(map(tuple, styles.tolist()))):
-        paths = layout.paths[(styles == (strong, thick, sign, still)).all(axis=1)]
+    for strong, thick, sign, still in sorted(set(map(tuple, styles[~layout.squared].tolist()))):
+        paths = layout.paths[(styles == (strong, thick, sign, still)).all(axis=1) & ~layout.squared]
         colour = theme.faded(colours[sign], 0.88 if strong else 0.25)
         yield Curve(strokes(paths), colour, _WIDTHS[thick], dashed=bool(still))
+    yield from junctions(layout, sizes, shares, frozen, theme)
 
 
 def _nodes(subject: Subject, layout: Layout, lit: Collection[int]) -> Iterator[Mark]:

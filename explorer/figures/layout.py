@@ -1,17 +1,29 @@
 """The nodes and wires of a network's diagram, and what lies under a point of it."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
-from explorer.arrays import Floats, Ints
-from explorer.document.arrangement import MOST_SHOWN, ROW, WINDOW, Point, members, parts_of, row_at, rows
+from explorer.arrays import Bools, Floats, Ints
+from explorer.document.arrangement import (
+    LANE,
+    MOST_SHOWN,
+    ROW,
+    SHORT,
+    WINDOW,
+    Point,
+    is_cascade,
+    members,
+    parts_of,
+    row_at,
+    rows,
+)
 from explorer.document.document import Scene
 from explorer.document.model import Part
 from explorer.document.runs import among
-from explorer.figures.routes import distances, routes
+from explorer.figures.routes import CORNER, distances, routes, splines, squared
 from explorer.network.groups import Group
 from explorer.network.network import Network
 
@@ -62,6 +74,8 @@ class Layout:
     wires: tuple[Wire, ...]
     paths: Floats
     """Shape (wires, points, 2)."""
+    squared: Bools = field(default_factory=lambda: np.empty(0, bool))
+    """Which wires share rows and lanes, as a cascade's do, and are told apart by their corners."""
 
     @cached_property
     def centres(self) -> Floats:
@@ -84,7 +98,9 @@ class Layout:
 
     def wire_at(self, point: Point, reach: float) -> Wire | None:
         gaps = distances(self.paths, point)
-        return self.wires[gaps.argmin()] if len(gaps) and gaps.min() <= reach else None
+        ties = self.squared * np.linalg.norm(self.paths[:, CORNER] - point, axis=1) if len(gaps) else 0
+        near = np.where(gaps <= reach, gaps + ties, np.inf)
+        return self.wires[near.argmin()] if np.isfinite(near).any() else None
 
     def heading_at(self, point: Point) -> Part | None:
         return next((p for p in self.parts if is_layer(p) and _near(point, heading(p), 46, 14)), None)
@@ -141,8 +157,24 @@ def lay_out(scene: Scene, lit: Collection[int] = (), kept: Collection[int] = ())
             bundles.setdefault((start, end, port), []).append((source, target, weight))
     wires = [Wire(a, b, tuple((s, t) for s, t, _ in own), own[0][2]) for (a, b, _), own in bundles.items()]
     ends = np.array([(a.exit, b.entries[port]) for a, b, port in bundles], float).reshape(-1, 2, 2)
-    paths = routes(ends[:, 0], ends[:, 1], np.array([box(part) for part in parts]).reshape(-1, 4))
-    return Layout(parts, tuple(nodes), tuple(wires), paths)
+    paths, square = splines(ends[:, 0], ends[:, 1]), np.zeros(len(wires), bool)
+    if wires and is_cascade(network):
+        centres, lanes = (
+            np.array([node.at for node in nodes]),
+            np.array([_lane(w.end, network) for w in wires]),
+        )
+        paths, square = squared(
+            ends[:, 0], ends[:, 1], lanes, np.hstack([centres - HALF + 1, centres + HALF - 1])
+        )
+    boxes = np.array([box(part) for part in parts]).reshape(-1, 4)
+    paths[~square] = routes(ends[~square, 0], ends[~square, 1], boxes)
+    return Layout(parts, tuple(nodes), tuple(wires), paths, square)
+
+
+def _lane(node: Node, network: Network) -> float:
+    """Where squared wires climb to it. Those to the upper members of a layer pass outside the lower ones."""
+    above = (row_at(node.part, rows(node.part) - 1)[1] - node.at[1]) / ROW
+    return node.at[0] - (46 if network.hidden_units <= SHORT else 36) - LANE * above
 
 
 def _window(

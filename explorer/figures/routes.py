@@ -1,5 +1,7 @@
 """The curves of a diagram's wires."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from explorer.arrays import Bools, Floats
@@ -8,6 +10,8 @@ from explorer.document.arrangement import Point
 _T = np.linspace(0, 1, 19)[:, None]
 _BULGE = (4 * _T * (1 - _T)) ** 0.8 * [0, 1]
 _DETOURS = np.outer(16 * 1.3 ** np.arange(16), [-1, 1]).ravel()
+CORNER = 9
+"""The point of a squared path at which it leaves its row."""
 
 
 def splines(start: Floats, end: Floats) -> Floats:
@@ -29,6 +33,17 @@ def routes(start: Floats, end: Floats, boxes: Floats) -> Floats:
         clear = ~(_inside(tried, boxes).any(axis=1) & ~own[blocked]).any(axis=1)
         paths[blocked[clear]], blocked = tried[clear], blocked[~clear]
     return paths
+
+
+def squared(start: Floats, end: Floats, lanes: Floats, boxes: Floats) -> tuple[Floats, Bools]:
+    """Paths along the start's row and then up or down the lane, an x; and which of them clear the boxes."""
+    corner, turn = np.column_stack([lanes, start[:, 1]]), np.column_stack([lanes, end[:, 1]])
+    legs = np.linspace(start, corner, CORNER, endpoint=False), np.linspace(corner, turn, len(_T) - CORNER - 1)
+    clear = (start[:, 0] < lanes) & (start[:, 1] != end[:, 1])
+    for a, b in pairwise((start, corner, turn, end)):
+        low, high = np.minimum(a, b)[:, None], np.maximum(a, b)[:, None]
+        clear &= ~((high > boxes[:, :2]) & (low < boxes[:, 2:])).all(axis=-1).any(axis=1)
+    return np.concatenate([*legs, end[None]]).swapaxes(0, 1), clear
 
 
 def distances(paths: Floats, point: Point) -> Floats:

@@ -11,6 +11,8 @@ from explorer.document.document import Document, Scene
 from explorer.document.model import Model, Part
 from explorer.document.runs import runs
 from explorer.network import edits
+from explorer.network.activations import Activation
+from explorer.network.curves import Curve
 from explorer.network.graph import graph
 from explorer.network.network import Network
 from explorer.targets.formula import Formula
@@ -167,3 +169,13 @@ def test_a_huge_bias_is_plotted(window):
     show(window, Network.from_layers(RECTANGLE), selected=runs([1]))
     enter(window, "Bias of h₁ value", "-1e200")
     assert window.flat.result.request.scene.network is window.workspace.scene.network
+
+
+def test_a_curve_is_named_but_not_offered(window):
+    table = Activation.of(Curve([0, 1, 2], [0, 1, 0]))
+    show(window, Network.from_layers([([[2]], [0], table), ([[1]], [0], "identity")]), selected=runs([1]))
+    box = find(window, "Activation")
+    assert (box.currentIndex(), box.placeholderText(), box.findText("Tabulated")) == (-1, "Tabulated", -1)
+    assert "3 knots, from 0 to 2" in window.parameters.inspector.hint.text()
+    enter(window, "x → h₁ value", "3")
+    assert window.workspace.scene.network([[0.5]])[0, 0] == 0.5

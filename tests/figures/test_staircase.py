@@ -1,0 +1,57 @@
+"""The diagram of a cascade."""
+
+import numpy as np
+import pytest
+
+from explorer.document.arrangement import is_cascade, tidied
+from explorer.document.document import Scene
+from explorer.document.model import Model
+from explorer.export.options import Options
+from explorer.export.tikz import tikz
+from explorer.figures.diagram import diagram
+from explorer.figures.layout import HALF, lay_out
+from explorer.figures.marks import Curve
+from explorer.figures.routes import CORNER
+from explorer.figures.subject import Subject
+from explorer.figures.themes import THEMES
+from explorer.network import edits
+from explorer.network.activations import Activation
+from explorer.network.groups import Group, Link
+from explorer.network.network import Network
+
+
+def cascade(units, outputs=1):
+    random, groups = np.random.default_rng(0), [Group(0, np.arange(2), np.zeros(2), role="input")]
+    for k, size in enumerate([1] * units + [outputs], 1):
+        links = tuple(Link(group.id, random.normal(0, 2, (group.size, size))) for group in groups)
+        role = "hidden" if k <= units else "output"
+        groups.append(
+            Group(k, k + 1 + np.arange(size), random.normal(size=size), Activation("tanh"), links, role)
+        )
+    return edits.set_frozen(Network(groups), np.arange(units + 2)[:, None], 2 + np.arange(units))
+
+
+def scene_of(network):
+    return Scene(None, ((-1.0, 1.0),) * 2, Model(None, network))
+
+
+@pytest.mark.parametrize(("units", "outputs"), [(1, 1), (5, 3), (15, 1)])
+def test_each_link_has_its_own_corner_and_crosses_no_neuron(units, outputs):
+    scene = scene_of(cascade(units, outputs))
+    layout, frozen = lay_out(scene), units * (units + 3) // 2
+    assert layout.squared.sum() == len(layout.wires) == frozen + outputs * (units + 2)
+    assert [layout.wire_at(tuple(corner), 6) for corner in layout.paths[:, CORNER]] == list(layout.wires)
+    along = np.linspace(layout.paths[:, :-1], layout.paths[:, 1:], 6).reshape(-1, 1, 2)
+    assert abs(along - layout.centres).max(axis=-1).min() >= HALF - 1e-9
+    np.testing.assert_allclose(lay_out(tidied(scene)).centres, layout.centres)
+
+    theme = THEMES["light"]
+    drawing = diagram(Subject(scene, scene.network, theme, (800, 600)), layout)
+    assert ((along > (drawing.x[0], drawing.y[0])) & (along < (drawing.x[1], drawing.y[1]))).all()
+    (boxes,) = (m for m in drawing.marks if isinstance(m, Curve) and m.colour == theme.ink and not m.dashed)
+    assert np.isnan(boxes.points[:, 0]).sum() == frozen + 1  # and the key's
+    assert tikz(scene, Options()).count(r"\node[frozen]") == frozen
+
+
+def test_a_small_network_with_skip_links_is_no_cascade():
+    assert is_cascade(cascade(1)) and not is_cascade(Network(cascade(1).groups))
