@@ -2,6 +2,7 @@
 
 from explorer.api import (
     boolean,
+    cascade,
     export_figure,
     fit,
     kolmogorov,
@@ -22,6 +23,7 @@ __all__ = [
     "InputError",
     "Network",
     "boolean",
+    "cascade",
     "export_figure",
     "fit",
     "kolmogorov",

@@ -21,6 +21,7 @@ from explorer.document.document import Document, Scene, check_fit
 from explorer.document.model import Model
 from explorer.errors import InputError
 from explorer.export import formats
+from explorer.learning.cascade import cascade as cascade
 from explorer.learning.examples import checked
 from explorer.learning.fitting import SECONDS, fitted
 from explorer.learning.settings import MOST_EPOCHS, Settings

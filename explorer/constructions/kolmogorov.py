@@ -9,10 +9,10 @@
    at a weight of 1/N each. For a continuous f, both parts vanish as M and N grow.
 """
 
+from collections.abc import Sequence
 from typing import Annotated, ClassVar, Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy import sparse
 
 from explorer.arrays import Domain, Floats, Function, Ints
@@ -123,8 +123,8 @@ class Kolmogorov(Construction, frozen=True, tag="kolmogorov"):
     ) -> list[list[Curve]]:
         """With ψ fixed, each point's r is known, and the mean is linear in the curves g."""
         points, wanted = splines.examples(target, domain, self.patterns)
-        psi, ((wx, bx), (wy, by)) = Activation.of(inner), (self._places(*interval) for interval in domain)
-        r = psi(wx * points[:, :1] + bx) + self.stride * psi(wy * points[:, 1:] + by)
+        (wx, bx), (wy, by) = (self._places(*interval) for interval in domain)
+        r = inner(wx * points[:, :1] + bx) + self.stride * inner(wy * points[:, 1:] + by)
         return splines.fitted(outer, r, wanted)
 
     def suits(self, target: Target | None, inputs: int) -> bool:
@@ -172,6 +172,8 @@ def parts(network: Network) -> Parts:
     return Parts(np.stack([x.neurons, y.neurons]), ids.reshape(mean.size, -1))
 
 
-def _link(source: int, shape: tuple[int, int], rows: ArrayLike, columns: ArrayLike, weight: float) -> Link:
+def _link(
+    source: int, shape: tuple[int, int], rows: Sequence[int], columns: Sequence[int], weight: float
+) -> Link:
     """Only these links exist, all with one weight."""
-    return Link(source, sparse.csc_array((np.full(np.size(rows), float(weight)), (rows, columns)), shape))
+    return Link(source, sparse.csc_array((np.full(len(rows), float(weight)), (rows, columns)), shape))

@@ -7,13 +7,12 @@ from scipy import sparse
 
 from explorer.arrays import Domain, Floats, Function
 from explorer.errors import InputError
-from explorer.network.activations import Activation
 from explorer.network.curves import Curve
 from explorer.targets.data import Data
 
-MOST_ROWS, MOST_TERMS = 20_000, 250_000
+MOST_ROWS, MOST_TERMS = 20_000, 200_000
 """A fit takes this many points at most, and this many points times curves, so that a slider can drive it."""
-STEPS = 25
+STEPS = 15
 RIDGE = 1.0
 """A coefficient is held back as if by one more point, which asks for no change in it."""
 B_SPLINE = np.array([[1, 4, 1, 0], [-3, 0, 3, 0], [3, -6, 3, 0], [-1, 3, -3, 1]]) / 6
@@ -26,7 +25,7 @@ def through(curve: Curve, count: int) -> Curve:
     A knot's slope is the harmonic mean of the chords on its two sides, or zero at a turn (Fritsch, Butland).
     """
     knots = np.linspace(curve.knots[0], curve.knots[-1], count)
-    values = Activation.of(curve)(knots)
+    values = curve(knots)
     chords = np.pad(np.diff(values) / (knots[1] - knots[0]), 1, "edge")
     left, right = chords[:-1], chords[1:]
     onward = np.sign(left) * np.sign(right) > 0
@@ -43,15 +42,19 @@ def fitted(curves: list[list[Curve]], places: Floats, wanted: Floats) -> list[li
 
     knots, count = curves[0][0].knots, places.shape[1]
     basis, result = _basis(knots, places), []
+    squares = np.bincount(basis.indices, basis.data**2, basis.shape[1])
+    reached = np.flatnonzero(squares)
     # Columns of equal length make the few steps count, however unevenly the points fall.
-    scale = (np.bincount(basis.indices, basis.data**2, basis.shape[1]) + RIDGE) ** -0.5
-    basis.data *= scale[basis.indices]
-    system = sparse.vstack([basis, sparse.diags_array(RIDGE**0.5 * scale, format="csr")], format="csr")
+    scale = (squares[reached] + RIDGE) ** -0.5
+    system = sparse.vstack(
+        [basis[:, reached], RIDGE**0.5 * sparse.eye_array(len(scale), format="csr")], "csr"
+    )
+    system.data *= scale[system.indices]
     for some, column in zip(curves, wanted.T, strict=True):
-        lack = count * column - sum(Activation.of(g)(r) for g, r in zip(some, places.T, strict=True))
+        lack = count * column - sum(g(r) for g, r in zip(some, places.T, strict=True))
         size = abs(lack).max(initial=0) or 1.0
-        solution = lsqr(system, np.pad(lack / size, (0, len(scale))), iter_lim=STEPS)[0]
-        c = (size * scale * solution).reshape(count, -1)
+        c = np.zeros((count, len(knots) + 2))
+        c.flat[reached] = size * scale * lsqr(system, np.pad(lack / size, (0, len(scale))), iter_lim=STEPS)[0]
         values = (c[:, :-2] + 4 * c[:, 1:-1] + c[:, 2:]) / 6
         slopes = (c[:, 2:] - c[:, :-2]) / (2 * (knots[1] - knots[0]))
         result.append([Curve(knots, g.values + values[q], g.slopes + slopes[q]) for q, g in enumerate(some)])
@@ -59,7 +62,7 @@ def fitted(curves: list[list[Curve]], places: Floats, wanted: Floats) -> list[li
 
 
 def examples(target: Function | Data, domain: Domain, curves: int) -> tuple[Floats, Floats]:
-    """Points of the plane to fit on, with the target there: the data's rows, or one in each cell of a grid."""
+    """Points to fit on, with the target there: the data's rows, or one in each cell of a grid."""
     most, random = min(MOST_ROWS, MOST_TERMS // curves), np.random.default_rng(0)
     low, high = np.transpose(domain)
     if isinstance(target, Data):
@@ -85,7 +88,10 @@ def _basis(knots: Floats, places: Floats) -> sparse.csr_array:
     (rows, count), width = places.shape, len(knots) + 2
     along = np.interp(places, knots[[0, -1]], (0, len(knots) - 1))
     first = np.minimum(along.astype(np.int32), len(knots) - 2)
-    heights = np.vander((along - first).ravel(), 4, increasing=True) @ B_SPLINE
-    columns = (first + width * np.arange(count)).reshape(-1, 1) + np.arange(4)
-    starts = 4 * count * np.arange(rows + 1)
+    s = (along - first).ravel()
+    heights = np.stack([np.ones_like(s), s, s * s, s * s * s], axis=1) @ B_SPLINE
+    columns = np.add.outer(
+        first + width * np.arange(count), np.arange(4), dtype=np.int32, casting="same_kind"
+    )
+    starts = 4 * count * np.arange(rows + 1, dtype=np.int32)
     return sparse.csr_array((heights.ravel(), columns.ravel(), starts), (rows, count * width))

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from explorer.arrays import Domain, Floats
 from explorer.constructions.dense import dense
+from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.constructions.towers import Towers
 from explorer.document.document import Scene
 from explorer.document.model import Model
@@ -38,6 +39,8 @@ def starts(scene: Scene, data: Data) -> list[Start]:
     # A squashed output could never reach most heights.
     ends = (group.activation.name for group in (network.groups if network else ()) if group.role == "output")
     fits = fits and (bool(data.classes) or all(name == "identity" for name in ends))
+    # Towers have an entry of their own, which also chooses their count.
+    fits = fits or (isinstance(recipe := scene.model.recipe, Kolmogorov) and recipe.suits(data, data.inputs))
     suits: dict[Start, object] = {"keep": fits, "towers": data.inputs <= 2, "dense": True}
     return [start for start in suits if suits[start]]
 

@@ -5,6 +5,8 @@ import explorer
 from explorer.analysis.error import measure
 from explorer.analysis.sampling import profile
 from explorer.cli import main
+from explorer.constructions.kolmogorov import Kolmogorov
+from explorer.constructions.lookup import Lookup
 from explorer.constructions.relu import Interpolant, Sawtooth, Tent
 from explorer.constructions.towers import Towers
 from explorer.document.document import blank, opening
@@ -78,7 +80,8 @@ def test_no_switch_is_a_dead_end(kind):
         assert scene.model.recipe == kind() and scene.network.outputs == 1
         for other in RECIPES:
             assert scene.with_construction(other()).network.outputs == 1
-        assert isinstance(scene.with_example(surface).model.recipe, Towers)
+        heir = Kolmogorov if kind in (Kolmogorov, Lookup) else Towers
+        assert isinstance(scene.with_example(surface).model.recipe, heir)
         for example in (curve, surface):
             assert scene.with_example(example).network.inputs == len(example.domain)
 

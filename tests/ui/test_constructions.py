@@ -1,9 +1,11 @@
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from explorer.constructions.relu import Interpolant, Tent
+from explorer.constructions.kolmogorov import Kolmogorov
+from explorer.constructions.relu import Interpolant, Sawtooth, Tent
 from explorer.constructions.towers import Towers
-from tests.ui.driver import CTRL, enter, find, press, settle
+from explorer.ui.panels.recipe import RecipeControls
+from tests.ui.driver import CTRL, click, enter, find, press, settle
 
 
 def choose(window, initial):
@@ -13,10 +15,19 @@ def choose(window, initial):
     settle(window)
 
 
+def pick(window, kind):
+    chooser = find(window, "Construction")
+    chooser.showPopup()
+    view = chooser.view()
+    view.setCurrentIndex(view.model().index(chooser.findText(kind.title), 0))
+    QTest.keyClick(view, Qt.Key.Key_Return)
+    settle(window)
+
+
 def test_constructions_and_targets_give_way_to_each_other(window):
     enter(window, "Formula", "sin(x)")
     workspace, first = window.workspace, window.workspace.scene
-    choose(window, Qt.Key.Key_End)
+    pick(window, Sawtooth)
     assert workspace.scene.target.text == "x^2"
     press(window, Qt.Key.Key_Z, CTRL)
     assert workspace.scene == first and find(window, "Towers") and find(window, "Steepness")
@@ -31,8 +42,26 @@ def test_constructions_and_targets_give_way_to_each_other(window):
     choose(window, Qt.Key.Key_Home)
     assert (workspace.scene.model, workspace.scene.target) == (first.model, first.target)
 
-    choose(window, Qt.Key.Key_End)
+    pick(window, Sawtooth)
     enter(window, "Formula", "x^3")
     assert isinstance(workspace.scene.model.recipe, Interpolant) and find(window, "Pieces")
     enter(window, "Formula", "x*y")
     assert isinstance(workspace.scene.model.recipe, Towers)
+
+
+def test_kolmogorov_shows_the_controls_that_apply(window):
+    enter(window, "Formula", "x*y")
+    choose(window, Qt.Key.Key_End)
+    enter(window, "Cells value", "6")
+    knots = window.findChild(RecipeControls).controls[Kolmogorov, "knots"]
+    assert not knots.isVisible()
+    click(window, "Splines")
+    enter(window, "Knots value", "90")
+    click(window, "Fit the outer splines")
+    scene = window.workspace.scene
+    assert (scene.model.recipe, scene.target.text) == (Kolmogorov(6, 5, "splines", 90, True), "x*y")
+
+    choose(window, Qt.Key.Key_Up)
+    assert window.workspace.scene.network([[1, 2]]) == 5 and not knots.isVisible()
+    choose(window, Qt.Key.Key_Down)
+    assert (window.workspace.scene.model, window.workspace.scene.target) == (scene.model, scene.target)

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.constructions.parameters import Parameter, declared
 from explorer.constructions.towers import Towers
 from explorer.document.document import Scene
@@ -111,7 +112,7 @@ class RecipeControls(QWidget):
     def _follow(self) -> None:
         scene = self._workspace.scene
         recipe, inputs = scene.model.recipe, len(scene.domain)
-        self.setVisible(bool(recipe) or not scene.samples)
+        self.setVisible(bool(recipe) or not scene.samples or Kolmogorov().suits(scene.target, inputs))
         self.chooser.setCurrentIndex(RECIPES.index(type(recipe)) if recipe else -1)
         if self._opening != self._workspace.openings:
             self._opening, self._latest = self._workspace.openings, {}

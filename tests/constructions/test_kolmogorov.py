@@ -1,0 +1,171 @@
+import json
+from fractions import Fraction
+from functools import cache
+
+import numpy as np
+import pytest
+
+import explorer
+from explorer.cli import main
+from explorer.constructions import koppen, lookup
+from explorer.constructions.kolmogorov import Kolmogorov, parts
+from explorer.document.document import Scene, opening
+from explorer.document.model import Model
+from explorer.document.points import with_data
+from explorer.engine.sweeps import parse_sweep, sweeps
+from explorer.errors import InputError
+from explorer.targets.data import Data
+from explorer.targets.formula import Formula
+
+WAVE, SQUARE = "sin(2pi x) cos(2pi y)", ((0.0, 1.0), (0.0, 1.0))
+
+
+def errors(network, side=317):
+    x = np.linspace(0, 1, side)
+    return network.on_grid(x, x)[..., 0] - np.outer(np.sin(2 * np.pi * x), np.cos(2 * np.pi * x))
+
+
+def rms(values):
+    return np.sqrt(np.mean(values**2))
+
+
+def data(points, values):
+    return Data(np.array(points, float), np.array(values, float).reshape(len(points), 1), ("a", "b"))
+
+
+@pytest.mark.parametrize(("cells", "worst"), [(10, 0.412), (20, 0.204), (40, 0.101), (80, 0.050)])
+def test_the_error_halves_as_cells_and_patterns_double(cells, worst):
+    network = explorer.kolmogorov(WAVE, SQUARE, cells, cells // 2)
+    found = abs(errors(network)).max()
+    assert round(found, 3) == worst
+    if cells <= 20:
+        assert found <= explorer.max_error(network, WAVE, SQUARE) < 1.04 * worst
+
+
+@pytest.mark.parametrize(("m", "n"), [(1, 1), (3, 1), (1, 4), (7, 3)])
+def test_every_unit_follows_the_formulas_on_any_domain(m, n):
+    target, (low, high) = Formula("x y^2; sin(x) - y"), np.array([[-3, 10], [2, 11.5]])
+    network = Kolmogorov(m, n).build(target, tuple(zip(low, high, strict=True)))
+    u = np.random.default_rng(0).random((300, 2))
+    points, ids, k, terms = low + (high - low) * u, parts(network), m + 2, []
+    for q in range(n):
+        j = np.floor(t := u * m + q / n)
+        s = np.clip(n * (t - j - 1) + 1, 0, 1)
+        psi = j + 3 * s**2 - 2 * s**3
+        c = np.clip((np.arange(k) - q / n + (1 - 1 / n) / 2) / m, 0, 1)
+        table = target([low + (high - low) * (a, b) for b in c for a in c])
+        terms.append(np.transpose([np.interp(psi @ (1, k), np.arange(k * k), g) for g in table.T]))
+        np.testing.assert_allclose(network.units_at(ids.inner[:, q], points), psi, atol=1e-10)
+        np.testing.assert_allclose(network.units_at(ids.outer[:, q], points), terms[-1], atol=1e-7)
+    np.testing.assert_allclose(network(points), np.mean(terms, axis=0), atol=1e-7)
+
+
+def test_splines_tend_to_the_staircases_and_a_fit_does_better():
+    counts = (8, 30, 60, 150, 1000)
+    plain, fitted = (
+        [rms(errors(explorer.kolmogorov(WAVE, SQUARE, 10, 5, knots=k, fitted=fit), 90)) for k in counts]
+        for fit in (False, True)
+    )
+    assert (np.diff(plain) < 0).all() and (np.diff(fitted) < 0).all()
+    assert (np.array(fitted) < 0.85 * np.array(plain)).all()
+    fine = explorer.kolmogorov(WAVE, SQUARE, 10, 5, knots=20_000)
+    assert {len(group.activation.curve.knots) for group in fine.groups[1:-1]} == {20_000}
+    assert abs(errors(fine, 90) - errors(explorer.kolmogorov(WAVE, SQUARE, 10, 5), 90)).max() < 2e-3
+
+
+def test_data_are_followed_between_their_rows_and_fitted_at_them():
+    points = np.random.default_rng(1).random((3000, 2))
+    rows = data(points, Formula(WAVE)(points))
+    stairs, fitted = (Kolmogorov(10, 5, c, 400, True).build(rows, SQUARE) for c in ("staircase", "splines"))
+    assert rms(errors(fitted, 90)) < 0.85 * rms(errors(stairs, 90)) < 0.12
+    assert rms(fitted(points) - rows.values) < 0.7 * rms(stairs(points) - rows.values)
+
+
+@pytest.mark.parametrize("knots", [2, 20_000])
+@pytest.mark.parametrize(
+    "rows",
+    [
+        data([[0, 0], [1, 2], [2, 1]], [1, 2, 3]),
+        data([[5, 0], [5, 1], [5, 2]], [1, 2, 3]),
+        data([[0, 0], [1, 1]], [7, 7]),
+        data([[1, 1], [1, 1]], [-1e100, 1e100]),
+        data(np.empty((0, 2)), []),
+    ],
+)
+def test_scant_data_give_a_network_near_their_range(rows, knots):
+    network = Kolmogorov(10, 5, "splines", knots, True).build(rows, rows.domain)
+    values = network.on_grid(*(np.linspace(*side, 20) for side in rows.domain))
+    assert abs(values).max() <= 2 * abs(rows.values).max(initial=0)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "options", "cause"),
+    [
+        (("x", [(0, 1)], 4, 4), {}, "two inputs"),
+        (("x y", SQUARE, 10**9, 4), {}, "cells must be a whole number from 1 to 128"),
+        (("x y", SQUARE, 4, 0), {}, "patterns must be"),
+        (("x y", SQUARE, 2.5, 4), {}, "whole numbers"),
+        (("x y", SQUARE, 4, 4), {"knots": 1}, "knots must be"),
+        (("x y", SQUARE, 4, 4), {"fitted": True}, "Only splines"),
+        (("x; y; x y; x + y", SQUARE, 128, 64), {}, "limit is 4,000,000"),
+    ],
+)
+def test_refusals_name_their_cause(arguments, options, cause):
+    with pytest.raises(InputError, match=cause):
+        explorer.kolmogorov(*arguments, **options)
+
+
+def test_a_table_builds_reports_and_sweeps(tmp_path, capsys):
+    table, path = tmp_path / "rows.csv", str(tmp_path / "a.nnx")
+    table.write_text("a,b,c\n" + "".join(f"{i},{j},{i * j / 7}\n" for i in range(6) for j in range(6)))
+    words = ["build", "kolmogorov", "--data", str(table), "--fitted", "-o", path]
+    assert main(words) == 2 and "--fitted has no effect" in capsys.readouterr().err
+    assert main([*words, "--curves", "splines"]) == 0
+    capsys.readouterr()
+    assert main(["report", path, "--json"]) == 0
+    facts = json.loads(capsys.readouterr().out)
+    assert (facts["hidden_units"], facts["rows"]) == (15, 36) and facts["rms_error"] < 0.1
+    scene = explorer.load(path).scene
+    assert parse_sweep("patterns=1:8", scene).apply(scene, 8).network.hidden_units == 24
+    assert "knots" in sweeps(scene) and "knots" not in sweeps(scene.with_recipe(Kolmogorov()))
+    assert with_data(scene, data([[0, 1], [1, 0]], [1, 2])).model == scene.model
+
+
+def test_a_lookup_is_exact_and_keeps_its_table():
+    values = np.random.default_rng(0).normal(size=(3, 5))
+    rows = lookup.table(values)
+    scene = Scene(rows, rows.domain, Model(lookup.Lookup()))
+    np.testing.assert_array_equal(lookup.values_of(rows), values)
+    np.testing.assert_allclose(scene.network.on_grid(range(3), range(5))[..., 0], values, atol=1e-14)
+    assert scene.network.units_at([2], [[1, 4]]) == 1 + 3 * 4
+    assert opening().scene.with_construction(lookup.Lookup(), scene).target is rows
+    with pytest.raises(InputError, match="full table"):
+        lookup.values_of(data(rows.points[1:], rows.values[1:]))
+
+
+@cache
+def exact(d):
+    """Köppen's recursion, in fractions."""
+    k = next(k for k in range(1, 20) if (d * 10**k).denominator == 1)
+    last, unit = int(d * 10**k) % 10, Fraction(1, 10**k)
+    if k == 1:
+        return d
+    if last < 9:
+        return exact(d - last * unit) + Fraction(last, 10 ** (2**k - 1))
+    return (exact(d - unit) + exact(d + unit)) / 2
+
+
+def test_koppen_values():
+    np.testing.assert_allclose(koppen.psi([0.01, 0.09, 0.31, 0.099]), [0.001, 0.054, 0.301, 0.0770004], 1e-14)
+    x, y = koppen.sampled(0, 1, 1001)
+    np.testing.assert_allclose(y, [float(exact(Fraction(k, 1000))) for k in range(1001)], 1e-14)
+    assert x[-1] == y[-1] == 1
+
+
+@pytest.mark.parametrize("start", ["0.314", "0.31415", "0.0999999", "0.899999999"])
+def test_koppen_far_in(start):
+    low, unit = Fraction(start), Fraction(1, 10 ** len(start))
+    wanted = [exact(low + k * unit) for k in range(101)]
+    x, y = koppen.sampled(float(low), float(low + 100 * unit), 101)
+    np.testing.assert_allclose(y, np.array(wanted, float), 1e-14)
+    np.testing.assert_allclose(koppen.rise(x[0], x), [float(w - wanted[0]) for w in wanted], 1e-12)
