@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from explorer.arrays import Domain
+from explorer.arrays import Domain, Interval
 from explorer.document.runs import Runs
 
 
@@ -52,3 +52,7 @@ class View(Struct, frozen=True):
     slow_start: bool = True
     """Whether a training run gathers speed, so that a short one can be watched."""
     equations: Literal["numbers", "rounded", "symbols"] = "numbers"
+    pattern: int = 0
+    """Which of a Kolmogorov network's shifted patterns is shown, counting from 0."""
+    koppen: Interval | None = None
+    """The stretch of Köppen's inner function on show, while that is what is looked at."""

@@ -1,0 +1,1 @@
+"""Kolmogorov networks: the table that gives the idea, the shifted patterns, and the exact inner function."""

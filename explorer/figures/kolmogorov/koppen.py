@@ -1,0 +1,45 @@
+"""The theorem's own inner function, sampled afresh for the stretch on show."""
+
+from math import floor, log10
+from textwrap import wrap
+
+import numpy as np
+
+from explorer.arrays import Interval
+from explorer.constructions.koppen import rise
+from explorer.document.document import Scene
+from explorer.figures.marks import Axis, Curve, Mark, Plot, Plots, Text
+from explorer.figures.subject import Subject, extent, steady
+from explorer.figures.ticks import short
+
+WHOLE = 0.0, 1.0
+MORAL = (
+    "Continuous and always rising, yet rough at every scale. The k-th decimal of x may move ψ by as little "
+    "as 10 to the power 1 − 2ᵏ, so from the fifth on, floating point cannot tell the inputs apart, and g would "
+    "have to be wilder still. The theorem is exact, but no practical recipe."
+)
+
+
+def stretch_of(scene: Scene) -> Interval:
+    """Moved back inside the unit interval, if it has left it."""
+    low, high = scene.view.koppen or WHOLE
+    width = min(high - low, 1)
+    low = min(max(low, 0), 1 - width)
+    return (low, min(low + width, 1)) if width > 1e-12 else WHOLE
+
+
+def koppen(subject: Subject) -> Plots:
+    theme, (width, _), (low, high) = subject.theme, subject.size, stretch_of(subject.scene)
+    x = np.linspace(low, high, 2 * width + 2)
+    # Measured from the left edge, a rise far below ψ's own rounding still shows.
+    psi, name = rise(low, x), "ψ(x)" + f" − ψ({short(low, 3 - floor(log10(high - low)))})" * (low > 0)
+    heights, size = steady(*extent(psi), 0.04), float(np.clip(width / 70, 11, 17))
+    marks: list[Mark] = [
+        Text((low + 0.015 * (high - low), heights[1]), line, theme.ink, size, (0, -0.6 - 1.1 * k))
+        for k, line in enumerate(wrap(MORAL, max(round(0.8 * width / size), 24)))
+    ]
+    marks.append(Curve(np.column_stack([x, psi]), theme.accent, 2))
+    title = "Köppen’s inner function" + f", magnified {short(1 / (high - low), 2)} times" * (
+        high - low < 0.95
+    )
+    return Plots((Plot(tuple(marks), Axis("x", (low, high)), Axis(name, heights), title),))
