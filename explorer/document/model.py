@@ -12,7 +12,7 @@ from explorer.constructions.towers import Towers
 from explorer.document.runs import Runs
 from explorer.network.network import Network
 
-Recipe: TypeAlias = Towers | Interpolant | Tent | Sawtooth | Lookup | Kolmogorov
+Recipe: TypeAlias = Towers | Interpolant | Tent | Sawtooth | Kolmogorov | Lookup
 RECIPES: tuple[type[Recipe], ...] = get_args(Recipe)
 
 

@@ -139,6 +139,7 @@ def test_a_lookup_is_exact_and_keeps_its_table():
     np.testing.assert_allclose(scene.network.on_grid(range(3), range(5))[..., 0], values, atol=1e-14)
     assert scene.network.units_at([2], [[1, 4]]) == 1 + 3 * 4
     assert opening().scene.with_construction(lookup.Lookup(), scene).target is rows
+    assert scene.with_target(Formula("x y"), SQUARE).model.recipe == Kolmogorov()
     with pytest.raises(InputError, match="full table"):
         lookup.values_of(data(rows.points[1:], rows.values[1:]))
 

@@ -51,7 +51,7 @@ def test_constructions_and_targets_give_way_to_each_other(window):
 
 def test_kolmogorov_shows_the_controls_that_apply(window):
     enter(window, "Formula", "x*y")
-    choose(window, Qt.Key.Key_End)
+    pick(window, Kolmogorov)
     enter(window, "Cells value", "6")
     knots = window.findChild(RecipeControls).controls[Kolmogorov, "knots"]
     assert not knots.isVisible()
@@ -61,7 +61,5 @@ def test_kolmogorov_shows_the_controls_that_apply(window):
     scene = window.workspace.scene
     assert (scene.model.recipe, scene.target.text) == (Kolmogorov(6, 5, "splines", 90, True), "x*y")
 
-    choose(window, Qt.Key.Key_Up)
-    assert window.workspace.scene.network([[1, 2]]) == 5 and not knots.isVisible()
-    choose(window, Qt.Key.Key_Down)
-    assert (window.workspace.scene.model, window.workspace.scene.target) == (scene.model, scene.target)
+    enter(window, "Formula", "x^2")
+    assert isinstance(window.workspace.scene.model.recipe, Interpolant) and not knots.isVisible()
