@@ -1,8 +1,10 @@
-"""What a scene keeps of training: the settings, the last run's loss curve, and a comparison."""
+"""What a scene keeps of training: the settings, the last loss curve, comparisons, and a cascade."""
 
 from msgspec import Struct
 
 from explorer.document.contest import Contest
+from explorer.document.growth import Moment, Race
+from explorer.learning.cascade.options import Options
 from explorer.learning.settings import Settings
 from explorer.network.network import Network
 
@@ -30,3 +32,10 @@ class Training(Struct, frozen=True, omit_defaults=True):
     contenders: tuple[Contender, ...] = ()
     """A network as it was, trained further, and trained from random weights."""
     contest: Contest | None = None
+    cascade: Options = Options()
+    growth: Moment | None = None
+    race: Race | None = None
+
+    def afresh(self) -> "Training":
+        """For another target: the settings, and none of the results."""
+        return Training(self.settings, cascade=self.cascade)

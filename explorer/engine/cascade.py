@@ -1,3 +1,44 @@
-from explorer.engine.kinds import Kind
+"""The views of a growing cascade."""
 
-VIEWS: dict[str, Kind] = {}
+from explorer.document.document import Scene
+from explorer.engine.jobs import Request, Result, Results
+from explorer.engine.kinds import Kind
+from explorer.figures.cascade.race import race_plots
+from explorer.figures.cascade.residual import residual_plot
+from explorer.figures.cascade.scores import scores_plot
+from explorer.figures.cascade.units import unit_maps
+from explorer.figures.marks import Plots
+
+
+def has_growth(scene: Scene) -> bool:
+    return bool(scene.training.growth and scene.model.network)
+
+
+def has_residual(scene: Scene) -> bool:
+    return has_growth(scene) and bool(scene.target and scene.outputs and not scene.mismatch)
+
+
+def scores_job(request: Request) -> Results:
+    assert request.scene.training.growth
+    yield Result(request, Plots((scores_plot(request.scene.training.growth, request.theme),)))
+
+
+def residual_job(request: Request) -> Results:
+    yield Result(request, Plots((residual_plot(request.subject),)))
+
+
+def units_job(request: Request) -> Results:
+    yield Result(request, unit_maps(request.subject))
+
+
+def race_job(request: Request) -> Results:
+    assert request.scene.training.race
+    yield Result(request, race_plots(request.scene.training.race, request.theme))
+
+
+VIEWS = {
+    "candidates": Kind("Candidates", scores_job, has_growth, "a cascade"),
+    "residual": Kind("Residual", residual_job, has_residual, "a cascade and its target"),
+    "units": Kind("Hidden units", units_job, has_growth, "a cascade"),
+    "race": Kind("Race", race_job, lambda scene: bool(scene.training.race), "a race against backpropagation"),
+}

@@ -1,3 +1,86 @@
-from explorer.ui.topics import Topic
+"""Cascade-correlation in the window: its docks, their two layouts, and its menu."""
 
-TOPIC = Topic()
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QMenu
+
+from explorer.document.document import Scene
+from explorer.document.logic import named_preset
+from explorer.engine.cascade import has_growth
+from explorer.engine.growth import example
+from explorer.targets.sets import published_spirals
+from explorer.ui.cascade.dock import CascadePanel
+from explorer.ui.cascade.figures import CandidatesPanel, RacePanel, ResidualPanel, UnitsPanel
+from explorer.ui.commands import Command, Entry
+from explorer.ui.panels.diagram import DiagramPanel
+from explorer.ui.panels.panel import Panel
+from explorer.ui.panels.parameters import ParametersPanel
+from explorer.ui.panels.plots import FlatPanel
+from explorer.ui.topics import LEFT, MIDDLE, RIGHT, Arrangement, Place, Topic
+
+if TYPE_CHECKING:
+    from explorer.ui.window import Window
+
+_CONTROLS: dict[type[Panel], Place] = {CascadePanel: Place(LEFT, 1), ParametersPanel: Place(LEFT, tab=True)}
+GROWTH = _CONTROLS | {
+    ResidualPanel: Place(LEFT),
+    FlatPanel: Place(MIDDLE, 0.68),
+    CandidatesPanel: Place(MIDDLE, 0.32),
+    DiagramPanel: Place(RIGHT, 0.68),
+    UnitsPanel: Place(RIGHT, 0.32),
+}
+RACE = _CONTROLS | {RacePanel: Place(MIDDLE, 1), FlatPanel: Place(RIGHT, 1, shown=False)}
+BITS = range(2, 11)
+
+
+def _suited(scene: Scene) -> str | None:
+    if scene.training.race:
+        return "race"
+    return "cascade" if has_growth(scene) else None
+
+
+def _commands(window: "Window") -> list[Entry]:
+    dock = window.panel(CascadePanel)
+
+    def make_room() -> None:
+        """Panels that the user has arranged around the candidates stay as they are."""
+        if dock.isHidden() or not window.panel(CandidatesPanel).wanted:
+            window.arrange("cascade")
+        dock.raise_()
+
+    def open_parity(bits: int) -> None:
+        window.files.new(example(named_preset("parity", bits), "parity"))
+
+    dock.started.connect(make_room)
+    dock.raced.connect(lambda: window.arrange("race"))
+    window.statusBar().addPermanentWidget(dock.progress)
+    parity = QMenu("N-bit &parity", window)
+    for bits in BITS:
+        parity.addAction(f"{bits} bits", partial(open_parity, bits))
+    return [
+        Command("&Two spirals", "", lambda: window.files.new(example(published_spirals(), "spirals"))),
+        parity,
+        None,
+        Command("&Grow or pause", "Ctrl+J", dock.toggle),
+        Command("&Step a phase", "", dock.step),
+        Command("&Reset", "", dock.reset),
+        Command("Race &backpropagation", "", dock.race),
+        None,
+        Command("Cascade &layout", "", lambda: window.arrange("cascade")),
+        Command(
+            "R&ace layout",
+            "",
+            lambda: window.arrange("race"),
+            lambda: window.workspace.scene.training.race is not None,
+        ),
+    ]
+
+
+TOPIC = Topic(
+    "&Cascade",
+    _commands,
+    (CascadePanel, CandidatesPanel, ResidualPanel, UnitsPanel, RacePanel),
+    {"cascade": Arrangement(GROWTH, 0.46), "race": Arrangement(RACE, 0.99)},
+    _suited,
+)

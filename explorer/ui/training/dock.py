@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
 
 from explorer.document.document import Scene
 from explorer.document.training import Contender
 from explorer.engine.comparisons import comparing
-from explorer.engine.runs import redrawn_anew, smoothed
+from explorer.engine.runs import Run, redrawn_anew, smoothed
 from explorer.figures.ticks import short
 from explorer.learning.training import DIVERGED, StepUnitsError
 from explorer.ui.controls import POSITIONS, Message, Slider, finish_typing, label, named
@@ -17,6 +17,7 @@ from explorer.ui.panels.panel import Panel
 from explorer.ui.progress import Progress
 from explorer.ui.rows import scrolling
 from explorer.ui.style import icon
+from explorer.ui.training.buttons import button, row_of
 from explorer.ui.training.player import Player
 from explorer.ui.training.settings import SettingsControls
 from explorer.ui.workspace import Workspace
@@ -29,20 +30,20 @@ class TrainingPanel(Panel):
     compared = Signal()
 
     def __init__(self, workspace: Workspace) -> None:
-        self.player, self.progress = Player(workspace), Progress("Comparison")
+        self.player, self.progress = Player(workspace, Run), Progress("Comparison")
         content = QWidget()
         super().__init__("Training", workspace, scrolling(content))
         self._iconed: object = None
         """The theme that the button's icon is in."""
         self._compared: Scene | None = None
         """What the comparison in hand is of."""
-        self._play = _button("Train", "Train or pause (Ctrl+R)", self.toggle)
-        self._step = _button("Step", "One epoch (Ctrl+.)", self.step)
-        self._redraw = _button(
+        self._play = button("Train", "Train or pause (Ctrl+R)", self.toggle)
+        self._step = button("Step", "One epoch (Ctrl+.)", self.step)
+        self._redraw = button(
             "Re-initialise", "Random weights, by the seed. Press again for the next seed.", self.reinitialise
         )
-        self._swap = _button("Swap in sigmoids", "Replace the step units", self._smooth)
-        self._compare = _button(
+        self._swap = button("Swap in sigmoids", "Replace the step units", self._smooth)
+        self._compare = button(
             "Compare side by side",
             "This network, the same trained further, and its shape trained from random weights",
             self.compare,
@@ -59,9 +60,9 @@ class TrainingPanel(Panel):
         self.news, self.message = named(label(kind="muted", wrap=True), "Training news"), Message()
         column = QVBoxLayout(content)
         column.setContentsMargins(12, 8, 12, 8)
-        column.addLayout(_row(self._play, self._step, self._redraw))
+        column.addLayout(row_of(self._play, self._step, self._redraw))
         column.addWidget(self.timeline)
-        column.addLayout(_row(self.epoch, self.method))
+        column.addLayout(row_of(self.epoch, self.method))
         for widget in (self.loss, self.news, self.message, self._swap):
             column.addWidget(widget)
         column.addSpacing(6)
@@ -166,18 +167,3 @@ class TrainingPanel(Panel):
 
 def _same_task(one: Scene, other: Scene) -> bool:
     return (one.target, one.domain) == (other.target, other.domain)
-
-
-def _button(text: str, tip: str, act: Callable[[], object]) -> QPushButton:
-    button = named(QPushButton(text), text, tip)
-    button.clicked.connect(lambda: act())
-    return button
-
-
-def _row(first: QWidget, *others: QWidget) -> QHBoxLayout:
-    row = QHBoxLayout()
-    row.setSpacing(4)
-    row.addWidget(first, 1)
-    for widget in others:
-        row.addWidget(widget)
-    return row

@@ -4,12 +4,12 @@ import sys
 from collections.abc import Callable, Iterator
 from threading import Event
 from time import perf_counter
+from typing import Generic, Protocol, TypeVar, cast
 
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from explorer.document.document import Document, Scene
-from explorer.engine.runs import Frame, Run
 from explorer.engine.worker import Worker
 from explorer.errors import InputError
 from explorer.ui.workspace import LULL, Workspace
@@ -22,19 +22,42 @@ CHECKPOINT = 5000
 """Milliseconds between autosaves during a run."""
 
 
-class Player(QObject):
+class Frame(Protocol):
+    @property
+    def ending(self) -> str: ...
+
+    def applied(self, scene: Scene) -> Scene: ...
+
+
+F_co = TypeVar("F_co", bound=Frame, covariant=True)
+F = TypeVar("F", bound=Frame)
+
+
+class Run(Protocol[F_co]):
+    """Of training, or of a cascade's growth."""
+
+    def play(self, wanted: Event, slow_start: bool) -> Iterator[F_co | None]: ...
+
+    def step(self) -> Iterator[F_co | None]: ...
+
+    def seek(self, index: int) -> Iterator[F_co | None]: ...
+
+    def hold(self) -> Iterator[F_co | None]: ...
+
+
+class Player(QObject, Generic[F]):
     changed = Signal()
     _delivered = Signal(object, object)
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, begin: Callable[[Scene], Run[F]]) -> None:
         super().__init__()
-        self._workspace = workspace
+        self._workspace, self._begin = workspace, begin
         self.playing = False
-        self.frame: Frame | None = None
+        self.frame: F | None = None
         """The moment on show, for as long as its run can go on."""
         self.news = ""
         self.fault: InputError | None = None
-        self._run: Run | None = None
+        self._run: Run[F] | None = None
         self._order: object = None
         """The latest job's key. News of any other is stale. None while there is nothing to end."""
         self._left: tuple[Scene, int] | None = (workspace.scene, workspace.openings)
@@ -61,8 +84,8 @@ class Player(QObject):
         self._start(self._going().step())
 
     def seek(self, index: int) -> None:
-        if self._run:
-            self._start(self._run.seek(index))
+        self._run = self._run or self._begin(self._workspace.scene)
+        self._start(self._run.seek(index))
 
     def halt(self) -> None:
         """Pauses at what is on show, so that the document changes no more."""
@@ -74,10 +97,10 @@ class Player(QObject):
         self._run = self.frame = None
         self._start(map(edit, [self._workspace.scene]))
 
-    def _going(self) -> Run:
+    def _going(self) -> Run[F]:
         """The run in hand; or a new one, if that has reached its end."""
         if not self._run or (self.frame and self.frame.ending):
-            self._run, self.frame = Run(self._workspace.scene), None
+            self._run, self.frame = self._begin(self._workspace.scene), None
         return self._run
 
     def _start(
@@ -101,8 +124,6 @@ class Player(QObject):
         if order is not self._order or self.worker.closed:
             return
         match outcome:
-            case Frame():
-                self._show(outcome)
             case Scene():
                 self._workspace.edit(replace(outcome, view=self._workspace.scene.view), self)
             case InputError():
@@ -110,8 +131,10 @@ class Player(QObject):
             case Exception():
                 self.end()
                 sys.excepthook(type(outcome), outcome, outcome.__traceback__)
+            case _:
+                self._show(cast(F, outcome))
 
-    def _show(self, frame: Frame) -> None:
+    def _show(self, frame: F) -> None:
         workspace, self.frame, self._asked = self._workspace, frame, perf_counter()
         if frame.ending:
             self._start(iter(()), news=frame.ending)

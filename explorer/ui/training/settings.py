@@ -1,5 +1,6 @@
 """Controls for the settings of training, made from their declaration."""
 
+from collections.abc import Callable
 from functools import partial
 
 from msgspec.structs import replace
@@ -15,7 +16,7 @@ USUAL = ("method", "epochs", "held_out")
 """The others are folded away."""
 
 
-class _Menu(QWidget):
+class Menu(QWidget):
     """For choices whose names would not fit in a row of buttons."""
 
     def __init__(self, parameter: Parameter, choices: tuple[str, ...]) -> None:
@@ -31,11 +32,25 @@ class _Menu(QWidget):
         self.box.setCurrentIndex(self.choices.index(value))
 
 
+def control_for(
+    kind: object, parameter: Parameter, change: Callable[..., None], workspace: Workspace
+) -> NumberSlider | Menu:
+    """`change` takes the new value, and from a slider whether it is being dragged."""
+    if isinstance(kind, tuple):
+        menu = Menu(parameter, kind)
+        menu.box.activated.connect(lambda index: change(kind[index]))
+        return menu
+    slider = NumberSlider(parameter, whole=kind is int)
+    slider.moved.connect(change)
+    slider.released.connect(workspace.settle)
+    return slider
+
+
 class SettingsControls(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self.controls: dict[str, NumberSlider | _Menu] = {}
+        self.controls: dict[str, NumberSlider | Menu] = {}
         more, toggle = QWidget(), named(QToolButton(), "More settings")
         toggle.setText("More settings")
         toggle.setCheckable(True)
@@ -50,7 +65,7 @@ class SettingsControls(QWidget):
             column.setContentsMargins(0, 0, 0, 0)
             column.setSpacing(8)
         for name, (kind, parameter) in declared(Settings).items():
-            self.controls[name] = self._control(name, kind, parameter)
+            self.controls[name] = control_for(kind, parameter, partial(self._change, name), workspace)
             (usual if name in USUAL else rare).addWidget(self.controls[name])
         tip = "Gather speed over the first seconds, so that a short run can be watched. The run is the same."
         self._slow = named(QCheckBox("Start slowly"), "Start slowly", tip)
@@ -60,17 +75,6 @@ class SettingsControls(QWidget):
         usual.addWidget(more)
         more.hide()
         workspace.changed.connect(self._follow)
-
-    def _control(self, name: str, kind: object, parameter: Parameter) -> NumberSlider | _Menu:
-        change = partial(self._change, name)
-        if isinstance(kind, tuple):
-            menu = _Menu(parameter, kind)
-            menu.box.activated.connect(lambda index: change(kind[index]))
-            return menu
-        slider = NumberSlider(parameter, whole=kind is int)
-        slider.moved.connect(change)
-        slider.released.connect(self._workspace.settle)
-        return slider
 
     def _change(self, name: str, value: object, live: bool = False) -> None:
         scene = self._workspace.scene

@@ -1,0 +1,197 @@
+"""A cascade's growth, which can be played, stepped and rewound. Its jobs all belong on one thread."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from threading import Event
+from time import perf_counter, sleep
+
+import numpy as np
+from msgspec.structs import replace
+
+from explorer.arrays import Floats
+from explorer.document.document import Document, Scene
+from explorer.document.growth import Moment
+from explorer.document.model import Model
+from explorer.document.training import Losses, Training
+from explorer.engine.runs import SLICE
+from explorer.errors import InputError
+from explorer.learning.cascade import PRESETS, Growth, Options, grow
+from explorer.learning.examples import examples
+from explorer.network.network import Network
+from explorer.targets.data import Data
+from explorer.targets.truth import TruthTable
+
+PACE, QUICKENING = 50, 0.2
+"""Epochs a second with no hidden unit, and the share of that which each unit adds."""
+
+
+@dataclass(frozen=True)
+class Frame:
+    moment: Moment
+
+    @property
+    def ending(self) -> str:
+        return self.moment.ending
+
+    def applied(self, scene: Scene) -> Scene:
+        view = replace(scene.view, selected=(), selected_links=())
+        return replace(
+            scene,
+            model=Model(network=self.moment.network),
+            view=scene.view if current(scene) else view,
+            training=replace(scene.training, growth=self.moment, losses=Losses()),
+        )
+
+
+Frames = Iterator[Frame | None]
+
+
+def has_classes(scene: Scene) -> bool:
+    return bool(scene.samples and scene.samples.classes)
+
+
+def rows_of(scene: Scene) -> tuple[Floats, Floats]:
+    if not scene.target:
+        raise InputError("There is nothing to learn. Choose a target in the Parameters panel.")
+    if scene.samples and not len(scene.samples.points):
+        raise InputError("There are no points to learn yet. Paint some on the 2-D plot.")
+    return examples(scene.target, scene.domain)
+
+
+def growing(scene: Scene) -> Iterator[Growth]:
+    return grow(*rows_of(scene), replace(scene.training.cascade, classes=has_classes(scene)))
+
+
+def current(scene: Scene) -> Moment | None:
+    """The scene's moment, unless its network or its options have been changed since."""
+    moment = scene.training.growth
+    same = moment and moment.network is scene.model.network and moment.options == scene.training.cascade
+    return moment if same else None
+
+
+def reset(scene: Scene) -> Scene:
+    """With the inputs joined straight to the outputs, which have learnt nothing."""
+    x, y = rows_of(scene)
+    bias, activation = (
+        (np.zeros(y.shape[1]), "sigmoid") if has_classes(scene) else (y.mean(axis=0), "identity")
+    )
+    network = Network.from_layers([(np.zeros((x.shape[1], len(bias))), bias, activation)])
+    return Frame(Moment(scene.training.cascade, network)).applied(scene)
+
+
+def example(target: Data | TruthTable, preset: str) -> Document:
+    return Document(reset(Scene(target, target.domain, Model(), training=Training(cascade=PRESETS[preset]))))
+
+
+def preset_of(options: Options) -> str:
+    """The preset that the options began as, known by what the dock has no control for."""
+    bare = replace(options, kind="sigmoid", pool=1)
+    names = (name for name in PRESETS if replace(with_preset(options, name), kind="sigmoid", pool=1) == bare)
+    return next(names, "spirals")
+
+
+def with_preset(options: Options, name: str) -> Options:
+    return replace(
+        PRESETS[name], seed=options.seed, most_units=options.most_units, tolerance=options.tolerance
+    )
+
+
+class Run:
+    """Keeps a frame for each number of units. To go on from one, it grows again as far as that."""
+
+    def __init__(self, scene: Scene) -> None:
+        self._scene, moment = scene, current(scene)
+        self._shown = moment.epochs if moment and not moment.ending else 0
+        self._reached = moment.reached if moment else 0
+        self._kept: dict[int, Frame] = {}
+        self._rewind()
+
+    def play(self, wanted: Event, slow_start: bool) -> Frames:
+        """Gives a frame whenever one is `wanted`, and one at the end."""
+        yield from self._catch_up()
+        due, shown = perf_counter(), self._shown
+        while not self._over:
+            now = perf_counter()
+            if now < due:
+                sleep(SLICE)
+            while not self._over and due <= now and perf_counter() < now + SLICE:
+                due += slow_start / (PACE * (1 + QUICKENING * self._advance().units))
+            if wanted.is_set() and self._shown != shown and not self._over:
+                wanted.clear()
+                shown = self._shown
+                yield self._frame()
+            else:
+                yield None
+        yield self._frame()
+
+    def step(self) -> Frames:
+        """To the end of a phase."""
+        yield from self._catch_up()
+        while not (self._over or self._advance().ends_phase):
+            yield None
+        yield self._frame()
+
+    def seek(self, index: int) -> Frames:
+        """To where the outputs have been trained with so many hidden units."""
+        while index not in self._kept and not self._over:
+            self._advance()
+            yield None
+        moment = self._kept[min(index, max(self._kept))].moment
+        self._shown = moment.epochs
+        yield Frame(replace(moment, reached=self._reached))
+
+    def hold(self) -> Frames:
+        if self._last and self._last.epochs == self._shown:
+            yield self._frame()
+
+    @property
+    def _over(self) -> bool:
+        return bool(self._last and self._last.outcome)
+
+    def _rewind(self) -> None:
+        self._epochs: Iterator[Growth] | None = None
+        self._last: Growth | None = None
+        self._scores: list[Floats] = []
+        self._place = 0
+
+    def _catch_up(self) -> Iterator[None]:
+        goal = self._shown
+        if self._last and self._last.epochs > goal:
+            self._rewind()
+        while not self._over and (self._last.epochs if self._last else 0) < goal:
+            self._advance()
+            self._shown = goal  # This job may be dropped at any yield.
+            yield None
+
+    def _advance(self) -> Growth:
+        self._epochs = self._epochs or growing(self._scene)
+        self._last = growth = next(self._epochs)
+        self._shown = growth.epochs
+        if growth.phase == "candidates":
+            if self._place != growth.units + 1:
+                self._scores, self._place = [], growth.units + 1
+            self._scores.append(growth.scores)
+        else:
+            # Not by `growth.units`: a run that fails ends on its best network, which may be an earlier one.
+            self._reached = max(self._reached, self._place)
+            if growth.ends_phase and self._place not in self._kept:
+                self._kept[self._place] = self._frame()
+        return growth
+
+    def _frame(self) -> Frame:
+        growth = self._last
+        assert growth
+        return Frame(
+            Moment(
+                self._scene.training.cascade,
+                growth.network,
+                growth.phase,
+                growth.epochs,
+                growth.error,
+                growth.wrong,
+                tuple(map(tuple, np.nan_to_num(np.array(self._scores, float)).round(5).tolist())),
+                max(self._place, 1),
+                self._reached,
+                growth.outcome.reason if growth.outcome else "",
+            )
+        )
