@@ -85,9 +85,10 @@ class Curve:
         """The knot at or before each z, and the part of the way from there to the next."""
         knots = self.knots
         if self._spacing:
-            s = np.subtract(z, knots[0], dtype=float)
-            s /= self._spacing
-            whole = np.floor(s.clip(0, len(knots) - 1, out=s))
+            numbered = knots[0] == 0 and self._spacing == 1
+            s = z if numbered else np.subtract(z, knots[0], dtype=float) / self._spacing
+            s = s.clip(0.0, len(knots) - 1.0)
+            whole = np.floor(s)
             s -= whole
             return whole.astype(np.intp), s
         s = z.astype(float, copy=False).clip(knots[0], knots[-1])
@@ -99,6 +100,8 @@ class Curve:
     @cached_property
     def _spacing(self) -> float:
         """Of knots that are even to within their rounding, and so need no search. Otherwise zero."""
+        if len(self.knots) == self.knots[-1] + 1 and (self.knots == np.arange(len(self.knots))).all():
+            return 1.0
         even, spacing = np.linspace(self.knots[0], self.knots[-1], len(self.knots), retstep=True)
         allowed = min(4 * np.spacing(np.abs(self.knots[[0, -1]]).max()), 1e-9 * spacing)
         return float(spacing) if len(even) > 1 and np.abs(even - self.knots).max() <= allowed else 0.0

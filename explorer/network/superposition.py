@@ -6,7 +6,9 @@ repeat, and an outer curve is looked up once per pair of distinct ones.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from itertools import pairwise, takewhile
+from typing import NamedTuple, TypeAlias
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -20,6 +22,8 @@ MOST_UNITS = 2000
 LONGEST = 2048
 """How many values of an axis are taken at once."""
 CHUNK = 1 << 14
+MANY_CURVES = 4
+"""From this many outer units, a cumulative sum is quicker than spreading each over the grid."""
 
 
 class Inner(NamedTuple):
@@ -51,33 +55,87 @@ class Superposition:
         for d, activation, w, b, weights in self.inner:
             sides[d] += weights @ activation.overwrite(w[:, None] * axes[d] + b[:, None])
         sides[0] += self.bias[:, None]
-        total = np.zeros((len(self.heights), *map(len, axes)))
-        for activation, heights, (u, rows), (v, columns) in zip(
+        shape = len(self.heights), *map(len, axes)
+        total, changes = np.zeros(shape), None
+        for activation, heights, across, along in zip(
             self.outer, self.heights.T, *map(_runs, sides), strict=True
         ):
-            step = max(1, CHUNK // len(v))
-            values = np.empty((len(u), len(v)))
-            for first in range(0, len(u), step):
-                part = slice(first, first + step)
-                values[part] = activation.overwrite(np.add(u[part, None], v, out=values[part]))
-            for k in heights.nonzero()[0]:
-                scaled = values * heights[k]
-                scaled = scaled if len(v) == len(columns) else scaled.take(columns, axis=1, mode="clip")
-                total[k] += scaled if len(u) == len(rows) else scaled.take(rows, axis=0, mode="clip")
+            values = _crossed(activation, across.value, along.value)
+            if len(self.outer) >= MANY_CURVES and 3 * values.size < total[0].size:
+                # Each run's corner takes a mixed difference, and one cumulative sum spreads them all.
+                changes = np.zeros(shape) if changes is None else changes
+                corners = np.add.outer(across.start * shape[2], along.start).ravel()
+                values = _mixed_differences(values)
+                for k in heights.nonzero()[0]:
+                    np.add.at(changes[k].ravel(), corners, values * heights[k])
+            else:
+                values = across.spread(along.spread(values, 1), 0)
+                for k in heights.nonzero()[0]:
+                    total[k] += values * heights[k]
+        if changes is not None:
+            for above, row in pairwise(changes.swapaxes(0, 1)):  # quicker than cumsum, across rows
+                row += above
+            total += changes.cumsum(axis=2, out=changes)
         return total
 
 
-def _runs(values: Floats) -> list[tuple[Floats, Ints]]:
-    """For each row, the value of each run of equal ones, and the run that each place is in."""
+class _Runs(NamedTuple):
+    """Of equal values along an axis."""
+
+    value: Floats
+    start: Ints
+    samples: int
+
+    def spread(self, values: Floats, axis: int) -> Floats:
+        """From one value for each run to one for each sample."""
+        if len(self.start) == self.samples:
+            return values
+        return values.repeat(np.append(self.start[1:], self.samples) - self.start, axis)
+
+
+def _runs(values: Floats) -> list[_Runs]:
     new = np.ones(values.shape, bool)
     np.not_equal(values[:, 1:], values[:, :-1], out=new[:, 1:])
-    return [(row[own], run) for row, own, run in zip(values, new, new.cumsum(axis=1) - 1, strict=True)]
+    return [_Runs(row[own], own.nonzero()[0], len(row)) for row, own in zip(values, new, strict=True)]
 
 
-def read_superposition(
-    groups: dict[int, Group], group: Group, units: Ints, plane: Plane
-) -> tuple[Superposition, set[int]] | None:
+def _crossed(activation: Activation, u: Floats, v: Floats) -> Floats:
+    """activation(u + v) for every pair, in chunks that fit the cache. It must work in place, as curves do."""
+    left, right = np.ones((2, len(u))), np.ones((2, len(v)))
+    left[0], right[1] = u, v
+    z, step = left.T @ right, max(1, CHUNK // len(v))  # add.outer, but quicker for short rows
+    for first in range(0, len(u), step):
+        activation.overwrite(z[first : first + step])
+    return z
+
+
+def _mixed_differences(values: Floats) -> Floats:
+    """Flat, and with zeros before the first row and column."""
+    down = values.copy()
+    down[1:] -= values[:-1]
+    np.subtract(down.ravel()[1:], down.ravel()[:-1], out=values.ravel()[1:])
+    values[:, 0] = down[:, 0]
+    return values.ravel()
+
+
+Found: TypeAlias = tuple[Superposition, set[int]] | None
+_known: WeakKeyDictionary[Group, tuple[object, Found]] = WeakKeyDictionary()
+
+
+def read_superposition(groups: dict[int, Group], group: Group, units: Ints, plane: Plane) -> Found:
     """What these units of a group get from inner or outer curves, and the ids of the sources that covers."""
+    if not any(groups[link.source].activation.curve for link in group.links):
+        return None
+    # An edited network shares groups with the one before it, so those that lead here are in the key.
+    before = [*takewhile(lambda other: other is not group, groups.values())]
+    key = before, units.tolist(), plane.varying, plane.origin.tolist()
+    known = _known.get(group)
+    if known is None or known[0] != key:
+        known = _known[group] = key, _read(groups, group, units, plane)
+    return known[1]
+
+
+def _read(groups: dict[int, Group], group: Group, units: Ints, plane: Plane) -> Found:
     curved = [link for link in group.links if groups[link.source].activation.curve]
     behind = {link.source for each in curved for link in (each, *groups[each.source].links)}
     candidates = (groups[source] for source in sorted(behind) if groups[source].activation.curve)
@@ -117,4 +175,5 @@ def _fed_by(group: Group, sources: set[int]) -> bool:
 
 
 def _dense(link: Link) -> Matrix:
-    return link.weights if isinstance(link.weights, np.ndarray) else link.weights.toarray()
+    """In column order, which spares SciPy a conversion."""
+    return link.weights if isinstance(link.weights, np.ndarray) else link.weights.toarray("F")

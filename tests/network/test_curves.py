@@ -9,6 +9,7 @@ from scipy.interpolate import CubicHermiteSpline
 
 import explorer
 from explorer.analysis.error import measure
+from explorer.constructions.towers import Towers
 from explorer.document import clips, file
 from explorer.document.document import Document, Scene
 from explorer.document.history import History
@@ -127,7 +128,7 @@ def test_every_path_agrees_with_plain_evaluation(edit, slope):
     network = EDITS[edit](superposition(slope=slope))
     np.testing.assert_allclose(network(POINTS), plainly(network, POINTS), atol=1e-11)
     for axes in (
-        (POINTS[:, 0], np.linspace(-0.2, 1.2, 70)),
+        (POINTS[:, 0], np.linspace(-0.2, 1.2, 170)),
         ([0.9, 0.2], np.linspace(0, 1, 2100)),
         ([0.3], POINTS[:, 1]),
     ):
@@ -213,3 +214,17 @@ def test_the_error_search_finds_a_spike_between_close_knots():
     spike = Curve([0, 0.61234, 0.612341, 0.612342, 1], [0, 0, 5, 0, 0])
     network = Network.from_layers([([[2]], [0.1], Activation.of(spike))])
     assert measure(network, Formula("0*x"), SQUARE[:1]).worst == pytest.approx(5, rel=1e-3)
+
+
+@pytest.mark.parametrize("which", [slice(None), slice(0, None, 7)])
+@pytest.mark.parametrize("layer", [1, 2])
+def test_towers_with_curves_among_them_are_not_taken_for_plain_towers(layer, which):
+    towers = Towers().build(Formula("x*y"), SQUARE)
+    bumpy = Activation.of(Curve([-90, -1, 2, 60], [1, -1, 2, 0], [0.1, 0, 1, -0.2]))
+    network, x = (
+        edits.set_activation(towers, towers.groups[layer].neurons[which], bumpy),
+        np.linspace(0, 1, 65),
+    )
+    points = np.stack(np.meshgrid(x, x, indexing="ij"), axis=-1).reshape(-1, 2)
+    expected = plainly(network, points)
+    np.testing.assert_allclose(network.on_grid(x, x).reshape(-1, 1), expected, atol=1e-6 * np.ptp(expected))
