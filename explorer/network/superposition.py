@@ -101,9 +101,7 @@ def _runs(values: Floats) -> list[_Runs]:
 
 def _crossed(activation: Activation, u: Floats, v: Floats) -> Floats:
     """activation(u + v) for every pair, in chunks that fit the cache. It must work in place, as curves do."""
-    left, right = np.ones((2, len(u))), np.ones((2, len(v)))
-    left[0], right[1] = u, v
-    z, step = left.T @ right, max(1, CHUNK // len(v))  # add.outer, but quicker for short rows
+    z, step = np.add.outer(u, v), max(1, CHUNK // len(v))
     for first in range(0, len(u), step):
         activation.overwrite(z[first : first + step])
     return z
