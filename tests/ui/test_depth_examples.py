@@ -9,8 +9,8 @@ from explorer.ui.panels.folds import AnatomyPanel, FoldingPanel, PaperPanel, Pap
 from tests.ui.driver import LEFT, settle, wait_for
 
 
-def choose(window, word):
-    (menu,) = [action.menu() for action in window.menuBar().actions() if action.text() == "&Depth"]
+def choose(window, word, title="&Depth"):
+    (menu,) = [action.menu() for action in window.menuBar().actions() if action.text() == title]
     (action,) = [action for action in menu.actions() if word in action.text()]
     menu.popup(window.pos())
     QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())

@@ -1,5 +1,7 @@
 """A pattern's functions of one variable: the staircases ψ, and the outer function g."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from explorer.arrays import Floats, Interval
@@ -23,18 +25,17 @@ def staircases(subject: Subject) -> Plots:
 def outer(subject: Subject) -> Plots:
     """Where the whole of g is too dense to read, the probe's row of squares stands beside it."""
     pattern, (width, height) = Pattern(subject), subject.size
-    (x, y), (xs, ys) = pattern.probe, (np.linspace(*side, 33) for side in pattern.window)
-    r = float(pattern.values(np.array([x]), np.array([y]), activated=False)[0, 0])
+    y, (xs, ys) = pattern.probe[1], (np.linspace(*side, 33) for side in pattern.window)
     whole, row = (extent(pattern.values(xs, v, activated=False)) for v in (ys, np.array([y])))
-    title = f"{pattern.name('g')}({short(r, 4)}) = {short(pattern.probed[2, pattern.index])}"
+    title = f"{pattern.name('g')}({short(pattern.r, 4)}) = {short(pattern.probed[2, pattern.index])}"
     if np.ptp(whole) * 2 < width:
-        return Plots((_outer(pattern, whole, r, title, width - 60),))
+        return Plots((_outer(pattern, whole, title, width - 60),))
     columns = 2 if width > 2 * height else 1
     room = width / columns - 50
-    both = _outer(pattern, whole, r, title, room), _outer(pattern, row, r, "The probe’s row", room)
+    close = _outer(pattern, row, "The probe’s row", room)
     # Stacked plots whose axes have one name would share their ticks.
-    close = Axis("r, close up", both[1].x.range)
-    return Plots((both[0], Plot(both[1].marks, close, both[1].y, both[1].title)), columns)
+    close = replace(close, x=Axis("r, close up", close.x.range))
+    return Plots((_outer(pattern, whole, title, room), close), columns)
 
 
 def _staircase(pattern: Pattern, k: int, pixels: float) -> Plot:
@@ -52,8 +53,8 @@ def _staircase(pattern: Pattern, k: int, pixels: float) -> Plot:
     marks.append(Curve(line, theme.accent, 1.4 if pattern.smooth else 2.2))
     if pattern.smooth:
         marks += _knots(pattern, knots, axis.range, pixels)
-    elif len(joins := pattern.stretches(k, rising=True)):
-        along = np.linspace(*joins.T, 9, axis=1)
+    elif 0 < len(joins := pattern.stretches(k, rising=True)) < pixels / (2 * APART):
+        along = np.linspace(joins[:, 0], joins[:, 1], 9, axis=1)
         points = np.dstack([along, pattern.psi(k, along.ravel(), [q]).reshape(along.shape)])
         lifted = np.pad(points, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan)
         marks.append(Curve(lifted.reshape(-1, 2), theme.positive, 2.2, label="join" * k))
@@ -63,7 +64,7 @@ def _staircase(pattern: Pattern, k: int, pixels: float) -> Plot:
     return Plot(tuple(marks), axis, Axis(name, heights), title)
 
 
-def _outer(pattern: Pattern, span: Interval, r: float, title: str, pixels: float) -> Plot:
+def _outer(pattern: Pattern, span: Interval, title: str, pixels: float) -> Plot:
     theme, g, heights = pattern.subject.theme, pattern.g, steady(*pattern.heights, 0.06)
     span = span[0] - 0.5, span[1] + 0.5
     inside = g.knots[(g.knots > span[0]) & (g.knots < span[1])]
@@ -73,7 +74,7 @@ def _outer(pattern: Pattern, span: Interval, r: float, title: str, pixels: float
         Curve(np.column_stack([at, g(at)]), theme.accent, 1.8 if len(inside) < pixels else 1)
     ]
     marks += _knots(pattern, np.column_stack([g.knots, g.values]), span, pixels)
-    marks += pointer((r, pattern.probed[2, pattern.index]), (span[0], heights[0]), theme)
+    marks += pointer((pattern.r, pattern.probed[2, pattern.index]), (span[0], heights[0]), theme)
     return Plot(tuple(marks), Axis("r", span), Axis(pattern.name("g"), heights), title)
 
 

@@ -14,9 +14,8 @@ from explorer.figures.ticks import short
 
 WHOLE = 0.0, 1.0
 MORAL = (
-    "Continuous and always rising, yet rough at every scale. The k-th decimal of x may move ψ by as little "
-    "as 10 to the power 1 − 2ᵏ, so from the fifth on, floating point cannot tell the inputs apart, and g would "
-    "have to be wilder still. The theorem is exact, but no practical recipe."
+    "ψ is continuous and always rises, yet is all cliffs and flats at every scale. The fifth decimal of x "
+    "can move it by just 10⁻³¹, which floating point loses, so the exact theorem is no practical recipe."
 )
 
 
@@ -33,10 +32,14 @@ def koppen(subject: Subject) -> Plots:
     x = np.linspace(low, high, 2 * width + 2)
     # Measured from the left edge, a rise far below ψ's own rounding still shows.
     psi, name = rise(low, x), "ψ(x)" + f" − ψ({short(low, 3 - floor(log10(high - low)))})" * (low > 0)
-    heights, size = steady(*extent(psi), 0.04), float(np.clip(width / 70, 11, 17))
+    heights, size = steady(*extent(psi), 0.04), float(np.clip(width / 36, 11, 20))
+    lines = wrap(MORAL, max(round(0.85 * width / size), 28))
+    # A rising curve leaves the top left or the bottom right free.
+    below, inset = psi[len(psi) // 2] > 0.7 * psi[-1], 0.015 * (high - low)
+    at = (high - inset, heights[0]) if below else (low + inset, heights[1])
+    first = 1.1 * len(lines) + 0.5 if below else -0.6
     marks: list[Mark] = [
-        Text((low + 0.015 * (high - low), heights[1]), line, theme.ink, size, (0, -0.6 - 1.1 * k))
-        for k, line in enumerate(wrap(MORAL, max(round(0.8 * width / size), 24)))
+        Text(at, line, theme.ink, size, (float(below), first - 1.1 * k)) for k, line in enumerate(lines)
     ]
     marks.append(Curve(np.column_stack([x, psi]), theme.accent, 2))
     title = "Köppen’s inner function" + f", magnified {short(1 / (high - low), 2)} times" * (

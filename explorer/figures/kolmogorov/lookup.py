@@ -33,7 +33,9 @@ def table(subject: Subject) -> Drawing:
     for (i, j), value in np.ndenumerate(f):
         box = (CORNERS + np.array([i, up - 1 - j])) * (WIDE, HIGH)
         marks += [Polygons(box[None, :4], entry_tint(theme, j, (i, j) == at)), Curve(box, theme.paper, 2)]
-        marks.append(Text(tuple(box[:4].mean(axis=0)), short(value, 4), theme.ink, 20, bold=(i, j) == at))
+        marks.append(
+            Text(tuple(box[:4].mean(axis=0)), short(float(value), 4), theme.ink, 20, bold=(i, j) == at)
+        )
     title = f"f({at[0]}, {at[1]}) = {short(f[at], 4)}"
     marks.append(Text((across * WIDE / 2, -50), title, theme.ink, 18, bold=True))
     return Drawing(tuple(marks), (-72, across * WIDE + 16), (-72, up * HIGH + 16))
@@ -47,7 +49,8 @@ def numbering(subject: Subject) -> Plots:
     for (i, j), number in np.ndenumerate(r):
         lit, place = (i, j) == at, np.array([[i, j]], float)
         marks += [Points(place, theme.lit if lit else row_colour(theme, j), size)]
-        marks += [Text((i, j), short(number), theme.paper, 0.46 * size, bold=True)]
+        marks += [Text((i, j), short(float(number)), theme.paper, 0.46 * size, bold=True)]
+    marks.append(Points(np.array([at], float), theme.lit, 1.25 * size, "ring"))
     stride = short(r[0, 1] - r[0, 0])
     title = f"r = {x} + {stride}{y} = {at[0]} + {stride} × {at[1]} = {short(r[at])}"
     across, up = (Axis(name, (-0.5, count - 0.5)) for name, count in zip((x, y), r.shape, strict=True))

@@ -15,7 +15,7 @@ from explorer.network import curves
 from explorer.network.network import Network
 
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-RESTING = 0.63, 0.42
+RESTING = 0.6317, 0.4229
 """Where the probe stands until it is moved, in shares of the domain."""
 
 
@@ -81,6 +81,12 @@ class Pattern:
     def probed(self) -> Floats:
         """The values of `units` at the probe."""
         return self.subject.network.units_at(self.units.ravel(), [self.probe]).reshape(3, -1)
+
+    @cached_property
+    def r(self) -> float:
+        """At the probe."""
+        x, y = np.array(self.probe)[:, None]
+        return float(self.values(x, y, activated=False)[0, 0])
 
     @cached_property
     def g(self) -> curves.Curve:

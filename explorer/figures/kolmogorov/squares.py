@@ -23,6 +23,7 @@ from explorer.figures.ticks import short
 from explorer.network.graph import graph
 
 MOST_SAMPLES, MESH = 320, 97
+MOST_WALLS = 16
 NUMBERED = 24
 """Pixels. Squares that are this wide carry their r."""
 
@@ -31,12 +32,14 @@ def squares(subject: Subject) -> Plots:
     pattern, (width, height) = Pattern(subject), subject.size
     columns = 2 if width > height else 1
     side = min(width / columns - 55, height * columns / 2 - 65)
-    return Plots((_grid(pattern, max(round(side), 32)), _mean(pattern)), columns)
+    return Plots((_grid(pattern, max(round(side), 32)), _mean(pattern, side)), columns)
 
 
 def surface(subject: Subject) -> Space:
     pattern, theme = Pattern(subject), subject.theme
-    xs, ys = _mesh(pattern, 0, 2), _mesh(pattern, 1, 16)
+    # In a gap of y, r passes a whole row. Too few samples there would add up to ghosts of the surface.
+    walls = pattern.smooth or len(pattern.stretches(1, rising=True)) <= MOST_WALLS
+    xs, ys = _mesh(pattern, 0, 2 * walls), _mesh(pattern, 1, 20 * walls)
     scale, dot = theme.scale(*pattern.heights), np.array([[*pattern.probe, pattern.probed[2, pattern.index]]])
     marks = (
         Surface(xs, ys, pattern.values(xs, ys), scale),
@@ -44,23 +47,24 @@ def surface(subject: Subject) -> Space:
         Points(dot, theme.lit, 10),
     )
     axes = pattern.axis(0), pattern.axis(1), Axis(pattern.name("g"), pattern.heights)
-    title = pattern.title + ": it strays in the gaps" * (not pattern.smooth)
+    title = pattern.title + (
+        "" if pattern.smooth else ": it strays in the gaps" if walls else ": squares only"
+    )
     return Space(marks, *axes, subject.scene.view.camera, title, scale)
 
 
-def _mesh(pattern: Pattern, k: int, most: int) -> Floats:
-    """Treads are level, so the samples go to the joins: most to those of y, where r passes a whole row."""
+def _mesh(pattern: Pattern, k: int, inside: int) -> Floats:
+    """Treads are level, so the samples go to the joins: their ends, and so many inside each."""
     if pattern.smooth:
         return np.linspace(*pattern.window[k], MESH * (k + 1))
-    joins = pattern.stretches(k, rising=True)
-    count = 2 + min(2 * MESH // max(len(joins), 1), most)
-    return np.union1d(pattern.window[k], np.linspace(*joins.T, count))
+    starts, ends = pattern.stretches(k, rising=True).T
+    return np.unique(np.append(pattern.window[k], np.linspace(starts, ends, 2 + inside)))
 
 
 def _grid(pattern: Pattern, side: int) -> Plot:
     theme, (x, y) = pattern.subject.theme, pattern.window
-    axes = (middles(np.linspace(*ends, min(side, MOST_SAMPLES) + 1)) for ends in (x, y))
-    values, scale = pattern.values(*axes).T, theme.scale(*pattern.heights)
+    xs, ys = (middles(np.linspace(*ends, min(side, MOST_SAMPLES) + 1)) for ends in (x, y))
+    values, scale = pattern.values(xs, ys).T, theme.scale(*pattern.heights)
     marks: list[Mark] = [Image(scale(values), x, y, (values, scale))]
     if not pattern.smooth:
         for k, across in enumerate((y, x)):
@@ -77,8 +81,7 @@ def _sum(pattern: Pattern) -> str:
     i, j = pattern.probed[:2, pattern.index]
     unit, inner = pattern.units[2, pattern.index], pattern.units[1, pattern.index]
     weight = graph(pattern.subject.network).between(inner, unit)["weight"][0]
-    r = pattern.values(*np.array(pattern.probe)[:, None], activated=False)[0, 0]
-    return f"r = {short(i)} + {short(weight)} × {short(j)} = {short(r, 4)}"
+    return f"r = {short(i)} + {short(weight)} × {short(j)} = {short(pattern.r, 4)}"
 
 
 def _numbers(pattern: Pattern, side: int) -> list[Mark]:
@@ -89,33 +92,38 @@ def _numbers(pattern: Pattern, side: int) -> list[Mark]:
     xs, ys, theme = roomy(0), roomy(1), pattern.subject.theme
     if not (len(xs) and len(ys)):
         return []
+    size = min(max(0.3 * side / max(len(xs), len(ys)), 11), 24)
     return [
-        Text((xs[i], ys[j]), f"{r:.0f}", theme.ink, 11, backing=theme.paper + "90")
+        Text((float(xs[i]), float(ys[j])), f"{r:.0f}", theme.ink, size, backing=theme.paper + "90")
         for (i, j), r in np.ndenumerate(pattern.values(xs, ys, activated=False))
     ]
 
 
-def _mean(pattern: Pattern) -> Plot:
+def _mean(pattern: Pattern, side: float) -> Plot:
     """What every pattern makes of the probe. Those that have it in a gap stray, and are outvoted."""
     subject, theme, (*steps, values) = pattern.subject, pattern.subject.theme, pattern.probed
     dots, ends = np.column_stack([np.arange(pattern.count) + 1, values]), (0.4, pattern.count + 0.6)
     mean = subject.network([pattern.probe])[0, subject.output]
-    levels, title = [Curve(np.column_stack([ends, (mean, mean)]), theme.accent, 2)], f"Mean {short(mean)}"
+    levels = [Curve(np.column_stack([ends, (mean, mean)]), theme.accent, 2)]
+    notes = []
     if function := subject.scene.function:
         wanted = function(np.array([pattern.probe]))[0, subject.output]
-        levels.append(
-            Curve(np.column_stack([ends, (wanted, wanted)]), theme.ink, 1.2, True, f"f = {short(wanted)}")
-        )
+        levels.append(Curve(np.column_stack([ends, (wanted, wanted)]), theme.ink, 1.2, True))
+        notes.append((f"dashes: f = {short(wanted)}", theme.ink))
     strays = (abs(np.round(steps) - steps) > 1e-9).any(axis=0) & (not pattern.smooth)
-    size = 8 if pattern.count <= 16 else 5
+    text = min(max(side / 18, 12), 22)
+    size = text * (0.7 if pattern.count <= 16 else 0.4)
     marks: list[Mark] = [*levels, Points(dots[~strays], theme.accent, size)]
     marks += [
         Points(dots[strays], theme.positive, size),
-        Points(dots[[pattern.index]], theme.lit, 15, "ring"),
+        Points(dots[[pattern.index]], theme.lit, 1.3 * text, "ring"),
     ]
     heights = steady(*extent(np.array(pattern.heights), values), 0.06)
-    if strays.any():
-        high = mean > sum(heights) / 2
-        anchor = 1.1, 1.2 if high else -0.2
-        marks.append(Text((ends[1], heights[0 if high else 1]), "● in a gap", theme.positive, 12, anchor))
-    return Plot(tuple(marks), Axis("pattern", ends), Axis("g at the probe", heights), title, square=True)
+    notes += [("orange: in a gap", theme.positive)] * bool(strays.any())
+    # A legend would not fit above so small a square, so the notes go in its emptier half.
+    high = mean > sum(heights) / 2
+    for line, (note, colour) in enumerate(notes):
+        at, anchor = (ends[1], heights[0 if high else 1]), (1.08, 1.2 + line if high else -0.2 - line)
+        marks.append(Text(at, note, colour, text, anchor))
+    axes = Axis("pattern", ends), Axis("g at the probe", heights)
+    return Plot(tuple(marks), *axes, f"Mean {short(mean)}", square=True)

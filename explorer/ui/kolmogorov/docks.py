@@ -57,7 +57,7 @@ class SquaresPanel(_Probed):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.view.viewport().installEventFilter(self)
-        self.view.zoomed.connect(lambda window: window is None and workspace.look(window=None))
+        self.view.zoomed.connect(lambda window: None if window else workspace.look(window=None))
 
     def drag(self, plot: int, point: Point) -> None:
         if plot == 0:

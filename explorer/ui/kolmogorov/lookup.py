@@ -149,7 +149,7 @@ class _Choosing(FigurePanel):
 
     def _step(self, shift: Point) -> bool:
         if (f := entries(self.workspace.scene)) is not None:
-            choose(self.workspace, chosen(self.workspace.scene, f) + np.sign(shift))
+            choose(self.workspace, tuple(chosen(self.workspace.scene, f) + np.sign(shift)))
         return True
 
 

@@ -44,7 +44,7 @@ class Stages:
             None,
             *(
                 Command(text, keys, partial(self._turn, way), lambda: has_patterns(workspace.scene))
-                for text, keys, way in (("&Next pattern", "Ctrl+.", 1), ("&Previous pattern", "Ctrl+,", -1))
+                for text, keys, way in (("&Next pattern", "Ctrl+]", 1), ("&Previous pattern", "Ctrl+[", -1))
             ),
         ]
         workspace.changed.connect(lambda: self._remember())
@@ -84,7 +84,8 @@ class Stages:
         area, recipe = self._window.parameters.body, self._window.parameters.findChild(RecipeControls)
         assert isinstance(area, QScrollArea)
         assert recipe
-        area.ensureWidgetVisible(recipe, 0, 0)
+        area.verticalScrollBar().setValue(0)
+        area.ensureVisible(0, recipe.geometry().bottom(), 0, 4)
 
     def _koppen(self) -> None:
         self._go(self._built(), "Scroll to zoom, drag to pan, and press Home to start again.", exact=True)
