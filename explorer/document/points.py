@@ -11,7 +11,6 @@ from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.constructions.towers import Towers
 from explorer.document.document import Scene
 from explorer.document.model import Model
-from explorer.document.training import Training
 from explorer.document.view import View
 from explorer.network import edits
 from explorer.network.network import Network
@@ -66,7 +65,7 @@ def with_data(scene: Scene, data: Data, start: Start | None = None, domain: Doma
         return scene.with_target(data, domain)
     model = Model(towers_for(data)) if start == "towers" else Model(network=_dense(data, domain))
     view = View(camera=replace(scene.view.camera, zoom=1.0))
-    return Scene(data, domain, model, view, Training(scene.training.settings))
+    return Scene(data, domain, model, view, scene.training.afresh())
 
 
 def _dense(data: Data, domain: Domain) -> Network:
