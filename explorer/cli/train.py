@@ -2,25 +2,49 @@
 
 import argparse
 import sys
+from collections import deque
 
 from msgspec.structs import replace
 
 from explorer import api
+from explorer.arrays import Domain
 from explorer.cli.options import add_parameters, add_target, parameters, target
 from explorer.constructions.dense import dense, parse_sizes
+from explorer.constructions.parameters import declared
 from explorer.document.document import Document, Scene
 from explorer.document.model import Model
 from explorer.errors import InputError
-from explorer.learning.fitting import SECONDS, fitted
+from explorer.learning.cascade import PRESETS, Options, grow
+from explorer.learning.fitting import SECONDS, blas_libraries, fitted
 from explorer.learning.training import Settings, StepUnitsError, examples, reinitialised, with_sigmoids
+from explorer.targets.expressions import as_table, parse_boolean, preset
+from explorer.targets.sets import SETS
+from explorer.targets.target import Samples, Target
+from explorer.targets.truth import TruthTable
 
 HIDDEN = 16
+GROWING = {
+    "preset": "",
+    "candidates": "kind",
+    "pool": "pool",
+    "most_units": "most_units",
+    "tolerance": "tolerance",
+}
+"""The options of cascade-correlation, and the fields that they set."""
+DESCRIBED = ("data", "target", "domain", "inputs", "outputs", "kind")
+BUILT_IN = ("set", "table", "expression", "parity")
+NO_TARGET = "The document has no target. Give one with --data, or with --target and --domain."
 
 
 def add_train(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("file", nargs="?", help="an .nnx document, whose network and target are used unless others are given")
     add_target(parser)
+    source = parser.add_mutually_exclusive_group().add_argument
+    source("--set", choices=SETS, metavar="NAME", help=f"a built-in data set: {'; '.join(SETS)}")
+    source("--table", help="a truth table's last column, such as 0110")
+    source("--expression", help='a Boolean function, such as "a xor (b and not c)"')
+    source("--parity", type=int, metavar="BITS", help="the parity of so many bits")
     add(
         "--shape",
         help=f"a new sigmoid network, such as 2-8-1 (default with no document: {HIDDEN} hidden units)",
@@ -35,16 +59,39 @@ def add_train(parser: argparse.ArgumentParser) -> None:
     )
     add("--seconds", type=float, default=SECONDS, help=f"the most time to take (default: {SECONDS:g})")
     add_parameters(parser, Settings())
+    [method] = (action for action in parser._actions if action.dest == "method")
+    method.choices = (*(method.choices or ()), "cascade")
+    method.help = f"{method.help}; cascade grows a new network by cascade-correlation"
+    grown = parser.add_argument_group("with --method cascade").add_argument
+    grown(
+        "--preset",
+        choices=PRESETS,
+        help="(default: parity for a truth table, spirals for other classes, and compact for regression)",
+    )
+    kinds, _ = declared(Options)["kind"]
+    assert isinstance(kinds, tuple)
+    grown("--candidates", choices=kinds, help="their activation (default: the preset's)")
+    grown("--pool", type=int, help="how many candidates compete for each place (default: the preset's)")
+    grown("--most-units", type=int, help="stop at so many hidden units (default: the preset's)")
+    grown(
+        "--tolerance",
+        type=float,
+        help=f"regression ends at this RMS error, as a share of the target's spread "
+        f"(default: {Options().tolerance:g})",
+    )
     add("-o", "--output", required=True, metavar="FILE", help="the .nnx file to write")
     parser.set_defaults(run=_train)
 
 
 def _train(options: argparse.Namespace) -> int:
     """The best network is saved even if training diverges or misses `--until`; the status is then 1."""
+    if options.method == "cascade":
+        return _grow(options)
+    _refuse(options, dict.fromkeys(GROWING), "needs")
     settings, document = parameters(options, Settings), _document(options)
     scene = document.scene
     if not scene.target:
-        raise InputError("The document has no target. Give one with --data, or with --target and --domain.")
+        raise InputError(NO_TARGET)
     if scene.mismatch:
         raise InputError(scene.mismatch)
     x, y = examples(scene.target, scene.domain)
@@ -64,16 +111,75 @@ def _train(options: argparse.Namespace) -> int:
     return int(outcome.failed)
 
 
+def _grow(options: argparse.Namespace) -> int:
+    """The best network is saved even if the run does not converge; the status is then 1."""
+    descent = {
+        name: getattr(Settings(), name) for name in declared(Settings) if name not in ("method", "seed")
+    }
+    _refuse(
+        options,
+        descent | {"shape": None, "until": None, "reinitialise": False, "sigmoids": False},
+        "does not go with",
+    )
+    document = api.load(options.file) if options.file else None
+    if document and not _names_target(options):
+        wanted, domain = document.scene.target, document.scene.domain
+    else:
+        wanted, domain = _target(options, 0)
+    if not wanted:
+        raise InputError(NO_TARGET)
+    classes = isinstance(wanted, Samples) and bool(wanted.classes)
+    usual = "parity" if isinstance(wanted, TruthTable) else "spirals" if classes else "compact"
+    given = {field: getattr(options, name) for name, field in GROWING.items() if field}
+    changes = {field: value for field, value in given.items() if value is not None}
+    chosen = replace(PRESETS[options.preset or usual], seed=options.seed, classes=classes, **changes)
+    with blas_libraries().limit(limits=1):
+        [end] = deque(grow(*examples(wanted, domain), chosen, options.seconds), maxlen=1)
+    assert end.outcome
+    scene = Scene(wanted, domain, Model(network=end.network))
+    api.save(replace(document, scene=scene) if document else Document(scene), options.output)
+    print(f"Cascade-correlation, {end.epochs:,} epochs: the mean squared error is {end.error:.6g}.")
+    print(end.outcome.reason, file=sys.stdout if end.outcome.won else sys.stderr)
+    return int(not end.outcome.won)
+
+
+def _refuse(options: argparse.Namespace, defaults: dict[str, object], relation: str) -> None:
+    for name, default in defaults.items():
+        if getattr(options, name) != default:
+            raise InputError(f"--{name.replace('_', '-')} {relation} --method cascade.")
+
+
+def _names_target(options: argparse.Namespace) -> bool:
+    return any(getattr(options, name) is not None for name in (*DESCRIBED, *BUILT_IN))
+
+
+def _target(options: argparse.Namespace, count: int) -> tuple[Target, Domain]:
+    samples: Samples
+    if options.set is not None:
+        samples = SETS[options.set]()
+    elif options.table is not None:
+        samples = as_table(options.table)
+    elif options.expression is not None:
+        samples = parse_boolean(options.expression)
+    elif options.parity is not None:
+        samples = preset("parity", options.parity)
+    else:
+        return target(options, count)
+    if extra := [name for name in DESCRIBED if getattr(options, name) is not None]:
+        raise InputError(f"--{extra[0]} does not go with a built-in set or a truth table.")
+    return samples, samples.domain
+
+
 def _document(options: argparse.Namespace) -> Document:
     count = parse_sizes(options.shape)[0] if options.shape else 0
     if not options.file:
-        wanted, domain = target(options, count)
+        wanted, domain = _target(options, count)
         sizes = options.shape or f"{len(domain)}-{HIDDEN}-{wanted.outputs}"
         return Document(_shaped(Scene(wanted, domain, Model()), sizes))
     document = api.load(options.file)
     scene = document.scene
-    if any((options.data, options.target, options.domain, options.inputs, options.outputs, options.kind)):
-        wanted, domain = target(options, count or scene.network.inputs)
+    if _names_target(options):
+        wanted, domain = _target(options, count or scene.network.inputs)
         if not options.shape:
             # The network is the document's own, not its recipe applied to the new target.
             scene = scene.with_network(scene.network)

@@ -73,7 +73,7 @@ def spirals(noise: float = 0.02, seed: int = 0, count: int = 300) -> Synthetic:
 
 
 def published_spirals(noise: float = 0.0, seed: int = 0, count: int = 194) -> Synthetic:
-    """Three turns each: the points of Lang and Witbrock's benchmark, on which cascade-correlation was shown."""
+    """Three turns each: Lang and Witbrock's points, on which cascade-correlation was first shown."""
 
     def shape(_: np.random.Generator, second: Ints) -> Floats:
         i = np.linspace(0, 96, (len(second) + 1) // 2).repeat(2)[: len(second)]

@@ -1,11 +1,13 @@
 """A run of cascade-correlation, epoch by epoch."""
 
+import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextvars import copy_context
 from dataclasses import dataclass
 from functools import partial
-from typing import Literal, NamedTuple
+from math import inf
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from msgspec.structs import replace
@@ -15,15 +17,20 @@ from explorer.arrays import Floats
 from explorer.errors import InputError
 from explorer.learning.cascade import options as presets
 from explorer.learning.cascade.options import Options
-from explorer.learning.cascade.phases import Pool, learnt, train_outputs
+from explorer.learning.cascade.phases import MOST_EPOCHS, Pool, learnt, train_outputs
 from explorer.learning.cascade.problem import Problem
-from explorer.learning.cascade.retraining import Retraining
+from explorer.learning.cascade.retraining import THAWED, Retraining, without
 from explorer.learning.cascade.stage import Stage
 from explorer.network.network import Network
 
 FINALISTS, TRIAL = 6, 20
 """With retraining, so many of the best candidates are each tried in the network for so many epochs."""
+SWAPS = 8
+"""How many times pruning may replace a unit, in search of a network that can spare one."""
 NO_SCORES = np.empty(0)
+
+Phase: TypeAlias = Literal["outputs", "candidates"]
+Step: TypeAlias = Generator["Growth", None, Stage]
 
 
 class Outcome(NamedTuple):
@@ -35,7 +42,7 @@ class Outcome(NamedTuple):
 class Growth:
     """One epoch. The last has an outcome, and holds the best network of the run."""
 
-    phase: Literal["outputs", "candidates"]
+    phase: Phase
     epochs: int
     """So far, of both phases."""
     scores: Floats
@@ -72,18 +79,23 @@ class Grown:
     reason: str
 
 
-def grow(x: ArrayLike, y: ArrayLike, options: Options) -> Iterator[Growth]:
-    """Checks the data at once. Where equal points have different classes, it learns the commonest."""
-    return _quietly(_epochs(Problem.of(x, y, options), options))
+def grow(x: ArrayLike, y: ArrayLike, options: Options, seconds: float = inf) -> Iterator[Growth]:
+    """Checks the data at once. Where equal points have different classes, it learns the commonest.
+
+    No unit is begun after so many seconds.
+    """
+    if not seconds >= 0:
+        raise InputError(f"seconds must be a number, zero or more, not {seconds!r}.")
+    return _quietly(_Run(Problem.of(x, y, options), options, seconds).epochs())
 
 
 def cascade(
-    X: ArrayLike,  # noqa: N803
+    X: ArrayLike,
     labels: ArrayLike,
     seed: int = 0,
     preset: str = "spirals",
     *,
-    most_units: int = Options().most_units,
+    most_units: int | None = None,
     classes: bool = True,
 ) -> Grown:
     """Grows a network by cascade-correlation until it classifies X, or has `most_units` hidden units.
@@ -91,14 +103,16 @@ def cascade(
     Two classes give one output, which is above 0.5 for the greater label; more give an output each, in
     ascending order. With `classes=False`, `labels` are values to fit. Presets: spirals, parity, compact.
     """
-    options = replace(presets.preset(preset), seed=seed, most_units=most_units, classes=classes)
+    usual = presets.preset(preset)
+    most_units = usual.most_units if most_units is None else most_units
+    options = replace(usual, seed=seed, most_units=most_units, classes=classes)
     problem = Problem.of(X, labels, options)
     if len(problem.overruled):
         raise InputError(
             f"The labels are contradictory: row {problem.overruled[0]} of X is the same point as a row with "
             "another label, so no network can get both right."
         )
-    [last] = deque(_quietly(_epochs(problem, options)), maxlen=1)
+    [last] = deque(_quietly(_Run(problem, options).epochs()), maxlen=1)
     assert last.outcome
     return Grown(last.network, last.epochs, *last.outcome)
 
@@ -110,60 +124,107 @@ def _quietly(epochs: Iterator[Growth]) -> Iterator[Growth]:
     return iter(partial(context.run, next, epochs, None), None)
 
 
-def _epochs(problem: Problem, options: Options) -> Iterator[Growth]:
-    random, epochs = np.random.default_rng(options.seed), 0
-    weights = random.uniform(-1, 1, (len(problem.wanted), len(problem.basis)))
-    stage, best = Stage(problem, (), problem.basis, weights, np.zeros_like(problem.wanted)), None
-    while True:
-        phase = Retraining(stage).train() if options.retrain else train_outputs(stage, options)
-        for stage, last in phase:
-            epochs += 1
-            if not last:
-                yield Growth("outputs", epochs, NO_SCORES, False, stage)
-        won = learnt(stage, options)
-        if won or not best or (stage.wrong or 0, stage.error) < (best.wrong or 0, best.error):
-            best = stage
-        if won or len(stage.units) == options.most_units:
-            yield Growth("outputs", epochs, NO_SCORES, True, best, Outcome(won, _reason(best, won, options)))
-            return
-        yield Growth("outputs", epochs, NO_SCORES, True, stage)
+class _Run:
+    """Its steps yield their epochs, and return the stage that they reach."""
 
-        pool = Pool(stage, options, random)
+    def __init__(self, problem: Problem, options: Options, seconds: float = inf) -> None:
+        self._seconds, self._deadline = seconds, time.monotonic() + seconds
+        self._problem, self._options = problem, options
+        self._random, self._epochs = np.random.default_rng(options.seed), 0
+
+    def epochs(self) -> Iterator[Growth]:
+        problem, options = self._problem, self._options
+        weights = self._random.uniform(-1, 1, (len(problem.wanted), len(problem.basis)))
+        stage, best = Stage(problem, (), problem.basis, weights, np.zeros_like(problem.wanted)), None
+        while True:
+            phase = Retraining(stage).train() if options.retrain else train_outputs(stage, options)
+            for stage, last in phase:
+                if not last:
+                    yield self._epoch("outputs", stage)
+            won = learnt(stage, options)
+            if won or not best or (stage.wrong or 0, stage.error) < (best.wrong or 0, best.error):
+                best = stage
+            full = len(stage.units) == options.most_units
+            if won or full or time.monotonic() > self._deadline:
+                break
+            yield self._epoch("outputs", stage, True)
+            stage = yield from self._enlarged(stage)
+        if won and options.retrain:
+            best = yield from self._pruned(best)
+        end = self._epoch("outputs", best, True)
+        limit = _some(options.most_units, "hidden unit") if full else f"{self._seconds:g} seconds"
+        end.outcome = Outcome(won, _reason(best, won, limit))
+        yield end
+
+    def _epoch(self, phase: Phase, stage: Stage, last: bool = False, scores: Floats = NO_SCORES) -> Growth:
+        self._epochs += 1
+        return Growth(phase, self._epochs, scores, last, stage)
+
+    def _enlarged(self, stage: Stage, shown: Stage | None = None) -> Step:
+        """With one more unit. A search that is not to be watched shows another stage meanwhile."""
+        pool = Pool(stage, self._options, self._random)
         for scores, last in pool.train():
-            epochs += 1
-            yield Growth("candidates", epochs, scores, last and not options.retrain, stage)
-        ranking = np.argsort(-scores, kind="stable")
-        if not options.retrain:
-            stage = pool.installed(stage, ranking[0])
-            continue
-        trials = [Retraining(pool.installed(stage, place), TRIAL) for place in ranking[:FINALISTS]]
-        for trial in trials:
-            for _, last in trial.train():
-                epochs += 1
-                yield Growth("candidates", epochs, scores, last and trial is trials[-1], stage)
-        stage = min(trials, key=lambda trial: trial.loss).stage
+            if not last:
+                yield (
+                    self._epoch("outputs", shown)
+                    if shown
+                    else self._epoch("candidates", stage, False, scores)
+                )
+        finalists = np.argsort(-scores, kind="stable")[:FINALISTS]
+        if self._options.retrain:
+            waiting = (
+                partial(self._epoch, "outputs", shown)
+                if shown
+                else partial(self._epoch, "candidates", stage, False, scores)
+            )
+            larger = yield from _fittest([pool.installed(stage, k) for k in finalists], TRIAL, waiting)
+        else:
+            larger = pool.installed(stage, finalists[0])
+        yield self._epoch("outputs", shown) if shown else self._epoch("candidates", stage, True, scores)
+        return larger
+
+    def _pruned(self, best: Stage) -> Step:
+        """Drops the unit that is missed least. If the rest cannot cope, a new unit takes its place."""
+        stage, swaps = best, 0
+        while len(best.units) > 1 and time.monotonic() < self._deadline:
+            waiting = partial(self._epoch, "outputs", best)
+            fewer = [without(stage, place) for place in range(len(stage.units))[-THAWED:]]
+            stage = yield from _fittest(fewer, TRIAL, waiting)
+            stage = yield from _fittest([stage], MOST_EPOCHS, waiting)
+            if learnt(stage, self._options):
+                best = stage
+            elif (swaps := swaps + 1) > SWAPS:
+                break
+            else:
+                stage = yield from self._enlarged(stage, best)
+                stage = yield from _fittest([stage], MOST_EPOCHS, waiting)
+        return best
 
 
-def _reason(best: Stage, won: bool, options: Options) -> str:
-    def some(count: int, thing: str) -> str:
-        return f"{count:,} {thing}{'s' * (count != 1)}"
+def _fittest(stages: list[Stage], epochs: int, waiting: Callable[[], Growth]) -> Step:
+    """Retrains each, and keeps the one with the least loss."""
+    trials = [Retraining(stage, epochs) for stage in stages]
+    for trial in trials:
+        for _ in trial.train():
+            yield waiting()
+    return min(trials, key=lambda trial: trial.loss).stage
 
-    rows, overruled, units = (
-        best.basis.shape[1],
-        len(best.problem.overruled),
-        some(len(best.units), "hidden unit"),
-    )
+
+def _reason(best: Stage, won: bool, limit: str) -> str:
+    rows, units = best.problem.rows, _some(len(best.units), "hidden unit")
     if best.wrong is None:
         result = f"an RMS error of {best.error**0.5:.3g}"
     else:
         result = f"{best.wrong:,} of {rows:,} points wrong" if best.wrong else f"all {rows:,} points right"
-    note = (
-        f" The labels are contradictory: {some(overruled, 'row')} cannot be right, since the same point also "
-        "has another class."
-    ) * bool(overruled)
-    if won:
-        return f"Converged with {units}: {result}.{note}"
-    return (
-        f"Stopped at the limit of {some(options.most_units, 'hidden unit')} without converging. "
-        f"The best network is kept: {units}, {result}.{note}"
-    )
+    stopped = f"Stopped at the limit of {limit} without converging. The best network is kept,"
+    reason = f"{'Converged' if won else stopped} with {units}: {result}."
+    if overruled := len(best.problem.overruled):
+        reason += (
+            f" The labels are contradictory: {_some(overruled, 'row')} gave way to the commonest class "
+            "at the same point."
+        )
+    return reason
+
+
+def _some(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'s' * (count != 1)}"

@@ -20,7 +20,7 @@ class Options(Struct, frozen=True):
     most_units: Annotated[int, Parameter("Most units", "Growth stops at so many hidden units", 0, 100)] = 40
     seed: Annotated[int, Parameter("Seed", "Decides the starting weights", 0, 2**31 - 1)] = 0
     retrain: Annotated[
-        bool, Parameter("Retrain", "Thaw the hidden units for second-order steps after each is added")
+        bool, Parameter("Retrain", "Thaw the hidden units after each is added, and prune them at the end")
     ] = False
     tolerance: Annotated[
         float,
@@ -44,7 +44,7 @@ class Options(Struct, frozen=True):
 PRESETS = {
     "spirals": Options(),
     "parity": Options(kind="gaussian", spread=1.0, output_rate=0.35, candidate_rate=1.0, patience=8),
-    "compact": Options(kind="mixed", pool=24, retrain=True, spread=1.5, candidate_rate=10.0),
+    "compact": Options(kind="sine", pool=24, most_units=20, retrain=True, spread=4.0, candidate_rate=2.0),
 }
 
 

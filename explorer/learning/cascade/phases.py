@@ -18,6 +18,8 @@ FLAT_SPOT = 0.1
 DECAY = 1e-4
 MARGIN = 0.4
 """A class is learnt when its output is this near to 0 or 1."""
+MOST = 0.97
+"""The share of the points, counting a halo's, that must be on the right side."""
 
 
 class Quickprop:
@@ -66,7 +68,9 @@ class Patience:
 def learnt(stage: Stage, options: Options) -> bool:
     misses = stage.outputs - stage.problem.wanted
     if stage.problem.classes:
-        return bool(abs(misses).max() < MARGIN)
+        return bool(
+            abs(misses[:, : stage.problem.rows]).max() < MARGIN and np.mean(abs(misses) < 0.5) >= MOST
+        )
     return bool((misses**2).mean(axis=1).max() <= options.tolerance**2)
 
 

@@ -11,11 +11,18 @@ from explorer.learning.cascade.options import Options
 from explorer.targets.domain import FARTHEST
 
 MOST_CLASSES = 100
+FEW_ROWS = 1000
+"""More rows than this outline their classes well enough without a halo."""
+HALO = 0.28
+"""Its radius, as a share of the distance to another class. Below a half, no two classes' halos meet."""
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """Arrays have a column for each row of the data, so that one unit's values lie together."""
+    """Arrays have a column for each row of the data, so that one unit's values lie together.
+
+    In `basis` and `wanted`, the columns of a halo may follow.
+    """
 
     classes: bool
     basis: Floats
@@ -54,13 +61,34 @@ class Problem:
         else:
             level, size, aim = y.mean(axis=0), np.where(size, size, size.max()), y
         wanted, overruled = ((aim - level) / size).T.copy(), np.flatnonzero((aim != y).any(axis=1))
+        if options.classes and options.retrain and len(x) <= FEW_ROWS:
+            basis, wanted = _with_halo(basis, wanted, options.seed)
         return cls(options.classes, basis, middle, gain, y.T, level, size, wanted, overruled)
+
+    @property
+    def rows(self) -> int:
+        return self.given.shape[1]
 
 
 def class_of(outputs: Floats) -> Ints:
     """From shape (outputs, rows), within ±½."""
     classes: Ints = (outputs[0] > 0).astype(int) if len(outputs) == 1 else outputs.argmax(axis=0)
     return classes
+
+
+def _with_halo(basis: Floats, wanted: Floats, seed: int) -> tuple[Floats, Floats]:
+    """Adds a cross of copies around each point, turned at random, which pushes the boundary away from it.
+
+    A few supple units could otherwise thread between the points and be wrong everywhere else.
+    """
+    from scipy.spatial.distance import cdist
+
+    points = basis[1:].T
+    distances = cdist(points, points)
+    room = np.where(cdist(wanted.T, wanted.T), distances, distances.max()).min(axis=1)
+    arms = np.linalg.qr(np.random.default_rng(seed).normal(size=(*points.shape, 2))).Q.T * HALO * room
+    arms = np.pad(arms, ((0, 0), (1, 0), (0, 0)))
+    return np.hstack([basis, *(basis + arms), *(basis - arms)]), np.tile(wanted, 1 + 2 * len(arms))
 
 
 def _spread(table: Floats) -> Floats:

@@ -5,17 +5,37 @@ from collections.abc import Iterator
 import numpy as np
 
 from explorer.arrays import Floats
-from explorer.learning.cascade.phases import Patience
+from explorer.learning.cascade.phases import MOST_EPOCHS, Patience
 from explorer.learning.cascade.stage import Stage, Unit
 
 THAWED = 10
 """Older units stay frozen, which bounds the cost of a step."""
 SAMPLE = 2048
 """So many rows tell the curvature well enough."""
-PENALTIES = {True: 3e-3, False: 1e-6}
-"""On the squared weights, for classes and for regression. It keeps the network smooth between the rows."""
-OUTPUT_SHARE = 0.1
-MOST_EPOCHS = 100
+PENALTY = 8.0
+"""On the hidden units' squared weights, for a thousand points of classes. It keeps the boundary smooth."""
+SMOOTH_UNITS = 8
+"""Each unit past so many halves the penalty, since the classes evidently have finer detail."""
+OUTPUT_SHARE = 1e-4
+REGRESSION_PENALTY = 1e-5
+
+
+def without(stage: Stage, place: int) -> Stage:
+    """One unit fewer. What it fed gets the nearest mix of its other sources instead. Needs retraining."""
+    row = len(stage.problem.basis) + place
+    others = np.delete(stage.basis, row, axis=0).astype(float)
+    products, overlaps = others @ others.T, others @ stage.basis[row]
+    products += 1e-6 * np.trace(products) * np.eye(len(others))
+
+    def mended(weights: Floats) -> Floats:
+        size = weights.shape[-1] - 1
+        mix = np.linalg.solve(products[:size, :size], overlaps[:size])
+        return np.delete(weights, row, axis=-1) + weights[..., row, None] * mix
+
+    later, basis = [Unit(kind, mended(weights)) for kind, weights in stage.units[place + 1 :]], others[:row]
+    for unit in later:
+        basis = unit.added_to(basis)
+    return Stage(stage.problem, (*stage.units[:place], *later), basis, mended(stage.weights), stage.outputs)
 
 
 class Retraining:
@@ -25,8 +45,18 @@ class Retraining:
         self.stage, self.loss, self._most_epochs = stage, np.inf, most_epochs
         self._frozen, self._thawed = stage.units[:-THAWED], stage.units[-THAWED:]
         self._ends = np.cumsum([0, *(len(unit.weights) for unit in self._thawed)]).tolist()
+        penalty = REGRESSION_PENALTY
+        if stage.problem.classes:
+            penalty = (
+                PENALTY
+                * min(stage.basis.shape[1] / 1000, 1)
+                / 2 ** min(max(len(stage.units) - SMOOTH_UNITS, 0), 10)
+            )
         shares = np.repeat([1, OUTPUT_SHARE], [self._ends[-1], stage.weights.size])
-        self._penalty = PENALTIES[stage.problem.classes] * shares
+        # Classes need only be on the right side, for which single precision is enough, and twice as fast.
+        kind = np.float32 if stage.problem.classes else np.float64
+        self._basis, self._wanted = stage.basis.astype(kind), stage.problem.wanted.astype(kind)
+        self._penalty = penalty * shares
 
     def train(self) -> Iterator[tuple[Stage, bool]]:
         """Each epoch's stage, and whether it is the last. Every step tried is an epoch."""
@@ -49,16 +79,19 @@ class Retraining:
 
     def _at(self, point: Floats) -> tuple[Stage, float, list[Floats]]:
         """The stage, its loss, and each thawed unit's derivative at each row."""
-        problem, basis, units, slopes = self.stage.problem, self.stage.basis.copy(), [], []
+        problem, basis, units, slopes = self.stage.problem, self._basis.copy(), [], []
+        rounded = point.astype(basis.dtype)
         for unit, start, end in zip(self._thawed, self._ends, self._ends[1:], strict=False):
             units.append(Unit(unit.kind, point[start:end]))
-            values, slope = unit.kind.activation.with_derivative(point[start:end].dot(basis[: end - start]))
+            values, slope = unit.kind.activation.with_derivative(rounded[start:end].dot(basis[: end - start]))
             np.multiply(values, unit.kind.height, basis[end - start])
             slopes.append(unit.kind.height * slope)
         weights = point[self._ends[-1] :].reshape(-1, len(basis))
-        outputs = weights.dot(basis)
+        outputs = rounded[self._ends[-1] :].reshape(weights.shape).dot(basis)
         if problem.classes:
-            loss, outputs = np.logaddexp(0, -2 * problem.wanted * outputs).sum(), np.tanh(outputs / 2) / 2
+            sizes = abs(outputs)
+            loss = (np.log1p(np.exp(-sizes)) + (sizes / 2 - self._wanted * outputs)).sum()
+            outputs = np.tanh(outputs / 2) / 2
         else:
             loss = np.sum((outputs - problem.wanted) ** 2) / 2
         stage = Stage(problem, (*self._frozen, *units), basis, weights, outputs)
@@ -67,9 +100,9 @@ class Retraining:
     def _derivatives(self, slopes: list[Floats]) -> tuple[Floats, Floats]:
         """The gradient and the Gauss-Newton curvature, without the penalty."""
         stage, hidden, (size, rows) = self.stage, self._ends[-1], self.stage.basis.shape
-        basis, misses = stage.basis, stage.outputs - stage.problem.wanted
+        basis, misses = stage.basis, stage.outputs - self._wanted
         first = size - len(slopes)
-        feeds = np.zeros((len(slopes), size))
+        feeds = np.zeros((len(slopes), size), basis.dtype)
         for k, unit in enumerate(stage.units[len(self._frozen) :]):
             feeds[k, : first + k] = unit.weights
         # The unit and the row of the basis that each hidden weight joins.
@@ -79,8 +112,8 @@ class Retraining:
         )
         sampled = basis[:, sample]
         gradient, curvature = np.zeros(len(self._penalty)), np.zeros((len(self._penalty),) * 2)
-        for output, weights in enumerate(stage.weights):
-            effects = np.zeros((len(slopes), rows))
+        for output, weights in enumerate(stage.weights.astype(basis.dtype)):
+            effects = np.zeros((len(slopes), rows), basis.dtype)
             for k in reversed(range(len(slopes))):
                 effects[k] = slopes[k] * (weights[first + k] + feeds[:, first + k].dot(effects))
             own = np.concatenate([np.arange(hidden), hidden + output * size + np.arange(size)])

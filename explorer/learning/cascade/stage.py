@@ -54,7 +54,8 @@ class Stage:
     @cached_property
     def residual(self) -> Floats:
         """Output minus Y, in Y's units: shape (rows, outputs)."""
-        return self.outputs.T * self.problem.size + self.problem.level - self.problem.given.T
+        problem = self.problem
+        return self.outputs.T[: problem.rows] * problem.size + problem.level - problem.given.T
 
     @cached_property
     def error(self) -> float:
@@ -64,7 +65,8 @@ class Stage:
     def wrong(self) -> int | None:
         if not self.problem.classes:
             return None
-        return int(np.count_nonzero(class_of(self.outputs) != class_of(self.problem.given - 0.5)))
+        found = class_of(self.outputs[:, : self.problem.rows])
+        return int(np.count_nonzero(found != class_of(self.problem.given - 0.5)))
 
     @cached_property
     def network(self) -> Network:
