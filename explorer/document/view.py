@@ -54,5 +54,7 @@ class View(Struct, frozen=True):
     equations: Literal["numbers", "rounded", "symbols"] = "numbers"
     pattern: int = 0
     """Which of a Kolmogorov network's shifted patterns is shown, counting from 0."""
+    show_gaps: bool = False
+    """Whether its surface has the walls that stand in the gaps, and hide the squares."""
     koppen: Interval | None = None
     """The stretch of Köppen's inner function on show, while that is what is looked at."""

@@ -31,7 +31,7 @@ from tests.engine.test_contests import contested
 from tests.engine.trained import with_curves
 from tests.figures.test_any_scene import SCENES
 from tests.figures.test_folds import TENTS, scene_of
-from tests.figures.test_kolmogorov_figures import TABLE, patterned
+from tests.figures.test_kolmogorov_figures import LOOKUP, patterned
 
 SMALL = Options(size=(5, 3.75), dpi=96)
 LINE = Scene(Formula("sin(3x)"), ((-3.0, 3.0),), Model(Towers(12)))
@@ -75,7 +75,7 @@ def test_every_view_looks_the_same_as_pixels_and_in_another_svg_reader(qapp, nam
     options = replace(SMALL, panels=(name,), dpi=192)
     scene = next(
         scene
-        for scene in (towers(), XOR, with_curves(), contested(), scene_of(TENTS), TABLE, patterned())
+        for scene in (towers(), XOR, with_curves(), contested(), scene_of(TENTS), LOOKUP, patterned())
         if VIEWS[name].applies(scene)
     )
     sheet = finish(sheets.sheet(scene, options))

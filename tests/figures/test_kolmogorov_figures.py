@@ -16,7 +16,7 @@ from explorer.figures.themes import LIGHT
 from explorer.targets.data import Data
 from explorer.targets.formula import Formula
 
-TABLE = Scene(Lookup.own_target, Lookup.own_domain, Model(Lookup()))
+LOOKUP = Scene(Lookup.own_target, Lookup.own_domain, Model(Lookup()))
 PLANE = Formula("x + 10y")
 
 
@@ -62,7 +62,7 @@ POINTS = np.random.default_rng(0).uniform(0, 4, (30, 2))
         patterned(Kolmogorov(1, 1), Formula("0x + 0y"), pattern=7, koppen=(3.0, -2.0)),
         patterned(Kolmogorov(2, 2, "splines", 2), Formula("x, x y"), output=1, axes=(1,)),
         patterned(target=Data(POINTS, POINTS[:, :1], ("a", "b")), window=((5.0, 9.0), (0.1, 0.11))),
-        TABLE,
+        LOOKUP,
     ],
 )
 def test_odd_scenes_are_drawn(scene):

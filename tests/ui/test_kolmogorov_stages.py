@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication
 
 from explorer.ui.kolmogorov.docks import KoppenPanel, OuterPanel, PatternPanel, SquaresPanel
 from explorer.ui.kolmogorov.lookup import CurvePanel, EntriesPanel, MapPanel
-from tests.ui.driver import CTRL, LEFT, find, press, scroll, settle
+from tests.ui.driver import CTRL, LEFT, click, find, press, scroll, settle
 from tests.ui.test_depth_examples import choose
 from tests.ui.test_depth_examples import press as press_on
 
@@ -52,6 +52,10 @@ def test_the_probe_the_pattern_and_the_zoom_answer_in_the_later_stages(window):
     press(window, Qt.Key.Key_BracketLeft, CTRL)
     assert title(window, OuterPanel).startswith("g₅(")
     assert window.panel(PatternPanel).chooser.value() == 4
+    before = window.panel(PatternPanel).result.value.marks[0]
+    click(window, "Gaps")
+    # The target is low at the edge, but in a gap the pattern passes its peak.
+    assert before.z[0].max() < 0.1 < 1.5 < window.panel(PatternPanel).result.value.marks[0].z[0].max()
 
     stage(window, "Splines")
     assert not find(window, "Knots").visibleRegion().isEmpty()

@@ -38,7 +38,8 @@ def squares(subject: Subject) -> Plots:
 def surface(subject: Subject) -> Space:
     pattern, theme = Pattern(subject), subject.theme
     # In a gap of y, r passes a whole row. Too few samples there would add up to ghosts of the surface.
-    walls = pattern.smooth or len(pattern.stretches(1, rising=True)) <= MOST_WALLS
+    wanted = subject.scene.view.show_gaps
+    walls = wanted and len(pattern.stretches(1, rising=True)) <= MOST_WALLS
     xs, ys = _mesh(pattern, 0, 2 * walls), _mesh(pattern, 1, 20 * walls)
     scale, dot = theme.scale(*pattern.heights), np.array([[*pattern.probe, pattern.probed[2, pattern.index]]])
     marks = (
@@ -47,9 +48,8 @@ def surface(subject: Subject) -> Space:
         Points(dot, theme.lit, 10),
     )
     axes = pattern.axis(0), pattern.axis(1), Axis(pattern.name("g"), pattern.heights)
-    title = pattern.title + (
-        "" if pattern.smooth else ": it strays in the gaps" if walls else ": squares only"
-    )
+    note = ", with its gaps" if walls else ": zoom in for its gaps" if wanted else ", squares only"
+    title = pattern.title + note * (not pattern.smooth)
     return Space(marks, *axes, subject.scene.view.camera, title, scale)
 
 

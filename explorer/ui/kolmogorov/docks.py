@@ -3,6 +3,7 @@
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QCheckBox
 
 from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.figures.kolmogorov.koppen import WHOLE, stretch_of
@@ -89,9 +90,12 @@ class PatternPanel(SpacePanel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.chooser = named(Slider(Qt.Orientation.Horizontal), "Pattern", "Which pattern is shown")
-        self.chooser.setFixedWidth(110)
+        self.chooser.setFixedWidth(100)
         self.chooser.setPageStep(1)
         self._header.insertWidget(3, self.chooser)
+        self.gaps = named(QCheckBox("Gaps "), "Gaps", "Show how the pattern strays between its squares")
+        self._header.insertWidget(3, self.gaps)
+        self.gaps.clicked.connect(lambda: workspace.look(show_gaps=self.gaps.isChecked()))
         self.chooser.valueChanged.connect(self._choose)
         self.chooser.stepped.connect(lambda way: self.chooser.setValue(self.chooser.value() + way))
         self.chooser.sliderReleased.connect(workspace.settle)
@@ -102,6 +106,8 @@ class PatternPanel(SpacePanel):
 
     def _follow(self) -> None:
         if isinstance(recipe := self.workspace.scene.model.recipe, Kolmogorov):
+            self.gaps.setChecked(self.workspace.scene.view.show_gaps)
+            self.gaps.setVisible(recipe.curves == "staircase")
             self.chooser.blockSignals(True)
             self.chooser.setMaximum(recipe.patterns - 1)
             self.chooser.setValue(min(max(self.workspace.scene.view.pattern, 0), recipe.patterns))

@@ -53,6 +53,8 @@ class Stages:
         scene = self._workspace.scene
         if self._opening != self._workspace.openings:
             self._opening, self._table, self._surface = self._workspace.openings, None, None
+        if scene.view.koppen and not has_patterns(scene):  # Or the next such network would open on stage 4.
+            self._workspace.look(redraw=False, koppen=None)
         if has_lookup(scene):
             self._table = scene
         elif Kolmogorov().suits(scene.target, len(scene.domain)):
