@@ -1,7 +1,6 @@
 """The race of cascade-correlation against backpropagation on a fixed network."""
 
 from collections.abc import Generator, Iterator, Sequence
-from itertools import islice
 from time import thread_time
 from typing import TypeVar
 
@@ -22,10 +21,11 @@ from explorer.network.groups import Group, Link
 from explorer.network.network import Network
 from explorer.targets.truth import TruthTable
 
-EPOCHS, SECONDS = 20_000, 15
-"""Backpropagation's budget: whichever runs out first."""
-RATES, TRIAL, MOMENTUM = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0), 500, 0.95
-"""Each rate is tried for so many epochs, which are not counted, and the best one runs."""
+EPOCHS, SECONDS = 20_000, 8
+"""The budget of a run of backpropagation: whichever is spent first."""
+RATES = {True: (1.0, 0.3, 0.1), False: (0.3, 0.1, 0.01)}
+"""For classes and for regression. Each has a whole run, since the rate that starts best often ends worst."""
+MOMENTUM = 0.95
 STRETCHES = 16
 T = TypeVar("T")
 Point = tuple[int, float, float]
@@ -46,10 +46,19 @@ class _Clock:
 
 
 def racing(scene: Scene) -> Generator[float | None, None, Race]:
-    """Yields the share that is done."""
+    """Yields the share that is done. Only backpropagation's best run counts."""
     x, y = rows_of(scene)
-    cascade = yield from _cascade(scene, x)
-    return Race(cascade, (yield from _backpropagation(scene, x, y, cascade.curve[-1][2])))
+    cascade, rates = (yield from _cascade(scene, x)), RATES[has_classes(scene)]
+    runs, epochs = [], EPOCHS
+    for k, rate in enumerate(rates):
+        run = _backpropagation(
+            scene, x, y, rate, epochs, cascade.curve[-1][2], (k / len(rates), 1 / len(rates))
+        )
+        won, runner = yield from run
+        last, _, error = runner.curve[-1]
+        runs.append(((not won, last if won else error), runner))
+        epochs = max(last, 1) if won else epochs
+    return Race(cascade, min(runs, key=lambda run: run[0])[1])
 
 
 def fixed_network(scene: Scene) -> Network:
@@ -87,7 +96,7 @@ def _cascade(scene: Scene, x: Floats) -> Generator[float | None, None, Runner]:
         if growth.ends_phase and growth.phase == "outputs" and growth.units == len(networks):
             networks.append(growth.network)
             spans.append(growth.epochs)
-        yield 0.1 * len(spans) / (scene.training.cascade.most_units + 1)
+        yield None
     assert growth.outcome
     options, networks = scene.training.cascade, networks or [growth.network]
     method = f"{growth.units} {options.kind} unit{'s' * (growth.units != 1)}, grown"
@@ -96,27 +105,18 @@ def _cascade(scene: Scene, x: Floats) -> Generator[float | None, None, Runner]:
 
 
 def _backpropagation(
-    scene: Scene, x: Floats, y: Floats, goal: float
-) -> Generator[float | None, None, Runner]:
-    """It finishes by the cascade's own rule for classes, and otherwise at the cascade's error."""
+    scene: Scene, x: Floats, y: Floats, rate: float, epochs: int, goal: float, share: tuple[float, float]
+) -> Generator[float | None, None, tuple[bool, Runner]]:
+    """It wins by the cascade's own rule for classes, and otherwise at the cascade's error, the `goal`.
+
+    `share` is how much of the race is done, and how much this run is of it.
+    """
     classes, seed = has_classes(scene), scene.training.cascade.seed
     start = reinitialised(fixed_network(scene), x, y, seed)
-
-    def run(rate: float, clock: _Clock) -> Iterator[Epoch]:
-        settings = Settings("sgd", rate=rate, momentum=MOMENTUM, seed=seed, epochs=EPOCHS)
-        return clock.timing(training(start, x, y, settings, classes))
-
-    losses = {}
-    for rate in RATES:
-        for epoch in islice(run(rate, clock := _Clock()), TRIAL + 1):
-            losses[rate] = epoch.loss
-            yield 0.1 + 0.15 * len(losses) / len(RATES)
-            if clock.seconds > SECONDS * TRIAL / EPOCHS:
-                break
-    rate = min(losses, key=losses.__getitem__)
+    settings = Settings("sgd", rate=rate, momentum=MOMENTUM, seed=seed, epochs=epochs)
     clock, curve, seen, due = _Clock(), list[Point](), list[Epoch](), 0.0
-    for epoch in run(rate, clock):
-        spent = max(epoch.number / EPOCHS, clock.seconds / SECONDS)
+    for epoch in clock.timing(training(start, x, y, settings, classes)):
+        spent = max(epoch.number / epochs, clock.seconds / SECONDS)
         if epoch.number >= due or spent >= 1:
             due, outputs = 1.02 * epoch.number, epoch.network(x)
             error = float(np.mean((outputs - y) ** 2))
@@ -125,14 +125,14 @@ def _backpropagation(
             won = bool(abs(outputs - y).max() < MARGIN if classes else error <= goal)
             if won or spent >= 1:
                 break
-        yield 0.25 + 0.75 * spent
+        yield share[0] + share[1] * spent
     numbers = [each.number for each in seen]
     ends = np.unique(np.searchsorted(numbers, np.linspace(0, numbers[-1], STRETCHES + 1))).tolist()
     missed = (
         (outputs[:, 0] > 0.5) != y[:, 0] if y.shape[1] == 1 else outputs.argmax(axis=1) != y.argmax(axis=1)
     )
     shape = "-".join(str(group.size) for group in start.groups) + " with shortcuts" * (len(start.groups) > 3)
-    return Runner(
+    return won, Runner(
         "Backpropagation",
         f"{shape}, rate {rate:g}, momentum {MOMENTUM}",
         _result(won, curve[-1], int(missed.sum()) if classes else None),

@@ -41,7 +41,7 @@ def _herd(runner: Runner, colour: str) -> Plot:
         (Polygons(bars, colour, runner.method),),
         Axis("epochs", (0, edges[-1] or 1)),
         Axis("hidden unit that changes", (0.4, max(units, 3) + 0.6)),
-        f"{runner.title}: {count:.1f} at once",
+        f"{runner.title}: {count:.1f} units at a time",
     )
 
 

@@ -30,7 +30,11 @@ GROWTH = _CONTROLS | {
     DiagramPanel: Place(RIGHT, 0.68),
     UnitsPanel: Place(RIGHT, 0.32),
 }
-RACE = _CONTROLS | {RacePanel: Place(MIDDLE, 1), FlatPanel: Place(RIGHT, 1, shown=False)}
+RACE = _CONTROLS | {
+    RacePanel: Place(MIDDLE, 1),
+    FlatPanel: Place(MIDDLE, tab=True),
+    DiagramPanel: Place(RIGHT, 1, shown=False),
+}
 BITS = range(2, 11)
 
 

@@ -29,7 +29,7 @@ PHASES = {
     "outputs": "Outputs' phase: the weights into the outputs learn.",
     "candidates": "Candidates' phase: each tries to match the residual.",
 }
-BUDGET = f"up to {EPOCHS:,} epochs or {SECONDS} s"
+BUDGET = f"three rates, each up to {EPOCHS:,} epochs or {SECONDS} s"
 UNITS = Parameter("Hidden units", "Go back through the units", 0, 1)
 PRESET = Parameter("Preset", "The paper's settings for spirals or for parity; compact finds fewer units")
 OPTIONS = "kind", "pool", "most_units", "seed", "tolerance"
@@ -49,7 +49,7 @@ class CascadePanel(Panel):
         self._play = button("Grow", "Grow or pause (Ctrl+J)", self.toggle)
         step = button("Step", "To the end of a phase: the outputs', then the candidates'", self.step)
         again = button("Reset", "Back to no hidden units", self.reset)
-        self._race = button("Race backpropagation", f"On a fixed network, for {BUDGET}", self.race)
+        self._race = button("Race backpropagation", f"A fixed network, at the best of {BUDGET}", self.race)
         self.units = NumberSlider(UNITS, whole=True)
         self.units.moved.connect(lambda count, _: self.player.seek(count))
         self.status = named(label(), "Growth now")
@@ -95,7 +95,7 @@ class CascadePanel(Panel):
             self.player.halt()
             scene = self.workspace.scene
             self._racing = _task(scene)
-            self.progress.run(f"Racing backpropagation, for {BUDGET}", racing(scene), self._take)
+            self.progress.run(f"Racing {BUDGET}", racing(scene), self._take)
             self.show()
             self.raise_()
             self._follow()

@@ -1,0 +1,93 @@
+"""A cascade's run, its views and its race."""
+
+from threading import Event
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+from explorer.document import file
+from explorer.document.document import Document, Scene
+from explorer.document.logic import named_preset
+from explorer.document.model import Model
+from explorer.document.training import Training
+from explorer.engine.growth import Run, example, preset_of, with_preset
+from explorer.engine.growth_race import fixed_network, racing
+from explorer.engine.views import drawn
+from explorer.figures.cascade.race import at_once
+from explorer.figures.marks import Image, Text
+from explorer.figures.themes import LIGHT
+from explorer.learning.cascade import PRESETS, Options
+from explorer.targets.data import Data
+from explorer.targets.formula import Formula
+from explorer.targets.sets import published_spirals
+
+
+def returned(job):
+    while True:
+        try:
+            next(job)
+        except StopIteration as end:
+            return end.value
+
+
+def after(frames, scene):
+    return [*frames][-1].applied(scene)
+
+
+def grown(target, domain):
+    scene = Scene(target, domain, Model(), training=Training(cascade=Options(most_units=3)))
+    return after(Run(scene).play(Event(), False), scene)
+
+
+def test_a_rewound_run_goes_on_the_same_way_even_from_a_file(tmp_path):
+    start = example(named_preset("parity", 5), "parity").scene
+    run = Run(start)
+    end = after(run.play(Event(), False), start)
+    back = after(run.seek(1), end)
+    assert back.network.hidden_units == 1 < back.training.growth.reached == end.network.hidden_units
+    file.write(Document(back), tmp_path / "a.nnx")
+    opened = file.read(tmp_path / "a.nnx").scene
+    stepped = after(Run(opened).step(), opened).training.growth
+    assert (stepped.phase, stepped.place) == ("candidates", 2)
+    for again in (run, Run(opened)):
+        scene, rows = after(again.play(Event(), False), back), start.target.points
+        assert scene.training.growth.epochs == end.training.growth.epochs
+        assert np.array_equal(scene.network(rows), end.network(rows))
+
+
+def test_the_maps_are_the_networks_own():
+    scene = grown(Formula("sin(3x) + y^2"), ((0.0, 2.0), (-1.0, 0.5)))
+    [image] = returned(drawn("residual", scene, LIGHT, (400, 300))).plots[0].marks
+    x, y = 2 * 70.5 / 96, -1 + 1.5 * 10.5 / 96
+    assert image.source[0][10, 70] == pytest.approx(
+        scene.network([[x, y]]).item() - np.sin(3 * x) - y**2, abs=1e-4
+    )
+    marks = returned(drawn("units", scene, LIGHT, (400, 300))).marks
+    assert sum(isinstance(mark, Image) for mark in marks) == scene.network.hidden_units == 3
+
+
+@pytest.mark.parametrize("inputs", [1, 2, 4])
+def test_data_with_several_outputs_are_drawn(inputs):
+    points = np.random.default_rng(0).uniform(-1, 1, (40, inputs))
+    data = Data(points, np.sin(points[:, :1] * [3, 5]), tuple("abcd"[:inputs]))
+    scene = grown(data, data.domain)
+    dots = returned(drawn("residual", scene, LIGHT, (400, 300))).plots[0].marks[inputs == 1 :]
+    assert sum(len(mark.points) for mark in dots) == 40
+    marks = returned(drawn("units", scene, LIGHT, (400, 300))).marks
+    assert sum(isinstance(mark, Text) for mark in marks) == 3
+
+
+def test_the_race_is_one_that_both_can_win_and_shows_the_herd():
+    race = returned(racing(example(named_preset("parity", 4), "parity").scene))
+    assert all(runner.result.startswith("solved") for runner in (race.cascade, race.backpropagation))
+    assert at_once(race.cascade) == pytest.approx(1) and at_once(race.backpropagation) > 4
+
+
+def test_the_spirals_opponent_has_lang_and_witbrocks_138_weights():
+    assert fixed_network(example(published_spirals(), "spirals").scene).parameter_count == 138
+
+
+def test_a_preset_is_still_known_after_the_docks_changes():
+    for name in PRESETS:
+        assert preset_of(replace(with_preset(Options(seed=3), name), pool=5, kind="sine")) == name
