@@ -11,20 +11,22 @@ from explorer.targets.sets import published_spirals
 from tests.benchmarks.timing import Row
 
 SPIRALS = published_spirals()
-SIGMOID_SYMMETRIC, QUICKPROP, RPROP, STOP_AT_BITS = 5, 3, 2, 1
+SIGMOID_SYMMETRIC, RPROP, STOP_AT_BITS = 5, 2, 1
 """From the enumerations in fann_data.h."""
 
 
 class Fann:
-    """Eight sigmoid candidates, and the same test of a win: every output within 0.4 of 0 or 1."""
+    """Eight sigmoid candidates, and the same test of a win: every output within 0.4 of 0 or 1.
 
-    def __init__(
-        self, algorithm=RPROP, steepness=1.0, scale=1.0, patience=8, least=0, change=0.03, multiplier=0.4
-    ):
+    Rprop, a steepness of 1 and no least number of epochs were the fastest of the settings tried. With
+    quickprop it does not solve the spirals.
+    """
+
+    def __init__(self):
         self.c = c = CDLL("libfloatfann.so.2")
         c.fann_create_shortcut.restype = c.fann_create_train.restype = c_void_p
         c.fann_run.restype = POINTER(c_float)
-        self.points = (SPIRALS.points * scale).astype(np.float32)
+        self.points = SPIRALS.points.astype(np.float32)
         self.wanted = (2 * SPIRALS.values - 1).astype(np.float32)
         self.data = c_void_p(c.fann_create_train(len(self.points), 2, 1))
         # struct fann_train_data has three pointers' worth of errors and two of counts before its rows.
@@ -32,20 +34,16 @@ class Fann:
             rows = (POINTER(POINTER(c_float)) * 7).from_address(self.data.value)[offset]
             np.ctypeslib.as_array(rows[0], table.shape)[:] = table
         self.settings = {
-            "training_algorithm": [algorithm],
+            "training_algorithm": [RPROP],
             "activation_function_output": [SIGMOID_SYMMETRIC],
             "train_error_function": [0],
             "train_stop_function": [STOP_AT_BITS],
             "bit_fail_limit": [c_float(0.4)],
             "cascade_activation_functions": [(c_uint * 1)(SIGMOID_SYMMETRIC), 1],
-            "cascade_activation_steepnesses": [(c_float * 1)(steepness), 1],
+            "cascade_activation_steepnesses": [(c_float * 1)(1), 1],
             "cascade_num_candidate_groups": [8],
-            "cascade_output_stagnation_epochs": [patience],
-            "cascade_candidate_stagnation_epochs": [patience],
-            "cascade_candidate_change_fraction": [c_float(change)],
-            "cascade_min_out_epochs": [least],
-            "cascade_min_cand_epochs": [least],
-            "cascade_weight_multiplier": [c_float(multiplier)],
+            "cascade_min_out_epochs": [0],
+            "cascade_min_cand_epochs": [0],
         }
 
     def solves(self, seed):
@@ -90,9 +88,9 @@ def spirals(seeds):
     yield at_least(f"Two spirals: solved when retested, of {len(runs)} seeds", solved / len(runs), 1)
     yield at_most("Two spirals: mean hidden units", np.mean([g.network.hidden_units for g in runs]), 16)
     yield at_most("Two spirals: mean epochs", np.mean([grown.epochs for grown in runs]), 1800)
-    ours, theirs = 1e3 * ours / solved, 1e3 * theirs / wins
+    ours, theirs = 1e3 * ours / len(runs), 1e3 * theirs / len(runs)
     peer = f"FANN, {theirs:,.0f} ms ({wins} solved)"
-    yield Row("Two spirals: time for each solution", f"{ours:,.0f} ms", peer, theirs / ours, 3)
+    yield Row("Two spirals: mean time of a run, solved or not", f"{ours:,.0f} ms", peer, theirs / ours, 3)
 
 
 def parity(seeds):
@@ -116,4 +114,4 @@ def compact(seeds):
 def run():
     yield from spirals(range(100))
     yield from parity(range(100))
-    yield from compact(range(20))
+    yield from compact(range(100, 130))

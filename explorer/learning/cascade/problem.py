@@ -13,7 +13,7 @@ from explorer.targets.domain import FARTHEST
 MOST_CLASSES = 100
 FEW_ROWS = 1000
 """More rows than this outline their classes well enough without a halo."""
-HALO = 0.28
+HALO = 0.27
 """Its radius, as a share of the distance to another class. Below a half, no two classes' halos meet."""
 
 

@@ -54,8 +54,9 @@ class Retraining:
             )
         shares = np.repeat([1, OUTPUT_SHARE], [self._ends[-1], stage.weights.size])
         # Classes need only be on the right side, for which single precision is enough, and twice as fast.
-        kind = np.float32 if stage.problem.classes else np.float64
-        self._basis, self._wanted = stage.basis.astype(kind), stage.problem.wanted.astype(kind)
+        kind = "float32" if stage.problem.classes else "float64"
+        self._basis: Floats = np.asarray(stage.basis, kind)
+        self._wanted: Floats = np.asarray(stage.problem.wanted, kind)
         self._penalty = penalty * shares
 
     def train(self) -> Iterator[tuple[Stage, bool]]:
