@@ -170,7 +170,9 @@ class Run:
         if growth.phase == "candidates":
             if self._place != growth.units + 1:
                 self._scores, self._place = [], growth.units + 1
-            self._scores.append(growth.scores)
+            # They stand still while the finalists of a retraining are tried.
+            if not (self._scores and self._scores[-1] is growth.scores):
+                self._scores.append(growth.scores)
         else:
             # Not by `growth.units`: a run that fails ends on its best network, which may be an earlier one.
             self._reached = max(self._reached, self._place)

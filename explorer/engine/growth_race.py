@@ -98,8 +98,8 @@ def _cascade(scene: Scene, x: Floats) -> Generator[float | None, None, Runner]:
             spans.append(growth.epochs)
         yield None
     assert growth.outcome
-    options, networks = scene.training.cascade, networks or [growth.network]
-    method = f"{growth.units} {options.kind} unit{'s' * (growth.units != 1)}, grown"
+    networks = networks or [growth.network]
+    method = f"grown to {growth.units} hidden unit{'s' * (growth.units != 1)}"
     result = _result(growth.outcome.won, curve[-1], growth.wrong)
     return Runner("Cascade", method, result, tuple(curve), tuple(spans[1:]), changes(networks, x))
 

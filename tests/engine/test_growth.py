@@ -18,6 +18,7 @@ from explorer.figures.cascade.race import at_once
 from explorer.figures.marks import Image, Text
 from explorer.figures.themes import LIGHT
 from explorer.learning.cascade import PRESETS, Options
+from explorer.network.network import Network
 from explorer.targets.data import Data
 from explorer.targets.formula import Formula
 from explorer.targets.sets import published_spirals
@@ -91,3 +92,13 @@ def test_the_spirals_opponent_has_lang_and_witbrocks_138_weights():
 def test_a_preset_is_still_known_after_the_docks_changes():
     for name in PRESETS:
         assert preset_of(replace(with_preset(Options(seed=3), name), pool=5, kind="sine")) == name
+
+
+def test_a_unit_that_computes_parity_is_a_chessboard():
+    table = named_preset("parity", 5)
+    layers = [(np.full((5, 1), np.pi), [-np.pi / 2], "sine"), (np.ones((1, 1)), [0], "identity")]
+    scene = replace(example(table, "parity").scene, model=Model(network=Network.from_layers(layers)))
+    cells = returned(drawn("units", scene, LIGHT, (400, 300))).marks[0].pixels[::64, ::32, 0]
+    assert cells.shape == (4, 8) and np.array_equal(
+        cells == cells[0, 0], np.indices((4, 8)).sum(axis=0) % 2 == 0
+    )

@@ -19,7 +19,7 @@ def race_plots(race: Race, theme: Theme) -> Plots:
     runners = (race.cascade, theme.accent), (race.backpropagation, theme.positive)
     curves = [np.array(runner.curve) for runner, _ in runners]
     powers = [np.log10(np.maximum(curve[:, 2], LEAST)) for curve in curves]
-    y, plots = log_axis("mean squared error", np.concatenate(powers)), []
+    y, plots = log_axis("squared error", np.concatenate(powers)), []
     for column, name in enumerate(("epochs", "seconds of computing")):
         marks: list[Mark] = []
         for k, (runner, colour) in enumerate(runners):
@@ -40,8 +40,8 @@ def _herd(runner: Runner, colour: str) -> Plot:
     return Plot(
         (Polygons(bars, colour, runner.method),),
         Axis("epochs", (0, edges[-1] or 1)),
-        Axis("hidden unit that changes", (0.4, max(units, 3) + 0.6)),
-        f"{runner.title}: {count:.1f} units at a time",
+        Axis("hidden unit", (0.4, max(units, 5) + 0.6)),
+        f"{runner.title}: {count:.1f} change at once",
     )
 
 

@@ -13,8 +13,8 @@ TITLE = "Output − target"
 SIDE = 96
 
 
-def by_count(scene: Scene) -> TruthTable | None:
-    """A table with too many inputs for a map. Its rows are placed by how many of their inputs are on."""
+def wide_table(scene: Scene) -> TruthTable | None:
+    """The target, if it is a table with too many inputs to plot."""
     table = scene.target
     return table if isinstance(table, TruthTable) and len(scene.domain) == table.inputs > 2 else None
 
@@ -29,7 +29,7 @@ def residual_plot(subject: Subject) -> Plot:
     misses = (subject.network(points) - scene.samples.values[rows])[:, subject.output]
     reach = (-1.0, 1.0) if scene.samples.classes else symmetric(extent(misses))
     size = min(dot_size(len(rows)), 11)
-    if table := by_count(scene):
+    if table := wide_table(scene):
         x, places = Axis("inputs that are on", (-0.5, inputs + 0.5)), table.bits[rows].sum(axis=1)
     elif len(scene.axes) == 1:
         x, places = subject.axis(0), points[:, scene.axes[0]]

@@ -6,8 +6,8 @@ from math import ceil
 import numpy as np
 
 from explorer.arrays import Floats
-from explorer.figures.cascade.residual import by_count
-from explorer.figures.marks import Curve, Drawing, Image, Mark, Points, Text
+from explorer.figures.cascade.residual import wide_table
+from explorer.figures.marks import Curve, Drawing, Image, Mark, Text
 from explorer.figures.subject import Subject, extent, steady
 from explorer.figures.thumbnails import SQUASHED
 
@@ -23,7 +23,7 @@ def unit_maps(subject: Subject) -> Drawing:
     if not units:
         words = Text((width / 2, height / 2), "No hidden units yet", theme.muted, TEXT + 2)
         return Drawing((words,), (0, width), (0, height))
-    table = by_count(scene)
+    table = wide_table(scene)
     foot = CAPTION * bool(table)
     side, columns = max(
         (min((width - GAP) / n - GAP, (height - GAP - foot) / ceil(len(units) / n) - CAPTION - 2), n)
@@ -46,26 +46,35 @@ def unit_maps(subject: Subject) -> Drawing:
                 )
             )
         else:
-            along = table.bits.mean(axis=1) if table else np.linspace(0, 1, len(values))
-            points = corner + side * (0.08 + 0.84 * np.column_stack([along, (high - values) / (high - low)]))
-            marks.append(Points(points, theme.accent, 5) if table else Curve(points, theme.accent, 1.8))
+            shares = np.column_stack([np.linspace(0, 1, len(values)), (high - values) / (high - low)])
+            marks.append(Curve(corner + side * (0.08 + 0.84 * shares), theme.accent, 1.8))
         newest = k == len(units) - 1
         colour = theme.ink if newest else theme.muted
         marks.append(Curve(corner + side * _SQUARE, colour if newest else theme.rule, 1 + newest / 2))
-        name = f"{k + 1} · {kind}" if side > 6.5 * TEXT else str(k + 1)
+        name = f"{k + 1} · {kind.capitalize()}" if side > 6.5 * TEXT else str(k + 1)
         marks.append(Text((left, top - 2), name, colour, TEXT, (0, 1), bold=newest))
     if table:
-        words = Text((across / 2, down), "Each row, by how many inputs are on", theme.muted, TEXT, (0.5, 0))
+        words = Text(
+            (across / 2, down + 2),
+            "Karnaugh maps: a cell for each row of the table",
+            theme.muted,
+            TEXT,
+            (0.5, 0),
+        )
         marks.append(words)
     spare_x, spare_y = max(width - across, 2 * GAP) / 2, max(height - down - foot, GAP) / 2
     return Drawing(tuple(marks), (-spare_x, across + spare_x), (-spare_y, down + foot + spare_y))
 
 
 def _values(subject: Subject, ids: list[int], side: float) -> Iterator[Floats]:
-    """For each unit: its values at a table's rows, along the one input, or as an image over the two."""
+    """For each unit: its values along the one input, or an image of the two or of a table's rows."""
     scene = subject.scene
-    if table := by_count(scene):
-        return iter(subject.network.units_at(ids, table.points).T)
+    if table := wide_table(scene):
+        # In Gray code, neighbouring cells differ in one input. Many pixels to a cell keep its edges sharp.
+        across, down = (table.inputs + 1) // 2, table.inputs // 2
+        x, y = (np.arange(256) * 2**bits // 256 for bits in (across, down))
+        rows = (y ^ y >> 1)[::-1, None] << across | x ^ x >> 1
+        return iter(subject.network.units_at(ids, table.points).T[:, rows])
     count = 200 if len(scene.axes) == 1 else int(np.clip(1.5 * side, 48, 256))
     axes = (low + (high - low) * (np.arange(count) + 0.5) / count for low, high in scene.window)
     return iter(subject.cut.unit_values(ids, *axes).T)

@@ -95,7 +95,7 @@ class CascadePanel(Panel):
             self.player.halt()
             scene = self.workspace.scene
             self._racing = _task(scene)
-            self.progress.run(f"Racing {BUDGET}", racing(scene), self._take)
+            self.progress.run(f"Race: {BUDGET}", racing(scene), self._take)
             self.show()
             self.raise_()
             self._follow()
