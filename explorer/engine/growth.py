@@ -136,7 +136,7 @@ class Run:
         while index not in self._kept and not self._over:
             self._advance()
             yield None
-        moment = self._kept[min(index, max(self._kept))].moment
+        moment = self._kept[min(self._kept, key=lambda units: abs(units - index))].moment
         self._shown = moment.epochs
         yield Frame(replace(moment, reached=self._reached))
 
@@ -165,8 +165,10 @@ class Run:
 
     def _advance(self) -> Growth:
         self._epochs = self._epochs or growing(self._scene)
-        self._last = growth = next(self._epochs)
-        self._shown = growth.epochs
+        growth = next(self._epochs)
+        if self._last and growth.units < self._last.units and self._last.units not in self._kept:
+            self._kept[self._last.units] = self._frame()  # Pruned, or given up for a better network.
+        self._last, self._shown = growth, growth.epochs
         if growth.phase == "candidates":
             if self._place != growth.units + 1:
                 self._scores, self._place = [], growth.units + 1
@@ -174,10 +176,9 @@ class Run:
             if not (self._scores and self._scores[-1] is growth.scores):
                 self._scores.append(growth.scores)
         else:
-            # Not by `growth.units`: a run that fails ends on its best network, which may be an earlier one.
-            self._reached = max(self._reached, self._place)
-            if growth.ends_phase and self._place not in self._kept:
-                self._kept[self._place] = self._frame()
+            self._reached = max(self._reached, growth.units)
+            if growth.outcome or (growth.ends_phase and growth.units not in self._kept):
+                self._kept[growth.units] = self._frame()
         return growth
 
     def _frame(self) -> Frame:

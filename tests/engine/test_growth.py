@@ -102,3 +102,12 @@ def test_a_unit_that_computes_parity_is_a_chessboard():
     assert cells.shape == (4, 8) and np.array_equal(
         cells == cells[0, 0], np.indices((4, 8)).sum(axis=0) % 2 == 0
     )
+
+
+def test_every_number_of_units_can_be_gone_back_to_after_pruning():
+    start = example(published_spirals(), "compact").scene
+    run = Run(start)
+    end = after(run.play(Event(), False), start)
+    counts = range(end.training.growth.reached + 1)
+    assert [after(run.seek(k), end).network.hidden_units for k in counts] == [*counts]
+    assert after(run.seek(end.network.hidden_units), end).network is end.network
