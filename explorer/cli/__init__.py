@@ -135,7 +135,7 @@ def _build(recipe: type[Recipe], options: argparse.Namespace) -> None:
     chosen = parameters(options, recipe)
     for name in declared(recipe):
         if not chosen.applies(name) and getattr(chosen, name) != getattr(recipe(), name):
-            raise InputError(f"--{name} has no effect with the other options as they are. See --help.")
+            raise InputError(f"--{name} has no effect with these options. {declared(recipe)[name][1].help}.")
     api.save(Document(Scene(goal, domain, Model(chosen))), options.output)
 
 

@@ -55,8 +55,12 @@ def target(options: argparse.Namespace, count: int = 0) -> tuple[Formula | Data,
     if options.data is None:
         if options.inputs or options.outputs or options.kind:
             raise InputError("--inputs, --outputs and --kind describe a table. Give it with --data.")
-        if options.target is None or options.domain is None:
+        if options.target is None:
             raise InputError("Give a formula with --target and --domain, or a table with --data.")
+        if options.domain is None:
+            raise InputError(
+                "The formula needs a domain, such as --domain=-3:3, or --domain=0:1,0:1 for two."
+            )
         return Formula(options.target), parse_domain(options.domain)
     data = _data(options, count)
     domain = data.domain if options.domain is None else parse_domain(options.domain)

@@ -94,7 +94,7 @@ def _train(options: argparse.Namespace) -> int:
         raise InputError(NO_TARGET)
     if scene.mismatch:
         raise InputError(scene.mismatch)
-    x, y = examples(scene.target, scene.domain)
+    x, y = examples(scene.target, scene.domain, scene.network)
     network = with_sigmoids(scene.plotted.network) if options.sigmoids else scene.plotted.network
     if options.reinitialise or options.shape or not options.file:
         network = reinitialised(network, x, y, settings.seed)

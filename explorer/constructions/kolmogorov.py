@@ -47,7 +47,7 @@ class Kolmogorov(Construction, frozen=True, tag="kolmogorov"):
     ] = "staircase"
     knots: Annotated[
         int, Parameter("Knots", "With splines for curves, how many knots each has", 2, 20_000, True)
-    ] = 400
+    ] = 20_000
     fitted: Annotated[
         bool, Parameter("Fit the outer splines", "With splines for curves, adjust each g by least squares")
     ] = False
@@ -135,7 +135,8 @@ class Kolmogorov(Construction, frozen=True, tag="kolmogorov"):
         return self.curves == "splines" or name not in ("knots", "fitted")
 
     def note(self, name: str, domain: Domain) -> str:
-        return {"cells": f"K = {self.stride}", "knots": f"g has {self.stride**2:,} values"}.get(name, "")
+        knots = f"g needs {self.stride**2:,}" * (self.knots < self.stride**2)
+        return {"cells": f"K = {self.stride}", "knots": knots}.get(name, "")
 
     def _check(self, target: Function | Data, domain: Domain) -> None:
         if len(domain) != 2:

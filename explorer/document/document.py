@@ -152,7 +152,7 @@ class Scene(Struct, frozen=True):
             else replace(self.view, window=None, picked=None, probe=None, fixed=())
         )
         same = (target, domain) == (self.target, self.domain)
-        training = self.training if same else Training(self.training.settings)
+        training = self.training if same else self.training.afresh()
         return Scene(target, domain, model, replace(view, output=0), training)
 
     def inputs_for(self, target: Target | None) -> int:

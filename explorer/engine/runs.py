@@ -59,7 +59,7 @@ def problem(scene: Scene) -> tuple[Network, Floats, Floats]:
         raise InputError(
             f"The network has {network.inputs} input(s), but the target has {len(scene.domain)}."
         )
-    return network, *examples(scene.target, scene.domain)
+    return network, *examples(scene.target, scene.domain, network)
 
 
 def epochs(scene: Scene) -> Generator[Epoch | None, None, str]:

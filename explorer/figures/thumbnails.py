@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from explorer.arrays import Floats
+from explorer.arrays import Bools, Floats
 from explorer.document.document import Scene
 from explorer.figures.layout import HALF, NODE, Layout, Node
 from explorer.figures.marks import Curve, Image, Mark
@@ -17,20 +17,38 @@ SQUASHED = {"sigmoid": (0, 1), "step": (0, 1), "gaussian": (0, 1), "tanh": (-1, 
 
 
 def thumbnails(scene: Scene, layout: Layout, theme: Theme) -> list[Mark]:
+    """A unit whose activation is a curve shows that curve instead."""
+    curves = [None if node.part.block else node.group.activation.curve for node in layout.nodes]
+    plain = np.array([curve is None for curve in curves], bool)
+    marks = _values(scene, layout, plain, theme)
+    for curve, centre in zip(curves, layout.centres, strict=True):
+        if curve:
+            places = np.linspace(0, 1, 160)
+            values = curve(np.interp(places, (0, 1), curve.knots[[0, -1]]))
+            low, high = steady(*extent(values))
+            marks.append(Curve(_inside(places, (values - low) / (high - low)) + centre, theme.accent, 1.1))
+    return marks
+
+
+def _inside(across: Floats, up: Floats) -> Floats:
+    """From shares of a node's width and height, points around its centre."""
+    return np.stack(np.broadcast_arrays((NODE - 6) * (across - 0.5), (NODE - 12) * (0.5 - up)), axis=-1)
+
+
+def _values(scene: Scene, layout: Layout, shown: Bools, theme: Theme) -> list[Mark]:
     grid = scene.grid(*(low + (high - low) * _PLACES for low, high in scene.window))
     values = _node_values(scene, layout, tuple(tuple(np.ravel(axis).tolist()) for axis in grid))
     ranges = np.array([_range(node, each) for node, each in zip(layout.nodes, values, strict=True)])
+    values, ranges, centres = values[shown], ranges[shown], layout.centres[shown]
     if len(scene.axes) == 1:
         heights = (values - ranges[:, :1]) / (ranges[:, 1:] - ranges[:, :1])
-        xs, ys = (NODE - 6) * (_PLACES - 0.5), (NODE - 12) * (0.5 - heights)
-        points = np.stack(np.broadcast_arrays(xs, ys), axis=-1) + layout.centres[:, None]
-        return [Curve(strokes(points), theme.accent, 1.8)]
-    squares = values.reshape(len(values), len(_PLACES), -1)
+        return [Curve(strokes(_inside(_PLACES, heights) + centres[:, None]), theme.accent, 1.8)]
+    squares = values.reshape(len(values), len(_PLACES), len(_PLACES))
     if scene.axes[0] < scene.axes[1]:
         squares = squares.swapaxes(1, 2)
     return [
         Image(theme.scale(low, high)(each), (x - HALF, x + HALF), (y + HALF, y - HALF))
-        for each, (low, high), (x, y) in zip(squares, ranges, layout.centres, strict=True)
+        for each, (low, high), (x, y) in zip(squares, ranges, centres, strict=True)
     ]
 
 

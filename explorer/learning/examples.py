@@ -12,12 +12,17 @@ from explorer.targets.target import Samples, Target
 GRIDS = {1: 400, 2: 40}
 """Points per axis, by the number of inputs."""
 SCATTERED = 4096
+PER_DETAIL, MOST_POINTS = 16, 20_000
+"""For each hidden unit and each knot of a curve, and in all."""
+_STRIDES = {1: [0.6180339887498949], 2: [0.7548776662466927, 0.5698402909980532]}
+"""Their multiples fill the unit interval and square evenly, and never fall in step with a grid of towers."""
 
 
-def examples(target: Target, domain: Domain) -> tuple[Floats, Floats]:
+def examples(target: Target, domain: Domain, network: Network | None = None) -> tuple[Floats, Floats]:
     """Shapes (rows, len(domain)) and (rows, outputs): a table's own rows, or a function across the domain.
 
-    Inputs that a table lacks are held at the middle of their intervals.
+    Inputs that a table lacks are held at the middle of their intervals. A `network` with finer detail than
+    the usual grid gets more points, or it would lower its loss by hiding its errors between them.
     """
     low, high = np.transpose(domain)
     if isinstance(target, Samples):
@@ -27,6 +32,10 @@ def examples(target: Target, domain: Domain) -> tuple[Floats, Floats]:
     if len(domain) in GRIDS:
         axes = np.linspace(low, high, GRIDS[len(domain)]).T
         points = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, len(domain))
+        detail = network.hidden_units + network.curve_values if network else 0
+        if (more := min(PER_DETAIL * detail, MOST_POINTS) - len(points)) > 0:
+            spread = np.outer(np.arange(1, more + 1), _STRIDES[len(domain)]) % 1
+            points = np.vstack([points, low + (high - low) * spread])
     else:
         points = np.random.default_rng(0).uniform(low, high, (SCATTERED, len(domain)))
     return points, target(points)

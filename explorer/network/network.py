@@ -70,6 +70,11 @@ class Network:
         """The weights and biases that exist."""
         return sum(g.size + sum(link.values.size for link in g.links) for g in self.weighted)
 
+    @property
+    def curve_values(self) -> int:
+        """How many values its distinct tabulated and spline activations hold."""
+        return sum(len(curve.values) for curve in {g.activation.curve for g in self.groups} if curve)
+
     def __call__(self, points: ArrayLike) -> Floats:
         """Shape (n, inputs) → (n, outputs), in float64."""
         return at_points(self.groups, self._output_neurons, checks.points(points, self.inputs))

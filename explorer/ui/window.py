@@ -118,7 +118,7 @@ class Window(QMainWindow):
     def arrange(self, layout: layouts.Layout = "explore") -> None:
         self._layout = layout
         layouts.arrange(self, self.panels, layout)
-        self.diagram.tools.setVisible(layout != "table")
+        self.diagram.tools.setVisible(layout not in ("table", *layouts.TOPICAL))
         self.talk.offer()
         self.diagram.view.fit()
 

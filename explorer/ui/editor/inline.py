@@ -38,7 +38,9 @@ class InlineBox(QLineEdit):
         self._at = (self._at[0] - 14 / canvas.zoom, self._at[1] - 14 / canvas.zoom)
         self.setAccessibleName(what)
         self.setText(typed(value))
-        self.selectAll()
+        self.setSelection(
+            len(self.text()), -len(self.text())
+        )  # Backwards, to keep the first digits in sight.
         self.show()
         self.setFocus()
         canvas.say(what, self._at)

@@ -57,7 +57,9 @@ class Stages:
             self._workspace.look(redraw=False, koppen=None)
         if has_lookup(scene):
             self._table = scene
-        elif Kolmogorov().suits(scene.target, len(scene.domain)):
+        elif Kolmogorov().suits(scene.target, len(scene.domain)) and not (
+            self._table and scene.target == self._table.target
+        ):
             self._surface = scene
 
     def _idea(self) -> None:

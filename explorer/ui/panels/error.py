@@ -22,7 +22,7 @@ _OF_ROWS = {
 }
 _FIGURES = _OF_FUNCTIONS | {
     "Hidden neurons": "Neither inputs nor outputs",
-    "Parameters": "The weights and biases that exist",
+    "Parameters": "The weights and biases that exist, + the values in any tabulated and spline activations",
 }
 
 
@@ -65,6 +65,8 @@ class ErrorPanel(ResultPanel):
             ["≈ " * result.preview + short(value) for value in (error.worst, error.rms)] if error else "––"
         )
         texts = [*errors, f"{network.hidden_units:,}", f"{network.parameter_count:,}"]
+        if values := network.curve_values:
+            texts[-1] += f" + {values:,}"
         meanings = [*(_OF_ROWS if scene.samples else _OF_FUNCTIONS).items()]
         score = result.request.study.score
         wrong = score.wrong if score and error else None
