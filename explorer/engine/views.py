@@ -4,7 +4,7 @@ from collections.abc import Generator
 
 from explorer.document.document import Scene
 from explorer.document.logic import has_two_classes, table_of
-from explorer.engine import cascade, kolmogorov
+from explorer.engine import cascade, kolmogorov, scaling, within
 from explorer.engine.comparisons import loss_job, side_by_side_job
 from explorer.engine.contests import (
     fits_job,
@@ -52,6 +52,8 @@ VIEWS = {
     ),
     **kolmogorov.VIEWS,
     **cascade.VIEWS,
+    **within.VIEWS,
+    **scaling.VIEWS,
 }
 
 

@@ -41,6 +41,12 @@ def grown(target, domain):
     return after(Run(scene).play(Event(), False), scene)
 
 
+def raced():
+    scene = grown(Formula("x y"), ((0.0, 1.0), (0.0, 1.0)))
+    race = returned(racing(example(named_preset("parity", 2), "parity").scene))
+    return replace(scene, training=replace(scene.training, race=race))
+
+
 def test_a_rewound_run_goes_on_the_same_way_even_from_a_file(tmp_path):
     start = example(named_preset("parity", 5), "parity").scene
     run = Run(start)

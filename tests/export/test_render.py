@@ -28,6 +28,7 @@ from explorer.figures.projection import Rect
 from explorer.targets.formula import Formula
 from explorer.targets.truth import TruthTable
 from tests.engine.test_contests import contested
+from tests.engine.test_growth import raced
 from tests.engine.trained import with_curves
 from tests.figures.test_any_scene import SCENES
 from tests.figures.test_folds import TENTS, scene_of
@@ -70,14 +71,16 @@ def seen_by_qt(svg, width, height):
     return np.array(image.constBits()).reshape(height, width, 4).astype(int)
 
 
+def scenes():
+    """Between them, every view applies to one. The costly ones are made only when needed."""
+    yield from (towers(), XOR, with_curves(), contested(), scene_of(TENTS), LOOKUP, patterned())
+    yield raced()
+
+
 @pytest.mark.parametrize("name", VIEWS)
 def test_every_view_looks_the_same_as_pixels_and_in_another_svg_reader(qapp, name):
     options = replace(SMALL, panels=(name,), dpi=192)
-    scene = next(
-        scene
-        for scene in (towers(), XOR, with_curves(), contested(), scene_of(TENTS), LOOKUP, patterned())
-        if VIEWS[name].applies(scene)
-    )
+    scene = next(filter(VIEWS[name].applies, scenes()))
     sheet = finish(sheets.sheet(scene, options))
     ours, theirs = render.pixels(sheet, options), seen_by_qt(written(sheet, options, "svg"), 960, 720)
     assert (ours[..., :3] < 200).any(axis=-1).mean() > 0.005

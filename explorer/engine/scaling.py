@@ -1,0 +1,3 @@
+from explorer.engine.kinds import Kind
+
+VIEWS: dict[str, Kind] = {}
