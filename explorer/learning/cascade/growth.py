@@ -220,9 +220,11 @@ def _reason(best: Stage, won: bool, limit: str) -> str:
     reason = f"{'Converged' if won else stopped} with {units}: {result}."
     if overruled := len(best.problem.overruled):
         reason += (
-            f" The labels are contradictory: {_some(overruled, 'row')} gave way to the commonest class "
-            "at the same point."
+            f" The labels are contradictory: no network can get {_some(overruled, 'row')} right, "
+            "since at least as many rows at the same point have another class."
         )
+    if not won and best.wrong is None:
+        reason += " If the data is noisy, a larger tolerance stops sooner and overfits less."
     return reason
 
 
