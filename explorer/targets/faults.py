@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.arrays import Bools, Domain, Floats, Ints
+from explorer.enclosures import EPSILON
 from explorer.targets.operations import FUNCTIONS, Risk
 from explorer.targets.program import Apply, Program
 
@@ -22,7 +23,6 @@ BEAM = 16
 """Boxes split at a time."""
 CUTS = 6
 """Halvings in one split, shared among the inputs."""
-EPSILON = float(np.finfo(float).eps)
 
 
 class Fault(NamedTuple):
@@ -103,7 +103,7 @@ class _Search:
         reach = size / 2 + 2 * EPSILON * np.abs(centres)
         low = np.maximum(centres - reach, self.low - 2 * EPSILON * np.abs(self.low))
         high = np.minimum(centres + reach, self.high + 2 * EPSILON * np.abs(self.high))
-        bounds = self.program.bounds(list(zip(low, high, strict=True)))
+        bounds = self.program.ranges(list(zip(low, high, strict=True)))
         doubts = np.zeros((len(self.risky) + 1, centres.shape[1]), bool)
         for row, (risk, arguments) in zip(doubts, self.risky, strict=False):
             row |= ~(risk.margin(*(bounds[k] for k in arguments)) > 0)

@@ -8,6 +8,7 @@ from msgspec import Struct
 from numpy.typing import ArrayLike
 
 from explorer.arrays import Domain, Floats
+from explorer.enclosures import Bounds, Enclosure
 from explorer.errors import InputError
 from explorer.targets.domain import as_domain
 from explorer.targets.faults import find_fault
@@ -81,6 +82,16 @@ class Formula(Struct, frozen=True, tag="formula"):
         program = read(self.text).program
         values = program.values(inputs)
         return np.stack([np.broadcast_to(values[k], shape) for k in program.outputs], axis=-1, dtype=float)
+
+    def bounds(self, low: Floats, high: Floats) -> Bounds:
+        """Proven bounds, (n, outputs), wherever it is defined in boxes with corners of shape (n, inputs)."""
+        self._require(low.shape[1], "was given")
+        return read(self.text).program.bounds(low, high)
+
+    def enclose(self, low: Floats, high: Floats) -> Enclosure:
+        """Bounds that are tighter on small boxes, and slopes."""
+        self._require(low.shape[1], "was given")
+        return read(self.text).program.enclose(low, high)
 
     def _require(self, given: int, verb: str) -> None:
         if given < self.inputs:

@@ -1,27 +1,32 @@
 """Interval arithmetic on arrays: each rule encloses a function's values over many boxes at once.
 
-A rule covers the part of a box where the function is defined, and gives ±inf where it is unbounded. The ends
-are rounded to nearest, not outwards, so an enclosure can be short by a few units in the last place.
+A rule covers the part of a box where the function is defined, and gives ±inf where it is unbounded. Its last
+step rounds to nearest, which leaves a small relative error for `Operation.enclose` to round outwards. A step
+whose error could grow, by cancellation or in a floor, is rounded outwards here.
 """
 
 from collections.abc import Callable
-from functools import reduce
 from typing import TypeAlias
 
 import numpy as np
 
 from explorer.arrays import Bools, Floats
+from explorer.enclosures import EPSILON, LIBRARY, Bounds, at_corners, meet, minus, outward, times
 
-Bounds: TypeAlias = tuple[Floats, Floats]
 Rule: TypeAlias = Callable[..., Bounds]
+
+ZERO: Bounds = (np.zeros(()),) * 2
+ONE: Bounds = (np.ones(()),) * 2
 
 
 def rising(f: Callable[..., Floats], low: float = -np.inf, high: float = np.inf) -> Rule:
     """The rule for a function, defined on [low, high], that never falls as any argument grows."""
 
     def rule(*arguments: Bounds) -> Bounds:
+        if low > -np.inf or high < np.inf:
+            arguments = tuple((np.clip(a, low, high), np.clip(b, low, high)) for a, b in arguments)
         lows, highs = zip(*arguments, strict=True)
-        return f(*(np.clip(a, low, high) for a in lows)), f(*(np.clip(a, low, high) for a in highs))
+        return f(*lows), f(*highs)
 
     return rule
 
@@ -30,10 +35,13 @@ def falling(f: Callable[..., Floats], low: float = -np.inf, high: float = np.inf
     return lambda a: rising(f, low, high)(a[::-1])
 
 
-def at_corners(f: Callable[..., Floats], a: Bounds, b: Bounds) -> Bounds:
-    """For a function that is monotonic in each argument. Corners such as 0·inf are left out."""
-    corners = [f(u, v) for u in a for v in b]
-    return reduce(np.fmin, corners), reduce(np.fmax, corners)
+def of_size(rule: Rule) -> Rule:
+    """For an even function, given its rule from zero up."""
+    return lambda a: rule(absolute(a))
+
+
+def negate(a: Bounds) -> Bounds:
+    return -a[1], -a[0]
 
 
 def add(a: Bounds, b: Bounds) -> Bounds:
@@ -49,7 +57,7 @@ def multiply(a: Bounds, b: Bounds) -> Bounds:
 
 
 def divide(a: Bounds, b: Bounds) -> Bounds:
-    return _unless((b[0] <= 0) & (b[1] >= 0), at_corners(np.divide, a, b))
+    return unless((b[0] <= 0) & (b[1] >= 0), at_corners(np.divide, a, b))
 
 
 def absolute(a: Bounds) -> Bounds:
@@ -71,11 +79,11 @@ def even_power(a: Bounds, b: Bounds) -> Bounds:
 
 def odd_power(a: Bounds, b: Bounds) -> Bounds:
     ends = at_corners(lambda u, p: np.copysign(np.abs(u) ** p, u), a, b)
-    return _unless((a[0] <= 0) & (a[1] >= 0) & (b[0] < 0), ends)
+    return unless((a[0] <= 0) & (a[1] >= 0) & (b[0] < 0), ends)
 
 
 def sin(a: Bounds) -> Bounds:
-    return _wave(np.sin, a, np.pi / 2)
+    return _wave(np.sin, a, 0.25)
 
 
 def cos(a: Bounds) -> Bounds:
@@ -83,7 +91,7 @@ def cos(a: Bounds) -> Bounds:
 
 
 def tan(a: Bounds) -> Bounds:
-    return _unless(absolute(cos(a))[0] == 0, (np.tan(a[0]), np.tan(a[1])))
+    return unless(absolute(cos(a))[0] == 0, (np.tan(a[0]), np.tan(a[1])))
 
 
 def sinc(a: Bounds) -> Bounds:
@@ -92,18 +100,28 @@ def sinc(a: Bounds) -> Bounds:
     low, high = divide(sin(size), size)
     top = np.where(near < 4, np.sinc(near / np.pi), high)
     bottom = np.where(far < 4.49, np.sinc(far / np.pi), np.maximum(low, -0.21724))
-    return bottom, np.where((near < 4) & (far >= 4.49), np.maximum(top, 0.12838), top)
+    top = np.where((near < 4) & (far >= 4.49), np.maximum(top, 0.12838), top)
+    return outward((bottom, top), least=LIBRARY)  # Dividing by π moves the zeros.
+
+
+def quotients(a: Bounds, b: Bounds) -> Bounds:
+    """The bounds of floor(a/b)."""
+    low, high = outward(divide(a, b))
+    return np.floor(np.where((a[0] >= 0) & (b[0] > 0), np.maximum(low, 0), low)), np.floor(high)
 
 
 def mod(a: Bounds, b: Bounds) -> Bounds:
-    first, last = np.floor(divide(a, b))
-    low, high = subtract(a, multiply((first, first), b))
-    least, most = np.minimum(b[0], 0), np.maximum(b[1], 0)
-    return np.where(first == last, low, least), np.where(first == last, high, most)
+    first, last = quotients(a, b)
+    rest = unless(first < last, minus(a, times((first, first), b)))
+    return meet(rest, (np.minimum(b[0], 0), np.maximum(b[1], 0)))
+
+
+def on_cut(y: Bounds, x: Bounds) -> Bools:
+    return (x[0] <= 0) & (y[0] <= 0) & (y[1] >= 0)
 
 
 def atan2(y: Bounds, x: Bounds) -> Bounds:
-    return _unless((x[0] <= 0) & (y[0] <= 0) & (y[1] >= 0), at_corners(np.arctan2, y, x), np.pi)
+    return unless(on_cut(y, x), at_corners(np.arctan2, y, x), np.pi)
 
 
 def less(compare: np.ufunc) -> Rule:
@@ -122,11 +140,14 @@ def where(condition: Bounds, a: Bounds, b: Bounds) -> Bounds:
 
 
 def _wave(f: np.ufunc, a: Bounds, crest: float) -> Bounds:
-    first, last = ((end - crest) / (2 * np.pi) for end in a)
+    """`crest` is in turns. The slack covers the rounding of π and of the turns, however many they are."""
+    first, last = a[0] / (2 * np.pi), a[1] / (2 * np.pi)
+    slack = 4 * EPSILON * (np.maximum(-first, last) + 1)
+    first, last, wide = first - crest - slack, last - crest + slack, a[0] < a[1]
     u, v = f(a[0]), f(a[1])
-    low = np.where(np.floor(last - 0.5) >= first - 0.5, -1, np.minimum(u, v))
-    return low, np.where(np.floor(last) >= first, 1, np.maximum(u, v))
+    low = np.where(wide & (np.floor(last - 0.5) >= first - 0.5), -1, np.minimum(u, v))
+    return low, np.where(wide & (np.floor(last) >= first), 1, np.maximum(u, v))
 
 
-def _unless(broken: Bools, a: Bounds, size: float = np.inf) -> Bounds:
+def unless(broken: Bools, a: Bounds, size: float = np.inf) -> Bounds:
     return np.where(broken, -size, a[0]), np.where(broken, size, a[1])

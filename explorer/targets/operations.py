@@ -1,14 +1,16 @@
-"""Everything that a formula can do, in one table: value, interval rule, LaTeX, and where it fails."""
+"""Everything that a formula can do, in one table: value, bounds, slopes, LaTeX, and where it fails."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
 import numpy as np
 
 from explorer.arrays import Floats
-from explorer.targets import intervals
-from explorer.targets.intervals import Bounds, Rule, absolute, falling, rising
+from explorer.enclosures import EPSILON, LIBRARY, UNDERFLOW, Bounds, minus, outward, plus, times
+from explorer.targets import intervals, slopes
+from explorer.targets.intervals import ONE, ZERO, Rule, absolute, falling, negate, of_size, rising
+from explorer.targets.slopes import SlopeRule, between_poles, chain, linear, one_over, over, square, stairs
 
 ROUNDING = 1e-13
 """An argument this close to a function's range is in it: 2 − x² is −4e-16 at x = √2."""
@@ -33,12 +35,20 @@ class Risk:
 class Operation:
     value: Callable[..., Floats]
     bounds: Rule
+    slopes: SlopeRule
     latex: str
     """#1, #2 and #3 stand for the arguments."""
     risk: Risk | None = None
     binds: Binding = CALL
     needs: tuple[Binding, ...] = (ANY, ANY, ANY)
     """An argument that binds less tightly than this is shown in brackets."""
+    error: tuple[float, float] | None = (LIBRARY, UNDERFLOW)
+    """The relative and absolute error of `bounds`, unless it is exact."""
+
+    def enclose(self, *arguments: Bounds) -> Bounds:
+        """Its bounds, rounded outwards."""
+        ends = self.bounds(*arguments)
+        return outward(ends, *self.error) if self.error else ends
 
     @property
     def arity(self) -> int:
@@ -53,8 +63,20 @@ def _named(name: str, arity: int = 1) -> str:
     return _call(rf"\mathrm{{{name}}}", arity)
 
 
-def _rising(f: Callable[..., Floats], latex: str, binds: Binding = CALL) -> Operation:
-    return Operation(f, rising(f), latex, binds=binds)
+def _rising(f: Callable[..., Floats], slope: SlopeRule, latex: str, binds: Binding = CALL) -> Operation:
+    return Operation(f, rising(f), slope, latex, binds=binds)
+
+
+def _exact(operation: Operation) -> Operation:
+    return replace(operation, error=None)
+
+
+def _stairs(f: Callable[..., Floats], latex: str, binds: Binding = CALL) -> Operation:
+    return _exact(_rising(f, stairs, latex, binds))
+
+
+def _sum(f: np.ufunc, rule: Rule, sign: int, latex: str, right: Binding) -> Operation:
+    return Operation(f, rule, linear(1, sign), latex, None, SUM, (SUM, right), (EPSILON, 0))
 
 
 def _onto(x: Floats, low: float, high: float) -> Floats:
@@ -63,35 +85,60 @@ def _onto(x: Floats, low: float, high: float) -> Floats:
 
 
 def _on_closed(
-    f: np.ufunc, low: float, high: float, latex: str, fault: str, rule: Callable[..., Rule] = rising
+    f: np.ufunc,
+    ends: tuple[float, float],
+    run: Rule,
+    latex: str,
+    fault: str,
+    rule: Callable[..., Rule] = rising,
 ) -> Operation:
+    """`run` bounds the reciprocal of its slope."""
+    low, high = ends
     risk = Risk(fault, lambda a: np.minimum(a[0] - low, high - a[1]) + ROUNDING)
-    return Operation(lambda x: f(_onto(x, low, high)), rule(f, low, high), latex, risk)
+    return Operation(lambda x: f(_onto(x, low, high)), rule(f, low, high), one_over(run), latex, risk)
 
 
-def _logarithm(f: np.ufunc, name: str) -> Operation:
+def _logarithm(f: np.ufunc, base: float, name: str) -> Operation:
     risk = Risk("takes the logarithm of a number that is not positive", lambda a: a[0])
-    return Operation(f, rising(f, 0), _call(name), risk)
+    return Operation(f, rising(f, 0), one_over(rising(lambda x: x * np.log(base), 0)), _call(name), risk)
 
 
-def _over(f: np.ufunc, rule: Rule, name: str) -> Operation:
-    risk = Risk("has a pole", lambda a: absolute(rule(a))[0])
-    return Operation(lambda x: 1 / f(x), lambda a: intervals.divide(_ONE, rule(a)), _call(name), risk)
+def _with_poles(
+    f: Callable[..., Floats], rule: Rule, slope: slopes.Partial, under: Rule, name: str
+) -> Operation:
+    risk = Risk("has a pole", lambda a: absolute(under(a))[0])
+    return Operation(f, rule, chain(between_poles(slope)), _call(name), risk)
 
 
-def _power(value: Callable[..., Floats], rule: Rule, risk: Risk) -> Operation:
-    return Operation(value, rule, "#1^{#2}", risk, POWER, (ATOM, ANY))
+def _over(f: np.ufunc, rule: Rule, slope: slopes.Partial, name: str) -> Operation:
+    return _with_poles(lambda x: 1 / f(x), lambda a: intervals.divide(ONE, rule(a)), slope, rule, name)
+
+
+def _power(value: Callable[..., Floats], rule: Rule, risk: Risk, *partials: slopes.Partial) -> Operation:
+    return Operation(value, rule, chain(*partials), "#1^{#2}", risk, POWER, (ATOM, ANY))
 
 
 def _comparison(f: np.ufunc, rule: Rule, sign: str) -> Operation:
     def value(a: Floats, b: Floats) -> Floats:
         return np.where(np.isnan(a) | np.isnan(b), np.nan, f(a, b))
 
-    return Operation(value, rule, f"#1 {sign} #2", None, COMPARISON, (SUM, SUM))
+    return Operation(value, rule, stairs, f"#1 {sign} #2", None, COMPARISON, (SUM, SUM), None)
 
 
 def _logic(value: Callable[..., Floats], rule: Rule, word: str, binds: Binding) -> Operation:
-    return Operation(value, rule, rf"#1\ \ \mathrm{{{word}}}\ \ #2", None, binds, (AND, AND))
+    return Operation(value, rule, stairs, rf"#1\ \ \mathrm{{{word}}}\ \ #2", None, binds, (AND, AND), None)
+
+
+def _times(name: str, value: Bounds, a: Bounds) -> Bounds:
+    return times(value, FUNCTIONS[name].enclose(a))
+
+
+def _sech(x: Floats) -> Floats:
+    return 1 / np.cosh(x)
+
+
+def _sigmoid(x: Floats) -> Floats:
+    return 1 / (1 + np.exp(-x))
 
 
 def _settle(a: Floats, size: Floats) -> Floats:
@@ -100,7 +147,7 @@ def _settle(a: Floats, size: Floats) -> Floats:
 
 
 def _unequal(a: Bounds, b: Bounds) -> Bounds:
-    return intervals.subtract(_ONE, intervals.equal(a, b))
+    return intervals.subtract(ONE, intervals.equal(a, b))
 
 
 def _erf(x: Floats) -> Floats:
@@ -109,7 +156,7 @@ def _erf(x: Floats) -> Floats:
     return erf(x)
 
 
-_ONE = (np.ones(()), np.ones(()))
+_CIRCLE = of_size(falling(lambda x: np.sqrt((1 - x) * (1 + x)), 0, 1))
 _LT, _LE = intervals.less(np.less), intervals.less(np.less_equal)
 _DIVISION = Risk("divides by zero", lambda a, b: absolute(b)[0])
 _RECIPROCAL = Risk("divides by zero", lambda a, b: np.where(b[0] < 0, absolute(a)[0], np.inf))
@@ -120,16 +167,41 @@ _ROOT = Risk(
 )
 
 OPERATORS = {
-    "+": Operation(np.add, intervals.add, "#1 + #2", None, SUM, (SUM, SUM)),
-    "-": Operation(np.subtract, intervals.subtract, "#1 - #2", None, SUM, (SUM, PRODUCT)),
-    "negate": Operation(np.negative, lambda a: (-a[1], -a[0]), "-#1", None, PRODUCT, (PRODUCT,)),
-    "*": Operation(np.multiply, intervals.multiply, r"#1\,#2", None, PRODUCT, (PRODUCT, PRODUCT)),
-    "/": Operation(np.divide, intervals.divide, r"\frac{#1}{#2}", _DIVISION),
-    "^": _power(np.power, intervals.power, _ROOT),
+    "+": _sum(np.add, intervals.add, 1, "#1 + #2", SUM),
+    "-": _sum(np.subtract, intervals.subtract, -1, "#1 - #2", PRODUCT),
+    "negate": Operation(np.negative, negate, linear(-1), "-#1", None, PRODUCT, (PRODUCT,), None),
+    "*": Operation(
+        np.multiply,
+        intervals.multiply,
+        chain(lambda v, a, b: b, lambda v, a, b: a),
+        r"#1\,#2",
+        None,
+        PRODUCT,
+        (PRODUCT, PRODUCT),
+        (EPSILON, UNDERFLOW),
+    ),
+    "/": Operation(
+        np.divide,
+        intervals.divide,
+        chain(lambda v, a, b: over(ONE, b), lambda v, a, b: negate(over(v, b))),
+        r"\frac{#1}{#2}",
+        _DIVISION,
+        error=(EPSILON, UNDERFLOW),
+    ),
+    "^": _power(np.power, intervals.power, _ROOT, slopes.by_base, slopes.by_exponent),
     # Constant exponents with an odd denominator, such as 2, 3 and 1/3, take negative bases too.
-    "even power": _power(lambda a, b: np.abs(a) ** b, intervals.even_power, _RECIPROCAL),
-    "odd power": _power(lambda a, b: np.copysign(np.abs(a) ** b, a), intervals.odd_power, _RECIPROCAL),
-    "settle": Operation(_settle, lambda a, size: rising(_settle)(a, absolute(size)), "#1#2"),
+    "even power": _power(
+        lambda a, b: np.abs(a) ** b, intervals.even_power, _RECIPROCAL, slopes.power(intervals.odd_power)
+    ),
+    "odd power": _power(
+        lambda a, b: np.copysign(np.abs(a) ** b, a),
+        intervals.odd_power,
+        _RECIPROCAL,
+        slopes.power(intervals.even_power),
+    ),
+    "settle": _exact(
+        Operation(_settle, lambda a, size: rising(_settle)(a, absolute(size)), chain(slopes.settle), "#1#2")
+    ),
     "<": _comparison(np.less, _LT, "<"),
     "<=": _comparison(np.less_equal, _LE, r"\leq"),
     ">": _comparison(np.greater, lambda a, b: _LT(b, a), ">"),
@@ -140,64 +212,114 @@ OPERATORS = {
     "and": _logic(lambda a, b: np.where((a == 0) | (b == 0), 0, a * b), rising(np.minimum), "and", AND),
     "or": _logic(lambda a, b: np.where((a == 1) | (b == 1), 1, a + b), rising(np.maximum), "or", OR),
     "xor": _logic(lambda a, b: np.abs(a - b), _unequal, "xor", OR),
-    "not": Operation(lambda a: 1 - a, falling(lambda a: 1 - a), r"\mathrm{not}\ #1", None, NOT, (SUM,)),
+    "not": Operation(
+        lambda a: 1 - a, falling(lambda a: 1 - a), stairs, r"\mathrm{not}\ #1", None, NOT, (SUM,), None
+    ),
 }
 
-FUNCTIONS = {
-    "sin": Operation(np.sin, intervals.sin, _call(r"\sin")),
-    "cos": Operation(np.cos, intervals.cos, _call(r"\cos")),
-    "tan": Operation(
-        np.tan, intervals.tan, _call(r"\tan"), Risk("has a pole", lambda a: absolute(intervals.cos(a))[0])
-    ),
-    "sec": _over(np.cos, intervals.cos, r"\sec"),
-    "csc": _over(np.sin, intervals.sin, r"\csc"),
-    "cot": Operation(
+FUNCTIONS: dict[str, Operation] = {
+    "sin": Operation(np.sin, intervals.sin, slopes.of(intervals.cos), _call(r"\sin")),
+    "cos": Operation(np.cos, intervals.cos, slopes.of(lambda a: negate(intervals.sin(a))), _call(r"\cos")),
+    "tan": _with_poles(np.tan, intervals.tan, lambda v, a: plus(ONE, square(v)), intervals.cos, r"\tan"),
+    "sec": _over(np.cos, intervals.cos, lambda v, a: _times("tan", v, a), r"\sec"),
+    "csc": _over(np.sin, intervals.sin, lambda v, a: negate(_times("cot", v, a)), r"\csc"),
+    "cot": _with_poles(
         lambda x: 1 / np.tan(x),
         lambda a: intervals.divide(intervals.cos(a), intervals.sin(a)),
-        _call(r"\cot"),
-        Risk("has a pole", lambda a: absolute(intervals.sin(a))[0]),
+        lambda v, a: minus(negate(ONE), square(v)),
+        intervals.sin,
+        r"\cot",
     ),
-    "asin": _on_closed(np.arcsin, -1, 1, _call(r"\arcsin"), "takes arcsin of a number beyond ±1"),
-    "acos": _on_closed(np.arccos, -1, 1, _call(r"\arccos"), "takes arccos of a number beyond ±1", falling),
-    "atan": _rising(np.arctan, _call(r"\arctan")),
-    "atan2": Operation(np.arctan2, intervals.atan2, _named("atan2", 2)),
-    "sinh": _rising(np.sinh, _call(r"\sinh")),
-    "cosh": Operation(np.cosh, lambda a: rising(np.cosh)(absolute(a)), _call(r"\cosh")),
-    "tanh": _rising(np.tanh, _call(r"\tanh")),
+    "asin": _on_closed(np.arcsin, (-1, 1), _CIRCLE, _call(r"\arcsin"), "takes arcsin of a number beyond ±1"),
+    "acos": _on_closed(
+        np.arccos,
+        (-1, 1),
+        lambda a: negate(_CIRCLE(a)),
+        _call(r"\arccos"),
+        "takes arccos of a number beyond ±1",
+        falling,
+    ),
+    "atan": _rising(np.arctan, slopes.of(of_size(falling(lambda x: 1 / (1 + x * x)))), _call(r"\arctan")),
+    "atan2": Operation(
+        np.arctan2,
+        intervals.atan2,
+        chain(lambda v, y, x: slopes.turning(y, x, x), lambda v, y, x: slopes.turning(y, x, negate(y))),
+        _named("atan2", 2),
+    ),
+    "sinh": _rising(np.sinh, slopes.of(of_size(rising(np.cosh))), _call(r"\sinh")),
+    "cosh": Operation(np.cosh, of_size(rising(np.cosh)), slopes.of(rising(np.sinh)), _call(r"\cosh")),
+    "tanh": _rising(np.tanh, slopes.of(of_size(falling(lambda x: _sech(x) ** 2))), _call(r"\tanh")),
     "sech": Operation(
-        lambda x: 1 / np.cosh(x), lambda a: falling(lambda x: 1 / np.cosh(x))(absolute(a)), _named("sech")
+        _sech, of_size(falling(_sech)), chain(lambda v, a: negate(_times("tanh", v, a))), _named("sech")
     ),
-    "asinh": _rising(np.arcsinh, _named("arsinh")),
-    "acosh": _on_closed(np.arccosh, 1, np.inf, _named("arcosh"), "takes arcosh of a number below 1"),
+    "asinh": _rising(np.arcsinh, one_over(of_size(rising(lambda x: np.hypot(1, x)))), _named("arsinh")),
+    "acosh": _on_closed(
+        np.arccosh,
+        (1, np.inf),
+        rising(lambda x: np.sqrt(x - 1) * np.sqrt(x + 1), 1),
+        _named("arcosh"),
+        "takes arcosh of a number below 1",
+    ),
     "atanh": Operation(
         np.arctanh,
         rising(np.arctanh, -1, 1),
+        one_over(of_size(falling(lambda x: (1 - x) * (1 + x), 0, 1))),
         _named("artanh"),
         Risk("takes artanh of a number that is not between −1 and 1", lambda a: 1 - absolute(a)[1]),
     ),
-    "sinc": Operation(lambda x: np.sinc(x / np.pi), intervals.sinc, _named("sinc")),
-    "exp": _rising(np.exp, _call(r"\exp")),
-    "ln": _logarithm(np.log, r"\ln"),
-    "log2": _logarithm(np.log2, r"\log_{2}"),
-    "log10": _logarithm(np.log10, r"\log_{10}"),
-    "sqrt": Operation(np.sqrt, rising(np.sqrt, 0), r"\sqrt{#1}", _SQUARE_ROOT),
-    "cbrt": _rising(np.cbrt, r"\sqrt[3]{#1}"),
-    "hypot": Operation(np.hypot, lambda a, b: rising(np.hypot)(absolute(a), absolute(b)), _named("hypot", 2)),
-    "abs": Operation(np.abs, absolute, r"\left|#1\right|", binds=ATOM),
-    "sign": _rising(np.sign, _named("sgn")),
-    "floor": _rising(np.floor, r"\left\lfloor #1\right\rfloor ", ATOM),
-    "ceil": _rising(np.ceil, r"\left\lceil #1\right\rceil ", ATOM),
-    "round": _rising(np.rint, _named("round")),
-    "mod": Operation(np.mod, intervals.mod, _named("mod", 2), _DIVISION),
-    "min": _rising(np.minimum, _call(r"\min", 2)),
-    "max": _rising(np.maximum, _call(r"\max", 2)),
-    "step": _rising(lambda x: np.heaviside(x, 1), _named("step")),
-    "relu": _rising(lambda x: np.maximum(x, 0), _named("ReLU")),
-    "sigmoid": _rising(lambda x: 1 / (1 + np.exp(-x)), _call(r"\sigma")),
-    "softplus": _rising(lambda x: np.logaddexp(x, 0), _named("softplus")),
-    "erf": _rising(_erf, _named("erf")),
+    "sinc": Operation(lambda x: np.sinc(x / np.pi), intervals.sinc, chain(slopes.sinc), _named("sinc")),
+    "exp": _rising(np.exp, chain(lambda v, a: v), _call(r"\exp")),
+    "ln": _logarithm(np.log, np.e, r"\ln"),
+    "log2": _logarithm(np.log2, 2, r"\log_{2}"),
+    "log10": _logarithm(np.log10, 10, r"\log_{10}"),
+    "sqrt": Operation(
+        np.sqrt,
+        rising(np.sqrt, 0),
+        chain(lambda v, a: over(ONE, plus(v, v))),
+        r"\sqrt{#1}",
+        _SQUARE_ROOT,
+        error=(EPSILON, 0),
+    ),
+    "cbrt": _rising(np.cbrt, one_over(of_size(rising(lambda x: 3 * np.cbrt(x) ** 2))), r"\sqrt[3]{#1}"),
+    "hypot": Operation(
+        np.hypot,
+        lambda a, b: rising(np.hypot)(absolute(a), absolute(b)),
+        chain(lambda v, a, b: slopes.cosine(a, v), lambda v, a, b: slopes.cosine(b, v)),
+        _named("hypot", 2),
+    ),
+    "abs": _exact(
+        Operation(
+            np.abs,
+            absolute,
+            chain(lambda v, a: intervals.where(_LE(ZERO, a), ONE, negate(ONE))),
+            r"\left|#1\right|",
+            binds=ATOM,
+        )
+    ),
+    "sign": _stairs(np.sign, _named("sgn")),
+    "floor": _stairs(np.floor, r"\left\lfloor #1\right\rfloor ", ATOM),
+    "ceil": _stairs(np.ceil, r"\left\lceil #1\right\rceil ", ATOM),
+    "round": _stairs(np.rint, _named("round")),
+    "mod": _exact(
+        Operation(
+            np.mod, intervals.mod, chain(slopes.by_dividend, slopes.by_divisor), _named("mod", 2), _DIVISION
+        )
+    ),
+    "min": _exact(_rising(np.minimum, slopes.kink(_LE), _call(r"\min", 2))),
+    "max": _exact(_rising(np.maximum, slopes.kink(lambda a, b: _LE(b, a)), _call(r"\max", 2))),
+    "step": _stairs(lambda x: np.heaviside(x, 1), _named("step")),
+    "relu": _exact(_rising(lambda x: np.maximum(x, 0), chain(lambda v, a: _LE(ZERO, a)), _named("ReLU"))),
+    "sigmoid": _rising(
+        _sigmoid, slopes.of(of_size(falling(lambda x: _sech(x / 2) ** 2 / 4))), _call(r"\sigma")
+    ),
+    "softplus": _rising(lambda x: np.logaddexp(x, 0), slopes.of(rising(_sigmoid)), _named("softplus")),
+    "erf": _rising(_erf, chain(slopes.erf), _named("erf")),
     "if": Operation(
-        lambda c, a, b: np.where(c == 1, a, np.where(c == 0, b, np.nan)), intervals.where, _named("if", 3)
+        lambda c, a, b: np.where(c == 1, a, np.where(c == 0, b, np.nan)),
+        intervals.where,
+        slopes.branch,
+        _named("if", 3),
+        error=None,
     ),
 }
 

@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cache, lru_cache, reduce
 from typing import TYPE_CHECKING, Any, cast
 
@@ -68,7 +69,7 @@ def read(text: str) -> Reading:
     if classes or len(outputs) > 1:
         whole = Term(-1, body, depth=max(term.depth for term in outputs))
         body = bracketed(r"\left[#1\right]" if len(outputs) == 1 else r"\left(#1\right)", [whole]).latex
-    program = Program(tuple(meaning.terms.steps), tuple(term.step for term in outputs))
+    program = Program(tuple(meaning.terms.steps), tuple(term.step for term in outputs), meaning.terms.spans)
     names = meaning.names[: len(lexer.declared) or max(program.axes, default=0) + 1]
     return Reading(program, tuple(names), f"f({', '.join(map(_symbol, names))}) = {body}", classes)
 
@@ -164,7 +165,7 @@ class _Meaning:
         if word.kind == "INPUT":
             return self.terms.leaf(Input(self.names.index(word.text)), _symbol(word.text))
         if word.kind == "CONSTANT":
-            return self.terms.leaf(*CONSTANTS[word.text])
+            return self.terms.rounded(*CONSTANTS[word.text])
         return self._number(word.text, word.place)
 
     def unary(self, word: Word, a: Term) -> Term:
@@ -202,7 +203,7 @@ class _Meaning:
                 raise located(f"The inverse of {name} is not known", place)
             name, power = f"a{name}", None
         if name == "sinc" and "." in word.text and not word.text.startswith("s"):  # NumPy's is sin(πx)/(πx).
-            arguments[0] = self.terms.apply("*", place, self.terms.leaf(*CONSTANTS["pi"]), arguments[0])
+            arguments[0] = self.terms.apply("*", place, self.terms.rounded(*CONSTANTS["pi"]), arguments[0])
         value = self._function(name, place, arguments)
         if not power:
             return value
@@ -237,8 +238,8 @@ class _Meaning:
         if math.isinf(value := float(text)):
             raise too_large(place)
         digits, _, exponent = f"{value:.15g}".partition("e")
+        # Decimal limits its exponents, and a long number is safely taken as rounded.
+        leaf = self.terms.leaf if len(text) < 18 and Decimal(text) == Decimal(value) else self.terms.rounded
         if not exponent:
-            return self.terms.leaf(value, digits)
-        return self.terms.leaf(
-            value, rf"{digits} \cdot 10^{{{int(exponent)}}}".removeprefix(r"1 \cdot "), PRODUCT
-        )
+            return leaf(value, digits)
+        return leaf(value, rf"{digits} \cdot 10^{{{int(exponent)}}}".removeprefix(r"1 \cdot "), PRODUCT)

@@ -8,8 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from explorer.arrays import Floats
-from explorer.targets.intervals import Bounds
+from explorer.enclosures import Bounds, Enclosure, mean_value, meet, minus
+from explorer.targets.intervals import ONE
 from explorer.targets.operations import Operation
+from explorer.targets.slopes import Slopes
 
 
 class Input(NamedTuple):
@@ -29,6 +31,8 @@ Step = float | Input | Apply
 class Program:
     steps: tuple[Step, ...]
     outputs: tuple[int, ...]
+    spans: dict[float, Bounds]
+    """Bounds on what the constants stand for, unless they are exact: no float is 0.1 or π."""
 
     @cached_property
     def axes(self) -> list[int]:
@@ -39,14 +43,52 @@ class Program:
         """Each step's values, given one array per input. Unless `keep`, only the outputs' are left."""
         return self._run(inputs, np.float64, lambda operation, *a: operation.value(*a), keep)
 
-    def bounds(self, inputs: Sequence[Bounds]) -> list[Bounds]:
-        """Each step's bounds over boxes, given their ends along each input."""
+    def ranges(self, inputs: Sequence[Bounds]) -> list[Bounds]:
+        """Each step's range over boxes, rounded to nearest: a guide for searches, which proves nothing."""
 
         def enclose(operation: Operation, *arguments: Bounds) -> Bounds:
             low, high = operation.bounds(*arguments)
             return np.fmax(low, -np.inf), np.fmin(high, np.inf)  # NaN, as from inf − inf, says nothing.
 
         return self._run(inputs, lambda c: (np.float64(c),) * 2, enclose, keep=True)
+
+    def bounds(self, low: Floats, high: Floats) -> Bounds:
+        """The outputs' bounds, (n, outputs), on boxes whose corners have the shape (n, inputs)."""
+        return self._gather(self._bounds(low.T, high.T, keep=False), low.shape[:1])
+
+    def enclose(self, low: Floats, high: Floats) -> Enclosure:
+        """Bounds and slopes, with the bounds narrowed by the mean-value form."""
+        centre = np.clip(low / 2 + high / 2, low, high)
+        # One run takes the boxes and their centres, as two rows.
+        both = self._bounds(np.stack([low.T, centre.T], 1), np.stack([high.T, centre.T], 1), keep=True)
+        boxes = [(b[0][0], b[1][0]) if np.ndim(b[0]) else b for b in both]
+        slopes: list[Slopes] = []
+        least, most = np.zeros((2, len(low), len(self.outputs), low.shape[1]))
+        with np.errstate(all="ignore"):
+            for step, value in zip(self.steps, boxes, strict=True):
+                if isinstance(step, Apply):
+                    given = [slopes[k] for k in step.arguments]
+                    slopes.append(step.operation.slopes(value, [boxes[k] for k in step.arguments], given))
+                else:
+                    slopes.append({step.axis: ONE} if isinstance(step, Input) else {})
+            for output, k in enumerate(self.outputs):
+                for axis, slope in slopes[k].items():
+                    least[:, output, axis], most[:, output, axis] = slope
+            lows, highs = self._gather(both, (2, len(low)))
+            near = mean_value((lows[1], highs[1]), (least, most), minus((low, high), (centre, centre)))
+        return Enclosure(*meet((lows[0], highs[0]), near), least, most)
+
+    def _bounds(self, low: Floats, high: Floats, keep: bool) -> list[Bounds]:
+        def constant(c: float) -> Bounds:
+            return self.spans.get(c) or (np.array(c),) * 2
+
+        return self._run(list(zip(low, high, strict=True)), constant, Operation.enclose, keep)
+
+    def _gather(self, bounds: list[Bounds], shape: tuple[int, ...]) -> Bounds:
+        low, high = np.empty((2, *shape, len(self.outputs)))
+        for output, k in enumerate(self.outputs):
+            low[..., output], high[..., output] = bounds[k]
+        return low, high
 
     def _run(
         self, inputs: Sequence[Any], constant: Callable[[float], Any], apply: Callable[..., Any], keep: bool

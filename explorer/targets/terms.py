@@ -1,12 +1,14 @@
 """Building a formula from its parts: the steps that compute it and the LaTeX that shows it, side by side."""
 
 import math
+import operator
 import re
 from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
 
+from explorer.enclosures import Bounds, outward
 from explorer.errors import InputError
 from explorer.targets.lexer import located
 from explorer.targets.operations import ATOM, CALL, OPERATIONS, Binding
@@ -14,6 +16,7 @@ from explorer.targets.program import Apply, Step
 
 DEEPEST_LATEX = 6
 """Fractions, roots and growing brackets nest this deep. Around those, the LaTeX is written on one line."""
+_RATIONAL = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 
 
 class Term(NamedTuple):
@@ -32,10 +35,17 @@ class Terms:
 
     def __init__(self) -> None:
         self.steps: list[Step] = []
+        self.spans: dict[float, Bounds] = {}
         self._places: dict[Step, int] = {}
 
     def leaf(self, step: Step, latex: str, binds: Binding = ATOM) -> Term:
         return Term(self._add(step), latex, binds)
+
+    def rounded(self, value: float, latex: str, binds: Binding = ATOM) -> Term:
+        """A constant that is only the nearest float to what was meant."""
+        with np.errstate(all="ignore"):
+            self._widen(value, outward((np.array(value), np.array(value))))
+        return self.leaf(value, latex, binds)
 
     def apply(self, name: str, place: int, *arguments: Term) -> Term:
         if name == "/" and (top := arguments[0].negated):  # The minus goes in front of the fraction.
@@ -54,6 +64,19 @@ class Terms:
             self._places[step] = len(self.steps)
             self.steps.append(step)
         return self._places[step]
+
+    def _widen(self, value: float, span: Bounds) -> None:
+        low, high = self.spans.get(value, (value, value))
+        if span[0] < low or span[1] > high:
+            self.spans[value] = np.minimum(low, span[0]), np.maximum(high, span[1])
+
+    def _fold(self, name: str, constants: list[np.float64], value: float) -> float:
+        """Note how far the true result may be from its value."""
+        plain = name in _RATIONAL and not any(c in self.spans for c in constants)
+        if not (plain and _RATIONAL[name](*map(Fraction, constants)) == value):
+            spans = [self.spans.get(c) or (np.array(c), np.array(c)) for c in constants]
+            self._widen(value, OPERATIONS[name].enclose(*spans))
+        return value
 
     def _step(self, name: str, place: int, arguments: tuple[int, ...]) -> Step:
         steps = [self.steps[k] for k in arguments]
@@ -79,7 +102,7 @@ class Terms:
             # The neighbouring floats count too, since tan(π/2) is finite in floating point.
             around = [(c - abs(c) * 4e-16, c + abs(c) * 4e-16) for c in constants]
             if math.isfinite(value) and (not operation.risk or np.isfinite(operation.bounds(*around)).all()):
-                return value
+                return self._fold(name, constants, value)
             if operation.risk and operation.risk.margin(*around) <= 0:
                 raise located(f"The formula {operation.risk.fault}", place)
         raise too_large(place)
