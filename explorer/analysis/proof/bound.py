@@ -1,0 +1,225 @@
+"""Branch and bound: the boxes on which the error might be greatest are halved until it cannot be."""
+
+from collections import deque
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass
+from math import inf
+
+import numpy as np
+
+from explorer.analysis.proof.covers import cover_of
+from explorer.analysis.proof.strips import EPS, Cover, Strip, frame
+from explorer.analysis.tally import Error, Tally
+from explorer.arrays import Domain, Floats
+from explorer.errors import InputError
+from explorer.network.network import Network
+from explorer.targets.target import Continuum
+
+BUDGET = 5.0
+"""Work is counted, not timed, so that a proof always ends the same way. A unit takes about a second."""
+TIGHT = {1: 0.05, 2: 0.2}
+"""By the number of inputs: how far above the true worst error a tight bound may be."""
+NOISE = 1e-9
+"""And this share of the target's size."""
+MOST_OPEN = 2_000_000
+"""Boxes that wait to be split."""
+
+_AIM = {1: 0.01, 2: 0.1}
+# In nanoseconds: a slice of work, the target's part in a box, and the calls that any slice needs.
+_SLICE, _TARGET, _CALLS = 5e6, 1000, 1e6
+_TRIED = 16
+"""How many of a slice's boxes are sampled, for each of two reasons."""
+
+
+@dataclass(frozen=True)
+class Proof:
+    bound: float
+    """No output is further than this from its target, anywhere on the domain. It may be infinite."""
+    seen: float
+    """The worst error met at a point."""
+    at: tuple[float, ...]
+    tight: bool
+    why: str = ""
+    """Why it is not tight, as a sentence."""
+    output: int = 0
+    """The one whose error was `seen`."""
+
+
+def prove(
+    network: Network,
+    target: Continuum,
+    domain: Domain,
+    *,
+    enough: float | None = None,
+    budget: float = BUDGET,
+    known: Error | None = None,
+) -> Proof:
+    """The result of `proving`."""
+    steps = proving(network, target, domain, enough=enough, budget=budget, known=known)
+    (proof,) = deque(filter(None, steps), maxlen=1)
+    return proof
+
+
+def proving(
+    network: Network,
+    target: Continuum,
+    domain: Domain,
+    *,
+    enough: float | None = None,
+    budget: float = BUDGET,
+    known: Error | None = None,
+) -> Iterator[Proof | None]:
+    """Yield None between slices of work, and last the Proof.
+
+    With `enough`, it works until the bound is at most that, tight or not, unless it meets a greater error.
+    `known` is what a search has found already.
+    """
+    if len(domain) != network.inputs:
+        raise InputError(f"The network has {network.inputs} inputs, but the domain has {len(domain)}.")
+    tally, (low, high) = Tally(network, target), np.array(domain, float).T
+    tally.on_points(np.array([low, high, (low + high) / 2]))
+    if known and known.worst > tally.worst:
+        tally.worst, tally.at, tally.output = known.worst, known.at, known.output
+    if len(domain) not in TIGHT:
+        yield Proof(inf, tally.worst, tally.at, False, "Proofs are for one or two inputs.", tally.output)
+        return
+    yield None
+    with np.errstate(all="ignore"):
+        cover = cover_of(network, domain)
+    yield None
+    yield (yield from _Search(cover, target, high - low, tally, enough, budget).run())
+
+
+class _Search:
+    def __init__(
+        self,
+        cover: Cover,
+        target: Continuum,
+        sides: Floats,
+        tally: Tally,
+        enough: float | None,
+        budget: float,
+    ) -> None:
+        self.cover, self.target, self.sides, self.tally, self.enough = cover, target, sides, tally, enough
+        self.left, self.cost = budget * 1e9, cover.cost + _TARGET
+        self.batch = max(int(_SLICE / self.cost), 8)
+        self.size = 0.0
+        """The greatest |target| met."""
+        self.stuck = 0.0
+        """The greatest bound of a box that is too narrow to split."""
+
+    @property
+    def goal(self) -> float:
+        """A box whose bound is no more than this needs no more work."""
+        if self.enough is not None and self.tally.worst <= self.enough:
+            return max(self.enough, self.stuck)
+        return max(self.tally.worst * (1 + _AIM[len(self.sides)]) + NOISE / 2 * self.size, self.stuck)
+
+    def run(self) -> Generator[None, None, Proof]:
+        low, high = self.cover.boxes()
+        if len(low) * self.cost > 4 * self.left:
+            return self._proof(inf, "The network is too large for the proof's budget.")
+        bounds = yield from self._bounds(low, high)
+        closed, worst = 0.0, (low[:1], high[:1])
+        while True:
+            top = int(bounds.argmax())
+            if bounds[top] > closed:
+                worst = low[top : top + 1], high[top : top + 1]
+            narrow = ~self._splittable(low, high).any(axis=1)
+            self.stuck = max(self.stuck, bounds[narrow].max(initial=0))
+            still = bounds > self.goal
+            closed = max(closed, bounds[~still].max(initial=0))
+            low, high, bounds = low[still], high[still], bounds[still]
+            if not len(bounds) or self.left <= 0 or len(bounds) > MOST_OPEN:
+                bound = max(closed, bounds.max(initial=0))
+                return self._proof(bound, self._why(bound, *worst, spent=len(bounds) > 0))
+            # The worst first, so that the bound is as low as it can be when the budget ends.
+            count = min(max(self.batch, len(bounds) // 4), len(bounds), 16 * self.batch)
+            order = np.argpartition(-bounds, count - 1)
+            chosen, rest = order[:count], order[count:]
+            self.left -= 100 * len(bounds)
+            halves = yield from self._split(low[chosen], high[chosen], bounds[chosen])
+            low, high, bounds = (
+                np.concatenate([old[rest], new]) for old, new in zip((low, high, bounds), halves, strict=True)
+            )
+
+    def _splittable(self, low: Floats, high: Floats) -> Floats:
+        """Each side as a share of the domain's, or zero if it is down to rounding."""
+        middle, share = (low + high) / 2, (high - low) / self.sides
+        return share * ((low < middle) & (middle < high) & (share > EPS / 16))
+
+    def _split(
+        self, low: Floats, high: Floats, bounds: Floats
+    ) -> Generator[None, None, tuple[Floats, Floats, Floats]]:
+        """Tries every axis, and keeps the halves across the longest unless others are clearly better."""
+        n, inputs = low.shape
+        lows, highs = (np.tile(ends, (inputs, 2, 1, 1)) for ends in (low, high))
+        for axis in range(inputs):
+            highs[axis, 0, :, axis] = lows[axis, 1, :, axis] = (low[:, axis] + high[:, axis]) / 2
+        found = yield from self._bounds(lows.reshape(-1, inputs), highs.reshape(-1, inputs))
+        found = np.minimum(found.reshape(inputs, 2, n), bounds)
+        shares = self._splittable(low, high).T
+        excess = (found - self.goal).clip(1e-300, 1e300).sum(axis=1)
+        excess[shares.argmax(axis=0), np.arange(n)] *= 0.8
+        best, box = np.where(shares > 0, excess, inf).argmin(axis=0), np.arange(n)
+        low, high = (ends[best, :, box].reshape(-1, inputs) for ends in (lows, highs))
+        return low, high, found[best, :, box].ravel()
+
+    def _bounds(self, low: Floats, high: Floats) -> Generator[None, None, Floats]:
+        bounds = np.empty(len(low))
+        for start in range(0, len(low), self.batch):
+            part = slice(start, start + self.batch)
+            with np.errstate(all="ignore"):
+                bounds[part] = self._examine(low[part], high[part])
+            self.left -= _CALLS + self.cost * len(bounds[part])
+            yield None
+        return bounds
+
+    def _examine(self, low: Floats, high: Floats) -> Floats:
+        """A bound for each box. The most promising are sampled too."""
+        centre, radius = frame(low, high)
+        there = self.target.bounds(centre, centre)
+        ours, theirs = (
+            self.cover.enclose(low, high),
+            Strip.sloped(self.target.enclose(low, high), there, radius),
+        )
+        least = np.maximum(there[0], -there[1])
+        self.size = max(self.size, float(least.max(initial=0, where=np.isfinite(least))))
+        # The planes are subtracted before sizes are taken: what is left shrinks as the square of the box.
+        gap, rise = ours.value - theirs.value, ours.rise - theirs.rise
+        plane = np.abs(gap) + np.abs(rise).sum(axis=0)
+        ranges = np.maximum(ours.high - theirs.low, theirs.high - ours.low)
+        each = np.fmin(plane + ours.slack + theirs.slack, ranges) * (1 + 8 * EPS) + 1e-300
+        each = np.where(np.isnan(each), inf, each)
+        bounds: Floats = each.max(axis=1)
+
+        likely = np.nan_to_num(plane - ours.slack - theirs.slack, nan=-inf).max(axis=1)
+        tried = np.union1d(np.argsort(bounds)[-_TRIED:], np.argsort(likely)[-_TRIED:])
+        if len(tried := tried[bounds[tried] > self.tally.worst]):
+            output = each[tried].argmax(axis=1)
+            uphill = (rise[:, tried, output] * gap[tried, output]).T > 0
+            self.tally.on_points(np.concatenate([centre[tried], np.where(uphill, high[tried], low[tried])]))
+        return bounds
+
+    def _why(self, bound: float, low: Floats, high: Floats, spent: bool) -> str:
+        """From the box with the greatest bound."""
+        if self.enough is not None and bound <= self.enough:
+            return "It stopped once the bound was low enough."
+        names = self.target.names(len(self.sides))
+        place = ", ".join(f"{name} = {x:.4g}" for name, x in zip(names, (low + high)[0] / 2, strict=True))
+        with np.errstate(all="ignore"):
+            over = self.target.enclose(low, high)
+        if not np.isfinite([over.low, over.high]).all():
+            return f"No bound was found on the target near {place}."
+        if not np.isfinite([over.least_slope, over.most_slope]).all():
+            return f"The target may jump near {place}, so the bound allows for both sides."
+        if spent:
+            return "The proof ran out of its budget."
+        return f"Rounding leaves the error in doubt near {place}."
+
+    def _proof(self, bound: float, why: str) -> Proof:
+        tally = self.tally
+        # The fast paths of evaluation drop tails, so a sample can be a hair above the exact error.
+        bound = float(max(bound, tally.worst))
+        tight = bound <= tally.worst * (1 + TIGHT[len(self.sides)]) + NOISE * self.size
+        return Proof(bound, tally.worst, tally.at, tight, "" if tight else why, tally.output)

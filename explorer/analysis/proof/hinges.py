@@ -1,0 +1,69 @@
+"""Shallow ReLU networks of one input. Sorted joints and running sums give the line on every piece."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from explorer.analysis.proof.strips import EPS, Boxes, Strip, dense, frame
+from explorer.arrays import Domain, Floats
+from explorer.network.groups import Group
+from explorer.network.network import Network
+
+
+@dataclass(frozen=True)
+class Hinges:
+    edges: Floats
+    joints: Floats
+    lines: Floats
+    """Shape (2, joints + 1, outputs): the slope and the offset before each joint, and after the last."""
+    slack: Floats
+    cost: float = 200
+
+    def boxes(self) -> Boxes:
+        return self.edges[:-1, None], self.edges[1:, None]
+
+    def enclose(self, low: Floats, high: Floats) -> Strip:
+        """No box has a joint inside it."""
+        centre, radius = frame(low, high)
+        slope, offset = self.lines[:, self.joints.searchsorted(low[:, 0], "right")]
+        value, rise = slope * centre + offset, slope * radius
+        reach = np.abs(rise) + 2 * self.slack
+        return Strip(
+            value, rise[None], np.broadcast_to(self.slack, value.shape), value - reach, value + reach
+        )
+
+
+def hinges(network: Network, domain: Domain) -> Hinges | None:
+    inputs, *hidden, last = network.groups
+    if inputs.size != 1 or last.size != network.outputs or last.role != "output":
+        return None
+    if last.activation.name != "identity" or not all(_is_hinge(group, inputs) for group in hidden):
+        return None
+    # Each unit is left·(wx + b) where wx + b < 0, and wx + b elsewhere. The first stands for the biases.
+    units, outgoing = [np.array([[0.0], [1.0], [1.0]])], [last.bias[None]]
+    groups = {group.id: group for group in hidden}
+    for link in last.links:
+        if group := groups.get(link.source):
+            left = {"relu": 0.0, "identity": 1.0}.get(group.activation.name, group.activation.slope)
+            units.append(np.array([dense(group.links[0].weights)[0], group.bias, np.full(group.size, left)]))
+        else:
+            units.append(np.array([[1.0], [0.0], [1.0]]))
+        outgoing.append(dense(link.weights))
+    (w, b, lefts), ((low, high),) = np.concatenate(units, axis=1), domain
+    terms = np.array([w, b])[..., None] * np.concatenate(outgoing)
+    joints = np.where(w == 0, np.inf, -b / w)
+    on = np.where(w == 0, b > 0, w < 0)
+    before, after = np.where(on, 1, lefts)[:, None], np.where(on, lefts, 1)[:, None]
+    order = np.argsort(joints, kind="stable")
+    first = np.cumsum(terms * before, axis=1)
+    lines = np.cumsum(np.concatenate([first[:, -1:], (terms * (after - before))[:, order]], axis=1), axis=1)
+    # An addition errs by a share of its result. A product, or a joint's place, errs by a share of its term.
+    sizes = (np.abs(terms) * (1 + np.abs(lefts))[:, None]).sum(axis=1)
+    doubt = EPS * (np.abs(first).sum(axis=1) + np.abs(lines).sum(axis=1) + (16 + len(w) ** 0.5) * sizes)
+    edges = np.union1d(np.linspace(low, high, 257), joints[(low < joints) & (joints < high)])
+    return Hinges(edges, joints[order], lines, doubt[0] * max(abs(low), abs(high)) + doubt[1])
+
+
+def _is_hinge(group: Group, inputs: Group) -> bool:
+    straight = group.role == "hidden" and group.activation.name in ("relu", "leaky_relu", "identity")
+    return straight and [link.source for link in group.links] == [inputs.id]

@@ -1,0 +1,143 @@
+"""Encloses any network, by carrying a strip for every unit from group to group."""
+
+import numpy as np
+
+from explorer.analysis.proof.curves import Outline
+from explorer.analysis.proof.relaxations import activated
+from explorer.analysis.proof.strips import EPS, Boxes, Strip, dense, frame, grid
+from explorer.arrays import Bools, Domain, Floats, Ints
+from explorer.network.groups import Group, Matrix
+from explorer.network.network import Network
+
+_EVEN = {1: 256, 2: 12}
+_MOST_WALLS = {1: 1_000_000, 2: 400}
+"""Along an axis of the first boxes."""
+
+
+class Layers:
+    def __init__(self, network: Network, domain: Domain) -> None:
+        self._groups, self._domain = network.groups, domain
+        steps = {group.id for group in network.groups if group.activation.name == "step"}
+        self._sums = {group.id: _Sum(group, steps) for group in network.weighted}
+        self._upright = {g.id: _Upright(g) for g in network.weighted if g.id in steps and self._is_first(g)}
+        self._outlines = {c: c and Outline(c) for c in {group.activation.curve for group in network.groups}}
+        self._outputs = [group for group in network.groups if group.role == "output"]
+        self._order = np.argsort(np.concatenate([group.neurons for group in self._outputs]))
+        self.cost = float(
+            sum(group.size * (500 if group.activation.curve else 100) for group in network.groups)
+            + network.parameter_count / 2
+        )
+
+    def boxes(self) -> Boxes:
+        """An even grid, which is also cut between the two floats where an upright step fires."""
+        lows, highs = [], []
+        for axis, (low, high) in enumerate(self._domain):
+            walls = np.unique(np.concatenate([[], *(some.walls(axis) for some in self._upright.values())]))
+            walls = walls[(low < walls) & (walls <= high)]
+            walls = walls[:: 1 + len(walls) // _MOST_WALLS[len(self._domain)]]
+            starts = np.union1d(np.linspace(low, high, _EVEN[len(self._domain)], endpoint=False), walls)
+            ends = np.where(np.isin(starts, walls), np.nextafter(starts, -np.inf), starts)
+            lows.append(starts)
+            highs.append(np.append(ends[1:], high))
+        return grid(lows, highs)
+
+    def enclose(self, low: Floats, high: Floats) -> Strip:
+        centre, radius = frame(low, high)
+        inputs = Strip(centre, np.eye(low.shape[1])[:, None] * radius, np.zeros_like(low), low, high)
+        strips = {self._groups[0].id: inputs}
+        for group in self._groups[1:]:
+            if group.role == "lift":
+                strips[group.id] = _lifted(group, inputs)
+                continue
+            z = self._sums[group.id].enclose(strips, *low.shape)
+            if upright := self._upright.get(group.id):
+                upright.sharpen(z, low, high)
+            strips[group.id] = activated(group.activation, z, self._outlines[group.activation.curve])
+        parts = zip(*(strips[group.id] for group in self._outputs), strict=True)
+        return Strip(*(np.concatenate(part, axis=-1)[..., self._order] for part in parts))
+
+    def _is_first(self, group: Group) -> bool:
+        return [link.source for link in group.links] == [self._groups[0].id]
+
+
+class _Sum:
+    """A group's weighted sums. k terms, added in any order, err by less than k·EPS/2 of their total size."""
+
+    def __init__(self, group: Group, steps: set[int]) -> None:
+        self._bias = group.bias
+        self._links = [(link.source, link.weights, abs(link.weights)) for link in group.links]
+        terms = sum(int((link.weights != 0).sum(axis=0).max(initial=0)) for link in group.links)
+        self._share = (terms + 8) * EPS
+        # Small round multiples of 0 and 1 add up exactly, and a gate may rely on that to fire at z = 0.
+        numbers = np.concatenate([group.bias, *(link.values.ravel() for link in group.links)])
+        self._exact = (
+            all(link.source in steps for link in group.links)
+            and np.abs(numbers).max(initial=0) * (terms + 1) < 2**30
+            and not (numbers * 2**20 % 1).any()
+        )
+
+    def enclose(self, strips: dict[int, Strip], n: int, inputs: int) -> Strip:
+        # The value, the range's centre and the rises go through the weights, and two radii through their sizes.
+        signed, radii = np.zeros((2 + inputs, n, len(self._bias))), np.zeros((2, n, len(self._bias)))
+        for source, weights, sizes in self._links:
+            a = strips[source]
+            middle, half = (a.low + a.high) / 2, (a.high - a.low) / 2
+            if not self._exact:
+                half += self._share * (np.abs(middle) + half)
+            slack = a.slack + self._share * (np.abs(a.value) + a.reach)
+            signed += _times(np.concatenate([[a.value, middle], a.rise]), weights)
+            radii += _times(np.array([slack, half]), sizes)
+        signed[:2] += self._bias
+        radii[: 1 if self._exact else 2] += self._share * np.abs(self._bias)
+        (value, middle), (slack, half), rise = signed[:2], radii, signed[2:]
+        reach = slack + np.abs(rise).sum(axis=0)
+        low = np.fmax(np.fmax(middle - half, value - reach), -np.inf)
+        return Strip(value, rise, slack, low, np.fmin(np.fmin(middle + half, value + reach), np.inf))
+
+
+class _Upright:
+    """The steps that read one input. Their z is monotonic as it is rounded, so it needs no allowance."""
+
+    def __init__(self, group: Group) -> None:
+        weights = dense(group.links[0].weights)
+        self._units: Ints = np.flatnonzero((weights != 0).sum(axis=0) <= 1)
+        self._axes: Ints = np.abs(weights).argmax(axis=0)[self._units]
+        self._w, self._b = weights[self._axes, self._units], group.bias[self._units]
+
+    def sharpen(self, z: Strip, low: Floats, high: Floats) -> None:
+        ends = [corner[:, self._axes] * self._w + self._b for corner in (low, high)]
+        z.low[:, self._units], z.high[:, self._units] = np.minimum(*ends), np.maximum(*ends)
+
+    @np.errstate(all="ignore")
+    def walls(self, axis: int) -> Floats:
+        """For each step along this axis, the first float on its right."""
+        chosen = (self._axes == axis) & (self._w != 0)
+        w, b = self._w[chosen], self._b[chosen]
+
+        def is_right(x: Floats) -> Bools:
+            return np.equal(x * w + b >= 0, w > 0)
+
+        x = -b / w
+        for _ in range(4):
+            before = np.nextafter(x, -np.inf)
+            x = np.where(is_right(before), before, np.where(is_right(x), x, np.nextafter(x, np.inf)))
+        return x
+
+
+def _lifted(group: Group, inputs: Strip) -> Strip:
+    """bias·u·v, where each of u and v is an input or 1."""
+    powers = sum((dense(link.weights) for link in group.links), np.zeros((len(inputs.rise), group.size)))
+    first, second = ((powers.cumsum(axis=0) < k).sum(axis=0) for k in (1, 2))
+    values = np.pad(inputs.value, [(0, 0), (0, 1)], constant_values=1)
+    rises = np.pad(inputs.rise, [(0, 0), (0, 0), (0, 1)])
+    u, v, du, dv = values[:, first], values[:, second], rises[..., first], rises[..., second]
+    value, rise = group.bias * u * v, group.bias * (u * dv + v * du)
+    slack = np.abs(group.bias) * du.sum(axis=0) * dv.sum(axis=0)
+    reach = slack + np.abs(rise).sum(axis=0)
+    doubt = 8 * EPS * (np.abs(value) + reach)
+    return Strip(value, rise, slack + doubt, value - reach - doubt, value + reach + doubt)
+
+
+def _times(stack: Floats, weights: Matrix) -> Floats:
+    product: Floats = stack.reshape(-1, stack.shape[-1]) @ weights
+    return product.reshape(*stack.shape[:-1], -1)
