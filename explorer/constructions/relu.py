@@ -45,9 +45,7 @@ class Interpolant(Construction, frozen=True, tag="interpolant"):
             raise InputError(
                 f"The target has no value at the knot {knots[~finite][0]:.6g}. Change the domain a little."
             )
-        slopes = np.diff(heights, axis=0) / np.diff(knots)[:, None]
-        hinges = np.ones((1, self.pieces)), -knots[:-1], "relu"
-        return Network.from_layers([hinges, (np.diff(slopes, axis=0, prepend=0), heights[0], "identity")])
+        return polyline(knots, heights)
 
 
 class Tent(Construction, frozen=True, tag="tent"):
@@ -95,6 +93,13 @@ class Sawtooth(Construction, frozen=True, tag="sawtooth"):
         teeth = [Link(layer.id, -TENT * (high - low) ** 2 / 4**s) for s, layer in enumerate(body[1:], 1)]
         bias = np.array([0.0 - low * high])
         return Network([*body, Group(last.id, last.neurons, bias, links=(chord, *teeth), role="output")])
+
+
+def polyline(knots: Floats, heights: Floats) -> Network:
+    """Straight between the heights, shape (knots, outputs). Each unit changes the slope at one knot."""
+    slopes = np.diff(heights, axis=0) / np.diff(knots)[:, None]
+    hinges = np.ones((1, len(slopes))), -knots[:-1], "relu"
+    return Network.from_layers([hinges, (np.diff(slopes, axis=0, prepend=0), heights[0], "identity")])
 
 
 def _folds(count: int, low: float, high: float) -> list[tuple[Floats, Floats, str]]:

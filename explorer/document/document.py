@@ -14,6 +14,7 @@ from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.constructions.lookup import Lookup
 from explorer.constructions.relu import Interpolant
 from explorer.constructions.towers import Towers
+from explorer.constructions.within import Within
 from explorer.document.model import Model, Part, Recipe
 from explorer.document.runs import among, runs
 from explorer.document.training import Losses, Training
@@ -140,7 +141,9 @@ class Scene(Struct, frozen=True):
         model, inputs = self.model, len(domain)
         if model.recipe and not model.towers and not model.recipe.suits(target, inputs):
             # The lookup's idea, carried over to any target, is Kolmogorov's.
-            heirs = [Kolmogorov()] * isinstance(model.recipe, Lookup)
+            heirs: list[Recipe] = [Kolmogorov()] * isinstance(model.recipe, Lookup)
+            if isinstance(model.recipe, Within):
+                heirs = [replace(model.recipe, family="towers")]
             usual = Interpolant() if inputs == 1 else Towers()
             model = Model(next((heir for heir in heirs if heir.suits(target, inputs)), usual))
         if (towers := model.towers) and towers.count > towers.most(inputs):

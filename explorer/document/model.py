@@ -9,10 +9,11 @@ from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.constructions.lookup import Lookup
 from explorer.constructions.relu import Interpolant, Sawtooth, Tent
 from explorer.constructions.towers import Towers
+from explorer.constructions.within import Within
 from explorer.document.runs import Runs
 from explorer.network.network import Network
 
-Recipe: TypeAlias = Towers | Interpolant | Tent | Sawtooth | Kolmogorov | Lookup
+Recipe: TypeAlias = Towers | Interpolant | Tent | Sawtooth | Kolmogorov | Lookup | Within
 RECIPES: tuple[type[Recipe], ...] = get_args(Recipe)
 
 

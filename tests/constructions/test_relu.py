@@ -9,6 +9,7 @@ from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.constructions.lookup import Lookup
 from explorer.constructions.relu import Interpolant, Sawtooth, Tent
 from explorer.constructions.towers import Towers
+from explorer.constructions.within import Within
 from explorer.document.document import blank, opening
 from explorer.document.logic import new_table
 from explorer.document.model import RECIPES
@@ -80,7 +81,7 @@ def test_no_switch_is_a_dead_end(kind):
         assert scene.model.recipe == kind() and scene.network.outputs == 1
         for other in RECIPES:
             assert scene.with_construction(other()).network.outputs == 1
-        heir = Kolmogorov if kind in (Kolmogorov, Lookup) else Towers
+        heir = {Kolmogorov: Kolmogorov, Lookup: Kolmogorov, Within: Within}.get(kind, Towers)
         assert isinstance(scene.with_example(surface).model.recipe, heir)
         for example in (curve, surface):
             assert scene.with_example(example).network.inputs == len(example.domain)

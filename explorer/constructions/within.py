@@ -1,0 +1,160 @@
+"""The smallest network that is within ε of the target everywhere."""
+
+from math import inf
+from numbers import Real
+from typing import Annotated, ClassVar, Literal
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from explorer.arrays import Domain, Floats, Function, Interval
+from explorer.constructions.parameters import Parameter
+from explorer.constructions.partition import towers_within
+from explorer.constructions.placement import Placement, fewest_pieces, fewest_towers
+from explorer.constructions.recipe import Construction
+from explorer.constructions.relu import polyline
+from explorer.constructions.towers import MOST_TOWERS
+from explorer.constructions.tube import Tube, tube
+from explorer.errors import InputError
+from explorer.network.network import Network
+from explorer.targets.data import Data
+from explorer.targets.target import Continuum, Target
+
+Family = Literal["towers", "relu"]
+SHARE, FINE_SHARE = 0.01, 0.0005
+"""How much of ε the tube gives up, twice over: as a rule, and where one more tower or piece would show."""
+FEW = 20
+FEW_CELLS, MOST_CELLS = 50_000, 5_000_000
+FINEST = 1e-13
+"""The least ε, as a share of the target's size."""
+PROBES = 256
+
+_rectangles: WeakKeyDictionary[Network, int] = WeakKeyDictionary()
+"""Towers on a plane share their corners, so the weights do not tell how many there are."""
+
+
+class Within(Construction, frozen=True, tag="within"):
+    """Towers or straight pieces that are wide where the target allows it, and narrow where it does not."""
+
+    title: ClassVar[str] = "Within an error"
+    summary: ClassVar[str] = "the fewest towers or ReLUs that stay within an error of a formula"
+
+    error: Annotated[
+        float, Parameter("Error ε", "How far the network may be from the target, anywhere", 1e-4, 10, True)
+    ] = 0.1
+    family: Annotated[
+        Family, Parameter("Family", "Level towers, or straight pieces with a ReLU for each")
+    ] = "towers"
+
+    def suits(self, target: Target | None, inputs: int) -> bool:
+        return isinstance(target, Continuum) and inputs <= (2 if self.family == "towers" else 1)
+
+    @property
+    def noun(self) -> str:
+        return "tower" if self.family == "towers" else "piece"
+
+    def count(self, network: Network) -> int:
+        """The towers or straight pieces of a network that this recipe built."""
+        if network.inputs == 2:
+            return _rectangles[network]
+        return network.hidden_units // (2 if self.family == "towers" else 1)
+
+    def build(self, target: Function | Data | None, domain: Domain) -> Network:
+        self._check(len(domain))
+        if not isinstance(target, Continuum):
+            raise InputError("An error holds everywhere only against a formula or a sketch. Type a formula.")
+        if len(domain) == 2:
+            network, count = towers_within(target, domain, self.error)
+            _rectangles[network] = count
+            return network
+        with np.errstate(all="ignore"):
+            placed = self._placed(target, domain[0])
+            return _towers(*placed) if self.family == "towers" else polyline(*placed)
+
+    def _check(self, inputs: int) -> None:
+        if isinstance(self.error, bool) or not (isinstance(self.error, Real) and 0 < float(self.error) < inf):
+            raise InputError(f"The error must be a number above zero, such as 0.01, not {self.error!r}.")
+        if self.family not in ("towers", "relu"):
+            raise InputError(f"The family must be 'towers' or 'relu', not {self.family!r}.")
+        if inputs > 2:
+            raise InputError(f"A network within an error is built for one or two inputs, not {inputs}.")
+        if inputs == 2 and self.family == "relu":
+            raise InputError("ReLU pieces are placed for one input only. For two inputs, choose towers.")
+
+    def _placed(self, target: Continuum, interval: Interval) -> Placement:
+        size = float(abs(target.on_grid(np.linspace(*interval, PROBES + 1))).max())
+        if self.error < FINEST * size:
+            raise InputError(
+                f"An error of {self.error:g} is lost in rounding, since the target reaches {size:.3g}. "
+                f"Ask for at least {2 * FINEST * size:.1g}."
+            )
+        # A far larger ε buys nothing, and would drown the target's digits.
+        error = min(float(self.error), 1e6 * size or 1e100)
+        place = fewest_towers if self.family == "towers" else fewest_pieces
+        room = tube(target, interval, error, SHARE, FEW_CELLS)
+        if not room.finished:
+            if (estimate := self._estimate(target, room.x)) > 1.1 * MOST_TOWERS:
+                raise self._too_many(estimate)
+            room = tube(target, interval, error, SHARE, MOST_CELLS)
+        if room.finished and room.shut.any():  # A jump of nearly 2ε may yet fit.
+            room = tube(target, interval, error, FINE_SHARE, len(room.x) + FEW_CELLS)
+        if room.shut.any():
+            raise self._blocked(target, room)
+        if not (placed := place(room, MOST_TOWERS)):
+            raise self._too_many(self._estimate(target, room.x))
+        if 2 < len(placed.x) <= FEW + 1:
+            room = tube(target, interval, error, FINE_SHARE, FEW_CELLS)
+            # One fewer, or it is not worth the longer proof.
+            placed = (not room.shut.any() and place(room, len(placed.x) - 2)) or placed
+        return placed
+
+    def _estimate(self, target: Continuum, x: Floats) -> float:
+        """The count, from how wide a tower or piece can be at each of some places, spread as the x are."""
+        edges = np.interp(np.linspace(0, len(x) - 1, PROBES + 1), np.arange(len(x)), x)
+        at, t = edges[:-1] + 0.382 * np.diff(edges), np.linspace(0, 1, 9) ** 1.1
+        length, fits, fails = x[-1] - x[0], np.full(PROBES, -64.0), np.zeros(PROBES)
+        for _ in range(12):
+            trial = (fits + fails) / 2
+            width = length * 2**trial
+            points = np.minimum(at, x[-1] - width)[:, None] + width[:, None] * t
+            f = target.on_grid(points.clip(x[0], x[-1]).ravel()).reshape(PROBES, len(t), -1)
+            if self.family == "relu":
+                f = f - (f[:, -1:] - f[:, :1]) * t[:, None]
+            good = np.ptp(f, axis=1).max(axis=1) <= 2 * self.error
+            fits, fails = np.where(good, trial, fits), np.where(good, fails, trial)
+        counts = np.sort(np.diff(edges) / length / 2**fails)
+        # A probe that falls on a jump or a spike does not speak for its whole stretch.
+        return float(counts.clip(0, counts[-8]).sum())
+
+    def _too_many(self, estimate: float) -> InputError:
+        about = f"about {float(f'{estimate:.2g}'):,.0f}" if estimate > 1.05 * MOST_TOWERS else "too many"
+        return InputError(
+            f"An error of {self.error:g} would take {about} {self.noun}s, and the limit is {MOST_TOWERS:,}. "
+            "Allow a larger error, or take a smaller domain."
+        )
+
+    def _blocked(self, target: Continuum, room: Tube) -> InputError:
+        from explorer.targets.jumps import obstacle
+
+        k = int(
+            np.where(room.shut, np.nan_to_num(room.floor - room.ceiling, nan=inf).max(axis=1), -1).argmax()
+        )
+        near = float(room.x[max(k - 8, 0)]), float(room.x[min(k + 8, len(room.x) - 1)])
+        if found := obstacle(target, (near,)):
+            advice = f" Allow an error above {found.size / 2:.3g}." * (found.kind == "jump")
+            return InputError(found.text + advice)
+        return InputError(
+            f"Near {target.names(1)[0]} = {room.x[k]:.6g} the target changes too quickly, or is rounded too "
+            f"coarsely, to be followed within {self.error:g}. Allow a larger error, or change the domain."
+        )
+
+
+def _towers(walls: Floats, heights: Floats) -> Network:
+    """Tower k is h·(step at its left wall − step at its right wall). The outer walls are off the domain."""
+    reach = walls[-1] - walls[0]
+    walls = np.concatenate([[walls[0] - reach], walls[1:-1], [walls[-1] + reach]])
+    # Towers far taller than their differences stand on a common base, which keeps the sum's rounding small.
+    base = np.where(abs(heights[0]) > 100 * np.ptp(heights, axis=0), heights[0], 0) * (len(heights) > 1)
+    weights = np.stack([heights - base, base - heights], axis=1).reshape(2 * len(heights), -1)
+    steps = np.ones((1, len(weights))), -np.repeat(walls, 2)[1:-1], "step"
+    return Network.from_layers([steps, (weights, base, "identity")])
