@@ -13,6 +13,7 @@ from explorer.engine.jobs import Request, Result, Results
 from explorer.figures.cubes import cube, dotted, has_cube
 from explorer.figures.curves import curves
 from explorer.figures.focus import sheets
+from explorer.figures.limits import with_limits
 from explorer.figures.maps import maps, resolution
 from explorer.figures.marks import Figure, Plots, Space
 from explorer.figures.pieces import MOST_TILES, formula, region_map, with_facets, with_joints
@@ -102,6 +103,8 @@ def flat_job(request: Request, found: Regions | None) -> Results:
             draw = partial(scattered, beneath=draw)
         if found and len(window) == 1:
             draw = partial(with_joints, regions=found, beneath=draw)
+        if request.scene.function:
+            draw = partial(with_limits, beneath=draw)
         yield Result(request, draw(subject), preview=not exact)
         if exact:
             break
@@ -150,6 +153,14 @@ def error_job(request: Request) -> Results:
         while study.advance():
             yield None
         yield Result(request, network, detail=study.error)
+
+
+@_overflowing
+def proof_job(request: Request) -> Results:
+    """Gives what `error_job` does, once the study has its proof."""
+    while request.study.prove():
+        yield None
+    yield Result(request, request.scene.network, detail=request.study.error)
 
 
 @_overflowing

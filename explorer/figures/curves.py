@@ -10,9 +10,10 @@ from explorer.analysis.traces import trace
 from explorer.analysis.walls import walls
 from explorer.arrays import Floats, Interval
 from explorer.document.standing import output_of
+from explorer.figures.band import allowed, band, joint_marks
 from explorer.figures.focus import Sheet, advice, lone_target, sheets
 from explorer.figures.handles import on_curve, shapes, summit
-from explorer.figures.marks import Axis, Curve, Mark, Plot, Plots, Points, Polygons
+from explorer.figures.marks import Axis, Curve, Handle, Mark, Plot, Plots, Points, Polygons
 from explorer.figures.samples import class_colour
 from explorer.figures.subject import Subject, covering, extent, symmetric
 from explorer.figures.towers import tower_marks, tower_peaks
@@ -43,16 +44,24 @@ def _outputs(subject: Subject, profile: Profile) -> list[Plot]:
     reached = _reached(subject, profile)
     if held and not apart and not subject.scene.model.recipe:
         reached = extent(np.array([*reached, *tops]))
-    values = covering(_extent(profile.target) if profile.target else subject.wanted, reached, 0.04)
+    wanted = _extent(profile.target) if profile.target else subject.wanted
+    if wanted and (error := allowed(subject.scene)):
+        wanted = wanted[0] - error, wanted[1] + error
+    values = covering(wanted, reached, 0.04)
     if (standing or held) and not view.window:
         values = _with_ground(values)
     pixel = (values[1] - values[0]) / subject.size[1]
 
     marks: list[Mark] = [] if apart else towers
+    edges: list[Handle] = []
     for k, line in enumerate(profile.target if view.show_target else ()):
+        shade, grips = band(subject, line, pixel, label=not k)
+        marks += shade
+        edges += grips
         marks += _marks(line, theme.ink, 1.4, pixel, "" if k else "target")
     for k, line in enumerate(profile.network):
         marks += _marks(line, _colour(subject, k), 2.2, pixel, _name(subject, k))
+    marks += joint_marks(subject)
     if profile.residual and view.show_residual and len(subject.scene.domain) == 1:
         # Its key is always there, so that the plots stand still when the search ends.
         marks.append(Points(np.empty((0, 2)), theme.alert, 11, "ring", "worst error"))
@@ -68,7 +77,7 @@ def _outputs(subject: Subject, profile: Profile) -> list[Plot]:
     ranges = x.range, plots[-1].y.range
     pixels = np.ptp(ranges, axis=1) / (np.array(subject.size) * [0.9, plots[-1].share / 6])
     handles = tuple(handle for shape in held for handle in on_curve(shape, ranges, pixels))
-    return [*plots[:-1], replace(plots[-1], handles=handles)]
+    return [*plots[:-1], replace(plots[-1], handles=(*handles, *edges))]
 
 
 def _sheet(subject: Subject, sheet: Sheet | None, colour: str, width: float, share: float) -> Plot:
@@ -102,16 +111,22 @@ def _probed(subject: Subject, plot: Plot) -> Plot:
 
 def _residual(subject: Subject, profile: Profile, x: Axis) -> Plot:
     reach = symmetric(_extent(profile.residual))[1]
+    if error := allowed(subject.scene):
+        # The band keeps its size, and what leaves it outside the domain leaves the plot.
+        reach = 1.25 * error
     pixel = 2 * reach / (subject.size[1] / 4)
-    marks = []
+    zero = np.zeros(2)
+    marks, handles = band(subject, Trace(np.array(x.range), zero, zero), pixel, label=False)
     for k, line in enumerate(profile.residual):
         marks += _marks(line, _colour(subject, k), 1, pixel)
-    if (error := subject.error) and subject.worst:
+    if (worst := subject.error) and subject.worst:
         at, target = [subject.worst], subject.target
         assert target
-        signed = (subject.cut(at) - target(at))[0, error.output]
+        signed = (subject.cut(at) - target(at))[0, worst.output]
         marks.append(Points(np.array([[subject.worst[0], signed]]), subject.theme.alert, 11, "ring"))
-    return Plot(tuple(marks), x, Axis("residual", (-1.25 * reach, 1.25 * reach)), share=1.2)
+    return Plot(
+        tuple(marks), x, Axis("residual", (-1.25 * reach, 1.25 * reach)), share=1.2, handles=tuple(handles)
+    )
 
 
 def _name(subject: Subject, output: int) -> str:

@@ -8,6 +8,7 @@ from explorer.analysis.grids import middles
 from explorer.analysis.sampling import Field
 from explorer.analysis.walls import walls
 from explorer.arrays import Domain, Floats
+from explorer.figures.band import partition_of
 from explorer.figures.focus import Sheet, advice, lone_target, sheets
 from explorer.figures.handles import on_map, shapes
 from explorer.figures.marks import ColourScale, Curve, Image, Mark, Plot, Plots, Points
@@ -121,11 +122,25 @@ def outline(box: Domain) -> Floats:
     return np.array([[left, bottom], [right, bottom], [right, top], [left, top], [left, bottom]])
 
 
+def _rims(boxes: Floats) -> Floats:
+    """Shape (boxes, 2, 2), each one's interval along x and along y → one line around them all."""
+    rims = np.stack([boxes[:, 0, [0, 1, 1, 0, 0]], boxes[:, 1, [0, 0, 1, 1, 0]]], axis=-1)
+    return np.pad(rims, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan).reshape(-1, 2)
+
+
 def _cells(subject: Subject, pixels: int) -> list[Mark]:
     """The lines between the single towers."""
     scene, recipe = subject.scene, subject.scene.model.towers
     if not scene.view.show_towers:
         return []
+    if found := partition_of(scene):
+        low, high = np.array(scene.window).T
+        boxes = np.stack([found.low, found.high], axis=-1)[:, list(scene.axes)]
+        boxes = boxes[((boxes[..., 1] > low) & (boxes[..., 0] < high)).all(axis=1)]
+        # Fainter as they crowd, so that the map shows through.
+        strength = round(np.interp(pixels / max(len(boxes), 1) ** 0.5, [2, 14], [20, 110]))
+        crowded = len(boxes) > (pixels / 2) ** 2
+        return [] if crowded else [Curve(_rims(boxes), f"{subject.theme.ink}{strength:02x}", 1)]
     lines = [np.empty((0, 2))]
     if recipe:
         for axis, (low, high) in enumerate(scene.window):
@@ -141,7 +156,6 @@ def _cells(subject: Subject, pixels: int) -> list[Mark]:
     for towers in subject.towers:
         boxes = towers.walls[((towers.walls[..., 1] > low) & (towers.walls[..., 0] < high)).all(axis=1)]
         if len(boxes) <= (pixels / FEWEST_PIXELS) ** 2:
-            rims = np.stack([boxes[:, 0, [0, 1, 1, 0, 0]], boxes[:, 1, [0, 0, 1, 1, 0]]], axis=-1)
-            lines.append(np.pad(rims, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan).reshape(-1, 2))
+            lines.append(_rims(boxes))
     # Fainter, since the wall between two towers is drawn twice.
     return [Curve(np.concatenate(lines), subject.theme.paper + "30", 1)]

@@ -162,6 +162,8 @@ class Handle:
     """What it changes."""
     dragged: Callable[[Scene, Point], Scene]
     """Pure: from the scene as the drag began, and the point that the handle is taken to, the new scene."""
+    along: Floats | None = None
+    """A line, of shape (n, 2), by any point of which it can be taken too."""
 
 
 @dataclass(frozen=True)

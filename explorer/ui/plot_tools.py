@@ -4,6 +4,7 @@ from typing import Protocol
 
 from explorer.figures.marks import Handle, Point
 from explorer.targets.sketch import Sketch
+from explorer.ui.asking import Asking
 from explorer.ui.workspace import Workspace
 
 
@@ -13,11 +14,11 @@ class Gesture(Protocol):
 
 
 class Pull:
-    """Drags a handle, which keeps its distance from the pointer."""
+    """Drags a handle, which keeps its distance from the pointer. With `asking`, it may be refused."""
 
-    def __init__(self, workspace: Workspace, handle: Handle, start: Point) -> None:
+    def __init__(self, workspace: Workspace, handle: Handle, start: Point, asking: Asking | None) -> None:
         self._workspace, self._scene, self._handle, self._start = workspace, workspace.scene, handle, start
-        self._moved = False
+        self._moved, self._asking = False, asking
 
     def move(self, point: Point) -> None:
         # A mere click must not drop a recipe.
@@ -26,7 +27,11 @@ class Pull:
             # Three digits are all that a hand can mean, and they keep the weights readable.
             ways = zip(self._handle.at, point, self._start, strict=True)
             to = tuple(at + float(f"{x - start:.3g}") for at, x, start in ways)
-            self._workspace.edit(self._handle.dragged(self._scene, to), self, live=True)
+            scene = self._handle.dragged(self._scene, to)
+            if self._asking:
+                self._asking.ask(scene)
+            else:
+                self._workspace.edit(scene, self, live=True)
 
 
 class Probing:

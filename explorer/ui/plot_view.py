@@ -9,7 +9,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QTransform
 
-from explorer.arrays import Domain
+from explorer.arrays import Domain, Floats
 from explorer.figures.frames import Frame, frames
 from explorer.figures.marks import Handle, Plots, Point, Way
 from explorer.figures.samples import chosen_at
@@ -89,6 +89,10 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
             if moved:
                 self._lay_out()
 
+    @property
+    def gripped(self) -> bool:
+        return bool(self._held)
+
     def point_at(self, position: QPointF) -> Point | None:
         index = self._frame_at(position)
         return None if index is None else _point(self.frames[index], position)[: len(self._window)]
@@ -112,7 +116,15 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
             away = np.hypot(*(places - [position.x(), position.y()]).T)
             if away.min(initial=np.inf) <= REACH:
                 return index, handles[away.argmin()]
-        return self._frame_at(position), None
+        if (inside := self._frame_at(position)) is None:
+            return None, None
+        frame = self.frames[inside]
+        lines = {
+            handle: _distance(handle.along * frame.gain + frame.offset - [position.x(), position.y()])
+            for handle in frame.plot.handles
+            if handle.along is not None
+        }
+        return inside, min((h for h in lines if lines[h] <= REACH - 2), key=lines.__getitem__, default=None)
 
     def sizeHint(self) -> QSize:
         return QSize(700, 300)
@@ -250,6 +262,13 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
 
 def _point(frame: Frame, position: QPointF) -> Point:
     return tuple((([position.x(), position.y()] - frame.offset) / frame.gain).tolist())
+
+
+def _distance(line: Floats) -> float:
+    """From the origin to a line through points."""
+    starts, ways = line[:-1], np.diff(line, axis=0)
+    shares = -(starts * ways).sum(axis=1) / np.maximum((ways**2).sum(axis=1), 1e-12)
+    return float(np.hypot(*(starts + shares.clip(0, 1)[:, None] * ways).T).min())
 
 
 def _rectangle(frame: Frame) -> QRectF:

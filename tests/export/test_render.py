@@ -16,6 +16,7 @@ from scipy.ndimage import binary_erosion, binary_fill_holes, binary_opening
 
 from explorer.constructions.boolean import compact
 from explorer.constructions.towers import Towers
+from explorer.constructions.within import Within
 from explorer.document.document import Scene, blank
 from explorer.document.model import Model
 from explorer.engine.views import VIEWS
@@ -74,6 +75,7 @@ def seen_by_qt(svg, width, height):
 def scenes():
     """Between them, every view applies to one. The costly ones are made only when needed."""
     yield from (towers(), XOR, with_curves(), contested(), scene_of(TENTS), LOOKUP, patterned())
+    yield replace(LINE, model=Model(Within(0.2)))
     yield raced()
 
 

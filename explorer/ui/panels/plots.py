@@ -15,6 +15,7 @@ from explorer.engine.views import VIEWS
 from explorer.errors import InputError
 from explorer.figures.marks import Handle, Point
 from explorer.figures.ticks import short
+from explorer.ui.asking import Asking
 from explorer.ui.controls import label, named
 from explorer.ui.data.brush import Brush, ClassBox
 from explorer.ui.panels.panel import ResultPanel
@@ -182,7 +183,8 @@ class FlatPanel(_PlotPanel):
             chosen = max(self._classes.currentIndex(), 0) if self._brush.isChecked() else None
             self._gesture = Brush(workspace, self.view.frames[0].gain, chosen) if plot == 0 else None
         elif handle and self.result.request.scene.model == workspace.scene.plotted.model:
-            self._gesture = Pull(workspace, handle, point)
+            asking = None if handle.along is None else Asking(workspace, lambda: self.view.gripped)
+            self._gesture = Pull(workspace, handle, point, asking)
         elif self._probe.isChecked():
             self._gesture = Probing(workspace)
         return self._gesture is not None

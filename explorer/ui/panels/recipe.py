@@ -22,6 +22,7 @@ from explorer.document.document import Scene
 from explorer.document.model import RECIPES, Recipe
 from explorer.engine.sweeps import recipe_sweeps
 from explorer.ui.controls import Message, NumberSlider, label, named
+from explorer.ui.panels.tolerance import Tolerance
 from explorer.ui.workspace import Workspace
 
 
@@ -36,8 +37,9 @@ class Choice(QWidget):
         row.setSpacing(4)
         row.addWidget(label(parameter.label), 1)
         for index, choice in enumerate(choices):
-            button = named(QToolButton(), choice.capitalize(), parameter.help)
-            button.setText(choice.capitalize())
+            text = "ReLU" if choice == "relu" else choice.capitalize()
+            button = named(QToolButton(), text, parameter.help)
+            button.setText(text)
             button.setCheckable(True)
             button.setObjectName("choice")
             button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
@@ -96,9 +98,12 @@ class RecipeControls(QWidget):
             switch = named(QCheckBox(parameter.label), parameter.label, parameter.help)
             switch.clicked.connect(lambda: change(switch.isChecked()))
             return switch
-        slider = NumberSlider(parameter, whole=kind is int)
-        slider.moved.connect(change)
-        slider.released.connect(self._workspace.settle)
+        if name == "error":
+            slider: NumberSlider = Tolerance(self._workspace, parameter)
+        else:
+            slider = NumberSlider(parameter, whole=kind is int)
+            slider.moved.connect(change)
+            slider.released.connect(self._workspace.settle)
         slider.offer_play(
             self._workspace, lambda: next(s for s in recipe_sweeps(self._workspace.scene) if s.name == name)
         )

@@ -5,12 +5,13 @@ from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QComboBox, QGridLayout, QLabel, QLineEdit, QSizePolicy, QVBoxLayout, QWidget
 
 from explorer.arrays import Domain
-from explorer.document.document import opening
+from explorer.document.document import Scene, opening
 from explorer.document.logic import new_table, table_of
 from explorer.document.model import Model
 from explorer.document.points import data_of
 from explorer.engine.worker import Job
 from explorer.errors import InputError
+from explorer.figures.limits import obstacle_of
 from explorer.figures.marks import Pixels
 from explorer.figures.typeset import typeset
 from explorer.targets.domain import as_domain, number
@@ -55,7 +56,8 @@ class TargetControls(QWidget):
         self.data = DataControls(workspace)
         self.formula = text_box("Formula", "A function of x, or of x and y, such as sin(2x) + x²")
         self.reading, self.message = _Reading(workspace), Message()
-        self._mismatch = Message()
+        self._mismatch, self.obstacle = Message(), Message()
+        self._examined: object = None
         self._kind = label(kind="muted", wrap=True)
         self._intervals = QGridLayout()
         self._rows: list[tuple[QLineEdit, QLabel, QLineEdit]] = []
@@ -72,6 +74,7 @@ class TargetControls(QWidget):
             column.addWidget(widget)
         column.addWidget(Rows(self._intervals, 150))
         column.addWidget(self.message)
+        column.addWidget(self.obstacle)
         column.addWidget(self.data)
 
         self._pause = QTimer(self, singleShot=True, interval=TYPING_PAUSE)
@@ -80,6 +83,7 @@ class TargetControls(QWidget):
         self.formula.editingFinished.connect(self._apply)
         self.gallery.activated.connect(self._choose)
         workspace.changed.connect(self._follow)
+        workspace.changed.connect(self._examine)
         workspace.refused.connect(self._refused)
         self._follow()
 
@@ -125,6 +129,12 @@ class TargetControls(QWidget):
             high.setText(typed(interval[1]))
             low.setCursorPosition(0)
             high.setCursorPosition(0)
+
+    def _examine(self) -> None:
+        scene = self._workspace.scene
+        if self._examined != (state := (scene.target, scene.domain, type(scene.model.recipe))):
+            self._examined = state
+            self._workspace.worker.submit(self.obstacle.say, _obstacle_in_words(scene), urgent=False)
 
     def _show_rows(self, names: tuple[str, ...]) -> None:
         """One row for each input. A new one starts as a copy of the first."""
@@ -207,6 +217,11 @@ class TargetControls(QWidget):
         if origin is self:
             self.message.say(message, self.formula)
             self._refused_by = self._workspace.scene.model
+
+
+def _obstacle_in_words(scene: Scene) -> Job:
+    _ = scene.network  # A target that is refused has a message of its own.
+    yield found.text if (found := obstacle_of(scene)) else ""
 
 
 class _Reading(QLabel):

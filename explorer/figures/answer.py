@@ -1,0 +1,66 @@
+"""How many neurons it took, in words."""
+
+from math import ceil, floor, isfinite, log10
+
+from explorer.analysis.proof import Proof
+from explorer.constructions.towers import Towers
+from explorer.constructions.within import Within
+from explorer.figures.band import partition_of
+from explorer.figures.marks import Drawing, Text
+from explorer.figures.subject import Subject
+from explorer.figures.ticks import short
+from explorer.figures.typesetting import width_of
+
+WIDTH = 470
+"""Of the drawing, at least, so that its type keeps its size as the numbers change."""
+
+
+def answer(subject: Subject, proof: Proof | None, equal: int | None) -> Drawing:
+    """`proof` and `equal`, the count of equal towers along an axis, are None while they are being found."""
+    recipe, theme, inputs = subject.scene.model.recipe, subject.theme, len(subject.scene.domain)
+    assert isinstance(recipe, Within)
+    kind, found = "straight piece" if recipe.family == "relu" else "tower", partition_of(subject.scene)
+    parts, neurons = len(found.low) if found else recipe.count(subject.network), subject.network.hidden_units
+    verdict, colour = _verdict(subject, recipe.error, proof)
+    lines = [
+        Text(
+            (0, 26), f"{_counted(neurons, 'neuron')}, for {_counted(parts, kind)}", theme.ink, 28, bold=True
+        ),
+        Text((0, 59), verdict, colour, 16, bold=True),
+        Text((0, 83), "" if equal is None else _equal(equal, inputs), theme.muted, 14),
+    ]
+    half = max(WIDTH, *(width_of(line.text, line.size) for line in lines)) / 2 + 10
+    return Drawing(tuple(line for line in lines if line.text), (-half, half), (0, 100))
+
+
+def _verdict(subject: Subject, error: float, proof: Proof | None) -> tuple[str, str]:
+    theme, asked = subject.theme, f"ε = {short(error, 6)}"
+    if not proof:
+        return f"Built for {asked}", theme.muted
+    if proof.bound <= error:
+        bound = short(error, 6) if (up := _rounded_up(proof.bound)) > error else short(up)
+        return f"Within {asked} everywhere: the error is proven ≤ {bound}", theme.series[1]
+    if proof.seen > error:
+        return f"Not within {asked}: the error reaches {short(proof.seen)}", theme.alert
+    known = f": the error is only known to be ≤ {short(_rounded_up(proof.bound))}" * isfinite(proof.bound)
+    return f"Not proven within {asked}{known}", theme.alert
+
+
+def _rounded_up(bound: float) -> float:
+    """To three digits. Rounded down, it would no longer be a bound."""
+    if not 1e-300 < bound < 1e300:
+        return bound
+    unit = 10.0 ** (floor(log10(bound)) - 2)
+    return ceil(bound / unit) * unit
+
+
+def _equal(count: int, inputs: int) -> str:
+    most = Towers.most(inputs)
+    if count > most:
+        return f"Equal towers would number more than {most**inputs:,}"
+    grid = f"{count} × {count} = " * (inputs == 2)
+    return f"Equal towers would number about {grid}{count**inputs:,}"
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

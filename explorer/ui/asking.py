@@ -1,0 +1,44 @@
+"""Changes that may be refused in the middle of a drag."""
+
+from collections.abc import Callable
+
+from explorer.document.document import Scene
+from explorer.engine.worker import Job
+from explorer.errors import InputError
+from explorer.ui.workspace import Workspace
+
+
+class Asking:
+    """One gesture, and one undo step. A scene reaches the document only once its network has been built.
+
+    So a refusal takes nothing back, and the gesture goes on. `Workspace.refused` tells of each verdict, with
+    no words if all is well.
+    """
+
+    def __init__(self, workspace: Workspace, held: Callable[[], bool] = lambda: False) -> None:
+        self._workspace, self._held = workspace, held
+        self._opening, self._base = workspace.openings, workspace.scene
+
+    def ask(self, scene: Scene) -> None:
+        self._workspace.worker.submit(self._answered, _tried(scene))
+
+    def _answered(self, verdict: tuple[Scene, str]) -> None:
+        (asked, complaint), workspace, base = verdict, self._workspace, self._base
+        now = workspace.scene
+        if (self._opening, base.target, base.domain) != (workspace.openings, now.target, now.domain):
+            return
+        if not complaint and asked.model.recipe and asked.model != now.model:
+            if self._held():
+                workspace.edit(now.with_recipe(asked.model.recipe), self, live=True)
+            else:  # The answer to a drag's last move comes after its release.
+                workspace.go_on(now.with_recipe(asked.model.recipe), self, live=False)
+        workspace.refused.emit(self, complaint)
+
+
+def _tried(scene: Scene) -> Job:
+    try:
+        _ = scene.network
+    except InputError as error:
+        yield scene, str(error)
+    else:
+        yield scene, ""

@@ -1,0 +1,91 @@
+"""The control of ε."""
+
+from dataclasses import replace
+
+from msgspec import structs
+
+from explorer.arrays import Domain
+from explorer.constructions.parameters import Parameter
+from explorer.constructions.within import Within
+from explorer.engine.within import spread
+from explorer.engine.worker import Job
+from explorer.errors import InputError
+from explorer.targets.domain import number
+from explorer.targets.target import Continuum
+from explorer.ui.asking import Asking
+from explorer.ui.controls import NumberSlider, typed
+from explorer.ui.workspace import Workspace
+
+FINEST = 1e-4, 1e-3
+"""The slider's left end as a share of the target's range, with one input and with two."""
+
+
+class Tolerance(NumberSlider):
+    """The slider spans the target's own scale, and the box takes any positive number."""
+
+    def __init__(self, workspace: Workspace, parameter: Parameter) -> None:
+        super().__init__(parameter)
+        self._workspace = workspace
+        self._asking: Asking | None = None
+        """That of the drag under way."""
+        self._measured: object = None
+        self.moved.connect(self._ask)
+        self.released.connect(self._let_go)
+        workspace.refused.connect(self._refused)
+        workspace.changed.connect(self._measure)
+
+    def show_value(self, value: float, parameter: Parameter | None = None) -> None:
+        super().show_value(value)
+
+    def _ask(self, error: float, live: bool) -> None:
+        scene = self._workspace.scene
+        if isinstance(recipe := scene.model.recipe, Within):
+            asking = (live and self._asking) or Asking(self._workspace, lambda: self.held)
+            self._asking = asking if live else None
+            asking.ask(scene.with_recipe(structs.replace(recipe, error=error)))
+
+    def _let_go(self) -> None:
+        self._asking = None
+        self._workspace.settle()
+        if self.message.text():
+            self._place_handle()
+
+    def _refused(self, origin: object, complaint: str) -> None:
+        if isinstance(origin, Asking):
+            stands = self.box.text() == typed(self._value)
+            self.message.say(complaint, self.box if complaint and not stands else None)
+            if complaint:
+                self._place_handle()
+
+    def _measure(self) -> None:
+        scene = self._workspace.scene
+        state = (scene.function, scene.domain)
+        if isinstance(scene.model.recipe, Within) and scene.function and state != self._measured:
+            self._measured = state
+            self.message.say()
+            self._workspace.worker.submit(self._scale, _ends(scene.function, scene.domain))
+
+    def _scale(self, ends: tuple[float, float]) -> None:
+        self.parameter = replace(self.parameter, low=ends[0], high=ends[1], log=True)
+        self._place_handle()
+
+    def _rounded(self, value: float) -> float:
+        return float(f"{value:.2g}")
+
+    def _typed(self) -> None:
+        if not self.box.isModified():
+            return
+        try:
+            if (error := number(self.box.text())) <= 0:
+                raise InputError("ε must be more than 0.")
+        except InputError as fault:
+            self.message.say(str(fault), self.box)
+        else:
+            self.box.setModified(False)
+            self.moved.emit(float(error), False)
+
+
+def _ends(target: Continuum, domain: Domain) -> Job:
+    target.check(domain)
+    reach = spread(target, domain)
+    yield float(f"{FINEST[len(domain) - 1] * reach:.1g}"), float(f"{reach / 2:.1g}")

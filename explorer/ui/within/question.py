@@ -1,0 +1,92 @@
+"""The command that asks how many neurons it takes, and the dock that answers."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSize
+
+from explorer.constructions.within import Within
+from explorer.document.document import Scene
+from explorer.engine.jobs import Result
+from explorer.engine.views import VIEWS
+from explorer.engine.within import is_within, spread
+from explorer.engine.worker import Job
+from explorer.errors import InputError
+from explorer.figures.limits import obstacle_of
+from explorer.ui.commands import Command, Entry
+from explorer.ui.controls import finish_typing, named
+from explorer.ui.drawing_view import DrawingView
+from explorer.ui.panels.panel import ResultPanel
+from explorer.ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from explorer.ui.window import Window
+
+FIRST = 0.04
+"""The first ε, as a share of the target's range: wide enough to see, and to take hold of."""
+
+
+class Question:
+    def __init__(self, window: "Window", suited: Callable[[Scene], str | None]) -> None:
+        self._window, self._suited = window, suited
+        self.commands: list[Entry] = [Command("How many &neurons do I need?", "", self._ask)]
+
+    def _ask(self) -> None:
+        finish_typing()
+        workspace = self._window.workspace
+        workspace.worker.submit(self._answer, _first_answer(workspace.scene))
+
+    def _answer(self, found: tuple[Scene, Scene | str]) -> None:
+        (before, scene), window = found, self._window
+        now = window.workspace.scene
+        if (before.target, before.domain, before.model) != (now.target, now.domain, now.model):
+            return
+        if isinstance(scene, str):
+            window.banner.complain(scene)
+            return
+        window.workspace.edit(scene, self)
+        window.arrange(self._suited(scene) or "explore")
+        if scene.target != before.target:
+            window.tell("This needs a formula or a sketch, with one or two inputs. Undo brings yours back.")
+        else:
+            window.tell("Type or slide ε" + ", or drag the edge of the band" * (len(scene.domain) == 1) + ".")
+
+
+def _first_answer(before: Scene) -> Job:
+    scene = before
+    try:
+        if not is_within(scene):
+            scene = scene.with_construction(Within())
+            assert scene.function
+            # No continuous network comes nearer than half a jump.
+            jump = found.size if (found := obstacle_of(scene)) else 0
+            error = max(FIRST * spread(scene.function, scene.domain), 0.6 * jump)
+            scene = scene.with_recipe(Within(float(f"{error:.{2 if jump else 1}g}")))
+        _ = scene.network
+    except InputError as refusal:
+        yield before, str(refusal)
+    else:
+        yield before, scene
+
+
+class _Words(DrawingView):
+    def sizeHint(self) -> QSize:
+        return QSize(500, 110)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(200, 70)
+
+
+class CountPanel(ResultPanel):
+    shows = "answer"
+
+    def __init__(self, workspace: Workspace) -> None:
+        kind = VIEWS[self.shows]
+        self.view = named(_Words(), kind.title)
+        super().__init__(kind.title, workspace, self.view, kind.job)
+
+    def applies(self) -> bool:
+        return is_within(self.workspace.scene)
+
+    def show_result(self, result: Result) -> None:
+        self.view.show_figure(result.value, result.request.theme)

@@ -1,0 +1,96 @@
+"""How many neurons do I need? By mouse and keyboard."""
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtTest import QTest
+
+from explorer.constructions.towers import Towers
+from explorer.constructions.within import Within
+from explorer.document.document import Document, Scene
+from explorer.document.model import Model
+from explorer.engine.within import equal_towers
+from explorer.figures.marks import Text
+from explorer.targets.formula import Formula
+from explorer.ui.within.question import CountPanel
+from tests.export.test_render import finish
+from tests.ui.driver import CTRL, LEFT, click, drag, enter, on_plot, press, scroll, settle
+
+UNIT = ((0.0, 1.0),)
+
+
+def ask(window, formula, domain=UNIT):
+    window.workspace.open(Document(Scene(Formula(formula), domain, Model(Towers(4)))))
+    (action,) = [each for each in window.findChildren(QAction) if "neurons do I need" in each.text()]
+    action.trigger()
+    settle(window)
+    return window.parameters.recipe.controls[Within, "error"]
+
+
+def words(window):
+    return " | ".join(mark.text for mark in window.panel(CountPanel).view.drawing.marks)
+
+
+def error(window):
+    return window.workspace.scene.model.recipe.error
+
+
+def test_epsilon_is_typed_and_dragged_and_refused(window):
+    control = ask(window, "1000x")
+    enter(window, "Error ε value", "60")
+    # A tower spans a rise of 2ε, and 1000/120 = 8.3.
+    assert "18 neurons, for 9 towers" in words(window)
+    assert "Within ε = 60 everywhere" in words(window)
+
+    port = window.flat.view.viewport()
+    drag(port, on_plot(window, 0.6, 660), on_plot(window, 0.6, 750))
+    settle(window)
+    assert error(window) == pytest.approx(150, abs=10)
+    press(window, Qt.Key.Key_Z, CTRL)
+    assert error(window) == 60
+
+    enter(window, "Error ε value", "0.0001")
+    assert "5,000,000 towers" in control.message.text()
+    assert error(window) == 60
+    enter(window, "Error ε value", "70")
+    click(window, "ReLU")
+    assert "1 neuron, for 1 straight piece" in words(window)
+    assert not control.message.text()
+
+
+def test_a_drag_goes_on_through_a_refusal(window):
+    control = ask(window, "if(x < 0.5, 0, 1)")
+    assert "0.5" in window.parameters.target.obstacle.text()
+    assert any("jump" in getattr(mark, "label", "") for mark in window.flat.view.figure.plots[0].marks)
+    first, port = error(window), window.flat.view.viewport()
+    drag(port, on_plot(window, 0.2, first), on_plot(window, 0.2, 0.8), release=False)
+    settle(window)
+    QTest.mouseMove(port, on_plot(window, 0.2, 0.2))
+    settle(window)
+    assert "jump" in control.message.text()
+    assert error(window) == pytest.approx(0.8, abs=0.02)
+    QTest.mouseMove(port, on_plot(window, 0.2, 0.7))
+    QTest.mouseRelease(port, LEFT, pos=on_plot(window, 0.2, 0.7))
+    settle(window)
+    assert error(window) == pytest.approx(0.7, abs=0.02)
+    assert not control.message.text()
+    press(window, Qt.Key.Key_Z, CTRL)
+    assert error(window) == first
+
+
+def test_the_band_ends_with_the_domain(window):
+    ask(window, "x^2")
+    scroll(window.flat.view.viewport(), on_plot(window, 0.5, 0.5) + QPoint(0, 1), -4)
+    settle(window)
+    plot = window.flat.view.figure.plots[0]
+    assert plot.x.range[0] < 0
+    assert plot.handles[0].along[[0, -1], 0].tolist() == [0, 1]
+    assert sum(isinstance(mark, Text) and "outside" in mark.text for mark in plot.marks) == 2
+
+
+@pytest.mark.parametrize(("formula", "inputs", "count"), [("x", 1, 34), ("x + y", 2, 67)])
+def test_equal_towers_on_a_slope(formula, inputs, count):
+    """Each input adds half a tower's width to the error."""
+    steps = equal_towers(Formula(formula), UNIT * inputs, 0.015)
+    assert finish(steps) == count == np.ceil(inputs / 0.03)
