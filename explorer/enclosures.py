@@ -17,7 +17,7 @@ Bounds: TypeAlias = tuple[Floats, Floats]
 EPSILON = float(np.finfo(float).eps)
 """Covers the relative error of one +, −, ×, ÷ or square root."""
 LIBRARY = 16 * EPSILON
-"""Covers a few library functions in a row. Even NumPy's SIMD versions are within 4 units in the last place."""
+"""Covers a few library functions in a row. NumPy's are within 4 units in the last place."""
 UNDERFLOW = 1e-300
 """Covers a result that was too small to keep its digits."""
 _HUGE = float(np.finfo(float).max)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.arrays import Bools, Domain, Floats, Ints
-from explorer.enclosures import EPSILON
+from explorer.enclosures import EPSILON, Bounds
 from explorer.targets.operations import FUNCTIONS, Risk
 from explorer.targets.program import Apply, Program
 
@@ -37,14 +37,44 @@ def find_fault(program: Program, domain: Domain) -> Fault | None:
         return _Search(program, domain).run()
 
 
-class _Search:
-    """Points and the centres of boxes are arrays of shape (inputs, n)."""
+class Boxes:
+    """Ever smaller boxes in a domain. Points and the centres of boxes have the shape (inputs, n)."""
 
     def __init__(self, program: Program, domain: Domain) -> None:
         self.program = program
         self.low, self.high = np.array(domain).T[:, :, None]
         self.width = self.high - self.low
         self.finest = EPSILON / 4 * np.maximum(-self.low, self.high)
+
+    def split(self, centres: Floats, size: Floats) -> tuple[Floats, Floats]:
+        size, axes = size.copy(), self.program.axes
+        for _ in range(CUTS):
+            share = np.where(size > self.finest, size / self.width, 0)
+            if not share[axes].any():
+                break
+            axis = axes[share[axes].argmax()]
+            size[axis] /= 2
+            shift = np.zeros_like(size)
+            shift[axis] = size[axis] / 2
+            centres = np.hstack([centres - shift, centres + shift])
+        return centres, size
+
+    def ends(self, centres: Floats, size: Floats) -> Bounds:
+        # The slack closes the gaps that rounding leaves between boxes, and takes in the true π/2.
+        reach = size / 2 + 2 * EPSILON * np.abs(centres)
+        low = np.maximum(centres - reach, self.low - 2 * EPSILON * np.abs(self.low))
+        high = np.minimum(centres + reach, self.high + 2 * EPSILON * np.abs(self.high))
+        return low, high
+
+    def roundest(self, centres: Floats, size: Floats) -> Floats:
+        """A point with few digits in each box, since people put their singularities at such points."""
+        scale = 10.0 ** -np.floor(np.log10(size))
+        return np.clip(np.rint(centres * scale) / scale, self.low, self.high)
+
+
+class _Search(Boxes):
+    def __init__(self, program: Program, domain: Domain) -> None:
+        super().__init__(program, domain)
         self.risky = [
             (step.operation.risk, step.arguments)
             for step in program.steps
@@ -67,12 +97,12 @@ class _Search:
             centres, size = stack.pop()
             if centres.shape[1] > BEAM:
                 stack.append((centres[:, BEAM:], size))
-            centres, size = self._split(centres[:, :BEAM], size)
+            centres, size = self.split(centres[:, :BEAM], size)
             spent += len(self.program.steps)
             doubts = self._doubts(centres, size)
             suspect = doubts.any(axis=0)
             centres, doubts = centres[:, suspect], doubts[:, suspect]
-            fault, margins = self._at(self._roundest(centres, size))
+            fault, margins = self._at(self.roundest(centres, size))
             if fault:
                 return fault
             order = _fairly(doubts, margins)
@@ -84,37 +114,15 @@ class _Search:
                 stack.append((centres[:, order], size))
         return None
 
-    def _split(self, centres: Floats, size: Floats) -> tuple[Floats, Floats]:
-        size, axes = size.copy(), self.program.axes
-        for _ in range(CUTS):
-            share = np.where(size > self.finest, size / self.width, 0)
-            if not share[axes].any():
-                break
-            axis = axes[share[axes].argmax()]
-            size[axis] /= 2
-            shift = np.zeros_like(size)
-            shift[axis] = size[axis] / 2
-            centres = np.hstack([centres - shift, centres + shift])
-        return centres, size
-
     def _doubts(self, centres: Floats, size: Floats) -> Bools:
         """Which boxes each risky step may fail in, a row each. The last row is for an unbounded output."""
-        # The slack closes the gaps that rounding leaves between boxes, and takes in the true π/2.
-        reach = size / 2 + 2 * EPSILON * np.abs(centres)
-        low = np.maximum(centres - reach, self.low - 2 * EPSILON * np.abs(self.low))
-        high = np.minimum(centres + reach, self.high + 2 * EPSILON * np.abs(self.high))
-        bounds = self.program.ranges(list(zip(low, high, strict=True)))
+        bounds = self.program.ranges(list(zip(*self.ends(centres, size), strict=True)))
         doubts = np.zeros((len(self.risky) + 1, centres.shape[1]), bool)
         for row, (risk, arguments) in zip(doubts, self.risky, strict=False):
             row |= ~(risk.margin(*(bounds[k] for k in arguments)) > 0)
         for k in self.program.outputs:
             doubts[-1] |= (bounds[k][0] < -LARGEST) | (bounds[k][1] > LARGEST)
         return doubts
-
-    def _roundest(self, centres: Floats, size: Floats) -> Floats:
-        """A point with few digits in each box, since people put their singularities at such points."""
-        scale = 10.0 ** -np.floor(np.log10(size))
-        return np.clip(np.rint(centres * scale) / scale, self.low, self.high)
 
     def _at(self, points: Floats) -> tuple[Fault | None, Floats]:
         """The first fault among some points, and how near each comes to one, in the rows of `_doubts`."""
@@ -158,7 +166,7 @@ class _Search:
                 ratios = gains[:, 1:] / gains[:, :-1]
                 if (growing := ((ratios > 0.7) & np.isfinite(ratios)).all(axis=1)).any():
                     return Fault(
-                        self._roundest(centres, self.width * 1e-12)[:, growing.argmax()], "is unbounded near"
+                        self.roundest(centres, self.width * 1e-12)[:, growing.argmax()], "is unbounded near"
                     )
         return None
 

@@ -11,7 +11,7 @@ from explorer.arrays import Domain, Floats
 from explorer.enclosures import Bounds, Enclosure
 from explorer.errors import InputError
 from explorer.targets.domain import as_domain
-from explorer.targets.faults import find_fault
+from explorer.targets.faults import Fault, find_fault
 from explorer.targets.parser import read
 from explorer.targets.spelling import shown
 
@@ -71,10 +71,23 @@ class Formula(Struct, frozen=True, tag="formula"):
 
     def check(self, domain: Domain) -> None:
         """Raise InputError unless it is defined and bounded on the whole closed domain."""
+        if fault := self.fault(domain):
+            advice = "Change the formula or the domain."
+            if fault.why == "is 0/0":
+                advice = "For sin(x)/x write sinc(x); otherwise choose a domain without that point."
+            raise InputError(f"{self.describe(fault, len(as_domain(domain)))}. {advice}")
+
+    def fault(self, domain: Domain) -> Fault | None:
+        """A place where it is undefined or unbounded, if one is found."""
         domain = as_domain(domain)
         self._require(len(domain), "the domain has intervals for")
-        if message := _complaint(self, domain):
-            raise InputError(message)
+        return _fault(self, domain)
+
+    def describe(self, fault: Fault, inputs: int) -> str:
+        names, axes = self.names(inputs), read(self.text).program.axes
+        place = ", ".join(f"{names[k]} = {shown(fault.point[k])}" for k in axes) or "every point"
+        why = f", where it {fault.why}" if fault.why else ""
+        return f"The target {fault.what} {place}{why}"
 
     def evaluate(self, inputs: Sequence[Floats], shape: tuple[int, ...]) -> Floats:
         """An array for each input, all of which broadcast to `shape` → (*shape, outputs)."""
@@ -100,15 +113,5 @@ class Formula(Struct, frozen=True, tag="formula"):
 
 
 @lru_cache(maxsize=256)
-def _complaint(formula: Formula, domain: Domain) -> str:
-    program = read(formula.text).program
-    fault = find_fault(program, domain[: formula.inputs])
-    if not fault:
-        return ""
-    names = formula.names(len(domain))
-    place = ", ".join(f"{names[k]} = {shown(fault.point[k])}" for k in program.axes) or "every point"
-    why = f", where it {fault.why}" if fault.why else ""
-    advice = "Change the formula or the domain."
-    if fault.why == "is 0/0":
-        advice = "For sin(x)/x write sinc(x); otherwise choose a domain without that point."
-    return f"The target {fault.what} {place}{why}. {advice}"
+def _fault(formula: Formula, domain: Domain) -> Fault | None:
+    return find_fault(read(formula.text).program, domain[: formula.inputs])

@@ -57,7 +57,8 @@ def multiply(a: Bounds, b: Bounds) -> Bounds:
 
 
 def divide(a: Bounds, b: Bounds) -> Bounds:
-    return unless((b[0] <= 0) & (b[1] >= 0), at_corners(np.divide, a, b))
+    # A divisor that rises from +0 keeps its sign, so exp(−1/x²) stays bounded.
+    return unless((np.signbit(b[0]) & (b[1] >= 0)) | (b[1] == 0), at_corners(np.divide, a, b))
 
 
 def absolute(a: Bounds) -> Bounds:

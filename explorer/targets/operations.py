@@ -44,11 +44,16 @@ class Operation:
     """An argument that binds less tightly than this is shown in brackets."""
     error: tuple[float, float] | None = (LIBRARY, UNDERFLOW)
     """The relative and absolute error of `bounds`, unless it is exact."""
+    signed: bool = True
+    """Whether it can be negative."""
 
     def enclose(self, *arguments: Bounds) -> Bounds:
         """Its bounds, rounded outwards."""
         ends = self.bounds(*arguments)
-        return outward(ends, *self.error) if self.error else ends
+        if not self.error:
+            return ends
+        low, high = outward(ends, *self.error)
+        return low if self.signed else np.maximum(low, 0), high
 
     @property
     def arity(self) -> int:
@@ -69,6 +74,10 @@ def _rising(f: Callable[..., Floats], slope: SlopeRule, latex: str, binds: Bindi
 
 def _exact(operation: Operation) -> Operation:
     return replace(operation, error=None)
+
+
+def _unsigned(operation: Operation) -> Operation:
+    return replace(operation, signed=False)
 
 
 def _stairs(f: Callable[..., Floats], latex: str, binds: Binding = CALL) -> Operation:
@@ -190,8 +199,10 @@ OPERATORS = {
     ),
     "^": _power(np.power, intervals.power, _ROOT, slopes.by_base, slopes.by_exponent),
     # Constant exponents with an odd denominator, such as 2, 3 and 1/3, take negative bases too.
-    "even power": _power(
-        lambda a, b: np.abs(a) ** b, intervals.even_power, _RECIPROCAL, slopes.power(intervals.odd_power)
+    "even power": _unsigned(
+        _power(
+            lambda a, b: np.abs(a) ** b, intervals.even_power, _RECIPROCAL, slopes.power(intervals.odd_power)
+        )
     ),
     "odd power": _power(
         lambda a, b: np.copysign(np.abs(a) ** b, a),
@@ -268,7 +279,7 @@ FUNCTIONS: dict[str, Operation] = {
         Risk("takes artanh of a number that is not between −1 and 1", lambda a: 1 - absolute(a)[1]),
     ),
     "sinc": Operation(lambda x: np.sinc(x / np.pi), intervals.sinc, chain(slopes.sinc), _named("sinc")),
-    "exp": _rising(np.exp, chain(lambda v, a: v), _call(r"\exp")),
+    "exp": _unsigned(_rising(np.exp, chain(lambda v, a: v), _call(r"\exp"))),
     "ln": _logarithm(np.log, np.e, r"\ln"),
     "log2": _logarithm(np.log2, 2, r"\log_{2}"),
     "log10": _logarithm(np.log10, 10, r"\log_{10}"),

@@ -1,0 +1,95 @@
+"""Where a target is not continuous, so that the universal approximation theorem does not apply.
+
+Only a box with an unbounded slope can hold a jump. Those are split down to a few floats, and a jump is a
+difference between values that does not shrink on the way. It is a search: finding nothing proves nothing.
+"""
+
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from explorer.arrays import Domain, Floats
+from explorer.targets.domain import as_domain
+from explorer.targets.faults import BEAM, Boxes, Fault
+from explorer.targets.formula import Formula
+from explorer.targets.parser import read
+from explorer.targets.spelling import shown
+from explorer.targets.target import Continuum
+
+NOISE = 1e-12
+"""A difference below this share of the target's size is rounding."""
+FARTHER = 256
+"""A jump is as large from this much farther away, unlike the cusp of a root."""
+
+
+class Obstacle(NamedTuple):
+    point: tuple[float, ...]
+    kind: Literal["jump", "pole", "undefined"]
+    size: float
+    """The height of a jump; otherwise inf."""
+    text: str
+
+
+def obstacle(target: Continuum, domain: Domain) -> Obstacle | None:
+    """A pole or an undefined point, or else the highest jump that is found."""
+    return _obstacle(target, as_domain(domain)) if isinstance(target, Formula) else None
+
+
+@lru_cache(maxsize=64)
+def _obstacle(formula: Formula, domain: Domain) -> Obstacle | None:
+    if fault := formula.fault(domain):
+        point = (*fault.point.tolist(), *(low for low, _ in domain[len(fault.point) :]))
+        hole = fault.what == "is undefined at" and np.isnan(formula([point])).any()
+        text = f"{formula.describe(fault, len(domain))}, and the theorem needs a finite value everywhere."
+        return Obstacle(point, "undefined" if hole else "pole", np.inf, text)
+    with np.errstate(all="ignore"):
+        found = _Descent(formula, domain).run()
+    if not found:
+        return None
+    place, size = found
+    text = (
+        f"{formula.describe(Fault(place, f'jumps by {shown(size, 3)} at'), len(domain))}, where the theorem "
+        f"does not apply: a continuous network is off by at least {shown(size / 2, 3)} there."
+    )
+    return Obstacle(tuple(place.tolist()), "jump", size, text)
+
+
+class _Descent(Boxes):
+    def __init__(self, formula: Formula, domain: Domain) -> None:
+        super().__init__(read(formula.text).program, domain)
+        self.formula = formula
+        self.largest = 0.0
+        """Of the values seen."""
+
+    def run(self) -> tuple[Floats, float] | None:
+        centres, size = (self.low + self.high) / 2, self.width
+        while True:
+            box = self.program.enclose(*(end.T for end in self.ends(centres, size)))
+            rough = np.isinf(box.most_slope - box.least_slope).any(axis=2)
+            possible = np.where(rough, box.high - box.low, 0).max(axis=1)
+            suspect = possible > NOISE * self.largest
+            if not suspect.any():
+                return None
+            centres, possible = centres[:, suspect], possible[suspect]
+            seen = self._spread(centres, size)
+            if (size <= 64 * self.finest)[self.program.axes].all():
+                break
+            # Samples miss a narrow pulse, and bounds exaggerate where pieces meet, so each picks some.
+            chosen = np.union1d(np.argsort(-seen)[:BEAM], np.argsort(-possible)[:BEAM])
+            centres, size = self.split(centres[:, chosen], size)
+        real = (seen > NOISE * self.largest) & (seen > 0.99 * self._spread(centres, FARTHER * size))
+        if not real.any():
+            return None
+        best = np.where(real, seen, 0).argmax()
+        return self.roundest(centres, self.width * 1e-12)[:, best], float(seen[best])
+
+    def _spread(self, centres: Floats, size: Floats) -> Floats:
+        """How far values differ on a star around each box, wide enough to cross any plane through the box."""
+        axes = self.program.axes
+        arms = (len(axes) * np.diag(size[:, 0]))[axes, :, None]
+        points = np.concatenate([centres + arms, centres - arms, [self.roundest(centres, size)]])
+        points = np.clip(points, self.low, self.high)
+        values = self.formula.evaluate(list(points.swapaxes(0, 1)), points[:, 0].shape)
+        self.largest = max(self.largest, float(np.abs(values).max(initial=0, where=np.isfinite(values))))
+        return np.nan_to_num(np.ptp(values, axis=0), posinf=0).max(axis=1)
