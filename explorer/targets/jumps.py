@@ -78,18 +78,28 @@ class _Descent(Boxes):
             # Samples miss a narrow pulse, and bounds exaggerate where pieces meet, so each picks some.
             chosen = np.union1d(np.argsort(-seen)[:BEAM], np.argsort(-possible)[:BEAM])
             centres, size = self.split(centres[:, chosen], size)
-        real = (seen > NOISE * self.largest) & (seen > 0.99 * self._spread(centres, FARTHER * size))
+        noise = np.maximum(NOISE * self.largest, self._rounding(centres, FARTHER * size))
+        real = (seen > noise) & (seen > 0.99 * self._spread(centres, FARTHER * size))
         if not real.any():
             return None
         best = np.where(real, seen, 0).argmax()
         return self.roundest(centres, self.width * 1e-12)[:, best], float(seen[best])
 
-    def _spread(self, centres: Floats, size: Floats) -> Floats:
-        """How far values differ on a star around each box, wide enough to cross any plane through the box."""
+    def _star(self, centres: Floats, size: Floats) -> Floats:
+        """Points around each box, (points, inputs, n), that reach across any plane through it."""
         axes = self.program.axes
         arms = (len(axes) * np.diag(size[:, 0]))[axes, :, None]
         points = np.concatenate([centres + arms, centres - arms, [self.roundest(centres, size)]])
-        points = np.clip(points, self.low, self.high)
+        return np.clip(points, self.low, self.high)
+
+    def _rounding(self, centres: Floats, size: Floats) -> Floats:
+        """How uncertain values are beside each box. In floats, asin(sin x) has steps of 1e-8 at its peaks."""
+        widths = [np.ptp(self.program.bounds(p.T, p.T), axis=0) for p in self._star(centres, size)]
+        return np.min(widths, axis=0).max(axis=1)
+
+    def _spread(self, centres: Floats, size: Floats) -> Floats:
+        """How far values differ around each box."""
+        points = self._star(centres, size)
         values = self.formula.evaluate(list(points.swapaxes(0, 1)), points[:, 0].shape)
         self.largest = max(self.largest, float(np.abs(values).max(initial=0, where=np.isfinite(values))))
         return np.nan_to_num(np.ptp(values, axis=0), posinf=0).max(axis=1)
