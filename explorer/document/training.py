@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from explorer.document.contest import Contest
 from explorer.document.growth import Moment, Race
+from explorer.document.scaling import Scaling
 from explorer.learning.cascade.options import Options
 from explorer.learning.settings import Settings
 from explorer.network.network import Network
@@ -35,6 +36,7 @@ class Training(Struct, frozen=True, omit_defaults=True):
     cascade: Options = Options()
     growth: Moment | None = None
     race: Race | None = None
+    scaling: Scaling | None = None
 
     def afresh(self) -> "Training":
         """For another target: the settings, and none of the results."""

@@ -1,3 +1,70 @@
-from explorer.ui.topics import Topic
+"""Error against size in the window: its docks, their layout, and its commands."""
 
-TOPIC = Topic("&Approximate")
+from typing import TYPE_CHECKING
+
+from explorer.engine.scaling import can_scale, open_point
+from explorer.ui.commands import Command, Entry
+from explorer.ui.panels.panel import Panel
+from explorer.ui.panels.parameters import ParametersPanel
+from explorer.ui.panels.plots import FlatPanel, SolidPanel
+from explorer.ui.scaling.dock import SizesPanel
+from explorer.ui.scaling.figures import CursePanel, ScalingPanel
+from explorer.ui.topics import LEFT, MIDDLE, RIGHT, Arrangement, Place, Topic
+
+if TYPE_CHECKING:
+    from explorer.ui.window import Window
+
+PLACES: dict[type[Panel], Place] = {
+    SizesPanel: Place(LEFT, 1),
+    ParametersPanel: Place(LEFT, tab=True),
+    ScalingPanel: Place(MIDDLE, 1),
+    FlatPanel: Place(RIGHT, 0.5),
+    SolidPanel: Place(RIGHT, tab=True),
+    CursePanel: Place(RIGHT, 0.5),
+}
+
+
+def _commands(window: "Window") -> list[Entry]:
+    workspace, dock, plot = window.workspace, window.panel(SizesPanel), window.panel(ScalingPanel)
+    model, shown = workspace.scene.model, False
+
+    def make_room() -> None:
+        """Panels that the user has arranged around the plot stay as they are."""
+        if not plot.wanted:
+            window.arrange("scaling")
+        plot.view.setFocus()
+
+    def keep_plot() -> None:
+        """A point's network may bring the layout of its own topic, which would put the plot away."""
+        nonlocal model, shown
+        before, model = model, workspace.scene.model
+        if shown and before != model and not plot.wanted and open_point(workspace.scene):
+            make_room()
+        shown = plot.wanted
+
+    def explain() -> None:
+        if not dock.isVisible():
+            window.arrange("scaling")
+
+    dock.progress.failed.connect(explain)
+    dock.filled.connect(make_room)
+    workspace.outdated.connect(keep_plot)
+    window.statusBar().addPermanentWidget(dock.progress)
+    return [
+        Command("Error against si&ze", "Ctrl+Shift+L", dock.start, lambda: can_scale(workspace.scene)),
+        Command(
+            "Sizes la&yout",
+            "",
+            lambda: window.arrange("scaling"),
+            lambda: workspace.scene.training.scaling is not None,
+        ),
+    ]
+
+
+TOPIC = Topic(
+    "&Approximate",
+    _commands,
+    (SizesPanel, ScalingPanel, CursePanel),
+    {"scaling": Arrangement(PLACES, 0.58)},
+    lambda scene: "scaling" if scene.training.scaling else None,
+)

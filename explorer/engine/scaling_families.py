@@ -1,0 +1,74 @@
+"""The families of networks whose error is plotted against their size, each from small to large."""
+
+from collections.abc import Generator, Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from explorer.arrays import Domain
+from explorer.constructions.kolmogorov import Kolmogorov
+from explorer.constructions.relu import Interpolant
+from explorer.constructions.towers import Towers
+from explorer.constructions.within import Within
+from explorer.document.model import Model, Recipe
+from explorer.document.scaling import Family
+from explorer.learning.examples import examples
+from explorer.learning.settings import Settings
+from explorer.learning.starts import reinitialised
+from explorer.learning.training import training
+from explorer.network.network import Network
+from explorer.targets.target import Continuum
+
+Ladder = Iterator[Model | None]
+"""Yields None between slices of work."""
+
+DOUBLING = [2**k for k in range(2, 12)]
+PER_AXIS = 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96
+CELLS = 4, 6, 8, 12, 16, 24, 32
+SHALLOW = 4, 8, 16, 32, 64, 128
+DEEP = 3, 4, 6, 8, 11, 15
+DEPTH = 3
+SEEDS = 3
+"""The start that ends with the least loss counts: a narrow ReLU network often dies."""
+SETTINGS = Settings("levenberg-marquardt", "squared", epochs=150)
+
+
+def ladders(target: Continuum, domain: Domain, spread: float) -> dict[Family, Ladder]:
+    """`spread` is the target's range, from which the adaptive towers take their tolerances."""
+    line = len(domain) == 1
+    shares = 0.25 / (2.0 ** np.arange(9) if line else 1.5 ** np.arange(8))
+    recipes: dict[Family, list[Recipe]] = {
+        "equal": [Towers(count) for count in (DOUBLING if line else PER_AXIS)],
+        "adaptive": [Within(float(f"{spread * share:.2g}"), "towers") for share in shares],
+    }
+    if line:
+        recipes["relu"] = [Interpolant(pieces) for pieces in DOUBLING]
+    else:
+        # Its error has a part in 1/cells and a part in 1/patterns, so both must grow.
+        recipes["kolmogorov"] = [Kolmogorov(cells, cells) for cells in CELLS]
+    built: dict[Family, Ladder] = {family: map(Model, each) for family, each in recipes.items()}
+    return built | {
+        "shallow": _trained(target, domain, [(width,) for width in SHALLOW]),
+        "deep": _trained(target, domain, [(width,) * DEPTH for width in DEEP]),
+    }
+
+
+def _trained(
+    target: Continuum, domain: Domain, shapes: list[tuple[int, ...]]
+) -> Generator[Model | None, None, None]:
+    for widths in shapes:
+        sizes = len(domain), *widths, target.outputs
+        kinds = ["relu"] * len(widths) + ["identity"]
+        blank = Network.from_layers(
+            (np.ones(shape), np.zeros(shape[1]), kind)
+            for shape, kind in zip(pairwise(sizes), kinds, strict=True)
+        )
+        x, y = examples(target, domain, blank)
+        ends = []
+        for seed in range(SEEDS):
+            for epoch in training(reinitialised(blank, x, y, seed), x, y, SETTINGS):
+                if epoch:
+                    last = epoch
+                yield None
+            ends.append(last)
+        yield Model(network=min(ends, key=lambda end: end.loss).network)

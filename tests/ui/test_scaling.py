@@ -1,0 +1,42 @@
+"""Error against size in the window."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtTest import QTest
+
+from explorer.engine.scaling import open_point
+from explorer.ui.scaling.dock import SizesPanel
+from explorer.ui.scaling.figures import CursePanel, ScalingPanel
+from tests.ui.driver import CTRL, LEFT, SHIFT, enter, find, press, settle, wait_for
+
+
+def test_a_run_is_cancelled_and_its_points_are_opened_and_undone(window):
+    workspace, dock, panel = window.workspace, window.panel(SizesPanel), window.panel(ScalingPanel)
+    QTest.keyClick(window, Qt.Key.Key_L, CTRL | SHIFT)
+    wait_for(lambda: (found := workspace.scene.training.scaling) and len(found.of("kolmogorov")) > 1)
+    QTest.mouseClick(find(window, "Cancel sizes"), LEFT)
+    wait_for(lambda: not dock.progress.busy)
+    settle(window)
+    before, found = workspace.scene, workspace.scene.training.scaling
+    assert window.panel(CursePanel).on_show
+
+    first, second, *_ = found.of("kolmogorov")
+    frame = panel.view.frames[0]
+    at = QPointF(*(np.log10([first.size, first.error]) * frame.gain + frame.offset)).toPoint()
+    QTest.mouseClick(panel.view.viewport(), LEFT, pos=at)
+    settle(window)
+    assert workspace.scene.model == first.model
+    press(window, Qt.Key.Key_Right)
+    assert open_point(workspace.scene) == second
+    for _ in range(2):
+        assert panel.on_show
+        press(window, Qt.Key.Key_Z, CTRL)
+    assert workspace.scene == before
+
+    enter(window, "Towers for ε value", "0.5")
+    assert workspace.scene.training.scaling.tolerance == 0.5
+    for _ in range(2):
+        workspace.undo()
+    settle(window)
+    assert workspace.scene.training.scaling is None, "the whole run is one step"
+    assert not panel.on_show
