@@ -1,6 +1,7 @@
 """See what neural networks can represent, and why."""
 
 from explorer.api import (
+    approximate,
     boolean,
     cascade,
     export_figure,
@@ -22,6 +23,7 @@ __all__ = [
     "Document",
     "InputError",
     "Network",
+    "approximate",
     "boolean",
     "cascade",
     "export_figure",

@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Sequence
+from dataclasses import dataclass
 from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -12,10 +13,13 @@ from numpy.typing import ArrayLike
 
 from explorer.analysis import regions as linear
 from explorer.analysis.error import measure
+from explorer.analysis.proof import Proof, prove
+from explorer.analysis.proof.bound import NOISE
 from explorer.analysis.separability import Separation, verdict
 from explorer.constructions import boolean as gates
 from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.constructions.towers import Towers
+from explorer.constructions.within import Family, Within
 from explorer.document import file
 from explorer.document.document import Document, Scene, check_fit
 from explorer.document.model import Model
@@ -34,6 +38,8 @@ if TYPE_CHECKING:
     from explorer.targets.tables import Table
 
 Intervals = Sequence[Sequence[float]]
+PROOF_BUDGET = 30.0
+"""A network that was asked for by its error is worth a longer proof than the window's."""
 
 
 def towers(
@@ -51,6 +57,43 @@ def towers(
         raise InputError(f"The tower count must be a whole number, not {count!r}.")
     recipe = Towers(int(count), steepness, form, hard, sigmoid_output)
     return Scene(Formula(target), as_domain(domain), Model(recipe)).network
+
+
+@dataclass(frozen=True)
+class Approximation:
+    network: Network
+    bound: float
+    """Proven: no output is further than this from its target, anywhere on the domain."""
+    count: int
+    """Towers, or straight pieces."""
+
+
+def approximate(target: str, domain: Intervals, error: float, family: Family = "towers") -> Approximation:
+    """Close to the fewest towers or ReLU pieces that are within `error` of `target`, with a proven bound."""
+    recipe = Within(error, family)
+    recipe.check(len(intervals := as_domain(domain)))
+    return certified(Scene(Formula(target), intervals, Model(recipe)), recipe)
+
+
+def certified(scene: Scene, recipe: Within) -> Approximation:
+    """The network of a scene that has this recipe, with its bound."""
+    network, proof = scene.network, proof_within(scene, recipe.error)
+    if not proof.bound <= recipe.error:
+        raise InputError(
+            f"A network of {network.hidden_units:,} hidden neurons was built, but an error of at most "
+            f"{recipe.error:g} is not proven. {proof.why} Allow a larger error."
+        )
+    return Approximation(network, proof.bound, recipe.count(network))
+
+
+def proof_within(scene: Scene, error: float) -> Proof:
+    """Works until the bound is at most `error`, and a little longer if the truth may be far less."""
+    assert scene.function
+    task = scene.network, scene.function, scene.domain
+    proof = prove(*task, enough=error, budget=PROOF_BUDGET)
+    if proof.tight or not NOISE * error < proof.bound <= error:
+        return proof
+    return min(proof, prove(*task, budget=1), key=lambda each: each.bound)
 
 
 def kolmogorov(

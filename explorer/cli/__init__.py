@@ -1,7 +1,6 @@
 """The command line."""
 
 import argparse
-import json
 import os
 import re
 import sys
@@ -9,22 +8,27 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 from msgspec.structs import replace
 
 from explorer import api
-from explorer.analysis.regions import bound, piecewise_linear, regions
 from explorer.cli.options import add_parameters, add_target, parameters, target
+from explorer.cli.report import add_report
 from explorer.cli.train import add_train
+from explorer.cli.within import ERROR_FLAGS, add_error, add_within, build_within, with_kind
 from explorer.constructions.boolean import by_rows, compact
 from explorer.constructions.parameters import declared
+from explorer.constructions.relu import Interpolant
+from explorer.constructions.towers import Towers
+from explorer.constructions.within import Family, Within
 from explorer.document.document import Document, Scene
 from explorer.document.model import RECIPES, Model, Recipe
-from explorer.engine.jobs import Study
 from explorer.errors import InputError
 from explorer.export import formats
 from explorer.export.options import Options
 from explorer.targets.expressions import PRESETS, as_table, parse_boolean, preset
+
+FAMILIES: dict[type[Recipe], Family] = {Towers: "towers", Interpolant: "relu"}
+"""The recipes whose size may be left to --error."""
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -32,7 +36,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser, commands = _parser()
     try:
         if words and (words[0] in commands or words[0].startswith("-")):
-            options = parser.parse_args(_joined(words))
+            options = parser.parse_args(
+                with_kind(_joined(words), ["towers", "interpolant", "relu", "within"])
+            )
             return options.run(options) or 0
         if len(words) > 1 or (words and not os.path.exists(words[0])):
             raise InputError(f"{words[0]} is neither a file to open nor a command ({', '.join(commands)}).")
@@ -52,7 +58,11 @@ def _joined(words: list[str]) -> list[str]:
     """`--domain -3:3` as `--domain=-3:3`, or argparse would take the value for an option."""
     joined: list[str] = []
     for word in words:
-        if joined and joined[-1] in ("--domain", "--target", "--title") and re.match(r"-[^-]", word):
+        if (
+            joined
+            and joined[-1] in ("--domain", "--target", "--title", *ERROR_FLAGS)
+            and re.match(r"-[^-]", word)
+        ):
             joined[-1] += f"={word}"
         else:
             joined.append(word)
@@ -70,15 +80,19 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     build = commands.add_parser("build", help="construct a network and save it")
     kinds = build.add_subparsers(required=True)
     for recipe in RECIPES:
-        _add_recipe(kinds.add_parser(str(recipe.__struct_config__.tag), help=recipe.summary), recipe)
+        kind = kinds.add_parser(str(recipe.__struct_config__.tag), help=recipe.summary)
+        if recipe is Within:
+            add_within(kind, None)
+        else:
+            _add_recipe(kind, recipe)
+    add_within(
+        kinds.add_parser("relu", help="the fewest ReLUs that stay within an error of a formula"), "relu"
+    )
     _add_boolean(kinds.add_parser("boolean", help="compute a Boolean function with threshold units"))
 
     add_train(commands.add_parser("train", help="train a network on a formula or data, and save it"))
 
-    report = commands.add_parser("report", help="print a document's size and error")
-    report.add_argument("file")
-    report.add_argument("--json", action="store_true", help="print JSON")
-    report.set_defaults(run=_report)
+    add_report(commands.add_parser("report", help="print a document's size, error and proven bound"))
 
     export = commands.add_parser("export", help="write figures, animations, decks, TikZ or CSV")
     _add_export(export)
@@ -90,6 +104,10 @@ def _add_recipe(parser: argparse.ArgumentParser, recipe: type[Recipe]) -> None:
     if recipe.follows_target:
         add_target(parser)
     add_parameters(parser, recipe())
+    # None tells an option that was left out from one given at its default.
+    parser.set_defaults(error=None, **dict.fromkeys(declared(recipe)))
+    if recipe in FAMILIES:
+        add_error(parser, FAMILIES[recipe])
     parser.add_argument("-o", "--output", required=True, metavar="FILE", help="the .nnx file to write")
     parser.set_defaults(run=partial(_build, recipe))
 
@@ -131,6 +149,9 @@ def _add_export(parser: argparse.ArgumentParser) -> None:
 
 
 def _build(recipe: type[Recipe], options: argparse.Namespace) -> None:
+    if options.error is not None:
+        build_within(options, list(declared(recipe)))
+        return
     goal, domain = target(options) if recipe.follows_target else (recipe.own_target, recipe.own_domain)
     chosen = parameters(options, recipe)
     for name in declared(recipe):
@@ -181,59 +202,3 @@ def _make_folder(folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from error
-
-
-def _report(options: argparse.Namespace) -> None:
-    scene = api.load(options.file).scene
-    network, study = scene.network, Study(scene.plotted)
-    with np.errstate(all="ignore"):
-        while study.advance():
-            pass
-    error, wrong = study.final, study.score.wrong if study.score else None
-    facts = {
-        "target": scene.target and scene.target.text,
-        "domain": scene.domain,
-        "inputs": network.inputs,
-        "outputs": network.outputs,
-        "towers": scene.model.towers and scene.model.towers.count**network.inputs,
-        "hidden_units": network.hidden_units,
-        "parameters": network.parameter_count,
-        **_region_facts(scene),
-        "rows": scene.samples and len(scene.samples.points),
-        "rows_wrong": None if wrong is None else int(wrong.sum()),
-        "max_error": error and error.worst,
-        "max_error_at": error and error.at,
-        "rms_error": error and error.rms,
-        "mean_error": error and error.mean,
-        "note": scene.mismatch or study.fault or None,
-    }
-    if options.json:
-        print(json.dumps(facts, indent=2))
-        return
-    for name, value in facts.items():
-        if value is not None:
-            print(f"{name.replace('_', ' '):<14}{_plain(value)}")
-
-
-def _region_facts(scene: Scene) -> dict[str, object]:
-    facts: dict[str, object] = dict.fromkeys(("regions", "pieces", "region_bound", "regions_note"))
-    if not piecewise_linear(scene.network):
-        # Many readers of JSON would take a larger number for infinity.
-        facts["region_bound"] = most if (most := bound(scene.network)) < 1e308 else None
-        try:
-            found = regions(scene.network, scene.domain)
-            facts.update(regions=len(found), pieces=found.pieces)
-        except InputError as error:
-            facts["regions_note"] = str(error)
-    return facts
-
-
-def _plain(value: object) -> str:
-    match value:
-        case float():
-            return f"{value:.6g}"
-        case int():
-            return f"{value:,}"
-        case tuple():
-            return "(" + ", ".join(map(_plain, value)) + ")" if len(value) > 1 else _plain(value[0])
-    return str(value)

@@ -30,7 +30,8 @@ def add_parameters(parser: argparse.ArgumentParser, defaults: Any) -> None:
 
 def parameters(options: argparse.Namespace, kind: type[T]) -> T:
     declaring: type = kind
-    return kind(**{name: getattr(options, name) for name in declared(declaring)})
+    given = {name: getattr(options, name) for name in declared(declaring)}
+    return kind(**{name: value for name, value in given.items() if value is not None})
 
 
 def add_target(parser: argparse.ArgumentParser) -> None:

@@ -18,13 +18,15 @@ from explorer.constructions.tube import Tube, tube
 from explorer.errors import InputError
 from explorer.network.network import Network
 from explorer.targets.data import Data
+from explorer.targets.jumps import obstacle
 from explorer.targets.target import Continuum, Target
 
 Family = Literal["towers", "relu"]
 SHARE, FINE_SHARE = 0.01, 0.0005
 """How much of ε the tube gives up, twice over: as a rule, and where one more tower or piece would show."""
 FEW = 20
-FEW_CELLS, MOST_CELLS = 50_000, 5_000_000
+CELLS = (50_000, 500_000, 5_000_000)
+"""The tube's budgets. Between them, an estimate may show that there is no use going on."""
 FINEST = 1e-13
 """The least ε, as a share of the target's size."""
 PROBES = 256
@@ -60,7 +62,7 @@ class Within(Construction, frozen=True, tag="within"):
         return network.hidden_units // (2 if self.family == "towers" else 1)
 
     def build(self, target: Function | Data | None, domain: Domain) -> Network:
-        self._check(len(domain))
+        self.check(len(domain))
         if not isinstance(target, Continuum):
             raise InputError("An error holds everywhere only against a formula or a sketch. Type a formula.")
         if len(domain) == 2:
@@ -69,9 +71,14 @@ class Within(Construction, frozen=True, tag="within"):
             return network
         with np.errstate(all="ignore"):
             placed = self._placed(target, domain[0])
-            return _towers(*placed) if self.family == "towers" else polyline(*placed)
+            network = _towers(*placed) if self.family == "towers" else _hinges(*placed, self.error)
+            missed = abs(network.on_grid(placed.x) - target.on_grid(placed.x)).max(axis=1)
+        if not (missed <= self.error).all():
+            raise self._too_fine(target, placed.x[missed.argmax()])
+        return network
 
-    def _check(self, inputs: int) -> None:
+    def check(self, inputs: int) -> None:
+        """Raises InputError unless the parameters make sense for so many inputs."""
         if isinstance(self.error, bool) or not (isinstance(self.error, Real) and 0 < float(self.error) < inf):
             raise InputError(f"The error must be a number above zero, such as 0.01, not {self.error!r}.")
         if self.family not in ("towers", "relu"):
@@ -89,21 +96,22 @@ class Within(Construction, frozen=True, tag="within"):
                 f"Ask for at least {2 * FINEST * size:.1g}."
             )
         # A far larger ε buys nothing, and would drown the target's digits.
-        error = min(float(self.error), 1e6 * size or 1e100)
+        greatest = float(np.abs(target.bounds(*np.reshape(interval, (2, 1, 1)))).max())
+        error = min(float(self.error), 1e6 * greatest + 1e-200, 1e300)
         place = fewest_towers if self.family == "towers" else fewest_pieces
-        room = tube(target, interval, error, SHARE, FEW_CELLS)
-        if not room.finished:
+        for cells in CELLS:
+            if (room := tube(target, interval, error, SHARE, cells)).finished:
+                break
             if (estimate := self._estimate(target, room.x)) > 1.1 * MOST_TOWERS:
                 raise self._too_many(estimate)
-            room = tube(target, interval, error, SHARE, MOST_CELLS)
         if room.finished and room.shut.any():  # A jump of nearly 2ε may yet fit.
-            room = tube(target, interval, error, FINE_SHARE, len(room.x) + FEW_CELLS)
+            room = tube(target, interval, error, FINE_SHARE, len(room.x) + CELLS[0])
         if room.shut.any():
             raise self._blocked(target, room)
         if not (placed := place(room, MOST_TOWERS)):
             raise self._too_many(self._estimate(target, room.x))
         if 2 < len(placed.x) <= FEW + 1:
-            room = tube(target, interval, error, FINE_SHARE, FEW_CELLS)
+            room = tube(target, interval, error, FINE_SHARE, CELLS[0])
             # One fewer, or it is not worth the longer proof.
             placed = (not room.shut.any() and place(room, len(placed.x) - 2)) or placed
         return placed
@@ -134,17 +142,20 @@ class Within(Construction, frozen=True, tag="within"):
         )
 
     def _blocked(self, target: Continuum, room: Tube) -> InputError:
-        from explorer.targets.jumps import obstacle
-
         k = int(
             np.where(room.shut, np.nan_to_num(room.floor - room.ceiling, nan=inf).max(axis=1), -1).argmax()
         )
-        near = float(room.x[max(k - 8, 0)]), float(room.x[min(k + 8, len(room.x) - 1)])
+        x, (low, high) = float(room.x[k]), room.x[[0, -1]].tolist()
+        reach = 1e-6 * max(high - low, abs(x))
+        near = max(x - reach, low), min(x + reach, high)
         if found := obstacle(target, (near,)):
             advice = f" Allow an error above {found.size / 2:.3g}." * (found.kind == "jump")
             return InputError(found.text + advice)
+        return self._too_fine(target, x)
+
+    def _too_fine(self, target: Continuum, x: float) -> InputError:
         return InputError(
-            f"Near {target.names(1)[0]} = {room.x[k]:.6g} the target changes too quickly, or is rounded too "
+            f"Near {target.names(1)[0]} = {x:.6g} the target changes too quickly, or is rounded too "
             f"coarsely, to be followed within {self.error:g}. Allow a larger error, or change the domain."
         )
 
@@ -158,3 +169,18 @@ def _towers(walls: Floats, heights: Floats) -> Network:
     weights = np.stack([heights - base, base - heights], axis=1).reshape(2 * len(heights), -1)
     steps = np.ones((1, len(weights))), -np.repeat(walls, 2)[1:-1], "step"
     return Network.from_layers([steps, (weights, base, "identity")])
+
+
+def _hinges(joints: Floats, heights: Floats, error: float) -> Network:
+    """A ReLU for each piece. They all face right, unless a steep piece's rounding would spoil the rest."""
+    slopes = np.diff(heights, axis=0) / np.diff(joints)[:, None]
+    steepness = abs(slopes).max(axis=1)
+    if (steepness * (joints[-1] - joints[:-1])).max() < 1e8 * error:
+        return polyline(joints, heights)
+    # The first unit carries the flattest piece's line, and the others face away from that piece.
+    flattest = int(steepness.argmin())
+    facing = np.where(np.arange(len(slopes)) > flattest, 1.0, -1.0)
+    facing[0] = 1
+    weights = np.vstack([slopes[flattest], np.diff(slopes, axis=0)])
+    bias = heights[flattest] - slopes[flattest] * (joints[flattest] - joints[0])
+    return Network.from_layers([(facing[None], -facing * joints[:-1], "relu"), (weights, bias, "identity")])

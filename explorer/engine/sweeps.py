@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from explorer.arrays import Interval
 from explorer.constructions.parameters import declared
+from explorer.constructions.within import Within
 from explorer.document.document import Scene
 from explorer.document.runs import among
 from explorer.engine import inspection
@@ -123,6 +124,12 @@ def recipe_sweeps(scene: Scene) -> Iterator[Sweep]:
     def setter(name: str) -> Callable[[Scene, float], Scene]:
         return lambda now, value: now.with_recipe(replace(now.model.recipe or recipe, **{name: value}))
 
+    if isinstance(recipe, Within):
+        # Down to the error that it has, since a smaller one may be refused.
+        error, limits = recipe.error, (1 / FARTHEST, FARTHEST)
+        if limits[0] <= error <= limits[1] / 10:
+            yield Sweep("error", "ε", 10 * error, error, setter("error"), log=True, limits=limits)
+        return
     for name, (kind, _) in declared(type(recipe)).items():
         p = recipe.parameter(name, inputs)
         if kind in (int, float) and p.inputs in (None, inputs) and recipe.applies(name):

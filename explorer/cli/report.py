@@ -1,0 +1,109 @@
+"""The `report` command."""
+
+import argparse
+import json
+from dataclasses import replace
+from math import inf
+
+import numpy as np
+
+from explorer import api
+from explorer.analysis.proof import Proof, prove
+from explorer.analysis.regions import bound, piecewise_linear, regions
+from explorer.analysis.tally import Error
+from explorer.cli.within import upwards
+from explorer.constructions.within import Within
+from explorer.document.document import Scene
+from explorer.engine.jobs import Study
+from explorer.errors import InputError
+
+QUICK = 2.0
+"""The budget of a proof that may only be wanted in passing."""
+
+
+def add_report(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    parser.set_defaults(run=_report)
+
+
+def _report(options: argparse.Namespace) -> None:
+    scene = api.load(options.file).scene
+    network, study = scene.network, Study(scene.plotted)
+    with np.errstate(all="ignore"):
+        while study.advance():
+            pass
+    error, wrong = study.final, study.score.wrong if study.score else None
+    proof = _proof(scene.plotted, error) if error else None
+    if error and proof and proof.seen > error.worst:
+        error = replace(error, worst=proof.seen, at=proof.at)
+    proven = proof and proof.bound < inf
+    facts = {
+        "target": scene.target and scene.target.text,
+        "domain": scene.domain,
+        "inputs": network.inputs,
+        "outputs": network.outputs,
+        "towers": _towers(scene),
+        "hidden_units": network.hidden_units,
+        "parameters": network.parameter_count,
+        **_region_facts(scene),
+        "rows": scene.samples and len(scene.samples.points),
+        "rows_wrong": None if wrong is None else int(wrong.sum()),
+        "max_error": error and error.worst,
+        "max_error_at": error and error.at,
+        "bound": proof.bound if proof and proven else None,
+        "proven": proven,
+        "bound_note": (proof and proof.why) or None,
+        "rms_error": error and error.rms,
+        "mean_error": error and error.mean,
+        "note": scene.mismatch or study.fault or None,
+    }
+    if options.json:
+        print(json.dumps(facts, indent=2))
+        return
+    for name, value in facts.items():
+        if value is not None:
+            print(
+                f"{name.replace('_', ' '):<14}{upwards(proof.bound) if proof and name == 'bound' else _plain(value)}"
+            )
+
+
+def _proof(scene: Scene, known: Error) -> Proof | None:
+    if not scene.function or len(scene.domain) > 2:
+        return None
+    if isinstance(recipe := scene.model.recipe, Within):
+        return api.proof_within(scene, recipe.error)
+    return prove(scene.network, scene.function, scene.domain, known=known, budget=QUICK)
+
+
+def _towers(scene: Scene) -> int | None:
+    recipe, towers = scene.model.recipe, scene.model.towers
+    if isinstance(recipe, Within) and recipe.family == "towers":
+        return recipe.count(scene.network)
+    return towers.count**scene.network.inputs if towers else None
+
+
+def _region_facts(scene: Scene) -> dict[str, object]:
+    facts: dict[str, object] = dict.fromkeys(("regions", "pieces", "region_bound", "regions_note"))
+    if not piecewise_linear(scene.network):
+        # Many readers of JSON would take a larger number for infinity.
+        facts["region_bound"] = most if (most := bound(scene.network)) < 1e308 else None
+        try:
+            found = regions(scene.network, scene.domain)
+            facts.update(regions=len(found), pieces=found.pieces)
+        except InputError as error:
+            facts["regions_note"] = str(error)
+    return facts
+
+
+def _plain(value: object) -> str:
+    match value:
+        case bool():
+            return "yes" if value else "no"
+        case float():
+            return f"{value:.6g}"
+        case int():
+            return f"{value:,}"
+        case tuple():
+            return "(" + ", ".join(map(_plain, value)) + ")" if len(value) > 1 else _plain(value[0])
+    return str(value)

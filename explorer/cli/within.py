@@ -1,0 +1,71 @@
+"""`build … --error`: the smallest network within an error."""
+
+import argparse
+from decimal import ROUND_CEILING, Context
+
+from explorer import api
+from explorer.cli.options import add_target, target
+from explorer.constructions.within import Family, Within
+from explorer.document.document import Document, Scene
+from explorer.document.model import Model
+from explorer.errors import InputError
+
+ERROR_FLAGS = ("--error", "--epsilon")
+
+
+def add_within(parser: argparse.ArgumentParser, family: Family | None) -> None:
+    add_target(parser)
+    add_error(parser, family, required=True)
+    parser.add_argument("--count", "--pieces", help=argparse.SUPPRESS)
+    parser.add_argument("-o", "--output", required=True, metavar="FILE", help="the .nnx file to write")
+    parser.set_defaults(run=lambda options: build_within(options, ["count"]))
+
+
+def add_error(parser: argparse.ArgumentParser, family: Family | None, required: bool = False) -> None:
+    parser.add_argument(
+        *ERROR_FLAGS,
+        type=float,
+        required=required,
+        metavar="E",
+        help="build the smallest network that is proven to be within E of the formula everywhere",
+    )
+    parser.add_argument(
+        "--family",
+        choices=[family] if family else ["towers", "relu"],
+        default=family or "towers",
+        help=argparse.SUPPRESS if family else "level towers or straight pieces (default: towers)",
+    )
+
+
+def with_kind(words: list[str], kinds: list[str]) -> list[str]:
+    """`build --error …` may name its kind later, or not at all."""
+    if words[0] != "build" or not any(word.partition("=")[0] in ERROR_FLAGS for word in words):
+        return words
+    for k, word in enumerate(words[1:], 1):
+        if word in kinds and (not words[k - 1].startswith("-") or "=" in words[k - 1]):
+            return ["build", word, *words[1:k], *words[k + 1 :]]
+    return ["build", "within", *words[1:]] if words[1].startswith("-") else words
+
+
+def build_within(options: argparse.Namespace, others: list[str]) -> None:
+    """`others` are the options that shape a network by hand; they are None unless given."""
+    if given := [name for name in others if getattr(options, name) is not None]:
+        flag = given[0].replace("_", "-")
+        raise InputError(f"--{flag} does not go with --error, which decides the network's size and form.")
+    recipe = Within(options.error, options.family)
+    scene = Scene(*target(options), Model(recipe))
+    found = api.certified(scene, recipe)
+    api.save(Document(scene), options.output)
+    print(
+        f"{_several(found.count, recipe.noun)}, {_several(found.network.hidden_units, 'hidden neuron')}: "
+        f"the error is proven to be at most {upwards(found.bound)}."
+    )
+
+
+def upwards(bound: float) -> str:
+    """Rounded up, so that it is still a bound."""
+    return f"{float(Context(6, ROUND_CEILING).create_decimal(repr(bound))):.6g}"
+
+
+def _several(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

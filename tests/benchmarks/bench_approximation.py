@@ -1,0 +1,75 @@
+"""Building and proving a network within an error: against training one, at ten times the size, and in count.
+
+PyTorch takes 500 steps of fused Adam on 1-64-1 and 256 points, in single precision on one thread.
+"""
+
+import tracemalloc
+from functools import partial
+
+import torch
+
+import explorer
+from explorer.constructions.within import Within
+from explorer.document.document import _network
+from explorer.targets.formula import Formula
+from tests.benchmarks.timing import Row, best_times, race
+
+WIGGLE = "0.2 + 0.4x^2 + 0.3x sin(15x) + 0.05cos(50x)", [(0, 1)]
+SLOPE = "sin(2x) + cos(x) + x", [(-3, 3)]
+SPIKE = "exp(-(10000(x-0.3137))^2)", [(0, 1)]
+ROOT = "sqrt(x)", [(0, 1)]
+SQUARE = "x^2", [(0, 10)]
+HILL = "e^(-3(x^2 + y^2))", [(-1, 1)] * 2
+
+
+def approximate(job, error, family):
+    _network.cache_clear()
+    return explorer.approximate(*job, error, family)
+
+
+def adam(job):
+    x = torch.linspace(*job[1][0], 256)[:, None]
+    y = torch.tensor(Formula(job[0])(x.numpy()), dtype=torch.float32)
+    model = torch.nn.Sequential(torch.nn.Linear(1, 64), torch.nn.ReLU(), torch.nn.Linear(64, 1))
+    optimiser = torch.optim.Adam(model.parameters(), 0.01, fused=True)
+    for _ in range(500):
+        optimiser.zero_grad()
+        torch.nn.functional.mse_loss(model(x), y).backward()
+        optimiser.step()
+
+
+def growth(name, job, family, usual, finer):
+    """The cost of a tower or piece at ten times the count, against that at the usual one."""
+    works, counts, peaks = [partial(approximate, job, error, family) for error in (finer, usual)], [], []
+    for work in works:
+        tracemalloc.start()
+        counts.append(work().count)
+        peaks.append(tracemalloc.get_traced_memory()[1] / 1e6)
+        tracemalloc.stop()
+    times = [1e3 * each for each in best_times(*works, seconds=1, rounds=2)]
+    for what, unit, (large, small) in ("time", "ms", times), ("memory", "MB", peaks):
+        yield Row(
+            f"{name}, {what} for each at ten times as many",
+            f"{large:,.1f} {unit} for {counts[0]:,}",
+            f"{small:,.1f} {unit} for {counts[1]:,}",
+            small / counts[1] / (large / counts[0]),
+            0.67,
+        )
+
+
+def run():
+    torch.set_num_threads(1)
+    for job in WIGGLE, SLOPE, SPIKE, ROOT:
+        for family in "towers", "relu":
+            name = f"Build and prove {family} within 0.01 of {job[0]}, against 500 Adam steps"
+            yield race(name, partial(approximate, job, 0.01, family), partial(adam, job), 1, seconds=0.5)
+    yield from growth("1-D towers", SLOPE, "towers", 0.01, 0.001)
+    yield from growth("ReLU pieces", SLOPE, "relu", 1e-4, 1e-6)
+    yield from growth("2-D towers", HILL, "towers", 0.05, 0.05 / 10**0.5)
+    # A line misses x² on a width w by w²/8 at best, so 10/√0.08 rounds up to 36.
+    for job, family, fewest in (WIGGLE, "towers", 95), (SLOPE, "towers", 458), (SQUARE, "relu", 36):
+        count, noun = approximate(job, 0.01, family).count, Within(family=family).noun
+        goal = 0.91 if family == "towers" else 0.8
+        yield Row(
+            f"The {noun}s within 0.01 of {job[0]}", f"{count}", f"{fewest} at best", fewest / count, goal
+        )
