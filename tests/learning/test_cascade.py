@@ -84,7 +84,7 @@ def test_a_run_that_does_not_converge_says_so_and_keeps_its_best():
 def test_a_point_with_both_labels_takes_the_commoner():
     x, labels = np.vstack([XOR[0], [[1, 1], [1, 1]]]), [0, 1, 1, 1, 0, 0]
     *_, last = grow(x, labels, PRESETS["parity"])
-    assert last.outcome.won and last.wrong == 1 and "contradictory: 1 row" in last.outcome.reason
+    assert last.outcome.won and last.wrong == 1 and "can get 1 row right" in last.outcome.reason
     assert ((last.network(XOR[0])[:, 0] > 0.5) == XOR[1]).all()
 
 
