@@ -30,6 +30,7 @@ from explorer.targets.formula import Formula
 from explorer.targets.truth import TruthTable
 from tests.engine.test_contests import contested
 from tests.engine.test_growth import raced
+from tests.engine.test_scaling import scaled
 from tests.engine.trained import with_curves
 from tests.figures.test_any_scene import SCENES
 from tests.figures.test_folds import TENTS, scene_of
@@ -77,6 +78,7 @@ def scenes():
     yield from (towers(), XOR, with_curves(), contested(), scene_of(TENTS), LOOKUP, patterned())
     yield replace(LINE, model=Model(Within(0.2)))
     yield raced()
+    yield scaled()
 
 
 @pytest.mark.parametrize("name", VIEWS)
