@@ -1,0 +1,217 @@
+"""Encloses large networks of towers, at a cost per box that does not grow with them.
+
+The structure is read from the weights, unit by unit. Whatever does not fit it, as after an edit, is a small
+network of its own, which is enclosed the general way and added.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from explorer.analysis.proof.layers import Layers
+from explorer.analysis.proof.relaxations import activated
+from explorer.analysis.proof.strips import EPS, Boxes, Strip, grid
+from explorer.analysis.proof.towers_steps import StepSum, distinct
+from explorer.analysis.proof.towers_tables import Gate, Table, corners, textbook
+from explorer.arrays import Bools, Domain, Floats, Ints
+from explorer.network.activations import IDENTITY, SIGMOID, STEP, Activation
+from explorer.network.groups import Link, Matrix
+from explorer.network.network import Network
+
+FEWEST = 16
+"""Fewer units of a kind are left to the general method."""
+MOST_KINDS = 4
+MOST_GAIN = 300
+"""Of a crossing's weights and bias, so that its exponentials stay finite."""
+
+
+@dataclass(frozen=True)
+class Towers:
+    parts: list[Table | StepSum]
+    rest: Layers
+    activation: Activation
+    domain: Domain
+
+    @property
+    def cost(self) -> float:
+        return self.rest.cost + sum(part.cost for part in self.parts)
+
+    def boxes(self) -> Boxes:
+        if isinstance(self.parts[0], Table):
+            return self.parts[0].boxes()
+        lows, highs = [], []
+        for axis, (low, high) in enumerate(self.domain):
+            own = [part.steps.walls for part in self.parts if isinstance(part, StepSum) and part.axis == axis]
+            walls = np.concatenate([np.linspace(low, high, 17), *own])
+            starts = np.unique(walls[(low <= walls) & (walls < high)])
+            starts = starts[:: 1 + len(starts) // 400] if len(self.domain) == 2 else starts
+            # A box ends on the float before the next, where a hard step has not yet fired.
+            lows.append(starts)
+            highs.append(np.append(np.nextafter(starts[1:], -np.inf), high))
+        return grid(lows, highs)
+
+    def enclose(self, low: Floats, high: Floats) -> Strip:
+        strips = [self.rest.enclose(low, high), *(part.enclose(low, high) for part in self.parts)]
+        z = Strip(*(np.sum(terms, axis=0) for terms in zip(*strips, strict=True)))
+        sizes = sum(np.abs(a.value) + a.reach + np.abs(a.low) + np.abs(a.high) for a in strips)
+        doubt = EPS * len(strips) * sizes
+        z = z._replace(slack=z.slack + doubt, low=z.low - doubt, high=z.high + doubt)
+        return activated(self.activation, z, None)
+
+
+class _Units(NamedTuple):
+    """All units, in the order of their groups."""
+
+    feed: Matrix
+    """Column k holds unit k's weights, without zeros."""
+    bias: Floats
+    hard: Bools
+    soft: Bools
+    axis: Ints
+    """The one input that a step reads, or −1 for any other unit."""
+    w: Floats
+    heights: Floats
+    """Each unit's weights to the outputs."""
+
+
+def towers(network: Network, domain: Domain) -> Towers | None:
+    inputs, *hidden, last = network.groups
+    # A threshold output relies on exact sums, which the general method keeps.
+    if last.role != "output" or last.size != network.outputs or last.activation not in (IDENTITY, SIGMOID):
+        return None
+    if sum(group.size for group in hidden if group.activation in (SIGMOID, STEP)) < FEWEST:
+        return None
+    units = _read(network)
+    left, parts = units.heights.any(axis=1), list[Table | StepSum]()
+    for taken, part in [*(_tables(units, domain) if inputs.size == 2 else ()), *_sums(units, domain)]:
+        left[taken] = False
+        parts.append(part)
+    if not parts:
+        return None
+    return Towers(parts, Layers(_rest(network, left), domain), last.activation, domain)
+
+
+def _starts(network: Network) -> dict[int, int]:
+    sizes = np.array([group.size for group in network.groups])
+    return dict(zip((group.id for group in network.groups), (sizes.cumsum() - sizes).tolist(), strict=True))
+
+
+def _read(network: Network) -> _Units:
+    groups, starts, entries = network.groups, _starts(network), [(np.zeros(0), *np.zeros((2, 0), int))]
+    for group in groups:
+        for link in group.links:
+            block = sparse.coo_array(link.weights)
+            entries.append((block.data, block.row + starts[link.source], block.col + starts[group.id]))
+    data, rows, columns = map(np.concatenate, zip(*entries, strict=True))
+    bias, sizes = np.concatenate([group.bias for group in groups]), [group.size for group in groups]
+    feed = sparse.csc_array((data, (rows, columns)), (len(bias), len(bias)))
+    feed.eliminate_zeros()
+    hard, soft = (np.repeat([g.activation == kind for g in groups], sizes) for kind in (STEP, SIGMOID))
+    source, w = (np.append(array, 0)[feed.indptr[:-1]] for array in (feed.indices, feed.data))
+    step = (hard | soft) & (np.diff(feed.indptr) == 1) & (source < network.inputs)
+    step &= (np.abs(w) > 1e-100) & (np.abs(w) < 1e100) & (np.abs(bias) < 1e100)
+    return _Units(feed, bias, hard, soft, np.where(step, source, -1), w, feed[:, -sizes[-1] :].toarray())
+
+
+def _sums(units: _Units, domain: Domain) -> Iterator[tuple[Ints, StepSum]]:
+    """The steps that feed the outputs, sorted by steepness so that a wide one does not slow the others."""
+    steps = np.flatnonzero((units.axis >= 0) & units.heights.any(axis=1))
+    if len(steps) < FEWEST:
+        return
+    scale = np.log2(np.abs(units.w[steps]))
+    kinds = 4 * np.rint((scale - np.median(scale)) / 4) * units.soft[steps]
+    kinds += 2 * units.hard[steps] + units.axis[steps]
+    for kind in np.unique(kinds):
+        own = steps[kinds == kind]
+        axis, hard = int(units.axis[own[0]]), bool(units.hard[own[0]])
+        yield own, StepSum(axis, units.w[own], units.bias[own], hard, units.heights[own], domain[axis])
+
+
+def _tables(units: _Units, domain: Domain) -> Iterator[tuple[Ints, Table]]:
+    """The commonest kinds of corners, with one step per axis, and of textbook towers, with two."""
+    split = True
+    for own, sources, gate, hard in sorted([*_kinds(units, 1), *_kinds(units, 2)], key=lambda k: -len(k[0])):
+        per_axis, (alpha, beta, bias) = sources.shape[1], gate
+        if per_axis == 2 and not hard:
+            # A wall that a single tower has was moved by hand, and would part its neighbours' steps.
+            ranks = [distinct(units.w[s.ravel()], units.bias[s.ravel()], hard)[1] for s in sources]
+            shared = np.all([(np.bincount(rank)[rank] > 2).reshape(2, -1) for rank in ranks], axis=(0, 1))
+            own, sources = own[shared], sources[..., shared]
+        if len(own) < FEWEST:
+            continue
+        steps, ranks = map(
+            list,
+            zip(*(distinct(units.w[s.ravel()], units.bias[s.ravel()], hard) for s in sources), strict=True),
+        )
+        ij, heights, table = np.reshape(ranks, (2, per_axis, -1)), units.heights[own], None
+        one, both = max(alpha, beta) + bias, alpha + beta + bias
+        if per_axis == 1 and hard and one < 0 <= both:
+            table = corners(steps, ij[:, 0], heights, None, domain, split)
+        elif per_axis == 1 and not hard and both <= 0 and one < -15:
+            table = corners(steps, ij[:, 0], heights, gate, domain, split)
+        elif per_axis == 2 and hard and one < -1e-9 and both > 1e-9:
+            fits = (ij[:, 0] <= ij[:, 1]).all(axis=0)
+            own, (i, j) = own[fits], ij[..., fits]
+            ij = np.array([i[[0, 0, 1, 1]].ravel(), j[[0, 1, 0, 1]].ravel()])
+            weights = np.concatenate([sign * heights[fits] for sign in (1, -1, -1, 1)])
+            table = corners(steps, ij, weights, None, domain, split) if len(own) else None
+        elif per_axis == 2 and not hard and one < -15:
+            fits = (ij[:, 0] + 1 == ij[:, 1]).all(axis=0)
+            own = own[fits]
+            table = textbook(steps, ij[:, 0, fits], heights[fits], gate, domain) if len(own) else None
+        if table:
+            split = False  # The first boxes lie within the leaves of one table only.
+            yield own, table
+
+
+def _kinds(units: _Units, per_axis: int) -> Iterator[tuple[Ints, Ints, Gate, bool]]:
+    """Sets of crossings that differ only in their steps' biases, and those steps: (2, per_axis, units)."""
+    feed = units.feed
+    crossing = (units.hard | units.soft) & (np.diff(feed.indptr) == 2 * per_axis)
+    own = np.flatnonzero(crossing & units.heights.any(axis=1))
+    links = feed.indptr[own, None] + np.arange(2 * per_axis)
+    order = np.argsort(2 * units.axis[feed.indices[links]] + (feed.data[links] < 0), axis=1)
+    links = np.take_along_axis(links, order, axis=1).T.reshape(2, per_axis, len(own))
+    sources, a = feed.indices[links], feed.data[links]
+    w, bias = units.w[sources], units.bias[own]
+    fits = (units.axis[sources] == np.arange(2)[:, None, None]) & (units.hard[sources] == units.hard[own])
+    fits &= (w > 0) & (w == w[:, :1]) & (a == a[:, :1] * np.array([[1], [-1]])[:per_axis]) & (a[:, :1] > 0)
+    fits = (fits & (np.abs(a) < MOST_GAIN)).all(axis=(0, 1)) & (-MOST_GAIN < bias) & (bias < 0)
+    traits = np.array([*a[:, 0], bias, *w[:, 0], units.hard[own]])
+    for _ in range(MOST_KINDS):
+        if len(left := np.flatnonzero(fits)) < FEWEST:
+            return
+        kinds, counts = np.unique(traits[:, left[:: 1 + len(left) // 101]], axis=1, return_counts=True)
+        kind = kinds[:, counts.argmax()]
+        alike = fits & (traits == kind[:, None]).all(axis=0)
+        fits &= ~alike
+        yield own[alike], sources[..., alike], Gate(*kind[:3].tolist()), bool(kind[-1])
+
+
+def _rest(network: Network, left: Bools) -> Network:
+    """The outputs' sums over the units that are left, with only what feeds those."""
+    starts, (inputs, *_, last) = _starts(network), network.groups
+    wanted = {group.id: left[starts[group.id] :][: group.size] for group in network.groups}
+    needed = {name: own.copy() for name, own in wanted.items()}
+    needed[inputs.id][:] = needed[last.id][:] = True
+    for group in reversed(network.groups[:-1]):
+        for link in group.links:
+            needed[link.source] |= abs(link.weights) @ (needed[group.id] * 1.0) > 0
+    groups = [inputs]
+    for group in network.groups[1:]:
+        if not len(kept := np.flatnonzero(needed[group.id])):
+            continue
+        links = []
+        for link in group.links:
+            if len(rows := np.flatnonzero(needed[link.source])):
+                weights = link.weights[:, kept][rows]
+                if group is last:
+                    weights = sparse.csc_array(weights).toarray() * wanted[link.source][rows, None]
+                links.append(Link(link.source, weights))
+        activation = IDENTITY if group is last else group.activation
+        neurons, bias = group.neurons[kept], group.bias[kept]
+        groups.append(replace(group, neurons=neurons, bias=bias, links=tuple(links), activation=activation))
+    return Network(groups)
