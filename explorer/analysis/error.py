@@ -5,23 +5,26 @@ the error is likely to peak. Cells are then cut again where they hold much of it
 in each, weighted by its size, gives averages without bias. Last, the search closes in on the highest peaks
 of both grids, and on the target's sharpest features.
 
-It is a search, not a bound. With two inputs it visits at most 400 walls per axis, so it can miss a sliver
-among thousands of freely placed towers.
+It is a search; `proof` gives a bound. With two inputs it visits at most 400 walls per axis, so it can miss
+a sliver among thousands of freely placed towers.
 """
 
 from collections import deque
 from collections.abc import Generator, Iterator
+from dataclasses import replace
 from math import prod
 
 import numpy as np
 
 from explorer.analysis.grids import divided, jittered, merged, slice_size, staggered, strips
 from explorer.analysis.peaks import best_of, close_in, highest, peaks
+from explorer.analysis.proof import prove
 from explorer.analysis.tally import Error, Tally
 from explorer.analysis.walls import Walls, walls
 from explorer.arrays import Domain, Floats, Function, Interval
 from explorer.errors import InputError
 from explorer.network.network import Network
+from explorer.targets.target import Continuum
 
 __all__ = ["Error", "measure", "search"]
 
@@ -32,12 +35,16 @@ _SCAN = {1: 120_000, 2: 480}
 _AROUND_WALLS = {1: 12_000, 2: 160}
 _WHERE_LARGE = {1: 30_000, 2: 200}
 _MOST_WALLS = {1: 1_000_000, 2: 400}
+_BRIEF = 0.5
 
 
 def measure(network: Network, target: Function, domain: Domain) -> Error:
-    """The final result of `search`."""
+    """The final result of `search`, or a worse point that a brief proof meets, as on a narrow spike."""
     (error,) = deque(filter(None, search(network, target, domain)), maxlen=1)
-    return error
+    if not isinstance(target, Continuum):
+        return error
+    proof = prove(network, target, domain, budget=_BRIEF, known=error)
+    return replace(error, worst=proof.seen, at=proof.at, output=proof.output)
 
 
 def search(network: Network, target: Function, domain: Domain) -> Iterator[Error | None]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from explorer.analysis.error import Error, search
+from explorer.analysis.proof import Proof, proving
 from explorer.analysis.scores import Score, scoring
 from explorer.document.document import Scene
 from explorer.engine.surveys import Survey
@@ -23,6 +24,8 @@ class Study:
         self._scene = scene
         self._search: Iterator[Error | Score | None] | None = None
         self.error: Error | None = None
+        self._proving: Iterator[Proof | None] | None = None
+        self.proof: Proof | None = None
         self.score: Score | None = None
         self.fault = ""
         """Why the search cannot go on, such as an output that overflows."""
@@ -58,6 +61,26 @@ class Study:
         except InputError as fault:
             self.error, self.fault = None, str(fault)
         self._search = steps
+        return True
+
+    def prove(self) -> bool:
+        """Like `advance`, but goes on to the proof. A worse point that it meets becomes the error's."""
+        scene, error = self._scene, self.final
+        if not error:
+            return self.advance()
+        if self.proof or not scene.function:
+            return False
+        steps = self._proving or proving(scene.network, scene.function, scene.domain, known=error)
+        self._proving = None
+        try:
+            proof = next(steps)
+        except InputError as fault:
+            self.error, self.fault = None, str(fault)
+            return True
+        # A gain that no figure would show is not worth drawing the plots again.
+        if proof and proof.seen > error.worst * (1 + 1e-4):
+            self.error = replace(error, worst=proof.seen, at=proof.at, output=proof.output)
+        self.proof, self._proving = proof, None if proof else steps
         return True
 
 

@@ -12,7 +12,7 @@ class Worker:
     """The newest job for each key wins.
 
     A job that has started always gets as far as its first result, or a steady drag would show nothing.
-    Refinements take turns, and run only while no new job waits.
+    Refinements take turns, and run only while no new job waits. Background jobs get what time is left.
     """
 
     def __init__(self, deliver: Callable[[Hashable, object], None]) -> None:
@@ -20,8 +20,9 @@ class Worker:
         self._deliver = deliver
         self._new: dict[Hashable, Job] = {}
         self._refining: dict[Hashable, Job] = {}
+        self._background: dict[Hashable, Job] = {}
         self._current: Hashable | None = None
-        self._dropped = False
+        self._dropped = self._in_background = False
         self.closed = False
         self._changed = Condition()
         self._thread = Thread(target=self._run, name="engine", daemon=True)
@@ -29,14 +30,22 @@ class Worker:
 
     @property
     def idle(self) -> bool:
+        """Background jobs do not count."""
         with self._changed:
-            return not self._new and not self._refining and self._current is None
+            busy = self._current is not None and not self._in_background
+            return not self._new and not self._refining and not busy
 
     def submit(self, key: Hashable, job: Job, urgent: bool = True) -> None:
         """A job that is not urgent runs like a refinement from the start."""
         with self._changed:
             self._stop_refining(key)
             (self._new if urgent else self._refining)[key] = job
+            self._changed.notify()
+
+    def submit_background(self, key: Hashable, job: Job) -> None:
+        with self._changed:
+            self._stop_refining(key)
+            self._background[key] = job
             self._changed.notify()
 
     def cancel(self, key: Hashable) -> None:
@@ -53,22 +62,24 @@ class Worker:
 
     def _stop_refining(self, key: Hashable) -> None:
         self._refining.pop(key, None)
+        self._background.pop(key, None)
         self._dropped |= key == self._current
 
     def _run(self) -> None:
         while True:
             with self._changed:
-                self._changed.wait_for(lambda: self.closed or self._new or self._refining)
+                self._changed.wait_for(lambda: self.closed or self._new or self._refining or self._background)
                 if self.closed:
                     return
                 is_new = bool(self._new)
-                queue = self._new or self._refining
+                queue = self._new or self._refining or self._background
+                self._in_background = queue is self._background
                 key = self._current = next(iter(queue))
                 job, self._dropped = queue.pop(key), False
             unfinished = self._advance(key, job, is_new)
             with self._changed:
                 if unfinished and not self._dropped:
-                    self._refining[key] = job
+                    (self._background if self._in_background else self._refining)[key] = job
                 self._current = None
 
     def _advance(self, key: Hashable, job: Job, to_a_result: bool) -> bool:

@@ -7,7 +7,7 @@ from math import inf
 
 import numpy as np
 
-from explorer.analysis.proof.covers import cover_of
+from explorer.analysis.proof.covers import covers
 from explorer.analysis.proof.strips import EPS, Cover, Strip, frame
 from explorer.analysis.tally import Error, Tally
 from explorer.arrays import Domain, Floats
@@ -27,8 +27,8 @@ MOST_OPEN = 2_000_000
 _AIM = {1: 0.01, 2: 0.1}
 # In nanoseconds: a slice of work, the target's part in a box, and the calls that any slice needs.
 _SLICE, _TARGET, _CALLS = 5e6, 1000, 1e6
-_TRIED = 16
-"""How many of a slice's boxes are sampled, for each of two reasons."""
+_SAMPLED = 200_000
+"""Boxes × parameters, in a slice."""
 
 
 @dataclass(frozen=True)
@@ -84,10 +84,12 @@ def proving(
         yield Proof(inf, tally.worst, tally.at, False, "Proofs are for one or two inputs.", tally.output)
         return
     yield None
-    with np.errstate(all="ignore"):
-        cover = cover_of(network, domain)
-    yield None
-    yield (yield from _Search(cover, target, high - low, tally, enough, budget).run())
+    first, cover = yield from covers(network, domain)
+    yield (yield from _Search(cover, target, high - low, tally, enough, budget).run(first))
+
+
+def _batch(cover: Cover) -> int:
+    return max(int(_SLICE / (cover.cost + _TARGET)), 8)
 
 
 class _Search:
@@ -101,8 +103,9 @@ class _Search:
         budget: float,
     ) -> None:
         self.cover, self.target, self.sides, self.tally, self.enough = cover, target, sides, tally, enough
-        self.left, self.cost = budget * 1e9, cover.cost + _TARGET
-        self.batch = max(int(_SLICE / self.cost), 8)
+        self.left = budget * 1e9
+        self.tried = min(max(_SAMPLED // (tally.network.parameter_count + 1), 1), 16)
+        """How many of a slice's boxes are sampled, for each of two reasons."""
         self.size = 0.0
         """The greatest |target| met."""
         self.stuck = 0.0
@@ -115,17 +118,18 @@ class _Search:
             return max(self.enough, self.stuck)
         return max(self.tally.worst * (1 + _AIM[len(self.sides)]) + NOISE / 2 * self.size, self.stuck)
 
-    def run(self) -> Generator[None, None, Proof]:
-        low, high = self.cover.boxes()
-        if len(low) * self.cost > 4 * self.left:
+    def run(self, first: Cover) -> Generator[None, None, Proof]:
+        low, high = first.boxes()
+        if len(low) * (first.cost + _TARGET) > 4 * self.left:
             return self._proof(inf, "The network is too large for the proof's budget.")
-        bounds = yield from self._bounds(low, high)
-        closed, worst = 0.0, (low[:1], high[:1])
+        bounds = yield from self._bounds(first, low, high)
+        closed, worst, batch = 0.0, (low[:1], high[:1]), _batch(self.cover)
         while True:
             top = int(bounds.argmax())
             if bounds[top] > closed:
                 worst = low[top : top + 1], high[top : top + 1]
-            narrow = ~self._splittable(low, high).any(axis=1)
+            may = np.flatnonzero(bounds > self.goal)
+            narrow = may[~self._splittable(low[may], high[may]).any(axis=1)]
             self.stuck = max(self.stuck, bounds[narrow].max(initial=0))
             still = bounds > self.goal
             closed = max(closed, bounds[~still].max(initial=0))
@@ -134,7 +138,7 @@ class _Search:
                 bound = max(closed, bounds.max(initial=0))
                 return self._proof(bound, self._why(bound, *worst, spent=len(bounds) > 0))
             # The worst first, so that the bound is as low as it can be when the budget ends.
-            count = min(max(self.batch, len(bounds) // 4), len(bounds), 16 * self.batch)
+            count = min(max(batch, len(bounds) // 4), len(bounds), 16 * batch)
             order = np.argpartition(-bounds, count - 1)
             chosen, rest = order[:count], order[count:]
             self.left -= 100 * len(bounds)
@@ -156,7 +160,7 @@ class _Search:
         lows, highs = (np.tile(ends, (inputs, 2, 1, 1)) for ends in (low, high))
         for axis in range(inputs):
             highs[axis, 0, :, axis] = lows[axis, 1, :, axis] = (low[:, axis] + high[:, axis]) / 2
-        found = yield from self._bounds(lows.reshape(-1, inputs), highs.reshape(-1, inputs))
+        found = yield from self._bounds(self.cover, lows.reshape(-1, inputs), highs.reshape(-1, inputs))
         found = np.minimum(found.reshape(inputs, 2, n), bounds)
         shares = self._splittable(low, high).T
         excess = (found - self.goal).clip(1e-300, 1e300).sum(axis=1)
@@ -165,22 +169,22 @@ class _Search:
         low, high = (ends[best, :, box].reshape(-1, inputs) for ends in (lows, highs))
         return low, high, found[best, :, box].ravel()
 
-    def _bounds(self, low: Floats, high: Floats) -> Generator[None, None, Floats]:
-        bounds = np.empty(len(low))
-        for start in range(0, len(low), self.batch):
-            part = slice(start, start + self.batch)
+    def _bounds(self, cover: Cover, low: Floats, high: Floats) -> Generator[None, None, Floats]:
+        bounds, batch = np.empty(len(low)), _batch(cover)
+        for start in range(0, len(low), batch):
+            part = slice(start, start + batch)
             with np.errstate(all="ignore"):
-                bounds[part] = self._examine(low[part], high[part])
-            self.left -= _CALLS + self.cost * len(bounds[part])
+                bounds[part] = self._examine(cover, low[part], high[part])
+            self.left -= _CALLS + (cover.cost + _TARGET) * len(bounds[part])
             yield None
         return bounds
 
-    def _examine(self, low: Floats, high: Floats) -> Floats:
+    def _examine(self, cover: Cover, low: Floats, high: Floats) -> Floats:
         """A bound for each box. The most promising are sampled too."""
         centre, radius = frame(low, high)
         there = self.target.bounds(centre, centre)
         ours, theirs = (
-            self.cover.enclose(low, high),
+            cover.enclose(low, high),
             Strip.sloped(self.target.enclose(low, high), there, radius),
         )
         least = np.maximum(there[0], -there[1])
@@ -194,8 +198,8 @@ class _Search:
         bounds: Floats = each.max(axis=1)
 
         likely = np.nan_to_num(plane - ours.slack - theirs.slack, nan=-inf).max(axis=1)
-        tried = np.union1d(np.argsort(bounds)[-_TRIED:], np.argsort(likely)[-_TRIED:])
-        if len(tried := tried[bounds[tried] > self.tally.worst]):
+        tried = np.union1d(np.argsort(bounds)[-self.tried :], np.argsort(likely)[-self.tried :])
+        if len(tried := tried[bounds[tried] > min(self.goal, 1.01 * self.tally.worst)]):
             output = each[tried].argmax(axis=1)
             uphill = (rise[:, tried, output] * gap[tried, output]).T > 0
             self.tally.on_points(np.concatenate([centre[tried], np.where(uphill, high[tried], low[tried])]))
@@ -212,10 +216,10 @@ class _Search:
         if not np.isfinite([over.low, over.high]).all():
             return f"No bound was found on the target near {place}."
         if not np.isfinite([over.least_slope, over.most_slope]).all():
-            return f"The target may jump near {place}, so the bound allows for both sides."
+            return f"The target may jump near {place}."
         if spent:
             return "The proof ran out of its budget."
-        return f"Rounding leaves the error in doubt near {place}."
+        return f"The error stays in doubt near {place}."
 
     def _proof(self, bound: float, why: str) -> Proof:
         tally = self.tally

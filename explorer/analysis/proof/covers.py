@@ -1,10 +1,13 @@
 """Chooses how to enclose a network, from its weights."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator
+
+import numpy as np
 
 from explorer.analysis.proof.hinges import hinges
 from explorer.analysis.proof.layers import Layers
 from explorer.analysis.proof.strips import Cover
+from explorer.analysis.proof.superpositions import superposition
 from explorer.arrays import Domain
 from explorer.network.network import Network
 
@@ -12,7 +15,14 @@ SPECIAL: tuple[Callable[[Network, Domain], Cover | None], ...] = (hinges,)
 """Covers whose cost per box does not grow with the network. Each gives None for a network of another kind."""
 
 
-def cover_of(network: Network, domain: Domain) -> Cover:
-    return next(filter(None, (special(network, domain) for special in SPECIAL)), None) or Layers(
-        network, domain
-    )
+def covers(network: Network, domain: Domain) -> Generator[None, None, tuple[Cover, Cover]]:
+    """The cover that gives and encloses the first boxes, and the one for their halves."""
+    for special in SPECIAL:
+        with np.errstate(all="ignore"):
+            cover = special(network, domain)
+        if cover:
+            return cover, cover
+        yield None
+    with np.errstate(all="ignore"):
+        layers = Layers(network, domain)
+    return (yield from superposition(network, domain, layers)) or layers, layers

@@ -1,14 +1,19 @@
 """Encloses any network, by carrying a strip for every unit from group to group."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from explorer.analysis.proof.curves import Outline
 from explorer.analysis.proof.relaxations import activated
+from explorer.analysis.proof.steps import DECIDED, Case, FirstSteps
 from explorer.analysis.proof.strips import EPS, Boxes, Strip, dense, frame, grid
-from explorer.arrays import Bools, Domain, Floats, Ints
+from explorer.arrays import Domain, Floats
 from explorer.network.groups import Group, Matrix
 from explorer.network.network import Network
 
+_COSTS = {"step": 200, "tabulated": 500, "spline": 1000}
+"""Nanoseconds for a unit on a box, where that is more than usual."""
 _EVEN = {1: 256, 2: 12}
 _MOST_WALLS = {1: 1_000_000, 2: 400}
 """Along an axis of the first boxes."""
@@ -19,20 +24,22 @@ class Layers:
         self._groups, self._domain = network.groups, domain
         steps = {group.id for group in network.groups if group.activation.name == "step"}
         self._sums = {group.id: _Sum(group, steps) for group in network.weighted}
-        self._upright = {g.id: _Upright(g) for g in network.weighted if g.id in steps and self._is_first(g)}
+        self._first_steps = {
+            g.id: FirstSteps(g) for g in network.weighted if g.id in steps and self._is_first(g)
+        }
         self._outlines = {c: c and Outline(c) for c in {group.activation.curve for group in network.groups}}
         self._outputs = [group for group in network.groups if group.role == "output"]
         self._order = np.argsort(np.concatenate([group.neurons for group in self._outputs]))
-        self.cost = float(
-            sum(group.size * (500 if group.activation.curve else 100) for group in network.groups)
-            + network.parameter_count / 2
-        )
+        units = sum(1000 + group.size * _COSTS.get(group.activation.name, 100) for group in network.groups)
+        self.cost = units + network.parameter_count / 2
 
     def boxes(self) -> Boxes:
         """An even grid, which is also cut between the two floats where an upright step fires."""
         lows, highs = [], []
         for axis, (low, high) in enumerate(self._domain):
-            walls = np.unique(np.concatenate([[], *(some.walls(axis) for some in self._upright.values())]))
+            walls = np.unique(
+                np.concatenate([[], *(some.walls(axis) for some in self._first_steps.values())])
+            )
             walls = walls[(low < walls) & (walls <= high)]
             walls = walls[:: 1 + len(walls) // _MOST_WALLS[len(self._domain)]]
             starts = np.union1d(np.linspace(low, high, _EVEN[len(self._domain)], endpoint=False), walls)
@@ -42,17 +49,41 @@ class Layers:
         return grid(lows, highs)
 
     def enclose(self, low: Floats, high: Floats) -> Strip:
+        """A step is 0 or 1, never between. So a box that straddles some is also enclosed case by case."""
+        free = Case(len(low))
+        whole = self._output(low, high, free)
+        if not len(rows := np.flatnonzero(free.undecided)):
+            return whole
+        cases = [self._output(low[rows], high[rows], Case(len(rows), bits)) for bits in range(2**DECIDED)]
+        least = np.fmax(whole.low[rows], np.min([case.low for case in cases], axis=0))
+        most = np.fmin(whole.high[rows], np.max([case.high for case in cases], axis=0))
+        whole.low[rows], whole.high[rows] = least, most
+        return whole
+
+    def through(
+        self, groups: Iterable[Group], low: Floats, high: Floats, case: Case | None = None
+    ) -> dict[int, Strip]:
+        """The strips of these groups, by id. Each must follow its sources."""
         centre, radius = frame(low, high)
         inputs = Strip(centre, np.eye(low.shape[1])[:, None] * radius, np.zeros_like(low), low, high)
         strips = {self._groups[0].id: inputs}
-        for group in self._groups[1:]:
+        for group in groups:
             if group.role == "lift":
                 strips[group.id] = _lifted(group, inputs)
                 continue
             z = self._sums[group.id].enclose(strips, *low.shape)
-            if upright := self._upright.get(group.id):
-                upright.sharpen(z, low, high)
-            strips[group.id] = activated(group.activation, z, self._outlines[group.activation.curve])
+            if first := self._first_steps.get(group.id):
+                first.sharpen(z, low, high)
+            if case and group.activation.name == "step":
+                case.decide(z, first.twins if first else np.arange(group.size))
+            strips[group.id] = self.activate(group, z)
+        return strips
+
+    def activate(self, group: Group, z: Strip) -> Strip:
+        return activated(group.activation, z, self._outlines[group.activation.curve])
+
+    def _output(self, low: Floats, high: Floats, case: Case) -> Strip:
+        strips = self.through(self._groups[1:], low, high, case)
         parts = zip(*(strips[group.id] for group in self._outputs), strict=True)
         return Strip(*(np.concatenate(part, axis=-1)[..., self._order] for part in parts))
 
@@ -77,7 +108,7 @@ class _Sum:
         )
 
     def enclose(self, strips: dict[int, Strip], n: int, inputs: int) -> Strip:
-        # The value, the range's centre and the rises go through the weights, and two radii through their sizes.
+        # Centres and rises go through the weights, and radii through the weights' sizes.
         signed, radii = np.zeros((2 + inputs, n, len(self._bias))), np.zeros((2, n, len(self._bias)))
         for source, weights, sizes in self._links:
             a = strips[source]
@@ -93,35 +124,6 @@ class _Sum:
         reach = slack + np.abs(rise).sum(axis=0)
         low = np.fmax(np.fmax(middle - half, value - reach), -np.inf)
         return Strip(value, rise, slack, low, np.fmin(np.fmin(middle + half, value + reach), np.inf))
-
-
-class _Upright:
-    """The steps that read one input. Their z is monotonic as it is rounded, so it needs no allowance."""
-
-    def __init__(self, group: Group) -> None:
-        weights = dense(group.links[0].weights)
-        self._units: Ints = np.flatnonzero((weights != 0).sum(axis=0) <= 1)
-        self._axes: Ints = np.abs(weights).argmax(axis=0)[self._units]
-        self._w, self._b = weights[self._axes, self._units], group.bias[self._units]
-
-    def sharpen(self, z: Strip, low: Floats, high: Floats) -> None:
-        ends = [corner[:, self._axes] * self._w + self._b for corner in (low, high)]
-        z.low[:, self._units], z.high[:, self._units] = np.minimum(*ends), np.maximum(*ends)
-
-    @np.errstate(all="ignore")
-    def walls(self, axis: int) -> Floats:
-        """For each step along this axis, the first float on its right."""
-        chosen = (self._axes == axis) & (self._w != 0)
-        w, b = self._w[chosen], self._b[chosen]
-
-        def is_right(x: Floats) -> Bools:
-            return np.equal(x * w + b >= 0, w > 0)
-
-        x = -b / w
-        for _ in range(4):
-            before = np.nextafter(x, -np.inf)
-            x = np.where(is_right(before), before, np.where(is_right(x), x, np.nextafter(x, np.inf)))
-        return x
 
 
 def _lifted(group: Group, inputs: Strip) -> Strip:

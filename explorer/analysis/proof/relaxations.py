@@ -44,7 +44,7 @@ def activated(activation: Activation, z: Strip, outline: Outline | None) -> Stri
     span = _Span(z.low, z.high, activation(z.low), activation(z.high))
     shape = _curve(outline, span) if outline else _SHAPES[activation.name](span)
     least, most = shape.least - shape.doubt, shape.most + shape.doubt
-    slope = (span.b - span.a) / np.maximum(z.high - z.low, TINY)
+    slope = (span.b - span.a) / (z.high - z.low)
     offset, steep = z.value - z.low, np.abs(slope)
     value = span.a + slope * offset + (shape.above - shape.below) / 2
     slack = (shape.above + shape.below) / 2 + steep * z.slack

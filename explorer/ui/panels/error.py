@@ -1,12 +1,15 @@
 """The dock of figures: how good the network is, and how large."""
 
+from decimal import ROUND_CEILING, Context
+from math import isfinite
 from textwrap import fill
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
 
+from explorer.analysis.proof import Proof
 from explorer.engine.jobs import Result
-from explorer.engine.plots import error_job
+from explorer.engine.plots import error_job, proof_job
 from explorer.figures.ticks import short
 from explorer.ui.controls import label
 from explorer.ui.panels.panel import ResultPanel
@@ -31,6 +34,18 @@ def _right(right: int, rows: int) -> str:
     return f"{right} of {rows}" if rows < 1000 else f"{1000 * right // rows / 10:g}%"
 
 
+def _verdict(proof: Proof | None) -> str:
+    if not proof:
+        return "Sampled, not yet proven"
+    if not isfinite(proof.bound):
+        return f"Sampled, not proven. {proof.why}"
+    # Rounded up, so that it is still a bound.
+    bound = short(float(Context(prec=3, rounding=ROUND_CEILING).create_decimal(proof.bound)))
+    if proof.tight:
+        return f"Proven: ≤ {bound} everywhere"
+    return f"Sampled, not proven; the bound is {bound}. {proof.why}"
+
+
 class ErrorPanel(ResultPanel):
     patience = 200
 
@@ -43,7 +58,7 @@ class ErrorPanel(ResultPanel):
         self.figures: dict[str, QLabel] = {}
         self._names: list[QLabel] = []
         for index, (name, tip) in enumerate(_FIGURES.items()):
-            row, column = 3 * (index // 2), index % 2
+            row, column = 4 * (index // 2), index % 2
             figure = self.figures[name] = label("–", "figure")
             figure.setAccessibleName(name)
             figure.setToolTip(tip)
@@ -54,10 +69,42 @@ class ErrorPanel(ResultPanel):
             grid.addWidget(figure, row + 1, column)
             grid.setColumnStretch(column, 1)
         self.place = label(" ", "message")
-        self.place.setContentsMargins(0, 0, 0, 6)
         self.place.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         grid.addWidget(self.place, 2, 0, 1, 2)
+        self.verdict = label(wrap=True)
+        self.verdict.setAccessibleName("Proof")
+        self.verdict.setToolTip("Samples can miss a narrow spike. A proof covers every point of the domain.")
+        self.verdict.hide()
+        grid.addWidget(self.verdict, 3, 0, 1, 2)
+        for heading in self._names[2:]:
+            heading.setContentsMargins(0, 6, 0, 0)
         super().__init__("Error", workspace, body, error_job)
+
+    def refresh(self) -> None:
+        # The study keeps the proof's place, in case the scene is still the same.
+        self.workspace.worker.cancel(self._proven)
+        super().refresh()
+
+    def _proven(self, result: Result) -> None:
+        if self.result and self.result.request.study is result.request.study is self.workspace.study:
+            moved = self.result.detail is not result.detail
+            self._receive(result)
+            if moved:
+                self.workspace.outdated.emit()
+
+    def _show_proof(self, result: Result) -> None:
+        request, study = result.request, result.request.study
+        applies = bool(request.scene.function and result.detail)
+        self.verdict.setVisible(applies)
+        # A proof that moved the worst point is shown only with that point.
+        proof = study.proof if result.detail is study.error else None
+        self.verdict.setText(_verdict(proof) if applies else "")
+        # A dock does not grow for text that wraps.
+        self.verdict.setMinimumHeight(0)
+        self.verdict.setMinimumHeight(max(self.verdict.heightForWidth(self.place.width()), 0))
+        at_rest = study is self.workspace.study and not self.workspace.live
+        if applies and at_rest and self.on_show and not result.preview and not proof:
+            self.workspace.worker.submit_background(self._proven, proof_job(request))
 
     def show_result(self, result: Result) -> None:
         network, error, scene = result.value, result.detail, result.request.scene
@@ -102,3 +149,4 @@ class ErrorPanel(ResultPanel):
             note = "The outputs do not match the target's"
         self.place.setText(note)
         self.place.setToolTip(fill(why or place, 80))
+        self._show_proof(result)

@@ -1,0 +1,54 @@
+"""The Error dock says whether its figure is proven or sampled."""
+
+from msgspec.structs import replace
+from pytest import approx
+
+from explorer.document.document import Document, Scene
+from explorer.document.model import Model
+from explorer.figures.marks import Points
+from explorer.network.network import Network
+from explorer.targets.formula import Formula
+from explorer.ui.panels.error import ErrorPanel
+from tests.ui.driver import enter, find, settle, wait_for
+
+
+def verdict(window):
+    panel = window.findChild(ErrorPanel)
+    wait_for(lambda: "not yet" not in panel.verdict.text())
+    settle(window)
+    return panel.verdict.text()
+
+
+def show(window, text, domain, layers):
+    window.workspace.open(Document(Scene(Formula(text), domain, Model(network=Network.from_layers(layers)))))
+    settle(window)
+
+
+def test_a_spike_that_samples_miss_moves_the_figure_and_the_marker(window):
+    show(window, "x/1000", ((-1000.0, 777.0),), [([[0.0]], [0], "identity")])
+    assert verdict(window) == "Proven: ≤ 1.01 everywhere" and find(window, "Worst error").text() == "1"
+    enter(window, "Formula", "x/1000 + 3exp(-(10000(x-0.3137))^2)")
+    assert verdict(window).startswith("Proven: ≤ 3.0")
+    assert float(find(window, "Worst error").text()) == approx(3, rel=0.011)
+    assert window.findChild(ErrorPanel).place.text() == "○ at x = 0.3137"
+    marks = window.flat.result.value.plots[-1].marks
+    places = [mark.points[:, 0].tolist() for mark in marks if isinstance(mark, Points)]
+    assert approx([0.3137], abs=1e-4) in places
+
+
+def test_a_loose_bound_gives_its_reason(window):
+    show(window, "step(3x - 1)", ((0.0, 1.0),), [([[3.0]], [-1], "step")])
+    assert verdict(window).startswith("Sampled, not proven") and "jump near x = 0.3333" in verdict(window)
+    label = window.findChild(ErrorPanel).verdict
+    assert label.height() >= label.heightForWidth(label.width())
+
+
+def test_a_drag_waits_for_no_proof(window):
+    show(window, "x", ((0.0, 1.0),), [([[0.0]], [0], "identity")])
+    workspace = window.workspace
+    workspace.go_on(replace(workspace.scene, target=Formula("2x")), "drag", live=True)
+    wait_for(lambda: find(window, "Worst error").text() == "≈ 2" and workspace.worker.idle)
+    assert workspace.study.proof is None
+    assert window.findChild(ErrorPanel).verdict.text() == "Sampled, not yet proven"
+    workspace.settle()
+    assert verdict(window).startswith("Proven: ≤ 2.0")
