@@ -63,9 +63,8 @@ def _report(options: argparse.Namespace) -> None:
         return
     for name, value in facts.items():
         if value is not None:
-            print(
-                f"{name.replace('_', ' '):<14}{upwards(proof.bound) if proof and name == 'bound' else _plain(value)}"
-            )
+            text = upwards(proof.bound) if proof and name == "bound" else _plain(value)
+            print(f"{name.replace('_', ' '):<14}{text}")
 
 
 def _proof(scene: Scene, known: Error) -> Proof | None:

@@ -33,7 +33,9 @@ class Tube(NamedTuple):
 def tube(target: Continuum, interval: Interval, error: float, share: float, most_cells: int) -> Tube:
     """It gives up a `share` of ε to the enclosures' slack, and as much again to leave room for a proof."""
     x = np.unique(np.linspace(*interval, FIRST_CELLS + 1))
-    left, right, narrow = x[:-1], x[1:], NARROW * (interval[1] - interval[0])
+    left: Floats = x[:-1]
+    right: Floats = x[1:]
+    narrow = NARROW * (interval[1] - interval[0])
     starts, fences, count, finished = [], [], len(left), True
     while len(left):
         batches = (

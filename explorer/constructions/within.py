@@ -18,7 +18,7 @@ from explorer.constructions.tube import Tube, tube
 from explorer.errors import InputError
 from explorer.network.network import Network
 from explorer.targets.data import Data
-from explorer.targets.jumps import obstacle
+from explorer.targets.jumps import Obstacle, obstacle
 from explorer.targets.target import Continuum, Target
 
 Family = Literal["towers", "relu"]
@@ -66,9 +66,7 @@ class Within(Construction, frozen=True, tag="within"):
         if not isinstance(target, Continuum):
             raise InputError("An error holds everywhere only against a formula or a sketch. Type a formula.")
         if len(domain) == 2:
-            network, count = towers_within(target, domain, self.error)
-            _rectangles[network] = count
-            return network
+            return self._on_plane(target, domain)
         with np.errstate(all="ignore"):
             placed = self._placed(target, domain[0])
             network = _towers(*placed) if self.family == "towers" else _hinges(*placed, self.error)
@@ -88,6 +86,16 @@ class Within(Construction, frozen=True, tag="within"):
         if inputs == 2 and self.family == "relu":
             raise InputError("ReLU pieces are placed for one input only. For two inputs, choose towers.")
 
+    def _on_plane(self, target: Continuum, domain: Domain) -> Network:
+        try:
+            network, count = towers_within(target, domain, self.error)
+        except InputError as refusal:
+            if (found := obstacle(target, domain)) and not found.size < 2 * self.error:
+                raise _obstructed(found) from refusal
+            raise
+        _rectangles[network] = count
+        return network
+
     def _placed(self, target: Continuum, interval: Interval) -> Placement:
         size = float(abs(target.on_grid(np.linspace(*interval, PROBES + 1))).max())
         if self.error < FINEST * size:
@@ -102,22 +110,24 @@ class Within(Construction, frozen=True, tag="within"):
         for cells in CELLS:
             if (room := tube(target, interval, error, SHARE, cells)).finished:
                 break
-            if (estimate := self._estimate(target, room.x)) > 1.1 * MOST_TOWERS:
-                raise self._too_many(estimate)
+            if not room.shut.any() and (single := place(room, 1)):
+                return single  # Ripples that are too fine to trace need not be.
+            if (estimate := self._estimate(target, room.x))[0] > 1.1 * MOST_TOWERS:
+                raise self._too_many(*estimate)
         if room.finished and room.shut.any():  # A jump of nearly 2ε may yet fit.
             room = tube(target, interval, error, FINE_SHARE, len(room.x) + CELLS[0])
         if room.shut.any():
             raise self._blocked(target, room)
         if not (placed := place(room, MOST_TOWERS)):
-            raise self._too_many(self._estimate(target, room.x))
+            raise self._too_many(*self._estimate(target, room.x))
         if 2 < len(placed.x) <= FEW + 1:
             room = tube(target, interval, error, FINE_SHARE, CELLS[0])
             # One fewer, or it is not worth the longer proof.
             placed = (not room.shut.any() and place(room, len(placed.x) - 2)) or placed
         return placed
 
-    def _estimate(self, target: Continuum, x: Floats) -> float:
-        """The count, from how wide a tower or piece can be at each of some places, spread as the x are."""
+    def _estimate(self, target: Continuum, x: Floats) -> tuple[float, float]:
+        """The count, cautious and plain, from how wide a tower or piece can be at some of the x."""
         edges = np.interp(np.linspace(0, len(x) - 1, PROBES + 1), np.arange(len(x)), x)
         at, t = edges[:-1] + 0.382 * np.diff(edges), np.linspace(0, 1, 9) ** 1.1
         length, fits, fails = x[-1] - x[0], np.full(PROBES, -64.0), np.zeros(PROBES)
@@ -132,10 +142,11 @@ class Within(Construction, frozen=True, tag="within"):
             fits, fails = np.where(good, trial, fits), np.where(good, fails, trial)
         counts = np.sort(np.diff(edges) / length / 2**fails)
         # A probe that falls on a jump or a spike does not speak for its whole stretch.
-        return float(counts.clip(0, counts[-8]).sum())
+        return float(counts.clip(0, counts[-8]).sum()), float(counts.sum())
 
-    def _too_many(self, estimate: float) -> InputError:
-        about = f"about {float(f'{estimate:.2g}'):,.0f}" if estimate > 1.05 * MOST_TOWERS else "too many"
+    def _too_many(self, cautious: float, plain: float) -> InputError:
+        sure = plain < 1.5 * cautious and cautious > MOST_TOWERS
+        about = f"{'about' if sure else 'more than'} {float(f'{max(cautious, MOST_TOWERS):.2g}'):,.0f}"
         return InputError(
             f"An error of {self.error:g} would take {about} {self.noun}s, and the limit is {MOST_TOWERS:,}. "
             "Allow a larger error, or take a smaller domain."
@@ -149,8 +160,7 @@ class Within(Construction, frozen=True, tag="within"):
         reach = 1e-6 * max(high - low, abs(x))
         near = max(x - reach, low), min(x + reach, high)
         if found := obstacle(target, (near,)):
-            advice = f" Allow an error above {found.size / 2:.3g}." * (found.kind == "jump")
-            return InputError(found.text + advice)
+            return _obstructed(found)
         return self._too_fine(target, x)
 
     def _too_fine(self, target: Continuum, x: float) -> InputError:
@@ -158,6 +168,10 @@ class Within(Construction, frozen=True, tag="within"):
             f"Near {target.names(1)[0]} = {x:.6g} the target changes too quickly, or is rounded too "
             f"coarsely, to be followed within {self.error:g}. Allow a larger error, or change the domain."
         )
+
+
+def _obstructed(found: Obstacle) -> InputError:
+    return InputError(found.text + f" Allow an error above {found.size / 2:.3g}." * (found.kind == "jump"))
 
 
 def _towers(walls: Floats, heights: Floats) -> Network:

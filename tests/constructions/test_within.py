@@ -89,6 +89,7 @@ def test_outputs_share_their_joints():
         (WIGGLE, UNIT, 0.01),
         (SPIKE, UNIT, 0.01),
         ("sin(x), abs(x - 1), 2", (0, 6), 0.05),
+        ("0.001 sin(1e6 x)", UNIT, 0.01),
         ("0", UNIT, 0.01),
         ("x", UNIT, 1e300),
         ("sqrt(x)", UNIT, 0.005),
@@ -140,6 +141,8 @@ def test_refusals(text, error, family, message):
 def test_two_inputs():
     found = explorer.approximate("x y", [UNIT] * 2, 0.2)
     assert found.count > 1 and explorer.max_error(found.network, "x y", [UNIT] * 2) <= found.bound <= 0.2
+    with pytest.raises(InputError, match="jumps by 1"):
+        explorer.approximate("x > y", [UNIT] * 2, 0.2)
     with pytest.raises(InputError, match="one input only"):
         explorer.approximate("x y", [UNIT] * 2, 0.2, "relu")
 
