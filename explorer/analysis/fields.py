@@ -74,6 +74,8 @@ class _Pixels:
         if len(seen) > 3:
             # An outer tower reaches past the domain, so it goes by its neighbour's width.
             width = np.diff(seen.position)[(self.after - 1).clip(1, len(seen) - 3)]
+            # Unless more than that is in sight, as it may be among towers of many widths.
+            width = np.maximum(width, np.diff(seen.position.clip(*interval))[self.after - 1])
             within = (seen.position[0] < self.centres) & (self.centres < seen.position[-1])
             self.crowded = within & (width < finest * self.size * 0.999)
 

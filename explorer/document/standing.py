@@ -148,11 +148,13 @@ def _crossings(steps: Group, top: Group, units: Ints, h: Floats, output: int) ->
     if gain < 2 or (v != gain).any() or (top.bias[units[some]] != -2 * gain).any() or (w[rows] < 0).any():
         return
     xs, ys = (line[np.argsort(walls[line])] for line in map(np.unique, rows.T))
+    if len(xs) * len(ys) != len(some):
+        return
     rank = np.empty(steps.size, int)
     rank[xs], rank[ys] = np.arange(len(xs)), np.arange(len(ys))
     corners = np.full((len(xs), len(ys)), -1)
     corners[rank[rows[:, 0]], rank[rows[:, 1]]] = some
-    if corners.size != len(some) or corners.min() < 0:
+    if corners.min() < 0:
         return
     shift, full = (0, 1) if top.activation.name == "step" else (log(gain / log(3) - 1), 2)
     i, j = np.indices((len(xs) - 1, len(ys) - 1)).reshape(2, -1, 1)

@@ -12,6 +12,7 @@ from explorer.document.document import Scene
 from explorer.engine.jobs import Request, Result, Results
 from explorer.engine.kinds import Kind
 from explorer.figures.answer import answer
+from explorer.figures.limits import obstacle_of
 from explorer.targets.target import Continuum
 
 SAMPLES = 8000, 300
@@ -30,7 +31,9 @@ def answer_job(request: Request) -> Results:
         yield Result(request, answer(subject, study.proof, None), preview=True)
     if request.exact:
         assert scene.function
-        equal = yield from equal_towers(scene.function, scene.domain, scene.model.recipe.error)
+        equal = None
+        if not obstacle_of(scene):  # At a jump it is luck: a wall falls on it, or none does.
+            equal = yield from equal_towers(scene.function, scene.domain, scene.model.recipe.error)
         yield Result(request, answer(subject, study.proof, equal), preview=not study.proof)
         if not study.proof:
             while study.prove():

@@ -5,7 +5,6 @@ from math import ceil, floor, isfinite, log10
 from explorer.analysis.proof import Proof
 from explorer.constructions.towers import Towers
 from explorer.constructions.within import Within
-from explorer.figures.band import partition_of
 from explorer.figures.marks import Drawing, Text
 from explorer.figures.subject import Subject
 from explorer.figures.ticks import short
@@ -16,18 +15,20 @@ WIDTH = 470
 
 
 def answer(subject: Subject, proof: Proof | None, equal: int | None) -> Drawing:
-    """`proof` and `equal`, the count of equal towers along an axis, are None while they are being found."""
+    """`proof` and `equal`, the count of equal towers along an axis, are None unless they are known."""
     recipe, theme, inputs = subject.scene.model.recipe, subject.theme, len(subject.scene.domain)
     assert isinstance(recipe, Within)
-    kind, found = "straight piece" if recipe.family == "relu" else "tower", partition_of(subject.scene)
-    parts, neurons = len(found.low) if found else recipe.count(subject.network), subject.network.hidden_units
+    kind = "straight piece" if recipe.family == "relu" else "tower"
+    parts, neurons = recipe.count(subject.network), subject.network.hidden_units
+    # Fewer equal towers than fitted ones means that the samples missed something, such as a spike.
+    compared = _equal(equal, inputs) if equal and equal**inputs >= parts else ""
     verdict, colour = _verdict(subject, recipe.error, proof)
     lines = [
         Text(
             (0, 26), f"{_counted(neurons, 'neuron')}, for {_counted(parts, kind)}", theme.ink, 28, bold=True
         ),
         Text((0, 59), verdict, colour, 16, bold=True),
-        Text((0, 83), "" if equal is None else _equal(equal, inputs), theme.muted, 14),
+        Text((0, 83), compared, theme.muted, 14),
     ]
     half = max(WIDTH, *(width_of(line.text, line.size) for line in lines)) / 2 + 10
     return Drawing(tuple(line for line in lines if line.text), (-half, half), (0, 100))

@@ -14,8 +14,6 @@ from explorer.figures.marks import Curve, Handle, Mark, Point, Points, Polygons
 from explorer.figures.subject import Subject
 from explorer.figures.ticks import short
 
-ALLOWED = "allowed error"
-"""The name of the band's handles."""
 JOINT_ROOM = 7
 """Pixels. Joints that are closer on average are left unmarked."""
 _cells = lru_cache(maxsize=2)(cells)
@@ -53,9 +51,9 @@ def band(subject: Subject, around: Trace, pixel: float, label: bool) -> tuple[li
     handles = []
     for edge, way in ((upper, 1), (lower, -1)):
         at = place, float(np.interp(place, *edge.T))
-        handles.append(Handle(at, "y", ALLOWED, partial(_dragged, at[1], way, pixel), edge))
+        handles.append(Handle(at, "y", "allowed error", partial(_dragged, at[1], way, pixel), edge))
     # The two grips of a thin band would hide the curve between them.
-    return marks, handles if error > 8 * pixel else [handles[0]]
+    return marks, handles if error > 18 * pixel else [handles[0]]
 
 
 def _calmest(edge: Floats, interval: Interval) -> float:

@@ -110,10 +110,9 @@ def _probed(subject: Subject, plot: Plot) -> Plot:
 
 
 def _residual(subject: Subject, profile: Profile, x: Axis) -> Plot:
-    reach = symmetric(_extent(profile.residual))[1]
-    if error := allowed(subject.scene):
-        # The band keeps its size, and what leaves it outside the domain leaves the plot.
-        reach = 1.25 * error
+    # A band keeps its size, and what leaves it outside the domain leaves the plot.
+    error = allowed(subject.scene)
+    reach = symmetric((0, error) if error else _extent(profile.residual))[1]
     pixel = 2 * reach / (subject.size[1] / 4)
     zero = np.zeros(2)
     marks, handles = band(subject, Trace(np.array(x.range), zero, zero), pixel, label=False)

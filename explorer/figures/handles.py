@@ -102,12 +102,13 @@ def _dragged(shape: Shape, start: Point, moves: Floats, rate: float, scene: Scen
 
 
 def handle_marks(handles: list[Handle], places: Floats, colour: str, paper: str) -> list[Mark]:
-    """In pixels: a disc for a position, a square for a width and a diamond for a height or an angle."""
+    """In pixels: a disc for a position, a square for a width and a diamond for anything else."""
     outlines = {
         "width": 3.5 * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]]),
         "angle": 6.5 * np.array([[-1, 0], [0, -1], [1, 0], [0, 1], [-1, 0]]),
         "height": 5.5 * np.array([[-1, 0], [0, -1], [1, 0], [0, 1], [-1, 0]]),
     }
+    outlines["allowed error"] = outlines["height"]
     marks: list[Mark] = []
     for handle, at in zip(handles, places, strict=True):
         if (outline := outlines.get(handle.name)) is None:

@@ -46,8 +46,11 @@ def _outside(subject: Subject, plot: Plot, labelled: bool) -> list[Mark]:
         return []
     corners = np.array([outline(box)[:4] for box in boxes])
     if len(scene.axes) == 2:
-        rim = Curve(outline(tuple(sides)), theme.ink, 1.4, dashed=True, label="domain" * labelled)
-        return [Polygons(corners, theme.paper + "90"), rim]
+        rim = Curve(outline(tuple(sides)), theme.ink, 1.4, dashed=True)
+        # Not in the legend, whose coming would move the maps under a drag.
+        x, y = np.mean(max(boxes, key=lambda box: np.ptp(box, axis=1).prod()), axis=1)
+        name = Text((x, y), "outside", theme.ink, SIZE - 1, angle=0 if start < x < end else 90)
+        return [Polygons(corners, theme.paper + "90"), rim, *[name] * labelled]
     marks: list[Mark] = [Polygons(corners, theme.muted + "26")]
     for (low, high), _ in boxes * labelled:
         room = (high - low) / (right - left) * (subject.size[0] - 90) - 16

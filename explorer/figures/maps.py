@@ -13,6 +13,7 @@ from explorer.figures.focus import Sheet, advice, lone_target, sheets
 from explorer.figures.handles import on_map, shapes
 from explorer.figures.marks import ColourScale, Curve, Image, Mark, Plot, Plots, Points
 from explorer.figures.subject import Subject, covering, extent, symmetric
+from explorer.figures.themes import LIGHT
 
 FEWEST_PIXELS = 9
 """Towers that are at least this wide are outlined."""
@@ -137,11 +138,11 @@ def _cells(subject: Subject, pixels: int) -> list[Mark]:
         low, high = np.array(scene.window).T
         boxes = np.stack([found.low, found.high], axis=-1)[:, list(scene.axes)]
         boxes = boxes[((boxes[..., 1] > low) & (boxes[..., 0] < high)).all(axis=1)]
-        # Fainter as they crowd, so that the map shows through.
-        strength = round(np.interp(pixels / max(len(boxes), 1) ** 0.5, [2, 14], [20, 110]))
+        # Dark in any theme, since a dark theme's maps are bright; and fainter as they crowd.
+        strength = round(np.interp(pixels / max(len(boxes), 1) ** 0.5, [2, 14], [24, 130]))
         crowded = len(boxes) > (pixels / 2) ** 2
-        return [] if crowded else [Curve(_rims(boxes), f"{subject.theme.ink}{strength:02x}", 1)]
-    lines = [np.empty((0, 2))]
+        return [] if crowded else [Curve(_rims(boxes), f"{LIGHT.ink}{strength:02x}", 1)]
+    lines: list[Floats] = [np.empty((0, 2))]
     if recipe:
         for axis, (low, high) in enumerate(scene.window):
             edges = np.linspace(*scene.domain[scene.axes[axis]], recipe.count + 1)[1:-1]

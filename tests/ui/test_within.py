@@ -10,8 +10,10 @@ from explorer.constructions.towers import Towers
 from explorer.constructions.within import Within
 from explorer.document.document import Document, Scene
 from explorer.document.model import Model
+from explorer.engine.views import drawn
 from explorer.engine.within import equal_towers
 from explorer.figures.marks import Text
+from explorer.figures.themes import LIGHT
 from explorer.targets.formula import Formula
 from explorer.ui.within.question import CountPanel
 from tests.export.test_render import finish
@@ -87,6 +89,16 @@ def test_the_band_ends_with_the_domain(window):
     assert plot.x.range[0] < 0
     assert plot.handles[0].along[[0, -1], 0].tolist() == [0, 1]
     assert sum(isinstance(mark, Text) and "outside" in mark.text for mark in plot.marks) == 2
+
+
+def test_the_partition_is_drawn_on_the_map():
+    scene = Scene(Formula("x y"), UNIT * 2, Model(Within(0.2)))
+    (plot,) = [
+        plot for plot in finish(drawn("2d", scene, LIGHT, (900, 500))).plots if plot.title == "Network"
+    ]
+    rims = plot.marks[1].points.reshape(-1, 6, 2)[:, :4]
+    assert len(rims) == scene.model.recipe.count(scene.network) > 1
+    assert np.ptp(rims, axis=1).prod(axis=1).sum() == pytest.approx(1)
 
 
 @pytest.mark.parametrize(("formula", "inputs", "count"), [("x", 1, 34), ("x + y", 2, 67)])

@@ -5,6 +5,7 @@ from functools import partial
 from msgspec.structs import replace
 from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QVBoxLayout, QWidget
 
+from explorer.constructions.within import Within
 from explorer.engine.sweeps import camera_sweep
 from explorer.ui.controls import label, named
 from explorer.ui.panels.regions import RegionControls
@@ -60,7 +61,9 @@ class ViewControls(QWidget):
         for name, switch in self._switches.items():
             switch.setChecked(getattr(scene.view, name))
             # Towers may be found in any hand-built network, but in no other construction.
-            towered = bool(scene.model.towers or not scene.model.recipe)
+            recipe = scene.model.recipe
+            adaptive = isinstance(recipe, Within) and recipe.family == "towers"
+            towered = bool(scene.model.towers or adaptive or not recipe)
             switch.setEnabled(towered if name == "show_towers" else bool(scene.target))
             switch.setVisible(name == "show_target" or not scene.samples)
         if self._output.count() != scene.outputs:

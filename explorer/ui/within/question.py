@@ -22,8 +22,8 @@ from explorer.ui.workspace import Workspace
 if TYPE_CHECKING:
     from explorer.ui.window import Window
 
-FIRST = 0.04
-"""The first ε, as a share of the target's range: wide enough to see, and to take hold of."""
+FIRST = 0.05, 0.1
+"""The first ε, as a share of the target's range, with one input and with two: its towers can be seen."""
 
 
 class Question:
@@ -60,7 +60,7 @@ def _first_answer(before: Scene) -> Job:
             assert scene.function
             # No continuous network comes nearer than half a jump.
             jump = found.size if (found := obstacle_of(scene)) else 0
-            error = max(FIRST * spread(scene.function, scene.domain), 0.6 * jump)
+            error = max(FIRST[len(scene.domain) - 1] * spread(scene.function, scene.domain), 0.6 * jump)
             scene = scene.with_recipe(Within(float(f"{error:.{2 if jump else 1}g}")))
         _ = scene.network
     except InputError as refusal:
