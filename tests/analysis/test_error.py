@@ -3,12 +3,17 @@ import pytest
 from pytest import approx
 
 from explorer import InputError, Network
-from explorer.analysis.error import measure, search
+from explorer.analysis.error import search
 from explorer.targets.formula import Formula
 from tests.analysis import brute
 from tests.analysis.cases import CURVE, LINE, SQUARE, SURFACE, fitted, towers
 
 UNIT, DISC = ((0.0, 1.0),), "x^2 + y^2 < 4"
+
+
+def measure(network, target, domain):
+    """The search alone, so that no proof makes up for what it misses."""
+    return list(search(network, target, domain))[-1]
 
 
 def check(network, target, domain, count=1):

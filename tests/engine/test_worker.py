@@ -44,3 +44,12 @@ def test_a_failure_is_delivered_and_the_worker_goes_on(rig):
     worker.submit("a", (1 / x for x in [0]))
     worker.submit("b", iter(["fine"]))
     assert isinstance(take(), ZeroDivisionError) and take() == "fine"
+
+
+def test_a_background_job_waits_for_refinements(rig):
+    worker, take = rig
+    go = Event()
+    worker.submit("plot", (go.wait() and result for result in ("coarse", None, None, "fine")))
+    worker.submit_background("proof", iter([None, "proof"]))
+    go.set()
+    assert [take(), take(), take()] == ["coarse", "fine", "proof"]
