@@ -17,7 +17,7 @@ from explorer.figures.themes import LIGHT
 from explorer.targets.formula import Formula
 from explorer.ui.within.question import CountPanel
 from tests.export.test_render import finish
-from tests.ui.driver import CTRL, LEFT, click, drag, enter, on_plot, press, scroll, settle
+from tests.ui.driver import CTRL, LEFT, click, drag, enter, on_plot, press, scroll, settle, wait_for
 
 UNIT = ((0.0, 1.0),)
 
@@ -77,6 +77,16 @@ def test_a_drag_goes_on_through_a_refusal(window):
     settle(window)
     assert error(window) == pytest.approx(0.7, abs=0.02)
     assert not control.message.text()
+    press(window, Qt.Key.Key_Z, CTRL)
+    assert error(window) == first
+
+
+def test_epsilon_is_played_as_one_step(window):
+    control = ask(window, "x")
+    first = error(window)
+    QTest.mouseClick(control.play, LEFT)
+    wait_for(lambda: first < error(window) < 8 * first)
+    click(window, "Play Error ε")
     press(window, Qt.Key.Key_Z, CTRL)
     assert error(window) == first
 

@@ -39,10 +39,15 @@ class Tolerance(NumberSlider):
 
     def _ask(self, error: float, live: bool) -> None:
         scene = self._workspace.scene
-        if isinstance(recipe := scene.model.recipe, Within):
+        if not isinstance(recipe := scene.model.recipe, Within):
+            return
+        scene = scene.with_recipe(structs.replace(recipe, error=error))
+        if self.play and self.play.playing:  # It keeps to errors that work, and must see each edit at once.
+            self._workspace.edit(scene, self, live)
+        else:
             asking = (live and self._asking) or Asking(self._workspace, lambda: self.held)
             self._asking = asking if live else None
-            asking.ask(scene.with_recipe(structs.replace(recipe, error=error)))
+            asking.ask(scene)
 
     def _let_go(self) -> None:
         self._asking = None
