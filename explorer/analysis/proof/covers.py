@@ -8,10 +8,11 @@ from explorer.analysis.proof.hinges import hinges
 from explorer.analysis.proof.layers import Layers
 from explorer.analysis.proof.strips import Cover
 from explorer.analysis.proof.superpositions import superposition
+from explorer.analysis.proof.towers import towers
 from explorer.arrays import Domain
 from explorer.network.network import Network
 
-SPECIAL: tuple[Callable[[Network, Domain], Cover | None], ...] = (hinges,)
+SPECIAL: tuple[Callable[[Network, Domain], Cover | None], ...] = (hinges, towers)
 """Covers whose cost per box does not grow with the network. Each gives None for a network of another kind."""
 
 
