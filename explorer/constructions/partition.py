@@ -48,14 +48,16 @@ def cells(target: Continuum, domain: Domain, error: float) -> Cells:
     if not 0 < error < np.inf:
         raise InputError(f"The error must be a positive number, not {error}.")
     allowed, margin = error * (1 - SPARE), _margin(domain)
-    if (expected := estimate(target, domain, error)) > MOST_TOWERS:
-        raise _too_many(error, f"about {float(f'{expected:.2g}'):,.0f}")
+    # An estimate just past the limit may be wrong, so that is tried.
+    if (expected := estimate(target, domain, error)) > 1.1 * MOST_TOWERS:
+        raise _too_many(error, expected)
     first, last = np.array(domain, float).T
     low, high, done, count = first[None], last[None], [], 1
     while len(low):
         f = _sampled(target, low, high)
         top, bottom = f.max(axis=(0, 1)), f.min(axis=(0, 1))
         heights, fits = (top + bottom) / 2, (top - bottom <= 2 * allowed).all(axis=1)
+        _check_precision(heights, error)
         axis, share = _cuts(f / (2 * allowed))
         # Samples only propose. What they miss, such as a spike, is halved across its steepest axis.
         tried = np.flatnonzero(fits)
@@ -63,14 +65,12 @@ def cells(target: Continuum, domain: Domain, error: float) -> Cells:
         fits[tried], axis[tried] = stays_within(target, *around, heights[tried], error * (1 - SPARE / 2))
         share[tried] = 0.5
         done.append((low[fits], high[fits], heights[fits]))
-        count += np.count_nonzero(~fits)
+        count += int(np.count_nonzero(~fits))
         if count > MOST_TOWERS:
-            raise _too_many(error, f"about {float(f'{count + _ideal(f[:, :, ~fits], error):.2g}'):,.0f}")
+            raise _too_many(error, max(expected, count + _ideal(f[:, :, ~fits], error)))
         low, high = _cut(low[~fits], high[~fits], axis[~fits], share[~fits], margin)
     found = Cells(*map(np.concatenate, zip(*done, strict=True)))
-    # The towers sum to 1 − 4σ(−h), and no closer to one.
-    if error * SPARE / 2 < 1e-8 * np.abs(found.heights).max():
-        raise InputError(f"An error of {error:g} is too small beside the target's size for sealed towers.")
+    _check_precision(found.heights, error)
     return found
 
 
@@ -81,7 +81,10 @@ def estimate(target: Continuum, domain: Domain, error: float) -> float:
 
 
 def sealed(found: Cells, domain: Domain) -> Network:
-    """Four corners Q = 2σ(h(u + v − 2)) for each tower. Neighbours share their corners and their steps."""
+    """Four corners Q = 2σ(h(u + v − 2)) for each tower. Neighbours share their corners and their steps.
+
+    The output's bias is the lowest height, and the towers stand on it.
+    """
     h, n = SEALED_GAIN, len(found.low)
     # One weight per axis keeps the steps in order everywhere, which is why no tower is negative.
     w, biases, index = FADED / _margin(domain), [], []
@@ -92,13 +95,15 @@ def sealed(found: Cells, domain: Domain) -> Network:
         index.append(which.reshape(2, n))
     p, q = map(len, biases)
     corners, which = np.unique((index[0][:, None] * q + index[1]).ravel(), return_inverse=True)
-    signs = np.array([2, -2, -2, 2])[:, None]
-    weights = np.stack([np.bincount(which, (signs * own).ravel()) for own in found.heights.T], axis=1)
+    signs, base = np.array([2, -2, -2, 2])[:, None], found.heights.min(axis=0)
+    weights = np.stack(
+        [np.bincount(which, (signs * own).ravel()) for own in (found.heights - base).T], axis=1
+    )
     i, j = np.divmod(corners, q)
     steps = _fed_by(np.repeat([0, 1], [p, q])[:, None], np.repeat(w, [p, q]), 2)
     feed = _fed_by(np.stack([i, p + j], axis=1), np.full(2 * len(i), h), p + q)
     hidden = [(steps, np.concatenate(biases), "sigmoid"), (feed, np.full(len(i), -2.0 * h), "sigmoid")]
-    return Network.from_layers([*hidden, (weights, np.zeros(weights.shape[1]), "identity")])
+    return Network.from_layers([*hidden, (weights, base, "identity")])
 
 
 def _margin(domain: Domain) -> Floats:
@@ -116,9 +121,10 @@ def _sampled(target: Continuum, low: Floats, high: Floats) -> Floats:
     return f.reshape(SAMPLES, SAMPLES, len(low), -1)
 
 
+@np.errstate(over="ignore")
 def _ideal(f: Floats, error: float) -> float:
     """Where f rises by a and b along the sides, the best towers rise by ε along each: ab/ε² of them."""
-    a, b = np.abs(np.diff(f, axis=0)) / error, np.abs(np.diff(f, axis=1)) / error
+    a, b = ((np.abs(np.diff(f, axis=d)) / error).clip(max=1e100) for d in (0, 1))
     crossed = (a[:, 1:] * b[1:]).max(axis=-1).sum(axis=(0, 1))
     strips = [rise.max(axis=-1).sum(axis=d).max(axis=0) / 2 for d, rise in enumerate((a, b))]
     return float(np.max([crossed, *strips], axis=0).sum())
@@ -155,6 +161,12 @@ def _cut(low: Floats, high: Floats, axis: Ints, share: Floats, margin: Floats) -
     return np.vstack([low, np.where(across, at, low)]), np.vstack([np.where(across, at, high), high])
 
 
+def _check_precision(heights: Floats, error: float) -> None:
+    """The towers sum to 1 − 4σ(−h), and no closer to one; and the output is rounded."""
+    if error * SPARE / 2 < 1e-8 * np.ptp(heights, axis=0).max() + 1e-15 * np.abs(heights).max():
+        raise InputError(f"An error of {error:g} is too small beside the target's size for sealed towers.")
+
+
 def _abrupt(point: Floats) -> InputError:
     return InputError(
         f"Towers cannot follow the target near ({point[0]:.6g}, {point[1]:.6g}): "
@@ -162,7 +174,9 @@ def _abrupt(point: Floats) -> InputError:
     )
 
 
-def _too_many(error: float, count: str) -> InputError:
+def _too_many(error: float, expected: float) -> InputError:
+    unit = 10 ** np.floor(np.log10(min(expected, 1e15)) - 1)
+    count = f"about {np.ceil(expected / unit) * unit:,.0f}" if expected < 1e15 else "more than 10¹⁵"
     return InputError(
         f"An error of {error:g} needs {count} towers, and the limit is {MOST_TOWERS:,}. Allow a larger error."
     )

@@ -14,7 +14,7 @@ from scipy import sparse
 from explorer.analysis.proof.layers import Layers
 from explorer.analysis.proof.relaxations import activated
 from explorer.analysis.proof.strips import EPS, Boxes, Strip, grid
-from explorer.analysis.proof.towers_steps import StepSum, distinct
+from explorer.analysis.proof.towers_steps import Steps, StepSum, distinct
 from explorer.analysis.proof.towers_tables import Gate, Table, corners, textbook
 from explorer.arrays import Bools, Domain, Floats, Ints
 from explorer.network.activations import IDENTITY, SIGMOID, STEP, Activation
@@ -85,7 +85,7 @@ def towers(network: Network, domain: Domain) -> Towers | None:
     if sum(group.size for group in hidden if group.activation in (SIGMOID, STEP)) < FEWEST:
         return None
     units = _read(network)
-    left, parts = units.heights.any(axis=1), list[Table | StepSum]()
+    left, parts = np.count_nonzero(units.heights, axis=1) > 0, list[Table | StepSum]()
     for taken, part in [*(_tables(units, domain) if inputs.size == 2 else ()), *_sums(units, domain)]:
         left[taken] = False
         parts.append(part)
@@ -137,16 +137,13 @@ def _tables(units: _Units, domain: Domain) -> Iterator[tuple[Ints, Table]]:
         per_axis, (alpha, beta, bias) = sources.shape[1], gate
         if per_axis == 2 and not hard:
             # A wall that a single tower has was moved by hand, and would part its neighbours' steps.
-            ranks = [distinct(units.w[s.ravel()], units.bias[s.ravel()], hard)[1] for s in sources]
-            shared = np.all([(np.bincount(rank)[rank] > 2).reshape(2, -1) for rank in ranks], axis=(0, 1))
+            shared = np.all(
+                [np.bincount(r.ravel())[r] > 2 for r in _distinct(units, sources)[1]], axis=(0, 1)
+            )
             own, sources = own[shared], sources[..., shared]
         if len(own) < FEWEST:
             continue
-        steps, ranks = map(
-            list,
-            zip(*(distinct(units.w[s.ravel()], units.bias[s.ravel()], hard) for s in sources), strict=True),
-        )
-        ij, heights, table = np.reshape(ranks, (2, per_axis, -1)), units.heights[own], None
+        (steps, ij), heights, table = _distinct(units, sources), units.heights[own], None
         one, both = max(alpha, beta) + bias, alpha + beta + bias
         if per_axis == 1 and hard and one < 0 <= both:
             table = corners(steps, ij[:, 0], heights, None, domain, split)
@@ -167,20 +164,31 @@ def _tables(units: _Units, domain: Domain) -> Iterator[tuple[Ints, Table]]:
             yield own, table
 
 
+def _distinct(units: _Units, sources: Ints) -> tuple[list[Steps], Ints]:
+    """The different steps along each axis, and each source's place among them."""
+    found = [distinct(units.w[own], units.bias[own], units.hard[own[0]]) for own in sources.reshape(2, -1)]
+    return [steps for steps, _ in found], np.reshape([which for _, which in found], sources.shape)
+
+
 def _kinds(units: _Units, per_axis: int) -> Iterator[tuple[Ints, Ints, Gate, bool]]:
     """Sets of crossings that differ only in their steps' biases, and those steps: (2, per_axis, units)."""
     feed = units.feed
     crossing = (units.hard | units.soft) & (np.diff(feed.indptr) == 2 * per_axis)
-    own = np.flatnonzero(crossing & units.heights.any(axis=1))
+    own = np.flatnonzero(crossing)  # Those of no height too: they show that a grid is regular.
     links = feed.indptr[own, None] + np.arange(2 * per_axis)
     order = np.argsort(2 * units.axis[feed.indices[links]] + (feed.data[links] < 0), axis=1)
     links = np.take_along_axis(links, order, axis=1).T.reshape(2, per_axis, len(own))
     sources, a = feed.indices[links], feed.data[links]
     w, bias = units.w[sources], units.bias[own]
-    fits = (units.axis[sources] == np.arange(2)[:, None, None]) & (units.hard[sources] == units.hard[own])
+    hard = units.hard[sources]
+    fits = (
+        (units.axis[sources] == np.arange(2)[:, None, None])
+        & (hard == hard[:, :1])
+        & (hard | units.soft[own])
+    )
     fits &= (w > 0) & (w == w[:, :1]) & (a == a[:, :1] * np.array([[1], [-1]])[:per_axis]) & (a[:, :1] > 0)
-    fits = (fits & (np.abs(a) < MOST_GAIN)).all(axis=(0, 1)) & (-MOST_GAIN < bias) & (bias < 0)
-    traits = np.array([*a[:, 0], bias, *w[:, 0], units.hard[own]])
+    fits = (fits & (np.abs(a) < MOST_GAIN)).all(axis=(0, 1)) & (bias > -MOST_GAIN) & (bias < 0)
+    traits = np.array([*a[:, 0], bias, *w[:, 0], *hard[:, 0], units.hard[own]])
     for _ in range(MOST_KINDS):
         if len(left := np.flatnonzero(fits)) < FEWEST:
             return

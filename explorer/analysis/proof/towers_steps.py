@@ -50,7 +50,7 @@ def distinct(w: Floats, b: Floats, hard: bool) -> tuple[Steps, Ints]:
 
 def merged(which: Ints, heights: Floats) -> tuple[Floats, Floats]:
     """The sum of the rows with each number, and a bound on all their rounding errors together."""
-    sums = np.stack([np.bincount(which, column) for column in heights.T], axis=1)
+    sums = np.stack([np.bincount(which, column) for column in heights.T], axis=1).astype(float)
     return sums, EPS * (np.bincount(which)[which] @ np.abs(heights))
 
 

@@ -112,7 +112,7 @@ class Table:
         u[:, 0] = 1
         for end, (x, sign) in enumerate([(low, -1), (high, 1)]):
             z, off = self._steps[d].z(step, x[:, d])
-            u[end, 1:-1] = SIGMOID(z + sign * off)
+            u[end, 1:-1] = z >= 0 if self._steps[d].hard else SIGMOID(z + sign * off)
         return u
 
 

@@ -5,6 +5,7 @@ with a step that is off there drop out, and steps that are on throughout count a
 that then coincide are merged, and where no wall crosses the node they cancel.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -25,7 +26,7 @@ class Leaves(NamedTuple):
     low: Floats
     high: Floats
     keys: tuple[Ints, Ints]
-    """For each axis, ascending: leaf·`base` + step, for the steps that cross each leaf. Steps count from 1."""
+    """For each axis, ascending: leaf·`base` + step, for the steps that cross each leaf, counted from 1."""
     base: int
     origin: Ints
     """Where each leaf's table begins. Entry (a, b) is the sum when its first a and b steps are on."""
@@ -60,7 +61,7 @@ def leaves(
         node, weights = node[live], weights[live]
         key, which = np.unique((node * base + i) * base + j, return_inverse=True)
         doubt = doubt + EPS * _per(node, np.bincount(which)[which, None] * np.abs(weights), n)
-        weights = merged(which, weights)[0].astype(float)
+        weights = merged(which, weights)[0]
         node, ij = key // base**2, np.array([key // base % base, key % base])
         if made:  # At the root, corners of no weight still show that the grid is regular.
             gone = (np.abs(weights) <= faint).all(axis=1)
@@ -94,7 +95,7 @@ def _per(node: Ints, values: Floats, n: int) -> Floats:
 
 
 def _best_cuts(
-    walls: list[tuple[Ints, Ints]], base: int, starts: list[Floats], low: Floats, high: Floats
+    walls: Sequence[tuple[Ints, Ints]], base: int, starts: list[Floats], low: Floats, high: Floats
 ) -> tuple[Ints, Floats]:
     """Just before a wall with many corners, which is likely to span the node, and near the middle."""
     axis, cut, best = np.zeros(len(low), int), np.full(len(low), np.nan), np.zeros(len(low))
