@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from explorer.analysis.proof import proving
 from explorer.arrays import Domain
 from explorer.constructions.towers import Towers
 from explorer.constructions.within import Within
@@ -12,6 +13,7 @@ from explorer.document.document import Scene
 from explorer.engine.jobs import Request, Result, Results
 from explorer.engine.kinds import Kind
 from explorer.figures.answer import answer
+from explorer.figures.band import allowed
 from explorer.figures.limits import obstacle_of
 from explorer.targets.target import Continuum
 
@@ -26,19 +28,26 @@ def is_within(scene: Scene) -> bool:
 def answer_job(request: Request) -> Results:
     """The counts at once, and then what takes longer to find."""
     scene, study, subject = request.scene, request.study, request.subject
-    assert isinstance(scene.model.recipe, Within)
+    target, error = scene.function, allowed(scene)
+    assert target
     if request.preview or not request.exact:
-        yield Result(request, answer(subject, study.proof, None), preview=True)
-    if request.exact:
-        assert scene.function
-        equal = None
-        if not obstacle_of(scene):  # At a jump it is luck: a wall falls on it, or none does.
-            equal = yield from equal_towers(scene.function, scene.domain, scene.model.recipe.error)
-        yield Result(request, answer(subject, study.proof, equal), preview=not study.proof)
-        if not study.proof:
-            while study.prove():
-                yield None
-            yield Result(request, answer(subject, study.proof, equal))
+        yield Result(request, answer(subject, None, None), preview=True)
+    if not request.exact:
+        return
+    equal = None
+    if not obstacle_of(scene):  # At a jump it is luck: a wall falls on it, or none does.
+        equal = yield from equal_towers(target, scene.domain, error)
+    if not study.proof:
+        yield Result(request, answer(subject, None, equal), preview=True)
+    while study.prove():
+        yield None
+    proof = study.proof
+    if proof and proof.tight and proof.seen <= error < proof.bound:
+        # The study stops once its bound is near the worst error, which may still be above ε.
+        for closer in proving(scene.network, target, scene.domain, enough=error, known=study.final):
+            proof = closer if closer and closer.bound < proof.bound else proof
+            yield None
+    yield Result(request, answer(subject, proof, equal))
 
 
 def equal_towers(target: Continuum, domain: Domain, error: float) -> Generator[None, None, int]:

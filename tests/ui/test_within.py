@@ -101,7 +101,7 @@ def test_the_band_ends_with_the_domain(window):
     assert sum(isinstance(mark, Text) and "outside" in mark.text for mark in plot.marks) == 2
 
 
-def test_the_partition_is_drawn_on_the_map():
+def test_a_partition_is_drawn_and_proven():
     scene = Scene(Formula("x y"), UNIT * 2, Model(Within(0.2)))
     (plot,) = [
         plot for plot in finish(drawn("2d", scene, LIGHT, (900, 500))).plots if plot.title == "Network"
@@ -109,6 +109,7 @@ def test_the_partition_is_drawn_on_the_map():
     rims = plot.marks[1].points.reshape(-1, 6, 2)[:, :4]
     assert len(rims) == scene.model.recipe.count(scene.network) > 1
     assert np.ptp(rims, axis=1).prod(axis=1).sum() == pytest.approx(1)
+    assert "Within ε = 0.2 everywhere" in finish(drawn("answer", scene, LIGHT, (900, 500))).marks[1].text
 
 
 @pytest.mark.parametrize(("formula", "inputs", "count"), [("x", 1, 34), ("x + y", 2, 67)])
