@@ -92,6 +92,8 @@ def _data(options: argparse.Namespace, count: int) -> Data:
         usual.kind if outputs == usual.outputs else "regression" if table.numeric(outputs[0]) else "classes"
     )
     data = to_data(table, Choice(inputs, outputs, options.kind or kind), Path(options.data).stem)
+    if not options.inputs and (unused := len(set(others) - set(inputs))):
+        print(f"{unused} more column(s) of numbers could be inputs. Choose them with --inputs.")
     if (options.kind or kind) != "heights":
         print(f"{', '.join(inputs)} -> {', '.join(outputs)}: ", end="")
     print(f"{len(data.points):,} rows" + (f", and {data.left_out:,} left out." if data.left_out else "."))

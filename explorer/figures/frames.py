@@ -151,7 +151,7 @@ def _bar_width(plot: Plot, size: float) -> float:
 def _along_x(axis: Axis, pixels: float, size: float) -> Ticks:
     """As many as have room for their labels."""
     for most in range(int(np.clip(pixels / (2.8 * size), 3, 12)), 0, -1):
-        marked = ticks(*axis.range, most)
+        marked = _marked(axis, most)
         step = (marked[1][0] - marked[0][0]) / (axis.range[1] - axis.range[0]) if len(marked) > 1 else 1
         if _widest(marked, size) + 0.6 * size < step * pixels:
             break

@@ -171,7 +171,7 @@ class Axis:
     label: str
     range: Interval
     log: bool = False
-    """Whether its coordinates are powers of ten. For y axes."""
+    """Whether its coordinates are powers of ten."""
 
 
 @dataclass(frozen=True, eq=False)

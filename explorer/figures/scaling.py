@@ -10,7 +10,7 @@ from explorer.figures.marks import Axis, Curve, Mark, Plot, Points, Polygons, Te
 from explorer.figures.themes import Theme
 from explorer.figures.ticks import short
 
-SIZE = "log₁₀ of the parameters"
+SIZE = "parameters"
 ERROR = "worst error (sampled)"
 INPUTS = np.arange(1, 11)
 WORDS = {2: "million", 3: "billion", 4: "trillion"}

@@ -164,7 +164,8 @@ def lesson(scene: Scene) -> Layout:
 
 def topical(scene: Scene) -> Layout | None:
     """The layout that a topic has for a scene."""
-    return next(filter(None, (topic.suited(scene) for topic in TOPICS)), None)
+    topics = sorted(TOPICS, key=lambda topic: not topic.insists(scene))
+    return next(filter(None, (topic.suited(scene) for topic in topics)), None)
 
 
 def arrange(window: QMainWindow, panels: Sequence[Panel], layout: Layout) -> None:

@@ -42,3 +42,5 @@ class Topic:
     layouts: Mapping[str, Arrangement] = field(default_factory=dict)
     suited: Callable[[Scene], str | None] = lambda _: None
     """Its layout for a scene, if any. The window takes it up when that changes, or a document opens."""
+    insists: Callable[[Scene], bool] = lambda _: False
+    """Whether that layout goes before those of the other topics."""

@@ -26,7 +26,6 @@ PLACES: dict[type[Panel], Place] = {
 
 def _commands(window: "Window") -> list[Entry]:
     workspace, dock, plot = window.workspace, window.panel(SizesPanel), window.panel(ScalingPanel)
-    model, shown = workspace.scene.model, False
 
     def make_room() -> None:
         """Panels that the user has arranged around the plot stay as they are."""
@@ -34,21 +33,12 @@ def _commands(window: "Window") -> list[Entry]:
             window.arrange("scaling")
         plot.view.setFocus()
 
-    def keep_plot() -> None:
-        """A point's network may bring the layout of its own topic, which would put the plot away."""
-        nonlocal model, shown
-        before, model = model, workspace.scene.model
-        if shown and before != model and not plot.wanted and open_point(workspace.scene):
-            make_room()
-        shown = plot.wanted
-
     def explain() -> None:
         if not dock.isVisible():
             window.arrange("scaling")
 
     dock.progress.failed.connect(explain)
     dock.filled.connect(make_room)
-    workspace.outdated.connect(keep_plot)
     window.statusBar().addPermanentWidget(dock.progress)
     return [
         Command("Error against si&ze", "Ctrl+Shift+L", dock.start, lambda: can_scale(workspace.scene)),
@@ -67,4 +57,5 @@ TOPIC = Topic(
     (SizesPanel, ScalingPanel, CursePanel),
     {"scaling": Arrangement(PLACES, 0.58)},
     lambda scene: "scaling" if scene.training.scaling else None,
+    lambda scene: open_point(scene) is not None,
 )
