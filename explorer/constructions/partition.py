@@ -5,6 +5,7 @@ never negative and sum to one, and each has faded by the edge of its margin. So 
 mean of heights that are within ε of f there, on walls and T-junctions too.
 """
 
+from functools import lru_cache
 from math import log
 from typing import NamedTuple
 
@@ -43,6 +44,7 @@ def towers_within(target: Continuum, domain: Domain, error: float) -> tuple[Netw
     return sealed(found, domain), len(found.low)
 
 
+@lru_cache(maxsize=2)  # The plots draw the cells that the network was built on.
 def cells(target: Continuum, domain: Domain, error: float) -> Cells:
     """Cuts rectangles in two until the target's enclosure on each is within `error` of one height."""
     if not 0 < error < np.inf:

@@ -45,7 +45,7 @@ class Within(Construction, frozen=True, tag="within"):
         float, Parameter("Error ε", "How far the network may be from the target, anywhere", 1e-4, 10, True)
     ] = 0.1
     family: Annotated[
-        Family, Parameter("Family", "Level towers, or straight pieces with a ReLU for each")
+        Family, Parameter("Family", "Level towers, or straight pieces with a ReLU for each", inputs=1)
     ] = "towers"
 
     def suits(self, target: Target | None, inputs: int) -> bool:

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from explorer.analysis.error import Error, search
 from explorer.analysis.proof import Proof, proving
 from explorer.analysis.scores import Score, scoring
+from explorer.constructions.within import Within
 from explorer.document.document import Scene
 from explorer.engine.surveys import Survey
 from explorer.errors import InputError
@@ -15,6 +17,7 @@ from explorer.figures.slices import sliced
 from explorer.figures.subject import Subject
 from explorer.figures.themes import Theme
 from explorer.targets.data import Data
+from explorer.targets.target import Continuum
 
 
 class Study:
@@ -70,7 +73,7 @@ class Study:
             return self.advance()
         if self.proof or not scene.function:
             return False
-        steps = self._proving or proving(scene.network, scene.function, scene.domain, known=error)
+        steps = self._proving or _proving(scene, scene.function, error)
         self._proving = None
         try:
             proof = next(steps)
@@ -82,6 +85,21 @@ class Study:
             self.error = replace(error, worst=proof.seen, at=proof.at, output=proof.output)
         self.proof, self._proving = proof, None if proof else steps
         return True
+
+
+def _proving(scene: Scene, target: Continuum, known: Error) -> Iterator[Proof | None]:
+    """A bound that is near the worst error may still be above the ε asked for, and must then go on to it."""
+    prove = partial(proving, scene.network, target, scene.domain, known=known)
+    proof = None
+    for found in prove():
+        proof = found
+        yield None
+    recipe = scene.model.recipe
+    if proof and proof.tight and isinstance(recipe, Within) and proof.seen <= recipe.error < proof.bound:
+        for closer in prove(enough=recipe.error):
+            proof = replace(proof, bound=min(closer.bound, proof.bound)) if closer else proof
+            yield None
+    yield proof
 
 
 def _measuring(scene: Scene) -> Iterator[Error | Score | None]:

@@ -5,7 +5,6 @@ from functools import lru_cache
 
 import numpy as np
 
-from explorer.analysis.proof import proving
 from explorer.arrays import Domain
 from explorer.constructions.towers import Towers
 from explorer.constructions.within import Within
@@ -41,13 +40,7 @@ def answer_job(request: Request) -> Results:
         yield Result(request, answer(subject, None, equal), preview=True)
     while study.prove():
         yield None
-    proof = study.proof
-    if proof and proof.tight and proof.seen <= error < proof.bound:
-        # The study stops once its bound is near the worst error, which may still be above ε.
-        for closer in proving(scene.network, target, scene.domain, enough=error, known=study.final):
-            proof = closer if closer and closer.bound < proof.bound else proof
-            yield None
-    yield Result(request, answer(subject, proof, equal))
+    yield Result(request, answer(subject, study.proof, equal))
 
 
 def equal_towers(target: Continuum, domain: Domain, error: float) -> Generator[None, None, int]:

@@ -112,7 +112,9 @@ def _probed(subject: Subject, plot: Plot) -> Plot:
 def _residual(subject: Subject, profile: Profile, x: Axis) -> Plot:
     # A band keeps its size, and what leaves it outside the domain leaves the plot.
     error = allowed(subject.scene)
-    reach = symmetric((0, error) if error else _extent(profile.residual))[1]
+    # A spike may hide between the plot's samples, but its ring must be in sight.
+    spike = subject.error.worst if subject.error and subject.worst and subject.error.worst < np.inf else 0
+    reach = symmetric((0, error) if error else (0, max(*np.abs(_extent(profile.residual)), spike)))[1]
     pixel = 2 * reach / (subject.size[1] / 4)
     zero = np.zeros(2)
     marks, handles = band(subject, Trace(np.array(x.range), zero, zero), pixel, label=False)

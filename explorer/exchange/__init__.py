@@ -1,0 +1,1 @@
+"""Networks in and out: ONNX, Keras, and source text."""
