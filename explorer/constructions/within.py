@@ -159,8 +159,9 @@ class Within(Construction, frozen=True, tag="within"):
         x, (low, high) = float(room.x[k]), room.x[[0, -1]].tolist()
         reach = 1e-6 * max(high - low, abs(x))
         near = max(x - reach, low), min(x + reach, high)
-        if found := obstacle(target, (near,)):
-            return _obstructed(found)
+        for side in (near, (low, high)):
+            if (found := obstacle(target, (side,))) and found.size > self.error:
+                return _obstructed(found)
         return self._too_fine(target, x)
 
     def _too_fine(self, target: Continuum, x: float) -> InputError:

@@ -73,6 +73,11 @@ def _miss(target: Continuum, domain: Domain, count: int) -> float:
 def spread(target: Continuum, domain: Domain) -> float:
     """The scale that ε is seen against: the range of the target's values, or its size if it has none."""
     values = target.on_grid(*(np.linspace(*side, SAMPLES[len(domain) - 1] + 1) for side in domain))
+    if len(domain) == 1:  # A spike may hide between samples, but not from the intervals between them.
+        edges = np.linspace(*domain[0], SAMPLES[0] + 1)[:, None]
+        ends = np.concatenate(target.bounds(edges[:-1], edges[1:]))
+        hidden = np.isfinite(ends).all() and np.ptp(ends) > 2 * np.ptp(values) + abs(values).max() / 100
+        values = ends if hidden else values
     size = float(abs(values).max())
     reach = float(np.ptp(values.reshape(-1, values.shape[-1]), axis=0).max())
     return reach if reach > 1e-9 * size else size or 1.0
