@@ -11,7 +11,7 @@ from scipy import sparse
 
 from explorer.arrays import Bools, Ints
 from explorer.errors import InputError
-from explorer.network.activations import CURVED, NAMES, Activation
+from explorer.network.activations import CURVED, JOINT, NAMES, Activation
 from explorer.network.curves import Curve
 from explorer.network.groups import Group, Link, Role
 from explorer.network.network import Network
@@ -166,7 +166,7 @@ def graph(network: Network) -> Graph:
 
 
 def grouped(flat: Graph) -> Network:
-    """The network whose groups are the neurons of equal depth, role and activation."""
+    """The network whose groups are the neurons of equal depth, role and activation. A softmax stays whole."""
     neurons, links = flat.neurons, flat.links
     sources, targets = flat.places(links["source"]), flat.places(links["target"])
     inputs = neurons["role"] == INPUT
@@ -176,7 +176,10 @@ def grouped(flat: Graph) -> Network:
     if flat.curves:  # a curve has no use for a slope, and groups of curves follow the order of their ids
         _, firsts, which = np.unique(neurons["curve"], return_index=True, return_inverse=True)
         variants = np.where(neurons["curve"], firsts[which], variants)
-    traits = (flat.depths() * len(ROLES) + neurons["role"]) * len(KINDS) + neurons["kind"]
+    depths = flat.depths()
+    if (joint := np.isin(neurons["kind"], [KINDS.index(name) for name in JOINT])).any():
+        depths[joint], variants[joint] = depths[joint].max(), 0
+    traits = (depths * len(ROLES) + neurons["role"]) * len(KINDS) + neurons["kind"]
     # The inputs are group 0, even when there are none.
     kinds, homes = np.unique(np.append((traits * len(neurons) + variants) * ~inputs, 0), return_inverse=True)
     homes = homes[:-1]

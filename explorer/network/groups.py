@@ -60,6 +60,8 @@ class Group:
             raise InputError(f"{self.size} units need {self.size} biases, not shape {self.bias.shape}.")
         _seal(self.bias, "Biases")
         self.neurons.flags.writeable = False
+        if self.activation.joint and self.role != "output":
+            raise InputError("A softmax is only for outputs, which it turns into probabilities together.")
         if self.role == "lift" and (
             self.activation != IDENTITY
             or any(not np.isin(link.values, (0, 1, 2)).all() for link in self.links)

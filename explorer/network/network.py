@@ -1,6 +1,7 @@
 """The one network type."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, final
 
@@ -10,7 +11,7 @@ from numpy.typing import ArrayLike
 from explorer.arrays import Floats, Ints
 from explorer.errors import InputError
 from explorer.network import checks
-from explorer.network.activations import Activation
+from explorer.network.activations import IDENTITY, Activation
 from explorer.network.evaluation import at_points, on_grid
 from explorer.network.groups import LIFTS_ARE_FIXED, Group
 
@@ -30,8 +31,13 @@ class Network:
         self.frozen: Ints = np.asarray(frozen, np.int64)
         self.frozen.flags.writeable = False
         sizes: dict[int, int] = {}
+        joint = {group.id: group.activation.name for group in self.groups if group.activation.joint}
+        if len(set(joint.values())) < len(joint):
+            raise InputError("A network's softmax outputs must form one group.")
         for group in self.groups:
             for link in group.links:
+                if link.source in joint:
+                    raise InputError("A softmax output feeds nothing.")
                 if link.weights.shape != (sizes.get(link.source), group.size):
                     raise InputError(f"The weights into layer {len(sizes)} do not fit the layer before it.")
                 if group.role == "lift" and link.source != self.groups[0].id:
@@ -74,6 +80,15 @@ class Network:
     def curve_values(self) -> int:
         """How many values its distinct tabulated and spline activations hold."""
         return sum(len(curve.values) for curve in {g.activation.curve for g in self.groups} if curve)
+
+    @property
+    def logits(self) -> "Network":
+        """The same without its outputs' final softmax or sigmoid. Itself if it has none."""
+        fed = {link.source for group in self.groups for link in group.links}
+        ends = [g for g in self.groups if g.role == "output" and g.id not in fed]
+        squashed = {g.id for g in ends if g.activation.joint or g.activation.name == "sigmoid"}
+        groups = (replace(g, activation=IDENTITY) if g.id in squashed else g for g in self.groups)
+        return Network(groups, self.frozen) if squashed else self
 
     def __call__(self, points: ArrayLike) -> Floats:
         """Shape (n, inputs) → (n, outputs), in float64."""

@@ -91,6 +91,8 @@ def plan(groups: Sequence[Group], neurons: Ints, plane: Plane | None) -> list[St
             continue
         wanted = np.zeros(group.size, bool) if final else needed[group.id].copy()
         missing[columns], wanted[places[columns]] = False, True
+        if group.activation.joint:  # each unit of a softmax is fed by all the others
+            wanted[:], final = True, False
         units = wanted.nonzero()[0]
         rows = units.searchsorted(places[columns])
         stage = Stage(group.id, units, group.activation, group.bias[units], final, columns, rows)

@@ -2,7 +2,7 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.special import expit
+from scipy.special import erf, expit, log_softmax, softmax
 
 from explorer.network.activations import Activation
 from explorer.network.groups import Group, Link
@@ -18,7 +18,15 @@ RULES = {
     "gaussian": lambda z: np.exp(-(z**2)),
     "sine": np.sin,
     "softplus": lambda z: np.logaddexp(0, z),
+    "elu": lambda z: np.where(z > 0, z, np.exp(-abs(z)) - 1),
+    "selu": lambda z: 1.05070098735548 * np.where(z > 0, z, 1.67326324235438 * (np.exp(-abs(z)) - 1)),
+    "gelu": lambda z: z / 2 * (1 + erf(z / 2**0.5)),
+    "gelu_tanh": lambda z: z / 2 * (1 + np.tanh((2 / np.pi) ** 0.5 * (z + 0.044715 * z**3))),
+    "silu": lambda z: z * expit(z),
+    "softsign": lambda z: z / (1 + abs(z)),
+    "relu6": lambda z: np.minimum(np.maximum(z, 0), 6),
 }
+JOINT_RULES = {"softmax": lambda z: softmax(z, axis=-1), "log_softmax": lambda z: log_softmax(z, axis=-1)}
 
 
 def plain(network, points, neurons=None, activated=True):
@@ -30,7 +38,7 @@ def plain(network, points, neurons=None, activated=True):
         for link in group.links:
             z = z + after[link.source] @ link.weights
         before[group.id] = z + group.bias
-        after[group.id] = RULES[group.activation.name](before[group.id])
+        after[group.id] = (RULES | JOINT_RULES)[group.activation.name](before[group.id])
     if neurons is None:
         neurons = sorted(n for group in others if group.role == "output" for n in group.neurons)
     column = {n: i for i, n in enumerate(np.concatenate([g.neurons for g in network.groups]).tolist())}
