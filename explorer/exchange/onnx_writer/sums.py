@@ -1,0 +1,63 @@
+"""What goes into a group's activation, shaped (batch, units)."""
+
+from functools import reduce
+
+import numpy as np
+
+from explorer.exchange.onnx_writer.nodes import Nodes
+from explorer.network.groups import Group, Matrix
+
+FULL = 1 / 3
+"""A sparse matrix with this share of its entries is about as small written out, and faster."""
+
+
+def summed(op: Nodes, group: Group, values: dict[int, str]) -> str:
+    """Σ a·W + b, over the groups that feed it."""
+    links = [(values[link.source], link.weights) for link in group.links if link.values.size]
+    # Neurons that nothing feeds must still have a row for each point.
+    links = links or [(op.columns("input", np.zeros(1, int)), np.zeros((1, group.size)))]
+    bias = op.constant(group.bias, "bias")
+    if len(links) == 1 and is_full(links[0][1]):
+        return op("Gemm", links[0][0], op.constant(_written_out(links[0][1]), "weight"), bias)
+    terms = [
+        op("MatMul", a, op.constant(_written_out(w), "weight")) if is_full(w) else _gathered(op, a, w)
+        for a, w in links
+    ]
+    return reduce(lambda total, term: op("Add", total, term), [*terms, bias])
+
+
+def lifted(op: Nodes, group: Group, inputs: int) -> str:
+    """Each lift is its constant times two factors. A factor that it lacks is 1."""
+    powers = sum((_written_out(link.weights) for link in group.links), np.zeros((inputs, group.size)))
+    product = op.constant(group.bias, "factor")
+    for count in (1, 2):
+        reached = powers.cumsum(axis=0) >= count
+        factor, present = op.columns("input", reached.argmax(axis=0)), reached.any(axis=0)
+        product = op("Mul", product, factor if present.all() else op("Where", present, factor, 1.0))
+    return product
+
+
+def is_full(weights: Matrix) -> bool:
+    return isinstance(weights, np.ndarray) or weights.nnz >= FULL * weights.shape[0] * weights.shape[1]
+
+
+def _written_out(weights: Matrix) -> Matrix:
+    return weights if isinstance(weights, np.ndarray) else weights.toarray()
+
+
+def _gathered(op: Nodes, a: str, weights: Matrix) -> str:
+    """a·W for a sparse W: each unit gathers its own sources, weighs them and sums them.
+
+    Units with about as many sources share a table, so padding with zero weights at most doubles it.
+    """
+    counts = np.diff(weights.indptr)
+    sizes = np.ceil(np.log2(counts.clip(1)))
+    tables, parts = [np.flatnonzero(sizes == size) for size in np.unique(sizes)], []
+    for units in tables:
+        rows = np.arange(max(counts[units].max(), 1))[:, None]
+        exists = rows < counts[units]
+        places = np.where(exists, weights.indptr[units] + rows, 0)
+        factors = op.constant(np.where(exists, weights.data[places], 0.0), "weight")
+        terms = op("Mul", op.columns(a, weights.indices[places]), factors)
+        parts.append(op("ReduceSum", terms, np.ones(1, np.int64), keepdims=0))
+    return op.joined(parts, np.concatenate(tables))
