@@ -1,7 +1,9 @@
 """See what neural networks can represent, and why."""
 
 from explorer.api import (
+    Intervals,
     approximate,
+    as_document,
     boolean,
     cascade,
     export_figure,
@@ -35,5 +37,15 @@ __all__ = [
     "regions",
     "save",
     "separate",
+    "show",
     "towers",
 ]
+
+
+def show(
+    document_or_network: Document | Network, target: str | None = None, domain: Intervals | None = None
+) -> None:
+    """Opens the window on a copy. A script waits until it is closed; a prompt or a notebook goes on."""
+    from explorer.ui import showing
+
+    showing.show(as_document(document_or_network, target, domain))

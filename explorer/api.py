@@ -16,6 +16,7 @@ from explorer.analysis.error import measure
 from explorer.analysis.proof import Proof, prove
 from explorer.analysis.proof.bound import NOISE
 from explorer.analysis.separability import Separation, verdict
+from explorer.atomic import atomic_write
 from explorer.constructions import boolean as gates
 from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.constructions.towers import Towers
@@ -24,6 +25,7 @@ from explorer.document import file
 from explorer.document.document import Document, Scene, check_fit
 from explorer.document.model import Model
 from explorer.errors import InputError
+from explorer.exchange import reading
 from explorer.export import formats
 from explorer.learning.cascade import cascade as cascade
 from explorer.learning.examples import checked
@@ -195,8 +197,21 @@ def save(
     target: str | None = None,
     domain: Intervals | None = None,
 ) -> None:
-    """Writes an .nnx file. A bare network may be given the target and the domain to be shown with."""
-    file.write(_document(document_or_network, target, domain), _path(path))
+    """Writes an .nnx file, or the network alone as .onnx.
+
+    A bare network may be given the target and the domain to be shown with.
+    """
+    document, suffix = as_document(document_or_network, target, domain), Path(_path(path)).suffix.lower()
+    if suffix == ".onnx":
+        from explorer.exchange.onnx_writer import model_bytes
+
+        model = model_bytes(document.network)
+        with atomic_write(path) as written:
+            written.write(model)
+    elif suffix in reading.SUFFIXES or suffix[1:] in formats.FORMATS:
+        raise InputError(f"Cannot save as {suffix}. Save as .nnx or .onnx, or export a figure or code.")
+    else:
+        file.write(document, path)
 
 
 def export_figure(
@@ -212,7 +227,7 @@ def export_figure(
     The options are `panels`, `size`, `dpi`, `theme`, `transparent`, `text_size`, `title`, `axis_names`,
     `sweep`, `frames` and `step`. With none, it draws the main plot, 1920 pixels wide.
     """
-    document = _document(document_or_network, target, domain)
+    document = as_document(document_or_network, target, domain)
     works = formats.plan(document, _path(path), formats.order_of(**options))
     for work in works.values():
         formats.finish(work)
@@ -220,8 +235,8 @@ def export_figure(
 
 
 def load(path: str | os.PathLike[str]) -> Document:
-    """Opens an .nnx file. The result's `.network` is its network."""
-    return file.read(_path(path))
+    """Opens an .nnx, .onnx or .keras file. The result's `.network` is its network."""
+    return reading.open_document(_path(path))
 
 
 def _path(path: str | os.PathLike[str]) -> str:
@@ -230,10 +245,17 @@ def _path(path: str | os.PathLike[str]) -> str:
     return os.fspath(path)
 
 
-def _document(source: Document | Network, target: str | None, domain: Intervals | None) -> Document:
-    if isinstance(source, Document):
+def as_document(source: Document | Network, target: str | None, domain: Intervals | None) -> Document:
+    """A document keeps its own target and domain, unless others are given."""
+    formula = None if target is None else Formula(target)
+    if not isinstance(source, Document):
+        return Document(_scene(source, formula, domain))
+    if formula is None and domain is None:
         return source
-    return Document(_scene(source, None if target is None else Formula(target), domain))
+    scene = source.scene
+    scene = scene.with_target(formula or scene.target, scene.domain if domain is None else as_domain(domain))
+    check_fit(scene.network, scene.target, scene.domain)
+    return replace(source, scene=scene)
 
 
 def _check_network(network: object) -> None:

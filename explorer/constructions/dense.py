@@ -20,7 +20,7 @@ HIDDEN_SPREAD, OUTPUT_SPREAD = 3.0, 0.5
 
 def check_inputs(count: int) -> None:
     if count > MOST_INPUTS:
-        raise InputError(f"That would make {count:,} inputs; the limit is {MOST_INPUTS}.")
+        raise InputError(f"That would make {count:,} inputs; the limit is {MOST_INPUTS:,}.")
 
 
 def parse_sizes(text: str) -> list[int]:

@@ -134,7 +134,7 @@ class Scene(Struct, frozen=True):
 
     @property
     def names(self) -> tuple[str, ...]:
-        return (self.target or Formula("0")).names(len(self.domain))
+        return _names(self.target, len(self.domain))
 
     def with_target(self, target: Target | None, domain: Domain) -> "Scene":
         """A recipe that does not suit the target gives way to one that does."""
@@ -273,6 +273,11 @@ def _network(
     if network.inputs > len(domain):
         check_fit(network, None, domain)
     return network
+
+
+@lru_cache(maxsize=2)
+def _names(target: Target | None, inputs: int) -> tuple[str, ...]:
+    return (target or Formula("0")).names(inputs)
 
 
 @lru_cache(maxsize=2)

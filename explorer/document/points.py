@@ -34,14 +34,22 @@ def has_own_network(scene: Scene) -> bool:
 def starts(scene: Scene, data: Data) -> list[Start]:
     """Those that suit the data, the best first."""
     network = scene.model.network
-    fits = network and (network.inputs, network.outputs) == (data.inputs, data.outputs)
+    shaped = network and (network.inputs, network.outputs) == (data.inputs, _for(network, data).outputs)
     # A squashed output could never reach most heights.
     ends = (group.activation.name for group in (network.groups if network else ()) if group.role == "output")
-    fits = fits and (bool(data.classes) or all(name == "identity" for name in ends))
+    fits = shaped and (bool(data.classes) or all(name == "identity" for name in ends))
     # Towers have an entry of their own, which also chooses their count.
     fits = fits or (isinstance(recipe := scene.model.recipe, Kolmogorov) and recipe.suits(data, data.inputs))
     suits: dict[Start, object] = {"keep": fits, "towers": data.inputs <= 2, "dense": True}
-    return [start for start in suits if suits[start]]
+    last: list[Start] = ["keep"] if shaped and not fits else []
+    return [start for start in suits if suits[start]] + last
+
+
+def _for(network: Network | None, data: Data) -> Data:
+    """Two classes get an output each, where the network has two."""
+    if network and network.outputs == len(data.classes) == 2 and data.outputs == 1 and type(data) is Data:
+        return replace(data, values=np.hstack([1 - data.values, data.values]))
+    return data
 
 
 def dense_sizes(data: Data) -> list[int]:
@@ -62,10 +70,19 @@ def towers_for(data: Data) -> Towers:
 def with_data(scene: Scene, data: Data, start: Start | None = None, domain: Domain = ()) -> Scene:
     start, domain = start or starts(scene, data)[0], domain or data.domain
     if start == "keep":
-        return scene.with_target(data, domain)
+        return _facing(scene.with_target(_for(scene.model.network, data), domain), data)
     model = Model(towers_for(data)) if start == "towers" else Model(network=_dense(data, domain))
     view = View(camera=replace(scene.view.camera, zoom=1.0))
-    return Scene(data, domain, model, view, scene.training.afresh())
+    return _facing(Scene(data, domain, model, view, scene.training.afresh()), data)
+
+
+def _facing(scene: Scene, data: Data) -> Scene:
+    """Plots the inputs that vary most, if the ones on show never do, like the corners of pictures."""
+    spread = data.points[:: len(data.points) // 1000 + 1].std(axis=0) if len(data.points) else np.ones(1)
+    if len(spread) <= max(2, *scene.axes) or spread[list(scene.axes)].all():
+        return scene
+    axes = np.sort(np.argsort(-spread, kind="stable")[: len(scene.axes)])
+    return replace(scene, view=replace(scene.view, axes=tuple(axes.tolist()), window=None))
 
 
 def _dense(data: Data, domain: Domain) -> Network:

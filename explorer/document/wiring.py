@@ -68,7 +68,7 @@ def weights_into(scene: Scene, sources: Ints, targets: Ints) -> tuple[Floats, Fl
     flat, network = graph(scene.network), scene.plotted.network
     random = np.random.default_rng([sources[0], targets[0]])
     points = scattered(scene.domain, random)
-    samples = np.array([network.unit_values(sources, *point[:, None]).ravel() for point in points])
+    samples = network.units_at(sources, points)
     # A source that hardly varies, as an unwired one, would otherwise get a huge weight.
     samples += random.normal(0, 0.1, samples.shape) * ~np.isin(sources, flat.with_role("input"))
     last = (flat.neurons["role"][flat.places(targets)] == OUTPUT).all()

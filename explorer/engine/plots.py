@@ -22,13 +22,23 @@ from explorer.figures.scatter import class_map, scattered
 from explorer.figures.subject import Subject
 from explorer.figures.surfaces import shown, surfaces
 from explorer.figures.units import single_unit
+from explorer.network.network import Network
 
 PREVIEW = 128
 MESH = 256
 UNDER_FACETS = 24
 """Samples along a side of a preview's mesh, where it serves only to pick."""
 REGIONS = 384
+PRODUCTS = {False: 2e8, True: 5e9}
+"""Multiplications for a grid that is evaluated in one go, by whether it is the exact one."""
 P = ParamSpec("P")
+
+
+def _affordable(network: Network, side: int, exact: bool) -> int:
+    """The side of a square grid, cut down for a network whose deep, dense layers cost at every point."""
+    links = (link for group in network.groups[2:] if group.role == "hidden" for link in group.links)
+    cost = sum(link.weights.size for link in links if isinstance(link.weights, np.ndarray))
+    return min(side, max(24, int((PRODUCTS[exact] / (cost + 1)) ** 0.5)))
 
 
 def _overflowing(
@@ -78,6 +88,7 @@ def flat_job(request: Request, found: Regions | None) -> Results:
         yield Result(request, scattered(subject, draw) if samples else draw(subject))
         return
     for exact in request.passes:
+        side = _affordable(subject.network, REGIONS if exact else PREVIEW, exact)
         if len(window) == 1:
             columns = max(round(request.size[0] * request.ratio), 64)
             line = profile(subject.cut, subject.target, window[0], columns, exact)
@@ -85,15 +96,15 @@ def flat_job(request: Request, found: Regions | None) -> Results:
         elif found:
             boundary = None
             if samples and samples.classes:
-                boundary = regions(subject.cut, window, REGIONS if exact else PREVIEW).boundary
+                boundary = regions(subject.cut, window, side).boundary
             draw = partial(region_map, regions=found, ratio=request.ratio, exact=exact, boundary=boundary)
         elif samples and samples.classes:
             if single_unit(subject, request.scene.axes):
                 draw, exact = partial(class_map, regions=None), True
             else:
-                draw = partial(class_map, regions=regions(subject.cut, window, REGIONS if exact else PREVIEW))
+                draw = partial(class_map, regions=regions(subject.cut, window, side))
         else:
-            shape = (max(resolution(subject, request.ratio) * exact, PREVIEW),) * 2
+            shape = (max(resolution(subject, request.ratio), PREVIEW) if exact else side,) * 2
             for image in field(subject.cut, subject.target, window, shape, exact, output=subject.output):
                 if image is None:
                     yield None
@@ -125,7 +136,8 @@ def solid_job(request: Request, found: Regions | None) -> Results:
     for exact in request.passes:
         faceted = found and sheet and not sheet.title
         coarse = UNDER_FACETS if faceted and found and len(found) <= MOST_TILES else PREVIEW
-        count, window = MESH if exact else coarse, request.scene.window
+        count = _affordable(subject.network, MESH if exact else coarse, exact)
+        window = request.scene.window
         # A mesh that is fitted to the output may pass over what a neuron does.
         xs, ys = (
             mesh_axis(subject.cut, axis, side, count)

@@ -32,7 +32,7 @@ class Data(Struct, frozen=True, eq=False, tag="data"):
         if not (
             1 <= self.inputs == len(self.variables) <= MOST_INPUTS and self.outputs and all(self.variables)
         ):
-            raise InputError(f"Data need from 1 to {MOST_INPUTS} named inputs, and an output.")
+            raise InputError(f"Data need from 1 to {MOST_INPUTS:,} named inputs, and an output.")
         if self.classes and len(self.classes) != max(self.outputs, 2):
             raise InputError(f"{len(self.classes)} classes do not fit {self.outputs} outputs.")
         for array in (self.points, self.values):

@@ -17,7 +17,7 @@ FINEST = 1e-6
 """The least width, as a share of the ends' size. The steepest wall of 100,000 towers is 1e-8 of the width,
 which then still spans some fifty floats."""
 
-MOST_INPUTS = 100
+MOST_INPUTS = 4096
 
 
 def as_domain(value: Any) -> Domain:
@@ -31,7 +31,7 @@ def as_domain(value: Any) -> Domain:
     if ends.shape[1:] != (2,):
         raise InputError("A domain is a list of (low, high) pairs of numbers, such as [(-3, 3), (0, 1)].")
     if len(ends) > MOST_INPUTS:
-        raise InputError(f"The domain has {len(ends):,} intervals, and the limit is {MOST_INPUTS}.")
+        raise InputError(f"The domain has {len(ends):,} intervals, and the limit is {MOST_INPUTS:,}.")
     return tuple(_interval(low, high) for low, high in ends.tolist())
 
 

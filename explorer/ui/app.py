@@ -1,7 +1,6 @@
 """Starting the application."""
 
 import gc
-import os
 import signal
 import sys
 from pathlib import Path
@@ -11,17 +10,17 @@ from PySide6.QtGui import QFontDatabase, QIcon
 from PySide6.QtWidgets import QApplication
 from threadpoolctl import threadpool_limits
 
-from explorer.errors import InputError
+from explorer.document.document import Document
 from explorer.resources import FONTS, RESOURCES
 from explorer.ui.settings import home, settings
+from explorer.ui.showing import check_display
 from explorer.ui.window import Window
 
 
-def run(path: Path | None = None) -> int:
-    if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"} & set(os.environ):
-        raise InputError("The window needs a display, and there is none. For the commands, see --help.")
+def run(first: Path | Document | None = None) -> int:
+    check_display()
     application = QApplication(["nn-explorer"])
-    window = open_window(home(), path)
+    window = open_window(home(), first)
     # Qt's loop would never notice Ctrl+C. Unsaved work survives this, as it does any kill.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     status = application.exec()
@@ -29,7 +28,7 @@ def run(path: Path | None = None) -> int:
     return status
 
 
-def open_window(folder: Path, path: Path | None = None) -> Window:
+def open_window(folder: Path, first: Path | Document | None = None) -> Window:
     """A window that keeps its settings in `folder`. The QApplication must exist."""
     # With the defaults, a busy worker starves the window of the interpreter and of cores.
     sys.setswitchinterval(0.0005)
@@ -39,7 +38,10 @@ def open_window(folder: Path, path: Path | None = None) -> Window:
     QApplication.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
     window = Window(settings(folder))
     window.workspace.changed.connect(_Collector(window).wake)
-    window.files.start(path)
+    if isinstance(first, Document):
+        window.files.new(first)
+    else:
+        window.files.start(first)
     window.show()
     return window
 

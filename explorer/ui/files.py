@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from explorer import api
 from explorer.document.document import Document
+from explorer.exchange.reading import READABLE
 from explorer.ui.autosave import Autosave
 from explorer.ui.chores import Chores
 from explorer.ui.controls import finish_typing
@@ -20,6 +21,7 @@ MOST_RECENT = 10
 KIND = "nn-explorer documents (*.nnx)"
 TABLES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".data", ".xlsx")
 TABLE_KIND = f"Tables (*{' *'.join(TABLES)});;All files (*)"
+ANY_KIND = f"Documents, models and tables (*.nnx *{' *'.join((*READABLE, *TABLES))})"
 LEFT_OVER = "Other work was left unsaved last time. File ▸ Recover unsaved work brings it back."
 
 Then = Callable[[], object]
@@ -92,7 +94,7 @@ class Files(QObject):
 
     def open(self, path: Path | None = None) -> None:
         if path is None:
-            self._dialog("Open", f"Documents and tables (*.nnx *{' *'.join(TABLES)})", self.open).open()
+            self._dialog("Open", ANY_KIND, self.open).open()
             return
         if path.suffix.lower() in TABLES:
             self.table_chosen.emit(path)
@@ -110,7 +112,8 @@ class Files(QObject):
         self._dialog("Open a table", TABLE_KIND, self.table_chosen.emit).open()
 
     def save(self, then: Then = lambda: None) -> None:
-        if self.path:
+        """A model that was opened is never written over."""
+        if self.path and self.path.suffix.lower() == ".nnx":
             self.save_to(self.path, then)
         else:
             self.save_as(then)

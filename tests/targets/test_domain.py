@@ -29,7 +29,7 @@ def test_domains_become_tuples_of_floats():
         ([(1e9, 1e9 + 1)], "too narrow"),
         ([(0, 1e-300)], "too narrow"),
         ([(-1e308, 1e308)], "too large"),
-        ([(0, 1)] * 101, "limit is 100"),
+        ([(0, 1)] * 4097, "limit is 4,096"),
     ],
 )
 def test_a_bad_domain_is_refused(value, message):

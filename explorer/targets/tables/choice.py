@@ -1,6 +1,7 @@
 """Which columns are inputs and outputs, and the data that they give."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -63,6 +64,23 @@ def guess(table: Table) -> Choice:
     others = [n for n in numbers if n != output]
     inputs = xs[:MOST_INPUTS] if len(xs) > 1 and output not in xs else others[:2]
     return Choice(tuple(inputs), (output,), "classes" if _is_class(table, output) else "regression")
+
+
+def guess_for(table: Table, inputs: int, outputs: int) -> Choice:
+    """Like `guess`, but with the columns that a network of this shape needs, if the table has just those."""
+    usual = guess(table)
+    numbers = [n for n in table if table.numeric(n) and not INDEX.fullmatch(n)]
+    if usual.kind != "heights" and (outputs == 1 or usual.kind == "classes"):
+        others = tuple(n for n in numbers if n not in usual.outputs)
+        if len(others) == inputs != len(usual.inputs):
+            return Choice(others, usual.outputs, usual.kind)
+    if len(numbers) == inputs + outputs and outputs > 1:
+        return Choice(tuple(numbers[:inputs]), tuple(numbers[inputs:]))
+    if len(numbers) == inputs + 1 and usual.kind == "heights":  # Pixels are alike, as heights are.
+        for name in (numbers[0], numbers[-1]):
+            if len(_distinct(table[name])) == max(outputs, 2):
+                return Choice(tuple(n for n in numbers if n != name), (name,), "classes")
+    return usual
 
 
 def _distinct(column: Column) -> list[Any]:
@@ -146,12 +164,13 @@ def to_data(table: Table, choice: Choice, title: str = "table") -> Data:
 
 def _check(table: Table, choice: Choice) -> None:
     chosen = choice.inputs + choice.outputs
+    counts = Counter(chosen)
     for name in chosen:
         if name not in table:
             raise InputError(
                 f"There is no column {quoted(name)}. The table has {', '.join(list(table)[:20])}."
             )
-        if chosen.count(name) > 1:
+        if counts[name] > 1:
             raise InputError(f"Column {quoted(name)} is chosen twice.")
         if not (table.numeric(name) or (choice.kind == "classes" and name in choice.outputs)):
             raise InputError(

@@ -83,7 +83,7 @@ class TablePreview(QDialog):
         self._workspace, self._chores, self._table, self._title = workspace, chores, table, title
         self.choice = choice
         self._ready: tuple[Data, Domain] | None = None
-        self._preferred: Start | None = None
+        self._preferred: Start = "keep"
         self._cells = Cells(table, workspace.theme, self)
         self.kind, self.network = (
             named(QComboBox(), "Kind of data"),

@@ -10,6 +10,7 @@ from PySide6.QtGui import QGuiApplication
 from explorer.document.document import Scene
 from explorer.errors import InputError
 from explorer.targets.tables import Choice, Table, guess, parse, read
+from explorer.targets.tables.choice import guess_for
 from explorer.ui.data.preview import TablePreview
 
 if TYPE_CHECKING:
@@ -32,13 +33,14 @@ class Tables:
 
     def _load(self, title: str, reader: Callable[[], Table]) -> None:
         window = self._window
+        network = window.workspace.scene.model.network
 
         def work() -> tuple[Table, Choice] | str:
             try:
                 table = reader()
             except InputError as error:
                 return f"Cannot use {title}. {error}"
-            return table, guess(table)
+            return table, guess_for(table, network.inputs, network.outputs) if network else guess(table)
 
         def show(outcome: tuple[Table, Choice] | str) -> None:
             window.statusBar().clearMessage()

@@ -1,15 +1,20 @@
 """Controls for the slice: which inputs are plotted, and where the others are held."""
 
 from functools import partial
+from statistics import median_low
 
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from explorer.constructions.parameters import Parameter
 from explorer.document.document import Scene
 from explorer.engine.sweeps import slice_sweep
 from explorer.ui.controls import NumberSlider, label, named
+from explorer.ui.panels.inputs import MOST_ROWS, InputChoice
 from explorer.ui.rows import Rows
 from explorer.ui.workspace import Workspace
+
+ALL = -1
+"""In place of an input: all that are held."""
 
 
 class _Held(NumberSlider):
@@ -23,13 +28,16 @@ class SliceControls(QWidget):
         super().__init__()
         self._workspace = workspace
         self._shown: object = None
-        self._sliders: list[NumberSlider] = []
-        self._choices = named(QComboBox(), "First axis"), named(QComboBox(), "Second axis")
+        self._sliders: dict[int, NumberSlider] = {}
+        """By input."""
+        self._choices = InputChoice("First axis"), InputChoice("Second axis")
         row = QHBoxLayout()
         for index, (word, choice) in enumerate(zip(("Over", "and"), self._choices, strict=True)):
             choice.activated.connect(partial(self._choose, index))
             row.addWidget(label(word))
             row.addWidget(choice, 1)
+        self._which = InputChoice("Input that is held")
+        self._which.activated.connect(self._follow)
         self._held = QVBoxLayout()
         self._rows = Rows(self._held, 176)
         self._worst = named(QPushButton("Slice through the worst error"), "Slice through the worst error")
@@ -37,17 +45,25 @@ class SliceControls(QWidget):
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.addLayout(row)
+        column.addWidget(self._which)
         column.addWidget(self._rows)
         column.addWidget(self._worst)
         workspace.changed.connect(self._follow)
 
     def _follow(self) -> None:
         scene = self._workspace.scene
-        if self._shown != (state := (scene.names, scene.domain, scene.axes)):
+        if self._shown != (state := (scene.names, scene.domain, scene.axes, self._which.currentIndex())):
             self._shown = state
             self._rebuild(scene)
-        for slider, value in zip(self._sliders, scene.fixed, strict=False):
-            slider.show_value(value)
+        fixed = scene.fixed
+        for index, slider in self._sliders.items():
+            if index == ALL:
+                axes = scene.axes
+                values = {x for k, x in enumerate(fixed) if k not in axes}
+                slider.show_value(median_low(values))
+                slider.note.setText("now they vary" * (len(values) > 1))
+            else:
+                slider.show_value(fixed[index])
         self._worst.setVisible(
             len(scene.axes) < len(scene.domain) and bool(scene.target) and not scene.mismatch
         )
@@ -57,23 +73,32 @@ class SliceControls(QWidget):
         self.setVisible(len(names) > 1)
         self._rows.setVisible(cut)
         for choice, axis, more in zip(self._choices, (*scene.axes, len(names)), ([], ["none"]), strict=False):
-            choice.clear()
-            choice.addItems([*names, *more])
+            choice.offer([*names, *more])
             choice.setCurrentIndex(axis)
         while self._sliders:
-            slider = self._sliders.pop()
+            _, slider = self._sliders.popitem()
             slider.hide()
             slider.deleteLater()
-        for index, (name, interval) in enumerate(zip(names, scene.domain, strict=True) if cut else ()):
+        many = len(names) > MOST_ROWS
+        self._which.setVisible(many)
+        self._which.offer(("All the other inputs", *names))
+        lows, highs = zip(*scene.domain, strict=True)
+        for index in [self._which.currentIndex() - 1] if many else range(len(names) * cut):
+            name, interval = (
+                ("all", (min(lows), max(highs))) if index == ALL else (names[index], scene.domain[index])
+            )
             slider = _Held(
                 Parameter(f"Hold {name} at", "The plots show the slice through this value", *interval)
             )
             slider.moved.connect(partial(self._slide, index))
             slider.released.connect(self._workspace.settle)
-            slider.offer_play(self._workspace, partial(slice_sweep, scene, index))
+            if index != ALL:
+                slider.offer_play(self._workspace, partial(slice_sweep, scene, index))
             self._held.addWidget(slider)
-            slider.setVisible(index not in scene.axes)
-            self._sliders.append(slider)
+            slider.setVisible(many or index not in scene.axes)
+            slider.setEnabled(index not in scene.axes)
+            slider.note.setText("plotted" * (index in scene.axes))
+            self._sliders[index] = slider
 
     def _choose(self, index: int, axis: int) -> None:
         """Choosing the other axis's input swaps the two. The new slice passes through the probe."""
@@ -88,6 +113,13 @@ class SliceControls(QWidget):
 
     def _slide(self, index: int, value: float, live: bool) -> None:
         scene = self._workspace.scene
+        if index == ALL:
+            fixed, probe = tuple(min(max(value, low), high) for low, high in scene.domain), scene.view.probe
+            if probe:
+                axes = scene.axes
+                probe = tuple(probe[k] if k in axes else x for k, x in enumerate(fixed))
+            self._workspace.look(live, fixed=fixed, probe=probe)
+            return
         view = slice_sweep(scene, index).apply(scene, value).view
         self._workspace.look(live, fixed=view.fixed, probe=view.probe)
 

@@ -21,6 +21,7 @@ from explorer.targets.sets import SETS, Synthetic, no_points
 from explorer.targets.target import Target
 from explorer.ui.controls import Message, label, text_box, typed
 from explorer.ui.data.controls import DataControls
+from explorer.ui.panels.inputs import MOST_ROWS, Intervals
 from explorer.ui.rows import Rows
 from explorer.ui.workspace import Workspace
 
@@ -61,6 +62,7 @@ class TargetControls(QWidget):
         self._kind = label(kind="muted", wrap=True)
         self._intervals = QGridLayout()
         self._rows: list[tuple[QLineEdit, QLabel, QLineEdit]] = []
+        self._few, self._many = Rows(self._intervals, 150), Intervals()
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         for widget in (
@@ -72,7 +74,8 @@ class TargetControls(QWidget):
             self.reading,
         ):
             column.addWidget(widget)
-        column.addWidget(Rows(self._intervals, 150))
+        column.addWidget(self._few)
+        column.addWidget(self._many)
         column.addWidget(self.message)
         column.addWidget(self.obstacle)
         column.addWidget(self.data)
@@ -81,6 +84,7 @@ class TargetControls(QWidget):
         self._pause.timeout.connect(lambda: self._apply(finished=False))
         self.formula.textEdited.connect(lambda: self._pause.start())
         self.formula.editingFinished.connect(self._apply)
+        self._many.edited.connect(self._apply)
         self.gallery.activated.connect(self._choose)
         workspace.changed.connect(self._follow)
         workspace.changed.connect(self._examine)
@@ -116,6 +120,8 @@ class TargetControls(QWidget):
         self.gallery.setCurrentIndex(known.index(own) if own in known else -1)
         if isinstance(scene.target, Synthetic):
             self.gallery.setCurrentIndex(self.gallery.findData(scene.target.title))
+        if len(scene.domain) > MOST_ROWS:
+            self._many.show_domain(scene.names, scene.domain)
         if state == self._typed or self._workspace.refusing is self:
             return
         self._typed = None
@@ -138,6 +144,10 @@ class TargetControls(QWidget):
 
     def _show_rows(self, names: tuple[str, ...]) -> None:
         """One row for each input. A new one starts as a copy of the first."""
+        self._few.setVisible(len(names) <= MOST_ROWS)
+        self._many.setVisible(len(names) > MOST_ROWS)
+        if len(names) > MOST_ROWS:
+            return
         while len(self._rows) < len(names):
             row = (text_box(""), label(), text_box(""))
             for column, widget in enumerate(row):
@@ -172,7 +182,10 @@ class TargetControls(QWidget):
             self.reading.show_formula(target)
             self._show_rows((target or Formula("0")).names(inputs))
             domain: Domain = ()
-            for low, _, high in self._rows[:inputs]:
+            if inputs > MOST_ROWS:
+                field = self._many.ends[self._many.ends[1].isModified()]
+                domain = self._many.applied(scene.domain)
+            for low, _, high in self._rows[:inputs] if inputs <= MOST_ROWS else ():
                 ends = []
                 for field in (low, high):
                     ends.append(number(field.text()))
