@@ -1,11 +1,16 @@
 """Opening any file that holds a network."""
 
 import os
+import zlib
 from pathlib import Path
+from zipfile import BadZipFile
+
+import numpy as np
 
 from explorer.document import file
 from explorer.document.document import Document
 from explorer.errors import InputError
+from explorer.exchange.tracing import MOST_BYTES
 
 _TORCH = 'In PyTorch, export ONNX instead: torch.onnx.export(model.eval(), (example,), "net.onnx").'
 _PICKLE = "is a pickle, which can run any code when it is loaded, so it is never opened. "
@@ -21,6 +26,19 @@ _REFUSED = {
     ),
     ".safetensors": "holds weights without the layers that they belong to. " + _TORCH,
 }
+# Any field of a model may be missing or of the wrong type or shape, and so fail wherever it is used.
+_DAMAGE = (
+    ArithmeticError,
+    AttributeError,
+    BadZipFile,
+    EOFError,
+    LookupError,
+    OSError,
+    RuntimeError,
+    TypeError,
+    ValueError,
+    zlib.error,
+)
 READABLE = (".onnx", ".keras")
 SUFFIXES = (*READABLE, *_REFUSED)
 """Of the files from other programs, in lower case. Those that are refused get advice."""
@@ -34,6 +52,24 @@ def open_document(path: str | os.PathLike[str]) -> Document:
         raise InputError(f"{path.name} {_REFUSED[suffix]}")
     if suffix not in READABLE:
         return file.read(path)
+    try:
+        # Numbers that go wrong on the way are refused where they become weights.
+        with np.errstate(all="ignore"):
+            return _model(path, suffix)
+    except InputError as error:
+        raise InputError(f"{path.name} cannot be opened. {error}") from error
+    except _DAMAGE as error:
+        if isinstance(error, OSError) and error.strerror:
+            raise InputError(f"Cannot open {path}: {error.strerror}.") from error
+        cause = f"{error} is missing" if isinstance(error, KeyError) else str(error) or "it ends too soon"
+        raise InputError(f"{path.name} is damaged, or is not a model: {cause[:200].rstrip('. ')}.") from error
+
+
+def _model(path: Path, suffix: str) -> Document:
+    if path.stat().st_size > MOST_BYTES:
+        raise InputError(f"It is larger than the limit of {MOST_BYTES >> 20:,} MB.")
+    if not path.is_file():
+        raise InputError("It is not a file.")
     if suffix == ".onnx":
         from explorer.exchange.onnx_reader import read
     else:

@@ -1,0 +1,55 @@
+"""The numbers that an ONNX model stores, in its file or beside it."""
+
+from math import prod
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+from scipy import sparse
+
+from explorer.errors import InputError
+from explorer.exchange.tracing import Trace
+
+
+class Constants:
+    def __init__(self, folder: Path, trace: Trace) -> None:
+        self._folder, self._trace = folder, trace
+
+    def dense(self, tensor: onnx.TensorProto) -> Any:
+        self._trace.spend(*tensor.dims)
+        if tensor.data_location == tensor.EXTERNAL:
+            tensor.raw_data = self._beside(tensor)
+            tensor.data_location = tensor.DEFAULT
+        try:
+            return onnx.numpy_helper.to_array(tensor)
+        except ValueError as error:
+            raise ValueError(f"“{tensor.name[:40]}” does not hold what its shape claims") from error
+
+    def sparse(self, tensor: onnx.SparseTensorProto) -> Any:
+        values, places, shape = self.dense(tensor.values), self.dense(tensor.indices), tuple(tensor.dims)
+        for size in shape:
+            self._trace.spend(size)
+        where = tuple(places.T) if places.ndim == 2 else np.unravel_index(places, shape)
+        return sparse.csc_array((values.astype(float), where), shape)
+
+    def attribute(self, attribute: onnx.AttributeProto) -> Any:
+        value = onnx.helper.get_attribute_value(attribute)
+        if isinstance(value, onnx.SparseTensorProto):
+            return self.sparse(value)
+        return self.dense(value) if isinstance(value, onnx.TensorProto) else value
+
+    def _beside(self, tensor: onnx.TensorProto) -> bytes:
+        entries = {entry.key: entry.value for entry in tensor.external_data}
+        name, start = entries["location"], int(entries.get("offset", 0))
+        path = (self._folder / name).resolve()
+        if not path.is_relative_to(self._folder.resolve()):
+            raise InputError(f"It asks for weights from “{name[:80]}”, which is outside the model's folder.")
+        if not path.is_file():
+            raise InputError(f"Its weights are in “{name[:80]}”, which is missing. Put that file beside it.")
+        size = prod(tensor.dims) * onnx.helper.tensor_dtype_to_np_dtype(tensor.data_type).itemsize
+        if not 0 <= start <= path.stat().st_size - size or int(entries.get("length", size)) != size:
+            raise ValueError(f"“{name[:80]}” does not hold what the shape of “{tensor.name[:40]}” claims")
+        with path.open("rb") as file:
+            file.seek(start)
+            return file.read(size)

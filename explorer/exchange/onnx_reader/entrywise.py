@@ -1,0 +1,222 @@
+"""The ONNX operators that work entry by entry, and the activations that exporters spell out with them.
+
+Exporters spell one activation in many ways, so a spelling is known by its graph, not by its form: every
+result carries its values at `_PROBE` as a function of each tensor that alone determines it.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any
+
+import numpy as np
+import onnx
+from scipy import special
+
+from explorer.arrays import Floats
+from explorer.errors import InputError
+from explorer.exchange.onnx_reader.operators import Node
+from explorer.exchange.tracing import SOFTMAXES, Tensor, Trace
+from explorer.network.activations import NAMES, STEP, Activation
+
+_SIDE = np.concatenate([np.geomspace(1e-9, 1e9, 73), np.arange(1, 129) / 16])
+_PROBE = np.concatenate([[-2.0, 1.0, 0.0], _SIDE, -_SIDE])
+_TOLERANCE = 5e-5
+"""Room for constants in float16. The two forms of GELU are ten times as far apart."""
+_LONGEST = 24
+"""The most operators in one spelling."""
+
+_ACTIVATIONS = {
+    "Relu": "relu",
+    "Selu": "selu",
+    "Sigmoid": "sigmoid",
+    "Sin": "sine",
+    "Softplus": "softplus",
+    "Softsign": "softsign",
+    "Tanh": "tanh",
+}
+_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "Abs": np.abs,
+    "Add": np.add,
+    "Clip": np.clip,
+    "Div": np.divide,
+    "Erf": special.erf,
+    "Erfc": special.erfc,
+    "Exp": np.exp,
+    "Greater": np.greater,
+    "GreaterOrEqual": np.greater_equal,
+    "Less": np.less,
+    "LessOrEqual": np.less_equal,
+    "Log": np.log,
+    "Max": lambda *terms: reduce(np.maximum, terms),
+    "Min": lambda *terms: reduce(np.minimum, terms),
+    "Mul": np.multiply,
+    "Neg": np.negative,
+    "Not": np.logical_not,
+    "Pow": np.power,
+    "PRelu": lambda z, slope: np.where(z < 0, slope * z, z),
+    "Reciprocal": lambda z: 1 / z,
+    "Sqrt": np.sqrt,
+    "Sub": np.subtract,
+    "Sum": lambda *terms: reduce(np.add, terms),
+    "Where": np.where,
+}
+_COPIES = ("Cast", "CastLike", "Identity")
+ENTRYWISE = (*_ACTIVATIONS, *_FUNCTIONS, *_COPIES, "Elu", "Gelu", "LeakyRelu", "Swish")
+
+
+@dataclass(eq=False)
+class _Partial:
+    """A result that no neuron gives, though later operators may complete it to one."""
+
+    kind: str
+
+
+class Entrywise:
+    def __init__(self, trace: Trace) -> None:
+        self._trace = trace
+        self._graphs: dict[Tensor | _Partial, dict[Tensor, Floats]] = {}
+        self._truths: set[Tensor | _Partial] = set()
+
+    def settled(self, value: Any) -> Any:
+        if isinstance(value, _Partial):
+            raise InputError(f"It uses {value.kind} in a way that is none of the known activations.")
+        return value
+
+    def apply(self, node: Node, given: list[Any]) -> Any:
+        if node.kind in _COPIES:
+            return self._cast(node, *given)
+        if node.kind == "Clip":
+            ends = zip([*given[1:], None, None], ("min", "max"), (-np.inf, np.inf), strict=False)
+            given = [
+                given[0],
+                *(np.array(node.options.get(k, far)) if e is None else e for e, k, far in ends),
+            ]
+        activation = _activation(node)
+        function = activation or _FUNCTIONS[node.kind]
+        traced = [x for x in given if isinstance(x, Tensor | _Partial)]
+        if not traced:
+            self._trace.spend(*np.broadcast_shapes(*(x.shape for x in given)))
+            whole = node.kind == "Div" and given[0].dtype.kind == "i"
+            return function(*given).astype(int) if whole else function(*given)
+        graphs = self._through(function, given, traced)
+        result: Tensor | _Partial | None = None
+        if not any(isinstance(x, _Partial) for x in given):
+            result = self._trace.activated(given[0], activation) if activation else self._exact(node, *given)
+        unknown = next((x for x in traced if isinstance(x, _Partial)), _Partial(node.kind))
+        result = result or self._recognised(graphs) or _Partial(unknown.kind)
+        if result not in traced:
+            self._graphs[result] = dict(list(graphs.items())[-_LONGEST:])
+        if node.kind.startswith(("Greater", "Less", "Not")):
+            self._truths.add(result)
+        return result
+
+    def _cast(self, node: Node, x: Any, like: Any = None) -> Any:
+        if node.kind == "Identity":
+            return x
+        if node.kind == "Cast":
+            dtype = onnx.helper.tensor_dtype_to_np_dtype(node.options["to"])
+        else:
+            dtype = like.dtype if isinstance(like, np.ndarray) else np.dtype(float)
+        if isinstance(x, np.ndarray):
+            self._trace.spend(x.size)
+            return x.astype(dtype)
+        if "float" in dtype.name or x in self._truths:
+            return x
+        raise InputError(f"It uses Cast to round values to {dtype.name}, which no neuron does.")
+
+    def _through(
+        self, function: Callable[..., Any], given: list[Any], traced: list[Any]
+    ) -> dict[Tensor, Floats]:
+        """The result's graph against each tensor of which all that is given is a function."""
+        if any(x.size != 1 for x in given if isinstance(x, np.ndarray)):
+            return {}
+        known = {x: self._graphs.get(x, {}) | ({x: _PROBE} if isinstance(x, Tensor) else {}) for x in traced}
+        return {
+            z: np.asarray(
+                function(*(float(x.item()) if isinstance(x, np.ndarray) else known[x][z] for x in given)),
+                float,
+            )
+            for z in known[traced[0]]
+            if all(z in graphs for graphs in known.values())
+        }
+
+    def _exact(self, node: Node, a: Any, b: Any = None, *rest: Any) -> Tensor | None:
+        trace = self._trace
+
+        def minus(x: Any, y: Any) -> Tensor:
+            return trace.added(x, trace.scaled(trace.added(y, 0.0), -1))
+
+        match node.kind:
+            case "Add" | "Sum":
+                return a if b is None else reduce(trace.added, (b, *rest), a)
+            case "Sub":
+                return minus(a, b)
+            case "Neg":
+                return trace.scaled(a, -1)
+            case "Not":
+                return minus(1.0, a)
+            case "Mul" if not isinstance(a, Tensor):
+                return trace.scaled(b, a)
+            case "GreaterOrEqual" | "LessOrEqual" | "Greater" | "Less":
+                # The step is 1 at 0, so a strict comparison is the opposite of a step.
+                step = trace.activated(
+                    minus(a, b) if node.kind in ("GreaterOrEqual", "Less") else minus(b, a), STEP
+                )
+                return step if node.kind.endswith("Equal") else minus(1.0, step)
+            case _ if any(isinstance(x, Tensor) for x in (b, *rest)):
+                return None
+            case "Mul":
+                return trace.scaled(a, b)
+            case "Div":
+                return trace.scaled(a, 1 / b.astype(float))
+            case "PRelu":
+                return trace.leaky(a, b)
+            case "Where":
+                return trace.added(trace.scaled(a, np.subtract(b, rest[0], dtype=float)), rest[0])
+            case "Clip":
+                return trace.clipped(a, b.item(), rest[0].item())
+            case "Max" | "Min" if not rest and b.size == 1:
+                return trace.clipped(a, *((b.item(), np.inf) if node.kind == "Max" else (-np.inf, b.item())))
+        return None
+
+    def _recognised(self, graphs: dict[Tensor, Floats]) -> Tensor | None:
+        """A multiple of an activation, plus a constant, that has one of these graphs."""
+        for z, graph in reversed(graphs.items()):
+            for activation in _candidates(graph):
+                own = activation(_PROBE)
+                gain = (graph[1] - graph[0]) / (own[1] - own[0])
+                shift = graph[2] - gain * own[2]
+                near = abs(graph - gain * own - shift) < _TOLERANCE * abs(gain) * (1 + abs(own))
+                # The plain spelling of softplus overflows far out.
+                if (near | np.isposinf(graph) & (_PROBE > 700)).all():
+                    y = self._trace.activated(z, activation)
+                    y = y if abs(gain - 1) < _TOLERANCE else self._trace.scaled(y, gain)
+                    return y if abs(shift) < 1e-12 else self._trace.added(y, shift)
+        return None
+
+
+def _candidates(graph: Floats) -> Iterator[Activation]:
+    yield from (Activation(name) for name in NAMES if name not in (*SOFTMAXES, "elu", "leaky_relu"))
+    ratio = (graph[0] - graph[2]) / (graph[1] - graph[2])
+    if np.isfinite(ratio):
+        yield Activation("leaky_relu", float(ratio / -2))
+        yield Activation("elu", float(ratio / np.expm1(-2)))
+
+
+def _activation(node: Node) -> Activation | None:
+    option = node.options.get
+    match node.kind:
+        case "Elu":
+            return Activation("elu", option("alpha", 1.0))
+        case "LeakyRelu":
+            return Activation("leaky_relu", option("alpha", 0.01))
+        case "Gelu":
+            return Activation("gelu_tanh" if option("approximate") == b"tanh" else "gelu")
+        case "Swish" if option("alpha", 1) == 1:
+            return Activation("silu")
+        case "Selu" if np.allclose([option("alpha", 1.67326), option("gamma", 1.0507)], [1.67326, 1.0507]):
+            return Activation("selu")
+        case "Swish" | "Selu":
+            raise InputError(f"It uses {node.kind} with constants other than the standard ones.")
+    return Activation(_ACTIVATIONS[node.kind]) if node.kind in _ACTIVATIONS else None
