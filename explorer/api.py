@@ -222,16 +222,14 @@ def export_figure(
     domain: Intervals | None = None,
     **options: Any,
 ) -> list[Path]:
-    """Writes a png, svg, pdf, gif, pptx, tex or csv file, by the path's suffix, and lists the files written.
+    """Writes png, svg, pdf, gif, pptx, tex, csv, onnx or py, by the suffix, and lists the files written.
 
     The options are `panels`, `size`, `dpi`, `theme`, `transparent`, `text_size`, `title`, `axis_names`,
-    `sweep`, `frames` and `step`. With none, it draws the main plot, 1920 pixels wide.
+    `sweep`, `frames`, `step` and `dialect`. With none, it draws the main plot, 1920 pixels wide.
     """
     document = as_document(document_or_network, target, domain)
     works = formats.plan(document, _path(path), formats.order_of(**options))
-    for work in works.values():
-        formats.finish(work)
-    return list(works)
+    return [written for work in works.values() for written in formats.finish(work)]
 
 
 def load(path: str | os.PathLike[str]) -> Document:

@@ -94,7 +94,7 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
 
     add_report(commands.add_parser("report", help="print a document's size, error and proven bound"))
 
-    export = commands.add_parser("export", help="write figures, animations, decks, TikZ or CSV")
+    export = commands.add_parser("export", help="write figures, animations, decks, TikZ, CSV, ONNX or code")
     _add_export(export)
     export.set_defaults(run=_export)
     return parser, list(commands.choices)
@@ -126,7 +126,7 @@ def _add_boolean(parser: argparse.ArgumentParser) -> None:
 
 def _add_export(parser: argparse.ArgumentParser) -> None:
     add, usual = partial(parser.add_argument, default=argparse.SUPPRESS), Options()
-    add("files", nargs="+", metavar="FILE", help="the .nnx documents")
+    add("files", nargs="+", metavar="FILE", help="the .nnx documents, or .onnx or .keras models")
     add(
         "-o",
         "--output",
@@ -146,6 +146,7 @@ def _add_export(parser: argparse.ArgumentParser) -> None:
     add("--sweep", metavar="SLIDER=FROM:TO", help="animate a slider, such as count=1:200, as .gif or .pdf")
     add("--frames", type=int, help="how many frames the sweep has")
     add("--step", help="a step's number or name, or all")
+    add("--dialect", choices=formats.DIALECTS, help="the library that a .py file uses (default: numpy)")
 
 
 def _build(recipe: type[Recipe], options: argparse.Namespace) -> None:
@@ -188,10 +189,14 @@ def _export(options: argparse.Namespace) -> int:
                 # Not by name: some file systems take A.png and a.png for one file.
                 if os.path.exists(path) and (same := next(filter(path.samefile, written), None)):
                     raise InputError(f"Not written, since {path} is taken by {written[same]}.")
+                if os.path.exists(path) and os.path.realpath(path) in sources:
+                    raise InputError(f"Not written, since {path} is being exported. Choose another name.")
                 if str(path) != str(Path(pattern)):
                     _make_folder(path.parent)
-                formats.finish(work)
+                _, *beside = formats.finish(work)
                 written[path] = source
+                for other in beside:
+                    print(f"{path} reads its weights from {other}. Keep the two together.")
         except InputError as error:
             status = _complain(error if source in str(error) else f"{source}: {error}")
     return status

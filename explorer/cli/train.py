@@ -38,7 +38,11 @@ NO_TARGET = "The document has no target. Give one with --data, or with --target 
 
 def add_train(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("file", nargs="?", help="an .nnx document, whose network and target are used unless others are given")
+    add(
+        "file",
+        nargs="?",
+        help="an .nnx, .onnx or .keras file, whose network and target are used unless others are given",
+    )
     add_target(parser)
     source = parser.add_mutually_exclusive_group().add_argument
     source("--set", choices=SETS, metavar="NAME", help=f"a built-in data set: {'; '.join(SETS)}")

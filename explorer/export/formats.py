@@ -3,10 +3,10 @@
 import dataclasses
 import os
 import re
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar
+from typing import TYPE_CHECKING, Any, BinaryIO, Literal, TypeVar
 
 import msgspec
 from msgspec.structs import replace
@@ -18,6 +18,7 @@ from explorer.export.options import Options, Work
 
 if TYPE_CHECKING:
     from explorer.engine.sweeps import Sweep
+    from explorer.exchange.source import Source
 
 T = TypeVar("T")
 FORMATS = {
@@ -28,11 +29,16 @@ FORMATS = {
     "pptx": "PowerPoint deck",
     "tex": "TikZ of the network",
     "csv": "CSV of the values",
+    "onnx": "ONNX model",
+    "py": "Python source",
 }
+DIALECTS = {"numpy": "NumPy", "pytorch": "PyTorch", "keras": "Keras"}
 SIZES = {"16:9": (40 / 3, 7.5), "4:3": (10.0, 7.5), "half-slide": (20 / 3, 7.5), "column": (3.4, 2.6)}
 """In inches."""
 COLUMN_TEXT = 8
 """Points. Slide lettering would leave no room for the plot in a paper's column."""
+READS_WEIGHTS = b"weights = np.load(Path(__file__).with_name("
+"""How exported source opens the file beside it."""
 
 
 @dataclass(frozen=True)
@@ -45,15 +51,23 @@ class Order:
     frames: int | None = None
     step: int | str | None = None
     """A step's number (from 1) or name, or "all"."""
+    dialect: Literal["numpy", "pytorch", "keras"] | None = None
+    """Of Python source. None stands for NumPy."""
 
 
 def order_of(
-    sweep: str = "", frames: int | None = None, step: int | str | None = None, **looks: Any
+    sweep: str = "",
+    frames: int | None = None,
+    step: int | str | None = None,
+    dialect: str | None = None,
+    **looks: Any,
 ) -> Order:
     """From options as people write them: a size by name, a list of panels with commas, two axis names."""
     if unknown := looks.keys() - set(Options.__struct_fields__):
-        known = ", ".join([*Options.__struct_fields__, "sweep", "frames", "step"])
+        known = ", ".join([*Options.__struct_fields__, "sweep", "frames", "step", "dialect"])
         raise InputError(f"There is no option “{min(unknown)}”. Choose from {known}.")
+    if dialect not in (None, *DIALECTS):
+        raise InputError(f"There is no dialect “{dialect}”. Choose from {', '.join(DIALECTS)}.")
     if isinstance(size := looks.get("size"), str):
         looks = {"text_size": COLUMN_TEXT} | looks if size == "column" else looks
         looks["size"] = parse_size(size)
@@ -63,7 +77,8 @@ def order_of(
         looks["axis_names"] = [*names, *[""] * (3 - len(names))]
     try:
         plain = msgspec.to_builtins(
-            {"options": looks, "sweep": sweep, "frames": frames, "step": step}, enc_hook=lambda x: x.tolist()
+            {"options": looks, "sweep": sweep, "frames": frames, "step": step, "dialect": dialect},
+            enc_hook=lambda x: x.tolist(),
         )
         order = msgspec.convert(plain, Order)
     except (msgspec.ValidationError, AttributeError) as error:
@@ -90,7 +105,9 @@ def suffix_of(path: str | os.PathLike[str]) -> str:
     return suffix
 
 
-def plan(document: Document, pattern: str, order: Order, name: str = "{name}") -> dict[Path, Work[None]]:
+def plan(
+    document: Document, pattern: str, order: Order, name: str = "{name}"
+) -> dict[Path, Work[list[Path]]]:
     """The files to write, each with its work, not yet begun. Fills in {name} and {step} of the pattern."""
     suffix_of(pattern)
     steps, chosen = document.steps, _chosen(document, order.step)
@@ -108,16 +125,46 @@ def plan(document: Document, pattern: str, order: Order, name: str = "{name}") -
     return {each: export(document, each, own) for each, own in orders.items()}
 
 
-def export(document: Document, path: Path, order: Order) -> Work[None]:
-    suffix = suffix_of(path)
-    with atomic_write(path) as file:
-        yield from write(document, order, file, suffix)
+def export(document: Document, path: Path, order: Order) -> Work[list[Path]]:
+    """Gives the files that were written: this one, and any that belong beside it."""
+    suffix, beside = suffix_of(path), {}
+    _check(order, suffix)
+    with ExitStack() as drafts:
+        file = drafts.enter_context(atomic_write(path))
+        if suffix == "py":
+            code = source_of(document, order, path.stem)
+            file.write(code.text.encode())
+            beside = {path.with_name(name): content for name, content in code.beside.items()}
+        else:
+            yield from write(document, order, file, suffix)
+        for other, content in beside.items():
+            _check_beside(other, content, path)
+            drafts.enter_context(atomic_write(other)).write(content)
         yield 1  # The last chance to cancel.
+    return [path, *beside]
 
 
-def write(document: Document, order: Order, file: BinaryIO, suffix: str) -> Work[None]:
-    # Each writer is loaded on first use, since some bring large libraries.
-    scene, options = subject(document, order)
+def source_of(document: Document, order: Order, stem: str = "net") -> "Source":
+    from explorer.exchange.source import source
+
+    return source(subject(document, order)[0].network, order.dialect or "numpy", stem)
+
+
+def _check_beside(path: Path, content: bytes, script: Path) -> None:
+    """Nobody named this file, so it is replaced only together with the exported script that reads it."""
+    if not path.exists() or (
+        path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content
+    ):
+        return
+    line = READS_WEIGHTS + b'"' + path.name.encode("unicode_escape")
+    if not (script.is_file() and line in script.read_bytes()):
+        raise InputError(
+            f"The weights would replace {path}, which is not part of an earlier export. "
+            "Move it, or choose another name."
+        )
+
+
+def _check(order: Order, suffix: str) -> None:
     animated = suffix == "gif" or bool(order.sweep)
     if animated and suffix not in ("gif", "pdf"):
         raise InputError(f"A sweep goes into a .gif or a .pdf, not a .{suffix}.")
@@ -125,12 +172,19 @@ def write(document: Document, order: Order, file: BinaryIO, suffix: str) -> Work
         raise InputError("Frames belong to an animation. Name a slider to sweep.")
     if order.step == "all" and (animated or suffix not in ("pdf", "pptx")):
         raise InputError("These steps need a file each. Put {step} in the file's name.")
+    if order.dialect and suffix != "py":
+        raise InputError(f"A dialect belongs to a .py file, not a .{suffix}.")
+
+
+def write(document: Document, order: Order, file: BinaryIO, suffix: str) -> Work[None]:
+    # Each writer is loaded on first use, since some bring large libraries.
+    scene, options = subject(document, order)
     if suffix == "pptx" or order.step == "all":
         from explorer.export.deck import deck
 
         steps = tuple(document.steps[k] for k in _chosen(document, order.step)) or document.steps
         yield from deck(replace(document, steps=steps), order.options, file, suffix)
-    elif animated:
+    elif suffix == "gif" or order.sweep:
         from explorer.export.animation import animate
 
         yield from animate(scene, sweep_of(scene, order), options, file, suffix)
@@ -138,6 +192,10 @@ def write(document: Document, order: Order, file: BinaryIO, suffix: str) -> Work
         from explorer.export.tikz import tikz
 
         file.write(tikz(scene, options).encode())
+    elif suffix == "onnx":
+        from explorer.exchange.onnx_writer import model_bytes
+
+        file.write(model_bytes(scene.network, scene.domain))
     elif suffix == "csv":
         from explorer.export.values import table
 

@@ -48,7 +48,7 @@ def cascade():
 
 
 def edited(seed):
-    """Lifts, skip connections, mixed activations and curves, missing links, and neurons that nothing feeds."""
+    """Lifts, skip connections, mixed activations and curves, missing links, and unfed neurons."""
     rng = np.random.default_rng(seed)
     knots = np.sort(rng.uniform(-2, 2, 7))
     curves = Curve(knots, rng.normal(size=7)), Curve(knots, *rng.normal(size=(2, 7)))

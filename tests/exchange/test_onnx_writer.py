@@ -35,8 +35,8 @@ def test_onnxruntime_agrees_with_the_engine(name):
 
 
 def test_a_dense_network_is_a_plain_graph_in_float32():
-    network, _, points = case("dense softmax")
-    assert operators(network) == ["Gemm", "Tanh", "Gemm", "Relu", "Gemm", "Softmax"]
+    network, _, points = case("dense log_softmax")
+    assert operators(network) == ["Gemm", "Tanh", "Gemm", "Relu", "Gemm", "LogSoftmax"]
     values = run(model_bytes(network), points[:1])
     assert values.dtype == np.float32 and values.shape == (1, 3)
 

@@ -161,3 +161,26 @@ def test_the_shortcut_copies_the_main_plot_and_then_the_panel_last_used(window):
     QTest.mouseClick(window.diagram.view, LEFT, pos=QPoint(3, 3))
     assert b"<svg" in plot and copied("Network") != plot
     QGuiApplication.clipboard().clear()
+
+
+def test_a_model_has_no_looks(launch, tmp_path):
+    window = launch()
+    box = opened(window)
+    pick(box, "Format", "ONNX")
+    wait_for(lambda: not box.waiting)
+    assert "(batch, " in box.preview.content and "Sigmoid(" in box.preview.content
+    assert not any(field.isVisible() for field in (*box.findChildren(QLineEdit), box.form.dialect))
+    export(window, box, tmp_path / "net")
+    wait_for((tmp_path / "net.onnx").exists)
+
+
+def test_source_is_in_the_chosen_library(launch, tmp_path):
+    window = launch()
+    box = opened(window)
+    pick(box, "Format", "Python")
+    pick(box, "Library", "PyTorch")
+    wait_for(lambda: not box.waiting)
+    assert "import torch" in box.preview.content
+    export(window, box, tmp_path / "net")
+    wait_for((tmp_path / "net.py").exists)
+    assert (tmp_path / "net.py").read_text().startswith(box.preview.content)

@@ -11,8 +11,10 @@ from explorer.exchange.onnx_writer.sums import is_full
 from explorer.network.network import Network
 
 ROUNDING = 2.0**-24
-ALLOWED = 3e-6
+ALLOWED = 5e-6
 """Of each output's range. It leaves a margin below the 1e-5 that is promised."""
+SLOPES = {"sigmoid": 0.25, "softmax": 0.25}
+"""These pass on only so much of a sum's rounding."""
 POINTS = 128
 WIDEST = 16_384
 """Wider layers are not tried, since long sums gather rounding of their own."""
@@ -57,6 +59,7 @@ def _bears_rounding(network: Network, points: Floats, sums: bool) -> bool:
         if sums or activation.name in SPELLED_OUT:
             size = np.maximum(np.abs(z), np.abs(group.bias)) if sums else np.abs(noisy)
             # Runtimes approximate the curved activations, to about the last bit of 1.
-            size = size + 2 * (activation.name not in ("identity", "relu", "leaky_relu"))
+            curved = activation.name not in ("identity", "relu", "relu6", "leaky_relu")
+            size = size * SLOPES.get(activation.name, 1) + 2 * curved
             noisy = noisy + ROUNDING * size.astype(np.float32) * random.choice([-1, 1], z.shape)
     return bool((np.abs(noisy - exact) <= ALLOWED * np.ptp(exact, axis=0)).all())

@@ -88,10 +88,13 @@ class Exporter(QObject):
         window = self._window
         document = window.workspace.document
 
+        def done(paths: list[Path]) -> None:
+            window.tell(f"Exported {paths[0]}" + "".join(f", and {p.name} beside it" for p in paths[1:]))
+
         def start(path: Path) -> None:
             self._dialog().accept()
             work = formats.export(document, path, order)
-            self.progress.run(f"Exporting {path.name}", work, lambda _: window.tell(f"Exported {path}"))
+            self.progress.run(f"Exporting {path.name}", work, done)
 
         name = f"{Path(window.files.name).stem}.{suffix}"
         window.files.ask_where("Export", f"{FORMATS[suffix]} (*.{suffix})", name, start)

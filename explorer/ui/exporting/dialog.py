@@ -123,6 +123,10 @@ class ExportDialog(QDialog):
             )
         if kind in ANIMATED:
             return "The middle frame."
+        if kind == "onnx":
+            return "The model's types and operators. Feed it the type shown."
+        if kind == "py":
+            return "A large network's weights go into an .npz file beside it."
         return "The start of the file." if kind in TEXTS else "Turn or zoom the plots, and this follows."
 
 

@@ -22,7 +22,7 @@ from explorer.engine.sweeps import Sweep, sweeps
 from explorer.engine.views import VIEWS
 from explorer.errors import InputError
 from explorer.export import formats
-from explorer.export.formats import COLUMN_TEXT, FORMATS, SIZES, Order
+from explorer.export.formats import COLUMN_TEXT, DIALECTS, FORMATS, SIZES, Order
 from explorer.export.options import Options
 from explorer.targets.domain import number
 from explorer.ui.controls import Message, label, named, typed
@@ -32,10 +32,12 @@ KINDS = {
     **{suffix: FORMATS[suffix] for suffix in ("png", "svg", "pdf", "gif")},
     "frames.pdf": "PDF, a page per frame",
     "steps.pdf": "PDF, a page per step",
-    **{suffix: FORMATS[suffix] for suffix in ("pptx", "tex", "csv")},
+    **{suffix: FORMATS[suffix] for suffix in ("pptx", "tex", "csv", "onnx", "py")},
 }
 """Each ends with its suffix."""
 ANIMATED, DECKS, TEXTS = ("gif", "frames.pdf"), ("pptx", "steps.pdf"), ("tex", "csv")
+NETWORKS = ("onnx", "py")
+"""These hold the network itself, so no look applies."""
 RASTERS = ("png", "gif", "pptx")
 PRESETS = {"16:9": "Slide, 16:9", "4:3": "Slide, 4:3", "half-slide": "Half slide", "column": "Paper column"}
 
@@ -54,6 +56,7 @@ class Form(QWidget):
         self._cells: dict[QWidget, QWidget] = {}
 
         self.kind, self.step = choice("Format", KINDS), choice("Show", {})
+        self.dialect = choice("Library", DIALECTS)
         self.panels = {name: named(QCheckBox(kind.title), kind.title) for name, kind in VIEWS.items()}
         self.preset = choice("Size", PRESETS | {"custom": "Custom"})
         self.sides = [
@@ -80,6 +83,7 @@ class Form(QWidget):
         for box in self.panels.values():
             box.setParent(self._boxes)
         self._add("Format", self.kind)
+        self._add("Library", self.dialect)
         self._add("Show", self.step)
         self._add("Panels", self._boxes)
         self._add("Slider", self.slider)
@@ -95,6 +99,7 @@ class Form(QWidget):
 
         self._kept: list[QWidget] = [self.kind, *self.panels.values(), self.preset, *self.sides, self.dpi]
         self._kept += [self.theme, self.transparent, self.text_size, self.title, *self.axes, self.frames]
+        self._kept.append(self.dialect)
         recall(self._kept, settings)
         self._wanted = str(settings.value("export/sweep", "")).split(" ")
         self.preset.activated.connect(self._take_preset)
@@ -121,21 +126,24 @@ class Form(QWidget):
             self.step, {"0": "As on screen"} | {str(k): f"Step {k}: {s.name}" for k, s in enumerate(steps, 1)}
         )
         step = "all" if steps and kind in DECKS else int(self.step.currentData()) or None if steps else None
-        scene, drawn = formats.subject(document, Order(step=step))[0], kind not in TEXTS
+        scene, drawn = formats.subject(document, Order(step=step))[0], kind not in TEXTS + NETWORKS
         for field, applies in {
             self.step: bool(steps) and kind not in DECKS,
+            self.dialect: kind == "py",
             self._boxes: drawn and not step,
             **dict.fromkeys([self.slider, self.ends[0], self.frames], kind in ANIMATED),
             **dict.fromkeys([self.preset, self.sides[0], self.dpi, self.text_size], drawn),
-            self.theme: kind != "csv",
-            self.title: kind != "csv" and step != "all",
-            self.axes[0]: kind != "tex",
+            self.theme: drawn or kind == "tex",
+            self.title: (drawn or kind == "tex") and step != "all",
+            self.axes[0]: drawn or kind == "csv",
         }.items():
             self._rows.setRowVisible(self._cells[field], applies)
         # A GIF has no partial transparency.
         self.transparent.setEnabled(kind != "gif")
         for message in self._messages.values():
             message.say()
+        if kind in NETWORKS:
+            return Order(step=step, dialect=self.dialect.currentData() if kind == "py" else None)
         try:
             order = Order(self.options(scene, bool(step)) if drawn else self._words(), step=step)
             return self._with_sweep(order, scene) if kind in ANIMATED else order

@@ -29,9 +29,19 @@ def previewed(document: Document, order: Order, suffix: str, room: QSizeF) -> It
         yield from held_at(None, formats.write(document, order, file, suffix))
         yield b"\n".join(file.getvalue().splitlines()[:LINES]).decode()
         return
+    scene, options = formats.subject(document, order)
+    if suffix in ("onnx", "py"):
+        from explorer.exchange.onnx_writer import model, outline
+
+        text = (
+            formats.source_of(document, order).text
+            if suffix == "py"
+            else outline(model(scene.network, scene.domain))
+        )
+        yield "\n".join(text.splitlines()[:LINES])
+        return
     from explorer.export import deck, render, sheets
 
-    scene, options = formats.subject(document, order)
     if order.sweep:
         sweep = formats.sweep_of(scene, order)
         scene = sweep.apply(scene, middle := sweep.values[len(sweep.values) // 2])
