@@ -58,3 +58,5 @@ class View(Struct, frozen=True):
     """Whether its surface has the walls that stand in the gaps, and hide the squares."""
     koppen: Interval | None = None
     """The stretch of Köppen's inner function on show, while that is what is looked at."""
+    dialect: Literal["numpy", "pytorch", "keras"] = "numpy"
+    """The library that the network's code is shown for."""

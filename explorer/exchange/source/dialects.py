@@ -52,9 +52,10 @@ NUMPY = Spelling(
     _shared("np")
     | {
         "sparse": _SPARSE
-        + "return np.reshape([np.bincount(j, w * row[i], units) for row in x], (-1, units))",
+        + "sums = [np.bincount(j, w * row[i], units) for row in x]\n"
+        + "    return np.reshape(sums, (len(x), units))",
         "step": "(z):\n    return np.where(z >= 0, 1.0, 0.0)",
-        "sigmoid": "(z):\n    return np.exp(-np.logaddexp(0, -z))  # 1 / (1 + exp(-z)), without overflow",
+        "sigmoid": "(z):\n    return np.exp(-np.logaddexp(0, -z))  # 1 / (1 + exp(-z)), no overflow",
         "relu": "(z):\n    return np.maximum(z, 0)",
         "leaky_relu": "(z, slope):\n    return np.where(z > 0, z, slope * z)",
         "softplus": "(z):\n    return np.logaddexp(0, z)",

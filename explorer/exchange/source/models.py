@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from explorer.errors import InputError
 from explorer.exchange.source.dialects import KERAS, NUMPY, PYTORCH, Spelling
 from explorer.exchange.source.walk import Layer, Walk
+from explorer.network.activations import SLOPED
 
-WIDTH = 88
+WIDTH = 80
 
 
 def model(walk: Walk, spelling: Spelling) -> list[str]:
@@ -62,7 +63,7 @@ def _weighted(start: str, layer: Layer, spelling: Spelling, owner: str, indent: 
     # The bias comes last, as in the engine, so that rounding leaves a step unit on the same side of zero.
     terms.append(owner + layer.bias)
     name = layer.activation.name
-    own = f"{name}({{z}}, {{slope}})" if name in ("leaky_relu", "elu") else f"{name}({{z}})"
+    own = f"{name}({{z}}, {{slope}})" if name in SLOPED else f"{name}({{z}})"
     call = "{z}" if name == "identity" else spelling.calls.get(name, own)
 
     def activated(z: str) -> str:
@@ -77,6 +78,8 @@ def _weighted(start: str, layer: Layer, spelling: Spelling, owner: str, indent: 
             lines[-1] += f" + {term}"
         else:
             lines.append(f"{indent}z = z + {term}")
+    if name == "identity" and len(line := lines[-1].replace("z = ", start, 1)) <= WIDTH:
+        return "\n".join([*lines[:-1], line])
     return "\n".join([*lines, activated("z")])
 
 

@@ -1,0 +1,74 @@
+"""The dock of the network's code."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+
+from explorer.engine.jobs import Request, Result
+from explorer.engine.source import source_job
+from explorer.exchange.source import DIALECTS
+from explorer.ui.controls import label, named
+from explorer.ui.panels.panel import ResultPanel
+from explorer.ui.source.listing import Listing
+from explorer.ui.workspace import Workspace
+
+
+class CodePanel(ResultPanel):
+    files_wanted = Signal()
+    patience = 100
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.listing = named(Listing(workspace.theme), "The network's code")
+        self.note = named(label(kind="message", wrap=True), "What the copied code needs")
+        self.note.setContentsMargins(10, 0, 10, 6)
+        self.note.hide()
+        self._dialect = named(QComboBox(), "Library of the code")
+        self._dialect.addItems([spelling.title for spelling in DIALECTS.values()])
+        self._copy = named(QPushButton("Copy"), "Copy the code")
+        self._save = named(QPushButton("Save…"), "Save the code", "With its weights, if they are in a file")
+        tools = QHBoxLayout()
+        tools.setContentsMargins(10, 2, 10, 6)
+        tools.setSpacing(6)
+        for control in self._dialect, self._copy, self._save:
+            control.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            tools.addWidget(control)
+        tools.insertStretch(1)
+        body = QWidget()
+        column = QVBoxLayout(body)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addLayout(tools)
+        column.addWidget(self.note)
+        column.addWidget(self.listing, 1)
+        super().__init__("Code", workspace, body, source_job)
+        self._copy.clicked.connect(self._copy_code)
+        self._save.clicked.connect(self.files_wanted)
+        dialects = list(DIALECTS)
+        self._dialect.activated.connect(lambda index: workspace.look(dialect=dialects[index]))
+        workspace.changed.connect(
+            lambda: self._dialect.setCurrentIndex(dialects.index(workspace.scene.view.dialect))
+        )
+
+    def request(self) -> Request:
+        """For the network as it was built."""
+        return replace(super().request(), scene=self.workspace.scene)
+
+    def show_result(self, result: Result) -> None:
+        text = result.value.text if result.value else ""
+        if text != self.listing.toPlainText():
+            self.note.hide()
+        self.listing.setPlaceholderText(result.detail or "")
+        self.listing.show_code(text, result.request.theme)
+        self._copy.setEnabled(bool(text))
+        self._save.setEnabled(bool(text))
+
+    def _copy_code(self) -> None:
+        if code := self.result and self.result.value:
+            QGuiApplication.clipboard().setText(code.text)
+            self.badge.setText("copied")
+            self.note.setText(
+                f"Copied, but it needs its weights in {code.needs} beside it. Save… writes both files."
+            )
+            self.note.setVisible(bool(code.needs))
