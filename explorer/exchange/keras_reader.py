@@ -182,7 +182,7 @@ class _Reader:
                     for key, absent in (("scale", 1.0), ("center", 0.0), ("mean", 0.0), ("variance", 1.0))
                 )
                 return trace.normalised(x, mean, np.sqrt(variance + config["epsilon"]), gain, shift)
-            case "Add":
+            case "Add" if more:
                 return reduce(trace.added, more, x)
             case "Average" if more:
                 return trace.scaled(reduce(trace.added, more, x), 1 / (1 + len(more)))
@@ -246,6 +246,6 @@ def _numbers(value: Any) -> Floats:
 
 def _along(x: Tensor, axes: Any, values: Floats) -> Floats:
     """Statistics, shaped to lie along these axes of x."""
-    kept = np.array([] if axes is None else axes, int) % len(x.shape)
+    kept = np.array([] if axes is None else axes, int, ndmin=1) % len(x.shape)
     shape = [size if k in kept else 1 for k, size in enumerate(x.shape)]
     return values.astype(float).reshape(shape if values.size > 1 else ())

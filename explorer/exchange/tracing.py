@@ -16,7 +16,7 @@ from explorer.document.document import Document, Scene
 from explorer.document.model import Model
 from explorer.errors import InputError
 from explorer.network.activations import IDENTITY, Activation
-from explorer.network.groups import Group, Link, Matrix
+from explorer.network.groups import Group, Link, Matrix, Role
 from explorer.network.network import Network
 from explorer.targets.domain import FINEST, MOST_INPUTS, as_domain
 
@@ -57,8 +57,9 @@ class Tensor:
 class Trace:
     def __init__(self) -> None:
         self._groups: list[Group] = []
-        self._room, self._neurons = MOST_NUMBERS, 0
+        self._room = MOST_NUMBERS
         self._domain: Domain | None = None
+        self._linear: dict[Tensor, Tensor] = {}
 
     def spend(self, *shape: int) -> None:
         """Call before making an array of this shape."""
@@ -124,7 +125,8 @@ class Trace:
         if x.bias.size != x.shape[-1]:
             raise InputError("It applies one layer to several rows of a sample. Flatten the sample first.")
         self._domain = self._domain or _domain(x, self._groups[0].size)
-        x = self.activated(x, IDENTITY) if x.weighted else x
+        if x.weighted:
+            x = self._linear[x] = self._linear.get(x) or self.activated(x, IDENTITY)
         self.spend(weights.size)
         weights = weights.astype(float, order="C") if isinstance(weights, np.ndarray) else weights
         return replace(self._times(x, weights), weighted=True).reshaped((*x.shape[:-1], -1))
@@ -134,12 +136,13 @@ class Trace:
         return self.added(self.scaled(centred, np.divide(gain, deviation, dtype=float)), shift)
 
     def activated(self, z: Tensor, activation: Activation) -> Tensor:
-        neurons = np.arange(self._neurons, self._neurons + z.bias.size)
+        neurons = z.places.ravel()  # They get their ids once it is known which groups are needed.
         links = tuple(
             Link(k, w if isinstance(w, np.ndarray) else sparse.csc_array(w).sorted_indices())
             for k, w in sorted(z.terms.items())
         )
-        group = Group(len(self._groups), neurons, z.bias.flatten(), activation, links)
+        role: Role = "output" if activation.name in SOFTMAXES else "hidden"
+        group = Group(len(self._groups), neurons, z.bias.flatten(), activation, links, role)
         return self._made(group).reshaped(z.shape)
 
     def softmax(self, z: Tensor, name: str, axis: int) -> Tensor:
@@ -171,7 +174,7 @@ class Trace:
         for group in self._groups[last:0:-1]:
             if group.id in needed:
                 needed |= {link.source for link in group.links}
-                if group.id != last and group.activation.name in SOFTMAXES:
+                if group.id != last and group.role == "output":
                     raise InputError("It goes on after a softmax, which can only be the last step.")
         groups, first = [], 0
         for group in (self._groups[k] for k in sorted(needed)):
@@ -186,7 +189,6 @@ class Trace:
             raise ValueError("a layer is empty")
         self.spend(group.size)
         self._groups.append(group)
-        self._neurons += group.size
         return Tensor(
             {group.id: sparse.eye_array(group.size, format="csc")}, np.zeros(group.size), group=group.id
         )

@@ -10,7 +10,7 @@ from google.protobuf.message import DecodeError
 from explorer.document.document import Document
 from explorer.errors import InputError
 from explorer.exchange.onnx_reader.constants import Constants
-from explorer.exchange.onnx_reader.entrywise import ENTRYWISE, Entrywise
+from explorer.exchange.onnx_reader.entrywise import ENTRYWISE, Entrywise, is_lookup
 from explorer.exchange.onnx_reader.operators import OPERATORS, Node
 from explorer.exchange.tracing import MOST_STEPS, Tensor, Trace
 
@@ -40,7 +40,8 @@ def read(path: Path) -> Document:
     values |= {
         t.values.name: constants.sparse(t) for t in graph.sparse_initializer if t.values.name in needed
     }
-    inputs = [each for each in graph.input if each.name not in values and each.name not in _stored(graph)]
+    stored = {*values, *(t.name for t in graph.initializer)}  # Old exporters list these among the inputs too.
+    inputs = [each for each in graph.input if each.name not in stored]
     if not inputs:
         raise ValueError("it has no inputs")
     shapes, batches = zip(*(_sample(each, nodes) for each in inputs), strict=True)
@@ -50,20 +51,13 @@ def read(path: Path) -> Document:
         options = {each.name: constants.attribute(each) for each in proto.attribute}
         node = Node(proto.op_type, options, trace, opset, batches[0])
         given = [values[name] if name else None for name in proto.input]
-        if node.kind in ENTRYWISE:
+        if node.kind in ENTRYWISE or is_lookup(node, given):
             result = entrywise.apply(node, given)
         else:
             result = OPERATORS[node.kind](node, *map(entrywise.settled, given))
-        values[proto.output[0]] = (
-            result if isinstance(result, np.ndarray) or not np.isscalar(result) else np.array(result)
-        )
+        values[proto.output[0]] = np.array(result) if np.isscalar(result) else result
     results = [entrywise.settled(values[name]) for name in outputs]
     return trace.document([y if isinstance(y, Tensor) else trace.added(y, 0.0) for y in results])
-
-
-def _stored(graph: onnx.GraphProto) -> set[str]:
-    """Old exporters list their weights among the inputs too."""
-    return {tensor.name for tensor in graph.initializer}
 
 
 def _ancestors(graph: onnx.GraphProto, outputs: list[str]) -> tuple[list[onnx.NodeProto], set[str]]:

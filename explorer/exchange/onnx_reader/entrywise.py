@@ -6,7 +6,7 @@ result carries its values at `_PROBE` as a function of each tensor that alone de
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -72,6 +72,11 @@ class _Partial:
     kind: str
 
 
+def is_lookup(node: Node, given: list[Any]) -> bool:
+    """Whether it reads a table at places that depend on the input, as a spline does."""
+    return node.kind == "Gather" and np.ndim(given[0]) == 1 and isinstance(given[1], Tensor | _Partial)
+
+
 class Entrywise:
     def __init__(self, trace: Trace) -> None:
         self._trace = trace
@@ -80,7 +85,10 @@ class Entrywise:
 
     def settled(self, value: Any) -> Any:
         if isinstance(value, _Partial):
-            raise InputError(f"It uses {value.kind} in a way that is none of the known activations.")
+            raise InputError(
+                f"It uses {value.kind} for something other than a known activation. "
+                "Products of two values and tabulated curves cannot be opened."
+            )
         return value
 
     def apply(self, node: Node, given: list[Any]) -> Any:
@@ -93,18 +101,24 @@ class Entrywise:
                 *(np.array(node.options.get(k, far)) if e is None else e for e, k, far in ends),
             ]
         activation = _activation(node)
-        function = activation or _FUNCTIONS[node.kind]
+        if node.kind == "Gather":
+            table, *given = given
+            function: Callable[..., Any] = partial(_look_up, table)
+        else:
+            function = activation or _FUNCTIONS[node.kind]
         traced = [x for x in given if isinstance(x, Tensor | _Partial)]
         if not traced:
             self._trace.spend(*np.broadcast_shapes(*(x.shape for x in given)))
             whole = node.kind == "Div" and given[0].dtype.kind == "i"
             return function(*given).astype(int) if whole else function(*given)
         graphs = self._through(function, given, traced)
-        result: Tensor | _Partial | None = None
-        if not any(isinstance(x, _Partial) for x in given):
+        # The two halves of a leaky ReLU would otherwise be two neurons.
+        halves = node.kind == "Add" and len(traced) == 2
+        result: Tensor | _Partial | None = self._recognised(graphs, 1e-12) if halves else None
+        if not result and not any(isinstance(x, _Partial) for x in given):
             result = self._trace.activated(given[0], activation) if activation else self._exact(node, *given)
         unknown = next((x for x in traced if isinstance(x, _Partial)), _Partial(node.kind))
-        result = result or self._recognised(graphs) or _Partial(unknown.kind)
+        result = result or self._recognised(graphs, _TOLERANCE) or _Partial(unknown.kind)
         if result not in traced:
             self._graphs[result] = dict(list(graphs.items())[-_LONGEST:])
         if node.kind.startswith(("Greater", "Less", "Not")):
@@ -180,20 +194,24 @@ class Entrywise:
                 return trace.clipped(a, *((b.item(), np.inf) if node.kind == "Max" else (-np.inf, b.item())))
         return None
 
-    def _recognised(self, graphs: dict[Tensor, Floats]) -> Tensor | None:
+    def _recognised(self, graphs: dict[Tensor, Floats], tolerance: float) -> Tensor | None:
         """A multiple of an activation, plus a constant, that has one of these graphs."""
         for z, graph in reversed(graphs.items()):
             for activation in _candidates(graph):
                 own = activation(_PROBE)
                 gain = (graph[1] - graph[0]) / (own[1] - own[0])
                 shift = graph[2] - gain * own[2]
-                near = abs(graph - gain * own - shift) < _TOLERANCE * abs(gain) * (1 + abs(own))
+                near = abs(graph - gain * own - shift) < tolerance * abs(gain) * (1 + abs(own))
                 # The plain spelling of softplus overflows far out.
                 if (near | np.isposinf(graph) & (_PROBE > 700)).all():
                     y = self._trace.activated(z, activation)
-                    y = y if abs(gain - 1) < _TOLERANCE else self._trace.scaled(y, gain)
+                    y = y if abs(gain - 1) < tolerance else self._trace.scaled(y, gain)
                     return y if abs(shift) < 1e-12 else self._trace.added(y, shift)
         return None
+
+
+def _look_up(table: Floats, places: Floats) -> Floats:
+    return np.take(table, places.astype(int), mode="clip")
 
 
 def _candidates(graph: Floats) -> Iterator[Activation]:
