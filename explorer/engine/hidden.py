@@ -1,9 +1,12 @@
 """The job of the hidden space."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from explorer.analysis.grids import slice_size
 from explorer.analysis.scores import labels
+from explorer.arrays import Floats
 from explorer.document.document import Scene
 from explorer.engine.jobs import Request, Result, Results
 from explorer.figures.hidden import Rows, hidden_space
@@ -17,6 +20,12 @@ def has_hidden_space(scene: Scene) -> bool:
     return bool(network and samples and len(samples.points) and not scene.mismatch and layers(network))
 
 
+@lru_cache(maxsize=1)
+def _known(*_: object) -> dict[int, Floats]:
+    """The values found so far, by their first row. Moving the slice changes none of them."""
+    return {}
+
+
 def hidden_job(request: Request) -> Results:
     """Gives Plots or a Space, with the Choice of neurons as its detail."""
     scene, network, samples = request.scene, request.scene.network, request.scene.samples
@@ -24,11 +33,13 @@ def hidden_job(request: Request) -> Results:
     choice, drawn = chosen(scene), subset(len(samples.points))
     points = np.hstack([samples.points[drawn], np.tile(scene.fixed[samples.inputs :], (len(drawn), 1))])
     wanted = [choice.before[:2], choice.after, by_role(network)["output"]]
-    ids, step, parts = np.unique(np.concatenate(wanted)), slice_size(network), []
+    ids, step = np.unique(np.concatenate(wanted)), slice_size(network)
+    parts = _known(network, samples, ids.tobytes(), scene.fixed[samples.inputs :])
     for start in range(0, len(points), step):
-        parts.append(network.units_at(ids, points[start : start + step]))
-        yield None
-    values = np.nan_to_num(np.concatenate(parts)).clip(-1e300, 1e300)
+        if start not in parts:
+            parts[start] = network.units_at(ids, points[start : start + step])
+            yield None
+    values = np.nan_to_num(np.concatenate(list(parts.values()))).clip(-1e300, 1e300)
     before, after, given = (values[:, ids.searchsorted(some)] for some in wanted)
     classes = labels(samples.values[drawn]) if samples.classes else None
     wrong = labels(given) != classes if samples.classes and network.outputs else None

@@ -1,6 +1,7 @@
 """The rows of a truth table or of data that a plot shows, and what is drawn on them."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import combinations
 
 import numpy as np
@@ -12,6 +13,8 @@ from explorer.figures.marks import Curve, Mark, Points, Polygons, Text
 from explorer.figures.samples import class_colour, dot_size, sample_marks, subset
 from explorer.figures.subject import Subject
 from explorer.figures.ticks import short
+from explorer.network.network import Network
+from explorer.targets.target import Samples
 from explorer.targets.truth import TruthTable
 
 
@@ -49,13 +52,21 @@ def rows_of(subject: Subject, axes: tuple[int, ...]) -> Rows:
             notes.append("projected onto the slice")
     inputs, wanted = _filled(subject, points[index]), samples.values[index]
     # Not from the score, which a preview does not wait for.
-    given = subject.network(inputs) if subject.network.outputs and len(index) else None
+    given = None
+    if subject.network.outputs and len(index):
+        given = _given(subject.network, samples, tuple(index.tolist()), scene.fixed[samples.inputs :])
     classes = labels(wanted) if samples.classes else None
     wrong = None if classes is None or given is None else labels(given) != classes
     probe = scene.view.probe or ()
     chosen = (inputs == probe).all(axis=1) if len(probe) == inputs.shape[1] else np.zeros(len(index), bool)
     note = ", ".join(notes)
     return Rows(inputs, wanted, given, classes, wrong, chosen, note[:1].upper() + note[1:])
+
+
+@lru_cache(maxsize=2)
+def _given(network: Network, samples: Samples, index: tuple[int, ...], rest: tuple[float, ...]) -> Floats:
+    """Cached, since moving the slice changes no row."""
+    return network(np.hstack([samples.points[list(index)], np.tile(rest, (len(index), 1))]))
 
 
 def _filled(subject: Subject, points: Floats) -> Floats:

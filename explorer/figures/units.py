@@ -37,7 +37,8 @@ def first_layer(network: Network) -> list[Group]:
 
 def planes(subject: Subject, group: Group, axes: tuple[int, ...]) -> list[Plane]:
     """Where each unit of a first-layer group turns: an output at ½, a hidden one at a sum of 0."""
-    weights = np.eye(subject.network.inputs) @ group.links[0].weights
+    weights = group.links[0].weights
+    weights = weights if isinstance(weights, np.ndarray) else weights.toarray()
     held = np.array(subject.scene.fixed)
     held[list(axes)] = 0
     level = HALFWAY[group.activation.name] if group.role == "output" else 0
