@@ -24,7 +24,7 @@ MOST_REGIONS = 2_100_000
 
 
 class Region(NamedTuple):
-    """Within it, the network is `point @ slopes + offsets`."""
+    """Within it, the network is `point @ slopes + offsets`, before any final softmax or sigmoid."""
 
     vertices: Floats
     slopes: Floats
@@ -43,6 +43,11 @@ class Regions(Sequence[Region]):
     """Shape (regions, inputs, outputs)."""
     offsets: Floats
     """Shape (regions, outputs)."""
+
+    @property
+    def of_logits(self) -> bool:
+        """Whether slopes, offsets and heights are those before a final softmax or sigmoid."""
+        return self.network.logits is not self.network
 
     @property
     def vertices(self) -> Floats:
@@ -146,12 +151,18 @@ _NO_REGIONS = {
     "step": "jump rather than bend",
     "tabulated": "bend at every knot of their tables, and those pieces are not counted",
     "spline": "are made of cubics",
+    "relu6": "bend twice, and those pieces are not counted",
+    "elu": "are curved below zero",
+    "selu": "are curved below zero",
 }
 
 
 def piecewise_linear(network: Network) -> str:
-    """Why the network's linear regions cannot be found. Empty if they can."""
-    for group in network.groups[1:]:
+    """Why the network's linear regions cannot be found. Empty if they can.
+
+    After ReLUs, a final softmax or sigmoid is left out: the regions are those of the logits.
+    """
+    for group in (network.logits if any(map(affine.bends, network.groups)) else network).groups[1:]:
         name = group.activation.name
         if group.role == "lift":
             return "Products of the inputs, such as x² or xy, are curved, so there are no linear regions."
@@ -193,5 +204,5 @@ def finding(network: Network, domain: Domain, most: int = MOST_REGIONS) -> Gener
         raise InputError(reason)
     if len(domain) != network.inputs:
         raise InputError(f"The network has {network.inputs} input(s), but the domain has {len(domain)}.")
-    cells, maps = yield from Subdivision(network, domain, most).run()
+    cells, maps = yield from Subdivision(network.logits, domain, most).run()
     return Regions(network, domain, cells, maps[:-1].transpose(1, 0, 2), maps[-1])

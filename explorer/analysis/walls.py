@@ -21,6 +21,13 @@ _SPREAD = {
     "step": 0.0,
     "relu": 0.0,
     "leaky_relu": 0.0,
+    "elu": 1.0,
+    "selu": 0.0,
+    "gelu": 0.6,
+    "gelu_tanh": 0.6,
+    "silu": 1.0,
+    "softsign": 1.0,
+    "relu6": 0.0,
 }
 _MOST_KNOTS = {1: 200_000, 2: 400}
 """By the number of inputs: up to so many in a group, each knot of a curve is a wall, as a ReLU's joint is."""
@@ -175,6 +182,8 @@ def _read(network: Network, axis: int, through: tuple[float, ...] | None) -> Wal
             positions.append(((curve.knots[:, None] - bias) / w).ravel())
             widths.append(np.zeros(len(positions[-1])))
             continue
+        if group.activation.name == "relu6":
+            w, bias = np.tile(w, 2), np.append(bias, bias - 6)
         positions.append(-bias / w)
         widths.append(_SPREAD[group.activation.name] / np.abs(w))
     return _distinct(np.concatenate(positions), np.concatenate(widths))

@@ -35,7 +35,8 @@ def added(scene: Scene, item: Item, at: Point | None = None, count: int = 1) -> 
     match item:
         case "input" | "neuron" | "layer" | "output":
             check_inputs(scene.network.inputs + count * (item == "input"))
-            activation = IDENTITY if item == "output" else SIGMOID
+            shared = (group.activation for group in scene.network.groups if group.activation.joint)
+            activation = next(shared, IDENTITY) if item == "output" else SIGMOID
             network, ids = edits.add_neurons(scene.network, count, PLAIN[item], activation)
         case _:
             block = Block.sized(item, scene.domain, sum(part.block is not None for part in parts))

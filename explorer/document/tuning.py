@@ -12,7 +12,7 @@ from explorer.document.document import Scene
 from explorer.document.runs import among
 from explorer.errors import InputError
 from explorer.network import edits
-from explorer.network.activations import Activation
+from explorer.network.activations import JOINT, Activation
 from explorer.network.graph import graph
 from explorer.network.network import Network
 
@@ -51,10 +51,14 @@ def with_activation(scene: Scene, ids: ArrayLike, activation: Activation) -> Sce
 
 
 def with_relus(scene: Scene) -> Scene:
-    """Hidden units that are not piecewise linear become ReLUs, and such outputs become plain sums."""
+    """Hidden units that are not piecewise linear become ReLUs, and such outputs become plain sums.
+
+    A softmax after hidden units stays, since its logits have the regions.
+    """
+    kept = ("identity", "relu", "leaky_relu", *(JOINT if scene.network.hidden_units else ()))
     for role, name in (("hidden", "relu"), ("output", "identity")):
         groups = (group for group in scene.network.groups if group.role == role)
-        if ids := [g.neurons for g in groups if g.activation.name not in ("identity", "relu", "leaky_relu")]:
+        if ids := [g.neurons for g in groups if g.activation.name not in kept]:
             scene = with_activation(scene, np.concatenate(ids), Activation(name))
     return scene
 

@@ -44,6 +44,8 @@ def count_job(scene: Scene, study: Study) -> Iterator[Count | None]:
         else "in the domain"
     )
     note = "Each is one activation pattern."
+    if regions.of_logits:
+        note += " The logits are linear in it, before the outputs are squashed."
     if pieces != count:
         note += f" They make {pieces:,} visibly different piece{'s' * (pieces > 1)}."
     yield Count(f"{count:,} region{'s' * (count > 1)} {place}\n{limits}", note)

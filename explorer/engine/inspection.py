@@ -16,7 +16,7 @@ from explorer.engine.matrices import Span
 from explorer.errors import InputError
 from explorer.figures.names import by_role, neuron_names
 from explorer.figures.ticks import short
-from explorer.network.activations import Activation
+from explorer.network.activations import SLOPED, Activation
 from explorer.network.graph import LINK, Table, graph, keys, table
 
 MOST_KNOBS = 16
@@ -51,6 +51,8 @@ class Sheet:
     activations: frozenset[str] = frozenset()
     """Those of the selected neurons."""
     block: bool = False
+    joint: bool = False
+    """Whether they could have a softmax: they are outputs, and the network has several."""
 
 
 def sheet(scene: Scene) -> Sheet:
@@ -96,13 +98,13 @@ def _neurons(scene: Scene, ids: Ints) -> Sheet:
     kinds = {g.activation for g in scene.network.groups[1:] if np.isin(g.neurons, units).any()}
     activations = frozenset(kind.name for kind in kinds)
     knobs, spans = [], []
-    if activations == {"leaky_relu"} and len(kinds) == 1:
+    if len(kinds) == 1 and (sloped := min(activations)) in SLOPED:
         knobs.append(
             Knob(
-                "Leaky slope",
+                "ELU alpha" if sloped == "elu" else "Leaky slope",
                 next(iter(kinds)).slope,
-                lambda now, slope: tuning.with_activation(now, units, Activation("leaky_relu", slope)),
-                (0, 1),
+                lambda now, slope: tuning.with_activation(now, units, Activation(sloped, slope)),
+                (0, 2 if sloped == "elu" else 1),
             )
         )
     if len(ids) == len(incoming) == 1 and activations <= {"sigmoid", "tanh", "step"}:
@@ -120,9 +122,12 @@ def _neurons(scene: Scene, ids: Ints) -> Sheet:
     if len(kinds) == 1 and (curve := next(iter(kinds)).curve):
         ends = f"from {short(curve.knots[0])} to {short(curve.knots[-1])}"
         hint = f"Its curve has {len(curve.knots):,} knots, {ends}. {hint}".strip()
+    if any(each.joint for each in kinds):
+        hint = f"The outputs share their softmax, so each depends on all. {hint}".strip()
     kind = "Neuron" if len(units) else "Lift" if ids[0] in roles["lift"] else "Input"
     title = f"{len(ids):,} neurons" if len(ids) > 1 else f"{kind} {name}"
-    return Sheet(title, knobs, hint, spans, activations)
+    joint = len(roles["output"]) > 1 and bool(np.isin(units, roles["output"]).all())
+    return Sheet(title, knobs, hint, spans, activations, joint=joint)
 
 
 def weight_knob(scene: Scene, source: int, target: int, value: float) -> Knob:

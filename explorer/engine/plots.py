@@ -192,7 +192,7 @@ def readout_job(request: Request, point: tuple[float, ...]) -> Results:
         index = found.at(point)
         active = frozenset(found.active(index).tolist())
         words = [
-            f"in this region: {formula(subject, found, index)}",
+            f"in this region{', as a logit' * found.of_logits}: {formula(subject, found, index)}",
             f"active neurons: {len(active):,} of {subject.network.hidden_units:,}",
         ]
     yield Result(request, (point, values), detail=(words, active))

@@ -19,7 +19,19 @@ from explorer.figures.typesetting import elided
 MOST_LABELS = 24
 """With more wires than this, only the selected ones show their weights."""
 SIZE = 10
-ACTIVATIONS = {"identity": "linear", "relu": "ReLU", "leaky_relu": "leaky ReLU", "gaussian": "Gaussian"}
+ACTIVATIONS = {
+    "identity": "linear",
+    "relu": "ReLU",
+    "leaky_relu": "leaky ReLU",
+    "gaussian": "Gaussian",
+    "elu": "ELU",
+    "selu": "SELU",
+    "gelu": "GELU",
+    "gelu_tanh": "GELU (tanh)",
+    "silu": "SiLU",
+    "relu6": "ReLU6",
+    "log_softmax": "log-softmax",
+}
 
 
 def spoken(activation: str) -> str:

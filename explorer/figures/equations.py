@@ -9,7 +9,7 @@ import numpy as np
 from explorer.arrays import Ints
 from explorer.document.document import Scene
 from explorer.figures.names import DIGITS, by_role, neuron_names
-from explorer.network.activations import Activation
+from explorer.network.activations import JOINT, SELU_ALPHA, SELU_SCALE, SLOPED, Activation
 from explorer.network.curves import Curve
 from explorer.network.graph import curves_of, graph
 from explorer.network.groups import Group
@@ -35,8 +35,17 @@ _FUNCTIONS = {
     "gaussian": (r"\mathrm{gauss}", r"e^{-z^{2}}"),
     "sine": (r"\sin", ""),
     "softplus": (r"\mathrm{softplus}", r"\ln(1 + e^{z})"),
+    "elu": (r"\mathrm{elu}", r"\max(0, z) + a\,(e^{\min(0, z)} - 1)"),
+    "selu": (r"\mathrm{selu}", rf"{SELU_SCALE}  \,(\max(0, z)  + {SELU_ALPHA}  \,(e^{{\min(0, z)}} - 1))"),
+    "gelu": (r"\mathrm{gelu}", r"z\,(1 + \mathrm{erf}(z / \sqrt{2})) / 2"),
+    "gelu_tanh": (r"\mathrm{gelut}", r"z\,(1 + \tanh(\sqrt{2 / \pi}\,(z  + 0.044715\,z^{3}))) / 2"),
+    "silu": (r"\mathrm{silu}", r"z / (1 + e^{-z})"),
+    "softsign": (r"\mathrm{softsign}", r"z / (1 + |z|)"),
+    "relu6": (r"\mathrm{relu6}", r"\min(\max(0, z), 6)"),
+    "softmax": (r"\mathrm{softmax}", r"e^{z} / \sum_{k} e^{z_{k}}"),
+    "log_softmax": (r"\mathrm{logsoftmax}", r"z - \ln \sum_{k} e^{z_{k}}"),
 }
-"""Each activation's sign, and its definition unless everyone knows it."""
+"""Each activation's sign, and its definition unless everyone knows it. A line may break at two spaces."""
 _RAISED = str.maketrans(DIGITS, "0123456789")
 
 
@@ -96,8 +105,11 @@ def system(scene: Scene, form: Form) -> System:
     for name in dict.fromkeys(g.activation.name for g in groups if not g.activation.curve):
         sign, definition = _FUNCTIONS[name]
         if definition:
+            over = (r"\ \mathrm{over\ the\ outputs}",) * (name in JOINT)
             equations.append(
-                Equation(sign + "_{a}" * (name == "leaky_relu") + "(z)", (definition,), aside=True)
+                Equation(
+                    sign + "_{a}" * (name in SLOPED) + "(z)", (*definition.split("  "), *over), aside=True
+                )
             )
     return System(tuple(equations), note)
 
@@ -143,7 +155,7 @@ def _applied(scene: Scene, activation: Activation, terms: list[str]) -> tuple[st
     terms[0] = terms[0].removeprefix("+ ").replace("- ", "-", 1)
     curve = activation.curve
     if sign := _curve_signs(scene.network)[curve] if curve else _FUNCTIONS[activation.name][0]:
-        slope = f"_{{{_number(activation.slope)}}}" * (activation.name == "leaky_relu")
+        slope = f"_{{{_number(activation.slope)}}}" * (activation.name in SLOPED)
         terms[0] = f"{sign}{slope}({terms[0]}"
         terms[-1] += ")"
     return tuple(terms)

@@ -9,6 +9,7 @@ import numpy as np
 from explorer.arrays import Floats, Ints
 from explorer.constructions.blocks import TITLES
 from explorer.document.runs import runs
+from explorer.figures.captions import spoken
 from explorer.figures.names import neuron_names
 from explorer.figures.subject import Subject
 from explorer.network.network import Network
@@ -43,8 +44,8 @@ def sheets(subject: Subject) -> list[Sheet]:
     def values(activated: bool, *axes: Floats) -> Floats:
         return cut.unit_values(ids, *axes, activated=activated)[..., 0]
 
-    name = group.activation.name.replace("_", " ").replace("relu", "ReLU")
-    if name == "identity":
+    name = spoken(group.activation.name)
+    if group.activation.name == "identity":
         return [Sheet(f"Neuron {own}, which is linear", own, partial(values, True))]
     return [
         Sheet(f"Neuron {own} {when} its {name}", f"{own} {when}", partial(values, when == "after"))

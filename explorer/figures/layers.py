@@ -59,7 +59,7 @@ def chosen(scene: Scene) -> Choice:
 def boundary(network: Network, unit: int, axes: Ints) -> tuple[Floats, float] | None:
     """w and b, where w · (these neurons' values) + b = 0 is the unit's z = 0; for a lone output, its ½.
 
-    None if it has no such plane, as when it is a lift or reads other neurons too.
+    None if it has no such plane, as when it is a lift or a softmax, or reads other neurons too.
     """
     flat = graph(network)
     links, row = flat.between(None, unit), flat.neurons[flat.places(unit)]
@@ -67,6 +67,6 @@ def boundary(network: Network, unit: int, axes: Ints) -> tuple[Floats, float] | 
         return None
     decides = row["role"] == OUTPUT and network.outputs == 1
     level = HALFWAY.get(flat.activation(unit).name) if decides else 0
-    if level is None:
+    if level is None or flat.activation(unit).joint:
         return None
     return (axes[:, None] == links["source"]) @ links["weight"], float(row["bias"] - level)

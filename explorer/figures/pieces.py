@@ -44,7 +44,8 @@ def with_joints(subject: Subject, regions: Regions, beneath: Callable[[Subject],
         max(subject.size[0] - 100, 32),
     )
     slopes = regions.slopes[:, 0, subject.output]
-    joints = np.column_stack([ends[1:-1], regions.heights[2::2, subject.output]])
+    heights = regions.network.on_grid(ends[1:-1]) if regions.of_logits else regions.heights[2::2]
+    joints = np.column_stack([ends[1:-1], heights[:, subject.output]])
     under: list[Mark] = []
     over: list[Mark] = []
     if _by_slope(subject):
@@ -101,6 +102,8 @@ def region_map(
 def with_facets(subject: Subject, regions: Regions, beneath: Callable[[Subject], Space]) -> Space:
     """Puts the true facets in the place of the output's mesh, which still serves to pick and to hide."""
     space = beneath(subject)
+    if regions.of_logits:
+        return replace(space, title=f"{_title(subject, regions)}: the output is curved, so sampled")
     if len(regions) > MOST_TILES:
         return replace(space, title=f"{len(regions):,} regions: too many facets, so sampled")
     corners = np.column_stack([regions.vertices, regions.heights[:, subject.output]])

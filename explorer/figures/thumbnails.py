@@ -13,7 +13,15 @@ from explorer.figures.themes import Theme
 from explorer.network.network import Network
 
 _PLACES = (np.arange(32) + 0.5) / 32
-SQUASHED = {"sigmoid": (0, 1), "step": (0, 1), "gaussian": (0, 1), "tanh": (-1, 1), "sine": (-1, 1)}
+SQUASHED = {
+    "sigmoid": (0, 1),
+    "step": (0, 1),
+    "gaussian": (0, 1),
+    "tanh": (-1, 1),
+    "sine": (-1, 1),
+    "softsign": (-1, 1),
+    "softmax": (0, 1),
+}
 
 
 def thumbnails(scene: Scene, layout: Layout, theme: Theme) -> list[Mark]:

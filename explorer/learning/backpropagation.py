@@ -74,7 +74,7 @@ class Backpropagation:
             for term in terms:
                 z += term
             z += layer.bias
-            if layer.activation and remember:
+            if layer.activation and remember and not layer.activation.joint:
                 z, self._slopes[layer.id] = layer.activation.with_derivative(z)
             elif layer.activation:
                 z = layer.activation.overwrite(z)
@@ -115,7 +115,9 @@ class Backpropagation:
         for layer in reversed(self._layers):
             if (delta := owed.pop(layer.id, None)) is None:
                 continue
-            if layer.activation:
+            if layer.activation and layer.activation.joint:
+                delta = layer.activation.pulled_back(self._values[layer.id], delta)
+            elif layer.activation:
                 delta *= self._slopes[layer.id]
             yield layer, delta
             for feed in layer.feeds:

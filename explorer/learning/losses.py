@@ -72,10 +72,18 @@ Loss: TypeAlias = Squared | CrossEntropy
 
 
 def cross_entropy(network: Network, y: Floats) -> tuple[CrossEntropy, bool]:
-    """The form that suits the network, and whether it takes the outputs' sums: a sigmoid's is a logit."""
+    """The form that suits the network, and whether it takes the outputs' sums: those are the logits."""
     if y.min() < 0 or y.max() > 1:
         raise InputError("Cross-entropy needs targets from 0 to 1. Use squared error for other values.")
-    logits = all(group.activation.name == "sigmoid" for group in network.groups if group.role == "output")
+    ends = [group.activation for group in network.groups if group.role == "output"]
+    if any(activation.joint for activation in ends):
+        if len(ends) > 1 or not np.allclose(y.sum(axis=1), 1):
+            raise InputError(
+                "Cross-entropy through a softmax needs it on all the outputs, and targets that add up to 1 "
+                "in each row. Use sigmoid outputs, or squared error."
+            )
+        return CrossEntropy(True, True), True
+    logits = all(activation.name == "sigmoid" for activation in ends)
     return CrossEntropy(logits, not logits and y.shape[1] > 1 and np.allclose(y.sum(axis=1), 1)), logits
 
 

@@ -118,6 +118,16 @@ CURVED = ("tabulated", "spline")
 """Those that need a curve too."""
 JOINT = ("softmax", "log_softmax")
 """Those that act on a whole group of outputs at once."""
+SINGLE = tuple(name for name in NAMES if name not in JOINT)
+"""Those that any neuron may have."""
+FAMILIES = (
+    ("identity", "step", "sigmoid", "tanh", "softsign"),
+    ("relu", "leaky_relu", "relu6"),
+    ("softplus", "elu", "selu", "gelu", "gelu_tanh", "silu"),
+    ("gaussian", "sine"),
+    JOINT,
+)
+"""The names as menus list them."""
 SLOPED = ("leaky_relu", "elu")
 """Those that read `slope`."""
 _USUAL = float("nan")

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from explorer.arrays import Bools, Ints
 from explorer.errors import InputError
-from explorer.network.activations import IDENTITY, Activation
+from explorer.network.activations import IDENTITY, SIGMOID, Activation
 from explorer.network.graph import (
     INPUT,
     LIFT,
@@ -68,7 +68,10 @@ def add_lifts(network: Network, pairs: Sequence[tuple[int, int]]) -> tuple[Netwo
 
 
 def remove_neurons(network: Network, ids: ArrayLike) -> Network:
-    """An input takes its lifts with it."""
+    """An input takes its lifts with it. The last output of a softmax, always 1, becomes a sigmoid."""
+    for group in network.groups:
+        if group.activation.joint and group.size > 1 == len(np.setdiff1d(group.neurons, ids)):
+            network = set_activation(network, group.neurons, SIGMOID)
     flat = graph(network)
     if len(lifts := flat.with_role("lift")):
         ids = np.append(ids, flat.between(ids, lifts)["target"])
@@ -114,8 +117,18 @@ def disconnect(network: Network, sources: ArrayLike, targets: ArrayLike) -> Netw
 
 
 def set_activation(network: Network, ids: ArrayLike, activation: Activation) -> Network:
-    """Inputs and lifts have none, and are passed over."""
+    """Inputs and lifts have none, and are passed over.
+
+    A softmax is given to all the outputs, and is taken from all that share it.
+    """
     flat = graph(network)
+    if activation.joint and np.isin(ids, outputs := flat.with_role("output")).any():
+        if len(outputs) < 2:
+            raise InputError("A softmax needs two or more outputs. For one probability, use a sigmoid.")
+        ids = np.append(ids, outputs)
+    for group in network.groups:
+        if group.activation.joint and np.isin(group.neurons, ids).any():
+            ids = np.append(ids, group.neurons)
     neurons, places = flat.neurons.copy(), flat.places(ids).ravel()
     places = places[~np.isin(neurons["role"][places], (INPUT, LIFT))]
     neurons["kind"][places], neurons["slope"][places], neurons["curve"][places] = coded(activation)

@@ -7,6 +7,7 @@ from math import prod
 import numpy as np
 
 from explorer.arrays import Floats, Ints
+from explorer.network.folding import folded
 from explorer.network.groups import Group
 from explorer.network.joints import between_joints
 from explorer.network.plan import Stage, plan
@@ -22,6 +23,9 @@ DIAGONAL = 256
 MANY_UNITS = 3000
 """From this many, scattered points are worth a grid."""
 FEW_COLUMNS = 16
+MANY_POINTS = 512
+MOST_AXES = 63
+"""An array has at most 64 dimensions. With more inputs, the held ones get none."""
 
 
 @np.errstate(all="ignore")
@@ -33,9 +37,11 @@ def on_grid(groups: Sequence[Group], neurons: Ints, axes: list[Floats], activate
     stages = plan(groups, neurons, Plane(groups[0], varying, origin) if len(varying) in (1, 2) else None)
     lines = [axes[d] for d in varying] + [np.zeros(1)] * (2 - len(varying))
     inputs = _inputs(groups, stages)
+    if len(varying) in (1, 2) and inputs.tolist() == varying and prod(shape) >= MANY_POINTS:
+        stages = folded(stages, lines[: len(varying)])
     room = BLOCK // max(1, len(inputs) // 2, sum(len(stage.units) for stage in stages if stage.sums))
 
-    def evaluate(lines: list[Floats]) -> Floats:
+    def evaluate(stages: list[Stage], lines: list[Floats]) -> Floats:
         result = np.empty((*map(len, lines), len(neurons)))
         for block in _blocks(result.shape[:-1], room):
             part = [line[piece] for line, piece in zip(lines, block, strict=True)]
@@ -53,8 +59,9 @@ def on_grid(groups: Sequence[Group], neurons: Ints, axes: list[Floats], activate
     if 0 < len(neurons) <= FEW_COLUMNS:
         result = interpolated(stages, lines, evaluate)
         if result is None and activated and len(varying) == 2 and inputs.tolist() == varying:
-            result = between_joints(stages, lines, len(neurons))
-    return (evaluate(lines) if result is None else result).reshape(*shape, len(neurons))
+            result = between_joints(stages, lines)
+    shape = shape if len(shape) <= MOST_AXES else [shape[d] for d in varying]
+    return (evaluate(stages, lines) if result is None else result).reshape(*shape, len(neurons))
 
 
 @np.errstate(all="ignore")

@@ -15,7 +15,7 @@ from explorer.analysis.proof.strips import frame
 from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.constructions.towers import Towers
 from explorer.errors import InputError
-from explorer.network.activations import NAMES, Activation
+from explorer.network.activations import SINGLE, Activation
 from explorer.network.curves import Curve
 from explorer.network.network import Network
 from explorer.targets.formula import Formula
@@ -40,7 +40,7 @@ def any_formula(rng, inputs, depth=3):
 
 
 def any_activation(rng, name):
-    if name in NAMES:
+    if name in SINGLE:
         return Activation(name, float(rng.choice([0.01, -0.5, 3])))
     count = rng.choice([1, 2, 9, 200])
     knots = np.sort(rng.normal(size=count)) if rng.random() < 0.5 else np.linspace(-2, 2, count)
@@ -50,10 +50,10 @@ def any_activation(rng, name):
 
 def any_network(rng):
     """A graph with skips and sparse links, a chain, or a layer on lifts."""
-    names, inputs = [*NAMES, "tabulated", "spline"], int(rng.integers(1, 3))
+    names, inputs = [*SINGLE, "tabulated", "spline"], int(rng.integers(1, 3))
     if (kind := rng.integers(5)) == 0:
         pairs = [(0, 0), (0, 1), (1, 1)][: 2 * inputs - 1]
-        return lifted(inputs, pairs, 5, str(rng.choice(NAMES)))[0]
+        return lifted(inputs, pairs, 5, str(rng.choice(SINGLE)))[0]
     if kind < 3:
         while not ((network := any_graph(rng)).inputs < 3 and 0 < network.outputs < 8):
             pass

@@ -14,7 +14,7 @@ from explorer.figures.marks import Image
 from explorer.figures.names import neuron_names
 from explorer.figures.themes import LIGHT
 from explorer.network import edits
-from explorer.network.activations import NAMES, Activation
+from explorer.network.activations import SINGLE, Activation
 from explorer.network.graph import graph
 from explorer.targets.formula import Formula
 
@@ -24,10 +24,12 @@ def python(latex):
     for pattern, meaning in (
         (r"\\mathrm\{(\w+)\}", r"\1"),
         (r" \\times 10\^\{(-?\d+)\}", r"e\1"),
-        (r"leaky_\{(.*?)\}\(", r"leaky(\1, "),
+        (r"(leaky|elu)_\{(.*?)\}\(", r"\1(\2, "),
         (r"_\{(\d+)\}", r"\1"),
         (r"([wb])_\{(\w+),?(\w*)\}", r"\1_\2_\3"),
-        (r"\^\{2\}", "**2"),
+        (r"\^\{(\d)\}", r"**\1"),
+        (r"\\sqrt\{(.*?)\}", r"sqrt(\1)"),
+        (r"\|z\|", "abs(z)"),
         (r"e\^\{(.*?)\}", r"exp(\1)"),
         (r"\\geq", ">="),
         (r"\\,", "*"),
@@ -43,6 +45,7 @@ def recomputed(latex, known):
     body = latex.split("{aligned}")[1].removesuffix("\\end").replace("\\\\\n&\\quad", "")
     lines = [[python(side) for side in line.split("&=")] for line in body.split("\\\\\n")]
     known = {"exp": np.exp, "ln": np.log, "tanh": math.tanh, "sin": math.sin, **known}
+    known |= {"erf": math.erf, "sqrt": math.sqrt, "pi": math.pi}
     with np.errstate(over="ignore"):
         for left, right in sorted(lines, key=lambda line: "(" not in line[0]):
             name, bracket, arguments = left.removesuffix(")").partition("(")
@@ -54,8 +57,8 @@ def tangle(seed):
     """Two inputs, every activation, links from any earlier neuron, and three outputs."""
     rng = np.random.default_rng(seed)
     network, earlier = edits.add_neurons(edits.EMPTY, 2, "input")
-    for k, name in enumerate([*rng.permutation(NAMES), *rng.choice(NAMES, 3)]):
-        role = "hidden" if k < len(NAMES) else "output"
+    for k, name in enumerate([*rng.permutation(SINGLE), *rng.choice(SINGLE, 3)]):
+        role = "hidden" if k < len(SINGLE) else "output"
         activation = Activation(str(name), float(rng.choice([0.01, -0.3, 2.5, 1e-7])))
         network, new = edits.add_neurons(network, 1, role, activation, rng.normal())
         sources = earlier[rng.random(len(earlier)) < 0.7]
@@ -74,7 +77,7 @@ def drawn(equations, width=500):
 def test_what_is_shown_gives_the_output(seed, form):
     scene = tangle(seed)
     flat, latex = graph(scene.network), system(scene, form).latex
-    names = ["x", "y", *(f"h{k + 1}" for k in range(len(NAMES))), "out1", "out2", "out3"]
+    names = ["x", "y", *(f"h{k + 1}" for k in range(len(SINGLE))), "out1", "out2", "out3"]
     known = {f"w_{names[source]}_{names[target]}": weight for source, target, weight in flat.links.tolist()}
     known |= {f"b_{name}_": bias for name, bias in zip(names, flat.neurons["bias"], strict=True)}
     for x, y in np.random.default_rng(seed).uniform(-1, 1, (4, 2)):

@@ -21,7 +21,7 @@ from explorer.document.model import Model
 from explorer.learning.coordinates import flattened
 from explorer.learning.training import Settings, objective_of, reinitialised, training, with_sigmoids
 from explorer.network import edits
-from explorer.network.activations import NAMES, Activation
+from explorer.network.activations import SINGLE, Activation
 from explorer.network.graph import ends, graph
 
 METHODS = ["sgd", "adam", "l-bfgs", "levenberg-marquardt"]
@@ -58,7 +58,7 @@ def tangled(activation="tanh", output="identity"):
     return edits.set_frozen(network, [1, 4], [2, 4])
 
 
-@pytest.mark.parametrize("activation", [name for name in NAMES if name != "step"])
+@pytest.mark.parametrize("activation", [name for name in SINGLE if name != "step"])
 @pytest.mark.parametrize(
     ("loss", "output"),
     [
@@ -109,7 +109,7 @@ def test_each_method_finds_the_ridge_regression(method):
     assert trained.groups[1].links[0].weights.ravel() == pytest.approx(wanted, abs=1e-4)
 
 
-@pytest.mark.parametrize("activation", [name for name in NAMES if name != "step"])
+@pytest.mark.parametrize("activation", [name for name in SINGLE if name != "step"])
 def test_float32_gives_the_same_gradient(activation):
     objective = objective_of(tangled(activation), X, Y, Settings(), False)
     point = np.full(objective.coordinates.size, 0.01)

@@ -2,7 +2,7 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.special import erf, expit, log_softmax, softmax
+from scipy.special import erfc, expit, log_softmax, softmax
 
 from explorer.network.activations import Activation
 from explorer.network.groups import Group, Link
@@ -18,10 +18,10 @@ RULES = {
     "gaussian": lambda z: np.exp(-(z**2)),
     "sine": np.sin,
     "softplus": lambda z: np.logaddexp(0, z),
-    "elu": lambda z: np.where(z > 0, z, np.exp(-abs(z)) - 1),
-    "selu": lambda z: 1.05070098735548 * np.where(z > 0, z, 1.67326324235438 * (np.exp(-abs(z)) - 1)),
-    "gelu": lambda z: z / 2 * (1 + erf(z / 2**0.5)),
-    "gelu_tanh": lambda z: z / 2 * (1 + np.tanh((2 / np.pi) ** 0.5 * (z + 0.044715 * z**3))),
+    "elu": lambda z: np.where(z > 0, z, np.expm1(-abs(z))),
+    "selu": lambda z: 1.05070098735548 * np.where(z > 0, z, 1.67326324235438 * np.expm1(-abs(z))),
+    "gelu": lambda z: z / 2 * erfc(-z / 2**0.5),
+    "gelu_tanh": lambda z: z * expit((8 / np.pi) ** 0.5 * (z + 0.044715 * z**3)),
     "silu": lambda z: z * expit(z),
     "softsign": lambda z: z / (1 + abs(z)),
     "relu6": lambda z: np.minimum(np.maximum(z, 0), 6),

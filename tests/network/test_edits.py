@@ -9,7 +9,7 @@ import explorer
 from explorer import InputError, Network
 from explorer.constructions.blocks import Block
 from explorer.network import edits
-from explorer.network.activations import NAMES, Activation
+from explorer.network.activations import SINGLE, Activation
 from explorer.network.graph import graph, grouped
 
 
@@ -25,7 +25,7 @@ def dense(*sizes):
 def test_random_edits_agree_with_a_dictionary_of_neurons(data):
     network, neurons, links = edits.EMPTY, {}, {}
     number = st.integers(-8, 8).map(lambda k: k / 4)
-    smooth = st.sampled_from([name for name in NAMES if name != "step"])
+    smooth = st.sampled_from([name for name in SINGLE if name != "step"])
     for _ in range(30):
         action = data.draw(st.sampled_from("aaccccccdrwbk")) if len(neurons) > 2 else "a"
         a, b = (data.draw(st.sampled_from(sorted(neurons) or [0])) for _ in "ab")

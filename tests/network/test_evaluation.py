@@ -166,7 +166,7 @@ def test_piecewise_linear_networks_by_their_joints(seed, monkeypatch):
     network = Network.from_layers(samples.random_layers(rng, sizes, ["relu", "leaky_relu"][seed % 2]))
     axes = [3 * any_axis(rng, n) - 1 for n in (40, 1500)]
     stages = plan(network.groups, network.groups[-1].neurons, None)
-    agree(joints.between_joints(stages, axes, 2), plain(network, grid(*axes)))
+    agree(joints.between_joints(stages, axes), plain(network, grid(*axes)))
     check(network, *axes)
 
 

@@ -6,13 +6,14 @@ import numpy as np
 
 from explorer.analysis.proof.curves import Outline
 from explorer.analysis.proof.relaxations import activated
+from explorer.analysis.proof.softmax import normalised
 from explorer.analysis.proof.steps import DECIDED, Case, FirstSteps
 from explorer.analysis.proof.strips import EPS, Boxes, Strip, dense, frame, grid
 from explorer.arrays import Domain, Floats
 from explorer.network.groups import Group, Matrix
 from explorer.network.network import Network
 
-_COSTS = {"step": 200, "tabulated": 500, "spline": 1000}
+_COSTS = {"step": 200, "tabulated": 500, "spline": 1000, "softmax": 500, "log_softmax": 400}
 """Nanoseconds for a unit on a box, where that is more than usual."""
 _EVEN = {1: 256, 2: 12}
 _MOST_WALLS = {1: 1_000_000, 2: 400}
@@ -80,6 +81,8 @@ class Layers:
         return strips
 
     def activate(self, group: Group, z: Strip) -> Strip:
+        if group.activation.joint:
+            return normalised(group.activation, z)
         return activated(group.activation, z, self._outlines[group.activation.curve])
 
     def _output(self, low: Floats, high: Floats, case: Case) -> Strip:

@@ -1,6 +1,7 @@
 """Carries a strip through an activation: over the range of z, the activation stays near its chord."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from explorer.analysis.proof.curves import Outline
 from explorer.analysis.proof.strips import EPS, Strip, frame
 from explorer.arrays import Floats
-from explorer.network.activations import Activation
+from explorer.network.activations import SELU_ALPHA, SELU_SCALE, Activation
 
 LIBM = 16 * EPS
 """Twice the relative error that is allowed to one activation's exp, tanh or sin."""
@@ -23,6 +24,8 @@ class _Span(NamedTuple):
     high: Floats
     a: Floats
     b: Floats
+    alpha: float = 1.0
+    """An ELU's."""
 
 
 class _Shape(NamedTuple):
@@ -41,8 +44,16 @@ def activated(activation: Activation, z: Strip, outline: Outline | None) -> Stri
         return z
     if activation.name == "step":
         return Strip.flat((z.low >= 0) * 1.0, (z.high >= 0) * 1.0, len(z.rise))
-    span = _Span(z.low, z.high, activation(z.low), activation(z.high))
-    shape = _curve(outline, span) if outline else _SHAPES[activation.name](span)
+    span = _Span(z.low, z.high, activation(z.low), activation(z.high), activation.slope)
+    return _along_chord(z, span, _curve(outline, span) if outline else _SHAPES[activation.name](span))
+
+
+def exponential(z: Strip) -> Strip:
+    span = _Span(z.low, z.high, np.exp(z.low), np.exp(z.high))
+    return _along_chord(z, span, _bent(span, span.a, span.b, span.b, np.zeros_like(span.b)))
+
+
+def _along_chord(z: Strip, span: _Span, shape: _Shape) -> Strip:
     least, most = shape.least - shape.doubt, shape.most + shape.doubt
     slope = (span.b - span.a) / (z.high - z.low)
     offset, steep = z.value - z.low, np.abs(slope)
@@ -111,6 +122,42 @@ def _hinge(s: _Span) -> _Shape:
     return _Shape(least, most, chord.clip(0), (-chord).clip(0), 2 * EPS * np.maximum(-least, most))
 
 
+def _sag(low: Floats, high: Floats) -> Floats:
+    """How far a ReLU falls below its chord, rounded up."""
+    return np.where((low < 0) & (high > 0), -low * high / (high - low) * (1 + 1e-9), 0)
+
+
+def _relu6(s: _Span) -> _Shape:
+    """relu(z) − relu(z − 6)."""
+    return _Shape(s.a, s.b, _sag(s.low, s.high), _sag(s.low - 6, s.high - 6), 2 * EPS * s.b)
+
+
+def _elu(s: _Span, scale: float = 1.0) -> _Shape:
+    """scale·(α·g + (1 − α)·relu), where g is the ELU with α = 1, whose g″ is eᶻ below zero and 0 above."""
+    across, ends = (s.low < 0) & (s.high > 0), np.array([s.a, s.b])
+    least = np.where(across, np.minimum(ends.min(axis=0), 0), ends.min(axis=0))
+    bend = scale * s.alpha * np.exp(np.minimum(s.high, 0)) * (s.low < 0)
+    shape = _bent(s, least, ends.max(axis=0), bend, -bend)
+    kink = scale * (1 - s.alpha) * _sag(s.low, s.high)
+    return shape._replace(below=shape.below + kink.clip(0), above=shape.above + (-kink).clip(0))
+
+
+def _softsign(s: _Span) -> _Shape:
+    """Its second derivative is −2·sign(z)/(1 + |z|)³."""
+    bend = 2 / (1 + np.maximum(s.low, -s.high).clip(0)) ** 3
+    return _bent(s, s.a, s.b, bend * (s.low < 0), bend * (s.high > 0))
+
+
+def _gated(s: _Span, trough: tuple[float, float], depth: float, up: float, down: float) -> _Shape:
+    """z times a gate. It falls to one trough and then rises, and |f″| is at most (2 + |z|)·exp(−|z|)."""
+    near = np.maximum(s.low, -s.high).clip(0, 100)
+    tail = (2 + near) * np.exp(-near)
+    least = np.where((s.low < trough[1]) & (s.high > trough[0]), -depth, np.minimum(s.a, s.b))
+    shape = _bent(s, least, np.maximum(s.a, s.b), np.minimum(tail, up), np.minimum(tail, down))
+    # In the lower tail a gate has few digits of its own, but its error is small beside 1.
+    return shape._replace(doubt=4 * (shape.doubt + LIBM))
+
+
 def _curve(outline: Outline, s: _Span) -> _Shape:
     """With slopes between two limits, it lies in a parallelogram whose diagonal is its chord."""
     least, most, gentlest, steepest, doubt = outline.over(s.low, s.high, s.a, s.b)
@@ -129,4 +176,11 @@ _SHAPES: dict[str, Callable[[_Span], _Shape]] = {
     "gaussian": _gaussian,
     "sine": _sine,
     "softplus": _softplus,
+    "elu": _elu,
+    "selu": lambda s: _elu(s._replace(alpha=SELU_ALPHA), SELU_SCALE),
+    "gelu": partial(_gated, trough=(-0.753, -0.751), depth=0.16998, up=0.798, down=0.109),
+    "gelu_tanh": partial(_gated, trough=(-0.753, -0.751), depth=0.17005, up=0.798, down=0.109),
+    "silu": partial(_gated, trough=(-1.279, -1.278), depth=0.27847, up=0.5, down=0.037),
+    "softsign": _softsign,
+    "relu6": _relu6,
 }

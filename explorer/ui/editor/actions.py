@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMenu
 from explorer.document import arrangement, clips
 from explorer.figures.captions import spoken
 from explorer.figures.names import missing_lifts
-from explorer.network.activations import NAMES
+from explorer.network.activations import FAMILIES
 from explorer.ui.commands import Command, action_for
 from explorer.ui.editor.commands import Commands
 from explorer.ui.editor.palette import ITEMS, Palette
@@ -35,8 +35,10 @@ class Actions:
             add.addAction(make(Command(title, str(digit), partial(palette.add, item))))
         self.lifts = add.addMenu("Lift")
         self.lifts.aboutToShow.connect(partial(self._list_lifts, do))
-        for name in NAMES:
-            activation.addAction(spoken(name), partial(do.activate, name))
+        for family in FAMILIES:
+            for name in family:
+                activation.addAction(spoken(name), partial(do.activate, name))
+            activation.addSeparator()
         canvas.workspace.changed.connect(lambda: activation.menuAction().setEnabled(neurons()))
         sections: list[list[Command | QMenu]] = [
             [

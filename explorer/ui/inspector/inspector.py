@@ -7,7 +7,8 @@ from explorer.document import tuning
 from explorer.document.document import Scene
 from explorer.engine.inspection import Sheet, sheet
 from explorer.engine.worker import Job
-from explorer.network.activations import NAMES, Activation
+from explorer.figures.captions import spoken
+from explorer.network.activations import FAMILIES, JOINT, Activation
 from explorer.ui.controls import label, named
 from explorer.ui.inspector.knobs import KnobSlider
 from explorer.ui.inspector.table import WeightTable
@@ -15,7 +16,6 @@ from explorer.ui.workspace import Workspace
 
 PATIENCE = 50
 """Milliseconds between readings during a drag, which leaves the worker to the plots."""
-_SPELLED = {"identity": "Linear", "relu": "ReLU", "leaky_relu": "Leaky ReLU"}
 
 
 class Inspector(QWidget):
@@ -31,7 +31,8 @@ class Inspector(QWidget):
         self.table = WeightTable(workspace, self)
         self.title, self.hint = label(kind="heading"), label(kind="muted", wrap=True)
         self._activation = named(QComboBox(), "Activation", "Activation")
-        self._activation.addItems([_SPELLED.get(name, name.capitalize()) for name in NAMES])
+        self._activation.setMaxVisibleItems(24)
+        self._activation.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self._activation.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self._activation.activated.connect(self._activate)
         self._tabulate = named(QPushButton("Weight table…"), "Weight table")
@@ -82,7 +83,8 @@ class Inspector(QWidget):
         # A curve is named but not offered, since a name does not say what its numbers are.
         kind = min(shown.activations) if len(shown.activations) == 1 else "mixed"
         self._activation.setPlaceholderText(kind.capitalize())
-        self._activation.setCurrentIndex(NAMES.index(kind) if kind in NAMES else -1)
+        self._offer(shown.joint or kind in JOINT)
+        self._activation.setCurrentIndex(self._activation.findData(kind))
         self._tabulate.setVisible(bool(shown.spans))
         self._open.setVisible(shown.block)
         while len(self.sliders) < len(shown.knobs):
@@ -102,9 +104,21 @@ class Inspector(QWidget):
         if fresh:
             self.turned.emit(first)
 
+    def _offer(self, joint: bool) -> None:
+        """Lists the activations by family, with a softmax only where one can stand."""
+        box = self._activation
+        if box.count() and joint == (box.findData(JOINT[0]) >= 0):
+            return
+        box.clear()
+        for family in (family for family in FAMILIES if joint or family != JOINT):
+            if box.count():
+                box.insertSeparator(box.count())
+            for name in family:
+                box.addItem(spoken(name)[0].upper() + spoken(name)[1:], name)
+
     def _activate(self, index: int) -> None:
-        scene = self._workspace.scene
-        self._workspace.edit(tuning.with_activation(scene, scene.selected, Activation(NAMES[index])), self)
+        scene, activation = self._workspace.scene, Activation(self._activation.itemData(index))
+        self._workspace.edit(tuning.with_activation(scene, scene.selected, activation), self)
 
     def _open_block(self) -> None:
         scene = self._workspace.scene
