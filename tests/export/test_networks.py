@@ -11,7 +11,9 @@ import pytest
 import explorer
 from explorer.cli import main
 from explorer.errors import InputError
+from explorer.exchange.onnx_writer.activations import SPELLED_OUT
 from explorer.export import formats
+from explorer.network.activations import Activation
 from tests.exchange.networks import DENSE, assert_agrees, case
 from tests.exchange.test_onnx_writer import run
 
@@ -94,3 +96,11 @@ def test_cancelling_leaves_neither_file():
 def test_a_wrong_dialect_is_refused(path, dialect):
     with pytest.raises(InputError, match="dialect"):
         explorer.export_figure(case("tent")[0], path, dialect=dialect)
+
+
+@pytest.mark.parametrize("name", SPELLED_OUT)
+def test_spelled_out_activations_open_again(name):
+    layers = [([[1, 1]], [1e-5, 0], Activation(name, 0.3)), ([[1e5], [-1e5]], [0], "identity")]
+    network, points = explorer.Network.from_layers(layers), np.linspace(-3, 3, 61)[:, None]
+    explorer.export_figure(network, "net.onnx")
+    assert_agrees(explorer.load("net.onnx").network(points), network(points))
