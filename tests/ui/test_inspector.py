@@ -179,3 +179,15 @@ def test_a_curve_is_named_but_not_offered(window):
     assert "3 knots, from 0 to 2" in window.parameters.inspector.hint.text()
     enter(window, "x → h₁ value", "3")
     assert window.workspace.scene.network([[0.5]])[0, 0] == 0.5
+
+
+def test_only_outputs_are_offered_a_softmax(window):
+    network = Network.from_layers([([[1, -1]], [0, 0], "elu"), ([[1, 2], [3, -1]], [0, 0], "identity")])
+    show(window, network, selected=runs([1]))
+    box = find(window, "Activation")
+    assert box.currentText() == "ELU" and box.findText("Softmax") < 0 and shown(window)["ELU alpha"] == 1
+    window.workspace.look(selected=runs([3]))
+    settle(window)
+    QTest.keyClicks(box, "log")
+    settle(window)
+    assert np.exp(window.workspace.scene.network([[0.3]])).sum() == pytest.approx(1)
