@@ -53,10 +53,9 @@ def test_pytorch(tmp_path, dynamo, opset, dynamic):
 
 
 def functional():
-    scaler, shared = layers.Normalization(), layers.Dense(6, "tanh")
-    scaler.adapt(FLAT)
+    shared = layers.Dense(6, "tanh")
     x = keras.Input((2, 3))
-    h = first = scaler(layers.Flatten()(x))
+    h = first = layers.Flatten()(x)
     for name in ["gelu", "silu", "elu", "selu", "softsign", "relu6", "softplus", "leaky_relu", "sigmoid"]:
         h = layers.Add()([h, layers.Dense(6, name)(h)])
     inner = keras.Input((6,))
@@ -66,7 +65,7 @@ def functional():
 
 
 def sequential():
-    front = [keras.Input((2, 3)), layers.Rescaling(0.5, 1), layers.Normalization(mean=1, variance=2)]
+    front = [keras.Input((2, 3)), layers.Rescaling(0.5, 1)]
     middle = [layers.Flatten(), layers.Dense(5, name="mine"), layers.BatchNormalization(), layers.ELU(0.5)]
     return keras.Sequential([*front, *middle, layers.Dropout(0.5), layers.Dense(2), layers.Softmax()])
 
@@ -84,6 +83,18 @@ def test_keras_and_tf2onnx(tmp_path, build):
     check(tmp_path / "net.onnx", expected)
     model.export(str(tmp_path / "exported.onnx"), format="onnx")
     check(tmp_path / "exported.onnx", expected)
+
+
+def test_keras_normalization(tmp_path):
+    scaler = layers.Normalization()
+    scaler.adapt(X)
+    front = [keras.Input((2, 3)), scaler, layers.Normalization(mean=1, variance=2, invert=True)]
+    model = keras.Sequential([*front, layers.Flatten(), layers.Dense(2)])
+    model.save(tmp_path / "net.keras")
+    check(tmp_path / "net.keras", model(X).numpy())
+    model.export(str(tmp_path / "net.onnx"), format="onnx")
+    with pytest.raises(InputError, match="exporter left out"):
+        open_document(tmp_path / "net.onnx")
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")

@@ -44,6 +44,7 @@ def read(path: Path) -> Document:
     inputs = [each for each in graph.input if each.name not in stored]
     if not inputs:
         raise ValueError("it has no inputs")
+    _refuse_unbatched(inputs)
     shapes, batches = zip(*(_sample(each, nodes) for each in inputs), strict=True)
     values |= zip((each.name for each in inputs), trace.inputs(shapes), strict=True)
     opset = max((each.version for each in model.opset_import if each.domain in _DOMAINS[:2]), default=13)
@@ -76,6 +77,16 @@ def _refuse_unknown(nodes: list[onnx.NodeProto]) -> None:
     if kinds:
         names = [f"{kind} (a convolution)" if "Conv" in kind else kind for kind in kinds]
         raise InputError(f"It uses {', '.join(names[:6])}. Only networks of dense layers can be opened.")
+
+
+def _refuse_unbatched(inputs: list[onnx.ValueInfoProto]) -> None:
+    """tf2onnx turns the statistics of a Normalization layer into inputs, and drops their values."""
+    fixed = [each.name for each in inputs if all(d.dim_value > 0 for d in each.type.tensor_type.shape.dim)]
+    if 0 < len(fixed) < len(inputs):
+        raise InputError(
+            f"Its input “{fixed[0][:60]}” is the same for all samples, so it seems to be a constant whose "
+            "value the exporter left out. If the model is from Keras, open its .keras file instead."
+        )
 
 
 def _sample(value: onnx.ValueInfoProto, nodes: list[onnx.NodeProto]) -> tuple[list[int], int]:
