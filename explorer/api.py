@@ -83,7 +83,8 @@ def certified(scene: Scene, recipe: Within) -> Approximation:
     if not proof.bound <= recipe.error:
         raise InputError(
             f"A network of {network.hidden_units:,} hidden neurons was built, but an error of at most "
-            f"{recipe.error:g} is not proven. {proof.why} Allow a larger error."
+            f"{recipe.error:g} is not proven. {proof.why or f'The bound reached is {proof.bound:.3g}.'} "
+            "Allow a larger error."
         )
     return Approximation(network, proof.bound, recipe.count(network))
 
@@ -205,7 +206,7 @@ def save(
     if suffix == ".onnx":
         from explorer.exchange.onnx_writer import model_bytes
 
-        model = model_bytes(document.network)
+        model = model_bytes(document.network, document.scene.domain)
         with atomic_write(path) as written:
             written.write(model)
     elif suffix in reading.SUFFIXES or suffix[1:] in formats.FORMATS:

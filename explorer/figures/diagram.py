@@ -30,7 +30,7 @@ def lit_neurons(subject: Subject) -> list[int]:
         if not steps:
             return []
         ids = np.sort(np.concatenate(steps))
-        return ids[network.unit_values(ids, *([x] for x in probe)).ravel() > 0].tolist()
+        return ids[network.units_at(ids, [probe]).ravel() > 0].tolist()
     recipe, cell = scene.model.towers, subject.picked_cell
     return recipe.neurons(cell) if recipe and cell else []
 

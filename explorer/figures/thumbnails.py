@@ -8,6 +8,7 @@ from explorer.arrays import Bools, Floats
 from explorer.document.document import Scene
 from explorer.figures.layout import HALF, NODE, Layout, Node
 from explorer.figures.marks import Curve, Image, Mark
+from explorer.figures.slices import sliced
 from explorer.figures.subject import extent, steady
 from explorer.figures.themes import Theme
 from explorer.network.network import Network
@@ -85,7 +86,20 @@ def _node_values(scene: Scene, layout: Layout, grid: tuple[tuple[float, ...], ..
 @lru_cache(maxsize=2)
 def _unit_values(network: Network, ids: tuple[int, ...], grid: tuple[tuple[float, ...], ...]) -> Floats:
     """Cached, since moving a node changes none of them."""
-    return network.unit_values(ids, *grid).reshape(-1, len(ids))
+    axes, fixed = tuple(k for k, axis in enumerate(grid) if len(axis) > 1), tuple(axis[0] for axis in grid)
+    if not axes:
+        return network.units_at(ids, [fixed])
+    # On the slice, since an array cannot have an axis for each of many inputs.
+    inputs, lines = network.groups[0].neurons, [grid[k] for k in axes]
+    along = dict(zip(axes, np.meshgrid(*lines, indexing="ij"), strict=True))
+    given, values = np.isin(ids, inputs), np.empty((along[axes[0]].size, len(ids)))
+    for column in np.flatnonzero(given):
+        k = int(np.searchsorted(inputs, ids[column]))
+        values[:, column] = np.ravel(along.get(k, fixed[k]))
+    if not given.all():
+        units = sliced(network, axes, fixed).unit_values(np.array(ids)[~given], *lines)
+        values[:, ~given] = units.reshape(len(values), -1)
+    return values
 
 
 def _range(node: Node, values: Floats) -> tuple[float, float]:

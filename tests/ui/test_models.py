@@ -16,7 +16,7 @@ from explorer.ui import showing
 from explorer.ui.data.preview import TablePreview
 from tests.ui.driver import CTRL, click, dialog, enter, find, press, settle, wait_for
 
-INPUTS = 40
+INPUTS = 70  # More than an array may have axes.
 
 
 def wide(inputs=INPUTS):
