@@ -234,11 +234,18 @@ class Step(Struct, frozen=True):
     """The views on show, by their names in the engine."""
     caption: str = ""
     notes: str = ""
+    task: str = ""
+    """The one thing that the reader is asked to do."""
+    controls: tuple[str, ...] = ()
+    """The titles of the docks that the task needs. The first is in front."""
 
 
 class Document(Struct, frozen=True):
     scene: Scene
     steps: tuple[Step, ...] = ()
+    title: str = ""
+    guided: bool = False
+    """Whether it opens as a lesson to be read, rather than as a talk to be edited."""
 
     @property
     def network(self) -> Network:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMainWindow
 
 from explorer.document.document import Scene
 from explorer.document.logic import has_two_classes, table_of
-from explorer.ui import cascade, kolmogorov, scaling, source, within
+from explorer.ui import cascade, course, exercise, kolmogorov, scaling, source, within
 from explorer.ui.contest.dock import ContestPanel
 from explorer.ui.contest.figures import FitsPanel, ScoresPanel, StandingsPanel, SurfacesPanel
 from explorer.ui.logic.answer import AnswerPanel
@@ -30,7 +30,15 @@ from explorer.ui.training.dock import TrainingPanel
 from explorer.ui.training.figures import LossPanel, SideBySidePanel
 
 Layout: TypeAlias = str
-TOPICS = kolmogorov.TOPIC, cascade.TOPIC, within.TOPIC, scaling.TOPIC, source.TOPIC
+TOPICS = (
+    kolmogorov.TOPIC,
+    cascade.TOPIC,
+    within.TOPIC,
+    scaling.TOPIC,
+    source.TOPIC,
+    course.TOPIC,
+    exercise.TOPIC,
+)
 CONTROLS = 290
 """The width of the left column."""
 

@@ -1,0 +1,1 @@
+"""The lessons and exercises that come with the app."""

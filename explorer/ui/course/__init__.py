@@ -1,0 +1,3 @@
+from explorer.ui.topics import Topic
+
+TOPIC = Topic("&Lessons")
