@@ -95,6 +95,9 @@ def _data(options: argparse.Namespace, count: int) -> Data:
     if not options.inputs and (unused := len(set(others) - set(inputs))):
         print(f"{unused} more column(s) of numbers could be inputs. Choose them with --inputs.")
     if (options.kind or kind) != "heights":
-        print(f"{', '.join(inputs)} -> {', '.join(outputs)}: ", end="")
+        listed = (
+            inputs if len(inputs) <= 12 else (*inputs[:3], "...", f"{inputs[-1]} ({len(inputs):,} columns)")
+        )
+        print(f"{', '.join(listed)} -> {', '.join(outputs)}: ", end="")
     print(f"{len(data.points):,} rows" + (f", and {data.left_out:,} left out." if data.left_out else "."))
     return data

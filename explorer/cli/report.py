@@ -103,6 +103,8 @@ def _plain(value: object) -> str:
             return f"{value:.6g}"
         case int():
             return f"{value:,}"
+        case tuple() if len(value) > 12:
+            return f"({', '.join(map(_plain, value[:3]))}, and {len(value) - 3:,} more)"
         case tuple():
             return "(" + ", ".join(map(_plain, value)) + ")" if len(value) > 1 else _plain(value[0])
     return str(value)

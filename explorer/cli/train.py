@@ -13,10 +13,12 @@ from explorer.constructions.dense import dense, parse_sizes
 from explorer.constructions.parameters import declared
 from explorer.document.document import Document, Scene
 from explorer.document.model import Model
+from explorer.document.points import for_network
 from explorer.errors import InputError
 from explorer.learning.cascade import PRESETS, Options, grow
 from explorer.learning.fitting import SECONDS, blas_libraries, fitted
 from explorer.learning.training import Settings, StepUnitsError, examples, reinitialised, with_sigmoids
+from explorer.targets.data import Data
 from explorer.targets.expressions import as_table, parse_boolean, preset
 from explorer.targets.sets import SETS
 from explorer.targets.target import Samples, Target
@@ -110,7 +112,8 @@ def _train(options: argparse.Namespace) -> int:
     best = outcome.best
     api.save(replace(document, scene=scene.with_network(best.network)), options.output)
     held = "" if best.held_out is None else f", and {best.held_out:.6g} on the rows held out"
-    print(f"{best.method}, {outcome.epochs:,} epochs: the loss is {best.loss:.6g}{held}.")
+    epochs = f"{outcome.epochs:,} epoch{'s' * (outcome.epochs != 1)}"
+    print(f"{best.method}, {epochs}: the loss is {best.loss:.6g}{held}.")
     print(f"{best.note} {outcome.reason}".strip(), file=sys.stderr if outcome.failed else sys.stdout)
     return int(outcome.failed)
 
@@ -191,6 +194,7 @@ def _document(options: argparse.Namespace) -> Document:
                 raise InputError(
                     f"The network has {scene.network.inputs} input(s), but the target has {len(domain)}."
                 )
+            wanted = for_network(scene.network, wanted) if isinstance(wanted, Data) else wanted
         scene = scene.with_target(wanted, domain)
     return replace(document, scene=_shaped(scene, options.shape) if options.shape else scene)
 

@@ -1,6 +1,6 @@
 """Edits of a scene whose target is data: taking new rows, and painting or erasing some."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from msgspec.structs import replace
@@ -34,7 +34,10 @@ def has_own_network(scene: Scene) -> bool:
 def starts(scene: Scene, data: Data) -> list[Start]:
     """Those that suit the data, the best first."""
     network = scene.model.network
-    shaped = network and (network.inputs, network.outputs) == (data.inputs, _for(network, data).outputs)
+    shaped = network and (network.inputs, network.outputs) == (
+        data.inputs,
+        for_network(network, data).outputs,
+    )
     # A squashed output could never reach most heights.
     ends = (group.activation.name for group in (network.groups if network else ()) if group.role == "output")
     fits = shaped and (bool(data.classes) or all(name == "identity" for name in ends))
@@ -45,10 +48,12 @@ def starts(scene: Scene, data: Data) -> list[Start]:
     return [start for start in suits if suits[start]] + last
 
 
-def _for(network: Network | None, data: Data) -> Data:
+def for_network(network: Network | None, data: Data) -> Data:
     """Two classes get an output each, where the network has two."""
-    if network and network.outputs == len(data.classes) == 2 and data.outputs == 1 and type(data) is Data:
-        return replace(data, values=np.hstack([1 - data.values, data.values]))
+    if network and network.outputs == len(data.classes) == 2 and data.outputs == 1:
+        fields: dict[str, Any] = {name: getattr(data, name) for name in Data.__struct_fields__}
+        fields["values"] = np.hstack([1 - data.values, data.values])
+        return Data(**fields)
     return data
 
 
@@ -70,7 +75,7 @@ def towers_for(data: Data) -> Towers:
 def with_data(scene: Scene, data: Data, start: Start | None = None, domain: Domain = ()) -> Scene:
     start, domain = start or starts(scene, data)[0], domain or data.domain
     if start == "keep":
-        return _facing(scene.with_target(_for(scene.model.network, data), domain), data)
+        return _facing(scene.with_target(for_network(scene.model.network, data), domain), data)
     model = Model(towers_for(data)) if start == "towers" else Model(network=_dense(data, domain))
     view = View(camera=replace(scene.view.camera, zoom=1.0))
     return _facing(Scene(data, domain, model, view, scene.training.afresh()), data)

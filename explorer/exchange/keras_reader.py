@@ -87,7 +87,7 @@ class _Reader:
         config = model["config"]
         layers = list(zip(config["layers"], _folders(config["layers"], folder), strict=True))
         if model["class_name"] == "Sequential":
-            return reduce(lambda values, layer: self._call(*layer, values), layers, inputs)
+            return reduce(lambda values, layer: self._call(layer[0], layer[1], values), layers, inputs)
         values = dict(zip(_ends(config["input_layers"]), inputs, strict=True))
         waiting = [(*layer, k, call) for layer in layers for k, call in enumerate(layer[0]["inbound_nodes"])]
         # A layer that is used twice may have to wait for one that is listed after it.
@@ -101,7 +101,7 @@ class _Reader:
                     continue
                 if call["kwargs"].get("training"):
                     raise InputError(f"Its layer {layer['class_name'][:40]} is fixed in training mode.")
-                given = [values[end] for end in ends]
+                given: list[Any] = [values[end] for end in ends]
                 given += [x for x in call["args"] if isinstance(x, int | float)]
                 results = self._call(layer, own, given)
                 # A model within a model may count the call that defined it.
@@ -177,11 +177,11 @@ class _Reader:
                     return trace.added(trace.scaled(x, deviation), mean)
                 return trace.normalised(x, mean, deviation)
             case "BatchNormalization":
-                gain, shift, mean, variance = (
+                gain, shift, centre, spread = (
                     _along(x, config["axis"], next(stored)) if option(key, True) else absent
                     for key, absent in (("scale", 1.0), ("center", 0.0), ("mean", 0.0), ("variance", 1.0))
                 )
-                return trace.normalised(x, mean, np.sqrt(variance + config["epsilon"]), gain, shift)
+                return trace.normalised(x, centre, np.sqrt(spread + config["epsilon"]), gain, shift)
             case "Add" if more:
                 return reduce(trace.added, more, x)
             case "Average" if more:

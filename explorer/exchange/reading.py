@@ -50,6 +50,8 @@ def open_document(path: str | os.PathLike[str]) -> Document:
     suffix = path.suffix.lower()
     if suffix in _REFUSED:
         raise InputError(f"{path.name} {_REFUSED[suffix]}")
+    if path.name.lower().endswith(".onnx.data"):
+        raise InputError(f"{path.name} holds only weights. Open {path.stem}, which reads them.")
     if suffix not in READABLE:
         return file.read(path)
     try:

@@ -223,12 +223,9 @@ def _tensor(value: Any) -> Tensor:
 
 def _domain(x: Tensor, inputs: int) -> Domain:
     """From what the first layer is fed. Each input is taken to have been scaled to a customary range."""
-    term = x.terms.get(0)
-    if (
-        len(x.terms) > 1
-        or not sparse.issparse(term)
-        or not term.shape == (term.nnz, term.nnz) == (inputs,) * 2
-    ):
+    term: Any = x.terms.get(0)
+    diagonal = bool(sparse.issparse(term)) and term.shape == (term.nnz, term.nnz) == (inputs,) * 2
+    if len(x.terms) > 1 or not diagonal:
         return ((-1.0, 1.0),) * inputs
     scale, shift = term.diagonal(), x.bias.ravel()
     if not scale.all() or not np.isfinite([scale, shift]).all() or (not shift.any() and (scale == 1).all()):

@@ -133,6 +133,7 @@ def export(document: Document, path: Path, order: Order) -> Work[list[Path]]:
         file = drafts.enter_context(atomic_write(path))
         if suffix == "py":
             code = source_of(document, order, path.stem)
+            _check_script(path)
             file.write(code.text.encode())
             beside = {path.with_name(name): content for name, content in code.beside.items()}
         else:
@@ -148,6 +149,14 @@ def source_of(document: Document, order: Order, stem: str = "net") -> "Source":
     from explorer.exchange.source import source
 
     return source(subject(document, order)[0].network, order.dialect or "numpy", stem)
+
+
+def _check_script(path: Path) -> None:
+    """A student's own model is often in net.py too."""
+    from explorer.exchange.source import OPENING
+
+    if path.is_file() and path.stat().st_size and not path.read_bytes().startswith(OPENING.encode()):
+        raise InputError(f"{path} is a script of your own, not an earlier export. Choose another name.")
 
 
 def _check_beside(path: Path, content: bytes, script: Path) -> None:

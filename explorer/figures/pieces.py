@@ -103,7 +103,7 @@ def with_facets(subject: Subject, regions: Regions, beneath: Callable[[Subject],
     """Puts the true facets in the place of the output's mesh, which still serves to pick and to hide."""
     space = beneath(subject)
     if regions.of_logits:
-        return replace(space, title=f"{_title(subject, regions)}: the output is curved, so sampled")
+        return replace(space, title=f"{len(regions):,} regions of the logits: see the 2-D plot")
     if len(regions) > MOST_TILES:
         return replace(space, title=f"{len(regions):,} regions: too many facets, so sampled")
     corners = np.column_stack([regions.vertices, regions.heights[:, subject.output]])

@@ -19,6 +19,8 @@ from explorer.network.network import Network
 SAMPLES = 64
 FLAT = 4.0
 """A unit whose sum stays this far to one side of zero has no bend there."""
+ENOUGH = 16
+"""So many units that bend are worth keeping. A large trained network has many that do not."""
 LOUD = 100.0
 """Outputs that vary so many times more than the targets drown them."""
 
@@ -113,7 +115,7 @@ def within_reach(network: Network, x: Floats, y: Floats, seed: int) -> tuple[Net
     if first:
         sums = np.hstack([sum(values[k.source] @ k.weights for k in g.links) + g.bias for g in first])
         low, high = np.sort(sums, axis=0)[[SAMPLES // 16, -1 - SAMPLES // 16]]
-        if np.mean((low > FLAT) | (high < -FLAT)) > 0.5:
+        if np.sum((low <= FLAT) & (high >= -FLAT)) < min(len(low) / 2, ENOUGH):
             return reinitialised(
                 network, x, y, seed
             ), "The units lay far from the data, and were drawn afresh."

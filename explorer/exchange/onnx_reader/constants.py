@@ -31,7 +31,7 @@ class Constants:
         for size in shape:
             self._trace.spend(size)
         where = tuple(places.T) if places.ndim == 2 else np.unravel_index(places, shape)
-        return sparse.csc_array((values.astype(float), where), shape)
+        return sparse.csc_array((values.astype(float), where), (shape[0], shape[1]))
 
     def attribute(self, attribute: onnx.AttributeProto) -> Any:
         value = onnx.helper.get_attribute_value(attribute)

@@ -20,6 +20,8 @@ Dialect: TypeAlias = Literal["numpy", "pytorch", "keras"]
 DIALECTS: dict[Dialect, Spelling] = {"numpy": NUMPY, "pytorch": PYTORCH, "keras": KERAS}
 MOST_INLINE = 200
 """How many numbers may stand in the code."""
+OPENING = '"""net(x) takes'
+"""How exported source begins."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +57,7 @@ def source(network: Network, dialect: Dialect = "numpy", stem: str = "net") -> S
     else:
         numbers = [_literal(name, array) for name, array in walk.arrays.items()]
     head = [
-        [f'"""net(x) takes float64 points (n, {network.inputs}) to outputs (n, {network.outputs})."""'],
+        [f'{OPENING} float64 points (n, {network.inputs}) to outputs (n, {network.outputs})."""'],
         standard,
         imports,
         ['keras.config.set_floatx("float64")', 'keras.config.set_dtype_policy("float64")']
