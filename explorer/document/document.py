@@ -15,6 +15,7 @@ from explorer.constructions.lookup import Lookup
 from explorer.constructions.relu import Interpolant
 from explorer.constructions.towers import Towers
 from explorer.constructions.within import Within
+from explorer.document.exercise import Exercise
 from explorer.document.model import Model, Part, Recipe
 from explorer.document.runs import among, runs
 from explorer.document.training import Losses, Training
@@ -246,6 +247,7 @@ class Document(Struct, frozen=True):
     title: str = ""
     guided: bool = False
     """Whether it opens as a lesson to be read, rather than as a talk to be edited."""
+    exercise: Exercise | None = None
 
     @property
     def network(self) -> Network:

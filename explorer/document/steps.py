@@ -6,6 +6,7 @@ from itertools import count
 from msgspec.structs import replace
 
 from explorer.document.document import Document, Scene, Step
+from explorer.document.exercise import for_students
 from explorer.errors import InputError
 
 MOST = 500
@@ -39,13 +40,18 @@ def holds(steps: Sequence[Step], scene: Scene) -> bool:
 
 
 def check(document: Document) -> None:
-    """Raises InputError unless the scene and every step can be shown."""
+    """Raises InputError unless the scene, every step and an exercise's start can be shown."""
     _limit(len(document.steps))
     for number, step in enumerate(document.steps, 1):
         try:
             _ = step.scene.network
         except InputError as error:
             raise InputError(f"In step {number} ({step.name[:40]}): {error}") from error
+    if document.exercise:
+        try:
+            _ = for_students(document).network
+        except InputError as error:
+            raise InputError(f"In the exercise's start: {error}") from error
     _ = document.network
 
 

@@ -1,0 +1,157 @@
+"""An exercise: a task, a goal, and what the student starts from and may touch."""
+
+from math import isfinite
+from typing import TYPE_CHECKING, Literal, TypeAlias
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from explorer.arrays import Domain
+from explorer.document.model import Model
+from explorer.document.view import View
+from explorer.errors import InputError
+from explorer.network import edits
+from explorer.network.activations import CURVED, IDENTITY, NAMES, STEP
+from explorer.targets.domain import as_domain
+from explorer.targets.target import Continuum, Samples, Target
+from explorer.targets.truth import TruthTable
+
+if TYPE_CHECKING:
+    from explorer.document.document import Document
+
+CONTROLS = {
+    "target": "Target and domain",
+    "constructions": "Ready-made constructions",
+    "structure": "Adding and removing neurons and links",
+    "activations": "Activations",
+    "weights": "Setting weights by hand",
+    "training": "Training",
+}
+"""What can be locked or hidden, with its label."""
+
+Kind: TypeAlias = Literal["worst", "mean", "table", "accuracy"]
+KINDS: dict[Kind, str] = {
+    "worst": "Worst error at most",
+    "mean": "Mean absolute error at most",
+    "table": "Match the truth table",
+    "accuracy": "Accuracy at least",
+}
+ORDINARY = tuple(name for name in NAMES if name not in ("gaussian", "sine"))
+"""One bump or wave does the work of several units, and a tabulated curve can hold the whole answer."""
+MOST_POINTS = 100_000
+
+
+class Goal(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    kind: Kind
+    value: float = 0.0
+    """The greatest error, or the least share of rows that are right. A table needs none."""
+    neurons: int | None = None
+    """The most hidden neurons. An output that feeds another neuron counts as one."""
+    layers: int | None = None
+    """The most hidden layers."""
+    activations: tuple[str, ...] = ()
+    """Those allowed besides the identity; by default the ORDINARY ones."""
+    lifts: bool = False
+    """Whether products of inputs are allowed."""
+    points: int = 0
+    """For one input: the mean is over the left ends of so many equal cells, rather than the whole domain."""
+
+    def __post_init__(self) -> None:
+        if self.kind not in KINDS:
+            raise InputError(f"Unknown goal {self.kind!r}. Choose from {', '.join(KINDS)}.")
+        if self.kind in ("worst", "mean") and not (isfinite(self.value) and self.value > 0):
+            raise InputError(f"The error to reach must be above zero, not {self.value:g}.")
+        if self.kind == "accuracy" and not 0 < self.value <= 1:
+            raise InputError(f"The accuracy to reach is a share above 0 and up to 1, not {self.value:g}.")
+        if min(self.neurons or 0, self.layers or 0) < 0:
+            raise InputError("A limit on neurons or layers cannot be negative.")
+        if not 0 <= self.points <= MOST_POINTS * (self.kind == "mean"):
+            raise InputError(f"Only a mean error is taken at stated points, up to {MOST_POINTS:,} of them.")
+        if unknown := set(self.activations) - {*NAMES, *CURVED}:
+            raise InputError(f"Unknown activation {min(unknown)!r}. Choose from {', '.join(NAMES + CURVED)}.")
+
+    @property
+    def allowed(self) -> set[str]:
+        return {IDENTITY.name, *(self.activations or ORDINARY)}
+
+    @property
+    def text(self) -> str:
+        where = f" at {self.points:,} points" * bool(self.points)
+        aim = {
+            "worst": f"Worst error at most {self.value:g}",
+            "mean": f"Mean absolute error at most {self.value:g}{where}",
+            "table": "Match the truth table",
+            "accuracy": f"Accuracy at least {100 * self.value:g}%",
+        }[self.kind]
+        if 0 in (self.neurons, self.layers):
+            return f"{aim}, with no hidden neurons."
+        caps = ((self.neurons, "hidden neuron"), (self.layers, "hidden layer"))
+        limits = " and ".join(f"{most:,} {what}{'s' * (most > 1)}" for most, what in caps if most)
+        return f"{aim}, with at most {limits}." if limits else f"{aim}."
+
+
+class Exercise(Struct, frozen=True, omit_defaults=True):
+    task: str
+    goal: Goal
+    target: Target
+    """The lecturer's own, like the domain: marking never reads the scene's."""
+    domain: Domain
+    start: Model | None = None
+    """What students begin with; by default the bare inputs and outputs."""
+    locked: tuple[str, ...] = ("target", "constructions")
+    """Names from CONTROLS, like `hidden`."""
+    hidden: tuple[str, ...] = ()
+    panels: tuple[str, ...] = ()
+    """The views on show, as in a step."""
+    controls: tuple[str, ...] = ()
+    """The titles of the docks that the task needs. The first is in front."""
+    handed_out: bool = False
+    """Whether this is the students' copy."""
+
+    def __post_init__(self) -> None:
+        as_domain(self.domain)
+        if len(self.domain) < self.target.inputs:
+            raise InputError("An exercise needs an interval for each input of its target.")
+        if unknown := {*self.locked, *self.hidden} - set(CONTROLS):
+            raise InputError(f"Unknown control {min(unknown)!r}. Choose from {', '.join(CONTROLS)}.")
+        if self.goal.kind not in (kinds := kinds_for(self.target)):
+            raise InputError(
+                f"The goal {self.goal.kind!r} does not suit this target. Choose from {', '.join(kinds)}."
+                if kinds
+                else "An exercise needs data with at least one row."
+            )
+        if self.goal.points and not (isinstance(self.target, Continuum) and len(self.domain) == 1):
+            raise InputError("Stated points are for a formula or a sketch of one input.")
+
+    @property
+    def inputs(self) -> int:
+        return self.target.inputs if isinstance(self.target, Samples) else len(self.domain)
+
+    @property
+    def beginning(self) -> Model:
+        if self.start:
+            return self.start
+        unit = STEP if isinstance(self.target, TruthTable) else IDENTITY
+        network = edits.add_neurons(edits.EMPTY, self.inputs, "input")[0]
+        return Model(network=edits.add_neurons(network, self.target.outputs, "output", unit)[0])
+
+
+def kinds_for(target: Target | None) -> tuple[Kind, ...]:
+    """The goals that suit a target, the most natural first."""
+    if isinstance(target, TruthTable):
+        return "table", "accuracy"
+    if target is None or (isinstance(target, Samples) and not len(target.points)):
+        return ()
+    return ("accuracy",) if isinstance(target, Samples) and target.classes else ("worst", "mean")
+
+
+def for_students(document: "Document") -> "Document":
+    """Built afresh from the exercise, so that nothing of the lecturer's work can come along."""
+    exercise, scene = document.exercise, document.scene
+    if not exercise:
+        raise InputError("This document is not an exercise.")
+    seen = scene.view
+    view = View(camera=seen.camera, thresholds=seen.thresholds, show_residual=seen.show_residual)
+    domain = exercise.domain[: exercise.inputs]
+    start = type(scene)(exercise.target, domain, exercise.beginning, view, scene.training.afresh())
+    return type(document)(start, title=document.title, exercise=replace(exercise, handed_out=True))

@@ -1,0 +1,178 @@
+"""Whether a network meets an exercise's goal. The window and `nn-explorer check` both ask here."""
+
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import msgspec
+import numpy as np
+
+from explorer.analysis.error import search
+from explorer.analysis.proof import proving
+from explorer.analysis.scores import scoring
+from explorer.analysis.tally import Tally
+from explorer.document.document import Scene
+from explorer.document.exercise import Exercise, Goal
+from explorer.errors import InputError
+from explorer.network.network import Network
+from explorer.targets.target import Continuum, Samples, Target
+
+MOST_PARAMETERS = 1_000_000
+_NEARLY = 0.95
+"""The most progress short of the goal, so that a full bar always means that it is met."""
+# No network could be proven against such a target, so its student is not to blame.
+_UNPROVABLE = "Proofs are for", "The target may jump", "No bound was found on the target"
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Mark:
+    reached: bool = False
+    """Whether the error or the accuracy is good enough, whatever rules are broken."""
+    share: float = 0.0
+    value: float | None = None
+    """The error, or the share of rows that are right; None if it cannot be measured."""
+    result: str = ""
+    """The same in words."""
+    proven: bool = False
+    """Whether a worst error is proven to be within the goal."""
+    neurons: int | None = None
+    faults: tuple[str, ...] = ()
+    """The rules that are broken, or why there is nothing to measure."""
+
+    @property
+    def met(self) -> bool:
+        return self.reached and not self.faults
+
+    @property
+    def progress(self) -> float:
+        return 1.0 if self.met else min(self.share, 0.5 if self.faults else _NEARLY)
+
+    @property
+    def lines(self) -> tuple[str, ...]:
+        return tuple(filter(None, (self.result, *self.faults)))
+
+
+def marking(exercise: Exercise, work: Network | Scene) -> Generator[None, None, Mark]:
+    """Yields between slices of work. Of a scene only the network counts. What is amiss is in the Mark."""
+    try:
+        network = _network(exercise, work)
+    except InputError as error:
+        return Mark(faults=(str(error),))
+    neurons, layers = size(network)
+    faults = tuple(_broken(exercise.goal, network, neurons, layers))
+    try:
+        _check_fit(exercise, network)
+        if isinstance(exercise.target, Samples):
+            mark = yield from _on_rows(exercise.goal, exercise.target, network)
+        else:
+            mark = yield from _everywhere(exercise, exercise.target, network)
+    except InputError as error:
+        return Mark(neurons=neurons, faults=(str(error), *faults))
+    return replace(mark, neurons=neurons, faults=faults)
+
+
+def size(network: Network) -> tuple[int, int]:
+    """Hidden neurons and hidden layers. An output that feeds another neuron does a hidden one's work."""
+    feeds = {group.id: np.zeros(group.size, bool) for group in network.groups}
+    depths = {group.id: np.zeros(group.size, int) for group in network.groups}
+    for group in network.weighted:
+        depth = depths[group.id]
+        depth += 1
+        for link in group.links:
+            sources, units = link.weights.nonzero()
+            feeds[link.source][sources] = True
+            np.maximum.at(depth, units, depths[link.source][sources] + 1)
+    hidden = [depths[g.id][feeds[g.id] | (g.role == "hidden")] for g in network.weighted]
+    return sum(map(len, hidden)), max((int(each.max(initial=0)) for each in hidden), default=0)
+
+
+def _network(exercise: Exercise, work: Network | Scene) -> Network:
+    if isinstance(work, Network):
+        return work
+    recipe = work.model.recipe
+    if (
+        recipe
+        and recipe.follows_target
+        and (work.domain != exercise.domain or _written(work.target) != _written(exercise.target))
+    ):
+        raise InputError("The construction is built on another target or domain than the exercise's.")
+    return work.network
+
+
+def _written(target: Target | None) -> bytes:
+    """Data are equal only to themselves, so targets from two files are compared as they are stored."""
+    return msgspec.msgpack.encode(target, enc_hook=lambda array: array.astype(float).tobytes())
+
+
+def _check_fit(exercise: Exercise, network: Network) -> None:
+    for what, has, needs in (
+        ("input", network.inputs, exercise.inputs),
+        ("output", network.outputs, exercise.target.outputs),
+    ):
+        if has != needs:
+            raise InputError(f"The network needs {_some(needs, what)}, and has {has:,}.")
+    if network.parameter_count > MOST_PARAMETERS:
+        raise InputError(f"Networks of more than {MOST_PARAMETERS:,} parameters are not marked.")
+
+
+def _broken(goal: Goal, network: Network, neurons: int, layers: int) -> Iterator[str]:
+    for what, has, most in (("hidden neuron", neurons, goal.neurons), ("hidden layer", layers, goal.layers)):
+        if most is not None and has > most:
+            yield f"It has {_some(has, what)}, and the limit is {most:,}."
+    if not goal.lifts and any(group.role == "lift" and group.size for group in network.groups):
+        yield "Lifts of the inputs are not allowed."
+    if others := {group.activation.name for group in network.groups if group.size} - goal.allowed:
+        instead = f" Use {' or '.join(goal.activations)}." * bool(goal.activations)
+        yield f"Not allowed as an activation: {', '.join(sorted(others))}.{instead}"
+
+
+def _on_rows(goal: Goal, samples: Samples, network: Network) -> Generator[None, None, Mark]:
+    score = yield from scoring(network, samples)
+    if score.wrong is None:
+        return _by_error(goal, score.error.worst if goal.kind == "worst" else score.error.mean)
+    rows, right = len(score.wrong), int((~score.wrong).sum())
+    share, needed = right / rows, 1.0 if goal.kind == "table" else goal.value
+    percent = f" ({int(1000 * right / rows) / 10:g}%)" * (goal.kind == "accuracy")
+    return Mark(share >= needed, share / needed, share, f"{right:,} of {_some(rows, 'row')} right{percent}.")
+
+
+def _everywhere(exercise: Exercise, target: Continuum, network: Network) -> Generator[None, None, Mark]:
+    goal, domain = exercise.goal, exercise.domain
+    if goal.points:
+        x = np.linspace(*domain[0], goal.points, endpoint=False)
+        return _by_error(goal, float(Tally(network, target).on_grid([x]).mean()))
+    error = yield from _last(search(network, target, domain))
+    if goal.kind == "mean":
+        return _by_error(goal, error.mean)
+    if error.worst > goal.value:
+        return _by_error(goal, error.worst)
+    proof = yield from _last(proving(network, target, domain, enough=goal.value, known=error))
+    mark = _by_error(goal, proof.seen)
+    if not mark.reached:
+        return mark
+    if proof.bound <= goal.value:
+        return replace(mark, proven=True, result=f"{mark.result} Proven within {goal.value:g} everywhere.")
+    if proof.why.startswith(_UNPROVABLE):
+        return replace(mark, result=f"{mark.result} Sampled, not proven. {proof.why}")
+    doubt = f"That counts only once it is proven within {goal.value:g} everywhere. {proof.why}"
+    return replace(mark, reached=False, result=f"{mark.result} {doubt}".strip())
+
+
+def _by_error(goal: Goal, error: float) -> Mark:
+    # Enough digits that a near miss does not read as the goal itself.
+    text = next((t for n in range(3, 17) if float(t := f"{error:.{n}g}") != goal.value), f"{error:g}")
+    name = "Worst error" if goal.kind == "worst" else "Mean absolute error"
+    return Mark(error <= goal.value, goal.value / max(error, goal.value), error, f"{name}: {text}.")
+
+
+def _last(results: Iterator[T | None]) -> Generator[None, None, T]:
+    found = []
+    for result in results:
+        found += [result] if result else []
+        yield None
+    return found[-1]
+
+
+def _some(count: int, what: str) -> str:
+    return f"{count:,} {what}{'s' * (count != 1)}"
