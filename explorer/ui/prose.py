@@ -1,0 +1,129 @@
+"""A label for a step's words, with its numbers filled in and its mathematics typeset."""
+
+from functools import lru_cache
+from math import ceil
+
+from PySide6.QtCore import QPointF, QSize, Qt, Signal
+from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPainterPath, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from explorer.document.document import Scene
+from explorer.engine.numbers import filled
+from explorer.engine.worker import Job
+from explorer.figures.prose import Block, Word, flowed, words
+from explorer.figures.typeset import outlines
+from explorer.figures.unicode_maths import plain
+from explorer.ui.painting import colour, font
+from explorer.ui.workspace import Workspace
+
+
+class Prose(QWidget):
+    """Takes its size, weight and colour from its font and palette, as a label does.
+
+    `lead`, such as "Try:", comes before any text, in bold and in the accent colour.
+    """
+
+    shown = Signal()
+    """The words that were last asked for have come."""
+
+    def __init__(self, workspace: Workspace, lead: str = "") -> None:
+        super().__init__()
+        self._workspace, self._lead = workspace, lead
+        self._asked = 0
+        self._words: tuple[Word, ...] = ()
+        self._text = ""
+        policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
+        policy.setHeightForWidth(True)
+        self.setSizePolicy(policy)
+
+    def text(self) -> str:
+        """What is on show, in plain characters."""
+        return self._text
+
+    def show_text(self, text: str, scene: Scene) -> None:
+        """The old words stay until the new ones are ready."""
+        self._asked += 1
+        self._workspace.worker.submit(self._take, self._prepare(self._asked, text, scene))
+
+    def heightForWidth(self, width: int) -> int:
+        return ceil(self._block(width).height)
+
+    def sizeHint(self) -> QSize:
+        return QSize(260, self.heightForWidth(260))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(80, 0)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        ink, accent = self.palette().color(self.foregroundRole()), self._workspace.theme.accent
+        with QPainter(self) as painter:
+            write(painter, self._block(self.width()), ink.name(), accent if self._lead else ink.name())
+
+    def _block(self, width: int) -> Block:
+        text = self._words
+        if self.font().bold():
+            text = tuple(word._replace(bold=True) for word in text)
+        return flowed(text, self.fontInfo().pixelSize(), width, measure)
+
+    def _prepare(self, asked: int, text: str, scene: Scene) -> Job:
+        text = yield from filled(text, scene)
+        yield asked, plain(text), words(text, self._lead)
+
+    def _take(self, result: tuple[int, str, tuple[Word, ...]]) -> None:
+        if result[0] == self._asked:
+            _, self._text, self._words = result
+            self.setAccessibleName(f"{self._lead} {self._text}".strip())
+            self.updateGeometry()
+            self.update()
+            self.shown.emit()
+
+
+@lru_cache(maxsize=4096)
+def measure(text: str, bold: bool) -> float:
+    return QFontMetricsF(_face(100, bold)).horizontalAdvance(text) / 100
+
+
+def write(painter: QPainter, block: Block, ink: str, bold_ink: str) -> None:
+    """Mathematics is filled as outlines, so it is sharp at any scale."""
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    for x, y, part, size, bold in block.runs:
+        painter.save()
+        painter.translate(x, round(y))
+        if isinstance(part, str):
+            painter.scale(*[size / ceil(size)] * 2)
+            painter.setFont(_face(ceil(size), bold))
+            painter.setPen(colour(bold_ink if bold else ink))
+            painter.drawText(QPointF(), part)
+        else:
+            painter.scale(size, -size)
+            painter.fillPath(_path(part.latex), colour(ink))
+        painter.restore()
+
+
+@lru_cache(maxsize=64)
+def _face(size: int, bold: bool) -> QFont:
+    """Unhinted, so that its widths are in proportion at every size."""
+    face = QFont(font(size, bold))
+    face.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    return face
+
+
+@lru_cache(maxsize=512)
+def _path(latex: str) -> QPainterPath:
+    vertices, codes = outlines(latex)
+    path, points = QPainterPath(), (QPointF(*vertex) for vertex in vertices.tolist())
+    path.setFillRule(Qt.FillRule.WindingFill)
+    steps = zip(codes.tolist(), points, strict=True)
+    for code, point in steps:
+        match code:  # Matplotlib's. A curve has one for each of its points.
+            case 1:
+                path.moveTo(point)
+            case 2:
+                path.lineTo(point)
+            case 3:
+                path.quadTo(point, next(steps)[1])
+            case 4:
+                path.cubicTo(point, next(steps)[1], next(steps)[1])
+            case _:
+                path.closeSubpath()
+    return path
