@@ -7,11 +7,12 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 
-from explorer.document.arrangement import COLUMN
+from explorer.document.arrangement import COLUMN, SHORT
 from explorer.figures.captions import captions, weight_labels
 from explorer.figures.junctions import junctions
 from explorer.figures.layout import HALF, Layout, Node, box
 from explorer.figures.marks import Curve, Drawing, Mark, Polygons, Text
+from explorer.figures.staircase import stair_captions
 from explorer.figures.subject import Subject
 from explorer.figures.thumbnails import probed, strokes, thumbnails
 from explorer.figures.typesetting import bounds
@@ -41,16 +42,17 @@ def diagram(subject: Subject, layout: Layout, active: Collection[int] = ()) -> D
         return Drawing((), (-100, 2 * COLUMN + 100), (-170, 170))
     scene, theme, lit = subject.scene, subject.theme, active or lit_neurons(subject)
     values = probed(scene, layout)
+    stairs = bool(layout.squared.any()) and scene.network.hidden_units > SHORT and not values
     marks = (
         *_wires(subject, layout, lit, values),
         *_nodes(subject, layout, lit),
-        *captions(scene, layout, theme, values),
+        *(stair_captions(subject, layout) if stairs else captions(scene, layout, theme, values)),
         *weight_labels(scene, layout, theme),
     )
     points = np.vstack([np.reshape([box(part) for part in layout.parts], (-1, 2)), *layout.paths])
     (left, top), (right, bottom) = points.min(axis=0), points.max(axis=0)
     names = (bounds(mark).left - 6 for mark in marks if isinstance(mark, Text))
-    return Drawing(marks, (min([left - 26, *names]), right + 20), (top - 10, bottom + 10))
+    return Drawing(marks, (min([left - 26, *names]), right + 20), (top - 10 - 14 * stairs, bottom + 10))
 
 
 def _wires(
@@ -87,7 +89,7 @@ def _wires(
         paths = layout.paths[(styles == (strong, thick, sign, still)).all(axis=1) & ~layout.squared]
         colour = theme.faded(colours[sign], 0.88 if strong else 0.25)
         yield Curve(strokes(paths), colour, _WIDTHS[thick], dashed=bool(still))
-    yield from junctions(layout, sizes, shares, frozen, theme)
+    yield from junctions(subject, layout, sizes, shares, frozen)
 
 
 def _nodes(subject: Subject, layout: Layout, lit: Collection[int]) -> Iterator[Mark]:

@@ -1,5 +1,7 @@
 """The diagram of a cascade."""
 
+from itertools import combinations
+
 import numpy as np
 import pytest
 
@@ -10,10 +12,11 @@ from explorer.export.options import Options
 from explorer.export.tikz import tikz
 from explorer.figures.diagram import diagram
 from explorer.figures.layout import HALF, lay_out
-from explorer.figures.marks import Curve
+from explorer.figures.marks import Curve, Text
 from explorer.figures.routes import CORNER
 from explorer.figures.subject import Subject
 from explorer.figures.themes import THEMES
+from explorer.figures.typesetting import bounds
 from explorer.network import edits
 from explorer.network.activations import Activation
 from explorer.network.groups import Group, Link
@@ -55,3 +58,15 @@ def test_each_link_has_its_own_corner_and_crosses_no_neuron(units, outputs):
 
 def test_a_small_network_with_skip_links_is_no_cascade():
     assert is_cascade(cascade(1)) and not is_cascade(Network(cascade(1).groups))
+
+
+@pytest.mark.parametrize("units", [5, 8, 15])
+def test_a_long_cascade_keeps_its_words_legible_and_apart(units):
+    scene, size = scene_of(cascade(units)), (480, 400)
+    drawing = diagram(Subject(scene, scene.network, THEMES["light"], size), lay_out(scene))
+    zoom = min(size / np.ptp([drawing.x, drawing.y], axis=1))
+    texts = [mark for mark in drawing.marks if isinstance(mark, Text)]
+    assert {"frozen", "h₅", "hidden: tanh"} <= {text.text for text in texts}
+    assert min(text.size for text in texts) * zoom > 11
+    for a, b in combinations(map(bounds, texts), 2):
+        assert a.right <= b.left or b.right <= a.left or a.bottom <= b.top or b.bottom <= a.top
