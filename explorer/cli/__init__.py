@@ -11,7 +11,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from explorer import api
-from explorer.cli.options import add_parameters, add_target, parameters, target
+from explorer.cli.lessons import add_lessons
+from explorer.cli.options import add_parameters, add_target, make_folder, parameters, target
 from explorer.cli.report import add_report
 from explorer.cli.train import add_train
 from explorer.cli.within import ERROR_FLAGS, add_error, add_within, build_within, with_kind
@@ -97,6 +98,8 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     export = commands.add_parser("export", help="write figures, animations, decks, TikZ, CSV, ONNX or code")
     _add_export(export)
     export.set_defaults(run=_export)
+
+    add_lessons(commands.add_parser("lessons", help="list the lessons, or export them as decks"))
     return parser, list(commands.choices)
 
 
@@ -192,7 +195,7 @@ def _export(options: argparse.Namespace) -> int:
                 if os.path.exists(path) and os.path.realpath(path) in sources:
                     raise InputError(f"Not written, since {path} is being exported. Choose another name.")
                 if str(path) != str(Path(pattern)):
-                    _make_folder(path.parent)
+                    make_folder(path.parent)
                 _, *beside = formats.finish(work)
                 written[path] = source
                 for other in beside:
@@ -200,10 +203,3 @@ def _export(options: argparse.Namespace) -> int:
         except InputError as error:
             status = _complain(error if source in str(error) else f"{source}: {error}")
     return status
-
-
-def _make_folder(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from error

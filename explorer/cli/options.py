@@ -101,3 +101,10 @@ def _data(options: argparse.Namespace, count: int) -> Data:
         print(f"{', '.join(listed)} -> {', '.join(outputs)}: ", end="")
     print(f"{len(data.points):,} rows" + (f", and {data.left_out:,} left out." if data.left_out else "."))
     return data
+
+
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from error

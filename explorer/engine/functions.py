@@ -17,6 +17,11 @@ def functions_job(request: Request) -> Results:
     yield Result(request, functions(placed, table_of(request.scene), request.theme), detail=placed)
 
 
+def separable_count(inputs: int) -> int:
+    """How many Boolean functions of so many inputs one unit can compute."""
+    return sum(_separable(inputs, number) for number in range(2**2**inputs))
+
+
 @cache
 def _separable(inputs: int, number: int) -> bool:
     table = numbered(inputs, number)

@@ -1,0 +1,87 @@
+"""The `lessons` command."""
+
+import argparse
+from pathlib import Path
+
+from explorer import api, course
+from explorer.atomic import atomic_write
+from explorer.cli.options import make_folder
+from explorer.document.document import Document
+from explorer.engine import numbers
+from explorer.errors import InputError
+from explorer.export import formats, render
+from explorer.export.formats import finish
+from explorer.export.options import Options
+
+SUFFIXES = (".pptx", ".pdf", ".nnx", ".png")
+
+
+def add_lessons(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("lessons", nargs="*", metavar="LESSON", help="a number, a name or a .toml file (default: all)")
+    add(
+        "-o",
+        "--output",
+        metavar="OUT",
+        help=f"ends with {', '.join(SUFFIXES)}; {{name}} stands for each lesson's name, "
+        "and in a .png, {step} for each step's number. Without it, the lessons are listed",
+    )
+    add("--size", default="16:9", help="16:9, 4:3, or inches such as 8x4.5 (default: 16:9)")
+    add("--dpi", type=float, default=Options().dpi, help="pixels to the inch (default: %(default)g)")
+    add("--theme", choices=("light", "dark"), default="light", help="(default: light)")
+    parser.set_defaults(run=_lessons)
+
+
+def _lessons(options: argparse.Namespace) -> None:
+    every = options.lessons in ([], ["all"])
+    chosen = course.lessons() if every else [course.find(word) for word in options.lessons]
+    if options.output is None:
+        width = max((len(lesson.name) for lesson in chosen), default=0)
+        for lesson in chosen:
+            print(f"{lesson.number:>2}  {lesson.name:<{width}}  {lesson.title} ({lesson.steps} steps)")
+        return
+    pattern = options.output
+    order = formats.order_of(step="all", size=options.size, dpi=options.dpi, theme=options.theme)
+    suffix = Path(pattern).suffix.lower()
+    if suffix not in SUFFIXES:
+        raise InputError(f"Cannot tell the format of “{pattern}”. End it with {', '.join(SUFFIXES)}.")
+    if len(chosen) > 1 and "{name}" not in pattern:
+        raise InputError(f"Several lessons need a file each. Put {{name}} in the output: {{name}}{suffix}.")
+    if (suffix == ".png") != ("{step}" in pattern):
+        raise InputError("Pictures, and only pictures, need {step} in their name, as in {name}-{step}.png.")
+    for lesson in chosen:
+        document = finish(course.building(lesson))
+        _check_numbers(lesson, document)
+        own = pattern.replace("{name}", lesson.path.stem)
+        if suffix == ".png":
+            _pictures(document, own, order.options)
+        elif suffix == ".nnx":
+            api.save(document, _placed(own))
+        else:
+            finish(formats.export(document, _placed(own), order))
+        print(own.replace("{step}", "*"))
+
+
+def _check_numbers(lesson: course.Lesson, document: Document) -> None:
+    """A number that a scene does not have would reach the slide in its braces."""
+    for index, step in enumerate(document.steps, 1):
+        for quote in numbers.QUOTE.findall(f"{step.caption} {step.task} {step.notes}"):
+            try:
+                finish(numbers.value(quote, step.scene))
+            except InputError as error:
+                place = f"{lesson.path.name}: step {index} ({step.name})"
+                raise InputError(f"{place}: {{{{{quote}}}}}: {error}") from error
+
+
+def _pictures(document: Document, pattern: str, options: Options) -> None:
+    from explorer.export.deck import page
+
+    for number, step in enumerate(document.steps, 1):
+        name = pattern.replace("{step}", f"{number:0{len(str(len(document.steps)))}}")
+        with atomic_write(_placed(name)) as file:
+            finish(render.write(finish(page(step, options)), options, file, "png"))
+
+
+def _placed(name: str) -> Path:
+    make_folder(Path(name).parent)
+    return Path(name)

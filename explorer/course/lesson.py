@@ -1,0 +1,175 @@
+"""A lesson's file, and the guided document that is built from it."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+
+from explorer.course.scenes import scene_from
+from explorer.course.tables import Table, check_keys, naming
+from explorer.document.document import Document, Scene, Step
+from explorer.engine import numbers
+from explorer.engine.views import VIEWS
+from explorer.errors import InputError
+from explorer.export.options import Work
+from explorer.resources import RESOURCES
+
+T = TypeVar("T")
+FOLDER = RESOURCES / "lessons"
+
+
+class Cover(NamedTuple):
+    """What a lesson's thumbnail shows."""
+
+    step: int
+    """An index of the document's steps, from 0. In the file they count from 1."""
+    panel: str
+
+
+class _Cover(Struct, forbid_unknown_fields=True):
+    step: int = 1
+    panel: str = ""
+
+
+class _Step(Struct, forbid_unknown_fields=True):
+    title: str
+    text: str
+    panels: Annotated[tuple[str, ...], Meta(min_length=1)]
+    task: str = ""
+    notes: str = ""
+    controls: tuple[str, ...] = ()
+    id: str = ""
+    after: int | str = ""
+    """The step that its scene carries on from, if not the one before."""
+    scene: dict[str, Any] = {}
+
+
+class _File(Struct, forbid_unknown_fields=True):
+    title: str
+    summary: str
+    step: Annotated[list[Table], Meta(min_length=1)]
+    cover: _Cover = msgspec.field(default_factory=_Cover)
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    number: int
+    """From its file's name, NN-name.toml; 0 if that has none."""
+    name: str
+    title: str
+    summary: str
+    cover: Cover
+    path: Path
+    script: tuple[_Step, ...]
+
+    @property
+    def steps(self) -> int:
+        return len(self.script)
+
+
+def lessons() -> list[Lesson]:
+    """Those that come with the app, in order. Nothing is built."""
+    return [_shipped(path) for path in sorted(FOLDER.glob("*.toml"))]
+
+
+def find(word: int | str) -> Lesson:
+    """By its number or its name, or the path of a lesson's file. No other lesson is read."""
+    if str(word).endswith(".toml"):
+        return read(Path(str(word)))
+    paths = sorted(FOLDER.glob("*.toml"))
+    for path in paths:
+        number, name = _named(path)
+        if str(word).lower() in (str(number), f"{number:02}", name, path.stem):
+            return _shipped(path)
+    names = ", ".join("{} {}".format(*_named(path)) for path in paths)
+    raise InputError(f"There is no lesson “{word}”. Give a number or a name: {names}.")
+
+
+def read(path: Path) -> Lesson:
+    with naming(path.name):
+        try:
+            file = msgspec.toml.decode(path.read_bytes(), type=_File)
+        except (OSError, UnicodeDecodeError) as error:
+            raise InputError(f"Cannot read it: {getattr(error, 'strerror', 'it is not text')}.") from error
+        script = []
+        for number, table in enumerate(file.step, 1):
+            with naming(f"step {number}"):
+                script.append(msgspec.convert(table, _Step))
+        with naming("cover"):
+            index = _index(file.cover.step, script)
+            cover = Cover(index, file.cover.panel or script[index].panels[0])
+            check_keys([cover.panel], VIEWS)
+    return Lesson(*_named(path), file.title, file.summary, cover, path, tuple(script))
+
+
+def building(lesson: Lesson) -> Work[Document]:
+    """A step's own numbers stay as `{{…}}`, to be found when shown. Those of other steps are written in."""
+    script, scenes, steps = lesson.script, list[Scene](), []
+    places = [f"{lesson.path.name}: step {k} ({each.title})" for k, each in enumerate(script, 1)]
+    for index, each in enumerate(script):
+        with naming(places[index]):
+            with naming("after"):
+                earlier = [scenes[_index(each.after, script[:index])]] if each.after else scenes[-1:]
+            with naming("scene"):
+                scenes.append((yield from _part(scene_from(each.scene, *earlier), index, len(script))))
+            with naming("panels"):
+                _check_panels(each.panels, scenes[-1])
+    for each, scene, place in zip(script, scenes, places, strict=True):
+        words = []
+        for key in ("text", "notes", "task"):
+            with naming(f"{place}: {key}"):
+                words.append((yield from _cited(getattr(each, key).strip(), script, scenes)))
+        text, notes, task = words
+        steps.append(Step(each.title, scene, each.panels, text, notes, task, each.controls))
+    return Document(scenes[0], tuple(steps), title=lesson.title, guided=True)
+
+
+_shipped = cache(read)
+
+
+def _named(path: Path) -> tuple[int, str]:
+    number, _, name = path.stem.partition("-")
+    return (int(number), name) if number.isdecimal() and name else (0, path.stem)
+
+
+def _index(step: int | str, script: Sequence[_Step]) -> int:
+    """Of the step with this number or id."""
+    names = {str(k + 1): k for k in range(len(script))} | {s.id: k for k, s in enumerate(script) if s.id}
+    if str(step) not in names:
+        raise InputError(f"There is no step “{step}” to refer to.")
+    return names[str(step)]
+
+
+def _part(work: Work[T], index: int, count: int) -> Work[T]:
+    """Yields the progress of the whole, of which this work is one of `count` parts."""
+    share = 0.0
+    with closing(work):
+        while True:
+            yield (index + share) / count
+            try:
+                share = max(share, min(next(work) or 0, 1))
+            except StopIteration as end:
+                result: T = end.value
+                return result
+
+
+def _check_panels(panels: Sequence[str], scene: Scene) -> None:
+    check_keys(panels, VIEWS)
+    for name in panels:
+        if not VIEWS[name].applies(scene):
+            raise InputError(f"“{name}” needs {VIEWS[name].needs}.")
+
+
+def _cited(text: str, script: Sequence[_Step], scenes: Sequence[Scene]) -> Work[str]:
+    for quote in numbers.QUOTE.findall(text):
+        number, _, step = quote.partition("@")
+        numbers.parsed(number)
+        if step:
+            written = yield from numbers.written(number, scenes[_index(step.strip(), script)])
+            text = text.replace("{{" + quote + "}}", written)
+    return text

@@ -1,0 +1,161 @@
+"""The keys of a scene that give its network, and those that change it."""
+
+from itertools import pairwise
+from typing import Annotated, Literal
+
+import numpy as np
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from explorer.constructions import boolean
+from explorer.constructions.blocks import Block, Kind
+from explorer.constructions.dense import dense, parse_sizes
+from explorer.constructions.neuron import best_neuron
+from explorer.course.tables import Table, check_keys, merged
+from explorer.document import building, logic, tuning
+from explorer.document.document import Scene
+from explorer.document.model import RECIPES, Model
+from explorer.document.training import Losses
+from explorer.engine.growth import has_classes
+from explorer.engine.runs import problem
+from explorer.errors import InputError
+from explorer.learning.starts import reinitialised
+from explorer.network import edits
+from explorer.network.activations import Activation
+from explorer.network.network import Network
+from explorer.targets.data import Data
+
+Natural = Annotated[int, Meta(ge=0)]
+
+
+class Layer(Struct, forbid_unknown_fields=True):
+    weights: list[list[float]]
+    """A row for each input, and a column for each unit."""
+    biases: list[float]
+    activation: str = "identity"
+
+
+class Shape(Struct, forbid_unknown_fields=True):
+    sizes: str
+    activation: str = "sigmoid"
+    output: str = ""
+    seed: Natural = 0
+
+
+class Unit(Struct, forbid_unknown_fields=True):
+    weights: list[float]
+    threshold: float
+
+
+class Placed(Struct, forbid_unknown_fields=True):
+    kind: Kind
+    position: float | tuple[float, ...]
+    width: float | tuple[float, ...] = 1.0
+    height: float = 1.0
+    steepness: float = 100.0
+    input: Natural = 0
+
+
+def with_recipe(scene: Scene, table: Table) -> Scene:
+    """Of the type that the scene has already, it keeps the parameters that are not named."""
+    kinds = {str(kind.__struct_config__.tag): kind for kind in RECIPES}
+    recipe, table = scene.model.recipe, dict(table)
+    if (name := table.pop("type", None)) is not None:
+        check_keys([str(name)], kinds)
+        recipe = recipe if isinstance(recipe, kinds[name]) else kinds[name]()
+    if not recipe:
+        raise InputError(f"The scene has no recipe yet. Give its type: {', '.join(kinds)}.")
+    recipe = merged(recipe, table)
+    if recipe.follows_target or (scene.target and recipe.suits(scene.target, len(scene.domain))):
+        return scene.with_recipe(recipe)
+    return scene.with_construction(recipe)
+
+
+def with_layers(scene: Scene, layers: list[Layer]) -> Scene:
+    return _given(scene, Network.from_layers((each.weights, each.biases, each.activation) for each in layers))
+
+
+def with_shape(scene: Scene, shape: Shape) -> Scene:
+    """With a target, the weights are those that training starts from."""
+    sizes = parse_sizes(shape.sizes)
+    last = shape.output or ("sigmoid" if has_classes(scene) else "identity")
+    kinds = [shape.activation] * (len(sizes) - 2) + [last]
+    layers = [(np.ones(pair), np.zeros(pair[1]), k) for pair, k in zip(pairwise(sizes), kinds, strict=True)]
+    scene = _given(scene, Network.from_layers(layers))
+    if scene.target:
+        return _given(scene, reinitialised(*problem(scene), shape.seed))
+    network = dense(sizes, scene.domain, shape.seed)
+    for group, kind in zip(network.groups[1:], kinds, strict=True):
+        network = edits.set_activation(network, group.neurons, Activation(kind))
+    return _given(scene, network)
+
+
+def with_unit(scene: Scene, unit: Unit) -> Scene:
+    return _given(scene, boolean.unit(unit.weights, unit.threshold))
+
+
+def with_blocks(scene: Scene, blocks: list[Placed]) -> Scene:
+    """As if they were dropped on the canvas, between the inputs and one output."""
+    domain, scene = scene.domain, _given(scene, edits.EMPTY)
+    for _ in domain:
+        scene = building.added(scene, "input")
+    scene = building.added(replace(scene, domain=domain), "output")
+    for each in blocks:
+        sides = 1 + (each.kind == "tower2")
+        if each.input + sides > len(domain) or (each.input and sides > 1):
+            raise InputError(f"This {each.kind} needs an input that the domain does not have.")
+        position, width = (v if isinstance(v, tuple) else (v,) * sides for v in (each.position, each.width))
+        block = Block(each.kind, position, width, each.height, each.steepness)
+        scene = building.added(scene, each.kind)
+        entries, weight = block.entries(scene.selected, 0)
+        scene = tuning.with_block(scene, len(scene.model.parts) - 1, block)
+        if each.input:
+            network = edits.disconnect(scene.network, 0, entries)
+            scene = scene.with_network(edits.connect(network, each.input, entries, weight))
+    return _unselected(scene)
+
+
+def with_named(scene: Scene, name: Literal["empty", "rows", "compact", "best neuron"]) -> Scene:
+    if name == "empty":
+        return _given(scene, edits.EMPTY)
+    if name == "best neuron":
+        if not (isinstance(scene.target, Data) and logic.has_two_classes(scene)):
+            raise InputError("The best neuron needs data of two classes.")
+        return _given(scene, best_neuron(scene.target))
+    if not (table := logic.table_of(scene)):
+        raise InputError("This network needs a truth table as its target.")
+    return _given(scene, (boolean.by_rows if name == "rows" else boolean.compact)(table))
+
+
+def with_lifts(scene: Scene, pairs: list[tuple[int, int]]) -> Scene:
+    return _unselected(building.with_lifts(scene, pairs))
+
+
+def with_weights(scene: Scene, links: list[tuple[int, int, float]]) -> Scene:
+    """A link that is not there yet is added."""
+    for source, target, weight in links:
+        scene = scene.with_network(edits.connect(scene.network, source, target))
+        scene = tuning.with_weights(scene, source, target, weight)
+    return scene
+
+
+def with_biases(scene: Scene, biases: list[tuple[int, float]]) -> Scene:
+    for neuron, bias in biases:
+        scene = tuning.with_biases(scene, [neuron], bias)
+    return scene
+
+
+def with_activations(scene: Scene, activations: dict[str, list[int]]) -> Scene:
+    for name, neurons in activations.items():
+        scene = tuning.with_activation(scene, neurons, Activation(name))
+    return scene
+
+
+def _unselected(scene: Scene) -> Scene:
+    return replace(scene, view=replace(scene.view, selected=(), selected_links=()))
+
+
+def _given(scene: Scene, network: Network) -> Scene:
+    """What belonged to the network before it goes."""
+    training = replace(scene.training, losses=Losses(), growth=None)
+    return _unselected(replace(scene, model=Model(network=network), training=training))

@@ -1,0 +1,95 @@
+"""A scene from a table of changes to the one before it. The keys are described in docs/authoring.md."""
+
+from collections.abc import Callable, Generator
+from typing import Any, get_type_hints
+
+from msgspec import convert
+from msgspec.structs import replace
+
+from explorer.course import networks, targets, work
+from explorer.course.tables import DEFAULT, Table, check_keys, merged, naming
+from explorer.document import logic
+from explorer.document.document import Scene, blank
+from explorer.document.runs import runs
+from explorer.engine.runs import redrawn
+from explorer.errors import InputError
+from explorer.export.options import Work
+from explorer.learning.cascade.options import preset
+
+
+def scene_from(table: Table, before: Scene | None = None) -> Work[Scene]:
+    """The keys take effect in the order of KEYS, whatever their order in the table."""
+    scene = before or blank().scene
+    check_keys(table, KEYS)
+    for key, change in KEYS.items():
+        if key not in table or table[key] is False:
+            continue
+        with naming(key):
+            # The type of a change's second parameter says what its key may hold.
+            _, kind, *_ = get_type_hints(change, include_extras=True).values()
+            changed = change(scene, convert(table[key], kind))
+            scene = (yield from changed) if isinstance(changed, Generator) else changed
+    _ = scene.network
+    return scene
+
+
+def _fresh(scene: Scene, _: bool) -> Scene:
+    return blank().scene
+
+
+def _settings(scene: Scene, table: Table) -> Scene:
+    return replace(scene, training=replace(scene.training, settings=merged(scene.training.settings, table)))
+
+
+def _cascade(scene: Scene, table: Table) -> Scene:
+    table = dict(table)
+    options = preset(table.pop("preset")) if "preset" in table else scene.training.cascade
+    return replace(scene, training=replace(scene.training, cascade=merged(options, table)))
+
+
+def _randomised(scene: Scene, _: bool) -> Scene:
+    return redrawn(scene)
+
+
+def _view(scene: Scene, table: Table) -> Scene:
+    if table.get("selected", DEFAULT) != DEFAULT:
+        neurons = convert(table["selected"], list[int])
+        if missing := [neuron for neuron in neurons if neuron not in scene.network.neurons]:
+            raise InputError(f"There is no neuron {missing[0]} to select.")
+        table = table | {"selected": runs(neurons)}
+    return replace(scene, view=merged(scene.view, table))
+
+
+def _row(scene: Scene, row: int) -> Scene:
+    if not (scene.samples and 0 <= row < len(scene.samples.points)):
+        raise InputError(f"The target has no row {row}.")
+    return replace(scene, view=replace(scene.view, **logic.at_row(scene, row)))
+
+
+KEYS: dict[str, Callable[[Scene, Any], Scene | Work[Scene]]] = {
+    "fresh": _fresh,
+    "target": targets.with_target,
+    "domain": targets.with_domain,
+    "recipe": networks.with_recipe,
+    "layers": networks.with_layers,
+    "shape": networks.with_shape,
+    "unit": networks.with_unit,
+    "blocks": networks.with_blocks,
+    "network": networks.with_named,
+    "lifts": networks.with_lifts,
+    "activations": networks.with_activations,
+    "weights": networks.with_weights,
+    "biases": networks.with_biases,
+    "settings": _settings,
+    "cascade": _cascade,
+    "randomise": _randomised,
+    "train": work.trained,
+    "grow": work.grown,
+    "race": work.raced,
+    "compare": work.compared,
+    "contest": work.contested,
+    "adopt": work.with_entrant,
+    "scaling": work.scaled,
+    "view": _view,
+    "row": _row,
+}

@@ -1,0 +1,73 @@
+"""The keys of a scene that say what is to be represented."""
+
+from msgspec import Struct, convert
+from msgspec.structs import asdict, replace
+
+from explorer.constructions import lookup
+from explorer.course.tables import Table, check_keys
+from explorer.document.document import Scene
+from explorer.document.logic import named_preset
+from explorer.errors import InputError
+from explorer.targets.domain import parse_domain
+from explorer.targets.expressions import as_table, parse_boolean
+from explorer.targets.formula import Formula
+from explorer.targets.gallery import gallery
+from explorer.targets.sets import SETS
+
+
+class Truth(Struct, forbid_unknown_fields=True):
+    preset: str = ""
+    inputs: int = 2
+    table: str = ""
+    expression: str = ""
+    signed: bool = False
+
+
+class Drawn(Struct, forbid_unknown_fields=True):
+    set: str
+    noise: float | None = None
+    seed: int | None = None
+    count: int | None = None
+
+
+class Entries(Struct, forbid_unknown_fields=True):
+    lookup: list[list[float]]
+
+
+class Named(Struct, forbid_unknown_fields=True):
+    example: str
+
+
+def with_target(scene: Scene, given: str | Table) -> Scene:
+    """Rows bring their own domain. A formula keeps the scene's."""
+    if isinstance(given, str):
+        target = None if given == "none" else Formula(given)
+        missing = target.inputs - len(scene.domain) if target else 0
+        return scene.with_target(target, scene.domain + scene.domain[-1:] * missing)
+    if "example" in given:
+        examples, name = {each.name: each for each in gallery()}, convert(given, Named).example
+        check_keys([name], examples)
+        return scene.with_target(Formula(examples[name].formula), examples[name].domain)
+    if "set" in given:
+        options = {key: value for key, value in asdict(convert(given, Drawn)).items() if value is not None}
+        check_keys([name := options.pop("set")], SETS)
+        data = SETS[name](**options)
+        return scene.with_target(data, data.domain)
+    if "lookup" in given:
+        rows = convert(given, Entries).lookup
+        if len(set(map(len, rows))) != 1:
+            raise InputError("The rows of a lookup table must be of one length.")
+        return scene.with_target(lookup.table(rows), ((-0.5, len(rows) - 0.5), (-0.5, len(rows[0]) - 0.5)))
+    truth = convert(given, Truth)
+    if sum(map(bool, (truth.preset, truth.table, truth.expression))) != 1:
+        raise InputError("Give one of preset, table, expression, set, lookup and example.")
+    if truth.preset:
+        table = named_preset(truth.preset, truth.inputs)
+    else:
+        table = as_table(truth.table) if truth.table else parse_boolean(truth.expression)
+    table = replace(table, signed=truth.signed)
+    return scene.with_target(table, table.domain)
+
+
+def with_domain(scene: Scene, text: str) -> Scene:
+    return scene.with_target(scene.target, parse_domain(text))

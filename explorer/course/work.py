@@ -1,0 +1,96 @@
+"""The keys of a scene that take time. Each does what the window's button does, from the same seeds."""
+
+from math import inf
+from threading import Event
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from explorer.course.tables import Table, check_keys, merged
+from explorer.document import tuning
+from explorer.document.contest import Rules
+from explorer.document.document import Scene
+from explorer.document.lineups import parse_shapes
+from explorer.document.scaling import Family, Scaling
+from explorer.engine import growth, runs, scaling
+from explorer.engine.comparisons import comparing
+from explorer.engine.contests import adopted, contending
+from explorer.engine.growth_race import racing
+from explorer.engine.timeline import Timeline
+from explorer.errors import InputError
+from explorer.export.options import Work
+
+
+class Ladders(Struct, forbid_unknown_fields=True):
+    families: Annotated[list[Family], Meta(min_length=1)]
+    size: int = 1000
+    """Each family ends with its first network of this size or more, however fast the computer is."""
+    tolerance: Annotated[float, Meta(gt=0)] | None = None
+
+
+def trained(scene: Scene, epochs: int) -> Work[Scene]:
+    """The scene's own number of epochs is left for the reader's run."""
+    timeline, settings = Timeline(scene.network.parameter_count), scene.training.settings
+    for epoch in runs.epochs(_keeping(scene, settings=merged(settings, {"epochs": epochs}))):
+        if epoch:
+            timeline.add(epoch)
+        yield epoch.number / epochs if epoch else None
+    return _keeping(tuning.with_all_weights(scene, timeline.moments[-1].network), losses=timeline.losses())
+
+
+def grown(scene: Scene, until: Annotated[int, Meta(ge=0)] | Literal["start", "end"]) -> Work[Scene]:
+    scene = growth.reset(scene)
+    if until == "start":
+        return scene
+    run = growth.Run(scene)
+    for frame in run.play(Event(), slow_start=False) if until == "end" else run.seek(until):
+        if frame:
+            scene = frame.applied(scene)
+        yield None
+    return scene
+
+
+def raced(scene: Scene, _: bool) -> Work[Scene]:
+    return _keeping(scene, race=(yield from racing(scene)))
+
+
+def compared(scene: Scene, epochs: int) -> Work[Scene]:
+    brief = _keeping(scene, settings=merged(scene.training.settings, {"epochs": epochs}))
+    return _keeping(scene, contenders=(yield from comparing(brief)))
+
+
+def contested(scene: Scene, table: Table) -> Work[Scene]:
+    rules = merged(Rules(), {key: value for key, value in table.items() if key != "shapes"})
+    if min(rules.seeds, rules.epochs) < 1:
+        raise InputError("There must be at least one seed and one epoch.")
+    shapes = parse_shapes(str(table.get("shapes", "")), scene)
+    return _keeping(scene, contest=(yield from contending(scene, shapes, rules, lambda _: None)))
+
+
+def with_entrant(scene: Scene, shape: str) -> Scene:
+    if not (contest := scene.training.contest):
+        raise InputError("There is no comparison of shapes to take a network from.")
+    networks = {each.title: each.network for each in contest.entrants if each.network}
+    check_keys([shape], networks)
+    return adopted(scene, networks[shape])
+
+
+def scaled(scene: Scene, ladders: Ladders) -> Work[Scene]:
+    rows: list[Scaling] = []
+    for done, family in enumerate(ladders.families):
+        row = Scaling()
+        for found in scaling.scaling(scene, inf, [family]):
+            row = found or row
+            if row.points and row.points[-1].size >= ladders.size:
+                break
+            yield done / len(ladders.families)
+        rows.append(row)
+    points = tuple(point for row in rows for point in row.points)
+    stops = tuple(stop for row in rows for stop in row.stops)
+    tolerance = ladders.tolerance or rows[0].tolerance
+    return scaling.with_scaling(scene, Scaling(points, rows[0].spread, tolerance, stops))
+
+
+def _keeping(scene: Scene, **results: object) -> Scene:
+    return replace(scene, training=replace(scene.training, **results))
