@@ -4,16 +4,21 @@ from collections.abc import Iterator
 from io import BytesIO
 from typing import BinaryIO
 
+import numpy as np
 from msgspec.structs import replace
 
 from explorer.document.document import Document, Scene, Step
 from explorer.engine.jobs import Study
+from explorer.engine.numbers import filled
 from explorer.errors import InputError
 from explorer.export import render
+from explorer.export.lettering import ASCENT
 from explorer.export.options import PIXELS_PER_INCH, Options, Work, held_at
 from explorer.export.sheets import Layer, Sheet, compose, figures
-from explorer.export.slides import LEADING, Slide, Words, cells, slide
-from explorer.figures.marks import Text
+from explorer.export.slides import SIZES, Slide, Words, slide
+from explorer.export.tiling import tiles
+from explorer.figures.marks import Maths, Text
+from explorer.figures.projection import Rect
 from explorer.figures.themes import THEMES
 
 SHARP = 2880
@@ -39,6 +44,7 @@ def _pptx(steps: tuple[Step, ...], options: Options, file: BinaryIO) -> Work[Non
     slides = PowerPoint(steps[0], options)
     options = replace(options, dpi=min(max(options.dpi, SHARP / max(options.size)), 2400))
     for index, step in enumerate(steps):
+        step = yield from held_at(index / len(steps), _filled(step))
         plan, picture = slide(step, options), BytesIO()
         figure = yield from _figure(step, plan, index, len(steps))
         for _ in render.write(figure, plan.options, picture, "png"):
@@ -55,12 +61,19 @@ def _pdf(steps: tuple[Step, ...], options: Options, file: BinaryIO) -> Work[None
 
 def page(step: Step, options: Options, index: int = 0, count: int = 1) -> Work[Sheet]:
     """A whole slide, words and all."""
-    ink, (width, height) = THEMES[options.theme].ink, (PIXELS_PER_INCH * side for side in options.size)
-    plan = slide(step, options)
+    theme, (width, height) = THEMES[options.theme], (PIXELS_PER_INCH * side for side in options.size)
+    plan = slide((yield from held_at(index / count, _filled(step))), options)
     figure = yield from _figure(step, plan, index, count)
-    words = Layer([*_lines(plan.title, ink, bold=True), *_lines(plan.caption, ink)])
+    texts = (plan.title, theme.ink), (plan.caption, theme.ink), (plan.task, theme.accent)
+    words = Layer([mark for text, bold_ink in texts for mark in _marks(text, theme.ink, bold_ink)])
     layers = (layer.moved(plan.figure.left, plan.figure.top) for layer in figure.layers)
     return Sheet((width, height), figure.paper, (words, *layers))
+
+
+def _filled(step: Step) -> Work[Step]:
+    for field in SIZES:
+        step = replace(step, **{field: (yield from filled(getattr(step, field), step.scene))})
+    return step
 
 
 def _figure(step: Step, plan: Slide, index: int, count: int) -> Work[Sheet]:
@@ -72,20 +85,22 @@ def _figure(step: Step, plan: Slide, index: int, count: int) -> Work[Sheet]:
 
 def _tiled(scene: Scene, options: Options) -> Work[Sheet]:
     """The panels, placed as they are when presented."""
-    places, study = cells(len(options.panels)), Study(scene.plotted)
-    rows, columns = (1 + max(place[k] for place in places) for k in (0, 1))
-    width, height = options.size[0] / columns, options.size[1] / rows
+    size, study = (PIXELS_PER_INCH * options.size[0], PIXELS_PER_INCH * options.size[1]), Study(scene.plotted)
     layers: list[Layer] = []
-    for name, (row, column, span) in zip(options.panels, places, strict=True):
-        own = replace(options, panels=(name,), size=(width, span * height))
+    for name, box in tiles(options.panels, scene, Rect(0, 0, *size)).items():
+        own = replace(
+            options, panels=(name,), size=(box.width / PIXELS_PER_INCH, box.height / PIXELS_PER_INCH)
+        )
         tile = compose((yield from figures(scene, own, study)), own)
-        corner = round(PIXELS_PER_INCH * column * width), round(PIXELS_PER_INCH * row * height)
-        layers += [layer.moved(*corner) for layer in tile.layers]
-    size = PIXELS_PER_INCH * options.size[0], PIXELS_PER_INCH * options.size[1]
+        layers += [layer.moved(box.left, box.top) for layer in tile.layers]
     return Sheet(size, tile.paper, tuple(layers))
 
 
-def _lines(words: Words, ink: str, bold: bool = False) -> Iterator[Text]:
-    for row, line in enumerate(words.lines):
-        at = words.box.left, words.box.top + (row + 0.5) * LEADING * words.size
-        yield Text(at, line, ink, words.size, (0, 0.5), bold)
+def _marks(words: Words, ink: str, bold_ink: str) -> Iterator[Text | Maths]:
+    for across, down, part, size, bold in words.block.runs:
+        x, y = words.box.left + across, words.box.top + down
+        if isinstance(part, str):
+            yield Text((x, y - ASCENT * size), part, bold_ink if bold else ink, size, (0, 0), bold)
+        else:  # Files draw outlines, from the origin, and have no use for pixels.
+            none = np.zeros((1, 1, 4), np.uint8)
+            yield Maths(none, (x, x), (y, y), latex=part.latex, colour=ink, size=size, baseline=0)

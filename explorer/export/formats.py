@@ -12,7 +12,7 @@ import msgspec
 from msgspec.structs import replace
 
 from explorer.atomic import atomic_write
-from explorer.document.document import Document, Scene
+from explorer.document.document import Document, Scene, Step
 from explorer.errors import InputError
 from explorer.export.options import Options, Work
 
@@ -209,6 +209,11 @@ def write(document: Document, order: Order, file: BinaryIO, suffix: str) -> Work
         from explorer.export.values import table
 
         yield from table(scene, options, file)
+    elif step := captioned(document, order):
+        from explorer.export import render
+        from explorer.export.deck import page
+
+        yield from render.write((yield from page(step, order.options)), options, file, suffix)
     else:
         from explorer.export import render, sheets
 
@@ -221,6 +226,15 @@ def subject(document: Document, order: Order) -> tuple[Scene, Options]:
         return document.scene, order.options
     step = document.steps[chosen[0]]
     return step.scene, replace(order.options, panels=order.options.panels or step.panels)
+
+
+def captioned(document: Document, order: Order) -> Step | None:
+    """The step whose picture is a whole slide: one with words, unless the options ask for a figure."""
+    options, chosen = order.options, _chosen(document, order.step)
+    if not chosen or order.sweep or options.panels or options.title or options.transparent:
+        return None
+    step = document.steps[chosen[0]]
+    return step if step.caption or step.task else None
 
 
 def sweep_of(scene: Scene, order: Order) -> "Sweep":

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, BinaryIO
 
 from pptx import Presentation
+from pptx.enum.dml import MSO_THEME_COLOR
 from pptx.enum.text import MSO_ANCHOR, MSO_AUTO_SIZE, PP_ALIGN
 from pptx.opc.constants import RELATIONSHIP_TYPE
 from pptx.opc.oxml import serialize_part_xml
@@ -15,14 +16,20 @@ from explorer.document.document import Step
 from explorer.engine.views import VIEWS
 from explorer.errors import InputError
 from explorer.export.options import PIXELS_PER_INCH, Options
-from explorer.export.slides import Slide, Words, slide
+from explorer.export.slides import TRY, Slide, Words, slide
 from explorer.figures.projection import Rect
+from explorer.figures.prose import MATH_SCALE
 from explorer.figures.themes import THEMES
+from explorer.figures.unicode_maths import Span, styled
 
 SIDES = (1, 56)
 """The inches that the format allows."""
 PICTURE_WITH_CAPTION = 8
 """A layout of python-pptx's template."""
+MATH_FONT = "Times New Roman"
+"""It has true italics, and every system has it or a twin."""
+SCRIPTS = {1: "30000", -1: "-25000"}
+"""How far they are raised, in thousandths of a per cent."""
 
 
 class PowerPoint:
@@ -49,6 +56,8 @@ class PowerPoint:
         title, frame, caption = page.placeholders
         _fill(title, step.name, plan.title)
         _fill(caption, step.caption, plan.caption)
+        if step.task:
+            _fill(page.shapes.add_textbox(0, 0, 0, 0), step.task, plan.task, TRY)
         figure = frame.insert_picture(picture)
         _place(figure, plan.figure)
         figure.crop_left = figure.crop_right = figure.crop_top = figure.crop_bottom = 0
@@ -88,17 +97,34 @@ def _remove(shape: Any) -> None:
     shape.element.getparent().remove(shape.element)
 
 
-def _fill(shape: Any, text: str, words: Words) -> None:
+def _fill(shape: Any, text: str, words: Words, lead: str = "") -> None:
     if not text:
         _remove(shape)
         return
     _place(shape, words.box)
     frame = shape.text_frame
-    frame.text, frame.word_wrap = text, True
+    frame.word_wrap = True
     frame.auto_size, frame.vertical_anchor = MSO_AUTO_SIZE.NONE, MSO_ANCHOR.TOP
     frame.margin_left = frame.margin_right = frame.margin_top = frame.margin_bottom = 0
-    size = Pt(max(round(0.75 * words.size), 1))
+    points = max(round(0.75 * words.block.size), 1)
+    if lead:
+        shape.name = "Task"
+        font = _add(frame.paragraphs[0], Span(f"{lead} ", bold=True), points)
+        font.color.theme_color = MSO_THEME_COLOR.ACCENT_1
+    for span in styled(text):
+        for index, line in enumerate(span.text.split("\n")):
+            _add(frame.add_paragraph() if index else frame.paragraphs[-1], span._replace(text=line), points)
     for paragraph in frame.paragraphs:
-        paragraph.alignment, paragraph.space_before, paragraph.font.size = PP_ALIGN.LEFT, 0, size
-        for run in paragraph.runs:
-            run.font.size = size
+        paragraph.alignment, paragraph.space_before, paragraph.font.size = PP_ALIGN.LEFT, 0, Pt(points)
+
+
+def _add(paragraph: Any, span: Span, points: int) -> Any:
+    """Gives the new run's font."""
+    run = paragraph.add_run()
+    run.text, font = span.text, run.font
+    font.size, font.bold = Pt(points), span.bold or None
+    if span.maths:
+        font.name, font.italic, font.size = MATH_FONT, span.italic, Pt(round(MATH_SCALE**0.5 * points))
+    if span.level:
+        font._element.set("baseline", SCRIPTS[span.level])
+    return font

@@ -111,7 +111,8 @@ def _plan(options: Options, panels: int) -> tuple[list[Text], Rect, float]:
         top = round((LINE + 0.6) * large)
         at = (width / 2, top - LINE * large / 2)
         title = [Text(at, elided(words, large, room), _theme(options).ink, large, bold=True)]
-    return title, Rect(0, top, across, height), min(wanted, across / 22, (height - top) / 16)
+    lines = 9 if across > 3.5 * height else 16  # A strip has few, or its text would be tiny.
+    return title, Rect(0, top, across, height), min(wanted, across / 22, (height - top) / lines)
 
 
 def _named(figure: Figure, x: str, y: str, z: str) -> Figure:

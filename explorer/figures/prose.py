@@ -14,8 +14,14 @@ RISE, DROP = 1.02, 0.31
 """A line's room above and below its baseline, in sizes of the type. Tall mathematics takes more."""
 LONGEST, MOST_LATEX, DEEPEST = 4000, 1200, 5
 """Characters of a text that are shown, those that are typeset, and the levels of braces in a formula."""
-_BEARING, _GLUE, _CLEARANCE = 0.04, 0.2, 0.1
+_BEARING, _GLUE, _CLEARANCE = 0.04, 0.25, 0.1
 _FORMULA = re.compile(r"\\\(((?:(?!\\\().){1,300}?)\\\)", re.DOTALL)
+_SPELLINGS = {
+    r"\\(le|ge|ne)(?![a-zA-Z])": r"\\\1q",
+    r"\\tfrac": r"\\frac",
+    r"(?<=\d),(?=\d{3}(?![\d)\]]))": "{,}",
+}
+"""Common LaTeX that mathtext lacks, and commas between thousands, which take no space."""
 _SIGNS = {"=", "+", "-", "<", ">", r"\approx", r"\leq", r"\geq", r"\to"}
 
 Measure: TypeAlias = Callable[[str, bool], float]
@@ -61,6 +67,8 @@ def spans(text: str) -> Iterator[tuple[str, bool]]:
     done = spent = 0
     for found in _FORMULA.finditer(text[:LONGEST]):
         latex = " ".join(found[1].split())
+        for spelling, known in _SPELLINGS.items():
+            latex = re.sub(spelling, known, latex)
         if (spent := spent + len(latex) + 8) <= MOST_LATEX and _terms(latex):
             yield text[done : found.start()], False
             yield latex, True
@@ -68,7 +76,7 @@ def spans(text: str) -> Iterator[tuple[str, bool]]:
     yield text[done:], False
 
 
-def words(text: str, lead: str = "") -> tuple[Word, ...]:
+def words(text: str, lead: str = "", bold: bool = False) -> tuple[Word, ...]:
     """The slow half of the layout, which suits any size and width. `lead` comes first, in bold."""
     text = text.strip() if len(text) <= LONGEST else text[:LONGEST] + "…"
     result = [Word("", (lead,), bold=True)] if lead and text else []
@@ -77,7 +85,7 @@ def words(text: str, lead: str = "") -> tuple[Word, ...]:
     def add(part: str | Formula, may_break: bool) -> None:
         nonlocal before
         if before or may_break or not result:
-            result.append(Word(before, (part,)))
+            result.append(Word(before, (part,), bold))
         else:
             result[-1] = result[-1]._replace(parts=(*result[-1].parts, part))
         before = ""
@@ -91,6 +99,13 @@ def words(text: str, lead: str = "") -> tuple[Word, ...]:
             else:
                 add(part, index > 0)
     return tuple(result)
+
+
+def sketched(text: str, lead: str = "", bold: bool = False) -> tuple[Word, ...]:
+    """Words of about the same length, at once: nothing is typeset."""
+    text = text[:LONGEST]
+    text = _FORMULA.sub(lambda found: re.sub(r"[{}_^]", "", re.sub(r"\\[a-zA-Z]+", "x", found[1])), text)
+    return words(text.replace("\\", "/"), lead, bold)
 
 
 def flowed(text: Sequence[Word], size: float, width: float, measure: Measure) -> Block:
@@ -134,7 +149,9 @@ def _terms(latex: str) -> tuple[Formula, ...]:
     """A formula, cut after its outer signs, where a line may end. Empty if it cannot be typeset."""
     tokens = re.findall(r"\\[a-zA-Z]+|\\?.", latex)
     nesting = [*accumulate((each in ("{", r"\left")) - (each in ("}", r"\right")) for each in tokens)]
-    if not tokens or "$" in tokens or nesting[-1] or not all(0 <= level <= DEEPEST for level in nesting):
+    if not tokens or "$" in tokens or tokens[-1] in "^_\\":
+        return ()
+    if nesting[-1] or not all(0 <= level <= DEEPEST for level in nesting):
         return ()
     terms, brackets = [""], 0
     for token, level in zip(tokens, nesting, strict=True):

@@ -53,12 +53,12 @@ def _group(tokens: deque[str], style: Span, end: str = "}") -> list[Span]:
         if tokens[0] == " ":
             tokens.popleft()
             continue
-        atom = _atom(tokens, style)
+        grouped, atom = tokens[0] == "{", _atom(tokens, style)
         sign, last = "".join(span.text for span in atom), result[-1].text[-1:] if result else "("
-        if not style.level:
+        if not style.level and not grouped:
             if sign in _RELATIONS or (sign in _OPERATORS and last not in f"([{{, {THIN}"):
                 atom = [atom[0]._replace(text=f"{THIN}{sign} " if result else f"{sign} ")]
-            elif sign == "," and tokens:
+            elif sign == "," and tokens and tokens[0] != "}":
                 atom = [atom[0]._replace(text="," + THIN)]
         result += atom
     if tokens:

@@ -1,20 +1,24 @@
 """A label for a step's words, with its numbers filled in and its mathematics typeset."""
 
 from functools import lru_cache
-from math import ceil
+from math import ceil, inf
+from time import monotonic
 
 from PySide6.QtCore import QPointF, QSize, Qt, Signal
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPainterPath, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from explorer.document.document import Scene
-from explorer.engine.numbers import filled
+from explorer.engine.numbers import QUOTE, filled
 from explorer.engine.worker import Job
-from explorer.figures.prose import Block, Word, flowed, words
+from explorer.figures.prose import Block, Word, fitted, flowed, sketched, words
 from explorer.figures.typeset import outlines
 from explorer.figures.unicode_maths import plain
 from explorer.ui.painting import colour, font
 from explorer.ui.workspace import Workspace
+
+PATIENCE = 0.2
+"""Seconds. Words whose numbers take longer are shown without them meanwhile."""
 
 
 class Prose(QWidget):
@@ -32,6 +36,7 @@ class Prose(QWidget):
         self._asked = 0
         self._words: tuple[Word, ...] = ()
         self._text = ""
+        self._reserved = False
         policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
         policy.setHeightForWidth(True)
         self.setSizePolicy(policy)
@@ -43,7 +48,16 @@ class Prose(QWidget):
     def show_text(self, text: str, scene: Scene) -> None:
         """The old words stay until the new ones are ready."""
         self._asked += 1
-        self._workspace.worker.submit(self._take, self._prepare(self._asked, text, scene))
+        self._workspace.worker.submit(self._take, self._prepare(self._asked, text, scene, self.font().bold()))
+
+    def reserve(self, text: str, width: int, tallest: int) -> None:
+        """Takes at once the room that a text will need, so that nothing moves when it comes."""
+        text = QUOTE.sub("0.000", text)
+        size, sketch = self.fontInfo().pixelSize(), sketched(text, self._lead, self.font().bold())
+        height = fitted(sketch, size, width, tallest, measure).height
+        self._reserved = True
+        self.setFixedSize(width, ceil(height + 0.3 * size * ("\\(" in text)))
+        self.setVisible(bool(sketch))
 
     def heightForWidth(self, width: int) -> int:
         return ceil(self._block(width).height)
@@ -60,14 +74,23 @@ class Prose(QWidget):
             write(painter, self._block(self.width()), ink.name(), accent if self._lead else ink.name())
 
     def _block(self, width: int) -> Block:
-        text = self._words
-        if self.font().bold():
-            text = tuple(word._replace(bold=True) for word in text)
-        return flowed(text, self.fontInfo().pixelSize(), width, measure)
+        size = self.fontInfo().pixelSize()
+        if self._reserved:
+            return fitted(self._words, size, width, self.height(), measure)
+        return flowed(self._words, size, width, measure)
 
-    def _prepare(self, asked: int, text: str, scene: Scene) -> Job:
-        text = yield from filled(text, scene)
-        yield asked, plain(text), words(text, self._lead)
+    def _prepare(self, asked: int, text: str, scene: Scene, bold: bool) -> Job:
+        def result(text: str) -> tuple[int, str, tuple[Word, ...]]:
+            return asked, plain(text), words(text, self._lead, bold)
+
+        def work() -> Job:
+            yield result((yield from filled(text, scene)))
+
+        late = monotonic() + PATIENCE
+        for outcome in work():
+            if outcome is None and monotonic() > late:
+                outcome, late = result(QUOTE.sub("…", text)), inf
+            yield outcome
 
     def _take(self, result: tuple[int, str, tuple[Word, ...]]) -> None:
         if result[0] == self._asked:

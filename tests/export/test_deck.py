@@ -1,5 +1,6 @@
 import re
 from io import BytesIO
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -13,8 +14,11 @@ from explorer.document.document import Document, Scene, Step
 from explorer.document.model import Model
 from explorer.errors import InputError
 from explorer.export.deck import deck
-from explorer.export.options import Options
+from explorer.export.formats import Order, write
+from explorer.export.options import Options, finish
 from explorer.export.slides import panels_of
+from explorer.export.tiling import tiles
+from explorer.figures.projection import Rect
 from explorer.targets.formula import Formula
 
 LINE = Scene(Formula("sin(3x)"), ((0.0, 2.0),), Model(Towers(3)))
@@ -68,3 +72,35 @@ def test_a_file_with_a_broken_step_is_neither_written_nor_opened(tmp_path, monke
         file.write(broken, tmp_path / "talk.nnx")
     with pytest.raises(InputError, match=r"step 2 \(Bad\): Towers need a target"):
         file.read(tmp_path / "talk.nnx")
+
+
+def test_mathematics_and_the_task_are_editable_text():
+    step = Step("Towers", LINE, ("2d",), r"{{hidden}} neurons give \(x_1^2\).", task=r"Raise \(\sigma\).")
+    _, figure, caption, task = Presentation(written(Document(LINE, (step,)), "pptx")).slides[0].shapes
+    assert (caption.text, task.text) == (f"{LINE.network.hidden_units} neurons give x12.", "Try: Raise σ.")
+    runs = caption.text_frame.paragraphs[0].runs
+    styles = [(run.font.italic, run.font._element.get("baseline")) for run in runs[1:4]]
+    assert styles == [(True, None), (False, "-25000"), (False, "30000")]
+    assert figure.height > 0.7 * 7.5 * 914400 and caption.top + caption.height <= task.top
+
+
+def test_tiles_fill_their_room_and_short_views_get_a_strip():
+    room, names = Rect(0, 0, 1200, 500), ("2d", "network", "loss", "answer", "equations", "hidden")
+    for chosen in (each for count in range(1, 7) for each in combinations(names, count)):
+        boxes = tiles(chosen, LINE, room).values()
+        covered = np.zeros((500, 1200), int)
+        for left, top, right, bottom in boxes:
+            covered[top:bottom, left:right] += 1
+        assert (covered == 1).all() and len(boxes) == len(chosen)
+    strip = tiles(("answer", "2d"), LINE, room)["answer"]
+    assert strip.width == 1200 and strip.height < 170
+
+
+def test_a_picture_of_a_step_is_its_slide_unless_panels_are_named():
+    def accent_at_the_foot(**options):
+        out, document = BytesIO(), Document(LINE, (Step("A", LINE, ("2d",), task=r"\(x\)"),))
+        finish(write(document, Order(Options(dpi=48, **options), step=1), out, "png"))
+        corner = np.asarray(Image.open(out).convert("RGB"), int)[-26:, :45]
+        return (corner[..., 2] - corner[..., 0] > 90).any()
+
+    assert accent_at_the_foot() and not accent_at_the_foot(panels=("2d",))

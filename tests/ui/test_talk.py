@@ -185,3 +185,17 @@ def test_a_selected_neurons_weights_slide_and_a_sweep_ends_with_its_step(window)
     key(stage, Key.Key_PageUp)
     QTest.qWait(100)
     assert stage.workspace.scene == wired and not stage.workspace.live
+
+
+def test_a_task_typed_in_the_dock_is_presented_with_its_numbers_and_mathematics(talk):
+    box = talk.talk.dock.texts["task"]
+    talk.talk.dock.show()
+    QTest.keyClicks(box, r"Move \(\sigma\) in {{towers}} towers")
+    stage = present(talk)
+    assert stage.task.accessibleName() == "Try: Move σ in 5 towers"
+    assert (
+        stage.caption.geometry().bottom() < stage.task.y() and pixels(stage.task.grab().toImage()).std() > 5
+    )
+    key(stage, Key.Key_PageDown)
+    assert not stage.task.isVisible() and not stage.caption.isVisible()
+    stage.close()

@@ -14,6 +14,7 @@ from explorer.ui.panels.panel import Panel
 from explorer.ui.workspace import Workspace
 
 EMPTY = "Set up the network and the panels as the audience should see them, then press Capture."
+MARKUP = r"\(x^2\) is mathematics. {{hidden}} is a number from the scene."
 
 
 class _Text(QPlainTextEdit):
@@ -66,6 +67,7 @@ class StepsPanel(Panel):
         self.name.setPlaceholderText("Title")
         self.texts = {
             "caption": named(_Text("Caption, under the figure"), "Step caption"),
+            "task": named(_Text("Task, the one thing to try"), "Step task"),
             "notes": named(_Text("Notes, for the speaker"), "Step notes"),
         }
         self._empty = label(EMPTY, "muted", wrap=True)
@@ -84,6 +86,7 @@ class StepsPanel(Panel):
         for field, box in self.texts.items():
             column.addWidget(box, 1)
             box.textChanged.connect(partial(self._write, field))
+        column.insertWidget(column.count() - 1, label(MARKUP, "muted", wrap=True))
         super().__init__("Steps", workspace, body)
         self.name.textEdited.connect(self._name)
         self.list.currentRowChanged.connect(self._choose)

@@ -3,16 +3,19 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QEvent, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QCloseEvent, QFontMetrics, QKeyEvent, QPainter, QResizeEvent, QScreen
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QLineEdit, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtGui import QCloseEvent, QKeyEvent, QPainter, QResizeEvent, QScreen
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
 from explorer.document.document import Document, Step
-from explorer.export.slides import cells, panels_of
+from explorer.export.slides import SIZES, TRY, panels_of
+from explorer.export.tiling import tiles
+from explorer.figures.projection import Rect
 from explorer.figures.themes import Theme
 from explorer.ui.controls import label, named
 from explorer.ui.magnifier import Magnifier
 from explorer.ui.painting import font
 from explorer.ui.panels.panel import ResultPanel
+from explorer.ui.prose import Prose
 from explorer.ui.talk.strip import Strip
 from explorer.ui.workspace import Workspace
 
@@ -34,15 +37,17 @@ class Stage(Magnifier):
         named(self, "Presentation").setWindowTitle("Presentation – nn-explorer")
         self.workspace = workspace = Workspace(Document(steps[0].scene), theme)
         self.panels = {panel.shows: panel for panel in (kind(workspace) for kind in kinds)}
-        self.title, self.caption = label(wrap=True), label(wrap=True)
+        self.title, self.caption, self.task = Prose(workspace), Prose(workspace), Prose(workspace, TRY)
+        self._texts = dict(zip(SIZES, (self.title, self.caption, self.task), strict=True))
+        for field, prose in self._texts.items():
+            prose.setFont(font(SIZES[field][0] * ROOM[1] / 720, bold=prose is self.title))
         self.counter = label(kind="muted")
         slide.setObjectName("slide")
         slide.setStyleSheet(f"#slide {{ background: {theme.paper}; }}")
-        self._grid = QGridLayout()
+        self._figure = QWidget()
         for panel in self.panels.values():
             panel.bare()
-            panel.setParent(slide)
-            panel.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+            panel.setParent(self._figure)
             panel.want(False)
         foot = QHBoxLayout()
         self._strip = Strip(workspace)
@@ -52,8 +57,9 @@ class Stage(Magnifier):
         column.setContentsMargins(MARGIN, 12, MARGIN, 6)
         column.setSpacing(4)
         column.addWidget(self.title)
-        column.addLayout(self._grid, 1)
+        column.addWidget(self._figure, 1)
         column.addWidget(self.caption)
+        column.addWidget(self.task)
         column.addLayout(foot)
         for keys, act in (
             ((Key.Key_PageDown, Key.Key_Right, Key.Key_Down, Key.Key_Space), lambda: self._turn(1)),
@@ -79,19 +85,14 @@ class Stage(Magnifier):
         self.index, step = index, self.steps[index]
         self._strip.stop()
         self._darken(False)
-        self._letter()
+        for field, prose in self._texts.items():
+            prose.show_text(getattr(step, field), step.scene)
         self.counter.setText(f"{index + 1} / {len(self.steps)}")
-        shown = [self.panels[name] for name in panels_of(step) if name in self.panels]
-        for panel in self.panels.values():
-            self._grid.removeWidget(panel)
-        for panel, (row, column, span) in zip(shown, cells(len(shown)), strict=True):
-            self._grid.addWidget(panel, row, column, span, 1)
-        for panel in self.panels.values():
-            panel.want(panel in shown)
+        shown = self._arrange()
+        for name, panel in self.panels.items():
+            panel.want(name in shown)
         if focused := self.slide.focusWidget():
             focused.clearFocus()
-        if layout := self.slide.layout():
-            layout.activate()
         self.workspace.open(Document(step.scene))
 
     def event(self, event: QEvent) -> bool:
@@ -107,7 +108,7 @@ class Stage(Magnifier):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._letter()
+        self._arrange()
 
     def drawForeground(self, painter: QPainter, rect: QRectF | QRect) -> None:
         if self.blank:
@@ -133,20 +134,15 @@ class Stage(Magnifier):
         self.setInteractive(not blank)
         self.viewport().update()
 
-    def _letter(self) -> None:
+    def _arrange(self) -> list[str]:
+        """Gives the names of the step's panels."""
         step, width = self.steps[self.index], self.slide.width() - 2 * MARGIN
-        _fit(self.title, step.name, width, 72, 28, bold=True)
-        _fit(self.caption, step.caption, width, 110, 19)
-
-
-def _fit(widget: QLabel, text: str, width: int, tallest: int, largest: int, bold: bool = False) -> None:
-    """Sets text in the largest type that fits."""
-    for size in range(largest, 8, -1):
-        room = QRect(0, 0, width, tallest)
-        height = QFontMetrics(font(size, bold)).boundingRect(room, Qt.TextFlag.TextWordWrap, text).height()
-        if height <= tallest:
-            break
-    widget.setFont(font(size, bold))
-    widget.setText(text)
-    widget.setFixedSize(width, min(height, tallest))
-    widget.setVisible(bool(text))
+        for field, prose in self._texts.items():
+            prose.reserve(getattr(step, field), width, round(SIZES[field][1] * ROOM[1]))
+        if layout := self.slide.layout():
+            layout.activate()
+        if names := [name for name in panels_of(step) if name in self.panels]:
+            for name, box in tiles(names, step.scene, Rect(0, 0, width, self._figure.height())).items():
+                self.panels[name].setFixedSize(round(box.width), round(box.height))
+                self.panels[name].move(round(box.left), round(box.top))
+        return names
