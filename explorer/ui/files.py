@@ -4,11 +4,12 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from msgspec.structs import replace
 from PySide6.QtCore import QObject, QSettings, Qt, QTimer, Signal
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from explorer import api
-from explorer.document.document import Document
+from explorer.document.document import Document, Scene
 from explorer.exchange.reading import READABLE
 from explorer.ui.autosave import Autosave
 from explorer.ui.chores import Chores
@@ -32,12 +33,16 @@ class Files(QObject):
     """The path, or whether there is unsaved work."""
     done = Signal(str)
     noticed = Signal(str)
+    began_empty = Signal()
+    """The app has started with no file to open and no work to recover."""
     table_chosen = Signal(object)
     """The path of a file that goes into the open document, rather than in its place."""
 
     def __init__(self, window: QWidget, workspace: Workspace, chores: Chores, settings: QSettings) -> None:
         super().__init__(window)
         self.path: Path | None = None
+        self.playing = False
+        """Whether changes to the scene are play in a lesson, which is not work to be saved."""
         self._window, self._workspace, self._chores, self._settings = window, workspace, chores, settings
         self._saved: Document | None = workspace.document
         self._kept: Document | None = None
@@ -50,11 +55,14 @@ class Files(QObject):
 
     @property
     def unsaved(self) -> bool:
-        return not (self._saved and self._workspace.document.same_work(self._saved))
+        saved, document = self._saved, self._workspace.document
+        return not (
+            saved and saved.same_work(replace(document, scene=saved.scene) if self.playing else document)
+        )
 
     @property
     def name(self) -> str:
-        return self.path.name if self.path else "Untitled"
+        return self.path.name if self.path else self._workspace.document.title or "Untitled"
 
     @property
     def recent(self) -> list[Path]:
@@ -77,6 +85,8 @@ class Files(QObject):
             elif path:
                 self.open(path)
                 self._chores.run(self._autosave.abandoned, mention)
+            else:
+                self.began_empty.emit()
 
         self._chores.run(partial(self._autosave.recover, path), begin)
 
@@ -88,6 +98,13 @@ class Files(QObject):
                 self.done.emit("No unsaved work is left over")
 
         self._chores.run(self._autosave.abandoned, look)
+
+    def end_play(self, given: Scene) -> None:
+        """From now on, a scene other than the one that the lesson gave is unsaved work."""
+        if self.playing and self._saved:
+            self._saved = replace(self._saved, scene=given)
+        self.playing = False
+        self._follow()
 
     def new(self, document: Document) -> None:
         self.when_safe(lambda: self._take(document, None))
@@ -119,7 +136,12 @@ class Files(QObject):
             self.save_as(then)
 
     def save_as(self, then: Then = lambda: None) -> None:
-        self.ask_where("Save", KIND, f"{Path(self.name).stem}.nnx", lambda path: self.save_to(path, then))
+        self.ask_where(
+            "Save",
+            KIND,
+            f"{self.path.stem if self.path else 'Untitled'}.nnx",
+            lambda path: self.save_to(path, then),
+        )
 
     def save_to(self, path: Path, then: Then = lambda: None) -> None:
         finish_typing()
@@ -127,7 +149,7 @@ class Files(QObject):
 
         def saved(_: None) -> None:
             if opening == self._workspace.openings:
-                self.path, self._saved = path, document
+                self.path, self._saved, self.playing = path, document, False
             self._remember(path)
             self._follow()
             self.done.emit(f"Saved {path}")
@@ -186,6 +208,7 @@ class Files(QObject):
     def _take(self, document: Document, path: Path | None, saved: bool = True) -> None:
         self.path, self._saved = path, document if saved else None
         self._kept = document
+        self.playing = document.guided and bool(document.steps) and not document.exercise
         if path:
             self._remember(path)
         self._workspace.open(document)

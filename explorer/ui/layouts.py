@@ -24,6 +24,7 @@ from explorer.ui.panels.hidden import HiddenPanel
 from explorer.ui.panels.panel import Panel, ResultPanel
 from explorer.ui.panels.parameters import ParametersPanel
 from explorer.ui.panels.plots import FlatPanel, SolidPanel
+from explorer.ui.spread import WIDTH
 from explorer.ui.talk.dock import StepsPanel
 from explorer.ui.topics import COLUMNS, EDGE, LEFT, MIDDLE, RIGHT, Arrangement, Place
 from explorer.ui.training.dock import TrainingPanel
@@ -39,8 +40,6 @@ TOPICS = (
     course.TOPIC,
     exercise.TOPIC,
 )
-CONTROLS = 290
-"""The width of the left column."""
 
 PLACES: dict[type[Panel], tuple[Place, Place]] = {
     ParametersPanel: (Place(LEFT, 1), Place(LEFT, 1)),
@@ -176,10 +175,18 @@ def topical(scene: Scene) -> Layout | None:
     return next(filter(None, (topic.suited(scene) for topic in topics)), None)
 
 
+def views_in(layout: Layout) -> tuple[str, ...]:
+    """The figures that a layout has in front."""
+    places = _ARRANGEMENTS[layout].places.items()
+    fronts = (kind for kind, place in places if place.shown and not place.tab)
+    return tuple(kind.shows for kind in fronts if issubclass(kind, ResultPanel) and kind.shows)
+
+
 def arrange(window: QMainWindow, panels: Sequence[Panel], layout: Layout) -> None:
     """Controls on the left. The middle goes to the plots, to the network or to the truth table."""
     across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
     known, share = _ARRANGEMENTS[layout]
+    panels = [panel for panel in panels if not panel.pinned]
     places = {panel: place for kind, place in known.items() for panel in panels if type(panel) is kind}
     for panel in (panel for panel in panels if panel not in places):
         shown = layout in ("table", "points") and type(panel) in PLACES and type(panel) not in _ASIDE
@@ -205,14 +212,11 @@ def arrange(window: QMainWindow, panels: Sequence[Panel], layout: Layout) -> Non
             if places[panel].tab:
                 window.tabifyDockWidget(before, panel)
     for panel, place in places.items():
-        if isinstance(panel, ResultPanel):
-            panel.want(place.shown)
-        else:
-            panel.setVisible(place.shown)
+        panel.want(place.shown)
     for panel in chain(*fronts):
         panel.raise_()
-    width, height = window.width() - CONTROLS, window.height() - 60
+    width, height = window.width() - WIDTH, window.height() - 60
     for column in fronts[MIDDLE:EDGE]:
         window.resizeDocks(column, [max(round(places[panel].share * height), 1) for panel in column], down)
-    sides = [CONTROLS, round(share * width), round((1 - share) * width)]
+    sides = [WIDTH, round(share * width), round((1 - share) * width)]
     window.resizeDocks([left, middle, right], sides, across)

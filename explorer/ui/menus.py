@@ -50,15 +50,15 @@ def _table(window: "Window") -> dict[str, list[Entry]]:
             *(entry for section in editor.editing for entry in (None, *section)),
         ],
         "&View": [
-            Command("&Explore layout", "Ctrl+1", window.arrange),
-            Command("&Build layout", "Ctrl+2", lambda: window.arrange("build")),
+            Command("&Explore layout", "Ctrl+1", partial(window.insist, window.arrange)),
+            Command("&Build layout", "Ctrl+2", partial(window.insist, lambda: window.arrange("build"))),
             Command(
                 "&Logic layout",
                 "Ctrl+3",
-                window.arrange_for_target,
+                partial(window.insist, window.arrange_for_target),
                 lambda: has_two_classes(workspace.scene),
             ),
-            Command("T&rain layout", "Ctrl+4", window.trainer.arrange),
+            Command("T&rain layout", "Ctrl+4", partial(window.insist, window.trainer.arrange)),
             Command("Dept&h layout", "Ctrl+5", partial(_show_regions, window)),
             None,
             _panels(window),
@@ -84,7 +84,7 @@ def _table(window: "Window") -> dict[str, list[Entry]]:
 def _panels(window: "Window") -> QMenu:
     """Those that do not apply to the scene are left out."""
     menu = QMenu("&Panels", window)
-    actions = [panel.toggleViewAction() for panel in window.panels]
+    actions = [panel.toggleViewAction() for panel in window.panels if not panel.pinned]
 
     def fill() -> None:
         menu.clear()
@@ -96,7 +96,7 @@ def _panels(window: "Window") -> QMenu:
 
 
 def _show_regions(window: "Window") -> None:
-    window.arrange("depth")
+    window.insist(lambda: window.arrange("depth"))
     shown, controls = window.workspace.scene.view.regions, window.parameters.findChild(RegionControls)
     assert controls
     controls.choose("slope" if shown == "off" else shown)

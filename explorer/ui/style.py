@@ -53,6 +53,13 @@ QSlider::sub-page:horizontal:disabled {{ background: {t.rule}; }}
 QSlider::handle:horizontal:disabled {{ border-color: {t.rule}; }}
 QProgressBar {{ border: none; border-radius: 4px; background: {t.rule}; }}
 QProgressBar::chunk {{ border-radius: 4px; background: {t.accent}; }}
+#page {{ background: {t.paper}; }}
+#task {{ background: {t.panel}; border-left: 3px solid {t.accent}; }}
+#primary {{ background: {t.accent}; color: {t.paper}; font-weight: 600; }}
+#primary {{ border: 2px solid {t.accent}; border-radius: 5px; padding: 3px 10px; }}
+#primary:focus, #primary:hover {{ border-color: {t.ink}; }}
+QToolButton#pip {{ padding: 0; border-radius: 11px; }}
+QToolButton#pip:checked {{ background: {t.accent}; color: {t.paper}; }}
 QMenuBar {{ border-bottom: 1px solid {t.rule}; }}
 QStatusBar {{ border-top: 1px solid {t.rule}; }}
 QStatusBar::item {{ border: none; }}

@@ -1,10 +1,11 @@
 """The main window: it holds the docks, and remembers how they were left."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
+from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, Signal
 from PySide6.QtGui import (
     QCloseEvent,
     QDragEnterEvent,
@@ -37,6 +38,7 @@ from explorer.ui.panels.panel import Panel, ResultPanel
 from explorer.ui.panels.parameters import ParametersPanel
 from explorer.ui.panels.plots import FlatPanel, SolidPanel
 from explorer.ui.pictures import write_png
+from explorer.ui.spread import Spread, lay_out, snapshot
 from explorer.ui.talk.talk import Talk
 from explorer.ui.training.menu import Trainer
 from explorer.ui.workspace import Workspace
@@ -54,10 +56,15 @@ LARGE = 500
 """Parameters."""
 NEWS = 6000
 """Milliseconds that a message stays in the status bar."""
+SPREAD = "spread"
+"""The layout's name, while it is one that was made for a step or for the gallery."""
 P = TypeVar("P", bound=Panel)
 
 
 class Window(QMainWindow):
+    wished = Signal(tuple)
+    """The views of a layout that was asked for while a lesson held the window."""
+
     def __init__(self, settings: QSettings) -> None:
         super().__init__()
         self.settings = settings
@@ -75,6 +82,9 @@ class Window(QMainWindow):
         self.tables = Tables(self)
         self.trainer = Trainer(self)
         self.examples = Examples(self)
+        self.guided = False
+        """Whether a lesson is being read."""
+        self._spread: Spread | None = None
         self._leaving = False
         self._opening = 0
         self._dotted = False
@@ -109,6 +119,8 @@ class Window(QMainWindow):
         self.restoreGeometry(self._remembered("geometry"))
         self.arrange()
         self.restoreState(self._remembered("layout"), LAYOUT)
+        # After that, since the state includes the corners. The controls stand beside a lesson's text.
+        self.setCorner(Qt.Corner.TopLeftCorner, Qt.DockWidgetArea.LeftDockWidgetArea)
         self.banner.hide()
         workspace.open(workspace.document)
 
@@ -116,11 +128,51 @@ class Window(QMainWindow):
         return next(panel for panel in self.panels if isinstance(panel, kind))
 
     def arrange(self, layout: layouts.Layout = "explore") -> None:
+        if self.held:
+            self.wished.emit(layouts.views_in(layout))
+            return
         self._layout = layout
         layouts.arrange(self, self.panels, layout)
         self.diagram.tools.setVisible(layout not in ("table", *layouts.TOPICAL))
         self.talk.offer()
         self.diagram.view.fit()
+
+    @property
+    def held(self) -> bool:
+        """Whether a lesson's step has the layout, so that topics may not change it."""
+        return self.guided and self._layout == SPREAD
+
+    def insist(self, arrange: Callable[[], object]) -> None:
+        """For a layout that the user chooses, which goes before a lesson's."""
+        if self.held:
+            self._layout = "explore"
+        arrange()
+
+    def spread(self, spread: Spread) -> None:
+        """Shows these docks alone. If they are those on show, they keep the sizes that they have."""
+        shown = {panel for panel in self.panels if panel.wanted and not panel.pinned} - {self.talk.dock}
+        if (SPREAD, spread, {*spread.docks}) != (self._layout, self._spread, shown):
+            self._layout, self._spread = SPREAD, spread
+            lay_out(self, spread)
+        for panel in reversed(spread.docks):
+            panel.raise_()
+        # At once, so that the figures are asked for in their new sizes, and only once.
+        if layout := self.layout():
+            layout.activate()
+        self.diagram.view.fit()
+
+    def snapshot(self) -> Callable[[], None]:
+        """Returns what brings back the present layout."""
+        names, restore = (self._layout, self._spread), snapshot(self)
+
+        def back() -> None:
+            self._layout, self._spread = names
+            restore()
+
+        return back
+
+    def arrange_for_scene(self) -> None:
+        self.arrange(self._topical or self._lesson[0])
 
     def arrange_for_target(self) -> None:
         self.arrange(layouts.lesson(self.workspace.scene))
@@ -128,6 +180,11 @@ class Window(QMainWindow):
     @property
     def _logical(self) -> bool:
         return self._layout in ("table", "points")
+
+    @property
+    def _passing(self) -> bool:
+        """Whether the layout comes and goes with its document."""
+        return self._layout in (SPREAD, *layouts.EXAMPLES, *layouts.TOPICAL)
 
     @property
     def waiting(self) -> bool:
@@ -188,7 +245,7 @@ class Window(QMainWindow):
                     panel.wake()
             self.settings.setValue("geometry", self.saveGeometry())
             # Those layouts come with their documents, and the next start has towers.
-            if not self._logical and self._layout not in (*layouts.EXAMPLES, *layouts.TOPICAL):
+            if not (self._logical or self._passing or self.guided):
                 self.settings.setValue("layout", self.saveState(LAYOUT))
             self.settings.sync()
             self.talk.leave()
@@ -219,6 +276,8 @@ class Window(QMainWindow):
         """A new, empty network is there to be built, and a truth table brings its own docks."""
         opening, self._opening = self._opening, self.workspace.openings
         scene, opened = self.workspace.scene, opening != self._opening
+        if opened:
+            self.talk.offer()
         network, suited = scene.model.network, layouts.lesson(scene)
         # Those docks are for threshold units. Other networks on two classes keep the room for the plots.
         stepped = network and network.groups[-1].activation.name == "step"
@@ -227,19 +286,22 @@ class Window(QMainWindow):
         before, self._lesson = self._lesson, (suited, len(scene.domain))
         dotted, self._dotted = self._dotted, bool(data_of(scene)) and len(scene.axes) == 2
         earlier, self._topical = self._topical, layouts.topical(scene)
+        # Steps say for themselves which panels they show.
+        stands = not opened and self._layout == SPREAD
+        if self.held or (stands and any(step.scene is scene for step in self.workspace.document.steps)):
+            return
         if self._topical:
             if (opened or earlier != self._topical) and self._layout != self._topical:
                 self.arrange(self._topical)
             return
         left = self._layout == earlier and scene.model.recipe is not None
-        if left or (opened and self._layout in (*layouts.EXAMPLES, *layouts.TOPICAL)):
+        if left or (opened and self._passing):
             self.arrange()
         if opened and (layout := self.examples.layout_for(self.workspace.document)):
             self.arrange(layout)
         elif opened and network and not len(network.neurons):
             self.arrange("build")
             self.diagram.view.setFocus()
-        # The steps of a talk say for themselves which panels they show.
         elif opened or (
             before != self._lesson and all(s.scene != scene for s in self.workspace.document.steps)
         ):

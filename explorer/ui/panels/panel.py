@@ -18,6 +18,8 @@ from explorer.ui.workspace import REST, Workspace
 class Panel(QDockWidget):
     save_wanted = Signal(object)
     copy_wanted = Signal(object)
+    pinned: ClassVar[bool] = False
+    """Whether layouts leave it where it is."""
 
     def __init__(self, title: str, workspace: Workspace, body: QWidget) -> None:
         super().__init__(title)
@@ -39,7 +41,8 @@ class Panel(QDockWidget):
         self._header.addWidget(self.badge, 1)
         self.setTitleBarWidget(header)
         self.add_button("close", "Close", self.close)
-        self.add_button("dock-window", "Float or dock", self._float_or_dock)
+        if not self.pinned:
+            self.add_button("dock-window", "Float or dock", self._float_or_dock)
         self.setAutoFillBackground(True)
         workspace.changed.connect(self._follow_theme)
 
@@ -53,6 +56,13 @@ class Panel(QDockWidget):
         self._icons[button] = picture
         self._header.insertWidget(3, button)
         return button
+
+    @property
+    def wanted(self) -> bool:
+        return not self.isHidden()
+
+    def want(self, wanted: bool) -> None:
+        self.setVisible(wanted)
 
     def picture(self) -> QImage:
         return self.body.grab().toImage()

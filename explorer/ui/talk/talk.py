@@ -1,5 +1,6 @@
 """The Talk menu's commands: between the steps and the window."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,7 @@ from explorer.export.slides import panels_of
 from explorer.ui.commands import Command, Entry
 from explorer.ui.controls import finish_typing, named
 from explorer.ui.panels.panel import ResultPanel
+from explorer.ui.spread import CONTROLS, STEPS, spread_for, view_of
 from explorer.ui.talk.dock import StepsPanel
 from explorer.ui.talk.stage import Stage
 
@@ -25,7 +27,8 @@ class Talk:
     def __init__(self, window: "Window") -> None:
         self._window, self._workspace = window, window.workspace
         self._panels = {p.shows: p for p in window.panels if isinstance(p, ResultPanel) and p.shows}
-        self._opening = 0
+        self.tucked = False
+        """Whether the steps are a lesson's, which its reader has not asked to edit."""
         self.stage: Stage | None = None
         self.dock = dock = window.panel(StepsPanel)
         for text, tip, act in (
@@ -39,7 +42,7 @@ class Talk:
             Command("&Present", "F5", self.present),
             Command("Present from this &step", "Shift+F5", lambda: self.present(dock.index), self._any),
             None,
-            Command("&Capture step", "Ctrl+M", self.capture),
+            Command("&Capture step", "Ctrl+M", self.capture, lambda: not window.guided),
         ]
         for picture, text, keys, run in (
             ("eye-outline", "&Go to step", "F6", self.go),
@@ -49,27 +52,39 @@ class Talk:
             ("trash-can-outline", "&Delete step", "", dock.delete),
         ):
             dock.add_tool(picture, text.replace("&", ""), run)
-            self.commands.append(Command(text, keys, run, self._any))
-        self.commands.append(Command("Re&name step", "", dock.rename, self._any))
+            self.commands.append(Command(text, keys, run, self._editable))
+        self.commands.append(Command("Re&name step", "", dock.rename, self._editable))
         # Queued, since going may rebuild the list whose item is being signalled.
         dock.list.activated.connect(lambda: self.go(), Qt.ConnectionType.QueuedConnection)
-        self._workspace.changed.connect(self._follow)
+
+    @property
+    def offered(self) -> bool:
+        return self._any() and not self.tucked
+
+    def arrange_for(self, step: Step) -> None:
+        """A step that names no controls keeps those on show."""
+        window, controls = self._window, step.controls or self._controls() or CONTROLS[:1]
+        window.diagram.tools.show()
+        window.spread(spread_for(window.panels, self._workspace.scene, step.panels, controls))
+        self.offer()
 
     def offer(self) -> None:
         """Shows the dock, if there is anything in it."""
-        if self._any() and self.dock.isHidden():
+        if self.offered and self.dock.isHidden():
             self.dock.show()
-            self._window.resizeDocks([self.dock], [230], Qt.Orientation.Horizontal)
+            self._window.resizeDocks([self.dock], [STEPS], Qt.Orientation.Horizontal)
 
     def capture(self) -> None:
         if self._add(self.dock.index + 1):
+            self.tucked = False
             self.offer()
             self.dock.rename()
 
     def update(self) -> None:
         finish_typing()
         dock, scene = self.dock, self._workspace.scene
-        self._workspace.set_steps(steps.changed(dock.steps, dock.index, scene=scene, panels=self._on_show()))
+        shown = {"scene": scene, "panels": self._on_show(), "controls": self._controls()}
+        self._workspace.set_steps(steps.changed(dock.steps, dock.index, **shown))
         self._window.tell(f"Updated step {dock.index + 1}")
 
     def go(self) -> None:
@@ -120,8 +135,12 @@ class Talk:
     def _any(self) -> bool:
         return bool(self.dock.steps)
 
+    def _editable(self) -> bool:
+        return self._any() and not self._window.guided
+
     def _on_show(self) -> tuple[str, ...]:
-        return tuple(name for name in VIEWS if name in self._panels and self._panels[name].on_show)
+        shown = {view_of(p) for p in self._window.panels if isinstance(p, ResultPanel) and p.on_show}
+        return tuple(name for name in VIEWS if name in shown)
 
     def _add(self, index: int) -> bool:
         finish_typing()
@@ -130,26 +149,24 @@ class Talk:
         except InputError as error:
             self._window.banner.complain(str(error))
             return False
-        self._workspace.set_steps(longer)
+        self._workspace.set_steps(steps.changed(longer, index, controls=self._controls()))
         return True
 
+    def _controls(self) -> tuple[str, ...]:
+        """The control docks that are open, those in front first."""
+        docks = [p for p in self._window.panels if p.windowTitle() in CONTROLS and p.isVisible()]
+        docks.sort(key=lambda dock: (dock.visibleRegion().isEmpty(), CONTROLS.index(dock.windowTitle())))
+        return tuple(dock.windowTitle() for dock in docks)
+
     def _go(self, step: Step) -> None:
-        # A panel that cannot show the step's scene is left to come back when it can.
-        other = {
-            panel: name in panels_of(step)
-            for name, panel in self._panels.items()
-            if VIEWS[name].applies(step.scene)
-        }
+        window, workspace = self._window, self._workspace
+        workspace.leaving.emit()
+        other: Callable[[], None] = partial(self.arrange_for, step)
 
         def swap() -> None:
-            for panel, wanted in other.items():
-                other[panel] = panel.wanted
-                panel.want(wanted)
+            nonlocal other
+            change, other = other, window.snapshot()
+            change()
 
-        if step.scene != self._workspace.scene or any(p.wanted != wanted for p, wanted in other.items()):
-            self._workspace.jump(step.scene, swap)
-
-    def _follow(self) -> None:
-        opening, self._opening = self._opening, self._workspace.openings
-        if opening != self._opening:
-            self.offer()
+        if step.scene != workspace.scene or set(self._on_show()) != set(panels_of(step)):
+            workspace.jump(step.scene, swap)

@@ -1,0 +1,117 @@
+"""The Lesson dock: a step's words, its task, and the way on."""
+
+from html import escape
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QToolButton, QVBoxLayout, QWidget
+
+from explorer.document.document import Document
+from explorer.ui.controls import label, named
+from explorer.ui.panels.panel import Panel
+from explorer.ui.prose import Prose
+from explorer.ui.rows import scrolling
+from explorer.ui.workspace import Workspace
+
+HEIGHT = 156
+"""Of the words. It is the same for all steps, so that the figures keep their size."""
+PIPS = 10
+"""The most steps that have a button at once."""
+
+
+class LessonPanel(Panel):
+    pinned = True
+    chosen = Signal(int)
+    closed = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.heading = named(label(kind="figure", wrap=True), "Title of the step")
+        self.text, self.task = Prose(workspace), Prose(workspace, "Try:")
+        self.text.setStyleSheet("font-size: 15px")
+        self.task.setStyleSheet("font-size: 14px")
+        self.back = named(QPushButton("‹  Back"), "Previous step", "The previous step (Page Up)")
+        self.reset = named(QPushButton("Reset step"), "Reset step", "Put the step back as it was (F7)")
+        self.next = named(QPushButton(objectName="primary"), "Next step")
+        self._card = QFrame(objectName="task")
+        self._card.setLayout(_column((10, 6, 6, 4), _scrolled(self.task)))
+        buttons = QHBoxLayout()
+        for button, stretch in (self.back, 0), (self.reset, 0), (self.next, 1):
+            buttons.addWidget(button, stretch)
+        side = QVBoxLayout()
+        side.addWidget(self._card, 1)
+        side.addStretch()
+        side.addLayout(buttons)
+        body = QWidget(objectName="page")
+        body.setMinimumHeight(HEIGHT)
+        row = QHBoxLayout(body)
+        row.setContentsMargins(16, 8, 12, 8)
+        row.setSpacing(16)
+        row.addLayout(_column((0, 0, 0, 0), self.heading, _scrolled(self.text)), 3)
+        row.addLayout(side, 2)
+        super().__init__("Lesson", workspace, body)
+        self.setFeatures(self.DockWidgetFeature.DockWidgetClosable)
+        self.toggleViewAction().setEnabled(False)
+        self.badge.setObjectName("title")
+        self.count = named(label(kind="muted"), "Place in the lesson")
+        self.count.setContentsMargins(8, 0, 6, 0)
+        self.edit = named(QToolButton(), "Edit the lesson", "Change its steps and its words")
+        self._first = 0
+        self._pips = [self._pip(k) for k in range(PIPS)]
+        for place, widget in enumerate((self.count, *self._pips, self.edit), 3):
+            self._header.insertWidget(place, widget)
+        self._header.insertSpacing(4 + PIPS, 14)
+
+    def show_step(self, document: Document, index: int, number: int | None, sequel: str) -> None:
+        """`sequel` is the title of the lesson that follows, if any does."""
+        steps, step = document.steps, document.steps[index]
+        self.badge.setText(f"{number}   {document.title}" if number else document.title)
+        self.count.setText(f"Step {index + 1} of {len(steps)}")
+        self._first = max(0, min(index - PIPS // 2, len(steps) - PIPS))
+        for k, pip in enumerate(self._pips, self._first):
+            pip.setVisible(k < len(steps))
+            if k < len(steps):
+                pip.setText(str(k + 1))
+                pip.setChecked(k == index)
+                named(pip, f"Step {k + 1}", f"<p>{escape(steps[k].name)}</p>")
+        self.heading.setText(step.name)
+        self.text.show_text(step.caption, step.scene)
+        self.task.show_text(step.task, step.scene)
+        self._card.setVisible(bool(step.task))
+        self.back.setEnabled(index > 0)
+        last = index == len(steps) - 1
+        self.next.setText("Next  ›" if not last else "Next lesson  ›" if sequel else "All lessons  ›")
+        self.next.setToolTip(f"{sequel or 'The gallery' if last else 'The next step'} (Page Down)")
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        super().closeEvent(event)
+        self.closed.emit()
+
+    def _pip(self, k: int) -> QToolButton:
+        pip = QToolButton(checkable=True, objectName="pip")
+        pip.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        pip.setMinimumSize(QSize(24, 22))
+        pip.clicked.connect(lambda: self.chosen.emit(self._first + k))
+        return pip
+
+
+def _column(margins: tuple[int, int, int, int], *widgets: QWidget) -> QVBoxLayout:
+    column = QVBoxLayout()
+    column.setContentsMargins(*margins)
+    column.setSpacing(3)
+    for widget in widgets:
+        column.addWidget(widget, widget is widgets[-1])
+    return column
+
+
+def _scrolled(words: QWidget) -> QWidget:
+    """For a lecturer's long text, or a narrow window."""
+    content = QWidget()
+    column = QVBoxLayout(content)
+    column.setContentsMargins(0, 0, 0, 0)
+    column.addWidget(words)
+    column.addStretch()
+    scroller = scrolling(content)
+    scroller.setMinimumSize(160, 40)
+    for widget in scroller, scroller.viewport(), content:
+        widget.setAutoFillBackground(False)
+    return scroller

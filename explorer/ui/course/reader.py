@@ -1,0 +1,163 @@
+"""Reading a guided document: which step is on show, and the docks that go with it."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+
+from explorer.document.document import Document, Step
+from explorer.engine.views import VIEWS
+from explorer.ui.controls import finish_typing
+from explorer.ui.course.dock import HEIGHT, LessonPanel
+from explorer.ui.spread import DOWN, Spread, spread_for
+
+if TYPE_CHECKING:
+    from explorer.ui.window import Window
+
+EARNEST = 50
+"""So many edits within one step are no longer play, and are not given up without asking."""
+
+
+class Reader:
+    def __init__(self, window: "Window") -> None:
+        self._window, self._workspace = window, window.workspace
+        self.dock = dock = window.panel(LessonPanel)
+        self.reading = False
+        self.index = 0
+        self.number: int | None = None
+        """Of the lesson in the course, if it is one of those."""
+        self.sequel = ""
+        self._opening = self._edits = 0
+        self._seen = self._workspace.document
+        self._added: tuple[str, ...] = ()
+        """Views that the reader's play has called for."""
+        self._spread: Spread | None = None
+        window.addDockWidget(Qt.DockWidgetArea.TopDockWidgetArea, dock)
+        dock.hide()
+        dock.chosen.connect(self.go)
+        dock.back.clicked.connect(self.back)
+        dock.reset.clicked.connect(self.reset)
+        dock.edit.clicked.connect(self.edit)
+        dock.closed.connect(self.leave)
+        window.wished.connect(self._add)
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        return self._workspace.document.steps
+
+    def go(self, index: int) -> None:
+        """One undo step, so nothing is asked about what the reader has done."""
+        finish_typing()
+        self._workspace.leaving.emit()
+        other, self._edits = index, 0
+
+        def swap() -> None:
+            nonlocal other
+            other, self.index = self.index, other
+            if self.reading:
+                self._show()
+
+        if index == self.index and self.steps[index].scene == self._workspace.scene:
+            self._show()
+        else:
+            self._workspace.jump(self.steps[index].scene, swap)
+
+    def back(self) -> None:
+        if self.index:
+            self.go(self.index - 1)
+
+    def reset(self) -> None:
+        self.go(self.index)
+
+    def read(self, index: int) -> None:
+        self._turn(reading=True)
+        self.index = index
+        self.go(index)
+        self.dock.next.setFocus()
+
+    def edit(self) -> None:
+        self._stop()
+        self._window.talk.tucked = False
+        self._window.talk.dock.list.setCurrentRow(self.index)
+        self._window.talk.arrange_for(self.steps[self.index])
+        self._workspace.changed.emit()
+        self._window.tell("The lesson is yours to edit. Lessons ▸ Read as a lesson shows how it looks.")
+
+    def leave(self) -> None:
+        """Keeps the scene, to work on in the usual layout."""
+        self._stop()
+        self._window.arrange_for_scene()
+        self._workspace.changed.emit()
+
+    def follow(self) -> None:
+        workspace, document = self._workspace, self._workspace.document
+        opening, self._opening = self._opening, workspace.openings
+        if opening != self._opening:
+            self._seen, self._edits, self.index = document, 0, 0
+            self._turn(reading=document.guided and bool(document.steps))
+            if self.reading:
+                self._begin(document)
+        elif self.reading and not document.steps:
+            self.leave()
+        elif self.reading:
+            before = self._seen
+            if not workspace.live:
+                self._seen = document
+                self._edits += not Document(document.scene).same_work(Document(before.scene))
+            if self._edits == EARNEST:
+                self._window.files.playing = False
+            if document.steps is not before.steps or document.title != before.title:
+                self._write()
+            if self._window.held and self._wanted() != self._spread:
+                self._arrange()
+
+    def _begin(self, document: Document) -> None:
+        if self._window.files.unsaved:  # Recovered work stays on show.
+            self._show()
+        else:
+            self.go(0)
+            if not any(Document(step.scene).same_work(Document(document.scene)) for step in document.steps):
+                self._window.tell("Undo brings back the scene that was saved with this lesson.")
+        self.dock.next.setFocus()
+
+    def _turn(self, reading: bool) -> None:
+        self.reading = self._window.guided = self._window.talk.tucked = reading
+        self.dock.setVisible(reading)
+        if reading:
+            self._window.talk.dock.hide()
+            self._window.resizeDocks([self.dock], [HEIGHT], DOWN)
+
+    def _stop(self) -> None:
+        self._window.files.end_play(self.steps[self.index].scene if self.steps else self._workspace.scene)
+        self.reading = self._window.guided = False
+        self.dock.hide()
+
+    def _show(self) -> None:
+        self._added = ()
+        self._write()
+        self._arrange()
+
+    def _write(self) -> None:
+        self.index = min(self.index, len(self.steps) - 1)
+        self._window.talk.dock.list.setCurrentRow(self.index)
+        self.dock.edit.setText("Copy and edit" if self.number and not self._window.files.path else "Edit")
+        self.dock.show_step(self._workspace.document, self.index, self.number, self.sequel)
+
+    def _wanted(self) -> Spread:
+        step = self.steps[self.index]
+        return spread_for(
+            self._window.panels, self._workspace.scene, step.panels + self._added, step.controls
+        )
+
+    def _arrange(self) -> None:
+        window, self._spread = self._window, self._wanted()
+        self.dock.show()
+        window.diagram.tools.setVisible("Network" in self.steps[self.index].controls)
+        window.spread(self._spread)
+
+    def _add(self, views: tuple[str, ...]) -> None:
+        """A topic has asked for its layout. All that it gets is room for the first thing that is new."""
+        step = self.steps[self.index]
+        new = [name for name in views if not VIEWS[name].applies(step.scene)]
+        if new and not set(new) & {*step.panels, *self._added}:
+            self._added = (new[0],)
+            self._arrange()

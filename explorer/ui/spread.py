@@ -1,0 +1,109 @@
+"""A layout made for the moment: a few figures, large, with the controls that they need."""
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain, pairwise
+from typing import TYPE_CHECKING, NamedTuple
+
+from PySide6.QtCore import Qt
+
+from explorer.document.document import Scene
+from explorer.engine.views import VIEWS, main_view
+from explorer.ui.panels.panel import Panel, ResultPanel
+
+if TYPE_CHECKING:
+    from explorer.ui.window import Window
+
+CONTROLS = ("Parameters", "Training", "Logic", "Cascade", "Compare shapes", "Sizes", "Error")
+"""The titles of the docks that go in the left column."""
+WIDTH = 290
+"""Of that column."""
+STEPS = 230
+"""The width of the Steps dock."""
+ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+_TITLED = {kind.title: name for name, kind in VIEWS.items()}
+
+
+class Spread(NamedTuple):
+    figures: tuple[Panel, ...]
+    controls: tuple[Panel, ...] = ()
+    """Tabs, with the first in front. The Error dock stands below them."""
+    width: int = WIDTH
+    """Of the controls."""
+
+    @property
+    def docks(self) -> tuple[Panel, ...]:
+        return self.figures + self.controls
+
+
+def view_of(panel: Panel) -> str:
+    """Its name among the engine's VIEWS; empty if it shows none of them."""
+    return (panel.shows or _TITLED.get(panel.windowTitle(), "")) if isinstance(panel, ResultPanel) else ""
+
+
+def spread_for(panels: Sequence[Panel], scene: Scene, views: Iterable[str], titles: Iterable[str]) -> Spread:
+    """Of those named that exist and apply. The scene must be the one in the window."""
+    usable = [p for p in panels if not p.pinned and (not isinstance(p, ResultPanel) or p.applies())]
+    by_view, by_title = {view_of(p): p for p in usable}, {p.windowTitle(): p for p in usable}
+    named = [by_title[title] for title in dict.fromkeys(titles) if title in by_title]
+    controls = [panel for panel in named if panel.windowTitle() in CONTROLS]
+    if controls == [by_title.get("Error")]:  # It is too short to fill a column.
+        controls.insert(0, by_title["Parameters"])
+    figures = [by_view[name] for name in views if name and name in by_view] or [by_view[main_view(scene)]]
+    figures += [panel for panel in named if panel not in controls and panel.windowTitle() != "Steps"]
+    return Spread(tuple(dict.fromkeys(figures)), tuple(controls))
+
+
+def lay_out(window: "Window", spread: Spread) -> None:
+    """Every other dock is closed, as a tab where it would do least harm if it were opened."""
+    steps, figures = window.talk.dock, spread.figures
+    panels = [panel for panel in window.panels if not panel.pinned]
+    tabs = [panel for panel in spread.controls if panel is not window.error]
+    tabs += [p for p in panels if p.windowTitle() in CONTROLS and p not in tabs and p is not window.error]
+    spare = [panel for panel in panels if panel not in (*tabs, *figures, window.error, steps)]
+    count = min(len(figures), 2 + (len(figures) > 4))
+    # As on a slide, the first of three has a column to itself.
+    columns = [figures[:1], figures[1:]] if len(figures) == 3 else [figures[k::count] for k in range(count)]
+    tops = [column[0] for column in columns]
+    for panel in panels:
+        window.removeDockWidget(panel)
+        panel.setFloating(False)
+    window.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, tabs[0])
+    window.splitDockWidget(tabs[0], window.error, DOWN)
+    window.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, tops[0])
+    for left, right in pairwise([*tops, steps]):
+        window.splitDockWidget(left, right, ACROSS)
+    for above, below in chain(*map(pairwise, columns)):
+        window.splitDockWidget(above, below, DOWN)
+    for before, panel in chain(pairwise(tabs), pairwise([figures[-1], *spare])):
+        window.tabifyDockWidget(before, panel)
+    for panel in panels:
+        panel.want(panel in spread.docks)
+    for panel in tabs[0], figures[-1]:
+        panel.raise_()
+    widths = dict.fromkeys(tabs[:1] if spread.controls else (), spread.width)
+    if window.talk.offered:
+        steps.show()
+        widths[steps] = STEPS
+    widths |= dict.fromkeys(tops, max((window.width() - sum(widths.values())) // count, 1))
+    window.resizeDocks(list(widths), list(widths.values()), ACROSS)
+    for column in columns:
+        window.resizeDocks(column, [window.height() // len(column)] * len(column), DOWN)
+    if window.error in spread.controls:
+        window.resizeDocks([tabs[0], window.error], [window.height(), 1], DOWN)
+
+
+def snapshot(window: "Window") -> Callable[[], None]:
+    """Returns what puts the docks back as they are now."""
+    state, tools = window.saveState(), not window.diagram.tools.isHidden()
+    wanted = {panel: panel.wanted for panel in window.panels if not panel.pinned}
+
+    def restore() -> None:
+        others = {w: not w.isHidden() for w in (window.banner, *window.panels) if w not in wanted}
+        window.restoreState(state)
+        for widget, shown in others.items():
+            widget.setVisible(shown)
+        for panel, shown in wanted.items():
+            panel.want(shown)
+        window.diagram.tools.setVisible(tools)
+
+    return restore
