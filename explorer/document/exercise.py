@@ -28,6 +28,7 @@ CONTROLS = {
     "training": "Training",
 }
 """What can be locked or hidden, with its label."""
+USUALLY_LOCKED = "target", "constructions"
 
 Kind: TypeAlias = Literal["worst", "mean", "table", "accuracy"]
 KINDS: dict[Kind, str] = {
@@ -98,7 +99,7 @@ class Exercise(Struct, frozen=True, omit_defaults=True):
     domain: Domain
     start: Model | None = None
     """What students begin with; by default the bare inputs and outputs."""
-    locked: tuple[str, ...] = ("target", "constructions")
+    locked: tuple[str, ...] = USUALLY_LOCKED
     """Names from CONTROLS, like `hidden`."""
     hidden: tuple[str, ...] = ()
     panels: tuple[str, ...] = ()

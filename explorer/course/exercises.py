@@ -1,0 +1,81 @@
+"""The exercises that come with the app. Their files are described in docs/exercises.md."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from explorer.course.scenes import scene_from
+from explorer.course.tables import naming
+from explorer.document.document import Document
+from explorer.document.exercise import USUALLY_LOCKED, Exercise, Goal, for_students
+from explorer.errors import InputError
+from explorer.export.options import Work
+from explorer.resources import RESOURCES
+
+
+class _File(Struct, forbid_unknown_fields=True):
+    title: str
+    summary: str
+    task: str
+    goal: Goal
+    scene: dict[str, Any]
+    panels: tuple[str, ...]
+    controls: tuple[str, ...]
+    locked: tuple[str, ...] = USUALLY_LOCKED
+    hidden: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Shipped:
+    number: int
+    name: str
+    title: str
+    summary: str
+    script: _File
+
+
+def exercises() -> list[Shipped]:
+    """In order. Nothing is built."""
+    return [_read(path) for path in sorted((RESOURCES / "exercises").glob("*.toml"))]
+
+
+def named(word: str) -> Shipped:
+    """By its name or its number."""
+    for one in exercises():
+        if word.lower() in (one.name, str(one.number)):
+            return one
+    names = ", ".join(one.name for one in exercises())
+    raise InputError(f"“{word}” is neither a file nor one of the exercises that come with the app: {names}.")
+
+
+def building(one: Shipped) -> Work[Document]:
+    """The students' copy."""
+    file = one.script
+    with naming(one.name):
+        scene = yield from scene_from(file.scene)
+        if not scene.target:
+            raise InputError("An exercise needs a target.")
+        exercise = Exercise(
+            file.task.strip(),
+            file.goal,
+            scene.target,
+            scene.domain,
+            scene.model,
+            file.locked,
+            file.hidden,
+            file.panels,
+            file.controls,
+        )
+    return for_students(Document(scene, title=file.title, exercise=exercise))
+
+
+@cache
+def _read(path: Path) -> Shipped:
+    with naming(path.name):
+        file = msgspec.toml.decode(path.read_bytes(), type=_File)
+    number, _, name = path.stem.partition("-")
+    return Shipped(int(number), name, file.title, file.summary, file)
