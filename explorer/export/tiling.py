@@ -16,17 +16,17 @@ FEW_EQUATIONS = 4
 def tiles(names: Sequence[str], scene: Scene, room: Rect) -> dict[str, Rect]:
     """Each panel's box, on whole pixels. Wide, short views get strips beneath the others."""
     strips = {name: share for name in names if (share := _strip(name, scene))}
-    if len(names) == 3 and "loss" in strips and sum(_is_curve(name, scene) for name in names) > 1:
-        del strips["loss"]  # It goes under the other curve.
+    if len(names) == 3 and (pair := _pair(names, scene)):
+        strips = {name: share for name, share in strips.items() if name not in pair}
     while strips and (len(strips) == len(names) or sum(strips.values()) > 0.5):
         del strips[max(strips, key=strips.__getitem__)]
     rest = [name for name in names if name not in strips]
     above, *below = _rows(room, [1 - sum(strips.values()), *strips.values()])
     columns = _grouped(rest, scene)
-    widths = [max(_WIDTHS.get(name, 1.25 if _is_curve(name, scene) else 1) for name in c) for c in columns]
+    widths = [max(_width(name, scene) for name in column) for column in columns]
     boxes = dict(zip(strips, below, strict=True))
     for column, (left, right) in zip(columns, _cut(above.left, above.right, widths), strict=True):
-        heights = [0.75 if name == "loss" else 1 for name in column]
+        heights = [0.75 if _strip(name, scene) else 1 for name in column]
         boxes |= zip(column, _rows(above._replace(left=left, right=right), heights), strict=True)
     return {name: boxes[name] for name in names}
 
@@ -36,7 +36,7 @@ def _strip(name: str, scene: Scene) -> float:
     if name == "equations" and (network := scene.model.network):
         lines = network.hidden_units + network.outputs
         return 0.08 * (lines + 1) if lines <= FEW_EQUATIONS else 0
-    return {"answer": 0.24, "loss": 0.32}.get(name, 0)
+    return {"answer": 0.24, "loss": 0.36}.get(name, 0)
 
 
 def _is_curve(name: str, scene: Scene) -> bool:
@@ -44,13 +44,26 @@ def _is_curve(name: str, scene: Scene) -> bool:
     return name in _CURVES or (name in ("2d", "residual") and len(scene.axes) == 1)
 
 
+def _width(name: str, scene: Scene) -> float:
+    if name == "2d" and len(scene.axes) > 1 and scene.function:
+        return 1.5  # Maps of the target, the network and the residual.
+    return _WIDTHS.get(name, 1.25 if _is_curve(name, scene) else 1)
+
+
+def _pair(names: Sequence[str], scene: Scene) -> list[str]:
+    """The two panels that can share a column, upper first, if there are any."""
+    if "network" in names and "equations" in names and _strip("equations", scene):
+        return ["network", "equations"]
+    curves = [name for name in names if _is_curve(name, scene)]
+    return curves[-2:] if len(curves) > 1 else []
+
+
 def _grouped(names: list[str], scene: Scene) -> list[list[str]]:
     """Columns, from the left."""
     if len(names) > 3:
         across = -(-len(names) // max(2, round(len(names) ** 0.5)))
         return [names[k::across] for k in range(across)]
-    low = [name for name in names if _is_curve(name, scene) or _strip(name, scene)][-2:]
-    if len(names) < 3 or len(low) < 2:
+    if len(names) < 3 or not (low := _pair(names, scene)):
         return [[name] for name in names]
     return [low if name == low[0] else [name] for name in names if name != low[1]]
 

@@ -15,6 +15,8 @@ RISE, DROP = 1.02, 0.31
 LONGEST, MOST_LATEX, DEEPEST = 4000, 1200, 5
 """Characters of a text that are shown, those that are typeset, and the levels of braces in a formula."""
 _BEARING, _GLUE, _CLEARANCE = 0.04, 0.25, 0.1
+_SHORT = 10
+"""A formula that is narrower, in sizes of the type, is never broken."""
 _FORMULA = re.compile(r"\\\(((?:(?!\\\().){1,300}?)\\\)", re.DOTALL)
 _SPELLINGS = {
     r"\\(le|ge|ne)(?![a-zA-Z])": r"\\\1q",
@@ -146,7 +148,7 @@ def fitted(text: Sequence[Word], size: float, width: float, height: float, measu
 
 @lru_cache(maxsize=512)
 def _terms(latex: str) -> tuple[Formula, ...]:
-    """A formula, cut after its outer signs, where a line may end. Empty if it cannot be typeset."""
+    """A long formula is cut after its outer signs, where a line may end. Empty if it cannot be typeset."""
     tokens = re.findall(r"\\[a-zA-Z]+|\\?.", latex)
     nesting = [*accumulate((each in ("{", r"\left")) - (each in ("}", r"\right")) for each in tokens)]
     if not tokens or "$" in tokens or tokens[-1] in "^_\\":
@@ -161,6 +163,8 @@ def _terms(latex: str) -> tuple[Formula, ...]:
         if token in _SIGNS and binary and not level and not brackets:
             terms.append("")
     try:
+        if (whole := _formula(latex)).right < _SHORT:
+            return (whole,)
         return tuple(_formula(term) for term in terms if term.strip())
     except Exception:  # Besides its ValueError, mathtext lets slip whatever odd input causes.
         return ()
@@ -170,6 +174,6 @@ def _formula(term: str) -> Formula:
     latex = f"{{{term.strip()} }}"  # Within a group, fractions stay as small as a line needs.
     vertices, codes = outlines(latex)
     ink = MATH_SCALE * vertices[codes != 79]  # The vertex that closes a contour means nothing.
-    if not (abs(ink) < (80, 4)).all():
+    if not (abs(ink) < (300, 4)).all():
         raise ValueError("Too large for a line.")
     return Formula(latex, *ink.min(axis=0).tolist(), *ink.max(axis=0).tolist())

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from explorer.figures.prose import spans
 
-THIN = "\u202f"
+THIN, TIE = "\u202f", "\u00a0"
+"""Spaces at which no line ends."""
 _RELATIONS = set("=<>≈≤≥≠→←↦⇒⇔∈≡∼∝")
 _OPERATORS = set("+−×·⋅±∘⊕∧∨")
 _ACCENTS = {"hat": "\u0302", "widehat": "\u0302", "bar": "\u0304", "overline": "\u0305", "tilde": "\u0303"}
@@ -44,7 +45,7 @@ def plain(text: str) -> str:
     for level, alike in groupby(styled(text), lambda span: span.level):
         part = "".join(span.text for span in alike)
         parts.append(" ^_"[level] + (part if part.isalnum() else f"({part})") if level else part)
-    return "".join(parts).replace(THIN, " ")
+    return "".join(parts).replace(THIN, " ").replace(TIE, " ")
 
 
 def _group(tokens: deque[str], style: Span, end: str = "}") -> list[Span]:
@@ -56,8 +57,8 @@ def _group(tokens: deque[str], style: Span, end: str = "}") -> list[Span]:
         grouped, atom = tokens[0] == "{", _atom(tokens, style)
         sign, last = "".join(span.text for span in atom), result[-1].text[-1:] if result else "("
         if not style.level and not grouped:
-            if sign in _RELATIONS or (sign in _OPERATORS and last not in f"([{{, {THIN}"):
-                atom = [atom[0]._replace(text=f"{THIN}{sign} " if result else f"{sign} ")]
+            if sign in _RELATIONS or (sign in _OPERATORS and last not in f"([{{, {THIN}{TIE}"):
+                atom = [atom[0]._replace(text=TIE * bool(result) + sign + TIE)]
             elif sign == "," and tokens and tokens[0] != "}":
                 atom = [atom[0]._replace(text="," + THIN)]
         result += atom

@@ -15,7 +15,7 @@ from explorer.document.model import Model
 from explorer.errors import InputError
 from explorer.export.deck import deck
 from explorer.export.formats import Order, write
-from explorer.export.options import Options, finish
+from explorer.export.options import Options
 from explorer.export.slides import panels_of
 from explorer.export.tiling import tiles
 from explorer.figures.projection import Rect
@@ -99,7 +99,7 @@ def test_tiles_fill_their_room_and_short_views_get_a_strip():
 def test_a_picture_of_a_step_is_its_slide_unless_panels_are_named():
     def accent_at_the_foot(**options):
         out, document = BytesIO(), Document(LINE, (Step("A", LINE, ("2d",), task=r"\(x\)"),))
-        finish(write(document, Order(Options(dpi=48, **options), step=1), out, "png"))
+        list(write(document, Order(Options(dpi=48, **options), step=1), out, "png"))
         corner = np.asarray(Image.open(out).convert("RGB"), int)[-26:, :45]
         return (corner[..., 2] - corner[..., 0] > 90).any()
 
