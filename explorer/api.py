@@ -238,6 +238,13 @@ def load(path: str | os.PathLike[str]) -> Document:
     return reading.open_document(_path(path))
 
 
+def lesson(which: int | str | os.PathLike[str]) -> Document:
+    """Builds a lesson of the course, by its number or its name, or one from a .toml file."""
+    from explorer import course
+
+    return formats.finish(course.building(course.find(str(which))))
+
+
 def _path(path: str | os.PathLike[str]) -> str:
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"Expected a file's path, not a {type(path).__name__}.")

@@ -3,13 +3,12 @@
 import argparse
 from pathlib import Path
 
-from explorer import api, course
+from explorer import api
 from explorer.atomic import atomic_write
 from explorer.cli.options import make_folder
 from explorer.document.document import Document
-from explorer.engine import numbers
 from explorer.errors import InputError
-from explorer.export import formats, render
+from explorer.export import formats
 from explorer.export.formats import finish
 from explorer.export.options import Options
 
@@ -33,6 +32,8 @@ def add_lessons(parser: argparse.ArgumentParser) -> None:
 
 
 def _lessons(options: argparse.Namespace) -> None:
+    from explorer import course  # It brings every figure, which the other commands do without.
+
     every = options.lessons in ([], ["all"])
     chosen = course.lessons() if every else [course.find(word) for word in options.lessons]
     if options.output is None:
@@ -51,7 +52,7 @@ def _lessons(options: argparse.Namespace) -> None:
         raise InputError("Pictures, and only pictures, need {step} in their name, as in {name}-{step}.png.")
     for lesson in chosen:
         document = finish(course.building(lesson))
-        _check_numbers(lesson, document)
+        _check_numbers(lesson.path.name, document)
         own = pattern.replace("{name}", lesson.path.stem)
         if suffix == ".png":
             _pictures(document, own, order.options)
@@ -62,18 +63,21 @@ def _lessons(options: argparse.Namespace) -> None:
         print(own.replace("{step}", "*"))
 
 
-def _check_numbers(lesson: course.Lesson, document: Document) -> None:
+def _check_numbers(file: str, document: Document) -> None:
     """A number that a scene does not have would reach the slide in its braces."""
+    from explorer.engine import numbers
+
     for index, step in enumerate(document.steps, 1):
         for quote in numbers.QUOTE.findall(f"{step.caption} {step.task} {step.notes}"):
             try:
                 finish(numbers.value(quote, step.scene))
             except InputError as error:
-                place = f"{lesson.path.name}: step {index} ({step.name})"
+                place = f"{file}: step {index} ({step.name})"
                 raise InputError(f"{place}: {{{{{quote}}}}}: {error}") from error
 
 
 def _pictures(document: Document, pattern: str, options: Options) -> None:
+    from explorer.export import render
     from explorer.export.deck import page
 
     for number, step in enumerate(document.steps, 1):

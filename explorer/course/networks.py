@@ -12,7 +12,7 @@ from explorer.constructions.blocks import Block, Kind
 from explorer.constructions.dense import dense, parse_sizes
 from explorer.constructions.neuron import best_neuron
 from explorer.course.tables import Table, check_keys, merged
-from explorer.document import building, logic, tuning
+from explorer.document import building, logic, tuning, wiring
 from explorer.document.document import Scene
 from explorer.document.model import RECIPES, Model
 from explorer.document.training import Losses
@@ -67,8 +67,11 @@ def with_recipe(scene: Scene, table: Table) -> Scene:
         raise InputError(f"The scene has no recipe yet. Give its type: {', '.join(kinds)}.")
     recipe = merged(recipe, table)
     if recipe.follows_target or (scene.target and recipe.suits(scene.target, len(scene.domain))):
-        return scene.with_recipe(recipe)
-    return scene.with_construction(recipe)
+        scene = scene.with_recipe(recipe)
+    else:
+        scene = scene.with_construction(recipe)
+    _ = scene.network  # Its parameters are checked as it is built.
+    return scene
 
 
 def with_layers(scene: Scene, layers: list[Layer]) -> Scene:
@@ -137,6 +140,10 @@ def with_weights(scene: Scene, links: list[tuple[int, int, float]]) -> Scene:
         scene = scene.with_network(edits.connect(scene.network, source, target))
         scene = tuning.with_weights(scene, source, target, weight)
     return scene
+
+
+def without_links(scene: Scene, links: list[tuple[int, int]]) -> Scene:
+    return wiring.unwired(scene, links)
 
 
 def with_biases(scene: Scene, biases: list[tuple[int, float]]) -> Scene:

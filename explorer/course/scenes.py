@@ -77,6 +77,7 @@ KEYS: dict[str, Callable[[Scene, Any], Scene | Work[Scene]]] = {
     "blocks": networks.with_blocks,
     "network": networks.with_named,
     "lifts": networks.with_lifts,
+    "unlink": networks.without_links,
     "activations": networks.with_activations,
     "weights": networks.with_weights,
     "biases": networks.with_biases,

@@ -148,7 +148,7 @@ def _recipe(scene: Scene, name: str) -> Value:
 
 
 def _output(scene: Scene, point: str) -> float:
-    at = [typed(word) for word in point.split()] or _needed(scene.view.probe, "a point or a probe")
+    at = tuple(map(typed, point.split())) or _needed(scene.view.probe, "a point or a probe")
     outputs = scene.network([at])[0].tolist()
     return _needed(dict(enumerate(outputs)).get(scene.view.output), "an output")
 

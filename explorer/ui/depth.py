@@ -3,15 +3,19 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
+from explorer.course import scene_from
+from explorer.course.examples import FOLDED, SHARED
+from explorer.course.tables import Table
 from explorer.document.document import Document
-from explorer.engine.folds import FOLDED, SHARED, Lesson
+from explorer.engine.worker import Job
+from explorer.export.options import held_at
 from explorer.ui.commands import Command, Entry
 from explorer.ui.layouts import Layout
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window
 
-EXAMPLES: dict[str, tuple[Lesson, Layout]] = {
+EXAMPLES: dict[str, tuple[Table, Layout]] = {
     "&Folding: sin 2x + cos x + x by 1-2-10-1": (FOLDED, "folds"),
     "&Shared joints: sin x and cos x by three units": (SHARED, "anatomy"),
 }
@@ -26,10 +30,12 @@ class Examples:
             Command(text, "", partial(self._train, *example)) for text, example in EXAMPLES.items()
         ]
 
-    def _train(self, lesson: Lesson, layout: Layout) -> None:
+    def _train(self, table: Table, layout: Layout) -> None:
+        def job() -> Job:
+            yield Document((yield from held_at(None, scene_from(table)))), layout
+
         self._window.tell("Training the example…")
-        job = (document and (document, layout) for document in lesson.trained())
-        self._window.workspace.worker.submit(self._offer, job, urgent=False)
+        self._window.workspace.worker.submit(self._offer, job(), urgent=False)
 
     def _offer(self, example: tuple[Document, Layout]) -> None:
         self._offered, self._layout = example

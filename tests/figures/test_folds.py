@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from explorer.course import scene_from
+from explorer.course.examples import FOLDED, SHARED
 from explorer.document.document import Scene
 from explorer.document.model import Model
 from explorer.document.view import View
-from explorer.engine.folds import FOLDED, SHARED
 from explorer.engine.views import VIEWS, drawn
+from explorer.export.formats import finish
 from explorer.figures.marks import Curve, Image, Points
 from explorer.figures.themes import LIGHT
 from explorer.network.network import Network
@@ -94,10 +96,10 @@ def test_the_input_lies_on_the_selected_surface():
 
 def test_the_examples_learn_their_targets():
     x = np.linspace(-1, 1, 1001)[:, None]
-    *_, folded = FOLDED.trained()
+    folded = finish(scene_from(FOLDED))
     assert (folded.network(5 * x) - np.sin(10 * x) - np.cos(5 * x) - 5 * x).std() < 0.1
-    assert len(figure("surfaces", folded.scene).plots) == 10
-    *_, shared = SHARED.trained()
+    assert len(figure("surfaces", folded).plots) == 10
+    shared = finish(scene_from(SHARED))
     y = shared.network(np.pi * x)
     assert (y - np.hstack([np.sin(np.pi * x), np.cos(np.pi * x)])).std() < 0.12
     assert [len(np.flatnonzero(np.diff(bent))) for bent in abs(np.diff(y, 2, axis=0)).T > 1e-9] == [6, 6]
