@@ -11,6 +11,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from explorer import api
+from explorer.cli.check import add_check
 from explorer.cli.lessons import add_lessons
 from explorer.cli.options import add_parameters, add_target, make_folder, parameters, target
 from explorer.cli.report import add_report
@@ -100,6 +101,8 @@ def _parser() -> tuple[argparse.ArgumentParser, list[str]]:
     export.set_defaults(run=_export)
 
     add_lessons(commands.add_parser("lessons", help="list the lessons, or export them as decks"))
+
+    add_check(commands.add_parser("check", help="mark students' files against an exercise, into a CSV"))
     return parser, list(commands.choices)
 
 
