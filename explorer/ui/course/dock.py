@@ -31,8 +31,10 @@ class LessonPanel(Panel):
         self.task.setStyleSheet("font-size: 14px")
         self.back = named(QPushButton("‹  Back"), "Previous step", "The previous step (Page Up)")
         self.reset = named(QPushButton("Reset step"), "Reset step", "Put the step back as it was (F7)")
-        self.next = named(QPushButton(objectName="primary"), "Next step")
-        self._card = QFrame(objectName="task")
+        self.next = named(QPushButton(), "Next step")
+        self._card, body = QFrame(), QWidget()
+        for widget, look in (self.next, "primary"), (self._card, "task"), (body, "page"):
+            widget.setObjectName(look)
         self._card.setLayout(_column((10, 6, 6, 4), _scrolled(self.task)))
         buttons = QHBoxLayout()
         for button, stretch in (self.back, 0), (self.reset, 0), (self.next, 1):
@@ -41,7 +43,6 @@ class LessonPanel(Panel):
         side.addWidget(self._card, 1)
         side.addStretch()
         side.addLayout(buttons)
-        body = QWidget(objectName="page")
         body.setMinimumHeight(HEIGHT)
         row = QHBoxLayout(body)
         row.setContentsMargins(16, 8, 12, 8)
@@ -87,7 +88,9 @@ class LessonPanel(Panel):
         self.closed.emit()
 
     def _pip(self, k: int) -> QToolButton:
-        pip = QToolButton(checkable=True, objectName="pip")
+        pip = QToolButton()
+        pip.setObjectName("pip")
+        pip.setCheckable(True)
         pip.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         pip.setMinimumSize(QSize(24, 22))
         pip.clicked.connect(lambda: self.chosen.emit(self._first + k))

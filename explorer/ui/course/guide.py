@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QInputDialog, QMenu
 
 from explorer import course
+from explorer.course import exercises
 from explorer.document.document import Document
 from explorer.export.options import Work
 from explorer.ui.commands import Command, Entry
@@ -101,8 +102,6 @@ class Guide(QObject):
         ]
 
     def _exercises(self) -> list[Offer]:
-        from explorer.course import exercises
-
         return [
             Offer(one.title, one.summary, None, partial(self._open, one, exercises.building, None))
             for one in exercises.exercises()

@@ -1,0 +1,51 @@
+"""Draws the gallery's pictures from the lessons' covers: python packaging/thumbnails.py [NUMBER…]"""
+
+import sys
+from dataclasses import replace
+
+from PIL import Image, ImageChops, ImageOps
+
+from explorer import course
+from explorer.document.document import Scene
+from explorer.export import render, sheets
+from explorer.export.formats import finish
+from explorer.export.options import Options
+from explorer.figures.marks import Plots, Space, Spaces, Text
+from explorer.figures.themes import THEMES, Theme
+from explorer.ui.course.cards import thumbnail
+
+SIDE = 240
+"""Pixels: enough for a card at 200% scale."""
+
+
+def picture(scene: Scene, panel: str, theme: Theme) -> Image.Image:
+    """The figure's first plot, without the words that would be too small to read."""
+    options = Options((panel,), (3.4, 3.4), 200, theme.name, text_size=8)
+    (figure,) = finish(sheets.figures(scene, options))
+    if isinstance(figure, Plots):
+        figure = Plots(figure.plots[:1])
+    elif isinstance(figure, Spaces):
+        figure = figure.spaces[0]
+    if isinstance(figure, Space):
+        figure = replace(figure, scale=None)
+    sheet = sheets.compose([figure], options)
+    # Axes, legends and colour bars are the layers that no window cuts off.
+    layers = [layer for layer in sheet.layers if layer.window] or sheet.layers
+    layers = [replace(one, marks=[m for m in one.marks if not isinstance(m, Text)]) for one in layers]
+    image = Image.fromarray(render.pixels(replace(sheet, layers=tuple(layers)), options)).convert("RGB")
+    drawn = ImageChops.difference(image, Image.new("RGB", image.size, theme.paper)).getbbox()
+    return ImageOps.pad(image.crop(drawn), (SIDE, SIDE), Image.Resampling.LANCZOS, theme.paper)
+
+
+def main(words: list[str]) -> None:
+    for lesson in [course.find(word) for word in words] or course.lessons():
+        step = finish(course.building(lesson)).steps[lesson.cover.step]
+        for theme in THEMES.values():
+            path = thumbnail(lesson.number, theme)
+            path.parent.mkdir(exist_ok=True)
+            picture(step.scene, lesson.cover.panel, theme).save(path, optimize=True)
+        print(lesson.number, lesson.title)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
