@@ -18,6 +18,8 @@ from explorer.network.network import Network
 from explorer.targets.target import Continuum, Samples, Target
 
 MOST_PARAMETERS = 1_000_000
+ROUNDING = 1e-6
+"""The share by which an error may pass the goal: round weights often give exactly it, but for rounding."""
 _NEARLY = 0.95
 """The most progress short of the goal, so that a full bar always means that it is met."""
 # No network could be proven against such a target, so its student is not to blame.
@@ -145,13 +147,13 @@ def _everywhere(exercise: Exercise, target: Continuum, network: Network) -> Gene
     error = yield from _last(search(network, target, domain))
     if goal.kind == "mean":
         return _by_error(goal, error.mean)
-    if error.worst > goal.value:
+    if error.worst > _limit(goal):
         return _by_error(goal, error.worst)
-    proof = yield from _last(proving(network, target, domain, enough=goal.value, known=error))
+    proof = yield from _last(proving(network, target, domain, enough=_limit(goal), known=error))
     mark = _by_error(goal, proof.seen)
     if not mark.reached:
         return mark
-    if proof.bound <= goal.value:
+    if proof.bound <= _limit(goal):
         return replace(mark, proven=True, result=f"{mark.result} Proven within {goal.value:g} everywhere.")
     if proof.why.startswith(_UNPROVABLE):
         return replace(mark, result=f"{mark.result} Sampled, not proven. {proof.why}")
@@ -159,11 +161,16 @@ def _everywhere(exercise: Exercise, target: Continuum, network: Network) -> Gene
     return replace(mark, reached=False, result=f"{mark.result} {doubt}".strip())
 
 
+def _limit(goal: Goal) -> float:
+    return goal.value * (1 + ROUNDING)
+
+
 def _by_error(goal: Goal, error: float) -> Mark:
-    # Enough digits that a near miss does not read as the goal itself.
-    text = next((t for n in range(3, 17) if float(t := f"{error:.{n}g}") != goal.value), f"{error:g}")
+    reached = error <= _limit(goal)
+    # Enough digits that a near miss does not read as a hit, nor the other way round.
+    text = next(t for n in range(3, 18) if (float(t := f"{error:.{n}g}") <= _limit(goal)) == reached)
     name = "Worst error" if goal.kind == "worst" else "Mean absolute error"
-    return Mark(error <= goal.value, goal.value / max(error, goal.value), error, f"{name}: {text}.")
+    return Mark(reached, goal.value / max(error, goal.value), error, f"{name}: {text}.")
 
 
 def _last(results: Iterator[T | None]) -> Generator[None, None, T]:

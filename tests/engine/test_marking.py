@@ -48,7 +48,7 @@ def test_errors_are_those_of_calculus():
     """x - x² peaks at 1/4 and has the mean 1/6. At 0, ¼, ½ and ¾ its mean is 5/32."""
     assert mark(Goal("mean", 0.17), LINE, "x^2").value == pytest.approx(1 / 6, abs=1e-5)
     assert mark(Goal("mean", 0.17, points=4), LINE, "x^2").value == pytest.approx(5 / 32)
-    assert mark(Goal("worst", 0.2501), LINE, "x^2").proven
+    assert mark(Goal("worst", 0.25), LINE, "x^2").proven
     missed = mark(Goal("worst", 0.2499), LINE, "x^2")
     assert not missed.met and missed.progress < 1 and missed.value == pytest.approx(0.25)
 

@@ -1,0 +1,100 @@
+"""`nn-explorer check`, on folders such as a course system unpacks."""
+
+import csv
+import json
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import pytest
+from msgspec.structs import replace
+
+import explorer
+from explorer.cli import check, main
+from explorer.document import file
+from explorer.document.document import Document, Scene, opening
+from explorer.document.exercise import Exercise, Goal
+from explorer.document.model import Model
+from explorer.network.network import Network
+from explorer.targets.truth import TruthTable
+
+TABLE = TruthTable("0110")
+EXERCISE = Exercise("XOR", Goal("table", neurons=2), TABLE, TABLE.domain)
+XOR = Network.from_layers([([[1, 1], [1, 1]], [-0.5, -1.5], "step"), ([[1], [-1]], [-0.5], "step")])
+OR = Network.from_layers([([[1], [1]], [-0.5], "step")])
+
+
+def hand_in(path, network, exercise=EXERCISE):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scene = Scene(exercise.target, exercise.domain, Model(network=network))
+    file.write(Document(scene, exercise=exercise), path)
+
+
+def rows(text):
+    return {row["file"]: row for row in csv.DictReader(text.splitlines())}
+
+
+def test_a_class_is_marked(tmp_path, capsys):
+    folder, marks = tmp_path / "returned", tmp_path / "marks.csv"
+    hand_in(folder / "lecturer.nnx", XOR)
+    hand_in(folder / "Zoë_17" / "xor.NNX", XOR)
+    hand_in(folder / "=1+1.nnx", OR)
+    hand_in(folder / "easier.nnx", OR, replace(EXERCISE, target=TruthTable("0111")))
+    explorer.export_figure(explorer.load(folder / "lecturer.nnx"), folder / "exported.onnx")
+    (folder / "cut.nnx").write_bytes((folder / "easier.nnx").read_bytes()[:200])
+    (folder / "link.nnx").symlink_to(folder / "lecturer.nnx")
+    for name in (".DS_Store", "__MACOSX/a.nnx", "._cut.nnx", "index.html", "Bob/shot.png", "a.keras", "a.pt"):
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text("nothing")
+
+    assert main(["check", str(folder / "lecturer.nnx"), str(folder), "-o", str(marks)]) == 0
+    found = rows(marks.read_text("utf-8-sig"))
+    assert {name: (row["met"], row["value"]) for name, row in found.items()} == {
+        "Zoë_17/xor.NNX": ("yes", "1.0"),
+        "exported.onnx": ("yes", "1.0"),
+        "'=1+1.nnx": ("no", "0.75"),
+        "easier.nnx": ("no", "0.75"),
+        **dict.fromkeys(["cut.nnx", "link.nnx", "Bob/shot.png", "a.keras", "a.pt"], ("no", "")),
+    }
+    assert "damaged" in found["cut.nnx"]["remarks"] and "pickle" in found["a.pt"]["remarks"]
+    assert "2 of 9 met the goal" in capsys.readouterr().out
+
+
+def test_a_slow_file_is_given_up_and_the_rest_go_on(tmp_path, capsys):
+    hand_in(tmp_path / "b.nnx", XOR)
+    # Opening this one builds 500 networks of 100,000 towers.
+    file.write(opening(), tmp_path / "a.nnx")
+    with ZipFile(tmp_path / "a.nnx") as archive:
+        stored = json.loads(archive.read("document.json"))
+    scene = stored["document"]["scene"] | {"domain": [[0, 1], [0, 1]]}
+    scenes = (scene | {"model": {"recipe": {"type": "towers", "count": 316 - k % 9}}} for k in range(500))
+    stored["document"]["steps"] = [{"name": "", "scene": each, "panels": []} for each in scenes]
+    with ZipFile(tmp_path / "a.nnx", "w") as archive:
+        archive.writestr("document.json", json.dumps(stored))
+
+    assert main(["check", "xor", str(tmp_path), "--seconds", "1"]) == 0
+    found = rows(capsys.readouterr().out)
+    assert "limit of 1 s" in found["a.nnx"]["remarks"] and found["b.nnx"]["met"] == "yes"
+
+
+def test_a_huge_file_is_not_unpacked(tmp_path, monkeypatch):
+    monkeypatch.setattr(check, "MOST_BYTES", 2**20)
+    with ZipFile(tmp_path / "a.nnx", "w", ZIP_DEFLATED) as archive:
+        archive.writestr("document.json", b" " * 2**21)
+    assert "limit of 1 MB" in check.marked(EXERCISE, tmp_path / "a.nnx").faults[0]
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["nonsense", "."], "five-towers"),
+        (["plain.nnx", "."], "not an exercise"),
+        (["xor", "missing"], "not a folder"),
+        (["xor", "empty"], "no .nnx"),
+        (["xor", ".", "-o", "plain.nnx"], ".csv"),
+    ],
+)
+def test_refusals_name_the_cause(words, cause, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "empty").mkdir()
+    file.write(opening(), "plain.nnx")
+    assert main(["check", *words]) == 2
+    assert cause in capsys.readouterr().err
