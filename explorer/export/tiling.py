@@ -8,7 +8,7 @@ from explorer.figures.projection import Rect
 
 _CURVES = {"loss", "race", "candidates", "scaling", "curse", "shapes-errors", "lookup-g", "outer"}
 _WIDTHS = {"table": 0.7, "3d": 1.15, "network": 1.1, "anatomy": 1.8, "folding": 1.6, "comparison": 1.6}
-_WIDTHS |= {"surfaces": 1.5, "shapes": 1.6, "shapes-3d": 1.6, "units": 1.4, "functions": 1.4, "loss": 0.8}
+_WIDTHS |= {"surfaces": 1.5, "shapes": 1.6, "shapes-3d": 1.6, "units": 1.4, "functions": 1.4, "loss": 0.9}
 """Beside a panel of width 1."""
 FEW_EQUATIONS = 4
 
@@ -18,6 +18,9 @@ def tiles(names: Sequence[str], scene: Scene, room: Rect) -> dict[str, Rect]:
     strips = {name: share for name in names if (share := _strip(name, scene))}
     if len(names) == 3 and (pair := _pair(names, scene)):
         strips = {name: share for name, share in strips.items() if name not in pair}
+    elif len(names) == 2 and not any(_is_curve(name, scene) for name in names if name not in strips):
+        # Above a deep strip, a square figure would be small and leave both sides empty.
+        strips = {name: share for name, share in strips.items() if name == "answer"}
     while strips and (len(strips) == len(names) or sum(strips.values()) > 0.5):
         del strips[max(strips, key=strips.__getitem__)]
     rest = [name for name in names if name not in strips]
@@ -54,6 +57,8 @@ def _pair(names: Sequence[str], scene: Scene) -> list[str]:
     """The two panels that can share a column, upper first, if there are any."""
     if "network" in names and "equations" in names and _strip("equations", scene):
         return ["network", "equations"]
+    if "network" in names and "table" in names and len(scene.domain) <= 2:
+        return ["network", "table"]
     curves = [name for name in names if _is_curve(name, scene)]
     return curves[-2:] if len(curves) > 1 else []
 

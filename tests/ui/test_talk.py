@@ -83,7 +83,7 @@ def test_words_are_in_the_document_as_they_are_typed_and_redraw_nothing(window, 
     assert window.isWindowModified()
     drawn = window.flat.result
     QTest.keyClicks(QApplication.focusWidget(), "First")
-    for text in ("A caption", "A note"):
+    for text in ("A caption", "A task", "A note"):
         press(window, Key.Key_Tab)
         QTest.keyClicks(QApplication.focusWidget(), text)
     settle(window)
@@ -91,7 +91,7 @@ def test_words_are_in_the_document_as_they_are_typed_and_redraw_nothing(window, 
     window.files.save_to(tmp_path / "talk.nnx")
     settle(window)
     (step,) = api.load(tmp_path / "talk.nnx").steps
-    assert (step.name, step.caption, step.notes) == ("First", "A caption", "A note")
+    assert (step.name, step.caption, step.task, step.notes) == ("First", "A caption", "A task", "A note")
     assert step.scene == window.workspace.scene and {"2d", "network"} <= set(step.panels)
     assert "equations" not in step.panels and not window.isWindowModified()
     press(window, Key.Key_Z, CTRL)
