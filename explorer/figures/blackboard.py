@@ -38,7 +38,8 @@ def blackboard(
         marks.append(Maths(pixels, *box, latex=_spaced(latex), colour=ink, size=SIZE, baseline=rise / rows))
         return (left + columns) / ratio + GAP
 
-    y, right, column = MARGIN / 2, width, 0.0
+    # Only as wide as its lines, so that a slide can enlarge short equations.
+    y, right, column = MARGIN / 2, width if system.note else 0.0, 0.0
     letters = len(system.note) * (width - 2 * MARGIN) / max(width_of(system.note, NOTE), 1)
     for line in textwrap.wrap(system.note, max(int(letters), 20)):
         marks.append(Text((MARGIN, y), line, theme.muted, NOTE, (0, 0)))

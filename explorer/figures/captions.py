@@ -18,7 +18,7 @@ from explorer.figures.typesetting import elided
 
 MOST_LABELS = 24
 """With more wires than this, only the selected ones show their weights."""
-SIZE = 10
+SIZE = 11
 ACTIVATIONS = {
     "identity": "linear",
     "relu": "ReLU",
@@ -82,7 +82,7 @@ def captions(scene: Scene, layout: Layout, theme: Theme, values: dict[Node, floa
             yield Text(beneath, name, theme.ink, 14)
         elif role != "input" and not node.part.block:
             bias = f", {_offset(scene, node)}" * _numbered(layout)
-            yield Text(beneath, name + bias, theme.muted, SIZE + 1)
+            yield Text(beneath, name + bias, theme.ink, SIZE + 1)
 
 
 def weight_labels(scene: Scene, layout: Layout, theme: Theme) -> Iterator[Text]:
@@ -93,7 +93,7 @@ def weight_labels(scene: Scene, layout: Layout, theme: Theme) -> Iterator[Text]:
         if wire.end.group.role == "lift":
             continue
         text, index = short(wire.weight), layout.wires.index(wire)
-        places, reach = layout.paths[index, 2:-2, None], np.array([3.1 * len(text) + 4, 7.5])
+        places, reach = layout.paths[index, 2:-2, None], np.array([3.3 * len(text) + 3, 7.5])
         if layout.squared[index]:
             places = (layout.paths[index, CORNER] + reach + (8, 2))[None, None]
         boxes = np.array(taken)

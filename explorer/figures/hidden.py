@@ -100,7 +100,7 @@ def _dots(scene: Scene, rows: Rows, values: Floats, box: Domain, theme: Theme, k
     for heap in (np.flatnonzero(first == leader) for leader in np.unique(first)):
         listed = [words[k] for k in heap]
         text = ", ".join(listed) if len(heap) <= 3 else f"{listed[0]} and {len(heap) - 1} more"
-        yield Text(tuple(points[heap[0]]), text, theme.ink, 12, (0.5, 1.75), backing=theme.paper + "c0")
+        yield Text(tuple(points[heap[0]]), text, theme.ink, 15, (0.5, 1.6), backing=theme.paper + "c0")
     if rows.classes is not None:
         # A row that another class's disc covers shows as its centre.
         covered = ((apart < NEAR / 5) & (rows.classes[:, None] < rows.classes)).any(axis=1)
