@@ -7,11 +7,14 @@ from PySide6.QtGui import QCloseEvent, QKeyEvent, QPainter, QResizeEvent, QScree
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
 from explorer.document.document import Document, Step
+from explorer.engine.jobs import Result
+from explorer.engine.views import VIEWS
 from explorer.export.slides import SIZES, TRY, panels_of
 from explorer.export.tiling import tiles
 from explorer.figures.projection import Rect
 from explorer.figures.themes import Theme
 from explorer.ui.controls import label, named
+from explorer.ui.drawing_view import DrawingView
 from explorer.ui.magnifier import Magnifier
 from explorer.ui.painting import font
 from explorer.ui.panels.panel import ResultPanel
@@ -26,6 +29,22 @@ Key = Qt.Key
 CLICKER = (Key.Key_PageDown, Key.Key_PageUp)
 
 
+class _Proof(ResultPanel):
+    """The window's dock gives this answer as text to copy. An audience gets the figure."""
+
+    shows = "proof"
+
+    def __init__(self, workspace: Workspace) -> None:
+        kind, self.view = VIEWS[self.shows], DrawingView()
+        super().__init__(kind.title, workspace, named(self.view, kind.title), kind.job)
+
+    def applies(self) -> bool:
+        return VIEWS[self.shows].applies(self.workspace.scene)
+
+    def show_result(self, result: Result) -> None:
+        self.view.show_figure(result.value, result.request.theme)
+
+
 class Stage(Magnifier):
     left = Signal()
 
@@ -36,7 +55,7 @@ class Stage(Magnifier):
         super().__init__(slide, ROOM)
         named(self, "Presentation").setWindowTitle("Presentation – nn-explorer")
         self.workspace = workspace = Workspace(Document(steps[0].scene), theme)
-        self.panels = {panel.shows: panel for panel in (kind(workspace) for kind in kinds)}
+        self.panels = {panel.shows: panel for panel in (kind(workspace) for kind in (*kinds, _Proof))}
         self.title, self.caption, self.task = Prose(workspace), Prose(workspace), Prose(workspace, TRY)
         self._texts = dict(zip(SIZES, (self.title, self.caption, self.task), strict=True))
         for field, prose in self._texts.items():
