@@ -8,7 +8,8 @@ import pytest
 from msgspec.structs import replace
 
 import explorer
-from explorer.cli import check, main
+from explorer.cli import main
+from explorer.course import folders
 from explorer.document import file
 from explorer.document.document import Document, Scene, opening
 from explorer.document.exercise import Exercise, Goal
@@ -76,10 +77,10 @@ def test_a_slow_file_is_given_up_and_the_rest_go_on(tmp_path, capsys):
 
 
 def test_a_huge_file_is_not_unpacked(tmp_path, monkeypatch):
-    monkeypatch.setattr(check, "MOST_BYTES", 2**20)
+    monkeypatch.setattr(folders, "MOST_BYTES", 2**20)
     with ZipFile(tmp_path / "a.nnx", "w", ZIP_DEFLATED) as archive:
         archive.writestr("document.json", b" " * 2**21)
-    assert "limit of 1 MB" in check.marked(EXERCISE, tmp_path / "a.nnx").faults[0]
+    assert "limit of 1 MB" in folders.marked(EXERCISE, tmp_path / "a.nnx").faults[0]
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,161 @@
+"""Marks a folder of returned files into a CSV."""
+
+import csv
+import io
+import multiprocessing
+import os
+import re
+from collections import deque
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing, suppress
+from multiprocessing.connection import Connection
+from pathlib import Path
+from time import monotonic
+from zipfile import BadZipFile, ZipFile
+
+from explorer.atomic import atomic_write
+from explorer.document.exercise import Exercise
+from explorer.engine.marking import Mark, marking
+from explorer.errors import InputError
+from explorer.exchange.reading import SUFFIXES, open_document
+from explorer.export.formats import finish
+from explorer.export.options import Work
+
+SECONDS = 30.0
+"""For each file. A proof that spends its whole budget takes about five."""
+MOST_BYTES = 2**27
+"""Of a file, as it lies and unpacked."""
+COLUMNS = "file", "met", "value", "hidden neurons", "proven", "remarks"
+_MODELS = ".nnx", *SUFFIXES
+
+
+def marking_folder(
+    exercise: Exercise, folder: Path, output: Path | None, own: Path | None = None, seconds: float = SECONDS
+) -> Work[tuple[str, str]]:
+    """Returns the table and a summary, and writes the table to `output`. The file `own` is passed over."""
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a folder. If it is an archive, unpack it first.")
+    ours = {os.path.realpath(name) for name in (own, output) if name}
+    paths = [path for path in _returned(folder) if path.is_symlink() or os.path.realpath(path) not in ours]
+    if not paths:
+        raise InputError(f"There are no .nnx, .onnx or .keras files in {folder}.")
+    marks: dict[str, Mark] = {}
+    # Opened first, so that a place that cannot be written is found before the work is done.
+    with atomic_write(output) if output else io.BytesIO() as stream:
+        with closing(_marks(exercise, paths, seconds)) as each:
+            for found in each:
+                if found:
+                    marks[found[0].relative_to(folder).as_posix()] = found[1]
+                yield len(marks) / len(paths)
+        text = _table(marks.items())
+        # The signature tells Excel that it is UTF-8.
+        stream.write(text.encode("utf-8-sig"))
+    met, unmeasured = sum(m.met for m in marks.values()), sum(m.value is None for m in marks.values())
+    return text, f"{met:,} of {len(marks):,} met the goal. {unmeasured:,} could not be measured."
+
+
+def _returned(folder: Path) -> Iterator[Path]:
+    """Models and archives. A subfolder that has neither gives its other files, so that no student is lost."""
+    unreadable: list[OSError] = []
+    for parent, folders, names in os.walk(folder, onerror=unreadable.append):
+        folders[:] = sorted(filter(_meant, folders))
+        paths = [Path(parent, name) for name in sorted(filter(_meant, names))]
+        models = [path for path in paths if path.suffix.lower() in (*_MODELS, ".zip")]
+        yield from models if models or folders or Path(parent) == folder else paths
+    yield from (Path(error.filename) for error in unreadable)
+
+
+def _meant(name: str) -> bool:
+    return not name.startswith(".") and name.lower() not in ("__macosx", "thumbs.db", "desktop.ini")
+
+
+def _marks(
+    exercise: Exercise, paths: list[Path], seconds: float
+) -> Generator[tuple[Path, Mark] | None, None, None]:
+    """One other process marks them all. Only a file that hangs or ends it costs another start."""
+    context, waiting = multiprocessing.get_context("spawn"), deque(paths)
+    while waiting:
+        ours, theirs = context.Pipe()
+        process = context.Process(target=_serve, args=(exercise, theirs), daemon=True)
+        process.start()
+        theirs.close()
+        try:
+            ours.recv()
+            while waiting:
+                ours.send(path := waiting.popleft())
+                try:
+                    if not (yield from _answers(ours, seconds)):
+                        yield path, _refused(f"It took longer than the limit of {seconds:g} s.")
+                        break
+                    yield path, ours.recv()
+                except (EOFError, ConnectionError):
+                    yield path, _refused("Marking it crashed, or ran out of memory.")
+                    break
+        finally:
+            process.kill()
+            process.join()
+            ours.close()
+
+
+def _answers(pipe: Connection, seconds: float) -> Generator[None, None, bool]:
+    """Yields while it waits, so that marking can be cancelled in the middle of a slow file."""
+    end = monotonic() + seconds
+    while not pipe.poll(0.1):
+        if monotonic() > end:
+            return False
+        yield None
+    return True
+
+
+def _serve(exercise: Exercise, pipe: Connection) -> None:
+    with suppress(EOFError, KeyboardInterrupt):
+        pipe.send("ready")
+        while True:
+            pipe.send(marked(exercise, pipe.recv()))
+
+
+def marked(exercise: Exercise, path: Path) -> Mark:
+    try:
+        _admit(path)
+        return finish(marking(exercise, open_document(path).scene))
+    except InputError as error:
+        return _refused(str(error))
+    except OSError as error:
+        return _refused(f"It cannot be read: {error.strerror}.")
+    except Exception as error:  # whatever one file sets off, the others are still marked
+        return _refused(f"It could not be marked: {error!r}.")
+
+
+def _admit(path: Path) -> None:
+    # A link could point at the solution, or at another student's work.
+    if path.is_symlink() or not path.is_file():
+        raise InputError("It is not a plain file, or cannot be read.")
+    if path.suffix.lower() not in _MODELS:
+        advice = " Unpack it, and mark again." * (path.suffix.lower() == ".zip")
+        raise InputError(f"It is not a .nnx, .onnx or .keras file.{advice}")
+    size = path.stat().st_size
+    if size <= MOST_BYTES:
+        with suppress(BadZipFile), ZipFile(path) as archive:
+            size = sum(member.file_size for member in archive.infolist())
+    if size > MOST_BYTES:
+        raise InputError(f"It holds more than the limit of {MOST_BYTES >> 20} MB.")
+
+
+def _refused(reason: str) -> Mark:
+    return Mark(faults=(reason[:500],))
+
+
+def _table(marks: Iterable[tuple[str, Mark]]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(COLUMNS)
+    for name, mark in marks:
+        met, proven = "yes" if mark.met else "no", "yes" * mark.proven
+        writer.writerow([_inert(name), met, mark.value, mark.neurons, proven, _inert(" ".join(mark.lines))])
+    return text.getvalue()
+
+
+def _inert(text: str) -> str:
+    """So that a spreadsheet never takes it for a formula, even one that splits cells at semicolons."""
+    text = re.sub(r"[\x00-\x1f]", " ", text.encode(errors="backslashreplace").decode())
+    return re.sub(r"(^|;)(?=[\s\"]*[-=+@])", r"\1'", text)
