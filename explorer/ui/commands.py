@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
+from explorer.document import locks
 from explorer.ui.workspace import Workspace
 
 
@@ -17,6 +18,8 @@ class Command:
     run: Callable[[], object]
     enabled: Callable[[], bool] | None = None
     checked: Callable[[], bool] | None = None
+    control: str = ""
+    """What it belongs to, of the things that an exercise can lock."""
 
 
 Entry = Command | QAction | QMenu | None
@@ -27,8 +30,22 @@ def action_for(command: Command, parent: QWidget, workspace: Workspace) -> QActi
     action = QAction(command.text, parent, checkable=command.checked is not None)
     action.setShortcuts(QKeySequence.listFromString(command.keys))
     action.triggered.connect(lambda: command.run())
-    if enabled := command.enabled:
-        workspace.changed.connect(lambda: action.setEnabled(enabled()))
+    offer(action, workspace, command.control, command.enabled)
     if checked := command.checked:
         workspace.changed.connect(lambda: action.setChecked(checked()))
     return action
+
+
+def offer(action: QAction, workspace: Workspace, control: str, enabled: Callable[[], bool] | None) -> None:
+    """Keeps an action enabled while it applies and no exercise locks it."""
+
+    def follow() -> None:
+        locked = control in locks.barred(workspace.document)
+        action.setEnabled(not locked and (not enabled or enabled()))
+        if control:
+            action.setVisible(control not in locks.hidden(workspace.document))
+            action.setStatusTip(locks.reason(control) if locked else "")
+            action.setToolTip(action.statusTip())
+
+    if control or enabled:
+        workspace.changed.connect(follow)

@@ -8,7 +8,9 @@ from typing import Any
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
+from explorer.document import locks
 from explorer.document.document import Document, Scene, Step
+from explorer.document.exercise import Exercise, for_students
 from explorer.document.history import History
 from explorer.engine.jobs import Study
 from explorer.engine.worker import Job, Worker
@@ -30,6 +32,10 @@ class Workspace(QObject):
     """A result has come from the worker, and has been taken."""
     refused = Signal(object, str)
     """An edit was taken back: where it came from, and why."""
+    barred = Signal(str)
+    """An edit was not made, because an exercise locks it: why."""
+    relocked = Signal()
+    """Other controls may be locked now. It comes before `changed`."""
     checkpoint = Signal()
     """A long gesture has reached a state that is worth an autosave."""
     leaving = Signal()
@@ -74,33 +80,60 @@ class Workspace(QObject):
         self._proven = copy(self.history)
         self.openings += 1
         self._gesture = None
+        self.relocked.emit()
         self._announce()
 
-    def edit(self, scene: Scene, origin: object = None, live: bool = False) -> None:
+    def permits(self, control: str) -> bool:
+        """Whether an exercise leaves a control free. If not, `barred` says so."""
+        if locked := control in locks.barred(self.document):
+            self.barred.emit(locks.reason(control))
+        return not locked
+
+    def edit(self, scene: Scene, origin: object = None, live: bool = False, by: str = "") -> str:
         """Changes the scene as one undo step, which a `live` edit keeps open until `settle`.
 
         If the engine cannot work with the new scene, the edit is taken back and `refused` names `origin`.
+        If an exercise locks it, it is not made, and the reason is returned. `by` is as in `locks.breach`.
         """
         if scene == self.scene:
-            return
-        self._record(replace(self.document, scene=scene), origin, live)
-        self._announce(live)
+            return ""
+        if not (refusal := self._refusal(scene, by)):
+            self._record(replace(self.document, scene=scene), origin, live)
+            self._announce(live)
+        return refusal
 
-    def go_on(self, scene: Scene, origin: object, live: bool) -> None:
+    def go_on(self, scene: Scene, origin: object, live: bool, by: str = "") -> str:
         """Like `edit`, but a step that `origin` made stays open until there is another, or an undo."""
+        if refusal := self._refusal(scene, by):
+            return refusal
         if scene != self.scene:
             self._gesture = self._origin
             self._record(replace(self.document, scene=scene), origin, live=True)
         self._announce(live, LULL)
+        return ""
 
     def jump(self, scene: Scene, swap: Callable[[], None]) -> None:
         """Goes to another scene as one undo step, which includes the view.
 
         `swap` changes over whatever the document does not hold. It is called now, and at each undo and redo.
         """
-        self._record(replace(self.document, scene=scene), jump=swap)
-        swap()
+        if not self._refusal(scene, ""):
+            self._record(replace(self.document, scene=scene), jump=swap)
+            swap()
+            self._announce()
+
+    def start_again(self) -> None:
+        """Goes back to an exercise's start, whatever is locked, as one undo step."""
+        start = for_students(self.document).scene
+        self._record(replace(self.document, scene=replace(start, training=self.scene.training.afresh())))
         self._announce()
+
+    def set_exercise(self, exercise: Exercise | None) -> None:
+        """One undo step, and no redraw. The students' copy keeps the exercise that it has."""
+        now = self.document.exercise
+        if exercise != now and not (now and now.handed_out):
+            self._record(replace(self.document, exercise=exercise))
+            self.changed.emit()
 
     def set_steps(self, steps: tuple[Step, ...], typed_in: object = None) -> None:
         """One undo step, and no redraw. Typing in one field makes a single step, until `settle`."""
@@ -137,6 +170,13 @@ class Workspace(QObject):
     def _sound(self) -> bool:
         """Whether the scene is one that is known to work, or differs from it only in its looks."""
         return _essence(self._proven.present.scene) == self._examined
+
+    def _refusal(self, scene: Scene, by: str) -> str:
+        control = locks.breach(self.document, scene, by)
+        if self.permits(control):
+            return ""
+        self.changed.emit()  # A widget may have run ahead of the document.
+        return locks.reason(control)
 
     def _record(
         self, document: Document, origin: object = None, live: bool = False, jump: object = None

@@ -15,6 +15,7 @@ from explorer.engine.growth_race import EPOCHS, SECONDS, racing
 from explorer.figures.ticks import short
 from explorer.learning.cascade import PRESETS, Options
 from explorer.ui.controls import Message, NumberSlider, finish_typing, label, named
+from explorer.ui.locks import Lock
 from explorer.ui.panels.panel import Panel
 from explorer.ui.progress import Progress
 from explorer.ui.rows import scrolling
@@ -72,6 +73,7 @@ class CascadePanel(Panel):
             column.addWidget(control)
         column.addStretch()
         self.player.changed.connect(self._follow)
+        Lock(workspace, self, "training", "structure")
         workspace.changed.connect(self._follow)
         self.progress.refused.connect(lambda error: self.player.end(fault=error))
         self.progress.cancelled.connect(self._forget_race)

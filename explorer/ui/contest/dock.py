@@ -16,6 +16,7 @@ from explorer.errors import InputError
 from explorer.learning.settings import TITLES
 from explorer.ui.contest.figures import adopt
 from explorer.ui.controls import Message, label, named, text_box
+from explorer.ui.locks import Lock
 from explorer.ui.panels.panel import Panel
 from explorer.ui.progress import Progress
 from explorer.ui.rows import scrolling
@@ -74,6 +75,7 @@ class ContestPanel(Panel):
         column.addStretch()
         self._reported.connect(self._take, Qt.ConnectionType.QueuedConnection)
         self.progress.failed.connect(lambda text: self.message.say(text, self.shapes))
+        Lock(workspace, self, "training")
         workspace.changed.connect(self._follow)
         workspace.leaving.connect(self._stop)
 

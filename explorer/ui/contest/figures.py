@@ -21,7 +21,7 @@ def adopt(workspace: Workspace, index: int) -> None:
     """Makes a shape's median network the scene's."""
     contest = workspace.scene.training.contest
     if contest and 0 <= index < len(contest.entrants) and (network := contest.entrants[index].network):
-        workspace.edit(adopted(workspace.scene, network))
+        workspace.edit(adopted(workspace.scene, network), by="training")
 
 
 class _ContestView(ResultPanel):

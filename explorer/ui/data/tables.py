@@ -33,6 +33,8 @@ class Tables:
 
     def _load(self, title: str, reader: Callable[[], Table]) -> None:
         window = self._window
+        if not window.workspace.permits("target"):
+            return
         network = window.workspace.scene.model.network
 
         def work() -> tuple[Table, Choice] | str:

@@ -10,7 +10,7 @@ from explorer.document import arrangement, clips
 from explorer.figures.captions import spoken
 from explorer.figures.names import missing_lifts
 from explorer.network.activations import FAMILIES
-from explorer.ui.commands import Command, action_for
+from explorer.ui.commands import Command, action_for, offer
 from explorer.ui.editor.commands import Commands
 from explorer.ui.editor.palette import ITEMS, Palette
 
@@ -32,21 +32,28 @@ class Actions:
 
         add, activation = QMenu("Add", canvas), QMenu("Acti&vation", canvas)
         for digit, (item, title) in enumerate(ITEMS.items(), 1):
-            add.addAction(make(Command(title, str(digit), partial(palette.add, item))))
+            add.addAction(make(Command(title, str(digit), partial(palette.add, item), control="structure")))
         self.lifts = add.addMenu("Lift")
         self.lifts.aboutToShow.connect(partial(self._list_lifts, do))
         for family in FAMILIES:
             for name in family:
                 activation.addAction(spoken(name), partial(do.activate, name))
             activation.addSeparator()
-        canvas.workspace.changed.connect(lambda: activation.menuAction().setEnabled(neurons()))
+        offer(activation.menuAction(), canvas.workspace, "activations", neurons)
+        offer(add.menuAction(), canvas.workspace, "structure", None)
         sections: list[list[Command | QMenu]] = [
             [
-                Command("Cu&t", "Ctrl+X", partial(do.copy, cut=True), neurons),
+                Command("Cu&t", "Ctrl+X", partial(do.copy, cut=True), neurons, control="structure"),
                 Command("&Copy", "Ctrl+C", do.copy, neurons),
-                Command("&Paste", "Ctrl+V", do.paste),
-                Command("Dup&licate", "Ctrl+D", partial(do.on_selection, clips.duplicated), neurons),
-                Command("&Delete", "Del; Backspace", do.delete, anything),
+                Command("&Paste", "Ctrl+V", do.paste, control="structure"),
+                Command(
+                    "Dup&licate",
+                    "Ctrl+D",
+                    partial(do.on_selection, clips.duplicated),
+                    neurons,
+                    control="structure",
+                ),
+                Command("&Delete", "Del; Backspace", do.delete, anything, control="structure"),
             ],
             [
                 add,
@@ -54,8 +61,8 @@ class Actions:
                 Command("Type the weight or &bias", "Return; Enter; F2", do.enter, anything),
                 Command("Free&ze", "Z", partial(do.freeze, True), anything),
                 Command("Un&freeze", "Shift+Z", partial(do.freeze, False), anything),
-                Command("&Wire to…", "W", do.start_wire, neurons),
-                Command("Add a &neuron to the layer", "N", do.grow, neurons),
+                Command("&Wire to…", "W", do.start_wire, neurons, control="structure"),
+                Command("Add a &neuron to the layer", "N", do.grow, neurons, control="structure"),
                 Command(
                     "&Open into neurons",
                     "Ctrl+Shift+G",

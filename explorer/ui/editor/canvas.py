@@ -93,7 +93,7 @@ class Canvas(DrawingView):
         """Brings the next diagram's selection into sight, if it is not."""
         self._revealing = how
 
-    def apply(self, edit: Callable[[Scene], Scene], live: bool = False) -> bool:
+    def apply(self, edit: Callable[[Scene], Scene], live: bool = False, by: str = "") -> bool:
         """Makes an edit, or says why not."""
         try:
             scene = edit(self.scene)
@@ -103,8 +103,9 @@ class Canvas(DrawingView):
         self.hold()
         self.say()
         self._model = scene.model
-        self.workspace.edit(scene, self, live)
-        return True
+        if refusal := self.workspace.edit(scene, self, live, by):
+            self.say(refusal, wrong=True)
+        return not refusal
 
     def select(self, ids: Ints | list[int], pairs: Pairs = ()) -> None:
         chosen, view = (runs(ids), tuple(pairs)), self.scene.view

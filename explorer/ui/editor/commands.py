@@ -54,7 +54,9 @@ class Commands:
         self.on_selection(taken)
 
     def paste(self) -> None:
-        if self.canvas.apply(lambda scene: clips.pasted(scene, QGuiApplication.clipboard().text())):
+        if self.canvas.apply(
+            lambda scene: clips.pasted(scene, QGuiApplication.clipboard().text()), by="paste"
+        ):
             self.canvas.reveal()
 
     def grow(self) -> None:
@@ -138,7 +140,7 @@ class Commands:
             canvas.finish(canvas.gesture.end)
         elif {bool(part.block) for part in touched(canvas.scene, canvas.scene.selected)} == {True}:
             self.on_selection(arrangement.opened)
-        elif number := self._number():
+        elif (number := self._number()) and canvas.workspace.permits("weights"):
             what, value, at, edit = number
             canvas.box.ask(
                 what, value, at, lambda new: canvas.workspace.edit(edit(canvas.scene, new), canvas)

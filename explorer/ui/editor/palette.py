@@ -19,6 +19,7 @@ from explorer.figures.thumbnails import strokes
 from explorer.ui.controls import named, text_box
 from explorer.ui.editor.canvas import Canvas
 from explorer.ui.editor.gestures import Gesture, halo, outline
+from explorer.ui.locks import Lock
 from explorer.ui.painting import font, paint
 
 ITEMS: dict[Item, str] = {
@@ -162,6 +163,8 @@ class Palette(QWidget):
         row.setSpacing(0)
         for widget in (*self._sources[:4], self.count, *self._sources[4:]):
             row.addWidget(widget)
+            Lock(canvas.workspace, widget, "structure")
+        Lock(canvas.workspace, self.sizes, "structure")
         row.addStretch()
         row.addWidget(self.sizes, 1)
         canvas.workspace.changed.connect(self._follow_theme)

@@ -12,6 +12,7 @@ from explorer.network.activations import FAMILIES, JOINT, Activation
 from explorer.ui.controls import label, named
 from explorer.ui.inspector.knobs import KnobSlider
 from explorer.ui.inspector.table import WeightTable
+from explorer.ui.locks import Lock
 from explorer.ui.workspace import Workspace
 
 PATIENCE = 50
@@ -54,6 +55,8 @@ class Inspector(QWidget):
         column.addWidget(self._open)
         self._pause = QTimer(self, singleShot=True, interval=PATIENCE)
         self._pause.timeout.connect(self._follow)
+        Lock(workspace, self._activation, "activations")
+        Lock(workspace, self._tabulate, "weights")
         self.hide()
         workspace.changed.connect(self._follow)
 

@@ -14,6 +14,7 @@ from explorer.figures.ticks import short
 from explorer.network.edits import is_frozen
 from explorer.targets.domain import number
 from explorer.ui.controls import POSITIONS, NumberSlider, typed
+from explorer.ui.locks import Lock
 from explorer.ui.painting import font
 from explorer.ui.style import icon
 from explorer.ui.workspace import Workspace
@@ -44,6 +45,7 @@ class KnobSlider(NumberSlider):
         self._show_lock()
         self.lock.toggled.connect(self._show_lock)
         workspace.changed.connect(self._show_lock)
+        Lock(workspace, self, "weights")
 
     def show_knob(self, knob: Knob, fresh: bool = False) -> None:
         """`fresh` says that it is another number than before, even if its label is the same."""
@@ -140,7 +142,7 @@ class KnobSlider(NumberSlider):
             self._edit(value, False)
 
     def _edit(self, value: float, live: bool) -> None:
-        if not self.knob:
+        if not (self.knob and self._workspace.permits("weights")):
             return
         try:
             scene = self.knob.edit(self._workspace.scene, value) if value != self._value else None
@@ -149,4 +151,4 @@ class KnobSlider(NumberSlider):
         else:
             self._show(value)
             if scene:
-                self._workspace.edit(scene, self, live)
+                self._workspace.edit(scene, self, live, by="weights")

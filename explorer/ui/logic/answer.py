@@ -4,6 +4,7 @@ from explorer.document import logic
 from explorer.engine.jobs import Result
 from explorer.engine.logic import answer_job
 from explorer.ui.controls import label, named
+from explorer.ui.locks import Lock
 from explorer.ui.logic.widgets import button, scrolled
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.workspace import Workspace
@@ -22,6 +23,7 @@ class AnswerPanel(ResultPanel):
         super().__init__("Separability", workspace, body, answer_job)
         self._forget = self.add_button("eye-off-outline", "Hide the answer", lambda: self._set_asked(False))
         self._asked: object = None
+        Lock(workspace, self._use, "constructions")
         workspace.changed.connect(self._follow)
 
     def applies(self) -> bool:
@@ -42,7 +44,9 @@ class AnswerPanel(ResultPanel):
 
     def _adopt(self) -> None:
         if self.result and self.result.detail:
-            self.workspace.edit(logic.rebuilt(self.workspace.scene, self.result.detail.network), self)
+            self.workspace.edit(
+                logic.rebuilt(self.workspace.scene, self.result.detail.network), self, by="constructions"
+            )
 
     def _follow(self) -> None:
         scene = self.workspace.scene

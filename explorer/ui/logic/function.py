@@ -8,6 +8,7 @@ from explorer.errors import InputError
 from explorer.targets.expressions import PRESETS, parse_boolean
 from explorer.targets.truth import MOST_INPUTS, TruthTable
 from explorer.ui.controls import Message, named, text_box
+from explorer.ui.locks import Lock
 from explorer.ui.logic.widgets import Either
 from explorer.ui.workspace import Workspace
 
@@ -47,6 +48,8 @@ class FunctionControls(QWidget):
         self.expression.editingFinished.connect(self._typed)
         self._values.chosen.connect(self._sign)
         self._notation.chosen.connect(lambda bias: workspace.look(thresholds=not bias))
+        for widget in (self._inputs, self._presets, self.expression, self._values):
+            Lock(workspace, widget, "target", spare=True)
         workspace.changed.connect(self._follow)
 
     def _use(self, table: TruthTable) -> None:

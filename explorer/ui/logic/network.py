@@ -16,6 +16,7 @@ from explorer.engine.worker import Job
 from explorer.network.network import Network
 from explorer.targets.truth import TruthTable
 from explorer.ui.controls import label, named
+from explorer.ui.locks import Lock
 from explorer.ui.logic.unit import Knobs, UnitControls
 from explorer.ui.logic.widgets import button, scrolled
 from explorer.ui.panels.panel import ResultPanel
@@ -46,6 +47,7 @@ class LogicPanel(ResultPanel):
         column.addWidget(self.count)
         column.addWidget(self.met)
         column.addLayout(self._knobs)
+        Lock(workspace, self._building, "constructions")
         body = scrolled(16, self.unit, self._building)
         super().__init__("Logic", workspace, body, conditions_job)
         workspace.changed.connect(self._follow)
@@ -86,7 +88,7 @@ class LogicPanel(ResultPanel):
         if table == self.workspace.scene.target:
             self._built = outcome
             self.count.setText(_size(network.hidden_units, len(table.column)))
-            self.workspace.edit(logic.rebuilt(self.workspace.scene, network), self)
+            self.workspace.edit(logic.rebuilt(self.workspace.scene, network), self, by="constructions")
 
     def _follow(self) -> None:
         scene = self.workspace.scene

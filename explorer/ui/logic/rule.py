@@ -12,6 +12,7 @@ from explorer.engine.worker import Job
 from explorer.figures.ticks import short
 from explorer.learning.perceptron import Step, perceptron_rule
 from explorer.ui.controls import label, named
+from explorer.ui.locks import Lock
 from explorer.ui.logic.widgets import button
 from explorer.ui.workspace import Workspace
 
@@ -44,6 +45,7 @@ class RuleControls(QWidget):
         column.setContentsMargins(0, 8, 0, 0)
         column.addLayout(row)
         column.addWidget(self.news)
+        Lock(workspace, self, "training")
         workspace.changed.connect(self._follow)
 
     @property
@@ -96,7 +98,7 @@ class RuleControls(QWidget):
         workspace.look(self.running, **logic.at_row(workspace.scene, step.row))
         now, new = logic.unit_of(workspace.scene), logic.Unit(step.weights, 0.0 - step.bias)
         if now and (now.threshold != new.threshold or (now.weights != new.weights).any()):
-            workspace.edit(logic.with_unit(workspace.scene, new), self, self.running)
+            workspace.edit(logic.with_unit(workspace.scene, new), self, self.running, by="training")
         self._left = self._state
         if step.outcome:
             self._steps = None

@@ -12,6 +12,7 @@ from explorer.document.logic import Unit
 from explorer.engine.inspection import Knob
 from explorer.ui.controls import NumberSlider, label, named
 from explorer.ui.inspector.knobs import KnobSlider
+from explorer.ui.locks import Lock
 from explorer.ui.logic.rule import RuleControls
 from explorer.ui.logic.widgets import Either
 from explorer.ui.rows import Rows
@@ -65,6 +66,8 @@ class UnitControls(QWidget):
             column.addWidget(widget)
         self.rule = RuleControls(workspace)
         column.addWidget(self.rule)
+        Lock(workspace, self._counting, "weights")
+        Lock(workspace, self._kind, "weights")
         workspace.changed.connect(self._follow)
 
     @property
@@ -82,7 +85,7 @@ class UnitControls(QWidget):
 
     def _set(self, counted: Unit, live: bool = False) -> None:
         unit = counted.converted(True) if self._signed else counted
-        self._workspace.edit(logic.with_unit(self._workspace.scene, unit), self, live)
+        self._workspace.edit(logic.with_unit(self._workspace.scene, unit), self, live, by="weights")
 
     def _choose(self, weighted: bool) -> None:
         unit = self._counted()

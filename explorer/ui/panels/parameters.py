@@ -2,8 +2,10 @@
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+from explorer.document import locks
 from explorer.document.points import data_of
 from explorer.ui.inspector.inspector import Inspector
+from explorer.ui.locks import Lock
 from explorer.ui.panels.panel import Panel
 from explorer.ui.panels.recipe import BackToTowers, RecipeControls
 from explorer.ui.panels.target import TargetControls
@@ -24,6 +26,10 @@ class ParametersPanel(Panel):
         for section in (self.target, self.recipe, back, view, self.inspector):
             column.addWidget(section)
         column.addStretch()
+        Lock(workspace, self.target, "target")
+        Lock(workspace, self.recipe, "constructions")
+        for choice in (self.recipe.chooser, back):
+            Lock(workspace, choice, "constructions", "structure", "activations")
         self._scroller = scrolling(content)
         super().__init__("Parameters", workspace, self._scroller)
         self.inspector.turned.connect(self._place_inspector)
@@ -31,7 +37,8 @@ class ParametersPanel(Panel):
     def _place_inspector(self, first: bool) -> None:
         """It leads, unless the recipe is all there is to adjust, or data are to be tried on networks."""
         column, scene = self._column, self.workspace.scene
-        first &= bool(scene.view.selected or scene.view.selected_links or not data_of(scene))
+        tried = data_of(scene) and "target" not in locks.barred(self.workspace.document)
+        first &= bool(scene.view.selected or scene.view.selected_links or not tried)
         column.removeWidget(self.inspector)
         column.insertWidget(0 if first else column.count() - 1, self.inspector)
         if first:

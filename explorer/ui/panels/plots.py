@@ -18,6 +18,7 @@ from explorer.figures.ticks import short
 from explorer.ui.asking import Asking
 from explorer.ui.controls import label, named
 from explorer.ui.data.brush import Brush, ClassBox
+from explorer.ui.locks import Lock
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.plot_tools import Gesture, Probing, Pull, Stroke
 from explorer.ui.plot_view import PlotView
@@ -125,6 +126,8 @@ class FlatPanel(_PlotPanel):
         self._eraser = self.add_switch("eraser", "Erase points", lambda: self._take(self._eraser))
         self._brush = self.add_switch("scatter-plot", "Paint points", lambda: self._take(self._brush))
         self._tools = self._pencil, self._eraser, self._brush
+        for tool in self._tools:
+            Lock(workspace, tool, "target")
         self._probe = self.add_switch("crosshairs", "Probe", self._take_probe)
         self._classes = ClassBox(workspace)
         self._header.insertWidget(3, self._classes)

@@ -7,6 +7,7 @@ from explorer.document.tuning import with_relus
 from explorer.engine.counts import Count, count_job
 from explorer.engine.jobs import Request
 from explorer.ui.controls import label, named
+from explorer.ui.locks import Lock
 from explorer.ui.workspace import Workspace
 
 CHOICES = {"off": "Off", "slope": "By slope", "layer": "By layer"}
@@ -27,6 +28,7 @@ class RegionControls(QWidget):
         self._relu = named(
             QPushButton("Switch to ReLU"), "Switch to ReLU", "Keeps the weights, and can be undone"
         )
+        Lock(workspace, self._relu, "activations")
         self._relu.clicked.connect(lambda: workspace.edit(with_relus(workspace.scene), self))
         self._pause = QTimer(self, singleShot=True, interval=PATIENCE)
         row = QHBoxLayout()

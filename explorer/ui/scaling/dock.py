@@ -14,6 +14,7 @@ from explorer.engine.scaling import NEEDS, SECONDS, can_scale, open_point, scali
 from explorer.engine.scaling_families import DEPTH, SEEDS
 from explorer.figures.ticks import short
 from explorer.ui.controls import Message, NumberSlider, finish_typing, label, named
+from explorer.ui.locks import Lock
 from explorer.ui.panels.panel import Panel
 from explorer.ui.progress import Progress
 from explorer.ui.rows import scrolling
@@ -60,6 +61,7 @@ class SizesPanel(Panel):
         column.addStretch()
         self._reported.connect(self._take, Qt.ConnectionType.QueuedConnection)
         self.progress.failed.connect(self.message.say)
+        Lock(workspace, self, "constructions")
         workspace.changed.connect(self._follow)
         workspace.leaving.connect(self._stop)
 

@@ -13,7 +13,7 @@ ORIGIN = object()
 
 
 def adopt(workspace: Workspace, point: Sized) -> None:
-    workspace.edit(opened(workspace.scene, point), ORIGIN)
+    workspace.edit(opened(workspace.scene, point), ORIGIN, by="constructions")
 
 
 class ScalingPanel(FigurePanel):

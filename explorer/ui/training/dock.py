@@ -13,6 +13,7 @@ from explorer.engine.runs import Run, redrawn_anew, smoothed
 from explorer.figures.ticks import short
 from explorer.learning.training import DIVERGED, StepUnitsError
 from explorer.ui.controls import POSITIONS, Message, Slider, finish_typing, label, named
+from explorer.ui.locks import Lock
 from explorer.ui.panels.panel import Panel
 from explorer.ui.progress import Progress
 from explorer.ui.rows import scrolling
@@ -74,6 +75,7 @@ class TrainingPanel(Panel):
         self.progress.refused.connect(lambda error: self.player.end(fault=error))
         self.progress.cancelled.connect(self._forget_comparison)
         self.progress.failed.connect(self._forget_comparison)
+        Lock(workspace, self, "training")
         workspace.changed.connect(self._follow_scene)
 
     def toggle(self) -> None:

@@ -18,11 +18,11 @@ class Trainer:
         self.dock = dock = window.panel(TrainingPanel)
         self.loss, self.side_by_side = window.panel(LossPanel), window.panel(SideBySidePanel)
         self.commands: list[Entry] = [
-            Command("&Train or pause", "Ctrl+R", dock.toggle),
-            Command("&Step", "Ctrl+.", dock.step),
-            Command("&Re-initialise", "Ctrl+Shift+R", dock.reinitialise),
-            Command("&Compare side by side", "", dock.compare),
-            Command("Compare s&hapes", "Ctrl+6", self.compare_shapes),
+            Command("&Train or pause", "Ctrl+R", dock.toggle, control="training"),
+            Command("&Step", "Ctrl+.", dock.step, control="training"),
+            Command("&Re-initialise", "Ctrl+Shift+R", dock.reinitialise, control="training"),
+            Command("&Compare side by side", "", dock.compare, control="training"),
+            Command("Compare s&hapes", "Ctrl+6", self.compare_shapes, control="training"),
         ]
         self.contest = window.panel(ContestPanel)
         window.statusBar().addPermanentWidget(self.contest.progress)

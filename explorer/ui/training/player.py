@@ -125,7 +125,8 @@ class Player(QObject, Generic[F]):
             return
         match outcome:
             case Scene():
-                self._workspace.edit(replace(outcome, view=self._workspace.scene.view), self)
+                scene = replace(outcome, view=self._workspace.scene.view)
+                self._workspace.edit(scene, self, by="training")
             case InputError():
                 self.end(fault=outcome)
             case Exception():
@@ -139,8 +140,10 @@ class Player(QObject, Generic[F]):
         if frame.ending:
             self._start(iter(()), news=frame.ending)
         self._left = None
-        workspace.go_on(frame.applied(workspace.scene), self._run, live=self.playing)
+        refusal = workspace.go_on(frame.applied(workspace.scene), self._run, self.playing, by="training")
         self._left = workspace.scene, workspace.openings
+        if refusal:
+            self.end(refusal)
         if self.playing:
             # Not being urgent, it has its turn only after every panel has had a result.
             workspace.worker.submit(self._drawn, iter([True]), urgent=False)

@@ -1,0 +1,68 @@
+"""Which of an exercise's controls a change to the scene needs, whatever gesture made it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from explorer.document.document import Document, Scene
+from explorer.document.exercise import CONTROLS
+from explorer.network.graph import graph, keys
+from explorer.network.network import Network
+
+
+def barred(document: Document) -> tuple[str, ...]:
+    """The controls that are locked or hidden. A lecturer's own copy has none."""
+    exercise = document.exercise
+    return (*exercise.locked, *exercise.hidden) if exercise and exercise.handed_out else ()
+
+
+def hidden(document: Document) -> tuple[str, ...]:
+    return document.exercise.hidden if document.exercise and barred(document) else ()
+
+
+def reason(control: str) -> str:
+    return f"Locked in this exercise: {CONTROLS[control].lower()}."
+
+
+def breach(document: Document, scene: Scene, by: str = "") -> str:
+    """A barred control that the change to `scene` needs, or else nothing.
+
+    Weights do not tell how they were found, so `by` names the control that gave them, or is "paste".
+    """
+    locks = barred(document)
+    return next((need for need in _needs(document.scene, scene, by) if need in locks), "") if locks else ""
+
+
+def _needs(before: Scene, after: Scene, by: str) -> Iterator[str]:
+    if (before.target, before.domain) != (after.target, after.domain):
+        yield "target"
+    for name in ("settings", "cascade", "contenders", "contest", "growth", "race", "scaling"):
+        # Results may be cleared as they go out of date.
+        if (new := getattr(after.training, name)) and new != getattr(before.training, name):
+            yield "constructions" if name == "scaling" else "training"
+    old, new = before.model, after.model
+    if new.recipe and new.recipe != old.recipe:
+        yield "constructions"
+        if type(new.recipe) is not type(old.recipe):
+            yield from ("structure", "activations")
+    elif new.network and new.network is not old.network:
+        yield "weights" if by == "paste" else by
+        yield from _differences(before.network, new.network, by)
+
+
+def _differences(before: Network, after: Network, by: str) -> Iterator[str]:
+    old, new = graph(before), graph(after)
+    shape, activation = ["id", "role"], ["kind", "slope", "curve"]
+    if not (
+        np.array_equal(old.neurons[shape], new.neurons[shape])
+        and np.array_equal(keys(old.links), keys(new.links))
+    ):
+        yield "structure"
+        # New neurons bring their usual activation, but pasted ones could bring any.
+        if by == "paste" and not np.isin(new.neurons["kind"], old.neurons["kind"]).all():
+            yield "activations"
+        return
+    if not np.array_equal(old.neurons[activation], new.neurons[activation]):
+        yield "activations"
+    if (old.neurons["bias"] != new.neurons["bias"]).any() or (old.links != new.links).any():
+        yield by or "weights"

@@ -1,0 +1,212 @@
+"""The exercises' commands, and the room that an exercise takes in the window."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtWidgets import QFileDialog
+
+from explorer import api
+from explorer.course.folders import marking_folder
+from explorer.document import locks
+from explorer.document.document import Scene
+from explorer.document.exercise import Exercise, Goal, Kind, for_students
+from explorer.document.logic import table_of
+from explorer.engine.setting import suggesting
+from explorer.engine.views import main_view
+from explorer.engine.worker import Job
+from explorer.errors import InputError
+from explorer.ui.commands import Command, Entry
+from explorer.ui.controls import finish_typing
+from explorer.ui.course.gallery import GalleryPanel
+from explorer.ui.exercise.dock import HEIGHT, ExercisePanel
+from explorer.ui.exercise.form import ExerciseForm
+from explorer.ui.files import KIND
+from explorer.ui.panels.panel import ResultPanel
+from explorer.ui.progress import Progress
+from explorer.ui.spread import CONTROLS, DOWN, spread_for, view_of
+from explorer.ui.training.buttons import button
+from explorer.ui.workspace import REST
+
+if TYPE_CHECKING:
+    from explorer.ui.window import Window
+
+
+class Exercises(QObject):
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        self._window, self._workspace = window, window.workspace
+        self.dock, self._gallery = window.panel(ExercisePanel), window.panel(GalleryPanel)
+        self.progress = Progress("Marking")
+        self._opening = 0
+        self._offered: object = None
+        again = button("Start again", "Back to the start. Undo brings your work back.", self.start_again)
+        save = button("Save to hand in…", "Hand in the saved file (Ctrl+S)", window.files.save)
+        self._student = again, save
+        self._lecturer = (
+            button("Edit…", "Change the task, the goal or the locks", self.make),
+            button("Save for students…", "A copy that leaves out your network and steps", self.hand_out),
+            button("Mark a folder…", "Mark returned files into a CSV", self.mark),
+        )
+        for each in (*self._student, *self._lecturer):
+            self.dock.buttons.addWidget(each)
+        window.addDockWidget(Qt.DockWidgetArea.TopDockWidgetArea, self.dock)
+        self.dock.hide()
+        self._squeezed = QTimer(self, singleShot=True, interval=REST)
+        self._squeezed.timeout.connect(self._fit)
+        self.dock.squeezed.connect(self._squeezed.start)
+        # It stays out of the way while the window tries its own layout on a new document.
+        self._workspace.relocked.connect(self.dock.hide)
+        window.statusBar().addPermanentWidget(self.progress)
+        self.progress.failed.connect(window.banner.complain)
+        self.progress.cancelled.connect(lambda: window.tell("Marking was cancelled, and nothing was written"))
+        window.chores.closing.connect(self.progress.shutdown)
+        self._gallery.visibilityChanged.connect(self._offer)
+        self._workspace.barred.connect(window.tell)
+        self._workspace.changed.connect(self._offer)
+        # Not on `changed`, where the window has yet to choose its own layout for a new document.
+        self._workspace.outdated.connect(self._arrange_once)
+
+        def any_kind() -> bool:
+            return self._exercise is not None
+
+        def own() -> bool:
+            return any_kind() and not self._solving
+
+        self.commands: list[Entry] = [
+            Command("Make an e&xercise…", "", self.make, lambda: not self._solving),
+            Command("Remo&ve the exercise", "", lambda: self._workspace.set_exercise(None), own),
+            Command("Save a copy &for students…", "", self.hand_out, own),
+            Command("&Mark a folder…", "", self.mark, any_kind),
+            None,
+            Command("Sh&ow the exercise", "", self.arrange, any_kind),
+            Command("Start aga&in", "", self.start_again, lambda: self._solving),
+        ]
+
+    @property
+    def _exercise(self) -> Exercise | None:
+        return self._workspace.document.exercise
+
+    @property
+    def _solving(self) -> bool:
+        return bool(self._exercise and self._exercise.handed_out)
+
+    def make(self) -> None:
+        finish_typing()
+        self._workspace.leaving.emit()
+        self._workspace.worker.submit(self._ask, _suggested(self._workspace.scene))
+
+    def start_again(self) -> None:
+        self._workspace.leaving.emit()
+        self._workspace.start_again()
+        self._window.diagram.view.fit()
+        self._window.tell("Back at the start. Undo brings your work back.")
+
+    def hand_out(self) -> None:
+        window, copy = self._window, for_students(self._workspace.document)
+
+        def write(path: Path) -> None:
+            if window.files.path and path.resolve() == window.files.path.resolve():
+                window.banner.complain("That is your own copy, with the solution. Choose another name.")
+            else:
+                window.chores.run(partial(api.save, copy, path), lambda _: window.tell(f"Saved {path}"))
+
+        window.files.ask_where("Save a copy for students", KIND, f"{self._stem}-students.nnx", write)
+
+    def mark(self) -> None:
+        window, exercise = self._window, self._exercise
+        assert exercise
+
+        def report(output: Path, outcome: tuple[str, str]) -> None:
+            window.banner.inform(f"{outcome[1]} The marks are in {output}.")
+
+        def start(folder: Path, output: Path) -> None:
+            work = marking_folder(exercise, folder, output, window.files.path)
+            self.progress.run(f"Marking {folder.name}", work, partial(report, output))
+
+        def chosen(name: str) -> None:
+            marks = str(Path(name, "marks.csv"))
+            window.files.ask_where("Save the marks", "CSV tables (*.csv)", marks, partial(start, Path(name)))
+
+        dialog = QFileDialog(window, "Folder of returned files", str(window.settings.value("folder", "")))
+        dialog.setFileMode(QFileDialog.FileMode.Directory)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.fileSelected.connect(chosen)
+        dialog.open()
+
+    def arrange(self) -> None:
+        window, exercise, scene = self._window, self._exercise, self._workspace.scene
+        assert exercise
+        views = exercise.panels or ("network", *["table"] * bool(table_of(scene)), main_view(scene))
+        titles = exercise.controls or ("Parameters",)
+        offered = [panel for panel in window.panels if panel.toggleViewAction().isVisible()]
+        window.diagram.tools.setVisible("structure" not in locks.barred(self._workspace.document))
+        window.spread(spread_for(offered, scene, views, titles))
+        self.dock.show()
+        self._fit()
+        self._squeezed.start()
+
+    def _fit(self) -> None:
+        self._window.resizeDocks([self.dock], [HEIGHT], DOWN)
+
+    @property
+    def _stem(self) -> str:
+        path = self._window.files.path
+        return path.stem if path else "exercise"
+
+    def _ask(self, outcome: tuple[Scene, dict[Kind, Goal] | str]) -> None:
+        (scene, goals), window = outcome, self._window
+        if scene.target != self._workspace.scene.target or self._solving:
+            return
+        if isinstance(goals, str):
+            window.banner.complain(goals)
+            return
+        assert scene.target
+        draft = Exercise("", next(iter(goals.values())), scene.target, scene.domain)
+        if old := self._exercise:
+            fits = (
+                len(old.domain) == len(scene.domain)
+                and old.goal.kind in goals
+                and not (old.goal.points and scene.samples)
+            )
+            kept = replace(draft, task=old.task, locked=old.locked, hidden=old.hidden)
+            draft = replace(kept, goal=old.goal, start=old.start) if fits else kept
+        form = ExerciseForm(window, self._workspace, draft, goals)
+        form.made.connect(self._keep)
+        form.open()
+
+    def _keep(self, exercise: Exercise) -> None:
+        """Students get the figures that are on show, and the docks for what they may do."""
+        shown = [panel for panel in self._window.panels if isinstance(panel, ResultPanel) and panel.on_show]
+        views = dict.fromkeys(["network", *(view_of(p) for p in shown if p.windowTitle() not in CONTROLS)])
+        barred = {*exercise.locked, *exercise.hidden}
+        docks = ["Parameters", *["Training"] * ("training" not in barred)]
+        panels = tuple(filter(None, views))[:4]
+        controls = tuple(reversed(docks) if "weights" in barred else docks)
+        self._workspace.set_exercise(replace(exercise, panels=panels, controls=controls))
+        self.arrange()
+
+    def _offer(self) -> None:
+        """The dock comes and goes with the exercise, and gives way to the gallery and to a lesson."""
+        wanted = bool(self._exercise and self._gallery.isHidden() and not self._window.guided)
+        if self._offered != (state := (wanted, self._solving, self._workspace.openings)):
+            self._offered = state
+            self.dock.setVisible(wanted and self._opening == self._workspace.openings)
+            for each in (*self._student, *self._lecturer):
+                each.setVisible((each in self._student) == self._solving)
+            if wanted:
+                self._fit()
+
+    def _arrange_once(self) -> None:
+        opening, self._opening = self._opening, self._workspace.openings
+        if opening != self._opening and self._exercise and not self._window.guided:
+            self.arrange()
+
+
+def _suggested(scene: Scene) -> Job:
+    try:
+        yield scene, (yield from suggesting(scene))
+    except InputError as error:
+        yield scene, str(error)
