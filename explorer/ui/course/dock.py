@@ -2,15 +2,23 @@
 
 from html import escape
 
-from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtCore import QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QCloseEvent, QResizeEvent
+from PySide6.QtWidgets import (
+    QFrame,
+    QHBoxLayout,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from explorer.document.document import Document
 from explorer.ui.controls import label, named
 from explorer.ui.panels.panel import Panel
 from explorer.ui.prose import Prose
-from explorer.ui.rows import scrolling
 from explorer.ui.workspace import Workspace
 
 HEIGHT = 156
@@ -35,7 +43,7 @@ class LessonPanel(Panel):
         self._card, body = QFrame(), QWidget()
         for widget, look in (self.next, "primary"), (self._card, "task"), (body, "page"):
             widget.setObjectName(look)
-        self._card.setLayout(_column((10, 6, 6, 4), _scrolled(self.task)))
+        self._card.setLayout(_column((10, 6, 6, 4), _Scrolled(self.task)))
         buttons = QHBoxLayout()
         for button, stretch in (self.back, 0), (self.reset, 0), (self.next, 1):
             buttons.addWidget(button, stretch)
@@ -47,7 +55,7 @@ class LessonPanel(Panel):
         row = QHBoxLayout(body)
         row.setContentsMargins(16, 8, 12, 8)
         row.setSpacing(16)
-        row.addLayout(_column((0, 0, 0, 0), self.heading, _scrolled(self.text)), 3)
+        row.addLayout(_column((0, 0, 0, 0), self.heading, _Scrolled(self.text)), 3)
         row.addLayout(side, 2)
         super().__init__("Lesson", workspace, body)
         self.setFeatures(self.DockWidgetFeature.DockWidgetClosable)
@@ -106,15 +114,27 @@ def _column(margins: tuple[int, int, int, int], *widgets: QWidget) -> QVBoxLayou
     return column
 
 
-def _scrolled(words: QWidget) -> QWidget:
-    """For a lecturer's long text, or a narrow window."""
-    content = QWidget()
-    column = QVBoxLayout(content)
-    column.setContentsMargins(0, 0, 0, 0)
-    column.addWidget(words)
-    column.addStretch()
-    scroller = scrolling(content)
-    scroller.setMinimumSize(160, 40)
-    for widget in scroller, scroller.viewport(), content:
-        widget.setAutoFillBackground(False)
-    return scroller
+class _Scrolled(QScrollArea):
+    """For a lecturer's long text. It sizes the words itself: a layout would flow them at each dock's move."""
+
+    def __init__(self, words: Prose) -> None:
+        super().__init__()
+        self._words = words
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.setWidget(words)
+        for widget in self.viewport(), words:
+            widget.setAutoFillBackground(False)
+        self._resized = QTimer(self, singleShot=True)
+        self._resized.timeout.connect(self._fit)
+        words.shown.connect(self._fit)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._resized.start()
+
+    def _fit(self) -> None:
+        width = self.viewport().width()
+        self._words.resize(width, self._words.heightForWidth(width) + 3)

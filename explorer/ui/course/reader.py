@@ -1,8 +1,10 @@
 """Reading a guided document: which step is on show, and the docks that go with it."""
 
+import re
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QScrollArea, QWidget
 
 from explorer.document.document import Document, Step
 from explorer.engine.views import VIEWS
@@ -31,6 +33,9 @@ class Reader:
         self._added: tuple[str, ...] = ()
         """Views that the reader's play has called for."""
         self._spread: Spread | None = None
+        # The controls need a moment to follow a new scene.
+        self._settled = QTimer(dock, singleShot=True, interval=80)
+        self._settled.timeout.connect(self._reveal)
         window.addDockWidget(Qt.DockWidgetArea.TopDockWidgetArea, dock)
         dock.hide()
         dock.chosen.connect(self.go)
@@ -135,6 +140,20 @@ class Reader:
         self._added = ()
         self._write()
         self._arrange()
+        self._settled.start()
+
+    def _reveal(self) -> None:
+        """Scrolls the controls to the first that the task names."""
+        docks = self._spread.controls if self._spread and self.reading else ()
+        if not docks or not isinstance(area := docks[0].body, QScrollArea):
+            return
+        task, shown = self.steps[self.index].task, [w for w in area.findChildren(QWidget) if w.isVisible()]
+        names = {widget: widget.accessibleName() or widget.property("text") for widget in shown}
+        found = {w: re.search(rf"\b{re.escape(name)}\b", task) for w, name in names.items() if name}
+        named = [(match.start(), -match.end(), k) for k, match in enumerate(found.values()) if match]
+        area.verticalScrollBar().setValue(0)
+        if named:
+            area.ensureWidgetVisible(list(found)[min(named)[2]], 0, 60)
 
     def _write(self) -> None:
         self.index = min(self.index, len(self.steps) - 1)

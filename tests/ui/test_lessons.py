@@ -1,0 +1,107 @@
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QInputDialog
+
+from explorer import api, course
+from explorer.constructions.towers import Towers
+from explorer.document.document import Document, Scene, Step
+from explorer.document.model import Model
+from explorer.figures.themes import THEMES
+from explorer.targets.formula import Formula
+from explorer.ui import window as windows
+from explorer.ui.course import reader
+from explorer.ui.course.cards import thumbnail
+from explorer.ui.course.guide import Guide
+from explorer.ui.spread import view_of
+from tests.ui.driver import CTRL, SHIFT, click, dialog, enter, find, press, settle, wait_for
+
+Key = Qt.Key
+FEW, MORE = (Scene(Formula("sin(3x)"), ((0.0, 2.0),), Model(Towers(n))) for n in (5, 8))
+STEPS = (
+    Step("Few", FEW, ("2d",), "There are {{towers}}.", task="Add some.", controls=("Parameters", "Error")),
+    Step("More", MORE, ("2d",), controls=("Parameters", "Error")),
+    Step("Learn", FEW.with_network(FEW.network), ("2d", "network"), controls=("Training",)),
+)
+LESSON = Document(FEW, STEPS, title="Towers", guided=True)
+
+
+def docks(window):
+    return {panel.windowTitle() for panel in window.panels if panel.isVisible()}
+
+
+def choose(window, text):
+    next(action for action in window.flat.actions() if action.text().replace("&", "") == text).trigger()
+    settle(window)
+
+
+def test_steps_arrange_the_window_and_play_is_undone_but_never_asked_about(launch, monkeypatch):
+    window = launch(LESSON)
+    dock, layouts, lay_out = window.findChild(Guide).reader.dock, [], windows.lay_out
+    monkeypatch.setattr(windows, "lay_out", lambda *given: layouts.append(given) or lay_out(*given))
+    monkeypatch.setattr(reader, "EARNEST", 3)
+    assert docks(window) == {"Lesson", "2-D plot", "Parameters", "Error"}
+    assert dock.text.text() == "There are 5."
+    enter(window, "Towers value", "9")
+    played = window.workspace.scene
+    press(window, Key.Key_PageDown)
+    assert window.workspace.scene == MORE and dock.count.text() == "Step 2 of 3" and not layouts
+    press(window, Key.Key_Z, CTRL)
+    assert window.workspace.scene == played and dock.heading.text() == "Few"
+    click(window, "Step 3")
+    assert docks(window) == {"Lesson", "2-D plot", "Network", "Training"}
+    QTest.keyClick(QApplication.focusWidget() or window, Key.Key_R, CTRL)
+    wait_for(lambda: "Loss" in docks(window))
+    assert docks(window) == {"Lesson", "2-D plot", "Network", "Training", "Loss"}
+    press(window, Key.Key_PageUp)
+    assert window.workspace.scene == MORE and not window.trainer.dock.player.playing
+    assert not window.isWindowModified()
+    for count in "234":
+        enter(window, "Towers value", count)
+    assert window.isWindowModified()
+
+
+def test_a_talk_is_marked_as_a_lesson_opens_as_one_and_is_edited_again(launch, tmp_path):
+    window = launch(Document(MORE, STEPS))
+    choose(window, "Open as a guided lesson")
+    box = dialog(window, QInputDialog)
+    box.setTextValue("Mine")
+    QTest.keyClick(box, Key.Key_Return)
+    assert "Lesson" not in docks(window)
+    window.files.save_to(tmp_path / "mine.nnx")
+    settle(window)
+    saved = api.load(tmp_path / "mine.nnx")
+    assert (saved.title, saved.guided, saved.scene) == ("Mine", True, MORE)
+    window.files.open(tmp_path / "mine.nnx")
+    window.activateWindow()
+    assert QTest.qWaitForWindowActive(window)
+    settle(window)
+    assert window.workspace.scene == FEW and {"Lesson", "Steps"} & docks(window) == {"Lesson"}
+    click(window, "Edit the lesson")
+    assert {"Lesson", "Steps"} & docks(window) == {"Steps"} and not window.isWindowModified()
+    window.error.close()
+    press(window, Key.Key_M, CTRL | SHIFT)
+    assert window.workspace.document.steps[0].controls == ("Parameters",) and window.isWindowModified()
+
+
+def test_the_gallery_gives_the_window_back_and_opens_a_lesson_by_keys(window):
+    guide, before, size = window.findChild(Guide), docks(window), window.solid.size()
+    press(window, Key.Key_F1)
+    assert docks(window) == {"Lessons", "3-D plot"}
+    press(window, Key.Key_Escape)
+    assert (docks(window), window.solid.size()) == (before, size)
+    press(window, Key.Key_F1)
+    click(window, "Show the lessons at the start")
+    assert not window.settings.value("welcome", True, bool)
+    guide.gallery.cards[0].setFocus()
+    press(window, Key.Key_Right)
+    QTest.keyClick(QApplication.focusWidget(), Key.Key_Return)
+    assert find(window, "Lesson progress")
+    wait_for(lambda: guide.reader.reading)
+    assert window.workspace.document.title == course.find(2).title and "Lessons" not in docks(window)
+
+    titles = {panel.windowTitle() for panel in window.panels}
+    views = {view_of(panel) for panel in window.panels}
+    for lesson in course.lessons():
+        assert all(thumbnail(lesson.number, theme).exists() for theme in THEMES.values()), lesson.name
+        for step in lesson.script:
+            assert set(step.controls) <= titles and set(step.panels) <= views, (lesson.name, step.title)
