@@ -18,7 +18,7 @@ from explorer.export.formats import finish
 from explorer.export.options import Options
 from explorer.export.slides import panels_of
 
-SMALL = Options(size=(8, 4.5), dpi=24, text_size=9)
+SMALL = Options(dpi=16)
 each_lesson = pytest.mark.parametrize("name", sorted(p.stem for p in course.lesson.FOLDER.glob("*.toml")))
 
 
