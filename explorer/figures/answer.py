@@ -27,8 +27,8 @@ def answer(subject: Subject, proof: Proof | None, equal: int | None) -> Drawing:
         Text(
             (0, 26), f"{_counted(neurons, 'neuron')}, for {_counted(parts, kind)}", theme.ink, 28, bold=True
         ),
-        Text((0, 59), verdict, colour, 16, bold=True),
-        Text((0, 83), compared, theme.muted, 14),
+        Text((0, 59), verdict, colour, 18, bold=True),
+        Text((0, 85), compared, theme.muted, 17),
     ]
     half = max(WIDTH, *(width_of(line.text, line.size) for line in lines)) / 2 + 10
     return Drawing(tuple(line for line in lines if line.text), (-half, half), (0, 100))

@@ -64,7 +64,7 @@ def dotted(subject: Subject, beneath: Callable[[Subject], Space]) -> Space:
     scene = subject.scene
     rows, output = rows_of(subject, scene.axes), max(subject.output, 0)
     space = beneath(subject.without_probe() if rows.chosen.any() else subject)
-    if space.z.label != "output" or not scene.view.show_target:
+    if space.z.label != subject.quantity or not scene.view.show_target:
         return space
     at = np.column_stack([rows.inputs[:, scene.axes], rows.wanted[:, output]])
     marks = row_marks(subject, rows, at, digits=False)

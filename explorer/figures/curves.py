@@ -67,7 +67,7 @@ def _outputs(subject: Subject, profile: Profile) -> list[Plot]:
         marks.append(Points(np.empty((0, 2)), theme.alert, 11, "ring", "worst error"))
     if subject.probe:
         marks.append(_dots(subject, subject.cut([subject.probe])[0]))
-    plots = [Plot(tuple(marks), x, Axis("output", values), share=3)]
+    plots = [Plot(tuple(marks), x, Axis(subject.quantity, values), share=3)]
     if apart:
         sums = covering(None, extent(*map(tower_peaks, standing), tops, np.zeros(1)), 0.04)
         plots.append(

@@ -13,6 +13,7 @@ from explorer.figures.captions import spoken
 from explorer.figures.names import neuron_names
 from explorer.figures.subject import Subject
 from explorer.network.network import Network
+from explorer.targets.data import Data
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,9 @@ def lone_target(subject: Subject) -> Sheet | None:
 
 def advice(subject: Subject) -> str:
     """What to do next, while there is nothing to see."""
-    network = subject.network
+    network, data = subject.network, subject.scene.target
+    if isinstance(data, Data) and len(data.points) and not (network.outputs or network.hidden_units):
+        return ""  # The points are worth seeing by themselves.
     if not network.outputs:
         return "No output yet: add one in the Network panel"
     if not any(group.links for group in network.groups if group.role == "output"):

@@ -7,6 +7,7 @@ import numpy as np
 
 from explorer.arrays import Floats
 from explorer.figures.focus import advice
+from explorer.figures.handles import on_map, shapes
 from explorer.figures.maps import arrangement, outline, probe_marks, selection_maps
 from explorer.figures.marks import Axis, ColourScale, Curve, Image, Mark, Plot, Plots, Points, Polygons
 from explorer.figures.regions import Regions, firing_side
@@ -36,7 +37,10 @@ def class_map(subject: Subject, regions: Regions | None) -> Plots:
         sides = outline(scene.window), firing_side(line.weights, line.bias, scene.window)
         marks = [Polygons(side[None], tint) for side, tint in zip(sides, tints, strict=True) if len(side)]
     plot = Plot((*marks, *probe_marks(subject)), subject.axis(0), subject.axis(1), square=True)
-    return Plots((plot, *selection_maps(subject)), arrangement(subject)[0])
+    columns, side = arrangement(subject)
+    pixel = np.ptp(scene.window, axis=1) / side
+    handles = tuple(handle for shape in shapes(subject) for handle in on_map(shape, scene.window, pixel, 2))
+    return Plots((replace(plot, handles=handles), *selection_maps(subject)), columns)
 
 
 def scattered(subject: Subject, beneath: Callable[[Subject], Plots]) -> Plots:

@@ -95,6 +95,17 @@ class Subject:
     def axis(self, index: int) -> Axis:
         return Axis(self.scene.names[self.scene.axes[index]], self.scene.window[index])
 
+    @property
+    def quantity(self) -> str:
+        """What an axis of the network's values is called: by the target, or else by the output neuron."""
+        scene, classes = self.scene, self.scene.samples.classes if self.scene.samples else ()
+        if len(classes) == 2 and scene.outputs == 1 and classes != ("0", "1") and len("".join(classes)) < 16:
+            return f"{classes[0]} (0) to {classes[1]} (1)"
+        inputs = ", ".join(scene.names) if len(scene.domain) <= 3 else ""
+        if scene.outputs > 1 or not 0 < len(inputs) <= 10:
+            return "output"
+        return f"{'f' if scene.function and 'f' not in scene.names else 'out'}({inputs})"
+
 
 def extent(*arrays: Floats) -> Interval:
     """The least and the greatest finite value."""

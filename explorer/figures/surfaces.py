@@ -21,7 +21,7 @@ def shown(subject: Subject) -> Sheet | None:
         return selection[0 if subject.scene.view.before_activation else -1]
     if not subject.network.outputs:
         return None
-    return Sheet("", "output", lambda xs, ys: subject.cut.on_grid(xs, ys)[..., subject.output])
+    return Sheet("", subject.quantity, lambda xs, ys: subject.cut.on_grid(xs, ys)[..., subject.output])
 
 
 def surfaces(subject: Subject, xs: Floats, ys: Floats, z: Floats | None) -> Space:
@@ -45,7 +45,8 @@ def surfaces(subject: Subject, xs: Floats, ys: Floats, z: Floats | None) -> Spac
         rim = np.column_stack([outline(box), np.full(5, top + 0.004 * (heights[1] - heights[0]))])
         marks += [Polygons(rim[None, :4], theme.lit + "a0"), Curve(rim, theme.lit, 2.5)]
     axes = subject.axis(0), subject.axis(1), Axis(sheet.brief if sheet else "output", heights)
-    return Space(tuple(marks), *axes, scene.view.camera, title or advice(subject), scale)
+    # Colour only repeats the height, so a colour bar would take room and say nothing.
+    return Space(tuple(marks), *axes, scene.view.camera, title or advice(subject))
 
 
 def _rings(subject: Subject, sheet: Sheet) -> list[Mark]:
