@@ -1,6 +1,7 @@
 """The keys of a scene that give its network, and those that change it."""
 
 from itertools import pairwise
+from statistics import fmean
 from typing import Annotated, Literal
 
 import numpy as np
@@ -14,7 +15,7 @@ from explorer.constructions.neuron import best_neuron
 from explorer.course.tables import Table, check_keys, merged
 from explorer.document import building, logic, tuning, wiring
 from explorer.document.document import Scene
-from explorer.document.model import RECIPES, Model
+from explorer.document.model import RECIPES, Model, Part
 from explorer.document.training import Losses
 from explorer.engine.growth import has_classes
 from explorer.engine.runs import problem
@@ -115,7 +116,7 @@ def with_blocks(scene: Scene, blocks: list[Placed]) -> Scene:
         if each.input:
             network = edits.disconnect(scene.network, 0, entries)
             scene = scene.with_network(edits.connect(network, each.input, entries, weight))
-    return _unselected(scene)
+    return _unselected(replace(scene, model=replace(scene.model, parts=_centred(scene.model.parts))))
 
 
 def with_named(scene: Scene, name: Literal["empty", "rows", "compact", "best neuron"]) -> Scene:
@@ -156,6 +157,15 @@ def with_activations(scene: Scene, activations: dict[str, list[int]]) -> Scene:
     for name, neurons in activations.items():
         scene = tuning.with_activation(scene, neurons, Activation(name))
     return scene
+
+
+def _centred(parts: tuple[Part, ...]) -> tuple[Part, ...]:
+    """Each column about one line. On the canvas, what is added goes below what is there."""
+
+    def middle(x: float) -> float:
+        return fmean(part.at[1] for part in parts if part.at[0] == x)
+
+    return tuple(replace(part, at=(part.at[0], part.at[1] - middle(part.at[0]))) for part in parts)
 
 
 def _unselected(scene: Scene) -> Scene:
