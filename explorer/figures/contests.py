@@ -50,7 +50,7 @@ def cells(entrant: Entrant, seeds: int) -> list[str]:
     row = [f"{parameters(entrant.sizes):,}", f"{len(entrant.trials)} of {seeds}"]
     for three in (spread(trial.regions for trial in entrant.trials), errors(entrant)):
         low, middle, high = (short(x) if np.isfinite(x) else "?" for x in three or [np.nan] * 3)
-        row += [middle, f"{low} – {high}"] if three else ["–", ""]
+        row += [middle, f"{low} – {high}" * (len(entrant.trials) > 1)] if three else ["–", ""]
     return row
 
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from explorer.arrays import Bools, Floats
 from explorer.figures.layout import Layout
-from explorer.figures.marks import Curve, Mark, Polygons, Text
+from explorer.figures.marks import Curve, Mark, Polygons
 from explorer.figures.routes import CORNER
-from explorer.figures.staircase import TEXT, key_row, shrinkage
+from explorer.figures.staircase import key_words, shrinkage
 from explorer.figures.subject import Subject
 from explorer.figures.thumbnails import strokes
 
@@ -29,7 +29,7 @@ def junctions(
         return
     yield Curve(strokes(layout.paths[own]), theme.faded(theme.muted, 0.6), 1)
     scale = shrinkage(subject, layout)
-    key, bulk = np.array([key_row(layout, scale, row) for row in (0, 1)]), min(scale, _BULKIEST)
+    (key, words), bulk = key_words(subject, layout), min(scale, _BULKIEST)
     corners = layout.paths[:, CORNER, None]
     boxes = np.concatenate([corners[own & frozen] + bulk * _FRAME * _BOX, [key[0] + scale * _FRAME * _BOX]])
     yield Polygons(boxes[:, :4], theme.paper)
@@ -39,5 +39,4 @@ def junctions(
         if (chosen := own & (np.sign(sizes) == sign)).any():
             yield Polygons(dots[chosen], colour)
     yield Polygons(key[:, None] + 4.5 * scale * _DOT, theme.muted)
-    for (x, y), text in zip(key.tolist(), ("frozen", "trainable"), strict=True):
-        yield Text((x + 15 * scale, y), text, theme.ink, TEXT * scale, (0, 0.5))
+    yield from words

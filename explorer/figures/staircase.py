@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from explorer.document.arrangement import RISE
+from explorer.arrays import Floats
+from explorer.document.arrangement import RISE, SHORT
 from explorer.figures.captions import spoken
 from explorer.figures.layout import HALF, Layout
 from explorer.figures.marks import Text
 from explorer.figures.names import neuron_names
 from explorer.figures.subject import Subject
-from explorer.figures.typesetting import elided
+from explorer.figures.typesetting import elided, width_of
 
 TEXT = 13
 
@@ -21,23 +22,33 @@ def shrinkage(subject: Subject, layout: Layout) -> float:
 
 
 def stair_captions(subject: Subject, layout: Layout) -> Iterator[Text]:
-    """Each name to the left of its neuron, and the activations once, beneath the key."""
-    theme, scale = subject.theme, shrinkage(subject, layout)
-    size = min(TEXT * scale, 0.75 * RISE)
+    """Each name to the left of its neuron."""
+    size = min(TEXT * shrinkage(subject, layout), 0.75 * RISE)
     names = neuron_names(subject.scene, [node.ids[0] for node in layout.nodes])
-    kinds: dict[str, dict[str, None]] = {"hidden": {}, "output": {}}
     for node, name in zip(layout.nodes, names, strict=True):
         (x, y), role = node.at, node.group.role
         # The wire into a unit comes up to its left side.
         at, anchor = ((x - HALF - 7, y), 0.5) if role == "input" else ((x - HALF - 4, y - 2), 1)
-        yield Text(at, elided(name, size, 8 * size), theme.ink, size, (1, anchor))
-        kinds.get(role, {})[spoken(node.group.activation.name)] = None
-    for row, (role, own) in enumerate(kinds.items(), 2):
-        x, y = key_row(layout, scale, row)
-        yield Text((x - 8 * scale, y), f"{role}: {', '.join(own)}", theme.muted, TEXT * scale, (0, 0.5))
+        yield Text(at, elided(name, size, 8 * size), subject.theme.ink, size, (1, anchor))
 
 
-def key_row(layout: Layout, scale: float, row: int) -> tuple[float, float]:
-    """Where a row of the key begins, in the top left corner."""
-    left, top = layout.centres.min(axis=0).tolist()
-    return left - HALF + 8 * scale, top - HALF + scale * (8 + 22 * row)
+def key_words(subject: Subject, layout: Layout) -> tuple[Floats, list[Text]]:
+    """The places of the key's two marks, and its words. A long cascade's activations are named here, once."""
+    theme, scale = subject.theme, shrinkage(subject, layout)
+    (left, top), size, lines = layout.centres.min(axis=0) - HALF, TEXT * scale, []
+    if subject.network.hidden_units > SHORT:
+        for role in ("hidden", "output"):
+            kinds = {spoken(n.group.activation.name) for n in layout.nodes if n.group.role == role}
+            lines.append(f"{role}: {', '.join(sorted(kinds))}")
+        # Over many inputs the stairs are steep, and the key steps aside for them and their names.
+        beside = layout.centres[layout.centres[:, 1] < top + HALF + 96 * scale, 0].min()
+        left = min(left, beside - HALF - 3 * size - max(width_of(line, size) for line in lines))
+    ys = (top + scale * (8 + 22 * np.arange(4))).tolist()
+    words = [
+        Text((left + 23 * scale, y), word, theme.ink, size, (0, 0.5))
+        for y, word in zip(ys, ("frozen", "trainable"), strict=False)
+    ]
+    words += [
+        Text((left, y), line, theme.muted, size, (0, 0.5)) for y, line in zip(ys[2:], lines, strict=False)
+    ]
+    return np.array([[left + 8 * scale, y] for y in ys[:2]]), words

@@ -23,19 +23,21 @@ from explorer.network.groups import Group, Link
 from explorer.network.network import Network
 
 
-def cascade(units, outputs=1):
-    random, groups = np.random.default_rng(0), [Group(0, np.arange(2), np.zeros(2), role="input")]
+def cascade(units, outputs=1, inputs=2):
+    random, groups = np.random.default_rng(0), [Group(0, np.arange(inputs), np.zeros(inputs), role="input")]
     for k, size in enumerate([1] * units + [outputs], 1):
         links = tuple(Link(group.id, random.normal(0, 2, (group.size, size))) for group in groups)
         role = "hidden" if k <= units else "output"
         groups.append(
-            Group(k, k + 1 + np.arange(size), random.normal(size=size), Activation("tanh"), links, role)
+            Group(
+                k, k + inputs - 1 + np.arange(size), random.normal(size=size), Activation("tanh"), links, role
+            )
         )
-    return edits.set_frozen(Network(groups), np.arange(units + 2)[:, None], 2 + np.arange(units))
+    return edits.set_frozen(Network(groups), np.arange(units + inputs)[:, None], inputs + np.arange(units))
 
 
 def scene_of(network):
-    return Scene(None, ((-1.0, 1.0),) * 2, Model(None, network))
+    return Scene(None, ((-1.0, 1.0),) * network.inputs, Model(None, network))
 
 
 @pytest.mark.parametrize(("units", "outputs"), [(1, 1), (5, 3), (15, 1)])
@@ -60,9 +62,9 @@ def test_a_small_network_with_skip_links_is_no_cascade():
     assert is_cascade(cascade(1)) and not is_cascade(Network(cascade(1).groups))
 
 
-@pytest.mark.parametrize("units", [5, 8, 15])
-def test_a_long_cascade_keeps_its_words_legible_and_apart(units):
-    scene, size = scene_of(cascade(units)), (480, 400)
+@pytest.mark.parametrize(("units", "inputs"), [(5, 2), (8, 2), (15, 2), (5, 8)])
+def test_a_long_cascade_keeps_its_words_legible_and_apart(units, inputs):
+    scene, size = scene_of(cascade(units, 1, inputs)), (480, 400)
     drawing = diagram(Subject(scene, scene.network, THEMES["light"], size), lay_out(scene))
     zoom = min(size / np.ptp([drawing.x, drawing.y], axis=1))
     texts = [mark for mark in drawing.marks if isinstance(mark, Text)]

@@ -19,7 +19,7 @@ def race_plots(race: Race, theme: Theme) -> Plots:
     runners = (race.cascade, theme.accent), (race.backpropagation, theme.positive)
     curves = [np.array(runner.curve) for runner, _ in runners]
     powers = [np.log10(np.maximum(curve[:, 2], LEAST)) for curve in curves]
-    y, plots = log_axis("squared error", np.concatenate(powers)), []
+    y, plots = log_axis("sq. error", np.concatenate(powers)), []
     for column, name in enumerate(("epochs", "seconds of computing")):
         marks: list[Mark] = []
         for k, (runner, colour) in enumerate(runners):
