@@ -51,8 +51,10 @@ def diagram(subject: Subject, layout: Layout, active: Collection[int] = ()) -> D
     )
     points = np.vstack([np.reshape([box(part) for part in layout.parts], (-1, 2)), *layout.paths])
     (left, top), (right, bottom) = points.min(axis=0), points.max(axis=0)
-    names = (bounds(mark).left - 6 for mark in marks if isinstance(mark, Text))
-    return Drawing(marks, (min([left - 26, *names]), right + 20), (top - 10 - 14 * stairs, bottom + 10))
+    words = [bounds(mark) for mark in marks if isinstance(mark, Text)]
+    left = min([left - 26, *(word.left - 6 for word in words)])
+    right = max([right + 20, *(word.right + 6 for word in words)])
+    return Drawing(marks, (left, right), (top - 10 - 14 * stairs, bottom + 10))
 
 
 def _wires(

@@ -111,7 +111,7 @@ def corner_marks(subject: Subject, rows: Rows, axes: tuple[int, ...]) -> tuple[l
     for place in at:
         text, above = "(" + ", ".join(map(short, place)) + ")", place[-1] > at[:, -1].mean()
         # Anchored past its own box, to clear the disc and its rings at any zoom.
-        anchor, letters = (0.5, 2.1 if above else -1.1), max(round(0.72 * size), 11)
+        anchor, letters = (0.5, 2.3 if above else -1.3), min(max(round(0.72 * size), 11), 17)
         names.append(Text(tuple(place.tolist()), text, theme.ink, letters, anchor))
     return [Curve(np.reshape(edges, (-1, len(axes))), theme.muted, 1.3)], names
 
