@@ -69,6 +69,11 @@ class UnitControls(QWidget):
         Lock(workspace, self._counting, "weights")
         Lock(workspace, self._kind, "weights")
         workspace.changed.connect(self._follow)
+        workspace.leaving.connect(self._forget_kind)
+
+    def _forget_kind(self) -> None:
+        """An earlier step of a lesson may speak of a McCulloch-Pitts unit's controls."""
+        self._weighted = False
 
     @property
     def _signed(self) -> bool:
