@@ -9,6 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from explorer.document import tuning
+from explorer.document.arrangement import members
 from explorer.document.document import Document, Scene
 from explorer.document.exercise import ORDINARY, Exercise, Goal, Kind, for_students, kinds_for
 from explorer.document.model import Model
@@ -61,16 +62,21 @@ def start_from(scene: Scene, start: Start) -> Model | None:
             return scene.model
         case "random":
             return redrawn(scene).model
-    flat = graph(scene.network)
-    neurons, links, parts = flat.neurons.copy(), flat.links.copy(), scene.model.parts
-    if not any(part.block for part in parts):
-        for rows, ids, number in ((neurons, neurons["id"], "bias"), (links, links["target"], "weight")):
-            rows[number][~np.isin(ids, flat.with_role("lift"))] = 0
-        return scene.with_network(grouped(flat.with_rows(neurons, links))).model
-    for index, part in enumerate(parts):
+    return _flattened(scene).model
+
+
+def _flattened(scene: Scene) -> Scene:
+    """Blocks keep their places and lose their heights. Lifts have nothing to lose."""
+    kept = graph(scene.network).with_role("lift")
+    for index, part in enumerate(scene.model.parts):
         if part.block:
             scene = tuning.with_block(scene, index, replace(part.block, height=0.0))
-    return scene.model
+            kept = np.append(kept, members(scene, part))
+    flat = graph(scene.network)
+    neurons, links = flat.neurons.copy(), flat.links.copy()
+    neurons["bias"][~np.isin(neurons["id"], kept)] = 0
+    links["weight"][~np.isin(links["target"], kept)] = 0
+    return scene.with_network(grouped(flat.with_rows(neurons, links)))
 
 
 def reviewing(scene: Scene, exercise: Exercise) -> Generator[None, None, tuple[Mark, str]]:

@@ -80,7 +80,7 @@ def apply(theme: Theme) -> None:
     ):
         for each in roles:
             palette.setColor(each, colour(name))
-    for each in (role.Text, role.WindowText, role.ButtonText):
+    for each in (role.Text, role.WindowText, role.ButtonText, role.PlaceholderText):
         palette.setColor(QPalette.ColorGroup.Disabled, each, colour(theme.muted + "90"))
     application.setStyleSheet("")
     application.setStyle("Fusion")

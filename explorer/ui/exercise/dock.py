@@ -1,10 +1,12 @@
 """The Exercise dock: the task, the goal, and how near the network is to it."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QVBoxLayout, QWidget
 
-from explorer.document.exercise import CONTROLS, Exercise
+from explorer.document.exercise import CONTROLS
 from explorer.engine.marking import Mark
 from explorer.ui.controls import label, named
 from explorer.ui.exercise.judge import Judge
@@ -16,6 +18,7 @@ from explorer.ui.workspace import Workspace
 HEIGHT = 170
 """Whatever is said, so that nothing moves under the hand during a drag."""
 STEPS = 1000
+MOVED = "The exercise keeps the target and domain that it was made with. Edit it to take these."
 
 
 class ExercisePanel(Panel):
@@ -28,7 +31,7 @@ class ExercisePanel(Panel):
         self._look: object = None
         self.task = Prose(workspace)
         self.task.setStyleSheet("font-size: 14px")
-        self.goal, self.note = named(label(kind="heading", wrap=True), "Goal"), label("", "muted", True)
+        self.goal, self.note = named(label(kind="heading", wrap=True), "Goal"), label(MOVED, "message", True)
         self.verdict = named(label(kind="figure"), "Verdict on the exercise")
         self.neurons = named(label(), "Neurons used")
         self.bar = named(QProgressBar(textVisible=False, maximum=STEPS), "Progress toward the goal")
@@ -59,7 +62,13 @@ class ExercisePanel(Panel):
         super().__init__("Exercise", workspace, body)
         self.setFeatures(self.DockWidgetFeature.DockWidgetClosable)
         self.badge.setObjectName("title")
-        Judge(workspace).marked.connect(self._show_mark)
+        self.locked = named(label(kind="muted"), "Locked controls")
+        self.locked.setContentsMargins(8, 0, 10, 0)
+        self.locked.setMinimumWidth(1)
+        self._header.insertWidget(3, self.locked)
+        judge = Judge(workspace)
+        judge.marked.connect(self._show_mark)
+        judge.delayed.connect(self._show_delay)
         workspace.changed.connect(self._follow)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -74,12 +83,14 @@ class ExercisePanel(Panel):
         self.badge.setText(document.title)
         scene = document.scene
         moved = not exercise.handed_out and (scene.target, scene.domain) != (exercise.target, exercise.domain)
-        self.note.setText(_note(exercise, moved))
-        self.note.setVisible(bool(self.note.text()))
+        self.note.setVisible(moved)
         if self._shown != (workspace.openings, exercise):
             self._shown = workspace.openings, exercise
             self.task.show_text(exercise.task, scene)
             self.goal.setText(f"Goal: {exercise.goal.text[0].lower()}{exercise.goal.text[1:]}")
+            whose = "Locked" if exercise.handed_out else "Locked for students"
+            self.locked.setText(f"{whose}: {', '.join(exercise.locked)}" * bool(exercise.locked))
+            self.locked.setToolTip("\n".join(CONTROLS[name] for name in exercise.locked))
             self._show_mark(None)
         self._colour()
 
@@ -100,6 +111,11 @@ class ExercisePanel(Panel):
             field.setVisible(bool(text))
         self._colour()
 
+    def _show_delay(self) -> None:
+        """The last figures stay, but not their verdict."""
+        self._show_mark(self.mark and replace(self.mark, reached=False))
+        self.verdict.setText("Checking…")
+
     def _colour(self) -> None:
         theme, met = self.workspace.theme, bool(self.mark and self.mark.met)
         if self._look != (theme, met):
@@ -113,17 +129,10 @@ class ExercisePanel(Panel):
             )
 
 
-def _note(exercise: Exercise, moved: bool) -> str:
-    if moved:
-        return "The exercise keeps the target and domain that it was made with. Edit it to take these."
-    locked = "; ".join(CONTROLS[name].lower() for name in exercise.locked)
-    return f"Locked{'' if exercise.handed_out else ' for students'}: {locked}." * bool(locked)
-
-
 def _scrolled(*words: QWidget) -> QWidget:
     content = QWidget()
     column = QVBoxLayout(content)
-    column.setContentsMargins(0, 0, 0, 0)
+    column.setContentsMargins(0, 0, 4, 0)
     column.setSpacing(4)
     for widget in words:
         column.addWidget(widget)

@@ -3,11 +3,11 @@
 from collections.abc import Generator
 from time import perf_counter
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from explorer.engine.marking import Mark, marking
 from explorer.engine.worker import Job
-from explorer.ui.workspace import Workspace
+from explorer.ui.workspace import REST, Workspace
 
 TURN = 0.008
 """Seconds of marking for each move of a drag, which otherwise leaves the worker no spare time."""
@@ -39,12 +39,16 @@ class _Marking:
 class Judge(QObject):
     marked = Signal(object)
     """A Mark. During a drag it may be a few moves behind."""
+    delayed = Signal()
+    """The last mark is out of date, and the next is taking its time."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._workspace = workspace
         self._marking: _Marking | None = None
         self._told = False
+        self._patience = QTimer(self, singleShot=True, interval=2 * REST)
+        self._patience.timeout.connect(self.delayed)
         workspace.changed.connect(self._follow)
 
     @property
@@ -63,11 +67,13 @@ class Judge(QObject):
         if not now or (now.subject != self._subject and (self._told or not workspace.live)):
             now = self._marking = _Marking(self._subject, marking(exercise, workspace.scene))
             self._told = False
+            self._patience.start()
         if not self._told:
             workspace.worker.submit(self._take, now.turn())
 
     def _take(self, done: _Marking) -> None:
         if done is self._marking and done.mark and not self._told:
             self._told = True
+            self._patience.stop()
             self.marked.emit(done.mark)
             self._follow()

@@ -63,7 +63,7 @@ class Exercises(QObject):
         self.progress.failed.connect(window.banner.complain)
         self.progress.cancelled.connect(lambda: window.tell("Marking was cancelled, and nothing was written"))
         window.chores.closing.connect(self.progress.shutdown)
-        self._gallery.visibilityChanged.connect(self._offer)
+        self._gallery.visibilityChanged.connect(self._offer, Qt.ConnectionType.QueuedConnection)
         self._workspace.barred.connect(window.tell)
         self._workspace.changed.connect(self._offer)
         # Not on `changed`, where the window has yet to choose its own layout for a new document.
@@ -75,11 +75,15 @@ class Exercises(QObject):
         def own() -> bool:
             return any_kind() and not self._solving
 
+        def trusted() -> bool:
+            """A students' copy that came from a file may have had its goal changed."""
+            return own() or (any_kind() and not window.files.path)
+
         self.commands: list[Entry] = [
             Command("Make an e&xercise…", "", self.make, lambda: not self._solving),
             Command("Remo&ve the exercise", "", lambda: self._workspace.set_exercise(None), own),
             Command("Save a copy &for students…", "", self.hand_out, own),
-            Command("&Mark a folder…", "", self.mark, any_kind),
+            Command("&Mark a folder…", "", self.mark, trusted),
             None,
             Command("Sh&ow the exercise", "", self.arrange, any_kind),
             Command("Start aga&in", "", self.start_again, lambda: self._solving),
@@ -149,7 +153,16 @@ class Exercises(QObject):
         self._squeezed.start()
 
     def _fit(self) -> None:
-        self._window.resizeDocks([self.dock], [HEIGHT], DOWN)
+        """Takes its height from the figures, as far as they can spare it. A mere request would be scaled."""
+        window, dock, layout = self._window, self.dock, self._window.layout()
+        if layout and not dock.isHidden():
+            layout.activate()
+            spare = max(window.height() - window.minimumSizeHint().height(), 0)
+            dock.body.setMinimumHeight(1 + min(HEIGHT - dock.minimumSizeHint().height(), spare))
+            window.resizeDocks([dock], [HEIGHT], DOWN)
+            for each in filter(None, (dock.layout(), layout)):
+                each.activate()
+            dock.body.setMinimumHeight(1)
 
     @property
     def _stem(self) -> str:
@@ -165,6 +178,8 @@ class Exercises(QObject):
             return
         assert scene.target
         draft = Exercise("", next(iter(goals.values())), scene.target, scene.domain)
+        if scene.model.recipe:  # Students will need the construction that the lecturer used.
+            draft = replace(draft, locked=("target",))
         if old := self._exercise:
             fits = (
                 len(old.domain) == len(scene.domain)
@@ -186,7 +201,10 @@ class Exercises(QObject):
         panels = tuple(filter(None, views))[:4]
         controls = tuple(reversed(docks) if "weights" in barred else docks)
         self._workspace.set_exercise(replace(exercise, panels=panels, controls=controls))
-        self.arrange()
+        if self._window.guided:
+            self._window.tell("The exercise is made. It shows once you close the lesson.")
+        else:
+            self.arrange()
 
     def _offer(self) -> None:
         """The dock comes and goes with the exercise, and gives way to the gallery and to a lesson."""

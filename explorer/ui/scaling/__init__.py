@@ -41,7 +41,13 @@ def _commands(window: "Window") -> list[Entry]:
     dock.filled.connect(make_room)
     window.statusBar().addPermanentWidget(dock.progress)
     return [
-        Command("Error against si&ze", "Ctrl+Shift+L", dock.start, lambda: can_scale(workspace.scene)),
+        Command(
+            "Error against si&ze",
+            "Ctrl+Shift+L",
+            dock.start,
+            lambda: can_scale(workspace.scene),
+            control="constructions",
+        ),
         Command(
             "Sizes la&yout",
             "",

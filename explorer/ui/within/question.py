@@ -29,7 +29,9 @@ FIRST = 0.05, 0.1
 class Question:
     def __init__(self, window: "Window", suited: Callable[[Scene], str | None]) -> None:
         self._window, self._suited = window, suited
-        self.commands: list[Entry] = [Command("How many &neurons do I need?", "", self._ask)]
+        self.commands: list[Entry] = [
+            Command("How many &neurons do I need?", "", self._ask, control="constructions")
+        ]
 
     def _ask(self) -> None:
         finish_typing()

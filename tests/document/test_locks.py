@@ -1,0 +1,66 @@
+"""Each kind of change needs its own control, and no other. Setting an exercise gives one that can be met."""
+
+import pytest
+from msgspec.structs import replace
+
+from explorer.constructions.towers import Towers
+from explorer.document import building, tuning
+from explorer.document.document import Document, Scene
+from explorer.document.exercise import CONTROLS, Exercise, Goal
+from explorer.document.locks import breach
+from explorer.document.model import Model
+from explorer.engine.marking import marking
+from explorer.engine.runs import redrawn
+from explorer.engine.setting import start_from, suggesting
+from explorer.export.formats import finish
+from explorer.network.activations import Activation
+from explorer.network.graph import graph, keys
+from explorer.targets.formula import Formula
+
+TOWERS = Scene(Formula("sin(3x)"), ((0.0, 1.0),), Model(Towers(5)))
+SCENE = building.with_dense(TOWERS, "1-3-1")
+HIDDEN = graph(SCENE.network).with_role("hidden")
+
+
+def needs(scene, by="", handed_out=True):
+    def locking(control):
+        goal = Goal("mean", 0.1)
+        own = Exercise("", goal, SCENE.target, SCENE.domain, locked=(control,), handed_out=handed_out)
+        return Document(SCENE, exercise=own)
+
+    return {control for control in CONTROLS if breach(locking(control), scene, by)}
+
+
+@pytest.mark.parametrize(
+    ("scene", "by", "expected"),
+    [
+        (SCENE.with_target(Formula("x"), SCENE.domain), "", {"target"}),
+        (SCENE.with_target(SCENE.target, ((0.0, 0.5),)), "", {"target"}),
+        (SCENE.with_recipe(Towers()), "", {"constructions", "structure", "activations"}),
+        (building.added(SCENE, "neuron"), "", {"structure"}),
+        (building.added(SCENE, "neuron"), "paste", {"structure", "weights"}),
+        (tuning.with_activation(SCENE, HIDDEN, Activation("elu")), "", {"activations"}),
+        (tuning.with_biases(SCENE, HIDDEN, 3.0), "", {"weights"}),
+        (tuning.with_biases(SCENE, HIDDEN, 3.0), "training", {"training"}),
+        (replace(SCENE, view=replace(SCENE.view, show_target=False)), "", set()),
+    ],
+)
+def test_a_change_needs_its_controls(scene, by, expected):
+    assert needs(scene, by) == expected
+    assert not needs(scene, by, handed_out=False)
+
+
+def test_the_lecturers_network_meets_each_suggested_goal():
+    scene = TOWERS
+    goals = finish(suggesting(scene))
+    assert set(goals) == {"worst", "mean"}
+    for goal in goals.values():
+        mark = finish(marking(Exercise("", goal, scene.target, scene.domain), scene))
+        assert mark.met and goal.value < 1.4 * mark.value and mark.neurons == goal.neurons
+
+
+@pytest.mark.parametrize("scene", [redrawn(SCENE), TOWERS, building.added(SCENE, "tower")])
+def test_a_flat_start_keeps_the_shape_and_none_of_the_answer(scene):
+    start = start_from(scene, "flat").network
+    assert keys(graph(start).links).tolist() == keys(graph(scene.network).links).tolist()
+    assert not start([[0.1], [0.5], [0.8]]).any()

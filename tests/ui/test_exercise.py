@@ -1,0 +1,111 @@
+"""Solving, setting and marking exercises in the real window."""
+
+import csv
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QAction, QGuiApplication
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QFileDialog, QLineEdit
+
+from explorer import api
+from explorer.constructions.towers import Towers
+from explorer.course import exercises
+from explorer.document.document import Document, Scene
+from explorer.document.model import Model
+from explorer.export.formats import finish
+from explorer.targets.formula import Formula
+from explorer.ui.exercise.dock import ExercisePanel
+from explorer.ui.exercise.form import ExerciseForm
+from explorer.ui.logic.table import TablePanel
+from explorer.ui.training.dock import TrainingPanel
+from tests.ui.driver import CTRL, LEFT, click, dialog, drag, enter, find, press, settle, wait_for
+
+SMALL = Document(Scene(Formula("sin(3x)"), ((0.0, 1.0),), Model(Towers(5))))
+
+
+def choose(window, text):
+    (action,) = [each for each in window.findChildren(QAction) if each.text().replace("&", "") == text]
+    assert action.isEnabled()
+    action.trigger()
+
+
+def answer(window, path):
+    box = dialog(window, QFileDialog).findChild(QLineEdit, "fileNameEdit")
+    box.setText(str(path))
+    QTest.keyClick(box, Qt.Key.Key_Return)
+    settle(window)
+
+
+def test_xor_is_solved_by_hand_and_by_no_other_way(window):
+    workspace, dock = window.workspace, window.panel(ExercisePanel)
+    workspace.open(start := finish(exercises.building(exercises.named("xor"))))
+    settle(window)
+    assert (dock.verdict.text(), dock.figures.text()) == ("Not yet", "3 of 4 rows right.")
+    assert not find(window, "Formula").isEnabled()
+
+    table = window.panel(TablePanel)
+    QTest.mouseClick(table.grid.viewport(), LEFT, pos=table.grid.visualRect(table.rows.index(3, 2)).center())
+    assert "Locked" in window.statusBar().currentMessage()
+    QGuiApplication.clipboard().setText("x,y\n0,1\n1,2\n")
+    press(window, Qt.Key.Key_V, CTRL)
+    press(window, Qt.Key.Key_R, CTRL)
+    window.diagram.view.setFocus()
+    for key, modifiers in ((Qt.Key.Key_A, CTRL), (Qt.Key.Key_X, CTRL), (Qt.Key.Key_D, CTRL)):
+        press(window, key, modifiers)
+    press(window, Qt.Key.Key_Escape)
+    assert workspace.edit(SMALL.scene)
+    assert workspace.document.same_work(start) and not workspace.history.can_undo
+
+    enter(window, "b → h₂ value", "1")
+    enter(window, "Bias of h₂ value", "-1.5")
+    slider = find(window, "h₂ → out")
+    drag(slider, slider.rect().center(), QPoint(10, slider.height() // 2), release=False)
+    wait_for(lambda: "Solved" in dock.verdict.text())
+    assert slider.isSliderDown() and dock.bar.value() == dock.bar.maximum()
+    QTest.mouseRelease(slider, LEFT, pos=QPoint(10, slider.height() // 2))
+    click(window, "Start again")
+    assert dock.verdict.text() == "Not yet"
+    press(window, Qt.Key.Key_Z, CTRL)
+    assert "Solved" in dock.verdict.text()
+
+    workspace.open(SMALL)
+    settle(window)
+    assert dock.isHidden()
+    enter(window, "Formula", "x")
+    assert workspace.scene.target.text == "x"
+
+
+def test_a_lecturer_sets_hands_out_and_marks(window, tmp_path):
+    workspace, training = window.workspace, window.panel(TrainingPanel)
+    workspace.open(SMALL)
+    choose(window, "Make an exercise…")
+    form = dialog(window, ExerciseForm)
+    wait_for(lambda: "network meets" in form.verdict.text())
+    QTest.keyClicks(form.task, "Follow the curve")
+    click(window, "Hidden: Training")
+    click(window, "Keep the exercise")
+    made = workspace.document.exercise
+    assert (made.task, made.hidden) == ("Follow the curve", ("training",))
+    assert find(window, "Formula").isEnabled()
+    workspace.undo()
+    assert not workspace.document.exercise
+    workspace.redo()
+
+    (folder := tmp_path / "returned").mkdir()
+    api.save(workspace.document, folder / "ada.nnx")
+    click(window, "Save for students…")
+    answer(window, folder / "bob.nnx")
+    click(window, "Mark a folder…")
+    answer(window, folder)
+    answer(window, tmp_path / "marks.csv")
+    wait_for(lambda: "1 of 2 met the goal" in window.banner.text.text())
+    rows = csv.DictReader((tmp_path / "marks.csv").read_text("utf-8-sig").splitlines())
+    assert {row["file"]: row["met"] for row in rows} == {"ada.nnx": "yes", "bob.nnx": "no"}
+
+    workspace.open(api.load(folder / "bob.nnx"))
+    window.arrange("train")
+    settle(window)
+    assert not workspace.scene.network.hidden_units and training.isHidden()
+    workspace.open(SMALL)
+    settle(window)
+    assert not training.isHidden() and training.body.isEnabled()
