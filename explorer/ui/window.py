@@ -132,7 +132,10 @@ class Window(QMainWindow):
             self.wished.emit(layouts.views_in(layout))
             return
         self._layout = layout
+        size = self.size()
         layouts.arrange(self, self.panels, layout)
+        if self.guided:
+            self._keep_within(size)
         self.diagram.tools.setVisible(layout not in ("table", *layouts.TOPICAL))
         self.talk.offer()
         self.diagram.view.fit()
@@ -157,8 +160,7 @@ class Window(QMainWindow):
         for panel in reversed(spread.docks):
             panel.raise_()
         # At once, so that the figures are asked for in their new sizes, and only once.
-        if layout := self.layout():
-            layout.activate()
+        self._fit_docks()
         self.diagram.view.fit()
 
     def snapshot(self) -> Callable[[], None]:
@@ -260,6 +262,20 @@ class Window(QMainWindow):
         """Closes without asking."""
         self._leaving = True
         self.close()
+
+    def _keep_within(self, size: QSize) -> None:
+        """Below a lesson's text there is less room, so the panels that need most of it give way."""
+        shown = [panel for panel in self.panels if isinstance(panel, ResultPanel) and panel.wanted]
+        for panel in sorted(shown, key=lambda panel: (panel.applies(), -panel.minimumSizeHint().height())):
+            self._fit_docks()
+            if self.minimumSizeHint().height() > size.height():
+                panel.want(False)
+        self.resize(size)
+
+    def _fit_docks(self) -> None:
+        layout = self.layout()
+        assert layout
+        layout.activate()
 
     def _remembered(self, key: str) -> QByteArray:
         value = self.settings.value(key)
