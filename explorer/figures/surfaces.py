@@ -45,8 +45,7 @@ def surfaces(subject: Subject, xs: Floats, ys: Floats, z: Floats | None) -> Spac
         rim = np.column_stack([outline(box), np.full(5, top + 0.004 * (heights[1] - heights[0]))])
         marks += [Polygons(rim[None, :4], theme.lit + "a0"), Curve(rim, theme.lit, 2.5)]
     axes = subject.axis(0), subject.axis(1), Axis(sheet.brief if sheet else subject.quantity, heights)
-    # Colour only repeats the height, so a colour bar would take room and say nothing.
-    return Space(tuple(marks), *axes, scene.view.camera, title or advice(subject))
+    return Space(tuple(marks), *axes, scene.view.camera, title or advice(subject), scale)
 
 
 def _rings(subject: Subject, sheet: Sheet) -> list[Mark]:

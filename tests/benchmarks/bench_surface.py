@@ -25,7 +25,7 @@ STREAM = 15
 
 
 def figure(points):
-    """The whole 3-D plot, with the target's wires and axes. The peer draws only its surface."""
+    """The whole 3-D plot, with the target's wires, axes and colour bar. The peer draws only its surface."""
     scene = Scene(Formula("sin(x) cos(y)"), ((-3.0, 3.0), (-3.0, 3.0)), Model(Towers(16)))
     xs = np.linspace(-3, 3, points)
     return surfaces(Subject(scene, scene.network, LIGHT, SIZE), xs, xs, scene.network.on_grid(xs, xs)[..., 0])

@@ -107,7 +107,7 @@ def test_ten_thousand_rough_towers_are_light_vectors():
     assert max(len(svg), len(pdf)) < 5_000_000
     tags = [element.tag.split("}")[1] for element in ElementTree.fromstring(svg).iter()]
     assert tags.count("path") > 10_000
-    assert tags.count("image") == 1, "the surface's key in the legend"
+    assert tags.count("image") == 2, "the colour bar and its key"
 
 
 def test_equations_are_outlines_and_a_title_is_not_markup():
