@@ -39,4 +39,6 @@ def _exercise(name: str) -> Exercise:
     document = file.read(name) if os.path.isfile(name) else finish(exercises.building(exercises.named(name)))
     if not document.exercise:
         raise InputError(f"{name} is not an exercise: it has no task and goal.")
+    if document.exercise.handed_out and os.path.isfile(name):
+        raise InputError(f"{name} is a students' copy, whose goal may have been changed. Give your own file.")
     return document.exercise

@@ -36,7 +36,10 @@ def marking_folder(
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder. If it is an archive, unpack it first.")
     ours = {os.path.realpath(name) for name in (own, output) if name}
-    paths = [path for path in _returned(folder) if path.is_symlink() or os.path.realpath(path) not in ours]
+    files = [
+        each for each in _returned(folder) if each[0].is_symlink() or os.path.realpath(each[0]) not in ours
+    ]
+    paths = [path for path, meant in files if meant]
     if not paths:
         raise InputError(f"There are no .nnx, .onnx or .keras files in {folder}.")
     marks: dict[str, Mark] = {}
@@ -51,18 +54,24 @@ def marking_folder(
         # The signature tells Excel that it is UTF-8.
         stream.write(text.encode("utf-8-sig"))
     met, unmeasured = sum(m.met for m in marks.values()), sum(m.value is None for m in marks.values())
-    return text, f"{met:,} of {len(marks):,} met the goal. {unmeasured:,} could not be measured."
+    summary = f"{met:,} of {len(marks):,} met the goal. {unmeasured:,} could not be measured."
+    if others := [path.name for path, meant in files if not meant]:
+        summary += (
+            f" {len(others):,} other file(s) passed over: {', '.join(others[:5])}{', …' * (len(others) > 5)}."
+        )
+    return text, summary
 
 
-def _returned(folder: Path) -> Iterator[Path]:
-    """Models and archives. A subfolder that has neither gives its other files, so that no student is lost."""
+def _returned(folder: Path) -> Iterator[tuple[Path, bool]]:
+    """Each file, and whether it gets a row. Models and archives do, and all of a subfolder with neither."""
     unreadable: list[OSError] = []
     for parent, folders, names in os.walk(folder, onerror=unreadable.append):
         folders[:] = sorted(filter(_meant, folders))
         paths = [Path(parent, name) for name in sorted(filter(_meant, names))]
-        models = [path for path in paths if path.suffix.lower() in (*_MODELS, ".zip")]
-        yield from models if models or folders or Path(parent) == folder else paths
-    yield from (Path(error.filename) for error in unreadable)
+        models = {path for path in paths if path.suffix.lower() in (*_MODELS, ".zip")}
+        bare = not (models or folders or Path(parent) == folder)
+        yield from ((path, bare or path in models) for path in paths)
+    yield from ((Path(error.filename), True) for error in unreadable)
 
 
 def _meant(name: str) -> bool:

@@ -86,6 +86,8 @@ def find(word: int | str) -> Lesson:
         number, name = _named(path)
         if str(word).lower() in (str(number), f"{number:02}", name, path.stem):
             return _shipped(path)
+    if str(word).lower().endswith(".nnx"):
+        raise InputError(f"{word} is a document. Export it with: nn-explorer export FILE -o deck.pptx")
     names = ", ".join("{} {}".format(*_named(path)) for path in paths)
     raise InputError(f"There is no lesson “{word}”. Give a number or a name: {names}.")
 

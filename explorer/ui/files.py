@@ -1,5 +1,6 @@
 """The document's file: opening, saving, and never losing work."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -139,7 +140,8 @@ class Files(QObject):
         self.ask_where(
             "Save",
             KIND,
-            f"{self.path.stem if self.path else 'Untitled'}.nnx",
+            (self.path.stem if self.path else re.sub(r"[^\w ,-]+", "", self.name)[:80] or "Untitled")
+            + ".nnx",
             lambda path: self.save_to(path, then),
         )
 

@@ -56,7 +56,8 @@ def test_a_class_is_marked(tmp_path, capsys):
         **dict.fromkeys(["cut.nnx", "link.nnx", "Bob/shot.png", "a.keras", "a.pt"], ("no", "")),
     }
     assert "damaged" in found["cut.nnx"]["remarks"] and "pickle" in found["a.pt"]["remarks"]
-    assert "2 of 9 met the goal" in capsys.readouterr().out
+    told = capsys.readouterr().out
+    assert "2 of 9 met the goal" in told and "passed over: index.html" in told
 
 
 def test_a_slow_file_is_given_up_and_the_rest_go_on(tmp_path, capsys):

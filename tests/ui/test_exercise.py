@@ -5,7 +5,7 @@ import csv
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction, QGuiApplication
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QFileDialog, QLineEdit
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QMessageBox
 
 from explorer import api
 from explorer.constructions.towers import Towers
@@ -90,6 +90,16 @@ def test_a_lecturer_sets_hands_out_and_marks(window, tmp_path):
     workspace.undo()
     assert not workspace.document.exercise
     workspace.redo()
+
+    enter(window, "Formula", "x^3")
+    choose(window, "Make an exercise…")
+    QTest.keyClick(dialog(window, QMessageBox), Qt.Key.Key_Return)
+    QTest.keyClicks(dialog(window, ExerciseForm).task, "Now: ")
+    click(window, "Keep the exercise")
+    reworded = workspace.document.exercise
+    assert (reworded.task, reworded.target) == ("Now: Follow the curve", made.target)
+    workspace.undo()
+    workspace.undo()
 
     (folder := tmp_path / "returned").mkdir()
     api.save(workspace.document, folder / "ada.nnx")

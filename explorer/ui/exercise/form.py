@@ -104,6 +104,11 @@ class ExerciseForm(QDialog):
             signal.connect(self._outdate)
         self._suggest()
 
+    def keep_start(self) -> None:
+        """The other starts come from the window's scene, which is not this exercise's."""
+        self.start.clear()
+        self.start.addItem("The same start as before")
+
     def done(self, result: int) -> None:
         self._asked += 1
         self._pause.stop()

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Qt, QTimer
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from explorer import api
 from explorer.course.folders import marking_folder
@@ -100,7 +100,29 @@ class Exercises(QObject):
     def make(self) -> None:
         finish_typing()
         self._workspace.leaving.emit()
+        scene, old = self._workspace.scene, self._exercise
+        if not old or (old.target, old.domain) == (scene.target, scene.domain):
+            self._suggest()
+            return
+        # Students may hold copies already, so new wording must not change what they are marked against.
+        text = "The exercise was made with another target or domain than the window has now."
+        box = QMessageBox(QMessageBox.Icon.Question, "Edit the exercise", text, parent=self._window)
+        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        keep = box.addButton("Keep the exercise’s", QMessageBox.ButtonRole.AcceptRole)
+        keep.clicked.connect(lambda: self._reword(old))
+        box.addButton("Take the window’s", QMessageBox.ButtonRole.ActionRole).clicked.connect(self._suggest)
+        box.addButton(QMessageBox.StandardButton.Cancel)
+        box.setDefaultButton(keep)
+        box.open()
+
+    def _suggest(self) -> None:
         self._workspace.worker.submit(self._ask, _suggested(self._workspace.scene))
+
+    def _reword(self, exercise: Exercise) -> None:
+        form = ExerciseForm(self._window, self._workspace, exercise, {exercise.goal.kind: exercise.goal})
+        form.keep_start()
+        form.made.connect(self._workspace.set_exercise)
+        form.open()
 
     def start_again(self) -> None:
         self._workspace.leaving.emit()
