@@ -104,7 +104,7 @@ def _train(options: argparse.Namespace) -> int:
     network = with_sigmoids(scene.plotted.network) if options.sigmoids else scene.plotted.network
     if options.reinitialise or options.shape or not options.file:
         network = reinitialised(network, x, y, settings.seed)
-    classes = bool(scene.samples and scene.samples.classes)
+    classes = scene.has_classes
     try:
         outcome = fitted(network, x, y, settings, classes, options.until, options.seconds)
     except StepUnitsError as error:

@@ -17,7 +17,6 @@ from explorer.document import building, logic, tuning, wiring
 from explorer.document.document import Scene
 from explorer.document.model import RECIPES, Model, Part
 from explorer.document.training import Losses
-from explorer.engine.growth import has_classes
 from explorer.engine.runs import problem
 from explorer.errors import InputError
 from explorer.learning.starts import reinitialised
@@ -82,7 +81,7 @@ def with_layers(scene: Scene, layers: list[Layer]) -> Scene:
 def with_shape(scene: Scene, shape: Shape) -> Scene:
     """With a target, the weights are those that training starts from."""
     sizes = parse_sizes(shape.sizes)
-    last = shape.output or ("sigmoid" if has_classes(scene) else "identity")
+    last = shape.output or ("sigmoid" if scene.has_classes else "identity")
     kinds = [shape.activation] * (len(sizes) - 2) + [last]
     layers = [(np.ones(pair), np.zeros(pair[1]), k) for pair, k in zip(pairwise(sizes), kinds, strict=True)]
     scene = _given(scene, Network.from_layers(layers))
@@ -169,7 +168,7 @@ def _centred(parts: tuple[Part, ...]) -> tuple[Part, ...]:
 
 
 def _unselected(scene: Scene) -> Scene:
-    return replace(scene, view=replace(scene.view, selected=(), selected_links=()))
+    return replace(scene, view=scene.view.deselected())
 
 
 def _given(scene: Scene, network: Network) -> Scene:

@@ -55,6 +55,15 @@ class Scene(Struct, frozen=True):
         return self.target if isinstance(self.target, Samples) else None
 
     @property
+    def has_classes(self) -> bool:
+        return bool(self.samples and self.samples.classes)
+
+    def target_to_learn(self) -> Target:
+        if not self.target:
+            raise InputError("There is nothing to learn. Choose a target in the Parameters panel.")
+        return self.target
+
+    @property
     def plotted(self) -> "Scene":
         """The scene as the plots take it, while a half-built network does not match its target.
 
@@ -178,7 +187,7 @@ class Scene(Struct, frozen=True):
 
     def with_recipe(self, recipe: Recipe) -> "Scene":
         """The selection and the loss curve belonged to the network that it replaces."""
-        view = replace(self.view, selected=(), selected_links=())
+        view = self.view.deselected()
         return replace(self, model=Model(recipe), view=view, training=replace(self.training, losses=Losses()))
 
     def with_construction(self, recipe: Recipe, *earlier: "Scene") -> "Scene":

@@ -52,9 +52,7 @@ def preset(name: str, scene: Scene) -> tuple[Scene, str]:
 
 def parse_shapes(text: str, scene: Scene) -> list[Sizes]:
     """Reads "2-32-1, 2-6-6-1"."""
-    if not scene.target:
-        raise InputError("There is nothing to learn. Choose a target in the Parameters panel.")
-    ends = len(scene.domain), scene.target.outputs
+    ends = len(scene.domain), scene.target_to_learn().outputs
     words = re.findall(r"[^\s,;]+", re.sub(r" ?([-−–x×]) ?", r"\1", " ".join(text.split())))
     if not 2 <= len(words) <= MOST_SHAPES:
         example = ", ".join(spelled((ends[0], *hidden, ends[1])) for hidden in ((32,), (6, 6)))

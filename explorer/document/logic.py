@@ -77,7 +77,7 @@ def unit_of(scene: Scene) -> Unit | None:
 def rebuilt(scene: Scene, network: Network) -> Scene:
     """With another network for its rows, laid out afresh."""
     assert scene.samples
-    view = replace(scene.view, selected=(), selected_links=())
+    view = scene.view.deselected()
     fresh = Scene(scene.target, scene.domain, Model(network=network), view)
     return fresh.with_target(scene.target, scene.domain[: scene.samples.inputs])
 

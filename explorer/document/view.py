@@ -3,6 +3,7 @@
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from explorer.arrays import Domain, Interval
 from explorer.document.runs import Runs
@@ -60,3 +61,6 @@ class View(Struct, frozen=True):
     """The stretch of Köppen's inner function on show, while that is what is looked at."""
     dialect: Literal["numpy", "pytorch", "keras"] = "numpy"
     """The library that the network's code is shown for."""
+
+    def deselected(self) -> "View":
+        return replace(self, selected=(), selected_links=())

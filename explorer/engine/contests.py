@@ -58,7 +58,7 @@ def contending(
 
 
 def adopted(scene: Scene, network: Network) -> Scene:
-    view = structs.replace(scene.view, selected=(), selected_links=(), picked=None)
+    view = structs.replace(scene.view.deselected(), picked=None)
     kept = structs.replace(scene.training, losses=Losses())
     return structs.replace(scene, model=Model(network=network), view=view, training=kept)
 

@@ -34,7 +34,7 @@ class Frame:
         return self.moment.ending
 
     def applied(self, scene: Scene) -> Scene:
-        view = replace(scene.view, selected=(), selected_links=())
+        view = scene.view.deselected()
         return replace(
             scene,
             model=Model(network=self.moment.network),
@@ -46,20 +46,14 @@ class Frame:
 Frames = Iterator[Frame | None]
 
 
-def has_classes(scene: Scene) -> bool:
-    return bool(scene.samples and scene.samples.classes)
-
-
 def rows_of(scene: Scene) -> tuple[Floats, Floats]:
-    if not scene.target:
-        raise InputError("There is nothing to learn. Choose a target in the Parameters panel.")
     if scene.samples and not len(scene.samples.points):
         raise InputError("There are no points to learn yet. Paint some on the 2-D plot.")
-    return examples(scene.target, scene.domain)
+    return examples(scene.target_to_learn(), scene.domain)
 
 
 def growing(scene: Scene) -> Iterator[Growth]:
-    return grow(*rows_of(scene), replace(scene.training.cascade, classes=has_classes(scene)))
+    return grow(*rows_of(scene), replace(scene.training.cascade, classes=scene.has_classes))
 
 
 def current(scene: Scene) -> Moment | None:
@@ -73,7 +67,7 @@ def reset(scene: Scene) -> Scene:
     """With the inputs joined straight to the outputs, which have learnt nothing."""
     x, y = rows_of(scene)
     bias, activation = (
-        (np.zeros(y.shape[1]), "sigmoid") if has_classes(scene) else (y.mean(axis=0), "identity")
+        (np.zeros(y.shape[1]), "sigmoid") if scene.has_classes else (y.mean(axis=0), "identity")
     )
     network = Network.from_layers([(np.zeros((x.shape[1], len(bias))), bias, activation)])
     return Frame(Moment(scene.training.cascade, network)).applied(scene)

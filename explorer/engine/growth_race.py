@@ -6,10 +6,11 @@ from typing import TypeVar
 
 import numpy as np
 
+from explorer.analysis.scores import labels
 from explorer.arrays import Floats
 from explorer.document.document import Scene
 from explorer.document.growth import Race, Runner, Table
-from explorer.engine.growth import growing, has_classes, rows_of
+from explorer.engine.growth import growing, rows_of
 from explorer.figures.samples import subset
 from explorer.figures.ticks import short
 from explorer.learning.cascade.phases import MARGIN
@@ -48,7 +49,7 @@ class _Clock:
 def racing(scene: Scene) -> Generator[float | None, None, Race]:
     """Yields the share that is done. Only backpropagation's best run counts."""
     x, y = rows_of(scene)
-    cascade, rates = (yield from _cascade(scene, x)), RATES[has_classes(scene)]
+    cascade, rates = (yield from _cascade(scene, x)), RATES[scene.has_classes]
     runs, epochs = [], EPOCHS
     for k, rate in enumerate(rates):
         run = _backpropagation(
@@ -73,7 +74,7 @@ def fixed_network(scene: Scene) -> Network:
     for k, size in enumerate([*hidden, scene.target.outputs], 1):
         links = tuple(Link(g.id, np.zeros((g.size, size))) for g in (groups[-1:] if table else groups))
         ids, last = groups[-1].neurons[-1] + 1 + np.arange(size), k > len(hidden)
-        activation = IDENTITY if last and not has_classes(scene) else SIGMOID
+        activation = IDENTITY if last and not scene.has_classes else SIGMOID
         groups.append(Group(k, ids, np.zeros(size), activation, links, "output" if last else "hidden"))
     return Network(groups)
 
@@ -111,7 +112,7 @@ def _backpropagation(
 
     `share` is how much of the race is done, and how much this run is of it.
     """
-    classes, seed = has_classes(scene), scene.training.cascade.seed
+    classes, seed = scene.has_classes, scene.training.cascade.seed
     start = reinitialised(fixed_network(scene), x, y, seed)
     settings = Settings("sgd", rate=rate, momentum=MOMENTUM, seed=seed, epochs=epochs)
     clock, curve, seen, due = _Clock(), list[Point](), list[Epoch](), 0.0
@@ -128,9 +129,7 @@ def _backpropagation(
         yield share[0] + share[1] * spent
     numbers = [each.number for each in seen]
     ends = np.unique(np.searchsorted(numbers, np.linspace(0, numbers[-1], STRETCHES + 1))).tolist()
-    missed = (
-        (outputs[:, 0] > 0.5) != y[:, 0] if y.shape[1] == 1 else outputs.argmax(axis=1) != y.argmax(axis=1)
-    )
+    missed = labels(outputs) != labels(y)
     shape = "-".join(str(group.size) for group in start.groups) + " with shortcuts" * (len(start.groups) > 3)
     return won, Runner(
         "Backpropagation",

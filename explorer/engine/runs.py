@@ -48,9 +48,7 @@ Frames = Iterator[Frame | None]
 
 def problem(scene: Scene) -> tuple[Network, Floats, Floats]:
     """The network, and the inputs and outputs that it is to learn."""
-    if not scene.target:
-        raise InputError("There is nothing to learn. Choose a target in the Parameters panel.")
-    network = scene.network
+    target, network = scene.target_to_learn(), scene.network
     if not network.outputs:
         raise InputError("The network has no output yet. Add one in the Network panel.")
     if scene.mismatch:
@@ -59,12 +57,11 @@ def problem(scene: Scene) -> tuple[Network, Floats, Floats]:
         raise InputError(
             f"The network has {network.inputs} input(s), but the target has {len(scene.domain)}."
         )
-    return network, *examples(scene.target, scene.domain, network)
+    return network, *examples(target, scene.domain, network)
 
 
 def epochs(scene: Scene) -> Generator[Epoch | None, None, str]:
-    classes = bool(scene.samples and scene.samples.classes)
-    return (yield from training(*problem(scene), scene.training.settings, classes))
+    return (yield from training(*problem(scene), scene.training.settings, scene.has_classes))
 
 
 def redrawn(scene: Scene) -> Scene:

@@ -80,7 +80,7 @@ def with_scaling(scene: Scene, found: Scaling) -> Scene:
 
 def opened(scene: Scene, point: Sized) -> Scene:
     """The scene with this point's network. What belonged to the network before it goes."""
-    view = replace(scene.view, selected=(), selected_links=(), picked=None)
+    view = replace(scene.view.deselected(), picked=None)
     kept = replace(scene.training, losses=Losses(), growth=None)
     return replace(scene, model=point.model, view=view, training=kept)
 

@@ -28,9 +28,7 @@ class Quickprop:
     def __init__(self, like: Floats, rate: Floats | float) -> None:
         self._step, self._last = np.zeros_like(like), np.ones_like(like)
         # Whole arrays, since NumPy is slower with numbers.
-        self._rate, self._limit, self._one, self._zero = (
-            np.full_like(like, value) for value in (rate, MU / (1 + MU), 1, 0)
-        )
+        self._rate, self._limit, self._one = (np.full_like(like, value) for value in (rate, MU / (1 + MU), 1))
 
     def step(self, downhill: Floats) -> Floats:
         """From minus the slope, which it keeps, the change of the weights."""

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QSizePolicy, QVBoxLayout, QWidget
 from explorer.constructions.parameters import Parameter, declared
 from explorer.document.document import Scene
 from explorer.document.growth import Moment, Race
-from explorer.engine.growth import Run, current, has_classes, preset_of, reset, with_preset
+from explorer.engine.growth import Run, current, preset_of, reset, with_preset
 from explorer.engine.growth_race import EPOCHS, SECONDS, racing
 from explorer.figures.ticks import short
 from explorer.learning.cascade import PRESETS, Options
@@ -155,7 +155,7 @@ class CascadePanel(Panel):
         self.preset.show_value(preset_of(options))
         for name, control in self.controls.items():
             control.show_value(getattr(options, name))
-        self.controls["tolerance"].setVisible(not has_classes(scene))
+        self.controls["tolerance"].setVisible(not scene.has_classes)
         self._slow.setChecked(scene.view.slow_start)
 
 
