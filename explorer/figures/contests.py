@@ -18,13 +18,12 @@ from explorer.figures.marks import (
     Plot,
     Plots,
     Points,
-    Polygons,
     Space,
     Spaces,
     Surface,
     Text,
 )
-from explorer.figures.tables import ROW, row_tint
+from explorer.figures.tables import ROW, band, row_tint, rules
 from explorer.figures.themes import Theme
 from explorer.figures.ticks import short
 from explorer.figures.typesetting import elided
@@ -55,10 +54,9 @@ def cells(entrant: Entrant, seeds: int) -> list[str]:
 
 
 def terms(contest: Contest) -> str:
-    rules = contest.rules
     return (
-        f"Each on the same {contest.rows:,} rows, by {TITLES[rules.method]} on the squared error, "
-        f"for at most {rules.epochs:,} epochs."
+        f"Each on the same {contest.rows:,} rows, by {TITLES[contest.rules.method]} on the squared error, "
+        f"for at most {contest.rules.epochs:,} epochs."
     )
 
 
@@ -68,16 +66,14 @@ def contest_table(contest: Contest, theme: Theme, own: Network | None) -> Drawin
     marks: list[Mark] = [Text((24, ROW / 2), "shape", theme.ink, 14, (0, 0.5), True)]
     marks += [Text((x, ROW / 2), name.strip(), theme.ink, 14, (1, 0.5), True) for name, x in COLUMNS.items()]
     for index, each in enumerate(contest.entrants):
-        top, y = ROW * (index + 1), ROW * (index + 1.5)
+        y = ROW * (index + 1.5)
         if own and each.network == own:
-            corners = [[0, top], [WIDTH, top], [WIDTH, top + ROW], [0, top + ROW]]
-            marks.append(Polygons(np.array([corners], float), row_tint(theme, True, False)))
+            marks.append(band(index + 1, WIDTH, row_tint(theme, True, False)))
         marks.append(Points(np.array([[11, y]]), contender_colour(index, theme), 10))
         marks.append(Text((24, y), elided(each.title, 14, 150), theme.ink, 14, (0, 0.5)))
         for (name, x), text in zip(COLUMNS.items(), cells(each, contest.rules.seeds), strict=True):
             marks.append(Text((x, y), text, theme.muted if "range" in name else theme.ink, 14, (1, 0.5)))
-    for y, weight in ((0, 1.4), (ROW, 0.8), (bottom, 1.4)):
-        marks.append(Curve(np.array([[0, y], [WIDTH, y]], float), theme.ink, weight))
+    marks += rules(WIDTH, bottom, theme)
     notes = (
         terms(contest),
         "Each column has its own median over the seeds. Regions are activation patterns.",

@@ -11,10 +11,10 @@ from explorer.document.arrangement import COLUMN, SHORT
 from explorer.figures.captions import captions, weight_labels
 from explorer.figures.junctions import junctions
 from explorer.figures.layout import HALF, Layout, Node, box
-from explorer.figures.marks import Curve, Drawing, Mark, Polygons, Text
+from explorer.figures.marks import Curve, Drawing, Mark, Polygons, Text, strokes
 from explorer.figures.staircase import stair_captions
 from explorer.figures.subject import Subject
-from explorer.figures.thumbnails import probed, strokes, thumbnails
+from explorer.figures.thumbnails import probed, thumbnails
 from explorer.figures.typesetting import bounds
 from explorer.network.edits import is_frozen
 

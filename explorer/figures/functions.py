@@ -6,7 +6,7 @@ from math import ceil
 import numpy as np
 
 from explorer.arrays import Bools, Floats
-from explorer.figures.marks import Curve, Drawing, Mark, Point, Points, Polygons, Text
+from explorer.figures.marks import Curve, Drawing, Mark, Point, Points, Polygons, Text, strokes
 from explorer.figures.themes import Theme
 from explorer.targets.truth import TruthTable
 
@@ -66,8 +66,8 @@ def _shelf(shelf: Shelf, chosen: TruthTable | None, theme: Theme) -> list[Mark]:
     marks: list[Mark] = [
         Text((0, shelf.top + HEADING - 6), title, theme.ink, 18, (0, 1), bold=True),
         Polygons(tiles[can, :4], _tint(theme)),
-        Curve(_strokes(tiles[~can]), theme.rule, 0.8),
-        Curve(_strokes(places[:, edges].reshape(-1, 2, 2)), theme.faded(theme.muted, 0.7), 0.7),
+        Curve(strokes(tiles[~can]), theme.rule, 0.8),
+        Curve(strokes(places[:, edges].reshape(-1, 2, 2)), theme.faded(theme.muted, 0.7), 0.7),
         *_corners(places[true], places[~true], theme),
     ]
     if chosen and chosen.inputs == inputs:
@@ -90,7 +90,3 @@ def _corners(true: Floats, false: Floats, theme: Theme) -> list[Mark]:
 
 def _tint(theme: Theme) -> str:
     return theme.faded(theme.series[1], 0.24)
-
-
-def _strokes(lines: Floats) -> Floats:
-    return np.pad(lines, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan).reshape(-1, 2)

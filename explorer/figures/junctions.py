@@ -6,11 +6,10 @@ import numpy as np
 
 from explorer.arrays import Bools, Floats
 from explorer.figures.layout import Layout
-from explorer.figures.marks import Curve, Mark, Polygons
+from explorer.figures.marks import Curve, Mark, Polygons, strokes
 from explorer.figures.routes import CORNER
 from explorer.figures.staircase import key_words, shrinkage
 from explorer.figures.subject import Subject
-from explorer.figures.thumbnails import strokes
 
 _BOX = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]])
 _TURNS = np.linspace(0, 2 * np.pi, 20, endpoint=False)

@@ -11,7 +11,7 @@ from explorer.arrays import Domain, Floats
 from explorer.figures.band import partition_of
 from explorer.figures.focus import Sheet, advice, lone_target, sheets
 from explorer.figures.handles import on_map, shapes
-from explorer.figures.marks import ColourScale, Curve, Image, Mark, Plot, Plots, Points
+from explorer.figures.marks import ColourScale, Curve, Image, Mark, Plot, Plots, Points, strokes
 from explorer.figures.subject import Subject, covering, extent, symmetric
 from explorer.figures.themes import LIGHT
 
@@ -126,7 +126,7 @@ def outline(box: Domain) -> Floats:
 def _rims(boxes: Floats) -> Floats:
     """Shape (boxes, 2, 2), each one's interval along x and along y → one line around them all."""
     rims = np.stack([boxes[:, 0, [0, 1, 1, 0, 0]], boxes[:, 1, [0, 0, 1, 1, 0]]], axis=-1)
-    return np.pad(rims, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan).reshape(-1, 2)
+    return strokes(rims)
 
 
 def _cells(subject: Subject, pixels: int) -> list[Mark]:

@@ -54,6 +54,12 @@ class Curve:
     """Whether it is single segments that lie on a surface, and so should not show through it."""
 
 
+def strokes(lines: Floats) -> Floats:
+    """Shape (lines, points, 2 or 3) → the points of one Curve, which lifts the pen between the lines."""
+    count, _, axes = lines.shape
+    return np.concatenate([lines, np.full((count, 1, axes), np.nan)], axis=1).reshape(-1, axes)
+
+
 @dataclass(frozen=True, eq=False)
 class Polygons:
     """Filled shapes: corners of shape (shapes, corners, 2), or (shapes, corners, 3) in a `Space`."""

@@ -7,7 +7,7 @@ from itertools import chain, combinations, product
 import numpy as np
 
 from explorer.arrays import Floats
-from explorer.figures.marks import Axis, Curve, Mark, Polygons, Text
+from explorer.figures.marks import Axis, Curve, Mark, Polygons, Text, strokes
 from explorer.figures.projection import Projection, Rect
 from explorer.figures.themes import Theme
 from explorer.figures.ticks import ticks
@@ -61,19 +61,14 @@ def panes(
     )
     # An axis seen end on has no room for anything.
     seen = [ruler for ruler in rulers if ruler.length > 2 * size]
-    strokes = [ruler.ends[None] for ruler in rulers]
-    strokes += [np.stack([r.places, r.places + 0.3 * size * r.outward], axis=1) for r in seen]
+    edges = [ruler.ends[None] for ruler in rulers]
+    edges += [np.stack([r.places, r.places + 0.3 * size * r.outward], axis=1) for r in seen]
     return [
         Polygons(corners, theme.panel),
-        _segments(lines, theme.rule),
-        _segments(np.concatenate(strokes), theme.muted + "b0"),
+        Curve(strokes(lines), theme.rule, 1),
+        Curve(strokes(np.concatenate(edges)), theme.muted + "b0", 1),
         *_lettering(seen, theme, size, window),
     ]
-
-
-def _segments(ends: Floats, colour: str) -> Curve:
-    lifted = np.concatenate([ends, np.full((len(ends), 1, 2), np.nan)], axis=1)
-    return Curve(lifted.reshape(-1, 2), colour, 1)
 
 
 def _ruler(axis: Axis, k: int, projection: Projection, size: float) -> Ruler:

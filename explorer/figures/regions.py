@@ -7,6 +7,7 @@ import numpy as np
 
 from explorer.analysis.scores import labels
 from explorer.arrays import Domain, Floats, Ints
+from explorer.figures.marks import strokes
 from explorer.network.network import Network
 
 HALVINGS = 6
@@ -46,7 +47,7 @@ def regions(network: Network, window: Domain, side: int) -> Regions:
     knots, ends = sides[~pairs], crossed[~pairs]
     spokes = np.stack([knots[ends], np.nanmean(knots, axis=1).repeat(ends.sum(axis=1), axis=0)], axis=1)
     segments = np.concatenate([sides[pairs][crossed[pairs]].reshape(-1, 2, 2), spokes])
-    return Regions(classes, np.pad(segments, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan).reshape(-1, 2))
+    return Regions(classes, strokes(segments))
 
 
 def firing_side(weights: Floats, bias: float, window: Domain) -> Floats:

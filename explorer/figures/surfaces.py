@@ -7,7 +7,7 @@ import numpy as np
 from explorer.arrays import Domain, Floats
 from explorer.figures.focus import Sheet, advice, sheets
 from explorer.figures.maps import outline
-from explorer.figures.marks import Axis, Curve, Mark, Points, Polygons, Space, Surface
+from explorer.figures.marks import Axis, Curve, Mark, Points, Polygons, Space, Surface, strokes
 from explorer.figures.slices import SlicedTarget
 from explorer.figures.subject import Subject, covering, extent
 
@@ -67,6 +67,5 @@ def _wires(target: SlicedTarget, window: Domain, output: int, ink: str) -> Curve
         axes = [np.linspace(*window[k], WIRES if k == across else POINTS_PER_WIRE) for k in (0, 1)]
         z = target.on_grid(*axes)[..., output]
         points = np.stack([*np.meshgrid(*axes, indexing="ij"), np.where(np.isfinite(z), z, np.nan)], axis=-1)
-        lines = np.pad(points.swapaxes(0, across), ((0, 0), (0, 1), (0, 0)), constant_values=np.nan)
-        families.append(lines.reshape(-1, 3))
+        families.append(strokes(points.swapaxes(0, across)))
     return Curve(np.concatenate(families), ink + "90", 1.2, label="target")

@@ -58,18 +58,16 @@ def table_figure(
         for x, title in zip(middles, titles, strict=True):
             yield Text((x, ROW / 2), title, theme.ink, 14, bold=True)
         for line, row in enumerate(lines, 1):
-            top, y = ROW * line, ROW * (line + 0.5)
+            y = ROW * (line + 0.5)
             if row is None:
                 yield Text((width / 2, y), "· · ·", theme.muted, 14)
                 continue
             if tint := row_tint(theme, row == chosen, row in marked):
-                corners = [[0, top], [width, top], [width, top + ROW], [0, top + ROW]]
-                yield Polygons(np.array([corners], float), tint)
+                yield band(line, width, tint)
             colours = [theme.ink] * (table.inputs + 1) + [theme.alert if row in wrong else theme.muted]
             for x, text, colour in zip(middles, cells(table, score, row), colours, strict=True):
                 yield Text((x, y), text, colour, 14, bold=x == middles[-2])
-        for y, weight in ((0, 1.4), (ROW, 0.8), (height, 1.4)):
-            yield Curve(np.array([[0, y], [width, y]], float), theme.ink, weight)
+        yield from rules(width, height, theme)
         yield Curve(np.array([[edges[-3], 0], [edges[-3], height]], float), theme.muted, 0.8)
         yield Text((width / 2, height + 16), tally(table, score), theme.muted, 13)
         if marked:
@@ -80,3 +78,15 @@ def table_figure(
 
 def row_tint(theme: Theme, chosen: bool, marked: bool) -> str:
     return theme.faded(theme.lit, 0.24) if chosen else theme.faded(theme.positive, 0.16) if marked else ""
+
+
+def band(line: int, width: float, colour: str) -> Polygons:
+    """Behind a line of a table. The headings are line 0."""
+    top, bottom = ROW * line, ROW * (line + 1)
+    return Polygons(np.array([[[0, top], [width, top], [width, bottom], [0, bottom]]], float), colour)
+
+
+def rules(width: float, height: float, theme: Theme) -> Iterator[Curve]:
+    """Above and below a table, and under its headings."""
+    for y, weight in ((0, 1.4), (ROW, 0.8), (height, 1.4)):
+        yield Curve(np.array([[0, y], [width, y]], float), theme.ink, weight)

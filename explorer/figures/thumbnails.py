@@ -7,7 +7,7 @@ import numpy as np
 from explorer.arrays import Bools, Floats
 from explorer.document.document import Scene
 from explorer.figures.layout import HALF, NODE, Layout, Node
-from explorer.figures.marks import Curve, Image, Mark
+from explorer.figures.marks import Curve, Image, Mark, strokes
 from explorer.figures.slices import sliced
 from explorer.figures.subject import extent, steady
 from explorer.figures.themes import Theme
@@ -68,11 +68,6 @@ def probed(scene: Scene, layout: Layout) -> dict[Node, float]:
         return {}
     values = _node_values(scene, layout, tuple((x,) for x in probe))
     return dict(zip(layout.nodes, values[:, 0].tolist(), strict=True))
-
-
-def strokes(lines: Floats) -> Floats:
-    """Shape (lines, points, 2) → the points of one Curve."""
-    return np.concatenate([lines, np.full((len(lines), 1, 2), np.nan)], axis=1).reshape(-1, 2)
 
 
 def _node_values(scene: Scene, layout: Layout, grid: tuple[tuple[float, ...], ...]) -> Floats:

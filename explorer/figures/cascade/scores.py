@@ -3,10 +3,9 @@
 import numpy as np
 
 from explorer.document.growth import Moment
-from explorer.figures.marks import Axis, Curve, Plot, Points
+from explorer.figures.marks import Axis, Curve, Plot, Points, strokes
 from explorer.figures.subject import steady
 from explorer.figures.themes import Theme
-from explorer.figures.thumbnails import strokes
 
 
 def scores_plot(moment: Moment, theme: Theme) -> Plot:

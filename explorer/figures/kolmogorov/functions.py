@@ -6,7 +6,7 @@ import numpy as np
 
 from explorer.arrays import Floats, Interval
 from explorer.figures.kolmogorov.patterns import Pattern, pointer
-from explorer.figures.marks import Axis, Curve, Mark, Plot, Plots, Points
+from explorer.figures.marks import Axis, Curve, Mark, Plot, Plots, Points, strokes
 from explorer.figures.subject import Subject, extent, steady
 from explorer.figures.ticks import short
 
@@ -56,8 +56,7 @@ def _staircase(pattern: Pattern, k: int, pixels: float) -> Plot:
     elif 0 < len(joins := pattern.stretches(k, rising=True)) < pixels / (2 * APART):
         along = np.linspace(joins[:, 0], joins[:, 1], 9, axis=1)
         points = np.dstack([along, pattern.psi(k, along.ravel(), [q]).reshape(along.shape)])
-        lifted = np.pad(points, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan)
-        marks.append(Curve(lifted.reshape(-1, 2), theme.positive, 2.2, label="join" * k))
+        marks.append(Curve(strokes(points), theme.positive, 2.2, label="join" * k))
     at, name = (pattern.probe[k], pattern.probed[k, q]), pattern.name("ψ")
     marks += pointer(at, (axis.range[0], heights[0]), theme)
     title = f"{name}({short(at[0])}) = {short(at[1], 4)}"

@@ -13,9 +13,8 @@ from explorer.document.building import Item
 from explorer.document.document import Scene
 from explorer.document.model import Part
 from explorer.figures.layout import HALF, Wire
-from explorer.figures.marks import Curve, Mark, Points, Polygons
+from explorer.figures.marks import Curve, Mark, Points, Polygons, strokes
 from explorer.figures.themes import Theme
-from explorer.figures.thumbnails import strokes
 from explorer.ui.controls import named, text_box
 from explorer.ui.editor.canvas import Canvas
 from explorer.ui.editor.gestures import Gesture, halo, outline
