@@ -104,7 +104,7 @@ def test_a_huge_sparse_layer_is_edited_in_a_table(window):
     weights = sparse.csc_array((np.tile([2.0, -2.0], 20_000), (np.arange(40_000), np.arange(40_000) // 4)))
     layers = [(np.ones((1, 40_000)), np.zeros(40_000), "step"), (weights, np.zeros(10_000), "identity")]
     for panel in window.panels[1:]:
-        panel.close()
+        panel.want(False)
     show(window, Network.from_layers(layers))
     click(window, "Weight table")
     table = window.parameters.inspector.table
