@@ -45,7 +45,7 @@ def scattered(domain: Domain, random: np.random.Generator) -> Floats:
 def seeded(samples: Floats, units: int, spread: float, random: np.random.Generator) -> tuple[Floats, Floats]:
     """Weights and biases of units that are fed these values. Each unit's sum is zero at one of them."""
     drawn = random.normal(size=(samples.shape[1], units)) / deviations(samples)[:, None]
-    weights = short(drawn * gains(samples @ drawn, spread, random))
+    weights = few_digits(drawn * gains(samples @ drawn, spread, random))
     return weights, centring(samples @ weights)
 
 
@@ -61,8 +61,8 @@ def deviations(samples: Floats) -> Floats:
     return np.where(spread > 1e-13 * abs(samples[0]), spread, 1.0)
 
 
-def short(weights: Floats) -> Floats:
-    """Few digits, so that the diagram and the equations can show them all."""
+def few_digits(weights: Floats) -> Floats:
+    """Three significant digits, so that the diagram and the equations can show them all."""
     scale = 10.0 ** (2 - np.floor(np.log10(abs(weights))))
     rounded: Floats = np.round(weights * scale) / scale
     return rounded

@@ -7,8 +7,10 @@ from typing import Concatenate, ParamSpec
 
 import numpy as np
 
+from explorer.analysis.fields import field
+from explorer.analysis.meshes import mesh_axis
+from explorer.analysis.profiles import profile
 from explorer.analysis.regions import Regions
-from explorer.analysis.sampling import field, mesh_axis, profile
 from explorer.engine.jobs import Request, Result, Results
 from explorer.figures.cubes import cube, dotted, has_cube
 from explorer.figures.curves import curves

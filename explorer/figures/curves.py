@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from explorer.analysis.grids import defined, merged
-from explorer.analysis.sampling import Profile, Trace
-from explorer.analysis.traces import trace
+from explorer.analysis.profiles import Profile
+from explorer.analysis.traces import Trace, trace
 from explorer.analysis.walls import walls
 from explorer.arrays import Floats, Interval
 from explorer.document.standing import output_of

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from explorer.analysis.fields import Field
 from explorer.analysis.grids import middles
-from explorer.analysis.sampling import Field
 from explorer.analysis.walls import walls
 from explorer.arrays import Domain, Floats
 from explorer.figures.band import partition_of

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from explorer.arrays import Floats
-from explorer.constructions.dense import HIDDEN_SPREAD, OUTPUT_SPREAD, centring, deviations, gains, short
+from explorer.constructions.dense import HIDDEN_SPREAD, OUTPUT_SPREAD, centring, deviations, few_digits, gains
 from explorer.errors import InputError
 from explorer.learning.coordinates import features, flattened, given, output_ids, rebuilt, shaped, spans
 from explorer.learning.examples import checked
@@ -83,7 +83,7 @@ def reinitialised(
             width = OUTPUT_SPREAD if last else HIDDEN_SPREAD / (1 if group.activation == SIGMOID else 2)
             new[own] = random.normal(size=len(units)) / spread
             factors = gains(sums(), width, random) * (1 if wanted is None else deviations(wanted))
-            new[own] = np.where(free[own], short(new[own] * factors[units]), old[own])
+            new[own] = np.where(free[own], few_digits(new[own] * factors[units]), old[own])
             level = centring(sums()) if wanted is None else wanted.mean(axis=0) - sums().mean(axis=0)
             new[bias] = np.where(free[bias], level, old[bias])
             # What a frozen bias cannot take up falls to the weights of sources that are far from zero.

@@ -12,7 +12,7 @@ from explorer.network.curves import Curve
 
 SELU_SCALE, SELU_ALPHA = 1.0507009873554805, 1.6732632423543772
 """From Klambauer et al. (2017), Self-normalizing neural networks."""
-_ROOT, _CUBIC = (2 / np.pi) ** 0.5, 0.044715
+_ROOT, GELU_CUBIC = (2 / np.pi) ** 0.5, 0.044715
 """From Hendrycks and Gimpel (2016): Φ(z) ≈ ½ + ½·tanh(root·(z + cubic·z³))."""
 
 
@@ -51,12 +51,12 @@ def _gelu_slope(z: Floats, a: Floats, _: float) -> Floats:
 
 def _nearly_normal(z: Floats) -> Floats:
     near = z.clip(-40, 40)  # beyond, it is 0 or 1, and the cube might overflow
-    return _sigmoid(2 * _ROOT * near * (1 + _CUBIC * near * near), 0)
+    return _sigmoid(2 * _ROOT * near * (1 + GELU_CUBIC * near * near), 0)
 
 
 def _gelu_tanh_slope(z: Floats, a: Floats, _: float) -> Floats:
     gate = _nearly_normal(z)
-    return gate + a * (1 - gate) * (2 * _ROOT * (1 + 3 * _CUBIC * z.clip(-40, 40) ** 2))
+    return gate + a * (1 - gate) * (2 * _ROOT * (1 + 3 * GELU_CUBIC * z.clip(-40, 40) ** 2))
 
 
 def _softmax(z: Floats, _: float) -> Floats:

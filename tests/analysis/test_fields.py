@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from explorer.analysis.sampling import field
+from explorer.analysis.fields import field
 from tests.analysis.cases import LINE, SQUARE, SURFACE, fitted, towers
 
 SHAPE, INNER = (131, 150), ((-2.8, 2.8),) * 2

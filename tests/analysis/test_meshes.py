@@ -4,7 +4,7 @@ from pytest import approx
 from scipy.interpolate import RegularGridInterpolator
 
 from explorer import Network
-from explorer.analysis.sampling import mesh_axis
+from explorer.analysis.meshes import mesh_axis
 from tests.analysis.cases import SQUARE, SURFACE, fitted, towers
 
 

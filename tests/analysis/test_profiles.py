@@ -3,7 +3,7 @@ import pytest
 from pytest import approx
 
 from explorer import Network
-from explorer.analysis.sampling import profile
+from explorer.analysis.profiles import profile
 from explorer.targets.formula import Formula
 from tests.analysis.cases import CURVE, LINE, SQUARE, towers
 

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from scipy import sparse
 
-from explorer.analysis.sampling import mesh_axis
+from explorer.analysis.meshes import mesh_axis
 from explorer.constructions.towers import Towers
 from explorer.document.document import Scene
 from explorer.document.model import Model

@@ -3,7 +3,7 @@ import pytest
 
 import explorer
 from explorer.analysis.error import measure
-from explorer.analysis.sampling import profile
+from explorer.analysis.profiles import profile
 from explorer.cli import main
 from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.constructions.lookup import Lookup

@@ -7,14 +7,11 @@ from scipy.special import ndtr
 
 from explorer.errors import InputError
 from explorer.exchange.onnx_writer.nodes import Nodes
-from explorer.network.activations import Activation
+from explorer.network.activations import GELU_CUBIC, SELU_ALPHA, SELU_SCALE, Activation
 from explorer.network.curves import Curve
 
 Rule = Callable[[Nodes, str, float], str]
 """From the sum z and the slope."""
-
-SELU = (1.0507009873554805, 1.6732632423543772)
-"""Its scale and its alpha."""
 
 
 def _elu(op: Nodes, z: str, alpha: float) -> str:
@@ -37,7 +34,7 @@ def _gelu(op: Nodes, z: str, _: float) -> str:
 
 
 def _gelu_tanh(op: Nodes, z: str, _: float) -> str:
-    cubic = op("Mul", z, op("Add", op("Mul", op("Mul", z, z), 0.044715), 1.0))
+    cubic = op("Mul", z, op("Add", op("Mul", op("Mul", z, z), GELU_CUBIC), 1.0))
     return _gated(op, z, op("Mul", cubic, 2 * np.sqrt(2 / np.pi)))
 
 
@@ -64,7 +61,7 @@ RULES: dict[str, Rule] = {
 SPELLED_OUT: dict[str, Rule] = {
     "leaky_relu": lambda op, z, slope: op("Add", op("Relu", z), op("Mul", op("Min", z, 0.0), float(slope))),
     "elu": lambda op, z, alpha: _elu(op, z, float(alpha)),
-    "selu": lambda op, z, _: op("Mul", _elu(op, z, SELU[1]), SELU[0]),
+    "selu": lambda op, z, _: op("Mul", _elu(op, z, SELU_ALPHA), SELU_SCALE),
     "softplus": _softplus,
     "softsign": lambda op, z, _: op("Div", z, op("Add", op("Abs", z), 1.0)),
     "silu": lambda op, z, _: _gated(op, z, z),
