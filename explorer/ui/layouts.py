@@ -24,7 +24,7 @@ from explorer.ui.panels.hidden import HiddenPanel
 from explorer.ui.panels.panel import Panel, ResultPanel
 from explorer.ui.panels.parameters import ParametersPanel
 from explorer.ui.panels.plots import FlatPanel, SolidPanel
-from explorer.ui.spread import WIDTH
+from explorer.ui.spread import WIDTH, clear
 from explorer.ui.talk.dock import StepsPanel
 from explorer.ui.topics import COLUMNS, EDGE, LEFT, MIDDLE, RIGHT, Arrangement, Place
 from explorer.ui.training.dock import TrainingPanel
@@ -194,9 +194,7 @@ def arrange(window: QMainWindow, panels: Sequence[Panel], layout: Layout) -> Non
             places[panel] = Place(EDGE, 1, shown=False)
         else:
             places[panel] = Place(RIGHT, shown=shown, tab=True)
-    for panel in panels:
-        window.removeDockWidget(panel)
-        panel.setFloating(False)
+    clear(window, panels)
     columns = [[panel for panel in places if places[panel].column == column] for column in COLUMNS]
     fronts = [[panel for panel in column if not places[panel].tab] for column in columns]
     left, middle, right, edge = (column[0] for column in fronts)
@@ -210,7 +208,7 @@ def arrange(window: QMainWindow, panels: Sequence[Panel], layout: Layout) -> Non
     for column in columns:
         for before, panel in pairwise(column):
             if places[panel].tab:
-                window.tabifyDockWidget(before, panel)
+                panel.host = before.host or before
     for panel, place in places.items():
         panel.want(place.shown)
     for panel in chain(*fronts):

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtWidgets import QMainWindow
 
 from explorer.document.document import Scene
 from explorer.engine.views import VIEWS, main_view
@@ -53,6 +54,25 @@ def spread_for(panels: Sequence[Panel], scene: Scene, views: Iterable[str], titl
     return Spread(tuple(dict.fromkeys(figures)), tuple(controls))
 
 
+def clear(window: QMainWindow, panels: Iterable[Panel]) -> None:
+    """Takes the docks out of the window's layout."""
+    for panel in panels:
+        panel.host = None
+        if window.dockWidgetArea(panel) != Qt.DockWidgetArea.NoDockWidgetArea:
+            window.removeDockWidget(panel)
+            panel.setFloating(False)
+
+
+def restore_docks(window: "Window", state: QByteArray, version: int = 0) -> None:
+    """The state says where the docks that it opens go, so those must not look for their hosts."""
+    hosts = {panel: panel.host for panel in window.panels}
+    for panel in hosts:
+        panel.host = None
+    window.restoreState(state, version)
+    for panel, host in hosts.items():
+        panel.host = host if panel.isHidden() else None
+
+
 def lay_out(window: "Window", spread: Spread) -> None:
     """Every other dock is closed, as a tab where it would do least harm if it were opened."""
     steps, figures = window.talk.dock, spread.figures
@@ -64,9 +84,7 @@ def lay_out(window: "Window", spread: Spread) -> None:
     # As on a slide, the first of three has a column to itself.
     columns = [figures[:1], figures[1:]] if len(figures) == 3 else [figures[k::count] for k in range(count)]
     tops = [column[0] for column in columns]
-    for panel in panels:
-        window.removeDockWidget(panel)
-        panel.setFloating(False)
+    clear(window, panels)
     window.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, tabs[0])
     window.splitDockWidget(tabs[0], window.error, DOWN)
     window.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, tops[0])
@@ -74,9 +92,10 @@ def lay_out(window: "Window", spread: Spread) -> None:
         window.splitDockWidget(left, right, ACROSS)
     for above, below in chain(*map(pairwise, columns)):
         window.splitDockWidget(above, below, DOWN)
-    for before, panel in chain(pairwise(tabs), pairwise([figures[-1], *spare])):
-        window.tabifyDockWidget(before, panel)
-    for panel in panels:
+    for host, *guests in tabs, [figures[-1], *spare]:
+        for panel in guests:
+            panel.host = host
+    for panel in dict.fromkeys([*spread.docks, *panels]):
         panel.want(panel in spread.docks)
     for panel in tabs[0], figures[-1]:
         panel.raise_()
@@ -96,13 +115,16 @@ def snapshot(window: "Window") -> Callable[[], None]:
     """Returns what puts the docks back as they are now."""
     state, tools = window.saveState(), not window.diagram.tools.isHidden()
     wanted = {panel: panel.wanted for panel in window.panels if not panel.pinned}
+    hosts = {panel: panel.host for panel in wanted}
 
     def restore() -> None:
         others = {w: not w.isHidden() for w in (window.banner, *window.panels) if w not in wanted}
-        window.restoreState(state)
+        clear(window, (panel for panel, host in hosts.items() if host))
+        restore_docks(window, state)
         for widget, shown in others.items():
             widget.setVisible(shown)
         for panel, shown in wanted.items():
+            panel.host = hosts[panel]
             panel.want(shown)
         window.diagram.tools.setVisible(tools)
 

@@ -38,7 +38,7 @@ from explorer.ui.panels.panel import Panel, ResultPanel
 from explorer.ui.panels.parameters import ParametersPanel
 from explorer.ui.panels.plots import FlatPanel, SolidPanel
 from explorer.ui.pictures import write_png
-from explorer.ui.spread import Spread, lay_out, snapshot
+from explorer.ui.spread import Spread, lay_out, restore_docks, snapshot
 from explorer.ui.talk.talk import Talk
 from explorer.ui.training.menu import Trainer
 from explorer.ui.workspace import Workspace
@@ -75,6 +75,8 @@ class Window(QMainWindow):
         self.files = Files(self, workspace, self.chores, settings)
         self.banner = Banner()
         self.panels = [kind(workspace) for kind in layouts.KINDS]
+        for panel in self.panels:
+            panel.adopt(self)
         self.parameters, self.diagram = self.panel(ParametersPanel), self.panel(DiagramPanel)
         self.flat, self.solid = self.panel(FlatPanel), self.panel(SolidPanel)
         self.error, self.equations = self.panel(ErrorPanel), self.panel(EquationsPanel)
@@ -118,7 +120,7 @@ class Window(QMainWindow):
         self.resize(SIZE.boundedTo(self.screen().availableSize() - FRAME))
         self.restoreGeometry(self._remembered("geometry"))
         self.arrange()
-        self.restoreState(self._remembered("layout"), LAYOUT)
+        restore_docks(self, self._remembered("layout"), LAYOUT)
         # After that, since the state includes the corners. The controls stand beside a lesson's text.
         self.setCorner(Qt.Corner.TopLeftCorner, Qt.DockWidgetArea.LeftDockWidgetArea)
         self.banner.hide()

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QRect, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
-from PySide6.QtWidgets import QDockWidget, QFrame, QHBoxLayout, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QDockWidget, QFrame, QHBoxLayout, QMainWindow, QSizePolicy, QToolButton, QWidget
 
 from explorer.engine.jobs import Request, Result, Results, Study
 from explorer.ui.controls import label, named
@@ -27,19 +27,20 @@ class Panel(QDockWidget):
         self.setObjectName(title)
         self.setAccessibleName(f"{title} panel")
         self.setWidget(body)
+        self.host: Panel | None = None
+        """The dock whose tab it becomes when it opens. Until then it is in no layout, and costs nothing."""
         self._icons: dict[QToolButton, str] = {}
         self._theme = workspace.theme
         self.badge = label(kind="badge")
         self.badge.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        header = QFrame()
-        header.setObjectName("header")
-        self._header = QHBoxLayout(header)
+        self._bar = QFrame(self)
+        self._bar.setObjectName("header")
+        self._header = QHBoxLayout(self._bar)
         self._header.setContentsMargins(10, 3, 4, 3)
         self._header.setSpacing(0)
         self._header.addWidget(label(title, "title"))
         self._header.addSpacing(10)
         self._header.addWidget(self.badge, 1)
-        self.setTitleBarWidget(header)
         self.add_button("close", "Close", self.close)
         if not self.pinned:
             self.add_button("dock-window", "Float or dock", self._float_or_dock)
@@ -56,6 +57,18 @@ class Panel(QDockWidget):
         self._icons[button] = picture
         self._header.insertWidget(3, button)
         return button
+
+    def adopt(self, parent: QWidget) -> None:
+        """Puts it in a window, closed. Given a header any earlier, Qt would make a window of it."""
+        self.setParent(parent)
+        self.setTitleBarWidget(self._bar)
+        self.hide()
+
+    def setVisible(self, visible: bool) -> None:
+        if visible and self.host and isinstance(window := self.parent(), QMainWindow):
+            host, self.host = self.host, None
+            window.tabifyDockWidget(host, self)
+        super().setVisible(visible)
 
     @property
     def wanted(self) -> bool:

@@ -45,17 +45,24 @@ class _Proof(ResultPanel):
         self.view.show_figure(result.value, result.request.theme)
 
 
+def _build(kind: Callable[..., ResultPanel], workspace: Workspace) -> ResultPanel:
+    return kind(workspace)
+
+
 class Stage(Magnifier):
     left = Signal()
 
-    def __init__(self, steps: Sequence[Step], kinds: Sequence[Callable[..., ResultPanel]], theme: Theme):
+    def __init__(self, steps: Sequence[Step], kinds: Sequence[type[ResultPanel]], theme: Theme):
         self.slide = slide = QWidget()
         self.steps, self.index, self.blank = steps, 0, False
         self._keys: dict[int, Callable[[], object]] = {}
         super().__init__(slide, ROOM)
         named(self, "Presentation").setWindowTitle("Presentation – nn-explorer")
         self.workspace = workspace = Workspace(Document(steps[0].scene), theme)
-        self.panels = {panel.shows: panel for panel in (kind(workspace) for kind in (*kinds, _Proof))}
+        needed = {name for step in steps for name in panels_of(step)}
+        self.panels = {
+            kind.shows: _build(kind, workspace) for kind in (*kinds, _Proof) if kind.shows in needed
+        }
         self.title, self.caption, self.task = Prose(workspace), Prose(workspace), Prose(workspace, TRY)
         self._texts = dict(zip(SIZES, (self.title, self.caption, self.task), strict=True))
         for field, prose in self._texts.items():
@@ -65,9 +72,8 @@ class Stage(Magnifier):
         slide.setStyleSheet(f"#slide {{ background: {theme.paper}; }}")
         self._figure = QWidget()
         for panel in self.panels.values():
+            panel.adopt(self._figure)
             panel.bare()
-            panel.setParent(self._figure)
-            panel.want(False)
         foot = QHBoxLayout()
         self._strip = Strip(workspace)
         foot.addWidget(self._strip, 1)

@@ -53,8 +53,7 @@ class Strip(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._dock = ParametersPanel(workspace)
-        self._dock.setParent(self)
-        self._dock.hide()
+        self._dock.adopt(self)
         self._remotes: list[_Remote] = []
         self._row = QHBoxLayout(self)
         self._row.setContentsMargins(0, 0, 0, 0)
