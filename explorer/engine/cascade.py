@@ -1,7 +1,7 @@
 """The views of a growing cascade."""
 
 from explorer.document.document import Scene
-from explorer.engine.jobs import Request, Result, Results
+from explorer.engine.jobs import Request, Result, Results, at_once
 from explorer.engine.kinds import Kind
 from explorer.figures.cascade.race import race_plots
 from explorer.figures.cascade.residual import residual_plot
@@ -27,10 +27,6 @@ def residual_job(request: Request) -> Results:
     yield Result(request, Plots((residual_plot(request.subject),)))
 
 
-def units_job(request: Request) -> Results:
-    yield Result(request, unit_maps(request.subject))
-
-
 def race_job(request: Request) -> Results:
     assert request.scene.training.race
     yield Result(request, race_plots(request.scene.training.race, request.theme))
@@ -39,6 +35,6 @@ def race_job(request: Request) -> Results:
 VIEWS = {
     "candidates": Kind("Candidates", scores_job, has_growth, "a cascade"),
     "residual": Kind("Residual", residual_job, has_residual, "a cascade and its target"),
-    "units": Kind("Hidden units", units_job, has_growth, "a cascade"),
+    "units": Kind("Hidden units", at_once(unit_maps), has_growth, "a cascade"),
     "race": Kind("Race", race_job, lambda scene: bool(scene.training.race), "a race against backpropagation"),
 }

@@ -7,6 +7,7 @@ import numpy as np
 
 from explorer.document.document import Scene
 from explorer.engine.jobs import Request, Result, Results
+from explorer.engine.kinds import Kind
 from explorer.figures.anatomy import anatomy
 from explorer.figures.folding import folding
 from explorer.figures.layers import layers
@@ -44,6 +45,13 @@ class Inside:
                 figure = self.draw(subject)
         yield Result(request, figure)
 
+    def kind(self, title: str) -> Kind:
+        return Kind(title, self.job, self.applies, self.needs)
 
-ANATOMY, FOLDING = Inside(anatomy), Inside(folding)
-PAPERS, PAPER = Inside(papers, has_papers, NEEDS), Inside(paper, has_papers, NEEDS, solid=True)
+
+VIEWS = {
+    "anatomy": Inside(anatomy).kind("Anatomy"),
+    "folding": Inside(folding).kind("Folding"),
+    "surfaces": Inside(papers, has_papers, NEEDS).kind("Second layer"),
+    "surface": Inside(paper, has_papers, NEEDS, solid=True).kind("Second layer in 3-D"),
+}

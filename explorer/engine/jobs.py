@@ -1,6 +1,6 @@
 """What every job takes and gives: a Request in, Results out, coarse to fine."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -12,6 +12,7 @@ from explorer.constructions.within import Within
 from explorer.document.document import Scene
 from explorer.engine.surveys import Survey
 from explorer.errors import InputError
+from explorer.figures.marks import Figure
 from explorer.figures.samples import subset
 from explorer.figures.slices import sliced
 from explorer.figures.subject import Subject
@@ -148,3 +149,12 @@ class Result:
 
 
 Results = Iterator[Result | None]
+
+
+def at_once(draw: Callable[[Subject], Figure]) -> Callable[[Request], Results]:
+    """The job of a figure that is quick enough to need no preview."""
+
+    def job(request: Request) -> Results:
+        yield Result(request, draw(request.subject))
+
+    return job

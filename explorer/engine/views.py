@@ -4,7 +4,7 @@ from collections.abc import Generator
 
 from explorer.document.document import Scene
 from explorer.document.logic import has_two_classes, table_of
-from explorer.engine import cascade, kolmogorov, scaling, within
+from explorer.engine import cascade, folds, kolmogorov, scaling, within
 from explorer.engine.comparisons import loss_job, side_by_side_job
 from explorer.engine.contests import (
     fits_job,
@@ -16,7 +16,6 @@ from explorer.engine.contests import (
 )
 from explorer.engine.diagrams import diagram_job
 from explorer.engine.equations import equations_job
-from explorer.engine.folds import ANATOMY, FOLDING, PAPER, PAPERS
 from explorer.engine.functions import functions_job
 from explorer.engine.hidden import has_hidden_space, hidden_job
 from explorer.engine.jobs import Request, Study
@@ -38,10 +37,7 @@ VIEWS = {
     "proof": Kind("Separability", proof_job, has_two_classes, "a truth table, or data of two classes"),
     "functions": Kind("Boolean functions", functions_job),
     "table": Kind("Truth table", table_job, lambda scene: table_of(scene) is not None, "a truth table", True),
-    "anatomy": Kind("Anatomy", ANATOMY.job, ANATOMY.applies, ANATOMY.needs),
-    "folding": Kind("Folding", FOLDING.job, FOLDING.applies, FOLDING.needs),
-    "surfaces": Kind("Second layer", PAPERS.job, PAPERS.applies, PAPERS.needs),
-    "surface": Kind("Second layer in 3-D", PAPER.job, PAPER.applies, PAPER.needs),
+    **folds.VIEWS,
     "loss": Kind("Loss", loss_job, lambda scene: bool(scene.training.losses.points), "a training run"),
     "shapes": Kind("Shapes in 2-D", fits_job, has_contest, "a comparison of shapes"),
     "shapes-3d": Kind("Shapes in 3-D", surfaces_job, has_surfaces, "a comparison of shapes on two inputs"),
