@@ -1,5 +1,6 @@
-"""Names for the array types that every layer passes around."""
+"""The array types that every layer passes around, and two idioms that NumPy has no call for."""
 
+from collections.abc import Sequence
 from typing import Any, Protocol, TypeAlias
 
 import numpy as np
@@ -20,3 +21,14 @@ class Function(Protocol):
 
     def on_grid(self, *axes: ArrayLike) -> Floats:
         """One array of coordinates per input → shape (len(axes[0]), …, outputs)."""
+
+
+def members(counts: Ints) -> tuple[Ints, Ints]:
+    """For sets of these sizes laid end to end: the set that each member is in, and its place there."""
+    whose = np.arange(len(counts)).repeat(counts)
+    return whose, np.arange(len(whose)) - (counts.cumsum() - counts)[whose]
+
+
+def with_held(points: Floats, rest: Sequence[float]) -> Floats:
+    """The points with further inputs, which are held at these values."""
+    return np.hstack([points, np.tile(rest, (len(points), 1))])

@@ -16,7 +16,7 @@ from explorer.analysis.subdivision import Subdivision
 from explorer.analysis.subdivision import TooManyRegions as TooManyRegions
 from explorer.arrays import Domain, Floats, Ints
 from explorer.errors import InputError
-from explorer.learning.fitting import blas_libraries
+from explorer.learning import blas
 from explorer.network import checks
 from explorer.network.network import Network
 
@@ -190,7 +190,7 @@ def bound(network: Network) -> int:
 def regions(network: Network, domain: Domain, most: int = MOST_REGIONS) -> Regions:
     work = finding(network, domain, most)
     try:
-        with blas_libraries().limit(limits=1):
+        with blas.one_thread():
             while True:
                 next(work)
     except StopIteration as end:

@@ -8,7 +8,7 @@ import numpy as np
 from explorer.analysis.conditions import looked_up
 from explorer.analysis.grids import slice_size
 from explorer.analysis.tally import Error, Tally
-from explorer.arrays import Bools, Floats, Ints
+from explorer.arrays import Bools, Floats, Ints, with_held
 from explorer.network.network import Network
 from explorer.targets.target import Samples
 from explorer.targets.truth import TruthTable
@@ -37,7 +37,7 @@ def scoring(
     """
     points, wanted = samples.points, samples.values
     if network.inputs > samples.inputs:
-        points = np.hstack([points, np.tile(fixed[samples.inputs :], (len(points), 1))])
+        points = with_held(points, fixed[samples.inputs :])
     given = looked_up(network, samples) if isinstance(samples, TruthTable) else None
     if given is None:
         given, step = np.empty(wanted.shape), slice_size(network)

@@ -15,9 +15,12 @@ from explorer.document.document import Document, Scene
 from explorer.document.model import Model
 from explorer.document.points import for_network
 from explorer.errors import InputError
+from explorer.learning import blas
 from explorer.learning.cascade import PRESETS, Options, grow
-from explorer.learning.fitting import SECONDS, blas_libraries, fitted
-from explorer.learning.training import Settings, StepUnitsError, examples, reinitialised, with_sigmoids
+from explorer.learning.examples import examples
+from explorer.learning.fitting import SECONDS, fitted
+from explorer.learning.settings import Settings
+from explorer.learning.starts import StepUnitsError, reinitialised, with_sigmoids
 from explorer.targets.data import Data
 from explorer.targets.expressions import as_table, parse_boolean, preset
 from explorer.targets.sets import SETS
@@ -140,7 +143,7 @@ def _grow(options: argparse.Namespace) -> int:
     given = {field: getattr(options, name) for name, field in GROWING.items() if field}
     changes = {field: value for field, value in given.items() if value is not None}
     chosen = replace(PRESETS[options.preset or usual], seed=options.seed, classes=classes, **changes)
-    with blas_libraries().limit(limits=1):
+    with blas.one_thread():
         [end] = deque(grow(*examples(wanted, domain), chosen, options.seconds), maxlen=1)
     assert end.outcome
     scene = Scene(wanted, domain, Model(network=end.network))

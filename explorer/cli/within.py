@@ -1,7 +1,6 @@
 """`build … --error`: the smallest network within an error."""
 
 import argparse
-from decimal import ROUND_CEILING, Context
 
 from explorer import api
 from explorer.cli.options import add_target, target
@@ -9,6 +8,7 @@ from explorer.constructions.within import Family, Within
 from explorer.document.document import Document, Scene
 from explorer.document.model import Model
 from explorer.errors import InputError
+from explorer.figures.ticks import rounded_up
 
 ERROR_FLAGS = ("--error", "--epsilon")
 
@@ -64,7 +64,7 @@ def build_within(options: argparse.Namespace, others: list[str]) -> None:
 
 def upwards(bound: float) -> str:
     """Rounded up, so that it is still a bound."""
-    return f"{float(Context(6, ROUND_CEILING).create_decimal(repr(bound))):.6g}"
+    return f"{rounded_up(bound, 6):.6g}"
 
 
 def _several(count: int, noun: str) -> str:

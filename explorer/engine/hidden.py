@@ -6,7 +6,7 @@ import numpy as np
 
 from explorer.analysis.grids import slice_size
 from explorer.analysis.scores import labels
-from explorer.arrays import Floats
+from explorer.arrays import Floats, with_held
 from explorer.document.document import Scene
 from explorer.engine.jobs import Request, Result, Results
 from explorer.figures.hidden import Rows, hidden_space
@@ -31,7 +31,7 @@ def hidden_job(request: Request) -> Results:
     scene, network, samples = request.scene, request.scene.network, request.scene.samples
     assert samples
     choice, drawn = chosen(scene), subset(len(samples.points))
-    points = np.hstack([samples.points[drawn], np.tile(scene.fixed[samples.inputs :], (len(drawn), 1))])
+    points = with_held(samples.points[drawn], scene.fixed[samples.inputs :])
     wanted = [choice.before[:2], choice.after, by_role(network)["output"]]
     ids, step = np.unique(np.concatenate(wanted)), slice_size(network)
     parts = _known(network, samples, ids.tobytes(), scene.fixed[samples.inputs :])

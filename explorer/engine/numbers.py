@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Generator
 from contextlib import suppress
-from decimal import ROUND_CEILING, Context
 from functools import lru_cache
 from math import inf
 from typing import Any, TypeAlias, TypeVar
@@ -18,7 +17,7 @@ from explorer.engine.jobs import Study
 from explorer.errors import InputError
 from explorer.figures.contests import spread
 from explorer.figures.slices import sliced
-from explorer.figures.ticks import short
+from explorer.figures.ticks import rounded_up, short
 from explorer.targets.domain import number as typed
 
 T = TypeVar("T")
@@ -46,7 +45,7 @@ def written(quote: str, scene: Scene) -> Finding[str]:
     if isinstance(found, int) and abs(found) < 10**15:
         return f"{found:,}".replace("-", "−")
     if name == "bound":
-        found = float(Context(digits, ROUND_CEILING).create_decimal(repr(float(found))))
+        found = rounded_up(found, digits)
     return short(float(min(found, 1e308)), digits)
 
 

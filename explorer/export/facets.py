@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from explorer.arrays import Floats, Ints
+from explorer.arrays import Floats, Ints, members
 from explorer.export.horizons import Horizons
 from explorer.figures import tilings
 from explorer.figures.marks import Mosaic, Pixels, Surface, Tiles
@@ -175,8 +175,8 @@ def _banded(corners: Floats, values: Floats, step: float, chosen: np.ndarray) ->
     """
     first, last = (np.floor(end / step).astype(int) for end in _extremes(values))
     counts = np.where(chosen, last - first + 1, 1)
-    parent = np.arange(len(corners)).repeat(counts)
-    band = first[parent] + np.arange(len(parent)) - (counts.cumsum() - counts)[parent]
+    parent, place = members(counts)
+    band = first[parent] + place
     pieces, cut = corners.repeat(2, axis=1)[parent], counts[parent] > 1
     start, here, low = corners[parent[cut]], values[parent[cut]], band[cut, None] * step
     run, there = np.roll(start, -1, axis=1) - start, np.roll(here, -1, axis=1)

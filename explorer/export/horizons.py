@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from explorer.arrays import Floats, Ints
+from explorer.arrays import Floats, Ints, members
 from explorer.figures.projection import Projection
 
 MOST_COLUMNS = 2400
@@ -19,8 +19,8 @@ MARGIN = 0.5
 
 def subdivided(starts: Floats, stops: Floats, counts: Ints) -> tuple[Floats, Ints]:
     """So many evenly spaced points from each start towards its stop, and the segment that each is on."""
-    whose = np.arange(len(counts)).repeat(counts)
-    shares = (np.arange(len(whose)) - (counts.cumsum() - counts)[whose]) / counts[whose]
+    whose, place = members(counts)
+    shares = place / counts[whose]
     return starts.repeat(counts, axis=0) + shares[:, None] * (stops - starts).repeat(counts, axis=0), whose
 
 

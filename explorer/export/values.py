@@ -9,7 +9,7 @@ from typing import BinaryIO
 import numpy as np
 
 from explorer.analysis.scores import scoring
-from explorer.arrays import Floats
+from explorer.arrays import Floats, with_held
 from explorer.document.document import Scene
 from explorer.errors import InputError
 from explorer.export.options import Options, Work
@@ -45,7 +45,7 @@ def _at_rows(scene: Scene, samples: Samples) -> Generator[None, None, tuple[Floa
         columns = _compared(columns | {"network": score.given})
         if score.wrong is not None:
             columns["wrong"] = score.wrong[:, None].astype(float)
-    return np.hstack([points, np.tile(scene.fixed[samples.inputs :], (len(points), 1))]), columns
+    return with_held(points, scene.fixed[samples.inputs :]), columns
 
 
 def _on_grid(scene: Scene) -> Generator[None, None, tuple[Floats, dict[str, Floats]]]:

@@ -1,13 +1,13 @@
 """How many neurons it took, in words."""
 
-from math import ceil, floor, isfinite, log10
+from math import isfinite
 
 from explorer.analysis.proof import Proof
 from explorer.constructions.towers import Towers
 from explorer.constructions.within import Within
 from explorer.figures.marks import Drawing, Text
 from explorer.figures.subject import Subject
-from explorer.figures.ticks import short
+from explorer.figures.ticks import rounded_up, short
 from explorer.figures.typesetting import width_of
 
 WIDTH = 470
@@ -39,20 +39,12 @@ def _verdict(subject: Subject, error: float, proof: Proof | None) -> tuple[str, 
     if not proof:
         return f"Built for {asked}", theme.muted
     if proof.bound <= error:
-        bound = short(error, 6) if (up := _rounded_up(proof.bound)) > error else short(up)
+        bound = short(error, 6) if (up := rounded_up(proof.bound)) > error else short(up)
         return f"Within {asked} everywhere: the error is proven ≤ {bound}", theme.series[1]
     if proof.seen > error:
         return f"Not within {asked}: the error reaches {short(proof.seen)}", theme.alert
-    known = f": the error is only known to be ≤ {short(_rounded_up(proof.bound))}" * isfinite(proof.bound)
+    known = f": the error is only known to be ≤ {short(rounded_up(proof.bound))}" * isfinite(proof.bound)
     return f"Not proven within {asked}{known}", theme.alert
-
-
-def _rounded_up(bound: float) -> float:
-    """To three digits. Rounded down, it would no longer be a bound."""
-    if not 1e-300 < bound < 1e300:
-        return bound
-    unit = 10.0 ** (floor(log10(bound)) - 2)
-    return ceil(bound / unit) * unit
 
 
 def _equal(count: int, inputs: int) -> str:

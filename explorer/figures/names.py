@@ -54,5 +54,4 @@ def _product(factors: list[str]) -> str:
 @lru_cache(maxsize=2)
 def by_role(network: Network) -> dict[Role, Ints]:
     """The ascending ids of the neurons of each role."""
-    parts = {role: [g.neurons for g in network.groups if g.role == role] for role in ROLES}
-    return {role: np.sort(np.concatenate([np.empty(0, int), *parts[role]]), kind="stable") for role in ROLES}
+    return {role: network.with_role(role) for role in ROLES}

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from explorer.analysis.regions import Regions
-from explorer.arrays import Floats, Interval, Ints
+from explorer.arrays import Floats, Interval, Ints, members
 from explorer.figures import tilings
 from explorer.figures.maps import arrangement, probe_marks, selection_maps
 from explorer.figures.marks import (
@@ -206,12 +206,8 @@ def _density(starts: Floats, steps: Floats, side: int) -> Floats:
     """The length of line in each pixel, from samples at seeded random places, which cannot form moiré."""
     lengths = np.hypot(*steps.T)
     counts = np.ceil(lengths * min(4, 2e6 / lengths.sum())).astype(int).clip(1)
-    whose = np.arange(len(counts)).repeat(counts)
-    shares = (
-        np.arange(len(whose))
-        - (counts.cumsum() - counts)[whose]
-        + np.random.default_rng(0).random(len(whose))
-    )
+    whose, place = members(counts)
+    shares = place + np.random.default_rng(0).random(len(whose))
     x, y = (starts[whose] + (shares / counts[whose])[:, None] * steps[whose]).astype(int).clip(0, side - 1).T
     return np.bincount(y * side + x, (lengths / counts)[whose], side**2).astype(float).reshape(side, side)
 

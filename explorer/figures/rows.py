@@ -8,7 +8,7 @@ import numpy as np
 
 from explorer.analysis.scores import labels
 from explorer.analysis.separability import MOST_INPUTS, verdict
-from explorer.arrays import Bools, Floats, Ints
+from explorer.arrays import Bools, Floats, Ints, with_held
 from explorer.figures.marks import Curve, Mark, Points, Polygons, Text
 from explorer.figures.samples import class_colour, dot_size, sample_marks, subset
 from explorer.figures.subject import Subject
@@ -66,12 +66,12 @@ def rows_of(subject: Subject, axes: tuple[int, ...]) -> Rows:
 @lru_cache(maxsize=2)
 def _given(network: Network, samples: Samples, index: tuple[int, ...], rest: tuple[float, ...]) -> Floats:
     """Cached, since moving the slice changes no row."""
-    return network(np.hstack([samples.points[list(index)], np.tile(rest, (len(index), 1))]))
+    return network(with_held(samples.points[list(index)], rest))
 
 
 def _filled(subject: Subject, points: Floats) -> Floats:
     """Inputs that only the network has stand where the slice does."""
-    return np.hstack([points, np.tile(subject.scene.fixed[points.shape[1] :], (len(points), 1))])
+    return with_held(points, subject.scene.fixed[points.shape[1] :])
 
 
 def size_of(subject: Subject, rows: Rows) -> float:

@@ -1,6 +1,6 @@
 """Round values along an axis, and numbers written for people."""
 
-from decimal import Decimal
+from decimal import ROUND_CEILING, Context, Decimal
 from itertools import count
 from math import ceil, floor, isfinite, log10, ulp
 
@@ -46,6 +46,11 @@ def short(value: float, digits: int = 3) -> str:
         return _scientific(rounded)
     # Zeros in place of a whole number's last digits would be no shorter, and less true.
     return _plain(Decimal(round(float(value))) if rounded.adjusted() >= digits else rounded)
+
+
+def rounded_up(bound: float, digits: int = 3) -> float:
+    """To so many significant digits. Rounded down, it would not be a bound."""
+    return float(Context(digits, ROUND_CEILING).create_decimal(repr(float(bound))))
 
 
 def _plain(value: Decimal) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from explorer.arrays import Floats, Ints
-from explorer.learning.coordinates import given, output_ids, shaped, spans
+from explorer.learning.coordinates import given, shaped, spans
 from explorer.network.activations import Activation
 from explorer.network.groups import Matrix
 from explorer.network.network import Network
@@ -43,7 +43,7 @@ class Backpropagation:
         self.parameters: Floats = np.zeros(network.parameter_count, dtype)
         self.width = len(network.neurons)
         """About how many numbers a pass holds for each row."""
-        end, outputs = 0, output_ids(network)
+        end, outputs = 0, network.with_role("output")
         self._given = {group.id: slice(end, end := end + group.size) for group in given(network)}
         self._outputs, self._layers = len(outputs), []
         self._values: dict[int, Floats] = {}

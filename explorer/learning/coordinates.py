@@ -68,10 +68,6 @@ def features(network: Network, points: Floats) -> Floats:
     return np.vstack([points.T, *(network.units_at(g.neurons, points).T for g in given(network)[1:])])
 
 
-def output_ids(network: Network) -> Ints:
-    return np.sort(np.concatenate([group.neurons for group in network.groups if group.role == "output"]))
-
-
 class Coordinates:
     """Training moves a point, which starts at zero and has a coordinate for each free parameter.
 
@@ -81,7 +77,7 @@ class Coordinates:
 
     def __init__(self, network: Network, x: Floats, y: Floats, scaled_outputs: bool) -> None:
         self.network = network
-        ids, outputs = network.neurons, output_ids(network)
+        ids, outputs = network.neurons, network.with_role("output")
         mean, spread = np.zeros(len(ids)), np.ones(len(ids))
         self._given = np.searchsorted(ids, np.concatenate([group.neurons for group in given(network)]))
         self._outputs = np.searchsorted(ids, outputs)

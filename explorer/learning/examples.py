@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from explorer.arrays import Domain, Floats
+from explorer.arrays import Domain, Floats, with_held
 from explorer.errors import InputError
 from explorer.network.network import Network
 from explorer.targets.domain import FARTHEST
@@ -26,8 +26,8 @@ def examples(target: Target, domain: Domain, network: Network | None = None) -> 
     """
     low, high = np.transpose(domain)
     if isinstance(target, Samples):
-        points, rest = target.points, (low / 2 + high / 2)[target.inputs :]
-        return np.hstack([points, np.tile(rest, (len(points), 1))]) if len(rest) else points, target.values
+        points, rest = target.points, (low / 2 + high / 2)[target.inputs :].tolist()
+        return with_held(points, rest) if rest else points, target.values
     target.check(domain)
     if len(domain) in GRIDS:
         axes = np.linspace(low, high, GRIDS[len(domain)]).T

@@ -3,13 +3,12 @@
 import time
 from collections import deque
 from dataclasses import dataclass, replace
-from functools import cache
 from math import inf
 from numbers import Real
-from typing import Any
 
 from explorer.arrays import Floats
 from explorer.errors import InputError
+from explorer.learning import blas
 from explorer.learning.settings import Settings
 from explorer.learning.starts import reinitialised
 from explorer.learning.training import DIVERGED, STALLED, Epoch, Run, training
@@ -46,7 +45,7 @@ def fitted(
         if not (isinstance(value, Real) and float(value) >= 0):
             raise InputError(f"{name} must be a number, zero or more, not {value!r}.")
     search = _Search(-inf if until is None else until, time.monotonic() + seconds)
-    with blas_libraries().limit(limits=1):
+    with blas.one_thread():
         reason = search.follow(training(network, x, y, settings, classes), until is not None)
         attempt = fruitless = 0
         while until is not None and not search.over and reason != DIVERGED:
@@ -101,12 +100,3 @@ class _Search:
                     break
             self.over |= bool(self.best) and time.monotonic() > self._deadline
         return STALLED
-
-
-@cache
-def blas_libraries() -> Any:
-    """BLAS threads slow products this small, and would make the run depend on the number of cores."""
-    import scipy.linalg  # noqa: F401  It brings a BLAS of its own.
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from explorer.arrays import Floats
 from explorer.constructions.dense import HIDDEN_SPREAD, OUTPUT_SPREAD, centring, deviations, few_digits, gains
 from explorer.errors import InputError
-from explorer.learning.coordinates import features, flattened, given, output_ids, rebuilt, shaped, spans
+from explorer.learning.coordinates import features, flattened, given, rebuilt, shaped, spans
 from explorer.learning.examples import checked
 from explorer.network.activations import SIGMOID
 from explorer.network.edits import set_activation
@@ -61,7 +61,7 @@ def reinitialised(
     random = np.random.default_rng(seed)
     values = _given_values(network, x[random.permutation(max(len(x), SAMPLES))[:SAMPLES] % len(x)])
     known, old, keys = set(values), *flattened(network)
-    new, free, outputs = old.copy(), ~np.isin(keys, network.frozen), output_ids(network)
+    new, free, outputs = old.copy(), ~np.isin(keys, network.frozen), network.with_role("output")
     ids = {group.id: group.neurons for group in network.groups}
     for group, bias, places in spans(network):
         sums, last = partial(_sums, group, places, new, values), group.role == "output"

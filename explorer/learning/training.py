@@ -14,20 +14,12 @@ from explorer.errors import InputError
 from explorer.learning import methods
 from explorer.learning.backpropagation import Backpropagation
 from explorer.learning.coordinates import Coordinates
-from explorer.learning.examples import checked, examples
+from explorer.learning.examples import checked
 from explorer.learning.losses import Squared, cross_entropy
 from explorer.learning.objective import Objective, State
 from explorer.learning.settings import TITLES, Settings
-from explorer.learning.starts import (
-    StepUnitsError,
-    check_trainable,
-    reinitialised,
-    with_sigmoids,
-    within_reach,
-)
+from explorer.learning.starts import check_trainable, within_reach
 from explorer.network.network import Network
-
-__all__ = ["Epoch", "Settings", "StepUnitsError", "examples", "reinitialised", "training", "with_sigmoids"]
 
 FEW_PARAMETERS, MOST_PARAMETERS = 700, 3000
 """Levenberg-Marquardt is the default up to the first, and is refused past the second."""

@@ -13,7 +13,7 @@ from explorer.errors import InputError
 from explorer.network import checks
 from explorer.network.activations import IDENTITY, Activation
 from explorer.network.evaluation import at_points, on_grid
-from explorer.network.groups import LIFTS_ARE_FIXED, Group
+from explorer.network.groups import LIFTS_ARE_FIXED, Group, Role
 
 
 @final
@@ -92,11 +92,11 @@ class Network:
 
     def __call__(self, points: ArrayLike) -> Floats:
         """Shape (n, inputs) → (n, outputs), in float64."""
-        return at_points(self.groups, self._output_neurons, checks.points(points, self.inputs))
+        return at_points(self.groups, self.with_role("output"), checks.points(points, self.inputs))
 
     def on_grid(self, *axes: ArrayLike) -> Floats:
         """One array of coordinates per input → shape (len(axes[0]), …, outputs)."""
-        return on_grid(self.groups, self._output_neurons, checks.axes(axes, self.inputs))
+        return on_grid(self.groups, self.with_role("output"), checks.axes(axes, self.inputs))
 
     def unit_values(self, neurons: ArrayLike, *axes: ArrayLike, activated: bool = True) -> Floats:
         """The neurons with these ids, after or before activation: shape (len(axes[0]), …, len(neurons)).
@@ -109,7 +109,7 @@ class Network:
         """The neurons with these ids at scattered points: shape (n, inputs) → (n, len(neurons))."""
         return at_points(self.groups, checks.ids(neurons), checks.points(points, self.inputs))
 
-    @property
-    def _output_neurons(self) -> Ints:
-        ids = [group.neurons for group in self.groups if group.role == "output"]
-        return np.sort(np.concatenate([np.empty(0, int), *ids]))
+    def with_role(self, role: Role) -> Ints:
+        """The ids of those neurons, ascending."""
+        ids = [group.neurons for group in self.groups if group.role == role]
+        return np.sort(np.concatenate([np.empty(0, int), *ids]), kind="stable")

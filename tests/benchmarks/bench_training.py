@@ -14,7 +14,10 @@ from threadpoolctl import threadpool_limits
 
 import explorer
 from explorer.constructions.dense import dense
-from explorer.learning.training import Settings, examples, reinitialised, training
+from explorer.learning.examples import examples
+from explorer.learning.settings import Settings
+from explorer.learning.starts import reinitialised
+from explorer.learning.training import training
 from explorer.targets.formula import Formula
 from tests.benchmarks.timing import Row, best_times
 

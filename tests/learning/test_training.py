@@ -19,7 +19,9 @@ from explorer.document.document import Document, Scene
 from explorer.document.history import History
 from explorer.document.model import Model
 from explorer.learning.coordinates import flattened
-from explorer.learning.training import Settings, objective_of, reinitialised, training, with_sigmoids
+from explorer.learning.settings import Settings
+from explorer.learning.starts import reinitialised, with_sigmoids
+from explorer.learning.training import objective_of, training
 from explorer.network import edits
 from explorer.network.activations import SINGLE, Activation
 from explorer.network.graph import ends, graph

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from explorer.arrays import Floats
+from explorer.arrays import Floats, with_held
 from explorer.document.document import Scene
 from explorer.figures.marks import Axis, Curve, Image, Mark, Plot, Points
 from explorer.figures.samples import dot_size, subset
@@ -24,8 +24,7 @@ def residual_plot(subject: Subject) -> Plot:
     if not scene.samples:
         return _of_function(subject)
     rows, inputs = subset(len(scene.samples.points)), scene.samples.inputs
-    points = np.tile(scene.fixed, (len(rows), 1))
-    points[:, :inputs] = scene.samples.points[rows]
+    points = with_held(scene.samples.points[rows], scene.fixed[inputs:])
     misses = (subject.network(points) - scene.samples.values[rows])[:, subject.output]
     reach = (-1.0, 1.0) if scene.samples.classes else symmetric(extent(misses))
     size = min(dot_size(len(rows)), 11)

@@ -1,6 +1,5 @@
 """The dock of figures: how good the network is, and how large."""
 
-from decimal import ROUND_CEILING, Context
 from math import isfinite
 from textwrap import fill
 
@@ -10,7 +9,7 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
 from explorer.analysis.proof import Proof
 from explorer.engine.jobs import Result
 from explorer.engine.plots import error_job, proof_job
-from explorer.figures.ticks import short
+from explorer.figures.ticks import rounded_up, short
 from explorer.ui.controls import label
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.workspace import Workspace
@@ -39,8 +38,7 @@ def _verdict(proof: Proof | None) -> str:
         return "Sampled, not yet proven"
     if not isfinite(proof.bound):
         return f"Sampled, not proven. {proof.why}"
-    # Rounded up, so that it is still a bound.
-    bound = short(float(Context(prec=3, rounding=ROUND_CEILING).create_decimal(proof.bound)))
+    bound = short(rounded_up(proof.bound))
     if proof.tight:
         return f"Proven: ≤ {bound} everywhere"
     return f"Sampled, not proven; the bound is {bound}. {proof.why}"

@@ -11,7 +11,8 @@ from explorer.document.training import Contender
 from explorer.engine.comparisons import comparing
 from explorer.engine.runs import Run, redrawn_anew, smoothed
 from explorer.figures.ticks import short
-from explorer.learning.training import DIVERGED, StepUnitsError
+from explorer.learning.starts import StepUnitsError
+from explorer.learning.training import DIVERGED
 from explorer.ui.controls import POSITIONS, Message, Slider, finish_typing, label, named
 from explorer.ui.locks import Lock
 from explorer.ui.panels.panel import Panel
