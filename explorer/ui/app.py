@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from explorer.document.document import Document
 from explorer.resources import FONTS, RESOURCES
+from explorer.ui.application import Application
 from explorer.ui.course.gallery import GalleryPanel
 from explorer.ui.settings import home, settings
 from explorer.ui.showing import check_display
@@ -20,8 +21,9 @@ from explorer.ui.window import Window
 
 def run(first: Path | Document | None = None) -> int:
     check_display()
-    application = QApplication(["nn-explorer"])
+    application = Application()
     window = open_window(home(), first)
+    application.file_chosen.connect(window.files.open)
     window.files.began_empty.connect(window.panel(GalleryPanel).greet)
     # Qt's loop would never notice Ctrl+C. Unsaved work survives this, as it does any kill.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
