@@ -6,6 +6,8 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from explorer.constructions.parameters import Parameter
+from explorer.document.runs import Count
+from explorer.network.edits import MOST_NEURONS
 from explorer.network.network import Network
 
 Sizes = tuple[int, ...]
@@ -23,12 +25,12 @@ class Rules(Struct, frozen=True):
 class Trial(Struct, frozen=True):
     error: float | None
     """The RMS error over the domain, or over a table's rows. None if it overflows."""
-    regions: int | None
+    regions: Count | None
     """Activation patterns on the domain. None if they cannot be counted."""
 
 
 class Entrant(Struct, frozen=True):
-    sizes: Sizes
+    sizes: Annotated[tuple[Annotated[int, Meta(ge=1, le=MOST_NEURONS)], ...], Meta(min_length=2)]
     trials: tuple[Trial, ...] = ()
     """By seed, from 0."""
     network: Network | None = None
@@ -42,7 +44,7 @@ class Entrant(Struct, frozen=True):
 class Contest(Struct, frozen=True):
     entrants: Annotated[tuple[Entrant, ...], Meta(min_length=1, max_length=MOST_SHAPES)]
     rules: Rules = Rules()
-    rows: int = 0
+    rows: Count = 0
     """How many each was trained on."""
 
 

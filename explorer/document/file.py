@@ -16,6 +16,8 @@ from explorer.arrays import Floats
 from explorer.atomic import atomic_write
 from explorer.document import steps
 from explorer.document.document import Document
+from explorer.document.exercise import for_students
+from explorer.document.runs import among
 from explorer.errors import InputError
 from explorer.network.activations import Activation
 from explorer.network.curves import Curve
@@ -151,9 +153,18 @@ def read(path: str | os.PathLike[str]) -> Document:
         raise InputError(f"{name} is damaged, or is not an nn-explorer document: {cause}.") from error
     try:
         steps.check(document)
+        _check_blocks(document)
     except InputError as error:
         raise InputError(f"{name} cannot be used. {error}") from error
     return document
+
+
+def _check_blocks(document: Document) -> None:
+    start = [for_students(document).scene] if document.exercise else []
+    for scene in (document.scene, *(step.scene for step in document.steps), *start):
+        blocks = (part for part in scene.model.parts if part.block)
+        if any(len(among(part.neurons, scene.network.neurons)) != part.size for part in blocks):
+            raise InputError("A block lists a neuron that the network does not have.")
 
 
 def _document(archive: ZipFile, name: str) -> Document:

@@ -1,9 +1,11 @@
 """What a scene keeps of cascade-correlation: the moment of a run, and a race against backpropagation."""
 
-from typing import Literal, TypeAlias
+from typing import Annotated, Literal, TypeAlias
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
+from explorer.document.runs import Count
+from explorer.errors import InputError
 from explorer.learning.cascade.options import Options
 from explorer.network.network import Network
 
@@ -16,18 +18,22 @@ class Moment(Struct, frozen=True):
     options: Options
     network: Network
     phase: Literal["outputs", "candidates"] = "outputs"
-    epochs: int = 0
+    epochs: Count = 0
     error: float | None = None
     """Mean squared. None before the first epoch."""
-    wrong: int | None = None
+    wrong: Count | None = None
     scores: Table = ()
     """Of the latest pool: a row for each epoch, a column for each candidate."""
-    place: int = 1
+    place: Count = 1
     """The hidden unit, counting from 1, that this pool competes to be."""
-    reached: int = 0
+    reached: Count = 0
     """The most hidden units that the run has had, before any rewind."""
     ending: str = ""
     """Why the run has stopped, if it has."""
+
+    def __post_init__(self) -> None:
+        if _ragged(self.scores) or not all(self.scores):
+            raise InputError("A pool needs a score for each candidate at each epoch.")
 
 
 class Runner(Struct, frozen=True):
@@ -35,14 +41,22 @@ class Runner(Struct, frozen=True):
     method: str
     result: str
     """In words, like the method."""
-    curve: tuple[tuple[int, float, float], ...]
+    curve: Annotated[tuple[tuple[Count, float, float], ...], Meta(min_length=1)]
     """Each an epoch, the seconds of computing until then, and the mean squared error."""
-    spans: tuple[int, ...]
+    spans: tuple[Count, ...]
     """The epochs that end the stretches into which the run is cut."""
     changes: Table
     """For each stretch, how far each hidden unit's output moved: the standard deviation over the rows."""
+
+    def __post_init__(self) -> None:
+        if _ragged(self.changes) or len(self.changes) > len(self.spans):
+            raise InputError("A race needs an end for each stretch, and a move for each unit in it.")
 
 
 class Race(Struct, frozen=True):
     cascade: Runner
     backpropagation: Runner
+
+
+def _ragged(table: Table) -> bool:
+    return len(set(map(len, table))) > 1

@@ -11,6 +11,7 @@ from explorer.constructions.relu import Interpolant, Sawtooth, Tent
 from explorer.constructions.towers import Towers
 from explorer.constructions.within import Within
 from explorer.document.runs import Runs
+from explorer.errors import InputError
 from explorer.network.network import Network
 
 Recipe: TypeAlias = Towers | Interpolant | Tent | Sawtooth | Kolmogorov | Lookup | Within
@@ -24,6 +25,10 @@ class Part(Struct, frozen=True, omit_defaults=True):
     at: tuple[float, float]
     """Its middle."""
     block: Block | None = None
+
+    def __post_init__(self) -> None:
+        if self.block and self.size != (needed := len(self.block.wiring.biases)):
+            raise InputError(f"A block of this kind has {needed} neuron(s), not {self.size}.")
 
     @property
     def size(self) -> int:

@@ -1,13 +1,16 @@
 """Sets of neuron ids as runs, so that a layer of any size is two numbers."""
 
-from typing import TypeAlias
+from typing import Annotated, TypeAlias
 
 import numpy as np
+from msgspec import Meta
 from numpy.typing import ArrayLike
 
 from explorer.arrays import Ints
 
-Runs: TypeAlias = tuple[tuple[int, int], ...]
+Count: TypeAlias = Annotated[int, Meta(ge=0, le=2**31)]
+"""An id or a number of things. JSON's integers have no bound, but NumPy's have."""
+Runs: TypeAlias = tuple[tuple[Count, Count], ...]
 """Ascending, each from its first id up to but without its second."""
 
 

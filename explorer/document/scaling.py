@@ -31,7 +31,7 @@ class Sized(Struct, frozen=True):
 
     family: Family
     model: Model
-    size: Annotated[int, Meta(ge=1)]
+    size: Annotated[int, Meta(ge=1, le=2**31)]
     """Its weights and biases, and the values in its curves."""
     error: Annotated[float, Meta(ge=0)]
     """The worst that a search found: sampled, not proven."""

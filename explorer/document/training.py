@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from explorer.document.contest import Contest
 from explorer.document.growth import Moment, Race
+from explorer.document.runs import Count
 from explorer.document.scaling import Scaling
 from explorer.learning.cascade.options import Options
 from explorer.learning.settings import Settings
@@ -13,9 +14,9 @@ from explorer.network.network import Network
 class Losses(Struct, frozen=True):
     """A loss curve. Late epochs are thinned out."""
 
-    points: tuple[tuple[int, float, float | None], ...] = ()
+    points: tuple[tuple[Count, float, float | None], ...] = ()
     """Each an epoch, its loss, and the loss on the held-out share if there is one."""
-    at: int | None = None
+    at: Count | None = None
     """The epoch on show, if the run has been rewound."""
 
 

@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from explorer.arrays import Domain, Interval
-from explorer.document.runs import Runs
+from explorer.document.runs import Count, Runs
 
 
 class Camera(Struct, frozen=True):
@@ -42,13 +42,13 @@ class View(Struct, frozen=True):
     """The tower that stands on this point is lit."""
     selected: Runs = ()
     """Neurons. After an undo, some may no longer exist."""
-    selected_links: tuple[tuple[int, int], ...] = ()
+    selected_links: tuple[tuple[Count, Count], ...] = ()
     """Each by its source and its target."""
     probe: tuple[float, ...] | None = None
     """A value for every input, whose way through the network the diagram shows."""
     hidden_layer: int = -1
     """Which layer the hidden space shows, counting from 0; by default the last."""
-    hidden_units: tuple[int, ...] = ()
+    hidden_units: tuple[Count, ...] = ()
     """The neurons on its three axes, where there are more to choose from."""
     slow_start: bool = True
     """Whether a training run gathers speed, so that a short one can be watched."""
