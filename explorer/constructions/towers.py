@@ -106,7 +106,7 @@ class Towers(Construction, frozen=True, tag="towers"):
     def cell(self, point: tuple[float, ...], domain: Domain) -> tuple[int, ...]:
         """The cell that holds a point, or the nearest one."""
         places = ((x - low) / (high - low) for x, (low, high) in zip(point, domain, strict=True))
-        return tuple(min(max(int(place * self.count), 0), self.count - 1) for place in places)
+        return tuple(int(min(max(place * self.count, 0), self.count - 1)) for place in places)
 
     def footprint(self, cell: tuple[int, ...], domain: Domain) -> Domain:
         n = self.count

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from math import isqrt
+from math import inf, isqrt
 
 import numpy as np
 from msgspec import Struct
@@ -96,9 +96,9 @@ class Scene(Struct, frozen=True):
     def window(self) -> Domain:
         """An interval for each plotted input."""
         window = self.view.window
-        return (
-            window if window and len(window) == len(self.axes) else tuple(self.domain[k] for k in self.axes)
-        )
+        if window and len(window) == len(self.axes) and all(0 < high - low < inf for low, high in window):
+            return window
+        return tuple(self.domain[k] for k in self.axes)
 
     @property
     def axes(self) -> tuple[int, ...]:

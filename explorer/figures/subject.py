@@ -35,7 +35,8 @@ class Subject:
     @property
     def picked_cell(self) -> tuple[int, ...] | None:
         recipe, point = self.scene.model.towers, self.scene.view.picked
-        return recipe.cell(point, self.scene.domain) if recipe and point else None
+        domain = self.scene.domain
+        return recipe.cell(point, domain) if recipe and point and len(point) == len(domain) else None
 
     @cached_property
     def cut(self) -> Network:
