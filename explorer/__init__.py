@@ -1,26 +1,41 @@
 """See what neural networks can represent, and why."""
 
-from explorer.api import (
-    Intervals,
-    approximate,
-    as_document,
-    boolean,
-    cascade,
-    export_figure,
-    fit,
-    kolmogorov,
-    lesson,
-    load,
-    max_error,
-    read_table,
-    regions,
-    save,
-    separate,
-    towers,
-)
-from explorer.document.document import Document
-from explorer.errors import InputError
-from explorer.network.network import Network
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from explorer.api import (
+        Intervals,
+        approximate,
+        boolean,
+        cascade,
+        export_figure,
+        fit,
+        kolmogorov,
+        lesson,
+        load,
+        max_error,
+        read_table,
+        regions,
+        save,
+        separate,
+        towers,
+    )
+    from explorer.document.document import Document
+    from explorer.errors import InputError
+    from explorer.network.network import Network
+else:
+
+    def __getattr__(name):
+        """On first use, so that the command line imports only what its command needs."""
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from explorer import api
+
+        return getattr(api, name)
+
+    def __dir__():
+        return sorted({*globals(), *__all__})
+
 
 __all__ = [
     "Document",
@@ -45,9 +60,10 @@ __all__ = [
 
 
 def show(
-    document_or_network: Document | Network, target: str | None = None, domain: Intervals | None = None
+    document_or_network: "Document | Network", target: str | None = None, domain: "Intervals | None" = None
 ) -> None:
     """Opens the window on a copy. A script waits until it is closed; a prompt or a notebook goes on."""
+    from explorer.api import as_document
     from explorer.ui import showing
 
     showing.show(as_document(document_or_network, target, domain))

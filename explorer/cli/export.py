@@ -1,0 +1,68 @@
+"""The `export` command."""
+
+import argparse
+import os
+from functools import partial
+from pathlib import Path
+
+from explorer import api
+from explorer.cli import complain
+from explorer.cli.options import make_folder
+from explorer.errors import InputError
+from explorer.export import formats
+from explorer.export.options import Options
+
+
+def add_export(parser: argparse.ArgumentParser) -> None:
+    add, usual = partial(parser.add_argument, default=argparse.SUPPRESS), Options()
+    add("files", nargs="+", metavar="FILE", help="the .nnx documents, or .onnx or .keras models")
+    add(
+        "-o",
+        "--output",
+        required=True,
+        metavar="OUT",
+        help=f"ends with .{', .'.join(formats.FORMATS)}; {{name}} stands for each document's name, "
+        "and {step} for each step's number",
+    )
+    add("--panels", metavar="A,B", help="views side by side, such as 3d,2d,network (default: the main plot)")
+    add("--size", help=f"{', '.join(formats.SIZES)}, or inches such as 8x4.5 (default: 16:9)")
+    add("--dpi", type=float, help=f"pixels to the inch (default: {usual.dpi:g})")
+    add("--theme", choices=("light", "dark"), help=f"(default: {usual.theme})")
+    add("--transparent", action="store_true", help="leave out the background")
+    add("--text-size", type=float, metavar="POINTS", help=f"(default: {usual.text_size:g})")
+    add("--title")
+    add("--axis-names", nargs="+", metavar="NAME", help='for x, y and z; "" keeps one as it is')
+    add("--sweep", metavar="SLIDER=FROM:TO", help="animate a slider, such as count=1:200, as .gif or .pdf")
+    add("--frames", type=int, help="how many frames the sweep has")
+    add("--step", help="a step's number or name, or all")
+    add("--dialect", choices=formats.DIALECTS, help="the library that a .py file uses (default: numpy)")
+    parser.set_defaults(run=_export)
+
+
+def _export(options: argparse.Namespace) -> int:
+    """A document that fails is reported, and the rest go on."""
+    asked = {name: value for name, value in vars(options).items() if name not in ("files", "output", "run")}
+    order, pattern = formats.order_of(**asked), options.output
+    formats.suffix_of(pattern)
+    sources = {os.path.realpath(source): source for source in options.files}
+    if len(sources) > 1 and "{name}" not in pattern:
+        raise InputError("Several documents need a file each. Put {name} in the output, as in {name}.png.")
+    status = 0
+    written: dict[Path, str] = {}
+    for source in sources.values():
+        try:
+            for path, work in formats.plan(api.load(source), pattern, order, Path(source).stem).items():
+                # Not by name: some file systems take A.png and a.png for one file.
+                if os.path.exists(path) and (same := next(filter(path.samefile, written), None)):
+                    raise InputError(f"Not written, since {path} is taken by {written[same]}.")
+                if os.path.exists(path) and os.path.realpath(path) in sources:
+                    raise InputError(f"Not written, since {path} is being exported. Choose another name.")
+                if str(path) != str(Path(pattern)):
+                    make_folder(path.parent)
+                _, *beside = formats.finish(work)
+                written[path] = source
+                for other in beside:
+                    print(f"{path} reads its weights from {other}. Keep the two together.")
+        except InputError as error:
+            status = complain(error if source in str(error) else f"{source}: {error}")
+    return status
