@@ -49,6 +49,13 @@ def _build(kind: Callable[..., ResultPanel], workspace: Workspace) -> ResultPane
     return kind(workspace)
 
 
+class _Room(QWidget):
+    resized = Signal()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.resized.emit()
+
+
 class Stage(Magnifier):
     left = Signal()
 
@@ -70,13 +77,16 @@ class Stage(Magnifier):
         self.counter = label(kind="muted")
         slide.setObjectName("slide")
         slide.setStyleSheet(f"#slide {{ background: {theme.paper}; }}")
-        self._figure = QWidget()
+        self._figure = _Room()
+        # On the first slide, it gets its size only after the stage has.
+        self._figure.resized.connect(self._tile)
         for panel in self.panels.values():
             panel.adopt(self._figure)
             panel.bare()
         foot = QHBoxLayout()
         self._strip = Strip(workspace)
         foot.addWidget(self._strip, 1)
+        foot.addSpacing(12)
         foot.addWidget(self.counter)
         column = QVBoxLayout(slide)
         column.setContentsMargins(MARGIN, 12, MARGIN, 6)
@@ -166,8 +176,12 @@ class Stage(Magnifier):
             prose.reserve(getattr(step, field), width, round(SIZES[field][1] * ROOM[1]))
         if layout := self.slide.layout():
             layout.activate()
+        return self._tile()
+
+    def _tile(self) -> list[str]:
+        step, room = self.steps[self.index], Rect(0, 0, self._figure.width(), self._figure.height())
         if names := [name for name in panels_of(step) if name in self.panels]:
-            for name, box in tiles(names, step.scene, Rect(0, 0, width, self._figure.height())).items():
+            for name, box in tiles(names, step.scene, room).items():
                 self.panels[name].setFixedSize(round(box.width), round(box.height))
                 self.panels[name].move(round(box.left), round(box.top))
         return names

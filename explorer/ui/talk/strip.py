@@ -10,6 +10,8 @@ from explorer.ui.panels.parameters import ParametersPanel
 from explorer.ui.workspace import Workspace
 
 MOST = 4
+VALUE = 80
+"""Pixels, for the longest value, such as −1.29×10⁻¹². It is fixed, so no slider moves under the hand."""
 
 
 class _Remote(QWidget):
@@ -19,7 +21,7 @@ class _Remote(QWidget):
         super().__init__()
         self.source = source
         self._title, self._value = label(kind="muted"), label()
-        self._value.setFixedWidth(58)
+        self._value.setFixedWidth(VALUE)
         far = source.slider
         self._slider = near = type(far)(Qt.Orientation.Horizontal)
         near.setRange(far.minimum(), far.maximum())
@@ -33,13 +35,13 @@ class _Remote(QWidget):
         row.setContentsMargins(0, 0, 0, 0)
         for widget in (self._title, near, self._value):
             row.addWidget(widget, widget is near)
-        self.setMaximumWidth(280)
+        self.setMaximumWidth(300)
 
     def follow(self) -> None:
         source = self.source
         self._title.setText(source.title.text())
         text = source.box.text()
-        self._value.setText(text if len(text) < 8 else short(number(text), 4))
+        self._value.setText(text if len(text) < 8 else short(number(text), 3))
         named(self._slider, source.slider.accessibleName())
         if not self._slider.isSliderDown():
             self._slider.blockSignals(True)
