@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from explorer.document.document import Scene
 from explorer.engine.numbers import QUOTE, filled
 from explorer.engine.worker import Job
-from explorer.figures.prose import Block, Word, fitted, flowed, sketched, words
+from explorer.figures.prose import Block, Word, fitted, sketched, words
 from explorer.figures.typeset import outlines
 from explorer.figures.unicode_maths import plain
 from explorer.ui.painting import colour, font
@@ -37,6 +37,7 @@ class Prose(QWidget):
         self._words: tuple[Word, ...] = ()
         self._text = ""
         self._reserved = False
+        self._blocks: dict[tuple[int, int, float], Block] = {}
         policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
         policy.setHeightForWidth(True)
         self.setSizePolicy(policy)
@@ -74,10 +75,13 @@ class Prose(QWidget):
             write(painter, self._block(self.width()), ink.name(), accent if self._lead else ink.name())
 
     def _block(self, width: int) -> Block:
-        size = self.fontInfo().pixelSize()
-        if self._reserved:
-            return fitted(self._words, size, width, self.height(), measure)
-        return flowed(self._words, size, width, measure)
+        """Remembered, since layouts ask again and again."""
+        size, height = self.fontInfo().pixelSize(), self.height() if self._reserved else inf
+        if (key := (size, width, height)) not in self._blocks:
+            if len(self._blocks) > 32:
+                self._blocks.clear()
+            self._blocks[key] = fitted(self._words, size, width, height, measure)
+        return self._blocks[key]
 
     def _prepare(self, asked: int, text: str, scene: Scene, bold: bool) -> Job:
         def result(text: str) -> tuple[int, str, tuple[Word, ...]]:
@@ -95,6 +99,7 @@ class Prose(QWidget):
     def _take(self, result: tuple[int, str, tuple[Word, ...]]) -> None:
         if result[0] == self._asked:
             _, self._text, self._words = result
+            self._blocks.clear()
             self.setAccessibleName(f"{self._lead} {self._text}".strip())
             self.updateGeometry()
             self.update()
