@@ -14,6 +14,8 @@ from explorer.document.document import Document
 from explorer.resources import FONTS, RESOURCES
 from explorer.ui.application import Application
 from explorer.ui.course.gallery import GalleryPanel
+from explorer.ui.errors import Errors
+from explorer.ui.log import trace_crashes
 from explorer.ui.settings import home, settings
 from explorer.ui.showing import check_display
 from explorer.ui.window import Window
@@ -21,8 +23,10 @@ from explorer.ui.window import Window
 
 def run(first: Path | Document | None = None) -> int:
     check_display()
+    trace_crashes(home())
     application = Application()
     window = open_window(home(), first)
+    Errors(window, home())
     application.file_chosen.connect(window.files.open)
     window.files.began_empty.connect(window.panel(GalleryPanel).greet)
     # Qt's loop would never notice Ctrl+C. Unsaved work survives this, as it does any kill.
