@@ -38,6 +38,7 @@ SAVED = {
     "comments": "# 1,2,3\n" * 400 + CLEAN.replace("\n3", '\n# an odd " 1,2,3\n3'),
     "commented header": "# " + CLEAN,
     "units": CLEAN.replace("kind\n", "kind\n(m),kg,\n"),
+    "a currency as the unit": CLEAN.replace("kind\n", "kind\n-,$,\n"),
     "one word": CLEAN.replace("kind\n", "kind\nn.d.,n.d.,n.d.\n"),
     "no units": CLEAN.replace("kind\n", "kind\n-,-,-\n"),
     "empty rows": CLEAN.replace("\n3", "\n\n,,\n3") + ",,\n\n",

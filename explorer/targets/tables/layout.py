@@ -13,7 +13,9 @@ SEPARATORS = "\t;|, "
 """In order of preference. A space stands for any run of white space."""
 COMMENT = r"[ \t]*(?:#(?!N/A|[A-Z/0]+[!?])|```|% )"
 """How a comment starts; a spreadsheet's #DIV/0! is none."""
-UNIT = re.compile(r"[(\[].*[)\]]|°.?|[-%1]?|[kcmµn]?[gmslLVAWNKJ](/.+)?|.*units?|[hk]?Pa|min|h|years?")
+UNIT = re.compile(
+    r"[(\[].*[)\]]|°.?|[-%1]?|([kcmµn]?[gmslLVAWNKJ]|[$€£¥]|USD|EUR|GBP)(/.+)?|.*units?|[hk]?Pa|min|h|years?"
+)
 
 SNIFFED = 300
 """Lines; enough for the rows to outnumber the prose above them."""
