@@ -26,6 +26,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         if arguments is not None:
             return _prepare(list(arguments))() or 0
+        sys.excepthook = _unexpected
         # Modules are never garbage, and looking through them takes a tenth of the start.
         gc.disable()
         run = _prepare(sys.argv[1:])
@@ -48,6 +49,14 @@ def _prepare(words: list[str]) -> Callable[[], int | None]:
     from explorer.ui.app import run
 
     return partial(run, Path(words[0]) if words else None)
+
+
+def _unexpected(_: object, error: BaseException, __: object) -> None:
+    """In place of Python's traceback. The process then ends with status 1, or as interrupted."""
+    if not isinstance(error, KeyboardInterrupt):
+        from explorer.ui import log, settings
+
+        complain(log.record(error, settings.home()))
 
 
 def complain(cause: object) -> int:
