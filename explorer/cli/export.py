@@ -8,6 +8,7 @@ from pathlib import Path
 from explorer import api
 from explorer.cli import complain
 from explorer.cli.options import make_folder
+from explorer.document.view import DIALECTS
 from explorer.errors import InputError
 from explorer.export import formats
 from explorer.export.options import Options
@@ -35,7 +36,7 @@ def add_export(parser: argparse.ArgumentParser) -> None:
     add("--sweep", metavar="SLIDER=FROM:TO", help="animate a slider, such as count=1:200, as .gif or .pdf")
     add("--frames", type=int, help="how many frames the sweep has")
     add("--step", help="a step's number or name, or all")
-    add("--dialect", choices=formats.DIALECTS, help="the library that a .py file uses (default: numpy)")
+    add("--dialect", choices=DIALECTS, help="the library that a .py file uses (default: numpy)")
     parser.set_defaults(run=_export)
 
 

@@ -1,12 +1,15 @@
 """How a scene is looked at."""
 
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from explorer.arrays import Domain, Interval
 from explorer.document.runs import Count, Runs
+
+Dialect: TypeAlias = Literal["numpy", "pytorch", "keras"]
+DIALECTS: dict[Dialect, str] = {"numpy": "NumPy", "pytorch": "PyTorch", "keras": "Keras"}
 
 
 class Camera(Struct, frozen=True):
@@ -59,7 +62,7 @@ class View(Struct, frozen=True):
     """Whether its surface has the walls that stand in the gaps, and hide the squares."""
     koppen: Interval | None = None
     """The stretch of Köppen's inner function on show, while that is what is looked at."""
-    dialect: Literal["numpy", "pytorch", "keras"] = "numpy"
+    dialect: Dialect = "numpy"
     """The library that the network's code is shown for."""
 
     def deselected(self) -> "View":

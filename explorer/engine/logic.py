@@ -41,7 +41,7 @@ def answer_job(request: Request) -> Results:
         yield Result(request, _answer(request.scene, samples), detail=separation)
 
 
-def proof_job(request: Request) -> Results:
+def separability_job(request: Request) -> Results:
     """The same answer, as a figure."""
     if samples := request.scene.samples:
         yield Result(request, proof_figure(_answer(request.scene, samples), request.theme))

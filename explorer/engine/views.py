@@ -20,7 +20,7 @@ from explorer.engine.functions import functions_job
 from explorer.engine.hidden import has_hidden_space, hidden_job
 from explorer.engine.jobs import Request, Study
 from explorer.engine.kinds import Kind
-from explorer.engine.logic import proof_job, table_job
+from explorer.engine.logic import separability_job, table_job
 from explorer.engine.plots import flat_job, solid_job
 from explorer.errors import InputError
 from explorer.figures.marks import Figure
@@ -34,7 +34,7 @@ VIEWS = {
     "hidden": Kind(
         "Hidden space", hidden_job, has_hidden_space, "a truth table or data, and hidden units or lifts"
     ),
-    "proof": Kind("Separability", proof_job, has_two_classes, "a truth table, or data of two classes"),
+    "proof": Kind("Separability", separability_job, has_two_classes, "a truth table, or data of two classes"),
     "functions": Kind("Boolean functions", functions_job),
     "table": Kind("Truth table", table_job, lambda scene: table_of(scene) is not None, "a truth table", True),
     **folds.VIEWS,

@@ -6,13 +6,14 @@ import re
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar
 
 import msgspec
 from msgspec.structs import replace
 
 from explorer.atomic import atomic_write
 from explorer.document.document import Document, Scene, Step
+from explorer.document.view import DIALECTS, Dialect
 from explorer.errors import InputError
 from explorer.export.options import Options, Work
 
@@ -32,7 +33,6 @@ FORMATS = {
     "onnx": "ONNX model",
     "py": "Python source",
 }
-DIALECTS = {"numpy": "NumPy", "pytorch": "PyTorch", "keras": "Keras"}
 SIZES = {"16:9": (40 / 3, 7.5), "4:3": (10.0, 7.5), "half-slide": (20 / 3, 7.5), "column": (3.4, 2.6)}
 """In inches."""
 COLUMN_TEXT = 8
@@ -51,7 +51,7 @@ class Order:
     frames: int | None = None
     step: int | str | None = None
     """A step's number (from 1) or name, or "all"."""
-    dialect: Literal["numpy", "pytorch", "keras"] | None = None
+    dialect: Dialect | None = None
     """Of Python source. None stands for NumPy."""
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from explorer.constructions.towers import Towers
 from explorer.errors import InputError
-from explorer.exchange.source import DIALECTS, source
+from explorer.exchange.source import SPELLINGS, source
 from explorer.network.edits import EMPTY
 from explorer.network.network import Network
 from tests.exchange.networks import NETWORKS, SQUARE, assert_agrees, built, case
@@ -17,7 +17,7 @@ from tests.exchange.running import CORNERS, LINE, loaded
 def test_numpy_source_agrees_with_the_engine(name, tmp_path):
     network, _, points = case(name)
     assert_agrees(loaded(network, "numpy", tmp_path)(points), network(points))
-    for dialect in DIALECTS:
+    for dialect in SPELLINGS:
         ast.parse(source(network, dialect).text)
 
 
@@ -57,6 +57,6 @@ def test_refusals(monkeypatch):
         source(EMPTY)
     with pytest.raises(InputError, match="'jax'"):
         source(CORNERS["no links"], "jax")
-    monkeypatch.delitem(DIALECTS["keras"].helpers, "step")
+    monkeypatch.delitem(SPELLINGS["keras"].helpers, "step")
     with pytest.raises(InputError, match=r"'step'.*Keras"):
         source(CORNERS["a step at zero"], "keras")

@@ -5,19 +5,19 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from io import BytesIO
 from textwrap import fill
-from typing import Any, Literal, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from explorer.document.view import Dialect
 from explorer.errors import InputError
 from explorer.exchange.source.dialects import KERAS, NUMPY, PYTORCH, Spelling
 from explorer.exchange.source.models import WIDTH, model
 from explorer.exchange.source.walk import Walk
 from explorer.network.network import Network
 
-Dialect: TypeAlias = Literal["numpy", "pytorch", "keras"]
-DIALECTS: dict[Dialect, Spelling] = {"numpy": NUMPY, "pytorch": PYTORCH, "keras": KERAS}
+SPELLINGS: dict[Dialect, Spelling] = {"numpy": NUMPY, "pytorch": PYTORCH, "keras": KERAS}
 MOST_INLINE = 200
 """How many numbers may stand in the code."""
 OPENING = '"""net(x) takes'
@@ -43,9 +43,9 @@ class Source:
 
 def source(network: Network, dialect: Dialect = "numpy", stem: str = "net") -> Source:
     """Code that defines `net`, to be saved as `stem`.py."""
-    if dialect not in DIALECTS:
-        raise InputError(f"There is no dialect {dialect!r}. Choose from {', '.join(DIALECTS)}.")
-    spelling, walk = DIALECTS[dialect], Walk(network)
+    if dialect not in SPELLINGS:
+        raise InputError(f"There is no dialect {dialect!r}. Choose from {', '.join(SPELLINGS)}.")
+    spelling, walk = SPELLINGS[dialect], Walk(network)
     blocks = model(walk, spelling)
     code = "\n\n\n".join(blocks)
     needs = f"{stem}.npz" if sum(array.size for array in walk.arrays.values()) > MOST_INLINE else ""

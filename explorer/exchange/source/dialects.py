@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from explorer.document.view import DIALECTS
+
 
 @dataclass(frozen=True)
 class Spelling:
@@ -45,7 +47,7 @@ _SPARSE = '''(x, i, j, w, units):
     '''
 
 NUMPY = Spelling(
-    "NumPy",
+    DIALECTS["numpy"],
     "np",
     (),
     {"tanh": "np.tanh({z})", "sine": "np.sin({z})", "tabulated": "np.interp({z})"},
@@ -78,7 +80,7 @@ NUMPY = Spelling(
 )
 
 PYTORCH = Spelling(
-    "PyTorch",
+    DIALECTS["pytorch"],
     "torch",
     ("import torch", "from torch import nn"),
     {name: f"torch.{name}({{z}})" for name in ("sigmoid", "tanh", "relu", "selu")}
@@ -114,7 +116,7 @@ PYTORCH = Spelling(
 _NAMED = "sigmoid", "tanh", "relu", "softplus", "selu", "silu", "softsign", "relu6", "softmax", "log_softmax"
 
 KERAS = Spelling(
-    "Keras",
+    DIALECTS["keras"],
     "ops",
     ("import keras",),
     {name: f"ops.{name}({{z}})" for name in _NAMED}

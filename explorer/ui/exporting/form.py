@@ -18,11 +18,12 @@ from PySide6.QtWidgets import (
 )
 
 from explorer.document.document import Document, Scene
+from explorer.document.view import DIALECTS
 from explorer.engine.sweeps import Sweep, sweeps
 from explorer.engine.views import VIEWS
 from explorer.errors import InputError
 from explorer.export import formats
-from explorer.export.formats import COLUMN_TEXT, DIALECTS, FORMATS, SIZES, Order
+from explorer.export.formats import COLUMN_TEXT, FORMATS, SIZES, Order
 from explorer.export.options import Options
 from explorer.targets.domain import number
 from explorer.ui.controls import Message, label, named, typed

@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
+from explorer.document.view import DIALECTS
 from explorer.engine.jobs import Request, Result
 from explorer.engine.source import source_job
-from explorer.exchange.source import DIALECTS
 from explorer.ui.controls import label, named
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.source.listing import Listing
@@ -25,7 +25,7 @@ class CodePanel(ResultPanel):
         self.note.setContentsMargins(10, 0, 10, 6)
         self.note.hide()
         self._dialect = named(QComboBox(), "Library of the code")
-        self._dialect.addItems([spelling.title for spelling in DIALECTS.values()])
+        self._dialect.addItems(list(DIALECTS.values()))
         self._copy = named(QPushButton("Copy"), "Copy the code")
         self._save = named(QPushButton("Save…"), "Save the code", "With its weights, if they are in a file")
         tools = QHBoxLayout()
