@@ -48,6 +48,6 @@ def check_declared(settings: Struct) -> None:
         if isinstance(kind, tuple):
             if value not in kind:
                 raise InputError(f"Unknown {name} {value!r}. Choose from {', '.join(kind)}.")
-        elif not (isinstance(value, Integral if kind is int else Real) and low <= float(value) <= high):
+        elif not (issubclass(type(value), Integral if kind is int else Real) and low <= value <= high):
             number = "a whole number" if kind is int else "a number"
             raise InputError(f"{parameter.label} must be {number} from {low:,} to {high:,}, not {value!r}.")

@@ -19,6 +19,7 @@ from tests.fuzz import mutations
 ROOT = Path(__file__).parents[2]
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux enforces the cap on memory.")
 def test_damaged_inputs_are_read_or_refused(tmp_path):
     # In a process of its own, for the cap on memory. A count rather than a time makes it repeatable.
     command = [sys.executable, "-m", "tests.fuzz", "--inputs", "8", "--folder", tmp_path]
@@ -45,6 +46,7 @@ def changed(folder, name, place, value):
         ("scaling", "training.scaling.points.0.size", 10**30, "size"),
         ("contest", "training.contest.entrants.0.sizes.1", 2**63, "sizes"),
         ("trained", "training.losses.points.0.0", 10**400, "points"),
+        ("trained", "training.settings.seed", 10**400, "Seed must be"),
         ("trained", "view.selected", [[0, 2**63]], "selected"),
         ("blocks", "model.parts.2.neurons", [[2, 3]], "has 2 neuron"),
         ("blocks", "model.parts.2.neurons", [[90, 92]], "does not have"),
