@@ -4,6 +4,8 @@ python3 packaging/run.py [ARGS]          start the app; ARGS go to nn-explorer
 python3 packaging/run.py test [ARGS]     run the tests; ARGS go to pytest
 python3 packaging/run.py lint            check style, types and layers
 python3 packaging/run.py bench [NAMES]   run the benchmarks
+python3 packaging/run.py wheel [FOLDER]  build the sdist and the wheel, and try the wheel
+python3 packaging/run.py freeze [FOLDER] build the stand-alone app, and try it
 """
 
 import ctypes
@@ -14,6 +16,7 @@ import platform
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 if sys.version_info < (3, 11):  # noqa: UP036 (this script is where an older Python finds out)
@@ -66,10 +69,14 @@ LINTERS = [
 
 
 def main(args):
-    task = args.pop(0) if args and args[0] in ("test", "lint", "bench") else "app"
+    task = args.pop(0) if args and args[0] in ("test", "lint", "bench", "wheel", "freeze") else "app"
     if sys.platform == "linux":
         install_system_packages(missing_from_system(task))
+    if task == "freeze":
+        return freeze(Path(args[0] if args else ROOT / "dist").resolve())
     install_python_packages(task)
+    if task == "wheel":
+        return become_python(ROOT / "packaging/wheel_check.py", *args)
     if task == "app":
         # With -P, a file such as numpy.py in the caller's folder cannot stand in for a library.
         return become_python("-P", "-m", "explorer", *args)
@@ -83,6 +90,22 @@ def main(args):
     return become_python("-m", "pytest" if task == "test" else "tests.benchmarks", *args)
 
 
+def freeze(folder):
+    """Build in a fresh environment, since PyInstaller takes every optional library that it finds."""
+    tools = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["dependency-groups"]["freeze"]
+    inside = "nn-explorer.app/Contents/MacOS" if sys.platform == "darwin" else "nn-explorer"
+    with tempfile.TemporaryDirectory() as work:
+        python = Path(work, PYTHON.relative_to(VENV))
+        places = ["--distpath", folder, "--workpath", Path(work, "build"), "--noconfirm"]
+        steps = [
+            [sys.executable, "-m", "venv", work],
+            [python, "-m", "pip", "install", "--quiet", "--no-compile", "--constraint", LOCK, ROOT, *tools],
+            [python, "-P", "-m", "PyInstaller", *places, ROOT / "packaging/app/nn-explorer.spec"],
+            [python, ROOT / "packaging/smoke.py", folder / inside / "nn-explorer"],
+        ]
+        return 0 if all(step(*command) for command in steps) else 1
+
+
 def missing_from_system(task):
     """What the task needs and this Linux system lacks, each with the Debian package that holds it."""
     missing = {}
@@ -90,8 +113,10 @@ def missing_from_system(task):
         missing["Python's ensurepip"] = f"python3.{sys.version_info.minor}-venv"
     if task != "lint":
         missing |= {library: package for library, package in LIBRARIES.items() if not loads(library)}
-    if task in ("test", "bench") and not shutil.which("Xvfb"):
+    if task not in ("app", "lint") and not shutil.which("Xvfb"):
         missing["Xvfb"] = "xvfb"
+    if task == "freeze" and not shutil.which("objdump"):
+        missing["objdump"] = "binutils"
     return missing
 
 

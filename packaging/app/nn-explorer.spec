@@ -1,0 +1,104 @@
+"""PyInstaller's recipe for the stand-alone app. `python3 packaging/run.py freeze` runs it."""
+
+import plistlib
+import re
+import shutil
+import subprocess
+import sys
+from importlib.metadata import version
+from pathlib import Path
+
+from PyInstaller.utils.hooks import collect_data_files
+
+HERE, WORK, APP = Path(SPECPATH), Path(workpath), Path(DISTPATH, "nn-explorer")
+sys.path.insert(0, SPECPATH)
+
+import icons
+import notices
+
+import explorer
+from explorer.resources import RESOURCES
+
+PACKAGE = Path(explorer.__file__).parent
+# Every module, since many are imported by name on first use.
+MODULES = [
+    ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__")
+    for path in PACKAGE.rglob("*.py")
+]
+UNUSED_MODULES = """
+    _curses _sqlite3 readline ssl _ssl tkinter setuptools pip pydoc_data
+    PIL._avif PIL._webp PIL._imagingtk PIL._imagingcms
+    PySide6.QtNetwork PySide6.QtQml PySide6.QtQuick lxml.objectify lxml.html onnx.reference onnx.backend
+    OpenGL.GLUT OpenGL.GLE OpenGL.Tk pyarrow.flight pyarrow.fs pyarrow.parquet pyarrow.dataset pyarrow.orc
+    pyarrow.substrait
+    pyarrow._flight pyarrow._s3fs pyarrow._gcsfs pyarrow._azurefs pyarrow._hdfs
+""".split()
+UNUSED_FILES = re.compile(
+    r"""(lib)?arrow_(python_)?(flight|s3|gcs|azure)|^pyarrow/(include|includes|src|tests)/|\.(pyx|pxd|pxi|pyi|lib)$
+    |^matplotlib/mpl-data/(sample_data|images)/|^OpenGL/DLLS/|^pyqtgraph/icons/peegee/
+    |/translations/|/plugins/(egldeviceintegrations|generic|networkinformation|tls)/
+    |/plugins/imageformats/(?!(lib)?qsvg)|q(gtk3|eglfs|linuxfb|minimal|vkkhrdisplay|vnc|tvirtualkeyboard)
+    |Qt6?(EglFS|EglFs|Network|Pdf|Qml|Quick|VirtualKeyboard)
+    |opengl32sw  # Qt would draw with it and PyOpenGL would not; the app has its own stand-in
+    """,
+    re.VERBOSE,
+)
+# Not on every Linux desktop. The rest must be the system's own: Mesa fails with an older libstdc++.
+SYSTEM_LIBRARIES = [
+    f"lib{name}.so*"
+    for name in """bz2 crypto expat ffi lzma uuid xcb-cursor xcb-icccm xcb-image xcb-keysyms xcb-render-util
+    xcb-shape xcb-util xcb-xkb xkbcommon xkbcommon-x11""".split()
+]
+
+found = Analysis(
+    [str(HERE / "launch.py")],
+    datas=collect_data_files("explorer"),
+    hiddenimports=MODULES,
+    excludes=UNUSED_MODULES,
+    hooksconfig={"matplotlib": {"backends": ["Agg", "PDF", "SVG"]}},
+    module_collection_mode={"pptx": "pyz+py"},  # it reads oxml/../templates, so that folder has to exist
+)
+if sys.platform == "linux":
+    found.exclude_system_libraries(SYSTEM_LIBRARIES)
+binaries, datas = (
+    [entry for entry in entries if not UNUSED_FILES.search(Path(entry[0]).as_posix())]
+    for entries in (found.binaries, found.datas)
+)
+
+icons.write(RESOURCES / "icon.svg", WORK)
+NOTICES = WORK / "THIRD-PARTY-NOTICES.txt"
+bundled = [source for _, source, kind in (*found.pure, *binaries, *datas) if kind != "SYMLINK"]
+NOTICES.write_text(notices.text(bundled), "utf-8")
+code = PYZ(found.pure)
+
+
+def program(name, console):
+    options = [("X utf8", None, "OPTION")]  # Windows would write pipes in a code page that has no Greek
+    icon = str(WORK / "icon.ico") if sys.platform == "win32" else None
+    return EXE(code, found.scripts, options, exclude_binaries=True, name=name, console=console, icon=icon, upx=False)
+
+
+programs = [program("nn-explorer", console=sys.platform != "darwin")]
+if sys.platform == "win32":  # a program there has a console or never has one
+    programs.append(program("nn-explorer-window", console=False))
+folder = COLLECT(*programs, binaries, datas, [(NOTICES.name, str(NOTICES), "DATA")], name=APP.name, upx=False)
+
+if sys.platform == "darwin":
+    BUNDLE(
+        folder,
+        name="nn-explorer.app",
+        icon=str(WORK / "icon.icns"),
+        bundle_identifier="nn-explorer",
+        version=version("nn-explorer"),
+        info_plist=plistlib.loads((HERE / "macos/Info.plist").read_bytes()),
+    )
+else:
+    shutil.move(APP / "_internal" / NOTICES.name, APP)
+if sys.platform == "win32":
+    shutil.copy(WORK / "icon.ico", APP)
+if sys.platform == "linux":
+    shutil.copytree(HERE / "linux", APP, dirs_exist_ok=True)
+    shutil.copy(RESOURCES / "icon.svg", APP)
+    # Only Python's own: stripping breaks the libraries that wheels have had patched.
+    own = [*APP.glob("_internal/libpython*"), *APP.glob("_internal/python3*/lib-dynload/*.so")]
+    subprocess.run(["strip", "--strip-debug", *own], check=True)
