@@ -20,6 +20,7 @@ from explorer.engine.worker import Job
 from explorer.errors import InputError
 from explorer.ui.commands import Command, Entry
 from explorer.ui.controls import finish_typing
+from explorer.ui.course.dock import LessonPanel
 from explorer.ui.course.gallery import GalleryPanel
 from explorer.ui.exercise.dock import HEIGHT, ExercisePanel
 from explorer.ui.exercise.form import ExerciseForm
@@ -85,7 +86,7 @@ class Exercises(QObject):
             Command("Save a copy &for students…", "", self.hand_out, own),
             Command("&Mark a folder…", "", self.mark, trusted),
             None,
-            Command("Sh&ow the exercise", "", self.arrange, any_kind),
+            Command("Sh&ow the exercise", "", self.show, any_kind),
             Command("Start aga&in", "", self.start_again, lambda: self._solving),
         ]
 
@@ -161,6 +162,12 @@ class Exercises(QObject):
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.fileSelected.connect(chosen)
         dialog.open()
+
+    def show(self) -> None:
+        """In the place of a lesson, since there is room for only one text above the figures."""
+        if self._window.guided:
+            self._window.panel(LessonPanel).close()
+        self.arrange()
 
     def arrange(self) -> None:
         window, exercise, scene = self._window, self._exercise, self._workspace.scene
