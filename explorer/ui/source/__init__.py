@@ -30,6 +30,7 @@ def _reveal(window: "Window") -> None:
     """
     code = window.panel(CodePanel)
     if not (code.isFloating() and code.isVisible()):
+        code.host = None
         code.setFloating(False)
         # A dock behind another's tab is visible, but lies outside the window.
         docks = [
