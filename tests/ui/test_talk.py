@@ -160,6 +160,15 @@ def test_a_talk_is_live_and_leaves_no_trace(talk):
     assert (talk.workspace.document, talk.saveState(), talk.geometry()) == before
 
 
+def test_the_first_slide_fits_and_only_the_steps_panels_are_built(window):
+    window.files.new(Document(LINE, STEPS[:2]))
+    settle(window)
+    stage = present(window)
+    assert set(stage.panels) == {"2d", "network", "3d"}
+    for name in STEPS[0].panels:
+        assert stage.panels[name].parentWidget().rect().contains(stage.panels[name].geometry())
+
+
 def test_a_turn_draws_each_view_once(talk, monkeypatch):
     choose(talk, 1)
     stage, asked = present(talk, SHIFT), []

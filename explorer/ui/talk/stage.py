@@ -45,10 +45,6 @@ class _Proof(ResultPanel):
         self.view.show_figure(result.value, result.request.theme)
 
 
-def _build(kind: Callable[..., ResultPanel], workspace: Workspace) -> ResultPanel:
-    return kind(workspace)
-
-
 class _Room(QWidget):
     resized = Signal()
 
@@ -67,9 +63,9 @@ class Stage(Magnifier):
         named(self, "Presentation").setWindowTitle("Presentation – nn-explorer")
         self.workspace = workspace = Workspace(Document(steps[0].scene), theme)
         needed = {name for step in steps for name in panels_of(step)}
-        self.panels = {
-            kind.shows: _build(kind, workspace) for kind in (*kinds, _Proof) if kind.shows in needed
-        }
+        makers: dict[str, Callable[..., ResultPanel]] = {kind.shows: kind for kind in kinds}
+        makers[_Proof.shows] = _Proof
+        self.panels = {name: make(workspace) for name, make in makers.items() if name in needed}
         self.title, self.caption, self.task = Prose(workspace), Prose(workspace), Prose(workspace, TRY)
         self._texts = dict(zip(SIZES, (self.title, self.caption, self.task), strict=True))
         for field, prose in self._texts.items():
