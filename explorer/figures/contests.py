@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import accumulate
 from statistics import median_low
 
 import numpy as np
@@ -30,9 +31,8 @@ from explorer.figures.typesetting import elided
 from explorer.learning.settings import TITLES
 from explorer.network.network import Network
 
-COLUMNS = {"parameters": 215, "seeds": 275, "regions": 350, "range": 470, "RMS error": 570, "range ": 720}
-"""Each heading, and where its column ends."""
-WIDTH = 728
+COLUMNS = {"parameters": 215, "seeds": 60, "regions": 75, "range": 120, "RMS error": 100, "range ": 150}
+"""Each heading, and the width of its column. The first includes the shape's name."""
 
 
 def spread(values: Iterable[float | None]) -> tuple[float, float, float] | None:
@@ -64,24 +64,29 @@ def contest_table(contest: Contest, theme: Theme, own: Network | None) -> Drawin
     """Row k lies from ROW × (k + 1) down. That of the scene's `own` network is lit."""
     bottom = ROW * (len(contest.entrants) + 1)
     marks: list[Mark] = [Text((24, ROW / 2), "shape", theme.ink, 14, (0, 0.5), True)]
-    marks += [Text((x, ROW / 2), name.strip(), theme.ink, 14, (1, 0.5), True) for name, x in COLUMNS.items()]
+    several = contest.rules.seeds > 1
+    names = [name for name in COLUMNS if several or "range" not in name]
+    ends = dict(zip(names, accumulate(COLUMNS[name] + 25 * (not several) for name in names), strict=True))
+    width = max(ends.values()) + 8
+    marks += [Text((x, ROW / 2), name.strip(), theme.ink, 14, (1, 0.5), True) for name, x in ends.items()]
     for index, each in enumerate(contest.entrants):
         y = ROW * (index + 1.5)
         if own and each.network == own:
-            marks.append(band(index + 1, WIDTH, row_tint(theme, True, False)))
+            marks.append(band(index + 1, width, row_tint(theme, True, False)))
         marks.append(Points(np.array([[11, y]]), contender_colour(index, theme), 10))
         marks.append(Text((24, y), elided(each.title, 14, 150), theme.ink, 14, (0, 0.5)))
-        for (name, x), text in zip(COLUMNS.items(), cells(each, contest.rules.seeds), strict=True):
-            marks.append(Text((x, y), text, theme.muted if "range" in name else theme.ink, 14, (1, 0.5)))
-    marks += rules(WIDTH, bottom, theme)
+        row = dict(zip(COLUMNS, cells(each, contest.rules.seeds), strict=True))
+        for name, x in ends.items():
+            marks.append(Text((x, y), row[name], theme.muted if "range" in name else theme.ink, 14, (1, 0.5)))
+    marks += rules(width, bottom, theme)
     notes = (
         terms(contest),
-        "Each column has its own median over the seeds. Regions are activation patterns.",
+        "Each column has its own median over the seeds. " * several + "Regions are activation patterns.",
     )
     marks += [
         Text((0, bottom + 15 + 19 * k), note, theme.muted, 13, (0, 0.5)) for k, note in enumerate(notes)
     ]
-    return Drawing(tuple(marks), (-12, WIDTH + 12), (-8, bottom + 48))
+    return Drawing(tuple(marks), (-12, width + 12), (-8, bottom + 48))
 
 
 def contest_plots(contest: Contest, theme: Theme, wide: bool) -> Plots:
