@@ -19,6 +19,7 @@ from explorer.figures.typesetting import elided
 MOST_LABELS = 24
 """With more wires than this, only the selected ones show their weights."""
 SIZE = 11
+NEGLIGIBLE = 1e-4
 ACTIVATIONS = {
     "identity": "linear",
     "relu": "ReLU",
@@ -42,10 +43,17 @@ def _numbered(layout: Layout) -> bool:
     return len(layout.wires) <= MOST_LABELS and all(part.size <= MOST_SHOWN for part in layout.parts)
 
 
-def _offset(scene: Scene, node: Node) -> str:
+def _negligible(value: float, layout: Layout, node: Node) -> bool:
+    """Whether it would need a power of ten, and is nothing beside the neuron's weights."""
+    largest = max((abs(wire.weight) for wire in layout.wires if wire.end is node), default=0)
+    return 0 < abs(value) < NEGLIGIBLE * min(largest, 1)
+
+
+def _offset(scene: Scene, layout: Layout, node: Node) -> str:
+    name, value = "bias" if "b" in scene.names else "b", node.bias
     if scene.view.thresholds and node.group.activation.name == "step":
-        return f"θ = {short(0.0 - node.bias)}"
-    return f"{'bias' if 'b' in scene.names else 'b'} = {short(node.bias)}"
+        name, value = "θ", 0.0 - value
+    return f"{name} ≈ 0" if _negligible(value, layout, node) else f"{name} = {short(value)}"
 
 
 def captions(scene: Scene, layout: Layout, theme: Theme, values: dict[Node, float]) -> Iterator[Mark]:
@@ -77,11 +85,11 @@ def captions(scene: Scene, layout: Layout, theme: Theme, values: dict[Node, floa
         if values:
             yield Text(beneath, short(values[node]), theme.paper, SIZE, bold=True, backing=theme.ink)
             if scene.samples and role == "output" and _numbered(layout):
-                yield Text((x, y + HALF + 27), _offset(scene, node), theme.muted, SIZE + 1)
+                yield Text((x, y + HALF + 27), _offset(scene, layout, node), theme.muted, SIZE + 1)
         elif role == "lift":
             yield Text(beneath, name, theme.ink, 14)
         elif role != "input" and not node.part.block:
-            bias = f", {_offset(scene, node)}" * _numbered(layout)
+            bias = f", {_offset(scene, layout, node)}" if _numbered(layout) else ""
             yield Text(beneath, name + bias, theme.ink, SIZE + 1)
 
 
@@ -92,7 +100,8 @@ def weight_labels(scene: Scene, layout: Layout, theme: Theme) -> Iterator[Text]:
     for wire in layout.wires if _numbered(layout) else chosen:
         if wire.end.group.role == "lift":
             continue
-        text, index = short(wire.weight), layout.wires.index(wire)
+        text = "≈ 0" if _negligible(wire.weight, layout, wire.end) else short(wire.weight)
+        index = layout.wires.index(wire)
         places, reach = layout.paths[index, 2:-2, None], np.array([3.3 * len(text) + 3, 7.5])
         if layout.squared[index]:
             places = (layout.paths[index, CORNER] + reach + (8, 2))[None, None]
@@ -105,6 +114,7 @@ def weight_labels(scene: Scene, layout: Layout, theme: Theme) -> Iterator[Text]:
         best = int(np.argmin(1e6 * covers + crossings + astray))
         if wire in chosen or not covers[best]:
             at = places[best, 0]
-            taken.append((*(at - reach), *(at + reach)))
+            # Side by side, two numbers would read as one.
+            taken.append((*(at - reach - (10, 0)), *(at + reach + (10, 0))))
             colours = (theme.paper, theme.lit) if wire in chosen else (theme.ink, theme.paper + "e8")
             yield Text(tuple(at), text, colours[0], SIZE, bold=wire in chosen, backing=colours[1])

@@ -53,7 +53,7 @@ def diagram(subject: Subject, layout: Layout, active: Collection[int] = ()) -> D
     (left, top), (right, bottom) = points.min(axis=0), points.max(axis=0)
     words = [bounds(mark) for mark in marks if isinstance(mark, Text)]
     left = min([left - 26, *(word.left - 6 for word in words)])
-    right = max([right + 20, *(word.right + 6 for word in words)])
+    right = max([right + 20, *(word.right + 14 for word in words)])
     return Drawing(marks, (left, right), (top - 10 - 14 * stairs, bottom + 10))
 
 
