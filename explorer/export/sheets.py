@@ -151,7 +151,7 @@ def _panel(figure: Figure, theme: Theme, width: float, height: float, size: floa
             yield Layer([*solids, *staged.before], staged.window, zoom=weight)
             yield Layer(staged.around)
         case Spaces(spaces):
-            columns = min(len(spaces), Spaces.COLUMNS)
+            columns = figure.columns(width, height)
             across, down = width // columns, height // -(-len(spaces) // columns)
             for index, space in enumerate(spaces):
                 row, column = divmod(index, columns)

@@ -7,7 +7,7 @@ Text is always plain text.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import ClassVar, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -232,8 +232,12 @@ class Plots:
 class Spaces:
     """3-D plots that are seen through one camera, filled row by row."""
 
-    COLUMNS: ClassVar = 2
     spaces: tuple[Space, ...]
+
+    def columns(self, width: float, height: float) -> int:
+        """As many as make each plot largest."""
+        count = len(self.spaces)
+        return max(range(1, count + 1), key=lambda n: min(width / n, height / -(-count // n)), default=1)
 
 
 Figure: TypeAlias = Plots | Space | Spaces | Drawing

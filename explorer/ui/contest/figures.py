@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QApplication, QGridLayout, QWidget
 from explorer.engine.contests import adopted
 from explorer.engine.jobs import Result
 from explorer.engine.views import VIEWS
-from explorer.figures.marks import Spaces
 from explorer.figures.tables import ROW
 from explorer.ui.controls import named
 from explorer.ui.drawing_view import DrawingView
@@ -105,10 +104,11 @@ class SurfacesPanel(_ContestView):
             view = named(SpaceView(), f"Shape {len(self.views) + 1} in 3-D")
             view.setMinimumSize(120, 100)
             view.camera_moved.connect(self._turn)
-            self._grid.addWidget(view, *divmod(len(self.views), Spaces.COLUMNS))
             self.views.append(view)
         self._follow()
+        columns = result.value.columns(self.body.width(), self.body.height())
         for index, view in enumerate(self.views):
+            self._grid.addWidget(view, *divmod(index, columns))
             view.setVisible(index < len(spaces))
         for view, space in zip(self.views, spaces, strict=False):
             view.show_figure(space, result.request.theme)
