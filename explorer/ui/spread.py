@@ -20,6 +20,8 @@ WIDTH = 290
 """Of that column."""
 STEPS = 230
 """The width of the Steps dock."""
+STRIP = 0.3
+"""The height of a few words, beside that of a figure."""
 ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 _TITLED = {kind.title: name for name, kind in VIEWS.items()}
 
@@ -43,7 +45,7 @@ def view_of(panel: Panel) -> str:
 
 def spread_for(panels: Sequence[Panel], scene: Scene, views: Iterable[str], titles: Iterable[str]) -> Spread:
     """Of those named that exist and apply. The scene must be the one in the window."""
-    usable = [p for p in panels if not p.pinned and (not isinstance(p, ResultPanel) or p.applies())]
+    usable = [p for p in panels if not p.pinned and p.applies()]
     by_view, by_title = {view_of(p): p for p in usable}, {p.windowTitle(): p for p in usable}
     named = [by_title[title] for title in dict.fromkeys(titles) if title in by_title]
     controls = [panel for panel in named if panel.windowTitle() in CONTROLS]
@@ -54,23 +56,27 @@ def spread_for(panels: Sequence[Panel], scene: Scene, views: Iterable[str], titl
     return Spread(tuple(dict.fromkeys(figures)), tuple(controls))
 
 
+def _placed(window: QMainWindow, panel: Panel) -> bool:
+    return window.dockWidgetArea(panel) != Qt.DockWidgetArea.NoDockWidgetArea
+
+
 def clear(window: QMainWindow, panels: Iterable[Panel]) -> None:
     """Takes the docks out of the window's layout."""
     for panel in panels:
         panel.host = None
-        if window.dockWidgetArea(panel) != Qt.DockWidgetArea.NoDockWidgetArea:
+        if _placed(window, panel):
             window.removeDockWidget(panel)
             panel.setFloating(False)
 
 
 def restore_docks(window: "Window", state: QByteArray, version: int = 0) -> None:
-    """The state says where the docks that it opens go, so those must not look for their hosts."""
+    """The docks that the state has a place for must not look for their hosts."""
     hosts = {panel: panel.host for panel in window.panels}
     for panel in hosts:
         panel.host = None
     window.restoreState(state, version)
     for panel, host in hosts.items():
-        panel.host = host if panel.isHidden() else None
+        panel.host = None if _placed(window, panel) else host
 
 
 def lay_out(window: "Window", spread: Spread) -> None:
@@ -80,10 +86,8 @@ def lay_out(window: "Window", spread: Spread) -> None:
     tabs = [panel for panel in spread.controls if panel is not window.error]
     tabs += [p for p in panels if p.windowTitle() in CONTROLS and p not in tabs and p is not window.error]
     spare = [panel for panel in panels if panel not in (*tabs, *figures, window.error, steps)]
-    count = min(len(figures), 2 + (len(figures) > 4))
-    # As on a slide, the first of three has a column to itself.
-    columns = [figures[:1], figures[1:]] if len(figures) == 3 else [figures[k::count] for k in range(count)]
-    tops = [column[0] for column in columns]
+    columns = _columns(figures)
+    tops, count = [column[0] for column in columns], len(columns)
     clear(window, panels)
     window.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, tabs[0])
     window.splitDockWidget(tabs[0], window.error, DOWN)
@@ -106,9 +110,24 @@ def lay_out(window: "Window", spread: Spread) -> None:
     widths |= dict.fromkeys(tops, max((window.width() - sum(widths.values())) // count, 1))
     window.resizeDocks(list(widths), list(widths.values()), ACROSS)
     for column in columns:
-        window.resizeDocks(column, [window.height() // len(column)] * len(column), DOWN)
+        shares = [STRIP if _is_strip(panel) else 1 for panel in column]
+        heights = [round(window.height() * share / sum(shares)) for share in shares]
+        window.resizeDocks(column, heights, DOWN)
     if window.error in spread.controls:
         window.resizeDocks([tabs[0], window.error], [window.height(), 1], DOWN)
+
+
+def _is_strip(panel: Panel) -> bool:
+    return view_of(panel) == "answer"
+
+
+def _columns(figures: tuple[Panel, ...]) -> list[list[Panel]]:
+    """As on a slide, the first of three has a column to itself, and a few words get a strip beneath it."""
+    tall = [panel for panel in figures if not _is_strip(panel)] or list(figures)
+    count = min(len(tall), 2 + (len(tall) > 4))
+    columns = [tall[:1], tall[1:]] if len(tall) == 3 else [tall[k::count] for k in range(count)]
+    columns[0] += [panel for panel in figures if panel not in tall]
+    return columns
 
 
 def snapshot(window: "Window") -> Callable[[], None]:
