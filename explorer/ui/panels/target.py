@@ -5,6 +5,7 @@ from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QComboBox, QGridLayout, QLabel, QLineEdit, QSizePolicy, QVBoxLayout, QWidget
 
 from explorer.arrays import Domain
+from explorer.document import locks
 from explorer.document.document import Scene, opening
 from explorer.document.logic import new_table, table_of
 from explorer.document.model import Model
@@ -102,9 +103,12 @@ class TargetControls(QWidget):
         drawn, data = self._unwritten, data_of(scene)
         self._mismatch.say(scene.mismatch)
         self._kind.setText(f"Type a formula to replace the {'rows' if scene.samples else 'sketch'}.")
-        self._kind.setVisible(bool(drawn) and not data)
+        locked = "target" in locks.barred(self._workspace.document)
+        self._kind.setVisible(bool(drawn) and not data and not locked)
         self.reading.setVisible(not drawn)
-        hint = drawn.text.capitalize() if drawn else "Type a formula, such as sin(2x)"
+        hint = drawn.text if drawn else "Type a formula, such as sin(2x)"
+        if not table_of(scene):  # In an expression, A is another name than a.
+            hint = hint[:1].upper() + hint[1:]
         self.formula.setPlaceholderText(data.title if data else hint)
         state = (scene.target, scene.domain)
         if state == self._shown:
