@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Generator
 from contextlib import suppress
+from difflib import get_close_matches
 from functools import lru_cache
 from math import inf
 from typing import Any, TypeAlias, TypeVar
@@ -16,6 +17,7 @@ from explorer.engine.functions import separable_count
 from explorer.engine.jobs import Study
 from explorer.errors import InputError
 from explorer.figures.contests import spread
+from explorer.figures.prose import spans
 from explorer.figures.slices import sliced
 from explorer.figures.ticks import rounded_up, short
 from explorer.targets.domain import number as typed
@@ -34,6 +36,20 @@ def filled(text: str, scene: Scene) -> Finding[str]:
         with suppress(InputError):
             found[quote] = yield from written(quote, scene)
     return QUOTE.sub(lambda match: found.get(match[1], match[0]), text)
+
+
+def fault_in(text: str) -> str:
+    """What would be shown as it was typed, whatever the scene. Empty if all is well."""
+    for quote in QUOTE.findall(text):
+        try:
+            parsed(quote)
+        except InputError:
+            guesses = get_close_matches(quote, NUMBERS, 1)
+            return f"There is no number “{quote}”." + "".join(f" Did you mean “{g}”?" for g in guesses)
+    for stretch, is_latex in spans(QUOTE.sub("0", text)):
+        if not is_latex and (broken := re.search(r"\\\(.{0,30}?\\\)|\\\(.{0,30}", stretch)):
+            return f"This mathematics cannot be typeset: {broken[0]}"
+    return ""
 
 
 def written(quote: str, scene: Scene) -> Finding[str]:

@@ -17,6 +17,7 @@ QMainWindow::separator:hover {{ background: {t.accent}; }}
 #header #title, #heading {{ font-weight: 600; }}
 #banner {{ background: {t.paper}; border: none; border-bottom: 1px solid {t.rule}; padding: 4px 10px; }}
 #readout {{ background: {t.paper}; border: 1px solid {t.muted}; border-radius: 5px; padding: 3px 5px; }}
+QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QFileDialog QToolButton {{ background: #c4c9d4; }}
 #muted {{ color: {t.muted}; }}
 #message {{ color: {t.alert}; }}
@@ -25,6 +26,7 @@ QFileDialog QToolButton {{ background: #c4c9d4; }}
 QLineEdit {{ background: {t.paper}; border: 1px solid {t.rule}; border-radius: 5px; padding: 4px 5px; }}
 QLineEdit:focus {{ border-color: {t.accent}; }}
 QLineEdit[wrong="true"] {{ border-color: {t.alert}; }}
+QPlainTextEdit[wrong="true"] {{ border: 1px solid {t.alert}; }}
 QLineEdit:disabled {{ background: {t.panel}; }}
 QToolButton {{ border: 1px solid transparent; border-radius: 5px; padding: 3px; }}
 QToolButton:hover {{ background: {t.rule}; }}
@@ -41,6 +43,7 @@ QCheckBox::indicator {{ width: 13px; height: 13px; border: 1px solid {t.muted}; 
 QCheckBox::indicator:unchecked {{ background: {t.paper}; }}
 QCheckBox::indicator:checked {{ background: {t.accent}; border-color: {t.accent}; image: url("{tick}"); }}
 QCheckBox::indicator:focus {{ border-color: {t.ink}; }}
+QCheckBox:focus {{ color: {t.accent}; }}
 QCheckBox::indicator:disabled {{ background: {t.rule}; border-color: {t.rule}; }}
 QSlider {{ min-height: 22px; }}
 QSlider::groove:horizontal {{ height: 4px; border-radius: 2px; background: {t.rule}; }}

@@ -9,7 +9,9 @@ from PySide6.QtWidgets import QHBoxLayout, QListWidget, QPlainTextEdit, QVBoxLay
 
 from explorer.document import steps
 from explorer.document.document import Step
-from explorer.ui.controls import is_for_window, label, named, text_box
+from explorer.engine.numbers import fault_in
+from explorer.engine.worker import Job
+from explorer.ui.controls import Message, is_for_window, label, named, text_box
 from explorer.ui.panels.panel import Panel
 from explorer.ui.workspace import Workspace
 
@@ -22,7 +24,7 @@ class _Text(QPlainTextEdit):
 
     def __init__(self, hint: str) -> None:
         super().__init__(placeholderText=hint, tabChangesFocus=True, undoRedoEnabled=False)
-        self.setMinimumHeight(44)
+        self.setMinimumHeight(36)
 
     def event(self, event: QEvent) -> bool:
         if is_for_window(event, undo_too=True):
@@ -66,9 +68,9 @@ class StepsPanel(Panel):
         self.name = text_box("Step title")
         self.name.setPlaceholderText("Title")
         self.texts = {
-            "caption": named(_Text("Caption, under the figure"), "Step caption"),
-            "task": named(_Text("Task, the one thing to try"), "Step task"),
-            "notes": named(_Text("Notes, for the speaker"), "Step notes"),
+            "caption": named(_Text("Under the figure"), "Step caption"),
+            "task": named(_Text("The one thing to try"), "Step task"),
+            "notes": named(_Text("For the speaker"), "Step notes"),
         }
         self._empty = label(EMPTY, "muted", wrap=True)
         self._shown: steps.Steps = ()
@@ -84,9 +86,13 @@ class StepsPanel(Panel):
         column.addLayout(self._tools)
         column.addWidget(self.name)
         for field, box in self.texts.items():
+            column.addWidget(label(field.capitalize(), "muted"))
             column.addWidget(box, 1)
             box.textChanged.connect(partial(self._write, field))
-        column.insertWidget(column.count() - 1, label(MARKUP, "muted", wrap=True))
+        self._markup, self.message = label(MARKUP, "muted", wrap=True), Message()
+        column.addWidget(self._markup)
+        column.addWidget(self.message)
+        column.setSpacing(3)
         super().__init__("Steps", workspace, body)
         self.name.textEdited.connect(self._name)
         self.list.currentRowChanged.connect(self._choose)
@@ -163,3 +169,16 @@ class StepsPanel(Panel):
                 box.blockSignals(True)
                 box.setPlainText(getattr(step, field))
                 box.blockSignals(False)
+        if self.steps or self.message.text():
+            self.workspace.worker.submit(self._warn, _first_fault(step), urgent=False)
+
+    def _warn(self, outcome: tuple[str, str]) -> None:
+        field, fault = outcome
+        self.message.say(fault, {"name": self.name, **self.texts}.get(field))
+        self._markup.setVisible(not fault)
+
+
+def _first_fault(step: Step) -> Job:
+    """The field, and what is wrong in it."""
+    faults = ((field, fault_in(getattr(step, field))) for field in ("name", "caption", "task", "notes"))
+    yield next((each for each in faults if each[1]), ("", ""))
