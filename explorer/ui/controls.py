@@ -155,7 +155,7 @@ class NumberSlider(QWidget):
         self.box.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.title, self.note, self.message = label(parameter.label), label(kind="muted"), Message()
         self.setToolTip(parameter.help)
-        grid = QGridLayout(self)
+        self._grid = grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setVerticalSpacing(2)
         grid.setColumnStretch(1, 1)
@@ -172,6 +172,13 @@ class NumberSlider(QWidget):
         self.slider.stepped.connect(self._step)
         self.slider.sliderReleased.connect(self.released)
         self.box.editingFinished.connect(self._typed)
+
+    def fold(self) -> None:
+        """Puts the slider between the name and the box, where height is short."""
+        self.note.hide()
+        self.title.setMinimumWidth(80)
+        self.box.setFixedWidth(60)
+        self._grid.addWidget(self.slider, 0, 1)
 
     def offer_play(self, workspace: Workspace, sweep: Callable[[], Sweep]) -> None:
         self.play = named(PlayButton(workspace, sweep), f"Play {self.parameter.label}", "Play or stop")

@@ -66,6 +66,10 @@ class CascadePanel(Panel):
         self._slow.clicked.connect(lambda on: workspace.look(slow_start=on))
         column = QVBoxLayout(content)
         column.setContentsMargins(12, 8, 12, 8)
+        column.setSpacing(4)
+        for slider in self.units, *self.controls.values():
+            if isinstance(slider, NumberSlider):
+                slider.fold()
         column.addLayout(row_of(self._play, step, again))
         for widget in (self.units, self.status, self.news, self.message, self._race, self.preset):
             column.addWidget(widget)
