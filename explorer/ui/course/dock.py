@@ -39,7 +39,7 @@ class LessonPanel(Panel):
         self.task.setStyleSheet("font-size: 14px")
         self.back = named(QPushButton("‹  Back"), "Previous step", "The previous step (Page Up)")
         self.reset = named(QPushButton("Reset step"), "Reset step", "Put the step back as it was (F7)")
-        self.next = named(QPushButton(), "Next step")
+        self.next = named(QPushButton("Next  ›"), "Next step")
         self._card, body = QFrame(), QWidget()
         for widget, look in (self.next, "primary"), (self._card, "task"), (body, "page"):
             widget.setObjectName(look)
@@ -96,7 +96,7 @@ class LessonPanel(Panel):
         self.closed.emit()
 
     def _pip(self, k: int) -> QToolButton:
-        pip = QToolButton()
+        pip = named(QToolButton(), f"Step {k + 1}", f"Step {k + 1}")
         pip.setObjectName("pip")
         pip.setCheckable(True)
         pip.setFocusPolicy(Qt.FocusPolicy.TabFocus)

@@ -22,6 +22,7 @@ class InlineBox(QLineEdit):
         self._canvas, self._at = canvas, (0.0, 0.0)
         self._take: Callable[[float], object] = float
         self.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.setAccessibleName("Value")
         self.resize(96, 28)
         self.hide()
 

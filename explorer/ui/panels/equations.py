@@ -40,7 +40,7 @@ class EquationsPanel(ResultPanel):
 
     def __init__(self, workspace: Workspace) -> None:
         self.page = named(_Page(workspace), "The network's equations")
-        self._scroller = scroller = QScrollArea(widgetResizable=True)
+        self._scroller = scroller = named(QScrollArea(widgetResizable=True), "Equations")
         scroller.setFrameShape(QFrame.Shape.NoFrame)
         scroller.setMinimumSize(QSize(200, 130))
         scroller.setWidget(self.page)
