@@ -43,6 +43,15 @@ class Probing:
         inside = [min(max(x, low), high) for x, (low, high) in zip(point, scene.window, strict=False)]
         self._workspace.look(live=True, probe=scene.lifted(inside))
 
+    def nudge(self, shifts: Point) -> bool:
+        """By shares of the window, from its middle if there is no probe yet."""
+        scene = self._workspace.scene
+        start = scene.on_slice(scene.view.probe) or [(low + high) / 2 for low, high in scene.window]
+        steps = zip(start, shifts, scene.window, strict=False)
+        self.move(tuple(x + shift * (high - low) for x, shift, (low, high) in steps))
+        self._workspace.settle()
+        return True
+
 
 class Stroke:
     """Draws over the target."""

@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QTransform
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QTransform
 
 from explorer.arrays import Domain, Floats
 from explorer.figures.frames import Frame, frames
 from explorer.figures.marks import Handle, Plots, Point, Way
 from explorer.figures.samples import chosen_at
 from explorer.figures.themes import LIGHT, Theme
+from explorer.ui.keys import KeyedHandle
 from explorer.ui.painting import colour, paint, placing
 
 FINEST = 1e-9
@@ -63,6 +64,9 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         """Asked at a press, with the plot's number: whether the drag is wanted. Otherwise it pans."""
         self.nudge: Callable[[Point], bool] = lambda _: False
         """Likewise for an arrow key, with the shift in windows."""
+        self.keyed = KeyedHandle()
+        self.pull: Callable[[Handle, Point], None] = lambda *_: None
+        """Takes a handle to a point, for an arrow key."""
         self.painting = False
         """Whether a press on a row's disc starts a gesture, rather than choosing the row."""
         self.tool_cursor = Qt.CursorShape.ArrowCursor
@@ -72,7 +76,7 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         self._domain: Domain = ()
         self._boxes: list[pg.ViewBox] = []
         self._announced: Plots | None = None
-        self.setAccessibleDescription("Drag or press the arrow keys to pan, scroll to zoom, Home to reset")
+        self.setAccessibleDescription("Arrow keys pan, + and − zoom, Home resets, Space takes a handle")
         self.setCacheMode(self.CacheModeFlag.CacheNone)
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
         self.scene().sigMouseClicked.connect(self._clicked)
@@ -188,6 +192,8 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
             paint(painter, frame.plot.marks, placing(frame.gain, frame.offset))
             painter.restore()
             paint(painter, frame.around, QTransform())
+        if self.hasFocus():
+            paint(painter, self.keyed.marks(self.frames, self._theme), QTransform())
         if self.figure is not self._announced:
             self._announced = self.figure
             self.shown.emit(self.figure)
@@ -197,6 +203,7 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         self._lay_out()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.keyed.let_go()
         if self._held:
             return
         index, handle = self._handle_at(event.position())
@@ -239,13 +246,21 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
             self.dropped.emit()
             self._lay_out()
 
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        self.viewport().update()
+
     def leaveEvent(self, event: QEvent) -> None:
         super().leaveEvent(event)
         self.hovered.emit(None)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Home:
+        if self.keyed.press(event, self.frames, self.pull):
+            self.viewport().update()
+        elif event.key() == Qt.Key.Key_Home:
             self.zoomed.emit(None)
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self._window:
+            self.picked.emit(tuple((low + high) / 2 for low, high in self._window))
         elif event.key() in KEYS:
             *shifts, factor = KEYS[event.key()]
             fine = event.modifiers() & Qt.KeyboardModifier.ShiftModifier

@@ -33,13 +33,16 @@ class FigurePanel(_ViewPanel):
 class ProbedPanel(FigurePanel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.view.grip = self._grip
+        self.view.grip, self.view.nudge = self._grip, self._nudge
         self.view.dragged.connect(lambda point: Probing(workspace).move(point[: len(workspace.scene.axes)]))
         self.view.dropped.connect(workspace.settle)
 
     def _grip(self, plot: int, point: Point, handle: Handle | None) -> bool:
         """Whether a drag in this plot moves the probe."""
         return True
+
+    def _nudge(self, shifts: Point) -> bool:
+        return Probing(self.workspace).nudge(shifts)
 
 
 class SpacePanel(_ViewPanel):

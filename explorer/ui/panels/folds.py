@@ -26,6 +26,14 @@ class PapersPanel(ProbedPanel):
             self.workspace.look(selected=runs(shown(subject)[plot]), selected_links=())
         return False
 
+    def _nudge(self, shifts: Point) -> bool:
+        """The arrow keys go from unit to unit."""
+        if self.result and has_papers((subject := self.result.request.subject).network):
+            units, chosen = [runs(unit) for unit in shown(subject)], self.workspace.scene.view.selected
+            index = units.index(chosen) + (1 if shifts[0] > shifts[1] else -1) if chosen in units else 0
+            self.workspace.look(selected=units[index % len(units)], selected_links=())
+        return True
+
 
 class PaperPanel(SpacePanel):
     shows = "surface"

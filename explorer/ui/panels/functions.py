@@ -1,15 +1,19 @@
 """The dock of all Boolean functions of two and three inputs. A click makes one the target."""
 
+import numpy as np
 from msgspec.structs import replace
-from PySide6.QtCore import QPointF, QSize, Qt, Signal
-from PySide6.QtGui import QMouseEvent
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QApplication
 
 from explorer.document.logic import table_of, with_table
 from explorer.engine.functions import functions_job
 from explorer.engine.jobs import Result
+from explorer.figures.functions import CELL, GAP
 from explorer.ui.controls import named
 from explorer.ui.drawing_view import DrawingView
+from explorer.ui.keys import ARROWS
+from explorer.ui.painting import colour
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.workspace import Workspace
 
@@ -18,6 +22,40 @@ class _Tiles(DrawingView):
     clicked = Signal(QPointF)
     """In the drawing's coordinates."""
     _pressed = QPointF()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.corners = np.empty((0, 2))
+        """Each tile's top left."""
+        self.current = 0
+        """The tile that the keys are on."""
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not len(self.corners):
+            event.ignore()
+        elif event.key() in ARROWS:
+            across, down = ARROWS[event.key()]
+            x, y = (self.corners - self.corners[self.current]).T
+            if across:
+                self.current = min(max(self.current + across, 0), len(x) - 1)
+            elif (ahead := y * down > 0).any():
+                self.current = int(np.where(ahead, np.hypot(x, y), np.inf).argmin())
+            self.fit()
+        elif event.key() in (Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.clicked.emit(QPointF(*self.corners[self.current] + CELL / 2))
+            self.setFocus()
+        else:
+            event.ignore()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self.hasFocus() and len(self.corners):
+            x, y = self.corners[self.current] - GAP
+            tile = QRectF(x, y, CELL + GAP, CELL + GAP)
+            with QPainter(self) as painter:
+                painter.setPen(QPen(colour(self.theme.ink), 2))
+                painter.drawRect(self.to_pixels.mapRect(tile))
 
     def minimumSizeHint(self) -> QSize:
         return QSize(300, 280)
@@ -39,7 +77,7 @@ class FunctionsPanel(ResultPanel):
 
     def __init__(self, workspace: Workspace) -> None:
         self.view = named(
-            _Tiles(), "All Boolean functions", "Click one to make it the target. Scroll to zoom."
+            _Tiles(), "All Boolean functions", "Click one, or use the arrow keys and Enter. Scroll to zoom."
         )
         self.view.setCursor(Qt.CursorShape.PointingHandCursor)
         super().__init__("Boolean functions", workspace, self.view, functions_job)
@@ -47,6 +85,7 @@ class FunctionsPanel(ResultPanel):
         self.view.clicked.connect(self._choose)
 
     def show_result(self, result: Result) -> None:
+        self.view.corners = np.vstack([shelf.corners for shelf in result.detail])
         self.view.show_figure(result.value, result.request.theme)
 
     def _choose(self, point: QPointF) -> None:

@@ -131,7 +131,7 @@ class FlatPanel(_PlotPanel):
         self._probe = self.add_switch("crosshairs", "Probe", self._take_probe)
         self._classes = ClassBox(workspace)
         self._header.insertWidget(3, self._classes)
-        self.view.grip, self.view.nudge = self._grip, self._nudge
+        self.view.grip, self.view.nudge, self.view.pull = self._grip, self._nudge, self._pull
         self.view.dragged.connect(self._drag)
         self.view.dropped.connect(workspace.settle)
         workspace.changed.connect(self._follow)
@@ -185,12 +185,25 @@ class FlatPanel(_PlotPanel):
         elif self.view.painting:
             chosen = max(self._classes.currentIndex(), 0) if self._brush.isChecked() else None
             self._gesture = Brush(workspace, self.view.frames[0].gain, chosen) if plot == 0 else None
-        elif handle and self.result.request.scene.model == workspace.scene.plotted.model:
-            asking = None if handle.along is None else Asking(workspace, lambda: self.view.gripped)
-            self._gesture = Pull(workspace, handle, point, asking)
+        elif handle and (pull := self._pulling(handle, point)):
+            self._gesture = pull
         elif self._probe.isChecked():
             self._gesture = Probing(workspace)
         return self._gesture is not None
+
+    def _pulling(self, handle: Handle, start: Point) -> Pull | None:
+        """None if the picture, and so the handle, is of an earlier network."""
+        workspace = self.workspace
+        if not (self.result and self.result.request.scene.model == workspace.scene.plotted.model):
+            return None
+        asking = None if handle.along is None else Asking(workspace, lambda: self.view.gripped)
+        return Pull(workspace, handle, start, asking)
+
+    def _pull(self, handle: Handle, to: Point) -> None:
+        if not self.view.gripped and (pull := self._pulling(handle, handle.at)):
+            self._gesture = pull
+            self._drag(to)
+            self.workspace.settle()
 
     def _drag(self, point: Point) -> None:
         assert self._gesture
@@ -201,11 +214,7 @@ class FlatPanel(_PlotPanel):
 
     def _nudge(self, shifts: Point) -> bool:
         scene = self.workspace.scene
-        if probe := scene.on_slice(scene.view.probe):
-            steps = zip(probe, shifts, scene.window, strict=False)
-            Probing(self.workspace).move(tuple(x + shift * (high - low) for x, shift, (low, high) in steps))
-            self.workspace.settle()
-        return bool(probe)
+        return bool(scene.on_slice(scene.view.probe)) and Probing(self.workspace).nudge(shifts)
 
     def show_result(self, result: Result) -> None:
         self._follow(result)
