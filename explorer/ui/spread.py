@@ -65,8 +65,8 @@ def clear(window: QMainWindow, panels: Iterable[Panel]) -> None:
     for panel in panels:
         panel.host = None
         if _placed(window, panel):
+            panel.setFloating(False)  # First, since Qt will not dock what has no place in the layout.
             window.removeDockWidget(panel)
-            panel.setFloating(False)
 
 
 def restore_docks(window: "Window", state: QByteArray, version: int = 0) -> None:
