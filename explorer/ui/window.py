@@ -1,6 +1,7 @@
 """The main window: it holds the docks, and remembers how they were left."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -15,21 +16,19 @@ from PySide6.QtGui import (
     QKeyEvent,
     QKeySequence,
 )
-from PySide6.QtWidgets import QMainWindow
+from PySide6.QtWidgets import QApplication, QMainWindow
 
 from explorer.document.document import opening
-from explorer.document.logic import table_of, unit_of
-from explorer.document.points import data_of
 from explorer.figures.themes import LIGHT, THEMES, Theme
-from explorer.ui import layouts, style
+from explorer.ui import focus, layouts, style
 from explorer.ui.banner import Banner
+from explorer.ui.choosing import LOGICAL, PASSING, SPREAD, Chooser
 from explorer.ui.chores import Chores
 from explorer.ui.controls import finish_typing
 from explorer.ui.data.tables import Tables
 from explorer.ui.depth import Examples
 from explorer.ui.exporting import Exporter
 from explorer.ui.files import Files
-from explorer.ui.logic.network import LogicPanel
 from explorer.ui.menus import add_menus
 from explorer.ui.panels.diagram import DiagramPanel
 from explorer.ui.panels.equations import EquationsPanel
@@ -56,9 +55,18 @@ LARGE = 500
 """Parameters."""
 NEWS = 6000
 """Milliseconds that a message stays in the status bar."""
-SPREAD = "spread"
-"""The layout's name, while it is one that was made for a step or for the gallery."""
 P = TypeVar("P", bound=Panel)
+
+
+@contextmanager
+def _unstyled() -> Iterator[None]:
+    """Under a style sheet, Qt goes through all of a widget's children each time that it gets a parent."""
+    application = QApplication.instance()
+    assert isinstance(application, QApplication)
+    sheet = application.styleSheet()
+    application.setStyleSheet("")
+    yield
+    application.setStyleSheet(sheet)
 
 
 class Window(QMainWindow):
@@ -74,9 +82,10 @@ class Window(QMainWindow):
         self.chores = Chores()
         self.files = Files(self, workspace, self.chores, settings)
         self.banner = Banner()
-        self.panels = [kind(workspace) for kind in layouts.KINDS]
-        for panel in self.panels:
-            panel.adopt(self)
+        with _unstyled():
+            self.panels = [kind(workspace) for kind in layouts.KINDS]
+            for panel in self.panels:
+                panel.adopt(self)
         self.parameters, self.diagram = self.panel(ParametersPanel), self.panel(DiagramPanel)
         self.flat, self.solid = self.panel(FlatPanel), self.panel(SolidPanel)
         self.error, self.equations = self.panel(ErrorPanel), self.panel(EquationsPanel)
@@ -88,12 +97,8 @@ class Window(QMainWindow):
         """Whether a lesson is being read."""
         self._spread: Spread | None = None
         self._leaving = False
-        self._opening = 0
-        self._dotted = False
-        self._layout: layouts.Layout = "explore"
-        self._topical: layouts.Layout | None = None
-        self._lesson = ("explore", 0)
-        """The layout that suits the scene, and how many inputs that has."""
+        self.arranged: layouts.Layout = "explore"
+        """The name of the present layout."""
 
         self.setAcceptDrops(True)
         self.setDockNestingEnabled(True)
@@ -101,6 +106,7 @@ class Window(QMainWindow):
         self.addToolBar(self.banner)
         self.statusBar().setSizeGripEnabled(False)
         add_menus(self)
+        focus.Rings(self)
         for panel in self.panels:
             # Qt leaves a closed dock's separator behind, where no other dock takes its room.
             panel.visibilityChanged.connect(lambda: self.update())
@@ -110,7 +116,7 @@ class Window(QMainWindow):
         workspace.changed.connect(self._pace)
         self.chores.failed.connect(self.banner.complain)
         self.files.changed.connect(self._retitle)
-        workspace.changed.connect(self._make_room)
+        self._chooser = Chooser(self)
         self.parameters.target.brush_wanted.connect(self.flat.take_brush)
         self.parameters.target.table_wanted.connect(self.files.open_table)
         self.files.table_chosen.connect(self.tables.open)
@@ -133,7 +139,7 @@ class Window(QMainWindow):
         if self.held:
             self.wished.emit(layouts.views_in(layout))
             return
-        self._layout = layout
+        self.arranged = layout
         size = self.size()
         layouts.arrange(self, self.panels, layout)
         if self.guided:
@@ -145,19 +151,19 @@ class Window(QMainWindow):
     @property
     def held(self) -> bool:
         """Whether a lesson's step has the layout, so that topics may not change it."""
-        return self.guided and self._layout == SPREAD
+        return self.guided and self.arranged == SPREAD
 
     def insist(self, arrange: Callable[[], object]) -> None:
         """For a layout that the user chooses, which goes before a lesson's."""
         if self.held:
-            self._layout = "explore"
+            self.arranged = "explore"
         arrange()
 
     def spread(self, spread: Spread) -> None:
         """Shows these docks alone. If they are those on show, they keep the sizes that they have."""
         shown = {panel for panel in self.panels if panel.wanted and not panel.pinned} - {self.talk.dock}
-        if (SPREAD, spread, {*spread.docks}) != (self._layout, self._spread, shown):
-            self._layout, self._spread = SPREAD, spread
+        if (SPREAD, spread, {*spread.docks}) != (self.arranged, self._spread, shown):
+            self.arranged, self._spread = SPREAD, spread
             lay_out(self, spread)
         for panel in reversed(spread.docks):
             panel.raise_()
@@ -167,28 +173,19 @@ class Window(QMainWindow):
 
     def snapshot(self) -> Callable[[], None]:
         """Returns what brings back the present layout."""
-        names, restore = (self._layout, self._spread), snapshot(self)
+        names, restore = (self.arranged, self._spread), snapshot(self)
 
         def back() -> None:
-            self._layout, self._spread = names
+            self.arranged, self._spread = names
             restore()
 
         return back
 
     def arrange_for_scene(self) -> None:
-        self.arrange(self._topical or self._lesson[0])
+        self.arrange(self._chooser.layout)
 
     def arrange_for_target(self) -> None:
         self.arrange(layouts.lesson(self.workspace.scene))
-
-    @property
-    def _logical(self) -> bool:
-        return self._layout in ("table", "points")
-
-    @property
-    def _passing(self) -> bool:
-        """Whether the layout comes and goes with its document."""
-        return self._layout in (SPREAD, *layouts.EXAMPLES, *layouts.TOPICAL)
 
     @property
     def waiting(self) -> bool:
@@ -238,6 +235,9 @@ class Window(QMainWindow):
         else:
             super().keyPressEvent(event)
 
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return focus.tab(self, forward)
+
     def closeEvent(self, event: QCloseEvent) -> None:
         finish_typing()
         if self.files.unsaved and not self._leaving:
@@ -249,7 +249,7 @@ class Window(QMainWindow):
                     panel.wake()
             self.settings.setValue("geometry", self.saveGeometry())
             # Those layouts come with their documents, and the next start has towers.
-            if not (self._logical or self._passing or self.guided):
+            if not (self.arranged in (*LOGICAL, *PASSING) or self.guided):
                 self.settings.setValue("layout", self.saveState(LAYOUT))
             self.settings.sync()
             self.talk.leave()
@@ -289,49 +289,6 @@ class Window(QMainWindow):
         costly = bool(self.diagram.view.gesture and network and network.parameter_count > LARGE)
         self.solid.patience = BESIDE_EDITOR * costly
         self.flat.patience = (2 * BESIDE_EDITOR if costly else BESIDE_3D) * self.solid.isVisible()
-
-    def _make_room(self) -> None:
-        """A new, empty network is there to be built, and a truth table brings its own docks."""
-        opening, self._opening = self._opening, self.workspace.openings
-        scene, opened = self.workspace.scene, opening != self._opening
-        if opened:
-            self.talk.offer()
-        network, suited = scene.model.network, layouts.lesson(scene)
-        # Those docks are for threshold units. Other networks on two classes keep the room for the plots.
-        stepped = network and network.groups[-1].activation.name == "step"
-        if suited == "points" and not stepped and (opened or not network or self._layout != "points"):
-            suited = "explore"
-        before, self._lesson = self._lesson, (suited, len(scene.domain))
-        dotted, self._dotted = self._dotted, bool(data_of(scene)) and len(scene.axes) == 2
-        earlier, self._topical = self._topical, layouts.topical(scene)
-        # Steps say for themselves which panels they show.
-        stands = not opened and self._layout == SPREAD
-        if self.held or (stands and any(step.scene is scene for step in self.workspace.document.steps)):
-            return
-        if self._topical:
-            if (opened or earlier != self._topical) and self._layout != self._topical:
-                self.arrange(self._topical)
-            return
-        left = self._layout == earlier and scene.model.recipe is not None
-        if left or (opened and self._passing):
-            self.arrange()
-        if opened and (layout := self.examples.layout_for(self.workspace.document)):
-            self.arrange(layout)
-        elif opened and network and not len(network.neurons):
-            self.arrange("build")
-            self.diagram.view.setFocus()
-        elif opened or (
-            before != self._lesson and all(s.scene != scene for s in self.workspace.document.steps)
-        ):
-            if suited != (self._layout if self._logical else "explore") and (opened or suited != before[0]):
-                self.arrange(suited)
-            if self._logical:
-                (self.panel(LogicPanel) if table_of(scene) or unit_of(scene) else self.parameters).raise_()
-                (self.solid if len(scene.domain) == 3 else self.flat).raise_()
-        if self._dotted and (opened or not dotted) and self._layout == "explore":
-            # Points are read and painted on the 2-D plot, so it needs more room than a heat map.
-            half = self.height() // 2
-            self.resizeDocks([self.solid, self.flat], [half - 60, half], Qt.Orientation.Vertical)
 
     def _retitle(self) -> None:
         self.setWindowTitle(f"{self.files.name}[*] – nn-explorer")
