@@ -13,6 +13,7 @@ from explorer.document.document import blank, opening
 from explorer.document.logic import has_two_classes, new_table
 from explorer.figures.themes import DARK, LIGHT
 from explorer.ui.commands import Command, Entry, action_for
+from explorer.ui.focus import next_dock
 from explorer.ui.layouts import TOPICS
 from explorer.ui.panels.regions import RegionControls
 
@@ -62,6 +63,8 @@ def _table(window: "Window") -> dict[str, list[Entry]]:
             Command("Dept&h layout", "Ctrl+5", partial(_show_regions, window)),
             None,
             _panels(window),
+            Command("&Next panel", "F8; Ctrl+Tab", partial(next_dock, window, 1)),
+            Command("Pre&vious panel", "Shift+F8; Ctrl+Shift+Tab", partial(next_dock, window, -1)),
             None,
             *editor.viewing,
             None,
@@ -84,13 +87,15 @@ def _table(window: "Window") -> dict[str, list[Entry]]:
 def _panels(window: "Window") -> QMenu:
     """Those that do not apply to the scene are left out."""
     menu = QMenu("&Panels", window)
-    actions = [panel.toggleViewAction() for panel in window.panels if not panel.pinned]
+    actions = {panel: panel.toggleViewAction() for panel in window.panels if not panel.pinned}
 
     def fill() -> None:
         menu.clear()
-        menu.addActions([action for action in actions if action.isEnabled()])
+        menu.addActions(
+            [action for panel, action in actions.items() if action.isEnabled() and panel.applies()]
+        )
 
-    menu.addActions(actions)
+    menu.addActions(list(actions.values()))
     menu.aboutToShow.connect(fill)
     return menu
 

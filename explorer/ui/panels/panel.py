@@ -77,6 +77,10 @@ class Panel(QDockWidget):
     def want(self, wanted: bool) -> None:
         self.setVisible(wanted)
 
+    def applies(self) -> bool:
+        """Whether it has anything to say about the scene."""
+        return True
+
     def picture(self) -> QImage:
         return self.body.grab().toImage()
 
@@ -126,7 +130,7 @@ class ResultPanel(Panel):
         self._resized.timeout.connect(self.refresh)
         self.add_button("content-copy", "Copy picture", lambda: self.copy_wanted.emit(self))
         self.add_button("image-outline", "Save picture", lambda: self.save_wanted.emit(self))
-        workspace.outdated.connect(self.refresh)
+        workspace.outdated.connect(self._outdated)
         self.visibilityChanged.connect(self._shown_or_hidden)
         body.installEventFilter(self)
 
@@ -165,7 +169,6 @@ class ResultPanel(Panel):
         self.setVisible(wanted)
 
     def refresh(self) -> None:
-        self.toggleViewAction().setEnabled(self.applies())
         if self.applies():
             self.wake()
         elif not self.isHidden():
@@ -181,9 +184,6 @@ class ResultPanel(Panel):
             self._study = request.study
             self.workspace.worker.submit(self._receive, self._job(request))
 
-    def applies(self) -> bool:
-        return True
-
     def show_result(self, result: Result) -> None:
         raise NotImplementedError
 
@@ -191,6 +191,11 @@ class ResultPanel(Panel):
         if event.type() in (QEvent.Type.Resize, QEvent.Type.DevicePixelRatioChange):
             self._resized.start()
         return False
+
+    def _outdated(self) -> None:
+        """A closed dock catches up when it opens."""
+        if self.wanted:
+            self.refresh()
 
     def _shown_or_hidden(self, visible: bool) -> None:
         self._seen = visible
