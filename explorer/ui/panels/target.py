@@ -245,6 +245,8 @@ class _Reading(QLabel):
     """The formula typeset, to show how it was read."""
 
     SIZE = 19
+    PATIENCE = 500
+    """Milliseconds."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(alignment=Qt.AlignmentFlag.AlignCenter)
@@ -254,6 +256,9 @@ class _Reading(QLabel):
         self._workspace = workspace
         self._formula: Formula | None = None
         self._asked: object = None
+        # Typesetting begins by importing Matplotlib, which the first plot should not wait for.
+        self._held = True
+        workspace.plotted.connect(self._release)
         workspace.changed.connect(self._refresh)
 
     def show_formula(self, target: Target | None) -> None:
@@ -266,11 +271,17 @@ class _Reading(QLabel):
     def _refresh(self) -> None:
         ratio = self.devicePixelRatio()
         wanted = (self._formula, self._workspace.theme.ink, self.width() * ratio, self.height() * ratio)
-        if wanted != self._asked and self.isVisible():
+        if wanted != self._asked and self.isVisible() and not self._held:
             self._asked = wanted
             self._workspace.worker.submit(self._show, self._typeset(*wanted, self.SIZE * ratio), urgent=False)
 
     def showEvent(self, _: object) -> None:
+        if self._held:  # There may be no plot on show.
+            QTimer.singleShot(self.PATIENCE, self, self._release)
+        self._refresh()
+
+    def _release(self) -> None:
+        self._held = False
         self._refresh()
 
     @staticmethod
