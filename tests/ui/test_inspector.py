@@ -38,7 +38,12 @@ def test_all_seven_numbers_are_in_sight_and_give_the_output(window):
     show(window, Network.from_layers(RECTANGLE))
     enter(window, "h₂ → out value", "-1/3")
     enter(window, "Bias of out value", "1e-5/7")
-    w1, b1, w2, b2, v1, v2, c = shown(window).values()
+    assert shown(window)["h₂ → out"] == -0.333333
+    whole = []
+    for each in window.parameters.inspector.sliders[:7]:
+        each.box.setFocus()
+        whole.append(shown(window)[each.title.text()])
+    w1, b1, w2, b2, v1, v2, c = whole
     expected = v1 / (1 + np.exp(-w1 * 0.601 - b1)) + v2 / (1 + np.exp(-w2 * 0.601 - b2)) + c
     assert (v2, c) == (-1 / 3, 1e-5 / 7)
     assert window.workspace.scene.network([[0.601]])[0, 0] == pytest.approx(expected, abs=1e-13)

@@ -3,6 +3,8 @@
 from dataclasses import replace
 from math import floor, log10
 
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QFocusEvent
 from PySide6.QtWidgets import QToolButton
 
 from explorer.constructions.parameters import Parameter
@@ -15,26 +17,31 @@ from explorer.network.edits import is_frozen
 from explorer.targets.domain import number
 from explorer.ui.controls import POSITIONS, NumberSlider, typed
 from explorer.ui.locks import Lock
-from explorer.ui.painting import font
 from explorer.ui.style import icon
 from explorer.ui.workspace import Workspace
 
+LONGEST = 10
+"""Characters. A longer number is shown to six digits, until its box has the focus."""
+
 
 class KnobSlider(NumberSlider):
-    """Its range follows the value, but never during a drag. Its box is as wide as all the digits."""
+    """Its range follows the value, but never during a drag."""
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(Parameter("", ""))
+        super().__init__(Parameter("Weight", ""))
         self._workspace = workspace
         self.knob: Knob | None = None
         self.note.hide()
+        self.title.clear()
         self.title.setMinimumWidth(1)  # A long row must not widen the panel.
         self.box.setFixedHeight(26)
+        self.box.installEventFilter(self)
         self.moved.connect(self._edit)
         self.released.connect(self._adapt)
         self.released.connect(workspace.settle)
         self.offer_play(workspace, self._sweep)
         self.lock = QToolButton()
+        self.lock.setAccessibleName("Freeze")
         self.lock.setCheckable(True)
         self.lock.setObjectName("tool")
         self.lock.setToolTip("Freeze: training leaves it as it is")
@@ -94,12 +101,24 @@ class KnobSlider(NumberSlider):
 
     def _show(self, value: float, fresh: bool = False) -> None:
         self._value = value
-        self.box.setText(typed(value))
-        self.box.setFont(font(13 if len(self.box.text()) < 16 else 11))
-        self.box.setFixedWidth(max(76, self.box.fontMetrics().horizontalAdvance(self.box.text()) + 18))
-        self.box.setCursorPosition(0)
+        self._write(self.box.hasFocus())
         self.message.say()
         self._adapt(fresh)
+
+    def _write(self, whole: bool) -> None:
+        """Only typing is ever read back from the box, so the weight keeps all its digits."""
+        exact = typed(self._value)
+        self.box.setText(exact if whole or len(exact) <= LONGEST else typed(float(f"{self._value:.6g}")))
+        self.box.setToolTip(f"Exactly {exact}" * (self.box.text() != exact))
+        self.box.setFixedWidth(max(76, self.box.fontMetrics().horizontalAdvance(self.box.text()) + 18))
+        self.box.setCursorPosition(0)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        # The box's own menu takes the focus too, and must find the text as it was.
+        moved = isinstance(event, QFocusEvent) and event.reason() != Qt.FocusReason.PopupFocusReason
+        if moved and self.box.text() and not self.box.isModified():
+            self._write(event.type() == QEvent.Type.FocusIn)
+        return False
 
     def _adapt(self, fresh: bool = False) -> None:
         if self.held or not self.knob:
