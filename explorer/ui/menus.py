@@ -90,7 +90,8 @@ def _panels(window: "Window") -> QMenu:
     actions = {panel: panel.toggleViewAction() for panel in window.panels if not panel.pinned}
 
     def fill() -> None:
-        menu.clear()
+        for action in menu.actions():  # PySide's `clear` would take these actions for deleted.
+            menu.removeAction(action)
         menu.addActions(
             [action for panel, action in actions.items() if action.isEnabled() and panel.applies()]
         )
