@@ -1,4 +1,4 @@
-"""The exercises that come with the app. Their files are described in docs/exercises.md."""
+"""The exercises that come with the app. Their files are described in docs/teaching.md."""
 
 from dataclasses import dataclass
 from functools import cache

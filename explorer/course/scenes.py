@@ -1,4 +1,4 @@
-"""A scene from a table of changes to the one before it. The keys are described in docs/authoring.md."""
+"""A scene from a table of changes to the one before it. The keys are described in docs/teaching.md."""
 
 from collections.abc import Callable, Generator
 from typing import Any, get_type_hints

@@ -17,7 +17,7 @@ from explorer.course.scenes import KEYS
 from explorer.engine import numbers
 from explorer.export.formats import finish
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "authoring.md").read_text(encoding="utf-8")
+MANUAL = (Path(__file__).parents[2] / "docs" / "teaching.md").read_text(encoding="utf-8")
 EXAMPLE = re.search(r"```toml\n(.*?)```", MANUAL, re.DOTALL)[1]
 LINE = 'target = "x"\nrecipe = {type = "towers", count = 4, hard = true}'
 SINE = 'target = "sin(x)"\ndomain = "0:3"\n'
