@@ -35,6 +35,7 @@ from explorer.network.network import Network
 from explorer.targets.domain import as_domain
 from explorer.targets.expressions import as_table
 from explorer.targets.formula import Formula
+from explorer.work import finish
 
 if TYPE_CHECKING:
     from explorer.targets.tables import Table
@@ -230,7 +231,7 @@ def export_figure(
     """
     document = as_document(document_or_network, target, domain)
     works = formats.plan(document, _path(path), formats.order_of(**options))
-    return [written for work in works.values() for written in formats.finish(work)]
+    return [written for work in works.values() for written in finish(work)]
 
 
 def load(path: str | os.PathLike[str]) -> Document:
@@ -242,7 +243,7 @@ def lesson(which: int | str | os.PathLike[str]) -> Document:
     """Builds a lesson of the course, by its number or its name, or one from a .toml file."""
     from explorer import course
 
-    return formats.finish(course.building(course.find(str(which))))
+    return finish(course.building(course.find(str(which))))
 
 
 def _path(path: str | os.PathLike[str]) -> str:

@@ -17,9 +17,9 @@ import explorer
 from explorer.course import exercises
 from explorer.course.scenes import scene_from
 from explorer.document.document import Document, blank, opening
-from explorer.export.formats import finish
 from explorer.ui.app import open_window
 from explorer.ui.window import Window
+from explorer.work import finish
 
 ROOT = Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT))

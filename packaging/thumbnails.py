@@ -8,11 +8,11 @@ from PIL import Image, ImageChops, ImageOps
 from explorer import course
 from explorer.document.document import Scene
 from explorer.export import render, sheets
-from explorer.export.formats import finish
 from explorer.export.options import Options
 from explorer.figures.marks import Plots, Space, Spaces, Text
 from explorer.figures.themes import THEMES, Theme
 from explorer.ui.course.cards import thumbnail
+from explorer.work import finish
 
 SIDE = 240
 """Pixels: enough for a card at 200% scale."""

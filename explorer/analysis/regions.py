@@ -19,6 +19,7 @@ from explorer.errors import InputError
 from explorer.learning import blas
 from explorer.network import checks
 from explorer.network.network import Network
+from explorer.work import finish
 
 MOST_REGIONS = 2_100_000
 
@@ -188,14 +189,8 @@ def bound(network: Network) -> int:
 
 
 def regions(network: Network, domain: Domain, most: int = MOST_REGIONS) -> Regions:
-    work = finding(network, domain, most)
-    try:
-        with blas.one_thread():
-            while True:
-                next(work)
-    except StopIteration as end:
-        found: Regions = end.value
-        return found
+    with blas.one_thread():
+        return finish(finding(network, domain, most))
 
 
 def finding(network: Network, domain: Domain, most: int = MOST_REGIONS) -> Generator[None, None, Regions]:

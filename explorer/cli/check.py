@@ -10,7 +10,7 @@ from explorer.course.folders import SECONDS, marking_folder
 from explorer.document import file
 from explorer.document.exercise import Exercise
 from explorer.errors import InputError
-from explorer.export.formats import finish
+from explorer.work import finish
 
 
 def add_check(parser: argparse.ArgumentParser) -> None:

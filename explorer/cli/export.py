@@ -12,6 +12,7 @@ from explorer.document.view import DIALECTS
 from explorer.errors import InputError
 from explorer.export import formats
 from explorer.export.options import Options
+from explorer.work import finish
 
 
 def add_export(parser: argparse.ArgumentParser) -> None:
@@ -60,7 +61,7 @@ def _export(options: argparse.Namespace) -> int:
                     raise InputError(f"Not written, since {path} is being exported. Choose another name.")
                 if str(path) != str(Path(pattern)):
                     make_folder(path.parent)
-                _, *beside = formats.finish(work)
+                _, *beside = finish(work)
                 written[path] = source
                 for other in beside:
                     print(f"{path} reads its weights from {other}. Keep the two together.")

@@ -9,8 +9,8 @@ from explorer.cli.options import make_folder
 from explorer.document.document import Document
 from explorer.errors import InputError
 from explorer.export import formats
-from explorer.export.formats import finish
 from explorer.export.options import Options
+from explorer.work import finish
 
 SUFFIXES = (".pptx", ".pdf", ".nnx", ".png")
 

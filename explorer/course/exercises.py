@@ -13,8 +13,8 @@ from explorer.course.tables import naming
 from explorer.document.document import Document
 from explorer.document.exercise import USUALLY_LOCKED, Exercise, Goal, for_students
 from explorer.errors import InputError
-from explorer.export.options import Work
 from explorer.resources import RESOURCES
+from explorer.work import Work
 
 
 class _File(Struct, forbid_unknown_fields=True):

@@ -18,8 +18,7 @@ from explorer.document.exercise import Exercise
 from explorer.engine.marking import Mark, marking
 from explorer.errors import InputError
 from explorer.exchange.reading import SUFFIXES, open_document
-from explorer.export.formats import finish
-from explorer.export.options import Work
+from explorer.work import Work, finish
 
 SECONDS = 30.0
 """For each file. A proof that spends its whole budget takes about five."""

@@ -16,8 +16,8 @@ from explorer.document.document import Document, Scene, Step
 from explorer.engine import numbers
 from explorer.engine.views import VIEWS
 from explorer.errors import InputError
-from explorer.export.options import Work
 from explorer.resources import RESOURCES
+from explorer.work import Work
 
 T = TypeVar("T")
 FOLDER = RESOURCES / "lessons"

@@ -13,8 +13,8 @@ from explorer.document.document import Scene, blank
 from explorer.document.runs import runs
 from explorer.engine.runs import redrawn
 from explorer.errors import InputError
-from explorer.export.options import Work
 from explorer.learning.cascade.options import preset
+from explorer.work import Work
 
 
 def scene_from(table: Table, before: Scene | None = None) -> Work[Scene]:

@@ -19,7 +19,7 @@ from explorer.engine.contests import adopted, contending
 from explorer.engine.growth_race import racing
 from explorer.engine.timeline import Timeline
 from explorer.errors import InputError
-from explorer.export.options import Work
+from explorer.work import Work
 
 
 class Ladders(Struct, forbid_unknown_fields=True):

@@ -25,6 +25,7 @@ from explorer.figures.subject import Subject
 from explorer.figures.surfaces import shown, surfaces
 from explorer.figures.units import single_unit
 from explorer.network.network import Network
+from explorer.work import quietly
 
 PREVIEW = 128
 MESH = 256
@@ -50,15 +51,7 @@ def _overflowing(
 
     @wraps(job)
     def quiet(request: Request, /, *args: P.args, **kwargs: P.kwargs) -> Results:
-        steps = job(request, *args, **kwargs)
-        while True:
-            # Only for a step at a time, since other jobs run in between.
-            with np.errstate(all="ignore"):
-                try:
-                    result = next(steps)
-                except StopIteration:
-                    return
-            yield result
+        return quietly(job(request, *args, **kwargs))
 
     return quiet
 

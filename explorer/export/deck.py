@@ -13,13 +13,14 @@ from explorer.engine.numbers import filled
 from explorer.errors import InputError
 from explorer.export import render
 from explorer.export.lettering import ASCENT
-from explorer.export.options import PIXELS_PER_INCH, Options, Work, held_at
+from explorer.export.options import PIXELS_PER_INCH, Options
 from explorer.export.sheets import Layer, Sheet, compose, figures
 from explorer.export.slides import SIZES, Slide, Words, slide
 from explorer.export.tiling import tiles
 from explorer.figures.marks import Maths, Text
 from explorer.figures.projection import Rect
 from explorer.figures.themes import THEMES
+from explorer.work import Work, held_at
 
 SHARP = 2880
 """The fewest pixels across a slide's longer side, whatever the resolution asked for."""

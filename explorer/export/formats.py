@@ -3,10 +3,10 @@
 import dataclasses
 import os
 import re
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import msgspec
 from msgspec.structs import replace
@@ -15,13 +15,13 @@ from explorer.atomic import atomic_write
 from explorer.document.document import Document, Scene, Step
 from explorer.document.view import DIALECTS, Dialect
 from explorer.errors import InputError
-from explorer.export.options import Options, Work
+from explorer.export.options import Options
+from explorer.work import Work
 
 if TYPE_CHECKING:
     from explorer.engine.sweeps import Sweep
     from explorer.exchange.source import Source
 
-T = TypeVar("T")
 FORMATS = {
     "png": "PNG image",
     "svg": "SVG drawing",
@@ -242,17 +242,6 @@ def sweep_of(scene: Scene, order: Order) -> "Sweep":
 
     sweep = parse_sweep(order.sweep, scene)
     return sweep if order.frames is None else dataclasses.replace(sweep, frames=order.frames)
-
-
-def finish(work: Work[T]) -> T:
-    """Does all of it now."""
-    with closing(work):
-        while True:
-            try:
-                next(work)
-            except StopIteration as end:
-                result: T = end.value
-                return result
 
 
 def _chosen(document: Document, step: int | str | None) -> list[int]:

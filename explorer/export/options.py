@@ -1,7 +1,6 @@
 """How an exported figure looks."""
 
-from collections.abc import Generator
-from typing import Literal, TypeAlias, TypeVar
+from typing import Literal
 
 from msgspec import Struct
 
@@ -10,22 +9,6 @@ from explorer.errors import InputError
 PIXELS_PER_INCH = 96
 LARGEST = (8192, 7680 * 5760)
 """Pixels along a side, and in all: 8K at 4:3."""
-
-T = TypeVar("T")
-Work: TypeAlias = Generator[float | None, None, T]
-"""Yields often, with the share that is done where it knows, and returns its result. Closing it cancels it."""
-S = TypeVar("S", bound=float | None)
-
-
-def held_at(share: S, work: Work[T]) -> Generator[S, None, T]:
-    """Does a part of some larger work, and yields the progress of the whole in place of its own."""
-    while True:
-        yield share
-        try:
-            next(work)
-        except StopIteration as end:
-            result: T = end.value
-            return result
 
 
 class Options(Struct, frozen=True):

@@ -8,9 +8,10 @@ from typing import IO, Any, cast
 import numpy as np
 
 from explorer.errors import InputError
-from explorer.export.options import PIXELS_PER_INCH, Options, Work
+from explorer.export.options import PIXELS_PER_INCH, Options
 from explorer.export.sheets import Sheet
 from explorer.figures.marks import Pixels
+from explorer.work import Work
 
 POINTS = 72 / PIXELS_PER_INCH
 """To a pixel."""

@@ -11,7 +11,7 @@ from explorer.document.document import Scene
 from explorer.engine.jobs import Study
 from explorer.engine.views import drawn, main_view
 from explorer.export.facets import Facets, flat_facets
-from explorer.export.options import PIXELS_PER_INCH, Options, Work
+from explorer.export.options import PIXELS_PER_INCH, Options
 from explorer.export.solids import flattened
 from explorer.figures.frames import frames
 from explorer.figures.marks import (
@@ -31,6 +31,7 @@ from explorer.figures.projection import Rect
 from explorer.figures.staging import stage
 from explorer.figures.themes import LIGHT, THEMES, Theme
 from explorer.figures.typesetting import LINE, elided, width_of
+from explorer.work import Work
 
 USUAL_TEXT = 15
 """Pixels. Views choose what fits in a figure with text of about this size in mind."""

@@ -12,9 +12,10 @@ from explorer.analysis.scores import scoring
 from explorer.arrays import Floats, with_held
 from explorer.document.document import Scene
 from explorer.errors import InputError
-from explorer.export.options import Options, Work
+from explorer.export.options import Options
 from explorer.figures.slices import sliced
 from explorer.targets.target import Samples
+from explorer.work import Work
 
 SAMPLES = {1: 1001, 2: 201}
 """Along each plotted input, by their number."""

@@ -20,6 +20,7 @@ from explorer.learning.objective import Objective, State
 from explorer.learning.settings import TITLES, Settings
 from explorer.learning.starts import check_trainable, within_reach
 from explorer.network.network import Network
+from explorer.work import quietly
 
 FEW_PARAMETERS, MOST_PARAMETERS = 700, 3000
 """Levenberg-Marquardt is the default up to the first, and is refused past the second."""
@@ -59,15 +60,7 @@ Run = Generator[Epoch | None, None, str]
 
 def training(network: Network, x: ArrayLike, y: ArrayLike, settings: Settings, classes: bool = False) -> Run:
     """Yields each epoch from 0, and None between slices of a long one. Returns why it stopped."""
-    run = _run(network, x, y, settings, classes)
-    while True:
-        # Step by step, since the caller's arithmetic goes on between the yields.
-        with np.errstate(all="ignore"):
-            try:
-                epoch = next(run)
-            except StopIteration as end:
-                return str(end.value)
-        yield epoch
+    return quietly(_run(network, x, y, settings, classes))
 
 
 def chosen_method(network: Network, rows: int, settings: Settings) -> str:

@@ -8,9 +8,9 @@ from explorer.course.examples import FOLDED, SHARED
 from explorer.course.tables import Table
 from explorer.document.document import Document
 from explorer.engine.worker import Job
-from explorer.export.options import held_at
 from explorer.ui.commands import Command, Entry
 from explorer.ui.layouts import Layout
+from explorer.work import held_at
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window

@@ -10,8 +10,8 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QToolButton, QWidget
 
 from explorer.errors import InputError
-from explorer.export.options import Work
 from explorer.ui.controls import label, named
+from explorer.work import Work
 
 T = TypeVar("T")
 STEPS = 1000

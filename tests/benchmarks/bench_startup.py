@@ -12,9 +12,9 @@ from PySide6.QtCore import QEventLoop, QTimer
 
 import explorer
 from explorer.course import exercises
-from explorer.export.formats import finish
 from explorer.ui.course.gallery import GalleryPanel
 from explorer.ui.settings import settings
+from explorer.work import finish
 from tests.benchmarks.dragging import real_window, virtual_display
 from tests.benchmarks.timing import Row, race
 from tests.ui.driver import settle

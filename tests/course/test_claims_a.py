@@ -12,26 +12,19 @@ from explorer.analysis.separability import verdict
 from explorer.constructions.boolean import compact
 from explorer.document import logic
 from explorer.learning.perceptron import perceptron_rule
+from explorer.work import finish
 
 X = np.linspace(-4, 4, 801)
 
 
-def done(work):
-    while True:
-        try:
-            next(work)
-        except StopIteration as end:
-            return end.value
-
-
 @cache
 def lesson(name):
-    return done(course.building(course.find(name)))
+    return finish(course.building(course.find(name)))
 
 
 def scene(name, step, **changes):
     """A step's scene, after the reader's changes."""
-    return done(course.scene_from(changes, lesson(name).steps[step - 1].scene))
+    return finish(course.scene_from(changes, lesson(name).steps[step - 1].scene))
 
 
 def column(scene):

@@ -10,9 +10,9 @@ from explorer import course
 from explorer.engine import numbers
 from explorer.engine.inspection import sheet
 from explorer.engine.views import drawn
-from explorer.export.formats import finish
 from explorer.figures.themes import LIGHT
 from explorer.targets.sets import oil_survey
+from explorer.work import finish
 
 
 @cache

@@ -8,11 +8,11 @@ import pytest
 from explorer import course
 from explorer.engine import numbers
 from explorer.engine.growth import Run
-from explorer.export.formats import finish
 from explorer.figures.cascade.race import at_once
 from explorer.figures.kolmogorov.patterns import Pattern
 from explorer.figures.subject import Subject
 from explorer.figures.themes import LIGHT
+from explorer.work import finish
 
 
 @cache

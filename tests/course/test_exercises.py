@@ -12,7 +12,7 @@ from explorer.document import building, file, tuning
 from explorer.document.arrangement import parts_of
 from explorer.engine.marking import marking
 from explorer.engine.views import VIEWS
-from explorer.export.formats import finish
+from explorer.work import finish
 
 
 def changed(**table):

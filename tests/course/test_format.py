@@ -15,7 +15,7 @@ from explorer import InputError, course
 from explorer.cli import main
 from explorer.course.scenes import KEYS
 from explorer.engine import numbers
-from explorer.export.formats import finish
+from explorer.work import finish
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "teaching.md").read_text(encoding="utf-8")
 EXAMPLE = re.search(r"```toml\n(.*?)```", MANUAL, re.DOTALL)[1]

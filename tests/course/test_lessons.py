@@ -14,9 +14,9 @@ from explorer.engine import numbers
 from explorer.engine.views import VIEWS
 from explorer.export import render
 from explorer.export.deck import page
-from explorer.export.formats import finish
 from explorer.export.options import Options
 from explorer.export.slides import panels_of
+from explorer.work import finish
 
 SMALL = Options(dpi=16)
 each_lesson = pytest.mark.parametrize("name", sorted(p.stem for p in course.lesson.FOLDER.glob("*.toml")))

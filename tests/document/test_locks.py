@@ -12,10 +12,10 @@ from explorer.document.model import Model
 from explorer.engine.marking import marking
 from explorer.engine.runs import redrawn
 from explorer.engine.setting import start_from, suggesting
-from explorer.export.formats import finish
 from explorer.network.activations import Activation
 from explorer.network.graph import graph, keys
 from explorer.targets.formula import Formula
+from explorer.work import finish
 
 TOWERS = Scene(Formula("sin(3x)"), ((0.0, 1.0),), Model(Towers(5)))
 SCENE = building.with_dense(TOWERS, "1-3-1")

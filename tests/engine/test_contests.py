@@ -17,7 +17,8 @@ from explorer.errors import InputError
 from explorer.figures.contests import cells, contest_plots
 from explorer.figures.themes import LIGHT
 from explorer.targets.formula import Formula
-from tests.engine.trained import finish, towers
+from explorer.work import finish
+from tests.engine.trained import towers
 
 PLANE = Scene(Formula("sin(x) + y"), ((-3.0, 3.0),) * 2, towers().model)
 

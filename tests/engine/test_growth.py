@@ -22,14 +22,7 @@ from explorer.network.network import Network
 from explorer.targets.data import Data
 from explorer.targets.formula import Formula
 from explorer.targets.sets import published_spirals
-
-
-def returned(job):
-    while True:
-        try:
-            next(job)
-        except StopIteration as end:
-            return end.value
+from explorer.work import finish
 
 
 def after(frames, scene):
@@ -43,7 +36,7 @@ def grown(target, domain):
 
 def raced():
     scene = grown(Formula("x y"), ((0.0, 1.0), (0.0, 1.0)))
-    race = returned(racing(example(named_preset("parity", 2), "parity").scene))
+    race = finish(racing(example(named_preset("parity", 2), "parity").scene))
     return replace(scene, training=replace(scene.training, race=race))
 
 
@@ -65,12 +58,12 @@ def test_a_rewound_run_goes_on_the_same_way_even_from_a_file(tmp_path):
 
 def test_the_maps_are_the_networks_own():
     scene = grown(Formula("sin(3x) + y^2"), ((0.0, 2.0), (-1.0, 0.5)))
-    [image] = returned(drawn("residual", scene, LIGHT, (400, 300))).plots[0].marks
+    [image] = finish(drawn("residual", scene, LIGHT, (400, 300))).plots[0].marks
     x, y = 2 * 70.5 / 96, -1 + 1.5 * 10.5 / 96
     assert image.source[0][10, 70] == pytest.approx(
         scene.network([[x, y]]).item() - np.sin(3 * x) - y**2, abs=1e-4
     )
-    marks = returned(drawn("units", scene, LIGHT, (400, 300))).marks
+    marks = finish(drawn("units", scene, LIGHT, (400, 300))).marks
     assert sum(isinstance(mark, Image) for mark in marks) == scene.network.hidden_units == 3
 
 
@@ -79,14 +72,14 @@ def test_data_with_several_outputs_are_drawn(inputs):
     points = np.random.default_rng(0).uniform(-1, 1, (40, inputs))
     data = Data(points, np.sin(points[:, :1] * [3, 5]), tuple("abcd"[:inputs]))
     scene = grown(data, data.domain)
-    dots = returned(drawn("residual", scene, LIGHT, (400, 300))).plots[0].marks[inputs == 1 :]
+    dots = finish(drawn("residual", scene, LIGHT, (400, 300))).plots[0].marks[inputs == 1 :]
     assert sum(len(mark.points) for mark in dots) == 40
-    marks = returned(drawn("units", scene, LIGHT, (400, 300))).marks
+    marks = finish(drawn("units", scene, LIGHT, (400, 300))).marks
     assert sum(isinstance(mark, Text) for mark in marks) == 3
 
 
 def test_the_race_is_one_that_both_can_win_and_shows_the_herd():
-    race = returned(racing(example(named_preset("parity", 4), "parity").scene))
+    race = finish(racing(example(named_preset("parity", 4), "parity").scene))
     assert all(runner.result.startswith("solved") for runner in (race.cascade, race.backpropagation))
     assert at_once(race.cascade) == pytest.approx(1) and at_once(race.backpropagation) > 4
 
@@ -104,7 +97,7 @@ def test_a_unit_that_computes_parity_is_a_chessboard():
     table = named_preset("parity", 5)
     layers = [(np.full((5, 1), np.pi), [-np.pi / 2], "sine"), (np.ones((1, 1)), [0], "identity")]
     scene = replace(example(table, "parity").scene, model=Model(network=Network.from_layers(layers)))
-    cells = returned(drawn("units", scene, LIGHT, (400, 300))).marks[0].pixels[::64, ::32, 0]
+    cells = finish(drawn("units", scene, LIGHT, (400, 300))).marks[0].pixels[::64, ::32, 0]
     assert cells.shape == (4, 8) and np.array_equal(
         cells == cells[0, 0], np.indices((4, 8)).sum(axis=0) % 2 == 0
     )

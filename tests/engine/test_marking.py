@@ -16,7 +16,6 @@ from explorer.document.training import Contender, Losses, Training
 from explorer.document.view import View
 from explorer.engine.marking import marking, size
 from explorer.errors import InputError
-from explorer.export.formats import finish
 from explorer.network import edits
 from explorer.network.activations import STEP, Activation
 from explorer.network.curves import Curve
@@ -24,6 +23,7 @@ from explorer.network.network import Network
 from explorer.targets.data import Data
 from explorer.targets.formula import Formula
 from explorer.targets.truth import TruthTable
+from explorer.work import finish
 
 UNIT = ((0.0, 1.0),)
 TABLE = TruthTable("0110")

@@ -16,7 +16,8 @@ from explorer.engine.runs import Run, epochs, redrawn_anew
 from explorer.engine.views import drawn
 from explorer.figures.themes import LIGHT
 from explorer.figures.ticks import decades
-from tests.engine.trained import X, finish, learner, towers
+from explorer.work import finish
+from tests.engine.trained import X, learner, towers
 
 
 def stepped(run, count):

@@ -34,11 +34,3 @@ def with_curves():
     scene, losses = learner(), Losses(((0, 1.0, 2.0), (5, 0.1, 0.3), (20, 0.002, 0.2)))
     contenders = tuple(Contender(title, scene.network, "RMS 1", losses) for title in "ABC")
     return replace(scene, training=Training(losses=losses, contenders=contenders))
-
-
-def finish(work):
-    while True:
-        try:
-            next(work)
-        except StopIteration as end:
-            return end.value

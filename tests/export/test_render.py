@@ -28,6 +28,7 @@ from explorer.figures.marks import Axis, Image, Plot, Plots, Text
 from explorer.figures.projection import Rect
 from explorer.targets.formula import Formula
 from explorer.targets.truth import TruthTable
+from explorer.work import finish
 from tests.engine.test_contests import contested
 from tests.engine.test_growth import raced
 from tests.engine.test_scaling import scaled
@@ -44,14 +45,6 @@ XOR = Scene(TABLE, TABLE.domain, Model(network=compact(TABLE)))
 
 def towers(count=6):
     return Scene(Formula("sin(x) cos(y)"), ((-3.0, 3.0),) * 2, Model(Towers(count)))
-
-
-def finish(work):
-    while True:
-        try:
-            next(work)
-        except StopIteration as end:
-            return end.value
 
 
 def written(sheet, options, suffix):

@@ -10,10 +10,10 @@ from explorer.document.document import Scene
 from explorer.document.model import Model
 from explorer.document.view import View
 from explorer.engine.views import VIEWS, drawn
-from explorer.export.formats import finish
 from explorer.figures.marks import Curve, Image, Points
 from explorer.figures.themes import LIGHT
 from explorer.network.network import Network
+from explorer.work import finish
 
 # relu(x), relu(1 − x), relu(2x − 3); y₁ = h₁ + 2h₂ − h₃ + 1 and y₂ = −h₁ + 3h₃.
 SHALLOW = [([[1, -1, 2]], [0, 1, -3], "relu"), ([[1, -1], [2, 0], [-1, 3]], [1, 0], "identity")]
@@ -30,12 +30,7 @@ def scene_of(layers, domain=((0.0, 1.0),), **view):
 
 
 def figure(name, scene):
-    work = drawn(name, scene, LIGHT, (800, 600))
-    while True:
-        try:
-            next(work)
-        except StopIteration as end:
-            return end.value
+    return finish(drawn(name, scene, LIGHT, (800, 600)))
 
 
 def at(plot, x):

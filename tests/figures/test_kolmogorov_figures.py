@@ -15,6 +15,7 @@ from explorer.figures.marks import Plots, Points, Polygons
 from explorer.figures.themes import LIGHT
 from explorer.targets.data import Data
 from explorer.targets.formula import Formula
+from explorer.work import finish
 
 LOOKUP = Scene(Lookup.own_target, Lookup.own_domain, Model(Lookup()))
 PLANE = Formula("x + 10y")
@@ -25,12 +26,7 @@ def patterned(recipe=None, target=PLANE, **view):
 
 
 def figure(name, scene, size=(600, 260)):
-    steps = drawn(name, scene, LIGHT, size)
-    while True:
-        try:
-            next(steps)
-        except StopIteration as done:
-            return done.value
+    return finish(drawn(name, scene, LIGHT, size))
 
 
 def test_the_probe_has_the_same_numbers_in_every_view():

@@ -7,7 +7,6 @@ import pytest
 
 from explorer.document.document import blank
 from explorer.engine.views import drawn
-from explorer.export.formats import finish
 from explorer.figures.frames import frames
 from explorer.figures.regions import firing_side, regions
 from explorer.figures.samples import MOST, section, subset
@@ -15,6 +14,7 @@ from explorer.figures.themes import LIGHT
 from explorer.network.network import Network
 from explorer.targets.data import Data
 from explorer.targets.truth import TruthTable
+from explorer.work import finish
 from tests.figures.sampled import blobs, noisy, scene_of, unit
 
 

@@ -23,7 +23,6 @@ from explorer.engine.views import VIEWS, drawn
 from explorer.exchange.onnx_writer import model_bytes
 from explorer.export import render
 from explorer.export.deck import page
-from explorer.export.formats import finish
 from explorer.export.options import Options
 from explorer.figures import prose, unicode_maths
 from explorer.figures.themes import LIGHT
@@ -32,6 +31,7 @@ from explorer.targets.domain import parse_domain
 from explorer.targets.expressions import parse_boolean
 from explorer.targets.formula import Formula
 from explorer.targets.gallery import gallery
+from explorer.work import finish
 from tests.exchange.test_keras_reader import layer
 from tests.fuzz import mutations
 

@@ -12,8 +12,8 @@ import pytest
 import explorer
 from explorer import InputError
 from explorer.engine.views import drawn
-from explorer.export.formats import finish
 from explorer.figures.themes import LIGHT
+from explorer.work import finish
 from tests.fuzz import mutations
 
 ROOT = Path(__file__).parents[2]

@@ -12,12 +12,12 @@ from explorer.constructions.towers import Towers
 from explorer.course import exercises
 from explorer.document.document import Document, Scene
 from explorer.document.model import Model
-from explorer.export.formats import finish
 from explorer.targets.formula import Formula
 from explorer.ui.exercise.dock import ExercisePanel
 from explorer.ui.exercise.form import ExerciseForm
 from explorer.ui.logic.table import TablePanel
 from explorer.ui.training.dock import TrainingPanel
+from explorer.work import finish
 from tests.ui.driver import CTRL, LEFT, click, dialog, drag, enter, find, press, settle, wait_for
 
 SMALL = Document(Scene(Formula("sin(3x)"), ((0.0, 1.0),), Model(Towers(5))))

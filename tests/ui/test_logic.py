@@ -17,6 +17,7 @@ from explorer.ui.logic import rule
 from explorer.ui.logic.answer import AnswerPanel
 from explorer.ui.logic.network import LogicPanel
 from explorer.ui.logic.table import TablePanel
+from explorer.work import finish
 from tests.ui.driver import CTRL, LEFT, click, enter, find, press, settle, wait_for
 
 
@@ -117,11 +118,7 @@ def test_twelve_inputs(lecture):
     assert scene.network.groups[1].neurons[3001] in layout.neurons
     click_cell(lecture, 3001, 12)
     assert lecture.panel(TablePanel).tally.text() == "1 of 4,096 rows wrong"
-    steps = drawn("table", lecture.workspace.scene, LIGHT, (600, 400))
-    with pytest.raises(StopIteration) as end:
-        while True:
-            next(steps)
-    shown = texts(end.value.value)
+    shown = texts(finish(drawn("table", lecture.workspace.scene, LIGHT, (600, 400))))
     assert sum("✗" in text for text in shown) == 1 and "· · ·" in shown and len(shown) < 200
 
 

@@ -9,11 +9,11 @@ from PySide6.QtCore import Qt
 
 from explorer.course import exercises
 from explorer.document.document import Step
-from explorer.export.formats import finish
 from explorer.ui.course.dock import LessonPanel
 from explorer.ui.exercise.dock import ExercisePanel
 from explorer.ui.panels.equations import EquationsPanel
 from explorer.ui.source.dock import CodePanel
+from explorer.work import finish
 from tests.ui.driver import settle
 from tests.ui.test_exercise import SMALL, choose
 

@@ -16,7 +16,7 @@ from explorer.figures.marks import Text
 from explorer.figures.themes import LIGHT
 from explorer.targets.formula import Formula
 from explorer.ui.within.question import CountPanel
-from tests.export.test_render import finish
+from explorer.work import finish
 from tests.ui.driver import CTRL, LEFT, click, drag, enter, on_plot, press, scroll, settle, wait_for
 
 UNIT = ((0.0, 1.0),)

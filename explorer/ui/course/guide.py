@@ -11,12 +11,12 @@ from PySide6.QtWidgets import QInputDialog, QMenu
 from explorer import course
 from explorer.course import exercises
 from explorer.document.document import Document
-from explorer.export.options import Work
 from explorer.ui.commands import Command, Entry
 from explorer.ui.course.gallery import GalleryPanel, Offer
 from explorer.ui.course.reader import Reader
 from explorer.ui.progress import Progress
 from explorer.ui.spread import spread_for
+from explorer.work import Work
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window

@@ -15,12 +15,13 @@ from explorer.engine.views import VIEWS, main_view
 from explorer.errors import InputError
 from explorer.export import formats
 from explorer.export.formats import FORMATS, Order
-from explorer.export.options import Options, Work
+from explorer.export.options import Options
 from explorer.ui.commands import Command
 from explorer.ui.controls import finish_typing
 from explorer.ui.exporting.dialog import ExportDialog
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.progress import Progress
+from explorer.work import Work
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window

@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QWidget
 from explorer.document.document import Document, Step
 from explorer.export import formats
 from explorer.export.formats import Order
-from explorer.export.options import held_at
 from explorer.ui.painting import colour
+from explorer.work import held_at
 
 LINES = 60
 SQUARE = 10

@@ -1,0 +1,46 @@
+"""Long computations as generators, which a caller can pause, cancel, or run to the end."""
+
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+
+T = TypeVar("T")
+Y = TypeVar("Y")
+Work: TypeAlias = Generator[float | None, None, T]
+"""Yields often, with the share that is done where it knows, and returns its result. Closing it cancels it."""
+S = TypeVar("S", bound=float | None)
+
+
+def finish(work: Generator[object, None, T]) -> T:
+    """Does all of it now."""
+    with closing(work):
+        while True:
+            try:
+                next(work)
+            except StopIteration as end:
+                result: T = end.value
+                return result
+
+
+def held_at(share: S, work: Work[T]) -> Generator[S, None, T]:
+    """Does a part of some larger work, and yields the progress of the whole in place of its own."""
+    while True:
+        yield share
+        try:
+            next(work)
+        except StopIteration as end:
+            result: T = end.value
+            return result
+
+
+def quietly(work: Iterator[Y]) -> Generator[Y, None, Any]:
+    """Without NumPy's warnings. Only for a step at a time, since other arithmetic goes on in between."""
+    while True:
+        with np.errstate(all="ignore"):
+            try:
+                step = next(work)
+            except StopIteration as end:
+                return end.value
+        yield step
