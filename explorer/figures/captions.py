@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from explorer.arrays import Bools, Floats
 from explorer.constructions.blocks import TITLES
 from explorer.document.arrangement import MOST_SHOWN, WINDOW, row_at
 from explorer.document.document import Scene
@@ -93,6 +94,11 @@ def captions(scene: Scene, layout: Layout, theme: Theme, values: dict[Node, floa
             yield Text(beneath, name + bias, theme.ink, SIZE + 1)
 
 
+def _meets(places: Floats, reach: Floats, boxes: Floats) -> Bools:
+    overlaps = (places + reach > boxes[:, :2]) & (places - reach < boxes[:, 2:])
+    return np.asarray(np.any(overlaps.all(axis=-1), axis=1))
+
+
 def weight_labels(scene: Scene, layout: Layout, theme: Theme) -> Iterator[Text]:
     """Each where it covers no part and no other label, and the fewest other wires."""
     chosen = layout.wires_of(set(scene.view.selected_links))[:MOST_LABELS]
@@ -106,15 +112,16 @@ def weight_labels(scene: Scene, layout: Layout, theme: Theme) -> Iterator[Text]:
         if layout.squared[index]:
             places = (layout.paths[index, CORNER] + reach + (8, 2))[None, None]
         boxes = np.array(taken)
-        covers = ((places + reach > boxes[:, :2]) & (places - reach < boxes[:, 2:])).all(axis=-1).any(axis=1)
+        covers = _meets(places, reach, boxes)
+        # Side by side, two numbers would read as one.
+        near = _meets(places, reach + np.array([10, 0]), boxes[len(layout.parts) :])
         crossings = (abs(np.delete(layout.paths, index, 0).reshape(-1, 2) - places) < reach).all(-1).sum(1)
         # There is most room towards the end at which fewer wires meet.
         crowding = sum((other.start is wire.start) - (other.end is wire.end) for other in layout.wires)
         astray = abs(np.linspace(-2, 2, len(places)) - np.sign(crowding))
-        best = int(np.argmin(1e6 * covers + crossings + astray))
+        best = int(np.argmin(1e6 * covers + 1e3 * near + crossings + astray))
         if wire in chosen or not covers[best]:
             at = places[best, 0]
-            # Side by side, two numbers would read as one.
-            taken.append((*(at - reach - (10, 0)), *(at + reach + (10, 0))))
+            taken.append((*(at - reach), *(at + reach)))
             colours = (theme.paper, theme.lit) if wire in chosen else (theme.ink, theme.paper + "e8")
             yield Text(tuple(at), text, colours[0], SIZE, bold=wire in chosen, backing=colours[1])
