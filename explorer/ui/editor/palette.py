@@ -153,7 +153,7 @@ class Palette(QWidget):
         self.count.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.count.setFixedWidth(36)
         self.sizes = text_box("Dense network", "Layer sizes. Enter replaces the network with a dense one.")
-        self.sizes.setPlaceholderText("e.g. 2-8-8-1")
+        self.sizes.setPlaceholderText("2-8-8-1")
         self.sizes.setMinimumWidth(72)
         self.sizes.setMaximumWidth(130)
         self.sizes.returnPressed.connect(self._make_dense)

@@ -57,7 +57,7 @@ class ExercisePanel(Panel):
         row = QHBoxLayout(body)
         row.setContentsMargins(16, 6, 10, 6)
         row.setSpacing(14)
-        row.addWidget(_scrolled(self.task, self.goal, self.note), 4)
+        row.addWidget(_scrolled(self.task, self.goal, self.note), 5)
         row.addWidget(self._card, 3)
         super().__init__("Exercise", workspace, body)
         self.setFeatures(self.DockWidgetFeature.DockWidgetClosable)
