@@ -26,6 +26,7 @@ from explorer.targets.expressions import as_table, parse_boolean, preset
 from explorer.targets.sets import SETS
 from explorer.targets.target import Samples, Target
 from explorer.targets.truth import TruthTable
+from explorer.words import counted
 
 HIDDEN = 16
 GROWING = {
@@ -115,7 +116,7 @@ def _train(options: argparse.Namespace) -> int:
     best = outcome.best
     api.save(replace(document, scene=scene.with_network(best.network)), options.output)
     held = "" if best.held_out is None else f", and {best.held_out:.6g} on the rows held out"
-    epochs = f"{outcome.epochs:,} epoch{'s' * (outcome.epochs != 1)}"
+    epochs = counted(outcome.epochs, "epoch")
     print(f"{best.method}, {epochs}: the loss is {best.loss:.6g}{held}.")
     print(f"{best.note} {outcome.reason}".strip(), file=sys.stderr if outcome.failed else sys.stdout)
     return int(outcome.failed)

@@ -9,6 +9,7 @@ from explorer.document.document import Document, Scene
 from explorer.document.model import Model
 from explorer.errors import InputError
 from explorer.figures.ticks import rounded_up
+from explorer.words import counted
 
 ERROR_FLAGS = ("--error", "--epsilon")
 
@@ -57,7 +58,7 @@ def build_within(options: argparse.Namespace, others: list[str]) -> None:
     found = api.certified(scene, recipe)
     api.save(Document(scene), options.output)
     print(
-        f"{_several(found.count, recipe.noun)}, {_several(found.network.hidden_units, 'hidden neuron')}: "
+        f"{counted(found.count, recipe.noun)}, {counted(found.network.hidden_units, 'hidden neuron')}: "
         f"the error is proven to be at most {upwards(found.bound)}."
     )
 
@@ -65,7 +66,3 @@ def build_within(options: argparse.Namespace, others: list[str]) -> None:
 def upwards(bound: float) -> str:
     """Rounded up, so that it is still a bound."""
     return f"{rounded_up(bound, 6):.6g}"
-
-
-def _several(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -15,6 +15,7 @@ from explorer.network.activations import CURVED, IDENTITY, NAMES, STEP
 from explorer.targets.domain import as_domain
 from explorer.targets.target import Continuum, Samples, Target
 from explorer.targets.truth import TruthTable
+from explorer.words import counted
 
 if TYPE_CHECKING:
     from explorer.document.document import Document
@@ -87,7 +88,7 @@ class Goal(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
         if 0 in (self.neurons, self.layers):
             return f"{aim}, with no hidden neurons."
         caps = ((self.neurons, "hidden neuron"), (self.layers, "hidden layer"))
-        limits = " and ".join(f"{most:,} {what}{'s' * (most > 1)}" for most, what in caps if most)
+        limits = " and ".join(counted(most, what) for most, what in caps if most)
         return f"{aim}, with at most {limits}." if limits else f"{aim}."
 
 

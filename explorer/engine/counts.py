@@ -8,6 +8,7 @@ from explorer.analysis.regions import bound
 from explorer.document.document import Scene
 from explorer.engine.jobs import Study
 from explorer.figures.slices import sliced
+from explorer.words import counted
 
 
 class Count(NamedTuple):
@@ -47,5 +48,5 @@ def count_job(scene: Scene, study: Study) -> Iterator[Count | None]:
     if regions.of_logits:
         note += " The logits are linear in it, before the outputs are squashed."
     if pieces != count:
-        note += f" They make {pieces:,} visibly different piece{'s' * (pieces > 1)}."
-    yield Count(f"{count:,} region{'s' * (count > 1)} {place}\n{limits}", note)
+        note += f" They make {counted(pieces, 'visibly different piece')}."
+    yield Count(f"{counted(count, 'region')} {place}\n{limits}", note)

@@ -21,6 +21,7 @@ from explorer.network.activations import IDENTITY, SIGMOID
 from explorer.network.groups import Group, Link
 from explorer.network.network import Network
 from explorer.targets.truth import TruthTable
+from explorer.words import counted
 
 EPOCHS, SECONDS = 20_000, 8
 """The budget of a run of backpropagation: whichever is spent first."""
@@ -100,7 +101,7 @@ def _cascade(scene: Scene, x: Floats) -> Generator[float | None, None, Runner]:
         yield None
     assert growth.outcome
     networks = networks or [growth.network]
-    method = f"grown to {growth.units} hidden unit{'s' * (growth.units != 1)}"
+    method = f"grown to {counted(growth.units, 'hidden unit')}"
     result = _result(growth.outcome.won, curve[-1], growth.wrong)
     return Runner("Cascade", method, result, tuple(curve), tuple(spans[1:]), changes(networks, x))
 

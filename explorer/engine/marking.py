@@ -16,6 +16,7 @@ from explorer.document.exercise import Exercise, Goal
 from explorer.errors import InputError
 from explorer.network.network import Network
 from explorer.targets.target import Continuum, Samples, Target
+from explorer.words import counted
 
 MOST_PARAMETERS = 1_000_000
 ROUNDING = 1e-6
@@ -113,7 +114,7 @@ def _check_fit(exercise: Exercise, network: Network) -> None:
         ("output", network.outputs, exercise.target.outputs),
     ):
         if has != needs:
-            raise InputError(f"The network needs {_some(needs, what)}, and has {has:,}.")
+            raise InputError(f"The network needs {counted(needs, what)}, and has {has:,}.")
     if network.parameter_count > MOST_PARAMETERS:
         raise InputError(f"Networks of more than {MOST_PARAMETERS:,} parameters are not marked.")
 
@@ -121,7 +122,7 @@ def _check_fit(exercise: Exercise, network: Network) -> None:
 def _broken(goal: Goal, network: Network, neurons: int, layers: int) -> Iterator[str]:
     for what, has, most in (("hidden neuron", neurons, goal.neurons), ("hidden layer", layers, goal.layers)):
         if most is not None and has > most:
-            yield f"It has {_some(has, what)}, and the limit is {most:,}."
+            yield f"It has {counted(has, what)}, and the limit is {most:,}."
     if not goal.lifts and any(group.role == "lift" and group.size for group in network.groups):
         yield "Lifts of the inputs are not allowed."
     if others := {group.activation.name for group in network.groups if group.size} - goal.allowed:
@@ -136,7 +137,9 @@ def _on_rows(goal: Goal, samples: Samples, network: Network) -> Generator[None, 
     rows, right = len(score.wrong), int((~score.wrong).sum())
     share, needed = right / rows, 1.0 if goal.kind == "table" else goal.value
     percent = f" ({int(1000 * right / rows) / 10:g}%)" * (goal.kind == "accuracy")
-    return Mark(share >= needed, share / needed, share, f"{right:,} of {_some(rows, 'row')} right{percent}.")
+    return Mark(
+        share >= needed, share / needed, share, f"{right:,} of {counted(rows, 'row')} right{percent}."
+    )
 
 
 def _everywhere(exercise: Exercise, target: Continuum, network: Network) -> Generator[None, None, Mark]:
@@ -179,7 +182,3 @@ def _last(results: Iterator[T | None]) -> Generator[None, None, T]:
         found += [result] if result else []
         yield None
     return found[-1]
-
-
-def _some(count: int, what: str) -> str:
-    return f"{count:,} {what}{'s' * (count != 1)}"

@@ -9,6 +9,7 @@ from explorer.figures.marks import Drawing, Text
 from explorer.figures.subject import Subject
 from explorer.figures.ticks import rounded_up, short
 from explorer.figures.typesetting import width_of
+from explorer.words import counted
 
 WIDTH = 470
 """Of the drawing, at least, so that its type keeps its size as the numbers change."""
@@ -24,9 +25,7 @@ def answer(subject: Subject, proof: Proof | None, equal: int | None) -> Drawing:
     compared = _equal(equal, inputs) if equal and equal**inputs >= parts else ""
     verdict, colour = _verdict(subject, recipe.error, proof)
     lines = [
-        Text(
-            (0, 26), f"{_counted(neurons, 'neuron')}, for {_counted(parts, kind)}", theme.ink, 28, bold=True
-        ),
+        Text((0, 26), f"{counted(neurons, 'neuron')}, for {counted(parts, kind)}", theme.ink, 28, bold=True),
         Text((0, 59), verdict, colour, 18, bold=True),
         Text((0, 85), compared, theme.muted, 17),
     ]
@@ -53,7 +52,3 @@ def _equal(count: int, inputs: int) -> str:
         return f"Equal towers would number more than {most**inputs:,}"
     grid = f"{count} × {count} = " * (inputs == 2)
     return f"Equal towers would number about {grid}{count**inputs:,}"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

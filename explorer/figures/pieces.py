@@ -25,6 +25,7 @@ from explorer.figures.marks import (
 from explorer.figures.subject import Subject, covering, extent, steady
 from explorer.figures.themes import Theme
 from explorer.figures.ticks import short
+from explorer.words import counted
 
 MOST_TILES = 40_000
 """More polygons than this are drawn as their means over pixels."""
@@ -141,7 +142,7 @@ def _by_slope(subject: Subject) -> bool:
 
 
 def _title(subject: Subject, regions: Regions) -> str:
-    return f"{len(regions):,} region{'s' * (len(regions) > 1)}" + ", by slope" * _by_slope(subject)
+    return counted(len(regions), "region") + ", by slope" * _by_slope(subject)
 
 
 def _steepness(subject: Subject, regions: Regions) -> tuple[Floats, ColourScale]:

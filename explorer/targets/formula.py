@@ -14,6 +14,7 @@ from explorer.targets.domain import as_domain
 from explorer.targets.faults import Fault, find_fault
 from explorer.targets.parser import read
 from explorer.targets.spelling import shown
+from explorer.words import counted
 
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
@@ -108,7 +109,7 @@ class Formula(Struct, frozen=True, tag="formula"):
 
     def _require(self, given: int, verb: str) -> None:
         if given < self.inputs:
-            inputs = f"{self.inputs} input{'s' * (self.inputs > 1)} ({', '.join(self.names(self.inputs))})"
+            inputs = f"{counted(self.inputs, 'input')} ({', '.join(self.names(self.inputs))})"
             raise InputError(f"The formula has {inputs}, but {verb} only {given}.")
 
 

@@ -13,6 +13,7 @@ from explorer.targets.operations import ATOM, CALL, COMPARISON, FUNCTIONS, PRODU
 from explorer.targets.program import Input, Program
 from explorer.targets.spelling import CONSTANTS, GREEK
 from explorer.targets.terms import Term, Terms, bracketed, too_large
+from explorer.words import counted
 
 if TYPE_CHECKING:
     from lark import Lark
@@ -230,7 +231,7 @@ class _Meaning:
                 return reduce(lambda a, b: apply(name, place, a, b), arguments)
         arity = FUNCTIONS[name].arity if name in FUNCTIONS else {"pow": 2, "clip": 3}.get(name, 1)
         if len(arguments) != arity:
-            wanted = f"{arity} argument{'s' * (arity > 1)}"
+            wanted = counted(arity, "argument")
             raise located(f"{name} takes {wanted}, but is given {len(arguments)}", place)
         return apply(name, place, *arguments)
 

@@ -22,6 +22,7 @@ from explorer.learning.cascade.problem import Problem
 from explorer.learning.cascade.retraining import THAWED, Retraining, without
 from explorer.learning.cascade.stage import Stage
 from explorer.network.network import Network
+from explorer.words import counted
 
 FINALISTS, TRIAL = 6, 20
 """With retraining, so many of the best candidates are each tried in the network for so many epochs."""
@@ -152,7 +153,7 @@ class _Run:
         if won and options.retrain:
             best = yield from self._pruned(best)
         end = self._epoch("outputs", best, True)
-        limit = _some(options.most_units, "hidden unit") if full else f"{self._seconds:g} seconds"
+        limit = counted(options.most_units, "hidden unit") if full else f"{self._seconds:g} seconds"
         end.outcome = Outcome(won, _reason(best, won, limit))
         yield end
 
@@ -211,7 +212,7 @@ def _fittest(stages: list[Stage], epochs: int, waiting: Callable[[], Growth]) ->
 
 
 def _reason(best: Stage, won: bool, limit: str) -> str:
-    rows, units = best.problem.rows, _some(len(best.units), "hidden unit")
+    rows, units = best.problem.rows, counted(len(best.units), "hidden unit")
     if best.wrong is None:
         result = f"an RMS error of {best.error**0.5:.3g}"
     else:
@@ -220,13 +221,9 @@ def _reason(best: Stage, won: bool, limit: str) -> str:
     reason = f"{'Converged' if won else stopped} with {units}: {result}."
     if overruled := len(best.problem.overruled):
         reason += (
-            f" The labels are contradictory: no network can get {_some(overruled, 'row')} right, "
+            f" The labels are contradictory: no network can get {counted(overruled, 'row')} right, "
             "since at least as many rows at the same point have another class."
         )
     if not won and best.wrong is None:
         reason += " If the data is noisy, a larger tolerance stops sooner and overfits less."
     return reason
-
-
-def _some(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'s' * (count != 1)}"

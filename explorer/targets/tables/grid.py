@@ -16,6 +16,7 @@ from explorer.targets.tables.cells import NO_NUMBER, is_number, quoted
 from explorer.targets.tables.layout import Layout, split
 from explorer.targets.tables.lines import prepare
 from explorer.targets.tables.table import Column, check_shape
+from explorer.words import counted
 
 Cells = Any
 """An Arrow array of text, or of floats where the parser could convert them all."""
@@ -39,7 +40,7 @@ def cut(text: str, start: int, layout: Layout) -> Grid:
     data, count = body.data, body.count
     check_shape(count, len(layout.names))
     if body.comments:
-        notes.append(f"Skipped {body.comments:,} comment line{'s' * (body.comments > 1)} among the rows.")
+        notes.append(f"Skipped {counted(body.comments, 'comment line')} among the rows.")
     columns, misfits = _parse(data, layout, body.quotes)
 
     records = len(columns[0]) + len(misfits)
@@ -150,6 +151,6 @@ def _record_lines(data: pa.Buffer, layout: Layout) -> Column:
 def _misfit(line: int, text: str, layout: Layout) -> InputError:
     count = len(split(text[:100_000].replace("\n", " "), layout.separator))
     return InputError(
-        f"Line {line:,} has {count} cell{'s' * (count != 1)}, but the table has {len(layout.names)} columns: "
+        f"Line {line:,} has {counted(count, 'cell')}, but the table has {len(layout.names)} columns: "
         f"{quoted(text)}. Write NA in an empty cell, and quote a cell that holds the separator."
     )

@@ -13,6 +13,7 @@ from explorer.targets.data import Data
 from explorer.targets.sets import SETS, Synthetic
 from explorer.ui.controls import NumberSlider, label, named
 from explorer.ui.workspace import Workspace
+from explorer.words import counted
 
 NOISE = Parameter("Noise", "How far points stray: a standard deviation, in half-widths of the set", 0, 0.4)
 REPLACED = "This replaced your network. Undo brings it back."
@@ -96,7 +97,7 @@ class DataControls(QWidget):
         if not data:
             return
         rows = len(data.points)
-        counts = [f"{rows:,} row{'s' * (rows != 1)}" if rows else "Click or drag on the 2-D plot to paint."]
+        counts = [counted(rows, "row") if rows else "Click or drag on the 2-D plot to paint."]
         if data.left_out:
             counts.append(f"{data.left_out:,} left out")
         drawn = isinstance(data, Synthetic) and data.title in SETS

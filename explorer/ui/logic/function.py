@@ -11,6 +11,7 @@ from explorer.ui.controls import Message, named, text_box
 from explorer.ui.locks import Lock
 from explorer.ui.logic.widgets import Either
 from explorer.ui.workspace import Workspace
+from explorer.words import counted
 
 
 class FunctionControls(QWidget):
@@ -19,7 +20,7 @@ class FunctionControls(QWidget):
         self._workspace = workspace
         self._table = TruthTable("00")
         self._inputs = named(QComboBox(maxVisibleItems=MOST_INPUTS), "Number of inputs")
-        self._inputs.addItems([f"{n} input{'s' * (n > 1)}" for n in range(1, MOST_INPUTS + 1)])
+        self._inputs.addItems([counted(n, "input") for n in range(1, MOST_INPUTS + 1)])
         self._presets = named(QComboBox(placeholderText="Preset…"), "Preset")
         self._presets.addItems(list(PRESETS))
         self.expression = text_box("Expression", "Such as a xor (b and not c), or a & ~b. Enter applies it.")

@@ -21,6 +21,7 @@ from explorer.ui.logic.unit import Knobs, UnitControls
 from explorer.ui.logic.widgets import button, scrolled
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.workspace import Workspace
+from explorer.words import counted
 
 PAGE = 8
 """The most rows whose conditions have sliders at once."""
@@ -103,7 +104,7 @@ def _size(units: int, rows: int) -> str:
         return f"{rows:,} hidden units, each firing on its own row."
     if not units:
         return f"No hidden units instead of {rows:,}: one unit does it."
-    return f"{units:,} hidden unit{'s' * (units > 1)} instead of {rows:,}."
+    return f"{counted(units, 'hidden unit')} instead of {rows:,}."
 
 
 def _knobs(scene: Scene, found: Conditions) -> tuple[list[Knob], list[bool]]:

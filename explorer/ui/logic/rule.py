@@ -15,6 +15,7 @@ from explorer.ui.controls import label, named
 from explorer.ui.locks import Lock
 from explorer.ui.logic.widgets import button
 from explorer.ui.workspace import Workspace
+from explorer.words import counted
 
 SLOW, FAST = 500, 60
 """Milliseconds for each frame of a run: while it can be followed, and afterwards."""
@@ -108,7 +109,7 @@ class RuleControls(QWidget):
             self._frame.start(SLOW if count < FOLLOWED else FAST)
 
     def _told(self, step: Step) -> str:
-        samples, made = self._workspace.scene.samples, f"{self._count:,} correction{'s' * (self._count != 1)}"
+        samples, made = self._workspace.scene.samples, counted(self._count, "correction")
         if samples and step.row is not None:
             at = ", ".join(short(x) for x in samples.points[step.row])
             fault = "did not fire: added" if samples.values[step.row, 0] > 0.5 else "fired: subtracted"

@@ -1,0 +1,6 @@
+"""Wording that messages and figures share."""
+
+
+def counted(count: int, noun: str) -> str:
+    """1 row, 0 rows, 1,200 rows."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"
