@@ -1,0 +1,190 @@
+"""Drives the window at random, and checks that it never fails, hangs, shows a stale plot or keeps growing.
+
+    python -m tests.ui.monkey --actions 10000 --seed 1
+
+A seed fixes the dice, but not how far the other threads have got, so two runs of it may part ways.
+"""
+
+import argparse
+import faulthandler
+import gc
+import logging
+import os
+import sys
+import threading
+import time
+import traceback
+from collections import Counter, deque
+from contextlib import chdir
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from msgspec.structs import replace
+from PySide6.QtCore import QEvent, QObject, qInstallMessageHandler
+from PySide6.QtWidgets import QApplication
+
+from explorer.document.document import opening
+from explorer.ui.app import open_window
+from explorer.ui.panels.panel import ResultPanel
+from explorer.ui.playing import PlayButton
+from tests.display import virtual_display
+from tests.ui.antics import Antics
+from tests.ui.driver import wait_for
+
+HANG = 60
+"""Seconds that an action, or the plots after it, may take."""
+SETTLE_EVERY = 100
+WEIGH_EVERY = 250
+PLATFORM = ("QXcb", "Mouse event", "QStandardPaths")
+"""Warnings that come from the bare X server, or from QTest."""
+MOST_GROWTH = {"MB": 100, "Qt objects": 300}
+
+
+class Monkey(logging.Handler):
+    """It goes on after a fault, so that one run finds several."""
+
+    def __init__(self, folder, seed, diary):
+        super().__init__(logging.ERROR)
+        self.faults, self.done, self.recent, self.weights = Counter(), Counter(), deque(maxlen=15), []
+        self.count = self.plots = 0
+        self.beat, self.diary = time.monotonic(), diary
+        sys.excepthook = lambda _, error, __: self.caught(error)
+        threading.excepthook = sys.unraisablehook = lambda news: self.caught(news.exc_value)
+        logging.getLogger("explorer").addHandler(self)
+        qInstallMessageHandler(self._warned)
+        threading.Thread(target=self._watch, daemon=True).start()
+        self.window = open_window(folder / "settings")
+        self.antics = Antics(self.window, folder, seed, self._note)
+
+    def run(self, actions):
+        for self.count in range(1, actions + 1):
+            self._attempt(self.antics.act)
+            if self.count % SETTLE_EVERY == 0 or self.count == actions:
+                self._attempt(self.check_plots)
+            if self.count % WEIGH_EVERY == 0:
+                self._attempt(self.weigh)
+        for unit, most in MOST_GROWTH.items():
+            if (grown := growth([weight[unit] for weight in self.weights])) > most:
+                self.fault(f"Grew steadily, by {grown} {unit}")
+        self._attempt(self.window.leave)
+
+    def check_plots(self):
+        host = self.window.talk.stage or self.window
+        workspace = host.workspace
+        workspace.leaving.emit()
+        for button in host.findChildren(PlayButton):
+            button.stop()
+        panels = host.panels if host is self.window else host.panels.values()
+        began = time.monotonic()
+
+        def shown():
+            return [p for p in panels if isinstance(p, ResultPanel) and p.on_show and p.isVisible()]
+
+        def quiet():
+            QApplication.processEvents()
+            if workspace.live or self.window.chores.pending or any(panel.waiting for panel in shown()):
+                return False
+            # Refining may rightly take long, but only once every picture is of the present scene.
+            return workspace.worker.idle or (time.monotonic() > began + 1 and not any(map(stale, shown())))
+
+        for _ in range(3):  # The last results may still have been on their way, and may start more work.
+            wait_for(quiet, HANG - 5)
+            QApplication.processEvents()
+        for panel in shown():
+            self.plots += 1
+            if stale(panel):
+                self.fault(f"Stale: {panel.windowTitle()}", str(workspace.scene)[:1500])
+
+    def weigh(self):
+        """Always with the same document, so that the figures can be compared."""
+        self.antics.put_away()
+        self.window.files.new(opening())
+        self.antics.put_away()
+        self.check_plots()
+        gc.collect()
+        pages = int(Path("/proc/self/statm").read_text().split()[1])
+        objects = {*self.window.findChildren(QObject), *QApplication.allWidgets()}
+        self.weights.append({"MB": pages * os.sysconf("SC_PAGESIZE") >> 20, "Qt objects": len(objects)})
+        print(self.count, self.weights[-1], flush=True)
+
+    def caught(self, error):
+        place = traceback.extract_tb(error.__traceback__)[-1:]
+        self.fault(f"{type(error).__name__} at {place}", "".join(traceback.format_exception(error)))
+
+    def emit(self, record):
+        self.fault(record.getMessage(), self.format(record))
+
+    def fault(self, what, details=""):
+        self.faults[what] += 1
+        if self.faults[what] == 1:
+            print(f"FAULT {what}", details, "The last actions:", *list(self.recent), sep="\n", flush=True)
+
+    def _warned(self, _, __, message):
+        """Qt reports misuse in a warning, and goes on."""
+        if not message.startswith(PLATFORM):
+            self.fault(
+                f"Qt: {message.partition('(')[0]}", message + "\n" + "".join(traceback.format_stack(limit=25))
+            )
+
+    def _note(self, kind, what):
+        self.done[kind] += 1
+        self.recent.append(f"  {self.count}: {kind} {what}")
+        # For a crash or a hang in compiled code, after which nothing can be printed.
+        print(self.recent[-1], file=self.diary, flush=True)
+
+    def _attempt(self, step):
+        self.beat = time.monotonic()
+        faulthandler.dump_traceback_later(HANG + 10, exit=True)  # This one needs no turn at the interpreter.
+        try:
+            step()
+            QApplication.processEvents()
+            QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        except Exception as error:
+            self.caught(error)
+
+    def _watch(self):
+        while time.monotonic() < self.beat + HANG:
+            time.sleep(1)
+        self.fault("Hang")
+        faulthandler.dump_traceback()
+        os._exit(1)
+
+
+def stale(panel):
+    if not panel.result:
+        return True
+    shown, wanted = panel.result.request, panel.request()
+    # The camera turns a picture that is already there.
+    view = replace(shown.scene.view, camera=wanted.scene.view.camera)
+    return (replace(shown.scene, view=view), shown.theme) != (wanted.scene, wanted.theme)
+
+
+def growth(figures):
+    """How far the floor rose from the middle third to the last. The first third is the warm-up."""
+    third = len(figures) // 3
+    return min(figures[-third:]) - min(figures[third : 2 * third]) if third else 0
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--actions", type=int, default=10_000)
+    parser.add_argument("--seed", type=int, default=1)
+    options, began = parser.parse_args(), time.monotonic()
+    faulthandler.enable()
+    with TemporaryDirectory(prefix="monkey-") as folder, chdir(folder), virtual_display():
+        print(f"Seed {options.seed}. After a crash, see {folder}/actions.txt", flush=True)
+        os.environ |= dict.fromkeys(["XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME"], folder)
+        _application = QApplication(["monkey"])
+        with open("actions.txt", "w", encoding="utf-8") as diary:
+            monkey = Monkey(Path(folder), options.seed, diary)
+            monkey.run(options.actions)
+    print(dict(monkey.done), *monkey.faults.items(), sep="\n")
+    seconds = time.monotonic() - began
+    print(
+        f"{monkey.count} actions, {monkey.plots} plots checked, {len(monkey.faults)} faults, {seconds:.0f} s"
+    )
+    return bool(monkey.faults)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

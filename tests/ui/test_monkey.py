@@ -1,0 +1,56 @@
+"""A short run of the monkey, and the faults that long runs have found."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+from shiboken6 import isValid
+
+from tests.ui.driver import CTRL, LEFT, click, press
+from tests.ui.monkey import growth, stale
+
+
+def test_a_short_run_finds_no_fault():
+    # In a process of its own, so that a hang or a crash is a failure like any other.
+    command = [sys.executable, "-m", "tests.ui.monkey", "--actions", "60", "--seed", "1"]
+    run = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
+    assert run.returncode == 0 and "60 actions" in run.stdout, run.stdout + run.stderr
+
+
+def test_growth_is_told_from_warming_up_and_from_a_spike():
+    assert growth([100, 200, 300, 300, 310, 300, 900, 300, 305]) <= 0
+    assert growth(range(0, 900, 100)) == 300
+
+
+def test_a_layout_takes_back_a_floating_panel_and_the_panels_menu_can_be_opened_twice(window):
+    click(window, "Float or dock: Parameters")
+    window.activateWindow()
+    assert QTest.qWaitForWindowActive(window)
+    press(window, Qt.Key.Key_2, CTRL)
+    assert not window.parameters.isFloating()
+    assert window.dockWidgetArea(window.parameters) == Qt.DockWidgetArea.LeftDockWidgetArea
+
+    bar = window.menuBar()
+    view = next(action for action in bar.actions() if action.text() == "&View")
+    for _ in range(2):
+        QTest.mouseClick(bar, LEFT, pos=bar.actionGeometry(view).center())
+        menu = QApplication.activePopupWidget()
+        menu.setActiveAction(next(action for action in menu.actions() if action.text() == "&Panels"))
+        assert "Parameters" in [action.text() for action in QApplication.activePopupWidget().actions()]
+        while menu := QApplication.activePopupWidget():
+            menu.close()
+
+    assert not stale(window.diagram)
+    window.workspace.look(redraw=False, regions="slope")
+    assert stale(window.diagram)
+
+
+def test_a_presentation_leaves_no_workspace_behind(window):
+    press(window, Qt.Key.Key_F5)
+    workspace = window.talk.stage.workspace
+    QTest.keyClick(window.talk.stage, Qt.Key.Key_Escape)
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    assert not isValid(workspace)
