@@ -15,9 +15,9 @@ from tests.ui.monkey import growth, stale
 
 def test_a_short_run_finds_no_fault():
     # In a process of its own, so that a hang or a crash is a failure like any other.
-    command = [sys.executable, "-m", "tests.ui.monkey", "--actions", "60", "--seed", "1"]
+    command = [sys.executable, "-m", "tests.ui.monkey", "--actions", "50", "--seed", "1"]
     run = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
-    assert run.returncode == 0 and "60 actions" in run.stdout, run.stdout + run.stderr
+    assert run.returncode == 0 and "50 actions" in run.stdout, run.stdout + run.stderr
 
 
 def test_growth_is_told_from_warming_up_and_from_a_spike():

@@ -62,7 +62,7 @@ class Stage(Magnifier):
         super().__init__(slide, ROOM)
         named(self, "Presentation").setWindowTitle("Presentation – nn-explorer")
         self.workspace = workspace = Workspace(Document(steps[0].scene), theme)
-        workspace.setParent(self)  # Left alive, it would call on panels that are gone, and keep their results.
+        workspace.setParent(self)  # Left alive, it would call on panels that are gone.
         needed = {name for step in steps for name in panels_of(step)}
         makers: dict[str, Callable[..., ResultPanel]] = {kind.shows: kind for kind in kinds}
         makers[_Proof.shows] = _Proof
