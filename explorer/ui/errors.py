@@ -24,7 +24,8 @@ class Errors(QObject):
         # Queued, since the error may have come on any thread, or in the middle of painting.
         self._caught.connect(self._tell, Qt.ConnectionType.QueuedConnection)
         sys.excepthook = lambda _, error, __: self._catch(error)
-        threading.excepthook = sys.unraisablehook = lambda news: self._catch(news.exc_value)
+        sys.unraisablehook = lambda news: self._catch(news.exc_value)
+        threading.excepthook = lambda news: self._catch(news.exc_value)
 
     def _catch(self, error: BaseException | None) -> None:
         """An error that comes again by the same path, perhaps at every frame, is logged only once."""
