@@ -1,4 +1,4 @@
-"""Takes the manual's pictures of the real window, on a private Xvfb: python packaging/screenshots.py [NAME…]"""
+"""Takes the manual's pictures of the real window: python packaging/screenshots.py [NAME…]"""
 
 import sys
 import tempfile
@@ -45,10 +45,7 @@ def lesson(number: int, step: int) -> tuple[Document, Keys]:
 
 
 SHOTS: dict[str, Callable[[], tuple[Document, Keys]]] = {
-    "towers": lambda: (
-        scene(target="sin(2x) cos(2y) + x/2", domain="-2:2, -2:2", recipe={"type": "towers", "count": 20}),
-        [],
-    ),
+    "towers": lambda: (opening(), []),
     "gallery": lambda: (opening(), [(Key.Key_F1, PLAIN)]),
     "xor": lambda: lesson(2, 4),
     "editor": lambda: (
