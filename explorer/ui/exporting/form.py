@@ -57,7 +57,7 @@ class Form(QWidget):
         self._cells: dict[QWidget, QWidget] = {}
 
         self.kind, self.step = choice("Format", KINDS), choice("Show", {})
-        self.dialect = choice("Library", DIALECTS)
+        self.dialect = choice("Library", dict(DIALECTS.items()))
         self.panels = {name: named(QCheckBox(kind.title), kind.title) for name, kind in VIEWS.items()}
         self.preset = choice("Size", PRESETS | {"custom": "Custom"})
         self.sides = [
