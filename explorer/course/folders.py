@@ -88,7 +88,10 @@ def _marks(
         process.start()
         theirs.close()
         try:
-            ours.recv()
+            try:
+                ours.recv()
+            except EOFError as error:
+                raise InputError("The process that marks the files could not start.") from error
             while waiting:
                 ours.send(path := waiting.popleft())
                 try:

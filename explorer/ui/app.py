@@ -1,5 +1,6 @@
 """Starting the application."""
 
+import ctypes
 import gc
 import signal
 import sys
@@ -19,6 +20,9 @@ from explorer.ui.log import trace_crashes
 from explorer.ui.settings import home, settings
 from explorer.ui.showing import check_display
 from explorer.ui.window import Window
+
+M_ARENA_MAX = -8
+"""From malloc.h."""
 
 
 def run(first: Path | Document | None = None) -> int:
@@ -41,6 +45,9 @@ def open_window(folder: Path, first: Path | Document | None = None) -> Window:
     # With the defaults, a busy worker starves the window of the interpreter and of cores.
     sys.setswitchinterval(0.0005)
     threadpool_limits(1)
+    if sys.platform == "linux":
+        # glibc gives each thread an arena, and each arena keeps as much as its thread ever used.
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 2)
     for font in FONTS:
         QFontDatabase.addApplicationFont(str(font))
     QApplication.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
