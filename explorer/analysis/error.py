@@ -36,6 +36,9 @@ _AROUND_WALLS = {1: 12_000, 2: 160}
 _WHERE_LARGE = {1: 30_000, 2: 200}
 _MOST_WALLS = {1: 1_000_000, 2: 400}
 _BRIEF = 0.5
+_CLOUD = 64
+_COORDINATES = 1 << 19
+"""In a batch of scattered points, so that very many inputs get fewer clouds."""
 
 
 def measure(network: Network, target: Function, domain: Domain) -> Error:
@@ -142,10 +145,12 @@ def _scattered(tally: Tally, domain: Domain) -> Iterator[Error | None]:
     inputs, random = len(domain), np.random.default_rng(0)
     # Multiples of the square roots of primes fill a cube evenly (Richtmyer's sequence).
     primes = [n for n in range(2, 20 * inputs) if all(n % d for d in range(2, int(n**0.5) + 1))]
-    strides, batch, kept = np.sqrt(primes[:inputs]) % 1, 2048, 32
+    kept = min(max(_COORDINATES // (_CLOUD * inputs), 2), 32)
+    strides, batch = np.sqrt(primes[:inputs]) % 1, kept * _CLOUD
     best, heights = np.empty((0, inputs)), np.empty(0)
     for k in range(40):
-        unit = (np.arange(k * batch, (k + 1) * batch)[:, None] * strides + 0.5) % 1
+        unit = np.arange(k * batch, (k + 1) * batch)[:, None] * strides + 0.5
+        unit -= np.floor(unit)  # Several times as fast as % 1.
         averaged = k < 32
         if not averaged:  # errors gather on the faces and in the corners, which hold no volume
             unit = (0.5 + (unit - 0.5) * 2 ** (k - 31)).clip(0, 1)
@@ -158,7 +163,7 @@ def _scattered(tally: Tally, domain: Domain) -> Iterator[Error | None]:
         best, heights = best[top], heights[top]
         yield None if k else tally.result(final=False)
     for radius in np.geomspace(0.25, 1e-4, 40):
-        moves = random.normal(0, radius, (kept, batch // kept, inputs)) * (high - low)
+        moves = random.normal(0, radius, (kept, _CLOUD, inputs)) * (high - low)
         moves[:, 0] = 0
         clouds = (best[:, None] + moves).clip(low, high)
         errors = tally.on_points(clouds.reshape(-1, inputs)).max(axis=1).reshape(kept, -1)

@@ -116,6 +116,12 @@ def test_many_inputs_against_closed_forms(text, inputs, worst, rms):
     assert (error.worst, error.rms) == approx((worst, rms), rel=0.01)
 
 
+def test_very_many_inputs_against_a_closed_form():
+    first = Network.from_layers([(np.eye(600, 1), [0], "identity")])
+    error = measure(first, Formula("x2"), UNIT * 600)
+    assert (error.worst, error.rms) == approx((1, 6**-0.5), rel=0.01)
+
+
 def test_three_inputs_against_a_fine_grid():
     domain = LINE * 3
     network, target = fitted("sin(x1)cos(x2) + sin(2x3)", domain, [3, 24], "relu")
