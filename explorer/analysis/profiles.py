@@ -11,14 +11,18 @@ from explorer.analysis.walls import walls
 from explorer.arrays import Function, Interval
 from explorer.network.network import Network
 
+MOST_OUTPUTS = 64
+"""More curves than this would only hide each other."""
+
 
 @dataclass(frozen=True)
 class Profile:
-    """One Trace per output. Without a target, `target` and `residual` (network − target) are empty."""
+    """One Trace per output, up to MOST_OUTPUTS. Without a target, `target` and `residual` are empty."""
 
     network: tuple[Trace, ...]
     target: tuple[Trace, ...]
     residual: tuple[Trace, ...]
+    """Network − target."""
     exact: bool
 
 
@@ -44,12 +48,12 @@ def profile(
     deep = bends(network, interval, 2 * columns)
     x = merged(interval, jittered(np.linspace(*interval, fill * columns + 1)), around, deep)
 
-    given = defined(on_slice(network, [axis], [x], fixed)).T
+    given = defined(on_slice(network, [axis], [x], fixed)[:, :MOST_OUTPUTS]).T
     noise = 1e-12 * float(np.fmax.reduce(np.abs(given), axis=None, initial=0))
     networks = tuple(trace(x, y, edges, noise, crowded) for y in given)
     if target is None:
         return Profile(networks, (), (), exact)
-    wanted = defined(on_slice(target, [axis], [x], fixed)).T
+    wanted = defined(on_slice(target, [axis], [x], fixed)[:, :MOST_OUTPUTS]).T
     targets = tuple(trace(x, y, edges, noise) for y in wanted)
     residuals = tuple(trace(x, y, edges, noise, crowded) for y in given - wanted)
     return Profile(networks, targets, residuals, exact)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from explorer.analysis.grids import defined, merged
-from explorer.analysis.profiles import Profile
+from explorer.analysis.profiles import MOST_OUTPUTS, Profile
 from explorer.analysis.traces import Trace, trace
 from explorer.analysis.walls import walls
 from explorer.arrays import Floats, Interval
@@ -25,7 +25,7 @@ def curves(subject: Subject, profile: Profile | None) -> Plots:
         plots = _outputs(subject, profile)
     else:
         plots = [_sheet(subject, lone_target(subject), subject.theme.ink, 1.4, 3)]
-    plots[0] = replace(plots[0], title=advice(subject))
+    plots[0] = replace(plots[0], title=advice(subject) or _left_out(subject))
     plots += [_sheet(subject, sheet, subject.theme.lit, 2.2, 1.3) for sheet in sheets(subject)]
     if profile and profile.residual and subject.scene.view.show_residual:
         plots.append(_residual(subject, profile, subject.axis(0)))
@@ -66,7 +66,7 @@ def _outputs(subject: Subject, profile: Profile) -> list[Plot]:
         # Its key is always there, so that the plots stand still when the search ends.
         marks.append(Points(np.empty((0, 2)), theme.alert, 11, "ring", "worst error"))
     if subject.probe:
-        marks.append(_dots(subject, subject.cut([subject.probe])[0]))
+        marks.append(_dots(subject, subject.cut([subject.probe])[0, :MOST_OUTPUTS]))
     plots = [Plot(tuple(marks), x, Axis(subject.quantity, values), share=3)]
     if apart:
         sums = covering(None, extent(*map(tower_peaks, standing), tops, np.zeros(1)), 0.04)
@@ -130,10 +130,17 @@ def _residual(subject: Subject, profile: Profile, x: Axis) -> Plot:
     )
 
 
+def _left_out(subject: Subject) -> str:
+    outputs = subject.network.outputs
+    return f"The first {MOST_OUTPUTS} of {outputs:,} outputs" if outputs > MOST_OUTPUTS else ""
+
+
 def _name(subject: Subject, output: int) -> str:
     """The output for a class has that class's colour, and so its key."""
     if subject.network.outputs == 1:
         return "network"
+    if _left_out(subject):
+        return ""
     return "" if subject.scene.samples and subject.scene.samples.classes else f"output {output + 1}"
 
 
