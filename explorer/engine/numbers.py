@@ -27,6 +27,7 @@ Value: TypeAlias = float | str
 Finding: TypeAlias = Generator[None, None, T]
 QUOTE = re.compile(r"\{\{([^{}]{1,80})\}\}")
 _PARTS = re.compile(r"\s*(\w+)\s*(.*?)\s*(?::([1-9]))?\s*")
+_WITH_WORDS = re.compile(r"recipe|output|slope|shape_\w+|compared|race|functions|separable")
 
 
 def filled(text: str, scene: Scene) -> Finding[str]:
@@ -38,14 +39,20 @@ def filled(text: str, scene: Scene) -> Finding[str]:
     return QUOTE.sub(lambda match: found.get(match[1], match[0]), text)
 
 
-def fault_in(text: str) -> str:
-    """What would be shown as it was typed, whatever the scene. Empty if all is well."""
+def fault_in(text: str, scene: Scene) -> Finding[str]:
+    """What would be shown as it was typed. Empty if all is well."""
     for quote in QUOTE.findall(text):
+        if "@" in quote:
+            return f"“{quote}” works only in a lesson’s TOML file. Type its value instead."
         try:
             parsed(quote)
         except InputError:
             guesses = get_close_matches(quote, NUMBERS, 1)
             return f"There is no number “{quote}”." + "".join(f" Did you mean “{g}”?" for g in guesses)
+        try:
+            yield from value(quote, scene)
+        except InputError as error:
+            return f"“{quote}”: {error}"
     for stretch, is_latex in spans(QUOTE.sub("0", text)):
         if not is_latex and (broken := re.search(r"\\\(.{0,30}?\\\)|\\\(.{0,30}", stretch)):
             return f"This mathematics cannot be typeset: {broken[0]}"
@@ -78,7 +85,8 @@ def value(quote: str, scene: Scene) -> Finding[Value]:
 def parsed(quote: str) -> tuple[str, str, int]:
     """A number's name, the words after it, and its digits."""
     match = _PARTS.fullmatch(quote)
-    if not match or match[1] not in NUMBERS:
+    # Words that were ignored would give a wrong number: “hidden layers” is not “hidden”.
+    if not match or match[1] not in NUMBERS or (match[2] and not _WITH_WORDS.fullmatch(match[1])):
         raise InputError(f"There is no number “{quote}”. Choose from {', '.join(NUMBERS)}.")
     return match[1], match[2], int(match[3] or 3)
 

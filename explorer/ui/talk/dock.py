@@ -95,6 +95,7 @@ class StepsPanel(Panel):
         column.setSpacing(3)
         super().__init__("Steps", workspace, body)
         self.name.textEdited.connect(self._name)
+        self.name.returnPressed.connect(self.texts["caption"].setFocus)
         self.list.currentRowChanged.connect(self._choose)
         self.list.dragged.connect(self.move_to)
         self.list.deleted.connect(self.delete)
@@ -180,5 +181,8 @@ class StepsPanel(Panel):
 
 def _first_fault(step: Step) -> Job:
     """The field, and what is wrong in it."""
-    faults = ((field, fault_in(getattr(step, field))) for field in ("name", "caption", "task", "notes"))
-    yield next((each for each in faults if each[1]), ("", ""))
+    for field in ("name", "caption", "task", "notes"):
+        if fault := (yield from fault_in(getattr(step, field), step.scene)):
+            yield field, fault
+            return
+    yield "", ""
