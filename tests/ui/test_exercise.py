@@ -119,3 +119,13 @@ def test_a_lecturer_sets_hands_out_and_marks(window, tmp_path):
     workspace.open(SMALL)
     settle(window)
     assert not training.isHidden() and training.body.isEnabled()
+
+
+def test_students_get_a_plot_of_the_target_though_the_lecturer_had_none_on_show(window):
+    window.workspace.open(SMALL)
+    settle(window)
+    window.flat.close()
+    choose(window, "Make an exercise…")
+    QTest.keyClicks(dialog(window, ExerciseForm).task, "Follow the curve")
+    click(window, "Keep the exercise")
+    assert window.workspace.document.exercise.panels == ("network", "2d")

@@ -15,7 +15,7 @@ from explorer.document.document import Scene
 from explorer.document.exercise import Exercise, Goal, Kind, for_students
 from explorer.document.logic import table_of
 from explorer.engine.setting import suggesting
-from explorer.engine.views import main_view
+from explorer.engine.views import VIEWS, main_view
 from explorer.engine.worker import Job
 from explorer.errors import InputError
 from explorer.ui.commands import Command, Entry
@@ -222,12 +222,17 @@ class Exercises(QObject):
         form.open()
 
     def _keep(self, exercise: Exercise) -> None:
-        """Students get the figures that are on show, and the docks for what they may do."""
+        """Students get the figures on show, a plot of the target, and the docks for what they may do."""
         shown = [panel for panel in self._window.panels if isinstance(panel, ResultPanel) and panel.on_show]
-        views = dict.fromkeys(["network", *(view_of(p) for p in shown if p.windowTitle() not in CONTROLS)])
+        start = for_students(replace(self._workspace.document, exercise=exercise)).scene
+        figures = (view_of(p) for p in shown if p.windowTitle() not in CONTROLS)
+        # The lecturer's results stay behind, and their panels would be empty.
+        views = [name for name in figures if name and name != "network" and VIEWS[name].applies(start)]
+        if not {"2d", "3d"} & set(views):
+            views.insert(0, main_view(start))
         barred = {*exercise.locked, *exercise.hidden}
         docks = ["Parameters", *["Training"] * ("training" not in barred)]
-        panels = tuple(filter(None, views))[:4]
+        panels = tuple(dict.fromkeys(["network", *views]))[:4]
         controls = tuple(reversed(docks) if "weights" in barred else docks)
         self._workspace.set_exercise(replace(exercise, panels=panels, controls=controls))
         if self._window.guided:
