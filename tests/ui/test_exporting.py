@@ -7,9 +7,9 @@ import pytest
 from PIL import Image
 from pptx import Presentation
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QGuiApplication, QImage
+from PySide6.QtGui import QAction, QGuiApplication, QImage
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QFileDialog, QLineEdit
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QPushButton
 
 import explorer
 from explorer.constructions.towers import Towers
@@ -184,3 +184,14 @@ def test_source_is_in_the_chosen_library(launch, tmp_path):
     export(window, box, tmp_path / "net")
     wait_for((tmp_path / "net.py").exists)
     assert (tmp_path / "net.py").read_text().startswith(box.preview.content)
+
+
+def test_the_talk_menu_offers_a_deck_and_enter_exports_after_close_has_been_used(window):
+    box = opened(window)
+    (close,) = [each for each in box.findChildren(QPushButton) if each.text() == "Close"]
+    close.setFocus()
+    QTest.mouseClick(close, LEFT)
+    (action,) = [each for each in window.findChildren(QAction) if each.text() == "E&xport a deck…"]
+    action.trigger()
+    assert dialog(window, ExportDialog).suffix == "pptx"
+    assert box.go.isDefault() and not close.isDefault()

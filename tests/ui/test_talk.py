@@ -208,3 +208,24 @@ def test_a_task_typed_in_the_dock_is_presented_with_its_numbers_and_mathematics(
     key(stage, Key.Key_PageDown)
     assert not stage.task.isVisible() and not stage.caption.isVisible()
     stage.close()
+
+
+def test_enter_leads_to_the_caption_which_warns_of_numbers_that_the_step_lacks(talk):
+    dock = talk.talk.dock
+    dock.rename()
+    QTest.keyClick(dock.name, Key.Key_Return)
+    assert talk.focusWidget() is dock.texts["caption"]
+    for text, warning in (("{{worst@2}}", "TOML"), ("{{rows}}", "needs a truth table"), ("{{towers}}", "")):
+        QTest.keyClick(talk.focusWidget(), Key.Key_A, CTRL)
+        QTest.keyClicks(talk.focusWidget(), text)
+        settle(talk)
+        assert warning in dock.message.text() and bool(warning) == bool(dock.message.text())
+
+
+def test_a_step_does_not_give_away_an_answer_that_was_not_asked_for(window):
+    press(window, Key.Key_B, CTRL)
+    settle(window)
+    press(window, Key.Key_M, CTRL)
+    click(window, "Can one unit do this?")
+    press(window, Key.Key_M, CTRL)
+    assert ["proof" in step.panels for step in window.workspace.document.steps] == [False, True]

@@ -19,6 +19,8 @@ from explorer.export.options import Options
 from explorer.ui.commands import Command
 from explorer.ui.controls import finish_typing
 from explorer.ui.exporting.dialog import ExportDialog
+from explorer.ui.exporting.fields import choose
+from explorer.ui.exporting.form import DECKS
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.progress import Progress
 from explorer.work import Work
@@ -55,6 +57,13 @@ class Exporter(QObject):
         dialog.show()
         dialog.raise_()
         dialog.activateWindow()
+
+    def open_deck(self) -> None:
+        form = self._dialog().form
+        if form.format not in DECKS:
+            choose(form.kind, DECKS[0])
+            form.changed.emit()
+        self.open()
 
     def copy(self) -> None:
         """The panel last used, or else the main plot, with the size and the colours set in the dialog."""

@@ -41,7 +41,8 @@ class ExportDialog(QDialog):
         self.note, self.message = label(kind="muted", wrap=True), Message()
         self.form.setFixedWidth(390)
         buttons = QDialogButtonBox()
-        buttons.addButton("Close", QDialogButtonBox.ButtonRole.RejectRole)
+        # Or else, once clicked, it would take Enter from then on.
+        buttons.addButton("Close", QDialogButtonBox.ButtonRole.RejectRole).setAutoDefault(False)
         self.go = named(buttons.addButton("Export…", QDialogButtonBox.ButtonRole.AcceptRole), "Export")
         self.go.setDefault(True)
         buttons.accepted.connect(lambda: self.wanted.emit(self._order, self.suffix))
@@ -116,17 +117,15 @@ class ExportDialog(QDialog):
     def _explanation(self) -> str:
         kind, steps = self.form.format, len(self._workspace.document.steps)
         if kind in DECKS:
-            return (
-                f"The figure of step 1 of {steps}."
-                if steps
-                else "There are no steps, so this is the only slide."
-            )
+            return f"Slide 1 of {steps}." if steps else "There are no steps, so this is the only slide."
         if kind in ANIMATED:
             return "The middle frame."
         if kind == "onnx":
             return "The model's types and operators. Feed it the type shown."
         if kind == "py":
             return "A large network's weights go into an .npz file beside it."
+        if kind == "pdf" and steps:
+            return "One page. For every step, choose PDF deck."
         return "The start of the file." if kind in TEXTS else "Turn or zoom the plots, and this follows."
 
 

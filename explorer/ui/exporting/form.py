@@ -32,7 +32,7 @@ from explorer.ui.exporting.fields import choice, choose, number_box, offer, reca
 KINDS = {
     **{suffix: FORMATS[suffix] for suffix in ("png", "svg", "pdf", "gif")},
     "frames.pdf": "PDF, a page per frame",
-    "steps.pdf": "PDF, a page per step",
+    "steps.pdf": "PDF deck, a page per step",
     **{suffix: FORMATS[suffix] for suffix in ("pptx", "tex", "csv", "onnx", "py")},
 }
 """Each ends with its suffix."""

@@ -41,6 +41,7 @@ class Talk:
         self.commands: list[Entry] = [
             Command("&Present", "F5", self.present),
             Command("Present from this &step", "Shift+F5", lambda: self.present(dock.index), self._any),
+            Command("E&xport a deck…", "", lambda: window.exporter.open_deck()),
             None,
             Command("&Capture step", "Ctrl+M", self.capture, lambda: not window.guided),
         ]
@@ -140,6 +141,8 @@ class Talk:
 
     def _on_show(self) -> tuple[str, ...]:
         shown = {view_of(p) for p in self._window.panels if isinstance(p, ResultPanel) and p.on_show}
+        if not self._workspace.scene.view.show_witness:
+            shown.discard("proof")  # The dock holds only its question, but a slide would give the answer.
         return tuple(name for name in VIEWS if name in shown)
 
     def _add(self, index: int) -> bool:
