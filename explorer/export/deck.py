@@ -46,11 +46,12 @@ def _pptx(steps: tuple[Step, ...], options: Options, file: BinaryIO) -> Work[Non
     options = replace(options, dpi=min(max(options.dpi, SHARP / max(options.size)), 2400))
     for index, step in enumerate(steps):
         step = yield from held_at(index / len(steps), _filled(step))
+        notes = yield from held_at(index / len(steps), filled(step.notes, step.scene))
         plan, picture = slide(step, options), BytesIO()
         figure = yield from _figure(step, plan, index, len(steps))
         for _ in render.write(figure, plan.options, picture, "png"):
             yield (index + 0.5) / len(steps)
-        slides.add(step, plan, picture)
+        slides.add(replace(step, notes=notes), plan, picture)
     slides.save(file)
 
 

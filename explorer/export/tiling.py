@@ -39,7 +39,7 @@ def _strip(name: str, scene: Scene) -> float:
     if name == "equations" and (network := scene.model.network):
         lines = network.hidden_units + network.outputs
         return 0.08 * (lines + 1) if lines <= FEW_EQUATIONS else 0
-    return {"answer": 0.24, "loss": 0.36}.get(name, 0)
+    return {"answer": 0.24, "loss": 0.36, "shapes-table": 0.3}.get(name, 0)
 
 
 def _is_curve(name: str, scene: Scene) -> bool:
@@ -59,12 +59,16 @@ def _pair(names: Sequence[str], scene: Scene) -> list[str]:
         return ["network", "equations"]
     if "network" in names and "table" in names and len(scene.domain) <= 2:
         return ["network", "table"]
+    if {"3d", "2d", "network"} == set(names) and scene.function:
+        return ["network", "2d"]  # The three maps lie in a row, and leave the surface the whole height.
     curves = [name for name in names if _is_curve(name, scene)]
     return curves[-2:] if len(curves) > 1 else []
 
 
 def _grouped(names: list[str], scene: Scene) -> list[list[str]]:
     """Columns, from the left."""
+    if set(names) == {"2d", "network", "proof", "table"}:  # In a grid, the square would be tiny.
+        return [["2d"], ["network", "proof"], ["table"]]
     if len(names) > 3:
         across = -(-len(names) // max(2, round(len(names) ** 0.5)))
         return [names[k::across] for k in range(across)]

@@ -104,3 +104,16 @@ def test_a_picture_of_a_step_is_its_slide_unless_panels_are_named():
         return (corner[..., 2] - corner[..., 0] > 90).any()
 
     assert accent_at_the_foot() and not accent_at_the_foot(panels=("2d",))
+
+
+def test_notes_have_their_numbers_and_no_number_stands_in_for_another():
+    step = Step("A", LINE, ("2d",), "{{towers@2}} {{hidden layers}}", "Say {{towers}}.")
+    (page,) = Presentation(written(Document(LINE, (step,)), "pptx")).slides
+    assert (page.shapes[2].text, page.notes_slide.notes_text_frame.text) == (step.caption, "Say 3.")
+
+
+def test_the_windows_own_layouts_leave_room_for_what_matters():
+    room, hill = Rect(0, 0, 1200, 500), Scene(Formula("x*y"), ((0.0, 1.0),) * 2, Model(Towers(2)))
+    assert tiles(("3d", "2d", "network"), hill, room)["3d"].width > 500
+    assert tiles(("2d", "network", "proof", "table"), hill, room)["2d"].height == 500
+    assert tiles(("shapes", "shapes-table", "shapes-errors"), LINE, room)["shapes-table"].width == 1200
