@@ -50,13 +50,17 @@ def preset(name: str, scene: Scene) -> tuple[Scene, str]:
     return scene, ", ".join(map(spelled, shapes))
 
 
+def suggested(inputs: int, outputs: int) -> str:
+    """A wide shape and a deep one."""
+    return ", ".join(spelled((inputs, *hidden, outputs)) for hidden in ((32,), (6, 6)))
+
+
 def parse_shapes(text: str, scene: Scene) -> list[Sizes]:
     """Reads "2-32-1, 2-6-6-1"."""
     ends = len(scene.domain), scene.target_to_learn().outputs
     words = re.findall(r"[^\s,;]+", re.sub(r" ?([-−–x×]) ?", r"\1", " ".join(text.split())))
     if not 2 <= len(words) <= MOST_SHAPES:
-        example = ", ".join(spelled((ends[0], *hidden, ends[1])) for hidden in ((32,), (6, 6)))
-        raise InputError(f"Give two to four shapes, such as {example}.")
+        raise InputError(f"Give two to four shapes, such as {suggested(*ends)}.")
     shapes = [tuple(parse_sizes(word)) for word in words]
     for sizes in shapes:
         name = spelled(sizes)

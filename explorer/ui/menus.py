@@ -76,7 +76,12 @@ def _table(window: "Window") -> dict[str, list[Entry]]:
             ),
         ],
         "T&rain": window.trainer.commands,
-        "&Depth": window.examples.commands,
+        "&Depth": [
+            *window.examples.commands,
+            Command(
+                "Depth against &width: compare shapes", "", window.trainer.compare_shapes, control="training"
+            ),
+        ],
     }
     for topic in TOPICS:
         joined = menus.setdefault(topic.menu, [])

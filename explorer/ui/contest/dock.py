@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QPushButton, QSpinBox, QVB
 from explorer.constructions.parameters import declared
 from explorer.document.contest import MOST_SHAPES, Contest, Rules
 from explorer.document.document import Scene
-from explorer.document.lineups import PRESETS, parse_shapes, preset
+from explorer.document.lineups import PRESETS, parse_shapes, preset, suggested
 from explorer.engine.contests import contending
 from explorer.errors import InputError
 from explorer.learning.settings import TITLES
@@ -44,7 +44,6 @@ class ContestPanel(Panel):
         self._presets.addItems(list(PRESETS))
         self._presets.textActivated.connect(self._take_preset)
         self.shapes = text_box("Shapes", "Two to four shapes: the size of each layer, from inputs to outputs")
-        self.shapes.setPlaceholderText("2-32-1, 2-6-6-1")
         self.shapes.returnPressed.connect(self.start)
         self._method, form = named(QComboBox(), "Method of the contest"), QFormLayout()
         for method in get_args(get_type_hints(Rules)["method"]):
@@ -123,7 +122,11 @@ class ContestPanel(Panel):
         return self.workspace.openings, scene.target, scene.domain, scene.training.contest
 
     def _follow(self) -> None:
-        contest, state = self.workspace.scene.training.contest, self._state(self.workspace.scene)
+        scene = self.workspace.scene
+        contest, state = scene.training.contest, self._state(scene)
+        self.shapes.setPlaceholderText(
+            suggested(len(scene.domain), scene.target.outputs if scene.target else 1)
+        )
         if state != self._seen:  # Another target, another document, or an undo.
             self._seen = state
             self._stop()
