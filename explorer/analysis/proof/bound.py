@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass
+from itertools import cycle
 from math import inf
 
 import numpy as np
@@ -106,6 +107,8 @@ class _Search:
         self.left = budget * 1e9
         self.tried = min(max(_SAMPLED // (tally.network.parameter_count + 1), 1), 16)
         """How many of a slice's boxes are sampled, for each of two reasons."""
+        self.turns = cycle(range(1 + 4 * tally.network.parameter_count // _SAMPLED))
+        """One sample of a large network costs as much as a slice, so it waits for turn 0 or a sure gain."""
         self.size = 0.0
         """The greatest |target| met."""
         self.stuck = 0.0
@@ -198,6 +201,8 @@ class _Search:
         bounds: Floats = each.max(axis=1)
 
         likely = np.nan_to_num(plane - ours.slack - theirs.slack, nan=-inf).max(axis=1)
+        if next(self.turns) and likely.max() <= 1.01 * self.tally.worst:
+            return bounds
         tried = np.union1d(np.argsort(bounds)[-self.tried :], np.argsort(likely)[-self.tried :])
         if len(tried := tried[bounds[tried] > min(self.goal, 1.01 * self.tally.worst)]):
             output = each[tried].argmax(axis=1)
