@@ -2,6 +2,7 @@
 
 import time
 from ctypes import CDLL, POINTER, c_float, c_uint, c_void_p
+from math import nan
 
 import numpy as np
 
@@ -77,20 +78,27 @@ def at_least(job, share, goal):
 
 
 def spirals(seeds):
-    fann, runs, wins, ours, theirs = Fann(), [], 0, 0, 0
-    for seed in seeds:
-        start = time.process_time()
-        runs.append(cascade(SPIRALS.points, SPIRALS.values, seed))
-        middle = time.process_time()
-        wins += fann.solves(seed)
-        ours, theirs = ours + middle - start, theirs + time.process_time() - middle
+    runs = [cascade(SPIRALS.points, SPIRALS.values, seed) for seed in seeds]
     solved = sum(solves(grown, SPIRALS) for grown in runs)
     yield at_least(f"Two spirals: solved when retested, of {len(runs)} seeds", solved / len(runs), 1)
     yield at_most("Two spirals: mean hidden units", np.mean([g.network.hidden_units for g in runs]), 16)
     yield at_most("Two spirals: mean epochs", np.mean([grown.epochs for grown in runs]), 1800)
-    ours, theirs = 1e3 * ours / len(runs), 1e3 * theirs / len(runs)
-    peer = f"FANN, {theirs:,.0f} ms ({wins} solved)"
-    yield Row("Two spirals: mean time of a run, solved or not", f"{ours:,.0f} ms", peer, theirs / ours, 3)
+
+
+def against_fann(seeds):
+    job, wins, ours, theirs = f"Two spirals: mean time of a run, solved or not, of {len(seeds)}", 0, 0, 0
+    try:
+        fann = Fann()
+    except OSError:
+        return Row(job, "not timed", "FANN is not installed (libfann-dev)", nan, 3)
+    for seed in seeds:
+        start = time.process_time()
+        cascade(SPIRALS.points, SPIRALS.values, seed)
+        middle = time.process_time()
+        wins += fann.solves(seed)
+        ours, theirs = ours + middle - start, theirs + time.process_time() - middle
+    ours, theirs = 1e3 * ours / len(seeds), 1e3 * theirs / len(seeds)
+    return Row(job, f"{ours:,.0f} ms", f"FANN, {theirs:,.0f} ms ({wins} solved)", theirs / ours, 3)
 
 
 def parity(seeds):
@@ -113,5 +121,6 @@ def compact(seeds):
 
 def run():
     yield from spirals(range(100))
+    yield against_fann(range(30))
     yield from parity(range(100))
     yield from compact(range(100, 130))

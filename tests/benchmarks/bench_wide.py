@@ -2,7 +2,6 @@
 
 import tempfile
 import time
-from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
 
@@ -11,7 +10,13 @@ from PySide6.QtCore import Qt, QTimer
 
 import explorer
 from tests.benchmarks.dragging import frame_rate, real_window, to_and_fro
+from tests.benchmarks.timing import Row
 from tests.ui.driver import enter, find, settle, wait_for
+
+NOTICED = 0.1
+"""Seconds: about the shortest stall that is felt."""
+SMOOTH = 30
+"""Pictures a second."""
 
 
 def mnist_sized():
@@ -22,38 +27,39 @@ def mnist_sized():
     )
 
 
-@contextmanager
-def watched(window, what):
-    """Prints how long it takes to settle, and the longest wait of the GUI thread's timer."""
+def watched(window, what, act):
+    """How long it takes to settle, and the longest wait of the GUI thread's timer."""
     ticks, timer = [time.perf_counter()], QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
     timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
     timer.start()
-    yield
+    act()
     settle(window)
     timer.stop()
     ticks.append(time.perf_counter())
-    print(f"{what}: {ticks[-1] - ticks[0]:.2f} s, longest stall {1000 * np.diff(ticks).max():.0f} ms")
+    stall = np.diff(ticks).max()
+    job = f"784-1000-200-10, longest stall: {what} ({ticks[-1] - ticks[0]:.2f} s in all)"
+    return Row(job, f"{1e3 * stall:.0f} ms", f"{1e3 * NOTICED:.0f} ms", NOTICED / stall, 0)
 
 
-def drag_held(window):
-    slider = find(window, "Hold all at")
-    with watched(window, "Dragging, and the exact plots"):
-        slider.setSliderDown(True)
-        rate = frame_rate(window.workspace.plotted, lambda k: slider.setValue(5 * to_and_fro(k, 200)))
-        slider.setSliderDown(False)
-    print(f"Pictures a second, in both plots together: {rate:.0f}")
-
-
-def main():
+def run():
     with real_window() as window, tempfile.TemporaryDirectory() as folder:
-        explorer.save(mnist_sized(), path := Path(folder) / "wide.onnx")
-        with watched(window, "Opening"):
-            window.files.open(path)
-        drag_held(window)
-        with watched(window, "An edit, and its autosave"):
+        rates = []
+
+        def drag_held():
+            slider = find(window, "Hold all at")
+            slider.setSliderDown(True)
+            rates.append(
+                frame_rate(window.workspace.plotted, lambda k: slider.setValue(5 * to_and_fro(k, 200)))
+            )
+            slider.setSliderDown(False)
+
+        def edit():
             enter(window, "Lowest value", "0")
             wait_for(lambda: any(Path(window.settings.fileName()).parent.glob("unsaved/*.nnx")))
 
-
-if __name__ == "__main__":
-    main()
+        explorer.save(mnist_sized(), path := Path(folder) / "wide.onnx")
+        yield watched(window, "opening", lambda: window.files.open(path))
+        yield watched(window, "dragging, and the exact plots", drag_held)
+        job = "784-1000-200-10, dragging the held inputs, both plots together"
+        yield Row(job, f"{rates[0]:.0f} fps", f"{SMOOTH} fps", rates[0] / SMOOTH, 0)
+        yield watched(window, "an edit, and its autosave", edit)

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass
+from math import isnan
 
 
 @dataclass
@@ -10,13 +11,14 @@ class Row:
     ours: str
     peer: str
     ratio: float
-    """Above 1 where we are the better."""
+    """Above 1 where we are the better. NaN if it could not be measured."""
     goal: float
 
     def __str__(self):
-        missed = "" if self.ratio >= self.goal else " (missed)"
+        missed = " (missed)" if self.ratio < self.goal else ""
+        ratio = "not measured" if isnan(self.ratio) else f"{self.ratio:.3g}x"
         goal = f"{self.goal:g}x" if self.goal else "none"
-        return f"| {self.job} | {self.ours} | {self.peer} | {self.ratio:.3g}x | {goal}{missed} |"
+        return f"| {self.job} | {self.ours} | {self.peer} | {ratio} | {goal}{missed} |"
 
 
 def best_times(*sides, seconds=2.0, rounds=3):
