@@ -283,9 +283,9 @@ def _is_canvas(widget):
 def _lineage(widget):
     """All are held at once: PySide takes a parent for deleted when the child that named it is let go."""
     line = [widget]
-    while parent := line[-1].parentWidget():
+    while isValid(line[-1]) and (parent := line[-1].parentWidget()):
         line.append(parent)
-    return line
+    return [each for each in line if isValid(each)]
 
 
 def _name(widget):

@@ -20,7 +20,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from msgspec.structs import replace
-from PySide6.QtCore import QEvent, QObject, qInstallMessageHandler
+from PySide6.QtCore import QEvent, QObject, QTimer, qInstallMessageHandler
+from PySide6.QtGui import QDrag
 from PySide6.QtWidgets import QApplication
 
 from explorer.document.document import opening
@@ -54,6 +55,10 @@ class Monkey(logging.Handler):
         qInstallMessageHandler(self._warned)
         threading.Thread(target=self._watch, daemon=True).start()
         self.window = open_window(folder / "settings")
+        # A drag-and-drop waits for a real button to be let go, which QTest never does.
+        self.escape = QTimer(interval=300)
+        self.escape.timeout.connect(QDrag.cancel)
+        self.escape.start()
         self.antics = Antics(self.window, folder, seed, self._note)
 
     def run(self, actions):

@@ -43,6 +43,8 @@ def _reveal(window: "Window") -> None:
             and panel is not window.diagram
         ]
         host = max(docks, key=lambda panel: panel.width() * panel.height(), default=code)
+        if not docks:
+            window.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, code)
         width = max(host.width(), WIDTH)
         column = [panel for panel in docks if panel.x() == host.x() and panel is not host]
         for panel in *(tab for each in column for tab in (each, *window.tabifiedDockWidgets(each))), code:
