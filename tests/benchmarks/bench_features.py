@@ -1,0 +1,321 @@
+"""Every feature through the API, the command line and the window, at a usual size and at ten times that.
+
+The times are CPU times, with child processes. Commands run in this process, which leaves out the start-up.
+"""
+
+import gc
+import io
+import os
+import time
+from contextlib import chdir, redirect_stderr, redirect_stdout
+from itertools import count, pairwise, product
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from msgspec.structs import replace
+
+import explorer
+from explorer import cli
+from explorer.constructions.kolmogorov import Kolmogorov
+from explorer.constructions.towers import Towers
+from explorer.constructions.within import Within
+from explorer.course import exercises
+from explorer.course.folders import marking_folder
+from explorer.document import logic, tuning
+from explorer.document.document import Document, Scene, blank, opening
+from explorer.document.model import Model
+from explorer.document.training import Training
+from explorer.document.view import View
+from explorer.engine.growth import example
+from explorer.export import formats
+from explorer.learning.examples import examples
+from explorer.learning.settings import Settings
+from explorer.targets.expressions import as_table
+from explorer.targets.formula import Formula
+from explorer.targets.sets import published_spirals
+from explorer.ui.cascade.dock import CascadePanel
+from explorer.ui.data.preview import TablePreview
+from explorer.work import finish
+from tests.benchmarks.dragging import real_window
+from tests.benchmarks.timing import Row
+from tests.ui.driver import dialog, settle, wait_for
+
+LINE, PLANE = ((-2.0, 3.0),), ((-2.0, 3.0), (-1.0, 2.0))
+PATIENCE = 120
+_fresh = count()
+
+
+def formula(domain):
+    """A new one each time, so that nothing is cached."""
+    return f"cos(2x)exp(-{'xy'[len(domain) - 1]}^2/4)+{next(_fresh)}/1000"
+
+
+def described(text, domain):
+    return f"--target {text} --domain {','.join(f'{low}:{high}' for low, high in domain)}"
+
+
+def dense(*sizes, activation="tanh"):
+    random = np.random.default_rng(0)
+    layers = [(random.normal(0, a**-0.5, (a, b)), random.normal(0, 0.5, b)) for a, b in pairwise(sizes)]
+    kinds = [activation] * (len(layers) - 1) + ["identity"]
+    return explorer.Network.from_layers((*layer, kind) for layer, kind in zip(layers, kinds, strict=True))
+
+
+def saved(document):
+    explorer.save(document, "in.nnx")
+    return explorer.load("in.nnx")
+
+
+def command(*lines):
+    def act():
+        for line in lines:
+            with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()) as told:
+                # Status 1 is training that ran out of epochs or units.
+                assert cli.main(line.split()) in (0, 1), told.getvalue()
+
+    return act
+
+
+def shown(window, document):
+    """Until every panel has its exact picture, and the error its proof."""
+    window.workspace.open(document)
+    wait_for(lambda: window.workspace.worker.idle, PATIENCE)
+    settle(window)
+
+
+def awaited(window, work):
+    done = []
+    window.exporter.progress.run("Working", work, done.append)
+    wait_for(lambda: done, PATIENCE)
+
+
+def played(window, dock):
+    dock.toggle()
+    wait_for(lambda: not dock.player.playing, PATIENCE)
+    assert not dock.player.fault
+
+
+# A feature yields each door's name and action. What it does in between is not timed.
+
+
+def built(window, recipe, domain, function, words):
+    text = formula(domain)
+    yield "API", lambda: function(text)
+    yield "command", command(f"build {words} {described(formula(domain), domain)} -o a.nnx", "report a.nnx")
+    yield "window", lambda: shown(window, Document(Scene(Formula(formula(domain)), domain, Model(recipe))))
+
+
+def towers(window, total):
+    side = round(total**0.5)
+
+    def measured(text):
+        return explorer.max_error(explorer.towers(text, PLANE, side), text, PLANE)
+
+    return built(window, Towers(side), PLANE, measured, f"towers --count {side}")
+
+
+def kolmogorov(window, squares):
+    side = round(squares**0.5)
+
+    def measured(text):
+        return explorer.max_error(explorer.kolmogorov(text, PLANE, side, 5), text, PLANE)
+
+    return built(window, Kolmogorov(side, 5), PLANE, measured, f"kolmogorov --cells {side} --patterns 5")
+
+
+def within(window, error, family, domain):
+    def proven(text):
+        return explorer.approximate(text, domain, error, family)
+
+    return built(window, Within(error, family), domain, proven, f"within --error {error} --family {family}")
+
+
+def pieces(window, total):
+    return within(window, 2 / total**2, "relu", LINE)
+
+
+def rectangles(window, total):
+    return within(window, 1.5 / total**0.5, "towers", PLANE)
+
+
+def boolean(window, rows):
+    def separable():
+        weights = np.random.default_rng(next(_fresh)).normal(size=rows.bit_length() - 1)
+        sums = np.array(list(product((-1, 1), repeat=len(weights)))) @ weights
+        return "".join(np.where(sums > 0, "1", "0"))
+
+    column = separable()
+    yield "API", lambda: (explorer.boolean(column), explorer.separate(column))
+    yield "command", command(f"build boolean --table {separable()} -o a.nnx", "report a.nnx")
+    scene = logic.with_table(logic.new_table().scene, as_table(column := separable()))
+    yield "window", lambda: shown(window, Document(logic.rebuilt(scene, explorer.boolean(column))))
+
+
+def table(window, rows):
+    x, y = np.random.default_rng(0).uniform(-2, 2, (2, rows))
+    np.savetxt("in.csv", np.c_[x, y, np.sin(x * y)], "%.5f", ",", header="x,y,z", comments="")
+
+    def used():
+        window.files.open(Path("in.csv"))
+        preview = dialog(window, TablePreview)
+        wait_for(preview.go.isEnabled)
+        preview.go.click()
+
+    yield "API", lambda: explorer.read_table("in.csv")
+    yield "command", command("build towers --data in.csv -o a.nnx")
+    yield "window", used
+
+
+def training(window, units):
+    network, text = dense(1, units, 1), formula(LINE)
+    x, y = examples(Formula(text), LINE, network)
+    plan = Training(Settings("adam", epochs=500))
+    document = saved(
+        Document(Scene(Formula(text), LINE, Model(network=network), View(slow_start=False), plan))
+    )
+    yield "API", lambda: explorer.fit(network, x, y, method="adam", epochs=500)
+    yield "command", command("train in.nnx --method adam --epochs 500 -o a.nnx")
+    shown(window, document)
+    yield "window", lambda: played(window, window.trainer.dock)
+
+
+def cascade(window, rows):
+    data = published_spirals(count=rows)
+    scene = example(data, "spirals").scene
+    plan = replace(scene.training, cascade=replace(scene.training.cascade, most_units=6))
+    document = saved(Document(replace(scene, view=replace(scene.view, slow_start=False), training=plan)))
+    yield "API", lambda: explorer.cascade(data.points, data.values, most_units=6)
+    yield "command", command("train in.nnx --method cascade --most-units 6 -o a.nnx")
+    shown(window, document)
+    yield "window", lambda: played(window, window.panel(CascadePanel))
+
+
+def regions(window, units):
+    network = dense(2, units // 2, units // 2, 1, activation="relu")
+    document = saved(Document(Scene(None, PLANE, Model(network=network), View(regions="slope"))))
+    yield "API", lambda: explorer.regions(network, PLANE)
+    yield "command", command("report in.nnx")
+    yield "window", lambda: shown(window, document)
+
+
+def many_inputs(window, inputs):
+    network, domain = dense(inputs, 16, 1), ((-1.0, 1.0),) * inputs
+    document = saved(Document(Scene(Formula("x1*x2"), domain, Model(network=network))))
+    yield "API", lambda: explorer.max_error(network, "x1*x2", domain)
+    yield "command", command("report in.nnx")
+    yield "window", lambda: shown(window, document)
+
+
+def onnx_in(window, units):
+    explorer.save(dense(64, units, 10, activation="relu"), "in.onnx")
+    yield "API", lambda: explorer.load("in.onnx")
+    yield "command", command("report in.onnx")
+    yield "window", lambda: window.files.open(Path("in.onnx"))
+
+
+def exported(window, make, name):
+    """`make` gives a new document for each door."""
+    document = make()
+    yield "API", lambda: explorer.export_figure(document, name)
+    saved(make())
+    yield "command", command(f"export in.nnx -o {name}")
+    shown(window, document := make())
+    yield "window", lambda: awaited(window, formats.export(document, Path(name), formats.Order()))
+
+
+def export_of_towers(name):
+    def feature(window, total):
+        recipe = Towers(round(total**0.5))
+        return exported(window, lambda: Document(Scene(Formula(formula(PLANE)), PLANE, Model(recipe))), name)
+
+    return feature
+
+
+def many_outputs(window, outputs):
+    return exported(window, lambda: Document(Scene(None, LINE, Model(network=dense(1, 8, outputs)))), "a.png")
+
+
+def deck(window, slides):
+    steps = explorer.lesson("towers").steps
+
+    def make():
+        """Each slide has a domain of its own, so that none is drawn from another's results."""
+        made = [steps[k % 2] for k in range(slides)]
+        for k, step in enumerate(made):
+            domain = tuple((low, high + 1e-9 * next(_fresh)) for low, high in step.scene.domain)
+            made[k] = replace(step, scene=replace(step.scene, domain=domain))
+        return Document(made[0].scene, tuple(made))
+
+    return exported(window, make, "a.pptx")
+
+
+def marking(window, files):
+    document, random = finish(exercises.building(exercises.named("five-towers"))), np.random.default_rng(0)
+    (folder := Path(f"returned-{files}")).mkdir(exist_ok=True)
+    for k in range(files):
+        own = tuning.with_biases(document.scene, document.network.groups[-1].neurons, random.normal(0, 0.1))
+        explorer.save(replace(document, scene=own), folder / f"{k}.nnx")
+    yield "command", command(f"check five-towers {folder} -o a.csv")
+    yield "window", lambda: awaited(window, marking_folder(document.exercise, folder, Path("a.csv")))
+
+
+FEATURES = [
+    # The job, the feature, two sizes, and the power of the size that the work itself grows by.
+    ("Build and measure {:,} towers", towers, 400, 4_000, 1),
+    ("Build and measure a Kolmogorov network of {:,} squares", kolmogorov, 100, 1_000, 1),
+    ("Approximate and prove, about {:,} ReLU pieces", pieces, 500, 5_000, 1),
+    ("Approximate and prove, about {:,} towers in 2-D", rectangles, 500, 5_000, 1),
+    ("Build and separate a truth table of {:,} rows", boolean, 256, 4_096, 1),
+    ("Load a table of {:,} rows", table, 10_000, 100_000, 1),
+    ("Train {:,} units for 500 epochs, on 16 points a unit", training, 16, 160, 2),
+    ("Grow a cascade of 6 units on {:,} rows", cascade, 194, 1_940, 1),
+    ("Find the regions of {:,} ReLUs", regions, 20, 200, 2),
+    ("Measure a network of {:,} inputs", many_inputs, 40, 400, 1),
+    ("Open {:,} units from ONNX", onnx_in, 100, 1_000, 1),
+    ("Write {:,} towers as ONNX", export_of_towers("a.onnx"), 400, 4_000, 1),
+    ("Write {:,} towers as source", export_of_towers("a.py"), 400, 4_000, 1),
+    ("Draw {:,} towers as PNG", export_of_towers("a.png"), 400, 4_000, 1),
+    ("Draw {:,} outputs as PNG", many_outputs, 100, 1_000, 1),
+    ("Export a deck of {:,} lesson steps", deck, 2, 20, 1),
+    ("Mark {:,} files", marking, 10, 100, 1),
+]
+
+
+def cpu_time(window, act):
+    def now():
+        return time.process_time() + os.times().children_user + os.times().children_system
+
+    start = now()
+    act()
+    wait_for(lambda: window.workspace.worker.idle, PATIENCE)
+    settle(window)
+    return now() - start
+
+
+def door_times(window, feature, size):
+    shown(window, blank())
+    times = {door: cpu_time(window, act) for door, act in feature(window, size)}
+    assert window.banner.isHidden(), "the window complained"
+    return times
+
+
+def listed(times):
+    return ", ".join(f"{door} {1e3 * seconds:,.0f} ms" for door, seconds in times.items())
+
+
+def run(features=FEATURES):
+    with TemporaryDirectory() as folder, real_window() as window, chdir(folder):
+        window.files.when_safe = lambda then: then()  # Nobody is there to say whether to save.
+        scenes = (replace(opening().scene, target=Formula(formula(PLANE)), domain=PLANE) for _ in range(3))
+        redraw = min(cpu_time(window, lambda s=scene: shown(window, Document(s))) for scene in scenes)
+        for job, feature, usual, large, power in features:
+            door_times(window, feature, usual)  # The first use pays for imports.
+            gc.freeze()  # As the app does with its modules, or a collection would land on some door.
+            few, many = (door_times(window, feature, size) for size in (usual, large))
+            first, least = next(iter(few.items()))
+            peer = f"{first} and one redraw, {1e3 * (least + redraw):,.0f} ms"
+            yield Row(job.format(usual), listed(few), peer, (least + redraw) / max(few.values()), 0.33)
+            growth, door = (large / usual) ** power, max(few, key=lambda door: many[door] / few[door])
+            peer = f"{growth:g} times the usual {door}, {1e3 * growth * few[door]:,.0f} ms"
+            yield Row(job.format(large), listed(many), peer, growth * few[door] / many[door], 0.5)
