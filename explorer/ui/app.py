@@ -1,12 +1,9 @@
 """Starting the application."""
 
-import ctypes
-import gc
 import signal
 import sys
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QTimer
 from PySide6.QtGui import QFontDatabase, QIcon
 from PySide6.QtWidgets import QApplication
 from threadpoolctl import threadpool_limits
@@ -17,12 +14,10 @@ from explorer.ui.application import Application
 from explorer.ui.course.gallery import GalleryPanel
 from explorer.ui.errors import Errors
 from explorer.ui.log import trace_crashes
+from explorer.ui.memory import Collector, share_arenas
 from explorer.ui.settings import home, settings
 from explorer.ui.showing import check_display
 from explorer.ui.window import Window
-
-M_ARENA_MAX = -8
-"""From malloc.h."""
 
 
 def run(first: Path | Document | None = None) -> int:
@@ -45,36 +40,15 @@ def open_window(folder: Path, first: Path | Document | None = None) -> Window:
     # With the defaults, a busy worker starves the window of the interpreter and of cores.
     sys.setswitchinterval(0.0005)
     threadpool_limits(1)
-    if sys.platform == "linux":
-        # glibc gives each thread an arena, and each arena keeps as much as its thread ever used.
-        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 2)
+    share_arenas()
     for font in FONTS:
         QFontDatabase.addApplicationFont(str(font))
     QApplication.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
     window = Window(settings(folder))
-    window.workspace.changed.connect(_Collector(window).wake)
+    Collector(window, window.workspace)
     if isinstance(first, Document):
         window.files.new(first)
     else:
         window.files.start(first)
     window.show()
     return window
-
-
-class _Collector(QObject):
-    """Collects garbage on the GUI thread, since the automatic collector could destroy Qt objects on any."""
-
-    def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
-        gc.disable()
-        self._rounds = 0
-        self._timer = QTimer(self, singleShot=True, interval=1000)
-        self._timer.timeout.connect(self._collect)
-
-    def wake(self) -> None:
-        if not self._timer.isActive():
-            self._timer.start()
-
-    def _collect(self) -> None:
-        self._rounds += 1
-        gc.collect(1 if self._rounds % 60 else 2)

@@ -71,6 +71,7 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         """Whether a press on a row's disc starts a gesture, rather than choosing the row."""
         self.tool_cursor = Qt.CursorShape.ArrowCursor
         super().__init__(background=None)
+        self.setAcceptDrops(False)  # Dropped files are for the window.
         self._theme = LIGHT
         self._window: Domain = ()
         self._domain: Domain = ()

@@ -26,6 +26,7 @@ from PySide6.QtWidgets import QApplication
 
 from explorer.document.document import opening
 from explorer.ui.app import open_window
+from explorer.ui.memory import give_back
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.playing import PlayButton
 from tests.display import virtual_display
@@ -107,6 +108,7 @@ class Monkey(logging.Handler):
         self.antics.put_away()
         self.check_plots()
         gc.collect()
+        give_back()  # As the window does, a second after it comes to rest.
         pages = int(Path("/proc/self/statm").read_text().split()[1])
         objects = {*self.window.findChildren(QObject), *QApplication.allWidgets()}
         self.weights.append({"MB": pages * os.sysconf("SC_PAGESIZE") >> 20, "Qt objects": len(objects)})
