@@ -190,7 +190,7 @@ class Antics:
             for area in _lineage(widget):
                 if isinstance(area, widgets.QScrollArea):
                     area.ensureWidgetVisible(widget)
-            if not widget.visibleRegion().isEmpty():
+            if isValid(widget) and not widget.visibleRegion().isEmpty():
                 self.note(kind, _name(widget))
                 return widget if root is top or kind == "type in" else top.viewport()
         return None

@@ -77,6 +77,8 @@ class Canvas:
             if factor > 1:
                 target = _shrink(target, self._buffer("resolved", size * factor))
             target = _shrink(target, self._buffer("quick", size))
+            # They take 150 bytes a pixel, and the plot is now at rest.
+            self._buffers = {"quick": target}
             target.bind()
         image = QImage(size, QImage.Format.Format_ARGB32_Premultiplied)
         pixels = np.frombuffer(image.bits(), np.uint8)
