@@ -45,7 +45,7 @@ class ExportDialog(QDialog):
         buttons.addButton("Close", QDialogButtonBox.ButtonRole.RejectRole).setAutoDefault(False)
         self.go = named(buttons.addButton("Export…", QDialogButtonBox.ButtonRole.AcceptRole), "Export")
         self.go.setDefault(True)
-        buttons.accepted.connect(lambda: self.wanted.emit(self._order, self.suffix))
+        buttons.accepted.connect(lambda: self._order and self.wanted.emit(self._order, self.suffix))
         buttons.rejected.connect(self.reject)
         grid = QGridLayout(self)
         grid.setContentsMargins(16, 16, 16, 12)

@@ -82,6 +82,9 @@ class Strip(QWidget):
         sources = [each for each in sliders if each.isVisibleTo(self._dock) and each.isEnabled()][:MOST]
         if sources != [remote.source for remote in self._remotes]:
             for remote in self._remotes:
+                # Its button is never on show, so it would not notice that it is going.
+                if remote.source.play and remote.source not in sources:
+                    remote.source.play.stop(settle=False)
                 remote.hide()
                 remote.deleteLater()
             self._remotes = [_Remote(source) for source in sources]
