@@ -106,7 +106,7 @@ def weight_labels(scene: Scene, layout: Layout, theme: Theme) -> Iterator[Text]:
     for wire in layout.wires if _numbered(layout) else chosen:
         if wire.end.group.role == "lift":
             continue
-        text = "≈ 0" if _negligible(wire.weight, layout, wire.end) else short(wire.weight)
+        text = short(wire.weight)
         index = layout.wires.index(wire)
         places, reach = layout.paths[index, 2:-2, None], np.array([3.3 * len(text) + 3, 7.5])
         if layout.squared[index]:
