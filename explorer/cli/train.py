@@ -144,7 +144,7 @@ def _grow(options: argparse.Namespace) -> int:
     given = {field: getattr(options, name) for name, field in GROWING.items() if field}
     changes = {field: value for field, value in given.items() if value is not None}
     chosen = replace(PRESETS[options.preset or usual], seed=options.seed, classes=classes, **changes)
-    with blas.one_thread():
+    with blas.one_thread(), blas.one_thread():
         [end] = deque(grow(*examples(wanted, domain), chosen, options.seconds), maxlen=1)
     assert end.outcome
     scene = Scene(wanted, domain, Model(network=end.network))

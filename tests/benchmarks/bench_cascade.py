@@ -127,4 +127,4 @@ def run():
     yield from spirals(range(100))
     yield against_fann(range(30))
     yield from parity(range(100))
-    yield from compact(range(100, 107))  # Each takes many seconds.
+    yield from compact(range(100, 130))

@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 
 from explorer.arrays import Floats
 from explorer.errors import InputError
+from explorer.learning import blas
 from explorer.learning.cascade import options as presets
 from explorer.learning.cascade.options import Options
 from explorer.learning.cascade.phases import MOST_EPOCHS, Pool, learnt, train_outputs
@@ -113,7 +114,8 @@ def cascade(
             f"The labels are contradictory: row {problem.overruled[0]} of X is the same point as a row with "
             "another label, so no network can get both right."
         )
-    [last] = deque(_quietly(_Run(problem, options).epochs()), maxlen=1)
+    with blas.one_thread():
+        [last] = deque(_quietly(_Run(problem, options).epochs()), maxlen=1)
     assert last.outcome
     return Grown(last.network, last.epochs, *last.outcome)
 

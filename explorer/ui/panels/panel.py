@@ -67,7 +67,10 @@ class Panel(QDockWidget):
     def setVisible(self, visible: bool) -> None:
         if visible and self.host and isinstance(window := self.parent(), QMainWindow):
             host, self.host = self.host, None
-            window.tabifyDockWidget(host, self)
+            if window.dockWidgetArea(host) == Qt.DockWidgetArea.NoDockWidgetArea:
+                window.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self)
+            else:
+                window.tabifyDockWidget(host, self)
         super().setVisible(visible)
 
     @property
