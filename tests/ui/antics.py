@@ -223,7 +223,12 @@ class Antics:
     def _leave_loop(self):
         if QThread.currentThread().loopLevel():
             modal = QApplication.activeModalWidget()
-            self._answer(modal) if isinstance(modal, QMessageBox) else self._answer_popup()
+            if isinstance(modal, QFileDialog):  # An answer opened it, on top of the question that waits.
+                modal.reject()
+            elif isinstance(modal, QMessageBox):
+                self._answer(modal)
+            else:
+                self._answer_popup()
 
     def _answer_popup(self):
         popup = QApplication.activePopupWidget()
