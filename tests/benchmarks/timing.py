@@ -17,7 +17,7 @@ class Row:
     def __str__(self):
         missed = " (missed)" if self.ratio < self.goal else ""
         ratio = "not measured" if isnan(self.ratio) else f"{self.ratio:.3g}x"
-        goal = f"{self.goal:g}x" if self.goal else "none"
+        goal = f"{self.goal:.3g}x" if self.goal else "none"
         return f"| {self.job} | {self.ours} | {self.peer} | {ratio} | {goal}{missed} |"
 
 
