@@ -14,7 +14,7 @@ from explorer.ui.application import Application
 from explorer.ui.course.gallery import GalleryPanel
 from explorer.ui.errors import Errors
 from explorer.ui.log import trace_crashes
-from explorer.ui.memory import Collector, share_arenas
+from explorer.ui.memory import Collector
 from explorer.ui.settings import home, settings
 from explorer.ui.showing import check_display
 from explorer.ui.window import Window
@@ -40,7 +40,6 @@ def open_window(folder: Path, first: Path | Document | None = None) -> Window:
     # With the defaults, a busy worker starves the window of the interpreter and of cores.
     sys.setswitchinterval(0.0005)
     threadpool_limits(1)
-    share_arenas()
     for font in FONTS:
         QFontDatabase.addApplicationFont(str(font))
     QApplication.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))

@@ -8,15 +8,6 @@ from PySide6.QtCore import QObject, QTimer
 
 from explorer.ui.workspace import Workspace
 
-M_ARENA_MAX = -8
-"""From malloc.h."""
-
-
-def share_arenas() -> None:
-    """glibc gives each thread an arena, and each arena keeps as much as its thread ever used."""
-    if sys.platform == "linux":
-        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 2)
-
 
 def give_back() -> None:
     """glibc keeps freed pages in the middle of its heap until it is asked for them."""
