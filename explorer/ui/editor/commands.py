@@ -1,6 +1,7 @@
 """What the menus and the keys do on the canvas."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 import numpy as np
@@ -88,7 +89,8 @@ class Commands:
         self.canvas.pan_by(QPointF(dx, dy) * -4 * STRIDE)
 
     def select_all(self) -> None:
-        self.canvas.select(self.canvas.scene.network.neurons)
+        with suppress(InputError):  # The scene is about to be taken back, with a message of its own.
+            self.canvas.select(self.canvas.scene.network.neurons)
 
     def select_layer(self) -> None:
         if node := self.node:
