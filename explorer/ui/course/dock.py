@@ -66,6 +66,7 @@ class LessonPanel(Panel):
         self.edit = named(QToolButton(), "Edit the lesson", "Change its steps and its words")
         self._first = 0
         self._pips = [self._pip(k) for k in range(PIPS)]
+        self.count.setContentsMargins(0, 0, 10, 0)
         for place, widget in enumerate((self.count, *self._pips, self.edit), 3):
             self._header.insertWidget(place, widget)
         self._header.insertSpacing(4 + PIPS, 14)
