@@ -223,12 +223,12 @@ class Antics:
     def _leave_loop(self):
         if QThread.currentThread().loopLevel():
             modal = QApplication.activeModalWidget()
-            if isinstance(modal, QFileDialog):  # An answer opened it, on top of the question that waits.
-                modal.reject()
+            if QApplication.activePopupWidget():
+                self._answer_popup()
             elif isinstance(modal, QMessageBox):
                 self._answer(modal)
-            else:
-                self._answer_popup()
+            elif modal:  # A late answer from a thread opened it, on top of the question that waits.
+                self.escape()
 
     def _answer_popup(self):
         popup = QApplication.activePopupWidget()

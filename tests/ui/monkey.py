@@ -64,7 +64,7 @@ class Monkey(logging.Handler):
 
     def run(self, actions):
         for self.count in range(1, actions + 1):
-            self._attempt(self.antics.act)
+            self._attempt(self.act)
             if self.count % SETTLE_EVERY == 0 or self.count == actions:
                 self._attempt(self.check_plots)
             if self.count % WEIGH_EVERY == 0:
@@ -73,6 +73,12 @@ class Monkey(logging.Handler):
             if (grown := growth([weight[unit] for weight in self.weights])) > most:
                 self.fault(f"Grew steadily, by {grown} {unit}")
         self._attempt(self.window.leave)
+
+    def act(self):
+        """A throw of the dice that finds nothing to do is not an action."""
+        before = self.done.total()
+        while self.done.total() == before:
+            self.antics.act()
 
     def check_plots(self):
         host = self.window.talk.stage or self.window
