@@ -4,8 +4,7 @@ from collections.abc import Callable
 
 from explorer.document.document import Scene
 from explorer.engine.worker import Job
-from explorer.errors import InputError
-from explorer.ui.workspace import Workspace
+from explorer.ui.workspace import Workspace, complaint_about
 
 
 class Asking:
@@ -36,9 +35,4 @@ class Asking:
 
 
 def _tried(scene: Scene) -> Job:
-    try:
-        _ = scene.network
-    except InputError as error:
-        yield scene, str(error)
-    else:
-        yield scene, ""
+    yield scene, complaint_about(scene)

@@ -13,7 +13,7 @@ from explorer.document.document import Document, Scene, Step
 from explorer.document.exercise import Exercise, for_students
 from explorer.document.history import History
 from explorer.engine.jobs import Study
-from explorer.engine.worker import Job, Worker
+from explorer.engine.worker import Worker
 from explorer.errors import InputError
 from explorer.figures.themes import Theme
 
@@ -62,6 +62,8 @@ class Workspace(QObject):
         """While an edit is being taken back, where it came from."""
         self._origin: object = None
         self._gesture: object = None
+        self._onward: Callable[[], bool] | None = None
+        """The undo or redo that led to the present scene, if one did."""
         self._rest = QTimer(self, singleShot=True)
         self._rest.timeout.connect(self._announce)
         self._delivered.connect(self._receive, Qt.ConnectionType.QueuedConnection)
@@ -74,6 +76,15 @@ class Workspace(QObject):
     @property
     def scene(self) -> Scene:
         return self.document.scene
+
+    def workable(self) -> Scene:
+        """The scene, for a gesture that needs its network, and so cannot wait for the worker's verdict.
+
+        An edit that the worker would refuse is taken back now.
+        """
+        while not self._sound:
+            self._checked(_verdict(copy(self.history)))
+        return self.scene
 
     def open(self, document: Document) -> None:
         self.history = History(document)
@@ -154,13 +165,15 @@ class Workspace(QObject):
         if self.live:
             self._announce()
 
-    def undo(self) -> None:
-        if self.history.can_undo:
-            self._travel(self.history.undo)
+    def undo(self) -> bool:
+        if possible := self.history.can_undo:
+            self._travel(self.history.undo, self.undo)
+        return possible
 
-    def redo(self) -> None:
-        if self.history.can_redo:
-            self._travel(self.history.redo)
+    def redo(self) -> bool:
+        if possible := self.history.can_redo:
+            self._travel(self.history.redo, self.redo)
+        return possible
 
     def set_theme(self, theme: Theme) -> None:
         self.theme = theme
@@ -169,7 +182,7 @@ class Workspace(QObject):
     @property
     def _sound(self) -> bool:
         """Whether the scene is one that is known to work, or differs from it only in its looks."""
-        return _essence(self._proven.present.scene) == self._examined
+        return _essence(self._proven.present.scene) == _essence(self.scene)
 
     def _refusal(self, scene: Scene, by: str) -> str:
         control = locks.breach(self.document, scene, by)
@@ -188,8 +201,9 @@ class Workspace(QObject):
         else:
             self.history.push(document, jump)
         self._origin, self._gesture = origin, origin if live else None
+        self._onward = None
 
-    def _travel(self, move: Callable[[], None]) -> None:
+    def _travel(self, move: Callable[[], None], onward: Callable[[], bool] | None = None) -> None:
         """Moves through the history, and keeps the view where it still applies."""
         before = self.scene
         move()
@@ -201,6 +215,7 @@ class Workspace(QObject):
             scene = replace(self.scene, view=replace(view, camera=before.view.camera))
             self.history.present = replace(self.document, scene=scene)
         self._origin = self._gesture = None
+        self._onward = onward
         self._announce()
 
     def _announce(self, live: bool = False, rest: int = REST) -> None:
@@ -211,26 +226,21 @@ class Workspace(QObject):
             self._rest.stop()
         if self._examined != (essence := _essence(self.scene)):
             self._examined, self.study = essence, Study(self.scene.plotted)
-            self.worker.submit(self._checked, self._check(copy(self.history)))
+            self.worker.submit(self._checked, map(_verdict, [copy(self.history)]))
         if not live:
             self.worker.submit(History, self.history.pack(), urgent=False)
         self.changed.emit()
         self.outdated.emit()
 
-    @staticmethod
-    def _check(history: History) -> Job:
-        try:
-            _ = history.present.network
-        except InputError as error:
-            yield history, str(error)
-        else:
-            yield history, ""
-
     def _checked(self, verdict: tuple[History, str]) -> None:
         history, complaint = verdict
         if not complaint:
-            self._proven = history
-        elif self._examined == _essence(history.present.scene):
+            # Late news, perhaps of another document, must not replace what is known of this scene.
+            self._proven = self._proven if self._sound else history
+        elif _essence(self.scene) == _essence(history.present.scene):
+            # An edit that another overtook before its verdict is still a step, which undo and redo pass over.
+            if self._onward and self._onward():
+                return
             origin = self.refusing = self._origin
             self._travel(lambda: setattr(self, "history", copy(self._proven)))
             self.refusing = None
@@ -246,6 +256,19 @@ class Workspace(QObject):
         elif not isinstance(outcome, InputError):
             sys.excepthook(type(outcome), outcome, outcome.__traceback__)
         # Otherwise the scene is at fault. That fails every job alike, and `_checked` says so once.
+
+
+def complaint_about(scene: Scene) -> str:
+    """Builds the network, and says why that fails, if it does."""
+    try:
+        _ = scene.network
+    except InputError as error:
+        return str(error)
+    return ""
+
+
+def _verdict(history: History) -> tuple[History, str]:
+    return history, complaint_about(history.present.scene)
 
 
 def _essence(scene: Scene) -> tuple[object, ...]:

@@ -25,10 +25,10 @@ class Actions:
         do, make = Commands(canvas), self._make
 
         def neurons() -> bool:
-            return bool(canvas.scene.view.selected)
+            return bool(canvas.workspace.scene.view.selected)
 
         def anything() -> bool:
-            return neurons() or bool(canvas.scene.view.selected_links)
+            return neurons() or bool(canvas.workspace.scene.view.selected_links)
 
         add, activation = QMenu("Add", canvas), QMenu("Acti&vation", canvas)
         for digit, (item, title) in enumerate(ITEMS.items(), 1):
@@ -124,7 +124,7 @@ class Actions:
     def _offer(self, at: QPoint) -> None:
         menu = QMenu(self._canvas)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        view = self._canvas.scene.view
+        view = self._canvas.workspace.scene.view
         sections = self.editing[:2] if view.selected or view.selected_links else [*self.editing, self.viewing]
         for section in sections:
             menu.addSeparator()

@@ -66,7 +66,8 @@ class Canvas(DrawingView):
 
     @property
     def scene(self) -> Scene:
-        return self.workspace.scene
+        """For gestures and commands, since it builds the network. What only follows reads the workspace's."""
+        return self.workspace.workable()
 
     def point(self, pixel: QPointF) -> Point:
         at = self.to_pixels.inverted()[0].map(pixel)
@@ -78,7 +79,7 @@ class Canvas(DrawingView):
     def show_diagram(self, drawing: Drawing, plan: Layout, scene: Scene) -> None:
         self.plan, self._new, self._hover = plan, True, None
         self.show_figure(drawing, self.workspace.theme)
-        if self._revealing and scene == self.scene:
+        if self._revealing and scene == self.workspace.scene:
             (how, self._revealing), margin = (self._revealing, None), 1.5 * HALF * self.zoom
             places = [self.pixel(node.at).toTuple() for node in plan.nodes_of(scene.selected)]
             pixels = np.array(places, float).reshape(-1, 2)
@@ -108,7 +109,7 @@ class Canvas(DrawingView):
         return not refusal
 
     def select(self, ids: Ints | list[int], pairs: Pairs = ()) -> None:
-        chosen, view = (runs(ids), tuple(pairs)), self.scene.view
+        chosen, view = (runs(ids), tuple(pairs)), self.workspace.scene.view
         if chosen != (view.selected, view.selected_links):
             self.workspace.look(selected=chosen[0], selected_links=chosen[1])
 
@@ -223,9 +224,9 @@ class Canvas(DrawingView):
 
     def _follow(self) -> None:
         """An undo, say, may take away what a gesture holds."""
-        if self._model != self.scene.model:
+        if self._model != (model := self.workspace.scene.model):
             shown = self.gesture or self._note
-            self._model, self.gesture, self.draft = self.scene.model, None, None
+            self._model, self.gesture, self.draft = model, None, None
             if shown:
                 self.say()
 

@@ -1,7 +1,6 @@
 """What the menus and the keys do on the canvas."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 
 import numpy as np
@@ -12,7 +11,6 @@ from explorer.arrays import Ints
 from explorer.document import arrangement, building, clips, tuning, wiring
 from explorer.document.arrangement import members, touched
 from explorer.document.document import Scene
-from explorer.errors import InputError
 from explorer.figures.layout import Node
 from explorer.network.activations import Activation
 from explorer.network.graph import graph
@@ -90,8 +88,7 @@ class Commands:
         self.canvas.pan_by(QPointF(dx, dy) * -4 * STRIDE)
 
     def select_all(self) -> None:
-        with suppress(InputError):  # The scene is about to be taken back, with a message of its own.
-            self.canvas.select(self.canvas.scene.network.neurons)
+        self.canvas.select(self.canvas.scene.network.neurons)
 
     def select_layer(self) -> None:
         if node := self.node:
@@ -133,7 +130,8 @@ class Commands:
 
     def start_wire(self) -> None:
         if node := self.node:
-            self.canvas.begin(Wiring(self.canvas, Port(node.exit, node, True)))
+            self.canvas.begin(wire := Wiring(self.canvas, Port(node.exit, node, True)))
+            wire.aim(None, node.exit)
             self.canvas.say("Choose a target with the arrows, then press Enter")
 
     def enter(self) -> None:

@@ -168,9 +168,10 @@ class Scrubbing(Gesture):
 
     def __init__(self, canvas: "Canvas", point: Point, wire: Wire) -> None:
         super().__init__(canvas)
-        self.start, self.wire, self._before = point, wire, canvas.scene.model
+        self.start, self.wire, self._before = point, wire, canvas.workspace.scene.model
 
     def press(self, adding: bool) -> None:
+        self._before = self.canvas.scene.model
         before = set(self.canvas.scene.view.selected_links)
         if adding:
             self.canvas.select([], sorted(before ^ set(self.wire.pairs)))

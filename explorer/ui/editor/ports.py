@@ -52,6 +52,8 @@ class Wiring(Gesture):
         self.target: Node | Part | None = None
         self._entry: int | None = None
         self._reason = ""
+        self._near = self._far = np.empty(0, int)
+        """The neurons at the port and at the target."""
 
     def move(self, point: Point) -> None:
         plan = self.canvas.plan
@@ -61,6 +63,10 @@ class Wiring(Gesture):
     def aim(self, target: Node | Part | None, point: Point, entry: int | None = None) -> None:
         if not self.port.leaving:
             entry = self.port.index
+        if target:
+            self._near, self._far = self._ends(target)[:: 1 if self.port.leaving else -1]
+        else:
+            self._near, self._far = self._with_selection(self.port.owner), np.empty(0, int)
         if (target, entry) != (self.target, self._entry):
             self.target, self._entry = target, entry
             self._reason = wiring.refusal(self.canvas.scene, *self._ends(target), entry) if target else ""
@@ -81,14 +87,12 @@ class Wiring(Gesture):
     def marks(self) -> list[Mark]:
         canvas, port = self.canvas, self.port
         tint = canvas.theme.alert if self._reason else canvas.theme.accent
-        nodes = canvas.plan.nodes_of(
-            self._ends(self.target)[not port.leaving] if self.target else self._with_selection(port.owner)
-        )
+        nodes = canvas.plan.nodes_of(self._near)
         near = np.array([n.exit if port.leaving else (n.at[0] - HALF, n.at[1]) for n in nodes]).reshape(-1, 2)
         near = near if len(near) > 1 else np.array([port.at])
         ends = near, np.broadcast_to(self.end, near.shape)
         curves = [Curve(path, tint, 2, True) for path in splines(*ends[:: 1 if port.leaving else -1])]
-        far = canvas.plan.nodes_of(self._ends(self.target)[port.leaving]) if self.target else []
+        far = canvas.plan.nodes_of(self._far)
         return [*curves, Points(np.array([self.end]), tint, 8), *(halo(node, tint) for node in far)]
 
     def hints(self) -> list[Mark]:

@@ -120,11 +120,11 @@ class Inspector(QWidget):
                 box.addItem(spoken(name)[0].upper() + spoken(name)[1:], name)
 
     def _activate(self, index: int) -> None:
-        scene, activation = self._workspace.scene, Activation(self._activation.itemData(index))
+        activation, scene = Activation(self._activation.itemData(index)), self._workspace.workable()
         self._workspace.edit(tuning.with_activation(scene, scene.selected, activation), self)
 
     def _open_block(self) -> None:
-        scene = self._workspace.scene
+        scene = self._workspace.workable()
         self._workspace.edit(tuning.opened(scene, scene.selected), self)
 
 
