@@ -1,0 +1,78 @@
+"""Rare states of the window, which the monkey came upon."""
+
+import pytest
+from PySide6.QtCore import QMimeData, QSettings, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDragLeaveEvent, QDropEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+import explorer
+from explorer.document.document import blank, opening
+from explorer.figures.themes import LIGHT
+from explorer.ui.exporting.dialog import ExportDialog
+from explorer.ui.playing import PlayButton
+from explorer.ui.source.dock import CodePanel
+from explorer.ui.talk.strip import Strip
+from explorer.ui.workspace import Workspace
+from tests.ui.driver import CTRL, LEFT, PLAIN, SHIFT, press, settle
+
+NOWHERE = Qt.DockWidgetArea.NoDockWidgetArea
+
+
+@pytest.fixture
+def workspace(qapp):
+    workspace = Workspace(opening(), LIGHT)
+    yield workspace
+    workspace.worker.close()
+
+
+def test_a_dock_finds_a_place_with_no_figure_on_show_and_when_its_host_has_gone(window):
+    for panel in window.panels:
+        panel.want(False)
+    press(window, Qt.Key.Key_K, CTRL | SHIFT)
+    code = window.panel(CodePanel)
+    assert code.isVisible() and window.dockWidgetArea(code) != NOWHERE
+
+    guest = next(panel for panel in window.panels if panel.host and window.dockWidgetArea(panel) == NOWHERE)
+    window.removeDockWidget(guest.host)
+    guest.show()
+    assert window.dockWidgetArea(guest) != NOWHERE
+
+
+def test_the_plot_leaves_drags_and_dropped_files_to_the_window(window, tmp_path, qtlog):
+    path, data, plot = tmp_path / "dropped.nnx", QMimeData(), window.flat.view
+    explorer.save(explorer.towers("x", [(0, 1)], 3), path)
+    at = plot.mapTo(window, plot.rect().center()).toPointF()
+    offer = at, Qt.DropAction.CopyAction, data, LEFT, PLAIN
+    for event in QDragEnterEvent(*offer), QDragLeaveEvent():  # Of no use to the window, like a talk's step.
+        QApplication.sendEvent(window.windowHandle(), event)
+    data.setUrls([QUrl.fromLocalFile(path)])
+    for event in QDragEnterEvent(*offer), QDropEvent(*offer):
+        QApplication.sendEvent(window.windowHandle(), event)
+    settle(window)
+    assert window.files.path == path
+    assert not [record.message for record in qtlog.records if "drag" in record.message]
+
+
+def test_a_sweep_stops_when_its_slider_leaves_the_strip(workspace, qtbot):
+    qtbot.addWidget(strip := Strip(workspace))
+    workspace.open(opening())
+    strip.play()
+    (button,) = [each for each in strip.findChildren(PlayButton) if each.playing]
+    button.moved.connect(lambda: workspace.edit(blank().scene))
+    qtbot.waitUntil(lambda: not workspace.scene.model.recipe)
+    assert not button.playing
+    workspace.worker.close()  # Before the strip goes, as in a presentation.
+
+
+def test_nothing_is_exported_before_the_form_has_been_read(workspace, tmp_path):
+    box = ExportDialog(None, workspace, QSettings(str(tmp_path / "settings"), QSettings.Format.IniFormat))
+    orders = []
+    box.wanted.connect(lambda order, _: orders.append(order))
+    workspace.look(live=True)
+    box.show()
+    QTest.mouseClick(box.go, LEFT)
+    workspace.settle()
+    QTest.mouseClick(box.go, LEFT)
+    box.shutdown()
+    assert orders and all(orders)
