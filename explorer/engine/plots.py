@@ -11,6 +11,7 @@ from explorer.analysis.fields import field
 from explorer.analysis.meshes import mesh_axis
 from explorer.analysis.profiles import profile
 from explorer.analysis.regions import Regions
+from explorer.document.document import Scene
 from explorer.engine.jobs import Request, Result, Results
 from explorer.figures.cubes import cube, dotted, has_cube
 from explorer.figures.curves import curves
@@ -35,6 +36,10 @@ REGIONS = 384
 PRODUCTS = {False: 2e8, True: 5e9}
 """Multiplications for a grid that is evaluated in one go, by whether it is the exact one."""
 P = ParamSpec("P")
+
+
+def has_surface(scene: Scene) -> bool:
+    return len(scene.axes) > 1
 
 
 def _affordable(network: Network, side: int, exact: bool) -> int:

@@ -21,13 +21,13 @@ from explorer.engine.hidden import has_hidden_space, hidden_job
 from explorer.engine.jobs import Request, Study
 from explorer.engine.kinds import Kind
 from explorer.engine.logic import separability_job, table_job
-from explorer.engine.plots import flat_job, solid_job
+from explorer.engine.plots import flat_job, has_surface, solid_job
 from explorer.errors import InputError
 from explorer.figures.marks import Figure
 from explorer.figures.themes import Theme
 
 VIEWS = {
-    "3d": Kind("3-D plot", solid_job, lambda scene: len(scene.axes) > 1, "two inputs"),
+    "3d": Kind("3-D plot", solid_job, has_surface, "two inputs"),
     "2d": Kind("2-D plot", flat_job),
     "network": Kind("Network", diagram_job, as_built=True),
     "equations": Kind("Equations", equations_job, as_built=True),

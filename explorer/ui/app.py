@@ -1,5 +1,6 @@
 """Starting the application."""
 
+import gc
 import signal
 import sys
 from pathlib import Path
@@ -11,8 +12,8 @@ from threadpoolctl import threadpool_limits
 from explorer.document.document import Document
 from explorer.resources import FONTS, RESOURCES
 from explorer.ui.application import Application
-from explorer.ui.course.gallery import GalleryPanel
 from explorer.ui.errors import Errors
+from explorer.ui.first_plot import show_plots
 from explorer.ui.log import trace_crashes
 from explorer.ui.memory import Collector
 from explorer.ui.settings import home, settings
@@ -24,19 +25,22 @@ def run(first: Path | Document | None = None) -> int:
     check_display()
     trace_crashes(home())
     application = Application()
-    window = open_window(home(), first)
-    Errors(window, home())
-    application.file_chosen.connect(window.files.open)
-    window.files.began_empty.connect(window.panel(GalleryPanel).greet)
     # Qt's loop would never notice Ctrl+C. Unsaved work survives this, as it does any kill.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    window = open_window(home(), first, starting=True)
+    gc.freeze()  # What is there now stays, so no collection need look through it.
+    Errors(window, home())
+    application.file_chosen.connect(window.files.open)
     status = application.exec()
     window.leave()
     return status
 
 
-def open_window(folder: Path, first: Path | Document | None = None) -> Window:
-    """A window that keeps its settings in `folder`. The QApplication must exist."""
+def open_window(folder: Path, first: Path | Document | None = None, starting: bool = False) -> Window:
+    """A window that keeps its settings in `folder`. The QApplication must exist.
+
+    When the app is `starting` with nothing to open, the plots come first, and then the gallery of lessons.
+    """
     # With the defaults, a busy worker starves the window of the interpreter and of cores.
     sys.setswitchinterval(0.0005)
     threadpool_limits(1)
@@ -45,6 +49,15 @@ def open_window(folder: Path, first: Path | Document | None = None) -> Window:
     QApplication.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
     window = Window(settings(folder))
     Collector(window, window.workspace)
+    empty, gallery = starting and first is None, bool(window.settings.value("welcome", True, bool))
+    if empty:
+        show_plots(window, gallery)
+    from explorer.ui.course.gallery import GalleryPanel
+    from explorer.ui.furnishing import furnish
+
+    furnish(window)
+    if empty and gallery:
+        window.panel(GalleryPanel).greeted.emit()
     if isinstance(first, Document):
         window.files.new(first)
     else:

@@ -45,38 +45,42 @@ class Chooser(QObject):
         network, suited = scene.model.network, layouts.lesson(scene)
         # Those docks are for threshold units. Other networks on two classes keep the room for the plots.
         stepped = network and network.groups[-1].activation.name == "step"
-        if suited == "points" and not stepped and (opened or not network or window.arranged != "points"):
+        if (
+            suited == "points"
+            and not stepped
+            and (opened or not network or window.docks.arranged != "points")
+        ):
             suited = "explore"
         before, self._lesson = self._lesson, (suited, len(scene.domain))
         dotted, self._dotted = self._dotted, bool(data_of(scene)) and len(scene.axes) == 2
         earlier, self._topical = self._topical, layouts.topical(scene)
         # Steps say for themselves which panels they show.
-        stands = not opened and window.arranged == SPREAD
-        if window.held or (stands and any(step.scene is scene for step in workspace.document.steps)):
+        stands = not opened and window.docks.arranged == SPREAD
+        if window.docks.held or (stands and any(step.scene is scene for step in workspace.document.steps)):
             return
         if self._topical:
-            if (opened or earlier != self._topical) and window.arranged != self._topical:
-                window.arrange(self._topical)
+            if (opened or earlier != self._topical) and window.docks.arranged != self._topical:
+                window.docks.arrange(self._topical)
             return
-        left = window.arranged == earlier and scene.model.recipe is not None
-        if left or (opened and window.arranged in PASSING):
-            window.arrange()
+        left = window.docks.arranged == earlier and scene.model.recipe is not None
+        if left or (opened and window.docks.arranged in PASSING):
+            window.docks.arrange()
         if opened and (layout := window.examples.layout_for(workspace.document)):
-            window.arrange(layout)
+            window.docks.arrange(layout)
         elif opened and network and not len(network.neurons):
-            window.arrange("build")
+            window.docks.arrange("build")
             window.diagram.view.setFocus()
         elif opened or (before != self._lesson and all(s.scene != scene for s in workspace.document.steps)):
-            if suited != (window.arranged if window.arranged in LOGICAL else "explore") and (
+            if suited != (window.docks.arranged if window.docks.arranged in LOGICAL else "explore") and (
                 opened or suited != before[0]
             ):
-                window.arrange(suited)
-            if window.arranged in LOGICAL:
+                window.docks.arrange(suited)
+            if window.docks.arranged in LOGICAL:
                 (
                     window.panel(LogicPanel) if table_of(scene) or unit_of(scene) else window.parameters
                 ).raise_()
                 (window.solid if len(scene.domain) == 3 else window.flat).raise_()
-        if self._dotted and (opened or not dotted) and window.arranged == "explore":
+        if self._dotted and (opened or not dotted) and window.docks.arranged == "explore":
             # Points are read and painted on the 2-D plot, so it needs more room than a heat map.
             half = window.height() // 2
             window.resizeDocks([window.solid, window.flat], [half - 60, half], Qt.Orientation.Vertical)

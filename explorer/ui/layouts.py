@@ -24,9 +24,20 @@ from explorer.ui.panels.hidden import HiddenPanel
 from explorer.ui.panels.panel import Panel, ResultPanel
 from explorer.ui.panels.parameters import ParametersPanel
 from explorer.ui.panels.plots import FlatPanel, SolidPanel
-from explorer.ui.spread import WIDTH, clear
+from explorer.ui.spread import clear
 from explorer.ui.talk.dock import StepsPanel
-from explorer.ui.topics import COLUMNS, EDGE, LEFT, MIDDLE, RIGHT, Arrangement, Place
+from explorer.ui.topics import (
+    COLUMNS,
+    EDGE,
+    LEFT,
+    MIDDLE,
+    MIDDLE_SHARE,
+    RIGHT,
+    SOLID_SHARE,
+    WIDTH,
+    Arrangement,
+    Place,
+)
 from explorer.ui.training.dock import TrainingPanel
 from explorer.ui.training.figures import LossPanel, SideBySidePanel
 
@@ -44,8 +55,8 @@ TOPICS = (
 PLACES: dict[type[Panel], tuple[Place, Place]] = {
     ParametersPanel: (Place(LEFT, 1), Place(LEFT, 1)),
     TrainingPanel: (Place(LEFT, 1, tab=True),) * 2,
-    SolidPanel: (Place(MIDDLE, 0.64), Place(RIGHT, 0.42)),
-    FlatPanel: (Place(MIDDLE, 0.36), Place(RIGHT, 0.36)),
+    SolidPanel: (Place(MIDDLE, SOLID_SHARE), Place(RIGHT, 0.42)),
+    FlatPanel: (Place(MIDDLE, 1 - SOLID_SHARE), Place(RIGHT, 0.36)),
     DiagramPanel: (Place(RIGHT, 1), Place(MIDDLE, 0.76)),
     HiddenPanel: (Place(RIGHT, 0.5), Place(RIGHT, 0.36, shown=False)),
     ErrorPanel: (Place(RIGHT), Place(RIGHT)),
@@ -152,7 +163,7 @@ SHAPES: dict[type[Panel], Place] = {
 TOPICAL = {name: layout for topic in TOPICS for name, layout in topic.layouts.items()}
 KINDS: list[Callable[..., Panel]] = [*PLACES, *(kind for topic in TOPICS for kind in topic.panels)]
 _ARRANGEMENTS = TOPICAL | {
-    "explore": Arrangement({kind: both[0] for kind, both in PLACES.items()}, 0.66),
+    "explore": Arrangement({kind: both[0] for kind, both in PLACES.items()}, MIDDLE_SHARE),
     "build": Arrangement({kind: both[1] for kind, both in PLACES.items()}, 0.62),
     "anatomy": Arrangement(ANATOMY, 0.66),
     "folds": Arrangement(FOLDS, 0.47),

@@ -51,15 +51,17 @@ def _table(window: "Window") -> dict[str, list[Entry]]:
             *(entry for section in editor.editing for entry in (None, *section)),
         ],
         "&View": [
-            Command("&Explore layout", "Ctrl+1", partial(window.insist, window.arrange)),
-            Command("&Build layout", "Ctrl+2", partial(window.insist, lambda: window.arrange("build"))),
+            Command("&Explore layout", "Ctrl+1", partial(window.docks.insist, window.docks.arrange)),
+            Command(
+                "&Build layout", "Ctrl+2", partial(window.docks.insist, lambda: window.docks.arrange("build"))
+            ),
             Command(
                 "&Logic layout",
                 "Ctrl+3",
-                partial(window.insist, window.arrange_for_target),
+                partial(window.docks.insist, window.docks.arrange_for_target),
                 lambda: has_two_classes(workspace.scene),
             ),
-            Command("T&rain layout", "Ctrl+4", partial(window.insist, window.trainer.arrange)),
+            Command("T&rain layout", "Ctrl+4", partial(window.docks.insist, window.trainer.arrange)),
             Command("Dept&h layout", "Ctrl+5", partial(_show_regions, window)),
             None,
             _panels(window),
@@ -107,7 +109,7 @@ def _panels(window: "Window") -> QMenu:
 
 
 def _show_regions(window: "Window") -> None:
-    window.insist(lambda: window.arrange("depth"))
+    window.docks.insist(lambda: window.docks.arrange("depth"))
     shown, controls = window.workspace.scene.view.regions, window.parameters.findChild(RegionControls)
     assert controls
     controls.choose("slope" if shown == "off" else shown)

@@ -4,13 +4,23 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
-from pyqtgraph import functions
-from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPen, QTransform
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontMetricsF,
+    QImage,
+    QPainter,
+    QPainterPath,
+    QPen,
+    QPolygonF,
+    QTransform,
+)
+from shiboken6 import VoidPtr, wrapInstance
 
 from explorer.arrays import Floats
 from explorer.figures.marks import CROWD, Curve, Image, Mark, Points, Polygons, Text
+from explorer.figures.projection import Rect
 from explorer.figures.themes import FONT
 
 FAR = 1e5
@@ -28,6 +38,10 @@ def font(size: float, bold: bool = False) -> QFont:
     result.setPixelSize(max(1, round(size)))
     result.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
     return result
+
+
+def rectangle(rect: Rect) -> QRectF:
+    return QRectF(rect.left, rect.top, rect.width, rect.height)
 
 
 def placing(gain: Floats, offset: Floats) -> QTransform:
@@ -63,7 +77,13 @@ def _curve(painter: QPainter, mark: Curve, points: Floats, zoom: float) -> None:
     if mark.dashed:
         pen.setDashPattern([3, 2.5])
         painter.setPen(pen)
-        painter.drawPath(functions.arrayToQPath(points[:, 0], points[:, 1], connect="finite"))
+        path = QPainterPath()
+        ends = np.flatnonzero(np.diff(np.isfinite(points).all(axis=1), prepend=False, append=False))
+        for start, stop in ends.reshape(-1, 2).tolist():
+            polygon, memory = _polygon(stop - start)
+            memory[:] = points[start:stop]
+            path.addPolygon(polygon)
+        painter.drawPath(path)
         return
     if pen.color().alpha() < 255:
         pen.setCapStyle(Qt.PenCapStyle.FlatCap)  # Overlapping ends would show as beads.
@@ -71,18 +91,22 @@ def _curve(painter: QPainter, mark: Curve, points: Floats, zoom: float) -> None:
     segments = np.hstack([points[:-1], points[1:]])
     segments = segments[np.isfinite(segments).all(axis=1)]
     if len(segments):
-        lines = PrimitiveArray(QLineF, 4)
-        lines.resize(len(segments))
-        lines.ndarray()[:] = segments
+        lines = np.ascontiguousarray(segments, float)  # In memory, a QLineF is four doubles.
         painter.setPen(pen)
-        painter.drawLines(*lines.drawargs())
+        painter.drawLines(wrapInstance(lines.ctypes.data, QLineF), len(lines))  # type: ignore[call-overload]
+
+
+def _polygon(corners: int) -> tuple[QPolygonF, Floats]:
+    """And its coordinates, to write in."""
+    polygon = QPolygonF()
+    polygon.resize(corners)
+    return polygon, np.frombuffer(VoidPtr(polygon.data(), 16 * corners, True)).reshape(-1, 2)  # type: ignore
 
 
 def _polygons(painter: QPainter, mark: Polygons, corners: Floats) -> None:
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(colour(mark.colour))
-    polygon = functions.create_qpolygonf(corners.shape[1])
-    memory = functions.ndarray_from_qpolygonf(polygon)
+    polygon, memory = _polygon(corners.shape[1])
     for shape in corners:
         memory[:] = shape
         painter.drawPolygon(polygon)

@@ -1,13 +1,23 @@
-"""The widget for flat plots. pyqtgraph's view boxes pan and zoom; the marks and their frames are painted."""
+"""The widget for flat plots: it paints their marks and frames, and turns gestures into signals."""
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QTransform
+from PySide6.QtCore import QEvent, QPointF, QSize, Qt, Signal
+from PySide6.QtGui import (
+    QFocusEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QTransform,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QFrame, QGraphicsView
 
 from explorer.arrays import Domain, Floats
 from explorer.figures.frames import Frame, frames
@@ -15,7 +25,10 @@ from explorer.figures.marks import Handle, Plots, Point, Way
 from explorer.figures.samples import chosen_at
 from explorer.figures.themes import LIGHT, Theme
 from explorer.ui.keys import KeyedHandle
-from explorer.ui.painting import colour, paint, placing
+from explorer.ui.painting import colour, paint, placing, rectangle
+
+if TYPE_CHECKING:
+    from explorer.ui.view_boxes import ViewBoxes
 
 FINEST = 1e-9
 """The narrowest window, relative to its distance from zero. Past it, pixels would fall on the same floats."""
@@ -40,7 +53,7 @@ CURSORS: dict[Way, Qt.CursorShape] = {
 }
 
 
-class PlotView(pg.GraphicsView):  # type: ignore[misc]
+class PlotView(QGraphicsView):
     zoomed = Signal(object)
     """The window that the user asks for, or None for the whole domain."""
     picked = Signal(object)
@@ -70,17 +83,36 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         self.painting = False
         """Whether a press on a row's disc starts a gesture, rather than choosing the row."""
         self.tool_cursor = Qt.CursorShape.ArrowCursor
-        super().__init__(background=None)
+        super().__init__()
         self.setAcceptDrops(False)  # Dropped files are for the window.
         self._theme = LIGHT
         self._window: Domain = ()
         self._domain: Domain = ()
-        self._boxes: list[pg.ViewBox] = []
         self._announced: Plots | None = None
         self.setAccessibleDescription("Arrow keys pan, + and − zoom, Home resets, Space takes a handle")
-        self.setCacheMode(self.CacheModeFlag.CacheNone)
-        self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
-        self.scene().sigMouseClicked.connect(self._clicked)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setViewportUpdateMode(self.ViewportUpdateMode.NoViewportUpdate)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.viewport().setMouseTracking(True)
+
+    @cached_property
+    def _boxes(self) -> "ViewBoxes":
+        """Made when the mouse first needs them, so that the start does not wait for pyqtgraph's import."""
+        from explorer.ui.view_boxes import ViewBoxes
+
+        boxes = ViewBoxes(self)
+        boxes.moved.connect(self._ask)
+        boxes.clicked.connect(self._click)
+        boxes.double_clicked.connect(lambda: self.zoomed.emit(None))
+        self.setScene(boxes)
+        return boxes
+
+    def _offer_boxes(self) -> None:
+        """Before they get an event."""
+        self.setSceneRect(self.rect())
+        self._boxes.cover(self.frames, len(self._window))
 
     def show_figure(self, figure: Plots, theme: Theme) -> None:
         self.figure, self._theme = figure, theme
@@ -112,7 +144,9 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         )
 
     def _frame_at(self, position: QPointF) -> int | None:
-        return next((k for k, frame in enumerate(self.frames) if _rectangle(frame).contains(position)), None)
+        return next(
+            (k for k, frame in enumerate(self.frames) if rectangle(frame.window).contains(position)), None
+        )
 
     def _handle_at(self, position: QPointF) -> tuple[int | None, Handle | None]:
         """The plot that is there, and the nearest handle within reach."""
@@ -151,18 +185,6 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         )
         if self._held and self._gripped < len(self.frames):
             self._held[self._gripped] = self.frames[self._gripped]
-        while len(self._boxes) < len(self.frames):
-            box = pg.ViewBox(enableMenu=False, defaultPadding=0)
-            box.disableAutoRange()
-            box.sigRangeChangedManually.connect(lambda _, box=box: self._ask(box.viewRange()))
-            self.scene().addItem(box)
-            self._boxes.append(box)
-        for index, box in enumerate(self._boxes):
-            box.setVisible(index < len(self.frames))
-        for box, frame in zip(self._boxes, self.frames, strict=False):
-            box.setGeometry(_rectangle(frame))
-            box.setMouseEnabled(len(self._window) > 0, len(self._window) > 1)
-            box.setRange(xRange=frame.plot.x.range, yRange=frame.plot.y.range, padding=0)
         self.viewport().update()
 
     def _ask(self, ranges: list[list[float]]) -> None:
@@ -175,33 +197,38 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
             self.zoomed.emit(window)
         self._lay_out()
 
-    def _clicked(self, event: Any) -> None:
-        if event.button() == Qt.MouseButton.LeftButton:
-            if event.double():
-                self.zoomed.emit(None)
-            elif row := self.row_at(event.scenePos()):
-                self.chosen.emit(row)
-            else:
-                self.picked.emit(self.point_at(event.scenePos()))
+    def _click(self, position: QPointF) -> None:
+        if row := self.row_at(position):
+            self.chosen.emit(row)
+        else:
+            self.picked.emit(self.point_at(position))
 
-    def drawBackground(self, painter: QPainter, _: QRectF) -> None:
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self.viewport()) as painter:
+            self._paint(painter)
+        if self.figure is not self._announced:
+            self._announced = self.figure
+            self.shown.emit(self.figure)
+
+    def _paint(self, painter: QPainter) -> None:
         painter.fillRect(self.rect(), colour(self._theme.paper))
         for frame in self.frames:
             paint(painter, frame.behind, QTransform())
             painter.save()
-            painter.setClipRect(_rectangle(frame))
+            painter.setClipRect(rectangle(frame.window))
             paint(painter, frame.plot.marks, placing(frame.gain, frame.offset))
             painter.restore()
             paint(painter, frame.around, QTransform())
         if self.hasFocus():
             paint(painter, self.keyed.marks(self.frames, self._theme), QTransform())
-        if self.figure is not self._announced:
-            self._announced = self.figure
-            self.shown.emit(self.figure)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._lay_out()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self._offer_boxes()
+        super().wheelEvent(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.keyed.let_go()
@@ -216,6 +243,7 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
                 self.hovered.emit(None)
                 self.dragged.emit(point)
                 return
+        self._offer_boxes()
         super().mousePressEvent(event)
         event.accept()  # pyqtgraph does not, and a Magnifier would then keep the drag from it.
 
@@ -224,13 +252,16 @@ class PlotView(pg.GraphicsView):  # type: ignore[misc]
         if self._handle_at(event.position())[1] or self.tool_cursor != Qt.CursorShape.ArrowCursor:
             self.mousePressEvent(event)
         else:
+            self._offer_boxes()
             super().mouseDoubleClickEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._held:
             self.dragged.emit(_point(self._held[self._gripped], event.position()))
             return
-        super().mouseMoveEvent(event)
+        if event.buttons():
+            self._offer_boxes()
+            super().mouseMoveEvent(event)
         index, handle = self._handle_at(event.position())
         idle = Qt.CursorShape.ArrowCursor if index is None else self.tool_cursor
         if not self.painting and self.row_at(event.position()):
@@ -285,7 +316,3 @@ def _distance(line: Floats) -> float:
     starts, ways = line[:-1], np.diff(line, axis=0)
     shares = -(starts * ways).sum(axis=1) / np.maximum((ways**2).sum(axis=1), 1e-12)
     return float(np.hypot(*(starts + shares.clip(0, 1)[:, None] * ways).T).min())
-
-
-def _rectangle(frame: Frame) -> QRectF:
-    return QRectF(frame.window.left, frame.window.top, frame.window.width, frame.window.height)

@@ -10,14 +10,13 @@ from PySide6.QtWidgets import QMainWindow
 from explorer.document.document import Scene
 from explorer.engine.views import VIEWS, main_view
 from explorer.ui.panels.panel import Panel, ResultPanel
+from explorer.ui.topics import WIDTH
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window
 
 CONTROLS = ("Parameters", "Training", "Logic", "Cascade", "Compare shapes", "Sizes", "Error")
 """The titles of the docks that go in the left column."""
-WIDTH = 290
-"""Of that column."""
 STEPS = 230
 """The width of the Steps dock."""
 STRIP = 0.3
@@ -86,7 +85,7 @@ def lay_out(window: "Window", spread: Spread) -> None:
     tabs = [panel for panel in spread.controls if panel is not window.error]
     tabs += [p for p in panels if p.windowTitle() in CONTROLS and p not in tabs and p is not window.error]
     spare = [panel for panel in panels if panel not in (*tabs, *figures, window.error, steps)]
-    columns = _columns(figures)
+    columns = [list(figures)] if 2 * spread.width > window.width() else _columns(figures)
     tops, count = [column[0] for column in columns], len(columns)
     clear(window, panels)
     window.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, tabs[0])

@@ -1,9 +1,6 @@
 """How the widgets look in a theme."""
 
-from functools import lru_cache
-
-import qtawesome
-from PySide6.QtGui import QIcon, QPalette
+from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QApplication
 
 from explorer.figures.themes import Theme
@@ -90,9 +87,3 @@ def apply(theme: Theme) -> None:
     application.setFont(font(13))
     application.setPalette(palette)
     application.setStyleSheet(_SHEET.format(t=theme, tick=(RESOURCES / "tick.svg").as_posix()))
-
-
-@lru_cache(maxsize=128)
-def icon(name: str, theme: Theme) -> QIcon:
-    """One of the Material Design icons."""
-    return qtawesome.icon(f"mdi6.{name}", color=theme.muted, color_active=theme.ink)

@@ -13,6 +13,12 @@ if TYPE_CHECKING:
     from explorer.ui.window import Window
 
 COLUMNS = LEFT, MIDDLE, RIGHT, EDGE = range(4)
+WIDTH = 290
+"""Of the left column, which holds the controls."""
+MIDDLE_SHARE, SOLID_SHARE = 0.66, 0.64
+"""In the first layout: the plots' share of the remaining width, and the 3-D plot's of the height."""
+BESIDE_GALLERY = 0.27
+"""The share of the window's width that the gallery leaves to the plots."""
 
 
 class Place(NamedTuple):

@@ -68,7 +68,7 @@ def run():
         "10,000 towers": opening().scene.with_recipe(Towers(100)),
     }
     with real_window() as window:
-        window.arrange("build")
+        window.docks.arrange("build")
         small = rates(window, with_dense(blank().scene, "2-4-1"))
         for name, scene in large.items():
             for what, rate in rates(window, scene).items():

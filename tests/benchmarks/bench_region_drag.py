@@ -39,7 +39,7 @@ def run():
     with real_window() as window:
         window.workspace.open(Document(scene))
         for name, panel, other in (("2-D", window.flat, window.solid), ("3-D", window.solid, window.flat)):
-            window.arrange("depth")
+            window.docks.arrange("depth")
             other.want(False)
             base = rate(window, panel, "off")
             for regions in ("slope", "layer"):

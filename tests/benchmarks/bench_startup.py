@@ -39,29 +39,29 @@ application.exec()
 """
 OURS = """
 import os, pathlib, sys
-from PySide6.QtCore import QEvent, QObject
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QTimer
 from explorer.cli import main
 from explorer.ui import settings
+from PySide6.QtWidgets import QApplication, QGraphicsView
 
-class Watch(QObject):
-    def eventFilter(self, viewport, event):
-        if event.type() == QEvent.Type.Paint and viewport.parent().frames:
-            viewport.parent().paintEvent(event)
-            os._exit(0)
-        return False
+def watched(view, *arguments, real=QGraphicsView.__init__):
+    real(view, *arguments)
+    if until == "plot" and hasattr(view, "shown"):
+        view.shown.connect(lambda: os._exit(0))
 
-def watched(application, loop=QApplication.exec):
-    (window,) = [each for each in application.topLevelWidgets() if hasattr(each, "flat")]
-    window.flat.view.viewport().installEventFilter(Watch(window))
+def ready(application, loop=QApplication.exec):
+    (window,) = [each for each in application.topLevelWidgets() if hasattr(each, "solid")]
+    if until == "controls":
+        window.repaint()
+        os._exit(0)
     window.solid.view.shown.connect(lambda: os._exit(0))
     return loop()
 
-QApplication.exec, folder = watched, pathlib.Path(sys.argv.pop())
-settings.home = lambda: folder
+until, folder = sys.argv.pop(), pathlib.Path(sys.argv.pop())
+QGraphicsView.__init__, QApplication.exec, settings.home = watched, ready, lambda: folder
 main()
 """
-"""It ends when the 2-D or the 3-D plot has been painted."""
+"""It ends when the heat map has been painted, or the controls, or the 3-D plot."""
 REPORTS = {
     "towers of one input": ["build", "towers", "--target", "sin(x)", "--domain", "0:6"],
     "towers of two inputs": ["build", "towers", "--target", "sin(x) cos(y)", "--domain", "0:3,0:3"],

@@ -76,7 +76,7 @@ def test_every_control_has_a_name_and_every_bare_icon_a_tooltip(launch):
     for panel in window.panels:
         panel.show()
         panel.hide()
-    window.arrange()
+    window.docks.arrange()
     window.workspace.look(selected=((1, 2),))
     settle(window)
     found = set()

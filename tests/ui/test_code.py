@@ -24,7 +24,7 @@ def code(window):
 
 def test_the_command_gives_it_room_in_any_layout(window, code):
     for layout in "build", "train", "table":
-        window.arrange(layout)
+        window.docks.arrange(layout)
         settle(window)
         press(window, Qt.Key.Key_K, CTRL | SHIFT)
         seen = code.listing.viewport().visibleRegion().boundingRect()

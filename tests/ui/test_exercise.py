@@ -113,7 +113,7 @@ def test_a_lecturer_sets_hands_out_and_marks(window, tmp_path):
     assert {row["file"]: row["met"] for row in rows} == {"ada.nnx": "yes", "bob.nnx": "no"}
 
     workspace.open(api.load(folder / "bob.nnx"))
-    window.arrange("train")
+    window.docks.arrange("train")
     settle(window)
     assert not workspace.scene.network.hidden_units and training.isHidden()
     workspace.open(SMALL)

@@ -108,8 +108,8 @@ def test_a_block_is_tuned_and_opened(window):
 def test_a_huge_sparse_layer_is_edited_in_a_table(window):
     weights = sparse.csc_array((np.tile([2.0, -2.0], 20_000), (np.arange(40_000), np.arange(40_000) // 4)))
     layers = [(np.ones((1, 40_000)), np.zeros(40_000), "step"), (weights, np.zeros(10_000), "identity")]
-    for panel in window.panels[1:]:
-        panel.want(False)
+    for panel in window.panels:
+        panel.want(panel is window.parameters)
     show(window, Network.from_layers(layers))
     click(window, "Weight table")
     table = window.parameters.inspector.table

@@ -8,7 +8,7 @@ from explorer.document.document import Document, Scene, Step
 from explorer.document.model import Model
 from explorer.figures.themes import THEMES
 from explorer.targets.formula import Formula
-from explorer.ui import window as windows
+from explorer.ui import docks as arranging
 from explorer.ui.course import reader
 from explorer.ui.course.cards import thumbnail
 from explorer.ui.course.guide import Guide
@@ -36,8 +36,8 @@ def choose(window, text):
 
 def test_steps_arrange_the_window_and_play_is_undone_but_never_asked_about(launch, monkeypatch):
     window = launch(LESSON)
-    dock, layouts, lay_out = window.findChild(Guide).reader.dock, [], windows.lay_out
-    monkeypatch.setattr(windows, "lay_out", lambda *given: layouts.append(given) or lay_out(*given))
+    dock, layouts, lay_out = window.findChild(Guide).reader.dock, [], arranging.lay_out
+    monkeypatch.setattr(arranging, "lay_out", lambda *given: layouts.append(given) or lay_out(*given))
     monkeypatch.setattr(reader, "EARNEST", 3)
     assert docks(window) == {"Lesson", "2-D plot", "Parameters", "Error"}
     assert dock.text.text() == "There are 5."
@@ -86,7 +86,7 @@ def test_a_talk_is_marked_as_a_lesson_opens_as_one_and_is_edited_again(launch, t
 def test_the_gallery_gives_the_window_back_and_opens_a_lesson_by_keys(window):
     guide, before, size = window.findChild(Guide), docks(window), window.solid.size()
     press(window, Key.Key_F1)
-    assert docks(window) == {"Lessons", "3-D plot"}
+    assert docks(window) == {"Lessons", "3-D plot", "2-D plot"}
     press(window, Key.Key_Escape)
     assert (docks(window), window.solid.size()) == (before, size)
     press(window, Key.Key_F1)

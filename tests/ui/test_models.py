@@ -89,8 +89,8 @@ def test_show_hands_the_window_a_copy_and_changes_nothing_here(qapp, monkeypatch
 import sys, pathlib
 from PySide6.QtCore import QTimer
 from explorer.ui import app, showing
-def opened(*arguments, real=app.open_window):
-    window = real(pathlib.Path({str(tmp_path)!r}), arguments[1])
+def opened(*arguments, real=app.open_window, **options):
+    window = real(pathlib.Path({str(tmp_path)!r}), arguments[1], **options)
     scene = window.workspace.scene
     seen = f"{{scene.target.text}} {{scene.domain}} {{window.files.unsaved}}"
     pathlib.Path({str(report)!r}).write_text(seen)

@@ -53,7 +53,7 @@ def both(name):
     space = Space(MARKS[name], *(Axis(axis, (-1, 1)) for axis in "xyz"), Camera())
     with mock.patch("explorer.ui.space.renderer._open", return_value=SoftCanvas()):
         soft = pictures(replace(space))
-    with mock.patch("explorer.ui.space.renderer.SoftCanvas", side_effect=lambda: None):
+    with mock.patch("explorer.ui.space.soft.SoftCanvas", side_effect=lambda: None):
         return soft, pictures(space)
 
 

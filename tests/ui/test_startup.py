@@ -26,7 +26,7 @@ def test_the_window_is_imported_without_the_libraries_for_files():
 def test_a_closed_dock_takes_no_place_until_it_opens_and_then_catches_up(window):
     code = window.panel(CodePanel)
     window.workspace.open(SMALL)
-    back = window.snapshot()
+    back = window.docks.snapshot()
     for _ in range(2):
         settle(window)
         assert window.dockWidgetArea(code) == Qt.DockWidgetArea.NoDockWidgetArea

@@ -50,14 +50,14 @@ def _commands(window: "Window") -> list[Entry]:
     def make_room() -> None:
         """Panels that the user has arranged around the candidates stay as they are."""
         if dock.isHidden() or not window.panel(CandidatesPanel).wanted:
-            window.arrange("cascade")
+            window.docks.arrange("cascade")
         dock.raise_()
 
     def open_parity(bits: int) -> None:
         window.files.new(example(named_preset("parity", bits), "parity"))
 
     dock.started.connect(make_room)
-    dock.raced.connect(lambda: window.arrange("race"))
+    dock.raced.connect(lambda: window.docks.arrange("race"))
     window.statusBar().addPermanentWidget(dock.progress)
     parity = QMenu("N-bit &parity", window)
     for bits in BITS:
@@ -71,11 +71,11 @@ def _commands(window: "Window") -> list[Entry]:
         Command("&Reset", "", dock.reset, control="training"),
         Command("Race &backpropagation", "", dock.race, control="training"),
         None,
-        Command("Cascade &layout", "", lambda: window.arrange("cascade")),
+        Command("Cascade &layout", "", lambda: window.docks.arrange("cascade")),
         Command(
             "R&ace layout",
             "",
-            lambda: window.arrange("race"),
+            lambda: window.docks.arrange("race"),
             lambda: window.workspace.scene.training.race is not None,
         ),
     ]

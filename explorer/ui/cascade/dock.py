@@ -15,11 +15,11 @@ from explorer.engine.growth_race import EPOCHS, SECONDS, racing
 from explorer.figures.ticks import short
 from explorer.learning.cascade import PRESETS, Options
 from explorer.ui.controls import Message, NumberSlider, finish_typing, label, named
+from explorer.ui.icons import icon
 from explorer.ui.locks import Lock
 from explorer.ui.panels.panel import Panel
 from explorer.ui.progress import Progress
 from explorer.ui.rows import scrolling
-from explorer.ui.style import icon
 from explorer.ui.training.buttons import button, row_of
 from explorer.ui.training.player import Player
 from explorer.ui.training.settings import Menu, control_for

@@ -33,10 +33,6 @@ class GalleryPanel(Panel):
         self._content = QWidget()
         super().__init__("Lessons", workspace, scrolling(self._content))
 
-    def greet(self) -> None:
-        if self.at_start.isChecked():
-            self.greeted.emit()
-
     def fill(self, lessons: Sequence[Offer], exercises: Sequence[Offer]) -> None:
         """Called once, when it is first needed."""
         top, bottom, column = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(self._content)

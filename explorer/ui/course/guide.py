@@ -11,18 +11,17 @@ from PySide6.QtWidgets import QInputDialog, QMenu
 from explorer import course
 from explorer.course import exercises
 from explorer.document.document import Document
+from explorer.engine.views import main_view
 from explorer.ui.commands import Command, Entry
 from explorer.ui.course.gallery import GalleryPanel, Offer
 from explorer.ui.course.reader import Reader
 from explorer.ui.progress import Progress
 from explorer.ui.spread import spread_for
+from explorer.ui.topics import BESIDE_GALLERY
 from explorer.work import Work
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window
-
-SHARE = 0.73
-"""Of the window's width, for the gallery. The main plot keeps the rest."""
 
 
 class Guide(QObject):
@@ -78,10 +77,11 @@ class Guide(QObject):
         if not gallery.cards:
             gallery.fill(self._lessons(), self._exercises())
         if gallery.isHidden():
-            restore = window.snapshot()
+            restore = window.docks.snapshot()
             self.reader.dock.hide()
-            plot = spread_for(window.panels, self._workspace.scene, (), ())
-            window.spread(plot._replace(controls=(gallery,), width=round(SHARE * window.width())))
+            scene, width = self._workspace.scene, round((1 - BESIDE_GALLERY) * window.width())
+            plots = spread_for(window.panels, scene, (main_view(scene), "2d"), ())
+            window.docks.spread(plots._replace(controls=(gallery,), width=width))
             window.talk.dock.hide()
             self._restore = restore
         gallery.cards[(self.reader.number or 1) - 1].setFocus()

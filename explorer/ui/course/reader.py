@@ -43,7 +43,7 @@ class Reader:
         dock.reset.clicked.connect(self.reset)
         dock.edit.clicked.connect(self.edit)
         dock.closed.connect(self.leave)
-        window.wished.connect(self._add)
+        window.docks.wished.connect(self._add)
 
     @property
     def steps(self) -> tuple[Step, ...]:
@@ -90,7 +90,7 @@ class Reader:
     def leave(self) -> None:
         """Keeps the scene, to work on in the usual layout."""
         self._stop()
-        self._window.arrange_for_scene()
+        self._window.docks.arrange_for_scene()
         self._workspace.changed.emit()
 
     def follow(self) -> None:
@@ -112,7 +112,7 @@ class Reader:
                 self._window.files.playing = False
             if document.steps is not before.steps or document.title != before.title:
                 self._write()
-            if self._window.held and self._wanted() != self._spread:
+            if self._window.docks.held and self._wanted() != self._spread:
                 self._arrange()
 
     def _begin(self, document: Document) -> None:
@@ -171,7 +171,7 @@ class Reader:
         window, self._spread = self._window, self._wanted()
         self.dock.show()
         window.diagram.tools.setVisible("Network" in self.steps[self.index].controls)
-        window.spread(self._spread)
+        window.docks.spread(self._spread)
 
     def _add(self, views: tuple[str, ...]) -> None:
         """A topic has asked for its layout. All that it gets is room for the first thing that is new."""

@@ -176,7 +176,7 @@ class Exercises(QObject):
         titles = exercise.controls or ("Parameters",)
         offered = [panel for panel in window.panels if panel.toggleViewAction().isVisible()]
         window.diagram.tools.setVisible("structure" not in locks.barred(self._workspace.document))
-        window.spread(spread_for(offered, scene, views, titles))
+        window.docks.spread(spread_for(offered, scene, views, titles))
         self.dock.show()
         self._fit()
         self._squeezed.start()

@@ -16,8 +16,8 @@ from explorer.figures.ticks import short
 from explorer.network.edits import is_frozen
 from explorer.targets.domain import number
 from explorer.ui.controls import POSITIONS, NumberSlider, typed
+from explorer.ui.icons import icon
 from explorer.ui.locks import Lock
-from explorer.ui.style import icon
 from explorer.ui.workspace import Workspace
 
 LONGEST = 10
@@ -89,7 +89,7 @@ class KnobSlider(NumberSlider):
 
     def _freeze(self, frozen: bool) -> None:
         assert self.knob and self.knob.pair
-        self._workspace.edit(with_frozen(self._workspace.scene, *self.knob.pair, frozen), self)
+        self._workspace.edit(with_frozen(self._workspace.workable(), *self.knob.pair, frozen), self)
 
     def _sweep(self) -> Sweep:
         """The slider takes the sweep's range, which it keeps while that plays."""

@@ -98,7 +98,7 @@ class Stages:
         scene = replace(scene, view=replace(scene.view, koppen=WHOLE if exact else None))
         if scene != self._workspace.scene:
             self._workspace.jump(scene, lambda: None)
-        self._window.arrange(self._suited(scene) or "explore")
+        self._window.docks.arrange(self._suited(scene) or "explore")
         self._window.tell(hint)
 
     def _turn(self, way: int) -> None:

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QDockWidget, QFrame, QHBoxLayout, QMainWindow, QSi
 
 from explorer.engine.jobs import Request, Result, Results, Study
 from explorer.ui.controls import label, named
+from explorer.ui.icons import icon
 from explorer.ui.magnifier import density
 from explorer.ui.painting import colour
-from explorer.ui.style import icon
 from explorer.ui.workspace import REST, Workspace
 
 

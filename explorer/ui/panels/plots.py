@@ -10,8 +10,7 @@ from explorer.arrays import Domain
 from explorer.document.document import Scene
 from explorer.document.points import canvas, takes_paint
 from explorer.engine.jobs import Request, Result, Results
-from explorer.engine.plots import flat_job, readout_job, solid_job
-from explorer.engine.views import VIEWS
+from explorer.engine.plots import flat_job, has_surface, readout_job, solid_job
 from explorer.errors import InputError
 from explorer.figures.marks import Handle, Point
 from explorer.figures.ticks import short
@@ -259,7 +258,7 @@ class SolidPanel(_PlotPanel):
         self.view.shutdown()
 
     def applies(self) -> bool:
-        return VIEWS[self.shows].applies(self.workspace.scene)
+        return has_surface(self.workspace.scene)
 
     def show_result(self, result: Result) -> None:
         self.view.show_figure(result.value, result.request.theme)

@@ -30,12 +30,12 @@ def _commands(window: "Window") -> list[Entry]:
     def make_room() -> None:
         """Panels that the user has arranged around the plot stay as they are."""
         if not plot.wanted:
-            window.arrange("scaling")
+            window.docks.arrange("scaling")
         plot.view.setFocus()
 
     def explain() -> None:
         if not dock.isVisible():
-            window.arrange("scaling")
+            window.docks.arrange("scaling")
 
     dock.progress.failed.connect(explain)
     dock.filled.connect(make_room)
@@ -51,7 +51,7 @@ def _commands(window: "Window") -> list[Entry]:
         Command(
             "Sizes la&yout",
             "",
-            lambda: window.arrange("scaling"),
+            lambda: window.docks.arrange("scaling"),
             lambda: workspace.scene.training.scaling is not None,
         ),
     ]

@@ -14,10 +14,10 @@ from explorer.document.view import Camera
 from explorer.figures.marks import Space
 from explorer.figures.staging import Stage, stage
 from explorer.figures.themes import Theme
-from explorer.ui.space.soft import SoftCanvas
 
 if TYPE_CHECKING:
     from explorer.ui.space.canvas import Canvas
+    from explorer.ui.space.soft import SoftCanvas
 
 
 @dataclass(frozen=True)
@@ -127,6 +127,8 @@ def _open(context: QOpenGLContext, surface: QOffscreenSurface) -> "Canvas | Soft
         return Canvas()
     except Exception as error:  # Drivers and PyOpenGL fail in many ways, and all mean the same here.
         logging.getLogger(__name__).info("The 3-D plot does without OpenGL 3.3: %s", error)
+        from explorer.ui.space.soft import SoftCanvas
+
         return SoftCanvas()
 
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import lru_cache
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QPointF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QTransform, QWheelEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -15,7 +15,7 @@ from explorer.figures.projection import Rect
 from explorer.figures.samples import chosen_at
 from explorer.figures.themes import LIGHT, Theme
 from explorer.ui.magnifier import density
-from explorer.ui.painting import colour, font, paint
+from explorer.ui.painting import colour, font, paint, rectangle
 from explorer.ui.space.renderer import Failure, Frame, Renderer, Request
 
 REST = 200
@@ -167,7 +167,7 @@ class SpaceView(QWidget):
         elif frame:
             window = frame.stage.window
             paint(painter, frame.stage.around, pixels)
-            painter.setClipRect(QRectF(window.left, window.top, window.width, window.height))
+            painter.setClipRect(rectangle(window))
             painter.drawImage(
                 0, 0, _backdrop(frame.stage.behind, theme.paper, frame.request.size, frame.request.ratio)
             )

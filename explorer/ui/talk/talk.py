@@ -66,7 +66,7 @@ class Talk:
         """A step that names no controls keeps those on show."""
         window, controls = self._window, step.controls or self._controls() or CONTROLS[:1]
         window.diagram.tools.show()
-        window.spread(spread_for(window.panels, self._workspace.scene, step.panels, controls))
+        window.docks.spread(spread_for(window.panels, self._workspace.scene, step.panels, controls))
         self.offer()
 
     def offer(self) -> None:
@@ -168,7 +168,7 @@ class Talk:
 
         def swap() -> None:
             nonlocal other
-            change, other = other, window.snapshot()
+            change, other = other, window.docks.snapshot()
             change()
 
         if step.scene != workspace.scene or set(self._on_show()) != set(panels_of(step)):

@@ -14,11 +14,11 @@ from explorer.figures.ticks import short
 from explorer.learning.starts import StepUnitsError
 from explorer.learning.training import DIVERGED
 from explorer.ui.controls import POSITIONS, Message, Slider, finish_typing, label, named
+from explorer.ui.icons import icon
 from explorer.ui.locks import Lock
 from explorer.ui.panels.panel import Panel
 from explorer.ui.progress import Progress
 from explorer.ui.rows import scrolling
-from explorer.ui.style import icon
 from explorer.ui.training.buttons import button, row_of
 from explorer.ui.training.player import Player
 from explorer.ui.training.settings import SettingsControls

@@ -32,18 +32,18 @@ class Trainer:
         dock.compared.connect(self._show_comparison)
 
     def arrange(self) -> None:
-        self._window.arrange("train")
+        self._window.docks.arrange("train")
         self._show_plot()
 
     def compare_shapes(self) -> None:
-        self._window.arrange("shapes")
+        self._window.docks.arrange("shapes")
         self.contest.shapes.setFocus()
 
     def _show_contest(self, first: bool) -> None:
         """Docks that have had nothing to show so far need their places, or else their tabs raised."""
         window, table = self._window, self._window.panel(StandingsPanel)
         if not (table.result and table.wanted):
-            window.arrange("shapes")
+            window.docks.arrange("shapes")
         elif first:
             window.panel(FitsPanel).raise_()
             window.panel(ScoresPanel).raise_()

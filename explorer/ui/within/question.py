@@ -47,7 +47,7 @@ class Question:
             window.banner.complain(scene)
             return
         window.workspace.edit(scene, self)
-        window.arrange(self._suited(scene) or "explore")
+        window.docks.arrange(self._suited(scene) or "explore")
         if scene.target != before.target:
             window.tell("This needs a formula or a sketch, with one or two inputs. Undo brings yours back.")
         else:
