@@ -1,6 +1,6 @@
 """Everything in the window but its two plots, which need not wait for all this to be imported and built."""
 
-from explorer.ui import focus, layouts
+from explorer.ui import focus, layouts, style
 from explorer.ui.data.tables import Tables
 from explorer.ui.depth import Examples
 from explorer.ui.docks import Docks
@@ -20,9 +20,10 @@ def furnish(window: Window) -> None:
     workspace = window.workspace
     window.files = files = Files(window, workspace, window.chores, window.settings)
     plots = {type(panel) for panel in window.panels}
-    for kind in layouts.KINDS:
-        if kind not in plots:
-            window.take(kind(workspace))
+    with style.lifted():
+        for kind in layouts.KINDS:
+            if kind not in plots:
+                window.take(kind(workspace))
     window.parameters, window.diagram = window.panel(ParametersPanel), window.panel(DiagramPanel)
     window.error, window.equations = window.panel(ErrorPanel), window.panel(EquationsPanel)
     window.docks = Docks(window)
