@@ -10,10 +10,8 @@ from explorer.figures.legends import bar_at, header
 from explorer.figures.marks import Axis, Curve, Handle, Mark, Plot, Plots, Points, Text
 from explorer.figures.projection import Rect
 from explorer.figures.themes import Theme
-from explorer.figures.ticks import decades, ticks
+from explorer.figures.ticks import Ticks, decades, ticks
 from explorer.figures.typesetting import LINE, elided, width_of
-
-Ticks = list[tuple[float, str]]
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ import numpy as np
 from explorer.figures.marks import ColourScale, Curve, Image, Mark, Points, Polygons, Surface, Text
 from explorer.figures.projection import Rect
 from explorer.figures.themes import Theme
-from explorer.figures.ticks import ticks
+from explorer.figures.ticks import Ticks, ticks
 from explorer.figures.typesetting import LINE, elided, width_of
 
 
@@ -77,5 +77,5 @@ def bar_at(
     return marks
 
 
-def _bar_ticks(scale: ColourScale, size: float, height: float) -> list[tuple[float, str]]:
+def _bar_ticks(scale: ColourScale, size: float, height: float) -> Ticks:
     return ticks(scale.low, scale.high, int(np.clip(height / (2.4 * size), 3, 8)))

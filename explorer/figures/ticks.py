@@ -1,15 +1,19 @@
 """Round values along an axis, and numbers written for people."""
 
+from collections.abc import Sequence
 from decimal import ROUND_CEILING, Context, Decimal
+from functools import lru_cache
 from itertools import count
 from math import ceil, floor, isfinite, log10, ulp
 
+Ticks = Sequence[tuple[float, str]]
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 PLAIN = range(-4, 6)
 """The powers of ten that are written out in full."""
 
 
-def ticks(low: float, high: float, most: int) -> list[tuple[float, str]]:
+@lru_cache(maxsize=128)  # A drag asks for the same ones at every frame.
+def ticks(low: float, high: float, most: int) -> Ticks:
     """At most `most` values from low to high, 1, 2 or 5 times a power of ten apart, each with its label."""
     low, high = sorted((float(low), float(high)))
     if most < 1 or not (isfinite(low) and isfinite(high)):
@@ -30,7 +34,7 @@ def ticks(low: float, high: float, most: int) -> list[tuple[float, str]]:
     return [(float(value), _plain(value) if plain else _scientific(value)) for value in values]
 
 
-def decades(low: float, high: float, most: int) -> list[tuple[float, str]]:
+def decades(low: float, high: float, most: int) -> Ticks:
     """At most `most` whole exponents from low to high, each with the label of its power of ten."""
     step = max(ceil((floor(high) - ceil(low) + 1) / max(most, 1)), 1)
     powers = (step * k for k in range(ceil(low / step), floor(high / step) + 1))

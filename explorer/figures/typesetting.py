@@ -1,5 +1,7 @@
 """How much room text takes, estimated without a font engine and on the generous side."""
 
+from functools import lru_cache
+
 from explorer.figures.marks import Text
 from explorer.figures.projection import Rect
 
@@ -14,6 +16,7 @@ _WIDTHS = {
 }
 
 
+@lru_cache(maxsize=1024)
 def width_of(text: str, size: float) -> float:
     return size * sum(_WIDTHS.get(letter, 0.76) for letter in text)
 

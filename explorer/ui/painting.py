@@ -25,6 +25,7 @@ from explorer.figures.themes import FONT
 
 FAR = 1e5
 """Pixels. Qt's rasteriser overflows on coordinates far beyond this."""
+CENTRED = int(Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip)
 
 
 @lru_cache(maxsize=512)
@@ -153,10 +154,14 @@ def _image(painter: QPainter, mark: Image, corners: Floats) -> None:
     painter.restore()
 
 
+@lru_cache(maxsize=1024)
+def _box(text: str, size: float, bold: bool, anchor: tuple[float, float]) -> QRectF:
+    sides = QFontMetricsF(font(size, bold)).size(0, text)
+    return QRectF(QPointF(-anchor[0] * sides.width(), -anchor[1] * sides.height()), sides)
+
+
 def _text(painter: QPainter, mark: Text, at: Floats, zoom: float) -> None:
-    face = font(mark.size, mark.bold)
-    size = QFontMetricsF(face).size(0, mark.text)
-    box = QRectF(QPointF(-mark.anchor[0] * size.width(), -mark.anchor[1] * size.height()), size)
+    box = _box(mark.text, mark.size, mark.bold, mark.anchor)
     painter.save()
     painter.translate(*at.tolist())
     painter.rotate(-mark.angle)
@@ -165,7 +170,7 @@ def _text(painter: QPainter, mark: Text, at: Floats, zoom: float) -> None:
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(colour(mark.backing))
         painter.drawRoundedRect(box.adjusted(-3, 0, 3, 0), 3, 3)
-    painter.setFont(face)
+    painter.setFont(font(mark.size, mark.bold))
     painter.setPen(colour(mark.colour))
-    painter.drawText(box, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, mark.text)
+    painter.drawText(box, CENTRED, mark.text)
     painter.restore()
