@@ -1,4 +1,4 @@
-"""The array types that every layer passes around, and two idioms that NumPy has no call for."""
+"""The array types that every layer passes around, and idioms that NumPy has no quick call for."""
 
 from collections.abc import Sequence
 from typing import Any, Protocol, TypeAlias
@@ -27,6 +27,12 @@ def members(counts: Ints) -> tuple[Ints, Ints]:
     """For sets of these sizes laid end to end: the set that each member is in, and its place there."""
     whose = np.arange(len(counts)).repeat(counts)
     return whose, np.arange(len(whose)) - (counts.cumsum() - counts)[whose]
+
+
+def distinct(values: ArrayLike) -> NDArray[Any]:
+    """As `np.unique`, which finds integers by hashing and takes ten times as long over ascending ids."""
+    ordered = np.sort(values, axis=None)
+    return ordered[np.append(True, ordered[1:] != ordered[:-1])[: len(ordered)]]
 
 
 def with_held(points: Floats, rest: Sequence[float]) -> Floats:

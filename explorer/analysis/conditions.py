@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.arrays import Bools, Floats, Ints
+from explorer.arrays import Bools, Floats, Ints, distinct
 from explorer.network.groups import Group
 from explorer.network.network import Network
 from explorer.targets.truth import TruthTable
@@ -65,7 +65,7 @@ def conditions(network: Network, table: TruthTable) -> Conditions | None:
     best = np.maximum(weights, low * weights).sum(axis=0) + np.concatenate([group.bias for group in hidden])
     second = best - (1 - low) * abs(weights).min(axis=0)
     rows = 2 ** np.arange(table.inputs)[::-1] @ (weights > 0)
-    if not ((best >= 0) & (second < 0)).all() or len(np.unique(rows)) != len(rows):
+    if not ((best >= 0) & (second < 0)).all() or len(distinct(rows)) != len(rows):
         return None
     order = rows.argsort()
     return Conditions(

@@ -22,8 +22,8 @@ from explorer.analysis.proof import prove
 from explorer.analysis.tally import Error, Tally
 from explorer.analysis.walls import Walls, walls
 from explorer.arrays import Domain, Floats, Function, Interval
-from explorer.errors import InputError
 from explorer.network.network import Network
+from explorer.targets.domain import check_inputs
 from explorer.targets.target import Continuum
 
 __all__ = ["Error", "measure", "search"]
@@ -52,8 +52,7 @@ def measure(network: Network, target: Function, domain: Domain) -> Error:
 
 def search(network: Network, target: Function, domain: Domain) -> Iterator[Error | None]:
     """Yield a quick estimate, then None between slices of work, and last the final Error."""
-    if len(domain) != network.inputs:
-        raise InputError(f"The network has {network.inputs} inputs, but the domain has {len(domain)}.")
+    check_inputs(domain, network.inputs)
     tally = Tally(network, target)
     return _on_grids(tally, domain) if len(domain) <= 2 else _scattered(tally, domain)
 

@@ -19,6 +19,7 @@ from explorer.errors import InputError
 from explorer.learning import blas
 from explorer.network import checks
 from explorer.network.network import Network
+from explorer.targets.domain import check_inputs
 from explorer.work import finish
 
 MOST_REGIONS = 2_100_000
@@ -197,7 +198,6 @@ def finding(network: Network, domain: Domain, most: int = MOST_REGIONS) -> Gener
     """Finds them in short slices. Raises TooManyRegions as soon as more than `most` are certain."""
     if reason := piecewise_linear(network):
         raise InputError(reason)
-    if len(domain) != network.inputs:
-        raise InputError(f"The network has {network.inputs} input(s), but the domain has {len(domain)}.")
+    check_inputs(domain, network.inputs)
     cells, maps = yield from Subdivision(network.logits, domain, most).run()
     return Regions(network, domain, cells, maps[:-1].transpose(1, 0, 2), maps[-1])

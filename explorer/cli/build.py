@@ -17,6 +17,7 @@ from explorer.document.document import Document, Scene
 from explorer.document.model import RECIPES, Model, Recipe
 from explorer.errors import InputError
 from explorer.targets.expressions import PRESETS, as_table, parse_boolean, preset
+from explorer.words import counted
 
 FAMILIES: dict[type[Recipe], Family] = {Towers: "towers", Interpolant: "relu"}
 """The recipes whose size may be left to --error."""
@@ -78,7 +79,8 @@ def _build_boolean(options: argparse.Namespace) -> None:
     else:
         table = parse_boolean(options.expression) if options.table is None else as_table(options.table)
     if options.inputs not in (None, table.inputs):
-        raise InputError(f"This function has {table.inputs} input(s), but --inputs says {options.inputs}.")
+        inputs = counted(table.inputs, "input")
+        raise InputError(f"This function has {inputs}, but --inputs says {options.inputs}.")
     table = replace(table, signed=options.signed)
     network = (compact if options.compact else by_rows)(table)
     api.save(Document(Scene(table, table.domain, Model(network=network))), options.output)

@@ -9,8 +9,9 @@ from explorer.arrays import Domain
 from explorer.constructions.parameters import declared
 from explorer.errors import InputError
 from explorer.targets.data import Data
-from explorer.targets.domain import parse_domain
+from explorer.targets.domain import check_inputs, parse_domain
 from explorer.targets.formula import Formula
+from explorer.words import counted
 
 T = TypeVar("T")
 
@@ -65,8 +66,7 @@ def target(options: argparse.Namespace, count: int = 0) -> tuple[Formula | Data,
         return Formula(options.target), parse_domain(options.domain)
     data = _data(options, count)
     domain = data.domain if options.domain is None else parse_domain(options.domain)
-    if len(domain) != data.inputs:
-        raise InputError(f"The data have {data.inputs} input(s), but the domain has {len(domain)}.")
+    check_inputs(domain, data.inputs, "The data have")
     return data, domain
 
 
@@ -93,7 +93,7 @@ def _data(options: argparse.Namespace, count: int) -> Data:
     )
     data = to_data(table, Choice(inputs, outputs, options.kind or kind), Path(options.data).stem)
     if not options.inputs and (unused := len(set(others) - set(inputs))):
-        print(f"{unused} more column(s) of numbers could be inputs. Choose them with --inputs.")
+        print(f"{counted(unused, 'more column')} of numbers could be inputs. Choose them with --inputs.")
     if (options.kind or kind) != "heights":
         listed = (
             inputs if len(inputs) <= 12 else (*inputs[:3], "...", f"{inputs[-1]} ({len(inputs):,} columns)")

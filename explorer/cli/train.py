@@ -22,6 +22,7 @@ from explorer.learning.fitting import SECONDS, fitted
 from explorer.learning.settings import Settings
 from explorer.learning.starts import StepUnitsError, reinitialised, with_sigmoids
 from explorer.targets.data import Data
+from explorer.targets.domain import check_inputs
 from explorer.targets.expressions import as_table, parse_boolean, preset
 from explorer.targets.sets import SETS
 from explorer.targets.target import Samples, Target
@@ -194,10 +195,7 @@ def _document(options: argparse.Namespace) -> Document:
         if not options.shape:
             # The network is the document's own, not its recipe applied to the new target.
             scene = scene.with_network(scene.network)
-            if scene.network.inputs != len(domain):
-                raise InputError(
-                    f"The network has {scene.network.inputs} input(s), but the target has {len(domain)}."
-                )
+            check_inputs(domain, scene.network.inputs, other="target")
             wanted = for_network(scene.network, wanted) if isinstance(wanted, Data) else wanted
         scene = scene.with_target(wanted, domain)
     return replace(document, scene=_shaped(scene, options.shape) if options.shape else scene)
@@ -208,7 +206,7 @@ def _shaped(scene: Scene, shape: str) -> Scene:
     outputs = scene.target.outputs if scene.target else sizes[-1]
     if (sizes[0], sizes[-1]) != (inputs, outputs):
         raise InputError(
-            f"The target has {inputs} input(s) and {outputs} output(s), so the shape must be like "
-            f"{inputs}-8-{outputs}, not {shape}. For a table, --inputs chooses the columns."
+            f"The target has {counted(inputs, 'input')} and {counted(outputs, 'output')}, so the shape "
+            f"must be like {inputs}-8-{outputs}, not {shape}. For a table, --inputs chooses the columns."
         )
     return Scene(scene.target, scene.domain, Model(network=dense(sizes, scene.domain)))

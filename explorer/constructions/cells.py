@@ -5,8 +5,8 @@ from functools import lru_cache
 import numpy as np
 
 from explorer.arrays import Domain, Floats
-from explorer.errors import InputError
 from explorer.targets.data import Data
+from explorer.targets.domain import check_inputs
 
 
 @lru_cache(maxsize=2)
@@ -18,8 +18,7 @@ def cell_means(data: Data, domain: Domain, count: int) -> Floats:
     """
     from scipy.ndimage import distance_transform_edt
 
-    if data.inputs != len(domain):
-        raise InputError(f"The data have {data.inputs} input(s), but the domain has {len(domain)}.")
+    check_inputs(domain, data.inputs, "The data have")
     places, values = _inside(data, domain)
     shape = (count,) * len(domain)
     cells = np.zeros(places.shape[1], np.intp)

@@ -18,6 +18,7 @@ from explorer.document.exercise import Exercise
 from explorer.engine.marking import Mark, marking
 from explorer.errors import InputError
 from explorer.exchange.reading import SUFFIXES, open_document
+from explorer.words import counted
 from explorer.work import Work, finish
 
 SECONDS = 30.0
@@ -55,9 +56,8 @@ def marking_folder(
     met, unmeasured = sum(m.met for m in marks.values()), sum(m.value is None for m in marks.values())
     summary = f"{met:,} of {len(marks):,} met the goal. {unmeasured:,} could not be measured."
     if others := [path.name for path, meant in files if not meant]:
-        summary += (
-            f" {len(others):,} other file(s) passed over: {', '.join(others[:5])}{', …' * (len(others) > 5)}."
-        )
+        names = ", ".join(others[:5]) + ", …" * (len(others) > 5)
+        summary += f" {counted(len(others), 'other file')} passed over: {names}."
     return text, summary
 
 

@@ -24,11 +24,12 @@ from explorer.errors import InputError
 from explorer.network import edits
 from explorer.network.network import Network
 from explorer.targets.data import Data
-from explorer.targets.domain import as_domain
+from explorer.targets.domain import as_domain, check_inputs
 from explorer.targets.formula import Formula
 from explorer.targets.gallery import Example, gallery
 from explorer.targets.target import Continuum, Samples, Target
 from explorer.targets.truth import TruthTable
+from explorer.words import counted
 
 
 class Scene(Struct, frozen=True):
@@ -289,7 +290,7 @@ def _network(
     if not network:
         raise InputError("There is neither a network nor a recipe for one.")
     if network.inputs > len(domain):
-        check_fit(network, None, domain)
+        check_inputs(domain, network.inputs)
     return network
 
 
@@ -305,7 +306,8 @@ def _padded(network: Network, inputs: int) -> Network:
 
 
 def check_fit(network: Network, target: Target | None, domain: Domain) -> None:
-    if network.inputs != len(domain):
-        raise InputError(f"The network has {network.inputs} input(s), but the domain has {len(domain)}.")
+    check_inputs(domain, network.inputs)
     if target and target.outputs != network.outputs:
-        raise InputError(f"The network has {network.outputs} output(s), but the target has {target.outputs}.")
+        raise InputError(
+            f"The network has {counted(network.outputs, 'output')}, but the target has {target.outputs}."
+        )

@@ -13,6 +13,7 @@ from explorer.constructions.within import Within
 from explorer.document.runs import Runs
 from explorer.errors import InputError
 from explorer.network.network import Network
+from explorer.words import counted
 
 Recipe: TypeAlias = Towers | Interpolant | Tent | Sawtooth | Kolmogorov | Lookup | Within
 RECIPES: tuple[type[Recipe], ...] = get_args(Recipe)
@@ -28,7 +29,7 @@ class Part(Struct, frozen=True, omit_defaults=True):
 
     def __post_init__(self) -> None:
         if self.block and self.size != (needed := len(self.block.wiring.biases)):
-            raise InputError(f"A block of this kind has {needed} neuron(s), not {self.size}.")
+            raise InputError(f"A block of this kind has {counted(needed, 'neuron')}, not {self.size}.")
 
     @property
     def size(self) -> int:

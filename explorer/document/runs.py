@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Meta
 from numpy.typing import ArrayLike
 
-from explorer.arrays import Ints
+from explorer.arrays import Ints, distinct
 
 Count: TypeAlias = Annotated[int, Meta(ge=0, le=2**31)]
 """An id or a number of things. JSON's integers have no bound, but NumPy's have."""
@@ -15,7 +15,7 @@ Runs: TypeAlias = tuple[tuple[Count, Count], ...]
 
 
 def runs(ids: ArrayLike) -> Runs:
-    ordered = np.unique(np.asarray(ids, int))
+    ordered = distinct(np.asarray(ids, int))
     if not len(ordered):
         return ()
     breaks = np.diff(ordered) > 1

@@ -6,6 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
+from explorer.arrays import distinct
 from explorer.constructions.blocks import Block
 from explorer.document import arrangement
 from explorer.document.document import Scene
@@ -95,7 +96,7 @@ def with_block(scene: Scene, index: int, block: Block) -> Scene:
 
 def opened(scene: Scene, ids: ArrayLike) -> Scene:
     """The blocks that hold any of these neurons become plain neurons."""
-    touched = np.unique(np.asarray(ids, int))
+    touched = distinct(np.asarray(ids, int))
     held = [among(part.neurons, touched) for part in scene.model.parts if part.block]
     inside = np.sort(np.concatenate([np.empty(0, int), *held]))
     return arrangement.opened(scene, inside) if len(inside) else scene

@@ -6,7 +6,7 @@ import numpy as np
 
 from explorer.analysis.grids import slice_size
 from explorer.analysis.scores import labels
-from explorer.arrays import Floats, with_held
+from explorer.arrays import Floats, distinct, with_held
 from explorer.document.document import Scene
 from explorer.engine.jobs import Request, Result, Results
 from explorer.figures.hidden import Rows, hidden_space
@@ -33,7 +33,7 @@ def hidden_job(request: Request) -> Results:
     choice, drawn = chosen(scene), subset(len(samples.points))
     points = with_held(samples.points[drawn], scene.fixed[samples.inputs :])
     wanted = [choice.before[:2], choice.after, by_role(network)["output"]]
-    ids, step = np.unique(np.concatenate(wanted)), slice_size(network)
+    ids, step = distinct(np.concatenate(wanted)), slice_size(network)
     parts = _known(network, samples, ids.tobytes(), scene.fixed[samples.inputs :])
     for start in range(0, len(points), step):
         if start not in parts:

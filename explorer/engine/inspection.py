@@ -7,7 +7,7 @@ from math import floor, isfinite, log10
 import numpy as np
 from msgspec.structs import replace
 
-from explorer.arrays import Interval, Ints
+from explorer.arrays import Interval, Ints, distinct
 from explorer.constructions.blocks import TITLES, Block
 from explorer.document import tuning
 from explorer.document.document import Scene
@@ -70,7 +70,7 @@ def sheet(scene: Scene) -> Sheet:
         if len(links) and not len(links := graph(scene.network).tunable(links)):
             return Sheet("Link into a lift", hint="It carries a factor, and has no weight.")
         if len(links) > MOST_KNOBS:
-            spans = [Span("Into their neurons", np.unique(links["target"]))]
+            spans = [Span("Into their neurons", distinct(links["target"]))]
             return Sheet(f"{len(links):,} links", hint="Their weights are in the table.", spans=spans)
         if len(links):
             return Sheet("Link" if len(links) == 1 else f"{len(links)} links", _weights(scene, links))

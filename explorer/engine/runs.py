@@ -20,6 +20,7 @@ from explorer.learning.examples import examples
 from explorer.learning.starts import reinitialised, with_sigmoids
 from explorer.learning.training import Epoch, training
 from explorer.network.network import Network
+from explorer.targets.domain import check_inputs
 
 SLICE = 0.01
 """Seconds of training between looks at what the user wants."""
@@ -53,10 +54,7 @@ def problem(scene: Scene) -> tuple[Network, Floats, Floats]:
         raise InputError("The network has no output yet. Add one in the Network panel.")
     if scene.mismatch:
         raise InputError(scene.mismatch)
-    if network.inputs != len(scene.domain):
-        raise InputError(
-            f"The network has {network.inputs} input(s), but the target has {len(scene.domain)}."
-        )
+    check_inputs(scene.domain, network.inputs, other="target")
     return network, *examples(target, scene.domain, network)
 
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from PIL import GifImagePlugin, Image
 from scipy.spatial import KDTree
 
+from explorer.arrays import distinct
 from explorer.figures.marks import Pixels
 
 COLOURS = 255
@@ -74,7 +75,7 @@ class Gif:
         indices = self._indices[colours]
         if indices.all():
             return indices
-        new = np.unique(colours[indices == 0])
+        new = distinct(colours[indices == 0])
         self._indices[new] = self._nearest.query(_unpacked(new))[1] + 1
         return self._indices[colours]
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from explorer.arrays import Floats, Ints
+from explorer.arrays import Floats, Ints, distinct
 from explorer.document.document import Scene
 from explorer.figures.units import HALFWAY
 from explorer.network.graph import OUTPUT, graph
@@ -43,7 +43,7 @@ def chosen(scene: Scene) -> Choice:
     flat, view, every = graph(scene.network), scene.view, layers(scene.network)
     index = view.hidden_layer if 0 <= view.hidden_layer < len(every) else len(every) - 1
     layer = every[index]
-    fed = np.unique(flat.between(layer, None)["target"])
+    fed = distinct(flat.between(layer, None)["target"])
     wishes = np.concatenate([scene.selected, flat.with_role("output")[view.output :][:1], fed])
     following = next(iter(wishes[np.isin(wishes, fed)].tolist()), None)
     read = flat.between(None, [] if following is None else following)
@@ -53,7 +53,7 @@ def chosen(scene: Scene) -> Choice:
         # Those that count for the next unit come first, so that its plane can be drawn.
         idle = ~np.isin(offered, read["source"][read["weight"] != 0])
         after = np.sort(offered[np.argsort(idle, kind="stable")[:3]])
-    return Choice(every, index, np.unique(flat.between(None, layer)["source"]), offered, after, following)
+    return Choice(every, index, distinct(flat.between(None, layer)["source"]), offered, after, following)
 
 
 def boundary(network: Network, unit: int, axes: Ints) -> tuple[Floats, float] | None:

@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from explorer.arrays import Bools, Domain, Floats, Ints
+from explorer.arrays import Bools, Domain, Floats, Ints, distinct
 from explorer.figures.marks import Curve, Mark, Point, Points, Polygons
 from explorer.figures.themes import Theme
 
@@ -36,7 +36,7 @@ def subset(rows: int, wrong: Bools | None = None) -> Ints:
     if wrong is not None and wrong[chosen].sum() < FEWEST_WRONG:
         missed = np.flatnonzero(wrong)
         chosen = np.append(chosen, missed[:: max(len(missed) // FEWEST_WRONG, 1)][:FEWEST_WRONG])
-    return np.unique(chosen)
+    return distinct(chosen)
 
 
 def dot_size(count: int) -> float:

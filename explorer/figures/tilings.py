@@ -7,7 +7,7 @@ from graphlib import TopologicalSorter
 
 import numpy as np
 
-from explorer.arrays import Domain, Floats, Interval, Ints
+from explorer.arrays import Domain, Floats, Interval, Ints, distinct
 
 SIGHT_LINES = 1500
 SKEW = 1e-4 * 2**0.5
@@ -59,7 +59,7 @@ def back_to_front(corners: Floats, starts: Ints, towards: Floats) -> Ints:
     # A polygon that a line only grazes has no sure place on it.
     sure = np.diff(places, append=np.inf) > 1e-9
     lines, whose, count = places[sure].astype(int), whose[sure], len(starts) - 1
-    pairs = np.unique((whose[:-1] * count + whose[1:])[lines[:-1] == lines[1:]])
+    pairs = distinct((whose[:-1] * count + whose[1:])[lines[:-1] == lines[1:]])
     order = TopologicalSorter[int](dict.fromkeys(range(count), ()))
     for pair in pairs.tolist():
         order.add(pair % count, pair // count)

@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from explorer.arrays import Bools, Ints
+from explorer.arrays import Bools, Ints, distinct
 from explorer.errors import InputError
 from explorer.network.activations import IDENTITY, SIGMOID, Activation
 from explorer.network.graph import (
@@ -84,7 +84,7 @@ def remove_neurons(network: Network, ids: ArrayLike) -> Network:
 def refusal(network: Network, sources: ArrayLike, targets: ArrayLike) -> str:
     """Why these neurons cannot all feed those; empty if they can."""
     flat = graph(network)
-    start, end = np.unique(flat.places(sources)), np.unique(flat.places(targets))
+    start, end = distinct(flat.places(sources)), distinct(flat.places(targets))
     if (flat.neurons["role"][end] == INPUT).any():
         return "Nothing can feed an input."
     if (flat.neurons["role"][end] == LIFT).any():

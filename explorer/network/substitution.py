@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from explorer.arrays import distinct
 from explorer.network import edits
 from explorer.network.graph import LINK, graph, keys, table
 from explorer.network.network import Network
@@ -27,7 +28,7 @@ def substituted(network: Network, count: int, gain: float, shift: float) -> Netw
     if not len(new):
         return network
     _, firsts, homes = np.unique(keys(new), return_index=True, return_inverse=True)
-    sources, targets, fed = new["source"][firsts], new["target"][firsts], np.unique(new["target"])
+    sources, targets, fed = new["source"][firsts], new["target"][firsts], distinct(new["target"])
     if (missing := ~np.isin(keys(new)[firsts], keys(links))).any():
         network = edits.connect(network, sources[missing], targets[missing])
     network = edits.set_weights(network, sources, targets, np.bincount(homes, new["weight"]))

@@ -10,6 +10,7 @@ from explorer.arrays import Domain, Interval
 from explorer.errors import InputError
 from explorer.targets.parser import read
 from explorer.targets.spelling import shown
+from explorer.words import counted
 
 FARTHEST = 1e100
 NARROWEST = 1e-100
@@ -33,6 +34,13 @@ def as_domain(value: Any) -> Domain:
     if len(ends) > MOST_INPUTS:
         raise InputError(f"The domain has {len(ends):,} intervals, and the limit is {MOST_INPUTS:,}.")
     return tuple(_interval(low, high) for low, high in ends.tolist())
+
+
+def check_inputs(
+    domain: Domain, inputs: int, who: str = "The network has", other: str = "domain"
+) -> None:
+    if inputs != len(domain):
+        raise InputError(f"{who} {counted(inputs, 'input')}, but the {other} has {len(domain)}.")
 
 
 def parse_domain(text: str) -> Domain:

@@ -12,8 +12,8 @@ from explorer.analysis.proof.covers import covers
 from explorer.analysis.proof.strips import EPS, Cover, Strip, frame
 from explorer.analysis.tally import Error, Tally
 from explorer.arrays import Domain, Floats
-from explorer.errors import InputError
 from explorer.network.network import Network
+from explorer.targets.domain import check_inputs
 from explorer.targets.target import Continuum
 
 BUDGET = 5.0
@@ -75,8 +75,7 @@ def proving(
     With `enough`, it works until the bound is at most that, tight or not, unless it meets a greater error.
     `known` is what a search has found already.
     """
-    if len(domain) != network.inputs:
-        raise InputError(f"The network has {network.inputs} inputs, but the domain has {len(domain)}.")
+    check_inputs(domain, network.inputs)
     tally, (low, high) = Tally(network, target), np.array(domain, float).T
     tally.on_points(np.array([low, high, (low + high) / 2]))
     if known and known.worst > tally.worst:

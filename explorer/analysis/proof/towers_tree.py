@@ -12,7 +12,7 @@ import numpy as np
 
 from explorer.analysis.proof.strips import EPS
 from explorer.analysis.proof.towers_steps import merged
-from explorer.arrays import Domain, Floats, Ints
+from explorer.arrays import Domain, Floats, Ints, distinct
 
 ROOM = 1.3
 """A node is a leaf once its table has at most this many entries for each corner."""
@@ -114,7 +114,7 @@ def _tables(
     leaf: Ints, ij: tuple[Ints, Ints], weights: Floats, base: int, count: int
 ) -> tuple[tuple[Ints, Ints], Ints, Floats, Floats]:
     """Each leaf's cumulative sums along both axes. Leaves of one shape are summed together."""
-    xs, ys = (np.unique((leaf * base + own)[own > 0]) for own in ij)
+    xs, ys = (distinct((leaf * base + own)[own > 0]) for own in ij)
     p, q = (1 + np.bincount(keys // base, minlength=count) for keys in (xs, ys))
     a, b = (
         keys.searchsorted(leaf * base + own, "right") - keys.searchsorted(leaf * base)

@@ -207,5 +207,7 @@ class ResultPanel(Panel):
 
     def _receive(self, result: Result) -> None:
         self.result = result
+        if self.patience and self.workspace.live:  # However long it took, the main plot now gets its turn.
+            self._pause.start(self.patience)
         self.badge.setText("preview" * result.preview)
         self.show_result(result)
