@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -16,6 +17,7 @@ from explorer.document.view import Camera
 from explorer.figures.marks import Axis, ColourScale, Curve, Points, Polygons, Space, Surface
 from explorer.figures.staging import stage
 from explorer.figures.themes import DARK, LIGHT
+from explorer.ui.memory import give_back
 from explorer.ui.space import SpaceView
 
 LEFT = Qt.MouseButton.LeftButton
@@ -253,3 +255,18 @@ def test_a_dense_screen_gets_all_its_pixels():
 
 def test_without_opengl_it_is_still_seen():
     assert in_another_process(QT_QPA_PLATFORM="offscreen", DISPLAY="").split() == ["480", "red", "blue"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_a_plot_at_rest_does_not_keep_its_smooth_buffers(view, show):
+    def resident_after(width, height):
+        view.resize(width, height)
+        view.picture()
+        give_back()
+        return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE")
+
+    lines = np.linspace(-1, 1, 120)  # Several batches.
+    show(tower(Surface(lines, lines, np.outer(lines, lines) ** 2, BLUE_THEN_RED, "target")))
+    small = resident_after(480, 360)
+    # Kept, they would take 150 bytes a pixel.
+    assert resident_after(900, 700) - small < 70 * 900 * 700

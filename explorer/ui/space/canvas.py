@@ -46,6 +46,7 @@ class Canvas:
     def __init__(self) -> None:
         self._faces, self._ink = Program(*shaders.FACES), Program(*shaders.INK)
         self._buffers: dict[str, QOpenGLFramebufferObject] = {}
+        self._send = GL.glFlush
         GL.glBindVertexArray(GL.glGenVertexArrays(1))
         GL.glBindBuffer(GL.GL_ARRAY_BUFFER, GL.glGenBuffers(1))
         GL.glBindBuffer(GL.GL_ELEMENT_ARRAY_BUFFER, GL.glGenBuffers(1))
@@ -67,6 +68,9 @@ class Canvas:
         factor = 2 if smooth and size.width() * size.height() <= SUPERSAMPLED else 1
         target = self._buffer("smooth", size * factor, 4) if smooth else self._buffer("quick", size)
         target.bind()
+        # A slot in llvmpipe's queue keeps its batch's buffers until it is used again. So a smooth frame,
+        # whose buffers are large, stays in the first slot, and ends by clearing a small buffer there.
+        self._send = GL.glFinish if smooth else GL.glFlush
         GL.glViewport(0, 0, target.width(), target.height())
         GL.glDepthMask(True)
         GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
@@ -83,6 +87,9 @@ class Canvas:
         image = QImage(size, QImage.Format.Format_ARGB32_Premultiplied)
         pixels = np.frombuffer(image.bits(), np.uint8)
         GL.glReadPixels(0, 0, size.width(), size.height(), GL.GL_BGRA, GL.GL_UNSIGNED_BYTE, pixels)
+        if smooth:
+            GL.glClear(GL.GL_COLOR_BUFFER_BIT)
+            GL.glFinish()
         image.setDevicePixelRatio(ratio)
         return image
 
@@ -115,21 +122,27 @@ class Canvas:
                 ramp = (0, 0, 1) if mark.tiles else (1 / span, -low / span, 0)
                 self._faces.use(ramp=ramp, lid=projection.reach[2] - 1e-4, lift=0)
                 self._colour_with(mark.scale.table)
-                _triangles(_load(surface_mesh(mark, projection)))
+                self._triangles(_load(surface_mesh(mark, projection)))
             case Polygons():
                 self._faces.use(ramp=(0, 0, 0), lid=np.inf, lift=1.5 * pixel)
                 self._colour_with(_rgba(mark.colour)[None])
-                _triangles(_load(polygon_mesh(mark, projection)))
+                self._triangles(_load(polygon_mesh(mark, projection)))
             case Curve():
                 count = _load(curve_mesh(mark, projection))
                 self._ink.use(nib=(mark.width / 2, density, mark.dashed / (5.5 * mark.width or 1)))
                 for lift, strength in (SUNKEN, ((3 + 2 * mark.width) * pixel, 1))[mark.creases :]:
                     self._ink.use(lift=lift, colour=_rgba(mark.colour) / 255 * [1, 1, 1, strength])
-                    _triangles(count)
+                    self._triangles(count)
             case Points(symbol="disc"):
                 radius, lift = mark.size / 2, mark.relief * pixel
                 self._ink.use(nib=(radius, density, 0), lift=lift, colour=_rgba(mark.colour) / 255)
-                _triangles(_load(disc_mesh(mark, projection)))
+                self._triangles(_load(disc_mesh(mark, projection)))
+
+    def _triangles(self, indices: int) -> None:
+        for first in range(0, indices, BATCH):
+            count = min(BATCH, indices - first)
+            GL.glDrawElements(GL.GL_TRIANGLES, count, GL.GL_UNSIGNED_INT, ctypes.c_void_p(4 * first))
+            self._send()
 
     def _colour_with(self, table: Pixels) -> None:
         GL.glBindTexture(GL.GL_TEXTURE_2D, self._table)
@@ -164,15 +177,9 @@ def _load(mesh: Mesh) -> int:
     return mesh.indices.size
 
 
-def _triangles(indices: int) -> None:
-    for first in range(0, indices, BATCH):
-        count = min(BATCH, indices - first)
-        GL.glDrawElements(GL.GL_TRIANGLES, count, GL.GL_UNSIGNED_INT, ctypes.c_void_p(4 * first))
-        GL.glFlush()
-
-
 def _shrink(source: QOpenGLFramebufferObject, target: QOpenGLFramebufferObject) -> QOpenGLFramebufferObject:
     """Averages the source's samples, or its blocks of 2×2 pixels, into the target."""
     to, whole = (QRect(0, 0, buffer.width(), buffer.height()) for buffer in (target, source))
     QOpenGLFramebufferObject.blitFramebuffer(target, to, source, whole, GL.GL_COLOR_BUFFER_BIT, GL.GL_LINEAR)
+    GL.glFinish()
     return target
