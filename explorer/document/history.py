@@ -74,7 +74,9 @@ class _Step:
         document, differences = self._state
         if not differences:
             return document
-        base, (neurons, links) = graph(nearer.network), differences
+        weights = nearer.scene.model.network  # Not `nearer.network`, since its target may be refused.
+        assert weights
+        base, (neurons, links) = graph(weights), differences
         curves = [*base.curves.values(), *self._curves]
         flat = Graph.of(neurons.undone(base.neurons), links.undone(base.links), self._frozen, curves)
         return _with_network(document, grouped(flat))

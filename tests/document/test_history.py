@@ -8,6 +8,7 @@ from explorer.document.history import History
 from explorer.document.model import Model
 from explorer.network import edits
 from explorer.network.graph import graph
+from explorer.targets.formula import Formula
 
 
 def fingerprint(document):
@@ -37,3 +38,14 @@ def test_a_long_history_holds_few_copies_and_loses_nothing():
             move()
             list(history.pack())
             assert fingerprint(history.present) == state
+
+
+def test_packed_steps_come_back_from_beyond_one_whose_target_is_refused():
+    scene = Scene(None, ((0, 1),), Model(network=explorer.towers("x", [(0, 1)], 100)))
+    history = History(Document(scene))
+    for text in ("1/x", "x", "2x", "3x", "4x"):
+        history.push(Document(scene.with_target(Formula(text), scene.domain)))
+    assert list(history.pack())
+    while history.can_undo:
+        history.undo()
+    assert fingerprint(history.present) == fingerprint(Document(scene))
