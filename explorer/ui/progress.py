@@ -24,6 +24,8 @@ class Progress(QWidget):
     refused = Signal(object)
     """Like `failed`, with the InputError itself."""
     cancelled = Signal()
+    ended = Signal()
+    """A piece of work is over, however it went. It comes before the news of how."""
     _finished = Signal(object)
 
     def __init__(self, name: str) -> None:
@@ -96,6 +98,7 @@ class Progress(QWidget):
     def _deliver(self, future: Future[Any]) -> None:
         *_, then = self._queue.pop(0)
         self._show()
+        self.ended.emit()
         try:
             result = future.result()
         except CancelledError:

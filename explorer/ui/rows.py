@@ -1,7 +1,43 @@
-"""A list of controls that may be long."""
+"""Controls in rows and columns, and lists of them that may be long."""
 
 from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtWidgets import QFrame, QLayout, QScrollArea, QSizePolicy, QWidget
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QLayout, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
+
+Part = QWidget | QLayout | int
+"""A number is a gap, in pixels."""
+Margins = tuple[int, int, int, int]
+
+
+def row_of(first: QWidget, *others: QWidget) -> QHBoxLayout:
+    """The first takes the spare room."""
+    row = QHBoxLayout()
+    row.setSpacing(4)
+    row.addWidget(first, 1)
+    for widget in others:
+        row.addWidget(widget)
+    return row
+
+
+def stack(parent: QWidget, *parts: Part, margins: Margins = (0, 0, 0, 0), spacing: int = -1) -> QVBoxLayout:
+    """Lays a widget out from the top down. A spacing of −1 is the style's."""
+    column = QVBoxLayout(parent)
+    column.setContentsMargins(*margins)
+    column.setSpacing(spacing)
+    for part in parts:
+        match part:
+            case QWidget():
+                column.addWidget(part)
+            case QLayout():
+                column.addLayout(part)
+            case _:
+                column.addSpacing(part)
+    return column
+
+
+def fill(content: QWidget, *parts: Part, margins: Margins = (12, 8, 12, 8), spacing: int = -1) -> QWidget:
+    """Stacks a dock's controls, with the spare room below them."""
+    stack(content, *parts, margins=margins, spacing=spacing).addStretch()
+    return content
 
 
 def scrolling(content: QWidget) -> QScrollArea:

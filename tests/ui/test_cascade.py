@@ -45,6 +45,19 @@ def test_a_cascade_is_stepped_grown_rewound_and_undone(window):
     assert dock.news.text().startswith("Stopped at the limit of 0 hidden units")
 
 
+def test_a_closed_dock_rests_and_catches_up_when_it_opens(window):
+    workspace, dock = window.workspace, window.panel(CascadePanel)
+    workspace.open(example(PARITY, "parity"))
+    settle(window)
+    enter(window, "Most units value", "7")
+    box = find(dock, "Most units value")
+    dock.close()
+    workspace.undo()
+    assert box.text() == "7"
+    dock.show()
+    assert box.text() == str(workspace.scene.training.cascade.most_units) != "7"
+
+
 def test_the_race_leaves_the_network_alone_and_a_missing_target_is_named(window):
     workspace, dock = window.workspace, window.panel(CascadePanel)
     workspace.open(example(named_preset("parity", 2), "parity"))

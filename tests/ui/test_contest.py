@@ -25,7 +25,10 @@ def test_a_preset_is_run_turned_adopted_and_cancelled(window):
     assert not dock.message.isVisible()
 
     table = find(window, "Table of shapes")
-    QTest.mouseClick(table, LEFT, pos=table.to_pixels.map(QPointF(60, 2.5 * ROW)).toPoint())
+    row = table.to_pixels.map(QPointF(60, 2.5 * ROW)).toPoint()
+    QTest.mouseClick(table, Qt.MouseButton.RightButton, pos=row)
+    assert workspace.scene is before
+    QTest.mouseClick(table, LEFT, pos=row)
     settle(window)
     assert workspace.scene.network.parameter_count == 67
     press(window, Qt.Key.Key_Z, CTRL)

@@ -137,6 +137,24 @@ def test_a_comparison_can_be_cancelled_and_leaves_the_network_alone(window):
     assert len(window.trainer.side_by_side.view.frames) == 4
 
 
+def test_a_comparison_does_not_land_in_the_next_document(window):
+    begin(window, scene := towers())
+    tap(window, "Compare side by side")
+    window.workspace.open(Document(scene))
+    wait_for(lambda: not window.trainer.dock.progress.busy)
+    assert not window.workspace.history.can_undo
+
+
+def test_a_comparison_can_be_asked_for_again_after_an_unexpected_error(window, monkeypatch, qtbot):
+    monkeypatch.setattr("explorer.ui.training.dock.comparing", lambda _: (1 / 0 for _ in "."))
+    begin(window, towers())
+    with qtbot.captureExceptions() as raised:
+        tap(window, "Compare side by side")
+        wait_for(lambda: not window.trainer.dock.progress.busy)
+    assert [kind for kind, *_ in raised] == [ZeroDivisionError]
+    assert find(window, "Compare side by side").isEnabled()
+
+
 def test_what_is_frozen_is_dashed_and_survives_training(window, player):
     begin(window, scene := learner())
     press(window, Qt.Key.Key_2, CTRL)

@@ -57,7 +57,7 @@ def _commands(window: "Window") -> list[Entry]:
         window.files.new(example(named_preset("parity", bits), "parity"))
 
     dock.started.connect(make_room)
-    dock.raced.connect(lambda: window.docks.arrange("race"))
+    dock.compared.connect(lambda: window.docks.arrange("race"))
     window.statusBar().addPermanentWidget(dock.progress)
     parity = QMenu("N-bit &parity", window)
     for bits in BITS:

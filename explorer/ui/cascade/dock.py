@@ -1,26 +1,23 @@
 """The dock from which a cascade is grown, and raced against backpropagation."""
 
-from collections.abc import Callable
 from functools import partial
 
 from msgspec.structs import replace
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QSizePolicy
 
 from explorer.constructions.parameters import Parameter, declared
-from explorer.document.document import Scene
-from explorer.document.growth import Moment, Race
-from explorer.engine.growth import Run, current, preset_of, reset, with_preset
+from explorer.document.growth import Moment
+from explorer.engine.growth import Frame, Run, current, preset_of, reset, with_preset
 from explorer.engine.growth_race import EPOCHS, SECONDS, racing
 from explorer.figures.ticks import short
 from explorer.learning.cascade import PRESETS, Options
+from explorer.ui.buttons import button
 from explorer.ui.controls import Message, NumberSlider, finish_typing, label, named
-from explorer.ui.icons import icon
+from explorer.ui.following import WhileShown
 from explorer.ui.locks import Lock
-from explorer.ui.panels.panel import Panel
 from explorer.ui.progress import Progress
-from explorer.ui.rows import scrolling
-from explorer.ui.training.buttons import button, row_of
+from explorer.ui.rows import fill, row_of
+from explorer.ui.training.panel import PlayerPanel
 from explorer.ui.training.player import Player
 from explorer.ui.training.settings import Menu, control_for
 from explorer.ui.workspace import Workspace
@@ -36,18 +33,9 @@ PRESET = Parameter("Preset", "The paper's settings for spirals or for parity; co
 OPTIONS = "kind", "pool", "most_units", "seed", "tolerance"
 
 
-class CascadePanel(Panel):
-    started = Signal()
-    raced = Signal()
-
+class CascadePanel(PlayerPanel[Frame]):
     def __init__(self, workspace: Workspace) -> None:
-        self.player, self.progress = Player(workspace, Run), Progress("Race")
-        content = QWidget()
-        super().__init__("Cascade", workspace, scrolling(content))
-        self._racing: tuple[object, ...] | None = None
-        """The task of the race in hand."""
-        self._look: object = None
-        self._play = button("Grow", "Grow or pause (Ctrl+J)", self.toggle)
+        super().__init__("Cascade", workspace, Player(workspace, Run), Progress("Race"), "Grow", "Ctrl+J")
         step = button("Step", "To the end of a phase: the outputs', then the candidates'", self.step)
         again = button("Reset", "Back to no hidden units", self.reset)
         self._race = button("Race backpropagation", f"A fixed network, at the best of {BUDGET}", self.race)
@@ -64,68 +52,35 @@ class CascadePanel(Panel):
         }
         self._slow = named(QCheckBox("Slow enough to watch"), "Slow enough to watch", "The run is the same")
         self._slow.clicked.connect(lambda on: workspace.look(slow_start=on))
-        column = QVBoxLayout(content)
-        column.setContentsMargins(12, 8, 12, 8)
-        column.setSpacing(4)
         for slider in self.units, *self.controls.values():
             if isinstance(slider, NumberSlider):
                 slider.fold()
-        column.addLayout(row_of(self._play, step, again))
-        for widget in (self.units, self.status, self.news, self.message, self._race, self.preset):
-            column.addWidget(widget)
-        for control in (*self.controls.values(), self._slow):
-            column.addWidget(control)
-        column.addStretch()
+        fill(
+            self.content,
+            row_of(self._play, step, again),
+            *(self.units, self.status, self.news, self.message, self._race),
+            *(self.preset, *self.controls.values(), self._slow),
+            spacing=4,
+        )
         self.player.changed.connect(self._follow)
+        self.progress.ended.connect(self._follow)
         Lock(workspace, self, "training", "structure")
-        workspace.changed.connect(self._follow)
-        self.progress.refused.connect(lambda error: self.player.end(fault=error))
-        self.progress.cancelled.connect(self._forget_race)
-        self.progress.failed.connect(self._forget_race)
+        WhileShown(workspace, self, self._follow)
 
-    def toggle(self) -> None:
-        if self.player.playing:
-            self.player.pause()
-        else:
-            self._begin(self.player.play)
-
-    def step(self) -> None:
-        self._begin(self.player.step)
+    def task(self) -> tuple[object, ...]:
+        return *super().task(), self.workspace.scene.training.cascade
 
     def reset(self) -> None:
         self._begin(lambda: self.player.change(reset))
 
     def race(self) -> None:
-        if not self._racing:
+        if not self.progress.busy:
             finish_typing()
             self.player.halt()
-            scene = self.workspace.scene
-            self._racing = _task(scene)
-            self.progress.run(f"Race: {BUDGET}", racing(scene), self._take)
+            self._compare(f"Race: {BUDGET}", racing(self.workspace.scene), "race")
             self.show()
             self.raise_()
             self._follow()
-
-    def shutdown(self) -> None:
-        self._racing = None
-        self.player.worker.close()
-        self.progress.shutdown()
-
-    def _begin(self, act: Callable[[], None]) -> None:
-        finish_typing()
-        act()
-        self.started.emit()
-
-    def _take(self, race: Race) -> None:
-        scene, wanted = self.workspace.scene, self._racing
-        self._forget_race()
-        if wanted == _task(scene):
-            self.workspace.edit(replace(scene, training=replace(scene.training, race=race)), self)
-            self.raced.emit()
-
-    def _forget_race(self) -> None:
-        self._racing = None
-        self._follow()
 
     def _choose_preset(self, index: int) -> None:
         self._set(with_preset(self.workspace.scene.training.cascade, self.preset.choices[index]))
@@ -140,14 +95,7 @@ class CascadePanel(Panel):
     def _follow(self) -> None:
         scene, player = self.workspace.scene, self.player
         moment, options = current(scene), scene.training.cascade
-        if self._racing and self._racing != _task(scene):
-            self.progress.cancel()
-        if self._look != (look := (player.playing, self.workspace.theme)):
-            self._look, (text, picture) = look, ("Pause", "pause") if player.playing else ("Grow", "play")
-            self._play.setText(text)
-            self._play.setAccessibleName(text)
-            self._play.setIcon(icon(picture, self.workspace.theme))
-        self._race.setEnabled(not self._racing)
+        self._race.setEnabled(not self.progress.busy)
         reached = moment.reached if moment else 0
         self.units.setEnabled(reached > 0)
         scale = Parameter(UNITS.label, UNITS.help, 0, max(reached, 1))
@@ -161,10 +109,6 @@ class CascadePanel(Panel):
             control.show_value(getattr(options, name))
         self.controls["tolerance"].setVisible(not scene.has_classes)
         self._slow.setChecked(scene.view.slow_start)
-
-
-def _task(scene: Scene) -> tuple[object, ...]:
-    return scene.target, scene.domain, scene.training.cascade
 
 
 def _status(moment: Moment | None) -> str:

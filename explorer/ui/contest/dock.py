@@ -4,8 +4,8 @@ from functools import partial
 from typing import get_args, get_type_hints
 
 from msgspec.structs import replace
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QComboBox, QFormLayout, QPushButton, QSpinBox, QVBoxLayout, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox, QFormLayout, QSpinBox
 
 from explorer.constructions.parameters import declared
 from explorer.document.contest import MOST_SHAPES, Contest, Rules
@@ -14,31 +14,25 @@ from explorer.document.lineups import PRESETS, parse_shapes, preset, suggested
 from explorer.engine.contests import contending
 from explorer.errors import InputError
 from explorer.learning.settings import TITLES
+from explorer.ui.buttons import button
 from explorer.ui.contest.figures import adopt
-from explorer.ui.controls import Message, label, named, text_box
+from explorer.ui.controls import label, named, text_box
+from explorer.ui.following import WhileShown
 from explorer.ui.locks import Lock
-from explorer.ui.panels.panel import Panel
 from explorer.ui.progress import Progress
-from explorer.ui.rows import scrolling
+from explorer.ui.reporting import ReportingPanel
+from explorer.ui.rows import fill
 from explorer.ui.workspace import Workspace
 
 ABOUT = "Trains ReLU networks on the target, all with the same rows, method and epochs."
 
 
-class ContestPanel(Panel):
+class ContestPanel(ReportingPanel[Contest]):
     filled = Signal(bool)
     """A contest has its first result: whether the scene had none before."""
-    _reported = Signal(object, object)
 
     def __init__(self, workspace: Workspace) -> None:
-        content = QWidget()
-        super().__init__("Compare shapes", workspace, scrolling(content))
-        self.progress, self.message = Progress("Contest"), Message()
-        self._run: object = None
-        """Stands for the contest in hand. News of any other is stale."""
-        self._reports = 0
-        self._seen: tuple[object, ...] = ()
-        """The task and its contest, as they were last seen."""
+        super().__init__("Compare shapes", workspace, Progress("Contest"))
         self._presets = named(QComboBox(), "Preset of shapes")
         self._presets.setPlaceholderText("Run a preset…")
         self._presets.addItems(list(PRESETS))
@@ -56,27 +50,19 @@ class ContestPanel(Panel):
             box.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
             form.addRow(about.label, box)
         self._show_rules(Rules())
-        go = named(QPushButton("Compare"), "Compare the shapes")
-        go.clicked.connect(self.start)
-        column = QVBoxLayout(content)
-        column.setContentsMargins(12, 8, 12, 8)
-        for widget in (label(ABOUT, "muted", wrap=True), self._presets, self.shapes, self.message):
-            column.addWidget(widget)
-        column.addLayout(form)
-        column.addWidget(go)
-        column.addSpacing(12)
+        go = button("Compare", "", self.start, "Compare the shapes")
         tip = "Make this shape's median network the scene's"
-        self._uses = [named(QPushButton(), f"Use shape {k + 1}", tip) for k in range(MOST_SHAPES)]
-        for index, button in enumerate(self._uses):
-            button.clicked.connect(partial(lambda k, *_: adopt(workspace, k), index))
-            button.setMinimumWidth(1)
-            column.addWidget(button)
-        column.addStretch()
-        self._reported.connect(self._take, Qt.ConnectionType.QueuedConnection)
+        self._uses = [
+            button("", tip, partial(adopt, workspace, k), f"Use shape {k + 1}") for k in range(MOST_SHAPES)
+        ]
+        for use in self._uses:
+            use.setMinimumWidth(1)
+        about_it = label(ABOUT, "muted", wrap=True)
+        fill(self.content, about_it, self._presets, self.shapes, self.message, form, go, 12, *self._uses)
         self.progress.failed.connect(lambda text: self.message.say(text, self.shapes))
+        self.superseded.connect(self._show_contest)
         Lock(workspace, self, "training")
-        workspace.changed.connect(self._follow)
-        workspace.leaving.connect(self._stop)
+        WhileShown(workspace, self, self._follow)
 
     def start(self) -> None:
         scene = self.workspace.scene
@@ -85,20 +71,22 @@ class ContestPanel(Panel):
         except InputError as error:
             self.message.say(str(error), self.shapes)
             return
-        self.message.say()
-        self._stop()
-        self._run, self._reports = object(), 0
         rules = Rules(self._method.currentData(), **{k: box.value() for k, box in self._numbers.items()})
-        work = contending(scene, shapes, rules, partial(self._reported.emit, self._run))
-        self.progress.run(f"Training {len(shapes) * rules.seeds} networks", work, lambda _: None)
+        self._start(
+            f"Training {len(shapes) * rules.seeds} networks", partial(contending, scene, shapes, rules)
+        )
 
-    def shutdown(self) -> None:
-        self._run = None
-        self.progress.shutdown()
+    def results(self, scene: Scene) -> object:
+        return scene.training.contest
 
-    def _stop(self) -> None:
-        self._run = None
-        self.progress.cancel()
+    def merged(self, scene: Scene, report: Contest, first: bool) -> Scene:
+        return replace(scene, training=replace(scene.training, contest=report))
+
+    def keep(self, scene: Scene, first: bool) -> None:
+        before = self.workspace.scene.training.contest
+        self.workspace.go_on(scene, self._run, live=False)
+        if first:
+            self.filled.emit(not before)
 
     def _take_preset(self, name: str) -> None:
         scene, text = preset(name, self.workspace.scene)
@@ -108,38 +96,23 @@ class ContestPanel(Panel):
         self.shapes.setCursorPosition(0)
         self.start()
 
-    def _take(self, run: object, contest: Contest) -> None:
-        if run is self._run:
-            scene = self.workspace.scene
-            first = not scene.training.contest
-            scene = replace(scene, training=replace(scene.training, contest=contest))
-            self._seen, self._reports = self._state(scene), self._reports + 1
-            self.workspace.go_on(scene, run, live=False)
-            if self._reports == 1:
-                self.filled.emit(first)
-
-    def _state(self, scene: Scene) -> tuple[object, ...]:
-        return self.workspace.openings, scene.target, scene.domain, scene.training.contest
-
     def _follow(self) -> None:
         scene = self.workspace.scene
-        contest, state = scene.training.contest, self._state(scene)
         self.shapes.setPlaceholderText(
             suggested(len(scene.domain), scene.target.outputs if scene.target else 1)
         )
-        if state != self._seen:  # Another target, another document, or an undo.
-            self._seen = state
-            self._stop()
-            if contest:
-                self.shapes.setText(", ".join(each.title for each in contest.entrants))
-                self.message.say()
-                self._show_rules(contest.rules)
-        entrants = contest.entrants if contest else ()
-        for index, button in enumerate(self._uses):
-            button.setVisible(index < len(entrants))
-        for button, each in zip(self._uses, entrants, strict=False):
-            button.setText(f"Use {each.title}")
-            button.setEnabled(each.network is not None)
+        entrants = scene.training.contest.entrants if scene.training.contest else ()
+        for index, use in enumerate(self._uses):
+            use.setVisible(index < len(entrants))
+        for use, each in zip(self._uses, entrants, strict=False):
+            use.setText(f"Use {each.title}")
+            use.setEnabled(each.network is not None)
+
+    def _show_contest(self) -> None:
+        if contest := self.workspace.scene.training.contest:
+            self.shapes.setText(", ".join(each.title for each in contest.entrants))
+            self.message.say()
+            self._show_rules(contest.rules)
 
     def _show_rules(self, rules: Rules) -> None:
         self._method.setCurrentIndex(self._method.findData(rules.method))

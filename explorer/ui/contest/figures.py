@@ -1,6 +1,6 @@
 """The docks that show a contest of shapes."""
 
-from PySide6.QtCore import QSize, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication, QGridLayout, QWidget
 
@@ -9,11 +9,15 @@ from explorer.engine.jobs import Result
 from explorer.engine.views import VIEWS
 from explorer.figures.tables import ROW
 from explorer.ui.controls import named
+from explorer.ui.drawing_panel import DrawingPanel
 from explorer.ui.drawing_view import DrawingView
+from explorer.ui.following import WhileShown
+from explorer.ui.panels.figure import FigurePanel
 from explorer.ui.panels.panel import ResultPanel
-from explorer.ui.plot_view import PlotView
 from explorer.ui.space import SpaceView
 from explorer.ui.workspace import Workspace
+
+PATIENCE = 100
 
 
 def adopt(workspace: Workspace, index: int) -> None:
@@ -21,21 +25,6 @@ def adopt(workspace: Workspace, index: int) -> None:
     contest = workspace.scene.training.contest
     if contest and 0 <= index < len(contest.entrants) and (network := contest.entrants[index].network):
         workspace.edit(adopted(workspace.scene, network), by="training")
-
-
-class _ContestView(ResultPanel):
-    patience = 100
-
-    def __init__(self, workspace: Workspace, body: QWidget) -> None:
-        kind = VIEWS[self.shows]
-        super().__init__(kind.title, workspace, named(body, kind.title), kind.job)
-
-    def applies(self) -> bool:
-        return VIEWS[self.shows].applies(self.workspace.scene)
-
-    def show_result(self, result: Result) -> None:
-        assert isinstance(self.body, PlotView | DrawingView)
-        self.body.show_figure(result.value, result.request.theme)
 
 
 class _Table(DrawingView):
@@ -51,51 +40,55 @@ class _Table(DrawingView):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)
-        if (event.position() - self._pressed).manhattanLength() < QApplication.startDragDistance():
+        still = (event.position() - self._pressed).manhattanLength() < QApplication.startDragDistance()
+        if still and event.button() == Qt.MouseButton.LeftButton:
             self.clicked.emit(int(self.to_pixels.inverted()[0].map(event.position()).y() // ROW) - 1)
 
 
-class StandingsPanel(_ContestView):
+class StandingsPanel(DrawingPanel):
     shows = "shapes-table"
+    patience = PATIENCE
 
     def __init__(self, workspace: Workspace) -> None:
-        self.view = _Table()
-        super().__init__(workspace, self.view)
-        self.view.setToolTip("Click a row to make its median network the scene's")
-        self.view.clicked.connect(lambda row: adopt(workspace, row))
+        super().__init__(workspace, table := _Table())
+        table.setToolTip("Click a row to make its median network the scene's")
+        table.clicked.connect(lambda row: adopt(workspace, row))
 
 
-class ScoresPanel(_ContestView):
+class ScoresPanel(FigurePanel):
     shows = "shapes-errors"
-
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, PlotView())
+    patience = PATIENCE
 
 
-class FitsPanel(_ContestView):
+class FitsPanel(FigurePanel):
     shows = "shapes"
+    patience = PATIENCE
 
     def __init__(self, workspace: Workspace) -> None:
-        self.view = PlotView()
-        super().__init__(workspace, self.view)
+        super().__init__(workspace)
         self.view.zoomed.connect(lambda window: workspace.look(live=window is not None, window=window))
-        workspace.changed.connect(self._follow)
+        WhileShown(workspace, self, self._follow)
 
     def _follow(self) -> None:
         scene = self.workspace.scene
         self.view.set_window(scene.window, tuple(scene.domain[k] for k in scene.axes))
 
 
-class SurfacesPanel(_ContestView):
+class SurfacesPanel(ResultPanel):
     shows = "shapes-3d"
+    patience = PATIENCE
 
     def __init__(self, workspace: Workspace) -> None:
         self.views: list[SpaceView] = []
-        super().__init__(workspace, QWidget())
+        kind = VIEWS[self.shows]
+        super().__init__(kind.title, workspace, named(QWidget(), kind.title), kind.job)
         self._grid = QGridLayout(self.body)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(0)
-        workspace.changed.connect(self._follow)
+        WhileShown(workspace, self, self._follow)
+
+    def applies(self) -> bool:
+        return VIEWS[self.shows].applies(self.workspace.scene)
 
     def show_result(self, result: Result) -> None:
         spaces = result.value.spaces

@@ -62,7 +62,6 @@ class LessonPanel(Panel):
         self.toggleViewAction().setEnabled(False)
         self.badge.setObjectName("title")
         self.count = named(label(kind="muted"), "Place in the lesson")
-        self.count.setContentsMargins(8, 0, 6, 0)
         self.edit = named(QToolButton(), "Edit the lesson", "Change its steps and its words")
         self._first = 0
         self._pips = [self._pip(k) for k in range(PIPS)]

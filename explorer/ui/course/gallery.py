@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QCloseEvent, QKeyEvent
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
 
+from explorer.ui.buttons import button
 from explorer.ui.controls import label, named
 from explorer.ui.course.cards import Card
 from explorer.ui.panels.panel import Panel
@@ -45,8 +46,7 @@ class GalleryPanel(Panel):
         column.addWidget(label("Exercises that check themselves", "heading"))
         column.addLayout(self._grid(exercises), 10)
         column.addStretch(1)
-        leave = named(QPushButton("Explore on my own"), "Explore on my own", "F1 brings the lessons back")
-        leave.clicked.connect(self.close)
+        leave = button("Explore on my own", "F1 brings the lessons back", self.close)
         bottom.addWidget(self.at_start, 1)
         bottom.addWidget(leave)
         column.addLayout(bottom)

@@ -56,7 +56,7 @@ class Guide(QObject):
 
         self.commands: list[Entry] = [
             Command("&All lessons and exercises", "F1", self.browse),
-            self._menu("&Lesson", self._lessons),
+            self._menu(),
             None,
             Command("&Next step", "PgDown", self.go_on, reading),
             Command("&Previous step", "PgUp", reader.back, reading),
@@ -107,11 +107,11 @@ class Guide(QObject):
             for one in exercises.exercises()
         ]
 
-    def _menu(self, title: str, offers: Callable[[], list[Offer]]) -> QMenu:
-        menu = QMenu(title, self._window)
+    def _menu(self) -> QMenu:
+        menu = QMenu("&Lesson", self._window)
 
         def fill() -> None:
-            for offer in offers() if menu.isEmpty() else ():
+            for offer in self._lessons() if menu.isEmpty() else ():
                 menu.addAction(f"{offer.number}   {offer.title}".replace("&", "&&"), offer.open)
 
         menu.aboutToShow.connect(fill)

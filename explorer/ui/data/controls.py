@@ -1,7 +1,7 @@
 """The controls of a target that is data."""
 
 from msgspec.structs import replace
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from explorer.constructions.neuron import best_neuron
 from explorer.constructions.parameters import Parameter
@@ -11,7 +11,9 @@ from explorer.document.points import data_of, has_own_network, redrawn, with_dat
 from explorer.engine.worker import Job
 from explorer.targets.data import Data
 from explorer.targets.sets import SETS, Synthetic
+from explorer.ui.buttons import button
 from explorer.ui.controls import NumberSlider, label, named
+from explorer.ui.rows import stack
 from explorer.ui.workspace import Workspace
 from explorer.words import counted
 
@@ -29,28 +31,24 @@ class DataControls(QWidget):
         self.rows = named(label(kind="muted", wrap=True), "Rows")
         self.notice = named(label(REPLACED, wrap=True), "Replaced network")
         self.noise = NumberSlider(NOISE)
-        self._again = named(QPushButton("Draw again"), "Draw again", "Draw the set with the next seed")
-        self._neuron = named(
-            QPushButton("One neuron"), "One neuron", "The sigmoid neuron that fits these classes best"
+        self._again = button("Draw again", "Draw the set with the next seed", lambda: self._redraw(None))
+        self._neuron = button(
+            "One neuron", "The sigmoid neuron that fits these classes best", self._fit_neuron
         )
-        self._towers = named(
-            QPushButton("Towers"), "Towers for the data", "A tower on each cell, as high as its rows' mean"
+        self._towers = button(
+            "Towers",
+            "A tower on each cell, as high as its rows' mean",
+            self._build_towers,
+            "Towers for the data",
         )
-        column, networks, summary = QVBoxLayout(self), QHBoxLayout(), QHBoxLayout()
-        column.setContentsMargins(0, 0, 0, 0)
+        networks, summary = QHBoxLayout(), QHBoxLayout()
         summary.addWidget(self.rows, 1)
         summary.addWidget(self._again)
         networks.addWidget(self._neuron)
         networks.addWidget(self._towers)
-        column.addLayout(summary)
-        column.addWidget(self.noise)
-        column.addLayout(networks)
-        column.addWidget(self.notice)
+        stack(self, summary, self.noise, networks, self.notice)
         self.noise.moved.connect(self._redraw)
         self.noise.released.connect(workspace.settle)
-        self._again.clicked.connect(lambda: self._redraw(None))
-        self._towers.clicked.connect(self._build_towers)
-        self._neuron.clicked.connect(self._fit_neuron)
         workspace.changed.connect(self._follow)
 
     def take(self, scene: Scene) -> None:

@@ -12,7 +12,7 @@ from explorer.ui.controls import label, named
 from explorer.ui.exercise.judge import Judge
 from explorer.ui.panels.panel import Panel
 from explorer.ui.prose import Prose
-from explorer.ui.rows import scrolling
+from explorer.ui.rows import fill, scrolling
 from explorer.ui.workspace import Workspace
 
 HEIGHT = 170
@@ -130,13 +130,7 @@ class ExercisePanel(Panel):
 
 
 def _scrolled(*words: QWidget) -> QWidget:
-    content = QWidget()
-    column = QVBoxLayout(content)
-    column.setContentsMargins(0, 0, 4, 0)
-    column.setSpacing(4)
-    for widget in words:
-        column.addWidget(widget)
-    column.addStretch()
+    content = fill(QWidget(), *words, margins=(0, 0, 4, 0), spacing=4)
     scroller = scrolling(content)
     scroller.setMinimumSize(160, 20)
     for widget in scroller, scroller.viewport(), content:

@@ -14,7 +14,6 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QPlainTextEdit,
     QSpinBox,
-    QToolButton,
     QVBoxLayout,
     QWidget,
 )
@@ -27,8 +26,9 @@ from explorer.engine.setting import STARTS, Start, reviewing, start_from
 from explorer.engine.worker import Job
 from explorer.errors import InputError
 from explorer.targets.domain import number
+from explorer.ui.buttons import option
 from explorer.ui.controls import Message, label, named, text_box, typed
-from explorer.ui.training.buttons import row_of
+from explorer.ui.rows import row_of
 from explorer.ui.workspace import Workspace
 
 STATES = FREE, LOCKED, HIDDEN = "Free", "Locked", "Hidden"
@@ -123,10 +123,7 @@ class ExerciseForm(QDialog):
             now = HIDDEN if name in draft.hidden else LOCKED if name in draft.locked else FREE
             grid.addWidget(label(text), row, 0)
             for index, state in enumerate(STATES):
-                button = named(QToolButton(), f"{state}: {text}")
-                button.setText(state)
-                button.setObjectName("choice")
-                button.setCheckable(True)
+                button = option(state, f"{state}: {text}")
                 button.setChecked(state == now)
                 self._states[name].addButton(button, index)
                 grid.addWidget(button, row, index + 1)

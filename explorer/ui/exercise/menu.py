@@ -18,6 +18,7 @@ from explorer.engine.setting import suggesting
 from explorer.engine.views import VIEWS, main_view
 from explorer.engine.worker import Job
 from explorer.errors import InputError
+from explorer.ui.buttons import button
 from explorer.ui.commands import Command, Entry
 from explorer.ui.controls import finish_typing
 from explorer.ui.course.dock import LessonPanel
@@ -28,7 +29,6 @@ from explorer.ui.files import KIND
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.progress import Progress
 from explorer.ui.spread import CONTROLS, DOWN, spread_for, view_of
-from explorer.ui.training.buttons import button
 from explorer.ui.workspace import REST
 
 if TYPE_CHECKING:

@@ -1,7 +1,7 @@
 """The docks of a Kolmogorov network's patterns, and of the exact inner function."""
 
 import numpy as np
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QCheckBox
 
@@ -10,6 +10,7 @@ from explorer.figures.kolmogorov.koppen import WHOLE, stretch_of
 from explorer.figures.kolmogorov.patterns import probe_of, window_of
 from explorer.figures.marks import Handle, Point
 from explorer.ui.controls import Slider, named
+from explorer.ui.following import WhileShown
 from explorer.ui.panels.figure import FigurePanel, SpacePanel
 from explorer.ui.workspace import Workspace
 
@@ -99,7 +100,7 @@ class PatternPanel(SpacePanel):
         self.chooser.valueChanged.connect(self._choose)
         self.chooser.stepped.connect(lambda way: self.chooser.setValue(self.chooser.value() + way))
         self.chooser.sliderReleased.connect(workspace.settle)
-        workspace.changed.connect(self._follow)
+        WhileShown(workspace, self, self._follow)
 
     def _choose(self, index: int) -> None:
         self.workspace.look(live=self.chooser.isSliderDown(), pattern=index)
@@ -108,10 +109,9 @@ class PatternPanel(SpacePanel):
         if isinstance(recipe := self.workspace.scene.model.recipe, Kolmogorov):
             self.gaps.setChecked(self.workspace.scene.view.show_gaps)
             self.gaps.setVisible(recipe.curves == "staircase")
-            self.chooser.blockSignals(True)
-            self.chooser.setMaximum(recipe.patterns - 1)
-            self.chooser.setValue(min(max(self.workspace.scene.view.pattern, 0), recipe.patterns))
-            self.chooser.blockSignals(False)
+            with QSignalBlocker(self.chooser):
+                self.chooser.setMaximum(recipe.patterns - 1)
+                self.chooser.setValue(min(max(self.workspace.scene.view.pattern, 0), recipe.patterns))
 
 
 class KoppenPanel(FigurePanel):
@@ -122,4 +122,4 @@ class KoppenPanel(FigurePanel):
         self.view.zoomed.connect(
             lambda window: workspace.look(live=True, koppen=window[0] if window else WHOLE)
         )
-        workspace.changed.connect(lambda: self.view.set_window((stretch_of(workspace.scene),), (WHOLE,)))
+        WhileShown(workspace, self, lambda: self.view.set_window((stretch_of(workspace.scene),), (WHOLE,)))

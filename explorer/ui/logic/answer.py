@@ -1,12 +1,15 @@
 """The dock that asks whether one unit can do the target."""
 
+from PySide6.QtWidgets import QWidget
+
 from explorer.document import logic
 from explorer.engine.jobs import Result
 from explorer.engine.logic import answer_job
+from explorer.ui.buttons import button
 from explorer.ui.controls import label, named
 from explorer.ui.locks import Lock
-from explorer.ui.logic.widgets import button, scrolled
 from explorer.ui.panels.panel import ResultPanel
+from explorer.ui.rows import fill, scrolling
 from explorer.ui.workspace import Workspace
 
 
@@ -14,12 +17,13 @@ class AnswerPanel(ResultPanel):
     """Once asked, the answer follows the target until it is put away."""
 
     def __init__(self, workspace: Workspace) -> None:
-        self._ask = button("Can one unit do this?", lambda: self._set_asked(True))
-        self._use = button("Use these weights", self._adopt, "Replace the network with this unit")
+        self._ask = button("Can one unit do this?", "", lambda: self._set_asked(True))
+        self._use = button("Use these weights", "Replace the network with this unit", self._adopt)
         self.verdict = named(label(kind="heading", wrap=True), "Verdict")
         self.reasons = named(label(wrap=True), "Reasons")
         self._hint = label("The answer is exact: weights that work, or a proof that none do.", "muted", True)
-        body = scrolled(5, self._ask, self._hint, self.verdict, self.reasons, self._use)
+        parts = self._ask, self._hint, self.verdict, self.reasons, self._use
+        body = scrolling(fill(QWidget(), *parts, margins=(12, 6, 12, 8), spacing=5))
         super().__init__("Separability", workspace, body, answer_job)
         self._forget = self.add_button("eye-off-outline", "Hide the answer", lambda: self._set_asked(False))
         self._asked: object = None

@@ -1,15 +1,17 @@
 """Controls that choose a Boolean function, and how it is written."""
 
 from msgspec.structs import replace
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QWidget
 
 from explorer.document import logic
 from explorer.errors import InputError
 from explorer.targets.expressions import PRESETS, parse_boolean
 from explorer.targets.truth import MOST_INPUTS, TruthTable
 from explorer.ui.controls import Message, named, text_box
+from explorer.ui.following import WhileShown
 from explorer.ui.locks import Lock
-from explorer.ui.logic.widgets import Either
+from explorer.ui.logic.either import Either
+from explorer.ui.rows import stack
 from explorer.ui.workspace import Workspace
 from explorer.words import counted
 
@@ -36,12 +38,7 @@ class FunctionControls(QWidget):
         ways.addWidget(self._values, 2)
         ways.addSpacing(8)
         ways.addWidget(self._notation, 3)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addLayout(choices)
-        column.addWidget(self.expression)
-        column.addWidget(self.message)
-        column.addLayout(ways)
+        stack(self, choices, self.expression, self.message, ways)
         self._inputs.activated.connect(lambda index: self._use(logic.resized(self._table, index + 1)))
         self._presets.textActivated.connect(
             lambda name: self._use(logic.named_preset(name, self._table.inputs))
@@ -51,7 +48,7 @@ class FunctionControls(QWidget):
         self._notation.chosen.connect(lambda bias: workspace.look(thresholds=not bias))
         for widget in (self._inputs, self._presets, self.expression, self._values):
             Lock(workspace, widget, "target", spare=True)
-        workspace.changed.connect(self._follow)
+        WhileShown(workspace, self, self._follow)
 
     def _use(self, table: TruthTable) -> None:
         table = replace(table, signed=self._table.signed)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from explorer.analysis.conditions import Conditions
 from explorer.constructions.boolean import by_rows, compact
@@ -15,11 +15,12 @@ from explorer.engine.logic import conditions_job
 from explorer.engine.worker import Job
 from explorer.network.network import Network
 from explorer.targets.truth import TruthTable
+from explorer.ui.buttons import button
 from explorer.ui.controls import label, named
 from explorer.ui.locks import Lock
 from explorer.ui.logic.unit import Knobs, UnitControls
-from explorer.ui.logic.widgets import button, scrolled
 from explorer.ui.panels.panel import ResultPanel
+from explorer.ui.rows import fill, scrolling, stack
 from explorer.ui.workspace import Workspace
 from explorer.words import counted
 
@@ -38,18 +39,19 @@ class LogicPanel(ResultPanel):
         self._built: object = None
         """The table and the network that `count` speaks of."""
         row = QHBoxLayout()
-        row.addWidget(button("One unit per row", lambda: self._build(by_rows), "2ⁿ hidden units always do"))
-        row.addWidget(button("Fewer units", lambda: self._build(compact), "A small network for this table"))
+        row.addWidget(button("One unit per row", "2ⁿ hidden units always do", lambda: self._build(by_rows)))
+        row.addWidget(button("Fewer units", "A small network for this table", lambda: self._build(compact)))
         self._building = QWidget()
-        column = QVBoxLayout(self._building)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addWidget(label("A network for any table", "heading"))
-        column.addLayout(row)
-        column.addWidget(self.count)
-        column.addWidget(self.met)
-        column.addLayout(self._knobs)
+        stack(
+            self._building,
+            label("A network for any table", "heading"),
+            row,
+            self.count,
+            self.met,
+            self._knobs,
+        )
         Lock(workspace, self._building, "constructions")
-        body = scrolled(16, self.unit, self._building)
+        body = scrolling(fill(QWidget(), self.unit, self._building, margins=(12, 6, 12, 8), spacing=16))
         super().__init__("Logic", workspace, body, conditions_job)
         workspace.changed.connect(self._follow)
 

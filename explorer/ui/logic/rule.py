@@ -5,15 +5,16 @@ from collections.abc import Iterator
 from itertools import islice
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from explorer.document import logic
 from explorer.engine.worker import Job
 from explorer.figures.ticks import short
 from explorer.learning.perceptron import Step, perceptron_rule
+from explorer.ui.buttons import button
 from explorer.ui.controls import label, named
 from explorer.ui.locks import Lock
-from explorer.ui.logic.widgets import button
+from explorer.ui.rows import stack
 from explorer.ui.workspace import Workspace
 from explorer.words import counted
 
@@ -34,18 +35,15 @@ class RuleControls(QWidget):
         self._busy = self.running = False
         self._frame = QTimer(self, singleShot=True)
         self._frame.timeout.connect(self._advance)
-        self._step = button("Step", self._advance, "Correct the next wrong row")
-        self._run = button("Run", self._run_or_stop, "Go on until every row is right, or the weights repeat")
+        self._step = button("Step", "Correct the next wrong row", self._advance)
+        self._run = button("Run", "Go on until every row is right, or the weights repeat", self._run_or_stop)
         self.news = named(label(kind="muted", wrap=True), "The perceptron rule's progress")
         row = QHBoxLayout()
         row.addWidget(label("Perceptron rule", "heading"), 1)
         for each in (self._step, self._run):
             each.setFixedWidth(60)
             row.addWidget(each)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 8, 0, 0)
-        column.addLayout(row)
-        column.addWidget(self.news)
+        stack(self, row, self.news, margins=(0, 8, 0, 0))
         Lock(workspace, self, "training")
         workspace.changed.connect(self._follow)
 

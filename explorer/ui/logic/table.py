@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QObject, QPersistentModelIndex, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QWidget
 
 from explorer.analysis.scores import Score
 from explorer.document import logic
@@ -16,9 +16,11 @@ from explorer.figures.tables import cells, headings, row_tint, tally
 from explorer.targets.truth import TruthTable
 from explorer.ui.controls import label, named
 from explorer.ui.drawing_view import DrawingView
+from explorer.ui.following import WhileShown
 from explorer.ui.logic.function import FunctionControls
 from explorer.ui.painting import colour, font
 from explorer.ui.panels.panel import ResultPanel
+from explorer.ui.rows import stack
 from explorer.ui.workspace import Workspace
 
 Index = QModelIndex | QPersistentModelIndex
@@ -84,18 +86,12 @@ class TablePanel(ResultPanel):
         self.tally, self.figure = label(kind="muted"), DrawingView()
         self.figure.hide()
         self._editing = QWidget()
-        column = QVBoxLayout(self._editing)
-        column.setContentsMargins(10, 4, 10, 6)
-        for widget in (self.controls, grid, self.tally):
-            column.addWidget(widget)
+        stack(self._editing, self.controls, grid, self.tally, margins=(10, 4, 10, 6))
         body = QWidget(autoFillBackground=True)
-        both = QVBoxLayout(body)
-        both.setContentsMargins(0, 0, 0, 0)
-        both.addWidget(self._editing)
-        both.addWidget(self.figure)
+        stack(body, self._editing, self.figure)
         super().__init__("Truth table", workspace, body, table_job)
         self._keys = _Gestures(self)
-        workspace.changed.connect(self._follow)
+        WhileShown(workspace, self, self._follow)
 
     def applies(self) -> bool:
         return logic.table_of(self.workspace.scene) is not None

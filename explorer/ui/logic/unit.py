@@ -13,9 +13,9 @@ from explorer.engine.inspection import Knob
 from explorer.ui.controls import NumberSlider, label, named
 from explorer.ui.inspector.knobs import KnobSlider
 from explorer.ui.locks import Lock
+from explorer.ui.logic.either import Either
 from explorer.ui.logic.rule import RuleControls
-from explorer.ui.logic.widgets import Either
-from explorer.ui.rows import Rows
+from explorer.ui.rows import Rows, stack
 from explorer.ui.workspace import Workspace
 
 
@@ -60,12 +60,16 @@ class UnitControls(QWidget):
         self._grid.addWidget(label("Inhibitory inputs"), 1, 0, 1, 4)
         self._knobs = Knobs(workspace)
         self._weights = Rows(self._knobs, 204)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        for widget in (label("One unit", "heading"), self._kind, self._hint, self._counting, self._weights):
-            column.addWidget(widget)
         self.rule = RuleControls(workspace)
-        column.addWidget(self.rule)
+        stack(
+            self,
+            label("One unit", "heading"),
+            self._kind,
+            self._hint,
+            self._counting,
+            self._weights,
+            self.rule,
+        )
         Lock(workspace, self._counting, "weights")
         Lock(workspace, self._kind, "weights")
         workspace.changed.connect(self._follow)

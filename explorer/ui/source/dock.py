@@ -4,13 +4,16 @@ from dataclasses import replace
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QWidget
 
 from explorer.document.view import DIALECTS
 from explorer.engine.jobs import Request, Result
 from explorer.engine.source import source_job
+from explorer.ui.buttons import button
 from explorer.ui.controls import label, named
+from explorer.ui.following import WhileShown
 from explorer.ui.panels.panel import ResultPanel
+from explorer.ui.rows import stack
 from explorer.ui.source.listing import Listing
 from explorer.ui.workspace import Workspace
 
@@ -26,8 +29,13 @@ class CodePanel(ResultPanel):
         self.note.hide()
         self._dialect = named(QComboBox(), "Library of the code")
         self._dialect.addItems(list(DIALECTS.values()))
-        self._copy = named(QPushButton("Copy"), "Copy the code")
-        self._save = named(QPushButton("Save…"), "Save the code", "With its weights, if they are in a file")
+        self._copy = button("Copy", "", self._copy_code, "Copy the code")
+        self._save = button(
+            "Save…",
+            "With its weights, if they are in a file",
+            lambda: self.files_wanted.emit(),
+            "Save the code",
+        )
         tools = QHBoxLayout()
         tools.setContentsMargins(10, 2, 10, 6)
         tools.setSpacing(6)
@@ -36,19 +44,14 @@ class CodePanel(ResultPanel):
             tools.addWidget(control)
         tools.insertStretch(1)
         body = QWidget()
-        column = QVBoxLayout(body)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        column.addLayout(tools)
-        column.addWidget(self.note)
-        column.addWidget(self.listing, 1)
+        stack(body, tools, self.note, spacing=0).addWidget(self.listing, 1)
         super().__init__("Code", workspace, body, source_job)
-        self._copy.clicked.connect(self._copy_code)
-        self._save.clicked.connect(self.files_wanted)
         dialects = list(DIALECTS)
         self._dialect.activated.connect(lambda index: workspace.look(dialect=dialects[index]))
-        workspace.changed.connect(
-            lambda: self._dialect.setCurrentIndex(dialects.index(workspace.scene.view.dialect))
+        WhileShown(
+            workspace,
+            self,
+            lambda: self._dialect.setCurrentIndex(dialects.index(workspace.scene.view.dialect)),
         )
 
     def request(self) -> Request:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QEvent, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QDropEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QHBoxLayout, QListWidget, QPlainTextEdit, QVBoxLayout, QWidget
 
@@ -77,6 +77,7 @@ class StepsPanel(Panel):
         self._opening = 0
         self.buttons, self._tools = QHBoxLayout(), QHBoxLayout()
         self._tools.setSpacing(0)
+        self._tool_buttons: list[QWidget] = []
         body = QWidget(autoFillBackground=True)
         body.setMinimumWidth(210)
         column = QVBoxLayout(body)
@@ -115,7 +116,7 @@ class StepsPanel(Panel):
         button = self.add_button(picture, name, act)
         button.setIconSize(QSize(20, 20))
         self._tools.addWidget(button)
-        self.workspace.changed.connect(lambda: button.setEnabled(bool(self.steps)))
+        self._tool_buttons.append(button)
 
     def rename(self) -> None:
         self.show()
@@ -151,25 +152,23 @@ class StepsPanel(Panel):
         same = [one is other for one, other in zip(before, now, strict=False)]
         index = [*same, False].index(False) if self._opening == self.workspace.openings else 0
         self._shown, self._opening = now, self.workspace.openings
-        self.list.blockSignals(True)
-        self.list.clear()
-        self.list.addItems([f"{number}   {step.name}" for number, step in enumerate(now, 1)])
-        self.list.setCurrentRow(min(index, len(now) - 1))
-        self.list.blockSignals(False)
+        with QSignalBlocker(self.list):
+            self.list.clear()
+            self.list.addItems([f"{number}   {step.name}" for number, step in enumerate(now, 1)])
+            self.list.setCurrentRow(min(index, len(now) - 1))
         self._empty.setVisible(not now)
         self._fill()
 
     def _fill(self) -> None:
         step = self.steps[self.index] if self.steps else Step("", self.workspace.scene, ())
-        self.name.setEnabled(bool(self.steps))
+        for widget in self.name, *self.texts.values(), *self._tool_buttons:
+            widget.setEnabled(bool(self.steps))
         if self.name.text() != step.name:
             self.name.setText(step.name)
         for field, box in self.texts.items():
-            box.setEnabled(bool(self.steps))
             if box.toPlainText() != getattr(step, field):
-                box.blockSignals(True)
-                box.setPlainText(getattr(step, field))
-                box.blockSignals(False)
+                with QSignalBlocker(box):
+                    box.setPlainText(getattr(step, field))
         if self.steps or self.message.text():
             self.workspace.worker.submit(self._warn, _first_fault(step), urgent=False)
 

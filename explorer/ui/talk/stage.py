@@ -7,14 +7,12 @@ from PySide6.QtGui import QCloseEvent, QKeyEvent, QPainter, QResizeEvent, QScree
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
 from explorer.document.document import Document, Step
-from explorer.engine.jobs import Result
-from explorer.engine.views import VIEWS
 from explorer.export.slides import SIZES, TRY, panels_of
 from explorer.export.tiling import tiles
 from explorer.figures.projection import Rect
 from explorer.figures.themes import Theme
 from explorer.ui.controls import label, named
-from explorer.ui.drawing_view import DrawingView
+from explorer.ui.drawing_panel import DrawingPanel
 from explorer.ui.magnifier import Magnifier
 from explorer.ui.painting import font
 from explorer.ui.panels.panel import ResultPanel
@@ -29,20 +27,10 @@ Key = Qt.Key
 CLICKER = (Key.Key_PageDown, Key.Key_PageUp)
 
 
-class _Proof(ResultPanel):
+class _Proof(DrawingPanel):
     """The window's dock gives this answer as text to copy. An audience gets the figure."""
 
     shows = "proof"
-
-    def __init__(self, workspace: Workspace) -> None:
-        kind, self.view = VIEWS[self.shows], DrawingView()
-        super().__init__(kind.title, workspace, named(self.view, kind.title), kind.job)
-
-    def applies(self) -> bool:
-        return VIEWS[self.shows].applies(self.workspace.scene)
-
-    def show_result(self, result: Result) -> None:
-        self.view.show_figure(result.value, result.request.theme)
 
 
 class _Room(QWidget):

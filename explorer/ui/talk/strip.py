@@ -1,6 +1,6 @@
 """The sliders of a presentation, in one line."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from explorer.figures.ticks import short
@@ -44,9 +44,8 @@ class _Remote(QWidget):
         self._value.setText(text if len(text) < 8 else short(number(text), 3))
         named(self._slider, source.slider.accessibleName())
         if not self._slider.isSliderDown():
-            self._slider.blockSignals(True)
-            self._slider.setValue(source.slider.value())
-            self._slider.blockSignals(False)
+            with QSignalBlocker(self._slider):
+                self._slider.setValue(source.slider.value())
 
 
 class Strip(QWidget):

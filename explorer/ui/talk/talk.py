@@ -5,15 +5,16 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMessageBox, QPushButton
+from PySide6.QtWidgets import QMessageBox
 
 from explorer.document import steps
 from explorer.document.document import Step
 from explorer.engine.views import VIEWS
 from explorer.errors import InputError
 from explorer.export.slides import panels_of
+from explorer.ui.buttons import button
 from explorer.ui.commands import Command, Entry
-from explorer.ui.controls import finish_typing, named
+from explorer.ui.controls import finish_typing
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.spread import CONTROLS, STEPS, spread_for, view_of
 from explorer.ui.talk.dock import StepsPanel
@@ -35,9 +36,7 @@ class Talk:
             ("Capture", "Add the scene and the panels on show as a step (Ctrl+M)", self.capture),
             ("Present", "Show the steps full screen (F5)", self.present),
         ):
-            button = named(QPushButton(text), text, tip)
-            button.clicked.connect(lambda _=False, act=act: act())
-            dock.buttons.addWidget(button)
+            dock.buttons.addWidget(button(text, tip, act))
         self.commands: list[Entry] = [
             Command("&Present", "F5", self.present),
             Command("Present from this &step", "Shift+F5", lambda: self.present(dock.index), self._any),

@@ -1,9 +1,9 @@
 """The docks of the loss curve and of the comparison."""
 
-from explorer.engine.comparisons import loss_job, side_by_side_job
+from explorer.engine.comparisons import loss_job
 from explorer.engine.jobs import Result
-from explorer.engine.views import VIEWS
 from explorer.ui.controls import named
+from explorer.ui.panels.figure import FigurePanel
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.plot_view import PlotView
 from explorer.ui.workspace import Workspace
@@ -21,16 +21,6 @@ class LossPanel(ResultPanel):
         self.view.show_figure(result.value, result.request.theme)
 
 
-class SideBySidePanel(ResultPanel):
+class SideBySidePanel(FigurePanel):
     shows = "comparison"
     patience = 5000
-
-    def __init__(self, workspace: Workspace) -> None:
-        self.view = named(PlotView(), "Side by side")
-        super().__init__("Side by side", workspace, self.view, side_by_side_job)
-
-    def applies(self) -> bool:
-        return VIEWS[self.shows].applies(self.workspace.scene)
-
-    def show_result(self, result: Result) -> None:
-        self.view.show_figure(result.value, result.request.theme)

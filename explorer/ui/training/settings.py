@@ -5,11 +5,13 @@ from functools import partial
 
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QToolButton, QWidget
 
 from explorer.constructions.parameters import Parameter, declared
 from explorer.learning.settings import TITLES, Settings
 from explorer.ui.controls import NumberSlider, label, named
+from explorer.ui.following import WhileShown
+from explorer.ui.rows import stack
 from explorer.ui.workspace import Workspace
 
 USUAL = ("method", "epochs", "held_out")
@@ -60,10 +62,7 @@ class SettingsControls(QWidget):
         toggle.toggled.connect(
             lambda down: toggle.setArrowType(Qt.ArrowType.DownArrow if down else Qt.ArrowType.RightArrow)
         )
-        usual, rare = QVBoxLayout(self), QVBoxLayout(more)
-        for column in (usual, rare):
-            column.setContentsMargins(0, 0, 0, 0)
-            column.setSpacing(8)
+        usual, rare = stack(self, spacing=8), stack(more, spacing=8)
         for name, (kind, parameter) in declared(Settings).items():
             self.controls[name] = control_for(kind, parameter, partial(self._change, name), workspace)
             (usual if name in USUAL else rare).addWidget(self.controls[name])
@@ -74,7 +73,7 @@ class SettingsControls(QWidget):
         usual.addWidget(toggle)
         usual.addWidget(more)
         more.hide()
-        workspace.changed.connect(self._follow)
+        WhileShown(workspace, self, self._follow)
 
     def _change(self, name: str, value: object, live: bool = False) -> None:
         scene = self._workspace.scene

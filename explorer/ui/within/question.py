@@ -7,16 +7,14 @@ from PySide6.QtCore import QSize
 
 from explorer.constructions.within import Within
 from explorer.document.document import Scene
-from explorer.engine.jobs import Result
-from explorer.engine.views import VIEWS
 from explorer.engine.within import is_within, spread
 from explorer.engine.worker import Job
 from explorer.errors import InputError
 from explorer.figures.limits import obstacle_of
 from explorer.ui.commands import Command, Entry
-from explorer.ui.controls import finish_typing, named
+from explorer.ui.controls import finish_typing
+from explorer.ui.drawing_panel import DrawingPanel
 from explorer.ui.drawing_view import DrawingView
-from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -79,16 +77,8 @@ class _Words(DrawingView):
         return QSize(200, 70)
 
 
-class CountPanel(ResultPanel):
+class CountPanel(DrawingPanel):
     shows = "answer"
 
     def __init__(self, workspace: Workspace) -> None:
-        kind = VIEWS[self.shows]
-        self.view = named(_Words(), kind.title)
-        super().__init__(kind.title, workspace, self.view, kind.job)
-
-    def applies(self) -> bool:
-        return is_within(self.workspace.scene)
-
-    def show_result(self, result: Result) -> None:
-        self.view.show_figure(result.value, result.request.theme)
+        super().__init__(workspace, _Words())

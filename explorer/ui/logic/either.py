@@ -1,21 +1,14 @@
-"""Small widgets that the logic docks share."""
-
-from collections.abc import Callable
+"""A choice between two ways."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import (
     QButtonGroup,
     QHBoxLayout,
-    QPushButton,
-    QScrollArea,
     QSizePolicy,
-    QToolButton,
-    QVBoxLayout,
     QWidget,
 )
 
-from explorer.ui.controls import named
-from explorer.ui.rows import scrolling
+from explorer.ui.buttons import option
 
 
 class Either(QWidget):
@@ -31,10 +24,7 @@ class Either(QWidget):
         row.setContentsMargins(0, 0, 0, 0)
         row.setSpacing(3)
         for index, text in enumerate((first, second)):
-            choice = named(QToolButton(), text, tip)
-            choice.setText(text)
-            choice.setCheckable(True)
-            choice.setObjectName("choice")
+            choice = option(text, text, tip)
             choice.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
             self._buttons.addButton(choice, index)
             row.addWidget(choice)
@@ -48,21 +38,3 @@ class Either(QWidget):
         for index in (0, 1):
             self._buttons.button(index).setChecked(second == index)
         self._buttons.setExclusive(True)
-
-
-def button(text: str, act: Callable[[], object], tip: str = "") -> QPushButton:
-    widget = named(QPushButton(text), text, tip)
-    widget.clicked.connect(lambda: act())
-    return widget
-
-
-def scrolled(spacing: int, *sections: QWidget) -> QScrollArea:
-    """Widgets from the top down."""
-    content = QWidget()
-    column = QVBoxLayout(content)
-    column.setContentsMargins(12, 6, 12, 8)
-    column.setSpacing(spacing)
-    for section in sections:
-        column.addWidget(section)
-    column.addStretch()
-    return scrolling(content)
