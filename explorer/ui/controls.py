@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from math import exp, log
+from math import exp, log, pi
 from typing import TypeVar
 
 from PySide6.QtCore import QEvent, Qt, Signal
@@ -27,6 +27,11 @@ from explorer.ui.playing import PlayButton
 from explorer.ui.workspace import Workspace
 
 POSITIONS = 1000
+_TURNS = {
+    sign * share * pi: "−" * (sign < 0) + text
+    for sign in (1, -1)
+    for share, text in ((0.25, "π/4"), (0.5, "π/2"), (1, "π"), (2, "2π"), (3, "3π"), (4, "4π"))
+}
 W = TypeVar("W", bound=QWidget)
 
 
@@ -74,7 +79,7 @@ def finish_typing() -> None:
 
 def typed(value: float) -> str:
     """A number as it goes in a box: short, and read back exactly."""
-    return repr(float(value)).removesuffix(".0").replace("-", "−")
+    return _TURNS.get(value) or repr(float(value)).removesuffix(".0").replace("-", "−")
 
 
 class Message(QLabel):

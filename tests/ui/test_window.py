@@ -177,3 +177,11 @@ def test_a_refused_target_is_tried_again_once_the_advice_is_followed(window):
 def test_no_two_commands_share_a_shortcut(window):
     keys = Counter(key.toString() for action in window.findChildren(QAction) for key in action.shortcuts())
     assert len(keys) > 20 and [key for key, count in keys.items() if key and count > 1] == []
+
+
+def test_a_multiple_of_pi_stays_as_it_was_typed(window):
+    enter(window, "Highest x", "2pi")
+    assert window.workspace.scene.domain[0][1] == 2 * np.pi
+    window.workspace.undo()
+    window.workspace.redo()
+    assert find(window, "Highest x").text() == "2π"

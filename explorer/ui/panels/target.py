@@ -1,7 +1,6 @@
 """The target's controls: the gallery, the formula and its domain."""
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QComboBox, QGridLayout, QLabel, QLineEdit, QSizePolicy, QVBoxLayout, QWidget
 
 from explorer.arrays import Domain
@@ -13,8 +12,6 @@ from explorer.document.points import data_of
 from explorer.engine.worker import Job
 from explorer.errors import InputError
 from explorer.figures.limits import obstacle_of
-from explorer.figures.marks import Pixels
-from explorer.figures.typeset import typeset
 from explorer.targets.domain import as_domain, number
 from explorer.targets.formula import Formula
 from explorer.targets.gallery import gallery
@@ -23,6 +20,7 @@ from explorer.targets.target import Target
 from explorer.ui.controls import Message, label, text_box, typed
 from explorer.ui.data.controls import DataControls
 from explorer.ui.panels.inputs import MOST_ROWS, Intervals
+from explorer.ui.panels.reading import Reading
 from explorer.ui.rows import Rows
 from explorer.ui.workspace import Workspace
 
@@ -57,7 +55,7 @@ class TargetControls(QWidget):
         self.gallery.addItem("A truth table")
         self.data = DataControls(workspace)
         self.formula = text_box("Formula", "A function of x, or of x and y, such as sin(2x) + x²")
-        self.reading, self.message = _Reading(workspace), Message()
+        self.reading, self.message = Reading(workspace), Message()
         self._mismatch, self.obstacle = Message(), Message()
         self._examined: object = None
         self._kind = label(kind="muted", wrap=True)
@@ -239,65 +237,3 @@ class TargetControls(QWidget):
 def _obstacle_in_words(scene: Scene) -> Job:
     _ = scene.network  # A target that is refused has a message of its own.
     yield found.text if (found := obstacle_of(scene)) else ""
-
-
-class _Reading(QLabel):
-    """The formula typeset, to show how it was read."""
-
-    SIZE = 19
-    PATIENCE = 500
-    """Milliseconds."""
-
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(alignment=Qt.AlignmentFlag.AlignCenter)
-        self.setAccessibleName("The formula as it was read")
-        self.setFixedHeight(52)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self._workspace = workspace
-        self._formula: Formula | None = None
-        self._asked: object = None
-        # Typesetting begins by importing Matplotlib, which the first plot should not wait for.
-        self._held = True
-        workspace.plotted.connect(self._release)
-        workspace.changed.connect(self._refresh)
-
-    def show_formula(self, target: Target | None) -> None:
-        self._formula = target if isinstance(target, Formula) else None
-        self._refresh()
-
-    def resizeEvent(self, _: object) -> None:
-        self._refresh()
-
-    def _refresh(self) -> None:
-        ratio = self.devicePixelRatio()
-        wanted = (self._formula, self._workspace.theme.ink, self.width() * ratio, self.height() * ratio)
-        if wanted != self._asked and self.isVisible() and not self._held:
-            self._asked = wanted
-            self._workspace.worker.submit(self._show, self._typeset(*wanted, self.SIZE * ratio), urgent=False)
-
-    def showEvent(self, _: object) -> None:
-        if self._held:  # There may be no plot on show.
-            QTimer.singleShot(self.PATIENCE, self, self._release)
-        self._refresh()
-
-    def _release(self) -> None:
-        self._held = False
-        self._refresh()
-
-    @staticmethod
-    def _typeset(formula: Formula | None, ink: str, width: float, height: float, size: float) -> Job:
-        if not formula:
-            yield (None,)
-            return
-        pixels = typeset(formula.latex, size, ink)
-        fit = min(width / pixels.shape[1], height / pixels.shape[0])
-        yield (pixels if fit >= 1 else typeset(formula.latex, max(size * fit * 0.98, 3), ink),)
-
-    def _show(self, outcome: tuple[Pixels | None]) -> None:
-        (pixels,) = outcome
-        picture = QPixmap()
-        if pixels is not None:
-            rows, columns, _ = pixels.shape
-            picture = QPixmap(QImage(pixels.data, columns, rows, QImage.Format.Format_RGBA8888))
-            picture.setDevicePixelRatio(self.devicePixelRatio())
-        self.setPixmap(picture)
