@@ -26,7 +26,7 @@ MODULES = [
     for path in PACKAGE.rglob("*.py")
 ]
 UNUSED_MODULES = """
-    _curses _sqlite3 readline ssl _ssl tkinter setuptools pip pydoc_data
+    _curses _sqlite3 readline ssl _ssl tkinter setuptools pip pydoc_data qtpy
     PIL._avif PIL._webp PIL._imagingtk PIL._imagingcms
     PySide6.QtNetwork PySide6.QtQml PySide6.QtQuick lxml.objectify lxml.html onnx.reference onnx.backend
     OpenGL.GLUT OpenGL.GLE OpenGL.Tk pyarrow.flight pyarrow.fs pyarrow.parquet pyarrow.dataset pyarrow.orc
@@ -36,6 +36,7 @@ UNUSED_MODULES = """
 UNUSED_FILES = re.compile(
     r"""(lib)?arrow_(python_)?(flight|s3|gcs|azure)|^pyarrow/(include|includes|src|tests)/|\.(pyx|pxd|pxi|pyi|lib)$
     |^matplotlib/mpl-data/(sample_data|images)/|^OpenGL/DLLS/|^pyqtgraph/icons/peegee/
+    |^qtawesome/fonts/(?!materialdesignicons6-)
     |/translations/|/plugins/(egldeviceintegrations|generic|networkinformation|tls)/
     |/plugins/imageformats/(?!(lib)?qsvg)|q(gtk3|eglfs|linuxfb|minimal|vkkhrdisplay|vnc|tvirtualkeyboard)
     |Qt6?(EglFS|EglFs|Network|Pdf|Qml|Quick|VirtualKeyboard)
@@ -53,7 +54,7 @@ SYSTEM_LIBRARIES = [
 found = Analysis(
     [str(HERE / "launch.py")],
     datas=collect_data_files("explorer"),
-    hiddenimports=MODULES,
+    hiddenimports=[*MODULES, "qtawesome"],  # it is never imported, but its font is found through it
     excludes=UNUSED_MODULES,
     hooksconfig={"matplotlib": {"backends": ["Agg", "PDF", "SVG"]}},
     module_collection_mode={"pptx": "pyz+py"},  # it reads oxml/../templates, so that folder has to exist

@@ -62,6 +62,12 @@ QGraphicsView.__init__, QApplication.exec, settings.home = watched, ready, lambd
 main()
 """
 """It ends when the heat map has been painted, or the controls, or the 3-D plot."""
+STARTS = [
+    ("First plot", True, "plot", 1 / 1.5),
+    ("First plot, with the gallery turned off", False, "plot", 1 / 1.5),
+    ("Menus, gallery and controls", True, "controls", 0),
+    ("First 3-D picture", True, "3-D", 0),
+]
 REPORTS = {
     "towers of one input": ["build", "towers", "--target", "sin(x)", "--domain", "0:6"],
     "towers of two inputs": ["build", "towers", "--target", "sin(x) cos(y)", "--domain", "0:3,0:3"],
@@ -81,12 +87,12 @@ def processes(folder):
         return partial(subprocess.run, command, env=env, check=True, capture_output=True, timeout=30)
 
     timed = partial(race, seconds=0, rounds=5)
-    for what, welcome in ("in 3-D beside the gallery", True), ("with the gallery turned off", False):
+    for what, welcome, until, goal in STARTS:
         remembered = settings(home := Path(folder, str(welcome)))
         remembered.setValue("welcome", welcome)
         remembered.sync()
-        job = f"First plot, {what}, against a bare pyqtgraph window"
-        yield timed(job, python("-c", OURS, home), python("-c", BARE), 1 / 1.5)
+        job = f"{what}, against a bare pyqtgraph window"
+        yield timed(job, python("-c", OURS, home, until), python("-c", BARE), goal)
     path, peer = Path(folder, "small.nnx"), python("-c", "import numpy, scipy.sparse")
     for what, words in REPORTS.items():
         python("-m", "explorer", *words, "-o", path)()

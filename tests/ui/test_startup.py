@@ -19,8 +19,34 @@ from tests.ui.test_exercise import SMALL, choose
 
 
 def test_the_window_is_imported_without_the_libraries_for_files():
-    script = "import sys, explorer.ui.app; print({'matplotlib', 'PIL', 'onnx', 'OpenGL'} & set(sys.modules))"
+    heavy = "{'matplotlib', 'PIL', 'onnx', 'OpenGL', 'pyqtgraph'}"
+    script = f"import sys, explorer.ui.furnishing; print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+STARTING = """
+import pathlib, sys
+from PySide6.QtWidgets import QApplication
+from explorer.ui import app, first_plot
+
+def shown(window, gallery):
+    first_plot.PATIENCE = 20_000
+    window.flat.view.shown.connect(lambda: places.append(window.flat.geometry().getCoords()))
+    first_plot.show_plots(window, gallery)
+    print(len(window.flat.view.frames), {"pyqtgraph", "qtpy", "explorer.engine.views"} & set(sys.modules))
+
+application, app.show_plots, places = QApplication([]), shown, []
+window = app.open_window(pathlib.Path(sys.argv[1]), starting=True)
+application.processEvents()
+print(max(abs(a - b) for a, b in zip(places[0], window.flat.geometry().getCoords())) < 12)
+print(sorted(panel.windowTitle() for panel in window.panels if panel.isVisible()))
+window.leave()
+"""
+
+
+def test_the_heat_maps_come_before_the_rest_is_imported_and_stay_in_their_place(qapp, tmp_path):
+    said = subprocess.check_output([sys.executable, "-c", STARTING, tmp_path], text=True)
+    assert said.splitlines() == ["3 set()", "True", "['2-D plot', '3-D plot', 'Lessons']"]
 
 
 def test_a_closed_dock_takes_no_place_until_it_opens_and_then_catches_up(window):
