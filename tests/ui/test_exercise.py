@@ -75,6 +75,21 @@ def test_xor_is_solved_by_hand_and_by_no_other_way(window):
     assert workspace.scene.target.text == "x"
 
 
+def test_an_exercise_is_given_a_title_that_its_students_see(window, tmp_path):
+    window.workspace.open(SMALL)
+    choose(window, "Make an exercise…")
+    form = dialog(window, ExerciseForm)
+    QTest.keyClicks(find(form, "Title of the exercise"), " Homework 1 ")
+    QTest.keyClicks(form.task, "Follow the curve")
+    click(window, "Keep the exercise")
+    assert window.panel(ExercisePanel).badge.text() == "Homework 1"
+    click(window, "Save for students…")
+    answer(window, tmp_path / "copy.nnx")
+    assert api.load(tmp_path / "copy.nnx").title == "Homework 1"
+    click(window, "Edit…")
+    assert dialog(window, ExerciseForm).title.text() == "Homework 1"
+
+
 def test_a_lecturer_sets_hands_out_and_marks(window, tmp_path):
     workspace, training = window.workspace, window.panel(TrainingPanel)
     workspace.open(SMALL)

@@ -18,10 +18,18 @@ from explorer.ui.course.reader import Reader
 from explorer.ui.progress import Progress
 from explorer.ui.spread import spread_for
 from explorer.ui.topics import BESIDE_GALLERY
+from explorer.ui.workspace import Workspace
 from explorer.work import Work
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window
+
+
+def amend(workspace: Workspace, **changes: object) -> None:
+    """Changes what the document holds beside its scene: one undo step, and no redraw."""
+    workspace.settle()
+    workspace.history.push(replace(workspace.document, **changes))
+    workspace.changed.emit()
 
 
 class Guide(QObject):
@@ -151,14 +159,8 @@ class Guide(QObject):
     def _read(self) -> None:
         self.reader.read(self._window.talk.dock.index)
 
-    def _change(self, **changes: object) -> None:
-        """One undo step, and no redraw."""
-        self._workspace.settle()
-        self._workspace.history.push(replace(self._document, **changes))
-        self._workspace.changed.emit()
-
     def _mark(self) -> None:
-        self._change(guided=not self._document.guided)
+        amend(self._workspace, guided=not self._document.guided)
         if self._document.guided and not self._document.title:
             self._ask_title()
 
@@ -168,5 +170,5 @@ class Guide(QObject):
         dialog.setLabelText("The title that readers see above each step:")
         dialog.setTextValue(self._document.title)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.textValueSelected.connect(lambda title: self._change(title=title.strip()))
+        dialog.textValueSelected.connect(lambda title: amend(self._workspace, title=title.strip()))
         dialog.open()

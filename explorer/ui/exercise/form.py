@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QFormLayout,
     QGridLayout,
     QHBoxLayout,
+    QLineEdit,
     QPlainTextEdit,
     QSpinBox,
     QVBoxLayout,
@@ -37,7 +38,8 @@ PAUSE = 150
 
 
 class ExerciseForm(QDialog):
-    made = Signal(object)
+    made = Signal(object, str)
+    """The Exercise, and the document's title."""
 
     def __init__(
         self, parent: QWidget, workspace: Workspace, draft: Exercise, goals: dict[Kind, Goal]
@@ -51,6 +53,8 @@ class ExerciseForm(QDialog):
         editing = workspace.document.exercise is not None
         self.setWindowTitle("Edit the exercise" if editing else "Make an exercise")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.title = named(QLineEdit(workspace.document.title), "Title of the exercise")
+        self.title.setPlaceholderText("Optional. Students see it above the task.")
         self.task = named(QPlainTextEdit(draft.task, tabChangesFocus=True), "Task")
         self.task.setPlaceholderText(r"What should students do? Mathematics goes between \( and \).")
         self.task.setFixedHeight(76)
@@ -69,6 +73,7 @@ class ExerciseForm(QDialog):
         self.verdict, self.message = named(label(wrap=True), "Your own network"), Message()
         self._states = {name: QButtonGroup(self) for name in CONTROLS}
         form = QFormLayout()
+        form.addRow("Title", self.title)
         form.addRow("Task", self.task)
         form.addRow("Goal", row_of(self.kind, self.value))
         limits = QHBoxLayout()
@@ -90,7 +95,8 @@ class ExerciseForm(QDialog):
         column.addWidget(self.message)
         column.addStretch()
         column.addWidget(buttons)
-        self.resize(620, 500)
+        self.resize(620, 530)
+        self.task.setFocus()
         self._pause = QTimer(self, singleShot=True, interval=PAUSE)
         self._pause.timeout.connect(self._review)
         self.kind.activated.connect(self._suggest)
@@ -183,7 +189,7 @@ class ExerciseForm(QDialog):
         match news if asked == self._asked else None:
             case Exercise() as exercise if self._accepting:
                 self.accept()
-                self.made.emit(exercise)
+                self.made.emit(exercise, self.title.text().strip())
             case str(complaint):
                 self.verdict.clear()
                 self.message.say(complaint)

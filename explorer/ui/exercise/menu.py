@@ -1,19 +1,17 @@
-"""The exercises' commands, and the room that an exercise takes in the window."""
+"""The exercises' commands: making one, handing it out, and marking what comes back."""
 
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
-from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from explorer import api
 from explorer.course.folders import marking_folder
-from explorer.document import locks
 from explorer.document.document import Scene
 from explorer.document.exercise import Exercise, Goal, Kind, for_students
-from explorer.document.logic import table_of
 from explorer.engine.setting import suggesting
 from explorer.engine.views import VIEWS, main_view
 from explorer.engine.worker import Job
@@ -21,15 +19,13 @@ from explorer.errors import InputError
 from explorer.ui.buttons import button
 from explorer.ui.commands import Command, Entry
 from explorer.ui.controls import finish_typing
-from explorer.ui.course.dock import LessonPanel
-from explorer.ui.course.gallery import GalleryPanel
-from explorer.ui.exercise.dock import HEIGHT, ExercisePanel
+from explorer.ui.course.guide import amend
 from explorer.ui.exercise.form import ExerciseForm
+from explorer.ui.exercise.room import Room
 from explorer.ui.files import KIND
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.progress import Progress
-from explorer.ui.spread import CONTROLS, DOWN, spread_for, view_of
-from explorer.ui.workspace import REST
+from explorer.ui.spread import CONTROLS, view_of
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window
@@ -39,36 +35,20 @@ class Exercises(QObject):
     def __init__(self, window: "Window") -> None:
         super().__init__(window)
         self._window, self._workspace = window, window.workspace
-        self.dock, self._gallery = window.panel(ExercisePanel), window.panel(GalleryPanel)
         self.progress = Progress("Marking")
-        self._opening = 0
-        self._offered: object = None
         again = button("Start again", "Back to the start. Undo brings your work back.", self.start_again)
         save = button("Save to hand in…", "Hand in the saved file (Ctrl+S)", window.files.save)
-        self._student = again, save
-        self._lecturer = (
+        lecturer = (
             button("Edit…", "Change the task, the goal or the locks", self.make),
             button("Save for students…", "A copy that leaves out your network and steps", self.hand_out),
             button("Mark a folder…", "Mark returned files into a CSV", self.mark),
         )
-        for each in (*self._student, *self._lecturer):
-            self.dock.buttons.addWidget(each)
-        window.addDockWidget(Qt.DockWidgetArea.TopDockWidgetArea, self.dock)
-        self.dock.hide()
-        self._squeezed = QTimer(self, singleShot=True, interval=REST)
-        self._squeezed.timeout.connect(self._fit)
-        self.dock.squeezed.connect(self._squeezed.start)
-        # It stays out of the way while the window tries its own layout on a new document.
-        self._workspace.relocked.connect(self.dock.hide)
+        self._room = Room(window, (again, save), lecturer)
         window.statusBar().addPermanentWidget(self.progress)
         self.progress.failed.connect(window.banner.complain)
         self.progress.cancelled.connect(lambda: window.tell("Marking was cancelled, and nothing was written"))
         window.chores.closing.connect(self.progress.shutdown)
-        self._gallery.visibilityChanged.connect(self._offer, Qt.ConnectionType.QueuedConnection)
         self._workspace.barred.connect(window.tell)
-        self._workspace.changed.connect(self._offer)
-        # Not on `changed`, where the window has yet to choose its own layout for a new document.
-        self._workspace.outdated.connect(self._arrange_once)
 
         def any_kind() -> bool:
             return self._exercise is not None
@@ -86,7 +66,7 @@ class Exercises(QObject):
             Command("Save a copy &for students…", "", self.hand_out, own),
             Command("&Mark a folder…", "", self.mark, trusted),
             None,
-            Command("Sh&ow the exercise", "", self.show, any_kind),
+            Command("Sh&ow the exercise", "", self._room.show, any_kind),
             Command("Start aga&in", "", self.start_again, lambda: self._solving),
         ]
 
@@ -122,7 +102,7 @@ class Exercises(QObject):
     def _reword(self, exercise: Exercise) -> None:
         form = ExerciseForm(self._window, self._workspace, exercise, {exercise.goal.kind: exercise.goal})
         form.keep_start()
-        form.made.connect(self._workspace.set_exercise)
+        form.made.connect(self._set)
         form.open()
 
     def start_again(self) -> None:
@@ -163,36 +143,6 @@ class Exercises(QObject):
         dialog.fileSelected.connect(chosen)
         dialog.open()
 
-    def show(self) -> None:
-        """In the place of a lesson, since there is room for only one text above the figures."""
-        if self._window.guided:
-            self._window.panel(LessonPanel).close()
-        self.arrange()
-
-    def arrange(self) -> None:
-        window, exercise, scene = self._window, self._exercise, self._workspace.scene
-        assert exercise
-        views = exercise.panels or ("network", *["table"] * bool(table_of(scene)), main_view(scene))
-        titles = exercise.controls or ("Parameters",)
-        offered = [panel for panel in window.panels if panel.toggleViewAction().isVisible()]
-        window.diagram.tools.setVisible("structure" not in locks.barred(self._workspace.document))
-        window.docks.spread(spread_for(offered, scene, views, titles))
-        self.dock.show()
-        self._fit()
-        self._squeezed.start()
-
-    def _fit(self) -> None:
-        """Takes its height from the figures, as far as they can spare it. A mere request would be scaled."""
-        window, dock, layout = self._window, self.dock, self._window.layout()
-        if layout and not dock.isHidden():
-            layout.activate()
-            spare = max(window.height() - window.minimumSizeHint().height(), 0)
-            dock.body.setMinimumHeight(1 + min(HEIGHT - dock.minimumSizeHint().height(), spare))
-            window.resizeDocks([dock], [HEIGHT], DOWN)
-            for each in filter(None, (dock.layout(), layout)):
-                each.activate()
-            dock.body.setMinimumHeight(1)
-
     @property
     def _stem(self) -> str:
         path = self._window.files.path
@@ -221,7 +171,12 @@ class Exercises(QObject):
         form.made.connect(self._keep)
         form.open()
 
-    def _keep(self, exercise: Exercise) -> None:
+    def _set(self, exercise: Exercise, title: str) -> None:
+        if title != self._workspace.document.title and not self._solving:
+            amend(self._workspace, title=title)
+        self._workspace.set_exercise(exercise)
+
+    def _keep(self, exercise: Exercise, title: str) -> None:
         """Students get the figures on show, a plot of the target, and the docks for what they may do."""
         shown = [panel for panel in self._window.panels if isinstance(panel, ResultPanel) and panel.on_show]
         start = for_students(replace(self._workspace.document, exercise=exercise)).scene
@@ -234,27 +189,11 @@ class Exercises(QObject):
         docks = ["Parameters", *["Training"] * ("training" not in barred)]
         panels = tuple(dict.fromkeys(["network", *views]))[:4]
         controls = tuple(reversed(docks) if "weights" in barred else docks)
-        self._workspace.set_exercise(replace(exercise, panels=panels, controls=controls))
+        self._set(replace(exercise, panels=panels, controls=controls), title)
         if self._window.guided:
             self._window.tell("The exercise is made. It shows once you close the lesson.")
         else:
-            self.arrange()
-
-    def _offer(self) -> None:
-        """The dock comes and goes with the exercise, and gives way to the gallery and to a lesson."""
-        wanted = bool(self._exercise and self._gallery.isHidden() and not self._window.guided)
-        if self._offered != (state := (wanted, self._solving, self._workspace.openings)):
-            self._offered = state
-            self.dock.setVisible(wanted and self._opening == self._workspace.openings)
-            for each in (*self._student, *self._lecturer):
-                each.setVisible((each in self._student) == self._solving)
-            if wanted:
-                self._fit()
-
-    def _arrange_once(self) -> None:
-        opening, self._opening = self._opening, self._workspace.openings
-        if opening != self._opening and self._exercise and not self._window.guided:
-            self.arrange()
+            self._room.arrange()
 
 
 def _suggested(scene: Scene) -> Job:
