@@ -124,6 +124,22 @@ def test_a_deck_has_a_slide_for_each_step(launch, tmp_path):
         "Curve",
         "Wires",
     ]
+    assert window.banner.isHidden()
+
+
+def test_an_export_names_the_slides_whose_numbers_could_not_be_filled_in(launch, tmp_path):
+    scene = Scene(Formula("x"), ((0, 1),), Model(Towers(3)))
+    captions = "{{towers}} towers", "A loss of {{loss}}", "{{wurst}}"
+    explorer.save(Document(scene, tuple(Step("", scene, ("2d",), c) for c in captions)), tmp_path / "t.nnx")
+    window = launch(tmp_path / "t.nnx")
+    pick(box := opened(window), "Format", "PowerPoint")
+    export(window, box, tmp_path / "talk.pptx")
+    wait_for(lambda: "Exported" in window.statusBar().currentMessage())
+    slide = Presentation(tmp_path / "talk.pptx").slides[1]
+    assert "A loss of {{loss}}" in [shape.text for shape in slide.shapes if shape.has_text_frame]
+    said = window.banner.text.text()
+    assert window.banner.isVisible() and "caption of slide 2" in said
+    assert "needs a training run" in said and said.endswith("See also slide 3.")
 
 
 @pytest.mark.parametrize("way", ["cancel", "close"])

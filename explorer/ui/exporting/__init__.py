@@ -23,7 +23,8 @@ from explorer.ui.exporting.fields import choose
 from explorer.ui.exporting.form import DECKS
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.progress import Progress
-from explorer.work import Work
+from explorer.ui.talk.faults import export_warning
+from explorer.work import Work, held_at
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window
@@ -98,13 +99,19 @@ class Exporter(QObject):
         window = self._window
         document = window.workspace.document
 
-        def done(paths: list[Path]) -> None:
+        def work(path: Path) -> Work[tuple[str, list[Path]]]:
+            warning = yield from held_at(None, export_warning(document, order, suffix))
+            return warning, (yield from formats.export(document, path, order))
+
+        def done(outcome: tuple[str, list[Path]]) -> None:
+            warning, paths = outcome
             window.tell(f"Exported {paths[0]}" + "".join(f", and {p.name} beside it" for p in paths[1:]))
+            if warning:
+                window.banner.complain(f"{paths[0].name} was exported with markup left as typed. {warning}")
 
         def start(path: Path) -> None:
             self._dialog().accept()
-            work = formats.export(document, path, order)
-            self.progress.run(f"Exporting {path.name}", work, done)
+            self.progress.run(f"Exporting {path.name}", work(path), done)
 
         name = f"{Path(window.files.name).stem}.{suffix}"
         window.files.ask_where("Export", f"{FORMATS[suffix]} (*.{suffix})", name, start)

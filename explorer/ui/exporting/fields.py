@@ -1,11 +1,58 @@
-"""The kinds of field in the export dialog, and how they are remembered."""
+"""The kinds of field in the export dialog, the rows that they stand in, and how they are remembered."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from PySide6.QtCore import QSettings, Qt
-from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QHBoxLayout, QLineEdit, QWidget
 
-from explorer.ui.controls import named
+from explorer.errors import InputError
+from explorer.ui.controls import Message, label, named
+from explorer.ui.rows import stack
+
+
+class Fields(QWidget):
+    """Rows of fields, each of which can say what is wrong in it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._rows = QFormLayout(self)
+        self._rows.setContentsMargins(0, 0, 0, 0)
+        self._rows.setVerticalSpacing(6)
+        self._messages: dict[QWidget, Message] = {}
+        self._cells: dict[QWidget, QWidget] = {}
+
+    def _show_row(self, field: QWidget, shown: bool) -> None:
+        self._rows.setRowVisible(self._cells[field], shown)
+
+    def _clear_messages(self) -> None:
+        for message in self._messages.values():
+            message.say()
+
+    @contextmanager
+    def _about(self, field: QWidget) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self._messages[field].say(str(error), field)
+            raise
+
+    def _add(self, title: str, *parts: QWidget | str | None) -> None:
+        """A row, with room beneath it for a message. None is spare room."""
+        cell, line, message = QWidget(), QHBoxLayout(), Message()
+        stack(cell, line, message, spacing=2)
+        line.setSpacing(6)
+        for part in parts:
+            if part is None:
+                line.addStretch()
+            elif isinstance(part, str):
+                line.addWidget(label(part, "muted"))
+            else:
+                line.addWidget(part)
+                self._messages[part], self._cells[part] = message, cell
+        heading = label(title)
+        heading.setFixedHeight(QLineEdit().sizeHint().height())
+        self._rows.addRow(heading, cell)
 
 
 def number_box(name: str, text: str = "") -> QLineEdit:

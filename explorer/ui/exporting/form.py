@@ -1,19 +1,14 @@
 """The fields of the export dialog."""
 
 import dataclasses
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from msgspec.structs import replace
 from PySide6.QtCore import QSettings, Signal
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
-    QFormLayout,
     QGridLayout,
-    QHBoxLayout,
     QLineEdit,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -26,8 +21,8 @@ from explorer.export import formats
 from explorer.export.formats import COLUMN_TEXT, FORMATS, SIZES, Order
 from explorer.export.options import Options
 from explorer.targets.domain import number
-from explorer.ui.controls import Message, label, named, typed
-from explorer.ui.exporting.fields import choice, choose, number_box, offer, recall, remember
+from explorer.ui.controls import label, named, typed
+from explorer.ui.exporting.fields import Fields, choice, choose, number_box, offer, recall, remember
 
 KINDS = {
     **{suffix: FORMATS[suffix] for suffix in ("png", "svg", "pdf", "gif")},
@@ -43,18 +38,13 @@ RASTERS = ("png", "gif", "pptx")
 PRESETS = {"16:9": "Slide, 16:9", "4:3": "Slide, 4:3", "half-slide": "Half slide", "column": "Paper column"}
 
 
-class Form(QWidget):
+class Form(Fields):
     changed = Signal()
 
     def __init__(self, settings: QSettings) -> None:
         super().__init__()
         self._settings, usual = settings, Options()
         self._offered: dict[str, Sweep] = {}
-        self._rows = QFormLayout(self)
-        self._rows.setContentsMargins(0, 0, 0, 0)
-        self._rows.setVerticalSpacing(6)
-        self._messages: dict[QWidget, Message] = {}
-        self._cells: dict[QWidget, QWidget] = {}
 
         self.kind, self.step = choice("Format", KINDS), choice("Show", {})
         self.dialect = choice("Library", dict(DIALECTS.items()))
@@ -138,11 +128,10 @@ class Form(QWidget):
             self.title: (drawn or kind == "tex") and step != "all",
             self.axes[0]: drawn or kind == "csv",
         }.items():
-            self._rows.setRowVisible(self._cells[field], applies)
+            self._show_row(field, applies)
         # A GIF has no partial transparency.
         self.transparent.setEnabled(kind != "gif")
-        for message in self._messages.values():
-            message.say()
+        self._clear_messages()
         if kind in NETWORKS:
             return Order(step=step, dialect=self.dialect.currentData() if kind == "py" else None)
         try:
@@ -228,35 +217,6 @@ class Form(QWidget):
                 box.setText(f"{side:.4g}")
             if self.text_size.text() in (sizes := (typed(Options().text_size), typed(COLUMN_TEXT))):
                 self.text_size.setText(sizes[preset == "column"])
-
-    @contextmanager
-    def _about(self, field: QWidget) -> Iterator[None]:
-        try:
-            yield
-        except InputError as error:
-            self._messages[field].say(str(error), field)
-            raise
-
-    def _add(self, title: str, *parts: QWidget | str | None) -> None:
-        """A row, with room beneath it for a message. None is spare room."""
-        cell, line, message = QWidget(), QHBoxLayout(), Message()
-        column = QVBoxLayout(cell)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(2)
-        column.addLayout(line)
-        column.addWidget(message)
-        line.setSpacing(6)
-        for part in parts:
-            if part is None:
-                line.addStretch()
-            elif isinstance(part, str):
-                line.addWidget(label(part, "muted"))
-            else:
-                line.addWidget(part)
-                self._messages[part], self._cells[part] = message, cell
-        heading = label(title)
-        heading.setFixedHeight(self.title.sizeHint().height())
-        self._rows.addRow(heading, cell)
 
 
 def _checked(options: Options, **changes: object) -> Options:

@@ -49,11 +49,11 @@ def previewed(document: Document, order: Order, suffix: str, room: QSizeF) -> It
     options = replace(
         options, dpi=max(10, min(room.width() / options.size[0], room.height() / options.size[1]))
     )
+    step = formats.captioned(document, order)
     if order.step == "all" or suffix == "pptx":
         step = document.steps[0] if document.steps else Step(options.title, scene, ())
+    if step:
         sheet = yield from held_at(None, deck.page(step, replace(order.options, dpi=options.dpi)))
-    elif chosen := formats.captioned(document, order):
-        sheet = yield from held_at(None, deck.page(chosen, replace(order.options, dpi=options.dpi)))
     else:
         sheet = yield from held_at(None, sheets.sheet(scene, options))
     pixels = render.pixels(sheet, options)

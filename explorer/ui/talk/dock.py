@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QHBoxLayout, QListWidget, QPlainTextEdit, QVBoxLay
 
 from explorer.document import steps
 from explorer.document.document import Step
-from explorer.engine.numbers import fault_in
 from explorer.engine.worker import Job
 from explorer.ui.controls import Message, is_for_window, label, named, text_box
 from explorer.ui.panels.panel import Panel
+from explorer.ui.talk.faults import first_fault
 from explorer.ui.workspace import Workspace
 
 EMPTY = "Set up the network and the panels as the audience should see them, then press Capture."
@@ -170,7 +170,7 @@ class StepsPanel(Panel):
                 with QSignalBlocker(box):
                     box.setPlainText(getattr(step, field))
         if self.steps or self.message.text():
-            self.workspace.worker.submit(self._warn, _first_fault(step), urgent=False)
+            self.workspace.worker.submit(self._warn, _checked(step), urgent=False)
 
     def _warn(self, outcome: tuple[str, str]) -> None:
         field, fault = outcome
@@ -178,10 +178,5 @@ class StepsPanel(Panel):
         self._markup.setVisible(not fault)
 
 
-def _first_fault(step: Step) -> Job:
-    """The field, and what is wrong in it."""
-    for field in ("name", "caption", "task", "notes"):
-        if fault := (yield from fault_in(getattr(step, field), step.scene)):
-            yield field, fault
-            return
-    yield "", ""
+def _checked(step: Step) -> Job:
+    yield (yield from first_fault(step))
