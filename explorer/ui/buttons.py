@@ -1,10 +1,21 @@
-"""Buttons with words on them."""
+"""The kinds of button that the docks share."""
 
 from collections.abc import Callable
 
+from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QPushButton, QToolButton
 
 from explorer.ui.controls import named
+
+
+class ToolButton(QToolButton):
+    """Drops a click if it was hidden after the press, as by a file that has only now been read.
+
+    Other buttons notice that by losing the focus, which this kind does not take.
+    """
+
+    def hitButton(self, at: QPoint) -> bool:
+        return self.isVisible() and super().hitButton(at)
 
 
 def button(text: str, tip: str, act: Callable[[], object], name: str = "") -> QPushButton:
@@ -16,7 +27,7 @@ def button(text: str, tip: str, act: Callable[[], object], name: str = "") -> QP
 
 def option(text: str, name: str, tip: str = "") -> QToolButton:
     """One of a row, of which the chosen one stays down."""
-    made = named(QToolButton(), name, tip)
+    made = named(ToolButton(), name, tip)
     made.setText(text)
     made.setCheckable(True)
     made.setObjectName("choice")

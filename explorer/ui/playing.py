@@ -65,6 +65,7 @@ class PlayButton(QToolButton):
         return False
 
     def hideEvent(self, event: QHideEvent) -> None:
+        self.setDown(False)  # Or the release would still be a click.
         self.stop()
 
     def paintEvent(self, event: QPaintEvent) -> None:

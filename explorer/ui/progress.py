@@ -7,9 +7,10 @@ from threading import Event
 from typing import Any, TypeVar
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QToolButton, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QWidget
 
 from explorer.errors import InputError
+from explorer.ui.buttons import ToolButton
 from explorer.ui.controls import label, named
 from explorer.work import Work
 
@@ -39,7 +40,7 @@ class Progress(QWidget):
         self._timer.timeout.connect(self._show)
         self.text, self.bar = label(), named(QProgressBar(textVisible=False), f"{name} progress")
         self.bar.setFixedSize(160, 8)
-        button = named(QToolButton(), f"Cancel {name.lower()}")
+        button = named(ToolButton(), f"Cancel {name.lower()}")
         button.setText("Cancel")
         button.clicked.connect(self.cancel)
         # The status bar is as tall as its widgets, even hidden ones.

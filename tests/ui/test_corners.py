@@ -65,14 +65,14 @@ def test_a_sweep_stops_when_its_slider_leaves_the_strip(workspace, qtbot):
     workspace.worker.close()  # Before the strip goes, as in a presentation.
 
 
-def test_nothing_is_exported_before_the_form_has_been_read(workspace, tmp_path):
+def test_the_export_form_is_read_while_training_keeps_the_scene_moving(workspace, tmp_path):
     box = ExportDialog(None, workspace, QSettings(str(tmp_path / "settings"), QSettings.Format.IniFormat))
     orders = []
     box.wanted.connect(lambda order, _: orders.append(order))
     workspace.look(live=True)
     box.show()
     QTest.mouseClick(box.go, LEFT)
-    workspace.settle()
+    QTest.keyClicks(box.form.title, "Epoch 7")
     QTest.mouseClick(box.go, LEFT)
     box.shutdown()
-    assert orders and all(orders)
+    assert [order.options.title for order in orders] == ["", "Epoch 7"]

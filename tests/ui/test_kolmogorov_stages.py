@@ -6,8 +6,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from explorer.targets.formula import Formula
 from explorer.ui.kolmogorov.docks import KoppenPanel, OuterPanel, PatternPanel, SquaresPanel
 from explorer.ui.kolmogorov.lookup import CurvePanel, EntriesPanel, MapPanel
+from explorer.ui.kolmogorov.stages import SQUARE
 from tests.ui.driver import CTRL, LEFT, click, find, press, scroll, settle
 from tests.ui.test_depth_examples import choose
 from tests.ui.test_depth_examples import press as press_on
@@ -71,3 +73,11 @@ def test_the_probe_the_pattern_and_the_zoom_answer_in_the_later_stages(window):
     press(window, Qt.Key.Key_Z, CTRL)
     assert squares.on_show
     assert not exact.on_show
+
+
+def test_a_refused_formula_is_not_what_the_next_stage_starts_from(window):
+    stage(window, "idea")
+    window.workspace.edit(window.workspace.scene.with_target(Formula("1/x + y"), SQUARE))
+    settle(window)
+    stage(window, "Splines")
+    assert window.workspace.scene.model.recipe.curves == "splines"

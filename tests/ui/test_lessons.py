@@ -13,7 +13,7 @@ from explorer.ui.course import reader
 from explorer.ui.course.cards import thumbnail
 from explorer.ui.course.guide import Guide
 from explorer.ui.spread import view_of
-from tests.ui.driver import CTRL, SHIFT, click, dialog, enter, find, press, settle, wait_for
+from tests.ui.driver import CTRL, LEFT, SHIFT, click, dialog, enter, find, press, settle, wait_for
 
 Key = Qt.Key
 FEW, MORE = (Scene(Formula("sin(3x)"), ((0.0, 2.0),), Model(Towers(n))) for n in (5, 8))
@@ -105,3 +105,12 @@ def test_the_gallery_gives_the_window_back_and_opens_a_lesson_by_keys(window):
         assert all(thumbnail(lesson.number, theme).exists() for theme in THEMES.values()), lesson.name
         for step in lesson.script:
             assert set(step.controls) <= titles and set(step.panels) <= views, (lesson.name, step.title)
+
+
+def test_a_click_is_dropped_if_a_late_file_takes_the_lesson_away_before_it_ends(launch):
+    window = launch(LESSON)
+    button = find(window, "Edit the lesson")
+    QTest.mousePress(button, LEFT)
+    window.files.new(Document(MORE))
+    QTest.mouseRelease(button, LEFT)
+    assert "Steps" not in docks(window) and "yours to edit" not in window.statusBar().currentMessage()

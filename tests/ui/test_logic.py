@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 from explorer import api
 from explorer.document import logic
 from explorer.document.building import lifted_rings
+from explorer.document.document import opening
 from explorer.engine.views import drawn
 from explorer.figures.marks import Text
 from explorer.figures.themes import LIGHT
@@ -178,3 +179,12 @@ def test_the_table_is_presented(lecture):
     wait_for(lambda: panel.figure.drawing)
     assert panel.figure.isVisible() and "2 of 4 rows wrong" in texts(panel.figure.drawing)
     stage.close()
+
+
+def test_a_click_is_dropped_if_the_table_goes_before_it_ends(lecture):
+    click(lecture, "Perceptron")
+    play = find(lecture, "Play Threshold θ")
+    QTest.mousePress(play, LEFT)
+    lecture.workspace.edit(opening().scene)
+    QTest.mouseRelease(play, LEFT)
+    assert not play.playing and lecture.workspace.scene.model == opening().scene.model

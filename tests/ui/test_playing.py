@@ -2,6 +2,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from explorer.document.document import blank
 from explorer.network.network import Network
 from explorer.ui import playing
 from tests.ui.driver import CTRL, LEFT, enter, find, press, settle, wait_for
@@ -64,3 +65,11 @@ def test_the_camera_and_a_slice_play_with_no_undo_step(window):
     press(window, Qt.Key.Key_Escape)
     assert not held.playing
     assert not window.workspace.history.can_undo
+
+
+def test_a_button_that_is_hidden_under_the_mouse_does_not_play(window):
+    button = find(window, "Play Towers")
+    QTest.mousePress(button, LEFT)
+    window.workspace.edit(blank().scene)
+    QTest.mouseRelease(button, LEFT)
+    assert not button.isVisible() and not button.playing

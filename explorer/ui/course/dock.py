@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from explorer.document.document import Document
+from explorer.ui.buttons import ToolButton
 from explorer.ui.controls import label, named
 from explorer.ui.panels.panel import Panel
 from explorer.ui.prose import Prose
@@ -62,7 +63,7 @@ class LessonPanel(Panel):
         self.toggleViewAction().setEnabled(False)
         self.badge.setObjectName("title")
         self.count = named(label(kind="muted"), "Place in the lesson")
-        self.edit = named(QToolButton(), "Edit the lesson", "Change its steps and its words")
+        self.edit = named(ToolButton(), "Edit the lesson", "Change its steps and its words")
         self._first = 0
         self._pips = [self._pip(k) for k in range(PIPS)]
         self.count.setContentsMargins(0, 0, 10, 0)
@@ -96,7 +97,7 @@ class LessonPanel(Panel):
         self.closed.emit()
 
     def _pip(self, k: int) -> QToolButton:
-        pip = named(QToolButton(), f"Step {k + 1}", f"Step {k + 1}")
+        pip = named(ToolButton(), f"Step {k + 1}", f"Step {k + 1}")
         pip.setObjectName("pip")
         pip.setCheckable(True)
         pip.setFocusPolicy(Qt.FocusPolicy.TabFocus)

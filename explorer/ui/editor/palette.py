@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon, QKeyEvent, QMouseEvent, QPainter, QPixmap, QResizeEvent, QTransform
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSpinBox, QToolButton, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSpinBox, QWidget
 
 from explorer.document import building
 from explorer.document.arrangement import Point, members, row_at, rows
@@ -15,6 +15,7 @@ from explorer.document.model import Part
 from explorer.figures.layout import HALF, Wire
 from explorer.figures.marks import Curve, Mark, Points, Polygons, strokes
 from explorer.figures.themes import Theme
+from explorer.ui.buttons import ToolButton
 from explorer.ui.controls import named, text_box
 from explorer.ui.editor.canvas import Canvas
 from explorer.ui.editor.gestures import Gesture, halo, outline
@@ -100,7 +101,7 @@ class Placing(Gesture):
         return building.added(scene, self.item, at, self.count)
 
 
-class _Source(QToolButton):
+class _Source(ToolButton):
     def __init__(self, item: Item, palette: "Palette") -> None:
         super().__init__()
         self.item, self._palette, self._canvas = item, palette, palette.canvas

@@ -59,7 +59,7 @@ class ExportDialog(QDialog):
         grid.setColumnStretch(1, 1)
         self.resize(SIZE.boundedTo(self.screen().availableSize() * 0.9))
         self.form.changed.connect(self._follow)
-        workspace.changed.connect(self._follow)
+        workspace.changed.connect(self._follow_at_rest)
 
     @property
     def suffix(self) -> str:
@@ -81,8 +81,12 @@ class ExportDialog(QDialog):
         self._pause.stop()
         self._worker.cancel(self)
 
+    def _follow_at_rest(self) -> None:
+        if not self._workspace.live:
+            self._follow()
+
     def _follow(self) -> None:
-        if not self.isVisible() or self._workspace.live:
+        if not self.isVisible():
             return
         self._order = self.form.read(self._workspace.document)
         self._round += 1

@@ -5,7 +5,6 @@ from math import floor, log10
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QFocusEvent
-from PySide6.QtWidgets import QToolButton
 
 from explorer.constructions.parameters import Parameter
 from explorer.document.tuning import with_frozen
@@ -15,6 +14,7 @@ from explorer.errors import InputError
 from explorer.figures.ticks import short
 from explorer.network.edits import is_frozen
 from explorer.targets.domain import number
+from explorer.ui.buttons import ToolButton
 from explorer.ui.controls import POSITIONS, NumberSlider, typed
 from explorer.ui.icons import icon
 from explorer.ui.locks import Lock
@@ -40,7 +40,7 @@ class KnobSlider(NumberSlider):
         self.released.connect(self._adapt)
         self.released.connect(workspace.settle)
         self.offer_play(workspace, self._sweep)
-        self.lock = QToolButton()
+        self.lock = ToolButton()
         self.lock.setAccessibleName("Freeze")
         self.lock.setCheckable(True)
         self.lock.setObjectName("tool")

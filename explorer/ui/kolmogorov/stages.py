@@ -12,6 +12,7 @@ from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.constructions.lookup import Lookup
 from explorer.document.document import Scene
 from explorer.engine.kolmogorov import has_lookup, has_patterns
+from explorer.errors import InputError
 from explorer.figures.kolmogorov.koppen import WHOLE
 from explorer.figures.kolmogorov.patterns import probe_of
 from explorer.targets.formula import Formula
@@ -72,7 +73,7 @@ class Stages:
 
     def _built(self, **changes: str) -> Scene:
         finish_typing()
-        last = self._surface
+        last = self._surface if self._surface and _defined(self._surface) else None
         recipe = last.model.recipe if last and isinstance(last.model.recipe, Kolmogorov) else FIRST
         target, domain = (last.target, last.domain) if last else (Formula(WAVES), SQUARE)
         return self._workspace.scene.with_recipe(replace(recipe, **changes)).with_target(target, domain)
@@ -105,3 +106,13 @@ class Stages:
         if isinstance(recipe := self._workspace.scene.model.recipe, Kolmogorov):
             now = min(self._workspace.scene.view.pattern, recipe.patterns - 1)
             self._workspace.look(pattern=(now + way) % recipe.patterns)
+
+
+def _defined(scene: Scene) -> bool:
+    """A scene is remembered before the worker has had the chance to refuse its target."""
+    assert scene.target
+    try:
+        scene.target.check(scene.domain)
+    except InputError:
+        return False
+    return True

@@ -114,7 +114,9 @@ class UnitControls(QWidget):
 
     def _follow(self) -> None:
         scene = self._workspace.scene
-        if not logic.has_two_classes(scene):
+        # Hiding is not enough: a click or a drag that has begun would still reach its control.
+        self.setEnabled(applies := logic.has_two_classes(scene))
+        if not applies:
             return
         unit, table = logic.unit_of(scene), logic.table_of(scene)
         counting = bool(unit and table and self._counted().is_mcculloch_pitts)

@@ -8,6 +8,7 @@ from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QDockWidget, QFrame, QHBoxLayout, QMainWindow, QSizePolicy, QToolButton, QWidget
 
 from explorer.engine.jobs import Request, Result, Results, Study
+from explorer.ui.buttons import ToolButton
 from explorer.ui.controls import label, named
 from explorer.ui.icons import icon
 from explorer.ui.magnifier import density
@@ -49,7 +50,7 @@ class Panel(QDockWidget):
 
     def add_button(self, picture: str, name: str, act: Callable[[], object]) -> QToolButton:
         """Puts a button in the header, to the left of those already there."""
-        button = named(QToolButton(), f"{name}: {self.windowTitle()}", name)
+        button = named(ToolButton(), f"{name}: {self.windowTitle()}", name)
         button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         button.setIcon(icon(picture, self._theme))
         button.setIconSize(QSize(16, 16))

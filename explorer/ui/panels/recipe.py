@@ -10,7 +10,6 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QPushButton,
     QSizePolicy,
-    QToolButton,
     QVBoxLayout,
     QWidget,
 )
@@ -21,6 +20,7 @@ from explorer.constructions.towers import Towers
 from explorer.document.document import Scene
 from explorer.document.model import RECIPES, Recipe
 from explorer.engine.sweeps import recipe_sweeps
+from explorer.ui.buttons import ToolButton
 from explorer.ui.controls import Message, NumberSlider, label, named
 from explorer.ui.panels.tolerance import Tolerance
 from explorer.ui.workspace import Workspace
@@ -38,7 +38,7 @@ class Choice(QWidget):
         row.addWidget(label(parameter.label), 1)
         for index, choice in enumerate(choices):
             text = "ReLU" if choice == "relu" else choice.capitalize()
-            button = named(QToolButton(), text, parameter.help)
+            button = named(ToolButton(), text, parameter.help)
             button.setText(text)
             button.setCheckable(True)
             button.setObjectName("choice")

@@ -5,10 +5,11 @@ from functools import partial
 
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QToolButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QWidget
 
 from explorer.constructions.parameters import Parameter, declared
 from explorer.learning.settings import TITLES, Settings
+from explorer.ui.buttons import ToolButton
 from explorer.ui.controls import NumberSlider, label, named
 from explorer.ui.following import WhileShown
 from explorer.ui.rows import stack
@@ -53,7 +54,7 @@ class SettingsControls(QWidget):
         super().__init__()
         self._workspace = workspace
         self.controls: dict[str, NumberSlider | Menu] = {}
-        more, toggle = QWidget(), named(QToolButton(), "More settings")
+        more, toggle = QWidget(), named(ToolButton(), "More settings")
         toggle.setText("More settings")
         toggle.setCheckable(True)
         toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
