@@ -184,9 +184,10 @@ def _document(archive: ZipFile, name: str) -> Document:
         values = array(stored.weights, "<f8")
         if not stored.starts:
             return Link(stored.source, values.reshape(shape))
-        weights = sparse.csc_array(
-            (values, array(stored.rows, "<i4"), array(stored.starts, "<i4")), shape, copy=True
-        )
+        starts = array(stored.starts, "<i4")
+        if (starts[1:] < starts[:-1]).any():  # SciPy can miss that, and then reads outside its arrays.
+            raise ValueError("a sparse matrix's columns are out of order")
+        weights = sparse.csc_array((values, array(stored.rows, "<i4"), starts), shape, copy=True)
         weights.check_format()
         weights.sum_duplicates()
         return Link(stored.source, weights)

@@ -59,6 +59,18 @@ def test_a_file_that_unpacks_too_far_is_refused(tmp_path, monkeypatch):
         explorer.load(path)
 
 
+@pytest.mark.parametrize("starts", [[0, 3, 2**30, 0], [0, 2**31 - 1, -2, 3]])
+def test_columns_out_of_order_are_refused_where_scipy_would_miss_them(tmp_path, starts):
+    def disorder(_, members):
+        (name,) = (name for name, data in members.items() if data == np.array([0, 2, 2, 3], "<i4").tobytes())
+        members[name] = np.array(starts, "<i4").tobytes()
+
+    explorer.save(mixed(), tmp_path / "a.nnx")
+    rewritten(tmp_path / "a.nnx", disorder)
+    with pytest.raises(InputError, match="out of order"):
+        explorer.load(tmp_path / "a.nnx")
+
+
 def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
     def full(_):
         raise OSError(28, "No space left on device")
