@@ -27,6 +27,7 @@ from explorer.document.model import Model
 from explorer.errors import InputError
 from explorer.exchange import reading
 from explorer.export import formats
+from explorer.export.order import order_of
 from explorer.learning.cascade import cascade as cascade
 from explorer.learning.examples import checked
 from explorer.learning.fitting import SECONDS, fitted
@@ -230,7 +231,7 @@ def export_figure(
     `sweep`, `frames`, `step` and `dialect`. With none, it draws the main plot, 1920 pixels wide.
     """
     document = as_document(document_or_network, target, domain)
-    works = formats.plan(document, _path(path), formats.order_of(**options))
+    works = formats.plan(document, _path(path), order_of(**options))
     return [written for work in works.values() for written in finish(work)]
 
 

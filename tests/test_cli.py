@@ -7,6 +7,7 @@ from pytest import approx
 
 import explorer
 from explorer.cli import main
+from explorer.document.document import Document, Step, opening
 
 
 @pytest.fixture(autouse=True)
@@ -87,3 +88,13 @@ def test_the_process_exits_with_no_traceback():
         [sys.executable, "-m", "explorer", *build(target="x +")], capture_output=True, text=True
     )
     assert done.returncode == 2 and done.stderr.startswith("nn-explorer: ") and "Traceback" not in done.stderr
+
+
+def test_export_names_a_slide_whose_number_cannot_be_filled_in(capsys):
+    scene = opening().scene
+    steps = Step("Good", scene, ("2d",), "{{towers}}"), Step("Bad", scene, ("2d",), "{{wurst}}")
+    explorer.save(Document(scene, steps), "talk.nnx")
+    assert main(["export", "talk.nnx", "--step", "Good", "--dpi", "20", "-o", "a.png"]) == 0
+    assert not capsys.readouterr().err
+    assert main(["export", "talk.nnx", "--step", "Bad", "--dpi", "20", "-o", "a.png"]) == 0
+    assert "caption of slide 2" in capsys.readouterr().err

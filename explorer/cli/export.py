@@ -11,7 +11,9 @@ from explorer.cli.options import make_folder
 from explorer.document.view import DIALECTS
 from explorer.errors import InputError
 from explorer.export import formats
+from explorer.export.faults import export_warning
 from explorer.export.options import Options
+from explorer.export.order import SIZES, order_of
 from explorer.work import finish
 
 
@@ -27,7 +29,7 @@ def add_export(parser: argparse.ArgumentParser) -> None:
         "and {step} for each step's number",
     )
     add("--panels", metavar="A,B", help="views side by side, such as 3d,2d,network (default: the main plot)")
-    add("--size", help=f"{', '.join(formats.SIZES)}, or inches such as 8x4.5 (default: 16:9)")
+    add("--size", help=f"{', '.join(SIZES)}, or inches such as 8x4.5 (default: 16:9)")
     add("--dpi", type=float, help=f"pixels to the inch (default: {usual.dpi:g})")
     add("--theme", choices=("light", "dark"), help=f"(default: {usual.theme})")
     add("--transparent", action="store_true", help="leave out the background")
@@ -44,8 +46,8 @@ def add_export(parser: argparse.ArgumentParser) -> None:
 def _export(options: argparse.Namespace) -> int:
     """A document that fails is reported, and the rest go on."""
     asked = {name: value for name, value in vars(options).items() if name not in ("files", "output", "run")}
-    order, pattern = formats.order_of(**asked), options.output
-    formats.suffix_of(pattern)
+    order, pattern = order_of(**asked), options.output
+    suffix = formats.suffix_of(pattern)
     sources = {os.path.realpath(source): source for source in options.files}
     if len(sources) > 1 and "{name}" not in pattern:
         raise InputError("Several documents need a file each. Put {name} in the output, as in {name}.png.")
@@ -53,7 +55,8 @@ def _export(options: argparse.Namespace) -> int:
     written: dict[Path, str] = {}
     for source in sources.values():
         try:
-            for path, work in formats.plan(api.load(source), pattern, order, Path(source).stem).items():
+            document = api.load(source)
+            for path, work in formats.plan(document, pattern, order, Path(source).stem).items():
                 # Not by name: some file systems take A.png and a.png for one file.
                 if os.path.exists(path) and (same := next(filter(path.samefile, written), None)):
                     raise InputError(f"Not written, since {path} is taken by {written[same]}.")
@@ -65,6 +68,8 @@ def _export(options: argparse.Namespace) -> int:
                 written[path] = source
                 for other in beside:
                     print(f"{path} reads its weights from {other}. Keep the two together.")
+            if warning := finish(export_warning(document, order, suffix)):
+                complain(f"{source}: {warning}")
         except InputError as error:
             status = complain(error if source in str(error) else f"{source}: {error}")
     return status

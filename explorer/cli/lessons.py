@@ -10,6 +10,7 @@ from explorer.document.document import Document
 from explorer.errors import InputError
 from explorer.export import formats
 from explorer.export.options import Options
+from explorer.export.order import order_of
 from explorer.work import finish
 
 SUFFIXES = (".pptx", ".pdf", ".nnx", ".png")
@@ -42,7 +43,7 @@ def _lessons(options: argparse.Namespace) -> None:
             print(f"{lesson.number:>2}  {lesson.name:<{width}}  {lesson.title} ({lesson.steps} steps)")
         return
     pattern = options.output
-    order = formats.order_of(step="all", size=options.size, dpi=options.dpi, theme=options.theme)
+    order = order_of(step="all", size=options.size, dpi=options.dpi, theme=options.theme)
     suffix = Path(pattern).suffix.lower()
     if suffix not in SUFFIXES:
         raise InputError(f"Cannot tell the format of “{pattern}”. End it with {', '.join(SUFFIXES)}.")

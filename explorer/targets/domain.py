@@ -36,9 +36,7 @@ def as_domain(value: Any) -> Domain:
     return tuple(_interval(low, high) for low, high in ends.tolist())
 
 
-def check_inputs(
-    domain: Domain, inputs: int, who: str = "The network has", other: str = "domain"
-) -> None:
+def check_inputs(domain: Domain, inputs: int, who: str = "The network has", other: str = "domain") -> None:
     if inputs != len(domain):
         raise InputError(f"{who} {counted(inputs, 'input')}, but the {other} has {len(domain)}.")
 

@@ -29,6 +29,7 @@ from explorer.document.training import Training
 from explorer.document.view import View
 from explorer.engine.growth import example
 from explorer.export import formats
+from explorer.export.order import Order
 from explorer.learning.examples import examples
 from explorer.learning.settings import Settings
 from explorer.targets.expressions import as_table
@@ -221,7 +222,7 @@ def exported(window, make, name):
     saved(make())
     yield "command", command(f"export in.nnx -o {name}")
     shown(window, document := make())
-    yield "window", lambda: awaited(window, formats.export(document, Path(name), formats.Order()))
+    yield "window", lambda: awaited(window, formats.export(document, Path(name), Order()))
 
 
 def export_of_towers(name):

@@ -14,8 +14,9 @@ from explorer.document.document import Document, Scene, Step
 from explorer.document.model import Model
 from explorer.errors import InputError
 from explorer.export.deck import deck
-from explorer.export.formats import Order, write
+from explorer.export.formats import write
 from explorer.export.options import Options
+from explorer.export.order import Order
 from explorer.export.slides import panels_of
 from explorer.export.tiling import tiles
 from explorer.figures.projection import Rect

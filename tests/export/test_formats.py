@@ -18,6 +18,7 @@ from explorer import Document, InputError, Network, export_figure
 from explorer.cli import main
 from explorer.document.document import Step
 from explorer.export import formats
+from explorer.export.order import Order
 from explorer.export.tikz import escaped
 
 LINE = Network.from_layers([([[2.0]], [-1], "identity")])
@@ -121,7 +122,7 @@ def test_a_full_disk_or_cancelling_leaves_the_old_file(monkeypatch):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     Path("a.csv").write_text("old")
-    work = formats.export(explorer.load("a.nnx"), Path("a.csv"), formats.Order())
+    work = formats.export(explorer.load("a.nnx"), Path("a.csv"), Order())
     next(work), next(work)
     work.close()
     monkeypatch.setattr(os, "fsync", full)

@@ -1,7 +1,6 @@
 """The docks that show a cascade's views."""
 
-from explorer.ui.drawing_panel import DrawingPanel
-from explorer.ui.panels.figure import FigurePanel
+from explorer.ui.panels.figure import DrawingPanel, FigurePanel
 from explorer.ui.workspace import Workspace
 
 

@@ -64,10 +64,16 @@ class ContestPanel(ReportingPanel[Contest]):
         Lock(workspace, self, "training")
         WhileShown(workspace, self, self._follow)
 
+    @property
+    def _suggestion(self) -> str:
+        """What an empty box stands for."""
+        scene = self.workspace.scene
+        return suggested(len(scene.domain), scene.target.outputs if scene.target else 1)
+
     def start(self) -> None:
         scene = self.workspace.scene
         try:
-            shapes = parse_shapes(self.shapes.text(), scene)
+            shapes = parse_shapes(self.shapes.text() or self._suggestion, scene)
         except InputError as error:
             self.message.say(str(error), self.shapes)
             return
@@ -98,9 +104,7 @@ class ContestPanel(ReportingPanel[Contest]):
 
     def _follow(self) -> None:
         scene = self.workspace.scene
-        self.shapes.setPlaceholderText(
-            suggested(len(scene.domain), scene.target.outputs if scene.target else 1)
-        )
+        self.shapes.setPlaceholderText(self._suggestion)
         entrants = scene.training.contest.entrants if scene.training.contest else ()
         for index, use in enumerate(self._uses):
             use.setVisible(index < len(entrants))

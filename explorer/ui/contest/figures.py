@@ -9,10 +9,9 @@ from explorer.engine.jobs import Result
 from explorer.engine.views import VIEWS
 from explorer.figures.tables import ROW
 from explorer.ui.controls import named
-from explorer.ui.drawing_panel import DrawingPanel
 from explorer.ui.drawing_view import DrawingView
 from explorer.ui.following import WhileShown
-from explorer.ui.panels.figure import FigurePanel
+from explorer.ui.panels.figure import DrawingPanel, FigurePanel
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.space import SpaceView
 from explorer.ui.workspace import Workspace

@@ -66,10 +66,10 @@ class LessonPanel(Panel):
         self.edit = named(ToolButton(), "Edit the lesson", "Change its steps and its words")
         self._first = 0
         self._pips = [self._pip(k) for k in range(PIPS)]
-        self.count.setContentsMargins(0, 0, 10, 0)
         for place, widget in enumerate((self.count, *self._pips, self.edit), 3):
             self._header.insertWidget(place, widget)
-        self._header.insertSpacing(4 + PIPS, 14)
+        for place in 4 + PIPS, 4:
+            self._header.insertSpacing(place, 14)
 
     def show_step(self, document: Document, index: int, number: int | None, sequel: str) -> None:
         """`sequel` is the title of the lesson that follows, if any does."""

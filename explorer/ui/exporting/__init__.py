@@ -14,8 +14,10 @@ from explorer.document.document import Scene
 from explorer.engine.views import VIEWS, main_view
 from explorer.errors import InputError
 from explorer.export import formats
-from explorer.export.formats import FORMATS, Order
+from explorer.export.faults import export_warning
+from explorer.export.formats import FORMATS
 from explorer.export.options import Options
+from explorer.export.order import Order
 from explorer.ui.commands import Command
 from explorer.ui.controls import finish_typing
 from explorer.ui.exporting.dialog import ExportDialog
@@ -23,7 +25,6 @@ from explorer.ui.exporting.fields import choose
 from explorer.ui.exporting.form import DECKS
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.progress import Progress
-from explorer.ui.talk.faults import export_warning
 from explorer.work import Work, held_at
 
 if TYPE_CHECKING:
@@ -107,7 +108,7 @@ class Exporter(QObject):
             warning, paths = outcome
             window.tell(f"Exported {paths[0]}" + "".join(f", and {p.name} beside it" for p in paths[1:]))
             if warning:
-                window.banner.complain(f"{paths[0].name} was exported with markup left as typed. {warning}")
+                window.banner.complain(f"{paths[0].name} was exported. {warning}")
 
         def start(path: Path) -> None:
             self._dialog().accept()

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QWidget
 
 from explorer.engine.worker import Job, Worker
 from explorer.errors import InputError
-from explorer.export.formats import Order
+from explorer.export.order import Order
 from explorer.ui.controls import Message, label, named
 from explorer.ui.exporting.form import ANIMATED, DECKS, TEXTS, Form
 from explorer.ui.exporting.preview import Preview, previewed

@@ -17,9 +17,9 @@ from explorer.document.view import DIALECTS
 from explorer.engine.sweeps import Sweep, sweeps
 from explorer.engine.views import VIEWS
 from explorer.errors import InputError
-from explorer.export import formats
-from explorer.export.formats import COLUMN_TEXT, FORMATS, SIZES, Order
+from explorer.export.formats import FORMATS
 from explorer.export.options import Options
+from explorer.export.order import COLUMN_TEXT, SIZES, Order, subject
 from explorer.targets.domain import number
 from explorer.ui.controls import label, named, typed
 from explorer.ui.exporting.fields import Fields, choice, choose, number_box, offer, recall, remember
@@ -117,7 +117,7 @@ class Form(Fields):
             self.step, {"0": "As on screen"} | {str(k): f"Step {k}: {s.name}" for k, s in enumerate(steps, 1)}
         )
         step = "all" if steps and kind in DECKS else int(self.step.currentData()) or None if steps else None
-        scene, drawn = formats.subject(document, Order(step=step))[0], kind not in TEXTS + NETWORKS
+        scene, drawn = subject(document, Order(step=step))[0], kind not in TEXTS + NETWORKS
         for field, applies in {
             self.step: bool(steps) and kind not in DECKS,
             self.dialect: kind == "py",

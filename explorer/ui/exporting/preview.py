@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from explorer.document.document import Document, Step
 from explorer.export import formats
-from explorer.export.formats import Order
+from explorer.export.order import Order, captioned, subject, sweep_of
 from explorer.ui.painting import colour
 from explorer.work import held_at
 
@@ -29,7 +29,7 @@ def previewed(document: Document, order: Order, suffix: str, room: QSizeF) -> It
         yield from held_at(None, formats.write(document, order, file, suffix))
         yield b"\n".join(file.getvalue().splitlines()[:LINES]).decode()
         return
-    scene, options = formats.subject(document, order)
+    scene, options = subject(document, order)
     if suffix in ("onnx", "py"):
         from explorer.exchange.onnx_writer import model, outline
 
@@ -43,13 +43,13 @@ def previewed(document: Document, order: Order, suffix: str, room: QSizeF) -> It
     from explorer.export import deck, render, sheets
 
     if order.sweep:
-        sweep = formats.sweep_of(scene, order)
+        sweep = sweep_of(scene, order)
         scene = sweep.apply(scene, middle := sweep.values[len(sweep.values) // 2])
         options = replace(options, title="  ·  ".join(filter(None, (options.title, sweep.caption(middle)))))
     options = replace(
         options, dpi=max(10, min(room.width() / options.size[0], room.height() / options.size[1]))
     )
-    step = formats.captioned(document, order)
+    step = captioned(document, order)
     if order.step == "all" or suffix == "pptx":
         step = document.steps[0] if document.steps else Step(options.title, scene, ())
     if step:

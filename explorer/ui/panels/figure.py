@@ -1,9 +1,12 @@
 """Docks that show one of the engine's views, named by `shows`."""
 
+from collections.abc import Callable
+
 from explorer.engine.jobs import Result
 from explorer.engine.views import VIEWS
 from explorer.figures.marks import Handle, Point
 from explorer.ui.controls import named
+from explorer.ui.drawing_view import DrawingView
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.plot_tools import Probing
 from explorer.ui.plot_view import PlotView
@@ -12,10 +15,10 @@ from explorer.ui.workspace import Workspace
 
 
 class _ViewPanel(ResultPanel):
-    def __init__(self, workspace: Workspace, view: PlotView | SpaceView) -> None:
+    def __init__(self, workspace: Workspace, view: PlotView | SpaceView | DrawingView) -> None:
         kind = VIEWS[self.shows]
         super().__init__(kind.title, workspace, named(view, kind.title), kind.job)
-        self._show = view.show_figure
+        self._show: Callable[..., None] = view.show_figure
 
     def applies(self) -> bool:
         return VIEWS[self.shows].applies(self.workspace.scene)
@@ -27,6 +30,14 @@ class _ViewPanel(ResultPanel):
 class FigurePanel(_ViewPanel):
     def __init__(self, workspace: Workspace) -> None:
         self.view = PlotView()
+        super().__init__(workspace, self.view)
+
+
+class DrawingPanel(_ViewPanel):
+    """With no axes."""
+
+    def __init__(self, workspace: Workspace, view: DrawingView | None = None) -> None:
+        self.view = view or DrawingView()
         super().__init__(workspace, self.view)
 
 

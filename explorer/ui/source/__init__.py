@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 
-from explorer.export.formats import Order, export
+from explorer.export.formats import export
+from explorer.export.order import Order
 from explorer.ui.commands import Command, Entry
 from explorer.ui.source.dock import CodePanel
 from explorer.ui.topics import Topic

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QHBoxLayout, QListWidget, QPlainTextEdit, QVBoxLay
 from explorer.document import steps
 from explorer.document.document import Step
 from explorer.engine.worker import Job
+from explorer.export.faults import first_fault
 from explorer.ui.controls import Message, is_for_window, label, named, text_box
 from explorer.ui.panels.panel import Panel
-from explorer.ui.talk.faults import first_fault
 from explorer.ui.workspace import Workspace
 
 EMPTY = "Set up the network and the panels as the audience should see them, then press Capture."

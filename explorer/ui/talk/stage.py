@@ -12,9 +12,9 @@ from explorer.export.tiling import tiles
 from explorer.figures.projection import Rect
 from explorer.figures.themes import Theme
 from explorer.ui.controls import label, named
-from explorer.ui.drawing_panel import DrawingPanel
 from explorer.ui.magnifier import Magnifier
 from explorer.ui.painting import font
+from explorer.ui.panels.figure import DrawingPanel
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.prose import Prose
 from explorer.ui.talk.strip import Strip

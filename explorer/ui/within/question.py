@@ -13,8 +13,8 @@ from explorer.errors import InputError
 from explorer.figures.limits import obstacle_of
 from explorer.ui.commands import Command, Entry
 from explorer.ui.controls import finish_typing
-from explorer.ui.drawing_panel import DrawingPanel
 from explorer.ui.drawing_view import DrawingView
+from explorer.ui.panels.figure import DrawingPanel
 from explorer.ui.workspace import Workspace
 
 if TYPE_CHECKING:

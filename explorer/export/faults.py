@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from explorer.document.document import Document, Step
 from explorer.engine.numbers import Finding, fault_in
-from explorer.export.formats import Order, captioned
+from explorer.export.order import Order, captioned, chosen_steps
 
 ON_SLIDE = "name", "caption", "task"
 FIELDS = *ON_SLIDE, "notes"
@@ -20,11 +20,13 @@ def first_fault(step: Step, fields: Iterable[str] = FIELDS) -> Finding[tuple[str
 
 def export_warning(document: Document, order: Order, suffix: str) -> Finding[str]:
     """Names the exported slides that have a fault, and explains the first. Empty if all is well."""
-    slides: dict[int, Step] = {}
-    if suffix == "pptx" or order.step == "all":
-        slides = dict(enumerate(document.steps or [Step(order.options.title, document.scene, ())], 1))
-    elif suffix in ("png", "svg", "pdf") and (step := captioned(document, order)):
-        slides = {int(order.step or 1): step}
+    slides = {k + 1: document.steps[k] for k in chosen_steps(document, order.step)}
+    if suffix == "pptx":
+        slides = slides or dict(
+            enumerate(document.steps or [Step(order.options.title, document.scene, ())], 1)
+        )
+    elif order.step != "all" and not (suffix in ("png", "svg", "pdf") and captioned(document, order)):
+        return ""
     faults = {}
     for number, step in slides.items():
         field, fault = yield from first_fault(step, FIELDS if suffix == "pptx" else ON_SLIDE)
@@ -34,4 +36,4 @@ def export_warning(document: Document, order: Order, suffix: str) -> Finding[str
         return ""
     first, *others = faults
     also = f" See also slide{'s' * (len(others) > 1)} {', '.join(map(str, others))}." * bool(others)
-    return faults[first] + also
+    return f"Markup is left as it was typed. {faults[first]}{also}"
