@@ -1,5 +1,6 @@
 """The 3-D view, on the pixels that it paints."""
 
+import gc
 import os
 import subprocess
 import sys
@@ -19,6 +20,7 @@ from explorer.figures.staging import stage
 from explorer.figures.themes import DARK, LIGHT
 from explorer.ui.memory import give_back
 from explorer.ui.space import SpaceView
+from explorer.ui.space.canvas import Canvas
 
 LEFT = Qt.MouseButton.LeftButton
 BLUE_THEN_RED = ColourScale(0, 1, np.array([[0, 0, 200, 255], [200, 0, 0, 255]], np.uint8))
@@ -270,3 +272,17 @@ def test_a_plot_at_rest_does_not_keep_its_smooth_buffers(view, show):
     small = resident_after(480, 360)
     # Kept, they would take 150 bytes a pixel.
     assert resident_after(900, 700) - small < 70 * 900 * 700
+
+
+def test_a_hidden_plot_gives_up_its_context_and_draws_again_when_shown(qtbot, view, show):
+    def canvases():
+        return {id(each) for each in gc.get_objects() if isinstance(each, Canvas)}
+
+    others = canvases()
+    show(tower())
+    (own,) = canvases() - others
+    view.hide()
+    qtbot.waitUntil(lambda: own not in canvases())
+    view.show()
+    show(tower(height=0.7))
+    assert hue(view, PLAIN) == "blue"

@@ -3,6 +3,7 @@
 import atexit
 import logging
 from dataclasses import dataclass
+from itertools import chain
 from queue import SimpleQueue
 from threading import Thread
 from typing import TYPE_CHECKING
@@ -57,6 +58,7 @@ class Renderer(QObject):
         self._surface = QOffscreenSurface()
         self._thread = Thread(target=self._serve, name="3-D plot", daemon=True)
         self._requests: SimpleQueue[Request | None] = SimpleQueue()
+        """None ends the present context."""
         self._answers: SimpleQueue[Frame | Failure] = SimpleQueue()
         self._waiting: Request | None = None
         self._busy = self._closed = False
@@ -70,6 +72,11 @@ class Renderer(QObject):
         """Blocks until the newest request has been answered."""
         while self._busy:
             self._deliver()
+
+    def rest(self) -> None:
+        """Gives up the context until the next request. In software, one holds some 50 MB."""
+        if self._thread.is_alive():
+            self._requests.put(None)
 
     def shutdown(self) -> None:
         self._closed, self._busy = True, False
@@ -106,10 +113,16 @@ class Renderer(QObject):
         self.finished.emit(answer)
 
     def _serve(self) -> None:
-        """The render thread's whole life, and so that of its context."""
+        """The render thread's whole life."""
+        while not self._closed:
+            if first := self._requests.get():
+                self._draw_from(first)
+
+    def _draw_from(self, first: Request) -> None:
+        """The whole life of a context."""
         context = QOpenGLContext()
         canvas = _open(context, self._surface)
-        while request := self._requests.get():
+        for request in chain([first], iter(self._requests.get, None)):
             self._answers.put(_draw(canvas, request))
             self._done.emit()
         del canvas

@@ -4,7 +4,16 @@ from dataclasses import replace
 from functools import lru_cache
 
 from PySide6.QtCore import QEvent, QPointF, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QTransform, QWheelEvent
+from PySide6.QtGui import (
+    QHideEvent,
+    QImage,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QTransform,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QApplication, QWidget
 
 from explorer.arrays import Floats
@@ -126,6 +135,8 @@ class SpaceView(QWidget):
             self._rest.start()
         elif self.isVisible():
             self._ask(smooth=True)
+        else:
+            self._renderer.rest()
 
     def _ask(self, smooth: bool) -> None:
         if self._space is None:
@@ -147,6 +158,9 @@ class SpaceView(QWidget):
         if event.type() in RESHAPING and self._space:
             self._redraw()
         return super().event(event)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._rest.start()  # Not at once, since a new layout hides it only for a moment.
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
