@@ -26,17 +26,20 @@ def workspace(qapp):
     workspace.worker.close()
 
 
-def test_a_dock_finds_a_place_with_no_figure_on_show_and_when_its_host_has_gone(window):
+def test_a_dock_finds_a_place_with_no_figure_on_show_and_when_its_host_has_gone(window, qtlog):
     for panel in window.panels:
         panel.want(False)
     press(window, Qt.Key.Key_K, CTRL | SHIFT)
     code = window.panel(CodePanel)
     assert code.isVisible() and window.dockWidgetArea(code) != NOWHERE
 
-    guest = next(panel for panel in window.panels if panel.host and window.dockWidgetArea(panel) == NOWHERE)
-    window.removeDockWidget(guest.host)
-    guest.show()
-    assert window.dockWidgetArea(guest) != NOWHERE
+    for leave in lambda host: host.setFloating(True), window.removeDockWidget:
+        guest = next(each for each in window.panels if each.host and window.dockWidgetArea(each) == NOWHERE)
+        guest.host.show()
+        leave(guest.host)
+        guest.show()
+        assert window.dockWidgetArea(guest) != NOWHERE
+    assert not [record.message for record in qtlog.records if "QMainWindow" in record.message]
 
 
 def test_the_plot_leaves_drags_and_dropped_files_to_the_window(window, tmp_path, qtlog):

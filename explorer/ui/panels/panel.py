@@ -68,7 +68,7 @@ class Panel(QDockWidget):
     def setVisible(self, visible: bool) -> None:
         if visible and self.host and isinstance(window := self.parent(), QMainWindow):
             host, self.host = self.host, None
-            if window.dockWidgetArea(host) == Qt.DockWidgetArea.NoDockWidgetArea:
+            if host.isFloating() or window.dockWidgetArea(host) == Qt.DockWidgetArea.NoDockWidgetArea:
                 window.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self)
             else:
                 window.tabifyDockWidget(host, self)
