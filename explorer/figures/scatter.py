@@ -13,7 +13,7 @@ from explorer.figures.marks import Axis, ColourScale, Curve, Image, Mark, Plot, 
 from explorer.figures.regions import Regions, firing_side
 from explorer.figures.rows import Rows, corner_marks, lit_marks, row_marks, rows_of, size_of, witness_marks
 from explorer.figures.samples import RINGED, class_colour
-from explorer.figures.subject import Subject, extent, symmetric
+from explorer.figures.subject import Subject, extent, steady, symmetric
 from explorer.figures.units import line_marks, single_unit, step_handles
 from explorer.targets.data import Data
 from explorer.targets.sets import PAINTED
@@ -93,7 +93,7 @@ def _over(subject: Subject, rows: Rows, plots: list[Plot]) -> list[Plot]:
     if rows.classes is None:
         # A map of slopes has a scale of its own, which says nothing of values.
         own = first.scale if subject.scene.view.regions != "slope" else None
-        scale = own or subject.theme.scale(*subject.wanted or (0, 1))
+        scale = own or subject.theme.scale(*steady(*subject.wanted or (0, 1)))
         first, dots = replace(first, scale=first.scale or scale), _by_value(subject, rows, at, scale)
     else:
         dots = row_marks(subject, rows, at)

@@ -1,10 +1,13 @@
 import numpy as np
 import pytest
 
-from explorer.document.document import opening
+from explorer.document.document import blank, opening
 from explorer.document.points import with_data
 from explorer.engine.jobs import Study
+from explorer.engine.views import drawn
+from explorer.figures.themes import LIGHT
 from explorer.targets.data import Data
+from explorer.work import finish
 
 
 def test_many_rows_give_an_estimate_before_all_are_scored():
@@ -17,3 +20,10 @@ def test_many_rows_give_an_estimate_before_all_are_scored():
     while study.advance():
         pass
     assert study.final.rms == pytest.approx(rms)
+
+
+def test_rows_of_one_value_are_drawn_before_the_network_has_an_output():
+    data = Data(np.eye(2), np.ones((2, 1)), ("x", "y"))
+    scene = blank().scene.with_target(data, ((0.0, 1.0), (0.0, 1.0)))
+    (plot,) = finish(drawn("2d", scene.plotted, LIGHT, (400, 300))).plots
+    assert plot.scale.low < 1 < plot.scale.high
