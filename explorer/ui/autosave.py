@@ -1,7 +1,9 @@
 """A copy of unsaved work, which outlives a crash."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 from uuid import uuid4
 
 from PySide6.QtCore import QLockFile
@@ -11,6 +13,13 @@ from explorer.document import file
 from explorer.document.document import Document
 from explorer.errors import InputError
 from explorer.ui.chores import Chores
+
+
+class Recovered(NamedTuple):
+    document: Document
+    origin: Path | None
+    take_over: Callable[[], None]
+    """Makes the copy this window's own. Until then, closing the window leaves it for the next."""
 
 
 class Autosave:
@@ -31,8 +40,8 @@ class Autosave:
         """Whether there is anything to recover. Call this and `recover` as chores."""
         return any(_lock_of(copy).tryLock(0) for copy in self._folder.glob("*.nnx"))
 
-    def recover(self, wanted: Path | None) -> tuple[Document, Path | None] | None:
-        """Takes over the newest abandoned copy, of the file `wanted` if one is given."""
+    def recover(self, wanted: Path | None) -> Recovered | None:
+        """Reads the newest abandoned copy, of the file `wanted` if one is given."""
         for copy in sorted(self._folder.glob("*.nnx"), key=lambda path: -path.stat().st_mtime):
             note, lock = copy.with_suffix(".txt"), _lock_of(copy)
             text = note.read_text("utf-8", "surrogateescape") if note.exists() else ""
@@ -44,10 +53,13 @@ class Autosave:
                     # Left for a version that can read it.
                     lock.unlock()
                     continue
-                self._remove()
-                self._copy, self._lock = copy, lock
-                return document, origin
+                take_over = partial(self._take_over, copy, lock)
+                return Recovered(document, origin, partial(self._chores.run, take_over))
         return None
+
+    def _take_over(self, copy: Path, lock: QLockFile) -> None:
+        self._remove()
+        self._copy, self._lock = copy, lock
 
     def _write(self, document: Document, origin: Path | None) -> None:
         try:

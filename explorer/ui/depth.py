@@ -40,7 +40,8 @@ class Examples:
     def _offer(self, example: tuple[Document, Layout]) -> None:
         self._offered, self._layout = example
         self._window.statusBar().clearMessage()
-        self._window.files.new(self._offered)
+        if self._window.files.take_example(self._offered):
+            self._window.docks.arrange(self._layout)
 
     def layout_for(self, document: Document) -> Layout | None:
         """Asked as a document opens, which an example may never do: the user may keep unsaved work."""

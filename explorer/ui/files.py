@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 from explorer import api
 from explorer.document.document import Document, Scene
 from explorer.exchange.reading import READABLE
-from explorer.ui.autosave import Autosave
+from explorer.ui.autosave import Autosave, Recovered
 from explorer.ui.chores import Chores
 from explorer.ui.controls import finish_typing
 from explorer.ui.workspace import Workspace
@@ -34,8 +34,6 @@ class Files(QObject):
     """The path, or whether there is unsaved work."""
     done = Signal(str)
     noticed = Signal(str)
-    began_empty = Signal()
-    """The app has started with no file to open and no work to recover."""
     table_chosen = Signal(object)
     """The path of a file that goes into the open document, rather than in its place."""
 
@@ -79,15 +77,16 @@ class Files(QObject):
             if left:
                 self.noticed.emit(LEFT_OVER)
 
-        def begin(found: tuple[Document, Path | None] | None) -> None:
+        def begin(found: Recovered | None) -> None:
+            if self._closed:
+                return
             if found:
-                self._take(*found, saved=False)
+                found.take_over()
+                self._take(found.document, found.origin, saved=False)
                 self.noticed.emit("Unsaved work from last time is back.")
             elif path:
                 self.open(path)
                 self._chores.run(self._autosave.abandoned, mention)
-            else:
-                self.began_empty.emit()
 
         self._chores.run(partial(self._autosave.recover, path), begin)
 
@@ -109,6 +108,16 @@ class Files(QObject):
 
     def new(self, document: Document) -> None:
         self.when_safe(lambda: self._take(document, None))
+
+    def take_example(self, example: Document) -> bool:
+        """It joins a talk that is being made, as one undo step. Otherwise it is a new document."""
+        present = self._workspace.document
+        if joins := bool(present.steps) and not (present.guided or present.exercise):
+            self._workspace.leaving.emit()
+            self._workspace.edit(example.scene)
+        else:
+            self.new(example)
+        return joins
 
     def open(self, path: Path | None = None) -> None:
         if path is None:

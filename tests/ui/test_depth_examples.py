@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import QPointF
 from PySide6.QtTest import QTest
 
-from explorer.document.document import opening
+from explorer.document.document import Step, opening
 from explorer.ui.panels.folds import AnatomyPanel, FoldingPanel, PaperPanel, PapersPanel
 from tests.ui.driver import LEFT, settle, wait_for
 
@@ -50,3 +50,12 @@ def test_the_examples_open_with_their_docks_which_answer_the_mouse(window):
     settle(window)
     assert window.flat.on_show
     assert not window.panel(AnatomyPanel).on_show
+
+
+def test_an_example_joins_a_talk_that_is_being_made(window):
+    first = window.workspace.scene
+    window.workspace.set_steps(steps := (Step("Towers", first, ("3d",)),))
+    choose(window, "Shared")
+    assert window.workspace.document.steps == steps and window.panel(AnatomyPanel).on_show
+    window.workspace.undo()
+    assert window.workspace.scene.model == first.model

@@ -7,6 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QMessageBox
 
 import explorer
+from explorer.ui.app import open_window
 from tests.ui.driver import CTRL, LEFT, PLAIN, dialog, enter, find, press, settle, wait_for
 
 CHOICE = QMessageBox.StandardButton
@@ -95,6 +96,10 @@ def test_work_survives_a_kill_and_is_not_taken_from_a_living_window(launch, tmp_
             assert not launch().files.unsaved
         finally:
             child.kill()
+    hasty = open_window(folder)
+    hasty.close()  # Before the work has come back.
+    hasty.deleteLater()
+    wait_for(lambda: not hasty.chores.pending)
     window = launch()
     assert window.workspace.scene.target.text == "x^3 - y" and window.isWindowModified()
     window.leave()

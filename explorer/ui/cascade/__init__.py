@@ -54,7 +54,7 @@ def _commands(window: "Window") -> list[Entry]:
         dock.raise_()
 
     def open_parity(bits: int) -> None:
-        window.files.new(example(named_preset("parity", bits), "parity"))
+        window.files.take_example(example(named_preset("parity", bits), "parity"))
 
     dock.started.connect(make_room)
     dock.compared.connect(lambda: window.docks.arrange("race"))
@@ -63,7 +63,9 @@ def _commands(window: "Window") -> list[Entry]:
     for bits in BITS:
         parity.addAction(f"{bits} bits", partial(open_parity, bits))
     return [
-        Command("&Two spirals", "", lambda: window.files.new(example(published_spirals(), "spirals"))),
+        Command(
+            "&Two spirals", "", lambda: window.files.take_example(example(published_spirals(), "spirals"))
+        ),
         parity,
         None,
         Command("&Grow or pause", "Ctrl+J", dock.toggle, control="training"),
