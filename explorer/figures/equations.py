@@ -47,6 +47,13 @@ _FUNCTIONS = {
 }
 """Each activation's sign, and its definition unless everyone knows it. A line may break at two spaces."""
 _RAISED = str.maketrans(DIGITS, "0123456789")
+_SIGNS = {sign: "\\" + sign for sign in " #$%&_{}"} | {
+    "\\": r"\backslash ",
+    "^": r"\wedge ",
+    "~": r"\sim ",
+    '"': "''",
+    "`": "'",
+}
 
 
 @dataclass(frozen=True)
@@ -202,7 +209,12 @@ def _product(scene: Scene, lift: int) -> str:
 
 
 def _symbol(name: str) -> str:
-    stem = name.rstrip(DIGITS)
+    """A column's name may hold any sign, and stays text."""
+    stem = name.rstrip(DIGITS) or name
     index = name[len(stem) :].translate(_RAISED)
-    stem = rf"\mathrm{{{stem}}}" if len(stem) > 1 else f"\\{GREEK[stem]}" if stem in GREEK else stem
+    if stem in GREEK:
+        stem = f"\\{GREEK[stem]}"
+    elif len(stem) > 1 or not stem.isalpha():
+        letters = (_SIGNS.get(sign, sign) if sign.isprintable() else r"\ " for sign in stem)
+        stem = rf"\mathrm{{{''.join(letters)}}}"
     return stem + f"_{{{index}}}" * bool(index)

@@ -15,6 +15,8 @@ LONGEST = 600
 
 _lock = Lock()
 """Mathtext has one parser, which keeps state while it works."""
+_OWN_SPELLING = {r"\&": "&", r"\#": r"\sharp "}
+"""Matplotlib does not know these two."""
 
 
 def typeset(latex: str, size: float, colour: str) -> Pixels:
@@ -69,10 +71,10 @@ def _for_display(latex: str) -> str:
         if piece.start() > LONGEST and text in ("+", "-", "(", r"\,", " "):
             return shown + r"\ldots " + "".join(reversed(closers))
         outer = all(closer == r"\right." for closer in closers)
-        shown += r"\dfrac{" if outer and text == r"\frac{" else text
+        shown += r"\dfrac{" if outer and text == r"\frac{" else _OWN_SPELLING.get(text, text)
         if text.startswith(r"\left"):
             closers.append(r"\right.")
-        elif text.endswith("{") and text != "}{":
+        elif text.endswith("{") and text not in ("}{", r"\{"):
             closers.append(r"}{\ldots}" if text == r"\frac{" else "}")
         elif text == "}{":
             closers[-1] = "}"

@@ -8,7 +8,7 @@ from msgspec import Struct
 from explorer.arrays import Domain
 from explorer.errors import InputError
 from explorer.targets.domain import FARTHEST, MOST_INPUTS
-from explorer.targets.truth import padded
+from explorer.targets.truth import check_room, padded
 
 
 class Data(Struct, frozen=True, eq=False, tag="data"):
@@ -70,4 +70,4 @@ class Data(Struct, frozen=True, eq=False, tag="data"):
         return padded(self.variables, inputs)
 
     def check(self, domain: Domain) -> None:
-        """Its rows do not depend on the domain."""
+        check_room(domain, self.inputs)

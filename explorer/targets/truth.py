@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from explorer.arrays import Bools, Domain, Floats
 from explorer.errors import InputError
+from explorer.targets.domain import check_inputs
 
 MOST_INPUTS = 12
 
@@ -70,7 +71,13 @@ class TruthTable(Struct, frozen=True, tag="truth", omit_defaults=True):
         return padded(self.variables or tuple("abcdefghijkl"[: self.inputs]), inputs)
 
     def check(self, domain: Domain) -> None:
-        """Its rows do not depend on the domain."""
+        check_room(domain, self.inputs)
+
+
+def check_room(domain: Domain, inputs: int) -> None:
+    """Rows need an interval for each of their inputs, though they may lie outside it."""
+    if len(domain) < inputs:
+        check_inputs(domain, inputs, "The rows have")
 
 
 def padded(names: tuple[str, ...], inputs: int) -> tuple[str, ...]:

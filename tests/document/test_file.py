@@ -71,6 +71,12 @@ def test_columns_out_of_order_are_refused_where_scipy_would_miss_them(tmp_path, 
         explorer.load(tmp_path / "a.nnx")
 
 
+def test_a_table_with_more_inputs_than_the_domain_is_refused():
+    network = explorer.boolean([0, 1, 1, 0])
+    with pytest.raises(InputError, match="3 inputs, but the domain has 2"):
+        _ = Scene(TruthTable("01100110"), ((0, 1), (0, 1)), Model(network=network)).network
+
+
 def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
     def full(_):
         raise OSError(28, "No space left on device")

@@ -16,6 +16,7 @@ from explorer.figures.themes import LIGHT
 from explorer.network import edits
 from explorer.network.activations import SINGLE, Activation
 from explorer.network.graph import graph
+from explorer.targets.data import Data
 from explorer.targets.formula import Formula
 
 
@@ -132,3 +133,19 @@ def test_inputs_keep_their_own_names(formula, names):
     assert neuron_names(scene, scene.network.neurons[[0, 1, 2, -1]]) == names
     equations = system(scene, "symbols")
     assert equations.latex.isascii() and drawn(equations).marks
+
+
+@pytest.mark.parametrize(
+    ("name", "latex"),
+    [
+        ("share (%)", r"\mathrm{share\ (\%)}"),
+        ("R&D_$_#", r"\mathrm{R\&D\_\$\_\#}"),
+        ("\\", r"\mathrm{\backslash }"),
+        ('}{m^2"', r"\mathrm{\}\{m\wedge 2''}"),
+        ("2020", r"\mathrm{2020}"),
+    ],
+)
+def test_a_column_stays_text_whatever_its_name(name, latex):
+    data = Data(np.array([[0.0], [1.0]]), np.array([[0.0], [1.0]]), (name,))
+    equations = system(Scene(data, ((0, 1),), Model(Towers(1))), "numbers")
+    assert latex in equations.latex and drawn(equations).marks

@@ -202,7 +202,10 @@ def test_limits_and_broken_files(tmp_path):
         archive.writestr("xl/workbook.xml", "")
         archive.infolist()[0].file_size = 2 * MOST_BYTES
     (tmp_path / "cut.xlsx").write_bytes((tmp_path / "far.xlsx").read_bytes()[:900])
+    whole = (tmp_path / "far.xlsx").read_bytes()
+    (tmp_path / "astray.xlsx").write_bytes(whole[:-6] + b"\xff\xff\xff\x7f" + whole[-2:])
     causes = {
+        "astray.xlsx": "not a readable xlsx",
         "large.csv": "has 400 MB",
         "far.xlsx": "1,048,576 rows and 16,384 columns",
         "packed.xlsx": "unpacks to 400 MB",

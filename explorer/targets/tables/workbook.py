@@ -25,7 +25,9 @@ def sheet_text(data: bytes) -> tuple[str, list[str]]:
             if numbered > 1 or len(names) == 1:
                 notes = [f"Read the sheet {quoted(name)}, one of {len(names)}."] * (len(names) > 1)
                 return "\n".join(["\t".join(map(_spelled, row)) for row in rows]), notes
-    except (CalamineError, BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+    except InputError:
+        raise
+    except (CalamineError, BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
         raise InputError(f"The file is not a readable xlsx workbook: {error}.") from error
     raise InputError("No sheet of the workbook has rows of numbers.")
 
