@@ -62,5 +62,5 @@ def open_window(folder: Path, first: Path | Document | None = None, starting: bo
         window.files.new(first)
     else:
         window.files.start(first)
-    window.show()
+    window.docks.show()
     return window

@@ -40,6 +40,8 @@ def offer(action: QAction, workspace: Workspace, control: str, enabled: Callable
     """Keeps an action enabled while it applies and no exercise locks it."""
 
     def follow() -> None:
+        if workspace.amid:
+            return
         locked = control in locks.barred(workspace.document)
         action.setEnabled(not locked and (not enabled or enabled()))
         if control:

@@ -47,6 +47,17 @@ class Docks(QObject):
         window.setCorner(Qt.Corner.TopLeftCorner, Qt.DockWidgetArea.LeftDockWidgetArea)
         window.banner.hide()
 
+    def show(self) -> None:
+        """Shows the window, and only then asks for the figures, so that they come in their right sizes."""
+        window = self._window
+        afloat = [panel for panel in window.panels if panel.isFloating() and panel.isVisible()]
+        window.show()
+        for panel in afloat:  # One that was shown before the window lies behind it.
+            panel.hide()
+            panel.show()
+        self._fit()
+        window.workspace.outdated.emit()
+
     def remember(self) -> None:
         window = self._window
         for panel in window.panels:

@@ -75,6 +75,9 @@ class DrawingView(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
+            if not self.drawing:
+                painter.fillRect(self.rect(), self.palette().base())
+                return
             # A gesture repaints at every move of the mouse, far more often than the drawing changes.
             ratio = painter.deviceTransform().m11()
             state = (self.drawing, self.theme, self.to_pixels, self.size(), ratio)
@@ -83,7 +86,7 @@ class DrawingView(QWidget):
                 self._picture.setDevicePixelRatio(ratio)
                 self._picture.fill(colour(self.theme.paper))
                 with QPainter(self._picture) as kept:
-                    paint(kept, self.drawing.marks if self.drawing else (), self.to_pixels, self.zoom)
+                    paint(kept, self.drawing.marks, self.to_pixels, self.zoom)
             painter.drawPixmap(0, 0, self._picture)
 
     def wheelEvent(self, event: QWheelEvent) -> None:

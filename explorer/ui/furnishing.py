@@ -39,4 +39,5 @@ def furnish(window: Window) -> None:
     files.done.connect(window.tell)
     files.noticed.connect(window.banner.inform)
     window.docks.begin()
-    workspace.open(workspace.document)
+    workspace.opened.emit()
+    workspace.changed.emit()

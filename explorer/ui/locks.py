@@ -20,7 +20,7 @@ class Lock(QObject):
         self._spare, self._reason, self._hidden = spare, "", False
         self._disabled = self._put_away = False
         """What has been done to the widget, and so must be undone."""
-        workspace.relocked.connect(self._follow)
+        workspace.opened.connect(self._follow)
         self._follow()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

@@ -66,6 +66,7 @@ class PlotView(QGraphicsView):
     dragged = Signal(object)
     """The point under the mouse, from the press of a drag that `grip` took."""
     dropped = Signal()
+    double_clicked = Signal()
 
     def __init__(self) -> None:
         self.figure: Plots | None = None
@@ -106,6 +107,7 @@ class PlotView(QGraphicsView):
         boxes.moved.connect(self._ask)
         boxes.clicked.connect(self._click)
         boxes.double_clicked.connect(lambda: self.zoomed.emit(None))
+        boxes.double_clicked.connect(self.double_clicked)
         self.setScene(boxes)
         return boxes
 
@@ -211,7 +213,7 @@ class PlotView(QGraphicsView):
             self.shown.emit(self.figure)
 
     def _paint(self, painter: QPainter) -> None:
-        painter.fillRect(self.rect(), colour(self._theme.paper))
+        painter.fillRect(self.rect(), colour(self._theme.paper) if self.figure else self.palette().base())
         for frame in self.frames:
             paint(painter, frame.behind, QTransform())
             painter.save()

@@ -34,8 +34,8 @@ class Workspace(QObject):
     """An edit was taken back: where it came from, and why."""
     barred = Signal(str)
     """An edit was not made, because an exercise locks it: why."""
-    relocked = Signal()
-    """Other controls may be locked now. It comes before `changed`."""
+    opened = Signal()
+    """Another document is there. It comes before `changed`."""
     checkpoint = Signal()
     """A long gesture has reached a state that is worth an autosave."""
     leaving = Signal()
@@ -51,6 +51,8 @@ class Workspace(QObject):
         self.theme = theme
         self.live = False
         """Whether a gesture is under way, so that previews will do."""
+        self.amid = False
+        """Whether the change being signalled only carries a gesture on, which menus need not follow."""
         self.openings = 0
         """Counts the documents opened, so that late news of an earlier one can be told apart."""
         self.history = History(document)
@@ -91,7 +93,7 @@ class Workspace(QObject):
         self._proven = copy(self.history)
         self.openings += 1
         self._gesture = None
-        self.relocked.emit()
+        self.opened.emit()
         self._announce()
 
     def permits(self, control: str) -> bool:
@@ -139,12 +141,16 @@ class Workspace(QObject):
         self._record(replace(self.document, scene=replace(start, training=self.scene.training.afresh())))
         self._announce()
 
-    def set_exercise(self, exercise: Exercise | None) -> None:
-        """One undo step, and no redraw. The students' copy keeps the exercise that it has."""
-        now = self.document.exercise
-        if exercise != now and not (now and now.handed_out):
-            self._record(replace(self.document, exercise=exercise))
+    def amend(self, **changes: Any) -> None:
+        """Changes what the document holds beside its scene: one undo step, and no redraw."""
+        if (document := replace(self.document, **changes)) != self.document:
+            self._record(document)
             self.changed.emit()
+
+    def set_exercise(self, exercise: Exercise | None, **changes: Any) -> None:
+        """The students' copy keeps the exercise that it has."""
+        if not ((now := self.document.exercise) and now.handed_out):
+            self.amend(exercise=exercise, **changes)
 
     def set_steps(self, steps: tuple[Step, ...], typed_in: object = None) -> None:
         """One undo step, and no redraw. Typing in one field makes a single step, until `settle`."""
@@ -219,7 +225,7 @@ class Workspace(QObject):
         self._announce()
 
     def _announce(self, live: bool = False, rest: int = REST) -> None:
-        self.live = live
+        self.amid, self.live = self.live and live, live
         if live:
             self._rest.start(rest)
         else:
@@ -230,6 +236,7 @@ class Workspace(QObject):
         if not live:
             self.worker.submit(History, self.history.pack(), urgent=False)
         self.changed.emit()
+        self.amid = False
         self.outdated.emit()
 
     def _checked(self, verdict: tuple[History, str]) -> None:

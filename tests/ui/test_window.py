@@ -185,3 +185,15 @@ def test_a_multiple_of_pi_stays_as_it_was_typed(window):
     window.workspace.undo()
     window.workspace.redo()
     assert find(window, "Highest x").text() == "2π"
+
+
+def test_a_double_click_resets_the_view_and_lights_no_tower(window):
+    view = window.flat.view
+    window.workspace.look(window=((-1.0, 1.0), (-1.0, 1.0)))
+    settle(window)
+    box = view.frames[0].window
+    at = view.mapTo(window, QPoint(round(box.left + box.width / 3), round(box.top + box.height / 3)))
+    QTest.mouseDClick(window.windowHandle(), Qt.MouseButton.LeftButton, pos=at)
+    assert (window.workspace.scene.view.window, window.workspace.scene.view.picked) == (None, None)
+    QTest.mouseClick(window.windowHandle(), Qt.MouseButton.LeftButton, pos=at)
+    assert window.workspace.scene.view.picked

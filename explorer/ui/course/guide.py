@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from msgspec.structs import replace
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QInputDialog, QMenu
 
@@ -18,18 +17,10 @@ from explorer.ui.course.reader import Reader
 from explorer.ui.progress import Progress
 from explorer.ui.spread import spread_for
 from explorer.ui.topics import BESIDE_GALLERY
-from explorer.ui.workspace import Workspace
 from explorer.work import Work
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window
-
-
-def amend(workspace: Workspace, **changes: object) -> None:
-    """Changes what the document holds beside its scene: one undo step, and no redraw."""
-    workspace.settle()
-    workspace.history.push(replace(workspace.document, **changes))
-    workspace.changed.emit()
 
 
 class Guide(QObject):
@@ -160,7 +151,7 @@ class Guide(QObject):
         self.reader.read(self._window.talk.dock.index)
 
     def _mark(self) -> None:
-        amend(self._workspace, guided=not self._document.guided)
+        self._workspace.amend(guided=not self._document.guided)
         if self._document.guided and not self._document.title:
             self._ask_title()
 
@@ -170,5 +161,5 @@ class Guide(QObject):
         dialog.setLabelText("The title that readers see above each step:")
         dialog.setTextValue(self._document.title)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.textValueSelected.connect(lambda title: amend(self._workspace, title=title.strip()))
+        dialog.textValueSelected.connect(lambda title: self._workspace.amend(title=title.strip()))
         dialog.open()

@@ -19,7 +19,6 @@ from explorer.errors import InputError
 from explorer.ui.buttons import button
 from explorer.ui.commands import Command, Entry
 from explorer.ui.controls import finish_typing
-from explorer.ui.course.guide import amend
 from explorer.ui.exercise.form import ExerciseForm
 from explorer.ui.exercise.room import Room
 from explorer.ui.files import KIND
@@ -37,7 +36,7 @@ class Exercises(QObject):
         self._window, self._workspace = window, window.workspace
         self.progress = Progress("Marking")
         again = button("Start again", "Back to the start. Undo brings your work back.", self.start_again)
-        save = button("Save to hand in…", "Hand in the saved file (Ctrl+S)", window.files.save)
+        save = button("Save to hand in…", "Choose a name, and hand in that file", window.files.save_as)
         lecturer = (
             button("Edit…", "Change the task, the goal or the locks", self.make),
             button("Save for students…", "A copy that leaves out your network and steps", self.hand_out),
@@ -172,9 +171,7 @@ class Exercises(QObject):
         form.open()
 
     def _set(self, exercise: Exercise, title: str) -> None:
-        if title != self._workspace.document.title and not self._solving:
-            amend(self._workspace, title=title)
-        self._workspace.set_exercise(exercise)
+        self._workspace.set_exercise(exercise, title=title)
 
     def _keep(self, exercise: Exercise, title: str) -> None:
         """Students get the figures on show, a plot of the target, and the docks for what they may do."""

@@ -36,7 +36,7 @@ class Room(QObject):
         self._squeezed.timeout.connect(self._fit)
         self.dock.squeezed.connect(self._squeezed.start)
         # It stays out of the way while the window tries its own layout on a new document.
-        self._workspace.relocked.connect(self.dock.hide)
+        self._workspace.opened.connect(self.dock.hide)
         self._gallery.visibilityChanged.connect(self._offer, Qt.ConnectionType.QueuedConnection)
         self._workspace.changed.connect(self._offer)
         # Not on `changed`, where the window has yet to choose its own layout for a new document.

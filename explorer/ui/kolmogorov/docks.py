@@ -59,7 +59,7 @@ class SquaresPanel(_Probed):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.view.viewport().installEventFilter(self)
-        self.view.zoomed.connect(lambda window: None if window else workspace.look(window=None))
+        self.view.zoomed.connect(lambda window: workspace.look(window=None) if window is None else None)
 
     def drag(self, plot: int, point: Point) -> None:
         if plot == 0:

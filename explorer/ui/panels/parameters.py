@@ -33,7 +33,7 @@ class ParametersPanel(Panel):
         self._scroller = scrolling(content)
         super().__init__("Parameters", workspace, self._scroller)
         self.inspector.turned.connect(self._place_inspector)
-        workspace.relocked.connect(lambda: self._scroller.verticalScrollBar().setValue(0))
+        workspace.opened.connect(lambda: self._scroller.verticalScrollBar().setValue(0))
 
     def _place_inspector(self, first: bool) -> None:
         """It leads, unless the recipe is all there is to adjust, or data are to be tried on networks."""

@@ -1,10 +1,13 @@
 """The docks of the 2-D plot and the 3-D plot."""
 
 from collections.abc import Callable
+from math import inf
+from time import monotonic
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QCursor
-from PySide6.QtWidgets import QToolButton, QToolTip, QWidget
+from PySide6.QtWidgets import QApplication, QToolButton, QToolTip, QWidget
 
 from explorer.arrays import Domain
 from explorer.document.document import Scene
@@ -33,6 +36,7 @@ class _PlotPanel(ResultPanel):
     ) -> None:
         super().__init__(title, workspace, body, job)
         self._hovering: Point | None = None
+        self._before_click: tuple[float, dict[str, Any]] = -inf, {}
         self.readout = named(label(kind="readout"), f"{title} readout")
         self.readout.setParent(body)
         self.readout.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
@@ -84,7 +88,7 @@ class _PlotPanel(ResultPanel):
 
     def _choose(self, row: Point) -> None:
         """A click on the chosen row lets it go."""
-        self.workspace.look(probe=None if row == self.workspace.scene.view.probe else row)
+        self._click(probe=None if row == self.workspace.scene.view.probe else row)
 
     def _pick(self, point: Point | None) -> None:
         """A click on the lit tower, or beside all towers, puts the light out."""
@@ -94,7 +98,17 @@ class _PlotPanel(ResultPanel):
         again = (
             recipe and point and lit and recipe.cell(point, scene.domain) == recipe.cell(lit, scene.domain)
         )
-        self.workspace.look(picked=point if inside and not again else None)
+        self._click(picked=point if inside and not again else None)
+
+    def _click(self, **changes: Any) -> None:
+        self._before_click = monotonic(), {name: getattr(self.workspace.scene.view, name) for name in changes}
+        self.workspace.look(**changes)
+
+    def _unclick(self) -> None:
+        """A double click only resets the view, so its first half is taken back."""
+        when, view = self._before_click
+        if monotonic() - when < 2e-3 * QApplication.doubleClickInterval():
+            self.workspace.look(**view)
 
 
 def _digits(value: float, span: float) -> int:
@@ -118,6 +132,7 @@ class FlatPanel(_PlotPanel):
         self.view.hovered.connect(self._hover)
         self.view.picked.connect(self._pick)
         self.view.chosen.connect(self._choose)
+        self.view.double_clicked.connect(self._unclick)
         self._gesture: Gesture | None = None
         self._pencil = self.add_switch(
             "pencil-outline", "Sketch the target", lambda: self._take(self._pencil)
@@ -242,6 +257,7 @@ class SolidPanel(_PlotPanel):
         self.view.hovered.connect(self._hover)
         self.view.picked.connect(lambda x, y: self._pick((x, y)))
         self.view.chosen.connect(self._choose)
+        self.view.double_clicked.connect(self._unclick)
         self._before = self.add_switch("sigma", "Show the neuron before its activation", self._turn)
         workspace.changed.connect(self._follow)
 

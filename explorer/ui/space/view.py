@@ -64,6 +64,7 @@ class SpaceView(QWidget):
     """The inputs of a row that was clicked."""
     hovered = Signal(object)
     """The (x, y, z) of the surface under the mouse, or None."""
+    double_clicked = Signal()
     shown = Signal(object)
     """A Space, when it is first painted. One that a newer overtakes is never painted."""
 
@@ -172,7 +173,7 @@ class SpaceView(QWidget):
     def _paint(self, painter: QPainter) -> None:
         frame, pixels = self._frame, QTransform()
         theme = frame.request.theme if frame else self._theme
-        painter.fillRect(self.rect(), colour(theme.paper))
+        painter.fillRect(self.rect(), colour(theme.paper) if frame else self.palette().base())
         if isinstance(frame, Failure):
             painter.setFont(font(14))
             painter.setPen(colour(theme.muted))
@@ -224,6 +225,7 @@ class SpaceView(QWidget):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
             self.reset()
+            self.double_clicked.emit()
 
     def leaveEvent(self, event: QEvent) -> None:
         self.hovered.emit(None)
