@@ -38,7 +38,7 @@ def fitted(curves: list[list[Curve]], places: Floats, wanted: Floats) -> list[li
     Each list of curves serves one column, and all share their knots. The unknowns are corrections, as sums of
     B-splines, with a ridge penalty: where no point falls, a curve stays as it was.
     """
-    from scipy.sparse.linalg import lsqr
+    from scipy.sparse.linalg import aslinearoperator, gmres
 
     knots, count = curves[0][0].knots, places.shape[1]
     basis, result = _basis(knots, places), []
@@ -50,11 +50,14 @@ def fitted(curves: list[list[Curve]], places: Floats, wanted: Floats) -> list[li
         [basis[:, reached], RIDGE**0.5 * sparse.eye_array(len(scale), format="csr")], "csr"
     )
     system.data *= scale[system.indices]
+    normal = aslinearoperator(system.T) @ aslinearoperator(system)
     for some, column in zip(curves, wanted.T, strict=True):
         lack = count * column - sum(g(r) for g, r in zip(some, places.T, strict=True))
         size = abs(lack).max(initial=0) or 1.0
         c = np.zeros((count, len(knots) + 2))
-        c.flat[reached] = size * scale * lsqr(system, np.pad(lack / size, (0, len(scale))), iter_lim=STEPS)[0]
+        pull = system.T @ np.pad(lack / size, (0, len(scale)))
+        # Not LSQR, whose few steps magnify rounding until the curves depend on the computer.
+        c.flat[reached] = size * scale * gmres(normal, pull, rtol=1e-12, restart=STEPS, maxiter=1)[0]
         values = (c[:, :-2] + 4 * c[:, 1:-1] + c[:, 2:]) / 6
         slopes = (c[:, 2:] - c[:, :-2]) / (2 * (knots[1] - knots[0]))
         result.append([Curve(knots, g.values + values[q], g.slopes + slopes[q]) for q, g in enumerate(some)])

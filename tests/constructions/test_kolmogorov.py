@@ -170,3 +170,9 @@ def test_koppen_far_in(start):
     x, y = koppen.sampled(float(low), float(low + 100 * unit), 101)
     np.testing.assert_allclose(y, np.array(wanted, float), 1e-14)
     np.testing.assert_allclose(koppen.rise(x[0], x), [float(w - wanted[0]) for w in wanted], 1e-12)
+
+
+def test_a_fit_does_not_magnify_rounding():
+    recipe, points = Kolmogorov(3, 3, "splines", 10, True), np.random.default_rng(0).random((100, 2))
+    one, other = (recipe.build(Formula(f"{k}(sin(3x) + y)"), SQUARE)(points) / k for k in (1, 3))
+    np.testing.assert_allclose(one, other, atol=1e-9)
