@@ -1,4 +1,4 @@
-"""Gestures that come before the worker has refused an edit."""
+"""Gestures that come before the worker has answered."""
 
 from contextlib import contextmanager
 from threading import Event
@@ -6,7 +6,11 @@ from threading import Event
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from explorer.document.document import opening
+from explorer.figures.themes import LIGHT
 from explorer.targets.formula import Formula
+from explorer.ui.inspector.table import WeightTable
+from explorer.ui.workspace import Workspace
 from tests.ui.driver import CTRL, LEFT, find, press, settle
 from tests.ui.editing import Hand
 
@@ -63,3 +67,10 @@ def test_undo_and_redo_pass_over_a_refused_edit_that_another_overtook(window):
     assert workspace.scene.target == first
     press(window, Qt.Key.Key_Y, CTRL)
     assert workspace.scene.target == Formula("x*y")
+
+
+def test_the_weight_table_offers_no_slider_before_its_matrix_has_come(qapp):
+    workspace = Workspace(opening(), LIGHT)
+    table = WeightTable(workspace, None)
+    workspace.worker.close()
+    assert not table.slider.play.isEnabled()

@@ -134,6 +134,7 @@ class WeightTable(QWidget):
         self._choice.activated.connect(self._ask)
         self.model.entered.connect(self._enter)
         self.view.selectionModel().currentChanged.connect(lambda: self._follow_cell(True))
+        self._follow_cell(True)  # The window may be on show before its first matrix has come.
 
     def open(self) -> None:
         self.show()
