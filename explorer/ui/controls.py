@@ -5,8 +5,8 @@ from collections.abc import Callable
 from math import exp, log, pi
 from typing import TypeVar
 
-from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QWheelEvent
+from PySide6.QtCore import QEvent, Qt, QTimer, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QApplication,
     QGridLayout,
@@ -59,6 +59,28 @@ def is_for_window(event: QEvent, undo_too: bool) -> bool:
 
 class _TextBox(QLineEdit):
     """Undo is the box's own only while it holds typing that has not been applied."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._unfinished = False
+        """Whether losing the focus ends an edit. Qt keeps its own note of this private."""
+        self.textEdited.connect(self._begin)
+        self.editingFinished.connect(self._end)
+
+    def _begin(self) -> None:
+        self._unfinished = True
+
+    def _end(self) -> None:
+        self._unfinished = False
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        """An edit may dock a floating panel, and Qt crashes if the window that it is activating goes."""
+        later = self._unfinished and event.reason() == Qt.FocusReason.ActiveWindowFocusReason
+        blocked = self.blockSignals(later or self.signalsBlocked())
+        super().focusOutEvent(event)
+        self.blockSignals(blocked)
+        if later:
+            QTimer.singleShot(0, self, self.editingFinished.emit)
 
     def event(self, event: QEvent) -> bool:
         if is_for_window(event, undo_too=not self.isModified()):

@@ -7,14 +7,16 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 import explorer
+from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.document.document import blank, opening
 from explorer.figures.themes import LIGHT
+from explorer.targets.formula import Formula
 from explorer.ui.exporting.dialog import ExportDialog
 from explorer.ui.playing import PlayButton
 from explorer.ui.source.dock import CodePanel
 from explorer.ui.talk.strip import Strip
 from explorer.ui.workspace import Workspace
-from tests.ui.driver import CTRL, LEFT, PLAIN, SHIFT, press, settle
+from tests.ui.driver import CTRL, LEFT, PLAIN, SHIFT, find, press, settle, wait_for
 
 NOWHERE = Qt.DockWidgetArea.NoDockWidgetArea
 
@@ -79,3 +81,20 @@ def test_the_export_form_is_read_while_training_keeps_the_scene_moving(workspace
     QTest.mouseClick(box.go, LEFT)
     box.shutdown()
     assert [order.options.title for order in orders] == ["", "Epoch 7"]
+
+
+def test_typing_that_a_click_on_a_floating_dock_ends_is_applied_once_that_is_active(window, qapp, qtbot):
+    """The new layout docks it, which deletes the window that Qt's activation points to."""
+    window.workspace.edit(window.workspace.scene.with_recipe(Kolmogorov(knots=100)))
+    window.error.show()
+    window.error.setFloating(True)
+    window.activateWindow()
+    assert QTest.qWaitForWindowActive(window)
+    box = find(window, "Formula")
+    box.setFocus()
+    box.selectAll()
+    QTest.keyClicks(box, "x")
+    with qtbot.waitSignal(qapp.focusWindowChanged, check_params_cb=lambda _: window.error.isFloating()):
+        window.error.activateWindow()
+    wait_for(lambda: not window.error.isFloating())
+    assert window.workspace.scene.target == Formula("x")
