@@ -22,8 +22,9 @@ from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.constructions.towers import Towers
 from explorer.constructions.within import Family, Within
 from explorer.document import file
-from explorer.document.document import Document, Scene, check_fit
+from explorer.document.document import Document
 from explorer.document.model import Model
+from explorer.document.scene import Scene, check_fit
 from explorer.errors import InputError
 from explorer.exchange import reading
 from explorer.export import formats

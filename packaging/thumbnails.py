@@ -6,7 +6,7 @@ from dataclasses import replace
 from PIL import Image, ImageChops, ImageOps
 
 from explorer import course
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.export import render, sheets
 from explorer.export.options import Options
 from explorer.figures.marks import Plots, Space, Spaces, Text

@@ -5,8 +5,9 @@ import pytest
 
 import explorer
 from explorer.cli import main
-from explorer.document.document import Document, Scene
+from explorer.document.document import Document
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.targets.data import Data
 
 

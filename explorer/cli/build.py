@@ -13,8 +13,9 @@ from explorer.constructions.parameters import declared
 from explorer.constructions.relu import Interpolant
 from explorer.constructions.towers import Towers
 from explorer.constructions.within import Family, Within
-from explorer.document.document import Document, Scene
+from explorer.document.document import Document
 from explorer.document.model import RECIPES, Model, Recipe
+from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.targets.expressions import PRESETS, as_table, parse_boolean, preset
 from explorer.words import counted

@@ -13,7 +13,7 @@ from explorer.analysis.regions import bound, piecewise_linear, regions
 from explorer.analysis.tally import Error
 from explorer.cli.within import upwards
 from explorer.constructions.within import Within
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.engine.jobs import Study
 from explorer.errors import InputError
 

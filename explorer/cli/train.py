@@ -11,9 +11,10 @@ from explorer.arrays import Domain
 from explorer.cli.options import add_parameters, add_target, parameters, target
 from explorer.constructions.dense import dense, parse_sizes
 from explorer.constructions.parameters import declared
-from explorer.document.document import Document, Scene
+from explorer.document.document import Document
 from explorer.document.model import Model
 from explorer.document.points import for_network
+from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.learning import blas
 from explorer.learning.cascade import PRESETS, Options, grow

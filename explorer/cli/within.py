@@ -5,8 +5,9 @@ import argparse
 from explorer import api
 from explorer.cli.options import add_target, target
 from explorer.constructions.within import Family, Within
-from explorer.document.document import Document, Scene
+from explorer.document.document import Document
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.figures.ticks import rounded_up
 from explorer.words import counted

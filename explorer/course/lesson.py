@@ -12,7 +12,8 @@ from msgspec import Meta, Struct
 
 from explorer.course.scenes import scene_from
 from explorer.course.tables import Table, check_keys, naming
-from explorer.document.document import Document, Scene, Step
+from explorer.document.document import Document, Step
+from explorer.document.scene import Scene
 from explorer.engine import numbers
 from explorer.engine.views import VIEWS
 from explorer.errors import InputError

@@ -14,8 +14,8 @@ from explorer.constructions.dense import dense, parse_sizes
 from explorer.constructions.neuron import best_neuron
 from explorer.course.tables import Table, check_keys, merged
 from explorer.document import building, logic, tuning, wiring
-from explorer.document.document import Scene
 from explorer.document.model import RECIPES, Model, Part
+from explorer.document.scene import Scene
 from explorer.document.training import Losses
 from explorer.engine.runs import problem
 from explorer.errors import InputError

@@ -9,8 +9,9 @@ from msgspec.structs import replace
 from explorer.course import networks, targets, work
 from explorer.course.tables import DEFAULT, Table, check_keys, merged, naming
 from explorer.document import logic
-from explorer.document.document import Scene, blank
+from explorer.document.document import blank
 from explorer.document.runs import runs
+from explorer.document.scene import Scene
 from explorer.engine.runs import redrawn
 from explorer.errors import InputError
 from explorer.learning.cascade.options import preset

@@ -5,8 +5,8 @@ from msgspec.structs import asdict, replace
 
 from explorer.constructions import lookup
 from explorer.course.tables import Table, check_keys
-from explorer.document.document import Scene
 from explorer.document.logic import named_preset
+from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.targets.domain import parse_domain
 from explorer.targets.expressions import as_table, parse_boolean

@@ -10,9 +10,9 @@ from msgspec.structs import replace
 from explorer.course.tables import Table, check_keys, merged
 from explorer.document import tuning
 from explorer.document.contest import Rules
-from explorer.document.document import Scene
 from explorer.document.lineups import parse_shapes
 from explorer.document.scaling import Family, Scaling
+from explorer.document.scene import Scene
 from explorer.engine import growth, runs, scaling
 from explorer.engine.comparisons import comparing
 from explorer.engine.contests import adopted, contending

@@ -9,9 +9,9 @@ import numpy as np
 from msgspec.structs import replace
 
 from explorer.arrays import Ints
-from explorer.document.document import Scene
 from explorer.document.model import Part
 from explorer.document.runs import among, runs
+from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.network.graph import key
 from explorer.network.network import Network

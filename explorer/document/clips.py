@@ -12,9 +12,9 @@ from explorer.constructions.blocks import Block
 from explorer.constructions.dense import check_inputs
 from explorer.document.arrangement import Point, free_place, parts_of, touched
 from explorer.document.building import plugged_in, selecting
-from explorer.document.document import Scene
 from explorer.document.model import Part
 from explorer.document.runs import among, runs
+from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.network import edits
 from explorer.network.activations import Activation

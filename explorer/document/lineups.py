@@ -8,7 +8,7 @@ import numpy as np
 
 from explorer.constructions.dense import parse_sizes
 from explorer.document.contest import MOST_SHAPES, Sizes, parameters, spelled
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.targets.gallery import gallery
 

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from explorer.document.document import Document, Scene
+from explorer.document.document import Document
 from explorer.document.exercise import CONTROLS
+from explorer.document.scene import Scene
 from explorer.network.graph import graph, keys
 from explorer.network.network import Network
 

@@ -8,8 +8,9 @@ from msgspec.structs import replace
 
 from explorer.arrays import Floats
 from explorer.constructions.boolean import unit
-from explorer.document.document import Document, Scene
+from explorer.document.document import Document
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.document.view import View
 from explorer.network.graph import graph
 from explorer.network.network import Network

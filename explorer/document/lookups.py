@@ -4,7 +4,7 @@ import numpy as np
 
 from explorer.arrays import Floats
 from explorer.constructions.lookup import Lookup, table, values_of
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.targets.data import Data
 
 

@@ -9,8 +9,8 @@ from explorer.arrays import Domain, Floats
 from explorer.constructions.dense import dense
 from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.constructions.towers import Towers
-from explorer.document.document import Scene
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.document.view import View
 from explorer.network import edits
 from explorer.network.network import Network

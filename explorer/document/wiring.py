@@ -11,7 +11,7 @@ from explorer.constructions.blocks import Block
 from explorer.constructions.dense import HIDDEN_SPREAD, OUTPUT_SPREAD, scattered, seeded
 from explorer.document import tuning
 from explorer.document.arrangement import members, parts_of, touched, with_parts
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.network import edits
 from explorer.network.graph import LINK, OUTPUT, Table, graph, keys, table

@@ -1,6 +1,6 @@
 """The views of a growing cascade."""
 
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.engine.jobs import Request, Result, Results, at_once
 from explorer.engine.kinds import Kind
 from explorer.figures.cascade.race import race_plots

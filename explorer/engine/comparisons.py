@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from msgspec import structs
 
-from explorer.document.document import Scene
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.document.training import Contender, Losses, Training
 from explorer.document.view import View
 from explorer.engine.jobs import Request, Result, Results, Study

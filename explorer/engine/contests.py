@@ -11,8 +11,8 @@ from msgspec import structs
 
 from explorer.analysis.regions import finding
 from explorer.document.contest import Contest, Entrant, Rules, Sizes, Trial
-from explorer.document.document import Scene
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.document.training import Losses
 from explorer.engine.comparisons import alone, keyed_plot, studied, unlabelled
 from explorer.engine.jobs import Request, Result, Results

@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from explorer.analysis.regions import bound
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.engine.jobs import Study
 from explorer.figures.slices import sliced
 from explorer.words import counted

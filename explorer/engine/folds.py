@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.engine.jobs import Request, Result, Results
 from explorer.engine.kinds import Kind
 from explorer.figures.anatomy import anatomy

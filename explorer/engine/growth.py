@@ -9,9 +9,10 @@ import numpy as np
 from msgspec.structs import replace
 
 from explorer.arrays import Floats
-from explorer.document.document import Document, Scene
+from explorer.document.document import Document
 from explorer.document.growth import Moment
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.document.training import Losses, Training
 from explorer.engine.runs import SLICE
 from explorer.errors import InputError

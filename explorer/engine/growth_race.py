@@ -8,8 +8,8 @@ import numpy as np
 
 from explorer.analysis.scores import labels
 from explorer.arrays import Floats
-from explorer.document.document import Scene
 from explorer.document.growth import Race, Runner, Table
+from explorer.document.scene import Scene
 from explorer.engine.growth import growing, rows_of
 from explorer.figures.samples import subset
 from explorer.figures.ticks import short

@@ -7,7 +7,7 @@ import numpy as np
 from explorer.analysis.grids import slice_size
 from explorer.analysis.scores import labels
 from explorer.arrays import Floats, distinct, with_held
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.engine.jobs import Request, Result, Results
 from explorer.figures.hidden import Rows, hidden_space
 from explorer.figures.layers import chosen, layers

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from explorer.arrays import Interval, Ints, distinct
 from explorer.constructions.blocks import TITLES, Block
 from explorer.document import tuning
-from explorer.document.document import Scene
 from explorer.document.runs import runs
+from explorer.document.scene import Scene
 from explorer.engine.matrices import Span
 from explorer.errors import InputError
 from explorer.figures.names import by_role, neuron_names

@@ -9,7 +9,7 @@ from explorer.analysis.error import Error, search
 from explorer.analysis.proof import Proof, proving
 from explorer.analysis.scores import Score, scoring
 from explorer.constructions.within import Within
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.engine.surveys import Survey
 from explorer.errors import InputError
 from explorer.figures.marks import Figure

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.engine.jobs import Request, Results
 
 

@@ -1,8 +1,8 @@
 """The views of Kolmogorov networks, and of the lookup table that gives their idea."""
 
 from explorer.constructions.kolmogorov import Kolmogorov
-from explorer.document.document import Scene
 from explorer.document.lookups import entries
+from explorer.document.scene import Scene
 from explorer.engine.jobs import at_once
 from explorer.engine.kinds import Kind
 from explorer.figures.kolmogorov import functions, koppen, lookup, squares

@@ -3,7 +3,7 @@
 from explorer.analysis.conditions import conditions
 from explorer.analysis.separability import verdict
 from explorer.document import logic
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.engine.jobs import Request, Result, Results
 from explorer.errors import InputError
 from explorer.figures.proofs import proof_figure, written_out

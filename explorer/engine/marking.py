@@ -11,8 +11,8 @@ from explorer.analysis.error import search
 from explorer.analysis.proof import proving
 from explorer.analysis.scores import scoring
 from explorer.analysis.tally import Tally
-from explorer.document.document import Scene
 from explorer.document.exercise import Exercise, Goal
+from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.network.network import Network
 from explorer.targets.target import Continuum, Samples, Target

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from explorer.arrays import Ints
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.network.graph import graph, keys
 
 

@@ -12,7 +12,7 @@ from explorer.analysis.regions import Regions, bound, finding
 from explorer.analysis.tally import Error
 from explorer.constructions.within import Within
 from explorer.document.contest import Entrant, parameters
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.engine.functions import separable_count
 from explorer.engine.jobs import Study
 from explorer.errors import InputError

@@ -11,7 +11,7 @@ from explorer.analysis.fields import field
 from explorer.analysis.meshes import mesh_axis
 from explorer.analysis.profiles import profile
 from explorer.analysis.regions import Regions
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.engine.jobs import Request, Result, Results
 from explorer.figures.cubes import cube, dotted, has_cube
 from explorer.figures.curves import curves

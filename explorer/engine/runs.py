@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from explorer.arrays import Floats
 from explorer.document import tuning
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.document.training import Losses
 from explorer.engine.timeline import Timeline
 from explorer.errors import InputError

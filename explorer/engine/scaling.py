@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from explorer.analysis.error import search
 from explorer.arrays import Domain
 from explorer.constructions.within import Within
-from explorer.document.document import Scene
 from explorer.document.scaling import FAMILIES, Family, Scaling, Sized
+from explorer.document.scene import Scene
 from explorer.document.training import Losses
 from explorer.engine.jobs import Request, Result, Results
 from explorer.engine.kinds import Kind

@@ -10,9 +10,10 @@ from msgspec.structs import replace
 
 from explorer.document import tuning
 from explorer.document.arrangement import members
-from explorer.document.document import Document, Scene
+from explorer.document.document import Document
 from explorer.document.exercise import ORDINARY, Exercise, Goal, Kind, for_students, kinds_for
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.engine.marking import Mark, marking, size
 from explorer.engine.runs import redrawn
 from explorer.errors import InputError

@@ -2,8 +2,8 @@
 
 from collections.abc import Generator
 
-from explorer.document.document import Scene
 from explorer.document.logic import has_two_classes, table_of
+from explorer.document.scene import Scene
 from explorer.engine import cascade, folds, kolmogorov, scaling, within
 from explorer.engine.comparisons import loss_job, side_by_side_job
 from explorer.engine.contests import (

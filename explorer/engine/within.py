@@ -8,7 +8,7 @@ import numpy as np
 from explorer.arrays import Domain
 from explorer.constructions.towers import Towers
 from explorer.constructions.within import Within
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.engine.jobs import Request, Result, Results
 from explorer.engine.kinds import Kind
 from explorer.figures.answer import answer

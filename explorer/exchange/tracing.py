@@ -12,8 +12,9 @@ import numpy as np
 from scipy import sparse
 
 from explorer.arrays import Domain, Floats, Ints
-from explorer.document.document import Document, Scene
+from explorer.document.document import Document
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.network.activations import IDENTITY, Activation
 from explorer.network.groups import Group, Link, Matrix, Role

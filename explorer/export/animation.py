@@ -6,7 +6,7 @@ from typing import IO
 import numpy as np
 from msgspec.structs import replace
 
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.engine.jobs import Study
 from explorer.engine.sweeps import RATE, Sweep
 from explorer.errors import InputError

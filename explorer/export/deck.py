@@ -7,7 +7,8 @@ from typing import BinaryIO
 import numpy as np
 from msgspec.structs import replace
 
-from explorer.document.document import Document, Scene, Step
+from explorer.document.document import Document, Step
+from explorer.document.scene import Scene
 from explorer.engine.jobs import Study
 from explorer.engine.numbers import filled
 from explorer.errors import InputError

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 from msgspec.structs import replace
 
-from explorer.document.document import Document, Scene, Step
+from explorer.document.document import Document, Step
+from explorer.document.scene import Scene
 from explorer.document.view import DIALECTS, Dialect
 from explorer.errors import InputError
 from explorer.export.options import Options

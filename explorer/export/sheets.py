@@ -7,7 +7,7 @@ from typing import cast
 import numpy as np
 
 from explorer.arrays import Floats
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.engine.jobs import Study
 from explorer.engine.views import drawn, main_view
 from explorer.export.facets import Facets, flat_facets

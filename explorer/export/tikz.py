@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from explorer.arrays import Floats
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.export.options import Options
 from explorer.figures.captions import captions, weight_labels

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.figures.projection import Rect
 
 _CURVES = {"loss", "race", "candidates", "scaling", "curse", "shapes-errors", "lookup-g", "outer"}

@@ -10,7 +10,7 @@ import numpy as np
 
 from explorer.analysis.scores import scoring
 from explorer.arrays import Floats, with_held
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.export.options import Options
 from explorer.figures.slices import sliced

@@ -9,7 +9,7 @@ from explorer.analysis.traces import Trace
 from explorer.arrays import Floats, Interval
 from explorer.constructions.partition import Cells, cells
 from explorer.constructions.within import Within
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.figures.marks import Curve, Handle, Mark, Point, Points, Polygons
 from explorer.figures.subject import Subject
 from explorer.figures.ticks import short

@@ -7,8 +7,8 @@ import numpy as np
 from explorer.arrays import Bools, Floats
 from explorer.constructions.blocks import TITLES
 from explorer.document.arrangement import MOST_SHOWN, WINDOW, row_at
-from explorer.document.document import Scene
 from explorer.document.runs import among
+from explorer.document.scene import Scene
 from explorer.figures.layout import HALF, Layout, Node, box, heading, is_layer
 from explorer.figures.marks import Mark, Points, Text
 from explorer.figures.names import neuron_names

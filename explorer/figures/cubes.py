@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.figures.focus import advice
 from explorer.figures.marks import Axis, Curve, Mark, Space
 from explorer.figures.names import neuron_names

@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from explorer.arrays import Ints
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.figures.names import DIGITS, by_role, neuron_names
 from explorer.network.activations import JOINT, SELU_ALPHA, SELU_SCALE, SLOPED, Activation
 from explorer.network.curves import Curve

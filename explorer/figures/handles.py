@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 
 from explorer.arrays import Domain, Floats, Interval
-from explorer.document.document import Scene
 from explorer.document.runs import among
+from explorer.document.scene import Scene
 from explorer.document.shapes import Shape, block_shapes, tower_shape
 from explorer.figures.marks import Curve, Handle, Mark, Point, Points, Polygons, Way
 from explorer.figures.subject import Subject

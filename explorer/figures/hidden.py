@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from explorer.arrays import Bools, Domain, Floats, Ints
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.figures.layers import Choice, boundary
 from explorer.figures.marks import Axis, Curve, Mark, Plot, Plots, Points, Space, Text
 from explorer.figures.names import neuron_names

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from explorer.arrays import Floats, Ints, distinct
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.figures.units import HALFWAY
 from explorer.network.graph import OUTPUT, graph
 from explorer.network.network import Network

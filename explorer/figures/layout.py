@@ -20,9 +20,9 @@ from explorer.document.arrangement import (
     row_at,
     rows,
 )
-from explorer.document.document import Scene
 from explorer.document.model import Part
 from explorer.document.runs import among
+from explorer.document.scene import Scene
 from explorer.figures.routes import CORNER, distances, routes, splines, squared
 from explorer.network.groups import Group
 from explorer.network.network import Network

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from explorer.constructions.within import Within
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.figures.maps import outline
 from explorer.figures.marks import Curve, Mark, Plot, Plots, Points, Polygons, Text
 from explorer.figures.subject import Subject

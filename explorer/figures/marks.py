@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from explorer.arrays import Floats, Interval, Ints
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.document.view import Camera
 
 Pixels: TypeAlias = NDArray[np.uint8]

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from explorer.arrays import Ints
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.network.graph import ROLES, graph
 from explorer.network.groups import Role
 from explorer.network.network import Network

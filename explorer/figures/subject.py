@@ -10,7 +10,7 @@ from msgspec import structs
 from explorer.analysis.error import Error
 from explorer.analysis.scores import Score
 from explorer.arrays import Domain, Floats, Interval
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.document.standing import Standing, standing
 from explorer.figures.marks import Axis, Point
 from explorer.figures.slices import SlicedTarget, sliced

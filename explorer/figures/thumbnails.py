@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from explorer.arrays import Bools, Floats
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.figures.layout import HALF, NODE, Layout, Node
 from explorer.figures.marks import Curve, Image, Mark, strokes
 from explorer.figures.slices import sliced

@@ -7,7 +7,7 @@ from math import atanh, floor, log10
 import numpy as np
 
 from explorer.arrays import Floats
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.figures.marks import Curve, Handle, Mark, Point, Polygons
 from explorer.figures.samples import section
 from explorer.figures.subject import Subject

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.engine.worker import Job
 from explorer.ui.workspace import Workspace, complaint_about
 

@@ -10,7 +10,8 @@ from PySide6.QtCore import QObject, QSettings, Qt, QTimer, Signal
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from explorer import api
-from explorer.document.document import Document, Scene
+from explorer.document.document import Document
+from explorer.document.scene import Scene
 from explorer.exchange.reading import READABLE
 from explorer.ui.autosave import Autosave, Recovered
 from explorer.ui.chores import Chores

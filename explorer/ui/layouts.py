@@ -7,8 +7,8 @@ from typing import TypeAlias
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMainWindow
 
-from explorer.document.document import Scene
 from explorer.document.logic import has_two_classes, table_of
+from explorer.document.scene import Scene
 from explorer.ui import cascade, course, exercise, kolmogorov, scaling, source, within
 from explorer.ui.contest.dock import ContestPanel
 from explorer.ui.contest.figures import FitsPanel, ScoresPanel, StandingsPanel, SurfacesPanel

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QSize, Qt, Signal
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPainterPath, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.engine.numbers import QUOTE, filled
 from explorer.engine.worker import Job
 from explorer.figures.prose import Block, Word, fitted, sketched, words

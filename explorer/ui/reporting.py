@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.ui.controls import Message
 from explorer.ui.panels.panel import Panel
 from explorer.ui.progress import Progress

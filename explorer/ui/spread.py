@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtWidgets import QMainWindow
 
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.engine.views import VIEWS, main_view
 from explorer.ui.panels.panel import Panel, ResultPanel
 from explorer.ui.topics import WIDTH

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.ui.panels.panel import Panel
 from explorer.ui.workspace import Workspace
 

@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 from scipy.special import expit
 
 from explorer.constructions.towers import Towers
-from explorer.document.document import Scene
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.engine.sweeps import RATE, parse_sweep
 from explorer.export.animation import animate
 from explorer.export.options import Options

@@ -9,8 +9,8 @@ from scipy import sparse
 
 from explorer.analysis.meshes import mesh_axis
 from explorer.constructions.towers import Towers
-from explorer.document.document import Scene
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.export import render, sheets
 from explorer.export.options import Options
 from explorer.targets.formula import Formula

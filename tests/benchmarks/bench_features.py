@@ -23,8 +23,9 @@ from explorer.constructions.within import Within
 from explorer.course import exercises
 from explorer.course.folders import marking_folder
 from explorer.document import logic, tuning
-from explorer.document.document import Document, Scene, blank, opening
+from explorer.document.document import Document, blank, opening
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.document.training import Training
 from explorer.document.view import View
 from explorer.engine.growth import example

@@ -5,8 +5,9 @@ import time
 from msgspec.structs import replace
 
 from explorer.constructions.dense import dense
-from explorer.document.document import Document, Scene
+from explorer.document.document import Document
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.document.training import Training
 from explorer.document.view import View
 from explorer.engine.runs import epochs

@@ -9,8 +9,8 @@ from threadpoolctl import threadpool_limits
 
 from explorer.analysis.separability import separation
 from explorer.constructions.boolean import by_rows
-from explorer.document.document import Scene
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.engine.jobs import Study
 from explorer.targets.expressions import as_table, preset
 from tests.benchmarks.timing import Row, best_times, race

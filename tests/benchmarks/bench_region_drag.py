@@ -3,8 +3,9 @@
 import numpy as np
 from PySide6.QtWidgets import QSlider
 
-from explorer.document.document import Document, Scene
+from explorer.document.document import Document
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.document.view import View
 from explorer.network.network import Network
 from tests.benchmarks.dragging import frame_rate, real_window, to_and_fro

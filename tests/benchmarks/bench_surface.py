@@ -9,8 +9,8 @@ from pyqtgraph.opengl import GLMeshItem, GLSurfacePlotItem, GLViewWidget
 from PySide6.QtCore import QEventLoop
 from PySide6.QtWidgets import QApplication
 
-from explorer.document.document import Scene
 from explorer.document.model import Model, Towers
+from explorer.document.scene import Scene
 from explorer.figures.subject import Subject
 from explorer.figures.surfaces import surfaces
 from explorer.figures.themes import LIGHT

@@ -9,9 +9,10 @@ import explorer
 from explorer.cli import main
 from explorer.constructions import koppen, lookup
 from explorer.constructions.kolmogorov import Kolmogorov, parts
-from explorer.document.document import Scene, opening
+from explorer.document.document import opening
 from explorer.document.model import Model
 from explorer.document.points import with_data
+from explorer.document.scene import Scene
 from explorer.engine.sweeps import parse_sweep, sweeps
 from explorer.errors import InputError
 from explorer.targets.data import Data

@@ -8,8 +8,8 @@ import explorer
 from explorer import InputError
 from explorer.cli import main
 from explorer.constructions.within import Within
-from explorer.document.document import Scene
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.engine.sweeps import sweeps
 from explorer.targets.formula import Formula
 from explorer.targets.sketch import Sketch

@@ -11,9 +11,10 @@ import explorer
 from explorer.cli import main
 from explorer.course import folders
 from explorer.document import file
-from explorer.document.document import Document, Scene, opening
+from explorer.document.document import Document, opening
 from explorer.document.exercise import Exercise, Goal
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.network.network import Network
 from explorer.targets.truth import TruthTable
 

@@ -1,6 +1,6 @@
 from explorer import Network
-from explorer.document.document import Scene
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.targets.gallery import gallery
 
 

@@ -10,8 +10,9 @@ from scipy import sparse
 import explorer
 from explorer import InputError, Network
 from explorer.document import file
-from explorer.document.document import Document, Scene, Step, opening
+from explorer.document.document import Document, Step, opening
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.targets.data import Data
 from explorer.targets.truth import TruthTable
 

@@ -3,9 +3,10 @@ import tracemalloc
 import numpy as np
 
 import explorer
-from explorer.document.document import Document, Scene
+from explorer.document.document import Document
 from explorer.document.history import History
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.network import edits
 from explorer.network.graph import graph
 from explorer.targets.formula import Formula

@@ -5,10 +5,11 @@ from msgspec.structs import replace
 
 from explorer.constructions.towers import Towers
 from explorer.document import building, tuning
-from explorer.document.document import Document, Scene
+from explorer.document.document import Document
 from explorer.document.exercise import CONTROLS, Exercise, Goal
 from explorer.document.locks import breach
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.engine.marking import marking
 from explorer.engine.runs import redrawn
 from explorer.engine.setting import start_from, suggesting

@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 
 from explorer.constructions.towers import Towers
-from explorer.document.document import Scene
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.document.shapes import tower_shape
 from explorer.document.standing import standing
 from explorer.errors import InputError

@@ -8,8 +8,9 @@ from msgspec.structs import replace
 
 from explorer.document import file
 from explorer.document.contest import Contest, Entrant, Rules, Trial, parameters
-from explorer.document.document import Document, Scene, blank
+from explorer.document.document import Document, blank
 from explorer.document.lineups import PRESETS, parse_shapes, preset
+from explorer.document.scene import Scene
 from explorer.document.training import Training
 from explorer.engine.contests import contending
 from explorer.engine.views import drawn

@@ -7,9 +7,10 @@ import pytest
 from msgspec.structs import replace
 
 from explorer.document import file
-from explorer.document.document import Document, Scene
+from explorer.document.document import Document
 from explorer.document.logic import named_preset
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.document.training import Training
 from explorer.engine.growth import Run, example, preset_of, with_preset
 from explorer.engine.growth_race import fixed_network, racing

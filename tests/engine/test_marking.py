@@ -9,9 +9,10 @@ from msgspec.structs import replace
 from explorer.constructions.relu import Interpolant
 from explorer.constructions.towers import Towers
 from explorer.document import file
-from explorer.document.document import Document, Scene, Step
+from explorer.document.document import Document, Step
 from explorer.document.exercise import Exercise, Goal, for_students
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.document.training import Contender, Losses, Training
 from explorer.document.view import View
 from explorer.engine.marking import marking, size

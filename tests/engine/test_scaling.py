@@ -9,8 +9,9 @@ from msgspec.structs import replace
 
 from explorer.constructions.towers import Towers
 from explorer.document import file
-from explorer.document.document import Document, Scene
+from explorer.document.document import Document
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.engine.scaling import open_point, opened, scaling, with_scaling
 from explorer.errors import InputError
 from explorer.figures.marks import Text

@@ -8,8 +8,9 @@ from explorer.constructions.blocks import Block
 from explorer.constructions.parameters import Parameter
 from explorer.constructions.towers import Towers
 from explorer.document import building
-from explorer.document.document import Scene, blank
+from explorer.document.document import blank
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.engine.sweeps import parse_sweep, sweeps
 from explorer.errors import InputError
 from explorer.network.network import Network

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from explorer.constructions.dense import dense
 from explorer.constructions.towers import Towers
-from explorer.document.document import Scene
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.document.training import Contender, Losses, Training
 from explorer.learning.settings import Settings
 from explorer.targets.formula import Formula

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from PIL import Image, ImageSequence
 
 from explorer.constructions.towers import Towers
-from explorer.document.document import Scene
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.engine.sweeps import parse_sweep
 from explorer.errors import InputError
 from explorer.export import animation

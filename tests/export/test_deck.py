@@ -10,8 +10,9 @@ from pptx import Presentation
 
 from explorer.constructions.towers import Towers
 from explorer.document import file, steps
-from explorer.document.document import Document, Scene, Step
+from explorer.document.document import Document, Step
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.export.deck import deck
 from explorer.export.formats import write

@@ -17,8 +17,9 @@ from scipy.ndimage import binary_erosion, binary_fill_holes, binary_opening
 from explorer.constructions.boolean import compact
 from explorer.constructions.towers import Towers
 from explorer.constructions.within import Within
-from explorer.document.document import Scene, blank
+from explorer.document.document import blank
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.engine.views import VIEWS
 from explorer.errors import InputError
 from explorer.export import render, sheets

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from explorer.document.document import Scene
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.document.view import View
 from explorer.network.network import Network
 from explorer.targets.data import Data

@@ -7,8 +7,9 @@ import pytest
 from msgspec.structs import replace
 
 from explorer import api, cli
-from explorer.document.document import Document, Scene
+from explorer.document.document import Document
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.document.view import View
 from explorer.engine.jobs import Request, Study
 from explorer.engine.plots import error_job, flat_job, readout_job, solid_job

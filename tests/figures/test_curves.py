@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from explorer.document.document import Scene
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.engine.views import drawn
 from explorer.figures.themes import LIGHT
 from explorer.network.network import Network

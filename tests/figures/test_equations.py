@@ -6,8 +6,9 @@ import pytest
 from msgspec.structs import replace
 
 from explorer.constructions.towers import Towers
-from explorer.document.document import Scene, blank
+from explorer.document.document import blank
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.figures.blackboard import blackboard
 from explorer.figures.equations import system
 from explorer.figures.marks import Image

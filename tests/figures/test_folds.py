@@ -6,8 +6,8 @@ from numpy.testing import assert_allclose
 
 from explorer.course import scene_from
 from explorer.course.examples import FOLDED, SHARED
-from explorer.document.document import Scene
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.document.view import View
 from explorer.engine.views import VIEWS, drawn
 from explorer.figures.marks import Curve, Image, Points

@@ -5,8 +5,8 @@ import pytest
 
 from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.constructions.lookup import Lookup
-from explorer.document.document import Scene
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.document.view import View
 from explorer.engine.kolmogorov import VIEWS
 from explorer.engine.views import drawn

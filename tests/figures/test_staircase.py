@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from explorer.document.arrangement import is_cascade, tidied
-from explorer.document.document import Scene
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.export.options import Options
 from explorer.export.tikz import tikz
 from explorer.figures.diagram import diagram

@@ -2,8 +2,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from explorer.constructions.towers import Towers
-from explorer.document.document import Scene
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.document.view import View
 from explorer.engine.jobs import Request, Study
 from explorer.engine.plots import solid_job

@@ -5,8 +5,9 @@ import pytest
 
 from explorer.analysis.regions import regions
 from explorer.api import export_figure
-from explorer.document.document import Document, Scene
+from explorer.document.document import Document
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.document.view import View
 from explorer.figures import tilings
 from explorer.network.network import Network

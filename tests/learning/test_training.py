@@ -15,9 +15,10 @@ from explorer.analysis.scores import labels
 from explorer.cli import main
 from explorer.constructions.dense import dense
 from explorer.document import clips
-from explorer.document.document import Document, Scene
+from explorer.document.document import Document
 from explorer.document.history import History
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.learning.coordinates import flattened
 from explorer.learning.settings import Settings
 from explorer.learning.starts import reinitialised, with_sigmoids

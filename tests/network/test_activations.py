@@ -10,8 +10,8 @@ from explorer.analysis.proof.layers import Layers
 from explorer.analysis.proof.strips import frame
 from explorer.analysis.regions import piecewise_linear, regions
 from explorer.document import building
-from explorer.document.document import Scene
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.engine.inspection import sheet
 from explorer.errors import InputError
 from explorer.export.options import Options

@@ -11,9 +11,10 @@ import explorer
 from explorer.analysis.error import measure
 from explorer.constructions.towers import Towers
 from explorer.document import clips, file
-from explorer.document.document import Document, Scene
+from explorer.document.document import Document
 from explorer.document.history import History
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.figures.equations import system
 from explorer.network import edits

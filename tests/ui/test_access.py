@@ -18,9 +18,10 @@ from PySide6.QtWidgets import (
 
 from explorer.constructions.towers import Towers
 from explorer.constructions.within import Within
-from explorer.document.document import Document, Scene, Step
+from explorer.document.document import Document, Step
 from explorer.document.logic import new_table, table_of
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.targets.formula import Formula
 from explorer.ui.focus import Ring
 from explorer.ui.panels.functions import FunctionsPanel

@@ -13,8 +13,9 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit, QPushButton
 
 import explorer
 from explorer.constructions.towers import Towers
-from explorer.document.document import Document, Scene, Step
+from explorer.document.document import Document, Step
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.export import formats
 from explorer.figures.themes import DARK
 from explorer.targets.formula import Formula

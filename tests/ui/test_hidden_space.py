@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QMenu
 
 import explorer
 from explorer.document import building, tuning
-from explorer.document.document import Document, Scene, blank
+from explorer.document.document import Document, blank
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.figures.marks import Curve, Points, Polygons, Text
 from explorer.network.network import Network
 from explorer.targets.truth import TruthTable

@@ -7,9 +7,10 @@ from PySide6.QtWidgets import QApplication, QSlider
 from scipy import sparse
 
 from explorer.constructions.blocks import Block
-from explorer.document.document import Document, Scene
+from explorer.document.document import Document
 from explorer.document.model import Model, Part
 from explorer.document.runs import runs
+from explorer.document.scene import Scene
 from explorer.network import edits
 from explorer.network.activations import Activation
 from explorer.network.curves import Curve

@@ -4,8 +4,9 @@ from PySide6.QtWidgets import QApplication, QInputDialog
 
 from explorer import api, course
 from explorer.constructions.towers import Towers
-from explorer.document.document import Document, Scene, Step
+from explorer.document.document import Document, Step
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.figures.themes import THEMES
 from explorer.targets.formula import Formula
 from explorer.ui import docks as arranging

@@ -3,8 +3,9 @@
 from msgspec.structs import replace
 from pytest import approx
 
-from explorer.document.document import Document, Scene
+from explorer.document.document import Document
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.figures.marks import Points
 from explorer.network.network import Network
 from explorer.targets.formula import Formula

@@ -9,8 +9,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QSlider
 
 from explorer.analysis.regions import finding
-from explorer.document.document import Document, Scene
+from explorer.document.document import Document
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.document.view import View
 from explorer.engine import surveys
 from explorer.figures.marks import Curve, Points

@@ -6,8 +6,9 @@ from PySide6.QtWidgets import QApplication, QMessageBox, QSlider
 
 from explorer import api
 from explorer.constructions.towers import Towers
-from explorer.document.document import Document, Scene, Step
+from explorer.document.document import Document, Step
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.document.view import Camera, View
 from explorer.engine.views import VIEWS
 from explorer.targets.formula import Formula

@@ -8,8 +8,9 @@ from PySide6.QtTest import QTest
 
 from explorer.constructions.towers import Towers
 from explorer.constructions.within import Within
-from explorer.document.document import Document, Scene
+from explorer.document.document import Document
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.engine.views import drawn
 from explorer.engine.within import equal_towers
 from explorer.figures.marks import Text

@@ -3,7 +3,7 @@
 import numpy as np
 
 from explorer.arrays import Floats, with_held
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.figures.marks import Axis, Curve, Image, Mark, Plot, Points
 from explorer.figures.samples import dot_size, subset
 from explorer.figures.subject import Subject, extent, symmetric

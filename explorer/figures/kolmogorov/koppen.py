@@ -7,7 +7,7 @@ import numpy as np
 
 from explorer.arrays import Interval
 from explorer.constructions.koppen import rise
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.figures.marks import Axis, Curve, Mark, Plot, Plots, Text
 from explorer.figures.subject import Subject, extent, steady
 from explorer.figures.ticks import short

@@ -7,7 +7,7 @@ import numpy as np
 
 from explorer.arrays import Domain, Floats, Interval, Ints
 from explorer.constructions.kolmogorov import parts
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.figures.marks import Axis, Curve, Mark, Point, Points
 from explorer.figures.subject import Subject, covering, extent
 from explorer.figures.themes import Theme

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QMenu
 
-from explorer.document.document import Scene
 from explorer.document.logic import named_preset
+from explorer.document.scene import Scene
 from explorer.engine.cascade import has_growth
 from explorer.engine.growth import example
 from explorer.targets.sets import published_spirals

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QSpinBox
 
 from explorer.constructions.parameters import declared
 from explorer.document.contest import MOST_SHAPES, Contest, Rules
-from explorer.document.document import Scene
 from explorer.document.lineups import PRESETS, parse_shapes, preset, suggested
+from explorer.document.scene import Scene
 from explorer.engine.contests import contending
 from explorer.errors import InputError
 from explorer.learning.settings import TITLES

@@ -5,9 +5,9 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from explorer.constructions.neuron import best_neuron
 from explorer.constructions.parameters import Parameter
-from explorer.document.document import Scene
 from explorer.document.model import Model
 from explorer.document.points import data_of, has_own_network, redrawn, with_data
+from explorer.document.scene import Scene
 from explorer.engine.worker import Job
 from explorer.targets.data import Data
 from explorer.targets.sets import SETS, Synthetic

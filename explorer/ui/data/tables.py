@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QGuiApplication
 
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.targets.tables import Choice, Table, guess, parse, read
 from explorer.targets.tables.choice import guess_for

@@ -9,8 +9,8 @@ from PySide6.QtGui import QFontMetricsF, QKeyEvent, QMouseEvent, QPainter, QPain
 
 from explorer.arrays import Ints
 from explorer.document.arrangement import Point
-from explorer.document.document import Scene
 from explorer.document.runs import runs
+from explorer.document.scene import Scene
 from explorer.document.wiring import Pairs
 from explorer.errors import InputError
 from explorer.figures.layout import HALF, Layout

@@ -10,7 +10,7 @@ from PySide6.QtGui import QGuiApplication
 from explorer.arrays import Ints
 from explorer.document import arrangement, building, clips, tuning, wiring
 from explorer.document.arrangement import members, touched
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.figures.layout import Node
 from explorer.network.activations import Activation
 from explorer.network.graph import graph

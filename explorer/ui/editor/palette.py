@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSpinBox, QWidget
 from explorer.document import building
 from explorer.document.arrangement import Point, members, row_at, rows
 from explorer.document.building import Item
-from explorer.document.document import Scene
 from explorer.document.model import Part
+from explorer.document.scene import Scene
 from explorer.figures.layout import HALF, Wire
 from explorer.figures.marks import Curve, Mark, Points, Polygons, strokes
 from explorer.figures.themes import Theme

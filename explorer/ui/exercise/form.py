@@ -19,9 +19,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from explorer.document.document import Document, Scene
+from explorer.document.document import Document
 from explorer.document.exercise import CONTROLS, KINDS, Exercise, Goal, Kind, for_students
 from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.engine.marking import Mark
 from explorer.engine.setting import STARTS, Start, reviewing, start_from
 from explorer.engine.worker import Job

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from explorer import api
 from explorer.course.folders import marking_folder
-from explorer.document.document import Scene
 from explorer.document.exercise import Exercise, Goal, Kind, for_students
+from explorer.document.scene import Scene
 from explorer.engine.setting import suggesting
 from explorer.engine.views import VIEWS, main_view
 from explorer.engine.worker import Job

@@ -10,7 +10,7 @@ from PySide6.QtCore import QMimeData, QObject, Qt
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QApplication, QWidget
 
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.engine.views import VIEWS, main_view
 from explorer.errors import InputError
 from explorer.export import formats

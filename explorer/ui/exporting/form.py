@@ -12,7 +12,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from explorer.document.document import Document, Scene
+from explorer.document.document import Document
+from explorer.document.scene import Scene
 from explorer.document.view import DIALECTS
 from explorer.engine.sweeps import Sweep, sweeps
 from explorer.engine.views import VIEWS

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from explorer.document import tuning
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.engine.inspection import Sheet, sheet
 from explorer.engine.worker import Job
 from explorer.figures.captions import spoken

@@ -7,7 +7,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QHeaderView, QTableView, QVBoxLayout, QWidget
 
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.engine.inspection import Knob, bias_knob, weight_knob
 from explorer.engine.matrices import Span, WeightMatrix
 from explorer.engine.worker import Job

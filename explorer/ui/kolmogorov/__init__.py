@@ -1,6 +1,6 @@
 """Kolmogorov networks in the window: the docks and the layouts of the menu's four stages."""
 
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.engine.kolmogorov import has_lookup, has_patterns
 from explorer.ui.kolmogorov.docks import KoppenPanel, OuterPanel, PatternPanel, SquaresPanel, StaircasesPanel
 from explorer.ui.kolmogorov.lookup import CurvePanel, EntriesPanel, MapPanel

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QScrollArea
 
 from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.constructions.lookup import Lookup
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.engine.kolmogorov import has_lookup, has_patterns
 from explorer.errors import InputError
 from explorer.figures.kolmogorov.koppen import WHOLE

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 from explorer.analysis.conditions import Conditions
 from explorer.constructions.boolean import by_rows, compact
 from explorer.document import logic
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.engine.inspection import Knob, offset_knob, weight_knob
 from explorer.engine.jobs import Result
 from explorer.engine.logic import conditions_job

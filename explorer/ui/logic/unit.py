@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QVBoxLayout, QWidget
 
 from explorer.constructions.parameters import Parameter
 from explorer.document import logic
-from explorer.document.document import Scene
 from explorer.document.logic import Unit
+from explorer.document.scene import Scene
 from explorer.engine.inspection import Knob
 from explorer.ui.controls import NumberSlider, label, named
 from explorer.ui.inspector.knobs import KnobSlider

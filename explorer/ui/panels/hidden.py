@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QStackedWidget, QVBoxLayout, QWidget
 
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.engine.hidden import has_hidden_space, hidden_job
 from explorer.engine.jobs import Result
 from explorer.figures.layers import Choice

@@ -10,8 +10,8 @@ from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QApplication, QToolButton, QToolTip, QWidget
 
 from explorer.arrays import Domain
-from explorer.document.document import Scene
 from explorer.document.points import canvas, takes_paint
+from explorer.document.scene import Scene
 from explorer.engine.jobs import Request, Result, Results
 from explorer.engine.plots import flat_job, has_surface, readout_job, solid_job
 from explorer.errors import InputError

@@ -17,8 +17,8 @@ from PySide6.QtWidgets import (
 from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.constructions.parameters import Parameter, declared
 from explorer.constructions.towers import Towers
-from explorer.document.document import Scene
 from explorer.document.model import RECIPES, Recipe
+from explorer.document.scene import Scene
 from explorer.engine.sweeps import recipe_sweeps
 from explorer.ui.buttons import ToolButton
 from explorer.ui.controls import Message, NumberSlider, label, named

@@ -6,7 +6,7 @@ from statistics import median_low
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from explorer.constructions.parameters import Parameter
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.engine.sweeps import slice_sweep
 from explorer.ui.controls import NumberSlider, label, named
 from explorer.ui.panels.inputs import MOST_ROWS, InputChoice

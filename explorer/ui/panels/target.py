@@ -5,10 +5,11 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QLabel, QLineEdit, QSizePo
 
 from explorer.arrays import Domain
 from explorer.document import locks
-from explorer.document.document import Scene, opening
+from explorer.document.document import opening
 from explorer.document.logic import new_table, table_of
 from explorer.document.model import Model
 from explorer.document.points import data_of
+from explorer.document.scene import Scene
 from explorer.engine.worker import Job
 from explorer.errors import InputError
 from explorer.figures.limits import obstacle_of

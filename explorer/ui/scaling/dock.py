@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from PySide6.QtCore import Signal
 
 from explorer.constructions.parameters import Parameter
-from explorer.document.document import Scene
 from explorer.document.scaling import FAMILIES, Scaling, Sized
+from explorer.document.scene import Scene
 from explorer.engine.scaling import NEEDS, SECONDS, can_scale, open_point, scaling, with_scaling
 from explorer.engine.scaling_families import DEPTH, SEEDS
 from explorer.figures.ticks import short

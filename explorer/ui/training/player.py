@@ -9,7 +9,8 @@ from typing import Generic, Protocol, TypeVar, cast
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from explorer.document.document import Document, Scene
+from explorer.document.document import Document
+from explorer.document.scene import Scene
 from explorer.engine.worker import Worker
 from explorer.errors import InputError
 from explorer.ui.workspace import LULL, Workspace

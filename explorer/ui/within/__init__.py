@@ -1,6 +1,6 @@
 """ "How many neurons do I need?" in the window: the command, the answer's dock and their layouts."""
 
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.engine.within import is_within
 from explorer.ui.panels.diagram import DiagramPanel
 from explorer.ui.panels.error import ErrorPanel

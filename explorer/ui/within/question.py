@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QSize
 
 from explorer.constructions.within import Within
-from explorer.document.document import Scene
+from explorer.document.scene import Scene
 from explorer.engine.within import is_within, spread
 from explorer.engine.worker import Job
 from explorer.errors import InputError

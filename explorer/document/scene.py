@@ -1,0 +1,270 @@
+"""A scene: a target, a network or its recipe, and how they are looked at."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from math import inf, isqrt
+
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
+from numpy.typing import ArrayLike
+
+from explorer.arrays import Domain, Ints
+from explorer.constructions.kolmogorov import Kolmogorov
+from explorer.constructions.lookup import Lookup
+from explorer.constructions.relu import Interpolant
+from explorer.constructions.towers import Towers
+from explorer.constructions.within import Within
+from explorer.document.model import Model, Part, Recipe
+from explorer.document.runs import among, runs
+from explorer.document.training import Losses, Training
+from explorer.document.view import View
+from explorer.errors import InputError
+from explorer.network import edits
+from explorer.network.network import Network
+from explorer.targets.data import Data
+from explorer.targets.domain import as_domain, check_inputs
+from explorer.targets.formula import Formula
+from explorer.targets.gallery import Example, gallery
+from explorer.targets.target import Continuum, Samples, Target
+from explorer.targets.truth import TruthTable
+from explorer.words import counted
+
+
+class Scene(Struct, frozen=True):
+    target: Target | None
+    domain: Domain
+    """An interval for each input of the network or of the target, whichever has more, and at least one."""
+    model: Model
+    view: View = View()
+    training: Training = Training()
+
+    @property
+    def network(self) -> Network:
+        """Builds the network if need be, and raises InputError if the parts do not fit together."""
+        return _network(self.target, self.domain, self.model.recipe, self.model.network)
+
+    @property
+    def function(self) -> Continuum | None:
+        """The target, if it has values everywhere."""
+        return self.target if isinstance(self.target, Continuum) else None
+
+    @property
+    def samples(self) -> Samples | None:
+        """The target, if it has them at some points only."""
+        return self.target if isinstance(self.target, Samples) else None
+
+    @property
+    def has_classes(self) -> bool:
+        return bool(self.samples and self.samples.classes)
+
+    def target_to_learn(self) -> Target:
+        if not self.target:
+            raise InputError("There is nothing to learn. Choose a target in the Parameters panel.")
+        return self.target
+
+    @property
+    def plotted(self) -> "Scene":
+        """The scene as the plots take it, while a half-built network does not match its target.
+
+        Inputs that the network lacks are added unwired. A target with another number of outputs is left out.
+        """
+        network = self.model.network
+        if not network:
+            return self
+        target = None if self.mismatch else self.target
+        return replace(
+            self, target=target, model=replace(self.model, network=_padded(network, len(self.domain)))
+        )
+
+    @property
+    def mismatch(self) -> str:
+        """Why the target cannot be compared with the network; empty if it can."""
+        network, target = self.model.network, self.target
+        if network and target and network.outputs not in (0, target.outputs):
+            return (
+                f"The network and the target differ in outputs: {network.outputs} against {target.outputs}."
+            )
+        return ""
+
+    @property
+    def selected(self) -> Ints:
+        """The ids of the selected neurons that exist."""
+        return among(self.view.selected, self.network.neurons) if self.view.selected else np.empty(0, int)
+
+    @property
+    def window(self) -> Domain:
+        """An interval for each plotted input."""
+        window = self.view.window
+        if window and len(window) == len(self.axes) and all(0 < high - low < inf for low, high in window):
+            return window
+        return tuple(self.domain[k] for k in self.axes)
+
+    @property
+    def axes(self) -> tuple[int, ...]:
+        """The one or two inputs that are plotted."""
+        axes, inputs = self.view.axes, range(len(self.domain))
+        sound = len(set(axes) & set(inputs)) == len(axes) and len(axes) in (1, 2)
+        return axes if sound else tuple(inputs[:2])
+
+    @property
+    def fixed(self) -> tuple[float, ...]:
+        """Where the slice stands: a value for every input, by default its middle.
+
+        For a truth table it is the nearest corner of the cube, by default the chosen row.
+        """
+        fixed = self.view.fixed
+        if isinstance(self.target, TruthTable):
+            low, count = -1.0 if self.target.signed else 0.0, len(self.domain)
+            near = next(at for at in (fixed, self.view.probe or (), (low,) * count) if len(at) == count)
+            return tuple(1.0 if x > (low + 1) / 2 else low for x in near)
+        return fixed if len(fixed) == len(self.domain) else tuple(a / 2 + b / 2 for a, b in self.domain)
+
+    def grid(self, *coordinates: ArrayLike) -> list[ArrayLike]:
+        """From coordinates along the plotted inputs, those along all, as `on_grid` takes them."""
+        along = dict(zip(self.axes, coordinates, strict=True))
+        return [along.get(k, [value]) for k, value in enumerate(self.fixed)]
+
+    def lifted(self, point: Sequence[float]) -> tuple[float, ...]:
+        """From a point of the plot, a value for every input."""
+        along = dict(zip(self.axes, point, strict=False))
+        return tuple(along.get(k, value) for k, value in enumerate(self.fixed))
+
+    def on_slice(self, point: tuple[float, ...] | None) -> tuple[float, ...] | None:
+        """Where the plot shows a point that has a value for every input; None if it is off the slice."""
+        if not point or len(point) != len(self.domain):
+            return None
+        plotted = tuple(point[k] for k in self.axes)
+        return plotted if self.lifted(plotted) == point else None
+
+    @property
+    def outputs(self) -> int:
+        source = self.model.network or self.target
+        return source.outputs if source else 0
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return _names(self.target, len(self.domain))
+
+    def with_target(self, target: Target | None, domain: Domain) -> "Scene":
+        """A recipe that does not suit the target gives way to one that does."""
+        model, inputs = self.model, len(domain)
+        if model.recipe and not model.towers and not model.recipe.suits(target, inputs):
+            # The lookup's idea, carried over to any target, is Kolmogorov's.
+            heirs: list[Recipe] = [Kolmogorov()] * isinstance(model.recipe, Lookup)
+            if isinstance(model.recipe, Within):
+                heirs = [replace(model.recipe, family="towers")]
+            usual = Interpolant() if inputs == 1 else Towers()
+            model = Model(next((heir for heir in heirs if heir.suits(target, inputs)), usual))
+        if (towers := model.towers) and towers.count > towers.most(inputs):
+            # Going from one input to two: keep the total.
+            model = replace(model, recipe=replace(towers, count=isqrt(towers.count)))
+        view = (
+            self.view
+            if domain == self.domain
+            else replace(self.view, window=None, picked=None, probe=None, fixed=())
+        )
+        same = (target, domain) == (self.target, self.domain)
+        training = self.training if same else self.training.afresh()
+        return Scene(target, domain, model, replace(view, output=0), training)
+
+    def inputs_for(self, target: Target | None) -> int:
+        """How many inputs the scene would have with this target."""
+        if self.model.network:
+            return max(self.model.network.inputs, target.inputs if target else 1, 1)
+        return target.inputs if target else len(self.domain)
+
+    def with_example(self, example: Example) -> "Scene":
+        target = Formula(example.formula)
+        # Inputs that only the network has keep their intervals.
+        others = self.domain[len(example.domain) : self.inputs_for(target)]
+        scene = self.with_target(target, example.domain + others)
+        view = replace(scene.view, window=None, camera=replace(scene.view.camera, zoom=1.0))
+        scene, recipe = replace(scene, view=view), scene.model.towers
+        return (
+            scene.with_recipe(replace(recipe, count=example.count, sigmoid_output=False)) if recipe else scene
+        )
+
+    def with_recipe(self, recipe: Recipe) -> "Scene":
+        """The selection and the loss curve belonged to the network that it replaces."""
+        view = self.view.deselected()
+        return replace(self, model=Model(recipe), view=view, training=replace(self.training, losses=Losses()))
+
+    def with_construction(self, recipe: Recipe, *earlier: "Scene") -> "Scene":
+        """Like `with_recipe`, but a target that does not suit it gives way.
+
+        The new one is the recipe's own, or else the first that suits in the `earlier` scenes or the gallery.
+        """
+        scene = self.with_recipe(recipe)
+        if not recipe.follows_target:
+            # A table that the user filled in is found again.
+            tables = (s for s in (self, *earlier) if s.samples and s.model.recipe == recipe)
+            own = next(((s.target, s.domain) for s in tables), (recipe.own_target, recipe.own_domain))
+            return scene.with_target(*own)
+        # A target that the user chose goes before one that came with a recipe.
+        scenes = sorted((self, *earlier), key=lambda s: bool((r := s.model.recipe) and not r.follows_target))
+        # Inputs that only the network had go with it.
+        offers = [
+            (s.target, s.domain[:n])
+            for s in scenes
+            if s.target and not isinstance(s.model.recipe, Lookup)
+            for n in (len(s.domain), s.target.inputs)
+        ]
+        offers += [(Formula(example.formula), example.domain) for example in gallery()]
+        return scene.with_target(*next(offer for offer in offers if recipe.suits(offer[0], len(offer[1]))))
+
+    def with_network(self, network: Network, parts: tuple[Part, ...] | None = None) -> "Scene":
+        """Drops the recipe. The domain follows the inputs, and the parts lose the neurons that are gone."""
+        before, domain = self.network, self.domain
+        parts = self.model.parts if parts is None else parts
+        view = self.view
+        if not np.array_equal(before.neurons, network.neurons):
+            kept = ((part, runs(among(part.neurons, network.neurons))) for part in parts)
+            parts = tuple(
+                Part(own, part.at, part.block if own == part.neurons else None) for part, own in kept if own
+            )
+            view = replace(view, selected=runs(among(view.selected, network.neurons)), selected_links=())
+        if before.inputs != network.inputs:
+            gone = np.flatnonzero(~np.isin(before.groups[0].neurons, network.groups[0].neurons))
+            count = max(network.inputs, self.target.inputs if self.target else 1)
+            # A target keeps the intervals of its own inputs.
+            needed = self.target.inputs if self.target else 0
+            left = tuple(side for k, side in enumerate(domain) if k < needed or k not in gone)
+            domain = (left + domain[-1:] * count)[:count]
+        scene = replace(self, model=Model(None, network, parts), view=view)
+        return scene if domain == self.domain else scene.with_target(self.target, domain)
+
+
+@lru_cache(maxsize=3)
+def _network(
+    target: Target | None, domain: Domain, recipe: Recipe | None, network: Network | None
+) -> Network:
+    as_domain(domain)
+    if target:
+        target.check(domain)
+    if recipe:
+        return recipe.build(target if isinstance(target, Continuum | Data) else None, domain)
+    if not network:
+        raise InputError("There is neither a network nor a recipe for one.")
+    if network.inputs > len(domain):
+        check_inputs(domain, network.inputs)
+    return network
+
+
+@lru_cache(maxsize=2)
+def _names(target: Target | None, inputs: int) -> tuple[str, ...]:
+    return (target or Formula("0")).names(inputs)
+
+
+@lru_cache(maxsize=2)
+def _padded(network: Network, inputs: int) -> Network:
+    missing = inputs - network.inputs
+    return edits.add_neurons(network, missing, "input")[0] if missing > 0 else network
+
+
+def check_fit(network: Network, target: Target | None, domain: Domain) -> None:
+    check_inputs(domain, network.inputs)
+    if target and target.outputs != network.outputs:
+        raise InputError(
+            f"The network has {counted(network.outputs, 'output')}, but the target has {target.outputs}."
+        )
