@@ -126,9 +126,13 @@ class Message(QLabel):
 
 
 class Slider(QSlider):
+    """It lets the mouse go once it is hidden, as by the edit that its own press ended in a box."""
+
     stepped = Signal(int)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
+        if not self.isVisible():
+            return
         # Take the handle to the pointer first, so that a press anywhere starts a drag.
         handle = 16
         x = round(event.position().x())
@@ -141,6 +145,10 @@ class Slider(QSlider):
                 QStyle.sliderValueFromPosition(0, POSITIONS, x - handle // 2, self.width() - handle)
             )
         super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self.isVisible():
+            super().mouseMoveEvent(event)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)

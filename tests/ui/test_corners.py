@@ -1,7 +1,7 @@
 """Rare states of the window, which the monkey came upon."""
 
 import pytest
-from PySide6.QtCore import QMimeData, QSettings, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPoint, QSettings, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDragLeaveEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
@@ -12,6 +12,7 @@ from explorer.document.document import blank, opening
 from explorer.figures.themes import LIGHT
 from explorer.targets.formula import Formula
 from explorer.ui.exporting.dialog import ExportDialog
+from explorer.ui.panels.slices import SliceControls
 from explorer.ui.playing import PlayButton
 from explorer.ui.source.dock import CodePanel
 from explorer.ui.talk.strip import Strip
@@ -98,3 +99,17 @@ def test_typing_that_a_click_on_a_floating_dock_ends_is_applied_once_that_is_act
         window.error.activateWindow()
     wait_for(lambda: not window.error.isFloating())
     assert window.workspace.scene.target == Formula("x")
+
+
+def test_a_slider_whose_input_goes_during_the_drag_lets_go(workspace, qtbot):
+    plane = workspace.scene
+    workspace.edit(plane.with_target(Formula("x + y + z"), ((0.0, 1.0),) * 3))
+    qtbot.addWidget(controls := SliceControls(workspace))
+    controls.show()
+    workspace.changed.emit()
+    slider = find(controls, "Hold z at")
+    QTest.mousePress(slider, LEFT)
+    workspace.edit(plane)
+    QTest.mouseMove(slider, QPoint(5, 5))
+    QTest.mouseRelease(slider, LEFT, pos=QPoint(5, 5))
+    assert workspace.scene == plane
