@@ -10,7 +10,7 @@ import torch
 
 import explorer
 from explorer.constructions.within import Within
-from explorer.document.document import _network
+from explorer.document.scene import _network
 from explorer.targets.formula import Formula
 from tests.benchmarks.timing import Row, best_times, race
 
