@@ -69,6 +69,8 @@ def drawn(
     if not kind.applies(scene):
         raise InputError(f"The panel {name!r} needs {kind.needs}.")
     shown = scene if kind.as_built else scene.plotted
+    if not kind.applies(shown):
+        raise InputError(f"The panel {name!r} cannot be drawn. {scene.mismatch}")
     for result in kind.job(Request(shown, study or Study(scene.plotted), theme, size, ratio)):
         if result:
             figure = result.value

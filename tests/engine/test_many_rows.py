@@ -1,12 +1,16 @@
 import numpy as np
 import pytest
 
+from explorer import InputError, Network
 from explorer.document.document import blank, opening
+from explorer.document.model import Model
 from explorer.document.points import with_data
+from explorer.document.scene import Scene
 from explorer.engine.jobs import Study
 from explorer.engine.views import drawn
 from explorer.figures.themes import LIGHT
 from explorer.targets.data import Data
+from explorer.targets.truth import TruthTable
 from explorer.work import finish
 
 
@@ -27,3 +31,10 @@ def test_rows_of_one_value_are_drawn_before_the_network_has_an_output():
     scene = blank().scene.with_target(data, ((0.0, 1.0), (0.0, 1.0)))
     (plot,) = finish(drawn("2d", scene.plotted, LIGHT, (400, 300))).plots
     assert plot.scale.low < 1 < plot.scale.high
+
+
+def test_a_panel_that_needs_the_rows_says_so_when_the_outputs_do_not_match_them():
+    network = Network.from_layers([(np.ones((2, 3)), np.zeros(3), "step")])
+    scene = Scene(TruthTable("0110"), ((0.0, 1.0),) * 2, Model(network=network))
+    with pytest.raises(InputError, match="differ in outputs"):
+        finish(drawn("proof", scene, LIGHT, (400, 300)))

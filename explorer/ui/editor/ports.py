@@ -72,9 +72,9 @@ class Wiring(Gesture):
             self._reason = wiring.refusal(self.canvas.scene, *self._ends(target), entry) if target else ""
         self.end = point
         if isinstance(target, Node) and not self._reason:
-            self.end = (
-                target.entries[min(entry or 0, len(target.entries) - 1)] if self.port.leaving else target.exit
-            )
+            # The diagram may be of an earlier network, in which this was an input.
+            ends = (target.entries or [point]) if self.port.leaving else [target.exit]
+            self.end = ends[min(entry or 0, len(ends) - 1)]
         self.canvas.say(self._reason, point, wrong=True)
 
     def finish(self, point: Point) -> None:
