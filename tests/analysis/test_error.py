@@ -150,7 +150,11 @@ def test_huge_errors_do_not_overflow():
 
 @pytest.mark.parametrize(
     ("text", "domain", "message"),
-    [("sqrt(x)", LINE, "target is undefined at x = -3"), ("x, x", LINE, "outputs"), ("x", SQUARE, "inputs")],
+    [
+        ("sqrt(x)", LINE, "target is undefined at x = -3"),
+        ("x, x", LINE, "outputs"),
+        ("x", SQUARE, "1 input, but the domain has 2"),
+    ],
 )
 def test_refuses_a_target_that_does_not_fit(text, domain, message):
     with pytest.raises(InputError, match=message):
