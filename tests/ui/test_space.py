@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QImage, QWheelEvent
+from PySide6.QtGui import QImage, QOpenGLContext, QWheelEvent
 from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow
 
 from explorer.document.view import Camera
@@ -286,3 +286,21 @@ def test_a_hidden_plot_gives_up_its_context_and_draws_again_when_shown(qtbot, vi
     view.show()
     show(tower(height=0.7))
     assert hue(view, PLAIN) == "blue"
+
+
+def test_a_context_is_made_and_destroyed_on_the_gui_thread(view, show, monkeypatch):
+    """Elsewhere, either can deadlock with a widget that is being deleted."""
+    threads = []
+
+    class Noted(QOpenGLContext):
+        def __init__(self):
+            super().__init__()
+            threads.append(threading.current_thread())
+
+        def __del__(self):
+            threads.append(threading.current_thread())
+
+    monkeypatch.setattr("explorer.ui.space.renderer.QOpenGLContext", Noted)
+    show(tower())
+    view.shutdown()
+    assert threads == [threading.main_thread()] * 2

@@ -3,12 +3,11 @@
 import atexit
 import logging
 from dataclasses import dataclass
-from itertools import chain
 from queue import SimpleQueue
 from threading import Thread
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QCoreApplication, QObject, Qt, Signal
 from PySide6.QtGui import QImage, QOffscreenSurface, QOpenGLContext, QSurfaceFormat
 
 from explorer.document.view import Camera
@@ -56,9 +55,9 @@ class Renderer(QObject):
     def __init__(self) -> None:
         super().__init__()
         self._surface = QOffscreenSurface()
-        self._thread = Thread(target=self._serve, name="3-D plot", daemon=True)
+        self._serving: tuple[Thread, QOpenGLContext] | None = None
         self._requests: SimpleQueue[Request | None] = SimpleQueue()
-        """None ends the present context."""
+        """None ends the thread."""
         self._answers: SimpleQueue[Frame | Failure] = SimpleQueue()
         self._waiting: Request | None = None
         self._busy = self._closed = False
@@ -74,32 +73,43 @@ class Renderer(QObject):
             self._deliver()
 
     def rest(self) -> None:
-        """Gives up the context until the next request. In software, one holds some 50 MB."""
-        if self._thread.is_alive():
+        """Unless it is drawing, gives up its thread and context. In software, one holds some 50 MB."""
+        if self._serving and not self._busy:
+            atexit.unregister(self.shutdown)
             self._requests.put(None)
+            self._serving[0].join()
+            self._serving = None
+            self._surface.destroy()
 
     def shutdown(self) -> None:
         self._closed, self._busy = True, False
-        if self._thread.is_alive():
-            atexit.unregister(self.shutdown)
-            self._requests.put(None)
-            self._thread.join()
-            self._surface.destroy()
+        self.rest()
+
+    def _begin(self) -> None:
+        """The context is made and destroyed on this thread, and only used on the other.
+
+        Both take a lock for Qt's connections, whose holder may be waiting for the interpreter's: a deadlock.
+        """
+        QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_DontCheckOpenGLContextThreadAffinity)
+        layout = QSurfaceFormat()
+        layout.setVersion(3, 3)
+        layout.setProfile(QSurfaceFormat.OpenGLContextProfile.CoreProfile)
+        layout.setRenderableType(QSurfaceFormat.RenderableType.OpenGL)
+        self._surface.setFormat(layout)
+        self._surface.create()
+        context = QOpenGLContext()
+        context.setFormat(layout)
+        context.create()
+        self._serving = Thread(target=self._serve, args=[context], name="3-D plot", daemon=True), context
+        self._serving[0].start()
+        # A context that outlives the application crashes the process as it exits.
+        atexit.register(self.shutdown)
 
     def _start(self) -> None:
         if self._busy or self._closed or not self._waiting:
             return
-        if not self._thread.is_alive():
-            layout = QSurfaceFormat()
-            layout.setVersion(3, 3)
-            layout.setProfile(QSurfaceFormat.OpenGLContextProfile.CoreProfile)
-            layout.setRenderableType(QSurfaceFormat.RenderableType.OpenGL)
-            # Some platforms back the surface with a window, which only the GUI thread may make.
-            self._surface.setFormat(layout)
-            self._surface.create()
-            self._thread.start()
-            # A context that outlives the application crashes the process as it exits.
-            atexit.register(self.shutdown)
+        if not self._serving:
+            self._begin()
         self._requests.put(self._waiting)
         self._busy, self._waiting = True, None
 
@@ -112,17 +122,10 @@ class Renderer(QObject):
         self._start()
         self.finished.emit(answer)
 
-    def _serve(self) -> None:
+    def _serve(self, context: QOpenGLContext) -> None:
         """The render thread's whole life."""
-        while not self._closed:
-            if first := self._requests.get():
-                self._draw_from(first)
-
-    def _draw_from(self, first: Request) -> None:
-        """The whole life of a context."""
-        context = QOpenGLContext()
         canvas = _open(context, self._surface)
-        for request in chain([first], iter(self._requests.get, None)):
+        while request := self._requests.get():
             self._answers.put(_draw(canvas, request))
             self._done.emit()
         del canvas
@@ -132,8 +135,7 @@ class Renderer(QObject):
 def _open(context: QOpenGLContext, surface: QOffscreenSurface) -> "Canvas | SoftCanvas":
     """The one place that finds out whether there is a usable OpenGL."""
     try:
-        context.setFormat(surface.requestedFormat())
-        if not (context.create() and context.makeCurrent(surface)):
+        if not (context.isValid() and context.makeCurrent(surface)):
             raise RuntimeError("no graphics driver offers it")
         from explorer.ui.space.canvas import Canvas
 

@@ -151,7 +151,7 @@ class SpaceView(QWidget):
 
     def _receive(self, frame: Frame | Failure) -> None:
         self._frame = frame
-        if frame.request is self._asked and not frame.request.smooth:
+        if not self.isVisible() or (frame.request is self._asked and not frame.request.smooth):
             self._rest.start()
         self.update()
 
