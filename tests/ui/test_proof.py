@@ -47,6 +47,7 @@ def test_a_loose_bound_gives_its_reason(window):
 def test_a_drag_waits_for_no_proof(window):
     show(window, "x", ((0.0, 1.0),), [([[0.0]], [0], "identity")])
     workspace = window.workspace
+    window.error.refresh()  # A request just before the drag must not make it wait.
     workspace.go_on(replace(workspace.scene, target=Formula("2x")), "drag", live=True)
     wait_for(lambda: find(window, "Worst error").text() == "≈ 2" and workspace.worker.idle)
     assert workspace.study.proof is None

@@ -181,8 +181,7 @@ class ResultPanel(Panel):
         if not self._seen or not self.applies():
             self.workspace.worker.cancel(self._receive)
         elif not (self.workspace.live and self._pause.isActive()):
-            if self.patience:
-                self._pause.start(self.patience)
+            self._let_others_go()
             self._resized.stop()  # This request has the new size already.
             request = self.request()
             self._study = request.study
@@ -196,6 +195,11 @@ class ResultPanel(Panel):
             self._resized.start()
         return False
 
+    def _let_others_go(self) -> None:
+        """Only within a gesture, so that its first edit is never passed over."""
+        if self.patience and self.workspace.live:
+            self._pause.start(self.patience)
+
     def _outdated(self) -> None:
         """A closed dock catches up when it opens."""
         if self.wanted:
@@ -208,7 +212,6 @@ class ResultPanel(Panel):
 
     def _receive(self, result: Result) -> None:
         self.result = result
-        if self.patience and self.workspace.live:  # However long it took, the main plot now gets its turn.
-            self._pause.start(self.patience)
+        self._let_others_go()  # Again, however long the job took.
         self.badge.setText("preview" * result.preview)
         self.show_result(result)
