@@ -50,7 +50,7 @@ def test_a_drag_waits_for_no_proof(window):
     window.error.refresh()  # A request just before the drag must not make it wait.
     workspace.go_on(replace(workspace.scene, target=Formula("2x")), "drag", live=True)
     wait_for(lambda: find(window, "Worst error").text() == "≈ 2" and workspace.worker.idle)
-    assert workspace.study.proof is None
+    assert workspace.live and workspace.study.proof is None
     assert window.findChild(ErrorPanel).verdict.text() == "Sampled, not yet proven"
     workspace.settle()
     assert verdict(window).startswith("Proven: ≤ 2.0")
