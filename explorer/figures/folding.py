@@ -87,7 +87,7 @@ def _layer(subject: Subject, title: str, layer: Ints) -> Plot:
     # An eigenvector's sign is arbitrary, and would flip the picture from one epoch to the next.
     points = values @ (directions * np.where(directions.sum(axis=0) < 0, -1, 1))
     title += f", {len(units)} of {len(layer):,} units" * (len(units) < len(layer))
-    return _plot(subject, title, points, ["component 1", "component 2"], points[-1])
+    return _plot(subject, title, points, ["PC 1", "PC 2"], points[-1])
 
 
 def _plot(subject: Subject, title: str, points: Floats, names: list[str], probed: Floats) -> Plot:

@@ -16,7 +16,7 @@ from explorer.ui.errors import Errors
 from explorer.ui.first_plot import show_plots
 from explorer.ui.log import trace_crashes
 from explorer.ui.memory import Collector
-from explorer.ui.settings import home, settings
+from explorer.ui.settings import home, settings, welcomes
 from explorer.ui.showing import check_display
 from explorer.ui.window import Window
 
@@ -49,7 +49,7 @@ def open_window(folder: Path, first: Path | Document | None = None, starting: bo
     QApplication.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
     window = Window(settings(folder))
     Collector(window, window.workspace)
-    empty, gallery = starting and first is None, bool(window.settings.value("welcome", True, bool))
+    empty, gallery = starting and first is None, welcomes(window.settings)
     if empty:
         show_plots(window, gallery)
     from explorer.ui.course.gallery import GalleryPanel

@@ -2,20 +2,10 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QPushButton, QToolButton
 
 from explorer.ui.controls import named
-
-
-class ToolButton(QToolButton):
-    """Drops a click if it was hidden after the press, as by a file that has only now been read.
-
-    Other buttons notice that by losing the focus, which this kind does not take.
-    """
-
-    def hitButton(self, at: QPoint) -> bool:
-        return self.isVisible() and super().hitButton(at)
+from explorer.ui.tool_button import ToolButton
 
 
 def button(text: str, tip: str, act: Callable[[], object], name: str = "") -> QPushButton:

@@ -4,18 +4,19 @@ from collections.abc import Callable, Iterator
 
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QKeyEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QApplication, QToolButton, QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from explorer.document.document import Document
 from explorer.engine.sweeps import RATE, Sweep
 from explorer.ui.painting import colour
+from explorer.ui.tool_button import ToolButton
 from explorer.ui.workspace import Workspace
 
 _PLAY = [QPointF(8, 6), QPointF(16.5, 11), QPointF(8, 16)]
 _STOP = [QPointF(7, 7), QPointF(15, 7), QPointF(15, 15), QPointF(7, 15)]
 
 
-class PlayButton(QToolButton):
+class PlayButton(ToolButton):
     """Acts like a hand that drags the slider, so that all it does is one gesture."""
 
     moved = Signal(object)
@@ -65,7 +66,6 @@ class PlayButton(QToolButton):
         return False
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self.setDown(False)  # Or the release would still be a click.
         self.stop()
 
     def paintEvent(self, event: QPaintEvent) -> None:

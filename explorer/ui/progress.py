@@ -10,8 +10,8 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QWidget
 
 from explorer.errors import InputError
-from explorer.ui.buttons import ToolButton
 from explorer.ui.controls import label, named
+from explorer.ui.tool_button import ToolButton
 from explorer.work import Work
 
 T = TypeVar("T")

@@ -18,3 +18,8 @@ def settings(folder: Path) -> QSettings:
 def remembered(settings: QSettings, key: str) -> QByteArray:
     value = settings.value(key)
     return value if isinstance(value, QByteArray) else QByteArray()
+
+
+def welcomes(settings: QSettings) -> bool:
+    """Whether the app starts with the gallery of lessons."""
+    return bool(settings.value("welcome", True, bool))

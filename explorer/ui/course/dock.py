@@ -16,10 +16,10 @@ from PySide6.QtWidgets import (
 )
 
 from explorer.document.document import Document
-from explorer.ui.buttons import ToolButton
 from explorer.ui.controls import label, named
 from explorer.ui.panels.panel import Panel
 from explorer.ui.prose import Prose
+from explorer.ui.tool_button import ToolButton
 from explorer.ui.workspace import Workspace
 
 HEIGHT = 156

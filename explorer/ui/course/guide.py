@@ -15,6 +15,7 @@ from explorer.ui.commands import Command, Entry
 from explorer.ui.course.gallery import GalleryPanel, Offer
 from explorer.ui.course.reader import Reader
 from explorer.ui.progress import Progress
+from explorer.ui.settings import welcomes
 from explorer.ui.spread import spread_for
 from explorer.ui.topics import BESIDE_GALLERY
 from explorer.work import Work
@@ -38,7 +39,7 @@ class Guide(QObject):
         window.statusBar().addPermanentWidget(self.progress)
         self.progress.failed.connect(window.banner.complain)
         window.chores.closing.connect(self.progress.shutdown)
-        gallery.at_start.setChecked(bool(window.settings.value("welcome", True, bool)))
+        gallery.at_start.setChecked(welcomes(window.settings))
         gallery.at_start.toggled.connect(partial(window.settings.setValue, "welcome"))
         gallery.greeted.connect(self.browse)
         gallery.closed.connect(self._put_away)

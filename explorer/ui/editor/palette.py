@@ -15,12 +15,12 @@ from explorer.document.scene import Scene
 from explorer.figures.layout import HALF, Wire
 from explorer.figures.marks import Curve, Mark, Points, Polygons, strokes
 from explorer.figures.themes import Theme
-from explorer.ui.buttons import ToolButton
 from explorer.ui.controls import named, text_box
 from explorer.ui.editor.canvas import Canvas
 from explorer.ui.editor.gestures import Gesture, halo, outline
 from explorer.ui.locks import Lock
 from explorer.ui.painting import font, paint
+from explorer.ui.tool_button import ToolButton
 
 ITEMS: dict[Item, str] = {
     "input": "Input",

@@ -14,10 +14,10 @@ from explorer.errors import InputError
 from explorer.figures.ticks import short
 from explorer.network.edits import is_frozen
 from explorer.targets.domain import number
-from explorer.ui.buttons import ToolButton
 from explorer.ui.controls import POSITIONS, NumberSlider, typed
 from explorer.ui.icons import icon
 from explorer.ui.locks import Lock
+from explorer.ui.tool_button import ToolButton
 from explorer.ui.workspace import Workspace
 
 LONGEST = 10

@@ -8,11 +8,11 @@ from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QDockWidget, QFrame, QHBoxLayout, QMainWindow, QSizePolicy, QToolButton, QWidget
 
 from explorer.engine.jobs import Request, Result, Results, Study
-from explorer.ui.buttons import ToolButton
 from explorer.ui.controls import label, named
 from explorer.ui.icons import icon
 from explorer.ui.magnifier import density
 from explorer.ui.painting import colour
+from explorer.ui.tool_button import ToolButton
 from explorer.ui.workspace import REST, Workspace
 
 

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QWidget
 
 from explorer.constructions.parameters import Parameter, declared
 from explorer.learning.settings import TITLES, Settings
-from explorer.ui.buttons import ToolButton
 from explorer.ui.controls import NumberSlider, label, named
 from explorer.ui.following import WhileShown
 from explorer.ui.rows import stack
+from explorer.ui.tool_button import ToolButton
 from explorer.ui.workspace import Workspace
 
 USUAL = ("method", "epochs", "held_out")
