@@ -57,6 +57,10 @@ def _prepare(words: list[str]) -> Callable[[], int | None]:
 
         kinds = ["towers", "interpolant", "relu", "within"]
         options = _parser(words[0]).parse_args(with_kind(_joined(words), kinds))
+        if words[0] in ("build", "train"):  # A refusal must come before the work, or that would be lost.
+            from explorer.atomic import DOCUMENT, MODEL, check_writable
+
+            check_writable(options.output, MODEL if options.output.lower().endswith(".onnx") else DOCUMENT)
         return partial(options.run, options)
     if len(words) > 1 or (words and not os.path.exists(words[0])):
         raise InputError(f"{words[0]} is neither a file to open nor a command ({', '.join(COMMANDS)}).")

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from explorer import api
+from explorer.atomic import same_file
 from explorer.cli import complain
 from explorer.cli.options import make_folder
 from explorer.document.view import DIALECTS
@@ -60,7 +61,7 @@ def _export(options: argparse.Namespace) -> int:
                 # Not by name: some file systems take A.png and a.png for one file.
                 if os.path.exists(path) and (same := next(filter(path.samefile, written), None)):
                     raise InputError(f"Not written, since {path} is taken by {written[same]}.")
-                if os.path.exists(path) and os.path.realpath(path) in sources:
+                if any(same_file(path, each) for each in sources):
                     raise InputError(f"Not written, since {path} is being exported. Choose another name.")
                 if str(path) != str(Path(pattern)):
                     make_folder(path.parent)

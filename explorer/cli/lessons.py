@@ -49,6 +49,8 @@ def _lessons(options: argparse.Namespace) -> None:
         raise InputError(f"Cannot tell the format of “{pattern}”. End it with {', '.join(SUFFIXES)}.")
     if len(chosen) > 1 and "{name}" not in pattern:
         raise InputError(f"Several lessons need a file each. Put {{name}} in the output: {{name}}{suffix}.")
+    if len({lesson.path.stem.casefold() for lesson in chosen}) < len({lesson.path for lesson in chosen}):
+        raise InputError("Two of these lessons have the same name, so one would replace the other.")
     if (suffix == ".png") != ("{step}" in pattern):
         raise InputError("Pictures, and only pictures, need {step} in their name, as in {name}-{step}.png.")
     for lesson in chosen:

@@ -3,13 +3,13 @@
 import dataclasses
 import os
 import re
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from msgspec.structs import replace
 
-from explorer.atomic import atomic_write
+from explorer.atomic import WEIGHTS, atomic_write, kind_of
 from explorer.document.document import Document
 from explorer.errors import InputError
 from explorer.export.order import Order, captioned, chosen_steps, subject, sweep_of
@@ -64,19 +64,23 @@ def export(document: Document, path: Path, order: Order) -> Work[list[Path]]:
     """Gives the files that were written: this one, and any that belong beside it."""
     suffix, beside = suffix_of(path), {}
     _check(order, suffix)
+    old = _old_weights(path) if suffix == "py" else None
     with ExitStack() as drafts:
         file = drafts.enter_context(atomic_write(path))
         if suffix == "py":
             code = source_of(document, order, path.stem)
-            _check_script(path)
             file.write(code.text.encode())
             beside = {path.with_name(name): content for name, content in code.beside.items()}
         else:
             yield from write(document, order, file, suffix)
         for other, content in beside.items():
-            _check_beside(other, content, path)
+            if other != old:
+                _check_beside(other, content)
             drafts.enter_context(atomic_write(other)).write(content)
         yield 1  # The last chance to cancel.
+    if old and old not in beside:
+        with suppress(OSError):  # The export has succeeded, even if this must stay.
+            old.unlink()
     return [path, *beside]
 
 
@@ -86,22 +90,26 @@ def source_of(document: Document, order: Order, stem: str = "net") -> "Source":
     return source(subject(document, order)[0].network, order.dialect or "numpy", stem)
 
 
-def _check_script(path: Path) -> None:
-    """A student's own model is often in net.py too."""
-    from explorer.exchange.source import OPENING
+def _old_weights(script: Path) -> Path | None:
+    """The file that an earlier export in this place reads. It is replaced or removed with its script."""
+    weights = script.with_suffix(".npz")
+    line = READS_WEIGHTS + b'"' + weights.name.encode("unicode_escape")
+    with suppress(OSError):
+        if (
+            script.is_file()
+            and weights.is_file()
+            and line in script.read_bytes()
+            and kind_of(weights) == WEIGHTS
+        ):
+            return weights
+    return None
 
-    if path.is_file() and path.stat().st_size and not path.read_bytes().startswith(OPENING.encode()):
-        raise InputError(f"{path} is a script of your own, not an earlier export. Choose another name.")
 
-
-def _check_beside(path: Path, content: bytes, script: Path) -> None:
-    """Nobody named this file, so it is replaced only together with the exported script that reads it."""
-    if not path.exists() or (
+def _check_beside(path: Path, content: bytes) -> None:
+    """Nobody named this file, so it is not ours to replace."""
+    if path.exists() and not (
         path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content
     ):
-        return
-    line = READS_WEIGHTS + b'"' + path.name.encode("unicode_escape")
-    if not (script.is_file() and line in script.read_bytes()):
         raise InputError(
             f"The weights would replace {path}, which is not part of an earlier export. "
             "Move it, or choose another name."

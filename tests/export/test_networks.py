@@ -80,7 +80,7 @@ def test_an_unrelated_file_beside_is_kept(own, capsys):
     for name in own:
         Path(name).write_text("np.load('net.npz')")
     assert command("export a.nnx -o net.py") == 2
-    assert ("a script of your own" if "net.py" in own else "would replace net.npz") in capsys.readouterr().err
+    assert ("a file of your own" if "net.py" in own else "would replace net.npz") in capsys.readouterr().err
     assert sorted(os.listdir()) == ["a.nnx", *own]
     assert all(Path(name).read_text() == "np.load('net.npz')" for name in own)
 

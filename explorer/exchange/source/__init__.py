@@ -21,7 +21,7 @@ SPELLINGS: dict[Dialect, Spelling] = {"numpy": NUMPY, "pytorch": PYTORCH, "keras
 MOST_INLINE = 200
 """How many numbers may stand in the code."""
 OPENING = '"""net(x) takes'
-"""How exported source begins."""
+"""How exported source begins, by which `atomic.py` tells it from a script that must not be replaced."""
 
 
 @dataclass(frozen=True, eq=False)
