@@ -26,6 +26,8 @@ class Step(Struct, frozen=True):
     """The one thing that the reader is asked to do."""
     controls: tuple[str, ...] = ()
     """The titles of the docks that the task needs. The first is in front."""
+    work: Scene | None = None
+    """What a reader made of the scene, while another step is on show."""
 
 
 class Document(Struct, frozen=True):
@@ -35,6 +37,8 @@ class Document(Struct, frozen=True):
     guided: bool = False
     """Whether it opens as a lesson to be read, rather than as a talk to be edited."""
     exercise: Exercise | None = None
+    step: int | None = None
+    """The step that was being read, from 0. It is needed only where the scene does not tell."""
 
     @property
     def network(self) -> Network:
@@ -42,7 +46,7 @@ class Document(Struct, frozen=True):
 
     def same_work(self, other: "Document") -> bool:
         """Whether the two differ at most in how they are looked at."""
-        return replace(self, scene=replace(self.scene, view=other.scene.view)) == other
+        return replace(self, scene=replace(self.scene, view=other.scene.view), step=other.step) == other
 
 
 def blank() -> Document:

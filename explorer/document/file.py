@@ -4,20 +4,22 @@ import os
 import zlib
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 import msgspec
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import astuple, replace
 from scipy import sparse
 
 from explorer.arrays import Floats
 from explorer.atomic import atomic_write
 from explorer.document import steps
 from explorer.document.document import Document
-from explorer.document.exercise import for_students
+from explorer.document.exercise import Exercise, for_students
 from explorer.document.runs import among
+from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.network.activations import Activation
 from explorer.network.curves import Curve
@@ -25,11 +27,13 @@ from explorer.network.edits import set_frozen
 from explorer.network.graph import ends
 from explorer.network.groups import Group, Link, Role
 from explorer.network.network import Network
+from explorer.targets.data import Data
 
 VERSION = 1
 MOST_BYTES = 2**30
 """Unpacked. 100,000 textbook towers take 25 MB."""
 _INDEX = "document.json"
+Owner = TypeVar("Owner", Scene, Exercise)
 
 
 class _Link(Struct, omit_defaults=True):
@@ -161,7 +165,7 @@ def read(path: str | os.PathLike[str]) -> Document:
 
 def _check_blocks(document: Document) -> None:
     start = [for_students(document).scene] if document.exercise else []
-    for scene in (document.scene, *(step.scene for step in document.steps), *start):
+    for scene in (document.scene, *steps.scenes(document.steps), *start):
         blocks = (part for part in scene.model.parts if part.block)
         if any(len(among(part.neurons, scene.network.neurons)) != part.size for part in blocks):
             raise InputError("A block lists a neuron that the network does not have.")
@@ -240,4 +244,24 @@ def _document(archive: ZipFile, name: str) -> Document:
             f"{name} was saved by a newer nn-explorer (format {version}; this one reads up to {VERSION}). "
             "Update nn-explorer to open it."
         )
-    return msgspec.json.decode(text, type=_Contents, dec_hook=decode).document
+    return _sharing_data(msgspec.json.decode(text, type=_Contents, dec_hook=decode).document)
+
+
+def _sharing_data(document: Document) -> Document:
+    """Data are compared by identity, so scenes that shared them when saved must share them again."""
+    seen: dict[tuple[object, ...], Data] = {}
+
+    def shared(owner: Owner) -> Owner:
+        if not isinstance(data := owner.target, Data):
+            return owner
+        key = tuple(id(each) if isinstance(each, np.ndarray) else each for each in astuple(data))
+        return replace(owner, target=seen.setdefault(key, data))
+
+    return replace(
+        document,
+        scene=shared(document.scene),
+        steps=tuple(
+            replace(s, scene=shared(s.scene), work=s.work and shared(s.work)) for s in document.steps
+        ),
+        exercise=document.exercise and shared(document.exercise),
+    )

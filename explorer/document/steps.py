@@ -35,9 +35,19 @@ def moved(steps: Steps, index: int, to: int) -> Steps:
     return (*rest[:to], steps[index], *rest[to:])
 
 
+def same_scene(one: Scene, other: Scene) -> bool:
+    """Whether the two differ at most in how they are looked at."""
+    return replace(one, view=other.view) == other
+
+
+def scenes(steps: Sequence[Step]) -> list[Scene]:
+    """Those of the steps, and the work that readers left in them."""
+    return [scene for step in steps for scene in (step.scene, step.work) if scene]
+
+
 def holds(steps: Sequence[Step], scene: Scene) -> bool:
     """Whether some step has this scene, however it is looked at."""
-    return any(Document(step.scene).same_work(Document(scene)) for step in steps)
+    return any(same_scene(step.scene, scene) for step in steps)
 
 
 def check(document: Document) -> None:
@@ -45,7 +55,7 @@ def check(document: Document) -> None:
     _limit(len(document.steps))
     for number, step in enumerate(document.steps, 1):
         try:
-            _ = step.scene.network
+            _ = [scene.network for scene in scenes([step])]
         except InputError as error:
             raise InputError(f"In step {number} ({step.name[:40]}): {error}") from error
     if document.exercise:

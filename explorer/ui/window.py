@@ -152,7 +152,7 @@ class Window(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         finish_typing()
-        if self.files.unsaved and not self._leaving:
+        if not self._leaving and self.files.at_risk:
             event.ignore()
             self.files.when_safe(self.leave)
         elif not self.workspace.worker.closed:

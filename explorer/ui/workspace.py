@@ -126,13 +126,13 @@ class Workspace(QObject):
         self._announce(live, LULL)
         return ""
 
-    def jump(self, scene: Scene, swap: Callable[[], None]) -> None:
-        """Goes to another scene as one undo step, which includes the view.
+    def jump(self, scene: Scene, swap: Callable[[], None], **changes: Any) -> None:
+        """Goes to another scene as one undo step, which includes the view and any `changes` to the document.
 
         `swap` changes over whatever the document does not hold. It is called now, and at each undo and redo.
         """
         if not self._refusal(scene, ""):
-            self._record(replace(self.document, scene=scene), jump=swap)
+            self._record(replace(self.document, scene=scene, **changes), jump=swap)
             swap()
             self._announce()
 

@@ -10,7 +10,6 @@ from explorer.document.scene import Scene
 from explorer.figures.themes import THEMES
 from explorer.targets.formula import Formula
 from explorer.ui import docks as arranging
-from explorer.ui.course import reader
 from explorer.ui.course.cards import thumbnail
 from explorer.ui.course.guide import Guide
 from explorer.ui.spread import view_of
@@ -35,11 +34,10 @@ def choose(window, text):
     settle(window)
 
 
-def test_steps_arrange_the_window_and_play_is_undone_but_never_asked_about(launch, monkeypatch):
+def test_steps_arrange_the_window_and_play_is_undone_but_not_asked_about(launch, monkeypatch):
     window = launch(LESSON)
     dock, layouts, lay_out = window.findChild(Guide).reader.dock, [], arranging.lay_out
     monkeypatch.setattr(arranging, "lay_out", lambda *given: layouts.append(given) or lay_out(*given))
-    monkeypatch.setattr(reader, "EARNEST", 3)
     assert docks(window) == {"Lesson", "2-D plot", "Parameters", "Error"}
     assert dock.text.text() == "There are 5."
     enter(window, "Towers value", "9")
@@ -48,6 +46,7 @@ def test_steps_arrange_the_window_and_play_is_undone_but_never_asked_about(launc
     assert window.workspace.scene == MORE and dock.count.text() == "Step 2 of 3" and not layouts
     press(window, Key.Key_Z, CTRL)
     assert window.workspace.scene == played and dock.heading.text() == "Few"
+    assert not window.isWindowModified()
     click(window, "Step 3")
     assert docks(window) == {"Lesson", "2-D plot", "Network", "Training"}
     QTest.keyClick(QApplication.focusWidget() or window, Key.Key_R, CTRL)
@@ -55,10 +54,6 @@ def test_steps_arrange_the_window_and_play_is_undone_but_never_asked_about(launc
     assert docks(window) == {"Lesson", "2-D plot", "Network", "Training", "Loss"}
     press(window, Key.Key_PageUp)
     assert window.workspace.scene == MORE and not window.trainer.dock.player.playing
-    assert not window.isWindowModified()
-    for count in "234":
-        enter(window, "Towers value", count)
-    assert window.isWindowModified()
 
 
 def test_a_talk_is_marked_as_a_lesson_opens_as_one_and_is_edited_again(launch, tmp_path):
@@ -76,12 +71,12 @@ def test_a_talk_is_marked_as_a_lesson_opens_as_one_and_is_edited_again(launch, t
     window.activateWindow()
     assert QTest.qWaitForWindowActive(window)
     settle(window)
-    assert window.workspace.scene == FEW and {"Lesson", "Steps"} & docks(window) == {"Lesson"}
+    assert window.workspace.scene == MORE and {"Lesson", "Steps"} & docks(window) == {"Lesson"}
     click(window, "Edit the lesson")
     assert {"Lesson", "Steps"} & docks(window) == {"Steps"} and not window.isWindowModified()
     window.error.close()
     press(window, Key.Key_M, CTRL | SHIFT)
-    assert window.workspace.document.steps[0].controls == ("Parameters",) and window.isWindowModified()
+    assert window.workspace.document.steps[1].controls == ("Parameters",) and window.isWindowModified()
 
 
 def test_the_gallery_gives_the_window_back_and_opens_a_lesson_by_keys(window):

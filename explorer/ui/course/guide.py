@@ -153,6 +153,8 @@ class Guide(QObject):
 
     def _mark(self) -> None:
         self._workspace.amend(guided=not self._document.guided)
+        if self._document.guided:
+            self._window.tell("The lesson will open at the step that is on show when you save it.")
         if self._document.guided and not self._document.title:
             self._ask_title()
 

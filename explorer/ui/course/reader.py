@@ -3,9 +3,11 @@
 import re
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QScrollArea, QWidget
+from PySide6.QtWidgets import QMessageBox, QScrollArea, QWidget
 
+from explorer.document import progress
 from explorer.document.document import Document, Step
 from explorer.engine.views import VIEWS
 from explorer.ui.controls import finish_typing
@@ -14,9 +16,6 @@ from explorer.ui.spread import DOWN, Spread, spread_for
 
 if TYPE_CHECKING:
     from explorer.ui.window import Window
-
-EARNEST = 50
-"""So many edits within one step are no longer play, and are not given up without asking."""
 
 
 class Reader:
@@ -28,7 +27,7 @@ class Reader:
         self.number: int | None = None
         """Of the lesson in the course, if it is one of those."""
         self.sequel = ""
-        self._opening = self._edits = 0
+        self._opening = 0
         self._seen = self._workspace.document
         self._added: tuple[str, ...] = ()
         """Views that the reader's play has called for."""
@@ -50,28 +49,33 @@ class Reader:
         return self._workspace.document.steps
 
     def go(self, index: int) -> None:
-        """One undo step, so nothing is asked about what the reader has done."""
-        finish_typing()
-        self._workspace.leaving.emit()
-        other, self._edits = index, 0
-
-        def swap() -> None:
-            nonlocal other
-            other, self.index = self.index, other
-            if self.reading:
-                self._show()
-
-        if index == self.index and self.steps[index].scene == self._workspace.scene:
-            self._show()
-        else:
-            self._workspace.jump(self.steps[index].scene, swap)
+        """The step that is left keeps the reader's work, so nothing is asked."""
+        document = self._put_away()
+        self._jump(progress.turned_to(document, index), index)
+        if document.steps[index].work:
+            self._window.tell("Your work in this step is back. Reset step (F7) shows the lesson’s own scene.")
 
     def back(self) -> None:
         if self.index:
             self.go(self.index - 1)
 
     def reset(self) -> None:
-        self.go(self.index)
+        """Asks first, if that gives up work."""
+
+        def reset() -> None:
+            self._jump(replace(self._workspace.document, scene=self.steps[self.index].scene), self.index)
+
+        if self._put_away() is self._workspace.document:
+            reset()
+            return
+        text = "Reset this step, and give up your work in it?"
+        box = QMessageBox(QMessageBox.Icon.Question, "Reset step", text, parent=self._window)
+        box.setInformativeText("Undo can bring it back until you close the lesson’s document.")
+        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        box.setDefaultButton(box.addButton("Reset", QMessageBox.ButtonRole.AcceptRole))
+        box.addButton(QMessageBox.StandardButton.Cancel)
+        box.defaultButton().clicked.connect(lambda: self.reading and reset())
+        box.open()
 
     def read(self, index: int) -> None:
         self._turn(reading=True)
@@ -97,32 +101,41 @@ class Reader:
         workspace, document = self._workspace, self._workspace.document
         opening, self._opening = self._opening, workspace.openings
         if opening != self._opening:
-            self._seen, self._edits, self.index = document, 0, 0
+            self._seen, self.index = document, progress.current_step(document)
             self._turn(reading=document.guided and bool(document.steps))
             if self.reading:
-                self._begin(document)
+                self._show()
+                self.dock.next.setFocus()
         elif self.reading and not document.steps:
             self.leave()
         elif self.reading:
-            before = self._seen
-            if not workspace.live:
-                self._seen = document
-                self._edits += not Document(document.scene).same_work(Document(before.scene))
-            if self._edits == EARNEST:
-                self._window.files.playing = False
+            before, self._seen = self._seen, document
             if document.steps is not before.steps or document.title != before.title:
                 self._write()
             if self._window.docks.held and self._wanted() != self._spread:
                 self._arrange()
 
-    def _begin(self, document: Document) -> None:
-        if self._window.files.unsaved:  # Recovered work stays on show.
+    def _put_away(self) -> Document:
+        """The document as it would be with the work on show kept in its step."""
+        finish_typing()
+        self._workspace.leaving.emit()
+        self._workspace.workable()
+        return progress.put_away(self._workspace.document, self.index, self._window.files.saved)
+
+    def _jump(self, document: Document, index: int) -> None:
+        """One undo step."""
+        other = index
+
+        def swap() -> None:
+            nonlocal other
+            other, self.index = self.index, other
+            if self.reading:
+                self._show()
+
+        if index == self.index and document == self._workspace.document:
             self._show()
         else:
-            self.go(0)
-            if not any(Document(step.scene).same_work(Document(document.scene)) for step in document.steps):
-                self._window.tell("Undo brings back the scene that was saved with this lesson.")
-        self.dock.next.setFocus()
+            self._workspace.jump(document.scene, swap, steps=document.steps)
 
     def _turn(self, reading: bool) -> None:
         self.reading = self._window.guided = self._window.talk.tucked = reading
@@ -132,7 +145,7 @@ class Reader:
             self._window.resizeDocks([self.dock], [HEIGHT], DOWN)
 
     def _stop(self) -> None:
-        self._window.files.end_play(self.steps[self.index].scene if self.steps else self._workspace.scene)
+        self._window.files.stop_reading()
         self.reading = self._window.guided = False
         self.dock.hide()
 
@@ -157,6 +170,7 @@ class Reader:
 
     def _write(self) -> None:
         self.index = min(self.index, len(self.steps) - 1)
+        self._window.files.read_at(self.index)
         self._window.talk.dock.list.setCurrentRow(self.index)
         self.dock.edit.setText("Copy and edit" if self.number and not self._window.files.path else "Edit")
         self.dock.show_step(self._workspace.document, self.index, self.number, self.sequel)

@@ -1,0 +1,103 @@
+"""A reader's way through a lesson: which step is on show, and the work that each step keeps."""
+
+import numpy as np
+from msgspec.structs import replace
+
+from explorer.document.document import Document
+from explorer.document.scene import Scene
+from explorer.document.steps import changed, holds, same_scene
+from explorer.document.view import View
+from explorer.network.graph import graph, keys
+from explorer.network.network import Network
+from explorer.targets.sets import Synthetic
+from explorer.targets.target import Target
+from explorer.targets.truth import TruthTable
+
+FEW = 10
+"""So many weights and biases, or rows of a truth table, are quickly set again."""
+
+
+def is_work(scene: Scene, given: Scene) -> bool:
+    """Whether a reader would miss this scene: a few sliders do not make it from the one `given`."""
+    return (
+        not _similar_targets(scene.target, given.target)
+        or any(own and own != other for own, other in zip(_results(scene), _results(given), strict=True))
+        or bool(scene.model.network and not _similar_networks(scene.model.network, given.network))
+    )
+
+
+def current_step(document: Document) -> int:
+    """The step whose scene is on show, or else the one that was being read, or else the likeliest."""
+
+    def rank(index: int) -> tuple[bool, ...]:
+        given = document.steps[index].scene
+        return (
+            same_scene(given, document.scene),
+            index == document.step,
+            given.target == document.scene.target,
+        )
+
+    return max(range(len(document.steps)), key=rank, default=0)
+
+
+def bookmarked(document: Document, index: int) -> Document:
+    """The document, such that it opens at this step."""
+    return document if current_step(document) == index else replace(document, step=index)
+
+
+def put_away(document: Document, index: int, saved: Document | None) -> Document:
+    """With the scene on show as the work of step `index`, if it is work or is in the `saved` document."""
+    scene, steps = document.scene, document.steps
+    stored = (saved.scene, *(step.work for step in saved.steps if step.work)) if saved else ()
+    wanted = is_work(scene, steps[index].scene) or any(same_scene(scene, each) for each in stored)
+    if not wanted or holds(steps, scene):
+        return document
+    # The step on show has no other work, unless its author came to it by way of the Steps dock.
+    free = next((k for k in (index, *range(len(steps))) if not steps[k].work), index)
+    return replace(document, steps=changed(steps, free, work=scene))
+
+
+def turned_to(document: Document, index: int) -> Document:
+    """With this step on show, and with the work that it kept if there is any."""
+    step = document.steps[index]
+    steps = changed(document.steps, index, work=None) if step.work else document.steps
+    return replace(document, scene=step.work or step.scene, steps=steps)
+
+
+def same_progress(document: Document, index: int, saved: Document) -> bool:
+    """Whether a reader at step `index` has only turned pages and moved sliders since `saved`."""
+
+    def lasting(one: Document, at: int) -> Document:
+        steps = put_away(one, at, saved).steps
+        unviewed = tuple(replace(step, work=step.work and replace(step.work, view=View())) for step in steps)
+        return replace(one, scene=saved.scene, steps=unviewed, step=None)
+
+    return bool(saved.steps) and lasting(document, index) == lasting(saved, current_step(saved))
+
+
+def _results(scene: Scene) -> tuple[object, ...]:
+    own = scene.training
+    return own.losses.points, own.contenders, own.contest, own.growth, own.race, own.scaling
+
+
+def _similar_targets(target: Target | None, given: Target | None) -> bool:
+    if isinstance(target, Synthetic) and isinstance(given, Synthetic):
+        return target.title == given.title  # Painting on a built-in set makes plain data of it.
+    if isinstance(target, TruthTable) and isinstance(given, TruthTable):
+        return (
+            len(target.column) == len(given.column)
+            and sum(map(str.__ne__, target.column, given.column)) <= FEW
+        )
+    return target == given
+
+
+def _similar_networks(network: Network, given: Network) -> bool:
+    """Whether they are wired alike, and differ in few numbers."""
+    if network is given or network.hidden_units != given.hidden_units:
+        return network is given
+    own, other = graph(network), graph(given)
+    return (
+        np.array_equal(own.neurons["id"], other.neurons["id"])
+        and np.array_equal(keys(own.links), keys(other.links))
+        and int((own.neurons != other.neurons).sum() + (own.links != other.links).sum()) <= FEW
+    )
