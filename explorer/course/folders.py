@@ -19,10 +19,11 @@ from explorer.engine.marking import Mark, marking
 from explorer.errors import InputError
 from explorer.exchange.reading import SUFFIXES, open_document
 from explorer.words import counted
-from explorer.work import Work, finish
+from explorer.work import Work
 
 SECONDS = 30.0
-"""For each file. A proof that spends its whole budget takes about five."""
+"""After so long without progress, a file is stuck. Marking itself is bounded by work, not by the clock,
+so that a slow computer gives the same marks. Its longest step takes under a second."""
 MOST_BYTES = 2**27
 """Of a file, as it lies and unpacked."""
 COLUMNS = "file", "met", "value", "hidden neurons", "proven", "remarks"
@@ -95,10 +96,10 @@ def _marks(
             while waiting:
                 ours.send(path := waiting.popleft())
                 try:
-                    if not (yield from _answers(ours, seconds)):
-                        yield path, _refused(f"It took longer than the limit of {seconds:g} s.")
+                    if not (mark := (yield from _answer(ours, seconds))):
+                        yield path, _refused(f"It made no progress within the limit of {seconds:g} s.")
                         break
-                    yield path, ours.recv()
+                    yield path, mark
                 except (EOFError, ConnectionError):
                     yield path, _refused("Marking it crashed, or ran out of memory.")
                     break
@@ -108,27 +109,37 @@ def _marks(
             ours.close()
 
 
-def _answers(pipe: Connection, seconds: float) -> Generator[None, None, bool]:
-    """Yields while it waits, so that marking can be cancelled in the middle of a slow file."""
+def _answer(pipe: Connection, seconds: float) -> Generator[None, None, Mark | None]:
+    """None if the file is stuck. Yields while it waits, so that a slow file can be cancelled."""
     end = monotonic() + seconds
-    while not pipe.poll(0.1):
-        if monotonic() > end:
-            return False
+    while True:
+        if pipe.poll(0.1):
+            if isinstance(news := pipe.recv(), Mark):
+                return news
+            end = monotonic() + seconds
+        elif monotonic() > end:
+            return None
         yield None
-    return True
 
 
 def _serve(exercise: Exercise, pipe: Connection) -> None:
     with suppress(EOFError, KeyboardInterrupt):
         pipe.send("ready")
         while True:
-            pipe.send(marked(exercise, pipe.recv()))
+            work = marking_file(exercise, pipe.recv())
+            try:
+                while True:
+                    pipe.send(next(work))  # A sign of progress.
+            except StopIteration as end:
+                pipe.send(end.value)
 
 
-def marked(exercise: Exercise, path: Path) -> Mark:
+def marking_file(exercise: Exercise, path: Path) -> Generator[None, None, Mark]:
     try:
         _admit(path)
-        return finish(marking(exercise, open_document(path).scene))
+        scene = open_document(path).scene
+        yield None
+        return (yield from marking(exercise, scene))
     except InputError as error:
         return _refused(str(error))
     except OSError as error:

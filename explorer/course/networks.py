@@ -16,7 +16,6 @@ from explorer.course.tables import Table, check_keys, merged
 from explorer.document import building, logic, tuning, wiring
 from explorer.document.model import RECIPES, Model, Part
 from explorer.document.scene import Scene
-from explorer.document.training import Losses
 from explorer.engine.runs import problem
 from explorer.errors import InputError
 from explorer.learning.starts import reinitialised
@@ -172,6 +171,4 @@ def _unselected(scene: Scene) -> Scene:
 
 
 def _given(scene: Scene, network: Network) -> Scene:
-    """What belonged to the network before it goes."""
-    training = replace(scene.training, losses=Losses(), growth=None)
-    return _unselected(replace(scene, model=Model(network=network), training=training))
+    return scene.with_model(Model(network=network))

@@ -27,9 +27,11 @@ CONTROLS = {
     "activations": "Activations",
     "weights": "Setting weights by hand",
     "training": "Training",
+    "search": "Growing a cascade, and comparing shapes",
 }
 """What can be locked or hidden, with its label."""
 USUALLY_LOCKED = "target", "constructions"
+"""Files leave these out, so they cannot change. A new exercise begins with `suggested_locks`."""
 
 Kind: TypeAlias = Literal["worst", "mean", "table", "accuracy"]
 KINDS: dict[Kind, str] = {

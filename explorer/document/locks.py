@@ -10,15 +10,27 @@ from explorer.document.scene import Scene
 from explorer.network.graph import graph, keys
 from explorer.network.network import Network
 
+_GIVEN_BY = {
+    **dict.fromkeys(("settings", "contenders"), "training"),
+    **dict.fromkeys(("cascade", "growth", "race", "contest"), "search"),
+    "scaling": "constructions",
+}
+"""The control that each field of a scene's training needs."""
+
 
 def barred(document: Document) -> tuple[str, ...]:
     """The controls that are locked or hidden. A lecturer's own copy has none."""
     exercise = document.exercise
-    return (*exercise.locked, *exercise.hidden) if exercise and exercise.handed_out else ()
+    return _implied(*exercise.locked, *exercise.hidden) if exercise and exercise.handed_out else ()
 
 
 def hidden(document: Document) -> tuple[str, ...]:
-    return document.exercise.hidden if document.exercise and barred(document) else ()
+    return _implied(*document.exercise.hidden) if document.exercise and barred(document) else ()
+
+
+def _implied(*controls: str) -> tuple[str, ...]:
+    """A search for a shape trains networks, so it goes when training does."""
+    return (*controls, "search") if "training" in controls else controls
 
 
 def reason(control: str) -> str:
@@ -37,10 +49,11 @@ def breach(document: Document, scene: Scene, by: str = "") -> str:
 def _needs(before: Scene, after: Scene, by: str) -> Iterator[str]:
     if (before.target, before.domain) != (after.target, after.domain):
         yield "target"
-    for name in ("settings", "cascade", "contenders", "contest", "growth", "race", "scaling"):
-        # Results may be cleared as they go out of date.
-        if (new := getattr(after.training, name)) and new != getattr(before.training, name):
-            yield "constructions" if name == "scaling" else "training"
+    for name, control in _GIVEN_BY.items():
+        new = getattr(after.training, name)
+        # Results may be cleared as they go out of date. Of a cascade, that leaves a moment with no epochs.
+        if new and new != getattr(before.training, name) and (name != "growth" or new.epochs):
+            yield control
     old, new = before.model, after.model
     if new.recipe and new.recipe != old.recipe:
         yield "constructions"

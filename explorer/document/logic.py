@@ -78,8 +78,7 @@ def unit_of(scene: Scene) -> Unit | None:
 def rebuilt(scene: Scene, network: Network) -> Scene:
     """With another network for its rows, laid out afresh."""
     assert scene.samples
-    view = scene.view.deselected()
-    fresh = Scene(scene.target, scene.domain, Model(network=network), view)
+    fresh = scene.with_model(Model(network=network))
     return fresh.with_target(scene.target, scene.domain[: scene.samples.inputs])
 
 
@@ -98,16 +97,14 @@ def with_table(scene: Scene, table: TruthTable) -> Scene:
         return scene.with_target(table, scene.domain if table_of(scene) else table.domain)
     fresh = Unit(np.ones(table.inputs), table.inputs)
     fresh = fresh.converted(True) if table.signed else fresh
-    return rebuilt(
-        replace(scene, model=Model(network=network)).with_target(table, table.domain), fresh.network
-    )
+    return rebuilt(scene.with_model(Model(network=network)).with_target(table, table.domain), fresh.network)
 
 
 def toggled(scene: Scene, row: int) -> Scene:
     table = table_of(scene)
     assert table
     column = table.column[:row] + "10"[int(table.column[row])] + table.column[row + 1 :]
-    return replace(scene, target=replace(table, column=column, expression=""))
+    return scene.with_rows(replace(table, column=column, expression=""))
 
 
 def named_preset(name: str, inputs: int) -> TruthTable:

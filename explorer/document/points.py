@@ -161,4 +161,4 @@ def _with_rows(scene: Scene, data: Data, points: Floats, values: Floats) -> Scen
     if isinstance(data, Synthetic):
         # No noise and seed would give these rows again.
         data = Data(points, values, data.variables, data.classes, f"{data.title}, edited")
-    return replace(scene, target=replace(data, points=points, values=values))
+    return scene.with_rows(replace(data, points=points, values=values))

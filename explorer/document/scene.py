@@ -15,6 +15,7 @@ from explorer.constructions.lookup import Lookup
 from explorer.constructions.relu import Interpolant
 from explorer.constructions.towers import Towers
 from explorer.constructions.within import Within
+from explorer.document.growth import Moment
 from explorer.document.model import Model, Part, Recipe
 from explorer.document.runs import among, runs
 from explorer.document.training import Losses, Training
@@ -185,10 +186,20 @@ class Scene(Struct, frozen=True):
             scene.with_recipe(replace(recipe, count=example.count, sigmoid_output=False)) if recipe else scene
         )
 
+    def with_rows(self, samples: Target) -> "Scene":
+        """The same table with other rows, of which no result so far is true."""
+        return replace(self, target=samples, training=self.training.afresh())
+
+    def with_model(self, model: Model) -> "Scene":
+        """Another network, without the selection and the results that belonged to the one before it.
+
+        Comparisons of shapes and sizes, and races, have their own networks, and last as long as the target.
+        """
+        training = replace(self.training, losses=Losses(), contenders=(), growth=None)
+        return replace(self, model=model, view=self.view.deselected(), training=training)
+
     def with_recipe(self, recipe: Recipe) -> "Scene":
-        """The selection and the loss curve belonged to the network that it replaces."""
-        view = self.view.deselected()
-        return replace(self, model=Model(recipe), view=view, training=replace(self.training, losses=Losses()))
+        return self.with_model(Model(recipe))
 
     def with_construction(self, recipe: Recipe, *earlier: "Scene") -> "Scene":
         """Like `with_recipe`, but a target that does not suit it gives way.
@@ -217,13 +228,17 @@ class Scene(Struct, frozen=True):
         """Drops the recipe. The domain follows the inputs, and the parts lose the neurons that are gone."""
         before, domain = self.network, self.domain
         parts = self.model.parts if parts is None else parts
-        view = self.view
+        view, model = self.view, Model(None, network)
+        training = self.training if network is before else self.with_model(model).training
         if not np.array_equal(before.neurons, network.neurons):
             kept = ((part, runs(among(part.neurons, network.neurons))) for part in parts)
             parts = tuple(
                 Part(own, part.at, part.block if own == part.neurons else None) for part, own in kept if own
             )
             view = replace(view, selected=runs(among(view.selected, network.neurons)), selected_links=())
+        elif self.training.growth and not training.growth:
+            # It is still a cascade, with the views of one, but no longer a moment of that run.
+            training = replace(training, growth=Moment(self.training.growth.options, network))
         if before.inputs != network.inputs:
             gone = np.flatnonzero(~np.isin(before.groups[0].neurons, network.groups[0].neurons))
             count = max(network.inputs, self.target.inputs if self.target else 1)
@@ -231,7 +246,7 @@ class Scene(Struct, frozen=True):
             needed = self.target.inputs if self.target else 0
             left = tuple(side for k, side in enumerate(domain) if k < needed or k not in gone)
             domain = (left + domain[-1:] * count)[:count]
-        scene = replace(self, model=Model(None, network, parts), view=view)
+        scene = replace(self, model=replace(model, parts=parts), view=view, training=training)
         return scene if domain == self.domain else scene.with_target(self.target, domain)
 
 

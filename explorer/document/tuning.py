@@ -34,8 +34,9 @@ def with_biases(scene: Scene, ids: ArrayLike, values: ArrayLike) -> Scene:
 
 
 def with_frozen(scene: Scene, sources: ArrayLike, targets: ArrayLike, frozen: bool) -> Scene:
-    """A neuron paired with itself stands for its bias. Blocks stay, since no number changes."""
-    return scene.with_network(edits.set_frozen(scene.network, sources, targets, frozen))
+    """A neuron paired with itself stands for its bias. Blocks and results stay, since no number changes."""
+    changed = scene.with_network(edits.set_frozen(scene.network, sources, targets, frozen))
+    return replace(changed, training=scene.training)
 
 
 def with_selection_frozen(scene: Scene, frozen: bool) -> Scene:

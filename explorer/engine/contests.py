@@ -13,7 +13,6 @@ from explorer.analysis.regions import finding
 from explorer.document.contest import Contest, Entrant, Rules, Sizes, Trial
 from explorer.document.model import Model
 from explorer.document.scene import Scene
-from explorer.document.training import Losses
 from explorer.engine.comparisons import alone, keyed_plot, studied, unlabelled
 from explorer.engine.jobs import Request, Result, Results
 from explorer.engine.plots import flat_job, solid_job
@@ -58,9 +57,9 @@ def contending(
 
 
 def adopted(scene: Scene, network: Network) -> Scene:
-    view = structs.replace(scene.view.deselected(), picked=None)
-    kept = structs.replace(scene.training, losses=Losses())
-    return structs.replace(scene, model=Model(network=network), view=view, training=kept)
+    return structs.replace(scene, view=structs.replace(scene.view, picked=None)).with_model(
+        Model(network=network)
+    )
 
 
 def has_contest(scene: Scene) -> bool:

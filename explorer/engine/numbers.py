@@ -1,18 +1,21 @@
 """The numbers that a caption or a task may quote, such as `{{worst}}` or `{{slope equal}}`."""
 
 import re
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
 from difflib import get_close_matches
 from functools import lru_cache
 from math import inf
 from typing import Any, TypeAlias, TypeVar
 
+from msgspec.structs import replace
+
 from explorer.analysis.regions import Regions, bound, finding
 from explorer.analysis.tally import Error
 from explorer.constructions.within import Within
 from explorer.document.contest import Entrant, parameters
 from explorer.document.scene import Scene
+from explorer.document.view import View
 from explorer.engine.functions import separable_count
 from explorer.engine.jobs import Study
 from explorer.errors import InputError
@@ -28,6 +31,8 @@ Finding: TypeAlias = Generator[None, None, T]
 QUOTE = re.compile(r"\{\{([^{}]{1,80})\}\}")
 _PARTS = re.compile(r"\s*(\w+)\s*(.*?)\s*(?::([1-9]))?\s*")
 _WITH_WORDS = re.compile(r"recipe|output|slope|shape_\w+|compared|race|functions|separable")
+_IN_VIEW = "output", "regions", "pieces", "most_regions"
+"""No other number depends on how the scene is looked at."""
 
 
 def filled(text: str, scene: Scene) -> Finding[str]:
@@ -37,6 +42,33 @@ def filled(text: str, scene: Scene) -> Finding[str]:
         with suppress(InputError):
             found[quote] = yield from written(quote, scene)
     return QUOTE.sub(lambda match: found.get(match[1], match[0]), text)
+
+
+def filling(text: str, scene: Scene, first: Scene) -> Iterator[tuple[str, bool]]:
+    """Yields the text so far, and whether it is complete. Until then a number that takes work is “…”.
+
+    The text was written for the scene `first`. A number that this had, and `scene` has lost, is a dash.
+    """
+
+    def finding(quote: str) -> Finding[str]:
+        with suppress(InputError):
+            return (yield from written(quote, scene))
+        with suppress(InputError):
+            yield from value(quote, first)
+            return "–"
+        return "{{" + quote + "}}"
+
+    pending, found = {quote: finding(quote) for quote in QUOTE.findall(text)}, {}
+    while True:
+        for quote, work in list(pending.items()):
+            try:
+                next(work)
+            except StopIteration as end:
+                found[quote] = end.value
+                del pending[quote]
+        yield QUOTE.sub(lambda match: found.get(match[1], "…"), text), not pending
+        if not pending:
+            return
 
 
 def fault_in(text: str, scene: Scene) -> Finding[str]:
@@ -75,7 +107,7 @@ def written(quote: str, scene: Scene) -> Finding[str]:
 def value(quote: str, scene: Scene) -> Finding[Value]:
     """Raises InputError if the scene has no such number."""
     name, words, _ = parsed(quote)
-    known = _known(scene)
+    known = _known(scene if name in _IN_VIEW else replace(scene, view=View()))
     if (name, words) not in known:
         found = NUMBERS[name](scene, words)
         known[name, words] = (yield from found) if isinstance(found, Generator) else found
@@ -177,8 +209,9 @@ def _output(scene: Scene, point: str) -> float:
 
 
 def _last(scene: Scene) -> tuple[int, float]:
-    """The epoch and the loss."""
-    if points := scene.training.losses.points:
+    """The epoch and the loss of the network on show, which may be one that a run was rewound to."""
+    losses = scene.training.losses
+    if points := [point for point in losses.points if losses.at in (None, point[0])]:
         return points[-1][:2]
     growth = _needed(scene.training.growth, "a training run or a cascade")
     return growth.epochs, _needed(growth.error, "a cascade that has been grown")

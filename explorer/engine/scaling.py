@@ -12,7 +12,6 @@ from explorer.arrays import Domain
 from explorer.constructions.within import Within
 from explorer.document.scaling import FAMILIES, Family, Scaling, Sized
 from explorer.document.scene import Scene
-from explorer.document.training import Losses
 from explorer.engine.jobs import Request, Result, Results
 from explorer.engine.kinds import Kind
 from explorer.engine.scaling_families import Ladder, ladders
@@ -80,9 +79,7 @@ def with_scaling(scene: Scene, found: Scaling) -> Scene:
 
 def opened(scene: Scene, point: Sized) -> Scene:
     """The scene with this point's network. What belonged to the network before it goes."""
-    view = replace(scene.view.deselected(), picked=None)
-    kept = replace(scene.training, losses=Losses(), growth=None)
-    return replace(scene, model=point.model, view=view, training=kept)
+    return replace(scene, view=replace(scene.view, picked=None)).with_model(point.model)
 
 
 def open_point(scene: Scene) -> Sized | None:

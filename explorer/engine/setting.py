@@ -2,12 +2,14 @@
 
 from collections.abc import Generator
 from decimal import ROUND_UP, Context
-from math import floor
+from math import ceil, floor
 from typing import Literal, TypeAlias
 
 import numpy as np
 from msgspec.structs import replace
 
+from explorer.analysis.scores import labels
+from explorer.arrays import Floats
 from explorer.document import tuning
 from explorer.document.arrangement import members
 from explorer.document.document import Document
@@ -17,6 +19,7 @@ from explorer.document.scene import Scene
 from explorer.engine.marking import Mark, marking, size
 from explorer.engine.runs import redrawn
 from explorer.errors import InputError
+from explorer.learning.examples import examples
 from explorer.network.graph import graph, grouped
 
 Start: TypeAlias = Literal["bare", "flat", "random", "same"]
@@ -28,31 +31,63 @@ STARTS: dict[Start, str] = {
 }
 SLACK = 1.2
 """A suggested goal allows so many times the lecturer's own error."""
+FINEST, USUAL = 2e-3, 0.1
+"""Shares of the best constant's error: the least that is suggested, and what is without a solution."""
 _EXACT = 1e-9
 
 
+def suggested_locks(scene: Scene) -> tuple[str, ...]:
+    """All that could do the work at one click. Training is left free if it gave the lecturer's network."""
+    trained = scene.training.losses.points or (scene.training.growth and scene.training.growth.epochs)
+    return "target", "constructions", *["training"] * (not trained), "search"
+
+
 def suggesting(scene: Scene) -> Generator[None, None, dict[Kind, Goal]]:
-    """For each kind of goal that suits the target, one that the scene's own network just meets."""
+    """For each kind of goal that suits the target, one that the scene's own network just meets.
+
+    If a constant would meet that too, the network is no solution, and the goal is set without it.
+    """
     if not (scene.target and (kinds := kinds_for(scene.target))):
         raise InputError("An exercise needs a target. Type a formula, or open a table, first.")
     network = scene.network
     used = {group.activation.name for group in network.weighted}
-    goals = {}
+    goals, wanted = {}, examples(scene.target, scene.domain)[1]
     for kind in kinds:
         strict = Goal(kind, _EXACT)
         own = (yield from marking(Exercise("", strict, scene.target, scene.domain), scene)).value
-        if kind in ("worst", "mean"):
-            value = float(Context(2, ROUND_UP).create_decimal(max(SLACK * own, 1e-3))) if own else 0.05
-        else:
-            value = (floor(100 * (own or 0)) / 100 or 0.9) * (kind == "accuracy")
+        value, solved = (_error_goal if kind in ("worst", "mean") else _share_goal)(kind, own, wanted)
         goals[kind] = Goal(
             kind,
             value,
-            (network.hidden_units and size(network)[0]) or None,
+            (solved and network.hidden_units and size(network)[0]) or None,
             activations=() if used <= strict.allowed else tuple(sorted({*ORDINARY, *used})),
             lifts=any(group.role == "lift" for group in network.groups),
         )
     return goals
+
+
+def _error_goal(kind: Kind, own: float | None, wanted: Floats) -> tuple[float, bool]:
+    """The error to reach, and whether it follows from the lecturer's `own`."""
+    if kind == "worst":
+        constant = np.ptp(wanted, axis=0).max() / 2
+    else:
+        constant = abs(wanted - np.median(wanted, axis=0)).mean()
+    constant = float(constant or abs(wanted).max() or 1)
+    # Rounding up adds as much as a tenth.
+    solved = own is not None and 1.1 * SLACK * own < constant
+    value = max(SLACK * own, FINEST * constant) if own is not None and solved else USUAL * constant
+    return float(Context(2, ROUND_UP).create_decimal(f"{value:.12g}")), solved
+
+
+def _share_goal(kind: Kind, own: float | None, wanted: Floats) -> tuple[float, bool]:
+    """The same for the share of rows that are right. Without a solution, it is most of the way to all."""
+    if kind == "table":
+        return 0.0, own == 1
+    constant = np.unique(labels(wanted), axis=0, return_counts=True)[1].max() / len(wanted)
+    for parts in 100, 10_000:  # One class may hold over 99% of the rows.
+        if (share := floor(parts * (own or 0)) / parts) > constant:
+            return share, True
+    return ceil(100 * (1 - USUAL * (1 - constant))) / 100, False
 
 
 def start_from(scene: Scene, start: Start) -> Model | None:
@@ -91,4 +126,6 @@ def reviewing(scene: Scene, exercise: Exercise) -> Generator[None, None, tuple[M
         return own, "Students would start with no links, and could add none."
     if {"constructions", "weights", "training"} <= locks:
         return own, "Students would have no way to change a weight."
+    if "constructions" not in locks:
+        return own, "One click on a ready-made construction may meet the goal."
     return own, ""

@@ -81,7 +81,7 @@ def _table(window: "Window") -> dict[str, list[Entry]]:
         "&Depth": [
             *window.examples.commands,
             Command(
-                "Depth against &width: compare shapes", "", window.trainer.compare_shapes, control="training"
+                "Depth against &width: compare shapes", "", window.trainer.compare_shapes, control="search"
             ),
         ],
     }

@@ -1,5 +1,6 @@
 """A label for a step's words, with its numbers filled in and its mathematics typeset."""
 
+from collections.abc import Iterator
 from functools import lru_cache
 from math import ceil, inf
 from time import monotonic
@@ -9,22 +10,24 @@ from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPainterPath, QPaintEv
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from explorer.document.scene import Scene
-from explorer.engine.numbers import QUOTE, filled
+from explorer.engine.numbers import QUOTE, filling
 from explorer.engine.worker import Job
 from explorer.figures.prose import Block, Word, fitted, sketched, words
 from explorer.figures.typeset import outlines
 from explorer.figures.unicode_maths import plain
+from explorer.ui.following import WhileShown
 from explorer.ui.painting import colour, font
 from explorer.ui.workspace import Workspace
 
-PATIENCE = 0.2
-"""Seconds. Words whose numbers take longer are shown without them meanwhile."""
+PATIENCE, IN_A_DRAG = 0.2, 0.03
+"""Seconds. Words whose numbers take longer are shown without them meanwhile, since the plots wait too."""
 
 
 class Prose(QWidget):
     """Takes its size, weight and colour from its font and palette, as a label does.
 
-    `lead`, such as "Try:", comes before any text, in bold and in the accent colour.
+    `lead`, such as "Try:", comes before any text, in bold and in the accent colour. The numbers are those
+    of the workspace's scene, and follow it.
     """
 
     shown = Signal()
@@ -34,6 +37,8 @@ class Prose(QWidget):
         super().__init__()
         self._workspace, self._lead = workspace, lead
         self._asked = 0
+        self._source, self._first = "", workspace.scene
+        self._filled_for: Scene | None = None
         self._words: tuple[Word, ...] = ()
         self._text = ""
         self._reserved = False
@@ -41,15 +46,17 @@ class Prose(QWidget):
         policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
         policy.setHeightForWidth(True)
         self.setSizePolicy(policy)
+        WhileShown(workspace, self, self._follow)
 
     def text(self) -> str:
         """What is on show, in plain characters."""
         return self._text
 
     def show_text(self, text: str, scene: Scene) -> None:
-        """The old words stay until the new ones are ready."""
+        """`scene` is the one that it was written for. The old words stay until the new ones are ready."""
         self._asked += 1
-        self._workspace.worker.submit(self._take, self._prepare(self._asked, text, scene, self.font().bold()))
+        self._source, self._first = text, scene
+        self._fill()
 
     def reserve(self, text: str, width: int, tallest: int) -> None:
         """Takes at once the room that a text will need, so that nothing moves when it comes."""
@@ -83,18 +90,24 @@ class Prose(QWidget):
             self._blocks[key] = fitted(self._words, size, width, height, measure)
         return self._blocks[key]
 
-    def _prepare(self, asked: int, text: str, scene: Scene, bold: bool) -> Job:
-        def result(text: str) -> tuple[int, str, tuple[Word, ...]]:
-            return asked, plain(text), words(text, self._lead, bold)
+    def _follow(self) -> None:
+        if self._filled_for is not self._workspace.scene and QUOTE.search(self._source):
+            self._fill()
 
-        def work() -> Job:
-            yield result((yield from filled(text, scene)))
+    def _fill(self) -> None:
+        workspace, self._filled_for = self._workspace, self._workspace.scene
+        texts = filling(self._source, workspace.scene, self._first)
+        patience = IN_A_DRAG if workspace.live else PATIENCE
+        workspace.worker.submit(self._take, self._prepare(self._asked, texts, patience, self.font().bold()))
 
-        late = monotonic() + PATIENCE
-        for outcome in work():
-            if outcome is None and monotonic() > late:
-                outcome, late = result(QUOTE.sub("…", text)), inf
-            yield outcome
+    def _prepare(self, asked: int, texts: Iterator[tuple[str, bool]], patience: float, bold: bool) -> Job:
+        late = monotonic() + patience
+        for text, complete in texts:
+            if complete or monotonic() > late:
+                late = inf
+                yield asked, plain(text), words(text, self._lead, bold)
+            else:
+                yield None
 
     def _take(self, result: tuple[int, str, tuple[Word, ...]]) -> None:
         if result[0] == self._asked:

@@ -1,7 +1,10 @@
 """`nn-explorer check`, on folders such as a course system unpacks."""
 
 import csv
-import json
+import os
+from multiprocessing import active_children
+from threading import Event
+from types import SimpleNamespace
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
@@ -16,7 +19,9 @@ from explorer.document.exercise import Exercise, Goal
 from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.network.network import Network
+from explorer.targets.formula import Formula
 from explorer.targets.truth import TruthTable
+from explorer.work import finish
 
 TABLE = TruthTable("0110")
 EXERCISE = Exercise("XOR", Goal("table", neurons=2), TABLE, TABLE.domain)
@@ -61,28 +66,58 @@ def test_a_class_is_marked(tmp_path, capsys):
     assert "2 of 9 met the goal" in told and "passed over: index.html" in told
 
 
-def test_a_slow_file_is_given_up_and_the_rest_go_on(tmp_path, capsys):
-    hand_in(tmp_path / "b.nnx", XOR)
-    # Opening this one builds 500 networks of 100,000 towers.
-    file.write(opening(), tmp_path / "a.nnx")
-    with ZipFile(tmp_path / "a.nnx") as archive:
-        stored = json.loads(archive.read("document.json"))
-    scene = stored["document"]["scene"] | {"domain": [[0, 1], [0, 1]]}
-    scenes = (scene | {"model": {"recipe": {"type": "towers", "count": 316 - k % 9}}} for k in range(500))
-    stored["document"]["steps"] = [{"name": "", "scene": each, "panels": []} for each in scenes]
-    with ZipFile(tmp_path / "a.nnx", "w") as archive:
-        archive.writestr("document.json", json.dumps(stored))
+def serve_but_stick_on_a(exercise, pipe):
+    """Runs in the marking process."""
 
+    def opened(path):
+        if path.name == "a.nnx":
+            (path.parent / f".stuck-{os.getpid()}").touch()
+            Event().wait()
+        return file.read(path)
+
+    folders.open_document = opened
+    folders._serve(exercise, pipe)
+
+
+def test_a_stuck_file_is_given_up_and_the_rest_go_on(tmp_path, capsys, monkeypatch):
+    for name in "ab":
+        hand_in(tmp_path / f"{name}.nnx", XOR)
+    ticks = []
+
+    def clock():
+        """Time passes only while a process is stuck."""
+        ticks.extend(each for each in active_children() if (tmp_path / f".stuck-{each.pid}").exists())
+        return len(ticks)
+
+    monkeypatch.setattr(folders, "monotonic", clock)
+    monkeypatch.setattr(folders, "_serve", serve_but_stick_on_a)
     assert main(["check", "xor", str(tmp_path), "--seconds", "1"]) == 0
     found = rows(capsys.readouterr().out)
     assert "limit of 1 s" in found["a.nnx"]["remarks"] and found["b.nnx"]["met"] == "yes"
+
+
+def test_a_slow_computer_gives_the_same_mark(tmp_path, monkeypatch):
+    """Each look for news takes 0.4 of the limit, and only every second one finds any."""
+    exercise = Exercise("", Goal("worst", 0.2), Formula("sin(3x)"), ((0.0, 1.0),))
+    hand_in(tmp_path / "a.nnx", explorer.towers("sin(3x)", [(0, 1)], 20), exercise)
+    sent, looks = [], []
+    with pytest.raises(IndexError):  # When it asks for a second file.
+        folders._serve(exercise, SimpleNamespace(send=sent.append, recv=[tmp_path / "a.nnx"].pop))
+
+    def poll(_):
+        looks.append(0.4)
+        return len(looks) % 2 == 0
+
+    monkeypatch.setattr(folders, "monotonic", lambda: sum(looks))
+    mark = finish(folders._answer(SimpleNamespace(poll=poll, recv=iter(sent[1:]).__next__), 1))
+    assert mark.met and mark.proven and sum(looks) > 5
 
 
 def test_a_huge_file_is_not_unpacked(tmp_path, monkeypatch):
     monkeypatch.setattr(folders, "MOST_BYTES", 2**20)
     with ZipFile(tmp_path / "a.nnx", "w", ZIP_DEFLATED) as archive:
         archive.writestr("document.json", b" " * 2**21)
-    assert "limit of 1 MB" in folders.marked(EXERCISE, tmp_path / "a.nnx").faults[0]
+    assert "limit of 1 MB" in finish(folders.marking_file(EXERCISE, tmp_path / "a.nnx")).faults[0]
 
 
 @pytest.mark.parametrize(

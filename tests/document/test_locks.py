@@ -4,15 +4,16 @@ import pytest
 from msgspec.structs import replace
 
 from explorer.constructions.towers import Towers
+from explorer.course import scene_from
 from explorer.document import building, tuning
 from explorer.document.document import Document
-from explorer.document.exercise import CONTROLS, Exercise, Goal
+from explorer.document.exercise import CONTROLS, Exercise, Goal, for_students
 from explorer.document.locks import breach
 from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.engine.marking import marking
 from explorer.engine.runs import redrawn
-from explorer.engine.setting import start_from, suggesting
+from explorer.engine.setting import start_from, suggested_locks, suggesting
 from explorer.network.activations import Activation
 from explorer.network.graph import graph, keys
 from explorer.targets.formula import Formula
@@ -58,6 +59,61 @@ def test_the_lecturers_network_meets_each_suggested_goal():
     for goal in goals.values():
         mark = finish(marking(Exercise("", goal, scene.target, scene.domain), scene))
         assert mark.met and goal.value < 1.4 * mark.value and mark.neurons == goal.neurons
+
+
+LINE, RINGS = {"target": "sin(3x)"}, {"target": {"set": "rings"}}
+CLICKS = {
+    "towers": ({"recipe": {"type": "towers"}}, ""),
+    "pieces": ({"recipe": {"type": "interpolant"}}, ""),
+    "how many neurons": ({"recipe": {"type": "within"}}, ""),
+    "error against size": ({"scaling": {"families": ["equal"], "size": 1}}, ""),
+    "compare shapes": ({"contest": {"shapes": "1-2-1, 1-3-1", "epochs": 1, "seeds": 1}}, ""),
+    "cascade": ({"grow": 1}, "training"),
+    "train": ({"shape": {"sizes": "1-3-1"}, "train": 1}, "training"),
+}
+
+
+def handed_out(scene, goal):
+    exercise = Exercise("", goal, scene.target, scene.domain, locked=suggested_locks(scene))
+    return for_students(Document(scene, exercise=exercise))
+
+
+@pytest.mark.parametrize(
+    ("own", "free"),
+    [
+        ({"recipe": {"type": "towers", "count": 5}}, set()),
+        ({"blocks": [{"kind": "tower", "position": 0.5}]}, set()),
+        ({"shape": {"sizes": "1-3-1"}, "train": 3}, {"train"}),
+        ({"grow": 1}, {"train"}),
+    ],
+)
+def test_by_default_no_click_does_the_students_work(own, free):
+    copy = handed_out(finish(scene_from(LINE | own)), Goal("worst", 0.1))
+    after = {name: (finish(scene_from(table, copy.scene)), by) for name, (table, by) in CLICKS.items()}
+    assert {name for name, click in after.items() if not breach(copy, *click)} == free
+    assert not breach(copy, building.added(copy.scene, "tower"))
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        LINE | {"layers": [{"weights": [[0]], "biases": [0]}]},
+        LINE | {"layers": [{"weights": [[9]], "biases": [9]}]},
+        LINE | {"recipe": {"type": "towers", "count": 1}},
+        {"target": "sin(9x)/100000", "recipe": {"type": "towers", "count": 30}},
+        {"target": "abs(x - 0.5)/100", "recipe": {"type": "interpolant", "pieces": 2}},
+        RINGS | {"unit": {"weights": [0, 0], "threshold": 1}},
+        RINGS | {"recipe": {"type": "towers"}},
+        {"target": {"preset": "AND"}, "unit": {"weights": [1, -1], "threshold": 0}},
+    ],
+)
+def test_no_suggested_goal_is_met_at_the_start_or_by_a_constant(table):
+    scene = finish(scene_from(table))
+    for goal in finish(suggesting(scene)).values():
+        copy = handed_out(scene, goal)
+        output = copy.network.neurons[-1:]
+        starts = [tuning.with_biases(copy.scene, output, bias) for bias in (-1.0, 0.0, 0.5, 0.7, 1.0)]
+        assert not any(finish(marking(copy.exercise, start)).reached for start in starts), goal
 
 
 @pytest.mark.parametrize("scene", [redrawn(SCENE), TOWERS, building.added(SCENE, "tower")])

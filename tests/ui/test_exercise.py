@@ -11,6 +11,7 @@ from explorer import api
 from explorer.constructions.towers import Towers
 from explorer.course import exercises
 from explorer.document.document import Document
+from explorer.document.exercise import for_students
 from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.targets.formula import Formula
@@ -43,6 +44,12 @@ def test_xor_is_solved_by_hand_and_by_no_other_way(window):
     settle(window)
     assert (dock.verdict.text(), dock.figures.text()) == ("Not yet", "3 of 4 rows right.")
     assert not find(window, "Formula").isEnabled()
+    window.docks.arrange("table")
+    settle(window)
+    for name in ("Can one unit do this?", "One unit per row", "Fewer units"):
+        assert not find(window, name).isEnabled()
+    choose(window, "Show the exercise")
+    settle(window)
 
     table = window.panel(TablePanel)
     QTest.mouseClick(table.grid.viewport(), LEFT, pos=table.grid.visualRect(table.rows.index(3, 2)).center())
@@ -89,6 +96,20 @@ def test_an_exercise_is_given_a_title_that_its_students_see(window, tmp_path):
     assert api.load(tmp_path / "copy.nnx").title == "Homework 1"
     click(window, "Edit…")
     assert dialog(window, ExerciseForm).title.text() == "Homework 1"
+
+
+def test_homework_from_towers_is_not_solved_by_a_click(window):
+    window.workspace.open(SMALL)
+    choose(window, "Make an exercise…")
+    QTest.keyClicks(dialog(window, ExerciseForm).task, "Follow the curve")
+    click(window, "Keep the exercise")
+    window.workspace.open(copy := for_students(window.workspace.document))
+    settle(window)
+    click(window, "Build towers")
+    for key in (Qt.Key.Key_R, Qt.Key.Key_J, Qt.Key.Key_6):
+        press(window, key, CTRL)
+    assert window.workspace.document.same_work(copy)
+    assert window.panel(ExercisePanel).verdict.text() == "Not yet"
 
 
 def test_a_lecturer_sets_hands_out_and_marks(window, tmp_path):

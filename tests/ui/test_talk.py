@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from msgspec.structs import replace
 from PySide6.QtCore import QPoint, QPointF, Qt
@@ -12,6 +13,8 @@ from explorer.document.scene import Scene
 from explorer.document.view import Camera, View
 from explorer.engine.views import VIEWS
 from explorer.targets.formula import Formula
+from explorer.ui.course.dock import LessonPanel
+from explorer.ui.playing import PlayButton
 from tests.ui.driver import (
     CTRL,
     LEFT,
@@ -193,7 +196,7 @@ def test_a_selected_neurons_weights_slide_and_a_sweep_ends_with_its_step(window)
     QTest.keyClick(stage.windowHandle(), Key.Key_P)
     wait_for(lambda: stage.workspace.scene != LINE)
     key(stage, Key.Key_PageUp)
-    QTest.qWait(100)
+    assert not any(button.playing for button in stage.slide.findChildren(PlayButton))
     assert stage.workspace.scene == wired and not stage.workspace.live
 
 
@@ -209,6 +212,29 @@ def test_a_task_typed_in_the_dock_is_presented_with_its_numbers_and_mathematics(
     key(stage, Key.Key_PageDown)
     assert not stage.task.isVisible() and not stage.caption.isVisible()
     stage.close()
+
+
+def test_the_numbers_on_a_slide_and_in_a_lesson_follow_the_slider(window):
+    def expected(count):
+        x = np.linspace(0, 2, 200_001)
+        miss = api.towers("sin(3x)", [(0, 2)], count)(x[:, None])[:, 0] - np.sin(3 * x)
+        return [count, pytest.approx(abs(miss).max(), rel=0.01)]
+
+    def numbers(prose):
+        return [float(word) for word in prose.text().split()]
+
+    step = Step("{{towers}}", LINE, ("2d",), "{{towers}} {{worst}}", controls=("Parameters",))
+    window.files.new(Document(LINE, (step,), guided=True))
+    settle(window)
+    enter(window, "Towers value", "9")
+    assert numbers(window.panel(LessonPanel).text) == expected(9)
+    stage = present(window)
+    assert numbers(stage.caption) == expected(5)
+    pull(stage, next(each for each in stage.slide.findChildren(QSlider) if each.isVisible()), -30)
+    count = stage.workspace.scene.model.recipe.count
+    assert count != 5 and numbers(stage.title) == [count] and numbers(stage.caption) == expected(count)
+    key(stage, Key.Key_R)
+    assert numbers(stage.caption) == expected(5)
 
 
 def test_enter_leads_to_the_caption_which_warns_of_numbers_that_the_step_lacks(talk):

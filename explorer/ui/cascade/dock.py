@@ -64,7 +64,7 @@ class CascadePanel(PlayerPanel[Frame]):
         )
         self.player.changed.connect(self._follow)
         self.progress.ended.connect(self._follow)
-        Lock(workspace, self, "training", "structure")
+        Lock(workspace, self, "search", "structure")
         WhileShown(workspace, self, self._follow)
 
     def task(self) -> tuple[object, ...]:
@@ -94,14 +94,17 @@ class CascadePanel(PlayerPanel[Frame]):
 
     def _follow(self) -> None:
         scene, player = self.workspace.scene, self.player
-        moment, options = current(scene), scene.training.cascade
+        moment, options = scene.training.growth, scene.training.cascade
         self._race.setEnabled(not self.progress.busy)
-        reached = moment.reached if moment else 0
-        self.units.setEnabled(reached > 0)
-        scale = Parameter(UNITS.label, UNITS.help, 0, max(reached, 1))
-        self.units.show_value(moment.network.hidden_units if moment else 0, scale)
-        self.status.setText(_status(moment))
-        news = (moment.ending or PHASES[moment.phase]) if moment and moment.epochs else INVITATION
+        self.units.setVisible(moment is not None)
+        self.status.setVisible(moment is not None)
+        if moment:
+            units = moment.network.hidden_units
+            self.units.setEnabled(bool(moment.reached and current(scene)))
+            self.units.show_value(units, Parameter(UNITS.label, UNITS.help, 0, max(moment.reached, units, 1)))
+            self.status.setText(_status(moment))
+        going = current(scene)
+        news = (going.ending or PHASES[going.phase]) if going and going.epochs else INVITATION
         self.news.setText(player.news or news)
         self.message.say(str(player.fault or ""))
         self.preset.show_value(preset_of(options))
@@ -111,8 +114,8 @@ class CascadePanel(PlayerPanel[Frame]):
         self._slow.setChecked(scene.view.slow_start)
 
 
-def _status(moment: Moment | None) -> str:
-    if not moment or moment.error is None:
+def _status(moment: Moment) -> str:
+    if moment.error is None:
         return "Epoch 0"
     miss = f"RMS error {short(moment.error**0.5)}" if moment.wrong is None else f"{moment.wrong:,} wrong"
     return f"Epoch {moment.epochs:,} · {miss}"

@@ -61,7 +61,7 @@ class ContestPanel(ReportingPanel[Contest]):
         fill(self.content, about_it, self._presets, self.shapes, self.message, form, go, 12, *self._uses)
         self.progress.failed.connect(lambda text: self.message.say(text, self.shapes))
         self.superseded.connect(self._show_contest)
-        Lock(workspace, self, "training")
+        Lock(workspace, self, "search")
         WhileShown(workspace, self, self._follow)
 
     @property

@@ -13,6 +13,7 @@ from explorer.targets.data import Data
 from explorer.targets.sets import SETS, Synthetic
 from explorer.ui.buttons import button
 from explorer.ui.controls import NumberSlider, label, named
+from explorer.ui.locks import Lock
 from explorer.ui.rows import stack
 from explorer.ui.workspace import Workspace
 from explorer.words import counted
@@ -47,6 +48,8 @@ class DataControls(QWidget):
         networks.addWidget(self._neuron)
         networks.addWidget(self._towers)
         stack(self, summary, self.noise, networks, self.notice)
+        for each in self._neuron, self._towers:
+            Lock(workspace, each, "constructions")
         self.noise.moved.connect(self._redraw)
         self.noise.released.connect(workspace.settle)
         workspace.changed.connect(self._follow)

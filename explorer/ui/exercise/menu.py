@@ -12,7 +12,7 @@ from explorer import api
 from explorer.course.folders import marking_folder
 from explorer.document.exercise import Exercise, Goal, Kind, for_students
 from explorer.document.scene import Scene
-from explorer.engine.setting import suggesting
+from explorer.engine.setting import suggested_locks, suggesting
 from explorer.engine.views import VIEWS, main_view
 from explorer.engine.worker import Job
 from explorer.errors import InputError
@@ -156,8 +156,7 @@ class Exercises(QObject):
             return
         assert scene.target
         draft = Exercise("", next(iter(goals.values())), scene.target, scene.domain)
-        if scene.model.recipe:  # Students will need the construction that the lecturer used.
-            draft = replace(draft, locked=("target",))
+        draft = replace(draft, locked=suggested_locks(scene))
         if old := self._exercise:
             fits = (
                 len(old.domain) == len(scene.domain)

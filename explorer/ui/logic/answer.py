@@ -27,6 +27,7 @@ class AnswerPanel(ResultPanel):
         super().__init__("Separability", workspace, body, answer_job)
         self._forget = self.add_button("eye-off-outline", "Hide the answer", lambda: self._set_asked(False))
         self._asked: object = None
+        Lock(workspace, self._ask, "constructions")  # The answer gives the weights.
         Lock(workspace, self._use, "constructions")
         workspace.changed.connect(self._follow)
 

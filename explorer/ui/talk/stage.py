@@ -105,8 +105,6 @@ class Stage(Magnifier):
         self.index, step = index, self.steps[index]
         self._strip.stop()
         self._darken(False)
-        for field, prose in self._texts.items():
-            prose.show_text(getattr(step, field), step.scene)
         self.counter.setText(f"{index + 1} / {len(self.steps)}")
         shown = self._arrange()
         for name, panel in self.panels.items():
@@ -114,6 +112,8 @@ class Stage(Magnifier):
         if focused := self.slide.focusWidget():
             focused.clearFocus()
         self.workspace.open(Document(step.scene))
+        for field, prose in self._texts.items():
+            prose.show_text(getattr(step, field), step.scene)
 
     def event(self, event: QEvent) -> bool:
         # Keys come here before they reach a slider or a plot, or any shortcut of theirs.

@@ -61,6 +61,10 @@ class TrainingPanel(PlayerPanel[Frame]):
         Lock(workspace, self, "training")
         self._follow()
 
+    def task(self) -> tuple[object, ...]:
+        model = self.workspace.scene.model
+        return *super().task(), model.recipe, model.network
+
     def reinitialise(self) -> None:
         self._begin(lambda: self.player.change(redrawn_anew))
 

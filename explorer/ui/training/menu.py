@@ -22,7 +22,7 @@ class Trainer:
             Command("&Step", "Ctrl+.", dock.step, control="training"),
             Command("&Re-initialise", "Ctrl+Shift+R", dock.reinitialise, control="training"),
             Command("&Compare side by side", "", dock.compare, control="training"),
-            Command("Compare s&hapes", "Ctrl+6", self.compare_shapes, control="training"),
+            Command("Compare s&hapes", "Ctrl+6", self.compare_shapes, control="search"),
         ]
         self.contest = window.panel(ContestPanel)
         window.statusBar().addPermanentWidget(self.contest.progress)
