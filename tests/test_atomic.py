@@ -88,6 +88,14 @@ def test_a_workbook_is_no_document_but_a_cut_or_empty_one_is():
         assert explorer.load("a.nnx").network.hidden_units == 14
 
 
+def test_a_document_too_large_to_open_does_not_replace_one_that_opens(monkeypatch):
+    monkeypatch.setattr("explorer.document.file.MOST_BYTES", 20_000)
+    explorer.save(towers(), "a.nnx")
+    with pytest.raises(InputError, match="would not open"):
+        explorer.save(towers(2000), "a.nnx")
+    assert explorer.load("a.nnx").network.hidden_units == 6
+
+
 def test_a_document_may_be_trained_in_place():
     explorer.save(towers(), "fit.nnx", target="x^2", domain=[(0, 1)])
     before = Path("fit.nnx").read_bytes()

@@ -132,6 +132,11 @@ def write(document: Document, path: str | os.PathLike[str]) -> None:
 
         text = msgspec.json.encode(_Contents(VERSION, document), enc_hook=encode)
         archive.writestr(_INDEX, msgspec.json.format(text))
+        if sum(each.file_size for each in archive.filelist) > MOST_BYTES:
+            raise InputError(
+                f"Not saved: the document is over the limit of {MOST_BYTES >> 20:,} MB, and would not open "
+                "again. Delete some of its steps."
+            )
 
 
 def read(path: str | os.PathLike[str]) -> Document:

@@ -63,18 +63,19 @@ class Reader:
         """Asks first, if that gives up work."""
 
         def reset() -> None:
-            self._jump(replace(self._workspace.document, scene=self.steps[self.index].scene), self.index)
+            if self.reading:  # Another document may have come while the question was open.
+                self._jump(replace(self._workspace.document, scene=self.steps[self.index].scene), self.index)
 
         if self._put_away() is self._workspace.document:
             reset()
             return
         text = "Reset this step, and give up your work in it?"
         box = QMessageBox(QMessageBox.Icon.Question, "Reset step", text, parent=self._window)
-        box.setInformativeText("Undo can bring it back until you close the lesson’s document.")
+        box.setInformativeText("Undo brings it back, as long as this document stays open.")
         box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         box.setDefaultButton(box.addButton("Reset", QMessageBox.ButtonRole.AcceptRole))
         box.addButton(QMessageBox.StandardButton.Cancel)
-        box.defaultButton().clicked.connect(lambda: self.reading and reset())
+        box.defaultButton().clicked.connect(reset)
         box.open()
 
     def read(self, index: int) -> None:
