@@ -121,14 +121,15 @@ def test_a_full_disk_or_cancelling_leaves_the_old_file(monkeypatch):
     def full(_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    Path("a.csv").write_text("old")
+    export_figure(LINE, "a.csv", domain=[(5, 6)])
+    old = Path("a.csv").read_text()
     work = formats.export(explorer.load("a.nnx"), Path("a.csv"), Order())
     next(work), next(work)
     work.close()
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(InputError, match="No space left"):
         export_figure(LINE, "a.csv")
-    assert Path("a.csv").read_text() == "old" and len(os.listdir()) == 3
+    assert Path("a.csv").read_text() == old and len(os.listdir()) == 3
 
 
 def test_values_are_exact_and_names_stay_text():
