@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit, QMessageBox
 
 import explorer
 from explorer.ui.app import open_window
+from tests.clocks import HUNG
 from tests.ui.driver import CTRL, LEFT, PLAIN, dialog, enter, find, press, settle, wait_for
 
 CHOICE = QMessageBox.StandardButton
@@ -92,7 +93,7 @@ def test_work_survives_a_kill_and_is_not_taken_from_a_living_window(launch, tmp_
     folder = tmp_path / "settings"
     with subprocess.Popen([sys.executable, "-c", CHILD + "application.exec()", folder]) as child:
         try:
-            wait_for(lambda: list(folder.glob("unsaved/*.nnx")), 60)
+            wait_for(lambda: list(folder.glob("unsaved/*.nnx")))
             assert not launch().files.unsaved
         finally:
             child.kill()
@@ -113,6 +114,6 @@ QTimer.singleShot(60, window.leave)
 application.exec()
 """
     run = subprocess.run(
-        [sys.executable, "-c", CHILD + busy, tmp_path], capture_output=True, text=True, timeout=60
+        [sys.executable, "-c", CHILD + busy, tmp_path], capture_output=True, text=True, timeout=HUNG
     )
     assert run.returncode == 0 and "Traceback" not in run.stderr

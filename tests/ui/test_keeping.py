@@ -9,7 +9,7 @@ import pytest
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QFileDialog, QLineEdit, QMessageBox
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
 import explorer
 from explorer.document.document import blank
@@ -39,9 +39,9 @@ def answer(window, text):
 
 def activate(window):
     settle(window)
-    if window.isVisible() and not any(each.isVisible() for each in window.findChildren(QFileDialog)):
+    if window.isVisible() and not QApplication.activeModalWidget():
         window.activateWindow()
-        QTest.qWaitForWindowActive(window, 500)
+        wait_for(window.isActiveWindow)
 
 
 def choose(window, path):

@@ -69,7 +69,7 @@ def test_a_talk_is_marked_as_a_lesson_opens_as_one_and_is_edited_again(launch, t
     assert (saved.title, saved.guided, saved.scene) == ("Mine", True, MORE)
     window.files.open(tmp_path / "mine.nnx")
     window.activateWindow()
-    assert QTest.qWaitForWindowActive(window)
+    wait_for(window.isActiveWindow)
     settle(window)
     assert window.workspace.scene == MORE and {"Lesson", "Steps"} & docks(window) == {"Lesson"}
     click(window, "Edit the lesson")
