@@ -56,6 +56,26 @@ def test_walls_keep_their_precision(count, steepness):
     assert_agrees(run(model_bytes(network, domain), points), network(points))
 
 
+@pytest.mark.parametrize(("start", "span"), [(1.7e9, 1e7), (1e5, 1e3), (0, 1)])
+@pytest.mark.parametrize("bump", [False, True])
+def test_a_wall_that_random_points_miss_keeps_its_precision(start, span, bump):
+    """Away from it, the second layer is flat and hides the first one's rounding. A bump shows no net rise."""
+    w, middle = 1e4 / span, start + 0.4 * span
+    # A second step gives the trial its range.
+    steps = [[w, w, w]], [-w * middle, -w * middle - 5, -w * (start + 0.8 * span)], "sigmoid"
+    gates = [[40, 0], [-40 * bump, 0], [0, 40]], [-20, -20], "sigmoid"
+    network = Network.from_layers([steps, gates, ([[1], [1]], [0], "identity")])
+    points = np.r_[start, middle + np.linspace(-9, 9, 501) / w, start + span][:, None]
+    assert_agrees(run(model_bytes(network, ((start, start + span),)), points), network(points))
+
+
+@pytest.mark.parametrize("scale", [1e-44, 1e44])
+def test_outputs_beyond_the_reach_of_float32(scale):
+    network = Network.from_layers([([[1.0]], [0], "tanh"), ([[scale]], [0], "identity")])
+    points = np.linspace(-1, 1, 50)[:, None]
+    assert_agrees(run(model_bytes(network), points) / scale, network(points) / scale)
+
+
 def test_a_step_fires_at_zero_and_not_before():
     network = Network.from_layers([([[1.0]], [-0.7], "step")])
     assert run(model_bytes(network), [[np.nextafter(0.7, 0)], [0.7]]).tolist() == [[0], [1]]
