@@ -9,8 +9,6 @@ from explorer.arrays import Floats, Function, Interval
 from explorer.network.network import Network
 
 _PHASES = np.random.default_rng(0).random(1 << 14)
-_STRIDES = (5**0.5 - 1) / 2, 2**0.5 - 1
-"""One per axis, or the points of a grid would line up along its diagonals."""
 
 
 def merged(interval: Interval, *parts: Floats) -> Floats:
@@ -28,9 +26,10 @@ def divided(edges: Floats, parts: Floats) -> Floats:
     return np.interp(np.arange(count[-1] + 1), count, edges)
 
 
-def staggered(edges: Floats, axis: int) -> Floats:
-    """One point in each cell. Over like cells they spread more evenly than chance would."""
-    return edges[:-1] + np.diff(edges) * (np.arange(1, len(edges)) * _STRIDES[axis] % 1)
+def richtmyer(inputs: int) -> Floats:
+    """The square roots of the first primes. The fractions of their multiples fill a cube evenly."""
+    primes = [n for n in range(2, 20 * inputs) if all(n % d for d in range(2, int(n**0.5) + 1))]
+    return np.sqrt(primes[:inputs]) % 1
 
 
 def jittered(edges: Floats) -> Floats:

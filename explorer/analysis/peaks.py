@@ -1,15 +1,18 @@
-"""The highest places of a grid of one or two axes, and how to close in on them."""
+"""The highest places of a grid of one or two axes, how to close in on them, and a target's spikes."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 
 import numpy as np
 
 from explorer.analysis.grids import merged
 from explorer.arrays import Domain, Floats, Ints
+from explorer.targets.target import Continuum
 
 # Each by the number of inputs.
 _PEAKS = {1: 32, 2: 8}
 _STEPS = {1: 17, 2: 6}
+
+_BOXES, _SPIKES, _MOST_INPUTS = 4096, 48, 12
 
 
 def peaks(values: Floats, axes: Sequence[Floats], first_row: int) -> Floats:
@@ -37,8 +40,10 @@ def highest(values: Floats, count: int) -> Ints:
     return np.argpartition(-values, min(count, len(values)) - 1)[:count]
 
 
-def close_in(evaluate: Callable[[list[Floats]], Floats], domain: Domain, brackets: Floats) -> Iterator[None]:
-    """Shrink boxes around their highest points. Shape (boxes, inputs, 3): low, best so far, high."""
+def close_in(
+    evaluate: Callable[[list[Floats]], Floats], domain: Domain, brackets: Floats
+) -> Generator[None, None, Floats]:
+    """The highest point in each box, by shrinking it. Shape (boxes, inputs, 3): low, best so far, high."""
     inputs = len(domain)
     steps = np.linspace(0, 1, _STEPS[inputs])
     for _ in range(5):
@@ -52,3 +57,41 @@ def close_in(evaluate: Callable[[list[Floats]], Floats], domain: Domain, bracket
         boxes = errors[index[0]] if inputs == 1 else errors[index[0][:, :, None], index[1][:, None, :]]
         best = np.stack(np.unravel_index(boxes.reshape(len(x), -1).argmax(axis=1), boxes.shape[1:]), axis=1)
         brackets = np.take_along_axis(x, (best[..., None] + [-1, 0, 1]).clip(0, x.shape[-1] - 1), axis=-1)
+    return brackets[..., 1]
+
+
+@np.errstate(all="ignore")
+def spikes(target: Continuum, domain: Domain) -> Floats:
+    """Points on the target's spikes and jumps, however narrow: shape (n, inputs).
+
+    No sample need fall on one, since interval arithmetic bounds a whole box. The range on a box that holds
+    one survives as the box is halved, where that of a smooth slope is soon gone.
+    """
+    inputs = len(domain)
+    if inputs > _MOST_INPUTS:
+        return np.empty((0, inputs))
+
+    def spread(low: Floats, size: Floats) -> Floats:
+        least, most = target.bounds(low, low + size)
+        return np.nan_to_num(most - least).max(axis=1)
+
+    start, end = np.array(domain, float).T
+    side = round(_BOXES ** (1 / inputs))
+    size = (end - start) / side
+    low = start + size * np.indices([side] * inputs).reshape(inputs, -1).T
+    first = spread(low, size)
+    chosen = highest(first, _BOXES if inputs == 1 else _SPIKES)
+    low, first, found = low[chosen], first[chosen], [np.empty((0, inputs))]
+    for level in range(32):
+        whole = low + size / 2
+        for axis in range(inputs):
+            size[axis] /= 2
+            halves = np.stack([low, low + size * (np.arange(inputs) == axis)])
+            spreads = spread(halves.reshape(-1, inputs), size).reshape(2, -1)
+            low, kept = halves[spreads.argmax(axis=0), np.arange(len(low))], spreads.max(axis=0) > first / 3
+        if level >= 3:
+            found.append(whole[~kept])
+        if not len(low := low[kept]):
+            break
+        first = first[kept]
+    return np.concatenate([*found, low]).clip(start, end)

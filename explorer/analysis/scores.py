@@ -45,7 +45,6 @@ def scoring(
             given[start : start + step] = network(points[start : start + step])
             yield None
     tally = Tally(network, network)
-    tally.add(tally.compare(given, wanted, list(points.T)), [np.ones(len(points))])
-    return Score(
-        tally.result(final=True), given, labels(given) != labels(wanted) if samples.classes else None
-    )
+    averages = tally.averages(tally.compare(given, wanted, list(points.T)), [np.ones(len(points))])
+    wrong = labels(given) != labels(wanted) if samples.classes else None
+    return Score(tally.result(averages, final=True), given, wrong)

@@ -2,13 +2,31 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import hypot, prod, sqrt
+from math import sqrt
+from typing import NamedTuple
 
 import numpy as np
 
 from explorer.arrays import Floats, Function
 from explorer.errors import InputError
 from explorer.network.network import Network
+
+SURE = 3
+"""An uncertainty is so many standard errors."""
+
+
+class Averages(NamedTuple):
+    rms: float
+    mean: float
+    rms_uncertainty: float = 0.0
+    mean_uncertainty: float = 0.0
+
+    @classmethod
+    def of(cls, moments: Floats, variances: Floats, unit: float) -> "Averages":
+        """From estimates of the mean |error| and of its mean square, and their variances, in this unit."""
+        (mean, square), doubts = moments.clip(0).tolist(), (SURE * np.sqrt(variances)).tolist()
+        rms = sqrt(square)
+        return cls(unit * rms, unit * mean, unit * doubts[1] / (2 * rms or 1), unit * doubts[0])
 
 
 @dataclass(frozen=True)
@@ -21,19 +39,18 @@ class Error:
     mean: float
     """Of the absolute error. Both averages are over the domain and all outputs."""
     final: bool
+    rms_uncertainty: float = 0.0
+    mean_uncertainty: float = 0.0
+    """How far sampling may have put each average off. Rows are all counted, so they have none."""
 
 
 class Tally:
-    """Evaluates the error, and remembers the worst of it and its sums."""
+    """Evaluates the error, and remembers the worst of it."""
 
     def __init__(self, network: Network, target: Function) -> None:
         self.network, self.target = network, target
         self.worst, self.output = -1.0, 0
         self.at: tuple[float, ...] = ()
-        self.restart_averages()
-
-    def restart_averages(self) -> None:
-        self._weight = self._sum = self._norm = 0.0
 
     def on_grid(self, axes: Sequence[Floats]) -> Floats:
         """The absolute error, of shape (len(axes[0]), …, outputs)."""
@@ -43,21 +60,18 @@ class Tally:
     def on_points(self, points: Floats) -> Floats:
         return self.compare(self.network(points), self.target(points), list(points.T))
 
-    def add(self, errors: Floats, weights: Sequence[Floats]) -> None:
-        """Count errors towards the averages, with one array of weights per axis of them."""
+    def averages(self, errors: Floats, weights: Sequence[Floats]) -> Averages:
+        """Of errors that it has seen, with one array of weights per axis of them."""
         # In units of the worst, so that no square overflows.
         unit = self.worst or 1
         first = errors / unit
         second = first * first
         for weight in weights:
-            first, second = np.tensordot(weight, first, 1), np.tensordot(weight, second, 1)
-        self._weight += float(prod(weight.sum() for weight in weights))
-        self._sum += unit * float(first.mean())
-        self._norm = hypot(self._norm, unit * sqrt(second.mean()))
+            first, second = (np.tensordot(weight / weight.sum(), moment, 1) for moment in (first, second))
+        return Averages(unit * sqrt(second.mean()), unit * float(first.mean()))
 
-    def result(self, final: bool) -> Error:
-        rms, mean = self._norm / sqrt(self._weight), self._sum / self._weight
-        return Error(self.worst, self.at, self.output, rms, mean, final)
+    def result(self, averages: Averages, final: bool) -> Error:
+        return Error(self.worst, self.at, self.output, final=final, **averages._asdict())
 
     def compare(self, given: Floats, wanted: Floats, places: Sequence[Floats]) -> Floats:
         if given.shape != wanted.shape:

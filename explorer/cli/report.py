@@ -55,15 +55,19 @@ def _report(options: argparse.Namespace) -> None:
         "proven": proven,
         "bound_note": (proof and proof.why) or None,
         "rms_error": error and error.rms,
+        "rms_uncertainty": error and error.rms_uncertainty,
         "mean_error": error and error.mean,
+        "mean_uncertainty": error and error.mean_uncertainty,
         "note": scene.mismatch or study.fault or None,
     }
     if options.json:
         print(json.dumps(facts, indent=2))
         return
     for name, value in facts.items():
-        if value is not None:
+        if value is not None and not name.endswith("_uncertainty"):
             text = upwards(proof.bound) if proof and name == "bound" else _plain(value)
+            if name.endswith("_error") and (doubt := facts.get(name.replace("_error", "_uncertainty"))):
+                text += f" ± {doubt:.2g}"
             print(f"{name.replace('_', ' '):<14}{text}")
 
 

@@ -2,18 +2,22 @@
 
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
+from math import inf
 from typing import TypeVar
 
 import msgspec
 import numpy as np
 
-from explorer.analysis.error import search
+from explorer.analysis.error import SLICES, UNCERTAINTY, Error, search
 from explorer.analysis.proof import proving
+from explorer.analysis.proof.algebraic import algebraic_bound
 from explorer.analysis.scores import scoring
 from explorer.analysis.tally import Tally
+from explorer.arrays import Floats
 from explorer.document.exercise import Exercise, Goal
 from explorer.document.scene import Scene
 from explorer.errors import InputError
+from explorer.figures.ticks import rounded_up
 from explorer.network.network import Network
 from explorer.targets.target import Continuum, Samples, Target
 from explorer.words import counted
@@ -21,6 +25,8 @@ from explorer.words import counted
 MOST_PARAMETERS = 1_000_000
 ROUNDING = 1e-6
 """The share by which an error may pass the goal: round weights often give exactly it, but for rounding."""
+_DECIDING = 2 * SLICES
+"""The work on a mean error that is close to its goal."""
 _NEARLY = 0.95
 """The most progress short of the goal, so that a full bar always means that it is met."""
 # No network could be proven against such a target, so its student is not to blame.
@@ -147,21 +153,54 @@ def _everywhere(exercise: Exercise, target: Continuum, network: Network) -> Gene
     if goal.points:
         x = np.linspace(*domain[0], goal.points, endpoint=False)
         return _by_error(goal, float(Tally(network, target).on_grid([x]).mean()))
-    error = yield from _last(search(network, target, domain))
+    limit = _limit(goal)
     if goal.kind == "mean":
-        return _by_error(goal, error.mean)
-    if error.worst > _limit(goal):
+        error = yield from _last(search(network, target, domain, limit=limit, slices=_DECIDING))
+        return _by_mean(goal, error)
+    proven = f"Proven within {goal.value:g} everywhere."
+    error = yield from _last(search(network, target, domain, slices=0))
+    if error.mean <= limit:
+        # On a jump itself, rounding can part a right answer from its target, so algebra has the first word.
+        tally = Tally(network, target)
+
+        def accept(bound: float, points: Floats) -> bool:
+            if bound > limit:
+                tally.on_points(points)
+            return bound <= limit
+
+        if (bound := (yield from algebraic_bound(network, target, domain, accept, as_typed=True))) <= limit:
+            mark = _by_error(goal, error.worst if error.worst <= limit else bound)
+            return replace(mark, proven=True, result=f"{mark.result} {proven}")
+        if tally.worst > error.worst:
+            error = replace(error, worst=tally.worst, at=tally.at, output=tally.output)
+    if error.worst > limit:
         return _by_error(goal, error.worst)
-    proof = yield from _last(proving(network, target, domain, enough=_limit(goal), known=error))
+    proof = yield from _last(proving(network, target, domain, enough=limit, known=error))
     mark = _by_error(goal, proof.seen)
     if not mark.reached:
         return mark
-    if proof.bound <= _limit(goal):
-        return replace(mark, proven=True, result=f"{mark.result} Proven within {goal.value:g} everywhere.")
+    if proof.bound <= limit:
+        return replace(mark, proven=True, result=f"{mark.result} {proven}")
     if proof.why.startswith(_UNPROVABLE):
-        return replace(mark, result=f"{mark.result} Sampled, not proven. {proof.why}")
-    doubt = f"That counts only once it is proven within {goal.value:g} everywhere. {proof.why}"
+        return replace(mark, result=f"{mark.result} That is the worst found, and is not proven. {proof.why}")
+    known = f" So far it is proven to be at most {rounded_up(proof.bound):g}." if proof.bound < inf else ""
+    doubt = f"That counts only once it is proven within {goal.value:g} everywhere.{known} {proof.why}"
     return replace(mark, reached=False, result=f"{mark.result} {doubt}".strip())
+
+
+def _by_mean(goal: Goal, error: Error) -> Mark:
+    """A mean that the longest search cannot tell from the goal meets it, unless it is only roughly known."""
+    mean, doubt = error.mean, error.mean_uncertainty
+    figure = f"Mean absolute error: {mean:.6g} ± {rounded_up(doubt, 1):g}."
+    if abs(mean - _limit(goal)) >= 2 * doubt:
+        mark = _by_error(goal, mean)
+        shown = doubt and (len(error.at) > 2 or doubt > 0.02 * mean)
+        return replace(mark, result=f"{mark.result[:-1]} ± {rounded_up(doubt, 1):g}.") if shown else mark
+    if doubt <= UNCERTAINTY * goal.value:
+        return Mark(
+            True, 1.0, mean, f"{figure} That is as close to the goal as can be measured, so it counts."
+        )
+    return Mark(False, _NEARLY, mean, f"{figure} That is too uncertain to count. Make the error smaller.")
 
 
 def _limit(goal: Goal) -> float:

@@ -42,7 +42,7 @@ def _verdict(subject: Subject, error: float, proof: Proof | None) -> tuple[str, 
         return f"Within {asked} everywhere: the error is proven ≤ {bound}", theme.series[1]
     if proof.seen > error:
         return f"Not within {asked}: the error reaches {short(proof.seen)}", theme.alert
-    known = f": the error is only known to be ≤ {short(rounded_up(proof.bound))}" * isfinite(proof.bound)
+    known = f": the error is only proven to be ≤ {short(rounded_up(proof.bound))}" * isfinite(proof.bound)
     return f"Not proven within {asked}{known}", theme.alert
 
 

@@ -71,6 +71,10 @@ def power(a: Bounds, b: Bounds) -> Bounds:
     low = np.where((a[0] < 0) & (np.floor(b[1]) >= b[0]), -high, low)
     one_sign = (a[1] < 0) & (b[0] == b[1]) & (b[0] == np.floor(b[0]))
     least, most = at_corners(np.power, a, b)
+    if a is b:  # xˣ falls until 1/e and then rises. Taken as two numbers, near 0 it could be 0 or 1.
+        trough = np.clip(1 / np.e, *a)
+        low = np.where(a[0] >= 0, trough**trough, low)
+        high = np.where(a[0] >= 0, np.maximum(a[0] ** a[0], a[1] ** a[1]), high)
     return np.where(one_sign, least, low), np.where(one_sign, most, high)
 
 

@@ -46,3 +46,15 @@ def averages(network, target, domain, count=1):
     for x in cuts:
         first, second = (np.tensordot(np.diff(x) / np.ptp(x), e, 1) for e in (first, second))
     return np.sqrt(second.mean()), first.mean()
+
+
+def averages_by_cells(network, target, count, each=160):
+    """On the unit square, for a target so smooth that a cell speaks for its neighbours: the midpoint rule
+    in the outermost cells and in some between, which the trapezium rule adds up."""
+    inner = np.unique(np.linspace(1, count - 2, 9).round())
+    between = np.diff(inner, prepend=inner[0] - 1) / 2 + np.diff(inner, append=inner[-1] + 1) / 2
+    cuts = (1 - np.cos(np.linspace(0, np.pi, each + 1))) / 2
+    x = np.add.outer([0, *inner, count - 1], (cuts[:-1] + cuts[1:]) / 2).ravel() / count
+    weights = np.outer([1, *between, 1], np.diff(cuts)).ravel() / count
+    error = errors(network, target, [x, x])[..., 0]
+    return np.sqrt(weights @ error**2 @ weights), weights @ error @ weights

@@ -1,6 +1,7 @@
 """The proven bound, against samples and against errors that are known in closed form."""
 
 from dataclasses import replace
+from fractions import Fraction
 from itertools import pairwise
 
 import numpy as np
@@ -10,6 +11,7 @@ from pytest import approx
 import explorer
 from explorer.analysis.proof import prove
 from explorer.analysis.proof.curves import Extremes
+from explorer.analysis.proof.hinges import hinges
 from explorer.analysis.proof.layers import Layers
 from explorer.analysis.proof.strips import frame
 from explorer.constructions.kolmogorov import Kolmogorov
@@ -160,6 +162,40 @@ def test_kolmogorov_networks(recipe):
     network = recipe.build(target, SQUARE)
     proof = prove(network, target, SQUARE)
     assert proof.tight and abs(network(grid(axis, axis)) - target(grid(axis, axis))).max() <= proof.bound
+
+
+@pytest.mark.parametrize(
+    ("text", "truth", "error", "family"),
+    [
+        ("x^x", lambda x: x**x, 0.01, "towers"),
+        ("x^x", lambda x: x**x, 0.001, "relu"),
+        ("x^0.1", lambda x: x**0.1, 0.01, "relu"),
+        ("x^0.25", lambda x: x**0.25, 1e-4, "relu"),
+    ],
+)
+def test_targets_that_are_steep_at_zero_are_built_and_proven(text, truth, error, family):
+    built = explorer.approximate(text, LINE, error, family)
+    x = np.r_[0, np.geomspace(1e-40, 1, 5000), np.linspace(0, 1, 5000)][:, None]
+    assert abs(built.network(x) - truth(x)).max() <= built.bound <= error
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_hinges_of_any_steepness_against_fractions(seed):
+    rng = np.random.default_rng(seed)
+    w, joints = rng.choice([-1, 1], 12) * 10 ** rng.uniform(-3, 15, 12), 10 ** rng.uniform(-15, 0, 12)
+    b, c = -w * joints, rng.normal(size=12)
+    with np.errstate(all="ignore"):
+        cover = hinges(Network.from_layers([(w[None], b, "relu"), (c[:, None], [0], "identity")]), LINE)
+    low, high = cover.boxes()
+    strip, (centre, radius) = cover.enclose(low, high), frame(low, high)
+    for ends in (low, high):
+        for k in np.r_[:15, -1]:
+            x, at, reach = (Fraction(each[k, 0]) for each in (ends, centre, radius))
+            exact = sum(
+                Fraction(r) * max(Fraction(p) * x + Fraction(q), 0) for p, q, r in zip(w, b, c, strict=True)
+            )
+            plane = Fraction(strip.value[k, 0]) + Fraction(strip.rise[0, k, 0]) * (x - at) / reach
+            assert abs(exact - plane) <= strip.slack[k, 0]
 
 
 def test_budget_and_enough():

@@ -25,6 +25,7 @@ from explorer.targets.data import Data
 from explorer.targets.formula import Formula
 from explorer.targets.truth import TruthTable
 from explorer.work import finish
+from tests.analysis import brute
 
 UNIT = ((0.0, 1.0),)
 TABLE = TruthTable("0110")
@@ -144,3 +145,24 @@ def test_the_students_copy_does_not_depend_on_the_solution(tmp_path):
     copy = file.read(tmp_path / "copy.nnx")
     assert copy.exercise.handed_out and copy.exercise.goal == exercise.goal and copy.scene.target == target
     assert copy.network([[0.3]]) == 0.3
+
+
+@pytest.mark.parametrize("inputs", [1, 2, 3])
+def test_a_mean_near_its_goal_is_decided_by_its_true_value(inputs):
+    """|sin(20πx)| has the mean 2/π. The usual search is only sure of that to about 1%."""
+    zero = Network.from_layers([(np.zeros((inputs, 1)), [0], "identity")])
+    text = f"sin(20 pi ({' + '.join('xyz'[:inputs])}))"
+    for share, met in ((0.998, False), (1.002, True)):
+        found = mark(Goal("mean", 2 / np.pi * share), zero, text, UNIT * inputs)
+        assert found.met == met and ("±" in found.result) == (inputs == 3)
+
+
+def test_a_mean_that_equals_its_goal_meets_it():
+    found = mark(Goal("mean", 0.25), Network.from_layers([([[0], [0]], [0], "identity")]), "x y", UNIT * 2)
+    assert found.met and found.value == pytest.approx(0.25, rel=1e-4)
+
+
+def test_textbook_towers_do_not_pass_by_aliasing():
+    network = Towers(128, form="textbook").build(Formula("x y"), UNIT * 2)
+    _, mean = brute.averages_by_cells(network, Formula("x y"), 128)
+    assert not mark(Goal("mean", 0.97 * mean), network, "x y", UNIT * 2).met

@@ -1,6 +1,7 @@
 """The Error dock says whether its figure is proven or sampled."""
 
 from msgspec.structs import replace
+from PySide6.QtWidgets import QLabel
 from pytest import approx
 
 from explorer.document.document import Document
@@ -37,9 +38,10 @@ def test_a_spike_that_samples_miss_moves_the_figure_and_the_marker(window):
     assert approx([0.3137], abs=1e-4) in places
 
 
-def test_a_loose_bound_gives_its_reason(window):
-    show(window, "step(3x - 1)", ((0.0, 1.0),), [([[3.0]], [-1], "step")])
-    assert verdict(window).startswith("Sampled, not proven") and "jump near x = 0.3333" in verdict(window)
+def test_a_loose_bound_says_what_is_proven_and_why_no_more(window):
+    show(window, "step(sqrt(x) - 0.5)", ((0.0, 1.0),), [([[4.0]], [-1], "step")])
+    assert verdict(window).startswith("Proven: the worst error is between 0 and 1.01.")
+    assert "jump near x = 0.25" in verdict(window)
     label = window.findChild(ErrorPanel).verdict
     assert label.height() >= label.heightForWidth(label.width())
 
@@ -49,8 +51,17 @@ def test_a_drag_waits_for_no_proof(window):
     workspace = window.workspace
     window.error.refresh()  # A request just before the drag must not make it wait.
     workspace.go_on(replace(workspace.scene, target=Formula("2x")), "drag", live=True)
+    workspace._rest.stop()  # The hand never pauses.
     wait_for(lambda: find(window, "Worst error").text() == "≈ 2" and workspace.worker.idle)
     assert workspace.live and workspace.study.proof is None
     assert window.findChild(ErrorPanel).verdict.text() == "Sampled, not yet proven"
     workspace.settle()
     assert verdict(window).startswith("Proven: ≤ 2.0")
+
+
+def test_the_uncertainty_is_shown_for_three_inputs(window):
+    show(window, "x y z", ((0.0, 1.0),) * 3, [([[0.0]] * 3, [0], "identity")])
+    assert verdict(window).startswith("Not proven: this is only the worst error found.")
+    (heading,) = [each.text() for each in window.error.findChildren(QLabel) if "RMS" in each.text()]
+    share = float(heading.removeprefix("RMS error ± ").removesuffix("%")) / 100
+    assert 0 < share < 0.02 and float(find(window, "RMS error").text()) == approx(27**-0.5, rel=0.005)

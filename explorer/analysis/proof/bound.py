@@ -8,6 +8,7 @@ from math import inf
 
 import numpy as np
 
+from explorer.analysis.proof.algebraic import algebraic_bound
 from explorer.analysis.proof.covers import covers
 from explorer.analysis.proof.strips import EPS, Cover, Strip, frame
 from explorer.analysis.tally import Error, Tally
@@ -26,10 +27,15 @@ MOST_OPEN = 2_000_000
 """Boxes that wait to be split."""
 
 _AIM = {1: 0.01, 2: 0.1}
+_NARROWEST = {1: 1e-60, 2: EPS / 16}
+"""A box's share of a side. Floats crowd towards 0, where x^0.1 is still 0.01 at 1e-20."""
 # In nanoseconds: a slice of work, the target's part in a box, and the calls that any slice needs.
 _SLICE, _TARGET, _CALLS = 5e6, 1000, 1e6
 _SAMPLED = 200_000
 """Boxes × parameters, in a slice."""
+_FEW, _NEARLY_EXACT = 60, 1e-6
+"""Parameters, and the worst error as a share of the target's size."""
+_ENOUGH = "It stopped once the bound was low enough."
 
 
 @dataclass(frozen=True)
@@ -84,8 +90,37 @@ def proving(
         yield Proof(inf, tally.worst, tally.at, False, "Proofs are for one or two inputs.", tally.output)
         return
     yield None
+    if proof := (yield from _by_algebra(tally, target, domain, enough)):
+        yield proof
+        return
     first, cover = yield from covers(network, domain)
     yield (yield from _Search(cover, target, high - low, tally, enough, budget).run(first))
+
+
+def _by_algebra(
+    tally: Tally, target: Continuum, domain: Domain, enough: float | None
+) -> Generator[None, None, Proof | None]:
+    """Tried on the smallest networks, and on those that may be exact. It stops at the first cell in doubt."""
+    values = np.abs(target.on_grid(*(np.linspace(*side, 10) for side in domain)))
+    size = float(values.max(initial=0, where=np.isfinite(values)))
+    if tally.network.parameter_count > _FEW and tally.worst > _NEARLY_EXACT * size:
+        return None
+
+    def is_tight(bound: float) -> bool:
+        return bound <= tally.worst * (1 + _AIM[len(domain)]) + NOISE / 2 * size
+
+    def is_done(bound: float) -> bool:
+        return bound <= enough if enough is not None and tally.worst <= enough else is_tight(bound)
+
+    def accept(bound: float, points: Floats) -> bool:
+        if not is_tight(bound):
+            tally.on_points(points)
+        return is_done(bound)
+
+    bound = max((yield from algebraic_bound(tally.network, target, domain, accept)), tally.worst)
+    if not is_done(bound):
+        return None
+    return Proof(bound, tally.worst, tally.at, is_tight(bound), _ENOUGH * (not is_tight(bound)), tally.output)
 
 
 def _batch(cover: Cover) -> int:
@@ -152,7 +187,7 @@ class _Search:
     def _splittable(self, low: Floats, high: Floats) -> Floats:
         """Each side as a share of the domain's, or zero if it is down to rounding."""
         middle, share = (low + high) / 2, (high - low) / self.sides
-        return share * ((low < middle) & (middle < high) & (share > EPS / 16))
+        return share * ((low < middle) & (middle < high) & (share > _NARROWEST[len(self.sides)]))
 
     def _split(
         self, low: Floats, high: Floats, bounds: Floats
@@ -212,7 +247,7 @@ class _Search:
     def _why(self, bound: float, low: Floats, high: Floats, spent: bool) -> str:
         """From the box with the greatest bound."""
         if self.enough is not None and bound <= self.enough:
-            return "It stopped once the bound was low enough."
+            return _ENOUGH
         names = self.target.names(len(self.sides))
         place = ", ".join(f"{name} = {x:.4g}" for name, x in zip(names, (low + high)[0] / 2, strict=True))
         with np.errstate(all="ignore"):

@@ -16,7 +16,8 @@ class Hinges:
     joints: Floats
     lines: Floats
     """Shape (2, joints + 1, outputs): the slope and the offset before each joint, and after the last."""
-    slack: Floats
+    doubts: Floats
+    """The rounding errors of `lines`."""
     cost: float = 200
 
     def boxes(self) -> Boxes:
@@ -25,12 +26,12 @@ class Hinges:
     def enclose(self, low: Floats, high: Floats) -> Strip:
         """No box has a joint inside it."""
         centre, radius = frame(low, high)
-        slope, offset = self.lines[:, self.joints.searchsorted(low[:, 0], "right")]
+        piece = self.joints.searchsorted(low[:, 0], "right")
+        (slope, offset), doubts = self.lines[:, piece], self.doubts[:, piece]
         value, rise = slope * centre + offset, slope * radius
-        reach = np.abs(rise) + 2 * self.slack
-        return Strip(
-            value, rise[None], np.broadcast_to(self.slack, value.shape), value - reach, value + reach
-        )
+        slack = doubts[0] * np.maximum(-low, high) + doubts[1]
+        reach = np.abs(rise) + 2 * slack
+        return Strip(value, rise[None], slack, value - reach, value + reach)
 
 
 def hinges(network: Network, domain: Domain) -> Hinges | None:
@@ -55,13 +56,25 @@ def hinges(network: Network, domain: Domain) -> Hinges | None:
     on = np.where(w == 0, b > 0, w < 0)
     before, after = np.where(on, 1, lefts)[:, None], np.where(on, lefts, 1)[:, None]
     order = np.argsort(joints, kind="stable")
-    first = np.cumsum(terms * before, axis=1)
-    lines = np.cumsum(np.concatenate([first[:, -1:], (terms * (after - before))[:, order]], axis=1), axis=1)
-    # An addition errs by a share of its result. A product, or a joint's place, errs by a share of its term.
-    sizes = (np.abs(terms) * (1 + np.abs(lefts))[:, None]).sum(axis=1)
-    doubt = EPS * (np.abs(first).sum(axis=1) + np.abs(lines).sum(axis=1) + (16 + len(w) ** 0.5) * sizes)
+    # A piece's line sums the units on its left and those on its right, each from its own end. So a steep unit
+    # leaves no rounding on the side where it is off.
+    passed, passed_doubt = _running((terms * after)[:, order])
+    ahead, ahead_doubt = (each[:, ::-1] for each in _running((terms * before)[:, order[::-1]]))
+    doubts = passed_doubt + ahead_doubt
+    # A joint's place errs by a share of itself, which moves the output by a share of the unit's offset.
+    doubts[1] += 16 * EPS * (np.abs(terms[1]) * (1 + np.abs(lefts))[:, None]).sum(axis=0)
     edges = np.union1d(np.linspace(low, high, 257), joints[(low < joints) & (joints < high)])
-    return Hinges(edges, joints[order], lines, doubt[0] * max(abs(low), abs(high)) + doubt[1])
+    return Hinges(edges, joints[order], passed + ahead, doubts)
+
+
+def _running(terms: Floats) -> tuple[Floats, Floats]:
+    """The sums of the first 0, 1, 2… terms along axis 1, and their rounding errors.
+
+    An addition errs by a share of its result, and a product by a share of its term.
+    """
+    terms = np.pad(terms, [(0, 0), (1, 0), (0, 0)])
+    sums = np.cumsum(terms, axis=1)
+    return sums, EPS * np.cumsum(np.abs(sums) + (16 + terms.shape[1] ** 0.5) * np.abs(terms), axis=1)
 
 
 def _is_hinge(group: Group, inputs: Group) -> bool:

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
 
 from explorer.analysis.proof import Proof
+from explorer.analysis.tally import Error
 from explorer.engine.jobs import Result
 from explorer.engine.plots import error_job, proof_job
 from explorer.figures.ticks import rounded_up, short
@@ -16,7 +17,7 @@ from explorer.ui.workspace import Workspace
 
 _OF_FUNCTIONS = {
     "Worst error": "The greatest difference from the target that a search of the domain finds",
-    "RMS error": "The root of the mean squared difference from the target",
+    "RMS error": "The root of the mean squared difference from the target, to within 2% or as shown",
 }
 _OF_ROWS = {
     "Worst error": "The greatest difference from the target in any row",
@@ -37,11 +38,18 @@ def _verdict(proof: Proof | None) -> str:
     if not proof:
         return "Sampled, not yet proven"
     if not isfinite(proof.bound):
-        return f"Sampled, not proven. {proof.why}"
+        return f"Not proven: this is only the worst error found. {proof.why}"
     bound = short(rounded_up(proof.bound))
     if proof.tight:
         return f"Proven: ≤ {bound} everywhere"
-    return f"Sampled, not proven; the bound is {bound}. {proof.why}"
+    return f"Proven: the worst error is between {short(proof.seen)} and {bound}. {proof.why}"
+
+
+def _uncertainty(error: Error | None) -> str:
+    """Shown for three inputs or more, and wherever else it is over 2%."""
+    if not error or not error.rms_uncertainty > 0.02 * error.rms * (len(error.at) <= 2):
+        return ""
+    return f" ± {short(rounded_up(100 * error.rms_uncertainty / error.rms), 2)}%"
 
 
 class ErrorPanel(ResultPanel):
@@ -127,6 +135,8 @@ class ErrorPanel(ResultPanel):
             heading.setText(name)
             figure.setAccessibleName(name)
             figure.setToolTip(tip)
+        if doubt := _uncertainty(error):
+            self._names[1].setText(f"RMS error{doubt}")
         place = (
             ", ".join(
                 f"{name} = {short(x, 6 if abs(x) >= 1000 else 4)}"
