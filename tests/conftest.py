@@ -1,12 +1,15 @@
-"""What every test run has: a private screen, private settings and repeatable examples."""
+"""What every test run has: a private screen, private settings, repeatable examples and no time limits."""
 
 import os
 import tempfile
 from contextlib import ExitStack
+from types import SimpleNamespace
 from unittest import mock
 
+import pytest
 from hypothesis import settings
 
+from tests.clocks import counting_clock
 from tests.display import virtual_display
 
 USER_FOLDERS = ["XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME", "MPLCONFIGDIR"]
@@ -23,3 +26,12 @@ def pytest_configure(config):
     folders = {name: tempfile.mkdtemp(prefix=name, dir=home) for name in USER_FOLDERS}
     run.enter_context(mock.patch.dict(os.environ, folders))
     run.enter_context(virtual_display())
+
+
+@pytest.fixture(autouse=True)
+def counted_time(monkeypatch):
+    """For the work that stops after so many seconds."""
+    for name in ("engine.scaling.monotonic", "engine.growth_race.thread_time", "course.folders.monotonic"):
+        monkeypatch.setattr(f"explorer.{name}", counting_clock())
+    for name in ("learning.fitting.time", "learning.cascade.growth.time"):
+        monkeypatch.setattr(f"explorer.{name}", SimpleNamespace(monotonic=counting_clock()))

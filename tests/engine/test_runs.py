@@ -17,6 +17,7 @@ from explorer.engine.views import drawn
 from explorer.figures.themes import LIGHT
 from explorer.figures.ticks import decades
 from explorer.work import finish
+from tests.clocks import counting_clock
 from tests.engine.trained import X, learner, towers
 
 
@@ -52,15 +53,17 @@ def test_drawing_weights_twice_takes_the_next_seed():
     assert np.array_equal(second.network(X), redrawn_anew(learner(seed=5)).network(X))
 
 
-def test_a_slow_start_shows_a_short_run_epoch_by_epoch():
+def test_a_slow_start_shows_a_short_run_epoch_by_epoch(monkeypatch):
+    monkeypatch.setattr("explorer.engine.runs.perf_counter", counting_clock(0.002))
+    monkeypatch.setattr("explorer.engine.runs.sleep", lambda _: None)
     wanted, numbers = Event(), []
     wanted.set()
     for frame in filter(None, Run(learner()).play(wanted, slow_start=True)):
         numbers.append(frame.epoch.number)
         wanted.set()
-        if len(numbers) == 2:
+        if len(numbers) == 5:
             break
-    assert numbers[0] < numbers[1] and not frame.ending
+    assert np.diff(numbers).tolist() == [1] * 4 and not frame.ending
 
 
 @pytest.mark.parametrize("parameters", [10, 100_000, 10_000_000])

@@ -5,13 +5,14 @@ from threading import Event
 import pytest
 
 from explorer.engine.worker import Worker
+from tests.clocks import HUNG
 
 
 @pytest.fixture
 def rig():
     results = Queue()
     worker = Worker(lambda key, result: results.put(result))
-    yield worker, lambda: results.get(timeout=5)
+    yield worker, lambda: results.get(timeout=HUNG)
     worker.close()
 
 

@@ -19,8 +19,6 @@ from explorer import InputError
 from tests.fuzz.readers import READERS
 
 MOST_BYTES = 4 * 2**30
-MOST_SECONDS = 10
-"""Of CPU time for one input, so that a busy computer does not count."""
 SHARES = {"nnx": 10}
 """Of the time. The other readers have one each."""
 
@@ -30,7 +28,7 @@ class Overdue(BaseException):
 
 
 def overdue(*_):
-    raise Overdue(f"more than {MOST_SECONDS} s")
+    raise Overdue(f"more than {options.each:g} s")
 
 
 def outcome(name, seed, folder):
@@ -38,7 +36,7 @@ def outcome(name, seed, folder):
     reader = READERS[name]
     path = folder / f"{name}{reader.suffix}"
     path.write_bytes(reader.damaged(Random(f"{name} {seed}")))
-    signal.setitimer(signal.ITIMER_PROF, MOST_SECONDS)
+    signal.setitimer(signal.ITIMER_PROF, options.each)
     try:
         with redirect_stderr(StringIO()):
             reader.use(path)
@@ -73,6 +71,7 @@ def fuzz(names, first, seconds, inputs, folder):
 parser = argparse.ArgumentParser(prog="python -m tests.fuzz", description=__doc__)
 parser.add_argument("readers", nargs="*", default=list(READERS), help=", ".join(READERS))
 parser.add_argument("--seconds", type=float, default=60)
+parser.add_argument("--each", type=float, default=10, help="the most seconds of CPU time for one input")
 parser.add_argument("--inputs", type=int, default=sys.maxsize, help="the most for each reader")
 parser.add_argument("--seed", type=int, default=0, help="of the first input; with --inputs 1, to repeat one")
 parser.add_argument("--folder", type=Path, help="keeps each reader's last input")

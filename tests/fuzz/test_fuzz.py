@@ -14,6 +14,7 @@ from explorer import InputError
 from explorer.engine.views import drawn
 from explorer.figures.themes import LIGHT
 from explorer.work import finish
+from tests.clocks import HUNG
 from tests.fuzz import mutations
 
 ROOT = Path(__file__).parents[2]
@@ -23,6 +24,7 @@ ROOT = Path(__file__).parents[2]
 def test_damaged_inputs_are_read_or_refused(tmp_path):
     # In a process of its own, for the cap on memory. A count rather than a time makes it repeatable.
     command = [sys.executable, "-m", "tests.fuzz", "--inputs", "8", "--folder", tmp_path]
+    command += ["--seconds", "inf", "--each", str(HUNG)]
     run = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
     assert run.returncode == 0, run.stdout + run.stderr
 

@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from PySide6.QtGui import QOpenGLContext
 
+from tests.clocks import HUNG
+
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux tests run on Xvfb")
 
 SHOW_A_WINDOW = """
@@ -41,7 +43,7 @@ def test_the_server_ends_with_the_process(ending, status, pytestconfig):
     command = [sys.executable, "-c", SHOW_A_WINDOW.format(ending)]
     child = subprocess.run(command, cwd=pytestconfig.rootpath, stdout=subprocess.PIPE)
     assert child.returncode == status
-    server, give_up = int(child.stdout), time.monotonic() + 30
+    server, give_up = int(child.stdout), time.monotonic() + HUNG
     while is_running(server) and time.monotonic() < give_up:
         time.sleep(0.01)
     assert server > 0 and not is_running(server)

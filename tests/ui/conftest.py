@@ -2,10 +2,16 @@ import gc
 
 import pytest
 from PySide6.QtCore import QEvent
-from PySide6.QtTest import QTest
 
 from explorer.ui.app import open_window
-from tests.ui.driver import settle
+from tests.clocks import HUNG_MS
+from tests.ui.driver import settle, wait_for
+
+
+@pytest.fixture(autouse=True)
+def lasting_messages(monkeypatch):
+    for name in ("window.NEWS", "editor.canvas.NOTE"):
+        monkeypatch.setattr(f"explorer.ui.{name}", HUNG_MS)
 
 
 @pytest.fixture
@@ -17,7 +23,7 @@ def launch(qapp, qtbot, tmp_path):
         window = open_window(tmp_path / "settings", path)
         windows.append(window)
         window.activateWindow()
-        assert QTest.qWaitForWindowActive(window)
+        wait_for(window.isActiveWindow)
         settle(window)
         return window
 

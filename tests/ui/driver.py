@@ -8,11 +8,13 @@ from PySide6.QtGui import QImage, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
+from tests.clocks import HUNG, HUNG_MS
+
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 CTRL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
 
 
-def wait_for(condition, seconds=20):
+def wait_for(condition, seconds=HUNG):
     end = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < end, "gave up waiting"
@@ -33,6 +35,16 @@ def settle(window):
     for _ in range(2):  # The last results may still have been on their way, and may start more work.
         wait_for(done)
         QApplication.processEvents()
+
+
+def play_until(button, condition):
+    """Gives a playing slider its frames one by one, so that none is missed and it goes no further."""
+    button._frame.setInterval(HUNG_MS)
+    while not condition():
+        assert button.playing
+        wait_for(lambda: button._drawn)
+        button._frame.stop()
+        button._advance()
 
 
 def find(window, name, kind=QWidget):

@@ -1,4 +1,4 @@
-"""Drives the window at random, and checks that it never fails, hangs, shows a stale plot or keeps growing.
+"""Drives the window at random, and checks that it never fails, hangs, shows anything stale or keeps growing.
 
     python -m tests.ui.monkey --actions 10000 --seed 1
 
@@ -27,15 +27,15 @@ from PySide6.QtWidgets import QApplication
 from explorer.document.document import opening
 from explorer.ui.app import open_window
 from explorer.ui.memory import give_back
-from explorer.ui.panels.panel import ResultPanel
+from explorer.ui.panels.panel import Panel, ResultPanel
 from explorer.ui.playing import PlayButton
+from explorer.ui.prose import Prose
+from tests.clocks import HUNG
 from tests.display import virtual_display
 from tests.ui.antics import Antics
 from tests.ui.driver import wait_for
+from tests.ui.staleness import Results, stale_numbers
 
-HANG = 60
-"""Seconds that an action, or the plots after it, may take."""
-SETTLE_EVERY = 100
 WEIGH_EVERY = 250
 PLATFORM = ("QXcb", "Mouse event", "QStandardPaths")
 """Warnings that come from the bare X server, or from QTest."""
@@ -48,7 +48,7 @@ class Monkey(logging.Handler):
     def __init__(self, folder, seed, diary):
         super().__init__(logging.ERROR)
         self.faults, self.done, self.recent, self.weights = Counter(), Counter(), deque(maxlen=15), []
-        self.count = self.plots = 0
+        self.count = self.plots = self.compared = 0
         self.beat, self.diary = time.monotonic(), diary
         sys.excepthook = lambda _, error, __: self.caught(error)
         threading.excepthook = sys.unraisablehook = lambda news: self.caught(news.exc_value)
@@ -61,11 +61,12 @@ class Monkey(logging.Handler):
         self.escape.timeout.connect(QDrag.cancel)
         self.escape.start()
         self.antics = Antics(self.window, folder, seed, self._note)
+        self.results = Results(self.window.workspace, self.fault)
 
-    def run(self, actions):
+    def run(self, actions, every):
         for self.count in range(1, actions + 1):
             self._attempt(self.act)
-            if self.count % SETTLE_EVERY == 0 or self.count == actions:
+            if self.count % every == 0 or self.count == actions:
                 self._attempt(self.check_plots)
             if self.count % WEIGH_EVERY == 0:
                 self._attempt(self.weigh)
@@ -100,12 +101,20 @@ class Monkey(logging.Handler):
             return workspace.worker.idle or (time.monotonic() > began + 1 and not any(map(stale, shown())))
 
         for _ in range(3):  # The last results may still have been on their way, and may start more work.
-            wait_for(quiet, HANG - 5)
+            wait_for(quiet, HUNG - 5)
             QApplication.processEvents()
         for panel in shown():
             self.plots += 1
             if stale(panel):
                 self.fault(f"Stale: {panel.windowTitle()}", str(workspace.scene)[:1500])
+        # Otherwise a long search is under way, which new panels would have to repeat.
+        if workspace.worker.idle:
+            root = getattr(host, "slide", host)
+            docks = [p for p in root.findChildren(Panel) if p.isVisible() and not p.visibleRegion().isEmpty()]
+            texts = [prose for prose in root.findChildren(Prose) if prose.isVisible()]
+            self.compared += len(docks) + len(texts)
+            for where, text in list(stale_numbers(workspace, docks, texts)):
+                self.fault(f"Stale number in {where}: {text.partition(':')[0]}", text)
 
     def weigh(self):
         """Always with the same document, so that the figures can be compared."""
@@ -147,7 +156,7 @@ class Monkey(logging.Handler):
 
     def _attempt(self, step):
         self.beat = time.monotonic()
-        faulthandler.dump_traceback_later(HANG + 10, exit=True)  # This one needs no turn at the interpreter.
+        faulthandler.dump_traceback_later(HUNG + 10, exit=True)  # This one needs no turn at the interpreter.
         try:
             step()
             QApplication.processEvents()
@@ -156,7 +165,7 @@ class Monkey(logging.Handler):
             self.caught(error)
 
     def _watch(self):
-        while time.monotonic() < self.beat + HANG:
+        while time.monotonic() < self.beat + HUNG:
             time.sleep(1)
         self.fault("Hang")
         faulthandler.dump_traceback()
@@ -182,6 +191,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--actions", type=int, default=10_000)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--every", type=int, default=50, help="actions between checks of what is on show")
     options, began = parser.parse_args(), time.monotonic()
     faulthandler.enable()
     with TemporaryDirectory(prefix="monkey-") as folder, chdir(folder), virtual_display():
@@ -190,12 +200,11 @@ def main():
         _application = QApplication(["monkey"])
         with open("actions.txt", "w", encoding="utf-8") as diary:
             monkey = Monkey(Path(folder), options.seed, diary)
-            monkey.run(options.actions)
+            monkey.run(options.actions, options.every)
     print(dict(monkey.done), *monkey.faults.items(), sep="\n")
     seconds = time.monotonic() - began
-    print(
-        f"{monkey.count} actions, {monkey.plots} plots checked, {len(monkey.faults)} faults, {seconds:.0f} s"
-    )
+    checked = f"{monkey.plots} plots checked, {monkey.compared} panels and texts compared"
+    print(f"{monkey.count} actions, {checked}, {len(monkey.faults)} faults, {seconds:.0f} s")
     return bool(monkey.faults)
 
 

@@ -5,10 +5,11 @@ from PySide6.QtTest import QTest
 
 from explorer.figures.tables import ROW
 from explorer.ui.contest.figures import SurfacesPanel
+from tests.clocks import endless
 from tests.ui.driver import CTRL, LEFT, click, drag, enter, find, press, settle, wait_for
 
 
-def test_a_preset_is_run_turned_adopted_and_cancelled(window):
+def test_a_preset_is_run_turned_adopted_and_cancelled(window, monkeypatch):
     workspace, dock = window.workspace, window.trainer.contest
     press(window, Qt.Key.Key_6, CTRL)
     enter(window, "Shapes", "2-4-1")
@@ -39,7 +40,7 @@ def test_a_preset_is_run_turned_adopted_and_cancelled(window):
     drag(find(window, "Shape 1 in 3-D"), QPoint(60, 60), QPoint(110, 80), steps=2)
     assert find(window, "Shape 2 in 3-D").camera == workspace.scene.view.camera != before.view.camera
 
-    enter(window, "Epochs of the contest", "100000")
+    monkeypatch.setattr("explorer.ui.contest.dock.contending", endless)
     enter(window, "Shapes", "2-99-99-1, 2-4-1")
     click(window, "Cancel contest")
     wait_for(lambda: not dock.progress.busy)

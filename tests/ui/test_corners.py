@@ -17,6 +17,7 @@ from explorer.ui.playing import PlayButton
 from explorer.ui.source.dock import CodePanel
 from explorer.ui.talk.strip import Strip
 from explorer.ui.workspace import Workspace
+from tests.clocks import HUNG_MS
 from tests.ui.driver import CTRL, LEFT, PLAIN, SHIFT, find, press, settle, wait_for
 
 NOWHERE = Qt.DockWidgetArea.NoDockWidgetArea
@@ -66,7 +67,7 @@ def test_a_sweep_stops_when_its_slider_leaves_the_strip(workspace, qtbot):
     strip.play()
     (button,) = [each for each in strip.findChildren(PlayButton) if each.playing]
     button.moved.connect(lambda: workspace.edit(blank().scene))
-    qtbot.waitUntil(lambda: not workspace.scene.model.recipe)
+    wait_for(lambda: not workspace.scene.model.recipe)
     assert not button.playing
     workspace.worker.close()  # Before the strip goes, as in a presentation.
 
@@ -90,12 +91,14 @@ def test_typing_that_a_click_on_a_floating_dock_ends_is_applied_once_that_is_act
     window.error.show()
     window.error.setFloating(True)
     window.activateWindow()
-    assert QTest.qWaitForWindowActive(window)
+    wait_for(window.isActiveWindow)
     box = find(window, "Formula")
     box.setFocus()
     box.selectAll()
     QTest.keyClicks(box, "x")
-    with qtbot.waitSignal(qapp.focusWindowChanged, check_params_cb=lambda _: window.error.isFloating()):
+    with qtbot.waitSignal(
+        qapp.focusWindowChanged, timeout=HUNG_MS, check_params_cb=lambda _: window.error.isFloating()
+    ):
         window.error.activateWindow()
     wait_for(lambda: not window.error.isFloating())
     assert window.workspace.scene.target == Formula("x")

@@ -10,7 +10,7 @@ from explorer.constructions.dense import dense
 from explorer.figures.marks import Points
 from explorer.targets.sets import oil_survey
 from explorer.ui.data.preview import TablePreview
-from tests.ui.driver import CTRL, LEFT, PLAIN, click, dialog, drag, find, on_plot, press, settle
+from tests.ui.driver import CTRL, LEFT, PLAIN, click, dialog, drag, find, on_plot, press, settle, wait_for
 
 BIRDS = """# field notes
 id;bill;wing;mass;kind
@@ -39,7 +39,7 @@ def tick(window, columns, row):
 def use(window, preview):
     QTest.mouseClick(preview.go, LEFT)
     window.activateWindow()
-    assert QTest.qWaitForWindowActive(window)
+    wait_for(window.isActiveWindow)
     settle(window)
 
 

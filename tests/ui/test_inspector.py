@@ -114,7 +114,7 @@ def test_a_huge_sparse_layer_is_edited_in_a_table(window):
     show(window, Network.from_layers(layers))
     click(window, "Weight table")
     table = window.parameters.inspector.table
-    assert QTest.qWaitForWindowActive(table)
+    wait_for(table.isActiveWindow)
     QTest.keyClick(find(window, "Weights shown"), Qt.Key.Key_Down)
     settle(window)
     model, view = table.model, table.view

@@ -50,7 +50,7 @@ def test_a_model_takes_a_table_and_is_never_written_over(launch, tmp_path):
     assert find(window, "Rows wrong").text() == str((wide()(rows).argmax(axis=1) != labels).sum())
 
     window.activateWindow()
-    assert QTest.qWaitForWindowActive(window)
+    wait_for(window.isActiveWindow)
     press(window, Qt.Key.Key_S, CTRL)
     asking = dialog(window, QFileDialog)
     assert asking.selectedFiles()[0].endswith("net.nnx")

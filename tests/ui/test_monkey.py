@@ -4,13 +4,18 @@ import subprocess
 import sys
 from pathlib import Path
 
+from msgspec.structs import replace
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 from shiboken6 import isValid
 
-from tests.ui.driver import CTRL, LEFT, click, press
+from explorer.document.document import Document, Step
+from explorer.ui.course.dock import LessonPanel
+from tests.engine.trained import towers, with_curves
+from tests.ui.driver import CTRL, LEFT, click, press, settle, wait_for
 from tests.ui.monkey import growth, stale
+from tests.ui.staleness import Results, stale_numbers
 
 
 def test_a_short_run_finds_no_fault():
@@ -28,7 +33,7 @@ def test_growth_is_told_from_warming_up_and_from_a_spike():
 def test_a_layout_takes_back_a_floating_panel_and_the_panels_menu_can_be_opened_twice(window):
     click(window, "Float or dock: Parameters")
     window.activateWindow()
-    assert QTest.qWaitForWindowActive(window)
+    wait_for(window.isActiveWindow)
     press(window, Qt.Key.Key_2, CTRL)
     assert not window.parameters.isFloating()
     assert window.dockWidgetArea(window.parameters) == Qt.DockWidgetArea.LeftDockWidgetArea
@@ -46,6 +51,23 @@ def test_a_layout_takes_back_a_floating_panel_and_the_panels_menu_can_be_opened_
     assert not stale(window.diagram)
     window.workspace.look(redraw=False, regions="slope")
     assert stale(window.diagram)
+
+
+def test_a_number_or_a_result_that_is_left_behind_is_noticed(window):
+    workspace, faults = window.workspace, []
+    window.files.new(Document(with_curves(), (Step("", with_curves(), ("2d",), "{{hidden}}"),), guided=True))
+    window.error.show()
+    settle(window)
+    shown = workspace, [window.error, window.parameters], [window.panel(LessonPanel).text]
+    assert not list(stale_numbers(*shown))
+    window.error.figures["Hidden neurons"].setText("4")
+    window.panel(LessonPanel).text._text = "4"
+    assert list(stale_numbers(*shown)) == [("Error", "Hidden neurons: 4"), ("Prose", "4")]
+
+    _results = Results(workspace, faults.append)
+    workspace.changed.emit()
+    workspace.edit(replace(workspace.scene, model=towers().model))
+    assert faults == ["Stale result: losses", "Stale result: comparison"]
 
 
 def test_a_presentation_leaves_no_workspace_behind(window):

@@ -5,7 +5,7 @@ from PySide6.QtTest import QTest
 from explorer.document.document import blank
 from explorer.network.network import Network
 from explorer.ui import playing
-from tests.ui.driver import CTRL, LEFT, enter, find, press, settle, wait_for
+from tests.ui.driver import CTRL, LEFT, enter, find, play_until, press, settle, wait_for
 from tests.ui.test_inspector import RECTANGLE, show
 
 
@@ -25,7 +25,7 @@ def play(window, name):
 def test_playing_stops_and_is_one_undo_step(window, way):
     workspace, before = window.workspace, window.workspace.scene.model
     button = play(window, "Towers")
-    wait_for(lambda: workspace.scene.model.recipe.count >= 3)
+    play_until(button, lambda: workspace.scene.model.recipe.count == 3)
     if way == "click":
         QTest.mouseClick(button, LEFT)
     elif way == "escape":
@@ -35,7 +35,7 @@ def test_playing_stops_and_is_one_undo_step(window, way):
         press(window, Qt.Key.Key_Z, CTRL)
     settle(window)
     assert not button.playing
-    assert 3 <= workspace.scene.model.recipe.count < 12
+    assert workspace.scene.model.recipe.count == 3
     press(window, Qt.Key.Key_Z, CTRL)
     assert workspace.scene.model == before
     assert not workspace.history.can_undo
@@ -58,9 +58,9 @@ def test_a_weight_plays_to_its_end_and_every_frame_is_drawn(window):
 def test_the_camera_and_a_slice_play_with_no_undo_step(window):
     show(window, Network.from_layers([([[1], [2], [3]], [0], "tanh")]))
     turn = play(window, "Azimuth")
-    wait_for(lambda: window.solid.view.camera.azimuth > -50)
+    play_until(turn, lambda: window.solid.view.camera.azimuth > -50)
     held = play(window, f"Hold {window.workspace.scene.names[2]} at")
-    wait_for(lambda: 0 < window.workspace.scene.fixed[2] < 0.5)
+    play_until(held, lambda: 0 < window.workspace.scene.fixed[2] < 0.5)
     assert not turn.playing
     press(window, Qt.Key.Key_Escape)
     assert not held.playing

@@ -21,7 +21,7 @@ TOO_LARGE = "-1e308"
 def busy(window):
     """Keeps the worker from giving any verdict."""
     free = Event()
-    window.workspace.worker.submit(lambda _: None, map(free.wait, [20]))
+    window.workspace.worker.submit(lambda _: None, map(free.wait, [None]))
     try:
         yield
     finally:

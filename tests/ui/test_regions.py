@@ -87,7 +87,8 @@ def test_joints_follow_a_slider_on_a_slice(window):
     QTest.mouseRelease(slider, LEFT)
 
 
-def test_regions_follow_training(window):
+def test_regions_follow_training(window, monkeypatch):
+    monkeypatch.setattr(surveys, "PATIENCE", np.inf)  # No picture is shown before its regions.
     scene = Scene(Formula("x*y"), ((-1.0, 1.0),) * 2, Model(network=CROSS), View(regions="slope"))
     window.workspace.open(Document(scene))
     press(window, Qt.Key.Key_4, CTRL)

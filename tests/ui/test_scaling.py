@@ -4,13 +4,22 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
-from explorer.engine.scaling import open_point
+from explorer.engine.scaling import open_point, scaling
 from explorer.ui.scaling.dock import SizesPanel
 from explorer.ui.scaling.figures import CursePanel, ScalingPanel
+from tests.clocks import endless
 from tests.ui.driver import CTRL, LEFT, SHIFT, enter, find, press, settle, wait_for
 
 
-def test_a_run_is_cancelled_and_its_points_are_opened_and_undone(window):
+def held_at_two_kolmogorov_points(scene):
+    for found in scaling(scene):
+        yield found
+        if found and len(found.of("kolmogorov")) > 1:
+            yield from endless()
+
+
+def test_a_run_is_cancelled_and_its_points_are_opened_and_undone(window, monkeypatch):
+    monkeypatch.setattr("explorer.ui.scaling.dock.scaling", held_at_two_kolmogorov_points)
     workspace, dock, panel = window.workspace, window.panel(SizesPanel), window.panel(ScalingPanel)
     QTest.keyClick(window, Qt.Key.Key_L, CTRL | SHIFT)
     wait_for(lambda: (found := workspace.scene.training.scaling) and len(found.of("kolmogorov")) > 1)

@@ -21,6 +21,8 @@ from explorer.figures.themes import DARK, LIGHT
 from explorer.ui.memory import give_back
 from explorer.ui.space import SpaceView
 from explorer.ui.space.canvas import Canvas
+from tests.clocks import HUNG, HUNG_MS
+from tests.ui.driver import wait_for
 
 LEFT = Qt.MouseButton.LeftButton
 BLUE_THEN_RED = ColourScale(0, 1, np.array([[0, 0, 200, 255], [200, 0, 0, 255]], np.uint8))
@@ -60,7 +62,7 @@ def array(image):
 @pytest.fixture
 def show(qtbot, view):
     def show(space, theme=LIGHT):
-        with qtbot.waitSignal(view.shown, check_params_cb=lambda shown: shown is space):
+        with qtbot.waitSignal(view.shown, timeout=HUNG_MS, check_params_cb=lambda shown: shown is space):
             view.show_figure(space, theme)
 
     return show
@@ -71,7 +73,7 @@ def view(qtbot):
     view = SpaceView()
     qtbot.addWidget(view)
     view.resize(480, 360)
-    with qtbot.waitExposed(view):
+    with qtbot.waitExposed(view, timeout=HUNG_MS):
         view.show()
     yield view
     view.shutdown()
@@ -118,9 +120,11 @@ def test_heights_past_the_box_are_grey_and_undefined_ones_leave_a_hole(view, sho
 
 
 def test_edges_become_smooth_at_rest(qtbot, view, show):
+    view._rest.setInterval(HUNG_MS)
     show(tower())
     quick = array(view.grab().toImage())
-    qtbot.waitUntil(lambda: (array(view.grab().toImage()) != quick).any())
+    view._rest.setInterval(0)
+    wait_for(lambda: (array(view.grab().toImage()) != quick).any())
     np.testing.assert_array_equal(array(view.grab().toImage()), array(view.picture()))
 
 
@@ -129,7 +133,7 @@ def test_a_drag_turns_the_plot_and_a_double_click_resets_it(qtbot, view, show):
     picks, before = [], array(view.picture())
     view.picked.connect(lambda *point: picks.append(point))
     start = pixel(view, TOP)
-    with qtbot.waitSignal(view.camera_moved):
+    with qtbot.waitSignal(view.camera_moved, timeout=HUNG_MS):
         qtbot.mousePress(view, LEFT, pos=start)
         qtbot.mouseMove(view, start + QPoint(50, 25))
         qtbot.mouseRelease(view, LEFT, pos=start + QPoint(50, 25))
@@ -161,12 +165,14 @@ def test_the_wheel_and_the_keys_zoom_and_turn(qtbot, view, show):
 
 def test_clicks_and_hovering_find_the_surface(qtbot, view, show):
     show(tower())
-    with qtbot.waitSignal(view.picked) as picked:
+    with qtbot.waitSignal(view.picked, timeout=HUNG_MS) as picked:
         qtbot.mouseClick(view, LEFT, pos=pixel(view, (0.2, -0.1, 0.8)))
     assert picked.args == pytest.approx([0.2, -0.1], abs=0.03)
     with qtbot.assertNotEmitted(view.picked):
         qtbot.mouseClick(view, LEFT, pos=pixel(view, SKY))
-    with qtbot.waitSignal(view.hovered, check_params_cb=lambda at: at == pytest.approx(PLAIN, abs=0.03)):
+    with qtbot.waitSignal(
+        view.hovered, timeout=HUNG_MS, check_params_cb=lambda at: at == pytest.approx(PLAIN, abs=0.03)
+    ):
         qtbot.mouseMove(view, pixel(view, PLAIN))
 
 
@@ -191,9 +197,9 @@ def test_it_survives_floating_docking_and_hiding(qtbot, view):
         dock.hide()
         height = (0.8, 0.3)[step % 2]
         view.show_figure(tower(height=height), LIGHT)
-        with qtbot.waitSignal(view.shown):
+        with qtbot.waitSignal(view.shown, timeout=HUNG_MS):
             dock.show()
-        qtbot.waitUntil(lambda h=height: hue(view, (0, 0, h)) == ("red" if h > 0.5 else "blue"))
+        wait_for(lambda h=height: hue(view, (0, 0, h)) == ("red" if h > 0.5 else "blue"))
     view.setParent(None)
     window.close()
 
@@ -222,7 +228,7 @@ def test_deleting_the_view_ends_the_thread(qtbot):
     view.show_figure(tower(), LIGHT)
     (worker,) = set(threading.enumerate()) - others
     view.deleteLater()
-    qtbot.waitUntil(lambda: not worker.is_alive())
+    qtbot.waitUntil(lambda: not worker.is_alive(), timeout=HUNG_MS)
 
 
 SCRIPT = """
@@ -245,7 +251,7 @@ def in_another_process(**environment):
         cwd=os.path.dirname(__file__) + "/../..",
         capture_output=True,
         text=True,
-        timeout=60,
+        timeout=HUNG,
     )
     assert done.returncode == 0, done.stderr
     return done.stdout
@@ -282,7 +288,7 @@ def test_a_hidden_plot_gives_up_its_context_and_draws_again_when_shown(qtbot, vi
     show(tower())
     (own,) = canvases() - others
     view.hide()
-    qtbot.waitUntil(lambda: own not in canvases())
+    qtbot.waitUntil(lambda: own not in canvases(), timeout=HUNG_MS)
     view.show()
     show(tower(height=0.7))
     assert hue(view, PLAIN) == "blue"

@@ -30,7 +30,7 @@ from PySide6.QtWidgets import QApplication
 from explorer.ui import app, first_plot
 
 def shown(window, gallery):
-    first_plot.PATIENCE = 20_000
+    first_plot.PATIENCE = 2**30
     window.flat.view.shown.connect(lambda: places.append(window.flat.geometry().getCoords()))
     first_plot.show_plots(window, gallery)
     print(len(window.flat.view.frames), {"pyqtgraph", "qtpy", "explorer.engine.views"} & set(sys.modules))

@@ -59,7 +59,7 @@ def choose(window, row):
 def present(window, modifiers=Qt.KeyboardModifier.NoModifier):
     press(window, Key.Key_F5, modifiers)
     stage = window.talk.stage
-    assert QTest.qWaitForWindowActive(stage)
+    wait_for(stage.isActiveWindow)
     rest(stage)
     return stage
 
@@ -130,7 +130,7 @@ def test_going_to_a_step_brings_its_panels_and_camera_and_keeps_the_scene_left(t
     assert talk.solid.isVisible() and not talk.flat.isVisible() and not talk.diagram.isVisible()
     assert talk.solid.view.camera == HILL.view.camera
     talk.activateWindow()
-    assert QTest.qWaitForWindowActive(talk)
+    wait_for(talk.isActiveWindow)
     press(talk, Key.Key_Z, CTRL)
     assert talk.workspace.scene == mine and talk.flat.isVisible() and talk.diagram.isVisible()
     press(talk, Key.Key_Y, CTRL)

@@ -8,9 +8,11 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
 from explorer import api
+from explorer.document.building import with_dense
 from explorer.document.document import Document
 from explorer.engine.runs import epochs
 from explorer.figures.marks import Curve
+from tests.clocks import endless
 from tests.engine.trained import X, learner, towers
 from tests.ui.driver import CTRL, LEFT, dialog, enter, find, press, settle, wait_for
 
@@ -34,21 +36,30 @@ def rest(window):
     settle(window)
 
 
-def reach(player, number):
-    wait_for(lambda: player.frame and player.frame.epoch.number >= number)
+@pytest.fixture
+def reach(player, monkeypatch):
+    """Takes the place of the slow start's clock: a run gets as far as it is told to, and waits there."""
+    allowed = [0]
+    monkeypatch.setattr("explorer.engine.runs.expm1", lambda _: (allowed[-1] - 0.5) / 10)
+
+    def reached(number):
+        allowed.append(number)
+        wait_for(lambda: player.frame and player.frame.epoch.number == number)
+
+    return reached
 
 
-def test_a_run_is_live_is_one_undo_step_and_is_not_disturbed_by_looking(window, player):
+def test_a_run_is_live_is_one_undo_step_and_is_not_disturbed_by_looking(window, player, reach):
     scene = replace(towers(), training=learner(method="adam", held_out=0.2).training)
     begin(window, scene)
     tap(window, "Train")
-    reach(player, 1)
+    reach(1)
     wait_for(lambda: window.trainer.loss.result.value.plots[0].marks)
     canvas = window.diagram.view
     QTest.mouseClick(canvas, LEFT, pos=canvas.pixel(canvas.plan.nodes[-1].at).toPoint())
     QTest.keyClick(window, Qt.Key.Key_T, CTRL)
     window.workspace.settle()
-    reach(player, player.frame.epoch.number + 2)
+    reach(9)
     assert player.playing and window.workspace.scene.view.selected
     tap(window, "Pause")
     rest(window)
@@ -72,27 +83,28 @@ def test_a_run_is_live_is_one_undo_step_and_is_not_disturbed_by_looking(window, 
     assert window.workspace.document.same_work(Document(scene)) and not window.workspace.history.can_undo
 
 
-def test_an_undo_or_an_edit_stops_a_run_and_loses_nothing(window, player):
+def test_an_undo_or_an_edit_stops_a_run_and_loses_nothing(window, player, reach):
     begin(window, scene := learner(method="adam"))
     tap(window, "Train")
-    reach(player, 1)
+    reach(1)
     shown = window.workspace.scene.network
     press(window, Qt.Key.Key_Z, CTRL)
     assert not player.playing and window.workspace.scene.network is scene.network
     press(window, Qt.Key.Key_Y, CTRL)
     assert window.workspace.scene.network is shown
     tap(window, "Train")
-    reach(player, 1)
+    reach(1)
     shown = window.workspace.scene.network
     enter(window, "Held out value", "0.25")
     assert "Stopped" in find(window, "Training news").text() and window.workspace.scene.network is shown
     assert window.workspace.scene.training.settings.held_out == 0.25
 
 
-def test_a_run_is_autosaved_and_stands_still_when_the_window_is_closed(window, player, tmp_path):
+def test_a_run_is_autosaved_and_stands_still_when_the_window_is_closed(window, player, reach, tmp_path):
     begin(window, learner(method="adam"))
-    player._checkpoint.setInterval(50)
     tap(window, "Train")
+    reach(1)
+    player._checkpoint.setInterval(50)
     wait_for(lambda: list(tmp_path.rglob("unsaved/*.nnx")))
     kept = api.load(next(tmp_path.rglob("unsaved/*.nnx"))).scene
     assert player.playing and kept.training.losses.points and kept.training.settings.method == "adam"
@@ -125,9 +137,11 @@ def test_divergence_is_said_and_the_network_stays_finite(window, player):
     assert np.isfinite(window.workspace.scene.network(X)).all()
 
 
-def test_a_comparison_can_be_cancelled_and_leaves_the_network_alone(window):
+def test_a_comparison_can_be_cancelled_and_leaves_the_network_alone(window, monkeypatch):
     begin(window, scene := towers())
-    tap(window, "Compare side by side")
+    with monkeypatch.context() as patch:
+        patch.setattr("explorer.ui.training.dock.comparing", endless)
+        tap(window, "Compare side by side")
     window.trainer.dock.progress.cancel()
     wait_for(lambda: not window.trainer.dock.progress.busy)
     assert not window.workspace.history.can_undo
@@ -143,6 +157,14 @@ def test_a_comparison_does_not_land_in_the_next_document(window):
     window.workspace.open(Document(scene))
     wait_for(lambda: not window.trainer.dock.progress.busy)
     assert not window.workspace.history.can_undo
+
+
+def test_a_comparison_does_not_land_on_the_next_network(window):
+    begin(window, scene := towers())
+    tap(window, "Compare side by side")
+    window.workspace.edit(with_dense(scene, "1-2-1"))
+    wait_for(lambda: not window.trainer.dock.progress.busy)
+    assert not window.workspace.scene.training.contenders
 
 
 def test_a_comparison_can_be_asked_for_again_after_an_unexpected_error(window, monkeypatch, qtbot):

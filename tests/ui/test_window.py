@@ -187,7 +187,8 @@ def test_a_multiple_of_pi_stays_as_it_was_typed(window):
     assert find(window, "Highest x").text() == "2π"
 
 
-def test_a_double_click_resets_the_view_and_lights_no_tower(window):
+def test_a_double_click_resets_the_view_and_lights_no_tower(window, monkeypatch):
+    monkeypatch.setattr("explorer.ui.panels.plots.monotonic", lambda: 0.0)
     view = window.flat.view
     window.workspace.look(window=((-1.0, 1.0), (-1.0, 1.0)))
     settle(window)

@@ -18,7 +18,18 @@ from explorer.figures.themes import LIGHT
 from explorer.targets.formula import Formula
 from explorer.ui.within.question import CountPanel
 from explorer.work import finish
-from tests.ui.driver import CTRL, LEFT, click, drag, enter, on_plot, press, scroll, settle, wait_for
+from tests.ui.driver import (
+    CTRL,
+    LEFT,
+    click,
+    drag,
+    enter,
+    on_plot,
+    play_until,
+    press,
+    scroll,
+    settle,
+)
 
 UNIT = ((0.0, 1.0),)
 
@@ -86,7 +97,7 @@ def test_epsilon_is_played_as_one_step(window):
     control = ask(window, "x")
     first = error(window)
     QTest.mouseClick(control.play, LEFT)
-    wait_for(lambda: first < error(window) < 8 * first)
+    play_until(control.play, lambda: first < error(window) < 8 * first)
     click(window, "Play Error ε")
     press(window, Qt.Key.Key_Z, CTRL)
     assert error(window) == first

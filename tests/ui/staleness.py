@@ -1,0 +1,122 @@
+"""Whether what the window shows is true of the scene that it holds."""
+
+import re
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QLineEdit, QWidget
+
+from explorer.engine.numbers import QUOTE
+from explorer.errors import InputError
+from explorer.ui.controls import Message
+from explorer.ui.panels.panel import ResultPanel
+from explorer.ui.prose import Prose
+from explorer.ui.workspace import Workspace
+from tests.ui.driver import wait_for
+
+OF_THE_PAST = {
+    *("Epoch", "Loss now", "Training news", "Cascade news", "The perceptron rule's progress"),
+    *("Size of the network", "Shapes", "Epochs of the contest", "Seeds of the contest"),
+}
+"""These tell of a run or hold a request, which a new panel cannot know of."""
+FILLED_BY_THE_WINDOW = "Lesson", "Lessons", "Steps"
+
+
+def stale_numbers(workspace, panels, texts):
+    """Yields each name and number on show that a newly made panel, or Prose, does not have.
+
+    One whose work is not done is passed over, since its numbers may rightly still change.
+    """
+    fresh, room = Workspace(workspace.document, workspace.theme), QWidget()
+    fresh.setParent(room)
+    room.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+    pairs = [(old, type(old)(fresh)) for old in panels if old.windowTitle() not in FILLED_BY_THE_WINDOW]
+    for old, new in pairs:
+        new.adopt(room)
+        new.resize(old.size())
+        new.show()
+    quoting = [(old, Prose(fresh)) for old in texts if QUOTE.search(old._source)]
+    for old, new in quoting:
+        new.setParent(room)
+        new.show_text(old._source, old._first)
+    room.show()
+    fresh.open(workspace.document)
+    results = [each for pair in pairs for each in pair if isinstance(each, ResultPanel)]
+    for _, new in pairs:
+        new.visibilityChanged.emit(True)
+
+    def done():
+        QApplication.processEvents()
+        return _resting(fresh.worker) and _resting(workspace.worker) and not any(p.waiting for p in results)
+
+    try:
+        for _ in range(3):
+            wait_for(done)
+        for old, new in pairs:
+            yield from ((old.windowTitle(), text) for text in _numbers(old) - _numbers(new))
+        yield from (("Prose", old.text()) for old, new in quoting if old.text() != new.text())
+    finally:
+        fresh.worker.close()
+        for _, new in pairs:
+            new.shutdown()
+        room.deleteLater()
+
+
+class Results:
+    """Notes what each stored result was found for, and sees whether it is later kept with something else."""
+
+    def __init__(self, workspace, fault):
+        self._workspace, self._fault, self._seen = workspace, fault, {}
+        workspace.changed.connect(self._check)
+
+    def _check(self):
+        scene, seen = self._workspace.scene, {}
+        training = scene.training
+        of_network = {
+            "losses": training.losses.points and training.losses,
+            "comparison": training.contenders,
+            "growth": training.growth and training.growth.epochs and training.growth,
+        }
+        of_target = {"contest": training.contest, "race": training.race, "scaling": training.scaling}
+        for name, result in (of_network | of_target).items():
+            if result:
+                seen[name] = result, scene
+                old, then = self._seen.get(name, (None, None))
+                if old is result and not _alike(then, scene, name in of_network):
+                    self._fault(f"Stale result: {name}")
+        self._seen = seen
+
+
+def _alike(one, other, network_too):
+    if (one.target, one.domain) != (other.target, other.domain):
+        return False
+    try:
+        first, second = one.plotted.network, other.plotted.network
+    except InputError:  # The edit is about to be taken back.
+        return True
+    if not network_too or first is second:
+        return True
+    points = np.random.default_rng(0).uniform(*np.transpose(one.domain), (20, len(one.domain)))
+    return first.parameter_count == second.parameter_count and np.allclose(first(points), second(points))
+
+
+def _resting(worker):
+    """Proofs too are done."""
+    with worker._changed:
+        return worker.idle and not worker._background and worker._current is None
+
+
+def _numbers(panel):
+    """A box that is being typed in, and a message about what was typed, are not yet the scene's."""
+    found = set()
+    for widget in panel.body.findChildren(QWidget):
+        if (
+            isinstance(widget, QLabel | QLineEdit | QAbstractButton)
+            and widget.isVisible()
+            and not isinstance(widget, Message)
+            and not (isinstance(widget, QLineEdit) and widget.isModified())
+            and not {widget.accessibleName(), widget.parent().accessibleName()} & OF_THE_PAST
+            and re.search(r"\d", widget.text())
+        ):
+            found.add(f"{widget.accessibleName()}: {widget.text()}")
+    return found
