@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QLineEdit, 
 from explorer.engine.numbers import QUOTE
 from explorer.errors import InputError
 from explorer.ui.controls import Message
+from explorer.ui.editor.inline import InlineBox
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.prose import Prose
 from explorer.ui.workspace import Workspace
@@ -16,7 +17,7 @@ from tests.ui.driver import wait_for
 
 OF_THE_PAST = {
     *("Epoch", "Loss now", "Training news", "Cascade news", "The perceptron rule's progress"),
-    *("Size of the network", "Shapes", "Epochs of the contest", "Seeds of the contest"),
+    *("Size of the network", "Shapes", "Epochs of the contest", "Seeds of the contest", "Layer size"),
 }
 """These tell of a run or hold a request, which a new panel cannot know of."""
 FILLED_BY_THE_WINDOW = "Lesson", "Lessons", "Steps"
@@ -42,8 +43,10 @@ def stale_numbers(workspace, panels, texts):
     room.show()
     fresh.open(workspace.document)
     results = [each for pair in pairs for each in pair if isinstance(each, ResultPanel)]
-    for _, new in pairs:
+    for old, new in pairs:
         new.visibilityChanged.emit(True)
+        if hasattr(old, "_hovering"):
+            new._hovering = old._hovering
 
     def done():
         QApplication.processEvents()
@@ -53,7 +56,7 @@ def stale_numbers(workspace, panels, texts):
         for _ in range(3):
             wait_for(done)
         for old, new in pairs:
-            yield from ((old.windowTitle(), text) for text in _numbers(old) - _numbers(new))
+            yield from ((old.windowTitle(), text) for text in _numbers(old) - _numbers(new, folded_too=True))
         yield from (("Prose", old.text()) for old, new in quoting if old.text() != new.text())
     finally:
         fresh.worker.close()
@@ -106,14 +109,14 @@ def _resting(worker):
         return worker.idle and not worker._background and worker._current is None
 
 
-def _numbers(panel):
+def _numbers(panel, folded_too=False):
     """A box that is being typed in, and a message about what was typed, are not yet the scene's."""
     found = set()
     for widget in panel.body.findChildren(QWidget):
         if (
             isinstance(widget, QLabel | QLineEdit | QAbstractButton)
-            and widget.isVisible()
-            and not isinstance(widget, Message)
+            and (folded_too or widget.isVisible())
+            and not isinstance(widget, Message | InlineBox)
             and not (isinstance(widget, QLineEdit) and widget.isModified())
             and not {widget.accessibleName(), widget.parent().accessibleName()} & OF_THE_PAST
             and re.search(r"\d", widget.text())
