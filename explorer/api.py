@@ -28,6 +28,7 @@ from explorer.document.scene import Scene, check_fit
 from explorer.errors import InputError
 from explorer.exchange import reading
 from explorer.export import formats
+from explorer.export.faults import export_warning
 from explorer.export.order import order_of
 from explorer.learning.cascade import cascade as cascade
 from explorer.learning.examples import checked
@@ -155,11 +156,12 @@ def fit(
     seconds: float = SECONDS,
     **settings: Any,
 ) -> Network:
-    """The network, trained from its own weights until the mean squared error is `until`, or stops falling.
+    """The network, trained from its own weights to a smooth fit, or until the mean squared error is `until`.
 
     Rows that hold a NaN are left out. If `until` is not reached, a RuntimeWarning says why, and the best
-    network found is given. The settings are `method`, `loss`, `rate`, `momentum`, `batch_size`, `l1`, `l2`,
-    `held_out`, `seed` and `epochs`.
+    network found is given. If the weights had to be drawn afresh, a UserWarning says so. The settings are
+    `method`, `loss`, `rate`, `momentum`, `batch_size`, `l1`, `l2`, `held_out`, `seed`, `epochs` and
+    `overfit`.
     """
     _check_network(network)
     if unknown := set(settings) - set(Settings.__struct_fields__):
@@ -168,7 +170,11 @@ def fit(
         )
     if until is not None:
         settings.setdefault("epochs", MOST_EPOCHS)  # Time is the limit.
-    outcome = fitted(network, *checked(network, X, Y), Settings(**settings), until=until, seconds=seconds)
+    outcome = fitted(
+        network, *checked(network, X, Y), Settings(**settings), False, until, seconds, noisy=True
+    )
+    if outcome.best.note:
+        warnings.warn(outcome.best.note, stacklevel=2)
     if outcome.failed:
         goal = "" if until is None else f", above the {until:g} asked for"
         message = f"{outcome.reason} The best loss was {outcome.best.loss:.6g}{goal}."
@@ -232,8 +238,13 @@ def export_figure(
     `sweep`, `frames`, `step` and `dialect`. With none, it draws the main plot, 1920 pixels wide.
     """
     document = as_document(document_or_network, target, domain)
-    works = formats.plan(document, _path(path), order_of(**options))
-    return [written for work in works.values() for written in finish(work)]
+    order = order_of(**options)
+    files = [
+        written for work in formats.plan(document, _path(path), order).values() for written in finish(work)
+    ]
+    if warning := finish(export_warning(document, order, Path(path).suffix.lower().lstrip("."))):
+        warnings.warn(warning, stacklevel=2)
+    return files
 
 
 def load(path: str | os.PathLike[str]) -> Document:

@@ -112,7 +112,9 @@ def _train(options: argparse.Namespace) -> int:
         network = reinitialised(network, x, y, settings.seed)
     classes = scene.has_classes
     try:
-        outcome = fitted(network, x, y, settings, classes, options.until, options.seconds)
+        outcome = fitted(
+            network, x, y, settings, classes, options.until, options.seconds, bool(scene.samples)
+        )
     except StepUnitsError as error:
         raise InputError(f"{error} --sigmoids does that.") from error
     best = outcome.best
@@ -127,7 +129,9 @@ def _train(options: argparse.Namespace) -> int:
 def _grow(options: argparse.Namespace) -> int:
     """The best network is saved even if the run does not converge; the status is then 1."""
     descent = {
-        name: getattr(Settings(), name) for name in declared(Settings) if name not in ("method", "seed")
+        name: getattr(Settings(), name)
+        for name in declared(Settings)
+        if name not in ("method", "seed", "overfit")
     }
     _refuse(
         options,
@@ -145,8 +149,9 @@ def _grow(options: argparse.Namespace) -> int:
     usual = "parity" if isinstance(wanted, TruthTable) else "spirals" if classes else "compact"
     given = {field: getattr(options, name) for name, field in GROWING.items() if field}
     changes = {field: value for field, value in given.items() if value is not None}
+    changes["overfit"] = options.overfit or not isinstance(wanted, Samples)
     chosen = replace(PRESETS[options.preset or usual], seed=options.seed, classes=classes, **changes)
-    with blas.one_thread(), blas.one_thread():
+    with blas.one_thread():
         [end] = deque(grow(*examples(wanted, domain), chosen, options.seconds), maxlen=1)
     assert end.outcome
     scene = Scene(wanted, domain, Model(network=end.network))

@@ -36,7 +36,7 @@ def contending(
     x, y = examples(scene.target, scene.domain)
     # Only the starting weights differ: even the batches are the same.
     settings = Settings(rules.method, "squared", epochs=rules.epochs)
-    blanks = [_blank(sizes) for sizes in shapes]
+    blanks, noisy = [_blank(sizes) for sizes in shapes], bool(scene.samples)
     for blank in blanks:
         chosen_method(blank, len(x), settings)
     entrants = [Entrant(sizes) for sizes in shapes]
@@ -44,7 +44,7 @@ def contending(
     total = rules.seeds * len(shapes)
     for done in range(total):
         seed, index = divmod(done, len(shapes))
-        for epoch in training(reinitialised(blanks[index], x, y, seed), x, y, settings):
+        for epoch in training(reinitialised(blanks[index], x, y, seed), x, y, settings, noisy=noisy):
             if epoch:
                 last = epoch
             yield (done + epoch.number / rules.epochs) / total if epoch else None

@@ -40,7 +40,7 @@ class Frame:
             scene,
             model=Model(network=self.moment.network),
             view=scene.view if current(scene) else view,
-            training=replace(scene.training, growth=self.moment, losses=Losses()),
+            training=replace(scene.training, growth=self.moment, losses=Losses(), contenders=()),
         )
 
 
@@ -53,8 +53,11 @@ def rows_of(scene: Scene) -> tuple[Floats, Floats]:
     return examples(scene.target_to_learn(), scene.domain)
 
 
-def growing(scene: Scene) -> Iterator[Growth]:
-    return grow(*rows_of(scene), replace(scene.training.cascade, classes=scene.has_classes))
+def growing(scene: Scene, overfit: bool = False) -> Iterator[Growth]:
+    """A formula has no noise to be smoothed over."""
+    options = scene.training.cascade
+    overfit = overfit or options.overfit or not scene.samples
+    return grow(*rows_of(scene), replace(options, classes=scene.has_classes, overfit=overfit))
 
 
 def current(scene: Scene) -> Moment | None:
@@ -86,9 +89,8 @@ def preset_of(options: Options) -> str:
 
 
 def with_preset(options: Options, name: str) -> Options:
-    return replace(
-        PRESETS[name], seed=options.seed, most_units=options.most_units, tolerance=options.tolerance
-    )
+    kept = ("seed", "most_units", "tolerance", "overfit")
+    return replace(PRESETS[name], **{field: getattr(options, field) for field in kept})
 
 
 class Run:
@@ -110,7 +112,10 @@ class Run:
             if now < due:
                 sleep(SLICE)
             while not self._over and due <= now and perf_counter() < now + SLICE:
-                due += slow_start / (PACE * (1 + QUICKENING * self._advance().units))
+                before, growth = self._last, self._advance()
+                # A search that changes nothing on show is not worth watching.
+                if not (before and growth.stage is before.stage and growth.scores is before.scores):
+                    due += slow_start / (PACE * (1 + QUICKENING * growth.units))
             if wanted.is_set() and self._shown != shown and not self._over:
                 wanted.clear()
                 shown = self._shown

@@ -23,8 +23,8 @@ from explorer.network.network import Network
 from explorer.targets.truth import TruthTable
 from explorer.words import counted
 
-EPOCHS, SECONDS = 20_000, 8
-"""The budget of a run of backpropagation: whichever is spent first."""
+EPOCHS, WORK = 20_000, 2_000_000_000
+"""A run of backpropagation has so many epochs, or WORK / (rows × parameters) if that is fewer."""
 RATES = {True: (1.0, 0.3, 0.1), False: (0.3, 0.1, 0.01)}
 """For classes and for regression. Each has a whole run, since the rate that starts best often ends worst."""
 MOMENTUM = 0.95
@@ -51,7 +51,7 @@ def racing(scene: Scene) -> Generator[float | None, None, Race]:
     """Yields the share that is done. Only backpropagation's best run counts."""
     x, y = rows_of(scene)
     cascade, rates = (yield from _cascade(scene, x)), RATES[scene.has_classes]
-    runs, epochs = [], EPOCHS
+    runs, epochs = [], int(np.clip(WORK // (len(x) * fixed_network(scene).parameter_count), 1, EPOCHS))
     for k, rate in enumerate(rates):
         run = _backpropagation(
             scene, x, y, rate, epochs, cascade.curve[-1][2], (k / len(rates), 1 / len(rates))
@@ -92,7 +92,8 @@ def changes(networks: Sequence[Network], x: Floats) -> Table:
 
 def _cascade(scene: Scene, x: Floats) -> Generator[float | None, None, Runner]:
     clock, curve, networks, spans = _Clock(), list[Point](), list[Network](), list[int]()
-    for growth in clock.timing(growing(scene)):
+    # The race is to learn every row, and the rival is not smoothed either.
+    for growth in clock.timing(growing(scene, overfit=True)):
         if growth.ends_phase or not curve:
             curve.append((growth.epochs, clock.seconds, growth.error))
         if growth.ends_phase and growth.phase == "outputs" and growth.units == len(networks):
@@ -118,7 +119,7 @@ def _backpropagation(
     settings = Settings("sgd", rate=rate, momentum=MOMENTUM, seed=seed, epochs=epochs)
     clock, curve, seen, due = _Clock(), list[Point](), list[Epoch](), 0.0
     for epoch in clock.timing(training(start, x, y, settings, classes)):
-        spent = max(epoch.number / epochs, clock.seconds / SECONDS)
+        spent = epoch.number / epochs
         if epoch.number >= due or spent >= 1:
             due, outputs = 1.02 * epoch.number, epoch.network(x)
             error = float(np.mean((outputs - y) ** 2))

@@ -41,7 +41,7 @@ class Frame:
 
     def applied(self, scene: Scene) -> Scene:
         changed = tuning.with_all_weights(scene, self.network)
-        return replace(changed, training=replace(scene.training, losses=self.losses))
+        return replace(changed, training=replace(changed.training, losses=self.losses))
 
 
 Frames = Iterator[Frame | None]
@@ -59,12 +59,13 @@ def problem(scene: Scene) -> tuple[Network, Floats, Floats]:
 
 
 def epochs(scene: Scene) -> Generator[Epoch | None, None, str]:
-    return (yield from training(*problem(scene), scene.training.settings, scene.has_classes))
+    settings, noisy = scene.training.settings, bool(scene.samples)
+    return (yield from training(*problem(scene), settings, scene.has_classes, noisy))
 
 
 def redrawn(scene: Scene) -> Scene:
     """With random weights, by the seed of its settings."""
-    return _restarted(scene, reinitialised(*problem(scene), scene.training.settings.seed))
+    return tuning.with_all_weights(scene, reinitialised(*problem(scene), scene.training.settings.seed))
 
 
 def redrawn_anew(scene: Scene) -> Scene:
@@ -80,11 +81,7 @@ def smoothed(scene: Scene) -> Scene:
     """With sigmoids for its step units. Towers stay towers."""
     if recipe := scene.model.towers:
         return scene.with_recipe(replace(recipe, hard=False))
-    return _restarted(scene, with_sigmoids(scene.network))
-
-
-def _restarted(scene: Scene, network: Network) -> Scene:
-    return replace(tuning.with_all_weights(scene, network), training=replace(scene.training, losses=Losses()))
+    return tuning.with_all_weights(scene, with_sigmoids(scene.network))
 
 
 class Run:

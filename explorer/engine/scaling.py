@@ -104,7 +104,7 @@ def _measured(
             continue
         network = model.recipe.build(target, domain) if model.recipe else model.network
         assert network
-        for error in search(network, target, domain):
+        for error in search(network, target, domain, slices=0):
             yield None
             if error and error.final and isfinite(error.worst):
                 yield Sized(family, model, network.parameter_count + network.curve_values, float(error.worst))

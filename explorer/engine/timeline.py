@@ -1,5 +1,6 @@
 """The moments of a run that one can go back to, in bounded memory."""
 
+from bisect import insort
 from math import isfinite, nan
 
 from explorer.document.training import Losses
@@ -19,10 +20,13 @@ class Timeline:
         self.moments: list[Epoch] = []
         self._points: list[tuple[int, float, float | None]] = []
         self._digits = DIGITS
+        self._kept: int | None = None
         self._most = max(MOST_BYTES // (BYTES * max(parameters, 1)), 3)
 
     def add(self, epoch: Epoch) -> None:
         moments, points = self.moments, self._points
+        if moments and epoch.number <= moments[-1].number:
+            return self._go_back(epoch)
         # The curve keeps pairs of epochs, or a loss that swings to and fro would look steady.
         if points and not any(_round(points[-1][0] - back, DIGITS) for back in (0, 1)):
             points.pop()
@@ -30,8 +34,7 @@ class Timeline:
             moments.pop()
         # A file cannot hold a loss that has overflowed.
         if isfinite(epoch.loss):
-            held = nan if epoch.held_out is None else epoch.held_out
-            points.append((epoch.number, float(epoch.loss), float(held) if isfinite(held) else None))
+            points.append(_point(epoch))
         moments.append(epoch)
         while len(moments) > self._most:
             if self._digits > 1:
@@ -41,7 +44,20 @@ class Timeline:
                 del moments[1]
 
     def losses(self, at: int | None = None) -> Losses:
-        return Losses(tuple(self._points), at)
+        return Losses(tuple(self._points), self._kept if at is None else at)
+
+    def _go_back(self, epoch: Epoch) -> None:
+        """The run has ended with an earlier epoch, which becomes its last moment and gets a point."""
+        if epoch.number < self.moments[-1].number:
+            self._kept = epoch.number
+            self.moments.append(epoch)
+            if isfinite(epoch.loss) and all(number != epoch.number for number, _, _ in self._points):
+                insort(self._points, _point(epoch))
+
+
+def _point(epoch: Epoch) -> tuple[int, float, float | None]:
+    held = nan if epoch.held_out is None else epoch.held_out
+    return epoch.number, float(epoch.loss), float(held) if isfinite(held) else None
 
 
 def _round(number: int, digits: int) -> bool:

@@ -104,7 +104,9 @@ class Coordinates:
 
         self._free = free = ~np.isin(keys, network.frozen)
         self.size = int(free.sum())
-        self.penalised = (free & (sources != targets)).astype(float)
+        self.weights = (free & (sources != targets)).astype(float)
+        """1 for each parameter that is a free weight, and 0 for the others. Likewise `hidden_biases`."""
+        self.hidden_biases = (free & (sources == targets) & ~np.isin(targets, self._outputs)).astype(float)
         self.directions: Matrix | None = None
         """How the parameters change with each coordinate, unless one for one: shape (parameters, size)."""
         if not free.all():

@@ -39,16 +39,21 @@ def fitted(
     classes: bool = False,
     until: float | None = None,
     seconds: float = SECONDS,
+    noisy: bool = False,
 ) -> Outcome:
-    """One run; or, while the loss stalls above `until`, further ones from fresh weights."""
+    """One run; or, while the loss stalls above `until`, further ones from fresh weights.
+
+    Rows that may be `noisy` get a smooth fit, unless `until` says how close the fit is to be.
+    """
     for name, value in (("until", 0 if until is None else until), ("seconds", seconds)):
         if not (isinstance(value, Real) and float(value) >= 0):
             raise InputError(f"{name} must be a number, zero or more, not {value!r}.")
     search = _Search(-inf if until is None else until, time.monotonic() + seconds)
     with blas.one_thread():
-        reason = search.follow(training(network, x, y, settings, classes), until is not None)
+        run = training(network, x, y, settings, classes, noisy and until is None)
+        reason = search.follow(run, until is not None)
         attempt = fruitless = 0
-        while until is not None and not search.over and reason != DIVERGED:
+        while until is not None and not search.over and reason.startswith(STALLED):
             if fruitless == RESTARTS or not network.hidden_units:
                 assert search.best
                 search.follow(training(search.best.network, x, y, settings, classes), True, 5)
@@ -78,18 +83,20 @@ class _Search:
 
     def follow(self, run: Run, impatient: bool, patience: int = 1) -> str:
         lows: deque[float] = deque()
+        rival, number = self.score, 0
         while not self.over:
             try:
                 epoch = next(run)
             except StopIteration as end:
                 return str(end.value)
             if epoch:
-                self.epochs += epoch.number > 0
+                self.epochs, number = self.epochs + (epoch.number > number), epoch.number
                 # The margin covers rounding, in float32 and in going back to the data's units.
                 reached = epoch.loss <= self._until * (1 - 1e-3)
-                if not self.best or reached or epoch.total < self.score:
+                score = epoch.total if epoch.held_out is None else epoch.held_out
+                if not self.best or reached or (epoch.best and not score >= rival):
                     self.best = replace(epoch, note=self.note) if self.note else epoch
-                    self.score = epoch.total
+                    self.score = score
                 self.over = reached
                 lows.append(min(epoch.total, lows[-1]) if lows else epoch.total)
                 if (

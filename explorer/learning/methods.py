@@ -20,6 +20,8 @@ SAMPLE = 4096
 """So many rows tell the curvature well enough, and the way down at first."""
 COARSE, DAMPED = 1e-4, 1e-6
 """A standardised loss above the first, or a damping above the second, dwarfs the rounding of float32."""
+PATIENCE, SETTLED = 20, 1e-7
+"""A descent has ended when so many epochs lower the loss by less than this share."""
 
 
 def sgd(rate: float, momentum: float, size: int) -> Rule:
@@ -151,4 +153,10 @@ def growing(method: Callable[[Objective, Floats], Descent], objective: Objective
             if state.total < best.total:
                 yield (best := state)
         size *= 4
-    yield from method(objective, best.point)
+    totals = deque([best.total], maxlen=PATIENCE + 1)
+    for state in method(objective, best.point):
+        yield state
+        if state:
+            totals.append(state.total)
+            if len(totals) > PATIENCE and totals[-1] > (1 - SETTLED) * totals[0]:
+                return

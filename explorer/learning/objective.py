@@ -27,6 +27,8 @@ class State(NamedTuple):
     """With the penalties."""
     gradient: Floats
     """Of the total; empty unless it was asked for."""
+    l2: float
+    """The weight decay in the total. Totals compare only where it is the same."""
 
 
 @dataclass
@@ -38,6 +40,10 @@ class Objective:
     l2: float
     features: Floats
     wanted: Floats
+    penalised: Floats
+    """1 for each parameter that the penalties apply to, and 0 for the others."""
+    centre: Floats | float = 0.0
+    """The standardised parameters that the penalties pull towards."""
     _jacobians: dict[int, Floats] = field(default_factory=dict)
     """By number of rows. They are kept, since fresh memory costs more than filling it."""
 
@@ -59,7 +65,7 @@ class Objective:
 
     def at(self, point: Floats, derive: bool = True) -> Work[State]:
         loss, gradient = 0.0, np.zeros(len(self.passes.parameters) if derive else 0)
-        weights = self._move(point)
+        self._move(point)
         for rows in self._slices(self.passes.width):
             if rows.start:
                 yield None
@@ -72,30 +78,42 @@ class Objective:
         loss = total = loss / self.rows
         gradient /= self.rows
         if self.l1 or self.l2:
-            weights = weights * self.coordinates.penalised
+            weights = self.penalised_weights(point)
             total += self.l1 * abs(weights).sum() + self.l2 * (weights @ weights)
             if derive:
                 gradient += self.l1 * np.sign(weights) + 2 * self.l2 * weights
-        return State(point, loss, total, self.coordinates.pulled_back(gradient) if derive else gradient)
+        slopes = self.coordinates.pulled_back(gradient) if derive else gradient
+        return State(point, loss, total, slopes, self.l2)
+
+    def penalised_weights(self, point: Floats) -> Floats:
+        """How far each standardised parameter is from the centre; 0 unless it is penalised."""
+        return (self.coordinates.start + self.coordinates.change(point) - self.centre) * self.penalised
+
+    def jacobians(self, point: Floats) -> Iterator[Floats]:
+        """Blocks of shape (coordinates, some rows), whose products J·Jᵀ add up to the summed curvature.
+
+        Each is overwritten by the next.
+        """
+        parameters = self._move(point)
+        for rows in self._slices(max(self.passes.width, len(parameters) // 4)):
+            outputs = self.passes.forward(self.features[:, rows])
+            if (size := outputs.shape[1]) not in self._jacobians:
+                self._jacobians[size] = np.zeros((len(parameters), size), parameters.dtype)
+            for root in self.loss.roots(outputs):
+                yield self.coordinates.pulled_back(self.passes.jacobian(root, self._jacobians[size]))
 
     def curvature(self, point: Floats) -> Work[Floats]:
         """The Gauss-Newton matrix: the second derivatives, were the network linear in its parameters."""
-        weights = self._move(point)
-        count, pull = len(weights), self.coordinates.pulled_back
         matrix = np.zeros((len(point), len(point)))
-        for rows in self._slices(max(self.passes.width, count // 4)):
-            if rows.start:
+        for index, jacobian in enumerate(self.jacobians(point)):
+            if index:
                 yield None
-            outputs = self.passes.forward(self.features[:, rows])
-            if (size := outputs.shape[1]) not in self._jacobians:
-                self._jacobians[size] = np.zeros((count, size), weights.dtype)
-            for root in self.loss.roots(outputs):
-                jacobian = pull(self.passes.jacobian(root, self._jacobians[size]))
-                matrix += jacobian @ jacobian.T
+            matrix += jacobian @ jacobian.T
         matrix /= self.rows
         if self.l1 or self.l2:
             # |w| lies under the parabola that touches it at the present weight.
-            bends = self.coordinates.penalised * (2 * self.l2 + self.l1 / np.maximum(abs(weights), 1e-9))
+            sizes = np.maximum(abs(self.penalised_weights(point)), 1e-9) if self.l1 else 1
+            bends = self.penalised * (2 * self.l2 + self.l1 / sizes)
             matrix.flat[:: len(point) + 1] += self.coordinates.pulled_back(bends)
         return matrix
 

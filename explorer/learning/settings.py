@@ -11,6 +11,7 @@ from explorer.errors import InputError
 Method: TypeAlias = Literal["auto", "sgd", "adam", "l-bfgs", "levenberg-marquardt"]
 MOST_EPOCHS = 1_000_000
 TITLES = {"sgd": "SGD", "adam": "Adam", "l-bfgs": "L-BFGS", "levenberg-marquardt": "Levenberg-Marquardt"}
+OVERFIT = Parameter("Overfit", "Follow every row of a table, noise and all, instead of smoothing")
 
 
 class Settings(Struct, frozen=True):
@@ -36,6 +37,7 @@ class Settings(Struct, frozen=True):
     held_out: Annotated[float, Parameter("Held out", "The share of rows kept for testing", 0, 0.9)] = 0.0
     seed: Annotated[int, Parameter("Seed", "Decides the held-out rows and the batches", 0, 2**31 - 1)] = 0
     epochs: Annotated[int, Parameter("Epochs", "The most passes over the rows", 1, MOST_EPOCHS, True)] = 5000
+    overfit: Annotated[bool, OVERFIT] = False
 
     def __post_init__(self) -> None:
         check_declared(self)
@@ -48,6 +50,9 @@ def check_declared(settings: Struct) -> None:
         if isinstance(kind, tuple):
             if value not in kind:
                 raise InputError(f"Unknown {name} {value!r}. Choose from {', '.join(kind)}.")
+        elif kind is bool:
+            if value not in (False, True):
+                raise InputError(f"{parameter.label} must be True or False, not {value!r}.")
         elif not (issubclass(type(value), Integral if kind is int else Real) and low <= value <= high):
             number = "a whole number" if kind is int else "a number"
             raise InputError(f"{parameter.label} must be {number} from {low:,} to {high:,}, not {value!r}.")

@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import sparse
 
 from explorer.arrays import Floats
 from explorer.constructions.dense import HIDDEN_SPREAD, OUTPUT_SPREAD, centring, deviations, few_digits, gains
@@ -21,6 +22,8 @@ FLAT = 4.0
 """A unit whose sum stays this far to one side of zero has no bend there."""
 ENOUGH = 16
 """So many units that bend are worth keeping. A large trained network has many that do not."""
+FAR = 3.0
+"""Anywhere among evenly spread bends, the sums are at most twice as large as in their midst."""
 LOUD = 100.0
 """Outputs that vary so many times more than the targets drown them."""
 
@@ -115,14 +118,48 @@ def within_reach(network: Network, x: Floats, y: Floats, seed: int) -> tuple[Net
     if first:
         sums = np.hstack([sum(values[k.source] @ k.weights for k in g.links) + g.bias for g in first])
         low, high = np.sort(sums, axis=0)[[SAMPLES // 16, -1 - SAMPLES // 16]]
-        if np.sum((low <= FLAT) & (high >= -FLAT)) < min(len(low) / 2, ENOUGH):
-            return reinitialised(
-                network, x, y, seed
-            ), "The units lay far from the data, and were drawn afresh."
+        bending = np.sum((low <= FLAT) & (high >= -FLAT))
+        if bending < min(len(low) / 2, ENOUGH) and _made_for_elsewhere(network, first, sums):
+            note = "The units lay far from the data, so their weights were drawn afresh."
+            return reinitialised(network, x, y, seed), note
     if np.ptp(wanted, axis=0).any() and not outputs.var(axis=0).mean() < LOUD**2 * variance:
         note = "The output weights were far too large for the data, and were drawn afresh."
         return reinitialised(network, x, y, seed, hidden=False), note
     return network, ""
+
+
+def unseen_weights(network: Network, x: Floats) -> Floats:
+    """For each parameter, 1 if it leads into or out of a hidden unit that has no bend among the rows, else 0.
+
+    The rows cannot tell where that unit bends, so smoothing must leave what it does elsewhere.
+    """
+    extremes = [x.argmin(axis=0)[:SAMPLES], x.argmax(axis=0)[:SAMPLES]]
+    points = x[np.concatenate([np.linspace(0, len(x) - 1, SAMPLES).astype(int), *extremes])]
+    (parameters, keys), values, straight = flattened(network), _given_values(network, points), []
+    for group, bias, places in spans(network):
+        sums = _sums(group, places, parameters, values) + parameters[bias]
+        if group.role == "hidden" and group.activation.name != "identity":
+            span = np.array([sums.min(axis=0), sums.max(axis=0)])
+            one_sided, slopes = span[0] * span[1] > 0, group.activation.with_derivative(span)[1]
+            straight.append(group.neurons[one_sided & (abs(slopes[1] - slopes[0]) < 1e-3)])
+        values[group.id] = group.activation(sums)
+    return np.isin(ends(keys), np.concatenate([[], *straight])).any(axis=0).astype(float)
+
+
+def _made_for_elsewhere(network: Network, first: list[Group], sums: Floats) -> bool:
+    """Whether the first layer's `sums` at the rows are much larger than in the midst of its units' bends.
+
+    They are not on a small part of a network's own domain, although few of its units bend there.
+    """
+    from scipy.sparse.linalg import lsqr
+
+    def weights(group: Group, source: Group) -> sparse.csr_array:
+        links = (link.weights for link in group.links if link.source == source.id)
+        return sparse.csr_array(next(links, (source.size, group.size)))
+
+    matrix = sparse.block_array([[weights(group, source) for group in first] for source in given(network)])
+    least = lsqr(matrix.T, -np.concatenate([group.bias for group in first]), iter_lim=50)[3]
+    return bool(np.mean(sums**2) > FAR**2 * (1 + least**2 / sums.shape[1]))
 
 
 def _given_values(network: Network, points: Floats) -> dict[int, Floats]:
@@ -132,8 +169,8 @@ def _given_values(network: Network, points: Floats) -> dict[int, Floats]:
 
 
 def _sums(group: Group, places: list[slice], parameters: Floats, values: dict[int, Floats]) -> Floats:
-    """Without the biases: shape (SAMPLES, units)."""
-    total = np.zeros((SAMPLES, group.size))
+    """Without the biases: shape (rows, units)."""
+    total = np.zeros((len(next(iter(values.values()))), group.size))
     for link, span in zip(group.links, places, strict=True):
         total += values[link.source] @ shaped(parameters[span], link.weights).T
     return total

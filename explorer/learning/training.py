@@ -1,9 +1,8 @@
 """A training run, epoch by epoch."""
 
-from collections import deque
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from math import isfinite
 
 import numpy as np
@@ -14,11 +13,12 @@ from explorer.errors import InputError
 from explorer.learning import methods
 from explorer.learning.backpropagation import Backpropagation
 from explorer.learning.coordinates import Coordinates
+from explorer.learning.evidence import is_noiseless, regularised
 from explorer.learning.examples import checked
 from explorer.learning.losses import Squared, cross_entropy
 from explorer.learning.objective import Objective, State
 from explorer.learning.settings import TITLES, Settings
-from explorer.learning.starts import check_trainable, within_reach
+from explorer.learning.starts import check_trainable, unseen_weights, within_reach
 from explorer.network.network import Network
 from explorer.work import quietly
 
@@ -27,8 +27,8 @@ FEW_PARAMETERS, MOST_PARAMETERS = 700, 3000
 MANY_ROWS, BATCH = 20_000, 256
 RUNAWAY = 1e12
 """A loss that has grown so many times is not coming back."""
-PATIENCE, SETTLED = 20, 1e-7
-"""A descent has ended when so many epochs lower the loss by less than this share."""
+PERIODS = {"levenberg-marquardt": 10, "l-bfgs": 100, "adam": 200, "sgd": 200}
+"""So many epochs show whether a descent is still making headway."""
 STALLED = "The loss has stopped falling."
 DIVERGED = "Training diverged, so the last finite network is kept. Try a lower learning rate."
 
@@ -36,7 +36,7 @@ DIVERGED = "Training diverged, so the last finite network is kept. Try a lower l
 @dataclass(frozen=True, eq=False)
 class Epoch:
     number: int
-    """0 is the network as it was given."""
+    """0 is the network as it was given. A run that ends by going back repeats an earlier number."""
     loss: float
     """Without the penalties: the mean squared error in Y's own units, or the mean cross-entropy in nats."""
     held_out: float | None
@@ -47,6 +47,8 @@ class Epoch:
     """What was done to the weights before the first step, if anything."""
     total: float
     """The loss with the penalties."""
+    best: bool
+    """Whether this is the epoch to keep, of those so far."""
     _coordinates: Coordinates
     _point: Floats
 
@@ -58,9 +60,20 @@ class Epoch:
 Run = Generator[Epoch | None, None, str]
 
 
-def training(network: Network, x: ArrayLike, y: ArrayLike, settings: Settings, classes: bool = False) -> Run:
-    """Yields each epoch from 0, and None between slices of a long one. Returns why it stopped."""
-    return quietly(_run(network, x, y, settings, classes))
+def training(
+    network: Network,
+    x: ArrayLike,
+    y: ArrayLike,
+    settings: Settings,
+    classes: bool = False,
+    noisy: bool = False,
+) -> Run:
+    """Yields each epoch from 0, and None between slices of a long one. Returns why it stopped.
+
+    Rows that may be `noisy`, such as a table's, get a smooth fit. If rows are held out, the run ends by going
+    back to the epoch that did best on them. The setting `overfit` turns both off.
+    """
+    return quietly(_run(network, x, y, settings, classes, noisy))
 
 
 def chosen_method(network: Network, rows: int, settings: Settings) -> str:
@@ -74,7 +87,9 @@ def chosen_method(network: Network, rows: int, settings: Settings) -> str:
         )
     if settings.method != "auto":
         return settings.method
-    if 0 < settings.batch_size < rows:
+    # The other methods would ignore these settings.
+    usual = Settings()
+    if 0 < settings.batch_size < rows or (settings.rate, settings.momentum) != (usual.rate, usual.momentum):
         return "adam"
     if fits and size <= FEW_PARAMETERS:
         return "levenberg-marquardt"
@@ -87,10 +102,13 @@ def objective_of(network: Network, x: Floats, y: Floats, settings: Settings, cla
     coordinates = Coordinates(network, x, y, squared)
     loss, logits = (Squared(coordinates.output_spread), False) if squared else cross_entropy(network, y)
     passes = Backpropagation(network, logits)
-    return Objective(coordinates, passes, loss, settings.l1, settings.l2, *coordinates.standardised(x, y))
+    rows = coordinates.standardised(x, y)
+    return Objective(coordinates, passes, loss, settings.l1, settings.l2, *rows, coordinates.weights)
 
 
-def _run(network: Network, inputs: ArrayLike, outputs: ArrayLike, settings: Settings, classes: bool) -> Run:
+def _run(
+    network: Network, inputs: ArrayLike, outputs: ArrayLike, settings: Settings, classes: bool, noisy: bool
+) -> Run:
     x, y = checked(network, inputs, outputs)
     check_trainable(network)
     random = np.random.default_rng(settings.seed)
@@ -100,6 +118,14 @@ def _run(network: Network, inputs: ArrayLike, outputs: ArrayLike, settings: Sett
         x, y = x.take(order, axis=0), y.take(order, axis=0)
     rows = len(x) - held
     method, note = chosen_method(network, rows, settings), ""
+    goes_back = held and not settings.overfit
+    # A penalty that the user has set takes the place of ours, and a linear model needs none.
+    smooth = noisy and network.hidden_units and not (settings.overfit or settings.l1 or settings.l2)
+    smooth = smooth and not is_noiseless(x, y)
+    # Saturated outputs can match 0s and 1s exactly, and their squared error would then show no noise.
+    classes = classes or bool(smooth and _gives_probabilities(network, y))
+    best: Epoch | None = None
+    best_l2 = 0.0
 
     def prepared(network: Network) -> tuple[Objective, Objective | None]:
         objective = objective_of(network, x[:rows], y[:rows], settings, classes)
@@ -109,18 +135,46 @@ def _run(network: Network, inputs: ArrayLike, outputs: ArrayLike, settings: Sett
         return objective, replace(objective, features=features, wanted=wanted)
 
     def epoch(number: int, state: State) -> Generator[None, None, Epoch]:
+        nonlocal best, best_l2
         unit = objective.loss.unit
+        loss, total = unit * state.loss, unit * state.total
         tested = unit * (yield from test.at(state.point, derive=False)).loss if test else None
-        return Epoch(
-            number,
-            unit * state.loss,
-            tested,
-            TITLES[method],
-            note,
-            unit * state.total,
-            objective.coordinates,
-            state.point,
+        if not best:
+            better = True
+        elif goes_back and tested is not None and best.held_out is not None:
+            better = tested < best.held_out or not isfinite(best.held_out)
+        else:
+            better = state.l2 != best_l2 or not total >= best.total
+        now = Epoch(
+            number, loss, tested, TITLES[method], note, total, better, objective.coordinates, state.point
         )
+        if better:
+            best, best_l2 = now, state.l2
+        return now
+
+    def descend() -> Run:
+        descent = _descent(method, settings, len(start.point), random)
+        if smooth:
+            own = objective.coordinates
+            centre = own.start * unseen_weights(own.network, x[:rows])
+            # A step whose weight shrank without its bias would move away from the rows.
+            smoothed = replace(objective, penalised=own.weights + own.hidden_biases, centre=centre)
+            states = regularised(descent, smoothed, start, PERIODS[method])
+        else:
+            states = descent(objective, start)
+        number = 0
+        for state in states:
+            if not state:
+                yield None
+                continue
+            if not (state.loss <= RUNAWAY * max(start.total, 1) and abs(state.point).max() < 1e50):
+                return DIVERGED
+            yield (yield from epoch(number := number + 1, state))
+            if state.total < objective.loss.floor:
+                return "The network fits every row."
+            if number == settings.epochs:
+                return f"Reached the limit of {number:,} epochs."
+        return STALLED
 
     objective, test = prepared(network)
     start = yield from objective.at(np.zeros(objective.coordinates.size), derive=False)
@@ -131,34 +185,30 @@ def _run(network: Network, inputs: ArrayLike, outputs: ArrayLike, settings: Sett
         start = yield from objective.at(start.point, derive=False)
     if not isfinite(start.total):
         return "The network's outputs overflow on these rows. Start from new weights."
+    reason = yield from descend()
+    if goes_back and best and reason != DIVERGED:
+        yield best
+        return f"{reason} Epoch {best.number:,} did best on the rows held out, and is kept."
+    return reason
 
-    monotone, number, totals = method not in ("sgd", "adam"), 0, deque([start.total], maxlen=PATIENCE + 1)
-    for state in _descent(method, objective, start, settings, random):
-        if not state:
-            yield None
-            continue
-        if not (state.total <= RUNAWAY * max(start.total, 1) and abs(state.point).max() < 1e50):
-            return DIVERGED
-        yield (yield from epoch(number := number + 1, state))
-        totals.append(state.total)
-        if state.total < objective.loss.floor:
-            return "The network fits every row."
-        if number == settings.epochs:
-            return f"Reached the limit of {number:,} epochs."
-        if monotone and number >= PATIENCE and totals[-1] > (1 - SETTLED) * totals[0]:
-            break
-    return STALLED
+
+def _gives_probabilities(network: Network, y: Floats) -> bool:
+    """Whether `y` holds classes, and the outputs are their probabilities."""
+    names = {group.activation.name for group in network.groups if group.role == "output"}
+    exclusive = names == {"softmax"} and (y.sum(axis=1) == 1).all()
+    return bool((names == {"sigmoid"} or exclusive) and np.isin(y, (0, 1)).all())
 
 
 def _descent(
-    method: str, objective: Objective, start: State, settings: Settings, random: np.random.Generator
-) -> methods.Descent:
-    if method in ("sgd", "adam"):
-        rule = (methods.sgd if method == "sgd" else methods.adam)(
-            settings.rate, settings.momentum, len(start.point)
-        )
+    method: str, settings: Settings, size: int, random: np.random.Generator
+) -> Callable[[Objective, State], methods.Descent]:
+    """The method as a function of an objective and a start. SGD and Adam keep their momentum throughout."""
+    if method in ("l-bfgs", "levenberg-marquardt"):
+        return partial(methods.growing, methods.lbfgs if method == "l-bfgs" else methods.levenberg_marquardt)
+    rule = (methods.sgd if method == "sgd" else methods.adam)(settings.rate, settings.momentum, size)
+
+    def descend(objective: Objective, start: State) -> methods.Descent:
         batch = settings.batch_size or (objective.rows if objective.rows <= methods.SAMPLE else BATCH)
         return methods.stochastic(objective, start.point, rule, batch, random)
-    return methods.growing(
-        methods.lbfgs if method == "l-bfgs" else methods.levenberg_marquardt, objective, start
-    )
+
+    return descend

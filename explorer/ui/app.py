@@ -7,9 +7,9 @@ from pathlib import Path
 
 from PySide6.QtGui import QFontDatabase, QIcon
 from PySide6.QtWidgets import QApplication
-from threadpoolctl import threadpool_limits
 
 from explorer.document.document import Document
+from explorer.learning import blas
 from explorer.resources import FONTS, RESOURCES
 from explorer.ui.application import Application
 from explorer.ui.errors import Errors
@@ -43,7 +43,7 @@ def open_window(folder: Path, first: Path | Document | None = None, starting: bo
     """
     # With the defaults, a busy worker starves the window of the interpreter and of cores.
     sys.setswitchinterval(0.0005)
-    threadpool_limits(1)
+    blas.one_thread_for_good()
     for font in FONTS:
         QFontDatabase.addApplicationFont(str(font))
     QApplication.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))

@@ -76,7 +76,7 @@ def test_data_with_several_outputs_are_drawn(inputs):
     dots = finish(drawn("residual", scene, LIGHT, (400, 300))).plots[0].marks[inputs == 1 :]
     assert sum(len(mark.points) for mark in dots) == 40
     marks = finish(drawn("units", scene, LIGHT, (400, 300))).marks
-    assert sum(isinstance(mark, Text) for mark in marks) == 3
+    assert sum(isinstance(mark, Text) for mark in marks) == scene.network.hidden_units > 1
 
 
 def test_the_race_is_one_that_both_can_win_and_shows_the_herd():

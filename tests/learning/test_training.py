@@ -162,16 +162,18 @@ def test_frozen_marks_survive_edits_undo_and_copies():
 def test_raw_units_from_weights_near_one(activation, unit):
     years = np.linspace(1958, 2025, 200)
     x, y = np.column_stack([years, np.full(200, 0.1)]), unit * (4 + np.sin(years / 10))
-    assert mse(fit(normal([2, 12, 1], activation), x, y, until=2e-3 * unit**2), x, y) <= 2e-3 * unit**2
+    with pytest.warns(UserWarning, match="afresh"):
+        trained = fit(normal([2, 12, 1], activation), x, y, until=2e-3 * unit**2)
+    assert mse(trained, x, y) <= 2e-3 * unit**2
 
 
 def test_a_network_that_fits_is_continued_not_redrawn():
     start, x = explorer.towers("x^2", [(0, 1)], 10), np.linspace(0, 1, 100)[:, None]
     assert fit(start, x, x**2, until=1) is start
     epochs, _ = finish(training(start, x, x**2, Settings(epochs=5, held_out=0.25)))
-    losses = [epoch.loss for epoch in epochs]
+    losses = [epoch.loss for epoch in epochs[:-1]]  # The last goes back to the best on the rows held out.
     assert losses == sorted(losses, reverse=True) and not epochs[-1].note
-    assert 0.75 * losses[-1] + 0.25 * epochs[-1].held_out == pytest.approx(mse(epochs[-1].network, x, x**2))
+    assert 0.75 * losses[-1] + 0.25 * epochs[-2].held_out == pytest.approx(mse(epochs[-2].network, x, x**2))
 
 
 def test_new_weights_bend_inside_the_data():
@@ -211,7 +213,7 @@ def test_divergence_stops_and_keeps_a_finite_network():
 
 
 def test_a_goal_out_of_reach_gives_the_best_and_a_warning():
-    with pytest.warns(RuntimeWarning, match="above the 1e-09"):
+    with pytest.warns(RuntimeWarning, match="above the 1e-09"), pytest.warns(UserWarning, match="again"):
         assert mse(fit(normal([2, 1, 2]), X, Y, until=1e-9), X, Y) < Y.var(axis=0).mean()
 
 

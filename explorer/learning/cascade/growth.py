@@ -6,7 +6,7 @@ from collections.abc import Callable, Generator, Iterator
 from contextvars import copy_context
 from dataclasses import dataclass
 from functools import partial
-from math import inf
+from math import inf, log
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -22,6 +22,7 @@ from explorer.learning.cascade.phases import MOST_EPOCHS, Pool, learnt, train_ou
 from explorer.learning.cascade.problem import Problem
 from explorer.learning.cascade.retraining import THAWED, Retraining, without
 from explorer.learning.cascade.stage import Stage
+from explorer.learning.evidence import FIRST_DECAY, Fit, search_decay
 from explorer.network.network import Network
 from explorer.words import counted
 
@@ -29,10 +30,16 @@ FINALISTS, TRIAL = 6, 20
 """With retraining, so many of the best candidates are each tried in the network for so many epochs."""
 SWAPS = 8
 """How many times pruning may replace a unit, in search of a network that can spare one."""
+IDLE_UNITS = 6
+"""Smooth growth ends after so many units that are not worth their place."""
+FEW_WRONG = 0.04
+"""A share of the rows."""
 NO_SCORES = np.empty(0)
 
 Phase: TypeAlias = Literal["outputs", "candidates"]
 Step: TypeAlias = Generator["Growth", None, Stage]
+Ending: TypeAlias = Generator["Growth", None, tuple[Stage, str]]
+"""Returns the best stage, and the limit that stopped the run before it converged, if any did."""
 
 
 class Outcome(NamedTuple):
@@ -99,15 +106,17 @@ def cascade(
     *,
     most_units: int | None = None,
     classes: bool = True,
+    overfit: bool = False,
 ) -> Grown:
     """Grows a network by cascade-correlation until it classifies X, or has `most_units` hidden units.
 
+    On noisy rows it stops at a smooth fit instead, unless it is to `overfit`.
     Two classes give one output, which is above 0.5 for the greater label; more give an output each, in
     ascending order. With `classes=False`, `labels` are values to fit. Presets: spirals, parity, compact.
     """
     usual = presets.preset(preset)
     most_units = usual.most_units if most_units is None else most_units
-    options = replace(usual, seed=seed, most_units=most_units, classes=classes)
+    options = replace(usual, seed=seed, most_units=most_units, classes=classes, overfit=overfit)
     problem = Problem.of(X, labels, options)
     if len(problem.overruled):
         raise InputError(
@@ -134,56 +143,98 @@ class _Run:
         self._seconds, self._deadline = seconds, time.monotonic() + seconds
         self._problem, self._options = problem, options
         self._random, self._epochs = np.random.default_rng(options.seed), 0
+        self._on_show: Stage
 
     def epochs(self) -> Iterator[Growth]:
-        problem, options = self._problem, self._options
+        problem = self._problem
         weights = self._random.uniform(-1, 1, (len(problem.wanted), len(problem.basis)))
-        stage, best = Stage(problem, (), problem.basis, weights, np.zeros_like(problem.wanted)), None
+        stage = Stage(problem, (), problem.basis, weights, np.zeros_like(problem.wanted))
+        best, limit = yield from (self._smoothly if problem.noisy else self._exactly)(stage)
+        end = self._epoch("outputs", best, True)
+        end.outcome = Outcome(not limit, _reason(best, limit, learnt(best, self._options)))
+        yield end
+
+    def _exactly(self, stage: Stage) -> Ending:
+        """Adds units until every row is learnt."""
+        options, best = self._options, None
         while True:
             phase = Retraining(stage).train() if options.retrain else train_outputs(stage, options)
             for stage, last in phase:
                 if not last:
                     yield self._epoch("outputs", stage)
-            won = learnt(stage, options)
-            if won or not best or (stage.wrong or 0, stage.error) < (best.wrong or 0, best.error):
+            if learnt(stage, options):
+                return ((yield from self._pruned(stage)) if options.retrain else stage), ""
+            if not best or (stage.wrong or 0, stage.error) < (best.wrong or 0, best.error):
                 best = stage
-            full = len(stage.units) == options.most_units
-            if won or full or time.monotonic() > self._deadline:
-                break
+            if limit := self._limit(stage):
+                return best, limit
             yield self._epoch("outputs", stage, True)
             stage = yield from self._enlarged(stage)
-        if won and options.retrain:
-            best = yield from self._pruned(best)
-        end = self._epoch("outputs", best, True)
-        limit = counted(options.most_units, "hidden unit") if full else f"{self._seconds:g} seconds"
-        end.outcome = Outcome(won, _reason(best, won, limit))
-        yield end
+
+    def _smoothly(self, stage: Stage) -> Ending:
+        """Adds units until the evidence has long stopped rising, and keeps the size that has the most.
+
+        The cascade grows with a weak decay, and each size is smoothed apart from that. Otherwise a detail
+        that takes several units would be smoothed away one unit at a time.
+        """
+        problem, grown, best = self._problem, list[Stage](), None
+        weak = FIRST_DECAY["classes" if problem.classes else "values"]
+        while True:
+            first = yield from self._trial(weak, stage, True)
+            grown.append(first.state)
+            fit = yield from search_decay(self._trial, first, *problem.wanted.shape)
+            if not best or _merit(fit) > _merit(best):
+                best = fit
+                if learnt(fit.state, self._options):
+                    return fit.state, ""
+            size, idle = len(best.state.units), len(stage.units) - len(best.state.units)
+            if (limit := self._limit(stage)) or idle >= IDLE_UNITS:
+                break
+            yield self._epoch("outputs", fit.state, True)
+            stage = yield from self._enlarged(first.state, decay=weak)
+        if best.state.wrong is not None and 0 < best.state.wrong <= FEW_WRONG * problem.rows:
+            # Classes that touch but do not overlap are parted by about as many units, with steeper weights.
+            for stage in grown[size : size + 3]:
+                for decay in weak / 100, weak / 10_000:
+                    stage = (yield from self._trial(decay, stage, False)).state
+                    if not stage.wrong:
+                        return stage, ""
+        return best.state, limit if idle < 2 else ""
+
+    def _trial(self, decay: float, stage: Stage, shown: bool) -> Generator[Growth, None, Fit[Stage]]:
+        retraining = Retraining(stage, decay=decay)
+        for trained, _ in retraining.train():
+            yield self._epoch("outputs", trained if shown else self._on_show)
+        return retraining.judged()
+
+    def _limit(self, stage: Stage) -> str:
+        """The limit that forbids another unit, if any does."""
+        if len(stage.units) == self._options.most_units:
+            return counted(len(stage.units), "hidden unit")
+        return f"{self._seconds:g} seconds" if time.monotonic() > self._deadline else ""
 
     def _epoch(self, phase: Phase, stage: Stage, last: bool = False, scores: Floats = NO_SCORES) -> Growth:
-        self._epochs += 1
+        self._epochs, self._on_show = self._epochs + 1, stage
         return Growth(phase, self._epochs, scores, last, stage)
 
-    def _enlarged(self, stage: Stage, shown: Stage | None = None) -> Step:
-        """With one more unit. A search that is not to be watched shows another stage meanwhile."""
-        pool = Pool(stage, self._options, self._random)
-        for scores, last in pool.train():
-            if not last:
-                yield (
-                    self._epoch("outputs", shown)
-                    if shown
-                    else self._epoch("candidates", stage, False, scores)
-                )
-        finalists = np.argsort(-scores, kind="stable")[:FINALISTS]
-        if self._options.retrain:
-            waiting = (
-                partial(self._epoch, "outputs", shown)
-                if shown
-                else partial(self._epoch, "candidates", stage, False, scores)
+    def _enlarged(self, stage: Stage, watched: bool = True, decay: float | None = None) -> Step:
+        """With one more unit. The stage on show stays meanwhile, with the scores if they are `watched`."""
+        pool, shown = Pool(stage, self._options, self._random), self._on_show
+
+        def waiting(last: bool = False) -> Growth:
+            return (
+                self._epoch("candidates", shown, last, scores) if watched else self._epoch("outputs", shown)
             )
-            larger = yield from _fittest([pool.installed(stage, k) for k in finalists], TRIAL, waiting)
+
+        for scores, last in pool.train():  # noqa: B007  `waiting` reads the scores.
+            if not last:
+                yield waiting()
+        finalists = np.argsort(-scores, kind="stable")[:FINALISTS]
+        if self._options.retrain or decay:
+            larger = yield from _fittest([pool.installed(stage, k) for k in finalists], TRIAL, waiting, decay)
         else:
             larger = pool.installed(stage, finalists[0])
-        yield self._epoch("outputs", shown) if shown else self._epoch("candidates", stage, True, scores)
+        yield waiting(True)
         return larger
 
     def _pruned(self, best: Stage) -> Step:
@@ -199,33 +250,45 @@ class _Run:
             elif (swaps := swaps + 1) > SWAPS:
                 break
             else:
-                stage = yield from self._enlarged(stage, best)
+                stage = yield from self._enlarged(stage, watched=False)
                 stage = yield from _fittest([stage], MOST_EPOCHS, waiting)
         return best
 
 
-def _fittest(stages: list[Stage], epochs: int, waiting: Callable[[], Growth]) -> Step:
+def _merit(fit: Fit[Stage]) -> float:
+    """The log evidence, less the price of what it does not count, as in Schwarz's criterion.
+
+    That is each unit's choice from its pool, and every weight that is frozen.
+    """
+    units = fit.state.units
+    uncounted = len(units) + sum(len(unit.weights) for unit in units[:-THAWED])
+    return fit.evidence - uncounted * log(fit.state.problem.rows) / 2
+
+
+def _fittest(
+    stages: list[Stage], epochs: int, waiting: Callable[[], Growth], decay: float | None = None
+) -> Step:
     """Retrains each, and keeps the one with the least loss."""
-    trials = [Retraining(stage, epochs) for stage in stages]
+    trials = [Retraining(stage, epochs, decay) for stage in stages]
     for trial in trials:
         for _ in trial.train():
             yield waiting()
     return min(trials, key=lambda trial: trial.loss).stage
 
 
-def _reason(best: Stage, won: bool, limit: str) -> str:
+def _reason(best: Stage, limit: str, exact: bool) -> str:
     rows, units = best.problem.rows, counted(len(best.units), "hidden unit")
     if best.wrong is None:
         result = f"an RMS error of {best.error**0.5:.3g}"
     else:
         result = f"{best.wrong:,} of {rows:,} points wrong" if best.wrong else f"all {rows:,} points right"
     stopped = f"Stopped at the limit of {limit} without converging. The best network is kept,"
-    reason = f"{'Converged' if won else stopped} with {units}: {result}."
+    reason = f"{stopped if limit else 'Converged'} with {units}: {result}."
     if overruled := len(best.problem.overruled):
         reason += (
             f" The labels are contradictory: no network can get {counted(overruled, 'row')} right, "
             "since at least as many rows at the same point have another class."
         )
-    if not won and best.wrong is None:
-        reason += " If the data is noisy, a larger tolerance stops sooner and overfits less."
+    if not (limit or exact or best.wrong == 0):
+        reason += " More units would only follow the noise."
     return reason

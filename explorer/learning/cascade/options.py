@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from explorer.constructions.parameters import Parameter
 from explorer.errors import InputError
-from explorer.learning.settings import check_declared
+from explorer.learning.settings import OVERFIT, check_declared
 
 
 class Options(Struct, frozen=True):
@@ -26,6 +26,7 @@ class Options(Struct, frozen=True):
         float,
         Parameter("Tolerance", "Regression ends at this RMS error, as a share of the spread", 1e-6, 1, True),
     ] = 0.02
+    overfit: Annotated[bool, OVERFIT] = False
     classes: bool = True
     """If not, regression."""
     spread: float = 2.6

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from explorer.arrays import Floats, Ints
 from explorer.errors import InputError
 from explorer.learning.cascade.options import Options
+from explorer.learning.evidence import is_noiseless
 from explorer.targets.domain import FARTHEST
 
 MOST_CLASSES = 100
@@ -37,6 +38,8 @@ class Problem:
     """The outputs to aim for. Equal points all take their commonest class."""
     overruled: Ints
     """The rows whose class is not that one."""
+    noisy: bool
+    """Whether the rows may have noise, which is to be smoothed over."""
 
     @classmethod
     def of(cls, inputs: ArrayLike, outputs: ArrayLike, options: Options) -> "Problem":
@@ -61,9 +64,10 @@ class Problem:
         else:
             level, size, aim = y.mean(axis=0), np.where(size, size, size.max()), y
         wanted, overruled = ((aim - level) / size).T.copy(), np.flatnonzero((aim != y).any(axis=1))
-        if options.classes and options.retrain and len(x) <= FEW_ROWS:
+        noisy = not (options.overfit or is_noiseless(x, aim))
+        if options.classes and options.retrain and not noisy and len(x) <= FEW_ROWS:
             basis, wanted = _with_halo(basis, wanted, options.seed)
-        return cls(options.classes, basis, middle, gain, y.T, level, size, wanted, overruled)
+        return cls(options.classes, basis, middle, gain, y.T, level, size, wanted, overruled, noisy)
 
     @property
     def rows(self) -> int:

@@ -7,6 +7,7 @@ import numpy as np
 from explorer.arrays import Floats
 from explorer.learning.cascade.phases import MOST_EPOCHS, Patience
 from explorer.learning.cascade.stage import Stage, Unit
+from explorer.learning.evidence import Fit
 
 THAWED = 10
 """Older units stay frozen, which bounds the cost of a step."""
@@ -39,9 +40,12 @@ def without(stage: Stage, place: int) -> Stage:
 
 
 class Retraining:
-    """Minimises the cross-entropy of classes, or half the squared error, plus the penalty."""
+    """Minimises the cross-entropy of classes, or half the squared error, plus the penalty.
 
-    def __init__(self, stage: Stage, most_epochs: int = MOST_EPOCHS) -> None:
+    That is a fixed one, unless a weight `decay` is given.
+    """
+
+    def __init__(self, stage: Stage, most_epochs: int = MOST_EPOCHS, decay: float | None = None) -> None:
         self.stage, self.loss, self._most_epochs = stage, np.inf, most_epochs
         self._frozen, self._thawed = stage.units[:-THAWED], stage.units[-THAWED:]
         self._ends = np.cumsum([0, *(len(unit.weights) for unit in self._thawed)]).tolist()
@@ -57,7 +61,7 @@ class Retraining:
         kind = "float32" if stage.problem.classes else "float64"
         self._basis: Floats = np.asarray(stage.basis, kind)
         self._wanted: Floats = np.asarray(stage.problem.wanted, kind)
-        self._penalty = penalty * shares
+        self._penalty = penalty * shares if decay is None else np.full(len(shares), decay)
 
     def train(self) -> Iterator[tuple[Stage, bool]]:
         """Each epoch's stage, and whether it is the last. Every step tried is an epoch."""
@@ -77,6 +81,14 @@ class Retraining:
                 point, (self.stage, self.loss, slopes) = point + step, trial
             damping *= 0.4 if moved else 4
         yield self.stage, last
+
+    def judged(self) -> Fit[Stage]:
+        """The evidence for the stage, once it has been trained with a decay."""
+        problem, units = self.stage.problem, self.stage.units[len(self._frozen) :]
+        point = np.concatenate([*(unit.weights for unit in units), self.stage.weights.ravel()])
+        eigenvalues = np.linalg.eigvalsh(self._derivatives(self._at(point)[2])[1])
+        errors = None if problem.classes else problem.wanted.size
+        return Fit.of(self.stage, self._penalty[0], self.loss, eigenvalues, errors)
 
     def _at(self, point: Floats) -> tuple[Stage, float, list[Floats]]:
         """The stage, its loss, and each thawed unit's derivative at each row."""

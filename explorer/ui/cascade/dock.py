@@ -8,9 +8,10 @@ from PySide6.QtWidgets import QCheckBox, QSizePolicy
 from explorer.constructions.parameters import Parameter, declared
 from explorer.document.growth import Moment
 from explorer.engine.growth import Frame, Run, current, preset_of, reset, with_preset
-from explorer.engine.growth_race import EPOCHS, SECONDS, racing
+from explorer.engine.growth_race import EPOCHS, racing
 from explorer.figures.ticks import short
 from explorer.learning.cascade import PRESETS, Options
+from explorer.targets.data import Data
 from explorer.ui.buttons import button
 from explorer.ui.controls import Message, NumberSlider, finish_typing, label, named
 from explorer.ui.following import WhileShown
@@ -27,10 +28,10 @@ PHASES = {
     "outputs": "Outputs' phase: the weights into the outputs learn.",
     "candidates": "Candidates' phase: each tries to match the residual.",
 }
-BUDGET = f"three rates, each up to {EPOCHS:,} epochs or {SECONDS} s"
+BUDGET = f"three rates, each up to {EPOCHS:,} epochs"
 UNITS = Parameter("Hidden units", "Go back through the units", 0, 1)
 PRESET = Parameter("Preset", "The paper's settings for spirals or for parity; compact finds fewer units")
-OPTIONS = "kind", "pool", "most_units", "seed", "tolerance"
+OPTIONS = "kind", "pool", "most_units", "seed", "tolerance", "overfit"
 
 
 class CascadePanel(PlayerPanel[Frame]):
@@ -111,6 +112,7 @@ class CascadePanel(PlayerPanel[Frame]):
         for name, control in self.controls.items():
             control.show_value(getattr(options, name))
         self.controls["tolerance"].setVisible(not scene.has_classes)
+        self.controls["overfit"].setVisible(isinstance(scene.target, Data))
         self._slow.setChecked(scene.view.slow_start)
 
 

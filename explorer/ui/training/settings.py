@@ -9,13 +9,14 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QWidget
 
 from explorer.constructions.parameters import Parameter, declared
 from explorer.learning.settings import TITLES, Settings
+from explorer.targets.data import Data
 from explorer.ui.controls import NumberSlider, label, named
 from explorer.ui.following import WhileShown
 from explorer.ui.rows import stack
 from explorer.ui.tool_button import ToolButton
 from explorer.ui.workspace import Workspace
 
-USUAL = ("method", "epochs", "held_out")
+USUAL = ("method", "epochs", "held_out", "overfit")
 """The others are folded away."""
 
 
@@ -35,14 +36,23 @@ class Menu(QWidget):
         self.box.setCurrentIndex(self.choices.index(value))
 
 
+class Switch(QCheckBox):
+    def show_value(self, value: bool) -> None:
+        self.setChecked(value)
+
+
 def control_for(
     kind: object, parameter: Parameter, change: Callable[..., None], workspace: Workspace
-) -> NumberSlider | Menu:
+) -> NumberSlider | Menu | Switch:
     """`change` takes the new value, and from a slider whether it is being dragged."""
     if isinstance(kind, tuple):
         menu = Menu(parameter, kind)
         menu.box.activated.connect(lambda index: change(kind[index]))
         return menu
+    if kind is bool:
+        switch = named(Switch(parameter.label), parameter.label, parameter.help)
+        switch.clicked.connect(lambda: change(switch.isChecked()))
+        return switch
     slider = NumberSlider(parameter, whole=kind is int)
     slider.moved.connect(change)
     slider.released.connect(workspace.settle)
@@ -53,7 +63,7 @@ class SettingsControls(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self.controls: dict[str, NumberSlider | Menu] = {}
+        self.controls: dict[str, NumberSlider | Menu | Switch] = {}
         more, toggle = QWidget(), named(ToolButton(), "More settings")
         toggle.setText("More settings")
         toggle.setCheckable(True)
@@ -83,6 +93,7 @@ class SettingsControls(QWidget):
 
     def _follow(self) -> None:
         scene = self._workspace.scene
+        self.controls["overfit"].setVisible(isinstance(scene.target, Data))
         self._slow.setChecked(scene.view.slow_start)
         for name, control in self.controls.items():
             control.show_value(getattr(scene.training.settings, name))

@@ -1,0 +1,160 @@
+"""Smooth fits to noisy rows, with the weight decay that has the most evidence (MacKay, 1992).
+
+A decay λ adds λ|w|²/2 to the loss, which stands for a belief that weights are small. The evidence is the
+probability of the rows under that belief. It rewards a close fit, and charges log(1 + s/λ)/2 for each
+eigenvalue s of the loss's curvature: that is the price of a weight which the rows had to set.
+"""
+
+from collections.abc import Callable, Generator
+from dataclasses import dataclass, replace
+from math import inf, log
+from typing import Generic, TypeVar
+
+import numpy as np
+from scipy import sparse
+
+from explorer.arrays import Floats
+from explorer.learning.losses import Squared
+from explorer.learning.methods import Descent
+from explorer.learning.objective import Objective, State, Work
+
+S = TypeVar("S")
+Y = TypeVar("Y")
+
+FIRST_DECAY = {"values": 1e-3, "classes": 1e-2}
+"""Weak, or detail that has not been learnt yet would be taken for noise."""
+FACTOR = 2.5
+"""From one decay that is tried to the next."""
+WEAKEST = 1e-20
+STRONG = 1.0
+"""Large weights may not give way before this, so the evidence can rise again after it has fallen."""
+FEW_ROWS = 12
+"""Fewer cannot tell noise from detail."""
+ROWS_PER_WEIGHT = 20
+"""With so many rows for each weight that they set, a fit has little room to follow the noise."""
+SETTLED, MOST_PERIODS = 0.01, 30
+"""A trial ends once a period of epochs adds less than this to the log evidence per row, or after so many."""
+MOST_ROWS, MOST_COLUMNS = 1024, 2048
+"""Of the Jacobian from which the eigenvalues are estimated."""
+
+
+@dataclass(frozen=True, eq=False)
+class Fit(Generic[S]):
+    """Weights that have been trained with a decay, and how well the rows support them."""
+
+    state: S
+    decay: float
+    evidence: float
+    """Its logarithm, up to a constant."""
+    effective: float
+    """How many of the weights the rows have set: MacKay's γ = Σ s/(s + λ)."""
+
+    @classmethod
+    def of(cls, state: S, decay: float, loss: float, eigenvalues: Floats, errors: int | None) -> "Fit[S]":
+        """`loss` is summed over the rows, and includes the penalty.
+
+        It is the cross-entropy or, if the number of `errors` is given, half of their squares. The size of the
+        noise is then taken to be the likeliest one.
+        """
+        misfit = loss if errors is None else errors / 2 * log(max(loss, 1e-300))
+        ratios = np.maximum(eigenvalues, 0) / decay
+        return cls(state, decay, -misfit - np.log1p(ratios).sum() / 2, np.sum(ratios / (1 + ratios)))
+
+
+def search_decay(
+    trial: Callable[[float, S, bool], Generator[Y, None, Fit[S]]], first: Fit[S], outputs: int, rows: int
+) -> Generator[Y, None, Fit[S]]:
+    """Tries ever stronger decays, then weaker ones for as long as that helps, and returns the best fit.
+
+    `trial` trains with a decay from a state, and is told whether it is likely to do better. Without noise the
+    decay falls towards zero, and the fit is as close as with no penalty.
+    """
+    best = last = first
+    # At two weights an output, little more than a constant is left.
+    while rows >= FEW_ROWS and last.effective > 2 * outputs:
+        flexible = ROWS_PER_WEIGHT * last.effective > outputs * rows
+        if last is not best and not (flexible and last.decay < STRONG):
+            break
+        last = yield from trial(FACTOR * last.decay, last.state, last is best)
+        best = last if last.evidence > best.evidence else best
+    factor = FACTOR
+    while best.decay > WEAKEST:
+        last = yield from trial(best.decay / factor, best.state, factor > FACTOR)
+        if not last.evidence > best.evidence:
+            break
+        best, factor = last, FACTOR**2
+    return best
+
+
+def is_noiseless(x: Floats, y: Floats) -> bool:
+    """Whether the rows are a truth table, or classes that are further apart than a typical row's neighbour.
+
+    Their detail may be as fine as their spacing, like that of parity or of the two spirals, and is no noise.
+    """
+    from scipy.spatial.distance import cdist
+
+    def two_valued(table: Floats) -> bool:
+        return bool(((table == table.min(axis=0)) | (table == table.max(axis=0))).all())
+
+    if not two_valued(y):
+        return False
+    if two_valued(x):
+        return len(np.unique(np.hstack([x, y]), axis=0)) == len(np.unique(x, axis=0))
+    rows = np.linspace(0, len(x) - 1, min(len(x), MOST_ROWS)).astype(int)
+    points = x[rows] / np.where(np.ptp(x, axis=0), np.ptp(x, axis=0), 1)
+    distances = cdist(points, points)
+    np.fill_diagonal(distances, inf)
+    gap = distances[cdist(y[rows], y[rows]) > 0].min(initial=inf)
+    return bool(gap > 1.1 * np.median(distances.min(axis=1)))
+
+
+def regularised(
+    descend: Callable[[Objective, State], Descent], objective: Objective, start: State, period: int
+) -> Descent:
+    """Searches for the decay, and descends to the end with it. Unlikely trials yield no epochs."""
+    errors = objective.wanted.size if isinstance(objective.loss, Squared) else None
+    # The objective is a mean. Times this, it is the summed loss that the decay refers to.
+    scale = errors / 2 if errors else objective.rows
+
+    def penalised(decay: float) -> Objective:
+        return replace(objective, l2=decay / scale / 2)
+
+    def judged(decay: float, state: State) -> Work[Fit[State]]:
+        eigenvalues = yield from _eigenvalues(objective, state.point)
+        return Fit.of(state, decay, scale * state.total, scale * eigenvalues, errors)
+
+    def trial(decay: float, start: State, shown: bool) -> Generator[State | None, None, Fit[State]]:
+        latest, epochs, before = (yield from penalised(decay).at(start.point, derive=False)), 0, -inf
+        for state in descend(penalised(decay), latest):
+            yield state if shown else None
+            latest, epochs = state or latest, epochs + bool(state)
+            if state and not epochs % period:
+                fit = yield from judged(decay, state)
+                if fit.evidence < before + SETTLED * objective.wanted.size or epochs == MOST_PERIODS * period:
+                    return fit
+                before = fit.evidence
+        return (yield from judged(decay, latest))
+
+    first = yield from trial(FIRST_DECAY["values" if errors else "classes"], start, True)
+    best = yield from search_decay(trial, first, *objective.wanted.shape)
+    yield best.state
+    yield from descend(penalised(best.decay), best.state)
+
+
+def _eigenvalues(objective: Objective, point: Floats) -> Work[Floats]:
+    """Of the mean loss's curvature, from evenly spaced rows.
+
+    Many parameters are added up at random into fewer, which keeps the products between rows (a count sketch).
+    """
+    rows = min(objective.rows, max(MOST_ROWS // len(objective.wanted), 16))
+    sample, size = objective.on(np.linspace(0, objective.rows - 1, rows).astype(int)), len(point)
+    signs = np.random.default_rng(0).choice([-1.0, 1.0], size)
+    sketch = sparse.csr_array((signs, (np.arange(size) % MOST_COLUMNS, np.arange(size))))
+    blocks = []
+    for block in sample.jacobians(point):
+        blocks.append(sketch @ block)
+        yield None
+    jacobian = np.hstack(blocks)
+    products = jacobian @ jacobian.T if len(jacobian) < jacobian.shape[1] else jacobian.T @ jacobian
+    yield None
+    return np.linalg.eigvalsh(np.nan_to_num(products)) / rows
