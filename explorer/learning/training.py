@@ -30,6 +30,7 @@ RUNAWAY = 1e12
 PERIODS = {"levenberg-marquardt": 10, "l-bfgs": 100, "adam": 200, "sgd": 200}
 """So many epochs show whether a descent is still making headway."""
 STALLED = "The loss has stopped falling."
+SMOOTHED = "The fit is kept smooth, so that it does not follow noise in the rows."
 DIVERGED = "Training diverged, so the last finite network is kept. Try a lower learning rate."
 
 
@@ -174,7 +175,7 @@ def _run(
                 return "The network fits every row."
             if number == settings.epochs:
                 return f"Reached the limit of {number:,} epochs."
-        return STALLED
+        return f"{STALLED} {SMOOTHED}" if smooth else STALLED
 
     objective, test = prepared(network)
     start = yield from objective.at(np.zeros(objective.coordinates.size), derive=False)
