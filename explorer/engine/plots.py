@@ -160,8 +160,9 @@ def error_job(request: Request) -> Results:
     network, study = request.scene.network, request.study
     while not study.error and study.advance():
         yield None
-    yield Result(request, network, bool(study.error and not study.final), study.error)
-    if request.exact and not study.final:
+    final = study.final  # Another job may finish the search while this one is put aside.
+    yield Result(request, network, bool(study.error and not final), study.error)
+    if request.exact and not final:
         while study.advance():
             yield None
         yield Result(request, network, detail=study.error)

@@ -30,6 +30,7 @@ def launch(qapp, qtbot, tmp_path):
     yield opened
     for window in windows:
         window.leave()
+        window.workspace._rest.stop()  # A gesture that a test left open must not come to rest in the next.
         window.deleteLater()
     qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect(1)

@@ -88,7 +88,6 @@ class Monkey(logging.Handler):
         for button in host.findChildren(PlayButton):
             button.stop()
         panels = host.panels if host is self.window else host.panels.values()
-        began = time.monotonic()
 
         def shown():
             return [p for p in panels if isinstance(p, ResultPanel) and p.on_show and p.isVisible()]
@@ -97,8 +96,7 @@ class Monkey(logging.Handler):
             QApplication.processEvents()
             if workspace.live or self.window.chores.pending or any(panel.waiting for panel in shown()):
                 return False
-            # Refining may rightly take long, but only once every picture is of the present scene.
-            return workspace.worker.idle or (time.monotonic() > began + 1 and not any(map(stale, shown())))
+            return workspace.worker.idle
 
         for _ in range(3):  # The last results may still have been on their way, and may start more work.
             wait_for(quiet, HUNG - 5)
@@ -107,14 +105,12 @@ class Monkey(logging.Handler):
             self.plots += 1
             if stale(panel):
                 self.fault(f"Stale: {panel.windowTitle()}", str(workspace.scene)[:1500])
-        # Otherwise a long search is under way, which new panels would have to repeat.
-        if workspace.worker.idle:
-            root = getattr(host, "slide", host)
-            docks = [p for p in root.findChildren(Panel) if p.isVisible() and not p.visibleRegion().isEmpty()]
-            texts = [prose for prose in root.findChildren(Prose) if prose.isVisible()]
-            self.compared += len(docks) + len(texts)
-            for where, text in list(stale_numbers(workspace, docks, texts)):
-                self.fault(f"Stale number in {where}: {text.partition(':')[0]}", text)
+        root = getattr(host, "slide", host)
+        docks = [p for p in root.findChildren(Panel) if p.isVisible() and not p.visibleRegion().isEmpty()]
+        texts = [prose for prose in root.findChildren(Prose) if prose.isVisible()]
+        self.compared += len(docks) + len(texts)
+        for where, text in list(stale_numbers(workspace, docks, texts)):
+            self.fault(f"Stale number in {where}: {text.partition(':')[0]}", text)
 
     def weigh(self):
         """Always with the same document, so that the figures can be compared."""

@@ -1,13 +1,15 @@
 """Whether what the window shows is true of the scene that it holds."""
 
 import re
+from contextlib import suppress
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QLineEdit, QWidget
+from PySide6.QtWidgets import QAbstractButton, QLabel, QLineEdit, QWidget
 
 from explorer.engine.numbers import QUOTE
 from explorer.errors import InputError
+from explorer.targets.domain import number
 from explorer.ui.controls import Message
 from explorer.ui.editor.inline import InlineBox
 from explorer.ui.panels.panel import ResultPanel
@@ -26,7 +28,7 @@ FILLED_BY_THE_WINDOW = "Lesson", "Lessons", "Steps"
 def stale_numbers(workspace, panels, texts):
     """Yields each name and number on show that a newly made panel, or Prose, does not have.
 
-    One whose work is not done is passed over, since its numbers may rightly still change.
+    Nothing is compared if the scene changes meanwhile, as when an epoch arrives from training's thread.
     """
     fresh, room = Workspace(workspace.document, workspace.theme), QWidget()
     fresh.setParent(room)
@@ -48,15 +50,29 @@ def stale_numbers(workspace, panels, texts):
         if hasattr(old, "_hovering"):
             new._hovering = old._hovering
 
-    def done():
-        QApplication.processEvents()
+    answers = []
+    fresh.answered.connect(lambda: answers.append(None))
+
+    def resting():
         return _resting(fresh.worker) and _resting(workspace.worker) and not any(p.waiting for p in results)
 
+    def done():
+        """A last job comes back behind every result on its way, and any of those may start more work."""
+        wait_for(resting)
+        before, back = len(answers), []
+        fresh.worker.submit(lambda _: back.append(None), iter([True]))
+        wait_for(lambda: back)
+        return len(answers) == before + 1 and resting()
+
     try:
-        for _ in range(3):
-            wait_for(done)
+        wait_for(done)
+        if fresh.scene != workspace.scene:
+            return
         for old, new in pairs:
-            yield from ((old.windowTitle(), text) for text in _numbers(old) - _numbers(new, folded_too=True))
+            # A refused entry stays in its box, to be corrected, for as long as a message says why.
+            boxes = _messages(old) <= _messages(new)
+            for text in _numbers(old, boxes) - _numbers(new, boxes, folded_too=True):
+                yield old.windowTitle(), text
         yield from (("Prose", old.text()) for old, new in quoting if old.text() != new.text())
     finally:
         fresh.worker.close()
@@ -109,17 +125,30 @@ def _resting(worker):
         return worker.idle and not worker._background and worker._current is None
 
 
-def _numbers(panel, folded_too=False):
+def _messages(panel):
+    return {each.text() for each in panel.findChildren(Message) if each.text()}
+
+
+def _numbers(panel, boxes, folded_too=False):
     """A box that is being typed in, and a message about what was typed, are not yet the scene's."""
     found = set()
     for widget in panel.body.findChildren(QWidget):
         if (
             isinstance(widget, QLabel | QLineEdit | QAbstractButton)
             and (folded_too or widget.isVisible())
+            and widget.window() is panel.window()
             and not isinstance(widget, Message | InlineBox)
-            and not (isinstance(widget, QLineEdit) and widget.isModified())
+            and not (isinstance(widget, QLineEdit) and (widget.isModified() or not boxes))
             and not {widget.accessibleName(), widget.parent().accessibleName()} & OF_THE_PAST
             and re.search(r"\d", widget.text())
         ):
-            found.add(f"{widget.accessibleName()}: {widget.text()}")
+            found.add(f"{widget.accessibleName()}: {_read(widget)}")
     return found
+
+
+def _read(widget):
+    """A box may keep the user's spelling of a number, and shows more than six digits if it has the focus."""
+    with suppress(InputError):
+        if isinstance(widget, QLineEdit):
+            return f"{number(widget.text()):.6g}"
+    return widget.text()

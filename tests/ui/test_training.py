@@ -105,7 +105,8 @@ def test_a_run_is_autosaved_and_stands_still_when_the_window_is_closed(window, p
     tap(window, "Train")
     reach(1)
     player._checkpoint.setInterval(50)
-    wait_for(lambda: list(tmp_path.rglob("unsaved/*.nnx")))
+    # The scene may have been autosaved before the run began.
+    wait_for(lambda: any(api.load(p).scene.training.losses.points for p in tmp_path.rglob("unsaved/*.nnx")))
     kept = api.load(next(tmp_path.rglob("unsaved/*.nnx"))).scene
     assert player.playing and kept.training.losses.points and kept.training.settings.method == "adam"
     window.close()
