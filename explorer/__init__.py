@@ -14,6 +14,7 @@ if TYPE_CHECKING:
         lesson,
         load,
         max_error,
+        read_data,
         read_table,
         regions,
         save,
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from explorer.document.document import Document
     from explorer.errors import InputError
     from explorer.network.network import Network
+    from explorer.targets.data import Data
 else:
 
     def __getattr__(name):
@@ -50,6 +52,7 @@ __all__ = [
     "lesson",
     "load",
     "max_error",
+    "read_data",
     "read_table",
     "regions",
     "save",
@@ -60,7 +63,9 @@ __all__ = [
 
 
 def show(
-    document_or_network: "Document | Network", target: str | None = None, domain: "Intervals | None" = None
+    document_or_network: "Document | Network",
+    target: "str | Data | None" = None,
+    domain: "Intervals | None" = None,
 ) -> None:
     """Opens the window on a copy. A script waits until it is closed; a prompt or a notebook goes on."""
     from explorer.api import as_document

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from msgspec.structs import replace
 from numpy.typing import ArrayLike
@@ -35,13 +35,14 @@ from explorer.learning.examples import checked
 from explorer.learning.fitting import SECONDS, fitted
 from explorer.learning.settings import MOST_EPOCHS, Settings
 from explorer.network.network import Network
+from explorer.targets.data import Data
 from explorer.targets.domain import as_domain
 from explorer.targets.expressions import as_table
 from explorer.targets.formula import Formula
 from explorer.work import finish
 
 if TYPE_CHECKING:
-    from explorer.targets.tables import Table
+    from explorer.targets.tables import Kind, Order, Table
 
 Intervals = Sequence[Sequence[float]]
 PROOF_BUDGET = 30.0
@@ -141,10 +142,33 @@ def separate(outputs: ArrayLike) -> Separation:
 
 
 def read_table(path: str | os.PathLike[str]) -> "Table":
-    """A mapping from column name to array, from a text table or an xlsx file. A missing number is NaN."""
+    """A mapping from column name to array, from a table or a picture. A missing number is NaN."""
     from explorer.targets.tables import read
 
     return read(_path(path))
+
+
+def read_data(
+    path: str | os.PathLike[str],
+    inputs: str | Sequence[str] = (),
+    outputs: str | Sequence[str] = (),
+    *,
+    kind: "Kind | None" = None,
+    dates: "Order | None" = None,
+) -> Data:
+    """A table's rows as numbers for `fit`: `.points` and `.values`. Columns that are not named are guessed.
+
+    Dates become days, and categories 0 and 1. Given as a `target`, the result puts their names on the axes.
+    """
+    from explorer.targets.tables import Choice, Kind, Order, guess, to_data
+
+    for name, value, choices in (("kind", kind, get_args(Kind)), ("dates", dates, get_args(Order))):
+        if value not in (None, *choices):
+            raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
+    table = read_table(path)
+    ins, outs = ((names,) if isinstance(names, str) else tuple(names) for names in (inputs, outputs))
+    choice = guess(table, ins, outs, kind)
+    return to_data(table, Choice(choice.inputs, choice.outputs, choice.kind, dates), Path(path).stem)
 
 
 def fit(
@@ -204,7 +228,7 @@ def save(
     document_or_network: Document | Network,
     path: str | os.PathLike[str],
     *,
-    target: str | None = None,
+    target: str | Data | None = None,
     domain: Intervals | None = None,
 ) -> None:
     """Writes an .nnx file, or the network alone as .onnx.
@@ -228,7 +252,7 @@ def export_figure(
     document_or_network: Document | Network,
     path: str | os.PathLike[str],
     *,
-    target: str | None = None,
+    target: str | Data | None = None,
     domain: Intervals | None = None,
     **options: Any,
 ) -> list[Path]:
@@ -265,9 +289,11 @@ def _path(path: str | os.PathLike[str]) -> str:
     return os.fspath(path)
 
 
-def as_document(source: Document | Network, target: str | None, domain: Intervals | None) -> Document:
+def as_document(source: Document | Network, target: str | Data | None, domain: Intervals | None) -> Document:
     """A document keeps its own target and domain, unless others are given."""
-    formula = None if target is None else Formula(target)
+    formula = target if target is None or isinstance(target, Data) else Formula(target)
+    if isinstance(target, Data) and domain is None:
+        domain = target.domain
     if not isinstance(source, Document):
         return Document(_scene(source, formula, domain))
     if formula is None and domain is None:
@@ -283,7 +309,7 @@ def _check_network(network: object) -> None:
         raise InputError(f"Expected a Network, not a {type(network).__name__}.")
 
 
-def _scene(network: Network, target: Formula | None, domain: Intervals | None) -> Scene:
+def _scene(network: Network, target: Formula | Data | None, domain: Intervals | None) -> Scene:
     _check_network(network)
     intervals = as_domain([(-1, 1)] * network.inputs if domain is None else domain)
     check_fit(network, target, intervals)

@@ -1,6 +1,8 @@
 """Options that several commands share."""
 
 import argparse
+import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -8,8 +10,8 @@ from explorer import api
 from explorer.arrays import Domain
 from explorer.constructions.parameters import declared
 from explorer.errors import InputError
-from explorer.targets.data import Data
-from explorer.targets.domain import check_inputs, parse_domain
+from explorer.targets.data import Data, notation_of
+from explorer.targets.domain import as_domain, check_inputs, parse_domain
 from explorer.targets.formula import Formula
 from explorer.words import counted
 
@@ -44,19 +46,32 @@ def add_target(parser: argparse.ArgumentParser) -> None:
         "--domain",
         help="low:high for each input, such as -3:3 or 0:1,0:1 (default for data: around the rows)",
     )
-    add("--data", metavar="FILE", help="a table: CSV, TSV, white-space text or xlsx")
-    add("--inputs", metavar="A,B", help="the input columns, by name or by number from 1 (default: a guess)")
+    add(
+        "--data",
+        metavar="FILE",
+        help="a table (CSV, text, xlsx, Markdown, ARFF, FANN) or a picture (PNG, JPEG)",
+    )
+    add(
+        "--inputs",
+        metavar="A,B",
+        help="the input columns, by name or by number from 1; 0 is the row number (default: a guess)",
+    )
     add("--outputs", metavar="A,B", help="the output columns (default: a guess)")
     add(
         "--kind", choices=("regression", "classes", "heights"), help="what the outputs are (default: a guess)"
     )
+    add(
+        "--dates",
+        choices=("day-first", "month-first"),
+        help="how to read dates such as 1/2/2024, if in doubt",
+    )
 
 
 def target(options: argparse.Namespace, count: int = 0) -> tuple[Formula | Data, Domain]:
-    """A table that has just `count` columns of numbers besides the outputs gives them all as inputs."""
+    """A table that has just `count` inputs besides the outputs gives them all."""
     if options.data is None:
-        if options.inputs or options.outputs or options.kind:
-            raise InputError("--inputs, --outputs and --kind describe a table. Give it with --data.")
+        if options.inputs or options.outputs or options.kind or options.dates:
+            raise InputError("--inputs, --outputs, --kind and --dates describe a table. Give it with --data.")
         if options.target is None:
             raise InputError("Give a formula with --target and --domain, or a table with --data.")
         if options.domain is None:
@@ -65,42 +80,65 @@ def target(options: argparse.Namespace, count: int = 0) -> tuple[Formula | Data,
             )
         return Formula(options.target), parse_domain(options.domain)
     data = _data(options, count)
-    domain = data.domain if options.domain is None else parse_domain(options.domain)
+    domain = data.domain if options.domain is None else _domain(options.domain, data)
     check_inputs(domain, data.inputs, "The data have")
     return data, domain
 
 
 def _data(options: argparse.Namespace, count: int) -> Data:
-    from explorer.targets.tables import Choice, Table, guess, to_data
+    from explorer.targets.tables import Table, guess, to_data
+    from explorer.targets.tables.guessing import guess_for, spare_inputs
+    from explorer.targets.tables.inputs import OrderError
+    from explorer.targets.tables.table import ROW_NUMBER
 
     def columns(table: Table, text: str | None) -> tuple[str, ...]:
         words = [] if not text else [text] if text in table else [word.strip() for word in text.split(",")]
-        names = {str(k): name for k, name in enumerate(table, 1)} | {name: name for name in table}
+        names = dict.fromkeys(("0", "row"), ROW_NUMBER)
+        names |= {str(k): name for k, name in enumerate(table, 1)} | {n: n for n in (*table, *table.extras)}
         if unknown := [word for word in words if word not in names]:
             raise InputError(
-                f"There is no column {unknown[0]!r}. The table has {', '.join(list(table)[:30])}."
+                f"There is no column {unknown[0]!r}. The table has {', '.join([*table, *table.extras][:30])}."
             )
         return tuple(names[word] for word in words)
 
     table = api.read_table(options.data)
-    usual, inputs = guess(table), columns(table, options.inputs)
-    outputs = columns(table, options.outputs or options.target) or usual.outputs
-    others = tuple(name for name in table if name not in outputs and table.numeric(name))
-    guessed = tuple(name for name in usual.inputs + usual.outputs if name in others)
-    inputs = inputs or (others if len(others) == count else guessed[: count or None])
-    kind = (
-        usual.kind if outputs == usual.outputs else "regression" if table.numeric(outputs[0]) else "classes"
+    for note in table.notes:
+        print(note)
+    choice = guess(
+        table, columns(table, options.inputs), columns(table, options.outputs or options.target), options.kind
     )
-    data = to_data(table, Choice(inputs, outputs, options.kind or kind), Path(options.data).stem)
-    if not options.inputs and (unused := len(set(others) - set(inputs))):
-        print(f"{counted(unused, 'more column')} of numbers could be inputs. Choose them with --inputs.")
-    if (options.kind or kind) != "heights":
+    if count and not options.inputs:
+        choice = guess_for(table, count, len(choice.outputs), choice)
+    try:
+        data = to_data(table, replace(choice, order=options.dates), Path(options.data).stem)
+    except OrderError as error:
+        raise InputError(f"{error.doubt} Add --dates day-first or --dates month-first.") from error
+    if not options.inputs and (unused := len(spare_inputs(table, choice))):
+        print(f"{counted(unused, 'more column')} could be among the inputs. Choose them with --inputs.")
+    if choice.kind != "heights":
+        inputs = choice.inputs
         listed = (
             inputs if len(inputs) <= 12 else (*inputs[:3], "...", f"{inputs[-1]} ({len(inputs):,} columns)")
         )
-        print(f"{', '.join(listed)} -> {', '.join(outputs)}: ", end="")
+        print(f"{', '.join(listed)} -> {', '.join(choice.outputs)}: ", end="")
     print(f"{len(data.points):,} rows" + (f", and {data.left_out:,} left out." if data.left_out else "."))
+    for name, notation, column in zip(data.variables, data.notations, data.points.T, strict=False):
+        if notation.unit:
+            print(f"{name} runs from {notation.write(column.min())} to {notation.write(column.max())}.")
+    if choice.kind != "heights" and data.inputs > len(choice.inputs):
+        print(f"With one for each category, there are {data.inputs:,} inputs.")
     return data
+
+
+def _domain(text: str, data: Data) -> Domain:
+    """Its ends may be dates or times, which have as many colons as each other."""
+    sides = [side.split(":") for side in re.split("[,;]", text)]
+    if not data.notations or any(len(parts) % 2 for parts in sides):
+        return parse_domain(text)
+    halves = [(parts[: len(parts) // 2], parts[len(parts) // 2 :]) for parts in sides]
+    return as_domain(
+        [[notation_of(data, k).read(":".join(end)) for end in ends] for k, ends in enumerate(halves)]
+    )
 
 
 def make_folder(folder: Path) -> None:

@@ -39,7 +39,7 @@ GROWING = {
     "tolerance": "tolerance",
 }
 """The options of cascade-correlation, and the fields that they set."""
-DESCRIBED = ("data", "target", "domain", "inputs", "outputs", "kind")
+DESCRIBED = ("data", "target", "domain", "inputs", "outputs", "kind", "dates")
 BUILT_IN = ("set", "table", "expression", "parity")
 NO_TARGET = "The document has no target. Give one with --data, or with --target and --domain."
 

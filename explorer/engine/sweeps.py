@@ -20,7 +20,9 @@ from explorer.errors import InputError
 from explorer.figures.names import neuron_names
 from explorer.figures.ticks import short
 from explorer.network.graph import graph
+from explorer.targets.data import notation_of
 from explorer.targets.domain import number
+from explorer.targets.notation import PLAIN, Notation
 
 FRAMES = 60
 MOST_FRAMES = 600
@@ -48,6 +50,7 @@ class Sweep:
     unit: str = ""
     cyclic: bool = False
     """Whether its end looks like its start, and so is left out of a loop."""
+    notation: Notation = PLAIN
 
     def __post_init__(self) -> None:
         low, high = self.limits
@@ -82,18 +85,20 @@ class Sweep:
         return (values if self.start < self.stop else values[::-1])[: count - self.loops]
 
     def caption(self, value: float) -> str:
-        return f"{self.label} = {short(value, 15)}{self.unit}"
+        written = self.notation.write(value, abs(self.stop - self.start))
+        return f"{self.label} = {written or short(value, 15)}{self.unit}"
 
 
 def sweeps(scene: Scene) -> dict[str, Sweep]:
     """Those on offer, by name. The first is the default."""
     sheet = inspection.sheet(scene)
+    held = [slice_sweep(scene, index) for index in range(len(scene.domain)) if index not in scene.axes]
+    turn = [camera_sweep(scene)] if len(scene.axes) > 1 else []
     found = [
         *recipe_sweeps(scene),
         *(knob_sweep(knob) for knob in sheet.knobs if knob.value is not None and not sheet.block),
         *_block_sweeps(scene, MOST_KNOBS),
-        *(slice_sweep(scene, index) for index in range(len(scene.domain)) if index not in scene.axes),
-        *([camera_sweep(scene)] if len(scene.axes) > 1 else []),
+        *(turn + held if scene.plane else held + turn),
     ]
     return {sweep.name: sweep for sweep in found}
 
@@ -156,11 +161,14 @@ def slice_sweep(scene: Scene, index: int) -> Sweep:
         def moved(point: tuple[float, ...]) -> tuple[float, ...]:
             return (*point[:index], value, *point[index + 1 :])
 
+        if now.plane:  # No input stands still on it.
+            now = replace(now, view=replace(now.view, axes=now.axes, window=None))
         probe = now.view.probe and moved(now.view.probe)
         return replace(now, view=replace(now.view, fixed=moved(now.fixed), probe=probe))
 
     name, (low, high) = scene.names[index], scene.domain[index]
-    return Sweep(_typable(f"hold.{name}"), name, low, high, apply, limits=(low, high))
+    notation = notation_of(scene.target, index)
+    return Sweep(_typable(f"hold.{name}"), name, low, high, apply, limits=(low, high), notation=notation)
 
 
 def camera_sweep(scene: Scene) -> Sweep:

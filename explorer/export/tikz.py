@@ -116,9 +116,11 @@ def escaped(text: str) -> str:
 
 def _key(name: str) -> str:
     """A node's name in TikZ."""
-    return "".join(
+    key = "".join(
         _GREEK.get(sign, sign) for sign in name.replace("²", "sq").replace("·", "by").translate(_LEVELLED)
     )
+    # A column's name may hold anything, and a node's may not.
+    return re.sub("[^A-Za-z0-9 _-]", lambda sign: f"u{ord(sign[0]):x}", key)
 
 
 def _neuron(node: Node, name: str) -> str:

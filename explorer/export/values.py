@@ -13,7 +13,8 @@ from explorer.arrays import Floats, with_held
 from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.export.options import Options
-from explorer.figures.slices import sliced
+from explorer.figures.slices import on_plot
+from explorer.targets.data import notation_of
 from explorer.targets.target import Samples
 from explorer.work import Work
 
@@ -29,13 +30,22 @@ def table(scene: Scene, options: Options, file: BinaryIO) -> Work[None]:
         raise InputError("There are no values yet: the network has no output, and there is no target.")
     points, columns = yield from _at_rows(scene, scene.samples) if scene.samples else _on_grid(scene)
     own = {k: name for k, name in zip(scene.axes, options.axis_names, strict=False) if name}
-    header = [_text(own.get(k) or unicodedata.normalize("NFKC", name)) for k, name in enumerate(scene.names)]
+    names = {} if scene.plane else own
+    header = [_text(names.get(k) or unicodedata.normalize("NFKC", x)) for k, x in enumerate(scene.names)]
+    if scene.plane:
+        header += [_text(own.get(k) or name) for k, name in enumerate(scene.axis_names)]
+        points = np.hstack([points, scene.projected(points).round(12)])
     for name, values in columns.items():
         header += [f"{name}{k + 1}" for k in range(values.shape[1])] if values.shape[1] > 1 else [name]
     file.write(_rows([header]))
     numbers = np.hstack([points, *columns.values()])
+    timed = {k: each for k in range(len(scene.domain)) if (each := notation_of(scene.target, k)).unit}
     for start in range(0, len(numbers), BATCH):
-        file.write(_rows(numbers[start : start + BATCH].tolist()))
+        rows = numbers[start : start + BATCH].tolist()
+        for k, notation in timed.items():
+            for row in rows:
+                row[k] = notation.write(row[k]) or row[k]
+        file.write(_rows(rows))
         yield start / len(numbers)
 
 
@@ -52,19 +62,19 @@ def _at_rows(scene: Scene, samples: Samples) -> Generator[None, None, tuple[Floa
 def _on_grid(scene: Scene) -> Generator[None, None, tuple[Floats, dict[str, Floats]]]:
     """Inputs off the slice are held still."""
     network, target = scene.network, scene.function
-    lines = scene.grid(*(np.linspace(*side, SAMPLES[len(scene.axes)]) for side in scene.window))
-    # Not by meshgrid, which takes at most 64 inputs.
-    plotted = dict(zip(scene.axes, np.meshgrid(*(lines[k] for k in scene.axes), indexing="ij"), strict=True))
-    points = np.tile(np.array(scene.fixed, float), (plotted[scene.axes[0]].size, 1))
-    for k, values in plotted.items():
-        points[:, k] = values.ravel()
+    lines = [np.linspace(*side, SAMPLES[len(scene.axes)]) for side in scene.window]
+    places = np.stack(np.meshgrid(*lines, indexing="ij"), axis=-1).reshape(-1, len(lines))
+    if plane := scene.plane:
+        points = plane.at(places)
+    else:
+        points = np.tile(np.array(scene.fixed, float), (len(places), 1))
+        points[:, scene.axes] = places
 
     columns = {"target": target(points)} if target else {}
     yield None
     with np.errstate(all="ignore"):
         if network.outputs:
-            cut = sliced(network, scene.axes, scene.fixed)
-            columns["network"] = cut.on_grid(*(lines[k] for k in scene.axes)).reshape(len(points), -1)
+            columns["network"] = on_plot(scene).on_grid(*lines).reshape(len(points), -1)
     return points, _compared(columns)
 
 

@@ -11,11 +11,12 @@ from explorer.document.runs import among
 from explorer.document.scene import Scene
 from explorer.figures.layout import HALF, Layout, Node, box, heading, is_layer
 from explorer.figures.marks import Mark, Points, Text
-from explorer.figures.names import neuron_names
+from explorer.figures.names import by_role, neuron_names
 from explorer.figures.routes import CORNER
 from explorer.figures.themes import Theme
 from explorer.figures.ticks import short
 from explorer.figures.typesetting import elided
+from explorer.targets.data import notation_of
 
 MOST_LABELS = 24
 """With more wires than this, only the selected ones show their weights."""
@@ -81,6 +82,11 @@ def captions(scene: Scene, layout: Layout, theme: Theme, values: dict[Node, floa
         if role == "input":
             size = 15 if len(name) < 4 else 11
             yield Text((x - HALF - 7, y), elided(name, size, 110), theme.ink, size, (1, 0.5))
+            notation = notation_of(
+                scene.target, int(by_role(scene.network)["input"].searchsorted(node.ids[0]))
+            )
+            if key := notation.key:
+                yield Text((x - HALF - 7, y + 14), elided(key, 9, 130), theme.muted, 9, (1, 0.5))
         if role == "lift" and values:
             yield Text((x, y), name, theme.ink, 13, backing=backing)
         if values:

@@ -10,7 +10,7 @@ from explorer.figures.legends import bar_at, header
 from explorer.figures.marks import Axis, Curve, Handle, Mark, Plot, Plots, Points, Text
 from explorer.figures.projection import Rect
 from explorer.figures.themes import Theme
-from explorer.figures.ticks import Ticks, decades, ticks
+from explorer.figures.ticks import Ticks, decades, ticks, written_ticks
 from explorer.figures.typesetting import LINE, elided, width_of
 
 
@@ -72,9 +72,10 @@ def frames(figure: Plots, theme: Theme, width: float, height: float, size: float
     across, top, margin = max(across, 8), 0.4 * pad, left - pad - line
     allowed = across
     if square:
-        side = min(across, downs.min())
-        left, top = left + (across - side) * len(bars) / 2, top + (room - side * len(rows)) / 2
-        across, downs[:] = side, side
+        tall = _aspect(figure.plots[0])
+        side = min(across, downs.min() / tall)
+        left, top = left + (across - side) * len(bars) / 2, top + (room - tall * side * len(rows)) / 2
+        across, downs[:] = side, tall * side
 
     result: list[Frame] = []
     for row, head, down in zip(rows, heads, downs, strict=True):
@@ -100,6 +101,13 @@ def frames(figure: Plots, theme: Theme, width: float, height: float, size: float
     return result
 
 
+def _aspect(plot: Plot) -> float:
+    """A map's height over its width. A picture keeps its shape."""
+    if plot.x.notation.kind == plot.y.notation.kind == "pixel":
+        return float(np.clip(np.ptp(plot.y.range) / np.ptp(plot.x.range), 0.25, 4))
+    return 1
+
+
 def _with_whole_rings(frame: Frame) -> Frame:
     """A ring often marks a place on the plot's edge, where it would be cut in half."""
     plot, rings, others = frame.plot, list[Mark](), list[Mark]()
@@ -114,7 +122,7 @@ def _with_whole_rings(frame: Frame) -> Frame:
 
 
 def _marked(axis: Axis, most: int) -> Ticks:
-    return (decades if axis.log else ticks)(*axis.range, most)
+    return decades(*axis.range, most) if axis.log else written_ticks(*axis.range, most, axis.notation)
 
 
 def _widest(marked: Ticks, size: float) -> float:
@@ -151,7 +159,8 @@ def _along_x(axis: Axis, pixels: float, size: float) -> Ticks:
     for most in range(int(np.clip(pixels / (2.8 * size), 3, 12)), 0, -1):
         marked = _marked(axis, most)
         step = (marked[1][0] - marked[0][0]) / (axis.range[1] - axis.range[0]) if len(marked) > 1 else 1
-        if _widest(marked, size) + 0.6 * size < step * pixels:
+        # A date is long, and at either end it moves inward.
+        if _widest(marked, size) * (1.3 if axis.notation.unit else 1) + 0.6 * size < step * pixels:
             break
     return marked
 

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from explorer.arrays import Floats, Interval, Ints
 from explorer.document.scene import Scene
 from explorer.document.view import Camera
+from explorer.targets.notation import PLAIN, Notation
 
 Pixels: TypeAlias = NDArray[np.uint8]
 Point: TypeAlias = tuple[float, ...]
@@ -178,6 +179,7 @@ class Axis:
     range: Interval
     log: bool = False
     """Whether its coordinates are powers of ten."""
+    notation: Notation = PLAIN
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ from explorer.arrays import Floats
 from explorer.figures.marks import Axis, Curve, Mark, Polygons, Text, strokes
 from explorer.figures.projection import Projection, Rect
 from explorer.figures.themes import Theme
-from explorer.figures.ticks import ticks
+from explorer.figures.ticks import written_ticks
 from explorer.figures.typesetting import LINE, bounds, elided, width_of
 
 UNIT = np.eye(3)
@@ -88,7 +88,7 @@ def _ruler(axis: Axis, k: int, projection: Projection, size: float) -> Ruler:
         outward = -outward
     low, high = axis.range
     for most in range(int(np.clip(length / (1.9 * size), 3, 8)), 0, -1):
-        marked = ticks(low, high, most)
+        marked = written_ticks(low, high, most, axis.notation)
         shares = np.array([(value - low) / (high - low) if high > low else 0.5 for value, _ in marked])
         if len(marked) < 2:
             break

@@ -1,15 +1,23 @@
-"""Round values along an axis, and numbers written for people."""
+"""Round values and dates along an axis, and numbers written for people."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime
 from decimal import ROUND_CEILING, Context, Decimal
 from functools import lru_cache
 from itertools import count
 from math import ceil, floor, isfinite, log10, ulp
 
+from explorer.targets.dates import DAY, MONTHS
+from explorer.targets.notation import Notation
+
 Ticks = Sequence[tuple[float, str]]
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 PLAIN = range(-4, 6)
 """The powers of ten that are written out in full."""
+SECONDS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600)
+HOURS = (2, 3, 6, 12, 24, 48)
+"""Between the ticks of a clock."""
 
 
 @lru_cache(maxsize=128)  # A drag asks for the same ones at every frame.
@@ -32,6 +40,81 @@ def ticks(low: float, high: float, most: int) -> Ticks:
             break
     plain = max(map(abs, values), default=step).adjusted() in PLAIN
     return [(float(value), _plain(value) if plain else _scientific(value)) for value in values]
+
+
+@lru_cache(maxsize=128)
+def written_ticks(low: float, high: float, most: int, notation: Notation) -> Ticks:
+    """Like `ticks`, for an input whose values may stand for labels, years, dates or times."""
+    if notation.labels:
+        seen = [
+            (float(k), text) for k, text in enumerate(notation.labels, notation.origin) if low <= k <= high
+        ]
+        return [
+            (k, text[:15] + "…" if len(text) > 16 else text)
+            for k, text in seen[:: len(seen) // max(most + 1, 3) + 1]
+        ]
+    if notation.unit and low < high:
+        with suppress(OverflowError, ValueError):  # beyond the calendar
+            return _clock_ticks(low, high, max(most, 1), notation)
+    marked = ticks(low, high, most)
+    if notation.kind == "year":
+        return [(value, text.replace(",", "")) for value, text in marked if high - low < 2 or value % 1 == 0]
+    return marked
+
+
+def _clock_ticks(low: float, high: float, most: int, notation: Notation) -> Ticks:
+    """Each midnight, or else the first tick, tells the day. A longer time goes by the calendar."""
+    start, stop = low * notation.unit, high * notation.unit
+    steps = (*SECONDS, *(3600 * hours for hours in HOURS))
+    step = next((step for step in steps if floor(stop / step) - ceil(start / step) < most), 0)
+    if not step:
+        return (
+            ticks(low, high, most) if notation.kind == "time" else _calendar_ticks(low, high, most, notation)
+        )
+    marked: list[tuple[float, str]] = []
+    for k in range(ceil(start / step), floor(stop / step) + 1):
+        value = k * step / notation.unit
+        moment = notation.moment(value)
+        time = (
+            f"{moment:%H:%M}"
+            if step >= 60
+            else f"{moment:%H:%M:%S}"
+            if step >= 1
+            else f"{moment:%H:%M:%S.%f}"[:-4]
+        )
+        if notation.kind == "time":
+            text = "24:00" if value == 24 else time
+        elif k * step % DAY == 0:
+            text = _day(moment, year=not marked and step >= DAY)
+        else:
+            text = time if marked or ceil(start / DAY) <= floor(stop / DAY) else f"{_day(moment)} {time}"
+        marked.append((value, text))
+    return marked
+
+
+def _calendar_ticks(low: float, high: float, most: int, notation: Notation) -> Ticks:
+    """On days of the month, on the first of some months, or on New Year's Day."""
+    first, last = notation.moment(low), notation.moment(high)
+    months = range(12 * first.year + first.month - 1, 12 * last.year + last.month)
+    ways: list[tuple[int, tuple[int, ...]]] = [
+        (1, days) for days in ((1, 5, 10, 15, 20, 25), (1, 8, 15, 22), (1, 15))
+    ]
+    ways += [(step, (1,)) for step in (1, 2, 3, 6, *(12 * m * 10**p for p in range(4) for m in (1, 2, 5)))]
+    for step, days in ways:
+        if len(months) // step > most + 2:
+            continue
+        dates = (datetime(k // 12, k % 12 + 1, day) for k in months if k % step == 0 for day in days)
+        if len(seen := [date for date in dates if first <= date <= last]) <= most:
+            break
+    if step >= 12:
+        return [(notation.value(date), str(date.year)) for date in seen]
+    if len(days) == 1:
+        return [(notation.value(date), f"{MONTHS[date.month - 1]} {date.year}") for date in seen]
+    return [(notation.value(date), _day(date, year=date == seen[0])) for date in seen]
+
+
+def _day(moment: datetime, year: bool = False) -> str:
+    return f"{moment.day} {MONTHS[moment.month - 1]}" + f" {moment.year}" * year
 
 
 def decades(low: float, high: float, most: int) -> Ticks:

@@ -53,7 +53,7 @@ class Day(NamedTuple):
     def swapped(self) -> "Day":
         return self._replace(month=self.day, day=self.month) if self.swappable else self
 
-    def count(self, first_year: int = 1940) -> int | None:
+    def serial(self, first_year: int = 1940) -> int | None:
         """Days since 1970, if there is such a day. A year of two digits is not before `first_year`."""
         year = self.year if self.year > 99 else first_year + (self.year - first_year) % 100
         with suppress(ValueError):

@@ -28,6 +28,18 @@ class Notation(Struct, frozen=True, omit_defaults=True):
         """The seconds in 1; none if the values are no dates or times."""
         return {"date": DAY, "time": 3600}.get(self.kind, 0)
 
+    @property
+    def key(self) -> str:
+        """What the numbers mean, in a few words; empty where they speak for themselves."""
+        if self.labels:
+            ends = dict.fromkeys((0, len(self.labels) - 1))
+            return (", " if len(ends) == len(self.labels) else " … ").join(
+                f"{self.origin + k} {self.labels[k]}" for k in ends
+            )
+        if self.kind == "date":
+            return f"days from {self.write(0)}"
+        return "hours" if self.kind == "time" else ""
+
     def moment(self, value: float) -> datetime:
         """To the millisecond. Raises OverflowError outside the years 1 to 9999."""
         return datetime(1970, 1, 1) + timedelta(self.origin, milliseconds=round(1000 * self.unit * value))
@@ -44,8 +56,9 @@ class Notation(Struct, frozen=True, omit_defaults=True):
         step = next((step for step in (DAY, 3600, 60, 1) if 50 * step < span * self.unit), 0.001)
         return round(value * self.unit / step) * step / self.unit
 
-    def write(self, value: float) -> str:
-        """Empty where the value is best written as a plain number."""
+    def write(self, value: float, span: float = 0) -> str:
+        """Empty where a plain number is best. A time is rounded to suit a `span`, if one is given."""
+        value = self.rounded(value, span) if span and self.unit else value
         if self.labels and value == self.rounded(value, 1):
             return self.labels[int(value) - self.origin]
         if self.kind == "year":
@@ -69,7 +82,7 @@ class Notation(Struct, frozen=True, omit_defaults=True):
         if self.kind != "date":
             return number(text)
         stamp = parse_stamp(f"{text}-01" if len(text) == 4 else text)
-        if stamp and stamp.day and not stamp.day.swappable and (days := stamp.day.count()) is not None:
+        if stamp and stamp.day and not stamp.day.swappable and (days := stamp.day.serial()) is not None:
             return ((days - self.origin) * DAY + stamp.seconds) / DAY
         # Taken as arithmetic, 2024-02-30 would be the number 1992.
         if stamp or any(sign in text[1:] for sign in "-/:"):

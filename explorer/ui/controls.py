@@ -22,7 +22,7 @@ from explorer.constructions.parameters import Parameter
 from explorer.engine.sweeps import Sweep
 from explorer.errors import InputError
 from explorer.figures.ticks import short
-from explorer.targets.domain import number
+from explorer.targets.notation import PLAIN
 from explorer.ui.playing import PlayButton
 from explorer.ui.workspace import Workspace
 
@@ -179,7 +179,7 @@ class NumberSlider(QWidget):
     def __init__(self, parameter: Parameter, whole: bool = False) -> None:
         super().__init__()
         self.parameter, self._whole = parameter, whole
-        self._value = parameter.low
+        self._value, self.notation = parameter.low, PLAIN
         self.slider = Slider(Qt.Orientation.Horizontal)
         self.slider.setMaximum(POSITIONS)
         self.slider.setSingleStep(10)
@@ -230,7 +230,12 @@ class NumberSlider(QWidget):
         if value == self._value and self.box.text() and parameter in (None, self.parameter):
             return
         self._value, self.parameter = value, parameter or self.parameter
-        self.box.setText(f"{value:,}" if self._whole else typed(value))
+        written = self.notation.write(value, self.parameter.high - self.parameter.low)
+        self.box.setText(written or (f"{value:,}" if self._whole else typed(value)))
+        if written:
+            self.box.setFixedWidth(
+                max(self.box.width(), min(self.fontMetrics().horizontalAdvance(written) + 20, 140))
+            )
         self.message.say()
         self._place_handle()
 
@@ -250,7 +255,9 @@ class NumberSlider(QWidget):
     def _at(self, position: float) -> float:
         p, share = self.parameter, min(max(position / POSITIONS, 0), 1)
         value = p.low * exp(share * log(p.high / p.low)) if p.log else p.low + share * (p.high - p.low)
-        value = min(max(self._rounded(value), p.low), p.high)
+        own = self.notation
+        value = own.rounded(value, p.high - p.low) if own.unit or own.labels else self._rounded(value)
+        value = min(max(value, p.low), p.high)
         return round(value) if self._whole else value
 
     def _rounded(self, value: float) -> float:
@@ -264,6 +271,10 @@ class NumberSlider(QWidget):
         value = self._at(self._position(self._value) + way * self.slider.singleStep())
         if self._whole and value == self._value:
             value = int(min(max(value + way, self.parameter.low), self.parameter.high))
+        elif value == self._value and (self.notation.labels or self.notation.unit):
+            value = self._at(
+                self._position(value + way) if self.notation.labels else self._position(value) + 25 * way
+            )
         self.moved.emit(value, False)
 
     def _typed(self) -> None:
@@ -272,10 +283,11 @@ class NumberSlider(QWidget):
         p, text = self.parameter, self.box.text()
         try:
             # In a count, 10,000 and 10 000 can only mean ten thousand.
-            value = number(re.sub(r"(?<=\d)[,\s](?=\d{3}\b)", "", text) if self._whole else text)
+            value = self.notation.read(re.sub(r"(?<=\d)[,\s](?=\d{3}\b)", "", text) if self._whole else text)
             if not p.low <= value <= p.high or (self._whole and value % 1):
                 kind = "a whole number " * self._whole
-                raise InputError(f"{p.label} must be {kind}from {short(p.low, 6)} to {short(p.high, 6)}.")
+                low, high = (self.notation.write(end) or short(end, 6) for end in (p.low, p.high))
+                raise InputError(f"{p.label} must be {kind}from {low} to {high}.")
         except InputError as error:
             self.message.say(str(error), self.box)
         else:

@@ -22,9 +22,22 @@ AUTOSAVE = 1000
 """Milliseconds from a change until a copy of it is kept."""
 MOST_RECENT = 10
 KIND = "nn-explorer documents (*.nnx)"
-TABLES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".data", ".xlsx")
-TABLE_KIND = f"Tables (*{' *'.join(TABLES)});;All files (*)"
-ANY_KIND = f"Documents, models and tables (*.nnx *{' *'.join((*READABLE, *TABLES))})"
+TABLES: tuple[str, ...] = (
+    ".csv",
+    ".tsv",
+    ".tab",
+    ".txt",
+    ".dat",
+    ".data",
+    ".xlsx",
+    ".md",
+    ".arff",
+    ".train",
+    ".test",
+)
+TABLES += (".png", ".jpg", ".jpeg")
+TABLE_KIND = f"Tables and pictures (*{' *'.join(TABLES)});;All files (*)"
+ANY_KIND = f"Documents, models, tables and pictures (*.nnx *{' *'.join((*READABLE, *TABLES))})"
 LEFT_OVER = "Other work was left unsaved last time. File ▸ Recover unsaved work brings it back."
 
 Then = Callable[[], object]
@@ -162,7 +175,7 @@ class Files(QObject):
         self._chores.run(lambda: (_stamp(path), api.load(path)), read)
 
     def open_table(self) -> None:
-        self._dialog("Open a table", TABLE_KIND, self.table_chosen.emit).open()
+        self._dialog("Open a table or a picture", TABLE_KIND, self.table_chosen.emit).open()
 
     def save(self, then: Then = lambda: None) -> None:
         """A model that was opened is never written over, nor is a file that has changed, without asking."""

@@ -131,14 +131,18 @@ class Window(QMainWindow):
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         offer = event.mimeData()
-        if any(url.isLocalFile() for url in offer.urls()) or (offer.hasText() and not offer.hasUrls()):
+        if (
+            any(url.isLocalFile() for url in offer.urls())
+            or offer.hasImage()
+            or (offer.hasText() and not offer.hasUrls())
+        ):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
         if paths := [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]:
             self.files.open(Path(paths[0]))
         else:
-            self.tables.paste(event.mimeData().text())
+            self.tables.take(event.mimeData())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Gets a paste only if no box and no canvas has a use for it."""

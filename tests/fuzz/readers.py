@@ -12,11 +12,13 @@ import h5py
 import numpy as np
 import onnx
 import xlsxwriter
+from PIL import Image
 
 import explorer
 from explorer import InputError
 from explorer.cli import main
 from explorer.document import clips
+from explorer.document.migration import as_read_then
 from explorer.engine import numbers
 from explorer.engine.marking import marking
 from explorer.engine.views import VIEWS, drawn
@@ -26,20 +28,26 @@ from explorer.export.deck import page
 from explorer.export.options import Options
 from explorer.figures import prose, unicode_maths
 from explorer.figures.themes import LIGHT
+from explorer.figures.ticks import written_ticks
+from explorer.figures.typeset import typeset
 from explorer.targets import tables
 from explorer.targets.domain import parse_domain
 from explorer.targets.expressions import parse_boolean
 from explorer.targets.formula import Formula
 from explorer.targets.gallery import gallery
+from explorer.targets.reading import read
 from explorer.work import finish
-from tests.exchange.test_keras_reader import layer
+from tests.exchange.test_keras_reader import layer, legacy_file
+from tests.exchange.test_onnx_reader import Graph
 from tests.fuzz import mutations
+from tests.targets.test_pasting import PASTED
 
 SAVED = sorted((Path(__file__).parents[1] / "document" / "saved").glob("*.nnx"))
 SMALL = Options(dpi=10)
 FORMULAS = [
     *(example.formula for example in gallery()),
     *("x^2 + y² < 1 and not x > 0", "|x - 1| / sqrt(2pi), max(x, 0)", r"\frac{1}{1 + e^{-x}}", "x1 mod 2"),
+    *PASTED,
 ]
 BOOLEANS = ["a and not b", "(a xor b) or c", "x1 & ~x2 | x3", "¬p ∨ (q ∧ r)", "a -> b", "a nand 1"]
 DOMAINS = ["-3:3", "-pi:pi, 0:2pi", "0:1e-3, -1/2:sqrt(2), 5:6"]
@@ -49,6 +57,13 @@ TABLES = [
     "# heights\n\t0\t1\t2\n0\t1\t2\t3\n1\t4\t5\t6\n2\t7\t8\t9\n",
     "| a | b |\n|---|---|\n| 10% | $3 |\n| 20% | $4 |\n",
     "  1.0  2.0\n  3.0  4.5\n  5.0  6.0\n",
+    "when,at,on,n\n13/02/98,3:45 PM,TRUE,1\n01/03/98,10:00:01.5,false,2\n02/03/98,23:59,True,4\n",
+    "t,q,n\n2024-03-09T14:30+01:00,2020Q1,1\n2024-03-10T14:30Z,Q2 2020,2\n2024-03-11T09:00Z,Jan-49,4\n",
+    "year,month,day,date,n\n2020,Jan,5,20200105,1\n2020,Feb,29,20200229,3\n2021,Mar,1,20210301,2\n",
+    "site,2019,2020\nnorth,11,14\nsouth,3,8\n",
+    "sky,wind,play\nsun,yes,no\nrain,no,yes\nfog,no,yes\nsun,yes,no\n",
+    "% r\n@relation r\n@attribute 'a b' real\n@attribute k {u,v}\n@data\n1.5,'u'\n?,v\n2,v\n",
+    "4 2 1\n0 0\n0\n0 1\n1\n1 0\n1\n1 1\n0\n",
 ]
 PROSE = [
     r"Each is \(\sigma(w(x - a)) - \frac{1}{2} x_1^{2}\). The worst is {{worst:2}}, of {{towers}}.",
@@ -80,6 +95,7 @@ def scene(name):
 def use_formula(text):
     formula = Formula(text)
     assert formula.latex and formula(np.full((2, formula.inputs), 0.5)).shape == (2, formula.outputs)
+    assert typeset(formula.latex, 8, "black").size and read(formula.reading).text == formula.reading
     formula.check(((-1.0, 2.0),) * formula.inputs)
 
 
@@ -91,6 +107,16 @@ def use_prose(text):
 
 
 def use_table(table):
+    """Each of the first columns is tried as the input too, with its axis."""
+    for name in [*list(table)[:5], *table.extras]:
+        with suppress(InputError):
+            choice = tables.guess(table, (name,))
+            data = tables.to_data(
+                table, tables.Choice(choice.inputs, choice.outputs, choice.kind, "day-first")
+            )
+            for notation, side in zip(data.notations, data.domain, strict=False):
+                written_ticks(*side, 6, notation)
+                notation.write(side[0])
     tables.to_data(table, tables.guess(table))
 
 
@@ -101,6 +127,14 @@ def use_table_file(path):
 def table_file(rng):
     text = rng.choice(TABLES).encode(rng.choice(["utf-8", "utf-8-sig", "utf-16"]))
     return mutations.raw(rng, text)
+
+
+def picture_file(rng):
+    mode, kind = rng.choice([("RGB", "JPEG"), ("L", "JPEG"), ("P", "PNG"), ("RGBA", "PNG"), ("I;16", "PNG")])
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    Image.linear_gradient("L").resize((9, 6)).convert(mode).save(data := BytesIO(), kind, exif=exif)
+    return mutations.raw(rng, data.getvalue())
 
 
 @cache
@@ -129,7 +163,7 @@ def use_clip(path):
 
 
 def onnx_file(rng):
-    source = scene(rng.choice(["blocks", "lifts", "softmax", "trained", "truth-table", "towers"]))
+    source = scene(rng.choice(["blocks", "lifts", "softmax", "trained", "truth-table", "towers", "spline-curves"]))
     data = model_bytes(source.network, source.domain)
     if rng.random() < 0.2:
         return mutations.raw(rng, data)
@@ -158,6 +192,25 @@ def keras_file(kind):
     return mutations.zipped({"config.json": model, "model.weights.h5": stored.getvalue()})
 
 
+def h5_file(rng):
+    def damage(file):
+        file.attrs["model_config"] = json.dumps(mutations.tree(rng, json.loads(file.attrs["model_config"])))
+
+    return legacy_file(damage) if rng.random() < 0.5 else mutations.raw(rng, legacy_file())
+
+
+def exported_onnx_file(rng):
+    """In the manner of other exporters: a fixed batch, a convolution, and scikit-learn's operators."""
+    g, ml = Graph((3, 1, 2)), {"domain": "ai.onnx.ml"}
+    h = g.Flatten(g.Clip(g.Conv("x", g.w(2, 1, 2), g.w(2)), -1e9, 6.0))
+    h = g.Sub(np.ones((3, 2)), g.Expand(g.Slice(h, [0], [2], [1]), g.Shape(g.Exp(h))))
+    y = g.LinearClassifier(h, coefficients=g.w(6), intercepts=g.w(3), post_transform="LOGISTIC", **ml)
+    g.nodes[-1].output.append("p")
+    y = rng.choice([y, g.ArgMax(g.Normalizer("p", norm="L1", **ml), axis=1), g.ReduceMean(h, [1])])
+    mutations.message(rng, model := g.model(y))
+    return model.SerializeToString()
+
+
 def use_model(path):
     network = explorer.load(path).network
     assert network(np.zeros((2, network.inputs))).shape == (2, network.outputs)
@@ -183,14 +236,18 @@ def use_document(path):
 
 READERS = {
     "formula": of_text(FORMULAS, use_formula),
+    "old-formula": of_text(FORMULAS, lambda text: as_read_then(text[:1000])),
     "boolean": of_text(BOOLEANS, parse_boolean),
     "domain": of_text(DOMAINS, parse_domain),
     "prose": of_text(PROSE, use_prose),
     "pasted-table": of_text(TABLES, lambda text: use_table(tables.parse(text))),
     "csv": Reader(".csv", table_file, use_table_file),
     "xlsx": Reader(".xlsx", lambda rng: mutations.archive(rng, workbook(), workbook()), use_table_file),
+    "picture": Reader(".png", picture_file, use_table_file),
     "clipboard": Reader(".json", clip, use_clip),
     "onnx": Reader(".onnx", onnx_file, use_model),
+    "onnx-exported": Reader(".onnx", exported_onnx_file, use_model),
+    "h5": Reader(".h5", h5_file, use_model),
     "keras": Reader(
         ".keras",
         lambda rng: mutations.archive(rng, *map(keras_file, rng.sample(["Sequential", "Functional"], 2))),

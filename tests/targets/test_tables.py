@@ -170,7 +170,7 @@ def test_a_matrix_of_heights(ticks):
     ("choice", "message"),
     [
         (Choice(("nope",), ("depth",)), "no column"),
-        (Choice(("kind",), ("depth",)), "holds text"),
+        (Choice(("depth",), ("kind",)), "holds text"),
         (Choice(("depth",), ("depth",)), "twice"),
         (Choice((), ("depth",)), "at least one input"),
     ],

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication, QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QSlider
 
@@ -9,6 +9,7 @@ from explorer import api
 from explorer.constructions.dense import dense
 from explorer.figures.marks import Points
 from explorer.targets.sets import oil_survey
+from explorer.targets.tables import Choice
 from explorer.ui.data.preview import TablePreview
 from tests.ui.driver import CTRL, LEFT, PLAIN, click, dialog, drag, find, on_plot, press, settle, wait_for
 
@@ -55,8 +56,10 @@ def test_a_table_from_the_command_line_is_previewed_and_is_one_undo_step(launch,
     assert (preview.choice.inputs, preview.choice.outputs) == (("bill", "wing"), ("kind",))
     assert preview.notes.text() and "missing value: 1" in preview.summary.text()
     assert preview.width() <= 1280 and preview.height() <= 680
-    tick(window, preview.inputs, 4)
-    assert "kind" in preview.message.text() and not preview.go.isEnabled()
+    tick(window, preview.outputs, 4)
+    assert "one output" in preview.message.text() and not preview.go.isEnabled()
+    tick(window, preview.outputs, 1)
+    assert preview.choice == Choice(("wing", "mass"), ("bill",), "regression")
     tick(window, preview.outputs, 4)
     use(window, preview)
     scene = window.workspace.scene
@@ -97,6 +100,35 @@ def test_a_paste_is_previewed_and_prose_is_refused(window):
     press(window, Qt.Key.Key_V, CTRL)
     use(window, dialog(window, TablePreview))
     assert window.workspace.scene.target.values.ravel().tolist() == [5, 7, 2]
+
+
+def test_doubtful_dates_wait_for_a_choice_and_then_label_the_plot(window):
+    window.flat.view.setFocus()
+    QGuiApplication.clipboard().setText("day\tsold\n01/02/2024\t5\n01/03/2024\t90\n01/04/2024\t6\n")
+    press(window, Qt.Key.Key_V, CTRL)
+    preview = dialog(window, TablePreview)
+    settle(window)
+    assert "day or the month first" in preview.message.text() and not preview.go.isEnabled()
+    QTest.keyClick(preview.order, Qt.Key.Key_Down)
+    settle(window)
+    assert "From 2024-02-01 to 2024-04-01" in preview.summary.text()
+    use(window, preview)
+    plot = window.flat.result.value.plots[0]
+    assert (plot.x.notation.kind, plot.y.label) == ("date", "sold")
+
+
+def test_a_pasted_picture_is_rebuilt_the_right_way_up(window):
+    image = QImage(4, 3, QImage.Format.Format_RGB32)
+    image.fill(Qt.GlobalColor.black)
+    image.setPixelColor(0, 0, Qt.GlobalColor.white)
+    QGuiApplication.clipboard().setImage(image)
+    window.flat.view.setFocus()
+    press(window, Qt.Key.Key_V, CTRL)
+    preview = dialog(window, TablePreview)
+    settle(window)
+    use(window, preview)
+    corners = window.workspace.scene.network(np.array([[0, 2], [3, 2], [0, 0]]))
+    assert corners.ravel() == pytest.approx([1, 0, 0], abs=0.05)
 
 
 def test_strokes_paint_a_class_and_erase_and_each_is_one_undo_step(window):

@@ -2,6 +2,10 @@
 
 import re
 
+import numpy as np
+
+from explorer.targets.tables.table import Column
+
 SAMPLE = 200
 """How many of a column's cells tell what it holds."""
 
@@ -12,6 +16,9 @@ NO_NUMBER = (
     *("#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!"),
 )
 """More than `NO_LABEL`, as "-" and "none" may well be classes."""
+
+FALSE = ("false", "no", "f", "n", "off", "falsch", "nein", "faux", "non", "falso")
+TRUE = ("true", "yes", "t", "y", "on", "wahr", "ja", "vrai", "oui", "verdadero")
 
 GROUPING = " \u00a0\u202f\u2009'’"
 """Thousands separators that cannot be decimal marks."""
@@ -31,6 +38,11 @@ spells = {mark: re.compile(pattern).match for mark, pattern in NUMBER.items()}
 is_number = re.compile("|".join(NUMBER.values())).match
 is_amount = re.compile(r"[-+−(<>~$€£¥ ]*\d[\d., ]*(?:[-)%$€£*]|[^\W\d][^\s\d]{0,5}|°\w?)?$").match
 """A number with something attached, such as 12 kg, $5 or (3.1)."""
+
+
+def sample(column: Column, most: int = SAMPLE) -> Column:
+    """Cells from the first to the last, evenly spread."""
+    return column[np.linspace(0, len(column) - 1, min(most, len(column))).round().astype(int)]
 
 
 def quoted(text: str) -> str:

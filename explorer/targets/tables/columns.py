@@ -9,13 +9,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from explorer.errors import InputError
+from explorer.targets.dates import parse_stamp
 from explorer.targets.tables.cells import (
+    FALSE,
     GROUPING,
     NO_LABEL,
     NO_NUMBER,
     NUMBER,
     OTHER,
     SAMPLE,
+    TRUE,
     is_amount,
     is_number,
     quoted,
@@ -23,6 +26,7 @@ from explorer.targets.tables.cells import (
 from explorer.targets.tables.grid import Cells, Grid
 from explorer.targets.tables.layout import Layout
 from explorer.targets.tables.table import Column, Table
+from explorer.targets.tables.times import find_times
 
 PADDING = " \t\r\n\0\u00a0\u200b\ufeff"
 
@@ -59,7 +63,8 @@ def convert(grid: Grid, layout: Layout) -> Table:
             doubts[name] = doubt
             notes.append(f"{doubt} The column is read as text.")
         columns[name] = _labels(cells[name], grid.lines, name, notes)
-    return Table(columns, tuple(notes), doubts)
+    times = find_times(columns, grid.lines, notes)
+    return Table(columns, tuple(notes), doubts, times)
 
 
 def _tidy(text: str) -> str:
@@ -95,7 +100,8 @@ def _sample(cells: Cells) -> Cells:
 
 def _looks_numeric(cells: Cells) -> bool:
     sample = (_given(_sample(cells))[0] or _sample(_given(cells)[0])).to_pylist()
-    return 2 * sum(bool(is_number(cell) or is_amount(cell)) for cell in sample) >= len(sample)
+    numbers = (is_number(cell) or (is_amount(cell) and not parse_stamp(cell)) for cell in sample)
+    return 2 * sum(map(bool, numbers)) >= len(sample)
 
 
 def _decimal_mark(cells: Cells) -> str:
@@ -155,7 +161,7 @@ def _labels(cells: Cells, lines: Column, name: str, notes: list[str]) -> Column:
     seen: dict[str, str] = {}
     for code, label in enumerate(labels if len(labels) <= SAMPLE else ()):
         key = re.sub(r"\.$", "", unicodedata.normalize("NFKC", label).casefold())
-        if key and (twin := seen.setdefault(key, label)) != label:
+        if key not in ("", *FALSE, *TRUE) and (twin := seen.setdefault(key, label)) != label:
             line = lines[np.argmax(codes == code)]
             notes.append(
                 f"Line {line:,}: {quoted(label)} in column {quoted(name)} counts apart from {quoted(twin)}."

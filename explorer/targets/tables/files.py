@@ -8,6 +8,7 @@ from dataclasses import replace
 from io import StringIO
 
 from explorer.errors import InputError
+from explorer.targets.tables.dialects import rewritten
 from explorer.targets.tables.layout import SEPARATORS, sniff
 from explorer.targets.tables.table import MOST_COLUMNS, Table, check_bytes
 
@@ -26,12 +27,15 @@ def read(path: str | os.PathLike[str]) -> Table:
             data = file.read()
     except OSError as error:
         raise InputError(f"Cannot open {path}: {error.strerror or error}.") from error
+    if data.startswith((b"\x89PNG", b"\xff\xd8\xff")):
+        from explorer.targets.tables.picture import read_picture
+
+        return read_picture(data)
     if data.startswith(b"PK\3\4"):
         from explorer.targets.tables.workbook import sheet_text
 
         text, notes = sheet_text(data)
-        table = _parse(text, "\t")
-        return replace(table, notes=(*notes, *table.notes))
+        return _noted(_parse(text, "\t"), notes)
 
     from charset_normalizer import from_bytes
 
@@ -46,7 +50,7 @@ def read(path: str | os.PathLike[str]) -> Table:
         preemptive_behaviour=False,
     ).best()
     if match is None:
-        raise InputError("The file is neither xlsx nor text in UTF-8, UTF-16 or Windows-1252.")
+        raise InputError("The file is not xlsx, PNG or JPEG, nor text in UTF-8, UTF-16 or Windows-1252.")
     text = str(match)
     del data, match  # the columns reuse this memory; fresh pages are slow to get
     return parse(text)
@@ -59,10 +63,18 @@ def parse(text: str) -> Table:
         raise InputError("Line 1 is not text. Save the table as xlsx, or as CSV in UTF-8.")
     if told := re.match(r'"?sep=([\t;|,])"?(?=[\r\n])', text):  # Excel's hint
         return _parse(text[told.end() :], told[1])
+    if dialect := rewritten(text):
+        text, separator, notes = dialect
+        return _noted(_parse(text, separator, headed=True), notes)
     return _parse(text, SEPARATORS)
 
 
-def _parse(text: str, separators: str) -> Table:
+def _noted(table: Table, notes: list[str]) -> Table:
+    return replace(table, notes=(*notes, *table.notes))
+
+
+def _parse(text: str, separators: str, headed: bool = False) -> Table:
+    """`headed` is whether the first row is known to hold the names."""
     from explorer.targets.tables.columns import convert
     from explorer.targets.tables.grid import cut
 
@@ -72,7 +84,7 @@ def _parse(text: str, separators: str) -> Table:
             raise InputError(f"Line {number} is longer than {LONGEST_LINE:,} characters.")
     lines = lines[: min(HEAD_LINES, len(lines) - (len(text) > HEAD_LETTERS))]
     try:
-        layout = sniff([line.rstrip("\r\n") for line in lines], separators)
+        layout = sniff([line.rstrip("\r\n") for line in lines], separators, headed)
         start = sum(len(line) for line in lines[: layout.first - 1])
         return convert(cut(text, start, layout), layout)
     except (csv.Error, UnicodeError) as error:

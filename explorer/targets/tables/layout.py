@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from explorer.errors import InputError
+from explorer.targets.dates import parse_stamp
 from explorer.targets.tables.cells import NO_NUMBER, OTHER, is_number, quoted, spells
 
 SEPARATORS = "\t;|, "
@@ -45,12 +46,20 @@ def split(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
 
 
-def sniff(lines: list[str], separators: str = SEPARATORS) -> Layout:
+def sniff(lines: list[str], separators: str = SEPARATORS, headed: bool = False) -> Layout:
     content = _content(lines)
-    separator, rows, width = _separate(content, separators)
-    first, numeric = _first_row(rows, width)
-    layout = Layout(separator, first, [""] * width, [])
-    header = _take_header(layout, lines, content, rows, numeric)
+    header: int | None
+    if headed and content:
+        rows, header = {n: split(line, separators) for n, line in content.items()}, min(content)
+        names = rows.pop(header)
+        layout, numeric = Layout(separators, header + 1, names, []), _numeric(rows, len(names))
+    else:
+        separator, rows, width = _separate(content, separators)
+        numeric = _numeric(rows, width)
+        first = _first_row(rows, width, numeric) if numeric else _first_row_of_words(rows, width)
+        layout = Layout(separator, first, [""] * width, [])
+        header = _take_header(layout, lines, content, rows, numeric)
+    first, width = layout.first, len(layout.names)
     _find_mark(layout, [row for n, row in rows.items() if n >= layout.first and len(row) == width], numeric)
     if not header:
         layout.notes.append(f"No header was found: line {first} is read as data.")
@@ -83,6 +92,11 @@ def _numbers(cells: list[str]) -> int:
     return sum(1 for cell in cells if is_number(cell))
 
 
+def _dates(cells: list[str]) -> int:
+    """Each counts for more than the numbers that splitting it at its spaces would free."""
+    return sum(2 + 2 * cell.count(" ") for cell in cells[:8] if not is_number(cell) and parse_stamp(cell))
+
+
 def _separate(content: dict[int, str], separators: str) -> tuple[str, Rows, int]:
     """Of the separators that give about the most rows of one width, the one that frees the most numbers."""
     rows, widths, even, freed = {}, {}, {}, {}
@@ -93,9 +107,16 @@ def _separate(content: dict[int, str], separators: str) -> tuple[str, Rows, int]
             width, even[separator] = Counter(length for length, _ in shapes).most_common(1)[0]
             widths[separator] = width
             freed[separator] = sum(count for length, count in shapes if length == width)
+            if separator != " ":
+                freed[separator] += sum(_dates(row) for row in rows[separator].values() if len(row) == width)
+    if not content:
+        raise InputError("The table is empty.")
+    # Numbers that few rows have, or that only splitting cells at their spaces frees, lie in a table of words.
+    numbered = [s for s in widths if widths[s] > 1 and 2 * even[s] >= len(content)]
+    for separator in separators if not numbered else "\t;|" if numbered == [" "] else ():
+        if separator in rows and (width := _width_of_words(rows[separator], separator)):
+            return separator, rows[separator], width
     if not widths:
-        if not content:
-            raise InputError("The table is empty.")
         n = list(content)[:2][-1]
         raise InputError(f"No row of plain numbers was found. Line {n} reads {quoted(content[n])}.")
     likely = [s for s in widths if even[s] >= 0.75 * max(even.values()) and widths[s] > 1]
@@ -105,13 +126,37 @@ def _separate(content: dict[int, str], separators: str) -> tuple[str, Rows, int]
     return best, rows[best], widths[best]
 
 
-def _first_row(rows: Rows, width: int) -> tuple[int, list[int]]:
-    """Its line, and the columns that hold numbers."""
+def _width_of_words(rows: Rows, separator: str) -> int:
+    """Of a table without numbers, if that is what the rows are. Unlike prose, it repeats its cells."""
+    width, count = next(iter(Counter(map(len, rows.values())).most_common(1)), (0, 0))
+    if width < 2 or count < max(3, 0.75 * len(rows)):
+        return 0
+    columns = zip(*(row for row in rows.values() if len(row) == width), strict=True)
+    repeats = [len(set(cells)) < count and any(cells) for cells in columns]
+    return width if (all if separator == " " else any)(repeats) else 0
+
+
+def _first_row_of_words(rows: Rows, width: int) -> int:
+    """A header is told by cells that do not come again below it."""
+    top, *below = full = [n for n, row in rows.items() if len(row) == width]
+    again = sum(any(rows[n][i] == cell for n in below) for i, cell in enumerate(rows[top]) if cell)
+    return full[bool(below) and not _dates(rows[top]) and 2 * again < width]
+
+
+def _numeric(rows: Rows, width: int) -> list[int]:
+    """The columns that hold numbers."""
+    full = [row for row in rows.values() if len(row) == width]
+    full = (
+        [row for row in full if _numbers(row)]
+        if 4 * sum(map(bool, map(_numbers, full))) >= len(full)
+        else full
+    )
+    filled = [[cell for cell in column if cell not in NO_NUMBER] for column in zip(*full, strict=True)]
+    return [i for i, cells in enumerate(filled) if 2 * _numbers(cells) > len(cells)]
+
+
+def _first_row(rows: Rows, width: int, numeric: list[int]) -> int:
     full = {n: row for n, row in rows.items() if len(row) == width and _numbers(row)}
-    filled = [
-        [cell for cell in column if cell not in NO_NUMBER] for column in zip(*full.values(), strict=True)
-    ]
-    numeric = [i for i, cells in enumerate(filled) if 2 * _numbers(cells) > len(cells)]
 
     def fits(row: list[str]) -> bool:
         return all(is_number(row[i]) or row[i] in NO_NUMBER for i in numeric)
@@ -129,7 +174,7 @@ def _first_row(rows: Rows, width: int) -> tuple[int, list[int]]:
         first = above.pop()
     if above and "-" in rows[first] and set(rows[first]) <= {"", "-"}:  # a rule, or units that are none
         first = next((n for n in rows if n > first), first)
-    return first, numeric
+    return first
 
 
 def _find_mark(layout: Layout, body: list[list[str]], numeric: list[int]) -> None:
@@ -149,6 +194,11 @@ def _take_header(
     first, width, separator = layout.first, len(layout.names), layout.separator
     above = [n for n in rows if n < first]
     body = [row for n, row in rows.items() if n >= first]
+    headed = above and len(rows[above[-1]]) == width and all(rows[above[-1]][i] for i in numeric)
+    if not headed and len(body) > 1 and len(body[0]) == width and _years_as_names(body, numeric):
+        layout.names, layout.first = body[0], first + 1
+        layout.notes.append(f"Line {first} is read as a header of years.")
+        return first
     if above:
         n = above[-1]
         # Units, or one word all along, are no names if the row above has some.
@@ -194,6 +244,20 @@ def _names(line: str, layout: Layout, body: list[list[str]]) -> list[str] | None
         return ["", *names]  # R leaves out the name of its row names
     padded = len(split(line, layout.separator)) == width and len(names) > 1
     return names + [""] * (width - len(names)) if padded or used <= len(names) <= width else None
+
+
+def _years_as_names(body: list[list[str]], numeric: list[int]) -> bool:
+    """Whether the first row's numbers are years in order, above numbers that mostly are not."""
+
+    def is_year(cell: str) -> bool:
+        return bool(re.fullmatch(r"(1[7-9]|20)[0-9]{2}|2100", cell))
+
+    places = [i for i in numeric if is_number(body[0][i])]
+    years = [body[0][i] for i in places]
+    if len(years) < 2 or not all(map(is_year, years)) or sorted(set(years)) not in (years, years[::-1]):
+        return False
+    below = [row[i] for row in body[1:] for i in places if i < len(row)]
+    return 2 * sum(map(is_year, below)) < len(below)
 
 
 def _numbers_as_names(body: list[list[str]], numeric: list[int]) -> bool:

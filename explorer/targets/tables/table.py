@@ -1,8 +1,8 @@
 """Named columns of equal length, and how large they may be."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -12,7 +12,23 @@ MOST_BYTES = 200_000_000
 MOST_CELLS = 20_000_000
 MOST_COLUMNS = 2_000
 
+ROW_NUMBER = "row number"
+
 Column = np.ndarray[Any, Any]
+Order = Literal["day-first", "month-first"]
+
+
+@dataclass(frozen=True)
+class Times:
+    """Dates or times of day, from one column or from several."""
+
+    columns: tuple[str, ...]
+    days: Callable[[Order], Column]
+    """Since 1970, or since midnight if they are not `dated`; NaN where missing. May raise InputError."""
+    dated: bool = True
+    order: Order | None = None
+    doubt: str = ""
+    """Names a date that could be either way round, if no other proves the `order`."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -24,6 +40,8 @@ class Table(Mapping[str, Column]):
     """What was skipped or assumed, in sentences fit to show."""
     doubts: dict[str, str] = field(default_factory=dict)
     """For each column that looks like numbers but is held as text, the line to blame."""
+    times: dict[str, Times] = field(default_factory=dict)
+    picture: bool = False
 
     def __getitem__(self, name: str) -> Column:
         return self.columns[name]
@@ -40,6 +58,11 @@ class Table(Mapping[str, Column]):
     @property
     def rows(self) -> int:
         return len(next(iter(self.values()), ()))
+
+    @property
+    def extras(self) -> list[str]:
+        """What can be an input, though it is no column: a date from several columns, and the row number."""
+        return [name for name in (*self.times, ROW_NUMBER) if name not in self]
 
     def numeric(self, name: str) -> bool:
         return self[name].dtype != object

@@ -21,7 +21,9 @@ def sheet_text(data: bytes) -> tuple[str, list[str]]:
         names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
         for name in names:
             rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
-            numbered = sum(any(is_number(str(cell)) for cell in row) for row in rows[:1000])
+            numbered = sum(
+                any(isinstance(cell, bool) or is_number(str(cell)) for cell in row) for row in rows[:1000]
+            )
             if numbered > 1 or len(names) == 1:
                 notes = [f"Read the sheet {quoted(name)}, one of {len(names)}."] * (len(names) > 1)
                 return "\n".join(["\t".join(map(_spelled, row)) for row in rows]), notes

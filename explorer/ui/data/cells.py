@@ -1,9 +1,12 @@
-"""The first rows of a table, with the chosen columns tinted."""
+"""The first rows of a table, with the chosen columns tinted; or the picture that it holds."""
 
 from math import isnan
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
+from PySide6.QtGui import QImage, QPixmap
+from PySide6.QtWidgets import QLabel
 
 from explorer.figures.themes import Theme
 from explorer.targets.tables import Choice, Table
@@ -21,6 +24,15 @@ def clipped(text: str) -> str:
     return text if len(text) <= LONGEST else text[: LONGEST - 1] + "…"
 
 
+def picture_of(table: Table) -> QLabel:
+    greys = (255 * np.column_stack(list(table.values()))).round().astype(np.uint8)
+    image = QImage(greys.data, len(table), table.rows, len(table), QImage.Format.Format_Grayscale8)
+    shown = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
+    shown.setAccessibleName("The picture")
+    shown.setPixmap(QPixmap(image.scaled(540, 400, Qt.AspectRatioMode.KeepAspectRatio)))
+    return shown
+
+
 class Cells(QAbstractTableModel):
     def __init__(self, table: Table, theme: Theme, parent: QObject) -> None:
         super().__init__(parent)
@@ -29,7 +41,11 @@ class Cells(QAbstractTableModel):
 
     def tint(self, choice: Choice) -> None:
         theme = self._theme
-        self._tints = dict.fromkeys(choice.inputs, theme.negative)
+        times = self._table.times
+        inputs = [
+            column for name in choice.inputs for column in (times[name].columns if name in times else (name,))
+        ]
+        self._tints = dict.fromkeys(inputs, theme.negative)
         self._tints |= dict.fromkeys(choice.outputs, theme.positive)
         self.dataChanged.emit(self.index(0, 0), self.index(self.rowCount() - 1, self.columnCount() - 1))
 

@@ -1,5 +1,6 @@
 """The dialog in which a table's columns are chosen."""
 
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt, Signal
@@ -21,10 +22,10 @@ from explorer.arrays import Domain
 from explorer.document.points import Start, dense_sizes, has_own_network, starts, with_data
 from explorer.errors import InputError
 from explorer.targets.data import Data
-from explorer.targets.tables import Choice, Kind, Table, to_data
+from explorer.targets.tables import Choice, Kind, Order, Table, guess, to_data
 from explorer.ui.chores import Chores
 from explorer.ui.controls import Message, label, named
-from explorer.ui.data.cells import MOST_ROWS, Cells, clipped
+from explorer.ui.data.cells import MOST_ROWS, Cells, clipped, picture_of
 from explorer.ui.workspace import Workspace
 
 SIZE = QSize(980, 580)
@@ -35,6 +36,10 @@ KINDS: dict[Kind, tuple[str, str, str]] = {
     "heights": ("Matrix of heights: a surface", "y values, if any", "Heights"),
 }
 """Each kind's name, and what it calls the two lists."""
+ORDERS: dict[Order, str] = {
+    "day-first": "Day first: 1/2 is 1 February",
+    "month-first": "Month first: 1/2 is 2 January",
+}
 ON, OFF = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 
 
@@ -43,13 +48,13 @@ class Columns(QListWidget):
 
     turned = Signal(str)
 
-    def __init__(self, name: str, table: Table) -> None:
+    def __init__(self, name: str, names: list[str]) -> None:
         super().__init__()
         self.setAccessibleName(name)
         self.setUniformItemSizes(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setSelectionMode(QListWidget.SelectionMode.NoSelection)
-        self._names = list(table)
+        self._names = names
         for column in self._names:
             item = QListWidgetItem(clipped(column), self)
             item.setFlags(Qt.ItemFlag.ItemIsEnabled)
@@ -90,7 +95,12 @@ class TablePreview(QDialog):
             named(QComboBox(), "Network for the data"),
         )
         self.kind.addItems([names[0] for names in KINDS.values()])
-        self.inputs, self.outputs = Columns("Input columns", table), Columns("Output columns", table)
+        self.order = named(QComboBox(placeholderText="Day first, or month first?"), "Order of day and month")
+        self.order.addItems(list(ORDERS.values()))
+        self.inputs = Columns("Input columns", [*table, *table.extras])
+        self.outputs = Columns("Output columns", list(table))
+        self._touched: set[str] = set()
+        """What the user has set by hand. The rest is guessed again around it."""
         self._headings = label(kind="heading"), label(kind="heading")
         self.summary, self.message, self.warning = label(wrap=True), Message(), label(wrap=True)
         notes = [*table.notes[:MOST_NOTES], *["…"] * (len(table.notes) > MOST_NOTES)]
@@ -107,6 +117,7 @@ class TablePreview(QDialog):
         buttons.accepted.connect(self._use)
         buttons.rejected.connect(self.reject)
         self.kind.activated.connect(self._set_kind)
+        self.order.activated.connect(lambda k: self._choose(replace(self.choice, order=list(ORDERS)[k])))
         self.network.activated.connect(self._prefer)
         self.inputs.turned.connect(partial(self._turn, output=False))
         self.outputs.turned.connect(partial(self._turn, output=True))
@@ -120,7 +131,8 @@ class TablePreview(QDialog):
         view.setTabKeyNavigation(False)
         view.verticalHeader().setDefaultSectionSize(23)
         for k, name in enumerate(table):
-            view.setColumnWidth(k, max(view.fontMetrics().horizontalAdvance(clipped(name)) + 24, 96))
+            longest = max(name, "" if table.numeric(name) else table[name][0], key=len)
+            view.setColumnWidth(k, max(view.fontMetrics().horizontalAdvance(clipped(longest)) + 24, 96))
         form, shown = QGridLayout(), QVBoxLayout()
         form.addWidget(label("Kind", "heading"), 0, 0)
         form.addWidget(self.kind, 1, 0, 1, 2)
@@ -128,13 +140,27 @@ class TablePreview(QDialog):
             columns.setFixedWidth(176)
             form.addWidget(self._headings[k], 2, k)
             form.addWidget(columns, 3, k)
-        below = self.message, self.summary, label("Network", "heading"), self.network, self.warning
+        below = (
+            self.message,
+            self.order,
+            self.summary,
+            label("Network", "heading"),
+            self.network,
+            self.warning,
+        )
         for row, widget in enumerate(below, 4):
             form.addWidget(widget, row, 0, 1, 2)
         form.setRowStretch(3, 1)
         first = f"; the first {MOST_ROWS:,} rows are shown" * (table.rows > MOST_ROWS)
         shown.addWidget(label(f"{table.rows:,} rows, {len(table):,} columns{first}", "heading"))
         shown.addWidget(view, 1)
+        if table.picture:
+            view.hide()
+            shown.addWidget(picture_of(table), 1)
+            for widget in (*self._headings, self.inputs, self.outputs):
+                widget.hide()
+            self.kind.setEnabled(False)
+            self.kind.setMinimumWidth(300)
         shown.addWidget(self.notes)
         shown.addWidget(buttons)
         both = QHBoxLayout(self)
@@ -145,28 +171,49 @@ class TablePreview(QDialog):
             both.addLayout(side, side is shown)
 
     def _set_kind(self, index: int) -> None:
-        kind, table, old = list(KINDS)[index], self._table, self.choice
-        if kind == "heights" != old.kind:
-            self._choose(Choice((), tuple(filter(table.numeric, table)), kind))
-        elif old.kind == "heights" != kind:
-            self._choose(Choice(tuple(table)[:-1][:2], tuple(table)[-1:], kind))
+        kind, old = list(KINDS)[index], self.choice
+        if (kind == "heights") != (old.kind == "heights"):
+            self._touched = {"kind"}
+            self._guess_around(Choice((), (), kind, old.order))
         else:
-            self._choose(Choice(old.inputs, old.outputs, kind))
+            self._touched.add("kind")
+            self._choose(replace(old, kind=kind))
 
     def _turn(self, name: str, output: bool) -> None:
-        """A column has one role at most, and labels come from one column."""
-        old = self.choice
+        """A column has one role at most. A tick replaces the output, unless regression was asked for."""
+        old, table = self.choice, self._table
         inputs, outputs = set(old.inputs), set(old.outputs)
         own, other = (outputs, inputs) if output else (inputs, outputs)
-        if output and old.kind == "classes":
+        adds = old.kind == "heights" or (
+            old.kind == "regression" and bool({"kind", "outputs"} & self._touched)
+        )
+        if output and not adds:
             own &= {name}
         own ^= {name}
         other.discard(name)
-        ordered = [tuple(column for column in self._table if column in side) for side in (inputs, outputs)]
-        self._choose(Choice(ordered[0], ordered[1], old.kind))
+        self._touched.add("outputs" if output else "inputs")
+        ordered = [tuple(n for n in (*table, *table.extras) if n in side) for side in (inputs, outputs)]
+        choice = Choice(ordered[0], ordered[1], old.kind, old.order)
+        if old.kind == "heights" or not own or (outputs and not output):
+            self._choose(choice)
+        else:
+            self._guess_around(choice if "inputs" in self._touched else replace(choice, inputs=()))
+
+    def _guess_around(self, partly: Choice) -> None:
+        def guessed() -> Choice:
+            kind = partly.kind if "kind" in self._touched else None
+            return replace(guess(self._table, partly.inputs, partly.outputs, kind), order=partly.order)
+
+        self.choice, self._ready = partly, None
+        self.go.setEnabled(False)
+        self._chores.run(guessed, lambda choice: self._choose(choice) if self.choice is partly else None)
 
     def _choose(self, choice: Choice) -> None:
         self.choice, self._ready = choice, None
+        times = [self._table.times[name] for name in choice.inputs if name in self._table.times]
+        orders = [choice.order or each.order for each in times if each.doubt]
+        self.order.setVisible(bool(orders))
+        self.order.setCurrentIndex(list(ORDERS).index(orders[0]) if orders and orders[0] else -1)
         self.go.setEnabled(False)
         self.kind.setCurrentIndex(list(KINDS).index(choice.kind))
         for heading, text in zip(self._headings, KINDS[choice.kind][1:], strict=True):
@@ -233,9 +280,12 @@ class TablePreview(QDialog):
 
 
 def _summary(data: Data) -> str:
-    text = f"Rows used: {len(data.points):,}."
+    text = f"{'Pixels' if data.is_picture else 'Rows'} used: {len(data.points):,}."
     if data.left_out:
         text += f" Left out for a missing value: {data.left_out:,}."
+    for notation, column in zip(data.notations, data.points.T, strict=False):
+        if notation.unit:
+            text += f"\nFrom {notation.write(column.min())} to {notation.write(column.max())}."
     if data.classes:
         text += f"\n{len(data.classes)} classes: {clipped(', '.join(data.classes))}"
     return text

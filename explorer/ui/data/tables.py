@@ -1,16 +1,17 @@
-"""Takes a table from a file or from text, reads it off the GUI thread, and shows its preview."""
+"""Reads a table or a picture, from a file or the clipboard, off the GUI thread, and shows its preview."""
 
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtCore import QMimeData
+from PySide6.QtGui import QGuiApplication, QImage
 
 from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.targets.tables import Choice, Table, guess, parse, read
-from explorer.targets.tables.choice import guess_for
+from explorer.targets.tables.guessing import guess_for
 from explorer.ui.data.preview import TablePreview
 
 if TYPE_CHECKING:
@@ -24,12 +25,22 @@ class Tables:
     def open(self, path: Path) -> None:
         self._load(path.name, partial(read, path))
 
-    def paste(self, text: str | None = None) -> None:
-        text = QGuiApplication.clipboard().text() if text is None else text
-        if text.strip():
+    def paste(self) -> None:
+        self.take(QGuiApplication.clipboard().mimeData() or QMimeData())
+
+    def take(self, offer: QMimeData) -> None:
+        """A spreadsheet offers a picture of its cells too, and a browser the address of its picture."""
+        text = offer.text()
+        if paths := [url.toLocalFile() for url in offer.urls() if url.isLocalFile()]:
+            self._window.files.open(Path(paths[0]))
+        elif offer.hasImage() and "\n" not in text.strip():
+            self._load("the pasted picture", partial(_read_image, QImage(offer.imageData())))
+        elif text.strip():
             self._load("the pasted table", partial(parse, text))
         else:
-            self._window.banner.complain("The clipboard holds no text. Copy some cells, and paste again.")
+            self._window.banner.complain(
+                "The clipboard is empty. Copy some cells or a picture, and paste again."
+            )
 
     def _load(self, title: str, reader: Callable[[], Table]) -> None:
         window = self._window
@@ -59,3 +70,14 @@ class Tables:
     def _use(self, scene: Scene) -> None:
         self._window.banner.hide()
         self._window.parameters.target.data.take(scene)
+
+
+def _read_image(image: QImage) -> Table:
+    from PIL import Image
+
+    from explorer.targets.tables.picture import check_pixels, heights_of
+
+    size = image.width(), image.height()
+    check_pixels(size)
+    image = image.convertToFormat(QImage.Format.Format_RGBA8888)
+    return heights_of(Image.frombytes("RGBA", size, bytes(image.constBits())), size)

@@ -11,6 +11,7 @@ from explorer.analysis.tally import Error
 from explorer.engine.jobs import Result
 from explorer.engine.plots import error_job, proof_job
 from explorer.figures.ticks import rounded_up, short
+from explorer.targets.data import notation_of
 from explorer.ui.controls import label
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.workspace import Workspace
@@ -139,8 +140,8 @@ class ErrorPanel(ResultPanel):
             self._names[1].setText(f"RMS error{doubt}")
         place = (
             ", ".join(
-                f"{name} = {short(x, 6 if abs(x) >= 1000 else 4)}"
-                for name, x in zip(scene.names, error.at, strict=True)
+                f"{name} = {notation_of(scene.target, k).write(x) or short(x, 6 if abs(x) >= 1000 else 4)}"
+                for k, (name, x) in enumerate(zip(scene.names, error.at, strict=True))
             )
             if error
             else ""

@@ -17,6 +17,7 @@ from explorer.engine.plots import flat_job, has_surface, readout_job, solid_job
 from explorer.errors import InputError
 from explorer.figures.marks import Handle, Point
 from explorer.figures.ticks import short
+from explorer.targets.data import notation_of
 from explorer.ui.asking import Asking
 from explorer.ui.controls import label, named
 from explorer.ui.data.brush import Brush, ClassBox
@@ -66,9 +67,10 @@ class _PlotPanel(ResultPanel):
     def _read_out(self, result: Result) -> None:
         point, values = result.value
         scene = result.request.scene
+        target = None if scene.plane else scene.target
         parts = [
-            f"{scene.names[k]} = {short(x, _digits(x, high - low))}"
-            for k, x, (low, high) in zip(scene.axes, point, scene.window, strict=True)
+            f"{name} = " + (notation_of(target, k).write(x, high - low) or short(x, _digits(x, high - low)))
+            for name, k, x, (low, high) in zip(scene.axis_names, scene.axes, point, scene.window, strict=True)
         ]
         parts += [f"{name} = {short(value, 4)}" for name, value in values.items()]
         words, active = result.detail
@@ -118,7 +120,7 @@ def _digits(value: float, span: float) -> int:
 
 def _alike(one: Scene, other: Scene) -> bool:
     """Whether the two are plotted over the same inputs."""
-    return (one.domain, one.axes) == (other.domain, other.axes)
+    return (one.domain, one.axes, one.plane) == (other.domain, other.axes, other.plane)
 
 
 class FlatPanel(_PlotPanel):
@@ -239,7 +241,7 @@ class FlatPanel(_PlotPanel):
         scene, shown = self.workspace.scene, result or self.result
         if shown and not _alike(shown.request.scene, scene):
             scene = shown.request.scene
-        self.view.set_window(scene.window, tuple(scene.domain[k] for k in scene.axes))
+        self.view.set_window(scene.window, scene.extent)
 
     def _zoom(self, window: Domain | None) -> None:
         if self.result and _alike(self.result.request.scene, self.workspace.scene):
