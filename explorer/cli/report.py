@@ -16,6 +16,8 @@ from explorer.constructions.within import Within
 from explorer.document.scene import Scene
 from explorer.engine.jobs import Study
 from explorer.errors import InputError
+from explorer.targets.data import notation_of
+from explorer.targets.formula import Formula
 
 QUICK = 2.0
 """The budget of a proof that may only be wanted in passing."""
@@ -40,6 +42,7 @@ def _report(options: argparse.Namespace) -> None:
     proven = proof and proof.bound < inf
     facts = {
         "target": scene.target and scene.target.text,
+        "read_as": scene.target.reading if isinstance(scene.target, Formula) else None,
         "domain": scene.domain,
         "inputs": network.inputs,
         "outputs": network.outputs,
@@ -63,6 +66,11 @@ def _report(options: argparse.Namespace) -> None:
     if options.json:
         print(json.dumps(facts, indent=2))
         return
+    writers = [notation_of(scene.target, k).write for k in range(len(scene.domain))]
+    sides = zip(writers, scene.domain, strict=True)
+    facts["domain"] = tuple(tuple(write(end) or end for end in side) for write, side in sides)
+    if error:
+        facts["max_error_at"] = tuple(write(x) or x for write, x in zip(writers, error.at, strict=False))
     for name, value in facts.items():
         if value is not None and not name.endswith("_uncertainty"):
             text = upwards(proof.bound) if proof and name == "bound" else _plain(value)

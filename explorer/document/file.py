@@ -18,6 +18,7 @@ from explorer.atomic import atomic_write
 from explorer.document import steps
 from explorer.document.document import Document
 from explorer.document.exercise import Exercise, for_students
+from explorer.document.migration import migrate_formulas
 from explorer.document.runs import among
 from explorer.document.scene import Scene
 from explorer.errors import InputError
@@ -29,7 +30,7 @@ from explorer.network.groups import Group, Link, Role
 from explorer.network.network import Network
 from explorer.targets.data import Data
 
-VERSION = 1
+VERSION = 2
 MOST_BYTES = 2**30
 """Unpacked. 100,000 textbook towers take 25 MB."""
 _INDEX = "document.json"
@@ -249,6 +250,9 @@ def _document(archive: ZipFile, name: str) -> Document:
             f"{name} was saved by a newer nn-explorer (format {version}; this one reads up to {VERSION}). "
             "Update nn-explorer to open it."
         )
+    if version < 2:
+        migrate_formulas(contents := msgspec.json.decode(text))
+        text = msgspec.json.encode(contents)
     return _sharing_data(msgspec.json.decode(text, type=_Contents, dec_hook=decode).document)
 
 

@@ -17,6 +17,8 @@ _lock = Lock()
 """Mathtext has one parser, which keeps state while it works."""
 _OWN_SPELLING = {r"\&": "&", r"\#": r"\sharp "}
 """Matplotlib does not know these two."""
+_CASES = re.compile(r"\\begin\{cases\}((?:(?!\\begin\{cases\}).)*?)\\end\{cases\}")
+"""The innermost."""
 
 
 def typeset(latex: str, size: float, colour: str) -> Pixels:
@@ -63,10 +65,40 @@ def outlines(latex: str) -> tuple[Floats, Pixels]:
 
 
 def _for_display(latex: str) -> str:
+    shown = _shortened(latex)
+    while cases := _CASES.search(shown):
+        shown = shown[: cases.start()] + _stacked(cases[1]) + shown[cases.end() :]
+    return shown
+
+
+def _stacked(cases: str) -> str:
+    """Mathtext has no cases. It can centre rows one above another, so cells are padded to one width."""
+    from matplotlib.font_manager import FontProperties
+    from matplotlib.mathtext import MathTextParser
+
+    def width(latex: str) -> float:
+        font = FontProperties(size=100, math_fontfamily=MATH_FONT)
+        return MathTextParser("path").parse(f"$|{{{latex}}}|$", dpi=72, prop=font).width
+
+    em = width(r"\hspace{1}") - width("")
+    cells = [f"{row}&".split("&")[:2] for row in cases.split(r" \\ ")]
+    rows = [r"\,"] * len(cells)  # A row must not start with a brace.
+    for column, gap in zip(zip(*cells, strict=True), (0.8, 0), strict=True):
+        widths = [width(cell) for cell in column]
+        for k, cell in enumerate(column):
+            rows[k] += rf"{{{cell}}}\hspace{{{(max(widths) - widths[k]) / em + gap:.3f}}}"
+    if len(rows) == 1:
+        return rf"\left\{{{rows[0]}\right."
+    # As the two halves of a fraction without a rule, the rows are centred on the line.
+    top, bottom = (r"\\".join(half) for half in (rows[: len(rows) // 2], rows[len(rows) // 2 :]))
+    return rf"\left\{{\genfrac{{}}{{}}{{0}}{{0}}{{\substack{{{top}}}}}{{\substack{{{bottom}}}}}\right."
+
+
+def _shortened(latex: str) -> str:
     """Set outer fractions at full size. Past the limit, stop at a sign and close the groups still open."""
     shown = ""
     closers: list[str] = []
-    for piece in re.finditer(r"\\frac\{|\}\{|\\[a-z]+\(?|\\.|.", latex):
+    for piece in re.finditer(r"\\(?:frac|binom)\{|\\(?:begin|end)\{cases\}|\}\{|\\[a-z]+\(?|\\.|.", latex):
         text = piece[0]
         if piece.start() > LONGEST and text in ("+", "-", "(", r"\,", " "):
             return shown + r"\ldots " + "".join(reversed(closers))
@@ -74,10 +106,12 @@ def _for_display(latex: str) -> str:
         shown += r"\dfrac{" if outer and text == r"\frac{" else _OWN_SPELLING.get(text, text)
         if text.startswith(r"\left"):
             closers.append(r"\right.")
+        elif text == r"\begin{cases}":
+            closers.append(r"\end{cases}")
         elif text.endswith("{") and text not in ("}{", r"\{"):
-            closers.append(r"}{\ldots}" if text == r"\frac{" else "}")
+            closers.append(r"}{\ldots}" if text in (r"\frac{", r"\binom{") else "}")
         elif text == "}{":
             closers[-1] = "}"
-        elif text in ("}", r"\right"):
+        elif text in ("}", r"\right", r"\end{cases}"):
             closers.pop()
     return shown

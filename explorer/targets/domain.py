@@ -8,7 +8,7 @@ import numpy as np
 
 from explorer.arrays import Domain, Interval
 from explorer.errors import InputError
-from explorer.targets.parser import read
+from explorer.targets.reading import check_length, read
 from explorer.targets.spelling import shown
 from explorer.words import counted
 
@@ -56,6 +56,7 @@ def number(text: str) -> float:
         raise InputError("A number is missing.")
     if re.search(r"(?<![0-9.])[1-9][0-9]{0,2},[0-9]{3}(?![0-9])|\.[0-9]{3},[0-9]", text):
         raise InputError("The comma is ambiguous. Write thousands as 1000, and decimals as 1.5.")
+    check_length(text)
     try:
         reading = read(re.sub("(?<=[0-9]),(?=[0-9])", ".", text) if text.count(",") == 1 else text)
     except InputError as error:
@@ -63,6 +64,8 @@ def number(text: str) -> float:
             raise
         raise InputError(f"“{text[:40]}” is not a number.") from error
     program = reading.program
+    if program.axes and text.isalpha() and text.lower() not in "xyz":
+        raise InputError(f"“{text}” is not a number.")
     value = program.steps[program.outputs[0]]
     if len(program.outputs) > 1 or reading.classes or not isinstance(value, float):
         raise InputError("One number is needed here, such as 2.5, 1/3 or 2π.")

@@ -12,21 +12,25 @@ from explorer.enclosures import Bounds, Enclosure
 from explorer.errors import InputError
 from explorer.targets.domain import as_domain
 from explorer.targets.faults import Fault, find_fault
-from explorer.targets.parser import read
+from explorer.targets.parser import LONGEST
+from explorer.targets.reading import check_length, read
 from explorer.targets.spelling import shown
 from explorer.words import counted
 
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
-class Formula(Struct, frozen=True, tag="formula"):
+class Formula(Struct, frozen=True, omit_defaults=True, tag="formula"):
     """Raises InputError when made from text that cannot be read."""
 
     text: str
+    migrated: bool = False
+    """Whether it may pass the limit of length, because it was spelled out from an older file."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.text, str):
             raise InputError(f'A formula is text, such as "sin(x)", not {type(self.text).__name__}.')
+        check_length(self.text, LONGEST * (20 if self.migrated else 1))
         read(self.text)
 
     @property
@@ -45,8 +49,13 @@ class Formula(Struct, frozen=True, tag="formula"):
 
     @property
     def latex(self) -> str:
-        """How it was read, for LaTeX or mathtext, without the dollar signs."""
+        """How it was read, as LaTeX without the dollar signs."""
         return read(self.text).latex
+
+    @property
+    def reading(self) -> str:
+        """How it was read, as plain text with every sign and bracket spelled out."""
+        return read(self.text).text
 
     def names(self, inputs: int) -> tuple[str, ...]:
         """A label for each of so many axes, in the formula's own style."""

@@ -17,6 +17,19 @@ Rule: TypeAlias = Callable[..., Bounds]
 
 ZERO: Bounds = (np.zeros(()),) * 2
 ONE: Bounds = (np.ones(()),) * 2
+SPECIAL = 1e-12
+"""Covers the relative error of SciPy's gamma, digamma and erfc, which is below 1e-13."""
+
+
+def special(name: str) -> Callable[[Floats], Floats]:
+    """A function of scipy.special, which is slow to import."""
+
+    def function(x: Floats) -> Floats:
+        import scipy.special
+
+        return getattr(scipy.special, name)(x)
+
+    return function
 
 
 def rising(f: Callable[..., Floats], low: float = -np.inf, high: float = np.inf) -> Rule:
@@ -107,6 +120,30 @@ def sinc(a: Bounds) -> Bounds:
     bottom = np.where(far < 4.49, np.sinc(far / np.pi), np.maximum(low, -0.21724))
     top = np.where((near < 4) & (far >= 4.49), np.maximum(top, 0.12838), top)
     return outward((bottom, top), least=LIBRARY)  # Dividing by π moves the zeros.
+
+
+def from_poles(a: Bounds) -> Floats:
+    """The distance from 0, −1, −2 and so on, or less than zero if one of them is inside."""
+    return np.where(a[0] > 0, a[0], np.minimum(a[0] - np.floor(a[0]), np.floor(a[0]) + 1 - a[1]))
+
+
+def digamma(x: Floats) -> Bounds:
+    """Γ′/Γ at points. It is reflected here, since SciPy's loses digits beside the poles."""
+    psi = special("digamma")(np.where(x > 0, x, 1 - x))
+    turn = np.where(x > 0, 0, np.pi / np.tan(np.pi * (x - np.rint(x))))
+    error = SPECIAL * (1 + np.abs(psi) + np.abs(turn))
+    return psi - turn - error, psi - turn + error
+
+
+def gamma(a: Bounds) -> Bounds:
+    """Between poles ln|Γ| is convex, so it is greatest at an end, and lies above its tangent at each."""
+    u, v = (special("gamma")(end) for end in a)
+    first, last, width = digamma(a[0])[0], digamma(a[1])[1], a[1] - a[0]
+    trough = np.fmax(np.abs(u) * np.exp(first * width), np.abs(v) * np.exp(-last * width))
+    trough = np.where(a[0] > 0, 0.8856031944, np.nan_to_num(trough, posinf=0))  # The least value above 0.
+    least = np.where((first < 0) & (last > 0) & (width > 0), trough, np.minimum(np.abs(u), np.abs(v)))
+    most, negative = np.maximum(np.abs(u), np.abs(v)), (a[0] < 0) & (np.floor(a[0]) % 2 == 1)
+    return unless(~(from_poles(a) > 0), (np.where(negative, -most, least), np.where(negative, -least, most)))
 
 
 def quotients(a: Bounds, b: Bounds) -> Bounds:

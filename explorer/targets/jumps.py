@@ -13,7 +13,7 @@ from explorer.arrays import Domain, Floats
 from explorer.targets.domain import as_domain
 from explorer.targets.faults import BEAM, Boxes, Fault
 from explorer.targets.formula import Formula
-from explorer.targets.parser import read
+from explorer.targets.reading import read
 from explorer.targets.spelling import shown
 from explorer.targets.target import Continuum
 

@@ -1,187 +1,322 @@
-"""Text → tokens. Here the bars of |x| are paired, and the products in 2πx are made explicit."""
+"""Text → tokens. Every character is accounted for: a name is known as a whole, or refused as a whole."""
 
 import re
-from collections.abc import Iterator
-from difflib import get_close_matches
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from explorer.errors import InputError
-from explorer.targets.spelling import ALIASES, CONSTANTS, plain
+from explorer.targets.bars import settle_bars
+from explorer.targets.names import ALIASES, CONSTANTS, JOINING, LIBRARIES, advice_for
+from explorer.targets.spelling import BREAK, COMMANDS, GREEK, LETTERS, WIDE, dialect_of, plain
+from explorer.targets.tree import COMPARISONS, LOGIC, ambiguous, located
 
 MOST_INPUTS = 12
 
-_CLOSING = {"(": ")", "[": "]", "{": "}", "|": "|", "⌊": "⌋", "⌈": "⌉"}
-_SEVERAL = {"min", "max", "mod", "atan2", "hypot", "pow", "clip", "if"}
-_ENDS = {"NUMBER", "CONSTANT", "INPUT", "CLOSE"}
-_STARTS = {"NUMBER", "CONSTANT", "INPUT", "OPEN", "CALL", "FUNCTION", "ROOT", "FRACTION"}
-_LIBRARY = r"(?:(?:np|numpy|math|torch|jnp|tf|sp|sympy)\.|\\)?"
-_HEAD = re.compile(r"\s*(?P<name>[^\W\d][\w{}]*)\s*(?:\((?P<inputs>\s*[a-zα-ω][\w{}\s,]*)\)\s*)?=(?!=)")
-_NAME = f"(?:{'|'.join(sorted(ALIASES, key=len, reverse=True))})(?!(?<=[0-9])[0-9.])"
-_DECORATION = r"(?:_(?:[0-9]++(?!\.)|[({][0-9]+[)}]))?(?:\s*\^\s*(?:-?[0-9]++(?!\.)|[({]-?[0-9]+[)}]))?"
+_CLOSING = dict(zip("([{⦃⟨⌊⌈⟦", ")]}⦄⟩⌋⌉⟧", strict=True))
+_TYPED = str.maketrans({"⦃": r"\{", "⦄": r"\}", "⟨": "|", "⟩": "|", "⟦": r"\begin", "⟧": r"\end", "⏎": r"\\"})
+_WORDS = {word: word.upper() for word in (*LOGIC, "else", "for", "in")}
+_WORDS |= {"when": "FOR", "otherwise": "ELSE", "elsewhere": "ELSE", "degree": "POSTFIX"}
+_VALUES = {name: name for name in (*CONSTANTS, "true", "false", "none", "nan", "infinity")}
+_VALUES |= {"π": "pi", "τ": "tau", "inf": "infinity", "oo": "infinity", "∞": "infinity"}
+_DEFINED = {"tanh", "sinc", "erf", "erfc", "sign", "sgn", "step", "relu", "sigmoid", "softplus"}
+"""A formula that starts with tanh(x) = defines it, whereas one that starts with sin(x) = is an equation."""
+
+_ALSO_LETTERS = ("eq", "ne", "gamma")
+"""Functions only before a bracket."""
+
+_NAMES = r"[^\W\d][\w{}\s,]*+"
+_HEAD = re.compile(
+    r"\s*(?:def\s+)?(?P<name>(?:\\(?:hat|tilde)\s*\{?)?[^\W\d][\w{}]*+)\s*"
+    rf"(?:[(\[]\s*(?P<inputs>{_NAMES})[)\]]\s*)?(?:&?\s*=(?!=)|:\s*return\b)"
+)
+_FUNCTION = re.compile(rf"\s*(?:lambda\s+({_NAMES}):|@\(\s*({_NAMES})\)|(?:\w\s*:\s*)?\(?({_NAMES})\)?\s*↦)")
 _TOKEN = re.compile(
-    "|".join(
+    r"(?P<gap>\s*)(?:"
+    + "|".join(
         f"(?P<{kind}>{pattern})"
         for kind, pattern in {
-            "NUMBER": r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?",
-            "WORD": r"(?<![a-z])(?:and|or|xor|not|else)(?![a-z])",
-            "FRACTION": r"\\[dt]?frac",
-            "FUNCTION": _LIBRARY + _NAME + _DECORATION,
-            "CONSTANT": f"{_LIBRARY}(?:{'|'.join(CONSTANTS)})",
-            "INPUT": r"[a-zα-ω](?:_?[0-9]+|_\{[0-9]+\})?",
-            "ROOT": "[√∛]",
-            "OPEN": r"[(\[{|⌊⌈]",
-            "CLOSE": r"[)\]}⌋⌉]",
-            "COMPARE": "[<>=!]=|[<>]",
+            "NUMBER": r"(?:[0-9]+(?:\.(?!\.)[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?",
+            "KEYWORD": r"(?:a_)?m(?:in|ax)\s*=|(?:default|negative_slope|alpha|approximate|axis)=",
+            "NAME": r"\\?[A-Za-z]+(?:\.[A-Za-z]+)*(?:[A-Za-z0-9_]|\.(?=reduce))*|[^\W\d_]|∞",
+            "OPEN": r"[(\[{⦃⟨⌊⌈⟦]",
+            "CLOSE": r"[)\]}⦄⟩⌋⌉⟧]",
             "SIGN": "[-+]",
-            "TIMES": "[*/%]",
+            "TIMES": r"\*|//?",
             "POWER": r"\^",
             "COMMA": "[,;]",
-            "SPACE": r"\s+",
-            "OTHER": ".",
+            "COMPARE": "[<>=!]=|[<>=]",
+            "POSTFIX": r"°|!!|_\+|_\{\+\}",
+            "ROOT": "[√∛∜]",
+            "SERIES": "[∑∏]",
+            "TO": r"\.\.(?!\.)",
+            "OTHER": r"\S",
         }.items()
     )
+    + ")"
 )
+_OTHERS = {"|": "BAR", "%": "PERCENT", "!": "BANG", "~": "TILDE", "&": "AND", "_": "BELOW", ":": "COLON"}
+_OTHERS |= {"⏎": "ROW", "∈": "IN", ".": "STOP", "…": "DOTS"}
+_PIECE = re.compile("|".join([*sorted([*JOINING, "pi", "tau"], key=len, reverse=True), "."]))
+_BRACKET = re.compile(r"\s*(?:[(\[]|\{\s*\()")
+_SUBSCRIPT = re.compile(r"_?([0-9]+)|_\{\s*([0-9]+)\s*\}")
+_ALONE = re.compile(r"(?<![A-Za-z\\])[A-Za-z](?![A-Za-z]|\.[A-Za-z]|\s*\((?![^()]*[-+]))")
 
 
-class Word(NamedTuple):
+@dataclass(slots=True)
+class Token:
     kind: str
     text: str
     place: int
     """Where it starts in the text as typed."""
+    gap: str = ""
+    """The space before it."""
+    library: str = ""
+    """A function's, such as np, or "wolfram" for one with a capital and square brackets."""
+    bare: bool = False
+    """Of a letter whose subscript is written on the line, as in x2."""
+    close: int = 0
+    """Of an opening bracket: which token closes it."""
+    several: bool = False
+    """Of an opening bracket: whether it has commas of its own."""
 
+    @property
+    def tests(self) -> bool:
+        """Whether it makes a condition."""
+        return self.kind == "COMPARE" or (self.kind == "FUNCTION" and self.text in COMPARISONS)
 
-def located(message: str, place: int, advice: str = "") -> InputError:
-    return InputError(f"{message} at character {place + 1}. {advice}".strip())
+    @property
+    def typed(self) -> str:
+        return self.text.translate(_TYPED)
 
 
 class Lexer:
     def __init__(self, typed: str) -> None:
-        self.typed = typed
+        self.typed, self.dialect = typed, dialect_of(typed)
         self.text, self.places = plain(typed)
         self.declared: list[str] = []
         """The inputs named on the left, as in f(s, t) = …"""
         self.results: list[str] = []
         """The names on the left, as in y = …"""
-        self.open: list[tuple[Word, bool]] = []
-        """Brackets not yet closed, and whether each holds several arguments."""
-        self.words = [Word("START", "", 0)]
-        self.spaced = False
+        self.tokens = [Token("START", "", 0)]
+        self._cases: dict[str, str] = {}
+        if self.dialect == "excel":
+            kept = [k for k, sign in enumerate(self.text) if sign != "$"]
+            self.places = [self.places[k] for k in (*kept, -1)]
+            self.text = re.sub(r"^(\s*)=", r"\1 ", self.text.replace("$", ""))
+        elif self.dialect == "latex":
+            self.text = self.text.replace("~", WIDE)
 
-        at = self._after_head(0)
+        at, depth = self._after_head(0), 0
+        self._letters = {*"xyze", *self.declared, *map(str.lower, _ALONE.findall(self.text, at))}
+        """Those that a longer word may be a product of."""
         while match := _TOKEN.match(self.text, at):
-            kind, at = match.lastgroup or "", match.end()
-            if kind != "SPACE":
-                self._add(self._read(kind, match))
-            self.spaced = kind == "SPACE"
-            if kind == "COMMA" and not self.open:
+            at = self._add(match)
+            kind = self.tokens[-1].kind
+            depth += (kind == "OPEN") - (kind == "CLOSE")
+            if kind == "COMMA" and not depth:
                 at = self._after_head(at)
-        if self.open:
-            bracket = self.open[-1][0]
-            raise located(f"Nothing closes the “{bracket.text}”", bracket.place)
+        self.tokens.append(Token("END", "", len(typed)))
+        self._match_brackets()
 
-    def __iter__(self) -> Iterator[Word]:
-        return iter(self.words[1:])
+    def unknown(self, place: int, advice: str = "") -> InputError:
+        """For the name at a place in the text as typed."""
+        names = re.finditer(r"\\?[^\W\d](?:\w|\.(?=[^\W\d]))*", self.typed)
+        word = next((name for name in names if name.start() <= place < name.end()), None)
+        text, start = (word[0], word.start()) if word else (self.typed[place], place)
+        if text.startswith(("\\math", "\\text", "\\operatorname")):
+            text = re.split("(?<=})", self.typed[start:])[0]
+        name = re.split(r"[.\\]", text)[-1].lower()
+        if re.fullmatch("[a-z][2-9]", name):
+            advice = f"Did you mean {name[0]}^{name[1:]}? {advice}"
+        elif name in ("i", "j"):
+            advice = "A formula cannot have complex numbers."
+        usual = f"The inputs are x and y, or x1 to x{MOST_INPUTS}." * (len(name) < 3)
+        return located(f"Unknown name “{text[:40]}”", start, advice or advice_for(name) or usual)
 
     def _after_head(self, at: int) -> int:
-        head = _HEAD.match(self.text, at)
-        if not head or head["name"] in ALIASES:
-            return at
-        self.results.append(_bare(head["name"]))
-        if head["inputs"]:
-            self.declared = [_bare(name) for name in head["inputs"].split(",")]
-        return head.end()
+        inputs = None
+        if head := _HEAD.match(self.text, at):
+            name = _bare(head["name"])
+            pieces = _PIECE.findall(name)
+            product = len(pieces) > 1 and {*pieces} <= {*"xyz", *JOINING}
+            if (
+                product
+                or (name in JOINING and name not in _DEFINED)
+                or (name in "xyz" and name == head["inputs"])
+            ):
+                return at
+            self.results.append(name)
+            inputs, at = head["inputs"], head.end()
+        if function := _FUNCTION.match(self.text, at):
+            inputs, at = function[function.lastindex or 0], function.end()
+        if inputs:
+            self.declared = [_bare(name) for name in inputs.split(",")]
+        return at
 
-    def _read(self, kind: str, match: re.Match[str]) -> Word:
-        """Settle what a token is, from its neighbours."""
-        text, place, last = match[0], self.places[match.start()], self.words[-1]
-        rest = self.text[match.end() :]
-        following = rest.lstrip()[:1]
-        if kind == "WORD":
-            kind = text.upper()
-        elif kind == "FUNCTION" and text in ("mod", "if") and last.kind in _ENDS and self.spaced:
-            kind, text = ("TIMES", "%") if text == "mod" else ("IF", text)
-        elif kind == "FUNCTION" and following in _CLOSING:
-            kind = "CALL"
-        elif kind == "CONSTANT":
-            text = re.split(r"[.\\]", text)[-1]
-            # "sine(x)" is a slip, not sin(e)·x.
-            if text == "e" and last.kind == "FUNCTION" and not self.spaced and following != "^":
-                raise self._unknown(match)
-            kind = "INPUT" if text in self.declared else kind
-        elif kind == "INPUT":
-            text = _bare(text)
-            if not (text in self.declared or re.fullmatch("[xyz]|x[0-9]+", text)):
-                raise self._unknown(match)
-            if re.match(r"\[[0-9:, ]+\]", rest):
-                raise located("Inputs take no index", place, "Write x1 for the first and x2 for the second.")
-        elif kind == "POWER" and last.text == "e":
-            kind = "EXPONENTIAL"
-        elif text == "|" and last.kind in _ENDS and self.open and self.open[-1][0].text == "|":
-            # After a coefficient, as in |2|x| − 1|, a second pair opens if enough bars are left to close it.
-            nested = last.kind == "NUMBER" and rest[:1].isalpha() and self._bars_left(rest) > len(self._bars)
-            kind = "OPEN" if nested else "CLOSE"
-        elif text == "," and last.kind == "NUMBER" and not self.spaced and rest[:1].isdigit():
-            if not (self.open and self.open[-1][1]):
-                advice = (
-                    "Write decimals with a point, as in 0.5, or put a space after a comma between outputs."
-                )
-                raise located("The comma is ambiguous", place, advice)
-        elif kind == "OTHER":
-            advice = "For two classes, compare with < or >." if text == "=" else ""
-            raise located(f"Unexpected “{self.typed[place]}”", place, advice)
-        return Word(kind, text, place)
+    def _add(self, match: re.Match[str]) -> int:
+        """Returns where the next token starts."""
+        kind = match.lastgroup or ""
+        text, start, gap = match[kind], match.start(kind), match["gap"].replace(BREAK, "")
+        place = self.places[start]
+        if kind == "NAME":
+            return self._add_name(text, start, gap)
+        if kind == "OTHER":
+            if text not in _OTHERS:
+                raise located(f"Unexpected “{self.typed[place]}”", place)
+            kind = _OTHERS[text]
+        elif kind == "NUMBER" and self.dialect == "latex" and re.fullmatch("[2-9]e[-+][0-9]+", text):
+            raise ambiguous(f"“{text}”", place, f"{text[0]}*e {text[2]} {text[3:]}", f"{text[0]}.0{text[1:]}")
+        self.tokens.append(Token(kind, text.lower(), place, gap))
+        return match.end()
 
-    @property
-    def _bars(self) -> list[Word]:
-        return [word for word, _ in self.open if word.text == "|"]
-
-    @staticmethod
-    def _bars_left(rest: str) -> int:
-        """How many of the bars to come can close an earlier one. One after an operator opens a pair."""
-        return rest.count("|") - 2 * len(re.findall(r"[-+*/^(,<>=]\s*\|", rest))
-
-    def _add(self, word: Word) -> None:
-        last = self.words[-1]
-        if word.kind == "OPEN":
-            self.open.append((word, last.kind == "CALL" and function_name(last.text) in _SEVERAL))
-        elif word.kind == "CLOSE":
-            if not self.open:
-                raise located(f"Nothing opens the “{word.text}”", word.place)
-            bracket = self.open.pop()[0]
-            if _CLOSING[bracket.text] != word.text:
-                raise located(f"“{word.text}” does not match the “{bracket.text}”", bracket.place)
-        if last.kind in _ENDS and word.kind in _STARTS:
-            if last.kind == word.kind == "NUMBER":
-                raise located("An operator is missing between two numbers", word.place)
-            self.words.append(Word("GLUE" if self._glued(word) else "TIMES", "*", word.place))
-        self.words.append(word)
-
-    def _glued(self, word: Word) -> bool:
-        """Whether a factor carries on the argument of "sin 2x" or the exponent of "e^-2x"."""
-        before, last = self.words[-2:]
-        letter = word.kind in ("INPUT", "CONSTANT") and word.text != "e"
-        finished = before.kind == "POWER" or (before.kind == "EXPONENTIAL" and self.spaced)
-        if last.kind in ("NUMBER", "CONSTANT") and not finished:
-            return letter or word.kind == "OPEN"
-        return letter and not self.spaced and last.kind != "CLOSE"
-
-    def _unknown(self, match: re.Match[str]) -> InputError:
-        whole = next(m for m in re.finditer(r"[^\W\d][\w.]*", self.text) if m.end() > match.start())
-        start, end = self.places[whole.start()], self.places[whole.end()]
-        name = whole[0].split(".")[-1]
-        if re.fullmatch("[yz][0-9]+", name):
-            advice = f"Did you mean {name[0]}^{name[1:]}?"
-        elif len(name) > 1 and (close := get_close_matches(name, [*ALIASES, *CONSTANTS], 1)):
-            advice = f"Did you mean {close[0]}?"
+    def _add_name(self, text: str, start: int, gap: str) -> int:
+        place, end = self.places[start], start + len(text)
+        library, _, name = text.removesuffix(".reduce").lower().rpartition(".")
+        if text.startswith("\\"):
+            if text[1:] in COMMANDS:
+                self.tokens.append(Token(COMMANDS[text[1:]], text, place, gap))
+                return end
+            name = name[1:]
+            if name not in ALIASES and name not in _VALUES:
+                raise self.unknown(place)
+        name = text if text in "ΓΦ" and text.lower() not in self.declared else name
+        called = bool(_BRACKET.match(self.text, end))
+        key = "sigmoid" if called and name in ("σ", "sigma") and "σ" not in self.declared else name
+        key = key.replace("_", "")
+        if library and not (LIBRARIES.fullmatch(library) and (key in ALIASES or name in _VALUES)):
+            raise self.unknown(place)
+        if name in _WORDS and not library:
+            token = Token(_WORDS[name], name, place, gap)
+        elif name in _VALUES and name not in self.declared:
+            token = Token("CONSTANT", _VALUES[name], place, gap)
+        elif key in ALIASES and (called or self._stands_alone(key, end)):
+            if called and text[0].isupper() and self.text[end] == "[":
+                library = "wolfram"
+            if name.endswith("_"):  # It starts a subscript, as in log_{2}.
+                end -= 1
+            token = Token("FUNCTION", ALIASES[key], place, gap, library)
+        elif library:
+            raise self.unknown(place)
         else:
-            advice = f"The inputs are x and y, or x1 to x{MOST_INPUTS}."
-        return located(f"Unknown name “{self.typed[start:end]}”", start, advice)
+            return self._add_factors(start, gap)
+        self.tokens.append(token)
+        return end
+
+    def _stands_alone(self, name: str, end: int) -> bool:
+        """Whether a function's name is that, though no bracket follows. In x/log2 the 2 is the argument."""
+        if name[-1].isdigit():
+            return self.dialect != "latex" and bool(re.match(r"\s*[\^|⌊⌈{]|\s+[\w√]", self.text[end:]))
+        return name not in _ALSO_LETTERS
+
+    def _add_factors(self, start: int, gap: str) -> int:
+        """A word that is no name may be a product of names that are known, as in 2pix and xsinx."""
+        word = re.compile("[A-Za-z]+|.").match(self.text, start)
+        assert word
+        name, end, place = word[0].lower(), word.end(), self.places[start]
+        pieces = [LETTERS[name]] if name in LETTERS else _PIECE.findall(name)
+        if name in _WORDS or (name in ALIASES and name not in _ALSO_LETTERS):  # Digits follow it.
+            pieces = [name]
+        letters = [piece for piece in pieces if len(piece) == 1]
+        called = _BRACKET.match(self.text, end) and len(pieces[-1]) == 1
+        if not all(re.fullmatch(f"[a-z{''.join(GREEK)}]", letter) for letter in letters):
+            raise located(f"Unexpected “{self.typed[place]}”", place)
+        # erfcx(x) is not erfc(x)·x.
+        misleading = called and (JOINING & {*pieces} or len({*letters}) < len(letters))
+        if misleading or (len(pieces) > 1 and not self._letters.issuperset(letters)):
+            raise self.unknown(place)
+        if pieces[-1] == "e" and JOINING & {*pieces[-2:]} and not self.text.startswith("^", end):
+            raise self.unknown(place)
+        if name == "ex" and self.dialect == "plain" and "e" not in self.declared:
+            raise ambiguous("“ex”", place, "e^x", "e*x")
+        for piece in pieces:
+            token = Token("LETTER", piece, self.places[start], gap)
+            if piece in _WORDS:
+                token.kind = _WORDS[piece]
+            elif piece in ALIASES:
+                token.kind, token.text = "FUNCTION", ALIASES[piece]
+            elif piece in CONSTANTS and piece not in self.declared:
+                token.kind = "CONSTANT"
+            elif (
+                piece not in "xyz"
+                and self._cases.setdefault(piece, self.text[start]) == self.text[start].swapcase()
+            ):
+                raise located(
+                    f"Case does not matter, so {piece} and {piece.upper()} would be one letter,", place
+                )
+            self.tokens.append(token)
+            start, gap = start + len(piece), ""
+        below = _SUBSCRIPT.match(self.text, end)
+        numbered = below and token.text + (below[1] or below[2])
+        if below and numbered and (token.kind == "LETTER" or self._is_named(token, numbered)):
+            token.kind, token.text, token.bare = "LETTER", numbered, below[0].isdigit()
+            return below.end()
+        if token.kind == "FUNCTION" and below and below[0].isdigit():
+            return self._after_digits(token, below)
+        return end
+
+    def _is_named(self, token: Token, numbered: str) -> bool:
+        return token.text == "e" and (self.dialect == "excel" or numbered in self.declared)
+
+    def _after_digits(self, function: Token, digits: re.Match[str]) -> int:
+        """Digits that touch a function are a base in log3(x), and start the argument in sin2x."""
+        name, whole = function.text, function.text + digits[0]
+        following = self.text[digits.end() :]
+        called = _BRACKET.match(following)
+        if name == "mod" or following[:1] == ".":
+            return digits.start()
+        if called and whole in ALIASES:
+            function.text = ALIASES[whole]
+            return digits.end()
+        if name == "log" and called:
+            self.tokens += [Token("BELOW", "_", function.place), Token("NUMBER", digits[0], function.place)]
+            return digits.end()
+        if name == "log" and re.match(r"\s*\w" if whole in ALIASES else r"\s+\w", following):
+            raise ambiguous(f"“{whole}”", function.place, f"log_{digits[0]}(x)", f"log({digits[0]}x)")
+        if called:
+            raise ambiguous(f"“{whole}”", function.place, f"{name}(x)^{digits[0]}", f"{name}({digits[0]}x)")
+        return digits.start()
+
+    def _match_brackets(self) -> None:
+        tokens = self.tokens
+        opened, starts, bars = [0], [0], [list[int]()]
+        for k, token in enumerate(tokens):
+            inside = tokens[opened[-1]]
+            if token.text == "&":
+                token.kind, token.text = ("CELL", "&") if inside.text == "⟦" else ("AND", "and")
+            elif token.kind in ("COMMA", "STOP"):
+                after = tokens[k + 1]
+                if (
+                    after.kind in ("END", "ROW")
+                    or after.text == "⟧"
+                    or (after.text, inside.text) == ("&", "⟦")
+                ):
+                    token.kind = "SKIP"  # The punctuation of a sentence or a statement.
+                elif token.kind == "STOP":
+                    raise located("Unexpected “.”", token.place)
+            if token.kind == "BAR":
+                bars[-1].append(k)
+            elif token.kind == "OPEN":
+                opened.append(k), starts.append(k), bars.append([])  # type: ignore[func-returns-value]
+            elif token.kind in ("COMMA", "CELL", "ROW", "CLOSE", "END"):
+                if token.kind == "END" and opened[-1]:
+                    raise located(f"Nothing closes the “{inside.typed}”", inside.place)
+                if bars[-1]:
+                    settle_bars(tokens, bars[-1], starts[-1], k)
+                starts[-1], bars[-1] = k, []
+                inside.several |= token.kind == "COMMA"
+                if token.kind == "CLOSE":
+                    self._close(opened.pop(), k)
+                    del starts[-1], bars[-1]
+
+    def _close(self, start: int, end: int) -> None:
+        bracket, token = self.tokens[start], self.tokens[end]
+        if not start:
+            raise located(f"Nothing opens the “{token.typed}”", token.place)
+        interval = self.tokens[start - 1].kind == "IN" and bracket.text in "([" and token.text in ")]"
+        if _CLOSING[bracket.text] != token.text and not interval:
+            raise located(f"“{token.typed}” does not match the “{bracket.typed}”", bracket.place)
+        bracket.close = end
 
 
 def _bare(name: str) -> str:
-    return re.sub(r"[_{}\s]", "", name)
-
-
-def function_name(text: str) -> str:
-    """A function's own name, without its library, base or power."""
-    return ALIASES[re.split(r"[.\\]", re.split(r"[_^\s]", text)[0])[-1]]
+    name = re.sub(r"[_{}\s]", "", name).lower()
+    return LETTERS.get(name, name)

@@ -9,7 +9,18 @@ import numpy as np
 from explorer.arrays import Floats
 from explorer.enclosures import EPSILON, LIBRARY, UNDERFLOW, Bounds, minus, outward, plus, times
 from explorer.targets import intervals, slopes
-from explorer.targets.intervals import ONE, ZERO, Rule, absolute, falling, negate, of_size, rising
+from explorer.targets.intervals import (
+    ONE,
+    SPECIAL,
+    ZERO,
+    Rule,
+    absolute,
+    falling,
+    negate,
+    of_size,
+    rising,
+    special,
+)
 from explorer.targets.slopes import SlopeRule, between_poles, chain, linear, one_over, over, square, stairs
 
 ROUNDING = 1e-13
@@ -64,7 +75,7 @@ def _call(name: str, arity: int = 1) -> str:
     return name + r"\left(" + r",\ ".join(f"#{k + 1}" for k in range(arity)) + r"\right)"
 
 
-def _named(name: str, arity: int = 1) -> str:
+def named(name: str, arity: int = 1) -> str:
     return _call(rf"\mathrm{{{name}}}", arity)
 
 
@@ -159,12 +170,6 @@ def _unequal(a: Bounds, b: Bounds) -> Bounds:
     return intervals.subtract(ONE, intervals.equal(a, b))
 
 
-def _erf(x: Floats) -> Floats:
-    from scipy.special import erf
-
-    return erf(x)
-
-
 _CIRCLE = of_size(falling(lambda x: np.sqrt((1 - x) * (1 + x)), 0, 1))
 _LT, _LE = intervals.less(np.less), intervals.less(np.less_equal)
 _DIVISION = Risk("divides by zero", lambda a, b: absolute(b)[0])
@@ -213,6 +218,15 @@ OPERATORS = {
     "settle": _exact(
         Operation(_settle, lambda a, size: rising(_settle)(a, absolute(size)), chain(slopes.settle), "#1#2")
     ),
+    # The last of some cases, where nothing is said of the rest.
+    "only": Operation(
+        lambda c, a: np.where(c == 1, a, np.nan),
+        lambda c, a: a,
+        chain(lambda v, c, a: ZERO, lambda v, c, a: ONE),
+        "#1#2",
+        Risk("has no case that applies", lambda c, a: c[0] - 0.5),
+        error=None,
+    ),
     "<": _comparison(np.less, _LT, "<"),
     "<=": _comparison(np.less_equal, _LE, r"\leq"),
     ">": _comparison(np.greater, lambda a, b: _LT(b, a), ">"),
@@ -255,32 +269,40 @@ FUNCTIONS: dict[str, Operation] = {
         np.arctan2,
         intervals.atan2,
         chain(lambda v, y, x: slopes.turning(y, x, x), lambda v, y, x: slopes.turning(y, x, negate(y))),
-        _named("atan2", 2),
+        named("atan2", 2),
     ),
     "sinh": _rising(np.sinh, slopes.of(of_size(rising(np.cosh))), _call(r"\sinh")),
     "cosh": Operation(np.cosh, of_size(rising(np.cosh)), slopes.of(rising(np.sinh)), _call(r"\cosh")),
     "tanh": _rising(np.tanh, slopes.of(of_size(falling(lambda x: _sech(x) ** 2))), _call(r"\tanh")),
     "sech": Operation(
-        _sech, of_size(falling(_sech)), chain(lambda v, a: negate(_times("tanh", v, a))), _named("sech")
+        _sech, of_size(falling(_sech)), chain(lambda v, a: negate(_times("tanh", v, a))), named("sech")
     ),
-    "asinh": _rising(np.arcsinh, one_over(of_size(rising(lambda x: np.hypot(1, x)))), _named("arsinh")),
+    "asinh": _rising(np.arcsinh, one_over(of_size(rising(lambda x: np.hypot(1, x)))), named("arsinh")),
     "acosh": _on_closed(
         np.arccosh,
         (1, np.inf),
         rising(lambda x: np.sqrt(x - 1) * np.sqrt(x + 1), 1),
-        _named("arcosh"),
+        named("arcosh"),
         "takes arcosh of a number below 1",
     ),
     "atanh": Operation(
         np.arctanh,
         rising(np.arctanh, -1, 1),
         one_over(of_size(falling(lambda x: (1 - x) * (1 + x), 0, 1))),
-        _named("artanh"),
+        named("artanh"),
         Risk("takes artanh of a number that is not between −1 and 1", lambda a: 1 - absolute(a)[1]),
     ),
-    "sinc": Operation(lambda x: np.sinc(x / np.pi), intervals.sinc, chain(slopes.sinc), _named("sinc")),
+    "sinc": Operation(lambda x: np.sinc(x / np.pi), intervals.sinc, chain(slopes.sinc), named("sinc")),
     "exp": _unsigned(_rising(np.exp, chain(lambda v, a: v), _call(r"\exp"))),
     "ln": _logarithm(np.log, np.e, r"\ln"),
+    "expm1": _rising(np.expm1, slopes.of(rising(np.exp)), named("expm1")),
+    "log1p": Operation(
+        np.log1p,
+        rising(np.log1p, -1),
+        one_over(rising(lambda x: 1 + x, -1)),
+        named("log1p"),
+        Risk("takes the logarithm of a number that is not positive", lambda a: a[0] + 1),
+    ),
     "log2": _logarithm(np.log2, 2, r"\log_{2}"),
     "log10": _logarithm(np.log10, 10, r"\log_{10}"),
     "sqrt": Operation(
@@ -296,7 +318,7 @@ FUNCTIONS: dict[str, Operation] = {
         np.hypot,
         lambda a, b: rising(np.hypot)(absolute(a), absolute(b)),
         chain(lambda v, a, b: slopes.cosine(a, v), lambda v, a, b: slopes.cosine(b, v)),
-        _named("hypot", 2),
+        named("hypot", 2),
     ),
     "abs": _exact(
         Operation(
@@ -307,29 +329,45 @@ FUNCTIONS: dict[str, Operation] = {
             binds=ATOM,
         )
     ),
-    "sign": _stairs(np.sign, _named("sgn")),
+    "sign": _stairs(np.sign, named("sgn")),
     "floor": _stairs(np.floor, r"\left\lfloor #1\right\rfloor ", ATOM),
     "ceil": _stairs(np.ceil, r"\left\lceil #1\right\rceil ", ATOM),
-    "round": _stairs(np.rint, _named("round")),
+    "round": _stairs(np.rint, named("round")),
     "mod": _exact(
         Operation(
-            np.mod, intervals.mod, chain(slopes.by_dividend, slopes.by_divisor), _named("mod", 2), _DIVISION
+            np.mod, intervals.mod, chain(slopes.by_dividend, slopes.by_divisor), named("mod", 2), _DIVISION
         )
     ),
     "min": _exact(_rising(np.minimum, slopes.kink(_LE), _call(r"\min", 2))),
     "max": _exact(_rising(np.maximum, slopes.kink(lambda a, b: _LE(b, a)), _call(r"\max", 2))),
-    "step": _stairs(lambda x: np.heaviside(x, 1), _named("step")),
-    "relu": _exact(_rising(lambda x: np.maximum(x, 0), chain(lambda v, a: _LE(ZERO, a)), _named("ReLU"))),
+    "step": _stairs(lambda x: np.heaviside(x, 1), named("step")),
+    "relu": _exact(_rising(lambda x: np.maximum(x, 0), chain(lambda v, a: _LE(ZERO, a)), named("ReLU"))),
     "sigmoid": _rising(
         _sigmoid, slopes.of(of_size(falling(lambda x: _sech(x / 2) ** 2 / 4))), _call(r"\sigma")
     ),
-    "softplus": _rising(lambda x: np.logaddexp(x, 0), slopes.of(rising(_sigmoid)), _named("softplus")),
-    "erf": _rising(_erf, chain(slopes.erf), _named("erf")),
+    "softplus": _rising(lambda x: np.logaddexp(x, 0), slopes.of(rising(_sigmoid)), named("softplus")),
+    "erf": _rising(special("erf"), chain(slopes.erf), named("erf")),
+    "erfc": Operation(
+        special("erfc"),
+        falling(special("erfc")),
+        chain(lambda v, a: negate(slopes.erf(v, a))),
+        named("erfc"),
+        error=(SPECIAL, UNDERFLOW),
+        signed=False,
+    ),
+    "gamma": Operation(
+        special("gamma"),
+        intervals.gamma,
+        chain(between_poles(slopes.gamma)),
+        _call(r"\Gamma"),
+        Risk("has a pole", intervals.from_poles),
+        error=(SPECIAL, 1e-280),  # Beside a pole below −171 it underflows early.
+    ),
     "if": Operation(
         lambda c, a, b: np.where(c == 1, a, np.where(c == 0, b, np.nan)),
         intervals.where,
         slopes.branch,
-        _named("if", 3),
+        named("if", 3),
         error=None,
     ),
 }

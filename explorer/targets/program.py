@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -27,12 +27,29 @@ class Apply(NamedTuple):
 Step = float | Input | Apply
 
 
+class _Sloped(NamedTuple):
+    both: Bounds
+    """On the boxes and at their centres."""
+    boxes: Bounds
+    slopes: Slopes
+
+
+def _boxes(both: Bounds) -> Bounds:
+    return (both[0][0], both[1][0]) if np.ndim(both[0]) else both
+
+
+def _sloped(operation: Operation, *arguments: _Sloped) -> _Sloped:
+    given, boxes, slopes = zip(*arguments, strict=True)
+    both = operation.enclose(*given)
+    return _Sloped(both, value := _boxes(both), operation.slopes(value, boxes, slopes))
+
+
 @dataclass(frozen=True, eq=False)
 class Program:
     steps: tuple[Step, ...]
     outputs: tuple[int, ...]
-    spans: dict[float, Bounds]
-    """Bounds on what the constants stand for, unless they are exact: no float is 0.1 or π."""
+    spans: dict[int, Bounds]
+    """By place, bounds on what the constants stand for, unless they are exact: no float is 0.1 or π."""
 
     @cached_property
     def axes(self) -> list[int]:
@@ -41,7 +58,7 @@ class Program:
 
     def values(self, inputs: Sequence[Floats], keep: bool = False) -> list[Floats]:
         """Each step's values, given one array per input. Unless `keep`, only the outputs' are left."""
-        return self._run(inputs, np.float64, lambda operation, *a: operation.value(*a), keep)
+        return self._run(inputs, self._constant, lambda operation, *a: operation.value(*a), keep)
 
     def ranges(self, inputs: Sequence[Bounds]) -> list[Bounds]:
         """Each step's range over boxes, rounded to nearest: a guide for searches, which proves nothing."""
@@ -50,39 +67,34 @@ class Program:
             low, high = operation.bounds(*arguments)
             return np.fmax(low, -np.inf), np.fmin(high, np.inf)  # NaN, as from inf − inf, says nothing.
 
-        return self._run(inputs, lambda c: (np.float64(c),) * 2, enclose, keep=True)
+        return self._run(inputs, lambda k: (self._constant(k),) * 2, enclose, keep=True)
 
     def bounds(self, low: Floats, high: Floats) -> Bounds:
         """The outputs' bounds, (n, outputs), on boxes whose corners have the shape (n, inputs)."""
-        return self._gather(self._bounds(low.T, high.T, keep=False), low.shape[:1])
+        inputs = list(zip(low.T, high.T, strict=True))
+        return self._gather(self._run(inputs, self._span, Operation.enclose, keep=False), low.shape[:1])
 
     def enclose(self, low: Floats, high: Floats) -> Enclosure:
         """Bounds and slopes, with the bounds narrowed by the mean-value form."""
         centre = np.clip(low / 2 + high / 2, low, high)
         # One run takes the boxes and their centres, as two rows.
-        both = self._bounds(np.stack([low.T, centre.T], 1), np.stack([high.T, centre.T], 1), keep=True)
-        boxes = [(b[0][0], b[1][0]) if np.ndim(b[0]) else b for b in both]
-        slopes: list[Slopes] = []
+        ends = zip(np.stack([low.T, centre.T], 1), np.stack([high.T, centre.T], 1), strict=True)
+        inputs = [_Sloped(both, _boxes(both), {axis: ONE}) for axis, both in enumerate(ends)]
+        found = self._run(inputs, lambda k: _Sloped(span := self._span(k), span, {}), _sloped, keep=False)
         least, most = np.zeros((2, len(low), len(self.outputs), low.shape[1]))
         with np.errstate(all="ignore"):
-            for step, value in zip(self.steps, boxes, strict=True):
-                if isinstance(step, Apply):
-                    given = [slopes[k] for k in step.arguments]
-                    slopes.append(step.operation.slopes(value, [boxes[k] for k in step.arguments], given))
-                else:
-                    slopes.append({step.axis: ONE} if isinstance(step, Input) else {})
             for output, k in enumerate(self.outputs):
-                for axis, slope in slopes[k].items():
+                for axis, slope in found[k].slopes.items():
                     least[:, output, axis], most[:, output, axis] = slope
-            lows, highs = self._gather(both, (2, len(low)))
+            lows, highs = self._gather([each and each.both for each in found], (2, len(low)))
             near = mean_value((lows[1], highs[1]), (least, most), minus((low, high), (centre, centre)))
         return Enclosure(*meet((lows[0], highs[0]), near), least, most)
 
-    def _bounds(self, low: Floats, high: Floats, keep: bool) -> list[Bounds]:
-        def constant(c: float) -> Bounds:
-            return self.spans.get(c) or (np.array(c),) * 2
+    def _constant(self, place: int) -> np.float64:
+        return np.float64(cast(float, self.steps[place]))
 
-        return self._run(list(zip(low, high, strict=True)), constant, Operation.enclose, keep)
+    def _span(self, place: int) -> Bounds:
+        return self.spans.get(place) or (np.array(self._constant(place)),) * 2
 
     def _gather(self, bounds: list[Bounds], shape: tuple[int, ...]) -> Bounds:
         low, high = np.empty((2, *shape, len(self.outputs)))
@@ -91,7 +103,7 @@ class Program:
         return low, high
 
     def _run(
-        self, inputs: Sequence[Any], constant: Callable[[float], Any], apply: Callable[..., Any], keep: bool
+        self, inputs: Sequence[Any], constant: Callable[[int], Any], apply: Callable[..., Any], keep: bool
     ) -> list[Any]:
         results: list[Any] = []
         with np.errstate(all="ignore"):
@@ -102,7 +114,7 @@ class Program:
                         if not keep and self._last_use[k] == place:
                             results[k] = None
                 else:
-                    results.append(inputs[step.axis] if isinstance(step, Input) else constant(step))
+                    results.append(inputs[step.axis] if isinstance(step, Input) else constant(place))
         return results
 
     @cached_property

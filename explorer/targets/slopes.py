@@ -120,6 +120,11 @@ def erf(value: Bounds, a: Bounds) -> Bounds:
     return outward((np.exp(-high) * (2 / np.sqrt(np.pi)), np.exp(-low) * (2 / np.sqrt(np.pi))), LIBRARY)
 
 
+def gamma(value: Bounds, a: Bounds) -> Bounds:
+    """Γ′/Γ rises from each pole to the next."""
+    return times(value, outward((intervals.digamma(a[0])[0], intervals.digamma(a[1])[1])))
+
+
 def cosine(side: Bounds, length: Bounds) -> Bounds:
     return meet(over(side, length), _within(1))
 

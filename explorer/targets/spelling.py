@@ -1,67 +1,164 @@
-"""The many ways in which people write the same thing, and the one way that the lexer reads."""
+"""The many ways in which people and programs write the same sign, and the one way that the lexer reads."""
 
-import math
 import re
 import unicodedata
+from typing import Literal, TypeAlias
 
-from explorer.targets.operations import FUNCTIONS
+Dialect: TypeAlias = Literal["plain", "latex", "wolfram", "matlab", "excel"]
 
-CONSTANTS = {"pi": (math.pi, r"\pi "), "tau": (math.tau, r"\tau "), "e": (math.e, "e")}
+BREAK, WIDE = "\f", "\v"
+"""In plain text: the end of a word that no space follows, and a space that LaTeX was told to leave."""
 
-GREEK = dict(
-    zip(
-        "αβγθλμρφω",
-        ["alpha", "beta", "gamma", "theta", "lambda", "mu", "rho", "varphi", "omega"],
-        strict=True,
-    )
+_LETTERS = (
+    "alpha beta gamma delta varepsilon zeta eta theta kappa lambda mu nu xi rho sigma varphi chi psi omega"
 )
+GREEK = dict(zip("αβγδεζηθκλμνξρσφχψω", _LETTERS.split(), strict=True))
+LETTERS = {name: letter for letter, name in GREEK.items()} | {"epsilon": "ε", "phi": "φ", "vartheta": "θ"}
 
-ALIASES = {
-    **{name: name for name in (*FUNCTIONS, "log", "pow", "clip", "square")},
-    **{f"arc{name}": f"a{name}" for name in ("sin", "cos", "tan", "tan2", "sinh", "cosh", "tanh")},
-    **{f"ar{name}": f"a{name}" for name in ("sinh", "cosh", "tanh")},
-    **{"cosec": "csc", "lg": "log10", "fabs": "abs", "absolute": "abs", "sgn": "sign", "ceiling": "ceil"},
-    **{"minimum": "min", "maximum": "max", "heaviside": "step", "logistic": "sigmoid", "sigma": "sigmoid"},
-    **{"power": "pow", "clamp": "clip", "where": "if"},
+COMMANDS = {"frac": "FRACTION", "dfrac": "FRACTION", "tfrac": "FRACTION", "cfrac": "FRACTION"}
+COMMANDS |= {"binom": "BINOMIAL", "dbinom": "BINOMIAL", "tbinom": "BINOMIAL", "sqrt": "RADICAL"}
+COMMANDS |= {"over": "OVER", "choose": "OVER", "pmod": "PMOD"}
+"""The LaTeX commands that have a syntax of their own, and their kinds of token."""
+
+_SPELLINGS = {
+    "-": "− – — ‐ ‑",
+    "*": r"· ⋅ ∙ • × ∗ .* \cdot \times \ast",
+    "/": r"÷ ∕ ⁄ ./ \div",
+    "^": "** .^ ˆ",
+    "=": r":= ≔ \coloneqq \triangleq",
+    "<": r"\lt",
+    ">": r"\gt",
+    "<=": r"≤ ⩽ \le \leq \leqslant",
+    ">=": r"≥ ⩾ \ge \geq \geqslant",
+    "!=": r"≠ ~= <> \ne \neq",
+    " and ": r"&& ∧ \land \wedge",
+    " or ": r"∨ \lor \vee",
+    " xor ": r"⊕ ⊻ \oplus \veebar",
+    " not ": r"¬ \neg \lnot",
+    " mod ": r"\bmod \mod",
+    "|": r"∣ ‖ \| \vert \Vert \mid",
+    "⟨": r"\lvert \lVert",
+    "⟩": r"\rvert \rVert",
+    "⦃": r"\{ \lbrace",
+    "⦄": r"\} \rbrace",
+    "[": r"\lbrack",
+    "]": r"\rbrack",
+    "⌊": r"\lfloor",
+    "⌋": r"\rfloor",
+    "⌈": r"\lceil",
+    "⌉": r"\rceil",
+    "∑": r"Σ \sum",
+    "∏": r"Π \prod",
+    "…": r"… ⋯ ... \dots \ldots \cdots",
+    "∈": r"\in",
+    "∞": r"\infty",
+    "↦": r"-> => → \mapsto \to",
+    "°": r"\degree",
+    "%": r"\%",
+    "_": r"\_",
+    "π": r"\pi \[Pi]",
+    "τ": r"\tau",
+    "Γ": r"Γ \Gamma",
+    "Φ": r"Φ \Phi",
+    "e": "ℯ",
+    "true": "'tanh' \"tanh\"",  # As in gelu(x, approximate="tanh").
+    WIDE: r"\, \; \: \> \quad \qquad \enspace \thinspace",
+    BREAK: r"\! \left \right \limits \nolimits \displaystyle \textstyle \nonumber \rm \big \Big \bigg \Bigg "
+    "\u200b \ufeff \u2061 \u2062",  # The last are invisible, and come with text copied from a web page.
 }
-"""Each name that a function goes by → its own."""
+_SIGNS = {spelling: sign for sign, spellings in _SPELLINGS.items() for spelling in spellings.split()}
+_SIGNS |= {f"\\{name}": letter for name, letter in LETTERS.items()} | {"\\ ": WIDE, "\n": "\n"}
+_SIGNS |= {"⟨": "〈", "⟩": "〉"}  # Typed ones are not the bars that these stand for here.
 
-_SYMBOLS = {
-    **dict.fromkeys("−–—‐‑", "-"),
-    **dict.fromkeys(["·", "⋅", "∙", "•", "×", "∗", ".*", r"\cdot", r"\times"], "*"),
-    **dict.fromkeys(["÷", "∕", "⁄", "./", r"\div"], "/"),
-    **dict.fromkeys(["**", ".^", "ˆ"], "^"),
-    **dict.fromkeys(["≤", "⩽", r"\leq"], "<="),
-    **dict.fromkeys(["≥", "⩾", r"\geq"], ">="),
-    **dict.fromkeys(["≠", r"\neq"], "!="),
-    **dict.fromkeys(["&&", "&", "∧"], " and "),
-    **dict.fromkeys([r"\left", r"\right", r"\,", r"\;", "\\ ", "$", "\u200b", "\ufeff"], " "),
-    **dict.fromkeys("\u2061\u2062", " "),  # The invisible operators in text copied from a web page.
-    **{"∨": " or ", "¬": " not ", "π": "pi", "τ": "tau", "σ": "sigmoid", "ℯ": "e", "∣": "|", ":=": "="},
+_FONT = r"\\(?:operatorname\*?|math(?:rm|it|sf|tt|op)|text(?:rm|it|sf|tt|normal)?|mbox)\s*"
+_WORDS = r"(?:[A-Za-z0-9 ,.~]|\\[ _,;])"
+_ARRAY = r"\\left\s*\\(?:\{|lbrace)\s*\{?\s*\\begin\{(?:array\}\s*\{[lcr]*|matrix|aligned)\}"
+_REWRITES = {
+    r"\.\.\.[ \r]*\n|\\\r?\n|\s#\s.*|(?<=;)\s*%.*": " ",  # A line that goes on, and comments.
+    rf"\\begin\{{d?cases\*?\}}|{_ARRAY}": "⟦",
+    r"\\end\{(?:d?cases\*?\}|(?:array|matrix|aligned)\}\s*\}?\s*\\right\s*\.)": "⟧",
+    r"\\(?:(?:begin|end)\{(?:equation|align|displaymath)\*?|(?:label|tag)\{[^{}]*)\}": " ",
+    r"\\\\(?:\[[0-9.]+[a-z]{2}\])?": "⏎",
+    r"\\(?:left|[bB]igg?l)\s*(?:\\?\||\\l?[vV]ert)": "⟨",
+    r"\\(?:right|[bB]igg?r)\s*(?:\\?\||\\r?[vV]ert)": "⟩",
+    r"\\[bB]igg?[lr]": BREAK,
+    r"\\math(?:bb|bf|ds|bbm)\s*(?:\{[1I]\}|1)_?|𝟙_?": f"{BREAK}boole{BREAK}",
+    r"\^\s*(?:\\circ|\{\s*\\circ\s*\})": "°",
+    r"(?<=[0-9.])\*\^(?=-?[0-9])": "e",  # Wolfram's 1.5*^-7.
+    r"(?:functools\.)?reduce\((?:np|numpy)\.maximum,": "max(",
+    r"(?:functools\.)?reduce\((?:np|numpy)\.minimum,": "min(",
+    r"\(\s*\\(?:mathbf|boldsymbol|vec)\s*\{?x\}?\s*\)(?=\s*=)": BREAK,  # As in f(𝐱) = x₁x₂.
+    r"\.astype\(float\)|(?<=\]),\s*axis=0(?=\))": BREAK,  # At one point, these change nothing.
+    r"\\log(?=[0-9])": f"{BREAK}log",
+    r"\.(?=\*\*)": ".",
 }
 _PIECE = re.compile(
-    "(?P<above>[⁰¹²³⁴-⁹⁺⁻⁽⁾ˣʸᶻᵗ]+)|(?P<below>[₀-₉]+)|(?<![0-9])(?P<fraction>[¼-¾⅐-⅞])|"
-    + "|".join(map(re.escape, sorted(_SYMBOLS, key=len, reverse=True)))
-    + "|.",
-    re.DOTALL,
+    "|".join(
+        [
+            r"(?P<same>(?!functools|reduce)[A-Za-z0-9]+|[)+])",
+            *(f"(?P<r{k}>{pattern})" for k, pattern in enumerate(_REWRITES)),
+            rf"\{{\s*(?:{_FONT}\{{(?P<braced>{_WORDS}{{2,}})\}}|\\rm\s+(?P<roman>[A-Za-z]{{2,}}))\s*\}}",
+            rf"{_FONT}(?:\{{(?P<word>{_WORDS}+)\}})?",
+            r"(?P<command>\\[A-Za-z]+) *",
+            "(?P<above>[⁰¹²³⁴-⁹⁺⁻⁽⁾ⁿⁱʰʲʳʷʸˡˢˣᵃᵇᶜᵈᵉᶠᵍᵏᵐᵒᵖᵗᵘᵛᶻᶿ]+)|(?P<below>[₀-₎ₐ-ₜᵢⱼ]+)|(?P<fraction>[¼-¾⅐-⅞])",
+            *(re.escape(sign) for sign in sorted(_SIGNS, key=len, reverse=True) if len(sign) > 1),
+            "(?s:.)",
+        ]
+    )
 )
+_REWRITTEN = {f"r{k}": text for k, text in enumerate(_REWRITES.values())}
+_FRAME = re.compile(r"\s*(?:\$+(?P<a>.*?)\$*|\\[(\[](?!Pi\])(?P<b>.*)\\[)\]])\s*", re.DOTALL)
+_WIKIPEDIA = re.compile(r"\s*\{\s*\\(?:display|text)style(.*)\}\s*", re.DOTALL)
+
+
+def dialect_of(text: str) -> Dialect:
+    """The program that the text shows signs of coming from. Some spellings mean different things in each."""
+    if text.lstrip().startswith("=") or "PI()" in text:
+        return "excel"
+    if re.search(r"\\(?!\[Pi|\r?\n)", text):
+        return "latex"
+    if re.search(r"\b[A-Z][a-z][A-Za-z0-9]+\[|_\]", text):
+        return "wolfram"
+    # In Python's 1./x the point belongs to the number.
+    return "matlab" if re.search(r"\.\^|(?:[A-Za-z][0-9]*|[) ])\.[*/]|@\(", text) else "plain"
 
 
 def plain(text: str) -> tuple[str, list[int]]:
-    """The text in lower-case ASCII as far as it goes, and where each character of that came from."""
-    pieces, places = [], []
-    for match in _PIECE.finditer(text):
-        piece = match[0]
-        # A mixed number such as 2½ is left as it is, to be refused: 2·(1/2) would be wrong.
-        if match.lastgroup or not piece.isnumeric():
-            piece = unicodedata.normalize("NFKC", piece).lower()
-        piece = _SYMBOLS.get(piece) or "".join(_SYMBOLS.get(letter, letter) for letter in piece)
-        if match["above"]:  # e⁻ˣ² has two storeys.
-            piece = re.sub("(?<=[a-z])(?=[0-9])", "^", piece)
-        frame = {"above": "^({})", "below": "_{{{}}}", "fraction": "({})"}.get(match.lastgroup or "", "{}")
-        pieces.append(frame.format(piece))
-        places += [match.start()] * len(pieces[-1])
+    """The text with one spelling of each sign, and where each character of that came from."""
+    start, end = 0, len(text)
+    for frame in (_FRAME, _WIKIPEDIA):
+        if found := frame.fullmatch(text, start, end):
+            start, end = found.span(found.lastindex or 0)
+    pieces: list[str] = []
+    places: list[int] = []
+    for match in _PIECE.finditer(text, start, end):
+        pieces.append(piece := match[0] if match.lastgroup == "same" else _respelled(match))
+        places += range(*match.span()) if piece == match[0] else [match.start()] * len(piece)
     return "".join(pieces), [*places, len(text)]
+
+
+def _respelled(match: re.Match[str]) -> str:
+    kind = match.lastgroup or ""
+    piece = match[kind or 0]
+    if kind in _REWRITTEN:
+        return _REWRITTEN[kind]
+    if piece in _SIGNS:
+        return _SIGNS[piece]
+    if kind in ("braced", "roman", "word"):
+        return BREAK + re.sub(r"\\[ ,;]|~", " ", piece).replace(r"\_", "_") + BREAK
+    if kind == "command":
+        return BREAK + piece + BREAK
+    if piece.isspace() or re.fullmatch(_FONT, piece):
+        return " "
+    # These would come out as ordinary letters and digits, though they are raised, lowered or circled.
+    if not kind and unicodedata.decomposition(piece[0]).startswith(("<su", "<ci", "<fr")):
+        return piece
+    piece = "".join(_SIGNS.get(letter, letter) for letter in unicodedata.normalize("NFKC", piece))
+    if kind == "above":  # e⁻ˣ² has two storeys.
+        return "^{" + re.sub("(?<=[a-z)])(?=[0-9])", "^", piece) + "}"
+    if kind == "fraction":
+        return r"\frac{" + piece.replace("/", "}{") + "}"
+    return f"_{{{piece}}}" if kind == "below" else piece
 
 
 def shown(number: float, digits: int = 6) -> str:

@@ -1,4 +1,4 @@
-"""Documents of every kind, in format 1. Those named release1 are from the first release.
+"""Documents of every kind, in every format. Those named release1 are from the first release.
 
 Never save one again. `values.json` has what the network of each scene gave when it was saved.
 """
@@ -40,6 +40,9 @@ def leaves(path):
 def test_nothing_is_dropped(name, tmp_path):
     explorer.save(explorer.load(FOLDER / f"{name}.nnx"), tmp_path / "again.nnx")
     before, after = leaves(FOLDER / f"{name}.nnx"), leaves(tmp_path / "again.nnx")
+    del before[".version"]
+    if name == "release1-formulas":  # Their texts are migrated.
+        before = {place: value for place, value in before.items() if not place.endswith(".target.text")}
     assert {place: after.get(place, "dropped") for place in before} == before
 
 

@@ -10,6 +10,7 @@ import pytest
 
 from explorer.errors import InputError
 from explorer.targets.formula import Formula
+from explorer.targets.names import DEFINITIONS
 from explorer.targets.operations import FUNCTIONS
 from explorer.targets.sketch import Sketch
 
@@ -21,8 +22,47 @@ def odd(p):
     return lambda a: mp.sign(a) * abs(a) ** (mp.mpf(p.numerator) / p.denominator)
 
 
+def gamma(a):
+    if a <= 0 and a == int(a):
+        raise ArithmeticError
+    return mp.gamma(a)
+
+
+MORE = "erfc expm1 log1p coth csch asec acsc acot asech acsch acoth"
 SAME = "sin cos tan sec csc cot asin acos atan sinh cosh tanh sech asinh acosh atanh sinc exp ln log10 sqrt"
 RULES = {f"{name}(#)": getattr(mp, name) for name in [*SAME.split(), "sign", "floor", "ceil", "erf"]} | {
+    **{f"{name}(#)": getattr(mp, name) for name in MORE.split()},
+    "factorial(#)": lambda a: gamma(a + 1),
+    "gamma(#)": gamma,
+    "loggamma(#)": lambda a: mp.log(abs(gamma(a))),
+    "binomial(#, #)": lambda a, b: mp.binomial(a, b) + 0 * gamma(a + 1) * gamma(b + 1) * gamma(a - b + 1),
+    "binomial(#, 3)": lambda a: mp.binomial(a, 3),
+    "log(#, #)": lambda a, b: mp.log(a) / mp.log(b) if min(a, b) > 0 else 1j,
+    "root(#, 5)": odd(Fraction(1, 5)),
+    "trunc(#)": int,
+    "round_away(#)": lambda a: int(a + mp.sign(a) / 2),
+    "fractional_part(#)": lambda a: a - int(a),
+    "rem(#, #)": lambda a, b: a - b * int(a / b),
+    "heaviside(#, #)": lambda a, b: a > 0 if a else b,
+    "normcdf(#)": mp.ncdf,
+    "logaddexp(#, #)": lambda a, b: mp.log(mp.exp(a) + mp.exp(b)),
+    "logit(#)": lambda a: mp.log(a) - mp.log(1 - a),
+    "log_sigmoid(#)": lambda a: -mp.log1p(mp.exp(-a)),
+    "leaky_relu(#, #)": lambda a, b: a if a > 0 else a * b,
+    "relu6(#)": lambda a: min(max(a, 0), 6),
+    "elu(#, #)": lambda a, b: a if a > 0 else b * mp.expm1(a),
+    "selu(#)": lambda a: (
+        mp.mpf("1.0507009873554805") * (a if a > 0 else mp.mpf("1.6732632423543772") * mp.expm1(a))
+    ),
+    "gelu(#)": lambda a: a * mp.ncdf(a),
+    "gelu_tanh(#)": lambda a: a * (1 + mp.tanh(mp.sqrt(2 / mp.pi) * (a + mp.mpf("0.044715") * a**3))) / 2,
+    "silu(#)": lambda a: a * mp.sigmoid(a),
+    "mish(#)": lambda a: a * mp.tanh(mp.log1p(mp.exp(a))),
+    "softsign(#)": lambda a: a / (1 + abs(a)),
+    "gaussian(#)": lambda a: mp.exp(-a * a),
+    "sum(cos(3^k pi #)/k!, k = 0..4)": lambda a: sum(mp.cospi(3**k * a) / mp.fac(k) for k in range(5)),
+    "prod(1 - #/k, k = 1..3)": lambda a: (1 - a) * (1 - a / 2) * (1 - a / 3),
+    "{{# < 0: #, # > 0: #}}": lambda a, b, c, d: b if a < 0 else d if c > 0 else 1j,
     "log2(#)": lambda a: mp.log(a, 2),
     "cbrt(#)": odd(Fraction(1, 3)),
     "abs(#)": abs,
@@ -100,7 +140,7 @@ def verify(formula, exact, low, high, rng):
 
 
 def test_the_oracle_knows_every_function():
-    assert set(FUNCTIONS) <= {template.split("(")[0] for template in RULES}
+    assert {*FUNCTIONS, *DEFINITIONS} <= {template.split("(")[0] for template in RULES}
 
 
 @pytest.mark.parametrize("template", RULES)
@@ -124,6 +164,15 @@ def test_large_arguments(name):
     low = np.repeat(np.rint(10 ** rng.uniform(0, 18, (150, 1))) * np.pi / 2, 2, axis=1)
     high = low + np.spacing(low) * rng.integers(0, 4, low.shape)
     assert verify(Formula(f"{name}(x)"), lambda p: getattr(mp, name)(p[0]), low, high, rng) == 150
+
+
+@pytest.mark.parametrize("name", ["gamma", "erfc"])
+def test_special_functions_beside_poles_and_far_out(name, count=200):
+    rng = np.random.default_rng(4)
+    whole = np.rint(rng.choice([3, 30, 180], count) * rng.uniform(-1, 1, count))
+    low = np.repeat(whole + rng.choice([-1, 1], count) * 10 ** rng.uniform(-13, 0, count), 2).reshape(-1, 2)
+    high = low + rng.choice([0, 1e-14, 1e-6, 0.5], (count, 1))
+    assert verify(Formula(f"{name}(x)"), lambda p: getattr(mp, name)(p[0]), low, high, rng) == count
 
 
 @pytest.mark.parametrize(

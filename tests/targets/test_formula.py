@@ -180,13 +180,13 @@ def test_conditions_are_two_classes(text, values):
 REFUSALS = {
     "": "empty",
     "f(x) = ": "empty",
-    "sine(x)": "“sine” at character 1. Did you mean sin",
+    "sinn(x)": "“sinn” at character 1. Did you mean sin",
     "1 + sqr(x)": "“sqr” at character 5. Did you mean sqrt",
     "cso(x)": "“cso”",
     "a*x": "“a”.*inputs are x and y",
     "y2": r"y\^2",
     "x13": "x1 to x12",
-    "x + x2": "either x and y",
+    "x + x_2": "either x and y",
     "x[0]": "no index",
     "y = x + y": "also used as an input",
     "x^2 + y^2 = 1": "compare with < or >",
@@ -202,7 +202,7 @@ REFUSALS = {
     "sin(0,5x)": "ambiguous",
     "1 000x": "between two numbers",
     "1.2.3": "between two numbers",
-    "2½": "Unexpected “½”",
+    "2½": r"2 \+ 1/2 or 2\*",
     "2(x, y)": "not a list",
     "sin(x, y)": "takes 1 argument",
     "max(x)": "takes 2 arguments",
@@ -247,6 +247,7 @@ def test_what_is_shown_means_what_is_computed(text):
         formula = Formula(text)
     except InputError:
         reject()
+    assert Formula(formula.reading).latex == formula.latex
     assume(r"\hat" not in formula.latex and "|" not in formula.latex.replace("|", "", 2))
     again = Formula(formula.latex.replace("{-}", "-"))
     assert again([[x, y]]) == pytest.approx(formula([[x, y]]), nan_ok=True)

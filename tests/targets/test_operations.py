@@ -45,7 +45,7 @@ def test_bounds_enclose_the_values_and_margins_warn_of_failure(name):
         ends[:, ::3] = ends[:, ::3].round()
         inside = np.vstack([ends, (ends[0] + np.ptp(ends, axis=0) * random.random((30, n))).clip(*ends)])
         inside[-5:] = inside[-5:].round().clip(*ends)
-        if name in ("and", "or", "xor", "not") or (name, k) == ("if", 0):
+        if name in ("and", "or", "xor", "not") or (name in ("if", "only") and k == 0):
             ends, inside = (ends > 0) * 1.0, (inside > 0) * 1.0
         if name.endswith("power") and k == 1:
             ends, inside = ends[[0, 0]], ends[:1]

@@ -28,8 +28,8 @@ from explorer.network.activations import Activation
 from explorer.network.network import Network
 from explorer.targets.formula import Formula
 from explorer.targets.operations import OPERATIONS
-from explorer.targets.parser import read
 from explorer.targets.program import Apply, Input, Program
+from explorer.targets.reading import read
 from explorer.targets.target import Continuum
 
 MOST_PARAMETERS = 2000
@@ -98,13 +98,13 @@ def _input(axis: int) -> Expression:
 
 def _formula(algebra: Algebra, program: Program) -> list[Expression]:
     values: list[Expression] = []
-    for step in program.steps:
+    for place, step in enumerate(program.steps):
         if isinstance(step, Apply):
             values.append(_apply(algebra, _NAMES[step.operation], *(values[k] for k in step.arguments)))
         elif isinstance(step, Input):
             values.append(_input(step.axis))
         else:
-            low, high = program.spans.get(step, (step, step))
+            low, high = program.spans.get(place, (step, step))
             values.append(_number(step).loosened(float(high - low)))
     return [values[k] for k in program.outputs]
 
@@ -216,7 +216,11 @@ _RULES: dict[str, Rule] = {
     "gaussian": lambda on, a: on.exp(-on.times(a, a), at_most=0),
     "exp": Algebra.exp,
     "ln": Algebra.log,
+    "expm1": lambda on, a: on.exp(a) - ONE,
+    "log1p": lambda on, a: on.log(ONE + a),
     "erf": Algebra.erf,
+    "erfc": lambda on, a: ONE - on.erf(a),
+    "only": lambda _, c, a: a,
     "sin": Algebra.sin,
     "sine": Algebra.sin,
     "cos": lambda on, a: on.sin(a, quarters=1),

@@ -13,7 +13,8 @@ from explorer.document.scene import Scene
 from explorer.engine.worker import Job
 from explorer.errors import InputError
 from explorer.figures.limits import obstacle_of
-from explorer.targets.domain import as_domain, number
+from explorer.targets.data import notation_of
+from explorer.targets.domain import as_domain
 from explorer.targets.formula import Formula
 from explorer.targets.gallery import gallery
 from explorer.targets.sets import SETS, Synthetic, no_points
@@ -133,9 +134,10 @@ class TargetControls(QWidget):
         self.formula.setCursorPosition(0)
         self.reading.show_formula(scene.target)
         self._show_rows(scene.names)
-        for (low, _, high), interval in zip(self._rows, scene.domain, strict=False):
-            low.setText(typed(interval[0]))
-            high.setText(typed(interval[1]))
+        for k, ((low, _, high), interval) in enumerate(zip(self._rows, scene.domain, strict=False)):
+            notation = notation_of(scene.target, k)
+            low.setText(notation.write(interval[0]) or typed(interval[0]))
+            high.setText(notation.write(interval[1]) or typed(interval[1]))
             low.setCursorPosition(0)
             high.setCursorPosition(0)
 
@@ -180,7 +182,8 @@ class TargetControls(QWidget):
             text = self.formula.text().strip()
             recipe = scene.model.recipe
             needed = recipe and not recipe.suits(None, 1) and not self._unwritten
-            target = Formula(text) if text or needed else self._unwritten
+            unchanged = isinstance(scene.target, Formula) and scene.target.text == text
+            target = scene.target if unchanged else Formula(text) if text or needed else self._unwritten
             inputs = scene.inputs_for(target)
             self.reading.show_formula(target)
             self._show_rows((target or Formula("0")).names(inputs))
@@ -188,10 +191,10 @@ class TargetControls(QWidget):
             if inputs > MOST_ROWS:
                 field = self._many.ends[self._many.ends[1].isModified()]
                 domain = self._many.applied(scene.domain)
-            for low, _, high in self._rows[:inputs] if inputs <= MOST_ROWS else ():
+            for k, (low, _, high) in enumerate(self._rows[:inputs] if inputs <= MOST_ROWS else ()):
                 ends = []
                 for field in (low, high):
-                    ends.append(number(field.text()))
+                    ends.append(notation_of(scene.target, k).read(field.text()))
                 domain += as_domain([ends])
         except InputError as error:
             # Half a formula is no mistake while it is still being typed.
