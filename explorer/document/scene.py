@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
-from explorer.arrays import Domain, Ints
+from explorer.arrays import Domain, Floats, Ints
 from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.constructions.lookup import Lookup
 from explorer.constructions.relu import Interpolant
@@ -19,11 +19,11 @@ from explorer.document.growth import Moment
 from explorer.document.model import Model, Part, Recipe
 from explorer.document.runs import among, runs
 from explorer.document.training import Losses, Training
-from explorer.document.view import View
+from explorer.document.view import ObliquePlane, View
 from explorer.errors import InputError
 from explorer.network import edits
 from explorer.network.network import Network
-from explorer.targets.data import Data
+from explorer.targets.data import Data, notation_of
 from explorer.targets.domain import as_domain, check_inputs
 from explorer.targets.formula import Formula
 from explorer.targets.gallery import Example, gallery
@@ -99,11 +99,32 @@ class Scene(Struct, frozen=True):
         window = self.view.window
         if window and len(window) == len(self.axes) and all(0 < high - low < inf for low, high in window):
             return window
-        return tuple(self.domain[k] for k in self.axes)
+        return self.extent
+
+    @property
+    def extent(self) -> Domain:
+        """The window when it is not zoomed."""
+        return plane.extent if (plane := self.plane) else tuple(self.domain[k] for k in self.axes)
+
+    @property
+    def plane(self) -> ObliquePlane | None:
+        """The plane that is plotted in place of two inputs, if any.
+
+        Formulas, truth tables, blocks and lifts are tied to the inputs' own axes.
+        """
+        plane, network = self.view.plane, self.model.network
+        if self.view.axes or not (plane and network and isinstance(self.target, Data | None)):
+            return None
+        tied = any(g.role == "lift" for g in network.groups) or any(part.block for part in self.model.parts)
+        return plane if not tied and len(plane.origin) == network.inputs == len(self.domain) > 2 else None
+
+    @property
+    def axis_names(self) -> tuple[str, ...]:
+        return ("u", "v") if self.plane else tuple(self.names[k] for k in self.axes)
 
     @property
     def axes(self) -> tuple[int, ...]:
-        """The one or two inputs that are plotted."""
+        """The one or two inputs that are plotted. On a `plane`, u and v stand in for the first two."""
         axes, inputs = self.view.axes, range(len(self.domain))
         sound = len(set(axes) & set(inputs)) == len(axes) and len(axes) in (1, 2)
         return axes if sound else tuple(inputs[:2])
@@ -119,7 +140,12 @@ class Scene(Struct, frozen=True):
             low, count = -1.0 if self.target.signed else 0.0, len(self.domain)
             near = next(at for at in (fixed, self.view.probe or (), (low,) * count) if len(at) == count)
             return tuple(1.0 if x > (low + 1) / 2 else low for x in near)
-        return fixed if len(fixed) == len(self.domain) else tuple(a / 2 + b / 2 for a, b in self.domain)
+        if len(fixed) == len(self.domain):
+            return fixed
+        if not (isinstance(self.target, Data) and self.target.notations):
+            return tuple(a / 2 + b / 2 for a, b in self.domain)
+        sides = enumerate(self.domain)
+        return tuple(notation_of(self.target, k).rounded(a / 2 + b / 2, b - a) for k, (a, b) in sides)
 
     def grid(self, *coordinates: ArrayLike) -> list[ArrayLike]:
         """From coordinates along the plotted inputs, those along all, as `on_grid` takes them."""
@@ -128,13 +154,28 @@ class Scene(Struct, frozen=True):
 
     def lifted(self, point: Sequence[float]) -> tuple[float, ...]:
         """From a point of the plot, a value for every input."""
+        if plane := self.plane:
+            return tuple(plane.at([*point, 0.0, 0.0][:2]).tolist())
         along = dict(zip(self.axes, point, strict=False))
         return tuple(along.get(k, value) for k, value in enumerate(self.fixed))
+
+    def projected(self, points: Floats) -> Floats:
+        """Shape (n, inputs) → (n, plotted): the nearest places of the plot, with all intervals made alike."""
+        if not (plane := self.plane):
+            return points[:, self.axes]
+        units = np.ptp(self.domain, axis=1)
+        inverse = np.linalg.pinv(np.nan_to_num(plane.directions / units).clip(-1e150, 1e150))
+        places: Floats = (points - plane.origin) / units @ inverse
+        return places
 
     def on_slice(self, point: tuple[float, ...] | None) -> tuple[float, ...] | None:
         """Where the plot shows a point that has a value for every input; None if it is off the slice."""
         if not point or len(point) != len(self.domain):
             return None
+        if self.plane:
+            plotted = tuple(self.projected(np.array([point]))[0].tolist())
+            near = abs(np.subtract(self.lifted(plotted), point)) <= 1e-6 * np.ptp(self.domain, axis=1)
+            return plotted if near.all() else None
         plotted = tuple(point[k] for k in self.axes)
         return plotted if self.lifted(plotted) == point else None
 
@@ -165,6 +206,8 @@ class Scene(Struct, frozen=True):
             if domain == self.domain
             else replace(self.view, window=None, picked=None, probe=None, fixed=())
         )
+        if self.plane and not isinstance(target, Data | None):
+            view = replace(view, window=None)
         same = (target, domain) == (self.target, self.domain)
         training = self.training if same else self.training.afresh()
         return Scene(target, domain, model, replace(view, output=0), training)

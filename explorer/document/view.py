@@ -2,11 +2,15 @@
 
 from typing import Literal, TypeAlias
 
+import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
+from numpy.typing import ArrayLike
 
-from explorer.arrays import Domain, Interval
+from explorer.arrays import Domain, Floats, Interval
 from explorer.document.runs import Count, Runs
+from explorer.errors import InputError
+from explorer.targets.domain import as_domain
 
 Dialect: TypeAlias = Literal["numpy", "pytorch", "keras"]
 DIALECTS: dict[Dialect, str] = {"numpy": "NumPy", "pytorch": "PyTorch", "keras": "Keras"}
@@ -20,11 +24,30 @@ class Camera(Struct, frozen=True):
     zoom: float = 1.0
 
 
+class ObliquePlane(Struct, frozen=True):
+    """A slice on which all inputs change: the points origin + u·directions[0] + v·directions[1]."""
+
+    origin: tuple[float, ...]
+    directions: tuple[tuple[float, ...], tuple[float, ...]]
+    extent: tuple[Interval, Interval]
+    """Of u and v."""
+
+    def __post_init__(self) -> None:
+        as_domain(self.extent)
+        if any(len(each) != len(self.origin) for each in self.directions):
+            raise InputError("A plane's origin and directions must have a number for each input.")
+
+    def at(self, places: ArrayLike) -> Floats:
+        """Shape (…, 2) → (…, inputs)."""
+        return np.asarray(places, float) @ np.array(self.directions) + np.array(self.origin)
+
+
 class View(Struct, frozen=True):
     window: Domain | None = None
     """The part of the plotted inputs that the plots are zoomed to; None for the whole domain."""
     axes: tuple[int, ...] = (0, 1)
-    """Which one or two inputs are plotted."""
+    """Which one or two inputs are plotted. With none, `plane` is."""
+    plane: ObliquePlane | None = None
     fixed: tuple[float, ...] = ()
     """A value for every input, at which those that are not plotted are held."""
     camera: Camera = Camera()

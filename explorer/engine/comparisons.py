@@ -81,6 +81,7 @@ def alone(request: Request, network: Network, **looks: Any) -> Request:
     scene = Scene(whole.target, whole.domain, Model(network=network))
     map_of_function = len(whole.axes) == 2 and whole.function is not None
     view = View(axes=whole.axes, fixed=whole.fixed, output=whole.view.output, show_target=not map_of_function)
+    view = structs.replace(view, axes=(), plane=whole.plane) if whole.plane else view
     view = structs.replace(view, show_towers=False, show_residual=False, **looks)
     scene = structs.replace(scene, view=view).plotted
     return Request(scene, Study(scene), request.theme, (width // 2, height // 2), request.ratio)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from explorer.analysis.regions import bound
 from explorer.document.scene import Scene
 from explorer.engine.jobs import Study
-from explorer.figures.slices import sliced
+from explorer.figures.slices import on_plot
 from explorer.words import counted
 
 
@@ -26,7 +26,7 @@ def count_job(scene: Scene, study: Study) -> Iterator[Count | None]:
     if survey.smooth:
         yield Count(note=survey.smooth, smooth=not any(g.role == "lift" for g in scene.network.groups))
         return
-    most = bound(sliced(scene.network, scene.axes, scene.fixed))
+    most = bound(on_plot(scene))
     # A float could not hold a deep network's bound.
     written = f"{most:,}" if most < 10**12 else f"about {Decimal(most):.2e}"
     limits = f"Bound: {written} · Parameters: {parameters:,}"

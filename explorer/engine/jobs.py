@@ -14,7 +14,7 @@ from explorer.engine.surveys import Survey
 from explorer.errors import InputError
 from explorer.figures.marks import Figure
 from explorer.figures.samples import subset
-from explorer.figures.slices import sliced
+from explorer.figures.slices import on_plot
 from explorer.figures.subject import Subject
 from explorer.figures.themes import Theme
 from explorer.targets.data import Data
@@ -39,9 +39,9 @@ class Study:
         """The search for linear regions, in a view of the scene that shows them."""
         if scene.view.regions == "off" or not scene.network.outputs:
             return None
-        place = scene.axes, scene.fixed, scene.window
+        place = scene.axes, scene.fixed, scene.plane, scene.window
         if not self._surveyed or self._surveyed[0] != place:
-            self._surveyed = place, Survey(sliced(scene.network, scene.axes, scene.fixed), scene.window)
+            self._surveyed = place, Survey(on_plot(scene), scene.window)
         return self._surveyed[1]
 
     @property

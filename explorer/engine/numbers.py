@@ -21,7 +21,7 @@ from explorer.engine.jobs import Study
 from explorer.errors import InputError
 from explorer.figures.contests import spread
 from explorer.figures.prose import spans
-from explorer.figures.slices import sliced
+from explorer.figures.slices import on_plot
 from explorer.figures.ticks import rounded_up, short
 from explorer.targets.domain import number as typed
 
@@ -181,7 +181,7 @@ def _accuracy(scene: Scene, _: str) -> Finding[float]:
 
 def _of_regions(count: Callable[[Regions], int]) -> Callable[[Scene, str], Finding[int]]:
     def counted(scene: Scene, _: str) -> Finding[int]:
-        network = sliced(scene.plotted.network, scene.axes, scene.fixed)
+        network = on_plot(scene.plotted)
         return int(count((yield from finding(network, scene.window))))
 
     return counted
@@ -265,7 +265,7 @@ NUMBERS: dict[str, Callable[[Scene, str], Value | Finding[Value]]] = {
     "output": _output,
     "regions": _of_regions(len),
     "pieces": _of_regions(lambda regions: regions.pieces),
-    "most_regions": lambda scene, _: bound(sliced(scene.plotted.network, scene.axes, scene.fixed)),
+    "most_regions": lambda scene, _: bound(on_plot(scene.plotted)),
     "rows": _rows,
     "right": _right,
     "wrong": _wrong,

@@ -80,4 +80,7 @@ def _contribution(network: Network, exits: Ints, heights: Floats, *axes: Floats)
 
 def _input(subject: Subject, index: int, *axes: Floats) -> Floats:
     scene, grid = subject.scene, np.meshgrid(*axes, indexing="ij")
+    if plane := scene.plane:
+        u, v = (each[index] for each in plane.directions)
+        return plane.origin[index] + u * grid[0] + v * grid[1]
     return grid[scene.axes.index(index)] if index in scene.axes else np.full_like(grid[0], scene.fixed[index])

@@ -129,7 +129,7 @@ def with_facets(subject: Subject, regions: Regions, beneath: Callable[[Subject],
 
 def formula(subject: Subject, regions: Regions, index: int) -> str:
     """A region's affine map, such as 2x − 0.5y + 1."""
-    names = [f" {subject.axis(k).label}" for k in range(len(subject.scene.axes))]
+    names = [f" {name}" for name in subject.scene.axis_names]
     numbers = [*regions.slopes[index, :, subject.output], regions.offsets[index, subject.output]]
     terms = (
         f"{short(number, 4)}{name}" for number, name in zip(numbers, [*names, ""], strict=True) if number

@@ -125,7 +125,8 @@ def witness_marks(subject: Subject, axes: tuple[int, ...]) -> list[Mark]:
         return []
     marks: list[Mark] = []
     for value, side in ((0, witness.false), (1, witness.true)):
-        at, colour = _filled(subject, samples.points[list(side)])[:, axes], class_colour(theme, value)
+        at, colour = _filled(subject, samples.points[list(side)]), class_colour(theme, value)
+        at = subject.scene.projected(at) if subject.scene.plane else at[:, axes]
         if len(at) > 2:
             marks.append(
                 Polygons(np.array(list(combinations(at, 3))), colour + ("50" if len(at) == 3 else "14"))

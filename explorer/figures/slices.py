@@ -1,4 +1,4 @@
-"""A network and a target as functions of the plotted inputs alone, the others being held still."""
+"""A network and a target as functions of the plot's coordinates alone."""
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -7,9 +7,31 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from explorer.arrays import Floats
+from explorer.document.scene import Scene
+from explorer.document.view import ObliquePlane
 from explorer.network.groups import Link, Matrix
 from explorer.network.network import Network
 from explorer.targets.target import Continuum
+
+
+def on_plot(scene: Scene) -> Network:
+    """The scene's network as a function of the plot's coordinates."""
+    plane = scene.plane
+    return _on_plane(scene.network, plane) if plane else sliced(scene.network, scene.axes, scene.fixed)
+
+
+@lru_cache(maxsize=2)
+def _on_plane(network: Network, plane: ObliquePlane) -> Network:
+    first, frame = network.groups[0], np.array([plane.origin, *plane.directions])
+    groups = [replace(first, neurons=first.neurons[:2], bias=np.zeros(2))]
+    for group in network.groups[1:]:
+        bias, links = group.bias, list(group.links)
+        for k, link in enumerate(links):
+            if link.source == first.id:
+                sums = np.ascontiguousarray(np.nan_to_num(frame @ link.weights))
+                bias, links[k] = np.nan_to_num(bias + sums[0]), Link(first.id, sums[1:])
+        groups.append(replace(group, bias=bias, links=tuple(links)))
+    return Network(groups)
 
 
 @lru_cache(maxsize=2)

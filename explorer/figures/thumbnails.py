@@ -1,14 +1,16 @@
 """What each node of the diagram computes: over the plotted inputs, and at the probe."""
 
 from functools import lru_cache
+from itertools import product
 
 import numpy as np
 
 from explorer.arrays import Bools, Floats
 from explorer.document.scene import Scene
+from explorer.document.view import ObliquePlane
 from explorer.figures.layout import HALF, NODE, Layout, Node
 from explorer.figures.marks import Curve, Image, Mark, strokes
-from explorer.figures.slices import sliced
+from explorer.figures.slices import on_plot, sliced
 from explorer.figures.subject import extent, steady
 from explorer.figures.themes import Theme
 from explorer.network.network import Network
@@ -45,7 +47,8 @@ def _inside(across: Floats, up: Floats) -> Floats:
 
 
 def _values(scene: Scene, layout: Layout, shown: Bools, theme: Theme) -> list[Mark]:
-    grid = scene.grid(*(low + (high - low) * _PLACES for low, high in scene.window))
+    lines = [low + (high - low) * _PLACES for low, high in scene.window]
+    grid = lines if scene.plane else scene.grid(*lines)
     values = _node_values(scene, layout, tuple(tuple(np.ravel(axis).tolist()) for axis in grid))
     ranges = np.array([_range(node, each) for node, each in zip(layout.nodes, values, strict=True)])
     values, ranges, centres = values[shown], ranges[shown], layout.centres[shown]
@@ -73,7 +76,10 @@ def probed(scene: Scene, layout: Layout) -> dict[Node, float]:
 def _node_values(scene: Scene, layout: Layout, grid: tuple[tuple[float, ...], ...]) -> Floats:
     """Shape (nodes, points). A block's value is what it adds to whatever it feeds."""
     ids = tuple(sorted(layout.neurons))
-    values = _unit_values(scene.plotted.network, ids, grid)
+    if (plane := scene.plane) and len(grid) == 2:
+        values = _plane_values(scene.network, on_plot(scene), plane, ids, grid)
+    else:
+        values = _unit_values(scene.plotted.network, ids, grid)
     exits = (n.part.block.exits(n.ids) if n.part.block else (n.ids, np.ones(1)) for n in layout.nodes)
     return np.array([values[:, np.searchsorted(ids, own)] @ heights for own, heights in exits])
 
@@ -94,6 +100,22 @@ def _unit_values(network: Network, ids: tuple[int, ...], grid: tuple[tuple[float
     if not given.all():
         units = sliced(network, axes, fixed).unit_values(np.array(ids)[~given], *lines)
         values[:, ~given] = units.reshape(len(values), -1)
+    return values
+
+
+@lru_cache(maxsize=2)
+def _plane_values(
+    network: Network,
+    cut: Network,
+    plane: ObliquePlane,
+    ids: tuple[int, ...],
+    grid: tuple[tuple[float, ...], ...],
+) -> Floats:
+    inputs, places = network.groups[0].neurons, np.array(list(product(*grid)))
+    given, values = np.isin(ids, inputs), np.empty((len(places), len(ids)))
+    values[:, given] = plane.at(places)[:, np.searchsorted(inputs, np.array(ids)[given])]
+    if not given.all():
+        values[:, ~given] = cut.units_at(np.array(ids)[~given], places)
     return values
 
 

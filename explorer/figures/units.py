@@ -50,6 +50,8 @@ def single_unit(subject: Subject, axes: tuple[int, ...]) -> Plane | None:
     network, samples = subject.network, subject.scene.samples
     if not (samples and samples.classes and network.outputs == 1 and not network.hidden_units):
         return None
+    if subject.scene.plane:  # A drag of the line could not say which of the weights to change.
+        return None
     groups = [group for group in first_layer(network) if group.activation.name in HALFWAY]
     return planes(subject, groups[0], axes)[0] if groups else None
 

@@ -46,7 +46,11 @@ def test_a_model_takes_a_table_and_is_never_written_over(launch, tmp_path):
     wait_for(dialog(window, TablePreview).go.isEnabled)
     click(window, "Use the data")
     scene = window.workspace.scene
-    assert scene.network is network and min(scene.axes) > 3
+    assert scene.network is network and scene.plane
+    click(window, "Plot over two mixes of all inputs")
+    assert not window.workspace.scene.plane and min(window.workspace.scene.axes) > 3
+    click(window, "Plot over two mixes of all inputs")
+    assert window.workspace.scene.plane == scene.plane
     assert find(window, "Rows wrong").text() == str((wide()(rows).argmax(axis=1) != labels).sum())
 
     window.activateWindow()

@@ -33,7 +33,7 @@ def residual_plot(subject: Subject) -> Plot:
     elif len(scene.axes) == 1:
         x, places = subject.axis(0), points[:, scene.axes[0]]
     else:
-        dots = _dots(subject, points[:, scene.axes], misses, reach[1], 1.2 * size)
+        dots = _dots(subject, scene.projected(points), misses, reach[1], 1.2 * size)
         return Plot(dots, subject.axis(0), subject.axis(1), TITLE, square=True)
     dots = _dots(subject, np.column_stack([places, misses]), misses, reach[1], size)
     zero = Curve(np.column_stack([x.range, (0, 0)]), theme.muted, 1)

@@ -70,7 +70,7 @@ class FitsPanel(FigurePanel):
 
     def _follow(self) -> None:
         scene = self.workspace.scene
-        self.view.set_window(scene.window, tuple(scene.domain[k] for k in scene.axes))
+        self.view.set_window(scene.window, scene.extent)
 
 
 class SurfacesPanel(ResultPanel):

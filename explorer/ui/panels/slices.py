@@ -1,13 +1,17 @@
-"""Controls for the slice: which inputs are plotted, and where the others are held."""
+"""Controls for the slice: a plane through all inputs, or which are plotted and where the others are held."""
 
 from functools import partial
 from statistics import median_low
 
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+import numpy as np
+from msgspec.structs import replace
+from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from explorer.constructions.parameters import Parameter
+from explorer.document.points import data_of
 from explorer.document.scene import Scene
 from explorer.engine.sweeps import slice_sweep
+from explorer.targets.data import notation_of
 from explorer.ui.controls import NumberSlider, label, named
 from explorer.ui.panels.inputs import MOST_ROWS, InputChoice
 from explorer.ui.rows import Rows
@@ -31,6 +35,14 @@ class SliceControls(QWidget):
         self._sliders: dict[int, NumberSlider] = {}
         """By input."""
         self._choices = InputChoice("First axis"), InputChoice("Second axis")
+        self._oblique = named(
+            QCheckBox("Plot over two mixes of all inputs"), "Plot over two mixes of all inputs"
+        )
+        self._oblique.setToolTip(
+            "Each axis changes all inputs at once, along a direction that tells outputs apart"
+        )
+        self._oblique.clicked.connect(self._turn)
+        self._inputs = QWidget()
         row = QHBoxLayout()
         for index, (word, choice) in enumerate(zip(("Over", "and"), self._choices, strict=True)):
             choice.activated.connect(partial(self._choose, index))
@@ -42,7 +54,11 @@ class SliceControls(QWidget):
         self._rows = Rows(self._held, 176)
         self._worst = named(QPushButton("Slice through the worst error"), "Slice through the worst error")
         self._worst.clicked.connect(self._to_worst)
-        column = QVBoxLayout(self)
+        whole = QVBoxLayout(self)
+        whole.setContentsMargins(0, 0, 0, 0)
+        whole.addWidget(self._oblique)
+        whole.addWidget(self._inputs)
+        column = QVBoxLayout(self._inputs)
         column.setContentsMargins(0, 0, 0, 0)
         column.addLayout(row)
         column.addWidget(self._which)
@@ -52,9 +68,16 @@ class SliceControls(QWidget):
 
     def _follow(self) -> None:
         scene = self._workspace.scene
-        if self._shown != (state := (scene.names, scene.domain, scene.axes, self._which.currentIndex())):
+        notations = data.notations if (data := data_of(scene)) else ()
+        state = scene.names, notations, scene.domain, scene.axes, self._which.currentIndex()
+        if self._shown != state:
             self._shown = state
             self._rebuild(scene)
+        self._oblique.setVisible(
+            bool(scene.view.plane and replace(scene, view=replace(scene.view, axes=())).plane)
+        )
+        self._oblique.setChecked(bool(scene.plane))
+        self._inputs.setVisible(not scene.plane)
         fixed = scene.fixed
         for index, slider in self._sliders.items():
             if index == ALL:
@@ -90,6 +113,8 @@ class SliceControls(QWidget):
             slider = _Held(
                 Parameter(f"Hold {name} at", "The plots show the slice through this value", *interval)
             )
+            if index != ALL:
+                slider.notation = notation_of(scene.target, index)
             slider.moved.connect(partial(self._slide, index))
             slider.released.connect(self._workspace.settle)
             if index != ALL:
@@ -99,6 +124,14 @@ class SliceControls(QWidget):
             slider.setEnabled(index not in scene.axes)
             slider.note.setText("plotted" * (index in scene.axes))
             self._sliders[index] = slider
+
+    def _turn(self) -> None:
+        """Leaving the plane, it plots the two inputs that change most on it."""
+        scene, axes = self._workspace.scene, []
+        if plane := scene.plane:
+            change = np.hypot(*plane.directions) / np.ptp(scene.domain, axis=1)
+            axes = sorted(np.argsort(-change)[:2].tolist())
+        self._workspace.look(axes=tuple(axes), window=None, picked=None, probe=None)
 
     def _choose(self, index: int, axis: int) -> None:
         """Choosing the other axis's input swaps the two. The new slice passes through the probe."""
