@@ -10,22 +10,9 @@ import numpy as np
 from explorer.document import file
 from explorer.document.document import Document
 from explorer.errors import InputError
+from explorer.exchange.foreign import PICKLE, PICKLES, foreign_format
 from explorer.exchange.tracing import MOST_BYTES
 
-_TORCH = 'In PyTorch, export ONNX instead: torch.onnx.export(model.eval(), (example,), "net.onnx").'
-_PICKLE = "is a pickle, which can run any code when it is loaded, so it is never opened. "
-_REFUSED = {
-    **dict.fromkeys((".pt", ".pth", ".ckpt"), _PICKLE + _TORCH),
-    **dict.fromkeys(
-        (".pkl", ".pickle", ".joblib"),
-        f"{_PICKLE}{_TORCH} For scikit-learn, use skl2onnx.to_onnx(model, X[:1]).",
-    ),
-    **dict.fromkeys(
-        (".h5", ".hdf5"),
-        'is in the legacy HDF5 format. Load it in Keras 3 and save it again: model.save("net.keras").',
-    ),
-    ".safetensors": "holds weights without the layers that they belong to. " + _TORCH,
-}
 # Any field of a model may be missing or of the wrong type or shape, and so fail wherever it is used.
 _DAMAGE = (
     ArithmeticError,
@@ -39,8 +26,8 @@ _DAMAGE = (
     ValueError,
     zlib.error,
 )
-READABLE = (".onnx", ".keras")
-SUFFIXES = (*READABLE, *_REFUSED)
+READABLE = (".onnx", ".keras", ".h5", ".hdf5")
+SUFFIXES = (*READABLE, *PICKLES, ".safetensors")
 """Of the files from other programs, in lower case. Those that are refused get advice."""
 
 
@@ -48,12 +35,19 @@ def open_document(path: str | os.PathLike[str]) -> Document:
     """A model from another program, or else a document of ours."""
     path = Path(path)
     suffix = path.suffix.lower()
-    if suffix in _REFUSED:
-        raise InputError(f"{path.name} {_REFUSED[suffix]}")
+    if suffix in PICKLES:
+        raise InputError(f"{path.name} is {PICKLE}")
     if path.name.lower().endswith(".onnx.data"):
         raise InputError(f"{path.name} holds only weights. Open {path.stem}, which reads them.")
-    if suffix not in READABLE:
-        return file.read(path)
+    try:
+        return _checked_model(path, suffix) if suffix in READABLE else file.read(path)
+    except InputError as error:
+        if what := foreign_format(path):
+            raise InputError(f"{path.name} is {what}") from error
+        raise
+
+
+def _checked_model(path: Path, suffix: str) -> Document:
     try:
         # Numbers that go wrong on the way are refused where they become weights.
         with np.errstate(all="ignore"):

@@ -14,6 +14,7 @@ from scipy import sparse
 from explorer.arrays import Domain, Floats, Ints
 from explorer.document.document import Document
 from explorer.document.model import Model
+from explorer.document.planes import with_telling_plane
 from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.network.activations import IDENTITY, Activation
@@ -28,6 +29,10 @@ MOST_NUMBERS = 2**28
 MOST_AT_ONCE = 2**25
 MOST_STEPS = 10_000
 SOFTMAXES = ("softmax", "log_softmax")
+_AFTER_SOFTMAX = "It goes on after a softmax, which can only be the last step."
+FAR, ENDLESS = 1e4, 1e15
+"""A bound past the first would cost digits if it were subtracted and added back. Past the second it is how
+a program writes that there is no bound."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,12 +60,18 @@ class Tensor:
         return replace(self, bias=self.bias.reshape(shape))
 
 
+class LimitError(InputError):
+    """The model is too large, whichever part of it is wanted."""
+
+
 class Trace:
     def __init__(self) -> None:
         self._groups: list[Group] = []
         self._room = MOST_NUMBERS
         self._domain: Domain | None = None
         self._linear: dict[Tensor, Tensor] = {}
+        self._pairs: set[Tensor] = set()
+        """Those that are 1 − p and p."""
 
     def spend(self, *shape: int) -> None:
         """Call before making an array of this shape."""
@@ -69,7 +80,7 @@ class Trace:
         if min(shape, default=0) < 0:
             raise ValueError("a size is negative")
         if count > MOST_AT_ONCE or self._room < 0:
-            raise InputError(
+            raise LimitError(
                 f"It is past the limit of {MOST_AT_ONCE:,} numbers in one tensor, or {MOST_NUMBERS:,} in all."
             )
 
@@ -132,6 +143,25 @@ class Trace:
         weights = weights.astype(float, order="C") if isinstance(weights, np.ndarray) else weights
         return replace(self._times(x, weights), weighted=True).reshaped((*x.shape[:-1], -1))
 
+    def multiplied(self, x: Tensor, y: Tensor) -> Tensor | None:
+        """x·y by lifts, or None unless each entry of either follows one input at most."""
+        if any(each.weighted or each.terms.keys() != {0} for each in (x, y)):
+            return None
+        x, y = self._spread(x, y.shape), self._spread(y, x.shape)
+        self.spend(2, self._groups[0].size, x.bias.size)
+        a, b = (sparse.csc_array(each.terms[0]).toarray() for each in (x, y))
+        if any((np.count_nonzero(each, axis=0) > 1).any() for each in (a, b)):
+            return None
+        factors = a.sum(axis=0) * b.sum(axis=0)
+        linear = Tensor({0: sparse.csc_array(a * y.bias.ravel() + b * x.bias.ravel())}, x.bias * y.bias)
+        if not len(places := np.flatnonzero(factors)):
+            return linear
+        powers = Link(0, np.ascontiguousarray(np.add(a != 0, b != 0, dtype=float)[:, places]))
+        count = np.arange(len(places))
+        lifts = self._made(Group(len(self._groups), count, np.ones(len(places)), IDENTITY, (powers,), "lift"))
+        products = self.mixed(self.scaled(lifts, factors[places]), count, places, x.shape)
+        return self.added(products, linear if linear.terms[0].nnz else linear.bias)
+
     def normalised(self, x: Tensor, mean: Any, deviation: Any, gain: Any = 1.0, shift: Any = 0.0) -> Tensor:
         centred = self.added(x, np.negative(mean, dtype=float))
         return self.added(self.scaled(centred, np.divide(gain, deviation, dtype=float)), shift)
@@ -151,11 +181,38 @@ class Trace:
             raise InputError("Its softmax does not run over all the outputs of one sample.")
         return self.activated(z, Activation(name))
 
+    def shares(self, y: Tensor) -> Tensor:
+        """Probabilities, divided by their sum."""
+        if y in self._pairs:
+            return y
+        group = self._groups[y.group or 0]
+        if group.activation.name not in ("softmax", "sigmoid") or y.shape[-1] != y.bias.size:
+            raise InputError("It divides values by their sum, which no dense layer does.")
+        if group.activation.name == "softmax":
+            return y
+        z = Tensor({link.source: link.weights for link in group.links}, group.bias.reshape(y.shape))
+        total = self.mixed(z, z.places, np.zeros_like(z.places), [1])
+        if group.size == 2 and not total.bias.any() and not any(abs(w).sum() for w in total.terms.values()):
+            p = self.activated(self.taken(z, z.places[..., 1:]), group.activation)
+            self._pairs.add(pair := self.joined([self.added(self.scaled(p, -1), 1.0), p], -1))
+            return pair
+        # Since log σ(z) = −softplus(−z).
+        logarithms = self.scaled(self.activated(self.scaled(z, -1), Activation("softplus")), -1)
+        return self.softmax(logarithms, "softmax", -1)
+
     def clipped(self, z: Tensor, low: float, high: float) -> Tensor:
+        if np.isnan([low, high]).any():
+            raise ValueError("a bound is not a number")
+        if low >= high:
+            return self.added(self.scaled(z, 0), high)
+        low, high = -np.inf if low < -ENDLESS else low, np.inf if high > ENDLESS else high
+        if -np.inf < low < -FAR:
+            return self.added(self.clipped(z, -np.inf, high), self.leaky(self.normalised(z, low, -1), 0))
+        if FAR < high < np.inf:
+            excess = self.leaky(self.normalised(z, high, 1), 0)
+            return self.added(self.clipped(z, low, np.inf), self.scaled(excess, -1))
         if low == -np.inf:
             return z if high == np.inf else self.scaled(self.clipped(self.scaled(z, -1), -high, np.inf), -1)
-        if not low < high:
-            raise ValueError("a range to clip to is empty")
         name, unit = ("relu", 1.0) if high == np.inf else ("relu6", (high - low) / 6)
         y = self.scaled(self.activated(self.normalised(z, low, unit), Activation(name)), unit)
         return self.added(y, low) if low else y
@@ -168,22 +225,46 @@ class Trace:
         below = self.scaled(self.leaky(self.scaled(z, -1), 0), -slopes)
         return self.added(self.leaky(z, 0), below)
 
-    def document(self, outputs: Sequence[Tensor]) -> Document:
+    def network(self, outputs: Sequence[Tensor]) -> Network:
         y = outputs[0] if len(outputs) == 1 else self.joined([y.reshaped([-1]) for y in outputs], 0)
-        last = y.group or self.activated(y, IDENTITY).group or 0
-        needed = {0, last}
-        for group in self._groups[last:0:-1]:
+        ends = self._ends(y.reshaped([-1]))
+        needed = {0, *ends}
+        for group in self._groups[:0:-1]:
             if group.id in needed:
                 needed |= {link.source for link in group.links}
-                if group.id != last and group.role == "output":
-                    raise InputError("It goes on after a softmax, which can only be the last step.")
+                if group.id not in ends and group.role == "output":
+                    raise InputError(_AFTER_SOFTMAX)
         groups, first = [], 0
-        for group in (self._groups[k] for k in sorted(needed)):
-            role = "output" if group.id == last else group.role
-            groups.append(replace(group, neurons=np.arange(first, first + group.size), role=role))
+        for group in (self._groups[k] for k in sorted(needed - ends.keys())):
+            groups.append(replace(group, neurons=np.arange(first, first + group.size)))
             first += group.size
-        network = Network(groups)
-        return Document(Scene(None, self._domain or ((-1.0, 1.0),) * network.inputs, Model(network=network)))
+        groups += [replace(self._groups[k], neurons=first + ends[k], role="output") for k in ends]
+        return Network(groups)
+
+    def document(self, network: Network, domain: Domain | None = None) -> Document:
+        domain = domain or self._domain or ((-1.0, 1.0),) * network.inputs
+        return Document(with_telling_plane(Scene(None, domain, Model(network=network))))
+
+    def _ends(self, y: Tensor) -> dict[int, Ints]:
+        """The groups that give y, each with its places in y. A softmax may stand beside other outputs."""
+        if y.group and self._groups[y.group].role != "lift":
+            return {y.group: y.places}
+        ends, rest = {}, y.places
+        others = Tensor({k: w for k, w in y.terms.items() if self._groups[k].role != "output"}, y.bias)
+        for group in (self._groups[k] for k in y.terms.keys() - others.terms.keys()):
+            units, places, weights = sparse.find(y.terms[group.id])
+            units, places = units[np.argsort(places)], np.sort(places)
+            beside = self.taken(others, places)
+            once = np.array_equal(np.sort(units), group.neurons) and np.diff(places).all()
+            alone = not beside.bias.any() and not any(abs(w).sum() for w in beside.terms.values())
+            if not (once and alone and (weights == 1).all() and np.isin(places, rest).all()):
+                raise InputError(_AFTER_SOFTMAX)
+            z = Tensor({link.source: link.weights for link in group.links}, group.bias)
+            ends[self.activated(self.taken(z, units), group.activation).group or 0] = places.astype(int)
+            rest = np.setdiff1d(rest, places)
+        if len(rest) or not ends:
+            ends[self.activated(self.taken(others, rest), IDENTITY).group or 0] = rest
+        return ends
 
     def _made(self, group: Group) -> Tensor:
         if not group.size:

@@ -81,6 +81,104 @@ def test_functional(saved):
     assert np.allclose(network(X), softmax(np.hstack([np.maximum(X @ W + B, 0) + X, X]) @ V, axis=1))
 
 
+def tensor(name, call=0, output=0):
+    return {"class_name": "__keras_tensor__", "config": {"keras_history": [name, call, output]}}
+
+
+def called(about, *calls):
+    return about | {"inbound_nodes": [{"args": args, "kwargs": {}} for args in calls]}
+
+
+def test_dicts_are_taken_by_their_keys(saved):
+    """The inner model gives z − 2a as "mu", and its unused "logvar" cannot be read."""
+    inner = [layer("InputLayer", name, batch_shape=[None, 2]) for name in "za"]
+    inner += [
+        layer("Add", "twice", "a", "a"),
+        layer("Subtract", "m", "z", "twice"),
+        layer("Lambda", "f", "z"),
+    ]
+    ends = {"input_layers": {"z": ["z", 0, 0], "a": ["a", 0, 0]}}
+    ends["output_layers"] = {"mu": ["m", 0, 0], "logvar": ["f", 0, 0]}
+    layers = [
+        layer("Dense", "h", "x", activation="tanh"),
+        called(layer("Functional", "inner", layers=inner, **ends), [{"a": tensor("h"), "z": tensor("x")}]),
+        called(layer("Activation", "y", activation="relu"), [tensor("inner", 0, 1)]),
+    ]
+    ends = {"input_layers": ["x", 0, 0], "output_layers": {"y": ["y", 0, 0], "h": ["h", 0, 0]}}
+    network, h = (
+        open_document(saved(layers, {"dense": [W, B]}, "Functional", **ends)).network,
+        np.tanh(X @ W + B),
+    )
+    assert np.allclose(network(X), np.c_[h, np.maximum(X - 2 * h, 0)])
+
+
+def test_the_function_average_is_not_the_layer(saved):
+    function = layer("Average", "y", axis=1) | {"module": "keras.src.ops.numpy"}
+    ends = {"input_layers": ["x", 0, 0], "output_layers": ["y", 0, 0]}
+    fixed = called(function, [tensor("x"), {"class_name": "__numpy__", "config": {"value": [1, 3]}}])
+    assert np.allclose(
+        open_document(saved([fixed], {}, "Functional", **ends)).network(X), X @ [[0.25], [0.75]]
+    )
+    with pytest.raises(InputError, match="Average"):
+        open_document(saved([called(function, [tensor("x"), tensor("x")])], {}, "Functional", **ends))
+
+
+def legacy_file(change=lambda file: None):
+    """As Keras 2 writes it. The inner model lists its trainable weights before the others."""
+
+    def old(kind, name, *sources, **config):
+        calls = [[[source, int(source == "inner"), 0, {}] for source in sources]] if sources else []
+        config |= {"name": name, "trainable": True}
+        return {"class_name": kind, "name": name, "config": config, "inbound_nodes": calls}
+
+    inner = [old("BatchNormalization", "b", axis=[1], epsilon=0.5), old("Dense", "d", activation="linear")]
+    layers = [
+        old("InputLayer", "x", batch_input_shape=[None, 2]),
+        old("Sequential", "inner", "x", layers=inner),
+        old("LeakyReLU", "l", "inner", alpha=0.1),
+        old("Concatenate", "c", "l", "x", axis=-1),
+        old("Dense", "y", "c", activation="tanh", use_bias=False),
+    ]
+    weights = {"inner": {"b/gamma": B, "b/beta": -B, "d/kernel": W, "d/bias": B}, "y": {"y/kernel": V}}
+    weights["inner"] |= {"b/moving_mean": 2 * B, "b/moving_variance": B**2}
+    config = {"layers": layers, "input_layers": [["x", 0, 0]], "output_layers": [["y", 0, 0]]}
+    with h5py.File(stored := BytesIO(), "w") as file:
+        file.attrs["model_config"] = json.dumps({"class_name": "Model", "config": config})
+        for name, arrays in weights.items():
+            file.update({f"model_weights/{name}/{key}:0": array for key, array in arrays.items()})
+            file[f"model_weights/{name}"].attrs["weight_names"] = [f"{key}:0" for key in arrays]
+        change(file)
+    return stored.getvalue()
+
+
+@pytest.mark.parametrize("name", ["net.h5", "net.hdf5", "net.keras"])
+def test_legacy_files(tmp_path, name):
+    (path := tmp_path / name).write_bytes(legacy_file())
+    z = (B * (X - 2 * B) / np.sqrt(B**2 + 0.5) - B) @ W + B
+    assert np.allclose(open_document(path).network(X), np.tanh(np.c_[np.maximum(z, 0.1 * z), X] @ V))
+
+
+def test_a_heap_that_the_hdf5_library_would_never_finish_reading(tmp_path):
+    data = bytearray(legacy_file())
+    first = data.index(b"GCOL") + 16
+    data[first : first + 16] = bytes(16)
+    (path := tmp_path / "net.h5").write_bytes(data)
+    with pytest.raises(InputError, match="corrupt"):
+        open_document(path)
+
+
+@pytest.mark.parametrize("place", ["model_weights", "model_weights/y", "model_weights/y/y/kernel:0"])
+def test_a_legacy_file_is_never_left(tmp_path, place):
+    def link(file):
+        del file[place]
+        file[place] = h5py.ExternalLink(str(other), place)
+
+    (other := tmp_path / "other.h5").write_bytes(legacy_file())
+    (path := tmp_path / "net.h5").write_bytes(legacy_file(link))
+    with pytest.raises(InputError, match="outside"):
+        open_document(path)
+
+
 @pytest.mark.parametrize(
     ("bad", "message"),
     [
@@ -124,5 +222,5 @@ def test_archives_that_are_too_large_or_damaged(saved, monkeypatch):
     with pytest.raises(InputError, match="damaged"):
         open_document(path)
     h5py.File(path, "w").close()
-    with pytest.raises(InputError, match="legacy"):
+    with pytest.raises(InputError, match="no Keras model"):
         open_document(path)

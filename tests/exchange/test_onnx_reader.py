@@ -14,6 +14,8 @@ from explorer.network.activations import NAMES, Activation
 from explorer.network.curves import Curve
 from explorer.network.groups import Group, Link
 from explorer.network.network import Network
+from tests.exchange.networks import NETWORKS, assert_agrees, case
+from tests.exchange.running import CORNERS, LINE
 from tests.network.samples import free_towers, random_layers
 
 
@@ -130,6 +132,17 @@ MODELS = [
     ({"shape": (5, 2, 3)}, lambda g: g.dense(g.Reshape("x", [5, 6]), 6)),
     ({"shape": ("n", 1, 2, 3)}, lambda g: g.dense(g.Flatten(g.Div("x", 255.0)), 6)),
     ({"shape": ("n", 2, 2, 3)}, flattened),
+    (
+        {"shape": ("n", 2, 1, 3)},
+        lambda g: g.Conv(g.Relu(g.Conv("x", g.w(4, 2, 1, 3), g.w(4))), g.w(2, 4, 1, 1)),
+    ),
+    (
+        {},
+        lambda g: g.LinearRegressor(
+            "x", coefficients=g.w(6), intercepts=g.w(2), targets=2, domain="ai.onnx.ml"
+        ),
+    ),
+    ({}, lambda g: g.dense(g.Mul(g.Sub("x", 1.0), g.Gather("x", [1, 1, 0], axis=1)))),
     ({}, residual),
     ({}, binary),
 ]
@@ -189,10 +202,103 @@ def test_towers_come_back_sparse(path):
     assert back.parameter_count < 2 * network.parameter_count
 
 
-def test_a_curve_is_refused(path):
-    curve = Activation.of(Curve(np.arange(4.0), np.array([0, 2, 1, 3.0])))
-    with pytest.raises(InputError, match="tabulated curves"):
-        opened(path, model_bytes(Network.from_layers([([[1.0]], [0.0], curve)])))
+@pytest.mark.parametrize("name", [*NETWORKS, *CORNERS])
+def test_every_export_opens_again(path, name):
+    network, domain, points = (CORNERS[name], ((-3.0, 3.0),), LINE) if name in CORNERS else case(name)
+    back = opened(path, model_bytes(network, domain))
+    assert_agrees(back.network(points), network(points))
+    assert back.scene.domain == tuple(domain)
+
+
+@pytest.mark.parametrize("knots", [2, 3, 4, 9])
+@pytest.mark.parametrize("columns", [1, 2])
+def test_a_curve_comes_back_as_itself_and_an_altered_one_is_refused(path, knots, columns):
+    curve = Curve(np.arange(knots) ** 2, *np.random.default_rng(0).normal(size=(columns, knots)))
+    data = model_bytes(Network.from_layers([([[1.0]], [0.0], Activation.of(curve))]))
+    assert opened(path, data).network.groups[-1].activation.curve == curve
+    model = onnx.load_from_string(data)
+    model.graph.node[-1].op_type = "Sub"
+    if knots > 2:  # One piece needs no bisection, and is a clip.
+        with pytest.raises(InputError):
+            opened(path, model)
+
+
+def test_a_softmax_among_other_outputs(path):
+    g = Graph()
+    both = g.Concat(g.Softmax(g.dense("x")), g.Tanh(g.dense("x")), axis=1)
+    agreed(path, g, g.Gather(both, [2, 4, 0, 1, 3], axis=1))
+
+
+@pytest.mark.parametrize("low", [np.finfo("f").min, -1e20, -1e12, -1e5, 0.5, 2.0])
+@pytest.mark.parametrize("high", [np.finfo("f").max, 1e20, 1e12, 1.0])
+def test_a_far_bound_costs_no_digits(path, low, high):
+    g = Graph(dtype="d")
+    agreed(path, g, g.Add(g.Clip(g.dense("x"), float(low), float(high)), "x"), 1e-12)
+
+
+def test_constants_of_the_example_batch_are_cut_to_one_sample(path):
+    g = Graph(shape=(5, 3))
+    y = g.Sub(np.ones((5, 2)), g.Sigmoid(g.Gemm("x", g.w(3, 2), np.tile(g.w(2), (5, 1)))))
+    assert agreed(path, g, g.Concat(y, g.Expand(g.w(1), [5, 1]), axis=1)).network.outputs == 3
+    with pytest.raises(InputError, match="samples of a batch"):
+        opened(path, g.model(g.Add(y, g.w(5, 2))))
+
+
+def test_rows_that_are_mixed_are_one_sample(path):
+    g = Graph(shape=(2, 3))
+    network, x = opened(path, g.model(g.dense(g.Reshape("x", [1, 6]), 6))).network, g.w(2, 3).astype("f")
+    assert np.allclose(network(x.reshape(1, 6)), onnxruntime.InferenceSession(path).run(None, {"x": x})[0])
+
+
+def test_whole_numbers_are_not_taken_for_real_ones(path):
+    for dtype, kind in (np.int64, "Div"), (np.uint8, "Sub"):
+        g = Graph(dtype=dtype)
+        with pytest.raises(InputError, match=f"{kind} on whole numbers"):
+            opened(path, g.model(getattr(g, kind)("x", dtype(2))))
+    g = Graph()
+    agreed(path, g, g.Mul("x", g.Cast(g.Div([7, -7, 2**62 + 1], [2, 2, 2**62 + 2]), to=1)))
+
+
+def test_batch_normalization_that_gives_its_statistics_is_in_training(path):
+    g = Graph(opset=13)
+    y = g.BatchNormalization("x", *g.w(4, 3) ** 2)
+    g.nodes[-1].output.extend("abcd")
+    with pytest.raises(InputError, match="training mode"):
+        opened(path, g.model(y))
+
+
+def test_a_branch_may_do_anything_if_only_its_shape_is_used(path):
+    g = Graph()
+    mean, deviation = g.dense("x"), g.Exp(g.dense("x"))
+    sample = g.Add(mean, g.Mul(deviation, g.RandomNormalLike(mean)))
+    assert agreed(path, g, g.Tanh(g.Expand(mean, g.Shape(sample)))).network.parameter_count == 12
+
+
+def test_a_final_argmax_gives_way_to_its_scores(path):
+    g = Graph()
+    z, x = g.dense("x"), g.w(30, 3).astype("f")
+    network = opened(path, g.model(g.Cast(g.Gather([0, 1, 2], g.ArgMax(z, axis=1)), to=1))).network
+    assert (network(x).argmax(1) == onnxruntime.InferenceSession(path).run(None, {"x": x})[0].ravel()).all()
+    with pytest.raises(InputError, match="ArgMax"):
+        opened(path, g.model(g.ArgMax(z, axis=0)))
+
+
+@pytest.mark.parametrize(
+    ("classes", "transform", "outputs"),
+    [(2, "LOGISTIC", 1), (3, "LOGISTIC", 3), (3, "SOFTMAX", 3), (2, "NONE", 2)],
+)
+def test_linear_classifiers(path, classes, transform, outputs):
+    g = Graph()
+    rows = g.w(classes, 4) if classes > 2 else g.w(4) * [[-1], [1]]
+    options = {"coefficients": rows[:, 1:].ravel(), "intercepts": rows[:, 0], "post_transform": transform}
+    label = g.LinearClassifier("x", classlabels_ints=range(classes), domain="ai.onnx.ml", **options)
+    g.nodes[-1].output.append("p")
+    model = g.model("p" if transform == "NONE" else g.Normalizer("p", norm="L1", domain="ai.onnx.ml"))
+    model.graph.output.append(helper.make_tensor_value_info(label, onnx.TensorProto.INT64, None))
+    network, x = opened(path, model).network, g.w(30, 3).astype("f")
+    theirs = onnxruntime.InferenceSession(path).run(None, {"x": x})[0]
+    assert np.allclose(network(x), theirs[:, -outputs:], atol=1e-6)
+    assert outputs > 1 or network.parameter_count == 4
 
 
 REFUSED = [
@@ -204,12 +310,14 @@ REFUSED = [
     ("Mul", lambda g: g.Mul("x", g.Tanh(g.Softplus("x")))),
     ("Cast", lambda g: g.Cast(g.Cast("x", to=7), to=1)),
     ("after a softmax", lambda g: g.dense(g.Softmax("x"))),
+    ("samples of a batch", lambda g: g.Sub("x", g.ReduceMean("x", [0]))),
+    ("slides", lambda g: g.Conv(g.Unsqueeze("x", [1]), g.w(1, 1, 3), pads=[1, 1])),
     ("training mode", lambda g: g.Dropout("x", 0.5, True)),
     ("NaN", lambda g: g.MatMul("x", np.full((3, 1), np.nan))),
     ("NaN", lambda g: g.Div("x", 0.0)),
     ("do not fit", lambda g: g.dense("x", 4)),
     ("missing", lambda g: g.Relu("nothing")),
-    ("limit", lambda g: g.Expand("x", [10**6, 10**6, 3])),
+    ("limit", lambda g: g.Expand("x", [10**6, 10**6, 1, 3])),
     ("limit", lambda g: g.Add("x", g.ConstantOfShape([10**12, 1]))),
 ]
 
@@ -260,8 +368,8 @@ def test_damage_gives_a_message_or_a_network(path):
     assert refused > 100
 
 
-@pytest.mark.parametrize("suffix", [".pt", ".PTH", ".pkl", ".joblib", ".h5"])
+@pytest.mark.parametrize("suffix", [".pt", ".PTH", ".pkl", ".joblib"])
 def test_other_formats_get_advice_without_being_read(path, suffix):
     assert suffix.lower() in SUFFIXES
-    with pytest.raises(InputError, match=r"net\.keras" if suffix == ".h5" else r"torch\.onnx\.export"):
+    with pytest.raises(InputError, match=r"torch\.onnx\.export"):
         open_document(path.with_suffix(suffix))

@@ -163,7 +163,8 @@ def use_clip(path):
 
 
 def onnx_file(rng):
-    source = scene(rng.choice(["blocks", "lifts", "softmax", "trained", "truth-table", "towers", "spline-curves"]))
+    names = ["blocks", "lifts", "softmax", "trained", "truth-table", "towers", "spline-curves"]
+    source = scene(rng.choice(names))
     data = model_bytes(source.network, source.domain)
     if rng.random() < 0.2:
         return mutations.raw(rng, data)

@@ -6,7 +6,7 @@ result carries its values at `_PROBE` as a function of each tensor that alone de
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial, reduce
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from scipy import special
 from explorer.arrays import Floats
 from explorer.errors import InputError
 from explorer.exchange.onnx_reader.operators import Node
-from explorer.exchange.tracing import SOFTMAXES, Tensor, Trace
+from explorer.exchange.tracing import FAR, SOFTMAXES, Tensor, Trace
 from explorer.network.activations import NAMES, STEP, Activation
 
 _SIDE = np.concatenate([np.geomspace(1e-9, 1e9, 73), np.arange(1, 129) / 16])
@@ -49,6 +49,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "LessOrEqual": np.less_equal,
     "Log": np.log,
     "Max": lambda *terms: reduce(np.maximum, terms),
+    "Mean": lambda *terms: reduce(np.add, terms) / len(terms),
     "Min": lambda *terms: reduce(np.minimum, terms),
     "Mul": np.multiply,
     "Neg": np.negative,
@@ -66,30 +67,26 @@ ENTRYWISE = (*_ACTIVATIONS, *_FUNCTIONS, *_COPIES, "Elu", "Gelu", "LeakyRelu", "
 
 
 @dataclass(eq=False)
-class _Partial:
+class Partial:
     """A result that no neuron gives, though later operators may complete it to one."""
 
     kind: str
+    shape: tuple[int, ...]
 
 
-def is_lookup(node: Node, given: list[Any]) -> bool:
-    """Whether it reads a table at places that depend on the input, as a spline does."""
-    return node.kind == "Gather" and np.ndim(given[0]) == 1 and isinstance(given[1], Tensor | _Partial)
+def settled(value: Any) -> Any:
+    if isinstance(value, Partial):
+        raise InputError(
+            f"It uses {value.kind} for something other than a known activation. "
+            "Values can be multiplied only by fixed numbers, or one input by another."
+        )
+    return value
 
 
 class Entrywise:
     def __init__(self, trace: Trace) -> None:
         self._trace = trace
-        self._graphs: dict[Tensor | _Partial, dict[Tensor, Floats]] = {}
-        self._truths: set[Tensor | _Partial] = set()
-
-    def settled(self, value: Any) -> Any:
-        if isinstance(value, _Partial):
-            raise InputError(
-                f"It uses {value.kind} for something other than a known activation. "
-                "Products of two values and tabulated curves cannot be opened."
-            )
-        return value
+        self._graphs: dict[Tensor | Partial, dict[Tensor, Floats]] = {}
 
     def apply(self, node: Node, given: list[Any]) -> Any:
         if node.kind in _COPIES:
@@ -100,44 +97,37 @@ class Entrywise:
                 given[0],
                 *(np.array(node.options.get(k, far)) if e is None else e for e, k, far in ends),
             ]
+        if node.options.get("broadcast") and "axis" in node.options:
+            raise InputError(
+                f"Its {node.kind} is in a form from before opset 7. Export it with a later opset."
+            )
         activation = _activation(node)
-        if node.kind == "Gather":
-            table, *given = given
-            function: Callable[..., Any] = partial(_look_up, table)
-        else:
-            function = activation or _FUNCTIONS[node.kind]
-        traced = [x for x in given if isinstance(x, Tensor | _Partial)]
+        function = activation or _FUNCTIONS[node.kind]
+        shape = np.broadcast_shapes(*(x.shape for x in given))
+        traced = [x for x in given if isinstance(x, Tensor | Partial)]
         if not traced:
-            self._trace.spend(*np.broadcast_shapes(*(x.shape for x in given)))
-            whole = node.kind == "Div" and given[0].dtype.kind == "i"
-            return function(*given).astype(int) if whole else function(*given)
+            self._trace.spend(*shape)
+            whole = node.kind == "Div" and given[0].dtype.kind in "iu"
+            return (given[0] - np.fmod(*given)) // given[1] if whole else function(*given)
         graphs = self._through(function, given, traced)
         # The two halves of a leaky ReLU would otherwise be two neurons.
         halves = node.kind == "Add" and len(traced) == 2
-        result: Tensor | _Partial | None = self._recognised(graphs, 1e-12) if halves else None
-        if not result and not any(isinstance(x, _Partial) for x in given):
+        result: Tensor | Partial | None = self._recognised(graphs, 1e-12) if halves else None
+        if not result and not any(isinstance(x, Partial) for x in given):
             result = self._trace.activated(given[0], activation) if activation else self._exact(node, *given)
-        unknown = next((x for x in traced if isinstance(x, _Partial)), _Partial(node.kind))
-        result = result or self._recognised(graphs, _TOLERANCE) or _Partial(unknown.kind)
+        unknown = next((x.kind for x in traced if isinstance(x, Partial)), node.kind)
+        result = result or self._recognised(graphs, _TOLERANCE) or Partial(unknown, shape)
+        if isinstance(result, Tensor) and result.shape != shape:  # A single number may bring more axes.
+            result = result.reshaped(shape)
         if result not in traced:
             self._graphs[result] = dict(list(graphs.items())[-_LONGEST:])
-        if node.kind.startswith(("Greater", "Less", "Not")):
-            self._truths.add(result)
         return result
 
-    def _cast(self, node: Node, x: Any, like: Any = None) -> Any:
-        if node.kind == "Identity":
+    def _cast(self, node: Node, x: Any, *_: Any) -> Any:
+        if node.kind == "Identity" or not isinstance(x, np.ndarray):
             return x
-        if node.kind == "Cast":
-            dtype = onnx.helper.tensor_dtype_to_np_dtype(node.options["to"])
-        else:
-            dtype = like.dtype if isinstance(like, np.ndarray) else np.dtype(float)
-        if isinstance(x, np.ndarray):
-            self._trace.spend(x.size)
-            return x.astype(dtype)
-        if "float" in dtype.name or x in self._truths:
-            return x
-        raise InputError(f"It uses Cast to round values to {dtype.name}, which no neuron does.")
+        self._trace.spend(x.size)
+        return x.astype(onnx.helper.tensor_dtype_to_np_dtype(node.options["to"]))
 
     def _through(
         self, function: Callable[..., Any], given: list[Any], traced: list[Any]
@@ -164,6 +154,9 @@ class Entrywise:
         match node.kind:
             case "Add" | "Sum":
                 return a if b is None else reduce(trace.added, (b, *rest), a)
+            case "Mean":
+                terms = [x for x in (b, *rest) if x is not None]
+                return trace.scaled(reduce(trace.added, terms, a), 1 / (1 + len(terms)))
             case "Sub":
                 return minus(a, b)
             case "Neg":
@@ -172,6 +165,16 @@ class Entrywise:
                 return minus(1.0, a)
             case "Mul" if not isinstance(a, Tensor):
                 return trace.scaled(b, a)
+            case "Mul" if isinstance(b, Tensor):
+                return trace.multiplied(a, b)
+            case "Pow" if not isinstance(b, Tensor) and b.size == 1 and b.item() == 2:
+                return trace.multiplied(a, a)
+            case "Where" if not isinstance(a, Tensor):
+                return trace.added(
+                    *(trace.scaled(trace.added(x, 0.0), on) for x, on in ((b, a), (rest[0], ~a)))
+                )
+            case "Max" | "Min" if isinstance(b, Tensor) and not isinstance(a, Tensor):
+                return self._exact(node, b, a, *rest)
             case "GreaterOrEqual" | "LessOrEqual" | "Greater" | "Less":
                 # The step is 1 at 0, so a strict comparison is the opposite of a step.
                 step = trace.activated(
@@ -186,10 +189,16 @@ class Entrywise:
                 return trace.scaled(a, 1 / b.astype(float))
             case "PRelu":
                 return trace.leaky(a, b)
+            case "Where" if max(abs(b).max(), abs(rest[0]).max()) > FAR**2:
+                raise InputError(
+                    "Its Where chooses a number so large that the other would be lost beside it."
+                )
             case "Where":
                 return trace.added(trace.scaled(a, np.subtract(b, rest[0], dtype=float)), rest[0])
             case "Clip":
                 return trace.clipped(a, b.item(), rest[0].item())
+            case "Max" | "Min" if b is None:
+                return trace.added(a, 0.0)
             case "Max" | "Min" if not rest and b.size == 1:
                 return trace.clipped(a, *((b.item(), np.inf) if node.kind == "Max" else (-np.inf, b.item())))
         return None
@@ -210,10 +219,6 @@ class Entrywise:
         return None
 
 
-def _look_up(table: Floats, places: Floats) -> Floats:
-    return np.take(table, places.astype(int), mode="clip")
-
-
 def _candidates(graph: Floats) -> Iterator[Activation]:
     yield from (Activation(name) for name in NAMES if name not in (*SOFTMAXES, "elu", "leaky_relu"))
     ratio = (graph[0] - graph[2]) / (graph[1] - graph[2])
@@ -225,6 +230,8 @@ def _candidates(graph: Floats) -> Iterator[Activation]:
 def _activation(node: Node) -> Activation | None:
     option = node.options.get
     match node.kind:
+        case "Curve":
+            return Activation.of(node.options["curve"])
         case "Elu":
             return Activation("elu", option("alpha", 1.0))
         case "LeakyRelu":

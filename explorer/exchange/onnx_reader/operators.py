@@ -15,8 +15,7 @@ class Node(NamedTuple):
     options: dict[str, Any]
     trace: Trace
     opset: int
-    batch: int
-    """The size that the file's own shapes give a batch, where the trace has 1."""
+    outputs: int
 
     def axes(self, given: Any) -> tuple[int, ...] | None:
         """They were an attribute before they became an input."""
@@ -32,23 +31,50 @@ class Node(NamedTuple):
             raise InputError(f"Its {self.kind} depends on the input where a dense layer has fixed numbers.")
 
 
-def _matmul(node: Node, a: Any, b: Any) -> Tensor:
+def _matmul(node: Node, a: Any, b: Any) -> Any:
     x, weights = (a, b) if isinstance(a, Tensor) else (b, a)
     node.fixed(weights)
     if not isinstance(x, Tensor):
-        raise InputError(f"Its {node.kind} multiplies weights by weights. Export it with constants folded.")
+        if max(a.ndim, b.ndim) > 2:
+            raise InputError(
+                f"Its {node.kind} multiplies stacks of weights. Export it with constants folded."
+            )
+        node.trace.spend(*a.shape[:-1], *b.shape[1:])
+        node.trace.spend(prod(a.shape) * prod(b.shape[1:]) >> 8)  # For the time that it takes.
+        return a @ b
+    if weights.ndim > 2:
+        if prod(weights.shape[:-2]) > 1:
+            raise InputError(f"Its {node.kind} has a stack of matrices, where a dense layer has one.")
+        y = _matmul(node, *(each if each is x else each.reshape(each.shape[-2:]) for each in (a, b)))
+        return y.reshaped((1,) * (weights.ndim - max(len(x.shape), 2)) + y.shape)
+    turned = x is b and len(x.shape) > 1
+    x = node.moved(x, np.matrix_transpose) if turned else x
     if weights.ndim == 1:
-        y = node.trace.dense(x, weights[:, None])
-        return y.reshaped(y.shape[:-1])
-    if x is a:
-        return node.trace.dense(x, weights)
-    return node.moved(node.trace.dense(node.moved(x, np.transpose), weights.T), np.transpose)
+        return node.trace.dense(x, weights[:, None]).reshaped(x.shape[:-1])
+    y = node.trace.dense(x, weights.T if weights is a else weights)
+    return node.moved(y, np.matrix_transpose) if turned else y
+
+
+def _convolution(node: Node, x: Any, weights: Any, bias: Any = None) -> Tensor:
+    """One whose kernel covers its whole input is a dense layer, as MATLAB writes them."""
+    node.fixed(weights, bias)
+    option, kernel = node.options.get, weights.shape[2:]
+    padded = any(option("pads", ())) or (option("auto_pad", b"").startswith(b"SAME") and prod(kernel) > 1)
+    spaced = any(step > 1 < size for step, size in zip(option("dilations", ()), kernel, strict=False))
+    if padded or spaced or option("group", 1) != 1 or x.shape != (1, *weights.shape[1:]):
+        raise InputError(
+            "It uses Conv (a convolution) with a kernel that slides over its input. "
+            "Only networks of dense layers can be opened."
+        )
+    y = _matmul(node, node.moved(x, lambda a: a.reshape(1, -1)), weights.reshape(len(weights), -1).T)
+    return node.trace.added(y, 0.0 if bias is None else bias).reshaped((1, -1, *[1] * len(kernel)))
 
 
 def _gemm(node: Node, a: Any, b: Any, c: Any = None) -> Tensor:
     option, trace = node.options.get, node.trace
     a, b = (_transpose(node, x) if option(flag) else x for x, flag in ((a, "transA"), (b, "transB")))
-    y = trace.scaled(_matmul(node, a, b), option("alpha", 1.0))
+    y = _matmul(node, a, b)
+    y = trace.scaled(y if isinstance(y, Tensor) else trace.added(y, 0.0), option("alpha", 1.0))
     return y if c is None else trace.added(y, trace.scaled(trace.added(c, 0.0), option("beta", 1.0)))
 
 
@@ -60,8 +86,6 @@ def _transpose(node: Node, x: Any) -> Any:
 def _reshape(node: Node, x: Any, wanted: Any) -> Any:
     node.fixed(wanted)
     shape = [size or x.shape[k] for k, size in enumerate(wanted.tolist())]
-    if isinstance(x, Tensor) and node.batch > 1 and shape and shape[0] > 0 and wanted[0]:
-        shape[0] = shape[0] // node.batch or 1
     return node.moved(x, lambda a: a.reshape(shape))
 
 
@@ -79,8 +103,17 @@ def _slice(
     starts, ends = node.options.get("starts", starts), node.options.get("ends", ends)
     cuts = [slice(None)] * len(x.shape)
     for k, axis in enumerate(node.axes(axes) or range(len(starts))):
-        cuts[axis] = slice(starts[k], ends[k], None if steps is None else steps[k])
+        # Going backwards from before the first entry, ONNX takes that entry and Python none.
+        cuts[axis] = slice(max(starts[k], -x.shape[axis]), ends[k], None if steps is None else steps[k])
     return node.moved(x, lambda a: a[tuple(cuts)])
+
+
+def _split(node: Node, x: Any, sizes: Any = None) -> tuple[Any, ...]:
+    node.fixed(sizes)
+    axis, sizes = node.options.get("axis", 0), node.options.get("split", sizes)
+    ends = np.cumsum([-(-x.shape[axis] // node.outputs)] * node.outputs if sizes is None else sizes)
+    parts = np.split(np.arange(x.shape[axis]), ends[: node.outputs - 1])
+    return tuple(_gather(node, x, part) for part in parts)
 
 
 def _concat(node: Node, *parts: Any) -> Any:
@@ -97,21 +130,27 @@ def _expand(node: Node, x: Any, wanted: Any) -> Any:
     return node.moved(x, lambda a: np.broadcast_to(a, shape))
 
 
-def _reduce_sum(node: Node, x: Any, given: Any = None) -> Any:
+def _reduce(node: Node, x: Any, given: Any = None) -> Any:
+    node.fixed(given)
     axes, keep = node.axes(given), bool(node.options.get("keepdims", 1))
     if axes is None and node.options.get("noop_with_empty_axes"):
         return x
     if not isinstance(x, Tensor):
-        return x.sum(axes, keepdims=keep)
+        return (np.mean if node.kind == "ReduceMean" else np.sum)(x, axes, keepdims=keep).astype(x.dtype)
     sums = x.bias.sum(axes, keepdims=True)
     targets = np.broadcast_to(np.arange(sums.size).reshape(sums.shape), x.shape)
-    return node.trace.mixed(x, x.places, targets, sums.shape if keep else sums.squeeze(axes).shape)
+    y = node.trace.mixed(x, x.places, targets, sums.shape if keep else sums.squeeze(axes).shape)
+    return node.trace.scaled(y, sums.size / x.bias.size) if node.kind == "ReduceMean" else y
 
 
 def _batch_normalization(node: Node, x: Tensor, *statistics: Any) -> Tensor:
     node.fixed(*statistics)
-    _refuse_training(node, node.options.get("training_mode"))
-    gain, shift, mean, variance = (s.astype(float).reshape(-1, *[1] * (len(x.shape) - 2)) for s in statistics)
+    # Before it had an attribute for that, it was in training if it gave the batch's statistics too.
+    _refuse_training(node, node.options.get("training_mode") or node.outputs > 1)
+    if any(s.shape != x.shape[1 : 1 + s.ndim] for s in statistics):
+        raise ValueError(f"the statistics of its {node.kind} do not fit values of shape {x.shape}")
+    spread = (1,) * (len(x.shape) - 1 - statistics[0].ndim)
+    gain, shift, mean, variance = (s.astype(float).reshape(s.shape + spread) for s in statistics)
     return node.trace.normalised(x, mean, np.sqrt(variance + node.options.get("epsilon", 1e-5)), gain, shift)
 
 
@@ -121,11 +160,12 @@ def _dropout(node: Node, x: Any, _ratio: Any = None, training: Any = None) -> An
 
 
 def _refuse_training(node: Node, training: Any) -> None:
-    if training:
+    if training or (node.opset < 7 and not node.options.get("is_test")):
         raise InputError(f"Its {node.kind} is in training mode. Call model.eval() before exporting.")
 
 
 def _softmax(node: Node, z: Tensor) -> Tensor:
+    z = node.trace.added(z, 0.0) if isinstance(z, np.ndarray) else z
     name = "softmax" if node.kind == "Softmax" else "log_softmax"
     if node.opset >= 13:
         return node.trace.softmax(z, name, node.options.get("axis", -1))
@@ -143,13 +183,14 @@ def _shape(node: Node, x: Any) -> Any:
 
 def _constant(node: Node) -> Any:
     (value,) = node.options.values()
-    return np.array(value) if isinstance(value, list) else value
+    return np.array(value) if isinstance(value, list | int | float) else value
 
 
 OPERATORS: dict[str, Callable[..., Any]] = {
     "BatchNormalization": _batch_normalization,
     "Concat": _concat,
     "Constant": _constant,
+    "Conv": _convolution,
     "ConstantOfShape": lambda n, shape: _expand(n, n.options.get("value", np.zeros(1)).reshape(()), shape),
     "Dropout": _dropout,
     "Expand": _expand,
@@ -158,14 +199,14 @@ OPERATORS: dict[str, Callable[..., Any]] = {
     "Gemm": _gemm,
     "LogSoftmax": _softmax,
     "MatMul": _matmul,
-    "ReduceSum": _reduce_sum,
+    "ReduceMean": _reduce,
+    "ReduceSum": _reduce,
     "Reshape": _reshape,
-    "Scaler": lambda n, x: n.trace.normalised(x, n.options.get("offset", 0), 1, n.options.get("scale", 1)),
     "Shape": _shape,
     "Slice": _slice,
     "Softmax": _softmax,
+    "Split": _split,
     "Squeeze": lambda n, x, axes=None: n.moved(x, lambda a: a.squeeze(n.axes(axes))),
     "Transpose": _transpose,
     "Unsqueeze": lambda n, x, axes=None: n.moved(x, lambda a: np.expand_dims(a, n.axes(axes) or ())),
-    "ZipMap": lambda n, x: x,
 }

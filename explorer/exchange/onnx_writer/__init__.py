@@ -1,5 +1,7 @@
 """A network as an ONNX model, in standard operators: `input` (batch, inputs) → `output` (batch, outputs)."""
 
+import json
+
 import numpy as np
 import onnx
 
@@ -11,6 +13,9 @@ from explorer.exchange.onnx_writer.precision import precision
 from explorer.exchange.onnx_writer.sums import lifted, summed
 from explorer.network.groups import Group
 from explorer.network.network import Network
+
+DOMAIN_KEY = "nn-explorer.domain"
+"""In the model's metadata, so that it opens again where it was plotted."""
 
 
 def model_bytes(network: Network, domain: Domain | None = None) -> bytes:
@@ -33,7 +38,12 @@ def model(network: Network, domain: Domain | None = None) -> onnx.ModelProto:
     nodes.scope = "outputs"
     last = [group for group in network.groups if group.role == "output" and group.size]
     output = nodes.joined([values[g.id] for g in last], np.concatenate([g.neurons for g in last]))
-    return nodes.model(output, network.inputs, network.outputs)
+    whole = nodes.model(output, network.inputs, network.outputs)
+    if domain:
+        whole.metadata_props.add(
+            key=DOMAIN_KEY, value=json.dumps(np.array(domain[: network.inputs]).tolist())
+        )
+    return whole
 
 
 def outline(model: onnx.ModelProto) -> str:

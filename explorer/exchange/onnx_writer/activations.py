@@ -30,7 +30,7 @@ def _gated(op: Nodes, z: str, gate: str) -> str:
 def _gelu(op: Nodes, z: str, _: float) -> str:
     """There is no Erf in float64 either. This spline is within 1e-10 of the normal distribution."""
     t = np.linspace(-8.5, 8.5, 1089)
-    return op("Mul", z, _curve(op, z, Curve(t, ndtr(t), np.exp(-t * t / 2) / np.sqrt(2 * np.pi))))
+    return op("Mul", z, interpolated(op, z, Curve(t, ndtr(t), np.exp(-t * t / 2) / np.sqrt(2 * np.pi))))
 
 
 def _gelu_tanh(op: Nodes, z: str, _: float) -> str:
@@ -75,7 +75,7 @@ def activated(op: Nodes, z: str, activation: Activation, native: bool) -> str:
     """If `native`, an operator that lacks float64 runs in float32, where other tools will recognise it."""
     name, slope = activation.name, activation.slope
     if activation.curve:
-        return _curve(op, z, activation.curve)
+        return interpolated(op, z, activation.curve)
     if name not in RULES:
         raise InputError(f"ONNX cannot express the activation {name}.")
     if op.dtype == np.float32 or name not in SPELLED_OUT:
@@ -85,7 +85,7 @@ def activated(op: Nodes, z: str, activation: Activation, native: bool) -> str:
     return SPELLED_OUT[name](op, z, slope)
 
 
-def _curve(op: Nodes, z: str, curve: Curve) -> str:
+def interpolated(op: Nodes, z: str, curve: Curve) -> str:
     """Finds each z's piece by bisection, and interpolates between the knots at its ends."""
     if len(curve.knots) == 1:
         return op("Add", op("Mul", z, 0.0), curve.values)
