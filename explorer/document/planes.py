@@ -6,6 +6,7 @@ interval, so that its unit does not matter.
 
 import numpy as np
 from msgspec.structs import replace
+from scipy import sparse
 
 from explorer.arrays import Domain, Floats
 from explorer.document.scene import Scene
@@ -15,7 +16,7 @@ from explorer.targets.data import Data
 
 FEW_INPUTS = 12
 """Up to so many, each has a slider, and plots over two of them are easier to read."""
-ROWS, POINTS, CANDIDATES = 2000, 8, 48
+ROWS, POINTS, CANDIDATES = 2000, 4, 48
 """The most that are used: rows of a table, points at which slopes are taken, and vectors to summarise."""
 DECISIVE = 12
 """A lead in the logits that leaves no doubt of the class."""
@@ -57,9 +58,9 @@ def _along_slopes(logits: Network, domain: Domain) -> tuple[ObliquePlane, int] |
     origin, units = np.mean(domain, axis=1), np.ptp(domain, axis=1) / 2
     points = origin + units * np.random.default_rng(0).uniform(-0.5, 0.5, (POINTS, len(units)))
     levels, slopes = _linearised(logits, points)
-    first = [link.weights for link in logits.groups[1].links]
-    weights = np.eye(logits.groups[1].size, CANDIDATES).T @ first[0].T * units if first else slopes
-    slopes = slopes * units
+    first = [link.weights[:, :CANDIDATES].T for link in logits.groups[1].links] or [slopes]
+    slopes, weights = slopes * units, first[0] @ sparse.diags_array(units)
+    weights = weights if isinstance(weights, np.ndarray) else weights.toarray()
     if len(slopes) > 2:  # What all classes gain alike decides nothing.
         levels, slopes = levels - levels.mean(), slopes - slopes.mean(axis=0)
     if not all(np.isfinite(np.square(each).sum()) for each in (levels, slopes, weights)):
