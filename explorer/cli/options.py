@@ -2,6 +2,7 @@
 
 import argparse
 import re
+import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -78,7 +79,9 @@ def target(options: argparse.Namespace, count: int = 0) -> tuple[Formula | Data,
             raise InputError(
                 "The formula needs a domain, such as --domain=-3:3, or --domain=0:1,0:1 for two."
             )
-        return Formula(options.target), parse_domain(options.domain)
+        formula = Formula(options.target)
+        print(f"Read as {formula.reading}", file=sys.stderr)  # Scripts read standard output.
+        return formula, parse_domain(options.domain)
     data = _data(options, count)
     domain = data.domain if options.domain is None else _domain(options.domain, data)
     check_inputs(domain, data.inputs, "The data have")

@@ -10,6 +10,7 @@ from explorer.constructions.dense import dense
 from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.constructions.towers import Towers
 from explorer.document.model import Model
+from explorer.document.planes import with_telling_plane
 from explorer.document.scene import Scene
 from explorer.document.view import View
 from explorer.network import edits
@@ -20,6 +21,8 @@ from explorer.targets.sets import SETS, Synthetic, no_points
 Start = Literal["keep", "towers", "dense"]
 """The network that new data begin with."""
 HIDDEN = 16
+PICTURE_TOWERS = 100
+"""Along each side, to begin with."""
 
 
 def data_of(scene: Scene) -> Data | None:
@@ -66,6 +69,8 @@ def towers_for(data: Data) -> Towers:
     rows = len(data.points)
     if not rows:
         return Towers()
+    if data.is_picture:
+        return Towers(int(np.clip(np.ptp(data.points, axis=0).max() + 1, 2, PICTURE_TOWERS)))
     if data.classes:
         return Towers(int(np.clip(round(rows**0.5), 20, 64)))
     share, most = (1.5, 200) if data.inputs == 1 else (0.5, 64)
@@ -75,10 +80,12 @@ def towers_for(data: Data) -> Towers:
 def with_data(scene: Scene, data: Data, start: Start | None = None, domain: Domain = ()) -> Scene:
     start, domain = start or starts(scene, data)[0], domain or data.domain
     if start == "keep":
-        return _facing(scene.with_target(for_network(scene.model.network, data), domain), data)
+        return with_telling_plane(
+            _facing(scene.with_target(for_network(scene.model.network, data), domain), data)
+        )
     model = Model(towers_for(data)) if start == "towers" else Model(network=_dense(data, domain))
     view = View(camera=replace(scene.view.camera, zoom=1.0))
-    return _facing(Scene(data, domain, model, view, scene.training.afresh()), data)
+    return with_telling_plane(_facing(Scene(data, domain, model, view, scene.training.afresh()), data))
 
 
 def _facing(scene: Scene, data: Data) -> Scene:

@@ -22,7 +22,7 @@ STEMS = 64
 
 
 def has_cube(scene: Scene) -> bool:
-    return bool(scene.samples and scene.samples.classes and scene.samples.inputs > 2)
+    return bool(scene.samples and scene.samples.classes and scene.samples.inputs > 2 and not scene.plane)
 
 
 def cube(subject: Subject) -> Space:
@@ -55,7 +55,7 @@ def cube(subject: Subject) -> Space:
             note = "; ".join(filter(None, [note, f"{len(shown)} of {len(ids):,} hidden units"]))
     edges, names = corner_marks(subject, rows, axes)
     marks += [*edges, *witness_marks(subject, axes), *row_marks(subject, rows, at), *names]
-    x, y, z = (Axis(scene.names[k], side) for k, side in zip(axes, box, strict=True))
+    x, y, z = (subject.input_axis(k, side) for k, side in zip(axes, box, strict=True))
     return Space(tuple(marks), x, y, z, scene.view.camera, advice(subject) or note, even=True)
 
 
@@ -64,9 +64,9 @@ def dotted(subject: Subject, beneath: Callable[[Subject], Space]) -> Space:
     scene = subject.scene
     rows, output = rows_of(subject, scene.axes), max(subject.output, 0)
     space = beneath(subject.without_probe() if rows.chosen.any() else subject)
-    if space.z.label != subject.quantity or not scene.view.show_target:
+    if space.z.label != subject.quantity or not scene.view.show_target or subject.is_picture:
         return space
-    at = np.column_stack([rows.inputs[:, scene.axes], rows.wanted[:, output]])
+    at = np.column_stack([scene.projected(rows.inputs), rows.wanted[:, output]])
     marks = row_marks(subject, rows, at, digits=False)
     if rows.given is not None and len(at) <= STEMS:
         feet = np.column_stack([at[:, :2], rows.given[:, output]])

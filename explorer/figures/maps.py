@@ -70,7 +70,7 @@ def _outputs(subject: Subject, field: Field, columns: int, side: int) -> list[Pl
     theme, window = subject.theme, subject.scene.window
     with_target, with_residual = _comparisons(subject)
     target = subject.wanted if field.target is None else extent(field.target)
-    scale = theme.scale(*covering(target, extent(field.network)))
+    scale = subject.colours(covering(target, extent(field.network)))
     lit: list[Mark] = [Curve(outline(box), theme.lit)] if (box := subject.picked_footprint) else []
 
     plots = []

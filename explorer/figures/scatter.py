@@ -49,7 +49,10 @@ def scattered(subject: Subject, beneath: Callable[[Subject], Plots]) -> Plots:
     figure = beneath(subject.without_probe() if rows.chosen.any() else subject)
     plots = (_along if len(subject.scene.axes) == 1 else _over)(subject, rows, list(figure.plots))
     plots[0] = replace(
-        plots[0], title=advice(subject) or rows.note or plots[0].title * (subject.scene.view.regions != "off")
+        plots[0],
+        title=advice(subject)
+        or rows.note * (not subject.is_picture)
+        or plots[0].title * (subject.scene.view.regions != "off"),
     )
     return replace(figure, plots=tuple(plots))
 
@@ -89,15 +92,15 @@ def _along(subject: Subject, rows: Rows, plots: list[Plot]) -> list[Plot]:
 
 def _over(subject: Subject, rows: Rows, plots: list[Plot]) -> list[Plot]:
     axes, first = subject.scene.axes, plots[0]
-    at, (edges, names) = rows.inputs[:, axes], corner_marks(subject, rows, axes)
+    at, (edges, names) = subject.scene.projected(rows.inputs), corner_marks(subject, rows, axes)
     if rows.classes is None:
         # A map of slopes has a scale of its own, which says nothing of values.
         own = first.scale if subject.scene.view.regions != "slope" else None
-        scale = own or subject.theme.scale(*steady(*subject.wanted or (0, 1)))
+        scale = own or subject.colours(steady(*subject.wanted or (0, 1)))
         first, dots = replace(first, scale=first.scale or scale), _by_value(subject, rows, at, scale)
     else:
         dots = row_marks(subject, rows, at)
-    if not subject.scene.view.show_target:
+    if not subject.scene.view.show_target or subject.is_picture:
         edges, names, dots = [], [], []
     line = single_unit(subject, axes)
     drawn, handles = line_marks(subject, line) if line else ([], first.handles)

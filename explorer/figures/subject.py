@@ -12,10 +12,13 @@ from explorer.analysis.scores import Score
 from explorer.arrays import Domain, Floats, Interval
 from explorer.document.scene import Scene
 from explorer.document.standing import Standing, standing
-from explorer.figures.marks import Axis, Point
-from explorer.figures.slices import SlicedTarget, sliced
+from explorer.figures.marks import Axis, ColourScale, Point
+from explorer.figures.slices import SlicedTarget, on_plot, sliced
 from explorer.figures.themes import Theme
 from explorer.network.network import Network
+from explorer.targets.data import Data, notation_of
+
+GREYS = np.array([[grey, grey, grey, 255] for grey in range(256)], np.uint8)
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,8 @@ class Subject:
     @cached_property
     def cut(self) -> Network:
         """The network as a function of the plotted inputs."""
-        return sliced(self.network, self.scene.axes, self.scene.fixed)
+        scene = self.scene
+        return on_plot(scene) if scene.plane else sliced(self.network, scene.axes, scene.fixed)
 
     @property
     def target(self) -> SlicedTarget | None:
@@ -64,7 +68,7 @@ class Subject:
 
     @property
     def towers(self) -> tuple[Standing, ...]:
-        return standing(self.cut, self.output) if self.network.outputs else ()
+        return standing(self.cut, self.output) if self.network.outputs and not self.scene.plane else ()
 
     @property
     def picked(self) -> Point | None:
@@ -94,12 +98,29 @@ class Subject:
         return None
 
     def axis(self, index: int) -> Axis:
-        return Axis(self.scene.names[self.scene.axes[index]], self.scene.window[index])
+        if (scene := self.scene).plane:
+            return Axis(
+                f"{scene.axis_names[index]}, a mix of {len(scene.domain):,} inputs", scene.window[index]
+            )
+        return self.input_axis(self.scene.axes[index], self.scene.window[index])
+
+    def input_axis(self, index: int, interval: Interval) -> Axis:
+        return Axis(self.scene.names[index], interval, notation=notation_of(self.scene.target, index))
+
+    @property
+    def is_picture(self) -> bool:
+        return isinstance(self.scene.target, Data) and self.scene.target.is_picture
+
+    def colours(self, values: Interval) -> ColourScale:
+        """For the network's values. Those of a picture are its greys."""
+        return ColourScale(*values, GREYS) if self.is_picture else self.theme.scale(*values)
 
     @property
     def quantity(self) -> str:
         """What an axis of the network's values is called: by the target, or else by the output neuron."""
         scene, classes = self.scene, self.scene.samples.classes if self.scene.samples else ()
+        if isinstance(scene.target, Data) and scene.target.responses and scene.outputs:
+            return scene.target.responses[min(max(self.output, 0), scene.target.outputs - 1)]
         if len(classes) == 2 and scene.outputs == 1 and classes != ("0", "1") and len("".join(classes)) < 16:
             return f"{classes[0]} (0) to {classes[1]} (1)"
         inputs = ", ".join(scene.names) if len(scene.domain) <= 3 else ""

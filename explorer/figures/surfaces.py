@@ -32,7 +32,7 @@ def surfaces(subject: Subject, xs: Floats, ys: Floats, z: Floats | None) -> Spac
     wires = _wires(target, scene.window, max(subject.output, 0), theme.ink) if target else None
     wanted = (None if title else subject.wanted) if wires is None else extent(wires.points[:, 2])
     heights = covering(wanted, (wanted or (0, 0)) if z is None else extent(z))
-    scale = None if z is None else theme.scale(*heights)
+    scale = None if z is None else theme.scale(*heights) if title else subject.colours(heights)
     marks: list[Mark] = (
         [Surface(xs, ys, z, scale, "" if title else "network")] if scale and z is not None else []
     )

@@ -109,7 +109,11 @@ def _calendar_ticks(low: float, high: float, most: int, notation: Notation) -> T
     if step >= 12:
         return [(notation.value(date), str(date.year)) for date in seen]
     if len(days) == 1:
-        return [(notation.value(date), f"{MONTHS[date.month - 1]} {date.year}") for date in seen]
+        # The year stands in place of January, or else beside the first month.
+        texts = [str(date.year) if date.month == 1 else MONTHS[date.month - 1] for date in seen]
+        if seen and all(date.month > 1 for date in seen):
+            texts[0] += f" {seen[0].year}"
+        return list(zip(map(notation.value, seen), texts, strict=True))
     return [(notation.value(date), _day(date, year=date == seen[0])) for date in seen]
 
 

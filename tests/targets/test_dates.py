@@ -8,6 +8,9 @@ from numpy.testing import assert_allclose
 
 import explorer
 from explorer.cli import main
+from explorer.constructions.towers import Towers
+from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.figures.ticks import written_ticks
 from explorer.targets.notation import Notation
@@ -87,9 +90,8 @@ def test_unix_times_zones_and_times_of_day():
 def test_a_minute_of_readings_can_have_towers():
     data = series(f"2024-03-09 14:30:{second:02}" for second in range(60))
     assert data.notations[0].write(data.points[7, 0]) == "2024-03-09 14:30:07"
-    explorer.Document(
-        explorer.api.Scene(data, data.domain, explorer.api.Model(explorer.api.Towers()))
-    ).network
+    network = Scene(data, data.domain, Model(Towers(200))).network
+    assert_allclose(network(data.points), data.values, atol=0.5)
 
 
 def test_dates_of_a_workbook_stay_text_in_the_table(tmp_path):
@@ -104,7 +106,7 @@ def test_dates_of_a_workbook_stay_text_in_the_table(tmp_path):
 
 def test_day_and_month_either_way_round_must_be_chosen(tmp_path, capsys):
     (path := tmp_path / "t.csv").write_text(DOUBTFUL)
-    with pytest.raises(InputError, match="Line 2: “01/02/2024”.*day-first or month-first"):
+    with pytest.raises(InputError, match=r"Line 2: “01/02/2024”.*day-first or month-first"):
         explorer.read_data(path)
     for order, last in (("day-first", date(2024, 4, 1)), ("month-first", date(2024, 1, 4))):
         assert explorer.read_data(path, dates=order).points[-1, 0] == date2num(last)
@@ -129,6 +131,14 @@ def test_a_bad_date_is_refused_with_its_line_and_a_gap_is_left_out(bad):
         series([*cells[:5], bad, *cells[5:]])
 
 
+def test_a_dated_first_row_is_never_the_header():
+    rest = "2024-02-20,2.5\n2024-03-25,3.5\n2024-04-03,4\n"
+    assert parse("Date,Level\n2024-01-15,\n" + rest).rows == 4
+    with pytest.raises(InputError, match="Line 2: “about 1”"):
+        parse("Date,Level\n2024-01-15,about 1\n" + rest)
+    assert series([45306, 45342], "Date").points[0, 0] == date2num(date(2024, 1, 15))
+
+
 def test_the_row_number():
     table = parse("sunspots\n5\n11\nNA\n23\n")
     assert guess(table) == Choice(("row number",), ("sunspots",))
@@ -139,7 +149,8 @@ def test_the_row_number():
     ("start", "stop", "labels"),
     [
         ("1948-06-01", "1961-06-01", "1950|1955|1960"),
-        ("2019-12-04", "2020-12-20", "Jan 2020|Apr 2020|Jul 2020|Oct 2020"),
+        ("2019-12-04", "2020-12-20", "2020|Apr|Jul|Oct"),
+        ("2020-02-10", "2020-05-20", "Mar 2020|Apr|May"),
         ("2020-02-27", "2020-03-20", "1 Mar 2020|5 Mar|10 Mar|15 Mar|20 Mar"),
         ("2020-02-28 20:00", "2020-02-29 07:00", "21:00|29 Feb|03:00|06:00"),
         ("2020-02-28 10:05", "2020-02-28 10:50", "28 Feb 10:10|10:20|10:30|10:40|10:50"),

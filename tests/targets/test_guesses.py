@@ -1,5 +1,7 @@
 """Made-up rows in the shapes of well-known teaching tables; and categories, dialects and pictures."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -14,7 +16,7 @@ ROWS = 120
 
 
 def made(columns, header=True):
-    """A column is `name=kind`. Those of the kinds “sign” and “fate” go with a hidden class; the rest do not."""
+    """A column is `name=kind`. Only the kinds “sign” and “fate” go with a hidden class."""
     random = np.random.default_rng(0)
     hidden = random.integers(0, 2, ROWS)
 
@@ -154,6 +156,17 @@ def test_a_header_of_years(top):
     table = parse(top + "\nnorth,11,14,19\nsouth,3,8,6\neast,1,2,3\n")
     assert list(table)[1:] == ["1990", "2000", "2015"] and table["2000"].tolist() == [14, 8, 2]
     assert parse("Ann,1950,2001\nBo,1931,1999\nCy,1960,2020\n").rows == 3
+
+
+def test_a_saved_document_keeps_its_dates_and_labels():
+    data = explorer.load(Path(__file__).parents[1] / "document/saved/dates-and-labels.nnx").scene.target
+    first = [notation.write(x) for notation, x in zip(data.notations, data.points[0], strict=True)]
+    assert (first, data.responses) == (["2021-01-04", "south"], ("sold",))
+
+
+def test_a_title_above_a_table_of_words():
+    table = parse("Weather,,\nsky,windy,play\nsun,TRUE,no\nrain,FALSE,yes\nsun,FALSE,yes\n")
+    assert (list(table), table.rows) == (["sky", "windy", "play"], 3)
 
 
 def test_free_text_is_no_input():

@@ -108,7 +108,8 @@ def _separate(content: dict[int, str], separators: str) -> tuple[str, Rows, int]
             widths[separator] = width
             freed[separator] = sum(count for length, count in shapes if length == width)
             if separator != " ":
-                freed[separator] += sum(_dates(row) for row in rows[separator].values() if len(row) == width)
+                last = [row for row in rows[separator].values() if len(row) == width][-5:]
+                freed[separator] += max(map(_dates, last)) * even[separator]
     if not content:
         raise InputError("The table is empty.")
     # Numbers that few rows have, or that only splitting cells at their spaces frees, lie in a table of words.
@@ -138,7 +139,10 @@ def _width_of_words(rows: Rows, separator: str) -> int:
 
 def _first_row_of_words(rows: Rows, width: int) -> int:
     """A header is told by cells that do not come again below it."""
-    top, *below = full = [n for n, row in rows.items() if len(row) == width]
+    full = [n for n, row in rows.items() if len(row) == width]
+    # A title, or a heading over several columns, leaves cells empty.
+    full = full[next((k for k, n in enumerate(full[:20]) if all(rows[n][1:])), 0) :]
+    top, *below = full
     again = sum(any(rows[n][i] == cell for n in below) for i, cell in enumerate(rows[top]) if cell)
     return full[bool(below) and not _dates(rows[top]) and 2 * again < width]
 
@@ -165,6 +169,10 @@ def _first_row(rows: Rows, width: int, numeric: list[int]) -> int:
         if len(row) != width:
             return 2 * _numbers(row) > len(row)
         cells = [row[i] for i in numeric]
+        if any(
+            i not in numeric and parse_stamp(row[i]) and parse_stamp(rows[first][i]) for i in range(width)
+        ):
+            return True
         return bool(_numbers(cells)) or (fits(row) and (any(cells) or sum(map(bool, row)) > 1))
 
     first = next((n for n, row in full.items() if fits(row)), min(full))

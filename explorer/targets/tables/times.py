@@ -15,6 +15,7 @@ from explorer.targets.tables.table import Column, Order, Times
 
 LAST_YEAR = 2039
 """Of those written with two digits."""
+EXCEL_1970 = 25_569
 ISO = re.compile(r"([1-9]\d{3}-\d\d(-\d\d([T ]\d\d:\d\d(:\d\d(\.\d{1,3})?)?)?)?)?", re.ASCII).fullmatch
 TIMELY = re.compile(r"date|time|day|month|period|epoch|unix|datum|^(ds|dt|ts)$|yyyy", re.IGNORECASE)
 YEAR = re.compile(r"years?|yr|yy(yy)?|jahr|année|año", re.IGNORECASE)
@@ -166,13 +167,15 @@ def _even(steps: Column | None) -> bool:
 
 
 def _packed(name: str, column: Column) -> Times | None:
-    """Numbers such as 20240131 and 202401, and Unix times, where the name agrees."""
+    """Numbers such as 20240131 and 202401, Unix times and Excel's counts of days, where the name agrees."""
     if not TIMELY.search(name) or not len(known := column[~np.isnan(column)]):
         return None
     low, high = known.min(), known.max()
     for per_second in (1, 1000):
         if 5e8 < low / per_second <= high / per_second < 4e9:
             return Times((name,), partial(_constant, column / per_second / DAY))
+    if name.lower() in ("date", "datetime", "datum") and 20_000 < low <= high < 60_000:
+        return Times((name,), partial(_constant, column - EXCEL_1970))
     if not (1500e2 < low <= high < 2200e2 or 1500e4 < low <= high < 2200e4):
         return None
     digits = column if high > 1e6 else 100 * column + 1

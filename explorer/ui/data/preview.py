@@ -152,7 +152,8 @@ class TablePreview(QDialog):
             form.addWidget(widget, row, 0, 1, 2)
         form.setRowStretch(3, 1)
         first = f"; the first {MOST_ROWS:,} rows are shown" * (table.rows > MOST_ROWS)
-        shown.addWidget(label(f"{table.rows:,} rows, {len(table):,} columns{first}", "heading"))
+        size = f"{table.rows:,} rows, {len(table):,} columns{first}"
+        shown.addWidget(label(f"{len(table)} × {table.rows} pixels" if table.picture else size, "heading"))
         shown.addWidget(view, 1)
         if table.picture:
             view.hide()
@@ -180,14 +181,12 @@ class TablePreview(QDialog):
             self._choose(replace(old, kind=kind))
 
     def _turn(self, name: str, output: bool) -> None:
-        """A column has one role at most. A tick replaces the output, unless regression was asked for."""
+        """A column has one role. A tick replaces a guessed output, and labels come from one column."""
         old, table = self.choice, self._table
         inputs, outputs = set(old.inputs), set(old.outputs)
         own, other = (outputs, inputs) if output else (inputs, outputs)
-        adds = old.kind == "heights" or (
-            old.kind == "regression" and bool({"kind", "outputs"} & self._touched)
-        )
-        if output and not adds:
+        several = output and old.kind == "regression" and (table.numeric(name) or "kind" in self._touched)
+        if output and old.kind != "heights" and not (several and {"kind", "outputs"} & self._touched):
             own &= {name}
         own ^= {name}
         other.discard(name)
