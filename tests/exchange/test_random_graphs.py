@@ -5,6 +5,7 @@
 
 import sys
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
@@ -14,6 +15,7 @@ import onnxruntime
 from onnxruntime.capi import onnxruntime_pybind11_state as runtime
 
 from explorer.errors import InputError
+from explorer.exchange.onnx_reader.graph import ancestors
 from explorer.exchange.reading import open_document
 from tests.exchange.test_onnx_reader import Graph
 
@@ -144,8 +146,12 @@ def outcome(seed, path):
     if _agree(ours, theirs, size):
         return "same"
     # A graph that reshapes its open batch into a single row is meant for one sample at a time.
-    single = batch == "n" and any(node.op_type in ("Reshape", "Flatten") for node in g.nodes)
-    return "same" if single and _agree(ours[:1], run(g, y, x[:1]), size) else "misread"
+    if batch == "n" and any(node.op_type in ("Reshape", "Flatten") for node in g.nodes):
+        needed = ancestors(g.nodes, [y])
+        g.nodes = [node for node in g.nodes if needed.intersection(node.output)]
+        with suppress(*INVALID):
+            return "same" if _agree(ours[:1], run(g, y, x[:1]), size) else "misread"
+    return "misread"
 
 
 def _agree(ours, theirs, size):

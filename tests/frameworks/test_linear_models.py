@@ -3,10 +3,9 @@
 import numpy as np
 import pytest
 from skl2onnx import to_onnx
-from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression, Perceptron
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.svm import LinearSVC
 
 from explorer.exchange.reading import open_document
 
@@ -21,7 +20,7 @@ TWO, THREE = (Y > 2).astype(int), np.digitize(Y, [0, 4])
         (LinearRegression, np.c_[Y, -Y], "predict", "f", 2),
         *((LogisticRegression, TWO, "predict_proba", dtype, 1) for dtype in "fd"),
         *((LogisticRegression, THREE, "predict_proba", dtype, 3) for dtype in "fd"),
-        (LinearSVC, THREE, "decision_function", "f", 3),
+        (Perceptron, THREE, "decision_function", "f", 3),
     ],
 )
 def test_linear_models(tmp_path, kind, y, method, dtype, outputs):

@@ -134,7 +134,7 @@ class Batch:
         x, starts, ends, along, steps = given + [None] * (5 - len(given))
         node.fixed(starts, ends, along, steps)
         starts, ends = node.options.get("starts", starts), node.options.get("ends", ends)
-        every = range(x.shape[axis] * self.size + (self.size == 1))
+        every = range(x.shape[axis] * self.size if self.size > 1 else 10**6)
         for k, each in enumerate(node.axes(along) or range(len(starts))):
             cut = slice(starts[k], ends[k], 1 if steps is None else steps[k])
             if each % len(x.shape) == axis + len(x.shape) and (every[cut] != every or cut.start):

@@ -210,7 +210,8 @@ class Entrywise:
                 own = activation(_PROBE)
                 gain = (graph[1] - graph[0]) / (own[1] - own[0])
                 shift = graph[2] - gain * own[2]
-                near = abs(graph - gain * own - shift) < tolerance * abs(gain) * (1 + abs(own))
+                # A huge step would otherwise hide all that happens beside it.
+                near = abs(graph - (gain * own + shift)) < tolerance * min(abs(gain), FAR) * (1 + abs(own))
                 # The plain spelling of softplus overflows far out.
                 if (near | np.isposinf(graph) & (_PROBE > 700)).all():
                     y = self._trace.activated(z, activation)

@@ -112,6 +112,8 @@ def _split(node: Node, x: Any, sizes: Any = None) -> tuple[Any, ...]:
     node.fixed(sizes)
     axis, sizes = node.options.get("axis", 0), node.options.get("split", sizes)
     ends = np.cumsum([-(-x.shape[axis] // node.outputs)] * node.outputs if sizes is None else sizes)
+    if ends[-1] != x.shape[axis] and "num_outputs" not in node.options:
+        raise ValueError(f"the parts of its Split do not fit values of shape {x.shape}")
     parts = np.split(np.arange(x.shape[axis]), ends[: node.outputs - 1])
     return tuple(_gather(node, x, part) for part in parts)
 
