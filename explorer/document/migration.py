@@ -108,7 +108,7 @@ def _bracketed(typed: str) -> str:
     for node in tree.iter_subtrees():
         parts = [str(child) if isinstance(child, str) else texts[id(child)] for child in node.children]
         texts[id(node)] = _spelled(node.data, parts)
-    return f"f({', '.join(declared)}) = " * bool(declared) + f"({texts[id(tree)]})"
+    return f"out({', '.join(declared)}) = " * bool(declared) + f"({texts[id(tree)]})"
 
 
 @cache

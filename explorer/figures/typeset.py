@@ -82,7 +82,7 @@ def _stacked(cases: str) -> str:
 
     em = width(r"\hspace{1}") - width("")
     cells = [f"{row}&".split("&")[:2] for row in cases.split(r" \\ ")]
-    rows = [r"\,"] * len(cells)  # A row must not start with a brace.
+    rows = [r"\,\rlap{\phantom{\int}}"] * len(cells)  # The unseen sign keeps them apart.
     for column, gap in zip(zip(*cells, strict=True), (0.8, 0), strict=True):
         widths = [width(cell) for cell in column]
         for k, cell in enumerate(column):

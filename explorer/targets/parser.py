@@ -209,15 +209,14 @@ class _Parser:
                     divisor = yield self.juxtaposed(divisor)
                 dividend, value = value, applied("mod", token.place, value, divisor, text="infix")
                 if token.kind == "FUNCTION":
-                    yield self.check_mod(dividend, divisor, before, sign, negative)
+                    yield self.check_mod(token.place, dividend, divisor, before, sign, negative)
             else:
                 return value
 
     def check_mod(
-        self, a: Node, b: Node, before: Node | None, sign: Token | None, negative: bool
+        self, place: int, a: Node, b: Node, before: Node | None, sign: Token | None, negative: bool
     ) -> Walk[None]:
         """Programs agree on how far % reaches. Books do not agree about mod."""
-        place = b.place
         rest = applied("mod", place, a, b)
         if before and sign:
             whole = applied("mod", place, applied(sign.text, place, before, a), b)
@@ -556,7 +555,7 @@ class _Parser:
     def is_coefficient(self, brace: Token) -> bool:
         """Wikipedia puts braces around every fraction, as in \\sin {\\frac {\\pi }{2}}x."""
         inside = self.tokens[self.at + 1 : brace.close]
-        return inside[0].kind == "FRACTION" and all(
+        return self.ahead(1).kind == "FRACTION" and all(
             t.kind != "LETTER" or t.text in self.indices for t in inside
         )
 

@@ -35,7 +35,8 @@ class Reading:
     def text(self) -> str:
         """With every sign and bracket spelled out."""
         body = self.outputs[0] if len(self.outputs) == 1 else Node("list", 0, tuple(self.outputs))
-        return f"f({', '.join(self.names)}) = {as_text(body)}"
+        result = "out" if "f" in self.names else "f"
+        return f"{result}({', '.join(self.names)}) = {as_text(body)}"
 
 
 def check_length(text: str, most: int = LONGEST) -> None:
@@ -51,7 +52,7 @@ def read(text: str) -> Reading:
         raise InputError(f"The formula has {len(outputs)} outputs, and the limit is {MOST_OUTPUTS}.")
     used = dict(sorted(Node("list", 0, tuple(outputs)).letters.items(), key=lambda letter: letter[1]))
     names = tuple(lexer.declared) or _undeclared(lexer, used)
-    letter = f"[a-z{''.join(GREEK)}][0-9]{{0,{7 if lexer.dialect == 'excel' else 2}}}"
+    letter = f"[a-z{''.join(GREEK)}][0-9]{{0,7}}"  # A cell's row has up to 7 digits.
     if len(set(names)) < len(names) or not all(re.fullmatch(letter, name) for name in names):
         raise InputError("Name each input on the left by a letter of its own, as in f(s, t) = s·t.")
     if len(names) > MOST_INPUTS:

@@ -109,18 +109,18 @@ class _Terms:
         return self._joined("+" if adding else "*", node.place, terms or [self._add(float(not adding))])
 
     def _cases(self, node: Node, scope: Scope, call: int | None) -> Walk[int]:
-        """A case that a constant rules out is skipped, since it may divide by an index of 0."""
+        """In a sum, a case that the index rules out is skipped, since it may divide by 0."""
         parts, pairs, rest = list(node.parts), [], None
         while parts and rest is None:
             test = (yield self.of(parts.pop(0), scope, call)) if len(parts) > 1 else None
             case = parts.pop(0)
-            known = None if test is None else self._exact(test)
+            known = self._exact(test) if scope and test is not None else None
             if test is None or known == 1.0:
                 rest = yield self.of(case, scope, call)
             elif known != 0.0:
                 pairs.append((test, (yield self.of(case, scope, call))))
         if rest is None and not pairs:
-            raise located("None of the cases applies", node.place)
+            raise located("The formula has no case that applies", node.place)
         value = self._apply("only", node.place, *pairs.pop()) if rest is None else rest
         for test, then in reversed(pairs):
             value = self._apply("if", node.place, test, then, value)

@@ -129,12 +129,15 @@ def _latex(node: Node, parts: list[_Term]) -> _Term:
             return _series(node, parts)
         case "/" if top := parts[0].negated:  # The minus goes in front of the fraction.
             return _applied("negate", [_applied("/", [top, parts[1]])])
+        case "*" if node.parts[1].name in ("sum", "prod"):  # As the last factor, it needs no brackets.
+            return _applied("*", [parts[0], parts[1]._replace(binds=PRODUCT)])._replace(binds=SUM)
+        case "abs" if "|" in parts[0].text:  # Bars within bars would not show how they were paired.
+            return _filled(named("abs"), parts, CALL)
         case "root" if not node.parts[1].text or node.parts[1].parts:
             return _applied("^", [parts[0], _applied("/", [_Term("1"), parts[1]])])
         case "^" if node.text == "on the name" and node.parts[1].whole and parts[0].binds == CALL:
-            text, found = re.subn(r"^\\[a-z]+(?=\(|\\left\()", rf"\g<0>^{{{parts[1].text}}}", parts[0].text)
-            if found:
-                return parts[0]._replace(text=text)
+            if name := re.match(r"\\[a-z]+(?=\(|\\left\()", parts[0].text):
+                return parts[0]._replace(text=f"{name[0]}^{{{parts[1].text}}}{parts[0].text[name.end() :]}")
     return _applied(node.name, parts)
 
 
@@ -152,6 +155,8 @@ def _series(node: Node, parts: list[_Term]) -> _Term:
     if max(part.depth for part in parts[1:]) >= DEEPEST_LATEX - 1:
         return _filled(named(node.name, len(parts)).replace("#2", f"{index} = #2"), parts, CALL)
     step = r",\ \mathrm{step}\ #4" * (len(parts) == 4)
+    if step and parts[1].text.isdigit() and parts[3].text.isdigit():
+        step = rf",{int(parts[1].text) + int(parts[3].text)},\ldots"
     parts[0] = _held(parts[0], PRODUCT if node.parts[0].name not in ("sum", "prod") else SUM)
     # It binds like a sum, so that a factor after it is not taken for a part of its term.
     whole = _filled(rf"\{node.name}_{{{index} = #2{step}}}^{{#3}} #1", parts, SUM)

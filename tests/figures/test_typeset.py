@@ -57,13 +57,41 @@ def test_every_function_can_be_typeset():
     assert typeset(Formula("+".join(calls)).latex, 16, "black")[..., 3].any()
 
 
-@pytest.mark.parametrize(("before", "after"), ["||", ("x^", ""), ("√", ""), ("1/(x+", ")"), ("⌊1/", "⌋")])
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        "||",
+        ("x^", ""),
+        ("√", ""),
+        ("1/(x+", ")"),
+        ("⌊1/", "⌋"),
+        ("{x>0:", ",1}"),
+        ("prod(", ",k=1..1)"),
+        ("root(x,", ")"),
+        ("log(x,", ")"),
+        ("(", ")!"),
+    ],
+)
 def test_the_deepest_formulas_can_be_typeset(before, after):
     n = (LONGEST - 1) // len(before + after)
     assert typeset(Formula(before * n + "x" + after * n).latex, 16, "black")[..., 3].any()
 
 
-@pytest.mark.parametrize("frame", ["{}", "({})/2", "1/({})", "e^({})", "sin(|{}|/2)", "√({})", "⌊{}⌋"])
+@pytest.mark.parametrize(
+    "frame",
+    [
+        "{}",
+        "({})/2",
+        "1/({})",
+        "e^({})",
+        "sin(|{}|/2)",
+        "√({})",
+        "⌊{}⌋",
+        "{{x>0: {}, 1}}",
+        "binom({}, x)",
+        "sum({}, k=1..2)",
+    ],
+)
 def test_a_long_formula_is_cut_short(frame):
     wide, wider = (
         typeset(Formula(frame.format("+".join(["x/2"] * n))).latex, 16, "black") for n in (99, 240)

@@ -86,6 +86,7 @@ PASTED = {
     "sum_(k=1)^2 kx + sum(x^k, k = 1..2)": 4 * x + x**2,
     "t e^-t": x / e**x,
     "x_2": y,
+    "2f": 2 * x,
 }
 
 
@@ -168,6 +169,7 @@ REFUSED = {
     "np.sin(x, axis=0)": "cannot take",
     "=MAX(0,5;x)": "comma",
     "gamma(-1) + x": "pole",
+    r"\cos{}": "missing",
     "171! x": "too large",
 }
 
@@ -204,6 +206,6 @@ def test_poles_jumps_and_missing_cases_are_found():
 def test_a_proven_network_is_within_its_error(text, function, tmp_path, capsys):
     path = str(tmp_path / "built.nnx")
     assert not main(["build", "relu", "--target", text, "--domain=-0.5:3", "--error", "0.01", "-o", path])
-    assert capsys.readouterr().out.startswith(f"Read as {Formula(text).reading}\n")
+    assert capsys.readouterr().err == f"Read as {Formula(text).reading}\n"
     points = np.linspace(-0.5, 3, 2001)
     assert np.abs(explorer.load(path).network(points[:, None])[:, 0] - [*map(function, points)]).max() <= 0.01

@@ -12,6 +12,8 @@ from explorer.targets.target import Target
 from explorer.ui.workspace import Workspace
 
 SIZE = 19
+LOWEST, TALLEST = 52, 96
+"""Pixels. It grows only for sums, cases and the like, so that the fields below it mostly stay put."""
 DELAY = 400
 """Milliseconds. Typesetting begins by importing Matplotlib, which the first 3-D plot should not wait for."""
 
@@ -20,7 +22,7 @@ class Reading(QLabel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(alignment=Qt.AlignmentFlag.AlignCenter)
         self.setAccessibleName("The formula as it was read")
-        self.setFixedHeight(52)
+        self.setFixedHeight(LOWEST)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._workspace = workspace
         self._formula: Formula | None = None
@@ -37,7 +39,7 @@ class Reading(QLabel):
 
     def _refresh(self) -> None:
         ratio = self.devicePixelRatio()
-        wanted = (self._formula, self._workspace.theme.ink, self.width() * ratio, self.height() * ratio)
+        wanted = (self._formula, self._workspace.theme.ink, self.width() * ratio, TALLEST * ratio)
         if wanted != self._asked and self.isVisible() and not self._held:
             self._asked = wanted
             self._workspace.worker.submit(self._show, self._typeset(*wanted, SIZE * ratio), urgent=False)
@@ -67,4 +69,5 @@ class Reading(QLabel):
             rows, columns, _ = pixels.shape
             picture = QPixmap(QImage(pixels.data, columns, rows, QImage.Format.Format_RGBA8888))
             picture.setDevicePixelRatio(self.devicePixelRatio())
+        self.setFixedHeight(max(LOWEST, round(picture.deviceIndependentSize().height())))
         self.setPixmap(picture)
