@@ -322,8 +322,7 @@ class _Parser:
             one = applied("^", place, applied("^", place, base, low), tower.parts[1])
             raise _either("The power of a power", place, one, raised)
         if base.condition and exponent.condition:
-            one = as_text(applied("xor", place, base, exponent))
-            raise ambiguous("“^” between conditions", place, one, as_text(raised))
+            raise _either("“^” between conditions", place, applied("xor", place, base, exponent), raised)
         while natural and self.extends_exponent(self.at - start):
             factor = yield self.signed()
             exponent = applied("*", place, exponent, factor)

@@ -55,7 +55,7 @@ RULES = {f"{name}(#)": getattr(mp, name) for name in [*SAME.split(), "sign", "fl
         mp.mpf("1.0507009873554805") * (a if a > 0 else mp.mpf("1.6732632423543772") * mp.expm1(a))
     ),
     "gelu(#)": lambda a: a * mp.ncdf(a),
-    "gelu_tanh(#)": lambda a: a * (1 + mp.tanh(mp.sqrt(2 / mp.pi) * (a + mp.mpf("0.044715") * a**3))) / 2,
+    "gelu_tanh(#)": lambda a: a / (1 + mp.exp(-2 * mp.sqrt(2 / mp.pi) * (a + mp.mpf("0.044715") * a**3))),
     "silu(#)": lambda a: a * mp.sigmoid(a),
     "mish(#)": lambda a: a * mp.tanh(mp.log1p(mp.exp(a))),
     "softsign(#)": lambda a: a / (1 + abs(a)),
