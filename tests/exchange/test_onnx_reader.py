@@ -313,7 +313,7 @@ REFUSED = [
     ("samples of a batch", lambda g: g.Sub("x", g.ReduceMean("x", [0]))),
     ("slides", lambda g: g.Conv(g.Unsqueeze("x", [1]), g.w(1, 1, 3), pads=[1, 1])),
     ("samples of a batch", lambda g: g.Slice("x", [0], [2], [0])),
-    ("Where", lambda g: g.Where(g.GreaterOrEqual("x", 0.0), g.Tanh("x"), -1e20)),
+    ("Where", lambda g: g.Where(g.GreaterOrEqual("x", 0.0), g.Min("x", 0.1), -1e20)),
     ("training mode", lambda g: g.Dropout("x", 0.5, True)),
     ("NaN", lambda g: g.MatMul("x", np.full((3, 1), np.nan))),
     ("NaN", lambda g: g.Div("x", 0.0)),

@@ -211,7 +211,8 @@ class Entrywise:
                 gain = (graph[1] - graph[0]) / (own[1] - own[0])
                 shift = graph[2] - gain * own[2]
                 # A huge step would otherwise hide all that happens beside it.
-                near = abs(graph - (gain * own + shift)) < tolerance * min(abs(gain), FAR) * (1 + abs(own))
+                size = np.minimum(abs(gain) * (1 + abs(own)), 10 * (1 + abs(graph)))
+                near = abs(graph - (gain * own + shift)) < tolerance * size
                 # The plain spelling of softplus overflows far out.
                 if (near | np.isposinf(graph) & (_PROBE > 700)).all():
                     y = self._trace.activated(z, activation)
