@@ -272,7 +272,7 @@ def export_figure(
 
 
 def load(path: str | os.PathLike[str]) -> Document:
-    """Opens an .nnx, .onnx or .keras file. The result's `.network` is its network."""
+    """Opens an .nnx, .onnx, .keras or .h5 file. The result's `.network` is its network."""
     return reading.open_document(_path(path))
 
 

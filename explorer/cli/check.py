@@ -16,7 +16,7 @@ from explorer.work import finish
 def add_check(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("exercise", metavar="EXERCISE", help="your own .nnx file, or a shipped exercise's name, such as xor")
-    add("folder", metavar="FOLDER", help="holds the returned .nnx, .onnx or .keras files, at any depth")
+    add("folder", metavar="FOLDER", help="holds the returned .nnx, .onnx, .keras or .h5 files, at any depth")
     add("-o", "--output", metavar="FILE", help="the .csv file to write (default: print it)")
     add("--seconds", type=float, default=SECONDS, help=f"the most for one file (default: {SECONDS:g})")
     parser.set_defaults(run=_check)

@@ -20,7 +20,7 @@ from explorer.work import finish
 
 def add_export(parser: argparse.ArgumentParser) -> None:
     add, usual = partial(parser.add_argument, default=argparse.SUPPRESS), Options()
-    add("files", nargs="+", metavar="FILE", help="the .nnx documents, or .onnx or .keras models")
+    add("files", nargs="+", metavar="FILE", help="the .nnx documents, or .onnx, .keras or .h5 models")
     add(
         "-o",
         "--output",

@@ -24,7 +24,7 @@ QUICK = 2.0
 
 
 def add_report(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", help="an .nnx document, or an .onnx or .keras model")
+    parser.add_argument("file", help="an .nnx document, or an .onnx, .keras or .h5 model")
     parser.add_argument("--json", action="store_true", help="print JSON")
     parser.set_defaults(run=_report)
 

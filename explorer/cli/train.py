@@ -49,7 +49,7 @@ def add_train(parser: argparse.ArgumentParser) -> None:
     add(
         "file",
         nargs="?",
-        help="an .nnx, .onnx or .keras file, whose network and target are used unless others are given",
+        help="a document or a model, whose network and target are used unless others are given",
     )
     add_target(parser)
     source = parser.add_mutually_exclusive_group().add_argument

@@ -42,7 +42,7 @@ def marking_folder(
     ]
     paths = [path for path, meant in files if meant]
     if not paths:
-        raise InputError(f"There are no .nnx, .onnx or .keras files in {folder}.")
+        raise InputError(f"There are no .nnx, .onnx, .keras or .h5 files in {folder}.")
     marks: dict[str, Mark] = {}
     # Opened first, so that a place that cannot be written is found before the work is done.
     with atomic_write(output) if output else io.BytesIO() as stream:
@@ -154,7 +154,7 @@ def _admit(path: Path) -> None:
         raise InputError("It is not a plain file, or cannot be read.")
     if path.suffix.lower() not in _MODELS:
         advice = " Unpack it, and mark again." * (path.suffix.lower() == ".zip")
-        raise InputError(f"It is not a .nnx, .onnx or .keras file.{advice}")
+        raise InputError(f"It is not a .nnx, .onnx, .keras or .h5 file.{advice}")
     size = path.stat().st_size
     if size <= MOST_BYTES:
         with suppress(BadZipFile), ZipFile(path) as archive:

@@ -51,7 +51,7 @@ def read(text: str) -> Reading:
     if len(outputs) > MOST_OUTPUTS:
         raise InputError(f"The formula has {len(outputs)} outputs, and the limit is {MOST_OUTPUTS}.")
     used = dict(sorted(Node("list", 0, tuple(outputs)).letters.items(), key=lambda letter: letter[1]))
-    names = tuple(lexer.declared) or _undeclared(lexer, used)
+    names = tuple(lexer.declared) or _undeclared(lexer, used, text)
     letter = f"[a-z{''.join(GREEK)}][0-9]{{0,7}}"  # A cell's row has up to 7 digits.
     if len(set(names)) < len(names) or not all(re.fullmatch(letter, name) for name in names):
         raise InputError("Name each input on the left by a letter of its own, as in f(s, t) = s·t.")
@@ -65,13 +65,14 @@ def read(text: str) -> Reading:
     return Reading(outputs, names, compiled(outputs, names))
 
 
-def _undeclared(lexer: Lexer, used: dict[str, int]) -> tuple[str, ...]:
+def _undeclared(lexer: Lexer, used: dict[str, int], text: str) -> tuple[str, ...]:
     """The inputs of a formula that does not list them."""
     if lexer.dialect == "excel" and used and all(len(name) > 1 for name in used):  # Its cells.
         return tuple(sorted(used, key=lambda cell: (cell[0], len(cell), cell)))
+    # Copying from a page flattens x². On its own, x2 is the second input.
+    polynomial = "x1" not in used and ("x" in used or re.search(r"^\s*y\s*=|[0-9]\s*x[2-9]", text))
     for token in lexer.tokens:
-        if token.bare and token.text in used and re.fullmatch("x[2-9]", token.text) and "x1" not in used:
-            # Copying from a page flattens x².
+        if polynomial and token.bare and token.text in used and re.fullmatch("x[2-9]", token.text):
             digit = token.text[1]
             raise ambiguous(
                 f"“{token.text}”", token.place, f"x^{digit} for a power", f"x_{digit} for an input"
