@@ -69,6 +69,6 @@ def show(
 ) -> None:
     """Opens the window on a copy. A script waits until it is closed; a prompt or a notebook goes on."""
     from explorer.api import as_document
-    from explorer.ui import showing
+    from explorer.ui import launch
 
-    showing.show(as_document(document_or_network, target, domain))
+    launch.show(as_document(document_or_network, target, domain))

@@ -29,7 +29,7 @@ from explorer.errors import InputError
 from explorer.exchange import reading
 from explorer.export import formats
 from explorer.export.faults import export_warning
-from explorer.export.order import order_of
+from explorer.export.request import order_of
 from explorer.learning.cascade import cascade as cascade
 from explorer.learning.examples import checked
 from explorer.learning.fitting import SECONDS, fitted

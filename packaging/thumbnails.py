@@ -7,11 +7,11 @@ from PIL import Image, ImageChops, ImageOps
 
 from explorer import course
 from explorer.document.scene import Scene
-from explorer.export import render, sheets
+from explorer.export import page_layout, render
 from explorer.export.options import Options
 from explorer.figures.marks import Plots, Space, Spaces, Text
 from explorer.figures.themes import THEMES, Theme
-from explorer.ui.course.cards import thumbnail
+from explorer.ui.teaching.lessons.cards import thumbnail
 from explorer.work import finish
 
 SIDE = 240
@@ -21,14 +21,14 @@ SIDE = 240
 def picture(scene: Scene, panel: str, theme: Theme) -> Image.Image:
     """The figure's first plot, without the words that would be too small to read."""
     options = Options((panel,), (3.4, 3.4), 200, theme.name, text_size=8)
-    (figure,) = finish(sheets.figures(scene, options))
+    (figure,) = finish(page_layout.figures(scene, options))
     if isinstance(figure, Plots):
         figure = Plots(figure.plots[:1])
     elif isinstance(figure, Spaces):
         figure = figure.spaces[0]
     if isinstance(figure, Space):
         figure = replace(figure, scale=None)
-    sheet = sheets.compose([figure], options)
+    sheet = page_layout.compose([figure], options)
     # Axes, legends and colour bars are the layers that no window cuts off.
     layers = [layer for layer in sheet.layers if layer.window] or sheet.layers
     layers = [replace(one, marks=[m for m in one.marks if not isinstance(m, Text)]) for one in layers]

@@ -31,7 +31,11 @@ def pytest_configure(config):
 @pytest.fixture(autouse=True)
 def counted_time(monkeypatch):
     """For the work that stops after so many seconds."""
-    for name in ("engine.scaling.monotonic", "engine.growth_race.thread_time", "course.folders.monotonic"):
+    for name in (
+        "topics.approximation.scaling.monotonic",
+        "topics.cascade.race.thread_time",
+        "course.folders.monotonic",
+    ):
         monkeypatch.setattr(f"explorer.{name}", counting_clock())
     for name in ("learning.fitting.time", "learning.cascade.growth.time"):
         monkeypatch.setattr(f"explorer.{name}", SimpleNamespace(monotonic=counting_clock()))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from explorer.arrays import Floats, Interval
-from explorer.network.joints import STRAIGHT
+from explorer.network.fast.joints import STRAIGHT
 from explorer.network.network import Network
 
 MOST_UNITS = 256

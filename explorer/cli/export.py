@@ -14,7 +14,7 @@ from explorer.errors import InputError
 from explorer.export import formats
 from explorer.export.faults import export_warning
 from explorer.export.options import Options
-from explorer.export.order import SIZES, order_of
+from explorer.export.request import SIZES, order_of
 from explorer.work import finish
 
 

@@ -10,7 +10,7 @@ from explorer.document.document import Document
 from explorer.errors import InputError
 from explorer.export import formats
 from explorer.export.options import Options
-from explorer.export.order import order_of
+from explorer.export.request import order_of
 from explorer.work import finish
 
 SUFFIXES = (".pptx", ".pdf", ".nnx", ".png")
@@ -68,12 +68,12 @@ def _lessons(options: argparse.Namespace) -> None:
 
 def _check_numbers(file: str, document: Document) -> None:
     """A number that a scene does not have would reach the slide in its braces."""
-    from explorer.engine import numbers
+    from explorer.topics import live_numbers
 
     for index, step in enumerate(document.steps, 1):
-        for quote in numbers.QUOTE.findall(f"{step.caption} {step.task} {step.notes}"):
+        for quote in live_numbers.QUOTE.findall(f"{step.caption} {step.task} {step.notes}"):
             try:
-                finish(numbers.value(quote, step.scene))
+                finish(live_numbers.value(quote, step.scene))
             except InputError as error:
                 place = f"{file}: step {index} ({step.name})"
                 raise InputError(f"{place}: {{{{{quote}}}}}: {error}") from error

@@ -14,10 +14,9 @@ from explorer.course.scenes import scene_from
 from explorer.course.tables import Table, check_keys, naming
 from explorer.document.document import Document, Step
 from explorer.document.scene import Scene
-from explorer.engine import numbers
-from explorer.engine.views import VIEWS
 from explorer.errors import InputError
 from explorer.resources import RESOURCES
+from explorer.topics import VIEWS, live_numbers
 from explorer.work import Work
 
 T = TypeVar("T")
@@ -169,10 +168,10 @@ def _check_panels(panels: Sequence[str], scene: Scene) -> None:
 
 
 def _cited(text: str, script: Sequence[_Step], scenes: Sequence[Scene]) -> Work[str]:
-    for quote in numbers.QUOTE.findall(text):
+    for quote in live_numbers.QUOTE.findall(text):
         number, _, step = quote.partition("@")
-        numbers.parsed(number)
+        live_numbers.parsed(number)
         if step:
-            written = yield from numbers.written(number, scenes[_index(step.strip(), script)])
+            written = yield from live_numbers.written(number, scenes[_index(step.strip(), script)])
             text = text.replace("{{" + quote + "}}", written)
     return text

@@ -10,7 +10,7 @@ from explorer.course import networks, targets, work
 from explorer.course.tables import DEFAULT, Table, check_keys, merged, naming
 from explorer.document import logic
 from explorer.document.document import blank
-from explorer.document.runs import runs
+from explorer.document.id_runs import runs
 from explorer.document.scene import Scene
 from explorer.engine.runs import redrawn
 from explorer.errors import InputError

@@ -9,16 +9,18 @@ from msgspec.structs import replace
 
 from explorer.course.tables import Table, check_keys, merged
 from explorer.document import tuning
-from explorer.document.contest import Rules
-from explorer.document.lineups import parse_shapes
 from explorer.document.scaling import Family, Scaling
 from explorer.document.scene import Scene
-from explorer.engine import growth, runs, scaling
+from explorer.document.shape_comparison import Rules
+from explorer.document.shape_presets import parse_shapes
+from explorer.engine import runs
 from explorer.engine.comparisons import comparing
-from explorer.engine.contests import adopted, contending
-from explorer.engine.growth_race import racing
 from explorer.engine.timeline import Timeline
 from explorer.errors import InputError
+from explorer.topics.approximation import scaling
+from explorer.topics.cascade import growth
+from explorer.topics.cascade.race import racing
+from explorer.topics.depth.shape_comparison import adopted, contending
 from explorer.work import Work
 
 

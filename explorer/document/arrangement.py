@@ -9,8 +9,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from explorer.arrays import Ints
+from explorer.document.id_runs import among, runs
 from explorer.document.model import Part
-from explorer.document.runs import among, runs
 from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.network.graph import key

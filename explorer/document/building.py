@@ -11,8 +11,8 @@ from explorer.constructions.blocks import Block, Kind
 from explorer.constructions.dense import check_inputs, dense, parse_sizes
 from explorer.document.arrangement import COLUMN, ROW, Point, free_place, members, parts_of, rows
 from explorer.document.document import Document
+from explorer.document.id_runs import runs
 from explorer.document.model import Model, Part
-from explorer.document.runs import runs
 from explorer.document.scene import Scene
 from explorer.document.wiring import unwired, weights_into, wired
 from explorer.errors import InputError

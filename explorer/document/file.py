@@ -18,8 +18,8 @@ from explorer.atomic import atomic_write
 from explorer.document import steps
 from explorer.document.document import Document
 from explorer.document.exercise import Exercise, for_students
+from explorer.document.id_runs import among
 from explorer.document.migration import migrate_formulas
-from explorer.document.runs import among
 from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.network.activations import Activation

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, TypeAlias
 
 from msgspec import Meta, Struct
 
-from explorer.document.runs import Count
+from explorer.document.id_runs import Count
 from explorer.errors import InputError
 from explorer.learning.cascade.options import Options
 from explorer.network.network import Network

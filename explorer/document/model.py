@@ -10,7 +10,7 @@ from explorer.constructions.lookup import Lookup
 from explorer.constructions.relu import Interpolant, Sawtooth, Tent
 from explorer.constructions.towers import Towers
 from explorer.constructions.within import Within
-from explorer.document.runs import Runs
+from explorer.document.id_runs import Runs
 from explorer.errors import InputError
 from explorer.network.network import Network
 from explorer.words import counted

@@ -16,8 +16,8 @@ from explorer.constructions.relu import Interpolant
 from explorer.constructions.towers import Towers
 from explorer.constructions.within import Within
 from explorer.document.growth import Moment
+from explorer.document.id_runs import among, runs
 from explorer.document.model import Model, Part, Recipe
-from explorer.document.runs import among, runs
 from explorer.document.training import Losses, Training
 from explorer.document.view import ObliquePlane, View
 from explorer.errors import InputError

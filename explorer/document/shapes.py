@@ -10,9 +10,9 @@ from msgspec.structs import replace
 from explorer.arrays import Floats, Ints
 from explorer.constructions.blocks import Kind
 from explorer.document import tuning
-from explorer.document.runs import among
+from explorer.document.detected_towers import Standing
+from explorer.document.id_runs import among
 from explorer.document.scene import Scene
-from explorer.document.standing import Standing
 from explorer.network.graph import graph
 from explorer.network.network import Network
 

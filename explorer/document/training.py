@@ -2,10 +2,10 @@
 
 from msgspec import Struct
 
-from explorer.document.contest import Contest
 from explorer.document.growth import Moment, Race
-from explorer.document.runs import Count
+from explorer.document.id_runs import Count
 from explorer.document.scaling import Scaling
+from explorer.document.shape_comparison import Contest
 from explorer.learning.cascade.options import Options
 from explorer.learning.settings import Settings
 from explorer.network.network import Network

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from explorer.arrays import distinct
 from explorer.constructions.blocks import Block
 from explorer.document import arrangement
-from explorer.document.runs import among
+from explorer.document.id_runs import among
 from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.network import edits

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
 from explorer.arrays import Domain, Floats, Interval
-from explorer.document.runs import Count, Runs
+from explorer.document.id_runs import Count, Runs
 from explorer.errors import InputError
 from explorer.targets.domain import as_domain
 

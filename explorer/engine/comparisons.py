@@ -15,8 +15,8 @@ from explorer.engine.jobs import Request, Result, Results, Study
 from explorer.engine.plots import flat_job
 from explorer.engine.runs import epochs, problem, redrawn
 from explorer.engine.timeline import Timeline
-from explorer.figures.losses import contender_colour, loss_plot, race_plot
 from explorer.figures.marks import Curve, Image, Mark, Plot, Plots, Text
+from explorer.figures.plot2d.losses import contender_colour, loss_plot, race_plot
 from explorer.figures.ticks import short
 from explorer.network.network import Network
 

@@ -3,8 +3,8 @@
 from collections.abc import Collection
 
 from explorer.engine.jobs import Request, Result, Results
-from explorer.figures.diagram import diagram, lit_neurons
-from explorer.figures.layout import lay_out
+from explorer.figures.diagram.drawing import diagram, lit_neurons
+from explorer.figures.diagram.layout import lay_out
 
 
 def diagram_job(request: Request, kept: Collection[int] = (), active: Collection[int] = ()) -> Results:

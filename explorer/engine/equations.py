@@ -5,8 +5,8 @@ from time import perf_counter
 import numpy as np
 
 from explorer.engine.jobs import Request, Result, Results
-from explorer.figures.blackboard import blackboard
-from explorer.figures.equations import system
+from explorer.figures.text.equation_layout import blackboard
+from explorer.figures.text.equations import system
 
 TURN = 0.02
 """Seconds. Typesetting that takes longer goes on behind the plots."""

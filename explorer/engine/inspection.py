@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from explorer.arrays import Interval, Ints, distinct
 from explorer.constructions.blocks import TITLES, Block
 from explorer.document import tuning
-from explorer.document.runs import runs
+from explorer.document.id_runs import runs
 from explorer.document.scene import Scene
 from explorer.engine.matrices import Span
 from explorer.errors import InputError

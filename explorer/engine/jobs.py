@@ -10,12 +10,12 @@ from explorer.analysis.proof import Proof, proving
 from explorer.analysis.scores import Score, scoring
 from explorer.constructions.within import Within
 from explorer.document.scene import Scene
-from explorer.engine.surveys import Survey
+from explorer.engine.region_search import Survey
 from explorer.errors import InputError
+from explorer.figures.context import Subject
 from explorer.figures.marks import Figure
 from explorer.figures.samples import subset
 from explorer.figures.slices import on_plot
-from explorer.figures.subject import Subject
 from explorer.figures.themes import Theme
 from explorer.targets.data import Data
 from explorer.targets.target import Continuum

@@ -13,18 +13,18 @@ from explorer.analysis.profiles import profile
 from explorer.analysis.regions import Regions
 from explorer.document.scene import Scene
 from explorer.engine.jobs import Request, Result, Results
-from explorer.figures.cubes import cube, dotted, has_cube
-from explorer.figures.curves import curves
-from explorer.figures.focus import sheets
-from explorer.figures.limits import with_limits
-from explorer.figures.maps import maps, resolution
+from explorer.figures.context import Subject
 from explorer.figures.marks import Figure, Plots, Space
-from explorer.figures.pieces import MOST_TILES, formula, region_map, with_facets, with_joints
-from explorer.figures.regions import regions
-from explorer.figures.scatter import class_map, scattered
-from explorer.figures.subject import Subject
-from explorer.figures.surfaces import shown, surfaces
-from explorer.figures.units import single_unit
+from explorer.figures.plot2d.class_regions import regions
+from explorer.figures.plot2d.curves import curves
+from explorer.figures.plot2d.limits import with_limits
+from explorer.figures.plot2d.maps import maps, resolution
+from explorer.figures.plot2d.pieces import MOST_TILES, formula, region_map, with_facets, with_joints
+from explorer.figures.plot2d.scatter import class_map, scattered
+from explorer.figures.plot2d.units import single_unit
+from explorer.figures.plot3d.cubes import cube, dotted, has_cube
+from explorer.figures.plot3d.surfaces import shown, surfaces
+from explorer.figures.selection import sheets
 from explorer.network.network import Network
 from explorer.work import quietly
 

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from explorer.arrays import Interval
 from explorer.constructions.parameters import declared
 from explorer.constructions.within import Within
-from explorer.document.runs import among
+from explorer.document.id_runs import among
 from explorer.document.scene import Scene
 from explorer.engine import inspection
 from explorer.engine.inspection import FARTHEST, MOST_KNOBS, Knob

@@ -12,9 +12,9 @@ from explorer.engine.sweeps import RATE, Sweep
 from explorer.errors import InputError
 from explorer.export.gif import Gif, palette
 from explorer.export.options import Options
+from explorer.export.page_layout import Sheet, compose, figures
 from explorer.export.ranges import Ranges
 from explorer.export.render import pdf_pages, pixels
-from explorer.export.sheets import Sheet, compose, figures
 from explorer.figures.marks import Figure, Plots, Spaces
 from explorer.figures.themes import THEMES
 from explorer.work import Work, held_at

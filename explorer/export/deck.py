@@ -10,17 +10,17 @@ from msgspec.structs import replace
 from explorer.document.document import Document, Step
 from explorer.document.scene import Scene
 from explorer.engine.jobs import Study
-from explorer.engine.numbers import filled
 from explorer.errors import InputError
 from explorer.export import render
-from explorer.export.lettering import ASCENT
 from explorer.export.options import PIXELS_PER_INCH, Options
-from explorer.export.sheets import Layer, Sheet, compose, figures
+from explorer.export.page_layout import Layer, Sheet, compose, figures
 from explorer.export.slides import SIZES, Slide, Words, slide
+from explorer.export.text_outlines import ASCENT
 from explorer.export.tiling import tiles
 from explorer.figures.marks import Maths, Text
-from explorer.figures.projection import Rect
+from explorer.figures.plot3d.projection import Rect
 from explorer.figures.themes import THEMES
+from explorer.topics.live_numbers import filled
 from explorer.work import Work, held_at
 
 SHARP = 2880

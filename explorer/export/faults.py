@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from explorer.document.document import Document, Step
-from explorer.engine.numbers import Finding, fault_in
-from explorer.export.order import Order, captioned, chosen_steps
+from explorer.export.request import Order, captioned, chosen_steps
+from explorer.topics.live_numbers import Finding, fault_in
 
 ON_SLIDE = "name", "caption", "task"
 FIELDS = *ON_SLIDE, "notes"

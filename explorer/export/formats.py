@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from explorer.atomic import WEIGHTS, atomic_write, kind_of
 from explorer.document.document import Document
 from explorer.errors import InputError
-from explorer.export.order import Order, captioned, chosen_steps, subject, sweep_of
+from explorer.export.request import Order, captioned, chosen_steps, subject, sweep_of
 from explorer.work import Work
 
 if TYPE_CHECKING:
@@ -158,6 +158,6 @@ def write(document: Document, order: Order, file: BinaryIO, suffix: str) -> Work
 
         yield from render.write((yield from page(step, order.options)), options, file, suffix)
     else:
-        from explorer.export import render, sheets
+        from explorer.export import page_layout, render
 
-        yield from render.write((yield from sheets.sheet(scene, options)), options, file, suffix)
+        yield from render.write((yield from page_layout.sheet(scene, options)), options, file, suffix)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from explorer.arrays import Floats, Ints, members
-from explorer.figures.projection import Projection
+from explorer.figures.plot3d.projection import Projection
 
 MOST_COLUMNS = 2400
 MARGIN = 0.5

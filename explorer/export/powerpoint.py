@@ -13,14 +13,14 @@ from pptx.oxml.ns import qn
 from pptx.util import Inches, Pt
 
 from explorer.document.document import Step
-from explorer.engine.views import VIEWS
 from explorer.errors import InputError
 from explorer.export.options import PIXELS_PER_INCH, Options
 from explorer.export.slides import TRY, Slide, Words, slide
-from explorer.figures.projection import Rect
-from explorer.figures.prose import MATH_SCALE
+from explorer.figures.plot3d.projection import Rect
+from explorer.figures.text.prose import MATH_SCALE
+from explorer.figures.text.unicode_maths import Span, styled
 from explorer.figures.themes import THEMES
-from explorer.figures.unicode_maths import Span, styled
+from explorer.topics import VIEWS
 
 SIDES = (1, 56)
 """The inches that the format allows."""

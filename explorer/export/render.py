@@ -9,7 +9,7 @@ import numpy as np
 
 from explorer.errors import InputError
 from explorer.export.options import PIXELS_PER_INCH, Options
-from explorer.export.sheets import Sheet
+from explorer.export.page_layout import Sheet
 from explorer.figures.marks import Pixels
 from explorer.work import Work
 
@@ -57,7 +57,7 @@ def _raster(sheet: Sheet, resolution: tuple[int, int], ratio: float) -> tuple[Pi
     """An image, and the steps that fill it."""
     from matplotlib.backends.backend_agg import RendererAgg
 
-    from explorer.export.pens import PixelPen
+    from explorer.export.mpl_renderer import PixelPen
 
     renderer = cast(Any, RendererAgg)(*resolution, 72)
     return np.asarray(renderer.buffer_rgba()), PixelPen(renderer, sheet, ratio, resolution[1]).draw()
@@ -75,7 +75,7 @@ def _png(sheet: Sheet, options: Options, file: IO[bytes]) -> Work[None]:
 def _svg(sheet: Sheet, file: IO[bytes]) -> Work[None]:
     from matplotlib.backends.backend_svg import RendererSVG
 
-    from explorer.export.pens import SvgPen
+    from explorer.export.mpl_renderer import SvgPen
 
     text, (width, height) = StringIO(), (side * POINTS for side in sheet.size)
     renderer = cast(Any, RendererSVG)(width, height, text, metadata={"Creator": "nn-explorer", "Date": None})
@@ -99,7 +99,7 @@ def _pdf(file: IO[bytes], options: Options) -> Iterator[Any]:
 def _page(document: Any, sheet: Sheet) -> Iterator[float]:
     from matplotlib.backends import backend_pdf
 
-    from explorer.export.pens import PdfPen
+    from explorer.export.mpl_renderer import PdfPen
 
     backend: Any = backend_pdf
     width, height = (side / PIXELS_PER_INCH for side in sheet.size)

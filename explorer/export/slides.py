@@ -5,11 +5,11 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from explorer.document.document import Step
-from explorer.engine.views import VIEWS, main_view
 from explorer.errors import InputError
 from explorer.export.options import PIXELS_PER_INCH, Options
-from explorer.figures.projection import Rect
-from explorer.figures.prose import Block, fitted, words
+from explorer.figures.plot3d.projection import Rect
+from explorer.figures.text.prose import Block, fitted, words
+from explorer.topics import VIEWS, main_view
 
 TRY = "Try:"
 """What leads a task."""
@@ -64,6 +64,6 @@ def slide(step: Step, options: Options) -> Slide:
 
 
 def _measure(text: str, bold: bool) -> float:
-    from explorer.export.lettering import lettered
+    from explorer.export.text_outlines import lettered
 
     return lettered(text, bold)[1]

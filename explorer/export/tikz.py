@@ -10,13 +10,13 @@ from explorer.arrays import Floats
 from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.export.options import Options
-from explorer.figures.captions import captions, weight_labels
-from explorer.figures.diagram import lit_neurons
-from explorer.figures.layout import NODE, Layout, Node, lay_out
+from explorer.figures.context import Subject
+from explorer.figures.diagram.captions import captions, weight_labels
+from explorer.figures.diagram.drawing import lit_neurons
+from explorer.figures.diagram.layout import NODE, Layout, Node, lay_out
+from explorer.figures.diagram.routes import CORNER
 from explorer.figures.marks import Points, Text
 from explorer.figures.names import DIGITS, neuron_names
-from explorer.figures.routes import CORNER
-from explorer.figures.subject import Subject
 from explorer.figures.themes import THEMES, Theme
 from explorer.network.edits import is_frozen
 

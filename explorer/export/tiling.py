@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
 from explorer.document.scene import Scene
-from explorer.figures.projection import Rect
+from explorer.figures.plot3d.projection import Rect
 
 _CURVES = {"loss", "race", "candidates", "scaling", "curse", "shapes-errors", "lookup-g", "outer"}
 _WIDTHS = {"table": 0.7, "3d": 1.15, "network": 1.1, "anatomy": 1.8, "folding": 1.6, "comparison": 1.6}

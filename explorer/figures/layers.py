@@ -6,7 +6,7 @@ import numpy as np
 
 from explorer.arrays import Floats, Ints, distinct
 from explorer.document.scene import Scene
-from explorer.figures.units import HALFWAY
+from explorer.figures.plot2d.units import HALFWAY
 from explorer.network.graph import OUTPUT, graph
 from explorer.network.network import Network
 

@@ -9,9 +9,9 @@ import numpy as np
 from explorer.analysis.scores import labels
 from explorer.analysis.separability import MOST_INPUTS, verdict
 from explorer.arrays import Bools, Floats, Ints, with_held
+from explorer.figures.context import Subject
 from explorer.figures.marks import Curve, Mark, Points, Polygons, Text
 from explorer.figures.samples import class_colour, dot_size, sample_marks, subset
-from explorer.figures.subject import Subject
 from explorer.figures.ticks import short
 from explorer.network.network import Network
 from explorer.targets.target import Samples

@@ -7,12 +7,12 @@ from math import prod
 import numpy as np
 
 from explorer.arrays import Floats, Ints
-from explorer.network.folding import folded
+from explorer.network.fast.folding import folded
+from explorer.network.fast.joints import between_joints
+from explorer.network.fast.smooth import interpolated
+from explorer.network.fast.steps import Plane
 from explorer.network.groups import Group
-from explorer.network.joints import between_joints
 from explorer.network.plan import Stage, plan
-from explorer.network.smooth import interpolated
-from explorer.network.steps import Plane
 
 BLOCK = 1 << 20
 """How many values of the grid are held at once, besides the result."""

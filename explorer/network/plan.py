@@ -13,11 +13,11 @@ import numpy as np
 from explorer.arrays import Bools, Floats, Ints
 from explorer.errors import InputError
 from explorer.network.activations import Activation
-from explorer.network.crossings import CrossingSum
+from explorer.network.fast.crossings import CrossingSum
+from explorer.network.fast.profiles import read_profiles
+from explorer.network.fast.steps import IRREGULAR, REACH, HingeSum, Plane, StepSum, read_steps, used
+from explorer.network.fast.superposition import Superposition, read_superposition
 from explorer.network.groups import Group, Link, Matrix
-from explorer.network.profiles import read_profiles
-from explorer.network.steps import IRREGULAR, REACH, HingeSum, Plane, StepSum, read_steps, used
-from explorer.network.superposition import Superposition, read_superposition
 
 FEWEST_UNITS = 12
 """Below this many per sum, the plain way is as quick."""

@@ -13,12 +13,12 @@ from explorer.learning import blas
 from explorer.resources import FONTS, RESOURCES
 from explorer.ui.application import Application
 from explorer.ui.errors import Errors
-from explorer.ui.first_plot import show_plots
+from explorer.ui.launch import check_display
 from explorer.ui.log import trace_crashes
 from explorer.ui.memory import Collector
 from explorer.ui.settings import home, settings, welcomes
-from explorer.ui.showing import check_display
-from explorer.ui.window import Window
+from explorer.ui.shell.first_plot import show_plots
+from explorer.ui.shell.window import Window
 
 
 def run(first: Path | Document | None = None) -> int:
@@ -52,8 +52,8 @@ def open_window(folder: Path, first: Path | Document | None = None, starting: bo
     empty, gallery = starting and first is None, welcomes(window.settings)
     if empty:
         show_plots(window, gallery)
-    from explorer.ui.course.gallery import GalleryPanel
-    from explorer.ui.furnishing import furnish
+    from explorer.ui.shell.furnishing import furnish
+    from explorer.ui.teaching.lessons.gallery import GalleryPanel
 
     furnish(window)
     if empty and gallery:

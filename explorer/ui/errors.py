@@ -8,7 +8,7 @@ from traceback import walk_tb
 from PySide6.QtCore import QObject, Qt, Signal
 
 from explorer.ui import log
-from explorer.ui.window import NEWS, Window
+from explorer.ui.shell.window import NEWS, Window
 
 
 class Errors(QObject):

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication
 
 from explorer.figures.themes import Theme
 from explorer.resources import RESOURCES
-from explorer.ui.painting import colour, font
+from explorer.ui.widgets.painting import colour, font
 
 _SHEET = """
 QMainWindow::separator {{ background: {t.rule}; width: 3px; height: 3px; }}

@@ -27,7 +27,7 @@ def attach(folder):
 
 def _watch(application, folder):
     import explorer
-    from explorer.ui.space import renderer
+    from explorer.ui.plot3d import renderer
 
     frames, draw = [], renderer._draw
 

@@ -6,10 +6,10 @@ import pytest
 
 from explorer import InputError
 from explorer.analysis.separability import separation, verdict
-from explorer.figures.proofs import written_out
 from explorer.targets.data import Data
 from explorer.targets.expressions import parse_boolean, preset
 from explorer.targets.truth import TruthTable
+from explorer.topics.logic.proofs import written_out
 
 
 def proven(points, labels):

@@ -14,7 +14,7 @@ from PySide6.QtTest import QTest
 import explorer
 from explorer.course import exercises
 from explorer.document import tuning
-from explorer.ui.course.dock import LessonPanel
+from explorer.ui.teaching.lessons.dock import LessonPanel
 from explorer.work import finish
 from tests.benchmarks.dragging import real_window
 from tests.benchmarks.timing import Row, best_times

@@ -12,10 +12,10 @@ from threadpoolctl import threadpool_limits
 
 from explorer.constructions.towers import Towers
 from explorer.engine.jobs import Request, Study
-from explorer.engine.views import VIEWS
 from explorer.exchange.onnx_writer import model_bytes
 from explorer.exchange.reading import open_document
 from explorer.figures.themes import LIGHT
+from explorer.topics import VIEWS
 from tests.benchmarks.bench_evaluation import Wave
 from tests.benchmarks.timing import Row, best_times, race
 from tests.network.samples import random_layers

@@ -11,7 +11,7 @@ from explorer.analysis.meshes import mesh_axis
 from explorer.constructions.towers import Towers
 from explorer.document.model import Model
 from explorer.document.scene import Scene
-from explorer.export import render, sheets
+from explorer.export import page_layout, render
 from explorer.export.options import Options
 from explorer.targets.formula import Formula
 from tests.benchmarks.timing import race
@@ -31,7 +31,7 @@ def ours(suffix):
     """It also builds the network, fits the mesh and finds the worst error, which the peer is spared."""
 
     def work():
-        sheet = yield from sheets.sheet(scene(), OPTIONS)
+        sheet = yield from page_layout.sheet(scene(), OPTIONS)
         yield from render.write(sheet, OPTIONS, io.BytesIO(), suffix)
 
     return lambda: list(work())

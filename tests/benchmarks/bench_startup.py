@@ -12,8 +12,8 @@ from PySide6.QtCore import QEventLoop, QTimer
 
 import explorer
 from explorer.course import exercises
-from explorer.ui.course.gallery import GalleryPanel
 from explorer.ui.settings import settings
+from explorer.ui.teaching.lessons.gallery import GalleryPanel
 from explorer.work import finish
 from tests.benchmarks.dragging import real_window, virtual_display
 from tests.benchmarks.timing import Row, race

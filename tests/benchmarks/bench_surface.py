@@ -11,11 +11,11 @@ from PySide6.QtWidgets import QApplication
 
 from explorer.document.model import Model, Towers
 from explorer.document.scene import Scene
-from explorer.figures.subject import Subject
-from explorer.figures.surfaces import surfaces
+from explorer.figures.context import Subject
+from explorer.figures.plot3d.surfaces import surfaces
 from explorer.figures.themes import LIGHT
 from explorer.targets.formula import Formula
-from explorer.ui.space import SpaceView
+from explorer.ui.plot3d import SpaceView
 from tests.benchmarks.timing import Row, best_times, race
 from tests.display import virtual_display
 
@@ -78,7 +78,7 @@ def run():
     with virtual_display():
         application = QApplication([])
         # The smooth picture that follows a rest would be drawn in the peer's time.
-        with mock.patch("explorer.ui.space.view.REST", 10**9):
+        with mock.patch("explorer.ui.plot3d.view.REST", 10**9):
             view, widget = SpaceView(), GLViewWidget()
         # Through this long lens, and with its heights stretched, the peer's mesh covers the same pixels.
         widget.opts["fov"] = 10

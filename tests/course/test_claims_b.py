@@ -7,11 +7,10 @@ import pytest
 from scipy.special import expit
 
 from explorer import course
-from explorer.engine import numbers
 from explorer.engine.inspection import sheet
-from explorer.engine.views import drawn
 from explorer.figures.themes import LIGHT
 from explorer.targets.sets import oil_survey
+from explorer.topics import drawn, live_numbers
 from explorer.work import finish
 
 
@@ -26,7 +25,7 @@ def scene(index, step, **changes):
 
 
 def number(quote, scene):
-    return finish(numbers.value(quote, scene))
+    return finish(live_numbers.value(quote, scene))
 
 
 def moved(scene, label, value):

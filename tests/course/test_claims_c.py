@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from explorer import course
-from explorer.engine import numbers
-from explorer.engine.growth import Run
-from explorer.figures.cascade.race import at_once
-from explorer.figures.kolmogorov.patterns import Pattern
-from explorer.figures.subject import Subject
+from explorer.figures.context import Subject
 from explorer.figures.themes import LIGHT
+from explorer.topics import live_numbers
+from explorer.topics.cascade.growth import Run
+from explorer.topics.cascade.race_figure import at_once
+from explorer.topics.kolmogorov.patterns import Pattern
 from explorer.work import finish
 
 
@@ -25,7 +25,7 @@ def scene(lesson, step, **changes):
 
 
 def number(quote, lesson, step, **changes):
-    return finish(numbers.value(quote, scene(lesson, step, **changes)))
+    return finish(live_numbers.value(quote, scene(lesson, step, **changes)))
 
 
 def joints(scene):

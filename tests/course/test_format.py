@@ -14,7 +14,7 @@ import explorer
 from explorer import InputError, course
 from explorer.cli import main
 from explorer.course.scenes import KEYS
-from explorer.engine import numbers
+from explorer.topics import live_numbers
 from explorer.work import finish
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "teaching.md").read_text(encoding="utf-8")
@@ -32,7 +32,7 @@ def scene_of(*tables):
 
 
 def value(quote, scene):
-    return finish(numbers.value(quote, scene))
+    return finish(live_numbers.value(quote, scene))
 
 
 @pytest.fixture
@@ -44,7 +44,7 @@ def file(tmp_path):
 
 def test_the_manual_names_every_key_and_number():
     assert [key for key in KEYS if f"`{key} = " not in MANUAL] == []
-    assert [name for name in numbers.NUMBERS if not re.search(f"`{name}[` ]", MANUAL)] == []
+    assert [name for name in live_numbers.NUMBERS if not re.search(f"`{name}[` ]", MANUAL)] == []
 
 
 @pytest.mark.parametrize(
@@ -87,11 +87,11 @@ def test_the_manual_names_every_key_and_number():
     ],
 )
 def test_numbers_are_the_known_ones(table, text, expected):
-    assert finish(numbers.filled(text, scene_of(table))) == (expected or text)
+    assert finish(live_numbers.filled(text, scene_of(table))) == (expected or text)
 
 
 def test_a_bound_is_rounded_up():
-    assert finish(numbers.filled("{{bound:1}}", scene_of(LINE))) == "0.2"
+    assert finish(live_numbers.filled("{{bound:1}}", scene_of(LINE))) == "0.2"
 
 
 def test_blocks_compute_their_formulas_and_keep_their_handles():

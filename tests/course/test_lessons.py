@@ -10,12 +10,11 @@ from matplotlib.mathtext import MathTextParser
 import explorer
 from explorer import course
 from explorer.cli import main
-from explorer.engine import numbers
-from explorer.engine.views import VIEWS
 from explorer.export import render
 from explorer.export.deck import page
 from explorer.export.options import Options
 from explorer.export.slides import panels_of
+from explorer.topics import VIEWS, live_numbers
 from explorer.work import finish
 
 SMALL = Options(dpi=16)
@@ -42,9 +41,9 @@ def test_all_numbers_and_mathematics_resolve(name):
     for step in built(name).steps:
         assert step.caption and step.task, step.name
         for text in (step.caption, step.task, step.notes):
-            for quote in numbers.QUOTE.findall(text):
-                finish(numbers.value(quote, step.scene))
-            parts = re.split(r"\\\((.+?)\\\)", finish(numbers.filled(text, step.scene)), flags=re.DOTALL)
+            for quote in live_numbers.QUOTE.findall(text):
+                finish(live_numbers.value(quote, step.scene))
+            parts = re.split(r"\\\((.+?)\\\)", finish(live_numbers.filled(text, step.scene)), flags=re.DOTALL)
             assert not re.search(r"\{\{|\}\}|\\", " ".join(parts[::2])), step.name
             for formula in parts[1::2]:
                 parser.parse(f"${formula}$")

@@ -4,15 +4,15 @@ import numpy as np
 import pytest
 
 from explorer.constructions.blocks import TITLES
-from explorer.document import arrangement, building, clips, file, wiring
+from explorer.document import arrangement, building, clipboard, file, wiring
 from explorer.document.arrangement import members, parts_of
 from explorer.document.document import Document, blank, opening
 from explorer.document.history import History
 from explorer.errors import InputError
-from explorer.figures.captions import weight_labels
-from explorer.figures.diagram import diagram
-from explorer.figures.layout import HALF, lay_out
-from explorer.figures.subject import Subject
+from explorer.figures.context import Subject
+from explorer.figures.diagram.captions import weight_labels
+from explorer.figures.diagram.drawing import diagram
+from explorer.figures.diagram.layout import HALF, lay_out
 from explorer.figures.themes import LIGHT
 from explorer.network.graph import graph
 
@@ -55,8 +55,8 @@ def random_edit(scene, random):
         edits += [lambda: wiring.wired(scene, a, b)] * 4 + [
             lambda: building.removed(scene, a[:1]),
             lambda: building.grown(scene, pick(parts)),
-            lambda: clips.duplicated(scene, a),
-            lambda: clips.pasted(scene, clips.copied(scene, np.union1d(a, b))),
+            lambda: clipboard.duplicated(scene, a),
+            lambda: clipboard.pasted(scene, clipboard.copied(scene, np.union1d(a, b))),
             lambda: arrangement.moved(scene, a, 30, -20),
             lambda: arrangement.opened(scene, a),
             lambda: arrangement.gathered(scene, np.union1d(a, b)),
@@ -122,9 +122,9 @@ def test_bad_sizes_are_refused(text, cause):
 @pytest.mark.parametrize("links", [[[0, 1, 1], [1, 0, 1]], [[0, 7, 1]], [[0, 1, "NaN"]], [[-1, 0, 1]], None])
 def test_a_bad_clipboard_is_refused(links):
     scene = dense("1-2-1")
-    clip = json.loads(clips.copied(scene, np.array([1, 2])))
+    clip = json.loads(clipboard.copied(scene, np.array([1, 2])))
     with pytest.raises(InputError):
-        clips.pasted(scene, json.dumps(clip | {"links": links}))
+        clipboard.pasted(scene, json.dumps(clip | {"links": links}))
 
 
 def test_a_layer_grows_without_changing_the_outputs_or_moving_a_node():

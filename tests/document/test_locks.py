@@ -11,9 +11,9 @@ from explorer.document.exercise import CONTROLS, Exercise, Goal, for_students
 from explorer.document.locks import breach
 from explorer.document.model import Model
 from explorer.document.scene import Scene
+from explorer.engine.exercise_authoring import start_from, suggested_locks, suggesting
 from explorer.engine.marking import marking
 from explorer.engine.runs import redrawn
-from explorer.engine.setting import start_from, suggested_locks, suggesting
 from explorer.network.activations import Activation
 from explorer.network.graph import graph, keys
 from explorer.targets.formula import Formula

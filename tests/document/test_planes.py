@@ -10,11 +10,11 @@ import explorer
 from explorer.document.planes import with_telling_plane
 from explorer.document.points import with_data
 from explorer.engine.sweeps import parse_sweep
-from explorer.engine.views import VIEWS, drawn
 from explorer.figures.slices import on_plot
 from explorer.figures.themes import LIGHT
 from explorer.targets.data import Data
 from explorer.targets.formula import Formula
+from explorer.topics import VIEWS, drawn
 from explorer.work import finish
 
 INPUTS = 70

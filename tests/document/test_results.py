@@ -9,9 +9,12 @@ from explorer.constructions.towers import Towers
 from explorer.course import scene_from
 from explorer.document import building, logic, points, tuning
 from explorer.document.document import Document, Step
-from explorer.engine import contests, growth, numbers, runs
+from explorer.engine import runs
 from explorer.network.activations import Activation
 from explorer.targets.formula import Formula
+from explorer.topics import live_numbers
+from explorer.topics.cascade import growth
+from explorer.topics.depth import shape_comparison
 from explorer.work import finish
 
 CONTEST = {"shapes": "2-2-1, 2-3-1", "epochs": 2, "seeds": 1}
@@ -51,7 +54,7 @@ def stepped(run, scene):
         (lambda s: tuning.with_biases(s, [2], 7.0), {"contest"}),
         (lambda s: tuning.with_activation(s, [2], Activation("relu")), {"contest"}),
         (lambda s: s.with_recipe(Towers(3)), {"contest"}),
-        (lambda s: contests.adopted(s, s.training.contest.entrants[0].network), {"contest"}),
+        (lambda s: shape_comparison.adopted(s, s.training.contest.entrants[0].network), {"contest"}),
         (runs.redrawn, {"contest"}),
         (lambda s: stepped(runs.Run, s), {"losses", "contest"}),
         (lambda s: stepped(growth.Run, s), {"growth", "contest"}),
@@ -76,7 +79,7 @@ def test_a_changed_row_ends_every_result(grown):
 def test_a_cascade_that_is_changed_keeps_its_views_but_not_its_numbers(grown):
     tuned = tuning.with_biases(grown, grown.network.neurons[-1:], 7.0)
     assert tuned.training.growth.network is tuned.network and not kept(tuned)
-    assert finish(numbers.filled("{{loss}}", tuned)) == "{{loss}}"
+    assert finish(live_numbers.filled("{{loss}}", tuned)) == "{{loss}}"
     assert kept(stepped(runs.Run, grown)) == {"losses"}
     assert building.with_dense(grown, "2-5-1").training.growth is None
 
@@ -84,11 +87,14 @@ def test_a_cascade_that_is_changed_keeps_its_views_but_not_its_numbers(grown):
 def test_a_rewound_run_quotes_the_epoch_on_show(trained):
     losses = trained.training.losses
     rewound = replace(trained, training=replace(trained.training, losses=replace(losses, at=2)))
-    assert [finish(numbers.value(name, rewound)) for name in ("epochs", "loss")] == [2, losses.points[2][1]]
+    assert [finish(live_numbers.value(name, rewound)) for name in ("epochs", "loss")] == [
+        2,
+        losses.points[2][1],
+    ]
 
 
 def test_a_number_that_an_edit_took_away_is_a_dash_and_a_slow_one_does_not_hold_up_the_rest(trained):
-    texts = numbers.filling(
+    texts = live_numbers.filling(
         "{{hidden}} {{epochs}} {{rows}} {{worst}}", building.with_dense(trained, "2-5-1"), trained
     )
     (first, complete), *_, (last, _) = texts

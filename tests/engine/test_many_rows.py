@@ -7,10 +7,10 @@ from explorer.document.model import Model
 from explorer.document.points import with_data
 from explorer.document.scene import Scene
 from explorer.engine.jobs import Study
-from explorer.engine.views import drawn
 from explorer.figures.themes import LIGHT
 from explorer.targets.data import Data
 from explorer.targets.truth import TruthTable
+from explorer.topics import drawn
 from explorer.work import finish
 
 

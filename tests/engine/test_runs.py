@@ -13,9 +13,9 @@ from explorer.document.document import Document
 from explorer.engine import timeline
 from explorer.engine.comparisons import comparing
 from explorer.engine.runs import Run, epochs, redrawn_anew
-from explorer.engine.views import drawn
 from explorer.figures.themes import LIGHT
 from explorer.figures.ticks import decades
+from explorer.topics import drawn
 from explorer.work import finish
 from tests.clocks import counting_clock
 from tests.engine.trained import X, learner, towers

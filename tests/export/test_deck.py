@@ -17,10 +17,10 @@ from explorer.errors import InputError
 from explorer.export.deck import deck
 from explorer.export.formats import write
 from explorer.export.options import Options
-from explorer.export.order import Order
+from explorer.export.request import Order
 from explorer.export.slides import panels_of
 from explorer.export.tiling import tiles
-from explorer.figures.projection import Rect
+from explorer.figures.plot3d.projection import Rect
 from explorer.targets.formula import Formula
 
 LINE = Scene(Formula("sin(3x)"), ((0.0, 2.0),), Model(Towers(3)))

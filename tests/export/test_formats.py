@@ -18,7 +18,7 @@ from explorer import Document, InputError, Network, export_figure
 from explorer.cli import main
 from explorer.document.document import Step
 from explorer.export import formats
-from explorer.export.order import Order
+from explorer.export.request import Order
 from explorer.export.tikz import escaped
 
 LINE = Network.from_layers([([[2.0]], [-1], "identity")])

@@ -13,7 +13,7 @@ from explorer.cli import main
 from explorer.errors import InputError
 from explorer.exchange.onnx_writer.activations import SPELLED_OUT
 from explorer.export import formats
-from explorer.export.order import Order
+from explorer.export.request import Order
 from explorer.network.activations import Activation
 from tests.exchange.networks import DENSE, assert_agrees, case
 from tests.exchange.test_onnx_writer import run

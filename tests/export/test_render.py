@@ -20,23 +20,23 @@ from explorer.constructions.within import Within
 from explorer.document.document import blank
 from explorer.document.model import Model
 from explorer.document.scene import Scene
-from explorer.engine.views import VIEWS
 from explorer.errors import InputError
-from explorer.export import render, sheets
-from explorer.export.lettering import lettered
+from explorer.export import page_layout, render
 from explorer.export.options import Options
+from explorer.export.text_outlines import lettered
 from explorer.figures.marks import Axis, Image, Plot, Plots, Text
-from explorer.figures.projection import Rect
+from explorer.figures.plot3d.projection import Rect
 from explorer.targets.formula import Formula
 from explorer.targets.truth import TruthTable
+from explorer.topics import VIEWS
 from explorer.work import finish
-from tests.engine.test_contests import contested
-from tests.engine.test_growth import raced
-from tests.engine.test_scaling import scaled
 from tests.engine.trained import with_curves
 from tests.figures.test_any_scene import SCENES
-from tests.figures.test_folds import TENTS, scene_of
-from tests.figures.test_kolmogorov_figures import LOOKUP, patterned
+from tests.topics.test_folds import TENTS, scene_of
+from tests.topics.test_growth import raced
+from tests.topics.test_kolmogorov_figures import LOOKUP, patterned
+from tests.topics.test_scaling import scaled
+from tests.topics.test_shape_comparison import contested
 
 SMALL = Options(size=(5, 3.75), dpi=96)
 LINE = Scene(Formula("sin(3x)"), ((-3.0, 3.0),), Model(Towers(12)))
@@ -55,7 +55,7 @@ def written(sheet, options, suffix):
 
 
 def exported(scene, options, suffix):
-    return written(finish(sheets.sheet(scene, options)), options, suffix)
+    return written(finish(page_layout.sheet(scene, options)), options, suffix)
 
 
 def seen_by_qt(svg, width, height):
@@ -79,7 +79,7 @@ def scenes():
 def test_every_view_looks_the_same_as_pixels_and_in_another_svg_reader(qapp, name):
     options = replace(SMALL, panels=(name,), dpi=192)
     scene = next(filter(VIEWS[name].applies, scenes()))
-    sheet = finish(sheets.sheet(scene, options))
+    sheet = finish(page_layout.sheet(scene, options))
     ours, theirs = render.pixels(sheet, options), seen_by_qt(written(sheet, options, "svg"), 960, 720)
     assert (ours[..., :3] < 200).any(axis=-1).mean() > 0.005
     assert abs(ours - theirs).mean() < 1.5
@@ -88,7 +88,7 @@ def test_every_view_looks_the_same_as_pixels_and_in_another_svg_reader(qapp, nam
 def test_a_heat_map_is_in_place_and_sharp(qapp):
     cells = np.array([[[255, 0, 0, 255], [0, 255, 0, 255]], [[0, 0, 255, 255], [0, 0, 0, 255]]], np.uint8)
     plot = Plot((Image(cells, (0, 2), (0, 2)),), Axis("x", (0, 2)), Axis("y", (0, 2)))
-    sheet = sheets.compose([Plots((plot,))], SMALL)
+    sheet = page_layout.compose([Plots((plot,))], SMALL)
     layer = next(layer for layer in sheet.layers if layer.window)
     x, y = (np.ones(2) * layer.gain + layer.offset).astype(int)
     seen = seen_by_qt(written(sheet, SMALL, "svg"), 480, 360)
@@ -96,7 +96,7 @@ def test_a_heat_map_is_in_place_and_sharp(qapp):
 
 
 def test_ten_thousand_rough_towers_are_light_vectors():
-    sheet = finish(sheets.sheet(replace(towers(100), target=Formula("sin(9x y)")), Options()))
+    sheet = finish(page_layout.sheet(replace(towers(100), target=Formula("sin(9x y)")), Options()))
     svg, pdf = (written(sheet, Options(), suffix) for suffix in ("svg", "pdf"))
     assert max(len(svg), len(pdf)) < 5_000_000
     tags = [element.tag.split("}")[1] for element in ElementTree.fromstring(svg).iter()]
@@ -144,7 +144,7 @@ def ink(layer, text):
 def test_no_label_is_cropped_or_meets_another(scene, panels, size):
     names = ("position (m)", "depth (m)", "warmth")
     options = Options(panels, size, text_size=20, title="A long title " * 5, axis_names=names)
-    sheet = finish(sheets.sheet(scene, options))
+    sheet = finish(page_layout.sheet(scene, options))
     texts = [(m.text, ink(layer, m)) for layer in sheet.layers for m in layer.marks if isinstance(m, Text)]
     assert any(text.startswith("pos") for text, _ in texts)
     assert [text for text, box in texts if not Rect(0, 0, *sheet.size).holds(box)] == []
@@ -163,7 +163,7 @@ def test_pages_have_the_size_asked_for():
     file = io.BytesIO()
     with render.pdf_pages(file, SMALL) as add:
         for scene in (LINE, blank().scene):
-            add(finish(sheets.sheet(scene, SMALL)))
+            add(finish(page_layout.sheet(scene, SMALL)))
     assert re.findall(rb"/MediaBox \[ 0 0 (\d+) (\d+)", file.getvalue()) == [(b"360", b"270")] * 2
 
 
@@ -201,4 +201,4 @@ def test_half_built_and_outsize_scenes_are_drawn(name):
     scene = SCENES[name]
     panels = tuple(view for view, kind in VIEWS.items() if kind.applies(scene))
     options = Options(panels, (max(len(panels), 6), 2), 48)
-    assert render.pixels(finish(sheets.sheet(scene, options)), options)[..., :3].min() < 200
+    assert render.pixels(finish(page_layout.sheet(scene, options)), options)[..., :3].min() < 200

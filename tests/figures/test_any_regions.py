@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from explorer.engine.counts import count_job
 from explorer.engine.jobs import Study
 from explorer.engine.plots import flat_job, readout_job, solid_job
-from explorer.figures.frames import frames
+from explorer.figures.plot2d.frames import frames
 from explorer.figures.themes import LIGHT
 from tests.figures.test_any_scene import SCENES, dense, last, scene_of
 

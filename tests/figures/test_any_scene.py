@@ -13,9 +13,9 @@ from explorer.document.scene import Scene
 from explorer.document.view import View
 from explorer.engine.jobs import Request, Study
 from explorer.engine.plots import error_job, flat_job, readout_job, solid_job
-from explorer.figures.frames import frames
 from explorer.figures.marks import Points, Surface
-from explorer.figures.staging import stage
+from explorer.figures.plot2d.frames import frames
+from explorer.figures.plot3d.decorations import stage
 from explorer.figures.themes import LIGHT
 from explorer.network import edits
 from explorer.network.network import Network

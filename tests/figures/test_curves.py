@@ -5,9 +5,9 @@ import pytest
 
 from explorer.document.model import Model
 from explorer.document.scene import Scene
-from explorer.engine.views import drawn
 from explorer.figures.themes import LIGHT
 from explorer.network.network import Network
+from explorer.topics import drawn
 from explorer.work import finish
 
 

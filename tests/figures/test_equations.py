@@ -9,10 +9,10 @@ from explorer.constructions.towers import Towers
 from explorer.document.document import blank
 from explorer.document.model import Model
 from explorer.document.scene import Scene
-from explorer.figures.blackboard import blackboard
-from explorer.figures.equations import system
 from explorer.figures.marks import Image
 from explorer.figures.names import neuron_names
+from explorer.figures.text.equation_layout import blackboard
+from explorer.figures.text.equations import system
 from explorer.figures.themes import LIGHT
 from explorer.network import edits
 from explorer.network.activations import SINGLE, Activation

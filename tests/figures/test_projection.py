@@ -10,11 +10,11 @@ from scipy.spatial.transform import Rotation
 
 from explorer.document.view import Camera
 from explorer.figures.marks import Axis, Points, Space, Surface, Text
-from explorer.figures.picking import hit
-from explorer.figures.projection import Projection, Rect
-from explorer.figures.staging import stage
+from explorer.figures.plot3d.decorations import stage
+from explorer.figures.plot3d.picking import hit
+from explorer.figures.plot3d.projection import Projection, Rect
+from explorer.figures.text.metrics import bounds
 from explorer.figures.themes import LIGHT
-from explorer.figures.typesetting import bounds
 
 AXES = Axis("x", (-3, 3)), Axis("y", (10, 14)), Axis("output", (0, 2))
 ROOM = Rect(40, 20, 640, 420)

@@ -2,8 +2,8 @@ from itertools import pairwise
 
 import pytest
 
-from explorer.figures.prose import Formula, fitted, flowed, spans, words
-from explorer.figures.unicode_maths import plain, styled
+from explorer.figures.text.prose import Formula, fitted, flowed, spans, words
+from explorer.figures.text.unicode_maths import plain, styled
 
 TEXT = r"A neuron gives \(y = \sigma(w x + b)\), and steps at \(s = -\frac{b}{w}\). " * 3
 

@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 
 from explorer.document.document import blank
-from explorer.engine.views import drawn
-from explorer.figures.frames import frames
-from explorer.figures.regions import firing_side, regions
+from explorer.figures.plot2d.class_regions import firing_side, regions
+from explorer.figures.plot2d.frames import frames
 from explorer.figures.samples import MOST, section, subset
 from explorer.figures.themes import LIGHT
 from explorer.network.network import Network
 from explorer.targets.data import Data
 from explorer.targets.truth import TruthTable
+from explorer.topics import drawn
 from explorer.work import finish
 from tests.figures.sampled import blobs, noisy, scene_of, unit
 

@@ -10,13 +10,13 @@ from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.export.options import Options
 from explorer.export.tikz import tikz
-from explorer.figures.diagram import diagram
-from explorer.figures.layout import HALF, lay_out
+from explorer.figures.context import Subject
+from explorer.figures.diagram.drawing import diagram
+from explorer.figures.diagram.layout import HALF, lay_out
+from explorer.figures.diagram.routes import CORNER
 from explorer.figures.marks import Curve, Text
-from explorer.figures.routes import CORNER
-from explorer.figures.subject import Subject
+from explorer.figures.text.metrics import bounds
 from explorer.figures.themes import THEMES
-from explorer.figures.typesetting import bounds
 from explorer.network import edits
 from explorer.network.activations import Activation
 from explorer.network.groups import Group, Link

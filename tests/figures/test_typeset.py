@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from explorer.errors import InputError
-from explorer.figures.typeset import typeset
+from explorer.figures.text.typeset import typeset
 from explorer.targets.formula import Formula
 from explorer.targets.operations import FUNCTIONS
 from explorer.targets.parser import LONGEST

@@ -17,25 +17,24 @@ from PIL import Image
 import explorer
 from explorer import InputError
 from explorer.cli import main
-from explorer.document import clips
+from explorer.document import clipboard
 from explorer.document.migration import as_read_then
-from explorer.engine import numbers
 from explorer.engine.marking import marking
-from explorer.engine.views import VIEWS, drawn
 from explorer.exchange.onnx_writer import model_bytes
 from explorer.export import render
 from explorer.export.deck import page
 from explorer.export.options import Options
-from explorer.figures import prose, unicode_maths
+from explorer.figures.text import prose, unicode_maths
+from explorer.figures.text.typeset import typeset
 from explorer.figures.themes import LIGHT
 from explorer.figures.ticks import written_ticks
-from explorer.figures.typeset import typeset
 from explorer.targets import tables
 from explorer.targets.domain import parse_domain
 from explorer.targets.expressions import parse_boolean
 from explorer.targets.formula import Formula
 from explorer.targets.gallery import gallery
 from explorer.targets.reading import read
+from explorer.topics import VIEWS, drawn, live_numbers
 from explorer.work import finish
 from tests.exchange.test_keras_reader import layer, legacy_file
 from tests.exchange.test_onnx_reader import Graph
@@ -103,7 +102,7 @@ def use_prose(text):
     prose.flowed(prose.words(text), 14, 300, lambda word, _: len(word) / 2)
     prose.sketched(text)
     unicode_maths.plain(text)
-    finish(numbers.filled(text, scene("sketch")))
+    finish(live_numbers.filled(text, scene("sketch")))
 
 
 def use_table(table):
@@ -152,11 +151,11 @@ def workbook():
 def clip(rng):
     source = scene(rng.choice(["blocks", "lifts", "spline-curves", "softmax"]))
     ids = source.network.neurons[rng.choice([0, source.network.inputs]) :]
-    return json.dumps(mutations.tree(rng, json.loads(clips.copied(source, ids)))).encode()
+    return json.dumps(mutations.tree(rng, json.loads(clipboard.copied(source, ids)))).encode()
 
 
 def use_clip(path):
-    pasted = clips.pasted(scene("lifts"), path.read_text())
+    pasted = clipboard.pasted(scene("lifts"), path.read_text())
     finish(drawn("network", pasted, LIGHT, (400, 300)))
     explorer.save(explorer.Document(pasted), path.with_suffix(".nnx"))
     explorer.load(path.with_suffix(".nnx"))

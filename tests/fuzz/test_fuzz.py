@@ -11,8 +11,8 @@ import pytest
 
 import explorer
 from explorer import InputError
-from explorer.engine.views import drawn
 from explorer.figures.themes import LIGHT
+from explorer.topics import drawn
 from explorer.work import finish
 from tests.clocks import HUNG
 from tests.fuzz import mutations

@@ -14,7 +14,7 @@ from explorer import InputError, Network, fit
 from explorer.analysis.scores import labels
 from explorer.cli import main
 from explorer.constructions.dense import dense
-from explorer.document import clips
+from explorer.document import clipboard
 from explorer.document.document import Document
 from explorer.document.history import History
 from explorer.document.model import Model
@@ -143,9 +143,9 @@ def test_frozen_marks_survive_edits_undo_and_copies():
     assert len(edits.set_activation(edits.set_biases(network, 2, 7), 2, Activation("tanh")).frozen) == 3
     assert not edits.is_frozen(edits.connect(edits.disconnect(network, 0, 2), 0, 2), 0, 2)
     scene = Scene(None, SQUARE, Model(network=network))
-    copy = clips.duplicated(scene, np.array([2])).network
+    copy = clipboard.duplicated(scene, np.array([2])).network
     assert len(copy.frozen) == 6 and edits.is_frozen(copy, [0, 63, 63], [63, 63, 62]).all()
-    assert len(clips.pasted(scene, clips.copied(scene, np.array([2, 62]))).network.frozen) == 5
+    assert len(clipboard.pasted(scene, clipboard.copied(scene, np.array([2, 62]))).network.frozen) == 5
     history = History(Document(scene))
     for k in range(6):
         history.push(

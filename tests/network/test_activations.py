@@ -16,8 +16,8 @@ from explorer.engine.inspection import sheet
 from explorer.errors import InputError
 from explorer.export.options import Options
 from explorer.export.tikz import tikz
-from explorer.figures.blackboard import blackboard
-from explorer.figures.equations import system
+from explorer.figures.text.equation_layout import blackboard
+from explorer.figures.text.equations import system
 from explorer.figures.themes import LIGHT
 from explorer.learning.settings import Settings
 from explorer.learning.training import objective_of

@@ -10,21 +10,21 @@ from scipy.interpolate import CubicHermiteSpline
 import explorer
 from explorer.analysis.error import measure
 from explorer.constructions.towers import Towers
-from explorer.document import clips, file
+from explorer.document import clipboard, file
 from explorer.document.document import Document
 from explorer.document.history import History
 from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.errors import InputError
-from explorer.figures.equations import system
+from explorer.figures.text.equations import system
 from explorer.network import edits
 from explorer.network.activations import SIGMOID, STEP, Activation
 from explorer.network.curves import Curve
+from explorer.network.fast.steps import Plane
 from explorer.network.graph import graph, grouped
 from explorer.network.groups import Group, Link
 from explorer.network.network import Network
 from explorer.network.plan import plan
-from explorer.network.steps import Plane
 from explorer.targets.formula import Formula
 
 SQUARE = ((0.0, 1.0),) * 2
@@ -164,12 +164,12 @@ def test_curves_survive_deletion_and_undo():
 
 def test_curves_are_pasted_into_another_network():
     network, plain = superposition(), Network.from_layers([([[1], [1]], [0], "identity")])
-    text = clips.copied(scene_of(network), np.array([2, 3, 14]))
-    pasted = graph(clips.pasted(scene_of(plain), text).network)
+    text = clipboard.copied(scene_of(network), np.array([2, 3, 14]))
+    pasted = graph(clipboard.pasted(scene_of(plain), text).network)
     assert [pasted.activation(n) for n in (3, 4, 5)] == [graph(network).activation(n) for n in (2, 3, 14)]
     assert len(json.loads(text)["curves"]) == 2
     with pytest.raises(InputError, match="clipboard"):
-        clips.pasted(scene_of(plain), text.replace('"curve":1', '"curve":7'))
+        clipboard.pasted(scene_of(plain), text.replace('"curve":1', '"curve":7'))
 
 
 def test_files_hold_each_curve_once_and_refuse_a_damaged_one(tmp_path):

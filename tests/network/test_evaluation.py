@@ -9,14 +9,15 @@ import pytest
 from scipy import sparse
 
 from explorer.constructions.towers import Towers
-from explorer.network import evaluation, joints, tables
+from explorer.network import evaluation
 from explorer.network import plan as planning
 from explorer.network.activations import Activation
+from explorer.network.fast import joints, tables
+from explorer.network.fast.separation import separate
+from explorer.network.fast.steps import Plane
 from explorer.network.groups import Group, Link
 from explorer.network.network import Network
 from explorer.network.plan import plan
-from explorer.network.separation import separate
-from explorer.network.steps import Plane
 from tests.network import samples
 from tests.network.samples import RULES, free_towers, grid, plain
 

@@ -5,13 +5,13 @@ import pytest
 from msgspec.structs import replace
 
 import explorer
-from explorer.document import building, clips, tuning, wiring
+from explorer.document import building, clipboard, tuning, wiring
 from explorer.document.document import blank
 from explorer.engine.inspection import sheet
 from explorer.errors import InputError
-from explorer.figures.equations import system
 from explorer.figures.names import missing_lifts, neuron_names
 from explorer.figures.slices import sliced
+from explorer.figures.text.equations import system
 from explorer.network import edits
 from explorer.network.activations import Activation
 from explorer.targets.sets import rings
@@ -112,7 +112,7 @@ def test_names_equations_and_knobs():
         lambda scene: wiring.wired(scene, np.array([1]), np.array([2])),
         lambda scene: wiring.unwired(scene, [(0, 4)]),
         lambda scene: building.with_lifts(scene, [(0, 2)]),
-        lambda scene: clips.pasted(blank().scene, clips.copied(scene, np.array([4]))),
+        lambda scene: clipboard.pasted(blank().scene, clipboard.copied(scene, np.array([4]))),
     ],
 )
 def test_a_lift_cannot_be_spoilt(edit):
@@ -122,9 +122,12 @@ def test_a_lift_cannot_be_spoilt(edit):
 
 def test_copies_keep_their_factors_and_an_input_takes_its_lifts_along():
     scene = building.lifted_rings().scene
-    for copy in clips.pasted(scene, clips.copied(scene, np.array([2, 4]))), clips.duplicated(scene, [2, 4]):
+    for copy in (
+        clipboard.pasted(scene, clipboard.copied(scene, np.array([2, 4]))),
+        clipboard.duplicated(scene, [2, 4]),
+    ):
         assert copy.network.units_at(copy.selected, [[3, 5]]).tolist() == [[9, 15]]
-    copy = clips.duplicated(scene, np.array([0, 2]))
+    copy = clipboard.duplicated(scene, np.array([0, 2]))
     assert copy.network.units_at([2, 4, copy.selected[1]], [[3, 5, 7]]).tolist() == [[9, 15, 49]]
     less = building.removed(scene, np.array([0]))
     assert less.network.neurons.tolist() == [1, 3, 5]

@@ -9,7 +9,7 @@ import pytest
 import explorer
 from explorer.cli import main
 from explorer.errors import InputError
-from explorer.figures.typeset import typeset
+from explorer.figures.text.typeset import typeset
 from explorer.network.activations import SINGLE, Activation
 from explorer.targets.formula import Formula
 from explorer.targets.jumps import obstacle

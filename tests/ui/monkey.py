@@ -28,8 +28,8 @@ from explorer.document.document import opening
 from explorer.ui.app import open_window
 from explorer.ui.memory import give_back
 from explorer.ui.panels.panel import Panel, ResultPanel
-from explorer.ui.playing import PlayButton
-from explorer.ui.prose import Prose
+from explorer.ui.widgets.play_button import PlayButton
+from explorer.ui.widgets.prose import Prose
 from tests.clocks import HUNG
 from tests.display import virtual_display
 from tests.ui.antics import Antics

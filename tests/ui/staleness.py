@@ -7,13 +7,13 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QLabel, QLineEdit, QWidget
 
-from explorer.engine.numbers import QUOTE
 from explorer.errors import InputError
 from explorer.targets.domain import number
-from explorer.ui.controls import Message
+from explorer.topics.live_numbers import QUOTE
 from explorer.ui.editor.inline import InlineBox
 from explorer.ui.panels.panel import ResultPanel
-from explorer.ui.prose import Prose
+from explorer.ui.widgets.controls import Message
+from explorer.ui.widgets.prose import Prose
 from explorer.ui.workspace import Workspace
 from tests.ui.driver import wait_for
 

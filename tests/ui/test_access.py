@@ -23,9 +23,9 @@ from explorer.document.logic import new_table, table_of
 from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.targets.formula import Formula
-from explorer.ui.focus import Ring
-from explorer.ui.panels.functions import FunctionsPanel
 from explorer.ui.panels.panel import Panel
+from explorer.ui.shell.focus import Ring
+from explorer.ui.topics.logic.function_gallery import FunctionsPanel
 from tests.ui.driver import CTRL, SHIFT, dialog, enter, find, press, settle, wait_for
 
 Key = Qt.Key

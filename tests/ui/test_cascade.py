@@ -7,9 +7,9 @@ from PySide6.QtTest import QTest
 from explorer import api
 from explorer.document.document import blank
 from explorer.document.logic import named_preset
-from explorer.engine.growth import example
-from explorer.ui.cascade.dock import CascadePanel
-from explorer.ui.cascade.figures import CandidatesPanel, RacePanel
+from explorer.topics.cascade.growth import example
+from explorer.ui.topics.cascade.dock import CascadePanel
+from explorer.ui.topics.cascade.figures import CandidatesPanel, RacePanel
 from tests.ui.driver import CTRL, LEFT, enter, find, press, settle, wait_for
 
 PARITY = named_preset("parity", 4)

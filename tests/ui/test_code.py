@@ -10,7 +10,7 @@ from explorer.document.document import blank
 from explorer.document.logic import new_table
 from explorer.exchange.source import source
 from explorer.figures.themes import DARK, LIGHT
-from explorer.ui.source.dock import CodePanel
+from explorer.ui.panels.code.dock import CodePanel
 from tests.ui.driver import CTRL, SHIFT, click, dialog, find, press, settle, share_of, wait_for
 
 

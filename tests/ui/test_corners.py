@@ -12,10 +12,10 @@ from explorer.document.document import blank, opening
 from explorer.figures.themes import LIGHT
 from explorer.targets.formula import Formula
 from explorer.ui.exporting.dialog import ExportDialog
+from explorer.ui.panels.code.dock import CodePanel
 from explorer.ui.panels.slices import SliceControls
-from explorer.ui.playing import PlayButton
-from explorer.ui.source.dock import CodePanel
-from explorer.ui.talk.strip import Strip
+from explorer.ui.teaching.talk.strip import Strip
+from explorer.ui.widgets.play_button import PlayButton
 from explorer.ui.workspace import Workspace
 from tests.clocks import HUNG_MS
 from tests.ui.driver import CTRL, LEFT, PLAIN, SHIFT, find, press, settle, wait_for

@@ -10,7 +10,7 @@ from explorer.constructions.dense import dense
 from explorer.figures.marks import Points
 from explorer.targets.sets import oil_survey
 from explorer.targets.tables import Choice
-from explorer.ui.data.preview import TablePreview
+from explorer.ui.panels.data.preview import TablePreview
 from tests.ui.driver import CTRL, LEFT, PLAIN, click, dialog, drag, find, on_plot, press, settle, wait_for
 
 BIRDS = """# field notes

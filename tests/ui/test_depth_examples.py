@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtTest import QTest
 
 from explorer.document.document import Step, opening
-from explorer.ui.panels.folds import AnatomyPanel, FoldingPanel, PaperPanel, PapersPanel
+from explorer.ui.topics.depth.folds import AnatomyPanel, FoldingPanel, PaperPanel, PapersPanel
 from tests.ui.driver import LEFT, settle, wait_for
 
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication
 from scipy.special import expit
 
 from explorer.document.arrangement import WINDOW, row_at
-from explorer.figures.layout import heading
+from explorer.figures.diagram.layout import heading
 from explorer.figures.marks import Text
 from explorer.figures.ticks import short
 from explorer.network.graph import graph

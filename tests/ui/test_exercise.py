@@ -15,10 +15,10 @@ from explorer.document.exercise import for_students
 from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.targets.formula import Formula
-from explorer.ui.exercise.dock import ExercisePanel
-from explorer.ui.exercise.form import ExerciseForm
-from explorer.ui.logic.table import TablePanel
-from explorer.ui.training.dock import TrainingPanel
+from explorer.ui.panels.training.dock import TrainingPanel
+from explorer.ui.teaching.exercise.dock import ExercisePanel
+from explorer.ui.teaching.exercise.form import ExerciseForm
+from explorer.ui.topics.logic.table import TablePanel
 from explorer.work import finish
 from tests.ui.driver import CTRL, LEFT, click, dialog, drag, enter, find, press, settle, wait_for
 

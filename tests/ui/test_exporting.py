@@ -19,8 +19,8 @@ from explorer.document.scene import Scene
 from explorer.export import formats
 from explorer.figures.themes import DARK
 from explorer.targets.formula import Formula
-from explorer.ui.controls import Message
 from explorer.ui.exporting.dialog import ExportDialog
+from explorer.ui.widgets.controls import Message
 from tests.ui.driver import CTRL, LEFT, SHIFT, click, dialog, find, press, share_of, wait_for
 
 

@@ -2,7 +2,7 @@ from PySide6.QtCore import QPoint, QPointF
 from PySide6.QtTest import QTest
 
 from explorer.figures.marks import Text
-from explorer.ui.panels.functions import FunctionsPanel
+from explorer.ui.topics.logic.function_gallery import FunctionsPanel
 from tests.ui.driver import LEFT, drag, settle
 
 

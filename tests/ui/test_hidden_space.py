@@ -14,7 +14,7 @@ from explorer.document.scene import Scene
 from explorer.figures.marks import Curve, Points, Polygons, Text
 from explorer.network.network import Network
 from explorer.targets.truth import TruthTable
-from explorer.ui.panels.hidden import HiddenPanel
+from explorer.ui.topics.logic.hidden import HiddenPanel
 from tests.ui.driver import LEFT, find, settle
 
 XOR = TruthTable("0110")

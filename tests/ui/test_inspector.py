@@ -8,8 +8,8 @@ from scipy import sparse
 
 from explorer.constructions.blocks import Block
 from explorer.document.document import Document
+from explorer.document.id_runs import runs
 from explorer.document.model import Model, Part
-from explorer.document.runs import runs
 from explorer.document.scene import Scene
 from explorer.network import edits
 from explorer.network.activations import Activation

@@ -15,7 +15,7 @@ import explorer
 from explorer.document.document import blank
 from explorer.document.points import with_data
 from explorer.targets.data import Data
-from explorer.ui.course.guide import Guide
+from explorer.ui.teaching.lessons.guide import Guide
 from tests.ui.driver import CTRL, LEFT, dialog, enter, press, settle, wait_for
 from tests.ui.test_lessons import FEW, LESSON, MORE
 

@@ -7,9 +7,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from explorer.targets.formula import Formula
-from explorer.ui.kolmogorov.docks import KoppenPanel, OuterPanel, PatternPanel, SquaresPanel
-from explorer.ui.kolmogorov.lookup import CurvePanel, EntriesPanel, MapPanel
-from explorer.ui.kolmogorov.stages import SQUARE
+from explorer.ui.topics.kolmogorov.docks import KoppenPanel, OuterPanel, PatternPanel, SquaresPanel
+from explorer.ui.topics.kolmogorov.lookup import CurvePanel, EntriesPanel, MapPanel
+from explorer.ui.topics.kolmogorov.stages import SQUARE
 from tests.ui.driver import CTRL, LEFT, click, find, press, scroll, settle
 from tests.ui.test_depth_examples import choose
 from tests.ui.test_depth_examples import press as press_on

@@ -9,10 +9,10 @@ from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.figures.themes import THEMES
 from explorer.targets.formula import Formula
-from explorer.ui import docks as arranging
-from explorer.ui.course.cards import thumbnail
-from explorer.ui.course.guide import Guide
-from explorer.ui.spread import view_of
+from explorer.ui.shell import docks as arranging
+from explorer.ui.shell.spread import view_of
+from explorer.ui.teaching.lessons.cards import thumbnail
+from explorer.ui.teaching.lessons.guide import Guide
 from tests.ui.driver import CTRL, LEFT, SHIFT, click, dialog, enter, find, press, settle, wait_for
 
 Key = Qt.Key

@@ -9,15 +9,15 @@ from explorer import api
 from explorer.document import logic
 from explorer.document.building import lifted_rings
 from explorer.document.document import opening
-from explorer.engine.views import drawn
 from explorer.figures.marks import Text
 from explorer.figures.themes import LIGHT
 from explorer.network import edits
 from explorer.network.substitution import substituted
-from explorer.ui.logic import rule
-from explorer.ui.logic.answer import AnswerPanel
-from explorer.ui.logic.network import LogicPanel
-from explorer.ui.logic.table import TablePanel
+from explorer.topics import drawn
+from explorer.ui.topics.logic import rule
+from explorer.ui.topics.logic.answer import AnswerPanel
+from explorer.ui.topics.logic.network import LogicPanel
+from explorer.ui.topics.logic.table import TablePanel
 from explorer.work import finish
 from tests.ui.driver import CTRL, LEFT, click, enter, find, press, settle, wait_for
 

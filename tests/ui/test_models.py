@@ -12,8 +12,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 
 import explorer
-from explorer.ui import showing
-from explorer.ui.data.preview import TablePreview
+from explorer.ui import launch as ui_launch
+from explorer.ui.panels.data.preview import TablePreview
 from tests.ui.driver import CTRL, click, dialog, enter, find, press, settle, wait_for
 
 INPUTS = 70  # More than an array may have axes.
@@ -92,7 +92,7 @@ def test_show_hands_the_window_a_copy_and_changes_nothing_here(qapp, monkeypatch
     closing = f"""
 import sys, pathlib
 from PySide6.QtCore import QTimer
-from explorer.ui import app, showing
+from explorer.ui import app, launch
 def opened(*arguments, real=app.open_window, **options):
     window = real(pathlib.Path({str(tmp_path)!r}), arguments[1], **options)
     scene = window.workspace.scene
@@ -101,7 +101,7 @@ def opened(*arguments, real=app.open_window, **options):
     QTimer.singleShot(0, window.close)
     return window
 app.open_window = opened
-sys.exit(showing._main(pathlib.Path(sys.argv[1])))
+sys.exit(launch._main(pathlib.Path(sys.argv[1])))
 """
     real, paths = subprocess.Popen, []
 
@@ -109,7 +109,7 @@ sys.exit(showing._main(pathlib.Path(sys.argv[1])))
         paths.append(words[-1])
         return real([words[0], "-c", closing, words[-1]], **options)
 
-    monkeypatch.setattr(showing.subprocess, "Popen", start)
+    monkeypatch.setattr(ui_launch.subprocess, "Popen", start)
     monkeypatch.delattr(sys, "ps1", raising=False)
     before = gc.isenabled(), sys.getswitchinterval()
     explorer.show(explorer.towers("x", [(0, 1)], 3), "x^2", [(0, 2)])

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 from shiboken6 import isValid
 
 from explorer.document.document import Document, Step
-from explorer.ui.course.dock import LessonPanel
+from explorer.ui.teaching.lessons.dock import LessonPanel
 from tests.engine.trained import towers, with_curves
 from tests.ui.driver import CTRL, LEFT, click, press, settle, wait_for
 from tests.ui.monkey import growth, stale

@@ -4,14 +4,14 @@ from PySide6.QtTest import QTest
 
 from explorer.document.document import blank
 from explorer.network.network import Network
-from explorer.ui import playing
+from explorer.ui.widgets import play_button
 from tests.ui.driver import CTRL, LEFT, enter, find, play_until, press, settle, wait_for
 from tests.ui.test_inspector import RECTANGLE, show
 
 
 @pytest.fixture(autouse=True)
 def quick(monkeypatch):
-    monkeypatch.setattr(playing, "RATE", 1000)
+    monkeypatch.setattr(play_button, "RATE", 1000)
 
 
 def play(window, name):

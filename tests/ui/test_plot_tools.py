@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QSlider
 from explorer import api
 from explorer.constructions.blocks import Block
 from explorer.document.document import Document, blank
+from explorer.document.id_runs import runs
 from explorer.document.model import Model, Part
-from explorer.document.runs import runs
 from explorer.document.scene import Scene
 from explorer.network import edits
 from explorer.network.network import Network

@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 from explorer.document.document import opening
 from explorer.figures.themes import LIGHT
 from explorer.targets.formula import Formula
-from explorer.ui.inspector.table import WeightTable
+from explorer.ui.editor.inspector.table import WeightTable
 from explorer.ui.workspace import Workspace
 from tests.ui.driver import CTRL, LEFT, find, press, settle
 from tests.ui.editing import Hand

@@ -13,7 +13,7 @@ from explorer.document.document import Document
 from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.document.view import View
-from explorer.engine import surveys
+from explorer.engine import region_search
 from explorer.figures.marks import Curve, Points
 from explorer.network.network import Network
 from explorer.targets.formula import Formula
@@ -88,7 +88,7 @@ def test_joints_follow_a_slider_on_a_slice(window):
 
 
 def test_regions_follow_training(window, monkeypatch):
-    monkeypatch.setattr(surveys, "PATIENCE", np.inf)  # No picture is shown before its regions.
+    monkeypatch.setattr(region_search, "PATIENCE", np.inf)  # No picture is shown before its regions.
     scene = Scene(Formula("x*y"), ((-1.0, 1.0),) * 2, Model(network=CROSS), View(regions="slope"))
     window.workspace.open(Document(scene))
     press(window, Qt.Key.Key_4, CTRL)
@@ -110,7 +110,7 @@ def test_smooth_units_are_explained_and_too_many_regions_are_not_counted(window,
     click(window, "Switch to ReLU")
     assert window.workspace.scene.network([[0.5, -0.5]]).item() == 2
     assert plot(window).title == "4 regions, by slope"
-    monkeypatch.setattr(surveys, "finding", partial(finding, most=3))
+    monkeypatch.setattr(region_search, "finding", partial(finding, most=3))
     show(window, CROSS, regions="slope")
     assert find(window, "Region count").text().startswith("Not counted")
     assert "more than 3" in find(window, "Region note").text()

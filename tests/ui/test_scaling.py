@@ -4,9 +4,9 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
-from explorer.engine.scaling import open_point, scaling
-from explorer.ui.scaling.dock import SizesPanel
-from explorer.ui.scaling.figures import CursePanel, ScalingPanel
+from explorer.topics.approximation.scaling import open_point, scaling
+from explorer.ui.topics.approximation.scaling_dock import SizesPanel
+from explorer.ui.topics.approximation.scaling_figures import CursePanel, ScalingPanel
 from tests.clocks import endless
 from tests.ui.driver import CTRL, LEFT, SHIFT, enter, find, press, settle, wait_for
 
@@ -19,7 +19,9 @@ def held_at_two_kolmogorov_points(scene):
 
 
 def test_a_run_is_cancelled_and_its_points_are_opened_and_undone(window, monkeypatch):
-    monkeypatch.setattr("explorer.ui.scaling.dock.scaling", held_at_two_kolmogorov_points)
+    monkeypatch.setattr(
+        "explorer.ui.topics.approximation.scaling_dock.scaling", held_at_two_kolmogorov_points
+    )
     workspace, dock, panel = window.workspace, window.panel(SizesPanel), window.panel(ScalingPanel)
     QTest.keyClick(window, Qt.Key.Key_L, CTRL | SHIFT)
     wait_for(lambda: (found := workspace.scene.training.scaling) and len(found.of("kolmogorov")) > 1)

@@ -9,10 +9,10 @@ from PySide6.QtCore import Qt
 
 from explorer.course import exercises
 from explorer.document.document import Step
-from explorer.ui.course.dock import LessonPanel
-from explorer.ui.exercise.dock import ExercisePanel
+from explorer.ui.panels.code.dock import CodePanel
 from explorer.ui.panels.equations import EquationsPanel
-from explorer.ui.source.dock import CodePanel
+from explorer.ui.teaching.exercise.dock import ExercisePanel
+from explorer.ui.teaching.lessons.dock import LessonPanel
 from explorer.work import finish
 from tests.ui.driver import settle
 from tests.ui.test_exercise import SMALL, choose
@@ -20,20 +20,21 @@ from tests.ui.test_exercise import SMALL, choose
 
 def test_the_window_is_imported_without_the_libraries_for_files():
     heavy = "{'matplotlib', 'PIL', 'onnx', 'OpenGL', 'pyqtgraph'}"
-    script = f"import sys, explorer.ui.furnishing; print({heavy} & set(sys.modules))"
+    script = f"import sys, explorer.ui.shell.furnishing; print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
 
 
 STARTING = """
 import pathlib, sys
 from PySide6.QtWidgets import QApplication
-from explorer.ui import app, first_plot
+from explorer.ui import app
+from explorer.ui.shell import first_plot
 
 def shown(window, gallery):
     first_plot.PATIENCE = 2**30
     window.flat.view.shown.connect(lambda: places.append(window.flat.geometry().getCoords()))
     first_plot.show_plots(window, gallery)
-    print(len(window.flat.view.frames), {"pyqtgraph", "qtpy", "explorer.engine.views"} & set(sys.modules))
+    print(len(window.flat.view.frames), {"pyqtgraph", "qtpy", "explorer.topics"} & set(sys.modules))
 
 application, app.show_plots, places = QApplication([]), shown, []
 window = app.open_window(pathlib.Path(sys.argv[1]), starting=True)

@@ -11,10 +11,10 @@ from explorer.document.document import Document, Step
 from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.document.view import Camera, View
-from explorer.engine.views import VIEWS
 from explorer.targets.formula import Formula
-from explorer.ui.course.dock import LessonPanel
-from explorer.ui.playing import PlayButton
+from explorer.topics import VIEWS
+from explorer.ui.teaching.lessons.dock import LessonPanel
+from explorer.ui.widgets.play_button import PlayButton
 from tests.ui.driver import (
     CTRL,
     LEFT,

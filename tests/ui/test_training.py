@@ -141,7 +141,7 @@ def test_divergence_is_said_and_the_network_stays_finite(window, player):
 def test_a_comparison_can_be_cancelled_and_leaves_the_network_alone(window, monkeypatch):
     begin(window, scene := towers())
     with monkeypatch.context() as patch:
-        patch.setattr("explorer.ui.training.dock.comparing", endless)
+        patch.setattr("explorer.ui.panels.training.dock.comparing", endless)
         tap(window, "Compare side by side")
     window.trainer.dock.progress.cancel()
     wait_for(lambda: not window.trainer.dock.progress.busy)
@@ -169,7 +169,7 @@ def test_a_comparison_does_not_land_on_the_next_network(window):
 
 
 def test_a_comparison_can_be_asked_for_again_after_an_unexpected_error(window, monkeypatch, qtbot):
-    monkeypatch.setattr("explorer.ui.training.dock.comparing", lambda _: (1 / 0 for _ in "."))
+    monkeypatch.setattr("explorer.ui.panels.training.dock.comparing", lambda _: (1 / 0 for _ in "."))
     begin(window, towers())
     with qtbot.captureExceptions() as raised:
         tap(window, "Compare side by side")

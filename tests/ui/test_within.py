@@ -11,12 +11,12 @@ from explorer.constructions.within import Within
 from explorer.document.document import Document
 from explorer.document.model import Model
 from explorer.document.scene import Scene
-from explorer.engine.views import drawn
-from explorer.engine.within import equal_towers
 from explorer.figures.marks import Text
 from explorer.figures.themes import LIGHT
 from explorer.targets.formula import Formula
-from explorer.ui.within.question import CountPanel
+from explorer.topics import drawn
+from explorer.topics.approximation.within import equal_towers
+from explorer.ui.topics.approximation.question import CountPanel
 from explorer.work import finish
 from tests.ui.driver import (
     CTRL,

@@ -6,13 +6,13 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu
 
-from explorer.document import arrangement, clips
-from explorer.figures.captions import spoken
+from explorer.document import arrangement, clipboard
+from explorer.figures.diagram.captions import spoken
 from explorer.figures.names import missing_lifts
 from explorer.network.activations import FAMILIES
-from explorer.ui.commands import Command, action_for, offer
 from explorer.ui.editor.commands import Commands
 from explorer.ui.editor.palette import ITEMS, Palette
+from explorer.ui.shell.commands import Command, action_for, offer
 
 ARROWS = {"Left": (-1, 0), "Right": (1, 0), "Up": (0, -1), "Down": (0, 1)}
 
@@ -49,7 +49,7 @@ class Actions:
                 Command(
                     "Dup&licate",
                     "Ctrl+D",
-                    partial(do.on_selection, clips.duplicated),
+                    partial(do.on_selection, clipboard.duplicated),
                     neurons,
                     control="structure",
                 ),

@@ -9,18 +9,18 @@ from PySide6.QtGui import QFontMetricsF, QKeyEvent, QMouseEvent, QPainter, QPain
 
 from explorer.arrays import Ints
 from explorer.document.arrangement import Point
-from explorer.document.runs import runs
+from explorer.document.id_runs import runs
 from explorer.document.scene import Scene
 from explorer.document.wiring import Pairs
 from explorer.errors import InputError
-from explorer.figures.layout import HALF, Layout
+from explorer.figures.diagram.layout import HALF, Layout
 from explorer.figures.marks import Drawing, Mark, Points
-from explorer.ui.controls import named
-from explorer.ui.drawing_view import DrawingView
 from explorer.ui.editor.gestures import Band, Gesture, Moving, Scrubbing, Seeking
 from explorer.ui.editor.inline import InlineBox
 from explorer.ui.editor.ports import Wiring, ports
-from explorer.ui.painting import colour, font, paint
+from explorer.ui.widgets.buttons import named
+from explorer.ui.widgets.drawing_view import DrawingView
+from explorer.ui.widgets.painting import colour, font, paint
 from explorer.ui.workspace import Workspace
 
 EMPTY = (

@@ -8,10 +8,10 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QGuiApplication
 
 from explorer.arrays import Ints
-from explorer.document import arrangement, building, clips, tuning, wiring
+from explorer.document import arrangement, building, clipboard, tuning, wiring
 from explorer.document.arrangement import members, touched
 from explorer.document.scene import Scene
-from explorer.figures.layout import Node
+from explorer.figures.diagram.layout import Node
 from explorer.network.activations import Activation
 from explorer.network.graph import graph
 from explorer.ui.editor.canvas import Canvas
@@ -48,14 +48,14 @@ class Commands:
 
     def copy(self, cut: bool = False) -> None:
         def taken(scene: Scene, ids: Ints) -> Scene:
-            QGuiApplication.clipboard().setText(clips.copied(scene, ids))
+            QGuiApplication.clipboard().setText(clipboard.copied(scene, ids))
             return building.removed(scene, ids) if cut else scene
 
         self.on_selection(taken)
 
     def paste(self) -> None:
         if self.canvas.apply(
-            lambda scene: clips.pasted(scene, QGuiApplication.clipboard().text()), by="paste"
+            lambda scene: clipboard.pasted(scene, QGuiApplication.clipboard().text()), by="paste"
         ):
             self.canvas.reveal()
 

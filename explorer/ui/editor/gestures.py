@@ -10,7 +10,7 @@ from explorer.document import wiring
 from explorer.document.arrangement import WINDOW, Point, members, moved, row_at
 from explorer.document.model import Part
 from explorer.errors import InputError
-from explorer.figures.layout import HALF, Node, Wire, box
+from explorer.figures.diagram.layout import HALF, Node, Wire, box
 from explorer.figures.marks import Curve, Mark, Polygons
 from explorer.figures.ticks import short
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLineEdit
 from explorer.document.arrangement import Point
 from explorer.errors import InputError
 from explorer.targets.domain import number
-from explorer.ui.controls import typed
+from explorer.ui.widgets.controls import typed
 
 if TYPE_CHECKING:
     from explorer.ui.editor.canvas import Canvas

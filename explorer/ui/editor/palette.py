@@ -12,15 +12,15 @@ from explorer.document.arrangement import Point, members, row_at, rows
 from explorer.document.building import Item
 from explorer.document.model import Part
 from explorer.document.scene import Scene
-from explorer.figures.layout import HALF, Wire
+from explorer.figures.diagram.layout import HALF, Wire
 from explorer.figures.marks import Curve, Mark, Points, Polygons, strokes
 from explorer.figures.themes import Theme
-from explorer.ui.controls import named, text_box
 from explorer.ui.editor.canvas import Canvas
 from explorer.ui.editor.gestures import Gesture, halo, outline
-from explorer.ui.locks import Lock
-from explorer.ui.painting import font, paint
-from explorer.ui.tool_button import ToolButton
+from explorer.ui.widgets.buttons import ToolButton, named
+from explorer.ui.widgets.controls import text_box
+from explorer.ui.widgets.locks import Lock
+from explorer.ui.widgets.painting import font, paint
 
 ITEMS: dict[Item, str] = {
     "input": "Input",

@@ -11,9 +11,9 @@ from explorer.arrays import Ints
 from explorer.document import wiring
 from explorer.document.arrangement import Point, row_at
 from explorer.document.model import Part
-from explorer.figures.layout import HALF, Layout, Node, heading, is_layer
+from explorer.figures.diagram.layout import HALF, Layout, Node, heading, is_layer
+from explorer.figures.diagram.routes import splines
 from explorer.figures.marks import Curve, Mark, Points
-from explorer.figures.routes import splines
 from explorer.ui.editor.gestures import Gesture, halo, ids_of
 
 if TYPE_CHECKING:

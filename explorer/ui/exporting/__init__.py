@@ -11,24 +11,24 @@ from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QApplication, QWidget
 
 from explorer.document.scene import Scene
-from explorer.engine.views import VIEWS, main_view
 from explorer.errors import InputError
 from explorer.export import formats
 from explorer.export.faults import export_warning
 from explorer.export.formats import FORMATS
 from explorer.export.options import Options
-from explorer.export.order import Order
-from explorer.ui.commands import Command
-from explorer.ui.controls import finish_typing
+from explorer.export.request import Order
+from explorer.topics import VIEWS, main_view
 from explorer.ui.exporting.dialog import ExportDialog
 from explorer.ui.exporting.fields import choose
 from explorer.ui.exporting.form import DECKS
 from explorer.ui.panels.panel import ResultPanel
-from explorer.ui.progress import Progress
+from explorer.ui.shell.commands import Command
+from explorer.ui.widgets.controls import finish_typing
+from explorer.ui.widgets.progress import Progress
 from explorer.work import Work, held_at
 
 if TYPE_CHECKING:
-    from explorer.ui.window import Window
+    from explorer.ui.shell.window import Window
 
 
 class Exporter(QObject):
@@ -130,9 +130,9 @@ class Exporter(QObject):
 
 
 def _copies(scene: Scene, options: Options) -> Work[tuple[QImage, bytes, bytes]]:
-    from explorer.export import render, sheets
+    from explorer.export import page_layout, render
 
-    sheet, png, svg = (yield from sheets.sheet(scene, options)), io.BytesIO(), io.BytesIO()
+    sheet, png, svg = (yield from page_layout.sheet(scene, options)), io.BytesIO(), io.BytesIO()
     yield from render.write(sheet, options, png, "png")
     yield from render.write(sheet, options, svg, "svg")
     return QImage.fromData(png.getvalue()), png.getvalue(), svg.getvalue()

@@ -8,10 +8,11 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QWidget
 
 from explorer.engine.worker import Job, Worker
 from explorer.errors import InputError
-from explorer.export.order import Order
-from explorer.ui.controls import Message, label, named
+from explorer.export.request import Order
 from explorer.ui.exporting.form import ANIMATED, DECKS, TEXTS, Form
 from explorer.ui.exporting.preview import Preview, previewed
+from explorer.ui.widgets.buttons import named
+from explorer.ui.widgets.controls import Message, label
 from explorer.ui.workspace import Workspace
 
 SIZE = QSize(1120, 590)

@@ -7,8 +7,9 @@ from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QHBoxLayout, QLineEdit, QWidget
 
 from explorer.errors import InputError
-from explorer.ui.controls import Message, label, named
-from explorer.ui.rows import stack
+from explorer.ui.widgets.buttons import named
+from explorer.ui.widgets.controls import Message, label
+from explorer.ui.widgets.rows import stack
 
 
 class Fields(QWidget):

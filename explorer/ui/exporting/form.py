@@ -16,14 +16,15 @@ from explorer.document.document import Document
 from explorer.document.scene import Scene
 from explorer.document.view import DIALECTS
 from explorer.engine.sweeps import Sweep, sweeps
-from explorer.engine.views import VIEWS
 from explorer.errors import InputError
 from explorer.export.formats import FORMATS
 from explorer.export.options import Options
-from explorer.export.order import COLUMN_TEXT, SIZES, Order, subject
+from explorer.export.request import COLUMN_TEXT, SIZES, Order, subject
 from explorer.targets.domain import number
-from explorer.ui.controls import label, named, typed
+from explorer.topics import VIEWS
 from explorer.ui.exporting.fields import Fields, choice, choose, number_box, offer, recall, remember
+from explorer.ui.widgets.buttons import named
+from explorer.ui.widgets.controls import label, typed
 
 KINDS = {
     **{suffix: FORMATS[suffix] for suffix in ("png", "svg", "pdf", "gif")},

@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QWidget
 
 from explorer.document.document import Document, Step
 from explorer.export import formats
-from explorer.export.order import Order, captioned, subject, sweep_of
-from explorer.ui.painting import colour
+from explorer.export.request import Order, captioned, subject, sweep_of
+from explorer.ui.widgets.painting import colour
 from explorer.work import held_at
 
 LINES = 60
@@ -40,7 +40,7 @@ def previewed(document: Document, order: Order, suffix: str, room: QSizeF) -> It
         )
         yield "\n".join(text.splitlines()[:LINES])
         return
-    from explorer.export import deck, render, sheets
+    from explorer.export import deck, page_layout, render
 
     if order.sweep:
         sweep = sweep_of(scene, order)
@@ -55,7 +55,7 @@ def previewed(document: Document, order: Order, suffix: str, room: QSizeF) -> It
     if step:
         sheet = yield from held_at(None, deck.page(step, replace(order.options, dpi=options.dpi)))
     else:
-        sheet = yield from held_at(None, sheets.sheet(scene, options))
+        sheet = yield from held_at(None, page_layout.sheet(scene, options))
     pixels = render.pixels(sheet, options)
     height, width, _ = pixels.shape
     yield QImage(pixels.tobytes(), width, height, QImage.Format.Format_RGBA8888).copy()

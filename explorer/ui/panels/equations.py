@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QComboBox, QFrame, QScrollArea, QWidget
 
 from explorer.engine.equations import equations_job
 from explorer.engine.jobs import Request, Result
-from explorer.figures.equations import Form
 from explorer.figures.marks import Drawing, Image
-from explorer.ui.controls import named
-from explorer.ui.painting import colour, paint
+from explorer.figures.text.equations import Form
 from explorer.ui.panels.panel import ResultPanel
+from explorer.ui.widgets.buttons import named
+from explorer.ui.widgets.painting import colour, paint
 from explorer.ui.workspace import Workspace
 
 FORMS: tuple[Form, ...] = ("numbers", "rounded", "symbols")

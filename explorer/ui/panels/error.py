@@ -12,8 +12,8 @@ from explorer.engine.jobs import Result
 from explorer.engine.plots import error_job, proof_job
 from explorer.figures.ticks import rounded_up, short
 from explorer.targets.data import notation_of
-from explorer.ui.controls import label
 from explorer.ui.panels.panel import ResultPanel
+from explorer.ui.widgets.controls import label
 from explorer.ui.workspace import Workspace
 
 _OF_FUNCTIONS = {

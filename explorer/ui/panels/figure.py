@@ -3,14 +3,14 @@
 from collections.abc import Callable
 
 from explorer.engine.jobs import Result
-from explorer.engine.views import VIEWS
 from explorer.figures.marks import Handle, Point
-from explorer.ui.controls import named
-from explorer.ui.drawing_view import DrawingView
+from explorer.topics import VIEWS
 from explorer.ui.panels.panel import ResultPanel
-from explorer.ui.plot_tools import Probing
-from explorer.ui.plot_view import PlotView
-from explorer.ui.space import SpaceView
+from explorer.ui.plot2d.tools import Probing
+from explorer.ui.plot2d.view import PlotView
+from explorer.ui.plot3d import SpaceView
+from explorer.ui.widgets.buttons import named
+from explorer.ui.widgets.drawing_view import DrawingView
 from explorer.ui.workspace import Workspace
 
 

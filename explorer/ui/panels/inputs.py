@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QListView, QWidget
 
 from explorer.arrays import Domain
 from explorer.targets.domain import as_domain, number
-from explorer.ui.controls import label, text_box, typed
+from explorer.ui.widgets.controls import label, text_box, typed
 
 MOST_ROWS = 12
 

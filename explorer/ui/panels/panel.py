@@ -8,11 +8,11 @@ from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QDockWidget, QFrame, QHBoxLayout, QMainWindow, QSizePolicy, QToolButton, QWidget
 
 from explorer.engine.jobs import Request, Result, Results, Study
-from explorer.ui.controls import label, named
-from explorer.ui.icons import icon
-from explorer.ui.magnifier import density
-from explorer.ui.painting import colour
-from explorer.ui.tool_button import ToolButton
+from explorer.ui.widgets.buttons import ToolButton, named
+from explorer.ui.widgets.controls import label
+from explorer.ui.widgets.icons import icon
+from explorer.ui.widgets.magnifier import density
+from explorer.ui.widgets.painting import colour
 from explorer.ui.workspace import REST, Workspace
 
 

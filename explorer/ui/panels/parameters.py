@@ -4,13 +4,13 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from explorer.document import locks
 from explorer.document.points import data_of
-from explorer.ui.inspector.inspector import Inspector
-from explorer.ui.locks import Lock
+from explorer.ui.editor.inspector.inspector import Inspector
 from explorer.ui.panels.panel import Panel
 from explorer.ui.panels.recipe import BackToTowers, RecipeControls
 from explorer.ui.panels.target import TargetControls
 from explorer.ui.panels.view import ViewControls
-from explorer.ui.rows import scrolling
+from explorer.ui.widgets.locks import Lock
+from explorer.ui.widgets.rows import scrolling
 from explorer.ui.workspace import Workspace
 
 

@@ -18,14 +18,15 @@ from explorer.errors import InputError
 from explorer.figures.marks import Handle, Point
 from explorer.figures.ticks import short
 from explorer.targets.data import notation_of
-from explorer.ui.asking import Asking
-from explorer.ui.controls import label, named
-from explorer.ui.data.brush import Brush, ClassBox
-from explorer.ui.locks import Lock
 from explorer.ui.panels.panel import ResultPanel
-from explorer.ui.plot_tools import Gesture, Probing, Pull, Stroke
-from explorer.ui.plot_view import PlotView
-from explorer.ui.space import SpaceView
+from explorer.ui.plot2d.brush import Brush, ClassBox
+from explorer.ui.plot2d.tools import Gesture, Probing, Pull, Stroke
+from explorer.ui.plot2d.view import PlotView
+from explorer.ui.plot3d import SpaceView
+from explorer.ui.widgets.buttons import named
+from explorer.ui.widgets.controls import label
+from explorer.ui.widgets.locks import Lock
+from explorer.ui.widgets.validated_edit import Asking
 from explorer.ui.workspace import Workspace
 
 

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QLabel, QSizePolicy
 
 from explorer.engine.worker import Job
 from explorer.figures.marks import Pixels
-from explorer.figures.typeset import typeset
+from explorer.figures.text.typeset import typeset
 from explorer.targets.formula import Formula
 from explorer.targets.target import Target
 from explorer.ui.workspace import Workspace

@@ -20,9 +20,9 @@ from explorer.constructions.towers import Towers
 from explorer.document.model import RECIPES, Recipe
 from explorer.document.scene import Scene
 from explorer.engine.sweeps import recipe_sweeps
-from explorer.ui.controls import Message, NumberSlider, label, named
 from explorer.ui.panels.tolerance import Tolerance
-from explorer.ui.tool_button import ToolButton
+from explorer.ui.widgets.buttons import ToolButton, named
+from explorer.ui.widgets.controls import Message, NumberSlider, label
 from explorer.ui.workspace import Workspace
 
 

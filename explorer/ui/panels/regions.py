@@ -6,8 +6,9 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPushButton, QScrollArea, 
 from explorer.document.tuning import with_relus
 from explorer.engine.counts import Count, count_job
 from explorer.engine.jobs import Request
-from explorer.ui.controls import label, named
-from explorer.ui.locks import Lock
+from explorer.ui.widgets.buttons import named
+from explorer.ui.widgets.controls import label
+from explorer.ui.widgets.locks import Lock
 from explorer.ui.workspace import Workspace
 
 CHOICES = {"off": "Off", "slope": "By slope", "layer": "By layer"}

@@ -12,9 +12,10 @@ from explorer.document.points import data_of
 from explorer.document.scene import Scene
 from explorer.engine.sweeps import slice_sweep
 from explorer.targets.data import notation_of
-from explorer.ui.controls import NumberSlider, label, named
 from explorer.ui.panels.inputs import MOST_ROWS, InputChoice
-from explorer.ui.rows import Rows
+from explorer.ui.widgets.buttons import named
+from explorer.ui.widgets.controls import NumberSlider, label
+from explorer.ui.widgets.rows import Rows
 from explorer.ui.workspace import Workspace
 
 ALL = -1

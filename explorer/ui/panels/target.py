@@ -12,18 +12,18 @@ from explorer.document.points import data_of
 from explorer.document.scene import Scene
 from explorer.engine.worker import Job
 from explorer.errors import InputError
-from explorer.figures.limits import obstacle_of
+from explorer.figures.plot2d.limits import obstacle_of
 from explorer.targets.data import notation_of
 from explorer.targets.domain import as_domain
 from explorer.targets.formula import Formula
 from explorer.targets.gallery import gallery
 from explorer.targets.sets import SETS, Synthetic, no_points
 from explorer.targets.target import Target
-from explorer.ui.controls import Message, label, text_box, typed
-from explorer.ui.data.controls import DataControls
+from explorer.ui.panels.data.controls import DataControls
 from explorer.ui.panels.inputs import MOST_ROWS, Intervals
 from explorer.ui.panels.reading import Reading
-from explorer.ui.rows import Rows
+from explorer.ui.widgets.controls import Message, label, text_box, typed
+from explorer.ui.widgets.rows import Rows
 from explorer.ui.workspace import Workspace
 
 TYPING_PAUSE = 600

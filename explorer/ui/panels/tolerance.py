@@ -7,13 +7,13 @@ from msgspec import structs
 from explorer.arrays import Domain
 from explorer.constructions.parameters import Parameter
 from explorer.constructions.within import Within
-from explorer.engine.within import spread
 from explorer.engine.worker import Job
 from explorer.errors import InputError
 from explorer.targets.domain import number
 from explorer.targets.target import Continuum
-from explorer.ui.asking import Asking
-from explorer.ui.controls import NumberSlider, typed
+from explorer.topics.approximation.within import spread
+from explorer.ui.widgets.controls import NumberSlider, typed
+from explorer.ui.widgets.validated_edit import Asking
 from explorer.ui.workspace import Workspace
 
 FINEST = 1e-4, 1e-3

@@ -7,10 +7,11 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QVBoxLayout, QW
 
 from explorer.constructions.within import Within
 from explorer.engine.sweeps import camera_sweep
-from explorer.ui.controls import label, named
 from explorer.ui.panels.regions import RegionControls
 from explorer.ui.panels.slices import SliceControls
-from explorer.ui.playing import PlayButton
+from explorer.ui.widgets.buttons import named
+from explorer.ui.widgets.controls import label
+from explorer.ui.widgets.play_button import PlayButton
 from explorer.ui.workspace import Workspace
 
 _SWITCHES = {

@@ -1,0 +1,56 @@
+"""A contest of shapes: dense ReLU networks, each trained on the scene's target from several seeds."""
+
+from itertools import pairwise
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from explorer.constructions.parameters import Parameter
+from explorer.document.id_runs import Count
+from explorer.network.edits import MOST_NEURONS
+from explorer.network.network import Network
+
+Sizes = tuple[int, ...]
+MOST_SHAPES = 4
+
+
+class Rules(Struct, frozen=True):
+    """What is the same for every shape."""
+
+    method: Literal["l-bfgs", "adam", "levenberg-marquardt"] = "l-bfgs"
+    epochs: Annotated[int, Parameter("Epochs", "The most passes over the rows", 1, 100_000, True)] = 1000
+    seeds: Annotated[int, Parameter("Seeds", "How often each shape starts from random weights", 1, 25)] = 5
+
+
+class Trial(Struct, frozen=True):
+    error: float | None
+    """The RMS error over the domain, or over a table's rows. None if it overflows."""
+    regions: Count | None
+    """Activation patterns on the domain. None if they cannot be counted."""
+
+
+class Entrant(Struct, frozen=True):
+    sizes: Annotated[tuple[Annotated[int, Meta(ge=1, le=MOST_NEURONS)], ...], Meta(min_length=2)]
+    trials: tuple[Trial, ...] = ()
+    """By seed, from 0."""
+    network: Network | None = None
+    """That of the trial with the median error: of an even number, the better of the middle two."""
+
+    @property
+    def title(self) -> str:
+        return spelled(self.sizes)
+
+
+class Contest(Struct, frozen=True):
+    entrants: Annotated[tuple[Entrant, ...], Meta(min_length=1, max_length=MOST_SHAPES)]
+    rules: Rules = Rules()
+    rows: Count = 0
+    """How many each was trained on."""
+
+
+def spelled(sizes: Sizes) -> str:
+    return "-".join(map(str, sizes))
+
+
+def parameters(sizes: Sizes) -> int:
+    return sum((before + 1) * after for before, after in pairwise(sizes))

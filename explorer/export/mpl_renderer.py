@@ -1,0 +1,232 @@
+"""Draws a sheet with one of Matplotlib's renderers. They share no state, so any thread may use one."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import PIL.Image
+from matplotlib.backend_bases import GraphicsContextBase
+from matplotlib.colors import to_rgba
+from matplotlib.path import Path
+from matplotlib.transforms import Affine2D, Bbox
+
+from explorer.arrays import Floats, Ints
+from explorer.export.facets import Facets
+from explorer.export.page_layout import Layer, Sheet
+from explorer.export.text_outlines import ASCENT, DESCENT, lettered
+from explorer.figures.marks import CROWD, Curve, Image, Maths, Pixels, Points, Polygons, Text
+from explorer.figures.text.typeset import outlines
+
+FAR = 1e5
+"""Pixels. Viewers overflow on coordinates far beyond this."""
+BATCH = 1000
+"""Facets drawn between chances to cancel."""
+SEAM = 0.8
+"""Pixels. A facet is outlined this wide, or the paper would show where smoothed edges meet."""
+AS_IS = Affine2D()
+
+
+class Pen(ABC):
+    """For vector files. `scale` is the renderer's units to a pixel; they count up from the bottom left."""
+
+    stamps = True
+    """Whether a crowd of points is written as copies of one."""
+
+    def __init__(self, renderer: Any, sheet: Sheet, scale: float, height: float) -> None:
+        self._renderer, self._sheet, self._scale, self._height = renderer, sheet, scale, height
+        self._layer = Layer(())
+
+    def draw(self) -> Iterator[float]:
+        """Yields the share that is done."""
+        sheet, done = self._sheet, 0
+        self._paper()
+        marks = [(layer, mark) for layer in sheet.layers for mark in layer.marks]
+        total = len(marks) + sum(len(mark.ends) / 20 for _, mark in marks if isinstance(mark, Facets))
+        for self._layer, mark in marks:
+            match mark:
+                case Facets():
+                    vertices, edges = self._place(mark.vertices), np.append(0, mark.ends)
+                    for first in range(0, len(mark.ends), BATCH):
+                        colours = mark.colours[first : first + BATCH]
+                        self._facets(vertices, edges[first : first + BATCH + 1], colours)
+                        done += len(colours) // 20
+                        yield done / total
+                case Curve():
+                    self._curve(mark)
+                case Polygons():
+                    corners = mark.corners[np.isfinite(mark.corners).all(axis=(1, 2))]
+                    self._fill(Path.make_compound_path_from_polys(self._place(corners)), mark.colour)
+                case Points():
+                    self._points(mark)
+                case Maths():
+                    self._maths(mark)
+                case Image():
+                    self._upright(mark)
+                case Text():
+                    self._text(mark)
+            done += 1
+            yield done / total
+
+    def _paper(self) -> None:
+        if self._sheet.paper:
+            # Past the edges, which a viewer may round outward.
+            page = Affine2D().scale(*np.multiply(self._sheet.size, self._scale) + 4).translate(-2, -2)
+            self._fill(Path.unit_rectangle().transformed(page), self._sheet.paper)
+
+    @property
+    def _unit(self) -> float:
+        return self._scale * self._layer.zoom
+
+    def _on_page(self, pixels: Floats) -> Floats:
+        return pixels * [self._scale, -self._scale] + [0, self._height]
+
+    def _place(self, points: Floats) -> Floats:
+        return self._on_page((points * self._layer.gain + self._layer.offset).clip(-FAR, FAR)).round(2)
+
+    def _context(self, colour: str = "#000000", width: float = 0) -> GraphicsContextBase:
+        context = self._renderer.new_gc()
+        context.set_foreground(colour)
+        context.set_linewidth(width)
+        context.set_joinstyle("round")
+        context.set_snap(False)
+        if self._layer.window:
+            corners = self._on_page(np.reshape(self._layer.window, (2, 2)))
+            context.set_clip_rectangle(Bbox(np.sort(corners, axis=0)))
+        return context
+
+    def _fill(self, path: Path, colour: str) -> None:
+        if len(path):
+            self._renderer.draw_path(self._context(), path, AS_IS, to_rgba(colour))
+
+    def _curve(self, mark: Curve) -> None:
+        points = self._place(mark.points)
+        if np.isfinite(points[:-1] + points[1:]).all(axis=1).any():
+            width = mark.width * self._unit
+            context = self._context(mark.colour, width)
+            if mark.dashed:
+                context.set_dashes(0, [3.5 * width, 2 * width])
+            self._renderer.draw_path(context, Path(points), AS_IS)
+
+    def _points(self, mark: Points) -> None:
+        centres = self._place(mark.points[np.isfinite(mark.points).all(axis=1)])
+        circle, radius = Path.unit_circle(), mark.size * self._unit / 2
+        stroke = self._context(mark.colour, 2 * self._unit)
+        if self.stamps and len(centres) > CROWD:
+            context, fill = (
+                (self._context(), to_rgba(mark.colour)) if mark.symbol == "disc" else (stroke, None)
+            )
+            self._renderer.draw_markers(context, circle, Affine2D().scale(radius), Path(centres), AS_IS, fill)
+            return
+        vertices = centres[:, None] + radius * np.asarray(circle.vertices)
+        path = Path(vertices.reshape(-1, 2), np.tile(np.asarray(circle.codes), len(centres)))
+        if mark.symbol == "disc":
+            self._fill(path, mark.colour)
+        elif len(path):
+            self._renderer.draw_path(stroke, path, AS_IS)
+
+    def _text(self, mark: Text) -> None:
+        lines = [lettered(line, mark.bold) for line in mark.text.split("\n")]
+        size, leading = mark.size * self._unit, ASCENT + DESCENT
+        width, height = max(width for _, width in lines), leading * len(lines)
+        # From the top left corner of the text's box.
+        placing = Affine2D().translate(-mark.anchor[0] * width, mark.anchor[1] * height).scale(size)
+        placing.rotate_deg(mark.angle).translate(*self._place(np.array(mark.at)))
+        if mark.backing:
+            pad = 3 / mark.size
+            box = Affine2D().scale(width + 2 * pad, -height).translate(-pad, 0) + placing
+            self._fill(Path.unit_rectangle().transformed(box), mark.backing)
+        for row, (path, own) in enumerate(lines):
+            start = np.array([(width - own) / 2, -ASCENT - row * leading])
+            self._fill(Path(placing.transform(path.vertices + start).round(2), path.codes), mark.colour)
+
+    def _maths(self, mark: Maths) -> None:
+        vertices, codes = outlines(mark.latex)
+        origin = self._place(np.array([mark.x[0], np.interp(mark.baseline, (0, 1), mark.y)]))
+        self._fill(Path((vertices * mark.size * self._unit + origin).round(2), codes), mark.colour)
+
+    def _upright(self, mark: Image) -> None:
+        corners = self._place(np.array([mark.x, mark.y]).T)
+        across, up = (1 if way else -1 for way in corners[1] > corners[0])
+        self._image(mark.pixels[::-up, ::across], *np.sort(corners, axis=0))
+
+    def _image(self, pixels: Pixels, low: Floats, high: Floats) -> None:
+        """Row 0 is the top. Some viewers smooth any image, so each pixel is repeated up to about 300 dpi."""
+        across, down = np.rint(3 * (high - low) / self._scale / pixels.shape[1::-1]).clip(1).astype(int)
+        pixels = pixels.repeat(down, axis=0).repeat(across, axis=1)
+        self._renderer.draw_image(self._context(), *low, pixels[::-1], Affine2D().scale(*(high - low)))
+
+    @abstractmethod
+    def _facets(self, vertices: Floats, edges: Ints, colours: Pixels) -> None:
+        """Each polygon's vertices lie between two of the edges."""
+
+
+class SvgPen(Pen):
+    def _facets(self, vertices: Floats, edges: Ints, colours: Pixels) -> None:
+        """Written here, in a third of the bytes that Matplotlib's paths take."""
+        writer = self._renderer.writer
+        outside = writer.start("g", **self._renderer._get_clip_attrs(self._context()))
+        style = {"stroke-width": f"{20 * SEAM * self._scale:g}", "stroke-linejoin": "round"}
+        writer.start("g", style, transform=f"matrix(.05 0 0 -.05 0 {self._height:g})")
+        for (x, y, *steps), rgb in zip(self._in_relative_steps(vertices, edges), colours, strict=True):
+            colour, way = "#" + rgb.tobytes().hex(), " ".join(map(str, steps)).replace(" -", "-")
+            writer.element("path", d=f"M{x} {y}l{way}z", fill=colour, stroke=colour, indent=False)
+        writer.close(outside)
+
+    def _in_relative_steps(self, vertices: Floats, edges: Ints) -> Iterator[list[int]]:
+        """Each facet's first corner and its steps to the others, in twentieths of a unit."""
+        points = np.rint(20 * vertices[edges[0] : edges[-1]]).astype(int)
+        steps, starts = np.diff(points, axis=0, prepend=0), edges[:-1] - edges[0]
+        steps[starts] = points[starts]
+        numbers = steps.ravel().tolist()
+        return (numbers[a:b] for a, b in pairwise((2 * (edges - edges[0])).tolist()))
+
+
+class PdfPen(Pen):
+    def _facets(self, vertices: Floats, edges: Ints, colours: Pixels) -> None:
+        """Written here, many times faster than path by path."""
+        self._renderer.check_gc(self._context(width=20 * SEAM * self._scale))
+        points = np.rint(20 * vertices[edges[0] : edges[-1]]).astype(int)
+        thousandths = np.tile(colours.astype(int) * 999 // 255, 2)
+        numbers = np.insert(points.ravel(), (2 * (edges[:-1] - edges[0])).repeat(6), thousandths.ravel())
+        start = ".%03d .%03d .%03d rg .%03d .%03d .%03d RG %d %d m"
+        form = "".join(start + " %d %d l" * (sides - 1) + " b\n" for sides in np.diff(edges).tolist())
+        self._renderer.file.write(f"q .05 0 0 .05 0 0 cm\n{form % tuple(numbers.tolist())}Q\n".encode())
+
+
+class PixelPen(Pen):
+    stamps = False  # Agg would move each copy to a whole pixel.
+
+    def _paper(self) -> None:
+        if self._sheet.paper:
+            paper = np.frombuffer(bytes.fromhex(self._sheet.paper[1:] + "ff"), np.uint32)
+            np.asarray(self._renderer.buffer_rgba()).view(np.uint32)[:] = paper
+
+    def _image(self, pixels: Pixels, low: Floats, high: Floats) -> None:
+        corner = np.rint(low).astype(int)
+        size = (np.rint(high).astype(int) - corner).clip(1).tolist()
+        image = PIL.Image.fromarray(pixels[::-1]).resize(size, PIL.Image.Resampling.BILINEAR)
+        self._renderer.draw_image(self._context(), *corner.tolist(), np.array(image))
+
+    def _facets(self, vertices: Floats, edges: Ints, colours: Pixels) -> None:
+        context = self._context()
+        context.set_joinstyle("bevel")
+        own, starts = vertices[edges[0] : edges[-1]], edges - edges[0]
+        closed = np.insert(own, starts[1:], own[starts[:-1]], axis=0)
+        paths = [_Ring(closed[a:b]) for a, b in pairwise((starts + np.arange(len(starts))).tolist())]
+        rgba, none = np.column_stack([colours / 255, np.ones(len(colours))]), np.empty((0, 3, 3))
+        placing, edging = (none, np.empty((0, 2)), AS_IS), (rgba, [1.0], [(0, None)], [True])
+        self._renderer.draw_path_collection(
+            context, AS_IS, paths, *placing, rgba, *edging, [None], "screen", hatchcolors=np.empty((0, 4))
+        )
+
+
+class _Ring:
+    """What Agg reads of a closed path. A `Path` takes longer to make than to draw."""
+
+    __slots__ = ("vertices",)
+    codes, should_simplify, simplify_threshold = None, False, 0.0
+
+    def __init__(self, vertices: Floats) -> None:
+        self.vertices = vertices

@@ -1,0 +1,174 @@
+"""A scene's panels, laid out side by side as they are on the screen: layers of flat marks in pixels."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import cast
+
+import numpy as np
+
+from explorer.arrays import Floats
+from explorer.document.scene import Scene
+from explorer.engine.jobs import Study
+from explorer.export.facets import Facets, flat_facets
+from explorer.export.options import PIXELS_PER_INCH, Options
+from explorer.export.solids import flattened
+from explorer.figures.marks import (
+    Axis,
+    Curve,
+    Drawing,
+    Figure,
+    Mark,
+    Mosaic,
+    Plots,
+    Polygons,
+    Space,
+    Spaces,
+    Text,
+)
+from explorer.figures.plot2d.frames import frames
+from explorer.figures.plot3d.decorations import stage
+from explorer.figures.plot3d.projection import Rect
+from explorer.figures.text.metrics import LINE, elided, width_of
+from explorer.figures.themes import LIGHT, THEMES, Theme
+from explorer.topics import drawn, main_view
+from explorer.work import Work
+
+USUAL_TEXT = 15
+"""Pixels. Views choose what fits in a figure with text of about this size in mind."""
+MOST_SAMPLES = 4096
+"""Along a panel's side. A larger image enlarges its heat maps."""
+ANY_GROUND = replace(LIGHT, ink="#747c8d", muted="#747c8d")
+"""For a transparent figure: this grey has a contrast of 4.2 with both white and the dark theme's paper."""
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    """Marks whose positions `gain` and `offset` take to pixels, and whose sizes `zoom` scales."""
+
+    marks: Sequence[Mark | Facets]
+    window: Rect | None = None
+    """What lies outside it is cut off."""
+    gain: Floats = field(default_factory=lambda: np.ones(2))
+    offset: Floats = field(default_factory=lambda: np.zeros(2))
+    zoom: float = 1
+
+    def moved(self, x: float, y: float) -> "Layer":
+        window = self.window and Rect(*np.add(self.window, (x, y, x, y)).tolist())
+        return replace(self, window=window, offset=np.add(self.offset, (x, y)))
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    size: tuple[float, float]
+    """In pixels of 1/96 inch, which count right and down."""
+    paper: str
+    """Empty if it is transparent."""
+    layers: tuple[Layer, ...]
+
+
+def sheet(scene: Scene, options: Options) -> Work[Sheet]:
+    return compose((yield from figures(scene, options)), options)
+
+
+def figures(scene: Scene, options: Options, study: Study | None = None) -> Work[list[Figure]]:
+    """One for each panel."""
+    options.check()
+    names, study = options.panels or (main_view(scene),), study or Study(scene.plotted)
+    _, room, size = _plan(options, len(names))
+    zoom = size / USUAL_TEXT
+    extent = round(room.width / zoom), round(room.height / zoom)
+    ratio = zoom * min(options.dpi / PIXELS_PER_INCH, MOST_SAMPLES / max(room.width, room.height))
+    result = []
+    for name in names:
+        result.append((yield from drawn(name, scene, _theme(options), extent, ratio, study)))
+    return result
+
+
+def compose(figures: Sequence[Figure], options: Options) -> Sheet:
+    options.check()
+    theme, (title, room, size) = _theme(options), _plan(options, len(figures))
+    layers = [Layer(title)]
+    for index, figure in enumerate(figures):
+        panel = _panel(_named(figure, *options.axis_names), theme, room.width, room.height, size)
+        layers += [layer.moved(index * room.width, room.top) for layer in panel]
+    if options.transparent:
+        layers = [replace(layer, marks=list(_see_through(layer.marks, theme))) for layer in layers]
+    width, height = (side * PIXELS_PER_INCH for side in options.size)
+    return Sheet((width, height), "" if options.transparent else theme.paper, tuple(layers))
+
+
+def _theme(options: Options) -> Theme:
+    return ANY_GROUND if options.transparent and options.theme == "light" else THEMES[options.theme]
+
+
+def _plan(options: Options, panels: int) -> tuple[list[Text], Rect, float]:
+    """The title, the first panel's room, and the text's size, which gives way if it would crowd the plots."""
+    width, height = (side * PIXELS_PER_INCH for side in options.size)
+    across, wanted = width // panels, options.text_size * PIXELS_PER_INCH / 72
+    title, top = [], 0
+    if words := " ".join(options.title.split()):
+        large, room = min(1.35 * wanted, height / 12), 0.94 * width
+        large = float(np.clip(0.999 * room / width_of(words, 1), 0.6 * large, large))
+        top = round((LINE + 0.6) * large)
+        at = (width / 2, top - LINE * large / 2)
+        title = [Text(at, elided(words, large, room), _theme(options).ink, large, bold=True)]
+    lines = 9 if across > 3.5 * height else 16  # A strip has few, or its text would be tiny.
+    return title, Rect(0, top, across, height), min(wanted, across / 22, (height - top) / lines)
+
+
+def _named(figure: Figure, x: str, y: str, z: str) -> Figure:
+    def named(axis: Axis, name: str) -> Axis:
+        return replace(axis, label=" ".join(name.split()) or axis.label)
+
+    if isinstance(figure, Space):
+        return replace(figure, x=named(figure.x, x), y=named(figure.y, y), z=named(figure.z, z))
+    if isinstance(figure, Spaces):
+        return Spaces(tuple(cast(Space, _named(space, x, y, z)) for space in figure.spaces))
+    if isinstance(figure, Plots):
+        # A plot of something else, such as the residual beneath a curve, keeps the name of its y axis.
+        own = figure.plots[0].y.label
+        plots = (replace(p, x=named(p.x, x), y=named(p.y, y * (p.y.label == own))) for p in figure.plots)
+        return replace(figure, plots=tuple(plots))
+    return figure
+
+
+def _panel(figure: Figure, theme: Theme, width: float, height: float, size: float) -> Iterator[Layer]:
+    # Lines and dots are finer in a small panel.
+    weight = min(1, (min(width / 1.3, height) / 480) ** 0.5)
+    match figure:
+        case Plots():
+            rows = -(-len(figure.plots) // figure.columns)
+            size = min(size, width / (4 + 11 * figure.columns), height / (4 + 6 * rows))
+            bare = replace(figure, plots=tuple(replace(plot, handles=()) for plot in figure.plots))
+            for frame in frames(bare, theme, width, height, size):
+                yield Layer(frame.behind)
+                marks = [flat_facets(mark) if isinstance(mark, Mosaic) else mark for mark in frame.plot.marks]
+                yield Layer(marks, frame.window, frame.gain, frame.offset, weight)
+                yield Layer(frame.around)
+        case Space():
+            staged = stage(figure, figure.camera, theme, width, height, size)
+            solids = flattened(figure.marks, staged.projection, staged.window)
+            yield Layer(staged.behind, staged.window)
+            yield Layer([*solids, *staged.before], staged.window, zoom=weight)
+            yield Layer(staged.around)
+        case Spaces(spaces):
+            columns = figure.columns(width, height)
+            across, down = width // columns, height // -(-len(spaces) // columns)
+            for index, space in enumerate(spaces):
+                row, column = divmod(index, columns)
+                for layer in _panel(space, theme, across, down, min(size, across / 26, down / 20)):
+                    yield layer.moved(column * across, row * down)
+        case Drawing():
+            box, room = np.array([figure.x, figure.y]), np.array([width, height])
+            zoom = min(*((room - size) / np.ptp(box, axis=1).clip(1)), 2 * size / USUAL_TEXT)
+            yield Layer(figure.marks, None, np.full(2, zoom), room / 2 - zoom * box.mean(axis=1), zoom)
+
+
+def _see_through(marks: Iterable[Mark | Facets], theme: Theme) -> Iterator[Mark | Facets]:
+    """Panes and grids as tints of whatever lies behind the figure."""
+    tints = {theme.panel: "#8890a018", theme.rule: "#8890a058", theme.rule + "90": "#8890a038"}
+    for mark in marks:
+        if isinstance(mark, Curve | Polygons) and mark.colour in tints:
+            yield replace(mark, colour=tints[mark.colour])
+        else:
+            yield mark

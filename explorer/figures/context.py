@@ -1,0 +1,173 @@
+"""What every figure is drawn from."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import ceil, floor, log10
+
+import numpy as np
+from msgspec import structs
+
+from explorer.analysis.error import Error
+from explorer.analysis.scores import Score
+from explorer.arrays import Domain, Floats, Interval
+from explorer.document.detected_towers import Standing, standing
+from explorer.document.scene import Scene
+from explorer.figures.marks import Axis, ColourScale, Point
+from explorer.figures.slices import SlicedTarget, on_plot, sliced
+from explorer.figures.themes import Theme
+from explorer.network.network import Network
+from explorer.targets.data import Data, notation_of
+
+GREYS = np.array([[grey, grey, grey, 255] for grey in range(256)], np.uint8)
+
+
+@dataclass(frozen=True)
+class Subject:
+    scene: Scene
+    network: Network
+    theme: Theme
+    size: tuple[int, int]
+    """The room for the figure, in the pixels that marks are measured in."""
+    error: Error | None = None
+    score: Score | None = None
+
+    @property
+    def output(self) -> int:
+        return min(max(self.scene.view.output, 0), self.network.outputs - 1)
+
+    @property
+    def picked_cell(self) -> tuple[int, ...] | None:
+        recipe, point = self.scene.model.towers, self.scene.view.picked
+        domain = self.scene.domain
+        return recipe.cell(point, domain) if recipe and point and len(point) == len(domain) else None
+
+    @cached_property
+    def cut(self) -> Network:
+        """The network as a function of the plotted inputs."""
+        scene = self.scene
+        return on_plot(scene) if scene.plane else sliced(self.network, scene.axes, scene.fixed)
+
+    @property
+    def target(self) -> SlicedTarget | None:
+        """Likewise."""
+        scene = self.scene
+        return SlicedTarget(scene.function, scene.axes, scene.fixed) if scene.function else None
+
+    @cached_property
+    def wanted(self) -> Interval | None:
+        """The range of the samples' values."""
+        samples = self.scene.samples
+        if not (samples and len(samples.points)):
+            return None
+        return (0.0, 1.0) if samples.classes else extent(samples.values[:, max(self.output, 0)])
+
+    def without_probe(self) -> "Subject":
+        """On the same slice, which may have followed the probe."""
+        view = structs.replace(self.scene.view, probe=None, fixed=self.scene.fixed)
+        return replace(self, scene=structs.replace(self.scene, view=view))
+
+    @property
+    def towers(self) -> tuple[Standing, ...]:
+        return standing(self.cut, self.output) if self.network.outputs and not self.scene.plane else ()
+
+    @property
+    def picked(self) -> Point | None:
+        return self.scene.on_slice(self.scene.view.picked)
+
+    @property
+    def probe(self) -> Point | None:
+        return self.scene.on_slice(self.scene.view.probe)
+
+    @property
+    def worst(self) -> Point | None:
+        """The place of the worst error, if it is on the slice. Rows are marked in their own way."""
+        return self.scene.on_slice(tuple(self.error.at)) if self.error and self.scene.function else None
+
+    @property
+    def picked_footprint(self) -> Domain | None:
+        scene, point = self.scene, self.picked
+        if not point:
+            return None
+        if scene.model.towers and (cell := self.picked_cell):
+            box = scene.model.towers.footprint(cell, scene.domain)
+            return tuple(box[k] for k in scene.axes)
+        for towers in self.towers:
+            if (index := towers.under(point)) is not None:
+                sides = zip(towers.walls[index].tolist(), scene.axes, strict=True)
+                return tuple((max(a, scene.domain[k][0]), min(b, scene.domain[k][1])) for (a, b), k in sides)
+        return None
+
+    def axis(self, index: int) -> Axis:
+        if (scene := self.scene).plane:
+            return Axis(
+                f"{scene.axis_names[index]}, a mix of {len(scene.domain):,} inputs", scene.window[index]
+            )
+        return self.input_axis(self.scene.axes[index], self.scene.window[index])
+
+    def input_axis(self, index: int, interval: Interval) -> Axis:
+        return Axis(self.scene.names[index], interval, notation=notation_of(self.scene.target, index))
+
+    @property
+    def is_picture(self) -> bool:
+        return isinstance(self.scene.target, Data) and self.scene.target.is_picture
+
+    def colours(self, values: Interval) -> ColourScale:
+        """For the network's values. Those of a picture are its greys."""
+        return ColourScale(*values, GREYS) if self.is_picture else self.theme.scale(*values)
+
+    @property
+    def quantity(self) -> str:
+        """What an axis of the network's values is called: by the target, or else by the output neuron."""
+        scene, classes = self.scene, self.scene.samples.classes if self.scene.samples else ()
+        if isinstance(scene.target, Data) and scene.target.responses and scene.outputs:
+            return scene.target.responses[min(max(self.output, 0), scene.target.outputs - 1)]
+        if len(classes) == 2 and scene.outputs == 1 and classes != ("0", "1") and len("".join(classes)) < 16:
+            return f"{classes[0]} (0) to {classes[1]} (1)"
+        inputs = ", ".join(scene.names) if len(scene.domain) <= 3 else ""
+        if scene.outputs > 1 or not 0 < len(inputs) <= 10:
+            return "output"
+        return f"{'f' if scene.function and 'f' not in scene.names else 'out'}({inputs})"
+
+
+def extent(*arrays: Floats) -> Interval:
+    """The least and the greatest finite value."""
+    finite = np.concatenate([np.empty(0), *(array[np.isfinite(array)] for array in arrays)])
+    return (float(finite.min()), float(finite.max())) if finite.size else (0.0, 0.0)
+
+
+def steady(low: float, high: float, margin: float = 0, flat: float = 1e-11) -> Interval:
+    """A range widened to round numbers, so that an axis stands still while the samples shift a little.
+
+    One that is narrower than `flat` times its size counts as a single value.
+    """
+    low, high = (min(max(end, -1e300), 1e300) for end in (low, high))
+    size = max(abs(low), abs(high))
+    if high - low <= max(flat * size, 1e-290):
+        low, high = (low - size / 2, high + size / 2) if size > 1e-280 else (-1, 1)
+    span = high - low
+    step = 10.0 ** floor(log10(span / 2.5)) / 4
+    slack = 0.02 * step - margin * span
+    return floor((low + slack) / step) * step, ceil((high - slack) / step) * step
+
+
+def covering(target: Interval | None, network: Interval, margin: float = 0) -> Interval:
+    """The target's range, widened only if the network clearly leaves it."""
+    if target is None:
+        return steady(*network, margin)
+    low, high = target
+    leeway = max(0.01, margin) * (high - low)
+    return steady(
+        network[0] if network[0] < low - leeway else low,
+        network[1] if network[1] > high + leeway else high,
+        margin,
+        # Towers miss a constant by a hair, which is no reason to magnify it.
+        1e-4 if low == high else 1e-11,
+    )
+
+
+def symmetric(values: Interval) -> Interval:
+    """±(1, 2 or 5 times a power of ten), for errors."""
+    reach = min(max(abs(values[0]), abs(values[1]), 1e-9), 1e300)
+    power = 10.0 ** floor(log10(reach))
+    reach = next(power * m for m in (1, 2, 5, 10, 20) if power * m >= reach)
+    return -reach, reach

@@ -1,0 +1,1 @@
+"""The network diagram: its layout, links, thumbnails and captions."""

@@ -1,0 +1,133 @@
+"""The words and numbers of the diagram."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from explorer.arrays import Bools, Floats
+from explorer.constructions.blocks import TITLES
+from explorer.document.arrangement import MOST_SHOWN, WINDOW, row_at
+from explorer.document.id_runs import among
+from explorer.document.scene import Scene
+from explorer.figures.diagram.layout import HALF, Layout, Node, box, heading, is_layer
+from explorer.figures.diagram.routes import CORNER
+from explorer.figures.marks import Mark, Points, Text
+from explorer.figures.names import by_role, neuron_names
+from explorer.figures.text.metrics import elided
+from explorer.figures.themes import Theme
+from explorer.figures.ticks import short
+from explorer.targets.data import notation_of
+
+MOST_LABELS = 24
+"""With more wires than this, only the selected ones show their weights."""
+SIZE = 11
+NEGLIGIBLE = 1e-4
+ACTIVATIONS = {
+    "identity": "linear",
+    "relu": "ReLU",
+    "leaky_relu": "leaky ReLU",
+    "gaussian": "Gaussian",
+    "elu": "ELU",
+    "selu": "SELU",
+    "gelu": "GELU",
+    "gelu_tanh": "GELU (tanh)",
+    "silu": "SiLU",
+    "relu6": "ReLU6",
+    "log_softmax": "log-softmax",
+}
+
+
+def spoken(activation: str) -> str:
+    return ACTIVATIONS.get(activation, activation)
+
+
+def _numbered(layout: Layout) -> bool:
+    return len(layout.wires) <= MOST_LABELS and all(part.size <= MOST_SHOWN for part in layout.parts)
+
+
+def _negligible(value: float, layout: Layout, node: Node) -> bool:
+    """Whether it would need a power of ten, and is nothing beside the neuron's weights."""
+    largest = max((abs(wire.weight) for wire in layout.wires if wire.end is node), default=0)
+    return 0 < abs(value) < NEGLIGIBLE * min(largest, 1)
+
+
+def _offset(scene: Scene, layout: Layout, node: Node) -> str:
+    name, value = "bias" if "b" in scene.names else "b", node.bias
+    if scene.view.thresholds and node.group.activation.name == "step":
+        name, value = "θ", 0.0 - value
+    return f"{name} ≈ 0" if _negligible(value, layout, node) else f"{name} = {short(value)}"
+
+
+def captions(scene: Scene, layout: Layout, theme: Theme, values: dict[Node, float]) -> Iterator[Mark]:
+    groups, backing = scene.network.groups, theme.paper + "d8"
+    for part in layout.parts:
+        own = [group for group in groups if len(among(part.neurons, group.neurons))]
+        role, kinds = own[0].role, {spoken(group.activation.name) for group in own}
+        kind = {"input": "", "lift": "product"}.get(role, kinds.pop() if len(kinds) == 1 else "mixed")
+        (x, y), above = heading(part), row_at(part, 0)[1] - HALF - 10
+        if part.block:
+            yield Text((x, above), TITLES[part.block.kind], theme.ink, 11, bold=True)
+        elif kind:
+            yield Text((x, above), kind, theme.muted, 11)
+        if is_layer(part):
+            title = f"{part.size:,} {'unit' if role == 'hidden' else role}s"
+            yield Text((x, y - 5 * bool(kind)), title, theme.ink, 12, bold=True)
+        if part.size > MOST_SHOWN:
+            x, y = row_at(part, WINDOW)
+            yield Points(np.array([[x, y - 15], [x, y - 9], [x, y - 3]]), theme.muted, 3)
+            yield Text((x, y + 11), f"{part.size - WINDOW - 1:,} more", theme.muted, 11, backing=backing)
+    for node, name in zip(layout.nodes, neuron_names(scene, [n.ids[0] for n in layout.nodes]), strict=True):
+        (x, y), role = node.at, node.group.role
+        beneath = (x, y + HALF + 10)
+        if role == "input":
+            size = 15 if len(name) < 4 else 11
+            yield Text((x - HALF - 7, y), elided(name, size, 110), theme.ink, size, (1, 0.5))
+            notation = notation_of(
+                scene.target, int(by_role(scene.network)["input"].searchsorted(node.ids[0]))
+            )
+            if key := notation.key:
+                yield Text((x - HALF - 7, y + 14), elided(key, 9, 130), theme.muted, 9, (1, 0.5))
+        if role == "lift" and values:
+            yield Text((x, y), name, theme.ink, 13, backing=backing)
+        if values:
+            yield Text(beneath, short(values[node]), theme.paper, SIZE, bold=True, backing=theme.ink)
+            if scene.samples and role == "output" and _numbered(layout):
+                yield Text((x, y + HALF + 27), _offset(scene, layout, node), theme.muted, SIZE + 1)
+        elif role == "lift":
+            yield Text(beneath, name, theme.ink, 14)
+        elif role != "input" and not node.part.block:
+            bias = f", {_offset(scene, layout, node)}" if _numbered(layout) else ""
+            yield Text(beneath, name + bias, theme.ink, SIZE + 1)
+
+
+def _meets(places: Floats, reach: Floats, boxes: Floats) -> Bools:
+    overlaps = (places + reach > boxes[:, :2]) & (places - reach < boxes[:, 2:])
+    return np.asarray(np.any(overlaps.all(axis=-1), axis=1))
+
+
+def weight_labels(scene: Scene, layout: Layout, theme: Theme) -> Iterator[Text]:
+    """Each where it covers no part and no other label, and the fewest other wires."""
+    chosen = layout.wires_of(set(scene.view.selected_links))[:MOST_LABELS]
+    taken = [box(part) for part in layout.parts]
+    for wire in layout.wires if _numbered(layout) else chosen:
+        if wire.end.group.role == "lift":
+            continue
+        text = short(wire.weight)
+        index = layout.wires.index(wire)
+        places, reach = layout.paths[index, 2:-2, None], np.array([3.3 * len(text) + 3, 7.5])
+        if layout.squared[index]:
+            places = (layout.paths[index, CORNER] + reach + (8, 2))[None, None]
+        boxes = np.array(taken)
+        covers = _meets(places, reach, boxes)
+        # Side by side, two numbers would read as one.
+        near = _meets(places, reach + np.array([10, 0]), boxes[len(layout.parts) :])
+        crossings = (abs(np.delete(layout.paths, index, 0).reshape(-1, 2) - places) < reach).all(-1).sum(1)
+        # There is most room towards the end at which fewer wires meet.
+        crowding = sum((other.start is wire.start) - (other.end is wire.end) for other in layout.wires)
+        astray = abs(np.linspace(-2, 2, len(places)) - np.sign(crowding))
+        best = int(np.argmin(1e6 * covers + 1e3 * near + crossings + astray))
+        if wire in chosen or not covers[best]:
+            at = places[best, 0]
+            taken.append((*(at - reach), *(at + reach)))
+            colours = (theme.paper, theme.lit) if wire in chosen else (theme.ink, theme.paper + "e8")
+            yield Text(tuple(at), text, colours[0], SIZE, bold=wire in chosen, backing=colours[1])

@@ -1,0 +1,112 @@
+"""The network diagram: each neuron with a thumbnail of its function, each link by its sign and size.
+
+Frozen weights are dashed, and so is the rim of a neuron whose bias is frozen. A cascade's are boxed.
+"""
+
+from collections.abc import Collection, Iterator
+
+import numpy as np
+
+from explorer.document.arrangement import COLUMN, SHORT
+from explorer.figures.context import Subject
+from explorer.figures.diagram.captions import captions, weight_labels
+from explorer.figures.diagram.junctions import junctions
+from explorer.figures.diagram.layout import HALF, Layout, Node, box
+from explorer.figures.diagram.staircase import stair_captions
+from explorer.figures.diagram.thumbnails import probed, thumbnails
+from explorer.figures.marks import Curve, Drawing, Mark, Polygons, Text, strokes
+from explorer.figures.text.metrics import bounds
+from explorer.network.edits import is_frozen
+
+_WIDTHS = (0.9, 1.4, 2.1, 3.0)
+_SQUARE = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]])
+
+
+def lit_neurons(subject: Subject) -> list[int]:
+    """Those of the picked tower, or those that fire for the chosen row."""
+    scene, probe = subject.scene, subject.scene.view.probe
+    if scene.samples and probe and len(probe) == len(scene.domain):
+        network = scene.plotted.network
+        steps = [group.neurons for group in network.groups[1:] if group.activation.name == "step"]
+        if not steps:
+            return []
+        ids = np.sort(np.concatenate(steps))
+        return ids[network.units_at(ids, [probe]).ravel() > 0].tolist()
+    recipe, cell = scene.model.towers, subject.picked_cell
+    return recipe.neurons(cell) if recipe and cell else []
+
+
+def diagram(subject: Subject, layout: Layout, active: Collection[int] = ()) -> Drawing:
+    """`active` are the neurons of the region under the mouse."""
+    if not layout.nodes:
+        return Drawing((), (-100, 2 * COLUMN + 100), (-170, 170))
+    scene, theme, lit = subject.scene, subject.theme, active or lit_neurons(subject)
+    values = probed(scene, layout)
+    stairs = bool(layout.squared.any()) and scene.network.hidden_units > SHORT and not values
+    marks = (
+        *_wires(subject, layout, lit, values),
+        *_nodes(subject, layout, lit),
+        *(stair_captions(subject, layout) if stairs else captions(scene, layout, theme, values)),
+        *weight_labels(scene, layout, theme),
+    )
+    points = np.vstack([np.reshape([box(part) for part in layout.parts], (-1, 2)), *layout.paths])
+    (left, top), (right, bottom) = points.min(axis=0), points.max(axis=0)
+    words = [bounds(mark) for mark in marks if isinstance(mark, Text)]
+    left = min([left - 26, *(word.left - 6 for word in words)])
+    right = max([right + 20, *(word.right + 14 for word in words)])
+    return Drawing(marks, (left, right), (top - 10 - 14 * stairs, bottom + 10))
+
+
+def _wires(
+    subject: Subject, layout: Layout, lit: Collection[int], values: dict[Node, float]
+) -> Iterator[Mark]:
+    """A few marks for any number: one per sign, width and emphasis. A probe turns weights into flows."""
+    theme, wires = subject.theme, layout.wires
+    if not wires:
+        return
+    chosen = layout.wires_of(set(subject.scene.view.selected_links))
+    yield Curve(strokes(layout.paths[[wire in chosen for wire in wires]]), theme.faded(theme.lit, 0.45), 8)
+    sizes = np.array([wire.weight for wire in wires])
+    if values:
+        gains = np.where([wire.start.part.block is not None for wire in wires], 1, sizes)
+        sizes = np.nan_to_num(gains * [values[wire.start] for wire in wires])
+    # A link into a lift has no weight, and so neither a sign nor a size.
+    factor = np.array([wire.end.group.role == "lift" for wire in wires])
+    sizes = np.where(factor, 0, sizes)
+    # Widths compare within a column, since a steep first layer would dwarf all others.
+    xs = np.array([wire.end.at[0] for wire in wires])
+    _, column = np.unique(np.where(layout.squared, xs, np.round(2 * xs / COLUMN)), return_inverse=True)
+    largest = np.full(len(wires), 1e-300)
+    np.maximum.at(largest, column, abs(sizes))
+    shares = abs(sizes) / largest[column]
+    bright = np.array(
+        [all(n.ids[0] in lit or n.group.role != "hidden" for n in (w.start, w.end)) for w in wires]
+    ) | (not lit or subject.scene.samples is not None)
+    if values:
+        bright &= (shares > 0.02) | factor
+    frozen = is_frozen(subject.network, *np.array([wire.pairs[0] for wire in wires]).T)
+    styles = np.column_stack([bright, shares * (len(_WIDTHS) - 0.01), np.sign(sizes) + 1, frozen]).astype(int)
+    colours = (theme.negative, theme.muted, theme.positive)
+    for strong, thick, sign, still in sorted(set(map(tuple, styles[~layout.squared].tolist()))):
+        paths = layout.paths[(styles == (strong, thick, sign, still)).all(axis=1) & ~layout.squared]
+        colour = theme.faded(colours[sign], 0.88 if strong else 0.25)
+        yield Curve(strokes(paths), colour, _WIDTHS[thick], dashed=bool(still))
+    yield from junctions(subject, layout, sizes, shares, frozen)
+
+
+def _nodes(subject: Subject, layout: Layout, lit: Collection[int]) -> Iterator[Mark]:
+    theme, centres = subject.theme, layout.centres[:, None]
+    squares = centres + HALF * _SQUARE
+    chosen = np.isin([node.ids[0] for node in layout.nodes], np.append(list(lit), subject.scene.selected))
+    # A block looks like a stack of cards.
+    behind = squares[[node.part.block is not None for node in layout.nodes]] + 3.5
+    yield Polygons(behind[:, :4], theme.rule)
+    yield Curve(strokes(behind), theme.muted, 1)
+    yield Polygons(squares[:, :4], theme.paper)
+    yield from thumbnails(subject.scene, layout, theme)
+    last = [node.ids[-1] for node in layout.nodes]
+    frozen = is_frozen(subject.network, last, last)
+    for still in sorted({False, *frozen.tolist()}):
+        own = frozen == still
+        yield Curve(strokes(squares[own & ~chosen]), theme.ink if still else theme.muted, 1.1, dashed=still)
+        yield Curve(strokes(squares[own & chosen]), theme.lit, 3, dashed=still)

@@ -1,0 +1,41 @@
+"""The weights of a cascade, drawn as Fahlman did: a mark where a source's row meets a unit's column."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from explorer.arrays import Bools, Floats
+from explorer.figures.context import Subject
+from explorer.figures.diagram.layout import Layout
+from explorer.figures.diagram.routes import CORNER
+from explorer.figures.diagram.staircase import key_words, shrinkage
+from explorer.figures.marks import Curve, Mark, Polygons, strokes
+
+_BOX = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]])
+_TURNS = np.linspace(0, 2 * np.pi, 20, endpoint=False)
+_DOT = np.column_stack([np.cos(_TURNS), np.sin(_TURNS)])
+_FRAME = 8
+_BULKIEST = 1.5
+"""Marks grow as the diagram shrinks, but any further and they would touch the neurons."""
+
+
+def junctions(
+    subject: Subject, layout: Layout, sizes: Floats, shares: Floats, frozen: Bools
+) -> Iterator[Mark]:
+    """For the squared wires: a dot by each one's sign and share, in a box if it is frozen."""
+    theme, own = subject.theme, layout.squared
+    if not own.any():
+        return
+    yield Curve(strokes(layout.paths[own]), theme.faded(theme.muted, 0.6), 1)
+    scale = shrinkage(subject, layout)
+    (key, words), bulk = key_words(subject, layout), min(scale, _BULKIEST)
+    corners = layout.paths[:, CORNER, None]
+    boxes = np.concatenate([corners[own & frozen] + bulk * _FRAME * _BOX, [key[0] + scale * _FRAME * _BOX]])
+    yield Polygons(boxes[:, :4], theme.paper)
+    yield Curve(strokes(boxes), theme.ink, 1.1 * bulk)
+    dots = corners + bulk * (2.5 + 3.8 * np.sqrt(shares))[:, None, None] * _DOT
+    for sign, colour in ((-1, theme.negative), (0, theme.muted), (1, theme.positive)):
+        if (chosen := own & (np.sign(sizes) == sign)).any():
+            yield Polygons(dots[chosen], colour)
+    yield Polygons(key[:, None] + 4.5 * scale * _DOT, theme.muted)
+    yield from words

@@ -1,0 +1,237 @@
+"""The nodes and wires of a network's diagram, and what lies under a point of it."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from explorer.arrays import Bools, Floats, Ints
+from explorer.document.arrangement import (
+    LANE,
+    MOST_SHOWN,
+    ROW,
+    SHORT,
+    WINDOW,
+    Point,
+    is_cascade,
+    members,
+    parts_of,
+    row_at,
+    rows,
+)
+from explorer.document.id_runs import among
+from explorer.document.model import Part
+from explorer.document.scene import Scene
+from explorer.figures.diagram.routes import CORNER, distances, routes, splines, squared
+from explorer.network.groups import Group
+from explorer.network.network import Network
+
+NODE = 40
+"""A node's side."""
+HALF = NODE / 2
+
+
+@dataclass(frozen=True, eq=False)
+class Node:
+    """A neuron, or a whole block."""
+
+    ids: Ints
+    at: Point
+    part: Part
+    group: Group
+    """Of its last neuron."""
+
+    @property
+    def bias(self) -> float:
+        return float(self.group.bias[np.searchsorted(self.group.neurons, self.ids[-1])])
+
+    @property
+    def entries(self) -> list[Point]:
+        count = len(self.part.block.position) if self.part.block else int(self.group.role != "input")
+        return [(self.at[0] - HALF, self.at[1] + HALF * (k - (count - 1) / 2)) for k in range(count)]
+
+    @property
+    def exit(self) -> Point:
+        return self.at[0] + HALF, self.at[1]
+
+
+@dataclass(frozen=True, eq=False)
+class Wire:
+    """A link, or all the links between a node and one port of a block."""
+
+    start: Node
+    end: Node
+    pairs: tuple[tuple[int, int], ...]
+    weight: float
+    """Of the first."""
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    parts: tuple[Part, ...]
+    nodes: tuple[Node, ...]
+    wires: tuple[Wire, ...]
+    paths: Floats
+    """Shape (wires, points, 2)."""
+    squared: Bools = field(default_factory=lambda: np.empty(0, bool))
+    """Which wires share rows and lanes, as a cascade's do, and are told apart by their corners."""
+
+    @cached_property
+    def centres(self) -> Floats:
+        return np.array([node.at for node in self.nodes], float).reshape(-1, 2)
+
+    @cached_property
+    def neurons(self) -> frozenset[int]:
+        return frozenset(neuron for node in self.nodes for neuron in node.ids.tolist())
+
+    def nodes_of(self, ids: Ints) -> list[Node]:
+        chosen = np.isin([node.ids[0] for node in self.nodes], ids)
+        return [node for node, yes in zip(self.nodes, chosen, strict=True) if yes]
+
+    def wires_of(self, pairs: Collection[tuple[int, int]]) -> list[Wire]:
+        return [wire for wire in self.wires if wire.pairs[0] in pairs]
+
+    def node_at(self, point: Point, margin: float = 0) -> Node | None:
+        gaps = abs(self.centres - point).max(axis=1)
+        return self.nodes[gaps.argmin()] if len(gaps) and gaps.min() <= HALF + margin else None
+
+    def wire_at(self, point: Point, reach: float) -> Wire | None:
+        gaps = distances(self.paths, point)
+        ties = self.squared * np.linalg.norm(self.paths[:, CORNER] - point, axis=1) if len(gaps) else 0
+        near = np.where(gaps <= reach, gaps + ties, np.inf)
+        return self.wires[near.argmin()] if np.isfinite(near).any() else None
+
+    def heading_at(self, point: Point) -> Part | None:
+        return next((p for p in self.parts if is_layer(p) and _near(point, heading(p), 46, 14)), None)
+
+    def ellipsis_at(self, point: Point) -> Part | None:
+        collapsed = (part for part in self.parts if part.size > MOST_SHOWN)
+        return next((part for part in collapsed if _near(point, row_at(part, WINDOW), 30, HALF)), None)
+
+    def layer_at(self, point: Point) -> Part | None:
+        """With room for one more member beneath it."""
+        layers = filter(is_layer, self.parts)
+        return next((p for p in layers if _near(point, p.at, HALF + 6, ROW * (rows(p) + 1) / 2)), None)
+
+
+def is_layer(part: Part) -> bool:
+    return part.size > 1 and not part.block
+
+
+def heading(part: Part) -> Point:
+    return part.at[0], row_at(part, 0)[1] - HALF - 19
+
+
+def box(part: Part) -> tuple[float, float, float, float]:
+    """The left, top, right and bottom of a part with its captions."""
+    reach, top = (HALF + 14, heading(part)[1] - 14) if is_layer(part) else (HALF + 4, part.at[1] - HALF - 15)
+    return part.at[0] - reach, top, part.at[0] + reach, row_at(part, rows(part) - 1)[1] + HALF + 15
+
+
+def lay_out(scene: Scene, lit: Collection[int] = (), kept: Collection[int] = ()) -> Layout:
+    """`kept` are the neurons shown so far, which stay unless others are lit or selected."""
+    network, parts = scene.network, parts_of(scene)
+    nodes: list[Node] = []
+    feeders: list[int] = []
+    for part in sorted(parts, key=lambda part: -part.at[0]):
+        own = members(scene, part)
+        if part.block:
+            nodes.append(Node(own, part.at, part, _group(network, own[-1])))
+            continue
+        ranks = list(range(len(own))) if len(own) <= MOST_SHOWN else _window(scene, own, lit, kept, feeders)
+        if len(own) > MOST_SHOWN and not set(own[ranks].tolist()) <= set(kept):
+            kept = ()  # The layers before it follow, so that its members are seen with what feeds them.
+            feeders = [neuron for rank in ranks for neuron in _feeders(network, own[rank])]
+        for row, rank in enumerate(ranks):
+            at = row_at(part, row + (len(own) > MOST_SHOWN and row == WINDOW))
+            nodes.append(Node(own[rank : rank + 1], at, part, _group(network, own[rank])))
+    nodes.sort(key=lambda node: node.at)
+
+    homes = {neuron: node for node in nodes for neuron in node.ids.tolist()}
+    bundles: dict[tuple[Node, Node, int], list[tuple[int, int, float]]] = {}
+    for source, target, weight in _links(network, np.array(sorted(homes), int)):
+        start, end = homes[source], homes[target]
+        if start is not end:
+            port = min(int(target - end.ids[0]) // 2, len(end.entries) - 1) if end.part.block else 0
+            bundles.setdefault((start, end, port), []).append((source, target, weight))
+    wires = [Wire(a, b, tuple((s, t) for s, t, _ in own), own[0][2]) for (a, b, _), own in bundles.items()]
+    ends = np.array([(a.exit, b.entries[port]) for a, b, port in bundles], float).reshape(-1, 2, 2)
+    paths, square = splines(ends[:, 0], ends[:, 1]), np.zeros(len(wires), bool)
+    if wires and is_cascade(network):
+        centres, lanes = (
+            np.array([node.at for node in nodes]),
+            np.array([_lane(w.end, network) for w in wires]),
+        )
+        paths, square = squared(
+            ends[:, 0], ends[:, 1], lanes, np.hstack([centres - HALF + 1, centres + HALF - 1])
+        )
+    boxes = np.array([box(part) for part in parts]).reshape(-1, 4)
+    paths[~square] = routes(ends[~square, 0], ends[~square, 1], boxes)
+    return Layout(parts, tuple(nodes), tuple(wires), paths, square)
+
+
+def _lane(node: Node, network: Network) -> float:
+    """Where squared wires climb to it. Those to the upper members of a layer pass outside the lower ones."""
+    above = (row_at(node.part, rows(node.part) - 1)[1] - node.at[1]) / ROW
+    return node.at[0] - (46 if network.hidden_units <= SHORT else 36) - LANE * above
+
+
+def _window(
+    scene: Scene, own: Ints, lit: Collection[int], kept: Collection[int], feeders: list[int]
+) -> list[int]:
+    """Which members of a collapsed layer to show, by rank."""
+
+    def ranks(ids: Collection[int]) -> list[int]:
+        places = np.searchsorted(own, list(ids)).clip(max=len(own) - 1)
+        return places[own[places] == list(ids)].tolist()
+
+    last, before, wanted = len(own) - 1, ranks(kept), ranks(lit)
+    chosen = among(scene.view.selected, own) if scene.view.selected else np.ravel(scene.view.selected_links)
+    picked = [] if len(chosen) == len(own) else ranks(chosen[:MOST_SHOWN])
+    if picked and not set(picked) & set(before):
+        page = min(picked[0] // WINDOW * WINDOW, last - WINDOW)
+        wanted = list(range(page, page + WINDOW))
+    # Of many, the middle ones, since the outermost steps of towers stand outside the domain.
+    first = len(own) // 2 - 2 if len(own) > 100 else 0
+    before = sorted(before, key=lambda rank: rank not in picked)
+    order = dict.fromkeys([*wanted, *before, *ranks(feeders), *range(first, first + WINDOW)])
+    return [*sorted([rank for rank in order if rank != last][:WINDOW]), last]
+
+
+def _group(network: Network, neuron: int) -> Group:
+    return next(
+        g for g in network.groups if neuron in g.neurons[np.searchsorted(g.neurons, neuron) :][:1].tolist()
+    )
+
+
+def _feeders(network: Network, neuron: int) -> Iterator[int]:
+    """A few of those that feed it, where not all do."""
+    group = _group(network, neuron)
+    unit = np.searchsorted(group.neurons, neuron)
+    for link in group.links:
+        if not isinstance(w := link.weights, np.ndarray):
+            source = next(each for each in network.groups if each.id == link.source)
+            yield from source.neurons[w.indices[w.indptr[unit] : w.indptr[unit + 1]][:WINDOW]].tolist()
+
+
+def _links(network: Network, shown: Ints) -> Iterator[tuple[int, int, float]]:
+    """Those among the shown neurons, at a cost that does not grow with the layers."""
+    picks: dict[int, dict[int, int]] = {}
+    for group in (group for group in network.groups if group.size):
+        places = np.searchsorted(group.neurons, shown).clip(max=group.size - 1)
+        here = group.neurons[places] == shown
+        picks[group.id] = dict(zip(places[here].tolist(), shown[here].tolist(), strict=True))
+        for link in group.links:
+            w, sources = link.weights, picks[link.source]
+            for unit, target in picks[group.id].items():
+                if isinstance(w, np.ndarray):
+                    yield from ((source, target, float(w[row, unit])) for row, source in sources.items())
+                else:
+                    start, stop = w.indptr[unit : unit + 2]
+                    for k in start + np.flatnonzero(np.isin(w.indices[start:stop], list(sources))):
+                        yield sources[w.indices[k]], target, float(w.data[k])
+
+
+def _near(point: Point, centre: Point, across: float, down: float) -> bool:
+    return abs(point[0] - centre[0]) <= across and abs(point[1] - centre[1]) <= down

@@ -1,0 +1,54 @@
+"""The words on a long cascade's diagram. They grow as it shrinks to fit, into the room above the stairs."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from explorer.arrays import Floats
+from explorer.document.arrangement import RISE, SHORT
+from explorer.figures.context import Subject
+from explorer.figures.diagram.captions import spoken
+from explorer.figures.diagram.layout import HALF, Layout
+from explorer.figures.marks import Text
+from explorer.figures.names import neuron_names
+from explorer.figures.text.metrics import elided, width_of
+
+TEXT = 13
+
+
+def shrinkage(subject: Subject, layout: Layout) -> float:
+    """How many times larger than its panel the diagram is, and at least 1."""
+    return max(1.0, *((np.ptp(layout.centres, axis=0) + 6 * HALF) / np.maximum(subject.size, 150)).tolist())
+
+
+def stair_captions(subject: Subject, layout: Layout) -> Iterator[Text]:
+    """Each name to the left of its neuron."""
+    size = min(TEXT * shrinkage(subject, layout), 0.75 * RISE)
+    names = neuron_names(subject.scene, [node.ids[0] for node in layout.nodes])
+    for node, name in zip(layout.nodes, names, strict=True):
+        (x, y), role = node.at, node.group.role
+        # The wire into a unit comes up to its left side.
+        at, anchor = ((x - HALF - 7, y), 0.5) if role == "input" else ((x - HALF - 4, y - 2), 1)
+        yield Text(at, elided(name, size, 8 * size), subject.theme.ink, size, (1, anchor))
+
+
+def key_words(subject: Subject, layout: Layout) -> tuple[Floats, list[Text]]:
+    """The places of the key's two marks, and its words. A long cascade's activations are named here, once."""
+    theme, scale = subject.theme, shrinkage(subject, layout)
+    (left, top), size, lines = layout.centres.min(axis=0) - HALF, TEXT * scale, []
+    if subject.network.hidden_units > SHORT:
+        for role in ("hidden", "output"):
+            kinds = {spoken(n.group.activation.name) for n in layout.nodes if n.group.role == role}
+            lines.append(f"{role}: {', '.join(sorted(kinds))}")
+        # Over many inputs the stairs are steep, and the key steps aside for them and their names.
+        beside = layout.centres[layout.centres[:, 1] < top + HALF + 96 * scale, 0].min()
+        left = min(left, beside - HALF - 3 * size - max(width_of(line, size) for line in lines))
+    ys = (top + scale * (8 + 22 * np.arange(4))).tolist()
+    words = [
+        Text((left + 23 * scale, y), word, theme.ink, size, (0, 0.5))
+        for y, word in zip(ys, ("frozen", "trainable"), strict=False)
+    ]
+    words += [
+        Text((left, y), line, theme.muted, size, (0, 0.5)) for y, line in zip(ys[2:], lines, strict=False)
+    ]
+    return np.array([[left + 8 * scale, y] for y in ys[:2]]), words

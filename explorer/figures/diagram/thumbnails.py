@@ -1,0 +1,126 @@
+"""What each node of the diagram computes: over the plotted inputs, and at the probe."""
+
+from functools import lru_cache
+from itertools import product
+
+import numpy as np
+
+from explorer.arrays import Bools, Floats
+from explorer.document.scene import Scene
+from explorer.document.view import ObliquePlane
+from explorer.figures.context import extent, steady
+from explorer.figures.diagram.layout import HALF, NODE, Layout, Node
+from explorer.figures.marks import Curve, Image, Mark, strokes
+from explorer.figures.slices import on_plot, sliced
+from explorer.figures.themes import Theme
+from explorer.network.network import Network
+
+_PLACES = (np.arange(32) + 0.5) / 32
+SQUASHED = {
+    "sigmoid": (0, 1),
+    "step": (0, 1),
+    "gaussian": (0, 1),
+    "tanh": (-1, 1),
+    "sine": (-1, 1),
+    "softsign": (-1, 1),
+    "softmax": (0, 1),
+}
+
+
+def thumbnails(scene: Scene, layout: Layout, theme: Theme) -> list[Mark]:
+    """A unit whose activation is a curve shows that curve instead."""
+    curves = [None if node.part.block else node.group.activation.curve for node in layout.nodes]
+    plain = np.array([curve is None for curve in curves], bool)
+    marks = _values(scene, layout, plain, theme)
+    for curve, centre in zip(curves, layout.centres, strict=True):
+        if curve:
+            places = np.linspace(0, 1, 160)
+            values = curve(np.interp(places, (0, 1), curve.knots[[0, -1]]))
+            low, high = steady(*extent(values))
+            marks.append(Curve(_inside(places, (values - low) / (high - low)) + centre, theme.accent, 1.1))
+    return marks
+
+
+def _inside(across: Floats, up: Floats) -> Floats:
+    """From shares of a node's width and height, points around its centre."""
+    return np.stack(np.broadcast_arrays((NODE - 6) * (across - 0.5), (NODE - 12) * (0.5 - up)), axis=-1)
+
+
+def _values(scene: Scene, layout: Layout, shown: Bools, theme: Theme) -> list[Mark]:
+    lines = [low + (high - low) * _PLACES for low, high in scene.window]
+    grid = lines if scene.plane else scene.grid(*lines)
+    values = _node_values(scene, layout, tuple(tuple(np.ravel(axis).tolist()) for axis in grid))
+    ranges = np.array([_range(node, each) for node, each in zip(layout.nodes, values, strict=True)])
+    values, ranges, centres = values[shown], ranges[shown], layout.centres[shown]
+    if len(scene.axes) == 1:
+        heights = (values - ranges[:, :1]) / (ranges[:, 1:] - ranges[:, :1])
+        return [Curve(strokes(_inside(_PLACES, heights) + centres[:, None]), theme.accent, 1.8)]
+    squares = values.reshape(len(values), len(_PLACES), len(_PLACES))
+    if scene.axes[0] < scene.axes[1]:
+        squares = squares.swapaxes(1, 2)
+    return [
+        Image(theme.scale(low, high)(each), (x - HALF, x + HALF), (y + HALF, y - HALF))
+        for each, (low, high), (x, y) in zip(squares, ranges, centres, strict=True)
+    ]
+
+
+def probed(scene: Scene, layout: Layout) -> dict[Node, float]:
+    """Each node's value at the probe, if there is one."""
+    probe = scene.view.probe
+    if not probe or len(probe) != len(scene.domain):
+        return {}
+    values = _node_values(scene, layout, tuple((x,) for x in probe))
+    return dict(zip(layout.nodes, values[:, 0].tolist(), strict=True))
+
+
+def _node_values(scene: Scene, layout: Layout, grid: tuple[tuple[float, ...], ...]) -> Floats:
+    """Shape (nodes, points). A block's value is what it adds to whatever it feeds."""
+    ids = tuple(sorted(layout.neurons))
+    if (plane := scene.plane) and len(grid) == 2:
+        values = _plane_values(scene.network, on_plot(scene), plane, ids, grid)
+    else:
+        values = _unit_values(scene.plotted.network, ids, grid)
+    exits = (n.part.block.exits(n.ids) if n.part.block else (n.ids, np.ones(1)) for n in layout.nodes)
+    return np.array([values[:, np.searchsorted(ids, own)] @ heights for own, heights in exits])
+
+
+@lru_cache(maxsize=2)
+def _unit_values(network: Network, ids: tuple[int, ...], grid: tuple[tuple[float, ...], ...]) -> Floats:
+    """Cached, since moving a node changes none of them."""
+    axes, fixed = tuple(k for k, axis in enumerate(grid) if len(axis) > 1), tuple(axis[0] for axis in grid)
+    if not axes:
+        return network.units_at(ids, [fixed])
+    # On the slice, since an array cannot have an axis for each of many inputs.
+    inputs, lines = network.groups[0].neurons, [grid[k] for k in axes]
+    along = dict(zip(axes, np.meshgrid(*lines, indexing="ij"), strict=True))
+    given, values = np.isin(ids, inputs), np.empty((along[axes[0]].size, len(ids)))
+    for column in np.flatnonzero(given):
+        k = int(np.searchsorted(inputs, ids[column]))
+        values[:, column] = np.ravel(along.get(k, fixed[k]))
+    if not given.all():
+        units = sliced(network, axes, fixed).unit_values(np.array(ids)[~given], *lines)
+        values[:, ~given] = units.reshape(len(values), -1)
+    return values
+
+
+@lru_cache(maxsize=2)
+def _plane_values(
+    network: Network,
+    cut: Network,
+    plane: ObliquePlane,
+    ids: tuple[int, ...],
+    grid: tuple[tuple[float, ...], ...],
+) -> Floats:
+    inputs, places = network.groups[0].neurons, np.array(list(product(*grid)))
+    given, values = np.isin(ids, inputs), np.empty((len(places), len(ids)))
+    values[:, given] = plane.at(places)[:, np.searchsorted(inputs, np.array(ids)[given])]
+    if not given.all():
+        values[:, ~given] = cut.units_at(np.array(ids)[~given], places)
+    return values
+
+
+def _range(node: Node, values: Floats) -> tuple[float, float]:
+    """A squashing unit keeps its own scale, so that one that is off or on everywhere looks it."""
+    if block := node.part.block:
+        return steady(*extent(values, np.array([0, block.height * (block.kind != "hinge")])))
+    return SQUASHED.get(node.group.activation.name) or steady(*extent(values))

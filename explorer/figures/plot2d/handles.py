@@ -1,0 +1,118 @@
+"""The handles by which towers and blocks are dragged."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from explorer.arrays import Domain, Floats, Interval
+from explorer.document.id_runs import among
+from explorer.document.scene import Scene
+from explorer.document.shapes import Shape, block_shapes, tower_shape
+from explorer.figures.context import Subject
+from explorer.figures.marks import Curve, Handle, Mark, Point, Points, Polygons, Way
+
+FEW = 8
+"""So many towers, or blocks, all have handles. Among more, only the one that was clicked or selected."""
+APART = 13
+"""Pixels between the handles of a small tower."""
+THINNEST = 0.02
+"""What one drag leaves of a tower's width, or of its neighbour's, at least."""
+
+
+def shapes(subject: Subject) -> list[Shape]:
+    scene, picked = subject.scene, subject.picked
+    if not scene.view.show_towers or (scene.model.recipe and not picked):
+        return []
+    found, blocks = list(block_shapes(scene, FEW)), [part for part in scene.model.parts if part.block]
+    for towers in subject.towers:
+        few = len(towers.heights) <= FEW and not scene.model.recipe
+        under = towers.under(picked) if picked else None
+        for index in range(len(towers.heights)) if few else [] if under is None else [under]:
+            if not any(len(among(part.neurons, towers.steps[index, 0, :1])) for part in blocks):
+                found.append(tower_shape(towers, index))
+    return found
+
+
+def summit(shape: Shape, window: Interval) -> Point:
+    """Where a curve shows a shape's height. A hinge's height is its slope."""
+    low, high = shape.walls[0].tolist()
+    if shape.kind.startswith("tower"):
+        return (max(low, window[0]) + min(high, window[1])) / 2, shape.height
+    run = (window[1] - max(low, window[0])) / 2
+    return window[1] - run, shape.height * (run if shape.kind == "hinge" else 1)
+
+
+def on_curve(shape: Shape, ranges: Domain, pixel: Floats) -> Iterator[Handle]:
+    (low, high), (x, top) = shape.walls[0].tolist(), summit(shape, ranges[0])
+    if (high < ranges[0][0] and low < high) or low >= ranges[0][1]:
+        return
+    yield _handle(shape, (x, top), "y", "height", rate=1 / (x - low) if shape.kind == "hinge" else 1)
+    if low == high:
+        yield _handle(shape, (low, top / 2 * (shape.kind == "step")), "x", "position", [[1, 1]])
+        return
+    y = top - np.copysign(max(abs(top) / 2, APART * pixel[1]), top)
+    yield _handle(shape, (x, y), "both", "position", [[1, 1]])
+    yield from _sides(shape, np.array([x, y]), 0, pixel)
+
+
+def on_map(shape: Shape, ranges: Domain, pixel: Floats, span: float) -> Iterator[Handle]:
+    """A map has no axis for the height: a drag up the whole map raises it by `span`."""
+    window = np.array(ranges)
+    box = np.where(np.isnan(shape.walls), window, shape.walls)
+    if (box[:, 1] < window[:, 0]).any() or (box[:, 0] > window[:, 1]).any():
+        return
+    box = box.clip(window[:, :1], window[:, 1:])
+    middle, walled = box.mean(axis=1), np.isfinite(shape.walls)
+    yield _handle(shape, middle, "both", "position", walled.tolist())
+    for axis in np.flatnonzero(shape.walls[:, 0] < shape.walls[:, 1]).tolist():
+        yield from _sides(shape, middle, axis, pixel)
+    reach = np.maximum(np.where(walled[:, 0], box[:, 1] - middle, 0), APART * pixel) + 4 * pixel
+    corner = np.where(middle + reach < window[:, 1], middle + reach, middle - reach).clip(*window.T)
+    yield _handle(shape, corner, "y", "height", rate=span / (ranges[1][1] - ranges[1][0]))
+
+
+def _sides(shape: Shape, middle: Floats, axis: int, pixel: Floats) -> Iterator[Handle]:
+    for side, way in enumerate((-1, 1)):
+        at, moves = middle.copy(), np.zeros_like(shape.walls)
+        at[axis] += way * max(way * (shape.walls[axis, side] - at[axis]), APART * pixel[axis])
+        moves[axis, side] = 1
+        yield _handle(shape, at, "y" if axis else "x", "width", moves)
+
+
+def _handle(
+    shape: Shape, at: Point | Floats, way: Way, name: str, moves: object = 0, rate: float = 0
+) -> Handle:
+    place = float(at[0]), float(at[1])
+    return Handle(place, way, name, partial(_dragged, shape, place, np.array(moves, float), rate))
+
+
+def _dragged(shape: Shape, start: Point, moves: Floats, rate: float, scene: Scene, to: Point) -> Scene:
+    """`moves` is 1 for each wall that follows the pointer, and `rate` the height to a unit upward."""
+    moves = np.broadcast_to(moves, shape.walls.shape)
+    shifts = np.zeros(moves.shape)
+    for axis, ((low, high), (first, second)) in enumerate(zip(shape.walls, moves, strict=True)):
+        if first or second:
+            before, after = (-np.inf, np.inf) if shape.room is None else shape.room[axis]
+            least = before - low if first else low - high
+            most = after - high if second else high - low
+            shift = np.clip(to[axis] - start[axis], least * (1 - THINNEST), most * (1 - THINNEST))
+            shifts[axis] = shift * moves[axis]
+    return shape.changed(scene, shifts, rate * (to[1] - start[1]))
+
+
+def handle_marks(handles: list[Handle], places: Floats, colour: str, paper: str) -> list[Mark]:
+    """In pixels: a disc for a position, a square for a width and a diamond for anything else."""
+    outlines = {
+        "width": 3.5 * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]]),
+        "angle": 6.5 * np.array([[-1, 0], [0, -1], [1, 0], [0, 1], [-1, 0]]),
+        "height": 5.5 * np.array([[-1, 0], [0, -1], [1, 0], [0, 1], [-1, 0]]),
+    }
+    outlines["allowed error"] = outlines["height"]
+    marks: list[Mark] = []
+    for handle, at in zip(handles, places, strict=True):
+        if (outline := outlines.get(handle.name)) is None:
+            marks += [Points(at[None], paper, 13), Points(at[None], colour, 10)]
+        else:
+            marks += [Polygons((at + outline)[None], paper), Curve(at + outline, colour, 1.8)]
+    return marks

@@ -1,0 +1,81 @@
+"""A plot's title, legend and colour bar, as flat marks in pixels."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from explorer.figures.marks import ColourScale, Curve, Image, Mark, Points, Polygons, Surface, Text
+from explorer.figures.plot3d.projection import Rect
+from explorer.figures.text.metrics import LINE, elided, width_of
+from explorer.figures.themes import Theme
+from explorer.figures.ticks import Ticks, ticks
+
+
+def header(
+    title: str, marks: Sequence[Mark], theme: Theme, size: float, room: Rect
+) -> tuple[list[Mark], float]:
+    """The title, then the legend in as many rows as it needs; and where they end."""
+    drawn: list[Mark] = []
+    x, y, row = room.left, room.top + LINE * size / 2, LINE * size + 2
+    if title:
+        title = elided(title, size + 1, room.width)
+        drawn.append(Text((x, y), title, theme.ink, size + 1, (0, 0.5), bold=True))
+        x += width_of(title, size + 1) + 1.5 * size
+    key = 1.7 * size
+    entries = [
+        (mark, elided(mark.label, size, room.width - key))
+        for mark in marks
+        if not isinstance(mark, Image | Text) and mark.label
+    ]
+    widths = [key + width_of(label, size) for _, label in entries]
+    if title and entries and x + sum(widths) + size * (len(widths) - 1) > room.right:
+        x, y = room.left, y + row
+    for (mark, label), width in zip(entries, widths, strict=True):
+        if x > room.left and x + width > room.right:
+            x, y = room.left, y + row
+        drawn.append(_key(mark, Rect(x, y - 0.35 * size, x + key - 0.45 * size, y + 0.35 * size)))
+        drawn.append(Text((x + key, y), label, theme.muted, size, (0, 0.5)))
+        x += width + size
+    return drawn, round(y + row / 2) if drawn else 0
+
+
+def _key(mark: Curve | Points | Polygons | Surface, at: Rect) -> Mark:
+    """A sample of a mark, for the legend."""
+    x, y = (at.left + at.right) / 2, (at.top + at.bottom) / 2
+    match mark:
+        case Curve():
+            return replace(mark, points=np.array([[at.left, y], [at.right, y]]))
+        case Points():
+            return replace(mark, points=np.array([[x, y]]), size=min(max(mark.size, 8), 1.2 * at.height))
+        case Polygons():
+            return replace(mark, corners=np.array(at)[[[[0, 1], [2, 1], [2, 3], [0, 3]]]])
+        case Surface():
+            return Image(mark.scale.table[None], (at.left, at.right), (at.top, at.bottom))
+
+
+def colour_bar(scale: ColourScale | None, theme: Theme, size: float, room: Rect) -> tuple[list[Mark], float]:
+    """A bar against the room's right side, and where the room that it leaves ends."""
+    if scale is None or not scale.low < scale.high:
+        return [], room.right
+    spare = (room.height - 0.6 * min(room.height, room.width)) / 2
+    top, bottom = round(room.top + spare), round(room.bottom - spare)
+    widest = max((width_of(label, size) for _, label in _bar_ticks(scale, size, bottom - top)), default=0)
+    left = round(room.right - widest - 1.35 * size)
+    return bar_at(scale, theme, size, left, top, bottom), left - round(0.4 * size)
+
+
+def bar_at(
+    scale: ColourScale, theme: Theme, size: float, left: float, top: float, bottom: float
+) -> list[Mark]:
+    right = left + round(0.85 * size)
+    marks: list[Mark] = [Image(scale.table[:, None], (left, right), (bottom, top))]
+    for value, label in _bar_ticks(scale, size, bottom - top):
+        y = bottom + (top - bottom) * (value - scale.low) / (scale.high - scale.low)
+        marks.append(Curve(np.array([[right, y], [right + 0.25 * size, y]]), theme.muted, 1))
+        marks.append(Text((right + 0.5 * size, y), label, theme.muted, size, (0, 0.5)))
+    return marks
+
+
+def _bar_ticks(scale: ColourScale, size: float, height: float) -> Ticks:
+    return ticks(scale.low, scale.high, int(np.clip(height / (2.4 * size), 3, 8)))

@@ -1,0 +1,74 @@
+"""Where the theorem does not apply: outside the domain, and at a jump."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from explorer.constructions.within import Within
+from explorer.document.scene import Scene
+from explorer.figures.context import Subject
+from explorer.figures.marks import Curve, Mark, Plot, Plots, Points, Polygons, Text
+from explorer.figures.plot2d.maps import outline
+from explorer.figures.text.metrics import width_of
+from explorer.figures.ticks import short
+from explorer.targets.jumps import Obstacle, obstacle
+
+SIZE = 13
+
+
+def obstacle_of(scene: Scene) -> Obstacle | None:
+    """Only while the network is one that the theorem promises."""
+    promised = scene.model.towers or isinstance(scene.model.recipe, Within)
+    return obstacle(scene.function, scene.domain) if promised and scene.function else None
+
+
+def with_limits(subject: Subject, beneath: Callable[[Subject], Plots]) -> Plots:
+    figure, plots, found = beneath(subject), [], obstacle_of(subject.scene)
+    for index, plot in enumerate(figure.plots):
+        marks = _outside(subject, plot, index == 0)
+        if found and (at := subject.scene.on_slice(tuple(found.point))):
+            marks += _jump(subject, plot, at, found, index == 0)
+        plots.append(replace(plot, marks=(*plot.marks, *marks)))
+    return replace(figure, plots=tuple(plots))
+
+
+def _outside(subject: Subject, plot: Plot, labelled: bool) -> list[Mark]:
+    scene, theme = subject.scene, subject.theme
+    (left, right), (bottom, top) = window = plot.x.range, plot.y.range
+    sides = [*(scene.domain[k] for k in scene.axes), plot.y.range][:2]
+    (start, end), (near, far) = (
+        np.clip(side, *seen).tolist() for side, seen in zip(sides, window, strict=True)
+    )
+    boxes = [((left, start), window[1]), ((end, right), window[1])]
+    boxes += [((start, end), (bottom, near)), ((start, end), (far, top))]
+    if not (boxes := [box for box in boxes if all(low < high for low, high in box)]):
+        return []
+    corners = np.array([outline(box)[:4] for box in boxes])
+    if len(scene.axes) == 2:
+        rim = Curve(outline(tuple(sides)), theme.ink, 1.4, dashed=True)
+        # Not in the legend, whose coming would move the maps under a drag.
+        x, y = np.mean(max(boxes, key=lambda box: np.ptp(box, axis=1).prod()), axis=1)
+        name = Text((x, y), "outside", theme.ink, SIZE - 1, angle=0 if start < x < end else 90)
+        return [Polygons(corners, theme.paper + "90"), rim, *[name] * labelled]
+    marks: list[Mark] = [Polygons(corners, theme.muted + "26")]
+    for (low, high), _ in boxes * labelled:
+        room = (high - low) / (right - left) * (subject.size[0] - 90) - 16
+        words = ("outside the domain: nothing is promised", "outside the domain", "outside")
+        if text := next((text for text in words if width_of(text, SIZE) < room), ""):
+            at = (low + high) / 2, top - 0.025 * (top - bottom)
+            marks.append(Text(at, text, theme.ink, SIZE, (0.5, 0), backing=theme.paper + "d8"))
+    return marks
+
+
+def _jump(subject: Subject, plot: Plot, at: tuple[float, ...], found: Obstacle, labelled: bool) -> list[Mark]:
+    label, colour = f"{found.kind} of {short(found.size)}" * labelled, subject.theme.alert
+    if len(at) == 2:
+        return [
+            Points(np.array([at]), subject.theme.paper, 12),
+            Points(np.array([at]), colour, 9, label=label),
+        ]
+    line = np.column_stack([at * 2, plot.y.range])
+    return [
+        Curve(line, colour, 1.4, dashed=True, label=label and f"{label} at {plot.x.label} = {short(at[0])}")
+    ]

@@ -1,0 +1,219 @@
+"""A network's linear regions in the plots: joints along one input, polygons over two, and facets in 3-D."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from explorer.analysis.regions import Regions
+from explorer.arrays import Floats, Interval, Ints, members
+from explorer.figures import tilings
+from explorer.figures.context import Subject, covering, extent, steady
+from explorer.figures.marks import (
+    ColourScale,
+    Curve,
+    Image,
+    Mark,
+    Mosaic,
+    Plot,
+    Plots,
+    Points,
+    Space,
+    Surface,
+    Tiles,
+)
+from explorer.figures.plot2d.maps import arrangement, probe_marks, selection_maps
+from explorer.figures.themes import Theme
+from explorer.figures.ticks import short
+from explorer.words import counted
+
+MOST_TILES = 40_000
+"""More polygons than this are drawn as their means over pixels."""
+JOINT_ROOM = 5
+EDGE_ROOM = 2.5
+"""Pixels. Where a layer's joints or edges lie closer on average, it is drawn as a tint of their density."""
+NAMED_LAYERS = 6
+"""The legend names so many layers, and the deeper ones share a colour."""
+
+
+def with_joints(subject: Subject, regions: Regions, beneath: Callable[[Subject], Plots]) -> Plots:
+    """Marks the joints on the curve of the output."""
+    figure, theme, span = beneath(subject), subject.theme, subject.scene.window[0]
+    first, ends, columns = (
+        figure.plots[0],
+        np.append(regions.vertices[::2], span[1]),
+        max(subject.size[0] - 100, 32),
+    )
+    slopes = regions.slopes[:, 0, subject.output]
+    heights = regions.network.on_grid(ends[1:-1]) if regions.of_logits else regions.heights[2::2]
+    joints = np.column_stack([ends[1:-1], heights[:, subject.output]])
+    under: list[Mark] = []
+    over: list[Mark] = []
+    if _by_slope(subject):
+        reach = steady(0, abs(slopes).max() or 1)[1]
+        # Pale, since the curves lie over it.
+        scale = theme.scale(-reach, reach, 0.38)
+        means = tilings.averaged(ends, slopes, span, 2 * columns)[None]
+        under, first = [Image(scale(means), span, first.y.range, (means, scale))], replace(first, scale=scale)
+    for own, colour, label in _layers(subject, regions.layers[2::2]):
+        at = joints[own]
+        if len(at) * JOINT_ROOM <= columns:
+            rules = np.stack(np.broadcast_arrays(at[:, :1], [*first.y.range, np.nan]), axis=-1)
+            under.append(Curve(rules.reshape(-1, 2), colour + "58", 1))
+            over += [Points(at, theme.paper, 10), Points(at, colour, 7, label=label or "joint")]
+        elif label:
+            # The count so far rises evenly between joints, so evenly spaced ones give an even tint.
+            so_far = np.interp(np.linspace(*span, columns + 1), at[:, 0], np.arange(len(at)))
+            low, high = first.y.range
+            strip = (low, low + 0.04 * (high - low))
+            over += [
+                _tint(np.diff(so_far)[None], colour, span, strip),
+                Points(at[:0], colour, 7, label=label),
+            ]
+    title = " · ".join(filter(None, (_title(subject, regions), first.title)))
+    first = replace(first, marks=(*under, *first.marks, *over), title=title)
+    return replace(figure, plots=(first, *figure.plots[1:]))
+
+
+def region_map(
+    subject: Subject, regions: Regions, ratio: float, exact: bool, boundary: Floats | None = None
+) -> Plots:
+    """The polygons take the room of the heat maps, except for the selection's."""
+    selection, window = selection_maps(subject), subject.scene.window
+    columns, side = arrangement(subject, 1 + len(selection))
+    marks: list[Mark] = []
+    scale = None
+    if _by_slope(subject):
+        values, scale = _steepness(subject, regions)
+        few = len(regions) <= MOST_TILES
+        pixels = min(round(side * ratio), 2048) if exact and few else min(side, 256 if few else 640)
+        fine = 3 if exact else 1
+        means = tilings.painted(regions.vertices, regions.starts, values, window, pixels, fine)
+        image = scale(means), window[0], window[1], (means, scale)
+        tiles = Tiles(regions.vertices, regions.starts, values)
+        marks.append(Mosaic(*image, tiles=tiles) if few else Image(*image))
+    marks += _edges(subject, regions, regions.vertices, side)
+    if boundary is not None:
+        marks.append(Curve(boundary, subject.theme.ink, 2, label="boundary"))
+    axes = subject.axis(0), subject.axis(1)
+    plot = Plot((*marks, *probe_marks(subject)), *axes, _title(subject, regions), scale, square=True)
+    return Plots((plot, *selection), columns)
+
+
+def with_facets(subject: Subject, regions: Regions, beneath: Callable[[Subject], Space]) -> Space:
+    """Puts the true facets in the place of the output's mesh, which still serves to pick and to hide."""
+    space = beneath(subject)
+    if regions.of_logits:
+        return replace(space, title=f"{len(regions):,} regions of the logits: see the 2-D plot")
+    if len(regions) > MOST_TILES:
+        return replace(space, title=f"{len(regions):,} regions: too many facets, so sampled")
+    corners = np.column_stack([regions.vertices, regions.heights[:, subject.output]])
+    # Coloured edges need a neutral surface.
+    plain = np.zeros(len(regions)), subject.theme.scale(0, 1)
+    values, scale = _steepness(subject, regions) if _by_slope(subject) else plain
+    tiles = Tiles(corners, regions.starts, values)
+    marks = [
+        replace(mark, tiles=tiles, scale=scale, label="") if isinstance(mark, Surface) else mark
+        for mark in space.marks
+    ]
+    rim = _segments(regions, corners, np.flatnonzero(regions.layers == 0))
+    marks.append(Curve(rim, subject.theme.muted, 1, creases=True))
+    marks += _edges(subject, regions, corners, round(0.7 * min(subject.size) * space.camera.zoom))
+    # The mesh may have passed between the peaks.
+    heights = extent(corners[:, 2])
+    if heights[0] < space.z.range[0] or heights[1] > space.z.range[1]:
+        space = replace(space, z=replace(space.z, range=covering(space.z.range, heights)))
+    bar = scale if _by_slope(subject) else None
+    return replace(space, marks=tuple(marks), scale=bar, title=_title(subject, regions))
+
+
+def formula(subject: Subject, regions: Regions, index: int) -> str:
+    """A region's affine map, such as 2x − 0.5y + 1."""
+    names = [f" {name}" for name in subject.scene.axis_names]
+    numbers = [*regions.slopes[index, :, subject.output], regions.offsets[index, subject.output]]
+    terms = (
+        f"{short(number, 4)}{name}" for number, name in zip(numbers, [*names, ""], strict=True) if number
+    )
+    return " + ".join(terms).replace("+ −", "− ") or "0"
+
+
+def _by_slope(subject: Subject) -> bool:
+    return subject.scene.view.regions == "slope"
+
+
+def _title(subject: Subject, regions: Regions) -> str:
+    return counted(len(regions), "region") + ", by slope" * _by_slope(subject)
+
+
+def _steepness(subject: Subject, regions: Regions) -> tuple[Floats, ColourScale]:
+    """The length of each region's gradient."""
+    values = np.hypot(*regions.slopes[:, :, subject.output].T)
+    return values, subject.theme.scale(0, steady(0, values.max() or 1)[1])
+
+
+def _layers(subject: Subject, layers: Ints) -> Iterator[tuple[Ints, str, str]]:
+    """The cuts that share a colour, that colour, and its key."""
+    if _by_slope(subject):
+        yield np.arange(len(layers)), subject.theme.ink, ""
+        return
+    capped, deepest = layers.clip(max=NAMED_LAYERS), layers.max(initial=0)
+    for layer in np.flatnonzero(np.bincount(capped)).tolist():
+        label = f"layers {layer}–{deepest}" if layer == NAMED_LAYERS < deepest else f"layer {layer}"
+        yield np.flatnonzero(capped == layer), _layer_colour(subject.theme, layer), label
+
+
+def _layer_colour(theme: Theme, layer: int) -> str:
+    return (*theme.series, theme.lit, theme.muted)[layer - 1]
+
+
+def _edges(subject: Subject, regions: Regions, corners: Floats, side: int) -> list[Mark]:
+    """The first layer's lie on top. `side` is the plot's, in pixels."""
+    window, after = subject.scene.window, regions.following
+    low, span = np.array(window)[:, 0], np.ptp(window, axis=1)
+    x, y = (regions.vertices.T - low[:, None]) * (side / span)[:, None]
+    dx, dy = x[after] - x, y[after] - y
+    # Two polygons share each edge, and run along it in opposite directions.
+    once = np.flatnonzero((regions.layers > 0) & (dx + 2**0.5 * dy > 0))
+    lengths = np.sqrt(dx[once] ** 2 + dy[once] ** 2)
+    room = side**2 / max(lengths.sum(), 1)
+    marks: list[Mark] = []
+    keys: list[Mark] = []
+    for own, colour, label in _layers(subject, regions.layers[once]):
+        edges, dimensions = once[own], corners.shape[1]
+        if label:
+            keys.append(Curve(np.empty((0, dimensions)), colour, 2, label=label))
+        if len(own) <= 2 * MOST_TILES and lengths[own].sum() * EDGE_ROOM <= side**2:
+            # Lines fade as they crowd, or they would hide the colours between them.
+            alpha = np.clip(room / 8, 0.6, 1) if label else np.clip(room / 40, 0.12, 0.6)
+            ink = colour if alpha == 1 else f"{colour}{round(255 * alpha):02x}"
+            marks.append(
+                Curve(
+                    _segments(regions, corners, edges), ink, 1.6 if label and room > 25 else 1, creases=True
+                )
+            )
+        elif label and dimensions == 2:
+            starts, steps = np.column_stack([x[edges], y[edges]]), np.column_stack([dx[edges], dy[edges]])
+            marks.append(_tint(_density(starts, steps, side), colour, *window))
+    return [*marks[::-1], *keys]
+
+
+def _segments(regions: Regions, corners: Floats, edges: Ints) -> Floats:
+    lines = np.full((3 * len(edges), corners.shape[1]), np.nan)
+    lines[::3], lines[1::3] = corners.take(edges, axis=0), corners.take(regions.following[edges], axis=0)
+    return lines
+
+
+def _density(starts: Floats, steps: Floats, side: int) -> Floats:
+    """The length of line in each pixel, from samples at seeded random places, which cannot form moiré."""
+    lengths = np.hypot(*steps.T)
+    counts = np.ceil(lengths * min(4, 2e6 / lengths.sum())).astype(int).clip(1)
+    whose, place = members(counts)
+    shares = place + np.random.default_rng(0).random(len(whose))
+    x, y = (starts[whose] + (shares / counts[whose])[:, None] * steps[whose]).astype(int).clip(0, side - 1).T
+    return np.bincount(y * side + x, (lengths / counts)[whose], side**2).astype(float).reshape(side, side)
+
+
+def _tint(density: Floats, colour: str, x: Interval, y: Interval) -> Image:
+    pixels = np.tile(np.frombuffer(bytes.fromhex(colour[1:] + "ff"), np.uint8), (*density.shape, 1))
+    pixels[..., 3] = -150 * np.expm1(-density)
+    return Image(pixels, x, y)

@@ -1,0 +1,119 @@
+"""The line that a single unit draws between two classes, and the handles by which it is moved and turned."""
+
+from dataclasses import dataclass
+from functools import partial
+from math import atanh, floor, log10
+
+import numpy as np
+
+from explorer.arrays import Floats
+from explorer.document.scene import Scene
+from explorer.figures.context import Subject
+from explorer.figures.marks import Curve, Handle, Mark, Point, Polygons
+from explorer.figures.samples import section
+from explorer.network import edits
+from explorer.network.groups import Group
+from explorer.network.network import Network
+
+HALFWAY = {"step": 0, "sigmoid": 0, "tanh": atanh(0.5), "identity": 0.5, "relu": 0.5, "leaky_relu": 0.5}
+"""The sum at which each rising activation passes ½."""
+ARROW, LEVER = 0.13, 0.16
+"""Lengths, in windows: of the arrow to the side that fires, and from the middle to a turning handle."""
+
+
+@dataclass(frozen=True, eq=False)
+class Plane:
+    """weights · x + bias = 0, over the plotted inputs."""
+
+    weights: Floats
+    bias: float
+
+
+def first_layer(network: Network) -> list[Group]:
+    """The groups that weigh the inputs alone."""
+    first = network.groups[0].id
+    return [group for group in network.weighted if [link.source for link in group.links] == [first]]
+
+
+def planes(subject: Subject, group: Group, axes: tuple[int, ...]) -> list[Plane]:
+    """Where each unit of a first-layer group turns: an output at ½, a hidden one at a sum of 0."""
+    weights = group.links[0].weights
+    weights = weights if isinstance(weights, np.ndarray) else weights.toarray()
+    held = np.array(subject.scene.fixed)
+    held[list(axes)] = 0
+    level = HALFWAY[group.activation.name] if group.role == "output" else 0
+    return list(map(Plane, weights[list(axes)].T, (group.bias + held @ weights - level).tolist()))
+
+
+def single_unit(subject: Subject, axes: tuple[int, ...]) -> Plane | None:
+    """If that is all the network is, and it is to tell two classes apart."""
+    network, samples = subject.network, subject.scene.samples
+    if not (samples and samples.classes and network.outputs == 1 and not network.hidden_units):
+        return None
+    if subject.scene.plane:  # A drag of the line could not say which of the weights to change.
+        return None
+    groups = [group for group in first_layer(network) if group.activation.name in HALFWAY]
+    return planes(subject, groups[0], axes)[0] if groups else None
+
+
+def line_marks(subject: Subject, line: Plane) -> tuple[list[Mark], tuple[Handle, ...]]:
+    ends, span = section(line.weights, line.bias, subject.scene.window), np.ptp(subject.scene.window, axis=1)
+    if not len(ends):
+        return [], ()
+    normal = line.weights * span / abs(line.weights * span).max()
+    normal /= np.hypot(*normal)
+    middle, out, along = ends.mean(axis=0), normal * span, normal[::-1] * [-1, 1] * span
+    tip, ink = middle + ARROW * out, subject.theme.ink
+    head = tip + np.array([[0.02, 0], [-0.012, 0.014], [-0.012, -0.014]]) @ [out, along]
+    marks: list[Mark] = [
+        Curve(ends, ink, 2.6, label="fires on the arrow's side"),
+        Curve(np.array([middle, tip]), ink, 1.8),
+        Polygons(head[None], ink),
+    ]
+    # On the arrow, since the line itself often runs through a corner, which must stay in reach.
+    grip = middle + 0.6 * ARROW * out
+    handles = [Handle(tuple(grip.tolist()), "both", "threshold", partial(_shifted, line, grip))]
+    for way in (-1, 1):
+        at = tuple((middle + way * LEVER * along).tolist())
+        handles.append(Handle(at, "both", "angle", partial(_turned, line, middle, way)))
+    return marks, tuple(handles)
+
+
+def step_handles(subject: Subject, step: Plane) -> tuple[Handle, ...]:
+    """With one input, the line is a point."""
+    ends = section(step.weights, step.bias, subject.scene.window)
+    return tuple(Handle((float(at[0]), 0.5), "x", "threshold", partial(_shifted, step, at)) for at in ends)
+
+
+def _shifted(line: Plane, start: Floats, scene: Scene, to: Point) -> Scene:
+    bias = line.bias - float(line.weights @ (to[: len(start)] - start))
+    return _rewired(scene, line, Plane(line.weights, bias))
+
+
+def _turned(line: Plane, pivot: Floats, way: int, scene: Scene, to: Point) -> Scene:
+    """The weights keep their length, and so a sigmoid its steepness."""
+    span = np.ptp(scene.window, axis=1)
+    along, length = way * (to - pivot) / span, np.hypot(*(line.weights * span))
+    if not along.any():
+        return scene
+    exact = along[::-1] * [1, -1] / np.hypot(*along) * length / span
+    weights = np.array([_tidy(w, length / side / 25) for w, side in zip(exact, span, strict=True)])
+    return _rewired(scene, line, Plane(weights, -float(weights @ pivot)))
+
+
+def _rewired(scene: Scene, old: Plane, new: Plane) -> Scene:
+    network = scene.plotted.network
+    (unit,), sources = first_layer(network), network.groups[0].neurons[list(scene.axes)]
+    reach = float(np.hypot.reduce(abs(old.weights) * np.ptp(scene.window, axis=1)))
+    network = edits.set_biases(network, unit.neurons, _tidy(unit.bias[0] + new.bias - old.bias, reach / 100))
+    if new.weights is not old.weights:
+        network = edits.connect(network, sources, unit.neurons)
+        network = edits.set_weights(network, sources, unit.neurons, new.weights)
+    return scene.with_network(network)
+
+
+def _tidy(value: float, coarsest: float) -> float:
+    """To a multiple of 1, 2 or 5 times a power of ten."""
+    power = 10.0 ** floor(log10(coarsest))
+    step = max(m * power for m in (1, 2, 5) if m == 1 or m * power <= coarsest)
+    return float(f"{round(value / step) * step:.12g}") + 0.0

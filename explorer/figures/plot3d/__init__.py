@@ -1,0 +1,1 @@
+"""The marks of the 3-D plots, their projection and their axes."""

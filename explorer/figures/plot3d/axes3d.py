@@ -1,0 +1,158 @@
+"""The far sides of a 3-D plot's box, with their grid, and its three labelled axes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, combinations, product
+
+import numpy as np
+
+from explorer.arrays import Floats
+from explorer.figures.marks import Axis, Curve, Mark, Polygons, Text, strokes
+from explorer.figures.plot3d.projection import Projection, Rect
+from explorer.figures.text.metrics import LINE, bounds, elided, width_of
+from explorer.figures.themes import Theme
+from explorer.figures.ticks import written_ticks
+
+UNIT = np.eye(3)
+
+
+@dataclass(frozen=True, eq=False)
+class Ruler:
+    """An axis along an edge of the box, in pixels."""
+
+    name: str
+    ends: Floats
+    outward: Floats
+    """The unit vector across it that points away from the box."""
+    shares: Floats
+    """Where its ticks are: 0 at the low end, 1 at the high."""
+    labels: list[str]
+
+    @property
+    def length(self) -> float:
+        return float(np.linalg.norm(self.ends[1] - self.ends[0]))
+
+    @property
+    def places(self) -> Floats:
+        return self.ends[0] + self.shares[:, None] * (self.ends[1] - self.ends[0])
+
+    def inward(self, end: int) -> Floats:
+        """The unit vector along it from its low end (0) or its high end (−1)."""
+        return (self.ends[~end] - self.ends[end]) / self.length
+
+
+def panes(
+    axes: Sequence[Axis], projection: Projection, theme: Theme, size: float, window: Rect
+) -> list[Mark]:
+    """Flat marks, with text of the given size that stays within the window."""
+    rulers = [_ruler(axis, k, projection, size) for k, axis in enumerate(axes)]
+    faces, grid = [], []
+    for k in range(3):
+        far = UNIT[k] * (-0.5 if projection.turn[2, k] >= 0 else 0.5)
+        i, j = (k + 1) % 3, (k + 2) % 3
+        faces.append(far + np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) @ UNIT[[i, j]] / 2)
+        for marked, other in ((i, j), (j, i)):
+            shares = np.union1d(rulers[marked].shares.round(6), [0, 1])
+            middles = far + (shares[:, None] - 0.5) * UNIT[marked]
+            grid.append(np.stack([middles - UNIT[other] / 2, middles + UNIT[other] / 2], axis=1))
+    corners, lines = (
+        projection.to_pixels(points * projection.sides)[..., :2]
+        for points in (np.array(faces), np.concatenate(grid))
+    )
+    # An axis seen end on has no room for anything.
+    seen = [ruler for ruler in rulers if ruler.length > 2 * size]
+    edges = [ruler.ends[None] for ruler in rulers]
+    edges += [np.stack([r.places, r.places + 0.3 * size * r.outward], axis=1) for r in seen]
+    return [
+        Polygons(corners, theme.panel),
+        Curve(strokes(lines), theme.rule, 1),
+        Curve(strokes(np.concatenate(edges)), theme.muted + "b0", 1),
+        *_lettering(seen, theme, size, window),
+    ]
+
+
+def _ruler(axis: Axis, k: int, projection: Projection, size: float) -> Ruler:
+    """x and y run along the lower outline of the box, and z up its left side."""
+    right, down, front = projection.turn
+    if k == 2:
+        edge = np.append(np.where(right[:2] + 1e-6 * front[:2] > 0, -0.5, 0.5), 0)
+    else:
+        other = 1 - k
+        lower = down[other] + 1e-6 * front[other] + 1e-9 * right[other]
+        edge = UNIT[other] * (0.5 if lower > 0 else -0.5) - UNIT[2] / 2
+    ends = projection.to_pixels((edge + np.outer([-0.5, 0.5], UNIT[k])) * projection.sides)[:, :2]
+    run = ends[1] - ends[0]
+    length = max(float(np.linalg.norm(run)), 1e-9)
+    outward = np.array([-run[1], run[0]]) / length
+    if outward @ (ends.mean(axis=0) - projection.middle[:2]) < 0:
+        outward = -outward
+    low, high = axis.range
+    for most in range(int(np.clip(length / (1.9 * size), 3, 8)), 0, -1):
+        marked = written_ticks(low, high, most, axis.notation)
+        shares = np.array([(value - low) / (high - low) if high > low else 0.5 for value, _ in marked])
+        if len(marked) < 2:
+            break
+        across, down_by = np.abs(run) * (shares[1] - shares[0])
+        if across > max(width_of(label, size) for _, label in marked) + size / 2 or down_by > 1.5 * size:
+            break
+    return Ruler(axis.label, ends, outward, shares, [label for _, label in marked])
+
+
+def _lettering(rulers: list[Ruler], theme: Theme, size: float, window: Rect) -> list[Text]:
+    """Names, then tick labels. What would collide with one before it, or leave the window, is left out."""
+    numbers = [
+        [
+            _beside(Text(tuple(at), label, theme.muted, size), ruler.outward, 0.45 * size)
+            for at, label in zip(ruler.places, ruler.labels, strict=True)
+        ]
+        for ruler in rulers
+    ]
+    sides = list(zip(rulers, numbers, strict=True))
+    names = [_name(ruler, labels, theme, size, window) for ruler, labels in sides if ruler.name]
+    for one, other in combinations(sides, 2):
+        _part(*one, *other)
+    kept: dict[Text, Rect] = {}
+    for text in chain(names, *numbers):
+        box = bounds(text)
+        if window.holds(box) and not any(box.meets(other) for other in kept.values()):
+            kept[text] = box
+    return list(kept)
+
+
+def _part(one: Ruler, its: list[Text], other: Ruler, others: list[Text]) -> None:
+    """Where two axes meet, their last labels back away from the corner a little, if that makes both fit."""
+    for i, j in product((0, -1), repeat=2) if its and others else ():
+        for way in np.arange(5) * 0.2 * its[i].size:
+            a, b = _moved(its[i], one.inward(i) * way), _moved(others[j], other.inward(j) * way)
+            # Side by side they need a clear space, or 3 and −3 read as a difference.
+            if not bounds(replace(a, text=f"  {a.text}  ")).meets(bounds(b)):
+                its[i], others[j] = a, b
+                break
+
+
+def _name(ruler: Ruler, labels: list[Text], theme: Theme, size: float, window: Rect) -> Text:
+    upright = abs(ruler.outward[0]) > 0.97 and len(ruler.name) > 2
+    name = elided(ruler.name, size + 1, 0.9 * window.height if upright else 0.4 * window.width)
+    text = Text(tuple(ruler.ends.mean(axis=0)), name, theme.ink, size + 1, angle=90 * upright)
+    depth = max((2 * _half_depth(label, ruler.outward) for label in labels), default=0)
+    text = _beside(text, ruler.outward, depth + (0.9 if upright else 0.6) * size)
+    # A name that overhangs the window slides back in, unless zooming has carried it far out.
+    box = bounds(text)
+    dx = max(window.left + 1 - box.left, 0) + min(window.right - 1 - box.right, 0)
+    dy = max(window.top + 1 - box.top, 0) + min(window.bottom - 1 - box.bottom, 0)
+    near = abs(dx) < box.width + 2 * size and abs(dy) < box.height + LINE * size
+    return _moved(text, np.array([dx, dy])) if near else text
+
+
+def _beside(text: Text, outward: Floats, gap: float) -> Text:
+    """The text, moved so that it keeps a gap from the line through its place."""
+    return _moved(text, outward * (gap + _half_depth(text, outward)))
+
+
+def _moved(text: Text, by: Floats) -> Text:
+    return replace(text, at=tuple((text.at + by).tolist()))
+
+
+def _half_depth(text: Text, direction: Floats) -> float:
+    box = bounds(text)
+    return float(np.hypot(box.width * direction[0], box.height * direction[1])) / 2

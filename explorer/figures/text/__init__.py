@@ -1,0 +1,1 @@
+"""Text as marks: equations, wrapped prose and tables."""

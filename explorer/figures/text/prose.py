@@ -1,0 +1,179 @@
+r"""Wrapped text with mathematics on its baseline. LaTeX stands between \( and \); all else is text."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from itertools import accumulate
+from typing import NamedTuple, TypeAlias
+
+from explorer.figures.text.typeset import outlines
+
+MATH_SCALE = 1.15
+"""STIX has smaller letters than Inter. At this scale the two look alike."""
+RISE, DROP = 1.02, 0.31
+"""A line's room above and below its baseline, in sizes of the type. Tall mathematics takes more."""
+LONGEST, MOST_LATEX, DEEPEST = 4000, 1200, 5
+"""Characters of a text that are shown, those that are typeset, and the levels of braces in a formula."""
+_BEARING, _GLUE, _CLEARANCE = 0.04, 0.25, 0.1
+_SHORT = 10
+"""A formula that is narrower, in sizes of the type, is never broken."""
+_FORMULA = re.compile(r"\\\(((?:(?!\\\().){1,300}?)\\\)", re.DOTALL)
+_SPELLINGS = {
+    r"\\(le|ge|ne)(?![a-zA-Z])": r"\\\1q",
+    r"\\tfrac": r"\\frac",
+    r"(?<=\d),(?=\d{3}(?![\d)\]]))": "{,}",
+}
+"""Common LaTeX that mathtext lacks, and commas between thousands, which take no space."""
+_SIGNS = {"=", "+", "-", "<", ">", r"\approx", r"\leq", r"\geq", r"\to"}
+
+Measure: TypeAlias = Callable[[str, bool], float]
+"""The width of a text, plain or bold, at size 1."""
+
+
+class Formula(NamedTuple):
+    """LaTeX, and the box of its ink at size 1, with y up from the baseline."""
+
+    latex: str
+    left: float
+    bottom: float
+    right: float
+    top: float
+
+
+class Word(NamedTuple):
+    """What is never broken, such as a formula and the comma after it."""
+
+    before: str
+    """Empty, a space, or line breaks."""
+    parts: tuple[str | Formula, ...]
+    bold: bool = False
+
+
+class Run(NamedTuple):
+    x: float
+    y: float
+    """Of its origin on the baseline, in pixels from the top left."""
+    part: str | Formula
+    size: float
+    bold: bool
+
+
+class Block(NamedTuple):
+    runs: tuple[Run, ...]
+    size: float
+    height: float
+
+
+def spans(text: str) -> Iterator[tuple[str, bool]]:
+    """Each stretch of the text, and whether it is LaTeX that can be typeset."""
+    done = spent = 0
+    for found in _FORMULA.finditer(text[:LONGEST]):
+        latex = " ".join(found[1].split())
+        for spelling, known in _SPELLINGS.items():
+            latex = re.sub(spelling, known, latex)
+        if (spent := spent + len(latex) + 8) <= MOST_LATEX and _terms(latex):
+            yield text[done : found.start()], False
+            yield latex, True
+            done = found.end()
+    yield text[done:], False
+
+
+def words(text: str, lead: str = "", bold: bool = False) -> tuple[Word, ...]:
+    """The slow half of the layout, which suits any size and width. `lead` comes first, in bold."""
+    text = text.strip() if len(text) <= LONGEST else text[:LONGEST] + "…"
+    result = [Word("", (lead,), bold=True)] if lead and text else []
+    before = " " * len(result)
+
+    def add(part: str | Formula, may_break: bool) -> None:
+        nonlocal before
+        if before or may_break or not result:
+            result.append(Word(before, (part,), bold))
+        else:
+            result[-1] = result[-1]._replace(parts=(*result[-1].parts, part))
+        before = ""
+
+    for stretch, is_latex in spans(text):
+        # A long run without spaces, as in Chinese, may break too.
+        parts = _terms(stretch) if is_latex else re.findall(r"[ \t\r\n]+|[^ \t\r\n]{1,24}", stretch)
+        for index, part in enumerate(parts):
+            if isinstance(part, str) and part[0] in " \t\r\n":
+                before = "\n" * part.count("\n") or " "
+            else:
+                add(part, index > 0)
+    return tuple(result)
+
+
+def sketched(text: str, lead: str = "", bold: bool = False) -> tuple[Word, ...]:
+    """Words of about the same length, at once: nothing is typeset."""
+    text = text[:LONGEST]
+    text = _FORMULA.sub(lambda found: re.sub(r"[{}_^]", "", re.sub(r"\\[a-zA-Z]+", "x", found[1])), text)
+    return words(text.replace("\\", "/"), lead, bold)
+
+
+def flowed(text: Sequence[Word], size: float, width: float, measure: Measure) -> Block:
+    """Fills lines from the left. A word that is wider than a line is set smaller."""
+    lines: list[list[Run]] = [[]] if text else []
+    x = 0.0
+    for before, parts, bold in text:
+        widths = [
+            measure(part, bold) if isinstance(part, str) else part.right - part.left + 2 * _BEARING
+            for part in parts
+        ]
+        own = min(size, max(width, 1) / max(sum(widths), 1e-9))
+        x += size * (measure(" ", False) if before else _GLUE * isinstance(parts[0], Formula) * bool(x))
+        if breaks := before.count("\n") or int(bool(lines[-1]) and x + own * sum(widths) > width):
+            lines += [[] for _ in range(breaks)]
+            x = 0
+        for part, extent in zip(parts, widths, strict=True):
+            if isinstance(part, str):
+                lines[-1].append(Run(x, 0, part, own, bold))
+            else:
+                lines[-1].append(Run(x + own * (_BEARING - part.left), 0, part, own * MATH_SCALE, bold))
+            x += own * extent
+    runs, y = [], 0.0
+    for line in lines:
+        tall = [run.part for run in line if isinstance(run.part, Formula)]
+        y += size * max([RISE, *(part.top + _CLEARANCE for part in tall)])
+        runs += [run._replace(y=y) for run in line]
+        y += size * max([DROP, *(-part.bottom for part in tall)])
+    return Block(tuple(runs), size, y)
+
+
+def fitted(text: Sequence[Word], size: float, width: float, height: float, measure: Measure) -> Block:
+    """Shrinks the type until the text fits."""
+    while (block := flowed(text, size, width, measure)).height > max(height, 1):
+        size *= min(0.94, (max(height, 1) / block.height) ** 0.25)
+    return block
+
+
+@lru_cache(maxsize=512)
+def _terms(latex: str) -> tuple[Formula, ...]:
+    """A long formula is cut after its outer signs, where a line may end. Empty if it cannot be typeset."""
+    tokens = re.findall(r"\\[a-zA-Z]+|\\?.", latex)
+    nesting = [*accumulate((each in ("{", r"\left")) - (each in ("}", r"\right")) for each in tokens)]
+    if not tokens or "$" in tokens or tokens[-1] in "^_\\":
+        return ()
+    if nesting[-1] or not all(0 <= level <= DEEPEST for level in nesting):
+        return ()
+    terms, brackets = [""], 0
+    for token, level in zip(tokens, nesting, strict=True):
+        brackets += (token in ("(", "[", r"\{")) - (token in (")", "]", r"\}"))
+        binary = terms[-1].strip()[-1:] not in ("", "^", "_", ",")
+        terms[-1] += token
+        if token in _SIGNS and binary and not level and not brackets:
+            terms.append("")
+    try:
+        if (whole := _formula(latex)).right < _SHORT:
+            return (whole,)
+        return tuple(_formula(term) for term in terms if term.strip())
+    except Exception:  # Besides its ValueError, mathtext lets slip whatever odd input causes.
+        return ()
+
+
+def _formula(term: str) -> Formula:
+    latex = f"{{{term.strip()} }}"  # Within a group, fractions stay as small as a line needs.
+    vertices, codes = outlines(latex)
+    ink = MATH_SCALE * vertices[codes != 79]  # The vertex that closes a contour means nothing.
+    if not (abs(ink) < (300, 4)).all():
+        raise ValueError("Too large for a line.")
+    return Formula(latex, *ink.min(axis=0).tolist(), *ink.max(axis=0).tolist())

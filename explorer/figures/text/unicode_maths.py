@@ -1,0 +1,119 @@
+"""LaTeX as ordinary characters, for text that must stay editable or be read aloud."""
+
+import re
+from collections import deque
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from explorer.figures.text.prose import spans
+
+THIN, TIE = "\u202f", "\u00a0"
+"""Spaces at which no line ends."""
+_RELATIONS = set("=<>≈≤≥≠→←↦⇒⇔∈≡∼∝")
+_OPERATORS = set("+−×·⋅±∘⊕∧∨")
+_ACCENTS = {"hat": "\u0302", "widehat": "\u0302", "bar": "\u0304", "overline": "\u0305", "tilde": "\u0303"}
+_ACCENTS |= {"widetilde": "\u0303", "vec": "\u20d7", "dot": "\u0307", "ddot": "\u0308"}
+_SPACES = {",": THIN, ":": THIN, ";": " ", " ": " ", "quad": "\u2003", "qquad": "\u2003\u2003", "!": ""}
+_PLAIN = {"-": "−", "'": "′", "~": " ", r"\|": "‖"}
+_SETS = str.maketrans("RNZQC", "ℝℕℤℚℂ")
+_SILENT = {"rm", "it", "bf", "cal", "sf", "tt", "limits", "displaystyle"}
+
+
+class Span(NamedTuple):
+    text: str
+    maths: bool = False
+    italic: bool = False
+    bold: bool = False
+    level: int = 0
+    """1 in a superscript, −1 in a subscript."""
+
+
+def styled(text: str) -> Iterator[Span]:
+    for stretch, is_latex in spans(text):
+        if is_latex:
+            tokens = deque(re.findall(r"\\[a-zA-Z]+|\\?.", stretch))
+            for style, alike in groupby(_group(tokens, Span("", True, True)), lambda span: span[1:]):
+                yield Span("".join(span.text for span in alike), *style)
+        elif stretch:
+            yield Span(stretch)
+
+
+def plain(text: str) -> str:
+    """With no styles at all, so that _ and ^ mark the scripts."""
+    parts = []
+    for level, alike in groupby(styled(text), lambda span: span.level):
+        part = "".join(span.text for span in alike)
+        parts.append(" ^_"[level] + (part if part.isalnum() else f"({part})") if level else part)
+    return "".join(parts).replace(THIN, " ").replace(TIE, " ")
+
+
+def _group(tokens: deque[str], style: Span, end: str = "}") -> list[Span]:
+    result: list[Span] = []
+    while tokens and tokens[0] != end:
+        if tokens[0] == " ":
+            tokens.popleft()
+            continue
+        grouped, atom = tokens[0] == "{", _atom(tokens, style)
+        sign, last = "".join(span.text for span in atom), result[-1].text[-1:] if result else "("
+        if not style.level and not grouped:
+            if sign in _RELATIONS or (sign in _OPERATORS and last not in f"([{{, {THIN}{TIE}"):
+                atom = [atom[0]._replace(text=TIE * bool(result) + sign + TIE)]
+            elif sign == "," and tokens and tokens[0] != "}":
+                atom = [atom[0]._replace(text="," + THIN)]
+        result += atom
+    if tokens:
+        tokens.popleft()
+    return result
+
+
+def _atom(tokens: deque[str], style: Span) -> list[Span]:
+    from matplotlib._mathtext_data import tex2uni
+
+    while tokens and tokens[0] == " ":
+        tokens.popleft()
+    token = tokens.popleft() if tokens else ""
+    name, upright = token[1:] if token.startswith("\\") else "", style._replace(italic=False)
+
+    def said(text: str) -> list[Span]:
+        return [upright._replace(text=text)]
+
+    def bracketed(part: list[Span]) -> list[Span]:
+        simple = "".join(span.text for span in part if span.level == style.level).replace(".", "")
+        return part if len(simple) < 2 or simple.isdigit() else [*said("("), *part, *said(")")]
+
+    if token == "{":
+        return _group(tokens, style)
+    if token in ("^", "_"):
+        if style.level:  # There is only one level of scripts.
+            return said(token) + bracketed(_atom(tokens, style))
+        return _atom(tokens, style._replace(level=1 if token == "^" else -1))
+    if name in ("frac", "dfrac"):
+        return [*bracketed(_atom(tokens, style)), *said("/"), *bracketed(_atom(tokens, style))]
+    if name == "binom":
+        return [*said("C("), *_atom(tokens, style), *said(", "), *_atom(tokens, style), *said(")")]
+    if name == "sqrt":
+        index = _group(tokens, style._replace(level=1), "]")[1:] if tokens and tokens[0] == "[" else []
+        return [*index, *said("√"), *bracketed(_atom(tokens, style))]
+    if name in _ACCENTS:
+        return [span._replace(text=span.text + _ACCENTS[name]) for span in _atom(tokens, style)]
+    if name in ("left", "right", "middle"):
+        return [span for span in _atom(tokens, style) if span.text != "."]
+    if name == "text" and "}" in tokens:
+        return said("".join(iter(tokens.popleft, "}")).lstrip(" ").removeprefix("{"))
+    if name == "mathbb":
+        return [span._replace(text=span.text.translate(_SETS)) for span in _atom(tokens, upright)]
+    if name.startswith("math") or name in ("operatorname", "boldsymbol"):
+        slanted, bold = name in ("mathit", "mathcal", "boldsymbol"), name in ("mathbf", "boldsymbol")
+        return _atom(tokens, style._replace(italic=slanted, bold=bold))
+    if name == "hspace":
+        _atom(tokens, style)
+        return said(" ")
+    if name in _SILENT or name in _SPACES:
+        return said(_SPACES.get(name, ""))
+    if name.isalpha() and name not in tex2uni:  # A function, such as sin.
+        following = next((each for each in tokens if each != " "), "")
+        return said(name + THIN * (following not in ("", "(", "_", "^", r"\left")))
+    letter = _PLAIN.get(token) or (chr(tex2uni[name]) if name.isalpha() else name or token)
+    variable = letter.isalpha() and (letter.isascii() or letter.islower())
+    return [(style if variable else upright)._replace(text=letter)]

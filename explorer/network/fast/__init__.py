@@ -1,0 +1,1 @@
+"""Faster ways to evaluate networks of particular forms on a grid."""

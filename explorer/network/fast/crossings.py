@@ -1,0 +1,142 @@
+"""Crossings: units fed by a few steps along each axis, as the towers and corners of 2-D are."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from explorer.arrays import Floats, Ints
+from explorer.network.activations import SIGMOID, Activation
+from explorer.network.fast.boxes import Pick, Window, sum_in_boxes
+from explorer.network.fast.profiles import Profiles, crossed
+from explorer.network.fast.separation import ROOM, ROUNDING, separate, term_cost
+from explorer.network.fast.steps import REACH, changing
+from explorer.network.fast.tables import Table, read_table
+
+FINEST = 1e-14
+"""A finer precision is no better than none."""
+UNDERFLOW = 750
+"""The |z| at which a sigmoid's tail is exactly zero."""
+TILE_UNITS = 128
+OUTLYING = 15
+LARGE_BOX = 700
+"""From this many samples per unit, matrix products can win though no profile is shared."""
+
+
+@dataclass(frozen=True)
+class CrossingSum:
+    """Σₖ heights[:, k] · activation(Uₖ(x) + Vₖ(y) + biasₖ)."""
+
+    activation: Activation
+    profiles: tuple[Profiles, Profiles]
+    bias: Floats
+    heights: Floats
+    rough: bool
+    """Whether to trade the last digits for speed."""
+
+    def on_grid(self, axes: Sequence[Floats]) -> Floats:
+        """Ascending axes → shape (sums, len(x), len(y))."""
+        if self.rough and (self.activation == SIGMOID or self._table):
+            # Guess that the sum spans a fair part of the greatest height, and try again where it does not.
+            precision, weight = self._guess
+            while precision > FINEST:
+                total = self._within(axes, precision)
+                allowed = 5e-7 * np.min(np.ptp(total, axis=(1, 2)) / weight, where=weight > 0, initial=1)
+                if precision <= allowed:
+                    return total
+                precision = allowed / 4
+        return self._within(axes, 0)
+
+    @cached_property
+    def _guess(self) -> tuple[float, Floats]:
+        size = np.abs(self.heights)
+        weight = size.sum(axis=1)
+        return 5e-8 * np.min(size.max(axis=1) / weight, where=weight > 0, initial=1), weight
+
+    @cached_property
+    def _table(self) -> "tuple[Table, CrossingSum | None] | None":
+        """The units that share their profiles, and any others."""
+        found = read_table(self.activation, self.profiles, self.bias, self.heights)
+        if found is None:
+            return None
+        table, left = found
+        profiles = self.profiles[0].of(left), self.profiles[1].of(left)
+        others = CrossingSum(self.activation, profiles, self.bias[left], self.heights[:, left], False)
+        return table, others if len(left) else None
+
+    def _within(self, axes: Sequence[Floats], precision: float) -> Floats:
+        """The sum, with each unit off by at most `precision` plus rounding."""
+        if self._table:
+            table, others = self._table
+            if (part := table.on_grid(axes, precision)) is not None:
+                return part + others._within(axes, precision) if others else part
+        precision *= self.activation == SIGMOID
+        windows = [self._window(d, axis, precision) for d, axis in enumerate(axes)]
+        total, boxed = np.zeros((len(self.heights), *map(len, axes))), np.ones(len(self.bias), bool)
+        for units in self._soft_tiles(windows):
+            if (part := self._separated(axes, windows, units, precision)) is not None:
+                total += part
+                boxed[units] = False
+        if boxed.any():
+            total += sum_in_boxes(axes, windows, self.heights, self._values, np.flatnonzero(boxed))
+        return total
+
+    def _values(self, pick: Pick, x: Floats, y: Floats) -> Floats:
+        u, v = self.profiles[0].at(pick, x), self.profiles[1].at(pick, y)
+        return crossed(self.activation, u, v, pick(self.bias))
+
+    def _window(self, d: int, axis: Floats, precision: float) -> Window:
+        """Where along an axis each unit still changes by more than `precision`."""
+        own, other = self.profiles[d], self.profiles[1 - d]
+        # How far the profile may be from its limit: σ has a slope of at most ¼, and there are two axes.
+        drift: Floats | float = max(2 * precision, ROUNDING)
+        if precision and {*own.activations, *other.activations} == {SIGMOID}:
+            # Beside a tower its sigmoid lies low, with a slope below eᶻ, and hardly feels the steps' tails.
+            rising = (own.a * (own.w > 0)).sum(axis=0)
+            limit = np.maximum(rising, own.a.sum(axis=0) - rising)
+            z = limit + np.maximum(other.a, 0).sum(axis=0) + self.bias + 1 + np.log(4)
+            drift = np.where(own.w.all(axis=0), np.minimum(drift * np.exp(-z.clip(-50, 0)), 1), drift)
+        tail = np.log(1 + np.abs(own.a).sum(axis=0) / drift)
+        if self.activation != SIGMOID:  # a threshold at zero feels the faintest tail
+            tail = np.where(self.bias == 0, UNDERFLOW, tail + 5)
+        reach = [tail if REACH.get(rule.name) else REACH.get(rule.name, np.inf) for rule in own.activations]
+        return changing(axis, own.w, own.b, np.array(np.broadcast_arrays(tail, *reach)[1:]))
+
+    def _soft_tiles(self, windows: list[Window]) -> list[Ints]:
+        """Sets of neighbours whose boxes are so large that matrix products may win."""
+        samples = int(windows[0].size @ windows[1].size)
+        if self.activation != SIGMOID or samples < 100_000 + LARGE_BOX * len(self.bias):
+            return []
+        # A unit with outlying weights would add terms for all.
+        sizes = np.array([self.bias, *(np.abs(profiles.a).sum(axis=0) for profiles in self.profiles)])
+        units = np.flatnonzero((np.abs(sizes - np.median(sizes, axis=1)[:, None]) < OUTLYING).all(axis=0))
+        if not len(units):
+            return []
+        x, y = (2 * w.first + w.size for w in windows)
+        side = round((len(units) / TILE_UNITS) ** 0.5) or 1
+        strips = np.array_split(units[np.argsort(x[units])], side)
+        return [tile for s in strips for tile in np.array_split(s[np.argsort(y[s])], side)]
+
+    def _separated(
+        self, axes: Sequence[Floats], windows: list[Window], units: Ints, precision: float
+    ) -> Floats | None:
+        """The sum of these units by matrix products, or None where their boxes are quicker."""
+        across, along = self.profiles
+        spans = [(w.first[units].min(), (w.first[units] + w.size[units]).max()) for w in windows]
+        xs, ys = (axis[start:stop] for axis, (start, stop) in zip(axes, spans, strict=True))
+        count, nx, ny, sums = len(units), len(xs), len(ys), len(self.heights)
+        per_term = term_cost(count, count, nx, ny, sums, shared=False)
+        boxed = windows[0].size[units] @ windows[1].size[units]
+        if 2 * per_term > boxed or count * max(sums * nx, ny) > ROOM:
+            return None
+        u = across.at(lambda array: array[units], xs[:, None]) + self.bias[units]
+        v = along.at(lambda array: array[units, None], ys)
+        separated = separate(u, v, precision)
+        if separated is None or separated[0] * per_term > boxed:
+            return None
+        part, heights = np.zeros((sums, nx, ny)), self.heights[:, None, units]
+        for f, g in separated[1]:
+            part += (f * heights) @ g
+        margins = [(start, len(axis) - stop) for axis, (start, stop) in zip(axes, spans, strict=True)]
+        return np.pad(part, [(0, 0), *margins], "edge")

@@ -1,0 +1,121 @@
+"""Reads from the weights which units are activation(U(x) + V(y) + bias), and their profiles U and V."""
+
+from collections.abc import Iterator
+from functools import reduce
+from operator import iadd
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from explorer.arrays import Bools, Floats, Ints
+from explorer.network.activations import SIGMOID, Activation
+from explorer.network.fast.boxes import Pick, Units
+from explorer.network.fast.steps import IRREGULAR, REACH, Plane, read_steps
+from explorer.network.groups import Group, Matrix
+
+MOST_STEPS = 8
+"""Per unit, axis and activation."""
+
+
+class Profiles(NamedTuple):
+    """Σⱼ a[j]·activations[j](w[j]·x + b[j]) for each unit. The arrays have shape (steps, units)."""
+
+    activations: list[Activation]
+    a: Floats
+    w: Floats
+    b: Floats
+
+    def of(self, units: Ints) -> "Profiles":
+        return Profiles(self.activations, self.a[:, units], self.w[:, units], self.b[:, units])
+
+    def at(self, pick: Pick, x: Floats) -> Floats:
+        terms = []
+        for activation, a, w, b in zip(self.activations, self.a, self.w, self.b, strict=True):
+            z: Floats = pick(w) * x
+            z += pick(b)
+            z = activation.overwrite(z)
+            z *= pick(a)
+            terms.append(z)
+        return reduce(iadd, terms)
+
+
+def crossed(activation: Activation, u: Floats, v: Floats, bias: Floats | float) -> Floats:
+    """activation(u + v + bias), where u and v run along different axes."""
+    if activation != SIGMOID:  # in the plain order, so that an exact zero stays one
+        return activation.overwrite(u + v + bias)
+    u = u + bias
+    if np.broadcast(u, v).size < 2 * (u.size + v.size) or min(np.abs(u).max(), np.abs(v).max()) > 300:
+        return SIGMOID.overwrite(u + v)
+    # An exponential per side of the box, in place of one per point. Only one of them can overflow.
+    z = np.exp(-np.minimum(u, 400)) * np.exp(-np.minimum(v, 400))
+    z += 1
+    return np.divide(1, z, out=z)
+
+
+def read_profiles(
+    groups: dict[int, Group], group: Group, plane: Plane, wanted: Bools
+) -> Iterator[tuple[Units, tuple[Profiles, Profiles]]]:
+    """Sets of wanted units that are fed by a few steps and nothing else, with their profiles."""
+    sources = [groups[link.source] for link in group.links]
+    usual = max(sources, key=lambda source: source.size).activation
+    if usual.name not in REACH:
+        return
+    tables = [read_steps(source, plane) for source in sources]
+    axis, w, b = tables[0] if len(tables) == 1 else map(np.concatenate, zip(*tables, strict=True))
+    if (axis == IRREGULAR).all():
+        return
+    activations = list(dict.fromkeys([usual, *(source.activation for source in sources)]))
+    kinds = np.array([3 * activations.index(source.activation) for source in sources], np.int8)
+    feed = _stack([link.weights for link in group.links])
+    # Per link: its step's axis, plus three times the number of its activation.
+    kind = (axis + kinds.repeat([source.size for source in sources])).take(feed.indices)
+    kind[feed.data == 0] = -1
+    # Per kind: its links, and where each unit's begin among them.
+    links = [np.flatnonzero(kind == k) for k in range(3 * len(activations))]
+    bounds = [_bounds(kind == k, feed.indptr) if len(found) else None for k, found in enumerate(links)]
+    counts = {k: np.diff(starts) for k, starts in enumerate(bounds) if starts is not None}
+    regular, unusual = wanted.copy(), np.zeros_like(wanted)
+    for k, count in counts.items():
+        regular &= count <= (0 if k % 3 == IRREGULAR else MOST_STEPS)
+        unusual |= count > (0 if k >= 3 else MOST_STEPS)
+
+    def profiles(units: Units, along: int) -> Profiles:
+        rules, entries, present = [], [], []
+        for k in range(along, len(bounds), 3):
+            if (starts := bounds[k]) is not None:
+                count, first = counts[k][units], starts[:-1][units]
+                for slot in range(count.max()):
+                    rules.append(activations[k // 3])
+                    entries.append(links[k].take(first + slot, mode="clip"))
+                    present.append(slot < count)
+        if not rules:
+            return Profiles([usual], *np.zeros((3, 1, len(wanted[units]))))
+        entry, there = np.array(entries), np.array(present)
+        source = feed.indices.take(entry).astype(int)
+        arrays = feed.data.take(entry), w.take(source), b.take(source)
+        # A unit with fewer steps than the others is filled up with zeros.
+        return Profiles(rules, *(arrays if there.all() else (array * there for array in arrays)))
+
+    # The few that an edit has given another activation must not slow the rest.
+    for chosen in regular & ~unusual, regular & unusual:
+        if chosen.any():
+            units = slice(None) if chosen.all() else np.flatnonzero(chosen)
+            yield units, (profiles(units, 0), profiles(units, 1))
+
+
+def _bounds(chosen: Bools, columns: Ints) -> Ints:
+    before = np.zeros(len(chosen) + 1, np.int32)
+    np.cumsum(chosen, out=before[1:])
+    return before.take(columns)
+
+
+def _stack(blocks: list[Matrix]) -> Matrix:
+    blocks = [_sparse(block) if isinstance(block, np.ndarray) else block for block in blocks]
+    return blocks[0] if len(blocks) == 1 else sparse.vstack(blocks, format="csc")
+
+
+def _sparse(weights: Floats) -> Matrix:
+    """Several times as quick as SciPy's own conversion."""
+    places = np.flatnonzero(weights != 0)
+    return sparse.csc_array((weights.take(places), np.divmod(places, weights.shape[1])), weights.shape)

@@ -1,0 +1,144 @@
+"""Steps: units that are fed by the inputs alone, and vary along one axis of the grid."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from explorer.arrays import Bools, Floats, Ints
+from explorer.network.activations import Activation
+from explorer.network.fast.boxes import Pick, Window, sum_in_boxes, window
+from explorer.network.groups import Group, Matrix
+
+REACH = {"step": 0.0, "sigmoid": 38.0, "tanh": 20.0}
+"""The activations that saturate, and the |z| beyond which they have, to the last digit of 1."""
+IRREGULAR = 2
+"""In place of an axis, for a unit that is no step."""
+
+
+class Plane(NamedTuple):
+    """The line or plane that a grid spans among the inputs."""
+
+    inputs: Group
+    varying: list[int]
+    """The inputs along the grid's axes."""
+    origin: Floats
+    """The other inputs' values, and zero for those."""
+
+
+class Steps(NamedTuple):
+    """A group read as activation(w·x + b), with x along each unit's own axis. A constant has axis 1."""
+
+    axis: Ints
+    w: Floats
+    b: Floats
+
+
+def read_steps(group: Group, plane: Plane) -> Steps:
+    axis, b = np.ones(group.size, np.int8), group.bias
+    w: Floats = np.zeros(group.size)
+    if group is plane.inputs or group.role == "lift":
+        return Steps(axis * IRREGULAR, w, b)
+    for link in group.links:
+        if link.source != plane.inputs.id:
+            continue
+        w, *others = (_row(link.weights, index) for index in plane.varying)
+        along_x = w != 0
+        axis -= along_x
+        for slope in others:
+            axis[along_x & (slope != 0)] = IRREGULAR
+            w = w + slope
+        if plane.origin.any():
+            shift = plane.origin @ link.weights
+            b = b + shift
+            if group.activation.name == "step":  # adding in another order could move z off an exact zero
+                axis[(shift != 0) & (w != 0)] = IRREGULAR
+    for link in group.links:
+        if link.source != plane.inputs.id:
+            axis[used(link.weights.T)] = IRREGULAR
+    return Steps(axis, w, b)
+
+
+def _row(weights: Matrix, index: int) -> Floats:
+    if isinstance(weights, np.ndarray):
+        return weights[index]
+    return weights.T @ np.eye(1, weights.shape[0], index)[0]  # quicker than SciPy's indexing
+
+
+def used(weights: Matrix) -> Bools:
+    """Which rows of a dense or sparse matrix hold anything but zeros."""
+    if isinstance(weights, np.ndarray):
+        return np.logical_or.reduce(weights != 0, axis=1)
+    entries, rows = weights.tocsc(), np.zeros(weights.shape[0], bool)
+    rows[entries.indices[entries.data != 0]] = True
+    return rows
+
+
+def changing(axis: Floats, w: Floats, b: Floats, reach: Floats | float) -> Window:
+    """The samples around those where |w·x + b| ≤ reach for any of a unit's steps; shape (steps, units).
+
+    A step whose w is 0 never changes.
+    """
+    width = 1 / w
+    centre = -b * width
+    margin = np.abs(b) * 1e-15  # room for the rounding of z
+    margin += reach + 1e-300
+    margin *= np.abs(width, out=width)
+    low, high = centre - margin, np.add(centre, margin, out=margin)
+    if not w.all():
+        low[w == 0], high[w == 0] = np.inf, -np.inf
+    return window(axis, low.min(axis=0), high.max(axis=0))
+
+
+@dataclass(frozen=True)
+class StepSum:
+    """Σₖ heights[:, k] · activation(wₖ·x + bₖ), along one axis."""
+
+    axis: int
+    activation: Activation
+    w: Floats
+    b: Floats
+    heights: Floats
+
+    @cached_property
+    def _merged(self) -> tuple[Floats, Floats, Floats]:
+        """Neighbouring towers share a wall, and one step can stand for both."""
+        new = np.append(True, (self.w[1:] != self.w[:-1]) | (self.b[1:] != self.b[:-1]))
+        starts, wall = np.flatnonzero(new), np.cumsum(new) - 1
+        return self.w[starts], self.b[starts], np.array([np.bincount(wall, h) for h in self.heights], float)
+
+    def on_grid(self, axes: Sequence[Floats]) -> Floats:
+        """Ascending axes → shape (sums, len(x), 1) or (sums, 1, len(y))."""
+        w, b, heights = self._merged
+        x, reach = axes[self.axis], REACH[self.activation.name]
+        if self.activation.name == "sigmoid":  # far from every step, their tails are all there is
+            reach -= min(0, (np.maximum(w * x[0], w * x[-1]) + b).max())
+
+        def values(pick: Pick, x: Floats) -> Floats:
+            return self.activation.overwrite(pick(w) * x + pick(b))
+
+        total = sum_in_boxes([x], [changing(x, w[None], b[None], reach)], heights, values, np.arange(len(w)))
+        return np.expand_dims(total, 2 - self.axis)
+
+
+@dataclass(frozen=True)
+class HingeSum(StepSum):
+    """The same for ReLUs with w ≠ 0. Between two joints it is the sum of the lines of those that are on."""
+
+    @cached_property
+    def _lines(self) -> tuple[Floats, Floats]:
+        """The ascending joints, and each piece's slope and offset: shape (2, sums, joints + 1)."""
+        joints = -self.b / self.w
+        order = np.argsort(joints)
+        own, rising = (np.array([self.w, self.b])[:, None] * self.heights)[..., order], self.w[order] > 0
+        lines = np.zeros((2, len(self.heights), len(order) + 1))
+        lines[..., 1:] = (own * rising).cumsum(axis=-1)
+        lines[..., :-1] += (own * ~rising)[..., ::-1].cumsum(axis=-1)[..., ::-1]
+        return joints[order], lines
+
+    def on_grid(self, axes: Sequence[Floats]) -> Floats:
+        x, (joints, lines) = axes[self.axis], self._lines
+        slopes, offsets = lines[..., joints.searchsorted(x)]
+        return np.expand_dims(slopes * x + offsets, 2 - self.axis)

@@ -1,0 +1,1 @@
+"""Approximation: how many neurons an error takes, and error against size."""

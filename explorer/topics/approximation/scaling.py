@@ -1,0 +1,136 @@
+"""Measures error against size for a scene's target, and the jobs of the two views of it."""
+
+from collections.abc import Collection, Generator, Iterator
+from math import isfinite
+from time import monotonic
+
+import numpy as np
+from msgspec.structs import replace
+
+from explorer.analysis.error import search
+from explorer.arrays import Domain
+from explorer.constructions.within import Within
+from explorer.document.scaling import FAMILIES, Family, Scaling, Sized
+from explorer.document.scene import Scene
+from explorer.engine.jobs import Request, Result, Results
+from explorer.engine.view_spec import Kind
+from explorer.errors import InputError
+from explorer.figures.marks import Plots
+from explorer.figures.plot2d.frames import text_size
+from explorer.learning.examples import examples
+from explorer.targets.target import Continuum
+from explorer.topics.approximation.scaling_families import Ladder, ladders
+from explorer.topics.approximation.scaling_figures import curse_plot, scaling_plot
+
+SECONDS = 20.0
+NEEDS = "a formula or a sketch of one or two inputs"
+
+
+def can_scale(scene: Scene) -> bool:
+    return bool(scene.function) and len(scene.domain) <= 2
+
+
+def scaling(
+    scene: Scene, seconds: float = SECONDS, families: Collection[Family] = FAMILIES
+) -> Iterator[Scaling | None]:
+    """Yields the results so far with each new point, and None between slices of work.
+
+    The family that has had the least time goes next, so cheap points come first. The points are always the
+    same; only how many of them fit into `seconds` depends on the computer.
+    """
+    target, domain, end = scene.function, scene.domain, monotonic() + seconds
+    if not target or not can_scale(scene):
+        raise InputError(f"Error against size needs {NEEDS}.")
+    values = examples(target, domain)[1]
+    spread = float(np.ptp(values, axis=0).max() or abs(values).max() or 1)
+    found = Scaling((), spread, _tolerance(scene, spread))
+    rows = {
+        family: _measured(family, ladder, target, domain)
+        for family, ladder in ladders(target, domain, spread).items()
+        if family in families
+    }
+    spent = dict.fromkeys(rows, 0.0)
+    while spent and (start := monotonic()) < end:
+        family = min(spent, key=spent.__getitem__)
+        try:
+            point = next(rows[family])
+        except StopIteration:
+            del spent[family]
+            continue
+        except InputError as error:  # It is at its size limit, or cannot follow the target. The others go on.
+            del spent[family]
+            found = replace(found, stops=(*found.stops, (family, str(error))))
+            yield found if found.points else None
+            continue
+        spent[family] += monotonic() - start
+        if point and all(point.size != other.size for other in found.of(family)):
+            yield (found := replace(found, points=(*found.points, point)))
+            if found.exact(point):
+                del spent[family]
+        else:
+            yield None
+    if found.stops and not found.points:
+        raise InputError(found.stops[0][1])
+
+
+def with_scaling(scene: Scene, found: Scaling) -> Scene:
+    return replace(scene, training=replace(scene.training, scaling=found))
+
+
+def opened(scene: Scene, point: Sized) -> Scene:
+    """The scene with this point's network. What belonged to the network before it goes."""
+    return replace(scene, view=replace(scene.view, picked=None)).with_model(point.model)
+
+
+def open_point(scene: Scene) -> Sized | None:
+    """The point whose network is the scene's."""
+    points = scene.training.scaling.points if scene.training.scaling else ()
+    own = scene.model.recipe, scene.model.network
+    return next((point for point in points if (point.model.recipe, point.model.network) == own), None)
+
+
+def _tolerance(scene: Scene, spread: float) -> float:
+    if isinstance(scene.model.recipe, Within):
+        return scene.model.recipe.error
+    return scene.training.scaling.tolerance if scene.training.scaling else float(f"{spread / 100:.1g}")
+
+
+def _measured(
+    family: Family, ladder: Ladder, target: Continuum, domain: Domain
+) -> Generator[Sized | None, None, None]:
+    for model in ladder:
+        yield None
+        if not model:
+            continue
+        network = model.recipe.build(target, domain) if model.recipe else model.network
+        assert network
+        for error in search(network, target, domain, slices=0):
+            yield None
+            if error and error.final and isfinite(error.worst):
+                yield Sized(family, model, network.parameter_count + network.curve_values, float(error.worst))
+
+
+def _has_scaling(scene: Scene) -> bool:
+    return bool(scene.training.scaling)
+
+
+def _scaling_job(request: Request) -> Results:
+    scene = request.scene
+    assert scene.training.scaling
+    plot = scaling_plot(
+        scene.training.scaling, open_point(scene), request.theme, text_size(*request.size) + 1
+    )
+    yield Result(request, Plots((plot,)))
+
+
+def _curse_job(request: Request) -> Results:
+    scene = request.scene
+    assert scene.training.scaling
+    plot = curse_plot(scene.training.scaling, len(scene.domain), request.theme, request.size)
+    yield Result(request, Plots((plot,)))
+
+
+VIEWS = {
+    "scaling": Kind("Error against size", _scaling_job, _has_scaling, "errors measured against size"),
+    "curse": Kind("Curse of dimensionality", _curse_job, _has_scaling, "errors measured against size"),
+}

@@ -1,0 +1,1 @@
+"""Cascade-correlation: its growth, its race against backpropagation, and their figures."""

@@ -1,0 +1,136 @@
+"""The last hidden layer taken apart: each unit's sum, its activation, its weighted share, and their total."""
+
+import numpy as np
+
+from explorer.analysis.grids import middles
+from explorer.arrays import Domain, Floats, Ints
+from explorer.figures.context import Subject, extent, steady
+from explorer.figures.layers import layers
+from explorer.figures.marks import Axis, Curve, Image, Mark, Plot, Plots, Points
+from explorer.figures.names import by_role, neuron_names
+from explorer.figures.plot2d.maps import outline, probe_marks
+from explorer.network.graph import graph
+
+MOST_CURVES, MOST_MAPS, MOST_OUTPUTS = 4, 3, 3
+MOST_JOINTS = 16
+"""Units. In a wider layer, only those on show have their joints marked."""
+SAMPLES, SIDE = 513, 96
+BENT = ("relu", "leaky_relu")
+
+
+def few(layer: Ints, selected: Ints, count: int) -> Ints:
+    """The selected units, filled up with others from all along the layer."""
+    spread = layer[np.unique(((np.arange(count) + 0.5) * len(layer) / count).astype(int))]
+    wishes = dict.fromkeys([*np.intersect1d(layer, selected)[:count].tolist(), *spread.tolist()])
+    return np.sort(list(wishes)[:count])
+
+
+def zeros(x: Floats, z: Floats) -> Floats:
+    """Where z changes sign: exact if it is straight between the samples."""
+    k = np.flatnonzero(np.diff(z > 0) & np.isfinite(np.diff(z)))
+    return x[k] - z[k] * (x[k + 1] - x[k]) / (z[k + 1] - z[k])
+
+
+def rim_mark(box: Domain, colour: str) -> Curve:
+    """Just inside a map, where it is not cut off."""
+    middle = np.mean(box, axis=1)
+    return Curve(middle + 0.97 * (outline(box) - middle), colour, 2)
+
+
+def anatomy(subject: Subject) -> Plots:
+    layer, selected = layers(subject.network)[-1], subject.scene.selected
+    if len(subject.scene.axes) == 1:
+        return _curves(subject, layer, few(layer, selected, MOST_CURVES))
+    return _maps(subject, few(layer, selected, MOST_MAPS))
+
+
+def _stages(subject: Subject, units: Ints, output: int, *axes: Floats) -> list[Floats]:
+    """The units' sums, values and shares; and the output's sum. Neurons are along the last axis."""
+    cut, links = subject.cut, graph(subject.network).between(units, output)
+    weights = (units[:, None] == links["source"]) @ links["weight"]
+    values = cut.unit_values(units, *axes)
+    sums, total = (cut.unit_values(ids, *axes, activated=False) for ids in (units, [output]))
+    return [np.where(np.isfinite(stage), stage, np.nan) for stage in (sums, values, values * weights, total)]
+
+
+def _curves(subject: Subject, layer: Ints, units: Ints) -> Plots:
+    scene, theme, flat = subject.scene, subject.theme, graph(subject.network)
+    colours = dict(zip(units.tolist(), theme.series, strict=False))
+    x, marked = np.linspace(*scene.window[0], SAMPLES), layer if len(layer) <= MOST_JOINTS else units
+    sums = subject.cut.unit_values(marked, x, activated=False).T
+    joints = {
+        unit: zeros(x, z)
+        for unit, z in zip(marked.tolist(), sums, strict=True)
+        if flat.activation(unit).name in BENT
+    }
+    x = np.unique(np.concatenate([x, *joints.values(), subject.probe or ()]))
+
+    def line(y: Floats, colour: str, label: str = "", width: float = 2.2) -> Curve:
+        return Curve(np.column_stack([x, y]), colour, width, label=label)
+
+    def lines(stage: Floats, labels: list[str] | None = None) -> list[Curve]:
+        return list(map(line, stage.T, colours.values(), labels or [""] * len(units)))
+
+    def plot(title: str, name: str, curves: list[Curve], *over: Mark) -> Plot:
+        heights = steady(*extent(*(curve.points[:, 1] for curve in curves)), 0.06)
+        marks: list[Mark] = [Curve(np.column_stack([scene.window[0], (0, 0)]), theme.muted, 1)]
+        for unit, places in joints.items():
+            tint = theme.faded(colours.get(unit, theme.muted), 0.6)
+            marks += [Curve(np.column_stack([(at, at), heights]), tint, 1, True) for at in places]
+        marks += [*curves, *over]
+        if subject.probe:
+            found = np.array([curve.points[x.searchsorted(subject.probe[0])] for curve in curves])
+            marks.append(Points(found[np.isfinite(found[:, 1])], theme.ink, 9, "ring"))
+        return Plot(tuple(marks), subject.axis(0), Axis(name, heights), title)
+
+    plots: list[Plot] = []
+    shallow = len(layers(subject.network)) == 1
+    clipped = all(flat.activation(unit).name == "relu" for unit in units)
+    outputs = by_role(subject.network)["output"]
+    for output in few(outputs, np.append(scene.selected, outputs[subject.output]), MOST_OUTPUTS).tolist():
+        before, after, shares, total = _stages(subject, units, output, x)
+        (name,), linear = neuron_names(scene, output), flat.activation(output).name == "identity"
+        if not plots:
+            plots.append(
+                plot("Lines" if shallow else "Sums", "sum", lines(before, neuron_names(scene, units)))
+            )
+            plots.append(plot("Clipped" if clipped else "Activated", "value", lines(after)))
+        parts = lines(shares)
+        if len(flat.between(None, output)) > len(flat.between(units, output)):
+            rest = total[:, 0] - shares.sum(axis=1) - flat.neurons["bias"][flat.places(output)]
+            parts.insert(0, line(rest, theme.muted, "all others", 1.4))
+        whole = [line(total[:, 0], theme.ink)]
+        if subject.target and scene.view.show_target and linear:
+            wanted = subject.target.on_grid(x)[:, outputs.searchsorted(output)]
+            wanted = np.where(np.isfinite(wanted), wanted, np.nan)
+            whole.insert(0, line(wanted, theme.faded(theme.muted, 0.6), "target", 1.4))
+        dots = [
+            Points(whole[-1].points[x.searchsorted(places)], colours.get(unit, theme.muted), 8)
+            for unit, places in joints.items()
+        ]
+        plots.append(plot(f"Weighted for {name}", "share", parts))
+        plots.append(plot("Summed", name if linear else "sum", whole, *dots))
+    return Plots(tuple(plots), 2)
+
+
+def _maps(subject: Subject, units: Ints) -> Plots:
+    """A row for each unit, in a frame of its colour. Each column has one scale."""
+    scene, theme = subject.scene, subject.theme
+    output = by_role(subject.network)["output"][subject.output]
+    axes = [middles(np.linspace(*side, SIDE + 1)) for side in scene.window]
+    *stages, total = _stages(subject, units, output, *axes)
+
+    def plot(title: str, stage: Floats, k: int, *over: Mark) -> Plot:
+        scale, values = theme.scale(*steady(*extent(stage, np.zeros(1)))), stage[..., k].T
+        pixels = scale(values)
+        pixels[np.isnan(values)] = 0
+        marks = Image(pixels, scene.window[0], scene.window[1], (values, scale)), *over, *probe_marks(subject)
+        return Plot(marks, subject.axis(0), subject.axis(1), title, scale, square=True)
+
+    plots = []
+    for k, name in enumerate(neuron_names(scene, units)):
+        rim = rim_mark(scene.window, theme.series[k])
+        words = f"{name} sum", name, f"{name} share"
+        plots += [plot(word, stage, k, rim) for word, stage in zip(words, stages, strict=True)]
+    whole = plot("Summed", total, 0)
+    return Plots((*plots, whole), 3)

@@ -1,0 +1,129 @@
+"""A pattern over both inputs: its squares and gaps, its surface, and its part in the mean at the probe."""
+
+import numpy as np
+
+from explorer.analysis.grids import middles
+from explorer.arrays import Floats
+from explorer.figures.context import Subject, extent, steady
+from explorer.figures.marks import (
+    Axis,
+    Curve,
+    Image,
+    Mark,
+    Plot,
+    Plots,
+    Points,
+    Polygons,
+    Space,
+    Surface,
+    Text,
+)
+from explorer.figures.ticks import short
+from explorer.network.graph import graph
+from explorer.topics.kolmogorov.patterns import Pattern, pointer
+
+MOST_SAMPLES, MESH = 320, 97
+MOST_WALLS = 16
+NUMBERED = 24
+"""Pixels. Squares that are this wide carry their r."""
+
+
+def squares(subject: Subject) -> Plots:
+    pattern, (width, height) = Pattern(subject), subject.size
+    columns = 2 if width > height else 1
+    side = min(width / columns - 55, height * columns / 2 - 65)
+    return Plots((_grid(pattern, max(round(side), 32)), _mean(pattern, side)), columns)
+
+
+def surface(subject: Subject) -> Space:
+    pattern, theme = Pattern(subject), subject.theme
+    # In a gap of y, r passes a whole row. Too few samples there would add up to ghosts of the surface.
+    wanted = subject.scene.view.show_gaps
+    walls = wanted and len(pattern.stretches(1, rising=True)) <= MOST_WALLS
+    xs, ys = _mesh(pattern, 0, 2 * walls), _mesh(pattern, 1, 20 * walls)
+    scale, dot = theme.scale(*pattern.heights), np.array([[*pattern.probe, pattern.probed[2, pattern.index]]])
+    marks = (
+        Surface(xs, ys, pattern.values(xs, ys), scale),
+        Points(dot, theme.paper, 14),
+        Points(dot, theme.lit, 10),
+    )
+    axes = pattern.axis(0), pattern.axis(1), Axis(pattern.name("g"), pattern.heights)
+    note = ", with its gaps" if walls else ": zoom in for its gaps" if wanted else ", squares only"
+    title = pattern.title + note * (not pattern.smooth)
+    return Space(marks, *axes, subject.scene.view.camera, title, scale)
+
+
+def _mesh(pattern: Pattern, k: int, inside: int) -> Floats:
+    """Treads are level, so the samples go to the joins: their ends, and so many inside each."""
+    if pattern.smooth:
+        return np.linspace(*pattern.window[k], MESH * (k + 1))
+    starts, ends = pattern.stretches(k, rising=True).T
+    return np.unique(np.append(pattern.window[k], np.linspace(starts, ends, 2 + inside)))
+
+
+def _grid(pattern: Pattern, side: int) -> Plot:
+    theme, (x, y) = pattern.subject.theme, pattern.window
+    xs, ys = (middles(np.linspace(*ends, min(side, MOST_SAMPLES) + 1)) for ends in (x, y))
+    values, scale = pattern.values(xs, ys).T, theme.scale(*pattern.heights)
+    marks: list[Mark] = [Image(scale(values), x, y, (values, scale))]
+    if not pattern.smooth:
+        for k, across in enumerate((y, x)):
+            gaps = pattern.stretches(k, rising=True)[:, [0, 1, 1, 0]]
+            corners = np.dstack([gaps, np.broadcast_to(np.repeat(across, 2), gaps.shape)])
+            marks.append(Polygons(corners[..., :: 1 - 2 * k], theme.paper + "d8"))
+        marks += _numbers(pattern, side)
+    marks += pointer(pattern.probe, (x[0], y[0]), theme)
+    return Plot(tuple(marks), pattern.axis(0), pattern.axis(1), _sum(pattern), square=True)
+
+
+def _sum(pattern: Pattern) -> str:
+    """How the outer unit makes r of the two steps."""
+    i, j = pattern.probed[:2, pattern.index]
+    unit, inner = pattern.units[2, pattern.index], pattern.units[1, pattern.index]
+    weight = graph(pattern.subject.network).between(inner, unit)["weight"][0]
+    return f"r = {short(i)} + {short(weight)} × {short(j)} = {short(pattern.r, 4)}"
+
+
+def _numbers(pattern: Pattern, side: int) -> list[Mark]:
+    def roomy(k: int) -> Floats:
+        treads = pattern.stretches(k, rising=False)
+        return treads[np.ptp(treads, axis=1) * side > NUMBERED * np.ptp(pattern.window[k])].mean(axis=1)
+
+    xs, ys, theme = roomy(0), roomy(1), pattern.subject.theme
+    if not (len(xs) and len(ys)):
+        return []
+    size = min(max(0.3 * side / max(len(xs), len(ys)), 11), 24)
+    return [
+        Text((float(xs[i]), float(ys[j])), f"{r:.0f}", theme.ink, size, backing=theme.paper + "90")
+        for (i, j), r in np.ndenumerate(pattern.values(xs, ys, activated=False))
+    ]
+
+
+def _mean(pattern: Pattern, side: float) -> Plot:
+    """What every pattern makes of the probe. Those that have it in a gap stray, and are outvoted."""
+    subject, theme, (*steps, values) = pattern.subject, pattern.subject.theme, pattern.probed
+    dots, ends = np.column_stack([np.arange(pattern.count) + 1, values]), (0.4, pattern.count + 0.6)
+    mean = subject.network([pattern.probe])[0, subject.output]
+    levels = [Curve(np.column_stack([ends, (mean, mean)]), theme.accent, 2)]
+    notes = []
+    if function := subject.scene.function:
+        wanted = function(np.array([pattern.probe]))[0, subject.output]
+        levels.append(Curve(np.column_stack([ends, (wanted, wanted)]), theme.ink, 1.2, True))
+        notes.append((f"dashes: f = {short(wanted)}", theme.ink))
+    strays = (abs(np.round(steps) - steps) > 1e-9).any(axis=0) & (not pattern.smooth)
+    text = min(max(side / 18, 12), 22)
+    size = text * (0.7 if pattern.count <= 16 else 0.4)
+    marks: list[Mark] = [*levels, Points(dots[~strays], theme.accent, size)]
+    marks += [
+        Points(dots[strays], theme.positive, size),
+        Points(dots[[pattern.index]], theme.lit, 1.3 * text, "ring"),
+    ]
+    heights = steady(*extent(np.array(pattern.heights), values), 0.06)
+    notes += [("orange: in a gap", theme.positive)] * bool(strays.any())
+    # A legend would not fit above so small a square, so the notes go in its emptier half.
+    high = mean > sum(heights) / 2
+    for line, (note, colour) in enumerate(notes):
+        at, anchor = (ends[1], heights[0 if high else 1]), (1.08, 1.2 + line if high else -0.2 - line)
+        marks.append(Text(at, note, colour, text, anchor))
+    axes = Axis("pattern", ends), Axis("g at the probe", heights)
+    return Plot(tuple(marks), *axes, f"Mean {short(mean)}", square=True)

@@ -1,0 +1,1 @@
+"""Threshold logic: truth tables, separability, the Boolean functions and the hidden space."""

@@ -1,0 +1,108 @@
+"""The rows of a truth table or of data before and after a layer, with the next unit's line or plane."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from explorer.arrays import Bools, Domain, Floats, Ints
+from explorer.document.scene import Scene
+from explorer.figures.context import extent, steady
+from explorer.figures.diagram.thumbnails import SQUASHED
+from explorer.figures.layers import Choice, boundary
+from explorer.figures.marks import Axis, Curve, Mark, Plot, Plots, Points, Space, Text
+from explorer.figures.names import neuron_names
+from explorer.figures.samples import class_colour, dot_size, plane_marks, sample_marks, section
+from explorer.figures.themes import Theme
+from explorer.targets.truth import TruthTable
+
+MOST_NAMED = 16
+"""Rows. With more, none is labelled."""
+NEAR = 0.1
+"""Of the box. Rows that are nearer to each other share a label."""
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Those that are drawn."""
+
+    classes: Ints | None
+    wrong: Bools | None
+    before: Floats
+    after: Floats
+
+
+def hidden_space(scene: Scene, choice: Choice, rows: Rows, theme: Theme) -> Plots | Space:
+    """In 3-D, the rows after the layer. If that is flat, and so are the rows before it, both."""
+    names, box = neuron_names(scene, choice.after), _box(scene, choice.after, rows.after)
+    marks: list[Mark] = []
+    solid = len(names) == 3
+    title = "" if solid else "After the layer"
+    if choice.following is not None:
+        (name,) = neuron_names(scene, choice.following)
+        marks += _cut(scene, choice.following, choice.after, box, theme.lit if solid else theme.ink)
+        if boundary(scene.network, choice.following, choice.after) is None:
+            title = f"No plane: {name} " + ("reads others too" if len(choice.offered) > 3 else "has none")
+    marks += _dots(scene, rows, rows.after, box, theme, keyed=True)
+    if solid:
+        x, y, z = map(Axis, names, box)
+        return Space(tuple(marks), x, y, z, scene.view.camera, title)
+    after = _plot(marks, names, box, title)
+    if len(choice.before) > 2:
+        return Plots((after,))
+    box, marks = _box(scene, choice.before, rows.before), []
+    for unit, colour in zip(choice.after.tolist(), theme.series[1:], strict=False):
+        marks += _cut(scene, unit, choice.before, box, colour) * (unit in choice.layers[choice.index])
+    marks += _dots(scene, rows, rows.before, box, theme, keyed=False)
+    return Plots((_plot(marks, neuron_names(scene, choice.before), box, "Before the layer"), after), 2)
+
+
+def _plot(marks: list[Mark], names: list[str], box: Domain, title: str) -> Plot:
+    x, y = map(Axis, [*names, ""], box)
+    return Plot(tuple(marks), x, y, title, square=True)
+
+
+def _box(scene: Scene, ids: Ints, values: Floats) -> Domain:
+    """At least two intervals. A squashing unit keeps its whole range, so the box stands still in a drag."""
+    sides = []
+    for neuron, column in zip(ids, values.T, strict=True):
+        group = next(group for group in scene.network.groups if neuron in group.neurons)
+        if group.role == "input":
+            sides.append(scene.domain[group.neurons.searchsorted(neuron)])
+        else:
+            low, high = SQUASHED.get(group.activation.name) or extent(column)
+            sides.append(steady(low, high, 0.4 if len(values) <= MOST_NAMED else 0.04))
+    return (*sides, *[(-1.0, 1.0)] * (2 - len(sides)))
+
+
+def _cut(scene: Scene, unit: int, axes: Ints, box: Domain, colour: str) -> list[Mark]:
+    if not (plane := boundary(scene.network, unit, axes)):
+        return []
+    weights, (name,) = np.pad(plane[0], (0, len(box) - len(axes))), neuron_names(scene, unit)
+    if len(box) == 3:
+        return plane_marks(weights, plane[1], box, colour, f"plane of {name}")
+    return [Curve(section(weights, plane[1], box), colour, 2, label=name)]
+
+
+def _dots(scene: Scene, rows: Rows, values: Floats, box: Domain, theme: Theme, keyed: bool) -> Iterator[Mark]:
+    points, samples = np.pad(values, ((0, 0), (0, len(box) - values.shape[1]))), scene.samples
+    size = dot_size(len(points)) * 0.85
+    names = samples.classes if samples and keyed else ()
+    yield from sample_marks(points, rows.classes, rows.wrong if keyed else None, theme, names, size)
+    if len(points) > MOST_NAMED:
+        return
+    words = [str(k + 1) for k in range(len(points))]
+    if isinstance(samples, TruthTable):
+        signs = "−+" if samples.signed else "01"
+        words = ["".join(signs[bit] for bit in row) for row in samples.bits.tolist()]
+    apart = abs((points[:, None] - points) / np.ptp(box, axis=1)).max(axis=2)
+    first = (apart < NEAR).argmax(axis=1)
+    for heap in (np.flatnonzero(first == leader) for leader in np.unique(first)):
+        listed = [words[k] for k in heap]
+        text = ", ".join(listed) if len(heap) <= 3 else f"{listed[0]} and {len(heap) - 1} more"
+        yield Text(tuple(points[heap[0]]), text, theme.ink, 15, (0.5, 1.6), backing=theme.paper + "c0")
+    if rows.classes is not None:
+        # A row that another class's disc covers shows as its centre.
+        covered = ((apart < NEAR / 5) & (rows.classes[:, None] < rows.classes)).any(axis=1)
+        for k in np.unique(rows.classes[covered]).tolist():
+            yield Points(points[covered & (rows.classes == k)], class_colour(theme, k), 0.55 * size)

@@ -1,0 +1,58 @@
+"""The jobs of threshold logic."""
+
+from explorer.analysis.conditions import conditions
+from explorer.analysis.separability import verdict
+from explorer.document import logic
+from explorer.document.scene import Scene
+from explorer.engine.jobs import Request, Result, Results
+from explorer.errors import InputError
+from explorer.figures.text.tables import table_figure
+from explorer.targets.target import Samples
+from explorer.topics.logic.proofs import proof_figure, written_out
+
+
+def table_job(request: Request) -> Results:
+    """The truth table. The detail is the network's score, and the rows of the witness."""
+    scene, study, table = request.scene, request.study, logic.table_of(request.scene)
+    if not table:
+        return
+    while study.advance():
+        yield None
+
+    def result(marked: frozenset[int]) -> Result:
+        figure = table_figure(table, study.score, request.theme, logic.chosen_row(scene), marked)
+        return Result(request, figure, detail=(study.score, marked))
+
+    witness = verdict(table).witness if scene.view.show_witness else None
+    yield result(frozenset([*witness.true, *witness.false] if witness else ()))
+
+
+def answer_job(request: Request) -> Results:
+    """Once it is asked, whether one unit can do the target, as text. The detail is the Separation."""
+    samples = request.scene.samples
+    if not (samples and request.scene.view.show_witness):
+        yield Result(request, [])
+        return
+    try:
+        separation = verdict(samples)
+    except InputError as error:
+        yield Result(request, [str(error)])
+    else:
+        yield Result(request, _answer(request.scene, samples), detail=separation)
+
+
+def separability_job(request: Request) -> Results:
+    """The same answer, as a figure."""
+    if samples := request.scene.samples:
+        yield Result(request, proof_figure(_answer(request.scene, samples), request.theme))
+
+
+def _answer(scene: Scene, samples: Samples) -> list[str]:
+    lines = written_out(samples, verdict(samples))
+    lifted = any(group.role == "lift" for group in scene.network.groups)
+    return [lines[0], *["That is on the inputs themselves, without their lifts."] * lifted, *lines[1:]]
+
+
+def conditions_job(request: Request) -> Results:
+    table = logic.table_of(request.scene)
+    yield Result(request, conditions(request.scene.network, table) if table else None)

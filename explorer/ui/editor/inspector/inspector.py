@@ -1,0 +1,135 @@
+"""The numbers of the selection, or of a whole small network."""
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+
+from explorer.document import tuning
+from explorer.document.scene import Scene
+from explorer.engine.inspection import Sheet, sheet
+from explorer.engine.worker import Job
+from explorer.figures.diagram.captions import spoken
+from explorer.network.activations import FAMILIES, JOINT, Activation
+from explorer.ui.editor.inspector.knobs import KnobSlider
+from explorer.ui.editor.inspector.table import WeightTable
+from explorer.ui.widgets.buttons import named
+from explorer.ui.widgets.controls import label
+from explorer.ui.widgets.locks import Lock
+from explorer.ui.workspace import Workspace
+
+PATIENCE = 50
+"""Milliseconds between readings during a drag, which leaves the worker to the plots."""
+
+
+class Inspector(QWidget):
+    turned = Signal(bool)
+    """It shows something else: whether that belongs at the top."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._asked: object = None
+        self._subject: object = None
+        self.sliders: list[KnobSlider] = []
+        self.table = WeightTable(workspace, self)
+        self.title, self.hint = label(kind="heading"), label(kind="muted", wrap=True)
+        self._activation = named(QComboBox(), "Activation", "Activation")
+        self._activation.setMaxVisibleItems(24)
+        self._activation.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self._activation.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self._activation.activated.connect(self._activate)
+        self._tabulate = named(QPushButton("Weight table…"), "Weight table")
+        self._tabulate.clicked.connect(self.table.open)
+        self._open = named(QPushButton("Open into neurons"), "Open block", "Edit its weights one by one")
+        self._open.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._open.clicked.connect(self._open_block)
+        heading = QHBoxLayout()
+        heading.addWidget(self.title, 1)
+        heading.addWidget(self._activation)
+        self._rows = QVBoxLayout()
+        self._rows.setSpacing(2)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addLayout(heading)
+        column.addWidget(self.hint)
+        column.addWidget(self._tabulate)
+        column.addLayout(self._rows)
+        column.addWidget(self._open)
+        self._pause = QTimer(self, singleShot=True, interval=PATIENCE)
+        self._pause.timeout.connect(self._follow)
+        Lock(workspace, self._activation, "activations")
+        Lock(workspace, self._tabulate, "weights")
+        self.hide()
+        workspace.changed.connect(self._follow)
+
+    def _follow(self) -> None:
+        scene, resting = self._workspace.scene, self._workspace.live and self._pause.isActive()
+        if not resting and self._asked != (state := _state(scene)):
+            self._pause.start()
+            self._asked = state
+            self._workspace.worker.submit(self._show, self._read(scene))
+
+    @staticmethod
+    def _read(scene: Scene) -> Job:
+        yield scene, sheet(scene)
+
+    def _show(self, outcome: tuple[Scene, Sheet]) -> None:
+        scene, shown = outcome
+        if _state(scene) != self._asked and not self._workspace.live:
+            return
+        chosen = (scene.view.selected, scene.view.selected_links)
+        first = any(chosen) or not scene.model.recipe
+        subject = (chosen, first, shown.block, self._workspace.openings)
+        fresh, self._subject = subject != self._subject, subject
+        self.title.setText(shown.title)
+        self.hint.setText(shown.hint)
+        self.hint.setVisible(bool(shown.hint))
+        self._activation.setVisible(bool(shown.activations))
+        # A curve is named but not offered, since a name does not say what its numbers are.
+        kind = min(shown.activations) if len(shown.activations) == 1 else "mixed"
+        self._activation.setPlaceholderText(kind.capitalize())
+        self._offer(shown.joint or kind in JOINT)
+        self._activation.setCurrentIndex(self._activation.findData(kind))
+        self._tabulate.setVisible(bool(shown.spans))
+        self._open.setVisible(shown.block)
+        while len(self.sliders) < len(shown.knobs):
+            slider, before = KnobSlider(self._workspace), self.sliders[-1:]
+            self._rows.addWidget(slider)
+            self.setTabOrder(before[0].lock if before else self._tabulate, slider.box)
+            self.setTabOrder(slider.box, slider.slider)
+            self.setTabOrder(slider.slider, slider.play or slider.slider)
+            self.setTabOrder(slider.play or slider.slider, slider.lock)
+            self.sliders.append(slider)
+        for index, slider in enumerate(self.sliders):
+            slider.setVisible(index < len(shown.knobs))
+            if index < len(shown.knobs):
+                slider.show_knob(shown.knobs[index], fresh)
+        self.table.offer(scene, shown.spans)
+        self.show()
+        if fresh:
+            self.turned.emit(first)
+
+    def _offer(self, joint: bool) -> None:
+        """Lists the activations by family, with a softmax only where one can stand."""
+        box = self._activation
+        if box.count() and joint == (box.findData(JOINT[0]) >= 0):
+            return
+        box.clear()
+        for family in (family for family in FAMILIES if joint or family != JOINT):
+            if box.count():
+                box.insertSeparator(box.count())
+            for name in family:
+                box.addItem(spoken(name)[0].upper() + spoken(name)[1:], name)
+
+    def _activate(self, index: int) -> None:
+        activation, scene = Activation(self._activation.itemData(index)), self._workspace.workable()
+        self._workspace.edit(tuning.with_activation(scene, scene.selected, activation), self)
+
+    def _open_block(self) -> None:
+        scene = self._workspace.workable()
+        self._workspace.edit(tuning.opened(scene, scene.selected), self)
+
+
+def _state(scene: Scene) -> tuple[object, ...]:
+    """What a sheet depends on."""
+    view = scene.view
+    return scene.target, scene.domain, scene.model, view.selected, view.selected_links, view.thresholds

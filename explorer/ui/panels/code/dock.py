@@ -1,0 +1,77 @@
+"""The dock of the network's code."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QWidget
+
+from explorer.document.view import DIALECTS
+from explorer.engine.jobs import Request, Result
+from explorer.engine.source import source_job
+from explorer.ui.panels.code.listing import Listing
+from explorer.ui.panels.panel import ResultPanel
+from explorer.ui.widgets.buttons import button, named
+from explorer.ui.widgets.controls import label
+from explorer.ui.widgets.rows import stack
+from explorer.ui.widgets.while_shown import WhileShown
+from explorer.ui.workspace import Workspace
+
+
+class CodePanel(ResultPanel):
+    files_wanted = Signal()
+    patience = 100
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.listing = named(Listing(workspace.theme), "The network's code")
+        self.note = named(label(kind="message", wrap=True), "What the copied code needs")
+        self.note.setContentsMargins(10, 0, 10, 6)
+        self.note.hide()
+        self._dialect = named(QComboBox(), "Library of the code")
+        self._dialect.addItems(list(DIALECTS.values()))
+        self._copy = button("Copy", "", self._copy_code, "Copy the code")
+        self._save = button(
+            "Save…",
+            "With its weights, if they are in a file",
+            lambda: self.files_wanted.emit(),
+            "Save the code",
+        )
+        tools = QHBoxLayout()
+        tools.setContentsMargins(10, 2, 10, 6)
+        tools.setSpacing(6)
+        for control in self._dialect, self._copy, self._save:
+            control.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            tools.addWidget(control)
+        tools.insertStretch(1)
+        body = QWidget()
+        stack(body, tools, self.note, spacing=0).addWidget(self.listing, 1)
+        super().__init__("Code", workspace, body, source_job)
+        dialects = list(DIALECTS)
+        self._dialect.activated.connect(lambda index: workspace.look(dialect=dialects[index]))
+        WhileShown(
+            workspace,
+            self,
+            lambda: self._dialect.setCurrentIndex(dialects.index(workspace.scene.view.dialect)),
+        )
+
+    def request(self) -> Request:
+        """For the network as it was built."""
+        return replace(super().request(), scene=self.workspace.scene)
+
+    def show_result(self, result: Result) -> None:
+        text = result.value.text if result.value else ""
+        if text != self.listing.toPlainText():
+            self.note.hide()
+        self.listing.setPlaceholderText(result.detail or "")
+        self.listing.show_code(text, result.request.theme)
+        self._copy.setEnabled(bool(text))
+        self._save.setEnabled(bool(text))
+
+    def _copy_code(self) -> None:
+        if code := self.result and self.result.value:
+            QGuiApplication.clipboard().setText(code.text)
+            self.badge.setText("copied")
+            self.note.setText(
+                f"Copied, but it needs its weights in {code.needs} beside it. Save… writes both files."
+            )
+            self.note.setVisible(bool(code.needs))

@@ -1,0 +1,74 @@
+"""The first rows of a table, with the chosen columns tinted; or the picture that it holds."""
+
+from math import isnan
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
+from PySide6.QtGui import QImage, QPixmap
+from PySide6.QtWidgets import QLabel
+
+from explorer.figures.themes import Theme
+from explorer.targets.tables import Choice, Table
+from explorer.ui.widgets.painting import colour
+
+MOST_ROWS = 1000
+LONGEST = 40
+"""Letters of a name or a cell that are shown."""
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+ROOT = QModelIndex()
+
+
+def clipped(text: str) -> str:
+    return text if len(text) <= LONGEST else text[: LONGEST - 1] + "…"
+
+
+def picture_of(table: Table) -> QLabel:
+    greys = (255 * np.column_stack(list(table.values()))).round().astype(np.uint8)
+    image = QImage(greys.data, len(table), table.rows, len(table), QImage.Format.Format_Grayscale8)
+    shown = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
+    shown.setAccessibleName("The picture")
+    shown.setPixmap(QPixmap(image.scaled(540, 400, Qt.AspectRatioMode.KeepAspectRatio)))
+    return shown
+
+
+class Cells(QAbstractTableModel):
+    def __init__(self, table: Table, theme: Theme, parent: QObject) -> None:
+        super().__init__(parent)
+        self._table, self._names, self._theme = table, list(table), theme
+        self._tints: dict[str, str] = {}
+
+    def tint(self, choice: Choice) -> None:
+        theme = self._theme
+        times = self._table.times
+        inputs = [
+            column for name in choice.inputs for column in (times[name].columns if name in times else (name,))
+        ]
+        self._tints = dict.fromkeys(inputs, theme.negative)
+        self._tints |= dict.fromkeys(choice.outputs, theme.positive)
+        self.dataChanged.emit(self.index(0, 0), self.index(self.rowCount() - 1, self.columnCount() - 1))
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return min(self._table.rows, MOST_ROWS)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(self._names)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if role != Role.DisplayRole:
+            return None
+        return clipped(self._names[section]) if orientation == Qt.Orientation.Horizontal else str(section + 1)
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        name = self._names[index.column()]
+        if role == Role.DisplayRole:
+            value = self._table[name][index.row()]
+            return (
+                clipped(value) if isinstance(value, str) else "" if isnan(value) else f"{value:.10g}"
+            ) or "–"
+        if role == Role.BackgroundRole and name in self._tints:
+            return colour(self._theme.faded(self._tints[name], 0.16))
+        if role == Role.TextAlignmentRole and self._table.numeric(name):
+            return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+        return None

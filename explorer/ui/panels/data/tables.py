@@ -1,0 +1,83 @@
+"""Reads a table or a picture, from a file or the clipboard, off the GUI thread, and shows its preview."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QMimeData
+from PySide6.QtGui import QGuiApplication, QImage
+
+from explorer.document.scene import Scene
+from explorer.errors import InputError
+from explorer.targets.tables import Choice, Table, guess, parse, read
+from explorer.targets.tables.guessing import guess_for
+from explorer.ui.panels.data.preview import TablePreview
+
+if TYPE_CHECKING:
+    from explorer.ui.shell.window import Window
+
+
+class Tables:
+    def __init__(self, window: "Window") -> None:
+        self._window = window
+
+    def open(self, path: Path) -> None:
+        self._load(path.name, partial(read, path))
+
+    def paste(self) -> None:
+        self.take(QGuiApplication.clipboard().mimeData() or QMimeData())
+
+    def take(self, offer: QMimeData) -> None:
+        """A spreadsheet offers a picture of its cells too, and a browser the address of its picture."""
+        text = offer.text()
+        if paths := [url.toLocalFile() for url in offer.urls() if url.isLocalFile()]:
+            self._window.files.open(Path(paths[0]))
+        elif offer.hasImage() and "\n" not in text.strip():
+            self._load("the pasted picture", partial(_read_image, QImage(offer.imageData())))
+        elif text.strip():
+            self._load("the pasted table", partial(parse, text))
+        else:
+            self._window.banner.complain(
+                "The clipboard is empty. Copy some cells or a picture, and paste again."
+            )
+
+    def _load(self, title: str, reader: Callable[[], Table]) -> None:
+        window = self._window
+        if not window.workspace.permits("target"):
+            return
+        network = window.workspace.scene.model.network
+
+        def work() -> tuple[Table, Choice] | str:
+            try:
+                table = reader()
+            except InputError as error:
+                return f"Cannot use {title}. {error}"
+            return table, guess_for(table, network.inputs, network.outputs) if network else guess(table)
+
+        def show(outcome: tuple[Table, Choice] | str) -> None:
+            window.statusBar().clearMessage()
+            if isinstance(outcome, str):
+                window.banner.complain(outcome)
+            elif not window.workspace.worker.closed:
+                preview = TablePreview(window, window.workspace, window.chores, *outcome, title)
+                preview.chosen.connect(self._use)
+                preview.open()
+
+        window.statusBar().showMessage(f"Reading {title}…")
+        window.chores.run(work, show)
+
+    def _use(self, scene: Scene) -> None:
+        self._window.banner.hide()
+        self._window.parameters.target.data.take(scene)
+
+
+def _read_image(image: QImage) -> Table:
+    from PIL import Image
+
+    from explorer.targets.tables.picture import check_pixels, heights_of
+
+    size = image.width(), image.height()
+    check_pixels(size)
+    image = image.convertToFormat(QImage.Format.Format_RGBA8888)
+    return heights_of(Image.frombytes("RGBA", size, bytes(image.constBits())), size)

@@ -1,0 +1,110 @@
+"""The dock from which a network is trained."""
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QSizePolicy
+
+from explorer.engine.comparisons import comparing
+from explorer.engine.runs import Frame, Run, redrawn_anew, smoothed
+from explorer.figures.ticks import short
+from explorer.learning.starts import StepUnitsError
+from explorer.learning.training import DIVERGED
+from explorer.ui.panels.training.panel import PlayerPanel
+from explorer.ui.panels.training.player import Player
+from explorer.ui.panels.training.settings import SettingsControls
+from explorer.ui.widgets.buttons import button, named
+from explorer.ui.widgets.controls import POSITIONS, Message, Slider, label
+from explorer.ui.widgets.locks import Lock
+from explorer.ui.widgets.progress import Progress
+from explorer.ui.widgets.rows import fill, row_of
+from explorer.ui.workspace import Workspace
+
+INVITATION = "Trains this network on the target, from the weights that it has."
+
+
+class TrainingPanel(PlayerPanel[Frame]):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(
+            "Training", workspace, Player(workspace, Run), Progress("Comparison"), "Train", "Ctrl+R"
+        )
+        step = button("Step", "One epoch (Ctrl+.)", self.step)
+        redraw = button(
+            "Re-initialise", "Random weights, by the seed. Press again for the next seed.", self.reinitialise
+        )
+        self._swap = button(
+            "Swap in sigmoids", "Replace the step units", lambda: self.player.change(smoothed)
+        )
+        self._side_by_side = button(
+            "Compare side by side",
+            "This network, the same trained further, and its shape trained from random weights",
+            self.compare,
+        )
+        self.timeline = named(Slider(Qt.Orientation.Horizontal), "Timeline", "Go back through the run")
+        self.timeline.setMaximum(POSITIONS)
+        self.timeline.setPageStep(POSITIONS // 10)
+        self.timeline.valueChanged.connect(self._scrub)
+        self.timeline.stepped.connect(self._nudge)
+        self.epoch, self.method = named(label(kind="heading"), "Epoch"), label(kind="muted")
+        self.loss = named(label(), "Loss now")
+        for figure in (self.epoch, self.loss):
+            figure.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.news, self.message = named(label(kind="muted", wrap=True), "Training news"), Message()
+        fill(
+            self.content,
+            row_of(self._play, step, redraw),
+            self.timeline,
+            row_of(self.epoch, self.method),
+            *(self.loss, self.news, self.message, self._swap),
+            *(6, self._side_by_side, 6, SettingsControls(workspace)),
+        )
+        self.player.changed.connect(self._follow)
+        self.progress.ended.connect(self._follow)
+        Lock(workspace, self, "training")
+        self._follow()
+
+    def task(self) -> tuple[object, ...]:
+        model = self.workspace.scene.model
+        return *super().task(), model.recipe, model.network
+
+    def reinitialise(self) -> None:
+        self._begin(lambda: self.player.change(redrawn_anew))
+
+    def compare(self) -> None:
+        if not self.progress.busy:
+            self._begin(self.player.halt)
+            self._compare("Training two networks", comparing(self.workspace.scene), "contenders")
+            self._follow()
+
+    def _scrub(self, position: int) -> None:
+        if frame := self.player.frame:
+            self.player.seek(round(position / POSITIONS * (frame.count - 1)))
+
+    def _nudge(self, way: int) -> None:
+        if frame := self.player.frame:
+            self.player.seek(frame.index + way)
+
+    def _follow(self) -> None:
+        player, frame = self.player, self.player.frame
+        self._side_by_side.setEnabled(not self.progress.busy)
+        self.timeline.setEnabled(frame is not None)
+        if not self.timeline.isSliderDown():
+            with QSignalBlocker(self.timeline):
+                self.timeline.setValue(
+                    round(POSITIONS * frame.index / max(frame.count - 1, 1)) if frame else 0
+                )
+        self.epoch.setText(f"Epoch {frame.epoch.number:,}" if frame else "Starting…" * player.playing)
+        self.method.setText(frame.epoch.method if frame else "")
+        if frame:
+            held = frame.epoch.held_out
+            self.loss.setText(
+                f"Loss {short(frame.epoch.loss)}" + ("" if held is None else f", held out {short(held)}")
+            )
+        idle = not (frame or player.playing)
+        self.epoch.setVisible(not idle)
+        self.method.setVisible(not idle)
+        self.loss.setVisible(frame is not None)
+        diverged = player.news == DIVERGED
+        news = " ".join(filter(None, [frame.epoch.note if frame else "", player.news * (not diverged)]))
+        self.news.setText(news or INVITATION * (idle and not player.fault))
+        self.news.setVisible(bool(self.news.text()))
+        self.message.say(str(player.fault or "") or DIVERGED * diverged)
+        self._swap.setVisible(isinstance(player.fault, StepUnitsError))

@@ -1,0 +1,159 @@
+"""The render thread. A `QOpenGLWidget` would draw on the GUI thread, and put the whole window in OpenGL."""
+
+import atexit
+import logging
+from dataclasses import dataclass
+from queue import SimpleQueue
+from threading import Thread
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QCoreApplication, QObject, Qt, Signal
+from PySide6.QtGui import QImage, QOffscreenSurface, QOpenGLContext, QSurfaceFormat
+
+from explorer.document.view import Camera
+from explorer.figures.marks import Space
+from explorer.figures.plot3d.decorations import Stage, stage
+from explorer.figures.themes import Theme
+
+if TYPE_CHECKING:
+    from explorer.ui.plot3d.canvas import Canvas
+    from explorer.ui.plot3d.soft import SoftCanvas
+
+
+@dataclass(frozen=True)
+class Request:
+    space: Space
+    theme: Theme
+    camera: Camera
+    size: tuple[int, int]
+    ratio: float
+    """Device pixels per pixel."""
+    smooth: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    request: Request
+    stage: Stage
+    solids: QImage
+    """Fills the stage's window."""
+
+
+@dataclass(frozen=True, eq=False)
+class Failure:
+    request: Request
+    message: str
+
+
+class Renderer(QObject):
+    """Draws one request at a time. Of those that arrive meanwhile, only the newest is kept."""
+
+    finished = Signal(object)
+    """A Frame or a Failure."""
+    _done = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._surface = QOffscreenSurface()
+        self._serving: tuple[Thread, QOpenGLContext] | None = None
+        self._requests: SimpleQueue[Request | None] = SimpleQueue()
+        """None ends the thread."""
+        self._answers: SimpleQueue[Frame | Failure] = SimpleQueue()
+        self._waiting: Request | None = None
+        self._busy = self._closed = False
+        self._done.connect(self._collect, Qt.ConnectionType.QueuedConnection)
+
+    def ask(self, request: Request) -> None:
+        self._waiting = request
+        self._start()
+
+    def wait(self) -> None:
+        """Blocks until the newest request has been answered."""
+        while self._busy:
+            self._deliver()
+
+    def rest(self) -> None:
+        """Unless it is drawing, gives up its thread and context. In software, one holds some 50 MB."""
+        if self._serving and not self._busy:
+            atexit.unregister(self.shutdown)
+            self._requests.put(None)
+            self._serving[0].join()
+            self._serving = None
+            self._surface.destroy()
+
+    def shutdown(self) -> None:
+        self._closed, self._busy = True, False
+        self.rest()
+
+    def _begin(self) -> None:
+        """The context is made and destroyed on this thread, and only used on the other.
+
+        Both take a lock for Qt's connections, whose holder may be waiting for the interpreter's: a deadlock.
+        """
+        QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_DontCheckOpenGLContextThreadAffinity)
+        layout = QSurfaceFormat()
+        layout.setVersion(3, 3)
+        layout.setProfile(QSurfaceFormat.OpenGLContextProfile.CoreProfile)
+        layout.setRenderableType(QSurfaceFormat.RenderableType.OpenGL)
+        self._surface.setFormat(layout)
+        self._surface.create()
+        context = QOpenGLContext()
+        context.setFormat(layout)
+        context.create()
+        self._serving = Thread(target=self._serve, args=[context], name="3-D plot", daemon=True), context
+        self._serving[0].start()
+        # A context that outlives the application crashes the process as it exits.
+        atexit.register(self.shutdown)
+
+    def _start(self) -> None:
+        if self._busy or self._closed or not self._waiting:
+            return
+        if not self._serving:
+            self._begin()
+        self._requests.put(self._waiting)
+        self._busy, self._waiting = True, None
+
+    def _collect(self) -> None:
+        if self._busy and not self._answers.empty():
+            self._deliver()
+
+    def _deliver(self) -> None:
+        answer, self._busy = self._answers.get(), False
+        self._start()
+        self.finished.emit(answer)
+
+    def _serve(self, context: QOpenGLContext) -> None:
+        """The render thread's whole life."""
+        canvas = _open(context, self._surface)
+        while request := self._requests.get():
+            self._answers.put(_draw(canvas, request))
+            self._done.emit()
+        del canvas
+        context.doneCurrent()
+
+
+def _open(context: QOpenGLContext, surface: QOffscreenSurface) -> "Canvas | SoftCanvas":
+    """The one place that finds out whether there is a usable OpenGL."""
+    try:
+        if not (context.isValid() and context.makeCurrent(surface)):
+            raise RuntimeError("no graphics driver offers it")
+        from explorer.ui.plot3d.canvas import Canvas
+
+        return Canvas()
+    except Exception as error:  # Drivers and PyOpenGL fail in many ways, and all mean the same here.
+        logging.getLogger(__name__).info("The 3-D plot does without OpenGL 3.3: %s", error)
+        from explorer.ui.plot3d.soft import SoftCanvas
+
+        return SoftCanvas()
+
+
+def _draw(canvas: "Canvas | SoftCanvas", request: Request) -> Frame | Failure:
+    try:
+        set_up = stage(request.space, request.camera, request.theme, *request.size)
+        solids = canvas.draw(
+            request.space.marks, set_up.projection, set_up.window, request.ratio, request.smooth
+        )
+    except Exception as error:
+        logging.getLogger(__name__).exception("The 3-D plot could not be drawn")
+        return Failure(request, f"The 3-D plot could not be drawn.\n{error}")
+    return Frame(request, set_up, solids)

@@ -1,0 +1,25 @@
+"""Draws the solid marks of a `Space` with the renderer of files, where there is no usable OpenGL."""
+
+from collections.abc import Sequence
+
+from PySide6.QtGui import QImage
+
+from explorer.export.page_layout import Layer, Sheet
+from explorer.export.render import rasterised
+from explorer.export.solids import flattened
+from explorer.figures.marks import Mark
+from explorer.figures.plot3d.projection import Projection, Rect
+
+
+class SoftCanvas:
+    def draw(
+        self, marks: Sequence[Mark], projection: Projection, window: Rect, ratio: float, smooth: bool
+    ) -> QImage:
+        """As `Canvas.draw`, but always smooth."""
+        layer = Layer(list(flattened(marks, projection, window))).moved(-window.left, -window.top)
+        width, height = (max(1, round(side * ratio)) for side in (window.width, window.height))
+        pixels = rasterised(Sheet((window.width, window.height), "", (layer,)), (width, height), ratio)
+        image = QImage(pixels.data, width, height, 4 * width, QImage.Format.Format_RGBA8888)
+        image = image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
+        image.setDevicePixelRatio(ratio)
+        return image

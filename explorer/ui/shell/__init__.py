@@ -1,0 +1,1 @@
+"""The main window: its files, menus, commands and layout."""

@@ -1,0 +1,1 @@
+"""Lessons, talks and exercises in the window."""

@@ -1,0 +1,139 @@
+"""The Exercise dock: the task, the goal, and how near the network is to it."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QVBoxLayout, QWidget
+
+from explorer.document.exercise import CONTROLS
+from explorer.engine.marking import Mark
+from explorer.ui.panels.panel import Panel
+from explorer.ui.teaching.exercise.judge import Judge
+from explorer.ui.widgets.buttons import named
+from explorer.ui.widgets.controls import label
+from explorer.ui.widgets.prose import Prose
+from explorer.ui.widgets.rows import fill, scrolling
+from explorer.ui.workspace import Workspace
+
+HEIGHT = 170
+"""Whatever is said, so that nothing moves under the hand during a drag."""
+STEPS = 1000
+MOVED = "The exercise keeps the target and domain that it was made with. Edit it to take these."
+
+
+class ExercisePanel(Panel):
+    pinned = True
+    squeezed = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.mark: Mark | None = None
+        self._shown: object = None
+        self._look: object = None
+        self.task = Prose(workspace)
+        self.task.setStyleSheet("font-size: 14px")
+        self.goal, self.note = named(label(kind="heading", wrap=True), "Goal"), label(MOVED, "message", True)
+        self.verdict = named(label(kind="figure"), "Verdict on the exercise")
+        self.neurons = named(label(), "Neurons used")
+        self.bar = named(QProgressBar(textVisible=False, maximum=STEPS), "Progress toward the goal")
+        self.bar.setFixedHeight(8)
+        self.figures = named(label(wrap=True), "Result so far")
+        self.faults = named(label(kind="message", wrap=True), "Rules broken")
+        self.buttons, top = QHBoxLayout(), QHBoxLayout()
+        top.addWidget(self.verdict, 1)
+        top.addWidget(self.neurons)
+        self._card = QFrame()
+        self._card.setObjectName("card")
+        card = QVBoxLayout(self._card)
+        card.setContentsMargins(12, 4, 10, 6)
+        card.setSpacing(4)
+        card.addLayout(top)
+        card.addWidget(self.bar)
+        card.addWidget(_scrolled(self.figures, self.faults), 1)
+        card.addLayout(self.buttons)
+        body = QWidget()
+        body.setObjectName("page")
+        # A crowded layout squeezes the dock, rather than push the window off a small screen.
+        body.setMinimumHeight(1)
+        row = QHBoxLayout(body)
+        row.setContentsMargins(16, 6, 10, 6)
+        row.setSpacing(14)
+        row.addWidget(_scrolled(self.task, self.goal, self.note), 5)
+        row.addWidget(self._card, 3)
+        super().__init__("Exercise", workspace, body)
+        self.setFeatures(self.DockWidgetFeature.DockWidgetClosable)
+        self.badge.setObjectName("title")
+        self.locked = named(label(kind="muted"), "Locked controls")
+        self.locked.setContentsMargins(8, 0, 10, 0)
+        self.locked.setMinimumWidth(1)
+        self._header.insertWidget(3, self.locked)
+        judge = Judge(workspace)
+        judge.marked.connect(self._show_mark)
+        judge.delayed.connect(self._show_delay)
+        workspace.changed.connect(self._follow)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self.height() < HEIGHT:
+            self.squeezed.emit()
+
+    def _follow(self) -> None:
+        workspace, document = self.workspace, self.workspace.document
+        if not (exercise := document.exercise):
+            return
+        self.badge.setText(document.title)
+        scene = document.scene
+        moved = not exercise.handed_out and (scene.target, scene.domain) != (exercise.target, exercise.domain)
+        self.note.setVisible(moved)
+        if self._shown != (workspace.openings, exercise):
+            self._shown = workspace.openings, exercise
+            self.task.show_text(exercise.task, scene)
+            self.goal.setText(f"Goal: {exercise.goal.text[0].lower()}{exercise.goal.text[1:]}")
+            whose = "Locked" if exercise.handed_out else "Locked for students"
+            self.locked.setText(f"{whose}: {', '.join(exercise.locked)}" * bool(exercise.locked))
+            self.locked.setToolTip("\n".join(CONTROLS[name] for name in exercise.locked))
+            self._show_mark(None)
+        self._colour()
+
+    def _show_mark(self, mark: Mark | None) -> None:
+        if not (exercise := self.workspace.document.exercise):
+            return
+        self.mark, shown, most = mark, mark or Mark(), exercise.goal.neurons
+        met, unmet = (
+            ("✓ Solved", "Not yet") if exercise.handed_out else ("✓ Yours meets it", "Yours falls short")
+        )
+        self.verdict.setText("Checking…" if not mark else met if mark.met else unmet)
+        self.bar.setValue(round(STEPS * shown.progress))
+        allowed = "" if most is None else f" of {most:,}"
+        self.neurons.setText(f"Hidden neurons: {shown.neurons or 0:,}{allowed}" * bool(shown.neurons or most))
+        invitation = " Save the file, and hand it in." * (shown.met and exercise.handed_out)
+        for field, text in ((self.figures, shown.result + invitation), (self.faults, " ".join(shown.faults))):
+            field.setText(text)
+            field.setVisible(bool(text))
+        self._colour()
+
+    def _show_delay(self) -> None:
+        """The last figures stay, but not their verdict."""
+        self._show_mark(self.mark and replace(self.mark, reached=False))
+        self.verdict.setText("Checking…")
+
+    def _colour(self) -> None:
+        theme, met = self.workspace.theme, bool(self.mark and self.mark.met)
+        if self._look != (theme, met):
+            self._look = theme, met
+            tint = theme.series[1] if met else theme.accent
+            ground = theme.faded(tint, 0.16) if met else theme.panel
+            self._card.setStyleSheet(
+                f"#card {{ background: {ground}; border-left: 3px solid {tint}; }}"
+                f"#figure {{ color: {tint if met else theme.ink}; }}"
+                f"QProgressBar::chunk {{ background: {tint}; }}"
+            )
+
+
+def _scrolled(*words: QWidget) -> QWidget:
+    content = fill(QWidget(), *words, margins=(0, 0, 4, 0), spacing=4)
+    scroller = scrolling(content)
+    scroller.setMinimumSize(160, 20)
+    for widget in scroller, scroller.viewport(), content:
+        widget.setAutoFillBackground(False)
+    return scroller

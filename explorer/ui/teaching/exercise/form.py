@@ -1,0 +1,220 @@
+"""The dialog in which a lecturer makes an exercise of the open document."""
+
+from typing import cast
+
+from msgspec.structs import replace
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtWidgets import (
+    QButtonGroup,
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QGridLayout,
+    QHBoxLayout,
+    QLineEdit,
+    QPlainTextEdit,
+    QSpinBox,
+    QVBoxLayout,
+    QWidget,
+)
+
+from explorer.document.document import Document
+from explorer.document.exercise import CONTROLS, KINDS, Exercise, Goal, Kind, for_students
+from explorer.document.model import Model
+from explorer.document.scene import Scene
+from explorer.engine.exercise_authoring import STARTS, Start, reviewing, start_from
+from explorer.engine.marking import Mark
+from explorer.engine.worker import Job
+from explorer.errors import InputError
+from explorer.targets.domain import number
+from explorer.ui.widgets.buttons import named, option
+from explorer.ui.widgets.controls import Message, label, text_box, typed
+from explorer.ui.widgets.rows import row_of
+from explorer.ui.workspace import Workspace
+
+STATES = FREE, LOCKED, HIDDEN = "Free", "Locked", "Hidden"
+PAUSE = 150
+"""Milliseconds from a change until it is reviewed."""
+
+
+class ExerciseForm(QDialog):
+    made = Signal(object, str)
+    """The Exercise, and the document's title."""
+
+    def __init__(
+        self, parent: QWidget, workspace: Workspace, draft: Exercise, goals: dict[Kind, Goal]
+    ) -> None:
+        """`goals` holds a suggestion for each kind that suits the target."""
+        super().__init__(parent)
+        self._workspace, self._scene, self._draft = workspace, workspace.scene, draft
+        self._goals = goals | {draft.goal.kind: draft.goal}
+        self._asked = 0
+        self._accepting = False
+        editing = workspace.document.exercise is not None
+        self.setWindowTitle("Edit the exercise" if editing else "Make an exercise")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.title = named(QLineEdit(workspace.document.title), "Title of the exercise")
+        self.title.setPlaceholderText("Optional. Students see it above the task.")
+        self.task = named(QPlainTextEdit(draft.task, tabChangesFocus=True), "Task")
+        self.task.setPlaceholderText(r"What should students do? Mathematics goes between \( and \).")
+        self.task.setFixedHeight(76)
+        self.kind, self.start = named(QComboBox(), "Kind of goal"), named(QComboBox(), "Students start from")
+        for kind in goals:
+            self.kind.addItem(KINDS[kind] + " (%)" * (kind == "accuracy"), kind)
+        self.kind.setCurrentIndex(self.kind.findData(draft.goal.kind))
+        self.value = text_box("Value to reach")
+        self.value.setFixedWidth(90)
+        self.neurons = _limit("Most hidden neurons", draft.goal.neurons)
+        self.layers = _limit("Most hidden layers", draft.goal.layers)
+        if draft.start:
+            self.start.addItem("The same start as before")
+        for start, text in STARTS.items():
+            self.start.addItem(text, start)
+        self.verdict, self.message = named(label(wrap=True), "Your own network"), Message()
+        self._states = {name: QButtonGroup(self) for name in CONTROLS}
+        form = QFormLayout()
+        form.addRow("Title", self.title)
+        form.addRow("Task", self.task)
+        form.addRow("Goal", row_of(self.kind, self.value))
+        limits = QHBoxLayout()
+        for widget in (self.neurons, label("hidden neurons, in"), self.layers, label("hidden layers")):
+            limits.addWidget(widget)
+        limits.addStretch()
+        form.addRow("At most", limits)
+        form.addRow("Start from", self.start)
+        form.addRow("Controls", self._controls())
+        choice = QDialogButtonBox.StandardButton
+        buttons = QDialogButtonBox(choice.Ok | choice.Cancel)
+        named(buttons.button(choice.Ok), "Keep the exercise").setText("Apply" if editing else "Make it")
+        buttons.accepted.connect(self._finish)
+        buttons.rejected.connect(self.reject)
+        column = QVBoxLayout(self)
+        column.addLayout(form)
+        column.addSpacing(6)
+        column.addWidget(self.verdict)
+        column.addWidget(self.message)
+        column.addStretch()
+        column.addWidget(buttons)
+        self.resize(620, 530)
+        self.task.setFocus()
+        self._pause = QTimer(self, singleShot=True, interval=PAUSE)
+        self._pause.timeout.connect(self._review)
+        self.kind.activated.connect(self._suggest)
+        for signal in (
+            self.value.textEdited,
+            self.neurons.valueChanged,
+            self.layers.valueChanged,
+            self.start.activated,
+            *(group.idClicked for group in self._states.values()),
+        ):
+            signal.connect(self._outdate)
+        self._suggest()
+
+    def keep_start(self) -> None:
+        """The other starts come from the window's scene, which is not this exercise's."""
+        self.start.clear()
+        self.start.addItem("The same start as before")
+
+    def done(self, result: int) -> None:
+        self._asked += 1
+        self._pause.stop()
+        self._workspace.worker.cancel(self._take)
+        super().done(result)
+
+    def _controls(self) -> QGridLayout:
+        grid, draft = QGridLayout(), self._draft
+        grid.setSpacing(3)
+        grid.setColumnStretch(0, 1)
+        for row, (name, text) in enumerate(CONTROLS.items()):
+            now = HIDDEN if name in draft.hidden else LOCKED if name in draft.locked else FREE
+            grid.addWidget(label(text), row, 0)
+            for index, state in enumerate(STATES):
+                button = option(state, f"{state}: {text}")
+                button.setChecked(state == now)
+                self._states[name].addButton(button, index)
+                grid.addWidget(button, row, index + 1)
+        return grid
+
+    @property
+    def _goal(self) -> Goal:
+        return self._goals[cast(Kind, self.kind.currentData())]
+
+    def _suggest(self) -> None:
+        goal = self._goal
+        self.value.setVisible(goal.kind != "table")
+        self.value.setText(typed(round(100 * goal.value, 9) if goal.kind == "accuracy" else goal.value))
+        self._outdate()
+
+    def _outdate(self) -> None:
+        self._asked, self._accepting = self._asked + 1, False
+        self.verdict.setText("Checking your own network…")
+        self._pause.start()
+
+    def _finish(self) -> None:
+        if self.task.toPlainText().strip():
+            self._pause.stop()
+            self._accepting = True
+            self._review()
+        else:
+            self.message.say("Say what students should do.")
+            self.task.setFocus()
+
+    def _exercise(self) -> Exercise:
+        goal, value = self._goal, number(self.value.text())
+        if goal.kind == "accuracy" and not 0 < value <= 100:
+            raise InputError("The accuracy to reach must be above 0% and up to 100%.")
+        neurons, layers = (None if box.value() < 0 else box.value() for box in (self.neurons, self.layers))
+        locked, hidden = (
+            tuple(name for name, group in self._states.items() if STATES[group.checkedId()] == state)
+            for state in (LOCKED, HIDDEN)
+        )
+        goal = replace(goal, value=value / 100 if goal.kind == "accuracy" else value)
+        goal = replace(goal, neurons=neurons, layers=layers)
+        task = self.task.toPlainText().strip()
+        return replace(self._draft, task=task, goal=goal, locked=locked, hidden=hidden)
+
+    def _review(self) -> None:
+        self._asked += 1
+        try:
+            exercise = self._exercise()
+        except InputError as error:
+            self.verdict.clear()
+            self.message.say(str(error), self.value)
+        else:
+            job = _reviewed(self._asked, self._scene, exercise, self.start.currentData())
+            self._workspace.worker.submit(self._take, job)
+
+    def _take(self, outcome: tuple[int, Exercise | str | tuple[Mark, str]]) -> None:
+        asked, news = outcome
+        match news if asked == self._asked else None:
+            case Exercise() as exercise if self._accepting:
+                self.accept()
+                self.made.emit(exercise, self.title.text().strip())
+            case str(complaint):
+                self.verdict.clear()
+                self.message.say(complaint)
+            case (Mark() as mark, str(warning)):
+                verdict = "✓ Your own network meets" if mark.met else "Your own network does not meet"
+                self.verdict.setText(" ".join((f"{verdict} this goal.", *mark.lines)))
+                self.message.say(warning)
+
+
+def _limit(name: str, most: int | None) -> QSpinBox:
+    box = named(QSpinBox(minimum=-1, maximum=10**8), name, "Go below 0 for no limit")
+    box.setSpecialValueText("any")
+    box.setValue(-1 if most is None else most)
+    box.setFixedWidth(90)
+    return box
+
+
+def _reviewed(asked: int, scene: Scene, exercise: Exercise, start: Start | None) -> Job:
+    """First the exercise with its start, which is all that accepting waits for, and then the review."""
+    try:
+        model: Model | None = start_from(scene, start) if start else exercise.start
+        exercise = replace(exercise, start=model)
+        _ = for_students(Document(scene, exercise=exercise)).network
+        yield asked, exercise
+        yield asked, (yield from reviewing(scene, exercise))
+    except InputError as error:
+        yield asked, str(error)

@@ -1,0 +1,199 @@
+"""The exercises' commands: making one, handing it out, and marking what comes back."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtWidgets import QFileDialog, QMessageBox
+
+from explorer import api
+from explorer.course.folders import marking_folder
+from explorer.document.exercise import Exercise, Goal, Kind, for_students
+from explorer.document.scene import Scene
+from explorer.engine.exercise_authoring import suggested_locks, suggesting
+from explorer.engine.worker import Job
+from explorer.errors import InputError
+from explorer.topics import VIEWS, main_view
+from explorer.ui.panels.panel import ResultPanel
+from explorer.ui.shell.commands import Command, Entry
+from explorer.ui.shell.files import KIND
+from explorer.ui.shell.spread import CONTROLS, view_of
+from explorer.ui.teaching.exercise.form import ExerciseForm
+from explorer.ui.teaching.exercise.room import Room
+from explorer.ui.widgets.buttons import button
+from explorer.ui.widgets.controls import finish_typing
+from explorer.ui.widgets.progress import Progress
+
+if TYPE_CHECKING:
+    from explorer.ui.shell.window import Window
+
+
+class Exercises(QObject):
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        self._window, self._workspace = window, window.workspace
+        self.progress = Progress("Marking")
+        again = button("Start again", "Back to the start. Undo brings your work back.", self.start_again)
+        save = button("Save to hand in…", "Choose a name, and hand in that file", window.files.save_as)
+        lecturer = (
+            button("Edit…", "Change the task, the goal or the locks", self.make),
+            button("Save for students…", "A copy that leaves out your network and steps", self.hand_out),
+            button("Mark a folder…", "Mark returned files into a CSV", self.mark),
+        )
+        self._room = Room(window, (again, save), lecturer)
+        window.statusBar().addPermanentWidget(self.progress)
+        self.progress.failed.connect(window.banner.complain)
+        self.progress.cancelled.connect(lambda: window.tell("Marking was cancelled, and nothing was written"))
+        window.chores.closing.connect(self.progress.shutdown)
+        self._workspace.barred.connect(window.tell)
+
+        def any_kind() -> bool:
+            return self._exercise is not None
+
+        def own() -> bool:
+            return any_kind() and not self._solving
+
+        def trusted() -> bool:
+            """A students' copy that came from a file may have had its goal changed."""
+            return own() or (any_kind() and not window.files.path)
+
+        self.commands: list[Entry] = [
+            Command("Make an e&xercise…", "", self.make, lambda: not self._solving),
+            Command("Remo&ve the exercise", "", lambda: self._workspace.set_exercise(None), own),
+            Command("Save a copy &for students…", "", self.hand_out, own),
+            Command("&Mark a folder…", "", self.mark, trusted),
+            None,
+            Command("Sh&ow the exercise", "", self._room.show, any_kind),
+            Command("Start aga&in", "", self.start_again, lambda: self._solving),
+        ]
+
+    @property
+    def _exercise(self) -> Exercise | None:
+        return self._workspace.document.exercise
+
+    @property
+    def _solving(self) -> bool:
+        return bool(self._exercise and self._exercise.handed_out)
+
+    def make(self) -> None:
+        finish_typing()
+        self._workspace.leaving.emit()
+        scene, old = self._workspace.scene, self._exercise
+        if not old or (old.target, old.domain) == (scene.target, scene.domain):
+            self._suggest()
+            return
+        # Students may hold copies already, so new wording must not change what they are marked against.
+        text = "The exercise was made with another target or domain than the window has now."
+        box = QMessageBox(QMessageBox.Icon.Question, "Edit the exercise", text, parent=self._window)
+        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        keep = box.addButton("Keep the exercise’s", QMessageBox.ButtonRole.AcceptRole)
+        keep.clicked.connect(lambda: self._reword(old))
+        box.addButton("Take the window’s", QMessageBox.ButtonRole.ActionRole).clicked.connect(self._suggest)
+        box.addButton(QMessageBox.StandardButton.Cancel)
+        box.setDefaultButton(keep)
+        box.open()
+
+    def _suggest(self) -> None:
+        self._workspace.worker.submit(self._ask, _suggested(self._workspace.scene))
+
+    def _reword(self, exercise: Exercise) -> None:
+        form = ExerciseForm(self._window, self._workspace, exercise, {exercise.goal.kind: exercise.goal})
+        form.keep_start()
+        form.made.connect(self._set)
+        form.open()
+
+    def start_again(self) -> None:
+        self._workspace.leaving.emit()
+        self._workspace.start_again()
+        self._window.diagram.view.fit()
+        self._window.tell("Back at the start. Undo brings your work back.")
+
+    def hand_out(self) -> None:
+        window, copy = self._window, for_students(self._workspace.document)
+
+        def write(path: Path) -> None:
+            if window.files.path and path.resolve() == window.files.path.resolve():
+                window.banner.complain("That is your own copy, with the solution. Choose another name.")
+            else:
+                window.chores.run(partial(api.save, copy, path), lambda _: window.tell(f"Saved {path}"))
+
+        window.files.ask_where("Save a copy for students", KIND, f"{self._stem}-students.nnx", write)
+
+    def mark(self) -> None:
+        window, exercise = self._window, self._exercise
+        assert exercise
+
+        def report(output: Path, outcome: tuple[str, str]) -> None:
+            window.banner.inform(f"{outcome[1]} The marks are in {output}.")
+
+        def start(folder: Path, output: Path) -> None:
+            work = marking_folder(exercise, folder, output, window.files.path)
+            self.progress.run(f"Marking {folder.name}", work, partial(report, output))
+
+        def chosen(name: str) -> None:
+            marks = str(Path(name, "marks.csv"))
+            window.files.ask_where("Save the marks", "CSV tables (*.csv)", marks, partial(start, Path(name)))
+
+        dialog = QFileDialog(window, "Folder of returned files", str(window.settings.value("folder", "")))
+        dialog.setFileMode(QFileDialog.FileMode.Directory)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.fileSelected.connect(chosen)
+        dialog.open()
+
+    @property
+    def _stem(self) -> str:
+        path = self._window.files.path
+        return path.stem if path else "exercise"
+
+    def _ask(self, outcome: tuple[Scene, dict[Kind, Goal] | str]) -> None:
+        (scene, goals), window = outcome, self._window
+        if scene.target != self._workspace.scene.target or self._solving:
+            return
+        if isinstance(goals, str):
+            window.banner.complain(goals)
+            return
+        assert scene.target
+        draft = Exercise("", next(iter(goals.values())), scene.target, scene.domain)
+        draft = replace(draft, locked=suggested_locks(scene))
+        if old := self._exercise:
+            fits = (
+                len(old.domain) == len(scene.domain)
+                and old.goal.kind in goals
+                and not (old.goal.points and scene.samples)
+            )
+            kept = replace(draft, task=old.task, locked=old.locked, hidden=old.hidden)
+            draft = replace(kept, goal=old.goal, start=old.start) if fits else kept
+        form = ExerciseForm(window, self._workspace, draft, goals)
+        form.made.connect(self._keep)
+        form.open()
+
+    def _set(self, exercise: Exercise, title: str) -> None:
+        self._workspace.set_exercise(exercise, title=title)
+
+    def _keep(self, exercise: Exercise, title: str) -> None:
+        """Students get the figures on show, a plot of the target, and the docks for what they may do."""
+        shown = [panel for panel in self._window.panels if isinstance(panel, ResultPanel) and panel.on_show]
+        start = for_students(replace(self._workspace.document, exercise=exercise)).scene
+        figures = (view_of(p) for p in shown if p.windowTitle() not in CONTROLS)
+        # The lecturer's results stay behind, and their panels would be empty.
+        views = [name for name in figures if name and name != "network" and VIEWS[name].applies(start)]
+        if not {"2d", "3d"} & set(views):
+            views.insert(0, main_view(start))
+        barred = {*exercise.locked, *exercise.hidden}
+        docks = ["Parameters", *["Training"] * ("training" not in barred)]
+        panels = tuple(dict.fromkeys(["network", *views]))[:4]
+        controls = tuple(reversed(docks) if "weights" in barred else docks)
+        self._set(replace(exercise, panels=panels, controls=controls), title)
+        if self._window.guided:
+            self._window.tell("The exercise is made. It shows once you close the lesson.")
+        else:
+            self._room.arrange()
+
+
+def _suggested(scene: Scene) -> Job:
+    try:
+        yield scene, (yield from suggesting(scene))
+    except InputError as error:
+        yield scene, str(error)

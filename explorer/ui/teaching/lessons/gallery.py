@@ -1,0 +1,71 @@
+"""The dock that offers the lessons and the exercises."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QCloseEvent, QKeyEvent
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
+
+from explorer.ui.panels.panel import Panel
+from explorer.ui.teaching.lessons.cards import Card
+from explorer.ui.widgets.buttons import button, named
+from explorer.ui.widgets.controls import label
+from explorer.ui.widgets.rows import scrolling
+from explorer.ui.workspace import Workspace
+
+COLUMNS = 3
+
+
+class Offer(NamedTuple):
+    title: str
+    summary: str
+    number: int | None
+    open: Callable[[], object]
+
+
+class GalleryPanel(Panel):
+    greeted = Signal()
+    closed = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.cards: list[Card] = []
+        self.at_start = named(QCheckBox("Show this when the app starts"), "Show the lessons at the start")
+        self._content = QWidget()
+        super().__init__("Lessons", workspace, scrolling(self._content))
+
+    def fill(self, lessons: Sequence[Offer], exercises: Sequence[Offer]) -> None:
+        """Called once, when it is first needed."""
+        top, bottom, column = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(self._content)
+        column.setContentsMargins(12, 2, 12, 6)
+        column.setSpacing(5)
+        top.addWidget(label("What can a neural network represent?", "figure"), 1)
+        top.addWidget(label("Each lesson takes about five minutes.", "muted"))
+        column.addLayout(top)
+        column.addLayout(self._grid(lessons), 100)
+        column.addWidget(label("Exercises that check themselves", "heading"))
+        column.addLayout(self._grid(exercises), 10)
+        column.addStretch(1)
+        leave = button("Explore on my own", "F1 brings the lessons back", self.close)
+        bottom.addWidget(self.at_start, 1)
+        bottom.addWidget(leave)
+        column.addLayout(bottom)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.close()
+        else:
+            super().keyPressEvent(event)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        super().closeEvent(event)
+        self.closed.emit()
+
+    def _grid(self, offers: Sequence[Offer]) -> QGridLayout:
+        grid = QGridLayout()
+        grid.setSpacing(4)
+        for k, offer in enumerate(offers):
+            self.cards.append(card := Card(self.workspace, offer.title, offer.summary, offer.number))
+            card.clicked.connect(lambda _=False, offer=offer: offer.open())
+            grid.addWidget(card, *divmod(k, COLUMNS))
+        return grid

@@ -1,0 +1,173 @@
+"""A talk, full screen. It has a workspace of its own, so nothing done here reaches the document."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import QEvent, QRect, QRectF, Qt, Signal
+from PySide6.QtGui import QCloseEvent, QKeyEvent, QPainter, QResizeEvent, QScreen
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
+
+from explorer.document.document import Document, Step
+from explorer.export.slides import SIZES, TRY, panels_of
+from explorer.export.tiling import tiles
+from explorer.figures.plot3d.projection import Rect
+from explorer.figures.themes import Theme
+from explorer.ui.panels.figure import DrawingPanel
+from explorer.ui.panels.panel import ResultPanel
+from explorer.ui.teaching.talk.strip import Strip
+from explorer.ui.widgets.buttons import named
+from explorer.ui.widgets.controls import label
+from explorer.ui.widgets.magnifier import Magnifier
+from explorer.ui.widgets.painting import font
+from explorer.ui.widgets.prose import Prose
+from explorer.ui.workspace import Workspace
+
+ROOM = (960, 540)
+"""A slide's size before it is magnified. A label of 13 pixels is then 26 on a screen 1,920 wide."""
+MARGIN = 22
+Key = Qt.Key
+CLICKER = (Key.Key_PageDown, Key.Key_PageUp)
+
+
+class _Proof(DrawingPanel):
+    """The window's dock gives this answer as text to copy. An audience gets the figure."""
+
+    shows = "proof"
+
+
+class _Room(QWidget):
+    resized = Signal()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.resized.emit()
+
+
+class Stage(Magnifier):
+    left = Signal()
+
+    def __init__(self, steps: Sequence[Step], kinds: Sequence[type[ResultPanel]], theme: Theme):
+        self.slide = slide = QWidget()
+        self.steps, self.index, self.blank = steps, 0, False
+        self._keys: dict[int, Callable[[], object]] = {}
+        super().__init__(slide, ROOM)
+        named(self, "Presentation").setWindowTitle("Presentation – nn-explorer")
+        self.workspace = workspace = Workspace(Document(steps[0].scene), theme)
+        workspace.setParent(self)  # Left alive, it would call on panels that are gone.
+        needed = {name for step in steps for name in panels_of(step)}
+        makers: dict[str, Callable[..., ResultPanel]] = {kind.shows: kind for kind in kinds}
+        makers[_Proof.shows] = _Proof
+        self.panels = {name: make(workspace) for name, make in makers.items() if name in needed}
+        self.title, self.caption, self.task = Prose(workspace), Prose(workspace), Prose(workspace, TRY)
+        self._texts = dict(zip(SIZES, (self.title, self.caption, self.task), strict=True))
+        for field, prose in self._texts.items():
+            prose.setFont(font(SIZES[field][0] * ROOM[1] / 720, bold=prose is self.title))
+        self.counter = label(kind="muted")
+        slide.setObjectName("slide")
+        slide.setStyleSheet(f"#slide {{ background: {theme.paper}; }}")
+        self._figure = _Room()
+        # On the first slide, it gets its size only after the stage has.
+        self._figure.resized.connect(self._tile)
+        for panel in self.panels.values():
+            panel.adopt(self._figure)
+            panel.bare()
+        foot = QHBoxLayout()
+        self._strip = Strip(workspace)
+        foot.addWidget(self._strip, 1)
+        foot.addSpacing(12)
+        foot.addWidget(self.counter)
+        column = QVBoxLayout(slide)
+        column.setContentsMargins(MARGIN, 12, MARGIN, 6)
+        column.setSpacing(4)
+        column.addWidget(self.title)
+        column.addWidget(self._figure, 1)
+        column.addWidget(self.caption)
+        column.addWidget(self.task)
+        column.addLayout(foot)
+        for keys, act in (
+            ((Key.Key_PageDown, Key.Key_Right, Key.Key_Down, Key.Key_Space), lambda: self._turn(1)),
+            ((Key.Key_PageUp, Key.Key_Left, Key.Key_Up, Key.Key_Backspace), lambda: self._turn(-1)),
+            ((Key.Key_Home,), lambda: self.go(0)),
+            ((Key.Key_End,), lambda: self.go(len(steps) - 1)),
+            ((Key.Key_R,), lambda: self.go(self.index)),
+            ((Key.Key_P,), self._strip.play),
+            ((Key.Key_B, Key.Key_Period), lambda: self._darken(not self.blank)),
+            ((Key.Key_Escape,), self.close),
+        ):
+            self._keys |= dict.fromkeys(keys, act)
+
+    def begin(self, index: int, screen: QScreen) -> None:
+        self.index = index
+        self.setGeometry(screen.geometry())
+        self.showFullScreen()
+        self.activateWindow()
+        self.go(index)
+
+    def go(self, index: int) -> None:
+        """Lays the slide out first, so that each panel is drawn once, at its new size."""
+        self.index, step = index, self.steps[index]
+        self._strip.stop()
+        self._darken(False)
+        self.counter.setText(f"{index + 1} / {len(self.steps)}")
+        shown = self._arrange()
+        for name, panel in self.panels.items():
+            panel.want(name in shown)
+        if focused := self.slide.focusWidget():
+            focused.clearFocus()
+        self.workspace.open(Document(step.scene))
+        for field, prose in self._texts.items():
+            prose.show_text(getattr(step, field), step.scene)
+
+    def event(self, event: QEvent) -> bool:
+        # Keys come here before they reach a slider or a plot, or any shortcut of theirs.
+        if isinstance(event, QKeyEvent) and event.key() in self._keys:
+            typing = isinstance(box := self.slide.focusWidget(), QLineEdit) and box.isVisible()
+            if event.key() in CLICKER or not typing:
+                event.accept()
+                if event.type() == QEvent.Type.KeyPress:
+                    self._keys[event.key()]()
+                return True
+        return super().event(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._arrange()
+
+    def drawForeground(self, painter: QPainter, rect: QRectF | QRect) -> None:
+        if self.blank:
+            painter.fillRect(rect, Qt.GlobalColor.black)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.workspace.worker.closed:
+            self._strip.stop()
+            self.hide()
+            self.workspace.worker.close()
+            for panel in self.panels.values():
+                panel.shutdown()
+            self.left.emit()
+
+    def _turn(self, way: int) -> None:
+        if self.blank:
+            self._darken(False)
+        elif 0 <= self.index + way < len(self.steps):
+            self.go(self.index + way)
+
+    def _darken(self, blank: bool) -> None:
+        self.blank = blank
+        self.setInteractive(not blank)
+        self.viewport().update()
+
+    def _arrange(self) -> list[str]:
+        """Gives the names of the step's panels."""
+        step, width = self.steps[self.index], self.slide.width() - 2 * MARGIN
+        for field, prose in self._texts.items():
+            prose.reserve(getattr(step, field), width, round(SIZES[field][1] * ROOM[1]))
+        if layout := self.slide.layout():
+            layout.activate()
+        return self._tile()
+
+    def _tile(self) -> list[str]:
+        step, room = self.steps[self.index], Rect(0, 0, self._figure.width(), self._figure.height())
+        if names := [name for name in panels_of(step) if name in self.panels]:
+            for name, box in tiles(names, step.scene, room).items():
+                self.panels[name].setFixedSize(round(box.width), round(box.height))
+                self.panels[name].move(round(box.left), round(box.top))
+        return names

@@ -1,0 +1,1 @@
+"""Each topic's panels and commands."""

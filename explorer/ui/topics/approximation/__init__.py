@@ -1,0 +1,1 @@
+"""Approximation in the window: "How many neurons do I need?", and error against size."""

@@ -1,0 +1,110 @@
+"""The dock from which error is measured against size."""
+
+from collections.abc import Callable
+from functools import partial
+from time import monotonic
+
+from msgspec.structs import replace
+from PySide6.QtCore import Signal
+
+from explorer.constructions.parameters import Parameter
+from explorer.document.scaling import FAMILIES, Scaling, Sized
+from explorer.document.scene import Scene
+from explorer.figures.ticks import short
+from explorer.topics.approximation.scaling import NEEDS, SECONDS, can_scale, open_point, scaling, with_scaling
+from explorer.topics.approximation.scaling_families import DEPTH, SEEDS
+from explorer.ui.panels.task_panel import ReportingPanel
+from explorer.ui.topics.approximation.scaling_figures import ORIGIN
+from explorer.ui.widgets.buttons import button, named
+from explorer.ui.widgets.controls import NumberSlider, finish_typing, label
+from explorer.ui.widgets.locks import Lock
+from explorer.ui.widgets.progress import Progress
+from explorer.ui.widgets.rows import fill
+from explorer.ui.widgets.while_shown import WhileShown
+from explorer.ui.workspace import Workspace
+from explorer.work import Work
+
+ABOUT = f"Builds and trains ever larger networks for the target, for up to {SECONDS:.0f} s."
+SLOPES = (
+    "A slope of −1 means that ten times the parameters give a tenth of the error; −2, a hundredth. "
+    "It is fitted to the larger half of a family's points."
+)
+TRAINED = f"Trained networks have 1 or {DEPTH} hidden layers of ReLUs, and are the best of {SEEDS} starts."
+HINT = "Click a point to open its network, or press the arrow keys in the plot."
+TOLERANCE = Parameter("Towers for ε", "The error for which the towers are counted", 1e-6, 1, True)
+
+
+class SizesPanel(ReportingPanel[Scaling]):
+    filled = Signal()
+    """A run has its first point."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__("Sizes", workspace, Progress("Sizes"))
+        self._go = button("Measure", "Measure error against size (Ctrl+Shift+L)", self.start)
+        self.tolerance = NumberSlider(TOLERANCE)
+        self.tolerance.moved.connect(self._set_tolerance)
+        self.tolerance.released.connect(workspace.settle)
+        self.chosen = named(label(wrap=True), "Open point")
+        self.stops = named(label(wrap=True), "Families that ended early")
+        notes = (label(text, "muted", wrap=True) for text in (HINT, SLOPES, TRAINED))
+        self._results = self.tolerance, self.chosen, *notes
+        about = label(ABOUT, "muted", wrap=True)
+        fill(self.content, about, self._go, self.message, *self._results, self.stops, spacing=10)
+        self.progress.failed.connect(self.message.say)
+        self.superseded.connect(self._say_needs)
+        Lock(workspace, self, "constructions")
+        WhileShown(workspace, self, self._follow)
+
+    def start(self) -> None:
+        finish_typing()
+        self._start("Measuring error against size", partial(_measuring, self.workspace.scene))
+
+    def results(self, scene: Scene) -> object:
+        return scene.training.scaling and scene.training.scaling.points
+
+    def merged(self, scene: Scene, report: Scaling, first: bool) -> Scene:
+        if scene.training.scaling and not first:  # The user may have set another ε meanwhile.
+            report = replace(report, tolerance=scene.training.scaling.tolerance)
+        return with_scaling(scene, report)
+
+    def keep(self, scene: Scene, first: bool) -> None:
+        if first:
+            self.workspace.edit(scene, ORIGIN)
+            self.filled.emit()
+        else:
+            self.workspace.go_on(scene, ORIGIN, live=False)
+
+    def _set_tolerance(self, value: float, live: bool) -> None:
+        if found := self.workspace.scene.training.scaling:
+            scene = with_scaling(self.workspace.scene, replace(found, tolerance=value))
+            self.workspace.edit(scene, ORIGIN, live)
+
+    def _say_needs(self) -> None:
+        self.message.say("" if can_scale(self.workspace.scene) else f"This needs {NEEDS}.")
+
+    def _follow(self) -> None:
+        scene = self.workspace.scene
+        self._go.setEnabled(can_scale(scene))
+        found, own = scene.training.scaling, open_point(scene)
+        for widget in self._results:
+            widget.setVisible(found is not None)
+        stops = found.stops if found else ()
+        self.stops.setText("\n".join(f"No more {FAMILIES[family]}. {why}" for family, why in stops))
+        if found:
+            low, high = (float(f"{share * found.spread:.1g}") for share in (TOLERANCE.low, TOLERANCE.high))
+            self.tolerance.show_value(
+                found.tolerance, Parameter(TOLERANCE.label, TOLERANCE.help, low, high, True)
+            )
+            self.chosen.setText(_described(own) if own else "The open network is not on the plot.")
+
+
+def _measuring(scene: Scene, report: Callable[[Scaling], None]) -> Work[None]:
+    start = monotonic()
+    for found in scaling(scene):
+        if found:
+            report(found)
+        yield min((monotonic() - start) / SECONDS, 1)
+
+
+def _described(point: Sized) -> str:
+    return f"Open: {FAMILIES[point.family]}\n{point.size:,} parameters\nWorst error {short(point.error)}"

@@ -1,0 +1,123 @@
+"""The dock from which a cascade is grown, and raced against backpropagation."""
+
+from functools import partial
+
+from msgspec.structs import replace
+from PySide6.QtWidgets import QCheckBox, QSizePolicy
+
+from explorer.constructions.parameters import Parameter, declared
+from explorer.document.growth import Moment
+from explorer.figures.ticks import short
+from explorer.learning.cascade import PRESETS, Options
+from explorer.targets.data import Data
+from explorer.topics.cascade.growth import Frame, Run, current, preset_of, reset, with_preset
+from explorer.topics.cascade.race import EPOCHS, racing
+from explorer.ui.panels.training.panel import PlayerPanel
+from explorer.ui.panels.training.player import Player
+from explorer.ui.panels.training.settings import Menu, control_for
+from explorer.ui.widgets.buttons import button, named
+from explorer.ui.widgets.controls import Message, NumberSlider, finish_typing, label
+from explorer.ui.widgets.locks import Lock
+from explorer.ui.widgets.progress import Progress
+from explorer.ui.widgets.rows import fill, row_of
+from explorer.ui.widgets.while_shown import WhileShown
+from explorer.ui.workspace import Workspace
+
+INVITATION = "Grows a new network on the target, one hidden unit at a time."
+PHASES = {
+    "outputs": "Outputs' phase: the weights into the outputs learn.",
+    "candidates": "Candidates' phase: each tries to match the residual.",
+}
+BUDGET = f"three rates, each up to {EPOCHS:,} epochs"
+UNITS = Parameter("Hidden units", "Go back through the units", 0, 1)
+PRESET = Parameter("Preset", "The paper's settings for spirals or for parity; compact finds fewer units")
+OPTIONS = "kind", "pool", "most_units", "seed", "tolerance", "overfit"
+
+
+class CascadePanel(PlayerPanel[Frame]):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__("Cascade", workspace, Player(workspace, Run), Progress("Race"), "Grow", "Ctrl+J")
+        step = button("Step", "To the end of a phase: the outputs', then the candidates'", self.step)
+        again = button("Reset", "Back to no hidden units", self.reset)
+        self._race = button("Race backpropagation", f"A fixed network, at the best of {BUDGET}", self.race)
+        self.units = NumberSlider(UNITS, whole=True)
+        self.units.moved.connect(lambda count, _: self.player.seek(count))
+        self.status = named(label(), "Growth now")
+        self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.news, self.message = named(label(kind="muted", wrap=True), "Cascade news"), Message()
+        self.preset = Menu(PRESET, tuple(PRESETS))
+        self.preset.box.activated.connect(self._choose_preset)
+        self.controls = {
+            name: control_for(*declared(Options)[name], partial(self._change, name), workspace)
+            for name in OPTIONS
+        }
+        self._slow = named(QCheckBox("Slow enough to watch"), "Slow enough to watch", "The run is the same")
+        self._slow.clicked.connect(lambda on: workspace.look(slow_start=on))
+        for slider in self.units, *self.controls.values():
+            if isinstance(slider, NumberSlider):
+                slider.fold()
+        fill(
+            self.content,
+            row_of(self._play, step, again),
+            *(self.units, self.status, self.news, self.message, self._race),
+            *(self.preset, *self.controls.values(), self._slow),
+            spacing=4,
+        )
+        self.player.changed.connect(self._follow)
+        self.progress.ended.connect(self._follow)
+        Lock(workspace, self, "search", "structure")
+        WhileShown(workspace, self, self._follow)
+
+    def task(self) -> tuple[object, ...]:
+        return *super().task(), self.workspace.scene.training.cascade
+
+    def reset(self) -> None:
+        self._begin(lambda: self.player.change(reset))
+
+    def race(self) -> None:
+        if not self.progress.busy:
+            finish_typing()
+            self.player.halt()
+            self._compare(f"Race: {BUDGET}", racing(self.workspace.scene), "race")
+            self.show()
+            self.raise_()
+            self._follow()
+
+    def _choose_preset(self, index: int) -> None:
+        self._set(with_preset(self.workspace.scene.training.cascade, self.preset.choices[index]))
+
+    def _change(self, name: str, value: object, live: bool = False) -> None:
+        self._set(replace(self.workspace.scene.training.cascade, **{name: value}), live)
+
+    def _set(self, options: Options, live: bool = False) -> None:
+        scene = self.workspace.scene
+        self.workspace.edit(replace(scene, training=replace(scene.training, cascade=options)), self, live)
+
+    def _follow(self) -> None:
+        scene, player = self.workspace.scene, self.player
+        moment, options = scene.training.growth, scene.training.cascade
+        self._race.setEnabled(not self.progress.busy)
+        self.units.setVisible(moment is not None)
+        self.status.setVisible(moment is not None)
+        if moment:
+            units = moment.network.hidden_units
+            self.units.setEnabled(bool(moment.reached and current(scene)))
+            self.units.show_value(units, Parameter(UNITS.label, UNITS.help, 0, max(moment.reached, units, 1)))
+            self.status.setText(_status(moment))
+        going = current(scene)
+        news = (going.ending or PHASES[going.phase]) if going and going.epochs else INVITATION
+        self.news.setText(player.news or news)
+        self.message.say(str(player.fault or ""))
+        self.preset.show_value(preset_of(options))
+        for name, control in self.controls.items():
+            control.show_value(getattr(options, name))
+        self.controls["tolerance"].setVisible(not scene.has_classes)
+        self.controls["overfit"].setVisible(isinstance(scene.target, Data))
+        self._slow.setChecked(scene.view.slow_start)
+
+
+def _status(moment: Moment) -> str:
+    if moment.error is None:
+        return "Epoch 0"
+    miss = f"RMS error {short(moment.error**0.5)}" if moment.wrong is None else f"{moment.wrong:,} wrong"
+    return f"Epoch {moment.epochs:,} · {miss}"

@@ -1,0 +1,118 @@
+"""The docks that show a contest of shapes."""
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QApplication, QGridLayout, QWidget
+
+from explorer.engine.jobs import Result
+from explorer.figures.text.tables import ROW
+from explorer.topics import VIEWS
+from explorer.topics.depth.shape_comparison import adopted
+from explorer.ui.panels.figure import DrawingPanel, FigurePanel
+from explorer.ui.panels.panel import ResultPanel
+from explorer.ui.plot3d import SpaceView
+from explorer.ui.widgets.buttons import named
+from explorer.ui.widgets.drawing_view import DrawingView
+from explorer.ui.widgets.while_shown import WhileShown
+from explorer.ui.workspace import Workspace
+
+PATIENCE = 100
+
+
+def adopt(workspace: Workspace, index: int) -> None:
+    """Makes a shape's median network the scene's."""
+    contest = workspace.scene.training.contest
+    if contest and 0 <= index < len(contest.entrants) and (network := contest.entrants[index].network):
+        workspace.edit(adopted(workspace.scene, network), by="training")
+
+
+class _Table(DrawingView):
+    clicked = Signal(int)
+    """A row."""
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(200, 100)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pressed = event.position()
+        super().mousePressEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        still = (event.position() - self._pressed).manhattanLength() < QApplication.startDragDistance()
+        if still and event.button() == Qt.MouseButton.LeftButton:
+            self.clicked.emit(int(self.to_pixels.inverted()[0].map(event.position()).y() // ROW) - 1)
+
+
+class StandingsPanel(DrawingPanel):
+    shows = "shapes-table"
+    patience = PATIENCE
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, table := _Table())
+        table.setToolTip("Click a row to make its median network the scene's")
+        table.clicked.connect(lambda row: adopt(workspace, row))
+
+
+class ScoresPanel(FigurePanel):
+    shows = "shapes-errors"
+    patience = PATIENCE
+
+
+class FitsPanel(FigurePanel):
+    shows = "shapes"
+    patience = PATIENCE
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.view.zoomed.connect(lambda window: workspace.look(live=window is not None, window=window))
+        WhileShown(workspace, self, self._follow)
+
+    def _follow(self) -> None:
+        scene = self.workspace.scene
+        self.view.set_window(scene.window, scene.extent)
+
+
+class SurfacesPanel(ResultPanel):
+    shows = "shapes-3d"
+    patience = PATIENCE
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.views: list[SpaceView] = []
+        kind = VIEWS[self.shows]
+        super().__init__(kind.title, workspace, named(QWidget(), kind.title), kind.job)
+        self._grid = QGridLayout(self.body)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setSpacing(0)
+        WhileShown(workspace, self, self._follow)
+
+    def applies(self) -> bool:
+        return VIEWS[self.shows].applies(self.workspace.scene)
+
+    def show_result(self, result: Result) -> None:
+        spaces = result.value.spaces
+        # Each has a render thread, so they are made only when needed.
+        while len(self.views) < len(spaces):
+            view = named(SpaceView(), f"Shape {len(self.views) + 1} in 3-D")
+            view.setMinimumSize(120, 100)
+            view.camera_moved.connect(self._turn)
+            self.views.append(view)
+        self._follow()
+        columns = result.value.columns(self.body.width(), self.body.height())
+        for index, view in enumerate(self.views):
+            self._grid.addWidget(view, *divmod(index, columns))
+            view.setVisible(index < len(spaces))
+        for view, space in zip(self.views, spaces, strict=False):
+            view.show_figure(space, result.request.theme)
+
+    def shutdown(self) -> None:
+        for view in self.views:
+            view.shutdown()
+
+    def _turn(self, camera: object) -> None:
+        self.workspace.look(redraw=False, camera=camera)
+        self._follow()
+
+    def _follow(self) -> None:
+        for view in self.views:
+            view.set_camera(self.workspace.scene.view.camera)

@@ -1,0 +1,124 @@
+"""The dock from which shapes are compared."""
+
+from functools import partial
+from typing import get_args, get_type_hints
+
+from msgspec.structs import replace
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox, QFormLayout, QSpinBox
+
+from explorer.constructions.parameters import declared
+from explorer.document.scene import Scene
+from explorer.document.shape_comparison import MOST_SHAPES, Contest, Rules
+from explorer.document.shape_presets import PRESETS, parse_shapes, preset, suggested
+from explorer.errors import InputError
+from explorer.learning.settings import TITLES
+from explorer.topics.depth.shape_comparison import contending
+from explorer.ui.panels.task_panel import ReportingPanel
+from explorer.ui.topics.depth.shape_figures import adopt
+from explorer.ui.widgets.buttons import button, named
+from explorer.ui.widgets.controls import label, text_box
+from explorer.ui.widgets.locks import Lock
+from explorer.ui.widgets.progress import Progress
+from explorer.ui.widgets.rows import fill
+from explorer.ui.widgets.while_shown import WhileShown
+from explorer.ui.workspace import Workspace
+
+ABOUT = "Trains ReLU networks on the target, all with the same rows, method and epochs."
+
+
+class ContestPanel(ReportingPanel[Contest]):
+    filled = Signal(bool)
+    """A contest has its first result: whether the scene had none before."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__("Compare shapes", workspace, Progress("Contest"))
+        self._presets = named(QComboBox(), "Preset of shapes")
+        self._presets.setPlaceholderText("Run a preset…")
+        self._presets.addItems(list(PRESETS))
+        self._presets.textActivated.connect(self._take_preset)
+        self.shapes = text_box("Shapes", "Two to four shapes: the size of each layer, from inputs to outputs")
+        self.shapes.returnPressed.connect(self.start)
+        self._method, form = named(QComboBox(), "Method of the contest"), QFormLayout()
+        for method in get_args(get_type_hints(Rules)["method"]):
+            self._method.addItem(TITLES[method], method)
+        form.addRow("Method", self._method)
+        self._numbers: dict[str, QSpinBox] = {}
+        for name, (_, about) in declared(Rules).items():
+            box = self._numbers[name] = named(QSpinBox(), f"{about.label} of the contest", about.help)
+            box.setRange(int(about.low), int(about.high))
+            box.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
+            form.addRow(about.label, box)
+        self._show_rules(Rules())
+        go = button("Compare", "", self.start, "Compare the shapes")
+        tip = "Make this shape's median network the scene's"
+        self._uses = [
+            button("", tip, partial(adopt, workspace, k), f"Use shape {k + 1}") for k in range(MOST_SHAPES)
+        ]
+        for use in self._uses:
+            use.setMinimumWidth(1)
+        about_it = label(ABOUT, "muted", wrap=True)
+        fill(self.content, about_it, self._presets, self.shapes, self.message, form, go, 12, *self._uses)
+        self.progress.failed.connect(lambda text: self.message.say(text, self.shapes))
+        self.superseded.connect(self._show_contest)
+        Lock(workspace, self, "search")
+        WhileShown(workspace, self, self._follow)
+
+    @property
+    def _suggestion(self) -> str:
+        """What an empty box stands for."""
+        scene = self.workspace.scene
+        return suggested(len(scene.domain), scene.target.outputs if scene.target else 1)
+
+    def start(self) -> None:
+        scene = self.workspace.scene
+        try:
+            shapes = parse_shapes(self.shapes.text() or self._suggestion, scene)
+        except InputError as error:
+            self.message.say(str(error), self.shapes)
+            return
+        rules = Rules(self._method.currentData(), **{k: box.value() for k, box in self._numbers.items()})
+        self._start(
+            f"Training {len(shapes) * rules.seeds} networks", partial(contending, scene, shapes, rules)
+        )
+
+    def results(self, scene: Scene) -> object:
+        return scene.training.contest
+
+    def merged(self, scene: Scene, report: Contest, first: bool) -> Scene:
+        return replace(scene, training=replace(scene.training, contest=report))
+
+    def keep(self, scene: Scene, first: bool) -> None:
+        before = self.workspace.scene.training.contest
+        self.workspace.go_on(scene, self._run, live=False)
+        if first:
+            self.filled.emit(not before)
+
+    def _take_preset(self, name: str) -> None:
+        scene, text = preset(name, self.workspace.scene)
+        self.workspace.edit(scene, self)
+        self._presets.setCurrentIndex(-1)
+        self.shapes.setText(text)
+        self.shapes.setCursorPosition(0)
+        self.start()
+
+    def _follow(self) -> None:
+        scene = self.workspace.scene
+        self.shapes.setPlaceholderText(self._suggestion)
+        entrants = scene.training.contest.entrants if scene.training.contest else ()
+        for index, use in enumerate(self._uses):
+            use.setVisible(index < len(entrants))
+        for use, each in zip(self._uses, entrants, strict=False):
+            use.setText(f"Use {each.title}")
+            use.setEnabled(each.network is not None)
+
+    def _show_contest(self) -> None:
+        if contest := self.workspace.scene.training.contest:
+            self.shapes.setText(", ".join(each.title for each in contest.entrants))
+            self.message.say()
+            self._show_rules(contest.rules)
+
+    def _show_rules(self, rules: Rules) -> None:
+        self._method.setCurrentIndex(self._method.findData(rules.method))
+        for name, box in self._numbers.items():
+            box.setValue(getattr(rules, name))

@@ -1,0 +1,166 @@
+"""The docks of the lookup table. Choosing an entry in any of them lights it in all."""
+
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QStackedWidget, QTableView, QVBoxLayout, QWidget
+
+from explorer.arrays import Floats
+from explorer.document.lookups import chosen, entries, with_entry
+from explorer.engine.jobs import Result
+from explorer.errors import InputError
+from explorer.figures.marks import Point
+from explorer.figures.ticks import short
+from explorer.targets.domain import number
+from explorer.topics.kolmogorov.jobs import VIEWS, has_lookup
+from explorer.topics.kolmogorov.lookup import entry_tint
+from explorer.ui.panels.figure import FigurePanel
+from explorer.ui.panels.panel import ResultPanel
+from explorer.ui.widgets.buttons import named
+from explorer.ui.widgets.controls import Message, typed
+from explorer.ui.widgets.drawing_view import DrawingView
+from explorer.ui.widgets.painting import colour, font
+from explorer.ui.workspace import Workspace
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+ROOT = QModelIndex()
+
+
+def choose(workspace: Workspace, at: Point) -> None:
+    if (f := entries(workspace.scene)) is not None:
+        nearest = np.round(at).clip(0, np.subtract(f.shape, 1)) + 0.0
+        if (probe := tuple(nearest.tolist())) != workspace.scene.view.probe:
+            workspace.look(probe=probe)
+
+
+class Entries(QAbstractTableModel):
+    """x runs across and y upward, as in the plots."""
+
+    def __init__(self, workspace: Workspace, message: Message) -> None:
+        super().__init__()
+        self._workspace, self._message = workspace, message
+        self.f: Floats = np.empty((0, 0))
+
+    def place(self, index: Index) -> tuple[int, int]:
+        return index.column(), self.rowCount() - 1 - index.row()
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return int(self.f.shape[1])
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(self.f)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return super().flags(index) | Qt.ItemFlag.ItemIsEditable
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if role != Role.DisplayRole:
+            return None
+        across = orientation == Qt.Orientation.Horizontal
+        return f"x = {section}" if across else f"y = {self.rowCount() - 1 - section}"
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        at, workspace = self.place(index), self._workspace
+        lit = at == chosen(workspace.scene, self.f)
+        roles: dict[int, object] = {
+            Role.DisplayRole: short(self.f[at], 4),
+            Role.EditRole: typed(float(self.f[at])),
+            Role.TextAlignmentRole: Qt.AlignmentFlag.AlignCenter,
+            Role.FontRole: font(22, lit),
+            Role.BackgroundRole: colour(entry_tint(workspace.theme, at[1], lit)),
+        }
+        return roles.get(role)
+
+    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+        if not has_lookup(scene := self._workspace.scene) or value == self.data(index, Role.EditRole):
+            return False
+        try:
+            scene = with_entry(scene, self.f, self.place(index), number(value))
+        except InputError as error:
+            self._message.say(str(error))
+            return False
+        self._workspace.edit(scene, self)
+        return True
+
+
+class EntriesPanel(ResultPanel):
+    shows = "lookup-table"
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.message, self.figure = Message(), DrawingView()
+        self.entries = Entries(workspace, self.message)
+        self.grid = grid = named(QTableView(), "Table f", "Choose an entry, and type to change it")
+        grid.setModel(self.entries)
+        grid.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
+        grid.setTabKeyNavigation(False)
+        for header in (grid.horizontalHeader(), grid.verticalHeader()):
+            header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+            header.setSectionsClickable(False)
+        editing, self._pages = QWidget(autoFillBackground=True), QStackedWidget()
+        column = QVBoxLayout(editing)
+        column.addWidget(grid)
+        column.addWidget(self.message)
+        self._pages.addWidget(editing)
+        self._pages.addWidget(self.figure)
+        super().__init__(VIEWS[self.shows].title, workspace, self._pages, VIEWS[self.shows].job)
+        self._following = False
+        grid.selectionModel().currentChanged.connect(self._moved)
+        workspace.changed.connect(self._follow)
+
+    def applies(self) -> bool:
+        return has_lookup(self.workspace.scene)
+
+    def bare(self) -> None:
+        super().bare()
+        self._pages.setCurrentWidget(self.figure)
+
+    def show_result(self, result: Result) -> None:
+        self.figure.show_figure(result.value, result.request.theme)
+
+    def _moved(self, index: QModelIndex) -> None:
+        if index.isValid() and not self._following:
+            choose(self.workspace, self.entries.place(index))
+
+    def _follow(self) -> None:
+        if (f := entries(self.workspace.scene)) is None:
+            return
+        self._following = True
+        if f.shape != self.entries.f.shape:
+            self.entries.beginResetModel()
+            self.entries.f = f
+            self.entries.endResetModel()
+        self.entries.f, (i, j) = f, chosen(self.workspace.scene, f)
+        self.grid.setCurrentIndex(self.entries.index(f.shape[1] - 1 - j, i))
+        self._following = False
+        self.message.say()
+        self.grid.viewport().update()
+
+
+class _Choosing(FigurePanel):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.view.grip, self.view.nudge = lambda *_: True, self._step
+        self.view.dragged.connect(lambda point: choose(workspace, self.entry_at(point)))
+        self.view.setAccessibleDescription("Click or press the arrow keys to choose an entry")
+
+    def entry_at(self, point: Point) -> Point:
+        return point
+
+    def _step(self, shift: Point) -> bool:
+        if (f := entries(self.workspace.scene)) is not None:
+            choose(self.workspace, tuple(chosen(self.workspace.scene, f) + np.sign(shift)))
+        return True
+
+
+class MapPanel(_Choosing):
+    shows = "lookup-map"
+
+
+class CurvePanel(_Choosing):
+    shows = "lookup-g"
+
+    def entry_at(self, point: Point) -> Point:
+        f = entries(self.workspace.scene)
+        return point if f is None else divmod(min(max(round(point[0]), 0), f.size - 1), len(f))[::-1]

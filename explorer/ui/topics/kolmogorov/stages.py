@@ -1,0 +1,118 @@
+"""The Kolmogorov menu. Going to a stage is one undo step, and finds that stage's target as it was left."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QScrollArea
+
+from explorer.constructions.kolmogorov import Kolmogorov
+from explorer.constructions.lookup import Lookup
+from explorer.document.scene import Scene
+from explorer.errors import InputError
+from explorer.targets.formula import Formula
+from explorer.topics.kolmogorov.jobs import has_lookup, has_patterns
+from explorer.topics.kolmogorov.koppen import WHOLE
+from explorer.topics.kolmogorov.patterns import probe_of
+from explorer.ui.panels.recipe import RecipeControls
+from explorer.ui.shell.commands import Command, Entry
+from explorer.ui.topics.kolmogorov.lookup import EntriesPanel
+from explorer.ui.widgets.controls import finish_typing
+
+if TYPE_CHECKING:
+    from explorer.ui.shell.window import Window
+
+WAVES, SQUARE = "sin(2πx) cos(2πy)", ((0.0, 1.0), (0.0, 1.0))
+FIRST = Kolmogorov(knots=100)
+"""Few enough knots to see them."""
+
+
+class Stages:
+    def __init__(self, window: "Window", suited: Callable[[Scene], str | None]) -> None:
+        self._window, self._suited = window, suited
+        self._workspace = workspace = window.workspace
+        self._opening = workspace.openings
+        self._table: Scene | None = None
+        self._surface: Scene | None = None
+        """The last scene whose target a Kolmogorov network can take, other than a table."""
+        self.commands: list[Entry] = [
+            Command("1  The &idea: a table, r and g", "", self._idea),
+            Command("2  Staircases, s&quares and patterns", "", partial(self._patterns, "staircase")),
+            Command("3  &Splines", "", partial(self._patterns, "splines")),
+            Command("4  The theorem’s &own inner function", "", self._koppen),
+            None,
+            *(
+                Command(text, keys, partial(self._turn, way), lambda: has_patterns(workspace.scene))
+                for text, keys, way in (("&Next pattern", "Ctrl+]", 1), ("&Previous pattern", "Ctrl+[", -1))
+            ),
+        ]
+        workspace.changed.connect(lambda: self._remember())
+
+    def _remember(self) -> None:
+        scene = self._workspace.scene
+        if self._opening != self._workspace.openings:
+            self._opening, self._table, self._surface = self._workspace.openings, None, None
+        if scene.view.koppen and not has_patterns(scene):  # Or the next such network would open on stage 4.
+            self._workspace.look(redraw=False, koppen=None)
+        if has_lookup(scene):
+            self._table = scene
+        elif Kolmogorov().suits(scene.target, len(scene.domain)) and not (
+            self._table and scene.target == self._table.target
+        ):
+            self._surface = scene
+
+    def _idea(self) -> None:
+        finish_typing()
+        target, domain = (self._table.target, self._table.domain) if self._table else (None, None)
+        scene = self._workspace.scene.with_recipe(Lookup())
+        scene = scene.with_target(target or Lookup.own_target, domain or Lookup.own_domain)
+        self._go(scene, "Choose an entry, and type to change it.")
+        self._window.panel(EntriesPanel).grid.setFocus()
+
+    def _built(self, **changes: str) -> Scene:
+        finish_typing()
+        last = self._surface if self._surface and _defined(self._surface) else None
+        recipe = last.model.recipe if last and isinstance(last.model.recipe, Kolmogorov) else FIRST
+        target, domain = (last.target, last.domain) if last else (Formula(WAVES), SQUARE)
+        return self._workspace.scene.with_recipe(replace(recipe, **changes)).with_target(target, domain)
+
+    def _patterns(self, curves: str) -> None:
+        scene = self._built(curves=curves)
+        scene = replace(scene, view=replace(scene.view, probe=probe_of(scene)))
+        self._go(scene, "Drag the probe over the squares, and scroll to zoom.")
+        QTimer.singleShot(0, self._window, self._show_sliders)
+
+    def _show_sliders(self) -> None:
+        """In a low window, the last of them are out of sight."""
+        area, recipe = self._window.parameters.body, self._window.parameters.findChild(RecipeControls)
+        assert isinstance(area, QScrollArea)
+        assert recipe
+        area.verticalScrollBar().setValue(0)
+        area.ensureVisible(0, recipe.geometry().bottom(), 0, 4)
+
+    def _koppen(self) -> None:
+        self._go(self._built(), "Scroll to zoom, drag to pan, and press Home to start again.", exact=True)
+
+    def _go(self, scene: Scene, hint: str, exact: bool = False) -> None:
+        scene = replace(scene, view=replace(scene.view, koppen=WHOLE if exact else None))
+        if scene != self._workspace.scene:
+            self._workspace.jump(scene, lambda: None)
+        self._window.docks.arrange(self._suited(scene) or "explore")
+        self._window.tell(hint)
+
+    def _turn(self, way: int) -> None:
+        if isinstance(recipe := self._workspace.scene.model.recipe, Kolmogorov):
+            now = min(self._workspace.scene.view.pattern, recipe.patterns - 1)
+            self._workspace.look(pattern=(now + way) % recipe.patterns)
+
+
+def _defined(scene: Scene) -> bool:
+    """A scene is remembered before the worker has had the chance to refuse its target."""
+    assert scene.target
+    try:
+        scene.target.check(scene.domain)
+    except InputError:
+        return False
+    return True

@@ -1,0 +1,98 @@
+"""The dock of all Boolean functions of two and three inputs. A click makes one the target."""
+
+import numpy as np
+from msgspec.structs import replace
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QApplication
+
+from explorer.document.logic import table_of, with_table
+from explorer.engine.jobs import Result
+from explorer.topics.logic.function_jobs import functions_job
+from explorer.topics.logic.functions import CELL, GAP
+from explorer.ui.panels.panel import ResultPanel
+from explorer.ui.plot2d.keys import ARROWS
+from explorer.ui.widgets.buttons import named
+from explorer.ui.widgets.drawing_view import DrawingView
+from explorer.ui.widgets.painting import colour
+from explorer.ui.workspace import Workspace
+
+
+class _Tiles(DrawingView):
+    clicked = Signal(QPointF)
+    """In the drawing's coordinates."""
+    _pressed = QPointF()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.corners = np.empty((0, 2))
+        """Each tile's top left."""
+        self.current = 0
+        """The tile that the keys are on."""
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not len(self.corners):
+            event.ignore()
+        elif event.key() in ARROWS:
+            across, down = ARROWS[event.key()]
+            x, y = (self.corners - self.corners[self.current]).T
+            if across:
+                self.current = min(max(self.current + across, 0), len(x) - 1)
+            elif (ahead := y * down > 0).any():
+                self.current = int(np.where(ahead, np.hypot(x, y), np.inf).argmin())
+            self.fit()
+        elif event.key() in (Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.clicked.emit(QPointF(*self.corners[self.current] + CELL / 2))
+            self.setFocus()
+        else:
+            event.ignore()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self.hasFocus() and len(self.corners):
+            x, y = self.corners[self.current] - GAP
+            tile = QRectF(x, y, CELL + GAP, CELL + GAP)
+            with QPainter(self) as painter:
+                painter.setPen(QPen(colour(self.theme.ink), 2))
+                painter.drawRect(self.to_pixels.mapRect(tile))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(300, 280)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        super().mousePressEvent(event)
+        self._pressed = event.position()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        still = (event.position() - self._pressed).manhattanLength() < QApplication.startDragDistance()
+        if still and event.button() == Qt.MouseButton.LeftButton:
+            self.clicked.emit(self.to_pixels.inverted()[0].map(event.position()))
+
+
+class FunctionsPanel(ResultPanel):
+    shows = "functions"
+    patience = 500
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.view = named(
+            _Tiles(), "All Boolean functions", "Click one, or use the arrow keys and Enter. Scroll to zoom."
+        )
+        self.view.setCursor(Qt.CursorShape.PointingHandCursor)
+        super().__init__("Boolean functions", workspace, self.view, functions_job)
+        self.add_button("fit-to-screen-outline", "Fit", self.view.fit)
+        self.view.clicked.connect(self._choose)
+
+    def show_result(self, result: Result) -> None:
+        self.view.corners = np.vstack([shelf.corners for shelf in result.detail])
+        self.view.show_figure(result.value, result.request.theme)
+
+    def _choose(self, point: QPointF) -> None:
+        scene = self.workspace.scene
+        for shelf in self.result.detail if self.result else ():
+            if table := shelf.table_at((point.x(), point.y())):
+                before = table_of(scene)
+                table = replace(table, signed=bool(before and before.signed))
+                self.workspace.edit(with_table(scene, table), self)
+                self.raise_()  # A new number of inputs brings another tab to the front.

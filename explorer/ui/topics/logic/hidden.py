@@ -1,0 +1,106 @@
+"""The dock of the hidden space."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QStackedWidget, QVBoxLayout, QWidget
+
+from explorer.document.scene import Scene
+from explorer.engine.jobs import Result
+from explorer.figures.layers import Choice
+from explorer.figures.marks import Space
+from explorer.figures.names import neuron_names
+from explorer.topics.logic.hidden_jobs import has_hidden_space, hidden_job
+from explorer.ui.panels.panel import ResultPanel
+from explorer.ui.plot2d.view import PlotView
+from explorer.ui.plot3d import SpaceView
+from explorer.ui.widgets.buttons import named
+from explorer.ui.workspace import Workspace
+
+MOST_LISTED = 256
+"""Of a layer's units. The selected ones are listed as well."""
+
+
+class HiddenPanel(ResultPanel):
+    shows = "hidden"
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.flat, self.solid = (
+            named(PlotView(), "Hidden space in 2-D"),
+            named(SpaceView(), "Hidden space in 3-D"),
+        )
+        self._views, self._choices, body = QStackedWidget(), QWidget(), QWidget()
+        self._layer = named(QComboBox(), "Layer of the hidden space")
+        self._units = [named(QComboBox(), f"Unit on axis {k + 1}") for k in range(3)]
+        row, column = QHBoxLayout(self._choices), QVBoxLayout(body)
+        row.setContentsMargins(8, 4, 8, 4)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addWidget(self._choices)
+        column.addWidget(self._views, 1)
+        for box in (self._layer, *self._units):
+            row.addWidget(box, 1 + (box is self._layer))
+        for view in (self.flat, self.solid):
+            self._views.addWidget(view)
+        self._choices.hide()
+        super().__init__("Hidden space", workspace, body, hidden_job)
+        self._layer.activated.connect(lambda index: workspace.look(hidden_layer=index, hidden_units=()))
+        for axis, box in enumerate(self._units):
+            box.activated.connect(partial(self._choose, axis))
+        self.solid.camera_moved.connect(lambda camera: workspace.look(redraw=False, camera=camera))
+        workspace.changed.connect(lambda: self.solid.set_camera(workspace.scene.view.camera))
+        self._bare = False
+
+    def applies(self) -> bool:
+        return has_hidden_space(self.workspace.scene)
+
+    def show_result(self, result: Result) -> None:
+        view = self.solid if isinstance(result.value, Space) else self.flat
+        self._views.setCurrentWidget(view)
+        view.show_figure(result.value, result.request.theme)
+        self._offer(result.request.scene, result.detail)
+
+    def picture(self) -> QImage:
+        return self.solid.picture() if self.solid.isVisible() else self.flat.grab().toImage()
+
+    def bare(self) -> None:
+        super().bare()
+        self._bare = True
+        self._choices.hide()
+
+    def shutdown(self) -> None:
+        self.solid.shutdown()
+
+    def _offer(self, scene: Scene, choice: Choice) -> None:
+        """Only what there is a choice of."""
+        titles = {
+            k: (", " if len(ids) <= 3 else " … ").join(
+                neuron_names(scene, ids if len(ids) <= 3 else ids[[0, -1]])
+            )
+            for k, ids in enumerate(choice.layers)
+        }
+        _fill(self._layer, {k: f"Layer {title}" for k, title in titles.items()}, choice.index)
+        selected = np.intersect1d(scene.selected, choice.offered)[:MOST_LISTED]
+        ids = np.unique(np.concatenate([choice.offered[:MOST_LISTED], selected, choice.after]))
+        names = dict(zip(ids.tolist(), neuron_names(scene, ids), strict=True))
+        for box, unit in zip(self._units, choice.after.tolist(), strict=False):
+            _fill(box, names, unit)
+        for box in self._units:
+            box.setVisible(len(ids) > 3)
+        self._choices.setVisible(not self._bare and (len(ids) > 3 or len(titles) > 1))
+
+    def _choose(self, axis: int, _: int) -> None:
+        """A unit that is on another axis changes places with this one's."""
+        assert self.result
+        units, new = self.result.detail.after.tolist(), self._units[axis].currentData()
+        swap = {new: units[axis], units[axis]: new}
+        self.workspace.look(hidden_units=tuple(swap.get(unit, unit) for unit in units))
+
+
+def _fill(box: QComboBox, items: dict[int, str], current: int) -> None:
+    if items != {box.itemData(k): box.itemText(k) for k in range(box.count())}:
+        box.clear()
+        for key, text in items.items():
+            box.addItem(text, key)
+    box.setCurrentIndex(box.findData(current))

@@ -1,0 +1,171 @@
+"""The dock of the truth table."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QObject, QPersistentModelIndex, Qt
+from PySide6.QtGui import QKeyEvent, QMouseEvent
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QWidget
+
+from explorer.analysis.scores import Score
+from explorer.document import logic
+from explorer.engine.jobs import Request, Result
+from explorer.figures.text.tables import cells, headings, row_tint, tally
+from explorer.targets.truth import TruthTable
+from explorer.topics.logic.jobs import table_job
+from explorer.ui.panels.panel import ResultPanel
+from explorer.ui.topics.logic.function import FunctionControls
+from explorer.ui.widgets.buttons import named
+from explorer.ui.widgets.controls import label
+from explorer.ui.widgets.drawing_view import DrawingView
+from explorer.ui.widgets.painting import colour, font
+from explorer.ui.widgets.rows import stack
+from explorer.ui.widgets.while_shown import WhileShown
+from explorer.ui.workspace import Workspace
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+ROOT = QModelIndex()
+
+
+class Rows(QAbstractTableModel):
+    """Only the cells on show are ever made."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.table = TruthTable("00")
+        self.score: Score | None = None
+        self.marked: Collection[int] = ()
+        self.chosen: int | None = None
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return len(self.table.column)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return self.table.inputs + 2
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        across = orientation == Qt.Orientation.Horizontal
+        return headings(self.table)[section] if across and role == Role.DisplayRole else None
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        row, output, theme = index.row(), index.column() - self.table.inputs, self._workspace.theme
+        if role == Role.DisplayRole:
+            return cells(self.table, self.score, row)[index.column()]
+        if role == Role.TextAlignmentRole:
+            return Qt.AlignmentFlag.AlignCenter
+        if role == Role.ToolTipRole:
+            return "Click to light the neurons that fire" if output else "Click, or press Space, to change it"
+        if role == Role.FontRole and not output:
+            return font(13, True)
+        if role == Role.ForegroundRole and output >= 0:
+            wrong = self.score and self.score.wrong is not None and self.score.wrong[row]
+            return colour(theme.accent if not output else theme.alert if wrong else theme.muted)
+        if role == Role.BackgroundRole and (tint := row_tint(theme, row == self.chosen, row in self.marked)):
+            return colour(tint)
+        return None
+
+
+class TablePanel(ResultPanel):
+    shows = "table"
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.controls, self.rows = FunctionControls(workspace), Rows(workspace)
+        self.grid = grid = named(QTableView(), "Truth table")
+        grid.setModel(self.rows)
+        grid.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
+        grid.setShowGrid(False)
+        grid.setTabKeyNavigation(False)
+        grid.setTextElideMode(Qt.TextElideMode.ElideNone)
+        grid.setWordWrap(False)
+        grid.verticalHeader().hide()
+        grid.verticalHeader().setDefaultSectionSize(23)
+        grid.horizontalHeader().setMinimumSectionSize(16)
+        grid.horizontalHeader().setStyleSheet("QHeaderView::section { padding: 2px 0; }")
+        self.tally, self.figure = label(kind="muted"), DrawingView()
+        self.figure.hide()
+        self._editing = QWidget()
+        stack(self._editing, self.controls, grid, self.tally, margins=(10, 4, 10, 6))
+        body = QWidget(autoFillBackground=True)
+        stack(body, self._editing, self.figure)
+        super().__init__("Truth table", workspace, body, table_job)
+        self._keys = _Gestures(self)
+        WhileShown(workspace, self, self._follow)
+
+    def applies(self) -> bool:
+        return logic.table_of(self.workspace.scene) is not None
+
+    def request(self) -> Request:
+        """The table is shown even while the network has too many outputs for it."""
+        return replace(super().request(), scene=self.workspace.scene)
+
+    def bare(self) -> None:
+        super().bare()
+        self._editing.hide()
+        self.figure.show()
+
+    def choose(self, row: int | None) -> None:
+        self.workspace.look(**logic.at_row(self.workspace.scene, row))
+
+    def toggle(self, row: int) -> None:
+        self.workspace.edit(logic.toggled(self.workspace.scene, row), self)
+
+    def show_result(self, result: Result) -> None:
+        self.figure.show_figure(result.value, result.request.theme)
+        if result.request.scene.target == self.rows.table:
+            self.rows.score, self.rows.marked = result.detail
+            self.tally.setText(tally(self.rows.table, self.rows.score) or "The network has no single output.")
+            self.grid.viewport().update()
+
+    def _follow(self) -> None:
+        scene, rows = self.workspace.scene, self.rows
+        if not (table := logic.table_of(scene)):
+            return
+        if headings(table) != headings(rows.table) or not self.result:
+            rows.beginResetModel()
+            rows.table, rows.score, rows.marked = table, None, ()
+            rows.endResetModel()
+            header = self.grid.horizontalHeader()
+            header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+            for section in (table.inputs, table.inputs + 1):
+                header.setSectionResizeMode(section, QHeaderView.ResizeMode.Fixed)
+                header.resizeSection(section, 54 if table.inputs > 6 else 72)
+        rows.table = table
+        if (row := logic.chosen_row(scene)) != rows.chosen:
+            rows.chosen = row
+            if row is not None:
+                self.grid.scrollTo(rows.index(row, 0))
+        self.grid.viewport().update()
+
+
+class _Gestures(QObject):
+    """The table's mouse and keys. A double click counts as two clicks."""
+
+    def __init__(self, panel: TablePanel) -> None:
+        super().__init__(panel)
+        self._panel = panel
+        panel.grid.installEventFilter(self)
+        panel.grid.viewport().installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        panel, presses = self._panel, (QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick)
+        if isinstance(event, QMouseEvent) and event.type() in presses and watched is not panel.grid:
+            index = panel.grid.indexAt(event.position().toPoint())
+            if event.button() == Qt.MouseButton.LeftButton and index.isValid():
+                if index.column() == panel.rows.table.inputs:
+                    panel.toggle(index.row())
+                else:
+                    panel.choose(None if index.row() == panel.rows.chosen else index.row())
+        elif isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
+            row, chosen = max(panel.grid.currentIndex().row(), 0), panel.rows.chosen
+            if way := {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}.get(Qt.Key(event.key())):
+                row = row if chosen is None else min(max(chosen + way, 0), panel.rows.rowCount() - 1)
+                panel.grid.setCurrentIndex(panel.rows.index(row, panel.rows.table.inputs))
+                panel.choose(row)
+                return True
+            if event.key() == Qt.Key.Key_Space:
+                panel.toggle(row)
+                return True
+        return False

@@ -1,0 +1,41 @@
+"""The kinds of button that the docks share."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QPushButton, QToolButton, QWidget
+
+W = TypeVar("W", bound=QWidget)
+
+
+def named(widget: W, name: str, tip: str = "") -> W:
+    widget.setAccessibleName(name)
+    widget.setToolTip(tip)
+    return widget
+
+
+class ToolButton(QToolButton):
+    """Drops a click if it was hidden after the press, as by a file that has only now been read.
+
+    Other buttons notice that by losing the focus, which this kind does not take.
+    """
+
+    def hitButton(self, at: QPoint) -> bool:
+        return self.isVisible() and super().hitButton(at)
+
+
+def button(text: str, tip: str, act: Callable[[], object], name: str = "") -> QPushButton:
+    """Its accessible name is its text, unless `name` says more."""
+    made = named(QPushButton(text), name or text, tip)
+    made.clicked.connect(lambda: act())
+    return made
+
+
+def option(text: str, name: str, tip: str = "") -> QToolButton:
+    """One of a row, of which the chosen one stays down."""
+    made = named(ToolButton(), name, tip)
+    made.setText(text)
+    made.setCheckable(True)
+    made.setObjectName("choice")
+    return made

@@ -1,0 +1,289 @@
+"""Small widgets that several panels use."""
+
+import re
+from collections.abc import Callable
+from math import exp, log, pi
+
+from PySide6.QtCore import QEvent, Qt, QTimer, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QMouseEvent, QWheelEvent
+from PySide6.QtWidgets import (
+    QApplication,
+    QGridLayout,
+    QHBoxLayout,
+    QLabel,
+    QLineEdit,
+    QSlider,
+    QStyle,
+    QWidget,
+)
+
+from explorer.constructions.parameters import Parameter
+from explorer.engine.sweeps import Sweep
+from explorer.errors import InputError
+from explorer.figures.ticks import short
+from explorer.targets.notation import PLAIN
+from explorer.ui.widgets.buttons import named
+from explorer.ui.widgets.play_button import PlayButton
+from explorer.ui.workspace import Workspace
+
+POSITIONS = 1000
+_TURNS = {
+    sign * share * pi: "−" * (sign < 0) + text
+    for sign in (1, -1)
+    for share, text in ((0.25, "π/4"), (0.5, "π/2"), (1, "π"), (2, "2π"), (3, "3π"), (4, "4π"))
+}
+
+
+def label(text: str = "", kind: str = "", wrap: bool = False) -> QLabel:
+    """A label that never reads its text as HTML. `kind` picks a look from the style sheet."""
+    widget = QLabel(text, wordWrap=wrap, textFormat=Qt.TextFormat.PlainText)
+    widget.setObjectName(kind)
+    return widget
+
+
+def is_for_window(event: QEvent, undo_too: bool) -> bool:
+    """Whether a text box must pass a key on. On Linux it would take Ctrl+E for "end of line"."""
+    if not isinstance(event, QKeyEvent):
+        return False
+    travel = (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo)
+    exporting = QKeySequence(event.keyCombination()) == QKeySequence("Ctrl+E")
+    return exporting or (undo_too and any(map(event.matches, travel)))
+
+
+class _TextBox(QLineEdit):
+    """Undo is the box's own only while it holds typing that has not been applied."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._unfinished = False
+        """Whether losing the focus ends an edit. Qt keeps its own note of this private."""
+        self.textEdited.connect(self._begin)
+        self.editingFinished.connect(self._end)
+
+    def _begin(self) -> None:
+        self._unfinished = True
+
+    def _end(self) -> None:
+        self._unfinished = False
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        """An edit may dock a floating panel, and Qt crashes if the window that it is activating goes."""
+        later = self._unfinished and event.reason() == Qt.FocusReason.ActiveWindowFocusReason
+        blocked = self.blockSignals(later or self.signalsBlocked())
+        super().focusOutEvent(event)
+        self.blockSignals(blocked)
+        if later:
+            QTimer.singleShot(0, self, self.editingFinished.emit)
+
+    def event(self, event: QEvent) -> bool:
+        if is_for_window(event, undo_too=not self.isModified()):
+            event.ignore()
+            return False
+        return super().event(event)
+
+
+def text_box(name: str, tip: str = "") -> QLineEdit:
+    return named(_TextBox(), name, tip)
+
+
+def finish_typing() -> None:
+    """Applies what was typed last, as Enter would."""
+    if isinstance(box := QApplication.focusWidget(), _TextBox) and box.isModified():
+        box.editingFinished.emit()
+
+
+def typed(value: float) -> str:
+    """A number as it goes in a box: short, and read back exactly."""
+    return _TURNS.get(value) or repr(float(value)).removesuffix(".0").replace("-", "−")
+
+
+class Message(QLabel):
+    """Says what is wrong, beside the field that caused it. Takes no room while there is nothing to say."""
+
+    def __init__(self) -> None:
+        super().__init__(wordWrap=True, textFormat=Qt.TextFormat.PlainText)
+        self.setObjectName("message")
+        self._field: QWidget | None = None
+        self.hide()
+
+    def say(self, text: str = "", field: QWidget | None = None) -> None:
+        if text == self.text() and field is self._field:
+            return
+        for widget, wrong in ((self._field, False), (field, True)):
+            if widget:
+                widget.setProperty("wrong", wrong)
+                widget.style().polish(widget)
+        self._field = field
+        self.setText(text)
+        self.setVisible(bool(text))
+
+
+class Slider(QSlider):
+    """It lets the mouse go once it is hidden, as by the edit that its own press ended in a box."""
+
+    stepped = Signal(int)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if not self.isVisible():
+            return
+        # Take the handle to the pointer first, so that a press anywhere starts a drag.
+        handle = 16
+        x = round(event.position().x())
+        centre = (
+            QStyle.sliderPositionFromValue(0, POSITIONS, self.value(), self.width() - handle) + handle // 2
+        )
+        if event.button() == Qt.MouseButton.LeftButton and abs(x - centre) > handle // 2 - 1:
+            self.setSliderDown(True)
+            self.setValue(
+                QStyle.sliderValueFromPosition(0, POSITIONS, x - handle // 2, self.width() - handle)
+            )
+        super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self.isVisible():
+            super().mouseMoveEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        self.setSliderDown(False)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        # Scrolling a panel must not change the numbers that pass under the pointer.
+        if self.hasFocus():
+            super().wheelEvent(event)
+        else:
+            event.ignore()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        ways = {Qt.Key.Key_Right: 1, Qt.Key.Key_Up: 1, Qt.Key.Key_Left: -1, Qt.Key.Key_Down: -1}
+        if way := ways.get(Qt.Key(event.key())):
+            self.stepped.emit(way)
+        else:
+            super().keyPressEvent(event)
+
+
+class NumberSlider(QWidget):
+    """A parameter's name, a slider and a box to type in."""
+
+    moved = Signal(object, bool)
+    """The new value, and whether it is being dragged."""
+    released = Signal()
+
+    def __init__(self, parameter: Parameter, whole: bool = False) -> None:
+        super().__init__()
+        self.parameter, self._whole = parameter, whole
+        self._value, self.notation = parameter.low, PLAIN
+        self.slider = Slider(Qt.Orientation.Horizontal)
+        self.slider.setMaximum(POSITIONS)
+        self.slider.setSingleStep(10)
+        self.slider.setPageStep(100)
+        self.slider.setAccessibleName(parameter.label)
+        self.box = text_box(f"{parameter.label} value")
+        self.box.setFixedWidth(76)
+        self.box.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.title, self.note, self.message = label(parameter.label), label(kind="muted"), Message()
+        self.setToolTip(parameter.help)
+        self._grid = grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setVerticalSpacing(2)
+        grid.setColumnStretch(1, 1)
+        grid.addWidget(self.title, 0, 0)
+        grid.addWidget(self.note, 0, 1, Qt.AlignmentFlag.AlignRight)
+        grid.addWidget(self.box, 0, 2)
+        self._track = QHBoxLayout()
+        self._track.setSpacing(2)
+        self._track.addWidget(self.slider)
+        self.play: PlayButton | None = None
+        grid.addLayout(self._track, 1, 0, 1, 3)
+        grid.addWidget(self.message, 2, 0, 1, 3)
+        self.slider.valueChanged.connect(self._slid)
+        self.slider.stepped.connect(self._step)
+        self.slider.sliderReleased.connect(self.released)
+        self.box.editingFinished.connect(self._typed)
+
+    def fold(self) -> None:
+        """Puts the slider between the name and the box, where height is short."""
+        self.note.hide()
+        self.title.setMinimumWidth(80)
+        self.box.setFixedWidth(60)
+        self._grid.addWidget(self.slider, 0, 1)
+
+    def offer_play(self, workspace: Workspace, sweep: Callable[[], Sweep]) -> None:
+        self.play = named(PlayButton(workspace, sweep), f"Play {self.parameter.label}", "Play or stop")
+        self.play.moved.connect(lambda value: self.moved.emit(value, True))
+        self._track.addWidget(self.play)
+
+    @property
+    def held(self) -> bool:
+        """Whether it is being dragged or played."""
+        return self.slider.isSliderDown() or bool(self.play and self.play.playing)
+
+    def show_value(self, value: float, parameter: Parameter | None = None) -> None:
+        """Follows the document, without signalling."""
+        if value == self._value and self.box.text() and parameter in (None, self.parameter):
+            return
+        self._value, self.parameter = value, parameter or self.parameter
+        written = self.notation.write(value, self.parameter.high - self.parameter.low)
+        self.box.setText(written or (f"{value:,}" if self._whole else typed(value)))
+        if written:
+            self.box.setFixedWidth(
+                max(self.box.width(), min(self.fontMetrics().horizontalAdvance(written) + 20, 140))
+            )
+        self.message.say()
+        self._place_handle()
+
+    def _place_handle(self) -> None:
+        if not self.slider.isSliderDown():
+            self.slider.blockSignals(True)
+            self.slider.setValue(round(self._position(self._value)))
+            self.slider.blockSignals(False)
+
+    def _position(self, value: float) -> float:
+        p = self.parameter
+        value = min(max(value, p.low), p.high)
+        return POSITIONS * (
+            log(value / p.low) / log(p.high / p.low) if p.log else (value - p.low) / (p.high - p.low)
+        )
+
+    def _at(self, position: float) -> float:
+        p, share = self.parameter, min(max(position / POSITIONS, 0), 1)
+        value = p.low * exp(share * log(p.high / p.low)) if p.log else p.low + share * (p.high - p.low)
+        own = self.notation
+        value = own.rounded(value, p.high - p.low) if own.unit or own.labels else self._rounded(value)
+        value = min(max(value, p.low), p.high)
+        return round(value) if self._whole else value
+
+    def _rounded(self, value: float) -> float:
+        return float(f"{value:.3g}")
+
+    def _slid(self, position: int) -> None:
+        self.moved.emit(self._at(position), self.slider.isSliderDown())
+
+    def _step(self, way: int) -> None:
+        """An arrow key always changes the value, though a count's first steps lie far apart."""
+        value = self._at(self._position(self._value) + way * self.slider.singleStep())
+        if self._whole and value == self._value:
+            value = int(min(max(value + way, self.parameter.low), self.parameter.high))
+        elif value == self._value and (self.notation.labels or self.notation.unit):
+            value = self._at(
+                self._position(value + way) if self.notation.labels else self._position(value) + 25 * way
+            )
+        self.moved.emit(value, False)
+
+    def _typed(self) -> None:
+        if not self.box.isModified():
+            return
+        p, text = self.parameter, self.box.text()
+        try:
+            # In a count, 10,000 and 10 000 can only mean ten thousand.
+            value = self.notation.read(re.sub(r"(?<=\d)[,\s](?=\d{3}\b)", "", text) if self._whole else text)
+            if not p.low <= value <= p.high or (self._whole and value % 1):
+                kind = "a whole number " * self._whole
+                low, high = (self.notation.write(end) or short(end, 6) for end in (p.low, p.high))
+                raise InputError(f"{p.label} must be {kind}from {low} to {high}.")
+        except InputError as error:
+            self.message.say(str(error), self.box)
+        else:
+            self.message.say()
+            self.box.setModified(False)
+            self.moved.emit(int(value) if self._whole else float(value), False)

@@ -1,0 +1,170 @@
+"""A label for a step's words, with its numbers filled in and its mathematics typeset."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from math import ceil, inf
+from time import monotonic
+
+from PySide6.QtCore import QPointF, QSize, Qt, Signal
+from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPainterPath, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from explorer.document.scene import Scene
+from explorer.engine.worker import Job
+from explorer.figures.text.prose import Block, Word, fitted, sketched, words
+from explorer.figures.text.typeset import outlines
+from explorer.figures.text.unicode_maths import plain
+from explorer.topics.live_numbers import QUOTE, filling
+from explorer.ui.widgets.painting import colour, font
+from explorer.ui.widgets.while_shown import WhileShown
+from explorer.ui.workspace import Workspace
+
+PATIENCE, IN_A_DRAG = 0.2, 0.03
+"""Seconds. Words whose numbers take longer are shown without them meanwhile, since the plots wait too."""
+
+
+class Prose(QWidget):
+    """Takes its size, weight and colour from its font and palette, as a label does.
+
+    `lead`, such as "Try:", comes before any text, in bold and in the accent colour. The numbers are those
+    of the workspace's scene, and follow it.
+    """
+
+    shown = Signal()
+    """The words that were last asked for have come."""
+
+    def __init__(self, workspace: Workspace, lead: str = "") -> None:
+        super().__init__()
+        self._workspace, self._lead = workspace, lead
+        self._asked = 0
+        self._source, self._first = "", workspace.scene
+        self._filled_for: Scene | None = None
+        self._words: tuple[Word, ...] = ()
+        self._text = ""
+        self._reserved = False
+        self._blocks: dict[tuple[int, int, float], Block] = {}
+        policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
+        policy.setHeightForWidth(True)
+        self.setSizePolicy(policy)
+        WhileShown(workspace, self, self._follow)
+
+    def text(self) -> str:
+        """What is on show, in plain characters."""
+        return self._text
+
+    def show_text(self, text: str, scene: Scene) -> None:
+        """`scene` is the one that it was written for. The old words stay until the new ones are ready."""
+        self._asked += 1
+        self._source, self._first = text, scene
+        self._fill()
+
+    def reserve(self, text: str, width: int, tallest: int) -> None:
+        """Takes at once the room that a text will need, so that nothing moves when it comes."""
+        text = QUOTE.sub("0.000", text)
+        size, sketch = self.fontInfo().pixelSize(), sketched(text, self._lead, self.font().bold())
+        height = fitted(sketch, size, width, tallest, measure).height
+        self._reserved = True
+        self.setFixedSize(width, ceil(height + 0.3 * size * ("\\(" in text)))
+        self.setVisible(bool(sketch))
+
+    def heightForWidth(self, width: int) -> int:
+        return ceil(self._block(width).height)
+
+    def sizeHint(self) -> QSize:
+        return QSize(260, self.heightForWidth(260))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(80, 0)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        ink, accent = self.palette().color(self.foregroundRole()), self._workspace.theme.accent
+        with QPainter(self) as painter:
+            write(painter, self._block(self.width()), ink.name(), accent if self._lead else ink.name())
+
+    def _block(self, width: int) -> Block:
+        """Remembered, since layouts ask again and again."""
+        size, height = self.fontInfo().pixelSize(), self.height() if self._reserved else inf
+        if (key := (size, width, height)) not in self._blocks:
+            if len(self._blocks) > 32:
+                self._blocks.clear()
+            self._blocks[key] = fitted(self._words, size, width, height, measure)
+        return self._blocks[key]
+
+    def _follow(self) -> None:
+        if self._filled_for is not self._workspace.scene and QUOTE.search(self._source):
+            self._fill()
+
+    def _fill(self) -> None:
+        workspace, self._filled_for = self._workspace, self._workspace.scene
+        texts = filling(self._source, workspace.scene, self._first)
+        patience = IN_A_DRAG if workspace.live else PATIENCE
+        workspace.worker.submit(self._take, self._prepare(self._asked, texts, patience, self.font().bold()))
+
+    def _prepare(self, asked: int, texts: Iterator[tuple[str, bool]], patience: float, bold: bool) -> Job:
+        late = monotonic() + patience
+        for text, complete in texts:
+            if complete or monotonic() > late:
+                late = inf
+                yield asked, plain(text), words(text, self._lead, bold)
+            else:
+                yield None
+
+    def _take(self, result: tuple[int, str, tuple[Word, ...]]) -> None:
+        if result[0] == self._asked:
+            _, self._text, self._words = result
+            self._blocks.clear()
+            self.setAccessibleName(f"{self._lead} {self._text}".strip())
+            self.updateGeometry()
+            self.update()
+            self.shown.emit()
+
+
+@lru_cache(maxsize=4096)
+def measure(text: str, bold: bool) -> float:
+    return QFontMetricsF(_face(100, bold)).horizontalAdvance(text) / 100
+
+
+def write(painter: QPainter, block: Block, ink: str, bold_ink: str) -> None:
+    """Mathematics is filled as outlines, so it is sharp at any scale."""
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    for x, y, part, size, bold in block.runs:
+        painter.save()
+        painter.translate(x, round(y))
+        if isinstance(part, str):
+            painter.scale(*[size / ceil(size)] * 2)
+            painter.setFont(_face(ceil(size), bold))
+            painter.setPen(colour(bold_ink if bold else ink))
+            painter.drawText(QPointF(), part)
+        else:
+            painter.scale(size, -size)
+            painter.fillPath(_path(part.latex), colour(ink))
+        painter.restore()
+
+
+@lru_cache(maxsize=64)
+def _face(size: int, bold: bool) -> QFont:
+    """Unhinted, so that its widths are in proportion at every size."""
+    face = QFont(font(size, bold))
+    face.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    return face
+
+
+@lru_cache(maxsize=512)
+def _path(latex: str) -> QPainterPath:
+    vertices, codes = outlines(latex)
+    path, points = QPainterPath(), (QPointF(*vertex) for vertex in vertices.tolist())
+    path.setFillRule(Qt.FillRule.WindingFill)
+    steps = zip(codes.tolist(), points, strict=True)
+    for code, point in steps:
+        match code:  # Matplotlib's. A curve has one for each of its points.
+            case 1:
+                path.moveTo(point)
+            case 2:
+                path.lineTo(point)
+            case 3:
+                path.quadTo(point, next(steps)[1])
+            case 4:
+                path.cubicTo(point, next(steps)[1], next(steps)[1])
+            case _:
+                path.closeSubpath()
+    return path
