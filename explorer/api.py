@@ -20,7 +20,7 @@ from explorer.atomic import atomic_write
 from explorer.constructions import boolean as gates
 from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.constructions.towers import Towers
-from explorer.constructions.within import Family, Within
+from explorer.constructions.within import Within, WithinFamily
 from explorer.document import file
 from explorer.document.document import Document
 from explorer.document.model import Model
@@ -29,7 +29,7 @@ from explorer.errors import InputError
 from explorer.exchange import reading
 from explorer.export import formats
 from explorer.export.faults import export_warning
-from explorer.export.request import order_of
+from explorer.export.request import parse_export_request
 from explorer.learning.cascade import cascade as cascade
 from explorer.learning.examples import checked
 from explorer.learning.fitting import SECONDS, fitted
@@ -42,7 +42,7 @@ from explorer.targets.formula import Formula
 from explorer.work import finish
 
 if TYPE_CHECKING:
-    from explorer.targets.tables import Kind, Order, Table
+    from explorer.targets.tables import Order, Table, TableKind
 
 Intervals = Sequence[Sequence[float]]
 PROOF_BUDGET = 30.0
@@ -75,7 +75,9 @@ class Approximation:
     """Towers, or straight pieces."""
 
 
-def approximate(target: str, domain: Intervals, error: float, family: Family = "towers") -> Approximation:
+def approximate(
+    target: str, domain: Intervals, error: float, family: WithinFamily = "towers"
+) -> Approximation:
     """Close to the fewest towers or ReLU pieces that are within `error` of `target`, with a proven bound."""
     recipe = Within(error, family)
     recipe.check(len(intervals := as_domain(domain)))
@@ -153,22 +155,22 @@ def read_data(
     inputs: str | Sequence[str] = (),
     outputs: str | Sequence[str] = (),
     *,
-    kind: "Kind | None" = None,
+    kind: "TableKind | None" = None,
     dates: "Order | None" = None,
 ) -> Data:
     """A table's rows as numbers for `fit`: `.points` and `.values`. Columns that are not named are guessed.
 
     Dates become days, and categories 0 and 1. Given as a `target`, the result puts their names on the axes.
     """
-    from explorer.targets.tables import Choice, Kind, Order, guess, to_data
+    from explorer.targets.tables import ColumnChoice, Order, TableKind, guess, to_data
 
-    for name, value, choices in (("kind", kind, get_args(Kind)), ("dates", dates, get_args(Order))):
+    for name, value, choices in (("kind", kind, get_args(TableKind)), ("dates", dates, get_args(Order))):
         if value not in (None, *choices):
             raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
     table = read_table(path)
     ins, outs = ((names,) if isinstance(names, str) else tuple(names) for names in (inputs, outputs))
     choice = guess(table, ins, outs, kind)
-    return to_data(table, Choice(choice.inputs, choice.outputs, choice.kind, dates), Path(path).stem)
+    return to_data(table, ColumnChoice(choice.inputs, choice.outputs, choice.kind, dates), Path(path).stem)
 
 
 def fit(
@@ -262,7 +264,7 @@ def export_figure(
     `sweep`, `frames`, `step` and `dialect`. With none, it draws the main plot, 1920 pixels wide.
     """
     document = as_document(document_or_network, target, domain)
-    order = order_of(**options)
+    order = parse_export_request(**options)
     files = [
         written for work in formats.plan(document, _path(path), order).values() for written in finish(work)
     ]
@@ -280,7 +282,7 @@ def lesson(which: int | str | os.PathLike[str]) -> Document:
     """Builds a lesson of the course, by its number or its name, or one from a .toml file."""
     from explorer import course
 
-    return finish(course.building(course.find(str(which))))
+    return finish(course.build_lesson(course.find(str(which))))
 
 
 def _path(path: str | os.PathLike[str]) -> str:

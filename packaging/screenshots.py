@@ -16,9 +16,9 @@ from PySide6.QtWidgets import QApplication
 import explorer
 from explorer.course import exercises
 from explorer.course.scenes import scene_from
-from explorer.document.document import Document, blank, opening
+from explorer.document.document import Document, blank_document, default_document
 from explorer.ui.app import open_window
-from explorer.ui.shell.window import Window
+from explorer.ui.shell.window import MainWindow
 from explorer.work import finish
 
 ROOT = Path(__file__).parents[1]
@@ -37,7 +37,7 @@ Keys = list[tuple[Qt.Key, Qt.KeyboardModifier]]
 
 def scene(**table: Any) -> Document:
     """From the keys of a lesson's scene."""
-    return replace(blank(), scene=finish(scene_from(table)))
+    return replace(blank_document(), scene=finish(scene_from(table)))
 
 
 def lesson(number: int, step: int) -> tuple[Document, Keys]:
@@ -45,8 +45,8 @@ def lesson(number: int, step: int) -> tuple[Document, Keys]:
 
 
 SHOTS: dict[str, Callable[[], tuple[Document, Keys]]] = {
-    "towers": lambda: (opening(), []),
-    "gallery": lambda: (opening(), [(Key.Key_F1, PLAIN)]),
+    "towers": lambda: (default_document(), []),
+    "gallery": lambda: (default_document(), [(Key.Key_F1, PLAIN)]),
     "xor": lambda: lesson(2, 4),
     "editor": lambda: (
         scene(
@@ -72,12 +72,12 @@ SHOTS: dict[str, Callable[[], tuple[Document, Keys]]] = {
         [(Key.Key_5, CTRL), (Key.Key_T, CTRL)],
     ),
     "cascade": lambda: lesson(12, 6),
-    "exercise": lambda: (finish(exercises.building(exercises.named("five-towers"))), []),
+    "exercise": lambda: (finish(exercises.build_exercise(exercises.find_exercise("five-towers"))), []),
 }
 """Each picture's document, and the keys to press once it is open."""
 
 
-def photograph(window: Window, keys: Keys) -> Image.Image:
+def photograph(window: MainWindow, keys: Keys) -> Image.Image:
     window.setGeometry(0, 0, *SIZE)
     window.activateWindow()
     assert QTest.qWaitForWindowActive(window)

@@ -46,10 +46,10 @@ def window(program):
     solid = pixels[pixels[..., 3] == 255]
     assert 0.05 < len(solid) / pixels[..., 3].size < 0.95 and len(np.unique(solid, axis=0)) > 100
     # Elsewhere, machines that build have no graphics driver to speak of.
-    assert report["canvas"] == "Canvas" or sys.platform != "linux", "OpenGL did not draw it"
+    assert report["canvas"] == "GLCanvas" or sys.platform != "linux", "OpenGL did not draw it"
     assert report["icon"] and len(report["modules"]) > 100
     assert not Path(report["package"]).is_relative_to(ROOT / "explorer"), "this is the checkout's own code"
-    drawn = "by OpenGL" if report["canvas"] == "Canvas" else "WITHOUT OpenGL"
+    drawn = "by OpenGL" if report["canvas"] == "GLCanvas" else "WITHOUT OpenGL"
     print(f"  3-D drawn {drawn} after {report['drawn'] - start:.2f} s; {len(report['modules'])} modules load")
 
 

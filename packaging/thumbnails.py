@@ -8,7 +8,7 @@ from PIL import Image, ImageChops, ImageOps
 from explorer import course
 from explorer.document.scene import Scene
 from explorer.export import page_layout, render
-from explorer.export.options import Options
+from explorer.export.options import ExportOptions
 from explorer.figures.marks import Plots, Space, Spaces, Text
 from explorer.figures.themes import THEMES, Theme
 from explorer.ui.teaching.lessons.cards import thumbnail
@@ -20,7 +20,7 @@ SIDE = 240
 
 def picture(scene: Scene, panel: str, theme: Theme) -> Image.Image:
     """The figure's first plot, without the words that would be too small to read."""
-    options = Options((panel,), (3.4, 3.4), 200, theme.name, text_size=8)
+    options = ExportOptions((panel,), (3.4, 3.4), 200, theme.name, text_size=8)
     (figure,) = finish(page_layout.figures(scene, options))
     if isinstance(figure, Plots):
         figure = Plots(figure.plots[:1])
@@ -39,7 +39,7 @@ def picture(scene: Scene, panel: str, theme: Theme) -> Image.Image:
 
 def main(words: list[str]) -> None:
     for lesson in [course.find(word) for word in words] or course.lessons():
-        step = finish(course.building(lesson)).steps[lesson.cover.step]
+        step = finish(course.build_lesson(lesson)).steps[lesson.cover.step]
         for theme in THEMES.values():
             path = thumbnail(lesson.number, theme)
             path.parent.mkdir(exist_ok=True)

@@ -7,7 +7,7 @@ from pytest import approx
 
 import explorer
 from explorer.cli import main
-from explorer.document.document import Document, Step, opening
+from explorer.document.document import Document, Step, default_document
 
 
 @pytest.fixture(autouse=True)
@@ -91,7 +91,7 @@ def test_the_process_exits_with_no_traceback():
 
 
 def test_export_names_a_slide_whose_number_cannot_be_filled_in(capsys):
-    scene = opening().scene
+    scene = default_document().scene
     steps = Step("Good", scene, ("2d",), "{{towers}}"), Step("Bad", scene, ("2d",), "{{wurst}}")
     explorer.save(Document(scene, steps), "talk.nnx")
     assert main(["export", "talk.nnx", "--step", "Good", "--dpi", "20", "-o", "a.png"]) == 0

@@ -16,8 +16,8 @@ BENT = ("relu", "leaky_relu")
 ROUNDING = 1e-13
 """A sum this small beside its terms is taken for zero."""
 
-Key: TypeAlias = int | tuple[int, int]
-Known: TypeAlias = dict[Key, Floats]
+SourceKey: TypeAlias = int | tuple[int, int]
+Known: TypeAlias = dict[SourceKey, Floats]
 """A group's maps, by its id. Or by two ids, the first one's share of the second's sums (see `shares`)."""
 
 

@@ -14,7 +14,7 @@ MOST_PAIRS = 1 << 15
 
 
 @dataclass(frozen=True, eq=False)
-class Cells:
+class ConvexCells:
     """Intervals (low end first) or convex polygons (anticlockwise), one after another."""
 
     corners: Floats
@@ -24,13 +24,13 @@ class Cells:
     sizes: Ints
 
     @classmethod
-    def whole(cls, domain: Domain) -> "Cells":
+    def whole(cls, domain: Domain) -> "ConvexCells":
         ends = np.array(domain, float)
         corners = ends if len(ends) == 1 else np.array([ends[0, [0, 1, 1, 0]], ends[1, [0, 0, 1, 1]]])
         return cls(corners, np.zeros(corners.shape[1], np.int16), np.array([corners.shape[1]]))
 
     @classmethod
-    def joined(cls, parts: Sequence["Cells"]) -> "Cells":
+    def joined(cls, parts: Sequence["ConvexCells"]) -> "ConvexCells":
         return cls(
             np.concatenate([part.corners for part in parts], axis=1),
             np.concatenate([part.layers for part in parts]),
@@ -64,16 +64,16 @@ class Cells:
         indices = (self.starts[cells] - firsts).repeat(sizes)
         return indices + np.arange(len(indices)), sizes, firsts
 
-    def take(self, cells: Ints) -> "Cells":
+    def take(self, cells: Ints) -> "ConvexCells":
         indices, sizes, _ = self.corners_of(cells)
-        return Cells(self.corners.take(indices, axis=1), self.layers[indices], sizes)
+        return ConvexCells(self.corners.take(indices, axis=1), self.layers[indices], sizes)
 
 
-Cutting: TypeAlias = Generator[None, None, tuple[Cells, Ints]]
+Cutting: TypeAlias = Generator[None, None, tuple[ConvexCells, Ints]]
 """Pauses between passes. Returns the parts, and the cell that each came from."""
 
 
-def cut(cells: Cells, maps: Floats, noise: Floats, layer: int, count: Callable[[int], None]) -> Cutting:
+def cut(cells: ConvexCells, maps: Floats, noise: Floats, layer: int, count: Callable[[int], None]) -> Cutting:
     """Cuts each cell wherever one of its own affine functions changes sign by more than its noise.
 
     `maps` has shape (inputs + 1, cells, functions), slopes before offsets, and `noise` (cells, functions).
@@ -98,7 +98,9 @@ def values(maps: Floats, points: Floats) -> Floats:
     return result
 
 
-def _intervals(cells: Cells, cell: Ints, lines: Floats, layer: int, count: Callable[[int], None]) -> Cutting:
+def _intervals(
+    cells: ConvexCells, cell: Ints, lines: Floats, layer: int, count: Callable[[int], None]
+) -> Cutting:
     ends, (slope, offset, noise) = cells.corners.reshape(-1, 2), lines
     root, blur = -offset / slope, noise / np.abs(slope)
     inside = np.flatnonzero((root - blur > ends[cell, 0]) & (root + blur < ends[cell, 1]))
@@ -113,13 +115,15 @@ def _intervals(cells: Cells, cell: Ints, lines: Floats, layer: int, count: Calla
     places = (2 * cell + 1).repeat(2)
     corners, layers = np.insert(ends, places, root.repeat(2)), np.insert(cells.layers, places, layer)
     parents = np.arange(len(cells)).repeat(np.bincount(cell, minlength=len(cells)) + 1)
-    return Cells(corners[None], layers, np.full(len(parents), 2)), parents
+    return ConvexCells(corners[None], layers, np.full(len(parents), 2)), parents
 
 
-def _polygons(cells: Cells, cell: Ints, lines: Floats, layer: int, count: Callable[[int], None]) -> Cutting:
+def _polygons(
+    cells: ConvexCells, cell: Ints, lines: Floats, layer: int, count: Callable[[int], None]
+) -> Cutting:
     """In a pass, every polygon is cut by the first line that crosses it. Its halves inherit the others."""
     done, origins = [], []
-    stack: list[tuple[Cells, Ints, Ints, Floats]] = [(cells, np.arange(len(cells)), cell, lines)]
+    stack: list[tuple[ConvexCells, Ints, Ints, Floats]] = [(cells, np.arange(len(cells)), cell, lines)]
     while stack:
         cells, parents, cell, lines = stack.pop()
         if len(cell) > MOST_PAIRS and len(cells) > 1:
@@ -143,12 +147,12 @@ def _polygons(cells: Cells, cell: Ints, lines: Floats, layer: int, count: Callab
             cell = np.arange(len(halves)).repeat(np.concatenate([counts, counts]) - 1)
             lines = lines.take(np.concatenate([rest, rest]), axis=1)
             stack.append((halves, np.concatenate([parents, parents]), cell, lines))
-    return Cells.joined(done), np.concatenate(origins)
+    return ConvexCells.joined(done), np.concatenate(origins)
 
 
 def _batches(
-    cells: Cells, parents: Ints, cell: Ints, lines: Floats
-) -> Iterator[tuple[Cells, Ints, Ints, Floats]]:
+    cells: ConvexCells, parents: Ints, cell: Ints, lines: Floats
+) -> Iterator[tuple[ConvexCells, Ints, Ints, Floats]]:
     for part in np.array_split(np.arange(len(cells)), 2):
         pairs = slice(*cell.searchsorted([part[0], part[-1] + 1]))
         yield cells.take(part), parents[part], cell[pairs] - part[0], lines[:, pairs]
@@ -162,7 +166,7 @@ def _heights(corners: Floats, lines: Floats, sizes: Ints) -> tuple[Floats, Float
     return z, lines[3].repeat(sizes)
 
 
-def _halves(cells: Cells, lines: Floats, layer: int) -> Cells:
+def _halves(cells: ConvexCells, lines: Floats, layer: int) -> ConvexCells:
     """Each polygon's part above its line, and then each one's part below. A corner on the line is in both."""
     z, noise = _heights(cells.corners, lines, cells.sizes)
     side, following = (z > noise).view(np.int8) - (z < -noise).view(np.int8), cells.following
@@ -183,4 +187,4 @@ def _halves(cells: Cells, lines: Floats, layer: int) -> Cells:
     layers = cells.layers[places >> 1]
     layers[leaves.take(chosen)] = layer
     ends = chosen.searchsorted(2 * np.concatenate([cells.starts, cells.starts[1:] + len(z)]))
-    return Cells(points.take(places, axis=1), layers, ends[1:] - ends[:-1])
+    return ConvexCells(points.take(places, axis=1), layers, ends[1:] - ends[:-1])

@@ -48,7 +48,7 @@ def field(
 
     finest = _FINEST if exact else _FINEST_IN_PREVIEW
     pixels = [
-        _Pixels(walls(network, axis).near(interval), interval, count, finest)
+        _PixelAxis(walls(network, axis).near(interval), interval, count, finest)
         for axis, interval, count in zip(axes, window, shape, strict=True)
     ]
     if exact:
@@ -60,7 +60,7 @@ def field(
 _Evaluate = Callable[[Function, Floats, Floats], Floats]
 
 
-class _Pixels:
+class _PixelAxis:
     """The pixels along one axis, and the walls among them."""
 
     def __init__(self, seen: Walls, interval: Interval, count: int, finest: int) -> None:
@@ -137,7 +137,7 @@ class _Bins:
         return result
 
 
-def _preview(evaluate: _Evaluate, network: Network, target: Function | None, *pixels: _Pixels) -> Field:
+def _preview(evaluate: _Evaluate, network: Network, target: Function | None, *pixels: _PixelAxis) -> Field:
     (xs, i), (ys, j) = (np.unique(axis.glance(), return_inverse=True) for axis in pixels)
     values = evaluate(network, xs, ys)
     given = values[i[0]][:, j[0]]
@@ -156,7 +156,7 @@ def _preview(evaluate: _Evaluate, network: Network, target: Function | None, *pi
 
 
 def _exact(
-    evaluate: _Evaluate, network: Network, target: Function | None, *pixels: _Pixels
+    evaluate: _Evaluate, network: Network, target: Function | None, *pixels: _PixelAxis
 ) -> Iterator[Field | None]:
     across, up = (axis.bins() for axis in pixels)
     # Each strip is reduced along y at once, so that no array holds all the samples.
@@ -178,7 +178,7 @@ def _exact(
     yield Field(across.mean @ mean, wanted, larger)
 
 
-def _larger(low: Floats, high: Floats, pixels: tuple[_Pixels, ...]) -> Floats:
+def _larger(low: Floats, high: Floats, pixels: tuple[_PixelAxis, ...]) -> Floats:
     """The size of the larger, with its sign. Across whole towers the two nearly tie, and must not flicker."""
     margin = 3 if any(axis.crowded.any() for axis in pixels) else 1
     size = np.maximum(high, -low)

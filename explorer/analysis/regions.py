@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from explorer.analysis import affine
-from explorer.analysis.cutting import Cells, values
+from explorer.analysis.cutting import ConvexCells, values
 from explorer.analysis.subdivision import Subdivision
 from explorer.analysis.subdivision import TooManyRegions as TooManyRegions
 from explorer.arrays import Domain, Floats, Ints
@@ -40,7 +40,7 @@ class Regions(Sequence[Region]):
 
     network: Network
     domain: Domain
-    cells: Cells
+    cells: ConvexCells
     slopes: Floats
     """Shape (regions, inputs, outputs)."""
     offsets: Floats
@@ -191,10 +191,12 @@ def bound(network: Network) -> int:
 
 def regions(network: Network, domain: Domain, most: int = MOST_REGIONS) -> Regions:
     with blas.one_thread():
-        return finish(finding(network, domain, most))
+        return finish(iter_regions(network, domain, most))
 
 
-def finding(network: Network, domain: Domain, most: int = MOST_REGIONS) -> Generator[None, None, Regions]:
+def iter_regions(
+    network: Network, domain: Domain, most: int = MOST_REGIONS
+) -> Generator[None, None, Regions]:
     """Finds them in short slices. Raises TooManyRegions as soon as more than `most` are certain."""
     if reason := piecewise_linear(network):
         raise InputError(reason)

@@ -7,7 +7,7 @@ import numpy as np
 
 from explorer.analysis import affine
 from explorer.analysis.affine import Known
-from explorer.analysis.cutting import Cells, cut, values
+from explorer.analysis.cutting import ConvexCells, cut, values
 from explorer.arrays import Domain, Floats, Ints
 from explorer.errors import InputError
 from explorer.network.groups import Group
@@ -20,7 +20,7 @@ MOST_WORK = 200_000_000_000
 WIDE, NARROW = 128, 16
 """A group is a funnel if it has more units than the first, and feeds no more than the second."""
 
-Steps: TypeAlias = Iterator["Steps | None"]
+NestedSteps: TypeAlias = Iterator["NestedSteps | None"]
 """Yields None to pause, or the steps to take before it goes on."""
 
 
@@ -36,7 +36,7 @@ class Subdivision:
         self.groups, self.depths, self.reach = network.groups, affine.depths(network), affine.reach(domain)
         self.outputs = [group for group in self.groups if group.role == "output"]
         self.columns = np.argsort(np.concatenate([np.empty(0, int), *(g.neurons for g in self.outputs)]))
-        self.last_use: dict[affine.Key, int] = {}
+        self.last_use: dict[affine.SourceKey, int] = {}
         self.fed: dict[int, list[Group]] = {group.id: [] for group in self.groups}
         for at, group in enumerate(self.groups):
             for link in group.links:
@@ -44,12 +44,12 @@ class Subdivision:
                 self.fed[link.source].append(group)
         self.last_use |= {group.id: len(self.groups) for group in self.outputs}
         self.count, self.work = 1, 0
-        self.cells: list[Cells] = []
+        self.cells: list[ConvexCells] = []
         self.maps: list[Floats] = []
 
-    def run(self) -> Generator[None, None, tuple[Cells, Floats]]:
+    def run(self) -> Generator[None, None, tuple[ConvexCells, Floats]]:
         """The regions, and the outputs' maps in them."""
-        stack = [self._step(1, Cells.whole(self.domain), affine.of_inputs(self.network))]
+        stack = [self._step(1, ConvexCells.whole(self.domain), affine.of_inputs(self.network))]
         while stack:
             try:
                 with np.errstate(over="ignore", invalid="ignore"):
@@ -60,9 +60,9 @@ class Subdivision:
             if steps:
                 stack.append(steps)
             yield
-        return Cells.joined(self.cells), np.concatenate(self.maps, axis=1)
+        return ConvexCells.joined(self.cells), np.concatenate(self.maps, axis=1)
 
-    def _step(self, at: int, cells: Cells, known: Known) -> Steps:
+    def _step(self, at: int, cells: ConvexCells, known: Known) -> NestedSteps:
         if at == len(self.groups):
             outputs = [np.empty((len(self.reach), len(cells), 0)), *(known[g.id] for g in self.outputs)]
             self.cells.append(cells)

@@ -12,7 +12,7 @@ from explorer.constructions.boolean import by_rows, compact
 from explorer.constructions.parameters import declared
 from explorer.constructions.relu import Interpolant
 from explorer.constructions.towers import Towers
-from explorer.constructions.within import Family, Within
+from explorer.constructions.within import Within, WithinFamily
 from explorer.document.document import Document
 from explorer.document.model import RECIPES, Model, Recipe
 from explorer.document.scene import Scene
@@ -20,7 +20,7 @@ from explorer.errors import InputError
 from explorer.targets.expressions import PRESETS, as_table, parse_boolean, preset
 from explorer.words import counted
 
-FAMILIES: dict[type[Recipe], Family] = {Towers: "towers", Interpolant: "relu"}
+FAMILIES: dict[type[Recipe], WithinFamily] = {Towers: "towers", Interpolant: "relu"}
 """The recipes whose size may be left to --error."""
 
 

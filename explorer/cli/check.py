@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from explorer.course import exercises
-from explorer.course.folders import SECONDS, marking_folder
+from explorer.course.folders import SECONDS, grade_folder
 from explorer.document import file
 from explorer.document.exercise import Exercise
 from explorer.errors import InputError
@@ -29,14 +29,18 @@ def _check(options: argparse.Namespace) -> None:
     if output and output.suffix.lower() != ".csv":
         raise InputError(f"The marks go in a .csv file, and {output} is not one.")
     folder, own = Path(options.folder), Path(options.exercise)
-    table, summary = finish(marking_folder(exercise, folder, output, own, options.seconds))
+    table, summary = finish(grade_folder(exercise, folder, output, own, options.seconds))
     if not output:
         sys.stdout.write(table)
     print(summary, file=sys.stdout if output else sys.stderr)
 
 
 def _exercise(name: str) -> Exercise:
-    document = file.read(name) if os.path.isfile(name) else finish(exercises.building(exercises.named(name)))
+    document = (
+        file.read(name)
+        if os.path.isfile(name)
+        else finish(exercises.build_exercise(exercises.find_exercise(name)))
+    )
     if not document.exercise:
         raise InputError(f"{name} is not an exercise: it has no task and goal.")
     if document.exercise.handed_out and os.path.isfile(name):

@@ -13,13 +13,13 @@ from explorer.document.view import DIALECTS
 from explorer.errors import InputError
 from explorer.export import formats
 from explorer.export.faults import export_warning
-from explorer.export.options import Options
-from explorer.export.request import SIZES, order_of
+from explorer.export.options import ExportOptions
+from explorer.export.request import SIZES, parse_export_request
 from explorer.work import finish
 
 
 def add_export(parser: argparse.ArgumentParser) -> None:
-    add, usual = partial(parser.add_argument, default=argparse.SUPPRESS), Options()
+    add, usual = partial(parser.add_argument, default=argparse.SUPPRESS), ExportOptions()
     add("files", nargs="+", metavar="FILE", help="the .nnx documents, or .onnx, .keras or .h5 models")
     add(
         "-o",
@@ -47,7 +47,7 @@ def add_export(parser: argparse.ArgumentParser) -> None:
 def _export(options: argparse.Namespace) -> int:
     """A document that fails is reported, and the rest go on."""
     asked = {name: value for name, value in vars(options).items() if name not in ("files", "output", "run")}
-    order, pattern = order_of(**asked), options.output
+    order, pattern = parse_export_request(**asked), options.output
     suffix = formats.suffix_of(pattern)
     sources = {os.path.realpath(source): source for source in options.files}
     if len(sources) > 1 and "{name}" not in pattern:

@@ -9,8 +9,8 @@ from explorer.cli.options import make_folder
 from explorer.document.document import Document
 from explorer.errors import InputError
 from explorer.export import formats
-from explorer.export.options import Options
-from explorer.export.request import order_of
+from explorer.export.options import ExportOptions
+from explorer.export.request import parse_export_request
 from explorer.work import finish
 
 SUFFIXES = (".pptx", ".pdf", ".nnx", ".png")
@@ -27,7 +27,7 @@ def add_lessons(parser: argparse.ArgumentParser) -> None:
         "and in a .png, {step} for each step's number. Without it, the lessons are listed",
     )
     add("--size", default="16:9", help="16:9, 4:3, or inches such as 8x4.5 (default: 16:9)")
-    add("--dpi", type=float, default=Options().dpi, help="pixels to the inch (default: %(default)g)")
+    add("--dpi", type=float, default=ExportOptions().dpi, help="pixels to the inch (default: %(default)g)")
     add("--theme", choices=("light", "dark"), default="light", help="(default: light)")
     parser.set_defaults(run=_lessons)
 
@@ -43,7 +43,7 @@ def _lessons(options: argparse.Namespace) -> None:
             print(f"{lesson.number:>2}  {lesson.name:<{width}}  {lesson.title} ({lesson.steps} steps)")
         return
     pattern = options.output
-    order = order_of(step="all", size=options.size, dpi=options.dpi, theme=options.theme)
+    order = parse_export_request(step="all", size=options.size, dpi=options.dpi, theme=options.theme)
     suffix = Path(pattern).suffix.lower()
     if suffix not in SUFFIXES:
         raise InputError(f"Cannot tell the format of “{pattern}”. End it with {', '.join(SUFFIXES)}.")
@@ -54,7 +54,7 @@ def _lessons(options: argparse.Namespace) -> None:
     if (suffix == ".png") != ("{step}" in pattern):
         raise InputError("Pictures, and only pictures, need {step} in their name, as in {name}-{step}.png.")
     for lesson in chosen:
-        document = finish(course.building(lesson))
+        document = finish(course.build_lesson(lesson))
         _check_numbers(lesson.path.name, document)
         own = pattern.replace("{name}", lesson.path.stem)
         if suffix == ".png":
@@ -79,7 +79,7 @@ def _check_numbers(file: str, document: Document) -> None:
                 raise InputError(f"{place}: {{{{{quote}}}}}: {error}") from error
 
 
-def _pictures(document: Document, pattern: str, options: Options) -> None:
+def _pictures(document: Document, pattern: str, options: ExportOptions) -> None:
     from explorer.export import render
     from explorer.export.deck import page
 

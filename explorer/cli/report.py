@@ -14,7 +14,7 @@ from explorer.analysis.tally import Error
 from explorer.cli.within import upwards
 from explorer.constructions.within import Within
 from explorer.document.scene import Scene
-from explorer.engine.jobs import Study
+from explorer.engine.jobs import ErrorSearch
 from explorer.errors import InputError
 from explorer.targets.data import notation_of
 from explorer.targets.formula import Formula
@@ -31,11 +31,11 @@ def add_report(parser: argparse.ArgumentParser) -> None:
 
 def _report(options: argparse.Namespace) -> None:
     scene = api.load(options.file).scene
-    network, study = scene.network, Study(scene.plotted)
+    network, error_search = scene.network, ErrorSearch(scene.plotted)
     with np.errstate(all="ignore"):
-        while study.advance():
+        while error_search.advance():
             pass
-    error, wrong = study.final, study.score.wrong if study.score else None
+    error, wrong = error_search.final, error_search.score.wrong if error_search.score else None
     proof = _proof(scene.plotted, error) if error else None
     if error and proof and proof.seen > error.worst:
         error = replace(error, worst=proof.seen, at=proof.at)
@@ -61,7 +61,7 @@ def _report(options: argparse.Namespace) -> None:
         "rms_uncertainty": error and error.rms_uncertainty,
         "mean_error": error and error.mean,
         "mean_uncertainty": error and error.mean_uncertainty,
-        "note": scene.mismatch or study.fault or None,
+        "note": scene.mismatch or error_search.fault or None,
     }
     if options.json:
         print(json.dumps(facts, indent=2))

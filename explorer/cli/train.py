@@ -17,7 +17,7 @@ from explorer.document.points import for_network
 from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.learning import blas
-from explorer.learning.cascade import PRESETS, Options, grow
+from explorer.learning.cascade import PRESETS, CascadeOptions, grow
 from explorer.learning.examples import examples
 from explorer.learning.fitting import SECONDS, fitted
 from explorer.learning.settings import Settings
@@ -80,7 +80,7 @@ def add_train(parser: argparse.ArgumentParser) -> None:
         choices=PRESETS,
         help="(default: parity for a truth table, spirals for other classes, and compact for regression)",
     )
-    kinds, _ = declared(Options)["kind"]
+    kinds, _ = declared(CascadeOptions)["kind"]
     assert isinstance(kinds, tuple)
     grown("--candidates", choices=kinds, help="their activation (default: the preset's)")
     grown("--pool", type=int, help="how many candidates compete for each place (default: the preset's)")
@@ -89,7 +89,7 @@ def add_train(parser: argparse.ArgumentParser) -> None:
         "--tolerance",
         type=float,
         help=f"regression ends at this RMS error, as a share of the target's spread "
-        f"(default: {Options().tolerance:g})",
+        f"(default: {CascadeOptions().tolerance:g})",
     )
     add("-o", "--output", required=True, metavar="FILE", help="the .nnx file to write")
     parser.set_defaults(run=_train)

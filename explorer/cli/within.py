@@ -4,18 +4,18 @@ import argparse
 
 from explorer import api
 from explorer.cli.options import add_target, target
-from explorer.constructions.within import Family, Within
+from explorer.constructions.within import Within, WithinFamily
 from explorer.document.document import Document
 from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.errors import InputError
-from explorer.figures.ticks import rounded_up
+from explorer.figures.ticks import round_up
 from explorer.words import counted
 
 ERROR_FLAGS = ("--error", "--epsilon")
 
 
-def add_within(parser: argparse.ArgumentParser, family: Family | None) -> None:
+def add_within(parser: argparse.ArgumentParser, family: WithinFamily | None) -> None:
     add_target(parser)
     add_error(parser, family, required=True)
     parser.add_argument("--count", "--pieces", help=argparse.SUPPRESS)
@@ -23,7 +23,7 @@ def add_within(parser: argparse.ArgumentParser, family: Family | None) -> None:
     parser.set_defaults(run=lambda options: build_within(options, ["count"]))
 
 
-def add_error(parser: argparse.ArgumentParser, family: Family | None, required: bool = False) -> None:
+def add_error(parser: argparse.ArgumentParser, family: WithinFamily | None, required: bool = False) -> None:
     parser.add_argument(
         *ERROR_FLAGS,
         type=float,
@@ -66,4 +66,4 @@ def build_within(options: argparse.Namespace, others: list[str]) -> None:
 
 def upwards(bound: float) -> str:
     """Rounded up, so that it is still a bound."""
-    return f"{rounded_up(bound, 6):.6g}"
+    return f"{round_up(bound, 6):.6g}"

@@ -15,12 +15,17 @@ from explorer.network.activations import SIGMOID, Activation
 from explorer.network.graph import graph
 from explorer.network.network import Network
 
-Kind: TypeAlias = Literal["step", "tower", "tower2", "hinge"]
-TITLES: dict[Kind, str] = {"step": "Step", "tower": "1-D tower", "tower2": "2-D tower", "hinge": "ReLU hinge"}
+BlockKind: TypeAlias = Literal["step", "tower", "tower2", "hinge"]
+TITLES: dict[BlockKind, str] = {
+    "step": "Step",
+    "tower": "1-D tower",
+    "tower2": "2-D tower",
+    "hinge": "ReLU hinge",
+}
 
 
 @dataclass(frozen=True)
-class Wiring:
+class BlockWiring:
     """A block's neurons are numbered from 0, in the order of their ids."""
 
     biases: list[float]
@@ -38,7 +43,7 @@ class Block(Struct, frozen=True):
     A tower is two steps, `width` apart about `position`. A 2-D tower is the textbook's five units.
     """
 
-    kind: Kind
+    kind: BlockKind
     position: tuple[float, ...]
     width: tuple[float, ...]
     """Like `position`, one for each input. Only towers use it."""
@@ -54,7 +59,7 @@ class Block(Struct, frozen=True):
             raise InputError("A block's width and steepness must be above zero.")
 
     @classmethod
-    def sized(cls, kind: Kind, domain: Domain, earlier: int = 0) -> "Block":
+    def sized(cls, kind: BlockKind, domain: Domain, earlier: int = 0) -> "Block":
         """A quarter as wide as the domain, and beside the `earlier` ones."""
         sides = (domain + domain)[: 1 + (kind == "tower2")]
         share = (0.5, 0.2, 0.8, 0.35, 0.65)[earlier % 5]
@@ -63,20 +68,20 @@ class Block(Struct, frozen=True):
         return cls(kind, position, width, steepness=float(f"{50 / min(width):.2g}"))
 
     @property
-    def wiring(self) -> Wiring:
+    def wiring(self) -> BlockWiring:
         w, h = self.steepness, self.height
         walls = [s + side * d / 2 for s, d in zip(self.position, self.width, strict=True) for side in (-1, 1)]
         # Rounded, or 200 × 0.075 would show as 15.000000000000002.
         biases = [float(f"{-w * s:.14g}") for s in walls]
         match self.kind:
             case "step":
-                return Wiring([-w * self.position[0]], [[0]], w, {0: h})
+                return BlockWiring([-w * self.position[0]], [[0]], w, {0: h})
             case "hinge":
-                return Wiring([-self.position[0]], [[0]], 1.0, {0: h})
+                return BlockWiring([-self.position[0]], [[0]], 1.0, {0: h})
             case "tower":
-                return Wiring(biases, [[0, 1]], w, {0: h, 1: -h})
+                return BlockWiring(biases, [[0, 1]], w, {0: h, 1: -h})
             case "tower2":
-                return Wiring([*biases, -1.5 * TEXTBOOK_GAIN], [[0, 1], [2, 3]], w, {4: h})
+                return BlockWiring([*biases, -1.5 * TEXTBOOK_GAIN], [[0, 1], [2, 3]], w, {4: h})
 
     def add_to(self, network: Network) -> tuple[Network, Ints]:
         """Adds its neurons, linked to nothing else yet."""

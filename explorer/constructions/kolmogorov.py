@@ -22,7 +22,7 @@ from explorer.constructions.parameters import Parameter
 from explorer.constructions.recipe import Construction
 from explorer.errors import InputError
 from explorer.network.activations import Activation
-from explorer.network.curves import Curve
+from explorer.network.curves import ActivationCurve
 from explorer.network.groups import Group, Link
 from explorer.network.network import Network
 from explorer.targets.data import Data
@@ -69,7 +69,9 @@ class Kolmogorov(Construction, frozen=True, tag="kolmogorov"):
         inner = self.staircase()
         numbers = np.arange(self.stride**2, dtype=float)
         tables = np.stack([self.table(target, domain, shift) for shift in self.shifts])
-        outer = [[Curve(numbers, values) for values in output] for output in tables.transpose(2, 0, 1)]
+        outer = [
+            [ActivationCurve(numbers, values) for values in output] for output in tables.transpose(2, 0, 1)
+        ]
         if self.curves == "splines":
             inner = splines.through(inner, self.knots)
             outer = [[splines.through(g, self.knots) for g in output] for output in outer]
@@ -77,11 +79,11 @@ class Kolmogorov(Construction, frozen=True, tag="kolmogorov"):
                 outer = self._fit(inner, outer, target, domain)
         return self._wired(inner, outer, domain)
 
-    def staircase(self) -> Curve:
+    def staircase(self) -> ActivationCurve:
         """ψ, of a place in cells. Between two flats, a cubic with level ends is the join 3s² − 2s³."""
         levels = np.arange(self.cells + 1.0)
         ends = np.unique([levels, levels + self.shifts[-1]])
-        return Curve(ends, np.floor(ends), np.zeros_like(ends))
+        return ActivationCurve(ends, np.floor(ends), np.zeros_like(ends))
 
     def table(self, target: Function | Data, domain: Domain, shift: float) -> Floats:
         """One pattern's g: row i + K·j has f at the centre of square (i, j), or the data's mean around it."""
@@ -99,11 +101,11 @@ class Kolmogorov(Construction, frozen=True, tag="kolmogorov"):
         weight = self.cells / (high - low)
         return weight, self.shifts - weight * low
 
-    def _wired(self, inner: Curve, outer: list[list[Curve]], domain: Domain) -> Network:
+    def _wired(self, inner: ActivationCurve, outer: list[list[ActivationCurve]], domain: Domain) -> Network:
         n, outputs = self.patterns, len(outer)
         groups = [Group(0, np.arange(2), np.zeros(2), role="input")]
 
-        def add(bias: Floats, curve: Curve | None, *links: Link) -> None:
+        def add(bias: Floats, curve: ActivationCurve | None, *links: Link) -> None:
             ids = groups[-1].neurons[-1] + 1 + np.arange(len(bias))
             activation = Activation.of(curve) if curve else Activation("identity")
             groups.append(Group(len(groups), ids, bias, activation, links, "hidden" if curve else "output"))
@@ -119,8 +121,12 @@ class Kolmogorov(Construction, frozen=True, tag="kolmogorov"):
         return Network(groups)
 
     def _fit(
-        self, inner: Curve, outer: list[list[Curve]], target: Function | Data, domain: Domain
-    ) -> list[list[Curve]]:
+        self,
+        inner: ActivationCurve,
+        outer: list[list[ActivationCurve]],
+        target: Function | Data,
+        domain: Domain,
+    ) -> list[list[ActivationCurve]]:
         """With ψ fixed, each point's r is known, and the mean is linear in the curves g."""
         points, wanted = splines.examples(target, domain, self.patterns)
         (wx, bx), (wy, by) = (self._places(*interval) for interval in domain)

@@ -9,7 +9,7 @@ from explorer.arrays import Domain, Floats, Function
 from explorer.constructions.recipe import Construction
 from explorer.errors import InputError
 from explorer.network.activations import Activation
-from explorer.network.curves import Curve
+from explorer.network.curves import ActivationCurve
 from explorer.network.network import Network
 from explorer.targets.data import Data
 from explorer.targets.target import Target
@@ -58,5 +58,5 @@ class Lookup(Construction, frozen=True, tag="lookup"):
         if not (isinstance(target, Data) and len(domain) == 2):
             raise InputError("A lookup needs a table of two inputs as its target.")
         f = values_of(target)
-        g = Curve(np.arange(f.size, dtype=float), f.T.ravel())
+        g = ActivationCurve(np.arange(f.size, dtype=float), f.T.ravel())
         return Network.from_layers([([[1], [len(f)]], [0], "identity"), ([[1]], [0], Activation.of(g))])

@@ -30,7 +30,7 @@ USUAL_WASTE = 1.2
 """The towers that cutting takes, against the ideal of perfectly shaped and filled ones."""
 
 
-class Cells(NamedTuple):
+class Rectangles(NamedTuple):
     """Rectangles that tile the domain. `low` and `high` have shape (n, 2), and `heights` (n, outputs)."""
 
     low: Floats
@@ -45,7 +45,7 @@ def towers_within(target: Continuum, domain: Domain, error: float) -> tuple[Netw
 
 
 @lru_cache(maxsize=2)  # The plots draw the cells that the network was built on.
-def cells(target: Continuum, domain: Domain, error: float) -> Cells:
+def cells(target: Continuum, domain: Domain, error: float) -> Rectangles:
     """Cuts rectangles in two until the target's enclosure on each is within `error` of one height."""
     if not 0 < error < np.inf:
         raise InputError(f"The error must be a positive number, not {error}.")
@@ -71,7 +71,7 @@ def cells(target: Continuum, domain: Domain, error: float) -> Cells:
         if count > MOST_TOWERS:
             raise _too_many(error, max(expected, count + _ideal(f[:, :, ~fits], error)))
         low, high = _cut(low[~fits], high[~fits], axis[~fits], share[~fits], margin)
-    found = Cells(*map(np.concatenate, zip(*done, strict=True)))
+    found = Rectangles(*map(np.concatenate, zip(*done, strict=True)))
     _check_precision(found.heights, error)
     return found
 
@@ -82,7 +82,7 @@ def estimate(target: Continuum, domain: Domain, error: float) -> float:
     return USUAL_WASTE * _ideal(np.where(np.isfinite(f), f, 0)[:, :, None], error)
 
 
-def sealed(found: Cells, domain: Domain) -> Network:
+def sealed(found: Rectangles, domain: Domain) -> Network:
     """Four corners Q = 2σ(h(u + v − 2)) for each tower. Neighbours share their corners and their steps.
 
     The output's bias is the lowest height, and the towers stand on it.

@@ -9,7 +9,7 @@ import numpy as np
 from explorer.arrays import Floats
 from explorer.constructions.tube import Tube
 
-Point = tuple[float, float]
+Position = tuple[float, float]
 Line = tuple[float, float, float]
 """A point on it, and its slope."""
 
@@ -71,7 +71,7 @@ class _Side:
 
     def __init__(self, heights: list[float]) -> None:
         self.heights = heights
-        self.hull: deque[Point] = deque()
+        self.hull: deque[Position] = deque()
         """The upper convex hull of the points that the piece must clear."""
         self.lowest: Line | None = None
         """Of the lines that fit so far, the one that goes on lowest."""

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from explorer.arrays import Domain, Floats, Function
 from explorer.errors import InputError
-from explorer.network.curves import Curve
+from explorer.network.curves import ActivationCurve
 from explorer.targets.data import Data
 
 MOST_ROWS, MOST_TERMS = 20_000, 200_000
@@ -19,7 +19,7 @@ B_SPLINE = np.array([[1, 4, 1, 0], [-3, 0, 3, 0], [3, -6, 3, 0], [-1, 3, -3, 1]]
 """From 1, s, s² and s³ to the four cubic B-splines that are not zero between two knots."""
 
 
-def through(curve: Curve, count: int) -> Curve:
+def through(curve: ActivationCurve, count: int) -> ActivationCurve:
     """The spline that meets the curve at `count` knots and never overshoots, so that flats stay flat.
 
     A knot's slope is the harmonic mean of the chords on its two sides, or zero at a turn (Fritsch, Butland).
@@ -29,10 +29,14 @@ def through(curve: Curve, count: int) -> Curve:
     chords = np.pad(np.diff(values) / (knots[1] - knots[0]), 1, "edge")
     left, right = chords[:-1], chords[1:]
     onward = np.sign(left) * np.sign(right) > 0
-    return Curve(knots, values, 2 * left * np.divide(right, left + right, np.zeros(count), where=onward))
+    return ActivationCurve(
+        knots, values, 2 * left * np.divide(right, left + right, np.zeros(count), where=onward)
+    )
 
 
-def fitted(curves: list[list[Curve]], places: Floats, wanted: Floats) -> list[list[Curve]]:
+def fitted(
+    curves: list[list[ActivationCurve]], places: Floats, wanted: Floats
+) -> list[list[ActivationCurve]]:
     """Splines whose mean, with curve q read at places[:, q], is close to a column of `wanted`.
 
     Each list of curves serves one column, and all share their knots. The unknowns are corrections, as sums of
@@ -60,7 +64,9 @@ def fitted(curves: list[list[Curve]], places: Floats, wanted: Floats) -> list[li
         c.flat[reached] = size * scale * gmres(normal, pull, rtol=1e-12, restart=STEPS, maxiter=1)[0]
         values = (c[:, :-2] + 4 * c[:, 1:-1] + c[:, 2:]) / 6
         slopes = (c[:, 2:] - c[:, :-2]) / (2 * (knots[1] - knots[0]))
-        result.append([Curve(knots, g.values + values[q], g.slopes + slopes[q]) for q, g in enumerate(some)])
+        result.append(
+            [ActivationCurve(knots, g.values + values[q], g.slopes + slopes[q]) for q, g in enumerate(some)]
+        )
     return result
 
 

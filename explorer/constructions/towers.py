@@ -24,10 +24,10 @@ from explorer.targets.target import Continuum, Target
 MOST_TOWERS = 100_000
 SEALED_GAIN = 20
 TEXTBOOK_GAIN = 50
-SUREST = 1e-6
+PROBABILITY_CLIP = 1e-6
 """How close a sigmoid output is asked to come to 0 or 1, whose logits are infinite."""
 
-Layer = tuple[Any, Floats, str]
+LayerTuple = tuple[Any, Floats, str]
 
 
 class Towers(Construction, frozen=True, tag="towers"):
@@ -100,7 +100,7 @@ class Towers(Construction, frozen=True, tag="towers"):
                 f"A sigmoid output stays between 0 and 1, but the towers would run from {f.min():.3g} to "
                 f"{f.max():.3g}. Scale the target, or turn the sigmoid output off."
             )
-        f = f.clip(SUREST, 1 - SUREST)
+        f = f.clip(PROBABILITY_CLIP, 1 - PROBABILITY_CLIP)
         return np.log(f / (1 - f))
 
     def cell(self, point: tuple[float, ...], domain: Domain) -> tuple[int, ...]:
@@ -127,13 +127,13 @@ class Towers(Construction, frozen=True, tag="towers"):
         steps = [2 + i, 3 + i, 3 + n + j, 4 + n + j]
         return steps + [2 + 2 * (n + 1) + a * (n + 1) + b for a in (i, i + 1) for b in (j, j + 1)]
 
-    def _pairs_of_steps(self, domain: Domain, heights: Floats) -> tuple[list[Layer], Floats]:
+    def _pairs_of_steps(self, domain: Domain, heights: Floats) -> tuple[list[LayerTuple], Floats]:
         """Tower k is h·(step at its left wall − step at its right wall)."""
         w, biases = self._walls(*domain[0])
         steps = (np.full((1, 2 * self.count), w), np.repeat(biases, 2)[1:-1], self._unit)
         return [steps], np.stack([heights, -heights], axis=1).reshape(2 * self.count, -1)
 
-    def _textbook(self, domain: Domain, heights: Floats) -> tuple[list[Layer], Floats]:
+    def _textbook(self, domain: Domain, heights: Floats) -> tuple[list[LayerTuple], Floats]:
         """Two crossed ridges, two steps each, have levels 0, h and 2h. A threshold at 3h/2 keeps the top."""
         h, total = TEXTBOOK_GAIN, self.count**2
         (wx, bx), (wy, by) = (self._walls(*interval) for interval in domain)
@@ -144,7 +144,7 @@ class Towers(Construction, frozen=True, tag="towers"):
         hidden = [(steps, biases, self._unit), (ridges, np.full(total, -1.5 * h), self._unit)]
         return hidden, heights.reshape(total, -1)
 
-    def _sealed(self, domain: Domain, heights: Floats) -> tuple[list[Layer], Floats]:
+    def _sealed(self, domain: Domain, heights: Floats) -> tuple[list[LayerTuple], Floats]:
         """A corner Q(a, b) = 2σ(h(u + v − 2)) is 1 where x > a and y > b, and a tower is four corners:
         Q(a₀, b₀) − Q(a₁, b₀) − Q(a₀, b₁) + Q(a₁, b₁). Neighbours share them, so the towers sum to one.
         """

@@ -21,7 +21,7 @@ from explorer.targets.data import Data
 from explorer.targets.jumps import Obstacle, obstacle
 from explorer.targets.target import Continuum, Target
 
-Family = Literal["towers", "relu"]
+WithinFamily = Literal["towers", "relu"]
 SHARE, FINE_SHARE = 0.01, 0.0005
 """How much of ε the tube gives up, twice over: as a rule, and where one more tower or piece would show."""
 FEW = 20
@@ -45,7 +45,8 @@ class Within(Construction, frozen=True, tag="within"):
         float, Parameter("Error ε", "How far the network may be from the target, anywhere", 1e-4, 10, True)
     ] = 0.1
     family: Annotated[
-        Family, Parameter("Family", "Level towers, or straight pieces with a ReLU for each", inputs=1)
+        WithinFamily,
+        Parameter("WithinFamily", "Level towers, or straight pieces with a ReLU for each", inputs=1),
     ] = "towers"
 
     def suits(self, target: Target | None, inputs: int) -> bool:

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from explorer.course.scenes import scene_from
-from explorer.course.tables import naming
+from explorer.course.tables import prefix_errors
 from explorer.document.document import Document
 from explorer.document.exercise import USUALLY_LOCKED, Exercise, Goal, for_students
 from explorer.errors import InputError
@@ -17,7 +17,7 @@ from explorer.resources import RESOURCES
 from explorer.work import Work
 
 
-class _File(Struct, forbid_unknown_fields=True):
+class _ExerciseFile(Struct, forbid_unknown_fields=True):
     title: str
     summary: str
     task: str
@@ -30,20 +30,20 @@ class _File(Struct, forbid_unknown_fields=True):
 
 
 @dataclass(frozen=True, eq=False)
-class Shipped:
+class BundledExercise:
     number: int
     name: str
     title: str
     summary: str
-    script: _File
+    script: _ExerciseFile
 
 
-def exercises() -> list[Shipped]:
+def exercises() -> list[BundledExercise]:
     """In order. Nothing is built."""
     return [_read(path) for path in sorted((RESOURCES / "exercises").glob("*.toml"))]
 
 
-def named(word: str) -> Shipped:
+def find_exercise(word: str) -> BundledExercise:
     """By its name or its number."""
     for one in exercises():
         if word.lower() in (one.name, str(one.number)):
@@ -52,10 +52,10 @@ def named(word: str) -> Shipped:
     raise InputError(f"“{word}” is neither a file nor one of the exercises that come with the app: {names}.")
 
 
-def building(one: Shipped) -> Work[Document]:
+def build_exercise(one: BundledExercise) -> Work[Document]:
     """The students' copy."""
     file = one.script
-    with naming(one.name):
+    with prefix_errors(one.name):
         scene = yield from scene_from(file.scene)
         if not scene.target:
             raise InputError("An exercise needs a target.")
@@ -74,8 +74,8 @@ def building(one: Shipped) -> Work[Document]:
 
 
 @cache
-def _read(path: Path) -> Shipped:
-    with naming(path.name):
-        file = msgspec.toml.decode(path.read_bytes(), type=_File)
+def _read(path: Path) -> BundledExercise:
+    with prefix_errors(path.name):
+        file = msgspec.toml.decode(path.read_bytes(), type=_ExerciseFile)
     number, _, name = path.stem.partition("-")
-    return Shipped(int(number), name, file.title, file.summary, file)
+    return BundledExercise(int(number), name, file.title, file.summary, file)

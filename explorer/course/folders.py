@@ -15,7 +15,7 @@ from zipfile import BadZipFile, ZipFile
 
 from explorer.atomic import atomic_write
 from explorer.document.exercise import Exercise
-from explorer.engine.marking import Mark, marking
+from explorer.engine.marking import Grade, grade_work
 from explorer.errors import InputError
 from explorer.exchange.reading import SUFFIXES, open_document
 from explorer.words import counted
@@ -30,7 +30,7 @@ COLUMNS = "file", "met", "value", "hidden neurons", "proven", "remarks"
 _MODELS = ".nnx", *SUFFIXES
 
 
-def marking_folder(
+def grade_folder(
     exercise: Exercise, folder: Path, output: Path | None, own: Path | None = None, seconds: float = SECONDS
 ) -> Work[tuple[str, str]]:
     """Returns the table and a summary, and writes the table to `output`. The file `own` is passed over."""
@@ -38,12 +38,14 @@ def marking_folder(
         raise InputError(f"{folder} is not a folder. If it is an archive, unpack it first.")
     ours = {os.path.realpath(name) for name in (own, output) if name}
     files = [
-        each for each in _returned(folder) if each[0].is_symlink() or os.path.realpath(each[0]) not in ours
+        each
+        for each in _iter_returned_files(folder)
+        if each[0].is_symlink() or os.path.realpath(each[0]) not in ours
     ]
     paths = [path for path, meant in files if meant]
     if not paths:
         raise InputError(f"There are no .nnx, .onnx, .keras or .h5 files in {folder}.")
-    marks: dict[str, Mark] = {}
+    marks: dict[str, Grade] = {}
     # Opened first, so that a place that cannot be written is found before the work is done.
     with atomic_write(output) if output else io.BytesIO() as stream:
         with closing(_marks(exercise, paths, seconds)) as each:
@@ -62,25 +64,25 @@ def marking_folder(
     return text, summary
 
 
-def _returned(folder: Path) -> Iterator[tuple[Path, bool]]:
+def _iter_returned_files(folder: Path) -> Iterator[tuple[Path, bool]]:
     """Each file, and whether it gets a row. Models and archives do, and all of a subfolder with neither."""
     unreadable: list[OSError] = []
     for parent, folders, names in os.walk(folder, onerror=unreadable.append):
-        folders[:] = sorted(filter(_meant, folders))
-        paths = [Path(parent, name) for name in sorted(filter(_meant, names))]
+        folders[:] = sorted(filter(_is_submission, folders))
+        paths = [Path(parent, name) for name in sorted(filter(_is_submission, names))]
         models = {path for path in paths if path.suffix.lower() in (*_MODELS, ".zip")}
         bare = not (models or folders or Path(parent) == folder)
         yield from ((path, bare or path in models) for path in paths)
     yield from ((Path(error.filename), True) for error in unreadable)
 
 
-def _meant(name: str) -> bool:
+def _is_submission(name: str) -> bool:
     return not name.startswith(".") and name.lower() not in ("__macosx", "thumbs.db", "desktop.ini")
 
 
 def _marks(
     exercise: Exercise, paths: list[Path], seconds: float
-) -> Generator[tuple[Path, Mark] | None, None, None]:
+) -> Generator[tuple[Path, Grade] | None, None, None]:
     """One other process marks them all. Only a file that hangs or ends it costs another start."""
     context, waiting = multiprocessing.get_context("spawn"), deque(paths)
     while waiting:
@@ -97,11 +99,11 @@ def _marks(
                 ours.send(path := waiting.popleft())
                 try:
                     if not (mark := (yield from _answer(ours, seconds))):
-                        yield path, _refused(f"It made no progress within the limit of {seconds:g} s.")
+                        yield path, _refusal_grade(f"It made no progress within the limit of {seconds:g} s.")
                         break
                     yield path, mark
                 except (EOFError, ConnectionError):
-                    yield path, _refused("Marking it crashed, or ran out of memory.")
+                    yield path, _refusal_grade("Marking it crashed, or ran out of memory.")
                     break
         finally:
             process.kill()
@@ -109,12 +111,12 @@ def _marks(
             ours.close()
 
 
-def _answer(pipe: Connection, seconds: float) -> Generator[None, None, Mark | None]:
+def _answer(pipe: Connection, seconds: float) -> Generator[None, None, Grade | None]:
     """None if the file is stuck. Yields while it waits, so that a slow file can be cancelled."""
     end = monotonic() + seconds
     while True:
         if pipe.poll(0.1):
-            if isinstance(news := pipe.recv(), Mark):
+            if isinstance(news := pipe.recv(), Grade):
                 return news
             end = monotonic() + seconds
         elif monotonic() > end:
@@ -126,7 +128,7 @@ def _serve(exercise: Exercise, pipe: Connection) -> None:
     with suppress(EOFError, KeyboardInterrupt):
         pipe.send("ready")
         while True:
-            work = marking_file(exercise, pipe.recv())
+            work = grade_file(exercise, pipe.recv())
             try:
                 while True:
                     pipe.send(next(work))  # A sign of progress.
@@ -134,18 +136,18 @@ def _serve(exercise: Exercise, pipe: Connection) -> None:
                 pipe.send(end.value)
 
 
-def marking_file(exercise: Exercise, path: Path) -> Generator[None, None, Mark]:
+def grade_file(exercise: Exercise, path: Path) -> Generator[None, None, Grade]:
     try:
         _admit(path)
         scene = open_document(path).scene
         yield None
-        return (yield from marking(exercise, scene))
+        return (yield from grade_work(exercise, scene))
     except InputError as error:
-        return _refused(str(error))
+        return _refusal_grade(str(error))
     except OSError as error:
-        return _refused(f"It cannot be read: {error.strerror}.")
+        return _refusal_grade(f"It cannot be read: {error.strerror}.")
     except Exception as error:  # whatever one file sets off, the others are still marked
-        return _refused(f"It could not be marked: {error!r}.")
+        return _refusal_grade(f"It could not be marked: {error!r}.")
 
 
 def _admit(path: Path) -> None:
@@ -163,11 +165,11 @@ def _admit(path: Path) -> None:
         raise InputError(f"It holds more than the limit of {MOST_BYTES >> 20} MB.")
 
 
-def _refused(reason: str) -> Mark:
-    return Mark(faults=(reason[:500],))
+def _refusal_grade(reason: str) -> Grade:
+    return Grade(faults=(reason[:500],))
 
 
-def _table(marks: Iterable[tuple[str, Mark]]) -> str:
+def _table(marks: Iterable[tuple[str, Grade]]) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(COLUMNS)

@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from explorer.course.scenes import scene_from
-from explorer.course.tables import Table, check_keys, naming
+from explorer.course.tables import TomlTable, check_keys, prefix_errors
 from explorer.document.document import Document, Step
 from explorer.document.scene import Scene
 from explorer.errors import InputError
@@ -31,12 +31,12 @@ class Cover(NamedTuple):
     panel: str
 
 
-class _Cover(Struct, forbid_unknown_fields=True):
+class _CoverTable(Struct, forbid_unknown_fields=True):
     step: int = 1
     panel: str = ""
 
 
-class _Step(Struct, forbid_unknown_fields=True):
+class _StepTable(Struct, forbid_unknown_fields=True):
     title: str
     text: str
     panels: Annotated[tuple[str, ...], Meta(min_length=1)]
@@ -49,11 +49,11 @@ class _Step(Struct, forbid_unknown_fields=True):
     scene: dict[str, Any] = {}
 
 
-class _File(Struct, forbid_unknown_fields=True):
+class _LessonFile(Struct, forbid_unknown_fields=True):
     title: str
     summary: str
-    step: Annotated[list[Table], Meta(min_length=1)]
-    cover: _Cover = msgspec.field(default_factory=_Cover)
+    step: Annotated[list[TomlTable], Meta(min_length=1)]
+    cover: _CoverTable = msgspec.field(default_factory=_CoverTable)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +65,7 @@ class Lesson:
     summary: str
     cover: Cover
     path: Path
-    script: tuple[_Step, ...]
+    script: tuple[_StepTable, ...]
 
     @property
     def steps(self) -> int:
@@ -83,49 +83,49 @@ def find(word: int | str) -> Lesson:
         return read(Path(str(word)))
     paths = sorted(FOLDER.glob("*.toml"))
     for path in paths:
-        number, name = _named(path)
+        number, name = _parse_file_name(path)
         if str(word).lower() in (str(number), f"{number:02}", name, path.stem):
             return _shipped(path)
     if str(word).lower().endswith(".nnx"):
         raise InputError(f"{word} is a document. Export it with: nn-explorer export FILE -o deck.pptx")
-    names = ", ".join("{} {}".format(*_named(path)) for path in paths)
+    names = ", ".join("{} {}".format(*_parse_file_name(path)) for path in paths)
     raise InputError(f"There is no lesson “{word}”. Give a number or a name: {names}.")
 
 
 def read(path: Path) -> Lesson:
-    with naming(path.name):
+    with prefix_errors(path.name):
         try:
-            file = msgspec.toml.decode(path.read_bytes(), type=_File)
+            file = msgspec.toml.decode(path.read_bytes(), type=_LessonFile)
         except (OSError, UnicodeDecodeError) as error:
             raise InputError(f"Cannot read it: {getattr(error, 'strerror', 'it is not text')}.") from error
         script = []
         for number, table in enumerate(file.step, 1):
-            with naming(f"step {number}"):
-                script.append(msgspec.convert(table, _Step))
-        with naming("cover"):
+            with prefix_errors(f"step {number}"):
+                script.append(msgspec.convert(table, _StepTable))
+        with prefix_errors("cover"):
             index = _index(file.cover.step, script)
             cover = Cover(index, file.cover.panel or script[index].panels[0])
             check_keys([cover.panel], VIEWS)
-    return Lesson(*_named(path), file.title, file.summary, cover, path, tuple(script))
+    return Lesson(*_parse_file_name(path), file.title, file.summary, cover, path, tuple(script))
 
 
-def building(lesson: Lesson) -> Work[Document]:
+def build_lesson(lesson: Lesson) -> Work[Document]:
     """A step's own numbers stay as `{{…}}`, to be found when shown. Those of other steps are written in."""
     script, scenes, steps = lesson.script, list[Scene](), []
     places = [f"{lesson.path.name}: step {k} ({each.title})" for k, each in enumerate(script, 1)]
     for index, each in enumerate(script):
-        with naming(places[index]):
-            with naming("after"):
+        with prefix_errors(places[index]):
+            with prefix_errors("after"):
                 earlier = [scenes[_index(each.after, script[:index])]] if each.after else scenes[-1:]
-            with naming("scene"):
+            with prefix_errors("scene"):
                 scenes.append((yield from _part(scene_from(each.scene, *earlier), index, len(script))))
-            with naming("panels"):
+            with prefix_errors("panels"):
                 _check_panels(each.panels, scenes[-1])
     for each, scene, place in zip(script, scenes, places, strict=True):
         words = []
         for key in ("text", "notes", "task"):
-            with naming(f"{place}: {key}"):
-                words.append((yield from _cited(getattr(each, key).strip(), script, scenes)))
+            with prefix_errors(f"{place}: {key}"):
+                words.append((yield from _fill_citations(getattr(each, key).strip(), script, scenes)))
         text, notes, task = words
         steps.append(Step(each.title, scene, each.panels, text, notes, task, each.controls))
     return Document(scenes[0], tuple(steps), title=lesson.title, guided=True)
@@ -134,12 +134,12 @@ def building(lesson: Lesson) -> Work[Document]:
 _shipped = cache(read)
 
 
-def _named(path: Path) -> tuple[int, str]:
+def _parse_file_name(path: Path) -> tuple[int, str]:
     number, _, name = path.stem.partition("-")
     return (int(number), name) if number.isdecimal() and name else (0, path.stem)
 
 
-def _index(step: int | str, script: Sequence[_Step]) -> int:
+def _index(step: int | str, script: Sequence[_StepTable]) -> int:
     """Of the step with this number or id."""
     names = {str(k + 1): k for k in range(len(script))} | {s.id: k for k, s in enumerate(script) if s.id}
     if str(step) not in names:
@@ -167,11 +167,11 @@ def _check_panels(panels: Sequence[str], scene: Scene) -> None:
             raise InputError(f"“{name}” needs {VIEWS[name].needs}.")
 
 
-def _cited(text: str, script: Sequence[_Step], scenes: Sequence[Scene]) -> Work[str]:
+def _fill_citations(text: str, script: Sequence[_StepTable], scenes: Sequence[Scene]) -> Work[str]:
     for quote in live_numbers.QUOTE.findall(text):
         number, _, step = quote.partition("@")
-        live_numbers.parsed(number)
+        live_numbers.parse_quote(number)
         if step:
-            written = yield from live_numbers.written(number, scenes[_index(step.strip(), script)])
+            written = yield from live_numbers.format_quote(number, scenes[_index(step.strip(), script)])
             text = text.replace("{{" + quote + "}}", written)
     return text

@@ -9,10 +9,10 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from explorer.constructions import boolean
-from explorer.constructions.blocks import Block, Kind
+from explorer.constructions.blocks import Block, BlockKind
 from explorer.constructions.dense import dense, parse_sizes
 from explorer.constructions.neuron import best_neuron
-from explorer.course.tables import Table, check_keys, merged
+from explorer.course.tables import TomlTable, check_keys, merge_fields
 from explorer.document import building, logic, tuning, wiring
 from explorer.document.model import RECIPES, Model, Part
 from explorer.document.scene import Scene
@@ -27,27 +27,27 @@ from explorer.targets.data import Data
 Natural = Annotated[int, Meta(ge=0)]
 
 
-class Layer(Struct, forbid_unknown_fields=True):
+class LayerSpec(Struct, forbid_unknown_fields=True):
     weights: list[list[float]]
     """A row for each input, and a column for each unit."""
     biases: list[float]
     activation: str = "identity"
 
 
-class Shape(Struct, forbid_unknown_fields=True):
+class ShapeSpec(Struct, forbid_unknown_fields=True):
     sizes: str
     activation: str = "sigmoid"
     output: str = ""
     seed: Natural = 0
 
 
-class Unit(Struct, forbid_unknown_fields=True):
+class UnitSpec(Struct, forbid_unknown_fields=True):
     weights: list[float]
     threshold: float
 
 
-class Placed(Struct, forbid_unknown_fields=True):
-    kind: Kind
+class BlockSpec(Struct, forbid_unknown_fields=True):
+    kind: BlockKind
     position: float | tuple[float, ...]
     width: float | tuple[float, ...] = 1.0
     height: float = 1.0
@@ -55,7 +55,7 @@ class Placed(Struct, forbid_unknown_fields=True):
     input: Natural = 0
 
 
-def with_recipe(scene: Scene, table: Table) -> Scene:
+def with_recipe(scene: Scene, table: TomlTable) -> Scene:
     """Of the type that the scene has already, it keeps the parameters that are not named."""
     kinds = {str(kind.__struct_config__.tag): kind for kind in RECIPES}
     recipe, table = scene.model.recipe, dict(table)
@@ -64,7 +64,7 @@ def with_recipe(scene: Scene, table: Table) -> Scene:
         recipe = recipe if isinstance(recipe, kinds[name]) else kinds[name]()
     if not recipe:
         raise InputError(f"The scene has no recipe yet. Give its type: {', '.join(kinds)}.")
-    recipe = merged(recipe, table)
+    recipe = merge_fields(recipe, table)
     if recipe.follows_target or (scene.target and recipe.suits(scene.target, len(scene.domain))):
         scene = scene.with_recipe(recipe)
     else:
@@ -73,64 +73,68 @@ def with_recipe(scene: Scene, table: Table) -> Scene:
     return scene
 
 
-def with_layers(scene: Scene, layers: list[Layer]) -> Scene:
-    return _given(scene, Network.from_layers((each.weights, each.biases, each.activation) for each in layers))
+def with_layers(scene: Scene, layers: list[LayerSpec]) -> Scene:
+    return _with_given_network(
+        scene, Network.from_layers((each.weights, each.biases, each.activation) for each in layers)
+    )
 
 
-def with_shape(scene: Scene, shape: Shape) -> Scene:
+def with_shape(scene: Scene, shape: ShapeSpec) -> Scene:
     """With a target, the weights are those that training starts from."""
     sizes = parse_sizes(shape.sizes)
     last = shape.output or ("sigmoid" if scene.has_classes else "identity")
     kinds = [shape.activation] * (len(sizes) - 2) + [last]
     layers = [(np.ones(pair), np.zeros(pair[1]), k) for pair, k in zip(pairwise(sizes), kinds, strict=True)]
-    scene = _given(scene, Network.from_layers(layers))
+    scene = _with_given_network(scene, Network.from_layers(layers))
     if scene.target:
-        return _given(scene, reinitialised(*problem(scene), shape.seed))
+        return _with_given_network(scene, reinitialised(*problem(scene), shape.seed))
     network = dense(sizes, scene.domain, shape.seed)
     for group, kind in zip(network.groups[1:], kinds, strict=True):
         network = edits.set_activation(network, group.neurons, Activation(kind))
-    return _given(scene, network)
+    return _with_given_network(scene, network)
 
 
-def with_unit(scene: Scene, unit: Unit) -> Scene:
-    return _given(scene, boolean.unit(unit.weights, unit.threshold))
+def with_unit(scene: Scene, unit: UnitSpec) -> Scene:
+    return _with_given_network(scene, boolean.unit(unit.weights, unit.threshold))
 
 
-def with_blocks(scene: Scene, blocks: list[Placed]) -> Scene:
+def with_blocks(scene: Scene, blocks: list[BlockSpec]) -> Scene:
     """As if they were dropped on the canvas, between the inputs and one output."""
-    domain, scene = scene.domain, _given(scene, edits.EMPTY)
+    domain, scene = scene.domain, _with_given_network(scene, edits.EMPTY)
     for _ in domain:
-        scene = building.added(scene, "input")
-    scene = building.added(replace(scene, domain=domain), "output")
+        scene = building.add_item(scene, "input")
+    scene = building.add_item(replace(scene, domain=domain), "output")
     for each in blocks:
         sides = 1 + (each.kind == "tower2")
         if each.input + sides > len(domain) or (each.input and sides > 1):
             raise InputError(f"This {each.kind} needs an input that the domain does not have.")
         position, width = (v if isinstance(v, tuple) else (v,) * sides for v in (each.position, each.width))
         block = Block(each.kind, position, width, each.height, each.steepness)
-        scene = building.added(scene, each.kind)
+        scene = building.add_item(scene, each.kind)
         entries, weight = block.entries(scene.selected, 0)
         scene = tuning.with_block(scene, len(scene.model.parts) - 1, block)
         if each.input:
             network = edits.disconnect(scene.network, 0, entries)
             scene = scene.with_network(edits.connect(network, each.input, entries, weight))
-    return _unselected(replace(scene, model=replace(scene.model, parts=_centred(scene.model.parts))))
+    return _without_selection(
+        replace(scene, model=replace(scene.model, parts=_centre_columns(scene.model.parts)))
+    )
 
 
-def with_named(scene: Scene, name: Literal["empty", "rows", "compact", "best neuron"]) -> Scene:
+def with_named_network(scene: Scene, name: Literal["empty", "rows", "compact", "best neuron"]) -> Scene:
     if name == "empty":
-        return _given(scene, edits.EMPTY)
+        return _with_given_network(scene, edits.EMPTY)
     if name == "best neuron":
         if not (isinstance(scene.target, Data) and logic.has_two_classes(scene)):
             raise InputError("The best neuron needs data of two classes.")
-        return _given(scene, best_neuron(scene.target))
+        return _with_given_network(scene, best_neuron(scene.target))
     if not (table := logic.table_of(scene)):
         raise InputError("This network needs a truth table as its target.")
-    return _given(scene, (boolean.by_rows if name == "rows" else boolean.compact)(table))
+    return _with_given_network(scene, (boolean.by_rows if name == "rows" else boolean.compact)(table))
 
 
 def with_lifts(scene: Scene, pairs: list[tuple[int, int]]) -> Scene:
-    return _unselected(building.with_lifts(scene, pairs))
+    return _without_selection(building.with_lifts(scene, pairs))
 
 
 def with_weights(scene: Scene, links: list[tuple[int, int, float]]) -> Scene:
@@ -142,7 +146,7 @@ def with_weights(scene: Scene, links: list[tuple[int, int, float]]) -> Scene:
 
 
 def without_links(scene: Scene, links: list[tuple[int, int]]) -> Scene:
-    return wiring.unwired(scene, links)
+    return wiring.remove_links(scene, links)
 
 
 def with_biases(scene: Scene, biases: list[tuple[int, float]]) -> Scene:
@@ -157,7 +161,7 @@ def with_activations(scene: Scene, activations: dict[str, list[int]]) -> Scene:
     return scene
 
 
-def _centred(parts: tuple[Part, ...]) -> tuple[Part, ...]:
+def _centre_columns(parts: tuple[Part, ...]) -> tuple[Part, ...]:
     """Each column about one line. On the canvas, what is added goes below what is there."""
 
     def middle(x: float) -> float:
@@ -166,9 +170,9 @@ def _centred(parts: tuple[Part, ...]) -> tuple[Part, ...]:
     return tuple(replace(part, at=(part.at[0], part.at[1] - middle(part.at[0]))) for part in parts)
 
 
-def _unselected(scene: Scene) -> Scene:
+def _without_selection(scene: Scene) -> Scene:
     return replace(scene, view=scene.view.deselected())
 
 
-def _given(scene: Scene, network: Network) -> Scene:
+def _with_given_network(scene: Scene, network: Network) -> Scene:
     return scene.with_model(Model(network=network))

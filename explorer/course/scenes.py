@@ -7,25 +7,25 @@ from msgspec import convert
 from msgspec.structs import replace
 
 from explorer.course import networks, targets, work
-from explorer.course.tables import DEFAULT, Table, check_keys, merged, naming
+from explorer.course.tables import DEFAULT, TomlTable, check_keys, merge_fields, prefix_errors
 from explorer.document import logic
-from explorer.document.document import blank
+from explorer.document.document import blank_document
 from explorer.document.id_runs import runs
 from explorer.document.scene import Scene
-from explorer.engine.runs import redrawn
+from explorer.engine.runs import with_random_weights
 from explorer.errors import InputError
 from explorer.learning.cascade.options import preset
 from explorer.work import Work
 
 
-def scene_from(table: Table, before: Scene | None = None) -> Work[Scene]:
+def scene_from(table: TomlTable, before: Scene | None = None) -> Work[Scene]:
     """The keys take effect in the order of KEYS, whatever their order in the table."""
-    scene = before or blank().scene
+    scene = before or blank_document().scene
     check_keys(table, KEYS)
     for key, change in KEYS.items():
         if key not in table or table[key] is False:
             continue
-        with naming(key):
+        with prefix_errors(key):
             # The type of a change's second parameter says what its key may hold.
             _, kind, *_ = get_type_hints(change, include_extras=True).values()
             changed = change(scene, convert(table[key], kind))
@@ -35,30 +35,32 @@ def scene_from(table: Table, before: Scene | None = None) -> Work[Scene]:
 
 
 def _fresh(scene: Scene, _: bool) -> Scene:
-    return blank().scene
+    return blank_document().scene
 
 
-def _settings(scene: Scene, table: Table) -> Scene:
-    return replace(scene, training=replace(scene.training, settings=merged(scene.training.settings, table)))
+def _settings(scene: Scene, table: TomlTable) -> Scene:
+    return replace(
+        scene, training=replace(scene.training, settings=merge_fields(scene.training.settings, table))
+    )
 
 
-def _cascade(scene: Scene, table: Table) -> Scene:
+def _cascade(scene: Scene, table: TomlTable) -> Scene:
     table = dict(table)
     options = preset(table.pop("preset")) if "preset" in table else scene.training.cascade
-    return replace(scene, training=replace(scene.training, cascade=merged(options, table)))
+    return replace(scene, training=replace(scene.training, cascade=merge_fields(options, table)))
 
 
-def _randomised(scene: Scene, _: bool) -> Scene:
-    return redrawn(scene)
+def _with_random_weights(scene: Scene, _: bool) -> Scene:
+    return with_random_weights(scene)
 
 
-def _view(scene: Scene, table: Table) -> Scene:
+def _view(scene: Scene, table: TomlTable) -> Scene:
     if table.get("selected", DEFAULT) != DEFAULT:
         neurons = convert(table["selected"], list[int])
         if missing := [neuron for neuron in neurons if neuron not in scene.network.neurons]:
             raise InputError(f"There is no neuron {missing[0]} to select.")
         table = table | {"selected": runs(neurons)}
-    return replace(scene, view=merged(scene.view, table))
+    return replace(scene, view=merge_fields(scene.view, table))
 
 
 def _row(scene: Scene, row: int) -> Scene:
@@ -76,7 +78,7 @@ KEYS: dict[str, Callable[[Scene, Any], Scene | Work[Scene]]] = {
     "shape": networks.with_shape,
     "unit": networks.with_unit,
     "blocks": networks.with_blocks,
-    "network": networks.with_named,
+    "network": networks.with_named_network,
     "lifts": networks.with_lifts,
     "unlink": networks.without_links,
     "activations": networks.with_activations,
@@ -84,14 +86,14 @@ KEYS: dict[str, Callable[[Scene, Any], Scene | Work[Scene]]] = {
     "biases": networks.with_biases,
     "settings": _settings,
     "cascade": _cascade,
-    "randomise": _randomised,
-    "train": work.trained,
-    "grow": work.grown,
-    "race": work.raced,
-    "compare": work.compared,
-    "contest": work.contested,
-    "adopt": work.with_entrant,
-    "scaling": work.scaled,
+    "randomise": _with_random_weights,
+    "train": work.train_scene,
+    "grow": work.grow_cascade,
+    "race": work.with_race,
+    "compare": work.with_comparison,
+    "contest": work.with_shape_comparison,
+    "adopt": work.with_compared_shape,
+    "scaling": work.with_scaling_results,
     "view": _view,
     "row": _row,
 }

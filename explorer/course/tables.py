@@ -10,14 +10,14 @@ from msgspec.structs import asdict
 
 from explorer.errors import InputError
 
-Table: TypeAlias = dict[str, Any]
+TomlTable: TypeAlias = dict[str, Any]
 S = TypeVar("S", bound=Struct)
 DEFAULT = "default"
 """TOML has no null. This value takes back what an earlier step set."""
 
 
 @contextmanager
-def naming(place: str) -> Iterator[None]:
+def prefix_errors(place: str) -> Iterator[None]:
     """Puts the place before the message of any mistake."""
     try:
         yield
@@ -30,11 +30,11 @@ def check_keys(keys: Collection[str], known: Collection[str]) -> None:
         raise InputError(f"There is no “{unknown[0]}”. Choose from {', '.join(known)}.")
 
 
-def merged(struct: S, table: Table) -> S:
+def merge_fields(struct: S, table: TomlTable) -> S:
     """With the fields that the table names. A table within it changes a struct within, in the same way."""
     fields = asdict(struct)
     check_keys(table, fields)
     for key, value in table.items():
         within = isinstance(fields[key], Struct) and isinstance(value, dict)
-        fields[key] = merged(fields[key], value) if within else value
+        fields[key] = merge_fields(fields[key], value) if within else value
     return msgspec.convert({key: value for key, value in fields.items() if value != DEFAULT}, type(struct))

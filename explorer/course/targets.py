@@ -4,7 +4,7 @@ from msgspec import Struct, convert
 from msgspec.structs import asdict, replace
 
 from explorer.constructions import lookup
-from explorer.course.tables import Table, check_keys
+from explorer.course.tables import TomlTable, check_keys
 from explorer.document.logic import named_preset
 from explorer.document.scene import Scene
 from explorer.errors import InputError
@@ -15,7 +15,7 @@ from explorer.targets.gallery import gallery
 from explorer.targets.sets import SETS
 
 
-class Truth(Struct, forbid_unknown_fields=True):
+class TruthSpec(Struct, forbid_unknown_fields=True):
     preset: str = ""
     inputs: int = 2
     table: str = ""
@@ -23,42 +23,44 @@ class Truth(Struct, forbid_unknown_fields=True):
     signed: bool = False
 
 
-class Drawn(Struct, forbid_unknown_fields=True):
+class SketchSpec(Struct, forbid_unknown_fields=True):
     set: str
     noise: float | None = None
     seed: int | None = None
     count: int | None = None
 
 
-class Entries(Struct, forbid_unknown_fields=True):
+class LookupSpec(Struct, forbid_unknown_fields=True):
     lookup: list[list[float]]
 
 
-class Named(Struct, forbid_unknown_fields=True):
+class NamedTargetSpec(Struct, forbid_unknown_fields=True):
     example: str
 
 
-def with_target(scene: Scene, given: str | Table) -> Scene:
+def with_target(scene: Scene, given: str | TomlTable) -> Scene:
     """Rows bring their own domain. A formula keeps the scene's."""
     if isinstance(given, str):
         target = None if given == "none" else Formula(given)
         missing = target.inputs - len(scene.domain) if target else 0
         return scene.with_target(target, scene.domain + scene.domain[-1:] * missing)
     if "example" in given:
-        examples, name = {each.name: each for each in gallery()}, convert(given, Named).example
+        examples, name = {each.name: each for each in gallery()}, convert(given, NamedTargetSpec).example
         check_keys([name], examples)
         return scene.with_target(Formula(examples[name].formula), examples[name].domain)
     if "set" in given:
-        options = {key: value for key, value in asdict(convert(given, Drawn)).items() if value is not None}
+        options = {
+            key: value for key, value in asdict(convert(given, SketchSpec)).items() if value is not None
+        }
         check_keys([name := options.pop("set")], SETS)
         data = SETS[name](**options)
         return scene.with_target(data, data.domain)
     if "lookup" in given:
-        rows = convert(given, Entries).lookup
+        rows = convert(given, LookupSpec).lookup
         if len(set(map(len, rows))) != 1:
             raise InputError("The rows of a lookup table must be of one length.")
         return scene.with_target(lookup.table(rows), ((-0.5, len(rows) - 0.5), (-0.5, len(rows[0]) - 0.5)))
-    truth = convert(given, Truth)
+    truth = convert(given, TruthSpec)
     if sum(map(bool, (truth.preset, truth.table, truth.expression))) != 1:
         raise InputError("Give one of preset, table, expression, set, lookup and example.")
     if truth.preset:

@@ -16,7 +16,7 @@ from explorer.errors import InputError
 from explorer.network.graph import key
 from explorer.network.network import Network
 
-Point: TypeAlias = tuple[float, float]
+CanvasPoint: TypeAlias = tuple[float, float]
 ROW = 60
 COLUMN = 180
 HEADING = 24
@@ -55,7 +55,7 @@ def rows(part: Part) -> int:
     return 1 if part.block else part.size if part.size <= MOST_SHOWN else WINDOW + 2
 
 
-def row_at(part: Part, row: int) -> Point:
+def row_at(part: Part, row: int) -> CanvasPoint:
     return part.at[0], part.at[1] + ROW * (row - (rows(part) - 1) / 2)
 
 
@@ -65,27 +65,27 @@ def members(scene: Scene, part: Part) -> Ints:
 
 def parts_of(scene: Scene) -> tuple[Part, ...]:
     """Parts that hold every neuron once."""
-    return _completed(scene.network, scene.model.parts, scene.model.recipe is not None)
+    return _complete_parts(scene.network, scene.model.parts, scene.model.recipe is not None)
 
 
 def with_parts(scene: Scene, parts: Sequence[Part]) -> Scene:
     return replace(scene, model=replace(scene.model, parts=tuple(parts)))
 
 
-def touched(scene: Scene, ids: Ints) -> list[Part]:
+def parts_holding(scene: Scene, ids: Ints) -> list[Part]:
     """The parts that hold any of these ascending ids."""
     return [part for part in parts_of(scene) if len(among(part.neurons, ids))]
 
 
-def moved(scene: Scene, ids: Ints, dx: float, dy: float) -> Scene:
+def move_parts(scene: Scene, ids: Ints, dx: float, dy: float) -> Scene:
     """A layer moves as one."""
-    moving = set(touched(scene, ids))
+    moving = set(parts_holding(scene, ids))
     return with_parts(
         scene, [replace(p, at=(p.at[0] + dx, p.at[1] + dy)) if p in moving else p for p in parts_of(scene)]
     )
 
 
-def tidied(scene: Scene) -> Scene:
+def tidy_parts(scene: Scene) -> Scene:
     """Each part in the column after the last that feeds it, in the order in which they stand now."""
     columns = _columns(scene.network)
     stacks: dict[int, list[Part]] = {}
@@ -111,9 +111,9 @@ def free_place(parts: Sequence[Part], new: Part) -> Part:
     return replace(new, at=(x, y))
 
 
-def opened(scene: Scene, ids: Ints) -> Scene:
+def ungroup_parts(scene: Scene, ids: Ints) -> Scene:
     """The blocks and layers that hold these neurons become single neurons."""
-    opening = touched(scene, ids)
+    opening = parts_holding(scene, ids)
     parts: list[Part] = []
     for part in opening:
         if part.size > MOST_LOOSE:
@@ -134,9 +134,9 @@ def opened(scene: Scene, ids: Ints) -> Scene:
     return with_parts(scene, parts)
 
 
-def gathered(scene: Scene, ids: Ints) -> Scene:
+def group_into_layer(scene: Scene, ids: Ints) -> Scene:
     """The parts that hold these neurons become one layer."""
-    joining = touched(scene, ids)
+    joining = parts_holding(scene, ids)
     own = np.concatenate([members(scene, part) for part in joining])
     if sum(np.isin(own, column).any() for column in _columns(scene.network)) > 1:
         raise InputError("A layer's neurons must be equally far from the inputs.")
@@ -146,7 +146,7 @@ def gathered(scene: Scene, ids: Ints) -> Scene:
 
 
 @lru_cache(maxsize=2)
-def _completed(network: Network, given: tuple[Part, ...], recipe: bool) -> tuple[Part, ...]:
+def _complete_parts(network: Network, given: tuple[Part, ...], recipe: bool) -> tuple[Part, ...]:
     ids, parts = network.neurons, []
     # A recipe's network changes with the target, and leaves its parts behind.
     if recipe and sum(part.size for part in given) != len(ids):
@@ -167,7 +167,7 @@ def _completed(network: Network, given: tuple[Part, ...], recipe: bool) -> tuple
     return tuple(parts)
 
 
-def _centres(network: Network, columns: list[Ints]) -> list[Point]:
+def _centres(network: Network, columns: list[Ints]) -> list[CanvasPoint]:
     """Of the columns: side by side, or for a cascade up a staircase, so that each has its rows to itself."""
     if not is_cascade(network):
         pitch = _pitch(network)

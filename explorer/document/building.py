@@ -7,14 +7,14 @@ import numpy as np
 from msgspec.structs import replace
 
 from explorer.arrays import Ints
-from explorer.constructions.blocks import Block, Kind
+from explorer.constructions.blocks import Block, BlockKind
 from explorer.constructions.dense import check_inputs, dense, parse_sizes
-from explorer.document.arrangement import COLUMN, ROW, Point, free_place, members, parts_of, rows
+from explorer.document.arrangement import COLUMN, ROW, CanvasPoint, free_place, members, parts_of, rows
 from explorer.document.document import Document
 from explorer.document.id_runs import runs
 from explorer.document.model import Model, Part
 from explorer.document.scene import Scene
-from explorer.document.wiring import unwired, weights_into, wired
+from explorer.document.wiring import add_links, remove_links, weights_into
 from explorer.errors import InputError
 from explorer.network import edits
 from explorer.network.activations import IDENTITY, SIGMOID, STEP
@@ -22,15 +22,15 @@ from explorer.network.graph import ROLES, graph
 from explorer.network.groups import Role
 from explorer.targets.sets import rings
 
-Item: TypeAlias = Literal["input", "neuron", "layer", "output"] | Kind
+Item: TypeAlias = Literal["input", "neuron", "layer", "output"] | BlockKind
 PLAIN: dict[Item, Role] = {"input": "input", "neuron": "hidden", "layer": "hidden", "output": "output"}
 
 
-def selecting(scene: Scene, ids: Ints) -> Scene:
+def with_selection(scene: Scene, ids: Ints) -> Scene:
     return replace(scene, view=replace(scene.view, selected=runs(ids), selected_links=()))
 
 
-def added(scene: Scene, item: Item, at: Point | None = None, count: int = 1) -> Scene:
+def add_item(scene: Scene, item: Item, at: CanvasPoint | None = None, count: int = 1) -> Scene:
     """It takes a free place, near `at` if it can. A block wires itself to the first inputs and output."""
     parts, block = parts_of(scene), None
     match item:
@@ -44,7 +44,7 @@ def added(scene: Scene, item: Item, at: Point | None = None, count: int = 1) -> 
             network, ids = block.add_to(scene.network)
     part = Part(runs(ids), at or (_column_for(scene, PLAIN.get(item, "hidden")), 0.0), block)
     scene = scene.with_network(network, (*parts, free_place(parts, part)))
-    return selecting(plugged_in(scene, block, ids) if block else scene, ids)
+    return with_selection(plug_in_block(scene, block, ids) if block else scene, ids)
 
 
 def with_lifts(scene: Scene, pairs: Sequence[tuple[int, int]]) -> Scene:
@@ -61,7 +61,9 @@ def with_lifts(scene: Scene, pairs: Sequence[tuple[int, int]]) -> Scene:
     closed = [*lifts, *(neuron for part in parts if part.block for neuron in members(scene, part))]
     fed = np.setdiff1d(flat.between(flat.with_role("input"), None)["target"], closed)
     network = edits.connect(network, new[:, None], fed, 0.0)
-    return selecting(scene.with_network(network, (*parts, free_place(parts, Part(runs(new), (x, 0.0))))), new)
+    return with_selection(
+        scene.with_network(network, (*parts, free_place(parts, Part(runs(new), (x, 0.0))))), new
+    )
 
 
 def lifted_rings() -> Document:
@@ -73,24 +75,24 @@ def lifted_rings() -> Document:
     return Document(Scene(data, data.domain, Model(network=network)))
 
 
-def plugged_in(scene: Scene, block: Block, ids: Ints) -> Scene:
+def plug_in_block(scene: Scene, block: Block, ids: Ints) -> Scene:
     flat = graph(scene.network)
     inputs, outputs = flat.with_role("input")[: len(block.position)], flat.with_role("output")[:1]
     for sources, targets in ((inputs, ids), (ids, outputs)):
         if len(sources) and len(targets):
-            scene = wired(scene, sources, targets)
+            scene = add_links(scene, sources, targets)
     return scene
 
 
-def inserted(scene: Scene, sources: Ints, targets: Ints, at: Point, count: int) -> Scene:
+def insert_layer(scene: Scene, sources: Ints, targets: Ints, at: CanvasPoint, count: int) -> Scene:
     """A new layer in place of the links from `sources` to `targets`."""
     old = graph(scene.network).between(sources, targets)
-    scene = added(unwired(scene, np.column_stack([old["source"], old["target"]])), "layer", at, count)
+    scene = add_item(remove_links(scene, np.column_stack([old["source"], old["target"]])), "layer", at, count)
     new = scene.selected
-    return wired(wired(scene, sources, new), new, targets)
+    return add_links(add_links(scene, sources, new), new, targets)
 
 
-def grown(scene: Scene, part: Part) -> Scene:
+def grow_layer(scene: Scene, part: Part) -> Scene:
     """One more neuron in a layer, linked like its last. It feeds with weight 0, so the outputs stay."""
     if part.block:
         raise InputError("A block has a fixed number of neurons. Open it first.")
@@ -110,10 +112,10 @@ def grown(scene: Scene, part: Part) -> Scene:
     if len(sources):
         weights, bias = weights_into(scene.with_network(network), sources, new)
         network = edits.set_biases(edits.connect(network, sources[:, None], new, weights), new, bias)
-    return selecting(scene.with_network(network, parts), new)
+    return with_selection(scene.with_network(network, parts), new)
 
 
-def removed(scene: Scene, ids: Ints) -> Scene:
+def remove_neurons(scene: Scene, ids: Ints) -> Scene:
     return scene.with_network(edits.remove_neurons(scene.network, ids), parts_of(scene))
 
 
@@ -121,7 +123,7 @@ def with_dense(scene: Scene, text: str) -> Scene:
     """A network such as "2-8-8-1" in place of the scene's."""
     sizes = parse_sizes(text)
     scene = scene.with_network(edits.add_neurons(edits.EMPTY, sizes[0], "input")[0], ())
-    return selecting(scene.with_network(dense(sizes, scene.domain)), np.empty(0, int))
+    return with_selection(scene.with_network(dense(sizes, scene.domain)), np.empty(0, int))
 
 
 def _column_for(scene: Scene, role: Role) -> float:

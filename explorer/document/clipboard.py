@@ -10,15 +10,15 @@ from msgspec.structs import replace
 from explorer.arrays import Ints
 from explorer.constructions.blocks import Block
 from explorer.constructions.dense import check_inputs
-from explorer.document.arrangement import Point, free_place, parts_of, touched
-from explorer.document.building import plugged_in, selecting
+from explorer.document.arrangement import CanvasPoint, free_place, parts_holding, parts_of
+from explorer.document.building import plug_in_block, with_selection
 from explorer.document.id_runs import among, runs
 from explorer.document.model import Part
 from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.network import edits
 from explorer.network.activations import Activation
-from explorer.network.curves import Curve
+from explorer.network.curves import ActivationCurve
 from explorer.network.graph import (
     INPUT,
     KINDS,
@@ -27,7 +27,7 @@ from explorer.network.graph import (
     OUTPUT,
     ROLES,
     Graph,
-    Table,
+    RecordArray,
     coded,
     ends,
     graph,
@@ -41,25 +41,25 @@ MOST_ROWS = 100_000
 """Neurons and links together."""
 MOST_PARTS = 500
 MOST_KNOTS = 150_000
-Index = Annotated[int, Meta(ge=0, lt=MOST_ROWS)]
+RowIndex = Annotated[int, Meta(ge=0, lt=MOST_ROWS)]
 Coordinate = Annotated[float, Meta(ge=-1e9, le=1e9)]
 
 
-class _Activation(Struct, frozen=True, omit_defaults=True):
+class _ClipActivation(Struct, frozen=True, omit_defaults=True):
     name: str
     slope: float
-    curve: Index | None = None
+    curve: RowIndex | None = None
     """A place among the clip's curves."""
 
 
-class _Curve(Struct):
+class _ClipCurve(Struct):
     knots: list[float]
     values: list[float]
     slopes: list[float] | None = None
 
 
-class _Part(Struct):
-    neurons: Annotated[list[tuple[Role, _Activation, float]], Meta(min_length=1)]
+class _ClipPart(Struct):
+    neurons: Annotated[list[tuple[Role, _ClipActivation, float]], Meta(min_length=1)]
     """Each with its bias."""
     at: tuple[Coordinate, Coordinate]
     block: Block | None
@@ -67,64 +67,64 @@ class _Part(Struct):
 
 class _Clip(Struct):
     format: Literal["nn-explorer neurons"]
-    parts: Annotated[list[_Part], Meta(min_length=1, max_length=MOST_PARTS)]
-    links: list[tuple[Index, Index, float]]
+    parts: Annotated[list[_ClipPart], Meta(min_length=1, max_length=MOST_PARTS)]
+    links: list[tuple[RowIndex, RowIndex, float]]
     """The neurons are numbered from 0, through all parts."""
-    factors: list[tuple[Index, Index, float]] = []
+    factors: list[tuple[RowIndex, RowIndex, float]] = []
     """The links into lifts from inputs that were not copied, which go by their place among the inputs."""
-    frozen: list[tuple[Index, Index]] = []
-    curves: list[_Curve] = []
+    frozen: list[tuple[RowIndex, RowIndex]] = []
+    curves: list[_ClipCurve] = []
 
 
-def copied(scene: Scene, ids: Ints) -> str:
+def copy_neurons(scene: Scene, ids: Ints) -> str:
     """These neurons and the links among them."""
     flat, order = graph(scene.network), _in_parts(scene, ids)
-    links = _renumbered(flat.between(ids, ids), order, np.arange(len(order)))
-    if len(ids) + len(links) > MOST_ROWS or len(touched(scene, ids)) > MOST_PARTS:
+    links = _renumber_links(flat.between(ids, ids), order, np.arange(len(order)))
+    if len(ids) + len(links) > MOST_ROWS or len(parts_holding(scene, ids)) > MOST_PARTS:
         raise InputError(f"A copy holds up to {MOST_ROWS:,} neurons and links, in {MOST_PARTS} parts.")
     parts, used = [], np.setdiff1d(flat.neurons["curve"][flat.places(ids)], [0]).tolist()
     if sum(len(flat.curves[key].knots) for key in used) > MOST_KNOTS:
         raise InputError(f"A copy holds curves of up to {MOST_KNOTS:,} knots in all. Select fewer neurons.")
     numbers = {key: number for number, key in enumerate(used)}
-    for part in touched(scene, ids):
+    for part in parts_holding(scene, ids):
         rows = flat.neurons[flat.places(among(part.neurons, ids))].tolist()
         neurons = [
-            (ROLES[role], _Activation(KINDS[kind], slope, numbers.get(curve)), bias)
+            (ROLES[role], _ClipActivation(KINDS[kind], slope, numbers.get(curve)), bias)
             for _, role, kind, slope, curve, bias in rows
         ]
-        parts.append(_Part(neurons, part.at, part.block if len(rows) == part.size else None))
+        parts.append(_ClipPart(neurons, part.at, part.block if len(rows) == part.size else None))
     inputs = flat.with_role("input")
     factors = flat.between(np.setdiff1d(inputs, ids), np.intersect1d(ids, flat.with_role("lift")))
     places = np.searchsorted(inputs, factors["source"])
-    factors = _renumbered(factors, order, np.arange(len(order)))
+    factors = _renumber_links(factors, order, np.arange(len(order)))
     factors["source"] = places
-    frozen = _frozen(scene)
+    frozen = _frozen_links(scene)
     frozen = frozen[np.isin(frozen["source"], ids) & np.isin(frozen["target"], ids)]
-    pairs = _renumbered(frozen, order, np.arange(len(order)))[["source", "target"]].tolist()
-    curves = [_Curve(*(column.tolist() for column in flat.curves[key].columns)) for key in used]
+    pairs = _renumber_links(frozen, order, np.arange(len(order)))[["source", "target"]].tolist()
+    curves = [_ClipCurve(*(column.tolist() for column in flat.curves[key].columns)) for key in used]
     clip = _Clip("nn-explorer neurons", parts, links.tolist(), factors.tolist(), pairs, curves)
     return msgspec.json.encode(clip).decode()
 
 
-def pasted(scene: Scene, text: str) -> Scene:
+def paste_neurons(scene: Scene, text: str) -> Scene:
     """A lone block wires itself in, as a new one does."""
     scene, new = _with_clip(scene, text)
-    first, *others = touched(scene, new)
-    return plugged_in(scene, first.block, new) if first.block and not others else scene
+    first, *others = parts_holding(scene, new)
+    return plug_in_block(scene, first.block, new) if first.block and not others else scene
 
 
-def duplicated(scene: Scene, ids: Ints) -> Scene:
+def duplicate_neurons(scene: Scene, ids: Ints) -> Scene:
     """The copies are also linked to the rest of the network as their originals are."""
     flat, order = graph(scene.network), _in_parts(scene, ids)
-    scene, new = _with_clip(scene, copied(scene, ids))
-    frozen = _renumbered(_frozen(scene), order, new)
+    scene, new = _with_clip(scene, copy_neurons(scene, ids))
+    frozen = _renumber_links(_frozen_links(scene), order, new)
     links = flat.tunable(np.concatenate([flat.between(ids, None), flat.between(None, ids)]))
-    links = _renumbered(links, order, new)
+    links = _renumber_links(links, order, new)
     network = edits.connect(scene.network, links["source"], links["target"], links["weight"])
     return scene.with_network(edits.set_frozen(network, frozen["source"], frozen["target"]))
 
 
-def _frozen(scene: Scene) -> Table:
+def _frozen_links(scene: Scene) -> RecordArray:
     return table(LINK, *ends(scene.network.frozen), 0)
 
 
@@ -133,7 +133,7 @@ def _with_clip(scene: Scene, text: str) -> tuple[Scene, Ints]:
         raise InputError("The clipboard holds too much to be a copy of neurons.")
     try:
         clip = msgspec.json.decode(text, type=_Clip)
-        curves = [Curve(each.knots, each.values, each.slopes) for each in clip.curves]
+        curves = [ActivationCurve(each.knots, each.values, each.slopes) for each in clip.curves]
         listed = [neuron for part in clip.parts for neuron in part.neurons]
         kinds = {
             kind: Activation(kind.name, kind.slope, None if kind.curve is None else curves[kind.curve])
@@ -156,29 +156,29 @@ def _with_clip(scene: Scene, text: str) -> tuple[Scene, Ints]:
     if (factors["source"] >= len(inputs)).any() or (factors["target"] >= len(new)).any():
         raise InputError("The clipboard holds a lift of an input that this network does not have.")
     factors["source"], factors["target"] = inputs[factors["source"]], new[factors["target"]]
-    links = np.concatenate([_renumbered(links, np.arange(len(new)), new), factors])
+    links = np.concatenate([_renumber_links(links, np.arange(len(new)), new), factors])
     held = np.union1d(scene.network.frozen, key(*new[frozen.T]))
     tables = np.concatenate([flat.neurons, neurons]), np.concatenate([flat.links, links])
     network = grouped(Graph.of(*tables, held, [*flat.curves.values(), *curves]))
 
     owned = np.split(new, np.cumsum([len(part.neurons) for part in clip.parts])[:-1])
     parts = [Part(runs(own), part.at, part.block) for own, part in zip(owned, clip.parts, strict=True)]
-    return selecting(scene.with_network(network, _beneath(parts_of(scene), parts)), new), new
+    return with_selection(scene.with_network(network, _beneath(parts_of(scene), parts)), new), new
 
 
 def _beneath(old: tuple[Part, ...], new: list[Part]) -> tuple[Part, ...]:
     """Both, with the new ones moved down together until they cover no other."""
     while (drop := max(free_place(old, part).at[1] - part.at[1] for part in new)) > 0.5:
-        places: list[Point] = [(part.at[0], part.at[1] + drop) for part in new]
+        places: list[CanvasPoint] = [(part.at[0], part.at[1] + drop) for part in new]
         new = [replace(part, at=at) for part, at in zip(new, places, strict=True)]
     return (*old, *new)
 
 
 def _in_parts(scene: Scene, ids: Ints) -> Ints:
-    return np.concatenate([among(part.neurons, ids) for part in touched(scene, ids)])
+    return np.concatenate([among(part.neurons, ids) for part in parts_holding(scene, ids)])
 
 
-def _renumbered(links: Table, old: Ints, new: Ints) -> Table:
+def _renumber_links(links: RecordArray, old: Ints, new: Ints) -> RecordArray:
     links, order = links.copy(), np.argsort(old)
     for end in (links["source"], links["target"]):
         inside = np.isin(end, old)

@@ -15,7 +15,7 @@ from explorer.network.network import Network
 
 
 @dataclass(frozen=True, eq=False)
-class Standing:
+class DetectedTowers:
     """Towers of one form. Arrays of shape (towers, inputs, 2) hold each one's low and high wall."""
 
     unit: Activation
@@ -50,23 +50,23 @@ def output_of(network: Network, index: int) -> tuple[Group, int]:
 
 
 @lru_cache(maxsize=2)
-def standing(network: Network, output: int) -> tuple[Standing, ...]:
+def detect_towers(network: Network, output: int) -> tuple[DetectedTowers, ...]:
     (last, place), by_id = output_of(network, output), {group.id: group for group in network.groups}
-    found: list[Standing] = []
+    found: list[DetectedTowers] = []
     for link in last.links:
         top, neuron = by_id[link.source], int(last.neurons[place])
-        if not _steplike(top):
+        if not _is_steplike(top):
             continue
         units, h = _column(link.weights, place)
         below = by_id[top.links[0].source]
         if network.inputs == 1 and below.role == "input":
             found.append(_pairs(top, units, h, neuron))
-        elif network.inputs == 2 and _steplike(below) and by_id[below.links[0].source].role == "input":
+        elif network.inputs == 2 and _is_steplike(below) and by_id[below.links[0].source].role == "input":
             found += _crossings(below, top, units, h, neuron)
     return tuple(towers for towers in found if len(towers.heights))
 
 
-def _steplike(group: Group) -> bool:
+def _is_steplike(group: Group) -> bool:
     return group.activation.name in ("sigmoid", "step") and len(group.links) == 1
 
 
@@ -91,7 +91,7 @@ def _steps(group: Group) -> tuple[Ints, Floats, Floats]:
     return axis, w, walls
 
 
-def _pairs(group: Group, units: Ints, h: Floats, output: int) -> Standing:
+def _pairs(group: Group, units: Ints, h: Floats, output: int) -> DetectedTowers:
     """Two steps that rise the same way, with opposite output weights: neighbours first, then any others."""
     _, w, walls = _steps(group)
     if len(units) < group.size:
@@ -116,10 +116,10 @@ def _pairs(group: Group, units: Ints, h: Floats, output: int) -> Standing:
     gains = np.sign(w)
     gains[:, 1] *= -1
     steps = ids[:, None], w[:, None], walls[pairs][:, None]
-    return Standing(group.activation, *steps, h[:, 0] * gains[:, 0], output, ids, h, gains)
+    return DetectedTowers(group.activation, *steps, h[:, 0] * gains[:, 0], output, ids, h, gains)
 
 
-def _crossings(steps: Group, top: Group, units: Ints, h: Floats, output: int) -> Iterator[Standing]:
+def _crossings(steps: Group, top: Group, units: Ints, h: Floats, output: int) -> Iterator[DetectedTowers]:
     axis, w, walls = _steps(steps)
     feeds = sparse.csc_array(top.links[0].weights)
 
@@ -140,7 +140,7 @@ def _crossings(steps: Group, top: Group, units: Ints, h: Floats, output: int) ->
     sound &= (ridges.max(axis=1) < level) & (level <= ridges.sum(axis=1)) & (level > 0)
     some, rows = some[sound], rows[sound].reshape(-1, 2, 2)
     exits = top.neurons[units[some], None], h[some, None], np.ones((len(some), 1))
-    yield Standing(top.activation, steps.neurons[rows], w[rows], walls[rows], h[some], output, *exits)
+    yield DetectedTowers(top.activation, steps.neurons[rows], w[rows], walls[rows], h[some], output, *exits)
 
     # Sealed: a corner for every pair of walls, whose weights are the heights' mixed differences.
     some, rows, v = fed_by(2)
@@ -163,4 +163,4 @@ def _crossings(steps: Group, top: Group, units: Ints, h: Floats, output: int) ->
     heights = h[corners].cumsum(axis=0).cumsum(axis=1)[:-1, :-1].ravel() / full
     sides = steps.neurons[rows], w[rows], walls[rows] + shift / w[rows]
     exits = top.neurons[units[four]], h[four], np.broadcast_to(full * np.array([1.0, -1, -1, 1]), four.shape)
-    yield Standing(top.activation, *sides, heights, output, *exits, shared=True)
+    yield DetectedTowers(top.activation, *sides, heights, output, *exits, shared=True)

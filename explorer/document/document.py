@@ -49,11 +49,11 @@ class Document(Struct, frozen=True):
         return replace(self, scene=replace(self.scene, view=other.scene.view), step=other.step) == other
 
 
-def blank() -> Document:
+def blank_document() -> Document:
     return Document(Scene(None, ((0.0, 1.0),), Model(network=edits.EMPTY)))
 
 
-def opening() -> Document:
+def default_document() -> Document:
     """What the window shows at first."""
     first = gallery()[0]
     return Document(Scene(Formula(first.formula), first.domain, Model(Towers(first.count))))

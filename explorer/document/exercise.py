@@ -33,8 +33,8 @@ CONTROLS = {
 USUALLY_LOCKED = "target", "constructions"
 """Files leave these out, so they cannot change. A new exercise begins with `suggested_locks`."""
 
-Kind: TypeAlias = Literal["worst", "mean", "table", "accuracy"]
-KINDS: dict[Kind, str] = {
+GoalKind: TypeAlias = Literal["worst", "mean", "table", "accuracy"]
+KINDS: dict[GoalKind, str] = {
     "worst": "Worst error at most",
     "mean": "Mean absolute error at most",
     "table": "Match the truth table",
@@ -46,7 +46,7 @@ MOST_POINTS = 100_000
 
 
 class Goal(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    kind: Kind
+    kind: GoalKind
     value: float = 0.0
     """The greatest error, or the least share of rows that are right. A table needs none."""
     neurons: int | None = None
@@ -140,7 +140,7 @@ class Exercise(Struct, frozen=True, omit_defaults=True):
         return Model(network=edits.add_neurons(network, self.target.outputs, "output", unit)[0])
 
 
-def kinds_for(target: Target | None) -> tuple[Kind, ...]:
+def kinds_for(target: Target | None) -> tuple[GoalKind, ...]:
     """The goals that suit a target, the most natural first."""
     if isinstance(target, TruthTable):
         return "table", "accuracy"

@@ -23,7 +23,7 @@ from explorer.document.migration import migrate_formulas
 from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.network.activations import Activation
-from explorer.network.curves import Curve
+from explorer.network.curves import ActivationCurve
 from explorer.network.edits import set_frozen
 from explorer.network.graph import ends
 from explorer.network.groups import Group, Link, Role
@@ -37,32 +37,32 @@ _INDEX = "document.json"
 Owner = TypeVar("Owner", Scene, Exercise)
 
 
-class _Link(Struct, omit_defaults=True):
+class _SavedLink(Struct, omit_defaults=True):
     source: int
     weights: str
     rows: str = ""
     starts: str = ""
 
 
-class _Curve(Struct, frozen=True, omit_defaults=True):
+class _SavedCurve(Struct, frozen=True, omit_defaults=True):
     knots: str
     values: str
     slopes: str = ""
 
 
-class _Activation(Struct, omit_defaults=True):
+class _SavedActivation(Struct, omit_defaults=True):
     name: str
     slope: float = Activation.slope
-    curve: _Curve | None = None
+    curve: _SavedCurve | None = None
 
 
-class _Group(Struct, omit_defaults=True):
+class _SavedGroup(Struct, omit_defaults=True):
     id: int
     role: Role
-    activation: _Activation
+    activation: _SavedActivation
     neurons: str
     bias: str
-    links: list[_Link]
+    links: list[_SavedLink]
     frozen: str = ""
 
 
@@ -88,10 +88,10 @@ def write(document: Document, path: str | os.PathLike[str]) -> None:
             archive.writestr(name, array.astype(dtype, copy=False).tobytes())
             return name
 
-        def link(source: int, w: Any) -> _Link:
+        def link(source: int, w: Any) -> _SavedLink:
             if isinstance(w, np.ndarray):
-                return _Link(source, put(w, "<f8"))
-            return _Link(source, put(w.data, "<f8"), put(w.indices, "<i4"), put(w.indptr, "<i4"))
+                return _SavedLink(source, put(w, "<f8"))
+            return _SavedLink(source, put(w.data, "<f8"), put(w.indices, "<i4"), put(w.indptr, "<i4"))
 
         def frozen(network: Network, group: Group) -> str:
             own = network.frozen[np.isin(ends(network.frozen)[1], group.neurons)]
@@ -102,15 +102,17 @@ def write(document: Document, path: str | os.PathLike[str]) -> None:
             return put(np.frombuffer(numbers), "<f8")
 
         @cache
-        def activation(own: Activation) -> _Activation:
+        def activation(own: Activation) -> _SavedActivation:
             # Curves often differ in their values alone, and then share their knots.
-            curve = _Curve(*(column(each.tobytes()) for each in own.curve.columns)) if own.curve else None
-            return _Activation(own.name, own.slope, curve)
+            curve = (
+                _SavedCurve(*(column(each.tobytes()) for each in own.curve.columns)) if own.curve else None
+            )
+            return _SavedActivation(own.name, own.slope, curve)
 
         @cache
-        def store(network: Network) -> list[_Group]:
+        def store(network: Network) -> list[_SavedGroup]:
             return [
-                _Group(
+                _SavedGroup(
                     int(g.id),
                     g.role,
                     activation(g.activation),
@@ -190,7 +192,7 @@ def _document(archive: ZipFile, name: str) -> Document:
     def array(entry: str, dtype: str) -> Any:
         return np.frombuffer(member(entry), dtype)
 
-    def link(stored: _Link, shape: tuple[int, int]) -> Link:
+    def link(stored: _SavedLink, shape: tuple[int, int]) -> Link:
         values = array(stored.weights, "<f8")
         if not stored.starts:
             return Link(stored.source, values.reshape(shape))
@@ -203,22 +205,22 @@ def _document(archive: ZipFile, name: str) -> Document:
         return Link(stored.source, weights)
 
     @cache
-    def curve(stored: _Curve) -> Curve:
+    def curve(stored: _SavedCurve) -> ActivationCurve:
         slopes = array(stored.slopes, "<f8") if stored.slopes else None
         columns = array(stored.knots, "<f8"), array(stored.values, "<f8"), slopes
         try:
-            return Curve(*columns)
+            return ActivationCurve(*columns)
         except InputError as error:
             raise InputError(f"{name} is damaged. {error}") from error
 
-    def activation(stored: _Activation) -> Activation:
+    def activation(stored: _SavedActivation) -> Activation:
         return Activation(stored.name, stored.slope, curve(stored.curve) if stored.curve else None)
 
     @cache
     def network(text: bytes) -> Network:
         groups: dict[int, Group] = {}
         frozen = []
-        for g in msgspec.json.decode(text, type=list[_Group]):
+        for g in msgspec.json.decode(text, type=list[_SavedGroup]):
             neurons = array(g.neurons, "<i8")
             if g.id in groups or (g.role == "input") == bool(groups) or (np.diff(neurons) <= 0).any():
                 raise ValueError(f"group {g.id} is out of order")

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
 from explorer.document.document import Document
-from explorer.network.curves import Curve
-from explorer.network.graph import Graph, Table, graph, grouped, keys
+from explorer.network.curves import ActivationCurve
+from explorer.network.graph import Graph, RecordArray, graph, grouped, keys
 from explorer.network.network import Network
 
 WHOLE = 3
@@ -29,8 +29,8 @@ class History:
         self.jumped: object = None
         """What marked the step that was last undone or redone as a jump, if anything did."""
         # Each ends in the step next to the present.
-        self._past: list[_Step] = []
-        self._future: list[_Step] = []
+        self._past: list[_HistoryEntry] = []
+        self._future: list[_HistoryEntry] = []
 
     @property
     def can_undo(self) -> bool:
@@ -42,17 +42,17 @@ class History:
 
     def push(self, document: Document, jump: object = None) -> None:
         """Starts a new step. To go on with the current one, set `present`."""
-        self._past, self._future = [*self._past, _Step(self.present, jump)], []
+        self._past, self._future = [*self._past, _HistoryEntry(self.present, jump)], []
         self.present = document
 
     def undo(self) -> None:
         *self._past, step = self._past
-        self._future, self.jumped = [*self._future, _Step(self.present, step.jump)], step.jump
+        self._future, self.jumped = [*self._future, _HistoryEntry(self.present, step.jump)], step.jump
         self.present = step.document(self.present)
 
     def redo(self) -> None:
         *self._future, step = self._future
-        self._past, self.jumped = [*self._past, _Step(self.present, step.jump)], step.jump
+        self._past, self.jumped = [*self._past, _HistoryEntry(self.present, step.jump)], step.jump
         self.present = step.document(self.present)
 
     def pack(self) -> Iterator[None]:
@@ -63,11 +63,11 @@ class History:
                     yield None
 
 
-class _Step:
+class _HistoryEntry:
     def __init__(self, document: Document, jump: object) -> None:
         self.jump = jump
         self._frozen: ArrayLike = ()
-        self._curves: list[Curve] = []
+        self._curves: list[ActivationCurve] = []
         self._state: tuple[Document, tuple[_Difference, _Difference] | None] = (document, None)
 
     def document(self, nearer: Document) -> Document:
@@ -81,7 +81,7 @@ class _Step:
         flat = Graph.of(neurons.undone(base.neurons), links.undone(base.links), self._frozen, curves)
         return _with_network(document, grouped(flat))
 
-    def pack(self, nearer: "_Step") -> bool:
+    def pack(self, nearer: "_HistoryEntry") -> bool:
         document = self._state[0]
         network, base = document.scene.model.network, nearer._state[0].scene.model.network
         if not (network and base) or network.parameter_count <= SMALL:
@@ -97,16 +97,16 @@ class _Step:
 class _Difference:
     """The rows of a table that another lacks or has otherwise, and the keys of those only in the other."""
 
-    def __init__(self, rows: Table, other: Table) -> None:
+    def __init__(self, rows: RecordArray, other: RecordArray) -> None:
         _, mine, theirs = np.intersect1d(_keys(rows), _keys(other), assume_unique=True, return_indices=True)
         self._rows = np.delete(rows, mine[rows[mine] == other[theirs]])
         self._absent = np.delete(_keys(other), theirs)
 
-    def undone(self, other: Table) -> Table:
+    def undone(self, other: RecordArray) -> RecordArray:
         return np.concatenate([other[~np.isin(_keys(other), self._absent)], self._rows])
 
 
-def _keys(rows: Table) -> Table:
+def _keys(rows: RecordArray) -> RecordArray:
     return rows["id"] if "id" in (rows.dtype.names or ()) else keys(rows)
 
 

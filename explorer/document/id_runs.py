@@ -8,13 +8,13 @@ from numpy.typing import ArrayLike
 
 from explorer.arrays import Ints, distinct
 
-Count: TypeAlias = Annotated[int, Meta(ge=0, le=2**31)]
+RunNumber: TypeAlias = Annotated[int, Meta(ge=0, le=2**31)]
 """An id or a number of things. JSON's integers have no bound, but NumPy's have."""
-Runs: TypeAlias = tuple[tuple[Count, Count], ...]
+IdRuns: TypeAlias = tuple[tuple[RunNumber, RunNumber], ...]
 """Ascending, each from its first id up to but without its second."""
 
 
-def runs(ids: ArrayLike) -> Runs:
+def runs(ids: ArrayLike) -> IdRuns:
     ordered = distinct(np.asarray(ids, int))
     if not len(ordered):
         return ()
@@ -23,7 +23,7 @@ def runs(ids: ArrayLike) -> Runs:
     return tuple(zip(starts.tolist(), (lasts + 1).tolist(), strict=True))
 
 
-def among(chosen: Runs, ids: Ints) -> Ints:
+def among(chosen: IdRuns, ids: Ints) -> Ints:
     """Those of the ascending `ids` that are in the runs."""
     spans = np.searchsorted(ids, np.array(chosen, int).reshape(-1, 2))
     return np.concatenate([np.empty(0, int), *(ids[start:stop] for start, stop in spans.tolist())])

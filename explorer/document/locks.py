@@ -18,17 +18,23 @@ _GIVEN_BY = {
 """The control that each field of a scene's training needs."""
 
 
-def barred(document: Document) -> tuple[str, ...]:
+def barred_controls(document: Document) -> tuple[str, ...]:
     """The controls that are locked or hidden. A lecturer's own copy has none."""
     exercise = document.exercise
-    return _implied(*exercise.locked, *exercise.hidden) if exercise and exercise.handed_out else ()
+    return (
+        _with_implied_controls(*exercise.locked, *exercise.hidden) if exercise and exercise.handed_out else ()
+    )
 
 
-def hidden(document: Document) -> tuple[str, ...]:
-    return _implied(*document.exercise.hidden) if document.exercise and barred(document) else ()
+def hidden_controls(document: Document) -> tuple[str, ...]:
+    return (
+        _with_implied_controls(*document.exercise.hidden)
+        if document.exercise and barred_controls(document)
+        else ()
+    )
 
 
-def _implied(*controls: str) -> tuple[str, ...]:
+def _with_implied_controls(*controls: str) -> tuple[str, ...]:
     """A search for a shape trains networks, so it goes when training does."""
     return (*controls, "search") if "training" in controls else controls
 
@@ -42,7 +48,7 @@ def breach(document: Document, scene: Scene, by: str = "") -> str:
 
     Weights do not tell how they were found, so `by` names the control that gave them, or is "paste".
     """
-    locks = barred(document)
+    locks = barred_controls(document)
     return next((need for need in _needs(document.scene, scene, by) if need in locks), "") if locks else ""
 
 

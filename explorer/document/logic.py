@@ -20,27 +20,29 @@ from explorer.targets.truth import TruthTable
 
 
 @dataclass(frozen=True, eq=False)
-class Unit:
+class ThresholdUnit:
     """Fires when weights · inputs ≥ threshold."""
 
     weights: Floats
     threshold: float
 
-    def converted(self, signed: bool) -> "Unit":
+    def converted(self, signed: bool) -> "ThresholdUnit":
         """The same unit for inputs of ±1 rather than 0 and 1, or the other way."""
         total = float(self.weights.sum())
         if signed:
-            return Unit(self.weights / 2, self.threshold - total / 2)
-        return Unit(self.weights * 2, self.threshold + total)
+            return ThresholdUnit(self.weights / 2, self.threshold - total / 2)
+        return ThresholdUnit(self.weights * 2, self.threshold + total)
 
     @property
     def network(self) -> Network:
         return unit(self.weights, self.threshold)
 
-    def as_mcculloch_pitts(self) -> "Unit":
+    def as_mcculloch_pitts(self) -> "ThresholdUnit":
         """For inputs of 0 and 1. A negative weight becomes an inhibitory input, which outweighs the rest."""
         most = len(self.weights) + 1.0
-        return Unit(np.where(self.weights < 0, -most, 1.0), float(np.clip(np.ceil(self.threshold), 0, most)))
+        return ThresholdUnit(
+            np.where(self.weights < 0, -most, 1.0), float(np.clip(np.ceil(self.threshold), 0, most))
+        )
 
     @property
     def is_mcculloch_pitts(self) -> bool:
@@ -62,7 +64,7 @@ def has_two_classes(scene: Scene) -> bool:
     return bool(scene.samples and len(scene.samples.classes) == 2 and len(scene.samples.points))
 
 
-def unit_of(scene: Scene) -> Unit | None:
+def unit_of(scene: Scene) -> ThresholdUnit | None:
     """The network, if it is one step unit on the target's inputs."""
     network, samples = scene.model.network, scene.samples
     if not (network and samples and network.inputs == samples.inputs == len(network.neurons) - 1):
@@ -72,22 +74,22 @@ def unit_of(scene: Scene) -> Unit | None:
         return None
     links, weights = graph(network).links, np.zeros(network.inputs)
     weights[np.searchsorted(network.groups[0].neurons, links["source"])] = links["weight"]
-    return Unit(weights, 0.0 - float(last.bias[0]))
+    return ThresholdUnit(weights, 0.0 - float(last.bias[0]))
 
 
-def rebuilt(scene: Scene, network: Network) -> Scene:
+def with_logic_network(scene: Scene, network: Network) -> Scene:
     """With another network for its rows, laid out afresh."""
     assert scene.samples
     fresh = scene.with_model(Model(network=network))
     return fresh.with_target(scene.target, scene.domain[: scene.samples.inputs])
 
 
-def with_unit(scene: Scene, new: Unit) -> Scene:
+def with_unit(scene: Scene, new: ThresholdUnit) -> Scene:
     """A unit that is there already keeps its place in the diagram."""
     network = new.network
     if unit_of(scene) and np.array_equal(scene.network.neurons, network.neurons):
         return scene.with_network(network)
-    return rebuilt(scene, network)
+    return with_logic_network(scene, network)
 
 
 def with_table(scene: Scene, table: TruthTable) -> Scene:
@@ -95,12 +97,14 @@ def with_table(scene: Scene, table: TruthTable) -> Scene:
     network = scene.model.network
     if scene.samples and network and (network.inputs, network.outputs) == (table.inputs, 1):
         return scene.with_target(table, scene.domain if table_of(scene) else table.domain)
-    fresh = Unit(np.ones(table.inputs), table.inputs)
+    fresh = ThresholdUnit(np.ones(table.inputs), table.inputs)
     fresh = fresh.converted(True) if table.signed else fresh
-    return rebuilt(scene.with_model(Model(network=network)).with_target(table, table.domain), fresh.network)
+    return with_logic_network(
+        scene.with_model(Model(network=network)).with_target(table, table.domain), fresh.network
+    )
 
 
-def toggled(scene: Scene, row: int) -> Scene:
+def toggle_row(scene: Scene, row: int) -> Scene:
     table = table_of(scene)
     assert table
     column = table.column[:row] + "10"[int(table.column[row])] + table.column[row + 1 :]
@@ -118,7 +122,7 @@ def preset_of(table: TruthTable) -> str | None:
     return next((name for name in named if named_preset(name, table.inputs).text == table.text), None)
 
 
-def resized(table: TruthTable, inputs: int) -> TruthTable:
+def resize_table(table: TruthTable, inputs: int) -> TruthTable:
     """A preset stays one. Otherwise new inputs are ignored, and those that go are taken to be off."""
     if name := preset_of(table):
         return replace(named_preset(name, inputs), signed=table.signed)

@@ -15,7 +15,7 @@ def entries(scene: Scene) -> Floats | None:
     return values_of(target) if suits and isinstance(target, Data) else None
 
 
-def chosen(scene: Scene, f: Floats) -> tuple[int, int]:
+def entry_at_probe(scene: Scene, f: Floats) -> tuple[int, int]:
     """The entry nearest to the probe."""
     probe = scene.view.probe if len(scene.view.probe or ()) == 2 else None
     i, j = np.round(probe or (1, 1)).clip(0, np.subtract(f.shape, 1)).astype(int).tolist()

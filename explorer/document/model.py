@@ -10,7 +10,7 @@ from explorer.constructions.lookup import Lookup
 from explorer.constructions.relu import Interpolant, Sawtooth, Tent
 from explorer.constructions.towers import Towers
 from explorer.constructions.within import Within
-from explorer.document.id_runs import Runs
+from explorer.document.id_runs import IdRuns
 from explorer.errors import InputError
 from explorer.network.network import Network
 from explorer.words import counted
@@ -22,7 +22,7 @@ RECIPES: tuple[type[Recipe], ...] = get_args(Recipe)
 class Part(Struct, frozen=True, omit_defaults=True):
     """Neurons that stand together on the canvas: a single one, a layer or a block."""
 
-    neurons: Runs
+    neurons: IdRuns
     at: tuple[float, float]
     """Its middle."""
     block: Block | None = None

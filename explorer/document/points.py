@@ -18,7 +18,7 @@ from explorer.network.network import Network
 from explorer.targets.data import Data
 from explorer.targets.sets import SETS, Synthetic, no_points
 
-Start = Literal["keep", "towers", "dense"]
+DataStart = Literal["keep", "towers", "dense"]
 """The network that new data begin with."""
 HIDDEN = 16
 PICTURE_TOWERS = 100
@@ -34,7 +34,7 @@ def has_own_network(scene: Scene) -> bool:
     return bool(scene.model.network and len(scene.model.network.neurons))
 
 
-def starts(scene: Scene, data: Data) -> list[Start]:
+def starts(scene: Scene, data: Data) -> list[DataStart]:
     """Those that suit the data, the best first."""
     network = scene.model.network
     shaped = network and (network.inputs, network.outputs) == (
@@ -46,8 +46,8 @@ def starts(scene: Scene, data: Data) -> list[Start]:
     fits = shaped and (bool(data.classes) or all(name == "identity" for name in ends))
     # Towers have an entry of their own, which also chooses their count.
     fits = fits or (isinstance(recipe := scene.model.recipe, Kolmogorov) and recipe.suits(data, data.inputs))
-    suits: dict[Start, object] = {"keep": fits, "towers": data.inputs <= 2, "dense": True}
-    last: list[Start] = ["keep"] if shaped and not fits else []
+    suits: dict[DataStart, object] = {"keep": fits, "towers": data.inputs <= 2, "dense": True}
+    last: list[DataStart] = ["keep"] if shaped and not fits else []
     return [start for start in suits if suits[start]] + last
 
 
@@ -77,18 +77,20 @@ def towers_for(data: Data) -> Towers:
     return Towers(int(np.clip(round(share * rows**0.5), 4, most)))
 
 
-def with_data(scene: Scene, data: Data, start: Start | None = None, domain: Domain = ()) -> Scene:
+def with_data(scene: Scene, data: Data, start: DataStart | None = None, domain: Domain = ()) -> Scene:
     start, domain = start or starts(scene, data)[0], domain or data.domain
     if start == "keep":
         return with_telling_plane(
-            _facing(scene.with_target(for_network(scene.model.network, data), domain), data)
+            _with_varying_axes(scene.with_target(for_network(scene.model.network, data), domain), data)
         )
     model = Model(towers_for(data)) if start == "towers" else Model(network=_dense(data, domain))
     view = View(camera=replace(scene.view.camera, zoom=1.0))
-    return with_telling_plane(_facing(Scene(data, domain, model, view, scene.training.afresh()), data))
+    return with_telling_plane(
+        _with_varying_axes(Scene(data, domain, model, view, scene.training.afresh()), data)
+    )
 
 
-def _facing(scene: Scene, data: Data) -> Scene:
+def _with_varying_axes(scene: Scene, data: Data) -> Scene:
     """Plots the inputs that vary most, if the ones on show never do, like the corners of pictures."""
     spread = data.points[:: len(data.points) // 1000 + 1].std(axis=0) if len(data.points) else np.ones(1)
     if len(spread) <= max(2, *scene.axes) or spread[list(scene.axes)].all():
@@ -104,7 +106,7 @@ def _dense(data: Data, domain: Domain) -> Network:
     return edits.set_biases(network, last.neurons, (last.bias + lack.mean(axis=0)).round(2))
 
 
-def redrawn(scene: Scene, noise: float, seed: int) -> Scene:
+def resample_data(scene: Scene, noise: float, seed: int) -> Scene:
     """The same built-in set again. The domain grows if a point would leave it, and else stands still."""
     assert isinstance(scene.target, Synthetic)
     data = SETS[scene.target.title](noise, seed, len(scene.target.points))
@@ -128,7 +130,7 @@ def takes_paint(data: Data) -> bool:
     return bool(data.classes) or data.inputs == data.outputs == 1
 
 
-def painted(scene: Scene, places: Floats, label: int) -> Scene:
+def add_points(scene: Scene, places: Floats, label: int) -> Scene:
     """With a row at each place of the plot, shape (rows, 2), that lies in the domain."""
     data = canvas(scene)
     assert data
@@ -146,7 +148,7 @@ def painted(scene: Scene, places: Floats, label: int) -> Scene:
     )
 
 
-def erased(scene: Scene, places: Floats, radii: Floats) -> Scene:
+def erase_points(scene: Scene, places: Floats, radii: Floats) -> Scene:
     """Without the rows that are drawn within an ellipse of these radii around any of the places."""
     data = canvas(scene)
     assert data

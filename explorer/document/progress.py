@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from explorer.document.document import Document
 from explorer.document.scene import Scene
-from explorer.document.steps import changed, holds, same_scene
+from explorer.document.steps import change_step, holds, same_scene
 from explorer.document.view import View
 from explorer.network.graph import graph, keys
 from explorer.network.network import Network
@@ -40,7 +40,7 @@ def current_step(document: Document) -> int:
     return max(range(len(document.steps)), key=rank, default=0)
 
 
-def bookmarked(document: Document, index: int) -> Document:
+def with_bookmark(document: Document, index: int) -> Document:
     """The document, such that it opens at this step."""
     return document if current_step(document) == index else replace(document, step=index)
 
@@ -54,13 +54,13 @@ def put_away(document: Document, index: int, saved: Document | None) -> Document
         return document
     # The step on show has no other work, unless its author came to it by way of the Steps dock.
     free = next((k for k in (index, *range(len(steps))) if not steps[k].work), index)
-    return replace(document, steps=changed(steps, free, work=scene))
+    return replace(document, steps=change_step(steps, free, work=scene))
 
 
-def turned_to(document: Document, index: int) -> Document:
+def go_to_step(document: Document, index: int) -> Document:
     """With this step on show, and with the work that it kept if there is any."""
     step = document.steps[index]
-    steps = changed(document.steps, index, work=None) if step.work else document.steps
+    steps = change_step(document.steps, index, work=None) if step.work else document.steps
     return replace(document, scene=step.work or step.scene, steps=steps)
 
 

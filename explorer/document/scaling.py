@@ -9,8 +9,8 @@ from msgspec import Meta, Struct
 
 from explorer.document.model import Model
 
-Family: TypeAlias = Literal["equal", "adaptive", "relu", "kolmogorov", "shallow", "deep"]
-FAMILIES: dict[Family, str] = {
+ScalingFamily: TypeAlias = Literal["equal", "adaptive", "relu", "kolmogorov", "shallow", "deep"]
+FAMILIES: dict[ScalingFamily, str] = {
     "equal": "equal towers",
     "adaptive": "adaptive towers",
     "relu": "ReLU interpolant",
@@ -22,14 +22,14 @@ EXACT = 1e-12
 """An error below this share of the target's range is rounding."""
 STALLED = -0.2
 """If the error falls more slowly than this power of the towers per axis, more of them will not help."""
-Pairs: TypeAlias = list[tuple[int, float]]
+SizeErrors: TypeAlias = list[tuple[int, float]]
 Positive: TypeAlias = Annotated[float, Meta(gt=0)]
 
 
-class Sized(Struct, frozen=True):
+class ScalingPoint(Struct, frozen=True):
     """One network, as a point of the plot."""
 
-    family: Family
+    family: ScalingFamily
     model: Model
     size: Annotated[int, Meta(ge=1, le=2**31)]
     """Its weights and biases, and the values in its curves."""
@@ -38,26 +38,26 @@ class Sized(Struct, frozen=True):
 
 
 class Scaling(Struct, frozen=True):
-    points: tuple[Sized, ...] = ()
+    points: tuple[ScalingPoint, ...] = ()
     spread: Positive = 1.0
     """The target's range."""
     tolerance: Positive = 0.01
     """The ε for which towers are counted."""
-    stops: tuple[tuple[Family, str], ...] = ()
+    stops: tuple[tuple[ScalingFamily, str], ...] = ()
     """The families that ended early, and why."""
 
-    def of(self, family: Family) -> list[Sized]:
+    def of(self, family: ScalingFamily) -> list[ScalingPoint]:
         return sorted((point for point in self.points if point.family == family), key=lambda p: p.size)
 
     @property
-    def rows(self) -> dict[Family, list[Sized]]:
+    def rows(self) -> dict[ScalingFamily, list[ScalingPoint]]:
         """The families that have points."""
         return {family: row for family in FAMILIES if (row := self.of(family))}
 
-    def exact(self, point: Sized) -> bool:
+    def exact(self, point: ScalingPoint) -> bool:
         return point.error <= EXACT * self.spread
 
-    def slope(self, family: Family) -> float | None:
+    def slope(self, family: ScalingFamily) -> float | None:
         """p in error ∝ sizeᵖ. None with fewer than three points."""
         return _power([(point.size, point.error) for point in self.of(family) if not self.exact(point)])
 
@@ -83,12 +83,12 @@ class Scaling(Struct, frozen=True):
         return ceil(count * exp(min(log(self.tolerance / error) / power, 69))) if power else None
 
 
-def _late(pairs: Pairs) -> Pairs:
+def _late(pairs: SizeErrors) -> SizeErrors:
     """The larger half: small networks do not yet resolve the target."""
     return [pair for pair in pairs if pair[1] > 0][-max(3, (len(pairs) + 1) // 2) :]
 
 
-def _power(pairs: Pairs) -> float | None:
+def _power(pairs: SizeErrors) -> float | None:
     """By least squares on log axes."""
     late = _late(pairs)
     if len({size for size, _ in late}) < 3:

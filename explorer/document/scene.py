@@ -15,7 +15,7 @@ from explorer.constructions.lookup import Lookup
 from explorer.constructions.relu import Interpolant
 from explorer.constructions.towers import Towers
 from explorer.constructions.within import Within
-from explorer.document.growth import Moment
+from explorer.document.growth import GrowthState
 from explorer.document.id_runs import among, runs
 from explorer.document.model import Model, Part, Recipe
 from explorer.document.training import Losses, Training
@@ -75,7 +75,7 @@ class Scene(Struct, frozen=True):
             return self
         target = None if self.mismatch else self.target
         return replace(
-            self, target=target, model=replace(self.model, network=_padded(network, len(self.domain)))
+            self, target=target, model=replace(self.model, network=_pad_inputs(network, len(self.domain)))
         )
 
     @property
@@ -281,7 +281,7 @@ class Scene(Struct, frozen=True):
             view = replace(view, selected=runs(among(view.selected, network.neurons)), selected_links=())
         elif self.training.growth and not training.growth:
             # It is still a cascade, with the views of one, but no longer a moment of that run.
-            training = replace(training, growth=Moment(self.training.growth.options, network))
+            training = replace(training, growth=GrowthState(self.training.growth.options, network))
         if before.inputs != network.inputs:
             gone = np.flatnonzero(~np.isin(before.groups[0].neurons, network.groups[0].neurons))
             count = max(network.inputs, self.target.inputs if self.target else 1)
@@ -315,7 +315,7 @@ def _names(target: Target | None, inputs: int) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=2)
-def _padded(network: Network, inputs: int) -> Network:
+def _pad_inputs(network: Network, inputs: int) -> Network:
     missing = inputs - network.inputs
     return edits.add_neurons(network, missing, "input")[0] if missing > 0 else network
 

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from explorer.constructions.parameters import Parameter
-from explorer.document.id_runs import Count
+from explorer.document.id_runs import RunNumber
 from explorer.network.edits import MOST_NEURONS
 from explorer.network.network import Network
 
@@ -14,7 +14,7 @@ Sizes = tuple[int, ...]
 MOST_SHAPES = 4
 
 
-class Rules(Struct, frozen=True):
+class ComparisonSettings(Struct, frozen=True):
     """What is the same for every shape."""
 
     method: Literal["l-bfgs", "adam", "levenberg-marquardt"] = "l-bfgs"
@@ -25,11 +25,11 @@ class Rules(Struct, frozen=True):
 class Trial(Struct, frozen=True):
     error: float | None
     """The RMS error over the domain, or over a table's rows. None if it overflows."""
-    regions: Count | None
+    regions: RunNumber | None
     """Activation patterns on the domain. None if they cannot be counted."""
 
 
-class Entrant(Struct, frozen=True):
+class ComparedShape(Struct, frozen=True):
     sizes: Annotated[tuple[Annotated[int, Meta(ge=1, le=MOST_NEURONS)], ...], Meta(min_length=2)]
     trials: tuple[Trial, ...] = ()
     """By seed, from 0."""
@@ -38,17 +38,17 @@ class Entrant(Struct, frozen=True):
 
     @property
     def title(self) -> str:
-        return spelled(self.sizes)
+        return format_sizes(self.sizes)
 
 
-class Contest(Struct, frozen=True):
-    entrants: Annotated[tuple[Entrant, ...], Meta(min_length=1, max_length=MOST_SHAPES)]
-    rules: Rules = Rules()
-    rows: Count = 0
+class ShapeComparison(Struct, frozen=True):
+    entrants: Annotated[tuple[ComparedShape, ...], Meta(min_length=1, max_length=MOST_SHAPES)]
+    rules: ComparisonSettings = ComparisonSettings()
+    rows: RunNumber = 0
     """How many each was trained on."""
 
 
-def spelled(sizes: Sizes) -> str:
+def format_sizes(sizes: Sizes) -> str:
     return "-".join(map(str, sizes))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from explorer.constructions.dense import parse_sizes
 from explorer.document.scene import Scene
-from explorer.document.shape_comparison import MOST_SHAPES, Sizes, parameters, spelled
+from explorer.document.shape_comparison import MOST_SHAPES, Sizes, format_sizes, parameters
 from explorer.errors import InputError
 from explorer.targets.gallery import gallery
 
@@ -47,12 +47,12 @@ def preset(name: str, scene: Scene) -> tuple[Scene, str]:
     shapes = PRESETS[name](len(scene.domain), scene.target.outputs if scene.target else 1)
     if shapes[0][0] == 2 and (len(scene.domain) == 1 or not scene.target):
         scene = scene.with_example(next(each for each in gallery() if each.name == SURFACE))
-    return scene, ", ".join(map(spelled, shapes))
+    return scene, ", ".join(map(format_sizes, shapes))
 
 
-def suggested(inputs: int, outputs: int) -> str:
+def suggest_shapes(inputs: int, outputs: int) -> str:
     """A wide shape and a deep one."""
-    return ", ".join(spelled((inputs, *hidden, outputs)) for hidden in ((32,), (6, 6)))
+    return ", ".join(format_sizes((inputs, *hidden, outputs)) for hidden in ((32,), (6, 6)))
 
 
 def parse_shapes(text: str, scene: Scene) -> list[Sizes]:
@@ -60,10 +60,10 @@ def parse_shapes(text: str, scene: Scene) -> list[Sizes]:
     ends = len(scene.domain), scene.target_to_learn().outputs
     words = re.findall(r"[^\s,;]+", re.sub(r" ?([-−–x×]) ?", r"\1", " ".join(text.split())))
     if not 2 <= len(words) <= MOST_SHAPES:
-        raise InputError(f"Give two to four shapes, such as {suggested(*ends)}.")
+        raise InputError(f"Give two to four shapes, such as {suggest_shapes(*ends)}.")
     shapes = [tuple(parse_sizes(word)) for word in words]
     for sizes in shapes:
-        name = spelled(sizes)
+        name = format_sizes(sizes)
         if (sizes[0], sizes[-1]) != ends:
             raise InputError(
                 f"{name} must begin with {ends[0]} and end with {ends[1]}: the target's inputs and outputs."

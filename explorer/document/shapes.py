@@ -8,9 +8,9 @@ import numpy as np
 from msgspec.structs import replace
 
 from explorer.arrays import Floats, Ints
-from explorer.constructions.blocks import Kind
+from explorer.constructions.blocks import BlockKind
 from explorer.document import tuning
-from explorer.document.detected_towers import Standing
+from explorer.document.detected_towers import DetectedTowers
 from explorer.document.id_runs import among
 from explorer.document.scene import Scene
 from explorer.network.graph import graph
@@ -18,8 +18,8 @@ from explorer.network.network import Network
 
 
 @dataclass(frozen=True, eq=False)
-class Shape:
-    kind: Kind
+class TowerShape:
+    kind: BlockKind
     walls: Floats
     """Shape (plotted inputs, 2). The two are equal for a step or a hinge, and NaN where there are none."""
     height: float
@@ -29,7 +29,7 @@ class Shape:
     """Like `walls`: the neighbours' walls, which these must not pass."""
 
 
-def tower_shape(towers: Standing, index: int) -> Shape:
+def tower_shape(towers: DetectedTowers, index: int) -> TowerShape:
     walls, room = towers.walls[index], None
     if towers.shared:
         lines = towers.walls.swapaxes(0, 1)
@@ -39,10 +39,10 @@ def tower_shape(towers: Standing, index: int) -> Shape:
                 for line, (low, high) in zip(lines, walls, strict=True)
             ]
         )
-    return Shape("tower", walls, float(towers.heights[index]), partial(_with_tower, towers, index), room)
+    return TowerShape("tower", walls, float(towers.heights[index]), partial(_with_tower, towers, index), room)
 
 
-def block_shapes(scene: Scene, most: int) -> Iterator[Shape]:
+def block_shapes(scene: Scene, most: int) -> Iterator[TowerShape]:
     """The blocks that a plotted input feeds directly. Of more than `most`, only the selected one."""
     blocks = [(index, part) for index, part in enumerate(scene.model.parts) if part.block]
     for index, part in blocks:
@@ -58,7 +58,7 @@ def block_shapes(scene: Scene, most: int) -> Iterator[Shape]:
                 half = width / 2 * block.kind.startswith("tower")
                 walls[axis], ports[axis] = (position - half, position + half), port
         if ports:
-            yield Shape(block.kind, walls, block.height, partial(_with_block, index, ports))
+            yield TowerShape(block.kind, walls, block.height, partial(_with_block, index, ports))
 
 
 def _with_block(index: int, ports: dict[int, int], scene: Scene, shifts: Floats, rise: float) -> Scene:
@@ -80,7 +80,7 @@ def _tidy(values: list[float]) -> tuple[float, ...]:
     return tuple(float(f"{value:.13g}") for value in values)
 
 
-def _with_tower(towers: Standing, index: int, scene: Scene, shifts: Floats, rise: float) -> Scene:
+def _with_tower(towers: DetectedTowers, index: int, scene: Scene, shifts: Floats, rise: float) -> Scene:
     if shifts.any():
         steps = towers.steps[index].ravel()
         biases = _biases(scene.network, steps) - (towers.w[index] * shifts).ravel()

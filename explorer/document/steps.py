@@ -14,7 +14,7 @@ MOST = 500
 Steps = tuple[Step, ...]
 
 
-def captured(steps: Steps, index: int, scene: Scene, panels: tuple[str, ...]) -> Steps:
+def capture_step(steps: Steps, index: int, scene: Scene, panels: tuple[str, ...]) -> Steps:
     """With a new step at `index`, under a name that no other has."""
     _limit(len(steps) + 1)
     taken = {step.name for step in steps}
@@ -22,16 +22,16 @@ def captured(steps: Steps, index: int, scene: Scene, panels: tuple[str, ...]) ->
     return (*steps[:index], Step(name, scene, panels), *steps[index:])
 
 
-def changed(steps: Steps, index: int, **changes: object) -> Steps:
+def change_step(steps: Steps, index: int, **changes: object) -> Steps:
     return (*steps[:index], replace(steps[index], **changes), *steps[index + 1 :])
 
 
-def removed(steps: Steps, index: int) -> Steps:
+def remove_step(steps: Steps, index: int) -> Steps:
     return steps[:index] + steps[index + 1 :]
 
 
-def moved(steps: Steps, index: int, to: int) -> Steps:
-    rest = removed(steps, index)
+def move_step(steps: Steps, index: int, to: int) -> Steps:
+    rest = remove_step(steps, index)
     return (*rest[:to], steps[index], *rest[to:])
 
 

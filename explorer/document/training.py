@@ -2,11 +2,11 @@
 
 from msgspec import Struct
 
-from explorer.document.growth import Moment, Race
-from explorer.document.id_runs import Count
+from explorer.document.growth import GrowthState, Race
+from explorer.document.id_runs import RunNumber
 from explorer.document.scaling import Scaling
-from explorer.document.shape_comparison import Contest
-from explorer.learning.cascade.options import Options
+from explorer.document.shape_comparison import ShapeComparison
+from explorer.learning.cascade.options import CascadeOptions
 from explorer.learning.settings import Settings
 from explorer.network.network import Network
 
@@ -14,13 +14,13 @@ from explorer.network.network import Network
 class Losses(Struct, frozen=True):
     """A loss curve. Late epochs are thinned out."""
 
-    points: tuple[tuple[Count, float, float | None], ...] = ()
+    points: tuple[tuple[RunNumber, float, float | None], ...] = ()
     """Each an epoch, its loss, and the loss on the held-out share if there is one."""
-    at: Count | None = None
+    at: RunNumber | None = None
     """The epoch on show, if the run has been rewound."""
 
 
-class Contender(Struct, frozen=True):
+class ComparedRun(Struct, frozen=True):
     title: str
     network: Network
     error: str
@@ -31,11 +31,11 @@ class Contender(Struct, frozen=True):
 class Training(Struct, frozen=True, omit_defaults=True):
     settings: Settings = Settings()
     losses: Losses = Losses()
-    contenders: tuple[Contender, ...] = ()
+    contenders: tuple[ComparedRun, ...] = ()
     """A network as it was, trained further, and trained from random weights."""
-    contest: Contest | None = None
-    cascade: Options = Options()
-    growth: Moment | None = None
+    contest: ShapeComparison | None = None
+    cascade: CascadeOptions = CascadeOptions()
+    growth: GrowthState | None = None
     race: Race | None = None
     scaling: Scaling | None = None
 

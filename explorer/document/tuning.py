@@ -20,17 +20,17 @@ from explorer.network.network import Network
 
 def with_weights(scene: Scene, sources: ArrayLike, targets: ArrayLike, values: ArrayLike) -> Scene:
     network = edits.set_weights(scene.network, sources, targets, values)
-    return opened(scene, np.append(sources, targets)).with_network(network)
+    return dissolve_blocks(scene, np.append(sources, targets)).with_network(network)
 
 
 def with_all_weights(scene: Scene, network: Network) -> Scene:
     """For a network of the same neurons, such as training gives."""
     blocks = any(part.block for part in scene.model.parts)
-    return (opened(scene, network.neurons) if blocks else scene).with_network(network)
+    return (dissolve_blocks(scene, network.neurons) if blocks else scene).with_network(network)
 
 
 def with_biases(scene: Scene, ids: ArrayLike, values: ArrayLike) -> Scene:
-    return opened(scene, ids).with_network(edits.set_biases(scene.network, ids, values))
+    return dissolve_blocks(scene, ids).with_network(edits.set_biases(scene.network, ids, values))
 
 
 def with_frozen(scene: Scene, sources: ArrayLike, targets: ArrayLike, frozen: bool) -> Scene:
@@ -49,7 +49,7 @@ def with_selection_frozen(scene: Scene, frozen: bool) -> Scene:
 
 
 def with_activation(scene: Scene, ids: ArrayLike, activation: Activation) -> Scene:
-    return opened(scene, ids).with_network(edits.set_activation(scene.network, ids, activation))
+    return dissolve_blocks(scene, ids).with_network(edits.set_activation(scene.network, ids, activation))
 
 
 def with_relus(scene: Scene) -> Scene:
@@ -95,9 +95,9 @@ def with_block(scene: Scene, index: int, block: Block) -> Scene:
     return scene.with_network(block.written_to(scene.network, ids), tuple(parts))
 
 
-def opened(scene: Scene, ids: ArrayLike) -> Scene:
+def dissolve_blocks(scene: Scene, ids: ArrayLike) -> Scene:
     """The blocks that hold any of these neurons become plain neurons."""
     touched = distinct(np.asarray(ids, int))
     held = [among(part.neurons, touched) for part in scene.model.parts if part.block]
     inside = np.sort(np.concatenate([np.empty(0, int), *held]))
-    return arrangement.opened(scene, inside) if len(inside) else scene
+    return arrangement.ungroup_parts(scene, inside) if len(inside) else scene

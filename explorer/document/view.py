@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
 from explorer.arrays import Domain, Floats, Interval
-from explorer.document.id_runs import Count, Runs
+from explorer.document.id_runs import IdRuns, RunNumber
 from explorer.errors import InputError
 from explorer.targets.domain import as_domain
 
@@ -66,15 +66,15 @@ class View(Struct, frozen=True):
     """Whether a step unit is written with its threshold θ, rather than its bias b = −θ."""
     picked: tuple[float, ...] | None = None
     """The tower that stands on this point is lit."""
-    selected: Runs = ()
+    selected: IdRuns = ()
     """Neurons. After an undo, some may no longer exist."""
-    selected_links: tuple[tuple[Count, Count], ...] = ()
+    selected_links: tuple[tuple[RunNumber, RunNumber], ...] = ()
     """Each by its source and its target."""
     probe: tuple[float, ...] | None = None
     """A value for every input, whose way through the network the diagram shows."""
     hidden_layer: int = -1
     """Which layer the hidden space shows, counting from 0; by default the last."""
-    hidden_units: tuple[Count, ...] = ()
+    hidden_units: tuple[RunNumber, ...] = ()
     """The neurons on its three axes, where there are more to choose from."""
     slow_start: bool = True
     """Whether a training run gathers speed, so that a short one can be watched."""

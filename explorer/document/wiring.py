@@ -10,31 +10,31 @@ from explorer.arrays import Floats, Ints
 from explorer.constructions.blocks import Block
 from explorer.constructions.dense import HIDDEN_SPREAD, OUTPUT_SPREAD, scattered, seeded
 from explorer.document import tuning
-from explorer.document.arrangement import members, parts_of, touched, with_parts
+from explorer.document.arrangement import members, parts_holding, parts_of, with_parts
 from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.network import edits
-from explorer.network.graph import LINK, OUTPUT, Table, graph, keys, table
+from explorer.network.graph import LINK, OUTPUT, RecordArray, graph, keys, table
 
-Pairs: TypeAlias = Sequence[tuple[int, int]]
+LinkPairs: TypeAlias = Sequence[tuple[int, int]]
 """Links, each by its source and its target."""
 
 
 def refusal(scene: Scene, sources: Ints, targets: Ints, port: int | None = None) -> str:
-    """Why `wired` would refuse; empty if it would not."""
+    """Why `add_links` would refuse; empty if it would not."""
     try:
-        _checked(scene, sources, targets, port)
+        _check_links(scene, sources, targets, port)
     except InputError as error:
         return str(error)
     return ""
 
 
-def wired(scene: Scene, sources: Ints, targets: Ints, port: int | None = None) -> Scene:
+def add_links(scene: Scene, sources: Ints, targets: Ints, port: int | None = None) -> Scene:
     """Every source feeds every target. One link gets the weight 1, and several get seeded ones.
 
     Without a `port`, the sources take a block's ports in turn, from the first that is free.
     """
-    flat, (links, sources, targets) = graph(scene.network), _checked(scene, sources, targets, port)
+    flat, (links, sources, targets) = graph(scene.network), _check_links(scene, sources, targets, port)
     network = scene.network
     weights: Floats = np.ones((len(sources), len(targets)))
     if weights.size > 1:
@@ -47,16 +47,16 @@ def wired(scene: Scene, sources: Ints, targets: Ints, port: int | None = None) -
     return scene.with_network(network, parts_of(scene))
 
 
-def unwired(scene: Scene, pairs: Pairs | Ints) -> Scene:
+def remove_links(scene: Scene, pairs: LinkPairs | Ints) -> Scene:
     network = edits.disconnect(scene.network, *np.reshape(pairs, (-1, 2)).T)
     return replace(scene, view=replace(scene.view, selected_links=())).with_network(network, parts_of(scene))
 
 
-def with_strength(scene: Scene, pairs: Pairs, value: float) -> Scene:
+def with_strength(scene: Scene, pairs: LinkPairs, value: float) -> Scene:
     """Sets what a line of the diagram stands for: a weight, or a block's height or steepness."""
     source, target = np.array(pairs[0])[:, None]
     for ids, number in ((source, "height"), (target, "steepness")):
-        part = next(iter(touched(scene, ids)), None)
+        part = next(iter(parts_holding(scene, ids)), None)
         if part and part.block and (number == "height" or part.block.kind != "hinge"):
             block = replace(part.block, **{number: value})
             return tuning.with_block(with_parts(scene, parts_of(scene)), parts_of(scene).index(part), block)
@@ -75,7 +75,9 @@ def weights_into(scene: Scene, sources: Ints, targets: Ints) -> tuple[Floats, Fl
     return seeded(samples, len(targets), OUTPUT_SPREAD if last else HIDDEN_SPREAD, random)
 
 
-def _checked(scene: Scene, sources: Ints, targets: Ints, port: int | None) -> tuple[Table, Ints, Ints]:
+def _check_links(
+    scene: Scene, sources: Ints, targets: Ints, port: int | None
+) -> tuple[RecordArray, Ints, Ints]:
     """The links from and to blocks, and the sources and targets that are in none."""
     flat = graph(scene.network)
     if reason := edits.refusal(scene.network, sources, targets):
@@ -102,5 +104,5 @@ def _checked(scene: Scene, sources: Ints, targets: Ints, port: int | None) -> tu
 
 def _blocks(scene: Scene, ids: Ints) -> tuple[list[tuple[Block, Ints]], Ints]:
     """The blocks among these neurons, and the neurons that are in none."""
-    blocks = [(part.block, members(scene, part)) for part in touched(scene, ids) if part.block]
+    blocks = [(part.block, members(scene, part)) for part in parts_holding(scene, ids) if part.block]
     return blocks, np.setdiff1d(ids, [neuron for _, own in blocks for neuron in own])

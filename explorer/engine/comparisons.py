@@ -9,14 +9,14 @@ from msgspec import structs
 
 from explorer.document.model import Model
 from explorer.document.scene import Scene
-from explorer.document.training import Contender, Losses, Training
+from explorer.document.training import ComparedRun, Losses, Training
 from explorer.document.view import View
-from explorer.engine.jobs import Request, Result, Results, Study
-from explorer.engine.plots import flat_job
-from explorer.engine.runs import epochs, problem, redrawn
+from explorer.engine.jobs import ErrorSearch, Request, Result, Results
+from explorer.engine.plots import plot2d_job
+from explorer.engine.runs import epochs, problem, with_random_weights
 from explorer.engine.timeline import Timeline
 from explorer.figures.marks import Curve, Image, Mark, Plot, Plots, Text
-from explorer.figures.plot2d.losses import contender_colour, loss_plot, race_plot
+from explorer.figures.plot2d.losses import loss_plot, race_plot, run_colour
 from explorer.figures.ticks import short
 from explorer.network.network import Network
 
@@ -28,54 +28,56 @@ def loss_job(request: Request) -> Results:
     yield Result(request, Plots((loss_plot(request.scene.training.losses, request.theme),)))
 
 
-def comparing(scene: Scene) -> Generator[float | None, None, tuple[Contender, ...]]:
+def run_comparison(scene: Scene) -> Generator[float | None, None, tuple[ComparedRun, ...]]:
     """Yields the share that is done. Both runs have the scene's settings."""
     network, x, _ = problem(scene)
     settings, afforded = scene.training.settings, WORK // max(len(x) * network.parameter_count, 1)
     settings = structs.replace(settings, epochs=min(settings.epochs, max(afforded, FEWEST)))
     scene = structs.replace(scene, training=Training(settings))
-    further = yield from _trained("Trained further", scene, 0)
-    afresh = yield from _trained("From random weights", redrawn(scene), 0.5)
+    further = yield from _train_for_comparison("Trained further", scene, 0)
+    afresh = yield from _train_for_comparison("From random weights", with_random_weights(scene), 0.5)
     title = "Constructed" if scene.model.recipe else "As it was"
     error = yield from _error(scene, scene.network)
-    return Contender(title, scene.network, error, Losses(further.losses.points[:1])), further, afresh
+    return ComparedRun(title, scene.network, error, Losses(further.losses.points[:1])), further, afresh
 
 
 def side_by_side_job(request: Request) -> Results:
     contenders, plots = request.scene.training.contenders, []
     for index, each in enumerate(contenders):
-        colour = contender_colour(index, request.theme)
-        plots.append(keyed_plot(alone(request, each.network), each.title, each.error, colour))
+        colour = run_colour(index, request.theme)
+        plots.append(keyed_plot(request_for_network(request, each.network), each.title, each.error, colour))
         yield None
     yield Result(request, Plots((*plots, race_plot(contenders, request.theme)), 2))
 
 
-def _trained(title: str, scene: Scene, done: float) -> Generator[float | None, None, Contender]:
+def _train_for_comparison(
+    title: str, scene: Scene, done: float
+) -> Generator[float | None, None, ComparedRun]:
     timeline = Timeline(scene.network.parameter_count)
     for epoch in epochs(scene):
         if epoch:
             timeline.add(epoch)
         yield done + epoch.number / scene.training.settings.epochs / 2 if epoch else None
     network = timeline.moments[-1].network
-    return Contender(title, network, (yield from _error(scene, network)), timeline.losses())
+    return ComparedRun(title, network, (yield from _error(scene, network)), timeline.losses())
 
 
-def studied(scene: Scene, network: Network) -> Generator[None, None, Study]:
+def run_error_search(scene: Scene, network: Network) -> Generator[None, None, ErrorSearch]:
     """The finished search for a network's error on the scene's target."""
-    study = Study(Scene(scene.target, scene.domain, Model(network=network)))
-    while study.advance():
+    error_search = ErrorSearch(Scene(scene.target, scene.domain, Model(network=network)))
+    while error_search.advance():
         yield None
-    return study
+    return error_search
 
 
 def _error(scene: Scene, network: Network) -> Generator[None, None, str]:
-    study = yield from studied(scene, network)
-    if study.score and (wrong := study.score.wrong) is not None:
+    error_search = yield from run_error_search(scene, network)
+    if error_search.score and (wrong := error_search.score.wrong) is not None:
         return f"{wrong.sum():,} of {len(wrong):,} wrong"
-    return f"RMS {short(study.error.rms)}" if study.error else "overflows"
+    return f"RMS {short(error_search.error.rms)}" if error_search.error else "overflows"
 
 
-def alone(request: Request, network: Network, **looks: Any) -> Request:
+def request_for_network(request: Request, network: Network, **looks: Any) -> Request:
     """For another network on the same target, with nothing beside it, in a quarter of the room."""
     whole, (width, height) = request.scene, request.size
     scene = Scene(whole.target, whole.domain, Model(network=network))
@@ -84,20 +86,20 @@ def alone(request: Request, network: Network, **looks: Any) -> Request:
     view = structs.replace(view, axes=(), plane=whole.plane) if whole.plane else view
     view = structs.replace(view, show_towers=False, show_residual=False, **looks)
     scene = structs.replace(scene, view=view).plotted
-    return Request(scene, Study(scene), request.theme, (width // 2, height // 2), request.ratio)
+    return Request(scene, ErrorSearch(scene), request.theme, (width // 2, height // 2), request.ratio)
 
 
-def unlabelled(mark: Mark) -> Mark:
+def without_label(mark: Mark) -> Mark:
     return mark if isinstance(mark, Image | Text) else replace(mark, label="")
 
 
 def keyed_plot(own: Request, title: str, error: str, colour: str) -> Plot:
     """The 2-D plot, whose only key is the network's colour, with its error."""
-    plot: Plot = next(result for result in flat_job(own) if result).value.plots[0]
+    plot: Plot = next(result for result in plot2d_job(own) if result).value.plots[0]
     marks = tuple(
         replace(mark, colour=colour, label="")
         if isinstance(mark, Curve) and mark.label == "network"
-        else unlabelled(mark)
+        else without_label(mark)
         for mark in plot.marks
     )
     key = Curve(np.empty((0, 2)), colour, label=error)

@@ -9,6 +9,6 @@ from explorer.figures.diagram.layout import lay_out
 
 def diagram_job(request: Request, kept: Collection[int] = (), active: Collection[int] = ()) -> Results:
     """`kept` are the neurons that were shown last."""
-    subject = request.subject
-    layout = lay_out(subject.scene, lit_neurons(subject), kept)
-    yield Result(request, diagram(subject, layout, active), detail=layout)
+    context = request.context
+    layout = lay_out(context.scene, lit_neurons(context), kept)
+    yield Result(request, diagram(context, layout, active), detail=layout)

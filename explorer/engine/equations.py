@@ -5,10 +5,10 @@ from time import perf_counter
 import numpy as np
 
 from explorer.engine.jobs import Request, Result, Results
-from explorer.figures.text.equation_layout import blackboard
+from explorer.figures.text.equation_layout import lay_out_equations
 from explorer.figures.text.equations import system
 
-TURN = 0.02
+SLICE_SECONDS = 0.02
 """Seconds. Typesetting that takes longer goes on behind the plots."""
 
 
@@ -18,8 +18,8 @@ def equations_job(request: Request) -> Results:
     equations = system(scene, scene.view.equations)
     shown = np.array([each.neuron for each in equations.equations if each.neuron is not None], int)
     lit = set(shown[np.isin(shown, scene.selected)].tolist())
-    deadline = perf_counter() + TURN
-    for drawing in blackboard(equations, request.theme, request.size[0], request.ratio, lit):
+    deadline = perf_counter() + SLICE_SECONDS
+    for drawing in lay_out_equations(equations, request.theme, request.size[0], request.ratio, lit):
         if drawing:
             yield Result(request, drawing, detail=equations)
         elif perf_counter() > deadline:

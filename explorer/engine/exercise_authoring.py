@@ -13,17 +13,17 @@ from explorer.arrays import Floats
 from explorer.document import tuning
 from explorer.document.arrangement import members
 from explorer.document.document import Document
-from explorer.document.exercise import ORDINARY, Exercise, Goal, Kind, for_students, kinds_for
+from explorer.document.exercise import ORDINARY, Exercise, Goal, GoalKind, for_students, kinds_for
 from explorer.document.model import Model
 from explorer.document.scene import Scene
-from explorer.engine.marking import Mark, marking, size
-from explorer.engine.runs import redrawn
+from explorer.engine.marking import Grade, grade_work, size
+from explorer.engine.runs import with_random_weights
 from explorer.errors import InputError
 from explorer.learning.examples import examples
 from explorer.network.graph import graph, grouped
 
-Start: TypeAlias = Literal["bare", "flat", "random", "same"]
-STARTS: dict[Start, str] = {
+ExerciseStart: TypeAlias = Literal["bare", "flat", "random", "same"]
+STARTS: dict[ExerciseStart, str] = {
     "bare": "The inputs and outputs alone",
     "flat": "This shape, with weights and heights at zero",
     "random": "This shape, with random weights",
@@ -42,7 +42,7 @@ def suggested_locks(scene: Scene) -> tuple[str, ...]:
     return "target", "constructions", *["training"] * (not trained), "search"
 
 
-def suggesting(scene: Scene) -> Generator[None, None, dict[Kind, Goal]]:
+def suggest_goals(scene: Scene) -> Generator[None, None, dict[GoalKind, Goal]]:
     """For each kind of goal that suits the target, one that the scene's own network just meets.
 
     If a constant would meet that too, the network is no solution, and the goal is set without it.
@@ -54,7 +54,7 @@ def suggesting(scene: Scene) -> Generator[None, None, dict[Kind, Goal]]:
     goals, wanted = {}, examples(scene.target, scene.domain)[1]
     for kind in kinds:
         strict = Goal(kind, _EXACT)
-        own = (yield from marking(Exercise("", strict, scene.target, scene.domain), scene)).value
+        own = (yield from grade_work(Exercise("", strict, scene.target, scene.domain), scene)).value
         value, solved = (_error_goal if kind in ("worst", "mean") else _share_goal)(kind, own, wanted)
         goals[kind] = Goal(
             kind,
@@ -66,7 +66,7 @@ def suggesting(scene: Scene) -> Generator[None, None, dict[Kind, Goal]]:
     return goals
 
 
-def _error_goal(kind: Kind, own: float | None, wanted: Floats) -> tuple[float, bool]:
+def _error_goal(kind: GoalKind, own: float | None, wanted: Floats) -> tuple[float, bool]:
     """The error to reach, and whether it follows from the lecturer's `own`."""
     if kind == "worst":
         constant = np.ptp(wanted, axis=0).max() / 2
@@ -79,7 +79,7 @@ def _error_goal(kind: Kind, own: float | None, wanted: Floats) -> tuple[float, b
     return float(Context(2, ROUND_UP).create_decimal(f"{value:.12g}")), solved
 
 
-def _share_goal(kind: Kind, own: float | None, wanted: Floats) -> tuple[float, bool]:
+def _share_goal(kind: GoalKind, own: float | None, wanted: Floats) -> tuple[float, bool]:
     """The same for the share of rows that are right. Without a solution, it is most of the way to all."""
     if kind == "table":
         return 0.0, own == 1
@@ -90,18 +90,18 @@ def _share_goal(kind: Kind, own: float | None, wanted: Floats) -> tuple[float, b
     return ceil(100 * (1 - USUAL * (1 - constant))) / 100, False
 
 
-def start_from(scene: Scene, start: Start) -> Model | None:
+def start_from(scene: Scene, start: ExerciseStart) -> Model | None:
     match start:
         case "bare":
             return None
         case "same":
             return scene.model
         case "random":
-            return redrawn(scene).model
-    return _flattened(scene).model
+            return with_random_weights(scene).model
+    return _with_zero_heights(scene).model
 
 
-def _flattened(scene: Scene) -> Scene:
+def _with_zero_heights(scene: Scene) -> Scene:
     """Blocks keep their places and lose their heights. Lifts have nothing to lose."""
     kept = graph(scene.network).with_role("lift")
     for index, part in enumerate(scene.model.parts):
@@ -115,11 +115,11 @@ def _flattened(scene: Scene) -> Scene:
     return scene.with_network(grouped(flat.with_rows(neurons, links)))
 
 
-def reviewing(scene: Scene, exercise: Exercise) -> Generator[None, None, tuple[Mark, str]]:
+def review_exercise(scene: Scene, exercise: Exercise) -> Generator[None, None, tuple[Grade, str]]:
     """The mark of the lecturer's own network, and a warning if students could have no work to do."""
-    own = yield from marking(exercise, scene)
+    own = yield from grade_work(exercise, scene)
     locks = {*exercise.locked, *exercise.hidden}
-    first = yield from marking(exercise, for_students(Document(scene, exercise=exercise)).scene)
+    first = yield from grade_work(exercise, for_students(Document(scene, exercise=exercise)).scene)
     if first.met:
         return own, "What students start from meets the goal already."
     if {"constructions", "structure"} <= locks and not exercise.start:

@@ -12,12 +12,12 @@ from explorer.constructions.blocks import TITLES, Block
 from explorer.document import tuning
 from explorer.document.id_runs import runs
 from explorer.document.scene import Scene
-from explorer.engine.matrices import Span
+from explorer.engine.matrices import LinkSpan
 from explorer.errors import InputError
 from explorer.figures.names import by_role, neuron_names
 from explorer.figures.ticks import short
 from explorer.network.activations import SLOPED, Activation
-from explorer.network.graph import LINK, Table, graph, keys, table
+from explorer.network.graph import LINK, RecordArray, graph, keys, table
 
 MOST_KNOBS = 16
 """Of one kind. More go in a table."""
@@ -42,11 +42,11 @@ class Knob:
 
 
 @dataclass(frozen=True, eq=False)
-class Sheet:
+class KnobSet:
     title: str
     knobs: list[Knob] = field(default_factory=list)
     hint: str = ""
-    spans: list[Span] = field(default_factory=list)
+    spans: list[LinkSpan] = field(default_factory=list)
     """What the table can show."""
     activations: frozenset[str] = frozenset()
     """Those of the selected neurons."""
@@ -55,42 +55,46 @@ class Sheet:
     """Whether they could have a softmax: they are outputs, and the network has several."""
 
 
-def sheet(scene: Scene) -> Sheet:
+def selection_knobs(scene: Scene) -> KnobSet:
     ids = scene.selected
     if len(ids):
         own = runs(ids)
         for index, part in enumerate(scene.model.parts):
             if part.block and part.neurons == own:
                 knobs = list(block_knobs(scene, index, part.block, ids))
-                return Sheet(TITLES[part.block.kind], knobs, block=True)
+                return KnobSet(TITLES[part.block.kind], knobs, block=True)
         return _neurons(scene, ids)
     if scene.view.selected_links:
         links, (sources, targets) = graph(scene.network).links, np.array(scene.view.selected_links).T
         links = links[np.isin(keys(links), keys(table(LINK, sources, targets, 0)))]
         if len(links) and not len(links := graph(scene.network).tunable(links)):
-            return Sheet("Link into a lift", hint="It carries a factor, and has no weight.")
+            return KnobSet("Link into a lift", hint="It carries a factor, and has no weight.")
         if len(links) > MOST_KNOBS:
-            spans = [Span("Into their neurons", distinct(links["target"]))]
-            return Sheet(f"{len(links):,} links", hint="Their weights are in the table.", spans=spans)
+            spans = [LinkSpan("Into their neurons", distinct(links["target"]))]
+            return KnobSet(f"{len(links):,} links", hint="Their weights are in the table.", spans=spans)
         if len(links):
-            return Sheet("Link" if len(links) == 1 else f"{len(links)} links", _weights(scene, links))
-    return _everything(scene)
+            return KnobSet("Link" if len(links) == 1 else f"{len(links)} links", _weights(scene, links))
+    return _all_knobs(scene)
 
 
-def _everything(scene: Scene) -> Sheet:
+def _all_knobs(scene: Scene) -> KnobSet:
     network, title = scene.network, "Weights and biases"
     count = network.parameter_count
     if not count:
-        return Sheet(title, hint="There are none yet. Add neurons in the Network panel.")
-    spans = [Span(f"Into {_listed(scene, group.neurons)}", group.neurons) for group in network.weighted]
+        return KnobSet(title, hint="There are none yet. Add neurons in the Network panel.")
+    spans = [
+        LinkSpan(f"Into {_list_neurons(scene, group.neurons)}", group.neurons) for group in network.weighted
+    ]
     if scene.model.recipe or count > MOST_KNOBS:
-        return Sheet(title, hint=f"Select a neuron or a link, or see all {count:,} in a table.", spans=spans)
+        return KnobSet(
+            title, hint=f"Select a neuron or a link, or see all {count:,} in a table.", spans=spans
+        )
     ids = np.concatenate([group.neurons for group in network.weighted])
-    return Sheet(title, _parameters(scene, ids, graph(network).links))
+    return KnobSet(title, _parameters(scene, ids, graph(network).links))
 
 
-def _neurons(scene: Scene, ids: Ints) -> Sheet:
-    flat, name = graph(scene.network), _listed(scene, ids)
+def _neurons(scene: Scene, ids: Ints) -> KnobSet:
+    flat, name = graph(scene.network), _list_neurons(scene, ids)
     roles = by_role(scene.network)
     units = ids[~np.isin(ids, np.append(roles["input"], roles["lift"]))]
     incoming, outgoing = flat.between(None, units), flat.tunable(flat.between(ids, None))
@@ -113,11 +117,11 @@ def _neurons(scene: Scene, ids: Ints) -> Sheet:
         knobs += _parameters(scene, units, incoming)
     else:
         knobs += _parameters(scene, units, incoming[:0]) if len(units) == 1 else []
-        spans.append(Span(f"Into {name}", units))
+        spans.append(LinkSpan(f"Into {name}", units))
     if len(outgoing) <= MOST_KNOBS:
         knobs += _weights(scene, outgoing)
     else:
-        spans.append(Span(f"Out of {name}", ids, outgoing=True))
+        spans.append(LinkSpan(f"Out of {name}", ids, outgoing=True))
     hint = f"Links: {len(incoming):,} in, {len(outgoing):,} out." if spans or not knobs else ""
     if len(kinds) == 1 and (curve := next(iter(kinds)).curve):
         ends = f"from {short(curve.knots[0])} to {short(curve.knots[-1])}"
@@ -127,7 +131,7 @@ def _neurons(scene: Scene, ids: Ints) -> Sheet:
     kind = "Neuron" if len(units) else "Lift" if ids[0] in roles["lift"] else "Input"
     title = f"{len(ids):,} neurons" if len(ids) > 1 else f"{kind} {name}"
     joint = len(roles["output"]) > 1 and bool(np.isin(units, roles["output"]).all())
-    return Sheet(title, knobs, hint, spans, activations, joint=joint)
+    return KnobSet(title, knobs, hint, spans, activations, joint=joint)
 
 
 def weight_knob(scene: Scene, source: int, target: int, value: float) -> Knob:
@@ -168,11 +172,11 @@ def offset_knob(scene: Scene, neuron: int, bias: float) -> Knob:
     )
 
 
-def _weights(scene: Scene, links: Table) -> list[Knob]:
+def _weights(scene: Scene, links: RecordArray) -> list[Knob]:
     return [weight_knob(scene, *link) for link in links.tolist()]
 
 
-def _parameters(scene: Scene, ids: Ints, links: Table) -> list[Knob]:
+def _parameters(scene: Scene, ids: Ints, links: RecordArray) -> list[Knob]:
     """Each neuron's weights and then its bias, in the order of its equation."""
     flat, knobs = graph(scene.network), []
     for neuron, bias in zip(ids.tolist(), flat.neurons["bias"][flat.places(ids)].tolist(), strict=True):
@@ -246,6 +250,6 @@ def _range_of(scene: Scene, neuron: int) -> Interval:
     return scene.domain[place[0]] if len(place) else (-1, 1)
 
 
-def _listed(scene: Scene, ids: Ints) -> str:
+def _list_neurons(scene: Scene, ids: Ints) -> str:
     few = len(ids) <= 3
     return (", " if few else " … ").join(neuron_names(scene, ids if few else ids[[0, -1]]))

@@ -6,13 +6,13 @@ from functools import partial
 from typing import Any
 
 from explorer.analysis.error import Error, search
-from explorer.analysis.proof import Proof, proving
+from explorer.analysis.proof import Proof, iter_proof
 from explorer.analysis.scores import Score, scoring
 from explorer.constructions.within import Within
 from explorer.document.scene import Scene
-from explorer.engine.region_search import Survey
+from explorer.engine.region_search import RegionSearch
 from explorer.errors import InputError
-from explorer.figures.context import Subject
+from explorer.figures.context import PlotContext
 from explorer.figures.marks import Figure
 from explorer.figures.samples import subset
 from explorer.figures.slices import on_plot
@@ -21,7 +21,7 @@ from explorer.targets.data import Data
 from explorer.targets.target import Continuum
 
 
-class Study:
+class ErrorSearch:
     """The search for a scene's worst error. Each job that needs it moves it on, and all share the answer."""
 
     def __init__(self, scene: Scene) -> None:
@@ -33,15 +33,15 @@ class Study:
         self.score: Score | None = None
         self.fault = ""
         """Why the search cannot go on, such as an output that overflows."""
-        self._surveyed: tuple[object, Survey] | None = None
+        self._surveyed: tuple[object, RegionSearch] | None = None
 
-    def survey(self, scene: Scene) -> Survey | None:
+    def region_search(self, scene: Scene) -> RegionSearch | None:
         """The search for linear regions, in a view of the scene that shows them."""
         if scene.view.regions == "off" or not scene.network.outputs:
             return None
         place = scene.axes, scene.fixed, scene.plane, scene.window
         if not self._surveyed or self._surveyed[0] != place:
-            self._surveyed = place, Survey(on_plot(scene), scene.window)
+            self._surveyed = place, RegionSearch(on_plot(scene), scene.window)
         return self._surveyed[1]
 
     @property
@@ -57,7 +57,7 @@ class Study:
         if not network.outputs:
             return False
         # Taken out while it runs: a search that raises must start again, and so raise for the next job too.
-        steps, self._search = self._search or _measuring(scene), None
+        steps, self._search = self._search or _iter_errors(scene), None
         try:
             if isinstance(found := next(steps), Score):
                 self.score, found = found, found.error
@@ -74,7 +74,7 @@ class Study:
             return self.advance()
         if self.proof or not scene.function:
             return False
-        steps = self._proving or _proving(scene, scene.function, error)
+        steps = self._proving or _iter_proof(scene, scene.function, error)
         self._proving = None
         try:
             proof = next(steps)
@@ -88,9 +88,9 @@ class Study:
         return True
 
 
-def _proving(scene: Scene, target: Continuum, known: Error) -> Iterator[Proof | None]:
+def _iter_proof(scene: Scene, target: Continuum, known: Error) -> Iterator[Proof | None]:
     """A bound that is near the worst error may still be above the ε asked for, and must then go on to it."""
-    prove = partial(proving, scene.network, target, scene.domain, known=known)
+    prove = partial(iter_proof, scene.network, target, scene.domain, known=known)
     proof = None
     for found in prove():
         proof = found
@@ -103,8 +103,8 @@ def _proving(scene: Scene, target: Continuum, known: Error) -> Iterator[Proof | 
     yield proof
 
 
-def _measuring(scene: Scene) -> Iterator[Error | Score | None]:
-    """Not a method: suspended, it would keep its Study and the network until garbage is collected."""
+def _iter_errors(scene: Scene) -> Iterator[Error | Score | None]:
+    """Not a method: suspended, it would keep its ErrorSearch and the network until garbage is collected."""
     if scene.function:
         yield from search(scene.network, scene.function, scene.domain)
     elif data := scene.samples:
@@ -118,7 +118,7 @@ def _measuring(scene: Scene) -> Iterator[Error | Score | None]:
 @dataclass(frozen=True)
 class Request:
     scene: Scene
-    study: Study
+    error_search: ErrorSearch
     theme: Theme
     size: tuple[int, int]
     ratio: float = 1
@@ -129,9 +129,14 @@ class Request:
     """Whether to go on to the exact one."""
 
     @property
-    def subject(self) -> Subject:
-        return Subject(
-            self.scene, self.scene.network, self.theme, self.size, self.study.final, self.study.score
+    def context(self) -> PlotContext:
+        return PlotContext(
+            self.scene,
+            self.scene.network,
+            self.theme,
+            self.size,
+            self.error_search.final,
+            self.error_search.score,
         )
 
     @property
@@ -151,10 +156,10 @@ class Result:
 Results = Iterator[Result | None]
 
 
-def at_once(draw: Callable[[Subject], Figure]) -> Callable[[Request], Results]:
+def immediate_job(draw: Callable[[PlotContext], Figure]) -> Callable[[Request], Results]:
     """The job of a figure that is quick enough to need no preview."""
 
     def job(request: Request) -> Results:
-        yield Result(request, draw(request.subject))
+        yield Result(request, draw(request.context))
 
     return job

@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from explorer.analysis.error import SLICES, UNCERTAINTY, Error, search
-from explorer.analysis.proof import proving
+from explorer.analysis.proof import iter_proof
 from explorer.analysis.proof.algebraic import algebraic_bound
 from explorer.analysis.scores import scoring
 from explorer.analysis.tally import Tally
@@ -17,7 +17,7 @@ from explorer.arrays import Floats
 from explorer.document.exercise import Exercise, Goal
 from explorer.document.scene import Scene
 from explorer.errors import InputError
-from explorer.figures.ticks import rounded_up
+from explorer.figures.ticks import round_up
 from explorer.network.network import Network
 from explorer.targets.target import Continuum, Samples, Target
 from explorer.words import counted
@@ -35,7 +35,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Mark:
+class Grade:
     reached: bool = False
     """Whether the error or the accuracy is good enough, whatever rules are broken."""
     share: float = 0.0
@@ -62,14 +62,14 @@ class Mark:
         return tuple(filter(None, (self.result, *self.faults)))
 
 
-def marking(exercise: Exercise, work: Network | Scene) -> Generator[None, None, Mark]:
+def grade_work(exercise: Exercise, work: Network | Scene) -> Generator[None, None, Grade]:
     """Yields between slices of work. Of a scene only the network counts. What is amiss is in the Mark."""
     try:
         network = _network(exercise, work)
     except InputError as error:
-        return Mark(faults=(str(error),))
+        return Grade(faults=(str(error),))
     neurons, layers = size(network)
-    faults = tuple(_broken(exercise.goal, network, neurons, layers))
+    faults = tuple(_iter_broken_limits(exercise.goal, network, neurons, layers))
     try:
         _check_fit(exercise, network)
         if isinstance(exercise.target, Samples):
@@ -77,7 +77,7 @@ def marking(exercise: Exercise, work: Network | Scene) -> Generator[None, None, 
         else:
             mark = yield from _everywhere(exercise, exercise.target, network)
     except InputError as error:
-        return Mark(neurons=neurons, faults=(str(error), *faults))
+        return Grade(neurons=neurons, faults=(str(error), *faults))
     return replace(mark, neurons=neurons, faults=faults)
 
 
@@ -103,13 +103,13 @@ def _network(exercise: Exercise, work: Network | Scene) -> Network:
     if (
         recipe
         and recipe.follows_target
-        and (work.domain != exercise.domain or _written(work.target) != _written(exercise.target))
+        and (work.domain != exercise.domain or _encode_target(work.target) != _encode_target(exercise.target))
     ):
         raise InputError("The construction is built on another target or domain than the exercise's.")
     return work.network
 
 
-def _written(target: Target | None) -> bytes:
+def _encode_target(target: Target | None) -> bytes:
     """Data are equal only to themselves, so targets from two files are compared as they are stored."""
     return msgspec.msgpack.encode(target, enc_hook=lambda array: array.astype(float).tobytes())
 
@@ -125,7 +125,7 @@ def _check_fit(exercise: Exercise, network: Network) -> None:
         raise InputError(f"Networks of more than {MOST_PARAMETERS:,} parameters are not marked.")
 
 
-def _broken(goal: Goal, network: Network, neurons: int, layers: int) -> Iterator[str]:
+def _iter_broken_limits(goal: Goal, network: Network, neurons: int, layers: int) -> Iterator[str]:
     for what, has, most in (("hidden neuron", neurons, goal.neurons), ("hidden layer", layers, goal.layers)):
         if most is not None and has > most:
             yield f"It has {counted(has, what)}, and the limit is {most:,}."
@@ -136,19 +136,19 @@ def _broken(goal: Goal, network: Network, neurons: int, layers: int) -> Iterator
         yield f"Not allowed as an activation: {', '.join(sorted(others))}.{instead}"
 
 
-def _on_rows(goal: Goal, samples: Samples, network: Network) -> Generator[None, None, Mark]:
+def _on_rows(goal: Goal, samples: Samples, network: Network) -> Generator[None, None, Grade]:
     score = yield from scoring(network, samples)
     if score.wrong is None:
         return _by_error(goal, score.error.worst if goal.kind == "worst" else score.error.mean)
     rows, right = len(score.wrong), int((~score.wrong).sum())
     share, needed = right / rows, 1.0 if goal.kind == "table" else goal.value
     percent = f" ({int(1000 * right / rows) / 10:g}%)" * (goal.kind == "accuracy")
-    return Mark(
+    return Grade(
         share >= needed, share / needed, share, f"{right:,} of {counted(rows, 'row')} right{percent}."
     )
 
 
-def _everywhere(exercise: Exercise, target: Continuum, network: Network) -> Generator[None, None, Mark]:
+def _everywhere(exercise: Exercise, target: Continuum, network: Network) -> Generator[None, None, Grade]:
     goal, domain = exercise.goal, exercise.domain
     if goal.points:
         x = np.linspace(*domain[0], goal.points, endpoint=False)
@@ -175,7 +175,7 @@ def _everywhere(exercise: Exercise, target: Continuum, network: Network) -> Gene
             error = replace(error, worst=tally.worst, at=tally.at, output=tally.output)
     if error.worst > limit:
         return _by_error(goal, error.worst)
-    proof = yield from _last(proving(network, target, domain, enough=limit, known=error))
+    proof = yield from _last(iter_proof(network, target, domain, enough=limit, known=error))
     mark = _by_error(goal, proof.seen)
     if not mark.reached:
         return mark
@@ -183,36 +183,36 @@ def _everywhere(exercise: Exercise, target: Continuum, network: Network) -> Gene
         return replace(mark, proven=True, result=f"{mark.result} {proven}")
     if proof.why.startswith(_UNPROVABLE):
         return replace(mark, result=f"{mark.result} That is the worst found, and is not proven. {proof.why}")
-    known = f" So far it is proven to be at most {rounded_up(proof.bound):g}." if proof.bound < inf else ""
+    known = f" So far it is proven to be at most {round_up(proof.bound):g}." if proof.bound < inf else ""
     doubt = f"That counts only once it is proven within {goal.value:g} everywhere.{known} {proof.why}"
     return replace(mark, reached=False, result=f"{mark.result} {doubt}".strip())
 
 
-def _by_mean(goal: Goal, error: Error) -> Mark:
+def _by_mean(goal: Goal, error: Error) -> Grade:
     """A mean that the longest search cannot tell from the goal meets it, unless it is only roughly known."""
     mean, doubt = error.mean, error.mean_uncertainty
-    figure = f"Mean absolute error: {mean:.6g} ± {rounded_up(doubt, 1):g}."
+    figure = f"Mean absolute error: {mean:.6g} ± {round_up(doubt, 1):g}."
     if abs(mean - _limit(goal)) >= 2 * doubt:
         mark = _by_error(goal, mean)
         shown = doubt and (len(error.at) > 2 or doubt > 0.02 * mean)
-        return replace(mark, result=f"{mark.result[:-1]} ± {rounded_up(doubt, 1):g}.") if shown else mark
+        return replace(mark, result=f"{mark.result[:-1]} ± {round_up(doubt, 1):g}.") if shown else mark
     if doubt <= UNCERTAINTY * goal.value:
-        return Mark(
+        return Grade(
             True, 1.0, mean, f"{figure} That is as close to the goal as can be measured, so it counts."
         )
-    return Mark(False, _NEARLY, mean, f"{figure} That is too uncertain to count. Make the error smaller.")
+    return Grade(False, _NEARLY, mean, f"{figure} That is too uncertain to count. Make the error smaller.")
 
 
 def _limit(goal: Goal) -> float:
     return goal.value * (1 + ROUNDING)
 
 
-def _by_error(goal: Goal, error: float) -> Mark:
+def _by_error(goal: Goal, error: float) -> Grade:
     reached = error <= _limit(goal)
     # Enough digits that a near miss does not read as a hit, nor the other way round.
     text = next(t for n in range(3, 18) if (float(t := f"{error:.{n}g}") <= _limit(goal)) == reached)
     name = "Worst error" if goal.kind == "worst" else "Mean absolute error"
-    return Mark(reached, goal.value / max(error, goal.value), error, f"{name}: {text}.")
+    return Grade(reached, goal.value / max(error, goal.value), error, f"{name}: {text}.")
 
 
 def _last(results: Iterator[T | None]) -> Generator[None, None, T]:

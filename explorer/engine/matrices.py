@@ -10,7 +10,7 @@ from explorer.network.graph import graph, keys
 
 
 @dataclass(frozen=True, eq=False)
-class Span:
+class LinkSpan:
     """The links into some neurons, or out of them."""
 
     title: str
@@ -21,7 +21,7 @@ class Span:
 class WeightMatrix:
     """A column for each neuron that is fed. Row 0 holds their biases, and each later row is a source."""
 
-    def __init__(self, scene: Scene, span: Span) -> None:
+    def __init__(self, scene: Scene, span: LinkSpan) -> None:
         self.scene, flat = scene, graph(scene.network)
         links = flat.between(span.neurons, None) if span.outgoing else flat.between(None, span.neurons)
         links = flat.tunable(links)

@@ -13,18 +13,18 @@ from explorer.analysis.profiles import profile
 from explorer.analysis.regions import Regions
 from explorer.document.scene import Scene
 from explorer.engine.jobs import Request, Result, Results
-from explorer.figures.context import Subject
+from explorer.figures.context import PlotContext
 from explorer.figures.marks import Figure, Plots, Space
 from explorer.figures.plot2d.class_regions import regions
 from explorer.figures.plot2d.curves import curves
 from explorer.figures.plot2d.limits import with_limits
 from explorer.figures.plot2d.maps import maps, resolution
 from explorer.figures.plot2d.pieces import MOST_TILES, formula, region_map, with_facets, with_joints
-from explorer.figures.plot2d.scatter import class_map, scattered
+from explorer.figures.plot2d.scatter import class_map, with_scatter
 from explorer.figures.plot2d.units import single_unit
-from explorer.figures.plot3d.cubes import cube, dotted, has_cube
-from explorer.figures.plot3d.surfaces import shown, surfaces
-from explorer.figures.selection import sheets
+from explorer.figures.plot3d.cubes import cube, has_cube, with_row_dots
+from explorer.figures.plot3d.surfaces import shown_overlay, surfaces
+from explorer.figures.selection import overlays
 from explorer.network.network import Network
 from explorer.work import quietly
 
@@ -42,14 +42,14 @@ def has_surface(scene: Scene) -> bool:
     return len(scene.axes) > 1
 
 
-def _affordable(network: Network, side: int, exact: bool) -> int:
+def _limit_grid_side(network: Network, side: int, exact: bool) -> int:
     """The side of a square grid, cut down for a network whose deep, dense layers cost at every point."""
     links = (link for group in network.groups[2:] if group.role == "hidden" for link in group.links)
     cost = sum(link.weights.size for link in links if isinstance(link.weights, np.ndarray))
     return min(side, max(24, int((PRODUCTS[exact] / (cost + 1)) ** 0.5)))
 
 
-def _overflowing(
+def _ignore_overflow(
     job: Callable[Concatenate[Request, P], Results],
 ) -> Callable[Concatenate[Request, P], Results]:
     """A network built by hand may overflow anywhere. What is not finite is left out of the picture."""
@@ -61,86 +61,86 @@ def _overflowing(
     return quiet
 
 
-def _surveying(job: Callable[[Request, Regions | None], Results]) -> Callable[[Request], Results]:
+def _with_regions(job: Callable[[Request, Regions | None], Results]) -> Callable[[Request], Results]:
     """Gives a job the linear regions. While many are being found, a preview does without them."""
 
     def surveyed(request: Request) -> Results:
-        survey = request.study.survey(request.scene)
-        if survey and not survey.hurry():
+        region_search = request.error_search.region_search(request.scene)
+        if region_search and not region_search.search_briefly():
             for result in job(replace(request, preview=True, exact=False), None):
                 yield result and replace(result, request=request, preview=True)
-            yield from survey.finish()
-        yield from job(request, survey.regions if survey else None)
+            yield from region_search.finish()
+        yield from job(request, region_search.regions if region_search else None)
 
     return surveyed
 
 
-@_overflowing
-@_surveying
-def flat_job(request: Request, found: Regions | None) -> Results:
+@_ignore_overflow
+@_with_regions
+def plot2d_job(request: Request, found: Regions | None) -> Results:
     """The 2-D plot."""
-    window, subject, samples = request.scene.window, request.subject, request.scene.samples
-    draw: Callable[[Subject], Plots]
-    if not subject.network.outputs:
+    window, context, samples = request.scene.window, request.context, request.scene.samples
+    draw: Callable[[PlotContext], Plots]
+    if not context.network.outputs:
         draw = partial(curves, profile=None) if len(window) == 1 else partial(maps, field=None)
         if samples and len(window) == 2:
             draw = partial(class_map, regions=None)
-        yield Result(request, scattered(subject, draw) if samples else draw(subject))
+        yield Result(request, with_scatter(context, draw) if samples else draw(context))
         return
     for exact in request.passes:
-        side = _affordable(subject.network, REGIONS if exact else PREVIEW, exact)
+        side = _limit_grid_side(context.network, REGIONS if exact else PREVIEW, exact)
         if len(window) == 1:
             columns = max(round(request.size[0] * request.ratio), 64)
-            line = profile(subject.cut, subject.target, window[0], columns, exact)
+            line = profile(context.cut, context.target, window[0], columns, exact)
             draw, exact = partial(curves, profile=line), line.exact
         elif found:
             boundary = None
             if samples and samples.classes:
-                boundary = regions(subject.cut, window, side).boundary
+                boundary = regions(context.cut, window, side).boundary
             draw = partial(region_map, regions=found, ratio=request.ratio, exact=exact, boundary=boundary)
         elif samples and samples.classes:
-            if single_unit(subject, request.scene.axes):
+            if single_unit(context, request.scene.axes):
                 draw, exact = partial(class_map, regions=None), True
             else:
-                draw = partial(class_map, regions=regions(subject.cut, window, side))
+                draw = partial(class_map, regions=regions(context.cut, window, side))
         else:
-            shape = (max(resolution(subject, request.ratio), PREVIEW) if exact else side,) * 2
-            for image in field(subject.cut, subject.target, window, shape, exact, output=subject.output):
+            shape = (max(resolution(context, request.ratio), PREVIEW) if exact else side,) * 2
+            for image in field(context.cut, context.target, window, shape, exact, output=context.output):
                 if image is None:
                     yield None
                 else:
                     draw = partial(maps, field=image)
         if samples:
-            draw = partial(scattered, beneath=draw)
+            draw = partial(with_scatter, beneath=draw)
         if found and len(window) == 1:
             draw = partial(with_joints, regions=found, beneath=draw)
         if request.scene.function:
             draw = partial(with_limits, beneath=draw)
-        yield Result(request, draw(subject), preview=not exact)
+        yield Result(request, draw(context), preview=not exact)
         if exact:
             break
-    yield from _with_worst_error(request, subject, draw)
+    yield from _with_worst_error(request, context, draw)
 
 
-@_overflowing
-@_surveying
-def solid_job(request: Request, found: Regions | None) -> Results:
+@_ignore_overflow
+@_with_regions
+def plot3d_job(request: Request, found: Regions | None) -> Results:
     """The 3-D plot."""
-    subject = request.subject
-    sheet = shown(subject)
-    draw: Callable[[Subject], Space]
+    context = request.context
+    sheet = shown_overlay(context)
+    draw: Callable[[PlotContext], Space]
     if has_cube(request.scene):
-        yield Result(request, cube(subject))
-        yield from _with_worst_error(request, subject, cube)
+        yield Result(request, cube(context))
+        yield from _with_worst_error(request, context, cube)
         return
     for exact in request.passes:
         faceted = found and sheet and not sheet.title
         coarse = UNDER_FACETS if faceted and found and len(found) <= MOST_TILES else PREVIEW
-        count = _affordable(subject.network, MESH if exact else coarse, exact)
+        count = _limit_grid_side(context.network, MESH if exact else coarse, exact)
         window = request.scene.window
         # A mesh that is fitted to the output may pass over what a neuron does.
         xs, ys = (
-            mesh_axis(subject.cut, axis, side, count)
+            mesh_axis(context.cut, axis, side, count)
             if sheet and not sheet.title
             else np.linspace(*side, count)
             for axis, side in enumerate(window)
@@ -149,58 +149,63 @@ def solid_job(request: Request, found: Regions | None) -> Results:
         if found and faceted:
             draw = partial(with_facets, regions=found, beneath=draw)
         if request.scene.samples:
-            draw = partial(dotted, beneath=draw)
-        yield Result(request, draw(subject), preview=not exact)
-    yield from _with_worst_error(request, subject, draw)
+            draw = partial(with_row_dots, beneath=draw)
+        yield Result(request, draw(context), preview=not exact)
+    yield from _with_worst_error(request, context, draw)
 
 
-@_overflowing
+@_ignore_overflow
 def error_job(request: Request) -> Results:
     """Gives the network, with its Error as the detail: an estimate first, if there is no final one yet."""
-    network, study = request.scene.network, request.study
-    while not study.error and study.advance():
+    network, error_search = request.scene.network, request.error_search
+    while not error_search.error and error_search.advance():
         yield None
-    final = study.final  # Another job may finish the search while this one is put aside.
-    yield Result(request, network, bool(study.error and not final), study.error)
+    final = error_search.final  # Another job may finish the search while this one is put aside.
+    yield Result(request, network, bool(error_search.error and not final), error_search.error)
     if request.exact and not final:
-        while study.advance():
+        while error_search.advance():
             yield None
-        yield Result(request, network, detail=study.error)
+        yield Result(request, network, detail=error_search.error)
 
 
-@_overflowing
+@_ignore_overflow
 def proof_job(request: Request) -> Results:
     """Gives what `error_job` does, once the study has its proof."""
-    while request.study.prove():
+    while request.error_search.prove():
         yield None
-    yield Result(request, request.scene.network, detail=request.study.error)
+    yield Result(request, request.scene.network, detail=request.error_search.error)
 
 
-@_overflowing
+@_ignore_overflow
 def readout_job(request: Request, point: tuple[float, ...]) -> Results:
     """The values at one point of the plot, by name. The detail is its region, in words and as neurons."""
-    subject, axes, values = request.subject, [np.array([x]) for x in point], {}
-    if subject.network.outputs:
-        values["network"] = float(subject.cut.on_grid(*axes).ravel()[subject.output])
-    if subject.target:
-        values["target"] = float(subject.target.on_grid(*axes).ravel()[max(subject.output, 0)])
+    context, axes, values = request.context, [np.array([x]) for x in point], {}
+    if context.network.outputs:
+        values["network"] = float(context.cut.on_grid(*axes).ravel()[context.output])
+    if context.target:
+        values["target"] = float(context.target.on_grid(*axes).ravel()[max(context.output, 0)])
     if len(values) == 2:
         values["residual"] = values["network"] - values["target"]
-    values |= {sheet.brief: sheet.values(*axes).item() for sheet in sheets(subject)}
-    words, active, survey = [], frozenset[int](), request.study.survey(request.scene)
+    values |= {sheet.brief: sheet.values(*axes).item() for sheet in overlays(context)}
+    words, active, region_search = [], frozenset[int](), request.error_search.region_search(request.scene)
     inside = all(low <= x <= high for x, (low, high) in zip(point, request.scene.window, strict=True))
-    if inside and survey and (found := survey.regions):
+    if inside and region_search and (found := region_search.regions):
         index = found.at(point)
         active = frozenset(found.active(index).tolist())
         words = [
-            f"in this region{', as a logit' * found.of_logits}: {formula(subject, found, index)}",
-            f"active neurons: {len(active):,} of {subject.network.hidden_units:,}",
+            f"in this region{', as a logit' * found.of_logits}: {formula(context, found, index)}",
+            f"active neurons: {len(active):,} of {context.network.hidden_units:,}",
         ]
     yield Result(request, (point, values), detail=(words, active))
 
 
-def _with_worst_error(request: Request, subject: Subject, draw: Callable[[Subject], Figure]) -> Results:
-    if request.exact and request.scene.target and not subject.error:
-        while request.study.advance():
+def _with_worst_error(
+    request: Request, context: PlotContext, draw: Callable[[PlotContext], Figure]
+) -> Results:
+    if request.exact and request.scene.target and not context.error:
+        while request.error_search.advance():
             yield None
-        yield Result(request, draw(replace(subject, error=request.study.final, score=request.study.score)))
+        yield Result(
+            request,
+            draw(replace(context, error=request.error_search.final, score=request.error_search.score)),
+        )

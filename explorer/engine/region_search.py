@@ -5,16 +5,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from explorer.analysis.regions import Regions, finding, piecewise_linear
+from explorer.analysis.regions import Regions, iter_regions, piecewise_linear
 from explorer.arrays import Domain
 from explorer.errors import InputError
 from explorer.network.network import Network
 
-PATIENCE = 0.15
+WAIT_SECONDS = 0.15
 """Seconds for which a picture waits for its regions, before it is shown without them."""
 
 
-class Survey:
+class RegionSearch:
     """Each job that needs the regions moves it on, and all share the answer."""
 
     def __init__(self, network: Network, window: Domain) -> None:
@@ -23,16 +23,16 @@ class Survey:
         """Why the network has no linear regions."""
         self.fault = self.smooth
         """Why none can be given, which may also be that they are too many."""
-        self._steps = finding(network, window)
+        self._steps = iter_regions(network, window)
         self._spent = 0.0
 
     @property
     def done(self) -> bool:
         return self.regions is not None or bool(self.fault)
 
-    def hurry(self) -> bool:
+    def search_briefly(self) -> bool:
         """Searches for as long as a picture can wait, and says whether that was enough."""
-        while not self.done and self._spent < PATIENCE:
+        while not self.done and self._spent < WAIT_SECONDS:
             self._advance()
         return self.done
 

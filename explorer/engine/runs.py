@@ -22,12 +22,12 @@ from explorer.learning.training import Epoch, training
 from explorer.network.network import Network
 from explorer.targets.domain import check_inputs
 
-SLICE = 0.01
+SLICE_SECONDS = 0.01
 """Seconds of training between looks at what the user wants."""
 
 
 @dataclass(frozen=True)
-class Frame:
+class TrainingFrame:
     """A moment of a run, as the window shows it."""
 
     epoch: Epoch
@@ -44,7 +44,7 @@ class Frame:
         return replace(changed, training=replace(changed.training, losses=self.losses))
 
 
-Frames = Iterator[Frame | None]
+TrainingFrames = Iterator[TrainingFrame | None]
 
 
 def problem(scene: Scene) -> tuple[Network, Floats, Floats]:
@@ -63,28 +63,28 @@ def epochs(scene: Scene) -> Generator[Epoch | None, None, str]:
     return (yield from training(*problem(scene), settings, scene.has_classes, noisy))
 
 
-def redrawn(scene: Scene) -> Scene:
+def with_random_weights(scene: Scene) -> Scene:
     """With random weights, by the seed of its settings."""
     return tuning.with_all_weights(scene, reinitialised(*problem(scene), scene.training.settings.seed))
 
 
-def redrawn_anew(scene: Scene) -> Scene:
+def with_new_random_weights(scene: Scene) -> Scene:
     """If the weights are those of its seed already, goes on to the next seed."""
-    drawn, settings = redrawn(scene), scene.training.settings
+    drawn, settings = with_random_weights(scene), scene.training.settings
     if not np.array_equal(flattened(drawn.network)[0], flattened(scene.network)[0]):
         return drawn
     following = replace(settings, seed=(settings.seed + 1) % 2**31)
-    return redrawn(replace(scene, training=replace(scene.training, settings=following)))
+    return with_random_weights(replace(scene, training=replace(scene.training, settings=following)))
 
 
-def smoothed(scene: Scene) -> Scene:
+def with_smooth_steps(scene: Scene) -> Scene:
     """With sigmoids for its step units. Towers stay towers."""
     if recipe := scene.model.towers:
         return scene.with_recipe(replace(recipe, hard=False))
     return tuning.with_all_weights(scene, with_sigmoids(scene.network))
 
 
-class Run:
+class TrainingRun:
     """Going on from an earlier moment passes through the later ones, and so is the very same run."""
 
     def __init__(self, scene: Scene) -> None:
@@ -94,7 +94,7 @@ class Run:
         """How many moments the one on show lies before the latest."""
         self._ending = ""
 
-    def play(self, wanted: Event, slow_start: bool) -> Frames:
+    def play(self, wanted: Event, slow_start: bool) -> TrainingFrames:
         """Gives a frame whenever one is `wanted`, and one at the end."""
         began, first, shown = perf_counter(), self._number, self._number
         while not self._over:
@@ -102,8 +102,8 @@ class Run:
             # Ten epochs a second at first, and e times as many with each second.
             most = max(first, 0) + 10 * expm1(min(now - began, 30)) if slow_start else float("inf")
             if self._number >= most:
-                sleep(SLICE)
-            while not self._over and self._number < most and perf_counter() < now + SLICE:
+                sleep(SLICE_SECONDS)
+            while not self._over and self._number < most and perf_counter() < now + SLICE_SECONDS:
                 self._advance()
             if wanted.is_set() and self._number != shown and not self._over:
                 wanted.clear()
@@ -113,19 +113,19 @@ class Run:
                 yield None
         yield from self.hold()
 
-    def step(self) -> Frames:
+    def step(self) -> TrainingFrames:
         before = max(self._number, 0)
         while not self._over and self._number <= before:
             self._advance()
             yield None
         yield from self.hold()
 
-    def seek(self, index: int) -> Frames:
+    def seek(self, index: int) -> TrainingFrames:
         last = len(self._timeline.moments) - 1
         self._behind = max(last - max(index, 0), 0)
         yield from self.hold()
 
-    def hold(self) -> Frames:
+    def hold(self) -> TrainingFrames:
         if self._timeline.moments:
             yield self._frame()
 
@@ -152,8 +152,10 @@ class Run:
                     self._timeline = Timeline(self._scene.network.parameter_count)
                 self._timeline.add(epoch)
 
-    def _frame(self) -> Frame:
+    def _frame(self) -> TrainingFrame:
         moments = self._timeline.moments
         epoch, count = moments[-1 - self._behind], len(moments)
         losses = self._timeline.losses(epoch.number if self._behind else None)
-        return Frame(epoch, epoch.network, losses, count - 1 - self._behind, count, self._ending * self._over)
+        return TrainingFrame(
+            epoch, epoch.network, losses, count - 1 - self._behind, count, self._ending * self._over
+        )

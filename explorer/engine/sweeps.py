@@ -91,7 +91,7 @@ class Sweep:
 
 def sweeps(scene: Scene) -> dict[str, Sweep]:
     """Those on offer, by name. The first is the default."""
-    sheet = inspection.sheet(scene)
+    sheet = inspection.selection_knobs(scene)
     held = [slice_sweep(scene, index) for index in range(len(scene.domain)) if index not in scene.axes]
     turn = [camera_sweep(scene)] if len(scene.axes) > 1 else []
     found = [
@@ -106,8 +106,12 @@ def sweeps(scene: Scene) -> dict[str, Sweep]:
 def parse_sweep(text: str, scene: Scene) -> Sweep:
     """From "name", "name=from:to" or "name=from:to:frames". With no name it is the default one."""
     name, equals, span = text.partition("=")
-    name, offered = _typable(name), sweeps(scene)
-    sweep = (offered.get(name) or _unlisted(name, scene)) if name else next(iter(offered.values()), None)
+    name, offered = _normalise_name(name), sweeps(scene)
+    sweep = (
+        (offered.get(name) or _find_unlisted_sweep(name, scene))
+        if name
+        else next(iter(offered.values()), None)
+    )
     if not sweep:
         choices = f" Choose from {', '.join(offered)}." * bool(offered)
         lack = f"There is no slider {name[:60]!r}." if name else "There is no slider to animate by default."
@@ -152,7 +156,7 @@ def knob_sweep(knob: Knob) -> Sweep:
     low, high = knob.usual or (-inspection.reach(abs(value)), inspection.reach(abs(value)))
     low, high = max(min(low, value), least), max(high, value)
     label = "Weight " * knob.name.startswith("weight.") + knob.label
-    name = _typable(knob.name or knob.label)
+    name = _normalise_name(knob.name or knob.label)
     return Sweep(name, label, low, high, knob.edit, log=knob.log, limits=(least, max(high, FARTHEST)))
 
 
@@ -168,7 +172,9 @@ def slice_sweep(scene: Scene, index: int) -> Sweep:
 
     name, (low, high) = scene.names[index], scene.domain[index]
     notation = notation_of(scene.target, index)
-    return Sweep(_typable(f"hold.{name}"), name, low, high, apply, limits=(low, high), notation=notation)
+    return Sweep(
+        _normalise_name(f"hold.{name}"), name, low, high, apply, limits=(low, high), notation=notation
+    )
 
 
 def camera_sweep(scene: Scene) -> Sweep:
@@ -191,14 +197,14 @@ def _block_sweeps(scene: Scene, most: float) -> Iterator[Sweep]:
             yield knob_sweep(dataclasses.replace(knob, label=label, name=f"block{rank}.{knob.label}"))
 
 
-def _unlisted(name: str, scene: Scene) -> Sweep | None:
+def _find_unlisted_sweep(name: str, scene: Scene) -> Sweep | None:
     """Weights, biases and blocks may be far too many to list."""
     kind, *ends = name.split(".")
     if (kind, len(ends)) not in (("weight", 2), ("bias", 1)):
         blocks = _block_sweeps(scene, inf) if kind.startswith("block") else ()
         return next((sweep for sweep in blocks if sweep.name == name), None)
     flat, ids = graph(scene.network), scene.network.neurons
-    known = dict(zip(map(_typable, neuron_names(scene, ids)), ids.tolist(), strict=True))
+    known = dict(zip(map(_normalise_name, neuron_names(scene, ids)), ids.tolist(), strict=True))
     if not all(end in known for end in ends):
         return None
     first, last = known[ends[0]], known[ends[-1]]
@@ -210,6 +216,6 @@ def _unlisted(name: str, scene: Scene) -> Sweep | None:
     return knob_sweep(inspection.bias_knob(scene, first, float(flat.neurons["bias"][flat.places(first)])))
 
 
-def _typable(name: str) -> str:
+def _normalise_name(name: str) -> str:
     """With no capitals, spaces or lowered digits."""
     return "-".join(unicodedata.normalize("NFKC", name).lower().split())

@@ -8,7 +8,7 @@ from explorer.engine.jobs import Request, Results
 
 
 @dataclass(frozen=True)
-class Kind:
+class ViewSpec:
     title: str
     job: Callable[[Request], Results]
     applies: Callable[[Scene], bool] = lambda _: True

@@ -64,7 +64,7 @@ class LimitError(InputError):
     """The model is too large, whichever part of it is wanted."""
 
 
-class Trace:
+class NetworkTracer:
     def __init__(self) -> None:
         self._groups: list[Group] = []
         self._room = MOST_NUMBERS

@@ -7,12 +7,12 @@ import numpy as np
 from msgspec.structs import replace
 
 from explorer.document.scene import Scene
-from explorer.engine.jobs import Study
+from explorer.engine.jobs import ErrorSearch
 from explorer.engine.sweeps import RATE, Sweep
 from explorer.errors import InputError
 from explorer.export.gif import Gif, palette
-from explorer.export.options import Options
-from explorer.export.page_layout import Sheet, compose, figures
+from explorer.export.options import ExportOptions
+from explorer.export.page_layout import Page, compose, figures
 from explorer.export.ranges import Ranges
 from explorer.export.render import pdf_pages, pixels
 from explorer.figures.marks import Figure, Plots, Spaces
@@ -21,17 +21,17 @@ from explorer.work import Work, held_at
 
 MOST_PIXELS = 3840 * 2160
 """In a frame of a GIF."""
-KEPT = 16 << 20
+CACHE_BYTES = 16 << 20
 """Bytes of figures that are kept from the first pass. The others are worked out again."""
 SAMPLES = 4
 """Frames that the palette is made from."""
-LINGER = 1.0
+HOLD_SECONDS = 1.0
 """Seconds that the last frame stays, before the loop jumps back."""
-SURVEY = 0.25
+RANGE_PASS_SHARE = 0.25
 """The first pass's share of the progress."""
 
 
-def animate(scene: Scene, sweep: Sweep, options: Options, file: IO[bytes], suffix: str) -> Work[None]:
+def animate(scene: Scene, sweep: Sweep, options: ExportOptions, file: IO[bytes], suffix: str) -> Work[None]:
     """A first pass finds the ranges that hold every frame, and a second draws them."""
     kind = suffix.lower().removeprefix(".")
     if kind not in ("gif", "pdf"):
@@ -41,50 +41,52 @@ def animate(scene: Scene, sweep: Sweep, options: Options, file: IO[bytes], suffi
             raise InputError("A GIF has at most 3840 × 2160 pixels. Lower the size or the DPI.")
         # A GIF has no partial transparency, without which text and lines are ragged.
         options = replace(options, transparent=False)
-    film = _Film(scene, sweep, options)
+    film = _Animation(scene, sweep, options)
     count = len(film.values)
     for index in range(count):
-        yield from held_at(SURVEY * index / count, film.survey(index))
-    shares = np.linspace(SURVEY, 1, count, endpoint=False).tolist()
+        yield from held_at(RANGE_PASS_SHARE * index / count, film.measure_ranges(index))
+    shares = np.linspace(RANGE_PASS_SHARE, 1, count, endpoint=False).tolist()
     if kind == "pdf":
         with pdf_pages(file, options) as add:
             for index, share in enumerate(shares):
-                add((yield from held_at(share, film.sheet(index))))
+                add((yield from held_at(share, film.draw_frame(index))))
         return
     samples = []
     for index in np.unique(np.linspace(0, count - 1, SAMPLES).astype(int)).tolist():
-        samples.append(pixels((yield from held_at(SURVEY, film.sheet(index))), options)[::2].copy())
+        samples.append(
+            pixels((yield from held_at(RANGE_PASS_SHARE, film.draw_frame(index))), options)[::2].copy()
+        )
     # Lettering covers few pixels, but would show any tint.
     theme = THEMES[options.theme]
     inks = [theme.faded(theme.ink, k / 8) for k in range(9)]
     gif = Gif(file, palette(samples, [*inks, theme.muted, theme.accent, theme.lit]))
     samples.clear()
     for index, share in enumerate(shares):
-        picture = pixels((yield from held_at(share, film.sheet(index))), options)
-        gif.add(picture, LINGER if index == count - 1 and not sweep.loops else 1 / RATE)
+        picture = pixels((yield from held_at(share, film.draw_frame(index))), options)
+        gif.add(picture, HOLD_SECONDS if index == count - 1 and not sweep.loops else 1 / RATE)
     gif.finish()
 
 
-class _Film:
-    def __init__(self, scene: Scene, sweep: Sweep, options: Options) -> None:
+class _Animation:
+    def __init__(self, scene: Scene, sweep: Sweep, options: ExportOptions) -> None:
         self.values = sweep.values
         self._scene, self._sweep, self._options = scene, sweep, options
         self._ranges = Ranges(THEMES[options.theme])
         self._kept: dict[int, list[Figure]] = {}
-        self._room = KEPT
+        self._room = CACHE_BYTES
 
-    def survey(self, index: int) -> Work[None]:
+    def measure_ranges(self, index: int) -> Work[None]:
         drawn = yield from self._figures(index)
         self._ranges.include(drawn)
         self._room -= sum(_sizes(drawn))
         if self._room > 0:
             self._kept[index] = drawn
 
-    def sheet(self, index: int) -> Work[Sheet]:
+    def draw_frame(self, index: int) -> Work[Page]:
         drawn = self._kept.get(index) or (yield from self._figures(index))
         return compose(self._ranges.fixed(drawn), self._titled(index))
 
-    def _titled(self, index: int) -> Options:
+    def _titled(self, index: int) -> ExportOptions:
         title, value = self._options.title, self._sweep.caption(self.values[index])
         # A long title may lose its end, which must not be the value.
         words = (title, value) if len(title) <= 4 * self._options.size[0] else (value, title)
@@ -97,7 +99,7 @@ class _Film:
         except InputError as error:
             raise InputError(f"At {self._sweep.caption(self.values[index])}: {error}") from error
         # With no target there is no search for the worst error, whose ring would hop from frame to frame.
-        return (yield from figures(scene, self._titled(index), Study(replace(scene, target=None))))
+        return (yield from figures(scene, self._titled(index), ErrorSearch(replace(scene, target=None))))
 
 
 def _sizes(drawn: Sequence[Figure]) -> Iterator[int]:

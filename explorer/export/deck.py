@@ -9,25 +9,25 @@ from msgspec.structs import replace
 
 from explorer.document.document import Document, Step
 from explorer.document.scene import Scene
-from explorer.engine.jobs import Study
+from explorer.engine.jobs import ErrorSearch
 from explorer.errors import InputError
 from explorer.export import render
-from explorer.export.options import PIXELS_PER_INCH, Options
-from explorer.export.page_layout import Layer, Sheet, compose, figures
-from explorer.export.slides import SIZES, Slide, Words, slide
+from explorer.export.options import PIXELS_PER_INCH, ExportOptions
+from explorer.export.page_layout import Page, PageLayer, compose, figures
+from explorer.export.slides import SIZES, Slide, SlideText, slide
 from explorer.export.text_outlines import ASCENT
 from explorer.export.tiling import tiles
 from explorer.figures.marks import Maths, Text
 from explorer.figures.plot3d.projection import Rect
 from explorer.figures.themes import THEMES
-from explorer.topics.live_numbers import filled
+from explorer.topics.live_numbers import fill_numbers
 from explorer.work import Work, held_at
 
 SHARP = 2880
 """The fewest pixels across a slide's longer side, whatever the resolution asked for."""
 
 
-def deck(document: Document, options: Options, file: BinaryIO, suffix: str) -> Work[None]:
+def deck(document: Document, options: ExportOptions, file: BinaryIO, suffix: str) -> Work[None]:
     """A document without steps gives one slide. Panels named in the options replace those of every step."""
     options.check()
     steps = document.steps or (Step(options.title, document.scene, ()),)
@@ -40,14 +40,14 @@ def deck(document: Document, options: Options, file: BinaryIO, suffix: str) -> W
             raise InputError(f"A deck cannot be written as {suffix!r}. Choose pptx or pdf.")
 
 
-def _pptx(steps: tuple[Step, ...], options: Options, file: BinaryIO) -> Work[None]:
+def _pptx(steps: tuple[Step, ...], options: ExportOptions, file: BinaryIO) -> Work[None]:
     from explorer.export.powerpoint import PowerPoint
 
     slides = PowerPoint(steps[0], options)
     options = replace(options, dpi=min(max(options.dpi, SHARP / max(options.size)), 2400))
     for index, step in enumerate(steps):
-        step = yield from held_at(index / len(steps), _filled(step))
-        notes = yield from held_at(index / len(steps), filled(step.notes, step.scene))
+        step = yield from held_at(index / len(steps), _fill_step_numbers(step))
+        notes = yield from held_at(index / len(steps), fill_numbers(step.notes, step.scene))
         plan, picture = slide(step, options), BytesIO()
         figure = yield from _figure(step, plan, index, len(steps))
         for _ in render.write(figure, plan.options, picture, "png"):
@@ -56,50 +56,53 @@ def _pptx(steps: tuple[Step, ...], options: Options, file: BinaryIO) -> Work[Non
     slides.save(file)
 
 
-def _pdf(steps: tuple[Step, ...], options: Options, file: BinaryIO) -> Work[None]:
+def _pdf(steps: tuple[Step, ...], options: ExportOptions, file: BinaryIO) -> Work[None]:
     with render.pdf_pages(file, options) as add:
         for index, step in enumerate(steps):
             add((yield from page(step, options, index, len(steps))))
 
 
-def page(step: Step, options: Options, index: int = 0, count: int = 1) -> Work[Sheet]:
+def page(step: Step, options: ExportOptions, index: int = 0, count: int = 1) -> Work[Page]:
     """A whole slide, words and all."""
     theme, (width, height) = THEMES[options.theme], (PIXELS_PER_INCH * side for side in options.size)
-    plan = slide((yield from held_at(index / count, _filled(step))), options)
+    plan = slide((yield from held_at(index / count, _fill_step_numbers(step))), options)
     figure = yield from _figure(step, plan, index, count)
     texts = (plan.title, theme.ink), (plan.caption, theme.ink), (plan.task, theme.accent)
-    words = Layer([mark for text, bold_ink in texts for mark in _marks(text, theme.ink, bold_ink)])
+    words = PageLayer([mark for text, bold_ink in texts for mark in _marks(text, theme.ink, bold_ink)])
     layers = (layer.moved(plan.figure.left, plan.figure.top) for layer in figure.layers)
-    return Sheet((width, height), figure.paper, (words, *layers))
+    return Page((width, height), figure.paper, (words, *layers))
 
 
-def _filled(step: Step) -> Work[Step]:
+def _fill_step_numbers(step: Step) -> Work[Step]:
     for field in SIZES:
-        step = replace(step, **{field: (yield from filled(getattr(step, field), step.scene))})
+        step = replace(step, **{field: (yield from fill_numbers(getattr(step, field), step.scene))})
     return step
 
 
-def _figure(step: Step, plan: Slide, index: int, count: int) -> Work[Sheet]:
+def _figure(step: Step, plan: Slide, index: int, count: int) -> Work[Page]:
     try:
-        return (yield from held_at(index / count, _tiled(step.scene, plan.options)))
+        return (yield from held_at(index / count, _tile_panels(step.scene, plan.options)))
     except InputError as error:
         raise InputError(f"On slide {index + 1}: {error}") from error
 
 
-def _tiled(scene: Scene, options: Options) -> Work[Sheet]:
+def _tile_panels(scene: Scene, options: ExportOptions) -> Work[Page]:
     """The panels, placed as they are when presented."""
-    size, study = (PIXELS_PER_INCH * options.size[0], PIXELS_PER_INCH * options.size[1]), Study(scene.plotted)
-    layers: list[Layer] = []
+    size, error_search = (
+        (PIXELS_PER_INCH * options.size[0], PIXELS_PER_INCH * options.size[1]),
+        ErrorSearch(scene.plotted),
+    )
+    layers: list[PageLayer] = []
     for name, box in tiles(options.panels, scene, Rect(0, 0, *size)).items():
         own = replace(
             options, panels=(name,), size=(box.width / PIXELS_PER_INCH, box.height / PIXELS_PER_INCH)
         )
-        tile = compose((yield from figures(scene, own, study)), own)
+        tile = compose((yield from figures(scene, own, error_search)), own)
         layers += [layer.moved(box.left, box.top) for layer in tile.layers]
-    return Sheet(size, tile.paper, tuple(layers))
+    return Page(size, tile.paper, tuple(layers))
 
 
-def _marks(words: Words, ink: str, bold_ink: str) -> Iterator[Text | Maths]:
+def _marks(words: SlideText, ink: str, bold_ink: str) -> Iterator[Text | Maths]:
     for across, down, part, size, bold in words.block.runs:
         x, y = words.box.left + across, words.box.top + down
         if isinstance(part, str):

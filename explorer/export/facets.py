@@ -83,15 +83,17 @@ def facets(
         # Within a cell, the part of a surface that lies over more of the others is drawn later.
         for other in others:
             over = np.nan_to_num(upward * (corners[..., 2 + own] - corners[..., 2 + other]), nan=1)
-            corners, parent, band = _banded(corners, over, 10.0, np.ones(len(over), bool))
+            corners, parent, band = _cut_into_bands(corners, over, 10.0, np.ones(len(over), bool))
             whose, rank = whose[parent], rank[parent] + (band >= 0)
         corners, parent = _in_bands(corners[..., [0, 1, 2 + own]], projection)
         whose = whose[parent]
         polygons.append(projection.to_pixels(corners)[..., :2])
-        colours.append(_shaded(surface, np.add(*_extremes(corners[..., 2])) / 2, normals[whose], projection))
+        colours.append(
+            _shade_surface(surface, np.add(*_extremes(corners[..., 2])) / 2, normals[whose], projection)
+        )
         places.append(place[whose] * len(surfaces) + rank[parent])
     order = np.argsort(np.concatenate(places), kind="stable")
-    return _packed(np.concatenate(polygons)[order], np.concatenate(colours)[order])
+    return _pack_facets(np.concatenate(polygons)[order], np.concatenate(colours)[order])
 
 
 def flat_facets(mark: Mosaic) -> Facets:
@@ -109,8 +111,8 @@ def _true_facets(surface: Surface, tiles: Tiles, projection: Projection) -> Face
     sides = np.diff(tiles.starts)[order, None]
     corners = box[tiles.starts[order, None] + np.minimum(np.arange(sides.max()), sides - 1)]
     values = tiles.values[order]
-    colours = _shaded(surface, np.add(*_extremes(corners[..., 2])) / 2, normals, projection, values)
-    return _packed(projection.to_pixels(corners)[..., :2], colours)
+    colours = _shade_surface(surface, np.add(*_extremes(corners[..., 2])) / 2, normals, projection, values)
+    return _pack_facets(projection.to_pixels(corners)[..., :2], colours)
 
 
 def _in_bands(corners: Floats, projection: Projection) -> tuple[Floats, Ints]:
@@ -118,10 +120,10 @@ def _in_bands(corners: Floats, projection: Projection) -> tuple[Floats, Ints]:
     low, high = _extremes(corners[..., 2])
     affordable = (high - low).sum() / max(BUDGET - len(corners), 1)
     step = max(projection.sides[2] / BANDS, THINNEST_BAND / projection.scale, affordable)
-    return _banded(corners, corners[..., 2], step, high - low > 1.5 * step)[:2]
+    return _cut_into_bands(corners, corners[..., 2], step, high - low > 1.5 * step)[:2]
 
 
-def _packed(polygons: Floats, colours: Pixels) -> Facets:
+def _pack_facets(polygons: Floats, colours: Pixels) -> Facets:
     """Without repeated corners, and without the polygons that then have no area."""
     vertices = polygons.round(2)
     moves = vertices != np.roll(vertices, 1, axis=1)
@@ -168,7 +170,9 @@ def _cells(xs: Floats, ys: Floats, z: Floats, projection: Projection) -> Floats:
     return faces
 
 
-def _banded(corners: Floats, values: Floats, step: float, chosen: np.ndarray) -> tuple[Floats, Ints, Ints]:
+def _cut_into_bands(
+    corners: Floats, values: Floats, step: float, chosen: np.ndarray
+) -> tuple[Floats, Ints, Ints]:
     """Cuts the chosen convex polygons wherever `values` pass a multiple of `step`.
 
     Gives the pieces, with twice as many corners, and for each its polygon and its band.
@@ -190,7 +194,7 @@ def _banded(corners: Floats, values: Floats, step: float, chosen: np.ndarray) ->
     return pieces, parent, band
 
 
-def _shaded(
+def _shade_surface(
     surface: Surface, heights: Floats, normals: Floats, projection: Projection, values: Floats | None = None
 ) -> Pixels:
     """As the OpenGL view's shader does it."""

@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 
 from explorer.document.document import Document, Step
-from explorer.export.request import Order, captioned, chosen_steps
-from explorer.topics.live_numbers import Finding, fault_in
+from explorer.export.request import ExportRequest, captioned_step, chosen_steps
+from explorer.topics.live_numbers import Computation, fault_in
 
 ON_SLIDE = "name", "caption", "task"
 FIELDS = *ON_SLIDE, "notes"
 
 
-def first_fault(step: Step, fields: Iterable[str] = FIELDS) -> Finding[tuple[str, str]]:
+def first_fault(step: Step, fields: Iterable[str] = FIELDS) -> Computation[tuple[str, str]]:
     """The field, and what is wrong in it. Both are empty if all is well."""
     for field in fields:
         if fault := (yield from fault_in(getattr(step, field), step.scene)):
@@ -18,14 +18,14 @@ def first_fault(step: Step, fields: Iterable[str] = FIELDS) -> Finding[tuple[str
     return "", ""
 
 
-def export_warning(document: Document, order: Order, suffix: str) -> Finding[str]:
+def export_warning(document: Document, order: ExportRequest, suffix: str) -> Computation[str]:
     """Names the exported slides that have a fault, and explains the first. Empty if all is well."""
     slides = {k + 1: document.steps[k] for k in chosen_steps(document, order.step)}
     if suffix == "pptx":
         slides = slides or dict(
             enumerate(document.steps or [Step(order.options.title, document.scene, ())], 1)
         )
-    elif order.step != "all" and not (suffix in ("png", "svg", "pdf") and captioned(document, order)):
+    elif order.step != "all" and not (suffix in ("png", "svg", "pdf") and captioned_step(document, order)):
         return ""
     faults = {}
     for number, step in slides.items():

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from explorer.atomic import WEIGHTS, atomic_write, kind_of
 from explorer.document.document import Document
 from explorer.errors import InputError
-from explorer.export.request import Order, captioned, chosen_steps, subject, sweep_of
+from explorer.export.request import ExportRequest, captioned_step, chosen_steps, exported_scene, sweep_of
 from explorer.work import Work
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def suffix_of(path: str | os.PathLike[str]) -> str:
 
 
 def plan(
-    document: Document, pattern: str, order: Order, name: str = "{name}"
+    document: Document, pattern: str, order: ExportRequest, name: str = "{name}"
 ) -> dict[Path, Work[list[Path]]]:
     """The files to write, each with its work, not yet begun. Fills in {name} and {step} of the pattern."""
     suffix_of(pattern)
@@ -60,7 +60,7 @@ def plan(
     return {each: export(document, each, own) for each, own in orders.items()}
 
 
-def export(document: Document, path: Path, order: Order) -> Work[list[Path]]:
+def export(document: Document, path: Path, order: ExportRequest) -> Work[list[Path]]:
     """Gives the files that were written: this one, and any that belong beside it."""
     suffix, beside = suffix_of(path), {}
     _check(order, suffix)
@@ -84,10 +84,10 @@ def export(document: Document, path: Path, order: Order) -> Work[list[Path]]:
     return [path, *beside]
 
 
-def source_of(document: Document, order: Order, stem: str = "net") -> "Source":
+def source_of(document: Document, order: ExportRequest, stem: str = "net") -> "Source":
     from explorer.exchange.source import source
 
-    return source(subject(document, order)[0].network, order.dialect or "numpy", stem)
+    return source(exported_scene(document, order)[0].network, order.dialect or "numpy", stem)
 
 
 def _old_weights(script: Path) -> Path | None:
@@ -116,7 +116,7 @@ def _check_beside(path: Path, content: bytes) -> None:
         )
 
 
-def _check(order: Order, suffix: str) -> None:
+def _check(order: ExportRequest, suffix: str) -> None:
     animated = suffix == "gif" or bool(order.sweep)
     if animated and suffix not in ("gif", "pdf"):
         raise InputError(f"A sweep goes into a .gif or a .pdf, not a .{suffix}.")
@@ -128,9 +128,9 @@ def _check(order: Order, suffix: str) -> None:
         raise InputError(f"A dialect belongs to a .py file, not a .{suffix}.")
 
 
-def write(document: Document, order: Order, file: BinaryIO, suffix: str) -> Work[None]:
+def write(document: Document, order: ExportRequest, file: BinaryIO, suffix: str) -> Work[None]:
     # Each writer is loaded on first use, since some bring large libraries.
-    scene, options = subject(document, order)
+    scene, options = exported_scene(document, order)
     if suffix == "pptx" or order.step == "all":
         from explorer.export.deck import deck
 
@@ -152,7 +152,7 @@ def write(document: Document, order: Order, file: BinaryIO, suffix: str) -> Work
         from explorer.export.values import table
 
         yield from table(scene, options, file)
-    elif step := captioned(document, order):
+    elif step := captioned_step(document, order):
         from explorer.export import render
         from explorer.export.deck import page
 
@@ -160,4 +160,4 @@ def write(document: Document, order: Order, file: BinaryIO, suffix: str) -> Work
     else:
         from explorer.export import page_layout, render
 
-        yield from render.write((yield from page_layout.sheet(scene, options)), options, file, suffix)
+        yield from render.write((yield from page_layout.draw_page(scene, options)), options, file, suffix)

@@ -24,12 +24,12 @@ def palette(samples: Iterable[Pixels], wanted: Sequence[str] = ()) -> Pixels:
     )
     tallies = [_tally(own, np.full(len(own), 1 << 40))]
     for sample in samples:
-        flat = _packed(sample).ravel()
+        flat = _pack_colours(sample).ravel()
         starts = np.append(0, np.flatnonzero(flat[1:] != flat[:-1]) + 1)
         tallies.append(_tally(flat[starts], np.diff(starts, append=len(flat))))
     colours, counts = _tally(*map(np.concatenate, zip(*tallies, strict=True)))
     order = np.argsort(-counts, kind="stable")
-    rgb, counts = _unpacked(colours[order]), counts[order]
+    rgb, counts = _unpack_colours(colours[order]), counts[order]
     if len(rgb) <= COLOURS:
         return rgb
     # By the root of its count, so that a thin line is not outvoted by a large surface.
@@ -48,7 +48,7 @@ class Gif:
         self._last: NDArray[np.uint32] | None = None
 
     def add(self, pixels: Pixels, seconds: float) -> None:
-        now = _packed(pixels)
+        now = _pack_colours(pixels)
         if self._last is None:
             screen = Image.new("P", now.shape[::-1])
             screen.putpalette((bytes(3) + self._colours.tobytes()).ljust(768, b"\0"))
@@ -76,15 +76,15 @@ class Gif:
         if indices.all():
             return indices
         new = distinct(colours[indices == 0])
-        self._indices[new] = self._nearest.query(_unpacked(new))[1] + 1
+        self._indices[new] = self._nearest.query(_unpack_colours(new))[1] + 1
         return self._indices[colours]
 
 
-def _packed(pixels: Pixels) -> NDArray[np.uint32]:
+def _pack_colours(pixels: Pixels) -> NDArray[np.uint32]:
     return np.ascontiguousarray(pixels).view("<u4")[..., 0]
 
 
-def _unpacked(colours: NDArray[np.uint32]) -> Pixels:
+def _unpack_colours(colours: NDArray[np.uint32]) -> Pixels:
     return colours.astype("<u4")[:, None].view(np.uint8)[:, :3]
 
 

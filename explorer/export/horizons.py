@@ -17,7 +17,7 @@ MARGIN = 0.5
 """Pixels by which a face must be covered, to be left out."""
 
 
-def subdivided(starts: Floats, stops: Floats, counts: Ints) -> tuple[Floats, Ints]:
+def subdivide_segments(starts: Floats, stops: Floats, counts: Ints) -> tuple[Floats, Ints]:
     """So many evenly spaced points from each start towards its stop, and the segment that each is on."""
     whose, place = members(counts)
     shares = place / counts[whose]
@@ -101,7 +101,7 @@ class Horizons:
         doubtful = np.flatnonzero(result)
         starts, stops = (np.roll(corners[doubtful], -k, axis=1).reshape(-1, 3) for k in (0, 1))
         spans = abs((stops - starts) @ self._turn[0]) / (self._columns[1] - self._columns[0])
-        points, side = subdivided(starts, stops, 1 + spans.astype(int))
+        points, side = subdivide_segments(starts, stops, 1 + spans.astype(int))
         whose = doubtful[side // 4]
         result[whose[~hidden(points, whose)]] = False
         return result

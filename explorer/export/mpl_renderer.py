@@ -14,8 +14,8 @@ from matplotlib.transforms import Affine2D, Bbox
 
 from explorer.arrays import Floats, Ints
 from explorer.export.facets import Facets
-from explorer.export.page_layout import Layer, Sheet
-from explorer.export.text_outlines import ASCENT, DESCENT, lettered
+from explorer.export.page_layout import Page, PageLayer
+from explorer.export.text_outlines import ASCENT, DESCENT, outline_text
 from explorer.figures.marks import CROWD, Curve, Image, Maths, Pixels, Points, Polygons, Text
 from explorer.figures.text.typeset import outlines
 
@@ -28,15 +28,15 @@ SEAM = 0.8
 AS_IS = Affine2D()
 
 
-class Pen(ABC):
+class MarkRenderer(ABC):
     """For vector files. `scale` is the renderer's units to a pixel; they count up from the bottom left."""
 
     stamps = True
     """Whether a crowd of points is written as copies of one."""
 
-    def __init__(self, renderer: Any, sheet: Sheet, scale: float, height: float) -> None:
+    def __init__(self, renderer: Any, sheet: Page, scale: float, height: float) -> None:
         self._renderer, self._sheet, self._scale, self._height = renderer, sheet, scale, height
-        self._layer = Layer(())
+        self._layer = PageLayer(())
 
     def draw(self) -> Iterator[float]:
         """Yields the share that is done."""
@@ -127,7 +127,7 @@ class Pen(ABC):
             self._renderer.draw_path(stroke, path, AS_IS)
 
     def _text(self, mark: Text) -> None:
-        lines = [lettered(line, mark.bold) for line in mark.text.split("\n")]
+        lines = [outline_text(line, mark.bold) for line in mark.text.split("\n")]
         size, leading = mark.size * self._unit, ASCENT + DESCENT
         width, height = max(width for _, width in lines), leading * len(lines)
         # From the top left corner of the text's box.
@@ -162,7 +162,7 @@ class Pen(ABC):
         """Each polygon's vertices lie between two of the edges."""
 
 
-class SvgPen(Pen):
+class SvgRenderer(MarkRenderer):
     def _facets(self, vertices: Floats, edges: Ints, colours: Pixels) -> None:
         """Written here, in a third of the bytes that Matplotlib's paths take."""
         writer = self._renderer.writer
@@ -183,7 +183,7 @@ class SvgPen(Pen):
         return (numbers[a:b] for a, b in pairwise((2 * (edges - edges[0])).tolist()))
 
 
-class PdfPen(Pen):
+class PdfRenderer(MarkRenderer):
     def _facets(self, vertices: Floats, edges: Ints, colours: Pixels) -> None:
         """Written here, many times faster than path by path."""
         self._renderer.check_gc(self._context(width=20 * SEAM * self._scale))
@@ -195,7 +195,7 @@ class PdfPen(Pen):
         self._renderer.file.write(f"q .05 0 0 .05 0 0 cm\n{form % tuple(numbers.tolist())}Q\n".encode())
 
 
-class PixelPen(Pen):
+class PixelRenderer(MarkRenderer):
     stamps = False  # Agg would move each copy to a whole pixel.
 
     def _paper(self) -> None:
@@ -214,7 +214,7 @@ class PixelPen(Pen):
         context.set_joinstyle("bevel")
         own, starts = vertices[edges[0] : edges[-1]], edges - edges[0]
         closed = np.insert(own, starts[1:], own[starts[:-1]], axis=0)
-        paths = [_Ring(closed[a:b]) for a, b in pairwise((starts + np.arange(len(starts))).tolist())]
+        paths = [_ClosedPath(closed[a:b]) for a, b in pairwise((starts + np.arange(len(starts))).tolist())]
         rgba, none = np.column_stack([colours / 255, np.ones(len(colours))]), np.empty((0, 3, 3))
         placing, edging = (none, np.empty((0, 2)), AS_IS), (rgba, [1.0], [(0, None)], [True])
         self._renderer.draw_path_collection(
@@ -222,7 +222,7 @@ class PixelPen(Pen):
         )
 
 
-class _Ring:
+class _ClosedPath:
     """What Agg reads of a closed path. A `Path` takes longer to make than to draw."""
 
     __slots__ = ("vertices",)

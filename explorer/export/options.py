@@ -11,7 +11,7 @@ LARGEST = (8192, 7680 * 5760)
 """Pixels along a side, and in all: 8K at 4:3."""
 
 
-class Options(Struct, frozen=True):
+class ExportOptions(Struct, frozen=True):
     panels: tuple[str, ...] = ()
     """Names of views, side by side. An empty tuple stands for the scene's main plot."""
     size: tuple[float, float] = (40 / 3, 7.5)

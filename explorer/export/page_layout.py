@@ -8,10 +8,10 @@ import numpy as np
 
 from explorer.arrays import Floats
 from explorer.document.scene import Scene
-from explorer.engine.jobs import Study
+from explorer.engine.jobs import ErrorSearch
 from explorer.export.facets import Facets, flat_facets
-from explorer.export.options import PIXELS_PER_INCH, Options
-from explorer.export.solids import flattened
+from explorer.export.options import PIXELS_PER_INCH, ExportOptions
+from explorer.export.solids import flatten_marks
 from explorer.figures.marks import (
     Axis,
     Curve,
@@ -26,11 +26,11 @@ from explorer.figures.marks import (
     Text,
 )
 from explorer.figures.plot2d.frames import frames
-from explorer.figures.plot3d.decorations import stage
+from explorer.figures.plot3d.decorations import decorate_space
 from explorer.figures.plot3d.projection import Rect
-from explorer.figures.text.metrics import LINE, elided, width_of
+from explorer.figures.text.metrics import LINE, elide_text, width_of
 from explorer.figures.themes import LIGHT, THEMES, Theme
-from explorer.topics import drawn, main_view
+from explorer.topics import draw_view, main_view
 from explorer.work import Work
 
 USUAL_TEXT = 15
@@ -42,7 +42,7 @@ ANY_GROUND = replace(LIGHT, ink="#747c8d", muted="#747c8d")
 
 
 @dataclass(frozen=True, eq=False)
-class Layer:
+class PageLayer:
     """Marks whose positions `gain` and `offset` take to pixels, and whose sizes `zoom` scales."""
 
     marks: Sequence[Mark | Facets]
@@ -52,56 +52,58 @@ class Layer:
     offset: Floats = field(default_factory=lambda: np.zeros(2))
     zoom: float = 1
 
-    def moved(self, x: float, y: float) -> "Layer":
+    def moved(self, x: float, y: float) -> "PageLayer":
         window = self.window and Rect(*np.add(self.window, (x, y, x, y)).tolist())
         return replace(self, window=window, offset=np.add(self.offset, (x, y)))
 
 
 @dataclass(frozen=True, eq=False)
-class Sheet:
+class Page:
     size: tuple[float, float]
     """In pixels of 1/96 inch, which count right and down."""
     paper: str
     """Empty if it is transparent."""
-    layers: tuple[Layer, ...]
+    layers: tuple[PageLayer, ...]
 
 
-def sheet(scene: Scene, options: Options) -> Work[Sheet]:
+def draw_page(scene: Scene, options: ExportOptions) -> Work[Page]:
     return compose((yield from figures(scene, options)), options)
 
 
-def figures(scene: Scene, options: Options, study: Study | None = None) -> Work[list[Figure]]:
+def figures(
+    scene: Scene, options: ExportOptions, error_search: ErrorSearch | None = None
+) -> Work[list[Figure]]:
     """One for each panel."""
     options.check()
-    names, study = options.panels or (main_view(scene),), study or Study(scene.plotted)
+    names, error_search = options.panels or (main_view(scene),), error_search or ErrorSearch(scene.plotted)
     _, room, size = _plan(options, len(names))
     zoom = size / USUAL_TEXT
     extent = round(room.width / zoom), round(room.height / zoom)
     ratio = zoom * min(options.dpi / PIXELS_PER_INCH, MOST_SAMPLES / max(room.width, room.height))
     result = []
     for name in names:
-        result.append((yield from drawn(name, scene, _theme(options), extent, ratio, study)))
+        result.append((yield from draw_view(name, scene, _theme(options), extent, ratio, error_search)))
     return result
 
 
-def compose(figures: Sequence[Figure], options: Options) -> Sheet:
+def compose(figures: Sequence[Figure], options: ExportOptions) -> Page:
     options.check()
     theme, (title, room, size) = _theme(options), _plan(options, len(figures))
-    layers = [Layer(title)]
+    layers = [PageLayer(title)]
     for index, figure in enumerate(figures):
-        panel = _panel(_named(figure, *options.axis_names), theme, room.width, room.height, size)
+        panel = _panel(_with_panel_name(figure, *options.axis_names), theme, room.width, room.height, size)
         layers += [layer.moved(index * room.width, room.top) for layer in panel]
     if options.transparent:
         layers = [replace(layer, marks=list(_see_through(layer.marks, theme))) for layer in layers]
     width, height = (side * PIXELS_PER_INCH for side in options.size)
-    return Sheet((width, height), "" if options.transparent else theme.paper, tuple(layers))
+    return Page((width, height), "" if options.transparent else theme.paper, tuple(layers))
 
 
-def _theme(options: Options) -> Theme:
+def _theme(options: ExportOptions) -> Theme:
     return ANY_GROUND if options.transparent and options.theme == "light" else THEMES[options.theme]
 
 
-def _plan(options: Options, panels: int) -> tuple[list[Text], Rect, float]:
+def _plan(options: ExportOptions, panels: int) -> tuple[list[Text], Rect, float]:
     """The title, the first panel's room, and the text's size, which gives way if it would crowd the plots."""
     width, height = (side * PIXELS_PER_INCH for side in options.size)
     across, wanted = width // panels, options.text_size * PIXELS_PER_INCH / 72
@@ -111,19 +113,19 @@ def _plan(options: Options, panels: int) -> tuple[list[Text], Rect, float]:
         large = float(np.clip(0.999 * room / width_of(words, 1), 0.6 * large, large))
         top = round((LINE + 0.6) * large)
         at = (width / 2, top - LINE * large / 2)
-        title = [Text(at, elided(words, large, room), _theme(options).ink, large, bold=True)]
+        title = [Text(at, elide_text(words, large, room), _theme(options).ink, large, bold=True)]
     lines = 9 if across > 3.5 * height else 16  # A strip has few, or its text would be tiny.
     return title, Rect(0, top, across, height), min(wanted, across / 22, (height - top) / lines)
 
 
-def _named(figure: Figure, x: str, y: str, z: str) -> Figure:
+def _with_panel_name(figure: Figure, x: str, y: str, z: str) -> Figure:
     def named(axis: Axis, name: str) -> Axis:
         return replace(axis, label=" ".join(name.split()) or axis.label)
 
     if isinstance(figure, Space):
         return replace(figure, x=named(figure.x, x), y=named(figure.y, y), z=named(figure.z, z))
     if isinstance(figure, Spaces):
-        return Spaces(tuple(cast(Space, _named(space, x, y, z)) for space in figure.spaces))
+        return Spaces(tuple(cast(Space, _with_panel_name(space, x, y, z)) for space in figure.spaces))
     if isinstance(figure, Plots):
         # A plot of something else, such as the residual beneath a curve, keeps the name of its y axis.
         own = figure.plots[0].y.label
@@ -132,7 +134,7 @@ def _named(figure: Figure, x: str, y: str, z: str) -> Figure:
     return figure
 
 
-def _panel(figure: Figure, theme: Theme, width: float, height: float, size: float) -> Iterator[Layer]:
+def _panel(figure: Figure, theme: Theme, width: float, height: float, size: float) -> Iterator[PageLayer]:
     # Lines and dots are finer in a small panel.
     weight = min(1, (min(width / 1.3, height) / 480) ** 0.5)
     match figure:
@@ -141,16 +143,16 @@ def _panel(figure: Figure, theme: Theme, width: float, height: float, size: floa
             size = min(size, width / (4 + 11 * figure.columns), height / (4 + 6 * rows))
             bare = replace(figure, plots=tuple(replace(plot, handles=()) for plot in figure.plots))
             for frame in frames(bare, theme, width, height, size):
-                yield Layer(frame.behind)
+                yield PageLayer(frame.behind)
                 marks = [flat_facets(mark) if isinstance(mark, Mosaic) else mark for mark in frame.plot.marks]
-                yield Layer(marks, frame.window, frame.gain, frame.offset, weight)
-                yield Layer(frame.around)
+                yield PageLayer(marks, frame.window, frame.gain, frame.offset, weight)
+                yield PageLayer(frame.around)
         case Space():
-            staged = stage(figure, figure.camera, theme, width, height, size)
-            solids = flattened(figure.marks, staged.projection, staged.window)
-            yield Layer(staged.behind, staged.window)
-            yield Layer([*solids, *staged.before], staged.window, zoom=weight)
-            yield Layer(staged.around)
+            staged = decorate_space(figure, figure.camera, theme, width, height, size)
+            solids = flatten_marks(figure.marks, staged.projection, staged.window)
+            yield PageLayer(staged.behind, staged.window)
+            yield PageLayer([*solids, *staged.before], staged.window, zoom=weight)
+            yield PageLayer(staged.around)
         case Spaces(spaces):
             columns = figure.columns(width, height)
             across, down = width // columns, height // -(-len(spaces) // columns)
@@ -161,7 +163,7 @@ def _panel(figure: Figure, theme: Theme, width: float, height: float, size: floa
         case Drawing():
             box, room = np.array([figure.x, figure.y]), np.array([width, height])
             zoom = min(*((room - size) / np.ptp(box, axis=1).clip(1)), 2 * size / USUAL_TEXT)
-            yield Layer(figure.marks, None, np.full(2, zoom), room / 2 - zoom * box.mean(axis=1), zoom)
+            yield PageLayer(figure.marks, None, np.full(2, zoom), room / 2 - zoom * box.mean(axis=1), zoom)
 
 
 def _see_through(marks: Iterable[Mark | Facets], theme: Theme) -> Iterator[Mark | Facets]:

@@ -14,11 +14,11 @@ from pptx.util import Inches, Pt
 
 from explorer.document.document import Step
 from explorer.errors import InputError
-from explorer.export.options import PIXELS_PER_INCH, Options
-from explorer.export.slides import TRY, Slide, Words, slide
+from explorer.export.options import PIXELS_PER_INCH, ExportOptions
+from explorer.export.slides import TRY, Slide, SlideText, slide
 from explorer.figures.plot3d.projection import Rect
 from explorer.figures.text.prose import MATH_SCALE
-from explorer.figures.text.unicode_maths import Span, styled
+from explorer.figures.text.unicode_maths import StyledSpan, iter_styled_spans
 from explorer.figures.themes import THEMES
 from explorer.topics import VIEWS
 
@@ -33,7 +33,7 @@ SCRIPTS = {1: "30000", -1: "-25000"}
 
 
 class PowerPoint:
-    def __init__(self, first: Step, options: Options) -> None:
+    def __init__(self, first: Step, options: ExportOptions) -> None:
         if not all(SIDES[0] <= side <= SIDES[1] for side in options.size):
             raise InputError(f"A slide's sides must be from {SIDES[0]} to {SIDES[1]} inches.")
         self._deck: Any = Presentation()
@@ -97,7 +97,7 @@ def _remove(shape: Any) -> None:
     shape.element.getparent().remove(shape.element)
 
 
-def _fill(shape: Any, text: str, words: Words, lead: str = "") -> None:
+def _fill(shape: Any, text: str, words: SlideText, lead: str = "") -> None:
     if not text:
         _remove(shape)
         return
@@ -109,16 +109,16 @@ def _fill(shape: Any, text: str, words: Words, lead: str = "") -> None:
     points = max(round(0.75 * words.block.size), 1)
     if lead:
         shape.name = "Task"
-        font = _add(frame.paragraphs[0], Span(f"{lead} ", bold=True), points)
+        font = _add(frame.paragraphs[0], StyledSpan(f"{lead} ", bold=True), points)
         font.color.theme_color = MSO_THEME_COLOR.ACCENT_1
-    for span in styled(text):
+    for span in iter_styled_spans(text):
         for index, line in enumerate(span.text.split("\n")):
             _add(frame.add_paragraph() if index else frame.paragraphs[-1], span._replace(text=line), points)
     for paragraph in frame.paragraphs:
         paragraph.alignment, paragraph.space_before, paragraph.font.size = PP_ALIGN.LEFT, 0, Pt(points)
 
 
-def _add(paragraph: Any, span: Span, points: int) -> Any:
+def _add(paragraph: Any, span: StyledSpan, points: int) -> Any:
     """Gives the new run's font."""
     run = paragraph.add_run()
     run.text, font = span.text, run.font

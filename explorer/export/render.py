@@ -8,8 +8,8 @@ from typing import IO, Any, cast
 import numpy as np
 
 from explorer.errors import InputError
-from explorer.export.options import PIXELS_PER_INCH, Options
-from explorer.export.page_layout import Sheet
+from explorer.export.options import PIXELS_PER_INCH, ExportOptions
+from explorer.export.page_layout import Page
 from explorer.figures.marks import Pixels
 from explorer.work import Work
 
@@ -17,19 +17,19 @@ POINTS = 72 / PIXELS_PER_INCH
 """To a pixel."""
 
 
-def pixels(sheet: Sheet, options: Options) -> Pixels:
+def pixels(sheet: Page, options: ExportOptions) -> Pixels:
     """RGBA rows from top to bottom, with straight alpha."""
-    return rasterised(sheet, options.resolution, options.dpi / PIXELS_PER_INCH)
+    return rasterise_page(sheet, options.resolution, options.dpi / PIXELS_PER_INCH)
 
 
-def rasterised(sheet: Sheet, resolution: tuple[int, int], ratio: float) -> Pixels:
+def rasterise_page(sheet: Page, resolution: tuple[int, int], ratio: float) -> Pixels:
     """With `ratio` of its pixels to one of the sheet's."""
     image, steps = _raster(sheet, resolution, ratio)
     list(steps)
     return image
 
 
-def write(sheet: Sheet, options: Options, file: IO[bytes], suffix: str) -> Work[None]:
+def write(sheet: Page, options: ExportOptions, file: IO[bytes], suffix: str) -> Work[None]:
     match suffix.lower().lstrip("."):
         case "png":
             yield from _png(sheet, options, file)
@@ -43,27 +43,27 @@ def write(sheet: Sheet, options: Options, file: IO[bytes], suffix: str) -> Work[
 
 
 @contextmanager
-def pdf_pages(file: IO[bytes], options: Options) -> Iterator[Callable[[Sheet], None]]:
+def pdf_pages(file: IO[bytes], options: ExportOptions) -> Iterator[Callable[[Page], None]]:
     """Gives a function that adds a page."""
 
-    def add(sheet: Sheet) -> None:
+    def add(sheet: Page) -> None:
         list(_page(document, sheet))
 
     with _pdf(file, options) as document:
         yield add
 
 
-def _raster(sheet: Sheet, resolution: tuple[int, int], ratio: float) -> tuple[Pixels, Iterator[float]]:
+def _raster(sheet: Page, resolution: tuple[int, int], ratio: float) -> tuple[Pixels, Iterator[float]]:
     """An image, and the steps that fill it."""
     from matplotlib.backends.backend_agg import RendererAgg
 
-    from explorer.export.mpl_renderer import PixelPen
+    from explorer.export.mpl_renderer import PixelRenderer
 
     renderer = cast(Any, RendererAgg)(*resolution, 72)
-    return np.asarray(renderer.buffer_rgba()), PixelPen(renderer, sheet, ratio, resolution[1]).draw()
+    return np.asarray(renderer.buffer_rgba()), PixelRenderer(renderer, sheet, ratio, resolution[1]).draw()
 
 
-def _png(sheet: Sheet, options: Options, file: IO[bytes]) -> Work[None]:
+def _png(sheet: Page, options: ExportOptions, file: IO[bytes]) -> Work[None]:
     from PIL import Image
 
     image, steps = _raster(sheet, options.resolution, options.dpi / PIXELS_PER_INCH)
@@ -72,20 +72,20 @@ def _png(sheet: Sheet, options: Options, file: IO[bytes]) -> Work[None]:
     picture.save(file, "png", dpi=(options.dpi, options.dpi), compress_level=2)
 
 
-def _svg(sheet: Sheet, file: IO[bytes]) -> Work[None]:
+def _svg(sheet: Page, file: IO[bytes]) -> Work[None]:
     from matplotlib.backends.backend_svg import RendererSVG
 
-    from explorer.export.mpl_renderer import SvgPen
+    from explorer.export.mpl_renderer import SvgRenderer
 
     text, (width, height) = StringIO(), (side * POINTS for side in sheet.size)
     renderer = cast(Any, RendererSVG)(width, height, text, metadata={"Creator": "nn-explorer", "Date": None})
-    yield from SvgPen(renderer, sheet, POINTS, height).draw()
+    yield from SvgRenderer(renderer, sheet, POINTS, height).draw()
     renderer.finalize()
     file.write(text.getvalue().encode())
 
 
 @contextmanager
-def _pdf(file: IO[bytes], options: Options) -> Iterator[Any]:
+def _pdf(file: IO[bytes], options: ExportOptions) -> Iterator[Any]:
     from matplotlib.backends import backend_pdf
 
     backend: Any = backend_pdf
@@ -96,14 +96,14 @@ def _pdf(file: IO[bytes], options: Options) -> Iterator[Any]:
     document.close()
 
 
-def _page(document: Any, sheet: Sheet) -> Iterator[float]:
+def _page(document: Any, sheet: Page) -> Iterator[float]:
     from matplotlib.backends import backend_pdf
 
-    from explorer.export.mpl_renderer import PdfPen
+    from explorer.export.mpl_renderer import PdfRenderer
 
     backend: Any = backend_pdf
     width, height = (side / PIXELS_PER_INCH for side in sheet.size)
     document.newPage(width, height)
     renderer = backend.RendererPdf(document, 72, height, width)
-    yield from PdfPen(renderer, sheet, POINTS, 72 * height).draw()
+    yield from PdfRenderer(renderer, sheet, POINTS, 72 * height).draw()
     renderer.finalize()

@@ -12,7 +12,7 @@ from explorer.document.document import Document, Step
 from explorer.document.scene import Scene
 from explorer.document.view import DIALECTS, Dialect
 from explorer.errors import InputError
-from explorer.export.options import Options
+from explorer.export.options import ExportOptions
 
 if TYPE_CHECKING:
     from explorer.engine.sweeps import Sweep
@@ -24,10 +24,10 @@ COLUMN_TEXT = 8
 
 
 @dataclass(frozen=True)
-class Order:
+class ExportRequest:
     """What to export of a document, and how it looks."""
 
-    options: Options = field(default_factory=Options)
+    options: ExportOptions = field(default_factory=ExportOptions)
     sweep: str = ""
     """A slider to animate, such as "count=1:200"."""
     frames: int | None = None
@@ -37,16 +37,16 @@ class Order:
     """Of Python source. None stands for NumPy."""
 
 
-def order_of(
+def parse_export_request(
     sweep: str = "",
     frames: int | None = None,
     step: int | str | None = None,
     dialect: str | None = None,
     **looks: Any,
-) -> Order:
+) -> ExportRequest:
     """From options as people write them: a size by name, a list of panels with commas, two axis names."""
-    if unknown := looks.keys() - set(Options.__struct_fields__):
-        known = ", ".join([*Options.__struct_fields__, "sweep", "frames", "step", "dialect"])
+    if unknown := looks.keys() - set(ExportOptions.__struct_fields__):
+        known = ", ".join([*ExportOptions.__struct_fields__, "sweep", "frames", "step", "dialect"])
         raise InputError(f"There is no option “{min(unknown)}”. Choose from {known}.")
     if dialect not in (None, *DIALECTS):
         raise InputError(f"There is no dialect “{dialect}”. Choose from {', '.join(DIALECTS)}.")
@@ -62,7 +62,7 @@ def order_of(
             {"options": looks, "sweep": sweep, "frames": frames, "step": step, "dialect": dialect},
             enc_hook=lambda x: x.tolist(),
         )
-        order = msgspec.convert(plain, Order)
+        order = msgspec.convert(plain, ExportRequest)
     except (msgspec.ValidationError, AttributeError) as error:
         raise InputError(f"Bad option: {str(error).replace('$.options.', '').replace('$.', '')}") from error
     order.options.check()
@@ -80,7 +80,7 @@ def parse_size(text: str) -> tuple[float, float]:
     return width, height
 
 
-def subject(document: Document, order: Order) -> tuple[Scene, Options]:
+def exported_scene(document: Document, order: ExportRequest) -> tuple[Scene, ExportOptions]:
     """The scene that is asked for (of several, the first), and the options with a step's own panels."""
     if not (chosen := chosen_steps(document, order.step)):
         return document.scene, order.options
@@ -88,7 +88,7 @@ def subject(document: Document, order: Order) -> tuple[Scene, Options]:
     return step.scene, replace(order.options, panels=order.options.panels or step.panels)
 
 
-def captioned(document: Document, order: Order) -> Step | None:
+def captioned_step(document: Document, order: ExportRequest) -> Step | None:
     """The step whose picture is a whole slide: one with words, unless the options ask for a figure."""
     options, chosen = order.options, chosen_steps(document, order.step)
     if not chosen or order.sweep or options.panels or options.title or options.transparent:
@@ -97,7 +97,7 @@ def captioned(document: Document, order: Order) -> Step | None:
     return step if step.caption or step.task else None
 
 
-def sweep_of(scene: Scene, order: Order) -> "Sweep":
+def sweep_of(scene: Scene, order: ExportRequest) -> "Sweep":
     from explorer.engine.sweeps import parse_sweep
 
     sweep = parse_sweep(order.sweep, scene)

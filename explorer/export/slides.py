@@ -6,9 +6,9 @@ from msgspec.structs import replace
 
 from explorer.document.document import Step
 from explorer.errors import InputError
-from explorer.export.options import PIXELS_PER_INCH, Options
+from explorer.export.options import PIXELS_PER_INCH, ExportOptions
 from explorer.figures.plot3d.projection import Rect
-from explorer.figures.text.prose import Block, fitted, words
+from explorer.figures.text.prose import TextBlock, fit_text, words
 from explorer.topics import VIEWS, main_view
 
 TRY = "Try:"
@@ -23,34 +23,34 @@ def panels_of(step: Step) -> tuple[str, ...]:
     return tuple(known) or (main_view(step.scene),)
 
 
-class Words(NamedTuple):
+class SlideText(NamedTuple):
     """A block of text, in pixels of 1/96 inch."""
 
     box: Rect
-    block: Block
+    block: TextBlock
 
 
 class Slide(NamedTuple):
-    title: Words
+    title: SlideText
     figure: Rect
-    caption: Words
-    task: Words
-    options: Options
+    caption: SlideText
+    task: SlideText
+    options: ExportOptions
     """For the figure alone."""
 
 
-def slide(step: Step, options: Options) -> Slide:
+def slide(step: Step, options: ExportOptions) -> Slide:
     """The figure gets the room that the words leave. The step's numbers are already filled in."""
     width, height = (PIXELS_PER_INCH * side for side in options.size)
     unit = min(height, 0.75 * width) / 720
     left, right, top, bottom = 40 * unit, width - 40 * unit, 20 * unit, height - 22 * unit
 
-    def block(field: str, lead: str = "") -> Block:
+    def block(field: str, lead: str = "") -> TextBlock:
         text, (size, share) = words(getattr(step, field), lead, bold=field == "name"), SIZES[field]
-        return fitted(text, size * unit, right - left, share * height, _measure)
+        return fit_text(text, size * unit, right - left, share * height, _measure)
 
-    def above(edge: float, text: Block) -> Words:
-        return Words(Rect(left, edge - text.height, right, edge), text)
+    def above(edge: float, text: TextBlock) -> SlideText:
+        return SlideText(Rect(left, edge - text.height, right, edge), text)
 
     name = block("name")
     title, task = above(top + name.height, name), above(bottom, block("task", TRY))
@@ -64,6 +64,6 @@ def slide(step: Step, options: Options) -> Slide:
 
 
 def _measure(text: str, bold: bool) -> float:
-    from explorer.export.text_outlines import lettered
+    from explorer.export.text_outlines import outline_text
 
-    return lettered(text, bold)[1]
+    return outline_text(text, bold)[1]

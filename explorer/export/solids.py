@@ -8,18 +8,18 @@ from numpy.typing import NDArray
 
 from explorer.arrays import Floats, Ints
 from explorer.export.facets import Facets, facets, in_box
-from explorer.export.horizons import Horizons, subdivided
+from explorer.export.horizons import Horizons, subdivide_segments
 from explorer.figures.marks import Curve, Mark, Points, Polygons, Surface
 from explorer.figures.plot3d.decorations import SUNKEN
 from explorer.figures.plot3d.projection import Projection, Rect
 
-Sight = Callable[[Floats, float], NDArray[np.bool]]
+VisibilityTest = Callable[[Floats, float], NDArray[np.bool]]
 """Which points of the box are seen, when they are brought nearer by so much."""
 TILES = 256
 """A polygon is hidden or seen in tiles, this many along a side."""
 
 
-def flattened(marks: Sequence[Mark], projection: Projection, window: Rect) -> Iterator[Mark | Facets]:
+def flatten_marks(marks: Sequence[Mark], projection: Projection, window: Rect) -> Iterator[Mark | Facets]:
     horizons = []
     if surfaces := [mark for mark in marks if isinstance(mark, Surface) and min(mark.z.shape) > 1]:
         xs, ys, heights = in_box(surfaces, projection)
@@ -45,7 +45,7 @@ def flattened(marks: Sequence[Mark], projection: Projection, window: Rect) -> It
             yield replace(mark, points=projection.to_pixels(points)[:, :2])
 
 
-def _polygons(mark: Polygons, projection: Projection, seen: Sight) -> Polygons:
+def _polygons(mark: Polygons, projection: Projection, seen: VisibilityTest) -> Polygons:
     corners = projection.to_box(mark.corners[np.isfinite(mark.corners).all(axis=(1, 2))])
     last = corners.shape[1] - 1
     quads = corners[:, [(0, k, k + 1, min(k + 2, last)) for k in range(1, last, 2)]].reshape(-1, 4, 3)
@@ -68,11 +68,13 @@ def _polygons(mark: Polygons, projection: Projection, seen: Sight) -> Polygons:
     return replace(mark, corners=projection.to_pixels(shapes)[..., :2])
 
 
-def _curves(mark: Curve, projection: Projection, seen: Sight) -> Iterator[Curve]:
+def _curves(mark: Curve, projection: Projection, seen: VisibilityTest) -> Iterator[Curve]:
     """Faint where it is just under a surface, and in full where it is in the open."""
     points = projection.to_box(mark.points).clip(-100, 100)
     lengths = np.linalg.norm(np.diff(points, axis=0) @ projection.turn[:2].T, axis=1) * projection.scale
-    fine, segment = subdivided(points[:-1], points[1:], 1 + np.nan_to_num(lengths).clip(0, 2000).astype(int))
+    fine, segment = subdivide_segments(
+        points[:-1], points[1:], 1 + np.nan_to_num(lengths).clip(0, 2000).astype(int)
+    )
     given = np.append(np.diff(segment, prepend=-1) > 0, np.ones(len(points[-1:]), bool))
     fine = np.concatenate([fine, points[-1:]])
     fine[given] = points

@@ -17,7 +17,7 @@ _FALLBACK = f"{get_data_path()}/fonts/ttf/DejaVuSans.ttf"
 
 
 @lru_cache(maxsize=1024)
-def lettered(text: str, bold: bool) -> tuple[Path, float]:
+def outline_text(text: str, bold: bool) -> tuple[Path, float]:
     """One line at size 1, with y up from the baseline; and its width."""
     # Matplotlib keeps a font object for each thread.
     font = get_font([str(RESOURCES / "fonts" / f"Inter-{'SemiBold' if bold else 'Regular'}.ttf"), _FALLBACK])

@@ -9,11 +9,11 @@ import numpy as np
 from explorer.arrays import Floats
 from explorer.document.scene import Scene
 from explorer.errors import InputError
-from explorer.export.options import Options
-from explorer.figures.context import Subject
+from explorer.export.options import ExportOptions
+from explorer.figures.context import PlotContext
 from explorer.figures.diagram.captions import captions, weight_labels
 from explorer.figures.diagram.drawing import lit_neurons
-from explorer.figures.diagram.layout import NODE, Layout, Node, lay_out
+from explorer.figures.diagram.layout import NODE, DiagramLayout, Node, lay_out
 from explorer.figures.diagram.routes import CORNER
 from explorer.figures.marks import Points, Text
 from explorer.figures.names import DIGITS, neuron_names
@@ -74,9 +74,9 @@ _NATIVE = re.compile("[ -~ßæøåœłÆØÅŒŁ–—‘’“”…°]|[A-Za-z
 """What pdflatex sets with no package, once decomposed."""
 
 
-def tikz(scene: Scene, options: Options) -> str:
+def tikz(scene: Scene, options: ExportOptions) -> str:
     theme = THEMES[options.theme]
-    layout = lay_out(scene, lit_neurons(Subject(scene, scene.network, theme, (0, 0))))
+    layout = lay_out(scene, lit_neurons(PlotContext(scene, scene.network, theme, (0, 0))))
     if not layout.nodes:
         raise InputError("The network is empty, so there is no diagram.")
     names = dict(zip(layout.nodes, neuron_names(scene, [node.ids[0] for node in layout.nodes]), strict=True))
@@ -90,7 +90,7 @@ def tikz(scene: Scene, options: Options) -> str:
     }
     if options.title:
         place = r"\node[above=8pt, font=\large\bfseries] at (current bounding box.north)"
-        sections["Title"] = [f"{place} {{{escaped(options.title)}}};"]
+        sections["Title"] = [f"{place} {{{escape_latex(options.title)}}};"]
     filled = {title: own for title, lines in sections.items() if (own := list(lines))}
     body = "\n".join(f"  {line}" for title, lines in filled.items() for line in (f"% {title}", *lines))
     dark = options.theme == "dark" and not options.transparent
@@ -98,7 +98,7 @@ def tikz(scene: Scene, options: Options) -> str:
     return _PAGE.format(page=page, unit=UNIT, side=f"{NODE * UNIT:g}", body=body)
 
 
-def escaped(text: str) -> str:
+def escape_latex(text: str) -> str:
     """Plain text as LaTeX that needs no package."""
 
     def piece(match: re.Match[str]) -> str:
@@ -126,17 +126,17 @@ def _key(name: str) -> str:
 def _neuron(node: Node, name: str) -> str:
     stem = name.rstrip(DIGITS)
     # One letter is a variable, and so is set in italics.
-    label = f"${stem}$" if len(stem) == 1 and stem.isascii() else escaped(stem)
-    label = (label + escaped(name[len(stem) :])).replace("$${}", "")
+    label = f"${stem}$" if len(stem) == 1 and stem.isascii() else escape_latex(stem)
+    label = (label + escape_latex(name[len(stem) :])).replace("$${}", "")
     if node.group.role == "lift":
-        label = rf"\textit{{{escaped(name)}}}"
+        label = rf"\textit{{{escape_latex(name)}}}"
     units = f"{len(node.ids)} unit{'s' * (len(node.ids) > 1)}"
     style, label = ("block", units) if node.part.block else (node.group.role, label)
     small = r", font=\scriptsize" * bool(node.part.block or len(name) > 4)
     return rf"\node[{style}{small}] ({_key(name)}) at {_point(node.at)} {{{label}}};"
 
 
-def _links(layout: Layout, names: dict[Node, str]) -> Iterator[str]:
+def _links(layout: DiagramLayout, names: dict[Node, str]) -> Iterator[str]:
     for wire, path, square in zip(layout.wires, layout.paths, layout.squared, strict=True):
         style = "positive" if wire.weight > 0 else "negative" if wire.weight < 0 else "zero"
         style = "factor" if wire.end.group.role == "lift" else style
@@ -149,7 +149,7 @@ def _links(layout: Layout, names: dict[Node, str]) -> Iterator[str]:
             yield rf"\draw[{style}] {_curve(path, start, end)};"
 
 
-def _junctions(scene: Scene, layout: Layout) -> Iterator[str]:
+def _junctions(scene: Scene, layout: DiagramLayout) -> Iterator[str]:
     for index in np.flatnonzero(layout.squared):
         wire, at = layout.wires[index], _point(layout.paths[index, CORNER])
         if is_frozen(scene.network, *wire.pairs[0]):
@@ -169,7 +169,7 @@ def _curve(path: Floats, start: str, end: str) -> str:
     return f"plot[smooth] coordinates {{{start} {' '.join(map(_point, path[1:-1]))} {end}}}"
 
 
-def _captions(scene: Scene, layout: Layout, theme: Theme, names: set[str]) -> Iterator[str]:
+def _captions(scene: Scene, layout: DiagramLayout, theme: Theme, names: set[str]) -> Iterator[str]:
     for mark in captions(scene, layout, theme, {}):
         if isinstance(mark, Points):
             yield r"\fill[nnmuted] " + " ".join(f"{_point(at)} circle (1pt)" for at in mark.points) + ";"
@@ -183,7 +183,7 @@ def _captions(scene: Scene, layout: Layout, theme: Theme, names: set[str]) -> It
 
 
 def _label(style: str, at: Iterable[float], text: str) -> str:
-    return rf"\node[{style}] at {_point(at)} {{{escaped(text)}}};"
+    return rf"\node[{style}] at {_point(at)} {{{escape_latex(text)}}};"
 
 
 def _point(at: Iterable[float]) -> str:

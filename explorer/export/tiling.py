@@ -25,7 +25,7 @@ def tiles(names: Sequence[str], scene: Scene, room: Rect) -> dict[str, Rect]:
         del strips[max(strips, key=strips.__getitem__)]
     rest = [name for name in names if name not in strips]
     above, *below = _rows(room, [1 - sum(strips.values()), *strips.values()])
-    columns = _grouped(rest, scene)
+    columns = _group_columns(rest, scene)
     widths = [max(_width(name, scene) for name in column) for column in columns]
     boxes = dict(zip(strips, below, strict=True))
     for column, (left, right) in zip(columns, _cut(above.left, above.right, widths), strict=True):
@@ -65,7 +65,7 @@ def _pair(names: Sequence[str], scene: Scene) -> list[str]:
     return curves[-2:] if len(curves) > 1 else []
 
 
-def _grouped(names: list[str], scene: Scene) -> list[list[str]]:
+def _group_columns(names: list[str], scene: Scene) -> list[list[str]]:
     """Columns, from the left."""
     if set(names) == {"2d", "network", "proof", "table"}:  # In a grid, the square would be tiny.
         return [["2d"], ["network", "proof"], ["table"]]

@@ -12,7 +12,7 @@ from explorer.analysis.scores import scoring
 from explorer.arrays import Floats, with_held
 from explorer.document.scene import Scene
 from explorer.errors import InputError
-from explorer.export.options import Options
+from explorer.export.options import ExportOptions
 from explorer.figures.slices import on_plot
 from explorer.targets.data import notation_of
 from explorer.targets.target import Samples
@@ -23,7 +23,7 @@ SAMPLES = {1: 1001, 2: 201}
 BATCH = 2048
 
 
-def table(scene: Scene, options: Options, file: BinaryIO) -> Work[None]:
+def table(scene: Scene, options: ExportOptions, file: BinaryIO) -> Work[None]:
     """The rows of a truth table or of data; otherwise an even grid on the plotted window."""
     scene = scene.plotted
     if not scene.network.outputs and not scene.target:
@@ -53,7 +53,7 @@ def _at_rows(scene: Scene, samples: Samples) -> Generator[None, None, tuple[Floa
     points, columns = samples.points, {"target": samples.values}
     if scene.network.outputs and len(points):
         score = yield from scoring(scene.network, samples, scene.fixed)
-        columns = _compared(columns | {"network": score.given})
+        columns = _with_comparison(columns | {"network": score.given})
         if score.wrong is not None:
             columns["wrong"] = score.wrong[:, None].astype(float)
     return with_held(points, scene.fixed[samples.inputs :]), columns
@@ -75,11 +75,11 @@ def _on_grid(scene: Scene) -> Generator[None, None, tuple[Floats, dict[str, Floa
     with np.errstate(all="ignore"):
         if network.outputs:
             columns["network"] = on_plot(scene).on_grid(*lines).reshape(len(points), -1)
-    return points, _compared(columns)
+    return points, _with_comparison(columns)
 
 
 @np.errstate(all="ignore")
-def _compared(columns: dict[str, Floats]) -> dict[str, Floats]:
+def _with_comparison(columns: dict[str, Floats]) -> dict[str, Floats]:
     return columns | {"residual": columns["network"] - columns["target"]} if len(columns) == 2 else columns
 
 

@@ -10,10 +10,10 @@ from msgspec import structs
 from explorer.analysis.error import Error
 from explorer.analysis.scores import Score
 from explorer.arrays import Domain, Floats, Interval
-from explorer.document.detected_towers import Standing, standing
+from explorer.document.detected_towers import DetectedTowers, detect_towers
 from explorer.document.scene import Scene
 from explorer.figures.marks import Axis, ColourScale, Point
-from explorer.figures.slices import SlicedTarget, on_plot, sliced
+from explorer.figures.slices import SlicedTarget, on_plot, slice_network
 from explorer.figures.themes import Theme
 from explorer.network.network import Network
 from explorer.targets.data import Data, notation_of
@@ -22,7 +22,7 @@ GREYS = np.array([[grey, grey, grey, 255] for grey in range(256)], np.uint8)
 
 
 @dataclass(frozen=True)
-class Subject:
+class PlotContext:
     scene: Scene
     network: Network
     theme: Theme
@@ -45,7 +45,7 @@ class Subject:
     def cut(self) -> Network:
         """The network as a function of the plotted inputs."""
         scene = self.scene
-        return on_plot(scene) if scene.plane else sliced(self.network, scene.axes, scene.fixed)
+        return on_plot(scene) if scene.plane else slice_network(self.network, scene.axes, scene.fixed)
 
     @property
     def target(self) -> SlicedTarget | None:
@@ -61,14 +61,14 @@ class Subject:
             return None
         return (0.0, 1.0) if samples.classes else extent(samples.values[:, max(self.output, 0)])
 
-    def without_probe(self) -> "Subject":
+    def without_probe(self) -> "PlotContext":
         """On the same slice, which may have followed the probe."""
         view = structs.replace(self.scene.view, probe=None, fixed=self.scene.fixed)
         return replace(self, scene=structs.replace(self.scene, view=view))
 
     @property
-    def towers(self) -> tuple[Standing, ...]:
-        return standing(self.cut, self.output) if self.network.outputs and not self.scene.plane else ()
+    def towers(self) -> tuple[DetectedTowers, ...]:
+        return detect_towers(self.cut, self.output) if self.network.outputs and not self.scene.plane else ()
 
     @property
     def picked(self) -> Point | None:
@@ -135,7 +135,7 @@ def extent(*arrays: Floats) -> Interval:
     return (float(finite.min()), float(finite.max())) if finite.size else (0.0, 0.0)
 
 
-def steady(low: float, high: float, margin: float = 0, flat: float = 1e-11) -> Interval:
+def steady_range(low: float, high: float, margin: float = 0, flat: float = 1e-11) -> Interval:
     """A range widened to round numbers, so that an axis stands still while the samples shift a little.
 
     One that is narrower than `flat` times its size counts as a single value.
@@ -150,13 +150,13 @@ def steady(low: float, high: float, margin: float = 0, flat: float = 1e-11) -> I
     return floor((low + slack) / step) * step, ceil((high - slack) / step) * step
 
 
-def covering(target: Interval | None, network: Interval, margin: float = 0) -> Interval:
+def covering_range(target: Interval | None, network: Interval, margin: float = 0) -> Interval:
     """The target's range, widened only if the network clearly leaves it."""
     if target is None:
-        return steady(*network, margin)
+        return steady_range(*network, margin)
     low, high = target
     leeway = max(0.01, margin) * (high - low)
-    return steady(
+    return steady_range(
         network[0] if network[0] < low - leeway else low,
         network[1] if network[1] > high + leeway else high,
         margin,
@@ -165,7 +165,7 @@ def covering(target: Interval | None, network: Interval, margin: float = 0) -> I
     )
 
 
-def symmetric(values: Interval) -> Interval:
+def symmetric_range(values: Interval) -> Interval:
     """±(1, 2 or 5 times a power of ten), for errors."""
     reach = min(max(abs(values[0]), abs(values[1]), 1e-9), 1e300)
     power = 10.0 ** floor(log10(reach))

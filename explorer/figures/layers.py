@@ -12,7 +12,7 @@ from explorer.network.network import Network
 
 
 @dataclass(frozen=True, eq=False)
-class Choice:
+class LayerChoice:
     """All by id."""
 
     layers: list[Ints]
@@ -38,7 +38,7 @@ def layers(network: Network) -> list[Ints]:
     return [np.sort(np.concatenate(found[depth])) for depth in sorted(found)]
 
 
-def chosen(scene: Scene) -> Choice:
+def choose_layer(scene: Scene) -> LayerChoice:
     """The network must have a layer. The next unit is a selected one, the plotted output, or the first."""
     flat, view, every = graph(scene.network), scene.view, layers(scene.network)
     index = view.hidden_layer if 0 <= view.hidden_layer < len(every) else len(every) - 1
@@ -53,7 +53,7 @@ def chosen(scene: Scene) -> Choice:
         # Those that count for the next unit come first, so that its plane can be drawn.
         idle = ~np.isin(offered, read["source"][read["weight"] != 0])
         after = np.sort(offered[np.argsort(idle, kind="stable")[:3]])
-    return Choice(every, index, distinct(flat.between(None, layer)["source"]), offered, after, following)
+    return LayerChoice(every, index, distinct(flat.between(None, layer)["source"]), offered, after, following)
 
 
 def boundary(network: Network, unit: int, axes: Ints) -> tuple[Floats, float] | None:

@@ -19,7 +19,7 @@ from explorer.targets.notation import PLAIN, Notation
 
 Pixels: TypeAlias = NDArray[np.uint8]
 Point: TypeAlias = tuple[float, ...]
-Way: TypeAlias = Literal["x", "y", "both"]
+DragAxes: TypeAlias = Literal["x", "y", "both"]
 CROWD = 200
 """More points than this are copies of one stamp."""
 
@@ -163,7 +163,7 @@ class Handle:
     """Something to drag in a plot."""
 
     at: Point
-    way: Way
+    way: DragAxes
     """Along which axes it moves."""
     name: str
     """What it changes."""

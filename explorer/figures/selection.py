@@ -9,15 +9,15 @@ import numpy as np
 from explorer.arrays import Floats, Ints
 from explorer.constructions.blocks import TITLES
 from explorer.document.id_runs import runs
-from explorer.figures.context import Subject
-from explorer.figures.diagram.captions import spoken
+from explorer.figures.context import PlotContext
+from explorer.figures.diagram.captions import describe_activation
 from explorer.figures.names import neuron_names
 from explorer.network.network import Network
 from explorer.targets.data import Data
 
 
 @dataclass(frozen=True)
-class Sheet:
+class Overlay:
     title: str
     brief: str
     """For an axis, or a small map."""
@@ -25,46 +25,46 @@ class Sheet:
     """Coordinates along each plotted input → a value at each point of their grid."""
 
 
-def sheets(subject: Subject) -> list[Sheet]:
+def overlays(context: PlotContext) -> list[Overlay]:
     """A block's contribution; or a neuron before its activation, if that changes anything, and after."""
-    scene, ids, cut = subject.scene, subject.scene.selected, subject.cut
+    scene, ids, cut = context.scene, context.scene.selected, context.cut
     if not 0 < len(ids) <= 5:
         return []
     for part in scene.model.parts:
         if part.block and part.neurons == runs(ids):
             title = f"What the selected {TITLES[part.block.kind].replace('Step', 'step')} gives"
-            return [Sheet(title, "block", partial(_contribution, cut, *part.block.exits(ids)))]
+            return [Overlay(title, "block", partial(_contribution, cut, *part.block.exits(ids)))]
     if len(ids) > 1:
         return []
-    group = next(group for group in subject.network.groups if ids[0] in group.neurons)
+    group = next(group for group in context.network.groups if ids[0] in group.neurons)
     (own,) = neuron_names(scene, ids)
     if group.role == "input":
         index = int(np.searchsorted(group.neurons, ids[0]))
-        return [Sheet(f"Input {own}", own, partial(_input, subject, index))]
+        return [Overlay(f"Input {own}", own, partial(_input, context, index))]
 
     def values(activated: bool, *axes: Floats) -> Floats:
         return cut.unit_values(ids, *axes, activated=activated)[..., 0]
 
-    name = spoken(group.activation.name)
+    name = describe_activation(group.activation.name)
     if group.activation.name == "identity":
-        return [Sheet(f"Neuron {own}, which is linear", own, partial(values, True))]
+        return [Overlay(f"Neuron {own}, which is linear", own, partial(values, True))]
     return [
-        Sheet(f"Neuron {own} {when} its {name}", f"{own} {when}", partial(values, when == "after"))
+        Overlay(f"Neuron {own} {when} its {name}", f"{own} {when}", partial(values, when == "after"))
         for when in ("before", "after")
     ]
 
 
-def lone_target(subject: Subject) -> Sheet | None:
+def lone_target(context: PlotContext) -> Overlay | None:
     """For a network with no output to compare it with."""
-    target = subject.target
-    if not (target and subject.scene.view.show_target):
+    target = context.target
+    if not (target and context.scene.view.show_target):
         return None
-    return Sheet("Target", "target", lambda *axes: target.on_grid(*axes)[..., 0])
+    return Overlay("Target", "target", lambda *axes: target.on_grid(*axes)[..., 0])
 
 
-def advice(subject: Subject) -> str:
+def advice(context: PlotContext) -> str:
     """What to do next, while there is nothing to see."""
-    network, data = subject.network, subject.scene.target
+    network, data = context.network, context.scene.target
     if isinstance(data, Data) and len(data.points) and not (network.outputs or network.hidden_units):
         return ""  # The points are worth seeing by themselves.
     if not network.outputs:
@@ -78,8 +78,8 @@ def _contribution(network: Network, exits: Ints, heights: Floats, *axes: Floats)
     return network.unit_values(exits, *axes) @ heights
 
 
-def _input(subject: Subject, index: int, *axes: Floats) -> Floats:
-    scene, grid = subject.scene, np.meshgrid(*axes, indexing="ij")
+def _input(context: PlotContext, index: int, *axes: Floats) -> Floats:
+    scene, grid = context.scene, np.meshgrid(*axes, indexing="ij")
     if plane := scene.plane:
         u, v = (each[index] for each in plane.directions)
         return plane.origin[index] + u * grid[0] + v * grid[1]

@@ -17,7 +17,7 @@ from explorer.targets.target import Continuum
 def on_plot(scene: Scene) -> Network:
     """The scene's network as a function of the plot's coordinates."""
     plane = scene.plane
-    return _on_plane(scene.network, plane) if plane else sliced(scene.network, scene.axes, scene.fixed)
+    return _on_plane(scene.network, plane) if plane else slice_network(scene.network, scene.axes, scene.fixed)
 
 
 @lru_cache(maxsize=2)
@@ -35,7 +35,7 @@ def _on_plane(network: Network, plane: ObliquePlane) -> Network:
 
 
 @lru_cache(maxsize=2)
-def sliced(network: Network, axes: tuple[int, ...], fixed: tuple[float, ...]) -> Network:
+def slice_network(network: Network, axes: tuple[int, ...], fixed: tuple[float, ...]) -> Network:
     """What the held inputs give goes into the biases. All neurons but the inputs keep their ids."""
     if axes == tuple(range(network.inputs)):
         return network

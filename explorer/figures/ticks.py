@@ -139,7 +139,7 @@ def short(value: float, digits: int = 3) -> str:
     return _plain(Decimal(round(float(value))) if rounded.adjusted() >= digits else rounded)
 
 
-def rounded_up(bound: float, digits: int = 3) -> float:
+def round_up(bound: float, digits: int = 3) -> float:
     """To so many significant digits. Rounded down, it would not be a bound."""
     return float(Context(digits, ROUND_CEILING).create_decimal(repr(float(bound))))
 

@@ -19,7 +19,7 @@ def owners(starts: Ints) -> Ints:
     return np.arange(len(starts) - 1).repeat(np.diff(starts))
 
 
-def following(starts: Ints) -> Ints:
+def next_corners(starts: Ints) -> Ints:
     """The corner after each."""
     after = np.arange(1, starts[-1] + 1)
     after[starts[1:] - 1] = starts[:-1]
@@ -29,21 +29,23 @@ def following(starts: Ints) -> Ints:
 def normals(corners: Floats, starts: Ints) -> Floats:
     """Of polygons in space, pointing up, and twice as long as their areas."""
     local = corners - corners[starts[:-1]].repeat(np.diff(starts), axis=0)
-    return np.add.reduceat(np.cross(local, local[following(starts)]), starts[:-1])
+    return np.add.reduceat(np.cross(local, local[next_corners(starts)]), starts[:-1])
 
 
-def averaged(ends: Floats, values: Floats, span: Interval, cells: int) -> Floats:
+def average_over_cells(ends: Floats, values: Floats, span: Interval, cells: int) -> Floats:
     """The mean over each cell of a function that is constant between `ends`. Means cannot alias."""
     edges = np.linspace(*span, cells + 1)
     integral = np.append(0, np.cumsum(values * np.diff(ends)))
     return np.diff(np.interp(edges, ends, integral)) * (cells / (span[1] - span[0]))
 
 
-def painted(corners: Floats, starts: Ints, values: Floats, window: Domain, side: int, fine: int) -> Floats:
+def rasterise_tiles(
+    corners: Floats, starts: Ints, values: Floats, window: Domain, side: int, fine: int
+) -> Floats:
     """The mean value in each pixel, shape (rows, columns), from `fine` scan lines to a row."""
     rows, (low, high) = side * fine, np.array(window).T
     places, whose = _entries((corners - low) / (high - low), starts, rows)
-    means = averaged(np.append(places, rows), values[whose], (0, rows), rows * side)
+    means = average_over_cells(np.append(places, rows), values[whose], (0, rows), rows * side)
     return means.reshape(side, fine, side).mean(axis=1)
 
 
@@ -69,7 +71,7 @@ def back_to_front(corners: Floats, starts: Ints, towards: Floats) -> Ints:
 def _entries(corners: Floats, starts: Ints, lines: int) -> tuple[Floats, Ints]:
     """Where level lines across the unit square enter polygons, as line + x in order, and which they enter."""
     x, y = corners[:, 0], corners[:, 1] * lines - (0.5 + SKEW)
-    after, above = following(starts), np.ceil(y).astype(int)
+    after, above = next_corners(starts), np.ceil(y).astype(int)
     # An anticlockwise polygon's left sides run downward.
     sides = np.flatnonzero(above > above[after])
     ends = after[sides]

@@ -25,7 +25,7 @@ class _Feed:
 
 
 @dataclass
-class _Layer:
+class _TrainedLayer:
     id: int
     span: slice
     bias: Floats
@@ -59,7 +59,9 @@ class Backpropagation:
                 feeds.append(_Feed(link.source, span, w, None if link.source in self._given else back, pairs))
             rule = None if group.activation.name == "identity" or (last and logits) else group.activation
             columns = np.searchsorted(outputs, group.neurons) if last else None
-            self._layers.append(_Layer(group.id, bias, self.parameters[bias, None], feeds, rule, columns))
+            self._layers.append(
+                _TrainedLayer(group.id, bias, self.parameters[bias, None], feeds, rule, columns)
+            )
 
     def forward(self, features: Floats, remember: bool = True) -> Floats:
         """The outputs. If it is to `remember`, derivatives may be asked for next."""
@@ -108,7 +110,7 @@ class Backpropagation:
                     np.multiply(delta[:, None], a, out=out[feed.span].reshape(len(delta), *a.shape))
         return out
 
-    def _backward(self, seed: Floats) -> Iterator[tuple[_Layer, Floats]]:
+    def _backward(self, seed: Floats) -> Iterator[tuple[_TrainedLayer, Floats]]:
         """Each layer that an output depends on, with the derivative by its units' sums."""
         seed = seed.astype(self.parameters.dtype, copy=False)
         owed = {layer.id: seed[layer.outputs] for layer in self._layers if layer.outputs is not None}

@@ -16,7 +16,7 @@ from scipy import sparse
 from explorer.arrays import Floats
 from explorer.learning.losses import Squared
 from explorer.learning.methods import Descent
-from explorer.learning.objective import Objective, State, Work
+from explorer.learning.objective import Objective, SlicedWork, State
 
 S = TypeVar("S")
 Y = TypeVar("Y")
@@ -119,7 +119,7 @@ def regularised(
     def penalised(decay: float) -> Objective:
         return replace(objective, l2=decay / scale / 2)
 
-    def judged(decay: float, state: State) -> Work[Fit[State]]:
+    def judged(decay: float, state: State) -> SlicedWork[Fit[State]]:
         eigenvalues = yield from _eigenvalues(objective, state.point)
         return Fit.of(state, decay, scale * state.total, scale * eigenvalues, errors)
 
@@ -141,7 +141,7 @@ def regularised(
     yield from descend(penalised(best.decay), best.state)
 
 
-def _eigenvalues(objective: Objective, point: Floats) -> Work[Floats]:
+def _eigenvalues(objective: Objective, point: Floats) -> SlicedWork[Floats]:
     """Of the mean loss's curvature, from evenly spaced rows.
 
     Many parameters are added up at random into fewer, which keeps the products between rows (a count sketch).

@@ -11,7 +11,7 @@ from explorer.errors import InputError
 from explorer.learning import blas
 from explorer.learning.settings import Settings
 from explorer.learning.starts import reinitialised
-from explorer.learning.training import DIVERGED, STALLED, Epoch, Run, training
+from explorer.learning.training import DIVERGED, STALLED, Epoch, EpochRun, training
 from explorer.network.network import Network
 
 SECONDS = 30.0
@@ -22,7 +22,7 @@ PATIENCE = {"Levenberg-Marquardt": 40, "L-BFGS": 300, "Adam": 1000, "SGD": 1000}
 
 
 @dataclass(frozen=True)
-class Outcome:
+class FitOutcome:
     best: Epoch
     epochs: int
     """Of all attempts."""
@@ -40,7 +40,7 @@ def fitted(
     until: float | None = None,
     seconds: float = SECONDS,
     noisy: bool = False,
-) -> Outcome:
+) -> FitOutcome:
     """One run; or, while the loss stalls above `until`, further ones from fresh weights.
 
     Rows that may be `noisy` get a smooth fit, unless `until` says how close the fit is to be.
@@ -48,7 +48,7 @@ def fitted(
     for name, value in (("until", 0 if until is None else until), ("seconds", seconds)):
         if not (isinstance(value, Real) and float(value) >= 0):
             raise InputError(f"{name} must be a number, zero or more, not {value!r}.")
-    search = _Search(-inf if until is None else until, time.monotonic() + seconds)
+    search = _FitSearch(-inf if until is None else until, time.monotonic() + seconds)
     with blas.one_thread():
         run = training(network, x, y, settings, classes, noisy and until is None)
         reason = search.follow(run, until is not None)
@@ -70,10 +70,10 @@ def fitted(
         reason = f"Reached a loss of {until:g}."
     elif search.over:
         reason = f"Reached the limit of {seconds:g} seconds."
-    return Outcome(search.best, search.epochs, reason, missed or reason == DIVERGED)
+    return FitOutcome(search.best, search.epochs, reason, missed or reason == DIVERGED)
 
 
-class _Search:
+class _FitSearch:
     """Keeps the best epoch of all the runs that it follows."""
 
     def __init__(self, until: float, deadline: float) -> None:
@@ -81,7 +81,7 @@ class _Search:
         self.best: Epoch | None = None
         self.score, self.epochs, self.over, self.note = inf, 0, False, ""
 
-    def follow(self, run: Run, impatient: bool, patience: int = 1) -> str:
+    def follow(self, run: EpochRun, impatient: bool, patience: int = 1) -> str:
         lows: deque[float] = deque()
         rival, number = self.score, 0
         while not self.over:

@@ -11,7 +11,7 @@ from explorer.arrays import Floats
 from explorer.learning.objective import Objective, State
 
 Descent: TypeAlias = Iterator[State | None]
-Rule: TypeAlias = Callable[[Floats], Floats]
+UpdateRule: TypeAlias = Callable[[Floats], Floats]
 """From each gradient in turn, the step to subtract."""
 
 MEMORY = 20
@@ -24,7 +24,7 @@ PATIENCE, SETTLED = 20, 1e-7
 """A descent has ended when so many epochs lower the loss by less than this share."""
 
 
-def sgd(rate: float, momentum: float, size: int) -> Rule:
+def sgd(rate: float, momentum: float, size: int) -> UpdateRule:
     velocity = np.zeros(size)
 
     def step(gradient: Floats) -> Floats:
@@ -34,7 +34,7 @@ def sgd(rate: float, momentum: float, size: int) -> Rule:
     return step
 
 
-def adam(rate: float, momentum: float, size: int) -> Rule:
+def adam(rate: float, momentum: float, size: int) -> UpdateRule:
     """Kingma and Ba's, with β₁ = momentum, β₂ = 0.999 and ε = 1e-8."""
     mean, square, steps = np.zeros(size), np.zeros(size), count(1)
 
@@ -50,7 +50,7 @@ def adam(rate: float, momentum: float, size: int) -> Rule:
 
 
 def stochastic(
-    objective: Objective, point: Floats, rule: Rule, batch: int, random: np.random.Generator
+    objective: Objective, point: Floats, rule: UpdateRule, batch: int, random: np.random.Generator
 ) -> Descent:
     rough = objective.rough()
     if batch >= objective.rows:

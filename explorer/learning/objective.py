@@ -12,7 +12,7 @@ from explorer.learning.coordinates import Coordinates
 from explorer.learning.losses import Loss
 
 T = TypeVar("T")
-Work: TypeAlias = Generator[None, None, T]
+SlicedWork: TypeAlias = Generator[None, None, T]
 """Yields between slices of the rows."""
 
 CACHED, MOST = 1 << 16, 1 << 20
@@ -63,7 +63,7 @@ class Objective:
         passes = Backpropagation(self.coordinates.network, self.passes.logits, np.float32)
         return replace(self, passes=passes, _jacobians={})
 
-    def at(self, point: Floats, derive: bool = True) -> Work[State]:
+    def at(self, point: Floats, derive: bool = True) -> SlicedWork[State]:
         loss, gradient = 0.0, np.zeros(len(self.passes.parameters) if derive else 0)
         self._move(point)
         for rows in self._slices(self.passes.width):
@@ -102,7 +102,7 @@ class Objective:
             for root in self.loss.roots(outputs):
                 yield self.coordinates.pulled_back(self.passes.jacobian(root, self._jacobians[size]))
 
-    def curvature(self, point: Floats) -> Work[Floats]:
+    def curvature(self, point: Floats) -> SlicedWork[Floats]:
         """The Gauss-Newton matrix: the second derivatives, were the network linear in its parameters."""
         matrix = np.zeros((len(point), len(point)))
         for index, jacobian in enumerate(self.jacobians(point)):

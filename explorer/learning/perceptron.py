@@ -11,7 +11,7 @@ from explorer.arrays import Floats
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class PerceptronStep:
     row: int | None
     """The row that was wrong; None in the last step, which changes nothing."""
     weights: Floats
@@ -29,7 +29,7 @@ def perceptron_rule(
     labels: ArrayLike,
     rate: float = 1,
     most: int = 100_000,
-) -> Iterator[Step]:
+) -> Iterator[PerceptronStep]:
     """A step for each correction, and a last one with the outcome.
 
     The same weights at the same row are a cycle, which only rows that no line divides can cause. Points off a
@@ -45,13 +45,13 @@ def perceptron_rule(
         row = int(wrong[np.searchsorted(wrong, row, side="right") % len(wrong)])
         state = row, change.tobytes()
         if state in seen:
-            yield Step(None, now[:-1], float(now[-1]), "cycle", len(seen) - seen[state])
+            yield PerceptronStep(None, now[:-1], float(now[-1]), "cycle", len(seen) - seen[state])
             return
         if len(seen) == most:
-            yield Step(None, now[:-1], float(now[-1]), "undecided")
+            yield PerceptronStep(None, now[:-1], float(now[-1]), "undecided")
             return
         seen[state] = len(seen)
         change += np.append(x[row], 1) * (1 if wanted[row] else -1)
         now = start + rate * change
-        yield Step(row, now[:-1], float(now[-1]))
-    yield Step(None, now[:-1], float(now[-1]), "converged")
+        yield PerceptronStep(row, now[:-1], float(now[-1]))
+    yield PerceptronStep(None, now[:-1], float(now[-1]), "converged")

@@ -58,7 +58,7 @@ class Epoch:
         return self._coordinates.network_at(self._point)
 
 
-Run = Generator[Epoch | None, None, str]
+EpochRun = Generator[Epoch | None, None, str]
 
 
 def training(
@@ -68,7 +68,7 @@ def training(
     settings: Settings,
     classes: bool = False,
     noisy: bool = False,
-) -> Run:
+) -> EpochRun:
     """Yields each epoch from 0, and None between slices of a long one. Returns why it stopped.
 
     Rows that may be `noisy`, such as a table's, get a smooth fit. If rows are held out, the run ends by going
@@ -109,7 +109,7 @@ def objective_of(network: Network, x: Floats, y: Floats, settings: Settings, cla
 
 def _run(
     network: Network, inputs: ArrayLike, outputs: ArrayLike, settings: Settings, classes: bool, noisy: bool
-) -> Run:
+) -> EpochRun:
     x, y = checked(network, inputs, outputs)
     check_trainable(network)
     random = np.random.default_rng(settings.seed)
@@ -153,7 +153,7 @@ def _run(
             best, best_l2 = now, state.l2
         return now
 
-    def descend() -> Run:
+    def descend() -> EpochRun:
         descent = _descent(method, settings, len(start.point), random)
         if smooth:
             own = objective.coordinates

@@ -8,7 +8,7 @@ import numpy as np
 
 from explorer.arrays import Floats
 from explorer.errors import InputError
-from explorer.network.curves import Curve
+from explorer.network.curves import ActivationCurve
 
 SELU_SCALE, SELU_ALPHA = 1.0507009873554805, 1.6732632423543772
 """From Klambauer et al. (2017), Self-normalizing neural networks."""
@@ -69,7 +69,7 @@ def _log_softmax(z: Floats, _: float) -> Floats:
     return np.subtract(z, np.log(np.exp(z).sum(axis=0)), out=z)
 
 
-class _Rule(NamedTuple):
+class _ActivationRule(NamedTuple):
     value: Callable[[Floats, float], Floats]
     """From the sum z, which it may overwrite, and the slope."""
     derivative: Callable[[Floats, Floats, float], Floats]
@@ -79,38 +79,42 @@ class _Rule(NamedTuple):
 
 
 _RULES = {
-    "identity": _Rule(lambda z, _: z, lambda z, a, _: np.ones_like(z)),
-    "step": _Rule(lambda z, _: np.greater_equal(z, 0, out=z), lambda z, a, _: np.zeros_like(z)),
-    "sigmoid": _Rule(_sigmoid, lambda z, a, _: np.multiply(rest := 1 - a, a, out=rest), False),
-    "tanh": _Rule(lambda z, _: np.tanh(z, out=z), lambda z, a, _: 1 - a * a, False),
-    "relu": _Rule(
+    "identity": _ActivationRule(lambda z, _: z, lambda z, a, _: np.ones_like(z)),
+    "step": _ActivationRule(lambda z, _: np.greater_equal(z, 0, out=z), lambda z, a, _: np.zeros_like(z)),
+    "sigmoid": _ActivationRule(_sigmoid, lambda z, a, _: np.multiply(rest := 1 - a, a, out=rest), False),
+    "tanh": _ActivationRule(lambda z, _: np.tanh(z, out=z), lambda z, a, _: 1 - a * a, False),
+    "relu": _ActivationRule(
         # NumPy vectorises the maximum of two arrays, but not that of an array and a number.
         lambda z, _: np.maximum(z, np.zeros(z.shape[-1:], z.dtype), out=z),
         lambda z, a, _: (a > 0).astype(a.dtype),
         False,
     ),
-    "leaky_relu": _Rule(
+    "leaky_relu": _ActivationRule(
         lambda z, slope: (np.maximum if slope <= 1 else np.minimum)(z, slope * z, out=z),
         lambda z, a, slope: np.where(z > 0, 1, a.dtype.type(slope)),
     ),
-    "gaussian": _Rule(lambda z, _: np.exp(-z * z), lambda z, a, _: -2 * z * a),
-    "sine": _Rule(lambda z, _: np.sin(z, out=z), lambda z, a, _: np.cos(z)),
-    "softplus": _Rule(
+    "gaussian": _ActivationRule(lambda z, _: np.exp(-z * z), lambda z, a, _: -2 * z * a),
+    "sine": _ActivationRule(lambda z, _: np.sin(z, out=z), lambda z, a, _: np.cos(z)),
+    "softplus": _ActivationRule(
         lambda z, _: np.maximum(z, 0) + np.log1p(np.exp(-np.abs(z))), lambda z, a, _: -np.expm1(-a)
     ),
-    "elu": _Rule(_elu, lambda z, a, alpha: _elu_slope(z, alpha)),
-    "selu": _Rule(
+    "elu": _ActivationRule(_elu, lambda z, a, alpha: _elu_slope(z, alpha)),
+    "selu": _ActivationRule(
         lambda z, _: SELU_SCALE * _elu(z, SELU_ALPHA), lambda z, a, _: SELU_SCALE * _elu_slope(z, SELU_ALPHA)
     ),
-    "gelu": _Rule(lambda z, _: np.multiply(z, _normal(z), out=z), _gelu_slope),
-    "gelu_tanh": _Rule(lambda z, _: np.multiply(z, _nearly_normal(z), out=z), _gelu_tanh_slope),
-    "silu": _Rule(lambda z, _: np.multiply(z, sigmoid(z), out=z), lambda z, a, _: a + sigmoid(z) * (1 - a)),
-    "softsign": _Rule(
+    "gelu": _ActivationRule(lambda z, _: np.multiply(z, _normal(z), out=z), _gelu_slope),
+    "gelu_tanh": _ActivationRule(lambda z, _: np.multiply(z, _nearly_normal(z), out=z), _gelu_tanh_slope),
+    "silu": _ActivationRule(
+        lambda z, _: np.multiply(z, sigmoid(z), out=z), lambda z, a, _: a + sigmoid(z) * (1 - a)
+    ),
+    "softsign": _ActivationRule(
         lambda z, _: np.divide(z, 1 + np.abs(z), out=z), lambda z, a, _: (1 - np.abs(a)) ** 2, False
     ),
-    "relu6": _Rule(lambda z, _: z.clip(0, 6, out=z), lambda z, a, _: ((z > 0) & (z <= 6)).astype(a.dtype)),
-    "softmax": _Rule(_softmax, lambda z, a, _: a * (1 - a), False),
-    "log_softmax": _Rule(_log_softmax, lambda z, a, _: -np.expm1(a), False),
+    "relu6": _ActivationRule(
+        lambda z, _: z.clip(0, 6, out=z), lambda z, a, _: ((z > 0) & (z <= 6)).astype(a.dtype)
+    ),
+    "softmax": _ActivationRule(_softmax, lambda z, a, _: a * (1 - a), False),
+    "log_softmax": _ActivationRule(_log_softmax, lambda z, a, _: -np.expm1(a), False),
 }
 NAMES = tuple(_RULES)
 """The activations that a name is enough for."""
@@ -138,10 +142,10 @@ class Activation:
     name: str
     slope: float = _USUAL
     """Just below zero: a leaky ReLU's, 0.01 unless given, or an ELU's alpha, 1 unless given."""
-    curve: Curve | None = None
+    curve: ActivationCurve | None = None
 
     @classmethod
-    def of(cls, curve: Curve) -> "Activation":
+    def of(cls, curve: ActivationCurve) -> "Activation":
         return cls(curve.name, curve=curve)
 
     def __post_init__(self) -> None:

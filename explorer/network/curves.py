@@ -12,7 +12,7 @@ from explorer.errors import InputError
 
 
 @final
-class Curve:
+class ActivationCurve:
     """Straight lines between ascending knots, or with `slopes` cubics. It is constant beyond the ends.
 
     It is immutable, and equal to any curve of the same numbers.
@@ -48,7 +48,7 @@ class Curve:
 
     def __eq__(self, other: object) -> bool:
         return self is other or (
-            isinstance(other, Curve)
+            isinstance(other, ActivationCurve)
             and self.name == other.name
             and all(map(np.array_equal, self.columns, other.columns))
         )

@@ -10,7 +10,7 @@ from explorer.arrays import Floats, Ints
 from explorer.network.fast.folding import folded
 from explorer.network.fast.joints import between_joints
 from explorer.network.fast.smooth import interpolated
-from explorer.network.fast.steps import Plane
+from explorer.network.fast.steps import GridPlane
 from explorer.network.groups import Group
 from explorer.network.plan import Stage, plan
 
@@ -34,7 +34,7 @@ def on_grid(groups: Sequence[Group], neurons: Ints, axes: list[Floats], activate
     shape = [len(axis) for axis in axes]
     varying = [d for d, size in enumerate(shape) if size != 1]
     origin = np.array([axis[0] if len(axis) == 1 else 0.0 for axis in axes])
-    stages = plan(groups, neurons, Plane(groups[0], varying, origin) if len(varying) in (1, 2) else None)
+    stages = plan(groups, neurons, GridPlane(groups[0], varying, origin) if len(varying) in (1, 2) else None)
     lines = [axes[d] for d in varying] + [np.zeros(1)] * (2 - len(varying))
     inputs = _inputs(groups, stages)
     if len(varying) in (1, 2) and inputs.tolist() == varying and prod(shape) >= MANY_POINTS:
@@ -72,7 +72,7 @@ def at_points(groups: Sequence[Group], neurons: Ints, points: Floats) -> Floats:
         return on_grid(groups, neurons, [points[:, 0]])
     fixed = (group.size for group in groups if not group.activation.curve)  # curves gain nothing from it
     worth_it = inputs == 2 and n >= 32 and sum(fixed) > MANY_UNITS
-    stages = plan(groups, neurons, Plane(groups[0], [0, 1], np.zeros(2)) if worth_it else None)
+    stages = plan(groups, neurons, GridPlane(groups[0], [0, 1], np.zeros(2)) if worth_it else None)
     result, needed = np.empty((n, len(neurons))), _inputs(groups, stages)
     rows = BLOCK // max(1, inputs, sum(len(stage.units) for stage in stages if stage.sums))
     for start in range(0, n, rows):

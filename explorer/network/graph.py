@@ -12,11 +12,11 @@ from scipy import sparse
 from explorer.arrays import Bools, Ints
 from explorer.errors import InputError
 from explorer.network.activations import CURVED, JOINT, NAMES, Activation
-from explorer.network.curves import Curve
+from explorer.network.curves import ActivationCurve
 from explorer.network.groups import Group, Link, Role
 from explorer.network.network import Network
 
-Table: TypeAlias = NDArray[Any]
+RecordArray: TypeAlias = NDArray[Any]
 ROLES: tuple[Role, ...] = ("input", "hidden", "output", "lift")
 INPUT, HIDDEN, OUTPUT, LIFT = range(4)
 KINDS = NAMES + CURVED
@@ -29,24 +29,28 @@ LINK = np.dtype([("source", "i4"), ("target", "i4"), ("weight", "f8")])
 
 @dataclass(frozen=True, eq=False)
 class Graph:
-    neurons: Table
+    neurons: RecordArray
     """By id."""
-    links: Table
+    links: RecordArray
     """By target, then source."""
     frozen: ArrayLike = ()
     """As in a Network, but it may name parameters that are gone."""
-    curves: Mapping[int, Curve] = field(default_factory=dict)
+    curves: Mapping[int, ActivationCurve] = field(default_factory=dict)
     """By key. It may hold some that no neuron has."""
 
     @classmethod
     def of(
-        cls, neurons: Table, links: Table, frozen: ArrayLike = (), curves: Iterable[Curve] = ()
+        cls,
+        neurons: RecordArray,
+        links: RecordArray,
+        frozen: ArrayLike = (),
+        curves: Iterable[ActivationCurve] = (),
     ) -> "Graph":
         """From rows in any order. Of two for the same neuron or link, the later one counts."""
         by_key = {curve.key: curve for curve in curves}
         return cls(_in_order(neurons, neurons["id"]), _in_order(links, keys(links)), frozen, by_key)
 
-    def with_rows(self, neurons: Table, links: Table, new: Iterable[Activation] = ()) -> "Graph":
+    def with_rows(self, neurons: RecordArray, links: RecordArray, new: Iterable[Activation] = ()) -> "Graph":
         """Other tables, as `of` takes them. `new` are the activations that they bring in."""
         return Graph.of(neurons, links, self.frozen, [*self.curves.values(), *curves_of(new)])
 
@@ -68,7 +72,7 @@ class Graph:
         """Of a row of the neurons."""
         return Activation(KINDS[row["kind"]], float(row["slope"]), self.curves.get(int(row["curve"])))
 
-    def between(self, sources: ArrayLike | None, targets: ArrayLike | None) -> Table:
+    def between(self, sources: ArrayLike | None, targets: ArrayLike | None) -> RecordArray:
         """The links from any of `sources` to any of `targets`. None stands for all neurons."""
         links = self.links
         for end, ids in (("target", targets), ("source", sources)):
@@ -76,7 +80,7 @@ class Graph:
                 links = links[np.isin(links[end], ids)]
         return links
 
-    def tunable(self, links: Table) -> Table:
+    def tunable(self, links: RecordArray) -> RecordArray:
         """Those of these links whose weights are parameters: all but the ones into lifts."""
         lifts = self.with_role("lift")
         return links[~np.isin(links["target"], lifts)] if len(lifts) else links
@@ -123,11 +127,11 @@ def ends(keys: Ints) -> tuple[Ints, Ints]:
     return keys & 0xFFFFFFFF, keys >> 32
 
 
-def keys(links: Table) -> Ints:
+def keys(links: RecordArray) -> Ints:
     return key(links["source"], links["target"])
 
 
-def table(dtype: np.dtype[Any], *columns: ArrayLike) -> Table:
+def table(dtype: np.dtype[Any], *columns: ArrayLike) -> RecordArray:
     """Rows from columns, which are broadcast against each other."""
     arrays = np.broadcast_arrays(*columns)
     rows = np.empty(arrays[0].size, dtype)
@@ -136,7 +140,7 @@ def table(dtype: np.dtype[Any], *columns: ArrayLike) -> Table:
     return rows
 
 
-def neuron_rows(ids: ArrayLike, role: Role, activation: Activation, bias: ArrayLike) -> Table:
+def neuron_rows(ids: ArrayLike, role: Role, activation: Activation, bias: ArrayLike) -> RecordArray:
     return table(NEURON, ids, ROLES.index(role), *coded(activation), bias)
 
 
@@ -145,7 +149,7 @@ def coded(activation: Activation) -> tuple[int, float, int]:
     return KINDS.index(activation.name), activation.slope, activation.curve.key if activation.curve else 0
 
 
-def curves_of(activations: Iterable[Activation]) -> list[Curve]:
+def curves_of(activations: Iterable[Activation]) -> list[ActivationCurve]:
     return [activation.curve for activation in activations if activation.curve]
 
 
@@ -211,7 +215,7 @@ def grouped(flat: Graph) -> Network:
     return Network(groups, frozen)
 
 
-def _matrix(weights: Table, rows: Ints, units: Ints, shape: tuple[int, int]) -> Any:
+def _matrix(weights: RecordArray, rows: Ints, units: Ints, shape: tuple[int, int]) -> Any:
     """From links ordered by unit, then row. It is dense only if every link exists."""
     if len(weights) == shape[0] * shape[1]:
         return weights.reshape(shape[::-1]).T.copy()
@@ -224,7 +228,7 @@ def _split(labels: Ints, count: int) -> list[Ints]:
     return np.split(np.argsort(labels, kind="stable"), np.bincount(labels, minlength=count).cumsum()[:-1])
 
 
-def _in_order(rows: Table, by: Ints) -> Table:
+def _in_order(rows: RecordArray, by: Ints) -> RecordArray:
     if (by[1:] <= by[:-1]).any():
         order = np.argsort(by, kind="stable")
         rows = rows[order[np.diff(by[order], append=-1) != 0]]

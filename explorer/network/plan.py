@@ -15,7 +15,7 @@ from explorer.errors import InputError
 from explorer.network.activations import Activation
 from explorer.network.fast.crossings import CrossingSum
 from explorer.network.fast.profiles import read_profiles
-from explorer.network.fast.steps import IRREGULAR, REACH, HingeSum, Plane, StepSum, read_steps, used
+from explorer.network.fast.steps import IRREGULAR, REACH, GridPlane, HingeSum, StepSum, read_steps, used
 from explorer.network.fast.superposition import Superposition, read_superposition
 from explorer.network.groups import Group, Link, Matrix
 
@@ -71,7 +71,7 @@ class Stage:
         return [(so_far < k).sum(axis=1) for k in (1, 2)]
 
 
-def plan(groups: Sequence[Group], neurons: Ints, plane: Plane | None) -> list[Stage]:
+def plan(groups: Sequence[Group], neurons: Ints, plane: GridPlane | None) -> list[Stage]:
     """The stages in order of evaluation. Without a plane, every unit goes the plain way."""
     by_id = {group.id: group for group in groups}
     needed: dict[int, Bools] = {}
@@ -129,7 +129,7 @@ def _rows(weights: Matrix, plain: Bools, units: Ints) -> Matrix:
 
 
 def _take_over(
-    stage: Stage, groups: dict[int, Group], link: Link, weights: Matrix, wanted: Bools, plane: Plane
+    stage: Stage, groups: dict[int, Group], link: Link, weights: Matrix, wanted: Bools, plane: GridPlane
 ) -> Bools:
     """Give the stage what can be had of one link without a pass over every unit and point; say which."""
     source = groups[link.source]
@@ -156,7 +156,7 @@ def _take_over(
 
 
 def _read_sums(
-    groups: dict[int, Group], source: Group, weights: Matrix, wanted: Bools, plane: Plane, final: bool
+    groups: dict[int, Group], source: Group, weights: Matrix, wanted: Bools, plane: GridPlane, final: bool
 ) -> tuple[Sums, Bools]:
     sums: Sums = []
     taken = np.zeros(source.size, bool)

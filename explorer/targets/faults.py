@@ -34,7 +34,7 @@ class Fault(NamedTuple):
 
 def find_fault(program: Program, domain: Domain) -> Fault | None:
     with np.errstate(all="ignore"):
-        return _Search(program, domain).run()
+        return _FaultSearch(program, domain).run()
 
 
 class Boxes:
@@ -72,7 +72,7 @@ class Boxes:
         return np.clip(np.rint(centres * scale) / scale, self.low, self.high)
 
 
-class _Search(Boxes):
+class _FaultSearch(Boxes):
     def __init__(self, program: Program, domain: Domain) -> None:
         super().__init__(program, domain)
         self.risky = [

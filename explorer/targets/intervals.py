@@ -13,7 +13,7 @@ import numpy as np
 from explorer.arrays import Bools, Floats
 from explorer.enclosures import EPSILON, LIBRARY, Bounds, at_corners, meet, minus, outward, times
 
-Rule: TypeAlias = Callable[..., Bounds]
+IntervalRule: TypeAlias = Callable[..., Bounds]
 
 ZERO: Bounds = (np.zeros(()),) * 2
 ONE: Bounds = (np.ones(()),) * 2
@@ -32,7 +32,7 @@ def special(name: str) -> Callable[[Floats], Floats]:
     return function
 
 
-def rising(f: Callable[..., Floats], low: float = -np.inf, high: float = np.inf) -> Rule:
+def rising(f: Callable[..., Floats], low: float = -np.inf, high: float = np.inf) -> IntervalRule:
     """The rule for a function, defined on [low, high], that never falls as any argument grows."""
 
     def rule(*arguments: Bounds) -> Bounds:
@@ -44,11 +44,11 @@ def rising(f: Callable[..., Floats], low: float = -np.inf, high: float = np.inf)
     return rule
 
 
-def falling(f: Callable[..., Floats], low: float = -np.inf, high: float = np.inf) -> Rule:
+def falling(f: Callable[..., Floats], low: float = -np.inf, high: float = np.inf) -> IntervalRule:
     return lambda a: rising(f, low, high)(a[::-1])
 
 
-def of_size(rule: Rule) -> Rule:
+def of_size(rule: IntervalRule) -> IntervalRule:
     """For an even function, given its rule from zero up."""
     return lambda a: rule(absolute(a))
 
@@ -166,7 +166,7 @@ def atan2(y: Bounds, x: Bounds) -> Bounds:
     return unless(on_cut(y, x), at_corners(np.arctan2, y, x), np.pi)
 
 
-def less(compare: np.ufunc) -> Rule:
+def less(compare: np.ufunc) -> IntervalRule:
     """A condition is 1 or 0, so its bounds say whether it must hold and whether it may."""
     return lambda a, b: (compare(a[1], b[0]) * 1.0, compare(a[0], b[1]) * 1.0)
 

@@ -44,7 +44,7 @@ def _obstacle(formula: Formula, domain: Domain) -> Obstacle | None:
         text = f"{formula.describe(fault, len(domain))}, and the theorem needs a finite value everywhere."
         return Obstacle(point, "undefined" if hole else "pole", np.inf, text)
     with np.errstate(all="ignore"):
-        found = _Descent(formula, domain).run()
+        found = _JumpDescent(formula, domain).run()
     if not found:
         return None
     place, size = found
@@ -55,7 +55,7 @@ def _obstacle(formula: Formula, domain: Domain) -> Obstacle | None:
     return Obstacle(tuple(place.tolist()), "jump", size, text)
 
 
-class _Descent(Boxes):
+class _JumpDescent(Boxes):
     def __init__(self, formula: Formula, domain: Domain) -> None:
         super().__init__(read(formula.text).program, domain)
         self.formula = formula

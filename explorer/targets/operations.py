@@ -13,7 +13,7 @@ from explorer.targets.intervals import (
     ONE,
     SPECIAL,
     ZERO,
-    Rule,
+    IntervalRule,
     absolute,
     falling,
     negate,
@@ -45,7 +45,7 @@ class Risk:
 @dataclass(frozen=True, eq=False)
 class Operation:
     value: Callable[..., Floats]
-    bounds: Rule
+    bounds: IntervalRule
     slopes: SlopeRule
     latex: str
     """#1, #2 and #3 stand for the arguments."""
@@ -95,7 +95,7 @@ def _stairs(f: Callable[..., Floats], latex: str, binds: Binding = CALL) -> Oper
     return _exact(_rising(f, stairs, latex, binds))
 
 
-def _sum(f: np.ufunc, rule: Rule, sign: int, latex: str, right: Binding) -> Operation:
+def _sum(f: np.ufunc, rule: IntervalRule, sign: int, latex: str, right: Binding) -> Operation:
     return Operation(f, rule, linear(1, sign), latex, None, SUM, (SUM, right), (EPSILON, 0))
 
 
@@ -107,10 +107,10 @@ def _onto(x: Floats, low: float, high: float) -> Floats:
 def _on_closed(
     f: np.ufunc,
     ends: tuple[float, float],
-    run: Rule,
+    run: IntervalRule,
     latex: str,
     fault: str,
-    rule: Callable[..., Rule] = rising,
+    rule: Callable[..., IntervalRule] = rising,
 ) -> Operation:
     """`run` bounds the reciprocal of its slope."""
     low, high = ends
@@ -124,28 +124,30 @@ def _logarithm(f: np.ufunc, base: float, name: str) -> Operation:
 
 
 def _with_poles(
-    f: Callable[..., Floats], rule: Rule, slope: slopes.Partial, under: Rule, name: str
+    f: Callable[..., Floats], rule: IntervalRule, slope: slopes.Partial, under: IntervalRule, name: str
 ) -> Operation:
     risk = Risk("has a pole", lambda a: absolute(under(a))[0])
     return Operation(f, rule, chain(between_poles(slope)), _call(name), risk)
 
 
-def _over(f: np.ufunc, rule: Rule, slope: slopes.Partial, name: str) -> Operation:
+def _over(f: np.ufunc, rule: IntervalRule, slope: slopes.Partial, name: str) -> Operation:
     return _with_poles(lambda x: 1 / f(x), lambda a: intervals.divide(ONE, rule(a)), slope, rule, name)
 
 
-def _power(value: Callable[..., Floats], rule: Rule, risk: Risk, *partials: slopes.Partial) -> Operation:
+def _power(
+    value: Callable[..., Floats], rule: IntervalRule, risk: Risk, *partials: slopes.Partial
+) -> Operation:
     return Operation(value, rule, chain(*partials), "#1^{#2}", risk, POWER, (ATOM, ANY))
 
 
-def _comparison(f: np.ufunc, rule: Rule, sign: str) -> Operation:
+def _comparison(f: np.ufunc, rule: IntervalRule, sign: str) -> Operation:
     def value(a: Floats, b: Floats) -> Floats:
         return np.where(np.isnan(a) | np.isnan(b), np.nan, f(a, b))
 
     return Operation(value, rule, stairs, f"#1 {sign} #2", None, COMPARISON, (SUM, SUM), None)
 
 
-def _logic(value: Callable[..., Floats], rule: Rule, word: str, binds: Binding) -> Operation:
+def _logic(value: Callable[..., Floats], rule: IntervalRule, word: str, binds: Binding) -> Operation:
     return Operation(value, rule, stairs, rf"#1\ \ \mathrm{{{word}}}\ \ #2", None, binds, (AND, AND), None)
 
 

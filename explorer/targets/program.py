@@ -24,7 +24,7 @@ class Apply(NamedTuple):
     """The places of earlier steps."""
 
 
-Step = float | Input | Apply
+Instruction = float | Input | Apply
 
 
 class _Sloped(NamedTuple):
@@ -46,7 +46,7 @@ def _sloped(operation: Operation, *arguments: _Sloped) -> _Sloped:
 
 @dataclass(frozen=True, eq=False)
 class Program:
-    steps: tuple[Step, ...]
+    steps: tuple[Instruction, ...]
     outputs: tuple[int, ...]
     spans: dict[int, Bounds]
     """By place, bounds on what the constants stand for, unless they are exact: no float is 0.1 or π."""

@@ -16,7 +16,7 @@ RADII = (0.4, 1.0)
 PAINTED = "painted points"
 """The title of data that began with no rows."""
 
-Shape = Callable[[np.random.Generator, Ints], Floats]
+PointSampler = Callable[[np.random.Generator, Ints], Floats]
 """Gives a point within about ±1 for each class label."""
 
 
@@ -104,7 +104,7 @@ def _circle(angles: Floats) -> Floats:
 def _drawn(
     title: str,
     classes: tuple[str, str],
-    shape: Shape,
+    shape: PointSampler,
     noise: float,
     seed: int,
     count: int,

@@ -50,7 +50,7 @@ def stairs(value: Bounds, arguments: Sequence[Bounds], given: Sequence[Slopes]) 
     return dict.fromkeys(_axes(given), unless(value[0] < value[1], ZERO))
 
 
-def kink(first: intervals.Rule) -> SlopeRule:
+def kink(first: intervals.IntervalRule) -> SlopeRule:
     """For a function that is one of its two arguments: the first, where this condition on them holds."""
     return lambda value, arguments, given: _either(first(*arguments), given)
 
@@ -61,12 +61,12 @@ def branch(value: Bounds, arguments: Sequence[Bounds], given: Sequence[Slopes]) 
     return slopes | {k: unless(condition[0] < condition[1], slopes.get(k, ZERO)) for k in given[0]}
 
 
-def of(rule: intervals.Rule) -> SlopeRule:
+def of(rule: intervals.IntervalRule) -> SlopeRule:
     """For a derivative whose interval rule, rounded to nearest, has only a small relative error."""
     return chain(lambda value, a: outward(rule(a), LIBRARY))
 
 
-def one_over(rule: intervals.Rule) -> SlopeRule:
+def one_over(rule: intervals.IntervalRule) -> SlopeRule:
     return chain(lambda value, a: over(ONE, outward(rule(a), LIBRARY)))
 
 
@@ -84,7 +84,7 @@ def between_poles(partial: Partial) -> Partial:
     return lambda value, *arguments: unless(np.isinf(value[1] - value[0]), partial(value, *arguments))
 
 
-def power(lowered: intervals.Rule) -> Partial:
+def power(lowered: intervals.IntervalRule) -> Partial:
     """b·a^(b−1), with this rule for the power."""
 
     def partial(value: Bounds, a: Bounds, b: Bounds) -> Bounds:

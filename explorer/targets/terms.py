@@ -15,7 +15,7 @@ from explorer.targets.lexer import Lexer
 from explorer.targets.names import CONSTANTS, DEFINITIONS
 from explorer.targets.operations import OPERATIONS
 from explorer.targets.parser import parse
-from explorer.targets.program import Apply, Input, Program, Step
+from explorer.targets.program import Apply, Input, Instruction, Program
 from explorer.targets.tree import MOST_SYMBOLS, Node, Walk, located, run, too_long
 
 MOST_TERMS = 500
@@ -46,9 +46,9 @@ class _Terms:
 
     def __init__(self, names: tuple[str, ...]) -> None:
         self.names = names
-        self.steps: list[Step] = []
+        self.steps: list[Instruction] = []
         self.spans: dict[int, Bounds] = {}
-        self._places: dict[tuple[Step, bool], int] = {}
+        self._places: dict[tuple[Instruction, bool], int] = {}
         self._results: dict[tuple[str, tuple[int, ...]], int] = {}
         self._terms = self._symbols = 0
 
@@ -155,7 +155,7 @@ class _Terms:
             self._results[name, arguments] = self._step(name, place, arguments)
         return self._results[name, arguments]
 
-    def _add(self, step: Step, span: Bounds | None = None) -> int:
+    def _add(self, step: Instruction, span: Bounds | None = None) -> int:
         """`span` holds the true value of a constant that is not exact."""
         place = self._places.setdefault((step, span is None), len(self.steps))
         if place == len(self.steps):

@@ -10,24 +10,24 @@ from typing import Any, TypeAlias, TypeVar
 
 from msgspec.structs import replace
 
-from explorer.analysis.regions import Regions, bound, finding
+from explorer.analysis.regions import Regions, bound, iter_regions
 from explorer.analysis.tally import Error
 from explorer.constructions.within import Within
 from explorer.document.scene import Scene
-from explorer.document.shape_comparison import Entrant, parameters
+from explorer.document.shape_comparison import ComparedShape, parameters
 from explorer.document.view import View
-from explorer.engine.jobs import Study
+from explorer.engine.jobs import ErrorSearch
 from explorer.errors import InputError
 from explorer.figures.slices import on_plot
 from explorer.figures.text.prose import spans
-from explorer.figures.ticks import rounded_up, short
+from explorer.figures.ticks import round_up, short
 from explorer.targets.domain import number as typed
 from explorer.topics.depth.shape_figures import spread
 from explorer.topics.logic.function_jobs import separable_count
 
 T = TypeVar("T")
-Value: TypeAlias = float | str
-Finding: TypeAlias = Generator[None, None, T]
+QuotedValue: TypeAlias = float | str
+Computation: TypeAlias = Generator[None, None, T]
 QUOTE = re.compile(r"\{\{([^{}]{1,80})\}\}")
 _PARTS = re.compile(r"\s*(\w+)\s*(.*?)\s*(?::([1-9]))?\s*")
 _WITH_WORDS = re.compile(r"recipe|output|slope|shape_\w+|compared|race|functions|separable")
@@ -35,24 +35,24 @@ _IN_VIEW = "output", "regions", "pieces", "most_regions"
 """No other number depends on how the scene is looked at."""
 
 
-def filled(text: str, scene: Scene) -> Finding[str]:
+def fill_numbers(text: str, scene: Scene) -> Computation[str]:
     """The text with its numbers written in. One that this scene does not have stays as it was typed."""
     found = {}
     for quote in dict.fromkeys(QUOTE.findall(text)):
         with suppress(InputError):
-            found[quote] = yield from written(quote, scene)
+            found[quote] = yield from format_quote(quote, scene)
     return QUOTE.sub(lambda match: found.get(match[1], match[0]), text)
 
 
-def filling(text: str, scene: Scene, first: Scene) -> Iterator[tuple[str, bool]]:
+def iter_filled_text(text: str, scene: Scene, first: Scene) -> Iterator[tuple[str, bool]]:
     """Yields the text so far, and whether it is complete. Until then a number that takes work is “…”.
 
     The text was written for the scene `first`. A number that this had, and `scene` has lost, is a dash.
     """
 
-    def finding(quote: str) -> Finding[str]:
+    def finding(quote: str) -> Computation[str]:
         with suppress(InputError):
-            return (yield from written(quote, scene))
+            return (yield from format_quote(quote, scene))
         with suppress(InputError):
             yield from value(quote, first)
             return "–"
@@ -71,13 +71,13 @@ def filling(text: str, scene: Scene, first: Scene) -> Iterator[tuple[str, bool]]
             return
 
 
-def fault_in(text: str, scene: Scene) -> Finding[str]:
+def fault_in(text: str, scene: Scene) -> Computation[str]:
     """What would be shown as it was typed. Empty if all is well."""
     for quote in QUOTE.findall(text):
         if "@" in quote:
             return f"“{quote}” works only in a lesson’s TOML file. Type its value instead."
         try:
-            parsed(quote)
+            parse_quote(quote)
         except InputError:
             guesses = get_close_matches(quote, NUMBERS, 1)
             return f"There is no number “{quote}”." + "".join(f" Did you mean “{g}”?" for g in guesses)
@@ -91,30 +91,30 @@ def fault_in(text: str, scene: Scene) -> Finding[str]:
     return ""
 
 
-def written(quote: str, scene: Scene) -> Finding[str]:
+def format_quote(quote: str, scene: Scene) -> Computation[str]:
     """To three digits, or to as many as the quote asks for: `worst:2`. A bound is rounded up."""
-    name, _, digits = parsed(quote)
+    name, _, digits = parse_quote(quote)
     found = yield from value(quote, scene)
     if isinstance(found, str):
         return found
     if isinstance(found, int) and abs(found) < 10**15:
         return f"{found:,}".replace("-", "−")
     if name == "bound":
-        found = rounded_up(found, digits)
+        found = round_up(found, digits)
     return short(float(min(found, 1e308)), digits)
 
 
-def value(quote: str, scene: Scene) -> Finding[Value]:
+def value(quote: str, scene: Scene) -> Computation[QuotedValue]:
     """Raises InputError if the scene has no such number."""
-    name, words, _ = parsed(quote)
-    known = _known(scene if name in _IN_VIEW else replace(scene, view=View()))
+    name, words, _ = parse_quote(quote)
+    known = _number_cache(scene if name in _IN_VIEW else replace(scene, view=View()))
     if (name, words) not in known:
         found = NUMBERS[name](scene, words)
         known[name, words] = (yield from found) if isinstance(found, Generator) else found
     return known[name, words]
 
 
-def parsed(quote: str) -> tuple[str, str, int]:
+def parse_quote(quote: str) -> tuple[str, str, int]:
     """A number's name, the words after it, and its digits."""
     match = _PARTS.fullmatch(quote)
     # Words that were ignored would give a wrong number: “hidden layers” is not “hidden”.
@@ -124,65 +124,74 @@ def parsed(quote: str) -> tuple[str, str, int]:
 
 
 @lru_cache(maxsize=16)
-def _known(scene: Scene) -> dict[tuple[str, str], Value]:
+def _number_cache(scene: Scene) -> dict[tuple[str, str], QuotedValue]:
     """Going back to a step, or drawing its text again, then costs no search."""
     return {}
 
 
-def _needed(found: T | None, what: str) -> T:
+def _require(found: T | None, what: str) -> T:
     if found is None:
         raise InputError(f"This number needs {what}.")
     return found
 
 
-def _chosen(choices: dict[Any, T], word: str) -> T:
+def _choose_word(choices: dict[Any, T], word: str) -> T:
     if word not in choices:
         raise InputError(f"There is no “{word}” here. Choose from {', '.join(choices)}.")
     return choices[word]
 
 
-def _study(scene: Scene) -> Finding[Study]:
-    study = Study(scene.plotted)
-    while study.advance():
+def _finish_error_search(scene: Scene) -> Computation[ErrorSearch]:
+    error_search = ErrorSearch(scene.plotted)
+    while error_search.advance():
         yield None
-    return study
+    return error_search
 
 
-def _of_error(part: Callable[[Error], float]) -> Callable[[Scene, str], Finding[float]]:
-    def measured(scene: Scene, _: str) -> Finding[float]:
-        return float(part(_needed((yield from _study(scene)).final, "a target and a network that fits it")))
+def _of_error(part: Callable[[Error], float]) -> Callable[[Scene, str], Computation[float]]:
+    def measured(scene: Scene, _: str) -> Computation[float]:
+        return float(
+            part(
+                _require(
+                    (yield from _finish_error_search(scene)).final, "a target and a network that fits it"
+                )
+            )
+        )
 
     return measured
 
 
-def _bound(scene: Scene, _: str) -> Finding[float]:
-    study = Study(scene.plotted)
-    while study.prove():
+def _bound(scene: Scene, _: str) -> Computation[float]:
+    error_search = ErrorSearch(scene.plotted)
+    while error_search.prove():
         yield None
-    return _needed(study.proof.bound if study.proof and study.proof.bound < inf else None, "a proven bound")
+    return _require(
+        error_search.proof.bound if error_search.proof and error_search.proof.bound < inf else None,
+        "a proven bound",
+    )
 
 
 def _rows(scene: Scene, _: str = "") -> int:
-    return len(_needed(scene.samples, "a truth table or data").points)
+    return len(_require(scene.samples, "a truth table or data").points)
 
 
-def _wrong(scene: Scene, _: str = "") -> Finding[int]:
-    score = (yield from _study(scene)).score
-    return int(_needed(score.wrong if score else None, "classes, and a network that fits them").sum())
+def _wrong(scene: Scene, _: str = "") -> Computation[int]:
+    score = (yield from _finish_error_search(scene)).score
+    return int(_require(score.wrong if score else None, "classes, and a network that fits them").sum())
 
 
-def _right(scene: Scene, _: str = "") -> Finding[int]:
+def _right(scene: Scene, _: str = "") -> Computation[int]:
     return _rows(scene) - (yield from _wrong(scene))
 
 
-def _accuracy(scene: Scene, _: str) -> Finding[float]:
+def _accuracy(scene: Scene, _: str) -> Computation[float]:
     return 100 * (yield from _right(scene)) / _rows(scene)
 
 
-def _of_regions(count: Callable[[Regions], int]) -> Callable[[Scene, str], Finding[int]]:
-    def counted(scene: Scene, _: str) -> Finding[int]:
+def _of_regions(count: Callable[[Regions], int]) -> Callable[[Scene, str], Computation[int]]:
+    def counted(scene: Scene, _: str) -> Computation[int]:
         network = on_plot(scene.plotted)
-        return int(count((yield from finding(network, scene.window))))
+        return int(count((yield from iter_regions(network, scene.window))))
 
     return counted
 
@@ -194,18 +203,18 @@ def _towers(scene: Scene, _: str) -> int:
     if towers := scene.model.towers:
         return towers.count**scene.network.inputs
     blocks = sum(part.block.kind.startswith("tower") for part in scene.model.parts if part.block)
-    return _needed(blocks or None, "towers")
+    return _require(blocks or None, "towers")
 
 
-def _recipe(scene: Scene, name: str) -> Value:
-    recipe = _needed(scene.model.recipe, "a recipe")
-    return getattr(recipe, _chosen({field: field for field in recipe.__struct_fields__}, name))
+def _recipe(scene: Scene, name: str) -> QuotedValue:
+    recipe = _require(scene.model.recipe, "a recipe")
+    return getattr(recipe, _choose_word({field: field for field in recipe.__struct_fields__}, name))
 
 
 def _output(scene: Scene, point: str) -> float:
-    at = tuple(map(typed, point.split())) or _needed(scene.view.probe, "a point or a probe")
+    at = tuple(map(typed, point.split())) or _require(scene.view.probe, "a point or a probe")
     outputs = scene.network([at])[0].tolist()
-    return _needed(dict(enumerate(outputs)).get(scene.view.output), "an output")
+    return _require(dict(enumerate(outputs)).get(scene.view.output), "an output")
 
 
 def _last(scene: Scene) -> tuple[int, float]:
@@ -213,45 +222,45 @@ def _last(scene: Scene) -> tuple[int, float]:
     losses = scene.training.losses
     if points := [point for point in losses.points if losses.at in (None, point[0])]:
         return points[-1][:2]
-    growth = _needed(scene.training.growth, "a training run or a cascade")
-    return growth.epochs, _needed(growth.error, "a cascade that has been grown")
+    growth = _require(scene.training.growth, "a training run or a cascade")
+    return growth.epochs, _require(growth.error, "a cascade that has been grown")
 
 
 def _slope(scene: Scene, family: str) -> float:
-    scaling = _needed(scene.training.scaling, "errors measured against size")
-    return _needed(_chosen({each: scaling.slope(each) for each in scaling.rows}, family), "three sizes")
+    scaling = _require(scene.training.scaling, "errors measured against size")
+    return _require(_choose_word({each: scaling.slope(each) for each in scaling.rows}, family), "three sizes")
 
 
 def _resolution(scene: Scene, _: str) -> int:
-    scaling = _needed(scene.training.scaling, "errors measured against size")
-    return _needed(scaling.resolution(), "equal towers whose error falls")
+    scaling = _require(scene.training.scaling, "errors measured against size")
+    return _require(scaling.resolution(), "equal towers whose error falls")
 
 
-def _entrant(scene: Scene, shape: str) -> Entrant:
-    entrants = _needed(scene.training.contest, "a comparison of shapes").entrants
-    return _chosen({each.title: each for each in entrants}, shape)
+def _compared_shape(scene: Scene, shape: str) -> ComparedShape:
+    entrants = _require(scene.training.contest, "a comparison of shapes").entrants
+    return _choose_word({each.title: each for each in entrants}, shape)
 
 
 def _median(scene: Scene, shape: str, what: str) -> float:
-    three = spread(getattr(trial, what) for trial in _entrant(scene, shape).trials)
-    return _needed(three, "a shape that could be measured")[1]
+    three = spread(getattr(trial, what) for trial in _compared_shape(scene, shape).trials)
+    return _require(three, "a shape that could be measured")[1]
 
 
-def _compared(scene: Scene, which: str) -> str:
-    contenders = _needed(scene.training.contenders or None, "a side-by-side comparison")
-    return _chosen(dict(zip(("built", "further", "random"), contenders, strict=False)), which).error
+def _compared_run_text(scene: Scene, which: str) -> str:
+    contenders = _require(scene.training.contenders or None, "a side-by-side comparison")
+    return _choose_word(dict(zip(("built", "further", "random"), contenders, strict=False)), which).error
 
 
 def _race(scene: Scene, who: str) -> int:
-    race = _needed(scene.training.race, "a race")
-    return _chosen({"cascade": race.cascade, "backpropagation": race.backpropagation}, who).curve[-1][0]
+    race = _require(scene.training.race, "a race")
+    return _choose_word({"cascade": race.cascade, "backpropagation": race.backpropagation}, who).curve[-1][0]
 
 
 def _inputs(word: str) -> int:
-    return _chosen({"1": 1, "2": 2, "3": 3}, word)
+    return _choose_word({"1": 1, "2": 2, "3": 3}, word)
 
 
-NUMBERS: dict[str, Callable[[Scene, str], Value | Finding[Value]]] = {
+NUMBERS: dict[str, Callable[[Scene, str], QuotedValue | Computation[QuotedValue]]] = {
     "worst": _of_error(lambda error: error.worst),
     "rms": _of_error(lambda error: error.rms),
     "mean": _of_error(lambda error: error.mean),
@@ -274,11 +283,11 @@ NUMBERS: dict[str, Callable[[Scene, str], Value | Finding[Value]]] = {
     "loss": lambda scene, _: _last(scene)[1],
     "slope": _slope,
     "resolution": _resolution,
-    "tolerance": lambda scene, _: _needed(scene.training.scaling, "errors measured against size").tolerance,
+    "tolerance": lambda scene, _: _require(scene.training.scaling, "errors measured against size").tolerance,
     "shape_rms": lambda scene, shape: _median(scene, shape, "error"),
     "shape_regions": lambda scene, shape: _median(scene, shape, "regions"),
-    "shape_parameters": lambda scene, shape: parameters(_entrant(scene, shape).sizes),
-    "compared": _compared,
+    "shape_parameters": lambda scene, shape: parameters(_compared_shape(scene, shape).sizes),
+    "compared": _compared_run_text,
     "race": _race,
     "functions": lambda _, inputs: 2**2 ** _inputs(inputs),
     "separable": lambda _, inputs: separable_count(_inputs(inputs)),

@@ -18,7 +18,7 @@ from explorer.ui.log import trace_crashes
 from explorer.ui.memory import Collector
 from explorer.ui.settings import home, settings, welcomes
 from explorer.ui.shell.first_plot import show_plots
-from explorer.ui.shell.window import Window
+from explorer.ui.shell.window import MainWindow
 
 
 def run(first: Path | Document | None = None) -> int:
@@ -36,7 +36,7 @@ def run(first: Path | Document | None = None) -> int:
     return status
 
 
-def open_window(folder: Path, first: Path | Document | None = None, starting: bool = False) -> Window:
+def open_window(folder: Path, first: Path | Document | None = None, starting: bool = False) -> MainWindow:
     """A window that keeps its settings in `folder`. The QApplication must exist.
 
     When the app is `starting` with nothing to open, the plots come first, and then the gallery of lessons.
@@ -47,7 +47,7 @@ def open_window(folder: Path, first: Path | Document | None = None, starting: bo
     for font in FONTS:
         QFontDatabase.addApplicationFont(str(font))
     QApplication.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
-    window = Window(settings(folder))
+    window = MainWindow(settings(folder))
     Collector(window, window.workspace)
     empty, gallery = starting and first is None, welcomes(window.settings)
     if empty:

@@ -8,7 +8,7 @@ from traceback import walk_tb
 from PySide6.QtCore import QObject, Qt, Signal
 
 from explorer.ui import log
-from explorer.ui.shell.window import NEWS, Window
+from explorer.ui.shell.window import STATUS_MS, MainWindow
 
 
 class Errors(QObject):
@@ -16,7 +16,7 @@ class Errors(QObject):
 
     _caught = Signal(str, bool)
 
-    def __init__(self, window: Window, folder: Path) -> None:
+    def __init__(self, window: MainWindow, folder: Path) -> None:
         super().__init__(window)
         self._window, self._folder = window, folder
         self._lines: dict[object, str] = {}
@@ -39,7 +39,7 @@ class Errors(QObject):
 
     def _tell(self, line: str, new: bool) -> None:
         if new:
-            self._window.banner.complain(f"Your document is kept. {line}")
+            self._window.banner.show_error(f"Your document is kept. {line}")
             self._window.workspace.checkpoint.emit()
         elif self._window.banner.isHidden():
-            self._window.statusBar().showMessage(line, NEWS)
+            self._window.statusBar().showMessage(line, STATUS_MS)

@@ -15,7 +15,7 @@ def settings(folder: Path) -> QSettings:
     return QSettings(str(folder / "settings.ini"), QSettings.Format.IniFormat)
 
 
-def remembered(settings: QSettings, key: str) -> QByteArray:
+def read_bytes_setting(settings: QSettings, key: str) -> QByteArray:
     value = settings.value(key)
     return value if isinstance(value, QByteArray) else QByteArray()
 

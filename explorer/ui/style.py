@@ -93,7 +93,7 @@ def apply(theme: Theme) -> None:
 
 
 @contextmanager
-def lifted() -> Iterator[None]:
+def suspend_style_sheet() -> Iterator[None]:
     """Under a style sheet, Qt goes through all of a widget's children each time that it gets a parent."""
     application = QApplication.instance()
     assert isinstance(application, QApplication)

@@ -13,14 +13,14 @@ from explorer.document.document import Document, Step
 from explorer.document.exercise import Exercise, for_students
 from explorer.document.history import History
 from explorer.document.scene import Scene
-from explorer.engine.jobs import Study
+from explorer.engine.jobs import ErrorSearch
 from explorer.engine.worker import Worker
 from explorer.errors import InputError
 from explorer.figures.themes import Theme
 
-REST = 250
+DRAG_IDLE_MS = 250
 """Milliseconds. A drag that pauses this long gets the exact picture."""
-LULL = 1500
+TRAINING_IDLE_MS = 1500
 """The same for a training run, whose frames are spaced out to leave it time."""
 
 
@@ -52,13 +52,13 @@ class Workspace(QObject):
         self.theme = theme
         self.live = False
         """Whether a gesture is under way, so that previews will do."""
-        self.amid = False
+        self.mid_gesture = False
         """Whether the change being signalled only carries a gesture on, which menus need not follow."""
         self.openings = 0
         """Counts the documents opened, so that late news of an earlier one can be told apart."""
         self.history = History(document)
-        self.study = Study(document.scene.plotted)
-        self._examined = _essence(document.scene)
+        self.error_search = ErrorSearch(document.scene.plotted)
+        self._examined = _network_key(document.scene)
         self._proven = copy(self.history)
         """The history as it was when its scene was last known to work."""
         self.refusing: object = None
@@ -80,13 +80,13 @@ class Workspace(QObject):
     def scene(self) -> Scene:
         return self.document.scene
 
-    def workable(self) -> Scene:
+    def validated_scene(self) -> Scene:
         """The scene, for a gesture that needs its network, and so cannot wait for the worker's verdict.
 
         An edit that the worker would refuse is taken back now.
         """
         while not self._sound:
-            self._checked(_verdict(copy(self.history)))
+            self._checked(_validate_history(copy(self.history)))
         return self.scene
 
     def open(self, document: Document) -> None:
@@ -99,12 +99,12 @@ class Workspace(QObject):
 
     def permits(self, control: str) -> bool:
         """Whether an exercise leaves a control free. If not, `barred` says so."""
-        if locked := control in locks.barred(self.document):
+        if locked := control in locks.barred_controls(self.document):
             self.barred.emit(locks.reason(control))
         return not locked
 
     def edit(self, scene: Scene, origin: object = None, live: bool = False, by: str = "") -> str:
-        """Changes the scene as one undo step, which a `live` edit keeps open until `settle`.
+        """Changes the scene as one undo step, which a `live` edit keeps open until `end_gesture`.
 
         If the engine cannot work with the new scene, the edit is taken back and `refused` names `origin`.
         If an exercise locks it, it is not made, and the reason is returned. `by` is as in `locks.breach`.
@@ -116,17 +116,17 @@ class Workspace(QObject):
             self._announce(live)
         return refusal
 
-    def go_on(self, scene: Scene, origin: object, live: bool, by: str = "") -> str:
+    def extend_edit(self, scene: Scene, origin: object, live: bool, by: str = "") -> str:
         """Like `edit`, but a step that `origin` made stays open until there is another, or an undo."""
         if refusal := self._refusal(scene, by):
             return refusal
         if scene != self.scene:
             self._gesture = self._origin
             self._record(replace(self.document, scene=scene), origin, live=True)
-        self._announce(live, LULL)
+        self._announce(live, TRAINING_IDLE_MS)
         return ""
 
-    def jump(self, scene: Scene, swap: Callable[[], None], **changes: Any) -> None:
+    def jump_to_scene(self, scene: Scene, swap: Callable[[], None], **changes: Any) -> None:
         """Goes to another scene as one undo step, which includes the view and any `changes` to the document.
 
         `swap` changes over whatever the document does not hold. It is called now, and at each undo and redo.
@@ -142,7 +142,7 @@ class Workspace(QObject):
         self._record(replace(self.document, scene=replace(start, training=self.scene.training.afresh())))
         self._announce()
 
-    def amend(self, **changes: Any) -> None:
+    def edit_document(self, **changes: Any) -> None:
         """Changes what the document holds beside its scene: one undo step, and no redraw."""
         if (document := replace(self.document, **changes)) != self.document:
             self._record(document)
@@ -151,22 +151,22 @@ class Workspace(QObject):
     def set_exercise(self, exercise: Exercise | None, **changes: Any) -> None:
         """The students' copy keeps the exercise that it has."""
         if not ((now := self.document.exercise) and now.handed_out):
-            self.amend(exercise=exercise, **changes)
+            self.edit_document(exercise=exercise, **changes)
 
     def set_steps(self, steps: tuple[Step, ...], typed_in: object = None) -> None:
-        """One undo step, and no redraw. Typing in one field makes a single step, until `settle`."""
+        """One undo step, and no redraw. Typing in one field makes a single step, until `end_gesture`."""
         if steps != self.document.steps:
             self._record(replace(self.document, steps=steps), typed_in, live=typed_in is not None)
             self.changed.emit()
 
-    def look(self, live: bool = False, redraw: bool = True, **changes: Any) -> None:
+    def set_view(self, live: bool = False, redraw: bool = True, **changes: Any) -> None:
         """Changes the view, which is no undo step."""
         scene = replace(self.scene, view=replace(self.scene.view, **changes))
         self.history.present = replace(self.document, scene=scene)
         if redraw:
             self._announce(live)
 
-    def settle(self) -> None:
+    def end_gesture(self) -> None:
         """Ends a gesture."""
         self._gesture = None
         if self.live:
@@ -189,7 +189,7 @@ class Workspace(QObject):
     @property
     def _sound(self) -> bool:
         """Whether the scene is one that is known to work, or differs from it only in its looks."""
-        return _essence(self._proven.present.scene) == _essence(self.scene)
+        return _network_key(self._proven.present.scene) == _network_key(self.scene)
 
     def _refusal(self, scene: Scene, by: str) -> str:
         control = locks.breach(self.document, scene, by)
@@ -225,19 +225,19 @@ class Workspace(QObject):
         self._onward = onward
         self._announce()
 
-    def _announce(self, live: bool = False, rest: int = REST) -> None:
-        self.amid, self.live = self.live and live, live
+    def _announce(self, live: bool = False, rest: int = DRAG_IDLE_MS) -> None:
+        self.mid_gesture, self.live = self.live and live, live
         if live:
             self._rest.start(rest)
         else:
             self._rest.stop()
-        if self._examined != (essence := _essence(self.scene)):
-            self._examined, self.study = essence, Study(self.scene.plotted)
-            self.worker.submit(self._checked, map(_verdict, [copy(self.history)]))
+        if self._examined != (essence := _network_key(self.scene)):
+            self._examined, self.error_search = essence, ErrorSearch(self.scene.plotted)
+            self.worker.submit(self._checked, map(_validate_history, [copy(self.history)]))
         if not live:
             self.worker.submit(History, self.history.pack(), urgent=False)
         self.changed.emit()
-        self.amid = False
+        self.mid_gesture = False
         self.outdated.emit()
 
     def _checked(self, verdict: tuple[History, str]) -> None:
@@ -245,7 +245,7 @@ class Workspace(QObject):
         if not complaint:
             # Late news, perhaps of another document, must not replace what is known of this scene.
             self._proven = self._proven if self._sound else history
-        elif _essence(self.scene) == _essence(history.present.scene):
+        elif _network_key(self.scene) == _network_key(history.present.scene):
             # An edit that another overtook before its verdict is still a step, which undo and redo pass over.
             if self._onward and self._onward():
                 return
@@ -266,7 +266,7 @@ class Workspace(QObject):
         # Otherwise the scene is at fault. That fails every job alike, and `_checked` says so once.
 
 
-def complaint_about(scene: Scene) -> str:
+def build_error(scene: Scene) -> str:
     """Builds the network, and says why that fails, if it does."""
     try:
         _ = scene.network
@@ -275,10 +275,10 @@ def complaint_about(scene: Scene) -> str:
     return ""
 
 
-def _verdict(history: History) -> tuple[History, str]:
-    return history, complaint_about(history.present.scene)
+def _validate_history(history: History) -> tuple[History, str]:
+    return history, build_error(history.present.scene)
 
 
-def _essence(scene: Scene) -> tuple[object, ...]:
+def _network_key(scene: Scene) -> tuple[object, ...]:
     """What a scene's network and error depend on."""
     return scene.target, scene.domain, scene.model.recipe, scene.model.network

@@ -6,7 +6,7 @@ import pytest
 from explorer.analysis.proof import prove
 from explorer.analysis.proof.algebraic import algebraic_bound
 from explorer.document.exercise import Exercise, Goal
-from explorer.engine.marking import marking
+from explorer.engine.marking import grade_work
 from explorer.network.activations import NAMES, Activation
 from explorer.network.network import Network
 from explorer.targets.formula import Formula
@@ -23,7 +23,7 @@ def shallow(activation, weights, biases, outgoing, bias=0.0):
 
 def mark(text, network, error=1e-8):
     goal = Goal("worst", error, activations=NAMES)
-    return finish(marking(Exercise("", goal, Formula(text), SIDE * network.inputs), network))
+    return finish(grade_work(Exercise("", goal, Formula(text), SIDE * network.inputs), network))
 
 
 CONTINUOUS = [

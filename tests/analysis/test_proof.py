@@ -18,7 +18,7 @@ from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.constructions.towers import Towers
 from explorer.errors import InputError
 from explorer.network.activations import SINGLE, Activation
-from explorer.network.curves import Curve
+from explorer.network.curves import ActivationCurve
 from explorer.network.network import Network
 from explorer.targets.formula import Formula
 from tests.network.samples import grid
@@ -47,7 +47,7 @@ def any_activation(rng, name):
     count = rng.choice([1, 2, 9, 200])
     knots = np.sort(rng.normal(size=count)) if rng.random() < 0.5 else np.linspace(-2, 2, count)
     values, slopes = rng.normal(size=(2, count))
-    return Activation.of(Curve(knots, values, 5 * slopes if name == "spline" else None))
+    return Activation.of(ActivationCurve(knots, values, 5 * slopes if name == "spline" else None))
 
 
 def any_network(rng):

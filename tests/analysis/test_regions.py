@@ -8,7 +8,7 @@ from scipy import sparse
 
 import explorer
 from explorer import InputError, Network, regions
-from explorer.analysis.regions import TooManyRegions, bound, finding
+from explorer.analysis.regions import TooManyRegions, bound, iter_regions
 from explorer.cli import main
 from explorer.network.activations import Activation
 from explorer.network.groups import Group, Link
@@ -262,7 +262,7 @@ def test_the_budget_is_exact_and_ends_the_search():
         regions(tent(8), [(0, 1)], most=255)
     for network, domain in (tent(60), ((0, 1),)), (tangents(3000), ((-50, 50),) * 2):
         with pytest.raises(TooManyRegions):
-            for slices, _ in enumerate(finding(network, domain, 10_000)):
+            for slices, _ in enumerate(iter_regions(network, domain, 10_000)):
                 assert slices < 1000
 
 

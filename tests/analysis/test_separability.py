@@ -9,7 +9,7 @@ from explorer.analysis.separability import separation, verdict
 from explorer.targets.data import Data
 from explorer.targets.expressions import parse_boolean, preset
 from explorer.targets.truth import TruthTable
-from explorer.topics.logic.proofs import written_out
+from explorer.topics.logic.proofs import explain_separation
 
 
 def proven(points, labels):
@@ -79,7 +79,7 @@ def test_one_stray_point_among_many():
 
 def test_answers_are_written_out():
     xor, gate = preset("XOR", 2), parse_boolean("p & ~q")
-    assert written_out(xor, verdict(xor))[1:-1] == [
+    assert explain_separation(xor, verdict(xor))[1:-1] == [
         "(0, 1) is true, so w₂ ≥ θ",
         "(1, 0) is true, so w₁ ≥ θ",
         "(0, 0) is false, so 0 < θ",
@@ -87,9 +87,9 @@ def test_answers_are_written_out():
         "The rows with ≥ add up to w₁ + w₂ ≥ 2θ",
         "The rows with < add up to w₁ + w₂ < 2θ",
     ]
-    assert written_out(gate, verdict(gate))[1] == "It fires when p − q ≥ 1."
+    assert explain_separation(gate, verdict(gate))[1] == "It fires when p − q ≥ 1."
     data = Data(np.array([[0.1], [0.4], [1.0]]), np.array([[1.0], [0], [1]]), ("x",), ("in", "out"))
-    lines = written_out(data, verdict(data))
+    lines = explain_separation(data, verdict(data))
     assert lines[1] == "(0.1) is out, so 0.1w₁ ≥ θ  (×\u00a00.6667)" and "rounded" in lines[-1]
 
 

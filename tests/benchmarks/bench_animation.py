@@ -15,12 +15,12 @@ from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.engine.sweeps import RATE, parse_sweep
 from explorer.export.animation import animate
-from explorer.export.options import Options
+from explorer.export.options import ExportOptions
 from explorer.targets.formula import Formula
 from tests.benchmarks.timing import Row, race
 
 SCENE = Scene(Formula("sin(6x) + x"), ((0.0, 1.0),), Model(Towers()))
-OPTIONS = Options(dpi=96)
+OPTIONS = ExportOptions(dpi=96)
 
 
 def ours(text, path):

@@ -55,7 +55,10 @@ def stepping():
 
 def marking():
     """Every file holds another network, so that each is measured and proven."""
-    document, random = finish(exercises.building(exercises.named("five-towers"))), np.random.default_rng(0)
+    document, random = (
+        finish(exercises.build_exercise(exercises.find_exercise("five-towers"))),
+        np.random.default_rng(0),
+    )
     scene = document.scene
     with tempfile.TemporaryDirectory() as folder:
 

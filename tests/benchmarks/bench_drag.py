@@ -93,9 +93,9 @@ def compared(job, ours, peer, goal):
 
 def run():
     with real_window() as window:
-        solid = [dragged(window, window.solid, count) for count in (4, 100, 316)], window.solid.view.size()
+        solid = [dragged(window, window.plot3d, count) for count in (4, 100, 316)], window.plot3d.view.size()
         enter(window, "Formula", "sin(2x) + cos(x) + x")
-        flat = [dragged(window, window.flat, n) for n in (16, 10_000, 100_000)], window.flat.view.size()
+        flat = [dragged(window, window.plot2d, n) for n in (16, 10_000, 100_000)], window.plot2d.view.size()
         # Before the peers, whose windows take memory of their own.
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
         for name, (drags, size), peer in (("3-D", solid, BareMesh), ("1-D", flat, BareCurve)):

@@ -8,7 +8,7 @@ from PySide6.QtTest import QTest
 
 from explorer.constructions.towers import Towers
 from explorer.document.building import with_dense
-from explorer.document.document import Document, blank, opening
+from explorer.document.document import Document, blank_document, default_document
 from explorer.document.history import History
 from explorer.document.wiring import with_strength
 from explorer.network.graph import graph
@@ -64,12 +64,12 @@ def undo_memory(name, scene):
 
 def run():
     large = {
-        "2-50-50-1": with_dense(blank().scene, "2-50-50-1"),
-        "10,000 towers": opening().scene.with_recipe(Towers(100)),
+        "2-50-50-1": with_dense(blank_document().scene, "2-50-50-1"),
+        "10,000 towers": default_document().scene.with_recipe(Towers(100)),
     }
     with real_window() as window:
         window.docks.arrange("build")
-        small = rates(window, with_dense(blank().scene, "2-4-1"))
+        small = rates(window, with_dense(blank_document().scene, "2-4-1"))
         for name, scene in large.items():
             for what, rate in rates(window, scene).items():
                 job, peer = f"Drag a {what} in {name}, against 2-4-1", small[what]

@@ -11,7 +11,7 @@ from onnx import helper, numpy_helper
 from threadpoolctl import threadpool_limits
 
 from explorer.constructions.towers import Towers
-from explorer.engine.jobs import Request, Study
+from explorer.engine.jobs import ErrorSearch, Request
 from explorer.exchange.onnx_writer import model_bytes
 from explorer.exchange.reading import open_document
 from explorer.figures.themes import LIGHT
@@ -44,7 +44,7 @@ def peer(path):
 def preview(scene, view, rng):
     """The first picture after a slice's slider has moved."""
     scene = replace(scene, view=replace(scene.view, fixed=tuple(rng.random(len(scene.domain)).tolist())))
-    request = Request(scene, Study(scene), LIGHT, (800, 600), 1, preview=True, exact=False)
+    request = Request(scene, ErrorSearch(scene), LIGHT, (800, 600), 1, preview=True, exact=False)
     return next(filter(None, VIEWS[view].job(request)))
 
 

@@ -12,12 +12,12 @@ from explorer.constructions.towers import Towers
 from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.export import page_layout, render
-from explorer.export.options import Options
+from explorer.export.options import ExportOptions
 from explorer.targets.formula import Formula
 from tests.benchmarks.timing import race
 from tests.network.samples import layers_of
 
-OPTIONS = Options()
+OPTIONS = ExportOptions()
 DOMAIN = ((-3.0, 3.0), (-3.0, 3.0))
 _fresh = count()
 
@@ -31,7 +31,7 @@ def ours(suffix):
     """It also builds the network, fits the mesh and finds the worst error, which the peer is spared."""
 
     def work():
-        sheet = yield from page_layout.sheet(scene(), OPTIONS)
+        sheet = yield from page_layout.draw_page(scene(), OPTIONS)
         yield from render.write(sheet, OPTIONS, io.BytesIO(), suffix)
 
     return lambda: list(work())

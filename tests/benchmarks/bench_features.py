@@ -21,15 +21,15 @@ from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.constructions.towers import Towers
 from explorer.constructions.within import Within
 from explorer.course import exercises
-from explorer.course.folders import marking_folder
+from explorer.course.folders import grade_folder
 from explorer.document import logic, tuning
-from explorer.document.document import Document, blank, opening
+from explorer.document.document import Document, blank_document, default_document
 from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.document.training import Training
 from explorer.document.view import View
 from explorer.export import formats
-from explorer.export.request import Order
+from explorer.export.request import ExportRequest
 from explorer.learning.examples import examples
 from explorer.learning.settings import Settings
 from explorer.targets.expressions import as_table
@@ -151,7 +151,7 @@ def boolean(window, rows):
     yield "API", lambda: (explorer.boolean(column), explorer.separate(column))
     yield "command", command(f"build boolean --table {separable()} -o a.nnx", "report a.nnx")
     scene = logic.with_table(logic.new_table().scene, as_table(column := separable()))
-    yield "window", lambda: shown(window, Document(logic.rebuilt(scene, explorer.boolean(column))))
+    yield "window", lambda: shown(window, Document(logic.with_logic_network(scene, explorer.boolean(column))))
 
 
 def table(window, rows):
@@ -223,7 +223,7 @@ def exported(window, make, name):
     saved(make())
     yield "command", command(f"export in.nnx -o {name}")
     shown(window, document := make())
-    yield "window", lambda: awaited(window, formats.export(document, Path(name), Order()))
+    yield "window", lambda: awaited(window, formats.export(document, Path(name), ExportRequest()))
 
 
 def export_of_towers(name):
@@ -253,13 +253,16 @@ def deck(window, slides):
 
 
 def marking(window, files):
-    document, random = finish(exercises.building(exercises.named("five-towers"))), np.random.default_rng(0)
+    document, random = (
+        finish(exercises.build_exercise(exercises.find_exercise("five-towers"))),
+        np.random.default_rng(0),
+    )
     (folder := Path(f"returned-{files}")).mkdir(exist_ok=True)
     for k in range(files):
         own = tuning.with_biases(document.scene, document.network.groups[-1].neurons, random.normal(0, 0.1))
         explorer.save(replace(document, scene=own), folder / f"{k}.nnx")
     yield "command", command(f"check five-towers {folder} -o a.csv")
-    yield "window", lambda: awaited(window, marking_folder(document.exercise, folder, Path("a.csv")))
+    yield "window", lambda: awaited(window, grade_folder(document.exercise, folder, Path("a.csv")))
 
 
 FEATURES = [
@@ -296,7 +299,7 @@ def cpu_time(window, act):
 
 
 def door_times(window, feature, size):
-    shown(window, blank())
+    shown(window, blank_document())
     times = {door: cpu_time(window, act) for door, act in feature(window, size)}
     assert window.banner.isHidden(), "the window complained"
     return times
@@ -309,7 +312,9 @@ def listed(times):
 def run(features=FEATURES):
     with TemporaryDirectory() as folder, real_window() as window, chdir(folder):
         window.files.when_safe = lambda then: then()  # Nobody is there to say whether to save.
-        scenes = (replace(opening().scene, target=Formula(formula(PLANE)), domain=PLANE) for _ in range(3))
+        scenes = (
+            replace(default_document().scene, target=Formula(formula(PLANE)), domain=PLANE) for _ in range(3)
+        )
         redraw = min(cpu_time(window, lambda s=scene: shown(window, Document(s))) for scene in scenes)
         for job, feature, usual, large, power in features:
             door_times(window, feature, usual)  # The first use pays for imports.

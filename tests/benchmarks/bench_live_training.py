@@ -49,7 +49,7 @@ def live(window):
 
 
 def plot_of(window):
-    return window.solid if window.solid.on_show else window.flat
+    return window.plot3d if window.plot3d.on_show else window.plot2d
 
 
 def panned(window):
@@ -58,7 +58,7 @@ def panned(window):
 
     def move(k):
         shift = to_and_fro(k, 50) / 100
-        window.workspace.look(live=True, window=((shift - 3, shift + 3), *others))
+        window.workspace.set_view(live=True, window=((shift - 3, shift + 3), *others))
 
     return frame_rate(plot_of(window).view.shown, move, SECONDS)
 

@@ -11,7 +11,7 @@ from explorer.analysis.separability import separation
 from explorer.constructions.boolean import by_rows
 from explorer.document.model import Model
 from explorer.document.scene import Scene
-from explorer.engine.jobs import Study
+from explorer.engine.jobs import ErrorSearch
 from explorer.targets.expressions import as_table, preset
 from tests.benchmarks.timing import Row, best_times, race
 
@@ -19,10 +19,10 @@ from tests.benchmarks.timing import Row, best_times, race
 @threadpool_limits.wrap(1, "blas")
 def checked(scene):
     """As the window does it, on one core."""
-    study = Study(scene)
-    while study.advance():
+    error_search = ErrorSearch(scene)
+    while error_search.advance():
         pass
-    return study.score.wrong
+    return error_search.score.wrong
 
 
 def dense_pass(network, table):

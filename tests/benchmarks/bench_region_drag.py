@@ -14,7 +14,7 @@ from tests.ui.driver import settle
 
 
 def rate(window, panel, regions):
-    window.workspace.look(regions=regions)
+    window.workspace.set_view(regions=regions)
     settle(window)
     slider = window.parameters.inspector.sliders[0].findChild(QSlider)
     start = slider.value()
@@ -39,9 +39,12 @@ def run():
     scene = Scene(None, ((-1.0, 1.0),) * 2, Model(network=network), View(selected_links=(link,)))
     with real_window() as window:
         window.workspace.open(Document(scene))
-        for name, panel, other in (("2-D", window.flat, window.solid), ("3-D", window.solid, window.flat)):
+        for name, panel, other in (
+            ("2-D", window.plot2d, window.plot3d),
+            ("3-D", window.plot3d, window.plot2d),
+        ):
             window.docks.arrange("depth")
-            other.want(False)
+            other.set_wanted(False)
             base = rate(window, panel, "off")
             for regions in ("slope", "layer"):
                 own = rate(window, panel, regions)

@@ -50,11 +50,11 @@ def watched(view, *arguments, real=QGraphicsView.__init__):
         view.shown.connect(lambda: os._exit(0))
 
 def ready(application, loop=QApplication.exec):
-    (window,) = [each for each in application.topLevelWidgets() if hasattr(each, "solid")]
+    (window,) = [each for each in application.topLevelWidgets() if hasattr(each, "plot3d")]
     if until == "controls":
         window.repaint()
         os._exit(0)
-    window.solid.view.shown.connect(lambda: os._exit(0))
+    window.plot3d.view.shown.connect(lambda: os._exit(0))
     return loop()
 
 until, folder = sys.argv.pop(), pathlib.Path(sys.argv.pop())
@@ -109,7 +109,7 @@ def rest(seconds):
 
 
 def idling():
-    exercise = finish(exercises.building(exercises.named("five-towers")))
+    exercise = finish(exercises.build_exercise(exercises.find_exercise("five-towers")))
     with real_window() as window:
         for what, act in {
             "towers": lambda: None,

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from explorer.document.model import Model, Towers
 from explorer.document.scene import Scene
-from explorer.figures.context import Subject
+from explorer.figures.context import PlotContext
 from explorer.figures.plot3d.surfaces import surfaces
 from explorer.figures.themes import LIGHT
 from explorer.targets.formula import Formula
@@ -28,7 +28,9 @@ def figure(points):
     """The whole 3-D plot, with the target's wires, axes and colour bar. The peer draws only its surface."""
     scene = Scene(Formula("sin(x) cos(y)"), ((-3.0, 3.0), (-3.0, 3.0)), Model(Towers(16)))
     xs = np.linspace(-3, 3, points)
-    return surfaces(Subject(scene, scene.network, LIGHT, SIZE), xs, xs, scene.network.on_grid(xs, xs)[..., 0])
+    return surfaces(
+        PlotContext(scene, scene.network, LIGHT, SIZE), xs, xs, scene.network.on_grid(xs, xs)[..., 0]
+    )
 
 
 def until(signal, frames, feed):
@@ -78,7 +80,7 @@ def run():
     with virtual_display():
         application = QApplication([])
         # The smooth picture that follows a rest would be drawn in the peer's time.
-        with mock.patch("explorer.ui.plot3d.view.REST", 10**9):
+        with mock.patch("explorer.ui.plot3d.view.IDLE_MS", 10**9):
             view, widget = SpaceView(), GLViewWidget()
         # Through this long lens, and with its heights stretched, the peer's mesh covers the same pixels.
         widget.opts["fov"] = 10

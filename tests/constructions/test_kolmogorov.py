@@ -9,7 +9,7 @@ import explorer
 from explorer.cli import main
 from explorer.constructions import koppen, lookup
 from explorer.constructions.kolmogorov import Kolmogorov, parts
-from explorer.document.document import opening
+from explorer.document.document import default_document
 from explorer.document.model import Model
 from explorer.document.points import with_data
 from explorer.document.scene import Scene
@@ -139,7 +139,7 @@ def test_a_lookup_is_exact_and_keeps_its_table():
     np.testing.assert_array_equal(lookup.values_of(rows), values)
     np.testing.assert_allclose(scene.network.on_grid(range(3), range(5))[..., 0], values, atol=1e-14)
     assert scene.network.units_at([2], [[1, 4]]) == 1 + 3 * 4
-    assert opening().scene.with_construction(lookup.Lookup(), scene).target is rows
+    assert default_document().scene.with_construction(lookup.Lookup(), scene).target is rows
     assert scene.with_target(Formula("x y"), SQUARE).model.recipe == Kolmogorov()
     with pytest.raises(InputError, match="full table"):
         lookup.values_of(data(rows.points[1:], rows.values[1:]))

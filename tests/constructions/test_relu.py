@@ -10,7 +10,7 @@ from explorer.constructions.lookup import Lookup
 from explorer.constructions.relu import Interpolant, Sawtooth, Tent
 from explorer.constructions.towers import Towers
 from explorer.constructions.within import Within
-from explorer.document.document import blank, opening
+from explorer.document.document import blank_document, default_document
 from explorer.document.logic import new_table
 from explorer.document.model import RECIPES
 from explorer.engine.sweeps import parse_sweep
@@ -75,8 +75,8 @@ def test_counts_out_of_range_are_refused(recipe):
 def test_no_switch_is_a_dead_end(kind):
     surface = next(example for example in gallery() if len(example.domain) == 2)
     curve = next(example for example in gallery() if len(example.domain) == 1)
-    first = opening().scene
-    for start in (first, first.with_example(curve), blank().scene, new_table().scene):
+    first = default_document().scene
+    for start in (first, first.with_example(curve), blank_document().scene, new_table().scene):
         scene = start.with_construction(kind())
         assert scene.model.recipe == kind() and scene.network.outputs == 1
         for other in RECIPES:

@@ -14,7 +14,7 @@ import explorer
 from explorer.cli import main
 from explorer.course import folders
 from explorer.document import file
-from explorer.document.document import Document, opening
+from explorer.document.document import Document, default_document
 from explorer.document.exercise import Exercise, Goal
 from explorer.document.model import Model
 from explorer.document.scene import Scene
@@ -117,7 +117,7 @@ def test_a_huge_file_is_not_unpacked(tmp_path, monkeypatch):
     monkeypatch.setattr(folders, "MOST_BYTES", 2**20)
     with ZipFile(tmp_path / "a.nnx", "w", ZIP_DEFLATED) as archive:
         archive.writestr("document.json", b" " * 2**21)
-    assert "limit of 1 MB" in finish(folders.marking_file(EXERCISE, tmp_path / "a.nnx")).faults[0]
+    assert "limit of 1 MB" in finish(folders.grade_file(EXERCISE, tmp_path / "a.nnx")).faults[0]
 
 
 @pytest.mark.parametrize(
@@ -133,6 +133,6 @@ def test_a_huge_file_is_not_unpacked(tmp_path, monkeypatch):
 def test_refusals_name_the_cause(words, cause, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "empty").mkdir()
-    file.write(opening(), "plain.nnx")
+    file.write(default_document(), "plain.nnx")
     assert main(["check", *words]) == 2
     assert cause in capsys.readouterr().err

@@ -19,7 +19,7 @@ X = np.linspace(-4, 4, 801)
 
 @cache
 def lesson(name):
-    return finish(course.building(course.find(name)))
+    return finish(course.build_lesson(course.find(name)))
 
 
 def scene(name, step, **changes):

@@ -7,16 +7,16 @@ import pytest
 from scipy.special import expit
 
 from explorer import course
-from explorer.engine.inspection import sheet
+from explorer.engine.inspection import selection_knobs
 from explorer.figures.themes import LIGHT
 from explorer.targets.sets import oil_survey
-from explorer.topics import drawn, live_numbers
+from explorer.topics import draw_view, live_numbers
 from explorer.work import finish
 
 
 @cache
 def lesson(index):
-    return finish(course.building(course.find(index)))
+    return finish(course.build_lesson(course.find(index)))
 
 
 def scene(index, step, **changes):
@@ -30,7 +30,7 @@ def number(quote, scene):
 
 def moved(scene, label, value):
     """By the slider of that name."""
-    (knob,) = (knob for knob in sheet(scene).knobs if knob.label == label)
+    (knob,) = (knob for knob in selection_knobs(scene).knobs if knob.label == label)
     return knob.edit(scene, value)
 
 
@@ -44,7 +44,7 @@ def wrong(scene, data=None):
 
 
 def handles(scene):
-    return finish(drawn("2d", scene, LIGHT, (600, 500))).plots[0].handles
+    return finish(draw_view("2d", scene, LIGHT, (600, 500))).plots[0].handles
 
 
 def test_the_weight_steepens_and_the_bias_moves():

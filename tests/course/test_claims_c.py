@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from explorer import course
-from explorer.figures.context import Subject
+from explorer.figures.context import PlotContext
 from explorer.figures.themes import LIGHT
 from explorer.topics import live_numbers
-from explorer.topics.cascade.growth import Run
+from explorer.topics.cascade.growth import GrowthRun
 from explorer.topics.cascade.race_figure import at_once
 from explorer.topics.kolmogorov.patterns import Pattern
 from explorer.work import finish
@@ -17,7 +17,7 @@ from explorer.work import finish
 
 @cache
 def built(lesson):
-    return finish(course.building(course.find(lesson)))
+    return finish(course.build_lesson(course.find(lesson)))
 
 
 def scene(lesson, step, **changes):
@@ -82,7 +82,7 @@ def test_a_point_is_in_two_gaps_at_most():
     counts = []
     for probe in np.random.default_rng(0).random((40, 2)).tolist():
         own = scene(11, 5, view={"probe": probe})
-        steps = Pattern(Subject(own, own.network, LIGHT, (400, 400))).probed[:2]
+        steps = Pattern(PlotContext(own, own.network, LIGHT, (400, 400))).probed[:2]
         counts.append((abs(steps - steps.round()) > 1e-9).any(axis=0).sum())
     assert max(counts) == 2
 
@@ -107,7 +107,7 @@ def test_a_cascade_keeps_its_units_and_solves_the_spirals():
 
 
 def test_two_presses_of_step_add_one_unit():
-    run = Run(scene(12, 3))
+    run = GrowthRun(scene(12, 3))
     frames = [list(run.step())[-1].moment for _ in range(2)]
     assert [(each.phase, each.network.hidden_units) for each in frames] == [("candidates", 1), ("outputs", 2)]
 

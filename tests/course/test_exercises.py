@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from explorer.course import exercises, scene_from
 from explorer.document import building, file, tuning
 from explorer.document.arrangement import parts_of
-from explorer.engine.marking import marking
+from explorer.engine.marking import grade_work
 from explorer.topics import VIEWS
 from explorer.work import finish
 
@@ -33,7 +33,7 @@ def fenced(scene):
     """Train, add a unit, and train again, up to the limit."""
     for _ in range(3):
         scene = changed(train=150)(scene)
-        scene = building.grown(scene, next(part for part in parts_of(scene) if part.neurons[0][0] == 2))
+        scene = building.grow_layer(scene, next(part for part in parts_of(scene) if part.neurons[0][0] == 2))
     return changed(train=150)(scene)
 
 
@@ -64,24 +64,24 @@ SOLUTIONS = {
 
 
 def opened(name):
-    return finish(exercises.building(exercises.named(name)))
+    return finish(exercises.build_exercise(exercises.find_exercise(name)))
 
 
 @pytest.mark.parametrize("one", exercises.exercises(), ids=lambda one: one.name)
 def test_it_starts_unsolved_and_can_be_solved(one, tmp_path):
     document = opened(one.name)
     exercise, scene = document.exercise, document.scene
-    start = finish(marking(exercise, scene))
+    start = finish(grade_work(exercise, scene))
     assert not start.met and not start.faults and start.progress < 0.8, start
     assert all(VIEWS[name].applies(scene) for name in exercise.panels)
     for formula in re.findall(r"\\\((.*?)\\\)", exercise.task):
         MathTextParser("path").parse(f"${formula}$")
 
     solved = replace(document, scene=SOLUTIONS[one.name](scene))
-    mark = finish(marking(exercise, solved.scene))
+    mark = finish(grade_work(exercise, solved.scene))
     assert mark.met and mark.proven == (exercise.goal.kind == "worst"), mark
     file.write(solved, tmp_path / "returned.nnx")
-    assert finish(marking(exercise, file.read(tmp_path / "returned.nnx").scene)) == mark
+    assert finish(grade_work(exercise, file.read(tmp_path / "returned.nnx").scene)) == mark
 
 
 def test_the_puzzles_best_heights_give_the_known_error():
@@ -91,10 +91,10 @@ def test_the_puzzles_best_heights_give_the_known_error():
     heights = np.median(np.log(f / (1 - f)).reshape(5, 20), axis=1)
     document = opened("five-towers")
     best = dragged(*({"height": float(h)} for h in heights))(document.scene)
-    assert finish(marking(document.exercise, best)).value == pytest.approx(0.3717, abs=5e-5)
+    assert finish(grade_work(document.exercise, best)).value == pytest.approx(0.3717, abs=5e-5)
 
 
 @pytest.mark.parametrize(("name", "table"), [("oil", {"train": 150}), ("spirals", {"grow": "end"})])
 def test_one_press_of_the_button_is_not_enough(name, table):
     document = opened(name)
-    assert not finish(marking(document.exercise, changed(**table)(document.scene))).met
+    assert not finish(grade_work(document.exercise, changed(**table)(document.scene))).met

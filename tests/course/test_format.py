@@ -87,11 +87,11 @@ def test_the_manual_names_every_key_and_number():
     ],
 )
 def test_numbers_are_the_known_ones(table, text, expected):
-    assert finish(live_numbers.filled(text, scene_of(table))) == (expected or text)
+    assert finish(live_numbers.fill_numbers(text, scene_of(table))) == (expected or text)
 
 
 def test_a_bound_is_rounded_up():
-    assert finish(live_numbers.filled("{{bound:1}}", scene_of(LINE))) == "0.2"
+    assert finish(live_numbers.fill_numbers("{{bound:1}}", scene_of(LINE))) == "0.2"
 
 
 def test_blocks_compute_their_formulas_and_keep_their_handles():
@@ -138,9 +138,9 @@ def test_a_race_is_run():
 def test_a_lesson_builds_with_progress_and_cites_other_steps(file):
     lesson = course.read(file)
     assert (lesson.number, lesson.name, lesson.steps, lesson.cover) == (7, "towers", 2, (1, "2d"))
-    shares = [share for share in course.building(lesson) if share is not None]
+    shares = [share for share in course.build_lesson(lesson) if share is not None]
     assert shares == sorted(shares) and shares[0] == 0 < shares[-1] <= 1
-    document = finish(course.building(lesson))
+    document = finish(course.build_lesson(lesson))
     worst = explorer.max_error(explorer.towers("sin(2x)+x", [(-3, 3)], 5), "sin(2x)+x", [(-3, 3)])
     assert f"from {worst:.3g} to {{{{worst}}}}" in document.steps[1].caption
     assert document.guided and document.scene == document.steps[0].scene
@@ -182,7 +182,7 @@ def test_a_mistake_names_the_file_the_step_and_the_key(file, capsys, line, words
 def test_a_bad_panel_or_bad_toml_is_refused(file, old, new, words):
     file.write_text(EXAMPLE.replace(old, new), encoding="utf-8")
     with pytest.raises(InputError, match=words):
-        finish(course.building(course.read(file)))
+        finish(course.build_lesson(course.read(file)))
 
 
 def test_the_command_writes_each_format(file, tmp_path):

@@ -12,18 +12,18 @@ from explorer import course
 from explorer.cli import main
 from explorer.export import render
 from explorer.export.deck import page
-from explorer.export.options import Options
+from explorer.export.options import ExportOptions
 from explorer.export.slides import panels_of
 from explorer.topics import VIEWS, live_numbers
 from explorer.work import finish
 
-SMALL = Options(dpi=16)
+SMALL = ExportOptions(dpi=16)
 each_lesson = pytest.mark.parametrize("name", sorted(p.stem for p in course.lesson.FOLDER.glob("*.toml")))
 
 
 @cache
 def built(name):
-    return finish(course.building(course.find(name)))
+    return finish(course.build_lesson(course.find(name)))
 
 
 def test_the_twelve_are_listed_in_order(capsys):
@@ -43,7 +43,9 @@ def test_all_numbers_and_mathematics_resolve(name):
         for text in (step.caption, step.task, step.notes):
             for quote in live_numbers.QUOTE.findall(text):
                 finish(live_numbers.value(quote, step.scene))
-            parts = re.split(r"\\\((.+?)\\\)", finish(live_numbers.filled(text, step.scene)), flags=re.DOTALL)
+            parts = re.split(
+                r"\\\((.+?)\\\)", finish(live_numbers.fill_numbers(text, step.scene)), flags=re.DOTALL
+            )
             assert not re.search(r"\{\{|\}\}|\\", " ".join(parts[::2])), step.name
             for formula in parts[1::2]:
                 parser.parse(f"${formula}$")

@@ -6,10 +6,10 @@ import pytest
 from explorer.constructions.blocks import TITLES
 from explorer.document import arrangement, building, clipboard, file, wiring
 from explorer.document.arrangement import members, parts_of
-from explorer.document.document import Document, blank, opening
+from explorer.document.document import Document, blank_document, default_document
 from explorer.document.history import History
 from explorer.errors import InputError
-from explorer.figures.context import Subject
+from explorer.figures.context import PlotContext
 from explorer.figures.diagram.captions import weight_labels
 from explorer.figures.diagram.drawing import diagram
 from explorer.figures.diagram.layout import HALF, lay_out
@@ -18,7 +18,7 @@ from explorer.network.graph import graph
 
 
 def dense(text):
-    return building.with_dense(blank().scene, text)
+    return building.with_dense(blank_document().scene, text)
 
 
 def weights(scene):
@@ -49,21 +49,21 @@ def random_edit(scene, random):
 
     parts, pairs = parts_of(scene), list(weights(scene))
     item = pick([*building.PLAIN, *TITLES])
-    edits = [lambda: building.added(scene, item, count=3 if item == "layer" else 1)] * 3
+    edits = [lambda: building.add_item(scene, item, count=3 if item == "layer" else 1)] * 3
     if parts:
         a, b = (members(scene, pick(parts)) for _ in range(2))
-        edits += [lambda: wiring.wired(scene, a, b)] * 4 + [
-            lambda: building.removed(scene, a[:1]),
-            lambda: building.grown(scene, pick(parts)),
-            lambda: clipboard.duplicated(scene, a),
-            lambda: clipboard.pasted(scene, clipboard.copied(scene, np.union1d(a, b))),
-            lambda: arrangement.moved(scene, a, 30, -20),
-            lambda: arrangement.opened(scene, a),
-            lambda: arrangement.gathered(scene, np.union1d(a, b)),
-            lambda: arrangement.tidied(scene),
+        edits += [lambda: wiring.add_links(scene, a, b)] * 4 + [
+            lambda: building.remove_neurons(scene, a[:1]),
+            lambda: building.grow_layer(scene, pick(parts)),
+            lambda: clipboard.duplicate_neurons(scene, a),
+            lambda: clipboard.paste_neurons(scene, clipboard.copy_neurons(scene, np.union1d(a, b))),
+            lambda: arrangement.move_parts(scene, a, 30, -20),
+            lambda: arrangement.ungroup_parts(scene, a),
+            lambda: arrangement.group_into_layer(scene, np.union1d(a, b)),
+            lambda: arrangement.tidy_parts(scene),
         ]
     if pairs:
-        edits.append(lambda: wiring.unwired(scene, [pick(pairs)]))
+        edits.append(lambda: wiring.remove_links(scene, [pick(pairs)]))
     return pick(edits)()
 
 
@@ -93,7 +93,7 @@ def test_random_edits_keep_other_weights_and_survive_undo_and_saving(seed, tmp_p
         if step % 5 == 0:
             file.write(history.present, tmp_path / "a.nnx")
             assert state(file.read(tmp_path / "a.nnx").scene) == states[-1]
-            diagram(Subject(scene, scene.network, LIGHT, (600, 400)), lay_out(scene))
+            diagram(PlotContext(scene, scene.network, LIGHT, (600, 400)), lay_out(scene))
             if scene.network.inputs and scene.network.outputs:
                 point = random.random(scene.network.inputs)
                 assert scene.network([point])[0] == pytest.approx(by_hand(scene, point))
@@ -103,7 +103,7 @@ def test_random_edits_keep_other_weights_and_survive_undo_and_saving(seed, tmp_p
 
 
 def test_every_unit_of_a_dense_network_turns_inside_the_domain():
-    scene = building.with_dense(blank().scene.with_target(None, ((100.0, 101.0),)), "2-8-8-1")
+    scene = building.with_dense(blank_document().scene.with_target(None, ((100.0, 101.0),)), "2-8-8-1")
     axis = np.linspace(100, 101, 40)
     sums = scene.network.unit_values(np.arange(2, 18), axis, axis, activated=False).reshape(-1, 16)
     assert (sums.min(axis=0) < 0.01).all() and (sums.max(axis=0) > -0.01).all()
@@ -122,14 +122,14 @@ def test_bad_sizes_are_refused(text, cause):
 @pytest.mark.parametrize("links", [[[0, 1, 1], [1, 0, 1]], [[0, 7, 1]], [[0, 1, "NaN"]], [[-1, 0, 1]], None])
 def test_a_bad_clipboard_is_refused(links):
     scene = dense("1-2-1")
-    clip = json.loads(clipboard.copied(scene, np.array([1, 2])))
+    clip = json.loads(clipboard.copy_neurons(scene, np.array([1, 2])))
     with pytest.raises(InputError):
-        clipboard.pasted(scene, json.dumps(clip | {"links": links}))
+        clipboard.paste_neurons(scene, json.dumps(clip | {"links": links}))
 
 
 def test_a_layer_grows_without_changing_the_outputs_or_moving_a_node():
     scene = dense("2-4-1")
-    grown, points = building.grown(scene, parts_of(scene)[1]), np.random.default_rng(0).random((9, 2))
+    grown, points = building.grow_layer(scene, parts_of(scene)[1]), np.random.default_rng(0).random((9, 2))
     assert grown.network.parameter_count == 21
     assert grown.network(points) == pytest.approx(scene.network(points))
     assert {node.at for node in lay_out(scene).nodes} < {node.at for node in lay_out(grown).nodes}
@@ -143,10 +143,10 @@ def test_all_weights_of_2_4_1_are_shown_apart():
 
 
 def test_a_skip_link_goes_round_the_nodes_and_stays_in_the_picture():
-    scene = wiring.wired(dense("1-3-3-1"), np.array([0]), np.array([7]))
+    scene = wiring.add_links(dense("1-3-3-1"), np.array([0]), np.array([7]))
     layout = lay_out(scene)
     path = layout.paths[layout.wires.index(*layout.wires_of({(0, 7)}))]
-    drawing = diagram(Subject(scene, scene.network, LIGHT, (600, 400)), layout)
+    drawing = diagram(PlotContext(scene, scene.network, LIGHT, (600, 400)), layout)
     xs = np.linspace(path[1, 0], path[-2, 0], 200)
     fine = np.column_stack([xs, np.interp(xs, *path.T)])
     assert abs(fine[:, None] - layout.centres).max(axis=-1).min() > HALF
@@ -154,7 +154,7 @@ def test_a_skip_link_goes_round_the_nodes_and_stays_in_the_picture():
 
 
 def test_a_recipes_places_are_forgotten_when_its_network_changes():
-    scene = arrangement.moved(opening().scene, np.array([0]), 0, 50)
+    scene = arrangement.move_parts(default_document().scene, np.array([0]), 0, 50)
     assert scene.model.recipe and parts_of(scene)[0].at == (0, 50)
     flat = scene.with_target(type(scene.target)("x"), ((0.0, 1.0),))
     assert [part.size for part in parts_of(flat)] == [1, 32, 1]

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from explorer.constructions.towers import Towers
-from explorer.document.detected_towers import standing
+from explorer.document.detected_towers import detect_towers
 from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.document.shapes import tower_shape
@@ -19,7 +19,7 @@ from explorer.targets.target import Target
 def test_a_recipe_s_towers_are_read_from_its_weights(inputs, form, hard):
     target = Formula("x + 2y" if inputs == 2 else "x")
     network = Towers(5, form=form, hard=hard).build(target, ((0.0, 5.0),) * inputs)
-    (towers,) = standing(network, 0)
+    (towers,) = detect_towers(network, 0)
     point = (1.5, 3.5)[:inputs]
     index = towers.under(point)
     assert len(towers.heights) == 5**inputs
@@ -30,16 +30,16 @@ def test_a_recipe_s_towers_are_read_from_its_weights(inputs, form, hard):
 def test_steps_pair_up_in_any_order_and_either_direction():
     steps = ([[-90, 90, -90, 90]], [27, -54, 9, -72], "sigmoid")
     network = Network.from_layers([steps, ([[2], [3], [-2], [-3]], [0], "identity")])
-    (towers,) = standing(network, 0)
+    (towers,) = detect_towers(network, 0)
     np.testing.assert_allclose(towers.walls[:, 0], [[0.1, 0.3], [0.6, 0.8]])
     np.testing.assert_allclose(towers.heights, network([[0.2], [0.7]])[:, 0], atol=0.01)
 
 
 def test_a_shared_wall_stops_at_the_next():
     scene = Scene(Formula("x + 2y"), ((0.0, 5.0),) * 2, Model(Towers(5)))
-    (towers,) = standing(scene.network, 0)
+    (towers,) = detect_towers(scene.network, 0)
     _, _, right, *_ = on_map(tower_shape(towers, towers.under((1.5, 3.5))), scene.domain, np.full(2, 0.01), 1)
-    (after,) = standing(right.dragged(scene, (9, 3.5)).network, 0)
+    (after,) = detect_towers(right.dragged(scene, (9, 3.5)).network, 0)
     np.testing.assert_allclose(after.walls[after.under((1.5, 0.5)), 0], [1, 2.98])
     np.testing.assert_allclose(after.heights, towers.heights)
 

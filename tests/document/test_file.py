@@ -10,7 +10,7 @@ from scipy import sparse
 import explorer
 from explorer import InputError, Network
 from explorer.document import file
-from explorer.document.document import Document, Step, opening
+from explorer.document.document import Document, Step, default_document
 from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.targets.data import Data
@@ -33,8 +33,8 @@ def rewritten(path, change):
 
 
 def test_a_recipe_comes_back(tmp_path):
-    explorer.save(opening(), tmp_path / "a.nnx")
-    assert explorer.load(tmp_path / "a.nnx") == opening()
+    explorer.save(default_document(), tmp_path / "a.nnx")
+    assert explorer.load(tmp_path / "a.nnx") == default_document()
 
 
 def test_weights_come_back_bit_for_bit(tmp_path):
@@ -86,7 +86,7 @@ def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
     before = path.read_bytes()
     monkeypatch.setattr("os.fsync", full)
     with pytest.raises(InputError, match="No space"):
-        explorer.save(opening(), path)
+        explorer.save(default_document(), path)
     assert path.read_bytes() == before and list(tmp_path.iterdir()) == [path]
 
 

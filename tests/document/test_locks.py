@@ -11,9 +11,9 @@ from explorer.document.exercise import CONTROLS, Exercise, Goal, for_students
 from explorer.document.locks import breach
 from explorer.document.model import Model
 from explorer.document.scene import Scene
-from explorer.engine.exercise_authoring import start_from, suggested_locks, suggesting
-from explorer.engine.marking import marking
-from explorer.engine.runs import redrawn
+from explorer.engine.exercise_authoring import start_from, suggest_goals, suggested_locks
+from explorer.engine.marking import grade_work
+from explorer.engine.runs import with_random_weights
 from explorer.network.activations import Activation
 from explorer.network.graph import graph, keys
 from explorer.targets.formula import Formula
@@ -39,8 +39,8 @@ def needs(scene, by="", handed_out=True):
         (SCENE.with_target(Formula("x"), SCENE.domain), "", {"target"}),
         (SCENE.with_target(SCENE.target, ((0.0, 0.5),)), "", {"target"}),
         (SCENE.with_recipe(Towers()), "", {"constructions", "structure", "activations"}),
-        (building.added(SCENE, "neuron"), "", {"structure"}),
-        (building.added(SCENE, "neuron"), "paste", {"structure", "weights"}),
+        (building.add_item(SCENE, "neuron"), "", {"structure"}),
+        (building.add_item(SCENE, "neuron"), "paste", {"structure", "weights"}),
         (tuning.with_activation(SCENE, HIDDEN, Activation("elu")), "", {"activations"}),
         (tuning.with_biases(SCENE, HIDDEN, 3.0), "", {"weights"}),
         (tuning.with_biases(SCENE, HIDDEN, 3.0), "training", {"training"}),
@@ -54,10 +54,10 @@ def test_a_change_needs_its_controls(scene, by, expected):
 
 def test_the_lecturers_network_meets_each_suggested_goal():
     scene = TOWERS
-    goals = finish(suggesting(scene))
+    goals = finish(suggest_goals(scene))
     assert set(goals) == {"worst", "mean"}
     for goal in goals.values():
-        mark = finish(marking(Exercise("", goal, scene.target, scene.domain), scene))
+        mark = finish(grade_work(Exercise("", goal, scene.target, scene.domain), scene))
         assert mark.met and goal.value < 1.4 * mark.value and mark.neurons == goal.neurons
 
 
@@ -91,7 +91,7 @@ def test_by_default_no_click_does_the_students_work(own, free):
     copy = handed_out(finish(scene_from(LINE | own)), Goal("worst", 0.1))
     after = {name: (finish(scene_from(table, copy.scene)), by) for name, (table, by) in CLICKS.items()}
     assert {name for name, click in after.items() if not breach(copy, *click)} == free
-    assert not breach(copy, building.added(copy.scene, "tower"))
+    assert not breach(copy, building.add_item(copy.scene, "tower"))
 
 
 @pytest.mark.parametrize(
@@ -109,14 +109,14 @@ def test_by_default_no_click_does_the_students_work(own, free):
 )
 def test_no_suggested_goal_is_met_at_the_start_or_by_a_constant(table):
     scene = finish(scene_from(table))
-    for goal in finish(suggesting(scene)).values():
+    for goal in finish(suggest_goals(scene)).values():
         copy = handed_out(scene, goal)
         output = copy.network.neurons[-1:]
         starts = [tuning.with_biases(copy.scene, output, bias) for bias in (-1.0, 0.0, 0.5, 0.7, 1.0)]
-        assert not any(finish(marking(copy.exercise, start)).reached for start in starts), goal
+        assert not any(finish(grade_work(copy.exercise, start)).reached for start in starts), goal
 
 
-@pytest.mark.parametrize("scene", [redrawn(SCENE), TOWERS, building.added(SCENE, "tower")])
+@pytest.mark.parametrize("scene", [with_random_weights(SCENE), TOWERS, building.add_item(SCENE, "tower")])
 def test_a_flat_start_keeps_the_shape_and_none_of_the_answer(scene):
     start = start_from(scene, "flat").network
     assert keys(graph(start).links).tolist() == keys(graph(scene.network).links).tolist()

@@ -14,7 +14,7 @@ from explorer.figures.slices import on_plot
 from explorer.figures.themes import LIGHT
 from explorer.targets.data import Data
 from explorer.targets.formula import Formula
-from explorer.topics import VIEWS, drawn
+from explorer.topics import VIEWS, draw_view
 from explorer.work import finish
 
 INPUTS = 70
@@ -60,8 +60,8 @@ def test_every_view_is_drawn(scene):
     view = replace(scene.view, selected=((5, 6),), probe=scene.lifted((0.5, 0.5)))
     for name, kind in VIEWS.items():
         if kind.applies(scene):
-            assert finish(drawn(name, replace(scene, view=view), LIGHT, (300, 200)))
-    assert finish(drawn("2d", scene, LIGHT, (300, 200))).plots[0].x.label == "u, a mix of 70 inputs"
+            assert finish(draw_view(name, replace(scene, view=view), LIGHT, (300, 200)))
+    assert finish(draw_view("2d", scene, LIGHT, (300, 200))).plots[0].x.label == "u, a mix of 70 inputs"
 
 
 def test_it_is_saved_and_exported(tmp_path):

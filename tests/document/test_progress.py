@@ -54,4 +54,4 @@ def test_a_lesson_with_data_opens_at_its_step(tmp_path):
 def test_a_saved_lesson_keeps_its_place_and_its_work():
     document = explorer.load(Path(__file__).with_name("saved") / "lesson-in-progress.nnx")
     assert progress.current_step(document) == 1 and document.scene.target == Formula("x^2")
-    np.testing.assert_allclose(progress.turned_to(document, 0).network([[0.5]]), [[0.125]], atol=1e-3)
+    np.testing.assert_allclose(progress.go_to_step(document, 0).network([[0.5]]), [[0.125]], atol=1e-3)

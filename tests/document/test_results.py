@@ -50,14 +50,17 @@ def stepped(run, scene):
     ("edit", "expected"),
     [
         (lambda s: building.with_dense(s, "2-5-1"), {"contest"}),
-        (lambda s: building.added(s, "neuron"), {"contest"}),
+        (lambda s: building.add_item(s, "neuron"), {"contest"}),
         (lambda s: tuning.with_biases(s, [2], 7.0), {"contest"}),
         (lambda s: tuning.with_activation(s, [2], Activation("relu")), {"contest"}),
         (lambda s: s.with_recipe(Towers(3)), {"contest"}),
-        (lambda s: shape_comparison.adopted(s, s.training.contest.entrants[0].network), {"contest"}),
-        (runs.redrawn, {"contest"}),
-        (lambda s: stepped(runs.Run, s), {"losses", "contest"}),
-        (lambda s: stepped(growth.Run, s), {"growth", "contest"}),
+        (
+            lambda s: shape_comparison.with_adopted_network(s, s.training.contest.entrants[0].network),
+            {"contest"},
+        ),
+        (runs.with_random_weights, {"contest"}),
+        (lambda s: stepped(runs.TrainingRun, s), {"losses", "contest"}),
+        (lambda s: stepped(growth.GrowthRun, s), {"growth", "contest"}),
         (lambda s: s.with_target(Formula("x + y"), s.domain), set()),
         (lambda s: s.with_target(s.target, ((0.0, 2.0),) * 2), set()),
         (lambda s: tuning.with_frozen(s, [0], [2], True), {"losses", "contenders", "contest"}),
@@ -70,17 +73,17 @@ def test_an_edit_keeps_only_what_is_still_true(trained, edit, expected):
 
 
 def test_a_changed_row_ends_every_result(grown):
-    assert kept(grown) == {"growth", "contenders"} and not kept(logic.toggled(grown, 0))
+    assert kept(grown) == {"growth", "contenders"} and not kept(logic.toggle_row(grown, 0))
     rings = made(target={"set": "rings"}, shape={"sizes": "2-3-1"}, **LEARNT)
     assert len(kept(rings)) == 3
-    assert not kept(points.erased(rings, rings.target.points[:1], np.array([0.1, 0.1])))
+    assert not kept(points.erase_points(rings, rings.target.points[:1], np.array([0.1, 0.1])))
 
 
 def test_a_cascade_that_is_changed_keeps_its_views_but_not_its_numbers(grown):
     tuned = tuning.with_biases(grown, grown.network.neurons[-1:], 7.0)
     assert tuned.training.growth.network is tuned.network and not kept(tuned)
-    assert finish(live_numbers.filled("{{loss}}", tuned)) == "{{loss}}"
-    assert kept(stepped(runs.Run, grown)) == {"losses"}
+    assert finish(live_numbers.fill_numbers("{{loss}}", tuned)) == "{{loss}}"
+    assert kept(stepped(runs.TrainingRun, grown)) == {"losses"}
     assert building.with_dense(grown, "2-5-1").training.growth is None
 
 
@@ -94,7 +97,7 @@ def test_a_rewound_run_quotes_the_epoch_on_show(trained):
 
 
 def test_a_number_that_an_edit_took_away_is_a_dash_and_a_slow_one_does_not_hold_up_the_rest(trained):
-    texts = live_numbers.filling(
+    texts = live_numbers.iter_filled_text(
         "{{hidden}} {{epochs}} {{rows}} {{worst}}", building.with_dense(trained, "2-5-1"), trained
     )
     (first, complete), *_, (last, _) = texts

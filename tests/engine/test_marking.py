@@ -13,13 +13,13 @@ from explorer.document.document import Document, Step
 from explorer.document.exercise import Exercise, Goal, for_students
 from explorer.document.model import Model
 from explorer.document.scene import Scene
-from explorer.document.training import Contender, Losses, Training
+from explorer.document.training import ComparedRun, Losses, Training
 from explorer.document.view import View
-from explorer.engine.marking import marking, size
+from explorer.engine.marking import grade_work, size
 from explorer.errors import InputError
 from explorer.network import edits
 from explorer.network.activations import STEP, Activation
-from explorer.network.curves import Curve
+from explorer.network.curves import ActivationCurve
 from explorer.network.network import Network
 from explorer.targets.data import Data
 from explorer.targets.formula import Formula
@@ -35,7 +35,7 @@ LINE = Network.from_layers([([[1]], [0], "identity")])
 
 def mark(goal, work, target=TABLE, domain=None):
     target = Formula(target) if isinstance(target, str) else target
-    return finish(marking(Exercise("", goal, target, domain or getattr(target, "domain", UNIT)), work))
+    return finish(grade_work(Exercise("", goal, target, domain or getattr(target, "domain", UNIT)), work))
 
 
 def test_a_table_counts_rows():
@@ -93,7 +93,8 @@ def test_lifts_count_only_where_allowed():
 
 
 @pytest.mark.parametrize(
-    "unit", [Activation.of(Curve(np.array([-1.0, 0, 1]), np.array([0, 1.0, 0]))), Activation("gaussian")]
+    "unit",
+    [Activation.of(ActivationCurve(np.array([-1.0, 0, 1]), np.array([0, 1.0, 0]))), Activation("gaussian")],
 )
 def test_an_activation_may_not_hold_the_answer(unit):
     network = Network.from_layers([([[1], [1]], [-1], unit)])
@@ -131,7 +132,7 @@ def test_the_students_copy_does_not_depend_on_the_solution(tmp_path):
     target = Formula("x^2")
     exercise = Exercise("Fit it.", Goal("worst", 0.1), target, UNIT, Model(network=LINE))
     losses = Losses(((0, 1.0, None),))
-    training = Training(losses=losses, contenders=(Contender("Best", XOR, "none", losses),))
+    training = Training(losses=losses, contenders=(ComparedRun("Best", XOR, "none", losses),))
     solved = Scene(target, UNIT, Model(Towers(7)), View(picked=(0.3,)), training)
     full = Document(solved, (Step("Answer", solved, ("2d",), notes="Seven towers"),), exercise=exercise)
     bare = replace(full, scene=Scene(None, UNIT, Model(network=LINE)), steps=())

@@ -8,14 +8,14 @@ import pytest
 from msgspec.structs import replace
 
 from explorer import api
-from explorer.document.building import added
+from explorer.document.building import add_item
 from explorer.document.document import Document
 from explorer.engine import timeline
-from explorer.engine.comparisons import comparing
-from explorer.engine.runs import Run, epochs, redrawn_anew
+from explorer.engine.comparisons import run_comparison
+from explorer.engine.runs import TrainingRun, epochs, with_new_random_weights
 from explorer.figures.themes import LIGHT
 from explorer.figures.ticks import decades
-from explorer.topics import drawn
+from explorer.topics import draw_view
 from explorer.work import finish
 from tests.clocks import counting_clock
 from tests.engine.trained import X, learner, towers
@@ -29,7 +29,7 @@ def test_going_on_after_a_rewind_is_the_run_that_was_never_interrupted():
     scene = learner(method="adam", batch_size=16)
     straight = (epoch for epoch in epochs(scene) if epoch)
     wanted = next(epoch for epoch in straight if epoch.number == 12)
-    run = Run(scene)
+    run = TrainingRun(scene)
     stepped(run, 8)
     (back,) = run.seek(3)
     assert (back.epoch.number, back.losses.at, back.count) == (3, 3, 9)
@@ -38,19 +38,19 @@ def test_going_on_after_a_rewind_is_the_run_that_was_never_interrupted():
 
 
 def test_a_run_opens_blocks():
-    scene = added(learner(), "tower")
+    scene = add_item(learner(), "tower")
     assert any(part.block for part in scene.model.parts)
-    trained = stepped(Run(scene), 1)[0].applied(scene)
+    trained = stepped(TrainingRun(scene), 1)[0].applied(scene)
     assert not any(part.block for part in trained.model.parts)
     assert np.array_equal(trained.network.neurons, scene.network.neurons)
 
 
 def test_drawing_weights_twice_takes_the_next_seed():
-    first = redrawn_anew(learner(seed=4))
-    second = redrawn_anew(first)
+    first = with_new_random_weights(learner(seed=4))
+    second = with_new_random_weights(first)
     assert [scene.training.settings.seed for scene in (first, second)] == [4, 5]
     assert not np.allclose(first.network(X), second.network(X))
-    assert np.array_equal(second.network(X), redrawn_anew(learner(seed=5)).network(X))
+    assert np.array_equal(second.network(X), with_new_random_weights(learner(seed=5)).network(X))
 
 
 def test_a_slow_start_shows_a_short_run_epoch_by_epoch(monkeypatch):
@@ -58,7 +58,7 @@ def test_a_slow_start_shows_a_short_run_epoch_by_epoch(monkeypatch):
     monkeypatch.setattr("explorer.engine.runs.sleep", lambda _: None)
     wanted, numbers = Event(), []
     wanted.set()
-    for frame in filter(None, Run(learner()).play(wanted, slow_start=True)):
+    for frame in filter(None, TrainingRun(learner()).play(wanted, slow_start=True)):
         numbers.append(frame.epoch.number)
         wanted.set()
         if len(numbers) == 5:
@@ -81,7 +81,7 @@ def test_the_timeline_is_bounded_and_keeps_both_ends(parameters):
 
 def test_a_comparison_states_each_network_s_own_error_and_is_saved(tmp_path):
     scene = towers()
-    contenders = finish(comparing(scene))
+    contenders = finish(run_comparison(scene))
     assert contenders[0].network is scene.network
     x = np.linspace(-3, 3, 20_001)[:, None]
     for each in contenders:
@@ -90,7 +90,7 @@ def test_a_comparison_states_each_network_s_own_error_and_is_saved(tmp_path):
         assert float(each.error[4:].replace("×10⁻", "e-").translate(DIGITS)) == pytest.approx(rms, rel=0.1)
     scene = replace(scene, training=replace(scene.training, contenders=contenders))
     api.save(Document(scene), tmp_path / "a.nnx")
-    plots = finish(drawn("comparison", api.load(tmp_path / "a.nnx").scene, LIGHT, (800, 600))).plots
+    plots = finish(draw_view("comparison", api.load(tmp_path / "a.nnx").scene, LIGHT, (800, 600))).plots
     assert [(p.title, p.marks[-1].label) for p in plots[:3]] == [(c.title, c.error) for c in contenders]
     losses = [point[1] for point in contenders[2].losses.points]
     np.testing.assert_allclose(10 ** plots[3].marks[2].points[:, 1], losses)

@@ -8,7 +8,7 @@ from explorer.constructions.blocks import Block
 from explorer.constructions.parameters import Parameter
 from explorer.constructions.towers import Towers
 from explorer.document import building
-from explorer.document.document import blank
+from explorer.document.document import blank_document
 from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.engine.sweeps import parse_sweep, sweeps
@@ -62,7 +62,7 @@ def test_weights_and_biases_go_by_the_names_of_their_neurons():
 
 
 def test_a_block_is_on_offer_whether_or_not_it_is_selected():
-    scene = building.added(blank().scene, "tower")
+    scene = building.add_item(blank_document().scene, "tower")
     scene = replace(scene, view=replace(scene.view, selected=()))
     after = parse_sweep("block1.height", scene).apply(scene, -1.5)
     assert [part.block for part in after.model.parts if part.block] == [

@@ -9,7 +9,7 @@ from explorer.constructions.dense import dense
 from explorer.constructions.towers import Towers
 from explorer.document.model import Model
 from explorer.document.scene import Scene
-from explorer.document.training import Contender, Losses, Training
+from explorer.document.training import ComparedRun, Losses, Training
 from explorer.learning.settings import Settings
 from explorer.targets.formula import Formula
 
@@ -32,5 +32,5 @@ def towers(**recipe):
 def with_curves():
     """Made-up losses, for tests of how they are drawn."""
     scene, losses = learner(), Losses(((0, 1.0, 2.0), (5, 0.1, 0.3), (20, 0.002, 0.2)))
-    contenders = tuple(Contender(title, scene.network, "RMS 1", losses) for title in "ABC")
+    contenders = tuple(ComparedRun(title, scene.network, "RMS 1", losses) for title in "ABC")
     return replace(scene, training=Training(losses=losses, contenders=contenders))

@@ -13,7 +13,7 @@ from explorer.document.building import lifted_rings
 from explorer.document.model import RECIPES
 from explorer.network import edits
 from explorer.network.activations import NAMES, Activation
-from explorer.network.curves import Curve
+from explorer.network.curves import ActivationCurve
 from explorer.network.graph import graph
 from explorer.network.network import Network
 from explorer.targets.formula import Formula
@@ -51,7 +51,7 @@ def edited(seed):
     """Lifts, skip connections, mixed activations and curves, missing links, and unfed neurons."""
     rng = np.random.default_rng(seed)
     knots = np.sort(rng.uniform(-2, 2, 7))
-    curves = Curve(knots, rng.normal(size=7)), Curve(knots, *rng.normal(size=(2, 7)))
+    curves = ActivationCurve(knots, rng.normal(size=7)), ActivationCurve(knots, *rng.normal(size=(2, 7)))
     kinds = [Activation(name, rng.uniform(0.1, 1.5)) for name in NAMES if name not in JOINT]
     kinds += map(Activation.of, curves)
     network, earlier = edits.add_neurons(edits.EMPTY, inputs := 1 + seed % 3, "input")

@@ -6,7 +6,7 @@ import numpy as np
 
 from explorer.exchange.source import source
 from explorer.network.activations import Activation
-from explorer.network.curves import Curve
+from explorer.network.curves import ActivationCurve
 from explorer.network.groups import Group, Link
 from explorer.network.network import Network
 
@@ -26,7 +26,7 @@ def _fed(number, neurons, activation, role="output"):
 
 
 _INPUT = Group(0, np.array([0]), np.zeros(1), role="input")
-_ONE_KNOT = Curve([1], [2]), Curve([1], [3], [5])
+_ONE_KNOT = ActivationCurve([1], [2]), ActivationCurve([1], [3], [5])
 CORNERS = {
     "a step at zero": Network([_INPUT, _fed(1, [1, 2], Activation("step"))]),
     "interleaved outputs": Network(

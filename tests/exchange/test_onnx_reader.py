@@ -11,7 +11,7 @@ from explorer.errors import InputError
 from explorer.exchange.onnx_writer import model_bytes
 from explorer.exchange.reading import SUFFIXES, open_document
 from explorer.network.activations import NAMES, Activation
-from explorer.network.curves import Curve
+from explorer.network.curves import ActivationCurve
 from explorer.network.groups import Group, Link
 from explorer.network.network import Network
 from tests.exchange.networks import NETWORKS, assert_agrees, case
@@ -213,7 +213,7 @@ def test_every_export_opens_again(path, name):
 @pytest.mark.parametrize("knots", [2, 3, 4, 9])
 @pytest.mark.parametrize("columns", [1, 2])
 def test_a_curve_comes_back_as_itself_and_an_altered_one_is_refused(path, knots, columns):
-    curve = Curve(np.arange(knots) ** 2, *np.random.default_rng(0).normal(size=(columns, knots)))
+    curve = ActivationCurve(np.arange(knots) ** 2, *np.random.default_rng(0).normal(size=(columns, knots)))
     data = model_bytes(Network.from_layers([([[1.0]], [0.0], Activation.of(curve))]))
     assert opened(path, data).network.groups[-1].activation.curve == curve
     model = onnx.load_from_string(data)

@@ -10,7 +10,7 @@ from explorer.errors import InputError
 from explorer.exchange.onnx_writer import model, model_bytes
 from explorer.network import edits
 from explorer.network.activations import NAMES, Activation
-from explorer.network.curves import Curve
+from explorer.network.curves import ActivationCurve
 from explorer.network.network import Network
 from tests.exchange.networks import JOINT, NETWORKS, SQUARE, assert_agrees, built, case
 
@@ -93,7 +93,7 @@ def test_ten_thousand_towers_stay_small(form):
 def test_short_curves(knots):
     rng, points = np.random.default_rng(knots), np.arange(-2, 8, 0.25)[:, None]
     for slopes in (None, rng.normal(size=knots)):
-        curve = Curve(np.arange(knots), rng.normal(size=knots), slopes)
+        curve = ActivationCurve(np.arange(knots), rng.normal(size=knots), slopes)
         network = Network.from_layers([([[1.0]], [0.0], Activation.of(curve))])
         assert_agrees(run(model_bytes(network), points), curve(points))
 

@@ -13,11 +13,11 @@ from explorer.engine.sweeps import parse_sweep
 from explorer.errors import InputError
 from explorer.export import animation
 from explorer.export.gif import Gif, palette
-from explorer.export.options import Options
+from explorer.export.options import ExportOptions
 from explorer.network.network import Network
 from explorer.targets.formula import Formula
 
-SMALL = Options(size=(6, 4), dpi=60)
+SMALL = ExportOptions(size=(6, 4), dpi=60)
 TOWERS = Scene(Formula("sin(6x)"), ((0.0, 1.0),), Model(Towers(8)))
 PLANE = Scene(None, ((0.0, 1.0),) * 2, Model(None, Network.from_layers([([[1], [0]], [0], "identity")])))
 
@@ -73,9 +73,9 @@ def test_a_gif_loops_and_its_axes_stand_still(composed):
     assert (frames[0] != frames[1]).any()
 
 
-@pytest.mark.parametrize("kept", [0, animation.KEPT])
+@pytest.mark.parametrize("kept", [0, animation.CACHE_BYTES])
 def test_a_colour_means_one_value_in_all_frames(composed, monkeypatch, kept):
-    monkeypatch.setattr(animation, "KEPT", kept)
+    monkeypatch.setattr(animation, "CACHE_BYTES", kept)
     made(PLANE, "weight.x.out=1:4:2", replace(SMALL, panels=("2d", "3d"), title="Slope"))
     (low, gentle), (high, steep) = (composed[f"Slope  ·  Weight x → out = {w}"] for w in (1, 4))
     assert gentle.z == steep.z
@@ -90,7 +90,7 @@ def test_a_pdf_has_a_page_for_each_frame():
 
 def test_refusals():
     with pytest.raises(InputError, match="3840"):
-        made(TOWERS, "count", Options(dpi=400))
+        made(TOWERS, "count", ExportOptions(dpi=400))
     with pytest.raises(InputError, match="GIF or PDF"):
         made(TOWERS, "count", suffix=".png")
 

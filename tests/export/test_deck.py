@@ -16,8 +16,8 @@ from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.export.deck import deck
 from explorer.export.formats import write
-from explorer.export.options import Options
-from explorer.export.request import Order
+from explorer.export.options import ExportOptions
+from explorer.export.request import ExportRequest
 from explorer.export.slides import panels_of
 from explorer.export.tiling import tiles
 from explorer.figures.plot3d.projection import Rect
@@ -35,7 +35,7 @@ TALK = Document(
 
 def written(document, suffix, **options):
     out = BytesIO()
-    shares = [share for share in deck(document, Options(**options), out, suffix) if share is not None]
+    shares = [share for share in deck(document, ExportOptions(**options), out, suffix) if share is not None]
     assert shares == sorted(shares) and shares[-1] <= 1
     return out
 
@@ -101,7 +101,7 @@ def test_tiles_fill_their_room_and_short_views_get_a_strip():
 def test_a_picture_of_a_step_is_its_slide_unless_panels_are_named():
     def accent_at_the_foot(**options):
         out, document = BytesIO(), Document(LINE, (Step("A", LINE, ("2d",), task=r"\(x\)"),))
-        list(write(document, Order(Options(dpi=48, **options), step=1), out, "png"))
+        list(write(document, ExportRequest(ExportOptions(dpi=48, **options), step=1), out, "png"))
         corner = np.asarray(Image.open(out).convert("RGB"), int)[-26:, :45]
         return (corner[..., 2] - corner[..., 0] > 90).any()
 

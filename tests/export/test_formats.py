@@ -18,8 +18,8 @@ from explorer import Document, InputError, Network, export_figure
 from explorer.cli import main
 from explorer.document.document import Step
 from explorer.export import formats
-from explorer.export.request import Order
-from explorer.export.tikz import escaped
+from explorer.export.request import ExportRequest
+from explorer.export.tikz import escape_latex
 
 LINE = Network.from_layers([([[2.0]], [-1], "identity")])
 SMALL = ["--size", "4x3", "--dpi", "50"]
@@ -123,7 +123,7 @@ def test_a_full_disk_or_cancelling_leaves_the_old_file(monkeypatch):
 
     export_figure(LINE, "a.csv", domain=[(5, 6)])
     old = Path("a.csv").read_text()
-    work = formats.export(explorer.load("a.nnx"), Path("a.csv"), Order())
+    work = formats.export(explorer.load("a.nnx"), Path("a.csv"), ExportRequest())
     next(work), next(work)
     work.close()
     monkeypatch.setattr(os, "fsync", full)
@@ -173,4 +173,4 @@ def test_tikz_collapses_large_layers():
 
 
 def test_text_stays_text_in_latex():
-    assert escaped(r"$5 & <b>_% \input{a}") == r"$\$$5 \& $<$b$>$\_\% \textbackslash{}input\{a\}"
+    assert escape_latex(r"$5 & <b>_% \input{a}") == r"$\$$5 \& $<$b$>$\_\% \textbackslash{}input\{a\}"

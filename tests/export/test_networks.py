@@ -13,7 +13,7 @@ from explorer.cli import main
 from explorer.errors import InputError
 from explorer.exchange.onnx_writer.activations import SPELLED_OUT
 from explorer.export import formats
-from explorer.export.request import Order
+from explorer.export.request import ExportRequest
 from explorer.network.activations import Activation
 from tests.exchange.networks import DENSE, assert_agrees, case
 from tests.exchange.test_onnx_writer import run
@@ -87,7 +87,7 @@ def test_an_unrelated_file_beside_is_kept(own, capsys):
 
 def test_cancelling_leaves_neither_file():
     saved("sealed towers")
-    work = formats.export(explorer.load("a.nnx"), Path("net.py"), Order())
+    work = formats.export(explorer.load("a.nnx"), Path("net.py"), ExportRequest())
     next(work)
     work.close()
     assert os.listdir() == ["a.nnx"]

@@ -17,13 +17,13 @@ from scipy.ndimage import binary_erosion, binary_fill_holes, binary_opening
 from explorer.constructions.boolean import compact
 from explorer.constructions.towers import Towers
 from explorer.constructions.within import Within
-from explorer.document.document import blank
+from explorer.document.document import blank_document
 from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.export import page_layout, render
-from explorer.export.options import Options
-from explorer.export.text_outlines import lettered
+from explorer.export.options import ExportOptions
+from explorer.export.text_outlines import outline_text
 from explorer.figures.marks import Axis, Image, Plot, Plots, Text
 from explorer.figures.plot3d.projection import Rect
 from explorer.targets.formula import Formula
@@ -38,7 +38,7 @@ from tests.topics.test_kolmogorov_figures import LOOKUP, patterned
 from tests.topics.test_scaling import scaled
 from tests.topics.test_shape_comparison import contested
 
-SMALL = Options(size=(5, 3.75), dpi=96)
+SMALL = ExportOptions(size=(5, 3.75), dpi=96)
 LINE = Scene(Formula("sin(3x)"), ((-3.0, 3.0),), Model(Towers(12)))
 TABLE = TruthTable("0110")
 XOR = Scene(TABLE, TABLE.domain, Model(network=compact(TABLE)))
@@ -55,7 +55,7 @@ def written(sheet, options, suffix):
 
 
 def exported(scene, options, suffix):
-    return written(finish(page_layout.sheet(scene, options)), options, suffix)
+    return written(finish(page_layout.draw_page(scene, options)), options, suffix)
 
 
 def seen_by_qt(svg, width, height):
@@ -79,7 +79,7 @@ def scenes():
 def test_every_view_looks_the_same_as_pixels_and_in_another_svg_reader(qapp, name):
     options = replace(SMALL, panels=(name,), dpi=192)
     scene = next(filter(VIEWS[name].applies, scenes()))
-    sheet = finish(page_layout.sheet(scene, options))
+    sheet = finish(page_layout.draw_page(scene, options))
     ours, theirs = render.pixels(sheet, options), seen_by_qt(written(sheet, options, "svg"), 960, 720)
     assert (ours[..., :3] < 200).any(axis=-1).mean() > 0.005
     assert abs(ours - theirs).mean() < 1.5
@@ -96,8 +96,8 @@ def test_a_heat_map_is_in_place_and_sharp(qapp):
 
 
 def test_ten_thousand_rough_towers_are_light_vectors():
-    sheet = finish(page_layout.sheet(replace(towers(100), target=Formula("sin(9x y)")), Options()))
-    svg, pdf = (written(sheet, Options(), suffix) for suffix in ("svg", "pdf"))
+    sheet = finish(page_layout.draw_page(replace(towers(100), target=Formula("sin(9x y)")), ExportOptions()))
+    svg, pdf = (written(sheet, ExportOptions(), suffix) for suffix in ("svg", "pdf"))
     assert max(len(svg), len(pdf)) < 5_000_000
     tags = [element.tag.split("}")[1] for element in ElementTree.fromstring(svg).iter()]
     assert tags.count("path") > 10_000
@@ -130,7 +130,7 @@ def test_a_transparent_png_has_no_seams_and_is_legible_on_a_dark_slide(theme):
 
 
 def ink(layer, text):
-    width, height = lettered(text.text, text.bold)[1] * text.size * layer.zoom, text.size * layer.zoom
+    width, height = outline_text(text.text, text.bold)[1] * text.size * layer.zoom, text.size * layer.zoom
     (x, y), (u, v) = text.at * layer.gain + layer.offset, text.anchor
     if text.angle:
         width, height, u, v = height, width, v, 1 - u
@@ -143,8 +143,8 @@ def ink(layer, text):
 )
 def test_no_label_is_cropped_or_meets_another(scene, panels, size):
     names = ("position (m)", "depth (m)", "warmth")
-    options = Options(panels, size, text_size=20, title="A long title " * 5, axis_names=names)
-    sheet = finish(page_layout.sheet(scene, options))
+    options = ExportOptions(panels, size, text_size=20, title="A long title " * 5, axis_names=names)
+    sheet = finish(page_layout.draw_page(scene, options))
     texts = [(m.text, ink(layer, m)) for layer in sheet.layers for m in layer.marks if isinstance(m, Text)]
     assert any(text.startswith("pos") for text, _ in texts)
     assert [text for text, box in texts if not Rect(0, 0, *sheet.size).holds(box)] == []
@@ -162,8 +162,8 @@ def test_text_and_lines_scale_with_the_resolution():
 def test_pages_have_the_size_asked_for():
     file = io.BytesIO()
     with render.pdf_pages(file, SMALL) as add:
-        for scene in (LINE, blank().scene):
-            add(finish(page_layout.sheet(scene, SMALL)))
+        for scene in (LINE, blank_document().scene):
+            add(finish(page_layout.draw_page(scene, SMALL)))
     assert re.findall(rb"/MediaBox \[ 0 0 (\d+) (\d+)", file.getvalue()) == [(b"360", b"270")] * 2
 
 
@@ -172,10 +172,10 @@ def test_exports_side_by_side_agree_with_those_made_alone():
         options = replace(SMALL, panels=("2d", "equations"), title=f"Figure {k % 2}")
         return exported(LINE, options, "png")
 
-    lettered.cache_clear()
+    outline_text.cache_clear()
     with ThreadPoolExecutor(4) as pool:
         together = list(pool.map(export, range(4)))
-    lettered.cache_clear()
+    outline_text.cache_clear()
     assert together == [export(0), export(1)] * 2
 
 
@@ -200,5 +200,5 @@ def test_senseless_options_are_refused(change, cause):
 def test_half_built_and_outsize_scenes_are_drawn(name):
     scene = SCENES[name]
     panels = tuple(view for view, kind in VIEWS.items() if kind.applies(scene))
-    options = Options(panels, (max(len(panels), 6), 2), 48)
-    assert render.pixels(finish(page_layout.sheet(scene, options)), options)[..., :3].min() < 200
+    options = ExportOptions(panels, (max(len(panels), 6), 2), 48)
+    assert render.pixels(finish(page_layout.draw_page(scene, options)), options)[..., :3].min() < 200

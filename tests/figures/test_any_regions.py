@@ -4,8 +4,8 @@ import pytest
 from msgspec.structs import replace
 
 from explorer.engine.counts import count_job
-from explorer.engine.jobs import Study
-from explorer.engine.plots import flat_job, readout_job, solid_job
+from explorer.engine.jobs import ErrorSearch
+from explorer.engine.plots import plot2d_job, plot3d_job, readout_job
 from explorer.figures.plot2d.frames import frames
 from explorer.figures.themes import LIGHT
 from tests.figures.test_any_scene import SCENES, dense, last, scene_of
@@ -21,11 +21,11 @@ ODD = SCENES | {
 @pytest.mark.parametrize("name", ODD)
 def test_there_is_a_count_or_a_reason(name, regions):
     scene = replace(ODD[name], view=replace(ODD[name].view, regions=regions))
-    figure = last(flat_job, scene).value
+    figure = last(plot2d_job, scene).value
     assert frames(figure, LIGHT, 600, 300)
     if len(scene.axes) == 2:
-        last(solid_job, scene)
+        last(plot3d_job, scene)
     last(readout_job, scene, (0.0,) * len(scene.axes))
-    *_, count = count_job(scene, Study(scene.plotted))
+    *_, count = count_job(scene, ErrorSearch(scene.plotted))
     assert count.note
     assert ("activation pattern" in count.note) == (" region" in figure.plots[0].title)

@@ -11,11 +11,11 @@ from explorer.document.document import Document
 from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.document.view import View
-from explorer.engine.jobs import Request, Study
-from explorer.engine.plots import error_job, flat_job, readout_job, solid_job
+from explorer.engine.jobs import ErrorSearch, Request
+from explorer.engine.plots import error_job, plot2d_job, plot3d_job, readout_job
 from explorer.figures.marks import Points, Surface
 from explorer.figures.plot2d.frames import frames
-from explorer.figures.plot3d.decorations import stage
+from explorer.figures.plot3d.decorations import decorate_space
 from explorer.figures.themes import LIGHT
 from explorer.network import edits
 from explorer.network.network import Network
@@ -45,7 +45,7 @@ def scene_of(network, text="", **view):
 
 
 def last(job, scene, *more):
-    request = Request(scene.plotted, Study(scene.plotted), LIGHT, (600, 300), preview=True)
+    request = Request(scene.plotted, ErrorSearch(scene.plotted), LIGHT, (600, 300), preview=True)
     return [result for result in job(request, *more) if result][-1]
 
 
@@ -73,15 +73,15 @@ def test_everything_copes(name, tmp_path, capsys):
     ids = bare.network.neurons[-2:-1].tolist()
     view = replace(bare.view, selected=tuple((k, k + 1) for k in ids), probe=bare.fixed, picked=bare.fixed)
     for scene in (bare, replace(bare, view=view)):
-        figure = last(flat_job, scene).value
+        figure = last(plot2d_job, scene).value
         assert all(np.isfinite(frame.gain).all() for frame in frames(figure, LIGHT, 600, 300))
         if len(scene.axes) == 2:
-            space = last(solid_job, scene).value
-            assert stage(space, space.camera, LIGHT, 600, 300).behind
+            space = last(plot3d_job, scene).value
+            assert decorate_space(space, space.camera, LIGHT, 600, 300).behind
         assert ("network" in last(readout_job, scene, (0.5,) * len(scene.axes)).value[1]) == bool(
             scene.outputs
         )
-    assert ("No output" in last(flat_job, bare).value.plots[0].title) == (not bare.outputs)
+    assert ("No output" in last(plot2d_job, bare).value.plots[0].title) == (not bare.outputs)
     error = last(error_job, bare).detail
     api.save(Document(bare), tmp_path / "a.nnx")
     assert cli.main(["report", str(tmp_path / "a.nnx"), "--json"]) == 0
@@ -93,7 +93,7 @@ def test_everything_copes(name, tmp_path, capsys):
 def test_a_slice_is_the_network_with_the_other_inputs_held():
     fixed = tuple(np.linspace(-1, 1, 100).tolist())
     scene = scene_of(dense(100, 3, 1, scale=0.2), axes=(70, 3), fixed=fixed)
-    (surface,) = last(solid_job, scene).value.marks
+    (surface,) = last(plot3d_job, scene).value.marks
     points = np.tile(fixed, (len(surface.xs), 1))
     points[:, 70], points[:, 3] = surface.xs, surface.ys[5]
     np.testing.assert_allclose(surface.z[:, 5], scene.network(points)[:, 0], atol=1e-5)
@@ -102,7 +102,7 @@ def test_a_slice_is_the_network_with_the_other_inputs_held():
 def test_the_worst_error_is_ringed_only_on_its_slice():
     scene = scene_of(dense(3, 1, scale=0), "exp(x + y + z)")
     for z, rings in ((0.0, []), (2.0, [[2, 2]])):
-        marks = last(solid_job, replace(scene, view=View(fixed=(0.0, 0.0, z)))).value.marks
+        marks = last(plot3d_job, replace(scene, view=View(fixed=(0.0, 0.0, z)))).value.marks
         assert [mark.points[0, :2].tolist() for mark in marks if isinstance(mark, Points)] == rings
 
 
@@ -110,11 +110,11 @@ def test_the_worst_error_is_ringed_only_on_its_slice():
 def test_a_selected_neuron_is_plotted_before_and_after_its_activation(before):
     network = Network.from_layers([([[2.0], [-1.0]], [0.5], "tanh"), ([[3.0]], [0.0], "identity")])
     scene = scene_of(network, selected=((2, 3),), before_activation=before)
-    space = last(solid_job, scene).value
+    space = last(plot3d_job, scene).value
     (surface,) = (mark for mark in space.marks if isinstance(mark, Surface))
     z = 2 * surface.xs[:, None] - surface.ys + 0.5
     np.testing.assert_allclose(surface.z, z if before else np.tanh(z), atol=1e-5)
     assert ("before" in space.title) == before
-    _, first, second = last(flat_job, replace(scene, view=replace(scene.view, axes=(1,)))).value.plots
+    _, first, second = last(plot2d_job, replace(scene, view=replace(scene.view, axes=(1,)))).value.plots
     y, z = (first if before else second).marks[0].points.T
     np.testing.assert_allclose(z, 0.5 - y if before else np.tanh(0.5 - y), atol=1e-9)

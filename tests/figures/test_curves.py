@@ -7,7 +7,7 @@ from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.figures.themes import LIGHT
 from explorer.network.network import Network
-from explorer.topics import drawn
+from explorer.topics import draw_view
 from explorer.work import finish
 
 
@@ -16,6 +16,6 @@ from explorer.work import finish
 )
 def test_of_very_many_outputs_the_first_are_drawn_and_the_title_says_so(outputs, title, keys):
     lines = Network.from_layers([(np.arange(outputs)[None], np.zeros(outputs), "identity")])
-    (plot,) = finish(drawn("2d", Scene(None, ((0, 1),), Model(network=lines)), LIGHT, (600, 500))).plots
+    (plot,) = finish(draw_view("2d", Scene(None, ((0, 1),), Model(network=lines)), LIGHT, (600, 500))).plots
     assert (plot.title, sum(bool(mark.label) for mark in plot.marks)) == (title, keys)
     np.testing.assert_allclose([mark.points[-1, 1] for mark in plot.marks], range(64))

@@ -6,12 +6,12 @@ import pytest
 from msgspec.structs import replace
 
 from explorer.constructions.towers import Towers
-from explorer.document.document import blank
+from explorer.document.document import blank_document
 from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.figures.marks import Image
 from explorer.figures.names import neuron_names
-from explorer.figures.text.equation_layout import blackboard
+from explorer.figures.text.equation_layout import lay_out_equations
 from explorer.figures.text.equations import system
 from explorer.figures.themes import LIGHT
 from explorer.network import edits
@@ -71,7 +71,7 @@ def tangle(seed):
 
 
 def drawn(equations, width=500):
-    return list(blackboard(equations, LIGHT, width))[-1]
+    return list(lay_out_equations(equations, LIGHT, width))[-1]
 
 
 @pytest.mark.parametrize("form", ["numbers", "symbols"])
@@ -118,7 +118,7 @@ def test_long_sums_wrap_and_nothing_is_cut_off():
     images = [mark for mark in narrow.marks if isinstance(mark, Image)]
     assert len(images) == sum(2 + len(each.terms) for each in equations.equations)
     assert all(0 <= m.x[0] < m.x[1] <= 380 and 0 <= m.y[0] < m.y[1] <= narrow.y[1] for m in images)
-    assert "no equations yet" in drawn(system(blank().scene, "numbers")).marks[0].text
+    assert "no equations yet" in drawn(system(blank_document().scene, "numbers")).marks[0].text
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 
 from explorer.document.view import Camera
 from explorer.figures.marks import Axis, Points, Space, Surface, Text
-from explorer.figures.plot3d.decorations import stage
+from explorer.figures.plot3d.decorations import decorate_space
 from explorer.figures.plot3d.picking import hit
 from explorer.figures.plot3d.projection import Projection, Rect
 from explorer.figures.text.metrics import bounds
@@ -105,7 +105,7 @@ def texts(marks):
 )
 def test_labels_neither_collide_nor_leave_and_every_axis_in_sight_is_named(camera, size, values):
     axes = Axis("x", values), AXES[1], Axis("output", values)
-    set_up = stage(space_of(tower(), axes=axes), camera, LIGHT, *size)
+    set_up = decorate_space(space_of(tower(), axes=axes), camera, LIGHT, *size)
     labels = texts(set_up.behind + set_up.around)
     assert all(Rect(0, 0, *size).holds(bounds(label)) for label in labels)
     assert not any(bounds(a).meets(bounds(b)) for a, b in combinations(labels, 2))
@@ -115,12 +115,16 @@ def test_labels_neither_collide_nor_leave_and_every_axis_in_sight_is_named(camer
 
 def test_axes_that_meet_both_keep_their_last_label():
     axes = Axis("x", (-3, 3)), Axis("y", (-3, 3)), Axis("output", (-1, 1))
-    labels = [label.text for label in texts(stage(space_of(axes=axes), Camera(), LIGHT, 900, 650).behind)]
+    labels = [
+        label.text for label in texts(decorate_space(space_of(axes=axes), Camera(), LIGHT, 900, 650).behind)
+    ]
     assert (labels.count("−3"), labels.count("3"), labels.count("−1.0")) == (2, 2, 1)
 
 
 def test_a_ring_behind_the_surface_is_faint():
     space = space_of(tower(), Points(np.array([[1.2, 12, 0]]), LIGHT.alert, 13, "ring"))
-    front, back = (stage(space, Camera(azimuth, 20), LIGHT, 700, 450).before[-1] for azimuth in (0, 180))
+    front, back = (
+        decorate_space(space, Camera(azimuth, 20), LIGHT, 700, 450).before[-1] for azimuth in (0, 180)
+    )
     assert front.colour == LIGHT.alert
     assert back.colour[:7] == LIGHT.alert != back.colour

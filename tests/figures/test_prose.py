@@ -2,8 +2,8 @@ from itertools import pairwise
 
 import pytest
 
-from explorer.figures.text.prose import Formula, fitted, flowed, spans, words
-from explorer.figures.text.unicode_maths import plain, styled
+from explorer.figures.text.prose import InlineMaths, fit_text, spans, words, wrap_text
+from explorer.figures.text.unicode_maths import iter_styled_spans, plain
 
 TEXT = r"A neuron gives \(y = \sigma(w x + b)\), and steps at \(s = -\frac{b}{w}\). " * 3
 
@@ -13,14 +13,14 @@ def measure(text, bold):
 
 
 def extent(run, size):
-    if isinstance(run.part, Formula):
+    if isinstance(run.part, InlineMaths):
         return run.x + size * run.part.left, run.x + size * run.part.right
     return run.x, run.x + run.size * measure(run.part, run.bold)
 
 
 @pytest.mark.parametrize("width", [130, 211, 400, 900])
 def test_lines_stay_within_the_width_and_nothing_overlaps(width):
-    block = flowed(words(TEXT), 16, width, measure)
+    block = wrap_text(words(TEXT), 16, width, measure)
     assert all(0 <= extent(run, 16)[0] < extent(run, 16)[1] <= width for run in block.runs)
     for one, other in pairwise(block.runs):
         assert one.y < other.y or extent(one, 16)[1] <= extent(other, 16)[0] + 1e-9
@@ -28,9 +28,9 @@ def test_lines_stay_within_the_width_and_nothing_overlaps(width):
 
 
 def test_a_tall_formula_makes_its_line_taller_and_long_text_shrinks():
-    low, tall = (flowed(words(rf"a \({x}\)"), 16, 99, measure) for x in ("x", r"\sum_{i=1}^n x"))
+    low, tall = (wrap_text(words(rf"a \({x}\)"), 16, 99, measure) for x in ("x", r"\sum_{i=1}^n x"))
     assert tall.height > 1.3 * low.height and len({run.y for run in tall.runs}) == 1
-    assert 20 < fitted(words(TEXT), 16, 300, 40, measure).height <= 40
+    assert 20 < fit_text(words(TEXT), 16, 300, 40, measure).height <= 40
 
 
 @pytest.mark.parametrize(
@@ -69,5 +69,5 @@ def test_latex_in_plain_characters(latex, expected):
 
 
 def test_variables_are_italic_and_scripts_are_marked():
-    found = [(span.text, span.italic, span.level) for span in styled(r"\(2x_i^2\)")]
+    found = [(span.text, span.italic, span.level) for span in iter_styled_spans(r"\(2x_i^2\)")]
     assert found == [("2", False, 0), ("x", True, 0), ("i", True, -1), ("2", False, 1)]

@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from explorer.document.document import blank
+from explorer.document.document import blank_document
 from explorer.figures.plot2d.class_regions import firing_side, regions
 from explorer.figures.plot2d.frames import frames
 from explorer.figures.samples import MOST, section, subset
@@ -13,13 +13,13 @@ from explorer.figures.themes import LIGHT
 from explorer.network.network import Network
 from explorer.targets.data import Data
 from explorer.targets.truth import TruthTable
-from explorer.topics import drawn
+from explorer.topics import draw_view
 from explorer.work import finish
 from tests.figures.sampled import blobs, noisy, scene_of, unit
 
 
 def figure(name, scene):
-    result = finish(drawn(name, scene, LIGHT, (600, 500)))
+    result = finish(draw_view(name, scene, LIGHT, (600, 500)))
     return result.plots[0] if name == "2d" else result
 
 
@@ -65,7 +65,7 @@ def test_a_slice_of_a_table_stands_on_a_face():
 
 
 def test_a_long_legend_stays_above_a_small_square():
-    (frame,) = frames(finish(drawn("2d", scene_of(*blobs(99, 5)), LIGHT, (700, 260))), LIGHT, 700, 260)
+    (frame,) = frames(finish(draw_view("2d", scene_of(*blobs(99, 5)), LIGHT, (700, 260))), LIGHT, 700, 260)
     keys = [mark for mark in frame.around if getattr(mark, "text", "") in ("ash", "fir", "wrong")]
     assert len(keys) == 3
     assert all(key.at[1] < frame.window.top for key in keys)
@@ -86,7 +86,7 @@ def test_every_kind_is_drawn_with_a_network_and_without():
     cases = [(TruthTable("0110" * 2), deep), (TruthTable("01"), unit([0], 0)), (empty, unit([1, 1, 1], 0))]
     cases += [blobs(9, *shape) for shape in product((2, 3), (1, 2, 3))] + [noisy(9, k) for k in (1, 2, 3)]
     for target, own in cases:
-        for network in (own, blank().network):
+        for network in (own, blank_document().network):
             scene = scene_of(target, own if target is empty else network)
             scene = scene.with_target(target, (target.domain * 2)[: scene.inputs_for(target)])
             for name in ("2d", "3d")[: len(scene.axes)]:

@@ -5,12 +5,12 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from explorer.document.arrangement import is_cascade, tidied
+from explorer.document.arrangement import is_cascade, tidy_parts
 from explorer.document.model import Model
 from explorer.document.scene import Scene
-from explorer.export.options import Options
+from explorer.export.options import ExportOptions
 from explorer.export.tikz import tikz
-from explorer.figures.context import Subject
+from explorer.figures.context import PlotContext
 from explorer.figures.diagram.drawing import diagram
 from explorer.figures.diagram.layout import HALF, lay_out
 from explorer.figures.diagram.routes import CORNER
@@ -48,14 +48,14 @@ def test_each_link_has_its_own_corner_and_crosses_no_neuron(units, outputs):
     assert [layout.wire_at(tuple(corner), 6) for corner in layout.paths[:, CORNER]] == list(layout.wires)
     along = np.linspace(layout.paths[:, :-1], layout.paths[:, 1:], 6).reshape(-1, 1, 2)
     assert abs(along - layout.centres).max(axis=-1).min() >= HALF - 1e-9
-    np.testing.assert_allclose(lay_out(tidied(scene)).centres, layout.centres)
+    np.testing.assert_allclose(lay_out(tidy_parts(scene)).centres, layout.centres)
 
     theme = THEMES["light"]
-    drawing = diagram(Subject(scene, scene.network, theme, (800, 600)), layout)
+    drawing = diagram(PlotContext(scene, scene.network, theme, (800, 600)), layout)
     assert ((along > (drawing.x[0], drawing.y[0])) & (along < (drawing.x[1], drawing.y[1]))).all()
     (boxes,) = (m for m in drawing.marks if isinstance(m, Curve) and m.colour == theme.ink and not m.dashed)
     assert np.isnan(boxes.points[:, 0]).sum() == frozen + 1  # and the key's
-    assert tikz(scene, Options()).count(r"\node[frozen]") == frozen
+    assert tikz(scene, ExportOptions()).count(r"\node[frozen]") == frozen
 
 
 def test_a_small_network_with_skip_links_is_no_cascade():
@@ -65,7 +65,7 @@ def test_a_small_network_with_skip_links_is_no_cascade():
 @pytest.mark.parametrize(("units", "inputs"), [(5, 2), (8, 2), (15, 2), (5, 8)])
 def test_a_long_cascade_keeps_its_words_legible_and_apart(units, inputs):
     scene, size = scene_of(cascade(units, 1, inputs)), (480, 400)
-    drawing = diagram(Subject(scene, scene.network, THEMES["light"], size), lay_out(scene))
+    drawing = diagram(PlotContext(scene, scene.network, THEMES["light"], size), lay_out(scene))
     zoom = min(size / np.ptp([drawing.x, drawing.y], axis=1))
     texts = [mark for mark in drawing.marks if isinstance(mark, Text)]
     assert {"frozen", "h₅", "hidden: tanh"} <= {text.text for text in texts}

@@ -5,8 +5,8 @@ from explorer.constructions.towers import Towers
 from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.document.view import View
-from explorer.engine.jobs import Request, Study
-from explorer.engine.plots import solid_job
+from explorer.engine.jobs import ErrorSearch, Request
+from explorer.engine.plots import plot3d_job
 from explorer.figures.marks import Polygons
 from explorer.figures.themes import LIGHT
 from explorer.targets.formula import Formula
@@ -16,7 +16,7 @@ SCENE = Scene(Formula("x + 2y"), ((0.0, 4.0), (0.0, 2.0)), Model(Towers(4)))
 
 def figure(**view):
     scene = replace(SCENE, view=View(**view))
-    return [result for result in solid_job(Request(scene, Study(scene), LIGHT, (700, 450))) if result][
+    return [result for result in plot3d_job(Request(scene, ErrorSearch(scene), LIGHT, (700, 450))) if result][
         -1
     ].value
 

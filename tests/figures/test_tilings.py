@@ -25,7 +25,7 @@ def found():
 
 
 def test_a_pixel_has_the_mean_slope_of_the_network_across_it(found):
-    means = tilings.painted(found.vertices, found.starts, found.slopes[:, 0, 0], SQUARE, 40, 1)
+    means = tilings.rasterise_tiles(found.vertices, found.starts, found.slopes[:, 0, 0], SQUARE, 40, 1)
     xs, ys = np.linspace(-1, 1, 41), -2 + (np.arange(40) + 0.5 + tilings.SKEW) / 8
     assert pytest.approx(np.diff(found.network.on_grid(xs, ys)[..., 0], axis=0) * 20, abs=1e-8) == means.T
 
@@ -39,7 +39,7 @@ def test_a_vector_file_has_one_polygon_for_each_region(found, panel, tmp_path):
 
 def test_a_million_alternating_pieces_average_out():
     ends = np.linspace(0, 1, 2**20 + 1)
-    assert abs(tilings.averaged(ends, np.resize([1.0, -1.0], 2**20), (0, 1), 1000)).max() < 1e-3
+    assert abs(tilings.average_over_cells(ends, np.resize([1.0, -1.0], 2**20), (0, 1), 1000)).max() < 1e-3
 
 
 @pytest.mark.parametrize("angle", [0, 1, 2.5, -2])

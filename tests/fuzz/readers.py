@@ -19,11 +19,11 @@ from explorer import InputError
 from explorer.cli import main
 from explorer.document import clipboard
 from explorer.document.migration import as_read_then
-from explorer.engine.marking import marking
+from explorer.engine.marking import grade_work
 from explorer.exchange.onnx_writer import model_bytes
 from explorer.export import render
 from explorer.export.deck import page
-from explorer.export.options import Options
+from explorer.export.options import ExportOptions
 from explorer.figures.text import prose, unicode_maths
 from explorer.figures.text.typeset import typeset
 from explorer.figures.themes import LIGHT
@@ -34,7 +34,7 @@ from explorer.targets.expressions import parse_boolean
 from explorer.targets.formula import Formula
 from explorer.targets.gallery import gallery
 from explorer.targets.reading import read
-from explorer.topics import VIEWS, drawn, live_numbers
+from explorer.topics import VIEWS, draw_view, live_numbers
 from explorer.work import finish
 from tests.exchange.test_keras_reader import layer, legacy_file
 from tests.exchange.test_onnx_reader import Graph
@@ -42,7 +42,7 @@ from tests.fuzz import mutations
 from tests.targets.test_pasting import PASTED
 
 SAVED = sorted((Path(__file__).parents[1] / "document" / "saved").glob("*.nnx"))
-SMALL = Options(dpi=10)
+SMALL = ExportOptions(dpi=10)
 FORMULAS = [
     *(example.formula for example in gallery()),
     *("x^2 + y² < 1 and not x > 0", "|x - 1| / sqrt(2pi), max(x, 0)", r"\frac{1}{1 + e^{-x}}", "x1 mod 2"),
@@ -99,10 +99,10 @@ def use_formula(text):
 
 
 def use_prose(text):
-    prose.flowed(prose.words(text), 14, 300, lambda word, _: len(word) / 2)
-    prose.sketched(text)
+    prose.wrap_text(prose.words(text), 14, 300, lambda word, _: len(word) / 2)
+    prose.estimate_words(text)
     unicode_maths.plain(text)
-    finish(live_numbers.filled(text, scene("sketch")))
+    finish(live_numbers.fill_numbers(text, scene("sketch")))
 
 
 def use_table(table):
@@ -111,7 +111,7 @@ def use_table(table):
         with suppress(InputError):
             choice = tables.guess(table, (name,))
             data = tables.to_data(
-                table, tables.Choice(choice.inputs, choice.outputs, choice.kind, "day-first")
+                table, tables.ColumnChoice(choice.inputs, choice.outputs, choice.kind, "day-first")
             )
             for notation, side in zip(data.notations, data.domain, strict=False):
                 written_ticks(*side, 6, notation)
@@ -151,12 +151,12 @@ def workbook():
 def clip(rng):
     source = scene(rng.choice(["blocks", "lifts", "spline-curves", "softmax"]))
     ids = source.network.neurons[rng.choice([0, source.network.inputs]) :]
-    return json.dumps(mutations.tree(rng, json.loads(clipboard.copied(source, ids)))).encode()
+    return json.dumps(mutations.tree(rng, json.loads(clipboard.copy_neurons(source, ids)))).encode()
 
 
 def use_clip(path):
-    pasted = clipboard.pasted(scene("lifts"), path.read_text())
-    finish(drawn("network", pasted, LIGHT, (400, 300)))
+    pasted = clipboard.paste_neurons(scene("lifts"), path.read_text())
+    finish(draw_view("network", pasted, LIGHT, (400, 300)))
     explorer.save(explorer.Document(pasted), path.with_suffix(".nnx"))
     explorer.load(path.with_suffix(".nnx"))
 
@@ -225,13 +225,13 @@ def use_document(path):
     for name, kind in VIEWS.items():
         with suppress(InputError):
             if kind.applies(document.scene):
-                finish(drawn(name, document.scene, LIGHT, (200, 150)))
+                finish(draw_view(name, document.scene, LIGHT, (200, 150)))
     for step in document.steps:
         with suppress(InputError):
             render.pixels(finish(page(step, SMALL)), SMALL)
     if document.exercise:
         assert document.exercise.goal.text
-        finish(marking(document.exercise, document.scene))
+        finish(grade_work(document.exercise, document.scene))
 
 
 READERS = {

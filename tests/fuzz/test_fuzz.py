@@ -12,7 +12,7 @@ import pytest
 import explorer
 from explorer import InputError
 from explorer.figures.themes import LIGHT
-from explorer.topics import drawn
+from explorer.topics import draw_view
 from explorer.work import finish
 from tests.clocks import HUNG
 from tests.fuzz import mutations
@@ -67,4 +67,4 @@ def test_a_reversed_window_gives_way_to_the_domain(tmp_path):
 @pytest.mark.parametrize("point", [[0.5], [1e308, 0.5], [0.5, 0.5, 0.5]])
 def test_any_picked_point_can_be_drawn(tmp_path, point):
     scene = explorer.load(changed(tmp_path, "towers", "view.picked", point)).scene
-    assert finish(drawn("network", scene, LIGHT, (200, 150)))
+    assert finish(draw_view("network", scene, LIGHT, (200, 150)))

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from explorer import api
 from explorer.cli import main
 from explorer.errors import InputError
-from explorer.learning.cascade import PRESETS, Options, cascade, grow
+from explorer.learning.cascade import PRESETS, CascadeOptions, cascade, grow
 from explorer.learning.cascade.phases import Quickprop
 from explorer.targets.expressions import preset
 from explorer.targets.sets import published_spirals
@@ -76,7 +76,7 @@ def test_the_network_has_the_reported_error_on_raw_inputs_of_any_scale(name, cla
 
 
 def test_a_run_that_does_not_converge_says_so_and_keeps_its_best():
-    *earlier, last = grow(SPIRALS.points, SPIRALS.values, Options(most_units=3))
+    *earlier, last = grow(SPIRALS.points, SPIRALS.values, CascadeOptions(most_units=3))
     assert not last.outcome.won and "limit of 3 hidden units" in last.outcome.reason
     assert last.wrong <= min(g.wrong for g in earlier if g.ends_phase)
 

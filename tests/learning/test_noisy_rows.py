@@ -131,7 +131,7 @@ def test_a_cascade_still_learns_every_row_of_classes_that_only_touch():
 
 
 def ended(scene):
-    *_, frame = filter(None, runs.Run(scene).play(Event(), slow_start=False))
+    *_, frame = filter(None, runs.TrainingRun(scene).play(Event(), slow_start=False))
     return frame
 
 

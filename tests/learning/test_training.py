@@ -143,9 +143,12 @@ def test_frozen_marks_survive_edits_undo_and_copies():
     assert len(edits.set_activation(edits.set_biases(network, 2, 7), 2, Activation("tanh")).frozen) == 3
     assert not edits.is_frozen(edits.connect(edits.disconnect(network, 0, 2), 0, 2), 0, 2)
     scene = Scene(None, SQUARE, Model(network=network))
-    copy = clipboard.duplicated(scene, np.array([2])).network
+    copy = clipboard.duplicate_neurons(scene, np.array([2])).network
     assert len(copy.frozen) == 6 and edits.is_frozen(copy, [0, 63, 63], [63, 63, 62]).all()
-    assert len(clipboard.pasted(scene, clipboard.copied(scene, np.array([2, 62]))).network.frozen) == 5
+    assert (
+        len(clipboard.paste_neurons(scene, clipboard.copy_neurons(scene, np.array([2, 62]))).network.frozen)
+        == 5
+    )
     history = History(Document(scene))
     for k in range(6):
         history.push(

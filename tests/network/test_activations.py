@@ -12,11 +12,11 @@ from explorer.analysis.regions import piecewise_linear, regions
 from explorer.document import building
 from explorer.document.model import Model
 from explorer.document.scene import Scene
-from explorer.engine.inspection import sheet
+from explorer.engine.inspection import selection_knobs
 from explorer.errors import InputError
-from explorer.export.options import Options
+from explorer.export.options import ExportOptions
 from explorer.export.tikz import tikz
-from explorer.figures.text.equation_layout import blackboard
+from explorer.figures.text.equation_layout import lay_out_equations
 from explorer.figures.text.equations import system
 from explorer.figures.themes import LIGHT
 from explorer.learning.settings import Settings
@@ -98,7 +98,7 @@ def test_a_softmax_stays_whole_through_edits():
     linear = edits.set_activation(network, 7, Activation("identity"))
     assert linear(X) == approx(network.logits(X))
     assert edits.set_activation(linear, 8, Activation("softmax"))(X) == approx(network(X))
-    longer = building.added(Scene(None, SQUARE, Model(network=network)), "output").network
+    longer = building.add_item(Scene(None, SQUARE, Model(network=network)), "output").network
     assert longer.outputs == 4 and longer(X).sum(axis=1) == approx(1) and longer(X).all()
     with pytest.raises(InputError, match="only for outputs"):
         edits.set_activation(network, 3, Activation("softmax"))
@@ -175,14 +175,14 @@ def test_regions_are_those_of_the_logits(output):
 def test_each_is_typeset_drawn_and_inspected(name):
     scene = Scene(None, SQUARE, Model(network=having(name, (2, 2, 2))))
     equations = system(scene, "numbers")
-    assert equations.equations[-1].aside and list(blackboard(equations, LIGHT, 500))[-1].marks
-    assert name[-3:].replace("anh", "tanh") in tikz(scene, Options()).lower()
-    shown = sheet(building.selecting(scene, np.array([4 if name in JOINT else 2])))
+    assert equations.equations[-1].aside and list(lay_out_equations(equations, LIGHT, 500))[-1].marks
+    assert name[-3:].replace("anh", "tanh") in tikz(scene, ExportOptions()).lower()
+    shown = selection_knobs(building.with_selection(scene, np.array([4 if name in JOINT else 2])))
     assert shown.activations == {name} and shown.joint == (name in JOINT)
 
 
 def test_the_alpha_of_an_elu_is_a_knob():
-    scene = building.selecting(Scene(None, SQUARE, Model(network=having("elu"))), np.arange(2, 8))
-    knob = sheet(scene).knobs[0]
+    scene = building.with_selection(Scene(None, SQUARE, Model(network=having("elu"))), np.arange(2, 8))
+    knob = selection_knobs(scene).knobs[0]
     assert (knob.label, knob.value) == ("ELU alpha", 1)
     assert knob.edit(scene, 0.5).network.groups[1].activation(np.array([-50.0])) == approx(-0.5)

@@ -19,8 +19,8 @@ from explorer.errors import InputError
 from explorer.figures.text.equations import system
 from explorer.network import edits
 from explorer.network.activations import SIGMOID, STEP, Activation
-from explorer.network.curves import Curve
-from explorer.network.fast.steps import Plane
+from explorer.network.curves import ActivationCurve
+from explorer.network.fast.steps import GridPlane
 from explorer.network.graph import graph, grouped
 from explorer.network.groups import Group, Link
 from explorer.network.network import Network
@@ -49,13 +49,13 @@ def plainly(network, points):
 def superposition(patterns=6, cells=5, slope=0.0):
     """Inputs 0 and 1, a staircase unit per pattern for x and then y, a table per pattern, and the output."""
     random, edges, side = np.random.default_rng(1), np.arange(cells + 1.0), cells + 1
-    stairs = Curve(np.add.outer(edges, [0, 0.8]).ravel(), edges.repeat(2), np.full(2 * side, slope))
+    stairs = ActivationCurve(np.add.outer(edges, [0, 0.8]).ravel(), edges.repeat(2), np.full(2 * side, slope))
     own, groups = np.arange(patterns), [Group(0, np.arange(2), np.zeros(2), role="input")]
     for d in 0, 1:
         link = Link(0, np.outer(np.eye(2)[d], np.full(patterns, cells)))
         groups.append(Group(1 + d, 2 + d * patterns + own, own / patterns, Activation.of(stairs), (link,)))
     for q, pick in enumerate(np.eye(patterns)[..., None]):
-        table = Activation.of(Curve(np.arange(side**2), random.normal(size=side**2)))
+        table = Activation.of(ActivationCurve(np.arange(side**2), random.normal(size=side**2)))
         links = Link(1, pick), Link(2, pick * side)
         groups.append(Group(3 + q, np.array([2 + 2 * patterns + q]), np.full(1, 0.25), table, links))
     mean = tuple(Link(3 + q, np.full((1, 1), 1 / patterns)) for q in range(patterns))
@@ -71,7 +71,7 @@ def scene_of(network):
 def test_values_and_slopes(even, cubic):
     random = np.random.default_rng(2)
     knots = np.linspace(-1.3, 2.9, 30) if even else np.sort(random.uniform(-1, 3, 30))
-    curve = Curve(knots, *random.normal(size=(1 + cubic, 30)))
+    curve = ActivationCurve(knots, *random.normal(size=(1 + cubic, 30)))
     z = np.concatenate([random.uniform(-2, 4, 500), knots, [-np.inf, np.inf, 1e300, np.nan]])
     np.testing.assert_allclose(curve(z), oracle(curve, z), atol=1e-12)
     z = z[:500]
@@ -81,8 +81,17 @@ def test_values_and_slopes(even, cubic):
 
 
 def test_curves_are_equal_by_content():
-    assert len({Curve([0, 1], [0, 2]), Curve([-0.0, 1], [0.0, 2]), Curve([0, 1], [0, 2], [0, 0])}) == 2
-    assert Curve([3], [7])([0, 3, 9]).tolist() == [7, 7, 7]
+    assert (
+        len(
+            {
+                ActivationCurve([0, 1], [0, 2]),
+                ActivationCurve([-0.0, 1], [0.0, 2]),
+                ActivationCurve([0, 1], [0, 2], [0, 0]),
+            }
+        )
+        == 2
+    )
+    assert ActivationCurve([3], [7])([0, 3, 9]).tolist() == [7, 7, 7]
 
 
 @pytest.mark.parametrize(
@@ -99,7 +108,7 @@ def test_curves_are_equal_by_content():
 )
 def test_bad_curves_are_refused(columns):
     with pytest.raises(InputError, match="curve"):
-        Curve(*columns)
+        ActivationCurve(*columns)
 
 
 def test_a_name_is_not_enough():
@@ -141,7 +150,7 @@ def test_every_path_agrees_with_plain_evaluation(edit, slope):
 
 def test_the_structure_is_read_from_the_weights():
     network = grouped(graph(superposition()))
-    assert len(plan(network.groups, np.array([20]), Plane(network.groups[0], [0, 1], np.zeros(2)))) == 1
+    assert len(plan(network.groups, np.array([20]), GridPlane(network.groups[0], [0, 1], np.zeros(2)))) == 1
     x, stairs = np.linspace(0, 1, 9), network.groups[1].activation.curve
     psi = oracle(stairs, 5 * x + 1 / 6)
     sums = network.unit_values([15], x, x, activated=False)[..., 0]
@@ -164,12 +173,12 @@ def test_curves_survive_deletion_and_undo():
 
 def test_curves_are_pasted_into_another_network():
     network, plain = superposition(), Network.from_layers([([[1], [1]], [0], "identity")])
-    text = clipboard.copied(scene_of(network), np.array([2, 3, 14]))
-    pasted = graph(clipboard.pasted(scene_of(plain), text).network)
+    text = clipboard.copy_neurons(scene_of(network), np.array([2, 3, 14]))
+    pasted = graph(clipboard.paste_neurons(scene_of(plain), text).network)
     assert [pasted.activation(n) for n in (3, 4, 5)] == [graph(network).activation(n) for n in (2, 3, 14)]
     assert len(json.loads(text)["curves"]) == 2
     with pytest.raises(InputError, match="clipboard"):
-        clipboard.pasted(scene_of(plain), text.replace('"curve":1', '"curve":7'))
+        clipboard.paste_neurons(scene_of(plain), text.replace('"curve":1', '"curve":7'))
 
 
 def test_files_hold_each_curve_once_and_refuse_a_damaged_one(tmp_path):
@@ -191,7 +200,7 @@ def test_files_hold_each_curve_once_and_refuse_a_damaged_one(tmp_path):
 
 
 def test_training_follows_the_slope_of_a_curve():
-    curve, x = Curve([-3, 0, 3], [-1, 0, 2], [0.2, 1, 0.3]), np.linspace(-1, 1, 40)[:, None]
+    curve, x = ActivationCurve([-3, 0, 3], [-1, 0, 2], [0.2, 1, 0.3]), np.linspace(-1, 1, 40)[:, None]
     start = Network.from_layers([([[1.0]], [0], Activation.of(curve))])
     trained = explorer.fit(start, x, oracle(curve, 2 * x + 0.5), until=1e-9).groups[1]
     assert trained.activation.curve == curve
@@ -201,7 +210,7 @@ def test_training_follows_the_slope_of_a_curve():
 def test_regions_are_refused_and_equations_name_each_curve():
     with pytest.raises(InputError, match="spline units"):
         explorer.regions(superposition(), SQUARE)
-    table = Network.from_layers([([[1]], [0], Activation.of(Curve([0, 1], [2, 3])))])
+    table = Network.from_layers([([[1]], [0], Activation.of(ActivationCurve([0, 1], [2, 3])))])
     with pytest.raises(InputError, match="not counted"):
         explorer.regions(table, (0, 1))
     assert (
@@ -212,7 +221,7 @@ def test_regions_are_refused_and_equations_name_each_curve():
 
 
 def test_the_error_search_finds_a_spike_between_close_knots():
-    spike = Curve([0, 0.61234, 0.612341, 0.612342, 1], [0, 0, 5, 0, 0])
+    spike = ActivationCurve([0, 0.61234, 0.612341, 0.612342, 1], [0, 0, 5, 0, 0])
     network = Network.from_layers([([[2]], [0.1], Activation.of(spike))])
     assert measure(network, Formula("0*x"), SQUARE[:1]).worst == pytest.approx(5, rel=1e-3)
 
@@ -221,7 +230,7 @@ def test_the_error_search_finds_a_spike_between_close_knots():
 @pytest.mark.parametrize("layer", [1, 2])
 def test_towers_with_curves_among_them_are_not_taken_for_plain_towers(layer, which):
     towers = Towers().build(Formula("x*y"), SQUARE)
-    bumpy = Activation.of(Curve([-90, -1, 2, 60], [1, -1, 2, 0], [0.1, 0, 1, -0.2]))
+    bumpy = Activation.of(ActivationCurve([-90, -1, 2, 60], [1, -1, 2, 0], [0.1, 0, 1, -0.2]))
     network, x = (
         edits.set_activation(towers, towers.groups[layer].neurons[which], bumpy),
         np.linspace(0, 1, 65),

@@ -14,7 +14,7 @@ from explorer.network import plan as planning
 from explorer.network.activations import Activation
 from explorer.network.fast import joints, tables
 from explorer.network.fast.separation import separate
-from explorer.network.fast.steps import Plane
+from explorer.network.fast.steps import GridPlane
 from explorer.network.groups import Group, Link
 from explorer.network.network import Network
 from explorer.network.plan import plan
@@ -254,7 +254,7 @@ def test_only_an_edited_tower_leaves_the_fast_path(as_dense):
 
     def plain_units(network):
         stages = plan(
-            network.groups, network.groups[-1].neurons, Plane(network.groups[0], [0, 1], UNIT[:2] * 0)
+            network.groups, network.groups[-1].neurons, GridPlane(network.groups[0], [0, 1], UNIT[:2] * 0)
         )
         return sum(len(stage.units) for stage in stages)
 

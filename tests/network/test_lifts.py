@@ -6,11 +6,11 @@ from msgspec.structs import replace
 
 import explorer
 from explorer.document import building, clipboard, tuning, wiring
-from explorer.document.document import blank
-from explorer.engine.inspection import sheet
+from explorer.document.document import blank_document
+from explorer.engine.inspection import selection_knobs
 from explorer.errors import InputError
 from explorer.figures.names import missing_lifts, neuron_names
-from explorer.figures.slices import sliced
+from explorer.figures.slices import slice_network
 from explorer.figures.text.equations import system
 from explorer.network import edits
 from explorer.network.activations import Activation
@@ -66,7 +66,9 @@ def test_slices_of_many_inputs(axes):
     plotted = points_of(*[line] * len(axes))
     points = np.tile(fixed, (len(plotted), 1))
     points[:, axes] = plotted
-    assert sliced(network, axes, tuple(fixed))(plotted)[:, 0] == pytest.approx(oracle(points), abs=1e-11)
+    assert slice_network(network, axes, tuple(fixed))(plotted)[:, 0] == pytest.approx(
+        oracle(points), abs=1e-11
+    )
     grid = [line if k in axes else [x] for k, x in enumerate(fixed)]
     assert network.on_grid(*grid).ravel() == pytest.approx(oracle(points_of(*grid)), abs=1e-11)
 
@@ -93,15 +95,20 @@ def test_names_equations_and_knobs():
     scene = building.lifted_rings().scene
     assert neuron_names(scene, range(6)) == ["x", "y", "x²", "y²", "xy", "out"]
     assert r"\mathrm{step}(1\,x^{2} + 1\,y^{2} + 0\,x\,y - 0.49)" in system(scene, "numbers").latex
-    assert [knob.label for knob in sheet(scene).knobs] == ["x² → out", "y² → out", "xy → out", "Bias of out"]
-    own = sheet(building.selecting(scene, np.array([4])))
+    assert [knob.label for knob in selection_knobs(scene).knobs] == [
+        "x² → out",
+        "y² → out",
+        "xy → out",
+        "Bias of out",
+    ]
+    own = selection_knobs(building.with_selection(scene, np.array([4])))
     assert (own.title, [knob.label for knob in own.knobs], own.activations) == (
         "Lift xy",
         ["xy → out"],
         set(),
     )
-    assert not sheet(building.selecting(scene, np.array([0]))).knobs
-    assert not sheet(replace(scene, view=replace(scene.view, selected_links=((0, 2),)))).knobs
+    assert not selection_knobs(building.with_selection(scene, np.array([0]))).knobs
+    assert not selection_knobs(replace(scene, view=replace(scene.view, selected_links=((0, 2),)))).knobs
 
 
 @pytest.mark.parametrize(
@@ -109,10 +116,12 @@ def test_names_equations_and_knobs():
     [
         lambda scene: tuning.with_weights(scene, 0, 2, 1.0),
         lambda scene: tuning.with_biases(scene, 2, 3.0),
-        lambda scene: wiring.wired(scene, np.array([1]), np.array([2])),
-        lambda scene: wiring.unwired(scene, [(0, 4)]),
+        lambda scene: wiring.add_links(scene, np.array([1]), np.array([2])),
+        lambda scene: wiring.remove_links(scene, [(0, 4)]),
         lambda scene: building.with_lifts(scene, [(0, 2)]),
-        lambda scene: clipboard.pasted(blank().scene, clipboard.copied(scene, np.array([4]))),
+        lambda scene: clipboard.paste_neurons(
+            blank_document().scene, clipboard.copy_neurons(scene, np.array([4]))
+        ),
     ],
 )
 def test_a_lift_cannot_be_spoilt(edit):
@@ -123,18 +132,18 @@ def test_a_lift_cannot_be_spoilt(edit):
 def test_copies_keep_their_factors_and_an_input_takes_its_lifts_along():
     scene = building.lifted_rings().scene
     for copy in (
-        clipboard.pasted(scene, clipboard.copied(scene, np.array([2, 4]))),
-        clipboard.duplicated(scene, [2, 4]),
+        clipboard.paste_neurons(scene, clipboard.copy_neurons(scene, np.array([2, 4]))),
+        clipboard.duplicate_neurons(scene, [2, 4]),
     ):
         assert copy.network.units_at(copy.selected, [[3, 5]]).tolist() == [[9, 15]]
-    copy = clipboard.duplicated(scene, np.array([0, 2]))
+    copy = clipboard.duplicate_neurons(scene, np.array([0, 2]))
     assert copy.network.units_at([2, 4, copy.selected[1]], [[3, 5, 7]]).tolist() == [[9, 15, 49]]
-    less = building.removed(scene, np.array([0]))
+    less = building.remove_neurons(scene, np.array([0]))
     assert less.network.neurons.tolist() == [1, 3, 5]
 
 
 def test_adding_lifts_keeps_the_outputs():
-    scene = building.with_dense(blank().scene, "2-3-1")
+    scene = building.with_dense(blank_document().scene, "2-3-1")
     assert list(missing_lifts(scene).values()) == ["x²", "y²", "xy"]
     more, points = building.with_lifts(scene, [(0, 0), (0, 1)]), rings().points
     assert list(missing_lifts(more).values()) == ["y²"]

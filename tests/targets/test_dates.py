@@ -14,7 +14,7 @@ from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.figures.ticks import written_ticks
 from explorer.targets.notation import Notation
-from explorer.targets.tables import Choice, guess, parse, to_data
+from explorer.targets.tables import ColumnChoice, guess, parse, to_data
 
 DAYS = [datetime(1998, 11, 3) + timedelta(41 * k) for k in range(20)]
 HOURS = [day + timedelta(minutes=97 * k) for k, day in enumerate(DAYS)]
@@ -141,7 +141,7 @@ def test_a_dated_first_row_is_never_the_header():
 
 def test_the_row_number():
     table = parse("sunspots\n5\n11\nNA\n23\n")
-    assert guess(table) == Choice(("row number",), ("sunspots",))
+    assert guess(table) == ColumnChoice(("row number",), ("sunspots",))
     assert to_data(table, guess(table)).points[:, 0].tolist() == [1, 2, 4]
 
 

@@ -10,7 +10,7 @@ from PIL import Image
 import explorer
 from explorer.cli import main
 from explorer.errors import InputError
-from explorer.targets.tables import Choice, guess, parse, to_data
+from explorer.targets.tables import ColumnChoice, guess, parse, to_data
 
 ROWS = 120
 
@@ -171,7 +171,7 @@ def test_a_title_above_a_table_of_words():
 
 def test_free_text_is_no_input():
     with pytest.raises(InputError, match="120 different texts"):
-        to_data(made(TITANIC), Choice(("Name",), ("Fare",)))
+        to_data(made(TITANIC), ColumnChoice(("Name",), ("Fare",)))
 
 
 @pytest.mark.parametrize("mode", ["L", "RGB", "P", "LA", "I;16"])

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 from explorer.errors import InputError
-from explorer.targets.tables import Choice, guess, parse, read, to_data
+from explorer.targets.tables import ColumnChoice, guess, parse, read, to_data
 from explorer.targets.tables.table import MOST_BYTES
 
 CLEAN = "depth,Größe,kind\n-1.5,1200.5,Öl\n2.25,NA,gas\n3,980,Öl\n4,7.125,gas\n"
@@ -105,7 +105,7 @@ def test_a_doubtful_table_is_refused_with_its_line(text, message):
 def test_a_column_of_amounts_is_refused_only_when_chosen():
     table = parse("x,y,price\n0.5,2,$5\n1.5,4,$6\n2.5,3,$8\n")
     assert "Line 2: “$5”" in table.notes[0]
-    assert to_data(table, Choice(("x",), ("y",))).values.tolist() == [[2], [4], [3]]
+    assert to_data(table, ColumnChoice(("x",), ("y",))).values.tolist() == [[2], [4], [3]]
     with pytest.raises(InputError, match="Line 2"):
         to_data(table, guess(table))
 
@@ -144,7 +144,7 @@ def test_prose_above_columns_of_white_space():
     ],
 )
 def test_the_first_guess(text, inputs, output, kind):
-    assert guess(parse(text)) == Choice(tuple(inputs.split()), (output,), kind)
+    assert guess(parse(text)) == ColumnChoice(tuple(inputs.split()), (output,), kind)
 
 
 def test_classes_and_rows_left_out():
@@ -152,7 +152,7 @@ def test_classes_and_rows_left_out():
     data = to_data(table, guess(table), "t")
     assert data.classes == ("a", "b", "c") and data.values.tolist() == [[0, 1, 0], [1, 0, 0], [0, 0, 1]]
     assert data.text == "t (3 rows, 2 left out)"
-    two = to_data(parse("x,k\n1,-1\n2,1\n"), Choice(("x",), ("k",), "classes"))
+    two = to_data(parse("x,k\n1,-1\n2,1\n"), ColumnChoice(("x",), ("k",), "classes"))
     assert two.classes == ("-1", "1") and two.values.tolist() == [[0], [1]]
 
 
@@ -169,10 +169,10 @@ def test_a_matrix_of_heights(ticks):
 @pytest.mark.parametrize(
     ("choice", "message"),
     [
-        (Choice(("nope",), ("depth",)), "no column"),
-        (Choice(("depth",), ("kind",)), "holds text"),
-        (Choice(("depth",), ("depth",)), "twice"),
-        (Choice((), ("depth",)), "at least one input"),
+        (ColumnChoice(("nope",), ("depth",)), "no column"),
+        (ColumnChoice(("depth",), ("kind",)), "holds text"),
+        (ColumnChoice(("depth",), ("depth",)), "twice"),
+        (ColumnChoice((), ("depth",)), "at least one input"),
     ],
 )
 def test_bad_choices(choice, message):

@@ -13,7 +13,7 @@ from explorer.figures.plot2d.frames import frames
 from explorer.figures.themes import LIGHT
 from explorer.targets.data import Data
 from explorer.targets.formula import Formula
-from explorer.topics import drawn
+from explorer.topics import draw_view
 from explorer.topics.kolmogorov.jobs import VIEWS
 from explorer.work import finish
 
@@ -26,7 +26,7 @@ def patterned(recipe=None, target=PLANE, **view):
 
 
 def figure(name, scene, size=(600, 260)):
-    return finish(drawn(name, scene, LIGHT, size))
+    return finish(draw_view(name, scene, LIGHT, size))
 
 
 def test_the_probe_has_the_same_numbers_in_every_view():

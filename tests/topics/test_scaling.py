@@ -16,8 +16,8 @@ from explorer.errors import InputError
 from explorer.figures.marks import Text
 from explorer.figures.themes import LIGHT
 from explorer.targets.formula import Formula
-from explorer.topics.approximation.scaling import open_point, opened, scaling, with_scaling
-from explorer.topics.approximation.scaling_figures import curse_plot, slope_text, spoken
+from explorer.topics.approximation.scaling import open_point, scaling, with_point_network, with_scaling
+from explorer.topics.approximation.scaling_figures import curse_plot, format_count, slope_text
 
 
 def scene_of(formula, inputs=1):
@@ -62,7 +62,8 @@ def test_kolmogorovs_size_counts_its_tables():
 def test_a_trained_point_is_saved_opens_as_measured_and_goes_with_its_target(tmp_path):
     found = measured("sin(5x)", "shallow", 1)
     file.write(
-        Document(opened(with_scaling(scene_of("sin(5x)"), found), found.points[0])), tmp_path / "a.nnx"
+        Document(with_point_network(with_scaling(scene_of("sin(5x)"), found), found.points[0])),
+        tmp_path / "a.nnx",
     )
     scene, x = file.read(tmp_path / "a.nnx").scene, np.linspace(0, 1, 100_001)[:, None]
     assert open_point(scene).size == 13
@@ -76,7 +77,7 @@ def test_towers_per_axis_follow_from_the_steepest_slope(tolerance):
     found = replace(measured("sin(5x)", "equal", 6), tolerance=tolerance)
     assert found.resolution() == pytest.approx(2.5 / tolerance, rel=0.04)
     texts = [mark.text for mark in curse_plot(found, 1, LIGHT, (600, 500)).marks if isinstance(mark, Text)]
-    assert texts == [spoken(found.resolution() ** d) for d in range(10, 0, -1)]
+    assert texts == [format_count(found.resolution() ** d) for d in range(10, 0, -1)]
 
 
 def test_a_jump_gets_no_count_and_a_line_no_slope():
@@ -87,7 +88,7 @@ def test_a_jump_gets_no_count_and_a_line_no_slope():
 
 def test_counts_are_spoken():
     counts = 345, 4913, 999_999, 24_137_569, 17**15
-    assert list(map(spoken, counts)) == ["345", "4,900", "1 million", "24 million", "2.9×10¹⁸"]
+    assert list(map(format_count, counts)) == ["345", "4,900", "1 million", "24 million", "2.9×10¹⁸"]
 
 
 def test_limits():

@@ -7,17 +7,23 @@ import pytest
 from msgspec.structs import replace
 
 from explorer.document import file
-from explorer.document.document import Document, blank
+from explorer.document.document import Document, blank_document
 from explorer.document.scene import Scene
-from explorer.document.shape_comparison import Contest, Entrant, Rules, Trial, parameters
+from explorer.document.shape_comparison import (
+    ComparedShape,
+    ComparisonSettings,
+    ShapeComparison,
+    Trial,
+    parameters,
+)
 from explorer.document.shape_presets import PRESETS, parse_shapes, preset
 from explorer.document.training import Training
 from explorer.errors import InputError
 from explorer.figures.themes import LIGHT
 from explorer.targets.formula import Formula
-from explorer.topics import drawn
-from explorer.topics.depth.shape_comparison import contending
-from explorer.topics.depth.shape_figures import cells, contest_plots
+from explorer.topics import draw_view
+from explorer.topics.depth.shape_comparison import run_shape_comparison
+from explorer.topics.depth.shape_figures import cells, shape_plots
 from explorer.work import finish
 from tests.engine.trained import towers
 
@@ -25,7 +31,7 @@ PLANE = Scene(Formula("sin(x) + y"), ((-3.0, 3.0),) * 2, towers().model)
 
 
 def run(scene, text, report=lambda _: None, **rules):
-    return finish(contending(scene, parse_shapes(text, scene), Rules(**rules), report))
+    return finish(run_shape_comparison(scene, parse_shapes(text, scene), ComparisonSettings(**rules), report))
 
 
 @cache
@@ -88,22 +94,24 @@ def test_bad_shapes_are_named(text, complaint):
 
 def test_a_contest_needs_a_target_and_a_method_that_suits_every_shape():
     with pytest.raises(InputError, match="nothing to learn"):
-        parse_shapes("1-2-1, 1-3-1", blank().scene)
+        parse_shapes("1-2-1, 1-3-1", blank_document().scene)
     with pytest.raises(InputError, match="up to 3,000"):
         run(PLANE, "2-3-1, 2-60-60-1", pytest.fail, method="levenberg-marquardt")
 
 
 def test_the_plots_share_their_scales():
-    maps = finish(drawn("shapes", contested(), LIGHT, (400, 300))).plots
+    maps = finish(draw_view("shapes", contested(), LIGHT, (400, 300))).plots
     assert len({plot.marks[0].source[1] for plot in maps}) == 1
-    one, other = finish(drawn("shapes-3d", contested(), LIGHT, (400, 300))).spaces
+    one, other = finish(draw_view("shapes-3d", contested(), LIGHT, (400, 300))).spaces
     assert (one.z, one.camera) == (other.z, other.camera)
 
 
 def test_what_cannot_be_measured_is_not_made_up():
-    entrant = Entrant((3, 2, 1), (Trial(0.5, None), Trial(None, None), Trial(0.25, None)))
+    entrant = ComparedShape((3, 2, 1), (Trial(0.5, None), Trial(None, None), Trial(0.25, None)))
     assert cells(entrant, 5) == ["11", "3 of 5", "–", "", "0.5", "0.25 – ?"]
-    assert [plot.x.label for plot in contest_plots(Contest((entrant,)), LIGHT, True).plots] == ["parameters"]
+    assert [plot.x.label for plot in shape_plots(ShapeComparison((entrant,)), LIGHT, True).plots] == [
+        "parameters"
+    ]
 
 
 def test_a_contest_is_saved(tmp_path):

@@ -92,7 +92,7 @@ def scroll(widget, at, notches):
 
 def on_plot(window, x, y, index=0):
     """Where a point of the 2-D plot is on its viewport."""
-    frame = window.flat.view.frames[index]
+    frame = window.plot2d.view.frames[index]
     return QPointF(*(np.array([x, y]) * frame.gain + frame.offset)).toPoint()
 
 

@@ -24,7 +24,7 @@ from PySide6.QtCore import QEvent, QObject, QTimer, qInstallMessageHandler
 from PySide6.QtGui import QDrag
 from PySide6.QtWidgets import QApplication
 
-from explorer.document.document import opening
+from explorer.document.document import default_document
 from explorer.ui.app import open_window
 from explorer.ui.memory import give_back
 from explorer.ui.panels.panel import Panel, ResultPanel
@@ -115,7 +115,7 @@ class Monkey(logging.Handler):
     def weigh(self):
         """Always with the same document, so that the figures can be compared."""
         self.antics.put_away()
-        self.window.files.new(opening())
+        self.window.files.new(default_document())
         self.antics.put_away()
         self.check_plots()
         gc.collect()

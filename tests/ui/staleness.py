@@ -35,7 +35,7 @@ def stale_numbers(workspace, panels, texts):
     room.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
     pairs = [(old, type(old)(fresh)) for old in panels if old.windowTitle() not in FILLED_BY_THE_WINDOW]
     for old, new in pairs:
-        new.adopt(room)
+        new.attach_to(room)
         new.resize(old.size())
         new.show()
     quoting = [(old, Prose(fresh)) for old in texts if QUOTE.search(old._source)]

@@ -24,7 +24,7 @@ from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.targets.formula import Formula
 from explorer.ui.panels.panel import Panel
-from explorer.ui.shell.focus import Ring
+from explorer.ui.shell.focus import FocusRing
 from explorer.ui.topics.logic.function_gallery import FunctionsPanel
 from tests.ui.driver import CTRL, SHIFT, dialog, enter, find, press, settle, wait_for
 
@@ -78,7 +78,7 @@ def test_every_control_has_a_name_and_every_bare_icon_a_tooltip(launch):
         panel.show()
         panel.hide()
     window.docks.arrange()
-    window.workspace.look(selected=((1, 2),))
+    window.workspace.set_view(selected=((1, 2),))
     settle(window)
     found = set()
     QGuiApplication.clipboard().setText("x,y\n0,1\n1,2\n2,0\n")
@@ -103,7 +103,7 @@ def test_keys_go_round_all_docks_and_the_focus_shows(launch):
         assert in_sight(QApplication.focusWidget())
     assert set(seen) == set(docks) and len(docks) > 4
     press(window, Key.Key_F8, SHIFT)
-    assert sum(ring.isVisible() for ring in window.findChildren(Ring)) == 1
+    assert sum(ring.isVisible() for ring in window.findChildren(FocusRing)) == 1
     assert dock_in_focus() is seen[-2]
 
     window.parameters.raise_()
@@ -113,8 +113,8 @@ def test_keys_go_round_all_docks_and_the_focus_shows(launch):
     while (now := QApplication.focusWidget()) not in order:
         order.append(now)
         assert in_sight(now), now.accessibleName()
-        if now is window.flat.view:
-            (ring,) = [each for each in window.findChildren(Ring) if each.isVisible()]
+        if now is window.plot2d.view:
+            (ring,) = [each for each in window.findChildren(FocusRing) if each.isVisible()]
             assert ring.geometry() == now.geometry()
         QTest.keyClick(now, Key.Key_Tab)
     names = [widget.accessibleName() for widget in order]
@@ -123,7 +123,7 @@ def test_keys_go_round_all_docks_and_the_focus_shows(launch):
     assert window.diagram.view in order
 
     window.error.setFloating(True)
-    window.flat.view.setFocus()
+    window.plot2d.view.setFocus()
     for _ in docks:
         before = dock_in_focus()
         press(window, Key.Key_F8)
@@ -133,7 +133,7 @@ def test_keys_go_round_all_docks_and_the_focus_shows(launch):
 
 def test_keys_move_a_tower_and_the_band_and_choose_a_boolean_function(launch):
     window = launch(Document(CURVE))
-    workspace, view, xs = window.workspace, window.flat.view, [[0.2], [1.0], [1.8]]
+    workspace, view, xs = window.workspace, window.plot2d.view, [[0.2], [1.0], [1.8]]
     view.setFocus()
     for key in (Key.Key_Return, Key.Key_Space, Key.Key_Up, Key.Key_Up):
         press(window, key)

@@ -5,7 +5,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 from explorer import api
-from explorer.document.document import blank
+from explorer.document.document import blank_document
 from explorer.document.logic import named_preset
 from explorer.topics.cascade.growth import example
 from explorer.ui.topics.cascade.dock import CascadePanel
@@ -66,7 +66,7 @@ def test_the_race_leaves_the_network_alone_and_a_missing_target_is_named(window)
     tap(window, "Race backpropagation")
     wait_for(lambda: window.panel(RacePanel).result)
     assert window.panel(RacePanel).on_show and workspace.scene.network is start
-    workspace.open(blank())
+    workspace.open(blank_document())
     settle(window)
     press(window, Qt.Key.Key_J, CTRL)
     wait_for(dock.message.isVisible)

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QLineEdit
 
-from explorer.document.document import blank
+from explorer.document.document import blank_document
 from explorer.document.logic import new_table
 from explorer.exchange.source import source
 from explorer.figures.themes import DARK, LIGHT
@@ -45,7 +45,7 @@ def test_it_follows_the_chooser_the_document_and_the_theme(window, code):
     press(window, Qt.Key.Key_T, CTRL)
     picture = code.listing.grab().toImage()
     assert share_of(picture, DARK.lit) > 0 and share_of(picture, DARK.paper) > 0.8
-    window.workspace.edit(blank().scene)
+    window.workspace.edit(blank_document().scene)
     settle(window)
     press(window, Qt.Key.Key_K, CTRL | SHIFT)
     assert "an output" in code.listing.placeholderText() and not code.listing.toPlainText()

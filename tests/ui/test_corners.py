@@ -8,13 +8,13 @@ from PySide6.QtWidgets import QApplication
 
 import explorer
 from explorer.constructions.kolmogorov import Kolmogorov
-from explorer.document.document import blank, opening
+from explorer.document.document import blank_document, default_document
 from explorer.figures.themes import LIGHT
 from explorer.targets.formula import Formula
 from explorer.ui.exporting.dialog import ExportDialog
 from explorer.ui.panels.code.dock import CodePanel
 from explorer.ui.panels.slices import SliceControls
-from explorer.ui.teaching.talk.strip import Strip
+from explorer.ui.teaching.talk.strip import SliderStrip
 from explorer.ui.widgets.play_button import PlayButton
 from explorer.ui.workspace import Workspace
 from tests.clocks import HUNG_MS
@@ -25,14 +25,14 @@ NOWHERE = Qt.DockWidgetArea.NoDockWidgetArea
 
 @pytest.fixture
 def workspace(qapp):
-    workspace = Workspace(opening(), LIGHT)
+    workspace = Workspace(default_document(), LIGHT)
     yield workspace
     workspace.worker.close()
 
 
 def test_a_dock_finds_a_place_with_no_figure_on_show_and_when_its_host_has_gone(window, qtlog):
     for panel in window.panels:
-        panel.want(False)
+        panel.set_wanted(False)
     press(window, Qt.Key.Key_K, CTRL | SHIFT)
     code = window.panel(CodePanel)
     assert code.isVisible() and window.dockWidgetArea(code) != NOWHERE
@@ -47,7 +47,7 @@ def test_a_dock_finds_a_place_with_no_figure_on_show_and_when_its_host_has_gone(
 
 
 def test_the_plot_leaves_drags_and_dropped_files_to_the_window(window, tmp_path, qtlog):
-    path, data, plot = tmp_path / "dropped.nnx", QMimeData(), window.flat.view
+    path, data, plot = tmp_path / "dropped.nnx", QMimeData(), window.plot2d.view
     explorer.save(explorer.towers("x", [(0, 1)], 3), path)
     at = plot.mapTo(window, plot.rect().center()).toPointF()
     offer = at, Qt.DropAction.CopyAction, data, LEFT, PLAIN
@@ -62,11 +62,11 @@ def test_the_plot_leaves_drags_and_dropped_files_to_the_window(window, tmp_path,
 
 
 def test_a_sweep_stops_when_its_slider_leaves_the_strip(workspace, qtbot):
-    qtbot.addWidget(strip := Strip(workspace))
-    workspace.open(opening())
+    qtbot.addWidget(strip := SliderStrip(workspace))
+    workspace.open(default_document())
     strip.play()
     (button,) = [each for each in strip.findChildren(PlayButton) if each.playing]
-    button.moved.connect(lambda: workspace.edit(blank().scene))
+    button.moved.connect(lambda: workspace.edit(blank_document().scene))
     wait_for(lambda: not workspace.scene.model.recipe)
     assert not button.playing
     workspace.worker.close()  # Before the strip goes, as in a presentation.
@@ -76,7 +76,7 @@ def test_the_export_form_is_read_while_training_keeps_the_scene_moving(workspace
     box = ExportDialog(None, workspace, QSettings(str(tmp_path / "settings"), QSettings.Format.IniFormat))
     orders = []
     box.wanted.connect(lambda order, _: orders.append(order))
-    workspace.look(live=True)
+    workspace.set_view(live=True)
     box.show()
     QTest.mouseClick(box.go, LEFT)
     QTest.keyClicks(box.form.title, "Epoch 7")

@@ -4,8 +4,8 @@ import pytest
 from PySide6.QtCore import QPointF
 from PySide6.QtTest import QTest
 
-from explorer.document.document import Step, opening
-from explorer.ui.topics.depth.folds import AnatomyPanel, FoldingPanel, PaperPanel, PapersPanel
+from explorer.document.document import Step, default_document
+from explorer.ui.topics.depth.folds import AnatomyPanel, FoldingPanel, SecondLayer3DPanel, SecondLayerPanel
 from tests.ui.driver import LEFT, settle, wait_for
 
 
@@ -25,7 +25,7 @@ def press(window, panel, plot, at):
 
 def test_the_examples_open_with_their_docks_which_answer_the_mouse(window):
     choose(window, "Folding")
-    folding, maps, solid = map(window.panel, (FoldingPanel, PapersPanel, PaperPanel))
+    folding, maps, solid = map(window.panel, (FoldingPanel, SecondLayerPanel, SecondLayer3DPanel))
     assert all(panel.on_show for panel in (folding, maps, solid))
     press(window, maps, 6, (0.5, 0.5))
     assert solid.result.value.z.label == "h₉"
@@ -46,9 +46,9 @@ def test_the_examples_open_with_their_docks_which_answer_the_mouse(window):
     assert window.panel(AnatomyPanel).on_show
     assert window.panel(AnatomyPanel).result.request.scene.network is window.workspace.scene.network
 
-    window.workspace.open(opening())
+    window.workspace.open(default_document())
     settle(window)
-    assert window.flat.on_show
+    assert window.plot2d.on_show
     assert not window.panel(AnatomyPanel).on_show
 
 

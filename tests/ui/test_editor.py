@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication
 from scipy.special import expit
 
 from explorer.document.arrangement import WINDOW, row_at
-from explorer.figures.diagram.layout import heading
+from explorer.figures.diagram.layout import heading_position
 from explorer.figures.marks import Text
 from explorer.figures.ticks import short
 from explorer.network.graph import graph
@@ -120,7 +120,7 @@ def test_whole_layers_are_wired_at_once(hand):
     hand.drop("Layer", (180, 0))
     hand.drop("Output", (360, 0))
     layer = hand.canvas.plan.parts[1]
-    hand.drag(hand.node(0).exit, heading(layer))
+    hand.drag(hand.node(0).exit, heading_position(layer))
     port = next(port for port in ports(hand.canvas.plan) if port.owner == layer and port.leaving)
     hand.drag(port.at, hand.node(5).at)
     assert hand.scene.network.parameter_count == 13
@@ -152,7 +152,7 @@ def test_selecting_and_moving_keep_a_recipe_and_an_edit_drops_it(window):
     hand = Hand(window)
     hand.keys("Ctrl+2")
     recipe, steps = hand.scene.model.recipe, hand.canvas.plan.parts[1]
-    hand.click(hand.pixel(heading(steps)))
+    hand.click(hand.pixel(heading_position(steps)))
     assert len(hand.scene.selected) == 34
     hand.click(hand.pixel(hand.node(0).at), SHIFT)
     assert len(hand.scene.selected) == 35
@@ -181,7 +181,7 @@ def test_the_context_menu_sets_an_activation_and_the_probe_shows_values(hand):
         QTest.keyClick(menu, Qt.Key.Key_Return)
     flat, w = graph(hand.scene.network), weights(hand)
     assert [flat.activation(k).name for k in (2, 3)] == ["tanh", "sigmoid"]
-    hand.window.workspace.look(probe=(0.25, 0.5))
+    hand.window.workspace.set_view(probe=(0.25, 0.5))
     settle(hand.window)
     value = np.tanh(0.25 * w[0, 2] + 0.5 * w[1, 2] + flat.neurons["bias"][2])
     assert short(value) in [mark.text for mark in hand.canvas.drawing.marks if isinstance(mark, Text)]

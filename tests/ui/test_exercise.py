@@ -40,7 +40,7 @@ def answer(window, path):
 
 def test_xor_is_solved_by_hand_and_by_no_other_way(window):
     workspace, dock = window.workspace, window.panel(ExercisePanel)
-    workspace.open(start := finish(exercises.building(exercises.named("xor"))))
+    workspace.open(start := finish(exercises.build_exercise(exercises.find_exercise("xor"))))
     settle(window)
     assert (dock.verdict.text(), dock.figures.text()) == ("Not yet", "3 of 4 rows right.")
     assert not find(window, "Formula").isEnabled()
@@ -161,7 +161,7 @@ def test_a_lecturer_sets_hands_out_and_marks(window, tmp_path):
 def test_students_get_a_plot_of_the_target_though_the_lecturer_had_none_on_show(window):
     window.workspace.open(SMALL)
     settle(window)
-    window.flat.close()
+    window.plot2d.close()
     choose(window, "Make an exercise…")
     QTest.keyClicks(dialog(window, ExerciseForm).task, "Follow the curve")
     click(window, "Keep the exercise")

@@ -4,7 +4,7 @@ from tests.ui.driver import click, find
 
 
 def test_going_back_from_the_perceptron_brings_back_the_inhibitory_inputs(launch):
-    window = launch(finish(course.building(course.find("neuron"))))
+    window = launch(finish(course.build_lesson(course.find("neuron"))))
     for step in 6, 3:
         click(window, f"Step {step}")
     assert find(window, "Inhibitory b").isChecked()

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu
 
 import explorer
 from explorer.document import building, tuning
-from explorer.document.document import Document, blank
+from explorer.document.document import Document, blank_document
 from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.figures.marks import Curve, Points, Polygons, Text
@@ -33,7 +33,7 @@ def shown(window, document):
     window.workspace.open(document)
     settle(window)
     panel = window.panel(HiddenPanel)
-    panel.want(True)
+    panel.set_wanted(True)
     panel.raise_()
     settle(window)
     return panel
@@ -76,7 +76,7 @@ def test_choosing_three_units_of_four(window, tmp_path):
 
 
 def test_lifts_are_added_from_the_menu_and_undone(window):
-    window.workspace.open(Document(building.with_dense(blank().scene, "2-1")))
+    window.workspace.open(Document(building.with_dense(blank_document().scene, "2-1")))
     settle(window)
     (menu,) = [each for each in window.findChildren(QMenu) if each.title() == "Lift"]
     menu.popup(window.geometry().center())

@@ -13,7 +13,7 @@ from explorer.document.model import Model, Part
 from explorer.document.scene import Scene
 from explorer.network import edits
 from explorer.network.activations import Activation
-from explorer.network.curves import Curve
+from explorer.network.curves import ActivationCurve
 from explorer.network.graph import graph
 from explorer.network.network import Network
 from explorer.targets.formula import Formula
@@ -25,7 +25,7 @@ RECTANGLE = [([[1000, 1000]], [-400, -600], "sigmoid"), ([[1], [-1]], [0], "iden
 def show(window, network, parts=(), **view):
     scene = Scene(Formula("x"), ((0.0, 1.0),) * network.inputs, Model(None, network, parts))
     window.workspace.open(Document(scene))
-    window.workspace.look(**view)
+    window.workspace.set_view(**view)
     settle(window)
 
 
@@ -88,7 +88,7 @@ def test_a_neuron_has_a_step_position_and_an_activation(window):
     settle(window)
     enter(window, "Leaky slope value", "0.5")
     assert window.workspace.scene.network([[0.0]])[0, 0] == pytest.approx(-0.35)
-    window.workspace.look(selected=(), selected_links=((2, 3),))
+    window.workspace.set_view(selected=(), selected_links=((2, 3),))
     settle(window)
     assert shown(window) == {"h₂ → out": -1}
 
@@ -110,7 +110,7 @@ def test_a_huge_sparse_layer_is_edited_in_a_table(window):
     weights = sparse.csc_array((np.tile([2.0, -2.0], 20_000), (np.arange(40_000), np.arange(40_000) // 4)))
     layers = [(np.ones((1, 40_000)), np.zeros(40_000), "step"), (weights, np.zeros(10_000), "identity")]
     for panel in window.panels:
-        panel.want(panel is window.parameters)
+        panel.set_wanted(panel is window.parameters)
     show(window, Network.from_layers(layers))
     click(window, "Weight table")
     table = window.parameters.inspector.table
@@ -145,7 +145,7 @@ def test_a_huge_sparse_layer_is_edited_in_a_table(window):
 
 def test_an_edited_tower_drops_the_recipe_and_there_is_a_way_back(window):
     recipe = window.workspace.scene.model.recipe
-    window.workspace.look(selected=runs([50]))
+    window.workspace.set_view(selected=runs([50]))
     settle(window)
     enter(window, "Bias of h₄₉ value", "3")
     edited = window.workspace.scene.model
@@ -174,11 +174,11 @@ def test_the_equations_follow_edits_and_are_copied(window):
 def test_a_huge_bias_is_plotted(window):
     show(window, Network.from_layers(RECTANGLE), selected=runs([1]))
     enter(window, "Bias of h₁ value", "-1e200")
-    assert window.flat.result.request.scene.network is window.workspace.scene.network
+    assert window.plot2d.result.request.scene.network is window.workspace.scene.network
 
 
 def test_a_curve_is_named_but_not_offered(window):
-    table = Activation.of(Curve([0, 1, 2], [0, 1, 0]))
+    table = Activation.of(ActivationCurve([0, 1, 2], [0, 1, 0]))
     show(window, Network.from_layers([([[2]], [0], table), ([[1]], [0], "identity")]), selected=runs([1]))
     box = find(window, "Activation")
     assert (box.currentIndex(), box.placeholderText(), box.findText("Tabulated")) == (-1, "Tabulated", -1)
@@ -192,7 +192,7 @@ def test_only_outputs_are_offered_a_softmax(window):
     show(window, network, selected=runs([1]))
     box = find(window, "Activation")
     assert box.currentText() == "ELU" and box.findText("Softmax") < 0 and shown(window)["ELU alpha"] == 1
-    window.workspace.look(selected=runs([3]))
+    window.workspace.set_view(selected=runs([3]))
     settle(window)
     QTest.keyClicks(box, "log")
     settle(window)

@@ -12,7 +12,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
 import explorer
-from explorer.document.document import blank
+from explorer.document.document import blank_document
 from explorer.document.points import with_data
 from explorer.targets.data import Data
 from explorer.ui.teaching.lessons.guide import Guide
@@ -131,9 +131,9 @@ def test_work_in_a_lesson_is_copied_and_asked_about_on_every_way_out(launch, tmp
     shutil.copy(SAVED / "towers.nnx", tmp_path)
     for leave in (
         window.close,
-        lambda: window.files.new(blank()),
+        lambda: window.files.new(blank_document()),
         lambda: window.files.open(tmp_path / "towers.nnx"),
-        lambda: window.files.take_example(blank()),
+        lambda: window.files.take_example(blank_document()),
     ):
         leave()
         assert discard(window)

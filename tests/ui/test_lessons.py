@@ -30,7 +30,7 @@ def docks(window):
 
 
 def choose(window, text):
-    next(action for action in window.flat.actions() if action.text().replace("&", "") == text).trigger()
+    next(action for action in window.plot2d.actions() if action.text().replace("&", "") == text).trigger()
     settle(window)
 
 
@@ -80,11 +80,11 @@ def test_a_talk_is_marked_as_a_lesson_opens_as_one_and_is_edited_again(launch, t
 
 
 def test_the_gallery_gives_the_window_back_and_opens_a_lesson_by_keys(window):
-    guide, before, size = window.findChild(Guide), docks(window), window.solid.size()
+    guide, before, size = window.findChild(Guide), docks(window), window.plot3d.size()
     press(window, Key.Key_F1)
     assert docks(window) == {"Lessons", "3-D plot", "2-D plot"}
     press(window, Key.Key_Escape)
-    assert (docks(window), window.solid.size()) == (before, size)
+    assert (docks(window), window.plot3d.size()) == (before, size)
     press(window, Key.Key_F1)
     click(window, "Show the lessons at the start")
     assert not window.settings.value("welcome", True, bool)

@@ -8,12 +8,12 @@ from PySide6.QtTest import QTest
 from explorer import api
 from explorer.document import logic
 from explorer.document.building import lifted_rings
-from explorer.document.document import opening
+from explorer.document.document import default_document
 from explorer.figures.marks import Text
 from explorer.figures.themes import LIGHT
 from explorer.network import edits
 from explorer.network.substitution import substituted
-from explorer.topics import drawn
+from explorer.topics import draw_view
 from explorer.ui.topics.logic import rule
 from explorer.ui.topics.logic.answer import AnswerPanel
 from explorer.ui.topics.logic.network import LogicPanel
@@ -119,7 +119,7 @@ def test_twelve_inputs(lecture):
     assert scene.network.groups[1].neurons[3001] in layout.neurons
     click_cell(lecture, 3001, 12)
     assert lecture.panel(TablePanel).tally.text() == "1 of 4,096 rows wrong"
-    shown = texts(finish(drawn("table", lecture.workspace.scene, LIGHT, (600, 400))))
+    shown = texts(finish(draw_view("table", lecture.workspace.scene, LIGHT, (600, 400))))
     assert sum("✗" in text for text in shown) == 1 and "· · ·" in shown and len(shown) < 200
 
 
@@ -153,10 +153,10 @@ def test_a_formula_typed_over_a_table_can_be_given_towers(lecture):
 
 def test_resizing_keeps_the_function_of_the_inputs_that_stay():
     table = logic.TruthTable("0010")
-    wider = logic.resized(table, 3)
+    wider = logic.resize_table(table, 3)
     assert np.array_equal(wider.values[:, 0], wider.bits[:, 0] & ~wider.bits[:, 1])
-    assert logic.resized(wider, 2) == table
-    assert logic.resized(logic.named_preset("majority", 2), 3).column == "00010111"
+    assert logic.resize_table(wider, 2) == table
+    assert logic.resize_table(logic.named_preset("majority", 2), 3).column == "00010111"
 
 
 @pytest.mark.parametrize("gain, shift", [(0.5, 0.5), (2.0, -1.0)])
@@ -185,6 +185,6 @@ def test_a_click_is_dropped_if_the_table_goes_before_it_ends(lecture):
     click(lecture, "Perceptron")
     play = find(lecture, "Play Threshold θ")
     QTest.mousePress(play, LEFT)
-    lecture.workspace.edit(opening().scene)
+    lecture.workspace.edit(default_document().scene)
     QTest.mouseRelease(play, LEFT)
-    assert not play.playing and lecture.workspace.scene.model == opening().scene.model
+    assert not play.playing and lecture.workspace.scene.model == default_document().scene.model

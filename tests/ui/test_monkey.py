@@ -49,7 +49,7 @@ def test_a_layout_takes_back_a_floating_panel_and_the_panels_menu_can_be_opened_
             menu.close()
 
     assert not stale(window.diagram)
-    window.workspace.look(redraw=False, regions="slope")
+    window.workspace.set_view(redraw=False, regions="slope")
     assert stale(window.diagram)
 
 

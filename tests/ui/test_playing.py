@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from explorer.document.document import blank
+from explorer.document.document import blank_document
 from explorer.network.network import Network
 from explorer.ui.widgets import play_button
 from tests.ui.driver import CTRL, LEFT, enter, find, play_until, press, settle, wait_for
@@ -43,8 +43,8 @@ def test_playing_stops_and_is_one_undo_step(window, way):
 
 def test_a_weight_plays_to_its_end_and_every_frame_is_drawn(window):
     show(window, Network.from_layers(RECTANGLE))
-    seen, draw = [], window.flat.show_result
-    window.flat.show_result = lambda result: (seen.append(result.request.scene.network), draw(result))
+    seen, draw = [], window.plot2d.show_result
+    window.plot2d.show_result = lambda result: (seen.append(result.request.scene.network), draw(result))
     button = play(window, "h₁ → out")
     wait_for(lambda: not button.playing)
     settle(window)
@@ -58,7 +58,7 @@ def test_a_weight_plays_to_its_end_and_every_frame_is_drawn(window):
 def test_the_camera_and_a_slice_play_with_no_undo_step(window):
     show(window, Network.from_layers([([[1], [2], [3]], [0], "tanh")]))
     turn = play(window, "Azimuth")
-    play_until(turn, lambda: window.solid.view.camera.azimuth > -50)
+    play_until(turn, lambda: window.plot3d.view.camera.azimuth > -50)
     held = play(window, f"Hold {window.workspace.scene.names[2]} at")
     play_until(held, lambda: 0 < window.workspace.scene.fixed[2] < 0.5)
     assert not turn.playing
@@ -70,6 +70,6 @@ def test_the_camera_and_a_slice_play_with_no_undo_step(window):
 def test_a_button_that_is_hidden_under_the_mouse_does_not_play(window):
     button = find(window, "Play Towers")
     QTest.mousePress(button, LEFT)
-    window.workspace.edit(blank().scene)
+    window.workspace.edit(blank_document().scene)
     QTest.mouseRelease(button, LEFT)
     assert not button.isVisible() and not button.playing

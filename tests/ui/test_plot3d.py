@@ -16,11 +16,11 @@ from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow
 
 from explorer.document.view import Camera
 from explorer.figures.marks import Axis, ColourScale, Curve, Points, Polygons, Space, Surface
-from explorer.figures.plot3d.decorations import stage
+from explorer.figures.plot3d.decorations import decorate_space
 from explorer.figures.themes import DARK, LIGHT
 from explorer.ui.memory import give_back
 from explorer.ui.plot3d import SpaceView
-from explorer.ui.plot3d.canvas import Canvas
+from explorer.ui.plot3d.canvas import GLCanvas
 from tests.clocks import HUNG, HUNG_MS
 from tests.ui.driver import wait_for
 
@@ -39,7 +39,9 @@ def tower(*others, height=0.8):
 
 
 def pixel(view, point):
-    x, y, _ = stage(tower(), view.camera, LIGHT, view.width(), view.height()).projection(np.array(point))
+    x, y, _ = decorate_space(tower(), view.camera, LIGHT, view.width(), view.height()).projection(
+        np.array(point)
+    )
     return QPoint(int(x), int(y))
 
 
@@ -282,7 +284,7 @@ def test_a_plot_at_rest_does_not_keep_its_smooth_buffers(view, show):
 
 def test_a_hidden_plot_gives_up_its_context_and_draws_again_when_shown(qtbot, view, show):
     def canvases():
-        return {id(each) for each in gc.get_objects() if isinstance(each, Canvas)}
+        return {id(each) for each in gc.get_objects() if isinstance(each, GLCanvas)}
 
     others = canvases()
     show(tower())

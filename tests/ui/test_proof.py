@@ -33,7 +33,7 @@ def test_a_spike_that_samples_miss_moves_the_figure_and_the_marker(window):
     assert verdict(window).startswith("Proven: ≤ 3.0")
     assert float(find(window, "Worst error").text()) == approx(3, rel=0.011)
     assert window.findChild(ErrorPanel).place.text() == "○ at x = 0.3137"
-    marks = window.flat.result.value.plots[-1].marks
+    marks = window.plot2d.result.value.plots[-1].marks
     places = [mark.points[:, 0].tolist() for mark in marks if isinstance(mark, Points)]
     assert approx([0.3137], abs=1e-4) in places
 
@@ -50,12 +50,12 @@ def test_a_drag_waits_for_no_proof(window):
     show(window, "x", ((0.0, 1.0),), [([[0.0]], [0], "identity")])
     workspace = window.workspace
     window.error.refresh()  # A request just before the drag must not make it wait.
-    workspace.go_on(replace(workspace.scene, target=Formula("2x")), "drag", live=True)
+    workspace.extend_edit(replace(workspace.scene, target=Formula("2x")), "drag", live=True)
     workspace._rest.stop()  # The hand never pauses.
     wait_for(lambda: find(window, "Worst error").text() == "≈ 2" and workspace.worker.idle)
-    assert workspace.live and workspace.study.proof is None
+    assert workspace.live and workspace.error_search.proof is None
     assert window.findChild(ErrorPanel).verdict.text() == "Sampled, not yet proven"
-    workspace.settle()
+    workspace.end_gesture()
     assert verdict(window).startswith("Proven: ≤ 2.0")
 
 

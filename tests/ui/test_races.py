@@ -6,7 +6,7 @@ from threading import Event
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from explorer.document.document import opening
+from explorer.document.document import default_document
 from explorer.figures.themes import LIGHT
 from explorer.targets.formula import Formula
 from explorer.ui.editor.inspector.table import WeightTable
@@ -70,7 +70,7 @@ def test_undo_and_redo_pass_over_a_refused_edit_that_another_overtook(window):
 
 
 def test_the_weight_table_offers_no_slider_before_its_matrix_has_come(qapp):
-    workspace = Workspace(opening(), LIGHT)
+    workspace = Workspace(default_document(), LIGHT)
     table = WeightTable(workspace, None)
     workspace.worker.close()
     assert not table.slider.play.isEnabled()

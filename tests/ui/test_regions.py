@@ -8,7 +8,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QSlider
 
-from explorer.analysis.regions import finding
+from explorer.analysis.regions import iter_regions
 from explorer.document.document import Document
 from explorer.document.model import Model
 from explorer.document.scene import Scene
@@ -30,7 +30,7 @@ def show(window, network, **view):
 
 
 def plot(window):
-    return window.flat.view.figure.plots[0]
+    return window.plot2d.view.figure.plots[0]
 
 
 def test_regions_are_switched_on_counted_and_hovered(window):
@@ -42,21 +42,21 @@ def test_regions_are_switched_on_counted_and_hovered(window):
         settle(window)
         assert window.workspace.scene.view.regions == name
         assert plot(window).title.startswith("4 regions")
-        assert len(window.solid.result.value.marks[0].tiles.starts) == 5
+        assert len(window.plot3d.result.value.marks[0].tiles.starts) == 5
     assert find(window, "Region count").text() == "4 regions in the domain\nBound: 4 · Parameters: 9"
     assert find(window, "Region note").text() == "Each is one activation pattern."
     assert [mark.label for mark in plot(window).marks if mark.label] == ["layer 1"]
-    assert share_of(window.flat.picture(), theme.series[0]) > 0
+    assert share_of(window.plot2d.picture(), theme.series[0]) > 0
 
     def lit():
         marks = window.diagram.result.value.marks
         rims = [m.points for m in marks if isinstance(m, Curve) and m.colour == theme.lit]
         return np.isfinite(np.concatenate(rims)[:, 0]).sum() // 5
 
-    viewport = window.flat.view.viewport()
+    viewport = window.plot2d.view.viewport()
     for at, words, count in (((0.5, 0.5), "2 x − 3 y + 1", 2), ((-0.5, 0.5), "−3 y + 1", 1)):
         QTest.mouseMove(viewport, on_plot(window, *at))
-        wait_for(lambda words=words: f"in this region: {words}\n" in window.flat.readout.text())
+        wait_for(lambda words=words: f"in this region: {words}\n" in window.plot2d.readout.text())
         settle(window)
         assert lit() == count
     QTest.mouseMove(viewport, QPoint(1, 1))
@@ -88,14 +88,14 @@ def test_joints_follow_a_slider_on_a_slice(window):
 
 
 def test_regions_follow_training(window, monkeypatch):
-    monkeypatch.setattr(region_search, "PATIENCE", np.inf)  # No picture is shown before its regions.
+    monkeypatch.setattr(region_search, "WAIT_SECONDS", np.inf)  # No picture is shown before its regions.
     scene = Scene(Formula("x*y"), ((-1.0, 1.0),) * 2, Model(network=CROSS), View(regions="slope"))
     window.workspace.open(Document(scene))
     press(window, Qt.Key.Key_4, CTRL)
-    assert window.solid.result.request.scene.network is CROSS
+    assert window.plot3d.result.request.scene.network is CROSS
     QTest.mouseClick(find(window, "Train"), LEFT)
-    wait_for(lambda: window.solid.result.request.scene.network is not CROSS)
-    tiles, network = window.solid.result.value.marks[0].tiles, window.solid.result.request.scene.network
+    wait_for(lambda: window.plot3d.result.request.scene.network is not CROSS)
+    tiles, network = window.plot3d.result.value.marks[0].tiles, window.plot3d.result.request.scene.network
     middle = tiles.corners[: tiles.starts[1], :2].mean(axis=0)
     gradient = (network(middle + 1e-6 * np.eye(2)) - network([middle])) / 1e-6
     assert tiles.values[0] == pytest.approx(np.linalg.norm(gradient), abs=1e-5)
@@ -110,7 +110,7 @@ def test_smooth_units_are_explained_and_too_many_regions_are_not_counted(window,
     click(window, "Switch to ReLU")
     assert window.workspace.scene.network([[0.5, -0.5]]).item() == 2
     assert plot(window).title == "4 regions, by slope"
-    monkeypatch.setattr(region_search, "finding", partial(finding, most=3))
+    monkeypatch.setattr(region_search, "iter_regions", partial(iter_regions, most=3))
     show(window, CROSS, regions="slope")
     assert find(window, "Region count").text().startswith("Not counted")
     assert "more than 3" in find(window, "Region note").text()

@@ -5,10 +5,10 @@ from PySide6.QtCore import QPointF
 from PySide6.QtTest import QTest
 
 from explorer.document.document import Document
-from explorer.figures.plot3d.decorations import stage
+from explorer.figures.plot3d.decorations import decorate_space
 from explorer.targets.truth import TruthTable
 from explorer.ui.panels.error import ErrorPanel
-from explorer.ui.panels.plots import SolidPanel
+from explorer.ui.panels.plots import Plot3DPanel
 from tests.figures.sampled import blobs, noisy, scene_of, unit
 from tests.ui.driver import LEFT, drag, find, on_plot, settle, share_of, wait_for
 
@@ -16,14 +16,14 @@ from tests.ui.driver import LEFT, drag, find, on_plot, settle, share_of, wait_fo
 def show(window, scene):
     window.workspace.open(Document(scene))
     settle(window)
-    window.flat.show()
-    window.flat.raise_()
+    window.plot2d.show()
+    window.plot2d.raise_()
     settle(window)
-    return window.flat.view.viewport()
+    return window.plot2d.view.viewport()
 
 
 def handles(window, name):
-    return [handle.at for handle in window.flat.view.frames[0].plot.handles if handle.name == name]
+    return [handle.at for handle in window.plot2d.view.frames[0].plot.handles if handle.name == name]
 
 
 def parameters(window):
@@ -65,13 +65,13 @@ def test_a_click_chooses_a_corner_of_the_square_and_then_another(window):
 
 def test_a_click_chooses_a_corner_of_the_cube_and_the_slice_follows(window):
     show(window, scene_of(TruthTable("00010111"), unit([1, 1, 1], -1.5)))
-    solid = window.findChild(SolidPanel)
+    solid = window.findChild(Plot3DPanel)
     solid.show()
     solid.raise_()
     settle(window)
     view = solid.view
     view.picture()
-    projection = stage(
+    projection = decorate_space(
         solid.result.value, view.camera, window.workspace.theme, *view.size().toTuple()
     ).projection
     QTest.mouseClick(view, LEFT, pos=QPointF(*projection(np.array([1.0, 0, 1]))[:2]).toPoint())

@@ -40,7 +40,7 @@ def test_a_preset_is_run_turned_adopted_and_cancelled(window, monkeypatch):
     drag(find(window, "Shape 1 in 3-D"), QPoint(60, 60), QPoint(110, 80), steps=2)
     assert find(window, "Shape 2 in 3-D").camera == workspace.scene.view.camera != before.view.camera
 
-    monkeypatch.setattr("explorer.ui.topics.depth.shapes_dock.contending", endless)
+    monkeypatch.setattr("explorer.ui.topics.depth.shapes_dock.run_shape_comparison", endless)
     enter(window, "Shapes", "2-99-99-1, 2-4-1")
     click(window, "Cancel contest")
     wait_for(lambda: not dock.progress.busy)

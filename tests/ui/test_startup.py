@@ -32,14 +32,14 @@ from explorer.ui.shell import first_plot
 
 def shown(window, gallery):
     first_plot.PATIENCE = 2**30
-    window.flat.view.shown.connect(lambda: places.append(window.flat.geometry().getCoords()))
+    window.plot2d.view.shown.connect(lambda: places.append(window.plot2d.geometry().getCoords()))
     first_plot.show_plots(window, gallery)
-    print(len(window.flat.view.frames), {"pyqtgraph", "qtpy", "explorer.topics"} & set(sys.modules))
+    print(len(window.plot2d.view.frames), {"pyqtgraph", "qtpy", "explorer.topics"} & set(sys.modules))
 
 application, app.show_plots, places = QApplication([]), shown, []
 window = app.open_window(pathlib.Path(sys.argv[1]), starting=True)
 application.processEvents()
-print(max(abs(a - b) for a, b in zip(places[0], window.flat.geometry().getCoords())) < 12)
+print(max(abs(a - b) for a, b in zip(places[0], window.plot2d.geometry().getCoords())) < 12)
 print(sorted(panel.windowTitle() for panel in window.panels if panel.isVisible()))
 window.leave()
 """
@@ -70,7 +70,7 @@ def test_a_closed_dock_takes_no_place_until_it_opens_and_then_catches_up(window)
 
 
 def test_showing_the_exercise_ends_the_lesson(window):
-    exercise = finish(exercises.building(exercises.named("five-towers"))).exercise
+    exercise = finish(exercises.build_exercise(exercises.find_exercise("five-towers"))).exercise
     steps = (Step("Few", SMALL.scene, ("2d",)),)
     window.workspace.open(
         replace(SMALL, steps=steps, guided=True, exercise=replace(exercise, handed_out=False))

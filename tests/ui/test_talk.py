@@ -85,13 +85,13 @@ def pull(stage, widget, pixels):
 def test_words_are_in_the_document_as_they_are_typed_and_redraw_nothing(window, tmp_path):
     press(window, Key.Key_M, CTRL)
     assert window.isWindowModified()
-    drawn = window.flat.result
+    drawn = window.plot2d.result
     QTest.keyClicks(QApplication.focusWidget(), "First")
     for text in ("A caption", "A task", "A note"):
         press(window, Key.Key_Tab)
         QTest.keyClicks(QApplication.focusWidget(), text)
     settle(window)
-    assert window.flat.result is drawn
+    assert window.plot2d.result is drawn
     window.files.save_to(tmp_path / "talk.nnx")
     settle(window)
     (step,) = api.load(tmp_path / "talk.nnx").steps
@@ -127,14 +127,14 @@ def test_going_to_a_step_brings_its_panels_and_camera_and_keeps_the_scene_left(t
     QTest.mouseClick(dialog(talk, QMessageBox).button(QMessageBox.StandardButton.Save), LEFT)
     settle(talk)
     assert talk.workspace.scene == HILL and talk.workspace.document.steps[-1].scene == mine
-    assert talk.solid.isVisible() and not talk.flat.isVisible() and not talk.diagram.isVisible()
-    assert talk.solid.view.camera == HILL.view.camera
+    assert talk.plot3d.isVisible() and not talk.plot2d.isVisible() and not talk.diagram.isVisible()
+    assert talk.plot3d.view.camera == HILL.view.camera
     talk.activateWindow()
     wait_for(talk.isActiveWindow)
     press(talk, Key.Key_Z, CTRL)
-    assert talk.workspace.scene == mine and talk.flat.isVisible() and talk.diagram.isVisible()
+    assert talk.workspace.scene == mine and talk.plot2d.isVisible() and talk.diagram.isVisible()
     press(talk, Key.Key_Y, CTRL)
-    assert talk.workspace.scene == HILL and talk.solid.isVisible() and not talk.flat.isVisible()
+    assert talk.workspace.scene == HILL and talk.plot3d.isVisible() and not talk.plot2d.isVisible()
 
 
 def test_a_talk_is_live_and_leaves_no_trace(talk):

@@ -58,7 +58,7 @@ def test_a_run_is_live_is_one_undo_step_and_is_not_disturbed_by_looking(window, 
     canvas = window.diagram.view
     QTest.mouseClick(canvas, LEFT, pos=canvas.pixel(canvas.plan.nodes[-1].at).toPoint())
     QTest.keyClick(window, Qt.Key.Key_T, CTRL)
-    window.workspace.settle()
+    window.workspace.end_gesture()
     reach(9)
     assert player.playing and window.workspace.scene.view.selected
     tap(window, "Pause")
@@ -68,7 +68,7 @@ def test_a_run_is_live_is_one_undo_step_and_is_not_disturbed_by_looking(window, 
     number, trained = player.frame.epoch.number, window.workspace.scene
     alone = next(epoch for epoch in epochs(scene) if epoch and epoch.number == number)
     assert np.array_equal(trained.network(X), alone.network(X)) and not trained.model.recipe
-    assert window.flat.result.request.scene.network is trained.network
+    assert window.plot2d.result.request.scene.network is trained.network
     curves = [mark for mark in window.trainer.loss.result.value.plots[0].marks if isinstance(mark, Curve)]
     assert [10 ** curve.points[-1, 1] for curve in curves] == pytest.approx([alone.loss, alone.held_out])
 
@@ -141,7 +141,7 @@ def test_divergence_is_said_and_the_network_stays_finite(window, player):
 def test_a_comparison_can_be_cancelled_and_leaves_the_network_alone(window, monkeypatch):
     begin(window, scene := towers())
     with monkeypatch.context() as patch:
-        patch.setattr("explorer.ui.panels.training.dock.comparing", endless)
+        patch.setattr("explorer.ui.panels.training.dock.run_comparison", endless)
         tap(window, "Compare side by side")
     window.trainer.dock.progress.cancel()
     wait_for(lambda: not window.trainer.dock.progress.busy)
@@ -169,7 +169,7 @@ def test_a_comparison_does_not_land_on_the_next_network(window):
 
 
 def test_a_comparison_can_be_asked_for_again_after_an_unexpected_error(window, monkeypatch, qtbot):
-    monkeypatch.setattr("explorer.ui.panels.training.dock.comparing", lambda _: (1 / 0 for _ in "."))
+    monkeypatch.setattr("explorer.ui.panels.training.dock.run_comparison", lambda _: (1 / 0 for _ in "."))
     begin(window, towers())
     with qtbot.captureExceptions() as raised:
         tap(window, "Compare side by side")

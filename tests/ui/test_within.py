@@ -14,7 +14,7 @@ from explorer.document.scene import Scene
 from explorer.figures.marks import Text
 from explorer.figures.themes import LIGHT
 from explorer.targets.formula import Formula
-from explorer.topics import drawn
+from explorer.topics import draw_view
 from explorer.topics.approximation.within import equal_towers
 from explorer.ui.topics.approximation.question import CountPanel
 from explorer.work import finish
@@ -57,7 +57,7 @@ def test_epsilon_is_typed_and_dragged_and_refused(window):
     assert "18 neurons, for 9 towers" in words(window)
     assert "Within ε = 60 everywhere" in words(window)
 
-    port = window.flat.view.viewport()
+    port = window.plot2d.view.viewport()
     drag(port, on_plot(window, 0.6, 660), on_plot(window, 0.6, 750))
     settle(window)
     assert error(window) == pytest.approx(150, abs=10)
@@ -76,8 +76,8 @@ def test_epsilon_is_typed_and_dragged_and_refused(window):
 def test_a_drag_goes_on_through_a_refusal(window):
     control = ask(window, "if(x < 0.5, 0, 1)")
     assert "0.5" in window.parameters.target.obstacle.text()
-    assert any("jump" in getattr(mark, "label", "") for mark in window.flat.view.figure.plots[0].marks)
-    first, port = error(window), window.flat.view.viewport()
+    assert any("jump" in getattr(mark, "label", "") for mark in window.plot2d.view.figure.plots[0].marks)
+    first, port = error(window), window.plot2d.view.viewport()
     drag(port, on_plot(window, 0.2, first), on_plot(window, 0.2, 0.8), release=False)
     settle(window)
     QTest.mouseMove(port, on_plot(window, 0.2, 0.2))
@@ -105,9 +105,9 @@ def test_epsilon_is_played_as_one_step(window):
 
 def test_the_band_ends_with_the_domain(window):
     ask(window, "x^2")
-    scroll(window.flat.view.viewport(), on_plot(window, 0.5, 0.5) + QPoint(0, 1), -4)
+    scroll(window.plot2d.view.viewport(), on_plot(window, 0.5, 0.5) + QPoint(0, 1), -4)
     settle(window)
-    plot = window.flat.view.figure.plots[0]
+    plot = window.plot2d.view.figure.plots[0]
     assert plot.x.range[0] < 0
     assert plot.handles[0].along[[0, -1], 0].tolist() == [0, 1]
     assert sum(isinstance(mark, Text) and "outside" in mark.text for mark in plot.marks) == 2
@@ -116,12 +116,12 @@ def test_the_band_ends_with_the_domain(window):
 def test_a_partition_is_drawn_and_proven():
     scene = Scene(Formula("x y"), UNIT * 2, Model(Within(0.2)))
     (plot,) = [
-        plot for plot in finish(drawn("2d", scene, LIGHT, (900, 500))).plots if plot.title == "Network"
+        plot for plot in finish(draw_view("2d", scene, LIGHT, (900, 500))).plots if plot.title == "Network"
     ]
     rims = plot.marks[1].points.reshape(-1, 6, 2)[:, :4]
     assert len(rims) == scene.model.recipe.count(scene.network) > 1
     assert np.ptp(rims, axis=1).prod(axis=1).sum() == pytest.approx(1)
-    assert "Within ε = 0.2 everywhere" in finish(drawn("answer", scene, LIGHT, (900, 500))).marks[1].text
+    assert "Within ε = 0.2 everywhere" in finish(draw_view("answer", scene, LIGHT, (900, 500))).marks[1].text
 
 
 @pytest.mark.parametrize(("formula", "inputs", "count"), [("x", 1, 34), ("x + y", 2, 67)])

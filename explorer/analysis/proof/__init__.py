@@ -3,6 +3,6 @@
 Algebra comes first, where a network may be exactly its target.
 """
 
-from explorer.analysis.proof.bound import BUDGET, Proof, prove, proving
+from explorer.analysis.proof.bound import BUDGET, Proof, iter_proof, prove
 
-__all__ = ["BUDGET", "Proof", "prove", "proving"]
+__all__ = ["BUDGET", "Proof", "iter_proof", "prove"]

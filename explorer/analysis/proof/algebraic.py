@@ -38,7 +38,7 @@ _BUDGET = 400_000
 _NAMES = {operation: name for name, operation in OPERATIONS.items()}
 _HALF = Fraction(1, 2)
 
-Rule: TypeAlias = Callable[..., Expression]
+AlgebraicRule: TypeAlias = Callable[..., Expression]
 
 
 def algebraic_bound(
@@ -180,7 +180,7 @@ def _gelu(algebra: Algebra, z: Expression) -> Expression:
 
 
 # The operations of formulas and the activations, by their names. Any other is left to the boxes.
-_RULES: dict[str, Rule] = {
+_RULES: dict[str, AlgebraicRule] = {
     "identity": lambda _, a: a,
     "+": lambda _, a, b: a + b,
     "-": lambda _, a, b: a - b,

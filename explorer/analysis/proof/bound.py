@@ -10,7 +10,7 @@ import numpy as np
 
 from explorer.analysis.proof.algebraic import algebraic_bound
 from explorer.analysis.proof.covers import covers
-from explorer.analysis.proof.strips import EPS, Cover, Strip, frame
+from explorer.analysis.proof.strips import EPS, NetworkCover, Strip, frame
 from explorer.analysis.tally import Error, Tally
 from explorer.arrays import Domain, Floats
 from explorer.network.network import Network
@@ -61,13 +61,13 @@ def prove(
     budget: float = BUDGET,
     known: Error | None = None,
 ) -> Proof:
-    """The result of `proving`."""
-    steps = proving(network, target, domain, enough=enough, budget=budget, known=known)
+    """The result of `iter_proof`."""
+    steps = iter_proof(network, target, domain, enough=enough, budget=budget, known=known)
     (proof,) = deque(filter(None, steps), maxlen=1)
     return proof
 
 
-def proving(
+def iter_proof(
     network: Network,
     target: Continuum,
     domain: Domain,
@@ -94,7 +94,7 @@ def proving(
         yield proof
         return
     first, cover = yield from covers(network, domain)
-    yield (yield from _Search(cover, target, high - low, tally, enough, budget).run(first))
+    yield (yield from _BoundSearch(cover, target, high - low, tally, enough, budget).run(first))
 
 
 def _by_algebra(
@@ -123,14 +123,14 @@ def _by_algebra(
     return Proof(bound, tally.worst, tally.at, is_tight(bound), _ENOUGH * (not is_tight(bound)), tally.output)
 
 
-def _batch(cover: Cover) -> int:
+def _batch(cover: NetworkCover) -> int:
     return max(int(_SLICE / (cover.cost + _TARGET)), 8)
 
 
-class _Search:
+class _BoundSearch:
     def __init__(
         self,
-        cover: Cover,
+        cover: NetworkCover,
         target: Continuum,
         sides: Floats,
         tally: Tally,
@@ -155,7 +155,7 @@ class _Search:
             return max(self.enough, self.stuck)
         return max(self.tally.worst * (1 + _AIM[len(self.sides)]) + NOISE / 2 * self.size, self.stuck)
 
-    def run(self, first: Cover) -> Generator[None, None, Proof]:
+    def run(self, first: NetworkCover) -> Generator[None, None, Proof]:
         low, high = first.boxes()
         if len(low) * (first.cost + _TARGET) > 4 * self.left:
             return self._proof(inf, "The network is too large for the proof's budget.")
@@ -206,7 +206,7 @@ class _Search:
         low, high = (ends[best, :, box].reshape(-1, inputs) for ends in (lows, highs))
         return low, high, found[best, :, box].ravel()
 
-    def _bounds(self, cover: Cover, low: Floats, high: Floats) -> Generator[None, None, Floats]:
+    def _bounds(self, cover: NetworkCover, low: Floats, high: Floats) -> Generator[None, None, Floats]:
         bounds, batch = np.empty(len(low)), _batch(cover)
         for start in range(0, len(low), batch):
             part = slice(start, start + batch)
@@ -216,7 +216,7 @@ class _Search:
             yield None
         return bounds
 
-    def _examine(self, cover: Cover, low: Floats, high: Floats) -> Floats:
+    def _examine(self, cover: NetworkCover, low: Floats, high: Floats) -> Floats:
         """A bound for each box. The most promising are sampled too."""
         centre, radius = frame(low, high)
         there = self.target.bounds(centre, centre)

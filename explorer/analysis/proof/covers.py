@@ -6,17 +6,17 @@ import numpy as np
 
 from explorer.analysis.proof.hinges import hinges
 from explorer.analysis.proof.layers import Layers
-from explorer.analysis.proof.strips import Cover
+from explorer.analysis.proof.strips import NetworkCover
 from explorer.analysis.proof.superpositions import superposition
 from explorer.analysis.proof.towers import towers
 from explorer.arrays import Domain
 from explorer.network.network import Network
 
-SPECIAL: tuple[Callable[[Network, Domain], Cover | None], ...] = (hinges, towers)
+SPECIAL: tuple[Callable[[Network, Domain], NetworkCover | None], ...] = (hinges, towers)
 """Covers whose cost per box does not grow with the network. Each gives None for a network of another kind."""
 
 
-def covers(network: Network, domain: Domain) -> Generator[None, None, tuple[Cover, Cover]]:
+def covers(network: Network, domain: Domain) -> Generator[None, None, tuple[NetworkCover, NetworkCover]]:
     """The cover that gives and encloses the first boxes, and the one for their halves."""
     for special in SPECIAL:
         with np.errstate(all="ignore"):

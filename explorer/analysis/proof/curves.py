@@ -4,7 +4,7 @@ import numpy as np
 
 from explorer.analysis.proof.strips import EPS
 from explorer.arrays import Floats, Ints
-from explorer.network.curves import Curve
+from explorer.network.curves import ActivationCurve
 
 
 class Extremes:
@@ -33,7 +33,7 @@ class Extremes:
 class Outline:
     """Piece k ends at knot k. The first and the last are the constants beyond the ends."""
 
-    def __init__(self, curve: Curve) -> None:
+    def __init__(self, curve: ActivationCurve) -> None:
         self._curve = curve
         knots, values, widths = curve.knots, curve.values, np.diff(curve.knots)
         chords = np.diff(values) / widths

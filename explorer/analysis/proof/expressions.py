@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import TypeAlias
 
-Point: TypeAlias = tuple[Fraction, ...]
-Cell: TypeAlias = list[Point]
+RationalPoint: TypeAlias = tuple[Fraction, ...]
+Cell: TypeAlias = list[RationalPoint]
 """A convex polygon, a segment or a point, by its corners in order. Its boundary is not part of it."""
 Monomial: TypeAlias = tuple[int, ...]
 """Its factors, ascending. The inputs are numbered first, and then the atoms."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from explorer.analysis.proof.strips import EPS, Boxes, Strip, dense, frame
+from explorer.analysis.proof.strips import EPS, BoxBounds, Strip, dense, frame
 from explorer.arrays import Domain, Floats
 from explorer.network.groups import Group
 from explorer.network.network import Network
@@ -20,7 +20,7 @@ class Hinges:
     """The rounding errors of `lines`."""
     cost: float = 200
 
-    def boxes(self) -> Boxes:
+    def boxes(self) -> BoxBounds:
         return self.edges[:-1, None], self.edges[1:, None]
 
     def enclose(self, low: Floats, high: Floats) -> Strip:

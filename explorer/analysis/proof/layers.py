@@ -8,7 +8,7 @@ from explorer.analysis.proof.curves import Outline
 from explorer.analysis.proof.relaxations import activated
 from explorer.analysis.proof.softmax import normalised
 from explorer.analysis.proof.steps import DECIDED, Case, FirstSteps
-from explorer.analysis.proof.strips import EPS, Boxes, Strip, dense, frame, grid
+from explorer.analysis.proof.strips import EPS, BoxBounds, Strip, dense, frame, grid
 from explorer.arrays import Domain, Floats
 from explorer.network.groups import Group, Matrix
 from explorer.network.network import Network
@@ -34,7 +34,7 @@ class Layers:
         units = sum(1000 + group.size * _COSTS.get(group.activation.name, 100) for group in network.groups)
         self.cost = units + network.parameter_count / 2
 
-    def boxes(self) -> Boxes:
+    def boxes(self) -> BoxBounds:
         """An even grid, which is also cut between the two floats where an upright step fires."""
         lows, highs = [], []
         for axis, (low, high) in enumerate(self._domain):

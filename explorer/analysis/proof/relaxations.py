@@ -17,7 +17,7 @@ TINY = 1e-290
 """Allows for underflow, and is itself far enough from it to keep arithmetic fast."""
 
 
-class _Span(NamedTuple):
+class _Chord(NamedTuple):
     """An activation takes the values a at z = low and b at z = high."""
 
     low: Floats
@@ -28,7 +28,7 @@ class _Span(NamedTuple):
     """An ELU's."""
 
 
-class _Shape(NamedTuple):
+class _ActivationShape(NamedTuple):
     least: Floats
     most: Floats
     below: Floats
@@ -44,16 +44,16 @@ def activated(activation: Activation, z: Strip, outline: Outline | None) -> Stri
         return z
     if activation.name == "step":
         return Strip.flat((z.low >= 0) * 1.0, (z.high >= 0) * 1.0, len(z.rise))
-    span = _Span(z.low, z.high, activation(z.low), activation(z.high), activation.slope)
+    span = _Chord(z.low, z.high, activation(z.low), activation(z.high), activation.slope)
     return _along_chord(z, span, _curve(outline, span) if outline else _SHAPES[activation.name](span))
 
 
 def exponential(z: Strip) -> Strip:
-    span = _Span(z.low, z.high, np.exp(z.low), np.exp(z.high))
+    span = _Chord(z.low, z.high, np.exp(z.low), np.exp(z.high))
     return _along_chord(z, span, _bent(span, span.a, span.b, span.b, np.zeros_like(span.b)))
 
 
-def _along_chord(z: Strip, span: _Span, shape: _Shape) -> Strip:
+def _along_chord(z: Strip, span: _Chord, shape: _ActivationShape) -> Strip:
     least, most = shape.least - shape.doubt, shape.most + shape.doubt
     slope = (span.b - span.a) / (z.high - z.low)
     offset, steep = z.value - z.low, np.abs(slope)
@@ -67,20 +67,20 @@ def _along_chord(z: Strip, span: _Span, shape: _Shape) -> Strip:
     return Strip(value, np.where(sloped, slope * z.rise, 0), slack, least, most)
 
 
-def _bent(s: _Span, least: Floats, most: Floats, up: Floats, down: Floats) -> _Shape:
+def _bent(s: _Chord, least: Floats, most: Floats, up: Floats, down: Floats) -> _ActivationShape:
     """With a second derivative from −down to up, it leaves its chord by at most that times width²/8."""
     square = (s.high - s.low) ** 2 * (0.125 + 1e-9)
     doubt = LIBM * np.maximum(np.abs(least), np.abs(most)) + TINY
-    return _Shape(least, most, up.clip(0) * square, down.clip(0) * square, doubt)
+    return _ActivationShape(least, most, up.clip(0) * square, down.clip(0) * square, doubt)
 
 
-def _tanh(s: _Span) -> _Shape:
+def _tanh(s: _Chord) -> _ActivationShape:
     """t″ = −2t(1 − t²)."""
     twice = 2 * (1 + LIBM - np.maximum(s.a, -s.b).clip(0) ** 2)
     return _bent(s, s.a, s.b, np.minimum(-s.a * twice, 0.77), np.minimum(s.b * twice, 0.77))
 
 
-def _sigmoid(s: _Span) -> _Shape:
+def _sigmoid(s: _Chord) -> _ActivationShape:
     """σ″ = σ(1 − σ)(1 − 2σ)."""
     nearest = np.minimum(np.maximum(s.a, 0.5), s.b)
     steepest = nearest * (1 + LIBM - nearest)
@@ -88,13 +88,13 @@ def _sigmoid(s: _Span) -> _Shape:
     return _bent(s, s.a, s.b, np.minimum(up, 0.0963), np.minimum(down, 0.0963))
 
 
-def _softplus(s: _Span) -> _Shape:
+def _softplus(s: _Chord) -> _ActivationShape:
     """Its second derivative is σ′, which is at most ¼ and at most exp(−|z|)."""
     up = np.minimum(np.exp(np.minimum(-s.low, s.high)), 0.25)
     return _bent(s, s.a, s.b, up, np.zeros_like(up))
 
 
-def _gaussian(s: _Span) -> _Shape:
+def _gaussian(s: _Chord) -> _ActivationShape:
     """g″ = (4z² − 2)·g."""
     near, far = np.maximum(s.low, -s.high).clip(0), np.maximum(-s.low, s.high)
     most = np.exp(-near * near)
@@ -104,7 +104,7 @@ def _gaussian(s: _Span) -> _Shape:
     return shape._replace(doubt=shape.doubt * (1 + near.clip(max=30) ** 2))
 
 
-def _sine(s: _Span) -> _Shape:
+def _sine(s: _Chord) -> _ActivationShape:
     """It is its own second derivative, negated. Crests are looked for in a slightly wider range."""
     first, last = s.low / (2 * np.pi) - 0.25, s.high / (2 * np.pi) - 0.25
     first, last = first - 4 * EPS * (1 + np.abs(first)), last + 4 * EPS * (1 + np.abs(last))
@@ -113,13 +113,13 @@ def _sine(s: _Span) -> _Shape:
     return _bent(s, least, most, -least, most)
 
 
-def _hinge(s: _Span) -> _Shape:
+def _hinge(s: _Chord) -> _ActivationShape:
     """Two lines through the origin, so it is furthest from its chord there."""
     across = (s.low < 0) & (s.high > 0)
     chord = np.where(across, (s.a * s.high - s.b * s.low) / (s.high - s.low), 0)
     least, most = np.minimum(s.a, s.b), np.maximum(s.a, s.b)
     least = np.where(across, np.minimum(least, 0), least)
-    return _Shape(least, most, chord.clip(0), (-chord).clip(0), 2 * EPS * np.maximum(-least, most))
+    return _ActivationShape(least, most, chord.clip(0), (-chord).clip(0), 2 * EPS * np.maximum(-least, most))
 
 
 def _sag(low: Floats, high: Floats) -> Floats:
@@ -127,12 +127,12 @@ def _sag(low: Floats, high: Floats) -> Floats:
     return np.where((low < 0) & (high > 0), -low * high / (high - low) * (1 + 1e-9), 0)
 
 
-def _relu6(s: _Span) -> _Shape:
+def _relu6(s: _Chord) -> _ActivationShape:
     """relu(z) − relu(z − 6)."""
-    return _Shape(s.a, s.b, _sag(s.low, s.high), _sag(s.low - 6, s.high - 6), 2 * EPS * s.b)
+    return _ActivationShape(s.a, s.b, _sag(s.low, s.high), _sag(s.low - 6, s.high - 6), 2 * EPS * s.b)
 
 
-def _elu(s: _Span, scale: float = 1.0) -> _Shape:
+def _elu(s: _Chord, scale: float = 1.0) -> _ActivationShape:
     """scale·(α·g + (1 − α)·relu), where g is the ELU with α = 1, whose g″ is eᶻ below zero and 0 above."""
     across, ends = (s.low < 0) & (s.high > 0), np.array([s.a, s.b])
     least = np.where(across, np.minimum(ends.min(axis=0), 0), ends.min(axis=0))
@@ -142,13 +142,13 @@ def _elu(s: _Span, scale: float = 1.0) -> _Shape:
     return shape._replace(below=shape.below + kink.clip(0), above=shape.above + (-kink).clip(0))
 
 
-def _softsign(s: _Span) -> _Shape:
+def _softsign(s: _Chord) -> _ActivationShape:
     """Its second derivative is −2·sign(z)/(1 + |z|)³."""
     bend = 2 / (1 + np.maximum(s.low, -s.high).clip(0)) ** 3
     return _bent(s, s.a, s.b, bend * (s.low < 0), bend * (s.high > 0))
 
 
-def _gated(s: _Span, trough: tuple[float, float], depth: float, up: float, down: float) -> _Shape:
+def _gated(s: _Chord, trough: tuple[float, float], depth: float, up: float, down: float) -> _ActivationShape:
     """z times a gate. It falls to one trough and then rises, and |f″| is at most (2 + |z|)·exp(−|z|)."""
     near = np.maximum(s.low, -s.high).clip(0, 100)
     tail = (2 + near) * np.exp(-near)
@@ -158,17 +158,17 @@ def _gated(s: _Span, trough: tuple[float, float], depth: float, up: float, down:
     return shape._replace(doubt=4 * (shape.doubt + LIBM))
 
 
-def _curve(outline: Outline, s: _Span) -> _Shape:
+def _curve(outline: Outline, s: _Chord) -> _ActivationShape:
     """With slopes between two limits, it lies in a parallelogram whose diagonal is its chord."""
     least, most, gentlest, steepest, doubt = outline.over(s.low, s.high, s.a, s.b)
     width, rise = s.high - s.low, s.b - s.a
     over, under = (steepest * width - rise).clip(0) + 4 * doubt, (rise - gentlest * width).clip(0) + 4 * doubt
     apart = over * (under / (over + under))
     least, most = np.fmax(least, np.minimum(s.a, s.b) - apart), np.fmin(most, np.maximum(s.a, s.b) + apart)
-    return _Shape(least, most, apart, apart, doubt)
+    return _ActivationShape(least, most, apart, apart, doubt)
 
 
-_SHAPES: dict[str, Callable[[_Span], _Shape]] = {
+_SHAPES: dict[str, Callable[[_Chord], _ActivationShape]] = {
     "sigmoid": _sigmoid,
     "tanh": _tanh,
     "relu": _hinge,

@@ -11,7 +11,7 @@ from explorer.network.groups import Matrix
 EPS = float(np.finfo(float).eps)
 """Twice the greatest relative error of one rounding."""
 
-Boxes: TypeAlias = tuple[Floats, Floats]
+BoxBounds: TypeAlias = tuple[Floats, Floats]
 """The low and high corners of closed boxes, each of shape (n, inputs)."""
 
 
@@ -51,14 +51,14 @@ class Strip(NamedTuple):
         return self.slack + np.abs(self.rise).sum(axis=0)
 
 
-class Cover(Protocol):
+class NetworkCover(Protocol):
     """A way to enclose one network on one domain."""
 
     @property
     def cost(self) -> float:
         """About how many nanoseconds a box takes. It sizes the slices and is charged to the budget."""
 
-    def boxes(self) -> Boxes:
+    def boxes(self) -> BoxBounds:
         """The first boxes, which hold every float of the domain. All later ones are halves of these."""
 
     def enclose(self, low: Floats, high: Floats) -> Strip:
@@ -71,7 +71,7 @@ def frame(low: Floats, high: Floats) -> tuple[Floats, Floats]:
     return centre, np.maximum(high - centre, centre - low) * (1 + 2 * EPS)
 
 
-def grid(lows: list[Floats], highs: list[Floats]) -> Boxes:
+def grid(lows: list[Floats], highs: list[Floats]) -> BoxBounds:
     """Every product of intervals, from the intervals' ends along each axis."""
     low, high = (
         np.stack(np.meshgrid(*ends, indexing="ij"), -1).reshape(-1, len(ends)) for ends in (lows, highs)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.analysis.proof.layers import Layers
-from explorer.analysis.proof.strips import EPS, Boxes, Strip, dense, frame, grid
+from explorer.analysis.proof.strips import EPS, BoxBounds, Strip, dense, frame, grid
 from explorer.arrays import Domain, Floats, Ints
 from explorer.network.groups import Group
 from explorer.network.network import Network
@@ -23,7 +23,7 @@ _GRAIN = 2.0**-24
 """Ranges of u and v are widened to multiples of this, so that those that differ by rounding become one."""
 
 
-class _Term(NamedTuple):
+class _OuterTerm(NamedTuple):
     rows: Ints
     """For each interval of x, its row of the table, times the length of a row."""
     columns: Ints
@@ -32,15 +32,15 @@ class _Term(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Superposition:
+class SuperpositionCover:
     """It encloses only its own first boxes."""
 
     edges: list[Floats]
-    terms: list[_Term]
+    terms: list[_OuterTerm]
     bias: Floats
     cost: float
 
-    def boxes(self) -> Boxes:
+    def boxes(self) -> BoxBounds:
         return grid([x[:-1] for x in self.edges], [x[1:] for x in self.edges])
 
     def enclose(self, low: Floats, high: Floats) -> Strip:
@@ -57,7 +57,7 @@ class Superposition:
 
 def superposition(
     network: Network, domain: Domain, layers: Layers
-) -> Generator[None, None, Superposition | None]:
+) -> Generator[None, None, SuperpositionCover | None]:
     inputs, *hidden, last = network.groups
     axes = {group.id: axis for group in hidden if (axis := _axis(group, inputs)) is not None}
     outer = {g.id: g for g in hidden if g.size == 1 and all(link.source in axes for link in g.links)}
@@ -96,9 +96,9 @@ def superposition(
             middle, half = frame(g.low, g.high)
             centre = middle * weights
             radius = (half + (len(last.links) + 8) * EPS * (np.abs(middle) + half)) * np.abs(weights)
-        terms.append(_Term(rows * len(v), columns, np.stack([centre, radius], axis=1)))
+        terms.append(_OuterTerm(rows * len(v), columns, np.stack([centre, radius], axis=1)))
         yield None
-    return Superposition(edges, terms, last.bias, 200 + 20 * len(terms))
+    return SuperpositionCover(edges, terms, last.bias, 200 + 20 * len(terms))
 
 
 def _axis(group: Group, inputs: Group) -> int | None:

@@ -13,9 +13,9 @@ from scipy import sparse
 
 from explorer.analysis.proof.layers import Layers
 from explorer.analysis.proof.relaxations import activated
-from explorer.analysis.proof.strips import EPS, Boxes, Strip, grid
-from explorer.analysis.proof.towers_steps import Steps, StepSum, distinct
-from explorer.analysis.proof.towers_tables import Gate, Table, corners, textbook
+from explorer.analysis.proof.strips import EPS, BoxBounds, Strip, grid
+from explorer.analysis.proof.towers_steps import StepSumCover, StepUnits, distinct
+from explorer.analysis.proof.towers_tables import Gate, TableCover, corners, textbook
 from explorer.arrays import Bools, Domain, Floats, Ints
 from explorer.network.activations import IDENTITY, SIGMOID, STEP, Activation
 from explorer.network.groups import Link, Matrix
@@ -29,8 +29,8 @@ MOST_GAIN = 300
 
 
 @dataclass(frozen=True)
-class Towers:
-    parts: list[Table | StepSum]
+class TowerCover:
+    parts: list[TableCover | StepSumCover]
     rest: Layers
     activation: Activation
     domain: Domain
@@ -39,12 +39,16 @@ class Towers:
     def cost(self) -> float:
         return self.rest.cost + sum(part.cost for part in self.parts)
 
-    def boxes(self) -> Boxes:
-        if isinstance(self.parts[0], Table):
+    def boxes(self) -> BoxBounds:
+        if isinstance(self.parts[0], TableCover):
             return self.parts[0].boxes()
         lows, highs = [], []
         for axis, (low, high) in enumerate(self.domain):
-            own = [part.steps.walls for part in self.parts if isinstance(part, StepSum) and part.axis == axis]
+            own = [
+                part.steps.walls
+                for part in self.parts
+                if isinstance(part, StepSumCover) and part.axis == axis
+            ]
             walls = np.concatenate([np.linspace(low, high, 17), *own])
             starts = np.unique(walls[(low <= walls) & (walls < high)])
             starts = starts[:: 1 + len(starts) // 400] if len(self.domain) == 2 else starts
@@ -62,7 +66,7 @@ class Towers:
         return activated(self.activation, z, None)
 
 
-class _Units(NamedTuple):
+class _FlatUnits(NamedTuple):
     """All units, in the order of their groups."""
 
     feed: Matrix
@@ -77,7 +81,7 @@ class _Units(NamedTuple):
     """Each unit's weights to the outputs."""
 
 
-def towers(network: Network, domain: Domain) -> Towers | None:
+def towers(network: Network, domain: Domain) -> TowerCover | None:
     inputs, *hidden, last = network.groups
     # A threshold output relies on exact sums, which the general method keeps.
     if last.role != "output" or last.size != network.outputs or last.activation not in (IDENTITY, SIGMOID):
@@ -85,13 +89,13 @@ def towers(network: Network, domain: Domain) -> Towers | None:
     if sum(group.size for group in hidden if group.activation in (SIGMOID, STEP)) < FEWEST:
         return None
     units = _read(network)
-    left, parts = np.count_nonzero(units.heights, axis=1) > 0, list[Table | StepSum]()
+    left, parts = np.count_nonzero(units.heights, axis=1) > 0, list[TableCover | StepSumCover]()
     for taken, part in [*(_tables(units, domain) if inputs.size == 2 else ()), *_sums(units, domain)]:
         left[taken] = False
         parts.append(part)
     if not parts:
         return None
-    return Towers(parts, Layers(_rest(network, left), domain), last.activation, domain)
+    return TowerCover(parts, Layers(_rest(network, left), domain), last.activation, domain)
 
 
 def _starts(network: Network) -> dict[int, int]:
@@ -99,7 +103,7 @@ def _starts(network: Network) -> dict[int, int]:
     return dict(zip((group.id for group in network.groups), (sizes.cumsum() - sizes).tolist(), strict=True))
 
 
-def _read(network: Network) -> _Units:
+def _read(network: Network) -> _FlatUnits:
     groups, starts, entries = network.groups, _starts(network), [(np.zeros(0), *np.zeros((2, 0), int))]
     for group in groups:
         for link in group.links:
@@ -113,10 +117,10 @@ def _read(network: Network) -> _Units:
     source, w = (np.append(array, 0)[feed.indptr[:-1]] for array in (feed.indices, feed.data))
     step = (hard | soft) & (np.diff(feed.indptr) == 1) & (source < network.inputs)
     step &= (np.abs(w) > 1e-100) & (np.abs(w) < 1e100) & (np.abs(bias) < 1e100)
-    return _Units(feed, bias, hard, soft, np.where(step, source, -1), w, feed[:, -sizes[-1] :].toarray())
+    return _FlatUnits(feed, bias, hard, soft, np.where(step, source, -1), w, feed[:, -sizes[-1] :].toarray())
 
 
-def _sums(units: _Units, domain: Domain) -> Iterator[tuple[Ints, StepSum]]:
+def _sums(units: _FlatUnits, domain: Domain) -> Iterator[tuple[Ints, StepSumCover]]:
     """The steps that feed the outputs, sorted by steepness so that a wide one does not slow the others."""
     steps = np.flatnonzero((units.axis >= 0) & units.heights.any(axis=1))
     if len(steps) < FEWEST:
@@ -127,10 +131,10 @@ def _sums(units: _Units, domain: Domain) -> Iterator[tuple[Ints, StepSum]]:
     for kind in np.unique(kinds):
         own = steps[kinds == kind]
         axis, hard = int(units.axis[own[0]]), bool(units.hard[own[0]])
-        yield own, StepSum(axis, units.w[own], units.bias[own], hard, units.heights[own], domain[axis])
+        yield own, StepSumCover(axis, units.w[own], units.bias[own], hard, units.heights[own], domain[axis])
 
 
-def _tables(units: _Units, domain: Domain) -> Iterator[tuple[Ints, Table]]:
+def _tables(units: _FlatUnits, domain: Domain) -> Iterator[tuple[Ints, TableCover]]:
     """The commonest kinds of corners, with one step per axis, and of textbook towers, with two."""
     split = True
     for own, sources, gate, hard in sorted([*_kinds(units, 1), *_kinds(units, 2)], key=lambda k: -len(k[0])):
@@ -164,13 +168,13 @@ def _tables(units: _Units, domain: Domain) -> Iterator[tuple[Ints, Table]]:
             yield own, table
 
 
-def _distinct(units: _Units, sources: Ints) -> tuple[list[Steps], Ints]:
+def _distinct(units: _FlatUnits, sources: Ints) -> tuple[list[StepUnits], Ints]:
     """The different steps along each axis, and each source's place among them."""
     found = [distinct(units.w[own], units.bias[own], units.hard[own[0]]) for own in sources.reshape(2, -1)]
     return [steps for steps, _ in found], np.reshape([which for _, which in found], sources.shape)
 
 
-def _kinds(units: _Units, per_axis: int) -> Iterator[tuple[Ints, Ints, Gate, bool]]:
+def _kinds(units: _FlatUnits, per_axis: int) -> Iterator[tuple[Ints, Ints, Gate, bool]]:
     """Sets of crossings that differ only in their steps' biases, and those steps: (2, per_axis, units)."""
     feed = units.feed
     crossing = (units.hard | units.soft) & (np.diff(feed.indptr) == 2 * per_axis)

@@ -15,7 +15,7 @@ TAIL = 1e-13
 """Above σ(−REACH): how far a step can be from 0 or 1 outside its window."""
 
 
-class Steps(NamedTuple):
+class StepUnits(NamedTuple):
     """σ(w·x + b), or if they are `hard`, 1 where w·x + b ≥ 0. No w is zero."""
 
     w: Floats
@@ -39,13 +39,13 @@ class Steps(NamedTuple):
         return product + b, (0 if self.hard else 2 * EPS) * (np.abs(product) + np.abs(b))
 
 
-def distinct(w: Floats, b: Floats, hard: bool) -> tuple[Steps, Ints]:
+def distinct(w: Floats, b: Floats, hard: bool) -> tuple[StepUnits, Ints]:
     """The different steps among these from left to right, and which of them each is."""
     order = np.lexsort((-b, w, -b / w))
     new = np.append(True, (np.diff(w[order]) != 0) | (np.diff(b[order]) != 0))
     which = np.empty(len(w), int)
     which[order] = new.cumsum() - 1
-    return Steps(w[order[new]], b[order[new]], hard), which
+    return StepUnits(w[order[new]], b[order[new]], hard), which
 
 
 def merged(which: Ints, heights: Floats) -> tuple[Floats, Floats]:
@@ -54,7 +54,7 @@ def merged(which: Ints, heights: Floats) -> tuple[Floats, Floats]:
     return sums, EPS * (np.bincount(which)[which] @ np.abs(heights))
 
 
-class StepSum:
+class StepSumCover:
     """Σₖ heights[k]·stepₖ, for steps of similar steepness."""
 
     def __init__(self, axis: int, w: Floats, b: Floats, hard: bool, heights: Floats, side: Interval) -> None:

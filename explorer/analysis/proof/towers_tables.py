@@ -14,8 +14,8 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.analysis.proof.relaxations import LIBM
-from explorer.analysis.proof.strips import EPS, Boxes, Strip
-from explorer.analysis.proof.towers_steps import TAIL, Steps, merged
+from explorer.analysis.proof.strips import EPS, BoxBounds, Strip
+from explorer.analysis.proof.towers_steps import TAIL, StepUnits, merged
 from explorer.analysis.proof.towers_tree import Leaves, by_shape, leaves
 from explorer.arrays import Domain, Floats, Ints
 from explorer.network.activations import SIGMOID
@@ -48,11 +48,11 @@ class Gate(NamedTuple):
         return self(*np.array([[[0.0], [1.0]]] * 2))[..., 0]
 
 
-class Table:
+class TableCover:
     """`gate` is None for hard corners. The steps along each axis have one positive weight."""
 
     def __init__(
-        self, steps: list[Steps], found: Leaves, gate: Gate | None, sealed: bool, doubt: Floats
+        self, steps: list[StepUnits], found: Leaves, gate: Gate | None, sealed: bool, doubt: Floats
     ) -> None:
         self._steps, self._leaves, self._gate, self._sealed, self._doubt = steps, found, gate, sealed, doubt
         self._windows = [own.windows() for own in steps]
@@ -63,7 +63,7 @@ class Table:
         ]
         self.cost = 300 + 40 * float((changing[0] + 1) * (changing[1] + 1))
 
-    def boxes(self) -> Boxes:
+    def boxes(self) -> BoxBounds:
         """Each leaf is cut at its soft walls, and on both sides of its sharp ones."""
         found, count, sides = self._leaves, len(self._leaves.low), []
         for d, (start, stop) in enumerate(self._windows):
@@ -116,7 +116,7 @@ class Table:
         return u
 
 
-def _sealed(gate: Gate, heights: Floats, u: Floats, v: Floats) -> Boxes:
+def _sealed(gate: Gate, heights: Floats, u: Floats, v: Floats) -> BoxBounds:
     def masses(end: int) -> Floats:
         (u0, u1), (v0, v1) = ((s[end, :-1], np.minimum(s[1 - end, 1:], s[end, :-1])) for s in (u, v))
         return (gate(u0, v0) - gate(u1, v0) - gate(u0, v1) + gate(u1, v1)).reshape(len(heights), -1, 1)
@@ -132,7 +132,7 @@ def _sealed(gate: Gate, heights: Floats, u: Floats, v: Floats) -> Boxes:
     return np.maximum(value - slack, bottom * total) - doubt, np.minimum(value + slack, top * total) + doubt
 
 
-def _textbook(gate: Gate, heights: Floats, u: Floats, v: Floats) -> Boxes:
+def _textbook(gate: Gate, heights: Floats, u: Floats, v: Floats) -> BoxBounds:
     light, heavy = (
         gate(*((s[end, :-1] - s[1 - end, 1:]).clip(0) for s in (u, v))).reshape(len(heights), -1, 1) * heights
         for end in (0, 1)
@@ -142,8 +142,8 @@ def _textbook(gate: Gate, heights: Floats, u: Floats, v: Floats) -> Boxes:
 
 
 def corners(
-    steps: list[Steps], ij: Ints, weights: Floats, gate: Gate | None, domain: Domain, split: bool
-) -> Table | None:
+    steps: list[StepUnits], ij: Ints, weights: Floats, gate: Gate | None, domain: Domain, split: bool
+) -> TableCover | None:
     """Of corners on the steps `ij`, shape (2, corners). Unless it may `split`, it takes any box."""
     found = leaves(ij + 1, weights, [own.windows() for own in steps], domain, split)
     size = np.abs(weights).sum(axis=0)
@@ -154,10 +154,12 @@ def corners(
         along = sum(np.abs(sums).sum(axis=0) + rounding for sums, rounding in edges)
         doubt = 2 * max(gate.levels[0, 1], gate.levels[1, 0]) * along
         doubt += TAIL * (gate.alpha + gate.beta) * size
-    return found and Table(steps, found, gate, True, doubt)
+    return found and TableCover(steps, found, gate, True, doubt)
 
 
-def textbook(steps: list[Steps], ij: Ints, heights: Floats, gate: Gate, domain: Domain) -> Table | None:
+def textbook(
+    steps: list[StepUnits], ij: Ints, heights: Floats, gate: Gate, domain: Domain
+) -> TableCover | None:
     """Of towers that reach from the steps `ij` to the next ones."""
     (p, q), (low, high) = (len(own.w) + 1 for own in steps), np.array(domain, float).T[:, None]
     if p * q > 4 * len(heights) + 100:
@@ -168,4 +170,4 @@ def textbook(steps: list[Steps], ij: Ints, heights: Floats, gate: Gate, domain: 
     found = Leaves(root, low, high, keys, max(p, q), np.zeros(1, int), table, doubt[None])
     # A tower outside the box's blocks has at most one ridge up.
     far = 2 * max(gate.levels[0, 1], gate.levels[1, 0]) + TAIL * (gate.alpha + gate.beta)
-    return Table(steps, found, gate, False, far * np.abs(heights).sum(axis=0))
+    return TableCover(steps, found, gate, False, far * np.abs(heights).sum(axis=0))

@@ -12,7 +12,7 @@ from explorer.errors import InputError
 from explorer.exchange.keras_reader.graph import MODELS, Walk
 from explorer.exchange.keras_reader.layers import Config
 from explorer.exchange.keras_reader.weights import ArchivedWeights, LegacyWeights, Weights, check_heaps
-from explorer.exchange.tracing import MOST_BYTES, Trace
+from explorer.exchange.tracing import MOST_BYTES, NetworkTracer
 
 _MOST_JSON = 2**24
 
@@ -24,12 +24,12 @@ def read(path: Path) -> Document:
     if legacy:
         with h5py.File(BytesIO(stored := path.read_bytes())) as weights:
             check_heaps(weights, stored)
-            return _document(_description(weights), LegacyWeights(weights, len(stored), Trace()))
+            return _document(_description(weights), LegacyWeights(weights, len(stored), NetworkTracer()))
     with ZipFile(path) as archive:
         model = json.loads(_member(archive, "config.json", _MOST_JSON))
         stored = _member(archive, "model.weights.h5", MOST_BYTES)
     with h5py.File(BytesIO(stored)) as weights:
-        return _document(model, ArchivedWeights(weights, len(stored), Trace()))
+        return _document(model, ArchivedWeights(weights, len(stored), NetworkTracer()))
 
 
 def _document(model: Config, weights: Weights) -> Document:

@@ -9,7 +9,7 @@ import numpy as np
 
 from explorer.arrays import Floats
 from explorer.errors import InputError
-from explorer.exchange.tracing import SOFTMAXES, Tensor, Trace
+from explorer.exchange.tracing import SOFTMAXES, NetworkTracer, Tensor
 from explorer.network.activations import Activation
 
 _SAME_NAME = ("gelu", "relu", "relu6", "selu", "sigmoid", "silu", "softplus", "softsign", "tanh")
@@ -18,7 +18,9 @@ _IDLE = ("ActivityRegularization", "AlphaDropout", "Dropout", "GaussianDropout",
 Config = dict[str, Any]
 
 
-def applied(trace: Trace, layer: Config, stored: Iterator[Floats], args: list[Any], kwargs: Config) -> Any:
+def applied(
+    trace: NetworkTracer, layer: Config, stored: Iterator[Floats], args: list[Any], kwargs: Config
+) -> Any:
     """A layer and a function may share a name, such as Average, and are told apart by how they are called."""
     kind, config, module = layer["class_name"], layer["config"], layer.get("module", "keras") or ""
     if kind == "InputLayer":
@@ -54,7 +56,9 @@ def numbers(value: Any) -> Floats:
     return np.array(value, float)
 
 
-def _layer(trace: Trace, kind: str, config: Config, stored: Iterator[Floats], x: Tensor) -> Tensor | None:
+def _layer(
+    trace: NetworkTracer, kind: str, config: Config, stored: Iterator[Floats], x: Tensor
+) -> Tensor | None:
     option = config.get
     match kind:
         case _ if kind in (*_IDLE, "Add", "Average", "Concatenate"):  # With one tensor, these merge nothing.
@@ -107,7 +111,7 @@ def _layer(trace: Trace, kind: str, config: Config, stored: Iterator[Floats], x:
     return None
 
 
-def _merged(trace: Trace, layer: Config, parts: list[Tensor]) -> Tensor | None:
+def _merged(trace: NetworkTracer, layer: Config, parts: list[Tensor]) -> Tensor | None:
     match layer["class_name"], parts:
         case "Add", [_, *_]:
             return reduce(trace.added, parts)
@@ -120,7 +124,7 @@ def _merged(trace: Trace, layer: Config, parts: list[Tensor]) -> Tensor | None:
     return None
 
 
-def _function(trace: Trace, kind: str, config: Config, args: list[Any]) -> Tensor | None:
+def _function(trace: NetworkTracer, kind: str, config: Config, args: list[Any]) -> Tensor | None:
     traced = [isinstance(x, Tensor) for x in args]
     if any(traced):
         rank = max(len(x.shape) for x in args if isinstance(x, Tensor))
@@ -162,7 +166,7 @@ def _function(trace: Trace, kind: str, config: Config, args: list[Any]) -> Tenso
     return None
 
 
-def _convolution(trace: Trace, config: Config, stored: Iterator[Floats], x: Tensor) -> Tensor | None:
+def _convolution(trace: NetworkTracer, config: Config, stored: Iterator[Floats], x: Tensor) -> Tensor | None:
     """One whose kernel covers its whole input is a dense layer."""
     first = config.get("data_format") == "channels_first"
     places = np.moveaxis(x.places, 1, -1) if first else x.places
@@ -179,12 +183,12 @@ def _convolution(trace: Trace, config: Config, stored: Iterator[Floats], x: Tens
     return _finished(trace, config, stored, z).reshaped([1, -1, *ones] if first else [1, *ones, -1])
 
 
-def _finished(trace: Trace, config: Config, stored: Iterator[Floats], z: Tensor) -> Tensor:
+def _finished(trace: NetworkTracer, config: Config, stored: Iterator[Floats], z: Tensor) -> Tensor:
     z = trace.added(z, next(stored)) if config.get("use_bias", True) else z
     return _activated(trace, z, config["activation"])
 
 
-def _activated(trace: Trace, z: Tensor, name: Any) -> Tensor:
+def _activated(trace: NetworkTracer, z: Tensor, name: Any) -> Tensor:
     if name in ("linear", None):
         return z
     if name in SOFTMAXES:

@@ -13,7 +13,7 @@ import h5py
 from explorer.arrays import Floats
 from explorer.errors import InputError
 from explorer.exchange.keras_reader.layers import Config
-from explorer.exchange.tracing import Trace
+from explorer.exchange.tracing import NetworkTracer
 
 Place = tuple[str, ...]
 """A layer's key, after those of the models that it lies in."""
@@ -24,7 +24,7 @@ class Weights(ABC):
     file: h5py.File
     size: int
     """Of the file, in bytes."""
-    trace: Trace
+    trace: NetworkTracer
 
     @abstractmethod
     def places(self, layers: Sequence[Config], model: Place) -> list[Place]: ...

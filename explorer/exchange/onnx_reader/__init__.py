@@ -27,10 +27,10 @@ from explorer.exchange.onnx_reader.graph import (
     chosen_outputs,
     declared_shape,
 )
-from explorer.exchange.onnx_reader.operators import OPERATORS, Node
+from explorer.exchange.onnx_reader.operators import OPERATORS, OnnxNode
 from explorer.exchange.onnx_writer import DOMAIN_KEY
-from explorer.exchange.tracing import MOST_STEPS, Tensor, Trace
-from explorer.network.curves import Curve
+from explorer.exchange.tracing import MOST_STEPS, NetworkTracer, Tensor
+from explorer.network.curves import ActivationCurve
 from explorer.network.network import Network
 from explorer.targets.domain import as_domain
 
@@ -85,7 +85,7 @@ def _saved_domain(model: onnx.ModelProto, network: Network) -> Domain | None:
 
 class _Reader:
     def __init__(self, model: onnx.ModelProto, folder: Path) -> None:
-        graph, self.trace = model.graph, Trace()
+        graph, self.trace = model.graph, NetworkTracer()
         self._constants, self._entrywise = Constants(folder, self.trace), Entrywise(self.trace)
         self._opset = max((o.version for o in model.opset_import if o.domain in _DOMAINS[:2]), default=13)
         tensors = {each.name: each for each in graph.initializer}
@@ -153,10 +153,10 @@ class _Reader:
             self._values[each.name] = _Value(x, axis, each.type.tensor_type.elem_type)
         return Batch(sizes.pop() or 1)
 
-    def _follow(self, proto: onnx.NodeProto, curve: Curve | None, batch: Batch) -> None:
+    def _follow(self, proto: onnx.NodeProto, curve: ActivationCurve | None, batch: Batch) -> None:
         options = {each.name: self._constants.attribute(each) for each in proto.attribute}
         values, count = [self._values[name] for name in proto.input], sum(map(bool, proto.output))
-        node = Node(proto.op_type, {"curve": curve} if curve else options, self.trace, self._opset, count)
+        node = OnnxNode(proto.op_type, {"curve": curve} if curve else options, self.trace, self._opset, count)
         if node.kind == "CastLike":
             node, values = node._replace(kind="Cast", options={"to": values[1].type}), values[:1]
         node, given, axis = batch.narrowed(node, [v.content for v in values], [v.axis for v in values])
@@ -178,7 +178,7 @@ class _Reader:
                 self._values[name] = _Value(np.array(each) if np.isscalar(each) else each, axis, kind)
 
 
-def _result_type(node: Node, values: Sequence[_Value], result: Any) -> int:
+def _result_type(node: OnnxNode, values: Sequence[_Value], result: Any) -> int:
     if node.kind == "Cast":
         return int(node.options["to"])
     if node.kind.startswith(("Greater", "Less")):
@@ -190,7 +190,7 @@ def _result_type(node: Node, values: Sequence[_Value], result: Any) -> int:
     return values[node.kind == "Where"].type if values else _TYPES.FLOAT
 
 
-def _refuse_rounding(node: Node, types: Sequence[int]) -> None:
+def _refuse_rounding(node: OnnxNode, types: Sequence[int]) -> None:
     """Neurons work with real numbers, which are never rounded to whole ones and never wrap around."""
     if not types:
         return

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from explorer.errors import InputError
-from explorer.exchange.onnx_reader.operators import Node
+from explorer.exchange.onnx_reader.operators import OnnxNode
 
 Axis = int | None
 """None for a constant, or for a value of a model that takes one sample only."""
@@ -42,7 +42,9 @@ class Batch:
             return constant
         return self._aligned("output", constant, None, -len(constant.shape), 1)
 
-    def narrowed(self, node: Node, given: list[Any], axes: list[Axis]) -> tuple[Node, list[Any], Axis]:
+    def narrowed(
+        self, node: OnnxNode, given: list[Any], axes: list[Axis]
+    ) -> tuple[OnnxNode, list[Any], Axis]:
         """The node and its arguments for one sample, and the axis of its result."""
         if (axis := next((each for each in axes if each), None)) is None:
             return node, given, None
@@ -115,7 +117,9 @@ class Batch:
             raise MixingError(kind)
         return first
 
-    def _multiplied(self, node: Node, given: list[Any], axes: list[Axis]) -> tuple[Node, list[Any], Axis]:
+    def _multiplied(
+        self, node: OnnxNode, given: list[Any], axes: list[Axis]
+    ) -> tuple[OnnxNode, list[Any], Axis]:
         side = 0 if axes[0] else 1
         if not (axis := axes[side]):
             raise MixingError(node.kind)
@@ -129,7 +133,7 @@ class Batch:
         ]
         return node, [*given[:2], *shift], axis
 
-    def _sliced(self, node: Node, given: list[Any], axis: int) -> list[Any]:
+    def _sliced(self, node: OnnxNode, given: list[Any], axis: int) -> list[Any]:
         """A slice may name the batch's axis, if it takes all of it."""
         x, starts, ends, along, steps = given + [None] * (5 - len(given))
         node.fixed(starts, ends, along, steps)
@@ -141,7 +145,9 @@ class Batch:
                 raise MixingError(node.kind)
         return given
 
-    def _reshaped(self, node: Node, shape: Sequence[int], axis: int, second: Any) -> tuple[list[int], Axis]:
+    def _reshaped(
+        self, node: OnnxNode, shape: Sequence[int], axis: int, second: Any
+    ) -> tuple[list[int], Axis]:
         node.fixed(second)
         whole, place = self.whole(shape, axis), axis + len(shape)
         match node.kind:

@@ -8,7 +8,7 @@ import numpy as np
 import onnx
 
 from explorer.errors import InputError
-from explorer.exchange.onnx_reader.operators import OPERATORS, Node
+from explorer.exchange.onnx_reader.operators import OPERATORS, OnnxNode
 from explorer.exchange.tracing import Tensor
 from explorer.network.activations import SIGMOID
 from explorer.network.network import Network
@@ -61,19 +61,19 @@ def as_one_neuron(network: Network) -> Network:
     return Network([*earlier, replace(unit, role="output")]) if linear and both else network
 
 
-def _linear(node: Node, x: Tensor) -> Tensor:
+def _linear(node: OnnxNode, x: Tensor) -> Tensor:
     weights = np.reshape(node.options["coefficients"], (-1, x.shape[-1])).T
     z = node.trace.dense(x.reshaped((-1, x.shape[-1])), weights)
     return node.trace.added(z, node.options.get("intercepts", 0.0))
 
 
-def _regressor(node: Node, x: Tensor) -> Tensor:
+def _regressor(node: OnnxNode, x: Tensor) -> Tensor:
     if (transform := node.options.get("post_transform", b"NONE")) != b"NONE":
         raise InputError(f"Its LinearRegressor ends in {transform.decode()[:40]}, on which runtimes differ.")
     return _linear(node, x)
 
 
-def _classifier(node: Node, x: Tensor) -> tuple[None, Tensor]:
+def _classifier(node: OnnxNode, x: Tensor) -> tuple[None, Tensor]:
     """Its label, which `scores_of` passes over, and its scores."""
     trace, z = node.trace, _linear(node, x)
     if z.bias.size == 1:
@@ -94,20 +94,20 @@ def _classifier(node: Node, x: Tensor) -> tuple[None, Tensor]:
             raise InputError(f"Its LinearClassifier ends in {other.decode()[:40]}, which no neuron does.")
 
 
-def _normalizer(node: Node, p: Tensor, axes: Any = None) -> Tensor:
+def _normalizer(node: OnnxNode, p: Tensor, axes: Any = None) -> Tensor:
     along = node.axes(axes) in (None, (-1,), (len(p.shape) - 1,)) and node.options.get("keepdims", 1)
     if node.options.get("norm") != b"L1" or not along or node.options.get("noop_with_empty_axes"):
         raise InputError("It divides values by their size, which no dense layer does.")
     return node.trace.shares(p)
 
 
-def _imputer(node: Node, x: Tensor) -> Tensor:
+def _imputer(node: OnnxNode, x: Tensor) -> Tensor:
     if not np.isnan(node.options.get("replaced_value_float", 0)):
         raise InputError("Its Imputer replaces one particular number, which no dense layer does.")
     return x
 
 
-def _columns(node: Node, x: Any, places: Any) -> Any:
+def _columns(node: OnnxNode, x: Any, places: Any) -> Any:
     node.fixed(places)
     y = OPERATORS["Gather"](node._replace(options={"axis": -1}), x, places.ravel())
     return node.moved(y, np.atleast_2d)

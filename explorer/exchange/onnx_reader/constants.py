@@ -9,11 +9,11 @@ import onnx
 from scipy import sparse
 
 from explorer.errors import InputError
-from explorer.exchange.tracing import Trace
+from explorer.exchange.tracing import NetworkTracer
 
 
 class Constants:
-    def __init__(self, folder: Path, trace: Trace) -> None:
+    def __init__(self, folder: Path, trace: NetworkTracer) -> None:
         self._folder, self._trace = folder, trace
 
     def dense(self, tensor: onnx.TensorProto) -> Any:

@@ -9,8 +9,8 @@ import onnx
 
 from explorer.errors import InputError
 from explorer.exchange.onnx_writer.activations import interpolated
-from explorer.exchange.onnx_writer.nodes import Nodes, Value
-from explorer.network.curves import Curve
+from explorer.exchange.onnx_writer.nodes import Nodes, OnnxValue
+from explorer.network.curves import ActivationCurve
 
 LONGEST = 160
 """The most operators in one curve."""
@@ -22,7 +22,7 @@ class _Replay(Nodes):
     def __init__(self, nodes: Sequence[onnx.NodeProto], stored: Callable[[str], Any]) -> None:
         self._coming, self._stored, self.used = nodes, stored, 0
 
-    def __call__(self, operator: str, *inputs: Value, **attributes: Any) -> str:
+    def __call__(self, operator: str, *inputs: OnnxValue, **attributes: Any) -> str:
         node = self._coming[self.used]
         same = (node.op_type, node.domain, len(node.input)) == (operator, "", len(inputs))
         if not same or node.attribute or not all(map(self._is, node.input, inputs)):
@@ -30,16 +30,16 @@ class _Replay(Nodes):
         self.used += 1
         return str(node.output[0])
 
-    def constant(self, numbers: Value, name: str = "") -> Value:
+    def constant(self, numbers: OnnxValue, name: str = "") -> OnnxValue:
         return numbers
 
-    def _is(self, name: str, value: Value) -> bool:
+    def _is(self, name: str, value: OnnxValue) -> bool:
         return name == value if isinstance(value, str) else np.array_equal(self._stored(name), value)
 
 
 def with_curves(
     nodes: Sequence[onnx.NodeProto], stored: Callable[[str], Any]
-) -> Iterator[tuple[onnx.NodeProto, Curve | None]]:
+) -> Iterator[tuple[onnx.NodeProto, ActivationCurve | None]]:
     """The nodes, with a single one in place of each curve's."""
     start = 0
     while start < len(nodes):
@@ -52,11 +52,11 @@ def with_curves(
         start += used
 
 
-def _curve(nodes: Sequence[onnx.NodeProto], stored: Callable[[str], Any]) -> tuple[Curve, int]:
+def _curve(nodes: Sequence[onnx.NodeProto], stored: Callable[[str], Any]) -> tuple[ActivationCurve, int]:
     """After the bisection's rounds of five operators, each column is read at both ends of a piece."""
     end = next((k for k in range(2, len(nodes), 5) if nodes[k].op_type != "Min"), len(nodes))
     cubic = [node.op_type for node in nodes[end + 8 : end + 9]] == ["Gather"]
-    curve = Curve(*(stored(nodes[end + k].input[0]) for k in (0, 2, 8)[: 2 + cubic]))
+    curve = ActivationCurve(*(stored(nodes[end + k].input[0]) for k in (0, 2, 8)[: 2 + cubic]))
     replay = _Replay(nodes, stored)
     interpolated(replay, nodes[0].input[0], curve)
     return curve, replay.used

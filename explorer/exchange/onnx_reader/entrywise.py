@@ -15,8 +15,8 @@ from scipy import special
 
 from explorer.arrays import Floats
 from explorer.errors import InputError
-from explorer.exchange.onnx_reader.operators import Node
-from explorer.exchange.tracing import FAR, SOFTMAXES, Tensor, Trace
+from explorer.exchange.onnx_reader.operators import OnnxNode
+from explorer.exchange.tracing import FAR, SOFTMAXES, NetworkTracer, Tensor
 from explorer.network.activations import NAMES, STEP, Activation
 
 _SIDE = np.concatenate([np.geomspace(1e-9, 1e9, 73), np.arange(1, 129) / 16])
@@ -84,11 +84,11 @@ def settled(value: Any) -> Any:
 
 
 class Entrywise:
-    def __init__(self, trace: Trace) -> None:
+    def __init__(self, trace: NetworkTracer) -> None:
         self._trace = trace
         self._graphs: dict[Tensor | Partial, dict[Tensor, Floats]] = {}
 
-    def apply(self, node: Node, given: list[Any]) -> Any:
+    def apply(self, node: OnnxNode, given: list[Any]) -> Any:
         if node.kind in _COPIES:
             return self._cast(node, *given)
         if node.kind == "Clip":
@@ -123,7 +123,7 @@ class Entrywise:
             self._graphs[result] = dict(list(graphs.items())[-_LONGEST:])
         return result
 
-    def _cast(self, node: Node, x: Any, *_: Any) -> Any:
+    def _cast(self, node: OnnxNode, x: Any, *_: Any) -> Any:
         if node.kind == "Identity" or not isinstance(x, np.ndarray):
             return x
         self._trace.spend(x.size)
@@ -145,7 +145,7 @@ class Entrywise:
             if all(z in graphs for graphs in known.values())
         }
 
-    def _exact(self, node: Node, a: Any, b: Any = None, *rest: Any) -> Tensor | None:
+    def _exact(self, node: OnnxNode, a: Any, b: Any = None, *rest: Any) -> Tensor | None:
         trace = self._trace
 
         def minus(x: Any, y: Any) -> Tensor:
@@ -229,7 +229,7 @@ def _candidates(graph: Floats) -> Iterator[Activation]:
         yield Activation("elu", float(ratio / np.expm1(-2)))
 
 
-def _activation(node: Node) -> Activation | None:
+def _activation(node: OnnxNode) -> Activation | None:
     option = node.options.get
     match node.kind:
         case "Curve":

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from explorer.errors import InputError
-from explorer.exchange.tracing import Tensor, Trace
+from explorer.exchange.tracing import NetworkTracer, Tensor
 
 
-class Node(NamedTuple):
+class OnnxNode(NamedTuple):
     kind: str
     options: dict[str, Any]
-    trace: Trace
+    trace: NetworkTracer
     opset: int
     outputs: int
 
@@ -31,7 +31,7 @@ class Node(NamedTuple):
             raise InputError(f"Its {self.kind} depends on the input where a dense layer has fixed numbers.")
 
 
-def _matmul(node: Node, a: Any, b: Any) -> Any:
+def _matmul(node: OnnxNode, a: Any, b: Any) -> Any:
     x, weights = (a, b) if isinstance(a, Tensor) else (b, a)
     node.fixed(weights)
     if not isinstance(x, Tensor):
@@ -55,7 +55,7 @@ def _matmul(node: Node, a: Any, b: Any) -> Any:
     return node.moved(y, np.matrix_transpose) if turned else y
 
 
-def _convolution(node: Node, x: Any, weights: Any, bias: Any = None) -> Tensor:
+def _convolution(node: OnnxNode, x: Any, weights: Any, bias: Any = None) -> Tensor:
     """One whose kernel covers its whole input is a dense layer, as MATLAB writes them."""
     node.fixed(weights, bias)
     option, kernel = node.options.get, weights.shape[2:]
@@ -70,7 +70,7 @@ def _convolution(node: Node, x: Any, weights: Any, bias: Any = None) -> Tensor:
     return node.trace.added(y, 0.0 if bias is None else bias).reshaped((1, -1, *[1] * len(kernel)))
 
 
-def _gemm(node: Node, a: Any, b: Any, c: Any = None) -> Tensor:
+def _gemm(node: OnnxNode, a: Any, b: Any, c: Any = None) -> Tensor:
     option, trace = node.options.get, node.trace
     a, b = (_transpose(node, x) if option(flag) else x for x, flag in ((a, "transA"), (b, "transB")))
     y = _matmul(node, a, b)
@@ -78,18 +78,18 @@ def _gemm(node: Node, a: Any, b: Any, c: Any = None) -> Tensor:
     return y if c is None else trace.added(y, trace.scaled(trace.added(c, 0.0), option("beta", 1.0)))
 
 
-def _transpose(node: Node, x: Any) -> Any:
+def _transpose(node: OnnxNode, x: Any) -> Any:
     order = node.options.get("perm")
     return node.moved(x, lambda a: a.transpose(order)) if isinstance(x, Tensor) else x.transpose(order)
 
 
-def _reshape(node: Node, x: Any, wanted: Any) -> Any:
+def _reshape(node: OnnxNode, x: Any, wanted: Any) -> Any:
     node.fixed(wanted)
     shape = [size or x.shape[k] for k, size in enumerate(wanted.tolist())]
     return node.moved(x, lambda a: a.reshape(shape))
 
 
-def _gather(node: Node, x: Any, places: Any) -> Any:
+def _gather(node: OnnxNode, x: Any, places: Any) -> Any:
     node.fixed(places)
     axis = node.options.get("axis", 0)
     node.trace.spend(prod(x.shape) // x.shape[axis], places.size)
@@ -97,7 +97,7 @@ def _gather(node: Node, x: Any, places: Any) -> Any:
 
 
 def _slice(
-    node: Node, x: Any, starts: Any = None, ends: Any = None, axes: Any = None, steps: Any = None
+    node: OnnxNode, x: Any, starts: Any = None, ends: Any = None, axes: Any = None, steps: Any = None
 ) -> Any:
     node.fixed(starts, ends, axes, steps)
     starts, ends = node.options.get("starts", starts), node.options.get("ends", ends)
@@ -108,7 +108,7 @@ def _slice(
     return node.moved(x, lambda a: a[tuple(cuts)])
 
 
-def _split(node: Node, x: Any, sizes: Any = None) -> tuple[Any, ...]:
+def _split(node: OnnxNode, x: Any, sizes: Any = None) -> tuple[Any, ...]:
     node.fixed(sizes)
     axis, sizes = node.options.get("axis", 0), node.options.get("split", sizes)
     ends = np.cumsum([-(-x.shape[axis] // node.outputs)] * node.outputs if sizes is None else sizes)
@@ -118,21 +118,21 @@ def _split(node: Node, x: Any, sizes: Any = None) -> tuple[Any, ...]:
     return tuple(_gather(node, x, part) for part in parts)
 
 
-def _concat(node: Node, *parts: Any) -> Any:
+def _concat(node: OnnxNode, *parts: Any) -> Any:
     if any(isinstance(part, Tensor) for part in parts):
         return node.trace.joined(parts, node.options["axis"])
     node.trace.spend(sum(part.size for part in parts))
     return np.concatenate(parts, node.options["axis"])
 
 
-def _expand(node: Node, x: Any, wanted: Any) -> Any:
+def _expand(node: OnnxNode, x: Any, wanted: Any) -> Any:
     node.fixed(wanted)
     shape = np.broadcast_shapes(x.shape, tuple(wanted))
     node.trace.spend(*shape)
     return node.moved(x, lambda a: np.broadcast_to(a, shape))
 
 
-def _reduce(node: Node, x: Any, given: Any = None) -> Any:
+def _reduce(node: OnnxNode, x: Any, given: Any = None) -> Any:
     node.fixed(given)
     axes, keep = node.axes(given), bool(node.options.get("keepdims", 1))
     if axes is None and node.options.get("noop_with_empty_axes"):
@@ -145,7 +145,7 @@ def _reduce(node: Node, x: Any, given: Any = None) -> Any:
     return node.trace.scaled(y, sums.size / x.bias.size) if node.kind == "ReduceMean" else y
 
 
-def _batch_normalization(node: Node, x: Tensor, *statistics: Any) -> Tensor:
+def _batch_normalization(node: OnnxNode, x: Tensor, *statistics: Any) -> Tensor:
     node.fixed(*statistics)
     # Before it had an attribute for that, it was in training if it gave the batch's statistics too.
     _refuse_training(node, node.options.get("training_mode") or node.outputs > 1)
@@ -156,17 +156,17 @@ def _batch_normalization(node: Node, x: Tensor, *statistics: Any) -> Tensor:
     return node.trace.normalised(x, mean, np.sqrt(variance + node.options.get("epsilon", 1e-5)), gain, shift)
 
 
-def _dropout(node: Node, x: Any, _ratio: Any = None, training: Any = None) -> Any:
+def _dropout(node: OnnxNode, x: Any, _ratio: Any = None, training: Any = None) -> Any:
     _refuse_training(node, training)
     return x
 
 
-def _refuse_training(node: Node, training: Any) -> None:
+def _refuse_training(node: OnnxNode, training: Any) -> None:
     if training or (node.opset < 7 and not node.options.get("is_test")):
         raise InputError(f"Its {node.kind} is in training mode. Call model.eval() before exporting.")
 
 
-def _softmax(node: Node, z: Tensor) -> Tensor:
+def _softmax(node: OnnxNode, z: Tensor) -> Tensor:
     z = node.trace.added(z, 0.0) if isinstance(z, np.ndarray) else z
     name = "softmax" if node.kind == "Softmax" else "log_softmax"
     if node.opset >= 13:
@@ -175,15 +175,15 @@ def _softmax(node: Node, z: Tensor) -> Tensor:
     return node.trace.softmax(_flatten(node, z), name, 1).reshaped(z.shape)
 
 
-def _flatten(node: Node, x: Any) -> Any:
+def _flatten(node: OnnxNode, x: Any) -> Any:
     return node.moved(x, lambda a: a.reshape(prod(a.shape[: node.options.get("axis", 1)]), -1))
 
 
-def _shape(node: Node, x: Any) -> Any:
+def _shape(node: OnnxNode, x: Any) -> Any:
     return np.array(x.shape, int)[node.options.get("start") : node.options.get("end")]
 
 
-def _constant(node: Node) -> Any:
+def _constant(node: OnnxNode) -> Any:
     (value,) = node.options.values()
     return np.array(value) if isinstance(value, list | int | float) else value
 

@@ -8,9 +8,9 @@ from scipy.special import ndtr
 from explorer.errors import InputError
 from explorer.exchange.onnx_writer.nodes import Nodes
 from explorer.network.activations import GELU_CUBIC, SELU_ALPHA, SELU_SCALE, Activation
-from explorer.network.curves import Curve
+from explorer.network.curves import ActivationCurve
 
-Rule = Callable[[Nodes, str, float], str]
+ActivationWriter = Callable[[Nodes, str, float], str]
 """From the sum z and the slope."""
 
 
@@ -30,7 +30,9 @@ def _gated(op: Nodes, z: str, gate: str) -> str:
 def _gelu(op: Nodes, z: str, _: float) -> str:
     """There is no Erf in float64 either. This spline is within 1e-10 of the normal distribution."""
     t = np.linspace(-8.5, 8.5, 1089)
-    return op("Mul", z, interpolated(op, z, Curve(t, ndtr(t), np.exp(-t * t / 2) / np.sqrt(2 * np.pi))))
+    return op(
+        "Mul", z, interpolated(op, z, ActivationCurve(t, ndtr(t), np.exp(-t * t / 2) / np.sqrt(2 * np.pi)))
+    )
 
 
 def _gelu_tanh(op: Nodes, z: str, _: float) -> str:
@@ -38,7 +40,7 @@ def _gelu_tanh(op: Nodes, z: str, _: float) -> str:
     return _gated(op, z, op("Mul", cubic, 2 * np.sqrt(2 / np.pi)))
 
 
-RULES: dict[str, Rule] = {
+RULES: dict[str, ActivationWriter] = {
     "identity": lambda op, z, _: z,
     "step": lambda op, z, _: op.cast(op("GreaterOrEqual", z, 0.0), op.dtype),
     "sigmoid": lambda op, z, _: op("Sigmoid", z),
@@ -58,7 +60,7 @@ RULES: dict[str, Rule] = {
     "gelu": lambda op, z, _: op("Gelu", z),
     "gelu_tanh": lambda op, z, _: op("Gelu", z, approximate="tanh"),
 }
-SPELLED_OUT: dict[str, Rule] = {
+SPELLED_OUT: dict[str, ActivationWriter] = {
     "leaky_relu": lambda op, z, slope: op("Add", op("Relu", z), op("Mul", op("Min", z, 0.0), float(slope))),
     "elu": lambda op, z, alpha: _elu(op, z, float(alpha)),
     "selu": lambda op, z, _: op("Mul", _elu(op, z, SELU_ALPHA), SELU_SCALE),
@@ -85,7 +87,7 @@ def activated(op: Nodes, z: str, activation: Activation, native: bool) -> str:
     return SPELLED_OUT[name](op, z, slope)
 
 
-def interpolated(op: Nodes, z: str, curve: Curve) -> str:
+def interpolated(op: Nodes, z: str, curve: ActivationCurve) -> str:
     """Finds each z's piece by bisection, and interpolates between the knots at its ends."""
     if len(curve.knots) == 1:
         return op("Add", op("Mul", z, 0.0), curve.values)

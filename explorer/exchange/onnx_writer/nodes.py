@@ -15,7 +15,7 @@ GELU_OPSET = 20
 MOST_BYTES = 2_000_000_000
 """A protocol buffer ends at 2 GiB."""
 
-Value: TypeAlias = Any
+OnnxValue: TypeAlias = Any
 """The name of a node's result, or numbers."""
 
 
@@ -29,14 +29,14 @@ class Nodes:
         self._uses = Counter[str]()
         self._bytes = 0
 
-    def __call__(self, operator: str, *inputs: Value, **attributes: Any) -> str:
+    def __call__(self, operator: str, *inputs: OnnxValue, **attributes: Any) -> str:
         """Adds a node, and gives the name of its result."""
         names = [x if isinstance(x, str) else self.constant(x) for x in inputs]
         name = self._name(operator.lower())
         self._nodes.append(helper.make_node(operator, names, [name], name, **attributes))
         return name
 
-    def constant(self, numbers: Value, name: str = "constant") -> str:
+    def constant(self, numbers: OnnxValue, name: str = "constant") -> str:
         """Floats take the graph's type. Equal tables are stored once, as groups may share a long curve."""
         array = np.asarray(numbers)
         array = array.astype(self.dtype) if array.dtype.kind == "f" else array

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from explorer.errors import InputError
 from explorer.exchange.source.dialects import KERAS, NUMPY, PYTORCH, Spelling
-from explorer.exchange.source.walk import Layer, Walk
+from explorer.exchange.source.walk import SourceLayer, Walk
 from explorer.network.activations import SLOPED
 
 WIDTH = 80
@@ -53,7 +53,7 @@ def _forward(walk: Walk, spelling: Spelling, owner: str, indent: str) -> list[st
     return lines
 
 
-def _weighted(start: str, layer: Layer, spelling: Spelling, owner: str, indent: str) -> str:
+def _weighted(start: str, layer: SourceLayer, spelling: Spelling, owner: str, indent: str) -> str:
     terms = [
         f"{source} @ {owner}{arrays[0]}"
         if len(arrays) == 1
@@ -93,7 +93,7 @@ def _column(start: str, items: Sequence[str], end: str, indent: str = "") -> str
     return "\n".join(indent + line for line in [start, *(f"    {item}," for item in items), end])
 
 
-def _as_layer(layer: Layer, spelling: Spelling) -> str:
+def _as_layer(layer: SourceLayer, spelling: Spelling) -> str:
     return spelling.layers[layer.activation.name].format(slope=float(layer.activation.slope))
 
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from explorer.errors import InputError
 from explorer.network.activations import Activation
-from explorer.network.curves import Curve
+from explorer.network.curves import ActivationCurve
 from explorer.network.groups import Group, Matrix
 from explorer.network.network import Network
 
@@ -16,20 +16,20 @@ SMALL_MATRIX = 32
 """Up to this many entries, a matrix reads better with its zeros."""
 
 
-class Term(NamedTuple):
+class SourceTerm(NamedTuple):
     source: str
     arrays: tuple[str, ...]
     """A matrix; or of a sparse one, its rows, columns and weights."""
 
 
 @dataclass(frozen=True)
-class Layer:
+class SourceLayer:
     """name = activation(Σ terms + bias), or else a column for each of the products."""
 
     name: str
     size: int
     activation: Activation
-    terms: tuple[Term, ...] = ()
+    terms: tuple[SourceTerm, ...] = ()
     bias: str = ""
     curve: tuple[str, ...] = ()
     products: tuple[str, ...] = ()
@@ -45,9 +45,9 @@ class Walk:
         self.inputs = network.inputs
         self.arrays: dict[str, NDArray[Any]] = {}
         self.trainable: set[str] = set()
-        self.layers: list[Layer] = []
+        self.layers: list[SourceLayer] = []
         self._names = {network.groups[0].id: "x"}
-        self._curves: dict[Curve, tuple[str, ...]] = {}
+        self._curves: dict[ActivationCurve, tuple[str, ...]] = {}
         needed = {group.id for group in outputs}
         for group in reversed(network.groups):
             if group.id in needed:
@@ -56,7 +56,7 @@ class Walk:
         lifts = [group for group in groups if group.role == "lift"]
         for number, group in enumerate(lifts, 1):
             name = f"lifts{number}" if len(lifts) > 1 else "lifts"
-            self._add(group, Layer(name, group.size, group.activation, products=_products(group)))
+            self._add(group, SourceLayer(name, group.size, group.activation, products=_products(group)))
         for number, group in enumerate((group for group in groups if group.role != "lift"), 1):
             self._add(group, self._layer(group, number))
         self.outputs = [self._names[group.id] for group in outputs]
@@ -74,7 +74,7 @@ class Walk:
             for source, layer in zip(before, self.layers, strict=False)
         )
 
-    def _add(self, group: Group, layer: Layer) -> None:
+    def _add(self, group: Group, layer: SourceLayer) -> None:
         self._names[group.id] = layer.name
         self.layers.append(layer)
 
@@ -82,19 +82,21 @@ class Walk:
         self.arrays |= arrays
         return tuple(arrays)
 
-    def _layer(self, group: Group, number: int) -> Layer:
+    def _layer(self, group: Group, number: int) -> SourceLayer:
         feeds = [(self._names[link.source], link.weights) for link in group.links if link.values.size]
         # Zero weights give a group with no links a row for each point.
         feeds = feeds or [("x", np.zeros((self.inputs, group.size)))]
         terms = tuple(
-            Term(source, self._matrix(f"{number}_{source}" if len(feeds) > 1 else str(number), weights))
+            SourceTerm(source, self._matrix(f"{number}_{source}" if len(feeds) > 1 else str(number), weights))
             for source, weights in feeds
         )
         (bias,) = self._keep({f"b{number}": group.bias})
         self.trainable.update([bias], (term.arrays[-1] for term in terms))
         name = f"{'y' if group.role == 'output' else 'h'}{number}"
         curve = group.activation.curve
-        return Layer(name, group.size, group.activation, terms, bias, self._curve(curve) if curve else ())
+        return SourceLayer(
+            name, group.size, group.activation, terms, bias, self._curve(curve) if curve else ()
+        )
 
     def _matrix(self, tag: str, weights: Matrix) -> tuple[str, ...]:
         if isinstance(weights, np.ndarray):
@@ -105,7 +107,7 @@ class Walk:
         rows, columns = (each.astype(np.int64) for each in weights.tocoo(copy=False).coords)
         return self._keep({f"i{tag}": rows, f"j{tag}": columns, f"w{tag}": weights.data})
 
-    def _curve(self, curve: Curve) -> tuple[str, ...]:
+    def _curve(self, curve: ActivationCurve) -> tuple[str, ...]:
         if curve not in self._curves:
             columns = curve.columns
             if len(curve.knots) == 1:  # A constant, which the code expects as one flat piece.

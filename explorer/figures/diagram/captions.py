@@ -9,11 +9,11 @@ from explorer.constructions.blocks import TITLES
 from explorer.document.arrangement import MOST_SHOWN, WINDOW, row_at
 from explorer.document.id_runs import among
 from explorer.document.scene import Scene
-from explorer.figures.diagram.layout import HALF, Layout, Node, box, heading, is_layer
+from explorer.figures.diagram.layout import HALF, DiagramLayout, Node, box, heading_position, is_layer
 from explorer.figures.diagram.routes import CORNER
 from explorer.figures.marks import Mark, Points, Text
 from explorer.figures.names import by_role, neuron_names
-from explorer.figures.text.metrics import elided
+from explorer.figures.text.metrics import elide_text
 from explorer.figures.themes import Theme
 from explorer.figures.ticks import short
 from explorer.targets.data import notation_of
@@ -37,34 +37,34 @@ ACTIVATIONS = {
 }
 
 
-def spoken(activation: str) -> str:
+def describe_activation(activation: str) -> str:
     return ACTIVATIONS.get(activation, activation)
 
 
-def _numbered(layout: Layout) -> bool:
+def _shows_numbers(layout: DiagramLayout) -> bool:
     return len(layout.wires) <= MOST_LABELS and all(part.size <= MOST_SHOWN for part in layout.parts)
 
 
-def _negligible(value: float, layout: Layout, node: Node) -> bool:
+def _is_negligible(value: float, layout: DiagramLayout, node: Node) -> bool:
     """Whether it would need a power of ten, and is nothing beside the neuron's weights."""
     largest = max((abs(wire.weight) for wire in layout.wires if wire.end is node), default=0)
     return 0 < abs(value) < NEGLIGIBLE * min(largest, 1)
 
 
-def _offset(scene: Scene, layout: Layout, node: Node) -> str:
+def _offset(scene: Scene, layout: DiagramLayout, node: Node) -> str:
     name, value = "bias" if "b" in scene.names else "b", node.bias
     if scene.view.thresholds and node.group.activation.name == "step":
         name, value = "θ", 0.0 - value
-    return f"{name} ≈ 0" if _negligible(value, layout, node) else f"{name} = {short(value)}"
+    return f"{name} ≈ 0" if _is_negligible(value, layout, node) else f"{name} = {short(value)}"
 
 
-def captions(scene: Scene, layout: Layout, theme: Theme, values: dict[Node, float]) -> Iterator[Mark]:
+def captions(scene: Scene, layout: DiagramLayout, theme: Theme, values: dict[Node, float]) -> Iterator[Mark]:
     groups, backing = scene.network.groups, theme.paper + "d8"
     for part in layout.parts:
         own = [group for group in groups if len(among(part.neurons, group.neurons))]
-        role, kinds = own[0].role, {spoken(group.activation.name) for group in own}
+        role, kinds = own[0].role, {describe_activation(group.activation.name) for group in own}
         kind = {"input": "", "lift": "product"}.get(role, kinds.pop() if len(kinds) == 1 else "mixed")
-        (x, y), above = heading(part), row_at(part, 0)[1] - HALF - 10
+        (x, y), above = heading_position(part), row_at(part, 0)[1] - HALF - 10
         if part.block:
             yield Text((x, above), TITLES[part.block.kind], theme.ink, 11, bold=True)
         elif kind:
@@ -81,22 +81,22 @@ def captions(scene: Scene, layout: Layout, theme: Theme, values: dict[Node, floa
         beneath = (x, y + HALF + 10)
         if role == "input":
             size = 15 if len(name) < 4 else 11
-            yield Text((x - HALF - 7, y), elided(name, size, 110), theme.ink, size, (1, 0.5))
+            yield Text((x - HALF - 7, y), elide_text(name, size, 110), theme.ink, size, (1, 0.5))
             notation = notation_of(
                 scene.target, int(by_role(scene.network)["input"].searchsorted(node.ids[0]))
             )
             if key := notation.key:
-                yield Text((x - HALF - 7, y + 14), elided(key, 9, 130), theme.muted, 9, (1, 0.5))
+                yield Text((x - HALF - 7, y + 14), elide_text(key, 9, 130), theme.muted, 9, (1, 0.5))
         if role == "lift" and values:
             yield Text((x, y), name, theme.ink, 13, backing=backing)
         if values:
             yield Text(beneath, short(values[node]), theme.paper, SIZE, bold=True, backing=theme.ink)
-            if scene.samples and role == "output" and _numbered(layout):
+            if scene.samples and role == "output" and _shows_numbers(layout):
                 yield Text((x, y + HALF + 27), _offset(scene, layout, node), theme.muted, SIZE + 1)
         elif role == "lift":
             yield Text(beneath, name, theme.ink, 14)
         elif role != "input" and not node.part.block:
-            bias = f", {_offset(scene, layout, node)}" if _numbered(layout) else ""
+            bias = f", {_offset(scene, layout, node)}" if _shows_numbers(layout) else ""
             yield Text(beneath, name + bias, theme.ink, SIZE + 1)
 
 
@@ -105,11 +105,11 @@ def _meets(places: Floats, reach: Floats, boxes: Floats) -> Bools:
     return np.asarray(np.any(overlaps.all(axis=-1), axis=1))
 
 
-def weight_labels(scene: Scene, layout: Layout, theme: Theme) -> Iterator[Text]:
+def weight_labels(scene: Scene, layout: DiagramLayout, theme: Theme) -> Iterator[Text]:
     """Each where it covers no part and no other label, and the fewest other wires."""
     chosen = layout.wires_of(set(scene.view.selected_links))[:MOST_LABELS]
     taken = [box(part) for part in layout.parts]
-    for wire in layout.wires if _numbered(layout) else chosen:
+    for wire in layout.wires if _shows_numbers(layout) else chosen:
         if wire.end.group.role == "lift":
             continue
         text = short(wire.weight)

@@ -8,12 +8,12 @@ from collections.abc import Collection, Iterator
 import numpy as np
 
 from explorer.document.arrangement import COLUMN, SHORT
-from explorer.figures.context import Subject
+from explorer.figures.context import PlotContext
 from explorer.figures.diagram.captions import captions, weight_labels
 from explorer.figures.diagram.junctions import junctions
-from explorer.figures.diagram.layout import HALF, Layout, Node, box
+from explorer.figures.diagram.layout import HALF, DiagramLayout, Node, box
 from explorer.figures.diagram.staircase import stair_captions
-from explorer.figures.diagram.thumbnails import probed, thumbnails
+from explorer.figures.diagram.thumbnails import thumbnails, values_at_probe
 from explorer.figures.marks import Curve, Drawing, Mark, Polygons, Text, strokes
 from explorer.figures.text.metrics import bounds
 from explorer.network.edits import is_frozen
@@ -22,9 +22,9 @@ _WIDTHS = (0.9, 1.4, 2.1, 3.0)
 _SQUARE = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]])
 
 
-def lit_neurons(subject: Subject) -> list[int]:
+def lit_neurons(context: PlotContext) -> list[int]:
     """Those of the picked tower, or those that fire for the chosen row."""
-    scene, probe = subject.scene, subject.scene.view.probe
+    scene, probe = context.scene, context.scene.view.probe
     if scene.samples and probe and len(probe) == len(scene.domain):
         network = scene.plotted.network
         steps = [group.neurons for group in network.groups[1:] if group.activation.name == "step"]
@@ -32,21 +32,21 @@ def lit_neurons(subject: Subject) -> list[int]:
             return []
         ids = np.sort(np.concatenate(steps))
         return ids[network.units_at(ids, [probe]).ravel() > 0].tolist()
-    recipe, cell = scene.model.towers, subject.picked_cell
+    recipe, cell = scene.model.towers, context.picked_cell
     return recipe.neurons(cell) if recipe and cell else []
 
 
-def diagram(subject: Subject, layout: Layout, active: Collection[int] = ()) -> Drawing:
+def diagram(context: PlotContext, layout: DiagramLayout, active: Collection[int] = ()) -> Drawing:
     """`active` are the neurons of the region under the mouse."""
     if not layout.nodes:
         return Drawing((), (-100, 2 * COLUMN + 100), (-170, 170))
-    scene, theme, lit = subject.scene, subject.theme, active or lit_neurons(subject)
-    values = probed(scene, layout)
+    scene, theme, lit = context.scene, context.theme, active or lit_neurons(context)
+    values = values_at_probe(scene, layout)
     stairs = bool(layout.squared.any()) and scene.network.hidden_units > SHORT and not values
     marks = (
-        *_wires(subject, layout, lit, values),
-        *_nodes(subject, layout, lit),
-        *(stair_captions(subject, layout) if stairs else captions(scene, layout, theme, values)),
+        *_wires(context, layout, lit, values),
+        *_nodes(context, layout, lit),
+        *(stair_captions(context, layout) if stairs else captions(scene, layout, theme, values)),
         *weight_labels(scene, layout, theme),
     )
     points = np.vstack([np.reshape([box(part) for part in layout.parts], (-1, 2)), *layout.paths])
@@ -58,13 +58,13 @@ def diagram(subject: Subject, layout: Layout, active: Collection[int] = ()) -> D
 
 
 def _wires(
-    subject: Subject, layout: Layout, lit: Collection[int], values: dict[Node, float]
+    context: PlotContext, layout: DiagramLayout, lit: Collection[int], values: dict[Node, float]
 ) -> Iterator[Mark]:
     """A few marks for any number: one per sign, width and emphasis. A probe turns weights into flows."""
-    theme, wires = subject.theme, layout.wires
+    theme, wires = context.theme, layout.wires
     if not wires:
         return
-    chosen = layout.wires_of(set(subject.scene.view.selected_links))
+    chosen = layout.wires_of(set(context.scene.view.selected_links))
     yield Curve(strokes(layout.paths[[wire in chosen for wire in wires]]), theme.faded(theme.lit, 0.45), 8)
     sizes = np.array([wire.weight for wire in wires])
     if values:
@@ -81,31 +81,31 @@ def _wires(
     shares = abs(sizes) / largest[column]
     bright = np.array(
         [all(n.ids[0] in lit or n.group.role != "hidden" for n in (w.start, w.end)) for w in wires]
-    ) | (not lit or subject.scene.samples is not None)
+    ) | (not lit or context.scene.samples is not None)
     if values:
         bright &= (shares > 0.02) | factor
-    frozen = is_frozen(subject.network, *np.array([wire.pairs[0] for wire in wires]).T)
+    frozen = is_frozen(context.network, *np.array([wire.pairs[0] for wire in wires]).T)
     styles = np.column_stack([bright, shares * (len(_WIDTHS) - 0.01), np.sign(sizes) + 1, frozen]).astype(int)
     colours = (theme.negative, theme.muted, theme.positive)
     for strong, thick, sign, still in sorted(set(map(tuple, styles[~layout.squared].tolist()))):
         paths = layout.paths[(styles == (strong, thick, sign, still)).all(axis=1) & ~layout.squared]
         colour = theme.faded(colours[sign], 0.88 if strong else 0.25)
         yield Curve(strokes(paths), colour, _WIDTHS[thick], dashed=bool(still))
-    yield from junctions(subject, layout, sizes, shares, frozen)
+    yield from junctions(context, layout, sizes, shares, frozen)
 
 
-def _nodes(subject: Subject, layout: Layout, lit: Collection[int]) -> Iterator[Mark]:
-    theme, centres = subject.theme, layout.centres[:, None]
+def _nodes(context: PlotContext, layout: DiagramLayout, lit: Collection[int]) -> Iterator[Mark]:
+    theme, centres = context.theme, layout.centres[:, None]
     squares = centres + HALF * _SQUARE
-    chosen = np.isin([node.ids[0] for node in layout.nodes], np.append(list(lit), subject.scene.selected))
+    chosen = np.isin([node.ids[0] for node in layout.nodes], np.append(list(lit), context.scene.selected))
     # A block looks like a stack of cards.
     behind = squares[[node.part.block is not None for node in layout.nodes]] + 3.5
     yield Polygons(behind[:, :4], theme.rule)
     yield Curve(strokes(behind), theme.muted, 1)
     yield Polygons(squares[:, :4], theme.paper)
-    yield from thumbnails(subject.scene, layout, theme)
+    yield from thumbnails(context.scene, layout, theme)
     last = [node.ids[-1] for node in layout.nodes]
-    frozen = is_frozen(subject.network, last, last)
+    frozen = is_frozen(context.network, last, last)
     for still in sorted({False, *frozen.tolist()}):
         own = frozen == still
         yield Curve(strokes(squares[own & ~chosen]), theme.ink if still else theme.muted, 1.1, dashed=still)

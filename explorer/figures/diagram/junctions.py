@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from explorer.arrays import Bools, Floats
-from explorer.figures.context import Subject
-from explorer.figures.diagram.layout import Layout
+from explorer.figures.context import PlotContext
+from explorer.figures.diagram.layout import DiagramLayout
 from explorer.figures.diagram.routes import CORNER
 from explorer.figures.diagram.staircase import key_words, shrinkage
 from explorer.figures.marks import Curve, Mark, Polygons, strokes
@@ -20,15 +20,15 @@ _BULKIEST = 1.5
 
 
 def junctions(
-    subject: Subject, layout: Layout, sizes: Floats, shares: Floats, frozen: Bools
+    context: PlotContext, layout: DiagramLayout, sizes: Floats, shares: Floats, frozen: Bools
 ) -> Iterator[Mark]:
     """For the squared wires: a dot by each one's sign and share, in a box if it is frozen."""
-    theme, own = subject.theme, layout.squared
+    theme, own = context.theme, layout.squared
     if not own.any():
         return
     yield Curve(strokes(layout.paths[own]), theme.faded(theme.muted, 0.6), 1)
-    scale = shrinkage(subject, layout)
-    (key, words), bulk = key_words(subject, layout), min(scale, _BULKIEST)
+    scale = shrinkage(context, layout)
+    (key, words), bulk = key_words(context, layout), min(scale, _BULKIEST)
     corners = layout.paths[:, CORNER, None]
     boxes = np.concatenate([corners[own & frozen] + bulk * _FRAME * _BOX, [key[0] + scale * _FRAME * _BOX]])
     yield Polygons(boxes[:, :4], theme.paper)

@@ -13,7 +13,7 @@ from explorer.document.arrangement import (
     ROW,
     SHORT,
     WINDOW,
-    Point,
+    CanvasPoint,
     is_cascade,
     members,
     parts_of,
@@ -23,7 +23,7 @@ from explorer.document.arrangement import (
 from explorer.document.id_runs import among
 from explorer.document.model import Part
 from explorer.document.scene import Scene
-from explorer.figures.diagram.routes import CORNER, distances, routes, splines, squared
+from explorer.figures.diagram.routes import CORNER, distances, routes, splines, square_routes
 from explorer.network.groups import Group
 from explorer.network.network import Network
 
@@ -37,7 +37,7 @@ class Node:
     """A neuron, or a whole block."""
 
     ids: Ints
-    at: Point
+    at: CanvasPoint
     part: Part
     group: Group
     """Of its last neuron."""
@@ -47,12 +47,12 @@ class Node:
         return float(self.group.bias[np.searchsorted(self.group.neurons, self.ids[-1])])
 
     @property
-    def entries(self) -> list[Point]:
+    def entries(self) -> list[CanvasPoint]:
         count = len(self.part.block.position) if self.part.block else int(self.group.role != "input")
         return [(self.at[0] - HALF, self.at[1] + HALF * (k - (count - 1) / 2)) for k in range(count)]
 
     @property
-    def exit(self) -> Point:
+    def exit(self) -> CanvasPoint:
         return self.at[0] + HALF, self.at[1]
 
 
@@ -68,7 +68,7 @@ class Wire:
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class DiagramLayout:
     parts: tuple[Part, ...]
     nodes: tuple[Node, ...]
     wires: tuple[Wire, ...]
@@ -92,24 +92,26 @@ class Layout:
     def wires_of(self, pairs: Collection[tuple[int, int]]) -> list[Wire]:
         return [wire for wire in self.wires if wire.pairs[0] in pairs]
 
-    def node_at(self, point: Point, margin: float = 0) -> Node | None:
+    def node_at(self, point: CanvasPoint, margin: float = 0) -> Node | None:
         gaps = abs(self.centres - point).max(axis=1)
         return self.nodes[gaps.argmin()] if len(gaps) and gaps.min() <= HALF + margin else None
 
-    def wire_at(self, point: Point, reach: float) -> Wire | None:
+    def wire_at(self, point: CanvasPoint, reach: float) -> Wire | None:
         gaps = distances(self.paths, point)
         ties = self.squared * np.linalg.norm(self.paths[:, CORNER] - point, axis=1) if len(gaps) else 0
         near = np.where(gaps <= reach, gaps + ties, np.inf)
         return self.wires[near.argmin()] if np.isfinite(near).any() else None
 
-    def heading_at(self, point: Point) -> Part | None:
-        return next((p for p in self.parts if is_layer(p) and _near(point, heading(p), 46, 14)), None)
+    def heading_at(self, point: CanvasPoint) -> Part | None:
+        return next(
+            (p for p in self.parts if is_layer(p) and _near(point, heading_position(p), 46, 14)), None
+        )
 
-    def ellipsis_at(self, point: Point) -> Part | None:
+    def ellipsis_at(self, point: CanvasPoint) -> Part | None:
         collapsed = (part for part in self.parts if part.size > MOST_SHOWN)
         return next((part for part in collapsed if _near(point, row_at(part, WINDOW), 30, HALF)), None)
 
-    def layer_at(self, point: Point) -> Part | None:
+    def layer_at(self, point: CanvasPoint) -> Part | None:
         """With room for one more member beneath it."""
         layers = filter(is_layer, self.parts)
         return next((p for p in layers if _near(point, p.at, HALF + 6, ROW * (rows(p) + 1) / 2)), None)
@@ -119,17 +121,19 @@ def is_layer(part: Part) -> bool:
     return part.size > 1 and not part.block
 
 
-def heading(part: Part) -> Point:
+def heading_position(part: Part) -> CanvasPoint:
     return part.at[0], row_at(part, 0)[1] - HALF - 19
 
 
 def box(part: Part) -> tuple[float, float, float, float]:
     """The left, top, right and bottom of a part with its captions."""
-    reach, top = (HALF + 14, heading(part)[1] - 14) if is_layer(part) else (HALF + 4, part.at[1] - HALF - 15)
+    reach, top = (
+        (HALF + 14, heading_position(part)[1] - 14) if is_layer(part) else (HALF + 4, part.at[1] - HALF - 15)
+    )
     return part.at[0] - reach, top, part.at[0] + reach, row_at(part, rows(part) - 1)[1] + HALF + 15
 
 
-def lay_out(scene: Scene, lit: Collection[int] = (), kept: Collection[int] = ()) -> Layout:
+def lay_out(scene: Scene, lit: Collection[int] = (), kept: Collection[int] = ()) -> DiagramLayout:
     """`kept` are the neurons shown so far, which stay unless others are lit or selected."""
     network, parts = scene.network, parts_of(scene)
     nodes: list[Node] = []
@@ -163,12 +167,12 @@ def lay_out(scene: Scene, lit: Collection[int] = (), kept: Collection[int] = ())
             np.array([node.at for node in nodes]),
             np.array([_lane(w.end, network) for w in wires]),
         )
-        paths, square = squared(
+        paths, square = square_routes(
             ends[:, 0], ends[:, 1], lanes, np.hstack([centres - HALF + 1, centres + HALF - 1])
         )
     boxes = np.array([box(part) for part in parts]).reshape(-1, 4)
     paths[~square] = routes(ends[~square, 0], ends[~square, 1], boxes)
-    return Layout(parts, tuple(nodes), tuple(wires), paths, square)
+    return DiagramLayout(parts, tuple(nodes), tuple(wires), paths, square)
 
 
 def _lane(node: Node, network: Network) -> float:
@@ -233,5 +237,5 @@ def _links(network: Network, shown: Ints) -> Iterator[tuple[int, int, float]]:
                         yield sources[w.indices[k]], target, float(w.data[k])
 
 
-def _near(point: Point, centre: Point, across: float, down: float) -> bool:
+def _near(point: CanvasPoint, centre: CanvasPoint, across: float, down: float) -> bool:
     return abs(point[0] - centre[0]) <= across and abs(point[1] - centre[1]) <= down

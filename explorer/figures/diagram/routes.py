@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from explorer.arrays import Bools, Floats
-from explorer.document.arrangement import Point
+from explorer.document.arrangement import CanvasPoint
 
 _T = np.linspace(0, 1, 19)[:, None]
 _BULGE = (4 * _T * (1 - _T)) ** 0.8 * [0, 1]
@@ -35,7 +35,7 @@ def routes(start: Floats, end: Floats, boxes: Floats) -> Floats:
     return paths
 
 
-def squared(start: Floats, end: Floats, lanes: Floats, boxes: Floats) -> tuple[Floats, Bools]:
+def square_routes(start: Floats, end: Floats, lanes: Floats, boxes: Floats) -> tuple[Floats, Bools]:
     """Paths along the start's row and then up or down the lane, an x; and which of them clear the boxes."""
     corner, turn = np.column_stack([lanes, start[:, 1]]), np.column_stack([lanes, end[:, 1]])
     legs = np.linspace(start, corner, CORNER, endpoint=False), np.linspace(corner, turn, len(_T) - CORNER - 1)
@@ -46,7 +46,7 @@ def squared(start: Floats, end: Floats, lanes: Floats, boxes: Floats) -> tuple[F
     return np.concatenate([*legs, end[None]]).swapaxes(0, 1), clear
 
 
-def distances(paths: Floats, point: Point) -> Floats:
+def distances(paths: Floats, point: CanvasPoint) -> Floats:
     """From the point to each path."""
     along, to = np.diff(paths, axis=1), point - paths[:, :-1]
     share = ((to * along).sum(axis=-1) / ((along * along).sum(axis=-1) + 1e-12)).clip(0, 1)

@@ -6,39 +6,41 @@ import numpy as np
 
 from explorer.arrays import Floats
 from explorer.document.arrangement import RISE, SHORT
-from explorer.figures.context import Subject
-from explorer.figures.diagram.captions import spoken
-from explorer.figures.diagram.layout import HALF, Layout
+from explorer.figures.context import PlotContext
+from explorer.figures.diagram.captions import describe_activation
+from explorer.figures.diagram.layout import HALF, DiagramLayout
 from explorer.figures.marks import Text
 from explorer.figures.names import neuron_names
-from explorer.figures.text.metrics import elided, width_of
+from explorer.figures.text.metrics import elide_text, width_of
 
 TEXT = 13
 
 
-def shrinkage(subject: Subject, layout: Layout) -> float:
+def shrinkage(context: PlotContext, layout: DiagramLayout) -> float:
     """How many times larger than its panel the diagram is, and at least 1."""
-    return max(1.0, *((np.ptp(layout.centres, axis=0) + 6 * HALF) / np.maximum(subject.size, 150)).tolist())
+    return max(1.0, *((np.ptp(layout.centres, axis=0) + 6 * HALF) / np.maximum(context.size, 150)).tolist())
 
 
-def stair_captions(subject: Subject, layout: Layout) -> Iterator[Text]:
+def stair_captions(context: PlotContext, layout: DiagramLayout) -> Iterator[Text]:
     """Each name to the left of its neuron."""
-    size = min(TEXT * shrinkage(subject, layout), 0.75 * RISE)
-    names = neuron_names(subject.scene, [node.ids[0] for node in layout.nodes])
+    size = min(TEXT * shrinkage(context, layout), 0.75 * RISE)
+    names = neuron_names(context.scene, [node.ids[0] for node in layout.nodes])
     for node, name in zip(layout.nodes, names, strict=True):
         (x, y), role = node.at, node.group.role
         # The wire into a unit comes up to its left side.
         at, anchor = ((x - HALF - 7, y), 0.5) if role == "input" else ((x - HALF - 4, y - 2), 1)
-        yield Text(at, elided(name, size, 8 * size), subject.theme.ink, size, (1, anchor))
+        yield Text(at, elide_text(name, size, 8 * size), context.theme.ink, size, (1, anchor))
 
 
-def key_words(subject: Subject, layout: Layout) -> tuple[Floats, list[Text]]:
+def key_words(context: PlotContext, layout: DiagramLayout) -> tuple[Floats, list[Text]]:
     """The places of the key's two marks, and its words. A long cascade's activations are named here, once."""
-    theme, scale = subject.theme, shrinkage(subject, layout)
+    theme, scale = context.theme, shrinkage(context, layout)
     (left, top), size, lines = layout.centres.min(axis=0) - HALF, TEXT * scale, []
-    if subject.network.hidden_units > SHORT:
+    if context.network.hidden_units > SHORT:
         for role in ("hidden", "output"):
-            kinds = {spoken(n.group.activation.name) for n in layout.nodes if n.group.role == role}
+            kinds = {
+                describe_activation(n.group.activation.name) for n in layout.nodes if n.group.role == role
+            }
             lines.append(f"{role}: {', '.join(sorted(kinds))}")
         # Over many inputs the stairs are steep, and the key steps aside for them and their names.
         beside = layout.centres[layout.centres[:, 1] < top + HALF + 96 * scale, 0].min()

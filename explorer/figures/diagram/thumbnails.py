@@ -8,10 +8,10 @@ import numpy as np
 from explorer.arrays import Bools, Floats
 from explorer.document.scene import Scene
 from explorer.document.view import ObliquePlane
-from explorer.figures.context import extent, steady
-from explorer.figures.diagram.layout import HALF, NODE, Layout, Node
+from explorer.figures.context import extent, steady_range
+from explorer.figures.diagram.layout import HALF, NODE, DiagramLayout, Node
 from explorer.figures.marks import Curve, Image, Mark, strokes
-from explorer.figures.slices import on_plot, sliced
+from explorer.figures.slices import on_plot, slice_network
 from explorer.figures.themes import Theme
 from explorer.network.network import Network
 
@@ -27,7 +27,7 @@ SQUASHED = {
 }
 
 
-def thumbnails(scene: Scene, layout: Layout, theme: Theme) -> list[Mark]:
+def thumbnails(scene: Scene, layout: DiagramLayout, theme: Theme) -> list[Mark]:
     """A unit whose activation is a curve shows that curve instead."""
     curves = [None if node.part.block else node.group.activation.curve for node in layout.nodes]
     plain = np.array([curve is None for curve in curves], bool)
@@ -36,7 +36,7 @@ def thumbnails(scene: Scene, layout: Layout, theme: Theme) -> list[Mark]:
         if curve:
             places = np.linspace(0, 1, 160)
             values = curve(np.interp(places, (0, 1), curve.knots[[0, -1]]))
-            low, high = steady(*extent(values))
+            low, high = steady_range(*extent(values))
             marks.append(Curve(_inside(places, (values - low) / (high - low)) + centre, theme.accent, 1.1))
     return marks
 
@@ -46,7 +46,7 @@ def _inside(across: Floats, up: Floats) -> Floats:
     return np.stack(np.broadcast_arrays((NODE - 6) * (across - 0.5), (NODE - 12) * (0.5 - up)), axis=-1)
 
 
-def _values(scene: Scene, layout: Layout, shown: Bools, theme: Theme) -> list[Mark]:
+def _values(scene: Scene, layout: DiagramLayout, shown: Bools, theme: Theme) -> list[Mark]:
     lines = [low + (high - low) * _PLACES for low, high in scene.window]
     grid = lines if scene.plane else scene.grid(*lines)
     values = _node_values(scene, layout, tuple(tuple(np.ravel(axis).tolist()) for axis in grid))
@@ -64,7 +64,7 @@ def _values(scene: Scene, layout: Layout, shown: Bools, theme: Theme) -> list[Ma
     ]
 
 
-def probed(scene: Scene, layout: Layout) -> dict[Node, float]:
+def values_at_probe(scene: Scene, layout: DiagramLayout) -> dict[Node, float]:
     """Each node's value at the probe, if there is one."""
     probe = scene.view.probe
     if not probe or len(probe) != len(scene.domain):
@@ -73,7 +73,7 @@ def probed(scene: Scene, layout: Layout) -> dict[Node, float]:
     return dict(zip(layout.nodes, values[:, 0].tolist(), strict=True))
 
 
-def _node_values(scene: Scene, layout: Layout, grid: tuple[tuple[float, ...], ...]) -> Floats:
+def _node_values(scene: Scene, layout: DiagramLayout, grid: tuple[tuple[float, ...], ...]) -> Floats:
     """Shape (nodes, points). A block's value is what it adds to whatever it feeds."""
     ids = tuple(sorted(layout.neurons))
     if (plane := scene.plane) and len(grid) == 2:
@@ -98,7 +98,7 @@ def _unit_values(network: Network, ids: tuple[int, ...], grid: tuple[tuple[float
         k = int(np.searchsorted(inputs, ids[column]))
         values[:, column] = np.ravel(along.get(k, fixed[k]))
     if not given.all():
-        units = sliced(network, axes, fixed).unit_values(np.array(ids)[~given], *lines)
+        units = slice_network(network, axes, fixed).unit_values(np.array(ids)[~given], *lines)
         values[:, ~given] = units.reshape(len(values), -1)
     return values
 
@@ -122,5 +122,5 @@ def _plane_values(
 def _range(node: Node, values: Floats) -> tuple[float, float]:
     """A squashing unit keeps its own scale, so that one that is off or on everywhere looks it."""
     if block := node.part.block:
-        return steady(*extent(values, np.array([0, block.height * (block.kind != "hinge")])))
-    return SQUASHED.get(node.group.activation.name) or steady(*extent(values))
+        return steady_range(*extent(values, np.array([0, block.height * (block.kind != "hinge")])))
+    return SQUASHED.get(node.group.activation.name) or steady_range(*extent(values))

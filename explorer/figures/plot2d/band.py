@@ -7,10 +7,10 @@ from msgspec.structs import replace
 
 from explorer.analysis.traces import Trace
 from explorer.arrays import Floats, Interval
-from explorer.constructions.partition import Cells, cells
+from explorer.constructions.partition import Rectangles, cells
 from explorer.constructions.within import Within
 from explorer.document.scene import Scene
-from explorer.figures.context import Subject
+from explorer.figures.context import PlotContext
 from explorer.figures.marks import Curve, Handle, Mark, Point, Points, Polygons
 from explorer.figures.ticks import short
 
@@ -19,21 +19,21 @@ JOINT_ROOM = 7
 _cells = lru_cache(maxsize=2)(cells)
 
 
-def allowed(scene: Scene) -> float:
+def tolerance_of(scene: Scene) -> float:
     """ε, or 0 if the network was not built for one."""
     return scene.model.recipe.error if isinstance(scene.model.recipe, Within) else 0
 
 
-def partition_of(scene: Scene) -> Cells | None:
+def partition_of(scene: Scene) -> Rectangles | None:
     """The towers' rectangles, if it was built for an ε on two inputs."""
-    error = allowed(scene)
+    error = tolerance_of(scene)
     return _cells(scene.function, scene.domain, error) if error and len(scene.domain) == 2 else None
 
 
-def band(subject: Subject, around: Trace, pixel: float, label: bool) -> tuple[list[Mark], list[Handle]]:
+def band(context: PlotContext, around: Trace, pixel: float, label: bool) -> tuple[list[Mark], list[Handle]]:
     """It ends where the domain does, as the promise does. `pixel` is the height of one."""
-    error, colour = allowed(subject.scene), subject.theme.series[1]
-    (start, end), (left, right) = subject.scene.domain[0], subject.scene.window[0]
+    error, colour = tolerance_of(context.scene), context.theme.series[1]
+    (start, end), (left, right) = context.scene.domain[0], context.scene.window[0]
     start, end = max(start, left), min(end, right)
     known = np.isfinite(around.low) & np.isfinite(around.high)
     if not (error and start < end and known.any()):
@@ -47,16 +47,16 @@ def band(subject: Subject, around: Trace, pixel: float, label: bool) -> tuple[li
     name = f"within ε = {short(error, 6)}" * label
     marks: list[Mark] = [Polygons(np.concatenate([upper, lower[::-1]])[None], colour + "2c", name)]
     marks += [Curve(edge, colour, 1.2) for edge in (upper, lower)]
-    place = _calmest(upper, (start, end))
+    place = _flattest_point(upper, (start, end))
     handles = []
     for edge, way in ((upper, 1), (lower, -1)):
         at = place, float(np.interp(place, *edge.T))
-        handles.append(Handle(at, "y", "allowed error", partial(_dragged, at[1], way, pixel), edge))
+        handles.append(Handle(at, "y", "allowed error", partial(_drag_edge, at[1], way, pixel), edge))
     # The two grips of a thin band would hide the curve between them.
     return marks, handles if error > 18 * pixel else [handles[0]]
 
 
-def _calmest(edge: Floats, interval: Interval) -> float:
+def _flattest_point(edge: Floats, interval: Interval) -> float:
     """Where the band is flattest, and so looks widest."""
     places = interval[0] + np.diff(interval) * np.linspace(0.08, 0.92, 85)
     heights = np.interp(places, *edge.T)
@@ -64,7 +64,7 @@ def _calmest(edge: Floats, interval: Interval) -> float:
     return float(places[1 + (slopes[1:] + slopes[:-1]).astype(np.float16).argmin()])
 
 
-def _dragged(start: float, way: int, pixel: float, scene: Scene, to: Point) -> Scene:
+def _drag_edge(start: float, way: int, pixel: float, scene: Scene, to: Point) -> Scene:
     """An edge stops just short of the target."""
     recipe = scene.model.recipe
     assert isinstance(recipe, Within)
@@ -72,18 +72,18 @@ def _dragged(start: float, way: int, pixel: float, scene: Scene, to: Point) -> S
     return scene.with_recipe(replace(recipe, error=float(f"{error:.2g}")))
 
 
-def joint_marks(subject: Subject) -> list[Mark]:
+def joint_marks(context: PlotContext) -> list[Mark]:
     """Where the ReLUs bend the output."""
-    scene, theme, recipe = subject.scene, subject.theme, subject.scene.model.recipe
+    scene, theme, recipe = context.scene, context.theme, context.scene.model.recipe
     if not (isinstance(recipe, Within) and recipe.family == "relu" and scene.view.regions == "off"):
         return []
     (start, end), (left, right) = scene.domain[0], scene.window[0]
     x = np.empty(0)
-    for group in subject.network.groups:
+    for group in context.network.groups:
         if group.role == "hidden":
             x = np.append(x, -group.bias / (np.ones(1) @ group.links[0].weights))
     x = np.unique(x[(max(start, left) < x) & (x < min(end, right))])
-    if not 0 < len(x) * JOINT_ROOM <= subject.size[0]:
+    if not 0 < len(x) * JOINT_ROOM <= context.size[0]:
         return [Points(np.empty((0, 2)), theme.accent, 7, label="joint")]
-    at = np.column_stack([x, subject.network(x[:, None])[:, subject.output]])
+    at = np.column_stack([x, context.network(x[:, None])[:, context.output]])
     return [Points(at, theme.paper, 10), Points(at, theme.accent, 7, label="joint")]

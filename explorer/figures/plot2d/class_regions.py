@@ -16,14 +16,14 @@ BUDGET = 2e7
 
 
 @dataclass(frozen=True, eq=False)
-class Regions:
+class ClassRegions:
     classes: Ints
     """[i along x, j along y], on an even grid from edge to edge."""
     boundary: Floats
     """Segments, parted by rows of NaN."""
 
 
-def regions(network: Network, window: Domain, side: int) -> Regions:
+def regions(network: Network, window: Domain, side: int) -> ClassRegions:
     """Marching squares. Crossings are found by bisection, which places a step as well as a slope."""
     side = int(np.clip((BUDGET / (network.hidden_units + 1)) ** 0.5, 32, max(side, 32)))
     xs, ys = (np.linspace(*interval, side) for interval in window)
@@ -47,7 +47,7 @@ def regions(network: Network, window: Domain, side: int) -> Regions:
     knots, ends = sides[~pairs], crossed[~pairs]
     spokes = np.stack([knots[ends], np.nanmean(knots, axis=1).repeat(ends.sum(axis=1), axis=0)], axis=1)
     segments = np.concatenate([sides[pairs][crossed[pairs]].reshape(-1, 2, 2), spokes])
-    return Regions(classes, strokes(segments))
+    return ClassRegions(classes, strokes(segments))
 
 
 def firing_side(weights: Floats, bias: float, window: Domain) -> Floats:

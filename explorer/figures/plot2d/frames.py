@@ -9,13 +9,13 @@ from explorer.figures.marks import Axis, Curve, Handle, Mark, Plot, Plots, Point
 from explorer.figures.plot2d.handles import handle_marks
 from explorer.figures.plot2d.legends import bar_at, header
 from explorer.figures.plot3d.projection import Rect
-from explorer.figures.text.metrics import LINE, elided, width_of
+from explorer.figures.text.metrics import LINE, elide_text, width_of
 from explorer.figures.themes import Theme
 from explorer.figures.ticks import Ticks, decades, ticks, written_ticks
 
 
 @dataclass(frozen=True, eq=False)
-class Frame:
+class PlotFrame:
     """Draw `behind`; the plot's marks, placed by `gain` and `offset` and cut to `window`; then `around`."""
 
     plot: Plot
@@ -45,13 +45,13 @@ def text_size(width: float, height: float) -> int:
     return round(float(np.clip(9.5 + min(width / 1.3, 1.5 * height) / 160, 11, 18)))
 
 
-def frames(figure: Plots, theme: Theme, width: float, height: float, size: float = 0) -> list[Frame]:
+def frames(figure: Plots, theme: Theme, width: float, height: float, size: float = 0) -> list[PlotFrame]:
     """Plots in a column share the labels of their x axis, and those in a row of y, where it is the same."""
     size = size or text_size(width, height)
     pad, line = round(0.7 * size), LINE * size
     rows = [figure.plots[k : k + figure.columns] for k in range(0, len(figure.plots), figure.columns)]
     # Room for a few digits is always kept, so that the plots stand still while their labels change.
-    widest = max(_widest(_marked(plot.y, 8), size) for plot in figure.plots)
+    widest = max(_widest_label(_axis_ticks(plot.y, 8), size) for plot in figure.plots)
     apart = any(plot.y != row[0].y for row in rows for plot in row)
     square = figure.plots[0].square
     least = 2 if len(rows) == 1 or square or width < 30 * size else 4
@@ -77,7 +77,7 @@ def frames(figure: Plots, theme: Theme, width: float, height: float, size: float
         left, top = left + (across - side) * len(bars) / 2, top + (room - tall * side * len(rows)) / 2
         across, downs[:] = side, tall * side
 
-    result: list[Frame] = []
+    result: list[PlotFrame] = []
     for row, head, down in zip(rows, heads, downs, strict=True):
         x = left
         for column, (plot, bar) in enumerate(zip(row, bars, strict=False)):
@@ -89,13 +89,13 @@ def frames(figure: Plots, theme: Theme, width: float, height: float, size: float
             reach = window.right + (1.5 * size if plot.scale else 0)
             above, spare = Rect(window.left, top, reach, height), allowed - across
             if column == 0:
-                above = _widened(plot, theme, size, above, spare, 0.5 if len(bars) == 1 else 1)
+                above = _widen_header(plot, theme, size, above, spare, 0.5 if len(bars) == 1 else 1)
             around += _header(plot, theme, size, above)[0]
             if plot.scale:
                 around += bar_at(plot.scale, theme, size, window.right + pad, window.top, window.bottom)
             if plot.handles:
-                around += handle_marks(*Frame(plot, window, (), ()).handles, theme.lit, theme.paper)
-            result.append(_with_whole_rings(Frame(plot, window, tuple(behind), tuple(around))))
+                around += handle_marks(*PlotFrame(plot, window, (), ()).handles, theme.lit, theme.paper)
+            result.append(_with_whole_rings(PlotFrame(plot, window, tuple(behind), tuple(around))))
             x += across + bar
         top += head + down + gap
     return result
@@ -108,7 +108,7 @@ def _aspect(plot: Plot) -> float:
     return 1
 
 
-def _with_whole_rings(frame: Frame) -> Frame:
+def _with_whole_rings(frame: PlotFrame) -> PlotFrame:
     """A ring often marks a place on the plot's edge, where it would be cut in half."""
     plot, rings, others = frame.plot, list[Mark](), list[Mark]()
     low, high = np.array([plot.x.range, plot.y.range]).T
@@ -121,11 +121,11 @@ def _with_whole_rings(frame: Frame) -> Frame:
     return replace(frame, plot=replace(plot, marks=tuple(others)), around=(*frame.around, *rings))
 
 
-def _marked(axis: Axis, most: int) -> Ticks:
+def _axis_ticks(axis: Axis, most: int) -> Ticks:
     return decades(*axis.range, most) if axis.log else written_ticks(*axis.range, most, axis.notation)
 
 
-def _widest(marked: Ticks, size: float) -> float:
+def _widest_label(marked: Ticks, size: float) -> float:
     return max((width_of(label, size) for _, label in marked), default=0)
 
 
@@ -133,7 +133,7 @@ def _header(plot: Plot, theme: Theme, size: float, room: Rect) -> tuple[list[Mar
     return header(plot.title, plot.marks, theme, size, room)
 
 
-def _widened(plot: Plot, theme: Theme, size: float, room: Rect, spare: float, leftward: float) -> Rect:
+def _widen_header(plot: Plot, theme: Theme, size: float, room: Rect, spare: float, leftward: float) -> Rect:
     """A square's header spreads past its sides, as little as will do, rather than wrap into the plot."""
     rooms = [
         room._replace(left=room.left - leftward * more, right=room.right + (1 - leftward) * more)
@@ -150,23 +150,23 @@ def _bar_width(plot: Plot, size: float) -> float:
     if not plot.scale:
         return 1.1 * size
     return 2.5 * size + max(
-        size * np.ceil(_widest(ticks(plot.scale.low, plot.scale.high, 5), size) / size), 2 * size
+        size * np.ceil(_widest_label(ticks(plot.scale.low, plot.scale.high, 5), size) / size), 2 * size
     )
 
 
 def _along_x(axis: Axis, pixels: float, size: float) -> Ticks:
     """As many as have room for their labels."""
     for most in range(int(np.clip(pixels / (2.8 * size), 3, 12)), 0, -1):
-        marked = _marked(axis, most)
+        marked = _axis_ticks(axis, most)
         step = (marked[1][0] - marked[0][0]) / (axis.range[1] - axis.range[0]) if len(marked) > 1 else 1
         # A date is long, and at either end it moves inward.
-        if _widest(marked, size) * (1.3 if axis.notation.unit else 1) + 0.6 * size < step * pixels:
+        if _widest_label(marked, size) * (1.3 if axis.notation.unit else 1) + 0.6 * size < step * pixels:
             break
     return marked
 
 
 def _along_y(axis: Axis, pixels: float, size: float) -> Ticks:
-    marked = _marked(axis, int(np.clip(pixels / (2 * size), 3, 8)))
+    marked = _axis_ticks(axis, int(np.clip(pixels / (2 * size), 3, 8)))
     step = (marked[1][0] - marked[0][0]) / (axis.range[1] - axis.range[0]) if len(marked) > 1 else 1
     return marked if step * pixels > 1.3 * size else marked[:: 2 if pixels > 2.5 * size else len(marked) + 1]
 
@@ -191,11 +191,11 @@ def _axes(
             x = min(max(x, left + half), right - half)
             around.append(Text((x, bottom + 0.3 * size), label, theme.muted, size, (0.5, 0)))
         at = ((left + right) / 2, bottom + (0.3 + LINE) * size)
-        around.append(Text(at, elided(plot.x.label, size, window.width), theme.ink, size, (0.5, 0)))
+        around.append(Text(at, elide_text(plot.x.label, size, window.width), theme.ink, size, (0.5, 0)))
     if margin:
         for y, (_, label) in zip(ys.tolist(), along_y, strict=True):
             y = min(max(y, top + 0.3 * size), bottom - 0.3 * size)
             around.append(Text((left - 0.4 * size, y), label, theme.muted, size, (1, 0.5)))
-        name = elided(plot.y.label, size, max(window.height, min(window.height + 2 * size, 6 * size)))
+        name = elide_text(plot.y.label, size, max(window.height, min(window.height + 2 * size, 6 * size)))
         around.append(Text((left - margin, (top + bottom) / 2), name, theme.ink, size, (0.5, 1), angle=90))
     return [Curve(np.array(lines).reshape(-1, 2), theme.rule + "90", 1)], around

@@ -8,9 +8,9 @@ import numpy as np
 from explorer.arrays import Domain, Floats, Interval
 from explorer.document.id_runs import among
 from explorer.document.scene import Scene
-from explorer.document.shapes import Shape, block_shapes, tower_shape
-from explorer.figures.context import Subject
-from explorer.figures.marks import Curve, Handle, Mark, Point, Points, Polygons, Way
+from explorer.document.shapes import TowerShape, block_shapes, tower_shape
+from explorer.figures.context import PlotContext
+from explorer.figures.marks import Curve, DragAxes, Handle, Mark, Point, Points, Polygons
 
 FEW = 8
 """So many towers, or blocks, all have handles. Among more, only the one that was clicked or selected."""
@@ -20,12 +20,12 @@ THINNEST = 0.02
 """What one drag leaves of a tower's width, or of its neighbour's, at least."""
 
 
-def shapes(subject: Subject) -> list[Shape]:
-    scene, picked = subject.scene, subject.picked
+def shapes(context: PlotContext) -> list[TowerShape]:
+    scene, picked = context.scene, context.picked
     if not scene.view.show_towers or (scene.model.recipe and not picked):
         return []
     found, blocks = list(block_shapes(scene, FEW)), [part for part in scene.model.parts if part.block]
-    for towers in subject.towers:
+    for towers in context.towers:
         few = len(towers.heights) <= FEW and not scene.model.recipe
         under = towers.under(picked) if picked else None
         for index in range(len(towers.heights)) if few else [] if under is None else [under]:
@@ -34,7 +34,7 @@ def shapes(subject: Subject) -> list[Shape]:
     return found
 
 
-def summit(shape: Shape, window: Interval) -> Point:
+def summit(shape: TowerShape, window: Interval) -> Point:
     """Where a curve shows a shape's height. A hinge's height is its slope."""
     low, high = shape.walls[0].tolist()
     if shape.kind.startswith("tower"):
@@ -43,7 +43,7 @@ def summit(shape: Shape, window: Interval) -> Point:
     return window[1] - run, shape.height * (run if shape.kind == "hinge" else 1)
 
 
-def on_curve(shape: Shape, ranges: Domain, pixel: Floats) -> Iterator[Handle]:
+def on_curve(shape: TowerShape, ranges: Domain, pixel: Floats) -> Iterator[Handle]:
     (low, high), (x, top) = shape.walls[0].tolist(), summit(shape, ranges[0])
     if (high < ranges[0][0] and low < high) or low >= ranges[0][1]:
         return
@@ -56,7 +56,7 @@ def on_curve(shape: Shape, ranges: Domain, pixel: Floats) -> Iterator[Handle]:
     yield from _sides(shape, np.array([x, y]), 0, pixel)
 
 
-def on_map(shape: Shape, ranges: Domain, pixel: Floats, span: float) -> Iterator[Handle]:
+def on_map(shape: TowerShape, ranges: Domain, pixel: Floats, span: float) -> Iterator[Handle]:
     """A map has no axis for the height: a drag up the whole map raises it by `span`."""
     window = np.array(ranges)
     box = np.where(np.isnan(shape.walls), window, shape.walls)
@@ -72,7 +72,7 @@ def on_map(shape: Shape, ranges: Domain, pixel: Floats, span: float) -> Iterator
     yield _handle(shape, corner, "y", "height", rate=span / (ranges[1][1] - ranges[1][0]))
 
 
-def _sides(shape: Shape, middle: Floats, axis: int, pixel: Floats) -> Iterator[Handle]:
+def _sides(shape: TowerShape, middle: Floats, axis: int, pixel: Floats) -> Iterator[Handle]:
     for side, way in enumerate((-1, 1)):
         at, moves = middle.copy(), np.zeros_like(shape.walls)
         at[axis] += way * max(way * (shape.walls[axis, side] - at[axis]), APART * pixel[axis])
@@ -81,13 +81,15 @@ def _sides(shape: Shape, middle: Floats, axis: int, pixel: Floats) -> Iterator[H
 
 
 def _handle(
-    shape: Shape, at: Point | Floats, way: Way, name: str, moves: object = 0, rate: float = 0
+    shape: TowerShape, at: Point | Floats, way: DragAxes, name: str, moves: object = 0, rate: float = 0
 ) -> Handle:
     place = float(at[0]), float(at[1])
-    return Handle(place, way, name, partial(_dragged, shape, place, np.array(moves, float), rate))
+    return Handle(place, way, name, partial(_drag_shape, shape, place, np.array(moves, float), rate))
 
 
-def _dragged(shape: Shape, start: Point, moves: Floats, rate: float, scene: Scene, to: Point) -> Scene:
+def _drag_shape(
+    shape: TowerShape, start: Point, moves: Floats, rate: float, scene: Scene, to: Point
+) -> Scene:
     """`moves` is 1 for each wall that follows the pointer, and `rate` the height to a unit upward."""
     moves = np.broadcast_to(moves, shape.walls.shape)
     shifts = np.zeros(moves.shape)

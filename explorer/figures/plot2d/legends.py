@@ -7,7 +7,7 @@ import numpy as np
 
 from explorer.figures.marks import ColourScale, Curve, Image, Mark, Points, Polygons, Surface, Text
 from explorer.figures.plot3d.projection import Rect
-from explorer.figures.text.metrics import LINE, elided, width_of
+from explorer.figures.text.metrics import LINE, elide_text, width_of
 from explorer.figures.themes import Theme
 from explorer.figures.ticks import Ticks, ticks
 
@@ -19,12 +19,12 @@ def header(
     drawn: list[Mark] = []
     x, y, row = room.left, room.top + LINE * size / 2, LINE * size + 2
     if title:
-        title = elided(title, size + 1, room.width)
+        title = elide_text(title, size + 1, room.width)
         drawn.append(Text((x, y), title, theme.ink, size + 1, (0, 0.5), bold=True))
         x += width_of(title, size + 1) + 1.5 * size
     key = 1.7 * size
     entries = [
-        (mark, elided(mark.label, size, room.width - key))
+        (mark, elide_text(mark.label, size, room.width - key))
         for mark in marks
         if not isinstance(mark, Image | Text) and mark.label
     ]

@@ -7,7 +7,7 @@ import numpy as np
 
 from explorer.constructions.within import Within
 from explorer.document.scene import Scene
-from explorer.figures.context import Subject
+from explorer.figures.context import PlotContext
 from explorer.figures.marks import Curve, Mark, Plot, Plots, Points, Polygons, Text
 from explorer.figures.plot2d.maps import outline
 from explorer.figures.text.metrics import width_of
@@ -23,18 +23,18 @@ def obstacle_of(scene: Scene) -> Obstacle | None:
     return obstacle(scene.function, scene.domain) if promised and scene.function else None
 
 
-def with_limits(subject: Subject, beneath: Callable[[Subject], Plots]) -> Plots:
-    figure, plots, found = beneath(subject), [], obstacle_of(subject.scene)
+def with_limits(context: PlotContext, beneath: Callable[[PlotContext], Plots]) -> Plots:
+    figure, plots, found = beneath(context), [], obstacle_of(context.scene)
     for index, plot in enumerate(figure.plots):
-        marks = _outside(subject, plot, index == 0)
-        if found and (at := subject.scene.on_slice(tuple(found.point))):
-            marks += _jump(subject, plot, at, found, index == 0)
+        marks = _outside(context, plot, index == 0)
+        if found and (at := context.scene.on_slice(tuple(found.point))):
+            marks += _jump(context, plot, at, found, index == 0)
         plots.append(replace(plot, marks=(*plot.marks, *marks)))
     return replace(figure, plots=tuple(plots))
 
 
-def _outside(subject: Subject, plot: Plot, labelled: bool) -> list[Mark]:
-    scene, theme = subject.scene, subject.theme
+def _outside(context: PlotContext, plot: Plot, labelled: bool) -> list[Mark]:
+    scene, theme = context.scene, context.theme
     (left, right), (bottom, top) = window = plot.x.range, plot.y.range
     sides = [*(scene.domain[k] for k in scene.axes), plot.y.range][:2]
     (start, end), (near, far) = (
@@ -53,7 +53,7 @@ def _outside(subject: Subject, plot: Plot, labelled: bool) -> list[Mark]:
         return [Polygons(corners, theme.paper + "90"), rim, *[name] * labelled]
     marks: list[Mark] = [Polygons(corners, theme.muted + "26")]
     for (low, high), _ in boxes * labelled:
-        room = (high - low) / (right - left) * (subject.size[0] - 90) - 16
+        room = (high - low) / (right - left) * (context.size[0] - 90) - 16
         words = ("outside the domain: nothing is promised", "outside the domain", "outside")
         if text := next((text for text in words if width_of(text, SIZE) < room), ""):
             at = (low + high) / 2, top - 0.025 * (top - bottom)
@@ -61,11 +61,13 @@ def _outside(subject: Subject, plot: Plot, labelled: bool) -> list[Mark]:
     return marks
 
 
-def _jump(subject: Subject, plot: Plot, at: tuple[float, ...], found: Obstacle, labelled: bool) -> list[Mark]:
-    label, colour = f"{found.kind} of {short(found.size)}" * labelled, subject.theme.alert
+def _jump(
+    context: PlotContext, plot: Plot, at: tuple[float, ...], found: Obstacle, labelled: bool
+) -> list[Mark]:
+    label, colour = f"{found.kind} of {short(found.size)}" * labelled, context.theme.alert
     if len(at) == 2:
         return [
-            Points(np.array([at]), subject.theme.paper, 12),
+            Points(np.array([at]), context.theme.paper, 12),
             Points(np.array([at]), colour, 9, label=label),
         ]
     line = np.column_stack([at * 2, plot.y.range])

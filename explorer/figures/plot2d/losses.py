@@ -6,7 +6,7 @@ from math import ceil, floor
 import numpy as np
 
 from explorer.arrays import Floats
-from explorer.document.training import Contender, Losses
+from explorer.document.training import ComparedRun, Losses
 from explorer.figures.context import extent
 from explorer.figures.marks import Axis, Curve, Mark, Plot, Points
 from explorer.figures.themes import Theme
@@ -23,22 +23,22 @@ def loss_plot(losses: Losses, theme: Theme) -> Plot:
     if np.isfinite(held[:, 1]).any():
         marks.append(Curve(held, theme.positive, dashed=True, label="held out"))
     now = own[-1:] if losses.at is None else own[own[:, 0] == losses.at]
-    return _framed([*marks, Points(now, theme.accent, 8)])
+    return _loss_axes([*marks, Points(now, theme.accent, 8)])
 
 
-def race_plot(contenders: Sequence[Contender], theme: Theme) -> Plot:
+def race_plot(contenders: Sequence[ComparedRun], theme: Theme) -> Plot:
     """A network that was not trained keeps its loss, as a level line."""
     lines = [_lines(each.losses)[0] for each in contenders]
     end = max(line[:, 0].max(initial=1) for line in lines)
     marks: list[Mark] = []
     for index, line in enumerate(lines):
-        level, colour = len(line) == 1, contender_colour(index, theme)
+        level, colour = len(line) == 1, run_colour(index, theme)
         points = np.array([line[0], (end, line[0, 1])]) if level else line
         marks.append(Curve(points, colour, dashed=level))
-    return _framed(marks, "Training loss")
+    return _loss_axes(marks, "Training loss")
 
 
-def contender_colour(index: int, theme: Theme) -> str:
+def run_colour(index: int, theme: Theme) -> str:
     return theme.series[index % len(theme.series)]
 
 
@@ -55,7 +55,7 @@ def _lines(losses: Losses) -> tuple[Floats, Floats]:
     return table[:, [0, 1]], table[:, [0, 2]]
 
 
-def _framed(marks: Sequence[Mark], title: str = "") -> Plot:
+def _loss_axes(marks: Sequence[Mark], title: str = "") -> Plot:
     points = np.vstack([mark.points for mark in marks if isinstance(mark, Curve)])
     y = log_axis("loss", points[:, 1])
     return Plot(tuple(marks), Axis("epoch", (0, 1.03 * points[:, 0].max(initial=10))), y, title)

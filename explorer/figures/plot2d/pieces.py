@@ -8,7 +8,7 @@ import numpy as np
 from explorer.analysis.regions import Regions
 from explorer.arrays import Floats, Interval, Ints, members
 from explorer.figures import tilings
-from explorer.figures.context import Subject, covering, extent, steady
+from explorer.figures.context import PlotContext, covering_range, extent, steady_range
 from explorer.figures.marks import (
     ColourScale,
     Curve,
@@ -36,26 +36,26 @@ NAMED_LAYERS = 6
 """The legend names so many layers, and the deeper ones share a colour."""
 
 
-def with_joints(subject: Subject, regions: Regions, beneath: Callable[[Subject], Plots]) -> Plots:
+def with_joints(context: PlotContext, regions: Regions, beneath: Callable[[PlotContext], Plots]) -> Plots:
     """Marks the joints on the curve of the output."""
-    figure, theme, span = beneath(subject), subject.theme, subject.scene.window[0]
+    figure, theme, span = beneath(context), context.theme, context.scene.window[0]
     first, ends, columns = (
         figure.plots[0],
         np.append(regions.vertices[::2], span[1]),
-        max(subject.size[0] - 100, 32),
+        max(context.size[0] - 100, 32),
     )
-    slopes = regions.slopes[:, 0, subject.output]
+    slopes = regions.slopes[:, 0, context.output]
     heights = regions.network.on_grid(ends[1:-1]) if regions.of_logits else regions.heights[2::2]
-    joints = np.column_stack([ends[1:-1], heights[:, subject.output]])
+    joints = np.column_stack([ends[1:-1], heights[:, context.output]])
     under: list[Mark] = []
     over: list[Mark] = []
-    if _by_slope(subject):
-        reach = steady(0, abs(slopes).max() or 1)[1]
+    if _by_slope(context):
+        reach = steady_range(0, abs(slopes).max() or 1)[1]
         # Pale, since the curves lie over it.
         scale = theme.scale(-reach, reach, 0.38)
-        means = tilings.averaged(ends, slopes, span, 2 * columns)[None]
+        means = tilings.average_over_cells(ends, slopes, span, 2 * columns)[None]
         under, first = [Image(scale(means), span, first.y.range, (means, scale))], replace(first, scale=scale)
-    for own, colour, label in _layers(subject, regions.layers[2::2]):
+    for own, colour, label in _layers(context, regions.layers[2::2]):
         at = joints[own]
         if len(at) * JOINT_ROOM <= columns:
             rules = np.stack(np.broadcast_arrays(at[:, :1], [*first.y.range, np.nan]), axis=-1)
@@ -70,105 +70,105 @@ def with_joints(subject: Subject, regions: Regions, beneath: Callable[[Subject],
                 _tint(np.diff(so_far)[None], colour, span, strip),
                 Points(at[:0], colour, 7, label=label),
             ]
-    title = " · ".join(filter(None, (_title(subject, regions), first.title)))
+    title = " · ".join(filter(None, (_title(context, regions), first.title)))
     first = replace(first, marks=(*under, *first.marks, *over), title=title)
     return replace(figure, plots=(first, *figure.plots[1:]))
 
 
 def region_map(
-    subject: Subject, regions: Regions, ratio: float, exact: bool, boundary: Floats | None = None
+    context: PlotContext, regions: Regions, ratio: float, exact: bool, boundary: Floats | None = None
 ) -> Plots:
     """The polygons take the room of the heat maps, except for the selection's."""
-    selection, window = selection_maps(subject), subject.scene.window
-    columns, side = arrangement(subject, 1 + len(selection))
+    selection, window = selection_maps(context), context.scene.window
+    columns, side = arrangement(context, 1 + len(selection))
     marks: list[Mark] = []
     scale = None
-    if _by_slope(subject):
-        values, scale = _steepness(subject, regions)
+    if _by_slope(context):
+        values, scale = _steepness(context, regions)
         few = len(regions) <= MOST_TILES
         pixels = min(round(side * ratio), 2048) if exact and few else min(side, 256 if few else 640)
         fine = 3 if exact else 1
-        means = tilings.painted(regions.vertices, regions.starts, values, window, pixels, fine)
+        means = tilings.rasterise_tiles(regions.vertices, regions.starts, values, window, pixels, fine)
         image = scale(means), window[0], window[1], (means, scale)
         tiles = Tiles(regions.vertices, regions.starts, values)
         marks.append(Mosaic(*image, tiles=tiles) if few else Image(*image))
-    marks += _edges(subject, regions, regions.vertices, side)
+    marks += _edges(context, regions, regions.vertices, side)
     if boundary is not None:
-        marks.append(Curve(boundary, subject.theme.ink, 2, label="boundary"))
-    axes = subject.axis(0), subject.axis(1)
-    plot = Plot((*marks, *probe_marks(subject)), *axes, _title(subject, regions), scale, square=True)
+        marks.append(Curve(boundary, context.theme.ink, 2, label="boundary"))
+    axes = context.axis(0), context.axis(1)
+    plot = Plot((*marks, *probe_marks(context)), *axes, _title(context, regions), scale, square=True)
     return Plots((plot, *selection), columns)
 
 
-def with_facets(subject: Subject, regions: Regions, beneath: Callable[[Subject], Space]) -> Space:
+def with_facets(context: PlotContext, regions: Regions, beneath: Callable[[PlotContext], Space]) -> Space:
     """Puts the true facets in the place of the output's mesh, which still serves to pick and to hide."""
-    space = beneath(subject)
+    space = beneath(context)
     if regions.of_logits:
         return replace(space, title=f"{len(regions):,} regions of the logits: see the 2-D plot")
     if len(regions) > MOST_TILES:
         return replace(space, title=f"{len(regions):,} regions: too many facets, so sampled")
-    corners = np.column_stack([regions.vertices, regions.heights[:, subject.output]])
+    corners = np.column_stack([regions.vertices, regions.heights[:, context.output]])
     # Coloured edges need a neutral surface.
-    plain = np.zeros(len(regions)), subject.theme.scale(0, 1)
-    values, scale = _steepness(subject, regions) if _by_slope(subject) else plain
+    plain = np.zeros(len(regions)), context.theme.scale(0, 1)
+    values, scale = _steepness(context, regions) if _by_slope(context) else plain
     tiles = Tiles(corners, regions.starts, values)
     marks = [
         replace(mark, tiles=tiles, scale=scale, label="") if isinstance(mark, Surface) else mark
         for mark in space.marks
     ]
     rim = _segments(regions, corners, np.flatnonzero(regions.layers == 0))
-    marks.append(Curve(rim, subject.theme.muted, 1, creases=True))
-    marks += _edges(subject, regions, corners, round(0.7 * min(subject.size) * space.camera.zoom))
+    marks.append(Curve(rim, context.theme.muted, 1, creases=True))
+    marks += _edges(context, regions, corners, round(0.7 * min(context.size) * space.camera.zoom))
     # The mesh may have passed between the peaks.
     heights = extent(corners[:, 2])
     if heights[0] < space.z.range[0] or heights[1] > space.z.range[1]:
-        space = replace(space, z=replace(space.z, range=covering(space.z.range, heights)))
-    bar = scale if _by_slope(subject) else None
-    return replace(space, marks=tuple(marks), scale=bar, title=_title(subject, regions))
+        space = replace(space, z=replace(space.z, range=covering_range(space.z.range, heights)))
+    bar = scale if _by_slope(context) else None
+    return replace(space, marks=tuple(marks), scale=bar, title=_title(context, regions))
 
 
-def formula(subject: Subject, regions: Regions, index: int) -> str:
+def formula(context: PlotContext, regions: Regions, index: int) -> str:
     """A region's affine map, such as 2x − 0.5y + 1."""
-    names = [f" {name}" for name in subject.scene.axis_names]
-    numbers = [*regions.slopes[index, :, subject.output], regions.offsets[index, subject.output]]
+    names = [f" {name}" for name in context.scene.axis_names]
+    numbers = [*regions.slopes[index, :, context.output], regions.offsets[index, context.output]]
     terms = (
         f"{short(number, 4)}{name}" for number, name in zip(numbers, [*names, ""], strict=True) if number
     )
     return " + ".join(terms).replace("+ −", "− ") or "0"
 
 
-def _by_slope(subject: Subject) -> bool:
-    return subject.scene.view.regions == "slope"
+def _by_slope(context: PlotContext) -> bool:
+    return context.scene.view.regions == "slope"
 
 
-def _title(subject: Subject, regions: Regions) -> str:
-    return counted(len(regions), "region") + ", by slope" * _by_slope(subject)
+def _title(context: PlotContext, regions: Regions) -> str:
+    return counted(len(regions), "region") + ", by slope" * _by_slope(context)
 
 
-def _steepness(subject: Subject, regions: Regions) -> tuple[Floats, ColourScale]:
+def _steepness(context: PlotContext, regions: Regions) -> tuple[Floats, ColourScale]:
     """The length of each region's gradient."""
-    values = np.hypot(*regions.slopes[:, :, subject.output].T)
-    return values, subject.theme.scale(0, steady(0, values.max() or 1)[1])
+    values = np.hypot(*regions.slopes[:, :, context.output].T)
+    return values, context.theme.scale(0, steady_range(0, values.max() or 1)[1])
 
 
-def _layers(subject: Subject, layers: Ints) -> Iterator[tuple[Ints, str, str]]:
+def _layers(context: PlotContext, layers: Ints) -> Iterator[tuple[Ints, str, str]]:
     """The cuts that share a colour, that colour, and its key."""
-    if _by_slope(subject):
-        yield np.arange(len(layers)), subject.theme.ink, ""
+    if _by_slope(context):
+        yield np.arange(len(layers)), context.theme.ink, ""
         return
     capped, deepest = layers.clip(max=NAMED_LAYERS), layers.max(initial=0)
     for layer in np.flatnonzero(np.bincount(capped)).tolist():
         label = f"layers {layer}–{deepest}" if layer == NAMED_LAYERS < deepest else f"layer {layer}"
-        yield np.flatnonzero(capped == layer), _layer_colour(subject.theme, layer), label
+        yield np.flatnonzero(capped == layer), _layer_colour(context.theme, layer), label
 
 
 def _layer_colour(theme: Theme, layer: int) -> str:
     return (*theme.series, theme.lit, theme.muted)[layer - 1]
 
 
-def _edges(subject: Subject, regions: Regions, corners: Floats, side: int) -> list[Mark]:
+def _edges(context: PlotContext, regions: Regions, corners: Floats, side: int) -> list[Mark]:
     """The first layer's lie on top. `side` is the plot's, in pixels."""
-    window, after = subject.scene.window, regions.following
+    window, after = context.scene.window, regions.following
     low, span = np.array(window)[:, 0], np.ptp(window, axis=1)
     x, y = (regions.vertices.T - low[:, None]) * (side / span)[:, None]
     dx, dy = x[after] - x, y[after] - y
@@ -178,7 +178,7 @@ def _edges(subject: Subject, regions: Regions, corners: Floats, side: int) -> li
     room = side**2 / max(lengths.sum(), 1)
     marks: list[Mark] = []
     keys: list[Mark] = []
-    for own, colour, label in _layers(subject, regions.layers[once]):
+    for own, colour, label in _layers(context, regions.layers[once]):
         edges, dimensions = once[own], corners.shape[1]
         if label:
             keys.append(Curve(np.empty((0, dimensions)), colour, 2, label=label))

@@ -6,13 +6,21 @@ from dataclasses import replace
 import numpy as np
 
 from explorer.arrays import Floats
-from explorer.figures.context import Subject, extent, steady, symmetric
+from explorer.figures.context import PlotContext, extent, steady_range, symmetric_range
 from explorer.figures.marks import Axis, ColourScale, Curve, Image, Mark, Plot, Plots, Points, Polygons
-from explorer.figures.plot2d.class_regions import Regions, firing_side
+from explorer.figures.plot2d.class_regions import ClassRegions, firing_side
 from explorer.figures.plot2d.handles import on_map, shapes
 from explorer.figures.plot2d.maps import arrangement, outline, probe_marks, selection_maps
 from explorer.figures.plot2d.units import line_marks, single_unit, step_handles
-from explorer.figures.rows import Rows, corner_marks, lit_marks, row_marks, rows_of, size_of, witness_marks
+from explorer.figures.rows import (
+    PlottedRows,
+    corner_marks,
+    lit_marks,
+    row_marks,
+    rows_of,
+    size_of,
+    witness_marks,
+)
 from explorer.figures.samples import RINGED, class_colour
 from explorer.figures.selection import advice
 from explorer.targets.data import Data
@@ -23,36 +31,36 @@ SHADES = 32
 """Points are coloured by value in this many steps."""
 
 
-def class_map(subject: Subject, regions: Regions | None) -> Plots:
+def class_map(context: PlotContext, regions: ClassRegions | None) -> Plots:
     """A single unit needs no regions: its two sides are exact."""
-    scene, theme = subject.scene, subject.theme
-    (x, y), count = scene.window, max(subject.network.outputs, 2)
+    scene, theme = context.scene, context.theme
+    (x, y), count = scene.window, max(context.network.outputs, 2)
     tints = [theme.faded(class_colour(theme, k), TINT) for k in range(count)]
     marks: list[Mark] = []
     if regions:
         table = np.array([list(bytes.fromhex(tint[1:] + "ff")) for tint in tints], np.uint8)
         pixels = np.ascontiguousarray(table[regions.classes.T])
         marks = [Image(pixels, x, y), Curve(regions.boundary, theme.ink, 2, label="boundary")]
-    elif line := single_unit(subject, scene.axes):
+    elif line := single_unit(context, scene.axes):
         sides = outline(scene.window), firing_side(line.weights, line.bias, scene.window)
         marks = [Polygons(side[None], tint) for side, tint in zip(sides, tints, strict=True) if len(side)]
-    plot = Plot((*marks, *probe_marks(subject)), subject.axis(0), subject.axis(1), square=True)
-    columns, side = arrangement(subject)
+    plot = Plot((*marks, *probe_marks(context)), context.axis(0), context.axis(1), square=True)
+    columns, side = arrangement(context)
     pixel = np.ptp(scene.window, axis=1) / side
-    handles = tuple(handle for shape in shapes(subject) for handle in on_map(shape, scene.window, pixel, 2))
-    return Plots((replace(plot, handles=handles), *selection_maps(subject)), columns)
+    handles = tuple(handle for shape in shapes(context) for handle in on_map(shape, scene.window, pixel, 2))
+    return Plots((replace(plot, handles=handles), *selection_maps(context)), columns)
 
 
-def scattered(subject: Subject, beneath: Callable[[Subject], Plots]) -> Plots:
+def with_scatter(context: PlotContext, beneath: Callable[[PlotContext], Plots]) -> Plots:
     """Puts the rows on a figure of the network."""
-    rows = rows_of(subject, subject.scene.axes)
-    figure = beneath(subject.without_probe() if rows.chosen.any() else subject)
-    plots = (_along if len(subject.scene.axes) == 1 else _over)(subject, rows, list(figure.plots))
+    rows = rows_of(context, context.scene.axes)
+    figure = beneath(context.without_probe() if rows.chosen.any() else context)
+    plots = (_along if len(context.scene.axes) == 1 else _over)(context, rows, list(figure.plots))
     plots[0] = replace(
         plots[0],
-        title=advice(subject)
-        or rows.note * (not subject.is_picture)
-        or plots[0].title * (subject.scene.view.regions != "off"),
+        title=advice(context)
+        or rows.note * (not context.is_picture)
+        or plots[0].title * (context.scene.view.regions != "off"),
     )
     return replace(figure, plots=tuple(plots))
 
@@ -61,14 +69,14 @@ def _with(plot: Plot, *marks: Mark) -> Plot:
     return replace(plot, marks=(*plot.marks, *marks))
 
 
-def _along(subject: Subject, rows: Rows, plots: list[Plot]) -> list[Plot]:
-    scene, theme = subject.scene, subject.theme
+def _along(context: PlotContext, rows: PlottedRows, plots: list[Plot]) -> list[Plot]:
+    scene, theme = context.scene, context.theme
     x = rows.inputs[:, scene.axes[0]]
     # Of several classes, each point stands at the 1 that its own output should reach.
-    heights = rows.wanted.max(axis=1) if rows.classes is not None else rows.wanted[:, max(subject.output, 0)]
+    heights = rows.wanted.max(axis=1) if rows.classes is not None else rows.wanted[:, max(context.output, 0)]
     at, first = np.column_stack([x, heights]), plots[0]
-    marks = row_marks(subject, rows, at) if scene.view.show_target else []
-    low, high = first.y.range if subject.network.outputs else subject.wanted or (0, 1)
+    marks = row_marks(context, rows, at) if scene.view.show_target else []
+    low, high = first.y.range if context.network.outputs else context.wanted or (0, 1)
     if isinstance(scene.target, Data) and scene.target.title == PAINTED:
         # A plot that closed in on the first points would leave no room for the next.
         low, high = min(low, -1), max(high, 1)
@@ -76,48 +84,48 @@ def _along(subject: Subject, rows: Rows, plots: list[Plot]) -> list[Plot]:
     # The curve must show through a cloud of points.
     layers = (*marks, *first.marks) if rows.classes is None else (*first.marks, *marks)
     plots[0] = replace(first, marks=layers, y=Axis(first.y.label, (low - room, high + room)))
-    if step := single_unit(subject, scene.axes):
-        plots[0] = replace(plots[0], handles=step_handles(subject, step))
-    if rows.classes is None and subject.network.outputs and scene.view.show_residual:
+    if step := single_unit(context, scene.axes):
+        plots[0] = replace(plots[0], handles=step_handles(context, step))
+    if rows.classes is None and context.network.outputs and scene.view.show_residual:
         # Also with no rows, or the plot above would move under the first stroke of a brush.
         given = rows.wanted if rows.given is None else rows.given
-        at = np.column_stack([x, (given - rows.wanted)[:, subject.output]])
-        reach = 1.25 * symmetric(extent(at[:, 1]))[1] if len(at) else 1
+        at = np.column_stack([x, (given - rows.wanted)[:, context.output]])
+        reach = 1.25 * symmetric_range(extent(at[:, 1]))[1] if len(at) else 1
         zero = Curve(np.column_stack([first.x.range, [0, 0]]), theme.muted, 1)
-        dots = Points(at, theme.accent, 0.8 * size_of(subject, rows), inputs=rows.inputs)
-        residuals = zero, dots, *lit_marks(subject, rows, at)
+        dots = Points(at, theme.accent, 0.8 * size_of(context, rows), inputs=rows.inputs)
+        residuals = zero, dots, *lit_marks(context, rows, at)
         plots.append(Plot(residuals, first.x, Axis("residual", (-reach, reach)), share=1.2))
     return plots
 
 
-def _over(subject: Subject, rows: Rows, plots: list[Plot]) -> list[Plot]:
-    axes, first = subject.scene.axes, plots[0]
-    at, (edges, names) = subject.scene.projected(rows.inputs), corner_marks(subject, rows, axes)
+def _over(context: PlotContext, rows: PlottedRows, plots: list[Plot]) -> list[Plot]:
+    axes, first = context.scene.axes, plots[0]
+    at, (edges, names) = context.scene.projected(rows.inputs), corner_marks(context, rows, axes)
     if rows.classes is None:
         # A map of slopes has a scale of its own, which says nothing of values.
-        own = first.scale if subject.scene.view.regions != "slope" else None
-        scale = own or subject.colours(steady(*subject.wanted or (0, 1)))
-        first, dots = replace(first, scale=first.scale or scale), _by_value(subject, rows, at, scale)
+        own = first.scale if context.scene.view.regions != "slope" else None
+        scale = own or context.colours(steady_range(*context.wanted or (0, 1)))
+        first, dots = replace(first, scale=first.scale or scale), _by_value(context, rows, at, scale)
     else:
-        dots = row_marks(subject, rows, at)
-    if not subject.scene.view.show_target or subject.is_picture:
+        dots = row_marks(context, rows, at)
+    if not context.scene.view.show_target or context.is_picture:
         edges, names, dots = [], [], []
-    line = single_unit(subject, axes)
-    drawn, handles = line_marks(subject, line) if line else ([], first.handles)
+    line = single_unit(context, axes)
+    drawn, handles = line_marks(context, line) if line else ([], first.handles)
     # A line passes under a few large discs, and over a crowd of small ones.
     under, over = ([], drawn) if len(at) > RINGED else (drawn, [])
-    first = _with(first, *edges, *under, *witness_marks(subject, axes), *dots, *over, *names)
+    first = _with(first, *edges, *under, *witness_marks(context, axes), *dots, *over, *names)
     # On a neuron's map, classes show what it tells apart. Their keys are given once.
     again = [replace(mark, label="") for mark in dots if isinstance(mark, Points) and mark.symbol == "disc"]
     others = [_with(plot, *again) if rows.classes is not None else plot for plot in plots[1:]]
     return [replace(first, handles=handles), *others]
 
 
-def _by_value(subject: Subject, rows: Rows, at: Floats, scale: ColourScale) -> list[Mark]:
+def _by_value(context: PlotContext, rows: PlottedRows, at: Floats, scale: ColourScale) -> list[Mark]:
     """In the map's own colours, so that a point that the network fits shows only by its rim."""
-    size, edges = size_of(subject, rows), np.linspace(scale.low, scale.high, SHADES + 1)
-    shades = np.digitize(rows.wanted[:, max(subject.output, 0)], edges[1:-1])
+    size, edges = size_of(context, rows), np.linspace(scale.low, scale.high, SHADES + 1)
+    shades = np.digitize(rows.wanted[:, max(context.output, 0)], edges[1:-1])
     colours = scale((edges[:-1] + edges[1:]) / 2)
-    marks: list[Mark] = [Points(at, subject.theme.ink, size + 2, inputs=rows.inputs)]
+    marks: list[Mark] = [Points(at, context.theme.ink, size + 2, inputs=rows.inputs)]
     marks += [Points(at[shades == k], "#" + colours[k].tobytes().hex(), size) for k in np.unique(shades)]
-    return marks + lit_marks(subject, rows, at)
+    return marks + lit_marks(context, rows, at)

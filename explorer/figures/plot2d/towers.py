@@ -3,8 +3,8 @@
 import numpy as np
 
 from explorer.arrays import Floats, Ints
-from explorer.document.detected_towers import Standing
-from explorer.figures.context import Subject
+from explorer.document.detected_towers import DetectedTowers
+from explorer.figures.context import PlotContext
 from explorer.figures.marks import Curve, Mark, Polygons
 
 NARROWEST = 4
@@ -12,34 +12,34 @@ NARROWEST = 4
 _ACROSS_A_WALL = np.array([-9, -5, -3.4, -2.4, -1.6, -0.8, 0, 0.8, 1.6, 2.4, 3.4, 5, 9])
 
 
-def tower_marks(subject: Subject, towers: Standing) -> list[Mark]:
-    theme, (low, high) = subject.theme, subject.scene.window[0]
+def tower_marks(context: PlotContext, towers: DetectedTowers) -> list[Mark]:
+    theme, (low, high) = context.theme, context.scene.window[0]
     walls, heights = towers.walls[:, 0], towers.heights
     tail = 0 if towers.unit.name == "step" else 9 / abs(towers.w[:, 0, 0])
     seen = np.flatnonzero((walls[:, 1] + tail > low) & (walls[:, 0] - tail < high))
     marks: list[Mark] = []
-    if len(seen) > subject.size[0] / NARROWEST:
+    if len(seen) > context.size[0] / NARROWEST:
         centres = (walls[seen, 0].clip(low, high) + walls[seen, 1].clip(low, high)) / 2
         order = np.argsort(centres, kind="stable")
-        marks += _silhouette(subject, centres[order], tower_peaks(towers)[seen[order]])
+        marks += _silhouette(context, centres[order], tower_peaks(towers)[seen[order]])
     else:
         outlines = _outlines(towers, seen)
         for colour, signed in ((theme.positive, heights[seen] >= 0), (theme.negative, heights[seen] < 0)):
             # Neighbours differ in shade, so that each can be told from the next.
             marks += [Polygons(outlines[signed & (seen % 2 == k)], colour + ("38", "60")[k]) for k in (0, 1)]
-    if subject.picked and (index := towers.under(subject.picked)) is not None:
+    if context.picked and (index := towers.under(context.picked)) is not None:
         outline = _outlines(towers, np.array([index]))
         marks += [Polygons(outline, theme.lit + "70"), Curve(outline[0], theme.lit)]
     return marks
 
 
-def tower_peaks(towers: Standing) -> Floats:
+def tower_peaks(towers: DetectedTowers) -> Floats:
     """Soft towers never reach their full height."""
     step, w, half = towers.unit, towers.w[:, 0], (towers.walls[:, 0, 1] - towers.walls[:, 0, 0]) / 2
     return towers.heights * (step(abs(w[:, 0]) * half) - step(-abs(w[:, 1]) * half))
 
 
-def _outlines(towers: Standing, which: Ints) -> Floats:
+def _outlines(towers: DetectedTowers, which: Ints) -> Floats:
     step, w, walls, heights = (
         towers.unit,
         abs(towers.w[which, 0]),
@@ -53,14 +53,14 @@ def _outlines(towers: Standing, which: Ints) -> Floats:
     return np.stack([x, y], axis=-1)
 
 
-def _silhouette(subject: Subject, centres: Floats, peaks: Floats) -> list[Mark]:
+def _silhouette(context: PlotContext, centres: Floats, peaks: Floats) -> list[Mark]:
     """The tallest tower above and below zero in each few pixels."""
-    every = -(-len(peaks) * NARROWEST // (2 * subject.size[0]))
+    every = -(-len(peaks) * NARROWEST // (2 * context.size[0]))
     starts = np.arange(0, len(peaks), every)
     x = centres[np.minimum(starts + every // 2, len(peaks) - 1)]
     x = np.concatenate([centres[:1], x, centres[-1:]])
     marks: list[Mark] = []
-    for colour, tallest in ((subject.theme.positive, np.maximum), (subject.theme.negative, np.minimum)):
+    for colour, tallest in ((context.theme.positive, np.maximum), (context.theme.negative, np.minimum)):
         y = np.pad(tallest(tallest.reduceat(peaks, starts), 0), 1)
         marks.append(Polygons(np.stack([x, y], axis=-1)[None], colour + "4c"))
     return marks

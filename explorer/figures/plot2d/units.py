@@ -8,7 +8,7 @@ import numpy as np
 
 from explorer.arrays import Floats
 from explorer.document.scene import Scene
-from explorer.figures.context import Subject
+from explorer.figures.context import PlotContext
 from explorer.figures.marks import Curve, Handle, Mark, Point, Polygons
 from explorer.figures.samples import section
 from explorer.network import edits
@@ -22,7 +22,7 @@ ARROW, LEVER = 0.13, 0.16
 
 
 @dataclass(frozen=True, eq=False)
-class Plane:
+class UnitPlane:
     """weights · x + bias = 0, over the plotted inputs."""
 
     weights: Floats
@@ -35,35 +35,35 @@ def first_layer(network: Network) -> list[Group]:
     return [group for group in network.weighted if [link.source for link in group.links] == [first]]
 
 
-def planes(subject: Subject, group: Group, axes: tuple[int, ...]) -> list[Plane]:
+def planes(context: PlotContext, group: Group, axes: tuple[int, ...]) -> list[UnitPlane]:
     """Where each unit of a first-layer group turns: an output at ½, a hidden one at a sum of 0."""
     weights = group.links[0].weights
     weights = weights if isinstance(weights, np.ndarray) else weights.toarray()
-    held = np.array(subject.scene.fixed)
+    held = np.array(context.scene.fixed)
     held[list(axes)] = 0
     level = HALFWAY[group.activation.name] if group.role == "output" else 0
-    return list(map(Plane, weights[list(axes)].T, (group.bias + held @ weights - level).tolist()))
+    return list(map(UnitPlane, weights[list(axes)].T, (group.bias + held @ weights - level).tolist()))
 
 
-def single_unit(subject: Subject, axes: tuple[int, ...]) -> Plane | None:
+def single_unit(context: PlotContext, axes: tuple[int, ...]) -> UnitPlane | None:
     """If that is all the network is, and it is to tell two classes apart."""
-    network, samples = subject.network, subject.scene.samples
+    network, samples = context.network, context.scene.samples
     if not (samples and samples.classes and network.outputs == 1 and not network.hidden_units):
         return None
-    if subject.scene.plane:  # A drag of the line could not say which of the weights to change.
+    if context.scene.plane:  # A drag of the line could not say which of the weights to change.
         return None
     groups = [group for group in first_layer(network) if group.activation.name in HALFWAY]
-    return planes(subject, groups[0], axes)[0] if groups else None
+    return planes(context, groups[0], axes)[0] if groups else None
 
 
-def line_marks(subject: Subject, line: Plane) -> tuple[list[Mark], tuple[Handle, ...]]:
-    ends, span = section(line.weights, line.bias, subject.scene.window), np.ptp(subject.scene.window, axis=1)
+def line_marks(context: PlotContext, line: UnitPlane) -> tuple[list[Mark], tuple[Handle, ...]]:
+    ends, span = section(line.weights, line.bias, context.scene.window), np.ptp(context.scene.window, axis=1)
     if not len(ends):
         return [], ()
     normal = line.weights * span / abs(line.weights * span).max()
     normal /= np.hypot(*normal)
     middle, out, along = ends.mean(axis=0), normal * span, normal[::-1] * [-1, 1] * span
-    tip, ink = middle + ARROW * out, subject.theme.ink
+    tip, ink = middle + ARROW * out, context.theme.ink
     head = tip + np.array([[0.02, 0], [-0.012, 0.014], [-0.012, -0.014]]) @ [out, along]
     marks: list[Mark] = [
         Curve(ends, ink, 2.6, label="fires on the arrow's side"),
@@ -72,25 +72,25 @@ def line_marks(subject: Subject, line: Plane) -> tuple[list[Mark], tuple[Handle,
     ]
     # On the arrow, since the line itself often runs through a corner, which must stay in reach.
     grip = middle + 0.6 * ARROW * out
-    handles = [Handle(tuple(grip.tolist()), "both", "threshold", partial(_shifted, line, grip))]
+    handles = [Handle(tuple(grip.tolist()), "both", "threshold", partial(_shift_line, line, grip))]
     for way in (-1, 1):
         at = tuple((middle + way * LEVER * along).tolist())
-        handles.append(Handle(at, "both", "angle", partial(_turned, line, middle, way)))
+        handles.append(Handle(at, "both", "angle", partial(_turn_line, line, middle, way)))
     return marks, tuple(handles)
 
 
-def step_handles(subject: Subject, step: Plane) -> tuple[Handle, ...]:
+def step_handles(context: PlotContext, step: UnitPlane) -> tuple[Handle, ...]:
     """With one input, the line is a point."""
-    ends = section(step.weights, step.bias, subject.scene.window)
-    return tuple(Handle((float(at[0]), 0.5), "x", "threshold", partial(_shifted, step, at)) for at in ends)
+    ends = section(step.weights, step.bias, context.scene.window)
+    return tuple(Handle((float(at[0]), 0.5), "x", "threshold", partial(_shift_line, step, at)) for at in ends)
 
 
-def _shifted(line: Plane, start: Floats, scene: Scene, to: Point) -> Scene:
+def _shift_line(line: UnitPlane, start: Floats, scene: Scene, to: Point) -> Scene:
     bias = line.bias - float(line.weights @ (to[: len(start)] - start))
-    return _rewired(scene, line, Plane(line.weights, bias))
+    return _with_plane(scene, line, UnitPlane(line.weights, bias))
 
 
-def _turned(line: Plane, pivot: Floats, way: int, scene: Scene, to: Point) -> Scene:
+def _turn_line(line: UnitPlane, pivot: Floats, way: int, scene: Scene, to: Point) -> Scene:
     """The weights keep their length, and so a sigmoid its steepness."""
     span = np.ptp(scene.window, axis=1)
     along, length = way * (to - pivot) / span, np.hypot(*(line.weights * span))
@@ -98,10 +98,10 @@ def _turned(line: Plane, pivot: Floats, way: int, scene: Scene, to: Point) -> Sc
         return scene
     exact = along[::-1] * [1, -1] / np.hypot(*along) * length / span
     weights = np.array([_tidy(w, length / side / 25) for w, side in zip(exact, span, strict=True)])
-    return _rewired(scene, line, Plane(weights, -float(weights @ pivot)))
+    return _with_plane(scene, line, UnitPlane(weights, -float(weights @ pivot)))
 
 
-def _rewired(scene: Scene, old: Plane, new: Plane) -> Scene:
+def _with_plane(scene: Scene, old: UnitPlane, new: UnitPlane) -> Scene:
     network = scene.plotted.network
     (unit,), sources = first_layer(network), network.groups[0].neurons[list(scene.axes)]
     reach = float(np.hypot.reduce(abs(old.weights) * np.ptp(scene.window, axis=1)))

@@ -9,7 +9,7 @@ import numpy as np
 from explorer.arrays import Floats
 from explorer.figures.marks import Axis, Curve, Mark, Polygons, Text, strokes
 from explorer.figures.plot3d.projection import Projection, Rect
-from explorer.figures.text.metrics import LINE, bounds, elided, width_of
+from explorer.figures.text.metrics import LINE, bounds, elide_text, width_of
 from explorer.figures.themes import Theme
 from explorer.figures.ticks import written_ticks
 
@@ -67,7 +67,7 @@ def panes(
         Polygons(corners, theme.panel),
         Curve(strokes(lines), theme.rule, 1),
         Curve(strokes(np.concatenate(edges)), theme.muted + "b0", 1),
-        *_lettering(seen, theme, size, window),
+        *_axis_labels(seen, theme, size, window),
     ]
 
 
@@ -98,7 +98,7 @@ def _ruler(axis: Axis, k: int, projection: Projection, size: float) -> Ruler:
     return Ruler(axis.label, ends, outward, shares, [label for _, label in marked])
 
 
-def _lettering(rulers: list[Ruler], theme: Theme, size: float, window: Rect) -> list[Text]:
+def _axis_labels(rulers: list[Ruler], theme: Theme, size: float, window: Rect) -> list[Text]:
     """Names, then tick labels. What would collide with one before it, or leave the window, is left out."""
     numbers = [
         [
@@ -123,7 +123,7 @@ def _part(one: Ruler, its: list[Text], other: Ruler, others: list[Text]) -> None
     """Where two axes meet, their last labels back away from the corner a little, if that makes both fit."""
     for i, j in product((0, -1), repeat=2) if its and others else ():
         for way in np.arange(5) * 0.2 * its[i].size:
-            a, b = _moved(its[i], one.inward(i) * way), _moved(others[j], other.inward(j) * way)
+            a, b = _shift_text(its[i], one.inward(i) * way), _shift_text(others[j], other.inward(j) * way)
             # Side by side they need a clear space, or 3 and −3 read as a difference.
             if not bounds(replace(a, text=f"  {a.text}  ")).meets(bounds(b)):
                 its[i], others[j] = a, b
@@ -132,7 +132,7 @@ def _part(one: Ruler, its: list[Text], other: Ruler, others: list[Text]) -> None
 
 def _name(ruler: Ruler, labels: list[Text], theme: Theme, size: float, window: Rect) -> Text:
     upright = abs(ruler.outward[0]) > 0.97 and len(ruler.name) > 2
-    name = elided(ruler.name, size + 1, 0.9 * window.height if upright else 0.4 * window.width)
+    name = elide_text(ruler.name, size + 1, 0.9 * window.height if upright else 0.4 * window.width)
     text = Text(tuple(ruler.ends.mean(axis=0)), name, theme.ink, size + 1, angle=90 * upright)
     depth = max((2 * _half_depth(label, ruler.outward) for label in labels), default=0)
     text = _beside(text, ruler.outward, depth + (0.9 if upright else 0.6) * size)
@@ -141,15 +141,15 @@ def _name(ruler: Ruler, labels: list[Text], theme: Theme, size: float, window: R
     dx = max(window.left + 1 - box.left, 0) + min(window.right - 1 - box.right, 0)
     dy = max(window.top + 1 - box.top, 0) + min(window.bottom - 1 - box.bottom, 0)
     near = abs(dx) < box.width + 2 * size and abs(dy) < box.height + LINE * size
-    return _moved(text, np.array([dx, dy])) if near else text
+    return _shift_text(text, np.array([dx, dy])) if near else text
 
 
 def _beside(text: Text, outward: Floats, gap: float) -> Text:
     """The text, moved so that it keeps a gap from the line through its place."""
-    return _moved(text, outward * (gap + _half_depth(text, outward)))
+    return _shift_text(text, outward * (gap + _half_depth(text, outward)))
 
 
-def _moved(text: Text, by: Floats) -> Text:
+def _shift_text(text: Text, by: Floats) -> Text:
     return replace(text, at=tuple((text.at + by).tolist()))
 
 

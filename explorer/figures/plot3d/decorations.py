@@ -26,7 +26,7 @@ FEW_RINGS = 8
 
 
 @dataclass(frozen=True, eq=False)
-class Stage:
+class Decorations:
     """Draw `behind`, the solid marks through `projection`, and `before`, cut to `window`; then `around`."""
 
     projection: Projection
@@ -36,14 +36,16 @@ class Stage:
     around: tuple[Mark, ...]
 
 
-def stage(space: Space, camera: Camera, theme: Theme, width: float, height: float, size: float = 0) -> Stage:
+def decorate_space(
+    space: Space, camera: Camera, theme: Theme, width: float, height: float, size: float = 0
+) -> Decorations:
     size = size or round(float(np.clip(9 + min(width / 1.3, height) / 120, 11, 18)))
     pad = round(0.7 * size)
     above, top = header(space.title, space.marks, theme, size, Rect(pad, pad, width - pad, height))
     bar, right = colour_bar(space.scale, theme, size, Rect(0, top, width - pad, height))
     window = Rect(0, top, right, height)
     projection, behind = _box((space.x, space.y, space.z), camera, theme, size, window, space.even)
-    return Stage(projection, window, behind, tuple(_notes(space, projection, theme)), (*above, *bar))
+    return Decorations(projection, window, behind, tuple(_notes(space, projection, theme)), (*above, *bar))
 
 
 @lru_cache(maxsize=2)

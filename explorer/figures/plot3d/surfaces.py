@@ -5,54 +5,54 @@ from functools import lru_cache
 import numpy as np
 
 from explorer.arrays import Domain, Floats
-from explorer.figures.context import Subject, covering, extent
+from explorer.figures.context import PlotContext, covering_range, extent
 from explorer.figures.marks import Axis, Curve, Mark, Points, Polygons, Space, Surface, strokes
 from explorer.figures.plot2d.maps import outline
-from explorer.figures.selection import Sheet, advice, sheets
+from explorer.figures.selection import Overlay, advice, overlays
 from explorer.figures.slices import SlicedTarget
 
 WIRES = 13
 POINTS_PER_WIRE = 97
 
 
-def shown(subject: Subject) -> Sheet | None:
+def shown_overlay(context: PlotContext) -> Overlay | None:
     """The selection, or else the output, if there is one."""
-    if selection := sheets(subject):
-        return selection[0 if subject.scene.view.before_activation else -1]
-    if not subject.network.outputs:
+    if selection := overlays(context):
+        return selection[0 if context.scene.view.before_activation else -1]
+    if not context.network.outputs:
         return None
-    return Sheet("", subject.quantity, lambda xs, ys: subject.cut.on_grid(xs, ys)[..., subject.output])
+    return Overlay("", context.quantity, lambda xs, ys: context.cut.on_grid(xs, ys)[..., context.output])
 
 
-def surfaces(subject: Subject, xs: Floats, ys: Floats, z: Floats | None) -> Space:
-    """`z` holds the values of what is `shown`."""
-    scene, theme, sheet = subject.scene, subject.theme, shown(subject)
+def surfaces(context: PlotContext, xs: Floats, ys: Floats, z: Floats | None) -> Space:
+    """`z` holds the values of `shown_overlay`."""
+    scene, theme, sheet = context.scene, context.theme, shown_overlay(context)
     title = sheet.title if sheet else ""
-    target = None if title else subject.target
-    wires = _wires(target, scene.window, max(subject.output, 0), theme.ink) if target else None
-    wanted = (None if title else subject.wanted) if wires is None else extent(wires.points[:, 2])
-    heights = covering(wanted, (wanted or (0, 0)) if z is None else extent(z))
-    scale = None if z is None else theme.scale(*heights) if title else subject.colours(heights)
+    target = None if title else context.target
+    wires = _wires(target, scene.window, max(context.output, 0), theme.ink) if target else None
+    wanted = (None if title else context.wanted) if wires is None else extent(wires.points[:, 2])
+    heights = covering_range(wanted, (wanted or (0, 0)) if z is None else extent(z))
+    scale = None if z is None else theme.scale(*heights) if title else context.colours(heights)
     marks: list[Mark] = (
         [Surface(xs, ys, z, scale, "" if title else "network")] if scale and z is not None else []
     )
     if wires is not None and scene.view.show_target:
         marks.append(wires)
     if sheet:
-        marks += _rings(subject, sheet)
-    if sheet and not title and (box := subject.picked_footprint):
+        marks += _rings(context, sheet)
+    if sheet and not title and (box := context.picked_footprint):
         top = sheet.values(*([sum(side) / 2] for side in box))[0, 0]
         rim = np.column_stack([outline(box), np.full(5, top + 0.004 * (heights[1] - heights[0]))])
         marks += [Polygons(rim[None, :4], theme.lit + "a0"), Curve(rim, theme.lit, 2.5)]
-    axes = subject.axis(0), subject.axis(1), Axis(sheet.brief if sheet else subject.quantity, heights)
-    return Space(tuple(marks), *axes, scene.view.camera, title or advice(subject), scale)
+    axes = context.axis(0), context.axis(1), Axis(sheet.brief if sheet else context.quantity, heights)
+    return Space(tuple(marks), *axes, scene.view.camera, title or advice(context), scale)
 
 
-def _rings(subject: Subject, sheet: Sheet) -> list[Mark]:
-    error, theme, ((left, right), (near, far)) = subject.error, subject.theme, subject.scene.window
-    worst = subject.worst if error and error.output == subject.output and not sheet.title else None
+def _rings(context: PlotContext, sheet: Overlay) -> list[Mark]:
+    error, theme, ((left, right), (near, far)) = context.error, context.theme, context.scene.window
+    worst = context.worst if error and error.output == context.output and not sheet.title else None
     marks: list[Mark] = []
-    for at, colour, label in ((worst, theme.alert, "worst error"), (subject.probe, theme.ink, "probe")):
+    for at, colour, label in ((worst, theme.alert, "worst error"), (context.probe, theme.ink, "probe")):
         if at and left <= at[0] <= right and near <= at[1] <= far:
             height = sheet.values(np.array(at[:1]), np.array(at[1:]))[0, 0]
             marks.append(Points(np.array([[*at, height]]), colour, 13, "ring", label))

@@ -21,21 +21,23 @@ _piece = lru_cache(maxsize=2048)(on_baseline)
 """Terms are set one by one and kept, so that a changed weight costs one term."""
 
 
-def blackboard(
+def lay_out_equations(
     system: System, theme: Theme, width: float, ratio: float = 1, lit: Collection[int] = ()
 ) -> Iterator[Drawing | None]:
     """Yields None after each term, and at last the drawing. `ratio` is its pixels to a unit."""
     marks: list[Mark] = []
 
     def measure(latex: str, ink: str) -> float:
-        return _piece(_spaced(latex), SIZE * ratio, ink)[0].shape[1] / ratio
+        return _piece(_space_sign(latex), SIZE * ratio, ink)[0].shape[1] / ratio
 
     def put(latex: str, ink: str, x: float, y: float) -> float:
         """On whole pixels, or it would be blurred. Gives the place for the next."""
-        pixels, rise = _piece(_spaced(latex), SIZE * ratio, ink)
+        pixels, rise = _piece(_space_sign(latex), SIZE * ratio, ink)
         left, top, (rows, columns, _) = round(x * ratio), round(y * ratio) - rise, pixels.shape
         box = (left / ratio, (left + columns) / ratio), (top / ratio, (top + rows) / ratio)
-        marks.append(Maths(pixels, *box, latex=_spaced(latex), colour=ink, size=SIZE, baseline=rise / rows))
+        marks.append(
+            Maths(pixels, *box, latex=_space_sign(latex), colour=ink, size=SIZE, baseline=rise / rows)
+        )
         return (left + columns) / ratio + GAP
 
     # Only as wide as its lines, so that a slide can enlarge short equations.
@@ -62,6 +64,6 @@ def blackboard(
     yield Drawing(tuple(marks), (0, right), (0, y + MARGIN))
 
 
-def _spaced(term: str) -> str:
+def _space_sign(term: str) -> str:
     """Set alone, a term's sign would be taken for a unary one."""
     return re.sub(r"^([-+]) ", r"\1\\:", term)

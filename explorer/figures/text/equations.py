@@ -10,13 +10,13 @@ from explorer.arrays import Ints
 from explorer.document.scene import Scene
 from explorer.figures.names import DIGITS, by_role, neuron_names
 from explorer.network.activations import JOINT, SELU_ALPHA, SELU_SCALE, SLOPED, Activation
-from explorer.network.curves import Curve
+from explorer.network.curves import ActivationCurve
 from explorer.network.graph import curves_of, graph
 from explorer.network.groups import Group
 from explorer.network.network import Network
 from explorer.targets.spelling import GREEK
 
-Form: TypeAlias = Literal["symbols", "numbers", "rounded"]
+EquationForm: TypeAlias = Literal["symbols", "numbers", "rounded"]
 MOST_WRITTEN = 200
 """A network with more parameters is abridged, or put in matrix form."""
 MOST_LAYERS = 10
@@ -83,7 +83,7 @@ class System:
         return note + "\\begin{aligned}\n" + " \\\\\n".join(lines) + "\n\\end{aligned}\n"
 
 
-def system(scene: Scene, form: Form) -> System:
+def system(scene: Scene, form: EquationForm) -> System:
     network = scene.network
     groups, count = network.weighted, network.parameter_count
     if not count:
@@ -92,7 +92,7 @@ def system(scene: Scene, form: Form) -> System:
         ids, links = np.concatenate([group.neurons for group in groups]), graph(network).links
         # By name, unless an equation would then use a later one.
         ids = np.sort(ids) if (links["source"] < links["target"]).all() else ids
-        equations, note = list(_written(scene, ids, form)), ""
+        equations, note = list(_iter_neuron_equations(scene, ids, form)), ""
     else:
         cut = f" {len(groups) - MOST_LAYERS:,} middle layers are left out." * (len(groups) > MOST_LAYERS)
         groups = groups[: MOST_LAYERS - 1] + groups[MOST_LAYERS - 1 :][-1:]
@@ -102,13 +102,13 @@ def system(scene: Scene, form: Form) -> System:
         else:
             chosen = scene.selected[:MOST_TERMS]
             ends = [np.union1d(g.neurons[[0, -1]], g.neurons[np.isin(g.neurons, chosen)]) for g in groups]
-            equations = list(_written(scene, np.concatenate(ends), form, MOST_TERMS))
+            equations = list(_iter_neuron_equations(scene, np.concatenate(ends), form, MOST_TERMS))
             note = f"Abridged from {count:,} parameters: each layer's first, last and selected neurons.{cut}"
     if form == "rounded":
         note = f"{note} Rounded to {ROUNDED} digits, which can move steep steps.".strip()
     signs = _curve_signs(network)
     shown = [curve for curve in dict.fromkeys(group.activation.curve for group in groups) if curve]
-    equations += [Equation(f"{signs[curve]}(z)", _described(curve), aside=True) for curve in shown]
+    equations += [Equation(f"{signs[curve]}(z)", _describe_curve(curve), aside=True) for curve in shown]
     for name in dict.fromkeys(g.activation.name for g in groups if not g.activation.curve):
         sign, definition = _FUNCTIONS[name]
         if definition:
@@ -121,7 +121,9 @@ def system(scene: Scene, form: Form) -> System:
     return System(tuple(equations), note)
 
 
-def _written(scene: Scene, ids: Ints, form: Form, most: int = MOST_WRITTEN) -> Iterator[Equation]:
+def _iter_neuron_equations(
+    scene: Scene, ids: Ints, form: EquationForm, most: int = MOST_WRITTEN
+) -> Iterator[Equation]:
     """One equation for each neuron."""
     flat = graph(scene.network)
     links = flat.between(None, ids)
@@ -131,13 +133,14 @@ def _written(scene: Scene, ids: Ints, form: Form, most: int = MOST_WRITTEN) -> I
         own = links[slice(*targets.searchsorted([neuron, neuron + 1]))]
         name, *sources = _symbols(scene, np.append(neuron, own["source"][:most]))
         terms = [
-            (f"+ w_{{{source},{name}}}" if form == "symbols" else _signed(weight, form)) + rf"\,{source}"
+            (f"+ w_{{{source},{name}}}" if form == "symbols" else _format_signed(weight, form))
+            + rf"\,{source}"
             for source, weight in zip(sources, own["weight"][:most].tolist(), strict=True)
         ]
         terms += [r"+ \cdots"] * (len(own) > most)
-        terms.append(f"+ b_{{{name}}}" if form == "symbols" else _signed(bias, form))
+        terms.append(f"+ b_{{{name}}}" if form == "symbols" else _format_signed(bias, form))
         relation = r"\approx" if form == "rounded" else "="
-        yield Equation(name, _applied(scene, activations[neuron], terms), relation, neuron)
+        yield Equation(name, _apply_activation(scene, activations[neuron], terms), relation, neuron)
 
 
 def _matrices(scene: Scene, groups: tuple[Group, ...]) -> Iterator[Equation]:
@@ -148,7 +151,9 @@ def _matrices(scene: Scene, groups: tuple[Group, ...]) -> Iterator[Equation]:
         k = places[group.id]
         terms = [rf"+ {vector(j)}\,W_{{{j},{k}}}" for j in (places[link.source] for link in group.links)]
         terms[MOST_TERMS:] = [r"+ \cdots"] * (len(terms) > MOST_TERMS)
-        yield Equation(vector(k), _applied(scene, group.activation, [*terms, rf"+ \mathbf{{b}}_{{{k}}}"]))
+        yield Equation(
+            vector(k), _apply_activation(scene, group.activation, [*terms, rf"+ \mathbf{{b}}_{{{k}}}"])
+        )
     for group in (*(g for g in scene.network.groups if g.role in ("input", "lift")), *groups):
         few = group.size <= MOST_TERMS
         names = _symbols(scene, group.neurons if few else group.neurons[[0, 1, -1]])
@@ -157,7 +162,7 @@ def _matrices(scene: Scene, groups: tuple[Group, ...]) -> Iterator[Equation]:
         yield Equation(vector(places[group.id]), (f"({listed})", *size), aside=True)
 
 
-def _applied(scene: Scene, activation: Activation, terms: list[str]) -> tuple[str, ...]:
+def _apply_activation(scene: Scene, activation: Activation, terms: list[str]) -> tuple[str, ...]:
     """The activation of a sum, whose terms all start with a sign."""
     terms[0] = terms[0].removeprefix("+ ").replace("- ", "-", 1)
     curve = activation.curve
@@ -168,7 +173,7 @@ def _applied(scene: Scene, activation: Activation, terms: list[str]) -> tuple[st
     return tuple(terms)
 
 
-def _curve_signs(network: Network) -> dict[Curve, str]:
+def _curve_signs(network: Network) -> dict[ActivationCurve, str]:
     """Splines and tables are numbered apart, in the order of the groups."""
     curves = dict.fromkeys(curves_of(group.activation for group in network.groups))
     return {
@@ -178,7 +183,7 @@ def _curve_signs(network: Network) -> dict[Curve, str]:
     }
 
 
-def _described(curve: Curve) -> tuple[str, ...]:
+def _describe_curve(curve: ActivationCurve) -> tuple[str, ...]:
     """Its knots themselves, if they are few."""
     joins = r"\mathrm{lines\ through}" if curve.slopes is None else r"\mathrm{cubics\ through}"
     if len(curve.knots) > MOST_TERMS or curve.slopes is not None:
@@ -187,7 +192,7 @@ def _described(curve: Curve) -> tuple[str, ...]:
     return joins, *(rf"\ ({_number(z)}, {_number(a)})" for z, a in zip(*curve.columns, strict=True))
 
 
-def _signed(value: float, form: Form) -> str:
+def _format_signed(value: float, form: EquationForm) -> str:
     size = float(f"{abs(value):.{ROUNDED}g}") if form == "rounded" and abs(value) < 1e308 else abs(value)
     return f"{'-' if value < 0 else '+'} {_number(size)}"
 

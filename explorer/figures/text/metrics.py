@@ -21,7 +21,7 @@ def width_of(text: str, size: float) -> float:
     return size * sum(_WIDTHS.get(letter, 0.76) for letter in text)
 
 
-def elided(text: str, size: float, width: float) -> str:
+def elide_text(text: str, size: float, width: float) -> str:
     """The text, cut short with an ellipsis if it is wider than `width`."""
     if width_of(text, size) <= width:
         return text

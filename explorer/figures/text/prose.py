@@ -30,7 +30,7 @@ Measure: TypeAlias = Callable[[str, bool], float]
 """The width of a text, plain or bold, at size 1."""
 
 
-class Formula(NamedTuple):
+class InlineMaths(NamedTuple):
     """LaTeX, and the box of its ink at size 1, with y up from the baseline."""
 
     latex: str
@@ -45,21 +45,21 @@ class Word(NamedTuple):
 
     before: str
     """Empty, a space, or line breaks."""
-    parts: tuple[str | Formula, ...]
+    parts: tuple[str | InlineMaths, ...]
     bold: bool = False
 
 
-class Run(NamedTuple):
+class TextRun(NamedTuple):
     x: float
     y: float
     """Of its origin on the baseline, in pixels from the top left."""
-    part: str | Formula
+    part: str | InlineMaths
     size: float
     bold: bool
 
 
-class Block(NamedTuple):
-    runs: tuple[Run, ...]
+class TextBlock(NamedTuple):
+    runs: tuple[TextRun, ...]
     size: float
     height: float
 
@@ -84,7 +84,7 @@ def words(text: str, lead: str = "", bold: bool = False) -> tuple[Word, ...]:
     result = [Word("", (lead,), bold=True)] if lead and text else []
     before = " " * len(result)
 
-    def add(part: str | Formula, may_break: bool) -> None:
+    def add(part: str | InlineMaths, may_break: bool) -> None:
         nonlocal before
         if before or may_break or not result:
             result.append(Word(before, (part,), bold))
@@ -103,16 +103,16 @@ def words(text: str, lead: str = "", bold: bool = False) -> tuple[Word, ...]:
     return tuple(result)
 
 
-def sketched(text: str, lead: str = "", bold: bool = False) -> tuple[Word, ...]:
+def estimate_words(text: str, lead: str = "", bold: bool = False) -> tuple[Word, ...]:
     """Words of about the same length, at once: nothing is typeset."""
     text = text[:LONGEST]
     text = _FORMULA.sub(lambda found: re.sub(r"[{}_^]", "", re.sub(r"\\[a-zA-Z]+", "x", found[1])), text)
     return words(text.replace("\\", "/"), lead, bold)
 
 
-def flowed(text: Sequence[Word], size: float, width: float, measure: Measure) -> Block:
+def wrap_text(text: Sequence[Word], size: float, width: float, measure: Measure) -> TextBlock:
     """Fills lines from the left. A word that is wider than a line is set smaller."""
-    lines: list[list[Run]] = [[]] if text else []
+    lines: list[list[TextRun]] = [[]] if text else []
     x = 0.0
     for before, parts, bold in text:
         widths = [
@@ -120,34 +120,34 @@ def flowed(text: Sequence[Word], size: float, width: float, measure: Measure) ->
             for part in parts
         ]
         own = min(size, max(width, 1) / max(sum(widths), 1e-9))
-        x += size * (measure(" ", False) if before else _GLUE * isinstance(parts[0], Formula) * bool(x))
+        x += size * (measure(" ", False) if before else _GLUE * isinstance(parts[0], InlineMaths) * bool(x))
         if breaks := before.count("\n") or int(bool(lines[-1]) and x + own * sum(widths) > width):
             lines += [[] for _ in range(breaks)]
             x = 0
         for part, extent in zip(parts, widths, strict=True):
             if isinstance(part, str):
-                lines[-1].append(Run(x, 0, part, own, bold))
+                lines[-1].append(TextRun(x, 0, part, own, bold))
             else:
-                lines[-1].append(Run(x + own * (_BEARING - part.left), 0, part, own * MATH_SCALE, bold))
+                lines[-1].append(TextRun(x + own * (_BEARING - part.left), 0, part, own * MATH_SCALE, bold))
             x += own * extent
     runs, y = [], 0.0
     for line in lines:
-        tall = [run.part for run in line if isinstance(run.part, Formula)]
+        tall = [run.part for run in line if isinstance(run.part, InlineMaths)]
         y += size * max([RISE, *(part.top + _CLEARANCE for part in tall)])
         runs += [run._replace(y=y) for run in line]
         y += size * max([DROP, *(-part.bottom for part in tall)])
-    return Block(tuple(runs), size, y)
+    return TextBlock(tuple(runs), size, y)
 
 
-def fitted(text: Sequence[Word], size: float, width: float, height: float, measure: Measure) -> Block:
+def fit_text(text: Sequence[Word], size: float, width: float, height: float, measure: Measure) -> TextBlock:
     """Shrinks the type until the text fits."""
-    while (block := flowed(text, size, width, measure)).height > max(height, 1):
+    while (block := wrap_text(text, size, width, measure)).height > max(height, 1):
         size *= min(0.94, (max(height, 1) / block.height) ** 0.25)
     return block
 
 
 @lru_cache(maxsize=512)
-def _terms(latex: str) -> tuple[Formula, ...]:
+def _terms(latex: str) -> tuple[InlineMaths, ...]:
     """A long formula is cut after its outer signs, where a line may end. Empty if it cannot be typeset."""
     tokens = re.findall(r"\\[a-zA-Z]+|\\?.", latex)
     nesting = [*accumulate((each in ("{", r"\left")) - (each in ("}", r"\right")) for each in tokens)]
@@ -170,10 +170,10 @@ def _terms(latex: str) -> tuple[Formula, ...]:
         return ()
 
 
-def _formula(term: str) -> Formula:
+def _formula(term: str) -> InlineMaths:
     latex = f"{{{term.strip()} }}"  # Within a group, fractions stay as small as a line needs.
     vertices, codes = outlines(latex)
     ink = MATH_SCALE * vertices[codes != 79]  # The vertex that closes a contour means nothing.
     if not (abs(ink) < (300, 4)).all():
         raise ValueError("Too large for a line.")
-    return Formula(latex, *ink.min(axis=0).tolist(), *ink.max(axis=0).tolist())
+    return InlineMaths(latex, *ink.min(axis=0).tolist(), *ink.max(axis=0).tolist())

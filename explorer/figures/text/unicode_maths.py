@@ -20,7 +20,7 @@ _SETS = str.maketrans("RNZQC", "ℝℕℤℚℂ")
 _SILENT = {"rm", "it", "bf", "cal", "sf", "tt", "limits", "displaystyle"}
 
 
-class Span(NamedTuple):
+class StyledSpan(NamedTuple):
     text: str
     maths: bool = False
     italic: bool = False
@@ -29,27 +29,27 @@ class Span(NamedTuple):
     """1 in a superscript, −1 in a subscript."""
 
 
-def styled(text: str) -> Iterator[Span]:
+def iter_styled_spans(text: str) -> Iterator[StyledSpan]:
     for stretch, is_latex in spans(text):
         if is_latex:
             tokens = deque(re.findall(r"\\[a-zA-Z]+|\\?.", stretch))
-            for style, alike in groupby(_group(tokens, Span("", True, True)), lambda span: span[1:]):
-                yield Span("".join(span.text for span in alike), *style)
+            for style, alike in groupby(_group(tokens, StyledSpan("", True, True)), lambda span: span[1:]):
+                yield StyledSpan("".join(span.text for span in alike), *style)
         elif stretch:
-            yield Span(stretch)
+            yield StyledSpan(stretch)
 
 
 def plain(text: str) -> str:
     """With no styles at all, so that _ and ^ mark the scripts."""
     parts = []
-    for level, alike in groupby(styled(text), lambda span: span.level):
+    for level, alike in groupby(iter_styled_spans(text), lambda span: span.level):
         part = "".join(span.text for span in alike)
         parts.append(" ^_"[level] + (part if part.isalnum() else f"({part})") if level else part)
     return "".join(parts).replace(THIN, " ").replace(TIE, " ")
 
 
-def _group(tokens: deque[str], style: Span, end: str = "}") -> list[Span]:
-    result: list[Span] = []
+def _group(tokens: deque[str], style: StyledSpan, end: str = "}") -> list[StyledSpan]:
+    result: list[StyledSpan] = []
     while tokens and tokens[0] != end:
         if tokens[0] == " ":
             tokens.popleft()
@@ -67,7 +67,7 @@ def _group(tokens: deque[str], style: Span, end: str = "}") -> list[Span]:
     return result
 
 
-def _atom(tokens: deque[str], style: Span) -> list[Span]:
+def _atom(tokens: deque[str], style: StyledSpan) -> list[StyledSpan]:
     from matplotlib._mathtext_data import tex2uni
 
     while tokens and tokens[0] == " ":
@@ -75,10 +75,10 @@ def _atom(tokens: deque[str], style: Span) -> list[Span]:
     token = tokens.popleft() if tokens else ""
     name, upright = token[1:] if token.startswith("\\") else "", style._replace(italic=False)
 
-    def said(text: str) -> list[Span]:
+    def said(text: str) -> list[StyledSpan]:
         return [upright._replace(text=text)]
 
-    def bracketed(part: list[Span]) -> list[Span]:
+    def bracketed(part: list[StyledSpan]) -> list[StyledSpan]:
         simple = "".join(span.text for span in part if span.level == style.level).replace(".", "")
         return part if len(simple) < 2 or simple.isdigit() else [*said("("), *part, *said(")")]
 

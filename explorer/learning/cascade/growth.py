@@ -17,11 +17,11 @@ from explorer.arrays import Floats
 from explorer.errors import InputError
 from explorer.learning import blas
 from explorer.learning.cascade import options as presets
-from explorer.learning.cascade.options import Options
+from explorer.learning.cascade.options import CascadeOptions
 from explorer.learning.cascade.phases import MOST_EPOCHS, Pool, learnt, train_outputs
 from explorer.learning.cascade.problem import Problem
 from explorer.learning.cascade.retraining import THAWED, Retraining, without
-from explorer.learning.cascade.stage import Stage
+from explorer.learning.cascade.stage import CascadeStage
 from explorer.learning.evidence import FIRST_DECAY, Fit, search_decay
 from explorer.network.network import Network
 from explorer.words import counted
@@ -37,12 +37,12 @@ FEW_WRONG = 0.04
 NO_SCORES = np.empty(0)
 
 Phase: TypeAlias = Literal["outputs", "candidates"]
-Step: TypeAlias = Generator["Growth", None, Stage]
-Ending: TypeAlias = Generator["Growth", None, tuple[Stage, str]]
+GrowthStep: TypeAlias = Generator["Growth", None, CascadeStage]
+Ending: TypeAlias = Generator["Growth", None, tuple[CascadeStage, str]]
 """Returns the best stage, and the limit that stopped the run before it converged, if any did."""
 
 
-class Outcome(NamedTuple):
+class CascadeOutcome(NamedTuple):
     won: bool
     reason: str
 
@@ -57,8 +57,8 @@ class Growth:
     scores: Floats
     """Each candidate's correlation with the error; empty in the outputs' phase."""
     ends_phase: bool
-    stage: Stage
-    outcome: Outcome | None = None
+    stage: CascadeStage
+    outcome: CascadeOutcome | None = None
 
     @property
     def units(self) -> int:
@@ -88,14 +88,14 @@ class Grown:
     reason: str
 
 
-def grow(x: ArrayLike, y: ArrayLike, options: Options, seconds: float = inf) -> Iterator[Growth]:
+def grow(x: ArrayLike, y: ArrayLike, options: CascadeOptions, seconds: float = inf) -> Iterator[Growth]:
     """Checks the data at once. Where equal points have different classes, it learns the commonest.
 
     No unit is begun after so many seconds.
     """
     if not seconds >= 0:
         raise InputError(f"seconds must be a number, zero or more, not {seconds!r}.")
-    return _quietly(_Run(Problem.of(x, y, options), options, seconds).epochs())
+    return _quietly(_CascadeRun(Problem.of(x, y, options), options, seconds).epochs())
 
 
 def cascade(
@@ -124,7 +124,7 @@ def cascade(
             "another label, so no network can get both right."
         )
     with blas.one_thread():
-        [last] = deque(_quietly(_Run(problem, options).epochs()), maxlen=1)
+        [last] = deque(_quietly(_CascadeRun(problem, options).epochs()), maxlen=1)
     assert last.outcome
     return Grown(last.network, last.epochs, *last.outcome)
 
@@ -136,25 +136,25 @@ def _quietly(epochs: Iterator[Growth]) -> Iterator[Growth]:
     return iter(partial(context.run, next, epochs, None), None)
 
 
-class _Run:
+class _CascadeRun:
     """Its steps yield their epochs, and return the stage that they reach."""
 
-    def __init__(self, problem: Problem, options: Options, seconds: float = inf) -> None:
+    def __init__(self, problem: Problem, options: CascadeOptions, seconds: float = inf) -> None:
         self._seconds, self._deadline = seconds, time.monotonic() + seconds
         self._problem, self._options = problem, options
         self._random, self._epochs = np.random.default_rng(options.seed), 0
-        self._on_show: Stage
+        self._on_show: CascadeStage
 
     def epochs(self) -> Iterator[Growth]:
         problem = self._problem
         weights = self._random.uniform(-1, 1, (len(problem.wanted), len(problem.basis)))
-        stage = Stage(problem, (), problem.basis, weights, np.zeros_like(problem.wanted))
+        stage = CascadeStage(problem, (), problem.basis, weights, np.zeros_like(problem.wanted))
         best, limit = yield from (self._smoothly if problem.noisy else self._exactly)(stage)
         end = self._epoch("outputs", best, True)
-        end.outcome = Outcome(not limit, _reason(best, limit, learnt(best, self._options)))
+        end.outcome = CascadeOutcome(not limit, _reason(best, limit, learnt(best, self._options)))
         yield end
 
-    def _exactly(self, stage: Stage) -> Ending:
+    def _exactly(self, stage: CascadeStage) -> Ending:
         """Adds units until every row is learnt."""
         options, best = self._options, None
         while True:
@@ -171,13 +171,13 @@ class _Run:
             yield self._epoch("outputs", stage, True)
             stage = yield from self._enlarged(stage)
 
-    def _smoothly(self, stage: Stage) -> Ending:
+    def _smoothly(self, stage: CascadeStage) -> Ending:
         """Adds units until the evidence has long stopped rising, and keeps the size that has the most.
 
         The cascade grows with a weak decay, and each size is smoothed apart from that. Otherwise a detail
         that takes several units would be smoothed away one unit at a time.
         """
-        problem, grown, best = self._problem, list[Stage](), None
+        problem, grown, best = self._problem, list[CascadeStage](), None
         weak = FIRST_DECAY["classes" if problem.classes else "values"]
         while True:
             first = yield from self._trial(weak, stage, True)
@@ -201,23 +201,27 @@ class _Run:
                         return stage, ""
         return best.state, limit if idle < 2 else ""
 
-    def _trial(self, decay: float, stage: Stage, shown: bool) -> Generator[Growth, None, Fit[Stage]]:
+    def _trial(
+        self, decay: float, stage: CascadeStage, shown: bool
+    ) -> Generator[Growth, None, Fit[CascadeStage]]:
         retraining = Retraining(stage, decay=decay)
         for trained, _ in retraining.train():
             yield self._epoch("outputs", trained if shown else self._on_show)
         return retraining.judged()
 
-    def _limit(self, stage: Stage) -> str:
+    def _limit(self, stage: CascadeStage) -> str:
         """The limit that forbids another unit, if any does."""
         if len(stage.units) == self._options.most_units:
             return counted(len(stage.units), "hidden unit")
         return f"{self._seconds:g} seconds" if time.monotonic() > self._deadline else ""
 
-    def _epoch(self, phase: Phase, stage: Stage, last: bool = False, scores: Floats = NO_SCORES) -> Growth:
+    def _epoch(
+        self, phase: Phase, stage: CascadeStage, last: bool = False, scores: Floats = NO_SCORES
+    ) -> Growth:
         self._epochs, self._on_show = self._epochs + 1, stage
         return Growth(phase, self._epochs, scores, last, stage)
 
-    def _enlarged(self, stage: Stage, watched: bool = True, decay: float | None = None) -> Step:
+    def _enlarged(self, stage: CascadeStage, watched: bool = True, decay: float | None = None) -> GrowthStep:
         """With one more unit. The stage on show stays meanwhile, with the scores if they are `watched`."""
         pool, shown = Pool(stage, self._options, self._random), self._on_show
 
@@ -237,7 +241,7 @@ class _Run:
         yield waiting(True)
         return larger
 
-    def _pruned(self, best: Stage) -> Step:
+    def _pruned(self, best: CascadeStage) -> GrowthStep:
         """Drops the unit that is missed least. If the rest cannot cope, a new unit takes its place."""
         stage, swaps = best, 0
         while len(best.units) > 1 and time.monotonic() < self._deadline:
@@ -255,7 +259,7 @@ class _Run:
         return best
 
 
-def _merit(fit: Fit[Stage]) -> float:
+def _merit(fit: Fit[CascadeStage]) -> float:
     """The log evidence, less the price of what it does not count, as in Schwarz's criterion.
 
     That is each unit's choice from its pool, and every weight that is frozen.
@@ -266,8 +270,8 @@ def _merit(fit: Fit[Stage]) -> float:
 
 
 def _fittest(
-    stages: list[Stage], epochs: int, waiting: Callable[[], Growth], decay: float | None = None
-) -> Step:
+    stages: list[CascadeStage], epochs: int, waiting: Callable[[], Growth], decay: float | None = None
+) -> GrowthStep:
     """Retrains each, and keeps the one with the least loss."""
     trials = [Retraining(stage, epochs, decay) for stage in stages]
     for trial in trials:
@@ -276,7 +280,7 @@ def _fittest(
     return min(trials, key=lambda trial: trial.loss).stage
 
 
-def _reason(best: Stage, limit: str, exact: bool) -> str:
+def _reason(best: CascadeStage, limit: str, exact: bool) -> str:
     rows, units = best.problem.rows, counted(len(best.units), "hidden unit")
     if best.wrong is None:
         result = f"an RMS error of {best.error**0.5:.3g}"

@@ -9,7 +9,7 @@ from explorer.errors import InputError
 from explorer.learning.settings import OVERFIT, check_declared
 
 
-class Options(Struct, frozen=True):
+class CascadeOptions(Struct, frozen=True):
     """The defaults are the paper's for the two spirals. Inputs are standardised, so any units will do."""
 
     kind: Annotated[
@@ -43,13 +43,15 @@ class Options(Struct, frozen=True):
 
 
 PRESETS = {
-    "spirals": Options(),
-    "parity": Options(kind="gaussian", spread=1.0, output_rate=0.35, candidate_rate=1.0, patience=8),
-    "compact": Options(kind="sine", pool=24, most_units=20, retrain=True, spread=4.0, candidate_rate=2.0),
+    "spirals": CascadeOptions(),
+    "parity": CascadeOptions(kind="gaussian", spread=1.0, output_rate=0.35, candidate_rate=1.0, patience=8),
+    "compact": CascadeOptions(
+        kind="sine", pool=24, most_units=20, retrain=True, spread=4.0, candidate_rate=2.0
+    ),
 }
 
 
-def preset(name: str) -> Options:
+def preset(name: str) -> CascadeOptions:
     if not (isinstance(name, str) and name in PRESETS):
         raise InputError(f"There is no preset {name!r}. Choose from {', '.join(PRESETS)}.")
     return PRESETS[name]

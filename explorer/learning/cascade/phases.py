@@ -7,8 +7,8 @@ from itertools import groupby
 import numpy as np
 
 from explorer.arrays import Floats
-from explorer.learning.cascade.options import Options
-from explorer.learning.cascade.stage import KINDS, Stage, Unit
+from explorer.learning.cascade.options import CascadeOptions
+from explorer.learning.cascade.stage import KINDS, CascadeStage, CascadeUnit
 
 MOST_EPOCHS = 100
 MU = 2.0
@@ -63,7 +63,7 @@ class Patience:
         return self._waited >= self._epochs or not self._left
 
 
-def learnt(stage: Stage, options: Options) -> bool:
+def learnt(stage: CascadeStage, options: CascadeOptions) -> bool:
     misses = stage.outputs - stage.problem.wanted
     if stage.problem.classes:
         return bool(
@@ -72,7 +72,7 @@ def learnt(stage: Stage, options: Options) -> bool:
     return bool((misses**2).mean(axis=1).max() <= options.tolerance**2)
 
 
-def train_outputs(stage: Stage, options: Options) -> Iterator[tuple[Stage, bool]]:
+def train_outputs(stage: CascadeStage, options: CascadeOptions) -> Iterator[tuple[CascadeStage, bool]]:
     """Each epoch's stage, and whether it is the last."""
     problem, units, basis, weights = stage.problem, stage.units, stage.basis, stage.weights
     wanted = problem.wanted
@@ -94,7 +94,7 @@ def train_outputs(stage: Stage, options: Options) -> Iterator[tuple[Stage, bool]
         misses = wanted - outputs
         flat, sizes = misses.ravel(), abs(misses)
         last = patience.ends(float(flat.dot(flat))) or sizes.item(sizes.argmax()) < MARGIN
-        yield Stage(problem, units, basis, weights, outputs), last
+        yield CascadeStage(problem, units, basis, weights, outputs), last
         if last:
             return
         np.multiply(outputs, outputs, sizes)
@@ -107,7 +107,7 @@ def train_outputs(stage: Stage, options: Options) -> Iterator[tuple[Stage, bool]
 class Pool:
     """Candidates that each maximise Σ_outputs |Σ_rows v·(e − ē)| / Σe², in single precision."""
 
-    def __init__(self, stage: Stage, options: Options, random: np.random.Generator) -> None:
+    def __init__(self, stage: CascadeStage, options: CascadeOptions, random: np.random.Generator) -> None:
         errors = stage.outputs - stage.problem.wanted
         if not stage.problem.classes:
             # The score grows as the error falls. This is its size for classes, which the rates suit.
@@ -153,8 +153,8 @@ class Pool:
                 return
             weights += quickprop.step(sums.dot(across))
 
-    def installed(self, stage: Stage, place: int) -> Stage:
+    def installed(self, stage: CascadeStage, place: int) -> CascadeStage:
         """With this candidate as its newest unit, whose output weights start at minus its signed scores."""
-        unit = Unit(self._kinds[place], self._weights[place].astype(float))
+        unit = CascadeUnit(self._kinds[place], self._weights[place].astype(float))
         weights = np.column_stack([stage.weights, -self._height[place] * self._covariances[place]])
         return replace(stage, units=(*stage.units, unit), basis=unit.added_to(stage.basis), weights=weights)

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from explorer.arrays import Floats, Ints
 from explorer.errors import InputError
-from explorer.learning.cascade.options import Options
+from explorer.learning.cascade.options import CascadeOptions
 from explorer.learning.evidence import is_noiseless
 from explorer.targets.domain import FARTHEST
 
@@ -42,7 +42,7 @@ class Problem:
     """Whether the rows may have noise, which is to be smoothed over."""
 
     @classmethod
-    def of(cls, inputs: ArrayLike, outputs: ArrayLike, options: Options) -> "Problem":
+    def of(cls, inputs: ArrayLike, outputs: ArrayLike, options: CascadeOptions) -> "Problem":
         x = _table(inputs, "X")
         y = _one_hot(outputs) if options.classes else _table(outputs, "Y")
         if len(x) != len(y):

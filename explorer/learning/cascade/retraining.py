@@ -6,7 +6,7 @@ import numpy as np
 
 from explorer.arrays import Floats
 from explorer.learning.cascade.phases import MOST_EPOCHS, Patience
-from explorer.learning.cascade.stage import Stage, Unit
+from explorer.learning.cascade.stage import CascadeStage, CascadeUnit
 from explorer.learning.evidence import Fit
 
 THAWED = 10
@@ -21,7 +21,7 @@ OUTPUT_SHARE = 1e-4
 REGRESSION_PENALTY = 1e-5
 
 
-def without(stage: Stage, place: int) -> Stage:
+def without(stage: CascadeStage, place: int) -> CascadeStage:
     """One unit fewer. What it fed gets the nearest mix of its other sources instead. Needs retraining."""
     row = len(stage.problem.basis) + place
     others = np.delete(stage.basis, row, axis=0).astype(float)
@@ -33,10 +33,15 @@ def without(stage: Stage, place: int) -> Stage:
         mix = np.linalg.solve(products[:size, :size], overlaps[:size])
         return np.delete(weights, row, axis=-1) + weights[..., row, None] * mix
 
-    later, basis = [Unit(kind, mended(weights)) for kind, weights in stage.units[place + 1 :]], others[:row]
+    later, basis = (
+        [CascadeUnit(kind, mended(weights)) for kind, weights in stage.units[place + 1 :]],
+        others[:row],
+    )
     for unit in later:
         basis = unit.added_to(basis)
-    return Stage(stage.problem, (*stage.units[:place], *later), basis, mended(stage.weights), stage.outputs)
+    return CascadeStage(
+        stage.problem, (*stage.units[:place], *later), basis, mended(stage.weights), stage.outputs
+    )
 
 
 class Retraining:
@@ -45,7 +50,9 @@ class Retraining:
     That is a fixed one, unless a weight `decay` is given.
     """
 
-    def __init__(self, stage: Stage, most_epochs: int = MOST_EPOCHS, decay: float | None = None) -> None:
+    def __init__(
+        self, stage: CascadeStage, most_epochs: int = MOST_EPOCHS, decay: float | None = None
+    ) -> None:
         self.stage, self.loss, self._most_epochs = stage, np.inf, most_epochs
         self._frozen, self._thawed = stage.units[:-THAWED], stage.units[-THAWED:]
         self._ends = np.cumsum([0, *(len(unit.weights) for unit in self._thawed)]).tolist()
@@ -63,7 +70,7 @@ class Retraining:
         self._wanted: Floats = np.asarray(stage.problem.wanted, kind)
         self._penalty = penalty * shares if decay is None else np.full(len(shares), decay)
 
-    def train(self) -> Iterator[tuple[Stage, bool]]:
+    def train(self) -> Iterator[tuple[CascadeStage, bool]]:
         """Each epoch's stage, and whether it is the last. Every step tried is an epoch."""
         from scipy.linalg.lapack import dposv
 
@@ -82,7 +89,7 @@ class Retraining:
             damping *= 0.4 if moved else 4
         yield self.stage, last
 
-    def judged(self) -> Fit[Stage]:
+    def judged(self) -> Fit[CascadeStage]:
         """The evidence for the stage, once it has been trained with a decay."""
         problem, units = self.stage.problem, self.stage.units[len(self._frozen) :]
         point = np.concatenate([*(unit.weights for unit in units), self.stage.weights.ravel()])
@@ -90,12 +97,12 @@ class Retraining:
         errors = None if problem.classes else problem.wanted.size
         return Fit.of(self.stage, self._penalty[0], self.loss, eigenvalues, errors)
 
-    def _at(self, point: Floats) -> tuple[Stage, float, list[Floats]]:
+    def _at(self, point: Floats) -> tuple[CascadeStage, float, list[Floats]]:
         """The stage, its loss, and each thawed unit's derivative at each row."""
         problem, basis, units, slopes = self.stage.problem, self._basis.copy(), [], []
         rounded = point.astype(basis.dtype)
         for unit, start, end in zip(self._thawed, self._ends, self._ends[1:], strict=False):
-            units.append(Unit(unit.kind, point[start:end]))
+            units.append(CascadeUnit(unit.kind, point[start:end]))
             values, slope = unit.kind.activation.with_derivative(rounded[start:end].dot(basis[: end - start]))
             np.multiply(values, unit.kind.height, basis[end - start])
             slopes.append(unit.kind.height * slope)
@@ -107,7 +114,7 @@ class Retraining:
             outputs = np.tanh(outputs / 2) / 2
         else:
             loss = np.sum((outputs - problem.wanted) ** 2) / 2
-        stage = Stage(problem, (*self._frozen, *units), basis, weights, outputs)
+        stage = CascadeStage(problem, (*self._frozen, *units), basis, weights, outputs)
         return stage, float(loss + self._penalty.dot(point * point) / 2), slopes
 
     def _derivatives(self, slopes: list[Floats]) -> tuple[Floats, Floats]:

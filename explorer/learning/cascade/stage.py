@@ -14,7 +14,7 @@ from explorer.network.groups import Group, Link, Role
 from explorer.network.network import Network
 
 
-class Kind(NamedTuple):
+class UnitKind(NamedTuple):
     """The paper's unit is height·activation(steepness·z). Weights are kept with the steepness in them."""
 
     activation: Activation
@@ -23,15 +23,15 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    "sine": Kind(Activation("sine"), 1, 0.5),
-    "gaussian": Kind(Activation("gaussian"), 0.5**0.5, 1),
+    "sine": UnitKind(Activation("sine"), 1, 0.5),
+    "gaussian": UnitKind(Activation("gaussian"), 0.5**0.5, 1),
     # σ(z) − ½ = ½·tanh(z/2)
-    "sigmoid": Kind(Activation("tanh"), 0.5, 0.5),
+    "sigmoid": UnitKind(Activation("tanh"), 0.5, 0.5),
 }
 
 
-class Unit(NamedTuple):
-    kind: Kind
+class CascadeUnit(NamedTuple):
+    kind: UnitKind
     weights: Floats
     """From the bias, the inputs and every earlier unit."""
 
@@ -41,9 +41,9 @@ class Unit(NamedTuple):
 
 
 @dataclass(eq=False)
-class Stage:
+class CascadeStage:
     problem: Problem
-    units: tuple[Unit, ...]
+    units: tuple[CascadeUnit, ...]
     basis: Floats
     """The problem's, then each unit's values."""
     weights: Floats

@@ -23,14 +23,14 @@ Pick: TypeAlias = Callable[[Floats], Floats]
 """Takes a batch from an array whose last axis runs over the units, shaped to broadcast with coordinates."""
 
 
-class Window(NamedTuple):
+class SampleWindow(NamedTuple):
     """Each unit's run of samples along one axis."""
 
     first: Ints
     size: Ints
 
 
-def window(axis: Floats, low: Floats, high: Floats) -> Window:
+def window(axis: Floats, low: Floats, high: Floats) -> SampleWindow:
     """From a sample below `low` to one above `high`, as far as the ascending axis reaches.
 
     A NaN stands for the end of the axis. An empty range gets one sample.
@@ -45,12 +45,12 @@ def window(axis: Floats, low: Floats, high: Floats) -> Window:
     else:
         first = np.maximum(axis.searchsorted(low) - 1, 0)
         last = np.minimum(axis.searchsorted(high, "right"), n - 1)
-    return Window(first, np.maximum(last - first + 1, 1))
+    return SampleWindow(first, np.maximum(last - first + 1, 1))
 
 
 def sum_in_boxes(
     axes: Sequence[Floats],
-    windows: Sequence[Window],
+    windows: Sequence[SampleWindow],
     heights: Floats,
     values: Callable[..., Floats],
     chosen: Ints,

@@ -8,11 +8,11 @@ import numpy as np
 
 from explorer.arrays import Floats, Ints
 from explorer.network.activations import SIGMOID, Activation
-from explorer.network.fast.boxes import Pick, Window, sum_in_boxes
+from explorer.network.fast.boxes import Pick, SampleWindow, sum_in_boxes
 from explorer.network.fast.profiles import Profiles, crossed
 from explorer.network.fast.separation import ROOM, ROUNDING, separate, term_cost
 from explorer.network.fast.steps import REACH, changing
-from explorer.network.fast.tables import Table, read_table
+from explorer.network.fast.tables import CrossingTable, read_table
 
 FINEST = 1e-14
 """A finer precision is no better than none."""
@@ -55,7 +55,7 @@ class CrossingSum:
         return 5e-8 * np.min(size.max(axis=1) / weight, where=weight > 0, initial=1), weight
 
     @cached_property
-    def _table(self) -> "tuple[Table, CrossingSum | None] | None":
+    def _table(self) -> "tuple[CrossingTable, CrossingSum | None] | None":
         """The units that share their profiles, and any others."""
         found = read_table(self.activation, self.profiles, self.bias, self.heights)
         if found is None:
@@ -86,7 +86,7 @@ class CrossingSum:
         u, v = self.profiles[0].at(pick, x), self.profiles[1].at(pick, y)
         return crossed(self.activation, u, v, pick(self.bias))
 
-    def _window(self, d: int, axis: Floats, precision: float) -> Window:
+    def _window(self, d: int, axis: Floats, precision: float) -> SampleWindow:
         """Where along an axis each unit still changes by more than `precision`."""
         own, other = self.profiles[d], self.profiles[1 - d]
         # How far the profile may be from its limit: σ has a slope of at most ¼, and there are two axes.
@@ -103,7 +103,7 @@ class CrossingSum:
         reach = [tail if REACH.get(rule.name) else REACH.get(rule.name, np.inf) for rule in own.activations]
         return changing(axis, own.w, own.b, np.array(np.broadcast_arrays(tail, *reach)[1:]))
 
-    def _soft_tiles(self, windows: list[Window]) -> list[Ints]:
+    def _soft_tiles(self, windows: list[SampleWindow]) -> list[Ints]:
         """Sets of neighbours whose boxes are so large that matrix products may win."""
         samples = int(windows[0].size @ windows[1].size)
         if self.activation != SIGMOID or samples < 100_000 + LARGE_BOX * len(self.bias):
@@ -119,7 +119,7 @@ class CrossingSum:
         return [tile for s in strips for tile in np.array_split(s[np.argsort(y[s])], side)]
 
     def _separated(
-        self, axes: Sequence[Floats], windows: list[Window], units: Ints, precision: float
+        self, axes: Sequence[Floats], windows: list[SampleWindow], units: Ints, precision: float
     ) -> Floats | None:
         """The sum of these units by matrix products, or None where their boxes are quicker."""
         across, along = self.profiles

@@ -11,7 +11,7 @@ from scipy import sparse
 from explorer.arrays import Bools, Floats, Ints
 from explorer.network.activations import SIGMOID, Activation
 from explorer.network.fast.boxes import Pick, Units
-from explorer.network.fast.steps import IRREGULAR, REACH, Plane, read_steps
+from explorer.network.fast.steps import IRREGULAR, REACH, GridPlane, read_steps
 from explorer.network.groups import Group, Matrix
 
 MOST_STEPS = 8
@@ -54,7 +54,7 @@ def crossed(activation: Activation, u: Floats, v: Floats, bias: Floats | float) 
 
 
 def read_profiles(
-    groups: dict[int, Group], group: Group, plane: Plane, wanted: Bools
+    groups: dict[int, Group], group: Group, plane: GridPlane, wanted: Bools
 ) -> Iterator[tuple[Units, tuple[Profiles, Profiles]]]:
     """Sets of wanted units that are fed by a few steps and nothing else, with their profiles."""
     sources = [groups[link.source] for link in group.links]

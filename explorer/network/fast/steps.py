@@ -9,7 +9,7 @@ import numpy as np
 
 from explorer.arrays import Bools, Floats, Ints
 from explorer.network.activations import Activation
-from explorer.network.fast.boxes import Pick, Window, sum_in_boxes, window
+from explorer.network.fast.boxes import Pick, SampleWindow, sum_in_boxes, window
 from explorer.network.groups import Group, Matrix
 
 REACH = {"step": 0.0, "sigmoid": 38.0, "tanh": 20.0}
@@ -18,7 +18,7 @@ IRREGULAR = 2
 """In place of an axis, for a unit that is no step."""
 
 
-class Plane(NamedTuple):
+class GridPlane(NamedTuple):
     """The line or plane that a grid spans among the inputs."""
 
     inputs: Group
@@ -28,7 +28,7 @@ class Plane(NamedTuple):
     """The other inputs' values, and zero for those."""
 
 
-class Steps(NamedTuple):
+class AxisSteps(NamedTuple):
     """A group read as activation(w·x + b), with x along each unit's own axis. A constant has axis 1."""
 
     axis: Ints
@@ -36,11 +36,11 @@ class Steps(NamedTuple):
     b: Floats
 
 
-def read_steps(group: Group, plane: Plane) -> Steps:
+def read_steps(group: Group, plane: GridPlane) -> AxisSteps:
     axis, b = np.ones(group.size, np.int8), group.bias
     w: Floats = np.zeros(group.size)
     if group is plane.inputs or group.role == "lift":
-        return Steps(axis * IRREGULAR, w, b)
+        return AxisSteps(axis * IRREGULAR, w, b)
     for link in group.links:
         if link.source != plane.inputs.id:
             continue
@@ -58,7 +58,7 @@ def read_steps(group: Group, plane: Plane) -> Steps:
     for link in group.links:
         if link.source != plane.inputs.id:
             axis[used(link.weights.T)] = IRREGULAR
-    return Steps(axis, w, b)
+    return AxisSteps(axis, w, b)
 
 
 def _row(weights: Matrix, index: int) -> Floats:
@@ -76,7 +76,7 @@ def used(weights: Matrix) -> Bools:
     return rows
 
 
-def changing(axis: Floats, w: Floats, b: Floats, reach: Floats | float) -> Window:
+def changing(axis: Floats, w: Floats, b: Floats, reach: Floats | float) -> SampleWindow:
     """The samples around those where |w·x + b| ≤ reach for any of a unit's steps; shape (steps, units).
 
     A step whose w is 0 never changes.

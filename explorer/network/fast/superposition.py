@@ -14,7 +14,7 @@ import numpy as np
 
 from explorer.arrays import Floats, Ints
 from explorer.network.activations import IDENTITY, Activation
-from explorer.network.fast.steps import IRREGULAR, Plane, read_steps
+from explorer.network.fast.steps import IRREGULAR, GridPlane, read_steps
 from explorer.network.groups import Group, Link, Matrix
 
 MOST_UNITS = 2000
@@ -79,7 +79,7 @@ class Superposition:
         return total
 
 
-class _Runs(NamedTuple):
+class _ValueRuns(NamedTuple):
     """Of equal values along an axis."""
 
     value: Floats
@@ -93,10 +93,10 @@ class _Runs(NamedTuple):
         return values.repeat(np.append(self.start[1:], self.samples) - self.start, axis)
 
 
-def _runs(values: Floats) -> list[_Runs]:
+def _runs(values: Floats) -> list[_ValueRuns]:
     new = np.ones(values.shape, bool)
     np.not_equal(values[:, 1:], values[:, :-1], out=new[:, 1:])
-    return [_Runs(row[own], own.nonzero()[0], len(row)) for row, own in zip(values, new, strict=True)]
+    return [_ValueRuns(row[own], own.nonzero()[0], len(row)) for row, own in zip(values, new, strict=True)]
 
 
 def _crossed(activation: Activation, u: Floats, v: Floats) -> Floats:
@@ -120,7 +120,7 @@ Found: TypeAlias = tuple[Superposition, set[int]] | None
 _known: WeakKeyDictionary[Group, tuple[object, Found]] = WeakKeyDictionary()
 
 
-def read_superposition(groups: dict[int, Group], group: Group, units: Ints, plane: Plane) -> Found:
+def read_superposition(groups: dict[int, Group], group: Group, units: Ints, plane: GridPlane) -> Found:
     """What these units of a group get from inner or outer curves, and the ids of the sources that covers."""
     if not any(groups[link.source].activation.curve for link in group.links):
         return None
@@ -133,7 +133,7 @@ def read_superposition(groups: dict[int, Group], group: Group, units: Ints, plan
     return known[1]
 
 
-def _read(groups: dict[int, Group], group: Group, units: Ints, plane: Plane) -> Found:
+def _read(groups: dict[int, Group], group: Group, units: Ints, plane: GridPlane) -> Found:
     curved = [link for link in group.links if groups[link.source].activation.curve]
     behind = {link.source for each in curved for link in (each, *groups[each.source].links)}
     candidates = (groups[source] for source in sorted(behind) if groups[source].activation.curve)

@@ -29,7 +29,7 @@ UNIT_COST = 12
 """Likewise, the time to find one unit's box."""
 
 
-class Runs(NamedTuple):
+class ProfileRuns(NamedTuple):
     """For each sample in turn, the profiles start:stop that have one value there."""
 
     sample: Ints
@@ -39,7 +39,7 @@ class Runs(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Table:
+class CrossingTable:
     activation: Activation
     profiles: tuple[Profiles, Profiles]
     bias: float
@@ -69,7 +69,7 @@ class Table:
                 return total
         return self._by_blocks(across, along) if blocks < boxed else None
 
-    def _runs(self, values: Floats, other: float, precision: float) -> Runs:
+    def _runs(self, values: Floats, other: float, precision: float) -> ProfileRuns:
         """Of values shaped (samples, profiles), to which at most `other` is added."""
         level = values
         if self.activation == SIGMOID:
@@ -81,13 +81,13 @@ class Table:
         np.not_equal(level[:, 1:], level[:, :-1], out=new[:, 1:])
         places, count = np.flatnonzero(new), values.shape[1]
         sample, start = np.divmod(places, count)
-        return Runs(sample, start, (np.roll(start, -1) - 1) % count + 1, values.take(places))
+        return ProfileRuns(sample, start, (np.roll(start, -1) - 1) % count + 1, values.take(places))
 
     @cached_property
     def _cumulative(self) -> Floats:
         return np.pad(self.heights, ((0, 0), (1, 0), (1, 0))).cumsum(axis=1).cumsum(axis=2)
 
-    def _by_blocks(self, across: Runs, along: Runs) -> Floats:
+    def _by_blocks(self, across: ProfileRuns, along: ProfileRuns) -> Floats:
         count = len(along.value)
         total = np.zeros((len(self.heights), across.sample[-1] + 1, along.sample[-1] + 1))
         gather = sparse.csr_array((np.ones(count), (along.sample, np.arange(count))))
@@ -108,7 +108,7 @@ class Table:
 
 def read_table(
     activation: Activation, profiles: tuple[Profiles, Profiles], bias: Floats, heights: Floats
-) -> tuple[Table, Ints] | None:
+) -> tuple[CrossingTable, Ints] | None:
     """The table that most of these units make, if they do, and the units that are left over."""
     # A profile is known by its first step's bias, which also puts neighbours side by side.
     names = [np.unique(own.b[0]) for own in profiles]
@@ -122,7 +122,7 @@ def read_table(
     if 2 * np.count_nonzero(fits) <= len(bias):
         return None
     table = np.array([np.bincount(i * q + j, row * fits, p * q) for row in heights], float)
-    return Table(activation, (across, along), usual, table.reshape(-1, p, q)), np.flatnonzero(~fits)
+    return CrossingTable(activation, (across, along), usual, table.reshape(-1, p, q)), np.flatnonzero(~fits)
 
 
 def _shared(profiles: Profiles, names: Floats, fits: Bools) -> tuple[Profiles, Ints]:

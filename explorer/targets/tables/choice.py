@@ -14,24 +14,24 @@ from explorer.targets.tables.cells import quoted
 from explorer.targets.tables.inputs import Input, distinct, inputs_from, truth
 from explorer.targets.tables.table import Column, Order, Table, check_shape
 
-Kind = Literal["regression", "classes", "heights"]
+TableKind = Literal["regression", "classes", "heights"]
 
 MOST_CLASSES = 20
 TICK = re.compile(r"[-+]?\d*[.,]?\d+([eE][-+]?\d+)?")
 
 
 @dataclass(frozen=True)
-class Choice:
+class ColumnChoice:
     """For heights, `outputs` are the matrix's columns, and `inputs` is empty or the column of y values."""
 
     inputs: tuple[str, ...]
     outputs: tuple[str, ...]
-    kind: Kind = "regression"
+    kind: TableKind = "regression"
     order: Order | None = None
     """For dates that could be either way round."""
 
 
-def to_data(table: Table, choice: Choice, title: str = "table") -> Data:
+def to_data(table: Table, choice: ColumnChoice, title: str = "table") -> Data:
     """Rows that lack a chosen value are left out, and counted."""
     _check(table, choice)
     responses, labels = choice.outputs, None
@@ -62,7 +62,7 @@ def to_data(table: Table, choice: Choice, title: str = "table") -> Data:
     return Data(points, values, variables, classes, title, len(known) - len(points), notations, responses)
 
 
-def _check(table: Table, choice: Choice) -> None:
+def _check(table: Table, choice: ColumnChoice) -> None:
     counts, offered = Counter(choice.inputs + choice.outputs), {*table, *table.extras}
     for name in counts:
         if name not in offered:
@@ -94,7 +94,7 @@ def _numbers(table: Table, name: str) -> Column:
     )
 
 
-def _heights(table: Table, choice: Choice) -> tuple[list[Input], Column]:
+def _heights(table: Table, choice: ColumnChoice) -> tuple[list[Input], Column]:
     """x runs along a row and y down a column, from 0 unless the table gives them. A picture's y runs up."""
     ticks = all(map(TICK.fullmatch, choice.outputs))
     along = [float(name.replace(",", ".")) if ticks else float(i) for i, name in enumerate(choice.outputs)]

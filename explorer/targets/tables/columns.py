@@ -23,15 +23,15 @@ from explorer.targets.tables.cells import (
     is_number,
     quoted,
 )
-from explorer.targets.tables.grid import Cells, Grid
-from explorer.targets.tables.layout import Layout
+from explorer.targets.tables.grid import CellArray, Grid
+from explorer.targets.tables.layout import TextLayout
 from explorer.targets.tables.table import Column, Table
 from explorer.targets.tables.times import find_times
 
 PADDING = " \t\r\n\0\u00a0\u200b\ufeff"
 
 
-def convert(grid: Grid, layout: Layout) -> Table:
+def convert(grid: Grid, layout: TextLayout) -> Table:
     notes, doubts, columns = layout.notes + grid.notes, {}, {}
     cells = _named(layout.names, grid.columns, notes)
     texts = {name: column for name, column in cells.items() if column.type == pa.string()}
@@ -71,9 +71,9 @@ def _tidy(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 
-def _named(names: list[str], columns: list[Cells], notes: list[str]) -> dict[str, Cells]:
+def _named(names: list[str], columns: list[CellArray], notes: list[str]) -> dict[str, CellArray]:
     """Every column gets a name of its own; those with neither name nor content are dropped."""
-    named: dict[str, Cells] = {}
+    named: dict[str, CellArray] = {}
     for place, (name, column) in enumerate(zip(map(_tidy, names), columns, strict=True), 1):
         if not name and column.type == pa.string() and not len(_given(column)[0]):
             continue
@@ -86,25 +86,25 @@ def _named(names: list[str], columns: list[Cells], notes: list[str]) -> dict[str
     return named
 
 
-def _given(cells: Cells) -> tuple[Cells, Column]:
+def _given(cells: CellArray) -> tuple[CellArray, Column]:
     """The cells that are not missing, and which they are."""
     cells = pc.utf8_trim(cells, PADDING)
     present = pc.invert(pc.is_in(cells, pa.array(NO_NUMBER)))
     return cells.filter(present), present.to_numpy(zero_copy_only=False)
 
 
-def _sample(cells: Cells) -> Cells:
+def _sample(cells: CellArray) -> CellArray:
     places = np.linspace(0, len(cells) - 1, min(SAMPLE, len(cells)), dtype=int)
     return pa.array([cells[place].as_py() for place in places], pa.string())
 
 
-def _looks_numeric(cells: Cells) -> bool:
+def _looks_numeric(cells: CellArray) -> bool:
     sample = (_given(_sample(cells))[0] or _sample(_given(cells)[0])).to_pylist()
     numbers = (is_number(cell) or (is_amount(cell) and not parse_stamp(cell)) for cell in sample)
     return 2 * sum(map(bool, numbers)) >= len(sample)
 
 
-def _decimal_mark(cells: Cells) -> str:
+def _decimal_mark(cells: CellArray) -> str:
     """The mark that the column proves; "?" if its only marks are as in 1.234; "" if it has none."""
     for candidates in (_sample(cells), cells):
         marked = candidates.filter(pc.match_substring_regex(candidates, "[.,]"))
@@ -116,7 +116,7 @@ def _decimal_mark(cells: Cells) -> str:
     return "?" if point.any() else ""
 
 
-def _settle(cells: Cells, lines: Column, shown: set[str], usual: str, name: str, notes: list[str]) -> str:
+def _settle(cells: CellArray, lines: Column, shown: set[str], usual: str, name: str, notes: list[str]) -> str:
     """Decide between 1.234 and 1234 by the other columns, or else by the custom of such files."""
     place = pc.index(pc.match_substring_regex(cells, "^[^.,]+[.,][0-9]{3}"), True).as_py()
     cell = cells[place].as_py()
@@ -135,7 +135,7 @@ def _settle(cells: Cells, lines: Column, shown: set[str], usual: str, name: str,
     )
 
 
-def _numbers(cells: Cells, mark: str) -> tuple[Column, Column]:
+def _numbers(cells: CellArray, mark: str) -> tuple[Column, Column]:
     """The values, and the places of the cells that are no numbers."""
     if mark != "," or not pc.any(pc.match_substring(cells, ".")).as_py():
         with suppress(pa.ArrowInvalid):
@@ -150,7 +150,7 @@ def _numbers(cells: Cells, mark: str) -> tuple[Column, Column]:
     return cells.cast(pa.float64()).to_numpy(), bad
 
 
-def _labels(cells: Cells, lines: Column, name: str, notes: list[str]) -> Column:
+def _labels(cells: CellArray, lines: Column, name: str, notes: list[str]) -> Column:
     coded = pc.dictionary_encode(cells).combine_chunks()
     codes = coded.indices.to_numpy()
     words = pc.utf8_trim(coded.dictionary, PADDING)

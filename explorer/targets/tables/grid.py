@@ -13,12 +13,12 @@ import pyarrow.csv
 
 from explorer.errors import InputError
 from explorer.targets.tables.cells import NO_NUMBER, is_number, quoted
-from explorer.targets.tables.layout import Layout, split
+from explorer.targets.tables.layout import TextLayout, split
 from explorer.targets.tables.lines import prepare
 from explorer.targets.tables.table import Column, check_shape
 from explorer.words import counted
 
-Cells = Any
+CellArray = Any
 """An Arrow array of text, or of floats where the parser could convert them all."""
 
 LONGEST_FOOTER = 20
@@ -28,13 +28,13 @@ SUMMARY = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|mean|average):?", 
 
 @dataclass
 class Grid:
-    columns: list[Cells]
+    columns: list[CellArray]
     lines: Column
     """Each row's line number."""
     notes: list[str]
 
 
-def cut(text: str, start: int, layout: Layout) -> Grid:
+def cut(text: str, start: int, layout: TextLayout) -> Grid:
     """The rows begin at `start`."""
     body, notes = prepare(text, start, layout.separator), []
     data, count = body.data, body.count
@@ -72,7 +72,7 @@ def cut(text: str, start: int, layout: Layout) -> Grid:
     return Grid(columns, lines, notes)
 
 
-def _parse(data: pa.Buffer, layout: Layout, quotes: bool) -> tuple[list[Cells], list[Any]]:
+def _parse(data: pa.Buffer, layout: TextLayout, quotes: bool) -> tuple[list[CellArray], list[Any]]:
     """The columns, and the rows of another width."""
     names = [str(i) for i in range(len(layout.names))]
     misfits: list[Any] = []
@@ -81,7 +81,7 @@ def _parse(data: pa.Buffer, layout: Layout, quotes: bool) -> tuple[list[Cells], 
         misfits.append(row)
         return "skip" if len(misfits) <= MOST_MISFITS else "error"
 
-    def parsed(quick: bool) -> list[Cells]:
+    def parsed(quick: bool) -> list[CellArray]:
         types = {n: pa.float64() if quick and i in layout.plain else pa.string() for i, n in enumerate(names)}
         return pyarrow.csv.read_csv(
             pa.BufferReader(data),
@@ -110,7 +110,7 @@ def _parse(data: pa.Buffer, layout: Layout, quotes: bool) -> tuple[list[Cells], 
         raise InputError(f"The rows from line {layout.first} on cannot be read: {error}") from error
 
 
-def _gaps(columns: list[Cells]) -> Column:
+def _gaps(columns: list[CellArray]) -> Column:
     """The rows that may be empty."""
     if numbers := [column for column in columns if column.type == pa.float64()]:
         if not all(column.null_count for column in numbers):
@@ -121,7 +121,7 @@ def _gaps(columns: list[Cells]) -> Column:
     return np.flatnonzero(np.all([column.to_numpy() for column in empty], axis=0))
 
 
-def _above_footer(columns: list[Cells], lines: Column, rows: Column, notes: list[str]) -> Column:
+def _above_footer(columns: list[CellArray], lines: Column, rows: Column, notes: list[str]) -> Column:
     """Without closing rows of totals or of prose."""
     for _ in range(min(LONGEST_FOOTER, len(rows) - 1)):
         last = [column[rows[-1]].as_py() for column in columns]
@@ -136,7 +136,7 @@ def _above_footer(columns: list[Cells], lines: Column, rows: Column, notes: list
     return rows
 
 
-def _record_lines(data: pa.Buffer, layout: Layout) -> Column:
+def _record_lines(data: pa.Buffer, layout: TextLayout) -> Column:
     """Where each row starts, if quoted cells hold line ends. Arrow lets an open quote swallow the rest."""
     reader = csv.reader(bytes(data).decode().split("\n"), delimiter=layout.separator, strict=True)
     starts = [layout.first]
@@ -148,7 +148,7 @@ def _record_lines(data: pa.Buffer, layout: Layout) -> Column:
     return np.array(starts)
 
 
-def _misfit(line: int, text: str, layout: Layout) -> InputError:
+def _misfit(line: int, text: str, layout: TextLayout) -> InputError:
     count = len(split(text[:100_000].replace("\n", " "), layout.separator))
     return InputError(
         f"Line {line:,} has {counted(count, 'cell')}, but the table has {len(layout.names)} columns: "

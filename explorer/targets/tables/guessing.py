@@ -9,7 +9,7 @@ from explorer.errors import InputError
 from explorer.targets.dates import MONTH_NUMBERS
 from explorer.targets.domain import MOST_INPUTS
 from explorer.targets.tables.cells import sample
-from explorer.targets.tables.choice import MOST_CLASSES, TICK, Choice, Kind
+from explorer.targets.tables.choice import MOST_CLASSES, TICK, ColumnChoice, TableKind
 from explorer.targets.tables.inputs import distinct, inputs_from, truth
 from explorer.targets.tables.table import ROW_NUMBER, Column, Table
 from explorer.targets.tables.times import YEAR
@@ -41,24 +41,24 @@ FEW = 10
 
 
 def guess(
-    table: Table, inputs: tuple[str, ...] = (), outputs: tuple[str, ...] = (), kind: Kind | None = None
-) -> Choice:
+    table: Table, inputs: tuple[str, ...] = (), outputs: tuple[str, ...] = (), kind: TableKind | None = None
+) -> ColumnChoice:
     """Whatever is not given is guessed around what is. It never fails: `to_data` says what is wrong."""
     sure = kind == "heights"
     if (sure or not (kind or inputs or outputs)) and (matrix := _matrix(table, sure)):
         inputs = inputs or tuple(name for name in matrix.inputs if name not in outputs)
-        return Choice(inputs, outputs or tuple(n for n in matrix.outputs if n not in inputs), "heights")
+        return ColumnChoice(inputs, outputs or tuple(n for n in matrix.outputs if n not in inputs), "heights")
     columns = _Columns(table, (*inputs, *outputs))
     time = next((name for name in inputs if name in table.times), "") if inputs else columns.time()
     outputs = outputs or columns.outputs(time, bool(inputs), kind)
     if not outputs:
-        return Choice(inputs, (), kind or "regression")
+        return ColumnChoice(inputs, (), kind or "regression")
     classes = len(outputs) == 1 and outputs[0] in table and _is_class(table, outputs[0])
     kind = kind or ("classes" if classes else "regression")
-    return Choice(inputs or columns.inputs(outputs, time, kind), outputs, kind)
+    return ColumnChoice(inputs or columns.inputs(outputs, time, kind), outputs, kind)
 
 
-def guess_for(table: Table, count: int, outputs: int, chosen: Choice | None = None) -> Choice:
+def guess_for(table: Table, count: int, outputs: int, chosen: ColumnChoice | None = None) -> ColumnChoice:
     """Like `guess`, but with the inputs that a network of this shape needs, if the table has just those."""
     usual = chosen or guess(table)
     numbers = [name for name in table if table.numeric(name) and not INDEX.fullmatch(name)]
@@ -69,19 +69,19 @@ def guess_for(table: Table, count: int, outputs: int, chosen: Choice | None = No
         firsts = [[*dict.fromkeys((*usual.inputs, *columns.numbers))][:count]] if chosen else []
         for offer in (*offers, *firsts):
             if _width(table, tuple(offer)) == count:
-                return Choice(tuple(offer), usual.outputs, usual.kind)
+                return ColumnChoice(tuple(offer), usual.outputs, usual.kind)
     if chosen:
         return chosen
     if len(numbers) == count + outputs and outputs > 1:
-        return Choice(tuple(numbers[:count]), tuple(numbers[count:]))
+        return ColumnChoice(tuple(numbers[:count]), tuple(numbers[count:]))
     if len(numbers) == count + 1 and usual.kind == "heights" and not table.picture:
         for name in (numbers[0], numbers[-1]):  # A row's pixels are alike, as heights are.
             if len(distinct(table[name])) == max(outputs, 2):
-                return Choice(tuple(n for n in numbers if n != name), (name,), "classes")
+                return ColumnChoice(tuple(n for n in numbers if n != name), (name,), "classes")
     return usual
 
 
-def spare_inputs(table: Table, choice: Choice) -> list[str]:
+def spare_inputs(table: Table, choice: ColumnChoice) -> list[str]:
     """The other columns that would make sense as inputs."""
     return [] if choice.kind == "heights" else _Columns(table, choice.inputs + choice.outputs).useful
 
@@ -155,7 +155,7 @@ class _Columns:
         wide = len(numbers) > 3 and not X.fullmatch(name) and not self.taken
         return name if name and name != numbers[-1] and (wide or (timely and len(numbers) > 2)) else ""
 
-    def outputs(self, time: str, given: bool, kind: Kind | None) -> tuple[str, ...]:
+    def outputs(self, time: str, given: bool, kind: TableKind | None) -> tuple[str, ...]:
         """`given` is whether the inputs have been chosen."""
         table = self.table
         spent = self._sources(time)
@@ -217,7 +217,7 @@ class _Columns:
         gaps = _gaps(own.astype(str).astype(object) if _is_class(table, name) else own)
         return float(1 - gaps[np.arange(len(own)), apart.argmin(axis=1)].mean() / (gaps.mean() or 1))
 
-    def inputs(self, outputs: tuple[str, ...], time: str, kind: Kind) -> tuple[str, ...]:
+    def inputs(self, outputs: tuple[str, ...], time: str, kind: TableKind) -> tuple[str, ...]:
         """Two at most, so that a plot shows all; but all of a table that has only a few values in each."""
         useful, numbers = ([n for n in names if n not in outputs] for names in (self.useful, self.numbers))
         spent = self._sources(time)
@@ -282,10 +282,10 @@ def _is_class(table: Table, name: str) -> bool:
     return bool(LABEL.fullmatch(name) or values in ([0, 1], [-1, 1]) or (coded and repeated))
 
 
-def _matrix(table: Table, sure: bool) -> Choice | None:
+def _matrix(table: Table, sure: bool) -> ColumnChoice | None:
     """Columns named by numbers, or not at all, whose neighbours are alike as on a surface."""
     numbers = [name for name in table if table.numeric(name) and np.isfinite(table[name]).any()]
-    whole = Choice((), tuple(numbers), "heights") if sure or table.picture else None
+    whole = ColumnChoice((), tuple(numbers), "heights") if sure or table.picture else None
     if table.picture or len(numbers) < 4 or table.rows < 3 or len(numbers) < len(table):
         return whole
     first, *rest = numbers
@@ -293,11 +293,11 @@ def _matrix(table: Table, sure: bool) -> Choice | None:
     if not (ticks or all(map(UNNAMED.fullmatch, rest))):
         return whole
     if ticks and not TICK.fullmatch(first) and rest[0] != "0":
-        return Choice((first,), tuple(rest), "heights")
+        return ColumnChoice((first,), tuple(rest), "heights")
     side = not TICK.fullmatch(first) and (ticks or (_is_identifier(table, first) and _rises(table[first])))
     columns = rest if side else numbers
     heights = np.nan_to_num(np.column_stack([table[n][:1000] for n in columns])).clip(-1e100, 1e100)
     rough = max(np.mean(np.diff(heights, axis=axis) ** 2) for axis in (0, 1))
     if len(columns) > 3 and rough < heights.var():  # unrelated neighbours give twice the variance
-        return Choice((first,) if side else (), tuple(columns), "heights")
+        return ColumnChoice((first,) if side else (), tuple(columns), "heights")
     return whole

@@ -21,12 +21,12 @@ UNIT = re.compile(
 SNIFFED = 300
 """Lines; enough for the rows to outnumber the prose above them."""
 
-Rows = dict[int, list[str]]
+TextRows = dict[int, list[str]]
 """Cells by line number, without blank lines and comments."""
 
 
 @dataclass
-class Layout:
+class TextLayout:
     separator: str
     first: int
     """The number of the first line of data."""
@@ -46,18 +46,18 @@ def split(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
 
 
-def sniff(lines: list[str], separators: str = SEPARATORS, headed: bool = False) -> Layout:
+def sniff(lines: list[str], separators: str = SEPARATORS, headed: bool = False) -> TextLayout:
     content = _content(lines)
     header: int | None
     if headed and content:
         rows, header = {n: split(line, separators) for n, line in content.items()}, min(content)
         names = rows.pop(header)
-        layout, numeric = Layout(separators, header + 1, names, []), _numeric(rows, len(names))
+        layout, numeric = TextLayout(separators, header + 1, names, []), _numeric(rows, len(names))
     else:
         separator, rows, width = _separate(content, separators)
         numeric = _numeric(rows, width)
         first = _first_row(rows, width, numeric) if numeric else _first_row_of_words(rows, width)
-        layout = Layout(separator, first, [""] * width, [])
+        layout = TextLayout(separator, first, [""] * width, [])
         header = _take_header(layout, lines, content, rows, numeric)
     first, width = layout.first, len(layout.names)
     _find_mark(layout, [row for n, row in rows.items() if n >= layout.first and len(row) == width], numeric)
@@ -97,7 +97,7 @@ def _dates(cells: list[str]) -> int:
     return sum(2 + 2 * cell.count(" ") for cell in cells[:8] if not is_number(cell) and parse_stamp(cell))
 
 
-def _separate(content: dict[int, str], separators: str) -> tuple[str, Rows, int]:
+def _separate(content: dict[int, str], separators: str) -> tuple[str, TextRows, int]:
     """Of the separators that give about the most rows of one width, the one that frees the most numbers."""
     rows, widths, even, freed = {}, {}, {}, {}
     for separator in separators:
@@ -127,7 +127,7 @@ def _separate(content: dict[int, str], separators: str) -> tuple[str, Rows, int]
     return best, rows[best], widths[best]
 
 
-def _width_of_words(rows: Rows, separator: str) -> int:
+def _width_of_words(rows: TextRows, separator: str) -> int:
     """Of a table without numbers, if that is what the rows are. Unlike prose, it repeats its cells."""
     width, count = next(iter(Counter(map(len, rows.values())).most_common(1)), (0, 0))
     if width < 2 or count < max(3, 0.75 * len(rows)):
@@ -137,7 +137,7 @@ def _width_of_words(rows: Rows, separator: str) -> int:
     return width if (all if separator == " " else any)(repeats) else 0
 
 
-def _first_row_of_words(rows: Rows, width: int) -> int:
+def _first_row_of_words(rows: TextRows, width: int) -> int:
     """A header is told by cells that do not come again below it."""
     full = [n for n, row in rows.items() if len(row) == width]
     # A title, or a heading over several columns, leaves cells empty.
@@ -147,7 +147,7 @@ def _first_row_of_words(rows: Rows, width: int) -> int:
     return full[bool(below) and not _dates(rows[top]) and 2 * again < width]
 
 
-def _numeric(rows: Rows, width: int) -> list[int]:
+def _numeric(rows: TextRows, width: int) -> list[int]:
     """The columns that hold numbers."""
     full = [row for row in rows.values() if len(row) == width]
     full = (
@@ -159,7 +159,7 @@ def _numeric(rows: Rows, width: int) -> list[int]:
     return [i for i, cells in enumerate(filled) if 2 * _numbers(cells) > len(cells)]
 
 
-def _first_row(rows: Rows, width: int, numeric: list[int]) -> int:
+def _first_row(rows: TextRows, width: int, numeric: list[int]) -> int:
     full = {n: row for n, row in rows.items() if len(row) == width and _numbers(row)}
 
     def fits(row: list[str]) -> bool:
@@ -185,7 +185,7 @@ def _first_row(rows: Rows, width: int, numeric: list[int]) -> int:
     return first
 
 
-def _find_mark(layout: Layout, body: list[list[str]], numeric: list[int]) -> None:
+def _find_mark(layout: TextLayout, body: list[list[str]], numeric: list[int]) -> None:
     cells = {i: {row[i] for row in body}.difference(NO_NUMBER) for i in numeric}
     everything = set().union(*cells.values())
     marks = [m for m in OTHER if any(spells[m](cell) and not spells[OTHER[m]](cell) for cell in everything)]
@@ -196,7 +196,7 @@ def _find_mark(layout: Layout, body: list[list[str]], numeric: list[int]) -> Non
 
 
 def _take_header(
-    layout: Layout, lines: list[str], content: dict[int, str], rows: Rows, numeric: list[int]
+    layout: TextLayout, lines: list[str], content: dict[int, str], rows: TextRows, numeric: list[int]
 ) -> int | None:
     """Fill in the names, and return their line."""
     first, width, separator = layout.first, len(layout.names), layout.separator
@@ -241,7 +241,7 @@ def _take_header(
     return None
 
 
-def _names(line: str, layout: Layout, body: list[list[str]]) -> list[str] | None:
+def _names(line: str, layout: TextLayout, body: list[list[str]]) -> list[str] | None:
     width, names = len(layout.names), split(line, layout.separator)
     while names and not names[-1]:
         names.pop()

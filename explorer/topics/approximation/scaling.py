@@ -10,10 +10,10 @@ from msgspec.structs import replace
 from explorer.analysis.error import search
 from explorer.arrays import Domain
 from explorer.constructions.within import Within
-from explorer.document.scaling import FAMILIES, Family, Scaling, Sized
+from explorer.document.scaling import FAMILIES, Scaling, ScalingFamily, ScalingPoint
 from explorer.document.scene import Scene
 from explorer.engine.jobs import Request, Result, Results
-from explorer.engine.view_spec import Kind
+from explorer.engine.view_spec import ViewSpec
 from explorer.errors import InputError
 from explorer.figures.marks import Plots
 from explorer.figures.plot2d.frames import text_size
@@ -31,7 +31,7 @@ def can_scale(scene: Scene) -> bool:
 
 
 def scaling(
-    scene: Scene, seconds: float = SECONDS, families: Collection[Family] = FAMILIES
+    scene: Scene, seconds: float = SECONDS, families: Collection[ScalingFamily] = FAMILIES
 ) -> Iterator[Scaling | None]:
     """Yields the results so far with each new point, and None between slices of work.
 
@@ -45,7 +45,7 @@ def scaling(
     spread = float(np.ptp(values, axis=0).max() or abs(values).max() or 1)
     found = Scaling((), spread, _tolerance(scene, spread))
     rows = {
-        family: _measured(family, ladder, target, domain)
+        family: _measure_family(family, ladder, target, domain)
         for family, ladder in ladders(target, domain, spread).items()
         if family in families
     }
@@ -77,12 +77,12 @@ def with_scaling(scene: Scene, found: Scaling) -> Scene:
     return replace(scene, training=replace(scene.training, scaling=found))
 
 
-def opened(scene: Scene, point: Sized) -> Scene:
+def with_point_network(scene: Scene, point: ScalingPoint) -> Scene:
     """The scene with this point's network. What belonged to the network before it goes."""
     return replace(scene, view=replace(scene.view, picked=None)).with_model(point.model)
 
 
-def open_point(scene: Scene) -> Sized | None:
+def open_point(scene: Scene) -> ScalingPoint | None:
     """The point whose network is the scene's."""
     points = scene.training.scaling.points if scene.training.scaling else ()
     own = scene.model.recipe, scene.model.network
@@ -95,9 +95,9 @@ def _tolerance(scene: Scene, spread: float) -> float:
     return scene.training.scaling.tolerance if scene.training.scaling else float(f"{spread / 100:.1g}")
 
 
-def _measured(
-    family: Family, ladder: Ladder, target: Continuum, domain: Domain
-) -> Generator[Sized | None, None, None]:
+def _measure_family(
+    family: ScalingFamily, ladder: Ladder, target: Continuum, domain: Domain
+) -> Generator[ScalingPoint | None, None, None]:
     for model in ladder:
         yield None
         if not model:
@@ -107,7 +107,9 @@ def _measured(
         for error in search(network, target, domain, slices=0):
             yield None
             if error and error.final and isfinite(error.worst):
-                yield Sized(family, model, network.parameter_count + network.curve_values, float(error.worst))
+                yield ScalingPoint(
+                    family, model, network.parameter_count + network.curve_values, float(error.worst)
+                )
 
 
 def _has_scaling(scene: Scene) -> bool:
@@ -131,6 +133,6 @@ def _curse_job(request: Request) -> Results:
 
 
 VIEWS = {
-    "scaling": Kind("Error against size", _scaling_job, _has_scaling, "errors measured against size"),
-    "curse": Kind("Curse of dimensionality", _curse_job, _has_scaling, "errors measured against size"),
+    "scaling": ViewSpec("Error against size", _scaling_job, _has_scaling, "errors measured against size"),
+    "curse": ViewSpec("Curse of dimensionality", _curse_job, _has_scaling, "errors measured against size"),
 }

@@ -11,7 +11,7 @@ from explorer.constructions.relu import Interpolant
 from explorer.constructions.towers import Towers
 from explorer.constructions.within import Within
 from explorer.document.model import Model, Recipe
-from explorer.document.scaling import Family
+from explorer.document.scaling import ScalingFamily
 from explorer.learning.examples import examples
 from explorer.learning.settings import Settings
 from explorer.learning.starts import reinitialised
@@ -33,11 +33,11 @@ SEEDS = 3
 SETTINGS = Settings("levenberg-marquardt", "squared", epochs=150)
 
 
-def ladders(target: Continuum, domain: Domain, spread: float) -> dict[Family, Ladder]:
+def ladders(target: Continuum, domain: Domain, spread: float) -> dict[ScalingFamily, Ladder]:
     """`spread` is the target's range, from which the adaptive towers take their tolerances."""
     line = len(domain) == 1
     shares = 0.25 / (2.0 ** np.arange(9) if line else 1.5 ** np.arange(8))
-    recipes: dict[Family, list[Recipe]] = {
+    recipes: dict[ScalingFamily, list[Recipe]] = {
         "equal": [Towers(count) for count in (DOUBLING if line else PER_AXIS)],
         "adaptive": [Within(float(f"{spread * share:.2g}"), "towers") for share in shares],
     }
@@ -46,14 +46,14 @@ def ladders(target: Continuum, domain: Domain, spread: float) -> dict[Family, La
     else:
         # Its error has a part in 1/cells and a part in 1/patterns, so both must grow.
         recipes["kolmogorov"] = [Kolmogorov(cells, cells) for cells in CELLS]
-    built: dict[Family, Ladder] = {family: map(Model, each) for family, each in recipes.items()}
+    built: dict[ScalingFamily, Ladder] = {family: map(Model, each) for family, each in recipes.items()}
     return built | {
-        "shallow": _trained(target, domain, [(width,) for width in SHALLOW]),
-        "deep": _trained(target, domain, [(width,) * DEPTH for width in DEEP]),
+        "shallow": _iter_trained_models(target, domain, [(width,) for width in SHALLOW]),
+        "deep": _iter_trained_models(target, domain, [(width,) * DEPTH for width in DEEP]),
     }
 
 
-def _trained(
+def _iter_trained_models(
     target: Continuum, domain: Domain, shapes: list[tuple[int, ...]]
 ) -> Generator[Model | None, None, None]:
     for widths in shapes:

@@ -5,7 +5,7 @@ from math import ceil, floor, log10
 import numpy as np
 
 from explorer.constructions.towers import MOST_TOWERS
-from explorer.document.scaling import EXACT, FAMILIES, Family, Scaling, Sized
+from explorer.document.scaling import EXACT, FAMILIES, Scaling, ScalingFamily, ScalingPoint
 from explorer.figures.marks import Axis, Curve, Mark, Plot, Points, Polygons, Text
 from explorer.figures.themes import Theme
 from explorer.figures.ticks import short
@@ -17,19 +17,19 @@ WORDS = {2: "million", 3: "billion", 4: "trillion"}
 """By the power of a thousand."""
 
 
-def family_colour(family: Family, theme: Theme) -> str:
+def family_colour(family: ScalingFamily, theme: Theme) -> str:
     blue, green, pink, gold = theme.series
     return {"equal": blue, "adaptive": green, "shallow": pink, "deep": theme.ink}.get(family, gold)
 
 
-def slope_text(found: Scaling, family: Family) -> str:
+def slope_text(found: Scaling, family: ScalingFamily) -> str:
     if any(map(found.exact, found.of(family))):
         return "exact"
     slope = found.slope(family)
     return "" if slope is None else f"slope {slope:z.2f}".replace("-", "−")
 
 
-def scaling_plot(found: Scaling, own: Sized | None, theme: Theme, size: float) -> Plot:
+def scaling_plot(found: Scaling, own: ScalingPoint | None, theme: Theme, size: float) -> Plot:
     """A disc's `inputs` is its index among the points. A ring marks the scene's `own` network."""
     name = SIZE + (" (weights, biases, curve values)" if found.of("kolmogorov") else " (weights and biases)")
     pairs = [(point.size, max(point.error, EXACT * found.spread)) for point in found.points]
@@ -52,7 +52,7 @@ def scaling_plot(found: Scaling, own: Sized | None, theme: Theme, size: float) -
     return Plot(tuple(marks), x, y)
 
 
-def spoken(count: int) -> str:
+def format_count(count: int) -> str:
     """A count as one would say it: 4,900 or 24 million or 2.8×10¹⁸. Two digits, but for small ones."""
     if count < 1000:
         return str(count)
@@ -91,6 +91,6 @@ def curse_plot(found: Scaling, inputs: int, theme: Theme, room: tuple[int, int])
         side = float(d > 5)  # Whichever has more room.
         backing = theme.paper if abs(height - limit) < line / 2 else ""
         at, anchor = (d + 0.35 * (1 - 2 * side), height), (side, 0.35 + 0.3 * side)
-        marks.append(Text(at, spoken(count ** round(d)), theme.ink, size, anchor, backing=backing))
+        marks.append(Text(at, format_count(count ** round(d)), theme.ink, size, anchor, backing=backing))
     y = Axis("equal towers", (-0.05 * top, top), log=True)
-    return Plot(tuple(marks), x, y, f"{tolerance}: about {spoken(count)} towers per axis")
+    return Plot(tuple(marks), x, y, f"{tolerance}: about {format_count(count)} towers per axis")

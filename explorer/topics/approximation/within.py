@@ -10,8 +10,8 @@ from explorer.constructions.towers import Towers
 from explorer.constructions.within import Within
 from explorer.document.scene import Scene
 from explorer.engine.jobs import Request, Result, Results
-from explorer.engine.view_spec import Kind
-from explorer.figures.plot2d.band import allowed
+from explorer.engine.view_spec import ViewSpec
+from explorer.figures.plot2d.band import tolerance_of
 from explorer.figures.plot2d.limits import obstacle_of
 from explorer.targets.target import Continuum
 from explorer.topics.approximation.within_figure import answer
@@ -26,21 +26,21 @@ def is_within(scene: Scene) -> bool:
 
 def answer_job(request: Request) -> Results:
     """The counts at once, and then what takes longer to find."""
-    scene, study, subject = request.scene, request.study, request.subject
-    target, error = scene.function, allowed(scene)
+    scene, error_search, context = request.scene, request.error_search, request.context
+    target, error = scene.function, tolerance_of(scene)
     assert target
     if request.preview or not request.exact:
-        yield Result(request, answer(subject, None, None), preview=True)
+        yield Result(request, answer(context, None, None), preview=True)
     if not request.exact:
         return
     equal = None
     if not obstacle_of(scene):  # At a jump it is luck: a wall falls on it, or none does.
         equal = yield from equal_towers(target, scene.domain, error)
-    if not study.proof:
-        yield Result(request, answer(subject, None, equal), preview=True)
-    while study.prove():
+    if not error_search.proof:
+        yield Result(request, answer(context, None, equal), preview=True)
+    while error_search.prove():
         yield None
-    yield Result(request, answer(subject, study.proof, equal))
+    yield Result(request, answer(context, error_search.proof, equal))
 
 
 def equal_towers(target: Continuum, domain: Domain, error: float) -> Generator[None, None, int]:
@@ -83,4 +83,4 @@ def spread(target: Continuum, domain: Domain) -> float:
     return reach if reach > 1e-9 * size else size or 1.0
 
 
-VIEWS = {"answer": Kind("How many neurons", answer_job, is_within, "a network built for an error ε")}
+VIEWS = {"answer": ViewSpec("How many neurons", answer_job, is_within, "a network built for an error ε")}

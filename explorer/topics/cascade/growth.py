@@ -10,25 +10,25 @@ from msgspec.structs import replace
 
 from explorer.arrays import Floats
 from explorer.document.document import Document
-from explorer.document.growth import Moment
+from explorer.document.growth import GrowthState
 from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.document.training import Losses, Training
-from explorer.engine.runs import SLICE
+from explorer.engine.runs import SLICE_SECONDS
 from explorer.errors import InputError
-from explorer.learning.cascade import PRESETS, Growth, Options, grow
+from explorer.learning.cascade import PRESETS, CascadeOptions, Growth, grow
 from explorer.learning.examples import examples
 from explorer.network.network import Network
 from explorer.targets.data import Data
 from explorer.targets.truth import TruthTable
 
-PACE, QUICKENING = 50, 0.2
+PACE, SPEED_UP = 50, 0.2
 """Epochs a second with no hidden unit, and the share of that which each unit adds."""
 
 
 @dataclass(frozen=True)
-class Frame:
-    moment: Moment
+class GrowthFrame:
+    moment: GrowthState
 
     @property
     def ending(self) -> str:
@@ -44,7 +44,7 @@ class Frame:
         )
 
 
-Frames = Iterator[Frame | None]
+GrowthFrames = Iterator[GrowthFrame | None]
 
 
 def rows_of(scene: Scene) -> tuple[Floats, Floats]:
@@ -53,14 +53,14 @@ def rows_of(scene: Scene) -> tuple[Floats, Floats]:
     return examples(scene.target_to_learn(), scene.domain)
 
 
-def growing(scene: Scene, overfit: bool = False) -> Iterator[Growth]:
+def iter_growth(scene: Scene, overfit: bool = False) -> Iterator[Growth]:
     """A formula has no noise to be smoothed over."""
     options = scene.training.cascade
     overfit = overfit or options.overfit or not scene.samples
     return grow(*rows_of(scene), replace(options, classes=scene.has_classes, overfit=overfit))
 
 
-def current(scene: Scene) -> Moment | None:
+def current(scene: Scene) -> GrowthState | None:
     """The scene's moment, unless its network or its options have been changed since."""
     moment = scene.training.growth
     same = moment and moment.network is scene.model.network and moment.options == scene.training.cascade
@@ -74,48 +74,48 @@ def reset(scene: Scene) -> Scene:
         (np.zeros(y.shape[1]), "sigmoid") if scene.has_classes else (y.mean(axis=0), "identity")
     )
     network = Network.from_layers([(np.zeros((x.shape[1], len(bias))), bias, activation)])
-    return Frame(Moment(scene.training.cascade, network)).applied(scene)
+    return GrowthFrame(GrowthState(scene.training.cascade, network)).applied(scene)
 
 
 def example(target: Data | TruthTable, preset: str) -> Document:
     return Document(reset(Scene(target, target.domain, Model(), training=Training(cascade=PRESETS[preset]))))
 
 
-def preset_of(options: Options) -> str:
+def preset_of(options: CascadeOptions) -> str:
     """The preset that the options began as, known by what the dock has no control for."""
     bare = replace(options, kind="sigmoid", pool=1)
     names = (name for name in PRESETS if replace(with_preset(options, name), kind="sigmoid", pool=1) == bare)
     return next(names, "spirals")
 
 
-def with_preset(options: Options, name: str) -> Options:
+def with_preset(options: CascadeOptions, name: str) -> CascadeOptions:
     kept = ("seed", "most_units", "tolerance", "overfit")
     return replace(PRESETS[name], **{field: getattr(options, field) for field in kept})
 
 
-class Run:
+class GrowthRun:
     """Keeps a frame for each number of units. To go on from one, it grows again as far as that."""
 
     def __init__(self, scene: Scene) -> None:
         self._scene, moment = scene, current(scene)
         self._shown = moment.epochs if moment and not moment.ending else 0
         self._reached = moment.reached if moment else 0
-        self._kept: dict[int, Frame] = {}
+        self._kept: dict[int, GrowthFrame] = {}
         self._rewind()
 
-    def play(self, wanted: Event, slow_start: bool) -> Frames:
+    def play(self, wanted: Event, slow_start: bool) -> GrowthFrames:
         """Gives a frame whenever one is `wanted`, and one at the end."""
         yield from self._catch_up()
         due, shown = perf_counter(), self._shown
         while not self._over:
             now = perf_counter()
             if now < due:
-                sleep(SLICE)
-            while not self._over and due <= now and perf_counter() < now + SLICE:
+                sleep(SLICE_SECONDS)
+            while not self._over and due <= now and perf_counter() < now + SLICE_SECONDS:
                 before, growth = self._last, self._advance()
                 # A search that changes nothing on show is not worth watching.
                 if not (before and growth.stage is before.stage and growth.scores is before.scores):
-                    due += slow_start / (PACE * (1 + QUICKENING * growth.units))
+                    due += slow_start / (PACE * (1 + SPEED_UP * growth.units))
             if wanted.is_set() and self._shown != shown and not self._over:
                 wanted.clear()
                 shown = self._shown
@@ -124,23 +124,23 @@ class Run:
                 yield None
         yield self._frame()
 
-    def step(self) -> Frames:
+    def step(self) -> GrowthFrames:
         """To the end of a phase."""
         yield from self._catch_up()
         while not (self._over or self._advance().ends_phase):
             yield None
         yield self._frame()
 
-    def seek(self, index: int) -> Frames:
+    def seek(self, index: int) -> GrowthFrames:
         """To where the outputs have been trained with so many hidden units."""
         while index not in self._kept and not self._over:
             self._advance()
             yield None
         moment = self._kept[min(self._kept, key=lambda units: abs(units - index))].moment
         self._shown = moment.epochs
-        yield Frame(replace(moment, reached=self._reached))
+        yield GrowthFrame(replace(moment, reached=self._reached))
 
-    def hold(self) -> Frames:
+    def hold(self) -> GrowthFrames:
         if self._last and self._last.epochs == self._shown:
             yield self._frame()
 
@@ -164,7 +164,7 @@ class Run:
             yield None
 
     def _advance(self) -> Growth:
-        self._epochs = self._epochs or growing(self._scene)
+        self._epochs = self._epochs or iter_growth(self._scene)
         growth = next(self._epochs)
         if self._last and growth.units < self._last.units and self._last.units not in self._kept:
             self._kept[self._last.units] = self._frame()  # Pruned, or given up for a better network.
@@ -181,11 +181,11 @@ class Run:
                 self._kept[growth.units] = self._frame()
         return growth
 
-    def _frame(self) -> Frame:
+    def _frame(self) -> GrowthFrame:
         growth = self._last
         assert growth
-        return Frame(
-            Moment(
+        return GrowthFrame(
+            GrowthState(
                 self._scene.training.cascade,
                 growth.network,
                 growth.phase,

@@ -1,8 +1,8 @@
 """The views of a growing cascade."""
 
 from explorer.document.scene import Scene
-from explorer.engine.jobs import Request, Result, Results, at_once
-from explorer.engine.view_spec import Kind
+from explorer.engine.jobs import Request, Result, Results, immediate_job
+from explorer.engine.view_spec import ViewSpec
 from explorer.figures.marks import Plots
 from explorer.topics.cascade.race_figure import race_plots
 from explorer.topics.cascade.residual import residual_plot
@@ -24,7 +24,7 @@ def scores_job(request: Request) -> Results:
 
 
 def residual_job(request: Request) -> Results:
-    yield Result(request, Plots((residual_plot(request.subject),)))
+    yield Result(request, Plots((residual_plot(request.context),)))
 
 
 def race_job(request: Request) -> Results:
@@ -33,8 +33,10 @@ def race_job(request: Request) -> Results:
 
 
 VIEWS = {
-    "candidates": Kind("Candidates", scores_job, has_growth, "a cascade"),
-    "residual": Kind("Residual", residual_job, has_residual, "a cascade and its target"),
-    "units": Kind("Hidden units", at_once(unit_maps), has_growth, "a cascade"),
-    "race": Kind("Race", race_job, lambda scene: bool(scene.training.race), "a race against backpropagation"),
+    "candidates": ViewSpec("Candidates", scores_job, has_growth, "a cascade"),
+    "residual": ViewSpec("Residual", residual_job, has_residual, "a cascade and its target"),
+    "units": ViewSpec("Hidden units", immediate_job(unit_maps), has_growth, "a cascade"),
+    "race": ViewSpec(
+        "Race", race_job, lambda scene: bool(scene.training.race), "a race against backpropagation"
+    ),
 }

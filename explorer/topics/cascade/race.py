@@ -8,7 +8,7 @@ import numpy as np
 
 from explorer.analysis.scores import labels
 from explorer.arrays import Floats
-from explorer.document.growth import Race, Runner, Table
+from explorer.document.growth import FloatRows, Race, RaceEntry
 from explorer.document.scene import Scene
 from explorer.figures.samples import subset
 from explorer.figures.ticks import short
@@ -20,7 +20,7 @@ from explorer.network.activations import IDENTITY, SIGMOID
 from explorer.network.groups import Group, Link
 from explorer.network.network import Network
 from explorer.targets.truth import TruthTable
-from explorer.topics.cascade.growth import growing, rows_of
+from explorer.topics.cascade.growth import iter_growth, rows_of
 from explorer.words import counted
 
 EPOCHS, WORK = 20_000, 2_000_000_000
@@ -30,7 +30,7 @@ RATES = {True: (1.0, 0.3, 0.1), False: (0.3, 0.1, 0.01)}
 MOMENTUM = 0.95
 STRETCHES = 16
 T = TypeVar("T")
-Point = tuple[int, float, float]
+RacePoint = tuple[int, float, float]
 
 
 class _Clock:
@@ -47,7 +47,7 @@ class _Clock:
                 began = thread_time()
 
 
-def racing(scene: Scene) -> Generator[float | None, None, Race]:
+def run_race(scene: Scene) -> Generator[float | None, None, Race]:
     """Yields the share that is done. Only backpropagation's best run counts."""
     x, y = rows_of(scene)
     cascade, rates = (yield from _cascade(scene, x)), RATES[scene.has_classes]
@@ -80,7 +80,7 @@ def fixed_network(scene: Scene) -> Network:
     return Network(groups)
 
 
-def changes(networks: Sequence[Network], x: Floats) -> Table:
+def changes(networks: Sequence[Network], x: Floats) -> FloatRows:
     """How far each hidden unit's output moves from one network to the next. One yet to come is constant."""
     x, most = x[subset(len(x))], max(network.hidden_units for network in networks)
     values = np.zeros((len(networks), len(x), most))
@@ -90,10 +90,10 @@ def changes(networks: Sequence[Network], x: Floats) -> Table:
     return tuple(map(tuple, np.diff(values, axis=0).std(axis=1).round(5).tolist()))
 
 
-def _cascade(scene: Scene, x: Floats) -> Generator[float | None, None, Runner]:
-    clock, curve, networks, spans = _Clock(), list[Point](), list[Network](), list[int]()
+def _cascade(scene: Scene, x: Floats) -> Generator[float | None, None, RaceEntry]:
+    clock, curve, networks, spans = _Clock(), list[RacePoint](), list[Network](), list[int]()
     # The race is to learn every row, and the rival is not smoothed either.
-    for growth in clock.timing(growing(scene, overfit=True)):
+    for growth in clock.timing(iter_growth(scene, overfit=True)):
         if growth.ends_phase or not curve:
             curve.append((growth.epochs, clock.seconds, growth.error))
         if growth.ends_phase and growth.phase == "outputs" and growth.units == len(networks):
@@ -104,12 +104,12 @@ def _cascade(scene: Scene, x: Floats) -> Generator[float | None, None, Runner]:
     networks = networks or [growth.network]
     method = f"grown to {counted(growth.units, 'hidden unit')}"
     result = _result(growth.outcome.won, curve[-1], growth.wrong)
-    return Runner("Cascade", method, result, tuple(curve), tuple(spans[1:]), changes(networks, x))
+    return RaceEntry("Cascade", method, result, tuple(curve), tuple(spans[1:]), changes(networks, x))
 
 
 def _backpropagation(
     scene: Scene, x: Floats, y: Floats, rate: float, epochs: int, goal: float, share: tuple[float, float]
-) -> Generator[float | None, None, tuple[bool, Runner]]:
+) -> Generator[float | None, None, tuple[bool, RaceEntry]]:
     """It wins by the cascade's own rule for classes, and otherwise at the cascade's error, the `goal`.
 
     `share` is how much of the race is done, and how much this run is of it.
@@ -117,7 +117,7 @@ def _backpropagation(
     classes, seed = scene.has_classes, scene.training.cascade.seed
     start = reinitialised(fixed_network(scene), x, y, seed)
     settings = Settings("sgd", rate=rate, momentum=MOMENTUM, seed=seed, epochs=epochs)
-    clock, curve, seen, due = _Clock(), list[Point](), list[Epoch](), 0.0
+    clock, curve, seen, due = _Clock(), list[RacePoint](), list[Epoch](), 0.0
     for epoch in clock.timing(training(start, x, y, settings, classes)):
         spent = epoch.number / epochs
         if epoch.number >= due or spent >= 1:
@@ -133,7 +133,7 @@ def _backpropagation(
     ends = np.unique(np.searchsorted(numbers, np.linspace(0, numbers[-1], STRETCHES + 1))).tolist()
     missed = labels(outputs) != labels(y)
     shape = "-".join(str(group.size) for group in start.groups) + " with shortcuts" * (len(start.groups) > 3)
-    return won, Runner(
+    return won, RaceEntry(
         "Backpropagation",
         f"{shape}, rate {rate:g}, momentum {MOMENTUM}",
         _result(won, curve[-1], int(missed.sum()) if classes else None),
@@ -143,7 +143,7 @@ def _backpropagation(
     )
 
 
-def _result(won: bool, last: Point, wrong: int | None) -> str:
+def _result(won: bool, last: RacePoint, wrong: int | None) -> str:
     epochs, seconds, error = last
     taken = f"{epochs:,} epochs, {short(seconds, 2)} s"
     if wrong is None:

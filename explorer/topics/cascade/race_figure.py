@@ -3,13 +3,13 @@
 import numpy as np
 
 from explorer.arrays import Floats
-from explorer.document.growth import Race, Runner
+from explorer.document.growth import Race, RaceEntry
 from explorer.figures.marks import Axis, Curve, Mark, Plot, Plots, Points, Polygons
 from explorer.figures.plot2d.losses import LEAST, log_axis
 from explorer.figures.themes import Theme
 
 
-def at_once(runner: Runner) -> float:
+def at_once(runner: RaceEntry) -> float:
     """How many units move in a stretch, on average: (Σd)² / Σd², which is k if k move equally far."""
     moves = [np.array(row) for row in runner.changes if any(row)]
     return float(np.mean([d.sum() ** 2 / (d @ d) for d in moves])) if moves else 0.0
@@ -31,7 +31,7 @@ def race_plots(race: Race, theme: Theme) -> Plots:
     return Plots((*plots, *(_herd(runner, colour) for runner, colour in runners)), 2)
 
 
-def _herd(runner: Runner, colour: str) -> Plot:
+def _herd(runner: RaceEntry, colour: str) -> Plot:
     """A lane for each unit. A bar is as thick as its move, against the largest in that stretch."""
     moves = np.array(runner.changes, ndmin=2)
     units, edges = moves.shape[1], np.array([0, *runner.spans], float)

@@ -4,7 +4,7 @@ import numpy as np
 
 from explorer.arrays import Floats, with_held
 from explorer.document.scene import Scene
-from explorer.figures.context import Subject, extent, symmetric
+from explorer.figures.context import PlotContext, extent, symmetric_range
 from explorer.figures.marks import Axis, Curve, Image, Mark, Plot, Points
 from explorer.figures.samples import dot_size, subset
 from explorer.targets.truth import TruthTable
@@ -19,30 +19,32 @@ def wide_table(scene: Scene) -> TruthTable | None:
     return table if isinstance(table, TruthTable) and len(scene.domain) == table.inputs > 2 else None
 
 
-def residual_plot(subject: Subject) -> Plot:
-    scene, theme = subject.scene, subject.theme
+def residual_plot(context: PlotContext) -> Plot:
+    scene, theme = context.scene, context.theme
     if not scene.samples:
-        return _of_function(subject)
+        return _of_function(context)
     rows, inputs = subset(len(scene.samples.points)), scene.samples.inputs
     points = with_held(scene.samples.points[rows], scene.fixed[inputs:])
-    misses = (subject.network(points) - scene.samples.values[rows])[:, subject.output]
-    reach = (-1.0, 1.0) if scene.samples.classes else symmetric(extent(misses))
+    misses = (context.network(points) - scene.samples.values[rows])[:, context.output]
+    reach = (-1.0, 1.0) if scene.samples.classes else symmetric_range(extent(misses))
     size = min(dot_size(len(rows)), 11)
     if table := wide_table(scene):
         x, places = Axis("inputs that are on", (-0.5, inputs + 0.5)), table.bits[rows].sum(axis=1)
     elif len(scene.axes) == 1:
-        x, places = subject.axis(0), points[:, scene.axes[0]]
+        x, places = context.axis(0), points[:, scene.axes[0]]
     else:
-        dots = _dots(subject, scene.projected(points), misses, reach[1], 1.2 * size)
-        return Plot(dots, subject.axis(0), subject.axis(1), TITLE, square=True)
-    dots = _dots(subject, np.column_stack([places, misses]), misses, reach[1], size)
+        dots = _dots(context, scene.projected(points), misses, reach[1], 1.2 * size)
+        return Plot(dots, context.axis(0), context.axis(1), TITLE, square=True)
+    dots = _dots(context, np.column_stack([places, misses]), misses, reach[1], size)
     zero = Curve(np.column_stack([x.range, (0, 0)]), theme.muted, 1)
     return Plot((zero, *dots), x, Axis("residual", (1.1 * reach[0], 1.1 * reach[1])), TITLE)
 
 
-def _dots(subject: Subject, places: Floats, misses: Floats, reach: float, size: float) -> tuple[Mark, ...]:
+def _dots(
+    context: PlotContext, places: Floats, misses: Floats, reach: float, size: float
+) -> tuple[Mark, ...]:
     """Coloured by sign, in five sizes. Those that are all but right are specks."""
-    theme, levels = subject.theme, np.round(5 * abs(misses) / reach).clip(0, 5)
+    theme, levels = context.theme, np.round(5 * abs(misses) / reach).clip(0, 5)
     marks: list[Mark] = [Points(places[levels == 0], theme.muted, 3)]
     for level in range(1, 6):
         for sign, colour, name in ((-1, theme.negative, "low"), (1, theme.positive, "high")):
@@ -51,16 +53,16 @@ def _dots(subject: Subject, places: Floats, misses: Floats, reach: float, size: 
     return tuple(marks)
 
 
-def _of_function(subject: Subject) -> Plot:
-    window, theme = subject.scene.window, subject.theme
+def _of_function(context: PlotContext) -> Plot:
+    window, theme = context.scene.window, context.theme
     count = 400 if len(window) == 1 else SIDE
     axes = [low + (high - low) * (np.arange(count) + 0.5) / count for low, high in window]
-    assert subject.target
-    misses = (subject.cut.on_grid(*axes) - subject.target.on_grid(*axes))[..., subject.output]
-    reach = symmetric(extent(misses))
+    assert context.target
+    misses = (context.cut.on_grid(*axes) - context.target.on_grid(*axes))[..., context.output]
+    reach = symmetric_range(extent(misses))
     if len(window) == 1:
         line = Curve(np.column_stack([axes[0], misses]), theme.alert)
-        return Plot((line,), subject.axis(0), Axis("residual", reach), TITLE)
+        return Plot((line,), context.axis(0), Axis("residual", reach), TITLE)
     scale = theme.scale(*reach)
     image = Image(scale(misses.T), window[0], window[1], (misses.T, scale))
-    return Plot((image,), subject.axis(0), subject.axis(1), TITLE, scale, square=True)
+    return Plot((image,), context.axis(0), context.axis(1), TITLE, scale, square=True)

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from explorer.document.growth import Moment
-from explorer.figures.context import steady
+from explorer.document.growth import GrowthState
+from explorer.figures.context import steady_range
 from explorer.figures.marks import Axis, Curve, Plot, Points, strokes
 from explorer.figures.themes import Theme
 
 
-def scores_plot(moment: Moment, theme: Theme) -> Plot:
+def scores_plot(moment: GrowthState, theme: Theme) -> Plot:
     """Each candidate's correlation with the residual error, by epoch. The leader stands out."""
     x, name = Axis("epoch of the pool", (0, 50)), "score"
     if not moment.scores:
@@ -25,4 +25,4 @@ def scores_plot(moment: Moment, theme: Theme) -> Plot:
     )
     title = f"{'Racing' if racing else 'The race'} to be unit {moment.place}"
     x = Axis(x.label, (0, 1.02 * 50 * np.ceil(scores.shape[1] / 50)))
-    return Plot(marks, x, Axis(name, (0, steady(0, 1.08 * scores.max())[1])), title)
+    return Plot(marks, x, Axis(name, (0, steady_range(0, 1.08 * scores.max())[1])), title)

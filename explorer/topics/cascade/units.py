@@ -6,7 +6,7 @@ from math import ceil
 import numpy as np
 
 from explorer.arrays import Floats
-from explorer.figures.context import Subject, extent, steady
+from explorer.figures.context import PlotContext, extent, steady_range
 from explorer.figures.diagram.thumbnails import SQUASHED
 from explorer.figures.marks import Curve, Drawing, Image, Mark, Text
 from explorer.topics.cascade.residual import wide_table
@@ -16,9 +16,9 @@ CAPTION = 1.5 * TEXT
 _SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1], [0, 0]])
 
 
-def unit_maps(subject: Subject) -> Drawing:
-    scene, theme, (width, height) = subject.scene, subject.theme, subject.size
-    hidden = (group for group in subject.network.groups if group.role == "hidden")
+def unit_maps(context: PlotContext) -> Drawing:
+    scene, theme, (width, height) = context.scene, context.theme, context.size
+    hidden = (group for group in context.network.groups if group.role == "hidden")
     units = [(unit, group.activation.name) for group in hidden for unit in group.neurons[:MOST]][:MOST]
     if not units:
         words = Text((width / 2, height / 2), "No hidden units yet", theme.muted, TEXT + 2)
@@ -33,10 +33,10 @@ def unit_maps(subject: Subject) -> Drawing:
     columns = ceil(len(units) / rows)
     across, down = columns * (side + GAP) - GAP, rows * (side + CAPTION + 2)
     marks: list[Mark] = []
-    for k, values in enumerate(_values(subject, [unit for unit, _ in units], side)):
+    for k, values in enumerate(_values(context, [unit for unit, _ in units], side)):
         corner = np.array([k % columns * (side + GAP), k // columns * (side + CAPTION + 2) + CAPTION])
         (left, top), kind = corner.tolist(), units[k][1]
-        low, high = SQUASHED.get(kind) or steady(*extent(values))
+        low, high = SQUASHED.get(kind) or steady_range(*extent(values))
         if values.ndim == 2:
             marks.append(
                 Image(
@@ -66,15 +66,15 @@ def unit_maps(subject: Subject) -> Drawing:
     return Drawing(tuple(marks), (-spare_x, across + spare_x), (-spare_y, down + foot + spare_y))
 
 
-def _values(subject: Subject, ids: list[int], side: float) -> Iterator[Floats]:
+def _values(context: PlotContext, ids: list[int], side: float) -> Iterator[Floats]:
     """For each unit: its values along the one input, or an image of the two or of a table's rows."""
-    scene = subject.scene
+    scene = context.scene
     if table := wide_table(scene):
         # In Gray code, neighbouring cells differ in one input. Many pixels to a cell keep its edges sharp.
         across, down = (table.inputs + 1) // 2, table.inputs // 2
         x, y = (np.arange(256) * 2**bits // 256 for bits in (across, down))
         rows = (y ^ y >> 1)[::-1, None] << across | x ^ x >> 1
-        return iter(subject.network.units_at(ids, table.points).T[:, rows])
+        return iter(context.network.units_at(ids, table.points).T[:, rows])
     count = 200 if len(scene.axes) == 1 else int(np.clip(1.5 * side, 48, 256))
     axes = (low + (high - low) * (np.arange(count) + 0.5) / count for low, high in scene.window)
-    return iter(subject.cut.unit_values(ids, *axes).T)
+    return iter(context.cut.unit_values(ids, *axes).T)

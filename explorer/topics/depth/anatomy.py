@@ -4,7 +4,7 @@ import numpy as np
 
 from explorer.analysis.grids import middles
 from explorer.arrays import Domain, Floats, Ints
-from explorer.figures.context import Subject, extent, steady
+from explorer.figures.context import PlotContext, extent, steady_range
 from explorer.figures.layers import layers
 from explorer.figures.marks import Axis, Curve, Image, Mark, Plot, Plots, Points
 from explorer.figures.names import by_role, neuron_names
@@ -37,33 +37,33 @@ def rim_mark(box: Domain, colour: str) -> Curve:
     return Curve(middle + 0.97 * (outline(box) - middle), colour, 2)
 
 
-def anatomy(subject: Subject) -> Plots:
-    layer, selected = layers(subject.network)[-1], subject.scene.selected
-    if len(subject.scene.axes) == 1:
-        return _curves(subject, layer, few(layer, selected, MOST_CURVES))
-    return _maps(subject, few(layer, selected, MOST_MAPS))
+def anatomy(context: PlotContext) -> Plots:
+    layer, selected = layers(context.network)[-1], context.scene.selected
+    if len(context.scene.axes) == 1:
+        return _curves(context, layer, few(layer, selected, MOST_CURVES))
+    return _maps(context, few(layer, selected, MOST_MAPS))
 
 
-def _stages(subject: Subject, units: Ints, output: int, *axes: Floats) -> list[Floats]:
+def _stages(context: PlotContext, units: Ints, output: int, *axes: Floats) -> list[Floats]:
     """The units' sums, values and shares; and the output's sum. Neurons are along the last axis."""
-    cut, links = subject.cut, graph(subject.network).between(units, output)
+    cut, links = context.cut, graph(context.network).between(units, output)
     weights = (units[:, None] == links["source"]) @ links["weight"]
     values = cut.unit_values(units, *axes)
     sums, total = (cut.unit_values(ids, *axes, activated=False) for ids in (units, [output]))
     return [np.where(np.isfinite(stage), stage, np.nan) for stage in (sums, values, values * weights, total)]
 
 
-def _curves(subject: Subject, layer: Ints, units: Ints) -> Plots:
-    scene, theme, flat = subject.scene, subject.theme, graph(subject.network)
+def _curves(context: PlotContext, layer: Ints, units: Ints) -> Plots:
+    scene, theme, flat = context.scene, context.theme, graph(context.network)
     colours = dict(zip(units.tolist(), theme.series, strict=False))
     x, marked = np.linspace(*scene.window[0], SAMPLES), layer if len(layer) <= MOST_JOINTS else units
-    sums = subject.cut.unit_values(marked, x, activated=False).T
+    sums = context.cut.unit_values(marked, x, activated=False).T
     joints = {
         unit: zeros(x, z)
         for unit, z in zip(marked.tolist(), sums, strict=True)
         if flat.activation(unit).name in BENT
     }
-    x = np.unique(np.concatenate([x, *joints.values(), subject.probe or ()]))
+    x = np.unique(np.concatenate([x, *joints.values(), context.probe or ()]))
 
     def line(y: Floats, colour: str, label: str = "", width: float = 2.2) -> Curve:
         return Curve(np.column_stack([x, y]), colour, width, label=label)
@@ -72,23 +72,23 @@ def _curves(subject: Subject, layer: Ints, units: Ints) -> Plots:
         return list(map(line, stage.T, colours.values(), labels or [""] * len(units)))
 
     def plot(title: str, name: str, curves: list[Curve], *over: Mark) -> Plot:
-        heights = steady(*extent(*(curve.points[:, 1] for curve in curves)), 0.06)
+        heights = steady_range(*extent(*(curve.points[:, 1] for curve in curves)), 0.06)
         marks: list[Mark] = [Curve(np.column_stack([scene.window[0], (0, 0)]), theme.muted, 1)]
         for unit, places in joints.items():
             tint = theme.faded(colours.get(unit, theme.muted), 0.6)
             marks += [Curve(np.column_stack([(at, at), heights]), tint, 1, True) for at in places]
         marks += [*curves, *over]
-        if subject.probe:
-            found = np.array([curve.points[x.searchsorted(subject.probe[0])] for curve in curves])
+        if context.probe:
+            found = np.array([curve.points[x.searchsorted(context.probe[0])] for curve in curves])
             marks.append(Points(found[np.isfinite(found[:, 1])], theme.ink, 9, "ring"))
-        return Plot(tuple(marks), subject.axis(0), Axis(name, heights), title)
+        return Plot(tuple(marks), context.axis(0), Axis(name, heights), title)
 
     plots: list[Plot] = []
-    shallow = len(layers(subject.network)) == 1
+    shallow = len(layers(context.network)) == 1
     clipped = all(flat.activation(unit).name == "relu" for unit in units)
-    outputs = by_role(subject.network)["output"]
-    for output in few(outputs, np.append(scene.selected, outputs[subject.output]), MOST_OUTPUTS).tolist():
-        before, after, shares, total = _stages(subject, units, output, x)
+    outputs = by_role(context.network)["output"]
+    for output in few(outputs, np.append(scene.selected, outputs[context.output]), MOST_OUTPUTS).tolist():
+        before, after, shares, total = _stages(context, units, output, x)
         (name,), linear = neuron_names(scene, output), flat.activation(output).name == "identity"
         if not plots:
             plots.append(
@@ -100,8 +100,8 @@ def _curves(subject: Subject, layer: Ints, units: Ints) -> Plots:
             rest = total[:, 0] - shares.sum(axis=1) - flat.neurons["bias"][flat.places(output)]
             parts.insert(0, line(rest, theme.muted, "all others", 1.4))
         whole = [line(total[:, 0], theme.ink)]
-        if subject.target and scene.view.show_target and linear:
-            wanted = subject.target.on_grid(x)[:, outputs.searchsorted(output)]
+        if context.target and scene.view.show_target and linear:
+            wanted = context.target.on_grid(x)[:, outputs.searchsorted(output)]
             wanted = np.where(np.isfinite(wanted), wanted, np.nan)
             whole.insert(0, line(wanted, theme.faded(theme.muted, 0.6), "target", 1.4))
         dots = [
@@ -113,19 +113,19 @@ def _curves(subject: Subject, layer: Ints, units: Ints) -> Plots:
     return Plots(tuple(plots), 2)
 
 
-def _maps(subject: Subject, units: Ints) -> Plots:
+def _maps(context: PlotContext, units: Ints) -> Plots:
     """A row for each unit, in a frame of its colour. Each column has one scale."""
-    scene, theme = subject.scene, subject.theme
-    output = by_role(subject.network)["output"][subject.output]
+    scene, theme = context.scene, context.theme
+    output = by_role(context.network)["output"][context.output]
     axes = [middles(np.linspace(*side, SIDE + 1)) for side in scene.window]
-    *stages, total = _stages(subject, units, output, *axes)
+    *stages, total = _stages(context, units, output, *axes)
 
     def plot(title: str, stage: Floats, k: int, *over: Mark) -> Plot:
-        scale, values = theme.scale(*steady(*extent(stage, np.zeros(1)))), stage[..., k].T
+        scale, values = theme.scale(*steady_range(*extent(stage, np.zeros(1)))), stage[..., k].T
         pixels = scale(values)
         pixels[np.isnan(values)] = 0
-        marks = Image(pixels, scene.window[0], scene.window[1], (values, scale)), *over, *probe_marks(subject)
-        return Plot(marks, subject.axis(0), subject.axis(1), title, scale, square=True)
+        marks = Image(pixels, scene.window[0], scene.window[1], (values, scale)), *over, *probe_marks(context)
+        return Plot(marks, context.axis(0), context.axis(1), title, scale, square=True)
 
     plots = []
     for k, name in enumerate(neuron_names(scene, units)):

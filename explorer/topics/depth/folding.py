@@ -5,7 +5,7 @@ from math import ceil
 import numpy as np
 
 from explorer.arrays import Floats, Ints
-from explorer.figures.context import Subject, extent, steady
+from explorer.figures.context import PlotContext, extent, steady_range
 from explorer.figures.layers import layers
 from explorer.figures.marks import Axis, Curve, Mark, Plot, Plots, Points, Text
 from explorer.figures.names import by_role, neuron_names
@@ -17,9 +17,9 @@ MOST_LAYERS, MOST_UNITS = 7, 64
 RAINBOW = ("#3b4cc0", "#2f86d6", "#19b0b0", "#4cb85c", "#b5bd2a", "#f2a51e", "#ec6a2c", "#cf2f5a")
 
 
-def strands(subject: Subject) -> Floats:
+def strands(context: PlotContext) -> Floats:
     """Stretches of the input line, or lines of the grid, as shape (strands, SAMPLES, inputs)."""
-    window = subject.scene.window
+    window = context.scene.window
     if len(window) == 1:
         ends = np.linspace(*window[0], STRETCHES + 1)
         return np.linspace(ends[:-1], ends[1:], SAMPLES, axis=1)[..., None]
@@ -28,72 +28,72 @@ def strands(subject: Subject) -> Floats:
     return np.concatenate([np.stack(np.meshgrid(along[0], across[1]), axis=-1), upright])
 
 
-def carried(subject: Subject, units: Ints) -> Floats:
+def unit_values(context: PlotContext, units: Ints) -> Floats:
     """The units' values along all strands, and then at the probe if there is one: shape (points, units)."""
-    return np.nan_to_num(subject.cut.units_at(units, _inputs(subject))).clip(-1e100, 1e100)
+    return np.nan_to_num(context.cut.units_at(units, _inputs(context))).clip(-1e100, 1e100)
 
 
-def strand_marks(subject: Subject, points: Floats, stout: float = 7) -> list[Mark]:
-    """From points as `carried` orders them. The line tapers, so where it doubles back both parts show."""
+def strand_marks(context: PlotContext, points: Floats, stout: float = 7) -> list[Mark]:
+    """From points as `unit_values` orders them. The line tapers, so where it doubles back both parts show."""
     theme, lines = (
-        subject.theme,
-        points[: -1 if subject.probe else None].reshape(-1, SAMPLES, points.shape[1]),
+        context.theme,
+        points[: -1 if context.probe else None].reshape(-1, SAMPLES, points.shape[1]),
     )
     marks: list[Mark]
-    if len(subject.scene.axes) == 1:
+    if len(context.scene.axes) == 1:
         marks = list(map(Curve, lines, RAINBOW, np.linspace(stout, 2, STRETCHES).tolist()))
     else:
         marks = [Curve(line, theme.faded(theme.muted, 0.6), 1) for line in lines[:LINES]]
         marks += [
             Curve(line, RAINBOW[k * len(RAINBOW) // LINES], 1.8) for k, line in enumerate(lines[LINES:])
         ]
-    if subject.probe:
+    if context.probe:
         marks += [Points(points[-1:], theme.paper, 13), Points(points[-1:], theme.ink, 9)]
     return marks
 
 
-def folding(subject: Subject) -> Plots:
-    every, inputs, outputs = layers(subject.network), _inputs(subject), by_role(subject.network)["output"]
-    if len(subject.scene.axes) == 1:
+def folding_plots(context: PlotContext) -> Plots:
+    every, inputs, outputs = layers(context.network), _inputs(context), by_role(context.network)["output"]
+    if len(context.scene.axes) == 1:
         line = np.column_stack([inputs, np.zeros(len(inputs))])
-        plots = [_plot(subject, "Input", line, [subject.axis(0).label, ""], inputs[-1])]
+        plots = [_plot(context, "Input", line, [context.axis(0).label, ""], inputs[-1])]
     else:
-        plots = [_plot(subject, "Input", inputs, [subject.axis(k).label for k in (0, 1)], inputs[-1])]
+        plots = [_plot(context, "Input", inputs, [context.axis(k).label for k in (0, 1)], inputs[-1])]
     for k in few(np.arange(len(every)), np.array([0, len(every) - 1]), MOST_LAYERS).tolist():
-        plots.append(_layer(subject, f"Layer {k + 1}", every[k]))
-    plots.append(_layer(subject, "Output", outputs))
-    width, height = subject.size
+        plots.append(_layer(context, f"Layer {k + 1}", every[k]))
+    plots.append(_layer(context, "Output", outputs))
+    width, height = context.size
     columns = max(range(1, len(plots) + 1), key=lambda n: min(width / n - 20, height / ceil(len(plots) / n)))
     return Plots(tuple(plots), columns)
 
 
-def _inputs(subject: Subject) -> Floats:
-    return np.vstack([*strands(subject), *([subject.probe] if subject.probe else [])])
+def _inputs(context: PlotContext) -> Floats:
+    return np.vstack([*strands(context), *([context.probe] if context.probe else [])])
 
 
-def _layer(subject: Subject, title: str, layer: Ints) -> Plot:
+def _layer(context: PlotContext, title: str, layer: Ints) -> Plot:
     """Over two units, if it has just two or two are selected; or else seen from its widest side."""
-    scene = subject.scene
+    scene = context.scene
     selected = np.intersect1d(layer, scene.selected)
     units = selected if len(selected) == 2 else few(layer, selected, MOST_UNITS)
-    values = carried(subject, units)
+    values = unit_values(context, units)
     if len(units) == 1:
-        points = np.column_stack([_inputs(subject)[:, 0], values])
-        return _plot(subject, title, points, [subject.axis(0).label, *neuron_names(scene, units)], values[-1])
+        points = np.column_stack([_inputs(context)[:, 0], values])
+        return _plot(context, title, points, [context.axis(0).label, *neuron_names(scene, units)], values[-1])
     if len(units) == 2:
-        return _plot(subject, title, values, neuron_names(scene, units), values[-1])
-    own = values[: -1 if subject.probe else None]
+        return _plot(context, title, values, neuron_names(scene, units), values[-1])
+    own = values[: -1 if context.probe else None]
     directions = np.linalg.eigh(np.cov(own.T))[1][:, :-3:-1]
     # An eigenvector's sign is arbitrary, and would flip the picture from one epoch to the next.
     points = values @ (directions * np.where(directions.sum(axis=0) < 0, -1, 1))
     title += f", {len(units)} of {len(layer):,} units" * (len(units) < len(layer))
-    return _plot(subject, title, points, ["PC 1", "PC 2"], points[-1])
+    return _plot(context, title, points, ["PC 1", "PC 2"], points[-1])
 
 
-def _plot(subject: Subject, title: str, points: Floats, names: list[str], probed: Floats) -> Plot:
-    x, y = (Axis(name, steady(*extent(row), 0.06)) for name, row in zip(names, points.T, strict=True))
-    marks, theme = strand_marks(subject, points), subject.theme
-    if subject.probe:
+def _plot(context: PlotContext, title: str, points: Floats, names: list[str], probed: Floats) -> Plot:
+    x, y = (Axis(name, steady_range(*extent(row), 0.06)) for name, row in zip(names, points.T, strict=True))
+    marks, theme = strand_marks(context, points), context.theme
+    if context.probe:
         text = ", ".join(short(value) for value in probed.tolist())
         # On the side that has more room.
         right, high = points[-1] > np.mean([x.range, y.range], axis=1)

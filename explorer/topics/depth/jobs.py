@@ -7,21 +7,26 @@ import numpy as np
 
 from explorer.document.scene import Scene
 from explorer.engine.jobs import Request, Result, Results
-from explorer.engine.view_spec import Kind
-from explorer.figures.context import Subject
+from explorer.engine.view_spec import ViewSpec
+from explorer.figures.context import PlotContext
 from explorer.figures.layers import layers
 from explorer.figures.marks import Axis, Figure, Plot, Plots, Space
 from explorer.network.network import Network
 from explorer.topics.depth.anatomy import anatomy
-from explorer.topics.depth.folding import folding
-from explorer.topics.depth.second_layer import NEEDS, has_papers, paper, papers
+from explorer.topics.depth.folding import folding_plots
+from explorer.topics.depth.second_layer import (
+    NEEDS,
+    has_second_layer,
+    second_layer_plots,
+    second_layer_surface,
+)
 
 
 @dataclass(frozen=True)
-class Inside:
+class LayerView:
     """A figure that only some networks have."""
 
-    draw: Callable[[Subject], Figure]
+    draw: Callable[[PlotContext], Figure]
     suits: Callable[[Network], bool] = lambda network: bool(network.outputs and layers(network))
     needs: str = "hidden units and an output"
     solid: bool = False
@@ -30,28 +35,30 @@ class Inside:
         """A recipe's network is not built just to ask, so its job may still find that it does not suit."""
         if network := scene.model.network:
             return self.suits(network)
-        return self.suits is not has_papers or len(scene.domain) == 1
+        return self.suits is not has_second_layer or len(scene.domain) == 1
 
     def job(self, request: Request) -> Results:
-        subject, blank = request.subject, Axis("", (0, 1))
+        context, blank = request.context, Axis("", (0, 1))
         title, camera = f"Needs {self.needs}", request.scene.view.camera
         figure: Figure = (
             Space((), blank, blank, blank, camera, title)
             if self.solid
             else Plots((Plot((), blank, blank, title),))
         )
-        if self.suits(subject.network):
+        if self.suits(context.network):
             with np.errstate(all="ignore"):
-                figure = self.draw(subject)
+                figure = self.draw(context)
         yield Result(request, figure)
 
-    def kind(self, title: str) -> Kind:
-        return Kind(title, self.job, self.applies, self.needs)
+    def kind(self, title: str) -> ViewSpec:
+        return ViewSpec(title, self.job, self.applies, self.needs)
 
 
 VIEWS = {
-    "anatomy": Inside(anatomy).kind("Anatomy"),
-    "folding": Inside(folding).kind("Folding"),
-    "surfaces": Inside(papers, has_papers, NEEDS).kind("Second layer"),
-    "surface": Inside(paper, has_papers, NEEDS, solid=True).kind("Second layer in 3-D"),
+    "anatomy": LayerView(anatomy).kind("Anatomy"),
+    "folding": LayerView(folding_plots).kind("Folding"),
+    "surfaces": LayerView(second_layer_plots, has_second_layer, NEEDS).kind("Second layer"),
+    "surface": LayerView(second_layer_surface, has_second_layer, NEEDS, solid=True).kind(
+        "Second layer in 3-D"
+    ),
 }

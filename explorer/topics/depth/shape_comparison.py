@@ -9,16 +9,22 @@ from math import inf, isfinite
 import numpy as np
 from msgspec import structs
 
-from explorer.analysis.regions import finding
+from explorer.analysis.regions import iter_regions
 from explorer.document.model import Model
 from explorer.document.scene import Scene
-from explorer.document.shape_comparison import Contest, Entrant, Rules, Sizes, Trial
-from explorer.engine.comparisons import alone, keyed_plot, studied, unlabelled
+from explorer.document.shape_comparison import (
+    ComparedShape,
+    ComparisonSettings,
+    ShapeComparison,
+    Sizes,
+    Trial,
+)
+from explorer.engine.comparisons import keyed_plot, request_for_network, run_error_search, without_label
 from explorer.engine.jobs import Request, Result, Results
-from explorer.engine.plots import flat_job, solid_job
+from explorer.engine.plots import plot2d_job, plot3d_job
 from explorer.errors import InputError
 from explorer.figures.marks import Space
-from explorer.figures.plot2d.losses import contender_colour
+from explorer.figures.plot2d.losses import run_colour
 from explorer.figures.ticks import short
 from explorer.learning.examples import examples
 from explorer.learning.settings import Settings
@@ -26,17 +32,20 @@ from explorer.learning.starts import reinitialised
 from explorer.learning.training import chosen_method, training
 from explorer.network.network import Network
 from explorer.topics.depth.shape_figures import (
-    contest_plots,
-    contest_table,
     errors,
     linked_plots,
     linked_spaces,
+    shape_plots,
+    shape_table,
 )
 
 
-def contending(
-    scene: Scene, shapes: Sequence[Sizes], rules: Rules, report: Callable[[Contest], object]
-) -> Generator[float | None, None, Contest]:
+def run_shape_comparison(
+    scene: Scene,
+    shapes: Sequence[Sizes],
+    rules: ComparisonSettings,
+    report: Callable[[ShapeComparison], object],
+) -> Generator[float | None, None, ShapeComparison]:
     """Yields the share that is done, and reports after each trial. Every shape has a seed before the next."""
     assert scene.target
     x, y = examples(scene.target, scene.domain)
@@ -45,7 +54,7 @@ def contending(
     blanks, noisy = [_blank(sizes) for sizes in shapes], bool(scene.samples)
     for blank in blanks:
         chosen_method(blank, len(x), settings)
-    entrants = [Entrant(sizes) for sizes in shapes]
+    entrants = [ComparedShape(sizes) for sizes in shapes]
     trained: list[list[Network]] = [[] for _ in shapes]
     total = rules.seeds * len(shapes)
     for done in range(total):
@@ -55,35 +64,35 @@ def contending(
                 last = epoch
             yield (done + epoch.number / rules.epochs) / total if epoch else None
         trained[index].append(last.network)
-        trials = (*entrants[index].trials, (yield from _judged(scene, last.network)))
+        trials = (*entrants[index].trials, (yield from _measure_network(scene, last.network)))
         ranked = sorted((inf if each.error is None else each.error, k) for k, each in enumerate(trials))
-        entrants[index] = Entrant(shapes[index], trials, trained[index][ranked[seed // 2][1]])
-        report(contest := Contest(tuple(entrants), rules, len(x)))
+        entrants[index] = ComparedShape(shapes[index], trials, trained[index][ranked[seed // 2][1]])
+        report(contest := ShapeComparison(tuple(entrants), rules, len(x)))
     return contest
 
 
-def adopted(scene: Scene, network: Network) -> Scene:
+def with_adopted_network(scene: Scene, network: Network) -> Scene:
     return structs.replace(scene, view=structs.replace(scene.view, picked=None)).with_model(
         Model(network=network)
     )
 
 
-def has_contest(scene: Scene) -> bool:
+def has_shape_comparison(scene: Scene) -> bool:
     contest = scene.training.contest
     return bool(contest and any(each.network for each in contest.entrants))
 
 
 def has_surfaces(scene: Scene) -> bool:
-    return has_contest(scene) and len(scene.axes) > 1
+    return has_shape_comparison(scene) and len(scene.axes) > 1
 
 
-def standings_job(request: Request) -> Results:
-    yield Result(request, contest_table(_contest(request), request.theme, request.scene.model.network))
+def shape_table_job(request: Request) -> Results:
+    yield Result(request, shape_table(_shape_comparison(request), request.theme, request.scene.model.network))
 
 
 def scores_job(request: Request) -> Results:
     width, height = request.size
-    yield Result(request, contest_plots(_contest(request), request.theme, width > 1.2 * height))
+    yield Result(request, shape_plots(_shape_comparison(request), request.theme, width > 1.2 * height))
 
 
 def fits_job(request: Request) -> Results:
@@ -91,7 +100,7 @@ def fits_job(request: Request) -> Results:
     if request.scene.function and len(request.scene.axes) == 2:
         # A map cannot have the target drawn over it, as a curve has.
         beside = _medians(request, show_target=True)[0][0]
-        plots.append(next(filter(None, flat_job(beside))).value.plots[0])
+        plots.append(next(filter(None, plot2d_job(beside))).value.plots[0])
     for own, title, key, colour in medians:
         plots.append(keyed_plot(own, title, key, colour))
         yield None
@@ -101,8 +110,8 @@ def fits_job(request: Request) -> Results:
 def surfaces_job(request: Request) -> Results:
     spaces = []
     for own, title, key, _ in _medians(request, show_target=request.scene.view.show_target):
-        space: Space = next(filter(None, solid_job(own))).value
-        spaces.append(replace(space, marks=tuple(map(unlabelled, space.marks)), title=f"{title}: {key}"))
+        space: Space = next(filter(None, plot3d_job(own))).value
+        spaces.append(replace(space, marks=tuple(map(without_label, space.marks)), title=f"{title}: {key}"))
         yield None
     yield Result(request, linked_spaces(spaces, request.theme))
 
@@ -112,7 +121,7 @@ def _blank(sizes: Sizes) -> Network:
     return Network.from_layers([*((*layer, "relu") for layer in hidden), (*last, "identity")])
 
 
-def _contest(request: Request) -> Contest:
+def _shape_comparison(request: Request) -> ShapeComparison:
     assert request.scene.training.contest
     return request.scene.training.contest
 
@@ -120,17 +129,17 @@ def _contest(request: Request) -> Contest:
 def _medians(request: Request, **looks: bool) -> list[tuple[Request, str, str, str]]:
     """For each shape that has a network: a request for it alone, its title, its error and its colour."""
     view, medians = request.scene.view, []
-    for index, each in enumerate(_contest(request).entrants):
+    for index, each in enumerate(_shape_comparison(request).entrants):
         if each.network:
-            own = alone(request, each.network, window=view.window, camera=view.camera, **looks)
+            own = request_for_network(request, each.network, window=view.window, camera=view.camera, **looks)
             key = f"RMS {short(three[1])}" if (three := errors(each)) else "overflows"
-            medians.append((own, each.title, key, contender_colour(index, request.theme)))
+            medians.append((own, each.title, key, run_colour(index, request.theme)))
     return medians
 
 
-def _judged(scene: Scene, network: Network) -> Generator[None, None, Trial]:
-    error, count = (yield from studied(scene, network)).error, None
+def _measure_network(scene: Scene, network: Network) -> Generator[None, None, Trial]:
+    error, count = (yield from run_error_search(scene, network)).error, None
     # Regions are refused past two inputs, and past their budget.
     with suppress(InputError):
-        count = len((yield from finding(network, scene.domain)))
+        count = len((yield from iter_regions(network, scene.domain)))
     return Trial(float(error.rms) if error and isfinite(error.rms) else None, count)

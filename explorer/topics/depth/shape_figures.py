@@ -8,7 +8,7 @@ from statistics import median_low
 import numpy as np
 
 from explorer.arrays import Interval
-from explorer.document.shape_comparison import Contest, Entrant, parameters
+from explorer.document.shape_comparison import ComparedShape, ShapeComparison, parameters
 from explorer.figures.marks import (
     Axis,
     Curve,
@@ -23,8 +23,8 @@ from explorer.figures.marks import (
     Surface,
     Text,
 )
-from explorer.figures.plot2d.losses import LEAST, contender_colour, log_axis
-from explorer.figures.text.metrics import elided
+from explorer.figures.plot2d.losses import LEAST, log_axis, run_colour
+from explorer.figures.text.metrics import elide_text
 from explorer.figures.text.tables import ROW, band, row_tint, rules
 from explorer.figures.themes import Theme
 from explorer.figures.ticks import short
@@ -41,11 +41,11 @@ def spread(values: Iterable[float | None]) -> tuple[float, float, float] | None:
     return (ranked[0], median_low(ranked), ranked[-1]) if ranked and np.isfinite(ranked[0]) else None
 
 
-def errors(entrant: Entrant) -> tuple[float, float, float] | None:
+def errors(entrant: ComparedShape) -> tuple[float, float, float] | None:
     return spread(trial.error for trial in entrant.trials)
 
 
-def cells(entrant: Entrant, seeds: int) -> list[str]:
+def cells(entrant: ComparedShape, seeds: int) -> list[str]:
     row = [f"{parameters(entrant.sizes):,}", f"{len(entrant.trials)} of {seeds}"]
     for three in (spread(trial.regions for trial in entrant.trials), errors(entrant)):
         low, middle, high = (short(x) if np.isfinite(x) else "?" for x in three or [np.nan] * 3)
@@ -53,14 +53,14 @@ def cells(entrant: Entrant, seeds: int) -> list[str]:
     return row
 
 
-def terms(contest: Contest) -> str:
+def terms(contest: ShapeComparison) -> str:
     return (
         f"Each on the same {contest.rows:,} rows, by {TITLES[contest.rules.method]} on the squared error, "
         f"for at most {contest.rules.epochs:,} epochs."
     )
 
 
-def contest_table(contest: Contest, theme: Theme, own: Network | None) -> Drawing:
+def shape_table(contest: ShapeComparison, theme: Theme, own: Network | None) -> Drawing:
     """Row k lies from ROW × (k + 1) down. That of the scene's `own` network is lit."""
     bottom = ROW * (len(contest.entrants) + 1)
     marks: list[Mark] = [Text((24, ROW / 2), "shape", theme.ink, 14, (0, 0.5), True)]
@@ -73,8 +73,8 @@ def contest_table(contest: Contest, theme: Theme, own: Network | None) -> Drawin
         y = ROW * (index + 1.5)
         if own and each.network == own:
             marks.append(band(index + 1, width, row_tint(theme, True, False)))
-        marks.append(Points(np.array([[11, y]]), contender_colour(index, theme), 10))
-        marks.append(Text((24, y), elided(each.title, 14, 150), theme.ink, 14, (0, 0.5)))
+        marks.append(Points(np.array([[11, y]]), run_colour(index, theme), 10))
+        marks.append(Text((24, y), elide_text(each.title, 14, 150), theme.ink, 14, (0, 0.5)))
         row = dict(zip(COLUMNS, cells(each, contest.rules.seeds), strict=True))
         for name, x in ends.items():
             marks.append(Text((x, y), row[name], theme.muted if "range" in name else theme.ink, 14, (1, 0.5)))
@@ -89,7 +89,7 @@ def contest_table(contest: Contest, theme: Theme, own: Network | None) -> Drawin
     return Drawing(tuple(marks), (-12, width + 12), (-8, bottom + 48))
 
 
-def contest_plots(contest: Contest, theme: Theme, wide: bool) -> Plots:
+def shape_plots(contest: ShapeComparison, theme: Theme, wide: bool) -> Plots:
     """The error against parameters and against regions: each seed, the medians, and bars for the ranges."""
     plots: list[Plot] = []
     for name in ("parameters", "regions"):
@@ -107,7 +107,7 @@ def contest_plots(contest: Contest, theme: Theme, wide: bool) -> Plots:
                 table[:, 1] = np.log10(np.maximum(table[:, 1], LEAST))
             (left, low), (x, y), (right, high) = np.where(np.isfinite(three), three, np.nan)
             bars = np.array([[x, low], [x, high], [np.nan, np.nan], [left, y], [right, y]])
-            colour, dots = contender_colour(index, theme), dots[np.isfinite(dots).all(axis=1)]
+            colour, dots = run_colour(index, theme), dots[np.isfinite(dots).all(axis=1)]
             marks += [Curve(bars, colour, 1.5), Points(dots, colour + "80", 6)]
             if np.isfinite([x, y]).all():
                 marks.append(Points(np.array([[x, y]]), colour, 12, label="" if plots else each.title))

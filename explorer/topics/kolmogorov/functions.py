@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from explorer.arrays import Floats, Interval
-from explorer.figures.context import Subject, extent, steady
+from explorer.figures.context import PlotContext, extent, steady_range
 from explorer.figures.marks import Axis, Curve, Mark, Plot, Plots, Points, strokes
 from explorer.figures.ticks import short
 from explorer.topics.kolmogorov.patterns import Pattern, pointer
@@ -16,15 +16,15 @@ APART = 3
 """Pixels between knots that can be told apart."""
 
 
-def staircases(subject: Subject) -> Plots:
-    pattern, (width, height) = Pattern(subject), subject.size
+def staircases(context: PlotContext) -> Plots:
+    pattern, (width, height) = Pattern(context), context.size
     columns = 2 if width > height else 1
     return Plots(tuple(_staircase(pattern, k, width / columns - 50) for k in (0, 1)), columns)
 
 
-def outer(subject: Subject) -> Plots:
+def outer(context: PlotContext) -> Plots:
     """Where the whole of g is too dense to read, the probe's row of squares stands beside it."""
-    pattern, (width, height) = Pattern(subject), subject.size
+    pattern, (width, height) = Pattern(context), context.size
     y, (xs, ys) = pattern.probe[1], (np.linspace(*side, 33) for side in pattern.window)
     whole, row = (extent(pattern.values(xs, v, activated=False)) for v in (ys, np.array([y])))
     title = f"{pattern.name('g')}({short(pattern.r, 4)}) = {short(pattern.probed[2, pattern.index])}"
@@ -39,11 +39,11 @@ def outer(subject: Subject) -> Plots:
 
 
 def _staircase(pattern: Pattern, k: int, pixels: float) -> Plot:
-    theme, axis, q = pattern.subject.theme, pattern.axis(k), pattern.index
+    theme, axis, q = pattern.context.theme, pattern.axis(k), pattern.index
     knots = np.column_stack(pattern.knots(k))
     u = pattern.samples(k, 257, min(2000 // len(knots), 7))
     line = np.column_stack([u, pattern.psi(k, u, [q])])
-    heights = steady(*extent(line[:, 1]), 0.06)
+    heights = steady_range(*extent(line[:, 1]), 0.06)
     marks: list[Mark] = []
     if np.ptp(line[:, 1]) * 4 * APART < pixels:
         even = np.linspace(*axis.range, round(max(2 * pixels, 2)))
@@ -64,7 +64,7 @@ def _staircase(pattern: Pattern, k: int, pixels: float) -> Plot:
 
 
 def _outer(pattern: Pattern, span: Interval, title: str, pixels: float) -> Plot:
-    theme, g, heights = pattern.subject.theme, pattern.g, steady(*pattern.heights, 0.06)
+    theme, g, heights = pattern.context.theme, pattern.g, steady_range(*pattern.heights, 0.06)
     span = span[0] - 0.5, span[1] + 0.5
     inside = g.knots[(g.knots > span[0]) & (g.knots < span[1])]
     at = np.union1d(inside, np.linspace(*span, 2 if g.slopes is None else round(max(2 * pixels, 2))))
@@ -79,7 +79,7 @@ def _outer(pattern: Pattern, span: Interval, title: str, pixels: float) -> Plot:
 
 def _knots(pattern: Pattern, knots: Floats, span: Interval, pixels: float) -> list[Mark]:
     """Unless they would run together."""
-    seen, theme = knots[(knots[:, 0] >= span[0]) & (knots[:, 0] <= span[1])], pattern.subject.theme
+    seen, theme = knots[(knots[:, 0] >= span[0]) & (knots[:, 0] <= span[1])], pattern.context.theme
     if not 0 < len(seen) * APART / 2 < pixels:
         return []
     size = float(np.clip(0.8 * pixels / len(seen), 2.6, 6))

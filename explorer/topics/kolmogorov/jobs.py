@@ -3,8 +3,8 @@
 from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.document.lookups import entries
 from explorer.document.scene import Scene
-from explorer.engine.jobs import at_once
-from explorer.engine.view_spec import Kind
+from explorer.engine.jobs import immediate_job
+from explorer.engine.view_spec import ViewSpec
 from explorer.topics.kolmogorov import functions, koppen, lookup, squares
 
 
@@ -18,12 +18,12 @@ def has_lookup(scene: Scene) -> bool:
 
 _LOOKUP, _PATTERNS = (has_lookup, "a lookup table"), (has_patterns, "a Kolmogorov network")
 VIEWS = {
-    "lookup-table": Kind("Table f", at_once(lookup.table), *_LOOKUP),
-    "lookup-map": Kind("Map to r", at_once(lookup.numbering), *_LOOKUP),
-    "lookup-g": Kind("Function g", at_once(lookup.curve), *_LOOKUP),
-    "staircases": Kind("Inner functions ψ", at_once(functions.staircases), *_PATTERNS),
-    "squares": Kind("Squares and gaps", at_once(squares.squares), *_PATTERNS),
-    "outer": Kind("Outer function g", at_once(functions.outer), *_PATTERNS),
-    "pattern": Kind("One pattern", at_once(squares.surface), *_PATTERNS),
-    "koppen": Kind("Exact inner function", at_once(koppen.koppen), *_PATTERNS),
+    "lookup-table": ViewSpec("Table f", immediate_job(lookup.table), *_LOOKUP),
+    "lookup-map": ViewSpec("Map to r", immediate_job(lookup.numbering_plots), *_LOOKUP),
+    "lookup-g": ViewSpec("Function g", immediate_job(lookup.curve), *_LOOKUP),
+    "staircases": ViewSpec("Inner functions ψ", immediate_job(functions.staircases), *_PATTERNS),
+    "squares": ViewSpec("Squares and gaps", immediate_job(squares.squares), *_PATTERNS),
+    "outer": ViewSpec("Outer function g", immediate_job(functions.outer), *_PATTERNS),
+    "pattern": ViewSpec("One pattern", immediate_job(squares.surface), *_PATTERNS),
+    "koppen": ViewSpec("Exact inner function", immediate_job(koppen.koppen), *_PATTERNS),
 }

@@ -8,7 +8,7 @@ import numpy as np
 from explorer.arrays import Interval
 from explorer.constructions.koppen import rise
 from explorer.document.scene import Scene
-from explorer.figures.context import Subject, extent, steady
+from explorer.figures.context import PlotContext, extent, steady_range
 from explorer.figures.marks import Axis, Curve, Mark, Plot, Plots, Text
 from explorer.figures.ticks import short
 
@@ -27,12 +27,12 @@ def stretch_of(scene: Scene) -> Interval:
     return (low, min(low + width, 1)) if width > 1e-12 else WHOLE
 
 
-def koppen(subject: Subject) -> Plots:
-    theme, (width, _), (low, high) = subject.theme, subject.size, stretch_of(subject.scene)
+def koppen(context: PlotContext) -> Plots:
+    theme, (width, _), (low, high) = context.theme, context.size, stretch_of(context.scene)
     x = np.linspace(low, high, 2 * width + 2)
     # Measured from the left edge, a rise far below ψ's own rounding still shows.
     psi, name = rise(low, x), "ψ(x)" + f" − ψ({short(low, 3 - floor(log10(high - low)))})" * (low > 0)
-    heights, size = steady(*extent(psi), 0.04), float(np.clip(width / 36, 11, 20))
+    heights, size = steady_range(*extent(psi), 0.04), float(np.clip(width / 36, 11, 20))
     lines = wrap(MORAL, max(round(0.85 * width / size), 28))
     # A rising curve leaves the top left or the bottom right free.
     below, inset = psi[len(psi) // 2] > 0.7 * psi[-1], 0.015 * (high - low)

@@ -3,8 +3,8 @@
 import numpy as np
 
 from explorer.arrays import Floats
-from explorer.document.lookups import chosen, entries
-from explorer.figures.context import Subject, extent, steady
+from explorer.document.lookups import entries, entry_at_probe
+from explorer.figures.context import PlotContext, extent, steady_range
 from explorer.figures.marks import Axis, Curve, Drawing, Mark, Plot, Plots, Points, Polygons, Text
 from explorer.figures.themes import Theme
 from explorer.figures.ticks import short
@@ -24,9 +24,9 @@ def entry_tint(theme: Theme, j: int, lit: bool) -> str:
     return theme.faded(theme.lit, 0.4) if lit else theme.faded(row_colour(theme, j), 0.14)
 
 
-def table(subject: Subject) -> Drawing:
+def table(context: PlotContext) -> Drawing:
     """y grows upward, as in the plots."""
-    (f, _, at), theme, (x, y) = _read(subject), subject.theme, subject.scene.names
+    (f, _, at), theme, (x, y) = _read(context), context.theme, context.scene.names
     across, up = f.shape
     marks: list[Mark] = [Text(((i + 0.5) * WIDE, -16), f"{x} = {i}", theme.muted, 15) for i in range(across)]
     marks += [Text((-12, (up - j - 0.5) * HIGH), f"{y} = {j}", theme.muted, 15, (1, 0.5)) for j in range(up)]
@@ -41,9 +41,9 @@ def table(subject: Subject) -> Drawing:
     return Drawing(tuple(marks), (-72, across * WIDE + 16), (-72, up * HIGH + 16))
 
 
-def numbering(subject: Subject) -> Plots:
-    (_, r, at), theme, (x, y) = _read(subject), subject.theme, subject.scene.names
-    size = float(np.clip(0.6 * (np.subtract(subject.size, 80) / r.shape).min(), 12, 56))
+def numbering_plots(context: PlotContext) -> Plots:
+    (_, r, at), theme, (x, y) = _read(context), context.theme, context.scene.names
+    size = float(np.clip(0.6 * (np.subtract(context.size, 80) / r.shape).min(), 12, 56))
     path = np.column_stack(np.unravel_index(r.argsort(axis=None), r.shape)).astype(float)
     marks: list[Mark] = [Curve(path, theme.faded(theme.muted, 0.45), 1.2, True)]
     for (i, j), number in np.ndenumerate(r):
@@ -57,13 +57,13 @@ def numbering(subject: Subject) -> Plots:
     return Plots((Plot(tuple(marks), across, up, title),))
 
 
-def curve(subject: Subject) -> Plots:
-    (_, r, at), theme = _read(subject), subject.theme
-    points = np.dstack([r, subject.network.on_grid(*map(np.arange, r.shape))])
-    rows, heights = points.swapaxes(0, 1), steady(*extent(points[..., 1]), 0.1)
+def curve(context: PlotContext) -> Plots:
+    (_, r, at), theme = _read(context), context.theme
+    points = np.dstack([r, context.network.on_grid(*map(np.arange, r.shape))])
+    rows, heights = points.swapaxes(0, 1), steady_range(*extent(points[..., 1]), 0.1)
     marks: list[Mark] = [Curve(rows.reshape(-1, 2), theme.faded(theme.muted, 0.6), 1.5)]
     for j, row in enumerate(rows):
-        name = f"{subject.scene.names[1]} = {j}" * (len(rows) <= len(theme.series))
+        name = f"{context.scene.names[1]} = {j}" * (len(rows) <= len(theme.series))
         marks += [Curve(row, row_colour(theme, j), 2.5), Points(row, row_colour(theme, j), 11, label=name)]
     marks += [
         *pointer(tuple(points[at]), (-0.5, heights[0]), theme),
@@ -73,9 +73,9 @@ def curve(subject: Subject) -> Plots:
     return Plots((Plot(tuple(marks), Axis("r", (-0.5, r.size - 0.5)), Axis("g", heights), title),))
 
 
-def _read(subject: Subject) -> tuple[Floats, Floats, tuple[int, int]]:
+def _read(context: PlotContext) -> tuple[Floats, Floats, tuple[int, int]]:
     """The table, the hidden unit's value for each entry, and the chosen one."""
-    f, network = entries(subject.scene), subject.network
+    f, network = entries(context.scene), context.network
     assert f is not None
     r = network.unit_values(network.groups[1].neurons, *map(np.arange, f.shape))[..., 0]
-    return f, r, chosen(subject.scene, f)
+    return f, r, entry_at_probe(context.scene, f)

@@ -8,14 +8,14 @@ import numpy as np
 from explorer.arrays import Domain, Floats, Interval, Ints
 from explorer.constructions.kolmogorov import parts
 from explorer.document.scene import Scene
-from explorer.figures.context import Subject, covering, extent
+from explorer.figures.context import PlotContext, covering_range, extent
 from explorer.figures.marks import Axis, Curve, Mark, Point, Points
 from explorer.figures.themes import Theme
 from explorer.network import curves
 from explorer.network.network import Network
 
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-RESTING = 0.6317, 0.4229
+DEFAULT_PROBE = 0.6317, 0.4229
 """Where the probe stands until it is moved, in shares of the domain."""
 
 
@@ -27,10 +27,12 @@ def window_of(scene: Scene) -> Domain:
 def probe_of(scene: Scene) -> Point:
     if (probe := scene.view.probe) and len(probe) == 2:
         return probe
-    return tuple(low + share * (high - low) for (low, high), share in zip(scene.domain, RESTING, strict=True))
+    return tuple(
+        low + share * (high - low) for (low, high), share in zip(scene.domain, DEFAULT_PROBE, strict=True)
+    )
 
 
-def curve_of(network: Network, unit: int) -> curves.Curve:
+def curve_of(network: Network, unit: int) -> curves.ActivationCurve:
     curve = next(group for group in network.groups if unit in group.neurons).activation.curve
     assert curve
     return curve
@@ -44,13 +46,13 @@ def pointer(at: Point, corner: Point, theme: Theme) -> list[Mark]:
 
 @dataclass(frozen=True)
 class Pattern:
-    subject: Subject
+    context: PlotContext
 
     @cached_property
     def units(self) -> Ints:
         """Shape (3, patterns): ψ of x, ψ of y, and g."""
-        own = parts(self.subject.network)
-        return np.vstack([own.inner, own.outer[self.subject.output]])
+        own = parts(self.context.network)
+        return np.vstack([own.inner, own.outer[self.context.output]])
 
     @property
     def count(self) -> int:
@@ -58,7 +60,7 @@ class Pattern:
 
     @property
     def index(self) -> int:
-        return min(max(self.subject.scene.view.pattern, 0), self.count - 1)
+        return min(max(self.context.scene.view.pattern, 0), self.count - 1)
 
     @property
     def title(self) -> str:
@@ -67,20 +69,20 @@ class Pattern:
     @property
     def smooth(self) -> bool:
         """Whether splines have replaced the staircases."""
-        return getattr(self.subject.scene.model.recipe, "curves", "") == "splines"
+        return getattr(self.context.scene.model.recipe, "curves", "") == "splines"
 
     @property
     def window(self) -> Domain:
-        return window_of(self.subject.scene)
+        return window_of(self.context.scene)
 
     @property
     def probe(self) -> Point:
-        return probe_of(self.subject.scene)
+        return probe_of(self.context.scene)
 
     @cached_property
     def probed(self) -> Floats:
         """The values of `units` at the probe."""
-        return self.subject.network.units_at(self.units.ravel(), [self.probe]).reshape(3, -1)
+        return self.context.network.units_at(self.units.ravel(), [self.probe]).reshape(3, -1)
 
     @cached_property
     def r(self) -> float:
@@ -89,35 +91,35 @@ class Pattern:
         return float(self.values(x, y, activated=False)[0, 0])
 
     @cached_property
-    def g(self) -> curves.Curve:
-        return curve_of(self.subject.network, self.units[2, self.index])
+    def g(self) -> curves.ActivationCurve:
+        return curve_of(self.context.network, self.units[2, self.index])
 
     @property
     def heights(self) -> Interval:
-        return covering(self.subject.wanted, extent(self.g.values))
+        return covering_range(self.context.wanted, extent(self.g.values))
 
     def name(self, letter: str) -> str:
         return letter + str(self.index + 1).translate(SUBSCRIPTS)
 
     def axis(self, k: int) -> Axis:
-        return Axis(self.subject.scene.names[k], self.window[k])
+        return Axis(self.context.scene.names[k], self.window[k])
 
     def values(self, xs: Floats, ys: Floats, activated: bool = True) -> Floats:
         """g on a grid, or else r."""
-        return self.subject.network.unit_values([self.units[2, self.index]], xs, ys, activated=activated)[
+        return self.context.network.unit_values([self.units[2, self.index]], xs, ys, activated=activated)[
             ..., 0
         ]
 
     def psi(self, k: int, u: Floats, patterns: list[int], activated: bool = True) -> Floats:
         """Along input k: shape (len(u), patterns)."""
         axes = (u, u[:1]) if k == 0 else (u[:1], u)
-        values = self.subject.network.unit_values(self.units[k, patterns], *axes, activated=activated)
+        values = self.context.network.unit_values(self.units[k, patterns], *axes, activated=activated)
         return values.reshape(len(u), -1)
 
     def knots(self, k: int) -> tuple[Floats, Floats]:
         """Those of ψ along input k, and its values there."""
-        ends = np.array(self.subject.scene.domain[k])
-        curve = curve_of(self.subject.network, self.units[k, self.index])
+        ends = np.array(self.context.scene.domain[k])
+        curve = curve_of(self.context.network, self.units[k, self.index])
         first, last = self.psi(k, ends, [self.index], activated=False)[:, 0]
         return ends[0] + (curve.knots - first) * (np.ptp(ends) / (last - first)), curve.values
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from explorer.analysis.grids import middles
 from explorer.arrays import Floats
-from explorer.figures.context import Subject, extent, steady
+from explorer.figures.context import PlotContext, extent, steady_range
 from explorer.figures.marks import (
     Axis,
     Curve,
@@ -28,17 +28,17 @@ NUMBERED = 24
 """Pixels. Squares that are this wide carry their r."""
 
 
-def squares(subject: Subject) -> Plots:
-    pattern, (width, height) = Pattern(subject), subject.size
+def squares(context: PlotContext) -> Plots:
+    pattern, (width, height) = Pattern(context), context.size
     columns = 2 if width > height else 1
     side = min(width / columns - 55, height * columns / 2 - 65)
     return Plots((_grid(pattern, max(round(side), 32)), _mean(pattern, side)), columns)
 
 
-def surface(subject: Subject) -> Space:
-    pattern, theme = Pattern(subject), subject.theme
+def surface(context: PlotContext) -> Space:
+    pattern, theme = Pattern(context), context.theme
     # In a gap of y, r passes a whole row. Too few samples there would add up to ghosts of the surface.
-    wanted = subject.scene.view.show_gaps
+    wanted = context.scene.view.show_gaps
     walls = wanted and len(pattern.stretches(1, rising=True)) <= MOST_WALLS
     xs, ys = _mesh(pattern, 0, 2 * walls), _mesh(pattern, 1, 20 * walls)
     scale, dot = theme.scale(*pattern.heights), np.array([[*pattern.probe, pattern.probed[2, pattern.index]]])
@@ -50,7 +50,7 @@ def surface(subject: Subject) -> Space:
     axes = pattern.axis(0), pattern.axis(1), Axis(pattern.name("g"), pattern.heights)
     note = ", with its gaps" if walls else ": zoom in for its gaps" if wanted else ", squares only"
     title = pattern.title + note * (not pattern.smooth)
-    return Space(marks, *axes, subject.scene.view.camera, title, scale)
+    return Space(marks, *axes, context.scene.view.camera, title, scale)
 
 
 def _mesh(pattern: Pattern, k: int, inside: int) -> Floats:
@@ -62,7 +62,7 @@ def _mesh(pattern: Pattern, k: int, inside: int) -> Floats:
 
 
 def _grid(pattern: Pattern, side: int) -> Plot:
-    theme, (x, y) = pattern.subject.theme, pattern.window
+    theme, (x, y) = pattern.context.theme, pattern.window
     xs, ys = (middles(np.linspace(*ends, min(side, MOST_SAMPLES) + 1)) for ends in (x, y))
     values, scale = pattern.values(xs, ys).T, theme.scale(*pattern.heights)
     marks: list[Mark] = [Image(scale(values), x, y, (values, scale))]
@@ -80,7 +80,7 @@ def _sum(pattern: Pattern) -> str:
     """How the outer unit makes r of the two steps."""
     i, j = pattern.probed[:2, pattern.index]
     unit, inner = pattern.units[2, pattern.index], pattern.units[1, pattern.index]
-    weight = graph(pattern.subject.network).between(inner, unit)["weight"][0]
+    weight = graph(pattern.context.network).between(inner, unit)["weight"][0]
     return f"r = {short(i)} + {short(weight)} × {short(j)} = {short(pattern.r, 4)}"
 
 
@@ -89,7 +89,7 @@ def _numbers(pattern: Pattern, side: int) -> list[Mark]:
         treads = pattern.stretches(k, rising=False)
         return treads[np.ptp(treads, axis=1) * side > NUMBERED * np.ptp(pattern.window[k])].mean(axis=1)
 
-    xs, ys, theme = roomy(0), roomy(1), pattern.subject.theme
+    xs, ys, theme = roomy(0), roomy(1), pattern.context.theme
     if not (len(xs) and len(ys)):
         return []
     size = min(max(0.3 * side / max(len(xs), len(ys)), 11), 24)
@@ -101,13 +101,13 @@ def _numbers(pattern: Pattern, side: int) -> list[Mark]:
 
 def _mean(pattern: Pattern, side: float) -> Plot:
     """What every pattern makes of the probe. Those that have it in a gap stray, and are outvoted."""
-    subject, theme, (*steps, values) = pattern.subject, pattern.subject.theme, pattern.probed
+    context, theme, (*steps, values) = pattern.context, pattern.context.theme, pattern.probed
     dots, ends = np.column_stack([np.arange(pattern.count) + 1, values]), (0.4, pattern.count + 0.6)
-    mean = subject.network([pattern.probe])[0, subject.output]
+    mean = context.network([pattern.probe])[0, context.output]
     levels = [Curve(np.column_stack([ends, (mean, mean)]), theme.accent, 2)]
     notes = []
-    if function := subject.scene.function:
-        wanted = function(np.array([pattern.probe]))[0, subject.output]
+    if function := context.scene.function:
+        wanted = function(np.array([pattern.probe]))[0, context.output]
         levels.append(Curve(np.column_stack([ends, (wanted, wanted)]), theme.ink, 1.2, True))
         notes.append((f"dashes: f = {short(wanted)}", theme.ink))
     strays = (abs(np.round(steps) - steps) > 1e-9).any(axis=0) & (not pattern.smooth)
@@ -118,7 +118,7 @@ def _mean(pattern: Pattern, side: float) -> Plot:
         Points(dots[strays], theme.positive, size),
         Points(dots[[pattern.index]], theme.lit, 1.3 * text, "ring"),
     ]
-    heights = steady(*extent(np.array(pattern.heights), values), 0.06)
+    heights = steady_range(*extent(np.array(pattern.heights), values), 0.06)
     notes += [("orange: in a gap", theme.positive)] * bool(strays.any())
     # A legend would not fit above so small a square, so the notes go in its emptier half.
     high = mean > sum(heights) / 2

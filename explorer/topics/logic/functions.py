@@ -35,10 +35,10 @@ class Shelf:
     def table_at(self, point: Point) -> TruthTable | None:
         offsets = np.array(point) - self.corners + GAP / 2
         hit = np.flatnonzero(((offsets >= 0) & (offsets < CELL)).all(axis=1))
-        return numbered(self.inputs, int(hit[0])) if len(hit) else None
+        return table_by_number(self.inputs, int(hit[0])) if len(hit) else None
 
 
-def numbered(inputs: int, number: int) -> TruthTable:
+def table_by_number(inputs: int, number: int) -> TruthTable:
     return TruthTable(f"{number:0{2**inputs}b}")
 
 
@@ -58,9 +58,9 @@ def functions(shelves: tuple[Shelf, ...], chosen: TruthTable | None, theme: Them
 def _shelf(shelf: Shelf, chosen: TruthTable | None, theme: Theme) -> list[Mark]:
     inputs, count, can = shelf.inputs, len(shelf.separable), shelf.separable
     tiles = shelf.corners[:, None] + (CELL - GAP) * _SQUARE
-    bits = numbered(inputs, 0).bits
+    bits = table_by_number(inputs, 0).bits
     places = shelf.corners[:, None] + (CELL - GAP) / 2 + (bits - 0.5) @ _AXES[inputs]
-    true = np.array([numbered(inputs, number).values[:, 0] == 1 for number in range(count)])
+    true = np.array([table_by_number(inputs, number).values[:, 0] == 1 for number in range(count)])
     edges = np.argwhere(np.triu((bits[:, None] != bits).sum(axis=2) == 1))
     title = f"{'Two' if inputs == 2 else 'Three'} inputs: one unit can do {can.sum()} of the {count}"
     marks: list[Mark] = [

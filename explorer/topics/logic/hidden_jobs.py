@@ -9,10 +9,10 @@ from explorer.analysis.scores import labels
 from explorer.arrays import Floats, distinct, with_held
 from explorer.document.scene import Scene
 from explorer.engine.jobs import Request, Result, Results
-from explorer.figures.layers import chosen, layers
+from explorer.figures.layers import choose_layer, layers
 from explorer.figures.names import by_role
 from explorer.figures.samples import subset
-from explorer.topics.logic.hidden_space import Rows, hidden_space
+from explorer.topics.logic.hidden_space import HiddenRows, hidden_space
 
 
 def has_hidden_space(scene: Scene) -> bool:
@@ -21,7 +21,7 @@ def has_hidden_space(scene: Scene) -> bool:
 
 
 @lru_cache(maxsize=1)
-def _known(*_: object) -> dict[int, Floats]:
+def _value_cache(*_: object) -> dict[int, Floats]:
     """The values found so far, by their first row. Moving the slice changes none of them."""
     return {}
 
@@ -30,11 +30,11 @@ def hidden_job(request: Request) -> Results:
     """Gives Plots or a Space, with the Choice of neurons as its detail."""
     scene, network, samples = request.scene, request.scene.network, request.scene.samples
     assert samples
-    choice, drawn = chosen(scene), subset(len(samples.points))
+    choice, drawn = choose_layer(scene), subset(len(samples.points))
     points = with_held(samples.points[drawn], scene.fixed[samples.inputs :])
     wanted = [choice.before[:2], choice.after, by_role(network)["output"]]
     ids, step = distinct(np.concatenate(wanted)), slice_size(network)
-    parts = _known(network, samples, ids.tobytes(), scene.fixed[samples.inputs :])
+    parts = _value_cache(network, samples, ids.tobytes(), scene.fixed[samples.inputs :])
     for start in range(0, len(points), step):
         if start not in parts:
             parts[start] = network.units_at(ids, points[start : start + step])
@@ -43,5 +43,5 @@ def hidden_job(request: Request) -> Results:
     before, after, given = (values[:, ids.searchsorted(some)] for some in wanted)
     classes = labels(samples.values[drawn]) if samples.classes else None
     wrong = labels(given) != classes if samples.classes and network.outputs else None
-    figure = hidden_space(scene, choice, Rows(classes, wrong, before, after), request.theme)
+    figure = hidden_space(scene, choice, HiddenRows(classes, wrong, before, after), request.theme)
     yield Result(request, figure, detail=choice)

@@ -7,9 +7,9 @@ import numpy as np
 
 from explorer.arrays import Bools, Domain, Floats, Ints
 from explorer.document.scene import Scene
-from explorer.figures.context import extent, steady
+from explorer.figures.context import extent, steady_range
 from explorer.figures.diagram.thumbnails import SQUASHED
-from explorer.figures.layers import Choice, boundary
+from explorer.figures.layers import LayerChoice, boundary
 from explorer.figures.marks import Axis, Curve, Mark, Plot, Plots, Points, Space, Text
 from explorer.figures.names import neuron_names
 from explorer.figures.samples import class_colour, dot_size, plane_marks, sample_marks, section
@@ -23,7 +23,7 @@ NEAR = 0.1
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
+class HiddenRows:
     """Those that are drawn."""
 
     classes: Ints | None
@@ -32,7 +32,7 @@ class Rows:
     after: Floats
 
 
-def hidden_space(scene: Scene, choice: Choice, rows: Rows, theme: Theme) -> Plots | Space:
+def hidden_space(scene: Scene, choice: LayerChoice, rows: HiddenRows, theme: Theme) -> Plots | Space:
     """In 3-D, the rows after the layer. If that is flat, and so are the rows before it, both."""
     names, box = neuron_names(scene, choice.after), _box(scene, choice.after, rows.after)
     marks: list[Mark] = []
@@ -71,7 +71,7 @@ def _box(scene: Scene, ids: Ints, values: Floats) -> Domain:
             sides.append(scene.domain[group.neurons.searchsorted(neuron)])
         else:
             low, high = SQUASHED.get(group.activation.name) or extent(column)
-            sides.append(steady(low, high, 0.4 if len(values) <= MOST_NAMED else 0.04))
+            sides.append(steady_range(low, high, 0.4 if len(values) <= MOST_NAMED else 0.04))
     return (*sides, *[(-1.0, 1.0)] * (2 - len(sides)))
 
 
@@ -84,7 +84,9 @@ def _cut(scene: Scene, unit: int, axes: Ints, box: Domain, colour: str) -> list[
     return [Curve(section(weights, plane[1], box), colour, 2, label=name)]
 
 
-def _dots(scene: Scene, rows: Rows, values: Floats, box: Domain, theme: Theme, keyed: bool) -> Iterator[Mark]:
+def _dots(
+    scene: Scene, rows: HiddenRows, values: Floats, box: Domain, theme: Theme, keyed: bool
+) -> Iterator[Mark]:
     points, samples = np.pad(values, ((0, 0), (0, len(box) - values.shape[1]))), scene.samples
     size = dot_size(len(points)) * 0.85
     names = samples.classes if samples and keyed else ()

@@ -8,20 +8,20 @@ from explorer.engine.jobs import Request, Result, Results
 from explorer.errors import InputError
 from explorer.figures.text.tables import table_figure
 from explorer.targets.target import Samples
-from explorer.topics.logic.proofs import proof_figure, written_out
+from explorer.topics.logic.proofs import explain_separation, proof_figure
 
 
 def table_job(request: Request) -> Results:
     """The truth table. The detail is the network's score, and the rows of the witness."""
-    scene, study, table = request.scene, request.study, logic.table_of(request.scene)
+    scene, error_search, table = request.scene, request.error_search, logic.table_of(request.scene)
     if not table:
         return
-    while study.advance():
+    while error_search.advance():
         yield None
 
     def result(marked: frozenset[int]) -> Result:
-        figure = table_figure(table, study.score, request.theme, logic.chosen_row(scene), marked)
-        return Result(request, figure, detail=(study.score, marked))
+        figure = table_figure(table, error_search.score, request.theme, logic.chosen_row(scene), marked)
+        return Result(request, figure, detail=(error_search.score, marked))
 
     witness = verdict(table).witness if scene.view.show_witness else None
     yield result(frozenset([*witness.true, *witness.false] if witness else ()))
@@ -48,7 +48,7 @@ def separability_job(request: Request) -> Results:
 
 
 def _answer(scene: Scene, samples: Samples) -> list[str]:
-    lines = written_out(samples, verdict(samples))
+    lines = explain_separation(samples, verdict(samples))
     lifted = any(group.role == "lift" for group in scene.network.groups)
     return [lines[0], *["That is on the inputs themselves, without their lifts."] * lifted, *lines[1:]]
 

@@ -14,7 +14,7 @@ LARGEST_MULTIPLIER = 9999
 """Beyond it, rows are given their shares of the total."""
 
 
-def written_out(samples: Samples, separation: Separation) -> list[str]:
+def explain_separation(samples: Samples, separation: Separation) -> list[str]:
     """A sentence, then the unit's rule, or the rows' inequalities and why they contradict each other."""
     if separation.witness:
         return _contradiction(samples, separation.witness)

@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu
 
 from explorer.document import arrangement, clipboard
-from explorer.figures.diagram.captions import spoken
+from explorer.figures.diagram.captions import describe_activation
 from explorer.figures.names import missing_lifts
 from explorer.network.activations import FAMILIES
 from explorer.ui.editor.commands import Commands
@@ -37,7 +37,7 @@ class Actions:
         self.lifts.aboutToShow.connect(partial(self._list_lifts, do))
         for family in FAMILIES:
             for name in family:
-                activation.addAction(spoken(name), partial(do.activate, name))
+                activation.addAction(describe_activation(name), partial(do.activate, name))
             activation.addSeparator()
         offer(activation.menuAction(), canvas.workspace, "activations", neurons)
         offer(add.menuAction(), canvas.workspace, "structure", None)
@@ -49,7 +49,7 @@ class Actions:
                 Command(
                     "Dup&licate",
                     "Ctrl+D",
-                    partial(do.on_selection, clipboard.duplicated),
+                    partial(do.on_selection, clipboard.duplicate_neurons),
                     neurons,
                     control="structure",
                 ),
@@ -66,11 +66,14 @@ class Actions:
                 Command(
                     "&Open into neurons",
                     "Ctrl+Shift+G",
-                    partial(do.on_selection, arrangement.opened),
+                    partial(do.on_selection, arrangement.ungroup_parts),
                     neurons,
                 ),
                 Command(
-                    "&Group into a layer", "Ctrl+G", partial(do.on_selection, arrangement.gathered), neurons
+                    "&Group into a layer",
+                    "Ctrl+G",
+                    partial(do.on_selection, arrangement.group_into_layer),
+                    neurons,
                 ),
             ],
             [

@@ -8,17 +8,23 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QFontMetricsF, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 
 from explorer.arrays import Ints
-from explorer.document.arrangement import Point
+from explorer.document.arrangement import CanvasPoint
 from explorer.document.id_runs import runs
 from explorer.document.scene import Scene
-from explorer.document.wiring import Pairs
+from explorer.document.wiring import LinkPairs
 from explorer.errors import InputError
-from explorer.figures.diagram.layout import HALF, Layout
+from explorer.figures.diagram.layout import HALF, DiagramLayout
 from explorer.figures.marks import Drawing, Mark, Points
-from explorer.ui.editor.gestures import Band, Gesture, Moving, Scrubbing, Seeking
+from explorer.ui.editor.gestures import (
+    EditorGesture,
+    MoveGesture,
+    RubberBandGesture,
+    ScrubGesture,
+    SeekGesture,
+)
 from explorer.ui.editor.inline import InlineBox
-from explorer.ui.editor.ports import Wiring, ports
-from explorer.ui.widgets.buttons import named
+from explorer.ui.editor.ports import WireGesture, ports
+from explorer.ui.widgets.buttons import name_widget
 from explorer.ui.widgets.drawing_view import DrawingView
 from explorer.ui.widgets.painting import colour, font, paint
 from explorer.ui.workspace import Workspace
@@ -28,13 +34,13 @@ EMPTY = (
     "then drag from dot to dot to wire them.\n\n"
     "Or type layer sizes such as 2-8-8-1 in the box."
 )
-NOTE = 5000
+NOTE_MS = 5000
 """Milliseconds that a refusal stays."""
-SLACK = 4
+DRAG_THRESHOLD = 4
 """Pixels that the pointer may stray in a click."""
 
 
-class Canvas(DrawingView):
+class EditorCanvas(DrawingView):
     drafted = Signal()
     shown = Signal()
     """A new diagram has been painted."""
@@ -45,17 +51,17 @@ class Canvas(DrawingView):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        named(self, "Network diagram")
+        name_widget(self, "Network diagram")
         self.workspace = workspace
-        self.plan = Layout((), (), (), np.empty((0, 2, 2)))
-        self.gesture: Gesture | None = None
+        self.plan = DiagramLayout((), (), (), np.empty((0, 2, 2)))
+        self.gesture: EditorGesture | None = None
         self.draft: Scene | None = None
         """Shown in place of the document while nodes are dragged, which is no concern of the plots."""
         self.box = InlineBox(self)
         self._pressed: QPointF | None = None
-        self._hover: Gesture | None = None
+        self._hover: EditorGesture | None = None
         self._note: tuple[str, QPointF, bool] | None = None
-        self._fading = QTimer(self, singleShot=True, interval=NOTE)
+        self._fading = QTimer(self, singleShot=True, interval=NOTE_MS)
         self._fading.timeout.connect(self.say)
         self._new = False
         self._revealing: Literal["fit", "pan"] | None = None
@@ -67,16 +73,16 @@ class Canvas(DrawingView):
     @property
     def scene(self) -> Scene:
         """For gestures and commands, since it builds the network. What only follows reads the workspace's."""
-        return self.workspace.workable()
+        return self.workspace.validated_scene()
 
-    def point(self, pixel: QPointF) -> Point:
+    def point(self, pixel: QPointF) -> CanvasPoint:
         at = self.to_pixels.inverted()[0].map(pixel)
         return at.x(), at.y()
 
-    def pixel(self, point: Point) -> QPointF:
+    def pixel(self, point: CanvasPoint) -> QPointF:
         return self.to_pixels.map(QPointF(*point))
 
-    def show_diagram(self, drawing: Drawing, plan: Layout, scene: Scene) -> None:
+    def show_diagram(self, drawing: Drawing, plan: DiagramLayout, scene: Scene) -> None:
         self.plan, self._new, self._hover = plan, True, None
         self.show_figure(drawing, self.workspace.theme)
         if self._revealing and scene == self.workspace.scene:
@@ -108,16 +114,16 @@ class Canvas(DrawingView):
             self.say(refusal, wrong=True)
         return not refusal
 
-    def select(self, ids: Ints | list[int], pairs: Pairs = ()) -> None:
+    def select(self, ids: Ints | list[int], pairs: LinkPairs = ()) -> None:
         chosen, view = (runs(ids), tuple(pairs)), self.workspace.scene.view
         if chosen != (view.selected, view.selected_links):
-            self.workspace.look(selected=chosen[0], selected_links=chosen[1])
+            self.workspace.set_view(selected=chosen[0], selected_links=chosen[1])
 
     def show_draft(self, scene: Scene | None) -> None:
         self.draft = scene
         self.drafted.emit()
 
-    def say(self, text: str = "", at: Point | None = None, wrong: bool = False) -> None:
+    def say(self, text: str = "", at: CanvasPoint | None = None, wrong: bool = False) -> None:
         """Shows a note beside a point, or at the top."""
         self._note = (
             (text, self.pixel(at) + QPointF(14, 18) if at else QPointF(8, 8), wrong) if text else None
@@ -128,7 +134,7 @@ class Canvas(DrawingView):
             self._fading.stop()
         self.update()
 
-    def begin(self, gesture: Gesture) -> None:
+    def begin(self, gesture: EditorGesture) -> None:
         self.cancel()
         self.hold()
         self.gesture, self._pressed = gesture, None
@@ -139,7 +145,7 @@ class Canvas(DrawingView):
             gesture.cancel()
         self.say()
 
-    def finish(self, point: Point) -> None:
+    def finish(self, point: CanvasPoint) -> None:
         gesture, self.gesture = self.gesture, None
         self.say()
         if gesture:
@@ -162,7 +168,7 @@ class Canvas(DrawingView):
         super().mouseMoveEvent(event)
         point = self.point(event.position())
         if self.gesture:
-            if self._pressed is None or (event.position() - self._pressed).manhattanLength() > SLACK:
+            if self._pressed is None or (event.position() - self._pressed).manhattanLength() > DRAG_THRESHOLD:
                 self._pressed = None
                 self.hold()
                 self.gesture.move(point)
@@ -182,7 +188,7 @@ class Canvas(DrawingView):
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         gesture = self._under(self.point(event.position()))
-        if isinstance(gesture, Band):
+        if isinstance(gesture, RubberBandGesture):
             self.fit()
         elif not event.modifiers():
             gesture.press(False)
@@ -230,18 +236,18 @@ class Canvas(DrawingView):
             if shown:
                 self.say()
 
-    def _under(self, point: Point) -> Gesture:
+    def _under(self, point: CanvasPoint) -> EditorGesture:
         plan, reach = self.plan, min(7 / min(self.zoom, 1), 12)
         for port in ports(plan):
             if abs(port.at[0] - point[0]) <= reach and abs(port.at[1] - point[1]) <= reach:
-                return Wiring(self, port)
+                return WireGesture(self, port)
         if owner := plan.node_at(point) or plan.heading_at(point):
-            return Moving(self, point, owner)
+            return MoveGesture(self, point, owner)
         if part := plan.ellipsis_at(point):
-            return Seeking(self, part)
+            return SeekGesture(self, part)
         if wire := plan.wire_at(point, 6 / self.zoom):
-            return Scrubbing(self, point, wire)
-        return Band(self, point)
+            return ScrubGesture(self, point, wire)
+        return RubberBandGesture(self, point)
 
     def _feedback(self) -> Iterator[Mark]:
         dots = np.array([port.at for port in ports(self.plan) if self.with_ports]).reshape(-1, 2)

@@ -9,20 +9,20 @@ from PySide6.QtGui import QGuiApplication
 
 from explorer.arrays import Ints
 from explorer.document import arrangement, building, clipboard, tuning, wiring
-from explorer.document.arrangement import members, touched
+from explorer.document.arrangement import members, parts_holding
 from explorer.document.scene import Scene
 from explorer.figures.diagram.layout import Node
 from explorer.network.activations import Activation
 from explorer.network.graph import graph
-from explorer.ui.editor.canvas import Canvas
-from explorer.ui.editor.gestures import Seeking, meaning, step_for
-from explorer.ui.editor.ports import Port, Wiring
+from explorer.ui.editor.canvas import EditorCanvas
+from explorer.ui.editor.gestures import SeekGesture, describe_wire, step_for
+from explorer.ui.editor.ports import Port, WireGesture
 
 STRIDE = 10
 
 
 class Commands:
-    def __init__(self, canvas: Canvas) -> None:
+    def __init__(self, canvas: EditorCanvas) -> None:
         self.canvas = canvas
         self._cursor = -1
         """The neuron that the arrows and the tour of links go on from."""
@@ -42,25 +42,25 @@ class Commands:
 
     def delete(self) -> None:
         if links := self.canvas.scene.view.selected_links:
-            self.canvas.apply(lambda scene: wiring.unwired(scene, links))
+            self.canvas.apply(lambda scene: wiring.remove_links(scene, links))
         else:
-            self.on_selection(building.removed)
+            self.on_selection(building.remove_neurons)
 
     def copy(self, cut: bool = False) -> None:
         def taken(scene: Scene, ids: Ints) -> Scene:
-            QGuiApplication.clipboard().setText(clipboard.copied(scene, ids))
-            return building.removed(scene, ids) if cut else scene
+            QGuiApplication.clipboard().setText(clipboard.copy_neurons(scene, ids))
+            return building.remove_neurons(scene, ids) if cut else scene
 
         self.on_selection(taken)
 
     def paste(self) -> None:
         if self.canvas.apply(
-            lambda scene: clipboard.pasted(scene, QGuiApplication.clipboard().text()), by="paste"
+            lambda scene: clipboard.paste_neurons(scene, QGuiApplication.clipboard().text()), by="paste"
         ):
             self.canvas.reveal()
 
     def grow(self) -> None:
-        self.on_selection(lambda scene, ids: building.grown(scene, touched(scene, ids)[0]))
+        self.on_selection(lambda scene, ids: building.grow_layer(scene, parts_holding(scene, ids)[0]))
 
     def lift(self, pairs: list[tuple[int, int]]) -> None:
         if self.canvas.apply(lambda scene: building.with_lifts(scene, pairs)):
@@ -77,11 +77,11 @@ class Commands:
         self.canvas.apply(partial(tuning.with_selection_frozen, frozen=frozen))
 
     def tidy(self) -> None:
-        self.canvas.apply(arrangement.tidied)
+        self.canvas.apply(arrangement.tidy_parts)
         self.canvas.fit()
 
     def shift(self, dx: int, dy: int) -> None:
-        self.on_selection(partial(arrangement.moved, dx=STRIDE * dx, dy=STRIDE * dy))
+        self.on_selection(partial(arrangement.move_parts, dx=STRIDE * dx, dy=STRIDE * dy))
         self.canvas.reveal("pan")
 
     def pan(self, dx: int, dy: int) -> None:
@@ -96,18 +96,18 @@ class Commands:
 
     def seek(self) -> None:
         if (node := self.node) and not node.part.block:
-            Seeking(self.canvas, node.part).click()
+            SeekGesture(self.canvas, node.part).click()
 
     def walk(self, dx: int, dy: int, adding: bool = False) -> None:
         """To the next node that way. Up and down pass through a collapsed layer's hidden members."""
         canvas, node = self.canvas, self.node
-        if isinstance(gesture := canvas.gesture, Wiring):
+        if isinstance(gesture := canvas.gesture, WireGesture):
             if target := self._beside((gesture.target or gesture.port.owner).at, dx, dy):
                 gesture.aim(target, target.at)
             return
         # By the document, since the diagram may not show this member yet.
         here = node.ids[0] if node and self._cursor not in canvas.scene.selected else self._cursor
-        layers = [part for part in touched(canvas.scene, np.array([here])) if not part.block]
+        layers = [part for part in parts_holding(canvas.scene, np.array([here])) if not part.block]
         within = layers and dy and canvas.scene.view.selected
         own = members(canvas.scene, layers[0]) if within else np.empty(0, int)
         if 0 <= (rank := int(np.searchsorted(own, here)) + dy) < len(own):
@@ -130,17 +130,17 @@ class Commands:
 
     def start_wire(self) -> None:
         if node := self.node:
-            self.canvas.begin(wire := Wiring(self.canvas, Port(node.exit, node, True)))
+            self.canvas.begin(wire := WireGesture(self.canvas, Port(node.exit, node, True)))
             wire.aim(None, node.exit)
             self.canvas.say("Choose a target with the arrows, then press Enter")
 
     def enter(self) -> None:
         """Ends a wire, opens a block, or asks for the selected weight or bias."""
         canvas = self.canvas
-        if isinstance(canvas.gesture, Wiring):
+        if isinstance(canvas.gesture, WireGesture):
             canvas.finish(canvas.gesture.end)
-        elif {bool(part.block) for part in touched(canvas.scene, canvas.scene.selected)} == {True}:
-            self.on_selection(arrangement.opened)
+        elif {bool(part.block) for part in parts_holding(canvas.scene, canvas.scene.selected)} == {True}:
+            self.on_selection(arrangement.ungroup_parts)
         elif (number := self._number()) and canvas.workspace.permits("weights"):
             what, value, at, edit = number
             canvas.box.ask(
@@ -152,7 +152,7 @@ class Commands:
             _, value, _, edit = number
             self.canvas.apply(lambda scene: edit(scene, float(f"{value + way * step_for(value):.12g}")))
 
-    def _number(self) -> tuple[str, float, arrangement.Point, Callable[[Scene, float], Scene]] | None:
+    def _number(self) -> tuple[str, float, arrangement.CanvasPoint, Callable[[Scene, float], Scene]] | None:
         """The selection's name, value and place, and the edit that sets it."""
         plan, scene = self.canvas.plan, self.canvas.scene
         # The value is the document's: the diagram may be a key press behind.
@@ -163,7 +163,7 @@ class Commands:
             x, y = path[len(path) // 2]
             if weights:
                 return (
-                    meaning(wires[0]),
+                    describe_wire(wires[0]),
                     weights[0],
                     (x, y),
                     lambda old, w: wiring.with_strength(old, pairs, w),
@@ -180,7 +180,7 @@ class Commands:
         bias = float(flat.neurons["bias"][flat.places(node.ids[0])])
         return "Bias", bias, node.at, lambda scene, value: tuning.with_biases(scene, node.ids, value)
 
-    def _beside(self, at: arrangement.Point, dx: int, dy: int) -> Node | None:
+    def _beside(self, at: arrangement.CanvasPoint, dx: int, dy: int) -> Node | None:
         offsets = self.canvas.plan.centres - at
         ahead, aside = offsets @ (dx, dy), abs(offsets @ (dy, dx))
         costs = np.where(ahead > STRIDE, ahead + aside * (0.5 if dx else 3), np.inf)

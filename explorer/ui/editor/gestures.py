@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 
 from explorer.arrays import Floats, Ints
 from explorer.document import wiring
-from explorer.document.arrangement import WINDOW, Point, members, moved, row_at
+from explorer.document.arrangement import WINDOW, CanvasPoint, members, move_parts, row_at
 from explorer.document.model import Part
 from explorer.errors import InputError
 from explorer.figures.diagram.layout import HALF, Node, Wire, box
@@ -15,13 +15,13 @@ from explorer.figures.marks import Curve, Mark, Polygons
 from explorer.figures.ticks import short
 
 if TYPE_CHECKING:
-    from explorer.ui.editor.canvas import Canvas
+    from explorer.ui.editor.canvas import EditorCanvas
 
 ALIGN = 6
 """A dragged part that comes this near to another's row or column falls into line."""
 
 
-def ids_of(canvas: "Canvas", owner: Node | Part) -> Ints:
+def ids_of(canvas: "EditorCanvas", owner: Node | Part) -> Ints:
     return owner.ids if isinstance(owner, Node) else members(canvas.scene, owner)
 
 
@@ -40,10 +40,10 @@ def step_for(value: float) -> float:
     return float(10 ** np.floor(np.log10(max(abs(value), 1)) - 1))
 
 
-class Gesture:
+class EditorGesture:
     cursor = Qt.CursorShape.ArrowCursor
 
-    def __init__(self, canvas: "Canvas") -> None:
+    def __init__(self, canvas: "EditorCanvas") -> None:
         self.canvas, self.adding = canvas, False
 
     def press(self, adding: bool) -> None:
@@ -52,10 +52,10 @@ class Gesture:
     def click(self) -> None:
         """The button came up where it went down."""
 
-    def move(self, point: Point) -> None:
+    def move(self, point: CanvasPoint) -> None:
         pass
 
-    def finish(self, point: Point) -> None:
+    def finish(self, point: CanvasPoint) -> None:
         pass
 
     def cancel(self) -> None:
@@ -69,8 +69,8 @@ class Gesture:
         return []
 
 
-class Band(Gesture):
-    def __init__(self, canvas: "Canvas", point: Point) -> None:
+class RubberBandGesture(EditorGesture):
+    def __init__(self, canvas: "EditorCanvas", point: CanvasPoint) -> None:
         super().__init__(canvas)
         self.corners = np.array([point, point])
 
@@ -78,10 +78,10 @@ class Band(Gesture):
         if not self.adding:
             self.canvas.select([])
 
-    def move(self, point: Point) -> None:
+    def move(self, point: CanvasPoint) -> None:
         self.corners[1] = point
 
-    def finish(self, point: Point) -> None:
+    def finish(self, point: CanvasPoint) -> None:
         canvas, caught = self.canvas, self._caught()
         missed = {node.part for node in canvas.plan.nodes if node not in caught}
         # A collapsed layer is caught whole if all that shows of it is.
@@ -101,10 +101,10 @@ class Band(Gesture):
         return [node for node in self.canvas.plan.nodes if ((low <= node.at) & (node.at <= high)).all()]
 
 
-class Moving(Gesture):
+class MoveGesture(EditorGesture):
     cursor = Qt.CursorShape.OpenHandCursor
 
-    def __init__(self, canvas: "Canvas", point: Point, owner: Node | Part) -> None:
+    def __init__(self, canvas: "EditorCanvas", point: CanvasPoint, owner: Node | Part) -> None:
         super().__init__(canvas)
         self.start, self.owner, self._fresh = point, owner, False
         self._others = np.array([part.at for part in canvas.plan.parts])
@@ -121,15 +121,15 @@ class Moving(Gesture):
         if not self._fresh:
             self.canvas.select(np.setdiff1d(self.canvas.scene.selected, ids) if self.adding else ids)
 
-    def move(self, point: Point) -> None:
+    def move(self, point: CanvasPoint) -> None:
         at = np.array((self.owner.part if isinstance(self.owner, Node) else self.owner).at)
         wanted = at + np.subtract(point, self.start)
         nearest = self._others[abs(self._others - wanted).argmin(axis=0), [0, 1]]
         dx, dy = (np.where(abs(nearest - wanted) < ALIGN, nearest, wanted.round()) - at).tolist()
         scene = self.canvas.scene
-        self.canvas.show_draft(moved(scene, scene.selected, dx, dy) if dx or dy else None)
+        self.canvas.show_draft(move_parts(scene, scene.selected, dx, dy) if dx or dy else None)
 
-    def finish(self, point: Point) -> None:
+    def finish(self, point: CanvasPoint) -> None:
         draft, self.canvas.draft = self.canvas.draft, None
         if draft:
             self.canvas.apply(lambda _: draft)
@@ -141,12 +141,12 @@ class Moving(Gesture):
         return [halo(self.owner, self.canvas.theme.accent + "90")]
 
 
-class Seeking(Gesture):
+class SeekGesture(EditorGesture):
     """A click on a collapsed layer's ellipsis asks which member to show."""
 
     cursor = Qt.CursorShape.PointingHandCursor
 
-    def __init__(self, canvas: "Canvas", part: Part) -> None:
+    def __init__(self, canvas: "EditorCanvas", part: Part) -> None:
         super().__init__(canvas)
         self.part = part
 
@@ -161,12 +161,12 @@ class Seeking(Gesture):
         canvas.box.ask("Go to neuron number", 1, row_at(self.part, min(WINDOW, size - 1)), show)
 
 
-class Scrubbing(Gesture):
+class ScrubGesture(EditorGesture):
     """Right or up raises a wire's weight."""
 
     cursor = Qt.CursorShape.SizeHorCursor
 
-    def __init__(self, canvas: "Canvas", point: Point, wire: Wire) -> None:
+    def __init__(self, canvas: "EditorCanvas", point: CanvasPoint, wire: Wire) -> None:
         super().__init__(canvas)
         self.start, self.wire, self._before = point, wire, canvas.workspace.scene.model
 
@@ -178,18 +178,18 @@ class Scrubbing(Gesture):
         else:
             self.canvas.select([], self.wire.pairs)
 
-    def move(self, point: Point) -> None:
+    def move(self, point: CanvasPoint) -> None:
         canvas, wire, step = self.canvas, self.wire, step_for(self.wire.weight) / 10
         dx, dy = np.subtract(point, self.start) * canvas.zoom
         value = float(f"{round(wire.weight / step + 2 * (dx - dy)) * step:.6g}")
         if canvas.apply(lambda scene: wiring.with_strength(scene, wire.pairs, value), live=True):
-            canvas.say(f"{meaning(wire)} {short(value, 6)}", point)
+            canvas.say(f"{describe_wire(wire)} {short(value, 6)}", point)
 
-    def finish(self, point: Point) -> None:
-        self.canvas.workspace.settle()
+    def finish(self, point: CanvasPoint) -> None:
+        self.canvas.workspace.end_gesture()
 
     def cancel(self) -> None:
-        self.canvas.workspace.settle()
+        self.canvas.workspace.end_gesture()
         if self.canvas.scene.model != self._before:
             self.canvas.workspace.undo()
 
@@ -198,6 +198,6 @@ class Scrubbing(Gesture):
         return [Curve(plan.paths[plan.wires.index(self.wire)], self.canvas.theme.accent + "50", 7)]
 
 
-def meaning(wire: Wire) -> str:
+def describe_wire(wire: Wire) -> str:
     block = wire.end.part.block
     return "Height" if wire.start.part.block else "Steepness" if block and block.kind != "hinge" else "Weight"

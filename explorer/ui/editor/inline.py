@@ -7,17 +7,17 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QLineEdit
 
-from explorer.document.arrangement import Point
+from explorer.document.arrangement import CanvasPoint
 from explorer.errors import InputError
 from explorer.targets.domain import number
-from explorer.ui.widgets.controls import typed
+from explorer.ui.widgets.controls import format_for_box
 
 if TYPE_CHECKING:
-    from explorer.ui.editor.canvas import Canvas
+    from explorer.ui.editor.canvas import EditorCanvas
 
 
 class InlineBox(QLineEdit):
-    def __init__(self, canvas: "Canvas") -> None:
+    def __init__(self, canvas: "EditorCanvas") -> None:
         super().__init__(canvas)
         self._canvas, self._at = canvas, (0.0, 0.0)
         self._take: Callable[[float], object] = float
@@ -26,7 +26,7 @@ class InlineBox(QLineEdit):
         self.resize(96, 28)
         self.hide()
 
-    def ask(self, what: str, value: float, at: Point, take: Callable[[float], object]) -> None:
+    def ask(self, what: str, value: float, at: CanvasPoint, take: Callable[[float], object]) -> None:
         """`take` may raise InputError, which leaves the box open with the reason."""
         canvas = self._canvas
         canvas.hold()
@@ -38,7 +38,7 @@ class InlineBox(QLineEdit):
         self._take, self._at = take, canvas.point(self.geometry().bottomLeft().toPointF())
         self._at = (self._at[0] - 14 / canvas.zoom, self._at[1] - 14 / canvas.zoom)
         self.setAccessibleName(what)
-        self.setText(typed(value))
+        self.setText(format_for_box(value))
         self.setSelection(
             len(self.text()), -len(self.text())
         )  # Backwards, to keep the first digits in sight.

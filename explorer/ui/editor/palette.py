@@ -8,16 +8,16 @@ from PySide6.QtGui import QIcon, QKeyEvent, QMouseEvent, QPainter, QPixmap, QRes
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSpinBox, QWidget
 
 from explorer.document import building
-from explorer.document.arrangement import Point, members, row_at, rows
+from explorer.document.arrangement import CanvasPoint, members, row_at, rows
 from explorer.document.building import Item
 from explorer.document.model import Part
 from explorer.document.scene import Scene
 from explorer.figures.diagram.layout import HALF, Wire
 from explorer.figures.marks import Curve, Mark, Points, Polygons, strokes
 from explorer.figures.themes import Theme
-from explorer.ui.editor.canvas import Canvas
-from explorer.ui.editor.gestures import Gesture, halo, outline
-from explorer.ui.widgets.buttons import ToolButton, named
+from explorer.ui.editor.canvas import EditorCanvas
+from explorer.ui.editor.gestures import EditorGesture, halo, outline
+from explorer.ui.widgets.buttons import ToolButton, name_widget
 from explorer.ui.widgets.controls import text_box
 from explorer.ui.widgets.locks import Lock
 from explorer.ui.widgets.painting import font, paint
@@ -47,17 +47,17 @@ _DOTS: dict[Item, tuple[list[tuple[float, float]], float]] = {
 }
 
 
-class Placing(Gesture):
+class PlaceGesture(EditorGesture):
     """A neuron dropped on a layer joins it, and a neuron or layer dropped on wires takes their place."""
 
-    def __init__(self, canvas: Canvas, item: Item, count: int) -> None:
+    def __init__(self, canvas: EditorCanvas, item: Item, count: int) -> None:
         super().__init__(canvas)
         self.item, self.count = item, count
-        self.at: Point | None = None
+        self.at: CanvasPoint | None = None
         self.layer: Part | None = None
         self.wire: Wire | None = None
 
-    def move(self, point: Point) -> None:
+    def move(self, point: CanvasPoint) -> None:
         canvas, plan = self.canvas, self.canvas.plan
         self.at = point if canvas.rect().contains(canvas.pixel(point).toPoint()) else None
         self.layer = self.wire = None
@@ -68,7 +68,7 @@ class Placing(Gesture):
             self.wire = plan.wire_at(point, 10 if self.item == "neuron" else 3 * HALF)
         canvas.say("Add to this layer" if self.layer else "Wire in between" if self.wire else "", point)
 
-    def finish(self, point: Point) -> None:
+    def finish(self, point: CanvasPoint) -> None:
         if self.at:
             self.canvas.apply(partial(self._placed, (float(round(point[0])), float(round(point[1])))))
             _advise(self.canvas, self.item)
@@ -91,22 +91,22 @@ class Placing(Gesture):
             return (other.start.part, other.end.part) == (self.wire.start.part, self.wire.end.part)
         return self.wire is not None and other.pairs == self.wire.pairs
 
-    def _placed(self, at: Point, scene: Scene) -> Scene:
+    def _placed(self, at: CanvasPoint, scene: Scene) -> Scene:
         if self.layer:
-            return building.grown(scene, self.layer)
+            return building.grow_layer(scene, self.layer)
         if self.wire:
             ends = (self.wire.start, self.wire.end)
             sources, targets = (members(scene, n.part) if self.item == "layer" else n.ids for n in ends)
-            return building.inserted(scene, sources, targets, at, self.count)
-        return building.added(scene, self.item, at, self.count)
+            return building.insert_layer(scene, sources, targets, at, self.count)
+        return building.add_item(scene, self.item, at, self.count)
 
 
-class _Source(ToolButton):
+class _PaletteButton(ToolButton):
     def __init__(self, item: Item, palette: "Palette") -> None:
         super().__init__()
         self.item, self._palette, self._canvas = item, palette, palette.canvas
         self._dragged = False
-        named(self, f"Add {ITEMS[item]}", f"{ITEMS[item]}: drag it onto the canvas, or click")
+        name_widget(self, f"Add {ITEMS[item]}", f"{ITEMS[item]}: drag it onto the canvas, or click")
         self.setText(ITEMS[item])
         self.setFont(font(11))
         self.setIconSize(QSize(20, 20))
@@ -118,7 +118,7 @@ class _Source(ToolButton):
             self._dragged = True
             self.setDown(False)
             self._canvas.setFocus()
-            self._canvas.begin(Placing(self._canvas, self.item, self._palette.count_of(self.item)))
+            self._canvas.begin(PlaceGesture(self._canvas, self.item, self._palette.count_of(self.item)))
         if self._dragged and self._canvas.gesture:
             self._canvas.gesture.move(self._point(event))
 
@@ -135,19 +135,19 @@ class _Source(ToolButton):
         else:
             super().keyPressEvent(event)
 
-    def _point(self, event: QMouseEvent) -> Point:
+    def _point(self, event: QMouseEvent) -> CanvasPoint:
         return self._canvas.point(self._canvas.mapFromGlobal(event.globalPosition()))
 
 
 class Palette(QWidget):
-    def __init__(self, canvas: Canvas) -> None:
+    def __init__(self, canvas: EditorCanvas) -> None:
         super().__init__()
         self.canvas = canvas
         self._theme: Theme | None = None
-        self._sources = [_Source(item, self) for item in ITEMS]
-        self.count = named(QSpinBox(), "Layer size", "How many neurons a new layer has")
+        self._sources = [_PaletteButton(item, self) for item in ITEMS]
+        self.count = name_widget(QSpinBox(), "Layer size", "How many neurons a new layer has")
         for box in self.count.findChildren(QLineEdit):
-            named(box, "Layer size value")
+            name_widget(box, "Layer size value")
         self.count.setRange(1, 100_000)
         self.count.setValue(4)
         self.count.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
@@ -173,7 +173,7 @@ class Palette(QWidget):
         return self.count.value() if item == "layer" else 1
 
     def add(self, item: Item) -> None:
-        self.canvas.apply(lambda scene: building.added(scene, item, count=self.count_of(item)))
+        self.canvas.apply(lambda scene: building.add_item(scene, item, count=self.count_of(item)))
         self.canvas.reveal()
         _advise(self.canvas, item)
 
@@ -199,7 +199,7 @@ class Palette(QWidget):
                 source.setIcon(_icon(source.item, theme))
 
 
-def _advise(canvas: Canvas, item: Item) -> None:
+def _advise(canvas: EditorCanvas, item: Item) -> None:
     if item == "tower2" and not canvas.note and canvas.scene.network.inputs < 2:
         canvas.say("A 2-D tower stays flat until an input feeds each of its two ports.")
 

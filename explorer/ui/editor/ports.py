@@ -9,44 +9,44 @@ from PySide6.QtCore import Qt
 
 from explorer.arrays import Ints
 from explorer.document import wiring
-from explorer.document.arrangement import Point, row_at
+from explorer.document.arrangement import CanvasPoint, row_at
 from explorer.document.model import Part
-from explorer.figures.diagram.layout import HALF, Layout, Node, heading, is_layer
+from explorer.figures.diagram.layout import HALF, DiagramLayout, Node, heading_position, is_layer
 from explorer.figures.diagram.routes import splines
 from explorer.figures.marks import Curve, Mark, Points
-from explorer.ui.editor.gestures import Gesture, halo, ids_of
+from explorer.ui.editor.gestures import EditorGesture, halo, ids_of
 
 if TYPE_CHECKING:
-    from explorer.ui.editor.canvas import Canvas
+    from explorer.ui.editor.canvas import EditorCanvas
 
 
 @dataclass(frozen=True)
 class Port:
-    at: Point
+    at: CanvasPoint
     owner: Node | Part
     """A part's port stands for the whole layer."""
     leaving: bool
     index: int | None = None
 
 
-def ports(plan: Layout) -> Iterator[Port]:
+def ports(plan: DiagramLayout) -> Iterator[Port]:
     for node in plan.nodes:
         entries, feeds = node.entries, node.group.role != "output"
         yield from (Port(at, node, False, k) for k, at in enumerate(entries))
         if feeds:
             yield Port(node.exit, node, True)
         if is_layer(node.part) and node.at == row_at(node.part, 0):
-            (x, y), reach = heading(node.part), 26 + 3.5 * len(f"{node.part.size:,}") + 5
+            (x, y), reach = heading_position(node.part), 26 + 3.5 * len(f"{node.part.size:,}") + 5
             for leaving in [False] * len(entries) + [True] * feeds:
                 yield Port((x + (reach if leaving else -reach), y - 5 * len(entries)), node.part, leaving)
 
 
-class Wiring(Gesture):
+class WireGesture(EditorGesture):
     """From a port to a node or a layer's heading. A selected node brings the whole selection."""
 
     cursor = Qt.CursorShape.CrossCursor
 
-    def __init__(self, canvas: "Canvas", port: Port) -> None:
+    def __init__(self, canvas: "EditorCanvas", port: Port) -> None:
         super().__init__(canvas)
         self.port, self.end = port, port.at
         self.target: Node | Part | None = None
@@ -55,12 +55,12 @@ class Wiring(Gesture):
         self._near = self._far = np.empty(0, int)
         """The neurons at the port and at the target."""
 
-    def move(self, point: Point) -> None:
+    def move(self, point: CanvasPoint) -> None:
         plan = self.canvas.plan
         target = plan.node_at(point, 12) or plan.heading_at(point) or plan.ellipsis_at(point)
         self.aim(target, point, int(point[1] > target.at[1]) if target else None)
 
-    def aim(self, target: Node | Part | None, point: Point, entry: int | None = None) -> None:
+    def aim(self, target: Node | Part | None, point: CanvasPoint, entry: int | None = None) -> None:
         if not self.port.leaving:
             entry = self.port.index
         if target:
@@ -77,12 +77,12 @@ class Wiring(Gesture):
             self.end = ends[min(entry or 0, len(ends) - 1)]
         self.canvas.say(self._reason, point, wrong=True)
 
-    def finish(self, point: Point) -> None:
+    def finish(self, point: CanvasPoint) -> None:
         if self._reason:
             self.canvas.say(self._reason, point, wrong=True)
         elif self.target:
             sources, targets = self._ends(self.target)
-            self.canvas.apply(lambda scene: wiring.wired(scene, sources, targets, self._entry))
+            self.canvas.apply(lambda scene: wiring.add_links(scene, sources, targets, self._entry))
 
     def marks(self) -> list[Mark]:
         canvas, port = self.canvas, self.port

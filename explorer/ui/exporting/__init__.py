@@ -15,8 +15,8 @@ from explorer.errors import InputError
 from explorer.export import formats
 from explorer.export.faults import export_warning
 from explorer.export.formats import FORMATS
-from explorer.export.options import Options
-from explorer.export.request import Order
+from explorer.export.options import ExportOptions
+from explorer.export.request import ExportRequest
 from explorer.topics import VIEWS, main_view
 from explorer.ui.exporting.dialog import ExportDialog
 from explorer.ui.exporting.fields import choose
@@ -28,11 +28,11 @@ from explorer.ui.widgets.progress import Progress
 from explorer.work import Work, held_at
 
 if TYPE_CHECKING:
-    from explorer.ui.shell.window import Window
+    from explorer.ui.shell.window import MainWindow
 
 
 class Exporter(QObject):
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: "MainWindow") -> None:
         super().__init__(window)
         self._window = window
         self._used: ResultPanel | None = None
@@ -42,8 +42,8 @@ class Exporter(QObject):
             Command("Copy &figure", "Ctrl+Shift+C", self.copy),
         ]
         self.progress = Progress("Export")
-        self.progress.failed.connect(window.banner.complain)
-        self.progress.cancelled.connect(lambda: window.tell("The export was cancelled"))
+        self.progress.failed.connect(window.banner.show_error)
+        self.progress.cancelled.connect(lambda: window.show_status("The export was cancelled"))
         window.statusBar().addPermanentWidget(self.progress)
         window.chores.closing.connect(self._shutdown)
         # A click that no widget inside takes still shows which panel is in use.
@@ -74,7 +74,7 @@ class Exporter(QObject):
         try:
             options = self._dialog().form.options(scene, own_panels=True)
         except InputError:
-            options = Options()
+            options = ExportOptions()
         # A title is for one figure, and would be a surprise on the next.
         panels = (panel.shows,) if panel and panel.isVisible() else ()
         options = replace(options, panels=panels, title="", axis_names=("", "", ""))
@@ -88,7 +88,7 @@ class Exporter(QObject):
         data.setData("image/png", png)
         data.setData("image/svg+xml", svg)
         QGuiApplication.clipboard().setMimeData(data)
-        self._window.tell(f"Copied as PNG and SVG: {title}")
+        self._window.show_status(f"Copied as PNG and SVG: {title}")
 
     def _dialog(self) -> ExportDialog:
         if not self.dialog:
@@ -96,7 +96,7 @@ class Exporter(QObject):
             self.dialog.wanted.connect(self._ask_where)
         return self.dialog
 
-    def _ask_where(self, order: Order, suffix: str) -> None:
+    def _ask_where(self, order: ExportRequest, suffix: str) -> None:
         window = self._window
         document = window.workspace.document
 
@@ -106,9 +106,11 @@ class Exporter(QObject):
 
         def done(outcome: tuple[str, list[Path]]) -> None:
             warning, paths = outcome
-            window.tell(f"Exported {paths[0]}" + "".join(f", and {p.name} beside it" for p in paths[1:]))
+            window.show_status(
+                f"Exported {paths[0]}" + "".join(f", and {p.name} beside it" for p in paths[1:])
+            )
             if warning:
-                window.banner.complain(f"{paths[0].name} was exported. {warning}")
+                window.banner.show_error(f"{paths[0].name} was exported. {warning}")
 
         def start(path: Path) -> None:
             self._dialog().accept()
@@ -129,10 +131,10 @@ class Exporter(QObject):
             self.dialog.shutdown()
 
 
-def _copies(scene: Scene, options: Options) -> Work[tuple[QImage, bytes, bytes]]:
+def _copies(scene: Scene, options: ExportOptions) -> Work[tuple[QImage, bytes, bytes]]:
     from explorer.export import page_layout, render
 
-    sheet, png, svg = (yield from page_layout.sheet(scene, options)), io.BytesIO(), io.BytesIO()
+    sheet, png, svg = (yield from page_layout.draw_page(scene, options)), io.BytesIO(), io.BytesIO()
     yield from render.write(sheet, options, png, "png")
     yield from render.write(sheet, options, svg, "svg")
     return QImage.fromData(png.getvalue()), png.getvalue(), svg.getvalue()

@@ -8,43 +8,43 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QWidget
 
 from explorer.engine.worker import Job, Worker
 from explorer.errors import InputError
-from explorer.export.request import Order
-from explorer.ui.exporting.form import ANIMATED, DECKS, TEXTS, Form
-from explorer.ui.exporting.preview import Preview, previewed
-from explorer.ui.widgets.buttons import named
+from explorer.export.request import ExportRequest
+from explorer.ui.exporting.form import ANIMATED, DECKS, TEXTS, ExportForm
+from explorer.ui.exporting.preview import Preview, iter_preview
+from explorer.ui.widgets.buttons import name_widget
 from explorer.ui.widgets.controls import Message, label
 from explorer.ui.workspace import Workspace
 
 SIZE = QSize(1120, 590)
-PAUSE = 120
+DEBOUNCE_MS = 120
 """Milliseconds from a change until its preview is begun."""
 
 
 class ExportDialog(QDialog):
     wanted = Signal(object, str)
-    """An Order, and the file's suffix."""
+    """An ExportRequest, and the file's suffix."""
     _delivered = Signal(object)
 
     def __init__(self, window: QWidget, workspace: Workspace, settings: QSettings) -> None:
         super().__init__(window)
         self.setWindowTitle("Export")
         self._workspace = workspace
-        self._order: Order | None = None
+        self._order: ExportRequest | None = None
         self.waiting = False
         """Whether the preview is behind the fields."""
         self._round = 0
         self._worker = Worker(lambda _, outcome: self._delivered.emit(outcome))
         self._delivered.connect(self._receive, Qt.ConnectionType.QueuedConnection)
-        self._pause = QTimer(self, singleShot=True, interval=PAUSE)
+        self._pause = QTimer(self, singleShot=True, interval=DEBOUNCE_MS)
         self._pause.timeout.connect(self._draw)
 
-        self.form, self.preview = Form(settings), Preview()
+        self.form, self.preview = ExportForm(settings), Preview()
         self.note, self.message = label(kind="muted", wrap=True), Message()
         self.form.setFixedWidth(390)
         buttons = QDialogButtonBox()
         # Or else, once clicked, it would take Enter from then on.
         buttons.addButton("Close", QDialogButtonBox.ButtonRole.RejectRole).setAutoDefault(False)
-        self.go = named(buttons.addButton("Export…", QDialogButtonBox.ButtonRole.AcceptRole), "Export")
+        self.go = name_widget(buttons.addButton("Export…", QDialogButtonBox.ButtonRole.AcceptRole), "Export")
         self.go.setDefault(True)
         buttons.accepted.connect(lambda: self._order and self.wanted.emit(self._order, self.suffix))
         buttons.rejected.connect(self.reject)
@@ -101,9 +101,9 @@ class ExportDialog(QDialog):
     def _draw(self) -> None:
         if self._order:
             room = QSizeF(self.preview.contentsRect().size()) * self.devicePixelRatio()
-            job = previewed(self._workspace.document, self._order, self.suffix, room)
+            job = iter_preview(self._workspace.document, self._order, self.suffix, room)
             # Not urgent, so that the next change cuts it short.
-            self._worker.submit(self, _numbered(self._round, job), urgent=False)
+            self._worker.submit(self, _number_results(self._round, job), urgent=False)
 
     def _receive(self, outcome: tuple[int, QImage | str | InputError] | Exception) -> None:
         if isinstance(outcome, Exception):
@@ -134,7 +134,7 @@ class ExportDialog(QDialog):
         return "The start of the file." if kind in TEXTS else "Turn or zoom the plots, and this follows."
 
 
-def _numbered(number: int, job: Job) -> Job:
+def _number_results(number: int, job: Job) -> Job:
     """Tells a late result from the one that is awaited."""
     try:
         for result in job:

@@ -7,7 +7,7 @@ from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QHBoxLayout, QLineEdit, QWidget
 
 from explorer.errors import InputError
-from explorer.ui.widgets.buttons import named
+from explorer.ui.widgets.buttons import name_widget
 from explorer.ui.widgets.controls import Message, label
 from explorer.ui.widgets.rows import stack
 
@@ -57,14 +57,14 @@ class Fields(QWidget):
 
 
 def number_box(name: str, text: str = "") -> QLineEdit:
-    box = named(QLineEdit(text), name)
+    box = name_widget(QLineEdit(text), name)
     box.setFixedWidth(70)
     box.setAlignment(Qt.AlignmentFlag.AlignRight)
     return box
 
 
 def choice(name: str, items: dict[str, str]) -> QComboBox:
-    menu = named(QComboBox(), name)
+    menu = name_widget(QComboBox(), name)
     # A long name must not widen the dialog.
     menu.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     offer(menu, items)

@@ -18,13 +18,13 @@ from explorer.document.view import DIALECTS
 from explorer.engine.sweeps import Sweep, sweeps
 from explorer.errors import InputError
 from explorer.export.formats import FORMATS
-from explorer.export.options import Options
-from explorer.export.request import COLUMN_TEXT, SIZES, Order, subject
+from explorer.export.options import ExportOptions
+from explorer.export.request import COLUMN_TEXT, SIZES, ExportRequest, exported_scene
 from explorer.targets.domain import number
 from explorer.topics import VIEWS
 from explorer.ui.exporting.fields import Fields, choice, choose, number_box, offer, recall, remember
-from explorer.ui.widgets.buttons import named
-from explorer.ui.widgets.controls import label, typed
+from explorer.ui.widgets.buttons import name_widget
+from explorer.ui.widgets.controls import format_for_box, label
 
 KINDS = {
     **{suffix: FORMATS[suffix] for suffix in ("png", "svg", "pdf", "gif")},
@@ -40,30 +40,32 @@ RASTERS = ("png", "gif", "pptx")
 PRESETS = {"16:9": "Slide, 16:9", "4:3": "Slide, 4:3", "half-slide": "Half slide", "column": "Paper column"}
 
 
-class Form(Fields):
+class ExportForm(Fields):
     changed = Signal()
 
     def __init__(self, settings: QSettings) -> None:
         super().__init__()
-        self._settings, usual = settings, Options()
+        self._settings, usual = settings, ExportOptions()
         self._offered: dict[str, Sweep] = {}
 
         self.kind, self.step = choice("Format", KINDS), choice("Show", {})
         self.dialect = choice("Library", dict(DIALECTS.items()))
-        self.panels = {name: named(QCheckBox(kind.title), kind.title) for name, kind in VIEWS.items()}
+        self.panels = {name: name_widget(QCheckBox(kind.title), kind.title) for name, kind in VIEWS.items()}
         self.preset = choice("Size", PRESETS | {"custom": "Custom"})
         self.sides = [
             number_box(name, f"{side:.4g}")
             for name, side in zip(("Width", "Height"), usual.size, strict=True)
         ]
-        self.dpi, self.pixels = number_box("DPI", typed(usual.dpi)), label(kind="muted")
+        self.dpi, self.pixels = number_box("DPI", format_for_box(usual.dpi)), label(kind="muted")
         self.theme = choice("Colours", {"light": "Light", "dark": "Dark"})
-        self.transparent = named(QCheckBox("Transparent"), "Transparent", "Leave out the background")
+        self.transparent = name_widget(QCheckBox("Transparent"), "Transparent", "Leave out the background")
         self.text_size, self.title = (
-            number_box("Text size", typed(usual.text_size)),
-            named(QLineEdit(), "Title"),
+            number_box("Text size", format_for_box(usual.text_size)),
+            name_widget(QLineEdit(), "Title"),
         )
-        self.axes = [named(QLineEdit(placeholderText=axis), f"Name of the {axis} axis") for axis in "xyz"]
+        self.axes = [
+            name_widget(QLineEdit(placeholderText=axis), f"Name of the {axis} axis") for axis in "xyz"
+        ]
         self.slider, self.ends, self.frames = (
             choice("Slider", {}),
             [number_box("From"), number_box("To")],
@@ -112,14 +114,14 @@ class Form(Fields):
         """One of KINDS."""
         return str(self.kind.currentData())
 
-    def read(self, document: Document) -> Order | None:
+    def read(self, document: Document) -> ExportRequest | None:
         """Shows the fields that apply, and gives what they ask for, or says beside one what is wrong."""
         kind, steps = self.format, document.steps
         offer(
             self.step, {"0": "As on screen"} | {str(k): f"Step {k}: {s.name}" for k, s in enumerate(steps, 1)}
         )
         step = "all" if steps and kind in DECKS else int(self.step.currentData()) or None if steps else None
-        scene, drawn = subject(document, Order(step=step))[0], kind not in TEXTS + NETWORKS
+        scene, drawn = exported_scene(document, ExportRequest(step=step))[0], kind not in TEXTS + NETWORKS
         for field, applies in {
             self.step: bool(steps) and kind not in DECKS,
             self.dialect: kind == "py",
@@ -135,14 +137,14 @@ class Form(Fields):
         self.transparent.setEnabled(kind != "gif")
         self._clear_messages()
         if kind in NETWORKS:
-            return Order(step=step, dialect=self.dialect.currentData() if kind == "py" else None)
+            return ExportRequest(step=step, dialect=self.dialect.currentData() if kind == "py" else None)
         try:
-            order = Order(self.options(scene, bool(step)) if drawn else self._words(), step=step)
+            order = ExportRequest(self.options(scene, bool(step)) if drawn else self._words(), step=step)
             return self._with_sweep(order, scene) if kind in ANIMATED else order
         except InputError:
             return None
 
-    def options(self, scene: Scene, own_panels: bool) -> Options:
+    def options(self, scene: Scene, own_panels: bool) -> ExportOptions:
         """One field at a time, so that a refusal is known to be about that one."""
         fitting = [name for name, kind in VIEWS.items() if kind.applies(scene)]
         if not any(self.panels[name].isChecked() for name in fitting):
@@ -160,14 +162,14 @@ class Form(Fields):
             with self._about(box):
                 size = list(options.size)
                 size[axis] = preset[axis] if preset else number(box.text())
-                options = _checked(options, size=tuple(size))
+                options = _check_options(options, size=tuple(size))
         with self._about(self.dpi):
-            options = _checked(options, dpi=number(self.dpi.text()))
+            options = _check_options(options, dpi=number(self.dpi.text()))
             if self.format in RASTERS:
                 least = "at least " * (self.format == "pptx")
                 self.pixels.setText(least + "{:,} × {:,} pixels".format(*options.resolution))
         with self._about(self.text_size):
-            return _checked(options, text_size=number(self.text_size.text()))
+            return _check_options(options, text_size=number(self.text_size.text()))
 
     def remember(self) -> None:
         remember(self._kept, self._settings)
@@ -176,10 +178,10 @@ class Form(Fields):
             self._settings.setValue("export/sweep", " ".join(sweep))
         self._settings.sync()
 
-    def _words(self) -> Options:
+    def _words(self) -> ExportOptions:
         x, y, z = (axis.text() for axis in self.axes)
         theme, clear = self.theme.currentData(), self.transparent.isChecked() and self.format != "gif"
-        return Options(theme=theme, transparent=clear, title=self.title.text(), axis_names=(x, y, z))
+        return ExportOptions(theme=theme, transparent=clear, title=self.title.text(), axis_names=(x, y, z))
 
     def _offer(self, offered: dict[str, Sweep]) -> None:
         before, self._offered = self.slider.currentData(), offered
@@ -192,7 +194,7 @@ class Form(Fields):
         elif offered and before != self.slider.currentData():
             self._take_slider()
 
-    def _with_sweep(self, order: Order, scene: Scene) -> Order:
+    def _with_sweep(self, order: ExportRequest, scene: Scene) -> ExportRequest:
         with self._about(self.slider):
             self._offer(sweeps(scene))
             if not self._offered:
@@ -211,17 +213,19 @@ class Form(Fields):
     def _take_slider(self) -> None:
         sweep = self._offered[self.slider.currentData()]
         for box, end in zip(self.ends, (sweep.start, sweep.stop), strict=True):
-            box.setText(typed(end))
+            box.setText(format_for_box(end))
 
     def _take_preset(self) -> None:
         if (preset := self.preset.currentData()) in SIZES:
             for box, side in zip(self.sides, SIZES[preset], strict=True):
                 box.setText(f"{side:.4g}")
-            if self.text_size.text() in (sizes := (typed(Options().text_size), typed(COLUMN_TEXT))):
+            if self.text_size.text() in (
+                sizes := (format_for_box(ExportOptions().text_size), format_for_box(COLUMN_TEXT))
+            ):
                 self.text_size.setText(sizes[preset == "column"])
 
 
-def _checked(options: Options, **changes: object) -> Options:
+def _check_options(options: ExportOptions, **changes: object) -> ExportOptions:
     options = replace(options, **changes)
     options.check()
     return options

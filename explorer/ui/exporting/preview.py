@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from explorer.document.document import Document, Step
 from explorer.export import formats
-from explorer.export.request import Order, captioned, subject, sweep_of
+from explorer.export.request import ExportRequest, captioned_step, exported_scene, sweep_of
 from explorer.ui.widgets.painting import colour
 from explorer.work import held_at
 
@@ -21,7 +21,7 @@ CHEQUERS = {"light": ("#ffffff", "#e9ebef"), "dark": ("#20242d", "#303541")}
 """Behind what is transparent: the kind of slide that the ink is meant for."""
 
 
-def previewed(document: Document, order: Order, suffix: str, room: QSizeF) -> Iterator[object]:
+def iter_preview(document: Document, order: ExportRequest, suffix: str, room: QSizeF) -> Iterator[object]:
     """Yields None between slices of work, then a picture that fits the room, or a file's first lines."""
     file = io.BytesIO()
     # Held at None, since the worker would take a share that is done for a result.
@@ -29,7 +29,7 @@ def previewed(document: Document, order: Order, suffix: str, room: QSizeF) -> It
         yield from held_at(None, formats.write(document, order, file, suffix))
         yield b"\n".join(file.getvalue().splitlines()[:LINES]).decode()
         return
-    scene, options = subject(document, order)
+    scene, options = exported_scene(document, order)
     if suffix in ("onnx", "py"):
         from explorer.exchange.onnx_writer import model, outline
 
@@ -49,13 +49,13 @@ def previewed(document: Document, order: Order, suffix: str, room: QSizeF) -> It
     options = replace(
         options, dpi=max(10, min(room.width() / options.size[0], room.height() / options.size[1]))
     )
-    step = captioned(document, order)
+    step = captioned_step(document, order)
     if order.step == "all" or suffix == "pptx":
         step = document.steps[0] if document.steps else Step(options.title, scene, ())
     if step:
         sheet = yield from held_at(None, deck.page(step, replace(order.options, dpi=options.dpi)))
     else:
-        sheet = yield from held_at(None, page_layout.sheet(scene, options))
+        sheet = yield from held_at(None, page_layout.draw_page(scene, options))
     pixels = render.pixels(sheet, options)
     height, width, _ = pixels.shape
     yield QImage(pixels.tobytes(), width, height, QImage.Format.Format_RGBA8888).copy()

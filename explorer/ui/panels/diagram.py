@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 from explorer.engine.diagrams import diagram_job
 from explorer.engine.jobs import Request, Result, Results
 from explorer.ui.editor.actions import Actions
-from explorer.ui.editor.canvas import Canvas
+from explorer.ui.editor.canvas import EditorCanvas
 from explorer.ui.editor.palette import Palette
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.workspace import Workspace
 
-ONLOOKING = 200
+THROTTLE_MS = 200
 """Milliseconds between diagrams while something is dragged in another panel."""
 
 
@@ -21,7 +21,7 @@ class DiagramPanel(ResultPanel):
     shows = "network"
 
     def __init__(self, workspace: Workspace) -> None:
-        self.view = Canvas(workspace)
+        self.view = EditorCanvas(workspace)
         self.tools = Palette(self.view)
         self.commands = Actions(self.tools)
         self._columns: object = None
@@ -47,11 +47,11 @@ class DiagramPanel(ResultPanel):
 
     def request(self) -> Request:
         """For the network as it is built, which the plots may have to pad."""
-        self.patience = 0 if self.view.gesture else ONLOOKING
+        self.throttle_ms = 0 if self.view.gesture else THROTTLE_MS
         return replace(super().request(), scene=self.view.draft or self.workspace.scene)
 
-    def bare(self) -> None:
-        super().bare()
+    def hide_controls(self) -> None:
+        super().hide_controls()
         self.tools.hide()
         self.view.with_ports = False
 

@@ -9,16 +9,16 @@ from PySide6.QtWidgets import QComboBox, QFrame, QScrollArea, QWidget
 from explorer.engine.equations import equations_job
 from explorer.engine.jobs import Request, Result
 from explorer.figures.marks import Drawing, Image
-from explorer.figures.text.equations import Form
+from explorer.figures.text.equations import EquationForm
 from explorer.ui.panels.panel import ResultPanel
-from explorer.ui.widgets.buttons import named
+from explorer.ui.widgets.buttons import name_widget
 from explorer.ui.widgets.painting import colour, paint
 from explorer.ui.workspace import Workspace
 
-FORMS: tuple[Form, ...] = ("numbers", "rounded", "symbols")
+FORMS: tuple[EquationForm, ...] = ("numbers", "rounded", "symbols")
 
 
-class _Page(QWidget):
+class _EquationsView(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
@@ -36,21 +36,21 @@ class _Page(QWidget):
 
 class EquationsPanel(ResultPanel):
     shows = "equations"
-    patience = 100
+    throttle_ms = 100
 
     def __init__(self, workspace: Workspace) -> None:
-        self.page = named(_Page(workspace), "The network's equations")
-        self._scroller = scroller = named(QScrollArea(widgetResizable=True), "Equations")
+        self.page = name_widget(_EquationsView(workspace), "The network's equations")
+        self._scroller = scroller = name_widget(QScrollArea(widgetResizable=True), "Equations")
         scroller.setFrameShape(QFrame.Shape.NoFrame)
         scroller.setMinimumSize(QSize(200, 130))
         scroller.setWidget(self.page)
-        self._form = named(QComboBox(), "Form of the equations")
+        self._form = name_widget(QComboBox(), "Form of the equations")
         self._form.addItems([form.capitalize() for form in FORMS])
         self._form.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         super().__init__("Equations", workspace, scroller, equations_job)
         self.add_button("code-braces", "Copy as LaTeX", self.copy_latex)
         self._header.insertWidget(3, self._form)
-        self._form.activated.connect(lambda index: workspace.look(equations=FORMS[index]))
+        self._form.activated.connect(lambda index: workspace.set_view(equations=FORMS[index]))
         workspace.changed.connect(
             lambda: self._form.setCurrentIndex(FORMS.index(workspace.scene.view.equations))
         )

@@ -10,7 +10,7 @@ from explorer.analysis.proof import Proof
 from explorer.analysis.tally import Error
 from explorer.engine.jobs import Result
 from explorer.engine.plots import error_job, proof_job
-from explorer.figures.ticks import rounded_up, short
+from explorer.figures.ticks import round_up, short
 from explorer.targets.data import notation_of
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.widgets.controls import label
@@ -40,7 +40,7 @@ def _verdict(proof: Proof | None) -> str:
         return "Sampled, not yet proven"
     if not isfinite(proof.bound):
         return f"Not proven: this is only the worst error found. {proof.why}"
-    bound = short(rounded_up(proof.bound))
+    bound = short(round_up(proof.bound))
     if proof.tight:
         return f"Proven: ≤ {bound} everywhere"
     return f"Proven: the worst error is between {short(proof.seen)} and {bound}. {proof.why}"
@@ -50,11 +50,11 @@ def _uncertainty(error: Error | None) -> str:
     """Shown for three inputs or more, and wherever else it is over 2%."""
     if not error or not error.rms_uncertainty > 0.02 * error.rms * (len(error.at) <= 2):
         return ""
-    return f" ± {short(rounded_up(100 * error.rms_uncertainty / error.rms), 2)}%"
+    return f" ± {short(round_up(100 * error.rms_uncertainty / error.rms), 2)}%"
 
 
 class ErrorPanel(ResultPanel):
-    patience = 200
+    throttle_ms = 200
 
     def __init__(self, workspace: Workspace) -> None:
         body = QWidget(autoFillBackground=True)
@@ -93,23 +93,26 @@ class ErrorPanel(ResultPanel):
         super().refresh()
 
     def _proven(self, result: Result) -> None:
-        if self.result and self.result.request.study is result.request.study is self.workspace.study:
+        if (
+            self.result
+            and self.result.request.error_search is result.request.error_search is self.workspace.error_search
+        ):
             moved = self.result.detail is not result.detail
             self._receive(result)
             if moved:
                 self.workspace.outdated.emit()
 
     def _show_proof(self, result: Result) -> None:
-        request, study = result.request, result.request.study
+        request, error_search = result.request, result.request.error_search
         applies = bool(request.scene.function and result.detail)
         self.verdict.setVisible(applies)
         # A proof that moved the worst point is shown only with that point.
-        proof = study.proof if result.detail is study.error else None
+        proof = error_search.proof if result.detail is error_search.error else None
         self.verdict.setText(_verdict(proof) if applies else "")
         # A dock does not grow for text that wraps.
         self.verdict.setMinimumHeight(0)
         self.verdict.setMinimumHeight(max(self.verdict.heightForWidth(self.place.width()), 0))
-        at_rest = study is self.workspace.study and not self.workspace.live
+        at_rest = error_search is self.workspace.error_search and not self.workspace.live
         if applies and at_rest and self.on_show and not result.preview and not proof:
             self.workspace.worker.submit_background(self._proven, proof_job(request))
 
@@ -122,7 +125,7 @@ class ErrorPanel(ResultPanel):
         if values := network.curve_values:
             texts[-1] += f" + {values:,}"
         meanings = [*(_OF_ROWS if scene.samples else _OF_FUNCTIONS).items()]
-        score = result.request.study.score
+        score = result.request.error_search.score
         wrong = score.wrong if score and error else None
         if scene.samples and scene.samples.classes:
             meanings[0] = "Rows right", "Those put in their own class: by an output above ½, or the largest"
@@ -152,7 +155,7 @@ class ErrorPanel(ResultPanel):
             note = f"○ {place}" if wrong.any() else " "
         elif error and scene.samples:
             note = f"Worst at {place}"
-        if why := result.request.study.fault:
+        if why := result.request.error_search.fault:
             note = "The error is too large to measure"
         elif why := self.workspace.scene.mismatch:
             note = "The outputs do not match the target's"

@@ -6,10 +6,10 @@ from explorer.engine.jobs import Result
 from explorer.figures.marks import Handle, Point
 from explorer.topics import VIEWS
 from explorer.ui.panels.panel import ResultPanel
-from explorer.ui.plot2d.tools import Probing
+from explorer.ui.plot2d.tools import ProbeDrag
 from explorer.ui.plot2d.view import PlotView
 from explorer.ui.plot3d import SpaceView
-from explorer.ui.widgets.buttons import named
+from explorer.ui.widgets.buttons import name_widget
 from explorer.ui.widgets.drawing_view import DrawingView
 from explorer.ui.workspace import Workspace
 
@@ -17,7 +17,7 @@ from explorer.ui.workspace import Workspace
 class _ViewPanel(ResultPanel):
     def __init__(self, workspace: Workspace, view: PlotView | SpaceView | DrawingView) -> None:
         kind = VIEWS[self.shows]
-        super().__init__(kind.title, workspace, named(view, kind.title), kind.job)
+        super().__init__(kind.title, workspace, name_widget(view, kind.title), kind.job)
         self._show: Callable[..., None] = view.show_figure
 
     def applies(self) -> bool:
@@ -45,15 +45,15 @@ class ProbedPanel(FigurePanel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.view.grip, self.view.nudge = self._grip, self._nudge
-        self.view.dragged.connect(lambda point: Probing(workspace).move(point[: len(workspace.scene.axes)]))
-        self.view.dropped.connect(workspace.settle)
+        self.view.dragged.connect(lambda point: ProbeDrag(workspace).move(point[: len(workspace.scene.axes)]))
+        self.view.dropped.connect(workspace.end_gesture)
 
     def _grip(self, plot: int, point: Point, handle: Handle | None) -> bool:
         """Whether a drag in this plot moves the probe."""
         return True
 
     def _nudge(self, shifts: Point) -> bool:
-        return Probing(self.workspace).nudge(shifts)
+        return ProbeDrag(self.workspace).nudge(shifts)
 
 
 class SpacePanel(_ViewPanel):
@@ -62,7 +62,7 @@ class SpacePanel(_ViewPanel):
     def __init__(self, workspace: Workspace) -> None:
         self.view = SpaceView()
         super().__init__(workspace, self.view)
-        self.view.camera_moved.connect(lambda camera: workspace.look(redraw=False, camera=camera))
+        self.view.camera_moved.connect(lambda camera: workspace.set_view(redraw=False, camera=camera))
         workspace.changed.connect(lambda: self.view.set_camera(workspace.scene.view.camera))
 
     def shutdown(self) -> None:

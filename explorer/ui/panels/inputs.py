@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QListView, QWidget
 
 from explorer.arrays import Domain
 from explorer.targets.domain import as_domain, number
-from explorer.ui.widgets.controls import label, text_box, typed
+from explorer.ui.widgets.controls import format_for_box, label, text_box
 
 MOST_ROWS = 12
 
@@ -32,7 +32,7 @@ class InputChoice(QComboBox):
             self.addItems([normalize("NFKC", name) for name in names] if len(names) > MOST_ROWS else names)
 
 
-class Intervals(QWidget):
+class IntervalControls(QWidget):
     """One row, for the interval of the input that is chosen in its middle."""
 
     edited = Signal()
@@ -76,5 +76,5 @@ class Intervals(QWidget):
     def _fill(self) -> None:
         for end, box in enumerate(self.ends):
             values = {self._domain[k][end] for k in self._chosen}
-            box.setText(typed(values.pop()) if len(values) == 1 else "")
+            box.setText(format_for_box(values.pop()) if len(values) == 1 else "")
             box.setCursorPosition(0)

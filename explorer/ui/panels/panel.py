@@ -7,13 +7,13 @@ from PySide6.QtCore import QEvent, QObject, QPoint, QRect, QSize, Qt, QTimer, Si
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QDockWidget, QFrame, QHBoxLayout, QMainWindow, QSizePolicy, QToolButton, QWidget
 
-from explorer.engine.jobs import Request, Result, Results, Study
-from explorer.ui.widgets.buttons import ToolButton, named
+from explorer.engine.jobs import ErrorSearch, Request, Result, Results
+from explorer.ui.widgets.buttons import ToolButton, name_widget
 from explorer.ui.widgets.controls import label
 from explorer.ui.widgets.icons import icon
 from explorer.ui.widgets.magnifier import density
 from explorer.ui.widgets.painting import colour
-from explorer.ui.workspace import REST, Workspace
+from explorer.ui.workspace import DRAG_IDLE_MS, Workspace
 
 
 class Panel(QDockWidget):
@@ -50,7 +50,7 @@ class Panel(QDockWidget):
 
     def add_button(self, picture: str, name: str, act: Callable[[], object]) -> QToolButton:
         """Puts a button in the header, to the left of those already there."""
-        button = named(ToolButton(), f"{name}: {self.windowTitle()}", name)
+        button = name_widget(ToolButton(), f"{name}: {self.windowTitle()}", name)
         button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         button.setIcon(icon(picture, self._theme))
         button.setIconSize(QSize(16, 16))
@@ -59,7 +59,7 @@ class Panel(QDockWidget):
         self._header.insertWidget(3, button)
         return button
 
-    def adopt(self, parent: QWidget) -> None:
+    def attach_to(self, parent: QWidget) -> None:
         """Puts it in a window, closed. Given a header any earlier, Qt would make a window of it."""
         self.setParent(parent)
         self.setTitleBarWidget(self._bar)
@@ -78,7 +78,7 @@ class Panel(QDockWidget):
     def wanted(self) -> bool:
         return not self.isHidden()
 
-    def want(self, wanted: bool) -> None:
+    def set_wanted(self, wanted: bool) -> None:
         self.setVisible(wanted)
 
     def applies(self) -> bool:
@@ -88,7 +88,7 @@ class Panel(QDockWidget):
     def picture(self) -> QImage:
         return self.body.grab().toImage()
 
-    def bare(self) -> None:
+    def hide_controls(self) -> None:
         """Puts away all but what an audience should see."""
         self.setTitleBarWidget(QWidget())
 
@@ -118,7 +118,7 @@ class ResultPanel(Panel):
 
     shows: ClassVar[str] = ""
     """Its name among the engine's VIEWS, if what it shows is a figure."""
-    patience = 0
+    throttle_ms = 0
     """Milliseconds between requests during a drag. Panels that wait leave more time to the main plot."""
 
     def __init__(
@@ -127,10 +127,10 @@ class ResultPanel(Panel):
         super().__init__(title, workspace, body)
         self.result: Result | None = None
         self._job = job
-        self._study: Study | None = None
-        self._seen = self._resting = False
+        self._error_search: ErrorSearch | None = None
+        self._seen = self._suspended = False
         self._pause = QTimer(self, singleShot=True)
-        self._resized = QTimer(self, singleShot=True, interval=REST // 4)
+        self._resized = QTimer(self, singleShot=True, interval=DRAG_IDLE_MS // 4)
         self._resized.timeout.connect(self.refresh)
         self.add_button("content-copy", "Copy picture", lambda: self.copy_wanted.emit(self))
         self.add_button("image-outline", "Save picture", lambda: self.save_wanted.emit(self))
@@ -142,10 +142,10 @@ class ResultPanel(Panel):
         workspace, live = self.workspace, self.workspace.live
         size = (max(self.body.width(), 1), max(self.body.height(), 1))
         # Once a network has been previewed, go straight to its exact picture.
-        preview = live or workspace.study is not self._study
+        preview = live or workspace.error_search is not self._error_search
         ratio = density(self.body)
         return Request(
-            workspace.scene.plotted, workspace.study, workspace.theme, size, ratio, preview, not live
+            workspace.scene.plotted, workspace.error_search, workspace.theme, size, ratio, preview, not live
         )
 
     @property
@@ -157,26 +157,26 @@ class ResultPanel(Panel):
         """Neither closed nor behind another's tab."""
         return self._seen and self.applies()
 
-    def wake(self) -> None:
+    def show_if_suspended(self) -> None:
         """Shows a panel that was put away only because it did not apply."""
-        if self._resting:
-            self._resting = False
+        if self._suspended:
+            self._suspended = False
             self.show()
 
     @property
     def wanted(self) -> bool:
-        return self._resting or not self.isHidden()
+        return self._suspended or not self.isHidden()
 
-    def want(self, wanted: bool) -> None:
+    def set_wanted(self, wanted: bool) -> None:
         """Shows or hides it, whatever it was waiting for."""
-        self._resting = False
+        self._suspended = False
         self.setVisible(wanted)
 
     def refresh(self) -> None:
         if self.applies():
-            self.wake()
+            self.show_if_suspended()
         elif not self.isHidden():
-            self._resting = True
+            self._suspended = True
             self.hide()
         if not self._seen or not self.applies():
             self.workspace.worker.cancel(self._receive)
@@ -184,7 +184,7 @@ class ResultPanel(Panel):
             self._let_others_go()
             self._resized.stop()  # This request has the new size already.
             request = self.request()
-            self._study = request.study
+            self._error_search = request.error_search
             self.workspace.worker.submit(self._receive, self._job(request))
 
     def show_result(self, result: Result) -> None:
@@ -197,8 +197,8 @@ class ResultPanel(Panel):
 
     def _let_others_go(self) -> None:
         """Only within a gesture, so that its first edit is never passed over."""
-        if self.patience and self.workspace.live:
-            self._pause.start(self.patience)
+        if self.throttle_ms and self.workspace.live:
+            self._pause.start(self.throttle_ms)
 
     def _outdated(self) -> None:
         """A closed dock catches up when it opens."""

@@ -10,7 +10,7 @@ from explorer.ui.panels.recipe import BackToTowers, RecipeControls
 from explorer.ui.panels.target import TargetControls
 from explorer.ui.panels.view import ViewControls
 from explorer.ui.widgets.locks import Lock
-from explorer.ui.widgets.rows import scrolling
+from explorer.ui.widgets.rows import scroll_area
 from explorer.ui.workspace import Workspace
 
 
@@ -30,7 +30,7 @@ class ParametersPanel(Panel):
         Lock(workspace, self.recipe, "constructions")
         for choice in (self.recipe.chooser, back):
             Lock(workspace, choice, "constructions", "structure", "activations")
-        self._scroller = scrolling(content)
+        self._scroller = scroll_area(content)
         super().__init__("Parameters", workspace, self._scroller)
         self.inspector.turned.connect(self._place_inspector)
         workspace.opened.connect(lambda: self._scroller.verticalScrollBar().setValue(0))
@@ -38,7 +38,7 @@ class ParametersPanel(Panel):
     def _place_inspector(self, first: bool) -> None:
         """It leads, unless the recipe is all there is to adjust, or data are to be tried on networks."""
         column, scene = self._column, self.workspace.scene
-        tried = data_of(scene) and "target" not in locks.barred(self.workspace.document)
+        tried = data_of(scene) and "target" not in locks.barred_controls(self.workspace.document)
         first &= bool(scene.view.selected or scene.view.selected_links or not tried)
         column.removeWidget(self.inspector)
         column.insertWidget(0 if first else column.count() - 1, self.inspector)

@@ -13,20 +13,20 @@ from explorer.arrays import Domain
 from explorer.document.points import canvas, takes_paint
 from explorer.document.scene import Scene
 from explorer.engine.jobs import Request, Result, Results
-from explorer.engine.plots import flat_job, has_surface, readout_job, solid_job
+from explorer.engine.plots import has_surface, plot2d_job, plot3d_job, readout_job
 from explorer.errors import InputError
 from explorer.figures.marks import Handle, Point
 from explorer.figures.ticks import short
 from explorer.targets.data import notation_of
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.plot2d.brush import Brush, ClassBox
-from explorer.ui.plot2d.tools import Gesture, Probing, Pull, Stroke
+from explorer.ui.plot2d.tools import HandleDrag, PlotGesture, ProbeDrag, Stroke
 from explorer.ui.plot2d.view import PlotView
 from explorer.ui.plot3d import SpaceView
-from explorer.ui.widgets.buttons import named
+from explorer.ui.widgets.buttons import name_widget
 from explorer.ui.widgets.controls import label
 from explorer.ui.widgets.locks import Lock
-from explorer.ui.widgets.validated_edit import Asking
+from explorer.ui.widgets.validated_edit import ValidatedEdit
 from explorer.ui.workspace import Workspace
 
 
@@ -39,7 +39,7 @@ class _PlotPanel(ResultPanel):
         super().__init__(title, workspace, body, job)
         self._hovering: Point | None = None
         self._before_click: tuple[float, dict[str, Any]] = -inf, {}
-        self.readout = named(label(kind="readout"), f"{title} readout")
+        self.readout = name_widget(label(kind="readout"), f"{title} readout")
         self.readout.setParent(body)
         self.readout.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.readout.hide()
@@ -105,13 +105,13 @@ class _PlotPanel(ResultPanel):
 
     def _click(self, **changes: Any) -> None:
         self._before_click = monotonic(), {name: getattr(self.workspace.scene.view, name) for name in changes}
-        self.workspace.look(**changes)
+        self.workspace.set_view(**changes)
 
     def _unclick(self) -> None:
         """A double click only resets the view, so its first half is taken back."""
         when, view = self._before_click
         if monotonic() - when < 2e-3 * QApplication.doubleClickInterval():
-            self.workspace.look(**view)
+            self.workspace.set_view(**view)
 
 
 def _digits(value: float, span: float) -> int:
@@ -119,24 +119,24 @@ def _digits(value: float, span: float) -> int:
     return 2 + len(str(int(min(abs(value) / span, 1e12) * 10)))
 
 
-def _alike(one: Scene, other: Scene) -> bool:
+def _are_alike(one: Scene, other: Scene) -> bool:
     """Whether the two are plotted over the same inputs."""
     return (one.domain, one.axes, one.plane) == (other.domain, other.axes, other.plane)
 
 
-class FlatPanel(_PlotPanel):
+class Plot2DPanel(_PlotPanel):
     shows = "2d"
 
     def __init__(self, workspace: Workspace) -> None:
-        self.view = named(PlotView(), "2-D plot")
-        super().__init__("2-D plot", workspace, self.view, flat_job)
+        self.view = name_widget(PlotView(), "2-D plot")
+        super().__init__("2-D plot", workspace, self.view, plot2d_job)
         self.add_button("fit-to-screen-outline", "Show the whole domain", lambda: self._zoom(None))
         self.view.zoomed.connect(self._zoom)
         self.view.hovered.connect(self._hover)
         self.view.picked.connect(self._pick)
         self.view.chosen.connect(self._choose)
         self.view.double_clicked.connect(self._unclick)
-        self._gesture: Gesture | None = None
+        self._gesture: PlotGesture | None = None
         self._pencil = self.add_switch(
             "pencil-outline", "Sketch the target", lambda: self._take(self._pencil)
         )
@@ -150,7 +150,7 @@ class FlatPanel(_PlotPanel):
         self._header.insertWidget(3, self._classes)
         self.view.grip, self.view.nudge, self.view.pull = self._grip, self._nudge, self._pull
         self.view.dragged.connect(self._drag)
-        self.view.dropped.connect(workspace.settle)
+        self.view.dropped.connect(workspace.end_gesture)
         workspace.changed.connect(self._follow)
         workspace.changed.connect(self._follow_tools)
 
@@ -158,7 +158,7 @@ class FlatPanel(_PlotPanel):
         scene = self.workspace.scene
         self.view.setFocus()
         middle = scene.lifted([low / 2 + high / 2 for low, high in scene.window])
-        self.workspace.look(probe=middle if self._probe.isChecked() else None)
+        self.workspace.set_view(probe=middle if self._probe.isChecked() else None)
 
     def take_brush(self) -> None:
         self._brush.setChecked(True)
@@ -171,7 +171,7 @@ class FlatPanel(_PlotPanel):
         if self._brush.isChecked() and not scene.samples:
             # Now, since the plot is laid out anew for points, which must not happen under a stroke.
             self.workspace.edit(scene.with_target(canvas(scene), scene.domain), self)
-        self.workspace.look(probe=None, show_target=True)
+        self.workspace.set_view(probe=None, show_target=True)
 
     def _follow_tools(self) -> None:
         scene = self.workspace.scene
@@ -195,7 +195,7 @@ class FlatPanel(_PlotPanel):
 
     def _grip(self, plot: int, point: Point, handle: Handle | None) -> bool:
         workspace, self._gesture = self.workspace, None
-        if not (self.result and _alike(self.result.request.scene, workspace.scene)):
+        if not (self.result and _are_alike(self.result.request.scene, workspace.scene)):
             return False
         if self._pencil.isChecked():
             self._gesture = Stroke(workspace) if plot == 0 else None
@@ -205,22 +205,22 @@ class FlatPanel(_PlotPanel):
         elif handle and (pull := self._pulling(handle, point)):
             self._gesture = pull
         elif self._probe.isChecked():
-            self._gesture = Probing(workspace)
+            self._gesture = ProbeDrag(workspace)
         return self._gesture is not None
 
-    def _pulling(self, handle: Handle, start: Point) -> Pull | None:
+    def _pulling(self, handle: Handle, start: Point) -> HandleDrag | None:
         """None if the picture, and so the handle, is of an earlier network."""
         workspace = self.workspace
         if not (self.result and self.result.request.scene.model == workspace.scene.plotted.model):
             return None
-        asking = None if handle.along is None else Asking(workspace, lambda: self.view.gripped)
-        return Pull(workspace, handle, start, asking)
+        asking = None if handle.along is None else ValidatedEdit(workspace, lambda: self.view.handle_at)
+        return HandleDrag(workspace, handle, start, asking)
 
     def _pull(self, handle: Handle, to: Point) -> None:
-        if not self.view.gripped and (pull := self._pulling(handle, handle.at)):
+        if not self.view.handle_at and (pull := self._pulling(handle, handle.at)):
             self._gesture = pull
             self._drag(to)
-            self.workspace.settle()
+            self.workspace.end_gesture()
 
     def _drag(self, point: Point) -> None:
         assert self._gesture
@@ -231,7 +231,7 @@ class FlatPanel(_PlotPanel):
 
     def _nudge(self, shifts: Point) -> bool:
         scene = self.workspace.scene
-        return bool(scene.on_slice(scene.view.probe)) and Probing(self.workspace).nudge(shifts)
+        return bool(scene.on_slice(scene.view.probe)) and ProbeDrag(self.workspace).nudge(shifts)
 
     def show_result(self, result: Result) -> None:
         self._follow(result)
@@ -240,23 +240,23 @@ class FlatPanel(_PlotPanel):
     def _follow(self, result: Result | None = None) -> None:
         """Pans the last picture at once, unless it is of another domain."""
         scene, shown = self.workspace.scene, result or self.result
-        if shown and not _alike(shown.request.scene, scene):
+        if shown and not _are_alike(shown.request.scene, scene):
             scene = shown.request.scene
         self.view.set_window(scene.window, scene.extent)
 
     def _zoom(self, window: Domain | None) -> None:
-        if self.result and _alike(self.result.request.scene, self.workspace.scene):
-            self.workspace.look(live=window is not None, window=window)
+        if self.result and _are_alike(self.result.request.scene, self.workspace.scene):
+            self.workspace.set_view(live=window is not None, window=window)
 
 
-class SolidPanel(_PlotPanel):
+class Plot3DPanel(_PlotPanel):
     shows = "3d"
 
     def __init__(self, workspace: Workspace) -> None:
         self.view = SpaceView()
-        super().__init__("3-D plot", workspace, self.view, solid_job)
+        super().__init__("3-D plot", workspace, self.view, plot3d_job)
         self.add_button("fit-to-screen-outline", "Reset the camera", self.view.reset)
-        self.view.camera_moved.connect(lambda camera: workspace.look(redraw=False, camera=camera))
+        self.view.camera_moved.connect(lambda camera: workspace.set_view(redraw=False, camera=camera))
         self.view.hovered.connect(self._hover)
         self.view.picked.connect(lambda x, y: self._pick((x, y)))
         self.view.chosen.connect(self._choose)
@@ -265,7 +265,7 @@ class SolidPanel(_PlotPanel):
         workspace.changed.connect(self._follow)
 
     def _turn(self) -> None:
-        self.workspace.look(before_activation=self._before.isChecked())
+        self.workspace.set_view(before_activation=self._before.isChecked())
 
     def _follow(self) -> None:
         view = self.workspace.scene.view

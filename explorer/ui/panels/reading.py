@@ -14,11 +14,11 @@ from explorer.ui.workspace import Workspace
 SIZE = 19
 LOWEST, TALLEST = 52, 96
 """Pixels. It grows only for sums, cases and the like, so that the fields below it mostly stay put."""
-DELAY = 400
+DELAY_MS = 400
 """Milliseconds. Typesetting begins by importing Matplotlib, which the first 3-D plot should not wait for."""
 
 
-class Reading(QLabel):
+class FormulaPreview(QLabel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(alignment=Qt.AlignmentFlag.AlignCenter)
         self.setAccessibleName("The formula as it was read")
@@ -46,7 +46,7 @@ class Reading(QLabel):
 
     def showEvent(self, _: object) -> None:
         if self._held:
-            QTimer.singleShot(DELAY, self, self._release)
+            QTimer.singleShot(DELAY_MS, self, self._release)
         self._refresh()
 
     def _release(self) -> None:

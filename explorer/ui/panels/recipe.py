@@ -21,12 +21,12 @@ from explorer.document.model import RECIPES, Recipe
 from explorer.document.scene import Scene
 from explorer.engine.sweeps import recipe_sweeps
 from explorer.ui.panels.tolerance import Tolerance
-from explorer.ui.widgets.buttons import ToolButton, named
+from explorer.ui.widgets.buttons import ToolButton, name_widget
 from explorer.ui.widgets.controls import Message, NumberSlider, label
 from explorer.ui.workspace import Workspace
 
 
-class Choice(QWidget):
+class ButtonChoice(QWidget):
     """A row of buttons, of which one is down."""
 
     def __init__(self, parameter: Parameter, choices: tuple[str, ...]) -> None:
@@ -38,7 +38,7 @@ class Choice(QWidget):
         row.addWidget(label(parameter.label), 1)
         for index, choice in enumerate(choices):
             text = "ReLU" if choice == "relu" else choice.capitalize()
-            button = named(ToolButton(), text, parameter.help)
+            button = name_widget(ToolButton(), text, parameter.help)
             button.setText(text)
             button.setCheckable(True)
             button.setObjectName("choice")
@@ -58,11 +58,13 @@ class RecipeControls(QWidget):
         self._opening = workspace.openings
         self.message = Message()
         self.chooser = QComboBox(placeholderText="Choose a construction…")
-        named(self.chooser, "Construction", "Replace the network with a construction. Undo brings it back.")
+        name_widget(
+            self.chooser, "Construction", "Replace the network with a construction. Undo brings it back."
+        )
         self.chooser.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.chooser.addItems([recipe.title for recipe in RECIPES])
         self.chooser.activated.connect(self._choose)
-        self.controls: dict[tuple[type, str], NumberSlider | QCheckBox | Choice] = {}
+        self.controls: dict[tuple[type, str], NumberSlider | QCheckBox | ButtonChoice] = {}
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(8)
@@ -88,14 +90,16 @@ class RecipeControls(QWidget):
         if scene.target and self._workspace.scene.target != scene.target:
             self.message.say("This construction needed another target. Undo brings yours back.")
 
-    def _control(self, name: str, kind: object, parameter: Parameter) -> NumberSlider | QCheckBox | Choice:
+    def _control(
+        self, name: str, kind: object, parameter: Parameter
+    ) -> NumberSlider | QCheckBox | ButtonChoice:
         change = partial(self._change, name)
         if isinstance(kind, tuple):
-            choice = Choice(parameter, kind)
+            choice = ButtonChoice(parameter, kind)
             choice.buttons.idClicked.connect(lambda index: change(kind[index]))
             return choice
         if kind is bool:
-            switch = named(QCheckBox(parameter.label), parameter.label, parameter.help)
+            switch = name_widget(QCheckBox(parameter.label), parameter.label, parameter.help)
             switch.clicked.connect(lambda: change(switch.isChecked()))
             return switch
         if name == "error":
@@ -103,7 +107,7 @@ class RecipeControls(QWidget):
         else:
             slider = NumberSlider(parameter, whole=kind is int)
             slider.moved.connect(change)
-            slider.released.connect(self._workspace.settle)
+            slider.released.connect(self._workspace.end_gesture)
         slider.offer_play(
             self._workspace, lambda: next(s for s in recipe_sweeps(self._workspace.scene) if s.name == name)
         )
@@ -132,7 +136,7 @@ class RecipeControls(QWidget):
                 continue
             parameter, value = recipe.parameter(name, inputs), getattr(recipe, name)
             control.setVisible(parameter.inputs in (None, inputs) and recipe.applies(name))
-            if isinstance(control, Choice):
+            if isinstance(control, ButtonChoice):
                 control.buttons.button(control.choices.index(value)).setChecked(True)
             elif isinstance(control, QCheckBox):
                 control.setChecked(value)
@@ -151,7 +155,7 @@ class BackToTowers(QWidget):
         self._workspace, self._recipe = workspace, Towers()
         self.message = Message()
         tip = "Replace this network with towers that follow the target. Undo brings it back."
-        button = named(QPushButton("Build towers for the target"), "Build towers", tip)
+        button = name_widget(QPushButton("Build towers for the target"), "Build towers", tip)
         button.clicked.connect(self._build)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)

@@ -4,15 +4,15 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPushButton, QScrollArea, QVBoxLayout, QWidget
 
 from explorer.document.tuning import with_relus
-from explorer.engine.counts import Count, count_job
+from explorer.engine.counts import RegionCount, count_job
 from explorer.engine.jobs import Request
-from explorer.ui.widgets.buttons import named
+from explorer.ui.widgets.buttons import name_widget
 from explorer.ui.widgets.controls import label
 from explorer.ui.widgets.locks import Lock
 from explorer.ui.workspace import Workspace
 
 CHOICES = {"off": "Off", "slope": "By slope", "layer": "By layer"}
-PATIENCE = 300
+THROTTLE_MS = 300
 """Milliseconds between counts during a drag. The plots' titles count every frame."""
 
 
@@ -20,18 +20,20 @@ class RegionControls(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self._choice = named(QComboBox(), "Linear regions", "Draw the regions on which the network is affine")
+        self._choice = name_widget(
+            QComboBox(), "Linear regions", "Draw the regions on which the network is affine"
+        )
         self._choice.addItems(list(CHOICES.values()))
         self._choice.activated.connect(lambda index: self.choose(list(CHOICES)[index]))
         self._wanted = False
-        self._count = named(label(wrap=True), "Region count")
-        self._note = named(label(kind="muted", wrap=True), "Region note")
-        self._relu = named(
+        self._count = name_widget(label(wrap=True), "Region count")
+        self._note = name_widget(label(kind="muted", wrap=True), "Region note")
+        self._relu = name_widget(
             QPushButton("Switch to ReLU"), "Switch to ReLU", "Keeps the weights, and can be undone"
         )
         Lock(workspace, self._relu, "activations")
         self._relu.clicked.connect(lambda: workspace.edit(with_relus(workspace.scene), self))
-        self._pause = QTimer(self, singleShot=True, interval=PATIENCE)
+        self._pause = QTimer(self, singleShot=True, interval=THROTTLE_MS)
         row = QHBoxLayout()
         row.addWidget(label("Linear regions"), 1)
         row.addWidget(self._choice)
@@ -40,13 +42,13 @@ class RegionControls(QWidget):
         column.addLayout(row)
         for widget in (self._count, self._note, self._relu):
             column.addWidget(widget)
-        self._show(Count())
+        self._show(RegionCount())
         workspace.outdated.connect(self._follow)
         workspace.plotted.connect(self._keep_up)
 
     def choose(self, regions: str) -> None:
         self._wanted = True
-        self._workspace.look(regions=regions)
+        self._workspace.set_view(regions=regions)
 
     def _reveal(self) -> None:
         """The count comes after the choice, and in a long dock it would be out of sight."""
@@ -62,20 +64,20 @@ class RegionControls(QWidget):
         self._choice.setCurrentIndex(list(CHOICES).index(shown))
         if shown == "off":
             workspace.worker.cancel(self._show)
-            self._show(Count())
+            self._show(RegionCount())
         elif not workspace.live:
-            workspace.worker.submit(self._show, count_job(workspace.scene, workspace.study))
+            workspace.worker.submit(self._show, count_job(workspace.scene, workspace.error_search))
 
     def _keep_up(self, request: Request) -> None:
         """During a drag, counts the regions that a plot has found already."""
         workspace = self._workspace
         if workspace.live and request.scene.view.regions != "off" and not self._pause.isActive():
             self._pause.start()
-            workspace.worker.submit(self._show, count_job(request.scene, request.study))
+            workspace.worker.submit(self._show, count_job(request.scene, request.error_search))
 
-    def _show(self, count: Count) -> None:
+    def _show(self, count: RegionCount) -> None:
         if self._workspace.scene.view.regions == "off":  # It was on its way.
-            count = Count()
+            count = RegionCount()
         for widget, text in ((self._count, count.figures), (self._note, count.note)):
             widget.setText(text)
             widget.setVisible(bool(text))

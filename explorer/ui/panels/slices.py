@@ -13,16 +13,16 @@ from explorer.document.scene import Scene
 from explorer.engine.sweeps import slice_sweep
 from explorer.targets.data import notation_of
 from explorer.ui.panels.inputs import MOST_ROWS, InputChoice
-from explorer.ui.widgets.buttons import named
+from explorer.ui.widgets.buttons import name_widget
 from explorer.ui.widgets.controls import NumberSlider, label
-from explorer.ui.widgets.rows import Rows
+from explorer.ui.widgets.rows import RowList
 from explorer.ui.workspace import Workspace
 
 ALL = -1
 """In place of an input: all that are held."""
 
 
-class _Held(NumberSlider):
+class _HeldInput(NumberSlider):
     def _rounded(self, value: float) -> float:
         """To digits of the interval, which may be narrow and far from zero."""
         return round(value, 3 - int(f"{self.parameter.high - self.parameter.low:e}".partition("e")[2]))
@@ -36,7 +36,7 @@ class SliceControls(QWidget):
         self._sliders: dict[int, NumberSlider] = {}
         """By input."""
         self._choices = InputChoice("First axis"), InputChoice("Second axis")
-        self._oblique = named(
+        self._oblique = name_widget(
             QCheckBox("Plot over two mixes of all inputs"), "Plot over two mixes of all inputs"
         )
         self._oblique.setToolTip(
@@ -52,8 +52,10 @@ class SliceControls(QWidget):
         self._which = InputChoice("Input that is held")
         self._which.activated.connect(self._follow)
         self._held = QVBoxLayout()
-        self._rows = Rows(self._held, 176)
-        self._worst = named(QPushButton("Slice through the worst error"), "Slice through the worst error")
+        self._rows = RowList(self._held, 176)
+        self._worst = name_widget(
+            QPushButton("Slice through the worst error"), "Slice through the worst error"
+        )
         self._worst.clicked.connect(self._to_worst)
         whole = QVBoxLayout(self)
         whole.setContentsMargins(0, 0, 0, 0)
@@ -111,13 +113,13 @@ class SliceControls(QWidget):
             name, interval = (
                 ("all", (min(lows), max(highs))) if index == ALL else (names[index], scene.domain[index])
             )
-            slider = _Held(
+            slider = _HeldInput(
                 Parameter(f"Hold {name} at", "The plots show the slice through this value", *interval)
             )
             if index != ALL:
                 slider.notation = notation_of(scene.target, index)
             slider.moved.connect(partial(self._slide, index))
-            slider.released.connect(self._workspace.settle)
+            slider.released.connect(self._workspace.end_gesture)
             if index != ALL:
                 slider.offer_play(self._workspace, partial(slice_sweep, scene, index))
             self._held.addWidget(slider)
@@ -132,7 +134,7 @@ class SliceControls(QWidget):
         if plane := scene.plane:
             change = np.hypot(*plane.directions) / np.ptp(scene.domain, axis=1)
             axes = sorted(np.argsort(-change)[:2].tolist())
-        self._workspace.look(axes=tuple(axes), window=None, picked=None, probe=None)
+        self._workspace.set_view(axes=tuple(axes), window=None, picked=None, probe=None)
 
     def _choose(self, index: int, axis: int) -> None:
         """Choosing the other axis's input swaps the two. The new slice passes through the probe."""
@@ -143,7 +145,7 @@ class SliceControls(QWidget):
         if axes[0] == inputs:
             axes[0] = (axis + 1) % inputs
         chosen = tuple(k for k in axes if k < inputs)
-        self._workspace.look(axes=chosen, window=None, picked=None, fixed=scene.view.probe or scene.fixed)
+        self._workspace.set_view(axes=chosen, window=None, picked=None, fixed=scene.view.probe or scene.fixed)
 
     def _slide(self, index: int, value: float, live: bool) -> None:
         scene = self._workspace.scene
@@ -152,13 +154,13 @@ class SliceControls(QWidget):
             if probe:
                 axes = scene.axes
                 probe = tuple(probe[k] if k in axes else x for k, x in enumerate(fixed))
-            self._workspace.look(live, fixed=fixed, probe=probe)
+            self._workspace.set_view(live, fixed=fixed, probe=probe)
             return
         view = slice_sweep(scene, index).apply(scene, value).view
-        self._workspace.look(live, fixed=view.fixed, probe=view.probe)
+        self._workspace.set_view(live, fixed=view.fixed, probe=view.probe)
 
     def _to_worst(self) -> None:
-        if error := self._workspace.study.error:
-            self._workspace.look(
+        if error := self._workspace.error_search.error:
+            self._workspace.set_view(
                 fixed=error.at, window=None, probe=self._workspace.scene.view.probe and error.at
             )

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QLabel, QLineEdit, QSizePo
 
 from explorer.arrays import Domain
 from explorer.document import locks
-from explorer.document.document import opening
+from explorer.document.document import default_document
 from explorer.document.logic import new_table, table_of
 from explorer.document.model import Model
 from explorer.document.points import data_of
@@ -20,13 +20,13 @@ from explorer.targets.gallery import gallery
 from explorer.targets.sets import SETS, Synthetic, no_points
 from explorer.targets.target import Target
 from explorer.ui.panels.data.controls import DataControls
-from explorer.ui.panels.inputs import MOST_ROWS, Intervals
-from explorer.ui.panels.reading import Reading
-from explorer.ui.widgets.controls import Message, label, text_box, typed
-from explorer.ui.widgets.rows import Rows
+from explorer.ui.panels.inputs import MOST_ROWS, IntervalControls
+from explorer.ui.panels.reading import FormulaPreview
+from explorer.ui.widgets.controls import Message, format_for_box, label, text_box
+from explorer.ui.widgets.rows import RowList
 from explorer.ui.workspace import Workspace
 
-TYPING_PAUSE = 600
+TYPING_PAUSE_MS = 600
 """Milliseconds without a key, after which a formula that can be read is applied."""
 WIDEST_NAME = 104
 """Pixels between the ends of an interval."""
@@ -57,13 +57,13 @@ class TargetControls(QWidget):
         self.gallery.addItem("A truth table")
         self.data = DataControls(workspace)
         self.formula = text_box("Formula", "A function of x, or of x and y, such as sin(2x) + x²")
-        self.reading, self.message = Reading(workspace), Message()
+        self.reading, self.message = FormulaPreview(workspace), Message()
         self._mismatch, self.obstacle = Message(), Message()
         self._examined: object = None
         self._kind = label(kind="muted", wrap=True)
         self._intervals = QGridLayout()
         self._rows: list[tuple[QLineEdit, QLabel, QLineEdit]] = []
-        self._few, self._many = Rows(self._intervals, 150), Intervals()
+        self._few, self._many = RowList(self._intervals, 150), IntervalControls()
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         for widget in (
@@ -81,7 +81,7 @@ class TargetControls(QWidget):
         column.addWidget(self.obstacle)
         column.addWidget(self.data)
 
-        self._pause = QTimer(self, singleShot=True, interval=TYPING_PAUSE)
+        self._pause = QTimer(self, singleShot=True, interval=TYPING_PAUSE_MS)
         self._pause.timeout.connect(lambda: self._apply(finished=False))
         self.formula.textEdited.connect(lambda: self._pause.start())
         self.formula.editingFinished.connect(self._apply)
@@ -103,7 +103,7 @@ class TargetControls(QWidget):
         drawn, data = self._unwritten, data_of(scene)
         self._mismatch.say(scene.mismatch)
         self._kind.setText(f"Type a formula to replace the {'rows' if scene.samples else 'sketch'}.")
-        locked = "target" in locks.barred(self._workspace.document)
+        locked = "target" in locks.barred_controls(self._workspace.document)
         self._kind.setVisible(bool(drawn) and not data and not locked)
         self.reading.setVisible(not drawn)
         hint = drawn.text if drawn else "Type a formula, such as sin(2x)"
@@ -136,8 +136,8 @@ class TargetControls(QWidget):
         self._show_rows(scene.names)
         for k, ((low, _, high), interval) in enumerate(zip(self._rows, scene.domain, strict=False)):
             notation = notation_of(scene.target, k)
-            low.setText(notation.write(interval[0]) or typed(interval[0]))
-            high.setText(notation.write(interval[1]) or typed(interval[1]))
+            low.setText(notation.write(interval[0]) or format_for_box(interval[0]))
+            high.setText(notation.write(interval[1]) or format_for_box(interval[1]))
             low.setCursorPosition(0)
             high.setCursorPosition(0)
 
@@ -227,7 +227,7 @@ class TargetControls(QWidget):
             scene = scene if table_of(scene) else new_table().scene
         elif scene.samples:
             # A network made for rows is of no use for a curve.
-            scene = opening().scene.with_example(gallery()[index])
+            scene = default_document().scene.with_example(gallery()[index])
         else:
             scene = scene.with_example(gallery()[index])
         self._workspace.edit(scene, self)

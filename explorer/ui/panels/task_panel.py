@@ -11,14 +11,14 @@ from explorer.document.scene import Scene
 from explorer.ui.panels.panel import Panel
 from explorer.ui.widgets.controls import Message
 from explorer.ui.widgets.progress import Progress
-from explorer.ui.widgets.rows import scrolling
+from explorer.ui.widgets.rows import scroll_area
 from explorer.ui.workspace import Workspace
 from explorer.work import Work
 
 R = TypeVar("R")
 
 
-class ReportingPanel(Panel, Generic[R]):
+class TaskPanel(Panel, Generic[R]):
     """The work stops once its results are not the scene's: at another target or document, or an undo."""
 
     superseded = Signal()
@@ -27,7 +27,7 @@ class ReportingPanel(Panel, Generic[R]):
 
     def __init__(self, title: str, workspace: Workspace, progress: Progress) -> None:
         self.progress, self.message, self.content = progress, Message(), QWidget()
-        super().__init__(title, workspace, scrolling(self.content))
+        super().__init__(title, workspace, scroll_area(self.content))
         self._run: object = None
         """Stands for the work in hand. News of any other is stale."""
         self._fresh = False

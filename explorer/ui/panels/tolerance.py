@@ -12,8 +12,8 @@ from explorer.errors import InputError
 from explorer.targets.domain import number
 from explorer.targets.target import Continuum
 from explorer.topics.approximation.within import spread
-from explorer.ui.widgets.controls import NumberSlider, typed
-from explorer.ui.widgets.validated_edit import Asking
+from explorer.ui.widgets.controls import NumberSlider, format_for_box
+from explorer.ui.widgets.validated_edit import ValidatedEdit
 from explorer.ui.workspace import Workspace
 
 FINEST = 1e-4, 1e-3
@@ -26,7 +26,7 @@ class Tolerance(NumberSlider):
     def __init__(self, workspace: Workspace, parameter: Parameter) -> None:
         super().__init__(parameter)
         self._workspace = workspace
-        self._asking: Asking | None = None
+        self._asking: ValidatedEdit | None = None
         """That of the drag under way."""
         self._measured: object = None
         self.moved.connect(self._ask)
@@ -45,19 +45,19 @@ class Tolerance(NumberSlider):
         if self.play and self.play.playing:  # It keeps to errors that work, and must see each edit at once.
             self._workspace.edit(scene, self, live)
         else:
-            asking = (live and self._asking) or Asking(self._workspace, lambda: self.held)
+            asking = (live and self._asking) or ValidatedEdit(self._workspace, lambda: self.held)
             self._asking = asking if live else None
             asking.ask(scene)
 
     def _let_go(self) -> None:
         self._asking = None
-        self._workspace.settle()
+        self._workspace.end_gesture()
         if self.message.text():
             self._place_handle()
 
     def _refused(self, origin: object, complaint: str) -> None:
-        if isinstance(origin, Asking):
-            stands = self.box.text() == typed(self._value)
+        if isinstance(origin, ValidatedEdit):
+            stands = self.box.text() == format_for_box(self._value)
             self.message.say(complaint, self.box if complaint and not stands else None)
             if complaint:
                 self._place_handle()

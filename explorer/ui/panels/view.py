@@ -9,7 +9,7 @@ from explorer.constructions.within import Within
 from explorer.engine.sweeps import camera_sweep
 from explorer.ui.panels.regions import RegionControls
 from explorer.ui.panels.slices import SliceControls
-from explorer.ui.widgets.buttons import named
+from explorer.ui.widgets.buttons import name_widget
 from explorer.ui.widgets.controls import label
 from explorer.ui.widgets.play_button import PlayButton
 from explorer.ui.workspace import Workspace
@@ -28,18 +28,18 @@ class ViewControls(QWidget):
         self._switches: dict[str, QCheckBox] = {}
         row = QHBoxLayout()
         for name, (text, tip) in _SWITCHES.items():
-            switch = self._switches[name] = named(QCheckBox(text), f"Show {text.lower()}", tip)
+            switch = self._switches[name] = name_widget(QCheckBox(text), f"Show {text.lower()}", tip)
             switch.clicked.connect(partial(self._switch, name))
             row.addWidget(switch)
-        self._output = named(QComboBox(), "Output shown")
-        self._output.activated.connect(lambda index: workspace.look(output=index))
+        self._output = name_widget(QComboBox(), "Output shown")
+        self._output.activated.connect(lambda index: workspace.set_view(output=index))
         turn = PlayButton(workspace, lambda: camera_sweep(workspace.scene))
         turn.moved.connect(self._turn)
         self._turning = QWidget()
         beside = QHBoxLayout(self._turning)
         beside.setContentsMargins(0, 0, 0, 0)
         beside.addWidget(label("Turn the 3-D plot"), 1)
-        beside.addWidget(named(turn, "Play Azimuth", "Play or stop"))
+        beside.addWidget(name_widget(turn, "Play Azimuth", "Play or stop"))
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.addWidget(label("Show", "heading"))
@@ -51,10 +51,10 @@ class ViewControls(QWidget):
         workspace.changed.connect(self._follow)
 
     def _switch(self, name: str, *_: object) -> None:
-        self._workspace.look(**{name: self._switches[name].isChecked()})
+        self._workspace.set_view(**{name: self._switches[name].isChecked()})
 
     def _turn(self, azimuth: float) -> None:
-        self._workspace.look(True, camera=replace(self._workspace.scene.view.camera, azimuth=azimuth))
+        self._workspace.set_view(True, camera=replace(self._workspace.scene.view.camera, azimuth=azimuth))
 
     def _follow(self) -> None:
         scene = self._workspace.scene

@@ -6,10 +6,10 @@ from PySide6.QtGui import QIcon, QPixmap
 from PySide6.QtWidgets import QComboBox
 
 from explorer.arrays import Floats
-from explorer.document.points import canvas, erased, painted
+from explorer.document.points import add_points, canvas, erase_points
 from explorer.figures.marks import Point
 from explorer.figures.samples import class_colour
-from explorer.ui.widgets.buttons import named
+from explorer.ui.widgets.buttons import name_widget
 from explorer.ui.widgets.painting import colour
 from explorer.ui.workspace import Workspace
 
@@ -37,7 +37,9 @@ class Brush:
         self._last, scene = places[-1], self._workspace.scene
         if canvas(scene):  # An undo during the stroke may have taken it away.
             label = self._label
-            scene = erased(scene, places, self._step) if label is None else painted(scene, places, label)
+            scene = (
+                erase_points(scene, places, self._step) if label is None else add_points(scene, places, label)
+            )
             self._workspace.edit(scene, self, live=True)
 
 
@@ -46,7 +48,7 @@ class ClassBox(QComboBox):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        named(self, "Class to paint", "The class to paint with")
+        name_widget(self, "Class to paint", "The class to paint with")
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.setMaximumWidth(130)
         self.setIconSize(QSize(10, 10))

@@ -9,7 +9,7 @@ from PySide6.QtGui import QKeyEvent
 
 from explorer.arrays import Floats
 from explorer.figures.marks import Curve, Handle, Mark, Point, Text
-from explorer.figures.plot2d.frames import Frame
+from explorer.figures.plot2d.frames import PlotFrame
 from explorer.figures.themes import Theme
 
 ARROWS: dict[int, tuple[int, int]] = {
@@ -25,29 +25,31 @@ _TURN = np.linspace(0, 2 * np.pi, 33)
 _RING = 11 * np.column_stack([np.cos(_TURN), np.sin(_TURN)])
 
 
-class _Placed(NamedTuple):
+class _PlacedHandle(NamedTuple):
     handle: Handle
     pixel: Floats
-    frame: Frame
+    frame: PlotFrame
 
 
 class KeyedHandle:
     """Each picture has new handles, so the one in hand is found again: the nearest of its kind."""
 
     def __init__(self) -> None:
-        self._last: _Placed | None = None
+        self._last: _PlacedHandle | None = None
 
-    def let_go(self) -> None:
+    def release(self) -> None:
         self._last = None
 
-    def press(self, event: QKeyEvent, frames: Sequence[Frame], pull: Callable[[Handle, Point], None]) -> bool:
+    def press(
+        self, event: QKeyEvent, frames: Sequence[PlotFrame], pull: Callable[[Handle, Point], None]
+    ) -> bool:
         """Whether the key was one for the handles."""
-        placed, shifted = _placed(frames), event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+        placed, shifted = _place_handles(frames), event.modifiers() & Qt.KeyboardModifier.ShiftModifier
         index = self._index(placed)
         if event.key() == Qt.Key.Key_Space and placed:
             self._last = placed[0 if index is None else (index + (-1 if shifted else 1)) % len(placed)]
         elif index is not None and event.key() == Qt.Key.Key_Escape:
-            self.let_go()
+            self.release()
         elif index is not None and event.key() in ARROWS:
             handle, _, frame = self._last = placed[index]
             free = np.array([handle.way != "y", handle.way != "x"])
@@ -57,9 +59,9 @@ class KeyedHandle:
             return False
         return True
 
-    def marks(self, frames: Sequence[Frame], theme: Theme) -> list[Mark]:
+    def marks(self, frames: Sequence[PlotFrame], theme: Theme) -> list[Mark]:
         """In pixels: a ring, and the name of what the arrows change."""
-        placed = _placed(frames) if self._last else []
+        placed = _place_handles(frames) if self._last else []
         if (index := self._index(placed)) is None:
             return []
         handle, (x, y), frame = placed[index]
@@ -68,7 +70,7 @@ class KeyedHandle:
         name = Text(at, handle.name, theme.paper, 12, anchor, backing=theme.ink)
         return [Curve(_RING + np.array([x, y]), theme.ink, 2), name]
 
-    def _index(self, placed: list[_Placed]) -> int | None:
+    def _index(self, placed: list[_PlacedHandle]) -> int | None:
         if not (last := self._last):
             return None
         kind = last.handle.name, last.handle.way
@@ -76,5 +78,5 @@ class KeyedHandle:
         return min(alike, key=lambda k: float(np.hypot(*placed[k].pixel - last.pixel)), default=None)
 
 
-def _placed(frames: Sequence[Frame]) -> list[_Placed]:
-    return [_Placed(*pair, frame) for frame in frames for pair in zip(*frame.handles, strict=True)]
+def _place_handles(frames: Sequence[PlotFrame]) -> list[_PlacedHandle]:
+    return [_PlacedHandle(*pair, frame) for frame in frames for pair in zip(*frame.handles, strict=True)]

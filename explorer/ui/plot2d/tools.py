@@ -4,19 +4,21 @@ from typing import Protocol
 
 from explorer.figures.marks import Handle, Point
 from explorer.targets.sketch import Sketch
-from explorer.ui.widgets.validated_edit import Asking
+from explorer.ui.widgets.validated_edit import ValidatedEdit
 from explorer.ui.workspace import Workspace
 
 
-class Gesture(Protocol):
+class PlotGesture(Protocol):
     def move(self, point: Point) -> None:
         """Raises InputError if it cannot go there."""
 
 
-class Pull:
+class HandleDrag:
     """Drags a handle, which keeps its distance from the pointer. With `asking`, it may be refused."""
 
-    def __init__(self, workspace: Workspace, handle: Handle, start: Point, asking: Asking | None) -> None:
+    def __init__(
+        self, workspace: Workspace, handle: Handle, start: Point, asking: ValidatedEdit | None
+    ) -> None:
         self._workspace, self._scene, self._handle, self._start = workspace, workspace.scene, handle, start
         self._moved, self._asking = False, asking
 
@@ -34,14 +36,14 @@ class Pull:
                 self._workspace.edit(scene, self, live=True)
 
 
-class Probing:
+class ProbeDrag:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
 
     def move(self, point: Point) -> None:
         scene = self._workspace.scene
         inside = [min(max(x, low), high) for x, (low, high) in zip(point, scene.window, strict=False)]
-        self._workspace.look(live=True, probe=scene.lifted(inside))
+        self._workspace.set_view(live=True, probe=scene.lifted(inside))
 
     def nudge(self, shifts: Point) -> bool:
         """By shares of the window, from its middle if there is no probe yet."""
@@ -49,7 +51,7 @@ class Probing:
         start = scene.on_slice(scene.view.probe) or [(low + high) / 2 for low, high in scene.window]
         steps = zip(start, shifts, scene.window, strict=False)
         self.move(tuple(x + shift * (high - low) for x, shift, (low, high) in steps))
-        self._workspace.settle()
+        self._workspace.end_gesture()
         return True
 
 

@@ -20,12 +20,12 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QFrame, QGraphicsView
 
 from explorer.arrays import Domain, Floats
-from explorer.figures.marks import Handle, Plots, Point, Way
-from explorer.figures.plot2d.frames import Frame, frames
+from explorer.figures.marks import DragAxes, Handle, Plots, Point
+from explorer.figures.plot2d.frames import PlotFrame, frames
 from explorer.figures.samples import chosen_at
 from explorer.figures.themes import LIGHT, Theme
 from explorer.ui.plot2d.keys import KeyedHandle
-from explorer.ui.widgets.painting import colour, paint, placing, rectangle
+from explorer.ui.widgets.painting import colour, paint, pixel_transform, rectangle
 
 if TYPE_CHECKING:
     from explorer.ui.plot2d.view_boxes import ViewBoxes
@@ -46,7 +46,7 @@ KEYS: dict[int, tuple[float, float, float]] = {
 """Shifts along x and y in windows, and the factor on the window's size."""
 REACH = 8
 """Pixels from a handle at which it can be taken."""
-CURSORS: dict[Way, Qt.CursorShape] = {
+CURSORS: dict[DragAxes, Qt.CursorShape] = {
     "x": Qt.CursorShape.SizeHorCursor,
     "y": Qt.CursorShape.SizeVerCursor,
     "both": Qt.CursorShape.SizeAllCursor,
@@ -70,8 +70,8 @@ class PlotView(QGraphicsView):
 
     def __init__(self) -> None:
         self.figure: Plots | None = None
-        self.frames: list[Frame] = []
-        self._held: list[Frame] = []
+        self.frames: list[PlotFrame] = []
+        self._held: list[PlotFrame] = []
         """During such a drag, the frames as they were."""
         self._gripped = 0
         self.grip: Callable[[int, Point, Handle | None], bool] = lambda *_: False
@@ -129,7 +129,7 @@ class PlotView(QGraphicsView):
                 self._lay_out()
 
     @property
-    def gripped(self) -> bool:
+    def handle_at(self) -> bool:
         return bool(self._held)
 
     def point_at(self, position: QPointF) -> Point | None:
@@ -218,7 +218,7 @@ class PlotView(QGraphicsView):
             paint(painter, frame.behind, QTransform())
             painter.save()
             painter.setClipRect(rectangle(frame.window))
-            paint(painter, frame.plot.marks, placing(frame.gain, frame.offset))
+            paint(painter, frame.plot.marks, pixel_transform(frame.gain, frame.offset))
             painter.restore()
             paint(painter, frame.around, QTransform())
         if self.hasFocus():
@@ -233,7 +233,7 @@ class PlotView(QGraphicsView):
         super().wheelEvent(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self.keyed.let_go()
+        self.keyed.release()
         if self._held:
             return
         index, handle = self._handle_at(event.position())
@@ -309,7 +309,7 @@ class PlotView(QGraphicsView):
             event.ignore()
 
 
-def _point(frame: Frame, position: QPointF) -> Point:
+def _point(frame: PlotFrame, position: QPointF) -> Point:
     return tuple((([position.x(), position.y()] - frame.offset) / frame.gain).tolist())
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import pyqtgraph as pg
 from PySide6.QtCore import QObject, QPointF, Qt, Signal
 
-from explorer.figures.plot2d.frames import Frame
+from explorer.figures.plot2d.frames import PlotFrame
 from explorer.ui.widgets.painting import rectangle
 
 
@@ -21,7 +21,7 @@ class ViewBoxes(pg.GraphicsScene):  # type: ignore[misc]
         self._boxes: list[pg.ViewBox] = []
         self.sigMouseClicked.connect(self._click)
 
-    def cover(self, frames: Sequence[Frame], inputs: int) -> None:
+    def cover(self, frames: Sequence[PlotFrame], inputs: int) -> None:
         """Lays a box over each plot. Only the axes of so many inputs can move."""
         while len(self._boxes) < len(frames):
             box = pg.ViewBox(enableMenu=False, defaultPadding=0)

@@ -22,7 +22,7 @@ BATCH = 3 * 8192
 """Indices sent at a time. Software OpenGL fills one batch's triangles while it sets up the next's."""
 
 
-class Program:
+class ShaderProgram:
     def __init__(self, vertex: str, fragment: str) -> None:
         stages = compileShader(vertex, GL.GL_VERTEX_SHADER), compileShader(fragment, GL.GL_FRAGMENT_SHADER)
         self._id = compileProgram(*stages, validate=False)
@@ -40,11 +40,11 @@ class Program:
                 getattr(GL, f"glUniform{numbers.size}f")(self._locations[name], *numbers.ravel().tolist())
 
 
-class Canvas:
+class GLCanvas:
     """Needs a current context from first to last. What it allocates goes when that context does."""
 
     def __init__(self) -> None:
-        self._faces, self._ink = Program(*shaders.FACES), Program(*shaders.INK)
+        self._faces, self._ink = ShaderProgram(*shaders.FACES), ShaderProgram(*shaders.INK)
         self._buffers: dict[str, QOpenGLFramebufferObject] = {}
         self._send = GL.glFlush
         GL.glBindVertexArray(GL.glGenVertexArrays(1))

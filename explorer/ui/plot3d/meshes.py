@@ -76,7 +76,7 @@ def curve_mesh(mark: Curve, projection: Projection) -> Mesh:
     known = np.isfinite(mark.points.sum(axis=1))
     points = projection.to_box(np.where(known[:, None], mark.points, 0)).clip(-100, 100)
     pixels = projection.to_pixels(points)
-    needed = _needed(np.where(known[:, None], pixels, np.nan))
+    needed = _simplify_curve(np.where(known[:, None], pixels, np.nan))
     known, points, pixels = known[needed], points[needed], pixels[needed]
     drawn = known[:-1] & known[1:]
     steps = np.diff(pixels[:, :2], axis=0) * drawn[:, None]
@@ -102,7 +102,7 @@ def _crease_mesh(mark: Curve, projection: Projection) -> Mesh:
     return Mesh(vertices.reshape(-1, 6), np.arange(len(start), dtype=np.uint32)[:, None] + len(start) * QUAD)
 
 
-def _needed(pixels: Floats) -> Ints:
+def _simplify_curve(pixels: Floats) -> Ints:
     """The points of a curve that are left when those that hardly bend it go. NaN and its neighbours stay."""
     needed = np.arange(len(pixels))
     for _ in range(3):

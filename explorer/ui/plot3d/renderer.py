@@ -12,16 +12,16 @@ from PySide6.QtGui import QImage, QOffscreenSurface, QOpenGLContext, QSurfaceFor
 
 from explorer.document.view import Camera
 from explorer.figures.marks import Space
-from explorer.figures.plot3d.decorations import Stage, stage
+from explorer.figures.plot3d.decorations import Decorations, decorate_space
 from explorer.figures.themes import Theme
 
 if TYPE_CHECKING:
-    from explorer.ui.plot3d.canvas import Canvas
+    from explorer.ui.plot3d.canvas import GLCanvas
     from explorer.ui.plot3d.soft import SoftCanvas
 
 
 @dataclass(frozen=True)
-class Request:
+class RenderRequest:
     space: Space
     theme: Theme
     camera: Camera
@@ -32,16 +32,16 @@ class Request:
 
 
 @dataclass(frozen=True, eq=False)
-class Frame:
-    request: Request
-    stage: Stage
+class RenderedFrame:
+    request: RenderRequest
+    stage: Decorations
     solids: QImage
     """Fills the stage's window."""
 
 
 @dataclass(frozen=True, eq=False)
-class Failure:
-    request: Request
+class RenderFailure:
+    request: RenderRequest
     message: str
 
 
@@ -56,14 +56,14 @@ class Renderer(QObject):
         super().__init__()
         self._surface = QOffscreenSurface()
         self._serving: tuple[Thread, QOpenGLContext] | None = None
-        self._requests: SimpleQueue[Request | None] = SimpleQueue()
+        self._requests: SimpleQueue[RenderRequest | None] = SimpleQueue()
         """None ends the thread."""
-        self._answers: SimpleQueue[Frame | Failure] = SimpleQueue()
-        self._waiting: Request | None = None
+        self._answers: SimpleQueue[RenderedFrame | RenderFailure] = SimpleQueue()
+        self._waiting: RenderRequest | None = None
         self._busy = self._closed = False
         self._done.connect(self._collect, Qt.ConnectionType.QueuedConnection)
 
-    def ask(self, request: Request) -> None:
+    def ask(self, request: RenderRequest) -> None:
         self._waiting = request
         self._start()
 
@@ -132,14 +132,14 @@ class Renderer(QObject):
         context.doneCurrent()
 
 
-def _open(context: QOpenGLContext, surface: QOffscreenSurface) -> "Canvas | SoftCanvas":
+def _open(context: QOpenGLContext, surface: QOffscreenSurface) -> "GLCanvas | SoftCanvas":
     """The one place that finds out whether there is a usable OpenGL."""
     try:
         if not (context.isValid() and context.makeCurrent(surface)):
             raise RuntimeError("no graphics driver offers it")
-        from explorer.ui.plot3d.canvas import Canvas
+        from explorer.ui.plot3d.canvas import GLCanvas
 
-        return Canvas()
+        return GLCanvas()
     except Exception as error:  # Drivers and PyOpenGL fail in many ways, and all mean the same here.
         logging.getLogger(__name__).info("The 3-D plot does without OpenGL 3.3: %s", error)
         from explorer.ui.plot3d.soft import SoftCanvas
@@ -147,13 +147,13 @@ def _open(context: QOpenGLContext, surface: QOffscreenSurface) -> "Canvas | Soft
         return SoftCanvas()
 
 
-def _draw(canvas: "Canvas | SoftCanvas", request: Request) -> Frame | Failure:
+def _draw(canvas: "GLCanvas | SoftCanvas", request: RenderRequest) -> RenderedFrame | RenderFailure:
     try:
-        set_up = stage(request.space, request.camera, request.theme, *request.size)
+        set_up = decorate_space(request.space, request.camera, request.theme, *request.size)
         solids = canvas.draw(
             request.space.marks, set_up.projection, set_up.window, request.ratio, request.smooth
         )
     except Exception as error:
         logging.getLogger(__name__).exception("The 3-D plot could not be drawn")
-        return Failure(request, f"The 3-D plot could not be drawn.\n{error}")
-    return Frame(request, set_up, solids)
+        return RenderFailure(request, f"The 3-D plot could not be drawn.\n{error}")
+    return RenderedFrame(request, set_up, solids)

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from PySide6.QtGui import QImage
 
-from explorer.export.page_layout import Layer, Sheet
-from explorer.export.render import rasterised
-from explorer.export.solids import flattened
+from explorer.export.page_layout import Page, PageLayer
+from explorer.export.render import rasterise_page
+from explorer.export.solids import flatten_marks
 from explorer.figures.marks import Mark
 from explorer.figures.plot3d.projection import Projection, Rect
 
@@ -16,9 +16,9 @@ class SoftCanvas:
         self, marks: Sequence[Mark], projection: Projection, window: Rect, ratio: float, smooth: bool
     ) -> QImage:
         """As `Canvas.draw`, but always smooth."""
-        layer = Layer(list(flattened(marks, projection, window))).moved(-window.left, -window.top)
+        layer = PageLayer(list(flatten_marks(marks, projection, window))).moved(-window.left, -window.top)
         width, height = (max(1, round(side * ratio)) for side in (window.width, window.height))
-        pixels = rasterised(Sheet((window.width, window.height), "", (layer,)), (width, height), ratio)
+        pixels = rasterise_page(Page((window.width, window.height), "", (layer,)), (width, height), ratio)
         image = QImage(pixels.data, width, height, 4 * width, QImage.Format.Format_RGBA8888)
         image = image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
         image.setDevicePixelRatio(ratio)

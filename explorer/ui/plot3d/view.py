@@ -23,11 +23,11 @@ from explorer.figures.plot3d.picking import hit
 from explorer.figures.plot3d.projection import Rect
 from explorer.figures.samples import chosen_at
 from explorer.figures.themes import LIGHT, Theme
-from explorer.ui.plot3d.renderer import Failure, Frame, Renderer, Request
+from explorer.ui.plot3d.renderer import RenderedFrame, Renderer, RenderFailure, RenderRequest
 from explorer.ui.widgets.magnifier import density
 from explorer.ui.widgets.painting import colour, font, paint, rectangle
 
-REST = 200
+IDLE_MS = 200
 """Milliseconds without change, after which the picture is drawn again with smooth edges."""
 DEGREES_PER_PIXEL = 0.4
 ZOOMS = (0.4, 12.0)
@@ -42,7 +42,7 @@ KEYS: dict[int, tuple[float, float, float]] = {
     Qt.Key.Key_Minus: (0, 0, -1),
 }
 """Degrees of azimuth and elevation, and steps of zoom. An arrow turns the plot as a drag that way does."""
-RESHAPING = (QEvent.Type.Show, QEvent.Type.Resize, QEvent.Type.DevicePixelRatioChange)
+RESIZE_EVENTS = (QEvent.Type.Show, QEvent.Type.Resize, QEvent.Type.DevicePixelRatioChange)
 
 
 @lru_cache(maxsize=1)
@@ -72,15 +72,15 @@ class SpaceView(QWidget):
         self._space: Space | None = None
         super().__init__(parent)
         self._theme, self._camera = LIGHT, Camera()
-        self._asked: Request | None = None
-        self._frame: Frame | Failure | None = None
+        self._asked: RenderRequest | None = None
+        self._frame: RenderedFrame | RenderFailure | None = None
         self._announced: Space | None = None
         self._grip: QPointF | None = None
         self._dragging = False
         self._renderer = Renderer()
         self._renderer.finished.connect(self._receive)
         self.destroyed.connect(self._renderer.shutdown)
-        self._rest = QTimer(self, singleShot=True, interval=REST)
+        self._rest = QTimer(self, singleShot=True, interval=IDLE_MS)
         self._rest.timeout.connect(self._polish)
         self.setAccessibleName("3-D plot")
         self.setAccessibleDescription("Drag or use the arrow keys to turn it, scroll to zoom, Home to reset")
@@ -143,20 +143,20 @@ class SpaceView(QWidget):
         if self._space is None:
             return
         size = self.width(), self.height()
-        request = Request(self._space, self._theme, self._camera, size, density(self), smooth)
+        request = RenderRequest(self._space, self._theme, self._camera, size, density(self), smooth)
         if self._asked not in (request, replace(request, smooth=True)):
             self._rest.stop()
             self._asked = request
             self._renderer.ask(request)
 
-    def _receive(self, frame: Frame | Failure) -> None:
+    def _receive(self, frame: RenderedFrame | RenderFailure) -> None:
         self._frame = frame
         if not self.isVisible() or (frame.request is self._asked and not frame.request.smooth):
             self._rest.start()
         self.update()
 
     def event(self, event: QEvent) -> bool:
-        if event.type() in RESHAPING and self._space:
+        if event.type() in RESIZE_EVENTS and self._space:
             self._redraw()
         return super().event(event)
 
@@ -174,7 +174,7 @@ class SpaceView(QWidget):
         frame, pixels = self._frame, QTransform()
         theme = frame.request.theme if frame else self._theme
         painter.fillRect(self.rect(), colour(theme.paper) if frame else self.palette().base())
-        if isinstance(frame, Failure):
+        if isinstance(frame, RenderFailure):
             painter.setFont(font(14))
             painter.setPen(colour(theme.muted))
             flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
@@ -214,7 +214,7 @@ class SpaceView(QWidget):
             return
         self._grip = None
         self.unsetCursor()
-        if self._dragging or not isinstance(frame := self._frame, Frame):
+        if self._dragging or not isinstance(frame := self._frame, RenderedFrame):
             return
         at = event.position()
         if row := chosen_at(frame.request.space.marks, frame.stage.projection, (at.x(), at.y())):
@@ -257,7 +257,7 @@ class SpaceView(QWidget):
 
     def _under(self, at: QPointF, climb: bool = False) -> Floats | None:
         """The point of the surface that is seen at a pixel."""
-        if not isinstance(self._frame, Frame):
+        if not isinstance(self._frame, RenderedFrame):
             return None
         stage, x, y = self._frame.stage, at.x(), at.y()
         if not stage.window.holds(Rect(x, y, x, y)):

@@ -12,10 +12,10 @@ from PySide6.QtCore import QLockFile
 from explorer.document import file
 from explorer.document.document import Document
 from explorer.errors import InputError
-from explorer.ui.widgets.file_tasks import Chores
+from explorer.ui.widgets.file_tasks import FileTasks
 
 
-class Recovered(NamedTuple):
+class RecoveredWork(NamedTuple):
     document: Document
     origin: Path | None
     stamp: str
@@ -27,7 +27,7 @@ class Recovered(NamedTuple):
 class Autosave:
     """Each window keeps one copy, under a lock. A copy whose lock can be taken was left by a dead process."""
 
-    def __init__(self, folder: Path, chores: Chores) -> None:
+    def __init__(self, folder: Path, chores: FileTasks) -> None:
         self._folder, self._chores = folder, chores
         self._copy = folder / f"{uuid4().hex}.nnx"
         self._lock = _lock_of(self._copy)
@@ -42,7 +42,7 @@ class Autosave:
         """Whether there is anything to recover. Call this and `recover` as chores."""
         return any(_lock_of(copy).tryLock(0) for copy in self._folder.glob("*.nnx"))
 
-    def recover(self, wanted: Path | None) -> Recovered | None:
+    def recover(self, wanted: Path | None) -> RecoveredWork | None:
         """Reads the newest abandoned copy, of the file `wanted` if one is given."""
         left = []
         for copy in self._folder.glob("*.nnx"):
@@ -58,7 +58,7 @@ class Autosave:
             if wanted in (None, origin):
                 with suppress(InputError):  # Left for a version that can read it.
                     take_over = partial(self._take_over, copy, lock)
-                    return Recovered(file.read(copy), origin, stamp, partial(self._chores.run, take_over))
+                    return RecoveredWork(file.read(copy), origin, stamp, partial(self._chores.run, take_over))
             lock.unlock()
         return None
 

@@ -10,7 +10,7 @@ from explorer.ui.shell import layouts
 from explorer.ui.topics.logic.network import LogicPanel
 
 if TYPE_CHECKING:
-    from explorer.ui.shell.window import Window
+    from explorer.ui.shell.window import MainWindow
 
 SPREAD = "spread"
 """The layout's name, while it is one that was made for a step or for the gallery."""
@@ -20,18 +20,18 @@ PASSING = SPREAD, *layouts.EXAMPLES, *layouts.TOPICAL
 
 
 class Chooser(QObject):
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: "MainWindow") -> None:
         super().__init__(window)
         self._window = window
         self._opening = 0
         self._dotted = False
-        self._topical: layouts.Layout | None = None
+        self._topical: layouts.LayoutName | None = None
         self._lesson = ("explore", 0)
         """The layout that suits the scene, and how many inputs that has."""
         window.workspace.changed.connect(self._make_room)
 
     @property
-    def layout(self) -> layouts.Layout:
+    def layout(self) -> layouts.LayoutName:
         """The one for the present scene."""
         return self._topical or self._lesson[0]
 
@@ -42,7 +42,7 @@ class Chooser(QObject):
         scene, opened = workspace.scene, opening != self._opening
         if opened:
             window.talk.offer()
-        network, suited = scene.model.network, layouts.lesson(scene)
+        network, suited = scene.model.network, layouts.default_layout(scene)
         # Those docks are for threshold units. Other networks on two classes keep the room for the plots.
         stepped = network and network.groups[-1].activation.name == "step"
         if (
@@ -79,8 +79,8 @@ class Chooser(QObject):
                 (
                     window.panel(LogicPanel) if table_of(scene) or unit_of(scene) else window.parameters
                 ).raise_()
-                (window.solid if len(scene.domain) == 3 else window.flat).raise_()
+                (window.plot3d if len(scene.domain) == 3 else window.plot2d).raise_()
         if self._dotted and (opened or not dotted) and window.docks.arranged == "explore":
             # Points are read and painted on the 2-D plot, so it needs more room than a heat map.
             half = window.height() // 2
-            window.resizeDocks([window.solid, window.flat], [half - 60, half], Qt.Orientation.Vertical)
+            window.resizeDocks([window.plot3d, window.plot2d], [half - 60, half], Qt.Orientation.Vertical)

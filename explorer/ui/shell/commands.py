@@ -40,12 +40,12 @@ def offer(action: QAction, workspace: Workspace, control: str, enabled: Callable
     """Keeps an action enabled while it applies and no exercise locks it."""
 
     def follow() -> None:
-        if workspace.amid:
+        if workspace.mid_gesture:
             return
-        locked = control in locks.barred(workspace.document)
+        locked = control in locks.barred_controls(workspace.document)
         action.setEnabled(not locked and (not enabled or enabled()))
         if control:
-            action.setVisible(control not in locks.hidden(workspace.document))
+            action.setVisible(control not in locks.hidden_controls(workspace.document))
             action.setStatusTip(locks.reason(control) if locked else "")
             action.setToolTip(action.statusTip())
 

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QSize, Qt, Signal
 
 from explorer.ui.panels.panel import ResultPanel
-from explorer.ui.settings import remembered
+from explorer.ui.settings import read_bytes_setting
 from explorer.ui.shell import layouts
 from explorer.ui.shell.choosing import LOGICAL, PASSING, SPREAD, Chooser
 from explorer.ui.shell.spread import Spread, lay_out, restore_docks, snapshot
 
 if TYPE_CHECKING:
-    from explorer.ui.shell.window import Window
+    from explorer.ui.shell.window import MainWindow
 
 LAYOUT = 4
 """A remembered layout with another number is ignored."""
@@ -28,21 +28,21 @@ class Docks(QObject):
     wished = Signal(tuple)
     """The views of a layout that was asked for while a lesson held the window."""
 
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: "MainWindow") -> None:
         super().__init__(window)
         self._window = window
-        self.arranged: layouts.Layout = "explore"
+        self.arranged: layouts.LayoutName = "explore"
         """The name of the present layout."""
         self._spread: Spread | None = None
 
     def begin(self) -> None:
         """Once the menus exist: takes up the remembered layout, and from then on follows the scene."""
         window = self._window
-        window.solid.visibilityChanged.connect(self._pace)
+        window.plot3d.visibilityChanged.connect(self._pace)
         window.workspace.changed.connect(self._pace)
         self._chooser = Chooser(window)
         self.arrange()
-        restore_docks(window, remembered(window.settings, "layout"), LAYOUT)
+        restore_docks(window, read_bytes_setting(window.settings, "layout"), LAYOUT)
         # After that, since the state includes the corners. The controls stand beside a lesson's text.
         window.setCorner(Qt.Corner.TopLeftCorner, Qt.DockWidgetArea.LeftDockWidgetArea)
         window.banner.hide()
@@ -62,12 +62,12 @@ class Docks(QObject):
         window = self._window
         for panel in window.panels:
             if isinstance(panel, ResultPanel):
-                panel.wake()
+                panel.show_if_suspended()
         # Those layouts come with their documents, and the next start has towers.
         if not (self.arranged in (*LOGICAL, *PASSING) or window.guided):
             window.settings.setValue("layout", window.saveState(LAYOUT))
 
-    def arrange(self, layout: layouts.Layout = "explore") -> None:
+    def arrange(self, layout: layouts.LayoutName = "explore") -> None:
         if self.held:
             self.wished.emit(layouts.views_in(layout))
             return
@@ -84,7 +84,7 @@ class Docks(QObject):
         self.arrange(self._chooser.layout)
 
     def arrange_for_target(self) -> None:
-        self.arrange(layouts.lesson(self._window.workspace.scene))
+        self.arrange(layouts.default_layout(self._window.workspace.scene))
 
     @property
     def held(self) -> bool:
@@ -127,7 +127,7 @@ class Docks(QObject):
         for panel in sorted(shown, key=lambda panel: (panel.applies(), -panel.minimumSizeHint().height())):
             self._fit()
             if window.minimumSizeHint().height() > size.height():
-                panel.want(False)
+                panel.set_wanted(False)
         window.resize(size)
 
     def _fit(self) -> None:
@@ -140,5 +140,5 @@ class Docks(QObject):
         window = self._window
         network = window.workspace.scene.model.network
         costly = bool(window.diagram.view.gesture and network and network.parameter_count > LARGE)
-        window.solid.patience = BESIDE_EDITOR * costly
-        window.flat.patience = (2 * BESIDE_EDITOR if costly else BESIDE_3D) * window.solid.isVisible()
+        window.plot3d.throttle_ms = BESIDE_EDITOR * costly
+        window.plot2d.throttle_ms = (2 * BESIDE_EDITOR if costly else BESIDE_3D) * window.plot3d.isVisible()

@@ -13,12 +13,12 @@ from explorer.atomic import same_file
 from explorer.document import progress
 from explorer.document.document import Document
 from explorer.exchange.reading import READABLE
-from explorer.ui.shell.autosave import Autosave, Recovered
+from explorer.ui.shell.autosave import Autosave, RecoveredWork
 from explorer.ui.widgets.controls import finish_typing
-from explorer.ui.widgets.file_tasks import Chores
+from explorer.ui.widgets.file_tasks import FileTasks
 from explorer.ui.workspace import Workspace
 
-AUTOSAVE = 1000
+AUTOSAVE_MS = 1000
 """Milliseconds from a change until a copy of it is kept."""
 MOST_RECENT = 10
 KIND = "nn-explorer documents (*.nnx)"
@@ -40,7 +40,7 @@ TABLE_KIND = f"Tables and pictures (*{' *'.join(TABLES)});;All files (*)"
 ANY_KIND = f"Documents, models, tables and pictures (*.nnx *{' *'.join((*READABLE, *TABLES))})"
 LEFT_OVER = "Other work was left unsaved last time. File ▸ Recover unsaved work brings it back."
 
-Then = Callable[[], object]
+Continuation = Callable[[], object]
 
 
 class Files(QObject):
@@ -51,7 +51,7 @@ class Files(QObject):
     table_chosen = Signal(object)
     """The path of a file that goes into the open document, rather than in its place."""
 
-    def __init__(self, window: QWidget, workspace: Workspace, chores: Chores, settings: QSettings) -> None:
+    def __init__(self, window: QWidget, workspace: Workspace, chores: FileTasks, settings: QSettings) -> None:
         super().__init__(window)
         self.path: Path | None = None
         self.saved: Document | None = workspace.document
@@ -66,7 +66,7 @@ class Files(QObject):
         self._kept: Document | None = None
         self._closed = False
         self._autosave = Autosave(Path(settings.fileName()).parent / "unsaved", chores)
-        self._timer = QTimer(self, singleShot=True, interval=AUTOSAVE)
+        self._timer = QTimer(self, singleShot=True, interval=AUTOSAVE_MS)
         self._timer.timeout.connect(self._keep)
         self.table_chosen.connect(self._inputs.append)
         workspace.changed.connect(self._follow)
@@ -105,14 +105,14 @@ class Files(QObject):
             if left or news:
                 self.noticed.emit(f"{news} {LEFT_OVER * left}".strip())
 
-        def restore(found: Recovered) -> None:
+        def restore(found: RecoveredWork) -> None:
             found.take_over()
             self._take(found.document, found.origin, found.stamp, saved=False)
             self._chores.run(
                 self._autosave.abandoned, partial(mention, "Unsaved work from last time is back.")
             )
 
-        def begin(found: Recovered | None) -> None:
+        def begin(found: RecoveredWork | None) -> None:
             if self._closed:
                 return
             if found and before.same_work(self._workspace.document):
@@ -177,7 +177,7 @@ class Files(QObject):
     def open_table(self) -> None:
         self._dialog("Open a table or a picture", TABLE_KIND, self.table_chosen.emit).open()
 
-    def save(self, then: Then = lambda: None) -> None:
+    def save(self, then: Continuation = lambda: None) -> None:
         """A model that was opened is never written over, nor is a file that has changed, without asking."""
         path = self.path
         if not (path and path.suffix.lower() == ".nnx"):
@@ -198,7 +198,7 @@ class Files(QObject):
 
         self.save_to(path, then, if_changed=ask)
 
-    def save_as(self, then: Then = lambda: None) -> None:
+    def save_as(self, then: Continuation = lambda: None) -> None:
         self.ask_where(
             "Save",
             KIND,
@@ -207,7 +207,9 @@ class Files(QObject):
             lambda path: self.save_to(path, then),
         )
 
-    def save_to(self, path: Path, then: Then = lambda: None, if_changed: Then | None = None) -> None:
+    def save_to(
+        self, path: Path, then: Continuation = lambda: None, if_changed: Continuation | None = None
+    ) -> None:
         finish_typing()
         document, opening = self._bookmarked(), self._workspace.openings
 
@@ -253,7 +255,7 @@ class Files(QObject):
         dialog.selectFile(name)
         dialog.open()
 
-    def when_safe(self, then: Then) -> None:
+    def when_safe(self, then: Continuation) -> None:
         """Goes on once what only this window holds has been saved or given up."""
         finish_typing()
         self._workspace.leaving.emit()
@@ -286,7 +288,7 @@ class Files(QObject):
 
     def _bookmarked(self) -> Document:
         document = self._workspace.document
-        return document if self._step is None else progress.bookmarked(document, self._step)
+        return document if self._step is None else progress.with_bookmark(document, self._step)
 
     def _question(self, title: str, text: str, detail: str = "") -> QMessageBox:
         box = QMessageBox(
@@ -320,7 +322,7 @@ class Files(QObject):
         self._settings.setValue("recent", [str(each) for each in paths][:MOST_RECENT])
 
     def _follow(self) -> None:
-        if self._workspace.amid and self._step is not None:
+        if self._workspace.mid_gesture and self._step is not None:
             return  # Telling work from play takes too long for every frame of a drag.
         unsaved = self.unsaved
         if not unsaved and self._kept and not self._closed:

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 
 from explorer.ui.shell.topic import BESIDE_GALLERY, MIDDLE_SHARE, SOLID_SHARE, WIDTH
-from explorer.ui.shell.window import Window
+from explorer.ui.shell.window import MainWindow
 
 PATIENCE = 500
 """Milliseconds. A window that opens minimised is never painted."""
@@ -11,9 +11,9 @@ MENU_BAR = 22
 """Pixels."""
 
 
-def show_plots(window: Window, gallery: bool) -> None:
+def show_plots(window: MainWindow, gallery: bool) -> None:
     """Returns when the heat map is on the screen. Clicks and keys wait for the rest of the window."""
-    width, height, plots = window.width(), window.height(), [window.solid, window.flat]
+    width, height, plots = window.width(), window.height(), [window.plot3d, window.plot2d]
     if gallery:
         window.setContentsMargins(round((1 - BESIDE_GALLERY) * width), MENU_BAR, 0, 0)
     else:
@@ -26,11 +26,11 @@ def show_plots(window: Window, gallery: bool) -> None:
     window.workspace.changed.emit()
     window.statusBar().showMessage("Starting…")
     window.show()
-    window.flat.refresh()
+    window.plot2d.refresh()
     loop = QEventLoop()
-    window.flat.view.shown.connect(loop.quit)
+    window.plot2d.view.shown.connect(loop.quit)
     QTimer.singleShot(PATIENCE, loop, loop.quit)
     loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
-    window.solid.refresh()
+    window.plot3d.refresh()
     window.statusBar().clearMessage()
     window.setContentsMargins(0, 0, 0, 0)

@@ -52,10 +52,10 @@ def next_dock(window: QMainWindow, way: int) -> None:
     """Goes through all open docks, those behind tabs and those afloat too."""
 
     def place(dock: QDockWidget) -> tuple[bool, tuple[int, int], str]:
-        tabs = filter(_open, [dock, *window.tabifiedDockWidgets(dock)])
+        tabs = filter(_is_open, [dock, *window.tabifiedDockWidgets(dock)])
         return dock.isFloating(), max(map(_column, tabs)), dock.windowTitle()
 
-    docks = sorted(filter(_open, window.findChildren(QDockWidget)), key=place)
+    docks = sorted(filter(_is_open, window.findChildren(QDockWidget)), key=place)
     now = QApplication.focusWidget()
     if docks:
         index = next((k + way for k, d in enumerate(docks) if now and (d is now or d.isAncestorOf(now))), 0)
@@ -65,7 +65,7 @@ def next_dock(window: QMainWindow, way: int) -> None:
         _give(next((each for each in stops(dock) if each is not dock), dock), Reason.ShortcutFocusReason)
 
 
-class Rings(QObject):
+class FocusTracker(QObject):
     """Puts a ring round what has the focus, from when a key moves it until a click does."""
 
     def __init__(self, parent: QObject) -> None:
@@ -83,10 +83,10 @@ class Rings(QObject):
         # These show the focus themselves, and a splitter would take the ring for another pane.
         unfit = isinstance(widget, QLineEdit | QSlider | QCheckBox) or isinstance(widget.parent(), QSplitter)
         if self._keyed and not unfit:
-            Ring(widget)
+            FocusRing(widget)
 
 
-class Ring(QWidget):
+class FocusRing(QWidget):
     """It lies over the widget and is no part of it, so it stays out of the widget's pictures."""
 
     def __init__(self, widget: QWidget) -> None:
@@ -125,7 +125,7 @@ def _give(widget: QWidget, reason: Qt.FocusReason) -> None:
         parent = parent.parentWidget()
 
 
-def _open(dock: QDockWidget) -> bool:
+def _is_open(dock: QDockWidget) -> bool:
     return not dock.isHidden()
 
 

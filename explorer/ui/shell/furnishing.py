@@ -12,33 +12,33 @@ from explorer.ui.shell import focus, layouts
 from explorer.ui.shell.docks import Docks
 from explorer.ui.shell.files import Files
 from explorer.ui.shell.menus import add_menus
-from explorer.ui.shell.window import Window
+from explorer.ui.shell.window import MainWindow
 from explorer.ui.teaching.talk.talk import Talk
 from explorer.ui.topics.depth.examples import Examples
 
 
-def furnish(window: Window) -> None:
+def furnish(window: MainWindow) -> None:
     workspace = window.workspace
     window.files = files = Files(window, workspace, window.chores, window.settings)
     plots = {type(panel) for panel in window.panels}
-    with style.lifted():
+    with style.suspend_style_sheet():
         for kind in layouts.KINDS:
             if kind not in plots:
-                window.take(kind(workspace))
+                window.add_panel(kind(workspace))
     window.parameters, window.diagram = window.panel(ParametersPanel), window.panel(DiagramPanel)
     window.error, window.equations = window.panel(ErrorPanel), window.panel(EquationsPanel)
     window.docks = Docks(window)
     window.talk, window.exporter = Talk(window), Exporter(window)
     window.tables, window.trainer, window.examples = Tables(window), Trainer(window), Examples(window)
     add_menus(window)
-    focus.Rings(window)
+    focus.FocusTracker(window)
     window.setAcceptDrops(True)
-    window.parameters.target.brush_wanted.connect(window.flat.take_brush)
+    window.parameters.target.brush_wanted.connect(window.plot2d.take_brush)
     window.parameters.target.table_wanted.connect(files.open_table)
     files.changed.connect(window.retitle)
     files.table_chosen.connect(window.tables.open)
-    files.done.connect(window.tell)
-    files.noticed.connect(window.banner.inform)
+    files.done.connect(window.show_status)
+    files.noticed.connect(window.banner.show_info)
     window.docks.begin()
     workspace.opened.emit()
     workspace.changed.emit()

@@ -15,7 +15,7 @@ from explorer.ui.panels.equations import EquationsPanel
 from explorer.ui.panels.error import ErrorPanel
 from explorer.ui.panels.panel import Panel, ResultPanel
 from explorer.ui.panels.parameters import ParametersPanel
-from explorer.ui.panels.plots import FlatPanel, SolidPanel
+from explorer.ui.panels.plots import Plot2DPanel, Plot3DPanel
 from explorer.ui.panels.training.dock import TrainingPanel
 from explorer.ui.panels.training.figures import LossPanel, SideBySidePanel
 from explorer.ui.shell.spread import clear
@@ -35,16 +35,16 @@ from explorer.ui.teaching import exercise, lessons
 from explorer.ui.teaching.talk.dock import StepsPanel
 from explorer.ui.topics import cascade, kolmogorov
 from explorer.ui.topics.approximation import scaling, within
-from explorer.ui.topics.depth.folds import AnatomyPanel, FoldingPanel, PaperPanel, PapersPanel
-from explorer.ui.topics.depth.shape_figures import FitsPanel, ScoresPanel, StandingsPanel, SurfacesPanel
-from explorer.ui.topics.depth.shapes_dock import ContestPanel
+from explorer.ui.topics.depth.folds import AnatomyPanel, FoldingPanel, SecondLayer3DPanel, SecondLayerPanel
+from explorer.ui.topics.depth.shape_figures import FitsPanel, ScoresPanel, ShapeTablePanel, SurfacesPanel
+from explorer.ui.topics.depth.shapes_dock import ShapeComparisonPanel
 from explorer.ui.topics.logic.answer import AnswerPanel
 from explorer.ui.topics.logic.function_gallery import FunctionsPanel
 from explorer.ui.topics.logic.hidden import HiddenPanel
 from explorer.ui.topics.logic.network import LogicPanel
 from explorer.ui.topics.logic.table import TablePanel
 
-Layout: TypeAlias = str
+LayoutName: TypeAlias = str
 TOPICS = (
     kolmogorov.TOPIC,
     cascade.TOPIC,
@@ -58,8 +58,8 @@ TOPICS = (
 PLACES: dict[type[Panel], tuple[Place, Place]] = {
     ParametersPanel: (Place(LEFT, 1), Place(LEFT, 1)),
     TrainingPanel: (Place(LEFT, 1, tab=True),) * 2,
-    SolidPanel: (Place(MIDDLE, SOLID_SHARE), Place(RIGHT, 0.42)),
-    FlatPanel: (Place(MIDDLE, 1 - SOLID_SHARE), Place(RIGHT, 0.36)),
+    Plot3DPanel: (Place(MIDDLE, SOLID_SHARE), Place(RIGHT, 0.42)),
+    Plot2DPanel: (Place(MIDDLE, 1 - SOLID_SHARE), Place(RIGHT, 0.36)),
     DiagramPanel: (Place(RIGHT, 1), Place(MIDDLE, 0.76)),
     HiddenPanel: (Place(RIGHT, 0.5), Place(RIGHT, 0.36, shown=False)),
     ErrorPanel: (Place(RIGHT), Place(RIGHT)),
@@ -69,14 +69,14 @@ PLACES: dict[type[Panel], tuple[Place, Place]] = {
     SideBySidePanel: (Place(MIDDLE, 0.6, shown=False),) * 2,
     AnatomyPanel: (Place(MIDDLE, 0.6, shown=False),) * 2,
     FoldingPanel: (Place(MIDDLE, 0.6, shown=False),) * 2,
-    PapersPanel: (Place(MIDDLE, 0.6, shown=False),) * 2,
-    PaperPanel: (Place(MIDDLE, 0.6, shown=False),) * 2,
+    SecondLayerPanel: (Place(MIDDLE, 0.6, shown=False),) * 2,
+    SecondLayer3DPanel: (Place(MIDDLE, 0.6, shown=False),) * 2,
     FitsPanel: (Place(MIDDLE, 0.6, shown=False),) * 2,
     SurfacesPanel: (Place(MIDDLE, 0.6, shown=False),) * 2,
-    StandingsPanel: (Place(MIDDLE, 0.3, shown=False),) * 2,
+    ShapeTablePanel: (Place(MIDDLE, 0.3, shown=False),) * 2,
     ScoresPanel: (Place(RIGHT, 0.5, shown=False),) * 2,
     LogicPanel: (Place(LEFT, 1, shown=False, tab=True),) * 2,
-    ContestPanel: (Place(LEFT, 1, shown=False, tab=True),) * 2,
+    ShapeComparisonPanel: (Place(LEFT, 1, shown=False, tab=True),) * 2,
     TablePanel: (Place(RIGHT, 0.5, shown=False),) * 2,
     AnswerPanel: (Place(RIGHT, 0.3, shown=False),) * 2,
     StepsPanel: (Place(EDGE, 1, shown=False), Place(EDGE, 1, shown=False)),
@@ -87,7 +87,7 @@ LOGIC: dict[type[Panel], Place] = {
     LogicPanel: Place(LEFT, 1),
     ParametersPanel: Place(LEFT, tab=True),
     TrainingPanel: Place(LEFT, shown=False, tab=True),
-    ContestPanel: Place(LEFT, shown=False, tab=True),
+    ShapeComparisonPanel: Place(LEFT, shown=False, tab=True),
     TablePanel: Place(MIDDLE, 0.6),
     AnswerPanel: Place(MIDDLE, 0.4),
     HiddenPanel: Place(MIDDLE, tab=True),
@@ -95,7 +95,7 @@ LOGIC: dict[type[Panel], Place] = {
     ErrorPanel: Place(RIGHT, shown=False, tab=True),
     EquationsPanel: Place(RIGHT, shown=False, tab=True),
     StepsPanel: Place(EDGE, 1, shown=False),
-    FlatPanel: Place(RIGHT, 0.54),
+    Plot2DPanel: Place(RIGHT, 0.54),
 }
 """For threshold logic. Every other panel is a tab beside the 2-D plot."""
 POINTS = {kind: place for kind, place in LOGIC.items() if place.column in (LEFT, EDGE)} | {
@@ -105,15 +105,15 @@ POINTS = {kind: place for kind, place in LOGIC.items() if place.column in (LEFT,
     EquationsPanel: Place(MIDDLE, shown=False, tab=True),
     AnswerPanel: Place(MIDDLE, 0.35),
     HiddenPanel: Place(RIGHT, 0.5),
-    FlatPanel: Place(RIGHT, 0.5),
+    Plot2DPanel: Place(RIGHT, 0.5),
 }
 """With no table to show, the network takes its place, and the hidden space stands above the plot."""
 TRAIN: dict[type[Panel], Place] = {
     TrainingPanel: Place(LEFT, 1),
     ParametersPanel: Place(LEFT, tab=True),
     ErrorPanel: Place(LEFT),
-    FlatPanel: Place(MIDDLE, 1),
-    SolidPanel: Place(MIDDLE, tab=True),
+    Plot2DPanel: Place(MIDDLE, 1),
+    Plot3DPanel: Place(MIDDLE, tab=True),
     HiddenPanel: Place(MIDDLE, tab=True),
     SideBySidePanel: Place(MIDDLE, tab=True),
     DiagramPanel: Place(RIGHT, 0.6),
@@ -125,8 +125,8 @@ DEPTH: dict[type[Panel], Place] = {
     ParametersPanel: Place(LEFT, 1),
     TrainingPanel: Place(LEFT, tab=True),
     ErrorPanel: Place(LEFT),
-    FlatPanel: Place(MIDDLE, 1),
-    SolidPanel: Place(RIGHT, 0.55),
+    Plot2DPanel: Place(MIDDLE, 1),
+    Plot3DPanel: Place(RIGHT, 0.55),
     DiagramPanel: Place(RIGHT, 0.45),
     StepsPanel: Place(EDGE, 1, shown=False),
 }
@@ -137,27 +137,27 @@ EXAMPLES = "anatomy", "folds"
 ANATOMY = _BESIDE | {
     AnatomyPanel: Place(MIDDLE, 1),
     DiagramPanel: Place(RIGHT, 0.5),
-    FlatPanel: Place(RIGHT, 0.5),
+    Plot2DPanel: Place(RIGHT, 0.5),
     LossPanel: Place(RIGHT, tab=True),
 }
 FOLDS = _BESIDE | {
     FoldingPanel: Place(MIDDLE, 1),
-    FlatPanel: Place(MIDDLE, tab=True),
+    Plot2DPanel: Place(MIDDLE, tab=True),
     AnatomyPanel: Place(MIDDLE, tab=True),
     DiagramPanel: Place(MIDDLE, tab=True),
     LossPanel: Place(MIDDLE, tab=True),
-    PapersPanel: Place(RIGHT, 0.48),
-    PaperPanel: Place(RIGHT, 0.52),
+    SecondLayerPanel: Place(RIGHT, 0.48),
+    SecondLayer3DPanel: Place(RIGHT, 0.52),
 }
-_ASIDE = LossPanel, AnatomyPanel, FoldingPanel, PapersPanel, PaperPanel
+_ASIDE = LossPanel, AnatomyPanel, FoldingPanel, SecondLayerPanel, SecondLayer3DPanel
 """Closed in the layouts for threshold logic."""
 SHAPES: dict[type[Panel], Place] = {
-    ContestPanel: Place(LEFT, 1),
+    ShapeComparisonPanel: Place(LEFT, 1),
     ParametersPanel: Place(LEFT, tab=True),
     FitsPanel: Place(MIDDLE, 0.68),
     SurfacesPanel: Place(MIDDLE, tab=True),
-    FlatPanel: Place(MIDDLE, tab=True),
-    StandingsPanel: Place(MIDDLE, 0.32),
+    Plot2DPanel: Place(MIDDLE, tab=True),
+    ShapeTablePanel: Place(MIDDLE, 0.32),
     ScoresPanel: Place(RIGHT, 1),
     DiagramPanel: Place(RIGHT, tab=True),
     StepsPanel: Place(EDGE, 1, shown=False),
@@ -178,25 +178,25 @@ _ARRANGEMENTS = TOPICAL | {
 }
 
 
-def lesson(scene: Scene) -> Layout:
+def default_layout(scene: Scene) -> LayoutName:
     """The layout that suits a scene."""
     return "table" if table_of(scene) else "points" if has_two_classes(scene) else "explore"
 
 
-def topical(scene: Scene) -> Layout | None:
+def topical(scene: Scene) -> LayoutName | None:
     """The layout that a topic has for a scene."""
     topics = sorted(TOPICS, key=lambda topic: not topic.insists(scene))
     return next(filter(None, (topic.suited(scene) for topic in topics)), None)
 
 
-def views_in(layout: Layout) -> tuple[str, ...]:
+def views_in(layout: LayoutName) -> tuple[str, ...]:
     """The figures that a layout has in front."""
     places = _ARRANGEMENTS[layout].places.items()
     fronts = (kind for kind, place in places if place.shown and not place.tab)
     return tuple(kind.shows for kind in fronts if issubclass(kind, ResultPanel) and kind.shows)
 
 
-def arrange(window: QMainWindow, panels: Sequence[Panel], layout: Layout) -> None:
+def arrange(window: QMainWindow, panels: Sequence[Panel], layout: LayoutName) -> None:
     """Controls on the left. The middle goes to the plots, to the network or to the truth table."""
     across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
     known, share = _ARRANGEMENTS[layout]
@@ -224,7 +224,7 @@ def arrange(window: QMainWindow, panels: Sequence[Panel], layout: Layout) -> Non
             if places[panel].tab:
                 panel.host = before.host or before
     for panel, place in places.items():
-        panel.want(place.shown)
+        panel.set_wanted(place.shown)
     for panel in chain(*fronts):
         panel.raise_()
     width, height = window.width() - WIDTH, window.height() - 60

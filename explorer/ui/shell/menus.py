@@ -9,7 +9,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu
 
 from explorer.document.building import lifted_rings
-from explorer.document.document import blank, opening
+from explorer.document.document import blank_document, default_document
 from explorer.document.logic import has_two_classes, new_table
 from explorer.figures.themes import DARK, LIGHT
 from explorer.ui.panels.regions import RegionControls
@@ -18,15 +18,15 @@ from explorer.ui.shell.focus import next_dock
 from explorer.ui.shell.layouts import TOPICS
 
 if TYPE_CHECKING:
-    from explorer.ui.shell.window import Window
+    from explorer.ui.shell.window import MainWindow
 
 
-def _table(window: "Window") -> dict[str, list[Entry]]:
+def _table(window: "MainWindow") -> dict[str, list[Entry]]:
     workspace, files, editor = window.workspace, window.files, window.diagram.commands
     menus: dict[str, list[Entry]] = {
         "&File": [
-            Command("&New empty network", "Ctrl+N", lambda: files.new(blank())),
-            Command("New &towers", "Ctrl+Shift+N", lambda: files.new(opening())),
+            Command("&New empty network", "Ctrl+N", lambda: files.new(blank_document())),
+            Command("New &towers", "Ctrl+Shift+N", lambda: files.new(default_document())),
             Command("New truth ta&ble", "Ctrl+B", lambda: files.new(new_table())),
             Command("New rin&gs with lifted inputs", "", lambda: files.new(lifted_rings())),
             Command("&Open…", "Ctrl+O", files.open),
@@ -91,7 +91,7 @@ def _table(window: "Window") -> dict[str, list[Entry]]:
     return menus | {"&Talk": window.talk.commands}
 
 
-def _panels(window: "Window") -> QMenu:
+def _panels(window: "MainWindow") -> QMenu:
     """Those that do not apply to the scene are left out."""
     menu = QMenu("&Panels", window)
     actions = {panel: panel.toggleViewAction() for panel in window.panels if not panel.pinned}
@@ -108,14 +108,14 @@ def _panels(window: "Window") -> QMenu:
     return menu
 
 
-def _show_regions(window: "Window") -> None:
+def _show_regions(window: "MainWindow") -> None:
     window.docks.insist(lambda: window.docks.arrange("depth"))
     shown, controls = window.workspace.scene.view.regions, window.parameters.findChild(RegionControls)
     assert controls
     controls.choose("slope" if shown == "off" else shown)
 
 
-def add_menus(window: "Window") -> None:
+def add_menus(window: "MainWindow") -> None:
     for title, entries in _table(window).items():
         menu = window.menuBar().addMenu(title)
         for entry in entries:
@@ -130,7 +130,7 @@ def add_menus(window: "Window") -> None:
                     menu.addSeparator()
 
 
-def _action(window: "Window", command: Command) -> QAction:
+def _action(window: "MainWindow", command: Command) -> QAction:
     action = action_for(command, window, window.workspace)
     # Floating panels are windows of their own, and the keys must work there too.
     for panel in window.panels:
@@ -139,7 +139,7 @@ def _action(window: "Window", command: Command) -> QAction:
     return action
 
 
-def _recent(window: "Window") -> QMenu:
+def _recent(window: "MainWindow") -> QMenu:
     menu = QMenu("Open &recent", window)
 
     def fill() -> None:
@@ -155,7 +155,7 @@ def _recent(window: "Window") -> QMenu:
     return menu
 
 
-def _pictures(window: "Window", title: str, act: Callable[..., object]) -> QMenu:
+def _pictures(window: "MainWindow", title: str, act: Callable[..., object]) -> QMenu:
     menu = QMenu(title, window)
 
     def fill() -> None:

@@ -13,7 +13,7 @@ from explorer.ui.panels.panel import Panel, ResultPanel
 from explorer.ui.shell.topic import WIDTH
 
 if TYPE_CHECKING:
-    from explorer.ui.shell.window import Window
+    from explorer.ui.shell.window import MainWindow
 
 CONTROLS = ("Parameters", "Training", "Logic", "Cascade", "Compare shapes", "Sizes", "Error")
 """The titles of the docks that go in the left column."""
@@ -55,7 +55,7 @@ def spread_for(panels: Sequence[Panel], scene: Scene, views: Iterable[str], titl
     return Spread(tuple(dict.fromkeys(figures)), tuple(controls))
 
 
-def _placed(window: QMainWindow, panel: Panel) -> bool:
+def _is_placed(window: QMainWindow, panel: Panel) -> bool:
     return window.dockWidgetArea(panel) != Qt.DockWidgetArea.NoDockWidgetArea
 
 
@@ -63,22 +63,22 @@ def clear(window: QMainWindow, panels: Iterable[Panel]) -> None:
     """Takes the docks out of the window's layout."""
     for panel in panels:
         panel.host = None
-        if _placed(window, panel):
+        if _is_placed(window, panel):
             panel.setFloating(False)  # First, since Qt will not dock what has no place in the layout.
             window.removeDockWidget(panel)
 
 
-def restore_docks(window: "Window", state: QByteArray, version: int = 0) -> None:
+def restore_docks(window: "MainWindow", state: QByteArray, version: int = 0) -> None:
     """The docks that the state has a place for must not look for their hosts."""
     hosts = {panel: panel.host for panel in window.panels}
     for panel in hosts:
         panel.host = None
     window.restoreState(state, version)
     for panel, host in hosts.items():
-        panel.host = None if _placed(window, panel) else host
+        panel.host = None if _is_placed(window, panel) else host
 
 
-def lay_out(window: "Window", spread: Spread) -> None:
+def lay_out(window: "MainWindow", spread: Spread) -> None:
     """Every other dock is closed, as a tab where it would do least harm if it were opened."""
     steps, figures = window.talk.dock, spread.figures
     panels = [panel for panel in window.panels if not panel.pinned]
@@ -99,7 +99,7 @@ def lay_out(window: "Window", spread: Spread) -> None:
         for panel in guests:
             panel.host = host
     for panel in dict.fromkeys([*spread.docks, *panels]):
-        panel.want(panel in spread.docks)
+        panel.set_wanted(panel in spread.docks)
     for panel in tabs[0], figures[-1]:
         panel.raise_()
     widths = dict.fromkeys(tabs[:1] if spread.controls else (), spread.width)
@@ -129,7 +129,7 @@ def _columns(figures: tuple[Panel, ...]) -> list[list[Panel]]:
     return columns
 
 
-def snapshot(window: "Window") -> Callable[[], None]:
+def snapshot(window: "MainWindow") -> Callable[[], None]:
     """Returns what puts the docks back as they are now."""
     state, tools = window.saveState(), not window.diagram.tools.isHidden()
     wanted = {panel: panel.wanted for panel in window.panels if not panel.pinned}
@@ -143,7 +143,7 @@ def snapshot(window: "Window") -> Callable[[], None]:
             widget.setVisible(shown)
         for panel, shown in wanted.items():
             panel.host = hosts[panel]
-            panel.want(shown)
+            panel.set_wanted(shown)
         window.diagram.tools.setVisible(tools)
 
     return restore

@@ -10,7 +10,7 @@ from explorer.ui.workspace import Workspace
 
 if TYPE_CHECKING:
     from explorer.ui.shell.commands import Entry
-    from explorer.ui.shell.window import Window
+    from explorer.ui.shell.window import MainWindow
 
 COLUMNS = LEFT, MIDDLE, RIGHT, EDGE = range(4)
 WIDTH = 290
@@ -41,7 +41,7 @@ class Arrangement(NamedTuple):
 class Topic:
     menu: str = ""
     """The title of the menu that its commands join."""
-    commands: Callable[["Window"], list["Entry"]] = lambda _: []
+    commands: Callable[["MainWindow"], list["Entry"]] = lambda _: []
     """Called once, when all panels exist."""
     panels: Sequence[Callable[[Workspace], Panel]] = ()
     """They are closed in all layouts but its own."""

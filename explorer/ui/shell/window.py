@@ -16,17 +16,17 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QMainWindow
 
-from explorer.document.document import opening
+from explorer.document.document import default_document
 from explorer.figures.themes import LIGHT, THEMES, Theme
 from explorer.ui import style
 from explorer.ui.panels.panel import Panel, ResultPanel
-from explorer.ui.panels.plots import FlatPanel, SolidPanel
-from explorer.ui.settings import remembered
+from explorer.ui.panels.plots import Plot2DPanel, Plot3DPanel
+from explorer.ui.settings import read_bytes_setting
 from explorer.ui.shell import focus
 from explorer.ui.shell.banner import Banner
 from explorer.ui.shell.pictures import write_png
 from explorer.ui.widgets.controls import finish_typing
-from explorer.ui.widgets.file_tasks import Chores
+from explorer.ui.widgets.file_tasks import FileTasks
 from explorer.ui.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -45,12 +45,12 @@ if TYPE_CHECKING:
 SIZE = QSize(1480, 900)
 FRAME = QSize(4, 32)
 """About what a window's border and title take."""
-NEWS = 6000
+STATUS_MS = 6000
 """Milliseconds that a message stays in the status bar."""
 P = TypeVar("P", bound=Panel)
 
 
-class Window(QMainWindow):
+class MainWindow(QMainWindow):
     docks: "Docks"
     files: "Files"
     parameters: "ParametersPanel"
@@ -68,13 +68,13 @@ class Window(QMainWindow):
         self.settings = settings
         theme = THEMES.get(str(settings.value("theme")), LIGHT)
         style.apply(theme)
-        self.workspace = workspace = Workspace(opening(), theme)
-        self.chores = Chores()
+        self.workspace = workspace = Workspace(default_document(), theme)
+        self.chores = FileTasks()
         self.banner = Banner()
-        self.solid, self.flat = SolidPanel(workspace), FlatPanel(workspace)
+        self.plot3d, self.plot2d = Plot3DPanel(workspace), Plot2DPanel(workspace)
         self.panels: list[Panel] = []
-        self.take(self.solid)
-        self.take(self.flat)
+        self.add_panel(self.plot3d)
+        self.add_panel(self.plot2d)
         self.guided = False
         """Whether a lesson is being read."""
         self._leaving = False
@@ -85,13 +85,13 @@ class Window(QMainWindow):
         self.addToolBar(self.banner)
         self.banner.hide()
         self.statusBar().setSizeGripEnabled(False)
-        self.chores.failed.connect(self.banner.complain)
+        self.chores.failed.connect(self.banner.show_error)
         self.resize(SIZE.boundedTo(self.screen().availableSize() - FRAME))
-        self.restoreGeometry(remembered(settings, "geometry"))
+        self.restoreGeometry(read_bytes_setting(settings, "geometry"))
 
-    def take(self, panel: Panel) -> None:
+    def add_panel(self, panel: Panel) -> None:
         self.panels.append(panel)
-        panel.adopt(self)
+        panel.attach_to(self)
         # Qt leaves a closed dock's separator behind, where no other dock takes its room.
         panel.visibilityChanged.connect(lambda: self.update())
         panel.save_wanted.connect(self.save_picture)
@@ -110,22 +110,22 @@ class Window(QMainWindow):
         self.settings.setValue("theme", theme.name)
         self.workspace.set_theme(theme)
 
-    def tell(self, news: str) -> None:
+    def show_status(self, news: str) -> None:
         self.banner.hide()
-        self.statusBar().showMessage(news, NEWS)
+        self.statusBar().showMessage(news, STATUS_MS)
 
     def picture(self) -> QImage:
         return self.grab().toImage()
 
-    def copy_picture(self, source: "Panel | Window") -> None:
+    def copy_picture(self, source: "Panel | MainWindow") -> None:
         QGuiApplication.clipboard().setImage(source.picture())
-        self.tell("Copied the picture")
+        self.show_status("Copied the picture")
 
-    def save_picture(self, source: "Panel | Window") -> None:
+    def save_picture(self, source: "Panel | MainWindow") -> None:
         picture = source.picture()
 
         def write(path: Path) -> None:
-            self.chores.run(partial(write_png, picture, path), lambda _: self.tell(f"Saved {path}"))
+            self.chores.run(partial(write_png, picture, path), lambda _: self.show_status(f"Saved {path}"))
 
         what = "window" if source is self else source.windowTitle().lower()
         self.files.ask_where("Save picture", "PNG images (*.png)", f"{what.replace(' ', '-')}.png", write)

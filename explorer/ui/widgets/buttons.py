@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QPushButton, QToolButton, QWidget
 W = TypeVar("W", bound=QWidget)
 
 
-def named(widget: W, name: str, tip: str = "") -> W:
+def name_widget(widget: W, name: str, tip: str = "") -> W:
     widget.setAccessibleName(name)
     widget.setToolTip(tip)
     return widget
@@ -27,14 +27,14 @@ class ToolButton(QToolButton):
 
 def button(text: str, tip: str, act: Callable[[], object], name: str = "") -> QPushButton:
     """Its accessible name is its text, unless `name` says more."""
-    made = named(QPushButton(text), name or text, tip)
+    made = name_widget(QPushButton(text), name or text, tip)
     made.clicked.connect(lambda: act())
     return made
 
 
 def option(text: str, name: str, tip: str = "") -> QToolButton:
     """One of a row, of which the chosen one stays down."""
-    made = named(ToolButton(), name, tip)
+    made = name_widget(ToolButton(), name, tip)
     made.setText(text)
     made.setCheckable(True)
     made.setObjectName("choice")

@@ -22,7 +22,7 @@ from explorer.engine.sweeps import Sweep
 from explorer.errors import InputError
 from explorer.figures.ticks import short
 from explorer.targets.notation import PLAIN
-from explorer.ui.widgets.buttons import named
+from explorer.ui.widgets.buttons import name_widget
 from explorer.ui.widgets.play_button import PlayButton
 from explorer.ui.workspace import Workspace
 
@@ -83,7 +83,7 @@ class _TextBox(QLineEdit):
 
 
 def text_box(name: str, tip: str = "") -> QLineEdit:
-    return named(_TextBox(), name, tip)
+    return name_widget(_TextBox(), name, tip)
 
 
 def finish_typing() -> None:
@@ -92,7 +92,7 @@ def finish_typing() -> None:
         box.editingFinished.emit()
 
 
-def typed(value: float) -> str:
+def format_for_box(value: float) -> str:
     """A number as it goes in a box: short, and read back exactly."""
     return _TURNS.get(value) or repr(float(value)).removesuffix(".0").replace("-", "−")
 
@@ -209,7 +209,7 @@ class NumberSlider(QWidget):
         self._grid.addWidget(self.slider, 0, 1)
 
     def offer_play(self, workspace: Workspace, sweep: Callable[[], Sweep]) -> None:
-        self.play = named(PlayButton(workspace, sweep), f"Play {self.parameter.label}", "Play or stop")
+        self.play = name_widget(PlayButton(workspace, sweep), f"Play {self.parameter.label}", "Play or stop")
         self.play.moved.connect(lambda value: self.moved.emit(value, True))
         self._track.addWidget(self.play)
 
@@ -224,7 +224,7 @@ class NumberSlider(QWidget):
             return
         self._value, self.parameter = value, parameter or self.parameter
         written = self.notation.write(value, self.parameter.high - self.parameter.low)
-        self.box.setText(written or (f"{value:,}" if self._whole else typed(value)))
+        self.box.setText(written or (f"{value:,}" if self._whole else format_for_box(value)))
         if written:
             self.box.setFixedWidth(
                 max(self.box.width(), min(self.fontMetrics().horizontalAdvance(written) + 20, 140))

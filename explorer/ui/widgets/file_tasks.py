@@ -11,7 +11,7 @@ from explorer.errors import InputError
 T = TypeVar("T")
 
 
-class Chores(QObject):
+class FileTasks(QObject):
     failed = Signal(str)
     closing = Signal()
     """The window is going, so other threads that write files must stop."""

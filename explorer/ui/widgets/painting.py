@@ -45,7 +45,7 @@ def rectangle(rect: Rect) -> QRectF:
     return QRectF(rect.left, rect.top, rect.width, rect.height)
 
 
-def placing(gain: Floats, offset: Floats) -> QTransform:
+def pixel_transform(gain: Floats, offset: Floats) -> QTransform:
     return QTransform(gain[0], 0, 0, gain[1], offset[0], offset[1])
 
 

@@ -47,7 +47,7 @@ class PlayButton(ToolButton):
         _application().removeEventFilter(self)
         self.update()
         if settle:
-            self._workspace.settle()
+            self._workspace.end_gesture()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape:
@@ -83,7 +83,7 @@ class PlayButton(ToolButton):
         if self.playing:
             self.stop()
             return
-        self._workspace.settle()
+        self._workspace.end_gesture()
         self._values = iter(self._sweep().values)
         self._left, self._drawn = self._workspace.document, True
         self._workspace.changed.connect(self._follow)

@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QWidget
 
 from explorer.errors import InputError
-from explorer.ui.widgets.buttons import ToolButton, named
+from explorer.ui.widgets.buttons import ToolButton, name_widget
 from explorer.ui.widgets.controls import label
 from explorer.work import Work
 
@@ -38,9 +38,9 @@ class Progress(QWidget):
         # Polled, so that work may yield as often as it likes.
         self._timer = QTimer(self, interval=100)
         self._timer.timeout.connect(self._show)
-        self.text, self.bar = label(), named(QProgressBar(textVisible=False), f"{name} progress")
+        self.text, self.bar = label(), name_widget(QProgressBar(textVisible=False), f"{name} progress")
         self.bar.setFixedSize(160, 8)
-        button = named(ToolButton(), f"Cancel {name.lower()}")
+        button = name_widget(ToolButton(), f"Cancel {name.lower()}")
         button.setText("Cancel")
         button.clicked.connect(self.cancel)
         # The status bar is as tall as its widgets, even hidden ones.

@@ -11,15 +11,15 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from explorer.document.scene import Scene
 from explorer.engine.worker import Job
-from explorer.figures.text.prose import Block, Word, fitted, sketched, words
+from explorer.figures.text.prose import TextBlock, Word, estimate_words, fit_text, words
 from explorer.figures.text.typeset import outlines
 from explorer.figures.text.unicode_maths import plain
-from explorer.topics.live_numbers import QUOTE, filling
+from explorer.topics.live_numbers import QUOTE, iter_filled_text
 from explorer.ui.widgets.painting import colour, font
 from explorer.ui.widgets.while_shown import WhileShown
 from explorer.ui.workspace import Workspace
 
-PATIENCE, IN_A_DRAG = 0.2, 0.03
+WAIT_SECONDS, DRAG_WAIT_SECONDS = 0.2, 0.03
 """Seconds. Words whose numbers take longer are shown without them meanwhile, since the plots wait too."""
 
 
@@ -42,7 +42,7 @@ class Prose(QWidget):
         self._words: tuple[Word, ...] = ()
         self._text = ""
         self._reserved = False
-        self._blocks: dict[tuple[int, int, float], Block] = {}
+        self._blocks: dict[tuple[int, int, float], TextBlock] = {}
         policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
         policy.setHeightForWidth(True)
         self.setSizePolicy(policy)
@@ -61,8 +61,8 @@ class Prose(QWidget):
     def reserve(self, text: str, width: int, tallest: int) -> None:
         """Takes at once the room that a text will need, so that nothing moves when it comes."""
         text = QUOTE.sub("0.000", text)
-        size, sketch = self.fontInfo().pixelSize(), sketched(text, self._lead, self.font().bold())
-        height = fitted(sketch, size, width, tallest, measure).height
+        size, sketch = self.fontInfo().pixelSize(), estimate_words(text, self._lead, self.font().bold())
+        height = fit_text(sketch, size, width, tallest, measure).height
         self._reserved = True
         self.setFixedSize(width, ceil(height + 0.3 * size * ("\\(" in text)))
         self.setVisible(bool(sketch))
@@ -81,13 +81,13 @@ class Prose(QWidget):
         with QPainter(self) as painter:
             write(painter, self._block(self.width()), ink.name(), accent if self._lead else ink.name())
 
-    def _block(self, width: int) -> Block:
+    def _block(self, width: int) -> TextBlock:
         """Remembered, since layouts ask again and again."""
         size, height = self.fontInfo().pixelSize(), self.height() if self._reserved else inf
         if (key := (size, width, height)) not in self._blocks:
             if len(self._blocks) > 32:
                 self._blocks.clear()
-            self._blocks[key] = fitted(self._words, size, width, height, measure)
+            self._blocks[key] = fit_text(self._words, size, width, height, measure)
         return self._blocks[key]
 
     def _follow(self) -> None:
@@ -96,8 +96,8 @@ class Prose(QWidget):
 
     def _fill(self) -> None:
         workspace, self._filled_for = self._workspace, self._workspace.scene
-        texts = filling(self._source, workspace.scene, self._first)
-        patience = IN_A_DRAG if workspace.live else PATIENCE
+        texts = iter_filled_text(self._source, workspace.scene, self._first)
+        patience = DRAG_WAIT_SECONDS if workspace.live else WAIT_SECONDS
         workspace.worker.submit(self._take, self._prepare(self._asked, texts, patience, self.font().bold()))
 
     def _prepare(self, asked: int, texts: Iterator[tuple[str, bool]], patience: float, bold: bool) -> Job:
@@ -124,7 +124,7 @@ def measure(text: str, bold: bool) -> float:
     return QFontMetricsF(_face(100, bold)).horizontalAdvance(text) / 100
 
 
-def write(painter: QPainter, block: Block, ink: str, bold_ink: str) -> None:
+def write(painter: QPainter, block: TextBlock, ink: str, bold_ink: str) -> None:
     """Mathematics is filled as outlines, so it is sharp at any scale."""
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     for x, y, part, size, bold in block.runs:

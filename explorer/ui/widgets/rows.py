@@ -3,7 +3,7 @@
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLayout, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
 
-Part = QWidget | QLayout | int
+RowItem = QWidget | QLayout | int
 """A number is a gap, in pixels."""
 Margins = tuple[int, int, int, int]
 
@@ -18,7 +18,9 @@ def row_of(first: QWidget, *others: QWidget) -> QHBoxLayout:
     return row
 
 
-def stack(parent: QWidget, *parts: Part, margins: Margins = (0, 0, 0, 0), spacing: int = -1) -> QVBoxLayout:
+def stack(
+    parent: QWidget, *parts: RowItem, margins: Margins = (0, 0, 0, 0), spacing: int = -1
+) -> QVBoxLayout:
     """Lays a widget out from the top down. A spacing of −1 is the style's."""
     column = QVBoxLayout(parent)
     column.setContentsMargins(*margins)
@@ -34,13 +36,13 @@ def stack(parent: QWidget, *parts: Part, margins: Margins = (0, 0, 0, 0), spacin
     return column
 
 
-def fill(content: QWidget, *parts: Part, margins: Margins = (12, 8, 12, 8), spacing: int = -1) -> QWidget:
+def fill(content: QWidget, *parts: RowItem, margins: Margins = (12, 8, 12, 8), spacing: int = -1) -> QWidget:
     """Stacks a dock's controls, with the spare room below them."""
     stack(content, *parts, margins=margins, spacing=spacing).addStretch()
     return content
 
 
-def scrolling(content: QWidget) -> QScrollArea:
+def scroll_area(content: QWidget) -> QScrollArea:
     """The body of a dock of controls."""
     scroller = QScrollArea(widgetResizable=True)
     scroller.setFrameShape(QFrame.Shape.NoFrame)
@@ -52,7 +54,7 @@ def scrolling(content: QWidget) -> QScrollArea:
     return scroller
 
 
-class Rows(QScrollArea):
+class RowList(QScrollArea):
     """As tall as its contents, up to `tallest` pixels. Past that, it scrolls."""
 
     def __init__(self, layout: QLayout, tallest: int) -> None:

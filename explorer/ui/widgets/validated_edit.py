@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from explorer.document.scene import Scene
 from explorer.engine.worker import Job
-from explorer.ui.workspace import Workspace, complaint_about
+from explorer.ui.workspace import Workspace, build_error
 
 
-class Asking:
+class ValidatedEdit:
     """One gesture, and one undo step. A scene reaches the document only once its network has been built.
 
     So a refusal takes nothing back, and the gesture goes on. `Workspace.refused` tells of each verdict, with
@@ -19,7 +19,7 @@ class Asking:
         self._opening, self._base = workspace.openings, workspace.scene
 
     def ask(self, scene: Scene) -> None:
-        self._workspace.worker.submit(self._answered, _tried(scene))
+        self._workspace.worker.submit(self._answered, _validation_job(scene))
 
     def _answered(self, verdict: tuple[Scene, str]) -> None:
         (asked, complaint), workspace, base = verdict, self._workspace, self._base
@@ -30,9 +30,9 @@ class Asking:
             if self._held():
                 workspace.edit(now.with_recipe(asked.model.recipe), self, live=True)
             else:  # The answer to a drag's last move comes after its release.
-                workspace.go_on(now.with_recipe(asked.model.recipe), self, live=False)
+                workspace.extend_edit(now.with_recipe(asked.model.recipe), self, live=False)
         workspace.refused.emit(self, complaint)
 
 
-def _tried(scene: Scene) -> Job:
-    yield scene, complaint_about(scene)
+def _validation_job(scene: Scene) -> Job:
+    yield scene, build_error(scene)

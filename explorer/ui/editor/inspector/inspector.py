@@ -5,18 +5,18 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPushButton, QVBoxLayout, 
 
 from explorer.document import tuning
 from explorer.document.scene import Scene
-from explorer.engine.inspection import Sheet, sheet
+from explorer.engine.inspection import KnobSet, selection_knobs
 from explorer.engine.worker import Job
-from explorer.figures.diagram.captions import spoken
+from explorer.figures.diagram.captions import describe_activation
 from explorer.network.activations import FAMILIES, JOINT, Activation
 from explorer.ui.editor.inspector.knobs import KnobSlider
 from explorer.ui.editor.inspector.table import WeightTable
-from explorer.ui.widgets.buttons import named
+from explorer.ui.widgets.buttons import name_widget
 from explorer.ui.widgets.controls import label
 from explorer.ui.widgets.locks import Lock
 from explorer.ui.workspace import Workspace
 
-PATIENCE = 50
+THROTTLE_MS = 50
 """Milliseconds between readings during a drag, which leaves the worker to the plots."""
 
 
@@ -32,14 +32,16 @@ class Inspector(QWidget):
         self.sliders: list[KnobSlider] = []
         self.table = WeightTable(workspace, self)
         self.title, self.hint = label(kind="heading"), label(kind="muted", wrap=True)
-        self._activation = named(QComboBox(), "Activation", "Activation")
+        self._activation = name_widget(QComboBox(), "Activation", "Activation")
         self._activation.setMaxVisibleItems(24)
         self._activation.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self._activation.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self._activation.activated.connect(self._activate)
-        self._tabulate = named(QPushButton("Weight table…"), "Weight table")
+        self._tabulate = name_widget(QPushButton("Weight table…"), "Weight table")
         self._tabulate.clicked.connect(self.table.open)
-        self._open = named(QPushButton("Open into neurons"), "Open block", "Edit its weights one by one")
+        self._open = name_widget(
+            QPushButton("Open into neurons"), "Open block", "Edit its weights one by one"
+        )
         self._open.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._open.clicked.connect(self._open_block)
         heading = QHBoxLayout()
@@ -54,7 +56,7 @@ class Inspector(QWidget):
         column.addWidget(self._tabulate)
         column.addLayout(self._rows)
         column.addWidget(self._open)
-        self._pause = QTimer(self, singleShot=True, interval=PATIENCE)
+        self._pause = QTimer(self, singleShot=True, interval=THROTTLE_MS)
         self._pause.timeout.connect(self._follow)
         Lock(workspace, self._activation, "activations")
         Lock(workspace, self._tabulate, "weights")
@@ -70,16 +72,16 @@ class Inspector(QWidget):
 
     @staticmethod
     def _read(scene: Scene) -> Job:
-        yield scene, sheet(scene)
+        yield scene, selection_knobs(scene)
 
-    def _show(self, outcome: tuple[Scene, Sheet]) -> None:
+    def _show(self, outcome: tuple[Scene, KnobSet]) -> None:
         scene, shown = outcome
         if _state(scene) != self._asked and not self._workspace.live:
             return
         chosen = (scene.view.selected, scene.view.selected_links)
         first = any(chosen) or not scene.model.recipe
-        subject = (chosen, first, shown.block, self._workspace.openings)
-        fresh, self._subject = subject != self._subject, subject
+        context = (chosen, first, shown.block, self._workspace.openings)
+        fresh, self._subject = context != self._subject, context
         self.title.setText(shown.title)
         self.hint.setText(shown.hint)
         self.hint.setVisible(bool(shown.hint))
@@ -118,15 +120,15 @@ class Inspector(QWidget):
             if box.count():
                 box.insertSeparator(box.count())
             for name in family:
-                box.addItem(spoken(name)[0].upper() + spoken(name)[1:], name)
+                box.addItem(describe_activation(name)[0].upper() + describe_activation(name)[1:], name)
 
     def _activate(self, index: int) -> None:
-        activation, scene = Activation(self._activation.itemData(index)), self._workspace.workable()
+        activation, scene = Activation(self._activation.itemData(index)), self._workspace.validated_scene()
         self._workspace.edit(tuning.with_activation(scene, scene.selected, activation), self)
 
     def _open_block(self) -> None:
-        scene = self._workspace.workable()
-        self._workspace.edit(tuning.opened(scene, scene.selected), self)
+        scene = self._workspace.validated_scene()
+        self._workspace.edit(tuning.dissolve_blocks(scene, scene.selected), self)
 
 
 def _state(scene: Scene) -> tuple[object, ...]:

@@ -15,7 +15,7 @@ from explorer.figures.ticks import short
 from explorer.network.edits import is_frozen
 from explorer.targets.domain import number
 from explorer.ui.widgets.buttons import ToolButton
-from explorer.ui.widgets.controls import POSITIONS, NumberSlider, typed
+from explorer.ui.widgets.controls import POSITIONS, NumberSlider, format_for_box
 from explorer.ui.widgets.icons import icon
 from explorer.ui.widgets.locks import Lock
 from explorer.ui.workspace import Workspace
@@ -38,7 +38,7 @@ class KnobSlider(NumberSlider):
         self.box.installEventFilter(self)
         self.moved.connect(self._edit)
         self.released.connect(self._adapt)
-        self.released.connect(workspace.settle)
+        self.released.connect(workspace.end_gesture)
         self.offer_play(workspace, self._sweep)
         self.lock = ToolButton()
         self.lock.setAccessibleName("Freeze")
@@ -89,7 +89,7 @@ class KnobSlider(NumberSlider):
 
     def _freeze(self, frozen: bool) -> None:
         assert self.knob and self.knob.pair
-        self._workspace.edit(with_frozen(self._workspace.workable(), *self.knob.pair, frozen), self)
+        self._workspace.edit(with_frozen(self._workspace.validated_scene(), *self.knob.pair, frozen), self)
 
     def _sweep(self) -> Sweep:
         """The slider takes the sweep's range, which it keeps while that plays."""
@@ -107,8 +107,10 @@ class KnobSlider(NumberSlider):
 
     def _write(self, whole: bool) -> None:
         """Only typing is ever read back from the box, so the weight keeps all its digits."""
-        exact = typed(self._value)
-        self.box.setText(exact if whole or len(exact) <= LONGEST else typed(float(f"{self._value:.6g}")))
+        exact = format_for_box(self._value)
+        self.box.setText(
+            exact if whole or len(exact) <= LONGEST else format_for_box(float(f"{self._value:.6g}"))
+        )
         self.box.setToolTip(f"Exactly {exact}" * (self.box.text() != exact))
         self.box.setFixedWidth(max(76, self.box.fontMetrics().horizontalAdvance(self.box.text()) + 18))
         self.box.setCursorPosition(0)

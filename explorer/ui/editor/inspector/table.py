@@ -9,21 +9,27 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QHeaderView, QTableView, Q
 
 from explorer.document.scene import Scene
 from explorer.engine.inspection import Knob, bias_knob, weight_knob
-from explorer.engine.matrices import Span, WeightMatrix
+from explorer.engine.matrices import LinkSpan, WeightMatrix
 from explorer.engine.worker import Job
 from explorer.figures.names import neuron_names
 from explorer.figures.ticks import short
 from explorer.ui.editor.inspector.knobs import KnobSlider
-from explorer.ui.widgets.buttons import named
-from explorer.ui.widgets.controls import label, typed
+from explorer.ui.widgets.buttons import name_widget
+from explorer.ui.widgets.controls import format_for_box, label
 from explorer.ui.widgets.painting import colour
 from explorer.ui.workspace import Workspace
 
-Index = QModelIndex | QPersistentModelIndex
-Role = Qt.ItemDataRole
+MatrixIndex = QModelIndex | QPersistentModelIndex
+MatrixRole = Qt.ItemDataRole
 DIGITS = 5
 _ROOT = QModelIndex()
-_ROLES = {Role.DisplayRole, Role.EditRole, Role.ToolTipRole, Role.BackgroundRole, Role.TextAlignmentRole}
+_ROLES = {
+    MatrixRole.DisplayRole,
+    MatrixRole.EditRole,
+    MatrixRole.ToolTipRole,
+    MatrixRole.BackgroundRole,
+    MatrixRole.TextAlignmentRole,
+}
 
 
 class MatrixModel(QAbstractTableModel):
@@ -53,7 +59,7 @@ class MatrixModel(QAbstractTableModel):
         self.endResetModel()
         return True
 
-    def knob(self, index: Index) -> Knob | None:
+    def knob(self, index: MatrixIndex) -> Knob | None:
         matrix, row, column = self.matrix, index.row(), index.column()
         if not matrix or not index.isValid() or (value := matrix.value(row, column)) is None:
             return None
@@ -62,40 +68,42 @@ class MatrixModel(QAbstractTableModel):
             return weight_knob(matrix.scene, int(matrix.sources[row - 1]), target, value)
         return bias_knob(matrix.scene, target, value)
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
+    def rowCount(self, parent: MatrixIndex = _ROOT) -> int:
         return len(self.matrix.sources) + 1 if self.matrix else 0
 
-    def columnCount(self, parent: Index = _ROOT) -> int:
+    def columnCount(self, parent: MatrixIndex = _ROOT) -> int:
         return len(self.matrix.targets) if self.matrix else 0
 
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
-        if role != Role.DisplayRole or not (matrix := self.matrix):
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = MatrixRole.DisplayRole
+    ) -> Any:
+        if role != MatrixRole.DisplayRole or not (matrix := self.matrix):
             return None
         if orientation == Qt.Orientation.Horizontal:
             return "→ " + neuron_names(matrix.scene, matrix.targets[section])[0]
         return neuron_names(matrix.scene, matrix.sources[section - 1])[0] if section else "Bias"
 
-    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+    def data(self, index: MatrixIndex, role: int = MatrixRole.DisplayRole) -> Any:
         matrix, theme = self.matrix, self._workspace.theme
         if role not in _ROLES or not matrix or (value := matrix.value(index.row(), index.column())) is None:
             return None
         match role:
-            case Role.DisplayRole:
+            case MatrixRole.DisplayRole:
                 return "≈ " * (float(f"{value:.{DIGITS}g}") != value) + short(value, DIGITS)
-            case Role.TextAlignmentRole:
+            case MatrixRole.TextAlignmentRole:
                 return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-            case Role.BackgroundRole:
+            case MatrixRole.BackgroundRole:
                 tint = QColor(colour(theme.negative if value < 0 else theme.positive))
                 tint.setAlphaF(0.06 * bool(value) + 0.44 * matrix.share(index.row(), value))
                 return tint
-        return typed(value)
+        return format_for_box(value)
 
-    def flags(self, index: Index) -> Qt.ItemFlag:
+    def flags(self, index: MatrixIndex) -> Qt.ItemFlag:
         flags = super().flags(index)
         there = self.matrix and index.isValid() and self.matrix.value(index.row(), index.column()) is not None
         return flags | Qt.ItemFlag.ItemIsEditable if there else flags
 
-    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+    def setData(self, index: MatrixIndex, value: Any, role: int = MatrixRole.EditRole) -> bool:
         self.entered.emit(self.knob(index), value)
         return True
 
@@ -107,9 +115,9 @@ class WeightTable(QWidget):
         self.setWindowTitle("Weight table")
         self.resize(780, 500)
         self._workspace, self._scene = workspace, workspace.scene
-        self._spans: list[Span] = []
+        self._spans: list[LinkSpan] = []
         self.model, self.slider = MatrixModel(workspace), KnobSlider(workspace)
-        self.view = named(QTableView(), "Weight matrix")
+        self.view = name_widget(QTableView(), "Weight matrix")
         self.view.setModel(self.model)
         self.view.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.view.setCornerButtonEnabled(False)
@@ -123,7 +131,7 @@ class WeightTable(QWidget):
         across.setToolTip("Click to go to this neuron's first link")
         across.sectionPressed.disconnect()
         across.sectionClicked.connect(self._find_link)
-        self._choice, self._shape = named(QComboBox(), "Weights shown"), label(kind="muted")
+        self._choice, self._shape = name_widget(QComboBox(), "Weights shown"), label(kind="muted")
         self._choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         top = QHBoxLayout()
         top.addWidget(self._choice)
@@ -143,7 +151,7 @@ class WeightTable(QWidget):
         self.view.setFocus()
         self._ask()
 
-    def offer(self, scene: Scene, spans: list[Span]) -> None:
+    def offer(self, scene: Scene, spans: list[LinkSpan]) -> None:
         titles = [span.title for span in spans]
         if titles != [span.title for span in self._spans]:
             self._choice.clear()
@@ -157,7 +165,7 @@ class WeightTable(QWidget):
         self._workspace.worker.submit(self._show, self._read(self._scene, span))
 
     @staticmethod
-    def _read(scene: Scene, span: Span | None) -> Job:
+    def _read(scene: Scene, span: LinkSpan | None) -> Job:
         yield (span and WeightMatrix(scene, span),)
 
     def _show(self, outcome: tuple[WeightMatrix | None]) -> None:

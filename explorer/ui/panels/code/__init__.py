@@ -7,24 +7,24 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt
 
 from explorer.export.formats import export
-from explorer.export.request import Order
+from explorer.export.request import ExportRequest
 from explorer.ui.panels.code.dock import CodePanel
 from explorer.ui.shell.commands import Command, Entry
 from explorer.ui.shell.topic import Topic
 
 if TYPE_CHECKING:
-    from explorer.ui.shell.window import Window
+    from explorer.ui.shell.window import MainWindow
 
 WIDTH = 660
 """Pixels, for the 80 columns of code."""
 
 
-def _commands(window: "Window") -> list[Entry]:
+def _commands(window: "MainWindow") -> list[Entry]:
     window.panel(CodePanel).files_wanted.connect(partial(_save, window))
     return [Command("Network as &code", "Ctrl+Shift+K", partial(_reveal, window))]
 
 
-def _reveal(window: "Window") -> None:
+def _reveal(window: "MainWindow") -> None:
     """It takes the column of the largest dock, and those that stood there become its tabs.
 
     The controls and the diagram stay in sight, since edits are made there.
@@ -51,7 +51,7 @@ def _reveal(window: "Window") -> None:
         for panel in *(tab for each in column for tab in (each, *window.tabifiedDockWidgets(each))), code:
             if panel is not host and panel is not window.diagram:
                 window.tabifyDockWidget(host, panel)
-        code.want(True)
+        code.set_wanted(True)
         code.raise_()
         window.resizeDocks([code], [width], Qt.Orientation.Horizontal)
         window.resizeDocks([code], [2 * window.height() // 3], Qt.Orientation.Vertical)
@@ -59,14 +59,14 @@ def _reveal(window: "Window") -> None:
     code.listing.setFocus()
 
 
-def _save(window: "Window") -> None:
+def _save(window: "MainWindow") -> None:
     document = window.workspace.document
 
     def tell(paths: list[Path]) -> None:
-        window.tell(f"Saved {' and '.join(map(str, paths))}")
+        window.show_status(f"Saved {' and '.join(map(str, paths))}")
 
     def start(path: Path) -> None:
-        work = export(document, path, Order(dialect=document.scene.view.dialect))
+        work = export(document, path, ExportRequest(dialect=document.scene.view.dialect))
         window.exporter.progress.run(f"Saving {path.name}", work, tell)
 
     window.files.ask_where("Save the code", "Python source (*.py)", "net.py", start)

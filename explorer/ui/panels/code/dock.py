@@ -11,7 +11,7 @@ from explorer.engine.jobs import Request, Result
 from explorer.engine.source import source_job
 from explorer.ui.panels.code.listing import Listing
 from explorer.ui.panels.panel import ResultPanel
-from explorer.ui.widgets.buttons import button, named
+from explorer.ui.widgets.buttons import button, name_widget
 from explorer.ui.widgets.controls import label
 from explorer.ui.widgets.rows import stack
 from explorer.ui.widgets.while_shown import WhileShown
@@ -20,14 +20,14 @@ from explorer.ui.workspace import Workspace
 
 class CodePanel(ResultPanel):
     files_wanted = Signal()
-    patience = 100
+    throttle_ms = 100
 
     def __init__(self, workspace: Workspace) -> None:
-        self.listing = named(Listing(workspace.theme), "The network's code")
-        self.note = named(label(kind="message", wrap=True), "What the copied code needs")
+        self.listing = name_widget(Listing(workspace.theme), "The network's code")
+        self.note = name_widget(label(kind="message", wrap=True), "What the copied code needs")
         self.note.setContentsMargins(10, 0, 10, 6)
         self.note.hide()
-        self._dialect = named(QComboBox(), "Library of the code")
+        self._dialect = name_widget(QComboBox(), "Library of the code")
         self._dialect.addItems(list(DIALECTS.values()))
         self._copy = button("Copy", "", self._copy_code, "Copy the code")
         self._save = button(
@@ -47,7 +47,7 @@ class CodePanel(ResultPanel):
         stack(body, tools, self.note, spacing=0).addWidget(self.listing, 1)
         super().__init__("Code", workspace, body, source_job)
         dialects = list(DIALECTS)
-        self._dialect.activated.connect(lambda index: workspace.look(dialect=dialects[index]))
+        self._dialect.activated.connect(lambda index: workspace.set_view(dialect=dialects[index]))
         WhileShown(
             workspace,
             self,

@@ -9,18 +9,18 @@ from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QLabel
 
 from explorer.figures.themes import Theme
-from explorer.targets.tables import Choice, Table
+from explorer.targets.tables import ColumnChoice, Table
 from explorer.ui.widgets.painting import colour
 
 MOST_ROWS = 1000
 LONGEST = 40
 """Letters of a name or a cell that are shown."""
-Index = QModelIndex | QPersistentModelIndex
-Role = Qt.ItemDataRole
+PreviewIndex = QModelIndex | QPersistentModelIndex
+PreviewRole = Qt.ItemDataRole
 ROOT = QModelIndex()
 
 
-def clipped(text: str) -> str:
+def clip_text(text: str) -> str:
     return text if len(text) <= LONGEST else text[: LONGEST - 1] + "…"
 
 
@@ -33,13 +33,13 @@ def picture_of(table: Table) -> QLabel:
     return shown
 
 
-class Cells(QAbstractTableModel):
+class PreviewModel(QAbstractTableModel):
     def __init__(self, table: Table, theme: Theme, parent: QObject) -> None:
         super().__init__(parent)
         self._table, self._names, self._theme = table, list(table), theme
         self._tints: dict[str, str] = {}
 
-    def tint(self, choice: Choice) -> None:
+    def tint(self, choice: ColumnChoice) -> None:
         theme = self._theme
         times = self._table.times
         inputs = [
@@ -49,26 +49,30 @@ class Cells(QAbstractTableModel):
         self._tints |= dict.fromkeys(choice.outputs, theme.positive)
         self.dataChanged.emit(self.index(0, 0), self.index(self.rowCount() - 1, self.columnCount() - 1))
 
-    def rowCount(self, parent: Index = ROOT) -> int:
+    def rowCount(self, parent: PreviewIndex = ROOT) -> int:
         return min(self._table.rows, MOST_ROWS)
 
-    def columnCount(self, parent: Index = ROOT) -> int:
+    def columnCount(self, parent: PreviewIndex = ROOT) -> int:
         return len(self._names)
 
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
-        if role != Role.DisplayRole:
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = PreviewRole.DisplayRole
+    ) -> Any:
+        if role != PreviewRole.DisplayRole:
             return None
-        return clipped(self._names[section]) if orientation == Qt.Orientation.Horizontal else str(section + 1)
+        return (
+            clip_text(self._names[section]) if orientation == Qt.Orientation.Horizontal else str(section + 1)
+        )
 
-    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+    def data(self, index: PreviewIndex, role: int = PreviewRole.DisplayRole) -> Any:
         name = self._names[index.column()]
-        if role == Role.DisplayRole:
+        if role == PreviewRole.DisplayRole:
             value = self._table[name][index.row()]
             return (
-                clipped(value) if isinstance(value, str) else "" if isnan(value) else f"{value:.10g}"
+                clip_text(value) if isinstance(value, str) else "" if isnan(value) else f"{value:.10g}"
             ) or "–"
-        if role == Role.BackgroundRole and name in self._tints:
+        if role == PreviewRole.BackgroundRole and name in self._tints:
             return colour(self._theme.faded(self._tints[name], 0.16))
-        if role == Role.TextAlignmentRole and self._table.numeric(name):
+        if role == PreviewRole.TextAlignmentRole and self._table.numeric(name):
             return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
         return None

@@ -6,12 +6,12 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 from explorer.constructions.neuron import best_neuron
 from explorer.constructions.parameters import Parameter
 from explorer.document.model import Model
-from explorer.document.points import data_of, has_own_network, redrawn, with_data
+from explorer.document.points import data_of, has_own_network, resample_data, with_data
 from explorer.document.scene import Scene
 from explorer.engine.worker import Job
 from explorer.targets.data import Data
 from explorer.targets.sets import SETS, Synthetic
-from explorer.ui.widgets.buttons import button, named
+from explorer.ui.widgets.buttons import button, name_widget
 from explorer.ui.widgets.controls import NumberSlider, label
 from explorer.ui.widgets.locks import Lock
 from explorer.ui.widgets.rows import stack
@@ -29,8 +29,8 @@ class DataControls(QWidget):
         self._replacing: Scene | None = None
         self._best: Model | None = None
         """The last neuron that was fitted here. A click makes it again, so it is no loss."""
-        self.rows = named(label(kind="muted", wrap=True), "Rows")
-        self.notice = named(label(REPLACED, wrap=True), "Replaced network")
+        self.rows = name_widget(label(kind="muted", wrap=True), "Rows")
+        self.notice = name_widget(label(REPLACED, wrap=True), "Replaced network")
         self.noise = NumberSlider(NOISE)
         self._again = button("Draw again", "Draw the set with the next seed", lambda: self._redraw(None))
         self._neuron = button(
@@ -51,7 +51,7 @@ class DataControls(QWidget):
         for each in self._neuron, self._towers:
             Lock(workspace, each, "constructions")
         self.noise.moved.connect(self._redraw)
-        self.noise.released.connect(workspace.settle)
+        self.noise.released.connect(workspace.end_gesture)
         workspace.changed.connect(self._follow)
 
     def take(self, scene: Scene) -> None:
@@ -70,7 +70,7 @@ class DataControls(QWidget):
         scene = self._workspace.scene
         if isinstance(data := scene.target, Synthetic) and noise != data.noise:
             settings = (data.noise, data.seed + 1) if noise is None else (noise, data.seed)
-            self._workspace.edit(redrawn(scene, *settings), self, live)
+            self._workspace.edit(resample_data(scene, *settings), self, live)
 
     def _build_towers(self) -> None:
         scene = self._workspace.scene

@@ -19,19 +19,19 @@ from PySide6.QtWidgets import (
 )
 
 from explorer.arrays import Domain
-from explorer.document.points import Start, dense_sizes, has_own_network, starts, with_data
+from explorer.document.points import DataStart, dense_sizes, has_own_network, starts, with_data
 from explorer.errors import InputError
 from explorer.targets.data import Data
-from explorer.targets.tables import Choice, Kind, Order, Table, guess, to_data
-from explorer.ui.panels.data.cells import MOST_ROWS, Cells, clipped, picture_of
-from explorer.ui.widgets.buttons import named
+from explorer.targets.tables import ColumnChoice, Order, Table, TableKind, guess, to_data
+from explorer.ui.panels.data.cells import MOST_ROWS, PreviewModel, clip_text, picture_of
+from explorer.ui.widgets.buttons import name_widget
 from explorer.ui.widgets.controls import Message, label
-from explorer.ui.widgets.file_tasks import Chores
+from explorer.ui.widgets.file_tasks import FileTasks
 from explorer.ui.workspace import Workspace
 
 SIZE = QSize(980, 580)
 MOST_NOTES = 6
-KINDS: dict[Kind, tuple[str, str, str]] = {
+KINDS: dict[TableKind, tuple[str, str, str]] = {
     "regression": ("Regression: numbers to fit", "Inputs", "Outputs"),
     "classes": ("Classes: a label for each row", "Inputs", "Labels"),
     "heights": ("Matrix of heights: a surface", "y values, if any", "Heights"),
@@ -57,7 +57,7 @@ class Columns(QListWidget):
         self.setSelectionMode(QListWidget.SelectionMode.NoSelection)
         self._names = names
         for column in self._names:
-            item = QListWidgetItem(clipped(column), self)
+            item = QListWidgetItem(clip_text(column), self)
             item.setFlags(Qt.ItemFlag.ItemIsEnabled)
             item.setSizeHint(QSize(0, 23))
         self.pressed.connect(lambda index: self.turned.emit(self._names[index.row()]))
@@ -82,21 +82,29 @@ class TablePreview(QDialog):
     """The scene with the data."""
 
     def __init__(
-        self, window: QWidget, workspace: Workspace, chores: Chores, table: Table, choice: Choice, title: str
+        self,
+        window: QWidget,
+        workspace: Workspace,
+        chores: FileTasks,
+        table: Table,
+        choice: ColumnChoice,
+        title: str,
     ) -> None:
         super().__init__(window)
         self.setWindowTitle(f"Data from {title}")
         self._workspace, self._chores, self._table, self._title = workspace, chores, table, title
         self.choice = choice
         self._ready: tuple[Data, Domain] | None = None
-        self._preferred: Start = "keep"
-        self._cells = Cells(table, workspace.theme, self)
+        self._preferred: DataStart = "keep"
+        self._cells = PreviewModel(table, workspace.theme, self)
         self.kind, self.network = (
-            named(QComboBox(), "Kind of data"),
-            named(QComboBox(), "Network for the data"),
+            name_widget(QComboBox(), "Kind of data"),
+            name_widget(QComboBox(), "Network for the data"),
         )
         self.kind.addItems([names[0] for names in KINDS.values()])
-        self.order = named(QComboBox(placeholderText="Day first, or month first?"), "Order of day and month")
+        self.order = name_widget(
+            QComboBox(placeholderText="Day first, or month first?"), "Order of day and month"
+        )
         self.order.addItems(list(ORDERS.values()))
         self.inputs = Columns("Input columns", [*table, *table.extras])
         self.outputs = Columns("Output columns", list(table))
@@ -108,8 +116,8 @@ class TablePreview(QDialog):
         self.notes = label("\n".join(notes), "muted", wrap=True)
         self.notes.setHidden(not notes)
         buttons = QDialogButtonBox()
-        named(buttons.addButton("Cancel", QDialogButtonBox.ButtonRole.RejectRole), "Cancel")
-        self.go = named(
+        name_widget(buttons.addButton("Cancel", QDialogButtonBox.ButtonRole.RejectRole), "Cancel")
+        self.go = name_widget(
             buttons.addButton("Use the data", QDialogButtonBox.ButtonRole.AcceptRole), "Use the data"
         )
         self.go.setDefault(True)
@@ -126,14 +134,14 @@ class TablePreview(QDialog):
         self._choose(choice)
 
     def _lay_out(self, buttons: QWidget) -> None:
-        table, view = self._table, named(QTableView(), "The table's first rows")
+        table, view = self._table, name_widget(QTableView(), "The table's first rows")
         view.setModel(self._cells)
         view.setSelectionMode(QTableView.SelectionMode.NoSelection)
         view.setTabKeyNavigation(False)
         view.verticalHeader().setDefaultSectionSize(23)
         for k, name in enumerate(table):
             longest = max(name, "" if table.numeric(name) else table[name][0], key=len)
-            view.setColumnWidth(k, max(view.fontMetrics().horizontalAdvance(clipped(longest)) + 24, 96))
+            view.setColumnWidth(k, max(view.fontMetrics().horizontalAdvance(clip_text(longest)) + 24, 96))
         form, shown = QGridLayout(), QVBoxLayout()
         form.addWidget(label("Kind", "heading"), 0, 0)
         form.addWidget(self.kind, 1, 0, 1, 2)
@@ -176,7 +184,7 @@ class TablePreview(QDialog):
         kind, old = list(KINDS)[index], self.choice
         if (kind == "heights") != (old.kind == "heights"):
             self._touched = {"kind"}
-            self._guess_around(Choice((), (), kind, old.order))
+            self._guess_around(ColumnChoice((), (), kind, old.order))
         else:
             self._touched.add("kind")
             self._choose(replace(old, kind=kind))
@@ -193,14 +201,14 @@ class TablePreview(QDialog):
         other.discard(name)
         self._touched.add("outputs" if output else "inputs")
         ordered = [tuple(n for n in (*table, *table.extras) if n in side) for side in (inputs, outputs)]
-        choice = Choice(ordered[0], ordered[1], old.kind, old.order)
+        choice = ColumnChoice(ordered[0], ordered[1], old.kind, old.order)
         if old.kind == "heights" or not own or (outputs and not output):
             self._choose(choice)
         else:
             self._guess_around(choice if "inputs" in self._touched else replace(choice, inputs=()))
 
-    def _guess_around(self, partly: Choice) -> None:
-        def guessed() -> Choice:
+    def _guess_around(self, partly: ColumnChoice) -> None:
+        def guessed() -> ColumnChoice:
             kind = partly.kind if "kind" in self._touched else None
             return replace(guess(self._table, partly.inputs, partly.outputs, kind), order=partly.order)
 
@@ -208,7 +216,7 @@ class TablePreview(QDialog):
         self.go.setEnabled(False)
         self._chores.run(guessed, lambda choice: self._choose(choice) if self.choice is partly else None)
 
-    def _choose(self, choice: Choice) -> None:
+    def _choose(self, choice: ColumnChoice) -> None:
         self.choice, self._ready = choice, None
         times = [self._table.times[name] for name in choice.inputs if name in self._table.times]
         orders = [choice.order or each.order for each in times if each.doubt]
@@ -223,7 +231,7 @@ class TablePreview(QDialog):
         self._cells.tint(choice)
         self._chores.run(partial(self._convert, choice), partial(self._show, choice))
 
-    def _convert(self, choice: Choice) -> tuple[Data, Domain] | str:
+    def _convert(self, choice: ColumnChoice) -> tuple[Data, Domain] | str:
         """Off the GUI thread. A choice that was overtaken while it waited is not worked out."""
         try:
             return (
@@ -234,7 +242,7 @@ class TablePreview(QDialog):
         except InputError as error:
             return str(error)
 
-    def _show(self, choice: Choice, outcome: tuple[Data, Domain] | str) -> None:
+    def _show(self, choice: ColumnChoice, outcome: tuple[Data, Domain] | str) -> None:
         if choice is not self.choice:
             return
         self.network.clear()
@@ -274,7 +282,7 @@ class TablePreview(QDialog):
 
     def done(self, result: int) -> None:
         # A new object, so that an answer that is still on its way finds itself overtaken.
-        self.choice = Choice((), ())
+        self.choice = ColumnChoice((), ())
         super().done(result)
         self.deleteLater()
 
@@ -287,5 +295,5 @@ def _summary(data: Data) -> str:
         if notation.unit:
             text += f"\nFrom {notation.write(column.min())} to {notation.write(column.max())}."
     if data.classes:
-        text += f"\n{len(data.classes)} classes: {clipped(', '.join(data.classes))}"
+        text += f"\n{len(data.classes)} classes: {clip_text(', '.join(data.classes))}"
     return text

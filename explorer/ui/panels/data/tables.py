@@ -10,16 +10,16 @@ from PySide6.QtGui import QGuiApplication, QImage
 
 from explorer.document.scene import Scene
 from explorer.errors import InputError
-from explorer.targets.tables import Choice, Table, guess, parse, read
+from explorer.targets.tables import ColumnChoice, Table, guess, parse, read
 from explorer.targets.tables.guessing import guess_for
 from explorer.ui.panels.data.preview import TablePreview
 
 if TYPE_CHECKING:
-    from explorer.ui.shell.window import Window
+    from explorer.ui.shell.window import MainWindow
 
 
 class Tables:
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: "MainWindow") -> None:
         self._window = window
 
     def open(self, path: Path) -> None:
@@ -38,7 +38,7 @@ class Tables:
         elif text.strip():
             self._load("the pasted table", partial(parse, text))
         else:
-            self._window.banner.complain(
+            self._window.banner.show_error(
                 "The clipboard is empty. Copy some cells or a picture, and paste again."
             )
 
@@ -48,17 +48,17 @@ class Tables:
             return
         network = window.workspace.scene.model.network
 
-        def work() -> tuple[Table, Choice] | str:
+        def work() -> tuple[Table, ColumnChoice] | str:
             try:
                 table = reader()
             except InputError as error:
                 return f"Cannot use {title}. {error}"
             return table, guess_for(table, network.inputs, network.outputs) if network else guess(table)
 
-        def show(outcome: tuple[Table, Choice] | str) -> None:
+        def show(outcome: tuple[Table, ColumnChoice] | str) -> None:
             window.statusBar().clearMessage()
             if isinstance(outcome, str):
-                window.banner.complain(outcome)
+                window.banner.show_error(outcome)
             elif not window.workspace.worker.closed:
                 preview = TablePreview(window, window.workspace, window.chores, *outcome, title)
                 preview.chosen.connect(self._use)

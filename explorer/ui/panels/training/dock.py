@@ -3,15 +3,15 @@
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QSizePolicy
 
-from explorer.engine.comparisons import comparing
-from explorer.engine.runs import Frame, Run, redrawn_anew, smoothed
+from explorer.engine.comparisons import run_comparison
+from explorer.engine.runs import TrainingFrame, TrainingRun, with_new_random_weights, with_smooth_steps
 from explorer.figures.ticks import short
 from explorer.learning.starts import StepUnitsError
 from explorer.learning.training import DIVERGED
 from explorer.ui.panels.training.panel import PlayerPanel
 from explorer.ui.panels.training.player import Player
 from explorer.ui.panels.training.settings import SettingsControls
-from explorer.ui.widgets.buttons import button, named
+from explorer.ui.widgets.buttons import button, name_widget
 from explorer.ui.widgets.controls import POSITIONS, Message, Slider, label
 from explorer.ui.widgets.locks import Lock
 from explorer.ui.widgets.progress import Progress
@@ -21,33 +21,33 @@ from explorer.ui.workspace import Workspace
 INVITATION = "Trains this network on the target, from the weights that it has."
 
 
-class TrainingPanel(PlayerPanel[Frame]):
+class TrainingPanel(PlayerPanel[TrainingFrame]):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(
-            "Training", workspace, Player(workspace, Run), Progress("Comparison"), "Train", "Ctrl+R"
+            "Training", workspace, Player(workspace, TrainingRun), Progress("Comparison"), "Train", "Ctrl+R"
         )
         step = button("Step", "One epoch (Ctrl+.)", self.step)
         redraw = button(
             "Re-initialise", "Random weights, by the seed. Press again for the next seed.", self.reinitialise
         )
         self._swap = button(
-            "Swap in sigmoids", "Replace the step units", lambda: self.player.change(smoothed)
+            "Swap in sigmoids", "Replace the step units", lambda: self.player.change(with_smooth_steps)
         )
         self._side_by_side = button(
             "Compare side by side",
             "This network, the same trained further, and its shape trained from random weights",
             self.compare,
         )
-        self.timeline = named(Slider(Qt.Orientation.Horizontal), "Timeline", "Go back through the run")
+        self.timeline = name_widget(Slider(Qt.Orientation.Horizontal), "Timeline", "Go back through the run")
         self.timeline.setMaximum(POSITIONS)
         self.timeline.setPageStep(POSITIONS // 10)
         self.timeline.valueChanged.connect(self._scrub)
         self.timeline.stepped.connect(self._nudge)
-        self.epoch, self.method = named(label(kind="heading"), "Epoch"), label(kind="muted")
-        self.loss = named(label(), "Loss now")
+        self.epoch, self.method = name_widget(label(kind="heading"), "Epoch"), label(kind="muted")
+        self.loss = name_widget(label(), "Loss now")
         for figure in (self.epoch, self.loss):
             figure.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.news, self.message = named(label(kind="muted", wrap=True), "Training news"), Message()
+        self.news, self.message = name_widget(label(kind="muted", wrap=True), "Training news"), Message()
         fill(
             self.content,
             row_of(self._play, step, redraw),
@@ -66,12 +66,12 @@ class TrainingPanel(PlayerPanel[Frame]):
         return *super().task(), model.recipe, model.network
 
     def reinitialise(self) -> None:
-        self._begin(lambda: self.player.change(redrawn_anew))
+        self._begin(lambda: self.player.change(with_new_random_weights))
 
     def compare(self) -> None:
         if not self.progress.busy:
             self._begin(self.player.halt)
-            self._compare("Training two networks", comparing(self.workspace.scene), "contenders")
+            self._compare("Training two networks", run_comparison(self.workspace.scene), "contenders")
             self._follow()
 
     def _scrub(self, position: int) -> None:

@@ -5,16 +5,16 @@ from explorer.engine.jobs import Result
 from explorer.ui.panels.figure import FigurePanel
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.plot2d.view import PlotView
-from explorer.ui.widgets.buttons import named
+from explorer.ui.widgets.buttons import name_widget
 from explorer.ui.workspace import Workspace
 
 
 class LossPanel(ResultPanel):
     shows = "loss"
-    patience = 100
+    throttle_ms = 100
 
     def __init__(self, workspace: Workspace) -> None:
-        self.view = named(PlotView(), "Loss curve")
+        self.view = name_widget(PlotView(), "Loss curve")
         super().__init__("Loss", workspace, self.view, loss_job)
 
     def show_result(self, result: Result) -> None:
@@ -23,4 +23,4 @@ class LossPanel(ResultPanel):
 
 class SideBySidePanel(FigurePanel):
     shows = "comparison"
-    patience = 5000
+    throttle_ms = 5000

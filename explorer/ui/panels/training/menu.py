@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING
 from explorer.ui.panels.training.dock import TrainingPanel
 from explorer.ui.panels.training.figures import LossPanel, SideBySidePanel
 from explorer.ui.shell.commands import Command, Entry
-from explorer.ui.topics.depth.shape_figures import FitsPanel, ScoresPanel, StandingsPanel
-from explorer.ui.topics.depth.shapes_dock import ContestPanel
+from explorer.ui.topics.depth.shape_figures import FitsPanel, ScoresPanel, ShapeTablePanel
+from explorer.ui.topics.depth.shapes_dock import ShapeComparisonPanel
 
 if TYPE_CHECKING:
-    from explorer.ui.shell.window import Window
+    from explorer.ui.shell.window import MainWindow
 
 
 class Trainer:
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: "MainWindow") -> None:
         self._window = window
         self.dock = dock = window.panel(TrainingPanel)
         self.loss, self.side_by_side = window.panel(LossPanel), window.panel(SideBySidePanel)
@@ -24,7 +24,7 @@ class Trainer:
             Command("&Compare side by side", "", dock.compare, control="training"),
             Command("Compare s&hapes", "Ctrl+6", self.compare_shapes, control="search"),
         ]
-        self.contest = window.panel(ContestPanel)
+        self.contest = window.panel(ShapeComparisonPanel)
         window.statusBar().addPermanentWidget(self.contest.progress)
         self.contest.filled.connect(self._show_contest)
         window.statusBar().addPermanentWidget(dock.progress)
@@ -41,7 +41,7 @@ class Trainer:
 
     def _show_contest(self, first: bool) -> None:
         """Docks that have had nothing to show so far need their places, or else their tabs raised."""
-        window, table = self._window, self._window.panel(StandingsPanel)
+        window, table = self._window, self._window.panel(ShapeTablePanel)
         if not (table.result and table.wanted):
             window.docks.arrange("shapes")
         elif first:
@@ -50,8 +50,8 @@ class Trainer:
 
     def _show_plot(self) -> None:
         window = self._window
-        surface = window.workspace.scene.function and window.solid.applies()
-        (window.solid if surface else window.flat).raise_()
+        surface = window.workspace.scene.function and window.plot3d.applies()
+        (window.plot3d if surface else window.plot2d).raise_()
 
     def _make_room(self) -> None:
         """Panels that the user has arranged around the loss curve stay as they are."""
@@ -63,5 +63,5 @@ class Trainer:
         self.dock.raise_()
 
     def _show_comparison(self) -> None:
-        self.side_by_side.want(True)
+        self.side_by_side.set_wanted(True)
         self.side_by_side.raise_()

@@ -14,7 +14,7 @@ from explorer.ui.widgets.buttons import button
 from explorer.ui.widgets.controls import finish_typing
 from explorer.ui.widgets.icons import icon
 from explorer.ui.widgets.progress import Progress
-from explorer.ui.widgets.rows import scrolling
+from explorer.ui.widgets.rows import scroll_area
 from explorer.ui.widgets.while_shown import WhileShown
 from explorer.ui.workspace import Workspace
 from explorer.work import Work
@@ -30,7 +30,7 @@ class PlayerPanel(Panel, Generic[F]):
         self, title: str, workspace: Workspace, player: Player[F], progress: Progress, verb: str, keys: str
     ) -> None:
         self.player, self.progress, self.content = player, progress, QWidget()
-        super().__init__(title, workspace, scrolling(self.content))
+        super().__init__(title, workspace, scroll_area(self.content))
         self._verb, self._play = verb, button(verb, f"{verb} or pause ({keys})", self.toggle)
         self._look: object = None
         self._compared: object = None

@@ -13,28 +13,28 @@ from explorer.document.document import Document
 from explorer.document.scene import Scene
 from explorer.engine.worker import Worker
 from explorer.errors import InputError
-from explorer.ui.workspace import LULL, Workspace
+from explorer.ui.workspace import TRAINING_IDLE_MS, Workspace
 
-FRAME = 33
+FRAME_MS = 33
 """The fewest milliseconds between frames."""
-LEISURE = 2
+IDLE_FACTOR = 2
 """After a frame, training has the interpreter to itself for this many times as long as the drawing took."""
-CHECKPOINT = 5000
+CHECKPOINT_MS = 5000
 """Milliseconds between autosaves during a run."""
 
 
-class Frame(Protocol):
+class PlayerFrame(Protocol):
     @property
     def ending(self) -> str: ...
 
     def applied(self, scene: Scene) -> Scene: ...
 
 
-F_co = TypeVar("F_co", bound=Frame, covariant=True)
-F = TypeVar("F", bound=Frame)
+F_co = TypeVar("F_co", bound=PlayerFrame, covariant=True)
+F = TypeVar("F", bound=PlayerFrame)
 
 
-class Run(Protocol[F_co]):
+class PlayableRun(Protocol[F_co]):
     """Of training, or of a cascade's growth."""
 
     def play(self, wanted: Event, slow_start: bool) -> Iterator[F_co | None]: ...
@@ -50,7 +50,7 @@ class Player(QObject, Generic[F]):
     changed = Signal()
     _delivered = Signal(object, object)
 
-    def __init__(self, workspace: Workspace, begin: Callable[[Scene], Run[F]]) -> None:
+    def __init__(self, workspace: Workspace, begin: Callable[[Scene], PlayableRun[F]]) -> None:
         super().__init__()
         self._workspace, self._begin = workspace, begin
         self.playing = False
@@ -58,7 +58,7 @@ class Player(QObject, Generic[F]):
         """The moment on show, for as long as its run can go on."""
         self.news = ""
         self.fault: InputError | None = None
-        self._run: Run[F] | None = None
+        self._run: PlayableRun[F] | None = None
         self._order: object = None
         """The latest job's key. News of any other is stale. None while there is nothing to end."""
         self._left: tuple[Scene, int] | None = (workspace.scene, workspace.openings)
@@ -66,7 +66,7 @@ class Player(QObject, Generic[F]):
         self._wanted, self._asked = Event(), 0.0
         self._pause = QTimer(self, singleShot=True)
         self._pause.timeout.connect(self._wanted.set)
-        self._checkpoint = QTimer(self, interval=CHECKPOINT)
+        self._checkpoint = QTimer(self, interval=CHECKPOINT_MS)
         self._checkpoint.timeout.connect(workspace.checkpoint)
         self._delivered.connect(self._receive, Qt.ConnectionType.QueuedConnection)
         self.worker = Worker(self._delivered.emit)
@@ -91,14 +91,14 @@ class Player(QObject, Generic[F]):
     def halt(self) -> None:
         """Pauses at what is on show, so that the document changes no more."""
         self._start(iter(()))
-        self._workspace.settle()
+        self._workspace.end_gesture()
 
     def change(self, edit: Callable[[Scene], Scene]) -> None:
         """Makes an edit that may take time, as an undo step of its own."""
         self._run = self.frame = None
         self._start(map(edit, [self._workspace.scene]))
 
-    def _going(self) -> Run[F]:
+    def _going(self) -> PlayableRun[F]:
         """The run in hand; or a new one, if that has reached its end."""
         if not self._run or (self.frame and self.frame.ending):
             self._run, self.frame = self._begin(self._workspace.scene), None
@@ -141,7 +141,9 @@ class Player(QObject, Generic[F]):
         if frame.ending:
             self._start(iter(()), news=frame.ending)
         self._left = None
-        refusal = workspace.go_on(frame.applied(workspace.scene), self._run, self.playing, by="training")
+        refusal = workspace.extend_edit(
+            frame.applied(workspace.scene), self._run, self.playing, by="training"
+        )
         self._left = workspace.scene, workspace.openings
         if refusal:
             self.end(refusal)
@@ -152,7 +154,7 @@ class Player(QObject, Generic[F]):
 
     def _drawn(self, _: object) -> None:
         taken = 1000 * (perf_counter() - self._asked)
-        self._pause.start(round(max(FRAME - taken, min(LEISURE * taken, LULL / 2))))
+        self._pause.start(round(max(FRAME_MS - taken, min(IDLE_FACTOR * taken, TRAINING_IDLE_MS / 2))))
 
     def _follow(self) -> None:
         if not self._left:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QWidget
 from explorer.constructions.parameters import Parameter, declared
 from explorer.learning.settings import TITLES, Settings
 from explorer.targets.data import Data
-from explorer.ui.widgets.buttons import ToolButton, named
+from explorer.ui.widgets.buttons import ToolButton, name_widget
 from explorer.ui.widgets.controls import NumberSlider, label
 from explorer.ui.widgets.rows import stack
 from explorer.ui.widgets.while_shown import WhileShown
@@ -25,7 +25,7 @@ class Menu(QWidget):
 
     def __init__(self, parameter: Parameter, choices: tuple[str, ...]) -> None:
         super().__init__()
-        self.choices, self.box = choices, named(QComboBox(), parameter.label, parameter.help)
+        self.choices, self.box = choices, name_widget(QComboBox(), parameter.label, parameter.help)
         self.box.addItems([TITLES.get(choice, choice.capitalize()) for choice in choices])
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
@@ -50,12 +50,12 @@ def control_for(
         menu.box.activated.connect(lambda index: change(kind[index]))
         return menu
     if kind is bool:
-        switch = named(Switch(parameter.label), parameter.label, parameter.help)
+        switch = name_widget(Switch(parameter.label), parameter.label, parameter.help)
         switch.clicked.connect(lambda: change(switch.isChecked()))
         return switch
     slider = NumberSlider(parameter, whole=kind is int)
     slider.moved.connect(change)
-    slider.released.connect(workspace.settle)
+    slider.released.connect(workspace.end_gesture)
     return slider
 
 
@@ -64,7 +64,7 @@ class SettingsControls(QWidget):
         super().__init__()
         self._workspace = workspace
         self.controls: dict[str, NumberSlider | Menu | Switch] = {}
-        more, toggle = QWidget(), named(ToolButton(), "More settings")
+        more, toggle = QWidget(), name_widget(ToolButton(), "More settings")
         toggle.setText("More settings")
         toggle.setCheckable(True)
         toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
@@ -78,8 +78,8 @@ class SettingsControls(QWidget):
             self.controls[name] = control_for(kind, parameter, partial(self._change, name), workspace)
             (usual if name in USUAL else rare).addWidget(self.controls[name])
         tip = "Gather speed over the first seconds, so that a short run can be watched. The run is the same."
-        self._slow = named(QCheckBox("Start slowly"), "Start slowly", tip)
-        self._slow.clicked.connect(lambda on: workspace.look(slow_start=on))
+        self._slow = name_widget(QCheckBox("Start slowly"), "Start slowly", tip)
+        self._slow.clicked.connect(lambda on: workspace.set_view(slow_start=on))
         rare.addWidget(self._slow)
         usual.addWidget(toggle)
         usual.addWidget(more)

@@ -7,13 +7,13 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QVBoxLayout, QWidget
 
 from explorer.document.exercise import CONTROLS
-from explorer.engine.marking import Mark
+from explorer.engine.marking import Grade
 from explorer.ui.panels.panel import Panel
-from explorer.ui.teaching.exercise.judge import Judge
-from explorer.ui.widgets.buttons import named
+from explorer.ui.teaching.exercise.judge import LiveGrader
+from explorer.ui.widgets.buttons import name_widget
 from explorer.ui.widgets.controls import label
 from explorer.ui.widgets.prose import Prose
-from explorer.ui.widgets.rows import fill, scrolling
+from explorer.ui.widgets.rows import fill, scroll_area
 from explorer.ui.workspace import Workspace
 
 HEIGHT = 170
@@ -27,18 +27,21 @@ class ExercisePanel(Panel):
     squeezed = Signal()
 
     def __init__(self, workspace: Workspace) -> None:
-        self.mark: Mark | None = None
+        self.mark: Grade | None = None
         self._shown: object = None
         self._look: object = None
         self.task = Prose(workspace)
         self.task.setStyleSheet("font-size: 14px")
-        self.goal, self.note = named(label(kind="heading", wrap=True), "Goal"), label(MOVED, "message", True)
-        self.verdict = named(label(kind="figure"), "Verdict on the exercise")
-        self.neurons = named(label(), "Neurons used")
-        self.bar = named(QProgressBar(textVisible=False, maximum=STEPS), "Progress toward the goal")
+        self.goal, self.note = (
+            name_widget(label(kind="heading", wrap=True), "Goal"),
+            label(MOVED, "message", True),
+        )
+        self.verdict = name_widget(label(kind="figure"), "Verdict on the exercise")
+        self.neurons = name_widget(label(), "Neurons used")
+        self.bar = name_widget(QProgressBar(textVisible=False, maximum=STEPS), "Progress toward the goal")
         self.bar.setFixedHeight(8)
-        self.figures = named(label(wrap=True), "Result so far")
-        self.faults = named(label(kind="message", wrap=True), "Rules broken")
+        self.figures = name_widget(label(wrap=True), "Result so far")
+        self.faults = name_widget(label(kind="message", wrap=True), "Rules broken")
         self.buttons, top = QHBoxLayout(), QHBoxLayout()
         top.addWidget(self.verdict, 1)
         top.addWidget(self.neurons)
@@ -49,7 +52,7 @@ class ExercisePanel(Panel):
         card.setSpacing(4)
         card.addLayout(top)
         card.addWidget(self.bar)
-        card.addWidget(_scrolled(self.figures, self.faults), 1)
+        card.addWidget(_scroll_area(self.figures, self.faults), 1)
         card.addLayout(self.buttons)
         body = QWidget()
         body.setObjectName("page")
@@ -58,16 +61,16 @@ class ExercisePanel(Panel):
         row = QHBoxLayout(body)
         row.setContentsMargins(16, 6, 10, 6)
         row.setSpacing(14)
-        row.addWidget(_scrolled(self.task, self.goal, self.note), 5)
+        row.addWidget(_scroll_area(self.task, self.goal, self.note), 5)
         row.addWidget(self._card, 3)
         super().__init__("Exercise", workspace, body)
         self.setFeatures(self.DockWidgetFeature.DockWidgetClosable)
         self.badge.setObjectName("title")
-        self.locked = named(label(kind="muted"), "Locked controls")
+        self.locked = name_widget(label(kind="muted"), "Locked controls")
         self.locked.setContentsMargins(8, 0, 10, 0)
         self.locked.setMinimumWidth(1)
         self._header.insertWidget(3, self.locked)
-        judge = Judge(workspace)
+        judge = LiveGrader(workspace)
         judge.marked.connect(self._show_mark)
         judge.delayed.connect(self._show_delay)
         workspace.changed.connect(self._follow)
@@ -95,10 +98,10 @@ class ExercisePanel(Panel):
             self._show_mark(None)
         self._colour()
 
-    def _show_mark(self, mark: Mark | None) -> None:
+    def _show_mark(self, mark: Grade | None) -> None:
         if not (exercise := self.workspace.document.exercise):
             return
-        self.mark, shown, most = mark, mark or Mark(), exercise.goal.neurons
+        self.mark, shown, most = mark, mark or Grade(), exercise.goal.neurons
         met, unmet = (
             ("✓ Solved", "Not yet") if exercise.handed_out else ("✓ Yours meets it", "Yours falls short")
         )
@@ -130,9 +133,9 @@ class ExercisePanel(Panel):
             )
 
 
-def _scrolled(*words: QWidget) -> QWidget:
+def _scroll_area(*words: QWidget) -> QWidget:
     content = fill(QWidget(), *words, margins=(0, 0, 4, 0), spacing=4)
-    scroller = scrolling(content)
+    scroller = scroll_area(content)
     scroller.setMinimumSize(160, 20)
     for widget in scroller, scroller.viewport(), content:
         widget.setAutoFillBackground(False)

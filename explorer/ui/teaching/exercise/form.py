@@ -20,21 +20,21 @@ from PySide6.QtWidgets import (
 )
 
 from explorer.document.document import Document
-from explorer.document.exercise import CONTROLS, KINDS, Exercise, Goal, Kind, for_students
+from explorer.document.exercise import CONTROLS, KINDS, Exercise, Goal, GoalKind, for_students
 from explorer.document.model import Model
 from explorer.document.scene import Scene
-from explorer.engine.exercise_authoring import STARTS, Start, reviewing, start_from
-from explorer.engine.marking import Mark
+from explorer.engine.exercise_authoring import STARTS, ExerciseStart, review_exercise, start_from
+from explorer.engine.marking import Grade
 from explorer.engine.worker import Job
 from explorer.errors import InputError
 from explorer.targets.domain import number
-from explorer.ui.widgets.buttons import named, option
-from explorer.ui.widgets.controls import Message, label, text_box, typed
+from explorer.ui.widgets.buttons import name_widget, option
+from explorer.ui.widgets.controls import Message, format_for_box, label, text_box
 from explorer.ui.widgets.rows import row_of
 from explorer.ui.workspace import Workspace
 
 STATES = FREE, LOCKED, HIDDEN = "Free", "Locked", "Hidden"
-PAUSE = 150
+DEBOUNCE_MS = 150
 """Milliseconds from a change until it is reviewed."""
 
 
@@ -43,7 +43,7 @@ class ExerciseForm(QDialog):
     """The Exercise, and the document's title."""
 
     def __init__(
-        self, parent: QWidget, workspace: Workspace, draft: Exercise, goals: dict[Kind, Goal]
+        self, parent: QWidget, workspace: Workspace, draft: Exercise, goals: dict[GoalKind, Goal]
     ) -> None:
         """`goals` holds a suggestion for each kind that suits the target."""
         super().__init__(parent)
@@ -54,12 +54,15 @@ class ExerciseForm(QDialog):
         editing = workspace.document.exercise is not None
         self.setWindowTitle("Edit the exercise" if editing else "Make an exercise")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.title = named(QLineEdit(workspace.document.title), "Title of the exercise")
+        self.title = name_widget(QLineEdit(workspace.document.title), "Title of the exercise")
         self.title.setPlaceholderText("Optional. Students see it above the task.")
-        self.task = named(QPlainTextEdit(draft.task, tabChangesFocus=True), "Task")
+        self.task = name_widget(QPlainTextEdit(draft.task, tabChangesFocus=True), "Task")
         self.task.setPlaceholderText(r"What should students do? Mathematics goes between \( and \).")
         self.task.setFixedHeight(76)
-        self.kind, self.start = named(QComboBox(), "Kind of goal"), named(QComboBox(), "Students start from")
+        self.kind, self.start = (
+            name_widget(QComboBox(), "Kind of goal"),
+            name_widget(QComboBox(), "Students start from"),
+        )
         for kind in goals:
             self.kind.addItem(KINDS[kind] + " (%)" * (kind == "accuracy"), kind)
         self.kind.setCurrentIndex(self.kind.findData(draft.goal.kind))
@@ -71,7 +74,7 @@ class ExerciseForm(QDialog):
             self.start.addItem("The same start as before")
         for start, text in STARTS.items():
             self.start.addItem(text, start)
-        self.verdict, self.message = named(label(wrap=True), "Your own network"), Message()
+        self.verdict, self.message = name_widget(label(wrap=True), "Your own network"), Message()
         self._states = {name: QButtonGroup(self) for name in CONTROLS}
         form = QFormLayout()
         form.addRow("Title", self.title)
@@ -86,7 +89,7 @@ class ExerciseForm(QDialog):
         form.addRow("Controls", self._controls())
         choice = QDialogButtonBox.StandardButton
         buttons = QDialogButtonBox(choice.Ok | choice.Cancel)
-        named(buttons.button(choice.Ok), "Keep the exercise").setText("Apply" if editing else "Make it")
+        name_widget(buttons.button(choice.Ok), "Keep the exercise").setText("Apply" if editing else "Make it")
         buttons.accepted.connect(self._finish)
         buttons.rejected.connect(self.reject)
         column = QVBoxLayout(self)
@@ -98,7 +101,7 @@ class ExerciseForm(QDialog):
         column.addWidget(buttons)
         self.resize(620, 530)
         self.task.setFocus()
-        self._pause = QTimer(self, singleShot=True, interval=PAUSE)
+        self._pause = QTimer(self, singleShot=True, interval=DEBOUNCE_MS)
         self._pause.timeout.connect(self._review)
         self.kind.activated.connect(self._suggest)
         for signal in (
@@ -138,12 +141,14 @@ class ExerciseForm(QDialog):
 
     @property
     def _goal(self) -> Goal:
-        return self._goals[cast(Kind, self.kind.currentData())]
+        return self._goals[cast(GoalKind, self.kind.currentData())]
 
     def _suggest(self) -> None:
         goal = self._goal
         self.value.setVisible(goal.kind != "table")
-        self.value.setText(typed(round(100 * goal.value, 9) if goal.kind == "accuracy" else goal.value))
+        self.value.setText(
+            format_for_box(round(100 * goal.value, 9) if goal.kind == "accuracy" else goal.value)
+        )
         self._outdate()
 
     def _outdate(self) -> None:
@@ -182,10 +187,10 @@ class ExerciseForm(QDialog):
             self.verdict.clear()
             self.message.say(str(error), self.value)
         else:
-            job = _reviewed(self._asked, self._scene, exercise, self.start.currentData())
+            job = _review_job(self._asked, self._scene, exercise, self.start.currentData())
             self._workspace.worker.submit(self._take, job)
 
-    def _take(self, outcome: tuple[int, Exercise | str | tuple[Mark, str]]) -> None:
+    def _take(self, outcome: tuple[int, Exercise | str | tuple[Grade, str]]) -> None:
         asked, news = outcome
         match news if asked == self._asked else None:
             case Exercise() as exercise if self._accepting:
@@ -194,27 +199,27 @@ class ExerciseForm(QDialog):
             case str(complaint):
                 self.verdict.clear()
                 self.message.say(complaint)
-            case (Mark() as mark, str(warning)):
+            case (Grade() as mark, str(warning)):
                 verdict = "✓ Your own network meets" if mark.met else "Your own network does not meet"
                 self.verdict.setText(" ".join((f"{verdict} this goal.", *mark.lines)))
                 self.message.say(warning)
 
 
 def _limit(name: str, most: int | None) -> QSpinBox:
-    box = named(QSpinBox(minimum=-1, maximum=10**8), name, "Go below 0 for no limit")
+    box = name_widget(QSpinBox(minimum=-1, maximum=10**8), name, "Go below 0 for no limit")
     box.setSpecialValueText("any")
     box.setValue(-1 if most is None else most)
     box.setFixedWidth(90)
     return box
 
 
-def _reviewed(asked: int, scene: Scene, exercise: Exercise, start: Start | None) -> Job:
+def _review_job(asked: int, scene: Scene, exercise: Exercise, start: ExerciseStart | None) -> Job:
     """First the exercise with its start, which is all that accepting waits for, and then the review."""
     try:
         model: Model | None = start_from(scene, start) if start else exercise.start
         exercise = replace(exercise, start=model)
         _ = for_students(Document(scene, exercise=exercise)).network
         yield asked, exercise
-        yield asked, (yield from reviewing(scene, exercise))
+        yield asked, (yield from review_exercise(scene, exercise))
     except InputError as error:
         yield asked, str(error)

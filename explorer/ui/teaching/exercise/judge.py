@@ -5,29 +5,29 @@ from time import perf_counter
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from explorer.engine.marking import Mark, marking
+from explorer.engine.marking import Grade, grade_work
 from explorer.engine.worker import Job
-from explorer.ui.workspace import REST, Workspace
+from explorer.ui.workspace import DRAG_IDLE_MS, Workspace
 
-TURN = 0.008
+SLICE_SECONDS = 0.008
 """Seconds of marking for each move of a drag, which otherwise leaves the worker no spare time."""
 
 
-class _Marking:
+class _GradingTask:
     """One marking, which several jobs may carry on in turn."""
 
-    def __init__(self, subject: tuple[object, ...], work: Generator[None, None, Mark]) -> None:
-        self.subject, self._work = subject, work
-        self.mark: Mark | None = None
+    def __init__(self, context: tuple[object, ...], work: Generator[None, None, Grade]) -> None:
+        self.context, self._work = context, work
+        self.mark: Grade | None = None
 
     def turn(self) -> Job:
         """Its first result, ready or not, comes soon, so that it keeps no plot waiting."""
-        end: float | None = perf_counter() + TURN
+        end: float | None = perf_counter() + SLICE_SECONDS
         while not self.mark:
             try:
                 next(self._work)
             except StopIteration as done:
-                self.mark = done.value or Mark()
+                self.mark = done.value or Grade()
             if end and perf_counter() > end:
                 end = None
                 yield self
@@ -36,7 +36,7 @@ class _Marking:
         yield self
 
 
-class Judge(QObject):
+class LiveGrader(QObject):
     marked = Signal(object)
     """A Mark. During a drag it may be a few moves behind."""
     delayed = Signal()
@@ -45,10 +45,10 @@ class Judge(QObject):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._workspace = workspace
-        self._marking: _Marking | None = None
+        self._marking: _GradingTask | None = None
         self._told = False
-        self._patience = QTimer(self, singleShot=True, interval=2 * REST)
-        self._patience.timeout.connect(self.delayed)
+        self._throttle = QTimer(self, singleShot=True, interval=2 * DRAG_IDLE_MS)
+        self._throttle.timeout.connect(self.delayed)
         workspace.changed.connect(self._follow)
 
     @property
@@ -64,16 +64,16 @@ class Judge(QObject):
             workspace.worker.cancel(self._take)
             return
         # During a drag the one in hand is finished first, or none would ever be.
-        if not now or (now.subject != self._subject and (self._told or not workspace.live)):
-            now = self._marking = _Marking(self._subject, marking(exercise, workspace.scene))
+        if not now or (now.context != self._subject and (self._told or not workspace.live)):
+            now = self._marking = _GradingTask(self._subject, grade_work(exercise, workspace.scene))
             self._told = False
-            self._patience.start()
+            self._throttle.start()
         if not self._told:
             workspace.worker.submit(self._take, now.turn())
 
-    def _take(self, done: _Marking) -> None:
+    def _take(self, done: _GradingTask) -> None:
         if done is self._marking and done.mark and not self._told:
             self._told = True
-            self._patience.stop()
+            self._throttle.stop()
             self.marked.emit(done.mark)
             self._follow()

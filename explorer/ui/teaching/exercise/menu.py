@@ -9,10 +9,10 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from explorer import api
-from explorer.course.folders import marking_folder
-from explorer.document.exercise import Exercise, Goal, Kind, for_students
+from explorer.course.folders import grade_folder
+from explorer.document.exercise import Exercise, Goal, GoalKind, for_students
 from explorer.document.scene import Scene
-from explorer.engine.exercise_authoring import suggested_locks, suggesting
+from explorer.engine.exercise_authoring import suggest_goals, suggested_locks
 from explorer.engine.worker import Job
 from explorer.errors import InputError
 from explorer.topics import VIEWS, main_view
@@ -21,17 +21,17 @@ from explorer.ui.shell.commands import Command, Entry
 from explorer.ui.shell.files import KIND
 from explorer.ui.shell.spread import CONTROLS, view_of
 from explorer.ui.teaching.exercise.form import ExerciseForm
-from explorer.ui.teaching.exercise.room import Room
+from explorer.ui.teaching.exercise.room import ExerciseLayout
 from explorer.ui.widgets.buttons import button
 from explorer.ui.widgets.controls import finish_typing
 from explorer.ui.widgets.progress import Progress
 
 if TYPE_CHECKING:
-    from explorer.ui.shell.window import Window
+    from explorer.ui.shell.window import MainWindow
 
 
 class Exercises(QObject):
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: "MainWindow") -> None:
         super().__init__(window)
         self._window, self._workspace = window, window.workspace
         self.progress = Progress("Marking")
@@ -42,12 +42,14 @@ class Exercises(QObject):
             button("Save for students…", "A copy that leaves out your network and steps", self.hand_out),
             button("Mark a folder…", "Mark returned files into a CSV", self.mark),
         )
-        self._room = Room(window, (again, save), lecturer)
+        self._room = ExerciseLayout(window, (again, save), lecturer)
         window.statusBar().addPermanentWidget(self.progress)
-        self.progress.failed.connect(window.banner.complain)
-        self.progress.cancelled.connect(lambda: window.tell("Marking was cancelled, and nothing was written"))
+        self.progress.failed.connect(window.banner.show_error)
+        self.progress.cancelled.connect(
+            lambda: window.show_status("Marking was cancelled, and nothing was written")
+        )
         window.chores.closing.connect(self.progress.shutdown)
-        self._workspace.barred.connect(window.tell)
+        self._workspace.barred.connect(window.show_status)
 
         def any_kind() -> bool:
             return self._exercise is not None
@@ -96,7 +98,7 @@ class Exercises(QObject):
         box.open()
 
     def _suggest(self) -> None:
-        self._workspace.worker.submit(self._ask, _suggested(self._workspace.scene))
+        self._workspace.worker.submit(self._ask, _suggestion_job(self._workspace.scene))
 
     def _reword(self, exercise: Exercise) -> None:
         form = ExerciseForm(self._window, self._workspace, exercise, {exercise.goal.kind: exercise.goal})
@@ -108,16 +110,18 @@ class Exercises(QObject):
         self._workspace.leaving.emit()
         self._workspace.start_again()
         self._window.diagram.view.fit()
-        self._window.tell("Back at the start. Undo brings your work back.")
+        self._window.show_status("Back at the start. Undo brings your work back.")
 
     def hand_out(self) -> None:
         window, copy = self._window, for_students(self._workspace.document)
 
         def write(path: Path) -> None:
             if window.files.path and path.resolve() == window.files.path.resolve():
-                window.banner.complain("That is your own copy, with the solution. Choose another name.")
+                window.banner.show_error("That is your own copy, with the solution. Choose another name.")
             else:
-                window.chores.run(partial(api.save, copy, path), lambda _: window.tell(f"Saved {path}"))
+                window.chores.run(
+                    partial(api.save, copy, path), lambda _: window.show_status(f"Saved {path}")
+                )
 
         window.files.ask_where("Save a copy for students", KIND, f"{self._stem}-students.nnx", write)
 
@@ -126,10 +130,10 @@ class Exercises(QObject):
         assert exercise
 
         def report(output: Path, outcome: tuple[str, str]) -> None:
-            window.banner.inform(f"{outcome[1]} The marks are in {output}.")
+            window.banner.show_info(f"{outcome[1]} The marks are in {output}.")
 
         def start(folder: Path, output: Path) -> None:
-            work = marking_folder(exercise, folder, output, window.files.path)
+            work = grade_folder(exercise, folder, output, window.files.path)
             self.progress.run(f"Marking {folder.name}", work, partial(report, output))
 
         def chosen(name: str) -> None:
@@ -147,12 +151,12 @@ class Exercises(QObject):
         path = self._window.files.path
         return path.stem if path else "exercise"
 
-    def _ask(self, outcome: tuple[Scene, dict[Kind, Goal] | str]) -> None:
+    def _ask(self, outcome: tuple[Scene, dict[GoalKind, Goal] | str]) -> None:
         (scene, goals), window = outcome, self._window
         if scene.target != self._workspace.scene.target or self._solving:
             return
         if isinstance(goals, str):
-            window.banner.complain(goals)
+            window.banner.show_error(goals)
             return
         assert scene.target
         draft = Exercise("", next(iter(goals.values())), scene.target, scene.domain)
@@ -187,13 +191,13 @@ class Exercises(QObject):
         controls = tuple(reversed(docks) if "weights" in barred else docks)
         self._set(replace(exercise, panels=panels, controls=controls), title)
         if self._window.guided:
-            self._window.tell("The exercise is made. It shows once you close the lesson.")
+            self._window.show_status("The exercise is made. It shows once you close the lesson.")
         else:
             self._room.arrange()
 
 
-def _suggested(scene: Scene) -> Job:
+def _suggestion_job(scene: Scene) -> Job:
     try:
-        yield scene, (yield from suggesting(scene))
+        yield scene, (yield from suggest_goals(scene))
     except InputError as error:
         yield scene, str(error)

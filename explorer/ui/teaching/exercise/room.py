@@ -13,14 +13,14 @@ from explorer.ui.shell.spread import DOWN, spread_for
 from explorer.ui.teaching.exercise.dock import HEIGHT, ExercisePanel
 from explorer.ui.teaching.lessons.dock import LessonPanel
 from explorer.ui.teaching.lessons.gallery import GalleryPanel
-from explorer.ui.workspace import REST
+from explorer.ui.workspace import DRAG_IDLE_MS
 
 if TYPE_CHECKING:
-    from explorer.ui.shell.window import Window
+    from explorer.ui.shell.window import MainWindow
 
 
-class Room(QObject):
-    def __init__(self, window: "Window", student: Sequence[QWidget], lecturer: Sequence[QWidget]) -> None:
+class ExerciseLayout(QObject):
+    def __init__(self, window: "MainWindow", student: Sequence[QWidget], lecturer: Sequence[QWidget]) -> None:
         """The dock shows the student's buttons or the lecturer's, by whose copy is open."""
         super().__init__(window)
         self._window, self._workspace = window, window.workspace
@@ -32,7 +32,7 @@ class Room(QObject):
             self.dock.buttons.addWidget(each)
         window.addDockWidget(Qt.DockWidgetArea.TopDockWidgetArea, self.dock)
         self.dock.hide()
-        self._squeezed = QTimer(self, singleShot=True, interval=REST)
+        self._squeezed = QTimer(self, singleShot=True, interval=DRAG_IDLE_MS)
         self._squeezed.timeout.connect(self._fit)
         self.dock.squeezed.connect(self._squeezed.start)
         # It stays out of the way while the window tries its own layout on a new document.
@@ -54,7 +54,7 @@ class Room(QObject):
         views = exercise.panels or ("network", *["table"] * bool(table_of(scene)), main_view(scene))
         titles = exercise.controls or ("Parameters",)
         offered = [panel for panel in window.panels if panel.toggleViewAction().isVisible()]
-        window.diagram.tools.setVisible("structure" not in locks.barred(self._workspace.document))
+        window.diagram.tools.setVisible("structure" not in locks.barred_controls(self._workspace.document))
         window.docks.spread(spread_for(offered, scene, views, titles))
         self.dock.show()
         self._fit()

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 
 from explorer.document.document import Document
 from explorer.ui.panels.panel import Panel
-from explorer.ui.widgets.buttons import ToolButton, named
+from explorer.ui.widgets.buttons import ToolButton, name_widget
 from explorer.ui.widgets.controls import label
 from explorer.ui.widgets.prose import Prose
 from explorer.ui.workspace import Workspace
@@ -34,17 +34,17 @@ class LessonPanel(Panel):
     closed = Signal()
 
     def __init__(self, workspace: Workspace) -> None:
-        self.heading = named(label(kind="figure", wrap=True), "Title of the step")
+        self.heading = name_widget(label(kind="figure", wrap=True), "Title of the step")
         self.text, self.task = Prose(workspace), Prose(workspace, "Try:")
         self.text.setStyleSheet("font-size: 15px")
         self.task.setStyleSheet("font-size: 14px")
-        self.back = named(QPushButton("‹  Back"), "Previous step", "The previous step (Page Up)")
-        self.reset = named(QPushButton("Reset step"), "Reset step", "Put the step back as it was (F7)")
-        self.next = named(QPushButton("Next  ›"), "Next step")
+        self.back = name_widget(QPushButton("‹  Back"), "Previous step", "The previous step (Page Up)")
+        self.reset = name_widget(QPushButton("Reset step"), "Reset step", "Put the step back as it was (F7)")
+        self.next = name_widget(QPushButton("Next  ›"), "Next step")
         self._card, body = QFrame(), QWidget()
         for widget, look in (self.next, "primary"), (self._card, "task"), (body, "page"):
             widget.setObjectName(look)
-        self._card.setLayout(_column((10, 6, 6, 4), _Scrolled(self.task)))
+        self._card.setLayout(_column((10, 6, 6, 4), _TextScrollArea(self.task)))
         buttons = QHBoxLayout()
         for button, stretch in (self.back, 0), (self.reset, 0), (self.next, 1):
             buttons.addWidget(button, stretch)
@@ -56,14 +56,14 @@ class LessonPanel(Panel):
         row = QHBoxLayout(body)
         row.setContentsMargins(16, 8, 12, 8)
         row.setSpacing(16)
-        row.addLayout(_column((0, 0, 0, 0), self.heading, _Scrolled(self.text)), 3)
+        row.addLayout(_column((0, 0, 0, 0), self.heading, _TextScrollArea(self.text)), 3)
         row.addLayout(side, 2)
         super().__init__("Lesson", workspace, body)
         self.setFeatures(self.DockWidgetFeature.DockWidgetClosable)
         self.toggleViewAction().setEnabled(False)
         self.badge.setObjectName("title")
-        self.count = named(label(kind="muted"), "Place in the lesson")
-        self.edit = named(ToolButton(), "Edit the lesson", "Change its steps and its words")
+        self.count = name_widget(label(kind="muted"), "Place in the lesson")
+        self.edit = name_widget(ToolButton(), "Edit the lesson", "Change its steps and its words")
         self._first = 0
         self._pips = [self._pip(k) for k in range(PIPS)]
         for place, widget in enumerate((self.count, *self._pips, self.edit), 3):
@@ -82,7 +82,7 @@ class LessonPanel(Panel):
             if k < len(steps):
                 pip.setText(str(k + 1))
                 pip.setChecked(k == index)
-                named(pip, f"Step {k + 1}", f"<p>{escape(steps[k].name)}</p>")
+                name_widget(pip, f"Step {k + 1}", f"<p>{escape(steps[k].name)}</p>")
         self.heading.setText(step.name)
         self.text.show_text(step.caption, step.scene)
         self.task.show_text(step.task, step.scene)
@@ -97,7 +97,7 @@ class LessonPanel(Panel):
         self.closed.emit()
 
     def _pip(self, k: int) -> QToolButton:
-        pip = named(ToolButton(), f"Step {k + 1}", f"Step {k + 1}")
+        pip = name_widget(ToolButton(), f"Step {k + 1}", f"Step {k + 1}")
         pip.setObjectName("pip")
         pip.setCheckable(True)
         pip.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -115,7 +115,7 @@ def _column(margins: tuple[int, int, int, int], *widgets: QWidget) -> QVBoxLayou
     return column
 
 
-class _Scrolled(QScrollArea):
+class _TextScrollArea(QScrollArea):
     """For a lecturer's long text. It sizes the words itself: a layout would flow them at each dock's move."""
 
     def __init__(self, words: Prose) -> None:

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QHBoxLayout, QVBoxLayout, 
 
 from explorer.ui.panels.panel import Panel
 from explorer.ui.teaching.lessons.cards import Card
-from explorer.ui.widgets.buttons import button, named
+from explorer.ui.widgets.buttons import button, name_widget
 from explorer.ui.widgets.controls import label
-from explorer.ui.widgets.rows import scrolling
+from explorer.ui.widgets.rows import scroll_area
 from explorer.ui.workspace import Workspace
 
 COLUMNS = 3
@@ -30,9 +30,11 @@ class GalleryPanel(Panel):
 
     def __init__(self, workspace: Workspace) -> None:
         self.cards: list[Card] = []
-        self.at_start = named(QCheckBox("Show this when the app starts"), "Show the lessons at the start")
+        self.at_start = name_widget(
+            QCheckBox("Show this when the app starts"), "Show the lessons at the start"
+        )
         self._content = QWidget()
-        super().__init__("Lessons", workspace, scrolling(self._content))
+        super().__init__("Lessons", workspace, scroll_area(self._content))
 
     def fill(self, lessons: Sequence[Offer], exercises: Sequence[Offer]) -> None:
         """Called once, when it is first needed."""

@@ -16,20 +16,20 @@ from explorer.ui.shell.commands import Command, Entry
 from explorer.ui.shell.spread import spread_for
 from explorer.ui.shell.topic import BESIDE_GALLERY
 from explorer.ui.teaching.lessons.gallery import GalleryPanel, Offer
-from explorer.ui.teaching.lessons.reader import Reader
+from explorer.ui.teaching.lessons.reader import LessonReader
 from explorer.ui.widgets.progress import Progress
 from explorer.work import Work
 
 if TYPE_CHECKING:
-    from explorer.ui.shell.window import Window
+    from explorer.ui.shell.window import MainWindow
 
 
 class Guide(QObject):
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: "MainWindow") -> None:
         super().__init__(window)
         self._window, self._workspace = window, window.workspace
         self.gallery = gallery = window.panel(GalleryPanel)
-        self.reader = reader = Reader(window)
+        self.reader = reader = LessonReader(window)
         self.progress = Progress("Lesson")
         self._restore: Callable[[], None] | None = None
         self._opening = 0
@@ -37,7 +37,7 @@ class Guide(QObject):
         """What was built last, and its number. It may never open: the user may keep unsaved work."""
         self._sequel: Offer | None = None
         window.statusBar().addPermanentWidget(self.progress)
-        self.progress.failed.connect(window.banner.complain)
+        self.progress.failed.connect(window.banner.show_error)
         window.chores.closing.connect(self.progress.shutdown)
         gallery.at_start.setChecked(welcomes(window.settings))
         gallery.at_start.toggled.connect(partial(window.settings.setValue, "welcome"))
@@ -45,7 +45,7 @@ class Guide(QObject):
         gallery.closed.connect(self._put_away)
         gallery.visibilityChanged.connect(self._give_way)
         gallery.toggleViewAction().setEnabled(False)
-        reader.dock.next.clicked.connect(self.go_on)
+        reader.dock.next.clicked.connect(self.continue_course)
         self._workspace.changed.connect(self._follow)
 
         def reading() -> bool:
@@ -58,7 +58,7 @@ class Guide(QObject):
             Command("&All lessons and exercises", "F1", self.browse),
             self._menu(),
             None,
-            Command("&Next step", "PgDown", self.go_on, reading),
+            Command("&Next step", "PgDown", self.continue_course, reading),
             Command("&Previous step", "PgUp", reader.back, reading),
             Command("&Reset step", "F7", reader.reset, reading),
             None,
@@ -86,7 +86,7 @@ class Guide(QObject):
             self._restore = restore
         gallery.cards[(self.reader.number or 1) - 1].setFocus()
 
-    def go_on(self) -> None:
+    def continue_course(self) -> None:
         reader = self.reader
         if reader.index + 1 < len(reader.steps):
             reader.go(reader.index + 1)
@@ -97,13 +97,15 @@ class Guide(QObject):
 
     def _lessons(self) -> list[Offer]:
         return [
-            Offer(one.title, one.summary, one.number, partial(self._open, one, course.building, one.number))
+            Offer(
+                one.title, one.summary, one.number, partial(self._open, one, course.build_lesson, one.number)
+            )
             for one in course.lessons()
         ]
 
     def _exercises(self) -> list[Offer]:
         return [
-            Offer(one.title, one.summary, None, partial(self._open, one, exercises.building, None))
+            Offer(one.title, one.summary, None, partial(self._open, one, exercises.build_exercise, None))
             for one in exercises.exercises()
         ]
 
@@ -152,9 +154,9 @@ class Guide(QObject):
         self.reader.read(self._window.talk.dock.index)
 
     def _mark(self) -> None:
-        self._workspace.amend(guided=not self._document.guided)
+        self._workspace.edit_document(guided=not self._document.guided)
         if self._document.guided:
-            self._window.tell("The lesson will open at the step that is on show when you save it.")
+            self._window.show_status("The lesson will open at the step that is on show when you save it.")
         if self._document.guided and not self._document.title:
             self._ask_title()
 
@@ -164,5 +166,5 @@ class Guide(QObject):
         dialog.setLabelText("The title that readers see above each step:")
         dialog.setTextValue(self._document.title)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.textValueSelected.connect(lambda title: self._workspace.amend(title=title.strip()))
+        dialog.textValueSelected.connect(lambda title: self._workspace.edit_document(title=title.strip()))
         dialog.open()

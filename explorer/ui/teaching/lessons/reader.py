@@ -15,11 +15,11 @@ from explorer.ui.teaching.lessons.dock import HEIGHT, LessonPanel
 from explorer.ui.widgets.controls import finish_typing
 
 if TYPE_CHECKING:
-    from explorer.ui.shell.window import Window
+    from explorer.ui.shell.window import MainWindow
 
 
-class Reader:
-    def __init__(self, window: "Window") -> None:
+class LessonReader:
+    def __init__(self, window: "MainWindow") -> None:
         self._window, self._workspace = window, window.workspace
         self.dock = dock = window.panel(LessonPanel)
         self.reading = False
@@ -51,9 +51,11 @@ class Reader:
     def go(self, index: int) -> None:
         """The step that is left keeps the reader's work, so nothing is asked."""
         document = self._put_away()
-        self._jump(progress.turned_to(document, index), index)
+        self._jump(progress.go_to_step(document, index), index)
         if document.steps[index].work:
-            self._window.tell("Your work in this step is back. Reset step (F7) shows the lesson’s own scene.")
+            self._window.show_status(
+                "Your work in this step is back. Reset step (F7) shows the lesson’s own scene."
+            )
 
     def back(self) -> None:
         if self.index:
@@ -90,7 +92,9 @@ class Reader:
         self._window.talk.dock.list.setCurrentRow(self.index)
         self._window.talk.arrange_for(self.steps[self.index])
         self._workspace.changed.emit()
-        self._window.tell("The lesson is yours to edit. Lessons ▸ Read as a lesson shows how it looks.")
+        self._window.show_status(
+            "The lesson is yours to edit. Lessons ▸ Read as a lesson shows how it looks."
+        )
 
     def leave(self) -> None:
         """Keeps the scene, to work on in the usual layout."""
@@ -120,7 +124,7 @@ class Reader:
         """The document as it would be with the work on show kept in its step."""
         finish_typing()
         self._workspace.leaving.emit()
-        self._workspace.workable()
+        self._workspace.validated_scene()
         return progress.put_away(self._workspace.document, self.index, self._window.files.saved)
 
     def _jump(self, document: Document, index: int) -> None:
@@ -136,7 +140,7 @@ class Reader:
         if index == self.index and document == self._workspace.document:
             self._show()
         else:
-            self._workspace.jump(document.scene, swap, steps=document.steps)
+            self._workspace.jump_to_scene(document.scene, swap, steps=document.steps)
 
     def _turn(self, reading: bool) -> None:
         self.reading = self._window.guided = self._window.talk.tucked = reading

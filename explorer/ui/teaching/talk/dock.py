@@ -12,7 +12,7 @@ from explorer.document.document import Step
 from explorer.engine.worker import Job
 from explorer.export.faults import first_fault
 from explorer.ui.panels.panel import Panel
-from explorer.ui.widgets.buttons import named
+from explorer.ui.widgets.buttons import name_widget
 from explorer.ui.widgets.controls import Message, is_for_window, label, text_box
 from explorer.ui.workspace import Workspace
 
@@ -20,7 +20,7 @@ EMPTY = "Set up the network and the panels as the audience should see them, then
 MARKUP = r"\(x^2\) is mathematics. {{hidden}} is a number from the scene."
 
 
-class _Text(QPlainTextEdit):
+class _StepTextEdit(QPlainTextEdit):
     """Each key goes straight into the document, so undo is the document's."""
 
     def __init__(self, hint: str) -> None:
@@ -62,16 +62,16 @@ class _List(QListWidget):
 
 class StepsPanel(Panel):
     def __init__(self, workspace: Workspace) -> None:
-        self.list = named(_List(), "Steps")
+        self.list = name_widget(_List(), "Steps")
         self.list.setDragDropMode(QListWidget.DragDropMode.InternalMove)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setStyleSheet("QListWidget::item { padding: 4px 2px; }")
         self.name = text_box("Step title")
         self.name.setPlaceholderText("Title")
         self.texts = {
-            "caption": named(_Text("Under the figure"), "Step caption"),
-            "task": named(_Text("The one thing to try"), "Step task"),
-            "notes": named(_Text("For the speaker"), "Step notes"),
+            "caption": name_widget(_StepTextEdit("Under the figure"), "Step caption"),
+            "task": name_widget(_StepTextEdit("The one thing to try"), "Step task"),
+            "notes": name_widget(_StepTextEdit("For the speaker"), "Step notes"),
         }
         self._empty = label(EMPTY, "muted", wrap=True)
         self._shown: steps.Steps = ()
@@ -127,22 +127,22 @@ class StepsPanel(Panel):
 
     def move_to(self, index: int) -> None:
         if 0 <= index < len(self.steps):
-            self.workspace.set_steps(steps.moved(self.steps, self.index, index))
+            self.workspace.set_steps(steps.move_step(self.steps, self.index, index))
             self.list.setCurrentRow(index)
 
     def delete(self) -> None:
-        self.workspace.set_steps(steps.removed(self.steps, self.index))
+        self.workspace.set_steps(steps.remove_step(self.steps, self.index))
 
     def _name(self, text: str) -> None:
         self.name.setModified(False)
-        self.workspace.set_steps(steps.changed(self.steps, self.index, name=text), self.name)
+        self.workspace.set_steps(steps.change_step(self.steps, self.index, name=text), self.name)
 
     def _write(self, field: str) -> None:
         box = self.texts[field]
-        self.workspace.set_steps(steps.changed(self.steps, self.index, **{field: box.toPlainText()}), box)
+        self.workspace.set_steps(steps.change_step(self.steps, self.index, **{field: box.toPlainText()}), box)
 
     def _choose(self) -> None:
-        self.workspace.settle()
+        self.workspace.end_gesture()
         self._fill()
 
     def _follow(self) -> None:
@@ -171,7 +171,7 @@ class StepsPanel(Panel):
                 with QSignalBlocker(box):
                     box.setPlainText(getattr(step, field))
         if self.steps or self.message.text():
-            self.workspace.worker.submit(self._warn, _checked(step), urgent=False)
+            self.workspace.worker.submit(self._warn, _fault_job(step), urgent=False)
 
     def _warn(self, outcome: tuple[str, str]) -> None:
         field, fault = outcome
@@ -179,5 +179,5 @@ class StepsPanel(Panel):
         self._markup.setVisible(not fault)
 
 
-def _checked(step: Step) -> Job:
+def _fault_job(step: Step) -> Job:
     yield (yield from first_fault(step))

@@ -13,8 +13,8 @@ from explorer.figures.plot3d.projection import Rect
 from explorer.figures.themes import Theme
 from explorer.ui.panels.figure import DrawingPanel
 from explorer.ui.panels.panel import ResultPanel
-from explorer.ui.teaching.talk.strip import Strip
-from explorer.ui.widgets.buttons import named
+from explorer.ui.teaching.talk.strip import SliderStrip
+from explorer.ui.widgets.buttons import name_widget
 from explorer.ui.widgets.controls import label
 from explorer.ui.widgets.magnifier import Magnifier
 from explorer.ui.widgets.painting import font
@@ -24,24 +24,24 @@ from explorer.ui.workspace import Workspace
 ROOM = (960, 540)
 """A slide's size before it is magnified. A label of 13 pixels is then 26 on a screen 1,920 wide."""
 MARGIN = 22
-Key = Qt.Key
-CLICKER = (Key.Key_PageDown, Key.Key_PageUp)
+QtKey = Qt.Key
+CLICKER = (QtKey.Key_PageDown, QtKey.Key_PageUp)
 
 
-class _Proof(DrawingPanel):
+class _ProofPanel(DrawingPanel):
     """The window's dock gives this answer as text to copy. An audience gets the figure."""
 
     shows = "proof"
 
 
-class _Room(QWidget):
+class _SlideArea(QWidget):
     resized = Signal()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.resized.emit()
 
 
-class Stage(Magnifier):
+class Presentation(Magnifier):
     left = Signal()
 
     def __init__(self, steps: Sequence[Step], kinds: Sequence[type[ResultPanel]], theme: Theme):
@@ -49,12 +49,12 @@ class Stage(Magnifier):
         self.steps, self.index, self.blank = steps, 0, False
         self._keys: dict[int, Callable[[], object]] = {}
         super().__init__(slide, ROOM)
-        named(self, "Presentation").setWindowTitle("Presentation – nn-explorer")
+        name_widget(self, "Presentation").setWindowTitle("Presentation – nn-explorer")
         self.workspace = workspace = Workspace(Document(steps[0].scene), theme)
         workspace.setParent(self)  # Left alive, it would call on panels that are gone.
         needed = {name for step in steps for name in panels_of(step)}
         makers: dict[str, Callable[..., ResultPanel]] = {kind.shows: kind for kind in kinds}
-        makers[_Proof.shows] = _Proof
+        makers[_ProofPanel.shows] = _ProofPanel
         self.panels = {name: make(workspace) for name, make in makers.items() if name in needed}
         self.title, self.caption, self.task = Prose(workspace), Prose(workspace), Prose(workspace, TRY)
         self._texts = dict(zip(SIZES, (self.title, self.caption, self.task), strict=True))
@@ -63,14 +63,14 @@ class Stage(Magnifier):
         self.counter = label(kind="muted")
         slide.setObjectName("slide")
         slide.setStyleSheet(f"#slide {{ background: {theme.paper}; }}")
-        self._figure = _Room()
+        self._figure = _SlideArea()
         # On the first slide, it gets its size only after the stage has.
         self._figure.resized.connect(self._tile)
         for panel in self.panels.values():
-            panel.adopt(self._figure)
-            panel.bare()
+            panel.attach_to(self._figure)
+            panel.hide_controls()
         foot = QHBoxLayout()
-        self._strip = Strip(workspace)
+        self._strip = SliderStrip(workspace)
         foot.addWidget(self._strip, 1)
         foot.addSpacing(12)
         foot.addWidget(self.counter)
@@ -83,14 +83,14 @@ class Stage(Magnifier):
         column.addWidget(self.task)
         column.addLayout(foot)
         for keys, act in (
-            ((Key.Key_PageDown, Key.Key_Right, Key.Key_Down, Key.Key_Space), lambda: self._turn(1)),
-            ((Key.Key_PageUp, Key.Key_Left, Key.Key_Up, Key.Key_Backspace), lambda: self._turn(-1)),
-            ((Key.Key_Home,), lambda: self.go(0)),
-            ((Key.Key_End,), lambda: self.go(len(steps) - 1)),
-            ((Key.Key_R,), lambda: self.go(self.index)),
-            ((Key.Key_P,), self._strip.play),
-            ((Key.Key_B, Key.Key_Period), lambda: self._darken(not self.blank)),
-            ((Key.Key_Escape,), self.close),
+            ((QtKey.Key_PageDown, QtKey.Key_Right, QtKey.Key_Down, QtKey.Key_Space), lambda: self._turn(1)),
+            ((QtKey.Key_PageUp, QtKey.Key_Left, QtKey.Key_Up, QtKey.Key_Backspace), lambda: self._turn(-1)),
+            ((QtKey.Key_Home,), lambda: self.go(0)),
+            ((QtKey.Key_End,), lambda: self.go(len(steps) - 1)),
+            ((QtKey.Key_R,), lambda: self.go(self.index)),
+            ((QtKey.Key_P,), self._strip.play),
+            ((QtKey.Key_B, QtKey.Key_Period), lambda: self._darken(not self.blank)),
+            ((QtKey.Key_Escape,), self.close),
         ):
             self._keys |= dict.fromkeys(keys, act)
 
@@ -109,7 +109,7 @@ class Stage(Magnifier):
         self.counter.setText(f"{index + 1} / {len(self.steps)}")
         shown = self._arrange()
         for name, panel in self.panels.items():
-            panel.want(name in shown)
+            panel.set_wanted(name in shown)
         if focused := self.slide.focusWidget():
             focused.clearFocus()
         self.workspace.open(Document(step.scene))

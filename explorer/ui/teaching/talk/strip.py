@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 from explorer.figures.ticks import short
 from explorer.targets.domain import number
 from explorer.ui.panels.parameters import ParametersPanel
-from explorer.ui.widgets.buttons import named
+from explorer.ui.widgets.buttons import name_widget
 from explorer.ui.widgets.controls import NumberSlider, label
 from explorer.ui.workspace import Workspace
 
@@ -43,19 +43,19 @@ class _Remote(QWidget):
         self._title.setText(source.title.text())
         text = source.box.text()
         self._value.setText(text if len(text) < 8 else short(number(text), 3))
-        named(self._slider, source.slider.accessibleName())
+        name_widget(self._slider, source.slider.accessibleName())
         if not self._slider.isSliderDown():
             with QSignalBlocker(self._slider):
                 self._slider.setValue(source.slider.value())
 
 
-class Strip(QWidget):
+class SliderStrip(QWidget):
     """Offers the first few sliders that the Parameters dock would, whichever they are."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._dock = ParametersPanel(workspace)
-        self._dock.adopt(self)
+        self._dock.attach_to(self)
         self._remotes: list[_Remote] = []
         self._row = QHBoxLayout(self)
         self._row.setContentsMargins(0, 0, 0, 0)

@@ -16,21 +16,21 @@ from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.shell.commands import Command, Entry
 from explorer.ui.shell.spread import CONTROLS, STEPS, spread_for, view_of
 from explorer.ui.teaching.talk.dock import StepsPanel
-from explorer.ui.teaching.talk.stage import Stage
+from explorer.ui.teaching.talk.stage import Presentation
 from explorer.ui.widgets.buttons import button
 from explorer.ui.widgets.controls import finish_typing
 
 if TYPE_CHECKING:
-    from explorer.ui.shell.window import Window
+    from explorer.ui.shell.window import MainWindow
 
 
 class Talk:
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: "MainWindow") -> None:
         self._window, self._workspace = window, window.workspace
         self._panels = {p.shows: p for p in window.panels if isinstance(p, ResultPanel) and p.shows}
         self.tucked = False
         """Whether the steps are a lesson's, which its reader has not asked to edit."""
-        self.stage: Stage | None = None
+        self.stage: Presentation | None = None
         self.dock = dock = window.panel(StepsPanel)
         for text, tip, act in (
             ("Capture", "Add the scene and the panels on show as a step (Ctrl+M)", self.capture),
@@ -84,8 +84,8 @@ class Talk:
         finish_typing()
         dock, scene = self.dock, self._workspace.scene
         shown = {"scene": scene, "panels": self._on_show(), "controls": self._controls()}
-        self._workspace.set_steps(steps.changed(dock.steps, dock.index, **shown))
-        self._window.tell(f"Updated step {dock.index + 1}")
+        self._workspace.set_steps(steps.change_step(dock.steps, dock.index, **shown))
+        self._window.show_status(f"Updated step {dock.index + 1}")
 
     def go(self) -> None:
         """Puts the chosen step in the window. Asks first, if no step holds the scene that is there."""
@@ -117,7 +117,7 @@ class Talk:
         self.leave()
         shown = self.dock.steps or (Step("", self._workspace.scene, self._on_show()),)
         kinds = [type(panel) for panel in self._panels.values()]
-        self.stage = Stage(shown, kinds, self._workspace.theme)
+        self.stage = Presentation(shown, kinds, self._workspace.theme)
         self.stage.left.connect(partial(self._return, self.stage))
         self.stage.begin(start, self._window.screen())
 
@@ -125,7 +125,7 @@ class Talk:
         if self.stage:
             self.stage.close()
 
-    def _return(self, stage: Stage) -> None:
+    def _return(self, stage: Presentation) -> None:
         self.stage = None
         # Qt must destroy it, on this thread and after the event that closed it.
         stage.setParent(self._window)
@@ -147,11 +147,11 @@ class Talk:
     def _add(self, index: int) -> bool:
         finish_typing()
         try:
-            longer = steps.captured(self.dock.steps, index, self._workspace.scene, self._on_show())
+            longer = steps.capture_step(self.dock.steps, index, self._workspace.scene, self._on_show())
         except InputError as error:
-            self._window.banner.complain(str(error))
+            self._window.banner.show_error(str(error))
             return False
-        self._workspace.set_steps(steps.changed(longer, index, controls=self._controls()))
+        self._workspace.set_steps(steps.change_step(longer, index, controls=self._controls()))
         return True
 
     def _controls(self) -> tuple[str, ...]:
@@ -171,4 +171,4 @@ class Talk:
             change()
 
         if step.scene != workspace.scene or set(self._on_show()) != set(panels_of(step)):
-            workspace.jump(step.scene, swap)
+            workspace.jump_to_scene(step.scene, swap)

@@ -18,14 +18,14 @@ from explorer.ui.widgets.drawing_view import DrawingView
 from explorer.ui.workspace import Workspace
 
 if TYPE_CHECKING:
-    from explorer.ui.shell.window import Window
+    from explorer.ui.shell.window import MainWindow
 
 FIRST = 0.05, 0.1
 """The first ε, as a share of the target's range, with one input and with two: its towers can be seen."""
 
 
 class Question:
-    def __init__(self, window: "Window", suited: Callable[[Scene], str | None]) -> None:
+    def __init__(self, window: "MainWindow", suited: Callable[[Scene], str | None]) -> None:
         self._window, self._suited = window, suited
         self.commands: list[Entry] = [
             Command("How many &neurons do I need?", "", self._ask, control="constructions")
@@ -42,14 +42,18 @@ class Question:
         if (before.target, before.domain, before.model) != (now.target, now.domain, now.model):
             return
         if isinstance(scene, str):
-            window.banner.complain(scene)
+            window.banner.show_error(scene)
             return
         window.workspace.edit(scene, self)
         window.docks.arrange(self._suited(scene) or "explore")
         if scene.target != before.target:
-            window.tell("This needs a formula or a sketch, with one or two inputs. Undo brings yours back.")
+            window.show_status(
+                "This needs a formula or a sketch, with one or two inputs. Undo brings yours back."
+            )
         else:
-            window.tell("Type or slide ε" + ", or drag the edge of the band" * (len(scene.domain) == 1) + ".")
+            window.show_status(
+                "Type or slide ε" + ", or drag the edge of the band" * (len(scene.domain) == 1) + "."
+            )
 
 
 def _first_answer(before: Scene) -> Job:
@@ -69,7 +73,7 @@ def _first_answer(before: Scene) -> Job:
         yield before, scene
 
 
-class _Words(DrawingView):
+class _AnswerView(DrawingView):
     def sizeHint(self) -> QSize:
         return QSize(500, 110)
 
@@ -81,4 +85,4 @@ class CountPanel(DrawingPanel):
     shows = "answer"
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, _Words())
+        super().__init__(workspace, _AnswerView())

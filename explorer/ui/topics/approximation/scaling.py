@@ -5,26 +5,26 @@ from typing import TYPE_CHECKING
 from explorer.topics.approximation.scaling import can_scale, open_point
 from explorer.ui.panels.panel import Panel
 from explorer.ui.panels.parameters import ParametersPanel
-from explorer.ui.panels.plots import FlatPanel, SolidPanel
+from explorer.ui.panels.plots import Plot2DPanel, Plot3DPanel
 from explorer.ui.shell.commands import Command, Entry
 from explorer.ui.shell.topic import LEFT, MIDDLE, RIGHT, Arrangement, Place, Topic
 from explorer.ui.topics.approximation.scaling_dock import SizesPanel
 from explorer.ui.topics.approximation.scaling_figures import CursePanel, ScalingPanel
 
 if TYPE_CHECKING:
-    from explorer.ui.shell.window import Window
+    from explorer.ui.shell.window import MainWindow
 
 PLACES: dict[type[Panel], Place] = {
     SizesPanel: Place(LEFT, 1),
     ParametersPanel: Place(LEFT, tab=True),
     ScalingPanel: Place(MIDDLE, 1),
-    FlatPanel: Place(RIGHT, 0.5),
-    SolidPanel: Place(RIGHT, tab=True),
+    Plot2DPanel: Place(RIGHT, 0.5),
+    Plot3DPanel: Place(RIGHT, tab=True),
     CursePanel: Place(RIGHT, 0.5),
 }
 
 
-def _commands(window: "Window") -> list[Entry]:
+def _commands(window: "MainWindow") -> list[Entry]:
     workspace, dock, plot = window.workspace, window.panel(SizesPanel), window.panel(ScalingPanel)
 
     def make_room() -> None:

@@ -8,14 +8,14 @@ from msgspec.structs import replace
 from PySide6.QtCore import Signal
 
 from explorer.constructions.parameters import Parameter
-from explorer.document.scaling import FAMILIES, Scaling, Sized
+from explorer.document.scaling import FAMILIES, Scaling, ScalingPoint
 from explorer.document.scene import Scene
 from explorer.figures.ticks import short
 from explorer.topics.approximation.scaling import NEEDS, SECONDS, can_scale, open_point, scaling, with_scaling
 from explorer.topics.approximation.scaling_families import DEPTH, SEEDS
-from explorer.ui.panels.task_panel import ReportingPanel
+from explorer.ui.panels.task_panel import TaskPanel
 from explorer.ui.topics.approximation.scaling_figures import ORIGIN
-from explorer.ui.widgets.buttons import button, named
+from explorer.ui.widgets.buttons import button, name_widget
 from explorer.ui.widgets.controls import NumberSlider, finish_typing, label
 from explorer.ui.widgets.locks import Lock
 from explorer.ui.widgets.progress import Progress
@@ -34,7 +34,7 @@ HINT = "Click a point to open its network, or press the arrow keys in the plot."
 TOLERANCE = Parameter("Towers for ε", "The error for which the towers are counted", 1e-6, 1, True)
 
 
-class SizesPanel(ReportingPanel[Scaling]):
+class SizesPanel(TaskPanel[Scaling]):
     filled = Signal()
     """A run has its first point."""
 
@@ -43,9 +43,9 @@ class SizesPanel(ReportingPanel[Scaling]):
         self._go = button("Measure", "Measure error against size (Ctrl+Shift+L)", self.start)
         self.tolerance = NumberSlider(TOLERANCE)
         self.tolerance.moved.connect(self._set_tolerance)
-        self.tolerance.released.connect(workspace.settle)
-        self.chosen = named(label(wrap=True), "Open point")
-        self.stops = named(label(wrap=True), "Families that ended early")
+        self.tolerance.released.connect(workspace.end_gesture)
+        self.chosen = name_widget(label(wrap=True), "Open point")
+        self.stops = name_widget(label(wrap=True), "Families that ended early")
         notes = (label(text, "muted", wrap=True) for text in (HINT, SLOPES, TRAINED))
         self._results = self.tolerance, self.chosen, *notes
         about = label(ABOUT, "muted", wrap=True)
@@ -57,7 +57,7 @@ class SizesPanel(ReportingPanel[Scaling]):
 
     def start(self) -> None:
         finish_typing()
-        self._start("Measuring error against size", partial(_measuring, self.workspace.scene))
+        self._start("Measuring error against size", partial(_run_scaling, self.workspace.scene))
 
     def results(self, scene: Scene) -> object:
         return scene.training.scaling and scene.training.scaling.points
@@ -72,7 +72,7 @@ class SizesPanel(ReportingPanel[Scaling]):
             self.workspace.edit(scene, ORIGIN)
             self.filled.emit()
         else:
-            self.workspace.go_on(scene, ORIGIN, live=False)
+            self.workspace.extend_edit(scene, ORIGIN, live=False)
 
     def _set_tolerance(self, value: float, live: bool) -> None:
         if found := self.workspace.scene.training.scaling:
@@ -95,10 +95,10 @@ class SizesPanel(ReportingPanel[Scaling]):
             self.tolerance.show_value(
                 found.tolerance, Parameter(TOLERANCE.label, TOLERANCE.help, low, high, True)
             )
-            self.chosen.setText(_described(own) if own else "The open network is not on the plot.")
+            self.chosen.setText(_describe_point(own) if own else "The open network is not on the plot.")
 
 
-def _measuring(scene: Scene, report: Callable[[Scaling], None]) -> Work[None]:
+def _run_scaling(scene: Scene, report: Callable[[Scaling], None]) -> Work[None]:
     start = monotonic()
     for found in scaling(scene):
         if found:
@@ -106,5 +106,5 @@ def _measuring(scene: Scene, report: Callable[[Scaling], None]) -> Work[None]:
         yield min((monotonic() - start) / SECONDS, 1)
 
 
-def _described(point: Sized) -> str:
+def _describe_point(point: ScalingPoint) -> str:
     return f"Open: {FAMILIES[point.family]}\n{point.size:,} parameters\nWorst error {short(point.error)}"

@@ -2,9 +2,9 @@
 
 from math import log
 
-from explorer.document.scaling import Sized
+from explorer.document.scaling import ScalingPoint
 from explorer.figures.marks import Point
-from explorer.topics.approximation.scaling import open_point, opened
+from explorer.topics.approximation.scaling import open_point, with_point_network
 from explorer.ui.panels.figure import FigurePanel
 from explorer.ui.workspace import Workspace
 
@@ -12,8 +12,8 @@ ORIGIN = object()
 """Of all edits by this topic, so that points that arrive after one join its undo step."""
 
 
-def adopt(workspace: Workspace, point: Sized) -> None:
-    workspace.edit(opened(workspace.scene, point), ORIGIN, by="constructions")
+def adopt(workspace: Workspace, point: ScalingPoint) -> None:
+    workspace.edit(with_point_network(workspace.scene, point), ORIGIN, by="constructions")
 
 
 class ScalingPanel(FigurePanel):

@@ -6,7 +6,7 @@ from explorer.ui.panels.diagram import DiagramPanel
 from explorer.ui.panels.error import ErrorPanel
 from explorer.ui.panels.panel import Panel
 from explorer.ui.panels.parameters import ParametersPanel
-from explorer.ui.panels.plots import FlatPanel, SolidPanel
+from explorer.ui.panels.plots import Plot2DPanel, Plot3DPanel
 from explorer.ui.shell.topic import EDGE, LEFT, MIDDLE, RIGHT, Arrangement, Place, Topic
 from explorer.ui.teaching.talk.dock import StepsPanel
 from explorer.ui.topics.approximation.question import CountPanel, Question
@@ -16,23 +16,23 @@ _BOTH: dict[type[Panel], Place] = {
     ParametersPanel: Place(LEFT, 1),
     CountPanel: Place(MIDDLE, 0.22),
 }
-LINE = _BOTH | {FlatPanel: Place(MIDDLE, 0.78), DiagramPanel: Place(RIGHT, 1), ErrorPanel: Place(RIGHT)}
+LINE = _BOTH | {Plot2DPanel: Place(MIDDLE, 0.78), DiagramPanel: Place(RIGHT, 1), ErrorPanel: Place(RIGHT)}
 PLANE = _BOTH | {
-    FlatPanel: Place(MIDDLE, 0.78),
-    SolidPanel: Place(RIGHT, 1),
+    Plot2DPanel: Place(MIDDLE, 0.78),
+    Plot3DPanel: Place(RIGHT, 1),
     DiagramPanel: Place(RIGHT, tab=True),
     ErrorPanel: Place(RIGHT),
 }
 
 
-def suited(scene: Scene) -> str | None:
+def layout_for(scene: Scene) -> str | None:
     return ("within" if len(scene.domain) == 1 else "within-2d") if is_within(scene) else None
 
 
 TOPIC = Topic(
     "&Approximate",
-    lambda window: Question(window, suited).commands,
+    lambda window: Question(window, layout_for).commands,
     (CountPanel,),
     {"within": Arrangement(LINE, 0.72), "within-2d": Arrangement(PLANE, 0.58)},
-    suited,
+    layout_for,
 )

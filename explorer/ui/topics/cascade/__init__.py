@@ -13,38 +13,38 @@ from explorer.topics.cascade.jobs import has_growth
 from explorer.ui.panels.diagram import DiagramPanel
 from explorer.ui.panels.panel import Panel
 from explorer.ui.panels.parameters import ParametersPanel
-from explorer.ui.panels.plots import FlatPanel
+from explorer.ui.panels.plots import Plot2DPanel
 from explorer.ui.shell.commands import Command, Entry
 from explorer.ui.shell.topic import LEFT, MIDDLE, RIGHT, Arrangement, Place, Topic
 from explorer.ui.topics.cascade.dock import CascadePanel
 from explorer.ui.topics.cascade.figures import CandidatesPanel, RacePanel, ResidualPanel, UnitsPanel
 
 if TYPE_CHECKING:
-    from explorer.ui.shell.window import Window
+    from explorer.ui.shell.window import MainWindow
 
 _CONTROLS: dict[type[Panel], Place] = {CascadePanel: Place(LEFT, 1), ParametersPanel: Place(LEFT, tab=True)}
 GROWTH = _CONTROLS | {
     ResidualPanel: Place(LEFT),
-    FlatPanel: Place(MIDDLE, 0.68),
+    Plot2DPanel: Place(MIDDLE, 0.68),
     CandidatesPanel: Place(MIDDLE, 0.32),
     DiagramPanel: Place(RIGHT, 0.68),
     UnitsPanel: Place(RIGHT, 0.32),
 }
 RACE = _CONTROLS | {
     RacePanel: Place(MIDDLE, 1),
-    FlatPanel: Place(MIDDLE, tab=True),
+    Plot2DPanel: Place(MIDDLE, tab=True),
     DiagramPanel: Place(RIGHT, 1, shown=False),
 }
 BITS = range(2, 11)
 
 
-def _suited(scene: Scene) -> str | None:
+def _layout_for(scene: Scene) -> str | None:
     if scene.training.race:
         return "race"
     return "cascade" if has_growth(scene) else None
 
 
-def _commands(window: "Window") -> list[Entry]:
+def _commands(window: "MainWindow") -> list[Entry]:
     dock = window.panel(CascadePanel)
 
     def make_room() -> None:
@@ -88,5 +88,5 @@ TOPIC = Topic(
     _commands,
     (CascadePanel, CandidatesPanel, ResidualPanel, UnitsPanel, RacePanel),
     {"cascade": Arrangement(GROWTH, 0.46), "race": Arrangement(RACE, 0.99)},
-    _suited,
+    _layout_for,
 )

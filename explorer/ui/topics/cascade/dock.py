@@ -6,16 +6,16 @@ from msgspec.structs import replace
 from PySide6.QtWidgets import QCheckBox, QSizePolicy
 
 from explorer.constructions.parameters import Parameter, declared
-from explorer.document.growth import Moment
+from explorer.document.growth import GrowthState
 from explorer.figures.ticks import short
-from explorer.learning.cascade import PRESETS, Options
+from explorer.learning.cascade import PRESETS, CascadeOptions
 from explorer.targets.data import Data
-from explorer.topics.cascade.growth import Frame, Run, current, preset_of, reset, with_preset
-from explorer.topics.cascade.race import EPOCHS, racing
+from explorer.topics.cascade.growth import GrowthFrame, GrowthRun, current, preset_of, reset, with_preset
+from explorer.topics.cascade.race import EPOCHS, run_race
 from explorer.ui.panels.training.panel import PlayerPanel
 from explorer.ui.panels.training.player import Player
 from explorer.ui.panels.training.settings import Menu, control_for
-from explorer.ui.widgets.buttons import button, named
+from explorer.ui.widgets.buttons import button, name_widget
 from explorer.ui.widgets.controls import Message, NumberSlider, finish_typing, label
 from explorer.ui.widgets.locks import Lock
 from explorer.ui.widgets.progress import Progress
@@ -34,25 +34,29 @@ PRESET = Parameter("Preset", "The paper's settings for spirals or for parity; co
 OPTIONS = "kind", "pool", "most_units", "seed", "tolerance", "overfit"
 
 
-class CascadePanel(PlayerPanel[Frame]):
+class CascadePanel(PlayerPanel[GrowthFrame]):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__("Cascade", workspace, Player(workspace, Run), Progress("Race"), "Grow", "Ctrl+J")
+        super().__init__(
+            "Cascade", workspace, Player(workspace, GrowthRun), Progress("Race"), "Grow", "Ctrl+J"
+        )
         step = button("Step", "To the end of a phase: the outputs', then the candidates'", self.step)
         again = button("Reset", "Back to no hidden units", self.reset)
         self._race = button("Race backpropagation", f"A fixed network, at the best of {BUDGET}", self.race)
         self.units = NumberSlider(UNITS, whole=True)
         self.units.moved.connect(lambda count, _: self.player.seek(count))
-        self.status = named(label(), "Growth now")
+        self.status = name_widget(label(), "Growth now")
         self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.news, self.message = named(label(kind="muted", wrap=True), "Cascade news"), Message()
+        self.news, self.message = name_widget(label(kind="muted", wrap=True), "Cascade news"), Message()
         self.preset = Menu(PRESET, tuple(PRESETS))
         self.preset.box.activated.connect(self._choose_preset)
         self.controls = {
-            name: control_for(*declared(Options)[name], partial(self._change, name), workspace)
+            name: control_for(*declared(CascadeOptions)[name], partial(self._change, name), workspace)
             for name in OPTIONS
         }
-        self._slow = named(QCheckBox("Slow enough to watch"), "Slow enough to watch", "The run is the same")
-        self._slow.clicked.connect(lambda on: workspace.look(slow_start=on))
+        self._slow = name_widget(
+            QCheckBox("Slow enough to watch"), "Slow enough to watch", "The run is the same"
+        )
+        self._slow.clicked.connect(lambda on: workspace.set_view(slow_start=on))
         for slider in self.units, *self.controls.values():
             if isinstance(slider, NumberSlider):
                 slider.fold()
@@ -78,7 +82,7 @@ class CascadePanel(PlayerPanel[Frame]):
         if not self.progress.busy:
             finish_typing()
             self.player.halt()
-            self._compare(f"Race: {BUDGET}", racing(self.workspace.scene), "race")
+            self._compare(f"Race: {BUDGET}", run_race(self.workspace.scene), "race")
             self.show()
             self.raise_()
             self._follow()
@@ -89,7 +93,7 @@ class CascadePanel(PlayerPanel[Frame]):
     def _change(self, name: str, value: object, live: bool = False) -> None:
         self._set(replace(self.workspace.scene.training.cascade, **{name: value}), live)
 
-    def _set(self, options: Options, live: bool = False) -> None:
+    def _set(self, options: CascadeOptions, live: bool = False) -> None:
         scene = self.workspace.scene
         self.workspace.edit(replace(scene, training=replace(scene.training, cascade=options)), self, live)
 
@@ -116,7 +120,7 @@ class CascadePanel(PlayerPanel[Frame]):
         self._slow.setChecked(scene.view.slow_start)
 
 
-def _status(moment: Moment) -> str:
+def _status(moment: GrowthState) -> str:
     if moment.error is None:
         return "Epoch 0"
     miss = f"RMS error {short(moment.error**0.5)}" if moment.wrong is None else f"{moment.wrong:,} wrong"

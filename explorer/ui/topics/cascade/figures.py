@@ -18,9 +18,9 @@ class ResidualPanel(FigurePanel):
 
 class RacePanel(FigurePanel):
     shows = "race"
-    patience = 5000
+    throttle_ms = 5000
 
 
 class UnitsPanel(DrawingPanel):
     shows = "units"
-    patience = 200
+    throttle_ms = 200

@@ -2,7 +2,7 @@
 
 from explorer.document.id_runs import runs
 from explorer.figures.marks import Handle, Point
-from explorer.topics.depth.second_layer import has_papers, shown
+from explorer.topics.depth.second_layer import has_second_layer, shown_units
 from explorer.ui.panels.figure import ProbedPanel, SpacePanel
 
 
@@ -17,23 +17,23 @@ class FoldingPanel(ProbedPanel):
         return plot == 0
 
 
-class PapersPanel(ProbedPanel):
+class SecondLayerPanel(ProbedPanel):
     shows = "surfaces"
 
     def _grip(self, plot: int, point: Point, handle: Handle | None) -> bool:
         """A press selects the map's unit."""
-        if self.result and has_papers((subject := self.result.request.subject).network):
-            self.workspace.look(selected=runs(shown(subject)[plot]), selected_links=())
+        if self.result and has_second_layer((context := self.result.request.context).network):
+            self.workspace.set_view(selected=runs(shown_units(context)[plot]), selected_links=())
         return False
 
     def _nudge(self, shifts: Point) -> bool:
         """The arrow keys go from unit to unit."""
-        if self.result and has_papers((subject := self.result.request.subject).network):
-            units, chosen = [runs(unit) for unit in shown(subject)], self.workspace.scene.view.selected
+        if self.result and has_second_layer((context := self.result.request.context).network):
+            units, chosen = [runs(unit) for unit in shown_units(context)], self.workspace.scene.view.selected
             index = units.index(chosen) + (1 if shifts[0] > shifts[1] else -1) if chosen in units else 0
-            self.workspace.look(selected=units[index % len(units)], selected_links=())
+            self.workspace.set_view(selected=units[index % len(units)], selected_links=())
         return True
 
 
-class PaperPanel(SpacePanel):
+class SecondLayer3DPanel(SpacePanel):
     shows = "surface"

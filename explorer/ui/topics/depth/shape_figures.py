@@ -7,26 +7,26 @@ from PySide6.QtWidgets import QApplication, QGridLayout, QWidget
 from explorer.engine.jobs import Result
 from explorer.figures.text.tables import ROW
 from explorer.topics import VIEWS
-from explorer.topics.depth.shape_comparison import adopted
+from explorer.topics.depth.shape_comparison import with_adopted_network
 from explorer.ui.panels.figure import DrawingPanel, FigurePanel
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.plot3d import SpaceView
-from explorer.ui.widgets.buttons import named
+from explorer.ui.widgets.buttons import name_widget
 from explorer.ui.widgets.drawing_view import DrawingView
 from explorer.ui.widgets.while_shown import WhileShown
 from explorer.ui.workspace import Workspace
 
-PATIENCE = 100
+THROTTLE_MS = 100
 
 
 def adopt(workspace: Workspace, index: int) -> None:
     """Makes a shape's median network the scene's."""
     contest = workspace.scene.training.contest
     if contest and 0 <= index < len(contest.entrants) and (network := contest.entrants[index].network):
-        workspace.edit(adopted(workspace.scene, network), by="training")
+        workspace.edit(with_adopted_network(workspace.scene, network), by="training")
 
 
-class _Table(DrawingView):
+class _ShapeTableView(DrawingView):
     clicked = Signal(int)
     """A row."""
 
@@ -44,28 +44,28 @@ class _Table(DrawingView):
             self.clicked.emit(int(self.to_pixels.inverted()[0].map(event.position()).y() // ROW) - 1)
 
 
-class StandingsPanel(DrawingPanel):
+class ShapeTablePanel(DrawingPanel):
     shows = "shapes-table"
-    patience = PATIENCE
+    throttle_ms = THROTTLE_MS
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, table := _Table())
+        super().__init__(workspace, table := _ShapeTableView())
         table.setToolTip("Click a row to make its median network the scene's")
         table.clicked.connect(lambda row: adopt(workspace, row))
 
 
 class ScoresPanel(FigurePanel):
     shows = "shapes-errors"
-    patience = PATIENCE
+    throttle_ms = THROTTLE_MS
 
 
 class FitsPanel(FigurePanel):
     shows = "shapes"
-    patience = PATIENCE
+    throttle_ms = THROTTLE_MS
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.view.zoomed.connect(lambda window: workspace.look(live=window is not None, window=window))
+        self.view.zoomed.connect(lambda window: workspace.set_view(live=window is not None, window=window))
         WhileShown(workspace, self, self._follow)
 
     def _follow(self) -> None:
@@ -75,12 +75,12 @@ class FitsPanel(FigurePanel):
 
 class SurfacesPanel(ResultPanel):
     shows = "shapes-3d"
-    patience = PATIENCE
+    throttle_ms = THROTTLE_MS
 
     def __init__(self, workspace: Workspace) -> None:
         self.views: list[SpaceView] = []
         kind = VIEWS[self.shows]
-        super().__init__(kind.title, workspace, named(QWidget(), kind.title), kind.job)
+        super().__init__(kind.title, workspace, name_widget(QWidget(), kind.title), kind.job)
         self._grid = QGridLayout(self.body)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(0)
@@ -93,7 +93,7 @@ class SurfacesPanel(ResultPanel):
         spaces = result.value.spaces
         # Each has a render thread, so they are made only when needed.
         while len(self.views) < len(spaces):
-            view = named(SpaceView(), f"Shape {len(self.views) + 1} in 3-D")
+            view = name_widget(SpaceView(), f"Shape {len(self.views) + 1} in 3-D")
             view.setMinimumSize(120, 100)
             view.camera_moved.connect(self._turn)
             self.views.append(view)
@@ -110,7 +110,7 @@ class SurfacesPanel(ResultPanel):
             view.shutdown()
 
     def _turn(self, camera: object) -> None:
-        self.workspace.look(redraw=False, camera=camera)
+        self.workspace.set_view(redraw=False, camera=camera)
         self._follow()
 
     def _follow(self) -> None:

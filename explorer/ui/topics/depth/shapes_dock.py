@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QSpinBox
 
 from explorer.constructions.parameters import declared
 from explorer.document.scene import Scene
-from explorer.document.shape_comparison import MOST_SHAPES, Contest, Rules
-from explorer.document.shape_presets import PRESETS, parse_shapes, preset, suggested
+from explorer.document.shape_comparison import MOST_SHAPES, ComparisonSettings, ShapeComparison
+from explorer.document.shape_presets import PRESETS, parse_shapes, preset, suggest_shapes
 from explorer.errors import InputError
 from explorer.learning.settings import TITLES
-from explorer.topics.depth.shape_comparison import contending
-from explorer.ui.panels.task_panel import ReportingPanel
+from explorer.topics.depth.shape_comparison import run_shape_comparison
+from explorer.ui.panels.task_panel import TaskPanel
 from explorer.ui.topics.depth.shape_figures import adopt
-from explorer.ui.widgets.buttons import button, named
+from explorer.ui.widgets.buttons import button, name_widget
 from explorer.ui.widgets.controls import label, text_box
 from explorer.ui.widgets.locks import Lock
 from explorer.ui.widgets.progress import Progress
@@ -27,29 +27,29 @@ from explorer.ui.workspace import Workspace
 ABOUT = "Trains ReLU networks on the target, all with the same rows, method and epochs."
 
 
-class ContestPanel(ReportingPanel[Contest]):
+class ShapeComparisonPanel(TaskPanel[ShapeComparison]):
     filled = Signal(bool)
     """A contest has its first result: whether the scene had none before."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__("Compare shapes", workspace, Progress("Contest"))
-        self._presets = named(QComboBox(), "Preset of shapes")
+        self._presets = name_widget(QComboBox(), "Preset of shapes")
         self._presets.setPlaceholderText("Run a preset…")
         self._presets.addItems(list(PRESETS))
         self._presets.textActivated.connect(self._take_preset)
         self.shapes = text_box("Shapes", "Two to four shapes: the size of each layer, from inputs to outputs")
         self.shapes.returnPressed.connect(self.start)
-        self._method, form = named(QComboBox(), "Method of the contest"), QFormLayout()
-        for method in get_args(get_type_hints(Rules)["method"]):
+        self._method, form = name_widget(QComboBox(), "Method of the contest"), QFormLayout()
+        for method in get_args(get_type_hints(ComparisonSettings)["method"]):
             self._method.addItem(TITLES[method], method)
         form.addRow("Method", self._method)
         self._numbers: dict[str, QSpinBox] = {}
-        for name, (_, about) in declared(Rules).items():
-            box = self._numbers[name] = named(QSpinBox(), f"{about.label} of the contest", about.help)
+        for name, (_, about) in declared(ComparisonSettings).items():
+            box = self._numbers[name] = name_widget(QSpinBox(), f"{about.label} of the contest", about.help)
             box.setRange(int(about.low), int(about.high))
             box.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
             form.addRow(about.label, box)
-        self._show_rules(Rules())
+        self._show_rules(ComparisonSettings())
         go = button("Compare", "", self.start, "Compare the shapes")
         tip = "Make this shape's median network the scene's"
         self._uses = [
@@ -68,7 +68,7 @@ class ContestPanel(ReportingPanel[Contest]):
     def _suggestion(self) -> str:
         """What an empty box stands for."""
         scene = self.workspace.scene
-        return suggested(len(scene.domain), scene.target.outputs if scene.target else 1)
+        return suggest_shapes(len(scene.domain), scene.target.outputs if scene.target else 1)
 
     def start(self) -> None:
         scene = self.workspace.scene
@@ -77,20 +77,23 @@ class ContestPanel(ReportingPanel[Contest]):
         except InputError as error:
             self.message.say(str(error), self.shapes)
             return
-        rules = Rules(self._method.currentData(), **{k: box.value() for k, box in self._numbers.items()})
+        rules = ComparisonSettings(
+            self._method.currentData(), **{k: box.value() for k, box in self._numbers.items()}
+        )
         self._start(
-            f"Training {len(shapes) * rules.seeds} networks", partial(contending, scene, shapes, rules)
+            f"Training {len(shapes) * rules.seeds} networks",
+            partial(run_shape_comparison, scene, shapes, rules),
         )
 
     def results(self, scene: Scene) -> object:
         return scene.training.contest
 
-    def merged(self, scene: Scene, report: Contest, first: bool) -> Scene:
+    def merged(self, scene: Scene, report: ShapeComparison, first: bool) -> Scene:
         return replace(scene, training=replace(scene.training, contest=report))
 
     def keep(self, scene: Scene, first: bool) -> None:
         before = self.workspace.scene.training.contest
-        self.workspace.go_on(scene, self._run, live=False)
+        self.workspace.extend_edit(scene, self._run, live=False)
         if first:
             self.filled.emit(not before)
 
@@ -118,7 +121,7 @@ class ContestPanel(ReportingPanel[Contest]):
             self.message.say()
             self._show_rules(contest.rules)
 
-    def _show_rules(self, rules: Rules) -> None:
+    def _show_rules(self, rules: ComparisonSettings) -> None:
         self._method.setCurrentIndex(self._method.findData(rules.method))
         for name, box in self._numbers.items():
             box.setValue(getattr(rules, name))

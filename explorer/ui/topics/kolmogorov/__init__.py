@@ -6,7 +6,7 @@ from explorer.ui.panels.diagram import DiagramPanel
 from explorer.ui.panels.error import ErrorPanel
 from explorer.ui.panels.panel import Panel
 from explorer.ui.panels.parameters import ParametersPanel
-from explorer.ui.panels.plots import FlatPanel, SolidPanel
+from explorer.ui.panels.plots import Plot2DPanel, Plot3DPanel
 from explorer.ui.shell.topic import EDGE, LEFT, MIDDLE, RIGHT, Arrangement, Place, Topic
 from explorer.ui.teaching.talk.dock import StepsPanel
 from explorer.ui.topics.kolmogorov.docks import (
@@ -34,8 +34,8 @@ PATTERNS = _STEPS | {
     SquaresPanel: Place(MIDDLE, 0.44),
     OuterPanel: Place(MIDDLE, 0.28),
     PatternPanel: Place(RIGHT, 0.48),
-    SolidPanel: Place(RIGHT, 0.52),
-    FlatPanel: Place(RIGHT, tab=True),
+    Plot3DPanel: Place(RIGHT, 0.52),
+    Plot2DPanel: Place(RIGHT, tab=True),
     DiagramPanel: Place(RIGHT, tab=True),
 }
 KOPPEN = _STEPS | {
@@ -45,7 +45,7 @@ KOPPEN = _STEPS | {
 }
 
 
-def suited(scene: Scene) -> str | None:
+def layout_for(scene: Scene) -> str | None:
     if has_patterns(scene):
         return "koppen" if scene.view.koppen else "patterns"
     return "lookup" if has_lookup(scene) else None
@@ -53,7 +53,7 @@ def suited(scene: Scene) -> str | None:
 
 TOPIC = Topic(
     "&Kolmogorov",
-    lambda window: Stages(window, suited).commands,
+    lambda window: Stages(window, layout_for).commands,
     (
         EntriesPanel,
         MapPanel,
@@ -69,5 +69,5 @@ TOPIC = Topic(
         "patterns": Arrangement(PATTERNS, 0.58),
         "koppen": Arrangement(KOPPEN, 0.7),
     },
-    suited,
+    layout_for,
 )

@@ -10,7 +10,7 @@ from explorer.figures.marks import Handle, Point
 from explorer.topics.kolmogorov.koppen import WHOLE, stretch_of
 from explorer.topics.kolmogorov.patterns import probe_of, window_of
 from explorer.ui.panels.figure import FigurePanel, SpacePanel
-from explorer.ui.widgets.buttons import named
+from explorer.ui.widgets.buttons import name_widget
 from explorer.ui.widgets.controls import Slider
 from explorer.ui.widgets.while_shown import WhileShown
 from explorer.ui.workspace import Workspace
@@ -19,7 +19,7 @@ CLOSEST = 1e-3
 """The narrowest window over the squares, as a share of the domain."""
 
 
-class _Probed(FigurePanel):
+class _PatternProbePanel(FigurePanel):
     """The arrow keys move the probe, and a drag does whatever `drag` says for the plot that it began in."""
 
     def __init__(self, workspace: Workspace) -> None:
@@ -27,7 +27,7 @@ class _Probed(FigurePanel):
         self._plot = 0
         self.view.grip, self.view.nudge = self._grip, self._nudge
         self.view.dragged.connect(lambda point: self.drag(self._plot, point))
-        self.view.dropped.connect(workspace.settle)
+        self.view.dropped.connect(workspace.end_gesture)
         self.view.setAccessibleDescription("Drag or press the arrow keys to move the probe")
 
     def drag(self, plot: int, point: Point) -> None:
@@ -35,7 +35,7 @@ class _Probed(FigurePanel):
 
     def probe(self, point: Point, live: bool = True) -> None:
         inside = np.clip(point, *np.transpose(window_of(self.workspace.scene)))
-        self.workspace.look(live=live, probe=tuple(inside.tolist()))
+        self.workspace.set_view(live=live, probe=tuple(inside.tolist()))
 
     def _grip(self, plot: int, point: Point, handle: Handle | None) -> bool:
         self._plot = plot
@@ -47,26 +47,26 @@ class _Probed(FigurePanel):
         return True
 
 
-class StaircasesPanel(_Probed):
+class StaircasesPanel(_PatternProbePanel):
     shows = "staircases"
 
     def drag(self, plot: int, point: Point) -> None:
         self.probe(tuple(point[0] if k == plot else u for k, u in enumerate(probe_of(self.workspace.scene))))
 
 
-class SquaresPanel(_Probed):
+class SquaresPanel(_PatternProbePanel):
     shows = "squares"
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.view.viewport().installEventFilter(self)
-        self.view.zoomed.connect(lambda window: workspace.look(window=None) if window is None else None)
+        self.view.zoomed.connect(lambda window: workspace.set_view(window=None) if window is None else None)
 
     def drag(self, plot: int, point: Point) -> None:
         if plot == 0:
             self.probe(point)
         else:
-            self.workspace.look(live=True, pattern=max(round(point[0]) - 1, 0))
+            self.workspace.set_view(live=True, pattern=max(round(point[0]) - 1, 0))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """The wheel zooms about the probe. The view's own zoom would take the second plot along."""
@@ -78,7 +78,7 @@ class SquaresPanel(_Probed):
             *domain.T[..., None]
         )
         if (np.diff(window) > CLOSEST * np.diff(domain)).all():
-            self.workspace.look(live=True, axes=(0, 1), window=tuple(map(tuple, window.tolist())))
+            self.workspace.set_view(live=True, axes=(0, 1), window=tuple(map(tuple, window.tolist())))
         return True
 
 
@@ -91,20 +91,20 @@ class PatternPanel(SpacePanel):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.chooser = named(Slider(Qt.Orientation.Horizontal), "Pattern", "Which pattern is shown")
+        self.chooser = name_widget(Slider(Qt.Orientation.Horizontal), "Pattern", "Which pattern is shown")
         self.chooser.setFixedWidth(100)
         self.chooser.setPageStep(1)
         self._header.insertWidget(3, self.chooser)
-        self.gaps = named(QCheckBox("Gaps "), "Gaps", "Show how the pattern strays between its squares")
+        self.gaps = name_widget(QCheckBox("Gaps "), "Gaps", "Show how the pattern strays between its squares")
         self._header.insertWidget(3, self.gaps)
-        self.gaps.clicked.connect(lambda: workspace.look(show_gaps=self.gaps.isChecked()))
+        self.gaps.clicked.connect(lambda: workspace.set_view(show_gaps=self.gaps.isChecked()))
         self.chooser.valueChanged.connect(self._choose)
         self.chooser.stepped.connect(lambda way: self.chooser.setValue(self.chooser.value() + way))
-        self.chooser.sliderReleased.connect(workspace.settle)
+        self.chooser.sliderReleased.connect(workspace.end_gesture)
         WhileShown(workspace, self, self._follow)
 
     def _choose(self, index: int) -> None:
-        self.workspace.look(live=self.chooser.isSliderDown(), pattern=index)
+        self.workspace.set_view(live=self.chooser.isSliderDown(), pattern=index)
 
     def _follow(self) -> None:
         if isinstance(recipe := self.workspace.scene.model.recipe, Kolmogorov):
@@ -121,6 +121,6 @@ class KoppenPanel(FigurePanel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.view.zoomed.connect(
-            lambda window: workspace.look(live=True, koppen=window[0] if window else WHOLE)
+            lambda window: workspace.set_view(live=True, koppen=window[0] if window else WHOLE)
         )
         WhileShown(workspace, self, lambda: self.view.set_window((stretch_of(workspace.scene),), (WHOLE,)))

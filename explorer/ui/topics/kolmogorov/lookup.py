@@ -7,7 +7,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QStackedWidget, QTableView, QVBoxLayout, QWidget
 
 from explorer.arrays import Floats
-from explorer.document.lookups import chosen, entries, with_entry
+from explorer.document.lookups import entries, entry_at_probe, with_entry
 from explorer.engine.jobs import Result
 from explorer.errors import InputError
 from explorer.figures.marks import Point
@@ -17,14 +17,14 @@ from explorer.topics.kolmogorov.jobs import VIEWS, has_lookup
 from explorer.topics.kolmogorov.lookup import entry_tint
 from explorer.ui.panels.figure import FigurePanel
 from explorer.ui.panels.panel import ResultPanel
-from explorer.ui.widgets.buttons import named
-from explorer.ui.widgets.controls import Message, typed
+from explorer.ui.widgets.buttons import name_widget
+from explorer.ui.widgets.controls import Message, format_for_box
 from explorer.ui.widgets.drawing_view import DrawingView
 from explorer.ui.widgets.painting import colour, font
 from explorer.ui.workspace import Workspace
 
-Index = QModelIndex | QPersistentModelIndex
-Role = Qt.ItemDataRole
+LookupIndex = QModelIndex | QPersistentModelIndex
+LookupRole = Qt.ItemDataRole
 ROOT = QModelIndex()
 
 
@@ -32,10 +32,10 @@ def choose(workspace: Workspace, at: Point) -> None:
     if (f := entries(workspace.scene)) is not None:
         nearest = np.round(at).clip(0, np.subtract(f.shape, 1)) + 0.0
         if (probe := tuple(nearest.tolist())) != workspace.scene.view.probe:
-            workspace.look(probe=probe)
+            workspace.set_view(probe=probe)
 
 
-class Entries(QAbstractTableModel):
+class LookupModel(QAbstractTableModel):
     """x runs across and y upward, as in the plots."""
 
     def __init__(self, workspace: Workspace, message: Message) -> None:
@@ -43,38 +43,40 @@ class Entries(QAbstractTableModel):
         self._workspace, self._message = workspace, message
         self.f: Floats = np.empty((0, 0))
 
-    def place(self, index: Index) -> tuple[int, int]:
+    def place(self, index: LookupIndex) -> tuple[int, int]:
         return index.column(), self.rowCount() - 1 - index.row()
 
-    def rowCount(self, parent: Index = ROOT) -> int:
+    def rowCount(self, parent: LookupIndex = ROOT) -> int:
         return int(self.f.shape[1])
 
-    def columnCount(self, parent: Index = ROOT) -> int:
+    def columnCount(self, parent: LookupIndex = ROOT) -> int:
         return len(self.f)
 
-    def flags(self, index: Index) -> Qt.ItemFlag:
+    def flags(self, index: LookupIndex) -> Qt.ItemFlag:
         return super().flags(index) | Qt.ItemFlag.ItemIsEditable
 
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
-        if role != Role.DisplayRole:
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = LookupRole.DisplayRole
+    ) -> Any:
+        if role != LookupRole.DisplayRole:
             return None
         across = orientation == Qt.Orientation.Horizontal
         return f"x = {section}" if across else f"y = {self.rowCount() - 1 - section}"
 
-    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+    def data(self, index: LookupIndex, role: int = LookupRole.DisplayRole) -> Any:
         at, workspace = self.place(index), self._workspace
-        lit = at == chosen(workspace.scene, self.f)
+        lit = at == entry_at_probe(workspace.scene, self.f)
         roles: dict[int, object] = {
-            Role.DisplayRole: short(self.f[at], 4),
-            Role.EditRole: typed(float(self.f[at])),
-            Role.TextAlignmentRole: Qt.AlignmentFlag.AlignCenter,
-            Role.FontRole: font(22, lit),
-            Role.BackgroundRole: colour(entry_tint(workspace.theme, at[1], lit)),
+            LookupRole.DisplayRole: short(self.f[at], 4),
+            LookupRole.EditRole: format_for_box(float(self.f[at])),
+            LookupRole.TextAlignmentRole: Qt.AlignmentFlag.AlignCenter,
+            LookupRole.FontRole: font(22, lit),
+            LookupRole.BackgroundRole: colour(entry_tint(workspace.theme, at[1], lit)),
         }
         return roles.get(role)
 
-    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
-        if not has_lookup(scene := self._workspace.scene) or value == self.data(index, Role.EditRole):
+    def setData(self, index: LookupIndex, value: Any, role: int = LookupRole.EditRole) -> bool:
+        if not has_lookup(scene := self._workspace.scene) or value == self.data(index, LookupRole.EditRole):
             return False
         try:
             scene = with_entry(scene, self.f, self.place(index), number(value))
@@ -90,8 +92,8 @@ class EntriesPanel(ResultPanel):
 
     def __init__(self, workspace: Workspace) -> None:
         self.message, self.figure = Message(), DrawingView()
-        self.entries = Entries(workspace, self.message)
-        self.grid = grid = named(QTableView(), "Table f", "Choose an entry, and type to change it")
+        self.entries = LookupModel(workspace, self.message)
+        self.grid = grid = name_widget(QTableView(), "Table f", "Choose an entry, and type to change it")
         grid.setModel(self.entries)
         grid.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
         grid.setTabKeyNavigation(False)
@@ -112,8 +114,8 @@ class EntriesPanel(ResultPanel):
     def applies(self) -> bool:
         return has_lookup(self.workspace.scene)
 
-    def bare(self) -> None:
-        super().bare()
+    def hide_controls(self) -> None:
+        super().hide_controls()
         self._pages.setCurrentWidget(self.figure)
 
     def show_result(self, result: Result) -> None:
@@ -131,14 +133,14 @@ class EntriesPanel(ResultPanel):
             self.entries.beginResetModel()
             self.entries.f = f
             self.entries.endResetModel()
-        self.entries.f, (i, j) = f, chosen(self.workspace.scene, f)
+        self.entries.f, (i, j) = f, entry_at_probe(self.workspace.scene, f)
         self.grid.setCurrentIndex(self.entries.index(f.shape[1] - 1 - j, i))
         self._following = False
         self.message.say()
         self.grid.viewport().update()
 
 
-class _Choosing(FigurePanel):
+class _EntryPickerPanel(FigurePanel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.view.grip, self.view.nudge = lambda *_: True, self._step
@@ -150,15 +152,15 @@ class _Choosing(FigurePanel):
 
     def _step(self, shift: Point) -> bool:
         if (f := entries(self.workspace.scene)) is not None:
-            choose(self.workspace, tuple(chosen(self.workspace.scene, f) + np.sign(shift)))
+            choose(self.workspace, tuple(entry_at_probe(self.workspace.scene, f) + np.sign(shift)))
         return True
 
 
-class MapPanel(_Choosing):
+class MapPanel(_EntryPickerPanel):
     shows = "lookup-map"
 
 
-class CurvePanel(_Choosing):
+class CurvePanel(_EntryPickerPanel):
     shows = "lookup-g"
 
     def entry_at(self, point: Point) -> Point:

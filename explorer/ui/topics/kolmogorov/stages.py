@@ -22,7 +22,7 @@ from explorer.ui.topics.kolmogorov.lookup import EntriesPanel
 from explorer.ui.widgets.controls import finish_typing
 
 if TYPE_CHECKING:
-    from explorer.ui.shell.window import Window
+    from explorer.ui.shell.window import MainWindow
 
 WAVES, SQUARE = "sin(2πx) cos(2πy)", ((0.0, 1.0), (0.0, 1.0))
 FIRST = Kolmogorov(knots=100)
@@ -30,7 +30,7 @@ FIRST = Kolmogorov(knots=100)
 
 
 class Stages:
-    def __init__(self, window: "Window", suited: Callable[[Scene], str | None]) -> None:
+    def __init__(self, window: "MainWindow", suited: Callable[[Scene], str | None]) -> None:
         self._window, self._suited = window, suited
         self._workspace = workspace = window.workspace
         self._opening = workspace.openings
@@ -55,7 +55,7 @@ class Stages:
         if self._opening != self._workspace.openings:
             self._opening, self._table, self._surface = self._workspace.openings, None, None
         if scene.view.koppen and not has_patterns(scene):  # Or the next such network would open on stage 4.
-            self._workspace.look(redraw=False, koppen=None)
+            self._workspace.set_view(redraw=False, koppen=None)
         if has_lookup(scene):
             self._table = scene
         elif Kolmogorov().suits(scene.target, len(scene.domain)) and not (
@@ -73,7 +73,7 @@ class Stages:
 
     def _built(self, **changes: str) -> Scene:
         finish_typing()
-        last = self._surface if self._surface and _defined(self._surface) else None
+        last = self._surface if self._surface and _is_defined(self._surface) else None
         recipe = last.model.recipe if last and isinstance(last.model.recipe, Kolmogorov) else FIRST
         target, domain = (last.target, last.domain) if last else (Formula(WAVES), SQUARE)
         return self._workspace.scene.with_recipe(replace(recipe, **changes)).with_target(target, domain)
@@ -98,17 +98,17 @@ class Stages:
     def _go(self, scene: Scene, hint: str, exact: bool = False) -> None:
         scene = replace(scene, view=replace(scene.view, koppen=WHOLE if exact else None))
         if scene != self._workspace.scene:
-            self._workspace.jump(scene, lambda: None)
+            self._workspace.jump_to_scene(scene, lambda: None)
         self._window.docks.arrange(self._suited(scene) or "explore")
-        self._window.tell(hint)
+        self._window.show_status(hint)
 
     def _turn(self, way: int) -> None:
         if isinstance(recipe := self._workspace.scene.model.recipe, Kolmogorov):
             now = min(self._workspace.scene.view.pattern, recipe.patterns - 1)
-            self._workspace.look(pattern=(now + way) % recipe.patterns)
+            self._workspace.set_view(pattern=(now + way) % recipe.patterns)
 
 
-def _defined(scene: Scene) -> bool:
+def _is_defined(scene: Scene) -> bool:
     """A scene is remembered before the worker has had the chance to refuse its target."""
     assert scene.target
     try:

@@ -6,10 +6,10 @@ from explorer.document import logic
 from explorer.engine.jobs import Result
 from explorer.topics.logic.jobs import answer_job
 from explorer.ui.panels.panel import ResultPanel
-from explorer.ui.widgets.buttons import button, named
+from explorer.ui.widgets.buttons import button, name_widget
 from explorer.ui.widgets.controls import label
 from explorer.ui.widgets.locks import Lock
-from explorer.ui.widgets.rows import fill, scrolling
+from explorer.ui.widgets.rows import fill, scroll_area
 from explorer.ui.workspace import Workspace
 
 
@@ -19,11 +19,11 @@ class AnswerPanel(ResultPanel):
     def __init__(self, workspace: Workspace) -> None:
         self._ask = button("Can one unit do this?", "", lambda: self._set_asked(True))
         self._use = button("Use these weights", "Replace the network with this unit", self._adopt)
-        self.verdict = named(label(kind="heading", wrap=True), "Verdict")
-        self.reasons = named(label(wrap=True), "Reasons")
+        self.verdict = name_widget(label(kind="heading", wrap=True), "Verdict")
+        self.reasons = name_widget(label(wrap=True), "Reasons")
         self._hint = label("The answer is exact: weights that work, or a proof that none do.", "muted", True)
         parts = self._ask, self._hint, self.verdict, self.reasons, self._use
-        body = scrolling(fill(QWidget(), *parts, margins=(12, 6, 12, 8), spacing=5))
+        body = scroll_area(fill(QWidget(), *parts, margins=(12, 6, 12, 8), spacing=5))
         super().__init__("Separability", workspace, body, answer_job)
         self._forget = self.add_button("eye-off-outline", "Hide the answer", lambda: self._set_asked(False))
         self._asked: object = None
@@ -45,12 +45,14 @@ class AnswerPanel(ResultPanel):
     def _set_asked(self, asked: bool) -> None:
         # The button is about to go, and would hand the focus to the one that closes the dock.
         self.body.setFocus()
-        self.workspace.look(show_witness=asked)
+        self.workspace.set_view(show_witness=asked)
 
     def _adopt(self) -> None:
         if self.result and self.result.detail:
             self.workspace.edit(
-                logic.rebuilt(self.workspace.scene, self.result.detail.network), self, by="constructions"
+                logic.with_logic_network(self.workspace.scene, self.result.detail.network),
+                self,
+                by="constructions",
             )
 
     def _follow(self) -> None:

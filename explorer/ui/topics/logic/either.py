@@ -11,7 +11,7 @@ from PySide6.QtWidgets import (
 from explorer.ui.widgets.buttons import option
 
 
-class Either(QWidget):
+class TwoWayChoice(QWidget):
     """Two buttons, of which at most one is down."""
 
     chosen = Signal(bool)

@@ -7,8 +7,8 @@ from explorer.document import logic
 from explorer.errors import InputError
 from explorer.targets.expressions import PRESETS, parse_boolean
 from explorer.targets.truth import MOST_INPUTS, TruthTable
-from explorer.ui.topics.logic.either import Either
-from explorer.ui.widgets.buttons import named
+from explorer.ui.topics.logic.either import TwoWayChoice
+from explorer.ui.widgets.buttons import name_widget
 from explorer.ui.widgets.controls import Message, text_box
 from explorer.ui.widgets.locks import Lock
 from explorer.ui.widgets.rows import stack
@@ -22,15 +22,15 @@ class FunctionControls(QWidget):
         super().__init__()
         self._workspace = workspace
         self._table = TruthTable("00")
-        self._inputs = named(QComboBox(maxVisibleItems=MOST_INPUTS), "Number of inputs")
+        self._inputs = name_widget(QComboBox(maxVisibleItems=MOST_INPUTS), "Number of inputs")
         self._inputs.addItems([counted(n, "input") for n in range(1, MOST_INPUTS + 1)])
-        self._presets = named(QComboBox(placeholderText="Preset…"), "Preset")
+        self._presets = name_widget(QComboBox(placeholderText="Preset…"), "Preset")
         self._presets.addItems(list(PRESETS))
         self.expression = text_box("Expression", "Such as a xor (b and not c), or a & ~b. Enter applies it.")
         self.expression.setPlaceholderText("Type: a xor (b and not c)")
         self.message = Message()
-        self._values = Either("0/1", "±1", "The inputs' values. The weights are converted to suit.")
-        self._notation = Either(
+        self._values = TwoWayChoice("0/1", "±1", "The inputs' values. The weights are converted to suit.")
+        self._notation = TwoWayChoice(
             "Threshold", "Bias", "Fire when the sum reaches θ, or when sum + bias reaches 0"
         )
         choices, ways = QHBoxLayout(), QHBoxLayout()
@@ -40,13 +40,13 @@ class FunctionControls(QWidget):
         ways.addSpacing(8)
         ways.addWidget(self._notation, 3)
         stack(self, choices, self.expression, self.message, ways)
-        self._inputs.activated.connect(lambda index: self._use(logic.resized(self._table, index + 1)))
+        self._inputs.activated.connect(lambda index: self._use(logic.resize_table(self._table, index + 1)))
         self._presets.textActivated.connect(
             lambda name: self._use(logic.named_preset(name, self._table.inputs))
         )
         self.expression.editingFinished.connect(self._typed)
         self._values.chosen.connect(self._sign)
-        self._notation.chosen.connect(lambda bias: workspace.look(thresholds=not bias))
+        self._notation.chosen.connect(lambda bias: workspace.set_view(thresholds=not bias))
         for widget in (self._inputs, self._presets, self.expression, self._values):
             Lock(workspace, widget, "target", spare=True)
         WhileShown(workspace, self, self._follow)

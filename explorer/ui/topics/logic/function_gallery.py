@@ -12,13 +12,13 @@ from explorer.topics.logic.function_jobs import functions_job
 from explorer.topics.logic.functions import CELL, GAP
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.plot2d.keys import ARROWS
-from explorer.ui.widgets.buttons import named
+from explorer.ui.widgets.buttons import name_widget
 from explorer.ui.widgets.drawing_view import DrawingView
 from explorer.ui.widgets.painting import colour
 from explorer.ui.workspace import Workspace
 
 
-class _Tiles(DrawingView):
+class _FunctionsView(DrawingView):
     clicked = Signal(QPointF)
     """In the drawing's coordinates."""
     _pressed = QPointF()
@@ -73,11 +73,13 @@ class _Tiles(DrawingView):
 
 class FunctionsPanel(ResultPanel):
     shows = "functions"
-    patience = 500
+    throttle_ms = 500
 
     def __init__(self, workspace: Workspace) -> None:
-        self.view = named(
-            _Tiles(), "All Boolean functions", "Click one, or use the arrow keys and Enter. Scroll to zoom."
+        self.view = name_widget(
+            _FunctionsView(),
+            "All Boolean functions",
+            "Click one, or use the arrow keys and Enter. Scroll to zoom.",
         )
         self.view.setCursor(Qt.CursorShape.PointingHandCursor)
         super().__init__("Boolean functions", workspace, self.view, functions_job)

@@ -8,14 +8,14 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QStackedWidget, QVBoxLayou
 
 from explorer.document.scene import Scene
 from explorer.engine.jobs import Result
-from explorer.figures.layers import Choice
+from explorer.figures.layers import LayerChoice
 from explorer.figures.marks import Space
 from explorer.figures.names import neuron_names
 from explorer.topics.logic.hidden_jobs import has_hidden_space, hidden_job
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.plot2d.view import PlotView
 from explorer.ui.plot3d import SpaceView
-from explorer.ui.widgets.buttons import named
+from explorer.ui.widgets.buttons import name_widget
 from explorer.ui.workspace import Workspace
 
 MOST_LISTED = 256
@@ -26,13 +26,13 @@ class HiddenPanel(ResultPanel):
     shows = "hidden"
 
     def __init__(self, workspace: Workspace) -> None:
-        self.flat, self.solid = (
-            named(PlotView(), "Hidden space in 2-D"),
-            named(SpaceView(), "Hidden space in 3-D"),
+        self.plot2d, self.plot3d = (
+            name_widget(PlotView(), "Hidden space in 2-D"),
+            name_widget(SpaceView(), "Hidden space in 3-D"),
         )
         self._views, self._choices, body = QStackedWidget(), QWidget(), QWidget()
-        self._layer = named(QComboBox(), "Layer of the hidden space")
-        self._units = [named(QComboBox(), f"Unit on axis {k + 1}") for k in range(3)]
+        self._layer = name_widget(QComboBox(), "Layer of the hidden space")
+        self._units = [name_widget(QComboBox(), f"Unit on axis {k + 1}") for k in range(3)]
         row, column = QHBoxLayout(self._choices), QVBoxLayout(body)
         row.setContentsMargins(8, 4, 8, 4)
         column.setContentsMargins(0, 0, 0, 0)
@@ -41,38 +41,38 @@ class HiddenPanel(ResultPanel):
         column.addWidget(self._views, 1)
         for box in (self._layer, *self._units):
             row.addWidget(box, 1 + (box is self._layer))
-        for view in (self.flat, self.solid):
+        for view in (self.plot2d, self.plot3d):
             self._views.addWidget(view)
         self._choices.hide()
         super().__init__("Hidden space", workspace, body, hidden_job)
-        self._layer.activated.connect(lambda index: workspace.look(hidden_layer=index, hidden_units=()))
+        self._layer.activated.connect(lambda index: workspace.set_view(hidden_layer=index, hidden_units=()))
         for axis, box in enumerate(self._units):
             box.activated.connect(partial(self._choose, axis))
-        self.solid.camera_moved.connect(lambda camera: workspace.look(redraw=False, camera=camera))
-        workspace.changed.connect(lambda: self.solid.set_camera(workspace.scene.view.camera))
+        self.plot3d.camera_moved.connect(lambda camera: workspace.set_view(redraw=False, camera=camera))
+        workspace.changed.connect(lambda: self.plot3d.set_camera(workspace.scene.view.camera))
         self._bare = False
 
     def applies(self) -> bool:
         return has_hidden_space(self.workspace.scene)
 
     def show_result(self, result: Result) -> None:
-        view = self.solid if isinstance(result.value, Space) else self.flat
+        view = self.plot3d if isinstance(result.value, Space) else self.plot2d
         self._views.setCurrentWidget(view)
         view.show_figure(result.value, result.request.theme)
         self._offer(result.request.scene, result.detail)
 
     def picture(self) -> QImage:
-        return self.solid.picture() if self.solid.isVisible() else self.flat.grab().toImage()
+        return self.plot3d.picture() if self.plot3d.isVisible() else self.plot2d.grab().toImage()
 
-    def bare(self) -> None:
-        super().bare()
+    def hide_controls(self) -> None:
+        super().hide_controls()
         self._bare = True
         self._choices.hide()
 
     def shutdown(self) -> None:
-        self.solid.shutdown()
+        self.plot3d.shutdown()
 
-    def _offer(self, scene: Scene, choice: Choice) -> None:
+    def _offer(self, scene: Scene, choice: LayerChoice) -> None:
         """Only what there is a choice of."""
         titles = {
             k: (", " if len(ids) <= 3 else " … ").join(
@@ -95,7 +95,7 @@ class HiddenPanel(ResultPanel):
         assert self.result
         units, new = self.result.detail.after.tolist(), self._units[axis].currentData()
         swap = {new: units[axis], units[axis]: new}
-        self.workspace.look(hidden_units=tuple(swap.get(unit, unit) for unit in units))
+        self.workspace.set_view(hidden_units=tuple(swap.get(unit, unit) for unit in units))
 
 
 def _fill(box: QComboBox, items: dict[int, str], current: int) -> None:

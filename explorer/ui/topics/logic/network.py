@@ -17,24 +17,24 @@ from explorer.targets.truth import TruthTable
 from explorer.topics.logic.jobs import conditions_job
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.topics.logic.unit import Knobs, UnitControls
-from explorer.ui.widgets.buttons import button, named
+from explorer.ui.widgets.buttons import button, name_widget
 from explorer.ui.widgets.controls import label
 from explorer.ui.widgets.locks import Lock
-from explorer.ui.widgets.rows import fill, scrolling, stack
+from explorer.ui.widgets.rows import fill, scroll_area, stack
 from explorer.ui.workspace import Workspace
 from explorer.words import counted
 
 PAGE = 8
 """The most rows whose conditions have sliders at once."""
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-Construction = Callable[[TruthTable], Network]
+NetworkBuilder = Callable[[TruthTable], Network]
 
 
 class LogicPanel(ResultPanel):
     def __init__(self, workspace: Workspace) -> None:
         self.unit = UnitControls(workspace)
-        self.count = named(label(kind="muted", wrap=True), "Size of the network")
-        self.met = named(label(wrap=True), "Conditions met")
+        self.count = name_widget(label(kind="muted", wrap=True), "Size of the network")
+        self.met = name_widget(label(wrap=True), "Conditions met")
         self._knobs = Knobs(workspace)
         self._built: object = None
         """The table and the network that `count` speaks of."""
@@ -51,7 +51,7 @@ class LogicPanel(ResultPanel):
             self._knobs,
         )
         Lock(workspace, self._building, "constructions")
-        body = scrolling(fill(QWidget(), self.unit, self._building, margins=(12, 6, 12, 8), spacing=16))
+        body = scroll_area(fill(QWidget(), self.unit, self._building, margins=(12, 6, 12, 8), spacing=16))
         super().__init__("Logic", workspace, body, conditions_job)
         workspace.changed.connect(self._follow)
 
@@ -79,7 +79,7 @@ class LogicPanel(ResultPanel):
             )
             self.met.setText(text + " Click a row to see its own." * (count > PAGE))
 
-    def _build(self, construction: Construction) -> None:
+    def _build(self, construction: NetworkBuilder) -> None:
         def job(table: TruthTable) -> Job:
             yield table, construction(table)
 
@@ -91,7 +91,9 @@ class LogicPanel(ResultPanel):
         if table == self.workspace.scene.target:
             self._built = outcome
             self.count.setText(_size(network.hidden_units, len(table.column)))
-            self.workspace.edit(logic.rebuilt(self.workspace.scene, network), self, by="constructions")
+            self.workspace.edit(
+                logic.with_logic_network(self.workspace.scene, network), self, by="constructions"
+            )
 
     def _follow(self) -> None:
         scene = self.workspace.scene

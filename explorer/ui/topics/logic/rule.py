@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 from explorer.document import logic
 from explorer.engine.worker import Job
 from explorer.figures.ticks import short
-from explorer.learning.perceptron import Step, perceptron_rule
-from explorer.ui.widgets.buttons import button, named
+from explorer.learning.perceptron import PerceptronStep, perceptron_rule
+from explorer.ui.widgets.buttons import button, name_widget
 from explorer.ui.widgets.controls import label
 from explorer.ui.widgets.locks import Lock
 from explorer.ui.widgets.rows import stack
@@ -28,7 +28,7 @@ class RuleControls(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self._steps: Iterator[tuple[int, Step]] | None = None
+        self._steps: Iterator[tuple[int, PerceptronStep]] | None = None
         self._count = 0
         self._left: object = ()
         """The target and the network as the last step left them; None while one is being applied."""
@@ -37,7 +37,7 @@ class RuleControls(QWidget):
         self._frame.timeout.connect(self._advance)
         self._step = button("Step", "Correct the next wrong row", self._advance)
         self._run = button("Run", "Go on until every row is right, or the weights repeat", self._run_or_stop)
-        self.news = named(label(kind="muted", wrap=True), "The perceptron rule's progress")
+        self.news = name_widget(label(kind="muted", wrap=True), "The perceptron rule's progress")
         row = QHBoxLayout()
         row.addWidget(label("Perceptron rule", "heading"), 1)
         for each in (self._step, self._run):
@@ -56,7 +56,7 @@ class RuleControls(QWidget):
         if self.running:
             self._advance()
         else:
-            self._workspace.settle()
+            self._workspace.end_gesture()
 
     def _set_running(self, running: bool) -> None:
         self.running = running
@@ -77,7 +77,7 @@ class RuleControls(QWidget):
         self._workspace.worker.submit(self._apply, self._take(self._steps, stride), urgent=False)
 
     @staticmethod
-    def _take(steps: Iterator[tuple[int, Step]], stride: int) -> Job:
+    def _take(steps: Iterator[tuple[int, PerceptronStep]], stride: int) -> Job:
         while stride > 16:
             last = deque(islice(steps, 16), 1)[0]
             if last[1].outcome:
@@ -87,26 +87,26 @@ class RuleControls(QWidget):
             yield None
         yield steps, *deque(islice(steps, stride), 1)[0]
 
-    def _apply(self, outcome: tuple[object, int, Step]) -> None:
+    def _apply(self, outcome: tuple[object, int, PerceptronStep]) -> None:
         steps, count, step = outcome
         if steps is not self._steps:
             return
         workspace, self._busy, self._left = self._workspace, False, None
         self._count = count - bool(step.outcome)
         self.news.setText(self._told(step))
-        workspace.look(self.running, **logic.at_row(workspace.scene, step.row))
-        now, new = logic.unit_of(workspace.scene), logic.Unit(step.weights, 0.0 - step.bias)
+        workspace.set_view(self.running, **logic.at_row(workspace.scene, step.row))
+        now, new = logic.unit_of(workspace.scene), logic.ThresholdUnit(step.weights, 0.0 - step.bias)
         if now and (now.threshold != new.threshold or (now.weights != new.weights).any()):
             workspace.edit(logic.with_unit(workspace.scene, new), self, self.running, by="training")
         self._left = self._state
         if step.outcome:
             self._steps = None
             self._set_running(False)
-            workspace.settle()
+            workspace.end_gesture()
         elif self.running:
             self._frame.start(SLOW if count < FOLLOWED else FAST)
 
-    def _told(self, step: Step) -> str:
+    def _told(self, step: PerceptronStep) -> str:
         samples, made = self._workspace.scene.samples, counted(self._count, "correction")
         if samples and step.row is not None:
             at = ", ".join(short(x) for x in samples.points[step.row])

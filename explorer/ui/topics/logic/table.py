@@ -16,7 +16,7 @@ from explorer.targets.truth import TruthTable
 from explorer.topics.logic.jobs import table_job
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.topics.logic.function import FunctionControls
-from explorer.ui.widgets.buttons import named
+from explorer.ui.widgets.buttons import name_widget
 from explorer.ui.widgets.controls import label
 from explorer.ui.widgets.drawing_view import DrawingView
 from explorer.ui.widgets.painting import colour, font
@@ -24,12 +24,12 @@ from explorer.ui.widgets.rows import stack
 from explorer.ui.widgets.while_shown import WhileShown
 from explorer.ui.workspace import Workspace
 
-Index = QModelIndex | QPersistentModelIndex
-Role = Qt.ItemDataRole
+TruthIndex = QModelIndex | QPersistentModelIndex
+TruthRole = Qt.ItemDataRole
 ROOT = QModelIndex()
 
 
-class Rows(QAbstractTableModel):
+class TruthTableModel(QAbstractTableModel):
     """Only the cells on show are ever made."""
 
     def __init__(self, workspace: Workspace) -> None:
@@ -40,30 +40,32 @@ class Rows(QAbstractTableModel):
         self.marked: Collection[int] = ()
         self.chosen: int | None = None
 
-    def rowCount(self, parent: Index = ROOT) -> int:
+    def rowCount(self, parent: TruthIndex = ROOT) -> int:
         return len(self.table.column)
 
-    def columnCount(self, parent: Index = ROOT) -> int:
+    def columnCount(self, parent: TruthIndex = ROOT) -> int:
         return self.table.inputs + 2
 
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = TruthRole.DisplayRole) -> Any:
         across = orientation == Qt.Orientation.Horizontal
-        return headings(self.table)[section] if across and role == Role.DisplayRole else None
+        return headings(self.table)[section] if across and role == TruthRole.DisplayRole else None
 
-    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+    def data(self, index: TruthIndex, role: int = TruthRole.DisplayRole) -> Any:
         row, output, theme = index.row(), index.column() - self.table.inputs, self._workspace.theme
-        if role == Role.DisplayRole:
+        if role == TruthRole.DisplayRole:
             return cells(self.table, self.score, row)[index.column()]
-        if role == Role.TextAlignmentRole:
+        if role == TruthRole.TextAlignmentRole:
             return Qt.AlignmentFlag.AlignCenter
-        if role == Role.ToolTipRole:
+        if role == TruthRole.ToolTipRole:
             return "Click to light the neurons that fire" if output else "Click, or press Space, to change it"
-        if role == Role.FontRole and not output:
+        if role == TruthRole.FontRole and not output:
             return font(13, True)
-        if role == Role.ForegroundRole and output >= 0:
+        if role == TruthRole.ForegroundRole and output >= 0:
             wrong = self.score and self.score.wrong is not None and self.score.wrong[row]
             return colour(theme.accent if not output else theme.alert if wrong else theme.muted)
-        if role == Role.BackgroundRole and (tint := row_tint(theme, row == self.chosen, row in self.marked)):
+        if role == TruthRole.BackgroundRole and (
+            tint := row_tint(theme, row == self.chosen, row in self.marked)
+        ):
             return colour(tint)
         return None
 
@@ -72,8 +74,8 @@ class TablePanel(ResultPanel):
     shows = "table"
 
     def __init__(self, workspace: Workspace) -> None:
-        self.controls, self.rows = FunctionControls(workspace), Rows(workspace)
-        self.grid = grid = named(QTableView(), "Truth table")
+        self.controls, self.rows = FunctionControls(workspace), TruthTableModel(workspace)
+        self.grid = grid = name_widget(QTableView(), "Truth table")
         grid.setModel(self.rows)
         grid.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
         grid.setShowGrid(False)
@@ -101,16 +103,16 @@ class TablePanel(ResultPanel):
         """The table is shown even while the network has too many outputs for it."""
         return replace(super().request(), scene=self.workspace.scene)
 
-    def bare(self) -> None:
-        super().bare()
+    def hide_controls(self) -> None:
+        super().hide_controls()
         self._editing.hide()
         self.figure.show()
 
     def choose(self, row: int | None) -> None:
-        self.workspace.look(**logic.at_row(self.workspace.scene, row))
+        self.workspace.set_view(**logic.at_row(self.workspace.scene, row))
 
     def toggle(self, row: int) -> None:
-        self.workspace.edit(logic.toggled(self.workspace.scene, row), self)
+        self.workspace.edit(logic.toggle_row(self.workspace.scene, row), self)
 
     def show_result(self, result: Result) -> None:
         self.figure.show_figure(result.value, result.request.theme)

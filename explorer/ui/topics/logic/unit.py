@@ -7,16 +7,16 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QVBoxLayout, QWidget
 
 from explorer.constructions.parameters import Parameter
 from explorer.document import logic
-from explorer.document.logic import Unit
+from explorer.document.logic import ThresholdUnit
 from explorer.document.scene import Scene
 from explorer.engine.inspection import Knob
 from explorer.ui.editor.inspector.knobs import KnobSlider
-from explorer.ui.topics.logic.either import Either
+from explorer.ui.topics.logic.either import TwoWayChoice
 from explorer.ui.topics.logic.rule import RuleControls
-from explorer.ui.widgets.buttons import named
+from explorer.ui.widgets.buttons import name_widget
 from explorer.ui.widgets.controls import NumberSlider, label
 from explorer.ui.widgets.locks import Lock
-from explorer.ui.widgets.rows import Rows, stack
+from explorer.ui.widgets.rows import RowList, stack
 from explorer.ui.workspace import Workspace
 
 
@@ -47,12 +47,12 @@ class UnitControls(QWidget):
         self._workspace = workspace
         self._opening, self._weighted = 0, False
         """Whether to show weights, even for a unit that could do without."""
-        self._kind = Either("McCulloch-Pitts", "Perceptron", "Make the network one such unit")
+        self._kind = TwoWayChoice("McCulloch-Pitts", "Perceptron", "Make the network one such unit")
         self._kind.chosen.connect(self._choose)
         self._hint = label(kind="muted", wrap=True)
         self._threshold = NumberSlider(Parameter("Threshold", "How many inputs must be on", 0, 3), whole=True)
         self._threshold.moved.connect(self._set_threshold)
-        self._threshold.released.connect(workspace.settle)
+        self._threshold.released.connect(workspace.end_gesture)
         self._switches: list[QCheckBox] = []
         self._counting = QWidget()
         self._grid = QGridLayout(self._counting)
@@ -60,7 +60,7 @@ class UnitControls(QWidget):
         self._grid.addWidget(self._threshold, 0, 0, 1, 4)
         self._grid.addWidget(label("Inhibitory inputs"), 1, 0, 1, 4)
         self._knobs = Knobs(workspace)
-        self._weights = Rows(self._knobs, 204)
+        self._weights = RowList(self._knobs, 204)
         self.rule = RuleControls(workspace)
         stack(
             self,
@@ -85,15 +85,15 @@ class UnitControls(QWidget):
         table = logic.table_of(self._workspace.scene)
         return bool(table and table.signed)
 
-    def _counted(self) -> Unit:
+    def _counted(self) -> ThresholdUnit:
         """The unit for inputs of 0 and 1; or if the network is not one, a unit that wants all of them on."""
         scene = self._workspace.scene
         assert scene.samples
         if unit := logic.unit_of(scene):
             return unit.converted(False) if self._signed else unit
-        return Unit(np.ones(scene.samples.inputs), scene.samples.inputs)
+        return ThresholdUnit(np.ones(scene.samples.inputs), scene.samples.inputs)
 
-    def _set(self, counted: Unit, live: bool = False) -> None:
+    def _set(self, counted: ThresholdUnit, live: bool = False) -> None:
         unit = counted.converted(True) if self._signed else counted
         self._workspace.edit(logic.with_unit(self._workspace.scene, unit), self, live, by="weights")
 
@@ -106,12 +106,12 @@ class UnitControls(QWidget):
 
     def _set_threshold(self, threshold: int, live: bool) -> None:
         if threshold != (unit := self._counted()).threshold:
-            self._set(Unit(unit.weights, threshold), live)
+            self._set(ThresholdUnit(unit.weights, threshold), live)
 
     def _inhibit(self, *_: object) -> None:
         unit = self._counted()
         signs = np.array([-1 if box.isChecked() else 1 for box in self._switches[: len(unit.weights)]])
-        self._set(Unit(signs, unit.threshold).as_mcculloch_pitts())
+        self._set(ThresholdUnit(signs, unit.threshold).as_mcculloch_pitts())
 
     def _follow(self) -> None:
         scene = self._workspace.scene
@@ -141,7 +141,7 @@ class UnitControls(QWidget):
             self._hint.setText("Fires when Σ wx ≥ θ." if thresholds else "Fires when Σ wx + bias ≥ 0.")
             self._knobs.show_knobs(_knobs(unit, scene.names, thresholds))
 
-    def _show_counting(self, unit: Unit, names: tuple[str, ...]) -> None:
+    def _show_counting(self, unit: ThresholdUnit, names: tuple[str, ...]) -> None:
         inputs = len(unit.weights)
         # With inputs of ±1 the network's own θ is another number.
         self._threshold.note.setText("inputs on")
@@ -155,16 +155,16 @@ class UnitControls(QWidget):
         for index, switch in enumerate(self._switches):
             switch.setVisible(index < inputs)
             if index < inputs:
-                named(switch, f"Inhibitory {names[index]}", names[index]).setText(names[index][:5])
+                name_widget(switch, f"Inhibitory {names[index]}", names[index]).setText(names[index][:5])
                 switch.setChecked(bool(unit.weights[index] < 0))
 
 
-def _knobs(unit: Unit, names: tuple[str, ...], thresholds: bool) -> list[Knob]:
+def _knobs(unit: ThresholdUnit, names: tuple[str, ...], thresholds: bool) -> list[Knob]:
     def edit(index: int, sign: int, scene: Scene, value: float) -> Scene:
         now = logic.unit_of(scene) or unit
         numbers = np.append(now.weights, now.threshold)
         numbers[index] = sign * value + 0.0
-        return logic.with_unit(scene, Unit(numbers[:-1], float(numbers[-1])))
+        return logic.with_unit(scene, ThresholdUnit(numbers[:-1], float(numbers[-1])))
 
     title, sign = ("Threshold θ", 1) if thresholds else ("Bias", -1)
     return [
