@@ -1,6 +1,6 @@
 """The Depth menu's ready examples, as tables for `scene_from`. So narrow a network stalls from most seeds."""
 
-from explorer.course.tables import TomlTable
+from explorer.topics.toml_tables import TomlTable
 
 FOLDED: TomlTable = {
     "target": "sin(2x) + cos(x) + x",

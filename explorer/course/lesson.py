@@ -11,12 +11,13 @@ import msgspec
 from msgspec import Meta, Struct
 
 from explorer.course.scenes import scene_from
-from explorer.course.tables import TomlTable, check_keys, prefix_errors
 from explorer.document.document import Document, Step
 from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.resources import RESOURCES
-from explorer.topics import VIEWS, live_numbers
+from explorer.topics import live_numbers
+from explorer.topics.registry import VIEWS
+from explorer.topics.toml_tables import TomlTable, check_keys, prefix_errors
 from explorer.work import Work
 
 T = TypeVar("T")

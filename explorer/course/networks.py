@@ -12,7 +12,6 @@ from explorer.constructions import boolean
 from explorer.constructions.blocks import Block, BlockKind
 from explorer.constructions.dense import dense, parse_sizes
 from explorer.constructions.neuron import best_neuron
-from explorer.course.tables import TomlTable, check_keys, merge_fields
 from explorer.document import building, logic, tuning, wiring
 from explorer.document.model import RECIPES, Model, Part
 from explorer.document.scene import Scene
@@ -23,6 +22,7 @@ from explorer.network import edits
 from explorer.network.activations import Activation
 from explorer.network.network import Network
 from explorer.targets.data import Data
+from explorer.topics.toml_tables import TomlTable, check_keys, merge_fields
 
 Natural = Annotated[int, Meta(ge=0)]
 

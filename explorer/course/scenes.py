@@ -1,20 +1,24 @@
 """A scene from a table of changes to the one before it. The keys are described in docs/teaching.md."""
 
-from collections.abc import Callable, Generator
-from typing import Any, get_type_hints
+from collections.abc import Generator, Iterator
+from typing import get_type_hints
 
 from msgspec import convert
 from msgspec.structs import replace
 
-from explorer.course import networks, targets, work
-from explorer.course.tables import DEFAULT, TomlTable, check_keys, merge_fields, prefix_errors
-from explorer.document import logic
+from explorer.course import networks, targets
+from explorer.document import logic, tuning
 from explorer.document.document import blank_document
 from explorer.document.id_runs import runs
 from explorer.document.scene import Scene
+from explorer.engine.comparisons import run_comparison
+from explorer.engine.runs import epochs as iter_epochs
 from explorer.engine.runs import with_random_weights
+from explorer.engine.timeline import Timeline
 from explorer.errors import InputError
-from explorer.learning.cascade.options import preset
+from explorer.topics.declaration import SceneKey
+from explorer.topics.registry import TOPICS
+from explorer.topics.toml_tables import DEFAULT, TomlTable, check_keys, merge_fields, prefix_errors
 from explorer.work import Work
 
 
@@ -39,15 +43,7 @@ def _fresh(scene: Scene, _: bool) -> Scene:
 
 
 def _settings(scene: Scene, table: TomlTable) -> Scene:
-    return replace(
-        scene, training=replace(scene.training, settings=merge_fields(scene.training.settings, table))
-    )
-
-
-def _cascade(scene: Scene, table: TomlTable) -> Scene:
-    table = dict(table)
-    options = preset(table.pop("preset")) if "preset" in table else scene.training.cascade
-    return replace(scene, training=replace(scene.training, cascade=merge_fields(options, table)))
+    return scene.with_training(settings=merge_fields(scene.training.settings, table))
 
 
 def _with_random_weights(scene: Scene, _: bool) -> Scene:
@@ -69,7 +65,24 @@ def _row(scene: Scene, row: int) -> Scene:
     return replace(scene, view=replace(scene.view, **logic.at_row(scene, row)))
 
 
-KEYS: dict[str, Callable[[Scene, Any], Scene | Work[Scene]]] = {
+def _train(scene: Scene, epochs: int) -> Work[Scene]:
+    """The scene's own number of epochs is left for the reader's run."""
+    timeline, settings = Timeline(scene.network.parameter_count), scene.training.settings
+    for epoch in iter_epochs(scene.with_training(settings=merge_fields(settings, {"epochs": epochs}))):
+        if epoch:
+            timeline.add(epoch)
+        yield epoch.number / epochs if epoch else None
+    return tuning.with_all_weights(scene, timeline.moments[-1].network).with_training(
+        losses=timeline.losses()
+    )
+
+
+def _with_comparison(scene: Scene, epochs: int) -> Work[Scene]:
+    brief = scene.with_training(settings=merge_fields(scene.training.settings, {"epochs": epochs}))
+    return scene.with_training(contenders=(yield from run_comparison(brief)))
+
+
+_SHARED_KEYS: dict[str, SceneKey] = {
     "fresh": _fresh,
     "target": targets.with_target,
     "domain": targets.with_domain,
@@ -85,15 +98,20 @@ KEYS: dict[str, Callable[[Scene, Any], Scene | Work[Scene]]] = {
     "weights": networks.with_weights,
     "biases": networks.with_biases,
     "settings": _settings,
-    "cascade": _cascade,
     "randomise": _with_random_weights,
-    "train": work.train_scene,
-    "grow": work.grow_cascade,
-    "race": work.with_race,
-    "compare": work.with_comparison,
-    "contest": work.with_shape_comparison,
-    "adopt": work.with_compared_shape,
-    "scaling": work.with_scaling_results,
+    "train": _train,
+    "compare": _with_comparison,
     "view": _view,
     "row": _row,
 }
+
+
+def _iter_keys() -> Iterator[tuple[str, SceneKey]]:
+    for key, change in _SHARED_KEYS.items():
+        yield key, change
+        for topic in TOPICS.values():
+            if topic.keys_follow == key:
+                yield from topic.scene_keys.items()
+
+
+KEYS = dict(_iter_keys())

@@ -4,7 +4,6 @@ from msgspec import Struct, convert
 from msgspec.structs import asdict, replace
 
 from explorer.constructions import lookup
-from explorer.course.tables import TomlTable, check_keys
 from explorer.document.logic import named_preset
 from explorer.document.scene import Scene
 from explorer.errors import InputError
@@ -13,6 +12,7 @@ from explorer.targets.expressions import as_table, parse_boolean
 from explorer.targets.formula import Formula
 from explorer.targets.gallery import gallery
 from explorer.targets.sets import SETS
+from explorer.topics.toml_tables import TomlTable, check_keys
 
 
 class TruthSpec(Struct, forbid_unknown_fields=True):

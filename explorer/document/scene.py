@@ -233,6 +233,10 @@ class Scene(Struct, frozen=True):
         """The same table with other rows, of which no result so far is true."""
         return replace(self, target=samples, training=self.training.afresh())
 
+    def with_training(self, **changes: object) -> "Scene":
+        """The scene with these fields of its `training` replaced."""
+        return replace(self, training=replace(self.training, **changes))
+
     def with_model(self, model: Model) -> "Scene":
         """Another network, without the selection and the results that belonged to the one before it.
 

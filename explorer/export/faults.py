@@ -4,7 +4,10 @@ from collections.abc import Iterable
 
 from explorer.document.document import Document, Step
 from explorer.export.request import ExportRequest, captioned_step, chosen_steps
-from explorer.topics.live_numbers import Computation, fault_in
+from explorer.topics.declaration import (
+    Computation,
+)
+from explorer.topics.live_numbers import fault_in
 
 ON_SLIDE = "name", "caption", "task"
 FIELDS = *ON_SLIDE, "notes"

@@ -30,7 +30,7 @@ from explorer.figures.plot3d.decorations import decorate_space
 from explorer.figures.plot3d.projection import Rect
 from explorer.figures.text.metrics import LINE, elide_text, width_of
 from explorer.figures.themes import LIGHT, THEMES, Theme
-from explorer.topics import draw_view, main_view
+from explorer.topics.registry import draw_view, main_view
 from explorer.work import Work
 
 USUAL_TEXT = 15

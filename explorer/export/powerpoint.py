@@ -20,7 +20,7 @@ from explorer.figures.plot3d.projection import Rect
 from explorer.figures.text.prose import MATH_SCALE
 from explorer.figures.text.unicode_maths import StyledSpan, iter_styled_spans
 from explorer.figures.themes import THEMES
-from explorer.topics import VIEWS
+from explorer.topics.registry import VIEWS
 
 SIDES = (1, 56)
 """The inches that the format allows."""

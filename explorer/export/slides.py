@@ -9,7 +9,7 @@ from explorer.errors import InputError
 from explorer.export.options import PIXELS_PER_INCH, ExportOptions
 from explorer.figures.plot3d.projection import Rect
 from explorer.figures.text.prose import TextBlock, fit_text, words
-from explorer.topics import VIEWS, main_view
+from explorer.topics.registry import VIEWS, main_view
 
 TRY = "Try:"
 """What leads a task."""

@@ -6,7 +6,6 @@ from contextlib import suppress
 from difflib import get_close_matches
 from functools import lru_cache
 from math import inf
-from typing import Any, TypeAlias, TypeVar
 
 from msgspec.structs import replace
 
@@ -14,7 +13,6 @@ from explorer.analysis.regions import Regions, bound, iter_regions
 from explorer.analysis.tally import Error
 from explorer.constructions.within import Within
 from explorer.document.scene import Scene
-from explorer.document.shape_comparison import ComparedShape, parameters
 from explorer.document.view import View
 from explorer.engine.jobs import ErrorSearch
 from explorer.errors import InputError
@@ -22,17 +20,17 @@ from explorer.figures.slices import on_plot
 from explorer.figures.text.prose import spans
 from explorer.figures.ticks import round_up, short
 from explorer.targets.domain import number as typed
-from explorer.topics.depth.shape_figures import spread
-from explorer.topics.logic.function_jobs import separable_count
+from explorer.topics.declaration import (
+    Computation,
+    NumberSpec,
+    QuotedValue,
+    choose_word,
+    require,
+)
+from explorer.topics.registry import TOPICS
 
-T = TypeVar("T")
-QuotedValue: TypeAlias = float | str
-Computation: TypeAlias = Generator[None, None, T]
 QUOTE = re.compile(r"\{\{([^{}]{1,80})\}\}")
 _PARTS = re.compile(r"\s*(\w+)\s*(.*?)\s*(?::([1-9]))?\s*")
-_WITH_WORDS = re.compile(r"recipe|output|slope|shape_\w+|compared|race|functions|separable")
-_IN_VIEW = "output", "regions", "pieces", "most_regions"
-"""No other number depends on how the scene is looked at."""
 
 
 def fill_numbers(text: str, scene: Scene) -> Computation[str]:
@@ -107,9 +105,9 @@ def format_quote(quote: str, scene: Scene) -> Computation[str]:
 def value(quote: str, scene: Scene) -> Computation[QuotedValue]:
     """Raises InputError if the scene has no such number."""
     name, words, _ = parse_quote(quote)
-    known = _number_cache(scene if name in _IN_VIEW else replace(scene, view=View()))
+    known = _number_cache(scene if NUMBERS[name].uses_view else replace(scene, view=View()))
     if (name, words) not in known:
-        found = NUMBERS[name](scene, words)
+        found = NUMBERS[name].compute(scene, words)
         known[name, words] = (yield from found) if isinstance(found, Generator) else found
     return known[name, words]
 
@@ -118,7 +116,7 @@ def parse_quote(quote: str) -> tuple[str, str, int]:
     """A number's name, the words after it, and its digits."""
     match = _PARTS.fullmatch(quote)
     # Words that were ignored would give a wrong number: “hidden layers” is not “hidden”.
-    if not match or match[1] not in NUMBERS or (match[2] and not _WITH_WORDS.fullmatch(match[1])):
+    if not match or match[1] not in NUMBERS or (match[2] and not NUMBERS[match[1]].takes_words):
         raise InputError(f"There is no number “{quote}”. Choose from {', '.join(NUMBERS)}.")
     return match[1], match[2], int(match[3] or 3)
 
@@ -127,18 +125,6 @@ def parse_quote(quote: str) -> tuple[str, str, int]:
 def _number_cache(scene: Scene) -> dict[tuple[str, str], QuotedValue]:
     """Going back to a step, or drawing its text again, then costs no search."""
     return {}
-
-
-def _require(found: T | None, what: str) -> T:
-    if found is None:
-        raise InputError(f"This number needs {what}.")
-    return found
-
-
-def _choose_word(choices: dict[Any, T], word: str) -> T:
-    if word not in choices:
-        raise InputError(f"There is no “{word}” here. Choose from {', '.join(choices)}.")
-    return choices[word]
 
 
 def _finish_error_search(scene: Scene) -> Computation[ErrorSearch]:
@@ -152,9 +138,7 @@ def _of_error(part: Callable[[Error], float]) -> Callable[[Scene, str], Computat
     def measured(scene: Scene, _: str) -> Computation[float]:
         return float(
             part(
-                _require(
-                    (yield from _finish_error_search(scene)).final, "a target and a network that fits it"
-                )
+                require((yield from _finish_error_search(scene)).final, "a target and a network that fits it")
             )
         )
 
@@ -165,19 +149,19 @@ def _bound(scene: Scene, _: str) -> Computation[float]:
     error_search = ErrorSearch(scene.plotted)
     while error_search.prove():
         yield None
-    return _require(
+    return require(
         error_search.proof.bound if error_search.proof and error_search.proof.bound < inf else None,
         "a proven bound",
     )
 
 
 def _rows(scene: Scene, _: str = "") -> int:
-    return len(_require(scene.samples, "a truth table or data").points)
+    return len(require(scene.samples, "a truth table or data").points)
 
 
 def _wrong(scene: Scene, _: str = "") -> Computation[int]:
     score = (yield from _finish_error_search(scene)).score
-    return int(_require(score.wrong if score else None, "classes, and a network that fits them").sum())
+    return int(require(score.wrong if score else None, "classes, and a network that fits them").sum())
 
 
 def _right(scene: Scene, _: str = "") -> Computation[int]:
@@ -203,18 +187,18 @@ def _towers(scene: Scene, _: str) -> int:
     if towers := scene.model.towers:
         return towers.count**scene.network.inputs
     blocks = sum(part.block.kind.startswith("tower") for part in scene.model.parts if part.block)
-    return _require(blocks or None, "towers")
+    return require(blocks or None, "towers")
 
 
 def _recipe(scene: Scene, name: str) -> QuotedValue:
-    recipe = _require(scene.model.recipe, "a recipe")
-    return getattr(recipe, _choose_word({field: field for field in recipe.__struct_fields__}, name))
+    recipe = require(scene.model.recipe, "a recipe")
+    return getattr(recipe, choose_word({field: field for field in recipe.__struct_fields__}, name))
 
 
 def _output(scene: Scene, point: str) -> float:
-    at = tuple(map(typed, point.split())) or _require(scene.view.probe, "a point or a probe")
+    at = tuple(map(typed, point.split())) or require(scene.view.probe, "a point or a probe")
     outputs = scene.network([at])[0].tolist()
-    return _require(dict(enumerate(outputs)).get(scene.view.output), "an output")
+    return require(dict(enumerate(outputs)).get(scene.view.output), "an output")
 
 
 def _last(scene: Scene) -> tuple[int, float]:
@@ -222,74 +206,36 @@ def _last(scene: Scene) -> tuple[int, float]:
     losses = scene.training.losses
     if points := [point for point in losses.points if losses.at in (None, point[0])]:
         return points[-1][:2]
-    growth = _require(scene.training.growth, "a training run or a cascade")
-    return growth.epochs, _require(growth.error, "a cascade that has been grown")
-
-
-def _slope(scene: Scene, family: str) -> float:
-    scaling = _require(scene.training.scaling, "errors measured against size")
-    return _require(_choose_word({each: scaling.slope(each) for each in scaling.rows}, family), "three sizes")
-
-
-def _resolution(scene: Scene, _: str) -> int:
-    scaling = _require(scene.training.scaling, "errors measured against size")
-    return _require(scaling.resolution(), "equal towers whose error falls")
-
-
-def _compared_shape(scene: Scene, shape: str) -> ComparedShape:
-    entrants = _require(scene.training.contest, "a comparison of shapes").entrants
-    return _choose_word({each.title: each for each in entrants}, shape)
-
-
-def _median(scene: Scene, shape: str, what: str) -> float:
-    three = spread(getattr(trial, what) for trial in _compared_shape(scene, shape).trials)
-    return _require(three, "a shape that could be measured")[1]
+    growth = require(scene.training.growth, "a training run or a cascade")
+    return growth.epochs, require(growth.error, "a cascade that has been grown")
 
 
 def _compared_run_text(scene: Scene, which: str) -> str:
-    contenders = _require(scene.training.contenders or None, "a side-by-side comparison")
-    return _choose_word(dict(zip(("built", "further", "random"), contenders, strict=False)), which).error
+    contenders = require(scene.training.contenders or None, "a side-by-side comparison")
+    return choose_word(dict(zip(("built", "further", "random"), contenders, strict=False)), which).error
 
 
-def _race(scene: Scene, who: str) -> int:
-    race = _require(scene.training.race, "a race")
-    return _choose_word({"cascade": race.cascade, "backpropagation": race.backpropagation}, who).curve[-1][0]
-
-
-def _inputs(word: str) -> int:
-    return _choose_word({"1": 1, "2": 2, "3": 3}, word)
-
-
-NUMBERS: dict[str, Callable[[Scene, str], QuotedValue | Computation[QuotedValue]]] = {
-    "worst": _of_error(lambda error: error.worst),
-    "rms": _of_error(lambda error: error.rms),
-    "mean": _of_error(lambda error: error.mean),
-    "bound": _bound,
-    "inputs": lambda scene, _: scene.network.inputs,
-    "hidden": lambda scene, _: scene.network.hidden_units,
-    "parameters": lambda scene, _: scene.network.parameter_count,
-    "curve_values": lambda scene, _: scene.network.curve_values,
-    "towers": _towers,
-    "recipe": _recipe,
-    "output": _output,
-    "regions": _of_regions(len),
-    "pieces": _of_regions(lambda regions: regions.pieces),
-    "most_regions": lambda scene, _: bound(on_plot(scene.plotted)),
-    "rows": _rows,
-    "right": _right,
-    "wrong": _wrong,
-    "accuracy": _accuracy,
-    "epochs": lambda scene, _: _last(scene)[0],
-    "loss": lambda scene, _: _last(scene)[1],
-    "slope": _slope,
-    "resolution": _resolution,
-    "tolerance": lambda scene, _: _require(scene.training.scaling, "errors measured against size").tolerance,
-    "shape_rms": lambda scene, shape: _median(scene, shape, "error"),
-    "shape_regions": lambda scene, shape: _median(scene, shape, "regions"),
-    "shape_parameters": lambda scene, shape: parameters(_compared_shape(scene, shape).sizes),
-    "compared": _compared_run_text,
-    "race": _race,
-    "functions": lambda _, inputs: 2**2 ** _inputs(inputs),
-    "separable": lambda _, inputs: separable_count(_inputs(inputs)),
+NUMBERS = {
+    "worst": NumberSpec(_of_error(lambda error: error.worst)),
+    "rms": NumberSpec(_of_error(lambda error: error.rms)),
+    "mean": NumberSpec(_of_error(lambda error: error.mean)),
+    "bound": NumberSpec(_bound),
+    "inputs": NumberSpec(lambda scene, _: scene.network.inputs),
+    "hidden": NumberSpec(lambda scene, _: scene.network.hidden_units),
+    "parameters": NumberSpec(lambda scene, _: scene.network.parameter_count),
+    "curve_values": NumberSpec(lambda scene, _: scene.network.curve_values),
+    "towers": NumberSpec(_towers),
+    "recipe": NumberSpec(_recipe, takes_words=True),
+    "output": NumberSpec(_output, takes_words=True, uses_view=True),
+    "regions": NumberSpec(_of_regions(len), uses_view=True),
+    "pieces": NumberSpec(_of_regions(lambda regions: regions.pieces), uses_view=True),
+    "most_regions": NumberSpec(lambda scene, _: bound(on_plot(scene.plotted)), uses_view=True),
+    "rows": NumberSpec(_rows),
+    "right": NumberSpec(_right),
+    "wrong": NumberSpec(_wrong),
+    "accuracy": NumberSpec(_accuracy),
+    "epochs": NumberSpec(lambda scene, _: _last(scene)[0]),
+    "loss": NumberSpec(lambda scene, _: _last(scene)[1]),
+    "compared": NumberSpec(_compared_run_text, takes_words=True),
+    **{name: number for topic in TOPICS.values() for name, number in topic.numbers.items()},
 }
-"""Each from the scene, and the words after its name."""

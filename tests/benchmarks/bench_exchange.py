@@ -15,7 +15,7 @@ from explorer.engine.jobs import ErrorSearch, Request
 from explorer.exchange.onnx_writer import model_bytes
 from explorer.exchange.reading import open_document
 from explorer.figures.themes import LIGHT
-from explorer.topics import VIEWS
+from explorer.topics.registry import VIEWS
 from tests.benchmarks.bench_evaluation import Wave
 from tests.benchmarks.timing import Row, best_times, race
 from tests.network.samples import random_layers

@@ -10,7 +10,8 @@ from explorer import course
 from explorer.engine.inspection import selection_knobs
 from explorer.figures.themes import LIGHT
 from explorer.targets.sets import oil_survey
-from explorer.topics import draw_view, live_numbers
+from explorer.topics import live_numbers
+from explorer.topics.registry import draw_view
 from explorer.work import finish
 
 

@@ -11,7 +11,7 @@ from explorer.course import exercises, scene_from
 from explorer.document import building, file, tuning
 from explorer.document.arrangement import parts_of
 from explorer.engine.marking import grade_work
-from explorer.topics import VIEWS
+from explorer.topics.registry import VIEWS
 from explorer.work import finish
 
 

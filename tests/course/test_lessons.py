@@ -14,7 +14,8 @@ from explorer.export import render
 from explorer.export.deck import page
 from explorer.export.options import ExportOptions
 from explorer.export.slides import panels_of
-from explorer.topics import VIEWS, live_numbers
+from explorer.topics import live_numbers
+from explorer.topics.registry import VIEWS
 from explorer.work import finish
 
 SMALL = ExportOptions(dpi=16)

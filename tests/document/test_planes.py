@@ -14,7 +14,7 @@ from explorer.figures.slices import on_plot
 from explorer.figures.themes import LIGHT
 from explorer.targets.data import Data
 from explorer.targets.formula import Formula
-from explorer.topics import VIEWS, draw_view
+from explorer.topics.registry import VIEWS, draw_view
 from explorer.work import finish
 
 INPUTS = 70

@@ -10,7 +10,7 @@ from explorer.engine.jobs import ErrorSearch
 from explorer.figures.themes import LIGHT
 from explorer.targets.data import Data
 from explorer.targets.truth import TruthTable
-from explorer.topics import draw_view
+from explorer.topics.registry import draw_view
 from explorer.work import finish
 
 

@@ -15,7 +15,7 @@ from explorer.engine.comparisons import run_comparison
 from explorer.engine.runs import TrainingRun, epochs, with_new_random_weights
 from explorer.figures.themes import LIGHT
 from explorer.figures.ticks import decades
-from explorer.topics import draw_view
+from explorer.topics.registry import draw_view
 from explorer.work import finish
 from tests.clocks import counting_clock
 from tests.engine.trained import X, learner, towers

@@ -28,7 +28,7 @@ from explorer.figures.marks import Axis, Image, Plot, Plots, Text
 from explorer.figures.plot3d.projection import Rect
 from explorer.targets.formula import Formula
 from explorer.targets.truth import TruthTable
-from explorer.topics import VIEWS
+from explorer.topics.registry import VIEWS
 from explorer.work import finish
 from tests.engine.trained import with_curves
 from tests.figures.test_any_scene import SCENES

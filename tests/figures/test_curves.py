@@ -7,7 +7,7 @@ from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.figures.themes import LIGHT
 from explorer.network.network import Network
-from explorer.topics import draw_view
+from explorer.topics.registry import draw_view
 from explorer.work import finish
 
 

@@ -13,7 +13,7 @@ from explorer.figures.themes import LIGHT
 from explorer.network.network import Network
 from explorer.targets.data import Data
 from explorer.targets.truth import TruthTable
-from explorer.topics import draw_view
+from explorer.topics.registry import draw_view
 from explorer.work import finish
 from tests.figures.sampled import blobs, noisy, scene_of, unit
 

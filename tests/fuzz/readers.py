@@ -34,7 +34,8 @@ from explorer.targets.expressions import parse_boolean
 from explorer.targets.formula import Formula
 from explorer.targets.gallery import gallery
 from explorer.targets.reading import read
-from explorer.topics import VIEWS, draw_view, live_numbers
+from explorer.topics import live_numbers
+from explorer.topics.registry import VIEWS, draw_view
 from explorer.work import finish
 from tests.exchange.test_keras_reader import layer, legacy_file
 from tests.exchange.test_onnx_reader import Graph

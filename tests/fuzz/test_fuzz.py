@@ -12,7 +12,7 @@ import pytest
 import explorer
 from explorer import InputError
 from explorer.figures.themes import LIGHT
-from explorer.topics import draw_view
+from explorer.topics.registry import draw_view
 from explorer.work import finish
 from tests.clocks import HUNG
 from tests.fuzz import mutations

@@ -12,7 +12,7 @@ from explorer.document.view import View
 from explorer.figures.marks import Curve, Image, Points
 from explorer.figures.themes import LIGHT
 from explorer.network.network import Network
-from explorer.topics import VIEWS, draw_view
+from explorer.topics.registry import VIEWS, draw_view
 from explorer.work import finish
 
 # relu(x), relu(1 − x), relu(2x − 3); y₁ = h₁ + 2h₂ − h₃ + 1 and y₂ = −h₁ + 3h₃.

@@ -19,10 +19,10 @@ from explorer.network.network import Network
 from explorer.targets.data import Data
 from explorer.targets.formula import Formula
 from explorer.targets.sets import published_spirals
-from explorer.topics import draw_view
 from explorer.topics.cascade.growth import GrowthRun, example, preset_of, with_preset
 from explorer.topics.cascade.race import fixed_network, run_race
 from explorer.topics.cascade.race_figure import at_once
+from explorer.topics.registry import draw_view
 from explorer.work import finish
 
 

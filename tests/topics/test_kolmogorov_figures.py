@@ -13,8 +13,8 @@ from explorer.figures.plot2d.frames import frames
 from explorer.figures.themes import LIGHT
 from explorer.targets.data import Data
 from explorer.targets.formula import Formula
-from explorer.topics import draw_view
-from explorer.topics.kolmogorov.jobs import VIEWS
+from explorer.topics.kolmogorov import VIEWS
+from explorer.topics.registry import draw_view
 from explorer.work import finish
 
 LOOKUP = Scene(Lookup.own_target, Lookup.own_domain, Model(Lookup()))

@@ -21,9 +21,9 @@ from explorer.document.training import Training
 from explorer.errors import InputError
 from explorer.figures.themes import LIGHT
 from explorer.targets.formula import Formula
-from explorer.topics import draw_view
 from explorer.topics.depth.shape_comparison import run_shape_comparison
 from explorer.topics.depth.shape_figures import cells, shape_plots
+from explorer.topics.registry import draw_view
 from explorer.work import finish
 from tests.engine.trained import towers
 

@@ -13,7 +13,7 @@ from explorer.figures.marks import Text
 from explorer.figures.themes import LIGHT
 from explorer.network import edits
 from explorer.network.substitution import substituted
-from explorer.topics import draw_view
+from explorer.topics.registry import draw_view
 from explorer.ui.topics.logic import rule
 from explorer.ui.topics.logic.answer import AnswerPanel
 from explorer.ui.topics.logic.network import LogicPanel

@@ -12,7 +12,7 @@ from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.document.view import Camera, View
 from explorer.targets.formula import Formula
-from explorer.topics import VIEWS
+from explorer.topics.registry import VIEWS
 from explorer.ui.teaching.lessons.dock import LessonPanel
 from explorer.ui.widgets.play_button import PlayButton
 from tests.ui.driver import (

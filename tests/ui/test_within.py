@@ -14,8 +14,8 @@ from explorer.document.scene import Scene
 from explorer.figures.marks import Text
 from explorer.figures.themes import LIGHT
 from explorer.targets.formula import Formula
-from explorer.topics import draw_view
 from explorer.topics.approximation.within import equal_towers
+from explorer.topics.registry import draw_view
 from explorer.ui.topics.approximation.question import CountPanel
 from explorer.work import finish
 from tests.ui.driver import (

@@ -1,1 +1,80 @@
 """Approximation: how many neurons an error takes, and error against size."""
+
+from math import inf
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from explorer.document.scaling import Scaling, ScalingFamily
+from explorer.document.scene import Scene
+from explorer.topics.approximation import scaling, within
+from explorer.topics.declaration import (
+    CURVES,
+    NumberSpec,
+    TileSpec,
+    TopicSpec,
+    ViewSpec,
+    choose_word,
+    require,
+)
+from explorer.work import Work
+
+_MEASURED = "errors measured against size"
+
+
+def _slope(scene: Scene, family: str) -> float:
+    results = require(scene.training.scaling, _MEASURED)
+    return require(choose_word({each: results.slope(each) for each in results.rows}, family), "three sizes")
+
+
+def _resolution(scene: Scene, _: str) -> int:
+    results = require(scene.training.scaling, _MEASURED)
+    return require(results.resolution(), "equal towers whose error falls")
+
+
+class _ScalingTable(Struct, forbid_unknown_fields=True):
+    families: Annotated[list[ScalingFamily], Meta(min_length=1)]
+    size: int = 1000
+    """Each family ends with its first network of this size or more, however fast the computer is."""
+    tolerance: Annotated[float, Meta(gt=0)] | None = None
+
+
+def _with_scaling_results(scene: Scene, table: _ScalingTable) -> Work[Scene]:
+    rows: list[Scaling] = []
+    for done, family in enumerate(table.families):
+        row = Scaling()
+        for found in scaling.scaling(scene, inf, [family]):
+            row = found or row
+            if row.points and row.points[-1].size >= table.size:
+                break
+            yield done / len(table.families)
+        rows.append(row)
+    points = tuple(point for row in rows for point in row.points)
+    stops = tuple(stop for row in rows for stop in row.stops)
+    tolerance = table.tolerance or rows[0].tolerance
+    return scaling.with_scaling(scene, Scaling(points, rows[0].spread, tolerance, stops))
+
+
+TOPIC = TopicSpec(
+    views={
+        "answer": ViewSpec(
+            "How many neurons",
+            within.answer_job,
+            within.is_within,
+            "a network built for an error ε",
+            tile=TileSpec(strip=0.24, always_strip=True),
+        ),
+        "scaling": ViewSpec(
+            "Error against size", scaling.scaling_job, scaling.has_scaling, _MEASURED, tile=CURVES
+        ),
+        "curse": ViewSpec(
+            "Curse of dimensionality", scaling.curse_job, scaling.has_scaling, _MEASURED, tile=CURVES
+        ),
+    },
+    numbers={
+        "slope": NumberSpec(_slope, takes_words=True),
+        "resolution": NumberSpec(_resolution),
+        "tolerance": NumberSpec(lambda scene, _: require(scene.training.scaling, _MEASURED).tolerance),
+    },
+    scene_keys={"scaling": _with_scaling_results},
+)

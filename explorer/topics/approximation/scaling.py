@@ -13,7 +13,6 @@ from explorer.constructions.within import Within
 from explorer.document.scaling import FAMILIES, Scaling, ScalingFamily, ScalingPoint
 from explorer.document.scene import Scene
 from explorer.engine.jobs import Request, Result, Results
-from explorer.engine.view_spec import ViewSpec
 from explorer.errors import InputError
 from explorer.figures.marks import Plots
 from explorer.figures.plot2d.frames import text_size
@@ -112,11 +111,11 @@ def _measure_family(
                 )
 
 
-def _has_scaling(scene: Scene) -> bool:
+def has_scaling(scene: Scene) -> bool:
     return bool(scene.training.scaling)
 
 
-def _scaling_job(request: Request) -> Results:
+def scaling_job(request: Request) -> Results:
     scene = request.scene
     assert scene.training.scaling
     plot = scaling_plot(
@@ -125,14 +124,8 @@ def _scaling_job(request: Request) -> Results:
     yield Result(request, Plots((plot,)))
 
 
-def _curse_job(request: Request) -> Results:
+def curse_job(request: Request) -> Results:
     scene = request.scene
     assert scene.training.scaling
     plot = curse_plot(scene.training.scaling, len(scene.domain), request.theme, request.size)
     yield Result(request, Plots((plot,)))
-
-
-VIEWS = {
-    "scaling": ViewSpec("Error against size", _scaling_job, _has_scaling, "errors measured against size"),
-    "curse": ViewSpec("Curse of dimensionality", _curse_job, _has_scaling, "errors measured against size"),
-}

@@ -10,7 +10,6 @@ from explorer.constructions.towers import Towers
 from explorer.constructions.within import Within
 from explorer.document.scene import Scene
 from explorer.engine.jobs import Request, Result, Results
-from explorer.engine.view_spec import ViewSpec
 from explorer.figures.plot2d.band import tolerance_of
 from explorer.figures.plot2d.limits import obstacle_of
 from explorer.targets.target import Continuum
@@ -81,6 +80,3 @@ def spread(target: Continuum, domain: Domain) -> float:
     size = float(abs(values).max())
     reach = float(np.ptp(values.reshape(-1, values.shape[-1]), axis=0).max())
     return reach if reach > 1e-9 * size else size or 1.0
-
-
-VIEWS = {"answer": ViewSpec("How many neurons", answer_job, is_within, "a network built for an error ε")}

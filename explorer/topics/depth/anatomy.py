@@ -37,7 +37,7 @@ def rim_mark(box: Domain, colour: str) -> Curve:
     return Curve(middle + 0.97 * (outline(box) - middle), colour, 2)
 
 
-def anatomy(context: PlotContext) -> Plots:
+def anatomy_plots(context: PlotContext) -> Plots:
     layer, selected = layers(context.network)[-1], context.scene.selected
     if len(context.scene.axes) == 1:
         return _curves(context, layer, few(layer, selected, MOST_CURVES))

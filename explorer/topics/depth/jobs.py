@@ -7,18 +7,16 @@ import numpy as np
 
 from explorer.document.scene import Scene
 from explorer.engine.jobs import Request, Result, Results
-from explorer.engine.view_spec import ViewSpec
 from explorer.figures.context import PlotContext
 from explorer.figures.layers import layers
 from explorer.figures.marks import Axis, Figure, Plot, Plots, Space
 from explorer.network.network import Network
-from explorer.topics.depth.anatomy import anatomy
-from explorer.topics.depth.folding import folding_plots
+from explorer.topics.declaration import (
+    TileSpec,
+    ViewSpec,
+)
 from explorer.topics.depth.second_layer import (
-    NEEDS,
     has_second_layer,
-    second_layer_plots,
-    second_layer_surface,
 )
 
 
@@ -50,15 +48,5 @@ class LayerView:
                 figure = self.draw(context)
         yield Result(request, figure)
 
-    def kind(self, title: str) -> ViewSpec:
-        return ViewSpec(title, self.job, self.applies, self.needs)
-
-
-VIEWS = {
-    "anatomy": LayerView(anatomy).kind("Anatomy"),
-    "folding": LayerView(folding_plots).kind("Folding"),
-    "surfaces": LayerView(second_layer_plots, has_second_layer, NEEDS).kind("Second layer"),
-    "surface": LayerView(second_layer_surface, has_second_layer, NEEDS, solid=True).kind(
-        "Second layer in 3-D"
-    ),
-}
+    def declare(self, title: str, width: float = 1) -> ViewSpec:
+        return ViewSpec(title, self.job, self.applies, self.needs, tile=TileSpec(width))

@@ -1,1 +1,36 @@
 """Kolmogorov networks: the table that gives the idea, the shifted patterns, and the exact inner function."""
+
+from explorer.constructions.kolmogorov import Kolmogorov
+from explorer.document.lookups import entries
+from explorer.document.scene import Scene
+from explorer.engine.jobs import immediate_job
+from explorer.topics.declaration import (
+    CURVES,
+    TopicSpec,
+    ViewSpec,
+)
+from explorer.topics.kolmogorov import functions, koppen, lookup, squares
+
+
+def has_patterns(scene: Scene) -> bool:
+    return isinstance(scene.model.recipe, Kolmogorov) and len(scene.domain) == 2
+
+
+def has_lookup(scene: Scene) -> bool:
+    return entries(scene) is not None
+
+
+_LOOKUP, _PATTERNS = (has_lookup, "a lookup table"), (has_patterns, "a Kolmogorov network")
+
+TOPIC = TopicSpec(
+    views={
+        "lookup-table": ViewSpec("Table f", immediate_job(lookup.table), *_LOOKUP),
+        "lookup-map": ViewSpec("Map to r", immediate_job(lookup.numbering_plots), *_LOOKUP),
+        "lookup-g": ViewSpec("Function g", immediate_job(lookup.curve), *_LOOKUP, tile=CURVES),
+        "staircases": ViewSpec("Inner functions ψ", immediate_job(functions.staircases), *_PATTERNS),
+        "squares": ViewSpec("Squares and gaps", immediate_job(squares.squares), *_PATTERNS),
+        "outer": ViewSpec("Outer function g", immediate_job(functions.outer), *_PATTERNS, tile=CURVES),
+        "pattern": ViewSpec("One pattern", immediate_job(squares.surface), *_PATTERNS),
+        "koppen": ViewSpec("Exact inner function", immediate_job(koppen.koppen), *_PATTERNS),
+    }
+)

@@ -17,7 +17,7 @@ from explorer.export.faults import export_warning
 from explorer.export.formats import FORMATS
 from explorer.export.options import ExportOptions
 from explorer.export.request import ExportRequest
-from explorer.topics import VIEWS, main_view
+from explorer.topics.registry import VIEWS, main_view
 from explorer.ui.exporting.dialog import ExportDialog
 from explorer.ui.exporting.fields import choose
 from explorer.ui.exporting.form import DECKS

@@ -21,7 +21,7 @@ from explorer.export.formats import FORMATS
 from explorer.export.options import ExportOptions
 from explorer.export.request import COLUMN_TEXT, SIZES, ExportRequest, exported_scene
 from explorer.targets.domain import number
-from explorer.topics import VIEWS
+from explorer.topics.registry import VIEWS
 from explorer.ui.exporting.fields import Fields, choice, choose, number_box, offer, recall, remember
 from explorer.ui.widgets.buttons import name_widget
 from explorer.ui.widgets.controls import format_for_box, label

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from explorer.engine.jobs import Result
 from explorer.figures.marks import Handle, Point
-from explorer.topics import VIEWS
+from explorer.topics.registry import VIEWS
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.plot2d.tools import ProbeDrag
 from explorer.ui.plot2d.view import PlotView

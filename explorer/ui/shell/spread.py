@@ -8,7 +8,7 @@ from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtWidgets import QMainWindow
 
 from explorer.document.scene import Scene
-from explorer.topics import VIEWS, main_view
+from explorer.topics.registry import VIEWS, main_view
 from explorer.ui.panels.panel import Panel, ResultPanel
 from explorer.ui.shell.topic import WIDTH
 

@@ -15,7 +15,7 @@ from explorer.document.scene import Scene
 from explorer.engine.exercise_authoring import suggest_goals, suggested_locks
 from explorer.engine.worker import Job
 from explorer.errors import InputError
-from explorer.topics import VIEWS, main_view
+from explorer.topics.registry import VIEWS, main_view
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.shell.commands import Command, Entry
 from explorer.ui.shell.files import KIND

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from explorer.document import locks
 from explorer.document.logic import table_of
-from explorer.topics import main_view
+from explorer.topics.registry import main_view
 from explorer.ui.shell.spread import DOWN, spread_for
 from explorer.ui.teaching.exercise.dock import HEIGHT, ExercisePanel
 from explorer.ui.teaching.lessons.dock import LessonPanel

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QInputDialog, QMenu
 from explorer import course
 from explorer.course import exercises
 from explorer.document.document import Document
-from explorer.topics import main_view
+from explorer.topics.registry import main_view
 from explorer.ui.settings import welcomes
 from explorer.ui.shell.commands import Command, Entry
 from explorer.ui.shell.spread import spread_for

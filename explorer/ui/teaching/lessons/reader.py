@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMessageBox, QScrollArea, QWidget
 
 from explorer.document import progress
 from explorer.document.document import Document, Step
-from explorer.topics import VIEWS
+from explorer.topics.registry import VIEWS
 from explorer.ui.shell.spread import DOWN, Spread, spread_for
 from explorer.ui.teaching.lessons.dock import HEIGHT, LessonPanel
 from explorer.ui.widgets.controls import finish_typing

@@ -11,7 +11,7 @@ from explorer.document import steps
 from explorer.document.document import Step
 from explorer.errors import InputError
 from explorer.export.slides import panels_of
-from explorer.topics import VIEWS
+from explorer.topics.registry import VIEWS
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.shell.commands import Command, Entry
 from explorer.ui.shell.spread import CONTROLS, STEPS, spread_for, view_of

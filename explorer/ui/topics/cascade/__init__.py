@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QMenu
 from explorer.document.logic import named_preset
 from explorer.document.scene import Scene
 from explorer.targets.sets import published_spirals
+from explorer.topics.cascade import has_growth
 from explorer.topics.cascade.growth import example
-from explorer.topics.cascade.jobs import has_growth
 from explorer.ui.panels.diagram import DiagramPanel
 from explorer.ui.panels.panel import Panel
 from explorer.ui.panels.parameters import ParametersPanel

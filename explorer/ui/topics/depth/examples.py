@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from explorer.course import scene_from
 from explorer.course.examples import FOLDED, SHARED
-from explorer.course.tables import TomlTable
 from explorer.document.document import Document
 from explorer.engine.worker import Job
+from explorer.topics.toml_tables import TomlTable
 from explorer.ui.shell.commands import Command, Entry
 from explorer.ui.shell.layouts import LayoutName
 from explorer.work import held_at

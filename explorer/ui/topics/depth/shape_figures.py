@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QApplication, QGridLayout, QWidget
 
 from explorer.engine.jobs import Result
 from explorer.figures.text.tables import ROW
-from explorer.topics import VIEWS
 from explorer.topics.depth.shape_comparison import with_adopted_network
+from explorer.topics.registry import VIEWS
 from explorer.ui.panels.figure import DrawingPanel, FigurePanel
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.plot3d import SpaceView

@@ -1,7 +1,7 @@
 """Kolmogorov networks in the window: the docks and the layouts of the menu's four stages."""
 
 from explorer.document.scene import Scene
-from explorer.topics.kolmogorov.jobs import has_lookup, has_patterns
+from explorer.topics.kolmogorov import has_lookup, has_patterns
 from explorer.ui.panels.diagram import DiagramPanel
 from explorer.ui.panels.error import ErrorPanel
 from explorer.ui.panels.panel import Panel

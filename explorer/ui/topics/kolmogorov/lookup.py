@@ -13,8 +13,9 @@ from explorer.errors import InputError
 from explorer.figures.marks import Point
 from explorer.figures.ticks import short
 from explorer.targets.domain import number
-from explorer.topics.kolmogorov.jobs import VIEWS, has_lookup
+from explorer.topics.kolmogorov import has_lookup
 from explorer.topics.kolmogorov.lookup import entry_tint
+from explorer.topics.registry import VIEWS
 from explorer.ui.panels.figure import FigurePanel
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.widgets.buttons import name_widget

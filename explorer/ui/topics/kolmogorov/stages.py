@@ -13,7 +13,7 @@ from explorer.constructions.lookup import Lookup
 from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.targets.formula import Formula
-from explorer.topics.kolmogorov.jobs import has_lookup, has_patterns
+from explorer.topics.kolmogorov import has_lookup, has_patterns
 from explorer.topics.kolmogorov.koppen import WHOLE
 from explorer.topics.kolmogorov.patterns import probe_of
 from explorer.ui.panels.recipe import RecipeControls
