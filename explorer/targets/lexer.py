@@ -247,7 +247,7 @@ class Lexer:
         below = _SUBSCRIPT.match(self.text, end)
         numbered = below and token.text + (below[1] or below[2])
         if below and numbered and (token.kind == "LETTER" or self._is_named(token, numbered)):
-            token.kind, token.text, token.hide_controls = "LETTER", numbered, below[0].isdigit()
+            token.kind, token.text, token.bare = "LETTER", numbered, below[0].isdigit()
             return below.end()
         if token.kind == "FUNCTION" and below and below[0].isdigit():
             return self._after_digits(token, below)

@@ -384,7 +384,7 @@ class _Parser:
     def argument(self) -> Walk[Node]:
         """Of a LaTeX command: a group, or one character, as in \\frac12."""
         token = self.next
-        if len(token.text) > 1 and (token.kind == "NUMBER" or token.hide_controls):
+        if len(token.text) > 1 and (token.kind == "NUMBER" or token.bare):
             if not (token.text[0].isalnum() and token.text[1:].isdigit()):
                 raise located("Braces are needed around the number", token.place)
             self.next = Token("NUMBER", token.text[1:], token.place + 1)

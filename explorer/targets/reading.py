@@ -72,7 +72,7 @@ def _undeclared(lexer: Lexer, used: dict[str, int], text: str) -> tuple[str, ...
     # Copying from a page flattens x². On its own, x2 is the second input.
     polynomial = "x1" not in used and ("x" in used or re.search(r"^\s*y\s*=|[0-9]\s*x[2-9]", text))
     for token in lexer.tokens:
-        if polynomial and token.hide_controls and token.text in used and re.fullmatch("x[2-9]", token.text):
+        if polynomial and token.bare and token.text in used and re.fullmatch("x[2-9]", token.text):
             digit = token.text[1]
             raise ambiguous(
                 f"“{token.text}”", token.place, f"x^{digit} for a power", f"x_{digit} for an input"
@@ -93,9 +93,7 @@ def _is_variable(lexer: Lexer, name: str) -> bool:
         if (token.kind, token.text) == ("LETTER", name)
     ]
     called = all(after.text in ("(", "[") for _, after in uses)
-    return not (
-        name[0] in "xyzij" or called or _is_index(lexer, name) or any(use.hide_controls for use, _ in uses)
-    )
+    return not (name[0] in "xyzij" or called or _is_index(lexer, name) or any(use.bare for use, _ in uses))
 
 
 def _is_index(lexer: Lexer, name: str) -> bool:
