@@ -10,7 +10,7 @@ from functools import partial
 from importlib.util import LazyLoader, find_spec, module_from_spec
 from pathlib import Path
 
-from explorer.errors import InputError
+from explorer.errors import InputError, print_error
 
 COMMANDS = {
     "build": "construct a network and save it",
@@ -36,7 +36,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         gc.enable()
         return run() or 0
     except InputError as error:
-        return complain(error)
+        return print_error(error)
 
 
 def _put_off(*names: str) -> None:
@@ -74,12 +74,7 @@ def _unexpected(_: object, error: BaseException, __: object) -> None:
     if not isinstance(error, KeyboardInterrupt):
         from explorer.ui import log, settings
 
-        complain(log.record(error, settings.home()))
-
-
-def complain(cause: object) -> int:
-    print(f"nn-explorer: {cause}", file=sys.stderr)
-    return 2
+        print_error(log.record(error, settings.home()))
 
 
 def _joined(words: list[str]) -> list[str]:

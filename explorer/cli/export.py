@@ -7,10 +7,9 @@ from pathlib import Path
 
 from explorer import api
 from explorer.atomic import same_file
-from explorer.cli import complain
 from explorer.cli.options import make_folder
 from explorer.document.view import DIALECTS
-from explorer.errors import InputError
+from explorer.errors import InputError, print_error
 from explorer.export import formats
 from explorer.export.faults import export_warning
 from explorer.export.options import ExportOptions
@@ -70,7 +69,7 @@ def _export(options: argparse.Namespace) -> int:
                 for other in beside:
                     print(f"{path} reads its weights from {other}. Keep the two together.")
             if warning := finish(export_warning(document, order, suffix)):
-                complain(f"{source}: {warning}")
+                print_error(f"{source}: {warning}")
         except InputError as error:
-            status = complain(error if source in str(error) else f"{source}: {error}")
+            status = print_error(error if source in str(error) else f"{source}: {error}")
     return status

@@ -9,8 +9,8 @@ import msgspec
 from msgspec import Struct
 
 from explorer.course.scenes import scene_from
-from explorer.document.document import Document
-from explorer.document.exercise import USUALLY_LOCKED, Exercise, Goal, for_students
+from explorer.document.document import Document, for_students
+from explorer.document.exercise import USUALLY_LOCKED, Exercise, Goal
 from explorer.errors import InputError
 from explorer.resources import RESOURCES
 from explorer.topics.toml_tables import prefix_errors

@@ -7,6 +7,8 @@ from explorer.constructions.towers import Towers
 from explorer.document.exercise import Exercise
 from explorer.document.model import Model
 from explorer.document.scene import Scene
+from explorer.document.view import View
+from explorer.errors import InputError
 from explorer.network import edits
 from explorer.network.network import Network
 from explorer.targets.formula import Formula
@@ -57,3 +59,15 @@ def default_document() -> Document:
     """What the window shows at first."""
     first = gallery()[0]
     return Document(Scene(Formula(first.formula), first.domain, Model(Towers(first.count))))
+
+
+def for_students(document: Document) -> Document:
+    """The students' copy. It is built afresh, so that nothing of the lecturer's work can come along."""
+    exercise, scene = document.exercise, document.scene
+    if not exercise:
+        raise InputError("This document is not an exercise.")
+    seen = scene.view
+    view = View(camera=seen.camera, thresholds=seen.thresholds, show_residual=seen.show_residual)
+    domain = exercise.domain[: exercise.inputs]
+    start = Scene(exercise.target, domain, exercise.beginning, view, scene.training.afresh())
+    return Document(start, title=document.title, exercise=replace(exercise, handed_out=True))

@@ -1,14 +1,12 @@
 """An exercise: a task, a goal, and what the student starts from and may touch."""
 
 from math import isfinite
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from explorer.arrays import Domain
 from explorer.document.model import Model
-from explorer.document.view import View
 from explorer.errors import InputError
 from explorer.network import edits
 from explorer.network.activations import CURVED, IDENTITY, NAMES, STEP
@@ -16,9 +14,6 @@ from explorer.targets.domain import as_domain
 from explorer.targets.target import Continuum, Samples, Target
 from explorer.targets.truth import TruthTable
 from explorer.words import counted
-
-if TYPE_CHECKING:
-    from explorer.document.document import Document
 
 CONTROLS = {
     "target": "Target and domain",
@@ -147,15 +142,3 @@ def kinds_for(target: Target | None) -> tuple[GoalKind, ...]:
     if target is None or (isinstance(target, Samples) and not len(target.points)):
         return ()
     return ("accuracy",) if isinstance(target, Samples) and target.classes else ("worst", "mean")
-
-
-def for_students(document: "Document") -> "Document":
-    """Built afresh from the exercise, so that nothing of the lecturer's work can come along."""
-    exercise, scene = document.exercise, document.scene
-    if not exercise:
-        raise InputError("This document is not an exercise.")
-    seen = scene.view
-    view = View(camera=seen.camera, thresholds=seen.thresholds, show_residual=seen.show_residual)
-    domain = exercise.domain[: exercise.inputs]
-    start = type(scene)(exercise.target, domain, exercise.beginning, view, scene.training.afresh())
-    return type(document)(start, title=document.title, exercise=replace(exercise, handed_out=True))

@@ -16,8 +16,8 @@ from scipy import sparse
 from explorer.arrays import Floats
 from explorer.atomic import atomic_write
 from explorer.document import steps
-from explorer.document.document import Document
-from explorer.document.exercise import Exercise, for_students
+from explorer.document.document import Document, for_students
+from explorer.document.exercise import Exercise
 from explorer.document.id_runs import among
 from explorer.document.migration import migrate_formulas
 from explorer.document.scene import Scene

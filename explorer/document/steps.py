@@ -5,8 +5,7 @@ from itertools import count
 
 from msgspec.structs import replace
 
-from explorer.document.document import Document, Step
-from explorer.document.exercise import for_students
+from explorer.document.document import Document, Step, for_students
 from explorer.document.scene import Scene
 from explorer.errors import InputError
 

@@ -12,8 +12,8 @@ from explorer.analysis.scores import labels
 from explorer.arrays import Floats
 from explorer.document import tuning
 from explorer.document.arrangement import members
-from explorer.document.document import Document
-from explorer.document.exercise import ORDINARY, Exercise, Goal, GoalKind, for_students, kinds_for
+from explorer.document.document import Document, for_students
+from explorer.document.exercise import ORDINARY, Exercise, Goal, GoalKind, kinds_for
 from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.engine.marking import Grade, grade_work, size

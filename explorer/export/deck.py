@@ -17,8 +17,7 @@ from explorer.export.page_layout import Page, PageLayer, compose, figures
 from explorer.export.slides import SIZES, Slide, SlideText, slide
 from explorer.export.text_outlines import ASCENT
 from explorer.export.tiling import tiles
-from explorer.figures.marks import Maths, Text
-from explorer.figures.plot3d.projection import Rect
+from explorer.figures.marks import Maths, Rect, Text
 from explorer.figures.themes import THEMES
 from explorer.topics.live_numbers import fill_numbers
 from explorer.work import Work, held_at

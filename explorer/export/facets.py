@@ -12,8 +12,8 @@ import numpy as np
 from explorer.arrays import Floats, Ints, members
 from explorer.export.horizons import Horizons
 from explorer.figures import tilings
-from explorer.figures.marks import Mosaic, Pixels, Surface, Tiles
-from explorer.figures.plot3d.projection import Projection, Rect
+from explorer.figures.marks import Mosaic, Pixels, Rect, Surface, Tiles
+from explorer.figures.plot3d.projection import Projection
 
 BANDS = 96
 """A facet has one colour, so one that climbs is cut into bands: this many over the box's height."""

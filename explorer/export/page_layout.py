@@ -21,13 +21,13 @@ from explorer.figures.marks import (
     Mosaic,
     Plots,
     Polygons,
+    Rect,
     Space,
     Spaces,
     Text,
 )
 from explorer.figures.plot2d.frames import frames
 from explorer.figures.plot3d.decorations import decorate_space
-from explorer.figures.plot3d.projection import Rect
 from explorer.figures.text.metrics import LINE, elide_text, width_of
 from explorer.figures.themes import LIGHT, THEMES, Theme
 from explorer.topics.registry import draw_view, main_view

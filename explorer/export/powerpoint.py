@@ -16,7 +16,7 @@ from explorer.document.document import Step
 from explorer.errors import InputError
 from explorer.export.options import PIXELS_PER_INCH, ExportOptions
 from explorer.export.slides import TRY, Slide, SlideText, slide
-from explorer.figures.plot3d.projection import Rect
+from explorer.figures.marks import Rect
 from explorer.figures.text.prose import MATH_SCALE
 from explorer.figures.text.unicode_maths import StyledSpan, iter_styled_spans
 from explorer.figures.themes import THEMES

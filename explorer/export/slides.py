@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from explorer.document.document import Step
 from explorer.errors import InputError
 from explorer.export.options import PIXELS_PER_INCH, ExportOptions
-from explorer.figures.plot3d.projection import Rect
+from explorer.figures.marks import Rect
 from explorer.figures.text.prose import TextBlock, fit_text, words
 from explorer.topics.registry import VIEWS, main_view
 

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from explorer.arrays import Floats, Ints
 from explorer.export.facets import Facets, facets, in_box
 from explorer.export.horizons import Horizons, subdivide_segments
-from explorer.figures.marks import Curve, Mark, Points, Polygons, Surface
+from explorer.figures.marks import Curve, Mark, Points, Polygons, Rect, Surface
 from explorer.figures.plot3d.decorations import SUNKEN
-from explorer.figures.plot3d.projection import Projection, Rect
+from explorer.figures.plot3d.projection import Projection
 
 VisibilityTest = Callable[[Floats, float], NDArray[np.bool]]
 """Which points of the box are seen, when they are brought nearer by so much."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
 from explorer.document.scene import Scene
-from explorer.figures.plot3d.projection import Rect
+from explorer.figures.marks import Rect
 from explorer.topics.declaration import (
     TileSpec,
 )

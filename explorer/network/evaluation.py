@@ -9,10 +9,10 @@ import numpy as np
 from explorer.arrays import Floats, Ints
 from explorer.network.fast.folding import folded
 from explorer.network.fast.joints import between_joints
+from explorer.network.fast.plan import Stage, plan
 from explorer.network.fast.smooth import interpolated
 from explorer.network.fast.steps import GridPlane
 from explorer.network.groups import Group
-from explorer.network.plan import Stage, plan
 
 BLOCK = 1 << 20
 """How many values of the grid are held at once, besides the result."""

@@ -1,12 +1,9 @@
 """What each upright bar does: it opens an absolute value, closes one, or means “or”."""
 
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
+from explorer.targets.tokens import Token
 from explorer.targets.tree import ambiguous, located
-
-if TYPE_CHECKING:
-    from explorer.targets.lexer import Token
 
 ENDS = {"NUMBER", "CONSTANT", "LETTER", "CLOSE", "POSTFIX", "BANG"}
 STARTS = {
@@ -24,7 +21,7 @@ STARTS = {
 """The kinds of token that end a value, and those that start one."""
 
 
-def settle_bars(tokens: list["Token"], bars: list[int], start: int, end: int) -> None:
+def settle_bars(tokens: list[Token], bars: list[int], start: int, end: int) -> None:
     """Give a kind to the bars that stand between two places, outside any inner brackets."""
     groups: list[list[int]] = []
     for k in bars:
@@ -48,7 +45,7 @@ def settle_bars(tokens: list["Token"], bars: list[int], start: int, end: int) ->
         _pair(tokens, paired)
 
 
-def _pair(tokens: list["Token"], bars: list[int]) -> None:
+def _pair(tokens: list[Token], bars: list[int]) -> None:
     """Of the ways to pair the bars, take the least odd. Nobody means |2|·2x − 1·|−1| by |2|2x − 1| − 1|."""
     # By depth and by whether the last bar opened: the two least odd ways there, with a bit for each bar.
     ways: dict[tuple[int, bool], list[tuple[int, int]]] = {(0, False): [(0, 0)]}
@@ -79,7 +76,7 @@ def _pair(tokens: list["Token"], bars: list[int]) -> None:
         tokens[k].kind, tokens[k].text = ("OPEN", "⟨") if found[0][1] >> n & 1 else ("CLOSE", "⟩")
 
 
-def _spelled(tokens: list["Token"], bars: list[int], bits: int) -> str:
+def _spelled(tokens: list[Token], bars: list[int], bits: int) -> str:
     signs = {k: " abs(" if bits >> n & 1 else ")" for n, k in enumerate(bars)}
     texts = (signs.get(k, " " * bool(tokens[k].gap) + tokens[k].text) for k in range(bars[0], bars[-1] + 1))
     return "".join(texts).strip()

@@ -1,18 +1,17 @@
 """Text → tokens. Every character is accounted for: a name is known as a whole, or refused as a whole."""
 
 import re
-from dataclasses import dataclass
 
 from explorer.errors import InputError
 from explorer.targets.bars import settle_bars
 from explorer.targets.names import ALIASES, CONSTANTS, JOINING, LIBRARIES, advice_for
 from explorer.targets.spelling import BREAK, COMMANDS, GREEK, LETTERS, WIDE, dialect_of, plain
-from explorer.targets.tree import COMPARISONS, LOGIC, ambiguous, located
+from explorer.targets.tokens import Token
+from explorer.targets.tree import LOGIC, ambiguous, located
 
 MOST_INPUTS = 12
 
 _CLOSING = dict(zip("([{⦃⟨⌊⌈⟦", ")]}⦄⟩⌋⌉⟧", strict=True))
-_TYPED = str.maketrans({"⦃": r"\{", "⦄": r"\}", "⟨": "|", "⟩": "|", "⟦": r"\begin", "⟧": r"\end", "⏎": r"\\"})
 _WORDS = {word: word.upper() for word in (*LOGIC, "else", "for", "in")}
 _WORDS |= {"when": "FOR", "otherwise": "ELSE", "elsewhere": "ELSE", "degree": "POSTFIX"}
 _VALUES = {name: name for name in (*CONSTANTS, "true", "false", "none", "nan", "infinity")}
@@ -59,33 +58,6 @@ _PIECE = re.compile("|".join([*sorted([*JOINING, "pi", "tau"], key=len, reverse=
 _BRACKET = re.compile(r"\s*(?:[(\[]|\{\s*\()")
 _SUBSCRIPT = re.compile(r"_?([0-9]+)|_\{\s*([0-9]+)\s*\}")
 _ALONE = re.compile(r"(?<![A-Za-z\\])[A-Za-z](?![A-Za-z]|\.[A-Za-z]|\s*\((?![^()]*[-+]))")
-
-
-@dataclass(slots=True)
-class Token:
-    kind: str
-    text: str
-    place: int
-    """Where it starts in the text as typed."""
-    gap: str = ""
-    """The space before it."""
-    library: str = ""
-    """A function's, such as np, or "wolfram" for one with a capital and square brackets."""
-    bare: bool = False
-    """Of a letter whose subscript is written on the line, as in x2."""
-    close: int = 0
-    """Of an opening bracket: which token closes it."""
-    several: bool = False
-    """Of an opening bracket: whether it has commas of its own."""
-
-    @property
-    def tests(self) -> bool:
-        """Whether it makes a condition."""
-        return self.kind == "COMPARE" or (self.kind == "FUNCTION" and self.text in COMPARISONS)
-
-    @property
-    def typed(self) -> str:
-        return self.text.translate(_TYPED)
 
 
 class Lexer:

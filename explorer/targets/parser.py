@@ -10,10 +10,11 @@ from itertools import pairwise
 from explorer.errors import InputError
 from explorer.targets.bars import STARTS
 from explorer.targets.calls import called, in_radians, logarithm, series, takes_several
-from explorer.targets.lexer import Lexer, Token
+from explorer.targets.lexer import Lexer
 from explorer.targets.names import ARITIES, CONSTANTS, TRIGONOMETRIC
 from explorer.targets.operations import AND, ANY, COMPARISON, NOT, OR, SUM, Binding
 from explorer.targets.spelling import WIDE
+from explorer.targets.tokens import Token
 from explorer.targets.tree import Node, Walk, ambiguous, applied, located, numeral, run, single
 from explorer.targets.writing import as_text
 

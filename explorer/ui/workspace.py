@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from explorer.document import locks
-from explorer.document.document import Document, Step
-from explorer.document.exercise import Exercise, for_students
+from explorer.document.document import Document, Step, for_students
+from explorer.document.exercise import Exercise
 from explorer.document.history import History
 from explorer.document.scene import Scene
 from explorer.engine.jobs import ErrorSearch

@@ -6,8 +6,8 @@ from msgspec.structs import replace
 from explorer.constructions.towers import Towers
 from explorer.course import scene_from
 from explorer.document import building, tuning
-from explorer.document.document import Document
-from explorer.document.exercise import CONTROLS, Exercise, Goal, for_students
+from explorer.document.document import Document, for_students
+from explorer.document.exercise import CONTROLS, Exercise, Goal
 from explorer.document.locks import breach
 from explorer.document.model import Model
 from explorer.document.scene import Scene

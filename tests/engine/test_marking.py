@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from explorer.constructions.relu import Interpolant
 from explorer.constructions.towers import Towers
 from explorer.document import file
-from explorer.document.document import Document, Step
-from explorer.document.exercise import Exercise, Goal, for_students
+from explorer.document.document import Document, Step, for_students
+from explorer.document.exercise import Exercise, Goal
 from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.document.training import ComparedRun, Losses, Training

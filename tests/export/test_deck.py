@@ -20,7 +20,7 @@ from explorer.export.options import ExportOptions
 from explorer.export.request import ExportRequest
 from explorer.export.slides import panels_of
 from explorer.export.tiling import tiles
-from explorer.figures.plot3d.projection import Rect
+from explorer.figures.marks import Rect
 from explorer.targets.formula import Formula
 
 LINE = Scene(Formula("sin(3x)"), ((0.0, 2.0),), Model(Towers(3)))

@@ -24,8 +24,7 @@ from explorer.errors import InputError
 from explorer.export import page_layout, render
 from explorer.export.options import ExportOptions
 from explorer.export.text_outlines import outline_text
-from explorer.figures.marks import Axis, Image, Plot, Plots, Text
-from explorer.figures.plot3d.projection import Rect
+from explorer.figures.marks import Axis, Image, Plot, Plots, Rect, Text
 from explorer.targets.formula import Formula
 from explorer.targets.truth import TruthTable
 from explorer.topics.registry import VIEWS

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 from explorer.document.view import Camera
-from explorer.figures.marks import Axis, Points, Space, Surface, Text
+from explorer.figures.marks import Axis, Points, Rect, Space, Surface, Text
 from explorer.figures.plot3d.decorations import decorate_space
 from explorer.figures.plot3d.picking import hit
-from explorer.figures.plot3d.projection import Projection, Rect
+from explorer.figures.plot3d.projection import Projection
 from explorer.figures.text.metrics import bounds
 from explorer.figures.themes import LIGHT
 

@@ -20,11 +20,11 @@ from explorer.figures.text.equations import system
 from explorer.network import edits
 from explorer.network.activations import SIGMOID, STEP, Activation
 from explorer.network.curves import ActivationCurve
+from explorer.network.fast.plan import plan
 from explorer.network.fast.steps import GridPlane
 from explorer.network.graph import graph, grouped
 from explorer.network.groups import Group, Link
 from explorer.network.network import Network
-from explorer.network.plan import plan
 from explorer.targets.formula import Formula
 
 SQUARE = ((0.0, 1.0),) * 2

@@ -10,14 +10,14 @@ from scipy import sparse
 
 from explorer.constructions.towers import Towers
 from explorer.network import evaluation
-from explorer.network import plan as planning
 from explorer.network.activations import Activation
 from explorer.network.fast import joints, tables
+from explorer.network.fast import plan as planning
+from explorer.network.fast.plan import plan
 from explorer.network.fast.separation import separate
 from explorer.network.fast.steps import GridPlane
 from explorer.network.groups import Group, Link
 from explorer.network.network import Network
-from explorer.network.plan import plan
 from tests.network import samples
 from tests.network.samples import RULES, free_towers, grid, plain
 

@@ -10,8 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit, QMessageBox
 from explorer import api
 from explorer.constructions.towers import Towers
 from explorer.course import exercises
-from explorer.document.document import Document
-from explorer.document.exercise import for_students
+from explorer.document.document import Document, for_students
 from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.targets.formula import Formula

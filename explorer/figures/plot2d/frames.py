@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from explorer.arrays import Floats
-from explorer.figures.marks import Axis, Curve, Handle, Mark, Plot, Plots, Points, Text
+from explorer.figures.marks import Axis, Curve, Handle, Mark, Plot, Plots, Points, Rect, Text
 from explorer.figures.plot2d.handles import handle_marks
 from explorer.figures.plot2d.legends import bar_at, header
-from explorer.figures.plot3d.projection import Rect
 from explorer.figures.text.metrics import LINE, elide_text, width_of
 from explorer.figures.themes import Theme
 from explorer.figures.ticks import Ticks, decades, ticks, written_ticks

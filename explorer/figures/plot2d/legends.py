@@ -5,8 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from explorer.figures.marks import ColourScale, Curve, Image, Mark, Points, Polygons, Surface, Text
-from explorer.figures.plot3d.projection import Rect
+from explorer.figures.marks import ColourScale, Curve, Image, Mark, Points, Polygons, Rect, Surface, Text
 from explorer.figures.text.metrics import LINE, elide_text, width_of
 from explorer.figures.themes import Theme
 from explorer.figures.ticks import Ticks, ticks

@@ -7,8 +7,8 @@ from itertools import chain, combinations, product
 import numpy as np
 
 from explorer.arrays import Floats
-from explorer.figures.marks import Axis, Curve, Mark, Polygons, Text, strokes
-from explorer.figures.plot3d.projection import Projection, Rect
+from explorer.figures.marks import Axis, Curve, Mark, Polygons, Rect, Text, strokes
+from explorer.figures.plot3d.projection import Projection
 from explorer.figures.text.metrics import LINE, bounds, elide_text, width_of
 from explorer.figures.themes import Theme
 from explorer.figures.ticks import written_ticks

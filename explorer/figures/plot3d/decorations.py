@@ -8,11 +8,11 @@ import numpy as np
 
 from explorer.arrays import Floats
 from explorer.document.view import Camera
-from explorer.figures.marks import Axis, Mark, Points, Space, Text
+from explorer.figures.marks import Axis, Mark, Points, Rect, Space, Text
 from explorer.figures.plot2d.legends import colour_bar, header
 from explorer.figures.plot3d.axes3d import panes
 from explorer.figures.plot3d.picking import hit
-from explorer.figures.plot3d.projection import Projection, Rect
+from explorer.figures.plot3d.projection import Projection
 from explorer.figures.text.metrics import width_of
 from explorer.figures.themes import Theme
 from explorer.figures.ticks import ticks

@@ -9,41 +9,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import cos, radians, sin, sqrt
-from typing import NamedTuple
 
 import numpy as np
 
 from explorer.arrays import Floats
 from explorer.document.view import Camera
-from explorer.figures.marks import Axis
+from explorer.figures.marks import Axis, Rect
 
 HEIGHTS = (0.5, 1.0)
 """The box is as tall as its room allows, within these."""
 OVERHANG = 1.03
 """Marks may reach this far past the box, in its half sides, so that those on its faces are whole."""
-
-
-class Rect(NamedTuple):
-    left: float
-    top: float
-    right: float
-    bottom: float
-
-    @property
-    def width(self) -> float:
-        return self.right - self.left
-
-    @property
-    def height(self) -> float:
-        return self.bottom - self.top
-
-    def meets(self, other: "Rect") -> bool:
-        across = self.left < other.right and other.left < self.right
-        return across and self.top < other.bottom and other.top < self.bottom
-
-    def holds(self, other: "Rect") -> bool:
-        across = self.left <= other.left and other.right <= self.right
-        return across and self.top <= other.top and other.bottom <= self.bottom
 
 
 @dataclass(frozen=True, eq=False)

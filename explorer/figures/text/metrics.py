@@ -2,8 +2,7 @@
 
 from functools import lru_cache
 
-from explorer.figures.marks import Text
-from explorer.figures.plot3d.projection import Rect
+from explorer.figures.marks import Rect, Text
 
 LINE = 1.25
 """A line's height, in units of the text's size."""

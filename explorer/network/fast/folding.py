@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 from explorer.arrays import Floats
-from explorer.network.plan import Stage
+from explorer.network.fast.plan import Stage
 
 FEWEST = 16
 """Units that are worth folding."""

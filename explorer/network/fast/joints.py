@@ -7,7 +7,7 @@ import numpy as np
 
 from explorer.arrays import Floats, Ints
 from explorer.network.activations import IDENTITY
-from explorer.network.plan import MOST_SUMS, Stage
+from explorer.network.fast.plan import MOST_SUMS, Stage
 
 STRAIGHT = {"identity", "relu", "leaky_relu"}
 BATCH = 1 << 22

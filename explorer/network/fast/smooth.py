@@ -8,7 +8,7 @@ from numpy.polynomial.chebyshev import chebpts1, chebvander
 
 from explorer.arrays import Floats
 from explorer.network.activations import Activation
-from explorer.network.plan import Stage
+from explorer.network.fast.plan import Stage
 
 SLOPES = {
     "identity": 1,

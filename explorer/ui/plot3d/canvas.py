@@ -10,9 +10,9 @@ from PySide6.QtCore import QRect, QSize
 from PySide6.QtGui import QImage
 from PySide6.QtOpenGL import QOpenGLFramebufferObject, QOpenGLFramebufferObjectFormat
 
-from explorer.figures.marks import Curve, Mark, Pixels, Points, Polygons, Surface
+from explorer.figures.marks import Curve, Mark, Pixels, Points, Polygons, Rect, Surface
 from explorer.figures.plot3d.decorations import SUNKEN
-from explorer.figures.plot3d.projection import Projection, Rect
+from explorer.figures.plot3d.projection import Projection
 from explorer.ui.plot3d import shaders
 from explorer.ui.plot3d.meshes import Mesh, curve_mesh, disc_mesh, polygon_mesh, surface_mesh
 

@@ -7,8 +7,8 @@ from PySide6.QtGui import QImage
 from explorer.export.page_layout import Page, PageLayer
 from explorer.export.render import rasterise_page
 from explorer.export.solids import flatten_marks
-from explorer.figures.marks import Mark
-from explorer.figures.plot3d.projection import Projection, Rect
+from explorer.figures.marks import Mark, Rect
+from explorer.figures.plot3d.projection import Projection
 
 
 class SoftCanvas:

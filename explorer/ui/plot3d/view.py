@@ -18,9 +18,8 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from explorer.arrays import Floats
 from explorer.document.view import Camera
-from explorer.figures.marks import Mark, Space
+from explorer.figures.marks import Mark, Rect, Space
 from explorer.figures.plot3d.picking import hit
-from explorer.figures.plot3d.projection import Rect
 from explorer.figures.samples import chosen_at
 from explorer.figures.themes import LIGHT, Theme
 from explorer.ui.plot3d.renderer import RenderedFrame, Renderer, RenderFailure, RenderRequest

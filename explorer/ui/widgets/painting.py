@@ -19,8 +19,7 @@ from PySide6.QtGui import (
 from shiboken6 import VoidPtr, wrapInstance
 
 from explorer.arrays import Floats
-from explorer.figures.marks import CROWD, Curve, Image, Mark, Points, Polygons, Text
-from explorer.figures.plot3d.projection import Rect
+from explorer.figures.marks import CROWD, Curve, Image, Mark, Points, Polygons, Rect, Text
 from explorer.figures.themes import FONT
 
 FAR = 1e5

@@ -19,8 +19,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from explorer.document.document import Document
-from explorer.document.exercise import CONTROLS, KINDS, Exercise, Goal, GoalKind, for_students
+from explorer.document.document import Document, for_students
+from explorer.document.exercise import CONTROLS, KINDS, Exercise, Goal, GoalKind
 from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.engine.exercise_authoring import STARTS, ExerciseStart, review_exercise, start_from

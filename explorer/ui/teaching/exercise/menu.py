@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from explorer import api
 from explorer.course.folders import grade_folder
-from explorer.document.exercise import Exercise, Goal, GoalKind, for_students
+from explorer.document.document import for_students
+from explorer.document.exercise import Exercise, Goal, GoalKind
 from explorer.document.scene import Scene
 from explorer.engine.exercise_authoring import suggest_goals, suggested_locks
 from explorer.engine.worker import Job

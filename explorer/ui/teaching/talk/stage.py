@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 from explorer.document.document import Document, Step
 from explorer.export.slides import SIZES, TRY, panels_of
 from explorer.export.tiling import tiles
-from explorer.figures.plot3d.projection import Rect
+from explorer.figures.marks import Rect
 from explorer.figures.themes import Theme
 from explorer.ui.panels.figure import DrawingPanel
 from explorer.ui.panels.panel import ResultPanel
