@@ -17,6 +17,7 @@ from explorer.engine.jobs import ErrorSearch
 from explorer.engine.worker import Worker
 from explorer.errors import InputError
 from explorer.figures.themes import Theme
+from explorer.ui.tasks import Tasks
 
 DRAG_IDLE_MS = 250
 """Milliseconds. A drag that pauses this long gets the exact picture."""
@@ -45,6 +46,10 @@ class Workspace(QObject):
     """The request whose picture a plot now shows."""
     pointed = Signal(object)
     """The active neurons of the linear region under the mouse."""
+    panel_wanted = Signal(str)
+    """The id of a panel that should be brought to the front."""
+    closing = Signal()
+    """The workspace is being closed, so other threads that work for it must end."""
     _delivered = Signal(object, object)
 
     def __init__(self, document: Document, theme: Theme) -> None:
@@ -71,6 +76,7 @@ class Workspace(QObject):
         self._rest.timeout.connect(self._announce)
         self._delivered.connect(self._receive, Qt.ConnectionType.QueuedConnection)
         self.worker = Worker(self._delivered.emit)
+        self.tasks = Tasks()
 
     @property
     def document(self) -> Document:
@@ -96,6 +102,13 @@ class Workspace(QObject):
         self._gesture = None
         self.opened.emit()
         self._announce()
+
+    def close(self) -> None:
+        """Ends the worker and the tasks, and returns once their threads are gone."""
+        self._rest.stop()
+        self.closing.emit()
+        self.worker.close()
+        self.tasks.close()
 
     def permits(self, control: str) -> bool:
         """Whether an exercise leaves a control free. If not, `barred` says so."""

@@ -88,7 +88,7 @@ def shown(window, document):
 
 def awaited(window, work):
     done = []
-    window.exporter.progress.run("Working", work, done.append)
+    window.workspace.tasks.run("Working", work, done.append)
     wait_for(lambda: done, PATIENCE)
 
 

@@ -29,7 +29,10 @@ def settle(window):
         QApplication.processEvents()
         workspace = window.workspace
         return (
-            workspace.worker.idle and not workspace.live and not window.chores.pending and not window.waiting
+            workspace.worker.idle
+            and not workspace.live
+            and not workspace.tasks.pending
+            and not window.waiting
         )
 
     for _ in range(2):  # The last results may still have been on their way, and may start more work.

@@ -94,7 +94,7 @@ class Monkey(logging.Handler):
 
         def quiet():
             QApplication.processEvents()
-            if workspace.live or self.window.chores.pending or any(panel.waiting for panel in shown()):
+            if workspace.live or workspace.tasks.pending or any(panel.waiting for panel in shown()):
                 return False
             return workspace.worker.idle
 

@@ -75,7 +75,7 @@ def stale_numbers(workspace, panels, texts):
                 yield old.windowTitle(), text
         yield from (("Prose", old.text()) for old, new in quoting if old.text() != new.text())
     finally:
-        fresh.worker.close()
+        fresh.close()
         for _, new in pairs:
             new.shutdown()
         room.deleteLater()

@@ -25,7 +25,7 @@ def test_errors_on_any_thread_are_logged_and_told_once_and_the_work_is_kept(wind
     causes = {
         "slot": lambda: QTimer.singleShot(0, lambda: fail("slot")),
         "job": lambda: window.workspace.worker.submit(print, map(fail, ["job"])),
-        "chore": lambda: window.chores.run(lambda: fail("chore")),
+        "chore": lambda: window.workspace.tasks.run_file(lambda: fail("chore")),
         "thread": lambda: threading.Thread(target=fail, args=["thread"]).start(),
     }
     for name, cause in causes.items():

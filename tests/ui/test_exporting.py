@@ -21,6 +21,7 @@ from explorer.figures.themes import DARK
 from explorer.targets.formula import Formula
 from explorer.ui.exporting.dialog import ExportDialog
 from explorer.ui.widgets.controls import Message
+from explorer.ui.widgets.task_bar import TaskBar
 from tests.ui.driver import CTRL, LEFT, SHIFT, click, dialog, find, press, share_of, wait_for
 
 
@@ -147,12 +148,12 @@ def test_an_export_names_the_slides_whose_numbers_could_not_be_filled_in(launch,
 def test_a_stopped_export_leaves_no_file(window, tmp_path, endless, way):
     (folder := tmp_path / "out").mkdir()
     export(window, opened(window), folder / "figure.png")
-    wait_for(lambda: endless.is_set() and window.exporter.progress.bar.value() == 500)
+    wait_for(lambda: endless.is_set() and window.findChild(TaskBar).bar.value() == 500)
     assert len(os.listdir(folder)) == 1
     if way == "cancel":
         click(window, "Cancel export")
         wait_for(lambda: "cancelled" in window.statusBar().currentMessage())
-        assert not window.exporter.progress.isVisible()
+        assert not window.findChild(TaskBar).isVisible()
     else:
         assert window.close()
     assert not os.listdir(folder)
@@ -168,7 +169,7 @@ def test_an_unwritable_path_is_reported(window, tmp_path):
 def test_the_shortcut_copies_the_main_plot_and_then_the_panel_last_used(window):
     def copied(title):
         press(window, Qt.Key.Key_C, CTRL | SHIFT)
-        wait_for(lambda: not window.exporter.progress.busy)
+        wait_for(lambda: not window.workspace.tasks.busy("export"))
         assert title in window.statusBar().currentMessage()
         data = QGuiApplication.clipboard().mimeData()
         assert QImage.fromData(data.data("image/png")).width() == 1920

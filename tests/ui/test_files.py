@@ -100,7 +100,7 @@ def test_work_survives_a_kill_and_is_not_taken_from_a_living_window(launch, tmp_
     hasty = open_window(folder)
     hasty.close()  # Before the work has come back.
     hasty.deleteLater()
-    wait_for(lambda: not hasty.chores.pending)
+    wait_for(lambda: not hasty.workspace.tasks.pending)
     window = launch()
     assert window.workspace.scene.target.text == "x^3 - y" and window.isWindowModified()
     window.leave()

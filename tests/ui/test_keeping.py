@@ -78,7 +78,7 @@ def test_opening_shows_what_was_saved_and_saving_changes_nothing(window, tmp_pat
         wait_for(lambda path=path: window.files.path == path)
         assert not window.files.at_risk and not window.workspace.history.can_undo, name
         QTest.keyClick(window, Key.Key_S, CTRL)
-        wait_for(lambda: not window.chores.pending)
+        wait_for(lambda: not window.workspace.tasks.pending)
         assert path.stat().st_ino != written and contents(path) == before, name
 
 

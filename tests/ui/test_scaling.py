@@ -5,7 +5,6 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
 from explorer.topics.approximation.scaling import open_point, scaling
-from explorer.ui.topics.approximation.scaling_dock import SizesPanel
 from explorer.ui.topics.approximation.scaling_figures import CursePanel, ScalingPanel
 from tests.clocks import endless
 from tests.ui.driver import CTRL, LEFT, SHIFT, enter, find, press, settle, wait_for
@@ -22,11 +21,11 @@ def test_a_run_is_cancelled_and_its_points_are_opened_and_undone(window, monkeyp
     monkeypatch.setattr(
         "explorer.ui.topics.approximation.scaling_dock.scaling", held_at_two_kolmogorov_points
     )
-    workspace, dock, panel = window.workspace, window.panel(SizesPanel), window.panel(ScalingPanel)
+    workspace, panel = window.workspace, window.panel(ScalingPanel)
     QTest.keyClick(window, Qt.Key.Key_L, CTRL | SHIFT)
     wait_for(lambda: (found := workspace.scene.training.scaling) and len(found.of("kolmogorov")) > 1)
     QTest.mouseClick(find(window, "Cancel sizes"), LEFT)
-    wait_for(lambda: not dock.progress.busy)
+    wait_for(lambda: not window.workspace.tasks.busy())
     settle(window)
     before, found = workspace.scene, workspace.scene.training.scaling
     assert window.panel(CursePanel).on_show

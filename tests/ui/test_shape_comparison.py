@@ -19,7 +19,7 @@ def test_a_preset_is_run_turned_adopted_and_cancelled(window, monkeypatch):
     enter(window, "Epochs of the contest", "3")
     enter(window, "Seeds of the contest", "1")
     QTest.keyClick(find(window, "Preset of shapes"), Qt.Key.Key_2)
-    wait_for(lambda: not dock.progress.busy)
+    wait_for(lambda: not window.workspace.tasks.busy())
     settle(window)
     before, contest = workspace.scene, workspace.scene.training.contest
     assert [(each.title, len(each.trials)) for each in contest.entrants] == [("2-32-1", 1), ("2-6-6-1", 1)]
@@ -43,5 +43,5 @@ def test_a_preset_is_run_turned_adopted_and_cancelled(window, monkeypatch):
     monkeypatch.setattr("explorer.ui.topics.depth.shapes_dock.run_shape_comparison", endless)
     enter(window, "Shapes", "2-99-99-1, 2-4-1")
     click(window, "Cancel contest")
-    wait_for(lambda: not dock.progress.busy)
+    wait_for(lambda: not window.workspace.tasks.busy())
     assert workspace.scene.training.contest == contest

@@ -143,8 +143,8 @@ def test_a_comparison_can_be_cancelled_and_leaves_the_network_alone(window, monk
     with monkeypatch.context() as patch:
         patch.setattr("explorer.ui.panels.training.dock.run_comparison", endless)
         tap(window, "Compare side by side")
-    window.trainer.dock.progress.cancel()
-    wait_for(lambda: not window.trainer.dock.progress.busy)
+    window.workspace.tasks.cancel("comparison")
+    wait_for(lambda: not window.workspace.tasks.busy())
     assert not window.workspace.history.can_undo
     tap(window, "Compare side by side")
     wait_for(lambda: window.trainer.side_by_side.result)
@@ -156,7 +156,7 @@ def test_a_comparison_does_not_land_in_the_next_document(window):
     begin(window, scene := towers())
     tap(window, "Compare side by side")
     window.workspace.open(Document(scene))
-    wait_for(lambda: not window.trainer.dock.progress.busy)
+    wait_for(lambda: not window.workspace.tasks.busy())
     assert not window.workspace.history.can_undo
 
 
@@ -164,7 +164,7 @@ def test_a_comparison_does_not_land_on_the_next_network(window):
     begin(window, scene := towers())
     tap(window, "Compare side by side")
     window.workspace.edit(with_dense(scene, "1-2-1"))
-    wait_for(lambda: not window.trainer.dock.progress.busy)
+    wait_for(lambda: not window.workspace.tasks.busy())
     assert not window.workspace.scene.training.contenders
 
 
@@ -173,7 +173,7 @@ def test_a_comparison_can_be_asked_for_again_after_an_unexpected_error(window, m
     begin(window, towers())
     with qtbot.captureExceptions() as raised:
         tap(window, "Compare side by side")
-        wait_for(lambda: not window.trainer.dock.progress.busy)
+        wait_for(lambda: not window.workspace.tasks.busy())
     assert [kind for kind, *_ in raised] == [ZeroDivisionError]
     assert find(window, "Compare side by side").isEnabled()
 

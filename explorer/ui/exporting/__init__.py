@@ -1,9 +1,10 @@
 """Exporting from the window."""
 
 import io
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from msgspec.structs import replace
 from PySide6.QtCore import QMimeData, QObject, Qt
@@ -24,11 +25,12 @@ from explorer.ui.exporting.form import DECKS
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.shell.commands import Command
 from explorer.ui.widgets.controls import finish_typing
-from explorer.ui.widgets.progress import Progress
 from explorer.work import Work, held_at
 
 if TYPE_CHECKING:
     from explorer.ui.shell.window import MainWindow
+
+T = TypeVar("T")
 
 
 class Exporter(QObject):
@@ -41,11 +43,6 @@ class Exporter(QObject):
             Command("&Export…", "Ctrl+E", self.open),
             Command("Copy &figure", "Ctrl+Shift+C", self.copy),
         ]
-        self.progress = Progress("Export")
-        self.progress.failed.connect(window.banner.show_error)
-        self.progress.cancelled.connect(lambda: window.show_status("The export was cancelled"))
-        window.statusBar().addPermanentWidget(self.progress)
-        window.chores.closing.connect(self._shutdown)
         # A click that no widget inside takes still shows which panel is in use.
         for panel in window.panels:
             panel.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
@@ -79,7 +76,7 @@ class Exporter(QObject):
         panels = (panel.shows,) if panel and panel.isVisible() else ()
         options = replace(options, panels=panels, title="", axis_names=("", "", ""))
         title = VIEWS[panels[0] if panels else main_view(scene)].title
-        self.progress.run("Copying the figure", _copies(scene, options), partial(self._put, title))
+        self._run("Copying the figure", _copies(scene, options), partial(self._put, title))
 
     def _put(self, title: str, copies: tuple[QImage, bytes, bytes]) -> None:
         image, png, svg = copies
@@ -114,7 +111,7 @@ class Exporter(QObject):
 
         def start(path: Path) -> None:
             self._dialog().accept()
-            self.progress.run(f"Exporting {path.name}", work(path), done)
+            self._run(f"Exporting {path.name}", work(path), done)
 
         name = f"{Path(window.files.name).stem}.{suffix}"
         window.files.ask_where("Export", f"{FORMATS[suffix]} (*.{suffix})", name, start)
@@ -125,10 +122,9 @@ class Exporter(QObject):
         if isinstance(widget, ResultPanel) and widget.shows and widget.parent() is self._window:
             self._used = widget
 
-    def _shutdown(self) -> None:
-        self.progress.shutdown()
-        if self.dialog:
-            self.dialog.shutdown()
+    def _run(self, title: str, work: Work[T], then: Callable[[T], object]) -> None:
+        cancelled = partial(self._window.show_status, "The export was cancelled")
+        self._window.workspace.tasks.run(title, work, then, key="export", cancelled=cancelled)
 
 
 def _copies(scene: Scene, options: ExportOptions) -> Work[tuple[QImage, bytes, bytes]]:

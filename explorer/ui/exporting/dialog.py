@@ -1,16 +1,13 @@
 """The export dialog. It is not modal, so the plots can be turned and zoomed while its preview follows."""
 
-import sys
-
 from PySide6.QtCore import QSettings, QSize, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QImage, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QWidget
 
-from explorer.engine.worker import Job, Worker
 from explorer.errors import InputError
 from explorer.export.request import ExportRequest
 from explorer.ui.exporting.form import ANIMATED, DECKS, TEXTS, ExportForm
-from explorer.ui.exporting.preview import Preview, iter_preview
+from explorer.ui.exporting.preview import Preview, draw_preview
 from explorer.ui.widgets.buttons import name_widget
 from explorer.ui.widgets.controls import Message, label
 from explorer.ui.workspace import Workspace
@@ -23,18 +20,12 @@ DEBOUNCE_MS = 120
 class ExportDialog(QDialog):
     wanted = Signal(object, str)
     """An ExportRequest, and the file's suffix."""
-    _delivered = Signal(object)
 
     def __init__(self, window: QWidget, workspace: Workspace, settings: QSettings) -> None:
         super().__init__(window)
         self.setWindowTitle("Export")
         self._workspace = workspace
         self._order: ExportRequest | None = None
-        self.waiting = False
-        """Whether the preview is behind the fields."""
-        self._round = 0
-        self._worker = Worker(lambda _, outcome: self._delivered.emit(outcome))
-        self._delivered.connect(self._receive, Qt.ConnectionType.QueuedConnection)
         self._pause = QTimer(self, singleShot=True, interval=DEBOUNCE_MS)
         self._pause.timeout.connect(self._draw)
 
@@ -61,14 +52,16 @@ class ExportDialog(QDialog):
         self.resize(SIZE.boundedTo(self.screen().availableSize() * 0.9))
         self.form.changed.connect(self._follow)
         workspace.changed.connect(self._follow_at_rest)
+        workspace.closing.connect(self.close)
 
     @property
     def suffix(self) -> str:
         return self.form.format.rpartition(".")[2]
 
-    def shutdown(self) -> None:
-        self.close()
-        self._worker.close()
+    @property
+    def waiting(self) -> bool:
+        """Whether the preview is behind the fields."""
+        return self._pause.isActive() or self._workspace.tasks.busy("preview")
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -80,7 +73,7 @@ class ExportDialog(QDialog):
     def hideEvent(self, event: QHideEvent) -> None:
         self.form.remember()
         self._pause.stop()
-        self._worker.cancel(self)
+        self._workspace.tasks.cancel("preview")
 
     def _follow_at_rest(self) -> None:
         if not self._workspace.live:
@@ -90,34 +83,27 @@ class ExportDialog(QDialog):
         if not self.isVisible():
             return
         self._order = self.form.read(self._workspace.document)
-        self._round += 1
-        self._worker.cancel(self)
+        self._workspace.tasks.cancel("preview")
         self.message.say()
-        self.waiting = bool(self._order)
-        self.go.setEnabled(self.waiting)
-        self.note.setText("Drawing…" * self.waiting)
+        self.go.setEnabled(bool(self._order))
+        self.note.setText("Drawing…" if self._order else "")
         self._pause.start()
 
     def _draw(self) -> None:
         if self._order:
             room = QSizeF(self.preview.contentsRect().size()) * self.devicePixelRatio()
-            job = iter_preview(self._workspace.document, self._order, self.suffix, room)
-            # Not urgent, so that the next change cuts it short.
-            self._worker.submit(self, _number_results(self._round, job), urgent=False)
+            work = draw_preview(self._workspace.document, self._order, self.suffix, room)
+            self._workspace.tasks.run("", work, self._present, key="preview", failed=self._refuse)
 
-    def _receive(self, outcome: tuple[int, QImage | str | InputError] | Exception) -> None:
-        if isinstance(outcome, Exception):
-            self.waiting = False
-            self.note.clear()
-            sys.excepthook(type(outcome), outcome, outcome.__traceback__)
-        elif outcome[0] == self._round and self._order:
-            content, self.waiting = outcome[1], False
-            if isinstance(content, InputError):
-                self.message.say(str(content))
-                self.go.setEnabled(False)
-                content = ""
-            self.preview.present(content, self._order.options.theme)
-            self.note.setText(self._explanation() if content else "")
+    def _present(self, content: QImage | str) -> None:
+        assert self._order
+        self.preview.present(content, self._order.options.theme)
+        self.note.setText(self._explanation() if content else "")
+
+    def _refuse(self, error: InputError) -> None:
+        self.message.say(str(error))
+        self.go.setEnabled(False)
+        self._present("")
 
     def _explanation(self) -> str:
         kind, steps = self.form.format, len(self._workspace.document.steps)
@@ -132,12 +118,3 @@ class ExportDialog(QDialog):
         if kind == "pdf" and steps:
             return "One page. For every step, choose PDF deck."
         return "The start of the file." if kind in TEXTS else "Turn or zoom the plots, and this follows."
-
-
-def _number_results(number: int, job: Job) -> Job:
-    """Tells a late result from the one that is awaited."""
-    try:
-        for result in job:
-            yield None if result is None else (number, result)
-    except InputError as error:
-        yield number, error

@@ -1,7 +1,6 @@
 """What an export will look like, drawn by the code that writes the file."""
 
 import io
-from collections.abc import Iterator
 from itertools import product
 
 from msgspec.structs import replace
@@ -13,7 +12,7 @@ from explorer.document.document import Document, Step
 from explorer.export import formats
 from explorer.export.request import ExportRequest, captioned_step, exported_scene, sweep_of
 from explorer.ui.widgets.painting import colour
-from explorer.work import held_at
+from explorer.work import Work
 
 LINES = 60
 SQUARE = 10
@@ -21,14 +20,11 @@ CHEQUERS = {"light": ("#ffffff", "#e9ebef"), "dark": ("#20242d", "#303541")}
 """Behind what is transparent: the kind of slide that the ink is meant for."""
 
 
-def iter_preview(document: Document, order: ExportRequest, suffix: str, room: QSizeF) -> Iterator[object]:
-    """Yields None between slices of work, then a picture that fits the room, or a file's first lines."""
-    file = io.BytesIO()
-    # Held at None, since the worker would take a share that is done for a result.
+def draw_preview(document: Document, order: ExportRequest, suffix: str, room: QSizeF) -> Work[QImage | str]:
+    """Returns a picture that fits the room, or a file's first lines."""
     if suffix in ("tex", "csv"):
-        yield from held_at(None, formats.write(document, order, file, suffix))
-        yield b"\n".join(file.getvalue().splitlines()[:LINES]).decode()
-        return
+        yield from formats.write(document, order, file := io.BytesIO(), suffix)
+        return b"\n".join(file.getvalue().splitlines()[:LINES]).decode()
     scene, options = exported_scene(document, order)
     if suffix in ("onnx", "py"):
         from explorer.exchange.onnx_writer import model, outline
@@ -38,8 +34,7 @@ def iter_preview(document: Document, order: ExportRequest, suffix: str, room: QS
             if suffix == "py"
             else outline(model(scene.network, scene.domain))
         )
-        yield "\n".join(text.splitlines()[:LINES])
-        return
+        return "\n".join(text.splitlines()[:LINES])
     from explorer.export import deck, page_layout, render
 
     if order.sweep:
@@ -53,12 +48,12 @@ def iter_preview(document: Document, order: ExportRequest, suffix: str, room: QS
     if order.step == "all" or suffix == "pptx":
         step = document.steps[0] if document.steps else Step(options.title, scene, ())
     if step:
-        sheet = yield from held_at(None, deck.page(step, replace(order.options, dpi=options.dpi)))
+        sheet = yield from deck.page(step, replace(order.options, dpi=options.dpi))
     else:
-        sheet = yield from held_at(None, page_layout.draw_page(scene, options))
+        sheet = yield from page_layout.draw_page(scene, options)
     pixels = render.pixels(sheet, options)
     height, width, _ = pixels.shape
-    yield QImage(pixels.tobytes(), width, height, QImage.Format.Format_RGBA8888).copy()
+    return QImage(pixels.tobytes(), width, height, QImage.Format.Format_RGBA8888).copy()
 
 
 class Preview(QWidget):

@@ -8,9 +8,9 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from explorer.document.scene import Scene
+from explorer.errors import InputError
 from explorer.ui.panels.panel import Panel
 from explorer.ui.widgets.controls import Message
-from explorer.ui.widgets.progress import Progress
 from explorer.ui.widgets.rows import scroll_area
 from explorer.ui.workspace import Workspace
 from explorer.work import Work
@@ -23,10 +23,11 @@ class TaskPanel(Panel, Generic[R]):
 
     superseded = Signal()
     """That has happened, whether or not there was work in hand."""
+    failed = Signal()
     _reported = Signal(object, object)
 
-    def __init__(self, title: str, workspace: Workspace, progress: Progress) -> None:
-        self.progress, self.message, self.content = progress, Message(), QWidget()
+    def __init__(self, title: str, workspace: Workspace, key: str) -> None:
+        self._key, self.message, self.content = key, Message(), QWidget()
         super().__init__(title, workspace, scroll_area(self.content))
         self._run: object = None
         """Stands for the work in hand. News of any other is stale."""
@@ -35,6 +36,7 @@ class TaskPanel(Panel, Generic[R]):
         self._reported.connect(self._receive, Qt.ConnectionType.QueuedConnection)
         workspace.changed.connect(self._check)
         workspace.leaving.connect(self._stop)
+        workspace.closing.connect(self._stop)
 
     def results(self, scene: Scene) -> object:
         """What the work has put into a scene."""
@@ -47,20 +49,21 @@ class TaskPanel(Panel, Generic[R]):
         """Makes the edit."""
         raise NotImplementedError
 
-    def shutdown(self) -> None:
-        self._run = None
-        self.progress.shutdown()
-
     def _start(self, title: str, work: Callable[[Callable[[R], None]], Work[object]]) -> None:
         """`work` is given the function to report with."""
         self._stop()
         self.message.say()
         self._run, self._fresh = object(), True
-        self.progress.run(title, work(partial(self._reported.emit, self._run)), lambda _: None)
+        reporting = work(partial(self._reported.emit, self._run))
+        self.workspace.tasks.run(title, reporting, lambda _: None, key=self._key, failed=self._fail)
+
+    def _fail(self, error: InputError) -> None:
+        self.message.say(str(error))
+        self.failed.emit()
 
     def _stop(self) -> None:
         self._run = None
-        self.progress.cancel()
+        self.workspace.tasks.cancel(self._key)
 
     def _receive(self, run: object, report: R) -> None:
         if run is self._run:

@@ -12,7 +12,7 @@ from PySide6.QtCore import QLockFile
 from explorer.document import file
 from explorer.document.document import Document
 from explorer.errors import InputError
-from explorer.ui.widgets.file_tasks import FileTasks
+from explorer.ui.tasks import Tasks
 
 
 class RecoveredWork(NamedTuple):
@@ -27,19 +27,19 @@ class RecoveredWork(NamedTuple):
 class Autosave:
     """Each window keeps one copy, under a lock. A copy whose lock can be taken was left by a dead process."""
 
-    def __init__(self, folder: Path, chores: FileTasks) -> None:
-        self._folder, self._chores = folder, chores
+    def __init__(self, folder: Path, tasks: Tasks) -> None:
+        self._folder, self._tasks = folder, tasks
         self._copy = folder / f"{uuid4().hex}.nnx"
         self._lock = _lock_of(self._copy)
 
     def keep(self, document: Document, origin: Path | None, stamp: str) -> None:
-        self._chores.run(partial(self._write, document, f"{origin or ''}\0{stamp}"))
+        self._tasks.run_file(partial(self._write, document, f"{origin or ''}\0{stamp}"))
 
     def discard(self) -> None:
-        self._chores.run(self._remove)
+        self._tasks.run_file(self._remove)
 
     def abandoned(self) -> bool:
-        """Whether there is anything to recover. Call this and `recover` as chores."""
+        """Whether there is anything to recover. Call this and `recover` as file work."""
         return any(_lock_of(copy).tryLock(0) for copy in self._folder.glob("*.nnx"))
 
     def recover(self, wanted: Path | None) -> RecoveredWork | None:
@@ -58,7 +58,9 @@ class Autosave:
             if wanted in (None, origin):
                 with suppress(InputError):  # Left for a version that can read it.
                     take_over = partial(self._take_over, copy, lock)
-                    return RecoveredWork(file.read(copy), origin, stamp, partial(self._chores.run, take_over))
+                    return RecoveredWork(
+                        file.read(copy), origin, stamp, partial(self._tasks.run_file, take_over)
+                    )
             lock.unlock()
         return None
 

@@ -15,7 +15,6 @@ from explorer.document.document import Document
 from explorer.exchange.reading import READABLE
 from explorer.ui.shell.autosave import Autosave, RecoveredWork
 from explorer.ui.widgets.controls import finish_typing
-from explorer.ui.widgets.file_tasks import FileTasks
 from explorer.ui.workspace import Workspace
 
 AUTOSAVE_MS = 1000
@@ -51,12 +50,17 @@ class Files(QObject):
     table_chosen = Signal(object)
     """The path of a file that goes into the open document, rather than in its place."""
 
-    def __init__(self, window: QWidget, workspace: Workspace, chores: FileTasks, settings: QSettings) -> None:
+    def __init__(self, window: QWidget, workspace: Workspace, settings: QSettings) -> None:
         super().__init__(window)
         self.path: Path | None = None
         self.saved: Document | None = workspace.document
         """The document as it was opened or last saved; None for recovered work."""
-        self._window, self._workspace, self._chores, self._settings = window, workspace, chores, settings
+        self._window, self._workspace, self._tasks, self._settings = (
+            window,
+            workspace,
+            workspace.tasks,
+            settings,
+        )
         self._step: int | None = None
         """The step on show, while a lesson is being read."""
         self._stamps: dict[Path, str] = {}
@@ -65,7 +69,7 @@ class Files(QObject):
         """The model and the tables that went into this document."""
         self._kept: Document | None = None
         self._closed = False
-        self._autosave = Autosave(Path(settings.fileName()).parent / "unsaved", chores)
+        self._autosave = Autosave(Path(settings.fileName()).parent / "unsaved", self._tasks)
         self._timer = QTimer(self, singleShot=True, interval=AUTOSAVE_MS)
         self._timer.timeout.connect(self._keep)
         self.table_chosen.connect(self._inputs.append)
@@ -108,7 +112,7 @@ class Files(QObject):
         def restore(found: RecoveredWork) -> None:
             found.take_over()
             self._take(found.document, found.origin, found.stamp, saved=False)
-            self._chores.run(
+            self._tasks.run_file(
                 self._autosave.abandoned, partial(mention, "Unsaved work from last time is back.")
             )
 
@@ -121,9 +125,9 @@ class Files(QObject):
                 self.when_safe(partial(restore, found))
             elif path:
                 self.open(path)
-                self._chores.run(self._autosave.abandoned, partial(mention, ""))
+                self._tasks.run_file(self._autosave.abandoned, partial(mention, ""))
 
-        self._chores.run(partial(self._autosave.recover, path), begin)
+        self._tasks.run_file(partial(self._autosave.recover, path), begin)
 
     def recover(self) -> None:
         def look(left: bool) -> None:
@@ -132,7 +136,7 @@ class Files(QObject):
             else:
                 self.done.emit("No unsaved work is left over")
 
-        self._chores.run(self._autosave.abandoned, look)
+        self._tasks.run_file(self._autosave.abandoned, look)
 
     def read_at(self, step: int) -> None:
         self._step = step
@@ -172,7 +176,7 @@ class Files(QObject):
             # Saving in between may have changed this very file.
             self.when_safe(lambda: self._take(new, path, stamp) if self.saved is saved else self.open(path))
 
-        self._chores.run(lambda: (_stamp(path), api.load(path)), read)
+        self._tasks.run_file(lambda: (_stamp(path), api.load(path)), read)
 
     def open_table(self) -> None:
         self._dialog("Open a table or a picture", TABLE_KIND, self.table_chosen.emit).open()
@@ -233,7 +237,7 @@ class Files(QObject):
             elif if_changed and current:
                 if_changed()
 
-        self._chores.run(write, finish)
+        self._tasks.run_file(write, finish)
 
     def ask_where(self, title: str, kind: str, name: str, then: Callable[[Path], object]) -> None:
         suffix = Path(name).suffix
@@ -242,7 +246,7 @@ class Files(QObject):
             # Qt takes the end of "lecture 1.2" for a suffix, so it has not asked about the longer name.
             whole = path if path.suffix.lower() == suffix else path.with_name(path.name + suffix)
             if any(same_file(whole, each) for each in self._inputs):
-                self._chores.failed.emit(f"This document was made from {whole.name}. Choose another name.")
+                self._tasks.failed.emit(f"This document was made from {whole.name}. Choose another name.")
             elif whole != path and whole.exists():
                 self.ask_where(title, kind, str(whole), then)
             else:

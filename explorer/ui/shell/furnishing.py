@@ -19,7 +19,7 @@ from explorer.ui.topics.depth.examples import Examples
 
 def furnish(window: MainWindow) -> None:
     workspace = window.workspace
-    window.files = files = Files(window, workspace, window.chores, window.settings)
+    window.files = files = Files(window, workspace, window.settings)
     plots = {type(panel) for panel in window.panels}
     with style.suspend_style_sheet():
         for kind in layouts.KINDS:

@@ -26,7 +26,7 @@ from explorer.ui.shell import focus
 from explorer.ui.shell.banner import Banner
 from explorer.ui.shell.pictures import write_png
 from explorer.ui.widgets.controls import finish_typing
-from explorer.ui.widgets.file_tasks import FileTasks
+from explorer.ui.widgets.task_bar import TaskBar
 from explorer.ui.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -69,7 +69,6 @@ class MainWindow(QMainWindow):
         theme = THEMES.get(str(settings.value("theme")), LIGHT)
         style.apply(theme)
         self.workspace = workspace = Workspace(default_document(), theme)
-        self.chores = FileTasks()
         self.banner = Banner()
         self.plot3d, self.plot2d = Plot3DPanel(workspace), Plot2DPanel(workspace)
         self.panels: list[Panel] = []
@@ -85,7 +84,8 @@ class MainWindow(QMainWindow):
         self.addToolBar(self.banner)
         self.banner.hide()
         self.statusBar().setSizeGripEnabled(False)
-        self.chores.failed.connect(self.banner.show_error)
+        self.statusBar().addPermanentWidget(TaskBar(workspace.tasks))
+        workspace.tasks.failed.connect(self.banner.show_error)
         self.resize(SIZE.boundedTo(self.screen().availableSize() - FRAME))
         self.restoreGeometry(read_bytes_setting(settings, "geometry"))
 
@@ -125,7 +125,9 @@ class MainWindow(QMainWindow):
         picture = source.picture()
 
         def write(path: Path) -> None:
-            self.chores.run(partial(write_png, picture, path), lambda _: self.show_status(f"Saved {path}"))
+            self.workspace.tasks.run_file(
+                partial(write_png, picture, path), lambda _: self.show_status(f"Saved {path}")
+            )
 
         what = "window" if source is self else source.windowTitle().lower()
         self.files.ask_where("Save picture", "PNG images (*.png)", f"{what.replace(' ', '-')}.png", write)
@@ -167,10 +169,9 @@ class MainWindow(QMainWindow):
             self.talk.leave()
             self.hide()
             self.files.close()
-            self.workspace.worker.close()
+            self.workspace.close()
             for panel in self.panels:
                 panel.shutdown()
-            self.chores.close()
 
     def leave(self) -> None:
         """Closes without asking."""

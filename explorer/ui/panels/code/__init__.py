@@ -67,7 +67,7 @@ def _save(window: "MainWindow") -> None:
 
     def start(path: Path) -> None:
         work = export(document, path, ExportRequest(dialect=document.scene.view.dialect))
-        window.exporter.progress.run(f"Saving {path.name}", work, tell)
+        window.workspace.tasks.run(f"Saving {path.name}", work, tell, key="export")
 
     window.files.ask_where("Save the code", "Python source (*.py)", "net.py", start)
 

@@ -26,7 +26,6 @@ from explorer.targets.tables import ColumnChoice, Order, Table, TableKind, guess
 from explorer.ui.panels.data.cells import MOST_ROWS, PreviewModel, clip_text, picture_of
 from explorer.ui.widgets.buttons import name_widget
 from explorer.ui.widgets.controls import Message, label
-from explorer.ui.widgets.file_tasks import FileTasks
 from explorer.ui.workspace import Workspace
 
 SIZE = QSize(980, 580)
@@ -85,14 +84,13 @@ class TablePreview(QDialog):
         self,
         window: QWidget,
         workspace: Workspace,
-        chores: FileTasks,
         table: Table,
         choice: ColumnChoice,
         title: str,
     ) -> None:
         super().__init__(window)
         self.setWindowTitle(f"Data from {title}")
-        self._workspace, self._chores, self._table, self._title = workspace, chores, table, title
+        self._workspace, self._table, self._title = workspace, table, title
         self.choice = choice
         self._ready: tuple[Data, Domain] | None = None
         self._preferred: DataStart = "keep"
@@ -214,7 +212,9 @@ class TablePreview(QDialog):
 
         self.choice, self._ready = partly, None
         self.go.setEnabled(False)
-        self._chores.run(guessed, lambda choice: self._choose(choice) if self.choice is partly else None)
+        self._workspace.tasks.run_file(
+            guessed, lambda choice: self._choose(choice) if self.choice is partly else None
+        )
 
     def _choose(self, choice: ColumnChoice) -> None:
         self.choice, self._ready = choice, None
@@ -229,7 +229,7 @@ class TablePreview(QDialog):
         self.inputs.tick(choice.inputs)
         self.outputs.tick(choice.outputs)
         self._cells.tint(choice)
-        self._chores.run(partial(self._convert, choice), partial(self._show, choice))
+        self._workspace.tasks.run_file(partial(self._convert, choice), partial(self._show, choice))
 
     def _convert(self, choice: ColumnChoice) -> tuple[Data, Domain] | str:
         """Off the GUI thread. A choice that was overtaken while it waited is not worked out."""

@@ -60,12 +60,12 @@ class Tables:
             if isinstance(outcome, str):
                 window.banner.show_error(outcome)
             elif not window.workspace.worker.closed:
-                preview = TablePreview(window, window.workspace, window.chores, *outcome, title)
+                preview = TablePreview(window, window.workspace, *outcome, title)
                 preview.chosen.connect(self._use)
                 preview.open()
 
         window.statusBar().showMessage(f"Reading {title}…")
-        window.chores.run(work, show)
+        window.workspace.tasks.run_file(work, show)
 
     def _use(self, scene: Scene) -> None:
         self._window.banner.hide()

@@ -14,7 +14,6 @@ from explorer.ui.panels.training.settings import SettingsControls
 from explorer.ui.widgets.buttons import button, name_widget
 from explorer.ui.widgets.controls import POSITIONS, Message, Slider, label
 from explorer.ui.widgets.locks import Lock
-from explorer.ui.widgets.progress import Progress
 from explorer.ui.widgets.rows import fill, row_of
 from explorer.ui.workspace import Workspace
 
@@ -24,7 +23,7 @@ INVITATION = "Trains this network on the target, from the weights that it has."
 class TrainingPanel(PlayerPanel[TrainingFrame]):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(
-            "Training", workspace, Player(workspace, TrainingRun), Progress("Comparison"), "Train", "Ctrl+R"
+            "Training", workspace, Player(workspace, TrainingRun), "comparison", "Train", "Ctrl+R"
         )
         step = button("Step", "One epoch (Ctrl+.)", self.step)
         redraw = button(
@@ -57,7 +56,7 @@ class TrainingPanel(PlayerPanel[TrainingFrame]):
             *(6, self._side_by_side, 6, SettingsControls(workspace)),
         )
         self.player.changed.connect(self._follow)
-        self.progress.ended.connect(self._follow)
+        workspace.tasks.changed.connect(self._follow)
         Lock(workspace, self, "training")
         self._follow()
 
@@ -69,7 +68,7 @@ class TrainingPanel(PlayerPanel[TrainingFrame]):
         self._begin(lambda: self.player.change(with_new_random_weights))
 
     def compare(self) -> None:
-        if not self.progress.busy:
+        if not self.comparing:
             self._begin(self.player.halt)
             self._compare("Training two networks", run_comparison(self.workspace.scene), "contenders")
             self._follow()
@@ -84,7 +83,7 @@ class TrainingPanel(PlayerPanel[TrainingFrame]):
 
     def _follow(self) -> None:
         player, frame = self.player, self.player.frame
-        self._side_by_side.setEnabled(not self.progress.busy)
+        self._side_by_side.setEnabled(not self.comparing)
         self.timeline.setEnabled(frame is not None)
         if not self.timeline.isSliderDown():
             with QSignalBlocker(self.timeline):

@@ -25,9 +25,7 @@ class Trainer:
             Command("Compare s&hapes", "Ctrl+6", self.compare_shapes, control="search"),
         ]
         self.contest = window.panel(ShapeComparisonPanel)
-        window.statusBar().addPermanentWidget(self.contest.progress)
         self.contest.filled.connect(self._show_contest)
-        window.statusBar().addPermanentWidget(dock.progress)
         dock.started.connect(self._make_room)
         dock.compared.connect(self._show_comparison)
 

@@ -13,7 +13,6 @@ from explorer.ui.panels.training.player import F, Player
 from explorer.ui.widgets.buttons import button
 from explorer.ui.widgets.controls import finish_typing
 from explorer.ui.widgets.icons import icon
-from explorer.ui.widgets.progress import Progress
 from explorer.ui.widgets.rows import scroll_area
 from explorer.ui.widgets.while_shown import WhileShown
 from explorer.ui.workspace import Workspace
@@ -27,18 +26,21 @@ class PlayerPanel(Panel, Generic[F]):
     compared = Signal()
 
     def __init__(
-        self, title: str, workspace: Workspace, player: Player[F], progress: Progress, verb: str, keys: str
+        self, title: str, workspace: Workspace, player: Player[F], key: str, verb: str, keys: str
     ) -> None:
-        self.player, self.progress, self.content = player, progress, QWidget()
+        self.player, self._key, self.content = player, key, QWidget()
         super().__init__(title, workspace, scroll_area(self.content))
         self._verb, self._play = verb, button(verb, f"{verb} or pause ({keys})", self.toggle)
         self._look: object = None
         self._compared: object = None
         """The task of the last comparison."""
         player.changed.connect(self._show_play)
-        progress.refused.connect(lambda error: player.end(fault=error))
         workspace.changed.connect(self._drop_stale)
         WhileShown(workspace, self._play, self._show_play)
+
+    @property
+    def comparing(self) -> bool:
+        return self.workspace.tasks.busy(self._key)
 
     def task(self) -> tuple[object, ...]:
         """A comparison is of no use once this has changed."""
@@ -53,11 +55,6 @@ class PlayerPanel(Panel, Generic[F]):
     def step(self) -> None:
         self._begin(self.player.step)
 
-    def shutdown(self) -> None:
-        self._compared = None
-        self.player.worker.close()
-        self.progress.shutdown()
-
     def _begin(self, act: Callable[[], None]) -> None:
         finish_typing()
         act()
@@ -66,7 +63,13 @@ class PlayerPanel(Panel, Generic[F]):
     def _compare(self, title: str, work: Work[object], field: str) -> None:
         """The result goes into this field of the scene's training."""
         self._compared = self.task()
-        self.progress.run(title, work, partial(self._take, field))
+        self.workspace.tasks.run(
+            title,
+            work,
+            partial(self._take, field),
+            key=self._key,
+            failed=lambda error: self.player.end(fault=error),
+        )
 
     def _take(self, field: str, result: object) -> None:
         if self._compared == self.task():
@@ -75,8 +78,8 @@ class PlayerPanel(Panel, Generic[F]):
             self.compared.emit()
 
     def _drop_stale(self) -> None:
-        if self.progress.busy and self._compared != self.task():
-            self.progress.cancel()
+        if self.comparing and self._compared != self.task():
+            self.workspace.tasks.cancel(self._key)
 
     def _show_play(self) -> None:
         if self._look != (look := (self.player.playing, self.workspace.theme)):

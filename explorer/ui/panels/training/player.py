@@ -72,6 +72,7 @@ class Player(QObject, Generic[F]):
         self.worker = Worker(self._delivered.emit)
         workspace.changed.connect(self._follow)
         workspace.leaving.connect(self.halt)
+        workspace.closing.connect(self.worker.close)
 
     def play(self) -> None:
         self._wanted.set()

@@ -25,7 +25,6 @@ from explorer.ui.teaching.exercise.form import ExerciseForm
 from explorer.ui.teaching.exercise.room import ExerciseLayout
 from explorer.ui.widgets.buttons import button
 from explorer.ui.widgets.controls import finish_typing
-from explorer.ui.widgets.progress import Progress
 
 if TYPE_CHECKING:
     from explorer.ui.shell.window import MainWindow
@@ -35,7 +34,6 @@ class Exercises(QObject):
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(window)
         self._window, self._workspace = window, window.workspace
-        self.progress = Progress("Marking")
         again = button("Start again", "Back to the start. Undo brings your work back.", self.start_again)
         save = button("Save to hand in…", "Choose a name, and hand in that file", window.files.save_as)
         lecturer = (
@@ -44,12 +42,6 @@ class Exercises(QObject):
             button("Mark a folder…", "Mark returned files into a CSV", self.mark),
         )
         self._room = ExerciseLayout(window, (again, save), lecturer)
-        window.statusBar().addPermanentWidget(self.progress)
-        self.progress.failed.connect(window.banner.show_error)
-        self.progress.cancelled.connect(
-            lambda: window.show_status("Marking was cancelled, and nothing was written")
-        )
-        window.chores.closing.connect(self.progress.shutdown)
         self._workspace.barred.connect(window.show_status)
 
         def any_kind() -> bool:
@@ -120,7 +112,7 @@ class Exercises(QObject):
             if window.files.path and path.resolve() == window.files.path.resolve():
                 window.banner.show_error("That is your own copy, with the solution. Choose another name.")
             else:
-                window.chores.run(
+                window.workspace.tasks.run_file(
                     partial(api.save, copy, path), lambda _: window.show_status(f"Saved {path}")
                 )
 
@@ -135,7 +127,10 @@ class Exercises(QObject):
 
         def start(folder: Path, output: Path) -> None:
             work = grade_folder(exercise, folder, output, window.files.path)
-            self.progress.run(f"Marking {folder.name}", work, partial(report, output))
+            cancelled = partial(window.show_status, "Marking was cancelled, and nothing was written")
+            self._workspace.tasks.run(
+                f"Marking {folder.name}", work, partial(report, output), key="marking", cancelled=cancelled
+            )
 
         def chosen(name: str) -> None:
             marks = str(Path(name, "marks.csv"))

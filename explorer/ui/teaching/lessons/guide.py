@@ -17,7 +17,6 @@ from explorer.ui.shell.spread import spread_for
 from explorer.ui.shell.topic import BESIDE_GALLERY
 from explorer.ui.teaching.lessons.gallery import GalleryPanel, Offer
 from explorer.ui.teaching.lessons.reader import LessonReader
-from explorer.ui.widgets.progress import Progress
 from explorer.work import Work
 
 if TYPE_CHECKING:
@@ -30,15 +29,11 @@ class Guide(QObject):
         self._window, self._workspace = window, window.workspace
         self.gallery = gallery = window.panel(GalleryPanel)
         self.reader = reader = LessonReader(window)
-        self.progress = Progress("Lesson")
         self._restore: Callable[[], None] | None = None
         self._opening = 0
         self._offered: tuple[Document, int | None] | None = None
         """What was built last, and its number. It may never open: the user may keep unsaved work."""
         self._sequel: Offer | None = None
-        window.statusBar().addPermanentWidget(self.progress)
-        self.progress.failed.connect(window.banner.show_error)
-        window.chores.closing.connect(self.progress.shutdown)
         gallery.at_start.setChecked(welcomes(window.settings))
         gallery.at_start.toggled.connect(partial(window.settings.setValue, "welcome"))
         gallery.greeted.connect(self.browse)
@@ -124,8 +119,8 @@ class Guide(QObject):
             self._offered = document, number
             self._window.files.new(document)
 
-        self.progress.cancel()
-        self.progress.run(f"Preparing “{one.title}”", building(one), offer)
+        self._workspace.tasks.cancel("lesson")
+        self._workspace.tasks.run(f"Preparing “{one.title}”", building(one), offer, key="lesson")
 
     def _put_away(self) -> None:
         restore, self._restore = self._restore, None
@@ -141,7 +136,7 @@ class Guide(QObject):
     def _follow(self) -> None:
         opening, self._opening = self._opening, self._workspace.openings
         if opening != self._opening:
-            self.progress.cancel()
+            self._workspace.tasks.cancel("lesson")
             if not self.gallery.isHidden() and not self._document.guided:
                 self._put_away()
             number = self._offered[1] if self._offered and self._offered[0] is self._document else None

@@ -139,7 +139,7 @@ class Presentation(Magnifier):
         if not self.workspace.worker.closed:
             self._strip.stop()
             self.hide()
-            self.workspace.worker.close()
+            self.workspace.close()
             for panel in self.panels.values():
                 panel.shutdown()
             self.left.emit()

@@ -37,9 +37,8 @@ def _commands(window: "MainWindow") -> list[Entry]:
         if not dock.isVisible():
             window.docks.arrange("scaling")
 
-    dock.progress.failed.connect(explain)
+    dock.failed.connect(explain)
     dock.filled.connect(make_room)
-    window.statusBar().addPermanentWidget(dock.progress)
     return [
         Command(
             "Error against si&ze",

@@ -18,7 +18,6 @@ from explorer.ui.topics.approximation.scaling_figures import ORIGIN
 from explorer.ui.widgets.buttons import button, name_widget
 from explorer.ui.widgets.controls import NumberSlider, finish_typing, label
 from explorer.ui.widgets.locks import Lock
-from explorer.ui.widgets.progress import Progress
 from explorer.ui.widgets.rows import fill
 from explorer.ui.widgets.while_shown import WhileShown
 from explorer.ui.workspace import Workspace
@@ -39,7 +38,7 @@ class SizesPanel(TaskPanel[Scaling]):
     """A run has its first point."""
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__("Sizes", workspace, Progress("Sizes"))
+        super().__init__("Sizes", workspace, "sizes")
         self._go = button("Measure", "Measure error against size (Ctrl+Shift+L)", self.start)
         self.tolerance = NumberSlider(TOLERANCE)
         self.tolerance.moved.connect(self._set_tolerance)
@@ -50,7 +49,6 @@ class SizesPanel(TaskPanel[Scaling]):
         self._results = self.tolerance, self.chosen, *notes
         about = label(ABOUT, "muted", wrap=True)
         fill(self.content, about, self._go, self.message, *self._results, self.stops, spacing=10)
-        self.progress.failed.connect(self.message.say)
         self.superseded.connect(self._say_needs)
         Lock(workspace, self, "constructions")
         WhileShown(workspace, self, self._follow)

@@ -58,7 +58,6 @@ def _commands(window: "MainWindow") -> list[Entry]:
 
     dock.started.connect(make_room)
     dock.compared.connect(lambda: window.docks.arrange("race"))
-    window.statusBar().addPermanentWidget(dock.progress)
     parity = QMenu("N-bit &parity", window)
     for bits in BITS:
         parity.addAction(f"{bits} bits", partial(open_parity, bits))

@@ -18,7 +18,6 @@ from explorer.ui.panels.training.settings import Menu, control_for
 from explorer.ui.widgets.buttons import button, name_widget
 from explorer.ui.widgets.controls import Message, NumberSlider, finish_typing, label
 from explorer.ui.widgets.locks import Lock
-from explorer.ui.widgets.progress import Progress
 from explorer.ui.widgets.rows import fill, row_of
 from explorer.ui.widgets.while_shown import WhileShown
 from explorer.ui.workspace import Workspace
@@ -36,9 +35,7 @@ OPTIONS = "kind", "pool", "most_units", "seed", "tolerance", "overfit"
 
 class CascadePanel(PlayerPanel[GrowthFrame]):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(
-            "Cascade", workspace, Player(workspace, GrowthRun), Progress("Race"), "Grow", "Ctrl+J"
-        )
+        super().__init__("Cascade", workspace, Player(workspace, GrowthRun), "race", "Grow", "Ctrl+J")
         step = button("Step", "To the end of a phase: the outputs', then the candidates'", self.step)
         again = button("Reset", "Back to no hidden units", self.reset)
         self._race = button("Race backpropagation", f"A fixed network, at the best of {BUDGET}", self.race)
@@ -68,7 +65,7 @@ class CascadePanel(PlayerPanel[GrowthFrame]):
             spacing=4,
         )
         self.player.changed.connect(self._follow)
-        self.progress.ended.connect(self._follow)
+        workspace.tasks.changed.connect(self._follow)
         Lock(workspace, self, "search", "structure")
         WhileShown(workspace, self, self._follow)
 
@@ -79,7 +76,7 @@ class CascadePanel(PlayerPanel[GrowthFrame]):
         self._begin(lambda: self.player.change(reset))
 
     def race(self) -> None:
-        if not self.progress.busy:
+        if not self.comparing:
             finish_typing()
             self.player.halt()
             self._compare(f"Race: {BUDGET}", run_race(self.workspace.scene), "race")
@@ -100,7 +97,7 @@ class CascadePanel(PlayerPanel[GrowthFrame]):
     def _follow(self) -> None:
         scene, player = self.workspace.scene, self.player
         moment, options = scene.training.growth, scene.training.cascade
-        self._race.setEnabled(not self.progress.busy)
+        self._race.setEnabled(not self.comparing)
         self.units.setVisible(moment is not None)
         self.status.setVisible(moment is not None)
         if moment:

@@ -19,7 +19,6 @@ from explorer.ui.topics.depth.shape_figures import adopt
 from explorer.ui.widgets.buttons import button, name_widget
 from explorer.ui.widgets.controls import label, text_box
 from explorer.ui.widgets.locks import Lock
-from explorer.ui.widgets.progress import Progress
 from explorer.ui.widgets.rows import fill
 from explorer.ui.widgets.while_shown import WhileShown
 from explorer.ui.workspace import Workspace
@@ -32,7 +31,7 @@ class ShapeComparisonPanel(TaskPanel[ShapeComparison]):
     """A contest has its first result: whether the scene had none before."""
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__("Compare shapes", workspace, Progress("Contest"))
+        super().__init__("Compare shapes", workspace, "contest")
         self._presets = name_widget(QComboBox(), "Preset of shapes")
         self._presets.setPlaceholderText("Run a preset…")
         self._presets.addItems(list(PRESETS))
@@ -59,7 +58,6 @@ class ShapeComparisonPanel(TaskPanel[ShapeComparison]):
             use.setMinimumWidth(1)
         about_it = label(ABOUT, "muted", wrap=True)
         fill(self.content, about_it, self._presets, self.shapes, self.message, form, go, 12, *self._uses)
-        self.progress.failed.connect(lambda text: self.message.say(text, self.shapes))
         self.superseded.connect(self._show_contest)
         Lock(workspace, self, "search")
         WhileShown(workspace, self, self._follow)
@@ -96,6 +94,9 @@ class ShapeComparisonPanel(TaskPanel[ShapeComparison]):
         self.workspace.extend_edit(scene, self._run, live=False)
         if first:
             self.filled.emit(not before)
+
+    def _fail(self, error: InputError) -> None:
+        self.message.say(str(error), self.shapes)
 
     def _take_preset(self, name: str) -> None:
         scene, text = preset(name, self.workspace.scene)
