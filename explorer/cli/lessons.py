@@ -81,12 +81,12 @@ def _check_numbers(file: str, document: Document) -> None:
 
 def _pictures(document: Document, pattern: str, options: ExportOptions) -> None:
     from explorer.export import render
-    from explorer.export.deck import page
+    from explorer.export.deck import draw_slide
 
     for number, step in enumerate(document.steps, 1):
         name = pattern.replace("{step}", f"{number:0{len(str(len(document.steps)))}}")
         with atomic_write(_placed(name)) as file:
-            finish(render.write(finish(page(step, options)), options, file, "png"))
+            finish(render.write(finish(draw_slide(step, options)), options, file, "png"))
 
 
 def _placed(name: str) -> Path:

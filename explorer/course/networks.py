@@ -171,7 +171,7 @@ def _centre_columns(parts: tuple[Part, ...]) -> tuple[Part, ...]:
 
 
 def _without_selection(scene: Scene) -> Scene:
-    return replace(scene, view=scene.view.deselected())
+    return replace(scene, view=scene.view.without_selection())
 
 
 def _with_given_network(scene: Scene, network: Network) -> Scene:

@@ -19,16 +19,16 @@ from explorer.network.network import Network
 CanvasPoint: TypeAlias = tuple[float, float]
 ROW = 60
 COLUMN = 180
-HEADING = 24
+PART_GAP = 24
 """The room between two parts of a column."""
 MOST_SHOWN = 10
-"""A larger layer is collapsed to `WINDOW` members, an ellipsis and its last member."""
-WINDOW = 5
-MOST_LOOSE = 100
+"""A larger layer is collapsed to `COLLAPSED_ROWS` members, an ellipsis and its last member."""
+COLLAPSED_ROWS = 5
+MOST_UNGROUPED = 100
 """The largest layer that can be opened into single neurons."""
 RISE = 50
 """From one unit of a cascade to the next."""
-SHORT = 4
+SHORT_CASCADE = 4
 """A cascade of up to so many units leaves room for its weights and biases."""
 LANE = 20
 """Between the columns in which a cascade's links climb to the members of one layer."""
@@ -52,7 +52,7 @@ def is_cascade(network: Network) -> bool:
 
 
 def rows(part: Part) -> int:
-    return 1 if part.block else part.size if part.size <= MOST_SHOWN else WINDOW + 2
+    return 1 if part.block else part.size if part.size <= MOST_SHOWN else COLLAPSED_ROWS + 2
 
 
 def row_at(part: Part, row: int) -> CanvasPoint:
@@ -95,7 +95,7 @@ def tidy_parts(scene: Scene) -> Scene:
         stacks.setdefault(depth, []).append(part)
     places, centres = {}, _centres(scene.network, columns)
     for (x, middle), (_, stack) in zip(centres, sorted(stacks.items()), strict=False):
-        heights = np.array([ROW * rows(part) + HEADING for part in stack])
+        heights = np.array([ROW * rows(part) + PART_GAP for part in stack])
         for part, y in zip(stack, heights.cumsum() - heights / 2 - heights.sum() / 2, strict=True):
             places[part] = (x, middle + float(y))
     return with_parts(scene, [replace(part, at=places[part]) for part in parts_of(scene)])
@@ -105,7 +105,7 @@ def free_place(parts: Sequence[Part], new: Part) -> Part:
     """The part, moved down until it covers no other."""
     x, y = new.at
     for other in sorted(parts, key=lambda part: part.at[1]):
-        reach = ROW * (rows(new) + rows(other)) / 2 + HEADING
+        reach = ROW * (rows(new) + rows(other)) / 2 + PART_GAP
         if abs(other.at[0] - x) < 0.8 * ROW and abs(other.at[1] - y) < reach:
             y = other.at[1] + reach
     return replace(new, at=(x, y))
@@ -116,15 +116,15 @@ def ungroup_parts(scene: Scene, ids: Ints) -> Scene:
     opening = parts_holding(scene, ids)
     parts: list[Part] = []
     for part in opening:
-        if part.size > MOST_LOOSE:
-            raise InputError(f"Only layers of up to {MOST_LOOSE} can be opened into single neurons.")
+        if part.size > MOST_UNGROUPED:
+            raise InputError(f"Only layers of up to {MOST_UNGROUPED} can be opened into single neurons.")
         x, y = row_at(part, 0)
-        places = [(x, y + (ROW + HEADING) * k) for k in range(part.size)]
+        places = [(x, y + (ROW + PART_GAP) * k) for k in range(part.size)]
         if part.block and part.block.kind == "tower2":
             alone = all(other.at[0] != x for other in parts_of(scene) if other != part)
-            y -= 1.5 * (ROW + HEADING) * alone
-            places = [(x - 50, y + (ROW + HEADING) * k) for k in range(4)]
-            places.append((x + 60, y + 1.5 * (ROW + HEADING)))
+            y -= 1.5 * (ROW + PART_GAP) * alone
+            places = [(x - 50, y + (ROW + PART_GAP) * k) for k in range(4)]
+            places.append((x + 60, y + 1.5 * (ROW + PART_GAP)))
         for neuron, at in zip(members(scene, part).tolist(), places, strict=True):
             parts.append(free_place(parts, Part(runs([neuron]), at)))
     # The others make way, so that the neurons stay together.
@@ -172,10 +172,10 @@ def _centres(network: Network, columns: list[Ints]) -> list[CanvasPoint]:
     if not is_cascade(network):
         pitch = _pitch(network)
         return [(k * pitch, 0.0) for k in range(len(columns))]
-    tread, centres = 104.0 if network.hidden_units <= SHORT else 72.0, [(0.0, 0.0)]
+    run, centres = 104.0 if network.hidden_units <= SHORT_CASCADE else 72.0, [(0.0, 0.0)]
     for below, above in pairwise(rows(Part(runs(column), (0, 0))) - 1 for column in columns):
         x, y = centres[-1]
-        centres.append((x + tread + LANE * above, y - RISE - ROW * (below + above) / 2))
+        centres.append((x + run + LANE * above, y - RISE - ROW * (below + above) / 2))
     return centres
 
 

@@ -78,7 +78,7 @@ class _Clip(Struct):
 
 def copy_neurons(scene: Scene, ids: Ints) -> str:
     """These neurons and the links among them."""
-    flat, order = graph(scene.network), _in_parts(scene, ids)
+    flat, order = graph(scene.network), _ids_by_part(scene, ids)
     links = _renumber_links(flat.between(ids, ids), order, np.arange(len(order)))
     if len(ids) + len(links) > MOST_ROWS or len(parts_holding(scene, ids)) > MOST_PARTS:
         raise InputError(f"A copy holds up to {MOST_ROWS:,} neurons and links, in {MOST_PARTS} parts.")
@@ -108,15 +108,15 @@ def copy_neurons(scene: Scene, ids: Ints) -> str:
 
 def paste_neurons(scene: Scene, text: str) -> Scene:
     """A lone block wires itself in, as a new one does."""
-    scene, new = _with_clip(scene, text)
+    scene, new = _insert_clip(scene, text)
     first, *others = parts_holding(scene, new)
     return plug_in_block(scene, first.block, new) if first.block and not others else scene
 
 
 def duplicate_neurons(scene: Scene, ids: Ints) -> Scene:
     """The copies are also linked to the rest of the network as their originals are."""
-    flat, order = graph(scene.network), _in_parts(scene, ids)
-    scene, new = _with_clip(scene, copy_neurons(scene, ids))
+    flat, order = graph(scene.network), _ids_by_part(scene, ids)
+    scene, new = _insert_clip(scene, copy_neurons(scene, ids))
     frozen = _renumber_links(_frozen_links(scene), order, new)
     links = flat.tunable(np.concatenate([flat.between(ids, None), flat.between(None, ids)]))
     links = _renumber_links(links, order, new)
@@ -128,7 +128,7 @@ def _frozen_links(scene: Scene) -> RecordArray:
     return table(LINK, *ends(scene.network.frozen), 0)
 
 
-def _with_clip(scene: Scene, text: str) -> tuple[Scene, Ints]:
+def _insert_clip(scene: Scene, text: str) -> tuple[Scene, Ints]:
     if len(text) > 100 * MOST_ROWS + 75 * MOST_KNOTS:
         raise InputError("The clipboard holds too much to be a copy of neurons.")
     try:
@@ -163,10 +163,10 @@ def _with_clip(scene: Scene, text: str) -> tuple[Scene, Ints]:
 
     owned = np.split(new, np.cumsum([len(part.neurons) for part in clip.parts])[:-1])
     parts = [Part(runs(own), part.at, part.block) for own, part in zip(owned, clip.parts, strict=True)]
-    return with_selection(scene.with_network(network, _beneath(parts_of(scene), parts)), new), new
+    return with_selection(scene.with_network(network, _place_below(parts_of(scene), parts)), new), new
 
 
-def _beneath(old: tuple[Part, ...], new: list[Part]) -> tuple[Part, ...]:
+def _place_below(old: tuple[Part, ...], new: list[Part]) -> tuple[Part, ...]:
     """Both, with the new ones moved down together until they cover no other."""
     while (drop := max(free_place(old, part).at[1] - part.at[1] for part in new)) > 0.5:
         places: list[CanvasPoint] = [(part.at[0], part.at[1] + drop) for part in new]
@@ -174,7 +174,7 @@ def _beneath(old: tuple[Part, ...], new: list[Part]) -> tuple[Part, ...]:
     return (*old, *new)
 
 
-def _in_parts(scene: Scene, ids: Ints) -> Ints:
+def _ids_by_part(scene: Scene, ids: Ints) -> Ints:
     return np.concatenate([among(part.neurons, ids) for part in parts_holding(scene, ids)])
 
 

@@ -69,5 +69,5 @@ def for_students(document: Document) -> Document:
     seen = scene.view
     view = View(camera=seen.camera, thresholds=seen.thresholds, show_residual=seen.show_residual)
     domain = exercise.domain[: exercise.inputs]
-    start = Scene(exercise.target, domain, exercise.beginning, view, scene.training.afresh())
+    start = Scene(exercise.target, domain, exercise.start_model, view, scene.training.without_results())
     return Document(start, title=document.title, exercise=replace(exercise, handed_out=True))

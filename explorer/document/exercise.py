@@ -127,7 +127,7 @@ class Exercise(Struct, frozen=True, omit_defaults=True):
         return self.target.inputs if isinstance(self.target, Samples) else len(self.domain)
 
     @property
-    def beginning(self) -> Model:
+    def start_model(self) -> Model:
         if self.start:
             return self.start
         unit = STEP if isinstance(self.target, TruthTable) else IDENTITY

@@ -146,7 +146,7 @@ def read(path: str | os.PathLike[str]) -> Document:
     name = Path(path).name
     try:
         with ZipFile(path) as archive:
-            document = _document(archive, name)
+            document = _read_document(archive, name)
     except InputError:
         raise
     except OSError as error:
@@ -179,13 +179,13 @@ def _check_blocks(document: Document) -> None:
             raise InputError("A block lists a neuron that the network does not have.")
 
 
-def _document(archive: ZipFile, name: str) -> Document:
-    room = MOST_BYTES
+def _read_document(archive: ZipFile, name: str) -> Document:
+    bytes_left = MOST_BYTES
 
     def member(entry: str) -> bytes:
-        nonlocal room
-        room -= archive.getinfo(entry).file_size
-        if room < 0:
+        nonlocal bytes_left
+        bytes_left -= archive.getinfo(entry).file_size
+        if bytes_left < 0:
             raise InputError(f"{name} unpacks to more than the limit of {MOST_BYTES >> 20:,} MB.")
         return archive.read(entry)
 
@@ -255,14 +255,14 @@ def _document(archive: ZipFile, name: str) -> Document:
     if version < 2:
         migrate_formulas(contents := msgspec.json.decode(text))
         text = msgspec.json.encode(contents)
-    return _sharing_data(msgspec.json.decode(text, type=_Contents, dec_hook=decode).document)
+    return _share_data(msgspec.json.decode(text, type=_Contents, dec_hook=decode).document)
 
 
-def _sharing_data(document: Document) -> Document:
+def _share_data(document: Document) -> Document:
     """Data are compared by identity, so scenes that shared them when saved must share them again."""
     seen: dict[tuple[object, ...], Data] = {}
 
-    def shared(owner: Owner) -> Owner:
+    def share(owner: Owner) -> Owner:
         if not isinstance(data := owner.target, Data):
             return owner
         key = tuple(id(each) if isinstance(each, np.ndarray) else each for each in astuple(data))
@@ -270,9 +270,7 @@ def _sharing_data(document: Document) -> Document:
 
     return replace(
         document,
-        scene=shared(document.scene),
-        steps=tuple(
-            replace(s, scene=shared(s.scene), work=s.work and shared(s.work)) for s in document.steps
-        ),
-        exercise=document.exercise and shared(document.exercise),
+        scene=share(document.scene),
+        steps=tuple(replace(s, scene=share(s.scene), work=s.work and share(s.work)) for s in document.steps),
+        exercise=document.exercise and share(document.exercise),
     )

@@ -12,9 +12,9 @@ from explorer.network.curves import ActivationCurve
 from explorer.network.graph import Graph, RecordArray, graph, grouped, keys
 from explorer.network.network import Network
 
-WHOLE = 3
+UNPACKED_STEPS = 3
 """So many steps each way are never packed."""
-SMALL = 200
+MIN_PACKED_PARAMETERS = 200
 """Nor is a network with no more parameters than this."""
 
 
@@ -26,7 +26,7 @@ class History:
 
     def __init__(self, document: Document) -> None:
         self.present = document
-        self.jumped: object = None
+        self.last_jump: object = None
         """What marked the step that was last undone or redone as a jump, if anything did."""
         # Each ends in the step next to the present.
         self._past: list[_HistoryEntry] = []
@@ -47,18 +47,18 @@ class History:
 
     def undo(self) -> None:
         *self._past, step = self._past
-        self._future, self.jumped = [*self._future, _HistoryEntry(self.present, step.jump)], step.jump
+        self._future, self.last_jump = [*self._future, _HistoryEntry(self.present, step.jump)], step.jump
         self.present = step.document(self.present)
 
     def redo(self) -> None:
         *self._future, step = self._future
-        self._past, self.jumped = [*self._past, _HistoryEntry(self.present, step.jump)], step.jump
+        self._past, self.last_jump = [*self._past, _HistoryEntry(self.present, step.jump)], step.jump
         self.present = step.document(self.present)
 
     def pack(self) -> Iterator[None]:
         """Yields between steps. It may run on another thread while the history is used."""
         for steps in (self._past, self._future):
-            for step, nearer in pairwise(steps[: 1 - WHOLE]):
+            for step, nearer in pairwise(steps[: 1 - UNPACKED_STEPS]):
                 if step.pack(nearer):
                     yield None
 
@@ -78,13 +78,13 @@ class _HistoryEntry:
         assert weights
         base, (neurons, links) = graph(weights), differences
         curves = [*base.curves.values(), *self._curves]
-        flat = Graph.of(neurons.undone(base.neurons), links.undone(base.links), self._frozen, curves)
+        flat = Graph.of(neurons.restore(base.neurons), links.restore(base.links), self._frozen, curves)
         return _with_network(document, grouped(flat))
 
     def pack(self, nearer: "_HistoryEntry") -> bool:
         document = self._state[0]
         network, base = document.scene.model.network, nearer._state[0].scene.model.network
-        if not (network and base) or network.parameter_count <= SMALL:
+        if not (network and base) or network.parameter_count <= MIN_PACKED_PARAMETERS:
             return False
         own, other = graph(network), graph(base)
         differences = _Difference(own.neurons, other.neurons), _Difference(own.links, other.links)
@@ -102,7 +102,7 @@ class _Difference:
         self._rows = np.delete(rows, mine[rows[mine] == other[theirs]])
         self._absent = np.delete(_keys(other), theirs)
 
-    def undone(self, other: RecordArray) -> RecordArray:
+    def restore(self, other: RecordArray) -> RecordArray:
         return np.concatenate([other[~np.isin(_keys(other), self._absent)], self._rows])
 
 

@@ -10,7 +10,7 @@ from explorer.document.scene import Scene
 from explorer.network.graph import graph, keys
 from explorer.network.network import Network
 
-_GIVEN_BY = {
+_CONTROL_OF_FIELD = {
     **dict.fromkeys(("settings", "contenders"), "training"),
     **dict.fromkeys(("cascade", "growth", "race", "contest"), "search"),
     "scaling": "constructions",
@@ -39,23 +39,27 @@ def _with_implied_controls(*controls: str) -> tuple[str, ...]:
     return (*controls, "search") if "training" in controls else controls
 
 
-def reason(control: str) -> str:
+def lock_message(control: str) -> str:
     return f"Locked in this exercise: {CONTROLS[control].lower()}."
 
 
-def breach(document: Document, scene: Scene, by: str = "") -> str:
+def violated_control(document: Document, scene: Scene, by: str = "") -> str:
     """A barred control that the change to `scene` needs, or else nothing.
 
     Weights do not tell how they were found, so `by` names the control that gave them, or is "paste".
     """
     locks = barred_controls(document)
-    return next((need for need in _needs(document.scene, scene, by) if need in locks), "") if locks else ""
+    return (
+        next((need for need in _needed_controls(document.scene, scene, by) if need in locks), "")
+        if locks
+        else ""
+    )
 
 
-def _needs(before: Scene, after: Scene, by: str) -> Iterator[str]:
+def _needed_controls(before: Scene, after: Scene, by: str) -> Iterator[str]:
     if (before.target, before.domain) != (after.target, after.domain):
         yield "target"
-    for name, control in _GIVEN_BY.items():
+    for name, control in _CONTROL_OF_FIELD.items():
         new = getattr(after.training, name)
         # Results may be cleared as they go out of date. Of a cascade, that leaves a moment with no epochs.
         if new and new != getattr(before.training, name) and (name != "growth" or new.epochs):
@@ -67,10 +71,10 @@ def _needs(before: Scene, after: Scene, by: str) -> Iterator[str]:
             yield from ("structure", "activations")
     elif new.network and new.network is not old.network:
         yield "weights" if by == "paste" else by
-        yield from _differences(before.network, new.network, by)
+        yield from _network_controls(before.network, new.network, by)
 
 
-def _differences(before: Network, after: Network, by: str) -> Iterator[str]:
+def _network_controls(before: Network, after: Network, by: str) -> Iterator[str]:
     old, new = graph(before), graph(after)
     shape, activation = ["id", "role"], ["kind", "slope", "curve"]
     if not (

@@ -26,7 +26,7 @@ class ThresholdUnit:
     weights: Floats
     threshold: float
 
-    def converted(self, signed: bool) -> "ThresholdUnit":
+    def convert_inputs(self, signed: bool) -> "ThresholdUnit":
         """The same unit for inputs of ±1 rather than 0 and 1, or the other way."""
         total = float(self.weights.sum())
         if signed:
@@ -98,7 +98,7 @@ def with_table(scene: Scene, table: TruthTable) -> Scene:
     if scene.samples and network and (network.inputs, network.outputs) == (table.inputs, 1):
         return scene.with_target(table, scene.domain if table_of(scene) else table.domain)
     fresh = ThresholdUnit(np.ones(table.inputs), table.inputs)
-    fresh = fresh.converted(True) if table.signed else fresh
+    fresh = fresh.convert_inputs(True) if table.signed else fresh
     return with_logic_network(
         scene.with_model(Model(network=network)).with_target(table, table.domain), fresh.network
     )

@@ -18,12 +18,12 @@ FEW_INPUTS = 12
 """Up to so many, each has a slider, and plots over two of them are easier to read."""
 ROWS, POINTS, CANDIDATES = 2000, 4, 48
 """The most that are used: rows of a table, points at which slopes are taken, and vectors to summarise."""
-DECISIVE = 12
+DECISIVE_LOGIT = 12
 """A lead in the logits that leaves no doubt of the class."""
 
 
 @np.errstate(all="ignore")
-def with_telling_plane(scene: Scene) -> Scene:
+def with_informative_plane(scene: Scene) -> Scene:
     """On the plane that parts a table's classes best, or with no target, that the outputs change most along.
 
     A scene of few inputs, or of another target, stays as it is.
@@ -37,8 +37,8 @@ def with_telling_plane(scene: Scene) -> Scene:
         plane, output = found
     else:
         return scene
-    turned = replace(scene, view=replace(scene.view, axes=(), plane=plane, window=None, output=output))
-    return turned if turned.plane else scene
+    on_plane = replace(scene, view=replace(scene.view, axes=(), plane=plane, window=None, output=output))
+    return on_plane if on_plane.plane else scene
 
 
 def _between_classes(data: Data, domain: Domain) -> ObliquePlane:
@@ -47,17 +47,17 @@ def _between_classes(data: Data, domain: Domain) -> ObliquePlane:
     origin, units = data.points[some].mean(axis=0), np.ptp(domain, axis=1) / 2
     rows, values = (data.points[some] - origin) / units, data.values[some, :CANDIDATES]
     means = values.T @ rows / np.sqrt(values.sum(axis=0).clip(1))[:, None]
-    directions = _principal(means, rows[:CANDIDATES])
+    directions = _principal_directions(means, rows[:CANDIDATES])
     places = rows @ directions.T
-    room = 0.08 * np.ptp(places, axis=0) + 0.01
-    return _plane(origin, directions * units, places.min(axis=0) - room, places.max(axis=0) + room)
+    margin = 0.08 * np.ptp(places, axis=0) + 0.01
+    return _plane(origin, directions * units, places.min(axis=0) - margin, places.max(axis=0) + margin)
 
 
 def _along_slopes(logits: Network, domain: Domain) -> tuple[ObliquePlane, int] | None:
     """Through the domain's middle, and the output that changes most on it. None if the network overflows."""
     origin, units = np.mean(domain, axis=1), np.ptp(domain, axis=1) / 2
     points = origin + units * np.random.default_rng(0).uniform(-0.5, 0.5, (POINTS, len(units)))
-    levels, slopes = _linearised(logits, points)
+    levels, slopes = _linearise(logits, points)
     first = [link.weights[:, :CANDIDATES].T for link in logits.groups[1].links] or [slopes]
     slopes, weights = slopes * units, first[0] @ sparse.diags_array(units)
     weights = weights if isinstance(weights, np.ndarray) else weights.toarray()
@@ -65,14 +65,14 @@ def _along_slopes(logits: Network, domain: Domain) -> tuple[ObliquePlane, int] |
         levels, slopes = levels - levels.mean(), slopes - slopes.mean(axis=0)
     if not all(np.isfinite(np.square(each).sum()) for each in (levels, slopes, weights)):
         return None
-    directions = _principal(slopes, weights)
+    directions = _principal_directions(slopes, weights)
     steepness = np.hypot(*directions @ slopes.T)
     # Far enough for another class to win, but no farther than the domain's corners.
-    reach = np.full(2, min((DECISIVE + abs(levels).max()) / steepness.max(), np.sqrt(len(units))))
+    reach = np.full(2, min((DECISIVE_LOGIT + abs(levels).max()) / steepness.max(), np.sqrt(len(units))))
     return _plane(origin, directions * units, -reach, reach), int(steepness.argmax())
 
 
-def _linearised(network: Network, points: Floats) -> tuple[Floats, Floats]:
+def _linearise(network: Network, points: Floats) -> tuple[Floats, Floats]:
     """The first outputs' means, and their gradients (outputs, inputs) with each unit at its mean slope."""
     first, *rest = network.groups
     values, slopes = {first.id: points}, {}
@@ -89,7 +89,7 @@ def _linearised(network: Network, points: Floats) -> tuple[Floats, Floats]:
     return levels, seeds[first.id]
 
 
-def _principal(vectors: Floats, spare: Floats) -> Floats:
+def _principal_directions(vectors: Floats, spare: Floats) -> Floats:
     """The two principal directions. Where the vectors span only a line, the spare ones give the second."""
     found = np.empty((0, vectors.shape[1]))
     for each in (vectors, spare, np.eye(2, vectors.shape[1])):

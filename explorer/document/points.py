@@ -10,7 +10,7 @@ from explorer.constructions.dense import dense
 from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.constructions.towers import Towers
 from explorer.document.model import Model
-from explorer.document.planes import with_telling_plane
+from explorer.document.planes import with_informative_plane
 from explorer.document.scene import Scene
 from explorer.document.view import View
 from explorer.network import edits
@@ -80,13 +80,13 @@ def towers_for(data: Data) -> Towers:
 def with_data(scene: Scene, data: Data, start: DataStart | None = None, domain: Domain = ()) -> Scene:
     start, domain = start or starts(scene, data)[0], domain or data.domain
     if start == "keep":
-        return with_telling_plane(
+        return with_informative_plane(
             _with_varying_axes(scene.with_target(for_network(scene.model.network, data), domain), data)
         )
     model = Model(towers_for(data)) if start == "towers" else Model(network=_dense(data, domain))
     view = View(camera=replace(scene.view.camera, zoom=1.0))
-    return with_telling_plane(
-        _with_varying_axes(Scene(data, domain, model, view, scene.training.afresh()), data)
+    return with_informative_plane(
+        _with_varying_axes(Scene(data, domain, model, view, scene.training.without_results()), data)
     )
 
 
@@ -102,8 +102,8 @@ def _with_varying_axes(scene: Scene, data: Data) -> Scene:
 def _dense(data: Data, domain: Domain) -> Network:
     """Random weights, with the outputs lifted to the level of the data."""
     network, some = dense(dense_sizes(data), domain), slice(None, None, len(data.points) // 1000 + 1)
-    last, lack = network.groups[-1], data.values[some] - network(data.points[some])
-    return edits.set_biases(network, last.neurons, (last.bias + lack.mean(axis=0)).round(2))
+    last, residuals = network.groups[-1], data.values[some] - network(data.points[some])
+    return edits.set_biases(network, last.neurons, (last.bias + residuals.mean(axis=0)).round(2))
 
 
 def resample_data(scene: Scene, noise: float, seed: int) -> Scene:
@@ -117,7 +117,7 @@ def resample_data(scene: Scene, noise: float, seed: int) -> Scene:
     return scene.with_target(data, sides + scene.domain[len(sides) :])
 
 
-def canvas(scene: Scene) -> Data | None:
+def paintable_data(scene: Scene) -> Data | None:
     """The rows that a brush or an eraser would work on; None unless the plot shows all their inputs."""
     data = data_of(scene)
     if not (scene.samples or scene.outputs > 1 or len(scene.domain) > 2):
@@ -132,7 +132,7 @@ def takes_paint(data: Data) -> bool:
 
 def add_points(scene: Scene, places: Floats, label: int) -> Scene:
     """With a row at each place of the plot, shape (rows, 2), that lies in the domain."""
-    data = canvas(scene)
+    data = paintable_data(scene)
     assert data
     points, (low, high) = places[:, np.argsort(scene.axes)], np.transpose(scene.domain)
     values = places[:, 1:]
@@ -150,7 +150,7 @@ def add_points(scene: Scene, places: Floats, label: int) -> Scene:
 
 def erase_points(scene: Scene, places: Floats, radii: Floats) -> Scene:
     """Without the rows that are drawn within an ellipse of these radii around any of the places."""
-    data = canvas(scene)
+    data = paintable_data(scene)
     assert data
     x = data.points[:, scene.axes[0]]
     near = np.flatnonzero((x >= places[:, 0].min() - radii[0]) & (x <= places[:, 0].max() + radii[0]))

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from explorer.document.document import Document
 from explorer.document.scene import Scene
-from explorer.document.steps import change_step, holds, same_scene
+from explorer.document.steps import change_step, has_scene, same_scene
 from explorer.document.view import View
 from explorer.network.graph import graph, keys
 from explorer.network.network import Network
@@ -13,7 +13,7 @@ from explorer.targets.sets import Synthetic
 from explorer.targets.target import Target
 from explorer.targets.truth import TruthTable
 
-FEW = 10
+FEW_CHANGES = 10
 """So many weights and biases, or rows of a truth table, are quickly set again."""
 
 
@@ -45,12 +45,12 @@ def with_bookmark(document: Document, index: int) -> Document:
     return document if current_step(document) == index else replace(document, step=index)
 
 
-def put_away(document: Document, index: int, saved: Document | None) -> Document:
+def store_work(document: Document, index: int, saved: Document | None) -> Document:
     """With the scene on show as the work of step `index`, if it is work or is in the `saved` document."""
     scene, steps = document.scene, document.steps
     stored = (saved.scene, *(step.work for step in saved.steps if step.work)) if saved else ()
     wanted = is_work(scene, steps[index].scene) or any(same_scene(scene, each) for each in stored)
-    if not wanted or holds(steps, scene):
+    if not wanted or has_scene(steps, scene):
         return document
     # The step on show has no other work, unless its author came to it by way of the Steps dock.
     free = next((k for k in (index, *range(len(steps))) if not steps[k].work), index)
@@ -67,12 +67,12 @@ def go_to_step(document: Document, index: int) -> Document:
 def same_progress(document: Document, index: int, saved: Document) -> bool:
     """Whether a reader at step `index` has only turned pages and moved sliders since `saved`."""
 
-    def lasting(one: Document, at: int) -> Document:
-        steps = put_away(one, at, saved).steps
+    def progress_at(one: Document, at: int) -> Document:
+        steps = store_work(one, at, saved).steps
         unviewed = tuple(replace(step, work=step.work and replace(step.work, view=View())) for step in steps)
         return replace(one, scene=saved.scene, steps=unviewed, step=None)
 
-    return bool(saved.steps) and lasting(document, index) == lasting(saved, current_step(saved))
+    return bool(saved.steps) and progress_at(document, index) == progress_at(saved, current_step(saved))
 
 
 def _results(scene: Scene) -> tuple[object, ...]:
@@ -86,7 +86,7 @@ def _similar_targets(target: Target | None, given: Target | None) -> bool:
     if isinstance(target, TruthTable) and isinstance(given, TruthTable):
         return (
             len(target.column) == len(given.column)
-            and sum(map(str.__ne__, target.column, given.column)) <= FEW
+            and sum(map(str.__ne__, target.column, given.column)) <= FEW_CHANGES
         )
     return target == given
 
@@ -99,5 +99,5 @@ def _similar_networks(network: Network, given: Network) -> bool:
     return (
         np.array_equal(own.neurons["id"], other.neurons["id"])
         and np.array_equal(keys(own.links), keys(other.links))
-        and int((own.neurons != other.neurons).sum() + (own.links != other.links).sum()) <= FEW
+        and int((own.neurons != other.neurons).sum() + (own.links != other.links).sum()) <= FEW_CHANGES
     )

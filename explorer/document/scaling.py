@@ -59,7 +59,9 @@ class Scaling(Struct, frozen=True):
 
     def slope(self, family: ScalingFamily) -> float | None:
         """p in error ∝ sizeᵖ. None with fewer than three points."""
-        return _power([(point.size, point.error) for point in self.of(family) if not self.exact(point)])
+        return _fit_exponent(
+            [(point.size, point.error) for point in self.of(family) if not self.exact(point)]
+        )
 
     def resolution(self) -> int | None:
         """About how many equal towers per axis reach the tolerance. None if their error does not fall."""
@@ -77,20 +79,20 @@ class Scaling(Struct, frozen=True):
             power: float | None = log(less / error) / log(more / count)
         else:
             # At a jump the error wanders, and may fall for a while by chance.
-            power, steady = _power(pairs), all(a[1] > b[1] for a, b in pairwise(_late(pairs)))
+            power, steady = _fit_exponent(pairs), all(a[1] > b[1] for a, b in pairwise(_larger_half(pairs)))
             if not (power and power < STALLED and steady):
                 return None
         return ceil(count * exp(min(log(self.tolerance / error) / power, 69))) if power else None
 
 
-def _late(pairs: SizeErrors) -> SizeErrors:
+def _larger_half(pairs: SizeErrors) -> SizeErrors:
     """The larger half: small networks do not yet resolve the target."""
     return [pair for pair in pairs if pair[1] > 0][-max(3, (len(pairs) + 1) // 2) :]
 
 
-def _power(pairs: SizeErrors) -> float | None:
+def _fit_exponent(pairs: SizeErrors) -> float | None:
     """By least squares on log axes."""
-    late = _late(pairs)
+    late = _larger_half(pairs)
     if len({size for size, _ in late}) < 3:
         return None
     across, up = np.log(np.array(late, float)).T

@@ -126,8 +126,8 @@ class Scene(Struct, frozen=True):
     def axes(self) -> tuple[int, ...]:
         """The one or two inputs that are plotted. On a `plane`, u and v stand in for the first two."""
         axes, inputs = self.view.axes, range(len(self.domain))
-        sound = len(set(axes) & set(inputs)) == len(axes) and len(axes) in (1, 2)
-        return axes if sound else tuple(inputs[:2])
+        valid = len(set(axes) & set(inputs)) == len(axes) and len(axes) in (1, 2)
+        return axes if valid else tuple(inputs[:2])
 
     @property
     def fixed(self) -> tuple[float, ...]:
@@ -152,14 +152,14 @@ class Scene(Struct, frozen=True):
         along = dict(zip(self.axes, coordinates, strict=True))
         return [along.get(k, [value]) for k, value in enumerate(self.fixed)]
 
-    def lifted(self, point: Sequence[float]) -> tuple[float, ...]:
+    def to_inputs(self, point: Sequence[float]) -> tuple[float, ...]:
         """From a point of the plot, a value for every input."""
         if plane := self.plane:
             return tuple(plane.at([*point, 0.0, 0.0][:2]).tolist())
         along = dict(zip(self.axes, point, strict=False))
         return tuple(along.get(k, value) for k, value in enumerate(self.fixed))
 
-    def projected(self, points: Floats) -> Floats:
+    def to_plot(self, points: Floats) -> Floats:
         """Shape (n, inputs) → (n, plotted): the nearest places of the plot, with all intervals made alike."""
         if not (plane := self.plane):
             return points[:, self.axes]
@@ -173,11 +173,11 @@ class Scene(Struct, frozen=True):
         if not point or len(point) != len(self.domain):
             return None
         if self.plane:
-            plotted = tuple(self.projected(np.array([point]))[0].tolist())
-            near = abs(np.subtract(self.lifted(plotted), point)) <= 1e-6 * np.ptp(self.domain, axis=1)
+            plotted = tuple(self.to_plot(np.array([point]))[0].tolist())
+            near = abs(np.subtract(self.to_inputs(plotted), point)) <= 1e-6 * np.ptp(self.domain, axis=1)
             return plotted if near.all() else None
         plotted = tuple(point[k] for k in self.axes)
-        return plotted if self.lifted(plotted) == point else None
+        return plotted if self.to_inputs(plotted) == point else None
 
     @property
     def outputs(self) -> int:
@@ -193,11 +193,11 @@ class Scene(Struct, frozen=True):
         model, inputs = self.model, len(domain)
         if model.recipe and not model.towers and not model.recipe.suits(target, inputs):
             # The lookup's idea, carried over to any target, is Kolmogorov's.
-            heirs: list[Recipe] = [Kolmogorov()] * isinstance(model.recipe, Lookup)
+            successors: list[Recipe] = [Kolmogorov()] * isinstance(model.recipe, Lookup)
             if isinstance(model.recipe, Within):
-                heirs = [replace(model.recipe, family="towers")]
+                successors = [replace(model.recipe, family="towers")]
             usual = Interpolant() if inputs == 1 else Towers()
-            model = Model(next((heir for heir in heirs if heir.suits(target, inputs)), usual))
+            model = Model(next((each for each in successors if each.suits(target, inputs)), usual))
         if (towers := model.towers) and towers.count > towers.most(inputs):
             # Going from one input to two: keep the total.
             model = replace(model, recipe=replace(towers, count=isqrt(towers.count)))
@@ -209,7 +209,7 @@ class Scene(Struct, frozen=True):
         if self.plane and not isinstance(target, Data | None):
             view = replace(view, window=None)
         same = (target, domain) == (self.target, self.domain)
-        training = self.training if same else self.training.afresh()
+        training = self.training if same else self.training.without_results()
         return Scene(target, domain, model, replace(view, output=0), training)
 
     def inputs_for(self, target: Target | None) -> int:
@@ -231,7 +231,7 @@ class Scene(Struct, frozen=True):
 
     def with_rows(self, samples: Target) -> "Scene":
         """The same table with other rows, of which no result so far is true."""
-        return replace(self, target=samples, training=self.training.afresh())
+        return replace(self, target=samples, training=self.training.without_results())
 
     def with_training(self, **changes: object) -> "Scene":
         """The scene with these fields of its `training` replaced."""
@@ -243,7 +243,7 @@ class Scene(Struct, frozen=True):
         Comparisons of shapes and sizes, and races, have their own networks, and last as long as the target.
         """
         training = replace(self.training, losses=Losses(), contenders=(), growth=None)
-        return replace(self, model=model, view=self.view.deselected(), training=training)
+        return replace(self, model=model, view=self.view.without_selection(), training=training)
 
     def with_recipe(self, recipe: Recipe) -> "Scene":
         return self.with_model(Model(recipe))
@@ -262,14 +262,14 @@ class Scene(Struct, frozen=True):
         # A target that the user chose goes before one that came with a recipe.
         scenes = sorted((self, *earlier), key=lambda s: bool((r := s.model.recipe) and not r.follows_target))
         # Inputs that only the network had go with it.
-        offers = [
+        candidates = [
             (s.target, s.domain[:n])
             for s in scenes
             if s.target and not isinstance(s.model.recipe, Lookup)
             for n in (len(s.domain), s.target.inputs)
         ]
-        offers += [(Formula(example.formula), example.domain) for example in gallery()]
-        return scene.with_target(*next(offer for offer in offers if recipe.suits(offer[0], len(offer[1]))))
+        candidates += [(Formula(example.formula), example.domain) for example in gallery()]
+        return scene.with_target(*next(pair for pair in candidates if recipe.suits(pair[0], len(pair[1]))))
 
     def with_network(self, network: Network, parts: tuple[Part, ...] | None = None) -> "Scene":
         """Drops the recipe. The domain follows the inputs, and the parts lose the neurons that are gone."""

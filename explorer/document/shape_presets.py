@@ -25,12 +25,12 @@ def equal_counts(inputs: int, outputs: int) -> list[Sizes]:
         shapes = ((inputs, w + first, *[w] * (depth - 2), w + last, outputs) for first, last, w in ways)
         return {parameters(sizes): sizes for sizes in shapes}
 
-    def lineup(width: int) -> list[Sizes]:
+    def with_width(width: int) -> list[Sizes]:
         count = parameters(shallow := (inputs, width, outputs))
         return [shallow, *(shapes[min(shapes, key=lambda n: abs(n - count))] for shapes in deep)]
 
     deep = [by_count(depth) for depth in (2, 3, 4)]
-    return min(map(lineup, range(40, 90)), key=lambda shapes: np.ptp(list(map(parameters, shapes))))
+    return min(map(with_width, range(40, 90)), key=lambda shapes: np.ptp(list(map(parameters, shapes))))
 
 
 PRESETS: dict[str, Callable[[int, int], list[Sizes]]] = {

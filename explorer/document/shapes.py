@@ -23,7 +23,7 @@ class TowerShape:
     walls: Floats
     """Shape (plotted inputs, 2). The two are equal for a step or a hinge, and NaN where there are none."""
     height: float
-    changed: Callable[[Scene, Floats, float], Scene]
+    edit: Callable[[Scene, Floats, float], Scene]
     """Moves the walls by so much, and raises the height by so much."""
     room: Floats | None = None
     """Like `walls`: the neighbours' walls, which these must not pass."""
@@ -39,7 +39,7 @@ def tower_shape(towers: DetectedTowers, index: int) -> TowerShape:
                 for line, (low, high) in zip(lines, walls, strict=True)
             ]
         )
-    return TowerShape("tower", walls, float(towers.heights[index]), partial(_with_tower, towers, index), room)
+    return TowerShape("tower", walls, float(towers.heights[index]), partial(_edit_tower, towers, index), room)
 
 
 def block_shapes(scene: Scene, most: int) -> Iterator[TowerShape]:
@@ -58,10 +58,10 @@ def block_shapes(scene: Scene, most: int) -> Iterator[TowerShape]:
                 half = width / 2 * block.kind.startswith("tower")
                 walls[axis], ports[axis] = (position - half, position + half), port
         if ports:
-            yield TowerShape(block.kind, walls, block.height, partial(_with_block, index, ports))
+            yield TowerShape(block.kind, walls, block.height, partial(_edit_block, index, ports))
 
 
-def _with_block(index: int, ports: dict[int, int], scene: Scene, shifts: Floats, rise: float) -> Scene:
+def _edit_block(index: int, ports: dict[int, int], scene: Scene, shifts: Floats, rise: float) -> Scene:
     block = scene.model.parts[index].block
     assert block
     position, width = list(block.position), list(block.width)
@@ -70,17 +70,20 @@ def _with_block(index: int, ports: dict[int, int], scene: Scene, shifts: Floats,
         position[port] += (low + high) / 2
         width[port] += high - low
     block = replace(
-        block, position=_tidy(position), width=_tidy(width), height=_tidy([block.height + rise])[0]
+        block,
+        position=_round_off(position),
+        width=_round_off(width),
+        height=_round_off([block.height + rise])[0],
     )
     return tuning.with_block(scene, index, block)
 
 
-def _tidy(values: list[float]) -> tuple[float, ...]:
+def _round_off(values: list[float]) -> tuple[float, ...]:
     """Without the noise that sums leave in the last digits."""
     return tuple(float(f"{value:.13g}") for value in values)
 
 
-def _with_tower(towers: DetectedTowers, index: int, scene: Scene, shifts: Floats, rise: float) -> Scene:
+def _edit_tower(towers: DetectedTowers, index: int, scene: Scene, shifts: Floats, rise: float) -> Scene:
     if shifts.any():
         steps = towers.steps[index].ravel()
         biases = _biases(scene.network, steps) - (towers.w[index] * shifts).ravel()
@@ -90,7 +93,7 @@ def _with_tower(towers: DetectedTowers, index: int, scene: Scene, shifts: Floats
         scene = tuning.with_weights(scene, towers.exits[index], towers.output, weights)
     # The light goes with the tower.
     middle = (towers.walls[index] + shifts).mean(axis=1).tolist()
-    return replace(scene, view=replace(scene.view, picked=scene.lifted(middle)))
+    return replace(scene, view=replace(scene.view, picked=scene.to_inputs(middle)))
 
 
 def _biases(network: Network, ids: Ints) -> Floats:

@@ -15,7 +15,7 @@ Steps = tuple[Step, ...]
 
 def capture_step(steps: Steps, index: int, scene: Scene, panels: tuple[str, ...]) -> Steps:
     """With a new step at `index`, under a name that no other has."""
-    _limit(len(steps) + 1)
+    _check_count(len(steps) + 1)
     taken = {step.name for step in steps}
     name = next(name for k in count(len(steps) + 1) if (name := f"Step {k}") not in taken)
     return (*steps[:index], Step(name, scene, panels), *steps[index:])
@@ -44,14 +44,14 @@ def scenes(steps: Sequence[Step]) -> list[Scene]:
     return [scene for step in steps for scene in (step.scene, step.work) if scene]
 
 
-def holds(steps: Sequence[Step], scene: Scene) -> bool:
+def has_scene(steps: Sequence[Step], scene: Scene) -> bool:
     """Whether some step has this scene, however it is looked at."""
     return any(same_scene(step.scene, scene) for step in steps)
 
 
 def check(document: Document) -> None:
     """Raises InputError unless the scene, every step and an exercise's start can be shown."""
-    _limit(len(document.steps))
+    _check_count(len(document.steps))
     for number, step in enumerate(document.steps, 1):
         try:
             _ = [scene.network for scene in scenes([step])]
@@ -65,6 +65,6 @@ def check(document: Document) -> None:
     _ = document.network
 
 
-def _limit(steps: int) -> None:
+def _check_count(steps: int) -> None:
     if steps > MOST:
         raise InputError(f"A talk can have up to {MOST} steps.")

@@ -39,6 +39,6 @@ class Training(Struct, frozen=True, omit_defaults=True):
     race: Race | None = None
     scaling: Scaling | None = None
 
-    def afresh(self) -> "Training":
+    def without_results(self) -> "Training":
         """For another target: the settings, and none of the results."""
         return Training(self.settings, cascade=self.cascade)

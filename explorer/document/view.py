@@ -12,8 +12,8 @@ from explorer.document.id_runs import IdRuns, RunNumber
 from explorer.errors import InputError
 from explorer.targets.domain import as_domain
 
-Dialect: TypeAlias = Literal["numpy", "pytorch", "keras"]
-DIALECTS: dict[Dialect, str] = {"numpy": "NumPy", "pytorch": "PyTorch", "keras": "Keras"}
+CodeDialect: TypeAlias = Literal["numpy", "pytorch", "keras"]
+DIALECTS: dict[CodeDialect, str] = {"numpy": "NumPy", "pytorch": "PyTorch", "keras": "Keras"}
 
 
 class Camera(Struct, frozen=True):
@@ -85,8 +85,8 @@ class View(Struct, frozen=True):
     """Whether its surface has the walls that stand in the gaps, and hide the squares."""
     koppen: Interval | None = None
     """The stretch of Köppen's inner function on show, while that is what is looked at."""
-    dialect: Dialect = "numpy"
+    dialect: CodeDialect = "numpy"
     """The library that the network's code is shown for."""
 
-    def deselected(self) -> "View":
+    def without_selection(self) -> "View":
         return replace(self, selected=(), selected_links=())

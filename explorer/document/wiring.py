@@ -83,14 +83,14 @@ def _check_links(
     if reason := edits.refusal(scene.network, sources, targets):
         raise InputError(reason)
     edits.check_size(0, len(flat.links) + len(sources) * len(targets))
-    (senders, sources), (takers, targets) = _blocks(scene, sources), _blocks(scene, targets)
-    if senders and takers:
+    (senders, sources), (receivers, targets) = _split_blocks(scene, sources), _split_blocks(scene, targets)
+    if senders and receivers:
         raise InputError("A block cannot feed a block. Open one of them first.")
     rows = [np.empty(0, LINK)]
     for block, ids in senders:
         exits, heights = block.exits(ids)
         rows.append(table(LINK, exits[:, None], targets, heights[:, None]))
-    for block, ids in takers:
+    for block, ids in receivers:
         ports = [block.entries(ids, k) for k in range(len(block.position))]
         first = int(np.argmin([len(flat.between(None, fed)) for fed, _ in ports])) if port is None else port
         for k, (fed, weight) in enumerate(ports):
@@ -102,7 +102,7 @@ def _check_links(
     return links, sources, targets
 
 
-def _blocks(scene: Scene, ids: Ints) -> tuple[list[tuple[Block, Ints]], Ints]:
+def _split_blocks(scene: Scene, ids: Ints) -> tuple[list[tuple[Block, Ints]], Ints]:
     """The blocks among these neurons, and the neurons that are in none."""
     blocks = [(part.block, members(scene, part)) for part in parts_holding(scene, ids) if part.block]
     return blocks, np.setdiff1d(ids, [neuron for _, own in blocks for neuron in own])

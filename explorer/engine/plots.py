@@ -91,21 +91,21 @@ def plot2d_job(request: Request, found: Regions | None) -> Results:
         side = _limit_grid_side(context.network, REGIONS if exact else PREVIEW, exact)
         if len(window) == 1:
             columns = max(round(request.size[0] * request.ratio), 64)
-            line = profile(context.cut, context.target, window[0], columns, exact)
+            line = profile(context.sliced, context.target, window[0], columns, exact)
             draw, exact = partial(curves, profile=line), line.exact
         elif found:
             boundary = None
             if samples and samples.classes:
-                boundary = regions(context.cut, window, side).boundary
+                boundary = regions(context.sliced, window, side).boundary
             draw = partial(region_map, regions=found, ratio=request.ratio, exact=exact, boundary=boundary)
         elif samples and samples.classes:
             if single_unit(context, request.scene.axes):
                 draw, exact = partial(class_map, regions=None), True
             else:
-                draw = partial(class_map, regions=regions(context.cut, window, side))
+                draw = partial(class_map, regions=regions(context.sliced, window, side))
         else:
             shape = (max(resolution(context, request.ratio), PREVIEW) if exact else side,) * 2
-            for image in field(context.cut, context.target, window, shape, exact, output=context.output):
+            for image in field(context.sliced, context.target, window, shape, exact, output=context.output):
                 if image is None:
                     yield None
                 else:
@@ -140,7 +140,7 @@ def plot3d_job(request: Request, found: Regions | None) -> Results:
         window = request.scene.window
         # A mesh that is fitted to the output may pass over what a neuron does.
         xs, ys = (
-            mesh_axis(context.cut, axis, side, count)
+            mesh_axis(context.sliced, axis, side, count)
             if sheet and not sheet.title
             else np.linspace(*side, count)
             for axis, side in enumerate(window)
@@ -181,7 +181,7 @@ def readout_job(request: Request, point: tuple[float, ...]) -> Results:
     """The values at one point of the plot, by name. The detail is its region, in words and as neurons."""
     context, axes, values = request.context, [np.array([x]) for x in point], {}
     if context.network.outputs:
-        values["network"] = float(context.cut.on_grid(*axes).ravel()[context.output])
+        values["network"] = float(context.sliced.on_grid(*axes).ravel()[context.output])
     if context.target:
         values["target"] = float(context.target.on_grid(*axes).ravel()[max(context.output, 0)])
     if len(values) == 2:

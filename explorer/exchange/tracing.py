@@ -14,7 +14,7 @@ from scipy import sparse
 from explorer.arrays import Domain, Floats, Ints
 from explorer.document.document import Document
 from explorer.document.model import Model
-from explorer.document.planes import with_telling_plane
+from explorer.document.planes import with_informative_plane
 from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.network.activations import IDENTITY, Activation
@@ -243,7 +243,7 @@ class NetworkTracer:
 
     def document(self, network: Network, domain: Domain | None = None) -> Document:
         domain = domain or self._domain or ((-1.0, 1.0),) * network.inputs
-        return Document(with_telling_plane(Scene(None, domain, Model(network=network))))
+        return Document(with_informative_plane(Scene(None, domain, Model(network=network))))
 
     def _ends(self, y: Tensor) -> dict[int, Ints]:
         """The groups that give y, each with its places in y. A softmax may stand beside other outputs."""

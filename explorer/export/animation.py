@@ -41,28 +41,28 @@ def animate(scene: Scene, sweep: Sweep, options: ExportOptions, file: IO[bytes],
             raise InputError("A GIF has at most 3840 × 2160 pixels. Lower the size or the DPI.")
         # A GIF has no partial transparency, without which text and lines are ragged.
         options = replace(options, transparent=False)
-    film = _Animation(scene, sweep, options)
-    count = len(film.values)
+    frames = _Animation(scene, sweep, options)
+    count = len(frames.values)
     for index in range(count):
-        yield from held_at(RANGE_PASS_SHARE * index / count, film.measure_ranges(index))
+        yield from held_at(RANGE_PASS_SHARE * index / count, frames.measure_ranges(index))
     shares = np.linspace(RANGE_PASS_SHARE, 1, count, endpoint=False).tolist()
     if kind == "pdf":
         with pdf_pages(file, options) as add:
             for index, share in enumerate(shares):
-                add((yield from held_at(share, film.draw_frame(index))))
+                add((yield from held_at(share, frames.draw_frame(index))))
         return
     samples = []
     for index in np.unique(np.linspace(0, count - 1, SAMPLES).astype(int)).tolist():
         samples.append(
-            pixels((yield from held_at(RANGE_PASS_SHARE, film.draw_frame(index))), options)[::2].copy()
+            pixels((yield from held_at(RANGE_PASS_SHARE, frames.draw_frame(index))), options)[::2].copy()
         )
     # Lettering covers few pixels, but would show any tint.
     theme = THEMES[options.theme]
-    inks = [theme.faded(theme.ink, k / 8) for k in range(9)]
+    inks = [theme.fade(theme.ink, k / 8) for k in range(9)]
     gif = Gif(file, palette(samples, [*inks, theme.muted, theme.accent, theme.lit]))
     samples.clear()
     for index, share in enumerate(shares):
-        picture = pixels((yield from held_at(share, film.draw_frame(index))), options)
+        picture = pixels((yield from held_at(share, frames.draw_frame(index))), options)
         gif.add(picture, HOLD_SECONDS if index == count - 1 and not sweep.loops else 1 / RATE)
     gif.finish()
 
@@ -72,21 +72,21 @@ class _Animation:
         self.values = sweep.values
         self._scene, self._sweep, self._options = scene, sweep, options
         self._ranges = Ranges(THEMES[options.theme])
-        self._kept: dict[int, list[Figure]] = {}
-        self._room = CACHE_BYTES
+        self._cache: dict[int, list[Figure]] = {}
+        self._bytes_left = CACHE_BYTES
 
     def measure_ranges(self, index: int) -> Work[None]:
         drawn = yield from self._figures(index)
         self._ranges.include(drawn)
-        self._room -= sum(_sizes(drawn))
-        if self._room > 0:
-            self._kept[index] = drawn
+        self._bytes_left -= sum(_mark_sizes(drawn))
+        if self._bytes_left > 0:
+            self._cache[index] = drawn
 
     def draw_frame(self, index: int) -> Work[Page]:
-        drawn = self._kept.get(index) or (yield from self._figures(index))
-        return compose(self._ranges.fixed(drawn), self._titled(index))
+        drawn = self._cache.get(index) or (yield from self._figures(index))
+        return compose(self._ranges.fix_ranges(drawn), self._frame_options(index))
 
-    def _titled(self, index: int) -> ExportOptions:
+    def _frame_options(self, index: int) -> ExportOptions:
         title, value = self._options.title, self._sweep.caption(self.values[index])
         # A long title may lose its end, which must not be the value.
         words = (title, value) if len(title) <= 4 * self._options.size[0] else (value, title)
@@ -99,14 +99,16 @@ class _Animation:
         except InputError as error:
             raise InputError(f"At {self._sweep.caption(self.values[index])}: {error}") from error
         # With no target there is no search for the worst error, whose ring would hop from frame to frame.
-        return (yield from figures(scene, self._titled(index), ErrorSearch(replace(scene, target=None))))
+        return (
+            yield from figures(scene, self._frame_options(index), ErrorSearch(replace(scene, target=None)))
+        )
 
 
-def _sizes(drawn: Sequence[Figure]) -> Iterator[int]:
+def _mark_sizes(drawn: Sequence[Figure]) -> Iterator[int]:
     """About how many bytes each mark holds."""
     for figure in drawn:
         if isinstance(figure, Spaces):
-            yield from _sizes(figure.spaces)
+            yield from _mark_sizes(figure.spaces)
             continue
         for part in figure.plots if isinstance(figure, Plots) else (figure,):
             for mark in part.marks:

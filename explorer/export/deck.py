@@ -22,52 +22,52 @@ from explorer.figures.themes import THEMES
 from explorer.topics.live_numbers import fill_numbers
 from explorer.work import Work, held_at
 
-SHARP = 2880
+MIN_PIXELS = 2880
 """The fewest pixels across a slide's longer side, whatever the resolution asked for."""
 
 
-def deck(document: Document, options: ExportOptions, file: BinaryIO, suffix: str) -> Work[None]:
+def write_deck(document: Document, options: ExportOptions, file: BinaryIO, suffix: str) -> Work[None]:
     """A document without steps gives one slide. Panels named in the options replace those of every step."""
     options.check()
     steps = document.steps or (Step(options.title, document.scene, ()),)
     match suffix.lower().lstrip("."):
         case "pptx":
-            yield from _pptx(steps, options, file)
+            yield from _write_pptx(steps, options, file)
         case "pdf":
-            yield from _pdf(steps, options, file)
+            yield from _write_pdf(steps, options, file)
         case _:
             raise InputError(f"A deck cannot be written as {suffix!r}. Choose pptx or pdf.")
 
 
-def _pptx(steps: tuple[Step, ...], options: ExportOptions, file: BinaryIO) -> Work[None]:
+def _write_pptx(steps: tuple[Step, ...], options: ExportOptions, file: BinaryIO) -> Work[None]:
     from explorer.export.powerpoint import PowerPoint
 
     slides = PowerPoint(steps[0], options)
-    options = replace(options, dpi=min(max(options.dpi, SHARP / max(options.size)), 2400))
+    options = replace(options, dpi=min(max(options.dpi, MIN_PIXELS / max(options.size)), 2400))
     for index, step in enumerate(steps):
         step = yield from held_at(index / len(steps), _fill_step_numbers(step))
         notes = yield from held_at(index / len(steps), fill_numbers(step.notes, step.scene))
         plan, picture = slide(step, options), BytesIO()
-        figure = yield from _figure(step, plan, index, len(steps))
+        figure = yield from _draw_figure(step, plan, index, len(steps))
         for _ in render.write(figure, plan.options, picture, "png"):
             yield (index + 0.5) / len(steps)
         slides.add(replace(step, notes=notes), plan, picture)
     slides.save(file)
 
 
-def _pdf(steps: tuple[Step, ...], options: ExportOptions, file: BinaryIO) -> Work[None]:
+def _write_pdf(steps: tuple[Step, ...], options: ExportOptions, file: BinaryIO) -> Work[None]:
     with render.pdf_pages(file, options) as add:
         for index, step in enumerate(steps):
-            add((yield from page(step, options, index, len(steps))))
+            add((yield from draw_slide(step, options, index, len(steps))))
 
 
-def page(step: Step, options: ExportOptions, index: int = 0, count: int = 1) -> Work[Page]:
+def draw_slide(step: Step, options: ExportOptions, index: int = 0, count: int = 1) -> Work[Page]:
     """A whole slide, words and all."""
     theme, (width, height) = THEMES[options.theme], (PIXELS_PER_INCH * side for side in options.size)
     plan = slide((yield from held_at(index / count, _fill_step_numbers(step))), options)
-    figure = yield from _figure(step, plan, index, count)
+    figure = yield from _draw_figure(step, plan, index, count)
     texts = (plan.title, theme.ink), (plan.caption, theme.ink), (plan.task, theme.accent)
-    words = PageLayer([mark for text, bold_ink in texts for mark in _marks(text, theme.ink, bold_ink)])
+    words = PageLayer([mark for text, bold_ink in texts for mark in _text_marks(text, theme.ink, bold_ink)])
     layers = (layer.moved(plan.figure.left, plan.figure.top) for layer in figure.layers)
     return Page((width, height), figure.paper, (words, *layers))
 
@@ -78,7 +78,7 @@ def _fill_step_numbers(step: Step) -> Work[Step]:
     return step
 
 
-def _figure(step: Step, plan: Slide, index: int, count: int) -> Work[Page]:
+def _draw_figure(step: Step, plan: Slide, index: int, count: int) -> Work[Page]:
     try:
         return (yield from held_at(index / count, _tile_panels(step.scene, plan.options)))
     except InputError as error:
@@ -101,7 +101,7 @@ def _tile_panels(scene: Scene, options: ExportOptions) -> Work[Page]:
     return Page(size, tile.paper, tuple(layers))
 
 
-def _marks(words: SlideText, ink: str, bold_ink: str) -> Iterator[Text | Maths]:
+def _text_marks(words: SlideText, ink: str, bold_ink: str) -> Iterator[Text | Maths]:
     for across, down, part, size, bold in words.block.runs:
         x, y = words.box.left + across, words.box.top + down
         if isinstance(part, str):

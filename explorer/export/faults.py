@@ -21,14 +21,16 @@ def first_fault(step: Step, fields: Iterable[str] = FIELDS) -> Computation[tuple
     return "", ""
 
 
-def export_warning(document: Document, order: ExportRequest, suffix: str) -> Computation[str]:
+def export_warning(document: Document, request: ExportRequest, suffix: str) -> Computation[str]:
     """Names the exported slides that have a fault, and explains the first. Empty if all is well."""
-    slides = {k + 1: document.steps[k] for k in chosen_steps(document, order.step)}
+    slides = {k + 1: document.steps[k] for k in chosen_steps(document, request.step)}
     if suffix == "pptx":
         slides = slides or dict(
-            enumerate(document.steps or [Step(order.options.title, document.scene, ())], 1)
+            enumerate(document.steps or [Step(request.options.title, document.scene, ())], 1)
         )
-    elif order.step != "all" and not (suffix in ("png", "svg", "pdf") and captioned_step(document, order)):
+    elif request.step != "all" and not (
+        suffix in ("png", "svg", "pdf") and captioned_step(document, request)
+    ):
         return ""
     faults = {}
     for number, step in slides.items():

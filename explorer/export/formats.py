@@ -41,11 +41,11 @@ def suffix_of(path: str | os.PathLike[str]) -> str:
 
 
 def plan(
-    document: Document, pattern: str, order: ExportRequest, name: str = "{name}"
+    document: Document, pattern: str, request: ExportRequest, name: str = "{name}"
 ) -> dict[Path, Work[list[Path]]]:
     """The files to write, each with its work, not yet begun. Fills in {name} and {step} of the pattern."""
     suffix_of(pattern)
-    steps, chosen = document.steps, chosen_steps(document, order.step)
+    steps, chosen = document.steps, chosen_steps(document, request.step)
     split = "{step}" in pattern and bool(chosen)
 
     def path(number: int) -> Path:
@@ -55,24 +55,24 @@ def plan(
     if not split:
         if "{step}" in pattern:
             raise InputError("The name has {step} in it, but no step was asked for.")
-        return {path(0): export(document, path(0), order)}
-    orders = {path(k + 1): dataclasses.replace(order, step=k + 1) for k in chosen}
-    return {each: export(document, each, own) for each, own in orders.items()}
+        return {path(0): export(document, path(0), request)}
+    requests = {path(k + 1): dataclasses.replace(request, step=k + 1) for k in chosen}
+    return {each: export(document, each, own) for each, own in requests.items()}
 
 
-def export(document: Document, path: Path, order: ExportRequest) -> Work[list[Path]]:
+def export(document: Document, path: Path, request: ExportRequest) -> Work[list[Path]]:
     """Gives the files that were written: this one, and any that belong beside it."""
     suffix, beside = suffix_of(path), {}
-    _check(order, suffix)
+    _check(request, suffix)
     old = _old_weights(path) if suffix == "py" else None
     with ExitStack() as drafts:
         file = drafts.enter_context(atomic_write(path))
         if suffix == "py":
-            code = source_of(document, order, path.stem)
+            code = source_of(document, request, path.stem)
             file.write(code.text.encode())
             beside = {path.with_name(name): content for name, content in code.beside.items()}
         else:
-            yield from write(document, order, file, suffix)
+            yield from write(document, request, file, suffix)
         for other, content in beside.items():
             if other != old:
                 _check_beside(other, content)
@@ -84,10 +84,10 @@ def export(document: Document, path: Path, order: ExportRequest) -> Work[list[Pa
     return [path, *beside]
 
 
-def source_of(document: Document, order: ExportRequest, stem: str = "net") -> "Source":
+def source_of(document: Document, request: ExportRequest, stem: str = "net") -> "Source":
     from explorer.exchange.source import source
 
-    return source(exported_scene(document, order)[0].network, order.dialect or "numpy", stem)
+    return source(exported_scene(document, request)[0].network, request.dialect or "numpy", stem)
 
 
 def _old_weights(script: Path) -> Path | None:
@@ -116,30 +116,30 @@ def _check_beside(path: Path, content: bytes) -> None:
         )
 
 
-def _check(order: ExportRequest, suffix: str) -> None:
-    animated = suffix == "gif" or bool(order.sweep)
+def _check(request: ExportRequest, suffix: str) -> None:
+    animated = suffix == "gif" or bool(request.sweep)
     if animated and suffix not in ("gif", "pdf"):
         raise InputError(f"A sweep goes into a .gif or a .pdf, not a .{suffix}.")
-    if order.frames is not None and not animated:
+    if request.frames is not None and not animated:
         raise InputError("Frames belong to an animation. Name a slider to sweep.")
-    if order.step == "all" and (animated or suffix not in ("pdf", "pptx")):
+    if request.step == "all" and (animated or suffix not in ("pdf", "pptx")):
         raise InputError("These steps need a file each. Put {step} in the file's name.")
-    if order.dialect and suffix != "py":
+    if request.dialect and suffix != "py":
         raise InputError(f"A dialect belongs to a .py file, not a .{suffix}.")
 
 
-def write(document: Document, order: ExportRequest, file: BinaryIO, suffix: str) -> Work[None]:
+def write(document: Document, request: ExportRequest, file: BinaryIO, suffix: str) -> Work[None]:
     # Each writer is loaded on first use, since some bring large libraries.
-    scene, options = exported_scene(document, order)
-    if suffix == "pptx" or order.step == "all":
-        from explorer.export.deck import deck
+    scene, options = exported_scene(document, request)
+    if suffix == "pptx" or request.step == "all":
+        from explorer.export.deck import write_deck
 
-        steps = tuple(document.steps[k] for k in chosen_steps(document, order.step)) or document.steps
-        yield from deck(replace(document, steps=steps), order.options, file, suffix)
-    elif suffix == "gif" or order.sweep:
+        steps = tuple(document.steps[k] for k in chosen_steps(document, request.step)) or document.steps
+        yield from write_deck(replace(document, steps=steps), request.options, file, suffix)
+    elif suffix == "gif" or request.sweep:
         from explorer.export.animation import animate
 
-        yield from animate(scene, sweep_of(scene, order), options, file, suffix)
+        yield from animate(scene, sweep_of(scene, request), options, file, suffix)
     elif suffix == "tex":
         from explorer.export.tikz import tikz
 
@@ -149,14 +149,14 @@ def write(document: Document, order: ExportRequest, file: BinaryIO, suffix: str)
 
         file.write(model_bytes(scene.network, scene.domain))
     elif suffix == "csv":
-        from explorer.export.values import table
+        from explorer.export.values import write_csv
 
-        yield from table(scene, options, file)
-    elif step := captioned_step(document, order):
+        yield from write_csv(scene, options, file)
+    elif step := captioned_step(document, request):
         from explorer.export import render
-        from explorer.export.deck import page
+        from explorer.export.deck import draw_slide
 
-        yield from render.write((yield from page(step, order.options)), options, file, suffix)
+        yield from render.write((yield from draw_slide(step, request.options)), options, file, suffix)
     else:
         from explorer.export import page_layout, render
 

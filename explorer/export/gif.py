@@ -60,7 +60,7 @@ class Gif:
         rows, columns = (np.flatnonzero(changed.any(axis=axis)) for axis in (1, 0))
         box = np.s_[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
         patch = np.zeros(changed[box].shape, np.uint8)
-        patch[changed[box]] = self._indexed(now[box][changed[box]] & 0xFFFFFF)
+        patch[changed[box]] = self._palette_indices(now[box][changed[box]] & 0xFFFFFF)
         corner, duration = (int(columns[0]), int(rows[0])), round(1000 * seconds)
         self._file.writelines(
             GifImagePlugin.getdata(
@@ -71,7 +71,7 @@ class Gif:
     def finish(self) -> None:
         self._file.write(b";")
 
-    def _indexed(self, colours: NDArray[np.uint32]) -> Pixels:
+    def _palette_indices(self, colours: NDArray[np.uint32]) -> Pixels:
         indices = self._indices[colours]
         if indices.all():
             return indices

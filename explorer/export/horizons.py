@@ -43,7 +43,7 @@ class Horizons:
             highest[k], lowest[k] = np.fmax(highest[k + 1], line), np.fmin(lowest[k + 1], line)
         return highest, lowest
 
-    def _passing(self, points: Floats, margin: float) -> tuple[NDArray[np.bool], NDArray[np.bool]]:
+    def _sight_line(self, points: Floats, margin: float) -> tuple[NDArray[np.bool], NDArray[np.bool]]:
         """Whether the way to the viewer passes under some line of the mesh, and whether over some."""
         columns, up = self._columns, points @ -self._turn[1]
         column = np.rint((points @ self._turn[0] - columns[0]) / (columns[1] - columns[0]))
@@ -70,7 +70,7 @@ class Horizons:
     def hide(self, points: Floats, lift: float) -> NDArray[np.bool]:
         """Which points, shape (n, 3), are more than `lift` behind the surface."""
         points = points + lift * self._turn[2]
-        (under, over), gap = self._passing(points, 0), self._gap(points)
+        (under, over), gap = self._sight_line(points, 0), self._gap(points)
         if abs(self._turn[2, 2]) > 0.9999:
             return gap * self._turn[2, 2] < 0
         return (under | (gap < 0)) & (over | (gap > 0))
@@ -81,16 +81,16 @@ class Horizons:
             upper_side = ~upper_side
 
         def hidden(points: Floats, whose: Ints) -> NDArray[np.bool]:
-            under, over = self._passing(points, MARGIN / self._scale)
+            under, over = self._sight_line(points, MARGIN / self._scale)
             return np.where(upper_side[whose], under, over)
 
-        return self._all_round(corners, hidden)
+        return self._hidden_throughout(corners, hidden)
 
     def hide_shapes(self, corners: Floats) -> NDArray[np.bool]:
         """Which faces of another surface cannot be seen at all."""
-        return self._all_round(corners, lambda points, _: self.hide(points, 2 / self._scale))
+        return self._hidden_throughout(corners, lambda points, _: self.hide(points, 2 / self._scale))
 
-    def _all_round(
+    def _hidden_throughout(
         self, corners: Floats, hidden: Callable[[Floats, Ints], NDArray[np.bool]]
     ) -> NDArray[np.bool]:
         """Which polygons are hidden at the middle, and in each column along their sides."""

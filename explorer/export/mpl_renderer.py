@@ -25,24 +25,24 @@ BATCH = 1000
 """Facets drawn between chances to cancel."""
 SEAM = 0.8
 """Pixels. A facet is outlined this wide, or the paper would show where smoothed edges meet."""
-AS_IS = Affine2D()
+IDENTITY = Affine2D()
 
 
 class MarkRenderer(ABC):
     """For vector files. `scale` is the renderer's units to a pixel; they count up from the bottom left."""
 
-    stamps = True
+    uses_markers = True
     """Whether a crowd of points is written as copies of one."""
 
-    def __init__(self, renderer: Any, sheet: Page, scale: float, height: float) -> None:
-        self._renderer, self._sheet, self._scale, self._height = renderer, sheet, scale, height
+    def __init__(self, renderer: Any, page: Page, scale: float, height: float) -> None:
+        self._renderer, self._page, self._scale, self._height = renderer, page, scale, height
         self._layer = PageLayer(())
 
     def draw(self) -> Iterator[float]:
         """Yields the share that is done."""
-        sheet, done = self._sheet, 0
-        self._paper()
-        marks = [(layer, mark) for layer in sheet.layers for mark in layer.marks]
+        page, done = self._page, 0
+        self._background()
+        marks = [(layer, mark) for layer in page.layers for mark in layer.marks]
         total = len(marks) + sum(len(mark.ends) / 20 for _, mark in marks if isinstance(mark, Facets))
         for self._layer, mark in marks:
             match mark:
@@ -63,17 +63,17 @@ class MarkRenderer(ABC):
                 case Maths():
                     self._maths(mark)
                 case Image():
-                    self._upright(mark)
+                    self._orient_image(mark)
                 case Text():
                     self._text(mark)
             done += 1
             yield done / total
 
-    def _paper(self) -> None:
-        if self._sheet.paper:
+    def _background(self) -> None:
+        if self._page.paper:
             # Past the edges, which a viewer may round outward.
-            page = Affine2D().scale(*np.multiply(self._sheet.size, self._scale) + 4).translate(-2, -2)
-            self._fill(Path.unit_rectangle().transformed(page), self._sheet.paper)
+            cover = Affine2D().scale(*np.multiply(self._page.size, self._scale) + 4).translate(-2, -2)
+            self._fill(Path.unit_rectangle().transformed(cover), self._page.paper)
 
     @property
     def _unit(self) -> float:
@@ -98,7 +98,7 @@ class MarkRenderer(ABC):
 
     def _fill(self, path: Path, colour: str) -> None:
         if len(path):
-            self._renderer.draw_path(self._context(), path, AS_IS, to_rgba(colour))
+            self._renderer.draw_path(self._context(), path, IDENTITY, to_rgba(colour))
 
     def _curve(self, mark: Curve) -> None:
         points = self._place(mark.points)
@@ -107,24 +107,26 @@ class MarkRenderer(ABC):
             context = self._context(mark.colour, width)
             if mark.dashed:
                 context.set_dashes(0, [3.5 * width, 2 * width])
-            self._renderer.draw_path(context, Path(points), AS_IS)
+            self._renderer.draw_path(context, Path(points), IDENTITY)
 
     def _points(self, mark: Points) -> None:
         centres = self._place(mark.points[np.isfinite(mark.points).all(axis=1)])
         circle, radius = Path.unit_circle(), mark.size * self._unit / 2
         stroke = self._context(mark.colour, 2 * self._unit)
-        if self.stamps and len(centres) > CROWD:
+        if self.uses_markers and len(centres) > CROWD:
             context, fill = (
                 (self._context(), to_rgba(mark.colour)) if mark.symbol == "disc" else (stroke, None)
             )
-            self._renderer.draw_markers(context, circle, Affine2D().scale(radius), Path(centres), AS_IS, fill)
+            self._renderer.draw_markers(
+                context, circle, Affine2D().scale(radius), Path(centres), IDENTITY, fill
+            )
             return
         vertices = centres[:, None] + radius * np.asarray(circle.vertices)
         path = Path(vertices.reshape(-1, 2), np.tile(np.asarray(circle.codes), len(centres)))
         if mark.symbol == "disc":
             self._fill(path, mark.colour)
         elif len(path):
-            self._renderer.draw_path(stroke, path, AS_IS)
+            self._renderer.draw_path(stroke, path, IDENTITY)
 
     def _text(self, mark: Text) -> None:
         lines = [outline_text(line, mark.bold) for line in mark.text.split("\n")]
@@ -146,7 +148,7 @@ class MarkRenderer(ABC):
         origin = self._place(np.array([mark.x[0], np.interp(mark.baseline, (0, 1), mark.y)]))
         self._fill(Path((vertices * mark.size * self._unit + origin).round(2), codes), mark.colour)
 
-    def _upright(self, mark: Image) -> None:
+    def _orient_image(self, mark: Image) -> None:
         corners = self._place(np.array([mark.x, mark.y]).T)
         across, up = (1 if way else -1 for way in corners[1] > corners[0])
         self._image(mark.pixels[::-up, ::across], *np.sort(corners, axis=0))
@@ -196,11 +198,11 @@ class PdfRenderer(MarkRenderer):
 
 
 class PixelRenderer(MarkRenderer):
-    stamps = False  # Agg would move each copy to a whole pixel.
+    uses_markers = False  # Agg would move each copy to a whole pixel.
 
-    def _paper(self) -> None:
-        if self._sheet.paper:
-            paper = np.frombuffer(bytes.fromhex(self._sheet.paper[1:] + "ff"), np.uint32)
+    def _background(self) -> None:
+        if self._page.paper:
+            paper = np.frombuffer(bytes.fromhex(self._page.paper[1:] + "ff"), np.uint32)
             np.asarray(self._renderer.buffer_rgba()).view(np.uint32)[:] = paper
 
     def _image(self, pixels: Pixels, low: Floats, high: Floats) -> None:
@@ -216,9 +218,9 @@ class PixelRenderer(MarkRenderer):
         closed = np.insert(own, starts[1:], own[starts[:-1]], axis=0)
         paths = [_ClosedPath(closed[a:b]) for a, b in pairwise((starts + np.arange(len(starts))).tolist())]
         rgba, none = np.column_stack([colours / 255, np.ones(len(colours))]), np.empty((0, 3, 3))
-        placing, edging = (none, np.empty((0, 2)), AS_IS), (rgba, [1.0], [(0, None)], [True])
+        placing, edging = (none, np.empty((0, 2)), IDENTITY), (rgba, [1.0], [(0, None)], [True])
         self._renderer.draw_path_collection(
-            context, AS_IS, paths, *placing, rgba, *edging, [None], "screen", hatchcolors=np.empty((0, 4))
+            context, IDENTITY, paths, *placing, rgba, *edging, [None], "screen", hatchcolors=np.empty((0, 4))
         )
 
 

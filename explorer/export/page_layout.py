@@ -37,7 +37,7 @@ USUAL_TEXT = 15
 """Pixels. Views choose what fits in a figure with text of about this size in mind."""
 MOST_SAMPLES = 4096
 """Along a panel's side. A larger image enlarges its heat maps."""
-ANY_GROUND = replace(LIGHT, ink="#747c8d", muted="#747c8d")
+TRANSPARENT_THEME = replace(LIGHT, ink="#747c8d", muted="#747c8d")
 """For a transparent figure: this grey has a contrast of 4.2 with both white and the dark theme's paper."""
 
 
@@ -76,7 +76,7 @@ def figures(
     """One for each panel."""
     options.check()
     names, error_search = options.panels or (main_view(scene),), error_search or ErrorSearch(scene.plotted)
-    _, room, size = _plan(options, len(names))
+    _, room, size = _divide_page(options, len(names))
     zoom = size / USUAL_TEXT
     extent = round(room.width / zoom), round(room.height / zoom)
     ratio = zoom * min(options.dpi / PIXELS_PER_INCH, MOST_SAMPLES / max(room.width, room.height))
@@ -88,22 +88,22 @@ def figures(
 
 def compose(figures: Sequence[Figure], options: ExportOptions) -> Page:
     options.check()
-    theme, (title, room, size) = _theme(options), _plan(options, len(figures))
+    theme, (title, room, size) = _theme(options), _divide_page(options, len(figures))
     layers = [PageLayer(title)]
     for index, figure in enumerate(figures):
-        panel = _panel(_with_panel_name(figure, *options.axis_names), theme, room.width, room.height, size)
+        panel = _panel_layers(_rename_axes(figure, *options.axis_names), theme, room.width, room.height, size)
         layers += [layer.moved(index * room.width, room.top) for layer in panel]
     if options.transparent:
-        layers = [replace(layer, marks=list(_see_through(layer.marks, theme))) for layer in layers]
+        layers = [replace(layer, marks=list(_make_translucent(layer.marks, theme))) for layer in layers]
     width, height = (side * PIXELS_PER_INCH for side in options.size)
     return Page((width, height), "" if options.transparent else theme.paper, tuple(layers))
 
 
 def _theme(options: ExportOptions) -> Theme:
-    return ANY_GROUND if options.transparent and options.theme == "light" else THEMES[options.theme]
+    return TRANSPARENT_THEME if options.transparent and options.theme == "light" else THEMES[options.theme]
 
 
-def _plan(options: ExportOptions, panels: int) -> tuple[list[Text], Rect, float]:
+def _divide_page(options: ExportOptions, panels: int) -> tuple[list[Text], Rect, float]:
     """The title, the first panel's room, and the text's size, which gives way if it would crowd the plots."""
     width, height = (side * PIXELS_PER_INCH for side in options.size)
     across, wanted = width // panels, options.text_size * PIXELS_PER_INCH / 72
@@ -118,23 +118,25 @@ def _plan(options: ExportOptions, panels: int) -> tuple[list[Text], Rect, float]
     return title, Rect(0, top, across, height), min(wanted, across / 22, (height - top) / lines)
 
 
-def _with_panel_name(figure: Figure, x: str, y: str, z: str) -> Figure:
-    def named(axis: Axis, name: str) -> Axis:
+def _rename_axes(figure: Figure, x: str, y: str, z: str) -> Figure:
+    def rename(axis: Axis, name: str) -> Axis:
         return replace(axis, label=" ".join(name.split()) or axis.label)
 
     if isinstance(figure, Space):
-        return replace(figure, x=named(figure.x, x), y=named(figure.y, y), z=named(figure.z, z))
+        return replace(figure, x=rename(figure.x, x), y=rename(figure.y, y), z=rename(figure.z, z))
     if isinstance(figure, Spaces):
-        return Spaces(tuple(cast(Space, _with_panel_name(space, x, y, z)) for space in figure.spaces))
+        return Spaces(tuple(cast(Space, _rename_axes(space, x, y, z)) for space in figure.spaces))
     if isinstance(figure, Plots):
         # A plot of something else, such as the residual beneath a curve, keeps the name of its y axis.
         own = figure.plots[0].y.label
-        plots = (replace(p, x=named(p.x, x), y=named(p.y, y * (p.y.label == own))) for p in figure.plots)
+        plots = (replace(p, x=rename(p.x, x), y=rename(p.y, y * (p.y.label == own))) for p in figure.plots)
         return replace(figure, plots=tuple(plots))
     return figure
 
 
-def _panel(figure: Figure, theme: Theme, width: float, height: float, size: float) -> Iterator[PageLayer]:
+def _panel_layers(
+    figure: Figure, theme: Theme, width: float, height: float, size: float
+) -> Iterator[PageLayer]:
     # Lines and dots are finer in a small panel.
     weight = min(1, (min(width / 1.3, height) / 480) ** 0.5)
     match figure:
@@ -148,25 +150,25 @@ def _panel(figure: Figure, theme: Theme, width: float, height: float, size: floa
                 yield PageLayer(marks, frame.window, frame.gain, frame.offset, weight)
                 yield PageLayer(frame.around)
         case Space():
-            staged = decorate_space(figure, figure.camera, theme, width, height, size)
-            solids = flatten_marks(figure.marks, staged.projection, staged.window)
-            yield PageLayer(staged.behind, staged.window)
-            yield PageLayer([*solids, *staged.before], staged.window, zoom=weight)
-            yield PageLayer(staged.around)
+            box = decorate_space(figure, figure.camera, theme, width, height, size)
+            solids = flatten_marks(figure.marks, box.projection, box.window)
+            yield PageLayer(box.behind, box.window)
+            yield PageLayer([*solids, *box.before], box.window, zoom=weight)
+            yield PageLayer(box.around)
         case Spaces(spaces):
             columns = figure.columns(width, height)
             across, down = width // columns, height // -(-len(spaces) // columns)
             for index, space in enumerate(spaces):
                 row, column = divmod(index, columns)
-                for layer in _panel(space, theme, across, down, min(size, across / 26, down / 20)):
+                for layer in _panel_layers(space, theme, across, down, min(size, across / 26, down / 20)):
                     yield layer.moved(column * across, row * down)
         case Drawing():
-            box, room = np.array([figure.x, figure.y]), np.array([width, height])
-            zoom = min(*((room - size) / np.ptp(box, axis=1).clip(1)), 2 * size / USUAL_TEXT)
-            yield PageLayer(figure.marks, None, np.full(2, zoom), room / 2 - zoom * box.mean(axis=1), zoom)
+            extent, room = np.array([figure.x, figure.y]), np.array([width, height])
+            zoom = min(*((room - size) / np.ptp(extent, axis=1).clip(1)), 2 * size / USUAL_TEXT)
+            yield PageLayer(figure.marks, None, np.full(2, zoom), room / 2 - zoom * extent.mean(1), zoom)
 
 
-def _see_through(marks: Iterable[Mark | Facets], theme: Theme) -> Iterator[Mark | Facets]:
+def _make_translucent(marks: Iterable[Mark | Facets], theme: Theme) -> Iterator[Mark | Facets]:
     """Panes and grids as tints of whatever lies behind the figure."""
     tints = {theme.panel: "#8890a018", theme.rule: "#8890a058", theme.rule + "90": "#8890a038"}
     for mark in marks:

@@ -47,17 +47,17 @@ class PowerPoint:
                 deck.slide_layouts.remove(layout)
         # The template is 4:3. Slides that the user adds should suit this deck.
         plan = slide(Step("Title", first.scene, (), "Caption"), options)
-        _arrange(deck.slide_master.placeholders, [plan.title.box, plan.figure])
-        _arrange(self._layout.placeholders, [plan.title.box, plan.figure, plan.caption.box])
-        self._colour()
+        _place_placeholders(deck.slide_master.placeholders, [plan.title.box, plan.figure])
+        _place_placeholders(self._layout.placeholders, [plan.title.box, plan.figure, plan.caption.box])
+        self._set_theme_colours()
 
     def add(self, step: Step, plan: Slide, picture: BinaryIO) -> None:
         page = self._deck.slides.add_slide(self._layout)
         title, frame, caption = page.placeholders
-        _fill(title, step.name, plan.title)
-        _fill(caption, step.caption, plan.caption)
+        _fill_text(title, step.name, plan.title)
+        _fill_text(caption, step.caption, plan.caption)
         if step.task:
-            _fill(page.shapes.add_textbox(0, 0, 0, 0), step.task, plan.task, TRY)
+            _fill_text(page.shapes.add_textbox(0, 0, 0, 0), step.task, plan.task, TRY)
         figure = frame.insert_picture(picture)
         _place(figure, plan.figure)
         figure.crop_left = figure.crop_right = figure.crop_top = figure.crop_bottom = 0
@@ -68,7 +68,7 @@ class PowerPoint:
     def save(self, file: BinaryIO) -> None:
         self._deck.save(file)
 
-    def _colour(self) -> None:
+    def _set_theme_colours(self) -> None:
         """In the deck's own theme, so that text added later is legible too."""
         part = self._deck.slide_master.part.part_related_by(RELATIONSHIP_TYPE.THEME)
         root: Any = parse_xml(part.blob)
@@ -79,7 +79,7 @@ class PowerPoint:
         part._blob = serialize_part_xml(root)
 
 
-def _arrange(placeholders: Any, boxes: Sequence[Rect]) -> None:
+def _place_placeholders(placeholders: Any, boxes: Sequence[Rect]) -> None:
     """Those past the boxes, which are the date, the footer and the number, go."""
     for index, shape in enumerate(list(placeholders)):
         if index < len(boxes):
@@ -97,7 +97,7 @@ def _remove(shape: Any) -> None:
     shape.element.getparent().remove(shape.element)
 
 
-def _fill(shape: Any, text: str, words: SlideText, lead: str = "") -> None:
+def _fill_text(shape: Any, text: str, words: SlideText, lead: str = "") -> None:
     if not text:
         _remove(shape)
         return
@@ -109,16 +109,18 @@ def _fill(shape: Any, text: str, words: SlideText, lead: str = "") -> None:
     points = max(round(0.75 * words.block.size), 1)
     if lead:
         shape.name = "Task"
-        font = _add(frame.paragraphs[0], StyledSpan(f"{lead} ", bold=True), points)
+        font = _add_run(frame.paragraphs[0], StyledSpan(f"{lead} ", bold=True), points)
         font.color.theme_color = MSO_THEME_COLOR.ACCENT_1
     for span in iter_styled_spans(text):
         for index, line in enumerate(span.text.split("\n")):
-            _add(frame.add_paragraph() if index else frame.paragraphs[-1], span._replace(text=line), points)
+            _add_run(
+                frame.add_paragraph() if index else frame.paragraphs[-1], span._replace(text=line), points
+            )
     for paragraph in frame.paragraphs:
         paragraph.alignment, paragraph.space_before, paragraph.font.size = PP_ALIGN.LEFT, 0, Pt(points)
 
 
-def _add(paragraph: Any, span: StyledSpan, points: int) -> Any:
+def _add_run(paragraph: Any, span: StyledSpan, points: int) -> Any:
     """Gives the new run's font."""
     run = paragraph.add_run()
     run.text, font = span.text, run.font

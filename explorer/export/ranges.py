@@ -26,26 +26,26 @@ from explorer.figures.marks import (
 )
 from explorer.figures.themes import Theme
 
-SLIVER = 0.01
+THIN_BAND = 0.01
 """Of an axis. A band that the fixed axis flattens to less would vanish, and so becomes a line."""
 Widen = Callable[[Hashable, Interval], Interval]
 P = TypeVar("P", Plot, Space)
 
 
 class Ranges:
-    """`include` the figures of every frame, and then have each frame's `fixed`."""
+    """`include` the figures of every frame, and then have each frame's `fix_ranges`."""
 
     def __init__(self, theme: Theme) -> None:
         self._theme = theme
         self._widest: dict[Hashable, Interval] = {}
-        self._painting = False
+        self._recolour = False
 
     def include(self, figures: Sequence[Figure]) -> None:
-        self._painting = False
+        self._recolour = False
         self._visit(figures)
 
-    def fixed(self, figures: Sequence[Figure]) -> list[Figure]:
-        self._painting = True
+    def fix_ranges(self, figures: Sequence[Figure]) -> list[Figure]:
+        self._recolour = True
         return self._visit(figures)
 
     def _visit(self, figures: Sequence[Figure]) -> list[Figure]:
@@ -61,17 +61,17 @@ class Ranges:
         if isinstance(figure, Drawing):
             return replace(figure, x=widen("x", figure.x), y=widen("y", figure.y))
         if isinstance(figure, Space):
-            return replace(self._between_axes(figure, widen), z=_axis(figure.z, "z", widen))
+            return replace(self._fix_axes(figure, widen), z=_axis(figure.z, "z", widen))
         if isinstance(figure, Spaces):  # A contest's networks are the same in every frame.
             return figure
         # Plots are known by name, since one may come or go during the sweep.
         plots, seen = [], Counter[str]()
         for plot in figure.plots:
             seen[name := plot.y.label] += 1
-            plots.append(self._between_axes(plot, partial(self._widen, (panel, name, seen[name]))))
+            plots.append(self._fix_axes(plot, partial(self._widen, (panel, name, seen[name]))))
         return replace(figure, plots=tuple(plots))
 
-    def _between_axes(self, figure: P, widen: Widen) -> P:
+    def _fix_axes(self, figure: P, widen: Widen) -> P:
         x, y = _axis(figure.x, "x", widen), _axis(figure.y, "y", widen)
         # A mark with no points would only leave its key in the legend.
         marks = (mark for mark in figure.marks if not isinstance(mark, Points) or len(mark.points))
@@ -89,7 +89,7 @@ class Ranges:
                 scale = self._scale(before, widen)
                 if len(values) == 1:  # Bands from the bottom to the top stay so.
                     mark = replace(mark, y=fixed)
-                if self._painting and (scale.low, scale.high) != (before.low, before.high):
+                if self._recolour and (scale.low, scale.high) != (before.low, before.high):
                     pixels = scale(values)
                     pixels[~np.isfinite(values)] = 0
                     return replace(mark, pixels=pixels, source=(values, scale))
@@ -97,7 +97,7 @@ class Ranges:
                 # A rule from the bottom to the top stays one.
                 return replace(mark, points=np.column_stack([mark.points[:, 0], fixed]))
             case Polygons() if mark.corners.shape[::2] == (1, 2) and own != fixed:
-                if np.ptp(mark.corners[..., 1]) < SLIVER * (fixed[1] - fixed[0]):
+                if np.ptp(mark.corners[..., 1]) < THIN_BAND * (fixed[1] - fixed[0]):
                     return Curve(mark.corners[0], mark.colour, 1, label=mark.label)
         return mark
 

@@ -17,27 +17,27 @@ POINTS = 72 / PIXELS_PER_INCH
 """To a pixel."""
 
 
-def pixels(sheet: Page, options: ExportOptions) -> Pixels:
+def pixels(page: Page, options: ExportOptions) -> Pixels:
     """RGBA rows from top to bottom, with straight alpha."""
-    return rasterise_page(sheet, options.resolution, options.dpi / PIXELS_PER_INCH)
+    return rasterise_page(page, options.resolution, options.dpi / PIXELS_PER_INCH)
 
 
-def rasterise_page(sheet: Page, resolution: tuple[int, int], ratio: float) -> Pixels:
+def rasterise_page(page: Page, resolution: tuple[int, int], ratio: float) -> Pixels:
     """With `ratio` of its pixels to one of the sheet's."""
-    image, steps = _raster(sheet, resolution, ratio)
+    image, steps = _raster(page, resolution, ratio)
     list(steps)
     return image
 
 
-def write(sheet: Page, options: ExportOptions, file: IO[bytes], suffix: str) -> Work[None]:
+def write(page: Page, options: ExportOptions, file: IO[bytes], suffix: str) -> Work[None]:
     match suffix.lower().lstrip("."):
         case "png":
-            yield from _png(sheet, options, file)
+            yield from _png(page, options, file)
         case "svg":
-            yield from _svg(sheet, file)
+            yield from _svg(page, file)
         case "pdf":
             with _pdf(file, options) as document:
-                yield from _page(document, sheet)
+                yield from _draw_pdf_page(document, page)
         case _:
             raise InputError(f"A figure cannot be written as {suffix!r}. Choose png, svg or pdf.")
 
@@ -46,40 +46,40 @@ def write(sheet: Page, options: ExportOptions, file: IO[bytes], suffix: str) -> 
 def pdf_pages(file: IO[bytes], options: ExportOptions) -> Iterator[Callable[[Page], None]]:
     """Gives a function that adds a page."""
 
-    def add(sheet: Page) -> None:
-        list(_page(document, sheet))
+    def add(page: Page) -> None:
+        list(_draw_pdf_page(document, page))
 
     with _pdf(file, options) as document:
         yield add
 
 
-def _raster(sheet: Page, resolution: tuple[int, int], ratio: float) -> tuple[Pixels, Iterator[float]]:
+def _raster(page: Page, resolution: tuple[int, int], ratio: float) -> tuple[Pixels, Iterator[float]]:
     """An image, and the steps that fill it."""
     from matplotlib.backends.backend_agg import RendererAgg
 
     from explorer.export.mpl_renderer import PixelRenderer
 
     renderer = cast(Any, RendererAgg)(*resolution, 72)
-    return np.asarray(renderer.buffer_rgba()), PixelRenderer(renderer, sheet, ratio, resolution[1]).draw()
+    return np.asarray(renderer.buffer_rgba()), PixelRenderer(renderer, page, ratio, resolution[1]).draw()
 
 
-def _png(sheet: Page, options: ExportOptions, file: IO[bytes]) -> Work[None]:
+def _png(page: Page, options: ExportOptions, file: IO[bytes]) -> Work[None]:
     from PIL import Image
 
-    image, steps = _raster(sheet, options.resolution, options.dpi / PIXELS_PER_INCH)
+    image, steps = _raster(page, options.resolution, options.dpi / PIXELS_PER_INCH)
     yield from steps
-    picture = Image.fromarray(image).convert("RGB" if sheet.paper else "RGBA")
+    picture = Image.fromarray(image).convert("RGB" if page.paper else "RGBA")
     picture.save(file, "png", dpi=(options.dpi, options.dpi), compress_level=2)
 
 
-def _svg(sheet: Page, file: IO[bytes]) -> Work[None]:
+def _svg(page: Page, file: IO[bytes]) -> Work[None]:
     from matplotlib.backends.backend_svg import RendererSVG
 
     from explorer.export.mpl_renderer import SvgRenderer
 
-    text, (width, height) = StringIO(), (side * POINTS for side in sheet.size)
+    text, (width, height) = StringIO(), (side * POINTS for side in page.size)
     renderer = cast(Any, RendererSVG)(width, height, text, metadata={"Creator": "nn-explorer", "Date": None})
-    yield from SvgRenderer(renderer, sheet, POINTS, height).draw()
+    yield from SvgRenderer(renderer, page, POINTS, height).draw()
     renderer.finalize()
     file.write(text.getvalue().encode())
 
@@ -96,14 +96,14 @@ def _pdf(file: IO[bytes], options: ExportOptions) -> Iterator[Any]:
     document.close()
 
 
-def _page(document: Any, sheet: Page) -> Iterator[float]:
+def _draw_pdf_page(document: Any, page: Page) -> Iterator[float]:
     from matplotlib.backends import backend_pdf
 
     from explorer.export.mpl_renderer import PdfRenderer
 
     backend: Any = backend_pdf
-    width, height = (side / PIXELS_PER_INCH for side in sheet.size)
+    width, height = (side / PIXELS_PER_INCH for side in page.size)
     document.newPage(width, height)
     renderer = backend.RendererPdf(document, 72, height, width)
-    yield from PdfRenderer(renderer, sheet, POINTS, 72 * height).draw()
+    yield from PdfRenderer(renderer, page, POINTS, 72 * height).draw()
     renderer.finalize()

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from explorer.document.document import Document, Step
 from explorer.document.scene import Scene
-from explorer.document.view import DIALECTS, Dialect
+from explorer.document.view import DIALECTS, CodeDialect
 from explorer.errors import InputError
 from explorer.export.options import ExportOptions
 
@@ -33,7 +33,7 @@ class ExportRequest:
     frames: int | None = None
     step: int | str | None = None
     """A step's number (from 1) or name, or "all"."""
-    dialect: Dialect | None = None
+    dialect: CodeDialect | None = None
     """Of Python source. None stands for NumPy."""
 
 
@@ -42,31 +42,31 @@ def parse_export_request(
     frames: int | None = None,
     step: int | str | None = None,
     dialect: str | None = None,
-    **looks: Any,
+    **options: Any,
 ) -> ExportRequest:
     """From options as people write them: a size by name, a list of panels with commas, two axis names."""
-    if unknown := looks.keys() - set(ExportOptions.__struct_fields__):
+    if unknown := options.keys() - set(ExportOptions.__struct_fields__):
         known = ", ".join([*ExportOptions.__struct_fields__, "sweep", "frames", "step", "dialect"])
         raise InputError(f"There is no option “{min(unknown)}”. Choose from {known}.")
     if dialect not in (None, *DIALECTS):
         raise InputError(f"There is no dialect “{dialect}”. Choose from {', '.join(DIALECTS)}.")
-    if isinstance(size := looks.get("size"), str):
-        looks = {"text_size": COLUMN_TEXT} | looks if size == "column" else looks
-        looks["size"] = parse_size(size)
-    if isinstance(panels := looks.get("panels"), str):
-        looks["panels"] = [name.strip() for name in panels.split(",")]
-    if isinstance(names := looks.get("axis_names"), list | tuple):
-        looks["axis_names"] = [*names, *[""] * (3 - len(names))]
+    if isinstance(size := options.get("size"), str):
+        options = {"text_size": COLUMN_TEXT} | options if size == "column" else options
+        options["size"] = parse_size(size)
+    if isinstance(panels := options.get("panels"), str):
+        options["panels"] = [name.strip() for name in panels.split(",")]
+    if isinstance(names := options.get("axis_names"), list | tuple):
+        options["axis_names"] = [*names, *[""] * (3 - len(names))]
     try:
         plain = msgspec.to_builtins(
-            {"options": looks, "sweep": sweep, "frames": frames, "step": step, "dialect": dialect},
+            {"options": options, "sweep": sweep, "frames": frames, "step": step, "dialect": dialect},
             enc_hook=lambda x: x.tolist(),
         )
-        order = msgspec.convert(plain, ExportRequest)
+        request = msgspec.convert(plain, ExportRequest)
     except (msgspec.ValidationError, AttributeError) as error:
         raise InputError(f"Bad option: {str(error).replace('$.options.', '').replace('$.', '')}") from error
-    order.options.check()
-    return order
+    request.options.check()
+    return request
 
 
 def parse_size(text: str) -> tuple[float, float]:
@@ -80,28 +80,28 @@ def parse_size(text: str) -> tuple[float, float]:
     return width, height
 
 
-def exported_scene(document: Document, order: ExportRequest) -> tuple[Scene, ExportOptions]:
+def exported_scene(document: Document, request: ExportRequest) -> tuple[Scene, ExportOptions]:
     """The scene that is asked for (of several, the first), and the options with a step's own panels."""
-    if not (chosen := chosen_steps(document, order.step)):
-        return document.scene, order.options
+    if not (chosen := chosen_steps(document, request.step)):
+        return document.scene, request.options
     step = document.steps[chosen[0]]
-    return step.scene, replace(order.options, panels=order.options.panels or step.panels)
+    return step.scene, replace(request.options, panels=request.options.panels or step.panels)
 
 
-def captioned_step(document: Document, order: ExportRequest) -> Step | None:
+def captioned_step(document: Document, request: ExportRequest) -> Step | None:
     """The step whose picture is a whole slide: one with words, unless the options ask for a figure."""
-    options, chosen = order.options, chosen_steps(document, order.step)
-    if not chosen or order.sweep or options.panels or options.title or options.transparent:
+    options, chosen = request.options, chosen_steps(document, request.step)
+    if not chosen or request.sweep or options.panels or options.title or options.transparent:
         return None
     step = document.steps[chosen[0]]
     return step if step.caption or step.task else None
 
 
-def sweep_of(scene: Scene, order: ExportRequest) -> "Sweep":
+def sweep_of(scene: Scene, request: ExportRequest) -> "Sweep":
     from explorer.engine.sweeps import parse_sweep
 
-    sweep = parse_sweep(order.sweep, scene)
-    return sweep if order.frames is None else dataclasses.replace(sweep, frames=order.frames)
+    sweep = parse_sweep(request.sweep, scene)
+    return sweep if request.frames is None else dataclasses.replace(sweep, frames=request.frames)
 
 
 def chosen_steps(document: Document, step: int | str | None) -> list[int]:

@@ -26,7 +26,7 @@ def flatten_marks(marks: Sequence[Mark], projection: Projection, window: Rect) -
         horizons = [Horizons(xs, ys, z, projection) for z in np.moveaxis(heights, -1, 0)]
         yield facets(surfaces, horizons, projection, window)
 
-    def seen(points: Floats, lift: float) -> NDArray[np.bool]:
+    def visible(points: Floats, lift: float) -> NDArray[np.bool]:
         result = np.asarray((abs(points) <= projection.reach).all(axis=1))
         for horizon in horizons:
             result[result] = ~horizon.hide(points[result], lift)
@@ -34,18 +34,18 @@ def flatten_marks(marks: Sequence[Mark], projection: Projection, window: Rect) -
 
     for mark in marks:
         if isinstance(mark, Polygons):
-            yield _polygons(mark, projection, seen)
+            yield _polygons(mark, projection, visible)
     for mark in marks:
         if isinstance(mark, Curve):
-            yield from _curves(mark, projection, seen)
+            yield from _curves(mark, projection, visible)
     for mark in marks:
         if isinstance(mark, Points) and mark.symbol == "disc":
             points = projection.to_box(mark.points)
-            points = points[seen(points, mark.relief / projection.scale)]
+            points = points[visible(points, mark.relief / projection.scale)]
             yield replace(mark, points=projection.to_pixels(points)[:, :2])
 
 
-def _polygons(mark: Polygons, projection: Projection, seen: VisibilityTest) -> Polygons:
+def _polygons(mark: Polygons, projection: Projection, visible: VisibilityTest) -> Polygons:
     corners = projection.to_box(mark.corners[np.isfinite(mark.corners).all(axis=(1, 2))])
     last = corners.shape[1] - 1
     quads = corners[:, [(0, k, k + 1, min(k + 2, last)) for k in range(1, last, 2)]].reshape(-1, 4, 3)
@@ -57,7 +57,7 @@ def _polygons(mark: Polygons, projection: Projection, seen: VisibilityTest) -> P
         return (1 - v) * (a + u * (b - a)) + v * (d + u * (c - d))
 
     whose, i, j = np.indices((len(quads), count, count)).reshape(3, -1)
-    shown = seen(inside(whose, i + 0.5, j + 0.5), 1.5 / projection.scale).reshape(-1, count, count)
+    shown = visible(inside(whose, i + 0.5, j + 0.5), 1.5 / projection.scale).reshape(-1, count, count)
     whole = np.asarray(shown.all(axis=(1, 2)))
     # Tiles that are seen one after another make one strip.
     whose, i, j = np.nonzero(np.diff(shown & ~whole[:, None, None], prepend=False, append=False))
@@ -68,7 +68,7 @@ def _polygons(mark: Polygons, projection: Projection, seen: VisibilityTest) -> P
     return replace(mark, corners=projection.to_pixels(shapes)[..., :2])
 
 
-def _curves(mark: Curve, projection: Projection, seen: VisibilityTest) -> Iterator[Curve]:
+def _curves(mark: Curve, projection: Projection, visible: VisibilityTest) -> Iterator[Curve]:
     """Faint where it is just under a surface, and in full where it is in the open."""
     points = projection.to_box(mark.points).clip(-100, 100)
     lengths = np.linalg.norm(np.diff(points, axis=0) @ projection.turn[:2].T, axis=1) * projection.scale
@@ -80,7 +80,7 @@ def _curves(mark: Curve, projection: Projection, seen: VisibilityTest) -> Iterat
     fine[given] = points
     alpha = int(mark.colour[7:] or "ff", 16)
     for lift, strength in (SUNKEN, ((3 + 2 * mark.width) / projection.scale, 1))[mark.creases :]:
-        shown = seen(fine, lift)
+        shown = visible(fine, lift)
         edges = np.diff(shown, prepend=False) | np.diff(shown, append=False)
         line = np.where(shown[:, None], projection.to_pixels(fine)[:, :2], np.nan)[edges | (given & shown)]
         yield replace(mark, points=line, colour=f"{mark.colour[:7]}{round(alpha * strength):02x}")

@@ -13,7 +13,7 @@ from explorer.export.options import ExportOptions
 from explorer.figures.context import PlotContext
 from explorer.figures.diagram.captions import captions, weight_labels
 from explorer.figures.diagram.drawing import lit_neurons
-from explorer.figures.diagram.layout import NODE, DiagramLayout, Node, lay_out
+from explorer.figures.diagram.layout import NODE, DiagramLayout, DiagramNode, lay_out
 from explorer.figures.diagram.routes import CORNER
 from explorer.figures.marks import Points, Text
 from explorer.figures.names import DIGITS, neuron_names
@@ -49,8 +49,8 @@ _PAGE = r"""% Compile with pdflatex. For Beamer, load tikz and paste the tikzpic
 \end{{document}}
 """
 _COLOURS = ("paper", "panel", "ink", "muted", "accent", "positive", "negative")
-_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"
-_LEVELLED = str.maketrans(DIGITS + _RAISED, "0123456789" * 2 + "-")
+_SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"
+_PLAIN_DIGITS = str.maketrans(DIGITS + _SUPERSCRIPTS, "0123456789" * 2 + "-")
 _GREEK = {
     sign: (str.title if sign.isupper() else str.lower)(
         unicodedata.name(sign).split()[-1].replace("MD", "MBD")
@@ -104,26 +104,26 @@ def escape_latex(text: str) -> str:
     def piece(match: re.Match[str]) -> str:
         lowered, _, sign = match.groups()
         if not sign:
-            return f"${{}}{'_' if lowered else '^'}{{{match[0].translate(_LEVELLED)}}}$"
+            return f"${{}}{'_' if lowered else '^'}{{{match[0].translate(_PLAIN_DIGITS)}}}$"
         if sign not in _ESCAPES and not _NATIVE.fullmatch(unicodedata.normalize("NFD", sign)):
             raise InputError(f"pdflatex cannot set “{sign}”. Leave it out, or export a PDF.")
         return _ESCAPES.get(sign, sign)
 
     return re.sub(
-        f"([{DIGITS}]+)|([{_RAISED}]+)|(.)", piece, unicodedata.normalize("NFC", " ".join(text.split()))
+        f"([{DIGITS}]+)|([{_SUPERSCRIPTS}]+)|(.)", piece, unicodedata.normalize("NFC", " ".join(text.split()))
     )
 
 
-def _key(name: str) -> str:
+def _node_name(name: str) -> str:
     """A node's name in TikZ."""
     key = "".join(
-        _GREEK.get(sign, sign) for sign in name.replace("²", "sq").replace("·", "by").translate(_LEVELLED)
+        _GREEK.get(sign, sign) for sign in name.replace("²", "sq").replace("·", "by").translate(_PLAIN_DIGITS)
     )
     # A column's name may hold anything, and a node's may not.
     return re.sub("[^A-Za-z0-9 _-]", lambda sign: f"u{ord(sign[0]):x}", key)
 
 
-def _neuron(node: Node, name: str) -> str:
+def _neuron(node: DiagramNode, name: str) -> str:
     stem = name.rstrip(DIGITS)
     # One letter is a variable, and so is set in italics.
     label = f"${stem}$" if len(stem) == 1 and stem.isascii() else escape_latex(stem)
@@ -133,16 +133,16 @@ def _neuron(node: Node, name: str) -> str:
     units = f"{len(node.ids)} unit{'s' * (len(node.ids) > 1)}"
     style, label = ("block", units) if node.part.block else (node.group.role, label)
     small = r", font=\scriptsize" * bool(node.part.block or len(name) > 4)
-    return rf"\node[{style}{small}] ({_key(name)}) at {_point(node.at)} {{{label}}};"
+    return rf"\node[{style}{small}] ({_node_name(name)}) at {_point(node.at)} {{{label}}};"
 
 
-def _links(layout: DiagramLayout, names: dict[Node, str]) -> Iterator[str]:
+def _links(layout: DiagramLayout, names: dict[DiagramNode, str]) -> Iterator[str]:
     for wire, path, square in zip(layout.wires, layout.paths, layout.squared, strict=True):
         style = "positive" if wire.weight > 0 else "negative" if wire.weight < 0 else "zero"
         style = "factor" if wire.end.group.role == "lift" else style
         port = path[-1, 1] - wire.end.at[1]
         shift = f"[yshift={-port * UNIT:g}cm]" * bool(round(port))
-        start, end = f"({_key(names[wire.start])}.east)", f"({shift}{_key(names[wire.end])}.west)"
+        start, end = f"({_node_name(names[wire.start])}.east)", f"({shift}{_node_name(names[wire.end])}.west)"
         if square:
             yield rf"\draw[bus] {start} -- {_point(path[CORNER])} |- {end};"
         else:

@@ -23,7 +23,7 @@ SAMPLES = {1: 1001, 2: 201}
 BATCH = 2048
 
 
-def table(scene: Scene, options: ExportOptions, file: BinaryIO) -> Work[None]:
+def write_csv(scene: Scene, options: ExportOptions, file: BinaryIO) -> Work[None]:
     """The rows of a truth table or of data; otherwise an even grid on the plotted window."""
     scene = scene.plotted
     if not scene.network.outputs and not scene.target:
@@ -31,13 +31,15 @@ def table(scene: Scene, options: ExportOptions, file: BinaryIO) -> Work[None]:
     points, columns = yield from _at_rows(scene, scene.samples) if scene.samples else _on_grid(scene)
     own = {k: name for k, name in zip(scene.axes, options.axis_names, strict=False) if name}
     names = {} if scene.plane else own
-    header = [_text(names.get(k) or unicodedata.normalize("NFKC", x)) for k, x in enumerate(scene.names)]
+    header = [
+        _escape_cell(names.get(k) or unicodedata.normalize("NFKC", x)) for k, x in enumerate(scene.names)
+    ]
     if scene.plane:
-        header += [_text(own.get(k) or name) for k, name in enumerate(scene.axis_names)]
-        points = np.hstack([points, scene.projected(points).round(12)])
+        header += [_escape_cell(own.get(k) or name) for k, name in enumerate(scene.axis_names)]
+        points = np.hstack([points, scene.to_plot(points).round(12)])
     for name, values in columns.items():
         header += [f"{name}{k + 1}" for k in range(values.shape[1])] if values.shape[1] > 1 else [name]
-    file.write(_rows([header]))
+    file.write(_csv_bytes([header]))
     numbers = np.hstack([points, *columns.values()])
     timed = {k: each for k in range(len(scene.domain)) if (each := notation_of(scene.target, k)).unit}
     for start in range(0, len(numbers), BATCH):
@@ -45,7 +47,7 @@ def table(scene: Scene, options: ExportOptions, file: BinaryIO) -> Work[None]:
         for k, notation in timed.items():
             for row in rows:
                 row[k] = notation.write(row[k]) or row[k]
-        file.write(_rows(rows))
+        file.write(_csv_bytes(rows))
         yield start / len(numbers)
 
 
@@ -53,7 +55,7 @@ def _at_rows(scene: Scene, samples: Samples) -> Generator[None, None, tuple[Floa
     points, columns = samples.points, {"target": samples.values}
     if scene.network.outputs and len(points):
         score = yield from scoring(scene.network, samples, scene.fixed)
-        columns = _with_comparison(columns | {"network": score.given})
+        columns = _with_residual(columns | {"network": score.given})
         if score.wrong is not None:
             columns["wrong"] = score.wrong[:, None].astype(float)
     return with_held(points, scene.fixed[samples.inputs :]), columns
@@ -75,20 +77,20 @@ def _on_grid(scene: Scene) -> Generator[None, None, tuple[Floats, dict[str, Floa
     with np.errstate(all="ignore"):
         if network.outputs:
             columns["network"] = on_plot(scene).on_grid(*lines).reshape(len(points), -1)
-    return points, _with_comparison(columns)
+    return points, _with_residual(columns)
 
 
 @np.errstate(all="ignore")
-def _with_comparison(columns: dict[str, Floats]) -> dict[str, Floats]:
+def _with_residual(columns: dict[str, Floats]) -> dict[str, Floats]:
     return columns | {"residual": columns["network"] - columns["target"]} if len(columns) == 2 else columns
 
 
-def _text(name: str) -> str:
+def _escape_cell(name: str) -> str:
     """A spreadsheet would run a cell that starts with one of these signs as a formula."""
     return "'" * name.lstrip().startswith(tuple("=+-@")) + name
 
 
-def _rows(rows: list[list[str]] | list[list[float]]) -> bytes:
+def _csv_bytes(rows: list[list[str]] | list[list[float]]) -> bytes:
     text = io.StringIO()
     csv.writer(text).writerows(rows)
     return text.getvalue().encode()

@@ -42,7 +42,7 @@ class PlotContext:
         return recipe.cell(point, domain) if recipe and point and len(point) == len(domain) else None
 
     @cached_property
-    def cut(self) -> Network:
+    def sliced(self) -> Network:
         """The network as a function of the plotted inputs."""
         scene = self.scene
         return on_plot(scene) if scene.plane else slice_network(self.network, scene.axes, scene.fixed)
@@ -54,7 +54,7 @@ class PlotContext:
         return SlicedTarget(scene.function, scene.axes, scene.fixed) if scene.function else None
 
     @cached_property
-    def wanted(self) -> Interval | None:
+    def sample_range(self) -> Interval | None:
         """The range of the samples' values."""
         samples = self.scene.samples
         if not (samples and len(samples.points)):
@@ -68,7 +68,9 @@ class PlotContext:
 
     @property
     def towers(self) -> tuple[DetectedTowers, ...]:
-        return detect_towers(self.cut, self.output) if self.network.outputs and not self.scene.plane else ()
+        return (
+            detect_towers(self.sliced, self.output) if self.network.outputs and not self.scene.plane else ()
+        )
 
     @property
     def picked(self) -> Point | None:

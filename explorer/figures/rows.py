@@ -22,8 +22,8 @@ from explorer.targets.truth import TruthTable
 class PlottedRows:
     inputs: Floats
     """Shape (rows, the scene's inputs)."""
-    wanted: Floats
-    given: Floats | None
+    targets: Floats
+    outputs: Floats | None
     """None for a network without outputs."""
     classes: Ints | None
     wrong: Bools | None
@@ -50,17 +50,17 @@ def rows_of(context: PlotContext, axes: tuple[int, ...]) -> PlottedRows:
             notes.append(f"{len(index):,} of {len(points):,} rows")
         if held:
             notes.append("projected onto the slice")
-    inputs, wanted = _fill_inputs(context, points[index]), samples.values[index]
+    inputs, targets = _fill_inputs(context, points[index]), samples.values[index]
     # Not from the score, which a preview does not wait for.
-    given = None
+    outputs = None
     if context.network.outputs and len(index):
-        given = _row_outputs(context.network, samples, tuple(index.tolist()), scene.fixed[samples.inputs :])
-    classes = labels(wanted) if samples.classes else None
-    wrong = None if classes is None or given is None else labels(given) != classes
+        outputs = _row_outputs(context.network, samples, tuple(index.tolist()), scene.fixed[samples.inputs :])
+    classes = labels(targets) if samples.classes else None
+    wrong = None if classes is None or outputs is None else labels(outputs) != classes
     probe = scene.view.probe or ()
     chosen = (inputs == probe).all(axis=1) if len(probe) == inputs.shape[1] else np.zeros(len(index), bool)
     note = ", ".join(notes)
-    return PlottedRows(inputs, wanted, given, classes, wrong, chosen, note[:1].upper() + note[1:])
+    return PlottedRows(inputs, targets, outputs, classes, wrong, chosen, note[:1].upper() + note[1:])
 
 
 @lru_cache(maxsize=2)
@@ -91,7 +91,7 @@ def row_marks(context: PlotContext, rows: PlottedRows, at: Floats, digits: bool 
     names = samples.classes or ("data",)
     marks = sample_marks(at, rows.classes, rows.wrong, theme, names, size, rows.inputs)
     if digits and isinstance(samples, TruthTable):
-        for place, value in zip(at.tolist(), rows.wanted[:, 0], strict=True):
+        for place, value in zip(at.tolist(), rows.targets[:, 0], strict=True):
             marks.append(Text(tuple(place), f"{value:.0f}", theme.paper, round(0.62 * size), bold=True))
     return marks + lit_marks(context, rows, at)
 
@@ -130,7 +130,7 @@ def witness_marks(context: PlotContext, axes: tuple[int, ...]) -> list[Mark]:
     marks: list[Mark] = []
     for value, side in ((0, witness.false), (1, witness.true)):
         at, colour = _fill_inputs(context, samples.points[list(side)]), class_colour(theme, value)
-        at = context.scene.projected(at) if context.scene.plane else at[:, axes]
+        at = context.scene.to_plot(at) if context.scene.plane else at[:, axes]
         if len(at) > 2:
             marks.append(
                 Polygons(np.array(list(combinations(at, 3))), colour + ("50" if len(at) == 3 else "14"))

@@ -27,23 +27,23 @@ class Overlay:
 
 def overlays(context: PlotContext) -> list[Overlay]:
     """A block's contribution; or a neuron before its activation, if that changes anything, and after."""
-    scene, ids, cut = context.scene, context.scene.selected, context.cut
+    scene, ids, sliced = context.scene, context.scene.selected, context.sliced
     if not 0 < len(ids) <= 5:
         return []
     for part in scene.model.parts:
         if part.block and part.neurons == runs(ids):
             title = f"What the selected {TITLES[part.block.kind].replace('Step', 'step')} gives"
-            return [Overlay(title, "block", partial(_contribution, cut, *part.block.exits(ids)))]
+            return [Overlay(title, "block", partial(_contribution, sliced, *part.block.exits(ids)))]
     if len(ids) > 1:
         return []
     group = next(group for group in context.network.groups if ids[0] in group.neurons)
     (own,) = neuron_names(scene, ids)
     if group.role == "input":
         index = int(np.searchsorted(group.neurons, ids[0]))
-        return [Overlay(f"Input {own}", own, partial(_input, context, index))]
+        return [Overlay(f"Input {own}", own, partial(_input_values, context, index))]
 
     def values(activated: bool, *axes: Floats) -> Floats:
-        return cut.unit_values(ids, *axes, activated=activated)[..., 0]
+        return sliced.unit_values(ids, *axes, activated=activated)[..., 0]
 
     name = describe_activation(group.activation.name)
     if group.activation.name == "identity":
@@ -54,7 +54,7 @@ def overlays(context: PlotContext) -> list[Overlay]:
     ]
 
 
-def lone_target(context: PlotContext) -> Overlay | None:
+def target_overlay(context: PlotContext) -> Overlay | None:
     """For a network with no output to compare it with."""
     target = context.target
     if not (target and context.scene.view.show_target):
@@ -62,7 +62,7 @@ def lone_target(context: PlotContext) -> Overlay | None:
     return Overlay("Target", "target", lambda *axes: target.on_grid(*axes)[..., 0])
 
 
-def advice(context: PlotContext) -> str:
+def empty_plot_hint(context: PlotContext) -> str:
     """What to do next, while there is nothing to see."""
     network, data = context.network, context.scene.target
     if isinstance(data, Data) and len(data.points) and not (network.outputs or network.hidden_units):
@@ -78,7 +78,7 @@ def _contribution(network: Network, exits: Ints, heights: Floats, *axes: Floats)
     return network.unit_values(exits, *axes) @ heights
 
 
-def _input(context: PlotContext, index: int, *axes: Floats) -> Floats:
+def _input_values(context: PlotContext, index: int, *axes: Floats) -> Floats:
     scene, grid = context.scene, np.meshgrid(*axes, indexing="ij")
     if plane := scene.plane:
         u, v = (each[index] for each in plane.directions)

@@ -38,7 +38,7 @@ class Theme:
         at, known = np.linspace(0, 1, 1023), np.linspace(0, 1, len(stops))
         return np.stack([np.interp(at, known, channel) for channel in stops.T], 1).round().astype(np.uint8)
 
-    def faded(self, colour: str, strength: float) -> str:
+    def fade(self, colour: str, strength: float) -> str:
         """An opaque tint towards the paper. Translucent lines would show their joints."""
         own, paper = (np.array(list(bytes.fromhex(each[1:7]))) for each in (colour, self.paper))
         return "#" + (paper + strength * (own - paper)).round().astype(np.uint8).tobytes().hex()

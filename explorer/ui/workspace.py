@@ -113,14 +113,14 @@ class Workspace(QObject):
     def permits(self, control: str) -> bool:
         """Whether an exercise leaves a control free. If not, `barred` says so."""
         if locked := control in locks.barred_controls(self.document):
-            self.barred.emit(locks.reason(control))
+            self.barred.emit(locks.lock_message(control))
         return not locked
 
     def edit(self, scene: Scene, origin: object = None, live: bool = False, by: str = "") -> str:
         """Changes the scene as one undo step, which a `live` edit keeps open until `end_gesture`.
 
         If the engine cannot work with the new scene, the edit is taken back and `refused` names `origin`.
-        If an exercise locks it, it is not made, and the reason is returned. `by` is as in `locks.breach`.
+        If an exercise locks it, it is not made and the reason is returned. For `by`, see `violated_control`.
         """
         if scene == self.scene:
             return ""
@@ -152,7 +152,9 @@ class Workspace(QObject):
     def start_again(self) -> None:
         """Goes back to an exercise's start, whatever is locked, as one undo step."""
         start = for_students(self.document).scene
-        self._record(replace(self.document, scene=replace(start, training=self.scene.training.afresh())))
+        self._record(
+            replace(self.document, scene=replace(start, training=self.scene.training.without_results()))
+        )
         self._announce()
 
     def edit_document(self, **changes: Any) -> None:
@@ -205,11 +207,11 @@ class Workspace(QObject):
         return _network_key(self._proven.present.scene) == _network_key(self.scene)
 
     def _refusal(self, scene: Scene, by: str) -> str:
-        control = locks.breach(self.document, scene, by)
+        control = locks.violated_control(self.document, scene, by)
         if self.permits(control):
             return ""
         self.changed.emit()  # A widget may have run ahead of the document.
-        return locks.reason(control)
+        return locks.lock_message(control)
 
     def _record(
         self, document: Document, origin: object = None, live: bool = False, jump: object = None
@@ -227,7 +229,7 @@ class Workspace(QObject):
         """Moves through the history, and keeps the view where it still applies."""
         before = self.scene
         move()
-        swap, self.history.jumped = self.history.jumped, None
+        swap, self.history.last_jump = self.history.last_jump, None
         if callable(swap):
             swap()
         else:

@@ -11,7 +11,7 @@ import explorer
 from explorer import course
 from explorer.cli import main
 from explorer.export import render
-from explorer.export.deck import page
+from explorer.export.deck import draw_slide
 from explorer.export.options import ExportOptions
 from explorer.export.slides import panels_of
 from explorer.topics import live_numbers
@@ -58,7 +58,7 @@ def test_every_step_renders(name):
     assert VIEWS[cover.panel].applies(document.steps[cover.step].scene)
     for step in document.steps:
         assert panels_of(step) == step.panels
-        pixels = render.pixels(finish(page(step, SMALL)), SMALL)
+        pixels = render.pixels(finish(draw_slide(step, SMALL)), SMALL)
         between_the_words = pixels[len(pixels) // 6 : 2 * len(pixels) // 3, :, :3]
         assert np.ptp(between_the_words) > 40, step.name
 

@@ -8,7 +8,7 @@ from explorer.course import scene_from
 from explorer.document import building, tuning
 from explorer.document.document import Document, for_students
 from explorer.document.exercise import CONTROLS, Exercise, Goal
-from explorer.document.locks import breach
+from explorer.document.locks import violated_control
 from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.engine.exercise_authoring import start_from, suggest_goals, suggested_locks
@@ -30,7 +30,7 @@ def needs(scene, by="", handed_out=True):
         own = Exercise("", goal, SCENE.target, SCENE.domain, locked=(control,), handed_out=handed_out)
         return Document(SCENE, exercise=own)
 
-    return {control for control in CONTROLS if breach(locking(control), scene, by)}
+    return {control for control in CONTROLS if violated_control(locking(control), scene, by)}
 
 
 @pytest.mark.parametrize(
@@ -90,8 +90,8 @@ def handed_out(scene, goal):
 def test_by_default_no_click_does_the_students_work(own, free):
     copy = handed_out(finish(scene_from(LINE | own)), Goal("worst", 0.1))
     after = {name: (finish(scene_from(table, copy.scene)), by) for name, (table, by) in CLICKS.items()}
-    assert {name for name, click in after.items() if not breach(copy, *click)} == free
-    assert not breach(copy, building.add_item(copy.scene, "tower"))
+    assert {name for name, click in after.items() if not violated_control(copy, *click)} == free
+    assert not violated_control(copy, building.add_item(copy.scene, "tower"))
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from explorer.document.document import Document, Step
 from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.errors import InputError
-from explorer.export.deck import deck
+from explorer.export.deck import write_deck
 from explorer.export.formats import write
 from explorer.export.options import ExportOptions
 from explorer.export.request import ExportRequest
@@ -35,7 +35,9 @@ TALK = Document(
 
 def written(document, suffix, **options):
     out = BytesIO()
-    shares = [share for share in deck(document, ExportOptions(**options), out, suffix) if share is not None]
+    shares = [
+        share for share in write_deck(document, ExportOptions(**options), out, suffix) if share is not None
+    ]
     assert shares == sorted(shares) and shares[-1] <= 1
     return out
 

@@ -11,7 +11,7 @@ from scipy.spatial.transform import Rotation
 from explorer.document.view import Camera
 from explorer.figures.marks import Axis, Points, Rect, Space, Surface, Text
 from explorer.figures.plot3d.decorations import decorate_space
-from explorer.figures.plot3d.picking import hit
+from explorer.figures.plot3d.picking import pick_surface
 from explorer.figures.plot3d.projection import Projection
 from explorer.figures.text.metrics import bounds
 from explorer.figures.themes import LIGHT
@@ -39,12 +39,12 @@ def tower():
 def test_the_camera_is_a_rotation_by_its_two_angles(camera):
     angles = [camera.azimuth, -camera.elevation]
     front, right, up = Rotation.from_euler("ZY", angles, degrees=True).apply(np.eye(3))
-    np.testing.assert_allclose(Projection.fitted(AXES, camera, ROOM).turn, [right, -up, front], atol=1e-12)
+    np.testing.assert_allclose(Projection.fit(AXES, camera, ROOM).turn, [right, -up, front], atol=1e-12)
 
 
 @given(CAMERAS)
 def test_the_box_fits_its_room_and_pixels_lead_back_to_it(camera):
-    projection = Projection.fitted(AXES, camera, ROOM)
+    projection = Projection.fit(AXES, camera, ROOM)
     corners = np.array(list(product(*(axis.range for axis in AXES))), float)
     pixels = projection(corners)
     assert ROOM.holds(Rect(*pixels.min(axis=0)[:2] + 1e-6, *pixels.max(axis=0)[:2] - 1e-6))
@@ -69,9 +69,12 @@ def test_picking_agrees_with_trying_every_triangle(seed):
     xs, ys = (np.sort([*axis.range, *random.uniform(*axis.range, 7)]) for axis in AXES[:2])
     mark = surface(xs, ys, random.uniform(0, 2, (9, 9)))
     camera = [Camera(0, 90), Camera(-90, 30), Camera(*random.uniform([-180, -90], [180, 90]))][min(seed, 2)]
-    projection, hits = Projection.fitted(AXES, camera, ROOM), 0
+    projection, hits = Projection.fit(AXES, camera, ROOM), 0
     for x, y in random.uniform([160, 80], [520, 360], (30, 2)):
-        found, expected = hit(space_of(mark), projection, x, y), nearest_triangle(mark, projection, x, y)
+        found, expected = (
+            pick_surface(space_of(mark), projection, x, y),
+            nearest_triangle(mark, projection, x, y),
+        )
         assert (found is None) == (expected is None)
         if found is not None:
             np.testing.assert_allclose(found, expected, atol=1e-6)
@@ -80,17 +83,20 @@ def test_picking_agrees_with_trying_every_triangle(seed):
 
 
 def test_a_click_on_a_wall_belongs_to_its_tower():
-    projection = Projection.fitted(AXES, Camera(), ROOM)
+    projection = Projection.fit(AXES, Camera(), ROOM)
     x, y, _ = projection(np.array([1.0008, 12, 0.2]))
-    assert hit(space_of(tower()), projection, x, y)[0] > 1
-    across, _, height = hit(space_of(tower()), projection, x, y, climb=True)
+    assert pick_surface(space_of(tower()), projection, x, y)[0] > 1
+    across, _, height = pick_surface(space_of(tower()), projection, x, y, climb=True)
     assert across < 1
     assert height == pytest.approx(2)
 
 
 def test_a_hole_cannot_be_picked():
-    projection = Projection.fitted(AXES, Camera(), ROOM)
-    assert hit(space_of(surface([-3, 3], [10, 14], [[1, 1], [1, np.nan]])), projection, 340, 220) is None
+    projection = Projection.fit(AXES, Camera(), ROOM)
+    assert (
+        pick_surface(space_of(surface([-3, 3], [10, 14], [[1, 1], [1, np.nan]])), projection, 340, 220)
+        is None
+    )
 
 
 def texts(marks):

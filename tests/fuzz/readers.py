@@ -22,7 +22,7 @@ from explorer.document.migration import as_read_then
 from explorer.engine.marking import grade_work
 from explorer.exchange.onnx_writer import model_bytes
 from explorer.export import render
-from explorer.export.deck import page
+from explorer.export.deck import draw_slide
 from explorer.export.options import ExportOptions
 from explorer.figures.text import prose, unicode_maths
 from explorer.figures.text.typeset import typeset
@@ -229,7 +229,7 @@ def use_document(path):
                 finish(draw_view(name, document.scene, LIGHT, (200, 150)))
     for step in document.steps:
         with suppress(InputError):
-            render.pixels(finish(page(step, SMALL)), SMALL)
+            render.pixels(finish(draw_slide(step, SMALL)), SMALL)
     if document.exercise:
         assert document.exercise.goal.text
         finish(grade_work(document.exercise, document.scene))

@@ -6,7 +6,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 from scipy.special import expit
 
-from explorer.document.arrangement import WINDOW, row_at
+from explorer.document.arrangement import COLLAPSED_ROWS, row_at
 from explorer.figures.diagram.layout import heading_position
 from explorer.figures.marks import Text
 from explorer.figures.ticks import short
@@ -160,7 +160,7 @@ def test_selecting_and_moving_keep_a_recipe_and_an_edit_drops_it(window):
     assert list(hand.scene.selected) == [0, 1]
     hand.drag(hand.node(0).at, (-60, hand.node(0).at[1]))
     assert hand.node(1).at[0] == pytest.approx(-60, abs=2) and hand.scene.model.recipe == recipe
-    hand.click(hand.pixel(row_at(hand.canvas.plan.parts[2], WINDOW)))
+    hand.click(hand.pixel(row_at(hand.canvas.plan.parts[2], COLLAPSED_ROWS)))
     hand.type(200)
     assert hand.node(36 + 199).ids.tolist() == [36 + 199]
     hand.keys("Down", "Del")

@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from explorer.document.view import Dialect
+from explorer.document.view import CodeDialect
 from explorer.errors import InputError
 from explorer.exchange.source.dialects import KERAS, NUMPY, PYTORCH, Spelling
 from explorer.exchange.source.models import WIDTH, model
 from explorer.exchange.source.walk import Walk
 from explorer.network.network import Network
 
-SPELLINGS: dict[Dialect, Spelling] = {"numpy": NUMPY, "pytorch": PYTORCH, "keras": KERAS}
+SPELLINGS: dict[CodeDialect, Spelling] = {"numpy": NUMPY, "pytorch": PYTORCH, "keras": KERAS}
 MOST_INLINE = 200
 """How many numbers may stand in the code."""
 OPENING = '"""net(x) takes'
@@ -41,7 +41,7 @@ class Source:
         return {self.needs: packed.getvalue()}
 
 
-def source(network: Network, dialect: Dialect = "numpy", stem: str = "net") -> Source:
+def source(network: Network, dialect: CodeDialect = "numpy", stem: str = "net") -> Source:
     """Code that defines `net`, to be saved as `stem`.py."""
     if dialect not in SPELLINGS:
         raise InputError(f"There is no dialect {dialect!r}. Choose from {', '.join(SPELLINGS)}.")

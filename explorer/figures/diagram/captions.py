@@ -6,10 +6,10 @@ import numpy as np
 
 from explorer.arrays import Bools, Floats
 from explorer.constructions.blocks import TITLES
-from explorer.document.arrangement import MOST_SHOWN, WINDOW, row_at
+from explorer.document.arrangement import COLLAPSED_ROWS, MOST_SHOWN, row_at
 from explorer.document.id_runs import among
 from explorer.document.scene import Scene
-from explorer.figures.diagram.layout import HALF, DiagramLayout, Node, box, heading_position, is_layer
+from explorer.figures.diagram.layout import HALF, DiagramLayout, DiagramNode, box, heading_position, is_layer
 from explorer.figures.diagram.routes import CORNER
 from explorer.figures.marks import Mark, Points, Text
 from explorer.figures.names import by_role, neuron_names
@@ -45,20 +45,22 @@ def _shows_numbers(layout: DiagramLayout) -> bool:
     return len(layout.wires) <= MOST_LABELS and all(part.size <= MOST_SHOWN for part in layout.parts)
 
 
-def _is_negligible(value: float, layout: DiagramLayout, node: Node) -> bool:
+def _is_negligible(value: float, layout: DiagramLayout, node: DiagramNode) -> bool:
     """Whether it would need a power of ten, and is nothing beside the neuron's weights."""
     largest = max((abs(wire.weight) for wire in layout.wires if wire.end is node), default=0)
     return 0 < abs(value) < NEGLIGIBLE * min(largest, 1)
 
 
-def _offset(scene: Scene, layout: DiagramLayout, node: Node) -> str:
+def _bias_text(scene: Scene, layout: DiagramLayout, node: DiagramNode) -> str:
     name, value = "bias" if "b" in scene.names else "b", node.bias
     if scene.view.thresholds and node.group.activation.name == "step":
         name, value = "θ", 0.0 - value
     return f"{name} ≈ 0" if _is_negligible(value, layout, node) else f"{name} = {short(value)}"
 
 
-def captions(scene: Scene, layout: DiagramLayout, theme: Theme, values: dict[Node, float]) -> Iterator[Mark]:
+def captions(
+    scene: Scene, layout: DiagramLayout, theme: Theme, values: dict[DiagramNode, float]
+) -> Iterator[Mark]:
     groups, backing = scene.network.groups, theme.paper + "d8"
     for part in layout.parts:
         own = [group for group in groups if len(among(part.neurons, group.neurons))]
@@ -73,9 +75,11 @@ def captions(scene: Scene, layout: DiagramLayout, theme: Theme, values: dict[Nod
             title = f"{part.size:,} {'unit' if role == 'hidden' else role}s"
             yield Text((x, y - 5 * bool(kind)), title, theme.ink, 12, bold=True)
         if part.size > MOST_SHOWN:
-            x, y = row_at(part, WINDOW)
+            x, y = row_at(part, COLLAPSED_ROWS)
             yield Points(np.array([[x, y - 15], [x, y - 9], [x, y - 3]]), theme.muted, 3)
-            yield Text((x, y + 11), f"{part.size - WINDOW - 1:,} more", theme.muted, 11, backing=backing)
+            yield Text(
+                (x, y + 11), f"{part.size - COLLAPSED_ROWS - 1:,} more", theme.muted, 11, backing=backing
+            )
     for node, name in zip(layout.nodes, neuron_names(scene, [n.ids[0] for n in layout.nodes]), strict=True):
         (x, y), role = node.at, node.group.role
         beneath = (x, y + HALF + 10)
@@ -92,15 +96,15 @@ def captions(scene: Scene, layout: DiagramLayout, theme: Theme, values: dict[Nod
         if values:
             yield Text(beneath, short(values[node]), theme.paper, SIZE, bold=True, backing=theme.ink)
             if scene.samples and role == "output" and _shows_numbers(layout):
-                yield Text((x, y + HALF + 27), _offset(scene, layout, node), theme.muted, SIZE + 1)
+                yield Text((x, y + HALF + 27), _bias_text(scene, layout, node), theme.muted, SIZE + 1)
         elif role == "lift":
             yield Text(beneath, name, theme.ink, 14)
         elif role != "input" and not node.part.block:
-            bias = f", {_offset(scene, layout, node)}" if _shows_numbers(layout) else ""
+            bias = f", {_bias_text(scene, layout, node)}" if _shows_numbers(layout) else ""
             yield Text(beneath, name + bias, theme.ink, SIZE + 1)
 
 
-def _meets(places: Floats, reach: Floats, boxes: Floats) -> Bools:
+def _overlaps(places: Floats, reach: Floats, boxes: Floats) -> Bools:
     overlaps = (places + reach > boxes[:, :2]) & (places - reach < boxes[:, 2:])
     return np.asarray(np.any(overlaps.all(axis=-1), axis=1))
 
@@ -118,14 +122,14 @@ def weight_labels(scene: Scene, layout: DiagramLayout, theme: Theme) -> Iterator
         if layout.squared[index]:
             places = (layout.paths[index, CORNER] + reach + (8, 2))[None, None]
         boxes = np.array(taken)
-        covers = _meets(places, reach, boxes)
+        covers = _overlaps(places, reach, boxes)
         # Side by side, two numbers would read as one.
-        near = _meets(places, reach + np.array([10, 0]), boxes[len(layout.parts) :])
+        near = _overlaps(places, reach + np.array([10, 0]), boxes[len(layout.parts) :])
         crossings = (abs(np.delete(layout.paths, index, 0).reshape(-1, 2) - places) < reach).all(-1).sum(1)
         # There is most room towards the end at which fewer wires meet.
         crowding = sum((other.start is wire.start) - (other.end is wire.end) for other in layout.wires)
-        astray = abs(np.linspace(-2, 2, len(places)) - np.sign(crowding))
-        best = int(np.argmin(1e6 * covers + 1e3 * near + crossings + astray))
+        distance = abs(np.linspace(-2, 2, len(places)) - np.sign(crowding))
+        best = int(np.argmin(1e6 * covers + 1e3 * near + crossings + distance))
         if wire in chosen or not covers[best]:
             at = places[best, 0]
             taken.append((*(at - reach), *(at + reach)))

@@ -7,11 +7,11 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 
-from explorer.document.arrangement import COLUMN, SHORT
+from explorer.document.arrangement import COLUMN, SHORT_CASCADE
 from explorer.figures.context import PlotContext
 from explorer.figures.diagram.captions import captions, weight_labels
 from explorer.figures.diagram.junctions import junctions
-from explorer.figures.diagram.layout import HALF, DiagramLayout, Node, box
+from explorer.figures.diagram.layout import HALF, DiagramLayout, DiagramNode, box
 from explorer.figures.diagram.staircase import stair_captions
 from explorer.figures.diagram.thumbnails import thumbnails, values_at_probe
 from explorer.figures.marks import Curve, Drawing, Mark, Polygons, Text, strokes
@@ -42,7 +42,7 @@ def diagram(context: PlotContext, layout: DiagramLayout, active: Collection[int]
         return Drawing((), (-100, 2 * COLUMN + 100), (-170, 170))
     scene, theme, lit = context.scene, context.theme, active or lit_neurons(context)
     values = values_at_probe(scene, layout)
-    stairs = bool(layout.squared.any()) and scene.network.hidden_units > SHORT and not values
+    stairs = bool(layout.squared.any()) and scene.network.hidden_units > SHORT_CASCADE and not values
     marks = (
         *_wires(context, layout, lit, values),
         *_nodes(context, layout, lit),
@@ -58,14 +58,14 @@ def diagram(context: PlotContext, layout: DiagramLayout, active: Collection[int]
 
 
 def _wires(
-    context: PlotContext, layout: DiagramLayout, lit: Collection[int], values: dict[Node, float]
+    context: PlotContext, layout: DiagramLayout, lit: Collection[int], values: dict[DiagramNode, float]
 ) -> Iterator[Mark]:
     """A few marks for any number: one per sign, width and emphasis. A probe turns weights into flows."""
     theme, wires = context.theme, layout.wires
     if not wires:
         return
     chosen = layout.wires_of(set(context.scene.view.selected_links))
-    yield Curve(strokes(layout.paths[[wire in chosen for wire in wires]]), theme.faded(theme.lit, 0.45), 8)
+    yield Curve(strokes(layout.paths[[wire in chosen for wire in wires]]), theme.fade(theme.lit, 0.45), 8)
     sizes = np.array([wire.weight for wire in wires])
     if values:
         gains = np.where([wire.start.part.block is not None for wire in wires], 1, sizes)
@@ -87,10 +87,10 @@ def _wires(
     frozen = is_frozen(context.network, *np.array([wire.pairs[0] for wire in wires]).T)
     styles = np.column_stack([bright, shares * (len(_WIDTHS) - 0.01), np.sign(sizes) + 1, frozen]).astype(int)
     colours = (theme.negative, theme.muted, theme.positive)
-    for strong, thick, sign, still in sorted(set(map(tuple, styles[~layout.squared].tolist()))):
-        paths = layout.paths[(styles == (strong, thick, sign, still)).all(axis=1) & ~layout.squared]
-        colour = theme.faded(colours[sign], 0.88 if strong else 0.25)
-        yield Curve(strokes(paths), colour, _WIDTHS[thick], dashed=bool(still))
+    for strong, thick, sign, dashed in sorted(set(map(tuple, styles[~layout.squared].tolist()))):
+        paths = layout.paths[(styles == (strong, thick, sign, dashed)).all(axis=1) & ~layout.squared]
+        colour = theme.fade(colours[sign], 0.88 if strong else 0.25)
+        yield Curve(strokes(paths), colour, _WIDTHS[thick], dashed=bool(dashed))
     yield from junctions(context, layout, sizes, shares, frozen)
 
 
@@ -106,7 +106,7 @@ def _nodes(context: PlotContext, layout: DiagramLayout, lit: Collection[int]) ->
     yield from thumbnails(context.scene, layout, theme)
     last = [node.ids[-1] for node in layout.nodes]
     frozen = is_frozen(context.network, last, last)
-    for still in sorted({False, *frozen.tolist()}):
-        own = frozen == still
-        yield Curve(strokes(squares[own & ~chosen]), theme.ink if still else theme.muted, 1.1, dashed=still)
-        yield Curve(strokes(squares[own & chosen]), theme.lit, 3, dashed=still)
+    for dashed in sorted({False, *frozen.tolist()}):
+        own = frozen == dashed
+        yield Curve(strokes(squares[own & ~chosen]), theme.ink if dashed else theme.muted, 1.1, dashed=dashed)
+        yield Curve(strokes(squares[own & chosen]), theme.lit, 3, dashed=dashed)

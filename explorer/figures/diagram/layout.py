@@ -8,11 +8,11 @@ import numpy as np
 
 from explorer.arrays import Bools, Floats, Ints
 from explorer.document.arrangement import (
+    COLLAPSED_ROWS,
     LANE,
     MOST_SHOWN,
     ROW,
-    SHORT,
-    WINDOW,
+    SHORT_CASCADE,
     CanvasPoint,
     is_cascade,
     members,
@@ -33,7 +33,7 @@ HALF = NODE / 2
 
 
 @dataclass(frozen=True, eq=False)
-class Node:
+class DiagramNode:
     """A neuron, or a whole block."""
 
     ids: Ints
@@ -60,8 +60,8 @@ class Node:
 class Wire:
     """A link, or all the links between a node and one port of a block."""
 
-    start: Node
-    end: Node
+    start: DiagramNode
+    end: DiagramNode
     pairs: tuple[tuple[int, int], ...]
     weight: float
     """Of the first."""
@@ -70,7 +70,7 @@ class Wire:
 @dataclass(frozen=True, eq=False)
 class DiagramLayout:
     parts: tuple[Part, ...]
-    nodes: tuple[Node, ...]
+    nodes: tuple[DiagramNode, ...]
     wires: tuple[Wire, ...]
     paths: Floats
     """Shape (wires, points, 2)."""
@@ -85,14 +85,14 @@ class DiagramLayout:
     def neurons(self) -> frozenset[int]:
         return frozenset(neuron for node in self.nodes for neuron in node.ids.tolist())
 
-    def nodes_of(self, ids: Ints) -> list[Node]:
+    def nodes_of(self, ids: Ints) -> list[DiagramNode]:
         chosen = np.isin([node.ids[0] for node in self.nodes], ids)
         return [node for node, yes in zip(self.nodes, chosen, strict=True) if yes]
 
     def wires_of(self, pairs: Collection[tuple[int, int]]) -> list[Wire]:
         return [wire for wire in self.wires if wire.pairs[0] in pairs]
 
-    def node_at(self, point: CanvasPoint, margin: float = 0) -> Node | None:
+    def node_at(self, point: CanvasPoint, margin: float = 0) -> DiagramNode | None:
         gaps = abs(self.centres - point).max(axis=1)
         return self.nodes[gaps.argmin()] if len(gaps) and gaps.min() <= HALF + margin else None
 
@@ -109,7 +109,9 @@ class DiagramLayout:
 
     def ellipsis_at(self, point: CanvasPoint) -> Part | None:
         collapsed = (part for part in self.parts if part.size > MOST_SHOWN)
-        return next((part for part in collapsed if _near(point, row_at(part, WINDOW), 30, HALF)), None)
+        return next(
+            (part for part in collapsed if _near(point, row_at(part, COLLAPSED_ROWS), 30, HALF)), None
+        )
 
     def layer_at(self, point: CanvasPoint) -> Part | None:
         """With room for one more member beneath it."""
@@ -136,26 +138,28 @@ def box(part: Part) -> tuple[float, float, float, float]:
 def lay_out(scene: Scene, lit: Collection[int] = (), kept: Collection[int] = ()) -> DiagramLayout:
     """`kept` are the neurons shown so far, which stay unless others are lit or selected."""
     network, parts = scene.network, parts_of(scene)
-    nodes: list[Node] = []
+    nodes: list[DiagramNode] = []
     feeders: list[int] = []
     for part in sorted(parts, key=lambda part: -part.at[0]):
         own = members(scene, part)
         if part.block:
-            nodes.append(Node(own, part.at, part, _group(network, own[-1])))
+            nodes.append(DiagramNode(own, part.at, part, _group(network, own[-1])))
             continue
-        ranks = list(range(len(own))) if len(own) <= MOST_SHOWN else _window(scene, own, lit, kept, feeders)
+        ranks = (
+            list(range(len(own))) if len(own) <= MOST_SHOWN else _shown_ranks(scene, own, lit, kept, feeders)
+        )
         if len(own) > MOST_SHOWN and not set(own[ranks].tolist()) <= set(kept):
             kept = ()  # The layers before it follow, so that its members are seen with what feeds them.
             feeders = [neuron for rank in ranks for neuron in _feeders(network, own[rank])]
         for row, rank in enumerate(ranks):
-            at = row_at(part, row + (len(own) > MOST_SHOWN and row == WINDOW))
-            nodes.append(Node(own[rank : rank + 1], at, part, _group(network, own[rank])))
+            at = row_at(part, row + (len(own) > MOST_SHOWN and row == COLLAPSED_ROWS))
+            nodes.append(DiagramNode(own[rank : rank + 1], at, part, _group(network, own[rank])))
     nodes.sort(key=lambda node: node.at)
 
-    homes = {neuron: node for node in nodes for neuron in node.ids.tolist()}
-    bundles: dict[tuple[Node, Node, int], list[tuple[int, int, float]]] = {}
-    for source, target, weight in _links(network, np.array(sorted(homes), int)):
-        start, end = homes[source], homes[target]
+    node_of = {neuron: node for node in nodes for neuron in node.ids.tolist()}
+    bundles: dict[tuple[DiagramNode, DiagramNode, int], list[tuple[int, int, float]]] = {}
+    for source, target, weight in _links(network, np.array(sorted(node_of), int)):
+        start, end = node_of[source], node_of[target]
         if start is not end:
             port = min(int(target - end.ids[0]) // 2, len(end.entries) - 1) if end.part.block else 0
             bundles.setdefault((start, end, port), []).append((source, target, weight))
@@ -175,13 +179,13 @@ def lay_out(scene: Scene, lit: Collection[int] = (), kept: Collection[int] = ())
     return DiagramLayout(parts, tuple(nodes), tuple(wires), paths, square)
 
 
-def _lane(node: Node, network: Network) -> float:
+def _lane(node: DiagramNode, network: Network) -> float:
     """Where squared wires climb to it. Those to the upper members of a layer pass outside the lower ones."""
     above = (row_at(node.part, rows(node.part) - 1)[1] - node.at[1]) / ROW
-    return node.at[0] - (46 if network.hidden_units <= SHORT else 36) - LANE * above
+    return node.at[0] - (46 if network.hidden_units <= SHORT_CASCADE else 36) - LANE * above
 
 
-def _window(
+def _shown_ranks(
     scene: Scene, own: Ints, lit: Collection[int], kept: Collection[int], feeders: list[int]
 ) -> list[int]:
     """Which members of a collapsed layer to show, by rank."""
@@ -194,13 +198,13 @@ def _window(
     chosen = among(scene.view.selected, own) if scene.view.selected else np.ravel(scene.view.selected_links)
     picked = [] if len(chosen) == len(own) else ranks(chosen[:MOST_SHOWN])
     if picked and not set(picked) & set(before):
-        page = min(picked[0] // WINDOW * WINDOW, last - WINDOW)
-        wanted = list(range(page, page + WINDOW))
+        page = min(picked[0] // COLLAPSED_ROWS * COLLAPSED_ROWS, last - COLLAPSED_ROWS)
+        wanted = list(range(page, page + COLLAPSED_ROWS))
     # Of many, the middle ones, since the outermost steps of towers stand outside the domain.
     first = len(own) // 2 - 2 if len(own) > 100 else 0
     before = sorted(before, key=lambda rank: rank not in picked)
-    order = dict.fromkeys([*wanted, *before, *ranks(feeders), *range(first, first + WINDOW)])
-    return [*sorted([rank for rank in order if rank != last][:WINDOW]), last]
+    order = dict.fromkeys([*wanted, *before, *ranks(feeders), *range(first, first + COLLAPSED_ROWS)])
+    return [*sorted([rank for rank in order if rank != last][:COLLAPSED_ROWS]), last]
 
 
 def _group(network: Network, neuron: int) -> Group:
@@ -216,7 +220,9 @@ def _feeders(network: Network, neuron: int) -> Iterator[int]:
     for link in group.links:
         if not isinstance(w := link.weights, np.ndarray):
             source = next(each for each in network.groups if each.id == link.source)
-            yield from source.neurons[w.indices[w.indptr[unit] : w.indptr[unit + 1]][:WINDOW]].tolist()
+            yield from source.neurons[
+                w.indices[w.indptr[unit] : w.indptr[unit + 1]][:COLLAPSED_ROWS]
+            ].tolist()
 
 
 def _links(network: Network, shown: Ints) -> Iterator[tuple[int, int, float]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from explorer.arrays import Floats
-from explorer.document.arrangement import RISE, SHORT
+from explorer.document.arrangement import RISE, SHORT_CASCADE
 from explorer.figures.context import PlotContext
 from explorer.figures.diagram.captions import describe_activation
 from explorer.figures.diagram.layout import HALF, DiagramLayout
@@ -16,14 +16,14 @@ from explorer.figures.text.metrics import elide_text, width_of
 TEXT = 13
 
 
-def shrinkage(context: PlotContext, layout: DiagramLayout) -> float:
+def shrink_factor(context: PlotContext, layout: DiagramLayout) -> float:
     """How many times larger than its panel the diagram is, and at least 1."""
     return max(1.0, *((np.ptp(layout.centres, axis=0) + 6 * HALF) / np.maximum(context.size, 150)).tolist())
 
 
 def stair_captions(context: PlotContext, layout: DiagramLayout) -> Iterator[Text]:
     """Each name to the left of its neuron."""
-    size = min(TEXT * shrinkage(context, layout), 0.75 * RISE)
+    size = min(TEXT * shrink_factor(context, layout), 0.75 * RISE)
     names = neuron_names(context.scene, [node.ids[0] for node in layout.nodes])
     for node, name in zip(layout.nodes, names, strict=True):
         (x, y), role = node.at, node.group.role
@@ -32,11 +32,11 @@ def stair_captions(context: PlotContext, layout: DiagramLayout) -> Iterator[Text
         yield Text(at, elide_text(name, size, 8 * size), context.theme.ink, size, (1, anchor))
 
 
-def key_words(context: PlotContext, layout: DiagramLayout) -> tuple[Floats, list[Text]]:
+def _legend(context: PlotContext, layout: DiagramLayout) -> tuple[Floats, list[Text]]:
     """The places of the key's two marks, and its words. A long cascade's activations are named here, once."""
-    theme, scale = context.theme, shrinkage(context, layout)
+    theme, scale = context.theme, shrink_factor(context, layout)
     (left, top), size, lines = layout.centres.min(axis=0) - HALF, TEXT * scale, []
-    if context.network.hidden_units > SHORT:
+    if context.network.hidden_units > SHORT_CASCADE:
         for role in ("hidden", "output"):
             kinds = {
                 describe_activation(n.group.activation.name) for n in layout.nodes if n.group.role == role

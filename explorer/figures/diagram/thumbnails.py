@@ -9,7 +9,7 @@ from explorer.arrays import Bools, Floats
 from explorer.document.scene import Scene
 from explorer.document.view import ObliquePlane
 from explorer.figures.context import extent, steady_range
-from explorer.figures.diagram.layout import HALF, NODE, DiagramLayout, Node
+from explorer.figures.diagram.layout import HALF, NODE, DiagramLayout, DiagramNode
 from explorer.figures.marks import Curve, Image, Mark, strokes
 from explorer.figures.slices import on_plot, slice_network
 from explorer.figures.themes import Theme
@@ -31,22 +31,24 @@ def thumbnails(scene: Scene, layout: DiagramLayout, theme: Theme) -> list[Mark]:
     """A unit whose activation is a curve shows that curve instead."""
     curves = [None if node.part.block else node.group.activation.curve for node in layout.nodes]
     plain = np.array([curve is None for curve in curves], bool)
-    marks = _values(scene, layout, plain, theme)
+    marks = _value_marks(scene, layout, plain, theme)
     for curve, centre in zip(curves, layout.centres, strict=True):
         if curve:
             places = np.linspace(0, 1, 160)
             values = curve(np.interp(places, (0, 1), curve.knots[[0, -1]]))
             low, high = steady_range(*extent(values))
-            marks.append(Curve(_inside(places, (values - low) / (high - low)) + centre, theme.accent, 1.1))
+            marks.append(
+                Curve(_node_points(places, (values - low) / (high - low)) + centre, theme.accent, 1.1)
+            )
     return marks
 
 
-def _inside(across: Floats, up: Floats) -> Floats:
+def _node_points(across: Floats, up: Floats) -> Floats:
     """From shares of a node's width and height, points around its centre."""
     return np.stack(np.broadcast_arrays((NODE - 6) * (across - 0.5), (NODE - 12) * (0.5 - up)), axis=-1)
 
 
-def _values(scene: Scene, layout: DiagramLayout, shown: Bools, theme: Theme) -> list[Mark]:
+def _value_marks(scene: Scene, layout: DiagramLayout, shown: Bools, theme: Theme) -> list[Mark]:
     lines = [low + (high - low) * _PLACES for low, high in scene.window]
     grid = lines if scene.plane else scene.grid(*lines)
     values = _node_values(scene, layout, tuple(tuple(np.ravel(axis).tolist()) for axis in grid))
@@ -54,7 +56,7 @@ def _values(scene: Scene, layout: DiagramLayout, shown: Bools, theme: Theme) -> 
     values, ranges, centres = values[shown], ranges[shown], layout.centres[shown]
     if len(scene.axes) == 1:
         heights = (values - ranges[:, :1]) / (ranges[:, 1:] - ranges[:, :1])
-        return [Curve(strokes(_inside(_PLACES, heights) + centres[:, None]), theme.accent, 1.8)]
+        return [Curve(strokes(_node_points(_PLACES, heights) + centres[:, None]), theme.accent, 1.8)]
     squares = values.reshape(len(values), len(_PLACES), len(_PLACES))
     if scene.axes[0] < scene.axes[1]:
         squares = squares.swapaxes(1, 2)
@@ -64,7 +66,7 @@ def _values(scene: Scene, layout: DiagramLayout, shown: Bools, theme: Theme) -> 
     ]
 
 
-def values_at_probe(scene: Scene, layout: DiagramLayout) -> dict[Node, float]:
+def values_at_probe(scene: Scene, layout: DiagramLayout) -> dict[DiagramNode, float]:
     """Each node's value at the probe, if there is one."""
     probe = scene.view.probe
     if not probe or len(probe) != len(scene.domain):
@@ -106,7 +108,7 @@ def _unit_values(network: Network, ids: tuple[int, ...], grid: tuple[tuple[float
 @lru_cache(maxsize=2)
 def _plane_values(
     network: Network,
-    cut: Network,
+    sliced: Network,
     plane: ObliquePlane,
     ids: tuple[int, ...],
     grid: tuple[tuple[float, ...], ...],
@@ -115,11 +117,11 @@ def _plane_values(
     given, values = np.isin(ids, inputs), np.empty((len(places), len(ids)))
     values[:, given] = plane.at(places)[:, np.searchsorted(inputs, np.array(ids)[given])]
     if not given.all():
-        values[:, ~given] = cut.units_at(np.array(ids)[~given], places)
+        values[:, ~given] = sliced.units_at(np.array(ids)[~given], places)
     return values
 
 
-def _range(node: Node, values: Floats) -> tuple[float, float]:
+def _range(node: DiagramNode, values: Floats) -> tuple[float, float]:
     """A squashing unit keeps its own scale, so that one that is off or on everywhere looks it."""
     if block := node.part.block:
         return steady_range(*extent(values, np.array([0, block.height * (block.kind != "hinge")])))

@@ -13,90 +13,90 @@ from explorer.document.detected_towers import output_of
 from explorer.figures.context import PlotContext, covering_range, extent, symmetric_range
 from explorer.figures.marks import Axis, Curve, Handle, Mark, Plot, Plots, Points, Polygons
 from explorer.figures.plot2d.band import band, joint_marks, tolerance_of
-from explorer.figures.plot2d.handles import on_curve, shapes, summit
+from explorer.figures.plot2d.handles import curve_handles, shapes, top_point
 from explorer.figures.plot2d.towers import tower_marks, tower_peaks
 from explorer.figures.samples import class_colour
-from explorer.figures.selection import Overlay, advice, lone_target, overlays
+from explorer.figures.selection import Overlay, empty_plot_hint, overlays, target_overlay
 
 
 def curves(context: PlotContext, profile: Profile | None) -> Plots:
     """A network with no outputs has no profile."""
     if profile:
-        plots = _outputs(context, profile)
+        plots = _output_plots(context, profile)
     else:
-        plots = [_overlay_plot(context, lone_target(context), context.theme.ink, 1.4, 3)]
-    plots[0] = replace(plots[0], title=advice(context) or _left_out(context))
-    plots += [_overlay_plot(context, sheet, context.theme.lit, 2.2, 1.3) for sheet in overlays(context)]
+        plots = [_overlay_plot(context, target_overlay(context), context.theme.ink, 1.4, 3)]
+    plots[0] = replace(plots[0], title=empty_plot_hint(context) or _omitted_note(context))
+    plots += [_overlay_plot(context, overlay, context.theme.lit, 2.2, 1.3) for overlay in overlays(context)]
     if profile and profile.residual and context.scene.view.show_residual:
-        plots.append(_residual(context, profile, context.axis(0)))
+        plots.append(_residual_plot(context, profile, context.axis(0)))
     return Plots(tuple(_with_probe(context, plot) for plot in plots))
 
 
-def _outputs(context: PlotContext, profile: Profile) -> list[Plot]:
+def _output_plots(context: PlotContext, profile: Profile) -> list[Plot]:
     theme, view, x = context.theme, context.scene.view, context.axis(0)
-    standing, held = context.towers if view.show_towers else (), shapes(context)
-    towers = [mark for each in standing for mark in tower_marks(context, each)]
-    tops = np.array([summit(shape, x.range)[1] for shape in held])
+    detected, draggable = context.towers if view.show_towers else (), shapes(context)
+    towers = [mark for each in detected for mark in tower_marks(context, each)]
+    tops = np.array([top_point(shape, x.range)[1] for shape in draggable])
     # Towers are summed before the output's activation, so if it has one they get a plot of their own.
     activation = output_of(context.network, context.output)[0].activation.name
-    apart = activation != "identity" and bool(standing or held)
+    apart = activation != "identity" and bool(detected or draggable)
 
     reached = _visible_range(context, profile)
-    if held and not apart and not context.scene.model.recipe:
+    if draggable and not apart and not context.scene.model.recipe:
         reached = extent(np.array([*reached, *tops]))
-    wanted = _extent(profile.target) if profile.target else context.wanted
+    wanted = _extent(profile.target) if profile.target else context.sample_range
     if wanted and (error := tolerance_of(context.scene)):
         wanted = wanted[0] - error, wanted[1] + error
     values = covering_range(wanted, reached, 0.04)
-    if (standing or held) and not view.window:
-        values = _with_ground(values)
+    if (detected or draggable) and not view.window:
+        values = _include_zero(values)
     pixel = (values[1] - values[0]) / context.size[1]
 
     marks: list[Mark] = [] if apart else towers
     edges: list[Handle] = []
     for k, line in enumerate(profile.target if view.show_target else ()):
-        shade, grips = band(context, line, pixel, label=not k)
+        shade, band_handles = band(context, line, pixel, label=not k)
         marks += shade
-        edges += grips
-        marks += _marks(line, theme.ink, 1.4, pixel, "" if k else "target")
+        edges += band_handles
+        marks += _trace_marks(line, theme.ink, 1.4, pixel, "" if k else "target")
     for k, line in enumerate(profile.network):
-        marks += _marks(line, _colour(context, k), 2.2, pixel, _name(context, k))
+        marks += _trace_marks(line, _colour(context, k), 2.2, pixel, _name(context, k))
     marks += joint_marks(context)
     if profile.residual and view.show_residual and len(context.scene.domain) == 1:
         # Its key is always there, so that the plots stand still when the search ends.
         marks.append(Points(np.empty((0, 2)), theme.alert, 11, "ring", "worst error"))
     if context.probe:
-        marks.append(_dots(context, context.cut([context.probe])[0, :MOST_OUTPUTS]))
+        marks.append(_probe_dots(context, context.sliced([context.probe])[0, :MOST_OUTPUTS]))
     plots = [Plot(tuple(marks), x, Axis(context.quantity, values), share=3)]
     if apart:
-        sums = covering_range(None, extent(*map(tower_peaks, standing), tops, np.zeros(1)), 0.04)
+        sums = covering_range(None, extent(*map(tower_peaks, detected), tops, np.zeros(1)), 0.04)
         plots.append(
             Plot(tuple(towers), x, Axis("logit" if activation == "sigmoid" else "sum", sums), share=1.5)
         )
 
     ranges = x.range, plots[-1].y.range
     pixels = np.ptp(ranges, axis=1) / (np.array(context.size) * [0.9, plots[-1].share / 6])
-    handles = tuple(handle for shape in held for handle in on_curve(shape, ranges, pixels))
+    handles = tuple(handle for shape in draggable for handle in curve_handles(shape, ranges, pixels))
     return [*plots[:-1], replace(plots[-1], handles=(*handles, *edges))]
 
 
 def _overlay_plot(
-    context: PlotContext, sheet: Overlay | None, colour: str, width: float, share: float
+    context: PlotContext, overlay: Overlay | None, colour: str, width: float, share: float
 ) -> Plot:
     axis = context.axis(0)
-    if not sheet:
+    if not overlay:
         return Plot((), axis, Axis("output", (-1, 1)), share=share)
     edges = np.linspace(*axis.range, max(context.size[0], 64))
-    x = merged(axis.range, edges, walls(context.cut, 0).near(axis.range).thinned(400).samples(2000))
-    line = trace(x, defined(sheet.values(x)), edges)
+    x = merged(axis.range, edges, walls(context.sliced, 0).near(axis.range).thinned(400).samples(2000))
+    line = trace(x, defined(overlay.values(x)), edges)
     values = covering_range(None, _extent((line,)), 0.04)
-    marks = _marks(line, colour, width, (values[1] - values[0]) / (context.size[1] * share / 6))
+    marks = _trace_marks(line, colour, width, (values[1] - values[0]) / (context.size[1] * share / 6))
     if context.probe:
-        marks.append(_dots(context, sheet.values(np.array(context.probe))))
-    return Plot(tuple(marks), axis, Axis(sheet.brief, values), sheet.title, share=share)
+        marks.append(_probe_dots(context, overlay.values(np.array(context.probe))))
+    return Plot(tuple(marks), axis, Axis(overlay.brief, values), overlay.title, share=share)
 
 
-def _dots(context: PlotContext, values: Floats) -> Points:
+def _probe_dots(context: PlotContext, values: Floats) -> Points:
     """What the probe finds."""
     places = np.column_stack(np.broadcast_arrays(np.array(context.probe), values))
     return Points(places[np.isfinite(values)], context.theme.ink, 9)
@@ -111,7 +111,7 @@ def _with_probe(context: PlotContext, plot: Plot) -> Plot:
     return replace(plot, marks=(*plot.marks, line))
 
 
-def _residual(context: PlotContext, profile: Profile, x: Axis) -> Plot:
+def _residual_plot(context: PlotContext, profile: Profile, x: Axis) -> Plot:
     # A band keeps its size, and what leaves it outside the domain leaves the plot.
     error = tolerance_of(context.scene)
     # A spike may hide between the plot's samples, but its ring must be in sight.
@@ -121,18 +121,18 @@ def _residual(context: PlotContext, profile: Profile, x: Axis) -> Plot:
     zero = np.zeros(2)
     marks, handles = band(context, Trace(np.array(x.range), zero, zero), pixel, label=False)
     for k, line in enumerate(profile.residual):
-        marks += _marks(line, _colour(context, k), 1, pixel)
+        marks += _trace_marks(line, _colour(context, k), 1, pixel)
     if (worst := context.error) and context.worst:
         at, target = [context.worst], context.target
         assert target
-        signed = (context.cut(at) - target(at))[0, worst.output]
+        signed = (context.sliced(at) - target(at))[0, worst.output]
         marks.append(Points(np.array([[context.worst[0], signed]]), context.theme.alert, 11, "ring"))
     return Plot(
         tuple(marks), x, Axis("residual", (-1.25 * reach, 1.25 * reach)), share=1.2, handles=tuple(handles)
     )
 
 
-def _left_out(context: PlotContext) -> str:
+def _omitted_note(context: PlotContext) -> str:
     outputs = context.network.outputs
     return f"The first {MOST_OUTPUTS} of {outputs:,} outputs" if outputs > MOST_OUTPUTS else ""
 
@@ -141,7 +141,7 @@ def _name(context: PlotContext, output: int) -> str:
     """The output for a class has that class's colour, and so its key."""
     if context.network.outputs == 1:
         return "network"
-    if _left_out(context):
+    if _omitted_note(context):
         return ""
     return "" if context.scene.samples and context.scene.samples.classes else f"output {output + 1}"
 
@@ -171,14 +171,14 @@ def _visible_range(context: PlotContext, profile: Profile) -> Interval:
     return extent(*(edge[inside] for inside, t in among for edge in (t.low, t.high)))
 
 
-def _with_ground(values: Interval) -> Interval:
+def _include_zero(values: Interval) -> Interval:
     """Towers stand on zero, so show it unless that would flatten the curve."""
     low, high = values
     span = high - low
     return (min(low, -0.03 * span), max(high, 0.03 * span)) if low < span and high > -span else values
 
 
-def _marks(trace: Trace, colour: str, width: float, pixel: float, label: str = "") -> list[Mark]:
+def _trace_marks(trace: Trace, colour: str, width: float, pixel: float, label: str = "") -> list[Mark]:
     """A line, or a band where the trace is thicker than its slope alone makes it."""
     middle = trace.low / 2 + trace.high / 2
     if trace.low is trace.high or not (trace.high - trace.low - 1.5 * abs(np.gradient(middle)) > pixel).any():

@@ -12,9 +12,9 @@ from explorer.document.shapes import TowerShape, block_shapes, tower_shape
 from explorer.figures.context import PlotContext
 from explorer.figures.marks import Curve, DragAxes, Handle, Mark, Point, Points, Polygons
 
-FEW = 8
+FEW_SHAPES = 8
 """So many towers, or blocks, all have handles. Among more, only the one that was clicked or selected."""
-APART = 13
+MIN_SPACING = 13
 """Pixels between the handles of a small tower."""
 THINNEST = 0.02
 """What one drag leaves of a tower's width, or of its neighbour's, at least."""
@@ -24,9 +24,9 @@ def shapes(context: PlotContext) -> list[TowerShape]:
     scene, picked = context.scene, context.picked
     if not scene.view.show_towers or (scene.model.recipe and not picked):
         return []
-    found, blocks = list(block_shapes(scene, FEW)), [part for part in scene.model.parts if part.block]
+    found, blocks = list(block_shapes(scene, FEW_SHAPES)), [part for part in scene.model.parts if part.block]
     for towers in context.towers:
-        few = len(towers.heights) <= FEW and not scene.model.recipe
+        few = len(towers.heights) <= FEW_SHAPES and not scene.model.recipe
         under = towers.under(picked) if picked else None
         for index in range(len(towers.heights)) if few else [] if under is None else [under]:
             if not any(len(among(part.neurons, towers.steps[index, 0, :1])) for part in blocks):
@@ -34,7 +34,7 @@ def shapes(context: PlotContext) -> list[TowerShape]:
     return found
 
 
-def summit(shape: TowerShape, window: Interval) -> Point:
+def top_point(shape: TowerShape, window: Interval) -> Point:
     """Where a curve shows a shape's height. A hinge's height is its slope."""
     low, high = shape.walls[0].tolist()
     if shape.kind.startswith("tower"):
@@ -43,20 +43,20 @@ def summit(shape: TowerShape, window: Interval) -> Point:
     return window[1] - run, shape.height * (run if shape.kind == "hinge" else 1)
 
 
-def on_curve(shape: TowerShape, ranges: Domain, pixel: Floats) -> Iterator[Handle]:
-    (low, high), (x, top) = shape.walls[0].tolist(), summit(shape, ranges[0])
+def curve_handles(shape: TowerShape, ranges: Domain, pixel: Floats) -> Iterator[Handle]:
+    (low, high), (x, top) = shape.walls[0].tolist(), top_point(shape, ranges[0])
     if (high < ranges[0][0] and low < high) or low >= ranges[0][1]:
         return
     yield _handle(shape, (x, top), "y", "height", rate=1 / (x - low) if shape.kind == "hinge" else 1)
     if low == high:
         yield _handle(shape, (low, top / 2 * (shape.kind == "step")), "x", "position", [[1, 1]])
         return
-    y = top - np.copysign(max(abs(top) / 2, APART * pixel[1]), top)
+    y = top - np.copysign(max(abs(top) / 2, MIN_SPACING * pixel[1]), top)
     yield _handle(shape, (x, y), "both", "position", [[1, 1]])
-    yield from _sides(shape, np.array([x, y]), 0, pixel)
+    yield from _width_handles(shape, np.array([x, y]), 0, pixel)
 
 
-def on_map(shape: TowerShape, ranges: Domain, pixel: Floats, span: float) -> Iterator[Handle]:
+def map_handles(shape: TowerShape, ranges: Domain, pixel: Floats, span: float) -> Iterator[Handle]:
     """A map has no axis for the height: a drag up the whole map raises it by `span`."""
     window = np.array(ranges)
     box = np.where(np.isnan(shape.walls), window, shape.walls)
@@ -66,16 +66,16 @@ def on_map(shape: TowerShape, ranges: Domain, pixel: Floats, span: float) -> Ite
     middle, walled = box.mean(axis=1), np.isfinite(shape.walls)
     yield _handle(shape, middle, "both", "position", walled.tolist())
     for axis in np.flatnonzero(shape.walls[:, 0] < shape.walls[:, 1]).tolist():
-        yield from _sides(shape, middle, axis, pixel)
-    reach = np.maximum(np.where(walled[:, 0], box[:, 1] - middle, 0), APART * pixel) + 4 * pixel
+        yield from _width_handles(shape, middle, axis, pixel)
+    reach = np.maximum(np.where(walled[:, 0], box[:, 1] - middle, 0), MIN_SPACING * pixel) + 4 * pixel
     corner = np.where(middle + reach < window[:, 1], middle + reach, middle - reach).clip(*window.T)
     yield _handle(shape, corner, "y", "height", rate=span / (ranges[1][1] - ranges[1][0]))
 
 
-def _sides(shape: TowerShape, middle: Floats, axis: int, pixel: Floats) -> Iterator[Handle]:
+def _width_handles(shape: TowerShape, middle: Floats, axis: int, pixel: Floats) -> Iterator[Handle]:
     for side, way in enumerate((-1, 1)):
         at, moves = middle.copy(), np.zeros_like(shape.walls)
-        at[axis] += way * max(way * (shape.walls[axis, side] - at[axis]), APART * pixel[axis])
+        at[axis] += way * max(way * (shape.walls[axis, side] - at[axis]), MIN_SPACING * pixel[axis])
         moves[axis, side] = 1
         yield _handle(shape, at, "y" if axis else "x", "width", moves)
 
@@ -100,7 +100,7 @@ def _drag_shape(
             most = after - high if second else high - low
             shift = np.clip(to[axis] - start[axis], least * (1 - THINNEST), most * (1 - THINNEST))
             shifts[axis] = shift * moves[axis]
-    return shape.changed(scene, shifts, rate * (to[1] - start[1]))
+    return shape.edit(scene, shifts, rate * (to[1] - start[1]))
 
 
 def handle_marks(handles: list[Handle], places: Floats, colour: str, paper: str) -> list[Mark]:

@@ -26,14 +26,14 @@ def obstacle_of(scene: Scene) -> Obstacle | None:
 def with_limits(context: PlotContext, beneath: Callable[[PlotContext], Plots]) -> Plots:
     figure, plots, found = beneath(context), [], obstacle_of(context.scene)
     for index, plot in enumerate(figure.plots):
-        marks = _outside(context, plot, index == 0)
+        marks = _outside_marks(context, plot, index == 0)
         if found and (at := context.scene.on_slice(tuple(found.point))):
-            marks += _jump(context, plot, at, found, index == 0)
+            marks += _jump_marks(context, plot, at, found, index == 0)
         plots.append(replace(plot, marks=(*plot.marks, *marks)))
     return replace(figure, plots=tuple(plots))
 
 
-def _outside(context: PlotContext, plot: Plot, labelled: bool) -> list[Mark]:
+def _outside_marks(context: PlotContext, plot: Plot, labelled: bool) -> list[Mark]:
     scene, theme = context.scene, context.theme
     (left, right), (bottom, top) = window = plot.x.range, plot.y.range
     sides = [*(scene.domain[k] for k in scene.axes), plot.y.range][:2]
@@ -61,7 +61,7 @@ def _outside(context: PlotContext, plot: Plot, labelled: bool) -> list[Mark]:
     return marks
 
 
-def _jump(
+def _jump_marks(
     context: PlotContext, plot: Plot, at: tuple[float, ...], found: Obstacle, labelled: bool
 ) -> list[Mark]:
     label, colour = f"{found.kind} of {short(found.size)}" * labelled, context.theme.alert

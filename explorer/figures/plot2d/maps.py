@@ -11,8 +11,8 @@ from explorer.arrays import Domain, Floats
 from explorer.figures.context import PlotContext, covering_range, extent, symmetric_range
 from explorer.figures.marks import ColourScale, Curve, Image, Mark, Plot, Plots, Points, strokes
 from explorer.figures.plot2d.band import partition_of
-from explorer.figures.plot2d.handles import on_map, shapes
-from explorer.figures.selection import Overlay, advice, lone_target, overlays
+from explorer.figures.plot2d.handles import map_handles, shapes
+from explorer.figures.selection import Overlay, empty_plot_hint, overlays, target_overlay
 from explorer.figures.themes import LIGHT
 
 FEWEST_PIXELS = 9
@@ -37,7 +37,7 @@ def resolution(context: PlotContext, ratio: float) -> int:
 
 def _crowded_side(context: PlotContext) -> int:
     """The samples along a side below which the residual is taken tower by tower."""
-    return 6 * max(len(walls(context.cut, k).inside(w)) for k, w in enumerate(context.scene.window))
+    return 6 * max(len(walls(context.sliced, k).inside(w)) for k, w in enumerate(context.scene.window))
 
 
 def maps(context: PlotContext, field: Field | None) -> Plots:
@@ -45,17 +45,17 @@ def maps(context: PlotContext, field: Field | None) -> Plots:
     columns, side = arrangement(context)
     selection = selection_maps(context)
     if field:
-        return Plots((*_outputs(context, field, columns, side), *selection), columns)
-    target = lone_target(context)
+        return Plots((*_output_maps(context, field, columns, side), *selection), columns)
+    target = target_overlay(context)
     empty = Plot(probe_marks(context), context.axis(0), context.axis(1))
     plot = _overlay_map(context, target, side) if target else empty
     if selection:
         return Plots((replace(plot, title=plot.title or "No output", square=True), *selection), columns)
-    return Plots((replace(plot, title=advice(context), square=False),))
+    return Plots((replace(plot, title=empty_plot_hint(context), square=False),))
 
 
 def selection_maps(context: PlotContext) -> list[Plot]:
-    return [_overlay_map(context, sheet, arrangement(context)[1]) for sheet in overlays(context)]
+    return [_overlay_map(context, overlay, arrangement(context)[1]) for overlay in overlays(context)]
 
 
 def _comparisons(context: PlotContext) -> tuple[bool, bool]:
@@ -66,10 +66,10 @@ def _comparisons(context: PlotContext) -> tuple[bool, bool]:
     return view.show_target and taken < 2, view.show_residual and taken < 1
 
 
-def _outputs(context: PlotContext, field: Field, columns: int, side: int) -> list[Plot]:
+def _output_maps(context: PlotContext, field: Field, columns: int, side: int) -> list[Plot]:
     theme, window = context.theme, context.scene.window
     with_target, with_residual = _comparisons(context)
-    target = context.wanted if field.target is None else extent(field.target)
+    target = context.sample_range if field.target is None else extent(field.target)
     scale = context.colours(covering_range(target, extent(field.network)))
     lit: list[Mark] = [Curve(outline(box), theme.lit)] if (box := context.picked_footprint) else []
 
@@ -78,11 +78,14 @@ def _outputs(context: PlotContext, field: Field, columns: int, side: int) -> lis
         plot = _heat_map(context, "Target", field.target, scale, *lit)
         plots.append(plot if columns == 1 else replace(plot, scale=None))
     pixel, span = np.ptp(window, axis=1) / side, scale.high - scale.low
-    handles = tuple(handle for shape in shapes(context) for handle in on_map(shape, window, pixel, 2 * span))
-    title = "Network: wire its output" if advice(context) else "Network"
+    handles = tuple(
+        handle for shape in shapes(context) for handle in map_handles(shape, window, pixel, 2 * span)
+    )
+    title = "Network: wire its output" if empty_plot_hint(context) else "Network"
     plots.append(
         replace(
-            _heat_map(context, title, field.network, scale, *_cells(context, side), *lit), handles=handles
+            _heat_map(context, title, field.network, scale, *_tower_lines(context, side), *lit),
+            handles=handles,
         )
     )
     if field.residual is not None and with_residual:
@@ -95,10 +98,12 @@ def _outputs(context: PlotContext, field: Field, columns: int, side: int) -> lis
     return plots
 
 
-def _overlay_map(context: PlotContext, sheet: Overlay, side: int) -> Plot:
+def _overlay_map(context: PlotContext, overlay: Overlay, side: int) -> Plot:
     count = min(side, MOST_SAMPLES)
-    values = sheet.values(*(middles(np.linspace(*interval, count + 1)) for interval in context.scene.window))
-    title = sheet.title if side > 280 else sheet.brief
+    values = overlay.values(
+        *(middles(np.linspace(*interval, count + 1)) for interval in context.scene.window)
+    )
+    title = overlay.title if side > 280 else overlay.brief
     return _heat_map(context, title, values, context.theme.scale(*covering_range(None, extent(values))))
 
 
@@ -123,13 +128,13 @@ def outline(box: Domain) -> Floats:
     return np.array([[left, bottom], [right, bottom], [right, top], [left, top], [left, bottom]])
 
 
-def _rims(boxes: Floats) -> Floats:
+def _box_outlines(boxes: Floats) -> Floats:
     """Shape (boxes, 2, 2), each one's interval along x and along y → one line around them all."""
     rims = np.stack([boxes[:, 0, [0, 1, 1, 0, 0]], boxes[:, 1, [0, 0, 1, 1, 0]]], axis=-1)
     return strokes(rims)
 
 
-def _cells(context: PlotContext, pixels: int) -> list[Mark]:
+def _tower_lines(context: PlotContext, pixels: int) -> list[Mark]:
     """The lines between the single towers."""
     scene, recipe = context.scene, context.scene.model.towers
     if not scene.view.show_towers:
@@ -141,7 +146,7 @@ def _cells(context: PlotContext, pixels: int) -> list[Mark]:
         # Dark in any theme, since a dark theme's maps are bright; and fainter as they crowd.
         strength = round(np.interp(pixels / max(len(boxes), 1) ** 0.5, [2, 14], [24, 130]))
         crowded = len(boxes) > (pixels / 2) ** 2
-        return [] if crowded else [Curve(_rims(boxes), f"{LIGHT.ink}{strength:02x}", 1)]
+        return [] if crowded else [Curve(_box_outlines(boxes), f"{LIGHT.ink}{strength:02x}", 1)]
     lines: list[Floats] = [np.empty((0, 2))]
     if recipe:
         for axis, (low, high) in enumerate(scene.window):
@@ -157,6 +162,6 @@ def _cells(context: PlotContext, pixels: int) -> list[Mark]:
     for towers in context.towers:
         boxes = towers.walls[((towers.walls[..., 1] > low) & (towers.walls[..., 0] < high)).all(axis=1)]
         if len(boxes) <= (pixels / FEWEST_PIXELS) ** 2:
-            lines.append(_rims(boxes))
+            lines.append(_box_outlines(boxes))
     # Fainter, since the wall between two towers is drawn twice.
     return [Curve(np.concatenate(lines), context.theme.paper + "30", 1)]

@@ -9,7 +9,7 @@ from explorer.arrays import Floats
 from explorer.figures.context import PlotContext, extent, steady_range, symmetric_range
 from explorer.figures.marks import Axis, ColourScale, Curve, Image, Mark, Plot, Plots, Points, Polygons
 from explorer.figures.plot2d.class_regions import ClassRegions, firing_side
-from explorer.figures.plot2d.handles import on_map, shapes
+from explorer.figures.plot2d.handles import map_handles, shapes
 from explorer.figures.plot2d.maps import arrangement, outline, probe_marks, selection_maps
 from explorer.figures.plot2d.units import line_marks, single_unit, step_handles
 from explorer.figures.rows import (
@@ -22,7 +22,7 @@ from explorer.figures.rows import (
     witness_marks,
 )
 from explorer.figures.samples import RINGED, class_colour
-from explorer.figures.selection import advice
+from explorer.figures.selection import empty_plot_hint
 from explorer.targets.data import Data
 from explorer.targets.sets import PAINTED
 
@@ -35,7 +35,7 @@ def class_map(context: PlotContext, regions: ClassRegions | None) -> Plots:
     """A single unit needs no regions: its two sides are exact."""
     scene, theme = context.scene, context.theme
     (x, y), count = scene.window, max(context.network.outputs, 2)
-    tints = [theme.faded(class_colour(theme, k), TINT) for k in range(count)]
+    tints = [theme.fade(class_colour(theme, k), TINT) for k in range(count)]
     marks: list[Mark] = []
     if regions:
         table = np.array([list(bytes.fromhex(tint[1:] + "ff")) for tint in tints], np.uint8)
@@ -47,7 +47,9 @@ def class_map(context: PlotContext, regions: ClassRegions | None) -> Plots:
     plot = Plot((*marks, *probe_marks(context)), context.axis(0), context.axis(1), square=True)
     columns, side = arrangement(context)
     pixel = np.ptp(scene.window, axis=1) / side
-    handles = tuple(handle for shape in shapes(context) for handle in on_map(shape, scene.window, pixel, 2))
+    handles = tuple(
+        handle for shape in shapes(context) for handle in map_handles(shape, scene.window, pixel, 2)
+    )
     return Plots((replace(plot, handles=handles), *selection_maps(context)), columns)
 
 
@@ -55,10 +57,12 @@ def with_scatter(context: PlotContext, beneath: Callable[[PlotContext], Plots]) 
     """Puts the rows on a figure of the network."""
     rows = rows_of(context, context.scene.axes)
     figure = beneath(context.without_probe() if rows.chosen.any() else context)
-    plots = (_along if len(context.scene.axes) == 1 else _over)(context, rows, list(figure.plots))
+    plots = (_add_rows_1d if len(context.scene.axes) == 1 else _add_rows_2d)(
+        context, rows, list(figure.plots)
+    )
     plots[0] = replace(
         plots[0],
-        title=advice(context)
+        title=empty_plot_hint(context)
         or rows.note * (not context.is_picture)
         or plots[0].title * (context.scene.view.regions != "off"),
     )
@@ -69,14 +73,16 @@ def _with(plot: Plot, *marks: Mark) -> Plot:
     return replace(plot, marks=(*plot.marks, *marks))
 
 
-def _along(context: PlotContext, rows: PlottedRows, plots: list[Plot]) -> list[Plot]:
+def _add_rows_1d(context: PlotContext, rows: PlottedRows, plots: list[Plot]) -> list[Plot]:
     scene, theme = context.scene, context.theme
     x = rows.inputs[:, scene.axes[0]]
     # Of several classes, each point stands at the 1 that its own output should reach.
-    heights = rows.wanted.max(axis=1) if rows.classes is not None else rows.wanted[:, max(context.output, 0)]
+    heights = (
+        rows.targets.max(axis=1) if rows.classes is not None else rows.targets[:, max(context.output, 0)]
+    )
     at, first = np.column_stack([x, heights]), plots[0]
     marks = row_marks(context, rows, at) if scene.view.show_target else []
-    low, high = first.y.range if context.network.outputs else context.wanted or (0, 1)
+    low, high = first.y.range if context.network.outputs else context.sample_range or (0, 1)
     if isinstance(scene.target, Data) and scene.target.title == PAINTED:
         # A plot that closed in on the first points would leave no room for the next.
         low, high = min(low, -1), max(high, 1)
@@ -88,8 +94,8 @@ def _along(context: PlotContext, rows: PlottedRows, plots: list[Plot]) -> list[P
         plots[0] = replace(plots[0], handles=step_handles(context, step))
     if rows.classes is None and context.network.outputs and scene.view.show_residual:
         # Also with no rows, or the plot above would move under the first stroke of a brush.
-        given = rows.wanted if rows.given is None else rows.given
-        at = np.column_stack([x, (given - rows.wanted)[:, context.output]])
+        given = rows.targets if rows.outputs is None else rows.outputs
+        at = np.column_stack([x, (given - rows.targets)[:, context.output]])
         reach = 1.25 * symmetric_range(extent(at[:, 1]))[1] if len(at) else 1
         zero = Curve(np.column_stack([first.x.range, [0, 0]]), theme.muted, 1)
         dots = Points(at, theme.accent, 0.8 * size_of(context, rows), inputs=rows.inputs)
@@ -98,14 +104,14 @@ def _along(context: PlotContext, rows: PlottedRows, plots: list[Plot]) -> list[P
     return plots
 
 
-def _over(context: PlotContext, rows: PlottedRows, plots: list[Plot]) -> list[Plot]:
+def _add_rows_2d(context: PlotContext, rows: PlottedRows, plots: list[Plot]) -> list[Plot]:
     axes, first = context.scene.axes, plots[0]
-    at, (edges, names) = context.scene.projected(rows.inputs), corner_marks(context, rows, axes)
+    at, (edges, names) = context.scene.to_plot(rows.inputs), corner_marks(context, rows, axes)
     if rows.classes is None:
         # A map of slopes has a scale of its own, which says nothing of values.
         own = first.scale if context.scene.view.regions != "slope" else None
-        scale = own or context.colours(steady_range(*context.wanted or (0, 1)))
-        first, dots = replace(first, scale=first.scale or scale), _by_value(context, rows, at, scale)
+        scale = own or context.colours(steady_range(*context.sample_range or (0, 1)))
+        first, dots = replace(first, scale=first.scale or scale), _value_dots(context, rows, at, scale)
     else:
         dots = row_marks(context, rows, at)
     if not context.scene.view.show_target or context.is_picture:
@@ -121,10 +127,10 @@ def _over(context: PlotContext, rows: PlottedRows, plots: list[Plot]) -> list[Pl
     return [replace(first, handles=handles), *others]
 
 
-def _by_value(context: PlotContext, rows: PlottedRows, at: Floats, scale: ColourScale) -> list[Mark]:
+def _value_dots(context: PlotContext, rows: PlottedRows, at: Floats, scale: ColourScale) -> list[Mark]:
     """In the map's own colours, so that a point that the network fits shows only by its rim."""
     size, edges = size_of(context, rows), np.linspace(scale.low, scale.high, SHADES + 1)
-    shades = np.digitize(rows.wanted[:, max(context.output, 0)], edges[1:-1])
+    shades = np.digitize(rows.targets[:, max(context.output, 0)], edges[1:-1])
     colours = scale((edges[:-1] + edges[1:]) / 2)
     marks: list[Mark] = [Points(at, context.theme.ink, size + 2, inputs=rows.inputs)]
     marks += [Points(at[shades == k], "#" + colours[k].tobytes().hex(), size) for k in np.unique(shades)]

@@ -97,7 +97,7 @@ def _turn_line(line: UnitPlane, pivot: Floats, way: int, scene: Scene, to: Point
     if not along.any():
         return scene
     exact = along[::-1] * [1, -1] / np.hypot(*along) * length / span
-    weights = np.array([_tidy(w, length / side / 25) for w, side in zip(exact, span, strict=True)])
+    weights = np.array([_round_nicely(w, length / side / 25) for w, side in zip(exact, span, strict=True)])
     return _with_plane(scene, line, UnitPlane(weights, -float(weights @ pivot)))
 
 
@@ -105,14 +105,16 @@ def _with_plane(scene: Scene, old: UnitPlane, new: UnitPlane) -> Scene:
     network = scene.plotted.network
     (unit,), sources = first_layer(network), network.groups[0].neurons[list(scene.axes)]
     reach = float(np.hypot.reduce(abs(old.weights) * np.ptp(scene.window, axis=1)))
-    network = edits.set_biases(network, unit.neurons, _tidy(unit.bias[0] + new.bias - old.bias, reach / 100))
+    network = edits.set_biases(
+        network, unit.neurons, _round_nicely(unit.bias[0] + new.bias - old.bias, reach / 100)
+    )
     if new.weights is not old.weights:
         network = edits.connect(network, sources, unit.neurons)
         network = edits.set_weights(network, sources, unit.neurons, new.weights)
     return scene.with_network(network)
 
 
-def _tidy(value: float, coarsest: float) -> float:
+def _round_nicely(value: float, coarsest: float) -> float:
     """To a multiple of 1, 2 or 5 times a power of ten."""
     power = 10.0 ** floor(log10(coarsest))
     step = max(m * power for m in (1, 2, 5) if m == 1 or m * power <= coarsest)

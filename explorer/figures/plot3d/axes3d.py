@@ -41,7 +41,7 @@ class Ruler:
         return (self.ends[~end] - self.ends[end]) / self.length
 
 
-def panes(
+def axes_marks(
     axes: Sequence[Axis], projection: Projection, theme: Theme, size: float, window: Rect
 ) -> list[Mark]:
     """Flat marks, with text of the given size that stays within the window."""
@@ -102,15 +102,15 @@ def _axis_labels(rulers: list[Ruler], theme: Theme, size: float, window: Rect) -
     """Names, then tick labels. What would collide with one before it, or leave the window, is left out."""
     numbers = [
         [
-            _beside(Text(tuple(at), label, theme.muted, size), ruler.outward, 0.45 * size)
+            _move_aside(Text(tuple(at), label, theme.muted, size), ruler.outward, 0.45 * size)
             for at, label in zip(ruler.places, ruler.labels, strict=True)
         ]
         for ruler in rulers
     ]
     sides = list(zip(rulers, numbers, strict=True))
-    names = [_name(ruler, labels, theme, size, window) for ruler, labels in sides if ruler.name]
+    names = [_axis_name(ruler, labels, theme, size, window) for ruler, labels in sides if ruler.name]
     for one, other in combinations(sides, 2):
-        _part(*one, *other)
+        _separate_labels(*one, *other)
     kept: dict[Text, Rect] = {}
     for text in chain(names, *numbers):
         box = bounds(text)
@@ -119,7 +119,7 @@ def _axis_labels(rulers: list[Ruler], theme: Theme, size: float, window: Rect) -
     return list(kept)
 
 
-def _part(one: Ruler, its: list[Text], other: Ruler, others: list[Text]) -> None:
+def _separate_labels(one: Ruler, its: list[Text], other: Ruler, others: list[Text]) -> None:
     """Where two axes meet, their last labels back away from the corner a little, if that makes both fit."""
     for i, j in product((0, -1), repeat=2) if its and others else ():
         for way in np.arange(5) * 0.2 * its[i].size:
@@ -130,12 +130,12 @@ def _part(one: Ruler, its: list[Text], other: Ruler, others: list[Text]) -> None
                 break
 
 
-def _name(ruler: Ruler, labels: list[Text], theme: Theme, size: float, window: Rect) -> Text:
+def _axis_name(ruler: Ruler, labels: list[Text], theme: Theme, size: float, window: Rect) -> Text:
     upright = abs(ruler.outward[0]) > 0.97 and len(ruler.name) > 2
     name = elide_text(ruler.name, size + 1, 0.9 * window.height if upright else 0.4 * window.width)
     text = Text(tuple(ruler.ends.mean(axis=0)), name, theme.ink, size + 1, angle=90 * upright)
     depth = max((2 * _half_depth(label, ruler.outward) for label in labels), default=0)
-    text = _beside(text, ruler.outward, depth + (0.9 if upright else 0.6) * size)
+    text = _move_aside(text, ruler.outward, depth + (0.9 if upright else 0.6) * size)
     # A name that overhangs the window slides back in, unless zooming has carried it far out.
     box = bounds(text)
     dx = max(window.left + 1 - box.left, 0) + min(window.right - 1 - box.right, 0)
@@ -144,7 +144,7 @@ def _name(ruler: Ruler, labels: list[Text], theme: Theme, size: float, window: R
     return _shift_text(text, np.array([dx, dy])) if near else text
 
 
-def _beside(text: Text, outward: Floats, gap: float) -> Text:
+def _move_aside(text: Text, outward: Floats, gap: float) -> Text:
     """The text, moved so that it keeps a gap from the line through its place."""
     return _shift_text(text, outward * (gap + _half_depth(text, outward)))
 

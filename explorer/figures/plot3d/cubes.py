@@ -12,12 +12,12 @@ from explorer.figures.names import neuron_names
 from explorer.figures.plot2d.units import first_layer, planes, single_unit
 from explorer.figures.rows import corner_marks, row_marks, rows_of, witness_marks
 from explorer.figures.samples import class_colour, plane_marks
-from explorer.figures.selection import advice
+from explorer.figures.selection import empty_plot_hint
 from explorer.targets.truth import TruthTable
 
-FEW = 4
+MOST_PLANES = 4
 """Planes of hidden units that are drawn."""
-STEMS = 64
+MOST_STEMS = 64
 """So many points, or fewer, are joined to the surface."""
 
 
@@ -47,7 +47,7 @@ def cube(context: PlotContext) -> Space:
         weights = np.reshape([each.weights for each in found], (-1, 3))
         middle = weights @ np.mean(box, axis=1) + [each.bias for each in found]
         cutting = np.flatnonzero(abs(middle) < abs(weights) @ np.ptp(box, axis=1) / 2)
-        shown = (selected if len(selected) else cutting)[:FEW].tolist()
+        shown = (selected if len(selected) else cutting)[:MOST_PLANES].tolist()
         for k, (index, name) in enumerate(zip(shown, neuron_names(scene, ids[shown]), strict=True)):
             colour = theme.lit if len(selected) == 1 else class_colour(theme, 2 + k)
             marks += plane_marks(found[index].weights, found[index].bias, box, colour, name)
@@ -56,7 +56,7 @@ def cube(context: PlotContext) -> Space:
     edges, names = corner_marks(context, rows, axes)
     marks += [*edges, *witness_marks(context, axes), *row_marks(context, rows, at), *names]
     x, y, z = (context.input_axis(k, side) for k, side in zip(axes, box, strict=True))
-    return Space(tuple(marks), x, y, z, scene.view.camera, advice(context) or note, even=True)
+    return Space(tuple(marks), x, y, z, scene.view.camera, empty_plot_hint(context) or note, even=True)
 
 
 def with_row_dots(context: PlotContext, beneath: Callable[[PlotContext], Space]) -> Space:
@@ -66,10 +66,10 @@ def with_row_dots(context: PlotContext, beneath: Callable[[PlotContext], Space])
     space = beneath(context.without_probe() if rows.chosen.any() else context)
     if space.z.label != context.quantity or not scene.view.show_target or context.is_picture:
         return space
-    at = np.column_stack([scene.projected(rows.inputs), rows.wanted[:, output]])
+    at = np.column_stack([scene.to_plot(rows.inputs), rows.targets[:, output]])
     marks = row_marks(context, rows, at, digits=False)
-    if rows.given is not None and len(at) <= STEMS:
-        feet = np.column_stack([at[:, :2], rows.given[:, output]])
+    if rows.outputs is not None and len(at) <= MOST_STEMS:
+        feet = np.column_stack([at[:, :2], rows.outputs[:, output]])
         stems = np.stack([at, feet, at * np.nan], axis=1).reshape(-1, 3)
         marks.insert(0, Curve(stems, context.theme.ink, 1.3))
     if scene.samples and scene.samples.classes and scene.samples.outputs > 1:

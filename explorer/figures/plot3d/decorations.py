@@ -10,8 +10,8 @@ from explorer.arrays import Floats
 from explorer.document.view import Camera
 from explorer.figures.marks import Axis, Mark, Points, Rect, Space, Text
 from explorer.figures.plot2d.legends import colour_bar, header
-from explorer.figures.plot3d.axes3d import panes
-from explorer.figures.plot3d.picking import hit
+from explorer.figures.plot3d.axes3d import axes_marks
+from explorer.figures.plot3d.picking import pick_surface
 from explorer.figures.plot3d.projection import Projection
 from explorer.figures.text.metrics import width_of
 from explorer.figures.themes import Theme
@@ -44,12 +44,14 @@ def decorate_space(
     above, top = header(space.title, space.marks, theme, size, Rect(pad, pad, width - pad, height))
     bar, right = colour_bar(space.scale, theme, size, Rect(0, top, width - pad, height))
     window = Rect(0, top, right, height)
-    projection, behind = _box((space.x, space.y, space.z), camera, theme, size, window, space.even)
-    return Decorations(projection, window, behind, tuple(_notes(space, projection, theme)), (*above, *bar))
+    projection, behind = _fit_box((space.x, space.y, space.z), camera, theme, size, window, space.even)
+    return Decorations(
+        projection, window, behind, tuple(_annotations(space, projection, theme)), (*above, *bar)
+    )
 
 
 @lru_cache(maxsize=2)
-def _box(
+def _fit_box(
     axes: tuple[Axis, ...], camera: Camera, theme: Theme, size: float, window: Rect, even: bool
 ) -> tuple[Projection, tuple[Mark, ...]]:
     """The box, as large as its lettering allows. It stays the same while a slider moves."""
@@ -58,11 +60,11 @@ def _box(
     # Seen from the side the box's lower edge is level, and so an axis's name lies below all of it.
     below = float(np.interp(abs(camera.elevation), [0, 25], [3.2, 1.7])) * size
     room = Rect(left, window.top + 0.5 * size, window.right - 1.8 * size, window.bottom - below)
-    projection = Projection.fitted(axes, camera, room, even)
-    return projection, tuple(panes(axes, projection, theme, size, window))
+    projection = Projection.fit(axes, camera, room, even)
+    return projection, tuple(axes_marks(axes, projection, theme, size, window))
 
 
-def _notes(space: Space, projection: Projection, theme: Theme) -> Iterator[Mark]:
+def _annotations(space: Space, projection: Projection, theme: Theme) -> Iterator[Mark]:
     """Rings and text, which nothing hides. One above or below the box stays on its lid or floor."""
 
     def place(points: Floats) -> Floats:
@@ -76,7 +78,7 @@ def _notes(space: Space, projection: Projection, theme: Theme) -> Iterator[Mark]
             yield replace(mark, points=place(mark.points[inside])[:, :2])
         elif isinstance(mark, Points) and mark.symbol == "ring":
             for x, y, depth in place(mark.points[np.isfinite(mark.points).all(axis=1)]):
-                at, seen = np.array([[x, y]]), hit(space, projection, x, y)
+                at, seen = np.array([[x, y]]), pick_surface(space, projection, x, y)
                 buried = seen is not None and place(seen)[2] > depth + BURIED * projection.scale
                 # A rim of paper on both sides keeps the ring apart from any colour beneath it.
                 paper = theme.paper + ("70" if buried else "d0")

@@ -11,19 +11,21 @@ WALL_THICKNESS = 0.012
 """Both in units of the box."""
 
 
-def hit(space: Space, projection: Projection, x: float, y: float, climb: bool = False) -> Floats | None:
+def pick_surface(
+    space: Space, projection: Projection, x: float, y: float, climb: bool = False
+) -> Floats | None:
     """The nearest (x, y, z) of any surface under a pixel, or None.
 
     With `climb`, a point on a wall moves to the wall's top, so that it belongs to the tower that was seen
     and not to the neighbour at its foot.
     """
     start = projection.from_pixels(np.array([x, y, 0.0])) + projection.turn[2]
-    hits = (_cast(mark, projection, start, climb) for mark in space.marks if isinstance(mark, Surface))
+    hits = (_cast_ray(mark, projection, start, climb) for mark in space.marks if isinstance(mark, Surface))
     nearest = min(filter(None, hits), key=lambda found: found[0], default=None)
     return None if nearest is None else nearest[1]
 
 
-def _cast(
+def _cast_ray(
     surface: Surface, projection: Projection, start: Floats, climb: bool
 ) -> tuple[float, Floats] | None:
     """The distance along the ray and the point. The mesh is flat between edges, so only those are tried."""

@@ -36,7 +36,7 @@ class Projection:
     """Where the box's middle lands, shape (3,)."""
 
     @classmethod
-    def fitted(cls, axes: Sequence[Axis], camera: Camera, room: Rect, even: bool = False) -> "Projection":
+    def fit(cls, axes: Sequence[Axis], camera: Camera, room: Rect, even: bool = False) -> "Projection":
         """At zoom 1 the box fits the room from every azimuth, so that it keeps its size as it turns."""
         across, down, diagonal = max(room.width, 1), max(room.height, 1), sqrt(2)
         usual = radians(Camera().elevation)

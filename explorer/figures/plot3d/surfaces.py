@@ -8,7 +8,7 @@ from explorer.arrays import Domain, Floats
 from explorer.figures.context import PlotContext, covering_range, extent
 from explorer.figures.marks import Axis, Curve, Mark, Points, Polygons, Space, Surface, strokes
 from explorer.figures.plot2d.maps import outline
-from explorer.figures.selection import Overlay, advice, overlays
+from explorer.figures.selection import Overlay, empty_plot_hint, overlays
 from explorer.figures.slices import SlicedTarget
 
 WIRES = 13
@@ -21,16 +21,16 @@ def shown_overlay(context: PlotContext) -> Overlay | None:
         return selection[0 if context.scene.view.before_activation else -1]
     if not context.network.outputs:
         return None
-    return Overlay("", context.quantity, lambda xs, ys: context.cut.on_grid(xs, ys)[..., context.output])
+    return Overlay("", context.quantity, lambda xs, ys: context.sliced.on_grid(xs, ys)[..., context.output])
 
 
 def surfaces(context: PlotContext, xs: Floats, ys: Floats, z: Floats | None) -> Space:
     """`z` holds the values of `shown_overlay`."""
-    scene, theme, sheet = context.scene, context.theme, shown_overlay(context)
-    title = sheet.title if sheet else ""
+    scene, theme, overlay = context.scene, context.theme, shown_overlay(context)
+    title = overlay.title if overlay else ""
     target = None if title else context.target
     wires = _wires(target, scene.window, max(context.output, 0), theme.ink) if target else None
-    wanted = (None if title else context.wanted) if wires is None else extent(wires.points[:, 2])
+    wanted = (None if title else context.sample_range) if wires is None else extent(wires.points[:, 2])
     heights = covering_range(wanted, (wanted or (0, 0)) if z is None else extent(z))
     scale = None if z is None else theme.scale(*heights) if title else context.colours(heights)
     marks: list[Mark] = (
@@ -38,23 +38,23 @@ def surfaces(context: PlotContext, xs: Floats, ys: Floats, z: Floats | None) -> 
     )
     if wires is not None and scene.view.show_target:
         marks.append(wires)
-    if sheet:
-        marks += _rings(context, sheet)
-    if sheet and not title and (box := context.picked_footprint):
-        top = sheet.values(*([sum(side) / 2] for side in box))[0, 0]
+    if overlay:
+        marks += _rings(context, overlay)
+    if overlay and not title and (box := context.picked_footprint):
+        top = overlay.values(*([sum(side) / 2] for side in box))[0, 0]
         rim = np.column_stack([outline(box), np.full(5, top + 0.004 * (heights[1] - heights[0]))])
         marks += [Polygons(rim[None, :4], theme.lit + "a0"), Curve(rim, theme.lit, 2.5)]
-    axes = context.axis(0), context.axis(1), Axis(sheet.brief if sheet else context.quantity, heights)
-    return Space(tuple(marks), *axes, scene.view.camera, title or advice(context), scale)
+    axes = context.axis(0), context.axis(1), Axis(overlay.brief if overlay else context.quantity, heights)
+    return Space(tuple(marks), *axes, scene.view.camera, title or empty_plot_hint(context), scale)
 
 
-def _rings(context: PlotContext, sheet: Overlay) -> list[Mark]:
+def _rings(context: PlotContext, overlay: Overlay) -> list[Mark]:
     error, theme, ((left, right), (near, far)) = context.error, context.theme, context.scene.window
-    worst = context.worst if error and error.output == context.output and not sheet.title else None
+    worst = context.worst if error and error.output == context.output and not overlay.title else None
     marks: list[Mark] = []
     for at, colour, label in ((worst, theme.alert, "worst error"), (context.probe, theme.ink, "probe")):
         if at and left <= at[0] <= right and near <= at[1] <= far:
-            height = sheet.values(np.array(at[:1]), np.array(at[1:]))[0, 0]
+            height = overlay.values(np.array(at[:1]), np.array(at[1:]))[0, 0]
             marks.append(Points(np.array([[*at, height]]), colour, 13, "ring", label))
     return marks
 

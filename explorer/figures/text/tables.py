@@ -77,7 +77,7 @@ def table_figure(
 
 
 def row_tint(theme: Theme, chosen: bool, marked: bool) -> str:
-    return theme.faded(theme.lit, 0.24) if chosen else theme.faded(theme.positive, 0.16) if marked else ""
+    return theme.fade(theme.lit, 0.24) if chosen else theme.fade(theme.positive, 0.16) if marked else ""
 
 
 def band(line: int, width: float, colour: str) -> Polygons:

@@ -35,7 +35,7 @@ class GrowthFrame:
         return self.moment.ending
 
     def applied(self, scene: Scene) -> Scene:
-        view = scene.view.deselected()
+        view = scene.view.without_selection()
         return replace(
             scene,
             model=Model(network=self.moment.network),

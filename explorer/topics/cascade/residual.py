@@ -33,7 +33,7 @@ def residual_plot(context: PlotContext) -> Plot:
     elif len(scene.axes) == 1:
         x, places = context.axis(0), points[:, scene.axes[0]]
     else:
-        dots = _dots(context, scene.projected(points), misses, reach[1], 1.2 * size)
+        dots = _dots(context, scene.to_plot(points), misses, reach[1], 1.2 * size)
         return Plot(dots, context.axis(0), context.axis(1), TITLE, square=True)
     dots = _dots(context, np.column_stack([places, misses]), misses, reach[1], size)
     zero = Curve(np.column_stack([x.range, (0, 0)]), theme.muted, 1)
@@ -58,7 +58,7 @@ def _of_function(context: PlotContext) -> Plot:
     count = 400 if len(window) == 1 else SIDE
     axes = [low + (high - low) * (np.arange(count) + 0.5) / count for low, high in window]
     assert context.target
-    misses = (context.cut.on_grid(*axes) - context.target.on_grid(*axes))[..., context.output]
+    misses = (context.sliced.on_grid(*axes) - context.target.on_grid(*axes))[..., context.output]
     reach = symmetric_range(extent(misses))
     if len(window) == 1:
         line = Curve(np.column_stack([axes[0], misses]), theme.alert)

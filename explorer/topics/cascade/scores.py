@@ -16,7 +16,7 @@ def scores_plot(moment: GrowthState, theme: Theme) -> Plot:
     scores = np.array(moment.scores).T
     lines = np.stack(np.broadcast_arrays(np.arange(scores.shape[1]) + 1.0, scores), axis=-1)
     leader, racing = lines[scores[:, -1].argmax()], moment.phase == "candidates"
-    others = theme.faded(theme.muted, 0.6)
+    others = theme.fade(theme.muted, 0.6)
     marks = (
         Curve(strokes(lines), others, 1.3),
         Points(lines[:, -1], others, 6),

@@ -77,4 +77,4 @@ def _values(context: PlotContext, ids: list[int], side: float) -> Iterator[Float
         return iter(context.network.units_at(ids, table.points).T[:, rows])
     count = 200 if len(scene.axes) == 1 else int(np.clip(1.5 * side, 48, 256))
     axes = (low + (high - low) * (np.arange(count) + 0.5) / count for low, high in scene.window)
-    return iter(context.cut.unit_values(ids, *axes).T)
+    return iter(context.sliced.unit_values(ids, *axes).T)

@@ -46,7 +46,7 @@ def anatomy_plots(context: PlotContext) -> Plots:
 
 def _stages(context: PlotContext, units: Ints, output: int, *axes: Floats) -> list[Floats]:
     """The units' sums, values and shares; and the output's sum. Neurons are along the last axis."""
-    cut, links = context.cut, graph(context.network).between(units, output)
+    cut, links = context.sliced, graph(context.network).between(units, output)
     weights = (units[:, None] == links["source"]) @ links["weight"]
     values = cut.unit_values(units, *axes)
     sums, total = (cut.unit_values(ids, *axes, activated=False) for ids in (units, [output]))
@@ -57,7 +57,7 @@ def _curves(context: PlotContext, layer: Ints, units: Ints) -> Plots:
     scene, theme, flat = context.scene, context.theme, graph(context.network)
     colours = dict(zip(units.tolist(), theme.series, strict=False))
     x, marked = np.linspace(*scene.window[0], SAMPLES), layer if len(layer) <= MOST_JOINTS else units
-    sums = context.cut.unit_values(marked, x, activated=False).T
+    sums = context.sliced.unit_values(marked, x, activated=False).T
     joints = {
         unit: zeros(x, z)
         for unit, z in zip(marked.tolist(), sums, strict=True)
@@ -75,7 +75,7 @@ def _curves(context: PlotContext, layer: Ints, units: Ints) -> Plots:
         heights = steady_range(*extent(*(curve.points[:, 1] for curve in curves)), 0.06)
         marks: list[Mark] = [Curve(np.column_stack([scene.window[0], (0, 0)]), theme.muted, 1)]
         for unit, places in joints.items():
-            tint = theme.faded(colours.get(unit, theme.muted), 0.6)
+            tint = theme.fade(colours.get(unit, theme.muted), 0.6)
             marks += [Curve(np.column_stack([(at, at), heights]), tint, 1, True) for at in places]
         marks += [*curves, *over]
         if context.probe:
@@ -103,7 +103,7 @@ def _curves(context: PlotContext, layer: Ints, units: Ints) -> Plots:
         if context.target and scene.view.show_target and linear:
             wanted = context.target.on_grid(x)[:, outputs.searchsorted(output)]
             wanted = np.where(np.isfinite(wanted), wanted, np.nan)
-            whole.insert(0, line(wanted, theme.faded(theme.muted, 0.6), "target", 1.4))
+            whole.insert(0, line(wanted, theme.fade(theme.muted, 0.6), "target", 1.4))
         dots = [
             Points(whole[-1].points[x.searchsorted(places)], colours.get(unit, theme.muted), 8)
             for unit, places in joints.items()

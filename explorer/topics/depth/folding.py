@@ -30,7 +30,7 @@ def strands(context: PlotContext) -> Floats:
 
 def unit_values(context: PlotContext, units: Ints) -> Floats:
     """The units' values along all strands, and then at the probe if there is one: shape (points, units)."""
-    return np.nan_to_num(context.cut.units_at(units, _inputs(context))).clip(-1e100, 1e100)
+    return np.nan_to_num(context.sliced.units_at(units, _inputs(context))).clip(-1e100, 1e100)
 
 
 def strand_marks(context: PlotContext, points: Floats, stout: float = 7) -> list[Mark]:
@@ -43,7 +43,7 @@ def strand_marks(context: PlotContext, points: Floats, stout: float = 7) -> list
     if len(context.scene.axes) == 1:
         marks = list(map(Curve, lines, RAINBOW, np.linspace(stout, 2, STRETCHES).tolist()))
     else:
-        marks = [Curve(line, theme.faded(theme.muted, 0.6), 1) for line in lines[:LINES]]
+        marks = [Curve(line, theme.fade(theme.muted, 0.6), 1) for line in lines[:LINES]]
         marks += [
             Curve(line, RAINBOW[k * len(RAINBOW) // LINES], 1.8) for k, line in enumerate(lines[LINES:])
         ]

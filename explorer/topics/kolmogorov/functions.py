@@ -49,7 +49,7 @@ def _staircase(pattern: Pattern, k: int, pixels: float) -> Plot:
         even = np.linspace(*axis.range, round(max(2 * pixels, 2)))
         others = np.linspace(0, pattern.count, OTHERS + 1, endpoint=False).astype(int) + q
         for psi in pattern.psi(k, even, np.unique(others % pattern.count).tolist()).T:
-            marks.append(Curve(np.column_stack([even, psi]), theme.faded(theme.muted, 0.3), 1))
+            marks.append(Curve(np.column_stack([even, psi]), theme.fade(theme.muted, 0.3), 1))
     marks.append(Curve(line, theme.accent, 1.4 if pattern.smooth else 2.2))
     if pattern.smooth:
         marks += _knots(pattern, knots, axis.range, pixels)

@@ -21,7 +21,7 @@ def row_colour(theme: Theme, j: int) -> str:
 
 
 def entry_tint(theme: Theme, j: int, lit: bool) -> str:
-    return theme.faded(theme.lit, 0.4) if lit else theme.faded(row_colour(theme, j), 0.14)
+    return theme.fade(theme.lit, 0.4) if lit else theme.fade(row_colour(theme, j), 0.14)
 
 
 def table(context: PlotContext) -> Drawing:
@@ -45,7 +45,7 @@ def numbering_plots(context: PlotContext) -> Plots:
     (_, r, at), theme, (x, y) = _read(context), context.theme, context.scene.names
     size = float(np.clip(0.6 * (np.subtract(context.size, 80) / r.shape).min(), 12, 56))
     path = np.column_stack(np.unravel_index(r.argsort(axis=None), r.shape)).astype(float)
-    marks: list[Mark] = [Curve(path, theme.faded(theme.muted, 0.45), 1.2, True)]
+    marks: list[Mark] = [Curve(path, theme.fade(theme.muted, 0.45), 1.2, True)]
     for (i, j), number in np.ndenumerate(r):
         lit, place = (i, j) == at, np.array([[i, j]], float)
         marks += [Points(place, theme.lit if lit else row_colour(theme, j), size)]
@@ -61,7 +61,7 @@ def curve(context: PlotContext) -> Plots:
     (_, r, at), theme = _read(context), context.theme
     points = np.dstack([r, context.network.on_grid(*map(np.arange, r.shape))])
     rows, heights = points.swapaxes(0, 1), steady_range(*extent(points[..., 1]), 0.1)
-    marks: list[Mark] = [Curve(rows.reshape(-1, 2), theme.faded(theme.muted, 0.6), 1.5)]
+    marks: list[Mark] = [Curve(rows.reshape(-1, 2), theme.fade(theme.muted, 0.6), 1.5)]
     for j, row in enumerate(rows):
         name = f"{context.scene.names[1]} = {j}" * (len(rows) <= len(theme.series))
         marks += [Curve(row, row_colour(theme, j), 2.5), Points(row, row_colour(theme, j), 11, label=name)]

@@ -96,7 +96,7 @@ class Pattern:
 
     @property
     def heights(self) -> Interval:
-        return covering_range(self.context.wanted, extent(self.g.values))
+        return covering_range(self.context.sample_range, extent(self.g.values))
 
     def name(self, letter: str) -> str:
         return letter + str(self.index + 1).translate(SUBSCRIPTS)

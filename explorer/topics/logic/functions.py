@@ -67,7 +67,7 @@ def _shelf(shelf: Shelf, chosen: TruthTable | None, theme: Theme) -> list[Mark]:
         Text((0, shelf.top + HEADING - 6), title, theme.ink, 18, (0, 1), bold=True),
         Polygons(tiles[can, :4], _tint(theme)),
         Curve(strokes(tiles[~can]), theme.rule, 0.8),
-        Curve(strokes(places[:, edges].reshape(-1, 2, 2)), theme.faded(theme.muted, 0.7), 0.7),
+        Curve(strokes(places[:, edges].reshape(-1, 2, 2)), theme.fade(theme.muted, 0.7), 0.7),
         *_corners(places[true], places[~true], theme),
     ]
     if chosen and chosen.inputs == inputs:
@@ -89,4 +89,4 @@ def _corners(true: Floats, false: Floats, theme: Theme) -> list[Mark]:
 
 
 def _tint(theme: Theme) -> str:
-    return theme.faded(theme.series[1], 0.24)
+    return theme.fade(theme.series[1], 0.24)

@@ -11,7 +11,7 @@ from explorer.arrays import Ints
 from explorer.document import arrangement, building, clipboard, tuning, wiring
 from explorer.document.arrangement import members, parts_holding
 from explorer.document.scene import Scene
-from explorer.figures.diagram.layout import Node
+from explorer.figures.diagram.layout import DiagramNode
 from explorer.network.activations import Activation
 from explorer.network.graph import graph
 from explorer.ui.editor.canvas import EditorCanvas
@@ -28,7 +28,7 @@ class Commands:
         """The neuron that the arrows and the tour of links go on from."""
 
     @property
-    def node(self) -> Node | None:
+    def node(self) -> DiagramNode | None:
         plan, scene = self.canvas.plan, self.canvas.scene
         ends = np.ravel(scene.view.selected_links)
         nodes = plan.nodes_of(scene.selected) or [n for n in plan.nodes if np.isin(n.ids, ends).any()]
@@ -180,7 +180,7 @@ class Commands:
         bias = float(flat.neurons["bias"][flat.places(node.ids[0])])
         return "Bias", bias, node.at, lambda scene, value: tuning.with_biases(scene, node.ids, value)
 
-    def _beside(self, at: arrangement.CanvasPoint, dx: int, dy: int) -> Node | None:
+    def _beside(self, at: arrangement.CanvasPoint, dx: int, dy: int) -> DiagramNode | None:
         offsets = self.canvas.plan.centres - at
         ahead, aside = offsets @ (dx, dy), abs(offsets @ (dy, dx))
         costs = np.where(ahead > STRIDE, ahead + aside * (0.5 if dx else 3), np.inf)

@@ -7,10 +7,10 @@ from PySide6.QtCore import Qt
 
 from explorer.arrays import Floats, Ints
 from explorer.document import wiring
-from explorer.document.arrangement import WINDOW, CanvasPoint, members, move_parts, row_at
+from explorer.document.arrangement import COLLAPSED_ROWS, CanvasPoint, members, move_parts, row_at
 from explorer.document.model import Part
 from explorer.errors import InputError
-from explorer.figures.diagram.layout import HALF, Node, Wire, box
+from explorer.figures.diagram.layout import HALF, DiagramNode, Wire, box
 from explorer.figures.marks import Curve, Mark, Polygons
 from explorer.figures.ticks import short
 
@@ -21,17 +21,17 @@ ALIGN = 6
 """A dragged part that comes this near to another's row or column falls into line."""
 
 
-def ids_of(canvas: "EditorCanvas", owner: Node | Part) -> Ints:
-    return owner.ids if isinstance(owner, Node) else members(canvas.scene, owner)
+def ids_of(canvas: "EditorCanvas", owner: DiagramNode | Part) -> Ints:
+    return owner.ids if isinstance(owner, DiagramNode) else members(canvas.scene, owner)
 
 
 def outline(left: float, top: float, right: float, bottom: float) -> Floats:
     return np.array([(left, top), (right, top), (right, bottom), (left, bottom), (left, top)])
 
 
-def halo(owner: Node | Part, colour: str) -> Curve:
+def halo(owner: DiagramNode | Part, colour: str) -> Curve:
     (x, y), reach = owner.at, HALF + 3
-    sides = (x - reach, y - reach, x + reach, y + reach) if isinstance(owner, Node) else box(owner)
+    sides = (x - reach, y - reach, x + reach, y + reach) if isinstance(owner, DiagramNode) else box(owner)
     return Curve(outline(*sides), colour, 1.5)
 
 
@@ -96,7 +96,7 @@ class RubberBandGesture(EditorGesture):
             *(halo(n, lit) for n in self._caught()),
         ]
 
-    def _caught(self) -> list[Node]:
+    def _caught(self) -> list[DiagramNode]:
         low, high = self.corners.min(axis=0) - HALF, self.corners.max(axis=0) + HALF
         return [node for node in self.canvas.plan.nodes if ((low <= node.at) & (node.at <= high)).all()]
 
@@ -104,7 +104,7 @@ class RubberBandGesture(EditorGesture):
 class MoveGesture(EditorGesture):
     cursor = Qt.CursorShape.OpenHandCursor
 
-    def __init__(self, canvas: "EditorCanvas", point: CanvasPoint, owner: Node | Part) -> None:
+    def __init__(self, canvas: "EditorCanvas", point: CanvasPoint, owner: DiagramNode | Part) -> None:
         super().__init__(canvas)
         self.start, self.owner, self._fresh = point, owner, False
         self._others = np.array([part.at for part in canvas.plan.parts])
@@ -122,7 +122,7 @@ class MoveGesture(EditorGesture):
             self.canvas.select(np.setdiff1d(self.canvas.scene.selected, ids) if self.adding else ids)
 
     def move(self, point: CanvasPoint) -> None:
-        at = np.array((self.owner.part if isinstance(self.owner, Node) else self.owner).at)
+        at = np.array((self.owner.part if isinstance(self.owner, DiagramNode) else self.owner).at)
         wanted = at + np.subtract(point, self.start)
         nearest = self._others[abs(self._others - wanted).argmin(axis=0), [0, 1]]
         dx, dy = (np.where(abs(nearest - wanted) < ALIGN, nearest, wanted.round()) - at).tolist()
@@ -158,7 +158,7 @@ class SeekGesture(EditorGesture):
                 raise InputError(f"Give a whole number from 1 to {size:,}.")
             canvas.select(members(canvas.scene, self.part)[int(number) - 1 :][:1])
 
-        canvas.box.ask("Go to neuron number", 1, row_at(self.part, min(WINDOW, size - 1)), show)
+        canvas.box.ask("Go to neuron number", 1, row_at(self.part, min(COLLAPSED_ROWS, size - 1)), show)
 
 
 class ScrubGesture(EditorGesture):

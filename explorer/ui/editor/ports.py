@@ -11,7 +11,7 @@ from explorer.arrays import Ints
 from explorer.document import wiring
 from explorer.document.arrangement import CanvasPoint, row_at
 from explorer.document.model import Part
-from explorer.figures.diagram.layout import HALF, DiagramLayout, Node, heading_position, is_layer
+from explorer.figures.diagram.layout import HALF, DiagramLayout, DiagramNode, heading_position, is_layer
 from explorer.figures.diagram.routes import splines
 from explorer.figures.marks import Curve, Mark, Points
 from explorer.ui.editor.gestures import EditorGesture, halo, ids_of
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Port:
     at: CanvasPoint
-    owner: Node | Part
+    owner: DiagramNode | Part
     """A part's port stands for the whole layer."""
     leaving: bool
     index: int | None = None
@@ -49,7 +49,7 @@ class WireGesture(EditorGesture):
     def __init__(self, canvas: "EditorCanvas", port: Port) -> None:
         super().__init__(canvas)
         self.port, self.end = port, port.at
-        self.target: Node | Part | None = None
+        self.target: DiagramNode | Part | None = None
         self._entry: int | None = None
         self._reason = ""
         self._near = self._far = np.empty(0, int)
@@ -60,7 +60,7 @@ class WireGesture(EditorGesture):
         target = plan.node_at(point, 12) or plan.heading_at(point) or plan.ellipsis_at(point)
         self.aim(target, point, int(point[1] > target.at[1]) if target else None)
 
-    def aim(self, target: Node | Part | None, point: CanvasPoint, entry: int | None = None) -> None:
+    def aim(self, target: DiagramNode | Part | None, point: CanvasPoint, entry: int | None = None) -> None:
         if not self.port.leaving:
             entry = self.port.index
         if target:
@@ -71,7 +71,7 @@ class WireGesture(EditorGesture):
             self.target, self._entry = target, entry
             self._reason = wiring.refusal(self.canvas.scene, *self._ends(target), entry) if target else ""
         self.end = point
-        if isinstance(target, Node) and not self._reason:
+        if isinstance(target, DiagramNode) and not self._reason:
             # The diagram may be of an earlier network, in which this was an input.
             ends = (target.entries or [point]) if self.port.leaving else [target.exit]
             self.end = ends[min(entry or 0, len(ends) - 1)]
@@ -98,11 +98,11 @@ class WireGesture(EditorGesture):
     def hints(self) -> list[Mark]:
         return [Points(np.array([self.port.at]), self.canvas.theme.accent, 11)]
 
-    def _with_selection(self, owner: Node | Part) -> Ints:
+    def _with_selection(self, owner: DiagramNode | Part) -> Ints:
         ids, selected = ids_of(self.canvas, owner), self.canvas.scene.selected
         return selected if np.isin(ids, selected).all() else ids
 
-    def _ends(self, target: Node | Part) -> tuple[Ints, Ints]:
+    def _ends(self, target: DiagramNode | Part) -> tuple[Ints, Ints]:
         near, far = self._with_selection(self.port.owner), self._with_selection(target)
         if np.array_equal(near, far):
             near, far = ids_of(self.canvas, self.port.owner), ids_of(self.canvas, target)

@@ -48,7 +48,7 @@ def draw_preview(document: Document, order: ExportRequest, suffix: str, room: QS
     if order.step == "all" or suffix == "pptx":
         step = document.steps[0] if document.steps else Step(options.title, scene, ())
     if step:
-        sheet = yield from deck.page(step, replace(order.options, dpi=options.dpi))
+        sheet = yield from deck.draw_slide(step, replace(order.options, dpi=options.dpi))
     else:
         sheet = yield from page_layout.draw_page(scene, options)
     pixels = render.pixels(sheet, options)

@@ -10,7 +10,7 @@ from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QApplication, QToolButton, QToolTip, QWidget
 
 from explorer.arrays import Domain
-from explorer.document.points import canvas, takes_paint
+from explorer.document.points import paintable_data, takes_paint
 from explorer.document.scene import Scene
 from explorer.engine.jobs import Request, Result, Results
 from explorer.engine.plots import has_surface, plot2d_job, plot3d_job, readout_job
@@ -96,7 +96,7 @@ class _PlotPanel(ResultPanel):
     def _pick(self, point: Point | None) -> None:
         """A click on the lit tower, or beside all towers, puts the light out."""
         scene, recipe = self.workspace.scene, self.workspace.scene.model.towers
-        point, lit = point and scene.lifted(point), scene.view.picked
+        point, lit = point and scene.to_inputs(point), scene.view.picked
         inside = point and all(low <= x <= high for x, (low, high) in zip(point, scene.domain, strict=True))
         again = (
             recipe and point and lit and recipe.cell(point, scene.domain) == recipe.cell(lit, scene.domain)
@@ -157,7 +157,7 @@ class Plot2DPanel(_PlotPanel):
     def _take_probe(self) -> None:
         scene = self.workspace.scene
         self.view.setFocus()
-        middle = scene.lifted([low / 2 + high / 2 for low, high in scene.window])
+        middle = scene.to_inputs([low / 2 + high / 2 for low, high in scene.window])
         self.workspace.set_view(probe=middle if self._probe.isChecked() else None)
 
     def take_brush(self) -> None:
@@ -170,7 +170,7 @@ class Plot2DPanel(_PlotPanel):
         scene = self.workspace.scene
         if self._brush.isChecked() and not scene.samples:
             # Now, since the plot is laid out anew for points, which must not happen under a stroke.
-            self.workspace.edit(scene.with_target(canvas(scene), scene.domain), self)
+            self.workspace.edit(scene.with_target(paintable_data(scene), scene.domain), self)
         self.workspace.set_view(probe=None, show_target=True)
 
     def _follow_tools(self) -> None:
@@ -179,7 +179,7 @@ class Plot2DPanel(_PlotPanel):
         self._pencil.setEnabled(drawable and (not scene.target or scene.target.outputs == 1))
         self._pencil.setToolTip("Sketch the target" + ": for a curve with one output" * (not drawable))
         self._probe.setChecked(bool(scene.view.probe))
-        data = canvas(scene)
+        data = paintable_data(scene)
         self._brush.setEnabled(bool(data and takes_paint(data)))
         self._eraser.setEnabled(bool(data and scene.samples))
         self._pencil.setVisible(not scene.samples)

@@ -6,7 +6,7 @@ from PySide6.QtGui import QIcon, QPixmap
 from PySide6.QtWidgets import QComboBox
 
 from explorer.arrays import Floats
-from explorer.document.points import add_points, canvas, erase_points
+from explorer.document.points import add_points, erase_points, paintable_data
 from explorer.figures.marks import Point
 from explorer.figures.samples import class_colour
 from explorer.ui.widgets.buttons import name_widget
@@ -35,7 +35,7 @@ class Brush:
                 return
             places = self._last + np.arange(1, int(steps) + 1)[:, None] / steps * way
         self._last, scene = places[-1], self._workspace.scene
-        if canvas(scene):  # An undo during the stroke may have taken it away.
+        if paintable_data(scene):  # An undo during the stroke may have taken it away.
             label = self._label
             scene = (
                 erase_points(scene, places, self._step) if label is None else add_points(scene, places, label)

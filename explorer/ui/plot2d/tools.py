@@ -43,7 +43,7 @@ class ProbeDrag:
     def move(self, point: Point) -> None:
         scene = self._workspace.scene
         inside = [min(max(x, low), high) for x, (low, high) in zip(point, scene.window, strict=False)]
-        self._workspace.set_view(live=True, probe=scene.lifted(inside))
+        self._workspace.set_view(live=True, probe=scene.to_inputs(inside))
 
     def nudge(self, shifts: Point) -> bool:
         """By shares of the window, from its middle if there is no probe yet."""

@@ -19,7 +19,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from explorer.arrays import Floats
 from explorer.document.view import Camera
 from explorer.figures.marks import Mark, Rect, Space
-from explorer.figures.plot3d.picking import hit
+from explorer.figures.plot3d.picking import pick_surface
 from explorer.figures.samples import chosen_at
 from explorer.figures.themes import LIGHT, Theme
 from explorer.ui.plot3d.renderer import RenderedFrame, Renderer, RenderFailure, RenderRequest
@@ -261,4 +261,4 @@ class SpaceView(QWidget):
         stage, x, y = self._frame.stage, at.x(), at.y()
         if not stage.window.holds(Rect(x, y, x, y)):
             return None
-        return hit(self._frame.request.space, stage.projection, x, y, climb)
+        return pick_surface(self._frame.request.space, stage.projection, x, y, climb)

@@ -46,7 +46,7 @@ def offer(action: QAction, workspace: Workspace, control: str, enabled: Callable
         action.setEnabled(not locked and (not enabled or enabled()))
         if control:
             action.setVisible(control not in locks.hidden_controls(workspace.document))
-            action.setStatusTip(locks.reason(control) if locked else "")
+            action.setStatusTip(locks.lock_message(control) if locked else "")
             action.setToolTip(action.statusTip())
 
     if control or enabled:

@@ -41,7 +41,9 @@ class Lock(QObject):
 
     def _follow(self) -> None:
         document, widget = self._workspace.document, self._widget
-        reason = next((locks.reason(c) for c in self._controls if c in locks.barred_controls(document)), "")
+        reason = next(
+            (locks.lock_message(c) for c in self._controls if c in locks.barred_controls(document)), ""
+        )
         hidden = any(control in locks.hidden_controls(document) for control in self._controls)
         hidden |= self._spare and bool(reason)
         if (reason, hidden) == (self._reason, self._hidden):

@@ -72,7 +72,7 @@ class PreviewModel(QAbstractTableModel):
                 clip_text(value) if isinstance(value, str) else "" if isnan(value) else f"{value:.10g}"
             ) or "–"
         if role == PreviewRole.BackgroundRole and name in self._tints:
-            return colour(self._theme.faded(self._tints[name], 0.16))
+            return colour(self._theme.fade(self._tints[name], 0.16))
         if role == PreviewRole.TextAlignmentRole and self._table.numeric(name):
             return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
         return None

@@ -125,7 +125,7 @@ class ExercisePanel(Panel):
         if self._look != (theme, met):
             self._look = theme, met
             tint = theme.series[1] if met else theme.accent
-            ground = theme.faded(tint, 0.16) if met else theme.panel
+            ground = theme.fade(tint, 0.16) if met else theme.panel
             self._card.setStyleSheet(
                 f"#card {{ background: {ground}; border-left: 3px solid {tint}; }}"
                 f"#figure {{ color: {tint if met else theme.ink}; }}"

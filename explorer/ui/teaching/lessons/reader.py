@@ -125,7 +125,7 @@ class LessonReader:
         finish_typing()
         self._workspace.leaving.emit()
         self._workspace.validated_scene()
-        return progress.put_away(self._workspace.document, self.index, self._window.files.saved)
+        return progress.store_work(self._workspace.document, self.index, self._window.files.saved)
 
     def _jump(self, document: Document, index: int) -> None:
         """One undo step."""

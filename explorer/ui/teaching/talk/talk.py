@@ -91,7 +91,7 @@ class Talk:
         """Puts the chosen step in the window. Asks first, if no step holds the scene that is there."""
         finish_typing()
         index, step = self.dock.index, self.dock.steps[self.dock.index]
-        if steps.holds(self.dock.steps, self._workspace.scene):
+        if steps.has_scene(self.dock.steps, self._workspace.scene):
             self._go(step)
             return
 

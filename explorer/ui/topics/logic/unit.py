@@ -90,11 +90,11 @@ class UnitControls(QWidget):
         scene = self._workspace.scene
         assert scene.samples
         if unit := logic.unit_of(scene):
-            return unit.converted(False) if self._signed else unit
+            return unit.convert_inputs(False) if self._signed else unit
         return ThresholdUnit(np.ones(scene.samples.inputs), scene.samples.inputs)
 
     def _set(self, counted: ThresholdUnit, live: bool = False) -> None:
-        unit = counted.converted(True) if self._signed else counted
+        unit = counted.convert_inputs(True) if self._signed else counted
         self._workspace.edit(logic.with_unit(self._workspace.scene, unit), self, live, by="weights")
 
     def _choose(self, weighted: bool) -> None:
