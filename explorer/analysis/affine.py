@@ -9,10 +9,11 @@ from typing import TypeAlias
 import numpy as np
 
 from explorer.arrays import Bools, Domain, Floats
-from explorer.network.groups import Group
+from explorer.network.activation_specs import SPECS
+from explorer.network.groups import Group, dense
 from explorer.network.network import Network
 
-BENT = ("relu", "leaky_relu")
+BENT = tuple(name for name, spec in SPECS.items() if spec.straight and spec.turns)
 ROUNDING = 1e-13
 """A sum this small beside its terms is taken for zero."""
 
@@ -70,7 +71,7 @@ def shares(group: Group, fed: Iterable[Group], sums: Floats, centres: Floats, re
     found: Known = {}
     for later in fed:
         (weights,) = (link.weights for link in later.links if link.source == group.id)
-        weights = weights if isinstance(weights, np.ndarray) else weights.toarray()
+        weights = dense(weights)
         total = _weighted(group, sums, centres, np.hstack([row[:, None] * weights for row in sums]))
         share = np.empty((len(sums) + 1, len(total), later.size))
         share[:-1] = total.reshape(len(total), len(sums), later.size).transpose(1, 0, 2)
@@ -97,9 +98,8 @@ def _weighted(group: Group, sums: Floats, centres: Floats, terms: Floats) -> Flo
 
 def gains(group: Group, active: Bools) -> Floats:
     """The activation's slope, for units that are on or off."""
-    if group.activation.name == "relu":
-        return active.astype(float)
-    return np.where(active, 1, group.activation.slope)
+    left = group.activation.left_slope
+    return np.where(active, 1, left) if left else active.astype(float)
 
 
 def _size(maps: Floats, reach: Floats) -> Floats:

@@ -3,7 +3,6 @@
 import numpy as np
 
 from explorer.arrays import Floats, Interval
-from explorer.network.fast.joints import STRAIGHT
 from explorer.network.network import Network
 
 MOST_UNITS = 256
@@ -16,7 +15,7 @@ def bends(network: Network, interval: Interval, bins: int) -> Floats:
     The cost does not grow with the number of pieces, and a million teeth still show their full height.
     """
     turning = [group for group in network.groups if group.activation.name != "identity"]
-    straight = all(group.activation.name in STRAIGHT and group.role != "lift" for group in network.groups)
+    straight = all(group.activation.spec.straight and group.role != "lift" for group in network.groups)
     if not (straight and network.inputs == 1 and len(turning) > 1 and network.hidden_units <= MOST_UNITS):
         return np.empty(0)
     low, high = interval

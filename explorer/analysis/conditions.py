@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.arrays import Bools, Floats, Ints, distinct
-from explorer.network.groups import Group
+from explorer.network.groups import Group, dense
 from explorer.network.network import Network
 from explorer.targets.truth import TruthTable
 
@@ -91,5 +91,5 @@ def looked_up(network: Network, table: TruthTable) -> Floats | None:
 def _weights(source: Group, fed: Group) -> Floats:
     for link in fed.links:
         if link.source == source.id:
-            return link.weights if isinstance(link.weights, np.ndarray) else link.weights.toarray()
+            return dense(link.weights)
     return np.zeros((source.size, fed.size))

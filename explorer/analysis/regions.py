@@ -149,27 +149,17 @@ class Regions(Sequence[Region]):
         return a, b
 
 
-_NO_REGIONS = {
-    "step": "jump rather than bend",
-    "tabulated": "bend at every knot of their tables, and those pieces are not counted",
-    "spline": "are made of cubics",
-    "relu6": "bend twice, and those pieces are not counted",
-    "elu": "are curved below zero",
-    "selu": "are curved below zero",
-}
-
-
 def piecewise_linear(network: Network) -> str:
     """Why the network's linear regions cannot be found. Empty if they can.
 
     After ReLUs, a final softmax or sigmoid is left out: the regions are those of the logits.
     """
     for group in (network.logits if any(map(affine.bends, network.groups)) else network).groups[1:]:
-        name = group.activation.name
+        name, spec = group.activation.name, group.activation.spec
         if group.role == "lift":
             return "Products of the inputs, such as x² or xy, are curved, so there are no linear regions."
-        if group.size and name != "identity" and name not in affine.BENT:
-            cause = _NO_REGIONS.get(name, "are smooth, with no straight pieces")
+        if group.size and not spec.straight:
+            cause = spec.not_straight
             return (
                 f"Linear regions need ReLU, leaky ReLU or linear units. This network's {name} units {cause}."
             )

@@ -9,26 +9,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from explorer.arrays import Floats, Interval, Ints
-from explorer.network.groups import Group
+from explorer.network.groups import Group, dense
 from explorer.network.network import Network
 
-# How far z runs while an activation makes its turn, against a sigmoid's. The others have no one such place.
-_SPREAD = {
-    "sigmoid": 1.0,
-    "softplus": 1.0,
-    "tanh": 0.5,
-    "gaussian": 0.3,
-    "step": 0.0,
-    "relu": 0.0,
-    "leaky_relu": 0.0,
-    "elu": 1.0,
-    "selu": 0.0,
-    "gelu": 0.6,
-    "gelu_tanh": 0.6,
-    "silu": 1.0,
-    "softsign": 1.0,
-    "relu6": 0.0,
-}
 _MOST_KNOTS = {1: 200_000, 2: 400}
 """By the number of inputs: up to so many in a group, each knot of a curve is a wall, as a ReLU's joint is."""
 _ROUNDING = 1e-13
@@ -147,7 +130,7 @@ def only_steps(network: Network, axis: int) -> bool:
     """Whether the input is read by nothing but steps square to it, so that all is flat between its walls."""
     for group, weights in _readers(network):
         reading = weights[axis] != 0
-        if group.activation.name not in ("sigmoid", "tanh", "step") and reading.any():
+        if group.activation.spec.reach is None and reading.any():
             return False
         if (reading & np.delete(weights, axis, 0).any(axis=0)).any():
             return False
@@ -159,16 +142,16 @@ def _readers(network: Network) -> Iterator[tuple[Group, Floats]]:
     for group in network.groups[1:]:
         for link in group.links:
             if link.source == network.groups[0].id:
-                yield group, link.weights if isinstance(link.weights, np.ndarray) else link.weights.toarray()
+                yield group, dense(link.weights)
 
 
 def _read(network: Network, axis: int, through: tuple[float, ...] | None) -> Walls:
     positions, widths = [np.empty(0)], [np.empty(0)]
     others = np.arange(network.inputs) != axis
     for group, weights in _readers(network):
-        curve = group.activation.curve
+        curve, spec = group.activation.curve, group.activation.spec
         few = curve and group.size * len(curve.knots) <= _MOST_KNOTS[min(network.inputs, 2)]
-        if not few and group.activation.name not in _SPREAD:
+        if not few and not spec.turns:
             continue
         w, bias = weights[axis], group.bias
         crossed = np.abs(w) > 1e-100
@@ -178,14 +161,9 @@ def _read(network: Network, axis: int, through: tuple[float, ...] | None) -> Wal
             bias = bias + np.array(through)[others] @ weights[others]
         if not crossed.all():
             w, bias = w[crossed], bias[crossed]
-        if curve:
-            positions.append(((curve.knots[:, None] - bias) / w).ravel())
-            widths.append(np.zeros(len(positions[-1])))
-            continue
-        if group.activation.name == "relu6":
-            w, bias = np.tile(w, 2), np.append(bias, bias - 6)
-        positions.append(-bias / w)
-        widths.append(_SPREAD[group.activation.name] / np.abs(w))
+        turns = curve.knots if curve else np.array(spec.turns)
+        positions.append(((turns[:, None] - bias) / w).ravel())
+        widths.append(np.tile(spec.width / np.abs(w), len(turns)))
     return _distinct(np.concatenate(positions), np.concatenate(widths))
 
 

@@ -9,7 +9,8 @@ from explorer.arrays import Domain
 from explorer.document.model import Model
 from explorer.errors import InputError
 from explorer.network import edits
-from explorer.network.activations import CURVED, IDENTITY, NAMES, STEP
+from explorer.network.activation_specs import SPECS
+from explorer.network.activations import IDENTITY, NAMES, STEP
 from explorer.targets.domain import as_domain
 from explorer.targets.target import Continuum, Samples, Target
 from explorer.targets.truth import TruthTable
@@ -35,7 +36,7 @@ KINDS: dict[GoalKind, str] = {
     "table": "Match the truth table",
     "accuracy": "Accuracy at least",
 }
-ORDINARY = tuple(name for name in NAMES if name not in ("gaussian", "sine"))
+ORDINARY = tuple(name for name in NAMES if SPECS[name].family != "bump or wave")
 """One bump or wave does the work of several units, and a tabulated curve can hold the whole answer."""
 MOST_POINTS = 100_000
 
@@ -66,8 +67,8 @@ class Goal(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
             raise InputError("A limit on neurons or layers cannot be negative.")
         if not 0 <= self.points <= MOST_POINTS * (self.kind == "mean"):
             raise InputError(f"Only a mean error is taken at stated points, up to {MOST_POINTS:,} of them.")
-        if unknown := set(self.activations) - {*NAMES, *CURVED}:
-            raise InputError(f"Unknown activation {min(unknown)!r}. Choose from {', '.join(NAMES + CURVED)}.")
+        if unknown := set(self.activations) - set(SPECS):
+            raise InputError(f"Unknown activation {min(unknown)!r}. Choose from {', '.join(SPECS)}.")
 
     @property
     def allowed(self) -> set[str]:

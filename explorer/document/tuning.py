@@ -57,10 +57,12 @@ def with_relus(scene: Scene) -> Scene:
 
     A softmax after hidden units stays, since its logits have the regions.
     """
-    kept = ("identity", "relu", "leaky_relu", *(JOINT if scene.network.hidden_units else ()))
+    kept = JOINT if scene.network.hidden_units else ()
     for role, name in (("hidden", "relu"), ("output", "identity")):
         groups = (group for group in scene.network.groups if group.role == role)
-        if ids := [g.neurons for g in groups if g.activation.name not in kept]:
+        if ids := [
+            g.neurons for g in groups if not g.activation.spec.straight and g.activation.name not in kept
+        ]:
             scene = with_activation(scene, np.concatenate(ids), Activation(name))
     return scene
 

@@ -16,7 +16,8 @@ from explorer.engine.matrices import LinkSpan
 from explorer.errors import InputError
 from explorer.figures.names import by_role, neuron_names
 from explorer.figures.ticks import short
-from explorer.network.activations import SLOPED, Activation
+from explorer.network.activation_specs import SPECS
+from explorer.network.activations import Activation
 from explorer.network.graph import LINK, RecordArray, graph, keys, table
 
 MOST_KNOBS = 16
@@ -102,7 +103,7 @@ def _neurons(scene: Scene, ids: Ints) -> KnobSet:
     kinds = {g.activation for g in scene.network.groups[1:] if np.isin(g.neurons, units).any()}
     activations = frozenset(kind.name for kind in kinds)
     knobs, spans = [], []
-    if len(kinds) == 1 and (sloped := min(activations)) in SLOPED:
+    if len(kinds) == 1 and SPECS[sloped := min(activations)].slope is not None:
         knobs.append(
             Knob(
                 "ELU alpha" if sloped == "elu" else "Leaky slope",
@@ -111,7 +112,7 @@ def _neurons(scene: Scene, ids: Ints) -> KnobSet:
                 (0, 2 if sloped == "elu" else 1),
             )
         )
-    if len(ids) == len(incoming) == 1 and activations <= {"sigmoid", "tanh", "step"}:
+    if len(ids) == len(incoming) == 1 and all(kind.spec.reach is not None for kind in kinds):
         knobs += _step_knobs(scene, *incoming[0].tolist())
     if len(units) + len(incoming) <= MOST_KNOBS:
         knobs += _parameters(scene, units, incoming)

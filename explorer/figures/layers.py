@@ -6,7 +6,6 @@ import numpy as np
 
 from explorer.arrays import Floats, Ints, distinct
 from explorer.document.scene import Scene
-from explorer.figures.plot2d.units import HALFWAY
 from explorer.network.graph import OUTPUT, graph
 from explorer.network.network import Network
 
@@ -66,7 +65,7 @@ def boundary(network: Network, unit: int, axes: Ints) -> tuple[Floats, float] | 
     if unit in flat.with_role("lift") or links["weight"][~np.isin(links["source"], axes)].any():
         return None
     decides = row["role"] == OUTPUT and network.outputs == 1
-    level = HALFWAY.get(flat.activation(unit).name) if decides else 0
+    level = flat.activation(unit).spec.halfway if decides else 0
     if level is None or flat.activation(unit).joint:
         return None
     return (axes[:, None] == links["source"]) @ links["weight"], float(row["bias"] - level)

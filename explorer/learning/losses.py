@@ -11,7 +11,7 @@ import numpy as np
 
 from explorer.arrays import Floats
 from explorer.errors import InputError
-from explorer.network.activations import sigmoid
+from explorer.network.activations import SIGMOID
 from explorer.network.network import Network
 
 GAIN = 4.0
@@ -61,7 +61,7 @@ class CrossEntropy:
         """The logits, the probabilities and the logarithm of their denominator."""
         z = self._gain * (outputs - self._middle)
         if not self._exclusive:
-            return z, sigmoid(z), np.maximum(z, 0) + np.log1p(np.exp(-abs(z)))
+            return z, SIGMOID(z), np.maximum(z, 0) + np.log1p(np.exp(-abs(z)))
         z -= z.max(axis=0)
         powers = np.exp(z)
         total = powers.sum(axis=0)

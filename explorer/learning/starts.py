@@ -83,7 +83,9 @@ def reinitialised(
             linear = last and group.activation.name == "identity"
             wanted = y[:, np.searchsorted(outputs, group.neurons)] if linear else None
             # A sigmoid rises half as fast as the other activations bend.
-            width = OUTPUT_SPREAD if last else HIDDEN_SPREAD / (1 if group.activation == SIGMOID else 2)
+            width = (
+                OUTPUT_SPREAD if last else HIDDEN_SPREAD / (1 if group.activation.spec.steepest < 0.5 else 2)
+            )
             new[own] = random.normal(size=len(units)) / spread
             factors = gains(sums(), width, random) * (1 if wanted is None else deviations(wanted))
             new[own] = np.where(free[own], few_digits(new[own] * factors[units]), old[own])

@@ -11,7 +11,8 @@ from scipy import sparse
 
 from explorer.arrays import Bools, Ints
 from explorer.errors import InputError
-from explorer.network.activations import CURVED, JOINT, NAMES, Activation
+from explorer.network.activation_specs import SPECS
+from explorer.network.activations import JOINT, Activation
 from explorer.network.curves import ActivationCurve
 from explorer.network.groups import Group, Link, Role
 from explorer.network.network import Network
@@ -19,7 +20,7 @@ from explorer.network.network import Network
 RecordArray: TypeAlias = NDArray[Any]
 ROLES: tuple[Role, ...] = ("input", "hidden", "output", "lift")
 INPUT, HIDDEN, OUTPUT, LIFT = range(4)
-KINDS = NAMES + CURVED
+KINDS = tuple(SPECS)
 NEURON = np.dtype(
     [("id", "i4"), ("role", "i2"), ("kind", "i2"), ("slope", "f8"), ("curve", "i8"), ("bias", "f8")]
 )

@@ -20,6 +20,11 @@ Its weights are the inputs' powers, and its bias is a constant factor: 1, unless
 LIFTS_ARE_FIXED = "A lift is the product of two inputs: it has no other links, weights, bias or activation."
 
 
+def dense(weights: Matrix) -> Floats:
+    """The weights as a plain array, which is not copied if it is one already."""
+    return weights if isinstance(weights, np.ndarray) else weights.toarray()
+
+
 def _seal(values: Floats, what: str) -> None:
     if not np.isfinite(values).all():
         raise InputError(f"{what} must be finite numbers, not NaN or infinity.")

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial, reduce
 
+from explorer.network.activation_specs import SPECS
 from explorer.targets.names import ARITIES
 from explorer.targets.tree import COMPARISONS, Node, ambiguous, applied, located, numeral
 from explorer.targets.writing import as_text
@@ -115,10 +116,10 @@ def called(name: str, place: int, given: Node, origin: str) -> Node:
 
         case "heaviside", [a]:
             return node(name, a, number(0.5)) if origin == "matlab" else node("step", a)
-        case "leaky_relu", [a]:
-            return node(name, a, number(0.2 if origin.startswith(("tf", "tensorflow", "keras")) else 0.01))
-        case "elu", [a]:
-            return node(name, a, number(1))
+        case "leaky_relu", [a] if origin.startswith(("tf", "tensorflow", "keras")):
+            return node(name, a, number(0.2))
+        case _, [a] if name in SPECS and (slope := SPECS[name].slope) is not None:
+            return node(name, a, number(f"{slope:g}"))
         case "gelu", [a, Node(name="true" | "false" as approximate)]:
             return node("gelu_tanh" if approximate == "true" else name, a)
         case "gelu", [a] if origin == "jax.nn":

@@ -3,7 +3,7 @@
 import math
 import re
 
-from explorer.network.activations import GELU_CUBIC, SELU_ALPHA, SELU_SCALE
+from explorer.network.activation_specs import SPECS
 from explorer.targets.operations import FUNCTIONS
 
 CONSTANTS = {"pi": math.pi, "tau": math.tau, "e": math.e}
@@ -31,16 +31,8 @@ DEFINITIONS = {
     "logaddexp": "max(x, y) + softplus(-abs(x - y))",
     "logit": "ln(x/(1 - x))",
     "log_sigmoid": "-softplus(-x)",
-    "leaky_relu": "relu(x) - y*relu(-x)",
-    "relu6": "min(relu(x), 6)",
-    "elu": "relu(x) + y*expm1(min(x, 0))",
-    "selu": f"{SELU_SCALE}*elu(x, {SELU_ALPHA})",
-    "gelu": "x*normcdf(x)",
-    "gelu_tanh": f"x*sigmoid(2*sqrt(2/pi)*(x + {GELU_CUBIC}*x^3))",
-    "silu": "x*sigmoid(x)",
     "mish": "x*tanh(softplus(x))",
-    "softsign": "x/(1 + abs(x))",
-    "gaussian": "exp(-x^2)",
+    **{name: spec.formula for name, spec in SPECS.items() if spec.formula},
 }
 """In terms of the arguments x and y. Their bounds and slopes follow from those of their parts."""
 

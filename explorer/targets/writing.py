@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from explorer.network.activation_specs import SPECS
 from explorer.targets.names import ARITIES
 from explorer.targets.operations import (
     ANY,
@@ -23,8 +24,7 @@ from explorer.targets.tree import Node, fold
 DEEPEST_LATEX = 6
 """Fractions, roots and growing brackets nest this deep. Around those, the LaTeX is written on one line."""
 _BRACKETS = r"\left(#1\right)"
-_TITLES = {"leaky_relu": "LeakyReLU", "relu6": "ReLU6", "silu": "SiLU", "gelu_tanh": "GELUtanh"}
-_TITLES |= {name: name.upper() for name in ("elu", "selu", "gelu")}
+_TITLES = {name: re.sub(r"\W", "", s.title[0].upper() + s.title[1:]) for name, s in SPECS.items() if s.title}
 _TEMPLATES = {
     **{name: named(_TITLES.get(name, name).replace("_", r"\_"), arity) for name, arity in ARITIES.items()},
     **{name: operation.latex for name, operation in OPERATIONS.items()},

@@ -17,11 +17,11 @@ from explorer.analysis.proof.strips import frame
 from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.constructions.towers import Towers
 from explorer.errors import InputError
-from explorer.network.activations import SINGLE, Activation
+from explorer.network.activations import Activation
 from explorer.network.curves import ActivationCurve
 from explorer.network.network import Network
 from explorer.targets.formula import Formula
-from tests.network.samples import grid
+from tests.network.samples import SINGLE, grid
 from tests.network.test_evaluation import any_graph
 from tests.network.test_lifts import lifted
 

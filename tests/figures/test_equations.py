@@ -15,10 +15,11 @@ from explorer.figures.text.equation_layout import lay_out_equations
 from explorer.figures.text.equations import system
 from explorer.figures.themes import LIGHT
 from explorer.network import edits
-from explorer.network.activations import SINGLE, Activation
+from explorer.network.activations import Activation
 from explorer.network.graph import graph
 from explorer.targets.data import Data
 from explorer.targets.formula import Formula
+from tests.network.samples import SINGLE
 
 
 def python(latex):

@@ -24,8 +24,9 @@ from explorer.learning.settings import Settings
 from explorer.learning.starts import reinitialised, with_sigmoids
 from explorer.learning.training import objective_of, training
 from explorer.network import edits
-from explorer.network.activations import SINGLE, Activation
+from explorer.network.activations import Activation
 from explorer.network.graph import ends, graph
+from tests.network.samples import SINGLE
 
 METHODS = ["sgd", "adam", "l-bfgs", "levenberg-marquardt"]
 SQUARE = ((-1.0, 1.0),) * 2

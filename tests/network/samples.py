@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import erfc, expit, log_softmax, softmax
 
-from explorer.network.activations import Activation
+from explorer.network.activations import JOINT, NAMES, Activation
 from explorer.network.groups import Group, Link
 from explorer.network.network import Network
 
@@ -26,6 +26,7 @@ RULES = {
     "softsign": lambda z: z / (1 + abs(z)),
     "relu6": lambda z: np.minimum(np.maximum(z, 0), 6),
 }
+SINGLE = tuple(name for name in NAMES if name not in JOINT)
 JOINT_RULES = {"softmax": lambda z: softmax(z, axis=-1), "log_softmax": lambda z: log_softmax(z, axis=-1)}
 
 

@@ -9,8 +9,9 @@ import explorer
 from explorer import InputError, Network
 from explorer.constructions.blocks import Block
 from explorer.network import edits
-from explorer.network.activations import SINGLE, Activation
+from explorer.network.activations import Activation
 from explorer.network.graph import graph, grouped
+from tests.network.samples import SINGLE
 
 
 def dense(*sizes):

@@ -10,9 +10,10 @@ import explorer
 from explorer.cli import main
 from explorer.errors import InputError
 from explorer.figures.text.typeset import typeset
-from explorer.network.activations import SINGLE, Activation
+from explorer.network.activations import Activation
 from explorer.targets.formula import Formula
 from explorer.targets.jumps import obstacle
+from tests.network.samples import SINGLE
 
 x, y = 0.7, -1.3
 SQUARE_WAVE = sum(sin(k * x) / k for k in (1, 3, 5))

@@ -22,9 +22,9 @@ from explorer.analysis.proof.expressions import (
     UndecidedError,
     total,
 )
-from explorer.analysis.proof.strips import dense
 from explorer.arrays import Domain, Floats
 from explorer.network.activations import Activation
+from explorer.network.groups import dense
 from explorer.network.network import Network
 from explorer.targets.formula import Formula
 from explorer.targets.operations import OPERATIONS
@@ -58,7 +58,7 @@ def algebraic_bound(
     while waiting:
         algebra = Algebra(waiting.pop(), waiting, budget, as_typed)
         try:
-            wanted = _formula(algebra, program)
+            wanted = _formula(algebra, program, [_input(axis) for axis in range(len(domain))])
             given = yield from _outputs(algebra, network)
             found = max(algebra.size(a - b) for a, b in zip(given, wanted, strict=True)) * UP
         except (UndecidedError, OverflowError, ZeroDivisionError):
@@ -96,13 +96,13 @@ def _input(axis: int) -> Expression:
     return Expression({(axis,): Fraction(1)})
 
 
-def _formula(algebra: Algebra, program: Program) -> list[Expression]:
+def _formula(algebra: Algebra, program: Program, inputs: list[Expression]) -> list[Expression]:
     values: list[Expression] = []
     for place, step in enumerate(program.steps):
         if isinstance(step, Apply):
             values.append(_apply(algebra, _NAMES[step.operation], *(values[k] for k in step.arguments)))
         elif isinstance(step, Input):
-            values.append(_input(step.axis))
+            values.append(inputs[step.axis])
         else:
             low, high = program.spans.get(place, (step, step))
             values.append(_number(step).loosened(float(high - low)))
@@ -132,11 +132,11 @@ def _outputs(algebra: Algebra, network: Network) -> Generator[None, None, list[E
 
 
 def _activated(algebra: Algebra, activation: Activation, z: Expression) -> Expression:
-    if activation.name == "leaky_relu":
-        return algebra.relu(z) - algebra.times(algebra.relu(-z), _number(activation.slope))
     if activation.name == "elu":
         tail = _choose(algebra, z, ZERO, algebra.exp(z) - ONE)
         return algebra.relu(z) + algebra.times(tail, _number(activation.slope))
+    if activation.name not in _RULES and activation.spec.formula:
+        return _formula(algebra, read(activation.spec.formula).program, [z, _number(activation.slope)])[0]
     return _apply(algebra, activation.name, z)
 
 
@@ -179,7 +179,8 @@ def _gelu(algebra: Algebra, z: Expression) -> Expression:
     return algebra.times(z, gate).scaled(_HALF)
 
 
-# The operations of formulas and the activations, by their names. Any other is left to the boxes.
+# By name: the operations of formulas, and the activations that their own formulas serve less well.
+# Any other operation is left to the boxes.
 _RULES: dict[str, AlgebraicRule] = {
     "identity": lambda _, a: a,
     "+": lambda _, a, b: a + b,
@@ -210,8 +211,6 @@ _RULES: dict[str, AlgebraicRule] = {
     "sigmoid": Algebra.sigmoid,
     "tanh": lambda on, a: on.sigmoid(a.scaled(2)).scaled(2) - ONE,
     "softplus": Algebra.softplus,
-    "softsign": lambda on, a: on.over(a, ONE + _abs(on, a)),
-    "silu": lambda on, a: on.times(a, on.sigmoid(a)),
     "gelu": _gelu,
     "gaussian": lambda on, a: on.exp(-on.times(a, a), at_most=0),
     "exp": Algebra.exp,

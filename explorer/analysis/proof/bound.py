@@ -10,9 +10,10 @@ import numpy as np
 
 from explorer.analysis.proof.algebraic import algebraic_bound
 from explorer.analysis.proof.covers import covers
-from explorer.analysis.proof.strips import EPS, NetworkCover, Strip, frame
+from explorer.analysis.proof.strips import NetworkCover, Strip, frame
 from explorer.analysis.tally import Error, Tally
 from explorer.arrays import Domain, Floats
+from explorer.network.envelopes import EPS
 from explorer.network.network import Network
 from explorer.targets.domain import check_inputs
 from explorer.targets.target import Continuum

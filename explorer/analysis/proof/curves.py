@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from explorer.analysis.proof.strips import EPS
 from explorer.arrays import Floats, Ints
 from explorer.network.curves import ActivationCurve
+from explorer.network.envelopes import EPS
 
 
 class Extremes:

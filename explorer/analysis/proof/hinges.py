@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from explorer.analysis.proof.strips import EPS, BoxBounds, Strip, dense, frame
+from explorer.analysis.proof.strips import BoxBounds, Strip, frame
 from explorer.arrays import Domain, Floats
-from explorer.network.groups import Group
+from explorer.network.envelopes import EPS
+from explorer.network.groups import Group, dense
 from explorer.network.network import Network
 
 
@@ -45,7 +46,7 @@ def hinges(network: Network, domain: Domain) -> Hinges | None:
     groups = {group.id: group for group in hidden}
     for link in last.links:
         if group := groups.get(link.source):
-            left = {"relu": 0.0, "identity": 1.0}.get(group.activation.name, group.activation.slope)
+            left = group.activation.left_slope
             units.append(np.array([dense(group.links[0].weights)[0], group.bias, np.full(group.size, left)]))
         else:
             units.append(np.array([[1.0], [0.0], [1.0]]))
@@ -78,5 +79,5 @@ def _running(terms: Floats) -> tuple[Floats, Floats]:
 
 
 def _is_hinge(group: Group, inputs: Group) -> bool:
-    straight = group.role == "hidden" and group.activation.name in ("relu", "leaky_relu", "identity")
+    straight = group.role == "hidden" and group.activation.spec.straight
     return straight and [link.source for link in group.links] == [inputs.id]

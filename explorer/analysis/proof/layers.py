@@ -8,13 +8,12 @@ from explorer.analysis.proof.curves import Outline
 from explorer.analysis.proof.relaxations import activated
 from explorer.analysis.proof.softmax import normalised
 from explorer.analysis.proof.steps import DECIDED, Case, FirstSteps
-from explorer.analysis.proof.strips import EPS, BoxBounds, Strip, dense, frame, grid
+from explorer.analysis.proof.strips import BoxBounds, Strip, frame, grid
 from explorer.arrays import Domain, Floats
-from explorer.network.groups import Group, Matrix
+from explorer.network.envelopes import EPS
+from explorer.network.groups import Group, Matrix, dense
 from explorer.network.network import Network
 
-_COSTS = {"step": 200, "tabulated": 500, "spline": 1000, "softmax": 500, "log_softmax": 400}
-"""Nanoseconds for a unit on a box, where that is more than usual."""
 _EVEN = {1: 256, 2: 12}
 _MOST_WALLS = {1: 1_000_000, 2: 400}
 """Along an axis of the first boxes."""
@@ -31,7 +30,7 @@ class Layers:
         self._outlines = {c: c and Outline(c) for c in {group.activation.curve for group in network.groups}}
         self._outputs = [group for group in network.groups if group.role == "output"]
         self._order = np.argsort(np.concatenate([group.neurons for group in self._outputs]))
-        units = sum(1000 + group.size * _COSTS.get(group.activation.name, 100) for group in network.groups)
+        units = sum(1000 + group.size * group.activation.spec.proof_cost for group in network.groups)
         self.cost = units + network.parameter_count / 2
 
     def boxes(self) -> BoxBounds:

@@ -3,8 +3,9 @@
 import numpy as np
 
 from explorer.analysis.proof.relaxations import activated, exponential
-from explorer.analysis.proof.strips import EPS, Strip
+from explorer.analysis.proof.strips import Strip
 from explorer.network.activations import Activation
+from explorer.network.envelopes import EPS
 
 _SOFTPLUS = Activation("softplus")
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from explorer.analysis.proof.strips import Strip, dense
+from explorer.analysis.proof.strips import Strip
 from explorer.arrays import Bools, Floats, Ints
-from explorer.network.groups import Group
+from explorer.network.groups import Group, dense
 
 DECIDED = 2
 """How many of a box's steps are tried both ways: two lines meet at a point."""

@@ -6,10 +6,7 @@ import numpy as np
 
 from explorer.arrays import Floats
 from explorer.enclosures import Enclosure
-from explorer.network.groups import Matrix
-
-EPS = float(np.finfo(float).eps)
-"""Twice the greatest relative error of one rounding."""
+from explorer.network.envelopes import EPS
 
 BoxBounds: TypeAlias = tuple[Floats, Floats]
 """The low and high corners of closed boxes, each of shape (n, inputs)."""
@@ -77,7 +74,3 @@ def grid(lows: list[Floats], highs: list[Floats]) -> BoxBounds:
         np.stack(np.meshgrid(*ends, indexing="ij"), -1).reshape(-1, len(ends)) for ends in (lows, highs)
     )
     return low, high
-
-
-def dense(weights: Matrix) -> Floats:
-    return weights if isinstance(weights, np.ndarray) else weights.toarray()

@@ -11,9 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.analysis.proof.layers import Layers
-from explorer.analysis.proof.strips import EPS, BoxBounds, Strip, dense, frame, grid
+from explorer.analysis.proof.strips import BoxBounds, Strip, frame, grid
 from explorer.arrays import Domain, Floats, Ints
-from explorer.network.groups import Group
+from explorer.network.envelopes import EPS
+from explorer.network.groups import Group, dense
 from explorer.network.network import Network
 
 MOST_CELLS = 2_000_000

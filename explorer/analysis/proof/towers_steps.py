@@ -6,9 +6,10 @@ import numpy as np
 from scipy import sparse
 
 from explorer.analysis.proof.relaxations import activated
-from explorer.analysis.proof.strips import EPS, Strip, frame
+from explorer.analysis.proof.strips import Strip, frame
 from explorer.arrays import Floats, Interval, Ints
 from explorer.network.activations import SIGMOID
+from explorer.network.envelopes import EPS
 
 REACH = 30.0
 TAIL = 1e-13

@@ -13,12 +13,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.analysis.proof.relaxations import LIBM
-from explorer.analysis.proof.strips import EPS, BoxBounds, Strip
+from explorer.analysis.proof.strips import BoxBounds, Strip
 from explorer.analysis.proof.towers_steps import TAIL, StepUnits, merged
 from explorer.analysis.proof.towers_tree import Leaves, by_shape, leaves
 from explorer.arrays import Domain, Floats, Ints
 from explorer.network.activations import SIGMOID
+from explorer.network.envelopes import EPS, LIBM
 
 BLOCKS = 1 << 15
 """How many are worked on at once."""

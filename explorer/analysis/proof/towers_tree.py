@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.analysis.proof.strips import EPS
 from explorer.analysis.proof.towers_steps import merged
 from explorer.arrays import Domain, Floats, Ints, distinct
+from explorer.network.envelopes import EPS
 
 ROOM = 1.3
 """A node is a leaf once its table has at most this many entries for each corner."""

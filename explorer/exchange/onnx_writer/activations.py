@@ -7,7 +7,8 @@ from scipy.special import ndtr
 
 from explorer.errors import InputError
 from explorer.exchange.onnx_writer.nodes import Nodes
-from explorer.network.activations import GELU_CUBIC, SELU_ALPHA, SELU_SCALE, Activation
+from explorer.network.activation_specs import GELU_CUBIC, SELU_ALPHA, SELU_SCALE
+from explorer.network.activations import Activation
 from explorer.network.curves import ActivationCurve
 
 ActivationWriter = Callable[[Nodes, str, float], str]

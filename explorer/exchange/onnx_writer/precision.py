@@ -13,8 +13,6 @@ from explorer.network.network import Network
 ROUNDING = 2.0**-24
 ALLOWED = 5e-6
 """Of each output's range. It leaves a margin below the 1e-5 that is promised."""
-SLOPES = {"sigmoid": 0.25, "softmax": 0.25}
-"""These pass on only so much of a sum's rounding."""
 POINTS, WALLS = 128, 16
 """The trial's points: at random, and on the network's steepest places."""
 SMALLEST = float(np.finfo(np.float32).smallest_normal)
@@ -74,13 +72,14 @@ def _bears_rounding(network: Network, points: Floats, sums: bool) -> bool:
     for group in network.groups[1:]:
         weights, activation = group.links[0].weights, group.activation
         exact, z = activation(exact @ weights + group.bias), noisy @ weights + group.bias
-        noisy, slope = activation(z), SLOPES.get(activation.name, 1)
+        # A gentle activation passes on only so much of a sum's rounding.
+        noisy, slope = activation(z), min(activation.spec.steepest, 1)
         # About half of a layer's ReLUs are off at any point.
         variance = variance @ np.square(weights) * slope**2 / (2 if activation.name == "relu" else 1)
         if sums or activation.name in SPELLED_OUT:
             size = np.maximum(np.abs(z), np.abs(group.bias)) if sums else np.abs(noisy)
             # Runtimes approximate the curved activations, to about the last bit of 1.
-            curved = activation.name not in ("identity", "relu", "relu6", "leaky_relu")
+            curved = activation.name != "identity" and activation.spec.family != "rectifier"
             noise = ROUNDING * (size * slope + 2 * curved).astype(np.float32).astype(float) + SMALLEST
             noisy, variance = noisy + noise * random.choice([-1, 1], z.shape), variance + noise**2
     error = np.maximum(np.abs(noisy - exact), np.sqrt(variance))

@@ -5,7 +5,7 @@ from functools import reduce
 import numpy as np
 
 from explorer.exchange.onnx_writer.nodes import Nodes
-from explorer.network.groups import Group, Matrix
+from explorer.network.groups import Group, Matrix, dense
 
 FULL = 1 / 3
 """A sparse matrix with this share of its entries is about as small written out, and faster."""
@@ -18,9 +18,9 @@ def summed(op: Nodes, group: Group, values: dict[int, str]) -> str:
     links = links or [(op.columns("input", np.zeros(1, int)), np.zeros((1, group.size)))]
     bias = op.constant(group.bias, "bias")
     if len(links) == 1 and is_full(links[0][1]):
-        return op("Gemm", links[0][0], op.constant(_written_out(links[0][1]), "weight"), bias)
+        return op("Gemm", links[0][0], op.constant(dense(links[0][1]), "weight"), bias)
     terms = [
-        op("MatMul", a, op.constant(_written_out(w), "weight")) if is_full(w) else _gathered(op, a, w)
+        op("MatMul", a, op.constant(dense(w), "weight")) if is_full(w) else _gathered(op, a, w)
         for a, w in links
     ]
     return reduce(lambda total, term: op("Add", total, term), [*terms, bias])
@@ -28,7 +28,7 @@ def summed(op: Nodes, group: Group, values: dict[int, str]) -> str:
 
 def lifted(op: Nodes, group: Group, inputs: int) -> str:
     """Each lift is its constant times two factors. A factor that it lacks is 1."""
-    powers = sum((_written_out(link.weights) for link in group.links), np.zeros((inputs, group.size)))
+    powers = sum((dense(link.weights) for link in group.links), np.zeros((inputs, group.size)))
     product = op.constant(group.bias, "factor")
     for count in (1, 2):
         reached = powers.cumsum(axis=0) >= count
@@ -39,10 +39,6 @@ def lifted(op: Nodes, group: Group, inputs: int) -> str:
 
 def is_full(weights: Matrix) -> bool:
     return isinstance(weights, np.ndarray) or weights.nnz >= FULL * weights.shape[0] * weights.shape[1]
-
-
-def _written_out(weights: Matrix) -> Matrix:
-    return weights if isinstance(weights, np.ndarray) else weights.toarray()
 
 
 def _gathered(op: Nodes, a: str, weights: Matrix) -> str:

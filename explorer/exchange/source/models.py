@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from explorer.errors import InputError
 from explorer.exchange.source.dialects import KERAS, NUMPY, PYTORCH, Spelling
 from explorer.exchange.source.walk import SourceLayer, Walk
-from explorer.network.activations import SLOPED
 
 WIDTH = 80
 
@@ -63,7 +62,7 @@ def _weighted(start: str, layer: SourceLayer, spelling: Spelling, owner: str, in
     # The bias comes last, as in the engine, so that rounding leaves a step unit on the same side of zero.
     terms.append(owner + layer.bias)
     name = layer.activation.name
-    own = f"{name}({{z}}, {{slope}})" if name in SLOPED else f"{name}({{z}})"
+    own = f"{name}({{z}})" if layer.activation.spec.slope is None else f"{name}({{z}}, {{slope}})"
     call = "{z}" if name == "identity" else spelling.calls.get(name, own)
 
     def activated(z: str) -> str:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from explorer.errors import InputError
 from explorer.network.activations import Activation
 from explorer.network.curves import ActivationCurve
-from explorer.network.groups import Group, Matrix
+from explorer.network.groups import Group, Matrix, dense
 from explorer.network.network import Network
 
 SMALL_MATRIX = 32
@@ -120,7 +120,7 @@ class Walk:
 def _products(lifts: Group) -> tuple[str, ...]:
     """Each lift as an expression in x."""
     weights = lifts.links[0].weights if lifts.links else np.zeros((0, lifts.size))
-    powers = weights if isinstance(weights, np.ndarray) else weights.toarray()
+    powers = dense(weights)
     products = []
     for factor, column in zip(lifts.bias.tolist(), powers.T, strict=True):
         factors = [f"x[:, {i}]" + " ** 2" * int(column[i] == 2) for i in np.flatnonzero(column)]

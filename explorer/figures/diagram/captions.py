@@ -16,29 +16,17 @@ from explorer.figures.names import by_role, neuron_names
 from explorer.figures.text.metrics import elide_text
 from explorer.figures.themes import Theme
 from explorer.figures.ticks import short
+from explorer.network.activation_specs import SPECS
 from explorer.targets.data import notation_of
 
 MOST_LABELS = 24
 """With more wires than this, only the selected ones show their weights."""
 SIZE = 11
 NEGLIGIBLE = 1e-4
-ACTIVATIONS = {
-    "identity": "linear",
-    "relu": "ReLU",
-    "leaky_relu": "leaky ReLU",
-    "gaussian": "Gaussian",
-    "elu": "ELU",
-    "selu": "SELU",
-    "gelu": "GELU",
-    "gelu_tanh": "GELU (tanh)",
-    "silu": "SiLU",
-    "relu6": "ReLU6",
-    "log_softmax": "log-softmax",
-}
 
 
 def describe_activation(activation: str) -> str:
-    return ACTIVATIONS.get(activation, activation)
+    return SPECS[activation].title or activation
 
 
 def _shows_numbers(layout: DiagramLayout) -> bool:

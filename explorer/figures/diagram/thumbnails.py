@@ -16,15 +16,6 @@ from explorer.figures.themes import Theme
 from explorer.network.network import Network
 
 _PLACES = (np.arange(32) + 0.5) / 32
-SQUASHED = {
-    "sigmoid": (0, 1),
-    "step": (0, 1),
-    "gaussian": (0, 1),
-    "tanh": (-1, 1),
-    "sine": (-1, 1),
-    "softsign": (-1, 1),
-    "softmax": (0, 1),
-}
 
 
 def thumbnails(scene: Scene, layout: DiagramLayout, theme: Theme) -> list[Mark]:
@@ -125,4 +116,4 @@ def _range(node: DiagramNode, values: Floats) -> tuple[float, float]:
     """A squashing unit keeps its own scale, so that one that is off or on everywhere looks it."""
     if block := node.part.block:
         return steady_range(*extent(values, np.array([0, block.height * (block.kind != "hinge")])))
-    return SQUASHED.get(node.group.activation.name) or steady_range(*extent(values))
+    return node.group.activation.spec.range or steady_range(*extent(values))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
-from math import atanh, floor, log10
+from math import floor, log10
 
 import numpy as np
 
@@ -15,8 +15,6 @@ from explorer.network import edits
 from explorer.network.groups import Group
 from explorer.network.network import Network
 
-HALFWAY = {"step": 0, "sigmoid": 0, "tanh": atanh(0.5), "identity": 0.5, "relu": 0.5, "leaky_relu": 0.5}
-"""The sum at which each rising activation passes ½."""
 ARROW, LEVER = 0.13, 0.16
 """Lengths, in windows: of the arrow to the side that fires, and from the middle to a turning handle."""
 
@@ -41,7 +39,7 @@ def planes(context: PlotContext, group: Group, axes: tuple[int, ...]) -> list[Un
     weights = weights if isinstance(weights, np.ndarray) else weights.toarray()
     held = np.array(context.scene.fixed)
     held[list(axes)] = 0
-    level = HALFWAY[group.activation.name] if group.role == "output" else 0
+    level = (group.activation.spec.halfway or 0) if group.role == "output" else 0
     return list(map(UnitPlane, weights[list(axes)].T, (group.bias + held @ weights - level).tolist()))
 
 
@@ -52,7 +50,7 @@ def single_unit(context: PlotContext, axes: tuple[int, ...]) -> UnitPlane | None
         return None
     if context.scene.plane:  # A drag of the line could not say which of the weights to change.
         return None
-    groups = [group for group in first_layer(network) if group.activation.name in HALFWAY]
+    groups = [group for group in first_layer(network) if group.activation.spec.halfway is not None]
     return planes(context, groups[0], axes)[0] if groups else None
 
 

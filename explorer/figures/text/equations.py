@@ -9,7 +9,8 @@ import numpy as np
 from explorer.arrays import Ints
 from explorer.document.scene import Scene
 from explorer.figures.names import DIGITS, by_role, neuron_names
-from explorer.network.activations import JOINT, SELU_ALPHA, SELU_SCALE, SLOPED, Activation
+from explorer.network.activation_specs import SPECS
+from explorer.network.activations import JOINT, Activation
 from explorer.network.curves import ActivationCurve
 from explorer.network.graph import curves_of, graph
 from explorer.network.groups import Group
@@ -25,27 +26,6 @@ MOST_TERMS = 4
 ROUNDED = 4
 """Significant digits."""
 
-_FUNCTIONS = {
-    "identity": ("", ""),
-    "step": (r"\mathrm{step}", r"1\ \mathrm{if}\ z \geq 0,\ \mathrm{else}\ 0"),
-    "sigmoid": (r"\sigma", r"1 / (1 + e^{-z})"),
-    "tanh": (r"\tanh", ""),
-    "relu": (r"\mathrm{relu}", r"\max(0, z)"),
-    "leaky_relu": (r"\mathrm{leaky}", r"\max(0, z) + a\,\min(0, z)"),
-    "gaussian": (r"\mathrm{gauss}", r"e^{-z^{2}}"),
-    "sine": (r"\sin", ""),
-    "softplus": (r"\mathrm{softplus}", r"\ln(1 + e^{z})"),
-    "elu": (r"\mathrm{elu}", r"\max(0, z) + a\,(e^{\min(0, z)} - 1)"),
-    "selu": (r"\mathrm{selu}", rf"{SELU_SCALE}  \,(\max(0, z)  + {SELU_ALPHA}  \,(e^{{\min(0, z)}} - 1))"),
-    "gelu": (r"\mathrm{gelu}", r"z\,(1 + \mathrm{erf}(z / \sqrt{2})) / 2"),
-    "gelu_tanh": (r"\mathrm{gelut}", r"z\,(1 + \tanh(\sqrt{2 / \pi}\,(z  + 0.044715\,z^{3}))) / 2"),
-    "silu": (r"\mathrm{silu}", r"z / (1 + e^{-z})"),
-    "softsign": (r"\mathrm{softsign}", r"z / (1 + |z|)"),
-    "relu6": (r"\mathrm{relu6}", r"\min(\max(0, z), 6)"),
-    "softmax": (r"\mathrm{softmax}", r"e^{z} / \sum_{k} e^{z_{k}}"),
-    "log_softmax": (r"\mathrm{logsoftmax}", r"z - \ln \sum_{k} e^{z_{k}}"),
-}
-"""Each activation's sign, and its definition unless everyone knows it. A line may break at two spaces."""
 _RAISED = str.maketrans(DIGITS, "0123456789")
 _SIGNS = {sign: "\\" + sign for sign in " #$%&_{}"} | {
     "\\": r"\backslash ",
@@ -110,12 +90,14 @@ def system(scene: Scene, form: EquationForm) -> System:
     shown = [curve for curve in dict.fromkeys(group.activation.curve for group in groups) if curve]
     equations += [Equation(f"{signs[curve]}(z)", _describe_curve(curve), aside=True) for curve in shown]
     for name in dict.fromkeys(g.activation.name for g in groups if not g.activation.curve):
-        sign, definition = _FUNCTIONS[name]
+        sign, definition = SPECS[name].symbol, SPECS[name].latex
         if definition:
             over = (r"\ \mathrm{over\ the\ outputs}",) * (name in JOINT)
             equations.append(
                 Equation(
-                    sign + "_{a}" * (name in SLOPED) + "(z)", (*definition.split("  "), *over), aside=True
+                    sign + ("" if SPECS[name].slope is None else "_{a}") + "(z)",
+                    (*definition.split("  "), *over),
+                    aside=True,
                 )
             )
     return System(tuple(equations), note)
@@ -166,8 +148,8 @@ def _apply_activation(scene: Scene, activation: Activation, terms: list[str]) ->
     """The activation of a sum, whose terms all start with a sign."""
     terms[0] = terms[0].removeprefix("+ ").replace("- ", "-", 1)
     curve = activation.curve
-    if sign := _curve_signs(scene.network)[curve] if curve else _FUNCTIONS[activation.name][0]:
-        slope = f"_{{{_number(activation.slope)}}}" * (activation.name in SLOPED)
+    if sign := _curve_signs(scene.network)[curve] if curve else activation.spec.symbol:
+        slope = "" if activation.spec.slope is None else f"_{{{_number(activation.slope)}}}"
         terms[0] = f"{sign}{slope}({terms[0]}"
         terms[-1] += ")"
     return tuple(terms)

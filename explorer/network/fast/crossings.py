@@ -11,7 +11,7 @@ from explorer.network.activations import SIGMOID, Activation
 from explorer.network.fast.boxes import Pick, SampleWindow, sum_in_boxes
 from explorer.network.fast.profiles import Profiles, crossed
 from explorer.network.fast.separation import ROOM, ROUNDING, separate, term_cost
-from explorer.network.fast.steps import REACH, changing
+from explorer.network.fast.steps import changing
 from explorer.network.fast.tables import CrossingTable, read_table
 
 FINEST = 1e-14
@@ -100,7 +100,7 @@ class CrossingSum:
         tail = np.log(1 + np.abs(own.a).sum(axis=0) / drift)
         if self.activation != SIGMOID:  # a threshold at zero feels the faintest tail
             tail = np.where(self.bias == 0, UNDERFLOW, tail + 5)
-        reach = [tail if REACH.get(rule.name) else REACH.get(rule.name, np.inf) for rule in own.activations]
+        reach = [np.inf if each.spec.reach is None else each.spec.reach and tail for each in own.activations]
         return changing(axis, own.w, own.b, np.array(np.broadcast_arrays(tail, *reach)[1:]))
 
     def _soft_tiles(self, windows: list[SampleWindow]) -> list[Ints]:

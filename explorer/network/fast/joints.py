@@ -8,8 +8,8 @@ import numpy as np
 from explorer.arrays import Floats, Ints
 from explorer.network.activations import IDENTITY
 from explorer.network.fast.plan import MOST_SUMS, Stage
+from explorer.network.groups import dense
 
-STRAIGHT = {"identity", "relu", "leaky_relu"}
 BATCH = 1 << 22
 """Units times points of the grid."""
 LEAST_WORK = 1_000_000
@@ -27,7 +27,7 @@ def between_joints(stages: list[Stage], axes: Sequence[Floats]) -> Floats | None
         return None
     if any(stage.sums or stage.lift for stage in stages) or len(last.units) > MOST_SUMS:
         return None
-    if any(stage.activation.name not in STRAIGHT or len(stage.rows) for stage in stages[:-1]):
+    if any(not stage.activation.spec.straight or len(stage.rows) for stage in stages[:-1]):
         return None
     if (ys[1:] < ys[:-1]).any():
         ascending = between_joints(stages, [xs, np.sort(ys)])
@@ -74,8 +74,8 @@ def _joints(stages: list[Stage], x: Floats, ys: Floats) -> tuple[Ints, Floats, F
         if stage is stages[-2]:
             values[stage.id] = stage.activation.overwrite(z)
             ends, weights = last.total(values, count), dict(last.feeds)[stage.id][:, unit]
-            turn = 1 - stage.activation.slope * (stage.activation.name == "leaky_relu")
-            bends = (weights if isinstance(weights, np.ndarray) else weights.toarray()) * (turn * abs(rise))
+            turn = 1 - stage.activation.left_slope
+            bends = dense(weights) * (turn * abs(rise))
             # Bends far greater than the result would drown it in the rounding of their running sums.
             if (abs(bends).sum(axis=1) <= 1e7 * np.ptp(ends, axis=1)).all():
                 heights = ends.repeat(copies, axis=1)

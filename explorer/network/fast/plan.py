@@ -15,9 +15,9 @@ from explorer.errors import InputError
 from explorer.network.activations import Activation
 from explorer.network.fast.crossings import CrossingSum
 from explorer.network.fast.profiles import read_profiles
-from explorer.network.fast.steps import IRREGULAR, REACH, GridPlane, HingeSum, StepSum, read_steps, used
+from explorer.network.fast.steps import IRREGULAR, GridPlane, HingeSum, StepSum, read_steps, used
 from explorer.network.fast.superposition import Superposition, read_superposition
-from explorer.network.groups import Group, Link, Matrix
+from explorer.network.groups import Group, Link, Matrix, dense
 
 FEWEST_UNITS = 12
 """Below this many per sum, the plain way is as quick."""
@@ -67,7 +67,7 @@ class Stage:
     def _factors(self) -> list[Ints]:
         """Each lift's first and second input. One that it lacks is the place after the last."""
         weights = self.feeds[0][1]
-        so_far = (weights if isinstance(weights, np.ndarray) else weights.toarray()).cumsum(axis=1)
+        so_far = dense(weights).cumsum(axis=1)
         return [(so_far < k).sum(axis=1) for k in (1, 2)]
 
 
@@ -160,9 +160,9 @@ def _read_sums(
 ) -> tuple[Sums, Bools]:
     sums: Sums = []
     taken = np.zeros(source.size, bool)
-    heights = (weights if isinstance(weights, np.ndarray) else weights.toarray()).T
+    heights = dense(weights).T
     from_inputs = [link.source == plane.inputs.id for link in source.links]
-    if any(from_inputs) and source.activation.name in REACH:
+    if any(from_inputs) and source.activation.spec.reach is not None:
         axis, w, b = read_steps(source, plane)
         taken = wanted & (axis != IRREGULAR)
         for d in 0, 1:

@@ -11,7 +11,7 @@ from scipy import sparse
 from explorer.arrays import Bools, Floats, Ints
 from explorer.network.activations import SIGMOID, Activation
 from explorer.network.fast.boxes import Pick, Units
-from explorer.network.fast.steps import IRREGULAR, REACH, GridPlane, read_steps
+from explorer.network.fast.steps import IRREGULAR, GridPlane, read_steps
 from explorer.network.groups import Group, Matrix
 
 MOST_STEPS = 8
@@ -59,7 +59,7 @@ def read_profiles(
     """Sets of wanted units that are fed by a few steps and nothing else, with their profiles."""
     sources = [groups[link.source] for link in group.links]
     usual = max(sources, key=lambda source: source.size).activation
-    if usual.name not in REACH:
+    if usual.spec.reach is None:
         return
     tables = [read_steps(source, plane) for source in sources]
     axis, w, b = tables[0] if len(tables) == 1 else map(np.concatenate, zip(*tables, strict=True))

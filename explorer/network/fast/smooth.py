@@ -10,18 +10,6 @@ from explorer.arrays import Floats
 from explorer.network.activations import Activation
 from explorer.network.fast.plan import Stage
 
-SLOPES = {
-    "identity": 1,
-    "sigmoid": 0.25,
-    "tanh": 1,
-    "gaussian": 0.86,
-    "sine": 1,
-    "softplus": 1,
-    "gelu": 1.13,
-    "gelu_tanh": 1.13,
-    "silu": 1.1,
-}
-"""The analytic activations, and the steepest that each gets."""
 TRIAL = 32
 TAIL = 4
 """How many of the last coefficients stand for those left out."""
@@ -46,7 +34,7 @@ def interpolated(
     if len(axes) != 2 or min(map(len, axes)) < 2 * TRIAL:
         return None
     work = sum(len(stage.units) for stage in stages) * len(axes[0]) * len(axes[1])
-    if work < LEAST_WORK or any(stage.sums or stage.activation.name not in SLOPES for stage in stages):
+    if work < LEAST_WORK or any(stage.sums or not stage.activation.spec.analytic for stage in stages):
         return None
     if any(stage.lift for stage in stages):  # the bound on slopes below is for sums
         return None
@@ -83,11 +71,9 @@ def _noise(stages: list[Stage]) -> float:
     """A bound on what the quick tanh adds to any unit's error."""
     errors = dict[int, Floats]()
     for stage in stages:
-        name, terms = (
-            stage.activation.name,
-            (abs(weights) @ errors[source] for source, weights in stage.feeds),
-        )
-        errors[stage.id] = sum(terms, np.zeros(len(stage.units))) * SLOPES[name] + 1e-15 * (name == "tanh")
+        terms = (abs(weights) @ errors[source] for source, weights in stage.feeds)
+        own = 1e-15 if stage.activation.name == "tanh" else 0
+        errors[stage.id] = sum(terms, np.zeros(len(stage.units))) * stage.activation.spec.steepest + own
     return 4 * max(own.max(initial=0) for own in errors.values())  # a sigmoid's sum errs by more than it
 
 
@@ -97,7 +83,7 @@ def _steepest(stages: list[Stage]) -> float:
     for stage in stages:
         terms = (abs(weights) @ slopes[source] for source, weights in stage.feeds)
         z = sum(terms, np.zeros(len(stage.units))) if stage.feeds else np.ones(len(stage.units))
-        slopes[stage.id] = z * SLOPES[stage.activation.name]
+        slopes[stage.id] = z * stage.activation.spec.steepest
         if stage.activation.name != "identity":
             steepest = max(steepest, z.max())
     return steepest

@@ -12,8 +12,6 @@ from explorer.network.activations import Activation
 from explorer.network.fast.boxes import Pick, SampleWindow, sum_in_boxes, window
 from explorer.network.groups import Group, Matrix
 
-REACH = {"step": 0.0, "sigmoid": 38.0, "tanh": 20.0}
-"""The activations that saturate, and the |z| beyond which they have, to the last digit of 1."""
 IRREGULAR = 2
 """In place of an axis, for a unit that is no step."""
 
@@ -112,7 +110,7 @@ class StepSum:
     def on_grid(self, axes: Sequence[Floats]) -> Floats:
         """Ascending axes → shape (sums, len(x), 1) or (sums, 1, len(y))."""
         w, b, heights = self._merged
-        x, reach = axes[self.axis], REACH[self.activation.name]
+        x, reach = axes[self.axis], self.activation.spec.reach or 0
         if self.activation.name == "sigmoid":  # far from every step, their tails are all there is
             reach -= min(0, (np.maximum(w * x[0], w * x[-1]) + b).max())
 

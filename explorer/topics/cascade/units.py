@@ -7,8 +7,8 @@ import numpy as np
 
 from explorer.arrays import Floats
 from explorer.figures.context import PlotContext, extent, steady_range
-from explorer.figures.diagram.thumbnails import SQUASHED
 from explorer.figures.marks import Curve, Drawing, Image, Mark, Text
+from explorer.network.activation_specs import SPECS
 from explorer.topics.cascade.residual import wide_table
 
 MOST, GAP, TEXT = 100, 8, 12
@@ -36,7 +36,7 @@ def unit_maps(context: PlotContext) -> Drawing:
     for k, values in enumerate(_values(context, [unit for unit, _ in units], side)):
         corner = np.array([k % columns * (side + GAP), k // columns * (side + CAPTION + 2) + CAPTION])
         (left, top), kind = corner.tolist(), units[k][1]
-        low, high = SQUASHED.get(kind) or steady_range(*extent(values))
+        low, high = SPECS[kind].range or steady_range(*extent(values))
         if values.ndim == 2:
             marks.append(
                 Image(

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from explorer.analysis.affine import BENT
 from explorer.analysis.grids import middles
 from explorer.arrays import Domain, Floats, Ints
 from explorer.figures.context import PlotContext, extent, steady_range
@@ -15,7 +16,6 @@ MOST_CURVES, MOST_MAPS, MOST_OUTPUTS = 4, 3, 3
 MOST_JOINTS = 16
 """Units. In a wider layer, only those on show have their joints marked."""
 SAMPLES, SIDE = 513, 96
-BENT = ("relu", "leaky_relu")
 
 
 def few(layer: Ints, selected: Ints, count: int) -> Ints:

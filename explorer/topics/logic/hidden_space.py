@@ -8,7 +8,6 @@ import numpy as np
 from explorer.arrays import Bools, Domain, Floats, Ints
 from explorer.document.scene import Scene
 from explorer.figures.context import extent, steady_range
-from explorer.figures.diagram.thumbnails import SQUASHED
 from explorer.figures.layers import LayerChoice, boundary
 from explorer.figures.marks import Axis, Curve, Mark, Plot, Plots, Points, Space, Text
 from explorer.figures.names import neuron_names
@@ -70,7 +69,7 @@ def _box(scene: Scene, ids: Ints, values: Floats) -> Domain:
         if group.role == "input":
             sides.append(scene.domain[group.neurons.searchsorted(neuron)])
         else:
-            low, high = SQUASHED.get(group.activation.name) or extent(column)
+            low, high = group.activation.spec.range or extent(column)
             sides.append(steady_range(low, high, 0.4 if len(values) <= MOST_NAMED else 0.04))
     return (*sides, *[(-1.0, 1.0)] * (2 - len(sides)))
 
