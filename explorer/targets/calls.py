@@ -78,6 +78,9 @@ def called(name: str, place: int, given: Node, origin: str) -> Node:
         case "degrees" | "rad2deg", [a]:
             return node("/", node("*", number(180), a), pi)
 
+        case "square", [a] if origin == "matlab":
+            wave = f"{as_text(node('sign', node('sin', a)))} for MATLAB's square wave"
+            raise ambiguous("“square”", place, as_text(node("^", a, number(2))), wave)
         case "square", [a]:
             return node("^", a, number(2))
         case "exp2" | "exp10", [a]:

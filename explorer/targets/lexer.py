@@ -24,8 +24,8 @@ _ALSO_LETTERS = ("eq", "ne", "gamma")
 
 _NAMES = r"[^\W\d][\w{}\s,]*+"
 _HEAD = re.compile(
-    r"\s*(?:def\s+)?(?P<name>(?:\\(?:hat|tilde)\s*\{?)?[^\W\d][\w{}]*+)\s*"
-    rf"(?:[(\[]\s*(?P<inputs>{_NAMES})[)\]]\s*)?(?:&?\s*=(?!=)|:\s*return\b)"
+    r"\s*(?:def\s+|\\(?=tanh))?(?P<name>(?:\\(?:hat|tilde)\s*\{?)?[^\W\d][\w{}]*+)\s*"
+    rf"(?:[(\[]\s*(?P<inputs>{_NAMES})[)\]]\s*|(?<=\s)(?P<bare>[a-z])\s*)?(?:&?\s*=(?!=)|:\s*return\b)"
 )
 _FUNCTION = re.compile(rf"\s*(?:lambda\s+({_NAMES}):|@\(\s*({_NAMES})\)|(?:\w\s*:\s*)?\(?({_NAMES})\)?\s*↦)")
 _TOKEN = re.compile(
@@ -110,14 +110,11 @@ class Lexer:
             name = _bare(head["name"])
             pieces = _PIECE.findall(name)
             product = len(pieces) > 1 and {*pieces} <= {*"xyz", *JOINING}
-            if (
-                product
-                or (name in JOINING and name not in _DEFINED)
-                or (name in "xyz" and name == head["inputs"])
-            ):
+            equation = name not in _DEFINED and (name in JOINING or head["bare"])
+            if product or equation or (name in "xyz" and name == head["inputs"]):
                 return at
             self.results.append(name)
-            inputs, at = head["inputs"], head.end()
+            inputs, at = head["inputs"] or head["bare"], head.end()
         if function := _FUNCTION.match(self.text, at):
             inputs, at = function[function.lastindex or 0], function.end()
         if inputs:
@@ -193,7 +190,8 @@ class Lexer:
             raise located(f"Unexpected “{self.typed[place]}”", place)
         # erfcx(x) is not erfc(x)·x.
         misleading = called and (JOINING & {*pieces} or len({*letters}) < len(letters))
-        if misleading or (len(pieces) > 1 and not self._letters.issuperset(letters)):
+        timed = pieces[1:] == ["t"] and pieces[0] in self._letters - {*"xyzet"}  # As in sin kt.
+        if misleading or (len(pieces) > 1 and not timed and not self._letters.issuperset(letters)):
             raise self.unknown(place)
         if pieces[-1] == "e" and JOINING & {*pieces[-2:]} and not self.text.startswith("^", end):
             raise self.unknown(place)

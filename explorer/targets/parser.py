@@ -23,7 +23,7 @@ LONGEST = 1000
 _BINDS = {"OR": OR, "XOR": OR, "AND": AND, "COMPARE": COMPARISON, "IN": COMPARISON, "SIGN": SUM, "PMOD": SUM}
 _ENCLOSING = {"⟨": "abs", "⌊": "floor", "⌈": "ceil"}
 _ADVICE = {
-    "=": "For two classes, compare with < or >.",
+    "=": "Keep one of the equal forms. For two classes, compare with < or >.",
     "…": "Write the terms as a sum, such as sum(x^k, k = 0..5).",
     "_": "Only a number can be the subscript of an input.",
 }

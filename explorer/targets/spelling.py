@@ -120,7 +120,7 @@ def dialect_of(text: str) -> Dialect:
     if re.search(r"\b[A-Z][a-z][A-Za-z0-9]+\[|_\]", text):
         return "wolfram"
     # In Python's 1./x the point belongs to the number.
-    return "matlab" if re.search(r"\.\^|(?:[A-Za-z][0-9]*|[) ])\.[*/]|@\(", text) else "plain"
+    return "matlab" if re.search(r"\.\^|(?:[A-Za-z][0-9]*|[)\] ])\.[*/]|@\(", text) else "plain"
 
 
 def plain(text: str) -> tuple[str, list[int]]:

@@ -20,6 +20,10 @@ SQUARE_WAVE = sum(sin(k * x) / k for k in (1, 3, 5))
 GELU = x * (1 + math.erf(x / sqrt(2))) / 2
 PASTED = {
     # LaTeX, from papers.
+    r"\sum_{k=1}^{3} \frac{\sin((2k-1)t)}{2k-1} + 0\sum_{n=1}^{2} \cos(nt)": SQUARE_WAVE,
+    r"\sum_{n=1}^{3} \frac{\sin nt}{n}": sin(x) + sin(2 * x) / 2 + sin(3 * x) / 3,
+    r"{\displaystyle \tanh x={\frac {e^{x}-e^{-x}}{e^{x}+e^{-x}}}}": math.tanh(x),
+    r"\operatorname {sinc} t={\frac {\sin t}{t}}.": sin(x) / x,
     r"\sqrt[3]{y} + \sqrt[4]x + \sqrt[x]{2}": -(1.3 ** (1 / 3)) + x**0.25 + 2 ** (1 / x),
     r"\sqrt2x + \frac12 x + \frac x2 + \frac\pi4": sqrt(2) * x + x + pi / 4,
     r"\sin\frac{\pi}{2}x + \cos 2\sqrt{x} + \sin\sqrt{2}x": sin(pi * x / 2)
@@ -116,6 +120,8 @@ UNCLEAR = {
     "=EXP(-x^2)": ("(-x)^2", "-(x^2)"),
     "x.^2.^3": ("(x^2)^3", "x^(2^3)"),
     "x²^3": ("(x^2)^3", "x^(2^3)"),
+    "[sin(x) cos(x)].*2": ("sin(x)*cos(x)", "(sin(x), cos(x))"),
+    "square(2.*pi.*x)": ("(2*pi*x)^2", "sign(sin(2*pi*x))"),
     "[x.^2 x]": ("x^2*x", "(x^2, x)"),
     r"2\frac{1}{2}x": ("2 + 1/2", "2*(1/2)"),
     r"e^2\pi x": ("e^(2*pi)", "e^2*pi"),
