@@ -147,7 +147,8 @@ def read_table(path: str | os.PathLike[str]) -> "Table":
     """A mapping from column name to array, from a table or a picture. A missing number is NaN."""
     from explorer.targets.tables import read
 
-    return read(_path(path))
+    table = read(_path(path))
+    return table.as_written()
 
 
 def read_data(
@@ -162,12 +163,12 @@ def read_data(
 
     Dates become days, and categories 0 and 1. Given as a `target`, the result puts their names on the axes.
     """
-    from explorer.targets.tables import ColumnChoice, Order, TableKind, guess, to_data
+    from explorer.targets.tables import ColumnChoice, Order, TableKind, guess, read, to_data
 
     for name, value, choices in (("kind", kind, get_args(TableKind)), ("dates", dates, get_args(Order))):
         if value not in (None, *choices):
             raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
-    table = read_table(path)
+    table = read(_path(path))
     ins, outs = ((names,) if isinstance(names, str) else tuple(names) for names in (inputs, outputs))
     choice = guess(table, ins, outs, kind)
     return to_data(table, ColumnChoice(choice.inputs, choice.outputs, choice.kind, dates), Path(path).stem)

@@ -7,7 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from explorer import api
 from explorer.arrays import Domain
 from explorer.constructions.parameters import declared
 from explorer.errors import InputError
@@ -89,7 +88,7 @@ def target(options: argparse.Namespace, count: int = 0) -> tuple[Formula | Data,
 
 
 def _data(options: argparse.Namespace, count: int) -> Data:
-    from explorer.targets.tables import Table, guess, to_data
+    from explorer.targets.tables import Table, guess, read, to_data
     from explorer.targets.tables.guessing import guess_for, spare_inputs
     from explorer.targets.tables.inputs import OrderError
     from explorer.targets.tables.table import ROW_NUMBER
@@ -104,7 +103,7 @@ def _data(options: argparse.Namespace, count: int) -> Data:
             )
         return tuple(names[word] for word in words)
 
-    table = api.read_table(options.data)
+    table = read(options.data)
     for note in table.notes:
         print(note)
     choice = guess(

@@ -23,7 +23,7 @@ from explorer.document.view import ObliquePlane, View
 from explorer.errors import InputError
 from explorer.network import edits
 from explorer.network.network import Network
-from explorer.targets.data import Data, notation_of
+from explorer.targets.data import Data
 from explorer.targets.domain import as_domain, check_inputs
 from explorer.targets.formula import Formula
 from explorer.targets.gallery import Example, gallery
@@ -142,10 +142,9 @@ class Scene(Struct, frozen=True):
             return tuple(1.0 if x > (low + 1) / 2 else low for x in near)
         if len(fixed) == len(self.domain):
             return fixed
-        if not (isinstance(self.target, Data) and self.target.notations):
-            return tuple(a / 2 + b / 2 for a, b in self.domain)
-        sides = enumerate(self.domain)
-        return tuple(notation_of(self.target, k).rounded(a / 2 + b / 2, b - a) for k, (a, b) in sides)
+        if isinstance(self.target, Data) and self.target.notations:
+            return self.target.middle(self.domain)
+        return tuple(a / 2 + b / 2 for a, b in self.domain)
 
     def grid(self, *coordinates: ArrayLike) -> list[ArrayLike]:
         """From coordinates along the plotted inputs, those along all, as `on_grid` takes them."""

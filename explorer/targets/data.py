@@ -80,6 +80,14 @@ class Data(Struct, frozen=True, eq=False, tag="data"):
             sides[k] = _around(notation, float(low[k]), float(high[k])) or sides[k]
         return tuple(sides)
 
+    def middle(self, domain: Domain) -> tuple[float, ...]:
+        """The middle of a domain, but with the first row's categories: a mix of them would match no row."""
+        middle = [notation_of(self, k).rounded(a / 2 + b / 2, b - a) for k, (a, b) in enumerate(domain)]
+        for k, notation in enumerate(self.notations[: len(domain)]):
+            if len(notation.labels) == 2 and len(self.points):
+                middle[k] = float(self.points[0, k])
+        return tuple(middle)
+
     def names(self, inputs: int) -> tuple[str, ...]:
         return padded(self.variables, inputs)
 

@@ -9,6 +9,8 @@ from PIL import Image
 
 import explorer
 from explorer.cli import main
+from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.targets.tables import ColumnChoice, guess, parse, to_data
 
@@ -201,3 +203,21 @@ def test_a_photograph_is_turned_upright_and_shrunk(tmp_path):
     for name, cause in (("p.jpg", "damaged"), ("large.png", "64,000,000 pixels")):
         with pytest.raises(InputError, match=cause):
             explorer.read_table(tmp_path / name)
+
+
+def test_scikit_learns_first_line_names_the_classes():
+    table = parse("3,2,setosa,virginica\n5.1,3.5,0\n6.3,3.3,1\n4.9,3.0,0\n")
+    data = to_data(table, guess(table))
+    assert (data.classes, data.values.tolist()) == (("setosa", "virginica"), [[0], [1], [0]])
+    assert data.points.tolist() == [[5.1, 3.5], [6.3, 3.3], [4.9, 3.0]]
+
+
+def test_years_in_the_last_column_are_the_input():
+    table = parse("jobs,people,year\n60.3,107.6,1947\n61.1,108.6,1948\n60.2,109.8,1949\n")
+    assert guess(table) == ColumnChoice(("year",), ("jobs",))
+
+
+def test_the_first_slice_has_the_categories_of_a_row():
+    table = parse("a,b,fuel,y\n0,0,gas,1.5\n2,4,coal,2.5\n1,1,wind,0.5\n")
+    data = to_data(table, ColumnChoice(("a", "b", "fuel"), ("y",)))
+    assert Scene(target=data, domain=data.domain, model=Model()).fixed == pytest.approx((1, 2, 0, 1, 0))

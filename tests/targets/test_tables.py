@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
+import explorer
 from explorer.errors import InputError
 from explorer.targets.tables import ColumnChoice, guess, parse, read, to_data
 from explorer.targets.tables.table import MOST_BYTES
@@ -102,8 +103,47 @@ def test_a_doubtful_table_is_refused_with_its_line(text, message):
         parse(text)
 
 
-def test_a_column_of_amounts_is_refused_only_when_chosen():
-    table = parse("x,y,price\n0.5,2,$5\n1.5,4,$6\n2.5,3,$8\n")
+@pytest.mark.parametrize(
+    ("separator", "cells", "numbers"),
+    [
+        (",", ["$5", '"$1,200"', "-$8"], [5, 1200, -8]),
+        (",", ["$5.50", "($6.25)", "NA"], [5.5, -6.25, np.nan]),
+        (",", ['"1,200 €"', "950 €", '"2,000 €"'], [1200, 950, 2000]),
+        (";", ["1.200,50\u00a0€", "980,00\u00a0€", "-3,00\u00a0€"], [1200.5, 980, -3]),
+        (";", ["1,799 €", "1,849 €", "1,909 €"], [1.799, 1.849, 1.909]),
+        ("\t", ["12%", "7.5%", "-1%"], [12, 7.5, -1]),
+        (",", ["12 kg", "7.5 kg", "1 kg"], [12, 7.5, 1]),
+    ],
+)
+@pytest.mark.parametrize("firsts", [("1.5", "2", "4"), ("2024-01-01", "2024-01-02", "2024-01-03")])
+def test_amounts_of_one_unit_are_numbers(separator, cells, numbers, firsts):
+    firsts = [first.replace(".", ",") if separator == ";" else first for first in firsts]
+    table = parse("\n".join(map(separator.join, [("x", "price"), *zip(firsts, cells, strict=True)])))
+    assert_array_equal(table["price"], numbers)
+    assert guess(table) == ColumnChoice(("x",), ("price",))
+
+
+@pytest.mark.parametrize(
+    "cells", [("1 kg", "500 g"), ("5%", "$5"), ("3D", "2D"), ('"1,200 €"', '"1,799 €"'), ("5 m", "5 mm")]
+)
+def test_doubtful_amounts_stay_text(cells):
+    table = parse("x,y,z\n1,2,{}\n3,4,{}\n".format(*cells))
+    assert table["z"].tolist() == [cell.strip('"') for cell in cells]
+
+
+def test_python_gets_amounts_as_text_in_a_table_and_as_numbers_in_data(tmp_path):
+    (path := tmp_path / "prices.csv").write_text("x,price\n0.5,$5\n1.5,$6\n")
+    assert explorer.read_table(path)["price"].tolist() == ["$5", "$6"]
+    assert explorer.read_data(path).values.tolist() == [[5], [6]]
+
+
+def test_json_is_named():
+    with pytest.raises(InputError, match="JSON"):
+        parse('[\n  {\n    "x": 1,\n    "y": 2\n  }\n]')
+
+
+def test_a_column_of_mixed_amounts_is_refused_only_when_chosen():
+    table = parse("x,y,price\n0.5,2,$5\n1.5,4,£6\n2.5,3,$8\n")
     assert "Line 2: “$5”" in table.notes[0]
     assert to_data(table, ColumnChoice(("x",), ("y",))).values.tolist() == [[2], [4], [3]]
     with pytest.raises(InputError, match="Line 2"):

@@ -36,7 +36,7 @@ NUMBER = {mark: _number(mark) for mark in ".,"}
 
 spells = {mark: re.compile(pattern).match for mark, pattern in NUMBER.items()}
 is_number = re.compile("|".join(NUMBER.values())).match
-is_amount = re.compile(r"[-+−(<>~$€£¥ ]*\d[\d., ]*(?:[-)%$€£*]|[^\W\d][^\s\d]{0,5}|°\w?)?$").match
+is_amount = re.compile(r"[-+−(<>~$€£¥₹ ]*\d[\d.,\s]*(?:[-)%$€£*]|[^\W\d][^\s\d]{0,5}|°\w?)?$").match
 """A number with something attached, such as 12 kg, $5 or (3.1)."""
 
 

@@ -29,14 +29,18 @@ from explorer.targets.tables.table import Column, Table
 from explorer.targets.tables.times import find_times
 
 PADDING = " \t\r\n\0\u00a0\u200b\ufeff"
+CURRENCIES = "$£¥€₹"
+AMOUNT_UNIT = re.compile(rf"[{CURRENCIES}]|%$|°[CF]?$|(?<=\d\s)[^\W\d]{{1,4}}(/[^\W\d]{{1,3}})?$")
+"""Letters need a space before them, since 3D and 4G are labels."""
 
 
 def convert(grid: Grid, layout: TextLayout) -> Table:
-    notes, doubts, columns = layout.notes + grid.notes, {}, {}
+    notes, doubts, columns, written = layout.notes + grid.notes, {}, {}, {}
     cells = _named(layout.names, grid.columns, notes)
     texts = {name: column for name, column in cells.items() if column.type == pa.string()}
     numeric = {name: _given(column) for name, column in texts.items() if _looks_numeric(column)}
-    marks = {name: _decimal_mark(given) for name, (given, _) in numeric.items()}
+    amounts = {name: found for name, (given, _) in numeric.items() if (found := _without_unit(given))}
+    marks = {name: _decimal_mark(given) for name, (given, _) in numeric.items() if name not in amounts}
     shown = set(marks.values()) & set(OTHER) | ({layout.mark} if layout.proven else set())
 
     for name in cells:
@@ -45,11 +49,23 @@ def convert(grid: Grid, layout: TextLayout) -> Table:
             continue
         if name in numeric:
             given, where = numeric[name]
-            lines, mark = grid.lines[where], marks[name]
-            if mark == "?":
-                mark = _settle(given, lines, shown, layout.mark, name, notes)
-            values, bad = _numbers(given, mark)
+            digits, unit = amounts.get(name, (given, ""))
+            lines, mark = grid.lines[where], _amount_mark(digits, unit) if unit else marks[name]
+            try:
+                mark = _settle(digits, lines, shown, layout.mark, name, notes) if mark == "?" else mark
+            except InputError as error:
+                if not unit:
+                    raise
+                # Doubtful amounts need not stop the other columns.
+                doubts[name], columns[name] = str(error), _labels(cells[name], grid.lines, name, notes)
+                notes.append(f"{error} The column is read as text.")
+                continue
+            values, bad = _numbers(digits, mark)
             if not len(bad):
+                if unit:
+                    written[name] = _labels(cells[name], grid.lines, name, [])
+                    first = f"{quoted(given[0].as_py())} is {values[0]:.15g}"
+                    notes.append(f"Column {quoted(name)} is counted in {unit}, so {first}.")
                 columns[name] = np.full(len(where), np.nan)
                 columns[name][where] = values
                 continue
@@ -64,7 +80,7 @@ def convert(grid: Grid, layout: TextLayout) -> Table:
             notes.append(f"{doubt} The column is read as text.")
         columns[name] = _labels(cells[name], grid.lines, name, notes)
     times = find_times(columns, grid.lines, notes)
-    return Table(columns, tuple(notes), doubts, times)
+    return Table(columns, tuple(notes), doubts, times, written)
 
 
 def _tidy(text: str) -> str:
@@ -102,6 +118,35 @@ def _looks_numeric(cells: CellArray) -> bool:
     sample = (_given(_sample(cells))[0] or _sample(_given(cells)[0])).to_pylist()
     numbers = (is_number(cell) or (is_amount(cell) and not parse_stamp(cell)) for cell in sample)
     return 2 * sum(map(bool, numbers)) >= len(sample)
+
+
+def _without_unit(cells: CellArray) -> tuple[CellArray, str] | None:
+    """The numbers and their unit, if every cell has the same one, as in $5, 12 kg or 3%."""
+    unit = len(cells) and AMOUNT_UNIT.search(cells[0].as_py())
+    if not unit:
+        return None
+    sign, space = re.escape(unit[0]), r"[\s\p{Zs}]*"
+    if not _all_match(cells, rf"^[-+−(]?{sign}|{sign}\)?$"):
+        return None
+    cells = pc.replace_substring_regex(cells, f"{space}{sign}{space}", "", max_replacements=1)
+    if unit[0] in CURRENCIES:  # Accountants put a loss in brackets.
+        cells = pc.replace_substring_regex(cells, r"^\((.*)\)$", r"-\1")
+    return (cells, unit[0]) if _all_match(cells, "|".join(NUMBER.values())) else None
+
+
+def _all_match(cells: CellArray, pattern: str) -> bool:
+    return bool(pc.all(pc.match_substring_regex(cells, pattern)).as_py())
+
+
+def _amount_mark(cells: CellArray, unit: str) -> str:
+    """Like `_decimal_mark`. But $1,200 is whole, and so is 1,200 € in a column that has 950 € too."""
+    mark = _decimal_mark(cells)
+    if mark != "?" or unit not in CURRENCIES:
+        return mark
+    commas = pc.any(pc.match_substring(cells, ",")).as_py()
+    if (commas and unit != "€") or not _all_match(cells, "[.,]"):
+        return "." if commas else ","
+    return "?"
 
 
 def _decimal_mark(cells: CellArray) -> str:

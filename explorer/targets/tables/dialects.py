@@ -1,4 +1,4 @@
-"""Rewrites Markdown tables, ARFF and FANN files as plain tables. Their lines keep their numbers."""
+"""Rewrites Markdown, ARFF, FANN and scikit-learn files as plain tables. Their lines keep their numbers."""
 
 import re
 
@@ -13,7 +13,7 @@ NAME = r"""('(?:[^'\\\n]|\\.)*'|"[^"\n]*"|[^\s{]+)"""
 
 def rewritten(text: str) -> tuple[str, str, list[str]] | None:
     """The text, its separator and notes; None if it is in none of these dialects."""
-    return _arff(text) or _fann(text) or _markdown(text)
+    return _arff(text) or _fann(text) or _scikit_learn(text) or _markdown(text)
 
 
 def _markdown(text: str) -> tuple[str, str, list[str]] | None:
@@ -66,6 +66,19 @@ def _arff(text: str) -> tuple[str, str, list[str]] | None:
 
 def _unquoted(text: str) -> str:
     return _cell(re.sub(r"\\(.)", r"\1", text[1:-1]) if text[0] in "'\"" else text)
+
+
+def _scikit_learn(text: str) -> tuple[str, str, list[str]] | None:
+    """The first line counts the rows and inputs, and names the classes. A row ends in its class's number."""
+    if not (top := re.match(r"(\d{1,9}),(\d{1,4})((?:,[A-Za-z]\w*){2,20})\r?\n", text)):
+        return None
+    labels = {str(code): label for code, label in enumerate(top[3].split(",")[1:])}
+    rows = [line.rpartition(",") for line in text[top.end() :].strip().splitlines()]
+    if len(rows) != int(top[1]) or not all(code in labels for _, _, code in rows):
+        return None
+    names = ",".join([*(f"column {k + 1}" for k in range(int(top[2]))), "class"])
+    note = f"The first line, {quoted(top[0])}, counts the rows and inputs, and names the classes."
+    return "\n".join([names, *(f"{inputs},{labels[code]}" for inputs, _, code in rows)]), ",", [note]
 
 
 def _fann(text: str) -> tuple[str, str, list[str]] | None:

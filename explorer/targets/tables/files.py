@@ -61,6 +61,8 @@ def parse(text: str) -> Table:
     text = text.removeprefix("\ufeff").rstrip("\x1a")
     if text.count("\0", 0, 1000) > min(len(text), 1000) / 5:
         raise InputError("Line 1 is not text. Save the table as xlsx, or as CSV in UTF-8.")
+    if re.match(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:', text):
+        raise InputError("This is JSON, which is not read as a table. Save the table as CSV or xlsx.")
     if told := re.match(r'"?sep=([\t;|,])"?(?=[\r\n])', text):  # Excel's hint
         return _parse(text[told.end() :], told[1])
     if dialect := rewritten(text):

@@ -22,7 +22,7 @@ def _words(pattern: str) -> re.Pattern[str]:
 INDEX = _words(
     r"id|idx|index|row[ _]?(names?|id|num|number|no)?|(s|sr|sl|serial)?[. ]*(no|nr)\.?|#|obs|unnamed: 0"
     r"|.*[ _.]id|id[ _.].*|(?-i:.*[a-z]I[dD])|(.*[ _])?(code|serial|sample|case|account|phone)"
-    r"[ _]?(number|no\.?)|phone|ticket|(zip|post|postal)[ _]?(code)?|instant"
+    r"[ _]?(number|no\.?)|phone|ticket|(zip|post|postal)[ _]?(code)?|instant|identifier"
 )
 OUTCOME = _words(
     r"target|output|response|outcome|result|(is[ _]?)?(survived|churn(ed)?\??|exited|attrition|fraud|spam)"
@@ -150,8 +150,10 @@ class _Columns:
                 return name
             if len(others) <= 2 - bool(self.taken) or min((steps < 0).mean(), (steps > 0).mean()) < 0.1:
                 return name
+        if year := next((name for name in numbers if YEAR.fullmatch(name) and _rises(table[name])), ""):
+            return year
         name = next(rising, "")
-        timely = YEAR.fullmatch(name) or name.lower() in ("t", "time", "date")
+        timely = name.lower() in ("t", "time", "date")
         wide = len(numbers) > 3 and not X.fullmatch(name) and not self.taken
         return name if name and name != numbers[-1] and (wide or (timely and len(numbers) > 2)) else ""
 

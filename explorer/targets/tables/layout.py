@@ -3,12 +3,13 @@
 import csv
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 from explorer.errors import InputError
 from explorer.targets.dates import parse_stamp
-from explorer.targets.tables.cells import NO_NUMBER, OTHER, is_number, quoted, spells
+from explorer.targets.tables.cells import NO_NUMBER, OTHER, is_amount, is_number, quoted, spells
 
 SEPARATORS = "\t;|, "
 """In order of preference. A space stands for any run of white space."""
@@ -92,6 +93,10 @@ def _numbers(cells: list[str]) -> int:
     return sum(1 for cell in cells if is_number(cell))
 
 
+def _amounts(cells: Sequence[str]) -> int:
+    return sum(1 for cell in cells if is_amount(cell) and not is_number(cell))
+
+
 def _dates(cells: list[str]) -> int:
     """Each counts for more than the numbers that splitting it at its spaces would free."""
     return sum(2 + 2 * cell.count(" ") for cell in cells[:8] if not is_number(cell) and parse_stamp(cell))
@@ -128,13 +133,13 @@ def _separate(content: dict[int, str], separators: str) -> tuple[str, TextRows, 
 
 
 def _width_of_words(rows: TextRows, separator: str) -> int:
-    """Of a table without numbers, if that is what the rows are. Unlike prose, it repeats its cells."""
+    """Of a table without numbers, if that is what the rows are. Unlike prose, it has repeats or amounts."""
     width, count = next(iter(Counter(map(len, rows.values())).most_common(1)), (0, 0))
     if width < 2 or count < max(3, 0.75 * len(rows)):
         return 0
     columns = zip(*(row for row in rows.values() if len(row) == width), strict=True)
-    repeats = [len(set(cells)) < count and any(cells) for cells in columns]
-    return width if (all if separator == " " else any)(repeats) else 0
+    regular = [(len(set(cells)) < count and any(cells)) or 2 * _amounts(cells) >= count for cells in columns]
+    return width if (all if separator == " " else any)(regular) else 0
 
 
 def _first_row_of_words(rows: TextRows, width: int) -> int:
@@ -144,7 +149,8 @@ def _first_row_of_words(rows: TextRows, width: int) -> int:
     full = full[next((k for k, n in enumerate(full[:20]) if all(rows[n][1:])), 0) :]
     top, *below = full
     again = sum(any(rows[n][i] == cell for n in below) for i, cell in enumerate(rows[top]) if cell)
-    return full[bool(below) and not _dates(rows[top]) and 2 * again < width]
+    values = _dates(rows[top]) or any(_amounts([rows[n][i] for n in full[:2]]) == 2 for i in range(width))
+    return below[0] if below and not values and 2 * again < width else top
 
 
 def _numeric(rows: TextRows, width: int) -> list[int]:

@@ -1,7 +1,7 @@
 """Named columns of equal length, and how large they may be."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -41,6 +41,8 @@ class Table(Mapping[str, Column]):
     doubts: dict[str, str] = field(default_factory=dict)
     """For each column that looks like numbers but is held as text, the line to blame."""
     times: dict[str, Times] = field(default_factory=dict)
+    amounts: dict[str, Column] = field(default_factory=dict)
+    """The text of each column of numbers that had a unit in every cell, as in $5."""
     picture: bool = False
 
     def __getitem__(self, name: str) -> Column:
@@ -63,6 +65,10 @@ class Table(Mapping[str, Column]):
     def extras(self) -> list[str]:
         """What can be an input, though it is no column: a date from several columns, and the row number."""
         return [name for name in (*self.times, ROW_NUMBER) if name not in self]
+
+    def as_written(self) -> "Table":
+        """With its amounts as text."""
+        return replace(self, columns=self.columns | self.amounts)
 
     def numeric(self, name: str) -> bool:
         return self[name].dtype != object
