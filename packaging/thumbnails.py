@@ -8,7 +8,7 @@ from PIL import Image, ImageChops, ImageOps
 from explorer import course
 from explorer.document.scene import Scene
 from explorer.export import page_layout, render
-from explorer.export.options import ExportOptions
+from explorer.export.request import ExportOptions
 from explorer.figures.marks import Plots, Space, Spaces, Text
 from explorer.figures.themes import THEMES, Theme
 from explorer.ui.teaching.lessons.cards import thumbnail

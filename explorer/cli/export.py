@@ -12,8 +12,7 @@ from explorer.document.view import DIALECTS
 from explorer.errors import InputError, print_error
 from explorer.export import formats
 from explorer.export.faults import export_warning
-from explorer.export.options import ExportOptions
-from explorer.export.request import SIZES, parse_export_request
+from explorer.export.request import SIZES, ExportOptions, parse_export_request
 from explorer.work import finish
 
 

@@ -9,8 +9,7 @@ from explorer.cli.options import make_folder
 from explorer.document.document import Document
 from explorer.errors import InputError
 from explorer.export import formats
-from explorer.export.options import ExportOptions
-from explorer.export.request import parse_export_request
+from explorer.export.request import ExportOptions, parse_export_request
 from explorer.work import finish
 
 SUFFIXES = (".pptx", ".pdf", ".nnx", ".png")

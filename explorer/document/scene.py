@@ -15,10 +15,9 @@ from explorer.constructions.lookup import Lookup
 from explorer.constructions.relu import Interpolant
 from explorer.constructions.towers import Towers
 from explorer.constructions.within import Within
-from explorer.document.growth import GrowthState
 from explorer.document.id_runs import among, runs
 from explorer.document.model import Model, Part, Recipe
-from explorer.document.training import Losses, Training
+from explorer.document.training import GrowthState, Losses, Training
 from explorer.document.view import ObliquePlane, View
 from explorer.errors import InputError
 from explorer.network import edits

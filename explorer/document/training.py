@@ -1,14 +1,68 @@
-"""What a scene keeps of training: the settings, the last loss curve, comparisons, and a cascade."""
+"""What a scene saves of training: the settings, the last loss curve, comparisons, and a cascade's run."""
 
-from msgspec import Struct
+from typing import Annotated, Literal, TypeAlias
 
-from explorer.document.growth import GrowthState, Race
+from msgspec import Meta, Struct
+
 from explorer.document.id_runs import RunNumber
 from explorer.document.scaling import Scaling
 from explorer.document.shape_comparison import ShapeComparison
+from explorer.errors import InputError
 from explorer.learning.cascade.options import CascadeOptions
 from explorer.learning.settings import Settings
 from explorer.network.network import Network
+
+FloatRows: TypeAlias = tuple[tuple[float, ...], ...]
+
+
+class GrowthState(Struct, frozen=True):
+    """A run depends on its options and its target alone, so it can be taken up again at any epoch."""
+
+    options: CascadeOptions
+    network: Network
+    phase: Literal["outputs", "candidates"] = "outputs"
+    epochs: RunNumber = 0
+    error: float | None = None
+    """Mean squared. None before the first epoch."""
+    wrong: RunNumber | None = None
+    scores: FloatRows = ()
+    """Of the latest pool: a row for each epoch, a column for each candidate."""
+    place: RunNumber = 1
+    """The hidden unit, counting from 1, that this pool competes to be."""
+    reached: RunNumber = 0
+    """The most hidden units that the run has had, before any rewind."""
+    ending: str = ""
+    """Why the run has stopped, if it has."""
+
+    def __post_init__(self) -> None:
+        if _is_ragged(self.scores) or not all(self.scores):
+            raise InputError("A pool needs a score for each candidate at each epoch.")
+
+
+class RaceEntry(Struct, frozen=True):
+    title: str
+    method: str
+    result: str
+    """In words, like the method."""
+    curve: Annotated[tuple[tuple[RunNumber, float, float], ...], Meta(min_length=1)]
+    """Each an epoch, the seconds of computing until then, and the mean squared error."""
+    spans: tuple[RunNumber, ...]
+    """The epochs that end the stretches into which the run is cut."""
+    changes: FloatRows
+    """For each stretch, how far each hidden unit's output moved: the standard deviation over the rows."""
+
+    def __post_init__(self) -> None:
+        if _is_ragged(self.changes) or len(self.changes) > len(self.spans):
+            raise InputError("A race needs an end for each stretch, and a move for each unit in it.")
+
+
+class Race(Struct, frozen=True):
+    cascade: RaceEntry
+    backpropagation: RaceEntry
+
+
+def _is_ragged(table: FloatRows) -> bool:
+    return len(set(map(len, table))) > 1
 
 
 class Losses(Struct, frozen=True):

@@ -15,12 +15,11 @@ from explorer.document.scene import Scene
 from explorer.engine.jobs import Request, Result, Results
 from explorer.figures.context import PlotContext
 from explorer.figures.marks import Figure, Plots, Space
-from explorer.figures.plot2d.class_regions import regions
 from explorer.figures.plot2d.curves import curves
 from explorer.figures.plot2d.limits import with_limits
 from explorer.figures.plot2d.maps import maps, resolution
 from explorer.figures.plot2d.pieces import MOST_TILES, formula, region_map, with_facets, with_joints
-from explorer.figures.plot2d.scatter import class_map, with_scatter
+from explorer.figures.plot2d.scatter import class_map, regions, with_scatter
 from explorer.figures.plot2d.units import single_unit
 from explorer.figures.plot3d.cubes import cube, has_cube, with_row_dots
 from explorer.figures.plot3d.surfaces import shown_overlay, surfaces

@@ -1,22 +1,40 @@
-"""A sweep as a looping GIF, or as a PDF with a page for each frame."""
+"""Writes a sweep as a looping GIF, or as a PDF with a page for each frame, on axes that stand still."""
 
-from collections.abc import Iterator, Sequence
-from typing import IO
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import IO, TypeVar
 
 import numpy as np
-from msgspec.structs import replace
+from msgspec import structs
 
+from explorer.arrays import Interval
 from explorer.document.scene import Scene
 from explorer.engine.jobs import ErrorSearch
 from explorer.engine.sweeps import RATE, Sweep
 from explorer.errors import InputError
 from explorer.export.gif import Gif, palette
-from explorer.export.options import ExportOptions
 from explorer.export.page_layout import Page, compose, figures
-from explorer.export.ranges import Ranges
 from explorer.export.render import pdf_pages, pixels
-from explorer.figures.marks import Figure, Plots, Spaces
-from explorer.figures.themes import THEMES
+from explorer.export.request import ExportOptions
+from explorer.figures.marks import (
+    Axis,
+    ColourScale,
+    Curve,
+    Drawing,
+    Figure,
+    Image,
+    Mark,
+    Plot,
+    Plots,
+    Points,
+    Polygons,
+    Space,
+    Spaces,
+    Surface,
+)
+from explorer.figures.themes import THEMES, Theme
 from explorer.work import Work, held_at
 
 MOST_PIXELS = 3840 * 2160
@@ -29,6 +47,10 @@ HOLD_SECONDS = 1.0
 """Seconds that the last frame stays, before the loop jumps back."""
 RANGE_PASS_SHARE = 0.25
 """The first pass's share of the progress."""
+THIN_BAND = 0.01
+"""Of an axis. A band that the fixed axis flattens to less would vanish, and so becomes a line."""
+Widen = Callable[[Hashable, Interval], Interval]
+P = TypeVar("P", Plot, Space)
 
 
 def animate(scene: Scene, sweep: Sweep, options: ExportOptions, file: IO[bytes], suffix: str) -> Work[None]:
@@ -40,7 +62,7 @@ def animate(scene: Scene, sweep: Sweep, options: ExportOptions, file: IO[bytes],
         if options.size[0] * options.size[1] * options.dpi**2 > MOST_PIXELS * 1.001:
             raise InputError("A GIF has at most 3840 × 2160 pixels. Lower the size or the DPI.")
         # A GIF has no partial transparency, without which text and lines are ragged.
-        options = replace(options, transparent=False)
+        options = structs.replace(options, transparent=False)
     frames = _Animation(scene, sweep, options)
     count = len(frames.values)
     for index in range(count):
@@ -90,7 +112,7 @@ class _Animation:
         title, value = self._options.title, self._sweep.caption(self.values[index])
         # A long title may lose its end, which must not be the value.
         words = (title, value) if len(title) <= 4 * self._options.size[0] else (value, title)
-        return replace(self._options, title="  ·  ".join(filter(None, words)))
+        return structs.replace(self._options, title="  ·  ".join(filter(None, words)))
 
     def _figures(self, index: int) -> Work[list[Figure]]:
         scene = self._sweep.apply(self._scene, self.values[index])
@@ -100,7 +122,9 @@ class _Animation:
             raise InputError(f"At {self._sweep.caption(self.values[index])}: {error}") from error
         # With no target there is no search for the worst error, whose ring would hop from frame to frame.
         return (
-            yield from figures(scene, self._frame_options(index), ErrorSearch(replace(scene, target=None)))
+            yield from figures(
+                scene, self._frame_options(index), ErrorSearch(structs.replace(scene, target=None))
+            )
         )
 
 
@@ -114,3 +138,77 @@ def _mark_sizes(drawn: Sequence[Figure]) -> Iterator[int]:
             for mark in part.marks:
                 own = (*vars(mark).values(), *(getattr(mark, "source", None) or ()))
                 yield 500 + sum(value.nbytes for value in own if isinstance(value, np.ndarray))
+
+
+class Ranges:
+    """`include` the figures of every frame, and then have each frame's `fix_ranges`."""
+
+    def __init__(self, theme: Theme) -> None:
+        self._theme = theme
+        self._widest: dict[Hashable, Interval] = {}
+        self._recolour = False
+
+    def include(self, figures: Sequence[Figure]) -> None:
+        self._recolour = False
+        self._visit(figures)
+
+    def fix_ranges(self, figures: Sequence[Figure]) -> list[Figure]:
+        self._recolour = True
+        return self._visit(figures)
+
+    def _visit(self, figures: Sequence[Figure]) -> list[Figure]:
+        return [self._figure(figure, panel) for panel, figure in enumerate(figures)]
+
+    def _widen(self, place: Hashable, role: Hashable, interval: Interval) -> Interval:
+        low, high = self._widest.get((place, role), interval)
+        widest = self._widest[place, role] = (min(low, interval[0]), max(high, interval[1]))
+        return widest
+
+    def _figure(self, figure: Figure, panel: int) -> Figure:
+        widen = partial(self._widen, panel)
+        if isinstance(figure, Drawing):
+            return replace(figure, x=widen("x", figure.x), y=widen("y", figure.y))
+        if isinstance(figure, Space):
+            return replace(self._fix_axes(figure, widen), z=_axis(figure.z, "z", widen))
+        if isinstance(figure, Spaces):  # A contest's networks are the same in every frame.
+            return figure
+        # Plots are known by name, since one may come or go during the sweep.
+        plots, seen = [], Counter[str]()
+        for plot in figure.plots:
+            seen[name := plot.y.label] += 1
+            plots.append(self._fix_axes(plot, partial(self._widen, (panel, name, seen[name]))))
+        return replace(figure, plots=tuple(plots))
+
+    def _fix_axes(self, figure: P, widen: Widen) -> P:
+        x, y = _axis(figure.x, "x", widen), _axis(figure.y, "y", widen)
+        # A mark with no points would only leave its key in the legend.
+        marks = (mark for mark in figure.marks if not isinstance(mark, Points) or len(mark.points))
+        drawn = tuple(self._mark(mark, figure.y.range, y.range, widen) for mark in marks)
+        return replace(figure, marks=drawn, x=x, y=y, scale=figure.scale and self._scale(figure.scale, widen))
+
+    def _scale(self, scale: ColourScale, widen: Widen) -> ColourScale:
+        return self._theme.scale(*widen("colour", (scale.low, scale.high)), scale.strength)
+
+    def _mark(self, mark: Mark, own: Interval, fixed: Interval, widen: Widen) -> Mark:
+        match mark:
+            case Surface():
+                return replace(mark, scale=self._scale(mark.scale, widen))
+            case Image(source=(values, before)):
+                scale = self._scale(before, widen)
+                if len(values) == 1:  # Bands from the bottom to the top stay so.
+                    mark = replace(mark, y=fixed)
+                if self._recolour and (scale.low, scale.high) != (before.low, before.high):
+                    pixels = scale(values)
+                    pixels[~np.isfinite(values)] = 0
+                    return replace(mark, pixels=pixels, source=(values, scale))
+            case Curve() if mark.points.shape == (2, 2) and tuple(mark.points[:, 1]) == own:
+                # A rule from the bottom to the top stays one.
+                return replace(mark, points=np.column_stack([mark.points[:, 0], fixed]))
+            case Polygons() if mark.corners.shape[::2] == (1, 2) and own != fixed:
+                if np.ptp(mark.corners[..., 1]) < THIN_BAND * (fixed[1] - fixed[0]):
+                    return Curve(mark.corners[0], mark.colour, 1, label=mark.label)
+        return mark
+
+
+def _axis(axis: Axis, role: str, widen: Widen) -> Axis:
+    return replace(axis, range=widen(role, axis.range))

@@ -12,11 +12,10 @@ from explorer.document.scene import Scene
 from explorer.engine.jobs import ErrorSearch
 from explorer.errors import InputError
 from explorer.export import render
-from explorer.export.options import PIXELS_PER_INCH, ExportOptions
 from explorer.export.page_layout import Page, PageLayer, compose, figures
-from explorer.export.slides import SIZES, Slide, SlideText, slide
+from explorer.export.request import PIXELS_PER_INCH, ExportOptions
+from explorer.export.slides import SIZES, Slide, SlideText, slide, tiles
 from explorer.export.text_outlines import ASCENT
-from explorer.export.tiling import tiles
 from explorer.figures.marks import Maths, Rect, Text
 from explorer.figures.themes import THEMES
 from explorer.topics.live_numbers import fill_numbers

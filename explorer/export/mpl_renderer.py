@@ -13,8 +13,8 @@ from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Bbox
 
 from explorer.arrays import Floats, Ints
-from explorer.export.facets import Facets
 from explorer.export.page_layout import Page, PageLayer
+from explorer.export.solids import Facets
 from explorer.export.text_outlines import ASCENT, DESCENT, outline_text
 from explorer.figures.marks import CROWD, Curve, Image, Maths, Pixels, Points, Polygons, Text
 from explorer.figures.text.typeset import outlines

@@ -9,9 +9,8 @@ import numpy as np
 from explorer.arrays import Floats
 from explorer.document.scene import Scene
 from explorer.engine.jobs import ErrorSearch
-from explorer.export.facets import Facets, flat_facets
-from explorer.export.options import PIXELS_PER_INCH, ExportOptions
-from explorer.export.solids import flatten_marks
+from explorer.export.request import PIXELS_PER_INCH, ExportOptions
+from explorer.export.solids import Facets, flat_facets, flatten_marks
 from explorer.figures.marks import (
     Axis,
     Curve,
@@ -27,7 +26,7 @@ from explorer.figures.marks import (
     Text,
 )
 from explorer.figures.plot2d.frames import frames
-from explorer.figures.plot3d.decorations import decorate_space
+from explorer.figures.plot3d.axes3d import decorate_space
 from explorer.figures.text.metrics import LINE, elide_text, width_of
 from explorer.figures.themes import LIGHT, THEMES, Theme
 from explorer.topics.registry import draw_view, main_view

@@ -14,7 +14,7 @@ from pptx.util import Inches, Pt
 
 from explorer.document.document import Step
 from explorer.errors import InputError
-from explorer.export.options import PIXELS_PER_INCH, ExportOptions
+from explorer.export.request import PIXELS_PER_INCH, ExportOptions
 from explorer.export.slides import TRY, Slide, SlideText, slide
 from explorer.figures.marks import Rect
 from explorer.figures.text.prose import MATH_SCALE

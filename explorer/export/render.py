@@ -8,8 +8,8 @@ from typing import IO, Any, cast
 import numpy as np
 
 from explorer.errors import InputError
-from explorer.export.options import PIXELS_PER_INCH, ExportOptions
 from explorer.export.page_layout import Page
+from explorer.export.request import PIXELS_PER_INCH, ExportOptions
 from explorer.figures.marks import Pixels
 from explorer.work import Work
 

@@ -1,14 +1,20 @@
-"""What a step's slide shows, and where."""
+"""Lays out a step's slide: its title, caption and task, and how its panels share the rest."""
 
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from explorer.document.document import Step
+from explorer.document.scene import Scene
 from explorer.errors import InputError
-from explorer.export.options import PIXELS_PER_INCH, ExportOptions
+from explorer.export.request import PIXELS_PER_INCH, ExportOptions
 from explorer.figures.marks import Rect
 from explorer.figures.text.prose import TextBlock, fit_text, words
+from explorer.topics.declaration import (
+    TileSpec,
+)
 from explorer.topics.registry import VIEWS, main_view
 
 TRY = "Try:"
@@ -67,3 +73,65 @@ def _measure(text: str, bold: bool) -> float:
     from explorer.export.text_outlines import outline_text
 
     return outline_text(text, bold)[1]
+
+
+def tiles(names: Sequence[str], scene: Scene, room: Rect) -> dict[str, Rect]:
+    """Each panel's box, on whole pixels. Wide, short views get strips beneath the others."""
+    strips = {name: share for name in names if (share := _tile_spec(name, scene).strip)}
+    if len(names) == 3 and (pair := _stacked_pair(names, scene)):
+        strips = {name: share for name, share in strips.items() if name not in pair}
+    elif len(names) == 2 and not any(_tile_spec(name, scene).curves for name in names if name not in strips):
+        # Above a deep strip, a square figure would be small and leave both sides empty.
+        strips = {name: share for name, share in strips.items() if _tile_spec(name, scene).always_strip}
+    while strips and (len(strips) == len(names) or sum(strips.values()) > 0.5):
+        del strips[max(strips, key=strips.__getitem__)]
+    rest = [name for name in names if name not in strips]
+    above, *below = _rows(room, [1 - sum(strips.values()), *strips.values()])
+    columns = _group_columns(rest, scene)
+    widths = [max(_tile_spec(name, scene).width for name in column) for column in columns]
+    boxes = dict(zip(strips, below, strict=True))
+    for column, (left, right) in zip(columns, _split_interval(above.left, above.right, widths), strict=True):
+        heights = [0.75 if _tile_spec(name, scene).strip else 1 for name in column]
+        boxes |= zip(column, _rows(above._replace(left=left, right=right), heights), strict=True)
+    return {name: boxes[name] for name in names}
+
+
+def _tile_spec(name: str, scene: Scene) -> TileSpec:
+    tile = VIEWS[name].tile
+    return tile(scene) if callable(tile) else tile
+
+
+def _stacked_pair(names: Sequence[str], scene: Scene) -> list[str]:
+    """The two panels that can share a column, upper first, if there are any."""
+    if "network" in names and "equations" in names and _tile_spec("equations", scene).strip:
+        return ["network", "equations"]
+    if "network" in names and "table" in names and len(scene.domain) <= 2:
+        return ["network", "table"]
+    if {"3d", "2d", "network"} == set(names) and scene.function:
+        return ["network", "2d"]  # The three maps lie in a row, and leave the surface the whole height.
+    curves = [name for name in names if _tile_spec(name, scene).curves]
+    return curves[-2:] if len(curves) > 1 else []
+
+
+def _group_columns(names: list[str], scene: Scene) -> list[list[str]]:
+    """Columns, from the left."""
+    if set(names) == {"2d", "network", "proof", "table"}:  # In a grid, the square would be tiny.
+        return [["2d"], ["network", "proof"], ["table"]]
+    if len(names) > 3:
+        across = -(-len(names) // max(2, round(len(names) ** 0.5)))
+        return [names[k::across] for k in range(across)]
+    if len(names) < 3 or not (low := _stacked_pair(names, scene)):
+        return [[name] for name in names]
+    return [low if name == low[0] else [name] for name in names if name != low[1]]
+
+
+def _rows(room: Rect, shares: Sequence[float]) -> list[Rect]:
+    return [
+        room._replace(top=top, bottom=bottom)
+        for top, bottom in _split_interval(room.top, room.bottom, shares)
+    ]
+
+
+def _split_interval(start: float, end: float, shares: Sequence[float]) -> list[tuple[int, int]]:
+    sums = accumulate(shares, initial=0.0)
+    return list(pairwise(round(start + (end - start) * each / sum(shares)) for each in sums))

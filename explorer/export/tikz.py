@@ -9,7 +9,7 @@ import numpy as np
 from explorer.arrays import Floats
 from explorer.document.scene import Scene
 from explorer.errors import InputError
-from explorer.export.options import ExportOptions
+from explorer.export.request import ExportOptions
 from explorer.figures.context import PlotContext
 from explorer.figures.diagram.captions import captions, weight_labels
 from explorer.figures.diagram.drawing import lit_neurons

@@ -12,7 +12,7 @@ from explorer.analysis.scores import scoring
 from explorer.arrays import Floats, with_held
 from explorer.document.scene import Scene
 from explorer.errors import InputError
-from explorer.export.options import ExportOptions
+from explorer.export.request import ExportOptions
 from explorer.figures.slices import on_plot
 from explorer.targets.data import notation_of
 from explorer.targets.target import Samples

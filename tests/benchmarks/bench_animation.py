@@ -15,7 +15,7 @@ from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.engine.sweeps import RATE, parse_sweep
 from explorer.export.animation import animate
-from explorer.export.options import ExportOptions
+from explorer.export.request import ExportOptions
 from explorer.targets.formula import Formula
 from tests.benchmarks.timing import Row, race
 

@@ -12,7 +12,7 @@ from explorer.constructions.towers import Towers
 from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.export import page_layout, render
-from explorer.export.options import ExportOptions
+from explorer.export.request import ExportOptions
 from explorer.targets.formula import Formula
 from tests.benchmarks.timing import race
 from tests.network.samples import layers_of

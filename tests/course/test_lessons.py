@@ -12,7 +12,7 @@ from explorer import course
 from explorer.cli import main
 from explorer.export import render
 from explorer.export.deck import draw_slide
-from explorer.export.options import ExportOptions
+from explorer.export.request import ExportOptions
 from explorer.export.slides import panels_of
 from explorer.topics import live_numbers
 from explorer.topics.registry import VIEWS

@@ -6,9 +6,8 @@ from explorer.constructions.towers import Towers
 from explorer.document.detected_towers import detect_towers
 from explorer.document.model import Model
 from explorer.document.scene import Scene
-from explorer.document.shapes import tower_shape
 from explorer.errors import InputError
-from explorer.figures.plot2d.handles import map_handles
+from explorer.figures.plot2d.handles import map_handles, tower_shape
 from explorer.network.network import Network
 from explorer.targets.formula import Formula
 from explorer.targets.target import Target

@@ -13,7 +13,7 @@ from explorer.engine.sweeps import parse_sweep
 from explorer.errors import InputError
 from explorer.export import animation
 from explorer.export.gif import Gif, palette
-from explorer.export.options import ExportOptions
+from explorer.export.request import ExportOptions
 from explorer.network.network import Network
 from explorer.targets.formula import Formula
 

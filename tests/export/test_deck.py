@@ -16,10 +16,8 @@ from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.export.deck import write_deck
 from explorer.export.formats import write
-from explorer.export.options import ExportOptions
-from explorer.export.request import ExportRequest
-from explorer.export.slides import panels_of
-from explorer.export.tiling import tiles
+from explorer.export.request import ExportOptions, ExportRequest
+from explorer.export.slides import panels_of, tiles
 from explorer.figures.marks import Rect
 from explorer.targets.formula import Formula
 

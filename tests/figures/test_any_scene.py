@@ -15,7 +15,7 @@ from explorer.engine.jobs import ErrorSearch, Request
 from explorer.engine.plots import error_job, plot2d_job, plot3d_job, readout_job
 from explorer.figures.marks import Points, Surface
 from explorer.figures.plot2d.frames import frames
-from explorer.figures.plot3d.decorations import decorate_space
+from explorer.figures.plot3d.axes3d import decorate_space
 from explorer.figures.themes import LIGHT
 from explorer.network import edits
 from explorer.network.network import Network

@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 
 from explorer.document.view import Camera
 from explorer.figures.marks import Axis, Points, Rect, Space, Surface, Text
-from explorer.figures.plot3d.decorations import decorate_space
+from explorer.figures.plot3d.axes3d import decorate_space
 from explorer.figures.plot3d.picking import pick_surface
 from explorer.figures.plot3d.projection import Projection
 from explorer.figures.text.metrics import bounds

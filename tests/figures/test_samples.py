@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from explorer.document.document import blank_document
-from explorer.figures.plot2d.class_regions import firing_side, regions
 from explorer.figures.plot2d.frames import frames
-from explorer.figures.samples import MOST, section, subset
+from explorer.figures.plot2d.scatter import firing_side, regions
+from explorer.figures.samples import MOST_ROWS, section, subset
 from explorer.figures.themes import LIGHT
 from explorer.network.network import Network
 from explorer.targets.data import Data
@@ -47,7 +47,7 @@ def test_the_boundary_of_a_step_lies_on_its_line_between_the_grid_points():
 
 def test_a_subset_is_steady_and_holds_the_only_wrong_row():
     wrong = np.arange(10**6) == 777_777
-    assert len(subset(10**6)) == MOST
+    assert len(subset(10**6)) == MOST_ROWS
     assert set(subset(10**6, wrong)) == {*subset(10**6), 777_777}
 
 

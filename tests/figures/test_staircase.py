@@ -8,7 +8,7 @@ import pytest
 from explorer.document.arrangement import is_cascade, tidy_parts
 from explorer.document.model import Model
 from explorer.document.scene import Scene
-from explorer.export.options import ExportOptions
+from explorer.export.request import ExportOptions
 from explorer.export.tikz import tikz
 from explorer.figures.context import PlotContext
 from explorer.figures.diagram.drawing import diagram

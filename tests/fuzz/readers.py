@@ -23,7 +23,7 @@ from explorer.engine.marking import grade_work
 from explorer.exchange.onnx_writer import model_bytes
 from explorer.export import render
 from explorer.export.deck import draw_slide
-from explorer.export.options import ExportOptions
+from explorer.export.request import ExportOptions
 from explorer.figures.text import prose, unicode_maths
 from explorer.figures.text.typeset import typeset
 from explorer.figures.themes import LIGHT

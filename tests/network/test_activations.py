@@ -14,7 +14,7 @@ from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.engine.inspection import selection_knobs
 from explorer.errors import InputError
-from explorer.export.options import ExportOptions
+from explorer.export.request import ExportOptions
 from explorer.export.tikz import tikz
 from explorer.figures.text.equation_layout import lay_out_equations
 from explorer.figures.text.equations import system

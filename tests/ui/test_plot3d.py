@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow
 
 from explorer.document.view import Camera
 from explorer.figures.marks import Axis, ColourScale, Curve, Points, Polygons, Space, Surface
-from explorer.figures.plot3d.decorations import decorate_space
+from explorer.figures.plot3d.axes3d import decorate_space
 from explorer.figures.themes import DARK, LIGHT
 from explorer.ui.memory import give_back
 from explorer.ui.plot3d import SpaceView

@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtTest import QTest
 
 from explorer.document.document import Document
-from explorer.figures.plot3d.decorations import decorate_space
+from explorer.figures.plot3d.axes3d import decorate_space
 from explorer.targets.truth import TruthTable
 from explorer.ui.panels.error import ErrorPanel
 from explorer.ui.panels.plots import Plot3DPanel

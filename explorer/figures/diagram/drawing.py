@@ -10,9 +10,8 @@ import numpy as np
 from explorer.document.arrangement import COLUMN, SHORT_CASCADE
 from explorer.figures.context import PlotContext
 from explorer.figures.diagram.captions import captions, weight_labels
-from explorer.figures.diagram.junctions import junctions
 from explorer.figures.diagram.layout import HALF, DiagramLayout, DiagramNode, box
-from explorer.figures.diagram.staircase import stair_captions
+from explorer.figures.diagram.staircase import junctions, stair_captions
 from explorer.figures.diagram.thumbnails import thumbnails, values_at_probe
 from explorer.figures.marks import Curve, Drawing, Mark, Polygons, Text, strokes
 from explorer.figures.text.metrics import bounds

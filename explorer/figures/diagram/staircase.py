@@ -1,19 +1,29 @@
-"""The words on a long cascade's diagram. They grow as it shrinks to fit, into the room above the stairs."""
+"""A cascade's diagram, drawn as Fahlman did: a mark for each weight, where a row meets a unit's column.
+
+A long cascade shrinks to fit its panel, so its labels grow into the room above the stairs.
+"""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from explorer.arrays import Floats
+from explorer.arrays import Bools, Floats
 from explorer.document.arrangement import RISE, SHORT_CASCADE
 from explorer.figures.context import PlotContext
 from explorer.figures.diagram.captions import describe_activation
 from explorer.figures.diagram.layout import HALF, DiagramLayout
-from explorer.figures.marks import Text
+from explorer.figures.diagram.routes import CORNER
+from explorer.figures.marks import Curve, Mark, Polygons, Text, strokes
 from explorer.figures.names import neuron_names
 from explorer.figures.text.metrics import elide_text, width_of
 
 TEXT = 13
+_BOX = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]])
+_TURNS = np.linspace(0, 2 * np.pi, 20, endpoint=False)
+_DOT = np.column_stack([np.cos(_TURNS), np.sin(_TURNS)])
+_FRAME = 8
+_MAX_GROWTH = 1.5
+"""Marks grow as the diagram shrinks, but any further and they would touch the neurons."""
 
 
 def shrink_factor(context: PlotContext, layout: DiagramLayout) -> float:
@@ -54,3 +64,25 @@ def _legend(context: PlotContext, layout: DiagramLayout) -> tuple[Floats, list[T
         Text((left, y), line, theme.muted, size, (0, 0.5)) for y, line in zip(ys[2:], lines, strict=False)
     ]
     return np.array([[left + 8 * scale, y] for y in ys[:2]]), words
+
+
+def junctions(
+    context: PlotContext, layout: DiagramLayout, sizes: Floats, shares: Floats, frozen: Bools
+) -> Iterator[Mark]:
+    """For the squared wires: a dot by each one's sign and share, in a box if it is frozen."""
+    theme, own = context.theme, layout.squared
+    if not own.any():
+        return
+    yield Curve(strokes(layout.paths[own]), theme.fade(theme.muted, 0.6), 1)
+    scale = shrink_factor(context, layout)
+    (key, words), growth = _legend(context, layout), min(scale, _MAX_GROWTH)
+    corners = layout.paths[:, CORNER, None]
+    boxes = np.concatenate([corners[own & frozen] + growth * _FRAME * _BOX, [key[0] + scale * _FRAME * _BOX]])
+    yield Polygons(boxes[:, :4], theme.paper)
+    yield Curve(strokes(boxes), theme.ink, 1.1 * growth)
+    dots = corners + growth * (2.5 + 3.8 * np.sqrt(shares))[:, None, None] * _DOT
+    for sign, colour in ((-1, theme.negative), (0, theme.muted), (1, theme.positive)):
+        if (chosen := own & (np.sign(sizes) == sign)).any():
+            yield Polygons(dots[chosen], colour)
+    yield Polygons(key[:, None] + 4.5 * scale * _DOT, theme.muted)
+    yield from words

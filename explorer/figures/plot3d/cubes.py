@@ -10,8 +10,14 @@ from explorer.figures.context import PlotContext
 from explorer.figures.marks import Axis, Curve, Mark, Space
 from explorer.figures.names import neuron_names
 from explorer.figures.plot2d.units import first_layer, planes, single_unit
-from explorer.figures.rows import corner_marks, row_marks, rows_of, witness_marks
-from explorer.figures.samples import class_colour, plane_marks
+from explorer.figures.samples import (
+    class_colour,
+    corner_marks,
+    plane_marks,
+    row_marks,
+    rows_of,
+    witness_marks,
+)
 from explorer.figures.selection import empty_plot_hint
 from explorer.targets.truth import TruthTable
 

@@ -10,10 +10,9 @@ from msgspec.structs import replace
 
 from explorer.arrays import Floats
 from explorer.document.document import Document
-from explorer.document.growth import GrowthState
 from explorer.document.model import Model
 from explorer.document.scene import Scene
-from explorer.document.training import Losses, Training
+from explorer.document.training import GrowthState, Losses, Training
 from explorer.engine.runs import SLICE_SECONDS
 from explorer.errors import InputError
 from explorer.learning.cascade import PRESETS, CascadeOptions, Growth, grow

@@ -8,8 +8,8 @@ import numpy as np
 
 from explorer.analysis.scores import labels
 from explorer.arrays import Floats
-from explorer.document.growth import FloatRows, Race, RaceEntry
 from explorer.document.scene import Scene
+from explorer.document.training import FloatRows, Race, RaceEntry
 from explorer.figures.samples import subset
 from explorer.figures.ticks import short
 from explorer.learning.cascade.phases import MARGIN

@@ -3,7 +3,7 @@
 import numpy as np
 
 from explorer.arrays import Floats
-from explorer.document.growth import Race, RaceEntry
+from explorer.document.training import Race, RaceEntry
 from explorer.figures.marks import Axis, Curve, Mark, Plot, Plots, Points, Polygons
 from explorer.figures.plot2d.losses import LEAST, log_axis
 from explorer.figures.themes import Theme

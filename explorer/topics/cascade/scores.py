@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from explorer.document.growth import GrowthState
+from explorer.document.training import GrowthState
 from explorer.figures.context import steady_range
 from explorer.figures.marks import Axis, Curve, Plot, Points, strokes
 from explorer.figures.themes import Theme

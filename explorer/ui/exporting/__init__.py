@@ -16,8 +16,7 @@ from explorer.errors import InputError
 from explorer.export import formats
 from explorer.export.faults import export_warning
 from explorer.export.formats import FORMATS
-from explorer.export.options import ExportOptions
-from explorer.export.request import ExportRequest
+from explorer.export.request import ExportOptions, ExportRequest
 from explorer.topics.registry import VIEWS, main_view
 from explorer.ui.exporting.dialog import ExportDialog
 from explorer.ui.exporting.fields import choose

@@ -18,8 +18,7 @@ from explorer.document.view import DIALECTS
 from explorer.engine.sweeps import Sweep, sweeps
 from explorer.errors import InputError
 from explorer.export.formats import FORMATS
-from explorer.export.options import ExportOptions
-from explorer.export.request import COLUMN_TEXT, SIZES, ExportRequest, exported_scene
+from explorer.export.request import COLUMN_TEXT, SIZES, ExportOptions, ExportRequest, exported_scene
 from explorer.targets.domain import number
 from explorer.topics.registry import VIEWS
 from explorer.ui.exporting.fields import Fields, choice, choose, number_box, offer, recall, remember

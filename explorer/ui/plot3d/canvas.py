@@ -11,7 +11,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtOpenGL import QOpenGLFramebufferObject, QOpenGLFramebufferObjectFormat
 
 from explorer.figures.marks import Curve, Mark, Pixels, Points, Polygons, Rect, Surface
-from explorer.figures.plot3d.decorations import SUNKEN
+from explorer.figures.plot3d.axes3d import SUNKEN
 from explorer.figures.plot3d.projection import Projection
 from explorer.ui.plot3d import shaders
 from explorer.ui.plot3d.meshes import Mesh, curve_mesh, disc_mesh, polygon_mesh, surface_mesh

@@ -12,7 +12,7 @@ from PySide6.QtGui import QImage, QOffscreenSurface, QOpenGLContext, QSurfaceFor
 
 from explorer.document.view import Camera
 from explorer.figures.marks import Space
-from explorer.figures.plot3d.decorations import Decorations, decorate_space
+from explorer.figures.plot3d.axes3d import Decorations, decorate_space
 from explorer.figures.themes import Theme
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from PySide6.QtWidgets import QCheckBox, QSizePolicy
 
 from explorer.constructions.parameters import Parameter, declared
-from explorer.document.growth import GrowthState
+from explorer.document.training import GrowthState
 from explorer.figures.ticks import short
 from explorer.learning.cascade import PRESETS, CascadeOptions
 from explorer.targets.data import Data
