@@ -12,7 +12,6 @@ from explorer.analysis.proof import Proof, prove
 from explorer.analysis.regions import bound, piecewise_linear, regions
 from explorer.analysis.tally import Error
 from explorer.cli.within import upwards
-from explorer.constructions.within import Within
 from explorer.document.scene import Scene
 from explorer.engine.jobs import ErrorSearch
 from explorer.errors import InputError
@@ -46,7 +45,7 @@ def _report(options: argparse.Namespace) -> None:
         "domain": scene.domain,
         "inputs": network.inputs,
         "outputs": network.outputs,
-        "towers": _towers(scene),
+        "towers": scene.model.recipe.tower_count(network) if scene.model.recipe else None,
         "hidden_units": network.hidden_units,
         "parameters": network.parameter_count,
         **_region_facts(scene),
@@ -82,16 +81,9 @@ def _report(options: argparse.Namespace) -> None:
 def _proof(scene: Scene, known: Error) -> Proof | None:
     if not scene.function or len(scene.domain) > 2:
         return None
-    if isinstance(recipe := scene.model.recipe, Within):
-        return api.proof_within(scene, recipe.error)
+    if tolerance := scene.model.tolerance:
+        return api.proof_within(scene, tolerance)
     return prove(scene.network, scene.function, scene.domain, known=known, budget=QUICK)
-
-
-def _towers(scene: Scene) -> int | None:
-    recipe, towers = scene.model.recipe, scene.model.towers
-    if isinstance(recipe, Within) and recipe.family == "towers":
-        return recipe.count(scene.network)
-    return towers.count**scene.network.inputs if towers else None
 
 
 def _region_facts(scene: Scene) -> dict[str, object]:

@@ -36,6 +36,7 @@ MOST_CURVES = 1_000
 class Kolmogorov(Construction, frozen=True, tag="kolmogorov"):
     title: ClassVar[str] = "Kolmogorov network"
     summary: ClassVar[str] = "approximate a formula or data of two inputs by sums and curves of one"
+    kept_for_data: ClassVar[bool] = True
 
     cells: Annotated[int, Parameter("Cells", "How many squares lie along each axis", 1, 128, True)] = 10
     patterns: Annotated[

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from explorer.arrays import Domain, Floats, Function
+from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.constructions.recipe import Construction
 from explorer.errors import InputError
 from explorer.network.activations import Activation
@@ -48,11 +49,16 @@ class Lookup(Construction, frozen=True, tag="lookup"):
     title: ClassVar[str] = "Lookup table"
     summary: ClassVar[str] = "compute a small table f(x, y) with one sum and one curve"
     follows_target: ClassVar[bool] = False
+    lends_target: ClassVar[bool] = False
     own_target: ClassVar[Target | None] = table([[1, 4, 2], [3, 6, 5], [2, 8, 3], [5, 7, 1]])
     own_domain: ClassVar[Domain] = ((-0.5, 3.5), (-0.5, 2.5))
 
     def suits(self, target: Target | None, inputs: int) -> bool:
         return inputs == 2 and _shape(target) is not None
+
+    def successor(self) -> Construction:
+        """The lookup's idea, carried over to any target, is Kolmogorov's."""
+        return Kolmogorov()
 
     def build(self, target: Function | Data | None, domain: Domain) -> Network:
         if not (isinstance(target, Data) and len(domain) == 2):

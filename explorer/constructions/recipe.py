@@ -1,7 +1,7 @@
 """What all recipes have in common."""
 
 from numbers import Integral
-from typing import ClassVar
+from typing import ClassVar, Self
 
 from msgspec import Struct
 
@@ -22,6 +22,24 @@ class Construction(Struct, frozen=True):
     """If not, it starts on `own_domain`, beside `own_target`."""
     own_target: ClassVar[Target | None] = None
     own_domain: ClassVar[Domain] = ((0.0, 1.0),)
+    lends_target: ClassVar[bool] = True
+    """Whether the target that it had is offered to the recipe that is chosen next."""
+    kept_for_data: ClassVar[bool] = False
+    """Whether keeping it is the first choice when a table that it suits is opened."""
+
+    @property
+    def tolerance(self) -> float:
+        """The ε that the network is built to stay within, or 0 if it is not built for one."""
+        return 0
+
+    @property
+    def has_towers(self) -> bool:
+        return False
+
+    @property
+    def marks_joints(self) -> bool:
+        """Whether the plot marks where its ReLUs bend the output."""
+        return False
 
     def build(self, target: Function | Data | None, domain: Domain) -> Network:
         raise NotImplementedError
@@ -40,6 +58,22 @@ class Construction(Struct, frozen=True):
     def note(self, name: str, domain: Domain) -> str:
         """What a parameter's value comes to, in a few words."""
         return ""
+
+    def tower_count(self, network: Network) -> int | None:
+        """How many towers a network of this recipe has, if it has towers."""
+        return None
+
+    def with_tolerance(self, error: float) -> Self:
+        """The recipe for another ε. One that has no ε stays as it is."""
+        return self
+
+    def for_any_target(self) -> Self:
+        """The recipe without the options that suit only some targets."""
+        return self
+
+    def successor(self) -> "Construction | None":
+        """The recipe to try in its place, for a target that it does not suit."""
+        return None
 
     def _check_whole(self, name: str) -> None:
         value, p = getattr(self, name), self.parameter(name, 1)

@@ -7,9 +7,10 @@ layer turns steps along x and y into towers, in one of two forms.
 from dataclasses import replace
 from math import isqrt, log
 from numbers import Integral, Real
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
+from msgspec import structs
 from scipy import sparse
 
 from explorer.arrays import Domain, Floats, Function, Ints
@@ -63,6 +64,16 @@ class Towers(Construction, frozen=True, tag="towers"):
 
     def suits(self, target: Target | None, inputs: int) -> bool:
         return isinstance(target, Continuum | Data) and inputs <= 2
+
+    @property
+    def has_towers(self) -> bool:
+        return True
+
+    def tower_count(self, network: Network) -> int:
+        return int(self.count**network.inputs)
+
+    def for_any_target(self) -> Self:
+        return structs.replace(self, sigmoid_output=False)  # A sigmoid cannot leave [0, 1].
 
     def parameter(self, name: str, inputs: int) -> Parameter:
         usual = super().parameter(name, inputs)

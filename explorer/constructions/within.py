@@ -2,10 +2,11 @@
 
 from math import inf
 from numbers import Real
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal, Self
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from msgspec.structs import replace
 
 from explorer.arrays import Domain, Floats, Function, Interval
 from explorer.constructions.parameters import Parameter
@@ -46,11 +47,32 @@ class Within(Construction, frozen=True, tag="within"):
     ] = 0.1
     family: Annotated[
         WithinFamily,
-        Parameter("WithinFamily", "Level towers, or straight pieces with a ReLU for each", inputs=1),
+        Parameter("Family", "Level towers, or straight pieces with a ReLU for each", inputs=1),
     ] = "towers"
 
     def suits(self, target: Target | None, inputs: int) -> bool:
         return isinstance(target, Continuum) and inputs <= (2 if self.family == "towers" else 1)
+
+    @property
+    def tolerance(self) -> float:
+        return self.error
+
+    @property
+    def has_towers(self) -> bool:
+        return self.family == "towers"
+
+    @property
+    def marks_joints(self) -> bool:
+        return self.family == "relu"
+
+    def tower_count(self, network: Network) -> int | None:
+        return self.count(network) if self.has_towers else None
+
+    def with_tolerance(self, error: float) -> Self:
+        return replace(self, error=error)
+
+    def successor(self) -> Construction:
+        return replace(self, family="towers")
 
     @property
     def noun(self) -> str:

@@ -47,3 +47,8 @@ class Model(Struct, frozen=True, omit_defaults=True):
     def towers(self) -> Towers | None:
         """The recipe, if it is one for towers."""
         return self.recipe if isinstance(self.recipe, Towers) else None
+
+    @property
+    def tolerance(self) -> float:
+        """The ε that the network was built to stay within, or 0 if it was not built for one."""
+        return self.recipe.tolerance if self.recipe else 0

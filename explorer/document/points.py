@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from explorer.arrays import Domain, Floats
 from explorer.constructions.dense import dense
-from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.constructions.towers import Towers
 from explorer.document.model import Model
 from explorer.document.planes import with_informative_plane
@@ -45,7 +44,9 @@ def starts(scene: Scene, data: Data) -> list[DataStart]:
     ends = (group.activation.name for group in (network.groups if network else ()) if group.role == "output")
     fits = shaped and (bool(data.classes) or all(name == "identity" for name in ends))
     # Towers have an entry of their own, which also chooses their count.
-    fits = fits or (isinstance(recipe := scene.model.recipe, Kolmogorov) and recipe.suits(data, data.inputs))
+    fits = fits or bool(
+        (recipe := scene.model.recipe) and recipe.kept_for_data and recipe.suits(data, data.inputs)
+    )
     suits: dict[DataStart, object] = {"keep": fits, "towers": data.inputs <= 2, "dense": True}
     last: list[DataStart] = ["keep"] if shaped and not fits else []
     return [start for start in suits if suits[start]] + last

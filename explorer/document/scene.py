@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from math import inf, isqrt
+from typing import cast
 
 import numpy as np
 from msgspec import Struct
@@ -10,11 +11,8 @@ from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
 from explorer.arrays import Domain, Floats, Ints
-from explorer.constructions.kolmogorov import Kolmogorov
-from explorer.constructions.lookup import Lookup
 from explorer.constructions.relu import Interpolant
 from explorer.constructions.towers import Towers
-from explorer.constructions.within import Within
 from explorer.document.id_runs import among, runs
 from explorer.document.model import Model, Part, Recipe
 from explorer.document.training import GrowthState, Losses, Training
@@ -190,12 +188,9 @@ class Scene(Struct, frozen=True):
         """A recipe that does not suit the target gives way to one that does."""
         model, inputs = self.model, len(domain)
         if model.recipe and not model.towers and not model.recipe.suits(target, inputs):
-            # The lookup's idea, carried over to any target, is Kolmogorov's.
-            successors: list[Recipe] = [Kolmogorov()] * isinstance(model.recipe, Lookup)
-            if isinstance(model.recipe, Within):
-                successors = [replace(model.recipe, family="towers")]
+            other = cast("Recipe | None", model.recipe.successor())
             usual = Interpolant() if inputs == 1 else Towers()
-            model = Model(next((each for each in successors if each.suits(target, inputs)), usual))
+            model = Model(other if other and other.suits(target, inputs) else usual)
         if (towers := model.towers) and towers.count > towers.most(inputs):
             # Going from one input to two: keep the total.
             model = replace(model, recipe=replace(towers, count=isqrt(towers.count)))
@@ -263,7 +258,7 @@ class Scene(Struct, frozen=True):
         candidates = [
             (s.target, s.domain[:n])
             for s in scenes
-            if s.target and not isinstance(s.model.recipe, Lookup)
+            if s.target and (not s.model.recipe or s.model.recipe.lends_target)
             for n in (len(s.domain), s.target.inputs)
         ]
         candidates += [(Formula(example.formula), example.domain) for example in gallery()]

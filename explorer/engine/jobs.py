@@ -8,7 +8,6 @@ from typing import Any
 from explorer.analysis.error import Error, search
 from explorer.analysis.proof import Proof, iter_proof
 from explorer.analysis.scores import Score, scoring
-from explorer.constructions.within import Within
 from explorer.document.scene import Scene
 from explorer.engine.region_search import RegionSearch
 from explorer.errors import InputError
@@ -95,9 +94,9 @@ def _iter_proof(scene: Scene, target: Continuum, known: Error) -> Iterator[Proof
     for found in prove():
         proof = found
         yield None
-    recipe = scene.model.recipe
-    if proof and proof.tight and isinstance(recipe, Within) and proof.seen <= recipe.error < proof.bound:
-        for closer in prove(enough=recipe.error):
+    wanted = scene.model.tolerance
+    if proof and proof.tight and wanted and proof.seen <= wanted < proof.bound:
+        for closer in prove(enough=wanted):
             proof = replace(proof, bound=min(closer.bound, proof.bound)) if closer else proof
             yield None
     yield proof

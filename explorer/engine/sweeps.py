@@ -11,7 +11,6 @@ from msgspec.structs import replace
 
 from explorer.arrays import Interval
 from explorer.constructions.parameters import declared
-from explorer.constructions.within import Within
 from explorer.document.id_runs import among
 from explorer.document.scene import Scene
 from explorer.engine import inspection
@@ -133,9 +132,9 @@ def recipe_sweeps(scene: Scene) -> Iterator[Sweep]:
     def setter(name: str) -> Callable[[Scene, float], Scene]:
         return lambda now, value: now.with_recipe(replace(now.model.recipe or recipe, **{name: value}))
 
-    if isinstance(recipe, Within):
+    if error := recipe.tolerance:
         # Down to the error that it has, since a smaller one may be refused.
-        error, limits = recipe.error, (1 / FARTHEST, FARTHEST)
+        limits = 1 / FARTHEST, FARTHEST
         if limits[0] <= error <= limits[1] / 10:
             yield Sweep("error", "ε", 10 * error, error, setter("error"), log=True, limits=limits)
         return

@@ -1,27 +1,25 @@
 """Finds what in a step's words would reach the audience as it was typed."""
 
-from collections.abc import Iterable
+from collections.abc import Generator, Iterable
 
 from explorer.document.document import Document, Step
 from explorer.export.request import ExportRequest, captioned_step, chosen_steps
-from explorer.topics.declaration import (
-    Computation,
-)
-from explorer.topics.live_numbers import fault_in
 
 ON_SLIDE = "name", "caption", "task"
 FIELDS = *ON_SLIDE, "notes"
 
 
-def first_fault(step: Step, fields: Iterable[str] = FIELDS) -> Computation[tuple[str, str]]:
+def first_fault(step: Step, fields: Iterable[str] = FIELDS) -> Generator[None, None, tuple[str, str]]:
     """The field, and what is wrong in it. Both are empty if all is well."""
+    from explorer.topics.live_numbers import fault_in  # It brings every topic, which `report` does without.
+
     for field in fields:
         if fault := (yield from fault_in(getattr(step, field), step.scene)):
             return field, fault
     return "", ""
 
 
-def export_warning(document: Document, request: ExportRequest, suffix: str) -> Computation[str]:
+def export_warning(document: Document, request: ExportRequest, suffix: str) -> Generator[None, None, str]:
     """Names the exported slides that have a fault, and explains the first. Empty if all is well."""
     slides = {k + 1: document.steps[k] for k in chosen_steps(document, request.step)}
     if suffix == "pptx":

@@ -11,7 +11,6 @@ from msgspec.structs import replace
 
 from explorer.analysis.regions import Regions, bound, iter_regions
 from explorer.analysis.tally import Error
-from explorer.constructions.within import Within
 from explorer.document.scene import Scene
 from explorer.document.view import View
 from explorer.engine.jobs import ErrorSearch
@@ -181,11 +180,8 @@ def _of_regions(count: Callable[[Regions], int]) -> Callable[[Scene, str], Compu
 
 
 def _towers(scene: Scene, _: str) -> int:
-    recipe = scene.model.recipe
-    if isinstance(recipe, Within) and recipe.family == "towers":
-        return recipe.count(scene.network)
-    if towers := scene.model.towers:
-        return towers.count**scene.network.inputs
+    if (recipe := scene.model.recipe) and (count := recipe.tower_count(scene.network)):
+        return count
     blocks = sum(part.block.kind.startswith("tower") for part in scene.model.parts if part.block)
     return require(blocks or None, "towers")
 

@@ -3,12 +3,10 @@
 from functools import lru_cache, partial
 
 import numpy as np
-from msgspec.structs import replace
 
 from explorer.analysis.traces import Trace
 from explorer.arrays import Floats, Interval
 from explorer.constructions.partition import Rectangles, cells
-from explorer.constructions.within import Within
 from explorer.document.scene import Scene
 from explorer.figures.context import PlotContext
 from explorer.figures.marks import Curve, Handle, Mark, Point, Points, Polygons
@@ -19,20 +17,15 @@ JOINT_ROOM = 7
 _cells = lru_cache(maxsize=2)(cells)
 
 
-def tolerance_of(scene: Scene) -> float:
-    """ε, or 0 if the network was not built for one."""
-    return scene.model.recipe.error if isinstance(scene.model.recipe, Within) else 0
-
-
 def partition_of(scene: Scene) -> Rectangles | None:
     """The towers' rectangles, if it was built for an ε on two inputs."""
-    error = tolerance_of(scene)
+    error = scene.model.tolerance
     return _cells(scene.function, scene.domain, error) if error and len(scene.domain) == 2 else None
 
 
 def band(context: PlotContext, around: Trace, pixel: float, label: bool) -> tuple[list[Mark], list[Handle]]:
     """It ends where the domain does, as the promise does. `pixel` is the height of one."""
-    error, colour = tolerance_of(context.scene), context.theme.series[1]
+    error, colour = context.scene.model.tolerance, context.theme.series[1]
     (start, end), (left, right) = context.scene.domain[0], context.scene.window[0]
     start, end = max(start, left), min(end, right)
     known = np.isfinite(around.low) & np.isfinite(around.high)
@@ -67,15 +60,15 @@ def _flattest_point(edge: Floats, interval: Interval) -> float:
 def _drag_edge(start: float, way: int, pixel: float, scene: Scene, to: Point) -> Scene:
     """An edge stops just short of the target."""
     recipe = scene.model.recipe
-    assert isinstance(recipe, Within)
-    error = max(recipe.error + way * (to[1] - start), min(pixel, recipe.error) / 2)
-    return scene.with_recipe(replace(recipe, error=float(f"{error:.2g}")))
+    assert recipe
+    error = max(recipe.tolerance + way * (to[1] - start), min(pixel, recipe.tolerance) / 2)
+    return scene.with_recipe(recipe.with_tolerance(float(f"{error:.2g}")))
 
 
 def joint_marks(context: PlotContext) -> list[Mark]:
     """Where the ReLUs bend the output."""
     scene, theme, recipe = context.scene, context.theme, context.scene.model.recipe
-    if not (isinstance(recipe, Within) and recipe.family == "relu" and scene.view.regions == "off"):
+    if not (recipe and recipe.marks_joints and scene.view.regions == "off"):
         return []
     (start, end), (left, right) = scene.domain[0], scene.window[0]
     x = np.empty(0)

@@ -12,7 +12,7 @@ from explorer.arrays import Floats, Interval
 from explorer.document.detected_towers import output_of
 from explorer.figures.context import PlotContext, covering_range, extent, symmetric_range
 from explorer.figures.marks import Axis, Curve, Handle, Mark, Plot, Plots, Points, Polygons
-from explorer.figures.plot2d.band import band, joint_marks, tolerance_of
+from explorer.figures.plot2d.band import band, joint_marks
 from explorer.figures.plot2d.handles import curve_handles, shapes, top_point
 from explorer.figures.plot2d.towers import tower_marks, tower_peaks
 from explorer.figures.samples import class_colour
@@ -45,7 +45,7 @@ def _output_plots(context: PlotContext, profile: Profile) -> list[Plot]:
     if draggable and not apart and not context.scene.model.recipe:
         reached = extent(np.array([*reached, *tops]))
     wanted = _extent(profile.target) if profile.target else context.sample_range
-    if wanted and (error := tolerance_of(context.scene)):
+    if wanted and (error := context.scene.model.tolerance):
         wanted = wanted[0] - error, wanted[1] + error
     values = covering_range(wanted, reached, 0.04)
     if (detected or draggable) and not view.window:
@@ -113,7 +113,7 @@ def _with_probe(context: PlotContext, plot: Plot) -> Plot:
 
 def _residual_plot(context: PlotContext, profile: Profile, x: Axis) -> Plot:
     # A band keeps its size, and what leaves it outside the domain leaves the plot.
-    error = tolerance_of(context.scene)
+    error = context.scene.model.tolerance
     # A spike may hide between the plot's samples, but its ring must be in sight.
     spike = context.error.worst if context.error and context.worst and context.error.worst < np.inf else 0
     reach = symmetric_range((0, error) if error else (0, max(*np.abs(_extent(profile.residual)), spike)))[1]

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from explorer.constructions.within import Within
 from explorer.document.scene import Scene
 from explorer.figures.context import PlotContext
 from explorer.figures.marks import Curve, Mark, Plot, Plots, Points, Polygons, Text
@@ -19,7 +18,7 @@ SIZE = 13
 
 def obstacle_of(scene: Scene) -> Obstacle | None:
     """Only while the network is one that the theorem promises."""
-    promised = scene.model.towers or isinstance(scene.model.recipe, Within)
+    promised = scene.model.towers or scene.model.tolerance
     return obstacle(scene.function, scene.domain) if promised and scene.function else None
 
 

@@ -9,7 +9,6 @@ from msgspec.structs import replace
 
 from explorer.analysis.error import search
 from explorer.arrays import Domain
-from explorer.constructions.within import Within
 from explorer.document.scaling import FAMILIES, Scaling, ScalingFamily, ScalingPoint
 from explorer.document.scene import Scene
 from explorer.engine.jobs import Request, Result, Results
@@ -89,8 +88,8 @@ def open_point(scene: Scene) -> ScalingPoint | None:
 
 
 def _tolerance(scene: Scene, spread: float) -> float:
-    if isinstance(scene.model.recipe, Within):
-        return scene.model.recipe.error
+    if scene.model.tolerance:
+        return scene.model.tolerance
     return scene.training.scaling.tolerance if scene.training.scaling else float(f"{spread / 100:.1g}")
 
 

@@ -7,10 +7,8 @@ import numpy as np
 
 from explorer.arrays import Domain
 from explorer.constructions.towers import Towers
-from explorer.constructions.within import Within
 from explorer.document.scene import Scene
 from explorer.engine.jobs import Request, Result, Results
-from explorer.figures.plot2d.band import tolerance_of
 from explorer.figures.plot2d.limits import obstacle_of
 from explorer.targets.target import Continuum
 from explorer.topics.approximation.within_figure import answer
@@ -20,13 +18,13 @@ SAMPLES = 8000, 300
 
 
 def is_within(scene: Scene) -> bool:
-    return isinstance(scene.model.recipe, Within)
+    return bool(scene.model.tolerance)
 
 
 def answer_job(request: Request) -> Results:
     """The counts at once, and then what takes longer to find."""
     scene, error_search, context = request.scene, request.error_search, request.context
-    target, error = scene.function, tolerance_of(scene)
+    target, error = scene.function, scene.model.tolerance
     assert target
     if request.preview or not request.exact:
         yield Result(request, answer(context, None, None), preview=True)

@@ -83,9 +83,7 @@ class RecipeControls(QWidget):
         if isinstance(scene.model.recipe, kind):
             return
         earlier = self._latest.get(kind)
-        recipe: Recipe = (earlier and earlier.model.recipe) or kind()
-        if isinstance(recipe, Towers):
-            recipe = replace(recipe, sigmoid_output=False)  # The target may since have left [0, 1].
+        recipe: Recipe = ((earlier and earlier.model.recipe) or kind()).for_any_target()
         self._workspace.edit(scene.with_construction(recipe, *reversed(self._latest.values())), self)
         if scene.target and self._workspace.scene.target != scene.target:
             self.message.say("This construction needed another target. Undo brings yours back.")

@@ -2,11 +2,8 @@
 
 from dataclasses import replace
 
-from msgspec import structs
-
 from explorer.arrays import Domain
 from explorer.constructions.parameters import Parameter
-from explorer.constructions.within import Within
 from explorer.engine.worker import Job
 from explorer.errors import InputError
 from explorer.targets.domain import number
@@ -39,9 +36,9 @@ class Tolerance(NumberSlider):
 
     def _ask(self, error: float, live: bool) -> None:
         scene = self._workspace.scene
-        if not isinstance(recipe := scene.model.recipe, Within):
+        if not ((recipe := scene.model.recipe) and recipe.tolerance):
             return
-        scene = scene.with_recipe(structs.replace(recipe, error=error))
+        scene = scene.with_recipe(recipe.with_tolerance(error))
         if self.play and self.play.playing:  # It keeps to errors that work, and must see each edit at once.
             self._workspace.edit(scene, self, live)
         else:
@@ -65,7 +62,7 @@ class Tolerance(NumberSlider):
     def _measure(self) -> None:
         scene = self._workspace.scene
         state = (scene.function, scene.domain)
-        if isinstance(scene.model.recipe, Within) and scene.function and state != self._measured:
+        if scene.model.tolerance and scene.function and state != self._measured:
             self._measured = state
             self.message.say()
             self._workspace.worker.submit(self._scale, _ends(scene.function, scene.domain))

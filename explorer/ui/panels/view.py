@@ -5,7 +5,6 @@ from functools import partial
 from msgspec.structs import replace
 from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QVBoxLayout, QWidget
 
-from explorer.constructions.within import Within
 from explorer.engine.sweeps import camera_sweep
 from explorer.ui.panels.regions import RegionControls
 from explorer.ui.panels.slices import SliceControls
@@ -63,8 +62,7 @@ class ViewControls(QWidget):
             switch.setChecked(getattr(scene.view, name))
             # Towers may be found in any hand-built network, but in no other construction.
             recipe = scene.model.recipe
-            adaptive = isinstance(recipe, Within) and recipe.family == "towers"
-            towered = bool(scene.model.towers or adaptive or not recipe)
+            towered = not recipe or recipe.has_towers
             switch.setEnabled(towered if name == "show_towers" else bool(scene.target))
             switch.setVisible(name == "show_target" or not scene.samples)
         if self._output.count() != scene.outputs:
