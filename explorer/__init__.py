@@ -18,8 +18,10 @@ if TYPE_CHECKING:
         read_table,
         regions,
         save,
+        scaling,
         separate,
         towers,
+        with_scaling,
     )
     from explorer.document.document import Document
     from explorer.errors import InputError
@@ -56,9 +58,11 @@ __all__ = [
     "read_table",
     "regions",
     "save",
+    "scaling",
     "separate",
     "show",
     "towers",
+    "with_scaling",
 ]
 
 

@@ -2,9 +2,9 @@
 
 import os
 import warnings
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from numbers import Integral
+from numbers import Integral, Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
@@ -24,6 +24,7 @@ from explorer.constructions.within import Within, WithinFamily
 from explorer.document import file
 from explorer.document.document import Document
 from explorer.document.model import Model
+from explorer.document.scaling import FAMILIES, Scaling, ScalingFamily
 from explorer.document.scene import Scene, check_fit
 from explorer.errors import InputError
 from explorer.exchange import reading
@@ -190,7 +191,7 @@ def fit(
     `method`, `loss`, `rate`, `momentum`, `batch_size`, `l1`, `l2`, `held_out`, `seed`, `epochs` and
     `overfit`.
     """
-    _check_network(network)
+    _check_type(network, Network)
     if unknown := set(settings) - set(Settings.__struct_fields__):
         raise InputError(
             f"Unknown setting {min(unknown)!r}. Choose from {', '.join(Settings.__struct_fields__)}."
@@ -221,7 +222,7 @@ def regions(network: Network, domain: Intervals, *, most: int = linear.MOST_REGI
 
     Each has `.vertices`, `.slopes` and `.offsets`. More than `most` of them is an InputError.
     """
-    _check_network(network)
+    _check_type(network, Network)
     if not isinstance(most, Integral) or most < 1:
         raise InputError(f"The most regions must be a whole number from 1, not {most!r}.")
     return linear.regions(network, as_domain(domain), most)
@@ -274,6 +275,28 @@ def export_figure(
     return files
 
 
+def scaling(
+    document: Document, seconds: float = 20, families: Collection[ScalingFamily] = tuple(FAMILIES)
+) -> Iterator[Scaling]:
+    """Measures error against size on a document's target, and yields the results so far after each point."""
+    from explorer.topics.approximation import scaling
+
+    _check_type(document, Document)
+    names = [families] if isinstance(families, str) else families
+    if not names or not set(names) <= set(FAMILIES):
+        raise InputError(f"The families must be among {', '.join(FAMILIES)}, not {families!r}.")
+    if not (isinstance(seconds, Real) and seconds > 0):
+        raise InputError(f"The seconds must be a number above zero, not {seconds!r}.")
+    return filter(None, scaling.scaling(document.scene, seconds, names))
+
+
+def with_scaling(document: Document, results: Scaling) -> Document:
+    """The document with the results of `scaling`, which its panels `scaling` and `curse` then draw."""
+    _check_type(document, Document)
+    _check_type(results, Scaling)
+    return replace(document, scene=document.scene.with_training(scaling=results))
+
+
 def load(path: str | os.PathLike[str]) -> Document:
     """Opens an .nnx, .onnx, .keras or .h5 file. The result's `.network` is its network."""
     return reading.open_document(_path(path))
@@ -307,13 +330,13 @@ def as_document(source: Document | Network, target: str | Data | None, domain: I
     return replace(source, scene=scene)
 
 
-def _check_network(network: object) -> None:
-    if not isinstance(network, Network):
-        raise InputError(f"Expected a Network, not a {type(network).__name__}.")
+def _check_type(given: object, kind: type) -> None:
+    if not isinstance(given, kind):
+        raise InputError(f"Expected a {kind.__name__}, not a {type(given).__name__}.")
 
 
 def _scene(network: Network, target: Formula | Data | None, domain: Intervals | None) -> Scene:
-    _check_network(network)
+    _check_type(network, Network)
     intervals = as_domain([(-1, 1)] * network.inputs if domain is None else domain)
     check_fit(network, target, intervals)
     return Scene(target, intervals, Model(network=network))

@@ -44,3 +44,16 @@ def quietly(work: Iterator[Y]) -> Generator[Y, None, Any]:
             except StopIteration as end:
                 return end.value
         yield step
+
+
+def as_part(work: Work[T], index: int, count: int) -> Work[T]:
+    """Does the part `index` of `count` equal ones, and yields the progress of the whole."""
+    share = 0.0
+    with closing(work):
+        while True:
+            yield (index + share) / count
+            try:
+                share = max(share, min(next(work) or 0, 1))
+            except StopIteration as end:
+                result: T = end.value
+                return result

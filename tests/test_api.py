@@ -61,3 +61,24 @@ def test_save_and_load(tmp_path):
 def test_bad_input_is_named(call, arguments, message):
     with pytest.raises(InputError, match=message):
         call(*arguments)
+
+
+def test_scaling_refuses_bad_input_before_any_work():
+    document = explorer.lesson(5)
+    for arguments, cause in [
+        ((document.network,), "Expected a Document"),
+        ((document, 0), "above zero"),
+        ((document, 5, ["equal", "tall"]), "must be among"),
+    ]:
+        with pytest.raises(explorer.InputError, match=cause):
+            explorer.scaling(*arguments)
+    with pytest.raises(explorer.InputError, match="Expected a Scaling"):
+        explorer.with_scaling(document, None)
+
+
+def test_a_tabulated_activation_by_the_manuals_names():
+    from explorer.network import activations, curves
+
+    tent = activations.Activation.of(curves.Curve([0, 1, 2], [0, 4, 0]))
+    network = explorer.Network.from_layers([([[1]], [0], tent)])
+    assert network([[0.5], [1.75], [9]]).tolist() == [[2], [1], [0]]

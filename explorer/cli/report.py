@@ -17,6 +17,7 @@ from explorer.engine.jobs import ErrorSearch
 from explorer.errors import InputError
 from explorer.targets.data import notation_of
 from explorer.targets.formula import Formula
+from explorer.work import finish
 
 QUICK = 2.0
 """The budget of a proof that may only be wanted in passing."""
@@ -32,8 +33,7 @@ def _report(options: argparse.Namespace) -> None:
     scene = api.load(options.file).scene
     network, error_search = scene.network, ErrorSearch(scene.plotted)
     with np.errstate(all="ignore"):
-        while error_search.advance():
-            pass
+        finish(error_search.finish())
     error, wrong = error_search.final, error_search.score.wrong if error_search.score else None
     proof = _proof(scene.plotted, error) if error else None
     if error and proof and proof.seen > error.worst:

@@ -1,6 +1,7 @@
 """Dense networks, with random weights that put every unit's rise where its inputs are."""
 
 import re
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -83,3 +84,10 @@ def dense(sizes: list[int], domain: Domain, seed: int = 0) -> Network:
         layers.append((weights, biases, "sigmoid"))
         values = SIGMOID(values @ weights + biases)
     return Network.from_layers([*layers, (*seeded(values, sizes[-1], OUTPUT_SPREAD, random), "identity")])
+
+
+def blank_network(sizes: Sequence[int], hidden: str = "relu", output: str = "identity") -> Network:
+    """Dense layers of these sizes and activations, whose weights are yet to be drawn."""
+    kinds = [hidden] * (len(sizes) - 2) + [output]
+    shapes = zip(pairwise(sizes), kinds, strict=True)
+    return Network.from_layers((np.ones(shape), np.zeros(shape[1]), kind) for shape, kind in shapes)

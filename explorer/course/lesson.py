@@ -1,11 +1,10 @@
 """A lesson's file, and the guided document that is built from it."""
 
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple, TypeVar
+from typing import Annotated, Any, NamedTuple
 
 import msgspec
 from msgspec import Meta, Struct
@@ -18,9 +17,8 @@ from explorer.resources import RESOURCES
 from explorer.topics import live_numbers
 from explorer.topics.registry import VIEWS
 from explorer.topics.toml_tables import TomlTable, check_keys, prefix_errors
-from explorer.work import Work
+from explorer.work import Work, as_part
 
-T = TypeVar("T")
 FOLDER = RESOURCES / "lessons"
 
 
@@ -119,7 +117,7 @@ def build_lesson(lesson: Lesson) -> Work[Document]:
             with prefix_errors("after"):
                 earlier = [scenes[_index(each.after, script[:index])]] if each.after else scenes[-1:]
             with prefix_errors("scene"):
-                scenes.append((yield from _part(scene_from(each.scene, *earlier), index, len(script))))
+                scenes.append((yield from as_part(scene_from(each.scene, *earlier), index, len(script))))
             with prefix_errors("panels"):
                 _check_panels(each.panels, scenes[-1])
     for each, scene, place in zip(script, scenes, places, strict=True):
@@ -146,19 +144,6 @@ def _index(step: int | str, script: Sequence[_StepTable]) -> int:
     if str(step) not in names:
         raise InputError(f"There is no step “{step}” to refer to.")
     return names[str(step)]
-
-
-def _part(work: Work[T], index: int, count: int) -> Work[T]:
-    """Yields the progress of the whole, of which this work is one of `count` parts."""
-    share = 0.0
-    with closing(work):
-        while True:
-            yield (index + share) / count
-            try:
-                share = max(share, min(next(work) or 0, 1))
-            except StopIteration as end:
-                result: T = end.value
-                return result
 
 
 def _check_panels(panels: Sequence[str], scene: Scene) -> None:

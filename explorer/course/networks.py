@@ -1,16 +1,14 @@
 """The keys of a scene that give its network, and those that change it."""
 
-from itertools import pairwise
 from statistics import fmean
 from typing import Annotated, Literal
 
-import numpy as np
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from explorer.constructions import boolean
 from explorer.constructions.blocks import Block, BlockKind
-from explorer.constructions.dense import dense, parse_sizes
+from explorer.constructions.dense import blank_network, dense, parse_sizes
 from explorer.constructions.neuron import best_neuron
 from explorer.document import building, logic, tuning, wiring
 from explorer.document.model import RECIPES, Model, Part
@@ -83,14 +81,12 @@ def with_shape(scene: Scene, shape: ShapeSpec) -> Scene:
     """With a target, the weights are those that training starts from."""
     sizes = parse_sizes(shape.sizes)
     last = shape.output or ("sigmoid" if scene.has_classes else "identity")
-    kinds = [shape.activation] * (len(sizes) - 2) + [last]
-    layers = [(np.ones(pair), np.zeros(pair[1]), k) for pair, k in zip(pairwise(sizes), kinds, strict=True)]
-    scene = _with_given_network(scene, Network.from_layers(layers))
+    scene = _with_given_network(scene, blank := blank_network(sizes, shape.activation, last))
     if scene.target:
         return _with_given_network(scene, reinitialised(*problem(scene), shape.seed))
     network = dense(sizes, scene.domain, shape.seed)
-    for group, kind in zip(network.groups[1:], kinds, strict=True):
-        network = edits.set_activation(network, group.neurons, Activation(kind))
+    for group, wanted in zip(network.groups[1:], blank.groups[1:], strict=True):
+        network = edits.set_activation(network, group.neurons, wanted.activation)
     return _with_given_network(scene, network)
 
 

@@ -12,9 +12,8 @@ from explorer.document.document import blank_document
 from explorer.document.id_runs import runs
 from explorer.document.scene import Scene
 from explorer.engine.comparisons import run_comparison
-from explorer.engine.runs import epochs as iter_epochs
+from explorer.engine.experiments import train_scene
 from explorer.engine.runs import with_random_weights
-from explorer.engine.timeline import Timeline
 from explorer.errors import InputError
 from explorer.topics.declaration import SceneKey
 from explorer.topics.registry import TOPICS
@@ -66,19 +65,13 @@ def _row(scene: Scene, row: int) -> Scene:
 
 
 def _train(scene: Scene, epochs: int) -> Work[Scene]:
-    """The scene's own number of epochs is left for the reader's run."""
-    timeline, settings = Timeline(scene.network.parameter_count), scene.training.settings
-    for epoch in iter_epochs(scene.with_training(settings=merge_fields(settings, {"epochs": epochs}))):
-        if epoch:
-            timeline.add(epoch)
-        yield epoch.number / epochs if epoch else None
-    return tuning.with_all_weights(scene, timeline.moments[-1].network).with_training(
-        losses=timeline.losses()
-    )
+    """Trains for so many epochs. The scene's own number of them is left for the reader's run."""
+    network, losses = yield from train_scene(_settings(scene, {"epochs": epochs}))
+    return tuning.with_all_weights(scene, network).with_training(losses=losses)
 
 
 def _with_comparison(scene: Scene, epochs: int) -> Work[Scene]:
-    brief = scene.with_training(settings=merge_fields(scene.training.settings, {"epochs": epochs}))
+    brief = _settings(scene, {"epochs": epochs})
     return scene.with_training(contenders=(yield from run_comparison(brief)))
 
 

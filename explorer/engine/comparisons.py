@@ -11,14 +11,15 @@ from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.document.training import ComparedRun, Losses, Training
 from explorer.document.view import View
+from explorer.engine.experiments import measure_error, train_scene
 from explorer.engine.jobs import ErrorSearch, Request, Result, Results
 from explorer.engine.plots import plot2d_job
-from explorer.engine.runs import epochs, problem, with_random_weights
-from explorer.engine.timeline import Timeline
+from explorer.engine.runs import problem, with_random_weights
 from explorer.figures.marks import Curve, Image, Mark, Plot, Plots, Text
 from explorer.figures.plot2d.losses import loss_plot, race_plot, run_colour
 from explorer.figures.ticks import short
 from explorer.network.network import Network
+from explorer.work import Work, as_part
 
 WORK, FEWEST = 400_000_000, 50
 """A compared run has at most WORK / (rows × parameters) epochs, unless that is under FEWEST."""
@@ -28,17 +29,21 @@ def loss_job(request: Request) -> Results:
     yield Result(request, Plots((loss_plot(request.scene.training.losses, request.theme),)))
 
 
-def run_comparison(scene: Scene) -> Generator[float | None, None, tuple[ComparedRun, ...]]:
-    """Yields the share that is done. Both runs have the scene's settings."""
+def run_comparison(scene: Scene) -> Work[tuple[ComparedRun, ...]]:
+    """Returns the network as it is, trained further, and trained afresh, by the scene's settings."""
     network, x, _ = problem(scene)
     settings, afforded = scene.training.settings, WORK // max(len(x) * network.parameter_count, 1)
     settings = structs.replace(settings, epochs=min(settings.epochs, max(afforded, FEWEST)))
     scene = structs.replace(scene, training=Training(settings))
-    further = yield from _train_for_comparison("Trained further", scene, 0)
-    afresh = yield from _train_for_comparison("From random weights", with_random_weights(scene), 0.5)
+    runs = []
+    for index, title in enumerate(("Trained further", "From random weights")):
+        trained, losses = yield from as_part(
+            train_scene(with_random_weights(scene) if index else scene), index, 2
+        )
+        runs.append(ComparedRun(title, trained, (yield from _describe_error(scene, trained)), losses))
     title = "Constructed" if scene.model.recipe else "As it was"
-    error = yield from _error(scene, scene.network)
-    return ComparedRun(title, scene.network, error, Losses(further.losses.points[:1])), further, afresh
+    error = yield from _describe_error(scene, scene.network)
+    return ComparedRun(title, scene.network, error, Losses(runs[0].losses.points[:1])), *runs
 
 
 def side_by_side_job(request: Request) -> Results:
@@ -50,28 +55,8 @@ def side_by_side_job(request: Request) -> Results:
     yield Result(request, Plots((*plots, race_plot(contenders, request.theme)), 2))
 
 
-def _train_for_comparison(
-    title: str, scene: Scene, done: float
-) -> Generator[float | None, None, ComparedRun]:
-    timeline = Timeline(scene.network.parameter_count)
-    for epoch in epochs(scene):
-        if epoch:
-            timeline.add(epoch)
-        yield done + epoch.number / scene.training.settings.epochs / 2 if epoch else None
-    network = timeline.moments[-1].network
-    return ComparedRun(title, network, (yield from _error(scene, network)), timeline.losses())
-
-
-def run_error_search(scene: Scene, network: Network) -> Generator[None, None, ErrorSearch]:
-    """The finished search for a network's error on the scene's target."""
-    error_search = ErrorSearch(Scene(scene.target, scene.domain, Model(network=network)))
-    while error_search.advance():
-        yield None
-    return error_search
-
-
-def _error(scene: Scene, network: Network) -> Generator[None, None, str]:
-    error_search = yield from run_error_search(scene, network)
+def _describe_error(scene: Scene, network: Network) -> Generator[None, None, str]:
+    error_search = yield from measure_error(scene, network)
     if error_search.score and (wrong := error_search.score.wrong) is not None:
         return f"{wrong.sum():,} of {len(wrong):,} wrong"
     return f"RMS {short(error_search.error.rms)}" if error_search.error else "overflows"

@@ -1,6 +1,6 @@
 """What every job takes and gives: a Request in, Results out, coarse to fine."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -46,6 +46,11 @@ class ErrorSearch:
     @property
     def final(self) -> Error | None:
         return self.error if self.error and self.error.final else None
+
+    def finish(self, prove: bool = False) -> Generator[None, None, None]:
+        """Runs the search, and the proof if asked, to the end. Yields between slices of work."""
+        while self.prove() if prove else self.advance():
+            yield None
 
     def advance(self) -> bool:
         """Does a slice of the search, and says whether there was any left."""

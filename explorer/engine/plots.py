@@ -162,16 +162,14 @@ def error_job(request: Request) -> Results:
     final = error_search.final  # Another job may finish the search while this one is put aside.
     yield Result(request, network, bool(error_search.error and not final), error_search.error)
     if request.exact and not final:
-        while error_search.advance():
-            yield None
+        yield from error_search.finish()
         yield Result(request, network, detail=error_search.error)
 
 
 @_ignore_overflow
 def proof_job(request: Request) -> Results:
     """Gives what `error_job` does, once the study has its proof."""
-    while request.error_search.prove():
-        yield None
+    yield from request.error_search.finish(prove=True)
     yield Result(request, request.scene.network, detail=request.error_search.error)
 
 
@@ -202,8 +200,7 @@ def _with_worst_error(
     request: Request, context: PlotContext, draw: Callable[[PlotContext], Figure]
 ) -> Results:
     if request.exact and request.scene.target and not context.error:
-        while request.error_search.advance():
-            yield None
+        yield from request.error_search.finish()
         yield Result(
             request,
             draw(replace(context, error=request.error_search.final, score=request.error_search.score)),

@@ -130,3 +130,7 @@ def _column(values: ArrayLike, what: str) -> Floats:
         raise InputError(f"A curve's {what} must be a flat list of finite numbers, at least one.")
     column.flags.writeable = False
     return column
+
+
+Curve = ActivationCurve
+"""Its name in the Python interface. Inside the app, a Curve is a mark of a figure."""

@@ -1,16 +1,15 @@
 """The numbers that a caption or a task may quote, such as `{{worst}}` or `{{slope equal}}`."""
 
 import re
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterator
 from contextlib import suppress
 from difflib import get_close_matches
-from functools import lru_cache
+from functools import lru_cache, partial
 from math import inf
 
 from msgspec.structs import replace
 
-from explorer.analysis.regions import Regions, bound, iter_regions
-from explorer.analysis.tally import Error
+from explorer.analysis.regions import bound, iter_regions
 from explorer.document.scene import Scene
 from explorer.document.view import View
 from explorer.engine.jobs import ErrorSearch
@@ -47,7 +46,7 @@ def iter_filled_text(text: str, scene: Scene, first: Scene) -> Iterator[tuple[st
     The text was written for the scene `first`. A number that this had, and `scene` has lost, is a dash.
     """
 
-    def finding(quote: str) -> Computation[str]:
+    def resolve(quote: str) -> Computation[str]:
         with suppress(InputError):
             return (yield from format_quote(quote, scene))
         with suppress(InputError):
@@ -55,7 +54,7 @@ def iter_filled_text(text: str, scene: Scene, first: Scene) -> Iterator[tuple[st
             return "–"
         return "{{" + quote + "}}"
 
-    pending, found = {quote: finding(quote) for quote in QUOTE.findall(text)}, {}
+    pending, found = {quote: resolve(quote) for quote in QUOTE.findall(text)}, {}
     while True:
         for quote, work in list(pending.items()):
             try:
@@ -126,32 +125,22 @@ def _number_cache(scene: Scene) -> dict[tuple[str, str], QuotedValue]:
     return {}
 
 
-def _finish_error_search(scene: Scene) -> Computation[ErrorSearch]:
+def _error(scene: Scene, _: str, part: str) -> Computation[float]:
     error_search = ErrorSearch(scene.plotted)
-    while error_search.advance():
-        yield None
-    return error_search
+    yield from error_search.finish()
+    return float(getattr(require(error_search.final, "a target and a network that fits it"), part))
 
 
-def _of_error(part: Callable[[Error], float]) -> Callable[[Scene, str], Computation[float]]:
-    def measured(scene: Scene, _: str) -> Computation[float]:
-        return float(
-            part(
-                require((yield from _finish_error_search(scene)).final, "a target and a network that fits it")
-            )
-        )
-
-    return measured
+def _regions(scene: Scene, _: str, merged: bool = False) -> Computation[int]:
+    regions = yield from iter_regions(on_plot(scene.plotted), scene.window)
+    return int(regions.pieces if merged else len(regions))
 
 
 def _bound(scene: Scene, _: str) -> Computation[float]:
     error_search = ErrorSearch(scene.plotted)
-    while error_search.prove():
-        yield None
-    return require(
-        error_search.proof.bound if error_search.proof and error_search.proof.bound < inf else None,
-        "a proven bound",
-    )
+    yield from error_search.finish(prove=True)
+    proof = error_search.proof
+    return require(proof.bound if proof and proof.bound < inf else None, "a proven bound")
 
 
 def _rows(scene: Scene, _: str = "") -> int:
@@ -159,7 +148,9 @@ def _rows(scene: Scene, _: str = "") -> int:
 
 
 def _wrong(scene: Scene, _: str = "") -> Computation[int]:
-    score = (yield from _finish_error_search(scene)).score
+    error_search = ErrorSearch(scene.plotted)
+    yield from error_search.finish()
+    score = error_search.score
     return int(require(score.wrong if score else None, "classes, and a network that fits them").sum())
 
 
@@ -169,14 +160,6 @@ def _right(scene: Scene, _: str = "") -> Computation[int]:
 
 def _accuracy(scene: Scene, _: str) -> Computation[float]:
     return 100 * (yield from _right(scene)) / _rows(scene)
-
-
-def _of_regions(count: Callable[[Regions], int]) -> Callable[[Scene, str], Computation[int]]:
-    def counted(scene: Scene, _: str) -> Computation[int]:
-        network = on_plot(scene.plotted)
-        return int(count((yield from iter_regions(network, scene.window))))
-
-    return counted
 
 
 def _towers(scene: Scene, _: str) -> int:
@@ -212,9 +195,9 @@ def _compared_run_text(scene: Scene, which: str) -> str:
 
 
 NUMBERS = {
-    "worst": NumberSpec(_of_error(lambda error: error.worst)),
-    "rms": NumberSpec(_of_error(lambda error: error.rms)),
-    "mean": NumberSpec(_of_error(lambda error: error.mean)),
+    "worst": NumberSpec(partial(_error, part="worst")),
+    "rms": NumberSpec(partial(_error, part="rms")),
+    "mean": NumberSpec(partial(_error, part="mean")),
     "bound": NumberSpec(_bound),
     "inputs": NumberSpec(lambda scene, _: scene.network.inputs),
     "hidden": NumberSpec(lambda scene, _: scene.network.hidden_units),
@@ -223,8 +206,8 @@ NUMBERS = {
     "towers": NumberSpec(_towers),
     "recipe": NumberSpec(_recipe, takes_words=True),
     "output": NumberSpec(_output, takes_words=True, uses_view=True),
-    "regions": NumberSpec(_of_regions(len), uses_view=True),
-    "pieces": NumberSpec(_of_regions(lambda regions: regions.pieces), uses_view=True),
+    "regions": NumberSpec(_regions, uses_view=True),
+    "pieces": NumberSpec(partial(_regions, merged=True), uses_view=True),
     "most_regions": NumberSpec(lambda scene, _: bound(on_plot(scene.plotted)), uses_view=True),
     "rows": NumberSpec(_rows),
     "right": NumberSpec(_right),

@@ -6,9 +6,8 @@ from importlib import import_module
 from explorer.document.logic import table_of
 from explorer.document.scene import Scene
 from explorer.engine.comparisons import loss_job, side_by_side_job
-from explorer.engine.diagrams import diagram_job
-from explorer.engine.equations import equations_job
 from explorer.engine.jobs import ErrorSearch, Request
+from explorer.engine.network_jobs import diagram_job, equations_job
 from explorer.engine.plots import has_surface, plot2d_job, plot3d_job
 from explorer.errors import InputError
 from explorer.figures.marks import Figure

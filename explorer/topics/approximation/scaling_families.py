@@ -1,23 +1,22 @@
 """The families of networks whose error is plotted against their size, each from small to large."""
 
 from collections.abc import Generator, Iterator
-from itertools import pairwise
 
 import numpy as np
 
 from explorer.arrays import Domain
+from explorer.constructions.dense import blank_network
 from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.constructions.relu import Interpolant
 from explorer.constructions.towers import Towers
 from explorer.constructions.within import Within
 from explorer.document.model import Model, Recipe
 from explorer.document.scaling import ScalingFamily
+from explorer.engine.experiments import train_from_seed
 from explorer.learning.examples import examples
 from explorer.learning.settings import Settings
-from explorer.learning.starts import reinitialised
-from explorer.learning.training import training
-from explorer.network.network import Network
 from explorer.targets.target import Continuum
+from explorer.work import held_at
 
 Ladder = Iterator[Model | None]
 """Yields None between slices of work."""
@@ -57,18 +56,9 @@ def _iter_trained_models(
     target: Continuum, domain: Domain, shapes: list[tuple[int, ...]]
 ) -> Generator[Model | None, None, None]:
     for widths in shapes:
-        sizes = len(domain), *widths, target.outputs
-        kinds = ["relu"] * len(widths) + ["identity"]
-        blank = Network.from_layers(
-            (np.ones(shape), np.zeros(shape[1]), kind)
-            for shape, kind in zip(pairwise(sizes), kinds, strict=True)
-        )
+        blank = blank_network((len(domain), *widths, target.outputs))
         x, y = examples(target, domain, blank)
         ends = []
         for seed in range(SEEDS):
-            for epoch in training(reinitialised(blank, x, y, seed), x, y, SETTINGS):
-                if epoch:
-                    last = epoch
-                yield None
-            ends.append(last)
+            ends.append((yield from held_at(None, train_from_seed(blank, x, y, SETTINGS, seed))))
         yield Model(network=min(ends, key=lambda end: end.loss).network)

@@ -1,6 +1,6 @@
 """The race of cascade-correlation against backpropagation on a fixed network."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from time import thread_time
 from typing import TypeVar
 
@@ -22,6 +22,7 @@ from explorer.network.network import Network
 from explorer.targets.truth import TruthTable
 from explorer.topics.cascade.growth import iter_growth, rows_of
 from explorer.words import counted
+from explorer.work import Work, as_part
 
 EPOCHS, WORK = 20_000, 2_000_000_000
 """A run of backpropagation has so many epochs, or WORK / (rows × parameters) if that is fewer."""
@@ -47,16 +48,14 @@ class _Clock:
                 began = thread_time()
 
 
-def run_race(scene: Scene) -> Generator[float | None, None, Race]:
-    """Yields the share that is done. Only backpropagation's best run counts."""
+def run_race(scene: Scene) -> Work[Race]:
+    """Grows a cascade, and trains a fixed network at each rate. Only backpropagation's best run counts."""
     x, y = rows_of(scene)
     cascade, rates = (yield from _cascade(scene, x)), RATES[scene.has_classes]
     runs, epochs = [], int(np.clip(WORK // (len(x) * fixed_network(scene).parameter_count), 1, EPOCHS))
     for k, rate in enumerate(rates):
-        run = _backpropagation(
-            scene, x, y, rate, epochs, cascade.curve[-1][2], (k / len(rates), 1 / len(rates))
-        )
-        won, runner = yield from run
+        run = _backpropagation(scene, x, y, rate, epochs, cascade.curve[-1][2])
+        won, runner = yield from as_part(run, k, len(rates))
         last, _, error = runner.curve[-1]
         runs.append(((not won, last if won else error), runner))
         epochs = max(last, 1) if won else epochs
@@ -90,7 +89,7 @@ def changes(networks: Sequence[Network], x: Floats) -> FloatRows:
     return tuple(map(tuple, np.diff(values, axis=0).std(axis=1).round(5).tolist()))
 
 
-def _cascade(scene: Scene, x: Floats) -> Generator[float | None, None, RaceEntry]:
+def _cascade(scene: Scene, x: Floats) -> Work[RaceEntry]:
     clock, curve, networks, spans = _Clock(), list[RacePoint](), list[Network](), list[int]()
     # The race is to learn every row, and the rival is not smoothed either.
     for growth in clock.timing(iter_growth(scene, overfit=True)):
@@ -108,12 +107,9 @@ def _cascade(scene: Scene, x: Floats) -> Generator[float | None, None, RaceEntry
 
 
 def _backpropagation(
-    scene: Scene, x: Floats, y: Floats, rate: float, epochs: int, goal: float, share: tuple[float, float]
-) -> Generator[float | None, None, tuple[bool, RaceEntry]]:
-    """It wins by the cascade's own rule for classes, and otherwise at the cascade's error, the `goal`.
-
-    `share` is how much of the race is done, and how much this run is of it.
-    """
+    scene: Scene, x: Floats, y: Floats, rate: float, epochs: int, goal: float
+) -> Work[tuple[bool, RaceEntry]]:
+    """Trains the fixed network. It wins by the cascade's rule for classes, or else at the error `goal`."""
     classes, seed = scene.has_classes, scene.training.cascade.seed
     start = reinitialised(fixed_network(scene), x, y, seed)
     settings = Settings("sgd", rate=rate, momentum=MOMENTUM, seed=seed, epochs=epochs)
@@ -128,7 +124,7 @@ def _backpropagation(
             won = bool(abs(outputs - y).max() < MARGIN if classes else error <= goal)
             if won or spent >= 1:
                 break
-        yield share[0] + share[1] * spent
+        yield spent
     numbers = [each.number for each in seen]
     ends = np.unique(np.searchsorted(numbers, np.linspace(0, numbers[-1], STRETCHES + 1))).tolist()
     missed = labels(outputs) != labels(y)

@@ -1,15 +1,14 @@
-"""Runs a contest of shapes, and the jobs of its views."""
+"""Runs a comparison of shapes, and has the jobs of its views."""
 
 from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import pairwise
 from math import inf, isfinite
 
-import numpy as np
 from msgspec import structs
 
 from explorer.analysis.regions import iter_regions
+from explorer.constructions.dense import blank_network
 from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.document.shape_comparison import (
@@ -19,7 +18,8 @@ from explorer.document.shape_comparison import (
     Sizes,
     Trial,
 )
-from explorer.engine.comparisons import keyed_plot, request_for_network, run_error_search, without_label
+from explorer.engine.comparisons import keyed_plot, request_for_network, without_label
+from explorer.engine.experiments import measure_error, train_from_seed
 from explorer.engine.jobs import Request, Result, Results
 from explorer.engine.plots import plot2d_job, plot3d_job
 from explorer.errors import InputError
@@ -28,8 +28,7 @@ from explorer.figures.plot2d.losses import run_colour
 from explorer.figures.ticks import short
 from explorer.learning.examples import examples
 from explorer.learning.settings import Settings
-from explorer.learning.starts import reinitialised
-from explorer.learning.training import chosen_method, training
+from explorer.learning.training import chosen_method
 from explorer.network.network import Network
 from explorer.topics.depth.shape_figures import (
     errors,
@@ -38,6 +37,7 @@ from explorer.topics.depth.shape_figures import (
     shape_plots,
     shape_table,
 )
+from explorer.work import Work, as_part
 
 
 def run_shape_comparison(
@@ -45,13 +45,13 @@ def run_shape_comparison(
     shapes: Sequence[Sizes],
     rules: ComparisonSettings,
     report: Callable[[ShapeComparison], object],
-) -> Generator[float | None, None, ShapeComparison]:
-    """Yields the share that is done, and reports after each trial. Every shape has a seed before the next."""
+) -> Work[ShapeComparison]:
+    """Trains and measures every shape from one seed, and then from the next. Reports after each trial."""
     assert scene.target
     x, y = examples(scene.target, scene.domain)
     # Only the starting weights differ: even the batches are the same.
     settings = Settings(rules.method, "squared", epochs=rules.epochs)
-    blanks, noisy = [_blank(sizes) for sizes in shapes], bool(scene.samples)
+    blanks, noisy = [blank_network(sizes) for sizes in shapes], bool(scene.samples)
     for blank in blanks:
         chosen_method(blank, len(x), settings)
     entrants = [ComparedShape(sizes) for sizes in shapes]
@@ -59,10 +59,7 @@ def run_shape_comparison(
     total = rules.seeds * len(shapes)
     for done in range(total):
         seed, index = divmod(done, len(shapes))
-        for epoch in training(reinitialised(blanks[index], x, y, seed), x, y, settings, noisy=noisy):
-            if epoch:
-                last = epoch
-            yield (done + epoch.number / rules.epochs) / total if epoch else None
+        last = yield from as_part(train_from_seed(blanks[index], x, y, settings, seed, noisy), done, total)
         trained[index].append(last.network)
         trials = (*entrants[index].trials, (yield from _measure_network(scene, last.network)))
         ranked = sorted((inf if each.error is None else each.error, k) for k, each in enumerate(trials))
@@ -116,11 +113,6 @@ def surfaces_job(request: Request) -> Results:
     yield Result(request, linked_spaces(spaces, request.theme))
 
 
-def _blank(sizes: Sizes) -> Network:
-    *hidden, last = ((np.ones(shape), np.zeros(shape[1])) for shape in pairwise(sizes))
-    return Network.from_layers([*((*layer, "relu") for layer in hidden), (*last, "identity")])
-
-
 def _shape_comparison(request: Request) -> ShapeComparison:
     assert request.scene.training.contest
     return request.scene.training.contest
@@ -138,7 +130,7 @@ def _medians(request: Request, **looks: bool) -> list[tuple[Request, str, str, s
 
 
 def _measure_network(scene: Scene, network: Network) -> Generator[None, None, Trial]:
-    error, count = (yield from run_error_search(scene, network)).error, None
+    error, count = (yield from measure_error(scene, network)).error, None
     # Regions are refused past two inputs, and past their budget.
     with suppress(InputError):
         count = len((yield from iter_regions(network, scene.domain)))

@@ -8,8 +8,8 @@ from explorer.topics.declaration import (
     ViewSpec,
     choose_word,
 )
-from explorer.topics.logic.function_jobs import functions_job, separable_count
-from explorer.topics.logic.hidden_jobs import has_hidden_space, hidden_job
+from explorer.topics.logic.functions import functions_job, separable_count
+from explorer.topics.logic.hidden_space import has_hidden_space, hidden_job
 from explorer.topics.logic.jobs import separability_job, table_job
 
 _INPUTS = {"1": 1, "2": 2, "3": 3}

@@ -1,11 +1,15 @@
 """Every Boolean function of two and of three inputs, as squares and cubes, the separable ones marked."""
 
 from dataclasses import dataclass
+from functools import cache
 from math import ceil
 
 import numpy as np
 
+from explorer.analysis.separability import separation
 from explorer.arrays import Bools, Floats
+from explorer.document.logic import table_of
+from explorer.engine.jobs import Request, Result, Results
 from explorer.figures.marks import Curve, Drawing, Mark, Point, Points, Polygons, Text, strokes
 from explorer.figures.themes import Theme
 from explorer.targets.truth import TruthTable
@@ -90,3 +94,21 @@ def _corners(true: Floats, false: Floats, theme: Theme) -> list[Mark]:
 
 def _tint(theme: Theme) -> str:
     return theme.fade(theme.series[1], 0.24)
+
+
+def functions_job(request: Request) -> Results:
+    """Gives the drawing, with its shelves as the detail."""
+    two, three = (np.array([_is_separable(n, number) for number in range(2**2**n)]) for n in (2, 3))
+    placed = shelves(two, three, request.size)
+    yield Result(request, functions(placed, table_of(request.scene), request.theme), detail=placed)
+
+
+def separable_count(inputs: int) -> int:
+    """How many Boolean functions of so many inputs one unit can compute."""
+    return sum(_is_separable(inputs, number) for number in range(2**2**inputs))
+
+
+@cache
+def _is_separable(inputs: int, number: int) -> bool:
+    table = table_by_number(inputs, number)
+    return separation(table.points, table.values).separable

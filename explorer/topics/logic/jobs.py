@@ -16,8 +16,7 @@ def table_job(request: Request) -> Results:
     scene, error_search, table = request.scene, request.error_search, logic.table_of(request.scene)
     if not table:
         return
-    while error_search.advance():
-        yield None
+    yield from error_search.finish()
 
     def result(marked: frozenset[int]) -> Result:
         figure = table_figure(table, error_search.score, request.theme, logic.chosen_row(scene), marked)

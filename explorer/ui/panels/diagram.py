@@ -5,8 +5,8 @@ from dataclasses import replace
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from explorer.engine.diagrams import diagram_job
 from explorer.engine.jobs import Request, Result, Results
+from explorer.engine.network_jobs import diagram_job
 from explorer.ui.editor.actions import Actions
 from explorer.ui.editor.canvas import EditorCanvas
 from explorer.ui.editor.palette import Palette

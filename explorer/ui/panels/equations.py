@@ -6,8 +6,8 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QGuiApplication, QImage, QPainter, QPaintEvent, QTransform
 from PySide6.QtWidgets import QComboBox, QFrame, QScrollArea, QWidget
 
-from explorer.engine.equations import equations_job
 from explorer.engine.jobs import Request, Result
+from explorer.engine.network_jobs import equations_job
 from explorer.figures.marks import Drawing, Image
 from explorer.figures.text.equations import EquationForm
 from explorer.ui.panels.panel import ResultPanel

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QWidget
 
 from explorer.document.view import DIALECTS
 from explorer.engine.jobs import Request, Result
-from explorer.engine.source import source_job
+from explorer.engine.network_jobs import source_job
 from explorer.ui.panels.code.listing import Listing
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.widgets.buttons import button, name_widget

@@ -8,8 +8,7 @@ from PySide6.QtWidgets import QApplication
 
 from explorer.document.logic import table_of, with_table
 from explorer.engine.jobs import Result
-from explorer.topics.logic.function_jobs import functions_job
-from explorer.topics.logic.functions import CELL, GAP
+from explorer.topics.logic.functions import CELL, GAP, functions_job
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.plot2d.keys import ARROWS
 from explorer.ui.widgets.buttons import name_widget

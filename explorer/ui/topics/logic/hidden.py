@@ -11,7 +11,7 @@ from explorer.engine.jobs import Result
 from explorer.figures.layers import LayerChoice
 from explorer.figures.marks import Space
 from explorer.figures.names import neuron_names
-from explorer.topics.logic.hidden_jobs import has_hidden_space, hidden_job
+from explorer.topics.logic.hidden_space import has_hidden_space, hidden_job
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.plot2d.view import PlotView
 from explorer.ui.plot3d import SpaceView

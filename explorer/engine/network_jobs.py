@@ -1,15 +1,27 @@
-"""The job of the network's equations."""
+"""The jobs that show the network itself: its diagram, its equations and its code."""
 
+from collections.abc import Collection
 from time import perf_counter
 
 import numpy as np
 
 from explorer.engine.jobs import Request, Result, Results
+from explorer.errors import InputError
+from explorer.exchange.source import source
+from explorer.figures.diagram.drawing import diagram, lit_neurons
+from explorer.figures.diagram.layout import lay_out
 from explorer.figures.text.equation_layout import lay_out_equations
 from explorer.figures.text.equations import system
 
 SLICE_SECONDS = 0.02
 """Seconds. Typesetting that takes longer goes on behind the plots."""
+
+
+def diagram_job(request: Request, kept: Collection[int] = (), active: Collection[int] = ()) -> Results:
+    """`kept` are the neurons that were shown last."""
+    context = request.context
+    layout = lay_out(context.scene, lit_neurons(context), kept)
+    yield Result(request, diagram(context, layout, active), detail=layout)
 
 
 def equations_job(request: Request) -> Results:
@@ -28,3 +40,13 @@ def equations_job(request: Request) -> Results:
             yield Result(request, None, True, equations)
         else:
             yield None
+
+
+def source_job(request: Request) -> Results:
+    """Gives a Source; or None, with the reason as its detail."""
+    try:
+        code = source(request.scene.network, request.scene.view.dialect)
+    except InputError as refusal:
+        yield Result(request, None, detail=str(refusal))
+    else:
+        yield Result(request, code)
