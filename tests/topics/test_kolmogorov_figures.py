@@ -13,7 +13,7 @@ from explorer.figures.plot2d.frames import frames
 from explorer.figures.themes import LIGHT
 from explorer.targets.data import Data
 from explorer.targets.formula import Formula
-from explorer.topics.kolmogorov import VIEWS
+from explorer.topics.kolmogorov import TOPIC
 from explorer.topics.registry import draw_view
 from explorer.work import finish
 
@@ -62,7 +62,7 @@ POINTS = np.random.default_rng(0).uniform(0, 4, (30, 2))
     ],
 )
 def test_odd_scenes_are_drawn(scene):
-    for name in (name for name, kind in VIEWS.items() if kind.applies(scene)):
+    for name in (name for name, kind in TOPIC.views.items() if kind.applies(scene)):
         for size in ((600, 260), (90, 120)):
             if isinstance(shown := figure(name, scene, size), Plots):
                 assert all(np.isfinite(frame.gain).all() for frame in frames(shown, LIGHT, *size))
