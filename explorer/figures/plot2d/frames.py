@@ -1,6 +1,7 @@
 """Where the plots of a figure go, and their grids, ticks and legends as flat marks in pixels."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -22,22 +23,32 @@ class PlotFrame:
     behind: tuple[Mark, ...]
     around: tuple[Mark, ...]
 
-    @property
+    @cached_property
     def gain(self) -> Floats:
         (x0, x1), (y0, y1) = self.plot.x.range, self.plot.y.range
         return np.array([self.window.width / (x1 - x0), -self.window.height / (y1 - y0)])
 
-    @property
+    @cached_property
     def offset(self) -> Floats:
-        corner = np.array([self.plot.x.range[0], self.plot.y.range[0]])
-        return np.array([self.window.left, self.window.bottom]) - corner * self.gain
+        return np.array([self.window.left, self.window.bottom]) - self.corners[0] * self.gain
+
+    @property
+    def corners(self) -> Floats:
+        """The bottom left and the top right, in the plot's coordinates."""
+        return np.array([self.plot.x.range, self.plot.y.range]).T
 
     @property
     def handles(self) -> tuple[list[Handle], Floats]:
-        """Those in sight, and their places in pixels."""
-        low, high = np.array([self.plot.x.range, self.plot.y.range]).T
+        """The handles that are in sight, and their places in pixels."""
+        low, high = self.corners
         seen = [handle for handle in self.plot.handles if ((low <= handle.at) & (handle.at <= high)).all()]
-        return seen, np.reshape([handle.at for handle in seen], (-1, 2)) * self.gain + self.offset
+        return seen, self.to_pixels(np.reshape([handle.at for handle in seen], (-1, 2)))
+
+    def to_pixels(self, points: Floats) -> Floats:
+        return points * self.gain + self.offset
+
+    def from_pixels(self, pixels: Floats) -> Floats:
+        return (pixels - self.offset) / self.gain
 
 
 def text_size(width: float, height: float) -> int:
@@ -45,7 +56,7 @@ def text_size(width: float, height: float) -> int:
 
 
 def frames(figure: Plots, theme: Theme, width: float, height: float, size: float = 0) -> list[PlotFrame]:
-    """Plots in a column share the labels of their x axis, and those in a row of y, where it is the same."""
+    """Lays out a figure. Plots share the labels of an x axis in a column, and of a y axis in a row."""
     size = size or text_size(width, height)
     pad, line = round(0.7 * size), LINE * size
     rows = [figure.plots[k : k + figure.columns] for k in range(0, len(figure.plots), figure.columns)]
@@ -58,13 +69,14 @@ def frames(figure: Plots, theme: Theme, width: float, height: float, size: float
     bars = [
         max(_bar_width(plot, size) for plot in figure.plots[k :: figure.columns]) for k in range(len(rows[0]))
     ]
-    bars[:-1] = [bar + (left - pad) * apart for bar in bars[:-1]]
+    if apart:
+        bars[:-1] = [bar + left - pad for bar in bars[:-1]]
     across = (width - left - pad - sum(bars)) / len(bars)
     heads = [max(_header(plot, theme, size, Rect(0, 0, across, height))[1] for plot in row) for row in rows]
     heads = [head + 0.3 * size if head else pad for head in heads]
     # A title must be nearer to its own map than to the one above.
     mixed = len({plot.x.label for plot in figure.plots}) > 1
-    gap = 2 * line + pad if mixed else 0.7 * size * square
+    gap = 2 * line + pad if mixed else 0.7 * size if square else 0
     room = height - sum(heads) - gap * (len(rows) - 1) - 2 * line - 1.4 * pad
     shares = np.array([row[0].share for row in rows])
     downs = np.maximum(room * shares / shares.sum(), 8)
@@ -84,7 +96,7 @@ def frames(figure: Plots, theme: Theme, width: float, height: float, size: float
                 round(x), round(top + head), round(x) + round(across), round(top + head) + round(down)
             )
             lowest = mixed or len(result) + figure.columns >= len(figure.plots)
-            behind, around = _axes(plot, window, theme, size, lowest, margin * (apart or column == 0))
+            behind, around = _axes(plot, window, theme, size, lowest, margin if apart or column == 0 else 0)
             reach = window.right + (1.5 * size if plot.scale else 0)
             above, spare = Rect(window.left, top, reach, height), allowed - across
             if column == 0:
@@ -108,13 +120,13 @@ def _aspect(plot: Plot) -> float:
 
 
 def _with_whole_rings(frame: PlotFrame) -> PlotFrame:
-    """A ring often marks a place on the plot's edge, where it would be cut in half."""
+    """Moves the rings to `around`. One often marks a place on the edge, where it would be cut in half."""
     plot, rings, others = frame.plot, list[Mark](), list[Mark]()
-    low, high = np.array([plot.x.range, plot.y.range]).T
+    low, high = frame.corners
     for mark in plot.marks:
         if isinstance(mark, Points) and mark.symbol == "ring":
             inside = mark.points[((low <= mark.points) & (mark.points <= high)).all(axis=1)]
-            rings.append(replace(mark, points=inside * frame.gain + frame.offset))
+            rings.append(replace(mark, points=frame.to_pixels(inside)))
         else:
             others.append(mark)
     return replace(frame, plot=replace(plot, marks=tuple(others)), around=(*frame.around, *rings))
@@ -133,7 +145,7 @@ def _header(plot: Plot, theme: Theme, size: float, room: Rect) -> tuple[list[Mar
 
 
 def _widen_header(plot: Plot, theme: Theme, size: float, room: Rect, spare: float, leftward: float) -> Rect:
-    """A square's header spreads past its sides, as little as will do, rather than wrap into the plot."""
+    """Widens a square plot's header past its sides, as little as will do, so that it need not wrap."""
     rooms = [
         room._replace(left=room.left - leftward * more, right=room.right + (1 - leftward) * more)
         for more in np.linspace(0, spare, 9 if spare else 1).tolist()
@@ -153,8 +165,8 @@ def _bar_width(plot: Plot, size: float) -> float:
     )
 
 
-def _along_x(axis: Axis, pixels: float, size: float) -> Ticks:
-    """As many as have room for their labels."""
+def _x_ticks(axis: Axis, pixels: float, size: float) -> Ticks:
+    """Returns as many ticks as have room for their labels."""
     for most in range(int(np.clip(pixels / (2.8 * size), 3, 12)), 0, -1):
         marked = _axis_ticks(axis, most)
         step = (marked[1][0] - marked[0][0]) / (axis.range[1] - axis.range[0]) if len(marked) > 1 else 1
@@ -164,7 +176,7 @@ def _along_x(axis: Axis, pixels: float, size: float) -> Ticks:
     return marked
 
 
-def _along_y(axis: Axis, pixels: float, size: float) -> Ticks:
+def _y_ticks(axis: Axis, pixels: float, size: float) -> Ticks:
     marked = _axis_ticks(axis, int(np.clip(pixels / (2 * size), 3, 8)))
     step = (marked[1][0] - marked[0][0]) / (axis.range[1] - axis.range[0]) if len(marked) > 1 else 1
     return marked if step * pixels > 1.3 * size else marked[:: 2 if pixels > 2.5 * size else len(marked) + 1]
@@ -173,10 +185,10 @@ def _along_y(axis: Axis, pixels: float, size: float) -> Ticks:
 def _axes(
     plot: Plot, window: Rect, theme: Theme, size: float, lowest: bool, margin: float
 ) -> tuple[list[Mark], list[Mark]]:
-    """The grid; and the border with its labels, those of y only if they are given a margin."""
+    """Returns the grid, and the border with its labels: those of y only if they are given a margin."""
     left, top, right, bottom = window
-    along_x = _along_x(plot.x, window.width, size)
-    along_y = _along_y(plot.y, window.height, size)
+    along_x = _x_ticks(plot.x, window.width, size)
+    along_y = _y_ticks(plot.y, window.height, size)
     xs = np.interp([value for value, _ in along_x], plot.x.range, (left, right))
     ys = np.interp([value for value, _ in along_y], plot.y.range, (bottom, top))
     # Lines through the middles of pixels are crisp.

@@ -1,12 +1,12 @@
-"""The widget for flat plots: it paints their marks and frames, and turns gestures into signals."""
+"""The widget for 2-D plots: pyqtgraph view boxes inside our own axes, with gestures turned into signals."""
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QSize, Qt, Signal
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import (
     QFocusEvent,
     QKeyEvent,
@@ -25,10 +25,9 @@ from explorer.figures.plot2d.frames import PlotFrame, frames
 from explorer.figures.samples import chosen_at
 from explorer.figures.themes import LIGHT, Theme
 from explorer.ui.plot2d.keys import KeyedHandle
-from explorer.ui.widgets.painting import colour, paint, pixel_transform, rectangle
-
-if TYPE_CHECKING:
-    from explorer.ui.plot2d.view_boxes import ViewBoxes
+from explorer.ui.plot2d.view_boxes import PlotBox
+from explorer.ui.widgets.magnifier import density
+from explorer.ui.widgets.painting import colour, paint, rectangle
 
 FINEST = 1e-9
 """The narrowest window, relative to its distance from zero. Past it, pixels would fall on the same floats."""
@@ -97,24 +96,26 @@ class PlotView(QGraphicsView):
         self.setViewportUpdateMode(self.ViewportUpdateMode.NoViewportUpdate)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.viewport().setMouseTracking(True)
+        self.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self.setAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop)
+        self.setSceneRect(0, 0, 1, 1)  # It never scrolls, so the scene's coordinates are the widget's.
+        self._boxes: list[PlotBox] = []
+        scene = pg.GraphicsScene(parent=self)
+        scene.setItemIndexMethod(scene.ItemIndexMethod.NoIndex)
+        scene.sigMouseClicked.connect(self._click)
+        self.setScene(scene)
 
-    @cached_property
-    def _boxes(self) -> "ViewBoxes":
-        """Made when the mouse first needs them, so that the start does not wait for pyqtgraph's import."""
-        from explorer.ui.plot2d.view_boxes import ViewBoxes
-
-        boxes = ViewBoxes(self)
-        boxes.moved.connect(self._ask)
-        boxes.clicked.connect(self._click)
-        boxes.double_clicked.connect(lambda: self.zoomed.emit(None))
-        boxes.double_clicked.connect(self.double_clicked)
-        self.setScene(boxes)
-        return boxes
-
-    def _offer_boxes(self) -> None:
-        """Before they get an event."""
-        self.setSceneRect(self.rect())
-        self._boxes.cover(self.frames, len(self._window))
+    def _update_boxes(self) -> None:
+        """Brings a view box up to date for each frame. It waits for a paint or the mouse, to be done once."""
+        while len(self._boxes) < len(self.frames):
+            self._boxes.append(box := PlotBox())
+            box.moved.connect(self._request_window)
+            self.scene().addItem(box)
+        for index, box in enumerate(self._boxes):
+            box.setVisible(index < len(self.frames))
+        for box, frame in zip(self._boxes, self.frames, strict=False):
+            box.setMouseEnabled(len(self._window) > 0, len(self._window) > 1)
+            box.show_frame(frame, density(self))
 
     def show_figure(self, figure: Plots, theme: Theme) -> None:
         self.figure, self._theme = figure, theme
@@ -141,9 +142,7 @@ class PlotView(QGraphicsView):
         if (index := self._frame_at(position)) is None:
             return None
         frame = self.frames[index]
-        return chosen_at(
-            frame.plot.marks, lambda at: at * frame.gain + frame.offset, (position.x(), position.y())
-        )
+        return chosen_at(frame.plot.marks, frame.to_pixels, (position.x(), position.y()))
 
     def _frame_at(self, position: QPointF) -> int | None:
         return next(
@@ -161,7 +160,7 @@ class PlotView(QGraphicsView):
             return None, None
         frame = self.frames[inside]
         lines = {
-            handle: _distance(handle.along * frame.gain + frame.offset - [position.x(), position.y()])
+            handle: _distance(frame.to_pixels(handle.along) - [position.x(), position.y()])
             for handle in frame.plot.handles
             if handle.along is not None
         }
@@ -189,7 +188,7 @@ class PlotView(QGraphicsView):
             self._held[self._gripped] = self.frames[self._gripped]
         self.viewport().update()
 
-    def _ask(self, ranges: list[list[float]]) -> None:
+    def _request_window(self, ranges: list[list[float]]) -> None:
         window = tuple((float(low), float(high)) for low, high in ranges[: len(self._window)])
         sides = zip(window, self._domain, strict=True)
         if all(
@@ -199,27 +198,31 @@ class PlotView(QGraphicsView):
             self.zoomed.emit(window)
         self._lay_out()
 
-    def _click(self, position: QPointF) -> None:
-        if row := self.row_at(position):
+    def _click(self, event: Any) -> None:
+        if event.button() != Qt.MouseButton.LeftButton:
+            return
+        if event.double():
+            self.zoomed.emit(None)
+            self.double_clicked.emit()
+        elif row := self.row_at(event.scenePos()):
             self.chosen.emit(row)
         else:
-            self.picked.emit(self.point_at(position))
+            self.picked.emit(self.point_at(event.scenePos()))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self.viewport()) as painter:
-            self._paint(painter)
+        self._update_boxes()
+        super().paintEvent(event)
         if self.figure is not self._announced:
             self._announced = self.figure
             self.shown.emit(self.figure)
 
-    def _paint(self, painter: QPainter) -> None:
+    def drawBackground(self, painter: QPainter, rect: QRectF | QRect) -> None:
         painter.fillRect(self.rect(), colour(self._theme.paper) if self.figure else self.palette().base())
         for frame in self.frames:
             paint(painter, frame.behind, QTransform())
-            painter.save()
-            painter.setClipRect(rectangle(frame.window))
-            paint(painter, frame.plot.marks, pixel_transform(frame.gain, frame.offset))
-            painter.restore()
+
+    def drawForeground(self, painter: QPainter, rect: QRectF | QRect) -> None:
+        for frame in self.frames:
             paint(painter, frame.around, QTransform())
         if self.hasFocus():
             paint(painter, self.keyed.marks(self.frames, self._theme), QTransform())
@@ -229,7 +232,7 @@ class PlotView(QGraphicsView):
         self._lay_out()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self._offer_boxes()
+        self._update_boxes()
         super().wheelEvent(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -245,7 +248,7 @@ class PlotView(QGraphicsView):
                 self.hovered.emit(None)
                 self.dragged.emit(point)
                 return
-        self._offer_boxes()
+        self._update_boxes()
         super().mousePressEvent(event)
         event.accept()  # pyqtgraph does not, and a Magnifier would then keep the drag from it.
 
@@ -254,7 +257,7 @@ class PlotView(QGraphicsView):
         if self._handle_at(event.position())[1] or self.tool_cursor != Qt.CursorShape.ArrowCursor:
             self.mousePressEvent(event)
         else:
-            self._offer_boxes()
+            self._update_boxes()
             super().mouseDoubleClickEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -262,7 +265,7 @@ class PlotView(QGraphicsView):
             self.dragged.emit(_point(self._held[self._gripped], event.position()))
             return
         if event.buttons():
-            self._offer_boxes()
+            self._update_boxes()
             super().mouseMoveEvent(event)
         index, handle = self._handle_at(event.position())
         idle = Qt.CursorShape.ArrowCursor if index is None else self.tool_cursor
@@ -304,13 +307,13 @@ class PlotView(QGraphicsView):
                 ((a + b) / 2 + shift * (b - a), factor * (b - a) / 2)
                 for (a, b), shift in zip(self._window, shifts, strict=False)
             ]
-            self._ask([[middle - half, middle + half] for middle, half in halves])
+            self._request_window([[middle - half, middle + half] for middle, half in halves])
         else:
             event.ignore()
 
 
 def _point(frame: PlotFrame, position: QPointF) -> Point:
-    return tuple((([position.x(), position.y()] - frame.offset) / frame.gain).tolist())
+    return tuple(frame.from_pixels(np.array([position.x(), position.y()])).tolist())
 
 
 def _distance(line: Floats) -> float:

@@ -1,25 +1,16 @@
-"""Draws flat marks with QPainter, for the 2-D plots, the diagram and the labels of the 3-D view."""
+"""Draws marks with QPainter: the diagram, equations, and the axes and labels of the plots."""
 
 from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import (
-    QColor,
-    QFont,
-    QFontMetricsF,
-    QImage,
-    QPainter,
-    QPainterPath,
-    QPen,
-    QPolygonF,
-    QTransform,
-)
-from shiboken6 import VoidPtr, wrapInstance
+import pyqtgraph as pg
+from pyqtgraph.graphicsItems.PlotCurveItem import arrayToLineSegments
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPainterPath, QPen, QTransform
 
 from explorer.arrays import Floats
-from explorer.figures.marks import CROWD, Curve, Image, Mark, Points, Polygons, Rect, Text
+from explorer.figures.marks import Curve, Image, Mark, Points, Polygons, Rect, Text
 from explorer.figures.themes import FONT
 
 FAR = 1e5
@@ -44,10 +35,6 @@ def rectangle(rect: Rect) -> QRectF:
     return QRectF(rect.left, rect.top, rect.width, rect.height)
 
 
-def pixel_transform(gain: Floats, offset: Floats) -> QTransform:
-    return QTransform(gain[0], 0, 0, gain[1], offset[0], offset[1])
-
-
 def paint(painter: QPainter, marks: Iterable[Mark], to_pixels: QTransform, zoom: float = 1) -> None:
     """Draws marks whose positions `to_pixels` scales and shifts, and whose sizes `zoom` scales."""
     gain = np.array([to_pixels.m11(), to_pixels.m22()])
@@ -60,88 +47,54 @@ def paint(painter: QPainter, marks: Iterable[Mark], to_pixels: QTransform, zoom:
     for mark in marks:
         match mark:
             case Curve():
-                _curve(painter, mark, place(mark.points), zoom)
+                _draw_curve(painter, mark, place(mark.points), zoom)
             case Polygons():
-                _polygons(painter, mark, place(mark.corners))
+                painter.fillPath(polygon_path(place(mark.corners)), colour(mark.colour))
             case Points():
-                _points(painter, mark, place(mark.points), zoom)
+                _draw_points(painter, mark, place(mark.points), zoom)
             case Image():
-                _image(painter, mark, np.array([mark.x, mark.y]).T * gain + offset)
+                _draw_image(painter, mark, np.array([mark.x, mark.y]).T * gain + offset)
             case Text():
-                _text(painter, mark, place(np.array(mark.at)), zoom)
+                draw_text(painter, mark, QPointF(*place(np.array(mark.at)).tolist()), zoom)
 
 
-def _curve(painter: QPainter, mark: Curve, points: Floats, zoom: float) -> None:
+def curve_pen(mark: Curve, zoom: float) -> QPen:
     pen = QPen(colour(mark.colour), mark.width * zoom)
-    painter.setBrush(Qt.BrushStyle.NoBrush)
     if mark.dashed:
-        pen.setDashPattern([3, 2.5])
-        painter.setPen(pen)
-        path = QPainterPath()
-        ends = np.flatnonzero(np.diff(np.isfinite(points).all(axis=1), prepend=False, append=False))
-        for start, stop in ends.reshape(-1, 2).tolist():
-            polygon, memory = _polygon(stop - start)
-            memory[:] = points[start:stop]
-            path.addPolygon(polygon)
-        painter.drawPath(path)
-        return
-    if pen.color().alpha() < 255:
-        pen.setCapStyle(Qt.PenCapStyle.FlatCap)  # Overlapping ends would show as beads.
+        pen.setDashPattern([3.5, 2])
+    if mark.dashed or pen.color().alpha() < 255:
+        pen.setCapStyle(Qt.PenCapStyle.FlatCap)  # Longer ends would fill gaps, or overlap as beads.
+    return pen
+
+
+def polygon_path(corners: Floats) -> QPainterPath:
+    """Returns one path for polygons of shape (shapes, corners, 2)."""
+    corners = corners[np.isfinite(corners).all(axis=(1, 2))]
+    joined = np.ones(corners.shape[:2], bool)
+    joined[:, -1:] = False
+    path: QPainterPath = pg.arrayToQPath(*corners.reshape(-1, 2).T, joined.ravel(), finiteCheck=False)
+    path.setFillRule(Qt.FillRule.WindingFill)
+    return path
+
+
+def _draw_curve(painter: QPainter, mark: Curve, points: Floats, zoom: float) -> None:
+    painter.setPen(curve_pen(mark, zoom))
+    if mark.dashed:
+        painter.strokePath(pg.arrayToQPath(*points.T, "finite"), painter.pen())
     # Separate segments draw many times faster than one thick antialiased path.
-    segments = np.hstack([points[:-1], points[1:]])
-    segments = segments[np.isfinite(segments).all(axis=1)]
-    if len(segments):
-        lines = np.ascontiguousarray(segments, float)  # In memory, a QLineF is four doubles.
-        painter.setPen(pen)
-        painter.drawLines(wrapInstance(lines.ctypes.data, QLineF), len(lines))  # type: ignore[call-overload]
+    elif segments := arrayToLineSegments(*points.T, "finite", finiteCheck=True):
+        painter.drawLines(*segments.drawargs())
 
 
-def _polygon(corners: int) -> tuple[QPolygonF, Floats]:
-    """And its coordinates, to write in."""
-    polygon = QPolygonF()
-    polygon.resize(corners)
-    return polygon, np.frombuffer(VoidPtr(polygon.data(), 16 * corners, True)).reshape(-1, 2)  # type: ignore
-
-
-def _polygons(painter: QPainter, mark: Polygons, corners: Floats) -> None:
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(colour(mark.colour))
-    polygon, memory = _polygon(corners.shape[1])
-    for shape in corners:
-        memory[:] = shape
-        painter.drawPolygon(polygon)
-
-
-def _points(painter: QPainter, mark: Points, points: Floats, zoom: float) -> None:
-    points = points[np.isfinite(points).all(axis=1)]
-    if len(points) <= CROWD:
-        _circles(painter, mark, points, zoom)
-        return
-    # One circle is drawn and then stamped on whole pixels of the device, which needs no scaling.
-    to_device = painter.deviceTransform()
-    density = to_device.m11()
-    half = int((mark.size / 2 + 1) * zoom * density) + 2
-    stamp = QImage(2 * half, 2 * half, QImage.Format.Format_ARGB32_Premultiplied)
-    stamp.fill(0)
-    with QPainter(stamp) as inner:
-        inner.setRenderHint(QPainter.RenderHint.Antialiasing)
-        _circles(inner, mark, np.array([[half, half]]), zoom * density)
-    painter.save()
-    painter.setTransform(to_device.inverted()[0], combine=True)
-    for x, y in (np.rint(points * density + [to_device.dx(), to_device.dy()]).astype(int) - half).tolist():
-        painter.drawImage(x, y, stamp)
-    painter.restore()
-
-
-def _circles(painter: QPainter, mark: Points, points: Floats, zoom: float) -> None:
+def _draw_points(painter: QPainter, mark: Points, points: Floats, zoom: float) -> None:
     ring, radius = mark.symbol == "ring", mark.size * zoom / 2
     painter.setPen(QPen(colour(mark.colour), 2 * zoom) if ring else Qt.PenStyle.NoPen)
     painter.setBrush(Qt.BrushStyle.NoBrush if ring else colour(mark.colour))
-    for x, y in points.tolist():
+    for x, y in points[np.isfinite(points).all(axis=1)].tolist():
         painter.drawEllipse(QPointF(x, y), radius, radius)
 
 
-def _image(painter: QPainter, mark: Image, corners: Floats) -> None:
+def _draw_image(painter: QPainter, mark: Image, corners: Floats) -> None:
     rows, columns, _ = mark.pixels.shape
     image = QImage(mark.pixels.data, columns, rows, 4 * columns, QImage.Format.Format_RGBA8888)
     (x0, y0), (x1, y1) = corners.tolist()
@@ -154,15 +107,15 @@ def _image(painter: QPainter, mark: Image, corners: Floats) -> None:
 
 
 @lru_cache(maxsize=1024)
-def _box(text: str, size: float, bold: bool, anchor: tuple[float, float]) -> QRectF:
+def _text_box(text: str, size: float, bold: bool, anchor: tuple[float, float]) -> QRectF:
     sides = QFontMetricsF(font(size, bold)).size(0, text)
     return QRectF(QPointF(-anchor[0] * sides.width(), -anchor[1] * sides.height()), sides)
 
 
-def _text(painter: QPainter, mark: Text, at: Floats, zoom: float) -> None:
-    box = _box(mark.text, mark.size, mark.bold, mark.anchor)
+def draw_text(painter: QPainter, mark: Text, at: QPointF, zoom: float = 1) -> None:
+    box = _text_box(mark.text, mark.size, mark.bold, mark.anchor)
     painter.save()
-    painter.translate(*at.tolist())
+    painter.translate(at)
     painter.rotate(-mark.angle)
     painter.scale(zoom, zoom)
     if mark.backing:
