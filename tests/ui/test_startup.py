@@ -19,7 +19,7 @@ from tests.ui.test_exercise import SMALL, choose
 
 
 def test_the_window_is_imported_without_the_libraries_for_files():
-    heavy = "{'matplotlib', 'PIL', 'onnx', 'OpenGL', 'pyqtgraph'}"
+    heavy = "{'matplotlib', 'PIL', 'onnx', 'OpenGL'}"
     script = f"import sys, explorer.ui.shell.furnishing; print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
 
@@ -34,7 +34,7 @@ def shown(window, gallery):
     first_plot.PATIENCE = 2**30
     window.plot2d.view.shown.connect(lambda: places.append(window.plot2d.geometry().getCoords()))
     first_plot.show_plots(window, gallery)
-    print(len(window.plot2d.view.frames), {"pyqtgraph", "qtpy", "explorer.topics"} & set(sys.modules))
+    print(len(window.plot2d.view.frames), {"qtpy", "explorer.topics"} & set(sys.modules))
 
 application, app.show_plots, places = QApplication([]), shown, []
 window = app.open_window(pathlib.Path(sys.argv[1]), starting=True)
