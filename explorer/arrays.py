@@ -11,6 +11,8 @@ Ints: TypeAlias = NDArray[np.integer[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
 Interval: TypeAlias = tuple[float, float]
 Domain: TypeAlias = tuple[Interval, ...]
+UNIT_SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)], float)
+"""Its outline, which ends where it starts."""
 
 
 class Function(Protocol):

@@ -39,12 +39,12 @@ class BundledExercise:
 
 
 def exercises() -> list[BundledExercise]:
-    """In order. Nothing is built."""
+    """Lists the exercises in order, without building them."""
     return [_read(path) for path in sorted((RESOURCES / "exercises").glob("*.toml"))]
 
 
 def find_exercise(word: str) -> BundledExercise:
-    """By its name or its number."""
+    """Finds an exercise by its name or its number."""
     for one in exercises():
         if word.lower() in (one.name, str(one.number)):
             return one
@@ -53,7 +53,7 @@ def find_exercise(word: str) -> BundledExercise:
 
 
 def build_exercise(one: BundledExercise) -> Work[Document]:
-    """The students' copy."""
+    """Builds the students' copy."""
     file = one.script
     with prefix_errors(one.name):
         scene = yield from scene_from(file.scene)

@@ -48,18 +48,18 @@ def grade_folder(
     marks: dict[str, Grade] = {}
     # Opened first, so that a place that cannot be written is found before the work is done.
     with atomic_write(output) if output else io.BytesIO() as stream:
-        with closing(_marks(exercise, paths, seconds)) as each:
+        with closing(_iter_grades(exercise, paths, seconds)) as each:
             for found in each:
                 if found:
                     marks[found[0].relative_to(folder).as_posix()] = found[1]
                 yield len(marks) / len(paths)
-        text = _table(marks.items())
+        text = _format_csv(marks.items())
         # The signature tells Excel that it is UTF-8.
         stream.write(text.encode("utf-8-sig"))
     met, unmeasured = sum(m.met for m in marks.values()), sum(m.value is None for m in marks.values())
     summary = f"{met:,} of {len(marks):,} met the goal. {unmeasured:,} could not be measured."
     if others := [path.name for path, meant in files if not meant]:
-        names = ", ".join(others[:5]) + ", …" * (len(others) > 5)
+        names = ", ".join(others[:5]) + (", …" if len(others) > 5 else "")
         summary += f" {counted(len(others), 'other file')} passed over: {names}."
     return text, summary
 
@@ -80,10 +80,10 @@ def _is_submission(name: str) -> bool:
     return not name.startswith(".") and name.lower() not in ("__macosx", "thumbs.db", "desktop.ini")
 
 
-def _marks(
+def _iter_grades(
     exercise: Exercise, paths: list[Path], seconds: float
 ) -> Generator[tuple[Path, Grade] | None, None, None]:
-    """One other process marks them all. Only a file that hangs or ends it costs another start."""
+    """Grades the files in one other process. Only a file that hangs or ends it costs another start."""
     context, waiting = multiprocessing.get_context("spawn"), deque(paths)
     while waiting:
         ours, theirs = context.Pipe()
@@ -98,7 +98,7 @@ def _marks(
             while waiting:
                 ours.send(path := waiting.popleft())
                 try:
-                    if not (mark := (yield from _answer(ours, seconds))):
+                    if not (mark := (yield from _await_grade(ours, seconds))):
                         yield path, _refusal_grade(f"It made no progress within the limit of {seconds:g} s.")
                         break
                     yield path, mark
@@ -111,8 +111,8 @@ def _marks(
             ours.close()
 
 
-def _answer(pipe: Connection, seconds: float) -> Generator[None, None, Grade | None]:
-    """None if the file is stuck. Yields while it waits, so that a slow file can be cancelled."""
+def _await_grade(pipe: Connection, seconds: float) -> Generator[None, None, Grade | None]:
+    """Waits for a grade, or returns None if the file is stuck. Yields meanwhile, so it can be cancelled."""
     end = monotonic() + seconds
     while True:
         if pipe.poll(0.1):
@@ -138,7 +138,7 @@ def _serve(exercise: Exercise, pipe: Connection) -> None:
 
 def grade_file(exercise: Exercise, path: Path) -> Generator[None, None, Grade]:
     try:
-        _admit(path)
+        _check_file(path)
         scene = open_document(path).scene
         yield None
         return (yield from grade_work(exercise, scene))
@@ -150,12 +150,12 @@ def grade_file(exercise: Exercise, path: Path) -> Generator[None, None, Grade]:
         return _refusal_grade(f"It could not be marked: {error!r}.")
 
 
-def _admit(path: Path) -> None:
+def _check_file(path: Path) -> None:
     # A link could point at the solution, or at another student's work.
     if path.is_symlink() or not path.is_file():
         raise InputError("It is not a plain file, or cannot be read.")
     if path.suffix.lower() not in _MODELS:
-        advice = " Unpack it, and mark again." * (path.suffix.lower() == ".zip")
+        advice = " Unpack it, and mark again." if path.suffix.lower() == ".zip" else ""
         raise InputError(f"It is not a .nnx, .onnx, .keras or .h5 file.{advice}")
     size = path.stat().st_size
     if size <= MOST_BYTES:
@@ -169,17 +169,19 @@ def _refusal_grade(reason: str) -> Grade:
     return Grade(faults=(reason[:500],))
 
 
-def _table(marks: Iterable[tuple[str, Grade]]) -> str:
+def _format_csv(marks: Iterable[tuple[str, Grade]]) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(COLUMNS)
     for name, mark in marks:
-        met, proven = "yes" if mark.met else "no", "yes" * mark.proven
-        writer.writerow([_inert(name), met, mark.value, mark.neurons, proven, _inert(" ".join(mark.lines))])
+        met, proven = ("yes" if mark.met else "no"), ("yes" if mark.proven else "")
+        writer.writerow(
+            [_escape_cell(name), met, mark.value, mark.neurons, proven, _escape_cell(" ".join(mark.lines))]
+        )
     return text.getvalue()
 
 
-def _inert(text: str) -> str:
-    """So that a spreadsheet never takes it for a formula, even one that splits cells at semicolons."""
+def _escape_cell(text: str) -> str:
+    """Keeps a spreadsheet from taking the text for a formula, even one that splits cells at semicolons."""
     text = re.sub(r"[\x00-\x1f]", " ", text.encode(errors="backslashreplace").decode())
     return re.sub(r"(^|;)(?=[\s\"]*[-=+@])", r"\1'", text)

@@ -72,12 +72,12 @@ class Lesson:
 
 
 def lessons() -> list[Lesson]:
-    """Those that come with the app, in order. Nothing is built."""
+    """Lists the lessons that come with the app, in order, without building them."""
     return [_shipped(path) for path in sorted(FOLDER.glob("*.toml"))]
 
 
 def find(word: int | str) -> Lesson:
-    """By its number or its name, or the path of a lesson's file. No other lesson is read."""
+    """Finds a lesson by its number, its name or the path of its file. No other lesson is read."""
     if str(word).endswith(".toml"):
         return read(Path(str(word)))
     paths = sorted(FOLDER.glob("*.toml"))
@@ -102,20 +102,20 @@ def read(path: Path) -> Lesson:
             with prefix_errors(f"step {number}"):
                 script.append(msgspec.convert(table, _StepTable))
         with prefix_errors("cover"):
-            index = _index(file.cover.step, script)
+            index = _step_index(file.cover.step, script)
             cover = Cover(index, file.cover.panel or script[index].panels[0])
             check_keys([cover.panel], VIEWS)
     return Lesson(*_parse_file_name(path), file.title, file.summary, cover, path, tuple(script))
 
 
 def build_lesson(lesson: Lesson) -> Work[Document]:
-    """A step's own numbers stay as `{{…}}`, to be found when shown. Those of other steps are written in."""
+    """Builds the steps. Numbers cited from other steps are written in; a step's own stay as `{{…}}`."""
     script, scenes, steps = lesson.script, list[Scene](), []
     places = [f"{lesson.path.name}: step {k} ({each.title})" for k, each in enumerate(script, 1)]
     for index, each in enumerate(script):
         with prefix_errors(places[index]):
             with prefix_errors("after"):
-                earlier = [scenes[_index(each.after, script[:index])]] if each.after else scenes[-1:]
+                earlier = [scenes[_step_index(each.after, script[:index])]] if each.after else scenes[-1:]
             with prefix_errors("scene"):
                 scenes.append((yield from as_part(scene_from(each.scene, *earlier), index, len(script))))
             with prefix_errors("panels"):
@@ -138,8 +138,8 @@ def _parse_file_name(path: Path) -> tuple[int, str]:
     return (int(number), name) if number.isdecimal() and name else (0, path.stem)
 
 
-def _index(step: int | str, script: Sequence[_StepTable]) -> int:
-    """Of the step with this number or id."""
+def _step_index(step: int | str, script: Sequence[_StepTable]) -> int:
+    """The index of the step with this number or id."""
     names = {str(k + 1): k for k in range(len(script))} | {s.id: k for k, s in enumerate(script) if s.id}
     if str(step) not in names:
         raise InputError(f"There is no step “{step}” to refer to.")
@@ -158,6 +158,6 @@ def _fill_citations(text: str, script: Sequence[_StepTable], scenes: Sequence[Sc
         number, _, step = quote.partition("@")
         live_numbers.parse_quote(number)
         if step:
-            written = yield from live_numbers.format_quote(number, scenes[_index(step.strip(), script)])
+            written = yield from live_numbers.format_quote(number, scenes[_step_index(step.strip(), script)])
             text = text.replace("{{" + quote + "}}", written)
     return text

@@ -54,7 +54,7 @@ class BlockSpec(Struct, forbid_unknown_fields=True):
 
 
 def with_recipe(scene: Scene, table: TomlTable) -> Scene:
-    """Of the type that the scene has already, it keeps the parameters that are not named."""
+    """Sets the recipe. One of the type that the scene has already keeps the parameters that are not named."""
     kinds = {str(kind.__struct_config__.tag): kind for kind in RECIPES}
     recipe, table = scene.model.recipe, dict(table)
     if (name := table.pop("type", None)) is not None:
@@ -78,7 +78,7 @@ def with_layers(scene: Scene, layers: list[LayerSpec]) -> Scene:
 
 
 def with_shape(scene: Scene, shape: ShapeSpec) -> Scene:
-    """With a target, the weights are those that training starts from."""
+    """Sets a dense network of random weights: with a target, those that training starts from."""
     sizes = parse_sizes(shape.sizes)
     last = shape.output or ("sigmoid" if scene.has_classes else "identity")
     scene = _with_given_network(scene, blank := blank_network(sizes, shape.activation, last))
@@ -95,13 +95,13 @@ def with_unit(scene: Scene, unit: UnitSpec) -> Scene:
 
 
 def with_blocks(scene: Scene, blocks: list[BlockSpec]) -> Scene:
-    """As if they were dropped on the canvas, between the inputs and one output."""
+    """Adds blocks as if they were dropped on the canvas, between the inputs and one output."""
     domain, scene = scene.domain, _with_given_network(scene, edits.EMPTY)
     for _ in domain:
         scene = building.add_item(scene, "input")
     scene = building.add_item(replace(scene, domain=domain), "output")
     for each in blocks:
-        sides = 1 + (each.kind == "tower2")
+        sides = 2 if each.kind == "tower2" else 1
         if each.input + sides > len(domain) or (each.input and sides > 1):
             raise InputError(f"This {each.kind} needs an input that the domain does not have.")
         position, width = (v if isinstance(v, tuple) else (v,) * sides for v in (each.position, each.width))
@@ -134,7 +134,7 @@ def with_lifts(scene: Scene, pairs: list[tuple[int, int]]) -> Scene:
 
 
 def with_weights(scene: Scene, links: list[tuple[int, int, float]]) -> Scene:
-    """A link that is not there yet is added."""
+    """Sets weights, and adds any link that is not there yet."""
     for source, target, weight in links:
         scene = scene.with_network(edits.connect(scene.network, source, target))
         scene = tuning.with_weights(scene, source, target, weight)
@@ -158,7 +158,7 @@ def with_activations(scene: Scene, activations: dict[str, list[int]]) -> Scene:
 
 
 def _centre_columns(parts: tuple[Part, ...]) -> tuple[Part, ...]:
-    """Each column about one line. On the canvas, what is added goes below what is there."""
+    """Centres each column on one line, since the canvas puts what is added below what is there."""
 
     def middle(x: float) -> float:
         return fmean(part.at[1] for part in parts if part.at[0] == x)

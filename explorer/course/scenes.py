@@ -22,7 +22,7 @@ from explorer.work import Work
 
 
 def scene_from(table: TomlTable, before: Scene | None = None) -> Work[Scene]:
-    """The keys take effect in the order of KEYS, whatever their order in the table."""
+    """Applies a table to the scene before it. The keys take effect in the order of KEYS."""
     scene = before or blank_document().scene
     check_keys(table, KEYS)
     for key, change in KEYS.items():

@@ -23,7 +23,7 @@ class TruthSpec(Struct, forbid_unknown_fields=True):
     signed: bool = False
 
 
-class SketchSpec(Struct, forbid_unknown_fields=True):
+class DataSetSpec(Struct, forbid_unknown_fields=True):
     set: str
     noise: float | None = None
     seed: int | None = None
@@ -39,7 +39,7 @@ class NamedTargetSpec(Struct, forbid_unknown_fields=True):
 
 
 def with_target(scene: Scene, given: str | TomlTable) -> Scene:
-    """Rows bring their own domain. A formula keeps the scene's."""
+    """Sets the target. Rows bring their own domain, and a formula keeps the scene's."""
     if isinstance(given, str):
         target = None if given == "none" else Formula(given)
         missing = target.inputs - len(scene.domain) if target else 0
@@ -50,7 +50,7 @@ def with_target(scene: Scene, given: str | TomlTable) -> Scene:
         return scene.with_target(Formula(examples[name].formula), examples[name].domain)
     if "set" in given:
         options = {
-            key: value for key, value in asdict(convert(given, SketchSpec)).items() if value is not None
+            key: value for key, value in asdict(convert(given, DataSetSpec)).items() if value is not None
         }
         check_keys([name := options.pop("set")], SETS)
         data = SETS[name](**options)

@@ -63,7 +63,7 @@ def _describe_error(scene: Scene, network: Network) -> Generator[None, None, str
 
 
 def request_for_network(request: Request, network: Network, **looks: Any) -> Request:
-    """For another network on the same target, with nothing beside it, in a quarter of the room."""
+    """A request to plot another network alone on the same target, in a quarter of the room."""
     whole, (width, height) = request.scene, request.size
     scene = Scene(whole.target, whole.domain, Model(network=network))
     map_of_function = len(whole.axes) == 2 and whole.function is not None

@@ -16,7 +16,7 @@ from explorer.document.document import Document, for_students
 from explorer.document.exercise import ORDINARY, Exercise, Goal, GoalKind, kinds_for
 from explorer.document.model import Model
 from explorer.document.scene import Scene
-from explorer.engine.marking import Grade, grade_work, size
+from explorer.engine.marking import Grade, count_hidden, grade_work
 from explorer.engine.runs import with_random_weights
 from explorer.errors import InputError
 from explorer.learning.examples import examples
@@ -37,9 +37,13 @@ _EXACT = 1e-9
 
 
 def suggested_locks(scene: Scene) -> tuple[str, ...]:
-    """All that could do the work at one click. Training is left free if it gave the lecturer's network."""
+    """Locks all that could do the work at one click, but not training if it gave the lecturer's network."""
     trained = scene.training.losses.points or (scene.training.growth and scene.training.growth.epochs)
-    return "target", "constructions", *["training"] * (not trained), "search"
+    return (
+        ("target", "constructions", "search")
+        if trained
+        else ("target", "constructions", "training", "search")
+    )
 
 
 def suggest_goals(scene: Scene) -> Generator[None, None, dict[GoalKind, Goal]]:
@@ -59,7 +63,7 @@ def suggest_goals(scene: Scene) -> Generator[None, None, dict[GoalKind, Goal]]:
         goals[kind] = Goal(
             kind,
             value,
-            (solved and network.hidden_units and size(network)[0]) or None,
+            (solved and network.hidden_units and count_hidden(network)[0]) or None,
             activations=() if used <= strict.allowed else tuple(sorted({*ORDINARY, *used})),
             lifts=any(group.role == "lift" for group in network.groups),
         )
@@ -102,7 +106,7 @@ def start_from(scene: Scene, start: ExerciseStart) -> Model | None:
 
 
 def _with_zero_heights(scene: Scene) -> Scene:
-    """Blocks keep their places and lose their heights. Lifts have nothing to lose."""
+    """Sets weights, biases and the heights of blocks to zero. Blocks keep their places, and lifts stay."""
     kept = graph(scene.network).with_role("lift")
     for index, part in enumerate(scene.model.parts):
         if part.block:
@@ -116,7 +120,7 @@ def _with_zero_heights(scene: Scene) -> Scene:
 
 
 def review_exercise(scene: Scene, exercise: Exercise) -> Generator[None, None, tuple[Grade, str]]:
-    """The mark of the lecturer's own network, and a warning if students could have no work to do."""
+    """Grades the lecturer's own network, and warns if students could have no work to do."""
     own = yield from grade_work(exercise, scene)
     locks = {*exercise.locked, *exercise.hidden}
     first = yield from grade_work(exercise, for_students(Document(scene, exercise=exercise)).scene)

@@ -64,7 +64,7 @@ def selection_knobs(scene: Scene) -> KnobSet:
             if part.block and part.neurons == own:
                 knobs = list(block_knobs(scene, index, part.block, ids))
                 return KnobSet(TITLES[part.block.kind], knobs, block=True)
-        return _neurons(scene, ids)
+        return _neuron_knobs(scene, ids)
     if scene.view.selected_links:
         links, (sources, targets) = graph(scene.network).links, np.array(scene.view.selected_links).T
         links = links[np.isin(keys(links), keys(table(LINK, sources, targets, 0)))]
@@ -74,7 +74,7 @@ def selection_knobs(scene: Scene) -> KnobSet:
             spans = [LinkSpan("Into their neurons", distinct(links["target"]))]
             return KnobSet(f"{len(links):,} links", hint="Their weights are in the table.", spans=spans)
         if len(links):
-            return KnobSet("Link" if len(links) == 1 else f"{len(links)} links", _weights(scene, links))
+            return KnobSet("Link" if len(links) == 1 else f"{len(links)} links", _weight_knobs(scene, links))
     return _all_knobs(scene)
 
 
@@ -91,10 +91,10 @@ def _all_knobs(scene: Scene) -> KnobSet:
             title, hint=f"Select a neuron or a link, or see all {count:,} in a table.", spans=spans
         )
     ids = np.concatenate([group.neurons for group in network.weighted])
-    return KnobSet(title, _parameters(scene, ids, graph(network).links))
+    return KnobSet(title, _parameter_knobs(scene, ids, graph(network).links))
 
 
-def _neurons(scene: Scene, ids: Ints) -> KnobSet:
+def _neuron_knobs(scene: Scene, ids: Ints) -> KnobSet:
     flat, name = graph(scene.network), _list_neurons(scene, ids)
     roles = by_role(scene.network)
     units = ids[~np.isin(ids, np.append(roles["input"], roles["lift"]))]
@@ -115,12 +115,12 @@ def _neurons(scene: Scene, ids: Ints) -> KnobSet:
     if len(ids) == len(incoming) == 1 and all(kind.spec.reach is not None for kind in kinds):
         knobs += _step_knobs(scene, *incoming[0].tolist())
     if len(units) + len(incoming) <= MOST_KNOBS:
-        knobs += _parameters(scene, units, incoming)
+        knobs += _parameter_knobs(scene, units, incoming)
     else:
-        knobs += _parameters(scene, units, incoming[:0]) if len(units) == 1 else []
+        knobs += _parameter_knobs(scene, units, incoming[:0]) if len(units) == 1 else []
         spans.append(LinkSpan(f"Into {name}", units))
     if len(outgoing) <= MOST_KNOBS:
-        knobs += _weights(scene, outgoing)
+        knobs += _weight_knobs(scene, outgoing)
     else:
         spans.append(LinkSpan(f"Out of {name}", ids, outgoing=True))
     hint = f"Links: {len(incoming):,} in, {len(outgoing):,} out." if spans or not knobs else ""
@@ -173,15 +173,15 @@ def offset_knob(scene: Scene, neuron: int, bias: float) -> Knob:
     )
 
 
-def _weights(scene: Scene, links: RecordArray) -> list[Knob]:
+def _weight_knobs(scene: Scene, links: RecordArray) -> list[Knob]:
     return [weight_knob(scene, *link) for link in links.tolist()]
 
 
-def _parameters(scene: Scene, ids: Ints, links: RecordArray) -> list[Knob]:
+def _parameter_knobs(scene: Scene, ids: Ints, links: RecordArray) -> list[Knob]:
     """Each neuron's weights and then its bias, in the order of its equation."""
     flat, knobs = graph(scene.network), []
     for neuron, bias in zip(ids.tolist(), flat.neurons["bias"][flat.places(ids)].tolist(), strict=True):
-        knobs += [*_weights(scene, links[links["target"] == neuron]), offset_knob(scene, neuron, bias)]
+        knobs += [*_weight_knobs(scene, links[links["target"] == neuron]), offset_knob(scene, neuron, bias)]
     return knobs
 
 
@@ -228,7 +228,7 @@ def block_knobs(scene: Scene, index: int, block: Block, ids: Ints) -> Iterator[K
     for axis, (position, width) in enumerate(zip(block.position, block.width, strict=True)):
         sources = graph(scene.network).between(None, block.entries(ids, axis)[0])["source"]
         low, high = _range_of(scene, sources[0]) if len(sources) else scene.domain[0]
-        which = f" {axis + 1}" * (len(block.position) > 1)
+        which = f" {axis + 1}" if len(block.position) > 1 else ""
         yield Knob(f"Position{which}", position, edit("position", axis), (low, high))
         if block.kind in ("tower", "tower2"):
             yield Knob(f"Width{which}", width, edit("width", axis), ((high - low) / 100, high - low), True)

@@ -32,16 +32,16 @@ class ErrorSearch:
         self.score: Score | None = None
         self.fault = ""
         """Why the search cannot go on, such as an output that overflows."""
-        self._surveyed: tuple[object, RegionSearch] | None = None
+        self._region_search: tuple[object, RegionSearch] | None = None
 
     def region_search(self, scene: Scene) -> RegionSearch | None:
         """The search for linear regions, in a view of the scene that shows them."""
         if scene.view.regions == "off" or not scene.network.outputs:
             return None
         place = scene.axes, scene.fixed, scene.plane, scene.window
-        if not self._surveyed or self._surveyed[0] != place:
-            self._surveyed = place, RegionSearch(on_plot(scene), scene.window)
-        return self._surveyed[1]
+        if not self._region_search or self._region_search[0] != place:
+            self._region_search = place, RegionSearch(on_plot(scene), scene.window)
+        return self._region_search[1]
 
     @property
     def final(self) -> Error | None:
@@ -93,7 +93,7 @@ class ErrorSearch:
 
 
 def _iter_proof(scene: Scene, target: Continuum, known: Error) -> Iterator[Proof | None]:
-    """A bound that is near the worst error may still be above the ε asked for, and must then go on to it."""
+    """Proves a bound near the worst error, and then tightens it if it is still above the ε asked for."""
     prove = partial(iter_proof, scene.network, target, scene.domain, known=known)
     proof = None
     for found in prove():
@@ -108,7 +108,10 @@ def _iter_proof(scene: Scene, target: Continuum, known: Error) -> Iterator[Proof
 
 
 def _iter_errors(scene: Scene) -> Iterator[Error | Score | None]:
-    """Not a method: suspended, it would keep its ErrorSearch and the network until garbage is collected."""
+    """Yields ever better measures of the error.
+
+    It is no method, since while suspended it would keep its ErrorSearch and the network from being freed.
+    """
     if scene.function:
         yield from search(scene.network, scene.function, scene.domain)
     elif data := scene.samples:
@@ -146,7 +149,7 @@ class Request:
     @property
     def passes(self) -> list[bool]:
         """For each pass, whether it is the exact one."""
-        return [False] * self.preview + [True] * self.exact
+        return [exact for exact, wanted in ((False, self.preview), (True, self.exact)) if wanted]
 
 
 @dataclass(frozen=True)

@@ -63,26 +63,26 @@ class Grade:
 
 
 def grade_work(exercise: Exercise, work: Network | Scene) -> Generator[None, None, Grade]:
-    """Yields between slices of work. Of a scene only the network counts. What is amiss is in the Mark."""
+    """Grades a network, or a scene's, and yields between slices of work. Any fault is in the Grade."""
     try:
         network = _network(exercise, work)
     except InputError as error:
         return Grade(faults=(str(error),))
-    neurons, layers = size(network)
+    neurons, layers = count_hidden(network)
     faults = tuple(_iter_broken_limits(exercise.goal, network, neurons, layers))
     try:
         _check_fit(exercise, network)
         if isinstance(exercise.target, Samples):
-            mark = yield from _on_rows(exercise.goal, exercise.target, network)
+            grade = yield from _grade_samples(exercise.goal, exercise.target, network)
         else:
-            mark = yield from _everywhere(exercise, exercise.target, network)
+            grade = yield from _grade_function(exercise, exercise.target, network)
     except InputError as error:
         return Grade(neurons=neurons, faults=(str(error), *faults))
-    return replace(mark, neurons=neurons, faults=faults)
+    return replace(grade, neurons=neurons, faults=faults)
 
 
-def size(network: Network) -> tuple[int, int]:
-    """Hidden neurons and hidden layers. An output that feeds another neuron does a hidden one's work."""
+def count_hidden(network: Network) -> tuple[int, int]:
+    """Counts the hidden neurons and layers. An output that feeds another neuron counts as hidden."""
     feeds = {group.id: np.zeros(group.size, bool) for group in network.groups}
     depths = {group.id: np.zeros(group.size, int) for group in network.groups}
     for group in network.weighted:
@@ -110,7 +110,7 @@ def _network(exercise: Exercise, work: Network | Scene) -> Network:
 
 
 def _encode_target(target: Target | None) -> bytes:
-    """Data are equal only to themselves, so targets from two files are compared as they are stored."""
+    """The target as it is stored, for comparing those of two files. Data are equal only to themselves."""
     return msgspec.msgpack.encode(target, enc_hook=lambda array: array.astype(float).tobytes())
 
 
@@ -132,33 +132,33 @@ def _iter_broken_limits(goal: Goal, network: Network, neurons: int, layers: int)
     if not goal.lifts and any(group.role == "lift" and group.size for group in network.groups):
         yield "Lifts of the inputs are not allowed."
     if others := {group.activation.name for group in network.groups if group.size} - goal.allowed:
-        instead = f" Use {' or '.join(goal.activations)}." * bool(goal.activations)
+        instead = f" Use {' or '.join(goal.activations)}." if goal.activations else ""
         yield f"Not allowed as an activation: {', '.join(sorted(others))}.{instead}"
 
 
-def _on_rows(goal: Goal, samples: Samples, network: Network) -> Generator[None, None, Grade]:
+def _grade_samples(goal: Goal, samples: Samples, network: Network) -> Generator[None, None, Grade]:
     score = yield from scoring(network, samples)
     if score.wrong is None:
-        return _by_error(goal, score.error.worst if goal.kind == "worst" else score.error.mean)
+        return _grade_error(goal, score.error.worst if goal.kind == "worst" else score.error.mean)
     rows, right = len(score.wrong), int((~score.wrong).sum())
     share, needed = right / rows, 1.0 if goal.kind == "table" else goal.value
-    percent = f" ({int(1000 * right / rows) / 10:g}%)" * (goal.kind == "accuracy")
+    percent = f" ({int(1000 * right / rows) / 10:g}%)" if goal.kind == "accuracy" else ""
     return Grade(
         share >= needed, share / needed, share, f"{right:,} of {counted(rows, 'row')} right{percent}."
     )
 
 
-def _everywhere(exercise: Exercise, target: Continuum, network: Network) -> Generator[None, None, Grade]:
+def _grade_function(exercise: Exercise, target: Continuum, network: Network) -> Generator[None, None, Grade]:
     goal, domain = exercise.goal, exercise.domain
     if goal.points:
         x = np.linspace(*domain[0], goal.points, endpoint=False)
-        return _by_error(goal, float(Tally(network, target).on_grid([x]).mean()))
+        return _grade_error(goal, float(Tally(network, target).on_grid([x]).mean()))
     limit = _limit(goal)
     if goal.kind == "mean":
-        error = yield from _last(search(network, target, domain, limit=limit, slices=_DECIDING))
-        return _by_mean(goal, error)
+        error = yield from _last_result(search(network, target, domain, limit=limit, slices=_DECIDING))
+        return _grade_mean(goal, error)
     proven = f"Proven within {goal.value:g} everywhere."
-    error = yield from _last(search(network, target, domain, slices=0))
+    error = yield from _last_result(search(network, target, domain, slices=0))
     if error.mean <= limit:
         # On a jump itself, rounding can part a right answer from its target, so algebra has the first word.
         tally = Tally(network, target)
@@ -169,33 +169,38 @@ def _everywhere(exercise: Exercise, target: Continuum, network: Network) -> Gene
             return bound <= limit
 
         if (bound := (yield from algebraic_bound(network, target, domain, accept, as_typed=True))) <= limit:
-            mark = _by_error(goal, error.worst if error.worst <= limit else bound)
-            return replace(mark, proven=True, result=f"{mark.result} {proven}")
+            grade = _grade_error(goal, error.worst if error.worst <= limit else bound)
+            return replace(grade, proven=True, result=f"{grade.result} {proven}")
         if tally.worst > error.worst:
             error = replace(error, worst=tally.worst, at=tally.at, output=tally.output)
     if error.worst > limit:
-        return _by_error(goal, error.worst)
-    proof = yield from _last(iter_proof(network, target, domain, enough=limit, known=error))
-    mark = _by_error(goal, proof.seen)
-    if not mark.reached:
-        return mark
+        return _grade_error(goal, error.worst)
+    proof = yield from _last_result(iter_proof(network, target, domain, enough=limit, known=error))
+    grade = _grade_error(goal, proof.seen)
+    if not grade.reached:
+        return grade
     if proof.bound <= limit:
-        return replace(mark, proven=True, result=f"{mark.result} {proven}")
+        return replace(grade, proven=True, result=f"{grade.result} {proven}")
     if proof.why.startswith(_UNPROVABLE):
-        return replace(mark, result=f"{mark.result} That is the worst found, and is not proven. {proof.why}")
+        return replace(
+            grade, result=f"{grade.result} That is the worst found, and is not proven. {proof.why}"
+        )
     known = f" So far it is proven to be at most {round_up(proof.bound):g}." if proof.bound < inf else ""
     doubt = f"That counts only once it is proven within {goal.value:g} everywhere.{known} {proof.why}"
-    return replace(mark, reached=False, result=f"{mark.result} {doubt}".strip())
+    return replace(grade, reached=False, result=f"{grade.result} {doubt}".strip())
 
 
-def _by_mean(goal: Goal, error: Error) -> Grade:
-    """A mean that the longest search cannot tell from the goal meets it, unless it is only roughly known."""
+def _grade_mean(goal: Goal, error: Error) -> Grade:
+    """Grades a mean error.
+
+    One that cannot be told from the goal meets it, unless it is only roughly known.
+    """
     mean, doubt = error.mean, error.mean_uncertainty
     figure = f"Mean absolute error: {mean:.6g} ± {round_up(doubt, 1):g}."
     if abs(mean - _limit(goal)) >= 2 * doubt:
-        mark = _by_error(goal, mean)
+        grade = _grade_error(goal, mean)
         shown = doubt and (len(error.at) > 2 or doubt > 0.02 * mean)
-        return replace(mark, result=f"{mark.result[:-1]} ± {round_up(doubt, 1):g}.") if shown else mark
+        return replace(grade, result=f"{grade.result[:-1]} ± {round_up(doubt, 1):g}.") if shown else grade
     if doubt <= UNCERTAINTY * goal.value:
         return Grade(
             True, 1.0, mean, f"{figure} That is as close to the goal as can be measured, so it counts."
@@ -207,7 +212,7 @@ def _limit(goal: Goal) -> float:
     return goal.value * (1 + ROUNDING)
 
 
-def _by_error(goal: Goal, error: float) -> Grade:
+def _grade_error(goal: Goal, error: float) -> Grade:
     reached = error <= _limit(goal)
     # Enough digits that a near miss does not read as a hit, nor the other way round.
     text = next(t for n in range(3, 18) if (float(t := f"{error:.{n}g}") <= _limit(goal)) == reached)
@@ -215,7 +220,7 @@ def _by_error(goal: Goal, error: float) -> Grade:
     return Grade(reached, goal.value / max(error, goal.value), error, f"{name}: {text}.")
 
 
-def _last(results: Iterator[T | None]) -> Generator[None, None, T]:
+def _last_result(results: Iterator[T | None]) -> Generator[None, None, T]:
     found = []
     for result in results:
         found += [result] if result else []

@@ -18,7 +18,7 @@ SLICE_SECONDS = 0.02
 
 
 def diagram_job(request: Request, kept: Collection[int] = (), active: Collection[int] = ()) -> Results:
-    """`kept` are the neurons that were shown last."""
+    """Draws the diagram, with its layout as the detail. `kept` are the neurons that were shown last."""
     context = request.context
     layout = lay_out(context.scene, lit_neurons(context), kept)
     yield Result(request, diagram(context, layout, active), detail=layout)

@@ -51,7 +51,7 @@ def _limit_grid_side(network: Network, side: int, exact: bool) -> int:
 def _ignore_overflow(
     job: Callable[Concatenate[Request, P], Results],
 ) -> Callable[Concatenate[Request, P], Results]:
-    """A network built by hand may overflow anywhere. What is not finite is left out of the picture."""
+    """Runs a job without overflow warnings. A hand-built network may overflow; that part is not drawn."""
 
     @wraps(job)
     def quiet(request: Request, /, *args: P.args, **kwargs: P.kwargs) -> Results:
@@ -63,7 +63,7 @@ def _ignore_overflow(
 def _with_regions(job: Callable[[Request, Regions | None], Results]) -> Callable[[Request], Results]:
     """Gives a job the linear regions. While many are being found, a preview does without them."""
 
-    def surveyed(request: Request) -> Results:
+    def with_regions(request: Request) -> Results:
         region_search = request.error_search.region_search(request.scene)
         if region_search and not region_search.search_briefly():
             for result in job(replace(request, preview=True, exact=False), None):
@@ -71,13 +71,13 @@ def _with_regions(job: Callable[[Request, Regions | None], Results]) -> Callable
             yield from region_search.finish()
         yield from job(request, region_search.regions if region_search else None)
 
-    return surveyed
+    return with_regions
 
 
 @_ignore_overflow
 @_with_regions
 def plot2d_job(request: Request, found: Regions | None) -> Results:
-    """The 2-D plot."""
+    """Draws the 2-D plot: curves for one input, and maps for two."""
     window, context, samples = request.scene.window, request.context, request.scene.samples
     draw: Callable[[PlotContext], Plots]
     if not context.network.outputs:
@@ -124,7 +124,7 @@ def plot2d_job(request: Request, found: Regions | None) -> Results:
 @_ignore_overflow
 @_with_regions
 def plot3d_job(request: Request, found: Regions | None) -> Results:
-    """The 3-D plot."""
+    """Draws the 3-D plot: surfaces, or the cube of a truth table."""
     context = request.context
     sheet = shown_overlay(context)
     draw: Callable[[PlotContext], Space]
@@ -168,7 +168,7 @@ def error_job(request: Request) -> Results:
 
 @_ignore_overflow
 def proof_job(request: Request) -> Results:
-    """Gives what `error_job` does, once the study has its proof."""
+    """Gives what `error_job` does, once the error search has its proof."""
     yield from request.error_search.finish(prove=True)
     yield Result(request, request.scene.network, detail=request.error_search.error)
 
@@ -190,7 +190,7 @@ def readout_job(request: Request, point: tuple[float, ...]) -> Results:
         index = found.at(point)
         active = frozenset(found.active(index).tolist())
         words = [
-            f"in this region{', as a logit' * found.of_logits}: {formula(context, found, index)}",
+            f"in this region{', as a logit' if found.of_logits else ''}: {formula(context, found, index)}",
             f"active neurons: {len(active):,} of {context.network.hidden_units:,}",
         ]
     yield Result(request, (point, values), detail=(words, active))

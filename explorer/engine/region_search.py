@@ -15,7 +15,7 @@ WAIT_SECONDS = 0.15
 
 
 class RegionSearch:
-    """Each job that needs the regions moves it on, and all share the answer."""
+    """One search for linear regions, which each job that needs them moves on and all share."""
 
     def __init__(self, network: Network, window: Domain) -> None:
         self.regions: Regions | None = None

@@ -33,7 +33,7 @@ USUAL_COUNTS = (200, 60)
 
 @dataclass(frozen=True)
 class Sweep:
-    """Raises InputError if it is made, or changed by `dataclasses.replace`, past its limits."""
+    """The range of a slider for an animation. Making or replacing one past its limits raises InputError."""
 
     name: str
     """As it is typed."""
@@ -54,7 +54,7 @@ class Sweep:
     def __post_init__(self) -> None:
         low, high = self.limits
         if not all(low <= end <= high and not (self.whole and end % 1) for end in (self.start, self.stop)):
-            kind = "whole numbers " * self.whole
+            kind = "whole numbers " if self.whole else ""
             raise InputError(
                 f"The ends of {self.name} must be {kind}from {short(low, 6)} to {short(high, 6)}."
             )
@@ -69,7 +69,7 @@ class Sweep:
 
     @property
     def values(self) -> list[float]:
-        """One for each frame. They are rounded, so that a frame can state its own exactly."""
+        """The value in each frame, rounded so that its caption can state it exactly."""
         (low, high), count = sorted((self.start, self.stop)), int(self.frames) + self.loops
         if self.whole:
             count = min(count, int(high - low) + 1)
@@ -89,7 +89,7 @@ class Sweep:
 
 
 def sweeps(scene: Scene) -> dict[str, Sweep]:
-    """Those on offer, by name. The first is the default."""
+    """The scene's sweeps, by name. The first is the default."""
     sheet = inspection.selection_knobs(scene)
     held = [slice_sweep(scene, index) for index in range(len(scene.domain)) if index not in scene.axes]
     turn = [camera_sweep(scene)] if len(scene.axes) > 1 else []
@@ -103,7 +103,7 @@ def sweeps(scene: Scene) -> dict[str, Sweep]:
 
 
 def parse_sweep(text: str, scene: Scene) -> Sweep:
-    """From "name", "name=from:to" or "name=from:to:frames". With no name it is the default one."""
+    """Reads "name", "name=from:to" or "name=from:to:frames". With no name it is the default sweep."""
     name, equals, span = text.partition("=")
     name, offered = _normalise_name(name), sweeps(scene)
     sweep = (
@@ -112,7 +112,7 @@ def parse_sweep(text: str, scene: Scene) -> Sweep:
         else next(iter(offered.values()), None)
     )
     if not sweep:
-        choices = f" Choose from {', '.join(offered)}." * bool(offered)
+        choices = f" Choose from {', '.join(offered)}." if offered else ""
         lack = f"There is no slider {name[:60]!r}." if name else "There is no slider to animate by default."
         raise InputError(f"{lack}{choices} A link is named like weight.x.h1, and a bias like bias.h1.")
     if not equals:
@@ -144,17 +144,17 @@ def recipe_sweeps(scene: Scene) -> Iterator[Sweep]:
             high = stop = p.high
             if kind is int:
                 stop = min(high, max(p.low + USUAL_COUNTS[inputs > 1] - 1, getattr(recipe, name)))
-            label = p.label + " per axis" * (name == "count" and inputs > 1)
+            label = f"{p.label} per axis" if name == "count" and inputs > 1 else p.label
             yield Sweep(name, label, p.low, stop, setter(name), FRAMES, p.log, kind is int, (p.low, high))
 
 
 def knob_sweep(knob: Knob) -> Sweep:
-    """Over the knob's usual range, widened to take in its value."""
+    """A sweep over the knob's usual range, widened to take in its value."""
     least = 1 / FARTHEST if knob.log else -FARTHEST
     value = min(max(knob.value or 0, least), FARTHEST / 10)
     low, high = knob.usual or (-inspection.reach(abs(value)), inspection.reach(abs(value)))
     low, high = max(min(low, value), least), max(high, value)
-    label = "Weight " * knob.name.startswith("weight.") + knob.label
+    label = f"Weight {knob.label}" if knob.name.startswith("weight.") else knob.label
     name = _normalise_name(knob.name or knob.label)
     return Sweep(name, label, low, high, knob.edit, log=knob.log, limits=(least, max(high, FARTHEST)))
 
@@ -187,7 +187,7 @@ def camera_sweep(scene: Scene) -> Sweep:
 
 
 def _block_sweeps(scene: Scene, most: float) -> Iterator[Sweep]:
-    """Those of the selected block, and then those of the first few."""
+    """Yields the sweeps of at most so many blocks, the selected one first."""
     parts = [(index, part, part.block) for index, part in enumerate(scene.model.parts) if part.block]
     ranked = sorted(enumerate(parts, 1), key=lambda each: each[1][1].neurons != scene.view.selected)
     for rank, (index, part, block) in ranked[: int(min(most, len(parts)))]:
@@ -197,7 +197,7 @@ def _block_sweeps(scene: Scene, most: float) -> Iterator[Sweep]:
 
 
 def _find_unlisted_sweep(name: str, scene: Scene) -> Sweep | None:
-    """Weights, biases and blocks may be far too many to list."""
+    """Finds a weight, a bias or a block by name. There may be far too many of them to list."""
     kind, *ends = name.split(".")
     if (kind, len(ends)) not in (("weight", 2), ("bias", 1)):
         blocks = _block_sweeps(scene, inf) if kind.startswith("block") else ()
@@ -216,5 +216,5 @@ def _find_unlisted_sweep(name: str, scene: Scene) -> Sweep | None:
 
 
 def _normalise_name(name: str) -> str:
-    """With no capitals, spaces or lowered digits."""
+    """The name with no capitals, spaces or lowered digits."""
     return "-".join(unicodedata.normalize("NFKC", name).lower().split())

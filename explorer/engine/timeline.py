@@ -14,7 +14,7 @@ BYTES = 32
 
 
 class Timeline:
-    """The latest epoch is always there. A large network keeps fewer moments, but as fine a curve."""
+    """Keeps some epochs of a run, and always the latest. A large network keeps fewer, but as fine a curve."""
 
     def __init__(self, parameters: int) -> None:
         self.moments: list[Epoch] = []
@@ -28,9 +28,9 @@ class Timeline:
         if moments and epoch.number <= moments[-1].number:
             return self._go_back(epoch)
         # The curve keeps pairs of epochs, or a loss that swings to and fro would look steady.
-        if points and not any(_round(points[-1][0] - back, DIGITS) for back in (0, 1)):
+        if points and not any(_fits_in_digits(points[-1][0] - back, DIGITS) for back in (0, 1)):
             points.pop()
-        if moments and not _round(moments[-1].number, self._digits):
+        if moments and not _fits_in_digits(moments[-1].number, self._digits):
             moments.pop()
         # A file cannot hold a loss that has overflowed.
         if isfinite(epoch.loss):
@@ -39,7 +39,7 @@ class Timeline:
         while len(moments) > self._most:
             if self._digits > 1:
                 self._digits -= 1
-                moments[:-1] = [each for each in moments[:-1] if _round(each.number, self._digits)]
+                moments[:-1] = [each for each in moments[:-1] if _fits_in_digits(each.number, self._digits)]
             else:
                 del moments[1]
 
@@ -47,7 +47,7 @@ class Timeline:
         return Losses(tuple(self._points), self._kept if at is None else at)
 
     def _go_back(self, epoch: Epoch) -> None:
-        """The run has ended with an earlier epoch, which becomes its last moment and gets a point."""
+        """Makes an earlier epoch, with which the run has ended, the last moment, and gives it a point."""
         if epoch.number < self.moments[-1].number:
             self._kept = epoch.number
             self.moments.append(epoch)
@@ -60,5 +60,5 @@ def _point(epoch: Epoch) -> tuple[int, float, float | None]:
     return epoch.number, float(epoch.loss), float(held) if isfinite(held) else None
 
 
-def _round(number: int, digits: int) -> bool:
+def _fits_in_digits(number: int, digits: int) -> bool:
     return not number % (1 << max(number.bit_length() - digits, 0))

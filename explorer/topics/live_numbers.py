@@ -18,13 +18,7 @@ from explorer.figures.slices import on_plot
 from explorer.figures.text.prose import spans
 from explorer.figures.ticks import round_up, short
 from explorer.targets.domain import number as typed
-from explorer.topics.declaration import (
-    Computation,
-    NumberSpec,
-    QuotedValue,
-    choose_word,
-    require,
-)
+from explorer.topics.declaration import Computation, NumberSpec, QuotedValue, choose_word, require
 from explorer.topics.registry import TOPICS
 
 QUOTE = re.compile(r"\{\{([^{}]{1,80})\}\}")
@@ -68,7 +62,7 @@ def iter_filled_text(text: str, scene: Scene, first: Scene) -> Iterator[tuple[st
 
 
 def fault_in(text: str, scene: Scene) -> Computation[str]:
-    """What would be shown as it was typed. Empty if all is well."""
+    """Says why some of the text would be shown as it was typed. Empty if all is well."""
     for quote in QUOTE.findall(text):
         if "@" in quote:
             return f"“{quote}” works only in a lesson’s TOML file. Type its value instead."
@@ -88,7 +82,7 @@ def fault_in(text: str, scene: Scene) -> Computation[str]:
 
 
 def format_quote(quote: str, scene: Scene) -> Computation[str]:
-    """To three digits, or to as many as the quote asks for: `worst:2`. A bound is rounded up."""
+    """Writes a number to three digits, or to as many as its quote asks: `worst:2`. A bound is rounded up."""
     name, _, digits = parse_quote(quote)
     found = yield from value(quote, scene)
     if isinstance(found, str):
@@ -101,7 +95,7 @@ def format_quote(quote: str, scene: Scene) -> Computation[str]:
 
 
 def value(quote: str, scene: Scene) -> Computation[QuotedValue]:
-    """Raises InputError if the scene has no such number."""
+    """Computes a quoted number. Raises InputError if the scene has no such number."""
     name, words, _ = parse_quote(quote)
     known = _number_cache(scene if NUMBERS[name].uses_view else replace(scene, view=View()))
     if (name, words) not in known:
@@ -121,7 +115,7 @@ def parse_quote(quote: str) -> tuple[str, str, int]:
 
 @lru_cache(maxsize=16)
 def _number_cache(scene: Scene) -> dict[tuple[str, str], QuotedValue]:
-    """Going back to a step, or drawing its text again, then costs no search."""
+    """The numbers found so far for a scene, so that going back to a step costs no search."""
     return {}
 
 
@@ -180,7 +174,7 @@ def _output(scene: Scene, point: str) -> float:
     return require(dict(enumerate(outputs)).get(scene.view.output), "an output")
 
 
-def _last(scene: Scene) -> tuple[int, float]:
+def _last_epoch(scene: Scene) -> tuple[int, float]:
     """The epoch and the loss of the network on show, which may be one that a run was rewound to."""
     losses = scene.training.losses
     if points := [point for point in losses.points if losses.at in (None, point[0])]:
@@ -213,8 +207,8 @@ NUMBERS = {
     "right": NumberSpec(_right),
     "wrong": NumberSpec(_wrong),
     "accuracy": NumberSpec(_accuracy),
-    "epochs": NumberSpec(lambda scene, _: _last(scene)[0]),
-    "loss": NumberSpec(lambda scene, _: _last(scene)[1]),
+    "epochs": NumberSpec(lambda scene, _: _last_epoch(scene)[0]),
+    "loss": NumberSpec(lambda scene, _: _last_epoch(scene)[1]),
     "compared": NumberSpec(_compared_run_text, takes_words=True),
     **{name: number for topic in TOPICS.values() for name, number in topic.numbers.items()},
 }

@@ -12,12 +12,7 @@ from explorer.engine.plots import has_surface, plot2d_job, plot3d_job
 from explorer.errors import InputError
 from explorer.figures.marks import Figure
 from explorer.figures.themes import Theme
-from explorer.topics.declaration import (
-    CURVES,
-    TileSpec,
-    TopicSpec,
-    ViewSpec,
-)
+from explorer.topics.declaration import CURVES, TileSpec, TopicSpec, ViewSpec
 
 NAMES = ("logic", "depth", "approximation", "kolmogorov", "cascade")
 TOPICS: dict[str, TopicSpec] = {name: import_module(f"explorer.topics.{name}").TOPIC for name in NAMES}

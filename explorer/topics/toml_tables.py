@@ -31,7 +31,7 @@ def check_keys(keys: Collection[str], known: Collection[str]) -> None:
 
 
 def merge_fields(struct: S, table: TomlTable) -> S:
-    """With the fields that the table names. A table within it changes a struct within, in the same way."""
+    """Replaces the fields that the table names. A table within it changes a struct within, likewise."""
     fields = asdict(struct)
     check_keys(table, fields)
     for key, value in table.items():

@@ -10,7 +10,7 @@ from explorer.figures.context import PlotContext
 from explorer.figures.themes import LIGHT
 from explorer.topics import live_numbers
 from explorer.topics.cascade.growth import GrowthRun
-from explorer.topics.cascade.race_figure import at_once
+from explorer.topics.cascade.race_figure import count_moving_units
 from explorer.topics.kolmogorov.patterns import Pattern
 from explorer.work import finish
 
@@ -117,5 +117,7 @@ def test_parity_takes_few_units_and_backpropagation_moves_as_a_herd():
     assert number("wrong", 12, 7) == 0 and number("hidden", 12, 7) < min(sigmoids, 7)
     race = scene(12, 8).training.race
     assert race.backpropagation.result.startswith("solved")
-    assert at_once(race.cascade) == pytest.approx(1) and at_once(race.backpropagation) > 4
+    assert (
+        count_moving_units(race.cascade) == pytest.approx(1) and count_moving_units(race.backpropagation) > 4
+    )
     assert number("race cascade", 12, 8) < number("race backpropagation", 12, 8)

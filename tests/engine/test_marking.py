@@ -15,7 +15,7 @@ from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.document.training import ComparedRun, Losses, Training
 from explorer.document.view import View
-from explorer.engine.marking import grade_work, size
+from explorer.engine.marking import count_hidden, grade_work
 from explorer.errors import InputError
 from explorer.network import edits
 from explorer.network.activations import STEP, Activation
@@ -79,7 +79,7 @@ def test_an_output_that_feeds_another_is_a_hidden_neuron():
     network = edits.connect(edits.connect(network, inputs[:, None], [both, xor]), both, xor, -2.0)
     data = Data(TABLE.points, np.array([[0, 0], [0, 1], [0, 1], [1, 0.0]]), ("a", "b"))
     found = mark(Goal("worst", 0.1, neurons=0), network, data)
-    assert found.reached and not found.met and size(network) == (1, 1)
+    assert found.reached and not found.met and count_hidden(network) == (1, 1)
     assert "needs 1 output, and has 2" in mark(Goal("table"), network).faults[0]
 
 

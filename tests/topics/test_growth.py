@@ -21,7 +21,7 @@ from explorer.targets.formula import Formula
 from explorer.targets.sets import published_spirals
 from explorer.topics.cascade.growth import GrowthRun, example, preset_of, with_preset
 from explorer.topics.cascade.race import fixed_network, run_race
-from explorer.topics.cascade.race_figure import at_once
+from explorer.topics.cascade.race_figure import count_moving_units
 from explorer.topics.registry import draw_view
 from explorer.work import finish
 
@@ -82,7 +82,9 @@ def test_data_with_several_outputs_are_drawn(inputs):
 def test_the_race_is_one_that_both_can_win_and_shows_the_herd():
     race = finish(run_race(example(named_preset("parity", 4), "parity").scene))
     assert all(runner.result.startswith("solved") for runner in (race.cascade, race.backpropagation))
-    assert at_once(race.cascade) == pytest.approx(1) and at_once(race.backpropagation) > 4
+    assert (
+        count_moving_units(race.cascade) == pytest.approx(1) and count_moving_units(race.backpropagation) > 4
+    )
 
 
 def test_the_spirals_opponent_has_lang_and_witbrocks_138_weights():

@@ -22,7 +22,7 @@ from explorer.errors import InputError
 from explorer.figures.themes import LIGHT
 from explorer.targets.formula import Formula
 from explorer.topics.depth.shape_comparison import run_shape_comparison
-from explorer.topics.depth.shape_figures import cells, shape_plots
+from explorer.topics.depth.shape_figures import shape_plots, table_cells
 from explorer.topics.registry import draw_view
 from explorer.work import finish
 from tests.engine.trained import towers
@@ -108,7 +108,7 @@ def test_the_plots_share_their_scales():
 
 def test_what_cannot_be_measured_is_not_made_up():
     entrant = ComparedShape((3, 2, 1), (Trial(0.5, None), Trial(None, None), Trial(0.25, None)))
-    assert cells(entrant, 5) == ["11", "3 of 5", "–", "", "0.5", "0.25 – ?"]
+    assert table_cells(entrant, 5) == ["11", "3 of 5", "–", "", "0.5", "0.25 – ?"]
     assert [plot.x.label for plot in shape_plots(ShapeComparison((entrant,)), LIGHT, True).plots] == [
         "parameters"
     ]

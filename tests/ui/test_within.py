@@ -14,7 +14,7 @@ from explorer.document.scene import Scene
 from explorer.figures.marks import Text
 from explorer.figures.themes import LIGHT
 from explorer.targets.formula import Formula
-from explorer.topics.approximation.within import equal_towers
+from explorer.topics.approximation.within import count_equal_towers
 from explorer.topics.registry import draw_view
 from explorer.ui.topics.approximation.question import CountPanel
 from explorer.work import finish
@@ -127,5 +127,5 @@ def test_a_partition_is_drawn_and_proven():
 @pytest.mark.parametrize(("formula", "inputs", "count"), [("x", 1, 34), ("x + y", 2, 67)])
 def test_equal_towers_on_a_slope(formula, inputs, count):
     """Each input adds half a tower's width to the error."""
-    steps = equal_towers(Formula(formula), UNIT * inputs, 0.015)
+    steps = count_equal_towers(Formula(formula), UNIT * inputs, 0.015)
     assert finish(steps) == count == np.ceil(inputs / 0.03)

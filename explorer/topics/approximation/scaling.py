@@ -17,7 +17,7 @@ from explorer.figures.marks import Plots
 from explorer.figures.plot2d.frames import text_size
 from explorer.learning.examples import examples
 from explorer.targets.target import Continuum
-from explorer.topics.approximation.scaling_families import Ladder, ladders
+from explorer.topics.approximation.scaling_families import ModelSeries, model_series
 from explorer.topics.approximation.scaling_figures import curse_plot, scaling_plot
 
 SECONDS = 20.0
@@ -43,8 +43,8 @@ def scaling(
     spread = float(np.ptp(values, axis=0).max() or abs(values).max() or 1)
     found = Scaling((), spread, _tolerance(scene, spread))
     rows = {
-        family: _measure_family(family, ladder, target, domain)
-        for family, ladder in ladders(target, domain, spread).items()
+        family: _measure_family(family, models, target, domain)
+        for family, models in model_series(target, domain, spread).items()
         if family in families
     }
     spent = dict.fromkeys(rows, 0.0)
@@ -72,7 +72,7 @@ def scaling(
 
 
 def with_scaling(scene: Scene, found: Scaling) -> Scene:
-    return replace(scene, training=replace(scene.training, scaling=found))
+    return scene.with_training(scaling=found)
 
 
 def with_point_network(scene: Scene, point: ScalingPoint) -> Scene:
@@ -94,9 +94,9 @@ def _tolerance(scene: Scene, spread: float) -> float:
 
 
 def _measure_family(
-    family: ScalingFamily, ladder: Ladder, target: Continuum, domain: Domain
+    family: ScalingFamily, models: ModelSeries, target: Continuum, domain: Domain
 ) -> Generator[ScalingPoint | None, None, None]:
-    for model in ladder:
+    for model in models:
         yield None
         if not model:
             continue

@@ -18,7 +18,7 @@ from explorer.learning.settings import Settings
 from explorer.targets.target import Continuum
 from explorer.work import held_at
 
-Ladder = Iterator[Model | None]
+ModelSeries = Iterator[Model | None]
 """Yields None between slices of work."""
 
 DOUBLING = [2**k for k in range(2, 12)]
@@ -32,8 +32,8 @@ SEEDS = 3
 SETTINGS = Settings("levenberg-marquardt", "squared", epochs=150)
 
 
-def ladders(target: Continuum, domain: Domain, spread: float) -> dict[ScalingFamily, Ladder]:
-    """`spread` is the target's range, from which the adaptive towers take their tolerances."""
+def model_series(target: Continuum, domain: Domain, spread: float) -> dict[ScalingFamily, ModelSeries]:
+    """Each family's models, from small to large. Adaptive towers take their ε from the target's `spread`."""
     line = len(domain) == 1
     shares = 0.25 / (2.0 ** np.arange(9) if line else 1.5 ** np.arange(8))
     recipes: dict[ScalingFamily, list[Recipe]] = {
@@ -45,7 +45,7 @@ def ladders(target: Continuum, domain: Domain, spread: float) -> dict[ScalingFam
     else:
         # Its error has a part in 1/cells and a part in 1/patterns, so both must grow.
         recipes["kolmogorov"] = [Kolmogorov(cells, cells) for cells in CELLS]
-    built: dict[ScalingFamily, Ladder] = {family: map(Model, each) for family, each in recipes.items()}
+    built: dict[ScalingFamily, ModelSeries] = {family: map(Model, each) for family, each in recipes.items()}
     return built | {
         "shallow": _iter_trained_models(target, domain, [(width,) for width in SHALLOW]),
         "deep": _iter_trained_models(target, domain, [(width,) * DEPTH for width in DEEP]),

@@ -30,7 +30,7 @@ def slope_text(found: Scaling, family: ScalingFamily) -> str:
 
 
 def scaling_plot(found: Scaling, own: ScalingPoint | None, theme: Theme, size: float) -> Plot:
-    """A disc's `inputs` is its index among the points. A ring marks the scene's `own` network."""
+    """Plots error against size, with a ring on the scene's `own` network. A disc's `inputs` is its index."""
     name = SIZE + (" (weights, biases, curve values)" if found.of("kolmogorov") else " (weights and biases)")
     pairs = [(point.size, max(point.error, EXACT * found.spread)) for point in found.points]
     places, level = np.log10(np.reshape(pairs, (-1, 2))), log10(found.tolerance)
@@ -66,7 +66,7 @@ def format_count(count: int) -> str:
 
 
 def curse_plot(found: Scaling, inputs: int, theme: Theme, room: tuple[int, int]) -> Plot:
-    """With n towers along each axis, d inputs take nᵈ. A ring marks the target's own number of `inputs`."""
+    """Plots the nᵈ towers that d inputs take, with a ring on the target's own number of `inputs`."""
     count, limit, x = found.resolution(), log10(MOST_TOWERS), Axis("inputs", (0.5, 10.5))
     tolerance, size = f"ε = {short(found.tolerance)}", float(np.clip(min(room[0] / 36, room[1] / 24), 11, 18))
     if count is None:

@@ -31,41 +31,41 @@ def is_within(scene: Scene) -> bool:
 
 
 def answer_job(request: Request) -> Results:
-    """The counts at once, and then what takes longer to find."""
+    """Draws the counts at once, and again with the equal towers and the proof, which take longer."""
     scene, error_search, context = request.scene, request.error_search, request.context
     target, error = scene.function, scene.model.tolerance
     assert target
     if request.preview or not request.exact:
-        yield Result(request, answer(context, None, None), preview=True)
+        yield Result(request, answer_drawing(context, None, None), preview=True)
     if not request.exact:
         return
     equal = None
     if not obstacle_of(scene):  # At a jump it is luck: a wall falls on it, or none does.
-        equal = yield from equal_towers(target, scene.domain, error)
+        equal = yield from count_equal_towers(target, scene.domain, error)
     if not error_search.proof:
-        yield Result(request, answer(context, None, equal), preview=True)
+        yield Result(request, answer_drawing(context, None, equal), preview=True)
     yield from error_search.finish(prove=True)
-    yield Result(request, answer(context, error_search.proof, equal))
+    yield Result(request, answer_drawing(context, error_search.proof, equal))
 
 
-def equal_towers(target: Continuum, domain: Domain, error: float) -> Generator[None, None, int]:
+def count_equal_towers(target: Continuum, domain: Domain, error: float) -> Generator[None, None, int]:
     """About how many equal towers along an axis are within `error`, by samples and bisection.
 
     One more than the limit, if the limit is too few.
     """
     few, enough, most = 0, 1, Towers.most(len(domain))
-    while enough <= most and _miss(target, domain, enough) > error:
+    while enough <= most and _equal_tower_error(target, domain, enough) > error:
         few, enough = enough, most + 1 if enough == most else min(2 * enough, most)
         yield None
     while enough - few > 1:
         count = (few + enough) // 2
-        few, enough = (count, enough) if _miss(target, domain, count) > error else (few, count)
+        few, enough = (count, enough) if _equal_tower_error(target, domain, count) > error else (few, count)
         yield None
     return enough
 
 
 @lru_cache(maxsize=256)
-def _miss(target: Continuum, domain: Domain, count: int) -> float:
+def _equal_tower_error(target: Continuum, domain: Domain, count: int) -> float:
     """The most that the target strays from its value in the middle of a cell."""
     half = max(SAMPLES[len(domain) - 1] // (2 * count), 1)
     shares = (np.arange(count)[:, None] + np.linspace(1e-9, 1 - 1e-9, 2 * half + 1)).ravel() / count
@@ -88,15 +88,15 @@ def spread(target: Continuum, domain: Domain) -> float:
     return reach if reach > 1e-9 * size else size or 1.0
 
 
-def answer(context: PlotContext, proof: Proof | None, equal: int | None) -> Drawing:
-    """`proof` and `equal`, the count of equal towers along an axis, are None unless they are known."""
+def answer_drawing(context: PlotContext, proof: Proof | None, equal: int | None) -> Drawing:
+    """Words the answer. `proof` and `equal`, the equal towers along an axis, are None until known."""
     recipe, theme, inputs = context.scene.model.recipe, context.theme, len(context.scene.domain)
     assert isinstance(recipe, Within)
     kind = "straight piece" if recipe.family == "relu" else "tower"
     parts, neurons = recipe.count(context.network), context.network.hidden_units
     # Fewer equal towers than fitted ones means that the samples missed something, such as a spike.
-    compared = _equal(equal, inputs) if equal and equal**inputs >= parts else ""
-    verdict, colour = _verdict(context, recipe.error, proof)
+    compared = _describe_equal_towers(equal, inputs) if equal and equal**inputs >= parts else ""
+    verdict, colour = _describe_proof(context, recipe.error, proof)
     lines = [
         Text((0, 26), f"{counted(neurons, 'neuron')}, for {counted(parts, kind)}", theme.ink, 28, bold=True),
         Text((0, 59), verdict, colour, 18, bold=True),
@@ -106,7 +106,7 @@ def answer(context: PlotContext, proof: Proof | None, equal: int | None) -> Draw
     return Drawing(tuple(line for line in lines if line.text), (-half, half), (0, 100))
 
 
-def _verdict(context: PlotContext, error: float, proof: Proof | None) -> tuple[str, str]:
+def _describe_proof(context: PlotContext, error: float, proof: Proof | None) -> tuple[str, str]:
     theme, asked = context.theme, f"ε = {short(error, 6)}"
     if not proof:
         return f"Built for {asked}", theme.muted
@@ -115,13 +115,15 @@ def _verdict(context: PlotContext, error: float, proof: Proof | None) -> tuple[s
         return f"Within {asked} everywhere: the error is proven ≤ {bound}", theme.series[1]
     if proof.seen > error:
         return f"Not within {asked}: the error reaches {short(proof.seen)}", theme.alert
-    known = f": the error is only proven to be ≤ {short(round_up(proof.bound))}" * isfinite(proof.bound)
-    return f"Not proven within {asked}{known}", theme.alert
+    if not isfinite(proof.bound):
+        return f"Not proven within {asked}", theme.alert
+    known = f"the error is only proven to be ≤ {short(round_up(proof.bound))}"
+    return f"Not proven within {asked}: {known}", theme.alert
 
 
-def _equal(count: int, inputs: int) -> str:
+def _describe_equal_towers(count: int, inputs: int) -> str:
     most = Towers.most(inputs)
     if count > most:
         return f"Equal towers would number more than {most**inputs:,}"
-    grid = f"{count} × {count} = " * (inputs == 2)
+    grid = f"{count} × {count} = " if inputs == 2 else ""
     return f"Equal towers would number about {grid}{count**inputs:,}"

@@ -39,7 +39,7 @@ class _Clock:
 
     seconds = 0.0
 
-    def timing(self, run: Iterator[T | None]) -> Iterator[T]:
+    def time_steps(self, run: Iterator[T | None]) -> Iterator[T]:
         began = thread_time()
         for each in run:
             if each is not None:
@@ -51,10 +51,10 @@ class _Clock:
 def run_race(scene: Scene) -> Work[Race]:
     """Grows a cascade, and trains a fixed network at each rate. Only backpropagation's best run counts."""
     x, y = rows_of(scene)
-    cascade, rates = (yield from _cascade(scene, x)), RATES[scene.has_classes]
+    cascade, rates = (yield from _run_cascade(scene, x)), RATES[scene.has_classes]
     runs, epochs = [], int(np.clip(WORK // (len(x) * fixed_network(scene).parameter_count), 1, EPOCHS))
     for k, rate in enumerate(rates):
-        run = _backpropagation(scene, x, y, rate, epochs, cascade.curve[-1][2])
+        run = _run_backpropagation(scene, x, y, rate, epochs, cascade.curve[-1][2])
         won, runner = yield from as_part(run, k, len(rates))
         last, _, error = runner.curve[-1]
         runs.append(((not won, last if won else error), runner))
@@ -63,9 +63,9 @@ def run_race(scene: Scene) -> Work[Race]:
 
 
 def fixed_network(scene: Scene) -> Network:
-    """For a truth table, the n-2n-1 of parity studies.
+    """The network that backpropagation trains: for a truth table, the n-2n-1 of parity studies.
 
-    Otherwise Lang and Witbrock's for the spirals: three layers of five, each fed by all before it.
+    Otherwise it is Lang and Witbrock's for the spirals: three layers of five, each fed by all before it.
     """
     assert scene.target
     inputs, table = len(scene.domain), isinstance(scene.target, TruthTable)
@@ -79,7 +79,7 @@ def fixed_network(scene: Scene) -> Network:
     return Network(groups)
 
 
-def changes(networks: Sequence[Network], x: Floats) -> FloatRows:
+def unit_changes(networks: Sequence[Network], x: Floats) -> FloatRows:
     """How far each hidden unit's output moves from one network to the next. One yet to come is constant."""
     x, most = x[subset(len(x))], max(network.hidden_units for network in networks)
     values = np.zeros((len(networks), len(x), most))
@@ -89,10 +89,10 @@ def changes(networks: Sequence[Network], x: Floats) -> FloatRows:
     return tuple(map(tuple, np.diff(values, axis=0).std(axis=1).round(5).tolist()))
 
 
-def _cascade(scene: Scene, x: Floats) -> Work[RaceEntry]:
+def _run_cascade(scene: Scene, x: Floats) -> Work[RaceEntry]:
     clock, curve, networks, spans = _Clock(), list[RacePoint](), list[Network](), list[int]()
     # The race is to learn every row, and the rival is not smoothed either.
-    for growth in clock.timing(iter_growth(scene, overfit=True)):
+    for growth in clock.time_steps(iter_growth(scene, overfit=True)):
         if growth.ends_phase or not curve:
             curve.append((growth.epochs, clock.seconds, growth.error))
         if growth.ends_phase and growth.phase == "outputs" and growth.units == len(networks):
@@ -102,11 +102,11 @@ def _cascade(scene: Scene, x: Floats) -> Work[RaceEntry]:
     assert growth.outcome
     networks = networks or [growth.network]
     method = f"grown to {counted(growth.units, 'hidden unit')}"
-    result = _result(growth.outcome.won, curve[-1], growth.wrong)
-    return RaceEntry("Cascade", method, result, tuple(curve), tuple(spans[1:]), changes(networks, x))
+    result = _describe_result(growth.outcome.won, curve[-1], growth.wrong)
+    return RaceEntry("Cascade", method, result, tuple(curve), tuple(spans[1:]), unit_changes(networks, x))
 
 
-def _backpropagation(
+def _run_backpropagation(
     scene: Scene, x: Floats, y: Floats, rate: float, epochs: int, goal: float
 ) -> Work[tuple[bool, RaceEntry]]:
     """Trains the fixed network. It wins by the cascade's rule for classes, or else at the error `goal`."""
@@ -114,7 +114,7 @@ def _backpropagation(
     start = reinitialised(fixed_network(scene), x, y, seed)
     settings = Settings("sgd", rate=rate, momentum=MOMENTUM, seed=seed, epochs=epochs)
     clock, curve, seen, due = _Clock(), list[RacePoint](), list[Epoch](), 0.0
-    for epoch in clock.timing(training(start, x, y, settings, classes)):
+    for epoch in clock.time_steps(training(start, x, y, settings, classes)):
         spent = epoch.number / epochs
         if epoch.number >= due or spent >= 1:
             due, outputs = 1.02 * epoch.number, epoch.network(x)
@@ -128,18 +128,19 @@ def _backpropagation(
     numbers = [each.number for each in seen]
     ends = np.unique(np.searchsorted(numbers, np.linspace(0, numbers[-1], STRETCHES + 1))).tolist()
     missed = labels(outputs) != labels(y)
-    shape = "-".join(str(group.size) for group in start.groups) + " with shortcuts" * (len(start.groups) > 3)
+    shape = "-".join(str(group.size) for group in start.groups)
+    shape += " with shortcuts" if len(start.groups) > 3 else ""
     return won, RaceEntry(
         "Backpropagation",
         f"{shape}, rate {rate:g}, momentum {MOMENTUM}",
-        _result(won, curve[-1], int(missed.sum()) if classes else None),
+        _describe_result(won, curve[-1], int(missed.sum()) if classes else None),
         tuple(curve),
         tuple(numbers[k] for k in ends[1:]),
-        changes([seen[k].network for k in ends], x),
+        unit_changes([seen[k].network for k in ends], x),
     )
 
 
-def _result(won: bool, last: RacePoint, wrong: int | None) -> str:
+def _describe_result(won: bool, last: RacePoint, wrong: int | None) -> str:
     epochs, seconds, error = last
     taken = f"{epochs:,} epochs, {short(seconds, 2)} s"
     if wrong is None:

@@ -9,7 +9,7 @@ from explorer.figures.plot2d.losses import LEAST, log_axis
 from explorer.figures.themes import Theme
 
 
-def at_once(runner: RaceEntry) -> float:
+def count_moving_units(runner: RaceEntry) -> float:
     """How many units move in a stretch, on average: (Σd)² / Σd², which is k if k move equally far."""
     moves = [np.array(row) for row in runner.changes if any(row)]
     return float(np.mean([d.sum() ** 2 / (d @ d) for d in moves])) if moves else 0.0
@@ -28,15 +28,15 @@ def race_plots(race: Race, theme: Theme) -> Plots:
             marks += [Curve(line, colour, 2.4, label=label), Points(line[-1:], colour, 9)]
         end = max(curve[-1, column] for curve in curves) or 1
         plots.append(Plot(tuple(marks), Axis(name, (0, 1.04 * end)), y, f"By {name.split()[0]}"))
-    return Plots((*plots, *(_herd(runner, colour) for runner, colour in runners)), 2)
+    return Plots((*plots, *(_movement_plot(runner, colour) for runner, colour in runners)), 2)
 
 
-def _herd(runner: RaceEntry, colour: str) -> Plot:
+def _movement_plot(runner: RaceEntry, colour: str) -> Plot:
     """A lane for each unit. A bar is as thick as its move, against the largest in that stretch."""
     moves = np.array(runner.changes, ndmin=2)
     units, edges = moves.shape[1], np.array([0, *runner.spans], float)
     bars = _bars(moves, edges) if moves.size else np.empty((0, 4, 2))
-    count = at_once(runner)
+    count = count_moving_units(runner)
     return Plot(
         (Polygons(bars, colour, runner.method),),
         Axis("epochs", (0, edges[-1] or 1)),

@@ -22,7 +22,7 @@ def wide_table(scene: Scene) -> TruthTable | None:
 def residual_plot(context: PlotContext) -> Plot:
     scene, theme = context.scene, context.theme
     if not scene.samples:
-        return _of_function(context)
+        return _function_residual_plot(context)
     rows, inputs = subset(len(scene.samples.points)), scene.samples.inputs
     points = with_held(scene.samples.points[rows], scene.fixed[inputs:])
     misses = (context.network(points) - scene.samples.values[rows])[:, context.output]
@@ -33,14 +33,14 @@ def residual_plot(context: PlotContext) -> Plot:
     elif len(scene.axes) == 1:
         x, places = context.axis(0), points[:, scene.axes[0]]
     else:
-        dots = _dots(context, scene.to_plot(points), misses, reach[1], 1.2 * size)
+        dots = _residual_dots(context, scene.to_plot(points), misses, reach[1], 1.2 * size)
         return Plot(dots, context.axis(0), context.axis(1), TITLE, square=True)
-    dots = _dots(context, np.column_stack([places, misses]), misses, reach[1], size)
+    dots = _residual_dots(context, np.column_stack([places, misses]), misses, reach[1], size)
     zero = Curve(np.column_stack([x.range, (0, 0)]), theme.muted, 1)
     return Plot((zero, *dots), x, Axis("residual", (1.1 * reach[0], 1.1 * reach[1])), TITLE)
 
 
-def _dots(
+def _residual_dots(
     context: PlotContext, places: Floats, misses: Floats, reach: float, size: float
 ) -> tuple[Mark, ...]:
     """Coloured by sign, in five sizes. Those that are all but right are specks."""
@@ -49,11 +49,13 @@ def _dots(
     for level in range(1, 6):
         for sign, colour, name in ((-1, theme.negative, "low"), (1, theme.positive, "high")):
             own = places[(levels == level) & (sign * misses > 0)]
-            marks.append(Points(own, colour, max(size * (level / 5) ** 0.5, 3), label=name * (level == 3)))
+            marks.append(
+                Points(own, colour, max(size * (level / 5) ** 0.5, 3), label=name if level == 3 else "")
+            )
     return tuple(marks)
 
 
-def _of_function(context: PlotContext) -> Plot:
+def _function_residual_plot(context: PlotContext) -> Plot:
     window, theme = context.scene.window, context.theme
     count = 400 if len(window) == 1 else SIDE
     axes = [low + (high - low) * (np.arange(count) + 0.5) / count for low, high in window]

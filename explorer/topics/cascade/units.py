@@ -5,7 +5,7 @@ from math import ceil
 
 import numpy as np
 
-from explorer.arrays import Floats
+from explorer.arrays import UNIT_SQUARE, Floats
 from explorer.figures.context import PlotContext, extent, steady_range
 from explorer.figures.marks import Curve, Drawing, Image, Mark, Text
 from explorer.network.activation_specs import SPECS
@@ -13,7 +13,6 @@ from explorer.topics.cascade.residual import wide_table
 
 MOST, GAP, TEXT = 100, 8, 12
 CAPTION = 1.5 * TEXT
-_SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1], [0, 0]])
 
 
 def unit_maps(context: PlotContext) -> Drawing:
@@ -24,7 +23,7 @@ def unit_maps(context: PlotContext) -> Drawing:
         words = Text((width / 2, height / 2), "No hidden units yet", theme.muted, TEXT + 2)
         return Drawing((words,), (0, width), (0, height))
     table = wide_table(scene)
-    foot = CAPTION * bool(table)
+    foot = CAPTION if table else 0
     side, columns = max(
         (min((width - GAP) / n - GAP, (height - GAP - foot) / ceil(len(units) / n) - CAPTION - 2), n)
         for n in range(1, len(units) + 1)
@@ -50,7 +49,7 @@ def unit_maps(context: PlotContext) -> Drawing:
             marks.append(Curve(corner + side * (0.08 + 0.84 * shares), theme.accent, 1.8))
         newest = k == len(units) - 1
         colour = theme.ink if newest else theme.muted
-        marks.append(Curve(corner + side * _SQUARE, colour if newest else theme.rule, 1 + newest / 2))
+        marks.append(Curve(corner + side * UNIT_SQUARE, colour if newest else theme.rule, 1 + newest / 2))
         name = f"{k + 1} · {kind.capitalize()}" if side > 6.5 * TEXT else str(k + 1)
         marks.append(Text((left, top - 2), name, colour, TEXT, (0, 1), bold=newest))
     if table:

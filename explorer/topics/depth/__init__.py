@@ -25,7 +25,7 @@ from explorer.topics.depth.second_layer import (
     second_layer_plots,
     second_layer_surface,
 )
-from explorer.topics.depth.shape_figures import spread
+from explorer.topics.depth.shape_figures import min_median_max
 from explorer.topics.toml_tables import TomlTable, check_keys, merge_fields
 from explorer.work import Work
 
@@ -36,7 +36,7 @@ def _compared_shape(scene: Scene, shape: str) -> ComparedShape:
 
 
 def _median(scene: Scene, shape: str, what: str) -> float:
-    three = spread(getattr(trial, what) for trial in _compared_shape(scene, shape).trials)
+    three = min_median_max(getattr(trial, what) for trial in _compared_shape(scene, shape).trials)
     return require(three, "a shape that could be measured")[1]
 
 

@@ -18,21 +18,21 @@ MOST_JOINTS = 16
 SAMPLES, SIDE = 513, 96
 
 
-def few(layer: Ints, selected: Ints, count: int) -> Ints:
+def choose_units(layer: Ints, selected: Ints, count: int) -> Ints:
     """The selected units, filled up with others from all along the layer."""
     spread = layer[np.unique(((np.arange(count) + 0.5) * len(layer) / count).astype(int))]
     wishes = dict.fromkeys([*np.intersect1d(layer, selected)[:count].tolist(), *spread.tolist()])
     return np.sort(list(wishes)[:count])
 
 
-def zeros(x: Floats, z: Floats) -> Floats:
+def find_zeros(x: Floats, z: Floats) -> Floats:
     """Where z changes sign: exact if it is straight between the samples."""
     k = np.flatnonzero(np.diff(z > 0) & np.isfinite(np.diff(z)))
     return x[k] - z[k] * (x[k + 1] - x[k]) / (z[k + 1] - z[k])
 
 
 def rim_mark(box: Domain, colour: str) -> Curve:
-    """Just inside a map, where it is not cut off."""
+    """A frame just inside a map, where it is not cut off."""
     middle = np.mean(box, axis=1)
     return Curve(middle + 0.97 * (outline(box) - middle), colour, 2)
 
@@ -40,11 +40,11 @@ def rim_mark(box: Domain, colour: str) -> Curve:
 def anatomy_plots(context: PlotContext) -> Plots:
     layer, selected = layers(context.network)[-1], context.scene.selected
     if len(context.scene.axes) == 1:
-        return _curves(context, layer, few(layer, selected, MOST_CURVES))
-    return _maps(context, few(layer, selected, MOST_MAPS))
+        return _curve_plots(context, layer, choose_units(layer, selected, MOST_CURVES))
+    return _map_plots(context, choose_units(layer, selected, MOST_MAPS))
 
 
-def _stages(context: PlotContext, units: Ints, output: int, *axes: Floats) -> list[Floats]:
+def _evaluate_stages(context: PlotContext, units: Ints, output: int, *axes: Floats) -> list[Floats]:
     """The units' sums, values and shares; and the output's sum. Neurons are along the last axis."""
     cut, links = context.sliced, graph(context.network).between(units, output)
     weights = (units[:, None] == links["source"]) @ links["weight"]
@@ -53,13 +53,13 @@ def _stages(context: PlotContext, units: Ints, output: int, *axes: Floats) -> li
     return [np.where(np.isfinite(stage), stage, np.nan) for stage in (sums, values, values * weights, total)]
 
 
-def _curves(context: PlotContext, layer: Ints, units: Ints) -> Plots:
+def _curve_plots(context: PlotContext, layer: Ints, units: Ints) -> Plots:
     scene, theme, flat = context.scene, context.theme, graph(context.network)
     colours = dict(zip(units.tolist(), theme.series, strict=False))
     x, marked = np.linspace(*scene.window[0], SAMPLES), layer if len(layer) <= MOST_JOINTS else units
     sums = context.sliced.unit_values(marked, x, activated=False).T
     joints = {
-        unit: zeros(x, z)
+        unit: find_zeros(x, z)
         for unit, z in zip(marked.tolist(), sums, strict=True)
         if flat.activation(unit).name in BENT
     }
@@ -87,8 +87,10 @@ def _curves(context: PlotContext, layer: Ints, units: Ints) -> Plots:
     shallow = len(layers(context.network)) == 1
     clipped = all(flat.activation(unit).name == "relu" for unit in units)
     outputs = by_role(context.network)["output"]
-    for output in few(outputs, np.append(scene.selected, outputs[context.output]), MOST_OUTPUTS).tolist():
-        before, after, shares, total = _stages(context, units, output, x)
+    for output in choose_units(
+        outputs, np.append(scene.selected, outputs[context.output]), MOST_OUTPUTS
+    ).tolist():
+        before, after, shares, total = _evaluate_stages(context, units, output, x)
         (name,), linear = neuron_names(scene, output), flat.activation(output).name == "identity"
         if not plots:
             plots.append(
@@ -113,12 +115,12 @@ def _curves(context: PlotContext, layer: Ints, units: Ints) -> Plots:
     return Plots(tuple(plots), 2)
 
 
-def _maps(context: PlotContext, units: Ints) -> Plots:
+def _map_plots(context: PlotContext, units: Ints) -> Plots:
     """A row for each unit, in a frame of its colour. Each column has one scale."""
     scene, theme = context.scene, context.theme
     output = by_role(context.network)["output"][context.output]
     axes = [middles(np.linspace(*side, SIDE + 1)) for side in scene.window]
-    *stages, total = _stages(context, units, output, *axes)
+    *stages, total = _evaluate_stages(context, units, output, *axes)
 
     def plot(title: str, stage: Floats, k: int, *over: Mark) -> Plot:
         scale, values = theme.scale(*steady_range(*extent(stage, np.zeros(1)))), stage[..., k].T

@@ -10,7 +10,7 @@ from explorer.figures.layers import layers
 from explorer.figures.marks import Axis, Curve, Mark, Plot, Plots, Points, Text
 from explorer.figures.names import by_role, neuron_names
 from explorer.figures.ticks import short
-from explorer.topics.depth.anatomy import few
+from explorer.topics.depth.anatomy import choose_units
 
 STRETCHES, LINES, SAMPLES = 8, 9, 97
 MOST_LAYERS, MOST_UNITS = 7, 64
@@ -30,11 +30,11 @@ def strands(context: PlotContext) -> Floats:
 
 def unit_values(context: PlotContext, units: Ints) -> Floats:
     """The units' values along all strands, and then at the probe if there is one: shape (points, units)."""
-    return np.nan_to_num(context.sliced.units_at(units, _inputs(context))).clip(-1e100, 1e100)
+    return np.nan_to_num(context.sliced.units_at(units, _input_points(context))).clip(-1e100, 1e100)
 
 
 def strand_marks(context: PlotContext, points: Floats, stout: float = 7) -> list[Mark]:
-    """From points as `unit_values` orders them. The line tapers, so where it doubles back both parts show."""
+    """Draws the strands through points from `unit_values`. A line tapers, so that a fold shows both parts."""
     theme, lines = (
         context.theme,
         points[: -1 if context.probe else None].reshape(-1, SAMPLES, points.shape[1]),
@@ -53,44 +53,50 @@ def strand_marks(context: PlotContext, points: Floats, stout: float = 7) -> list
 
 
 def folding_plots(context: PlotContext) -> Plots:
-    every, inputs, outputs = layers(context.network), _inputs(context), by_role(context.network)["output"]
+    every, inputs, outputs = (
+        layers(context.network),
+        _input_points(context),
+        by_role(context.network)["output"],
+    )
     if len(context.scene.axes) == 1:
         line = np.column_stack([inputs, np.zeros(len(inputs))])
-        plots = [_plot(context, "Input", line, [context.axis(0).label, ""], inputs[-1])]
+        plots = [_strand_plot(context, "Input", line, [context.axis(0).label, ""], inputs[-1])]
     else:
-        plots = [_plot(context, "Input", inputs, [context.axis(k).label for k in (0, 1)], inputs[-1])]
-    for k in few(np.arange(len(every)), np.array([0, len(every) - 1]), MOST_LAYERS).tolist():
-        plots.append(_layer(context, f"Layer {k + 1}", every[k]))
-    plots.append(_layer(context, "Output", outputs))
+        plots = [_strand_plot(context, "Input", inputs, [context.axis(k).label for k in (0, 1)], inputs[-1])]
+    for k in choose_units(np.arange(len(every)), np.array([0, len(every) - 1]), MOST_LAYERS).tolist():
+        plots.append(_layer_plot(context, f"Layer {k + 1}", every[k]))
+    plots.append(_layer_plot(context, "Output", outputs))
     width, height = context.size
     columns = max(range(1, len(plots) + 1), key=lambda n: min(width / n - 20, height / ceil(len(plots) / n)))
     return Plots(tuple(plots), columns)
 
 
-def _inputs(context: PlotContext) -> Floats:
+def _input_points(context: PlotContext) -> Floats:
     return np.vstack([*strands(context), *([context.probe] if context.probe else [])])
 
 
-def _layer(context: PlotContext, title: str, layer: Ints) -> Plot:
-    """Over two units, if it has just two or two are selected; or else seen from its widest side."""
+def _layer_plot(context: PlotContext, title: str, layer: Ints) -> Plot:
+    """Plots a layer over its two units, or two selected ones, or else over its principal components."""
     scene = context.scene
     selected = np.intersect1d(layer, scene.selected)
-    units = selected if len(selected) == 2 else few(layer, selected, MOST_UNITS)
+    units = selected if len(selected) == 2 else choose_units(layer, selected, MOST_UNITS)
     values = unit_values(context, units)
     if len(units) == 1:
-        points = np.column_stack([_inputs(context)[:, 0], values])
-        return _plot(context, title, points, [context.axis(0).label, *neuron_names(scene, units)], values[-1])
+        points = np.column_stack([_input_points(context)[:, 0], values])
+        return _strand_plot(
+            context, title, points, [context.axis(0).label, *neuron_names(scene, units)], values[-1]
+        )
     if len(units) == 2:
-        return _plot(context, title, values, neuron_names(scene, units), values[-1])
+        return _strand_plot(context, title, values, neuron_names(scene, units), values[-1])
     own = values[: -1 if context.probe else None]
     directions = np.linalg.eigh(np.cov(own.T))[1][:, :-3:-1]
     # An eigenvector's sign is arbitrary, and would flip the picture from one epoch to the next.
     points = values @ (directions * np.where(directions.sum(axis=0) < 0, -1, 1))
-    title += f", {len(units)} of {len(layer):,} units" * (len(units) < len(layer))
-    return _plot(context, title, points, ["PC 1", "PC 2"], points[-1])
+    title += f", {len(units)} of {len(layer):,} units" if len(units) < len(layer) else ""
+    return _strand_plot(context, title, points, ["PC 1", "PC 2"], points[-1])
 
 
-def _plot(context: PlotContext, title: str, points: Floats, names: list[str], probed: Floats) -> Plot:
+def _strand_plot(context: PlotContext, title: str, points: Floats, names: list[str], probed: Floats) -> Plot:
     x, y = (Axis(name, steady_range(*extent(row), 0.06)) for name, row in zip(names, points.T, strict=True))
     marks, theme = strand_marks(context, points), context.theme
     if context.probe:

@@ -11,13 +11,8 @@ from explorer.figures.context import PlotContext
 from explorer.figures.layers import layers
 from explorer.figures.marks import Axis, Figure, Plot, Plots, Space
 from explorer.network.network import Network
-from explorer.topics.declaration import (
-    TileSpec,
-    ViewSpec,
-)
-from explorer.topics.depth.second_layer import (
-    has_second_layer,
-)
+from explorer.topics.declaration import TileSpec, ViewSpec
+from explorer.topics.depth.second_layer import has_second_layer
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from explorer.figures.names import neuron_names
 from explorer.figures.samples import section
 from explorer.network.graph import graph
 from explorer.network.network import Network
-from explorer.topics.depth.anatomy import few, rim_mark
+from explorer.topics.depth.anatomy import choose_units, rim_mark
 from explorer.topics.depth.folding import strand_marks, unit_values
 
 MOST_SHOWN, SIDE = 12, 96
@@ -30,12 +30,12 @@ def has_second_layer(network: Network) -> bool:
 
 
 def shown_units(context: PlotContext) -> Ints:
-    return few(layers(context.network)[1], context.scene.selected, MOST_SHOWN)
+    return choose_units(layers(context.network)[1], context.scene.selected, MOST_SHOWN)
 
 
 def second_layer_plots(context: PlotContext) -> Plots:
     """Small maps, each with a scale of its own. The dashed crease is where the unit's sum is zero."""
-    theme, units, (first, path, box) = context.theme, shown_units(context), _ground(context)
+    theme, units, (first, path, box) = context.theme, shown_units(context), _first_layer_path(context)
     x, y = map(Axis, neuron_names(context.scene, first), box)
     grid, plots = np.meshgrid(*(middles(np.linspace(*side, SIDE + 1)) for side in box)), []
     over, chosen = strand_marks(context, path, 4), _chosen_unit(context)
@@ -59,8 +59,8 @@ def second_layer_plots(context: PlotContext) -> Plots:
 
 
 def second_layer_surface(context: PlotContext) -> Space:
-    """The selected unit, or the first."""
-    scene, unit, (first, path, box) = context.scene, _chosen_unit(context), _ground(context)
+    """Draws the selected unit, or the first, as a surface over the first layer."""
+    scene, unit, (first, path, box) = context.scene, _chosen_unit(context), _first_layer_path(context)
     xs, ys = (np.linspace(*side, SIDE) for side in box)
     z = _heights(context, unit, first, *np.meshgrid(xs, ys, indexing="ij"))
     heights = steady_range(*extent(z, np.zeros(1)))
@@ -76,7 +76,7 @@ def _chosen_unit(context: PlotContext) -> int:
     return int(units[np.isin(units, context.scene.selected).argmax()])
 
 
-def _ground(context: PlotContext) -> tuple[Ints, Floats, Domain]:
+def _first_layer_path(context: PlotContext) -> tuple[Ints, Floats, Domain]:
     """The first layer's ids, the input as they carry it, and a box around that."""
     first = layers(context.network)[0]
     path = unit_values(context, first)

@@ -31,7 +31,7 @@ from explorer.learning.settings import Settings
 from explorer.learning.training import chosen_method
 from explorer.network.network import Network
 from explorer.topics.depth.shape_figures import (
-    errors,
+    error_range,
     linked_plots,
     linked_spaces,
     shape_plots,
@@ -64,8 +64,8 @@ def run_shape_comparison(
         trials = (*entrants[index].trials, (yield from _measure_network(scene, last.network)))
         ranked = sorted((inf if each.error is None else each.error, k) for k, each in enumerate(trials))
         entrants[index] = ComparedShape(shapes[index], trials, trained[index][ranked[seed // 2][1]])
-        report(contest := ShapeComparison(tuple(entrants), rules, len(x)))
-    return contest
+        report(comparison := ShapeComparison(tuple(entrants), rules, len(x)))
+    return comparison
 
 
 def with_adopted_network(scene: Scene, network: Network) -> Scene:
@@ -75,8 +75,8 @@ def with_adopted_network(scene: Scene, network: Network) -> Scene:
 
 
 def has_shape_comparison(scene: Scene) -> bool:
-    contest = scene.training.contest
-    return bool(contest and any(each.network for each in contest.entrants))
+    comparison = scene.training.contest
+    return bool(comparison and any(each.network for each in comparison.entrants))
 
 
 def has_surfaces(scene: Scene) -> bool:
@@ -93,10 +93,10 @@ def scores_job(request: Request) -> Results:
 
 
 def fits_job(request: Request) -> Results:
-    plots, medians = [], _medians(request)
+    plots, medians = [], _median_requests(request)
     if request.scene.function and len(request.scene.axes) == 2:
         # A map cannot have the target drawn over it, as a curve has.
-        beside = _medians(request, show_target=True)[0][0]
+        beside = _median_requests(request, show_target=True)[0][0]
         plots.append(next(filter(None, plot2d_job(beside))).value.plots[0])
     for own, title, key, colour in medians:
         plots.append(keyed_plot(own, title, key, colour))
@@ -106,7 +106,7 @@ def fits_job(request: Request) -> Results:
 
 def surfaces_job(request: Request) -> Results:
     spaces = []
-    for own, title, key, _ in _medians(request, show_target=request.scene.view.show_target):
+    for own, title, key, _ in _median_requests(request, show_target=request.scene.view.show_target):
         space: Space = next(filter(None, plot3d_job(own))).value
         spaces.append(replace(space, marks=tuple(map(without_label, space.marks)), title=f"{title}: {key}"))
         yield None
@@ -118,13 +118,13 @@ def _shape_comparison(request: Request) -> ShapeComparison:
     return request.scene.training.contest
 
 
-def _medians(request: Request, **looks: bool) -> list[tuple[Request, str, str, str]]:
+def _median_requests(request: Request, **looks: bool) -> list[tuple[Request, str, str, str]]:
     """For each shape that has a network: a request for it alone, its title, its error and its colour."""
     view, medians = request.scene.view, []
     for index, each in enumerate(_shape_comparison(request).entrants):
         if each.network:
             own = request_for_network(request, each.network, window=view.window, camera=view.camera, **looks)
-            key = f"RMS {short(three[1])}" if (three := errors(each)) else "overflows"
+            key = f"RMS {short(three[1])}" if (three := error_range(each)) else "overflows"
             medians.append((own, each.title, key, run_colour(index, request.theme)))
     return medians
 

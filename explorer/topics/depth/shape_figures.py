@@ -1,4 +1,4 @@
-"""A contest's outcome as a table and as plots, and its networks' plots on common scales."""
+"""A comparison of shapes as a table and as plots, and its networks' plots on common scales."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -35,71 +35,70 @@ COLUMNS = {"parameters": 215, "seeds": 60, "regions": 75, "range": 120, "RMS err
 """Each heading, and the width of its column. The first includes the shape's name."""
 
 
-def spread(values: Iterable[float | None]) -> tuple[float, float, float] | None:
+def min_median_max(values: Iterable[float | None]) -> tuple[float, float, float] | None:
     """The least, the median and the most. What could not be measured ranks last."""
     ranked = sorted(np.inf if value is None else value for value in values)
     return (ranked[0], median_low(ranked), ranked[-1]) if ranked and np.isfinite(ranked[0]) else None
 
 
-def errors(entrant: ComparedShape) -> tuple[float, float, float] | None:
-    return spread(trial.error for trial in entrant.trials)
+def error_range(shape: ComparedShape) -> tuple[float, float, float] | None:
+    return min_median_max(trial.error for trial in shape.trials)
 
 
-def cells(entrant: ComparedShape, seeds: int) -> list[str]:
-    row = [f"{parameters(entrant.sizes):,}", f"{len(entrant.trials)} of {seeds}"]
-    for three in (spread(trial.regions for trial in entrant.trials), errors(entrant)):
+def table_cells(shape: ComparedShape, seeds: int) -> list[str]:
+    row = [f"{parameters(shape.sizes):,}", f"{len(shape.trials)} of {seeds}"]
+    for three in (min_median_max(trial.regions for trial in shape.trials), error_range(shape)):
         low, middle, high = (short(x) if np.isfinite(x) else "?" for x in three or [np.nan] * 3)
-        row += [middle, f"{low} – {high}" * (len(entrant.trials) > 1)] if three else ["–", ""]
+        row += [middle, f"{low} – {high}" if len(shape.trials) > 1 else ""] if three else ["–", ""]
     return row
 
 
-def terms(contest: ShapeComparison) -> str:
+def describe_settings(comparison: ShapeComparison) -> str:
+    rows, rules = comparison.rows, comparison.rules
     return (
-        f"Each on the same {contest.rows:,} rows, by {TITLES[contest.rules.method]} on the squared error, "
-        f"for at most {contest.rules.epochs:,} epochs."
+        f"Each on the same {rows:,} rows, by {TITLES[rules.method]} on the squared error, "
+        f"for at most {rules.epochs:,} epochs."
     )
 
 
-def shape_table(contest: ShapeComparison, theme: Theme, own: Network | None) -> Drawing:
-    """Row k lies from ROW × (k + 1) down. That of the scene's `own` network is lit."""
-    bottom = ROW * (len(contest.entrants) + 1)
+def shape_table(comparison: ShapeComparison, theme: Theme, own: Network | None) -> Drawing:
+    """Draws the table, with the scene's `own` network lit. Row k lies from ROW × (k + 1) down."""
+    bottom = ROW * (len(comparison.entrants) + 1)
     marks: list[Mark] = [Text((24, ROW / 2), "shape", theme.ink, 14, (0, 0.5), True)]
-    several = contest.rules.seeds > 1
+    several = comparison.rules.seeds > 1
     names = [name for name in COLUMNS if several or "range" not in name]
     ends = dict(zip(names, accumulate(COLUMNS[name] + 25 * (not several) for name in names), strict=True))
     width = max(ends.values()) + 8
     marks += [Text((x, ROW / 2), name.strip(), theme.ink, 14, (1, 0.5), True) for name, x in ends.items()]
-    for index, each in enumerate(contest.entrants):
+    for index, each in enumerate(comparison.entrants):
         y = ROW * (index + 1.5)
         if own and each.network == own:
             marks.append(band(index + 1, width, row_tint(theme, True, False)))
         marks.append(Points(np.array([[11, y]]), run_colour(index, theme), 10))
         marks.append(Text((24, y), elide_text(each.title, 14, 150), theme.ink, 14, (0, 0.5)))
-        row = dict(zip(COLUMNS, cells(each, contest.rules.seeds), strict=True))
+        row = dict(zip(COLUMNS, table_cells(each, comparison.rules.seeds), strict=True))
         for name, x in ends.items():
             marks.append(Text((x, y), row[name], theme.muted if "range" in name else theme.ink, 14, (1, 0.5)))
     marks += rules(width, bottom, theme)
-    notes = (
-        terms(contest),
-        "Each column has its own median over the seeds. " * several + "Regions are activation patterns.",
-    )
+    medians = "Each column has its own median over the seeds. " if several else ""
+    notes = describe_settings(comparison), medians + "Regions are activation patterns."
     marks += [
         Text((0, bottom + 15 + 19 * k), note, theme.muted, 13, (0, 0.5)) for k, note in enumerate(notes)
     ]
     return Drawing(tuple(marks), (-12, width + 12), (-8, bottom + 48))
 
 
-def shape_plots(contest: ShapeComparison, theme: Theme, wide: bool) -> Plots:
+def shape_plots(comparison: ShapeComparison, theme: Theme, wide: bool) -> Plots:
     """The error against parameters and against regions: each seed, the medians, and bars for the ranges."""
     plots: list[Plot] = []
     for name in ("parameters", "regions"):
         marks: list[Mark] = []
         seen = [np.empty((0, 2))]
-        for index, each in enumerate(contest.entrants):
+        for index, each in enumerate(comparison.entrants):
             pairs = [
                 (t.regions if name == "regions" else parameters(each.sizes), t.error) for t in each.trials
             ]
-            across, up = spread(x for x, _ in pairs), errors(each)
+            across, up = min_median_max(x for x, _ in pairs), error_range(each)
             if not (across and up):
                 continue
             dots, three = np.array(pairs, float), np.column_stack([across, up]).astype(float)
@@ -122,7 +121,7 @@ def shape_plots(contest: ShapeComparison, theme: Theme, wide: bool) -> Plots:
 
 
 def linked_plots(plots: Sequence[Plot], theme: Theme) -> Plots:
-    """With one y axis and one colour scale."""
+    """Gives the plots one y axis and one colour scale."""
     y = replace(plots[0].y, range=_hull(plot.y.range for plot in plots))
     scales = [(plot.scale.low, plot.scale.high) for plot in plots if plot.scale]
     scale = theme.scale(*_hull(scales)) if scales else None
@@ -148,7 +147,7 @@ def linked_plots(plots: Sequence[Plot], theme: Theme) -> Plots:
 
 
 def linked_spaces(spaces: Sequence[Space], theme: Theme) -> Spaces:
-    """With one z axis, whose colours need no bar."""
+    """Gives the 3-D plots one z axis, whose colours need no bar."""
     z = replace(spaces[0].z, range=_hull(space.z.range for space in spaces))
     scale = theme.scale(*z.range)
 

@@ -4,11 +4,7 @@ from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.document.lookups import entries
 from explorer.document.scene import Scene
 from explorer.engine.jobs import immediate_job
-from explorer.topics.declaration import (
-    CURVES,
-    TopicSpec,
-    ViewSpec,
-)
+from explorer.topics.declaration import CURVES, TopicSpec, ViewSpec
 from explorer.topics.kolmogorov import functions, koppen, lookup, squares
 
 
@@ -24,13 +20,13 @@ _LOOKUP, _PATTERNS = (has_lookup, "a lookup table"), (has_patterns, "a Kolmogoro
 
 TOPIC = TopicSpec(
     views={
-        "lookup-table": ViewSpec("Table f", immediate_job(lookup.table), *_LOOKUP),
+        "lookup-table": ViewSpec("Table f", immediate_job(lookup.table_drawing), *_LOOKUP),
         "lookup-map": ViewSpec("Map to r", immediate_job(lookup.numbering_plots), *_LOOKUP),
-        "lookup-g": ViewSpec("Function g", immediate_job(lookup.curve), *_LOOKUP, tile=CURVES),
-        "staircases": ViewSpec("Inner functions ψ", immediate_job(functions.staircases), *_PATTERNS),
-        "squares": ViewSpec("Squares and gaps", immediate_job(squares.squares), *_PATTERNS),
-        "outer": ViewSpec("Outer function g", immediate_job(functions.outer), *_PATTERNS, tile=CURVES),
-        "pattern": ViewSpec("One pattern", immediate_job(squares.surface), *_PATTERNS),
-        "koppen": ViewSpec("Exact inner function", immediate_job(koppen.koppen), *_PATTERNS),
+        "lookup-g": ViewSpec("Function g", immediate_job(lookup.outer_function_plots), *_LOOKUP, tile=CURVES),
+        "staircases": ViewSpec("Inner functions ψ", immediate_job(functions.staircase_plots), *_PATTERNS),
+        "squares": ViewSpec("Squares and gaps", immediate_job(squares.square_plots), *_PATTERNS),
+        "outer": ViewSpec("Outer function g", immediate_job(functions.outer_plots), *_PATTERNS, tile=CURVES),
+        "pattern": ViewSpec("One pattern", immediate_job(squares.pattern_surface), *_PATTERNS),
+        "koppen": ViewSpec("Exact inner function", immediate_job(koppen.koppen_plots), *_PATTERNS),
     }
 )

@@ -20,18 +20,19 @@ MORAL = (
 
 
 def stretch_of(scene: Scene) -> Interval:
-    """Moved back inside the unit interval, if it has left it."""
+    """The range of x on show, moved back inside the unit interval if it has left it."""
     low, high = scene.view.koppen or WHOLE
     width = min(high - low, 1)
     low = min(max(low, 0), 1 - width)
     return (low, min(low + width, 1)) if width > 1e-12 else WHOLE
 
 
-def koppen(context: PlotContext) -> Plots:
+def koppen_plots(context: PlotContext) -> Plots:
     theme, (width, _), (low, high) = context.theme, context.size, stretch_of(context.scene)
     x = np.linspace(low, high, 2 * width + 2)
     # Measured from the left edge, a rise far below ψ's own rounding still shows.
-    psi, name = rise(low, x), "ψ(x)" + f" − ψ({short(low, 3 - floor(log10(high - low)))})" * (low > 0)
+    psi = rise(low, x)
+    name = f"ψ(x) − ψ({short(low, 3 - floor(log10(high - low)))})" if low > 0 else "ψ(x)"
     heights, size = steady_range(*extent(psi), 0.04), float(np.clip(width / 36, 11, 20))
     lines = wrap(MORAL, max(round(0.85 * width / size), 28))
     # A rising curve leaves the top left or the bottom right free.
@@ -42,7 +43,6 @@ def koppen(context: PlotContext) -> Plots:
         Text(at, line, theme.ink, size, (float(below), first - 1.1 * k)) for k, line in enumerate(lines)
     ]
     marks.append(Curve(np.column_stack([x, psi]), theme.accent, 2))
-    title = "Köppen’s inner function" + f", magnified {short(1 / (high - low), 2)} times" * (
-        high - low < 0.95
-    )
+    zoom = f", magnified {short(1 / (high - low), 2)} times" if high - low < 0.95 else ""
+    title = f"Köppen’s inner function{zoom}"
     return Plots((Plot(tuple(marks), Axis("x", (low, high)), Axis(name, heights), title),))

@@ -2,21 +2,20 @@
 
 import numpy as np
 
-from explorer.arrays import Floats
+from explorer.arrays import UNIT_SQUARE, Floats
 from explorer.document.lookups import entries, entry_at_probe
 from explorer.figures.context import PlotContext, extent, steady_range
 from explorer.figures.marks import Axis, Curve, Drawing, Mark, Plot, Plots, Points, Polygons, Text
 from explorer.figures.themes import Theme
 from explorer.figures.ticks import short
-from explorer.topics.kolmogorov.patterns import pointer
+from explorer.topics.kolmogorov.patterns import pointer_marks
 
 WIDE, HIGH = 84, 48
 """An entry of the table."""
-CORNERS = np.array([[0, 0], [1, 0], [1, 1], [0, 1], [0, 0]], float)
 
 
 def row_colour(theme: Theme, j: int) -> str:
-    """One for each y, in all three pictures."""
+    """The colour of one value of y, in all three pictures."""
     return theme.series[j % len(theme.series)]
 
 
@@ -24,14 +23,14 @@ def entry_tint(theme: Theme, j: int, lit: bool) -> str:
     return theme.fade(theme.lit, 0.4) if lit else theme.fade(row_colour(theme, j), 0.14)
 
 
-def table(context: PlotContext) -> Drawing:
-    """y grows upward, as in the plots."""
-    (f, _, at), theme, (x, y) = _read(context), context.theme, context.scene.names
+def table_drawing(context: PlotContext) -> Drawing:
+    """Draws the table, with y growing upward as in the plots."""
+    (f, _, at), theme, (x, y) = _read_lookup(context), context.theme, context.scene.names
     across, up = f.shape
     marks: list[Mark] = [Text(((i + 0.5) * WIDE, -16), f"{x} = {i}", theme.muted, 15) for i in range(across)]
     marks += [Text((-12, (up - j - 0.5) * HIGH), f"{y} = {j}", theme.muted, 15, (1, 0.5)) for j in range(up)]
     for (i, j), value in np.ndenumerate(f):
-        box = (CORNERS + np.array([i, up - 1 - j])) * (WIDE, HIGH)
+        box = (UNIT_SQUARE + np.array([i, up - 1 - j])) * (WIDE, HIGH)
         marks += [Polygons(box[None, :4], entry_tint(theme, j, (i, j) == at)), Curve(box, theme.paper, 2)]
         marks.append(
             Text(tuple(box[:4].mean(axis=0)), short(float(value), 4), theme.ink, 20, bold=(i, j) == at)
@@ -42,7 +41,7 @@ def table(context: PlotContext) -> Drawing:
 
 
 def numbering_plots(context: PlotContext) -> Plots:
-    (_, r, at), theme, (x, y) = _read(context), context.theme, context.scene.names
+    (_, r, at), theme, (x, y) = _read_lookup(context), context.theme, context.scene.names
     size = float(np.clip(0.6 * (np.subtract(context.size, 80) / r.shape).min(), 12, 56))
     path = np.column_stack(np.unravel_index(r.argsort(axis=None), r.shape)).astype(float)
     marks: list[Mark] = [Curve(path, theme.fade(theme.muted, 0.45), 1.2, True)]
@@ -57,23 +56,23 @@ def numbering_plots(context: PlotContext) -> Plots:
     return Plots((Plot(tuple(marks), across, up, title),))
 
 
-def curve(context: PlotContext) -> Plots:
-    (_, r, at), theme = _read(context), context.theme
+def outer_function_plots(context: PlotContext) -> Plots:
+    (_, r, at), theme = _read_lookup(context), context.theme
     points = np.dstack([r, context.network.on_grid(*map(np.arange, r.shape))])
     rows, heights = points.swapaxes(0, 1), steady_range(*extent(points[..., 1]), 0.1)
     marks: list[Mark] = [Curve(rows.reshape(-1, 2), theme.fade(theme.muted, 0.6), 1.5)]
     for j, row in enumerate(rows):
-        name = f"{context.scene.names[1]} = {j}" * (len(rows) <= len(theme.series))
+        name = f"{context.scene.names[1]} = {j}" if len(rows) <= len(theme.series) else ""
         marks += [Curve(row, row_colour(theme, j), 2.5), Points(row, row_colour(theme, j), 11, label=name)]
     marks += [
-        *pointer(tuple(points[at]), (-0.5, heights[0]), theme),
+        *pointer_marks(tuple(points[at]), (-0.5, heights[0]), theme),
         Points(points[at][None], theme.lit, 22, "ring"),
     ]
     title = f"g({short(r[at])}) = f({at[0]}, {at[1]}) = {short(points[at][1], 4)}"
     return Plots((Plot(tuple(marks), Axis("r", (-0.5, r.size - 0.5)), Axis("g", heights), title),))
 
 
-def _read(context: PlotContext) -> tuple[Floats, Floats, tuple[int, int]]:
+def _read_lookup(context: PlotContext) -> tuple[Floats, Floats, tuple[int, int]]:
     """The table, the hidden unit's value for each entry, and the chosen one."""
     f, network = entries(context.scene), context.network
     assert f is not None

@@ -13,14 +13,14 @@ from explorer.figures.marks import Axis, Curve, Mark, Point, Points
 from explorer.figures.themes import Theme
 from explorer.network import curves
 from explorer.network.network import Network
+from explorer.words import SUBSCRIPTS
 
-SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 DEFAULT_PROBE = 0.6317, 0.4229
 """Where the probe stands until it is moved, in shares of the domain."""
 
 
 def window_of(scene: Scene) -> Domain:
-    """Of both inputs in their own order, whichever the other plots show."""
+    """The window over both inputs in their own order, whichever the other plots show."""
     return scene.window if scene.axes == (0, 1) else scene.domain
 
 
@@ -38,7 +38,7 @@ def curve_of(network: Network, unit: int) -> curves.ActivationCurve:
     return curve
 
 
-def pointer(at: Point, corner: Point, theme: Theme) -> list[Mark]:
+def pointer_marks(at: Point, corner: Point, theme: Theme) -> list[Mark]:
     """A dot on a curve, with dashes to the axes that meet at `corner`."""
     dot, dashes = np.array([at]), np.array([(at[0], corner[1]), at, (corner[0], at[1])])
     return [Curve(dashes, theme.lit, 1.2, True), Points(dot, theme.paper, 13), Points(dot, theme.lit, 9)]
@@ -86,7 +86,7 @@ class Pattern:
 
     @cached_property
     def r(self) -> float:
-        """At the probe."""
+        """The sum that g is given at the probe."""
         x, y = np.array(self.probe)[:, None]
         return float(self.values(x, y, activated=False)[0, 0])
 
@@ -111,13 +111,13 @@ class Pattern:
         ]
 
     def psi(self, k: int, u: Floats, patterns: list[int], activated: bool = True) -> Floats:
-        """Along input k: shape (len(u), patterns)."""
+        """The values of ψ along input k: shape (len(u), patterns)."""
         axes = (u, u[:1]) if k == 0 else (u[:1], u)
         values = self.context.network.unit_values(self.units[k, patterns], *axes, activated=activated)
         return values.reshape(len(u), -1)
 
     def knots(self, k: int) -> tuple[Floats, Floats]:
-        """Those of ψ along input k, and its values there."""
+        """The knots of ψ along input k, and its values there."""
         ends = np.array(self.context.scene.domain[k])
         curve = curve_of(self.context.network, self.units[k, self.index])
         first, last = self.psi(k, ends, [self.index], activated=False)[:, 0]
@@ -131,7 +131,7 @@ class Pattern:
         return spans[spans[:, 1] - spans[:, 0] > 1e-9 * np.ptp(self.window[k])]
 
     def samples(self, k: int, count: int, between: int) -> Floats:
-        """Along input k: even, and `between` more from each knot to the next, so that no join is missed."""
+        """Even places along input k, and `between` more from knot to knot, so that no join is missed."""
         (low, high), at = self.window[k], self.knots(k)[0]
         fine = np.linspace(at[:-1], at[1:], between + 2)
         return np.union1d(np.linspace(low, high, count), fine[(fine > low) & (fine < high)])

@@ -20,7 +20,7 @@ from explorer.figures.marks import (
 )
 from explorer.figures.ticks import short
 from explorer.network.graph import graph
-from explorer.topics.kolmogorov.patterns import Pattern, pointer
+from explorer.topics.kolmogorov.patterns import Pattern, pointer_marks
 
 MOST_SAMPLES, MESH = 320, 97
 MOST_WALLS = 16
@@ -28,19 +28,19 @@ NUMBERED = 24
 """Pixels. Squares that are this wide carry their r."""
 
 
-def squares(context: PlotContext) -> Plots:
+def square_plots(context: PlotContext) -> Plots:
     pattern, (width, height) = Pattern(context), context.size
     columns = 2 if width > height else 1
     side = min(width / columns - 55, height * columns / 2 - 65)
-    return Plots((_grid(pattern, max(round(side), 32)), _mean(pattern, side)), columns)
+    return Plots((_grid_plot(pattern, max(round(side), 32)), _mean_plot(pattern, side)), columns)
 
 
-def surface(context: PlotContext) -> Space:
+def pattern_surface(context: PlotContext) -> Space:
     pattern, theme = Pattern(context), context.theme
     # In a gap of y, r passes a whole row. Too few samples there would add up to ghosts of the surface.
     wanted = context.scene.view.show_gaps
     walls = wanted and len(pattern.stretches(1, rising=True)) <= MOST_WALLS
-    xs, ys = _mesh(pattern, 0, 2 * walls), _mesh(pattern, 1, 20 * walls)
+    xs, ys = _mesh_axis(pattern, 0, 2 * walls), _mesh_axis(pattern, 1, 20 * walls)
     scale, dot = theme.scale(*pattern.heights), np.array([[*pattern.probe, pattern.probed[2, pattern.index]]])
     marks = (
         Surface(xs, ys, pattern.values(xs, ys), scale),
@@ -49,19 +49,22 @@ def surface(context: PlotContext) -> Space:
     )
     axes = pattern.axis(0), pattern.axis(1), Axis(pattern.name("g"), pattern.heights)
     note = ", with its gaps" if walls else ": zoom in for its gaps" if wanted else ", squares only"
-    title = pattern.title + note * (not pattern.smooth)
+    title = pattern.title if pattern.smooth else pattern.title + note
     return Space(marks, *axes, context.scene.view.camera, title, scale)
 
 
-def _mesh(pattern: Pattern, k: int, inside: int) -> Floats:
-    """Treads are level, so the samples go to the joins: their ends, and so many inside each."""
+def _mesh_axis(pattern: Pattern, k: int, inside: int) -> Floats:
+    """The places of a mesh along input k: the ends of the joins, and so many inside each.
+
+    Treads are level.
+    """
     if pattern.smooth:
         return np.linspace(*pattern.window[k], MESH * (k + 1))
     starts, ends = pattern.stretches(k, rising=True).T
     return np.unique(np.append(pattern.window[k], np.linspace(starts, ends, 2 + inside)))
 
 
-def _grid(pattern: Pattern, side: int) -> Plot:
+def _grid_plot(pattern: Pattern, side: int) -> Plot:
     theme, (x, y) = pattern.context.theme, pattern.window
     xs, ys = (middles(np.linspace(*ends, min(side, MOST_SAMPLES) + 1)) for ends in (x, y))
     values, scale = pattern.values(xs, ys).T, theme.scale(*pattern.heights)
@@ -71,12 +74,12 @@ def _grid(pattern: Pattern, side: int) -> Plot:
             gaps = pattern.stretches(k, rising=True)[:, [0, 1, 1, 0]]
             corners = np.dstack([gaps, np.broadcast_to(np.repeat(across, 2), gaps.shape)])
             marks.append(Polygons(corners[..., :: 1 - 2 * k], theme.paper + "d8"))
-        marks += _numbers(pattern, side)
-    marks += pointer(pattern.probe, (x[0], y[0]), theme)
-    return Plot(tuple(marks), pattern.axis(0), pattern.axis(1), _sum(pattern), square=True)
+        marks += _number_marks(pattern, side)
+    marks += pointer_marks(pattern.probe, (x[0], y[0]), theme)
+    return Plot(tuple(marks), pattern.axis(0), pattern.axis(1), _format_sum(pattern), square=True)
 
 
-def _sum(pattern: Pattern) -> str:
+def _format_sum(pattern: Pattern) -> str:
     """How the outer unit makes r of the two steps."""
     i, j = pattern.probed[:2, pattern.index]
     unit, inner = pattern.units[2, pattern.index], pattern.units[1, pattern.index]
@@ -84,7 +87,7 @@ def _sum(pattern: Pattern) -> str:
     return f"r = {short(i)} + {short(weight)} × {short(j)} = {short(pattern.r, 4)}"
 
 
-def _numbers(pattern: Pattern, side: int) -> list[Mark]:
+def _number_marks(pattern: Pattern, side: int) -> list[Mark]:
     def roomy(k: int) -> Floats:
         treads = pattern.stretches(k, rising=False)
         return treads[np.ptp(treads, axis=1) * side > NUMBERED * np.ptp(pattern.window[k])].mean(axis=1)
@@ -99,7 +102,7 @@ def _numbers(pattern: Pattern, side: int) -> list[Mark]:
     ]
 
 
-def _mean(pattern: Pattern, side: float) -> Plot:
+def _mean_plot(pattern: Pattern, side: float) -> Plot:
     """What every pattern makes of the probe. Those that have it in a gap stray, and are outvoted."""
     context, theme, (*steps, values) = pattern.context, pattern.context.theme, pattern.probed
     dots, ends = np.column_stack([np.arange(pattern.count) + 1, values]), (0.4, pattern.count + 0.6)
@@ -119,7 +122,8 @@ def _mean(pattern: Pattern, side: float) -> Plot:
         Points(dots[[pattern.index]], theme.lit, 1.3 * text, "ring"),
     ]
     heights = steady_range(*extent(np.array(pattern.heights), values), 0.06)
-    notes += [("orange: in a gap", theme.positive)] * bool(strays.any())
+    if strays.any():
+        notes.append(("orange: in a gap", theme.positive))
     # A legend would not fit above so small a square, so the notes go in its emptier half.
     high = mean > sum(heights) / 2
     for line, (note, colour) in enumerate(notes):

@@ -1,13 +1,7 @@
 """Threshold logic: truth tables, separability, the Boolean functions and the hidden space."""
 
 from explorer.document.logic import has_two_classes, table_of
-from explorer.topics.declaration import (
-    NumberSpec,
-    TileSpec,
-    TopicSpec,
-    ViewSpec,
-    choose_word,
-)
+from explorer.topics.declaration import NumberSpec, TileSpec, TopicSpec, ViewSpec, choose_word
 from explorer.topics.logic.functions import functions_job, separable_count
 from explorer.topics.logic.hidden_space import has_hidden_space, hidden_job
 from explorer.topics.logic.jobs import separability_job, table_job

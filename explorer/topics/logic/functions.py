@@ -7,7 +7,7 @@ from math import ceil
 import numpy as np
 
 from explorer.analysis.separability import separation
-from explorer.arrays import Bools, Floats
+from explorer.arrays import UNIT_SQUARE, Bools, Floats
 from explorer.document.logic import table_of
 from explorer.engine.jobs import Request, Result, Results
 from explorer.figures.marks import Curve, Drawing, Mark, Point, Points, Polygons, Text, strokes
@@ -16,7 +16,6 @@ from explorer.targets.truth import TruthTable
 
 CELL, GAP, HEADING, MARGIN = 40, 3, 36, 10
 COLUMNS = 16, 20, 26, 32
-_SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)])
 _AXES = {2: np.array([(20, 0), (0, -20)]), 3: np.array([(19, 0), (0, -19), (7.5, -6.5)])}
 """Where each input leads on the page."""
 
@@ -46,22 +45,22 @@ def table_by_number(inputs: int, number: int) -> TruthTable:
     return TruthTable(f"{number:0{2**inputs}b}")
 
 
-def shelves(two: Bools, three: Bools, size: tuple[int, int]) -> tuple[Shelf, Shelf]:
-    """In as many columns as suit the room."""
+def lay_out_shelves(two: Bools, three: Bools, size: tuple[int, int]) -> tuple[Shelf, Shelf]:
+    """Places the functions of two inputs and of three, in as many columns as suit the room."""
     columns = min(COLUMNS, key=lambda n: max(n / size[0], (ceil(len(three) / n) + 4) / size[1]))
     return Shelf(2, two, 0, columns), Shelf(3, three, HEADING + CELL + MARGIN / 2, columns)
 
 
-def functions(shelves: tuple[Shelf, ...], chosen: TruthTable | None, theme: Theme) -> Drawing:
-    marks = [mark for shelf in shelves for mark in _shelf(shelf, chosen, theme)]
+def gallery_drawing(shelves: tuple[Shelf, ...], chosen: TruthTable | None, theme: Theme) -> Drawing:
+    marks = [mark for shelf in shelves for mark in _shelf_marks(shelf, chosen, theme)]
     right, bottom = shelves[-1].corners.max(axis=0) + CELL
-    marks += _key(bottom + HEADING / 2, theme)
+    marks += _legend_marks(bottom + HEADING / 2, theme)
     return Drawing(tuple(marks), (-MARGIN, right - GAP + MARGIN), (0, bottom + HEADING))
 
 
-def _shelf(shelf: Shelf, chosen: TruthTable | None, theme: Theme) -> list[Mark]:
+def _shelf_marks(shelf: Shelf, chosen: TruthTable | None, theme: Theme) -> list[Mark]:
     inputs, count, can = shelf.inputs, len(shelf.separable), shelf.separable
-    tiles = shelf.corners[:, None] + (CELL - GAP) * _SQUARE
+    tiles = shelf.corners[:, None] + (CELL - GAP) * UNIT_SQUARE
     bits = table_by_number(inputs, 0).bits
     places = shelf.corners[:, None] + (CELL - GAP) / 2 + (bits - 0.5) @ _AXES[inputs]
     true = np.array([table_by_number(inputs, number).values[:, 0] == 1 for number in range(count)])
@@ -72,23 +71,23 @@ def _shelf(shelf: Shelf, chosen: TruthTable | None, theme: Theme) -> list[Mark]:
         Polygons(tiles[can, :4], _tint(theme)),
         Curve(strokes(tiles[~can]), theme.rule, 0.8),
         Curve(strokes(places[:, edges].reshape(-1, 2, 2)), theme.fade(theme.muted, 0.7), 0.7),
-        *_corners(places[true], places[~true], theme),
+        *_corner_marks(places[true], places[~true], theme),
     ]
     if chosen and chosen.inputs == inputs:
         marks.append(Curve(tiles[int(chosen.column, 2)], theme.lit, 3))
     return marks
 
 
-def _key(y: float, theme: Theme) -> list[Mark]:
+def _legend_marks(y: float, theme: Theme) -> list[Mark]:
     words = {16: "true", 82: "false", 166: "separable", 262: "first input across, second up, third back"}
     return [
-        *_corners(np.array([(6, y)]), np.array([(72, y)]), theme),
-        Polygons(np.array([(142, y - 9) + 18 * _SQUARE[:4]]), _tint(theme)),
+        *_corner_marks(np.array([(6, y)]), np.array([(72, y)]), theme),
+        Polygons(np.array([(142, y - 9) + 18 * UNIT_SQUARE[:4]]), _tint(theme)),
         *(Text((x, y), word, theme.muted, 15, (0, 0.5)) for x, word in words.items()),
     ]
 
 
-def _corners(true: Floats, false: Floats, theme: Theme) -> list[Mark]:
+def _corner_marks(true: Floats, false: Floats, theme: Theme) -> list[Mark]:
     return [Points(false, theme.negative, 3.2), Points(true, theme.positive, 6.5)]
 
 
@@ -99,8 +98,8 @@ def _tint(theme: Theme) -> str:
 def functions_job(request: Request) -> Results:
     """Gives the drawing, with its shelves as the detail."""
     two, three = (np.array([_is_separable(n, number) for number in range(2**2**n)]) for n in (2, 3))
-    placed = shelves(two, three, request.size)
-    yield Result(request, functions(placed, table_of(request.scene), request.theme), detail=placed)
+    placed = lay_out_shelves(two, three, request.size)
+    yield Result(request, gallery_drawing(placed, table_of(request.scene), request.theme), detail=placed)
 
 
 def separable_count(inputs: int) -> int:

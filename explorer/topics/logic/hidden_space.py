@@ -27,7 +27,7 @@ NEAR = 0.1
 
 @dataclass(frozen=True, eq=False)
 class HiddenRows:
-    """Those that are drawn."""
+    """The rows that are drawn, with their values before and after the layer."""
 
     classes: Ints | None
     wrong: Bools | None
@@ -35,28 +35,31 @@ class HiddenRows:
     after: Floats
 
 
-def hidden_space(scene: Scene, choice: LayerChoice, rows: HiddenRows, theme: Theme) -> Plots | Space:
-    """In 3-D, the rows after the layer. If that is flat, and so are the rows before it, both."""
-    names, box = neuron_names(scene, choice.after), _box(scene, choice.after, rows.after)
+def hidden_space_figure(scene: Scene, choice: LayerChoice, rows: HiddenRows, theme: Theme) -> Plots | Space:
+    """Plots the rows after the layer, in 3-D for three units. In 2-D, those before it stand beside them."""
+    names, box = neuron_names(scene, choice.after), _axis_ranges(scene, choice.after, rows.after)
     marks: list[Mark] = []
     solid = len(names) == 3
     title = "" if solid else "After the layer"
     if choice.following is not None:
         (name,) = neuron_names(scene, choice.following)
-        marks += _cut(scene, choice.following, choice.after, box, theme.lit if solid else theme.ink)
+        marks += _boundary_marks(
+            scene, choice.following, choice.after, box, theme.lit if solid else theme.ink
+        )
         if boundary(scene.network, choice.following, choice.after) is None:
             title = f"No plane: {name} " + ("reads others too" if len(choice.offered) > 3 else "has none")
-    marks += _dots(scene, rows, rows.after, box, theme, keyed=True)
+    marks += _row_marks(scene, rows, rows.after, box, theme, keyed=True)
     if solid:
         x, y, z = map(Axis, names, box)
         return Space(tuple(marks), x, y, z, scene.view.camera, title)
     after = _plot(marks, names, box, title)
     if len(choice.before) > 2:
         return Plots((after,))
-    box, marks = _box(scene, choice.before, rows.before), []
+    box, marks = _axis_ranges(scene, choice.before, rows.before), []
     for unit, colour in zip(choice.after.tolist(), theme.series[1:], strict=False):
-        marks += _cut(scene, unit, choice.before, box, colour) * (unit in choice.layers[choice.index])
-    marks += _dots(scene, rows, rows.before, box, theme, keyed=False)
+        if unit in choice.layers[choice.index]:
+            marks += _boundary_marks(scene, unit, choice.before, box, colour)
+    marks += _row_marks(scene, rows, rows.before, box, theme, keyed=False)
     return Plots((_plot(marks, neuron_names(scene, choice.before), box, "Before the layer"), after), 2)
 
 
@@ -65,8 +68,8 @@ def _plot(marks: list[Mark], names: list[str], box: Domain, title: str) -> Plot:
     return Plot(tuple(marks), x, y, title, square=True)
 
 
-def _box(scene: Scene, ids: Ints, values: Floats) -> Domain:
-    """At least two intervals. A squashing unit keeps its whole range, so the box stands still in a drag."""
+def _axis_ranges(scene: Scene, ids: Ints, values: Floats) -> Domain:
+    """At least two ranges. A squashing unit keeps its whole one, so that the axes stand still in a drag."""
     sides = []
     for neuron, column in zip(ids, values.T, strict=True):
         group = next(group for group in scene.network.groups if neuron in group.neurons)
@@ -78,7 +81,7 @@ def _box(scene: Scene, ids: Ints, values: Floats) -> Domain:
     return (*sides, *[(-1.0, 1.0)] * (2 - len(sides)))
 
 
-def _cut(scene: Scene, unit: int, axes: Ints, box: Domain, colour: str) -> list[Mark]:
+def _boundary_marks(scene: Scene, unit: int, axes: Ints, box: Domain, colour: str) -> list[Mark]:
     if not (plane := boundary(scene.network, unit, axes)):
         return []
     weights, (name,) = np.pad(plane[0], (0, len(box) - len(axes))), neuron_names(scene, unit)
@@ -87,7 +90,7 @@ def _cut(scene: Scene, unit: int, axes: Ints, box: Domain, colour: str) -> list[
     return [Curve(section(weights, plane[1], box), colour, 2, label=name)]
 
 
-def _dots(
+def _row_marks(
     scene: Scene, rows: HiddenRows, values: Floats, box: Domain, theme: Theme, keyed: bool
 ) -> Iterator[Mark]:
     points, samples = np.pad(values, ((0, 0), (0, len(box) - values.shape[1]))), scene.samples
@@ -141,5 +144,5 @@ def hidden_job(request: Request) -> Results:
     before, after, given = (values[:, ids.searchsorted(some)] for some in wanted)
     classes = labels(samples.values[drawn]) if samples.classes else None
     wrong = labels(given) != classes if samples.classes and network.outputs else None
-    figure = hidden_space(scene, choice, HiddenRows(classes, wrong, before, after), request.theme)
+    figure = hidden_space_figure(scene, choice, HiddenRows(classes, wrong, before, after), request.theme)
     yield Result(request, figure, detail=choice)

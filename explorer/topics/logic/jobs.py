@@ -37,19 +37,20 @@ def answer_job(request: Request) -> Results:
     except InputError as error:
         yield Result(request, [str(error)])
     else:
-        yield Result(request, _answer(request.scene, samples), detail=separation)
+        yield Result(request, _answer_lines(request.scene, samples), detail=separation)
 
 
 def separability_job(request: Request) -> Results:
-    """The same answer, as a figure."""
+    """Draws the text of `answer_job` as a figure."""
     if samples := request.scene.samples:
-        yield Result(request, proof_figure(_answer(request.scene, samples), request.theme))
+        yield Result(request, proof_figure(_answer_lines(request.scene, samples), request.theme))
 
 
-def _answer(scene: Scene, samples: Samples) -> list[str]:
+def _answer_lines(scene: Scene, samples: Samples) -> list[str]:
     lines = explain_separation(samples, verdict(samples))
-    lifted = any(group.role == "lift" for group in scene.network.groups)
-    return [lines[0], *["That is on the inputs themselves, without their lifts."] * lifted, *lines[1:]]
+    if any(group.role == "lift" for group in scene.network.groups):
+        lines.insert(1, "That is on the inputs themselves, without their lifts.")
+    return lines
 
 
 def conditions_job(request: Request) -> Results:
