@@ -1,6 +1,6 @@
 """Tokens → a tree, by precedence climbing. What could mean two things is refused, with both meanings.
 
-Each rule is a Walk: it yields the rules that it calls, so that no nesting can overflow the stack.
+Each rule is a Recursion: it yields the rules that it calls, so that no nesting can overflow the stack.
 """
 
 from collections.abc import Callable
@@ -15,7 +15,7 @@ from explorer.targets.names import ARITIES, CONSTANTS, TRIGONOMETRIC
 from explorer.targets.operations import AND, ANY, COMPARISON, NOT, OR, SUM, Binding
 from explorer.targets.spelling import WIDE
 from explorer.targets.tokens import Token
-from explorer.targets.tree import Node, Walk, ambiguous, applied, located, numeral, run, single
+from explorer.targets.tree import Node, Recursion, ambiguous, applied, located, numeral, run, single
 from explorer.targets.writing import as_text
 
 LONGEST = 1000
@@ -78,7 +78,7 @@ class _Parser:
     def is_constant(self, node: Node) -> bool:
         return all(letter in self.indices for letter in node.letters)
 
-    def formula(self) -> Walk[list[Node]]:
+    def formula(self) -> Recursion[list[Node]]:
         if self.next.kind == "END":
             raise InputError("The formula is empty. Type one, such as sin(2x) + x.")
         outputs: list[Node] = yield self.items()
@@ -93,7 +93,7 @@ class _Parser:
             outputs = list(outputs[0].parts)
         return [single(output) for output in outputs]
 
-    def items(self) -> Walk[list[Node]]:
+    def items(self) -> Recursion[list[Node]]:
         items, commas = [(yield self.item())], set()
         while self.next.kind == "COMMA":
             before, comma, after = self.last, self.take(), self.next
@@ -110,7 +110,7 @@ class _Parser:
             items.append((yield self.item()))
         return items
 
-    def item(self) -> Walk[Node]:
+    def item(self) -> Recursion[Node]:
         """A value, or what else may stand between commas."""
         token = self.next
         if self.accept("KEYWORD"):
@@ -130,7 +130,7 @@ class _Parser:
             loops.append(_limits(index, (yield self.atom())))
         return Node("comprehension", value.place, (value, *reversed(loops))) if loops else value
 
-    def choice(self) -> Walk[Node]:
+    def choice(self) -> Recursion[Node]:
         value: Node = yield self.expression(OR)
         if self.next.kind == "OVER":
             token, under = self.take(), (yield self.expression(OR))
@@ -141,7 +141,7 @@ class _Parser:
         self.expect("ELSE")
         return applied("if", place, test, value, (yield self.choice()))
 
-    def expression(self, least: Binding) -> Walk[Node]:
+    def expression(self, least: Binding) -> Recursion[Node]:
         """Operators that bind at least so tightly, and their operands."""
         if least <= NOT and self.next.kind == "NOT" and not self.is_logical_call():
             value = applied("not", self.take().place, (yield self.expression(NOT)))
@@ -170,7 +170,7 @@ class _Parser:
     def is_logical_call(self) -> bool:
         return self.ahead(1).kind == "OPEN" and self.dialect in ("excel", "wolfram", "matlab")
 
-    def chain(self, first: Node) -> Walk[Node]:
+    def chain(self, first: Node) -> Recursion[Node]:
         """0 < x < 1 means that each comparison holds."""
         place, parts, signs = self.next.place, [first], []
         while self.next.kind == "COMPARE" and not self.is_equation():
@@ -180,7 +180,7 @@ class _Parser:
             return applied(signs[0], place, *parts)
         return applied("chain", place, *parts, text=" ".join(signs))
 
-    def interval(self, value: Node) -> Walk[Node]:
+    def interval(self, value: Node) -> Recursion[Node]:
         """x ∈ [0, 1)"""
         bracket = self.next
         if bracket.text not in ("(", "[") or not bracket.several:
@@ -192,7 +192,7 @@ class _Parser:
         signs = ("<=" if end in "[]" else "<" for end in (bracket.text, self.expect("CLOSE").text))
         return applied("chain", bracket.place, low, value, high, text=" ".join(signs))
 
-    def product(self, before: Node | None = None, sign: Token | None = None) -> Walk[Node]:
+    def product(self, before: Node | None = None, sign: Token | None = None) -> Recursion[Node]:
         """`before` and `sign` are what it is added to or taken from."""
         negative = self.next.text == "-"
         value: Node = yield self.signed()
@@ -216,7 +216,7 @@ class _Parser:
 
     def check_mod(
         self, place: int, a: Node, b: Node, before: Node | None, sign: Token | None, negative: bool
-    ) -> Walk[None]:
+    ) -> Recursion[None]:
         """Programs agree on how far % reaches. Books do not agree about mod."""
         rest = applied("mod", place, a, b)
         if before and sign:
@@ -236,7 +236,7 @@ class _Parser:
             return bracket.several or (bracket.text == "{" and self.ahead(2).several)
         return self.next.kind in STARTS
 
-    def juxtaposed(self, left: Node) -> Walk[Node]:
+    def juxtaposed(self, left: Node) -> Recursion[Node]:
         """The product with the next factor, where no sign stands between them."""
         last, token = self.last, self.next
         if last.kind == token.kind == "NUMBER":
@@ -259,7 +259,7 @@ class _Parser:
             raise _either("The number", place, one, other)
         return product
 
-    def signed(self) -> Walk[Node]:
+    def signed(self) -> Recursion[Node]:
         """One factor, with its signs, its power and what else follows it."""
         token = self.next
         if self.accept("SIGN", "TILDE", "BANG"):
@@ -300,7 +300,7 @@ class _Parser:
             else:
                 return value
 
-    def power(self, base: Node) -> Walk[Node]:
+    def power(self, base: Node) -> Recursion[Node]:
         natural = self.last.text == "e"
         place = self.take().place
         start, first = self.at, self.next
@@ -353,7 +353,7 @@ class _Parser:
             raise located("Inputs take no index", token.place, advice)
         return Node("letter", token.place, text=token.text)
 
-    def atom(self) -> Walk[Node]:
+    def atom(self) -> Recursion[Node]:
         token = self.next
         kind, place = token.kind, token.place
         if kind in ("NUMBER", "LETTER"):
@@ -382,7 +382,7 @@ class _Parser:
             raise self.unexpected()
         raise located(f"A value is missing before the “{self.lexer.typed[place]}”", place)
 
-    def argument(self) -> Walk[Node]:
+    def argument(self) -> Recursion[Node]:
         """Of a LaTeX command: a group, or one character, as in \\frac12."""
         token = self.next
         if len(token.text) > 1 and (token.kind == "NUMBER" or token.bare):
@@ -393,7 +393,7 @@ class _Parser:
             return Node(token.kind.lower(), token.place, text=token.text[0])
         return (yield self.atom())
 
-    def script(self) -> Walk[Node]:
+    def script(self) -> Recursion[Node]:
         """What follows the ^ or _ of a function or a sum."""
         if self.next.text == "-":
             return applied("negate", self.take().place, (yield self.script()))
@@ -403,7 +403,7 @@ class _Parser:
             raise self.lexer.unknown(self.next.place)
         return (yield self.atom())
 
-    def group(self, listing: bool, arguments: bool = False) -> Walk[Node]:
+    def group(self, listing: bool, arguments: bool = False) -> Recursion[Node]:
         bracket, outer = self.take(), self.listing
         self.brackets.append(bracket)
         self.listing = listing or (bracket.text == "⦃" and self.has_colon(bracket))
@@ -432,7 +432,7 @@ class _Parser:
             at = max(at, self.tokens[at].close) + 1
         return at < bracket.close
 
-    def pieces(self) -> Walk[Node]:
+    def pieces(self) -> Recursion[Node]:
         """Desmos's {x < 0: -x, x}."""
         bracket, parts = self.last, []
         while True:
@@ -444,7 +444,7 @@ class _Parser:
             if len(parts) % 2 or not self.accept("COMMA"):
                 return applied("cases", bracket.place, *parts)
 
-    def rows(self) -> Walk[Node]:
+    def rows(self) -> Recursion[Node]:
         """LaTeX's cases."""
         place, parts = self.last.place, list[Node]()
         while self.next.kind != "CLOSE" and len(parts) % 2 == 0:
@@ -461,7 +461,7 @@ class _Parser:
             raise located("The cases are empty", place)
         return applied("cases", place, *parts)
 
-    def series(self) -> Walk[Node]:
+    def series(self) -> Recursion[Node]:
         """Its term is the product that follows, so that a plus or a minus ends it."""
         token = self.take()
         name, place = "sum" if token.text in ("∑", "sum") else "prod", token.place
@@ -479,7 +479,7 @@ class _Parser:
             raise _either("The reach of “mod”", place, whole, applied("mod", place, inner, term.parts[1]))
         return whole
 
-    def lower_limit(self) -> Walk[list[Node | None]]:
+    def lower_limit(self) -> Recursion[list[Node | None]]:
         """The index, its first value, its last and perhaps a step, from k = 1, k = 1, 3, … or 1 ≤ k ≤ 5."""
         if not self.accept("OPEN"):
             return [None] * 3
@@ -500,7 +500,7 @@ class _Parser:
         self.expect("CLOSE")
         return [index, first, None, *(numeral(step, first.place) for step in steps)]
 
-    def call(self) -> Walk[Node]:
+    def call(self) -> Recursion[Node]:
         token, scripts = self.take(), dict[str, Node]()
         name, place, origin = token.text, token.place, token.library or self.dialect
         while self.next.kind in ("BELOW", "POWER") and self.next.kind not in scripts:
@@ -559,7 +559,7 @@ class _Parser:
             t.kind != "LETTER" or t.text in self.indices for t in inside
         )
 
-    def bare_argument(self, of: Callable[[Node], Node]) -> Walk[Node]:
+    def bare_argument(self, of: Callable[[Node], Node]) -> Recursion[Node]:
         """Without brackets, a function takes a coefficient and what it multiplies, as in sin 2πx."""
         value: Node = yield self.signed()
         while self.next.kind in STARTS and self.next.kind not in ("FUNCTION", "SERIES", "NUMBER"):

@@ -16,7 +16,7 @@ from explorer.targets.names import CONSTANTS, DEFINITIONS
 from explorer.targets.operations import OPERATIONS
 from explorer.targets.parser import parse
 from explorer.targets.program import Apply, Input, Instruction, Program
-from explorer.targets.tree import MOST_SYMBOLS, Node, Walk, located, run, too_long
+from explorer.targets.tree import MOST_SYMBOLS, Node, Recursion, located, run, too_long
 
 MOST_TERMS = 500
 """In all the sums and products of a formula."""
@@ -52,7 +52,7 @@ class _Terms:
         self._results: dict[tuple[str, tuple[int, ...]], int] = {}
         self._terms = self._symbols = 0
 
-    def of(self, node: Node, scope: Scope, call: int | None = None) -> Walk[int]:
+    def of(self, node: Node, scope: Scope, call: int | None = None) -> Recursion[int]:
         """`call` is the place of the function whose definition this is a part of."""
         name, place = node.name, node.place if call is None else call
         self._symbols += 1
@@ -85,7 +85,7 @@ class _Terms:
             return (yield self.of(_definition(name), dict(zip("xy", parts, strict=False)), place))
         return self._apply(name, place, *parts)
 
-    def _series(self, node: Node, scope: Scope) -> Walk[int]:
+    def _series(self, node: Node, scope: Scope) -> Recursion[int]:
         term, *limits = node.parts
         ends = []
         for limit in limits:
@@ -108,7 +108,7 @@ class _Terms:
         adding = node.name == "sum"
         return self._joined("+" if adding else "*", node.place, terms or [self._add(float(not adding))])
 
-    def _cases(self, node: Node, scope: Scope, call: int | None) -> Walk[int]:
+    def _cases(self, node: Node, scope: Scope, call: int | None) -> Recursion[int]:
         """In a sum, a case that the index rules out is skipped, since it may divide by 0."""
         parts, pairs, rest = list(node.parts), [], None
         while parts and rest is None:

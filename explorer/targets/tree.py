@@ -6,7 +6,7 @@ from typing import Any, TypeAlias, TypeVar
 from explorer.errors import InputError
 
 T = TypeVar("T")
-Walk: TypeAlias = Generator[Any, Any, T]
+Recursion: TypeAlias = Generator[Any, Any, T]
 """A recursive function. It yields each call that it makes, and is sent the result."""
 
 MOST_SYMBOLS = 20_000
@@ -94,8 +94,8 @@ def too_long(place: int) -> InputError:
     return located(f"Written out, the formula passes the limit of {MOST_SYMBOLS:,} symbols", place)
 
 
-def run(walk: Walk[T]) -> T:
-    stack: list[Walk[Any]] = [walk]
+def run(walk: Recursion[T]) -> T:
+    stack: list[Recursion[Any]] = [walk]
     result: Any = None
     while stack:
         try:
@@ -110,7 +110,7 @@ def run(walk: Walk[T]) -> T:
 def fold(root: Node, combine: Callable[[Node, list[T]], T]) -> T:
     """Combine each node with the results for its parts."""
 
-    def walk(node: Node) -> Walk[T]:
+    def walk(node: Node) -> Recursion[T]:
         results = []
         for part in node.parts:
             results.append((yield walk(part)))

@@ -11,7 +11,7 @@ from explorer.errors import InputError
 from explorer.targets.data import Data
 from explorer.targets.notation import PLAIN, Notation
 from explorer.targets.tables.cells import quoted
-from explorer.targets.tables.inputs import Input, distinct, inputs_from, truth
+from explorer.targets.tables.inputs import InputColumn, distinct, inputs_from, truth
 from explorer.targets.tables.table import Column, Order, Table, check_shape
 
 TableKind = Literal["regression", "classes", "heights"]
@@ -94,18 +94,18 @@ def _numbers(table: Table, name: str) -> Column:
     )
 
 
-def _heights(table: Table, choice: ColumnChoice) -> tuple[list[Input], Column]:
+def _heights(table: Table, choice: ColumnChoice) -> tuple[list[InputColumn], Column]:
     """x runs along a row and y down a column, from 0 unless the table gives them. A picture's y runs up."""
     ticks = all(map(TICK.fullmatch, choice.outputs))
     along = [float(name.replace(",", ".")) if ticks else float(i) for i, name in enumerate(choice.outputs)]
-    x, y = Input("x", np.array(along)), Input("y", np.arange(table.rows, dtype=float))
+    x, y = InputColumn("x", np.array(along)), InputColumn("y", np.arange(table.rows, dtype=float))
     if choice.inputs:
         given, *more = inputs_from(table, choice.inputs[0], choice.order)
         if more:
             raise InputError(f"Column {quoted(choice.inputs[0])} holds text, so it cannot give y values.")
         y = given._replace(name="y")
     elif table.picture:
-        x, y = x._replace(notation=Notation("pixel")), Input("y", y.values[::-1], Notation("pixel"))
+        x, y = x._replace(notation=Notation("pixel")), InputColumn("y", y.values[::-1], Notation("pixel"))
     grids = np.meshgrid(x.values, y.values)
     inputs = [each._replace(values=grid.ravel()) for each, grid in zip((x, y), grids, strict=True)]
     return inputs, np.column_stack([_numbers(table, name) for name in choice.outputs]).reshape(-1, 1)

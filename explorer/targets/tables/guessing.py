@@ -48,7 +48,7 @@ def guess(
     if (sure or not (kind or inputs or outputs)) and (matrix := _matrix(table, sure)):
         inputs = inputs or tuple(name for name in matrix.inputs if name not in outputs)
         return ColumnChoice(inputs, outputs or tuple(n for n in matrix.outputs if n not in inputs), "heights")
-    columns = _Columns(table, (*inputs, *outputs))
+    columns = _FreeColumns(table, (*inputs, *outputs))
     time = next((name for name in inputs if name in table.times), "") if inputs else columns.time()
     outputs = outputs or columns.outputs(time, bool(inputs), kind)
     if not outputs:
@@ -63,7 +63,7 @@ def guess_for(table: Table, count: int, outputs: int, chosen: ColumnChoice | Non
     usual = chosen or guess(table)
     numbers = [name for name in table if table.numeric(name) and not INDEX.fullmatch(name)]
     if usual.kind != "heights" and (chosen or outputs == 1 or usual.kind == "classes"):
-        columns = _Columns(table, usual.outputs)
+        columns = _FreeColumns(table, usual.outputs)
         offers = usual.inputs, columns.numbers, [n for n in numbers if n not in usual.outputs], columns.useful
         # The command line asks for a shape, and takes the first columns that fill it.
         firsts = [[*dict.fromkeys((*usual.inputs, *columns.numbers))][:count]] if chosen else []
@@ -83,7 +83,7 @@ def guess_for(table: Table, count: int, outputs: int, chosen: ColumnChoice | Non
 
 def spare_inputs(table: Table, choice: ColumnChoice) -> list[str]:
     """The other columns that would make sense as inputs."""
-    return [] if choice.kind == "heights" else _Columns(table, choice.inputs + choice.outputs).useful
+    return [] if choice.kind == "heights" else _FreeColumns(table, choice.inputs + choice.outputs).useful
 
 
 def _width(table: Table, names: tuple[str, ...]) -> int:
@@ -93,7 +93,7 @@ def _width(table: Table, names: tuple[str, ...]) -> int:
         return 0
 
 
-class _Columns:
+class _FreeColumns:
     """Those that are not taken, without identifiers, free text, dates and constants."""
 
     def __init__(self, table: Table, taken: tuple[str, ...]) -> None:
