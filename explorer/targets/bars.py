@@ -78,5 +78,5 @@ def _pair(tokens: list[Token], bars: list[int]) -> None:
 
 def _spelled(tokens: list[Token], bars: list[int], bits: int) -> str:
     signs = {k: " abs(" if bits >> n & 1 else ")" for n, k in enumerate(bars)}
-    texts = (signs.get(k, " " * bool(tokens[k].gap) + tokens[k].text) for k in range(bars[0], bars[-1] + 1))
-    return "".join(texts).strip()
+    texts = [signs.get(k, token.gap[:1] + token.text) for k, token in enumerate(tokens)]
+    return " ".join("".join(texts[bars[0] : bars[-1] + 1]).split())

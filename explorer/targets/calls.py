@@ -1,6 +1,5 @@
 """What a call of a function means, by the conventions of the program that it was written for."""
 
-from collections.abc import Callable
 from functools import partial, reduce
 
 from explorer.network.activation_specs import SPECS
@@ -19,6 +18,7 @@ _KEYWORDS = {
 }
 _ARRAYS = ("np", "numpy", "jnp", "jax", "torch", "special", "scipy", "sp.special")
 """The libraries in which sinc is sin(πx)/(πx), and the second argument of max is an axis."""
+_LOGARITHMS = {"2": "log2", "10": "log10", "e": "ln"}
 _LISTING = {"sum", "prod", "range", "select", "piecewise", "which"}
 
 
@@ -111,11 +111,10 @@ def called(name: str, place: int, given: Node, origin: str) -> Node:
         case "remainder", [a, b]:
             raise ambiguous("“remainder”", place, as_text(node("mod", a, b)), as_text(node("rem", a, b)))
         case "clip", [a] if origin == "wolfram":
-            return _clipped(node, a, node("negate", number(1)), number(1))
-        case "clip", [a, Node(name="list", parts=[low, high])]:
-            return _clipped(node, a, low, high)
-        case "clip", [a, low, high]:
-            return _clipped(node, a, low, high)
+            return node("min", node("max", a, node("negate", number(1))), number(1))
+        case "clip", [a, Node(name="list", parts=[low, high])] | [a, low, high]:
+            a = a if low.name == "none" else node("max", a, low)
+            return a if high.name in ("none", "infinity") else node("min", a, high)
 
         case "heaviside", [a]:
             return node(name, a, number(0.5)) if origin == "matlab" else node("step", a)
@@ -133,25 +132,21 @@ def called(name: str, place: int, given: Node, origin: str) -> Node:
 
 
 def logarithm(place: int, a: Node, base: Node) -> Node:
-    name = (
-        {"2": "log2", "10": "log10", "e": "ln"}.get(base.text)
-        if base.name in ("number", "constant")
-        else None
-    )
-    return applied(name, place, a) if name else applied("log", place, a, base)
+    if base.name in ("number", "constant") and base.text in _LOGARITHMS:
+        return applied(_LOGARITHMS[base.text], place, a)
+    return applied("log", place, a, base)
 
 
 def in_radians(place: int, a: Node) -> Node:
-    return applied(
-        "/", place, applied("*", place, a, Node("constant", place, text="pi")), numeral(180, place)
-    )
+    turned = applied("*", place, a, Node("constant", place, text="pi"))
+    return applied("/", place, turned, numeral(180, place))
 
 
 def series(name: str, place: int, term: Node, index: Node, *limits: Node) -> Node:
     """The limits are the first index, the last and the step, or those that Wolfram's language asks for."""
     if index.name != "letter" or not 1 <= len(limits) <= 3:
         raise located("A letter and its limits, as in sum(x^k, k = 0..5), are needed for the terms", place)
-    first = (numeral(1, place),) * (len(limits) == 1)
+    first = [numeral(1, place)] if len(limits) == 1 else []
     return applied(name, place, term, *first, *limits, text=index.text)
 
 
@@ -175,11 +170,6 @@ def _in_order(name: str, arguments: list[Node]) -> list[Node]:
                 raise located(f"{name} cannot take “{a.text}”", a.place)
             ordered[at] = a.parts[0]
     return ordered
-
-
-def _clipped(node: Callable[..., Node], a: Node, low: Node, high: Node) -> Node:
-    a = a if low.name == "none" else node("max", a, low)
-    return a if high.name in ("none", "infinity") else node("min", a, high)
 
 
 def _series(name: str, place: int, arguments: list[Node], origin: str) -> Node:
@@ -213,7 +203,7 @@ def _cases(name: str, place: int, arguments: list[Node], origin: str) -> list[No
             if any(row.name != "list" or len(row.parts) != 2 for row in rows):
                 raise located("Pairs of a value and its condition are needed for the “piecewise”", place)
             pairs = [(row.parts[1], row.parts[0]) for row in rows]
-            default = default or [zero] * (origin == "wolfram")
+            default = default or ([zero] if origin == "wolfram" else [])
         case _:
             raise located(f"A value for each condition is needed for the “{name}”", place)
     parts: list[Node] = []

@@ -32,11 +32,6 @@ class Fault(NamedTuple):
     why: str = ""
 
 
-def find_fault(program: Program, domain: Domain) -> Fault | None:
-    with np.errstate(all="ignore"):
-        return _FaultSearch(program, domain).run()
-
-
 class Boxes:
     """Ever smaller boxes in a domain. Points and the centres of boxes have the shape (inputs, n)."""
 
@@ -72,7 +67,7 @@ class Boxes:
         return np.clip(np.rint(centres * scale) / scale, self.low, self.high)
 
 
-class _FaultSearch(Boxes):
+class FaultSearch(Boxes):
     def __init__(self, program: Program, domain: Domain) -> None:
         super().__init__(program, domain)
         self.risky = [
@@ -81,6 +76,7 @@ class _FaultSearch(Boxes):
             if isinstance(step, Apply) and step.operation.risk
         ]
 
+    @np.errstate(all="ignore")
     def run(self) -> Fault | None:
         middle = (self.low + self.high) / 2
         if not self._doubts(middle, self.width).any():

@@ -11,7 +11,7 @@ from explorer.arrays import Domain, Floats
 from explorer.enclosures import Bounds, Enclosure
 from explorer.errors import InputError
 from explorer.targets.domain import as_domain
-from explorer.targets.faults import Fault, find_fault
+from explorer.targets.faults import Fault, FaultSearch
 from explorer.targets.parser import LONGEST
 from explorer.targets.reading import check_length, read
 from explorer.targets.spelling import shown
@@ -124,4 +124,4 @@ class Formula(Struct, frozen=True, omit_defaults=True, tag="formula"):
 
 @lru_cache(maxsize=256)
 def _fault(formula: Formula, domain: Domain) -> Fault | None:
-    return find_fault(read(formula.text).program, domain[: formula.inputs])
+    return FaultSearch(read(formula.text).program, domain[: formula.inputs]).run()

@@ -43,9 +43,7 @@ def _obstacle(formula: Formula, domain: Domain) -> Obstacle | None:
         hole = fault.what == "is undefined at" and np.isnan(formula([point])).any()
         text = f"{formula.describe(fault, len(domain))}, and the theorem needs a finite value everywhere."
         return Obstacle(point, "undefined" if hole else "pole", np.inf, text)
-    with np.errstate(all="ignore"):
-        found = _JumpDescent(formula, domain).run()
-    if not found:
+    if not (found := _JumpDescent(formula, domain).run()):
         return None
     place, size = found
     text = (
@@ -62,6 +60,7 @@ class _JumpDescent(Boxes):
         self.largest = 0.0
         """Of the values seen."""
 
+    @np.errstate(all="ignore")
     def run(self) -> tuple[Floats, float] | None:
         centres, size = (self.low + self.high) / 2, self.width
         while True:

@@ -23,11 +23,11 @@ _ALSO_LETTERS = ("eq", "ne", "gamma")
 """Functions only before a bracket."""
 
 _NAMES = r"[^\W\d][\w{}\s,]*+"
-_HEAD = re.compile(
+_HEAD = (
     r"\s*(?:def\s+|\\(?=tanh))?(?P<name>(?:\\(?:hat|tilde)\s*\{?)?[^\W\d][\w{}]*+)\s*"
     rf"(?:[(\[]\s*(?P<inputs>{_NAMES})[)\]]\s*|(?<=\s)(?P<bare>[a-z])\s*)?(?:&?\s*=(?!=)|:\s*return\b)"
 )
-_FUNCTION = re.compile(rf"\s*(?:lambda\s+({_NAMES}):|@\(\s*({_NAMES})\)|(?:\w\s*:\s*)?\(?({_NAMES})\)?\s*↦)")
+_FUNCTION = rf"\s*(?:lambda\s+({_NAMES}):|@\(\s*({_NAMES})\)|(?:\w\s*:\s*)?\(?({_NAMES})\)?\s*↦)"
 _TOKEN = re.compile(
     r"(?P<gap>\s*)(?:"
     + "|".join(
@@ -101,12 +101,15 @@ class Lexer:
             advice = f"Did you mean {name[0]}^{name[1:]}? {advice}"
         elif name in ("i", "j"):
             advice = "A formula cannot have complex numbers."
-        usual = f"The inputs are x and y, or x1 to x{MOST_INPUTS}." * (len(name) < 3)
+        usual = f"The inputs are x and y, or x1 to x{MOST_INPUTS}." if len(name) < 3 else ""
         return located(f"Unknown name “{text[:40]}”", start, advice or advice_for(name) or usual)
 
     def _after_head(self, at: int) -> int:
+        """Notes the names in a left side such as f(s, t) =, and returns where the formula itself starts."""
+        if not any(sign in self.text for sign in "=:@↦"):
+            return at
         inputs = None
-        if head := _HEAD.match(self.text, at):
+        if head := re.compile(_HEAD).match(self.text, at):
             name = _bare(head["name"])
             pieces = _PIECE.findall(name)
             product = len(pieces) > 1 and {*pieces} <= {*"xyz", *JOINING}
@@ -115,7 +118,7 @@ class Lexer:
                 return at
             self.results.append(name)
             inputs, at = head["inputs"] or head["bare"], head.end()
-        if function := _FUNCTION.match(self.text, at):
+        if function := re.compile(_FUNCTION).match(self.text, at):
             inputs, at = function[function.lastindex or 0], function.end()
         if inputs:
             self.declared = [_bare(name) for name in inputs.split(",")]

@@ -1,39 +1,24 @@
 """Everything that a formula can do, in one table: value, bounds, slopes, LaTeX, and where it fails."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from enum import IntEnum
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from explorer.arrays import Floats
 from explorer.enclosures import EPSILON, LIBRARY, UNDERFLOW, Bounds, minus, outward, plus, times
 from explorer.targets import intervals, slopes
-from explorer.targets.intervals import (
-    ONE,
-    SPECIAL,
-    ZERO,
-    IntervalRule,
-    absolute,
-    falling,
-    negate,
-    of_size,
-    rising,
-    special,
-)
+from explorer.targets.intervals import ONE, ZERO, IntervalRule, absolute, falling, negate, of_size, rising
 from explorer.targets.slopes import SlopeRule, between_poles, chain, linear, one_over, over, square, stairs
+from explorer.targets.tree import AND, ANY, ATOM, CALL, COMPARISON, NOT, OR, POWER, PRODUCT, SUM, Binding
 
 ROUNDING = 1e-13
 """An argument this close to a function's range is in it: 2 − x² is −4e-16 at x = √2."""
 _TINY = np.finfo(float).smallest_subnormal
 
-Binding = IntEnum("Binding", "ANY OR AND NOT COMPARISON SUM PRODUCT CALL POWER ATOM")
-"""How tightly a piece of LaTeX holds together, loosest first."""
-ANY, OR, AND, NOT, COMPARISON, SUM, PRODUCT, CALL, POWER, ATOM = Binding
 
-
-@dataclass(frozen=True)
-class Risk:
+class Risk(Struct, frozen=True):
     """How an operation can fail."""
 
     fault: str
@@ -42,8 +27,7 @@ class Risk:
     """The arguments' bounds → their least distance from failing. Above zero is safe."""
 
 
-@dataclass(frozen=True, eq=False)
-class Operation:
+class Operation(Struct, frozen=True, eq=False):
     value: Callable[..., Floats]
     bounds: IntervalRule
     slopes: SlopeRule
@@ -118,9 +102,10 @@ def _on_closed(
     return Operation(lambda x: f(_onto(x, low, high)), rule(f, low, high), one_over(run), latex, risk)
 
 
-def _logarithm(f: np.ufunc, base: float, name: str) -> Operation:
-    risk = Risk("takes the logarithm of a number that is not positive", lambda a: a[0])
-    return Operation(f, rising(f, 0), one_over(rising(lambda x: x * np.log(base), 0)), _call(name), risk)
+def _logarithm(f: np.ufunc, base: float, name: str, pole: float = 0) -> Operation:
+    risk = Risk("takes the logarithm of a number that is not positive", lambda a: a[0] - pole)
+    slope = one_over(rising(lambda x: (x - pole) * np.log(base), pole))
+    return Operation(f, rising(f, pole), slope, _call(name), risk)
 
 
 def _with_poles(
@@ -298,13 +283,7 @@ FUNCTIONS: dict[str, Operation] = {
     "exp": _unsigned(_rising(np.exp, chain(lambda v, a: v), _call(r"\exp"))),
     "ln": _logarithm(np.log, np.e, r"\ln"),
     "expm1": _rising(np.expm1, slopes.of(rising(np.exp)), named("expm1")),
-    "log1p": Operation(
-        np.log1p,
-        rising(np.log1p, -1),
-        one_over(rising(lambda x: 1 + x, -1)),
-        named("log1p"),
-        Risk("takes the logarithm of a number that is not positive", lambda a: a[0] + 1),
-    ),
+    "log1p": _logarithm(np.log1p, np.e, r"\mathrm{log1p}", -1),
     "log2": _logarithm(np.log2, 2, r"\log_{2}"),
     "log10": _logarithm(np.log10, 10, r"\log_{10}"),
     "sqrt": Operation(
@@ -322,14 +301,13 @@ FUNCTIONS: dict[str, Operation] = {
         chain(lambda v, a, b: slopes.cosine(a, v), lambda v, a, b: slopes.cosine(b, v)),
         named("hypot", 2),
     ),
-    "abs": _exact(
-        Operation(
-            np.abs,
-            absolute,
-            chain(lambda v, a: intervals.where(_LE(ZERO, a), ONE, negate(ONE))),
-            r"\left|#1\right|",
-            binds=ATOM,
-        )
+    "abs": Operation(
+        np.abs,
+        absolute,
+        chain(lambda v, a: intervals.where(_LE(ZERO, a), ONE, negate(ONE))),
+        r"\left|#1\right|",
+        binds=ATOM,
+        error=None,
     ),
     "sign": _stairs(np.sign, named("sgn")),
     "floor": _stairs(np.floor, r"\left\lfloor #1\right\rfloor ", ATOM),
@@ -348,22 +326,22 @@ FUNCTIONS: dict[str, Operation] = {
         _sigmoid, slopes.of(of_size(falling(lambda x: _sech(x / 2) ** 2 / 4))), _call(r"\sigma")
     ),
     "softplus": _rising(lambda x: np.logaddexp(x, 0), slopes.of(rising(_sigmoid)), named("softplus")),
-    "erf": _rising(special("erf"), chain(slopes.erf), named("erf")),
+    "erf": _rising(intervals.special("erf"), chain(slopes.erf), named("erf")),
     "erfc": Operation(
-        special("erfc"),
-        falling(special("erfc")),
+        intervals.special("erfc"),
+        falling(intervals.special("erfc")),
         chain(lambda v, a: negate(slopes.erf(v, a))),
         named("erfc"),
-        error=(SPECIAL, UNDERFLOW),
+        error=(intervals.SPECIAL, UNDERFLOW),
         signed=False,
     ),
     "gamma": Operation(
-        special("gamma"),
+        intervals.special("gamma"),
         intervals.gamma,
         chain(between_poles(slopes.gamma)),
         _call(r"\Gamma"),
         Risk("has a pole", intervals.from_poles),
-        error=(SPECIAL, 1e-280),  # Beside a pole below −171 it underflows early.
+        error=(intervals.SPECIAL, 1e-280),  # Beside a pole below −171 it underflows early.
     ),
     "if": Operation(
         lambda c, a, b: np.where(c == 1, a, np.where(c == 0, b, np.nan)),

@@ -12,15 +12,15 @@ from explorer.targets.bars import STARTS
 from explorer.targets.calls import called, in_radians, logarithm, series, takes_several
 from explorer.targets.lexer import Lexer
 from explorer.targets.names import ARITIES, CONSTANTS, TRIGONOMETRIC
-from explorer.targets.operations import AND, ANY, COMPARISON, NOT, OR, SUM, Binding
 from explorer.targets.spelling import WIDE
 from explorer.targets.tokens import Token
-from explorer.targets.tree import Node, Recursion, ambiguous, applied, located, numeral, run, single
+from explorer.targets.tree import Binding, Node, Recursion, ambiguous, applied, located, numeral, run, single
 from explorer.targets.writing import as_text
 
 LONGEST = 1000
 
-_BINDS = {"OR": OR, "XOR": OR, "AND": AND, "COMPARE": COMPARISON, "IN": COMPARISON, "SIGN": SUM, "PMOD": SUM}
+_BINDS = {"OR": Binding.OR, "XOR": Binding.OR, "AND": Binding.AND, "SIGN": Binding.SUM, "PMOD": Binding.SUM}
+_BINDS |= {"COMPARE": Binding.COMPARISON, "IN": Binding.COMPARISON}
 _ENCLOSING = {"⟨": "abs", "⌊": "floor", "⌈": "ceil"}
 _ADVICE = {
     "=": "Keep one of the equal forms. For two classes, compare with < or >.",
@@ -119,9 +119,9 @@ class _Parser:
         if naming and any(each.kind == "TO" for each in self.tokens[self.at : self.brackets[-1].close]):
             index = self.leaf()  # k = 1..5
             self.take()
-            first = yield self.expression(SUM)
+            first = yield self.expression(Binding.SUM)
             self.expect("TO")
-            return Node("list", token.place, (index, first, (yield self.expression(SUM))))
+            return Node("list", token.place, (index, first, (yield self.expression(Binding.SUM))))
         value: Node = yield self.choice()
         loops = []
         while len(self.brackets) > 1 and self.accept("FOR"):
@@ -131,23 +131,23 @@ class _Parser:
         return Node("comprehension", value.place, (value, *reversed(loops))) if loops else value
 
     def choice(self) -> Recursion[Node]:
-        value: Node = yield self.expression(OR)
+        value: Node = yield self.expression(Binding.OR)
         if self.next.kind == "OVER":
-            token, under = self.take(), (yield self.expression(OR))
+            token, under = self.take(), (yield self.expression(Binding.OR))
             return applied("/" if token.text == r"\over" else "binomial", token.place, value, under)
         if self.next.text != "if":
             return value
-        place, test = self.take().place, (yield self.expression(OR))
+        place, test = self.take().place, (yield self.expression(Binding.OR))
         self.expect("ELSE")
         return applied("if", place, test, value, (yield self.choice()))
 
     def expression(self, least: Binding) -> Recursion[Node]:
         """Operators that bind at least so tightly, and their operands."""
-        if least <= NOT and self.next.kind == "NOT" and not self.is_logical_call():
-            value = applied("not", self.take().place, (yield self.expression(NOT)))
+        if least <= Binding.NOT and self.next.kind == "NOT" and not self.is_logical_call():
+            value = applied("not", self.take().place, (yield self.expression(Binding.NOT)))
         else:
             value = yield self.product()
-        while (binds := _BINDS.get(self.next.kind, ANY)) >= least and not self.is_equation():
+        while (binds := _BINDS.get(self.next.kind, Binding.ANY)) >= least and not self.is_equation():
             token = self.next
             if token.kind == "COMPARE":
                 value = yield self.chain(value)
@@ -175,7 +175,7 @@ class _Parser:
         place, parts, signs = self.next.place, [first], []
         while self.next.kind == "COMPARE" and not self.is_equation():
             signs.append("==" if self.take().text == "=" else self.last.text)
-            parts.append((yield self.expression(SUM)))
+            parts.append((yield self.expression(Binding.SUM)))
         if len(signs) == 1:
             return applied(signs[0], place, *parts)
         return applied("chain", place, *parts, text=" ".join(signs))
@@ -186,9 +186,9 @@ class _Parser:
         if bracket.text not in ("(", "[") or not bracket.several:
             raise located("An interval such as [0, 1] is needed", bracket.place)
         self.take()
-        low = yield self.expression(SUM)
+        low = yield self.expression(Binding.SUM)
         self.expect("COMMA")
-        high = yield self.expression(SUM)
+        high = yield self.expression(Binding.SUM)
         signs = ("<=" if end in "[]" else "<" for end in (bracket.text, self.expect("CLOSE").text))
         return applied("chain", bracket.place, low, value, high, text=" ".join(signs))
 
@@ -361,11 +361,9 @@ class _Parser:
         if self.accept("CONSTANT"):
             if self.next.text == "(" and self.ahead(1).text == ")":  # PI()
                 self.take(), self.take()
-            return (
-                Node("constant", place, text=token.text)
-                if token.text in CONSTANTS
-                else Node(token.text, place)
-            )
+            if token.text in CONSTANTS:
+                return Node("constant", place, text=token.text)
+            return Node(token.text, place)
         if kind == "OPEN":
             return (yield self.group(self.listing))
         if kind == "SERIES" or (token.text in ("sum", "prod") and self.ahead(1).kind == "BELOW"):
@@ -449,7 +447,7 @@ class _Parser:
         place, parts = self.last.place, list[Node]()
         while self.next.kind != "CLOSE" and len(parts) % 2 == 0:
             self.accept("CELL")
-            value = yield self.expression(OR)
+            value = yield self.expression(Binding.OR)
             while self.accept("COMMA", "CELL", "FOR", "COLON") or (self.next.text == "if" and self.take()):
                 pass
             if not self.accept("ELSE"):
@@ -483,12 +481,12 @@ class _Parser:
         """The index, its first value, its last and perhaps a step, from k = 1, k = 1, 3, … or 1 ≤ k ≤ 5."""
         if not self.accept("OPEN"):
             return [None] * 3
-        index: Node = yield self.expression(COMPARISON if self.ahead(1).text != "=" else SUM)
+        index: Node = yield self.expression(Binding.COMPARISON if self.ahead(1).text != "=" else Binding.SUM)
         if (index.name, index.text) == ("chain", "<= <=") and self.expect("CLOSE"):
             return [index.parts[1], index.parts[0], index.parts[2]]
         if self.next.text != "=" or not self.take():
             return [None] * 3
-        first: Node = yield self.expression(SUM)
+        first: Node = yield self.expression(Binding.SUM)
         listed = [int(first.text)] if first.whole else []
         while listed and self.accept("COMMA") and not self.accept("DOTS"):
             if not self.next.text.isdigit() or self.next.kind != "NUMBER":

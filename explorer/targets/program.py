@@ -1,11 +1,11 @@
 """A formula as a flat list of steps, which runs on points or on boxes without recursion."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, cast
 
 import numpy as np
+from msgspec import Struct
 
 from explorer.arrays import Floats
 from explorer.enclosures import Bounds, Enclosure, mean_value, meet, minus
@@ -44,8 +44,7 @@ def _sloped(operation: Operation, *arguments: _Sloped) -> _Sloped:
     return _Sloped(both, value := _boxes(both), operation.slopes(value, boxes, slopes))
 
 
-@dataclass(frozen=True, eq=False)
-class Program:
+class Program(Struct, frozen=True, eq=False, dict=True):
     steps: tuple[Instruction, ...]
     outputs: tuple[int, ...]
     spans: dict[int, Bounds]

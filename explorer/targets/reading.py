@@ -1,8 +1,9 @@
 """A formula's text → its inputs, its program and how it was read."""
 
 import re
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
+
+from msgspec import Struct
 
 from explorer.errors import InputError
 from explorer.targets.lexer import MOST_INPUTS, Lexer
@@ -16,8 +17,7 @@ from explorer.targets.writing import as_latex, as_text
 MOST_OUTPUTS = 16
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(Struct, frozen=True, dict=True):
     outputs: list[Node]
     names: tuple[str, ...]
     """Of the inputs that it needs."""
@@ -112,4 +112,5 @@ def _stray(lexer: Lexer, name: str, place: int) -> InputError:
         ", ".join(lexer.declared) or f"x and y, or x1 to x{MOST_INPUTS}, or those named as in f(s, t) = s·t"
     )
     advice = f"The inputs are {known}. Put a number in the place of a parameter."
-    return lexer.unknown(place, "For Heaviside's function write step(x). " * (name in "hθ") + advice)
+    hint = "For Heaviside's function write step(x). " if name in "hθ" else ""
+    return lexer.unknown(place, hint + advice)

@@ -23,6 +23,7 @@ class Sketch(Struct, frozen=True, tag="sketch", cache_hash=True):
 
     x: tuple[float, ...]
     y: tuple[float, ...]
+    inputs = outputs = 1
 
     def __post_init__(self) -> None:
         if not 2 <= len(self.x) == len(self.y) <= MOST_POINTS:
@@ -49,14 +50,6 @@ class Sketch(Struct, frozen=True, tag="sketch", cache_hash=True):
         xs, ys = zip(*sorted({start[0]: start[1], end[0]: end[1]}.items()), strict=True)
         left, right = np.searchsorted(x, xs[0]), np.searchsorted(x, xs[-1], side="right")
         return Sketch(self.x[:left] + xs + self.x[right:], self.y[:left] + ys + self.y[right:])
-
-    @property
-    def inputs(self) -> int:
-        return 1
-
-    @property
-    def outputs(self) -> int:
-        return 1
 
     @property
     def text(self) -> str:

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from explorer.arrays import Bools, Floats
+from explorer.arrays import Floats
 from explorer.enclosures import LIBRARY, Bounds, meet, minus, outward, plus, times
 from explorer.targets import intervals
 from explorer.targets.intervals import ONE, ZERO, absolute, negate, unless
@@ -135,16 +135,12 @@ def turning(y: Bounds, x: Bounds, side: Bounds) -> Bounds:
 
 
 def by_dividend(value: Bounds, a: Bounds, b: Bounds) -> Bounds:
-    return unless(_wraps(intervals.quotients(a, b)), ONE)
+    return unless(np.less(*intervals.quotients(a, b)), ONE)
 
 
 def by_divisor(value: Bounds, a: Bounds, b: Bounds) -> Bounds:
     whole = intervals.quotients(a, b)
-    return unless(_wraps(whole), negate(whole))
-
-
-def _wraps(whole: Bounds) -> Bools:
-    return whole[0] < whole[1]
+    return unless(np.less(*whole), negate(whole))
 
 
 def _within(size: float) -> Bounds:

@@ -92,23 +92,23 @@ _REWRITES = {
     r"\\log(?=[0-9])": f"{BREAK}log",
     r"\.(?=\*\*)": ".",
 }
-_PIECE = re.compile(
-    "|".join(
-        [
-            r"(?P<same>(?!functools|reduce)[A-Za-z0-9]+|[)+])",
-            *(f"(?P<r{k}>{pattern})" for k, pattern in enumerate(_REWRITES)),
-            rf"\{{\s*(?:{_FONT}\{{(?P<braced>{_WORDS}{{2,}})\}}|\\rm\s+(?P<roman>[A-Za-z]{{2,}}))\s*\}}",
-            rf"{_FONT}(?:\{{(?P<word>{_WORDS}+)\}})?",
-            r"(?P<command>\\[A-Za-z]+) *",
-            "(?P<above>[⁰¹²³⁴-⁹⁺⁻⁽⁾ⁿⁱʰʲʳʷʸˡˢˣᵃᵇᶜᵈᵉᶠᵍᵏᵐᵒᵖᵗᵘᵛᶻᶿ]+)|(?P<below>[₀-₎ₐ-ₜᵢⱼ]+)|(?P<fraction>[¼-¾⅐-⅞])",
-            *(re.escape(sign) for sign in sorted(_SIGNS, key=len, reverse=True) if len(sign) > 1),
-            "(?s:.)",
-        ]
-    )
+_PIECE = "|".join(
+    [
+        r"(?P<same>(?!functools|reduce)[A-Za-z0-9]+|[)+])",
+        *(f"(?P<r{k}>{pattern})" for k, pattern in enumerate(_REWRITES)),
+        rf"\{{\s*(?:{_FONT}\{{(?P<braced>{_WORDS}{{2,}})\}}|\\rm\s+(?P<roman>[A-Za-z]{{2,}}))\s*\}}",
+        rf"{_FONT}(?:\{{(?P<word>{_WORDS}+)\}})?",
+        r"(?P<command>\\[A-Za-z]+) *",
+        "(?P<above>[⁰¹²³⁴-⁹⁺⁻⁽⁾ⁿⁱʰʲʳʷʸˡˢˣᵃᵇᶜᵈᵉᶠᵍᵏᵐᵒᵖᵗᵘᵛᶻᶿ]+)|(?P<below>[₀-₎ₐ-ₜᵢⱼ]+)|(?P<fraction>[¼-¾⅐-⅞])",
+        *(re.escape(sign) for sign in sorted(_SIGNS, key=len, reverse=True) if len(sign) > 1),
+        "(?s:.)",
+    ]
 )
 _REWRITTEN = {f"r{k}": text for k, text in enumerate(_REWRITES.values())}
-_FRAME = re.compile(r"\s*(?:\$+(?P<a>.*?)\$*|\\[(\[](?!Pi\])(?P<b>.*)\\[)\]])\s*", re.DOTALL)
-_WIKIPEDIA = re.compile(r"\s*\{\s*\\(?:display|text)style(.*)\}\s*", re.DOTALL)
+_FRAME = r"\s*(?:\$+(?P<a>.*?)\$*|\\[(\[](?!Pi\])(?P<b>.*)\\[)\]])\s*"
+_WIKIPEDIA = r"\s*\{\s*\\(?:display|text)style(.*)\}\s*"
+_SIMPLE = re.compile(r"(?:[A-Za-z0-9 ()+\-/^]|\*(?![*^])|\.(?=[0-9]))*+")
+"""Text with nothing to respell. It spares the window's start the compiling of the patterns above."""
 
 
 def dialect_of(text: str) -> Dialect:
@@ -125,13 +125,15 @@ def dialect_of(text: str) -> Dialect:
 
 def plain(text: str) -> tuple[str, list[int]]:
     """The text with one spelling of each sign, and where each character of that came from."""
+    if _SIMPLE.fullmatch(text):
+        return text, list(range(len(text) + 1))
     start, end = 0, len(text)
     for frame in (_FRAME, _WIKIPEDIA):
-        if found := frame.fullmatch(text, start, end):
+        if found := re.compile(frame, re.DOTALL).fullmatch(text, start, end):
             start, end = found.span(found.lastindex or 0)
     pieces: list[str] = []
     places: list[int] = []
-    for match in _PIECE.finditer(text, start, end):
+    for match in re.compile(_PIECE).finditer(text, start, end):
         pieces.append(piece := match[0] if match.lastgroup == "same" else _respelled(match))
         places += range(*match.span()) if piece == match[0] else [match.start()] * len(piece)
     return "".join(pieces), [*places, len(text)]

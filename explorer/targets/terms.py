@@ -5,7 +5,7 @@ import operator
 from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial, reduce
 
 import numpy as np
 
@@ -145,10 +145,7 @@ class _Terms:
         return None
 
     def _joined(self, name: str, place: int, parts: list[int]) -> int:
-        whole = parts[0]
-        for part in parts[1:]:
-            whole = self._apply(name, place, whole, part)
-        return whole
+        return reduce(partial(self._apply, name, place), parts)
 
     def _apply(self, name: str, place: int, *arguments: int) -> int:
         if (name, arguments) not in self._results:

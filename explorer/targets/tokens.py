@@ -1,14 +1,13 @@
 """A token of a formula."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from explorer.targets.tree import COMPARISONS
 
 _TYPED = str.maketrans({"⦃": r"\{", "⦄": r"\}", "⟨": "|", "⟩": "|", "⟦": r"\begin", "⟧": r"\end", "⏎": r"\\"})
 
 
-@dataclass(slots=True)
-class Token:
+class Token(Struct):
     kind: str
     text: str
     place: int

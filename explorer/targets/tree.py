@@ -1,6 +1,7 @@
 """A formula as a tree, and walks over it that no depth of nesting can overflow."""
 
 from collections.abc import Callable, Generator
+from enum import IntEnum
 from typing import Any, TypeAlias, TypeVar
 
 from explorer.errors import InputError
@@ -23,6 +24,10 @@ _NO_VALUES = {
     "nan": "Only the default of select may be “nan”, unlike the value",
     "infinity": "Numbers must be finite, and a sum must stop at a term such as 20. There is an infinity",
 }
+
+Binding = IntEnum("Binding", "ANY OR AND NOT COMPARISON SUM PRODUCT CALL POWER ATOM")
+"""How tightly a piece of a formula holds together, loosest first."""
+ANY, OR, AND, NOT, COMPARISON, SUM, PRODUCT, CALL, POWER, ATOM = Binding
 
 
 class Node:

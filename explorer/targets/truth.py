@@ -21,6 +21,8 @@ class TruthTable(Struct, frozen=True, tag="truth", omit_defaults=True):
     """What was typed, if the table came from that."""
     variables: tuple[str, ...] = ()
     """The inputs' names; by default a, b, c, …"""
+    outputs = 1
+    classes = ("false", "true")
 
     def __post_init__(self) -> None:
         rows = len(self.column)
@@ -36,14 +38,6 @@ class TruthTable(Struct, frozen=True, tag="truth", omit_defaults=True):
     @property
     def inputs(self) -> int:
         return len(self.column).bit_length() - 1
-
-    @property
-    def outputs(self) -> int:
-        return 1
-
-    @property
-    def classes(self) -> tuple[str, ...]:
-        return "false", "true"
 
     @property
     def text(self) -> str:

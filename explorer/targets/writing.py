@@ -5,21 +5,9 @@ from typing import NamedTuple
 
 from explorer.network.activation_specs import SPECS
 from explorer.targets.names import ARITIES
-from explorer.targets.operations import (
-    ANY,
-    ATOM,
-    CALL,
-    COMPARISON,
-    OPERATIONS,
-    OPERATORS,
-    POWER,
-    PRODUCT,
-    SUM,
-    Binding,
-    named,
-)
+from explorer.targets.operations import OPERATIONS, OPERATORS, named
 from explorer.targets.spelling import GREEK
-from explorer.targets.tree import Node, fold
+from explorer.targets.tree import ANY, ATOM, CALL, COMPARISON, POWER, PRODUCT, SUM, Binding, Node, fold
 
 DEEPEST_LATEX = 6
 """Fractions, roots and growing brackets nest this deep. Around those, the LaTeX is written on one line."""
@@ -143,7 +131,8 @@ def _latex(node: Node, parts: list[_Term]) -> _Term:
 
 def _cases(parts: list[_Term]) -> _Term:
     rows = [rf"#{k + 2} & \mathrm{{if}}\ \ #{k + 1}" for k in range(0, len(parts) - 1, 2)]
-    rows += [rf"#{len(parts)} & \mathrm{{otherwise}}"] * (len(parts) % 2)
+    if len(parts) % 2:
+        rows.append(rf"#{len(parts)} & \mathrm{{otherwise}}")
     if (depth := max(part.depth for part in parts)) >= DEEPEST_LATEX - 1:
         return _filled(named("cases", len(parts)), parts, CALL)
     whole = _filled(r"\begin{cases} " + r" \\ ".join(rows) + r" \end{cases}", parts, ANY)
@@ -154,7 +143,7 @@ def _series(node: Node, parts: list[_Term]) -> _Term:
     index = _symbol(node.text)
     if max(part.depth for part in parts[1:]) >= DEEPEST_LATEX - 1:
         return _filled(named(node.name, len(parts)).replace("#2", f"{index} = #2"), parts, CALL)
-    step = r",\ \mathrm{step}\ #4" * (len(parts) == 4)
+    step = r",\ \mathrm{step}\ #4" if len(parts) == 4 else ""
     if step and parts[1].text.isdigit() and parts[3].text.isdigit():
         step = rf",{int(parts[1].text) + int(parts[3].text)},\ldots"
     parts[0] = _held(parts[0], PRODUCT if node.parts[0].name not in ("sum", "prod") else SUM)

@@ -47,4 +47,9 @@ def sample(column: Column, most: int = SAMPLE) -> Column:
 
 def quoted(text: str) -> str:
     text = " ".join(text.split())
-    return f"“{text[:40]}{'…' * (len(text) > 40)}”"
+    return f"“{text[:40]}…”" if len(text) > 40 else f"“{text}”"
+
+
+def csv_cell(text: str) -> str:
+    """The text on one line, quoted as in a CSV file."""
+    return '"' + " ".join(text.replace('"', '""').split()) + '"'

@@ -37,7 +37,7 @@ def to_data(table: Table, choice: ColumnChoice, title: str = "table") -> Data:
     responses, labels = choice.outputs, None
     if choice.kind == "heights":
         inputs, values = _heights(table, choice)
-        responses = ("brightness",) * table.picture
+        responses = ("brightness",) if table.picture else ()
     else:
         inputs = []
         for name in choice.inputs:
@@ -125,6 +125,5 @@ def _classes(column: Column, name: str) -> tuple[tuple[str, ...], Column]:
             f"Classes need 2 to {MOST_CLASSES} different values; column {quoted(name)} has {len(found):,}."
         )
     values = np.column_stack([column == label for label in (found[1:] if len(found) == 2 else found)])
-    return tuple(label if isinstance(label, str) else f"{label:.15g}" for label in found), values.astype(
-        float
-    )
+    names = tuple(label if isinstance(label, str) else f"{label:.15g}" for label in found)
+    return names, values.astype(float)

@@ -71,7 +71,7 @@ def convert(grid: Grid, layout: TextLayout) -> Table:
                 continue
             doubt = (
                 f"Line {lines[bad[0]]:,}: {quoted(given[bad[0]].as_py())} in column {quoted(name)} "
-                f"is not a plain number{' with a decimal comma' * (mark == ',')}."
+                f"is not a plain number{' with a decimal comma' if mark == ',' else ''}."
             )
             # A few such cells are slips. Many make a column of codes, which need not stop the others.
             if len(bad) <= max(1, len(lines) // 10) < len(lines):

@@ -3,7 +3,7 @@
 import re
 
 from explorer.errors import InputError
-from explorer.targets.tables.cells import is_number, quoted
+from explorer.targets.tables.cells import csv_cell, is_number, quoted
 from explorer.targets.tables.table import check_shape
 
 HEAD = 200_000
@@ -35,17 +35,14 @@ def _markdown(text: str) -> tuple[str, str, list[str]] | None:
         )
         # Further down, a row of single dashes is one of gaps.
         rule = _is_rule(line) and (len(rows) == start + 1 or "--" in line)
-        rows.append("" if rule else "\t".join(map(_cell, plain)))
+        rows.append("" if rule else "\t".join(map(csv_cell, plain)))
     notes = [f"Read the table in lines {start + 1:,} to {len(rows):,}."]
-    return "\n".join(rows), "\t", notes * any(map(str.strip, [*lines[:start], *lines[len(rows) :]]))
+    around = any(map(str.strip, [*lines[:start], *lines[len(rows) :]]))
+    return "\n".join(rows), "\t", notes if around else []
 
 
 def _is_rule(line: str) -> bool:
     return "-" in line and not line.strip("-=|+: \t")
-
-
-def _cell(text: str) -> str:
-    return '"' + " ".join(text.replace('"', '""').split()) + '"'
 
 
 def _arff(text: str) -> tuple[str, str, list[str]] | None:
@@ -65,7 +62,7 @@ def _arff(text: str) -> tuple[str, str, list[str]] | None:
 
 
 def _unquoted(text: str) -> str:
-    return _cell(re.sub(r"\\(.)", r"\1", text[1:-1]) if text[0] in "'\"" else text)
+    return csv_cell(re.sub(r"\\(.)", r"\1", text[1:-1]) if text[0] in "'\"" else text)
 
 
 def _scikit_learn(text: str) -> tuple[str, str, list[str]] | None:

@@ -4,8 +4,9 @@ import csv
 import os
 import re
 import stat
-from dataclasses import replace
+from collections.abc import Sequence
 from io import StringIO
+from pathlib import Path
 
 from explorer.errors import InputError
 from explorer.targets.tables.dialects import rewritten
@@ -23,8 +24,7 @@ def read(path: str | os.PathLike[str]) -> Table:
         if not stat.S_ISREG(status.st_mode):
             raise InputError(f"Cannot open {path}: it is not a file.")
         check_bytes(status.st_size, "The file has")
-        with open(path, "rb") as file:
-            data = file.read()
+        data = Path(path).read_bytes()
     except OSError as error:
         raise InputError(f"Cannot open {path}: {error.strerror or error}.") from error
     if data.startswith((b"\x89PNG", b"\xff\xd8\xff")):
@@ -35,7 +35,7 @@ def read(path: str | os.PathLike[str]) -> Table:
         from explorer.targets.tables.workbook import sheet_text
 
         text, notes = sheet_text(data)
-        return _noted(_parse(text, "\t"), notes)
+        return _parse(text, "\t", notes)
 
     from charset_normalizer import from_bytes
 
@@ -67,15 +67,11 @@ def parse(text: str) -> Table:
         return _parse(text[told.end() :], told[1])
     if dialect := rewritten(text):
         text, separator, notes = dialect
-        return _noted(_parse(text, separator, headed=True), notes)
+        return _parse(text, separator, notes, headed=True)
     return _parse(text, SEPARATORS)
 
 
-def _noted(table: Table, notes: list[str]) -> Table:
-    return replace(table, notes=(*notes, *table.notes))
-
-
-def _parse(text: str, separators: str, headed: bool = False) -> Table:
+def _parse(text: str, separators: str, notes: Sequence[str] = (), headed: bool = False) -> Table:
     """`headed` is whether the first row is known to hold the names."""
     from explorer.targets.tables.columns import convert
     from explorer.targets.tables.grid import cut
@@ -87,6 +83,7 @@ def _parse(text: str, separators: str, headed: bool = False) -> Table:
     lines = lines[: min(HEAD_LINES, len(lines) - (len(text) > HEAD_LETTERS))]
     try:
         layout = sniff([line.rstrip("\r\n") for line in lines], separators, headed)
+        layout.notes[:0] = notes
         start = sum(len(line) for line in lines[: layout.first - 1])
         return convert(cut(text, start, layout), layout)
     except (csv.Error, UnicodeError) as error:

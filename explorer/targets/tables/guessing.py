@@ -110,7 +110,7 @@ class _FreeColumns:
             if len(free) > enough:
                 free.remove(name)
         self.useful = free
-        self.numbers = [name for name in free if table.numeric(name) or self._is_spoiled(name)]
+        self.numbers = [n for n in free if table.numeric(n) or table.is_spoiled(n, self.count(n))]
 
     def _sources(self, name: str) -> tuple[str, ...]:
         return self.table.times[name].columns if name in self.table.times else (name,)
@@ -124,11 +124,6 @@ class _FreeColumns:
 
     def _is_constant(self, name: str) -> bool:
         return self.count(name) == 1 == len(distinct(self.table[name]))
-
-    def _is_spoiled(self, name: str) -> bool:
-        return name in self.table.doubts and (
-            self.count(name) > FEW or self.table.rows < 5 * self.count(name)
-        )
 
     def time(self) -> str:
         """The column along which the table is a series, if it is one."""

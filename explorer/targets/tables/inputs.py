@@ -81,8 +81,7 @@ def _coded(column: Column, codes: dict[str, int]) -> Column:
 def _categories(table: Table, name: str) -> list[InputColumn]:
     column = table[name]
     found = distinct(column)
-    # Doors that number 2, 4 or “5more” are categories. Numbers with slips among them are not.
-    if name in table.doubts and (len(found) > 10 or table.rows < 5 * len(found)):
+    if table.is_spoiled(name, len(found)):
         raise InputError(table.doubts[name])
     if not 1 <= len(found) <= MOST_CATEGORIES:
         raise InputError(

@@ -30,6 +30,12 @@ class Times:
     doubt: str = ""
     """Names a date that could be either way round, if no other proves the `order`."""
 
+    def at(self, clock: "Times") -> "Times":
+        """These dates, with those times of day."""
+        return replace(
+            self, columns=self.columns + clock.columns, days=lambda o: self.days(o) + clock.days(o)
+        )
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Table(Mapping[str, Column]):
@@ -69,6 +75,10 @@ class Table(Mapping[str, Column]):
     def as_written(self) -> "Table":
         """With its amounts as text."""
         return replace(self, columns=self.columns | self.amounts)
+
+    def is_spoiled(self, name: str, distinct: int) -> bool:
+        """Whether a column with so many values is numbers with slips, rather than codes: 2, 4 or “5more”."""
+        return name in self.doubts and (distinct > 10 or self.rows < 5 * distinct)
 
     def numeric(self, name: str) -> bool:
         return self[name].dtype != object

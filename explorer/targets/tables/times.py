@@ -1,9 +1,9 @@
 """Finds the columns that tell the time, alone or together. Their cells are converted only when chosen."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -40,7 +40,7 @@ def find_times(columns: Mapping[str, Column], lines: Column, notes: list[str]) -
         if each.doubt and len(proven) == 1:
             times[name] = replace(each, order=min(proven), doubt="")
         elif each.doubt:
-            notes.append(each.doubt + f" The dates are read {each.order}." * bool(each.order))
+            notes.append(f"{each.doubt} The dates are read {each.order}." if each.order else each.doubt)
     for joined in list(_joined(columns, lines, times)):
         if (name := "-".join(joined.columns)) not in columns:
             times[name] = joined
@@ -171,20 +171,16 @@ def _packed(name: str, column: Column) -> Times | None:
     if not TIMELY.search(name) or not len(known := column[~np.isnan(column)]):
         return None
     low, high = known.min(), known.max()
-    for per_second in (1, 1000):
-        if 5e8 < low / per_second <= high / per_second < 4e9:
-            return Times((name,), partial(_constant, column / per_second / DAY))
+    per_second = 1 if high < 4e9 else 1000
+    if 5e8 < low / per_second <= high / per_second < 4e9:
+        return Times((name,), lambda _: column / per_second / DAY)
     if name.lower() in ("date", "datetime", "datum") and 20_000 < low <= high < 60_000:
-        return Times((name,), partial(_constant, column - EXCEL_1970))
+        return Times((name,), lambda _: column - EXCEL_1970)
     if not (1500e2 < low <= high < 2200e2 or 1500e4 < low <= high < 2200e4):
         return None
     digits = column if high > 1e6 else 100 * column + 1
     days = _calendar(digits // 10_000, digits // 100 % 100, digits % 100)
-    return Times((name,), partial(_constant, days)) if np.isfinite(days).sum() == len(known) else None
-
-
-def _constant(days: Column, _: Order) -> Column:
-    return days
+    return Times((name,), lambda _: days) if np.isfinite(days).sum() == len(known) else None
 
 
 def _calendar(year: Column, month: Column, day: Column) -> Column:
@@ -201,8 +197,7 @@ def _joined(columns: Mapping[str, Column], lines: Column, times: dict[str, Times
     """A date beside a time of day; and a year with its month or quarter, day, hour and minute."""
     for one, other in pairwise(columns):
         if one in times and other in times and times[one].dated and not times[other].dated:
-            total = partial(_sum, times[one].days, times[other].days)
-            yield replace(times[one], columns=(one, other), days=total)
+            yield times[one].at(times[other])
     year = next((name for name in columns if YEAR.fullmatch(name) and is_year(columns[name])), None)
     names = {part: next(filter(words.fullmatch, columns), "") for part, words in PARTS.items()}
     used: dict[str, str] = {}
@@ -228,10 +223,6 @@ def _joined(columns: Mapping[str, Column], lines: Column, times: dict[str, Times
 
     if year and used:
         yield Times((year, *used.values()), convert)
-
-
-def _sum(one: Callable[[Order], Column], other: Callable[[Order], Column], order: Order) -> Column:
-    return one(order) + other(order)
 
 
 def is_year(column: Column) -> bool:

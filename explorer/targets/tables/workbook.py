@@ -9,7 +9,7 @@ from zipfile import BadZipFile, ZipFile
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from explorer.errors import InputError
-from explorer.targets.tables.cells import is_number, quoted
+from explorer.targets.tables.cells import csv_cell, is_number, quoted
 from explorer.targets.tables.table import check_bytes, check_shape
 
 
@@ -25,7 +25,7 @@ def sheet_text(data: bytes) -> tuple[str, list[str]]:
                 any(isinstance(cell, bool) or is_number(str(cell)) for cell in row) for row in rows[:1000]
             )
             if numbered > 1 or len(names) == 1:
-                notes = [f"Read the sheet {quoted(name)}, one of {len(names)}."] * (len(names) > 1)
+                notes = [f"Read the sheet {quoted(name)}, one of {len(names)}."] if len(names) > 1 else []
                 return "\n".join(["\t".join(map(_spelled, row)) for row in rows]), notes
     except InputError:
         raise
@@ -37,7 +37,7 @@ def sheet_text(data: bytes) -> tuple[str, list[str]]:
 def _spelled(cell: Any) -> str:
     if isinstance(cell, float):
         return repr(cell).removesuffix(".0")
-    return '"' + " ".join(cell.replace('"', '""').split()) + '"' if isinstance(cell, str) else str(cell)
+    return csv_cell(cell) if isinstance(cell, str) else str(cell)
 
 
 def _check_size(data: bytes) -> None:
