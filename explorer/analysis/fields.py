@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from explorer.analysis.grids import defined, merged, middles, on_slice, slice_size, strips
+from explorer.analysis.grids import defined, merged, middles, slice_size, strips
 from explorer.analysis.walls import Walls, walls
 from explorer.arrays import Bools, Domain, Floats, Function, Interval, Ints
 from explorer.network.network import Network
@@ -32,8 +32,6 @@ def field(
     window: Domain,
     shape: tuple[int, int],
     exact: bool,
-    axes: tuple[int, int] = (0, 1),
-    fixed: tuple[float, ...] = (),
     output: int = 0,
 ) -> Iterator[Field | None]:
     """A generator: it yields None between slices of work, and last the Field.
@@ -41,15 +39,14 @@ def field(
     A preview is one slice, with one sample per pixel. The `exact` one gives each pixel's mean of the
     network. The target is taken at the centres. Where it is undefined, it and the residual are NaN.
     """
-    fixed = fixed or (0.0,) * network.inputs
 
     def evaluate(function: Function, xs: Floats, ys: Floats) -> Floats:
-        return defined(on_slice(function, axes, [xs, ys], fixed)[..., output])
+        return defined(function.on_grid(xs, ys)[..., output])
 
     finest = _FINEST if exact else _FINEST_IN_PREVIEW
     pixels = [
         _PixelAxis(walls(network, axis).near(interval), interval, count, finest)
-        for axis, interval, count in zip(axes, window, shape, strict=True)
+        for axis, (interval, count) in enumerate(zip(window, shape, strict=True))
     ]
     if exact:
         yield from _exact(evaluate, network, target, *pixels)

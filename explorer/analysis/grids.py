@@ -1,11 +1,11 @@
 """Small tools for choosing sample points and evaluating on them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
 from explorer.analysis.walls import only_steps
-from explorer.arrays import Floats, Function, Interval
+from explorer.arrays import Floats, Interval
 from explorer.network.network import Network
 
 _PHASES = np.random.default_rng(0).random(1 << 14)
@@ -61,16 +61,6 @@ def strips(rows: int, row_length: int, points: int) -> Iterator[slice]:
     """The rows of a grid, in runs of about equal size."""
     runs = min(rows, -(-rows * row_length // points))
     return (slice(rows * k // runs, rows * (k + 1) // runs) for k in range(runs))
-
-
-def on_slice(
-    function: Function, axes: Sequence[int], coordinates: Sequence[Floats], fixed: tuple[float, ...]
-) -> Floats:
-    """Evaluate on a grid over `axes`, the other inputs fixed: shape (len(coordinates[0]), …, outputs)."""
-    given = dict(zip(axes, coordinates, strict=True))
-    values = function.on_grid(*(given.get(i, np.array([at])) for i, at in enumerate(fixed)))
-    values = np.moveaxis(values, axes, range(len(axes)))
-    return values.reshape(*map(len, coordinates), -1)
 
 
 def defined(values: Floats) -> Floats:

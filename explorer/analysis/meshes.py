@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from explorer.analysis.grids import merged, middles, on_slice
+from explorer.analysis.grids import merged, middles
 from explorer.analysis.walls import Walls, only_steps, walls
 from explorer.arrays import Floats, Interval, Ints
 from explorer.network.network import Network
@@ -16,9 +16,7 @@ _TOLERANCE = 0.015
 """How far the mesh may stray from a wall, as a part of its height."""
 
 
-def mesh_axis(
-    network: Network, axis: int, interval: Interval, count: int, fixed: tuple[float, ...] = ()
-) -> Floats:
+def mesh_axis(network: Network, axis: int, interval: Interval, count: int) -> Floats:
     """At most about `count` ascending coordinates, with the ends, at which to sample the network.
 
     Every wall gets its lines at the same places across it, so that all towers look alike. Towers too many to
@@ -44,11 +42,11 @@ def mesh_axis(
     places = seen.across(_HALF // 2 - 1 if plenty else _HALF).clip(borders[:-1, None], borders[1:, None])
     if plenty:
         return merged(interval, places, tops)
-    lines = places[:, _telling(*_probe(network, axis, places, fixed or (0.0,) * network.inputs), each)]
+    lines = places[:, _telling(*_probe(network, axis, places), each)]
     return merged(interval, lines, tops if lines.shape[1] < each else np.empty(0))
 
 
-def _probe(network: Network, axis: int, places: Floats, fixed: tuple[float, ...]) -> tuple[Floats, Floats]:
+def _probe(network: Network, axis: int, places: Floats) -> tuple[Floats, Floats]:
     """The shapes of a few walls: x and output, each of shape (curves, places), with the outputs' range 1.
 
     Later layers shift and sharpen a wall, so only the network's output can tell its shape.
@@ -56,12 +54,9 @@ def _probe(network: Network, axis: int, places: Floats, fixed: tuple[float, ...]
     places = places[places[:, -1] > places[:, 0]]
     places = places[:: len(places) // 8 + 1]
     x, index = np.unique(places, return_inverse=True)
-    axes, coordinates = [axis], [x]
-    crossing = next((k for k in range(network.inputs) if k != axis and len(walls(network, k))), None)
-    if crossing is not None:
-        axes.append(crossing)
-        coordinates.append(_on_and_between(walls(network, crossing)))
-    values = on_slice(network, axes, coordinates, fixed).reshape(len(x), -1)
+    crossing = walls(network, 1 - axis)
+    y = _on_and_between(crossing) if len(crossing) else np.zeros(1)
+    values = (network.on_grid(y, x).swapaxes(0, 1) if axis else network.on_grid(x, y)).reshape(len(x), -1)
     curves = np.moveaxis(values[index.reshape(places.shape)], -1, 0).reshape(-1, places.shape[1])
     height = np.ptp(curves, axis=1, keepdims=True)
     scaled = curves / np.maximum(height, height.max() / 4 + 1e-12 * np.abs(curves).max() + 1e-300)

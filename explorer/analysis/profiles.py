@@ -1,11 +1,11 @@
-"""A network and its target along one input."""
+"""A network of one input and its target, as curves."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from explorer.analysis.bends import bends
-from explorer.analysis.grids import defined, jittered, merged, middles, on_slice
+from explorer.analysis.grids import defined, jittered, merged, middles
 from explorer.analysis.traces import FINEST, Trace, trace
 from explorer.analysis.walls import walls
 from explorer.arrays import Function, Interval
@@ -27,18 +27,11 @@ class Profile:
 
 
 def profile(
-    network: Network,
-    target: Function | None,
-    interval: Interval,
-    columns: int,
-    exact: bool,
-    axis: int = 0,
-    fixed: tuple[float, ...] = (),
+    network: Network, target: Function | None, interval: Interval, columns: int, exact: bool
 ) -> Profile:
     """What to draw in `columns` pixels. Unless `exact`, it looks at no more than one wall per column."""
-    fixed = fixed or (0.0,) * network.inputs
     edges = np.linspace(*interval, columns + 1)
-    seen = walls(network, axis, fixed).near(interval)
+    seen = walls(network, 0).near(interval)
     crowded = len(seen.inside(interval)) * FINEST > columns
     exact = exact or not crowded
     if not exact and len(seen) > columns:
@@ -48,12 +41,12 @@ def profile(
     deep = bends(network, interval, 2 * columns)
     x = merged(interval, jittered(np.linspace(*interval, fill * columns + 1)), around, deep)
 
-    given = defined(on_slice(network, [axis], [x], fixed)[:, :MOST_OUTPUTS]).T
+    given = defined(network.on_grid(x)[:, :MOST_OUTPUTS]).T
     noise = 1e-12 * float(np.fmax.reduce(np.abs(given), axis=None, initial=0))
     networks = tuple(trace(x, y, edges, noise, crowded) for y in given)
     if target is None:
         return Profile(networks, (), (), exact)
-    wanted = defined(on_slice(target, [axis], [x], fixed)[:, :MOST_OUTPUTS]).T
+    wanted = defined(target.on_grid(x)[:, :MOST_OUTPUTS]).T
     targets = tuple(trace(x, y, edges, noise) for y in wanted)
     residuals = tuple(trace(x, y, edges, noise, crowded) for y in given - wanted)
     return Profile(networks, targets, residuals, exact)

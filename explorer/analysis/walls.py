@@ -1,23 +1,19 @@
 """Where a network changes quickly along one input, read from its weights."""
 
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import wraps
-from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from explorer.arrays import Floats, Interval, Ints
-from explorer.network.groups import Group, dense
+from explorer.network.groups import dense
 from explorer.network.network import Network
+from explorer.network.steps import IRREGULAR, read_steps
 
 _MOST_KNOTS = {1: 200_000, 2: 400}
 """By the number of inputs: up to so many in a group, each knot of a curve is a wall, as a ReLU's joint is."""
 _ROUNDING = 1e-13
 """Relative to a position: more than the rounding in −b/w, so that a point this far off is on a known side."""
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -95,76 +91,43 @@ class Walls:
         return self.across(min((each - 1) // 2, 32)).ravel()
 
 
-def walls(network: Network, axis: int, through: tuple[float, ...] | None = None) -> Walls:
-    """The walls of the units that the inputs feed.
-
-    Given a point `through`, those that the line through it along `axis` crosses. Otherwise those that stand
-    square to the axis, and so are in the same place on every such line.
-    """
-    if through is None or network.inputs == 1:
-        return _square_to(network, axis)
-    return _read(network, axis, through)
+_known: WeakKeyDictionary[Network, dict[int, tuple[Walls, bool]]] = WeakKeyDictionary()
+"""What `_read` found along each axis, for as long as the network lives."""
 
 
-def _remembered(read: Callable[[Network, int], T]) -> Callable[[Network, int], T]:
-    """Keeps each answer for as long as its network lives."""
-    known: WeakKeyDictionary[Network, dict[int, T]] = WeakKeyDictionary()
-
-    @wraps(read)
-    def recall(network: Network, axis: int) -> T:
-        answers = known.setdefault(network, {})
-        if axis not in answers:
-            answers[axis] = read(network, axis)
-        return answers[axis]
-
-    return recall
+def walls(network: Network, axis: int) -> Walls:
+    """The walls of the units that the inputs feed, where those stand square to the axis."""
+    return _recall(network, axis)[0]
 
 
-@_remembered
-def _square_to(network: Network, axis: int) -> Walls:
-    return _read(network, axis, None)
-
-
-@_remembered
 def only_steps(network: Network, axis: int) -> bool:
     """Whether the input is read by nothing but steps square to it, so that all is flat between its walls."""
-    for group, weights in _readers(network):
-        reading = weights[axis] != 0
-        if group.activation.spec.reach is None and reading.any():
-            return False
-        if (reading & np.delete(weights, axis, 0).any(axis=0)).any():
-            return False
-    return True
+    return _recall(network, axis)[1]
 
 
-def _readers(network: Network) -> Iterator[tuple[Group, Floats]]:
-    """The groups that the inputs feed, with those weights as a dense array."""
-    for group in network.groups[1:]:
-        for link in group.links:
-            if link.source == network.groups[0].id:
-                yield group, dense(link.weights)
+def _recall(network: Network, axis: int) -> tuple[Walls, bool]:
+    known = _known.setdefault(network, {})
+    if axis not in known:
+        known[axis] = _read(network, axis)
+    return known[axis]
 
 
-def _read(network: Network, axis: int, through: tuple[float, ...] | None) -> Walls:
-    positions, widths = [np.empty(0)], [np.empty(0)]
-    others = np.arange(network.inputs) != axis
-    for group, weights in _readers(network):
+def _read(network: Network, axis: int) -> tuple[Walls, bool]:
+    """The walls along an axis, and whether all between them is flat."""
+    positions, widths, flat = [np.empty(0)], [np.empty(0)], True
+    inputs = [axis, *(other for other in range(network.inputs) if other != axis)]
+    fed = ((g, link) for g in network.groups for link in g.links if link.source == network.groups[0].id)
+    for group, link in fed:
+        along, w, b = read_steps(dense(link.weights), group.bias, inputs)
         curve, spec = group.activation.curve, group.activation.spec
+        flat &= bool((along == 1 if spec.reach is None else along != IRREGULAR).all())
+        if not (square := (along == 0) & (np.abs(w) > 1e-100)).all():
+            w, b = w[square], b[square]
         few = curve and group.size * len(curve.knots) <= _MOST_KNOTS[min(network.inputs, 2)]
-        if not few and not spec.turns:
-            continue
-        w, bias = weights[axis], group.bias
-        crossed = np.abs(w) > 1e-100
-        if through is None:
-            crossed &= ~weights[others].any(axis=0)
-        else:
-            bias = bias + np.array(through)[others] @ weights[others]
-        if not crossed.all():
-            w, bias = w[crossed], bias[crossed]
-        turns = curve.knots if curve else np.array(spec.turns)
-        positions.append(((turns[:, None] - bias) / w).ravel())
+        turns = curve.knots if curve and few else np.array(spec.turns)
+        positions.append(((turns[:, None] - b) / w).ravel())
         widths.append(np.tile(spec.width / np.abs(w), len(turns)))
-    return _distinct(np.concatenate(positions), np.concatenate(widths))
+    return _distinct(np.concatenate(positions), np.concatenate(widths)), flat
 
 
 def _distinct(position: Floats, width: Floats) -> Walls:

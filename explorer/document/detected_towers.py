@@ -12,6 +12,7 @@ from explorer.arrays import Floats, Ints
 from explorer.network.activations import Activation
 from explorer.network.groups import Group, Matrix
 from explorer.network.network import Network
+from explorer.network.steps import read_steps
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,22 +79,10 @@ def _column(weights: Matrix, place: int) -> tuple[Ints, Floats]:
     return weights.indices[span], weights.data[span]
 
 
-def _steps(group: Group) -> tuple[Ints, Floats, Floats]:
-    """For each unit its input, its weight w and its wall −b/w, which is NaN unless it reads just one."""
-    weights = group.links[0].weights
-    dense = weights if isinstance(weights, np.ndarray) else weights.toarray()
-    first, last = dense[0], dense[-1]
-    axis = (first == 0).astype(int)
-    w = first if len(dense) == 1 else np.where(axis, last, np.where(last == 0, first, 0))
-    with np.errstate(all="ignore"):
-        walls = -group.bias / w
-    walls[np.isinf(walls)] = np.nan
-    return axis, w, walls
-
-
 def _pairs(group: Group, units: Ints, h: Floats, output: int) -> DetectedTowers:
     """Two steps that rise the same way, with opposite output weights: neighbours first, then any others."""
-    _, w, walls = _steps(group)
+    read = read_steps(group.links[0].weights, group.bias, [0])
+    w, walls = read.w, read.walls
     if len(units) < group.size:
         w, walls = w[units], walls[units]
 
@@ -120,7 +109,8 @@ def _pairs(group: Group, units: Ints, h: Floats, output: int) -> DetectedTowers:
 
 
 def _crossings(steps: Group, top: Group, units: Ints, h: Floats, output: int) -> Iterator[DetectedTowers]:
-    axis, w, walls = _steps(steps)
+    read = read_steps(steps.links[0].weights, steps.bias, [0, 1])
+    axis, w, walls = read.axis, read.w, read.walls
     feeds = sparse.csc_array(top.links[0].weights)
 
     def fed_by(count: int) -> tuple[Ints, Ints, Floats]:

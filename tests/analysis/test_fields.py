@@ -3,7 +3,7 @@ import pytest
 from pytest import approx
 
 from explorer.analysis.fields import field
-from tests.analysis.cases import LINE, SQUARE, SURFACE, fitted, towers
+from tests.analysis.cases import SQUARE, SURFACE, fitted, towers
 
 SHAPE, INNER = (131, 150), ((-2.8, 2.8),) * 2
 CROWDED = [(100, INNER), (100, ((-1, 1.7), (0, 2.5))), (316, INNER), (316, ((0, 1), (1, 2)))]
@@ -47,12 +47,12 @@ def test_a_pixel_is_the_mean_of_the_network_over_it():
     assert drawn.target == approx(target.on_grid(*centres(SQUARE))[..., 0])
 
 
-def test_a_slice_of_one_output_of_three_inputs():
-    network, target = fitted("x1 + x2, x1 x2 - x3", LINE * 3, [3, 10], "tanh")
-    drawn = image(network, target, SQUARE, False, (9, 8), axes=(2, 0), fixed=(0, 1.5, 0), output=1)
-    x3, x1 = centres(SQUARE, (9, 8))
-    assert drawn.target == approx(1.5 * x1 - x3[:, None])
-    assert drawn.network == approx(network.on_grid(x1, [1.5], x3)[:, 0, :, 1].T)
+def test_one_output_of_two():
+    network, target = fitted("x + y, 1.5y - x", SQUARE, [2, 10], "tanh")
+    drawn = image(network, target, SQUARE, False, (9, 8), output=1)
+    x, y = centres(SQUARE, (9, 8))
+    assert drawn.target == approx(1.5 * y - x[:, None])
+    assert drawn.network == approx(network.on_grid(x, y)[..., 1])
     assert drawn.residual == approx(drawn.network - drawn.target)
 
 

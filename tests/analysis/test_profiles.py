@@ -5,7 +5,7 @@ from pytest import approx
 from explorer import Network
 from explorer.analysis.profiles import profile
 from explorer.targets.formula import Formula
-from tests.analysis.cases import CURVE, LINE, SQUARE, towers
+from tests.analysis.cases import CURVE, LINE, towers
 
 COLUMNS = 777
 
@@ -57,9 +57,9 @@ def test_an_undefined_target_leaves_a_gap():
         assert (np.isnan(line.low) == (line.x < 0)).all()
 
 
-def test_one_trace_per_output_along_any_input():
-    network, _ = towers("x + y, x - y", SQUARE, 6, hard=True)
-    drawn = profile(network, None, LINE[0], COLUMNS, True, axis=1, fixed=(1.2, 0))
+def test_one_trace_per_output():
+    network, _ = towers("1.5 + x, 1.5 - x", LINE, 6, hard=True)
+    drawn = profile(network, None, LINE[0], COLUMNS, True)
     assert [np.interp(2.4, line.x, line.low) for line in drawn.network] == approx([4, -1])
     assert drawn.target == drawn.residual == ()
 

@@ -15,9 +15,10 @@ from explorer.errors import InputError
 from explorer.network.activations import Activation
 from explorer.network.fast.crossings import CrossingSum
 from explorer.network.fast.profiles import read_profiles
-from explorer.network.fast.steps import IRREGULAR, GridPlane, HingeSum, StepSum, read_steps, used
+from explorer.network.fast.steps import GridPlane, HingeSum, StepSum, steps_on_plane, used
 from explorer.network.fast.superposition import Superposition, read_superposition
 from explorer.network.groups import Group, Link, Matrix, dense
+from explorer.network.steps import IRREGULAR
 
 FEWEST_UNITS = 12
 """Below this many per sum, the plain way is as quick."""
@@ -163,14 +164,14 @@ def _read_sums(
     heights = dense(weights).T
     from_inputs = [link.source == plane.inputs.id for link in source.links]
     if any(from_inputs) and source.activation.spec.reach is not None:
-        axis, w, b = read_steps(source, plane)
+        axis, w, b = steps_on_plane(source, plane)
         taken = wanted & (axis != IRREGULAR)
         for d in 0, 1:
             if (chosen := wanted & (axis == d)).any():
                 pick = slice(None) if chosen.all() else np.flatnonzero(chosen)
                 sums.append(StepSum(d, source.activation, w[pick], b[pick], heights[:, pick]))
     if any(from_inputs) and source.activation.name == "relu" and source.size >= FEWEST_HINGES:
-        axis, w, b = read_steps(source, plane)
+        axis, w, b = steps_on_plane(source, plane)
         if len(plane.varying) == 1 and (taken := wanted & (axis == 0)).any():
             sums.append(HingeSum(0, source.activation, w[taken], b[taken], heights[:, taken]))
     if not all(from_inputs):

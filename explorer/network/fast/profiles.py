@@ -11,8 +11,9 @@ from scipy import sparse
 from explorer.arrays import Bools, Floats, Ints
 from explorer.network.activations import SIGMOID, Activation
 from explorer.network.fast.boxes import Pick, Units
-from explorer.network.fast.steps import IRREGULAR, GridPlane, read_steps
+from explorer.network.fast.steps import GridPlane, steps_on_plane
 from explorer.network.groups import Group, Matrix
+from explorer.network.steps import IRREGULAR
 
 MOST_STEPS = 8
 """Per unit, axis and activation."""
@@ -61,7 +62,7 @@ def read_profiles(
     usual = max(sources, key=lambda source: source.size).activation
     if usual.spec.reach is None:
         return
-    tables = [read_steps(source, plane) for source in sources]
+    tables = [steps_on_plane(source, plane) for source in sources]
     axis, w, b = tables[0] if len(tables) == 1 else map(np.concatenate, zip(*tables, strict=True))
     if (axis == IRREGULAR).all():
         return

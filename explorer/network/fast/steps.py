@@ -7,13 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.arrays import Bools, Floats, Ints
+from explorer.arrays import Bools, Floats
 from explorer.network.activations import Activation
 from explorer.network.fast.boxes import Pick, SampleWindow, sum_in_boxes, window
 from explorer.network.groups import Group, Matrix
-
-IRREGULAR = 2
-"""In place of an axis, for a unit that is no step."""
+from explorer.network.steps import IRREGULAR, AxisSteps, read_steps
 
 
 class GridPlane(NamedTuple):
@@ -26,43 +24,21 @@ class GridPlane(NamedTuple):
     """The other inputs' values, and zero for those."""
 
 
-class AxisSteps(NamedTuple):
-    """A group read as activation(w·x + b), with x along each unit's own axis. A constant has axis 1."""
-
-    axis: Ints
-    w: Floats
-    b: Floats
-
-
-def read_steps(group: Group, plane: GridPlane) -> AxisSteps:
-    axis, b = np.ones(group.size, np.int8), group.bias
-    w: Floats = np.zeros(group.size)
+def steps_on_plane(group: Group, plane: GridPlane) -> AxisSteps:
+    """Reads a group's units as steps along the plane's axes, with the other inputs held."""
+    steps = AxisSteps(np.ones(group.size, np.int8), np.zeros(group.size), group.bias)
     if group is plane.inputs or group.role == "lift":
-        return AxisSteps(axis * IRREGULAR, w, b)
-    for link in group.links:
-        if link.source != plane.inputs.id:
-            continue
-        w, *others = (_row(link.weights, index) for index in plane.varying)
-        along_x = w != 0
-        axis -= along_x
-        for slope in others:
-            axis[along_x & (slope != 0)] = IRREGULAR
-            w = w + slope
+        return steps._replace(axis=steps.axis * IRREGULAR)
+    for link in (link for link in group.links if link.source == plane.inputs.id):
+        steps = read_steps(link.weights, group.bias, plane.varying)
         if plane.origin.any():
             shift = plane.origin @ link.weights
-            b = b + shift
+            steps = steps._replace(b=group.bias + shift)
             if group.activation.name == "step":  # adding in another order could move z off an exact zero
-                axis[(shift != 0) & (w != 0)] = IRREGULAR
-    for link in group.links:
-        if link.source != plane.inputs.id:
-            axis[used(link.weights.T)] = IRREGULAR
-    return AxisSteps(axis, w, b)
-
-
-def _row(weights: Matrix, index: int) -> Floats:
-    if isinstance(weights, np.ndarray):
-        return weights[index]
-    return weights.T @ np.eye(1, weights.shape[0], index)[0]  # quicker than SciPy's indexing
+                steps.axis[(shift != 0) & (steps.w != 0)] = IRREGULAR
+    for link in (link for link in group.links if link.source != plane.inputs.id):
+        steps.axis[used(link.weights.T)] = IRREGULAR
+    return steps
 
 
 def used(weights: Matrix) -> Bools:

@@ -14,8 +14,9 @@ import numpy as np
 
 from explorer.arrays import Floats, Ints
 from explorer.network.activations import IDENTITY, Activation
-from explorer.network.fast.steps import IRREGULAR, GridPlane, read_steps
+from explorer.network.fast.steps import GridPlane, steps_on_plane
 from explorer.network.groups import Group, Link, Matrix
+from explorer.network.steps import IRREGULAR
 
 MOST_UNITS = 2000
 """Inner or outer. Each outer unit has a pass of its own, and the weights between them are held densely."""
@@ -137,7 +138,7 @@ def _read(groups: dict[int, Group], group: Group, units: Ints, plane: GridPlane)
     curved = [link for link in group.links if groups[link.source].activation.curve]
     behind = {link.source for each in curved for link in (each, *groups[each.source].links)}
     candidates = (groups[source] for source in sorted(behind) if groups[source].activation.curve)
-    read = {g.id: read_steps(g, plane) for g in candidates if _fed_by(g, {plane.inputs.id})}
+    read = {g.id: steps_on_plane(g, plane) for g in candidates if _fed_by(g, {plane.inputs.id})}
     steps = {source: own for source, own in read.items() if (own.axis != IRREGULAR).all()}
 
     # An inner unit that feeds the group itself passes through an outer one that changes nothing.
