@@ -28,7 +28,6 @@ MOST_NUMBERS = 2**28
 """Read or worked out on the way, in all. A few bytes can ask for a tensor of any size."""
 MOST_AT_ONCE = 2**25
 MOST_STEPS = 10_000
-SOFTMAXES = ("softmax", "log_softmax")
 _AFTER_SOFTMAX = "It goes on after a softmax, which can only be the last step."
 FAR, ENDLESS = 1e4, 1e15
 """A bound past the first would cost digits if it were subtracted and added back. Past the second it is how
@@ -53,7 +52,7 @@ class Tensor:
 
     @property
     def places(self) -> Ints:
-        """Rearrange these as NumPy would the entries, and pass them to `Trace.taken`."""
+        """Rearrange these as NumPy would the entries, and pass them to `NetworkTracer.taken`."""
         return np.arange(self.bias.size).reshape(self.shape)
 
     def reshaped(self, shape: Sequence[int]) -> "Tensor":
@@ -121,6 +120,14 @@ class NetworkTracer:
         terms = x.terms | {k: x.terms[k] + w if k in x.terms else w for k, w in y.terms.items()}
         return Tensor(terms, x.bias + y.bias, x.weighted or y.weighted)
 
+    def subtracted(self, x: Any, y: Any) -> Tensor:
+        return self.added(x, self.scaled(_tensor(y), -1))
+
+    def summed(self, x: Tensor, axes: int | tuple[int, ...] | None, keepdims: bool) -> Tensor:
+        sums = x.bias.sum(axes, keepdims=True)
+        targets = np.broadcast_to(np.arange(sums.size).reshape(sums.shape), x.shape)
+        return self.mixed(x, x.places, targets, sums.shape if keepdims else sums.squeeze(axes).shape)
+
     def joined(self, parts: Sequence[Any], axis: int) -> Tensor:
         parts = [_tensor(part) for part in parts]
         self.spend(len(parts), sum(part.bias.size for part in parts))
@@ -172,7 +179,7 @@ class NetworkTracer:
             Link(k, w if isinstance(w, np.ndarray) else sparse.csc_array(w).sorted_indices())
             for k, w in sorted(z.terms.items())
         )
-        role: Role = "output" if activation.name in SOFTMAXES else "hidden"
+        role: Role = "output" if activation.joint else "hidden"
         group = Group(len(self._groups), neurons, z.bias.flatten(), activation, links, role)
         return self._made(group).reshaped(z.shape)
 
@@ -210,7 +217,7 @@ class NetworkTracer:
             return self.added(self.clipped(z, -np.inf, high), self.leaky(self.normalised(z, low, -1), 0))
         if FAR < high < np.inf:
             excess = self.leaky(self.normalised(z, high, 1), 0)
-            return self.added(self.clipped(z, low, np.inf), self.scaled(excess, -1))
+            return self.subtracted(self.clipped(z, low, np.inf), excess)
         if low == -np.inf:
             return z if high == np.inf else self.scaled(self.clipped(self.scaled(z, -1), -high, np.inf), -1)
         name, unit = ("relu", 1.0) if high == np.inf else ("relu6", (high - low) / 6)

@@ -9,7 +9,7 @@ import h5py
 
 from explorer.document.document import Document
 from explorer.errors import InputError
-from explorer.exchange.keras_reader.graph import MODELS, Walk
+from explorer.exchange.keras_reader.graph import MODELS, ModelTracer
 from explorer.exchange.keras_reader.layers import Config
 from explorer.exchange.keras_reader.weights import ArchivedWeights, LegacyWeights, Weights, check_heaps
 from explorer.exchange.tracing import MOST_BYTES, NetworkTracer
@@ -38,7 +38,7 @@ def _document(model: Config, weights: Weights) -> Document:
             f"Its model, {model['class_name'][:40]}, is written in Python, which the file does not hold. "
             'Export ONNX instead: model.export("net.onnx", format="onnx").'
         )
-    return weights.trace.document(weights.trace.network(Walk(weights).outputs(model)))
+    return weights.trace.document(weights.trace.network(ModelTracer(weights).outputs(model)))
 
 
 def _description(file: h5py.File) -> Config:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from explorer.errors import InputError
 from explorer.exchange.keras_reader.layers import Config, applied, numbers
-from explorer.exchange.keras_reader.weights import Place, Weights
+from explorer.exchange.keras_reader.weights import LayerPath, Weights
 from explorer.exchange.tracing import MOST_STEPS, LimitError, Tensor
 
 MODELS = ("Sequential", "Functional", "Model")
@@ -20,7 +20,7 @@ class _End(NamedTuple):
     output: int
 
 
-class Walk:
+class ModelTracer:
     """A result that cannot be traced is the InputError that says why, raised only if an output needs it."""
 
     def __init__(self, weights: Weights) -> None:
@@ -33,7 +33,7 @@ class Walk:
             raise fault
         return results
 
-    def _model(self, model: Config, place: Place, given: Any) -> Any:
+    def _model(self, model: Config, place: LayerPath, given: Any) -> Any:
         config, layers = model["config"], _layers(model)
         placed = list(zip(layers, self._weights.places(layers, place), strict=True))
         if model["class_name"] == "Sequential":
@@ -73,7 +73,7 @@ class Walk:
         if self._steps > MOST_STEPS:
             raise LimitError(f"It takes more than the limit of {MOST_STEPS:,} steps to follow its layers.")
 
-    def _call(self, layer: Config, place: Place, args: list[Any], kwargs: Config) -> Any:
+    def _call(self, layer: Config, place: LayerPath, args: list[Any], kwargs: Config) -> Any:
         self._count()
         kind = layer["class_name"]
         if not args and "inputs" in kwargs:

@@ -9,11 +9,14 @@ import numpy as np
 
 from explorer.arrays import Floats
 from explorer.errors import InputError
-from explorer.exchange.tracing import SOFTMAXES, NetworkTracer, Tensor
-from explorer.network.activations import Activation
+from explorer.exchange.activation_names import FOREIGN_NAMES
+from explorer.exchange.tracing import NetworkTracer, Tensor
+from explorer.network.activations import JOINT, Activation
 
-_SAME_NAME = ("gelu", "relu", "relu6", "selu", "sigmoid", "silu", "softplus", "softsign", "tanh")
-_OTHER_NAME = {"elu": ("elu", 1.0), "leaky_relu": ("leaky_relu", 0.2), "swish": ("silu", Activation.slope)}
+_ACTIVATIONS = {own.keras: Activation(name) for name, own in FOREIGN_NAMES.items() if own.keras}
+_ACTIVATIONS |= {"leaky_relu": Activation("leaky_relu", 0.2), "swish": Activation("silu")}
+_OPERATIONS = {name.title().replace("_", ""): activation for name, activation in _ACTIVATIONS.items()}
+"""By the class that stands for the function of keras.ops in a file."""
 _IDLE = ("ActivityRegularization", "AlphaDropout", "Dropout", "GaussianDropout", "GaussianNoise", "Identity")
 Config = dict[str, Any]
 
@@ -21,7 +24,10 @@ Config = dict[str, Any]
 def applied(
     trace: NetworkTracer, layer: Config, stored: Iterator[Floats], args: list[Any], kwargs: Config
 ) -> Any:
-    """A layer and a function may share a name, such as Average, and are told apart by how they are called."""
+    """Traces one call of a layer or a function.
+
+    The two may share a name, such as Average, and are told apart by how they are called.
+    """
     kind, config, module = layer["class_name"], layer["config"], layer.get("module", "keras") or ""
     if kind == "InputLayer":
         return args[0]
@@ -42,8 +48,8 @@ def applied(
             )
     if result:
         return result
-    name = kind[:40] + " (a convolution)" * ("Conv" in kind)
-    how = ", called with more than its input" * (len(args) + len(kwargs) > 1)
+    name = f"{kind[:40]} (a convolution)" if "Conv" in kind else kind[:40]
+    how = ", called with more than its input" if len(args) + len(kwargs) > 1 else ""
     raise InputError(
         f"Its layer “{config.get('name', '')[:40]}” is of the kind {name}{how}. "
         "Only networks of dense layers can be opened."
@@ -118,7 +124,7 @@ def _merged(trace: NetworkTracer, layer: Config, parts: list[Tensor]) -> Tensor 
         case "Average", [_, *_]:
             return trace.scaled(reduce(trace.added, parts), 1 / len(parts))
         case "Subtract", [x, y]:
-            return trace.added(x, trace.scaled(y, -1))
+            return trace.subtracted(x, y)
         case "Concatenate", [x, *_]:
             return trace.joined(parts, _axis(x, layer["config"]["axis"]))
     return None
@@ -134,7 +140,7 @@ def _function(trace: NetworkTracer, kind: str, config: Config, args: list[Any]) 
         case "Add", [x, y]:
             return trace.added(x, y)
         case "Subtract", [x, y]:
-            return trace.added(x, trace.scaled(trace.added(y, 0.0), -1))
+            return trace.subtracted(x, y)
         case "Multiply", [x, y] if sum(traced) == 1:
             return trace.scaled(*args[:: 1 if traced[0] else -1])
         case "Divide" | "TrueDivide", [x, y] if traced == [True, False]:
@@ -147,22 +153,21 @@ def _function(trace: NetworkTracer, kind: str, config: Config, args: list[Any]) 
             axis = _axis(x, config["axis"])
             shares = np.array(weights[0], float) if weights else np.ones(x.shape[axis])
             shares = _along(x, axis, shares.reshape(x.shape[axis]) / (1 if kind == "Sum" else shares.sum()))
-            sums = x.bias.sum(axis, keepdims=True)
-            targets = np.broadcast_to(np.arange(sums.size).reshape(sums.shape), x.shape)
-            shape = sums.shape if config.get("keepdims") else sums.squeeze(axis).shape
-            return trace.mixed(trace.scaled(x, shares), x.places, targets, shape)
+            return trace.summed(trace.scaled(x, shares), axis, bool(config.get("keepdims")))
         case "Reshape", [x] if "newshape" in config:
             return x.reshaped([-1, *map(int, numbers(config["newshape"])[1:])])
         case "Softmax" | "LogSoftmax", [x]:
-            return trace.softmax(x, SOFTMAXES[kind == "LogSoftmax"], _axis(x, config.get("axis", -1)))
+            return trace.softmax(
+                x, "softmax" if kind == "Softmax" else "log_softmax", _axis(x, config.get("axis", -1))
+            )
         case "Elu", [x]:
             return trace.activated(x, Activation("elu", config["alpha"]))
         case "LeakyRelu", [x]:
             return trace.leaky(x, config["negative_slope"])
         case "Gelu", [x]:
             return trace.activated(x, Activation("gelu_tanh" if config["approximate"] else "gelu"))
-        case _, [x] if kind.istitle() and kind.lower() in _SAME_NAME:
-            return trace.activated(x, Activation(kind.lower()))
+        case _, [x] if kind in _OPERATIONS:
+            return trace.activated(x, _OPERATIONS[kind])
     return None
 
 
@@ -177,7 +182,7 @@ def _convolution(trace: NetworkTracer, config: Config, stored: Iterator[Floats],
     if places.shape[1:] != kernel.shape[:-1] or not (plain or prod(kernel.shape[:-2]) == 1):
         return None
     z = trace.dense(trace.taken(x, places.reshape(1, -1)), kernel.reshape(-1, kernel.shape[-1]))
-    if first and config["activation"] in SOFTMAXES:  # It would run along an axis of one entry.
+    if first and config["activation"] in JOINT:  # It would run along an axis of one entry.
         return None
     ones = [1] * (kernel.ndim - 2)
     return _finished(trace, config, stored, z).reshaped([1, -1, *ones] if first else [1, *ones, -1])
@@ -191,12 +196,10 @@ def _finished(trace: NetworkTracer, config: Config, stored: Iterator[Floats], z:
 def _activated(trace: NetworkTracer, z: Tensor, name: Any) -> Tensor:
     if name in ("linear", None):
         return z
-    if name in SOFTMAXES:
+    if name in JOINT:
         return trace.softmax(z, name, -1)
-    if name in _SAME_NAME:
-        return trace.activated(z, Activation(name))
-    if isinstance(name, str) and name in _OTHER_NAME:
-        return trace.activated(z, Activation(*_OTHER_NAME[name]))
+    if isinstance(name, str) and name in _ACTIVATIONS:
+        return trace.activated(z, _ACTIVATIONS[name])
     if isinstance(name, dict) and name["class_name"] in ("ReLU", "LeakyReLU", "ELU", "Softmax"):
         y: Tensor = applied(trace, name, iter(()), [z], {})
         return y

@@ -15,7 +15,7 @@ from explorer.errors import InputError
 from explorer.exchange.keras_reader.layers import Config
 from explorer.exchange.tracing import NetworkTracer
 
-Place = tuple[str, ...]
+LayerPath = tuple[str, ...]
 """A layer's key, after those of the models that it lies in."""
 
 
@@ -27,12 +27,12 @@ class Weights(ABC):
     trace: NetworkTracer
 
     @abstractmethod
-    def places(self, layers: Sequence[Config], model: Place) -> list[Place]: ...
+    def places(self, layers: Sequence[Config], model: LayerPath) -> list[LayerPath]: ...
 
     @abstractmethod
-    def _paths(self, layer: Config, place: Place) -> list[str]: ...
+    def _paths(self, layer: Config, place: LayerPath) -> list[str]: ...
 
-    def variables(self, layer: Config, place: Place) -> Iterator[Floats]:
+    def variables(self, layer: Config, place: LayerPath) -> Iterator[Floats]:
         """A layer's weights, in the order in which it made them."""
         for path in self._paths(layer, place):
             item = self._item(path)
@@ -71,9 +71,9 @@ class Weights(ABC):
 class ArchivedWeights(Weights):
     """In a .keras file, by the layer's class in snake case and a count, whatever the layer's own name."""
 
-    listed: list[tuple[Config, Place]] = field(default_factory=list)
+    listed: list[tuple[Config, LayerPath]] = field(default_factory=list)
 
-    def places(self, layers: Sequence[Config], model: Place) -> list[Place]:
+    def places(self, layers: Sequence[Config], model: LayerPath) -> list[LayerPath]:
         seen, places = Counter[str](), []
         for layer in layers:
             name = re.sub("(?<=.)(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])", "_", layer["class_name"]).lower()
@@ -83,7 +83,7 @@ class ArchivedWeights(Weights):
         self.listed += zip(layers, places, strict=True)
         return places
 
-    def _paths(self, layer: Config, place: Place) -> list[str]:
+    def _paths(self, layer: Config, place: LayerPath) -> list[str]:
         if not self._find("layers") and any("\\" in key or key[0] == "_" for key in self.file):
             raise InputError('It is an early .keras file. Save it again in its Keras: model.save("net.h5").')
         # A layer that several models use is stored for only one of them.
@@ -95,17 +95,17 @@ class ArchivedWeights(Weights):
         return [f"{folder}/{k}" for k in range(4)]
 
 
-def _folder(place: Place) -> str:
+def _folder(place: LayerPath) -> str:
     return "".join(f"layers/{key}/" for key in place) + "vars"
 
 
 class LegacyWeights(Weights):
     """In an .h5 file, by the name of the outermost layer, which lists the weights of all that it holds."""
 
-    def places(self, layers: Sequence[Config], model: Place) -> list[Place]:
+    def places(self, layers: Sequence[Config], model: LayerPath) -> list[LayerPath]:
         return [(*model, layer["config"].get("name", "")) for layer in layers]
 
-    def _paths(self, layer: Config, place: Place) -> list[str]:
+    def _paths(self, layer: Config, place: LayerPath) -> list[str]:
         if layer["config"].get("lora_rank"):
             raise InputError('Its LoRA weights are not merged. Save it as model.save("net.keras").')
         folder = f"model_weights/{place[0]}"

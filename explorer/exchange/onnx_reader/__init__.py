@@ -15,10 +15,10 @@ from explorer.arrays import Domain
 from explorer.document.document import Document
 from explorer.errors import InputError
 from explorer.exchange.onnx_reader import curves
-from explorer.exchange.onnx_reader.batches import Axis, Batch, MixingError
+from explorer.exchange.onnx_reader.batches import Batch, BatchAxis, MixingError
 from explorer.exchange.onnx_reader.classifiers import ML_OPERATORS, as_one_neuron, with_normalizer
 from explorer.exchange.onnx_reader.constants import Constants
-from explorer.exchange.onnx_reader.entrywise import ENTRYWISE, Entrywise, Partial, settled
+from explorer.exchange.onnx_reader.entrywise import ENTRYWISE, Entrywise, UnfinishedActivation, settled
 from explorer.exchange.onnx_reader.graph import (
     FLOATS,
     ancestors,
@@ -53,7 +53,7 @@ _MOST_NODES = 10 * MOST_STEPS
 class _Value(NamedTuple):
     content: Any
     """Numbers, or what has been traced."""
-    axis: Axis = None
+    axis: BatchAxis = None
     type: int = _TYPES.FLOAT
 
 
@@ -160,7 +160,7 @@ class _Reader:
         if node.kind == "CastLike":
             node, values = node._replace(kind="Cast", options={"to": values[1].type}), values[:1]
         node, given, axis = batch.narrowed(node, [v.content for v in values], [v.axis for v in values])
-        traced = [v.type for v in values if isinstance(v.content, Tensor | Partial)]
+        traced = [v.type for v in values if isinstance(v.content, Tensor | UnfinishedActivation)]
         entrywise = node.kind in ENTRYWISE or node.kind in _SAME_SHAPE or curve
         result: Any
         if entrywise and self._valued.isdisjoint(proto.output) and (traced or node.kind in _SAME_SHAPE):

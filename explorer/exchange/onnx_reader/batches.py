@@ -15,7 +15,7 @@ import numpy as np
 from explorer.errors import InputError
 from explorer.exchange.onnx_reader.operators import OnnxNode
 
-Axis = int | None
+BatchAxis = int | None
 """None for a constant, or for a value of a model that takes one sample only."""
 
 
@@ -32,7 +32,7 @@ class Batch:
     size: int
     """As the file fixes it, or else 1."""
 
-    def whole(self, shape: Sequence[int], axis: Axis) -> list[int]:
+    def whole(self, shape: Sequence[int], axis: BatchAxis) -> list[int]:
         """A value's shape for the whole batch."""
         return [size * self.size if k == axis else size for k, size in enumerate(shape, -len(shape))]
 
@@ -43,8 +43,8 @@ class Batch:
         return self._aligned("output", constant, None, -len(constant.shape), 1)
 
     def narrowed(
-        self, node: OnnxNode, given: list[Any], axes: list[Axis]
-    ) -> tuple[OnnxNode, list[Any], Axis]:
+        self, node: OnnxNode, given: list[Any], axes: list[BatchAxis]
+    ) -> tuple[OnnxNode, list[Any], BatchAxis]:
         """The node and its arguments for one sample, and the axis of its result."""
         if (axis := next((each for each in axes if each), None)) is None:
             return node, given, None
@@ -104,7 +104,7 @@ class Batch:
             axis,
         )
 
-    def _aligned(self, kind: str, value: Any, own: Axis, axis: int, size: int) -> Any:
+    def _aligned(self, kind: str, value: Any, own: BatchAxis, axis: int, size: int) -> Any:
         """An argument that is set beside a value with this axis, of this size for one sample."""
         if own and (own, value.shape[own]) != (axis, size):
             raise MixingError(kind)
@@ -118,8 +118,8 @@ class Batch:
         return first
 
     def _multiplied(
-        self, node: OnnxNode, given: list[Any], axes: list[Axis]
-    ) -> tuple[OnnxNode, list[Any], Axis]:
+        self, node: OnnxNode, given: list[Any], axes: list[BatchAxis]
+    ) -> tuple[OnnxNode, list[Any], BatchAxis]:
         side = 0 if axes[0] else 1
         if not (axis := axes[side]):
             raise MixingError(node.kind)
@@ -147,7 +147,7 @@ class Batch:
 
     def _reshaped(
         self, node: OnnxNode, shape: Sequence[int], axis: int, second: Any
-    ) -> tuple[list[int], Axis]:
+    ) -> tuple[list[int], BatchAxis]:
         node.fixed(second)
         whole, place = self.whole(shape, axis), axis + len(shape)
         match node.kind:

@@ -15,9 +15,11 @@ from scipy import special
 
 from explorer.arrays import Floats
 from explorer.errors import InputError
+from explorer.exchange.activation_names import FOREIGN_NAMES
 from explorer.exchange.onnx_reader.operators import OnnxNode
-from explorer.exchange.tracing import FAR, SOFTMAXES, NetworkTracer, Tensor
-from explorer.network.activations import NAMES, STEP, Activation
+from explorer.exchange.tracing import FAR, NetworkTracer, Tensor
+from explorer.network.activation_specs import SPECS
+from explorer.network.activations import JOINT, NAMES, STEP, Activation
 
 _SIDE = np.concatenate([np.geomspace(1e-9, 1e9, 73), np.arange(1, 129) / 16])
 _PROBE = np.concatenate([[-2.0, 1.0, 0.0], _SIDE, -_SIDE])
@@ -26,15 +28,7 @@ _TOLERANCE = 5e-5
 _LONGEST = 24
 """The most operators in one spelling."""
 
-_ACTIVATIONS = {
-    "Relu": "relu",
-    "Selu": "selu",
-    "Sigmoid": "sigmoid",
-    "Sin": "sine",
-    "Softplus": "softplus",
-    "Softsign": "softsign",
-    "Tanh": "tanh",
-}
+_ACTIVATIONS = {own.onnx: name for name, own in FOREIGN_NAMES.items() if own.onnx}
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "Abs": np.abs,
     "Add": np.add,
@@ -63,11 +57,11 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "Where": np.where,
 }
 _COPIES = ("Cast", "CastLike", "Identity")
-ENTRYWISE = (*_ACTIVATIONS, *_FUNCTIONS, *_COPIES, "Elu", "Gelu", "LeakyRelu", "Swish")
+ENTRYWISE = (*_ACTIVATIONS, *_FUNCTIONS, *_COPIES, "Swish")
 
 
 @dataclass(eq=False)
-class Partial:
+class UnfinishedActivation:
     """A result that no neuron gives, though later operators may complete it to one."""
 
     kind: str
@@ -75,7 +69,7 @@ class Partial:
 
 
 def settled(value: Any) -> Any:
-    if isinstance(value, Partial):
+    if isinstance(value, UnfinishedActivation):
         raise InputError(
             f"It uses {value.kind} for something other than a known activation. "
             "Values can be multiplied only by fixed numbers, or one input by another."
@@ -86,7 +80,7 @@ def settled(value: Any) -> Any:
 class Entrywise:
     def __init__(self, trace: NetworkTracer) -> None:
         self._trace = trace
-        self._graphs: dict[Tensor | Partial, dict[Tensor, Floats]] = {}
+        self._graphs: dict[Tensor | UnfinishedActivation, dict[Tensor, Floats]] = {}
 
     def apply(self, node: OnnxNode, given: list[Any]) -> Any:
         if node.kind in _COPIES:
@@ -104,7 +98,7 @@ class Entrywise:
         activation = _activation(node)
         function = activation or _FUNCTIONS[node.kind]
         shape = np.broadcast_shapes(*(x.shape for x in given))
-        traced = [x for x in given if isinstance(x, Tensor | Partial)]
+        traced = [x for x in given if isinstance(x, Tensor | UnfinishedActivation)]
         if not traced:
             self._trace.spend(*shape)
             whole = node.kind == "Div" and given[0].dtype.kind in "iu"
@@ -112,11 +106,11 @@ class Entrywise:
         graphs = self._through(function, given, traced)
         # The two halves of a leaky ReLU would otherwise be two neurons.
         halves = node.kind == "Add" and len(traced) == 2
-        result: Tensor | Partial | None = self._recognised(graphs, 1e-12) if halves else None
-        if not result and not any(isinstance(x, Partial) for x in given):
+        result: Tensor | UnfinishedActivation | None = self._recognised(graphs, 1e-12) if halves else None
+        if not result and not any(isinstance(x, UnfinishedActivation) for x in given):
             result = self._trace.activated(given[0], activation) if activation else self._exact(node, *given)
-        unknown = next((x.kind for x in traced if isinstance(x, Partial)), node.kind)
-        result = result or self._recognised(graphs, _TOLERANCE) or Partial(unknown, shape)
+        unknown = next((x.kind for x in traced if isinstance(x, UnfinishedActivation)), node.kind)
+        result = result or self._recognised(graphs, _TOLERANCE) or UnfinishedActivation(unknown, shape)
         if isinstance(result, Tensor) and result.shape != shape:  # A single number may bring more axes.
             result = result.reshaped(shape)
         if result not in traced:
@@ -146,11 +140,7 @@ class Entrywise:
         }
 
     def _exact(self, node: OnnxNode, a: Any, b: Any = None, *rest: Any) -> Tensor | None:
-        trace = self._trace
-
-        def minus(x: Any, y: Any) -> Tensor:
-            return trace.added(x, trace.scaled(trace.added(y, 0.0), -1))
-
+        trace, minus = self._trace, self._trace.subtracted
         match node.kind:
             case "Add" | "Sum":
                 return a if b is None else reduce(trace.added, (b, *rest), a)
@@ -222,7 +212,7 @@ class Entrywise:
 
 
 def _candidates(graph: Floats) -> Iterator[Activation]:
-    yield from (Activation(name) for name in NAMES if name not in (*SOFTMAXES, "elu", "leaky_relu"))
+    yield from (Activation(name) for name in NAMES if name not in JOINT and SPECS[name].slope is None)
     ratio = (graph[0] - graph[2]) / (graph[1] - graph[2])
     if np.isfinite(ratio):
         yield Activation("leaky_relu", float(ratio / -2))
@@ -234,10 +224,8 @@ def _activation(node: OnnxNode) -> Activation | None:
     match node.kind:
         case "Curve":
             return Activation.of(node.options["curve"])
-        case "Elu":
-            return Activation("elu", option("alpha", 1.0))
-        case "LeakyRelu":
-            return Activation("leaky_relu", option("alpha", 0.01))
+        case kind if kind in _ACTIVATIONS and (usual := SPECS[_ACTIVATIONS[kind]].slope) is not None:
+            return Activation(_ACTIVATIONS[kind], option("alpha", usual))
         case "Gelu":
             return Activation("gelu_tanh" if option("approximate") == b"tanh" else "gelu")
         case "Swish" if option("alpha", 1) == 1:

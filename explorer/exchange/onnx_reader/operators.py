@@ -139,10 +139,8 @@ def _reduce(node: OnnxNode, x: Any, given: Any = None) -> Any:
         return x
     if not isinstance(x, Tensor):
         return (np.mean if node.kind == "ReduceMean" else np.sum)(x, axes, keepdims=keep).astype(x.dtype)
-    sums = x.bias.sum(axes, keepdims=True)
-    targets = np.broadcast_to(np.arange(sums.size).reshape(sums.shape), x.shape)
-    y = node.trace.mixed(x, x.places, targets, sums.shape if keep else sums.squeeze(axes).shape)
-    return node.trace.scaled(y, sums.size / x.bias.size) if node.kind == "ReduceMean" else y
+    y = node.trace.summed(x, axes, keep)
+    return node.trace.scaled(y, y.bias.size / x.bias.size) if node.kind == "ReduceMean" else y
 
 
 def _batch_normalization(node: OnnxNode, x: Tensor, *statistics: Any) -> Tensor:

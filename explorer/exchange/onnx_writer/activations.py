@@ -1,29 +1,58 @@
 """Each activation in ONNX's operators."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from scipy.special import ndtr
 
 from explorer.errors import InputError
-from explorer.exchange.onnx_writer.nodes import Nodes
-from explorer.network.activation_specs import GELU_CUBIC, SELU_ALPHA, SELU_SCALE
+from explorer.exchange.activation_names import FOREIGN_NAMES
+from explorer.exchange.onnx_writer.nodes import Nodes, OnnxValue
+from explorer.network.activation_specs import GELU_CUBIC, SPECS
 from explorer.network.activations import Activation
 from explorer.network.curves import ActivationCurve
+from explorer.targets.operations import OPERATIONS
+from explorer.targets.program import Apply, Input
+from explorer.targets.reading import read
 
 ActivationWriter = Callable[[Nodes, str, float], str]
 """From the sum z and the slope."""
 
 
-def _elu(op: Nodes, z: str, alpha: float) -> str:
-    return op("Add", op("Relu", z), op("Mul", op("Sub", op("Exp", op("Min", z, 0.0)), 1.0), alpha))
+_OPERATORS = {"+": "Add", "-": "Sub", "*": "Mul", "/": "Div", "negate": "Neg", "ln": "Log"}
+_OPERATORS |= {"even power": "Pow", "odd power": "Pow"}
+_OPERATORS |= {name: name.title() for name in ("abs", "exp", "max", "min", "relu", "sin", "sqrt", "tanh")}
+"""For the operations of formulas. All of them run in float64."""
+
+
+def _from_formula(name: str, op: Nodes, z: str, slope: float) -> str:
+    """Writes an activation's definition, one operation at a time."""
+    program, names = read(SPECS[name].formula).program, {each: own for own, each in OPERATIONS.items()}
+    values: list[OnnxValue] = []
+    for step in program.steps:
+        if not isinstance(step, Apply):
+            values.append((z, float(slope))[step.axis] if isinstance(step, Input) else float(step))
+        elif (kind := names[step.operation]) == "expm1":
+            values.append(op("Sub", op("Exp", values[step.arguments[0]]), 1.0))
+        elif kind == "sigmoid":
+            values.append(_gated(op, 1.0, values[step.arguments[0]]))
+        elif kind in _OPERATORS:
+            values.append(op(_OPERATORS[kind], *(values[k] for k in step.arguments)))
+        else:
+            raise InputError(f"ONNX cannot express the activation {name}, whose formula uses {kind}.")
+    return str(values[program.outputs[0]])
+
+
+def _by_name(name: str, op: Nodes, z: str, slope: float) -> str:
+    return op(FOREIGN_NAMES[name].onnx, z, **({} if SPECS[name].slope is None else {"alpha": float(slope)}))
 
 
 def _softplus(op: Nodes, z: str, _: float) -> str:
     return op("Add", op("Relu", z), op("Log", op("Add", op("Exp", op("Neg", op("Abs", z))), 1.0)))
 
 
-def _gated(op: Nodes, z: str, gate: str) -> str:
+def _gated(op: Nodes, z: OnnxValue, gate: str) -> str:
     """z·σ(gate), as a quotient: onnxruntime would fuse the product into an operator that lacks float64."""
     return op("Div", z, op("Add", op("Exp", op("Neg", gate)), 1.0))
 
@@ -41,32 +70,23 @@ def _gelu_tanh(op: Nodes, z: str, _: float) -> str:
     return _gated(op, z, op("Mul", cubic, 2 * np.sqrt(2 / np.pi)))
 
 
+_NAMED = [name for name, own in FOREIGN_NAMES.items() if own.onnx]
 RULES: dict[str, ActivationWriter] = {
+    **{name: partial(_from_formula, name) for name, spec in SPECS.items() if spec.formula},
+    **{name: partial(_by_name, name) for name in _NAMED},
     "identity": lambda op, z, _: z,
     "step": lambda op, z, _: op.cast(op("GreaterOrEqual", z, 0.0), op.dtype),
-    "sigmoid": lambda op, z, _: op("Sigmoid", z),
-    "tanh": lambda op, z, _: op("Tanh", z),
-    "relu": lambda op, z, _: op("Relu", z),
     "relu6": lambda op, z, _: op("Clip", z, 0.0, 6.0),
     "gaussian": lambda op, z, _: op("Exp", op("Neg", op("Mul", z, z))),
-    "sine": lambda op, z, _: op("Sin", z),
     "softmax": lambda op, z, _: op("Softmax", z, axis=1),
     "log_softmax": lambda op, z, _: op("LogSoftmax", z, axis=1),
-    "leaky_relu": lambda op, z, slope: op("LeakyRelu", z, alpha=float(slope)),
-    "elu": lambda op, z, alpha: op("Elu", z, alpha=float(alpha)),
-    "selu": lambda op, z, _: op("Selu", z),
-    "softplus": lambda op, z, _: op("Softplus", z),
-    "softsign": lambda op, z, _: op("Softsign", z),
     "silu": lambda op, z, _: op("Mul", z, op("Sigmoid", z)),
-    "gelu": lambda op, z, _: op("Gelu", z),
     "gelu_tanh": lambda op, z, _: op("Gelu", z, approximate="tanh"),
 }
 SPELLED_OUT: dict[str, ActivationWriter] = {
+    **{name: partial(_from_formula, name) for name in _NAMED if SPECS[name].formula},
     "leaky_relu": lambda op, z, slope: op("Add", op("Relu", z), op("Mul", op("Min", z, 0.0), float(slope))),
-    "elu": lambda op, z, alpha: _elu(op, z, float(alpha)),
-    "selu": lambda op, z, _: op("Mul", _elu(op, z, SELU_ALPHA), SELU_SCALE),
     "softplus": _softplus,
-    "softsign": lambda op, z, _: op("Div", z, op("Add", op("Abs", z), 1.0)),
     "silu": lambda op, z, _: _gated(op, z, z),
     "gelu": _gelu,
     "gelu_tanh": _gelu_tanh,
@@ -75,7 +95,10 @@ SPELLED_OUT: dict[str, ActivationWriter] = {
 
 
 def activated(op: Nodes, z: str, activation: Activation, native: bool) -> str:
-    """If `native`, an operator that lacks float64 runs in float32, where other tools will recognise it."""
+    """Writes activation(z).
+
+    If `native`, an operator that lacks float64 runs in float32, where other tools will recognise it.
+    """
     name, slope = activation.name, activation.slope
     if activation.curve:
         return interpolated(op, z, activation.curve)

@@ -14,7 +14,7 @@ from explorer.document.view import CodeDialect
 from explorer.errors import InputError
 from explorer.exchange.source.dialects import KERAS, NUMPY, PYTORCH, Spelling
 from explorer.exchange.source.models import WIDTH, model
-from explorer.exchange.source.walk import Walk
+from explorer.exchange.source.walk import SourceModel
 from explorer.network.network import Network
 
 SPELLINGS: dict[CodeDialect, Spelling] = {"numpy": NUMPY, "pytorch": PYTORCH, "keras": KERAS}
@@ -45,7 +45,7 @@ def source(network: Network, dialect: CodeDialect = "numpy", stem: str = "net") 
     """Code that defines `net`, to be saved as `stem`.py."""
     if dialect not in SPELLINGS:
         raise InputError(f"There is no dialect {dialect!r}. Choose from {', '.join(SPELLINGS)}.")
-    spelling, walk = SPELLINGS[dialect], Walk(network)
+    spelling, walk = SPELLINGS[dialect], SourceModel(network)
     blocks = model(walk, spelling)
     code = "\n\n\n".join(blocks)
     needs = f"{stem}.npz" if sum(array.size for array in walk.arrays.values()) > MOST_INLINE else ""

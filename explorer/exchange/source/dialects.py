@@ -4,6 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from explorer.document.view import DIALECTS
+from explorer.exchange.activation_names import FOREIGN_NAMES
+from explorer.network.activation_specs import SPECS
+from explorer.network.activations import JOINT
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,11 @@ def _shared(m: str, search: str = "{m}.searchsorted(knots, z)") -> dict[str, str
     }
 
 
+def parameters(name: str, z: str = "{z}", slope: str = "{slope}") -> str:
+    """What the activation is called with, in brackets."""
+    return f"({z})" if SPECS[name].slope is None else f"({z}, {slope})"
+
+
 _SPARSE = '''(x, i, j, w, units):
     """x @ W, where W[i, j] = w and all other weights are zero."""
     '''
@@ -53,23 +61,17 @@ NUMPY = Spelling(
     {"tanh": "np.tanh({z})", "sine": "np.sin({z})", "tabulated": "np.interp({z})"},
     _shared("np")
     | {
+        name: f"{parameters(name, 'z', 'slope')}:\n    return {own.numpy}"
+        for name, own in FOREIGN_NAMES.items()
+        if own.numpy
+    }
+    | {
         "sparse": _SPARSE
         + "sums = [np.bincount(j, w * row[i], units) for row in x]\n"
         + "    return np.reshape(sums, (len(x), units))",
-        "step": "(z):\n    return np.where(z >= 0, 1.0, 0.0)",
-        "sigmoid": "(z):\n    return np.exp(-np.logaddexp(0, -z))  # 1 / (1 + exp(-z)), no overflow",
-        "relu": "(z):\n    return np.maximum(z, 0)",
-        "leaky_relu": "(z, slope):\n    return np.where(z > 0, z, slope * z)",
-        "softplus": "(z):\n    return np.logaddexp(0, z)",
-        "elu": "(z, alpha):\n    return np.where(z > 0, z, alpha * np.expm1(np.minimum(z, 0)))",
         "selu": """(z):
     scale, alpha = 1.0507009873554805, 1.6732632423543772
     return scale * np.where(z > 0, z, alpha * np.expm1(np.minimum(z, 0)))""",
-        "gelu": "(z):\n    return z * np.vectorize(math.erfc, [float])(-z / np.sqrt(2)) / 2",
-        "gelu_tanh": "(z):\n    return z * (1 + np.tanh(np.sqrt(2 / np.pi) * (z + 0.044715 * z**3))) / 2",
-        "silu": "(z):\n    return z * np.exp(-np.logaddexp(0, -z))",
-        "softsign": "(z):\n    return z / (1 + np.abs(z))",
-        "relu6": "(z):\n    return np.clip(z, 0, 6)",
         "softmax": """(z):
     e = np.exp(z - z.max(axis=1, keepdims=True))
     return e / e.sum(axis=1, keepdims=True)""",
@@ -83,49 +85,39 @@ PYTORCH = Spelling(
     DIALECTS["pytorch"],
     "torch",
     ("import torch", "from torch import nn"),
-    {name: f"torch.{name}({{z}})" for name in ("sigmoid", "tanh", "relu", "selu")}
-    | {name: f"nn.functional.{name}({{z}})" for name in ("softplus", "gelu", "silu", "softsign", "relu6")}
-    | {name: f"nn.functional.{name}({{z}}, {{slope}})" for name in ("leaky_relu", "elu")}
-    | {name: f"torch.{name}({{z}}, dim=1)" for name in ("softmax", "log_softmax")}
-    | {"sine": "torch.sin({z})", "gelu_tanh": 'nn.functional.gelu({z}, approximate="tanh")'},
+    {name: own.torch + parameters(name) for name, own in FOREIGN_NAMES.items() if own.torch}
+    | {name: f"torch.{name}({{z}}, dim=1)" for name in JOINT}
+    | {"gelu_tanh": 'nn.functional.gelu({z}, approximate="tanh")'},
     _shared("torch")
     | {
         "sparse": _SPARSE + "return x.new_zeros(len(x), units).index_add(1, j, w * x[:, i])",
         "step": "(z):\n    return (z >= 0).to(z.dtype)",
     },
     {
+        name: f"nn.{own.torch_module}({'' if SPECS[name].slope is None else '{slope}'})"
+        for name, own in FOREIGN_NAMES.items()
+        if own.torch_module
+    }
+    | {
         "identity": "",
-        "sigmoid": "nn.Sigmoid()",
-        "tanh": "nn.Tanh()",
-        "relu": "nn.ReLU()",
-        "leaky_relu": "nn.LeakyReLU({slope})",
-        "softplus": "nn.Softplus()",
-        "elu": "nn.ELU({slope})",
-        "selu": "nn.SELU()",
-        "gelu": "nn.GELU()",
         "gelu_tanh": 'nn.GELU(approximate="tanh")',
-        "silu": "nn.SiLU()",
-        "softsign": "nn.Softsign()",
-        "relu6": "nn.ReLU6()",
         "softmax": "nn.Softmax(dim=1)",
         "log_softmax": "nn.LogSoftmax(dim=1)",
     },
     "{y}[:, {order}]",
 )
 
-_NAMED = "sigmoid", "tanh", "relu", "softplus", "selu", "silu", "softsign", "relu6", "softmax", "log_softmax"
+_IN_KERAS = {name: own.keras for name, own in FOREIGN_NAMES.items() if own.keras} | {n: n for n in JOINT}
 
 KERAS = Spelling(
     DIALECTS["keras"],
     "ops",
     ("import keras",),
-    {name: f"ops.{name}({{z}})" for name in _NAMED}
+    {name: f"ops.{own}{parameters(name)}" for name, own in _IN_KERAS.items()}
     | {
         "sine": "ops.sin({z})",
-        "elu": "ops.elu({z}, {slope})",
         "gelu": "ops.gelu({z}, approximate=False)",
         "gelu_tanh": "ops.gelu({z}, approximate=True)",
-        "leaky_relu": "ops.leaky_relu({z}, {slope})",
     },
     _shared("ops", "ops.reshape(ops.searchsorted(knots, ops.ravel(z)), ops.shape(z))")
     | {
@@ -134,7 +126,7 @@ KERAS = Spelling(
         + "    return ops.transpose(ops.segment_sum(terms, j, units))",
         "step": "(z):\n    return ops.cast(z >= 0, z.dtype)",
     },
-    {name: f'"{name}"' for name in (*_NAMED, "gelu")}
+    {name: f'"{own}"' for name, own in _IN_KERAS.items() if SPECS[name].slope is None}
     | {
         "identity": "",
         "sine": "ops.sin",

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from explorer.errors import InputError
-from explorer.exchange.source.dialects import KERAS, NUMPY, PYTORCH, Spelling
-from explorer.exchange.source.walk import SourceLayer, Walk
+from explorer.exchange.source.dialects import KERAS, NUMPY, PYTORCH, Spelling, parameters
+from explorer.exchange.source.walk import SourceLayer, SourceModel
 
 WIDTH = 80
 
 
-def model(walk: Walk, spelling: Spelling) -> list[str]:
+def model(walk: SourceModel, spelling: Spelling) -> list[str]:
     """Blocks of code that define `net`, given the walk's arrays."""
     if walk.is_chain and all(layer.activation.name in spelling.layers for layer in walk.layers):
         return [_torch_sequential(walk) if spelling is PYTORCH else _keras_sequential(walk)]
@@ -36,7 +36,7 @@ def _attribute(name: str, trainable: bool, spelling: Spelling) -> str:
     return f"self.{name} = {'keras.Variable' if trainable else 'ops.convert_to_tensor'}({name})"
 
 
-def _forward(walk: Walk, spelling: Spelling, owner: str, indent: str) -> list[str]:
+def _forward(walk: SourceModel, spelling: Spelling, owner: str, indent: str) -> list[str]:
     lines, alone = [], len(walk.outputs) == 1
     for layer in walk.layers:
         start = "return " if alone and layer.name in walk.outputs else f"{layer.name} = "
@@ -62,8 +62,7 @@ def _weighted(start: str, layer: SourceLayer, spelling: Spelling, owner: str, in
     # The bias comes last, as in the engine, so that rounding leaves a step unit on the same side of zero.
     terms.append(owner + layer.bias)
     name = layer.activation.name
-    own = f"{name}({{z}})" if layer.activation.spec.slope is None else f"{name}({{z}}, {{slope}})"
-    call = "{z}" if name == "identity" else spelling.calls.get(name, own)
+    call = "{z}" if name == "identity" else spelling.calls.get(name, name + parameters(name))
 
     def activated(z: str) -> str:
         arguments = ", ".join([z, *(owner + array for array in layer.curve)])
@@ -96,7 +95,7 @@ def _as_layer(layer: SourceLayer, spelling: Spelling) -> str:
     return spelling.layers[layer.activation.name].format(slope=float(layer.activation.slope))
 
 
-def _torch_sequential(walk: Walk) -> str:
+def _torch_sequential(walk: SourceModel) -> str:
     rows, state, inputs, place = [], [], walk.inputs, 0
     for layer in walk.layers:
         modules = [f"nn.Linear({inputs}, {layer.size})", *filter(None, [_as_layer(layer, PYTORCH)])]
@@ -108,7 +107,7 @@ def _torch_sequential(walk: Walk) -> str:
     return f"{net}\n{_column('net.load_state_dict({', state, '})')}"
 
 
-def _keras_sequential(walk: Walk) -> str:
+def _keras_sequential(walk: SourceModel) -> str:
     rows = [f"keras.Input(({walk.inputs},))"]
     for layer in walk.layers:
         activation = _as_layer(layer, KERAS)

@@ -35,7 +35,7 @@ class SourceLayer:
     products: tuple[str, ...] = ()
 
 
-class Walk:
+class SourceModel:
     """The groups that lead to an output, in order."""
 
     def __init__(self, network: Network) -> None:
