@@ -1,10 +1,12 @@
-"""A training run that can be played, stepped and rewound. Its jobs all belong on one thread."""
+"""Runs that can be played, stepped and rewound, and the run that trains a network."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass
-from math import expm1
+from math import log1p
 from threading import Event
 from time import perf_counter, sleep
+from typing import Generic, Protocol, TypeVar
 
 import numpy as np
 from msgspec.structs import replace
@@ -24,6 +26,61 @@ from explorer.targets.domain import check_inputs
 
 SLICE_SECONDS = 0.01
 """Seconds of training between looks at what the user wants."""
+
+
+class RunFrame(Protocol):
+    @property
+    def ending(self) -> str: ...
+
+    def applied(self, scene: Scene) -> Scene: ...
+
+
+F = TypeVar("F", bound=RunFrame)
+
+
+class PlayableRun(ABC, Generic[F]):
+    """Its methods are jobs that give frames, and all belong on one thread."""
+
+    def play(self, wanted: Event, slow_start: bool) -> Iterator[F | None]:
+        """Gives a frame whenever one is `wanted`, and one at the end."""
+        began, due, shown, epochs = perf_counter(), 0.0, self._shown, self._paced_epochs()
+        while not self._over:
+            now = perf_counter()
+            if now < began + due:
+                sleep(SLICE_SECONDS)
+            while not self._over and began + due <= now and perf_counter() < now + SLICE_SECONDS:
+                seconds = next(epochs)
+                due = seconds if slow_start else 0
+            if wanted.is_set() and self._shown != shown and not self._over:
+                wanted.clear()
+                shown = self._shown
+                yield from self.hold()
+            else:
+                yield None
+        yield from self.hold()
+
+    @abstractmethod
+    def step(self) -> Iterator[F | None]: ...
+
+    @abstractmethod
+    def seek(self, index: int) -> Iterator[F | None]: ...
+
+    @abstractmethod
+    def hold(self) -> Iterator[F | None]:
+        """Gives the frame that the run stands at, if there is one."""
+
+    @property
+    @abstractmethod
+    def _shown(self) -> int:
+        """The epoch that the run stands at."""
+
+    @property
+    @abstractmethod
+    def _over(self) -> bool: ...
+
+    @abstractmethod
+    def _paced_epochs(self) -> Iterator[float]:
+        """Advances the run, and yields at how many seconds a slow start lets it advance again."""
 
 
 @dataclass(frozen=True)
@@ -64,12 +121,12 @@ def epochs(scene: Scene) -> Generator[Epoch | None, None, str]:
 
 
 def with_random_weights(scene: Scene) -> Scene:
-    """With random weights, by the seed of its settings."""
+    """The scene with random weights, by the seed of its settings."""
     return tuning.with_all_weights(scene, reinitialised(*problem(scene), scene.training.settings.seed))
 
 
 def with_new_random_weights(scene: Scene) -> Scene:
-    """If the weights are those of its seed already, goes on to the next seed."""
+    """The scene with random weights, by the next seed if it has those of its own seed already."""
     drawn, settings = with_random_weights(scene), scene.training.settings
     if not np.array_equal(flattened(drawn.network)[0], flattened(scene.network)[0]):
         return drawn
@@ -78,14 +135,14 @@ def with_new_random_weights(scene: Scene) -> Scene:
 
 
 def with_smooth_steps(scene: Scene) -> Scene:
-    """With sigmoids for its step units. Towers stay towers."""
+    """The scene with sigmoids for its step units. Towers stay towers."""
     if recipe := scene.model.towers:
         return scene.with_recipe(replace(recipe, hard=False))
     return tuning.with_all_weights(scene, with_sigmoids(scene.network))
 
 
-class TrainingRun:
-    """Going on from an earlier moment passes through the later ones, and so is the very same run."""
+class TrainingRun(PlayableRun[TrainingFrame]):
+    """Keeps a timeline of its moments. After a rewind it replays them, so the run stays the same."""
 
     def __init__(self, scene: Scene) -> None:
         self._scene, self._epochs = scene, epochs(scene)
@@ -94,28 +151,9 @@ class TrainingRun:
         """How many moments the one on show lies before the latest."""
         self._ending = ""
 
-    def play(self, wanted: Event, slow_start: bool) -> TrainingFrames:
-        """Gives a frame whenever one is `wanted`, and one at the end."""
-        began, first, shown = perf_counter(), self._number, self._number
-        while not self._over:
-            now = perf_counter()
-            # Ten epochs a second at first, and e times as many with each second.
-            most = max(first, 0) + 10 * expm1(min(now - began, 30)) if slow_start else float("inf")
-            if self._number >= most:
-                sleep(SLICE_SECONDS)
-            while not self._over and self._number < most and perf_counter() < now + SLICE_SECONDS:
-                self._advance()
-            if wanted.is_set() and self._number != shown and not self._over:
-                wanted.clear()
-                shown = self._number
-                yield self._frame()
-            else:
-                yield None
-        yield from self.hold()
-
     def step(self) -> TrainingFrames:
-        before = max(self._number, 0)
-        while not self._over and self._number <= before:
+        before = max(self._shown, 0)
+        while not self._over and self._shown <= before:
             self._advance()
             yield None
         yield from self.hold()
@@ -130,13 +168,20 @@ class TrainingRun:
             yield self._frame()
 
     @property
-    def _number(self) -> int:
+    def _shown(self) -> int:
         moments = self._timeline.moments
         return moments[-1 - self._behind].number if moments else -1
 
     @property
     def _over(self) -> bool:
         return bool(self._ending) and not self._behind
+
+    def _paced_epochs(self) -> Iterator[float]:
+        """Ten epochs a second at first, and e times as many with each second."""
+        first = max(self._shown, 0)
+        while True:
+            self._advance()
+            yield log1p((self._shown - first) / 10)
 
     def _advance(self) -> None:
         if self._behind:
@@ -156,6 +201,5 @@ class TrainingRun:
         moments = self._timeline.moments
         epoch, count = moments[-1 - self._behind], len(moments)
         losses = self._timeline.losses(epoch.number if self._behind else None)
-        return TrainingFrame(
-            epoch, epoch.network, losses, count - 1 - self._behind, count, self._ending * self._over
-        )
+        ending = self._ending if self._over else ""
+        return TrainingFrame(epoch, epoch.network, losses, count - 1 - self._behind, count, ending)

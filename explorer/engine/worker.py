@@ -1,5 +1,6 @@
 """Runs jobs on a thread of their own."""
 
+from collections import deque
 from collections.abc import Callable, Hashable, Iterator
 from threading import Condition, Thread
 from typing import TypeAlias
@@ -15,14 +16,15 @@ class Worker:
     Refinements take turns, and run only while no new job waits. Background jobs get what time is left.
     """
 
-    def __init__(self, deliver: Callable[[Hashable, object], None]) -> None:
-        """`deliver` is called on the worker's thread with each result, or the exception that ended a job."""
-        self._deliver = deliver
+    def __init__(self, notify: Callable[[], None]) -> None:
+        """`notify` is called on the worker's thread for each result that there is to `take`."""
+        self._notify = notify
+        self._results: deque[tuple[Hashable, object]] = deque()
         self._new: dict[Hashable, Job] = {}
         self._refining: dict[Hashable, Job] = {}
         self._background: dict[Hashable, Job] = {}
         self._current: Hashable | None = None
-        self._dropped = self._in_background = False
+        self._dropped = self._cancelled = self._in_background = False
         self.closed = False
         self._changed = Condition()
         self._thread = Thread(target=self._run, name="engine", daemon=True)
@@ -48,10 +50,19 @@ class Worker:
             self._background[key] = job
             self._changed.notify()
 
+    def take(self) -> tuple[Hashable, object] | None:
+        """The oldest result and its key, unless it was cancelled. A job that fails gives its exception."""
+        with self._changed:
+            # After closing, the receiver may be gone.
+            return self._results.popleft() if self._results and not self.closed else None
+
     def cancel(self, key: Hashable) -> None:
+        """Stops the key's job, and drops its results that have not been taken."""
         with self._changed:
             self._stop_refining(key)
             self._new.pop(key, None)
+            self._cancelled |= key == self._current
+            self._results = deque(result for result in self._results if result[0] != key)
 
     def close(self) -> None:
         """Returns once the slice of work in hand is done."""
@@ -75,7 +86,7 @@ class Worker:
                 queue = self._new or self._refining or self._background
                 self._in_background = queue is self._background
                 key = self._current = next(iter(queue))
-                job, self._dropped = queue.pop(key), False
+                job, self._dropped, self._cancelled = queue.pop(key), False, False
             unfinished = self._advance(key, job, is_new)
             with self._changed:
                 if unfinished and not self._dropped:
@@ -85,7 +96,7 @@ class Worker:
     def _advance(self, key: Hashable, job: Job, to_a_result: bool) -> bool:
         try:
             while (result := next(job)) is None:
-                if self.closed or not to_a_result:
+                if self.closed or self._cancelled or not to_a_result:
                     return True
         except StopIteration:
             return False
@@ -94,3 +105,10 @@ class Worker:
             return False
         self._deliver(key, result)
         return True
+
+    def _deliver(self, key: Hashable, result: object) -> None:
+        with self._changed:
+            if self._cancelled:
+                return
+            self._results.append((key, result))
+        self._notify()

@@ -5,6 +5,7 @@ from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
+from threading import local
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -13,6 +14,7 @@ from explorer.errors import InputError
 from explorer.work import Work
 
 T = TypeVar("T")
+_this_thread = local()
 
 
 @dataclass(eq=False)
@@ -38,17 +40,22 @@ class Tasks(QObject):
     """The message of an InputError that had no callback of its own."""
     changed = Signal()
     """A task has been asked for, or is over."""
-    _finished = Signal(object, object)
+    _posted = Signal(object, object)
+    """A function to call on the GUI thread, and its argument."""
 
     def __init__(self) -> None:
         super().__init__()
         self.running: list[Task] = []
-        self.pending = 0
-        """How many pieces of file work are not yet done."""
+        self._files = 0
         self._closed = False
         self._threads: dict[str, ThreadPoolExecutor] = {}
         self._file_thread = ThreadPoolExecutor(1, "files")
-        self._finished.connect(self._receive, Qt.ConnectionType.QueuedConnection)
+        self._posted.connect(self._receive, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def pending(self) -> int:
+        """How much work is under way that the status bar does not show: file work, and untitled tasks."""
+        return self._files + sum(not task.title for task in self.running)
 
     def run(
         self,
@@ -71,14 +78,19 @@ class Tasks(QObject):
         if task.key not in self._threads:
             self._threads[task.key] = ThreadPoolExecutor(1, task.key)
         future = self._threads[task.key].submit(_drive, task, work)
-        future.add_done_callback(partial(self._finished.emit, partial(self._finish, task)))
+        future.add_done_callback(partial(self._posted.emit, partial(self._finish, task)))
         self.changed.emit()
 
     def run_file(self, function: Callable[[], T], then: Callable[[T], object] = lambda _: None) -> None:
         """Reads or writes a file, after all file work asked before. It cannot be cancelled."""
-        self.pending += 1
+        self._files += 1
         future = self._file_thread.submit(function)
-        future.add_done_callback(partial(self._finished.emit, partial(self._finish_file, then)))
+        future.add_done_callback(partial(self._posted.emit, partial(self._finish_file, then)))
+
+    def report(self, receive: Callable[[T], object], value: T) -> None:
+        """Passes a partial result from running work to `receive`, unless its task is cancelled first."""
+        task = _this_thread.task
+        self._posted.emit(lambda value: task.stale or receive(value), value)
 
     def busy(self, key: str | None = None) -> bool:
         """Whether there is a task of this key, or of any key."""
@@ -102,8 +114,8 @@ class Tasks(QObject):
         for thread in (*self._threads.values(), self._file_thread):
             thread.shutdown()
 
-    def _receive(self, finish: Callable[[Future[Any]], None], future: Future[Any]) -> None:
-        finish(future)
+    def _receive(self, function: Callable[[Any], object], argument: object) -> None:
+        function(argument)
 
     def _finish(self, task: Task, future: Future[Any]) -> None:
         self.running.remove(task)
@@ -116,7 +128,7 @@ class Tasks(QObject):
             task.cancelled()
 
     def _finish_file(self, then: Callable[[Any], object], future: Future[Any]) -> None:
-        self.pending -= 1
+        self._files -= 1
         self._deliver(future, then, None)
 
     def _deliver(
@@ -133,7 +145,14 @@ class Tasks(QObject):
             then(result)
 
 
+def in_one_step(function: Callable[[], T]) -> Work[T]:
+    """A function as work, which can be cancelled only before it starts."""
+    yield None
+    return function()
+
+
 def _drive(task: Task, work: Work[T]) -> T:
+    _this_thread.task = task
     with closing(work):
         while not task.stopped:
             try:

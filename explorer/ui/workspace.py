@@ -50,7 +50,7 @@ class Workspace(QObject):
     """The id of a panel that should be brought to the front."""
     closing = Signal()
     """The workspace is being closed, so other threads that work for it must end."""
-    _delivered = Signal(object, object)
+    _delivered = Signal()
 
     def __init__(self, document: Document, theme: Theme) -> None:
         super().__init__()
@@ -86,12 +86,17 @@ class Workspace(QObject):
     def scene(self) -> Scene:
         return self.document.scene
 
-    def validated_scene(self) -> Scene:
-        """The scene, for a gesture that needs its network, and so cannot wait for the worker's verdict.
+    @property
+    def subject(self) -> tuple[object, ...]:
+        """Which document is open, its target and its domain. Work is of no use once these have changed."""
+        return self.openings, self.scene.target, self.scene.domain
 
-        An edit that the worker would refuse is taken back now.
+    def validated_scene(self) -> Scene:
+        """Returns the scene, after taking back any edit whose network cannot be built.
+
+        It is for a gesture that needs the network, and so cannot wait for the worker's verdict.
         """
-        while not self._sound:
+        while not self._validated:
             self._checked(_validate_history(copy(self.history)))
         return self.scene
 
@@ -164,12 +169,12 @@ class Workspace(QObject):
             self.changed.emit()
 
     def set_exercise(self, exercise: Exercise | None, **changes: Any) -> None:
-        """The students' copy keeps the exercise that it has."""
+        """Sets or removes the exercise, except in a students' copy."""
         if not ((now := self.document.exercise) and now.handed_out):
             self.edit_document(exercise=exercise, **changes)
 
     def set_steps(self, steps: tuple[Step, ...], typed_in: object = None) -> None:
-        """One undo step, and no redraw. Typing in one field makes a single step, until `end_gesture`."""
+        """Sets the talk's steps with no redraw. Typing in one field is one undo step, until `end_gesture`."""
         if steps != self.document.steps:
             self._record(replace(self.document, steps=steps), typed_in, live=typed_in is not None)
             self.changed.emit()
@@ -182,7 +187,7 @@ class Workspace(QObject):
             self._announce(live)
 
     def end_gesture(self) -> None:
-        """Ends a gesture."""
+        """Closes the undo step of a `live` edit, and asks for the exact picture."""
         self._gesture = None
         if self.live:
             self._announce()
@@ -202,7 +207,7 @@ class Workspace(QObject):
         self._announce()
 
     @property
-    def _sound(self) -> bool:
+    def _validated(self) -> bool:
         """Whether the scene is one that is known to work, or differs from it only in its looks."""
         return _network_key(self._proven.present.scene) == _network_key(self.scene)
 
@@ -216,7 +221,7 @@ class Workspace(QObject):
     def _record(
         self, document: Document, origin: object = None, live: bool = False, jump: object = None
     ) -> None:
-        if self._sound:
+        if self._validated:
             self._proven = copy(self.history)
         if live and self._gesture is origin:
             self.history.present = document
@@ -259,7 +264,7 @@ class Workspace(QObject):
         history, complaint = verdict
         if not complaint:
             # Late news, perhaps of another document, must not replace what is known of this scene.
-            self._proven = self._proven if self._sound else history
+            self._proven = self._proven if self._validated else history
         elif _network_key(self.scene) == _network_key(history.present.scene):
             # An edit that another overtook before its verdict is still a step, which undo and redo pass over.
             if self._onward and self._onward():
@@ -269,10 +274,12 @@ class Workspace(QObject):
             self.refusing = None
             self.refused.emit(origin, complaint)
 
-    def _receive(self, receiver: Callable[[Any], None], outcome: object) -> None:
-        """A job's key is the method that takes its results."""
-        if self.worker.closed:  # It was on its way as the window closed, and its receiver may be gone.
+    def _receive(self) -> None:
+        """Passes a result of the worker to its job's key, which is the method that takes it."""
+        if not (taken := self.worker.take()):
             return
+        receiver, outcome = taken
+        assert callable(receiver)
         if not isinstance(outcome, Exception):
             receiver(outcome)
             self.answered.emit()

@@ -11,7 +11,7 @@ from tests.clocks import HUNG
 @pytest.fixture
 def rig():
     results = Queue()
-    worker = Worker(lambda key, result: results.put(result))
+    worker = Worker(lambda: results.put(worker.take()[1]))
     yield worker, lambda: results.get(timeout=HUNG)
     worker.close()
 
@@ -54,3 +54,24 @@ def test_a_background_job_waits_for_refinements(rig):
     worker.submit_background("proof", iter([None, "proof"]))
     go.set()
     assert [take(), take(), take()] == ["coarse", "fine", "proof"]
+
+
+def test_cancelling_drops_what_is_on_its_way_and_what_is_in_hand():
+    notices, started, go = Queue(), Event(), Event()
+    worker = Worker(lambda: notices.put(None))
+
+    def job():
+        yield "on its way"
+        started.set()
+        go.wait()
+        yield "in hand"
+
+    worker.submit("a", job())
+    started.wait()
+    worker.cancel("a")
+    worker.submit("a", iter(["fresh"]))
+    go.set()
+    for _ in range(2):
+        notices.get(timeout=HUNG)
+    assert [worker.take(), worker.take()] == [("a", "fresh"), None]
+    worker.close()

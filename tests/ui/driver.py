@@ -42,12 +42,14 @@ def settle(window):
 
 def play_until(button, condition):
     """Gives a playing slider its frames one by one, so that none is missed and it goes no further."""
-    button._frame.setInterval(HUNG_MS)
+    player = button._player
+    player.frame_ms = HUNG_MS
+    player._pause.setInterval(HUNG_MS)
     while not condition():
         assert button.playing
-        wait_for(lambda: button._drawn)
-        button._frame.stop()
-        button._advance()
+        wait_for(player._pause.isActive)
+        player._pause.stop()
+        player.due.emit()
 
 
 def find(window, name, kind=QWidget):

@@ -27,7 +27,7 @@ NOWHERE = Qt.DockWidgetArea.NoDockWidgetArea
 def workspace(qapp):
     workspace = Workspace(default_document(), LIGHT)
     yield workspace
-    workspace.worker.close()
+    workspace.close()
 
 
 def test_a_dock_finds_a_place_with_no_figure_on_show_and_when_its_host_has_gone(window, qtlog):
@@ -69,7 +69,7 @@ def test_a_sweep_stops_when_its_slider_leaves_the_strip(workspace, qtbot):
     button.moved.connect(lambda: workspace.edit(blank_document().scene))
     wait_for(lambda: not workspace.scene.model.recipe)
     assert not button.playing
-    workspace.worker.close()  # Before the strip goes, as in a presentation.
+    workspace.close()  # Before the strip goes, as in a presentation.
 
 
 def test_the_export_form_is_read_while_training_keeps_the_scene_moving(workspace, tmp_path):
@@ -81,7 +81,7 @@ def test_the_export_form_is_read_while_training_keeps_the_scene_moving(workspace
     QTest.mouseClick(box.go, LEFT)
     QTest.keyClicks(box.form.title, "Epoch 7")
     QTest.mouseClick(box.go, LEFT)
-    box.shutdown()
+    box.close()
     assert [order.options.title for order in orders] == ["", "Epoch 7"]
 
 

@@ -1,5 +1,7 @@
 """Training in the real window."""
 
+from time import sleep
+
 import numpy as np
 import pytest
 from msgspec.structs import replace
@@ -40,7 +42,17 @@ def rest(window):
 def reach(player, monkeypatch):
     """Takes the place of the slow start's clock: a run gets as far as it is told to, and waits there."""
     allowed = [0]
-    monkeypatch.setattr("explorer.engine.runs.expm1", lambda _: (allowed[-1] - 0.5) / 10)
+
+    def paced_epochs(run):
+        first = max(run._shown, 0)
+        while True:
+            if run._shown < first + allowed[-1]:
+                run._advance()
+            else:
+                sleep(0.001)
+            yield 0
+
+    monkeypatch.setattr("explorer.engine.runs.TrainingRun._paced_epochs", paced_epochs)
 
     def reached(number):
         allowed.append(number)

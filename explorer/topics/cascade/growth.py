@@ -1,9 +1,8 @@
-"""A cascade's growth, which can be played, stepped and rewound. Its jobs all belong on one thread."""
+"""A cascade's growth, which can be played, stepped and rewound."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from threading import Event
-from time import perf_counter, sleep
 
 import numpy as np
 from msgspec.structs import replace
@@ -13,7 +12,7 @@ from explorer.document.document import Document
 from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.document.training import GrowthState, Losses, Training
-from explorer.engine.runs import SLICE_SECONDS
+from explorer.engine.runs import PlayableRun
 from explorer.errors import InputError
 from explorer.learning.cascade import PRESETS, CascadeOptions, Growth, grow
 from explorer.learning.examples import examples
@@ -67,7 +66,7 @@ def current(scene: Scene) -> GrowthState | None:
 
 
 def reset(scene: Scene) -> Scene:
-    """With the inputs joined straight to the outputs, which have learnt nothing."""
+    """The scene with the inputs joined straight to the outputs, which have learnt nothing."""
     x, y = rows_of(scene)
     bias, activation = (
         (np.zeros(y.shape[1]), "sigmoid") if scene.has_classes else (y.mean(axis=0), "identity")
@@ -92,60 +91,56 @@ def with_preset(options: CascadeOptions, name: str) -> CascadeOptions:
     return replace(PRESETS[name], **{field: getattr(options, field) for field in kept})
 
 
-class GrowthRun:
+class GrowthRun(PlayableRun[GrowthFrame]):
     """Keeps a frame for each number of units. To go on from one, it grows again as far as that."""
 
     def __init__(self, scene: Scene) -> None:
         self._scene, moment = scene, current(scene)
-        self._shown = moment.epochs if moment and not moment.ending else 0
+        self._epoch = moment.epochs if moment and not moment.ending else 0
         self._reached = moment.reached if moment else 0
         self._kept: dict[int, GrowthFrame] = {}
         self._rewind()
 
     def play(self, wanted: Event, slow_start: bool) -> GrowthFrames:
-        """Gives a frame whenever one is `wanted`, and one at the end."""
         yield from self._catch_up()
-        due, shown = perf_counter(), self._shown
-        while not self._over:
-            now = perf_counter()
-            if now < due:
-                sleep(SLICE_SECONDS)
-            while not self._over and due <= now and perf_counter() < now + SLICE_SECONDS:
-                before, growth = self._last, self._advance()
-                # A search that changes nothing on show is not worth watching.
-                if not (before and growth.stage is before.stage and growth.scores is before.scores):
-                    due += slow_start / (PACE * (1 + SPEED_UP * growth.units))
-            if wanted.is_set() and self._shown != shown and not self._over:
-                wanted.clear()
-                shown = self._shown
-                yield self._frame()
-            else:
-                yield None
-        yield self._frame()
+        yield from super().play(wanted, slow_start)
 
     def step(self) -> GrowthFrames:
-        """To the end of a phase."""
+        """Goes to the end of a phase."""
         yield from self._catch_up()
         while not (self._over or self._advance().ends_phase):
             yield None
         yield self._frame()
 
     def seek(self, index: int) -> GrowthFrames:
-        """To where the outputs have been trained with so many hidden units."""
+        """Goes to where the outputs have been trained with so many hidden units."""
         while index not in self._kept and not self._over:
             self._advance()
             yield None
         moment = self._kept[min(self._kept, key=lambda units: abs(units - index))].moment
-        self._shown = moment.epochs
+        self._epoch = moment.epochs
         yield GrowthFrame(replace(moment, reached=self._reached))
 
     def hold(self) -> GrowthFrames:
-        if self._last and self._last.epochs == self._shown:
+        if self._last and self._last.epochs == self._epoch:
             yield self._frame()
+
+    @property
+    def _shown(self) -> int:
+        return self._epoch
 
     @property
     def _over(self) -> bool:
         return bool(self._last and self._last.outcome)
+
+    def _paced_epochs(self) -> Iterator[float]:
+        due = 0.0
+        while True:
+            before, growth = self._last, self._advance()
+            # A search that changes nothing on show is not worth watching.
+            if not (before and growth.stage is before.stage and growth.scores is before.scores):
+                due += 1 / (PACE * (1 + SPEED_UP * growth.units))
+            yield due
 
     def _rewind(self) -> None:
         self._epochs: Iterator[Growth] | None = None
@@ -154,20 +149,22 @@ class GrowthRun:
         self._place = 0
 
     def _catch_up(self) -> Iterator[None]:
-        goal = self._shown
+        goal = self._epoch
         if self._last and self._last.epochs > goal:
             self._rewind()
         while not self._over and (self._last.epochs if self._last else 0) < goal:
             self._advance()
-            self._shown = goal  # This job may be dropped at any yield.
+            self._epoch = goal  # This job may be dropped at any yield.
             yield None
+        if self._last:
+            self._epoch = self._last.epochs
 
     def _advance(self) -> Growth:
         self._epochs = self._epochs or iter_growth(self._scene)
         growth = next(self._epochs)
         if self._last and growth.units < self._last.units and self._last.units not in self._kept:
             self._kept[self._last.units] = self._frame()  # Pruned, or given up for a better network.
-        self._last, self._shown = growth, growth.epochs
+        self._last, self._epoch = growth, growth.epochs
         if growth.phase == "candidates":
             if self._place != growth.units + 1:
                 self._scores, self._place = [], growth.units + 1

@@ -76,8 +76,6 @@ class RegionControls(QWidget):
             workspace.worker.submit(self._show, count_job(request.scene, request.error_search))
 
     def _show(self, count: RegionCount) -> None:
-        if self._workspace.scene.view.regions == "off":  # It was on its way.
-            count = RegionCount()
         for widget, text in ((self._count, count.figures), (self._note, count.note)):
             widget.setText(text)
             widget.setVisible(bool(text))

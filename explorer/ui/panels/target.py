@@ -24,6 +24,7 @@ from explorer.ui.panels.inputs import MOST_ROWS, IntervalControls
 from explorer.ui.panels.reading import FormulaPreview
 from explorer.ui.widgets.controls import Message, format_for_box, label, text_box
 from explorer.ui.widgets.rows import RowList
+from explorer.ui.widgets.watch import Watch
 from explorer.ui.workspace import Workspace
 
 TYPING_PAUSE_MS = 600
@@ -59,7 +60,6 @@ class TargetControls(QWidget):
         self.formula = text_box("Formula", "A function of x, or of x and y, such as sin(2x) + x²")
         self.reading, self.message = FormulaPreview(workspace), Message()
         self._mismatch, self.obstacle = Message(), Message()
-        self._examined: object = None
         self._kind = label(kind="muted", wrap=True)
         self._intervals = QGridLayout()
         self._rows: list[tuple[QLineEdit, QLabel, QLineEdit]] = []
@@ -88,7 +88,7 @@ class TargetControls(QWidget):
         self._many.edited.connect(self._apply)
         self.gallery.activated.connect(self._choose)
         workspace.changed.connect(self._follow)
-        workspace.changed.connect(self._examine)
+        Watch(workspace, self, lambda: (workspace.subject, type(workspace.scene.model.recipe)), self._examine)
         workspace.refused.connect(self._refused)
         self._follow()
 
@@ -142,10 +142,8 @@ class TargetControls(QWidget):
             high.setCursorPosition(0)
 
     def _examine(self) -> None:
-        scene = self._workspace.scene
-        if self._examined != (state := (scene.target, scene.domain, type(scene.model.recipe))):
-            self._examined = state
-            self._workspace.worker.submit(self.obstacle.say, _obstacle_in_words(scene), urgent=False)
+        job = _obstacle_in_words(self._workspace.scene)
+        self._workspace.worker.submit(self.obstacle.say, job, urgent=False)
 
     def _show_rows(self, names: tuple[str, ...]) -> None:
         """One row for each input. A new one starts as a copy of the first."""

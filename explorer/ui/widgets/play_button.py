@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterator
 
-from PySide6.QtCore import QEvent, QObject, QPointF, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QObject, QPointF, Qt, Signal
 from PySide6.QtGui import QHideEvent, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
-from explorer.document.document import Document
 from explorer.engine.sweeps import RATE, Sweep
 from explorer.ui.widgets.buttons import ToolButton
 from explorer.ui.widgets.painting import colour
+from explorer.ui.widgets.player import Player
 from explorer.ui.workspace import Workspace
 
 _PLAY = [QPointF(8, 6), QPointF(16.5, 11), QPointF(8, 16)]
@@ -17,33 +17,30 @@ _STOP = [QPointF(7, 7), QPointF(15, 7), QPointF(15, 15), QPointF(7, 15)]
 
 
 class PlayButton(ToolButton):
-    """Acts like a hand that drags the slider, so that all it does is one gesture."""
+    """Signals a sweep's values one by one, as a drag of its slider would. They make one undo step."""
 
     moved = Signal(object)
 
     def __init__(self, workspace: Workspace, sweep: Callable[[], Sweep]) -> None:
         super().__init__()
         self._workspace, self._sweep = workspace, sweep
-        self._values: Iterator[float] | None = None
-        self._left: Document | None = None
-        """The document as the last frame left it; None while a frame is being set."""
-        self._drawn = False
-        self._frame = QTimer(self, singleShot=True, interval=round(1000 / RATE))
-        self._frame.timeout.connect(self._advance)
+        self._values: Iterator[float] = iter(())
+        self._player: Player | None = None
+        """Made only while it plays, since there are many buttons and a player watches every change."""
         self.setFixedSize(22, 22)
         self.clicked.connect(self._toggle)
 
     @property
     def playing(self) -> bool:
-        return self._values is not None
+        return self._player is not None
 
     def stop(self, settle: bool = True) -> None:
-        if not self.playing:
+        if not self._player:
             return
-        self._values = None
-        self._frame.stop()
-        self._workspace.worker.cancel(self._arrived)
-        self._workspace.changed.disconnect(self._follow)
+        self._player.set_playing(False)
+        self._player.blockSignals(True)
+        self._player.deleteLater()
+        self._player = None
         _application().removeEventFilter(self)
         self.update()
         if settle:
@@ -83,38 +80,25 @@ class PlayButton(ToolButton):
         if self.playing:
             self.stop()
             return
-        self._workspace.end_gesture()
+        workspace = self._workspace
+        workspace.end_gesture()
         self._values = iter(self._sweep().values)
-        self._left, self._drawn = self._workspace.document, True
-        self._workspace.changed.connect(self._follow)
+        self._player = Player(workspace, self, lambda: workspace.document, round(1000 / RATE))
+        self._player.due.connect(self._advance)
+        # Another's gesture may have begun, which is not for this button to end.
+        self._player.interrupted.connect(lambda: self.stop(settle=False))
+        self._player.set_playing(True)
         _application().installEventFilter(self)
         self.update()
         self._advance()
 
     def _advance(self) -> None:
-        """Once the last frame has been both drawn and on show for its time."""
-        if self._values is None or not self._drawn or self._frame.isActive():
-            return
         value = next(self._values, None)
-        if value is None or self._workspace.document is not self._left:
+        if value is None or not self._player or self._player.watch.outdated:
             self.stop()
-            return
-        self._left, self._drawn = None, False
-        self.moved.emit(value)
-        self._left = self._workspace.document
-        if self.playing:
-            self._frame.start()
-            # Not being urgent, it has its turn only after every panel has had a result.
-            self._workspace.worker.submit(self._arrived, iter([True]), urgent=False)
-
-    def _arrived(self, _: object) -> None:
-        self._drawn = True
-        self._advance()
-
-    def _follow(self) -> None:
-        if self._left is not None and self._workspace.document is not self._left:
-            # Another's gesture may have begun, which is not for this button to end.
-            self.stop(settle=False)
+        else:
+            with self._player.showing_frame():
+                self.moved.emit(value)
 
 
 def _application() -> QObject:

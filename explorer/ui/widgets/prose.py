@@ -36,7 +36,6 @@ class Prose(QWidget):
     def __init__(self, workspace: Workspace, lead: str = "") -> None:
         super().__init__()
         self._workspace, self._lead = workspace, lead
-        self._asked = 0
         self._source, self._first = "", workspace.scene
         self._filled_for: Scene | None = None
         self._words: tuple[Word, ...] = ()
@@ -53,8 +52,8 @@ class Prose(QWidget):
         return self._text
 
     def show_text(self, text: str, scene: Scene) -> None:
-        """`scene` is the one that it was written for. The old words stay until the new ones are ready."""
-        self._asked += 1
+        """Shows a text that was written for `scene`. The old words stay until the new ones are ready."""
+        self._workspace.worker.cancel(self._take)
         self._source, self._first = text, scene
         self._fill()
 
@@ -82,7 +81,7 @@ class Prose(QWidget):
             write(painter, self._block(self.width()), ink.name(), accent if self._lead else ink.name())
 
     def _block(self, width: int) -> TextBlock:
-        """Remembered, since layouts ask again and again."""
+        """The words fitted to a width. It is cached, since layouts ask again and again."""
         size, height = self.fontInfo().pixelSize(), self.height() if self._reserved else inf
         if (key := (size, width, height)) not in self._blocks:
             if len(self._blocks) > 32:
@@ -98,25 +97,24 @@ class Prose(QWidget):
         workspace, self._filled_for = self._workspace, self._workspace.scene
         texts = iter_filled_text(self._source, workspace.scene, self._first)
         patience = DRAG_WAIT_SECONDS if workspace.live else WAIT_SECONDS
-        workspace.worker.submit(self._take, self._prepare(self._asked, texts, patience, self.font().bold()))
+        workspace.worker.submit(self._take, self._prepare(texts, patience, self.font().bold()))
 
-    def _prepare(self, asked: int, texts: Iterator[tuple[str, bool]], patience: float, bold: bool) -> Job:
+    def _prepare(self, texts: Iterator[tuple[str, bool]], patience: float, bold: bool) -> Job:
         late = monotonic() + patience
         for text, complete in texts:
             if complete or monotonic() > late:
                 late = inf
-                yield asked, plain(text), words(text, self._lead, bold)
+                yield plain(text), words(text, self._lead, bold)
             else:
                 yield None
 
-    def _take(self, result: tuple[int, str, tuple[Word, ...]]) -> None:
-        if result[0] == self._asked:
-            _, self._text, self._words = result
-            self._blocks.clear()
-            self.setAccessibleName(f"{self._lead} {self._text}".strip())
-            self.updateGeometry()
-            self.update()
-            self.shown.emit()
+    def _take(self, result: tuple[str, tuple[Word, ...]]) -> None:
+        self._text, self._words = result
+        self._blocks.clear()
+        self.setAccessibleName(f"{self._lead} {self._text}".strip())
+        self.updateGeometry()
+        self.update()
+        self.shown.emit()
 
 
 @lru_cache(maxsize=4096)
@@ -125,7 +123,7 @@ def measure(text: str, bold: bool) -> float:
 
 
 def write(painter: QPainter, block: TextBlock, ink: str, bold_ink: str) -> None:
-    """Mathematics is filled as outlines, so it is sharp at any scale."""
+    """Paints a block of text. Mathematics is filled as outlines, so it is sharp at any scale."""
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     for x, y, part, size, bold in block.runs:
         painter.save()
@@ -143,7 +141,7 @@ def write(painter: QPainter, block: TextBlock, ink: str, bold_ink: str) -> None:
 
 @lru_cache(maxsize=64)
 def _face(size: int, bold: bool) -> QFont:
-    """Unhinted, so that its widths are in proportion at every size."""
+    """The font, unhinted so that its widths are in proportion at every size."""
     face = QFont(font(size, bold))
     face.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
     return face

@@ -8,7 +8,7 @@ from explorer.ui.workspace import Workspace, build_error
 
 
 class ValidatedEdit:
-    """One gesture, and one undo step. A scene reaches the document only once its network has been built.
+    """Puts a gesture's scenes into the document, as one undo step, once their networks have been built.
 
     So a refusal takes nothing back, and the gesture goes on. `Workspace.refused` tells of each verdict, with
     no words if all is well.
@@ -16,15 +16,14 @@ class ValidatedEdit:
 
     def __init__(self, workspace: Workspace, held: Callable[[], bool] = lambda: False) -> None:
         self._workspace, self._held = workspace, held
-        self._opening, self._base = workspace.openings, workspace.scene
+        self._subject = workspace.subject
 
     def ask(self, scene: Scene) -> None:
         self._workspace.worker.submit(self._answered, _validation_job(scene))
 
     def _answered(self, verdict: tuple[Scene, str]) -> None:
-        (asked, complaint), workspace, base = verdict, self._workspace, self._base
-        now = workspace.scene
-        if (self._opening, base.target, base.domain) != (workspace.openings, now.target, now.domain):
+        (asked, complaint), workspace, now = verdict, self._workspace, self._workspace.scene
+        if self._subject != workspace.subject:
             return
         if not complaint and asked.model.recipe and asked.model != now.model:
             if self._held():

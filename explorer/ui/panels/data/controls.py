@@ -8,13 +8,14 @@ from explorer.constructions.parameters import Parameter
 from explorer.document.model import Model
 from explorer.document.points import data_of, has_own_network, resample_data, with_data
 from explorer.document.scene import Scene
-from explorer.engine.worker import Job
+from explorer.network.network import Network
 from explorer.targets.data import Data
 from explorer.targets.sets import SETS, Synthetic
 from explorer.ui.widgets.buttons import button, name_widget
 from explorer.ui.widgets.controls import NumberSlider, label
 from explorer.ui.widgets.locks import Lock
 from explorer.ui.widgets.rows import stack
+from explorer.ui.widgets.watch import Watch
 from explorer.ui.workspace import Workspace
 from explorer.words import counted
 
@@ -53,6 +54,7 @@ class DataControls(QWidget):
         self.noise.moved.connect(self._redraw)
         self.noise.released.connect(workspace.end_gesture)
         workspace.changed.connect(self._follow)
+        Watch(workspace, self, lambda: workspace.subject, lambda: workspace.worker.cancel(self._fitted))
 
     def take(self, scene: Scene) -> None:
         """Goes to a scene with data, and says so if that costs the user's own network."""
@@ -62,7 +64,7 @@ class DataControls(QWidget):
         self._workspace.edit(scene, self)
 
     def take_set(self, data: Data) -> None:
-        """A neuron that was fitted to other points would mean nothing for these."""
+        """Goes to a set of points. Towers replace a neuron that was fitted to other points."""
         scene = self._workspace.scene
         self.take(with_data(scene, data, "towers" if scene.model == self._best else None))
 
@@ -78,17 +80,13 @@ class DataControls(QWidget):
             self.take(with_data(scene, data, "towers", scene.domain[: data.inputs]))
 
     def _fit_neuron(self) -> None:
-        def job(data: Data) -> Job:
-            yield data, Model(network=best_neuron(data))
-
         if data := data_of(self._workspace.scene):
-            self._workspace.worker.submit(self._fitted, job(data))
+            self._workspace.worker.submit(self._fitted, map(best_neuron, [data]))
 
-    def _fitted(self, outcome: tuple[Data, Model]) -> None:
-        scene, (data, model) = self._workspace.scene, outcome
-        if scene.target is data:
-            fresh = with_data(scene, data, "towers", scene.domain[: data.inputs])
-            self.take(replace(fresh, model=model))
+    def _fitted(self, network: Network) -> None:
+        scene, model = self._workspace.scene, Model(network=network)
+        if data := data_of(scene):
+            self.take(replace(with_data(scene, data, "towers", scene.domain[: data.inputs]), model=model))
             self._best = model
 
     def _follow(self) -> None:

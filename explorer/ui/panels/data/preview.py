@@ -1,7 +1,9 @@
 """The dialog in which a table's columns are chosen."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
@@ -24,10 +26,12 @@ from explorer.errors import InputError
 from explorer.targets.data import Data
 from explorer.targets.tables import ColumnChoice, Order, Table, TableKind, guess, to_data
 from explorer.ui.panels.data.cells import MOST_ROWS, PreviewModel, clip_text, picture_of
+from explorer.ui.tasks import in_one_step
 from explorer.ui.widgets.buttons import name_widget
 from explorer.ui.widgets.controls import Message, label
 from explorer.ui.workspace import Workspace
 
+T = TypeVar("T")
 SIZE = QSize(980, 580)
 MOST_NOTES = 6
 KINDS: dict[TableKind, tuple[str, str, str]] = {
@@ -210,44 +214,40 @@ class TablePreview(QDialog):
             kind = partly.kind if "kind" in self._touched else None
             return replace(guess(self._table, partly.inputs, partly.outputs, kind), order=partly.order)
 
-        self.choice, self._ready = partly, None
+        self._work_out(partly, guessed, self._choose)
+
+    def _work_out(self, choice: ColumnChoice, function: Callable[[], T], then: Callable[[T], None]) -> None:
+        """Calls `function` off the GUI thread, in place of any work for an earlier choice."""
+        self.choice, self._ready = choice, None
         self.go.setEnabled(False)
-        self._workspace.tasks.run_file(
-            guessed, lambda choice: self._choose(choice) if self.choice is partly else None
-        )
+        self._workspace.tasks.cancel("table")
+        self._workspace.tasks.run("", in_one_step(function), then, key="table", failed=self._refuse)
 
     def _choose(self, choice: ColumnChoice) -> None:
-        self.choice, self._ready = choice, None
+        self._work_out(choice, partial(self._convert, choice), self._show)
         times = [self._table.times[name] for name in choice.inputs if name in self._table.times]
         orders = [choice.order or each.order for each in times if each.doubt]
         self.order.setVisible(bool(orders))
         self.order.setCurrentIndex(list(ORDERS).index(orders[0]) if orders and orders[0] else -1)
-        self.go.setEnabled(False)
         self.kind.setCurrentIndex(list(KINDS).index(choice.kind))
         for heading, text in zip(self._headings, KINDS[choice.kind][1:], strict=True):
             heading.setText(text)
         self.inputs.tick(choice.inputs)
         self.outputs.tick(choice.outputs)
         self._cells.tint(choice)
-        self._workspace.tasks.run_file(partial(self._convert, choice), partial(self._show, choice))
 
-    def _convert(self, choice: ColumnChoice) -> tuple[Data, Domain] | str:
-        """Off the GUI thread. A choice that was overtaken while it waited is not worked out."""
-        try:
-            return (
-                ((data := to_data(self._table, choice, self._title)), data.domain)
-                if choice is self.choice
-                else ""
-            )
-        except InputError as error:
-            return str(error)
+    def _convert(self, choice: ColumnChoice) -> tuple[Data, Domain]:
+        data = to_data(self._table, choice, self._title)
+        return data, data.domain
 
-    def _show(self, choice: ColumnChoice, outcome: tuple[Data, Domain] | str) -> None:
-        if choice is not self.choice:
-            return
+    def _refuse(self, error: InputError) -> None:
+        self._show(None)
+        self.message.say(str(error))
+
+    def _show(self, ready: tuple[Data, Domain] | None) -> None:
+        self._ready = ready
         self.network.clear()
-        self._ready = None if isinstance(outcome, str) else outcome
-        self.message.say(outcome if isinstance(outcome, str) else "")
+        self.message.say()
         self.summary.setVisible(bool(self._ready))
         self.network.setEnabled(bool(self._ready))
         self.go.setEnabled(bool(self._ready))
@@ -281,8 +281,7 @@ class TablePreview(QDialog):
             self.chosen.emit(with_data(self._workspace.scene, data, self.network.currentData(), domain))
 
     def done(self, result: int) -> None:
-        # A new object, so that an answer that is still on its way finds itself overtaken.
-        self.choice = ColumnChoice((), ())
+        self._workspace.tasks.cancel("table")
         super().done(result)
         self.deleteLater()
 

@@ -3,16 +3,17 @@
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QSizePolicy
 
+from explorer.document.scene import Scene
 from explorer.engine.comparisons import run_comparison
 from explorer.engine.runs import TrainingFrame, TrainingRun, with_new_random_weights, with_smooth_steps
 from explorer.figures.ticks import short
 from explorer.learning.starts import StepUnitsError
 from explorer.learning.training import DIVERGED
 from explorer.ui.panels.training.panel import PlayerPanel
-from explorer.ui.panels.training.player import Player
+from explorer.ui.panels.training.run_player import RunPlayer
 from explorer.ui.panels.training.settings import SettingsControls
 from explorer.ui.widgets.buttons import button, name_widget
-from explorer.ui.widgets.controls import POSITIONS, Message, Slider, label
+from explorer.ui.widgets.controls import POSITIONS, Slider, label
 from explorer.ui.widgets.locks import Lock
 from explorer.ui.widgets.rows import fill, row_of
 from explorer.ui.workspace import Workspace
@@ -23,7 +24,7 @@ INVITATION = "Trains this network on the target, from the weights that it has."
 class TrainingPanel(PlayerPanel[TrainingFrame]):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(
-            "Training", workspace, Player(workspace, TrainingRun), "comparison", "Train", "Ctrl+R"
+            "Training", workspace, RunPlayer(workspace, TrainingRun), "comparison", "Train", "Ctrl+R"
         )
         step = button("Step", "One epoch (Ctrl+.)", self.step)
         redraw = button(
@@ -46,7 +47,7 @@ class TrainingPanel(PlayerPanel[TrainingFrame]):
         self.loss = name_widget(label(), "Loss now")
         for figure in (self.epoch, self.loss):
             figure.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.news, self.message = name_widget(label(kind="muted", wrap=True), "Training news"), Message()
+        self.news = name_widget(label(kind="muted", wrap=True), "Training news")
         fill(
             self.content,
             row_of(self._play, step, redraw),
@@ -60,15 +61,14 @@ class TrainingPanel(PlayerPanel[TrainingFrame]):
         Lock(workspace, self, "training")
         self._follow()
 
-    def task(self) -> tuple[object, ...]:
-        model = self.workspace.scene.model
-        return *super().task(), model.recipe, model.network
+    def depends_on(self, scene: Scene) -> object:
+        return scene.model.recipe, scene.model.network
 
     def reinitialise(self) -> None:
         self._begin(lambda: self.player.change(with_new_random_weights))
 
     def compare(self) -> None:
-        if not self.comparing:
+        if not self.busy:
             self._begin(self.player.halt)
             self._compare("Training two networks", run_comparison(self.workspace.scene), "contenders")
             self._follow()
@@ -83,14 +83,14 @@ class TrainingPanel(PlayerPanel[TrainingFrame]):
 
     def _follow(self) -> None:
         player, frame = self.player, self.player.frame
-        self._side_by_side.setEnabled(not self.comparing)
+        self._side_by_side.setEnabled(not self.busy)
         self.timeline.setEnabled(frame is not None)
         if not self.timeline.isSliderDown():
             with QSignalBlocker(self.timeline):
                 self.timeline.setValue(
                     round(POSITIONS * frame.index / max(frame.count - 1, 1)) if frame else 0
                 )
-        self.epoch.setText(f"Epoch {frame.epoch.number:,}" if frame else "Starting…" * player.playing)
+        self.epoch.setText(f"Epoch {frame.epoch.number:,}" if frame else "Starting…")
         self.method.setText(frame.epoch.method if frame else "")
         if frame:
             held = frame.epoch.held_out
@@ -102,8 +102,8 @@ class TrainingPanel(PlayerPanel[TrainingFrame]):
         self.method.setVisible(not idle)
         self.loss.setVisible(frame is not None)
         diverged = player.news == DIVERGED
-        news = " ".join(filter(None, [frame.epoch.note if frame else "", player.news * (not diverged)]))
-        self.news.setText(news or INVITATION * (idle and not player.fault))
+        news = " ".join(filter(None, [frame.epoch.note if frame else "", "" if diverged else player.news]))
+        self.news.setText(news or (INVITATION if idle and not player.fault else ""))
         self.news.setVisible(bool(self.news.text()))
-        self.message.say(str(player.fault or "") or DIVERGED * diverged)
+        self.message.say(str(player.fault or "") or (DIVERGED if diverged else ""))
         self._swap.setVisible(isinstance(player.fault, StepUnitsError))

@@ -49,7 +49,6 @@ class ExerciseForm(QDialog):
         super().__init__(parent)
         self._workspace, self._scene, self._draft = workspace, workspace.scene, draft
         self._goals = goals | {draft.goal.kind: draft.goal}
-        self._asked = 0
         self._accepting = False
         editing = workspace.document.exercise is not None
         self.setWindowTitle("Edit the exercise" if editing else "Make an exercise")
@@ -120,7 +119,6 @@ class ExerciseForm(QDialog):
         self.start.addItem("The same start as before")
 
     def done(self, result: int) -> None:
-        self._asked += 1
         self._pause.stop()
         self._workspace.worker.cancel(self._take)
         super().done(result)
@@ -152,7 +150,8 @@ class ExerciseForm(QDialog):
         self._outdate()
 
     def _outdate(self) -> None:
-        self._asked, self._accepting = self._asked + 1, False
+        self._workspace.worker.cancel(self._take)
+        self._accepting = False
         self.verdict.setText("Checking your own network…")
         self._pause.start()
 
@@ -180,19 +179,18 @@ class ExerciseForm(QDialog):
         return replace(self._draft, task=task, goal=goal, locked=locked, hidden=hidden)
 
     def _review(self) -> None:
-        self._asked += 1
+        self._workspace.worker.cancel(self._take)
         try:
             exercise = self._exercise()
         except InputError as error:
             self.verdict.clear()
             self.message.say(str(error), self.value)
         else:
-            job = _review_job(self._asked, self._scene, exercise, self.start.currentData())
+            job = _review_job(self._scene, exercise, self.start.currentData())
             self._workspace.worker.submit(self._take, job)
 
-    def _take(self, outcome: tuple[int, Exercise | str | tuple[Grade, str]]) -> None:
-        asked, news = outcome
-        match news if asked == self._asked else None:
+    def _take(self, news: Exercise | str | tuple[Grade, str]) -> None:
+        match news:
             case Exercise() as exercise if self._accepting:
                 self.accept()
                 self.made.emit(exercise, self.title.text().strip())
@@ -213,13 +211,13 @@ def _limit(name: str, most: int | None) -> QSpinBox:
     return box
 
 
-def _review_job(asked: int, scene: Scene, exercise: Exercise, start: ExerciseStart | None) -> Job:
+def _review_job(scene: Scene, exercise: Exercise, start: ExerciseStart | None) -> Job:
     """First the exercise with its start, which is all that accepting waits for, and then the review."""
     try:
         model: Model | None = start_from(scene, start) if start else exercise.start
         exercise = replace(exercise, start=model)
         _ = for_students(Document(scene, exercise=exercise)).network
-        yield asked, exercise
-        yield asked, (yield from review_exercise(scene, exercise))
+        yield exercise
+        yield (yield from review_exercise(scene, exercise))
     except InputError as error:
-        yield asked, str(error)
+        yield str(error)

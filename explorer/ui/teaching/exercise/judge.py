@@ -21,7 +21,7 @@ class _GradingTask:
         self.mark: Grade | None = None
 
     def turn(self) -> Job:
-        """Its first result, ready or not, comes soon, so that it keeps no plot waiting."""
+        """A job that carries the marking on. It gives a first result soon, so that no plot waits for it."""
         end: float | None = perf_counter() + SLICE_SECONDS
         while not self.mark:
             try:
@@ -38,7 +38,7 @@ class _GradingTask:
 
 class LiveGrader(QObject):
     marked = Signal(object)
-    """A Mark. During a drag it may be a few moves behind."""
+    """A Grade. During a drag it may be a few moves behind."""
     delayed = Signal()
     """The last mark is out of date, and the next is taking its time."""
 
@@ -53,9 +53,8 @@ class LiveGrader(QObject):
 
     @property
     def _subject(self) -> tuple[object, ...]:
-        workspace, scene = self._workspace, self._workspace.scene
-        exercise, model = workspace.document.exercise, scene.model
-        return workspace.openings, exercise, scene.target, scene.domain, model.recipe, model.network
+        workspace, model = self._workspace, self._workspace.scene.model
+        return workspace.subject, workspace.document.exercise, model.recipe, model.network
 
     def _follow(self) -> None:
         workspace, now = self._workspace, self._marking

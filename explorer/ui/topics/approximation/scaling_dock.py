@@ -33,7 +33,7 @@ HINT = "Click a point to open its network, or press the arrow keys in the plot."
 TOLERANCE = Parameter("Towers for ε", "The error for which the towers are counted", 1e-6, 1, True)
 
 
-class SizesPanel(TaskPanel[Scaling]):
+class SizesPanel(TaskPanel):
     filled = Signal()
     """A run has its first point."""
 
@@ -49,23 +49,23 @@ class SizesPanel(TaskPanel[Scaling]):
         self._results = self.tolerance, self.chosen, *notes
         about = label(ABOUT, "muted", wrap=True)
         fill(self.content, about, self._go, self.message, *self._results, self.stops, spacing=10)
-        self.superseded.connect(self._say_needs)
+        workspace.leaving.connect(self.cancel)
         Lock(workspace, self, "constructions")
         WhileShown(workspace, self, self._follow)
 
     def start(self) -> None:
         finish_typing()
-        self._start("Measuring error against size", partial(_run_scaling, self.workspace.scene))
+        work = partial(_run_scaling, self.workspace.scene)
+        self._run_reporting("Measuring error against size", work, self._keep)
 
-    def results(self, scene: Scene) -> object:
+    def depends_on(self, scene: Scene) -> object:
         return scene.training.scaling and scene.training.scaling.points
 
-    def merged(self, scene: Scene, report: Scaling, first: bool) -> Scene:
+    def _keep(self, report: Scaling, first: bool) -> None:
+        scene = self.workspace.scene
         if scene.training.scaling and not first:  # The user may have set another ε meanwhile.
             report = replace(report, tolerance=scene.training.scaling.tolerance)
-        return with_scaling(scene, report)
-
-    def keep(self, scene: Scene, first: bool) -> None:
+        scene = with_scaling(scene, report)
         if first:
             self.workspace.edit(scene, ORIGIN)
             self.filled.emit()
@@ -77,7 +77,8 @@ class SizesPanel(TaskPanel[Scaling]):
             scene = with_scaling(self.workspace.scene, replace(found, tolerance=value))
             self.workspace.edit(scene, ORIGIN, live)
 
-    def _say_needs(self) -> None:
+    def _outdate(self) -> None:
+        self.cancel()
         self.message.say("" if can_scale(self.workspace.scene) else f"This needs {NEEDS}.")
 
     def _follow(self) -> None:

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from PySide6.QtWidgets import QCheckBox, QSizePolicy
 
 from explorer.constructions.parameters import Parameter, declared
+from explorer.document.scene import Scene
 from explorer.document.training import GrowthState
 from explorer.figures.ticks import short
 from explorer.learning.cascade import PRESETS, CascadeOptions
@@ -13,10 +14,10 @@ from explorer.targets.data import Data
 from explorer.topics.cascade.growth import GrowthFrame, GrowthRun, current, preset_of, reset, with_preset
 from explorer.topics.cascade.race import EPOCHS, run_race
 from explorer.ui.panels.training.panel import PlayerPanel
-from explorer.ui.panels.training.player import Player
+from explorer.ui.panels.training.run_player import RunPlayer
 from explorer.ui.panels.training.settings import Menu, control_for
 from explorer.ui.widgets.buttons import button, name_widget
-from explorer.ui.widgets.controls import Message, NumberSlider, finish_typing, label
+from explorer.ui.widgets.controls import NumberSlider, finish_typing, label
 from explorer.ui.widgets.locks import Lock
 from explorer.ui.widgets.rows import fill, row_of
 from explorer.ui.widgets.while_shown import WhileShown
@@ -35,7 +36,7 @@ OPTIONS = "kind", "pool", "most_units", "seed", "tolerance", "overfit"
 
 class CascadePanel(PlayerPanel[GrowthFrame]):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__("Cascade", workspace, Player(workspace, GrowthRun), "race", "Grow", "Ctrl+J")
+        super().__init__("Cascade", workspace, RunPlayer(workspace, GrowthRun), "race", "Grow", "Ctrl+J")
         step = button("Step", "To the end of a phase: the outputs', then the candidates'", self.step)
         again = button("Reset", "Back to no hidden units", self.reset)
         self._race = button("Race backpropagation", f"A fixed network, at the best of {BUDGET}", self.race)
@@ -43,7 +44,7 @@ class CascadePanel(PlayerPanel[GrowthFrame]):
         self.units.moved.connect(lambda count, _: self.player.seek(count))
         self.status = name_widget(label(), "Growth now")
         self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.news, self.message = name_widget(label(kind="muted", wrap=True), "Cascade news"), Message()
+        self.news = name_widget(label(kind="muted", wrap=True), "Cascade news")
         self.preset = Menu(PRESET, tuple(PRESETS))
         self.preset.box.activated.connect(self._choose_preset)
         self.controls = {
@@ -69,14 +70,14 @@ class CascadePanel(PlayerPanel[GrowthFrame]):
         Lock(workspace, self, "search", "structure")
         WhileShown(workspace, self, self._follow)
 
-    def task(self) -> tuple[object, ...]:
-        return *super().task(), self.workspace.scene.training.cascade
+    def depends_on(self, scene: Scene) -> object:
+        return scene.training.cascade
 
     def reset(self) -> None:
         self._begin(lambda: self.player.change(reset))
 
     def race(self) -> None:
-        if not self.comparing:
+        if not self.busy:
             finish_typing()
             self.player.halt()
             self._compare(f"Race: {BUDGET}", run_race(self.workspace.scene), "race")
@@ -91,13 +92,12 @@ class CascadePanel(PlayerPanel[GrowthFrame]):
         self._set(replace(self.workspace.scene.training.cascade, **{name: value}), live)
 
     def _set(self, options: CascadeOptions, live: bool = False) -> None:
-        scene = self.workspace.scene
-        self.workspace.edit(replace(scene, training=replace(scene.training, cascade=options)), self, live)
+        self.workspace.edit(self.workspace.scene.with_training(cascade=options), self, live)
 
     def _follow(self) -> None:
         scene, player = self.workspace.scene, self.player
         moment, options = scene.training.growth, scene.training.cascade
-        self._race.setEnabled(not self.comparing)
+        self._race.setEnabled(not self.busy)
         self.units.setVisible(moment is not None)
         self.status.setVisible(moment is not None)
         if moment:

@@ -3,7 +3,6 @@
 from functools import partial
 from typing import get_args, get_type_hints
 
-from msgspec.structs import replace
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QFormLayout, QSpinBox
 
@@ -26,7 +25,7 @@ from explorer.ui.workspace import Workspace
 ABOUT = "Trains ReLU networks on the target, all with the same rows, method and epochs."
 
 
-class ShapeComparisonPanel(TaskPanel[ShapeComparison]):
+class ShapeComparisonPanel(TaskPanel):
     filled = Signal(bool)
     """A contest has its first result: whether the scene had none before."""
 
@@ -58,7 +57,7 @@ class ShapeComparisonPanel(TaskPanel[ShapeComparison]):
             use.setMinimumWidth(1)
         about_it = label(ABOUT, "muted", wrap=True)
         fill(self.content, about_it, self._presets, self.shapes, self.message, form, go, 12, *self._uses)
-        self.superseded.connect(self._show_contest)
+        workspace.leaving.connect(self.cancel)
         Lock(workspace, self, "search")
         WhileShown(workspace, self, self._follow)
 
@@ -78,22 +77,19 @@ class ShapeComparisonPanel(TaskPanel[ShapeComparison]):
         rules = ComparisonSettings(
             self._method.currentData(), **{k: box.value() for k, box in self._numbers.items()}
         )
-        self._start(
-            f"Training {len(shapes) * rules.seeds} networks",
-            partial(run_shape_comparison, scene, shapes, rules),
-        )
+        work = partial(run_shape_comparison, scene, shapes, rules)
+        self._run_reporting(f"Training {len(shapes) * rules.seeds} networks", work, self._keep)
 
-    def results(self, scene: Scene) -> object:
+    def depends_on(self, scene: Scene) -> object:
         return scene.training.contest
 
-    def merged(self, scene: Scene, report: ShapeComparison, first: bool) -> Scene:
-        return replace(scene, training=replace(scene.training, contest=report))
-
-    def keep(self, scene: Scene, first: bool) -> None:
-        before = self.workspace.scene.training.contest
-        self.workspace.extend_edit(scene, self._run, live=False)
+    def _keep(self, report: ShapeComparison, first: bool) -> None:
+        scene = self.workspace.scene
         if first:
-            self.filled.emit(not before)
+            self._origin = object()  # Each contest is an undo step of its own.
+        self.workspace.extend_edit(scene.with_training(contest=report), self._origin, live=False)
+        if first:
+            self.filled.emit(not scene.training.contest)
 
     def _fail(self, error: InputError) -> None:
         self.message.say(str(error), self.shapes)
@@ -116,7 +112,8 @@ class ShapeComparisonPanel(TaskPanel[ShapeComparison]):
             use.setText(f"Use {each.title}")
             use.setEnabled(each.network is not None)
 
-    def _show_contest(self) -> None:
+    def _outdate(self) -> None:
+        self.cancel()
         if contest := self.workspace.scene.training.contest:
             self.shapes.setText(", ".join(each.title for each in contest.entrants))
             self.message.say()

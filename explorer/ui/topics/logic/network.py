@@ -11,7 +11,6 @@ from explorer.document import logic
 from explorer.document.scene import Scene
 from explorer.engine.inspection import Knob, offset_knob, weight_knob
 from explorer.engine.jobs import Result
-from explorer.engine.worker import Job
 from explorer.network.network import Network
 from explorer.targets.truth import TruthTable
 from explorer.topics.logic.jobs import conditions_job
@@ -21,6 +20,7 @@ from explorer.ui.widgets.buttons import button, name_widget
 from explorer.ui.widgets.controls import label
 from explorer.ui.widgets.locks import Lock
 from explorer.ui.widgets.rows import fill, scroll_area, stack
+from explorer.ui.widgets.watch import Watch
 from explorer.ui.workspace import Workspace
 from explorer.words import counted
 
@@ -54,6 +54,7 @@ class LogicPanel(ResultPanel):
         body = scroll_area(fill(QWidget(), self.unit, self._building, margins=(12, 6, 12, 8), spacing=16))
         super().__init__("Logic", workspace, body, conditions_job)
         workspace.changed.connect(self._follow)
+        Watch(workspace, self, lambda: workspace.subject, lambda: workspace.worker.cancel(self._adopt))
 
     def applies(self) -> bool:
         return logic.has_two_classes(self.workspace.scene)
@@ -77,23 +78,18 @@ class LogicPanel(ResultPanel):
                 if broken
                 else f"All {count:,} conditions hold."
             )
-            self.met.setText(text + " Click a row to see its own." * (count > PAGE))
+            self.met.setText(f"{text} Click a row to see its own." if count > PAGE else text)
 
     def _build(self, construction: NetworkBuilder) -> None:
-        def job(table: TruthTable) -> Job:
-            yield table, construction(table)
-
         if table := logic.table_of(self.workspace.scene):
-            self.workspace.worker.submit(self._adopt, job(table))
+            self.workspace.worker.submit(self._adopt, map(construction, [table]))
 
-    def _adopt(self, outcome: tuple[TruthTable, Network]) -> None:
-        table, network = outcome
-        if table == self.workspace.scene.target:
-            self._built = outcome
+    def _adopt(self, network: Network) -> None:
+        scene = self.workspace.scene
+        if table := logic.table_of(scene):
+            self._built = table, network
             self.count.setText(_size(network.hidden_units, len(table.column)))
-            self.workspace.edit(
-                logic.with_logic_network(self.workspace.scene, network), self, by="constructions"
-            )
+            self.workspace.edit(logic.with_logic_network(scene, network), self, by="constructions")
 
     def _follow(self) -> None:
         scene = self.workspace.scene

@@ -1,0 +1,130 @@
+"""Plays a run on a thread of its own, and puts its frames into the document."""
+
+import sys
+from collections.abc import Callable, Iterator
+from threading import Event
+from typing import Generic, cast
+
+from msgspec.structs import replace
+from PySide6.QtCore import Qt, QTimer, Signal
+
+from explorer.document.scene import Scene
+from explorer.engine.runs import F, PlayableRun
+from explorer.engine.worker import Worker
+from explorer.errors import InputError
+from explorer.ui.widgets.player import Player
+from explorer.ui.workspace import Workspace
+
+FRAME_MS = 33
+"""The fewest milliseconds between frames."""
+CHECKPOINT_MS = 5000
+"""Milliseconds between autosaves during a run."""
+
+
+class RunPlayer(Player, Generic[F]):
+    changed = Signal()
+    _answered = Signal()
+    idle_factor = 2
+
+    def __init__(self, workspace: Workspace, begin: Callable[[Scene], PlayableRun[F]]) -> None:
+        super().__init__(workspace, None, lambda: _all_but_view(workspace.scene), FRAME_MS)
+        self._begin = begin
+        self.frame: F | None = None
+        """The moment on show, for as long as its run can go on."""
+        self.news = ""
+        self.fault: InputError | None = None
+        self._run: PlayableRun[F] | None = None
+        self._active = False
+        """Whether there is a run, a job or a message for an edit to end."""
+        self._wanted = Event()
+        self._checkpoint = QTimer(self, interval=CHECKPOINT_MS)
+        self._checkpoint.timeout.connect(workspace.checkpoint)
+        self._answered.connect(self._receive, Qt.ConnectionType.QueuedConnection)
+        self.worker = Worker(self._answered.emit)
+        self.due.connect(self._wanted.set)
+        self.interrupted.connect(self._interrupt)
+        workspace.opened.connect(self.end)
+        workspace.leaving.connect(self.halt)
+        workspace.closing.connect(self.worker.close)
+
+    def play(self) -> None:
+        self._wanted.set()
+        slow_start = self._workspace.scene.view.slow_start
+        self._start(self._unfinished_run().play(self._wanted, slow_start), playing=True)
+
+    def pause(self) -> None:
+        if self._run:
+            self._start(self._run.hold())
+
+    def step(self) -> None:
+        self._start(self._unfinished_run().step())
+
+    def seek(self, index: int) -> None:
+        self._run = self._run or self._begin(self._workspace.scene)
+        self._start(self._run.seek(index))
+
+    def halt(self) -> None:
+        """Pauses at what is on show, so that the document changes no more."""
+        self._start(iter(()))
+        self._workspace.end_gesture()
+
+    def change(self, edit: Callable[[Scene], Scene]) -> None:
+        """Makes an edit that may take time, as an undo step of its own."""
+        self._run = self.frame = None
+        self._start(map(edit, [self._workspace.scene]))
+
+    def end(self, news: str = "", fault: InputError | None = None) -> None:
+        """Forgets the run."""
+        self._run = self.frame = None
+        self._start(iter(()), news=news, fault=fault)
+        self._active = bool(news or fault)
+
+    def _unfinished_run(self) -> PlayableRun[F]:
+        """The run in hand; or a new one, if that has reached its end."""
+        if not self._run or (self.frame and self.frame.ending):
+            self._run, self.frame = self._begin(self._workspace.scene), None
+        return self._run
+
+    def _start(
+        self, job: Iterator[object], playing: bool = False, news: str = "", fault: InputError | None = None
+    ) -> None:
+        self._active, self.news, self.fault = True, news, fault
+        self.set_playing(playing)
+        self.worker.cancel(self)
+        self.worker.submit(self, job, urgent=False)
+        if playing:
+            self._checkpoint.start()
+        else:
+            self._checkpoint.stop()
+        self.changed.emit()
+
+    def _receive(self) -> None:
+        match self.worker.take():
+            case _, Scene() as scene:
+                self._workspace.edit(replace(scene, view=self._workspace.scene.view), self, by="training")
+            case _, InputError() as error:
+                self.end(fault=error)
+            case _, Exception() as error:
+                self.end()
+                sys.excepthook(type(error), error, error.__traceback__)
+            case _, frame:
+                self._show(cast(F, frame))
+
+    def _show(self, frame: F) -> None:
+        workspace, self.frame = self._workspace, frame
+        if frame.ending:
+            self._start(iter(()), news=frame.ending)
+        with self.showing_frame():
+            scene = frame.applied(workspace.scene)
+            refusal = workspace.extend_edit(scene, self._run, self.playing, by="training")
+        if refusal:
+            self.end(refusal)
+        self.changed.emit()
+
+    def _interrupt(self) -> None:
+        if self._active:
+            self.end("Stopped by a change to the document." if self.playing else "")
+
+
+def _all_but_view(scene: Scene) -> list[object]:
+    return [getattr(scene, name) for name in scene.__struct_fields__ if name != "view"]
