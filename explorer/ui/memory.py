@@ -1,4 +1,4 @@
-"""When the window's garbage is collected, and its memory given back."""
+"""Collects the window's garbage, and gives freed memory back to the system."""
 
 import ctypes
 import gc
@@ -10,13 +10,16 @@ from explorer.ui.workspace import Workspace
 
 
 def give_back() -> None:
-    """glibc keeps freed pages in the middle of its heap until it is asked for them."""
+    """Returns freed pages to the system. glibc keeps those in the middle of its heap until it is asked."""
     if sys.platform == "linux":
         ctypes.CDLL(None).malloc_trim(0)
 
 
 class Collector(QObject):
-    """Collects garbage on the GUI thread, since the automatic collector could destroy Qt objects on any."""
+    """Collects garbage on the GUI thread, since the automatic collector could destroy Qt objects on any.
+
+    It runs once a second while there are edits or tasks, and not at all in an idle window.
+    """
 
     def __init__(self, parent: QObject, workspace: Workspace) -> None:
         super().__init__(parent)
@@ -25,6 +28,7 @@ class Collector(QObject):
         self._timer = QTimer(self, singleShot=True, interval=1000)
         self._timer.timeout.connect(self._collect)
         workspace.changed.connect(self._wake)
+        workspace.tasks.changed.connect(self._wake)
 
     def _wake(self) -> None:
         if not self._timer.isActive():
@@ -35,3 +39,5 @@ class Collector(QObject):
         gc.collect(1 if self._rounds % 60 else 2)
         if not self._workspace.live:  # A drag would only fault the same pages in again.
             give_back()
+        if self._workspace.tasks.busy() or not self._workspace.worker.idle:
+            self._wake()
