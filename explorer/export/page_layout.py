@@ -109,10 +109,10 @@ def _divide_page(options: ExportOptions, panels: int) -> tuple[list[Text], Rect,
     title, top = [], 0
     if words := " ".join(options.title.split()):
         large, room = min(1.35 * wanted, height / 12), 0.94 * width
-        large = float(np.clip(0.999 * room / width_of(words, 1), 0.6 * large, large))
+        large = float(np.clip(0.999 * room / width_of(words, 1, bold=True), 0.6 * large, large))
         top = round((LINE + 0.6) * large)
         at = (width / 2, top - LINE * large / 2)
-        title = [Text(at, elide_text(words, large, room), _theme(options).ink, large, bold=True)]
+        title = [Text(at, elide_text(words, large, room, bold=True), _theme(options).ink, large, bold=True)]
     lines = 9 if across > 3.5 * height else 16  # A strip has few, or its text would be tiny.
     return title, Rect(0, top, across, height), min(wanted, across / 22, (height - top) / lines)
 

@@ -7,16 +7,18 @@ import numpy as np
 import pyqtgraph as pg
 import pytest
 from PySide6.QtCore import QEvent, QPoint
-from PySide6.QtGui import QFontDatabase
+from PySide6.QtGui import QFont, QFontDatabase, QFontMetricsF
 from PySide6.QtWidgets import QApplication
 from scipy.ndimage import uniform_filter
 
 from explorer.export.page_layout import Page, PageLayer
 from explorer.export.render import rasterise_page
 from explorer.figures.marks import Axis, Curve, Image, Plot, Plots, Points, Polygons, Text
+from explorer.figures.text.metrics import width_of
 from explorer.figures.themes import DARK, LIGHT
 from explorer.resources import FONTS
 from explorer.ui.plot2d.view import PlotView
+from explorer.ui.widgets import painting
 from explorer.ui.widgets.magnifier import Magnifier
 from tests.ui.driver import drag, pixels, scroll
 
@@ -147,3 +149,13 @@ def test_items_are_reused_and_go_with_their_view(qapp):
     gc.collect()
     assert set(QApplication.allWidgets()) <= widgets
     assert set(pg.ViewBox.AllViews) <= boxes
+
+
+@pytest.mark.usefixtures("view")
+@pytest.mark.parametrize("bold", [False, True])
+def test_text_is_as_wide_as_qt_sets_it(bold):
+    large = QFont(painting.font(1000, bold))
+    large.setKerning(False)
+    for text in ("network", "−0.125", "WWW mmm", "illicit (1)", "Größe σ₁ × 10⁻³ …", "Привет"):
+        truth = QFontMetricsF(large).horizontalAdvance(text)
+        assert width_of(text, 1000, bold) == pytest.approx(truth, rel=0.005), text

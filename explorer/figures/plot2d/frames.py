@@ -150,7 +150,7 @@ def _widen_header(plot: Plot, theme: Theme, size: float, room: Rect, spare: floa
         room._replace(left=room.left - leftward * more, right=room.right + (1 - leftward) * more)
         for more in np.linspace(0, spare, 9 if spare else 1).tolist()
     ]
-    lowest, title = _header(plot, theme, size, rooms[-1])[1], width_of(plot.title, size + 1)
+    lowest, title = _header(plot, theme, size, rooms[-1])[1], width_of(plot.title, size + 1, bold=True)
     fitting = (
         each for each in rooms if each.width >= title and _header(plot, theme, size, each)[1] <= lowest
     )

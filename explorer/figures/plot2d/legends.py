@@ -18,9 +18,9 @@ def header(
     drawn: list[Mark] = []
     x, y, row = room.left, room.top + LINE * size / 2, LINE * size + 2
     if title:
-        title = elide_text(title, size + 1, room.width)
+        title = elide_text(title, size + 1, room.width, bold=True)
         drawn.append(Text((x, y), title, theme.ink, size + 1, (0, 0.5), bold=True))
-        x += width_of(title, size + 1) + 1.5 * size
+        x += width_of(title, size + 1, bold=True) + 1.5 * size
     key = 1.7 * size
     entries = [
         (mark, elide_text(mark.label, size, room.width - key))

@@ -102,7 +102,7 @@ def answer_drawing(context: PlotContext, proof: Proof | None, equal: int | None)
         Text((0, 59), verdict, colour, 18, bold=True),
         Text((0, 85), compared, theme.muted, 17),
     ]
-    half = max(WIDTH, *(width_of(line.text, line.size) for line in lines)) / 2 + 10
+    half = max(WIDTH, *(width_of(line.text, line.size, line.bold) for line in lines)) / 2 + 10
     return Drawing(tuple(line for line in lines if line.text), (-half, half), (0, 100))
 
 
