@@ -287,7 +287,7 @@ def scaling(
         raise InputError(f"The families must be among {', '.join(FAMILIES)}, not {families!r}.")
     if not (isinstance(seconds, Real) and seconds > 0):
         raise InputError(f"The seconds must be a number above zero, not {seconds!r}.")
-    return filter(None, scaling.scaling(document.scene, seconds, names))
+    return filter(None, scaling.iter_scaling(document.scene, seconds, names))
 
 
 def with_scaling(document: Document, results: Scaling) -> Document:

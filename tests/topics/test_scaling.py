@@ -16,7 +16,7 @@ from explorer.errors import InputError
 from explorer.figures.marks import Text
 from explorer.figures.themes import LIGHT
 from explorer.targets.formula import Formula
-from explorer.topics.approximation.scaling import open_point, scaling, with_point_network, with_scaling
+from explorer.topics.approximation.scaling import iter_scaling, open_point, with_point_network, with_scaling
 from explorer.topics.approximation.scaling_figures import curse_plot, format_count, slope_text
 
 
@@ -26,7 +26,7 @@ def scene_of(formula, inputs=1):
 
 @cache
 def measured(formula, family, points, inputs=1):
-    *_, last = islice(filter(None, scaling(scene_of(formula, inputs), 600, [family])), points)
+    *_, last = islice(filter(None, iter_scaling(scene_of(formula, inputs), 600, [family])), points)
     return last
 
 
@@ -92,13 +92,13 @@ def test_counts_are_spoken():
 
 
 def test_limits():
-    assert not list(scaling(scene_of("x"), seconds=0))
+    assert not list(iter_scaling(scene_of("x"), seconds=0))
     with pytest.raises(InputError, match="one or two inputs"):
-        next(scaling(scene_of("x + y + z", 3)))
+        next(iter_scaling(scene_of("x + y + z", 3)))
 
 
 def test_a_family_that_cannot_follow_says_why_and_the_others_go_on():
-    run = filter(None, scaling(scene_of("sign(x - 0.3137)"), 600, ["adaptive", "relu"]))
+    run = filter(None, iter_scaling(scene_of("sign(x - 0.3137)"), 600, ["adaptive", "relu"]))
     ((family, why),) = next(found for found in run if found.stops and found.of("relu")).stops
     assert family == "adaptive"
     assert "0.3137" in why

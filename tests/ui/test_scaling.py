@@ -4,14 +4,14 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
-from explorer.topics.approximation.scaling import open_point, scaling
+from explorer.topics.approximation.scaling import iter_scaling, open_point
 from explorer.ui.topics.approximation.scaling_figures import CursePanel, ScalingPanel
 from tests.clocks import endless
 from tests.ui.driver import CTRL, LEFT, SHIFT, enter, find, press, settle, wait_for
 
 
 def held_at_two_kolmogorov_points(scene):
-    for found in scaling(scene):
+    for found in iter_scaling(scene):
         yield found
         if found and len(found.of("kolmogorov")) > 1:
             yield from endless()
@@ -19,7 +19,7 @@ def held_at_two_kolmogorov_points(scene):
 
 def test_a_run_is_cancelled_and_its_points_are_opened_and_undone(window, monkeypatch):
     monkeypatch.setattr(
-        "explorer.ui.topics.approximation.scaling_dock.scaling", held_at_two_kolmogorov_points
+        "explorer.ui.topics.approximation.scaling_dock.iter_scaling", held_at_two_kolmogorov_points
     )
     workspace, panel = window.workspace, window.panel(ScalingPanel)
     QTest.keyClick(window, Qt.Key.Key_L, CTRL | SHIFT)

@@ -43,7 +43,7 @@ def _with_scaling_results(scene: Scene, table: _ScalingTable) -> Work[Scene]:
     rows: list[Scaling] = []
     for done, family in enumerate(table.families):
         row = Scaling()
-        for found in scaling.scaling(scene, inf, [family]):
+        for found in scaling.iter_scaling(scene, inf, [family]):
             row = found or row
             if row.points and row.points[-1].size >= table.size:
                 break

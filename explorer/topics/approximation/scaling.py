@@ -28,7 +28,7 @@ def can_scale(scene: Scene) -> bool:
     return bool(scene.function) and len(scene.domain) <= 2
 
 
-def scaling(
+def iter_scaling(
     scene: Scene, seconds: float = SECONDS, families: Collection[ScalingFamily] = FAMILIES
 ) -> Iterator[Scaling | None]:
     """Yields the results so far with each new point, and None between slices of work.

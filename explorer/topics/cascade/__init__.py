@@ -10,11 +10,9 @@ from explorer.engine.jobs import Request, Result, Results, immediate_job
 from explorer.figures.marks import Plots
 from explorer.learning.cascade.options import preset
 from explorer.topics.cascade import growth
+from explorer.topics.cascade.growth_figures import residual_plot, scores_plot, unit_maps
 from explorer.topics.cascade.race import run_race
 from explorer.topics.cascade.race_figure import race_plots
-from explorer.topics.cascade.residual import residual_plot
-from explorer.topics.cascade.scores import scores_plot
-from explorer.topics.cascade.units import unit_maps
 from explorer.topics.declaration import (
     CURVES,
     NumberSpec,

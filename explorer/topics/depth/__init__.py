@@ -1,11 +1,19 @@
 """What depth does: a network's anatomy, its folding, and the comparison of shapes."""
 
+from collections.abc import Callable
 from functools import partial
+
+import numpy as np
 
 from explorer.document.scene import Scene
 from explorer.document.shape_comparison import ComparedShape, ComparisonSettings, parameters
 from explorer.document.shape_presets import parse_shapes
+from explorer.engine.jobs import Request, Result, Results
 from explorer.errors import InputError
+from explorer.figures.context import PlotContext
+from explorer.figures.layers import layers
+from explorer.figures.marks import Axis, Figure, Plot, Plots, Space
+from explorer.network.network import Network
 from explorer.topics.declaration import (
     CURVES,
     NumberSpec,
@@ -18,7 +26,6 @@ from explorer.topics.declaration import (
 from explorer.topics.depth import shape_comparison as shapes
 from explorer.topics.depth.anatomy import anatomy_plots
 from explorer.topics.depth.folding import folding_plots
-from explorer.topics.depth.jobs import LayerView
 from explorer.topics.depth.second_layer import (
     NEEDS,
     has_second_layer,
@@ -28,6 +35,39 @@ from explorer.topics.depth.second_layer import (
 from explorer.topics.depth.shape_figures import min_median_max
 from explorer.topics.toml_tables import TomlTable, check_keys, merge_fields
 from explorer.work import Work
+
+
+def _layer_view(
+    title: str,
+    draw: Callable[[PlotContext], Figure],
+    width: float = 1,
+    second: bool = False,
+    solid: bool = False,
+) -> ViewSpec:
+    """A view inside a network with hidden units, or with a `second` layer over two units."""
+    needs = NEEDS if second else "hidden units and an output"
+
+    def suits(network: Network) -> bool:
+        return has_second_layer(network) if second else bool(network.outputs and layers(network))
+
+    def applies(scene: Scene) -> bool:
+        if network := scene.model.network:
+            return suits(network)
+        # A recipe's network is not built just to ask, so its job may still find that it does not suit.
+        return not second or len(scene.domain) == 1
+
+    def job(request: Request) -> Results:
+        blank, lack = Axis("", (0, 1)), f"Needs {needs}"
+        if suits(request.scene.network):
+            with np.errstate(all="ignore"):
+                figure = draw(request.context)
+        elif solid:
+            figure = Space((), blank, blank, blank, request.scene.view.camera, lack)
+        else:
+            figure = Plots((Plot((), blank, blank, lack),))
+        yield Result(request, figure)
+
+    return ViewSpec(title, job, applies, needs, tile=TileSpec(width))
 
 
 def _compared_shape(scene: Scene, shape: str) -> ComparedShape:
@@ -66,12 +106,10 @@ _shape_view = partial(
 
 TOPIC = TopicSpec(
     views={
-        "anatomy": LayerView(anatomy_plots).declare("Anatomy", 1.8),
-        "folding": LayerView(folding_plots).declare("Folding", 1.6),
-        "surfaces": LayerView(second_layer_plots, has_second_layer, NEEDS).declare("Second layer", 1.5),
-        "surface": LayerView(second_layer_surface, has_second_layer, NEEDS, solid=True).declare(
-            "Second layer in 3-D"
-        ),
+        "anatomy": _layer_view("Anatomy", anatomy_plots, 1.8),
+        "folding": _layer_view("Folding", folding_plots, 1.6),
+        "surfaces": _layer_view("Second layer", second_layer_plots, 1.5, second=True),
+        "surface": _layer_view("Second layer in 3-D", second_layer_surface, second=True, solid=True),
         "shapes": _shape_view("Shapes in 2-D", shapes.fits_job, tile=TileSpec(1.6)),
         "shapes-3d": _shape_view(
             "Shapes in 3-D",

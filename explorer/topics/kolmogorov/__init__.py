@@ -5,7 +5,8 @@ from explorer.document.lookups import entries
 from explorer.document.scene import Scene
 from explorer.engine.jobs import immediate_job
 from explorer.topics.declaration import CURVES, TopicSpec, ViewSpec
-from explorer.topics.kolmogorov import functions, koppen, lookup, squares
+from explorer.topics.kolmogorov import koppen, lookup
+from explorer.topics.kolmogorov import pattern_figures as figures
 
 
 def has_patterns(scene: Scene) -> bool:
@@ -23,10 +24,10 @@ TOPIC = TopicSpec(
         "lookup-table": ViewSpec("Table f", immediate_job(lookup.table_drawing), *_LOOKUP),
         "lookup-map": ViewSpec("Map to r", immediate_job(lookup.numbering_plots), *_LOOKUP),
         "lookup-g": ViewSpec("Function g", immediate_job(lookup.outer_function_plots), *_LOOKUP, tile=CURVES),
-        "staircases": ViewSpec("Inner functions ψ", immediate_job(functions.staircase_plots), *_PATTERNS),
-        "squares": ViewSpec("Squares and gaps", immediate_job(squares.square_plots), *_PATTERNS),
-        "outer": ViewSpec("Outer function g", immediate_job(functions.outer_plots), *_PATTERNS, tile=CURVES),
-        "pattern": ViewSpec("One pattern", immediate_job(squares.pattern_surface), *_PATTERNS),
+        "staircases": ViewSpec("Inner functions ψ", immediate_job(figures.staircase_plots), *_PATTERNS),
+        "squares": ViewSpec("Squares and gaps", immediate_job(figures.square_plots), *_PATTERNS),
+        "outer": ViewSpec("Outer function g", immediate_job(figures.outer_plots), *_PATTERNS, tile=CURVES),
+        "pattern": ViewSpec("One pattern", immediate_job(figures.pattern_surface), *_PATTERNS),
         "koppen": ViewSpec("Exact inner function", immediate_job(koppen.koppen_plots), *_PATTERNS),
     }
 )

@@ -11,7 +11,14 @@ from explorer.constructions.parameters import Parameter
 from explorer.document.scaling import FAMILIES, Scaling, ScalingPoint
 from explorer.document.scene import Scene
 from explorer.figures.ticks import short
-from explorer.topics.approximation.scaling import NEEDS, SECONDS, can_scale, open_point, scaling, with_scaling
+from explorer.topics.approximation.scaling import (
+    NEEDS,
+    SECONDS,
+    can_scale,
+    iter_scaling,
+    open_point,
+    with_scaling,
+)
 from explorer.topics.approximation.scaling_families import DEPTH, SEEDS
 from explorer.ui.panels.task_panel import TaskPanel
 from explorer.ui.topics.approximation.scaling_figures import ORIGIN
@@ -99,7 +106,7 @@ class SizesPanel(TaskPanel):
 
 def _run_scaling(scene: Scene, report: Callable[[Scaling], None]) -> Work[None]:
     start = monotonic()
-    for found in scaling(scene):
+    for found in iter_scaling(scene):
         if found:
             report(found)
         yield min((monotonic() - start) / SECONDS, 1)
