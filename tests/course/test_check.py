@@ -109,7 +109,7 @@ def test_a_slow_computer_gives_the_same_mark(tmp_path, monkeypatch):
         return len(looks) % 2 == 0
 
     monkeypatch.setattr(folders, "monotonic", lambda: sum(looks))
-    mark = finish(folders._answer(SimpleNamespace(poll=poll, recv=iter(sent[1:]).__next__), 1))
+    mark = finish(folders._await_grade(SimpleNamespace(poll=poll, recv=iter(sent[1:]).__next__), 1))
     assert mark.met and mark.proven and sum(looks) > 5
 
 
