@@ -28,7 +28,7 @@ def takes_several(name: str, origin: str) -> bool:
 
 
 def called(name: str, place: int, given: Node, origin: str) -> Node:
-    """`origin` is the function's library, or else the formula's dialect."""
+    """Returns the tree of a call. `origin` is the function's library, or else the formula's dialect."""
     arguments = _in_order(name, _listed(given))
     node, number = partial(_node, place), partial(numeral, place=place)
     pi, arrays = Node("constant", place, text="pi"), origin.startswith(_ARRAYS)

@@ -13,7 +13,10 @@ from explorer.targets.truth import check_room, padded
 
 
 class Data(Struct, frozen=True, eq=False, tag="data"):
-    """Takes over its arrays. Two classes have one output, 0 or 1; more have an output each, 1 for its own."""
+    """Rows of inputs and outputs. It takes over its arrays.
+
+    Two classes have one output, 0 or 1; more have an output each, 1 for its own.
+    """
 
     points: np.ndarray[Any, Any]
     """Shape (rows, inputs)."""
@@ -96,7 +99,7 @@ class Data(Struct, frozen=True, eq=False, tag="data"):
 
 
 def notation_of(target: object, index: int) -> Notation:
-    """Of an input of any target. Those that only the network has are plain numbers."""
+    """Returns the notation of an input of any target. Those that only the network has are plain numbers."""
     return target.notations[index] if isinstance(target, Data) and index < len(target.notations) else PLAIN
 
 

@@ -90,7 +90,7 @@ class Lexer:
         self._match_brackets()
 
     def unknown(self, place: int, advice: str = "") -> InputError:
-        """For the name at a place in the text as typed."""
+        """Returns the error for an unknown name at a place in the text as typed."""
         names = re.finditer(r"\\?[^\W\d](?:\w|\.(?=[^\W\d]))*", self.typed)
         word = next((name for name in names if name.start() <= place < name.end()), None)
         text, start = (word[0], word.start()) if word else (self.typed[place], place)
@@ -125,7 +125,7 @@ class Lexer:
         return at
 
     def _add(self, match: re.Match[str]) -> int:
-        """Returns where the next token starts."""
+        """Adds the matched token, and returns where the next one starts."""
         kind = match.lastgroup or ""
         text, start, gap = match[kind], match.start(kind), match["gap"].replace(BREAK, "")
         place = self.places[start]

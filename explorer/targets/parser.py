@@ -31,7 +31,7 @@ _COEFFICIENTS = ("NUMBER", "CONSTANT")
 
 
 def parse(lexer: Lexer) -> list[Node]:
-    """The outputs."""
+    """Returns a tree for each output."""
     return run(_Parser(lexer).formula())
 
 
@@ -164,14 +164,14 @@ class _Parser:
         return value
 
     def is_equation(self) -> bool:
-        """Within brackets, = compares."""
+        """Whether the next token is the = of an equation. Within brackets, = compares."""
         return self.next.text == "=" and len(self.brackets) == 1
 
     def is_logical_call(self) -> bool:
         return self.ahead(1).kind == "OPEN" and self.dialect in ("excel", "wolfram", "matlab")
 
     def chain(self, first: Node) -> Recursion[Node]:
-        """0 < x < 1 means that each comparison holds."""
+        """Reads comparisons in a row, such as 0 < x < 1, which means that each holds."""
         place, parts, signs = self.next.place, [first], []
         while self.next.kind == "COMPARE" and not self.is_equation():
             signs.append("==" if self.take().text == "=" else self.last.text)
@@ -181,7 +181,7 @@ class _Parser:
         return applied("chain", place, *parts, text=" ".join(signs))
 
     def interval(self, value: Node) -> Recursion[Node]:
-        """x ∈ [0, 1)"""
+        """Reads the interval in x ∈ [0, 1)."""
         bracket = self.next
         if bracket.text not in ("(", "[") or not bracket.several:
             raise located("An interval such as [0, 1] is needed", bracket.place)
@@ -193,7 +193,7 @@ class _Parser:
         return applied("chain", bracket.place, low, value, high, text=" ".join(signs))
 
     def product(self, before: Node | None = None, sign: Token | None = None) -> Recursion[Node]:
-        """`before` and `sign` are what it is added to or taken from."""
+        """Reads a product. `before` and `sign` are what it is added to or taken from."""
         negative = self.next.text == "-"
         value: Node = yield self.signed()
         while True:
@@ -217,7 +217,7 @@ class _Parser:
     def check_mod(
         self, place: int, a: Node, b: Node, before: Node | None, sign: Token | None, negative: bool
     ) -> Recursion[None]:
-        """Programs agree on how far % reaches. Books do not agree about mod."""
+        """Refuses a mod whose reach is unclear. Programs agree about %, but books do not about mod."""
         rest = applied("mod", place, a, b)
         if before and sign:
             whole = applied("mod", place, applied(sign.text, place, before, a), b)
@@ -460,7 +460,7 @@ class _Parser:
         return applied("cases", place, *parts)
 
     def series(self) -> Recursion[Node]:
-        """Its term is the product that follows, so that a plus or a minus ends it."""
+        """Reads a ∑ or ∏. Its term is the product that follows, so that a plus or a minus ends it."""
         token = self.take()
         name, place = "sum" if token.text in ("∑", "sum") else "prod", token.place
         last = (yield self.script()) if self.accept("POWER") else None
@@ -579,7 +579,7 @@ class _Parser:
 
 
 def _limits(index: Node, span: Node) -> Node:
-    """Python's range stops short of its end."""
+    """Returns the index and the limits of a Python range, which stops short of its end."""
     if span.name != "range":
         raise located("A range such as range(1, 6) is needed", span.place)
     first, end, *step = span.parts if len(span.parts) > 1 else (numeral(0, span.place), *span.parts)

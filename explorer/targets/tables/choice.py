@@ -32,7 +32,7 @@ class ColumnChoice:
 
 
 def to_data(table: Table, choice: ColumnChoice, title: str = "table") -> Data:
-    """Rows that lack a chosen value are left out, and counted."""
+    """Turns the chosen columns into data. Rows that lack a chosen value are left out, and counted."""
     _check(table, choice)
     responses, labels = choice.outputs, None
     if choice.kind == "heights":
@@ -112,7 +112,7 @@ def _heights(table: Table, choice: ColumnChoice) -> tuple[list[InputColumn], Col
 
 
 def _labels(column: Column) -> tuple[Column, tuple[str, ...] | None]:
-    """With the names of the classes, where TRUE is 1 however it is spelled."""
+    """Returns the classes of a column, and their names if they are TRUE and FALSE, however spelled."""
     if known := truth(column):
         return known.values[:, None], known.notation.labels
     return column[:, None], None

@@ -37,7 +37,7 @@ class Grid:
 
 @dataclass
 class Body:
-    """Every line keeps its number, and has an end."""
+    """The rows' text, ready for the parser. Every line keeps its number, and has an end."""
 
     data: pa.Buffer
     """UTF-8, in Arrow's own memory: its threads would abort if they freed Python's while that exits."""
@@ -62,7 +62,7 @@ class Body:
 
 
 def cut(text: str, start: int, layout: TextLayout) -> Grid:
-    """The rows begin at `start`."""
+    """Cuts the rows, which begin at `start`, into columns of cells."""
     body, notes = _prepare(text, start, layout.separator), []
     data, count = body.data, body.count
     check_shape(count, len(layout.names))
@@ -190,7 +190,7 @@ def _gaps(columns: list[CellArray]) -> Column:
 
 
 def _above_footer(columns: list[CellArray], lines: Column, rows: Column, notes: list[str]) -> Column:
-    """Without closing rows of totals or of prose."""
+    """Returns the rows without the closing ones of totals or of prose."""
     for _ in range(min(LONGEST_FOOTER, len(rows) - 1)):
         last = [column[rows[-1]].as_py() for column in columns]
         filled = [place for place, cell in enumerate(last) if cell not in (None, "")]

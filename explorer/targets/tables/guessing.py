@@ -94,7 +94,7 @@ def _width(table: Table, names: tuple[str, ...]) -> int:
 
 
 class _FreeColumns:
-    """Those that are not taken, without identifiers, free text, dates and constants."""
+    """The columns that are not taken, without identifiers, free text, dates and constants."""
 
     def __init__(self, table: Table, taken: tuple[str, ...]) -> None:
         self.table, self.taken = table, taken
@@ -153,7 +153,7 @@ class _FreeColumns:
         return name if name and name != numbers[-1] and (wide or (timely and len(numbers) > 2)) else ""
 
     def outputs(self, time: str, given: bool, kind: TableKind | None) -> tuple[str, ...]:
-        """`given` is whether the inputs have been chosen."""
+        """Guesses the outputs. `given` is whether the inputs have been chosen."""
         table = self.table
         spent = self._sources(time)
         useful, numbers = ([n for n in names if n not in spent] for names in (self.useful, self.numbers))
@@ -215,7 +215,7 @@ class _FreeColumns:
         return float(1 - gaps[np.arange(len(own)), apart.argmin(axis=1)].mean() / (gaps.mean() or 1))
 
     def inputs(self, outputs: tuple[str, ...], time: str, kind: TableKind) -> tuple[str, ...]:
-        """Two at most, so that a plot shows all; but all of a table that has only a few values in each."""
+        """Guesses the inputs: two at most, so that a plot shows all; or all, if each has only a few values."""
         useful, numbers = ([n for n in names if n not in outputs] for names in (self.useful, self.numbers))
         spent = self._sources(time)
         measured = [name for name in numbers if self.count(name) > FEW and self.table.numeric(name)]

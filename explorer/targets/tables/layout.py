@@ -98,7 +98,7 @@ def _amounts(cells: Sequence[str]) -> int:
 
 
 def _dates(cells: list[str]) -> int:
-    """Each counts for more than the numbers that splitting it at its spaces would free."""
+    """Scores the dates in a row. Each counts for more than the numbers that splitting it at spaces frees."""
     return sum(2 + 2 * cell.count(" ") for cell in cells[:8] if not is_number(cell) and parse_stamp(cell))
 
 
@@ -133,7 +133,7 @@ def _separate(content: dict[int, str], separators: str) -> tuple[str, TextRows, 
 
 
 def _width_of_words(rows: TextRows, separator: str) -> int:
-    """Of a table without numbers, if that is what the rows are. Unlike prose, it has repeats or amounts."""
+    """Returns the width of a table without plain numbers, or 0. Unlike prose, it has repeats or amounts."""
     width, count = next(iter(Counter(map(len, rows.values())).most_common(1)), (0, 0))
     if width < 2 or count < max(3, 0.75 * len(rows)):
         return 0
