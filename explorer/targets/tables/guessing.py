@@ -215,7 +215,7 @@ class _FreeColumns:
         return float(1 - gaps[np.arange(len(own)), apart.argmin(axis=1)].mean() / (gaps.mean() or 1))
 
     def inputs(self, outputs: tuple[str, ...], time: str, kind: TableKind) -> tuple[str, ...]:
-        """Guesses the inputs: two at most, so that a plot shows all; or all, if each has only a few values."""
+        """Guesses the inputs: two at most, so that a plot shows them; or all, if each has few values."""
         useful, numbers = ([n for n in names if n not in outputs] for names in (self.useful, self.numbers))
         spent = self._sources(time)
         measured = [name for name in numbers if self.count(name) > FEW and self.table.numeric(name)]
