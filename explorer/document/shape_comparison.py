@@ -17,7 +17,9 @@ MOST_SHAPES = 4
 class ComparisonSettings(Struct, frozen=True):
     """What is the same for every shape."""
 
-    method: Literal["l-bfgs", "adam", "levenberg-marquardt"] = "l-bfgs"
+    method: Annotated[
+        Literal["l-bfgs", "adam", "levenberg-marquardt"], Parameter("Method", "How the weights are improved")
+    ] = "l-bfgs"
     epochs: Annotated[int, Parameter("Epochs", "The most passes over the rows", 1, 100_000, True)] = 1000
     seeds: Annotated[int, Parameter("Seeds", "How often each shape starts from random weights", 1, 25)] = 5
 

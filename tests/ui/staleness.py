@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QAbstractButton, QLabel, QLineEdit, QWidget
 from explorer.errors import InputError
 from explorer.targets.domain import number
 from explorer.topics.live_numbers import QUOTE
-from explorer.ui.editor.inline import InlineBox
+from explorer.ui.editor.view import InlineBox
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.widgets.controls import Message
 from explorer.ui.widgets.prose import Prose

@@ -1,18 +1,14 @@
 """The editor's canvas: it shows the diagram, hands the mouse to gestures, and paints their feedback."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Literal
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QFontMetricsF, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtCore import QEvent, QPointF, Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 
-from explorer.arrays import Ints
 from explorer.document.arrangement import CanvasPoint
-from explorer.document.id_runs import runs
 from explorer.document.scene import Scene
-from explorer.document.wiring import LinkPairs
-from explorer.errors import InputError
 from explorer.figures.diagram.layout import HALF, DiagramLayout
 from explorer.figures.marks import Drawing, Mark, Points
 from explorer.ui.editor.gestures import (
@@ -22,10 +18,8 @@ from explorer.ui.editor.gestures import (
     ScrubGesture,
     SeekGesture,
 )
-from explorer.ui.editor.inline import InlineBox
 from explorer.ui.editor.ports import WireGesture, ports
-from explorer.ui.widgets.buttons import name_widget
-from explorer.ui.widgets.drawing_view import DrawingView
+from explorer.ui.editor.view import DiagramView
 from explorer.ui.widgets.painting import colour, font, paint
 from explorer.ui.workspace import Workspace
 
@@ -40,8 +34,7 @@ DRAG_THRESHOLD = 4
 """Pixels that the pointer may stray in a click."""
 
 
-class EditorCanvas(DrawingView):
-    drafted = Signal()
+class EditorCanvas(DiagramView):
     shown = Signal()
     """A new diagram has been painted."""
     activated = Signal()
@@ -50,37 +43,17 @@ class EditorCanvas(DrawingView):
     with_ports = True
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__()
-        name_widget(self, "Network diagram")
-        self.workspace = workspace
-        self.plan = DiagramLayout((), (), (), np.empty((0, 2, 2)))
+        super().__init__(workspace)
         self.gesture: EditorGesture | None = None
-        self.draft: Scene | None = None
-        """Shown in place of the document while nodes are dragged, which is no concern of the plots."""
-        self.box = InlineBox(self)
         self._pressed: QPointF | None = None
         self._hover: EditorGesture | None = None
-        self._note: tuple[str, QPointF, bool] | None = None
         self._fading = QTimer(self, singleShot=True, interval=NOTE_MS)
         self._fading.timeout.connect(self.say)
         self._new = False
         self._revealing: Literal["fit", "pan"] | None = None
-        self._model = workspace.scene.model
         workspace.changed.connect(self._follow)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMouseTracking(True)
-
-    @property
-    def scene(self) -> Scene:
-        """For gestures and commands, since it builds the network. What only follows reads the workspace's."""
-        return self.workspace.validated_scene()
-
-    def point(self, pixel: QPointF) -> CanvasPoint:
-        at = self.to_pixels.inverted()[0].map(pixel)
-        return at.x(), at.y()
-
-    def pixel(self, point: CanvasPoint) -> QPointF:
-        return self.to_pixels.map(QPointF(*point))
 
     def show_diagram(self, drawing: Drawing, plan: DiagramLayout, scene: Scene) -> None:
         self.plan, self._new, self._hover = plan, True, None
@@ -100,39 +73,12 @@ class EditorCanvas(DrawingView):
         """Brings the next diagram's selection into sight, if it is not."""
         self._revealing = how
 
-    def apply(self, edit: Callable[[Scene], Scene], live: bool = False, by: str = "") -> bool:
-        """Makes an edit, or says why not."""
-        try:
-            scene = edit(self.scene)
-        except InputError as error:
-            self.say(str(error), wrong=True)
-            return False
-        self.hold()
-        self.say()
-        self._model = scene.model
-        if refusal := self.workspace.edit(scene, self, live, by):
-            self.say(refusal, wrong=True)
-        return not refusal
-
-    def select(self, ids: Ints | list[int], pairs: LinkPairs = ()) -> None:
-        chosen, view = (runs(ids), tuple(pairs)), self.workspace.scene.view
-        if chosen != (view.selected, view.selected_links):
-            self.workspace.set_view(selected=chosen[0], selected_links=chosen[1])
-
-    def show_draft(self, scene: Scene | None) -> None:
-        self.draft = scene
-        self.drafted.emit()
-
     def say(self, text: str = "", at: CanvasPoint | None = None, wrong: bool = False) -> None:
-        """Shows a note beside a point, or at the top."""
-        self._note = (
-            (text, self.pixel(at) + QPointF(14, 18) if at else QPointF(8, 8), wrong) if text else None
-        )
+        super().say(text, at, wrong)
         if text and not self.gesture:
             self._fading.start()
         else:
             self._fading.stop()
-        self.update()
 
     def begin(self, gesture: EditorGesture) -> None:
         self.cancel()
@@ -224,12 +170,8 @@ class EditorCanvas(DrawingView):
             self._new = False
             self.shown.emit()
 
-    @property
-    def note(self) -> str:
-        return self._note[0] if self._note else ""
-
     def _follow(self) -> None:
-        """An undo, say, may take away what a gesture holds."""
+        """Ends the gesture at another's edit, such as an undo, which may take away what it holds."""
         if self._model != (model := self.workspace.scene.model):
             shown = self.gesture or self._note
             self._model, self.gesture, self.draft = model, None, None
@@ -257,16 +199,3 @@ class EditorCanvas(DrawingView):
             yield from self.gesture.marks()
         elif self._hover:
             yield from self._hover.hints()
-
-    def _paint_note(self, painter: QPainter, text: str, at: QPointF, wrong: bool) -> None:
-        painter.setFont(font(13))
-        room = QRectF(0, 0, self.width() - 32, self.height())
-        size = QFontMetricsF(painter.font()).boundingRect(room, Qt.TextFlag.TextWordWrap, text).size()
-        x = max(min(at.x(), self.width() - size.width() - 20), 4)
-        y = max(min(at.y(), self.height() - size.height() - 12), 4)
-        words = QRectF(QPointF(x + 8, y + 4), size)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(colour(self.theme.alert if wrong else self.theme.ink))
-        painter.drawRoundedRect(words.adjusted(-8, -4, 8, 4), 5, 5)
-        painter.setPen(colour(self.theme.paper))
-        painter.drawText(words.adjusted(0, 0, 1, 0), Qt.TextFlag.TextWordWrap, text)

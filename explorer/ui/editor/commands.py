@@ -99,7 +99,7 @@ class Commands:
             SeekGesture(self.canvas, node.part).click()
 
     def walk(self, dx: int, dy: int, adding: bool = False) -> None:
-        """To the next node that way. Up and down pass through a collapsed layer's hidden members."""
+        """Selects the next node that way. Up and down pass through a collapsed layer's hidden members."""
         canvas, node = self.canvas, self.node
         if isinstance(gesture := canvas.gesture, WireGesture):
             if target := self._beside((gesture.target or gesture.port.owner).at, dx, dy):

@@ -1,7 +1,5 @@
 """What a press on the canvas can start. Each gesture is a small object that lives until the release."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from PySide6.QtCore import Qt
 
@@ -13,15 +11,13 @@ from explorer.errors import InputError
 from explorer.figures.diagram.layout import HALF, DiagramNode, Wire, box
 from explorer.figures.marks import Curve, Mark, Polygons
 from explorer.figures.ticks import short
-
-if TYPE_CHECKING:
-    from explorer.ui.editor.canvas import EditorCanvas
+from explorer.ui.editor.view import DiagramView
 
 ALIGN = 6
 """A dragged part that comes this near to another's row or column falls into line."""
 
 
-def ids_of(canvas: "EditorCanvas", owner: DiagramNode | Part) -> Ints:
+def ids_of(canvas: DiagramView, owner: DiagramNode | Part) -> Ints:
     return owner.ids if isinstance(owner, DiagramNode) else members(canvas.scene, owner)
 
 
@@ -43,14 +39,14 @@ def step_for(value: float) -> float:
 class EditorGesture:
     cursor = Qt.CursorShape.ArrowCursor
 
-    def __init__(self, canvas: "EditorCanvas") -> None:
+    def __init__(self, canvas: DiagramView) -> None:
         self.canvas, self.adding = canvas, False
 
     def press(self, adding: bool) -> None:
         self.adding = adding
 
     def click(self) -> None:
-        """The button came up where it went down."""
+        """Called when the button comes up where it went down."""
 
     def move(self, point: CanvasPoint) -> None:
         pass
@@ -70,7 +66,7 @@ class EditorGesture:
 
 
 class RubberBandGesture(EditorGesture):
-    def __init__(self, canvas: "EditorCanvas", point: CanvasPoint) -> None:
+    def __init__(self, canvas: DiagramView, point: CanvasPoint) -> None:
         super().__init__(canvas)
         self.corners = np.array([point, point])
 
@@ -104,7 +100,7 @@ class RubberBandGesture(EditorGesture):
 class MoveGesture(EditorGesture):
     cursor = Qt.CursorShape.OpenHandCursor
 
-    def __init__(self, canvas: "EditorCanvas", point: CanvasPoint, owner: DiagramNode | Part) -> None:
+    def __init__(self, canvas: DiagramView, point: CanvasPoint, owner: DiagramNode | Part) -> None:
         super().__init__(canvas)
         self.start, self.owner, self._fresh = point, owner, False
         self._others = np.array([part.at for part in canvas.plan.parts])
@@ -146,7 +142,7 @@ class SeekGesture(EditorGesture):
 
     cursor = Qt.CursorShape.PointingHandCursor
 
-    def __init__(self, canvas: "EditorCanvas", part: Part) -> None:
+    def __init__(self, canvas: DiagramView, part: Part) -> None:
         super().__init__(canvas)
         self.part = part
 
@@ -162,11 +158,11 @@ class SeekGesture(EditorGesture):
 
 
 class ScrubGesture(EditorGesture):
-    """Right or up raises a wire's weight."""
+    """Drags a wire's weight, which grows to the right and upward."""
 
     cursor = Qt.CursorShape.SizeHorCursor
 
-    def __init__(self, canvas: "EditorCanvas", point: CanvasPoint, wire: Wire) -> None:
+    def __init__(self, canvas: DiagramView, point: CanvasPoint, wire: Wire) -> None:
         super().__init__(canvas)
         self.start, self.wire, self._before = point, wire, canvas.workspace.scene.model
 

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon, QKeyEvent, QMouseEvent, QPainter, QPixmap, QResizeEvent, QTransform
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 
 from explorer.document import building
 from explorer.document.arrangement import CanvasPoint, members, row_at, rows
@@ -17,10 +17,12 @@ from explorer.figures.marks import Curve, Mark, Points, Polygons, strokes
 from explorer.figures.themes import Theme
 from explorer.ui.editor.canvas import EditorCanvas
 from explorer.ui.editor.gestures import EditorGesture, halo, outline
+from explorer.ui.editor.view import DiagramView
 from explorer.ui.widgets.buttons import ToolButton, name_widget
 from explorer.ui.widgets.controls import text_box
 from explorer.ui.widgets.locks import Lock
 from explorer.ui.widgets.painting import font, paint
+from explorer.ui.widgets.rows import hbox
 
 ITEMS: dict[Item, str] = {
     "input": "Input",
@@ -48,7 +50,7 @@ _DOTS: dict[Item, tuple[list[tuple[float, float]], float]] = {
 
 
 class PlaceGesture(EditorGesture):
-    """A neuron dropped on a layer joins it, and a neuron or layer dropped on wires takes their place."""
+    """Drags an item onto the canvas. A neuron joins a layer; a neuron or a layer takes the place of wires."""
 
     def __init__(self, canvas: EditorCanvas, item: Item, count: int) -> None:
         super().__init__(canvas)
@@ -158,15 +160,10 @@ class Palette(QWidget):
         self.sizes.setMinimumWidth(72)
         self.sizes.setMaximumWidth(130)
         self.sizes.returnPressed.connect(self._make_dense)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(4, 0, 6, 3)
-        row.setSpacing(0)
-        for widget in (*self._sources[:4], self.count, *self._sources[4:]):
-            row.addWidget(widget)
+        items = *self._sources[:4], self.count, *self._sources[4:]
+        hbox(*items, None, (self.sizes, 1), parent=self, margins=(4, 0, 6, 3), spacing=0)
+        for widget in (*items, self.sizes):
             Lock(canvas.workspace, widget, "structure")
-        Lock(canvas.workspace, self.sizes, "structure")
-        row.addStretch()
-        row.addWidget(self.sizes, 1)
         canvas.workspace.changed.connect(self._follow_theme)
 
     def count_of(self, item: Item) -> int:
@@ -199,7 +196,7 @@ class Palette(QWidget):
                 source.setIcon(_icon(source.item, theme))
 
 
-def _advise(canvas: EditorCanvas, item: Item) -> None:
+def _advise(canvas: DiagramView, item: Item) -> None:
     if item == "tower2" and not canvas.note and canvas.scene.network.inputs < 2:
         canvas.say("A 2-D tower stays flat until an input feeds each of its two ports.")
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -15,9 +14,7 @@ from explorer.figures.diagram.layout import HALF, DiagramLayout, DiagramNode, he
 from explorer.figures.diagram.routes import splines
 from explorer.figures.marks import Curve, Mark, Points
 from explorer.ui.editor.gestures import EditorGesture, halo, ids_of
-
-if TYPE_CHECKING:
-    from explorer.ui.editor.canvas import EditorCanvas
+from explorer.ui.editor.view import DiagramView
 
 
 @dataclass(frozen=True)
@@ -42,11 +39,11 @@ def ports(plan: DiagramLayout) -> Iterator[Port]:
 
 
 class WireGesture(EditorGesture):
-    """From a port to a node or a layer's heading. A selected node brings the whole selection."""
+    """Drags a wire from a port to a node or a layer's heading. A selected node brings the whole selection."""
 
     cursor = Qt.CursorShape.CrossCursor
 
-    def __init__(self, canvas: "EditorCanvas", port: Port) -> None:
+    def __init__(self, canvas: DiagramView, port: Port) -> None:
         super().__init__(canvas)
         self.port, self.end = port, port.at
         self.target: DiagramNode | Part | None = None

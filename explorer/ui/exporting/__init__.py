@@ -19,10 +19,10 @@ from explorer.export.formats import FORMATS
 from explorer.export.request import ExportOptions, ExportRequest
 from explorer.topics.registry import VIEWS, main_view
 from explorer.ui.exporting.dialog import ExportDialog
-from explorer.ui.exporting.fields import choose
 from explorer.ui.exporting.form import DECKS
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.shell.commands import Command
+from explorer.ui.widgets.choices import choose
 from explorer.ui.widgets.controls import finish_typing
 from explorer.work import Work, held_at
 

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QHBoxLayout, QL
 
 from explorer.errors import InputError
 from explorer.ui.widgets.buttons import name_widget
+from explorer.ui.widgets.choices import choose, combo_box
 from explorer.ui.widgets.controls import Message, label
 from explorer.ui.widgets.rows import stack
 
@@ -39,7 +40,7 @@ class Fields(QWidget):
             raise
 
     def _add(self, title: str, *parts: QWidget | str | None) -> None:
-        """A row, with room beneath it for a message. None is spare room."""
+        """Adds a row, with room beneath it for a message. None is spare room."""
         cell, line, message = QWidget(), QHBoxLayout(), Message()
         stack(cell, line, message, spacing=2)
         line.setSpacing(6)
@@ -64,25 +65,10 @@ def number_box(name: str, text: str = "") -> QLineEdit:
 
 
 def choice(name: str, items: dict[str, str]) -> QComboBox:
-    menu = name_widget(QComboBox(), name)
+    menu = combo_box(name, items)
     # A long name must not widen the dialog.
     menu.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    offer(menu, items)
     return menu
-
-
-def offer(menu: QComboBox, items: dict[str, str]) -> None:
-    """Lists these texts by their keys, and keeps the choice if it is still there."""
-    if items != {menu.itemData(k): menu.itemText(k) for k in range(menu.count())}:
-        chosen = menu.currentData()
-        menu.clear()
-        for key, text in items.items():
-            menu.addItem(text, key)
-        choose(menu, chosen)
-
-
-def choose(menu: QComboBox, key: str) -> None:
-    menu.setCurrentIndex(max(menu.findData(key), 0))
 
 
 def remember(fields: Iterable[QWidget], settings: QSettings) -> None:

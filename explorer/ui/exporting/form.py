@@ -4,13 +4,7 @@ import dataclasses
 
 from msgspec.structs import replace
 from PySide6.QtCore import QSettings, Signal
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QComboBox,
-    QGridLayout,
-    QLineEdit,
-    QWidget,
-)
+from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLineEdit, QWidget
 
 from explorer.document.document import Document
 from explorer.document.scene import Scene
@@ -21,8 +15,9 @@ from explorer.export.formats import FORMATS
 from explorer.export.request import COLUMN_TEXT, SIZES, ExportOptions, ExportRequest, exported_scene
 from explorer.targets.domain import number
 from explorer.topics.registry import VIEWS
-from explorer.ui.exporting.fields import Fields, choice, choose, number_box, offer, recall, remember
+from explorer.ui.exporting.fields import Fields, choice, number_box, recall, remember
 from explorer.ui.widgets.buttons import name_widget
+from explorer.ui.widgets.choices import choose, offer
 from explorer.ui.widgets.controls import format_for_box, label
 
 KINDS = {
@@ -144,7 +139,7 @@ class ExportForm(Fields):
             return None
 
     def options(self, scene: Scene, own_panels: bool) -> ExportOptions:
-        """One field at a time, so that a refusal is known to be about that one."""
+        """Reads the options one field at a time, so that a refusal is known to be about that one."""
         fitting = [name for name, kind in VIEWS.items() if kind.applies(scene)]
         if not any(self.panels[name].isChecked() for name in fitting):
             self.panels[fitting[0]].setChecked(True)
@@ -165,7 +160,7 @@ class ExportForm(Fields):
         with self._about(self.dpi):
             options = _check_options(options, dpi=number(self.dpi.text()))
             if self.format in RASTERS:
-                least = "at least " * (self.format == "pptx")
+                least = "at least " if self.format == "pptx" else ""
                 self.pixels.setText(least + "{:,} × {:,} pixels".format(*options.resolution))
         with self._about(self.text_size):
             return _check_options(options, text_size=number(self.text_size.text()))

@@ -4,17 +4,18 @@ from collections.abc import Sequence
 from unicodedata import normalize
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QListView, QWidget
+from PySide6.QtWidgets import QComboBox, QListView, QWidget
 
 from explorer.arrays import Domain
 from explorer.targets.domain import as_domain, number
 from explorer.ui.widgets.controls import format_for_box, label, text_box
+from explorer.ui.widgets.rows import hbox
 
 MOST_ROWS = 12
 
 
 class InputChoice(QComboBox):
-    """Stays quick with thousands of names. Typing one goes to it."""
+    """A combo box that stays quick with thousands of names. Typing one goes to it."""
 
     def __init__(self, name: str) -> None:
         super().__init__(maxVisibleItems=20, minimumContentsLength=4)
@@ -42,10 +43,7 @@ class IntervalControls(QWidget):
         self._domain: Domain = ()
         self._choice = InputChoice("Input whose interval is set")
         self.ends = text_box("Lowest value"), text_box("Highest value")
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        for widget in (self.ends[0], label("≤"), self._choice, label("≤"), self.ends[1]):
-            row.addWidget(widget)
+        hbox(self.ends[0], label("≤"), self._choice, label("≤"), self.ends[1], parent=self)
         self._choice.setMinimumWidth(100)
         self._choice.activated.connect(self._fill)
         for box in self.ends:
@@ -59,7 +57,7 @@ class IntervalControls(QWidget):
         self._fill()
 
     def applied(self, domain: Domain) -> Domain:
-        """With what is typed. Where the ends vary and none is typed, each input keeps its own."""
+        """The domain with the typed ends. Where they vary and none is typed, each input keeps its own."""
         if not any(box.isModified() for box in self.ends):
             return domain
         low, high = (number(box.text()) if box.text().strip() else None for box in self.ends)

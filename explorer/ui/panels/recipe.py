@@ -4,47 +4,23 @@ from functools import partial
 
 from msgspec.structs import replace
 from PySide6.QtWidgets import (
-    QButtonGroup,
-    QCheckBox,
     QComboBox,
-    QHBoxLayout,
-    QPushButton,
     QSizePolicy,
-    QVBoxLayout,
     QWidget,
 )
 
 from explorer.constructions.kolmogorov import Kolmogorov
-from explorer.constructions.parameters import Parameter, declared
+from explorer.constructions.parameters import declared
 from explorer.constructions.towers import Towers
 from explorer.document.model import RECIPES, Recipe
 from explorer.document.scene import Scene
-from explorer.engine.sweeps import recipe_sweeps
+from explorer.engine.sweeps import Sweep, recipe_sweeps
 from explorer.ui.panels.tolerance import Tolerance
-from explorer.ui.widgets.buttons import ToolButton, name_widget
+from explorer.ui.widgets.buttons import button, name_widget
 from explorer.ui.widgets.controls import Message, NumberSlider, label
+from explorer.ui.widgets.parameter_form import ParameterForm
+from explorer.ui.widgets.rows import stack
 from explorer.ui.workspace import Workspace
-
-
-class ButtonChoice(QWidget):
-    """A row of buttons, of which one is down."""
-
-    def __init__(self, parameter: Parameter, choices: tuple[str, ...]) -> None:
-        super().__init__(toolTip=parameter.help)
-        self.choices, self.buttons = choices, QButtonGroup(self)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.setSpacing(4)
-        row.addWidget(label(parameter.label), 1)
-        for index, choice in enumerate(choices):
-            text = "ReLU" if choice == "relu" else choice.capitalize()
-            button = name_widget(ToolButton(), text, parameter.help)
-            button.setText(text)
-            button.setCheckable(True)
-            button.setObjectName("choice")
-            button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-            self.buttons.addButton(button, index)
-            row.addWidget(button, 1)
 
 
 class RecipeControls(QWidget):
@@ -55,7 +31,6 @@ class RecipeControls(QWidget):
         self._workspace = workspace
         self._latest: dict[type, Scene] = {}
         """The last scene of each construction, so that a switch back finds it as it was left."""
-        self._opening = workspace.openings
         self.message = Message()
         self.chooser = QComboBox(placeholderText="Choose a construction…")
         name_widget(
@@ -64,17 +39,18 @@ class RecipeControls(QWidget):
         self.chooser.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.chooser.addItems([recipe.title for recipe in RECIPES])
         self.chooser.activated.connect(self._choose)
-        self.controls: dict[tuple[type, str], NumberSlider | QCheckBox | ButtonChoice] = {}
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(8)
-        column.addWidget(label("Construction", "heading"))
-        column.addWidget(self.chooser)
-        for recipe in RECIPES:
-            for name, (kind, parameter) in declared(recipe).items():
-                self.controls[recipe, name] = self._control(name, kind, parameter)
-                column.addWidget(self.controls[recipe, name])
-        column.addWidget(self.message)
+        self.controls = {
+            (recipe, name): control for recipe in RECIPES for name, control in self._form(recipe).items()
+        }
+        stack(
+            self,
+            label("Construction", "heading"),
+            self.chooser,
+            *self.controls.values(),
+            self.message,
+            spacing=8,
+        )
+        workspace.opened.connect(self._forget)
         workspace.changed.connect(self._follow)
         workspace.refused.connect(lambda origin, text: self.message.say(text if origin is self else ""))
 
@@ -88,28 +64,20 @@ class RecipeControls(QWidget):
         if scene.target and self._workspace.scene.target != scene.target:
             self.message.say("This construction needed another target. Undo brings yours back.")
 
-    def _control(
-        self, name: str, kind: object, parameter: Parameter
-    ) -> NumberSlider | QCheckBox | ButtonChoice:
-        change = partial(self._change, name)
-        if isinstance(kind, tuple):
-            choice = ButtonChoice(parameter, kind)
-            choice.buttons.idClicked.connect(lambda index: change(kind[index]))
-            return choice
-        if kind is bool:
-            switch = name_widget(QCheckBox(parameter.label), parameter.label, parameter.help)
-            switch.clicked.connect(lambda: change(switch.isChecked()))
-            return switch
-        if name == "error":
-            slider: NumberSlider = Tolerance(self._workspace, parameter)
-        else:
-            slider = NumberSlider(parameter, whole=kind is int)
-            slider.moved.connect(change)
-            slider.released.connect(self._workspace.end_gesture)
-        slider.offer_play(
-            self._workspace, lambda: next(s for s in recipe_sweeps(self._workspace.scene) if s.name == name)
-        )
-        return slider
+    def _forget(self) -> None:
+        self._latest.clear()
+
+    def _form(self, recipe: type) -> ParameterForm:
+        form = ParameterForm(self._workspace, recipe, self._change, buttons=True)
+        if plain := form.sliders.get("error"):
+            form["error"] = Tolerance(self._workspace, plain.parameter)
+            plain.deleteLater()
+        for name, slider in form.sliders.items():
+            slider.offer_play(self._workspace, partial(self._sweep, name))
+        return form
+
+    def _sweep(self, name: str) -> Sweep:
+        return next(sweep for sweep in recipe_sweeps(self._workspace.scene) if sweep.name == name)
 
     def _change(self, name: str, value: object, live: bool = False) -> None:
         scene = self._workspace.scene
@@ -121,8 +89,6 @@ class RecipeControls(QWidget):
         recipe, inputs = scene.model.recipe, len(scene.domain)
         self.setVisible(bool(recipe) or not scene.samples or Kolmogorov().suits(scene.target, inputs))
         self.chooser.setCurrentIndex(RECIPES.index(type(recipe)) if recipe else -1)
-        if self._opening != self._workspace.openings:
-            self._opening, self._latest = self._workspace.openings, {}
         if recipe:
             self._latest.pop(type(recipe), None)
             self._latest[type(recipe)] = scene
@@ -134,31 +100,24 @@ class RecipeControls(QWidget):
                 continue
             parameter, value = recipe.parameter(name, inputs), getattr(recipe, name)
             control.setVisible(parameter.inputs in (None, inputs) and recipe.applies(name))
-            if isinstance(control, ButtonChoice):
-                control.buttons.button(control.choices.index(value)).setChecked(True)
-            elif isinstance(control, QCheckBox):
-                control.setChecked(value)
-            else:
+            if isinstance(control, NumberSlider):
                 control.show_value(value, parameter)
                 control.note.setText(recipe.note(name, scene.domain))
+            else:
+                control.show_value(value)
         if towers := scene.model.towers:
             self.controls[Towers, "steepness"].setEnabled(not towers.hard)
 
 
 class BackToTowers(QWidget):
-    """Offered while the network has no recipe."""
+    """A button that builds towers, offered while the network has no recipe."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace, self._recipe = workspace, Towers()
         self.message = Message()
         tip = "Replace this network with towers that follow the target. Undo brings it back."
-        button = name_widget(QPushButton("Build towers for the target"), "Build towers", tip)
-        button.clicked.connect(self._build)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addWidget(button)
-        column.addWidget(self.message)
+        stack(self, button("Build towers for the target", tip, self._build, "Build towers"), self.message)
         workspace.changed.connect(self._follow)
         workspace.refused.connect(lambda origin, text: self.message.say(text if origin is self else ""))
 

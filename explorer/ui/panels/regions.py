@@ -1,14 +1,16 @@
 """Controls for the linear regions, and their count."""
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPushButton, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QScrollArea, QWidget
 
 from explorer.document.tuning import with_relus
 from explorer.engine.counts import RegionCount, count_job
 from explorer.engine.jobs import Request
-from explorer.ui.widgets.buttons import name_widget
+from explorer.ui.widgets.buttons import button, name_widget
+from explorer.ui.widgets.choices import choose, combo_box
 from explorer.ui.widgets.controls import label
 from explorer.ui.widgets.locks import Lock
+from explorer.ui.widgets.rows import hbox, stack
 from explorer.ui.workspace import Workspace
 
 CHOICES = {"off": "Off", "slope": "By slope", "layer": "By layer"}
@@ -20,29 +22,18 @@ class RegionControls(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self._choice = name_widget(
-            QComboBox(), "Linear regions", "Draw the regions on which the network is affine"
+        self._choice = combo_box(
+            "Linear regions", CHOICES, self.choose, "Draw the regions on which the network is affine"
         )
-        self._choice.addItems(list(CHOICES.values()))
-        self._choice.activated.connect(lambda index: self.choose(list(CHOICES)[index]))
         self._wanted = False
         self._count = name_widget(label(wrap=True), "Region count")
         self._note = name_widget(label(kind="muted", wrap=True), "Region note")
-        self._relu = name_widget(
-            QPushButton("Switch to ReLU"), "Switch to ReLU", "Keeps the weights, and can be undone"
-        )
+        self._relu = button("Switch to ReLU", "Keeps the weights, and can be undone", self._switch_to_relu)
         Lock(workspace, self._relu, "activations")
-        self._relu.clicked.connect(lambda: workspace.edit(with_relus(workspace.scene), self))
         self._pause = QTimer(self, singleShot=True, interval=THROTTLE_MS)
-        row = QHBoxLayout()
-        row.addWidget(label("Linear regions"), 1)
-        row.addWidget(self._choice)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addLayout(row)
-        for widget in (self._count, self._note, self._relu):
-            column.addWidget(widget)
+        stack(self, hbox((label("Linear regions"), 1), self._choice), self._count, self._note, self._relu)
         self._show(RegionCount())
+        self._follow()
         workspace.outdated.connect(self._follow)
         workspace.plotted.connect(self._keep_up)
 
@@ -50,8 +41,11 @@ class RegionControls(QWidget):
         self._wanted = True
         self._workspace.set_view(regions=regions)
 
+    def _switch_to_relu(self) -> None:
+        self._workspace.edit(with_relus(self._workspace.scene), self)
+
     def _reveal(self) -> None:
-        """The count comes after the choice, and in a long dock it would be out of sight."""
+        """Scrolls to the count, which comes after the choice and would be out of sight in a long dock."""
         parent = self.parentWidget()
         while parent and not isinstance(parent, QScrollArea):
             parent = parent.parentWidget()
@@ -61,7 +55,7 @@ class RegionControls(QWidget):
     def _follow(self) -> None:
         workspace = self._workspace
         shown = workspace.scene.view.regions
-        self._choice.setCurrentIndex(list(CHOICES).index(shown))
+        choose(self._choice, shown)
         if shown == "off":
             workspace.worker.cancel(self._show)
             self._show(RegionCount())

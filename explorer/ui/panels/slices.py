@@ -5,7 +5,7 @@ from statistics import median_low
 
 import numpy as np
 from msgspec.structs import replace
-from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from explorer.constructions.parameters import Parameter
 from explorer.document.points import data_of
@@ -13,9 +13,10 @@ from explorer.document.scene import Scene
 from explorer.engine.sweeps import slice_sweep
 from explorer.targets.data import notation_of
 from explorer.ui.panels.inputs import MOST_ROWS, InputChoice
-from explorer.ui.widgets.buttons import name_widget
+from explorer.ui.widgets.buttons import button
 from explorer.ui.widgets.controls import NumberSlider, label
-from explorer.ui.widgets.rows import RowList
+from explorer.ui.widgets.parameter_form import Switch
+from explorer.ui.widgets.rows import RowList, hbox, stack
 from explorer.ui.workspace import Workspace
 
 ALL = -1
@@ -24,7 +25,7 @@ ALL = -1
 
 class _HeldInput(NumberSlider):
     def _rounded(self, value: float) -> float:
-        """To digits of the interval, which may be narrow and far from zero."""
+        """Rounds to digits of the interval, which may be narrow and far from zero."""
         return round(value, 3 - int(f"{self.parameter.high - self.parameter.low:e}".partition("e")[2]))
 
 
@@ -36,37 +37,19 @@ class SliceControls(QWidget):
         self._sliders: dict[int, NumberSlider] = {}
         """By input."""
         self._choices = InputChoice("First axis"), InputChoice("Second axis")
-        self._oblique = name_widget(
-            QCheckBox("Plot over two mixes of all inputs"), "Plot over two mixes of all inputs"
-        )
-        self._oblique.setToolTip(
-            "Each axis changes all inputs at once, along a direction that tells outputs apart"
-        )
-        self._oblique.clicked.connect(self._turn)
+        tip = "Each axis changes all inputs at once, along a direction that tells outputs apart"
+        self._oblique = Switch("Plot over two mixes of all inputs", tip, lambda _: self._turn())
         self._inputs = QWidget()
-        row = QHBoxLayout()
-        for index, (word, choice) in enumerate(zip(("Over", "and"), self._choices, strict=True)):
+        for index, choice in enumerate(self._choices):
             choice.activated.connect(partial(self._choose, index))
-            row.addWidget(label(word))
-            row.addWidget(choice, 1)
         self._which = InputChoice("Input that is held")
         self._which.activated.connect(self._follow)
         self._held = QVBoxLayout()
         self._rows = RowList(self._held, 176)
-        self._worst = name_widget(
-            QPushButton("Slice through the worst error"), "Slice through the worst error"
-        )
-        self._worst.clicked.connect(self._to_worst)
-        whole = QVBoxLayout(self)
-        whole.setContentsMargins(0, 0, 0, 0)
-        whole.addWidget(self._oblique)
-        whole.addWidget(self._inputs)
-        column = QVBoxLayout(self._inputs)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addLayout(row)
-        column.addWidget(self._which)
-        column.addWidget(self._rows)
-        column.addWidget(self._worst)
+        self._worst = button("Slice through the worst error", "", self._to_worst)
+        axes = hbox(label("Over"), (self._choices[0], 1), label("and"), (self._choices[1], 1))
+        stack(self._inputs, axes, self._which, self._rows, self._worst)
+        stack(self, self._oblique, self._inputs)
         workspace.changed.connect(self._follow)
 
     def _follow(self) -> None:
@@ -87,7 +70,7 @@ class SliceControls(QWidget):
                 axes = scene.axes
                 values = {x for k, x in enumerate(fixed) if k not in axes}
                 slider.show_value(median_low(values))
-                slider.note.setText("now they vary" * (len(values) > 1))
+                slider.note.setText("now they vary" if len(values) > 1 else "")
             else:
                 slider.show_value(fixed[index])
         self._worst.setVisible(
@@ -109,27 +92,26 @@ class SliceControls(QWidget):
         self._which.setVisible(many)
         self._which.offer(("All the other inputs", *names))
         lows, highs = zip(*scene.domain, strict=True)
-        for index in [self._which.currentIndex() - 1] if many else range(len(names) * cut):
+        for index in [self._which.currentIndex() - 1] if many else range(len(names) if cut else 0):
             name, interval = (
                 ("all", (min(lows), max(highs))) if index == ALL else (names[index], scene.domain[index])
             )
             slider = _HeldInput(
                 Parameter(f"Hold {name} at", "The plots show the slice through this value", *interval)
             )
-            if index != ALL:
-                slider.notation = notation_of(scene.target, index)
             slider.moved.connect(partial(self._slide, index))
             slider.released.connect(self._workspace.end_gesture)
             if index != ALL:
+                slider.notation = notation_of(scene.target, index)
                 slider.offer_play(self._workspace, partial(slice_sweep, scene, index))
             self._held.addWidget(slider)
             slider.setVisible(many or index not in scene.axes)
             slider.setEnabled(index not in scene.axes)
-            slider.note.setText("plotted" * (index in scene.axes))
+            slider.note.setText("plotted" if index in scene.axes else "")
             self._sliders[index] = slider
 
     def _turn(self) -> None:
-        """Leaving the plane, it plots the two inputs that change most on it."""
+        """Goes to the plane, or from it to the two inputs that change most on it."""
         scene, axes = self._workspace.scene, []
         if plane := scene.plane:
             change = np.hypot(*plane.directions) / np.ptp(scene.domain, axis=1)
@@ -137,7 +119,7 @@ class SliceControls(QWidget):
         self._workspace.set_view(axes=tuple(axes), window=None, picked=None, probe=None)
 
     def _choose(self, index: int, axis: int) -> None:
-        """Choosing the other axis's input swaps the two. The new slice passes through the probe."""
+        """Plots another input, through the probe. Choosing the other axis's input swaps the two."""
         scene = self._workspace.scene
         inputs, axes = len(scene.domain), [choice.currentIndex() for choice in self._choices]
         if axes[0] == axes[1]:

@@ -1,7 +1,7 @@
 """The target's controls: the gallery, the formula and its domain."""
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QComboBox, QGridLayout, QLabel, QLineEdit, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QGridLayout, QLabel, QLineEdit, QSizePolicy, QWidget
 
 from explorer.arrays import Domain
 from explorer.document import locks
@@ -23,7 +23,7 @@ from explorer.ui.panels.data.controls import DataControls
 from explorer.ui.panels.inputs import MOST_ROWS, IntervalControls
 from explorer.ui.panels.reading import FormulaPreview
 from explorer.ui.widgets.controls import Message, format_for_box, label, text_box
-from explorer.ui.widgets.rows import RowList
+from explorer.ui.widgets.rows import RowList, stack
 from explorer.ui.widgets.watch import Watch
 from explorer.ui.workspace import Workspace
 
@@ -34,7 +34,7 @@ WIDEST_NAME = 104
 
 
 class TargetControls(QWidget):
-    """What is typed stays in its box until it works, while the document keeps the last target that did."""
+    """Edits the target. What is typed stays in its box until it works, and only then reaches the document."""
 
     table_wanted = Signal()
     brush_wanted = Signal()
@@ -64,22 +64,17 @@ class TargetControls(QWidget):
         self._intervals = QGridLayout()
         self._rows: list[tuple[QLineEdit, QLabel, QLineEdit]] = []
         self._few, self._many = RowList(self._intervals, 150), IntervalControls()
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        for widget in (
+        formula = self.gallery, self.formula, self._kind, self._mismatch, self.reading
+        stack(
+            self,
             label("Target", "heading"),
-            self.gallery,
-            self.formula,
-            self._kind,
-            self._mismatch,
-            self.reading,
-        ):
-            column.addWidget(widget)
-        column.addWidget(self._few)
-        column.addWidget(self._many)
-        column.addWidget(self.message)
-        column.addWidget(self.obstacle)
-        column.addWidget(self.data)
+            *formula,
+            self._few,
+            self._many,
+            self.message,
+            self.obstacle,
+            self.data,
+        )
 
         self._pause = QTimer(self, singleShot=True, interval=TYPING_PAUSE_MS)
         self._pause.timeout.connect(lambda: self._apply(finished=False))
@@ -146,7 +141,7 @@ class TargetControls(QWidget):
         self._workspace.worker.submit(self.obstacle.say, job, urgent=False)
 
     def _show_rows(self, names: tuple[str, ...]) -> None:
-        """One row for each input. A new one starts as a copy of the first."""
+        """Shows a row for each input. A new one starts as a copy of the first."""
         self._few.setVisible(len(names) <= MOST_ROWS)
         self._many.setVisible(len(names) > MOST_ROWS)
         if len(names) > MOST_ROWS:

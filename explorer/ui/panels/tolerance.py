@@ -18,13 +18,13 @@ FINEST = 1e-4, 1e-3
 
 
 class Tolerance(NumberSlider):
-    """The slider spans the target's own scale, and the box takes any positive number."""
+    """The slider of ε. It spans the target's own scale, and its box takes any positive number."""
 
     def __init__(self, workspace: Workspace, parameter: Parameter) -> None:
         super().__init__(parameter)
         self._workspace = workspace
-        self._asking: ValidatedEdit | None = None
-        """That of the drag under way."""
+        self._edit: ValidatedEdit | None = None
+        """The edit of the drag under way."""
         self._measured: object = None
         self.moved.connect(self._ask)
         self.released.connect(self._let_go)
@@ -42,12 +42,12 @@ class Tolerance(NumberSlider):
         if self.play and self.play.playing:  # It keeps to errors that work, and must see each edit at once.
             self._workspace.edit(scene, self, live)
         else:
-            asking = (live and self._asking) or ValidatedEdit(self._workspace, lambda: self.held)
-            self._asking = asking if live else None
-            asking.ask(scene)
+            edit = (live and self._edit) or ValidatedEdit(self._workspace, lambda: self.held)
+            self._edit = edit if live else None
+            edit.ask(scene)
 
     def _let_go(self) -> None:
-        self._asking = None
+        self._edit = None
         self._workspace.end_gesture()
         if self.message.text():
             self._place_handle()
@@ -74,17 +74,10 @@ class Tolerance(NumberSlider):
     def _rounded(self, value: float) -> float:
         return float(f"{value:.2g}")
 
-    def _typed(self) -> None:
-        if not self.box.isModified():
-            return
-        try:
-            if (error := number(self.box.text())) <= 0:
-                raise InputError("ε must be more than 0.")
-        except InputError as fault:
-            self.message.say(str(fault), self.box)
-        else:
-            self.box.setModified(False)
-            self.moved.emit(float(error), False)
+    def _parse(self, text: str) -> float:
+        if (error := number(text)) <= 0:
+            raise InputError("ε must be more than 0.")
+        return error
 
 
 def _ends(target: Continuum, domain: Domain) -> Job:

@@ -26,14 +26,14 @@ class ToolButton(QToolButton):
 
 
 def button(text: str, tip: str, act: Callable[[], object], name: str = "") -> QPushButton:
-    """Its accessible name is its text, unless `name` says more."""
+    """A push button. Its accessible name is its text, unless `name` says more."""
     made = name_widget(QPushButton(text), name or text, tip)
     made.clicked.connect(lambda: act())
     return made
 
 
 def option(text: str, name: str, tip: str = "") -> QToolButton:
-    """One of a row, of which the chosen one stays down."""
+    """A button that stays down when chosen, for a row of choices."""
     made = name_widget(ToolButton(), name, tip)
     made.setText(text)
     made.setCheckable(True)

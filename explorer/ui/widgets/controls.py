@@ -4,12 +4,11 @@ import re
 from collections.abc import Callable
 from math import exp, log, pi
 
-from PySide6.QtCore import QEvent, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QApplication,
     QGridLayout,
-    QHBoxLayout,
     QLabel,
     QLineEdit,
     QSlider,
@@ -24,12 +23,13 @@ from explorer.figures.ticks import short
 from explorer.targets.notation import PLAIN
 from explorer.ui.widgets.buttons import name_widget
 from explorer.ui.widgets.play_button import PlayButton
+from explorer.ui.widgets.rows import hbox
 from explorer.ui.workspace import Workspace
 
 POSITIONS = 1000
 _TURNS = {
-    sign * share * pi: "−" * (sign < 0) + text
-    for sign in (1, -1)
+    sign * share * pi: prefix + text
+    for sign, prefix in ((1, ""), (-1, "−"))
     for share, text in ((0.25, "π/4"), (0.5, "π/2"), (1, "π"), (2, "2π"), (3, "3π"), (4, "4π"))
 }
 
@@ -51,7 +51,7 @@ def is_for_window(event: QEvent, undo_too: bool) -> bool:
 
 
 class _TextBox(QLineEdit):
-    """Undo is the box's own only while it holds typing that has not been applied."""
+    """A line edit that leaves undo to the window, unless it holds typing that has not been applied."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -67,7 +67,10 @@ class _TextBox(QLineEdit):
         self._unfinished = False
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
-        """An edit may dock a floating panel, and Qt crashes if the window that it is activating goes."""
+        """Puts off `editingFinished` while another window is being activated.
+
+        The edit may dock a floating panel, and Qt crashes if the window that it is activating goes.
+        """
         later = self._unfinished and event.reason() == Qt.FocusReason.ActiveWindowFocusReason
         blocked = self.blockSignals(later or self.signalsBlocked())
         super().focusOutEvent(event)
@@ -119,7 +122,7 @@ class Message(QLabel):
 
 
 class Slider(QSlider):
-    """It lets the mouse go once it is hidden, as by the edit that its own press ended in a box."""
+    """A slider that jumps to a press, and ignores the mouse once an edit has hidden it."""
 
     stepped = Signal(int)
 
@@ -190,9 +193,7 @@ class NumberSlider(QWidget):
         grid.addWidget(self.title, 0, 0)
         grid.addWidget(self.note, 0, 1, Qt.AlignmentFlag.AlignRight)
         grid.addWidget(self.box, 0, 2)
-        self._track = QHBoxLayout()
-        self._track.setSpacing(2)
-        self._track.addWidget(self.slider)
+        self._track = hbox(self.slider, spacing=2)
         self.play: PlayButton | None = None
         grid.addLayout(self._track, 1, 0, 1, 3)
         grid.addWidget(self.message, 2, 0, 1, 3)
@@ -219,7 +220,7 @@ class NumberSlider(QWidget):
         return self.slider.isSliderDown() or bool(self.play and self.play.playing)
 
     def show_value(self, value: float, parameter: Parameter | None = None) -> None:
-        """Follows the document, without signalling."""
+        """Shows a value, and perhaps a new range, without signalling."""
         if value == self._value and self.box.text() and parameter in (None, self.parameter):
             return
         self._value, self.parameter = value, parameter or self.parameter
@@ -234,9 +235,8 @@ class NumberSlider(QWidget):
 
     def _place_handle(self) -> None:
         if not self.slider.isSliderDown():
-            self.slider.blockSignals(True)
-            self.slider.setValue(round(self._position(self._value)))
-            self.slider.blockSignals(False)
+            with QSignalBlocker(self.slider):
+                self.slider.setValue(round(self._position(self._value)))
 
     def _position(self, value: float) -> float:
         p = self.parameter
@@ -260,7 +260,7 @@ class NumberSlider(QWidget):
         self.moved.emit(self._at(position), self.slider.isSliderDown())
 
     def _step(self, way: int) -> None:
-        """An arrow key always changes the value, though a count's first steps lie far apart."""
+        """Moves by an arrow key. The value always changes, though a count's first steps lie far apart."""
         value = self._at(self._position(self._value) + way * self.slider.singleStep())
         if self._whole and value == self._value:
             value = int(min(max(value + way, self.parameter.low), self.parameter.high))
@@ -273,17 +273,21 @@ class NumberSlider(QWidget):
     def _typed(self) -> None:
         if not self.box.isModified():
             return
-        p, text = self.parameter, self.box.text()
         try:
-            # In a count, 10,000 and 10 000 can only mean ten thousand.
-            value = self.notation.read(re.sub(r"(?<=\d)[,\s](?=\d{3}\b)", "", text) if self._whole else text)
-            if not p.low <= value <= p.high or (self._whole and value % 1):
-                kind = "a whole number " * self._whole
-                low, high = (self.notation.write(end) or short(end, 6) for end in (p.low, p.high))
-                raise InputError(f"{p.label} must be {kind}from {low} to {high}.")
+            value = self._parse(self.box.text())
         except InputError as error:
             self.message.say(str(error), self.box)
         else:
             self.message.say()
             self.box.setModified(False)
             self.moved.emit(int(value) if self._whole else float(value), False)
+
+    def _parse(self, text: str) -> float:
+        p = self.parameter
+        # In a count, 10,000 and 10 000 can only mean ten thousand.
+        value = self.notation.read(re.sub(r"(?<=\d)[,\s](?=\d{3}\b)", "", text) if self._whole else text)
+        if not p.low <= value <= p.high or (self._whole and value % 1):
+            kind = "a whole number " if self._whole else ""
+            low, high = (self.notation.write(end) or short(end, 6) for end in (p.low, p.high))
+            raise InputError(f"{p.label} must be {kind}from {low} to {high}.")
+        return value

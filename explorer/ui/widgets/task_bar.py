@@ -1,11 +1,12 @@
 """The status bar's view of the running tasks."""
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QWidget
+from PySide6.QtWidgets import QProgressBar, QWidget
 
 from explorer.ui.tasks import Tasks
 from explorer.ui.widgets.buttons import ToolButton
 from explorer.ui.widgets.controls import label
+from explorer.ui.widgets.rows import hbox
 
 STEPS = 1000
 
@@ -27,11 +28,7 @@ class TaskBar(QWidget):
         # The status bar is as tall as its widgets, even hidden ones.
         self._cancel.setStyleSheet("padding: 0 4px")
         self.setFixedHeight(self.fontMetrics().height() + 4)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 4, 0)
-        row.addStretch()
-        for widget in (self.text, self.bar, self._cancel):
-            row.addWidget(widget)
+        hbox(None, self.text, self.bar, self._cancel, parent=self, margins=(0, 0, 4, 0))
         self._name("task")
         self.hide()
 

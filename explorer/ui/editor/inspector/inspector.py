@@ -1,7 +1,7 @@
 """The numbers of the selection, or of a whole small network."""
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QWidget
 
 from explorer.document import tuning
 from explorer.document.scene import Scene
@@ -9,11 +9,12 @@ from explorer.engine.inspection import KnobSet, selection_knobs
 from explorer.engine.worker import Job
 from explorer.figures.diagram.captions import describe_activation
 from explorer.network.activations import FAMILIES, JOINT, Activation
-from explorer.ui.editor.inspector.knobs import KnobSlider
+from explorer.ui.editor.inspector.knobs import KnobList
 from explorer.ui.editor.inspector.table import WeightTable
-from explorer.ui.widgets.buttons import name_widget
+from explorer.ui.widgets.buttons import button, name_widget
 from explorer.ui.widgets.controls import label
 from explorer.ui.widgets.locks import Lock
+from explorer.ui.widgets.rows import hbox, stack
 from explorer.ui.workspace import Workspace
 
 THROTTLE_MS = 50
@@ -29,7 +30,6 @@ class Inspector(QWidget):
         self._workspace = workspace
         self._asked: object = None
         self._subject: object = None
-        self.sliders: list[KnobSlider] = []
         self.table = WeightTable(workspace, self)
         self.title, self.hint = label(kind="heading"), label(kind="muted", wrap=True)
         self._activation = name_widget(QComboBox(), "Activation", "Activation")
@@ -37,25 +37,16 @@ class Inspector(QWidget):
         self._activation.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self._activation.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self._activation.activated.connect(self._activate)
-        self._tabulate = name_widget(QPushButton("Weight table…"), "Weight table")
-        self._tabulate.clicked.connect(self.table.open)
-        self._open = name_widget(
-            QPushButton("Open into neurons"), "Open block", "Edit its weights one by one"
+        self._tabulate = button("Weight table…", "", self.table.open, "Weight table")
+        self._open = button(
+            "Open into neurons", "Edit its weights one by one", self._open_block, "Open block"
         )
         self._open.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self._open.clicked.connect(self._open_block)
-        heading = QHBoxLayout()
-        heading.addWidget(self.title, 1)
-        heading.addWidget(self._activation)
-        self._rows = QVBoxLayout()
-        self._rows.setSpacing(2)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addLayout(heading)
-        column.addWidget(self.hint)
-        column.addWidget(self._tabulate)
-        column.addLayout(self._rows)
-        column.addWidget(self._open)
+        self._rows = KnobList(workspace, spacing=2, after=self._tabulate)
+        self.sliders = self._rows.sliders
+        stack(
+            self, hbox((self.title, 1), self._activation), self.hint, self._tabulate, self._rows, self._open
+        )
         self._pause = QTimer(self, singleShot=True, interval=THROTTLE_MS)
         self._pause.timeout.connect(self._follow)
         Lock(workspace, self._activation, "activations")
@@ -93,18 +84,7 @@ class Inspector(QWidget):
         self._activation.setCurrentIndex(self._activation.findData(kind))
         self._tabulate.setVisible(bool(shown.spans))
         self._open.setVisible(shown.block)
-        while len(self.sliders) < len(shown.knobs):
-            slider, before = KnobSlider(self._workspace), self.sliders[-1:]
-            self._rows.addWidget(slider)
-            self.setTabOrder(before[0].lock if before else self._tabulate, slider.box)
-            self.setTabOrder(slider.box, slider.slider)
-            self.setTabOrder(slider.slider, slider.play or slider.slider)
-            self.setTabOrder(slider.play or slider.slider, slider.lock)
-            self.sliders.append(slider)
-        for index, slider in enumerate(self.sliders):
-            slider.setVisible(index < len(shown.knobs))
-            if index < len(shown.knobs):
-                slider.show_knob(shown.knobs[index], fresh)
+        self._rows.show_knobs(shown.knobs, fresh)
         self.table.offer(scene, shown.spans)
         self.show()
         if fresh:
@@ -132,6 +112,6 @@ class Inspector(QWidget):
 
 
 def _state(scene: Scene) -> tuple[object, ...]:
-    """What a sheet depends on."""
+    """What the inspector's numbers depend on."""
     view = scene.view
     return scene.target, scene.domain, scene.model, view.selected, view.selected_links, view.thresholds

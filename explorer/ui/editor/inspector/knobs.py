@@ -1,10 +1,13 @@
 """A slider for a number that has no bounds."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from math import floor, log10
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QFocusEvent
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from explorer.constructions.parameters import Parameter
 from explorer.document.tuning import with_frozen
@@ -14,7 +17,7 @@ from explorer.errors import InputError
 from explorer.figures.ticks import short
 from explorer.network.edits import is_frozen
 from explorer.targets.domain import number
-from explorer.ui.widgets.buttons import ToolButton
+from explorer.ui.widgets.buttons import ToolButton, name_widget
 from explorer.ui.widgets.controls import POSITIONS, NumberSlider, format_for_box
 from explorer.ui.widgets.icons import icon
 from explorer.ui.widgets.locks import Lock
@@ -25,7 +28,7 @@ LONGEST = 10
 
 
 class KnobSlider(NumberSlider):
-    """Its range follows the value, but never during a drag."""
+    """The slider of a weight or a bias. Its range follows the value, but never during a drag."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(Parameter("Weight", ""))
@@ -40,11 +43,9 @@ class KnobSlider(NumberSlider):
         self.released.connect(self._adapt)
         self.released.connect(workspace.end_gesture)
         self.offer_play(workspace, self._sweep)
-        self.lock = ToolButton()
-        self.lock.setAccessibleName("Freeze")
+        self.lock = name_widget(ToolButton(), "Freeze", "Freeze: training leaves it as it is")
         self.lock.setCheckable(True)
         self.lock.setObjectName("tool")
-        self.lock.setToolTip("Freeze: training leaves it as it is")
         self.lock.setFixedSize(22, 22)
         self.lock.clicked.connect(self._freeze)
         self.lock.setStyleSheet("padding: 0")
@@ -55,7 +56,7 @@ class KnobSlider(NumberSlider):
         Lock(workspace, self, "weights")
 
     def show_knob(self, knob: Knob, fresh: bool = False) -> None:
-        """`fresh` says that it is another number than before, even if its label is the same."""
+        """Shows a number. `fresh` says that it is another than before, even if its label is the same."""
         fresh |= not self.knob or self.knob.label != knob.label
         self.knob = knob
         if fresh and self.play:
@@ -92,7 +93,7 @@ class KnobSlider(NumberSlider):
         self._workspace.edit(with_frozen(self._workspace.validated_scene(), *self.knob.pair, frozen), self)
 
     def _sweep(self) -> Sweep:
-        """The slider takes the sweep's range, which it keeps while that plays."""
+        """Makes the sweep to play, and gives the slider its range."""
         assert self.knob
         sweep = knob_sweep(replace(self.knob, value=self._value))
         self.parameter = replace(self.parameter, low=sweep.start, high=sweep.stop)
@@ -106,12 +107,12 @@ class KnobSlider(NumberSlider):
         self._adapt(fresh)
 
     def _write(self, whole: bool) -> None:
-        """Only typing is ever read back from the box, so the weight keeps all its digits."""
+        """Writes the value in the box. Only typing is read back, so the weight keeps all its digits."""
         exact = format_for_box(self._value)
         self.box.setText(
             exact if whole or len(exact) <= LONGEST else format_for_box(float(f"{self._value:.6g}"))
         )
-        self.box.setToolTip(f"Exactly {exact}" * (self.box.text() != exact))
+        self.box.setToolTip("" if self.box.text() == exact else f"Exactly {exact}")
         self.box.setFixedWidth(max(76, self.box.fontMetrics().horizontalAdvance(self.box.text()) + 18))
         self.box.setCursorPosition(0)
 
@@ -173,3 +174,30 @@ class KnobSlider(NumberSlider):
             self._show(value)
             if scene:
                 self._workspace.edit(scene, self, live, by="weights")
+
+
+class KnobList(QVBoxLayout):
+    """As many sliders as there are numbers to show."""
+
+    def __init__(self, workspace: Workspace, spacing: int = 0, after: QWidget | None = None) -> None:
+        """Tab goes from `after` to the first of them."""
+        super().__init__()
+        self._workspace, self._last = workspace, after
+        self.sliders: list[KnobSlider] = []
+        self._count = 0
+        self.setSpacing(spacing)
+
+    def show_knobs(self, knobs: Sequence[Knob], fresh: bool | None = None) -> None:
+        """Unless `fresh` says, the numbers count as others than before when there are more or fewer."""
+        fresh, self._count = len(knobs) != self._count if fresh is None else fresh, len(knobs)
+        while len(self.sliders) < len(knobs):
+            self.sliders.append(slider := KnobSlider(self._workspace))
+            self.addWidget(slider)
+            if self._last and slider.play:
+                for pair in pairwise((self._last, slider.box, slider.slider, slider.play, slider.lock)):
+                    QWidget.setTabOrder(*pair)
+                self._last = slider.lock
+        for index, slider in enumerate(self.sliders):
+            slider.setVisible(index < len(knobs))
+            if index < len(knobs):
+                slider.show_knob(knobs[index], fresh)

@@ -3,9 +3,9 @@
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QHeaderView, QTableView, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QHeaderView, QTableView, QWidget
 
 from explorer.document.scene import Scene
 from explorer.engine.inspection import Knob, bias_knob, weight_knob
@@ -17,23 +17,16 @@ from explorer.ui.editor.inspector.knobs import KnobSlider
 from explorer.ui.widgets.buttons import name_widget
 from explorer.ui.widgets.controls import format_for_box, label
 from explorer.ui.widgets.painting import colour
+from explorer.ui.widgets.rows import hbox, stack
+from explorer.ui.widgets.tables import CellIndex, Role, TableModel, table_view
 from explorer.ui.workspace import Workspace
 
-MatrixIndex = QModelIndex | QPersistentModelIndex
-MatrixRole = Qt.ItemDataRole
 DIGITS = 5
-_ROOT = QModelIndex()
-_ROLES = {
-    MatrixRole.DisplayRole,
-    MatrixRole.EditRole,
-    MatrixRole.ToolTipRole,
-    MatrixRole.BackgroundRole,
-    MatrixRole.TextAlignmentRole,
-}
+_ROLES = {Role.DisplayRole, Role.EditRole, Role.ToolTipRole, Role.BackgroundRole, Role.TextAlignmentRole}
 
 
-class MatrixModel(QAbstractTableModel):
-    """Looks up only the cells that are on screen."""
+class MatrixModel(TableModel):
+    """The biases and weights of a span of links. It looks up only the cells that are on screen."""
 
     entered = Signal(object, str)
     """A cell's knob, and what was typed in it."""
@@ -44,7 +37,7 @@ class MatrixModel(QAbstractTableModel):
         self.matrix: WeightMatrix | None = None
 
     def show_matrix(self, new: WeightMatrix | None) -> bool:
-        """Says whether it has other rows or columns than the last."""
+        """Shows a matrix, and says whether it has other rows or columns than the last."""
         old = self.matrix
         if (
             old
@@ -59,7 +52,7 @@ class MatrixModel(QAbstractTableModel):
         self.endResetModel()
         return True
 
-    def knob(self, index: MatrixIndex) -> Knob | None:
+    def knob(self, index: CellIndex) -> Knob | None:
         matrix, row, column = self.matrix, index.row(), index.column()
         if not matrix or not index.isValid() or (value := matrix.value(row, column)) is None:
             return None
@@ -68,42 +61,38 @@ class MatrixModel(QAbstractTableModel):
             return weight_knob(matrix.scene, int(matrix.sources[row - 1]), target, value)
         return bias_knob(matrix.scene, target, value)
 
-    def rowCount(self, parent: MatrixIndex = _ROOT) -> int:
-        return len(self.matrix.sources) + 1 if self.matrix else 0
+    def shape(self) -> tuple[int, int]:
+        return (len(self.matrix.sources) + 1, len(self.matrix.targets)) if self.matrix else (0, 0)
 
-    def columnCount(self, parent: MatrixIndex = _ROOT) -> int:
-        return len(self.matrix.targets) if self.matrix else 0
-
-    def headerData(
-        self, section: int, orientation: Qt.Orientation, role: int = MatrixRole.DisplayRole
-    ) -> Any:
-        if role != MatrixRole.DisplayRole or not (matrix := self.matrix):
+    def heading(self, section: int, of_column: bool) -> str | None:
+        if not (matrix := self.matrix):
             return None
-        if orientation == Qt.Orientation.Horizontal:
+        if of_column:
             return "→ " + neuron_names(matrix.scene, matrix.targets[section])[0]
         return neuron_names(matrix.scene, matrix.sources[section - 1])[0] if section else "Bias"
 
-    def data(self, index: MatrixIndex, role: int = MatrixRole.DisplayRole) -> Any:
+    def data(self, index: CellIndex, role: int = Role.DisplayRole) -> Any:
         matrix, theme = self.matrix, self._workspace.theme
         if role not in _ROLES or not matrix or (value := matrix.value(index.row(), index.column())) is None:
             return None
         match role:
-            case MatrixRole.DisplayRole:
-                return "≈ " * (float(f"{value:.{DIGITS}g}") != value) + short(value, DIGITS)
-            case MatrixRole.TextAlignmentRole:
+            case Role.DisplayRole:
+                exact = float(f"{value:.{DIGITS}g}") == value
+                return short(value, DIGITS) if exact else f"≈ {short(value, DIGITS)}"
+            case Role.TextAlignmentRole:
                 return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-            case MatrixRole.BackgroundRole:
+            case Role.BackgroundRole:
                 tint = QColor(colour(theme.negative if value < 0 else theme.positive))
-                tint.setAlphaF(0.06 * bool(value) + 0.44 * matrix.share(index.row(), value))
+                tint.setAlphaF((0.06 if value else 0) + 0.44 * matrix.share(index.row(), value))
                 return tint
         return format_for_box(value)
 
-    def flags(self, index: MatrixIndex) -> Qt.ItemFlag:
+    def flags(self, index: CellIndex) -> Qt.ItemFlag:
         flags = super().flags(index)
         there = self.matrix and index.isValid() and self.matrix.value(index.row(), index.column()) is not None
         return flags | Qt.ItemFlag.ItemIsEditable if there else flags
 
-    def setData(self, index: MatrixIndex, value: Any, role: int = MatrixRole.EditRole) -> bool:
+    def setData(self, index: CellIndex, value: Any, role: int = Role.EditRole) -> bool:
         self.entered.emit(self.knob(index), value)
         return True
 
@@ -117,11 +106,9 @@ class WeightTable(QWidget):
         self._workspace, self._scene = workspace, workspace.scene
         self._spans: list[LinkSpan] = []
         self.model, self.slider = MatrixModel(workspace), KnobSlider(workspace)
-        self.view = name_widget(QTableView(), "Weight matrix")
-        self.view.setModel(self.model)
+        self.view = table_view("Weight matrix", self.model)
         self.view.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.view.setCornerButtonEnabled(False)
-        self.view.setTabKeyNavigation(False)
         self.view.setWordWrap(False)
         across, down = self.view.horizontalHeader(), self.view.verticalHeader()
         for header, size in ((across, 112), (down, 26)):
@@ -133,13 +120,9 @@ class WeightTable(QWidget):
         across.sectionClicked.connect(self._find_link)
         self._choice, self._shape = name_widget(QComboBox(), "Weights shown"), label(kind="muted")
         self._choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        top = QHBoxLayout()
-        top.addWidget(self._choice)
-        top.addWidget(self._shape, 1, Qt.AlignmentFlag.AlignRight)
-        column = QVBoxLayout(self)
-        column.addLayout(top)
-        column.addWidget(self.view, 1)
-        column.addWidget(self.slider)
+        stack(
+            self, hbox(self._choice, None, self._shape), (self.view, 1), self.slider, margins=(11, 11, 11, 11)
+        )
         self._choice.activated.connect(self._ask)
         self.model.entered.connect(self._enter)
         self.view.selectionModel().currentChanged.connect(lambda: self._follow_cell(True))

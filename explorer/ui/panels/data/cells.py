@@ -4,20 +4,18 @@ from math import isnan
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QLabel
 
 from explorer.figures.themes import Theme
 from explorer.targets.tables import ColumnChoice, Table
 from explorer.ui.widgets.painting import colour
+from explorer.ui.widgets.tables import CellIndex, Role, TableModel
 
 MOST_ROWS = 1000
 LONGEST = 40
 """Letters of a name or a cell that are shown."""
-PreviewIndex = QModelIndex | QPersistentModelIndex
-PreviewRole = Qt.ItemDataRole
-ROOT = QModelIndex()
 
 
 def clip_text(text: str) -> str:
@@ -33,7 +31,7 @@ def picture_of(table: Table) -> QLabel:
     return shown
 
 
-class PreviewModel(QAbstractTableModel):
+class PreviewModel(TableModel):
     def __init__(self, table: Table, theme: Theme, parent: QObject) -> None:
         super().__init__(parent)
         self._table, self._names, self._theme = table, list(table), theme
@@ -49,30 +47,21 @@ class PreviewModel(QAbstractTableModel):
         self._tints |= dict.fromkeys(choice.outputs, theme.positive)
         self.dataChanged.emit(self.index(0, 0), self.index(self.rowCount() - 1, self.columnCount() - 1))
 
-    def rowCount(self, parent: PreviewIndex = ROOT) -> int:
-        return min(self._table.rows, MOST_ROWS)
+    def shape(self) -> tuple[int, int]:
+        return min(self._table.rows, MOST_ROWS), len(self._names)
 
-    def columnCount(self, parent: PreviewIndex = ROOT) -> int:
-        return len(self._names)
+    def heading(self, section: int, of_column: bool) -> str | None:
+        return clip_text(self._names[section]) if of_column else str(section + 1)
 
-    def headerData(
-        self, section: int, orientation: Qt.Orientation, role: int = PreviewRole.DisplayRole
-    ) -> Any:
-        if role != PreviewRole.DisplayRole:
-            return None
-        return (
-            clip_text(self._names[section]) if orientation == Qt.Orientation.Horizontal else str(section + 1)
-        )
-
-    def data(self, index: PreviewIndex, role: int = PreviewRole.DisplayRole) -> Any:
+    def data(self, index: CellIndex, role: int = Role.DisplayRole) -> Any:
         name = self._names[index.column()]
-        if role == PreviewRole.DisplayRole:
+        if role == Role.DisplayRole:
             value = self._table[name][index.row()]
             return (
                 clip_text(value) if isinstance(value, str) else "" if isnan(value) else f"{value:.10g}"
             ) or "–"
-        if role == PreviewRole.BackgroundRole and name in self._tints:
+        if role == Role.BackgroundRole and name in self._tints:
             return colour(self._theme.fade(self._tints[name], 0.16))
-        if role == PreviewRole.TextAlignmentRole and self._table.numeric(name):
+        if role == Role.TextAlignmentRole and self._table.numeric(name):
             return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
         return None

@@ -1,7 +1,7 @@
 """The controls of a target that is data."""
 
 from msgspec.structs import replace
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from explorer.constructions.neuron import best_neuron
 from explorer.constructions.parameters import Parameter
@@ -14,7 +14,7 @@ from explorer.targets.sets import SETS, Synthetic
 from explorer.ui.widgets.buttons import button, name_widget
 from explorer.ui.widgets.controls import NumberSlider, label
 from explorer.ui.widgets.locks import Lock
-from explorer.ui.widgets.rows import stack
+from explorer.ui.widgets.rows import hbox, stack
 from explorer.ui.widgets.watch import Watch
 from explorer.ui.workspace import Workspace
 from explorer.words import counted
@@ -43,11 +43,7 @@ class DataControls(QWidget):
             self._build_towers,
             "Towers for the data",
         )
-        networks, summary = QHBoxLayout(), QHBoxLayout()
-        summary.addWidget(self.rows, 1)
-        summary.addWidget(self._again)
-        networks.addWidget(self._neuron)
-        networks.addWidget(self._towers)
+        summary, networks = hbox((self.rows, 1), self._again), hbox(self._neuron, self._towers)
         stack(self, summary, self.noise, networks, self.notice)
         for each in self._neuron, self._towers:
             Lock(workspace, each, "constructions")

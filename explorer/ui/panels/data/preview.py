@@ -8,15 +8,11 @@ from typing import TypeVar
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import (
-    QComboBox,
     QDialog,
     QDialogButtonBox,
     QGridLayout,
-    QHBoxLayout,
     QListWidget,
     QListWidgetItem,
-    QTableView,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -28,7 +24,10 @@ from explorer.targets.tables import ColumnChoice, Order, Table, TableKind, guess
 from explorer.ui.panels.data.cells import MOST_ROWS, PreviewModel, clip_text, picture_of
 from explorer.ui.tasks import in_one_step
 from explorer.ui.widgets.buttons import name_widget
+from explorer.ui.widgets.choices import choose, combo_box
 from explorer.ui.widgets.controls import Message, label
+from explorer.ui.widgets.rows import hbox, stack
+from explorer.ui.widgets.tables import table_view
 from explorer.ui.workspace import Workspace
 
 T = TypeVar("T")
@@ -47,7 +46,7 @@ ORDERS: dict[Order, str] = {
 ON, OFF = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 
 
-class Columns(QListWidget):
+class ColumnList(QListWidget):
     """The names of the columns. A click anywhere on one ticks it."""
 
     turned = Signal(str)
@@ -85,12 +84,7 @@ class TablePreview(QDialog):
     """The scene with the data."""
 
     def __init__(
-        self,
-        window: QWidget,
-        workspace: Workspace,
-        table: Table,
-        choice: ColumnChoice,
-        title: str,
+        self, window: QWidget, workspace: Workspace, table: Table, choice: ColumnChoice, title: str
     ) -> None:
         super().__init__(window)
         self.setWindowTitle(f"Data from {title}")
@@ -99,22 +93,21 @@ class TablePreview(QDialog):
         self._ready: tuple[Data, Domain] | None = None
         self._preferred: DataStart = "keep"
         self._cells = PreviewModel(table, workspace.theme, self)
-        self.kind, self.network = (
-            name_widget(QComboBox(), "Kind of data"),
-            name_widget(QComboBox(), "Network for the data"),
+        self.kind = combo_box(
+            "Kind of data", {kind: names[0] for kind, names in KINDS.items()}, self._set_kind
         )
-        self.kind.addItems([names[0] for names in KINDS.values()])
-        self.order = name_widget(
-            QComboBox(placeholderText="Day first, or month first?"), "Order of day and month"
+        self.network = combo_box("Network for the data", {}, self._prefer)
+        self.order = combo_box(
+            "Order of day and month", ORDERS, lambda order: self._choose(replace(self.choice, order=order))
         )
-        self.order.addItems(list(ORDERS.values()))
-        self.inputs = Columns("Input columns", [*table, *table.extras])
-        self.outputs = Columns("Output columns", list(table))
+        self.order.setPlaceholderText("Day first, or month first?")
+        self.inputs = ColumnList("Input columns", [*table, *table.extras])
+        self.outputs = ColumnList("Output columns", list(table))
         self._touched: set[str] = set()
         """What the user has set by hand. The rest is guessed again around it."""
         self._headings = label(kind="heading"), label(kind="heading")
         self.summary, self.message, self.warning = label(wrap=True), Message(), label(wrap=True)
-        notes = [*table.notes[:MOST_NOTES], *["…"] * (len(table.notes) > MOST_NOTES)]
+        notes = [*table.notes[:MOST_NOTES], "…"] if len(table.notes) > MOST_NOTES else table.notes
         self.notes = label("\n".join(notes), "muted", wrap=True)
         self.notes.setHidden(not notes)
         buttons = QDialogButtonBox()
@@ -127,63 +120,40 @@ class TablePreview(QDialog):
 
         buttons.accepted.connect(self._use)
         buttons.rejected.connect(self.reject)
-        self.kind.activated.connect(self._set_kind)
-        self.order.activated.connect(lambda k: self._choose(replace(self.choice, order=list(ORDERS)[k])))
-        self.network.activated.connect(self._prefer)
         self.inputs.turned.connect(partial(self._turn, output=False))
         self.outputs.turned.connect(partial(self._turn, output=True))
         self.resize(SIZE.boundedTo(self.screen().availableSize() * 0.9))
         self._choose(choice)
 
     def _lay_out(self, buttons: QWidget) -> None:
-        table, view = self._table, name_widget(QTableView(), "The table's first rows")
-        view.setModel(self._cells)
-        view.setSelectionMode(QTableView.SelectionMode.NoSelection)
-        view.setTabKeyNavigation(False)
+        table, view = self._table, table_view("The table's first rows", self._cells)
         view.verticalHeader().setDefaultSectionSize(23)
         for k, name in enumerate(table):
             longest = max(name, "" if table.numeric(name) else table[name][0], key=len)
             view.setColumnWidth(k, max(view.fontMetrics().horizontalAdvance(clip_text(longest)) + 24, 96))
-        form, shown = QGridLayout(), QVBoxLayout()
-        form.addWidget(label("Kind", "heading"), 0, 0)
-        form.addWidget(self.kind, 1, 0, 1, 2)
+        lists = QGridLayout()
         for k, columns in enumerate((self.inputs, self.outputs)):
             columns.setFixedWidth(176)
-            form.addWidget(self._headings[k], 2, k)
-            form.addWidget(columns, 3, k)
-        below = (
-            self.message,
-            self.order,
-            self.summary,
-            label("Network", "heading"),
-            self.network,
-            self.warning,
-        )
-        for row, widget in enumerate(below, 4):
-            form.addWidget(widget, row, 0, 1, 2)
-        form.setRowStretch(3, 1)
-        first = f"; the first {MOST_ROWS:,} rows are shown" * (table.rows > MOST_ROWS)
+            lists.addWidget(self._headings[k], 0, k)
+            lists.addWidget(columns, 1, k)
+        lists.setRowStretch(1, 1)
+        above = label("Kind", "heading"), self.kind, (lists, 1), self.message, self.order, self.summary
+        form = stack(None, *above, label("Network", "heading"), self.network, self.warning, spacing=6)
+        first = f"; the first {MOST_ROWS:,} rows are shown" if table.rows > MOST_ROWS else ""
         size = f"{table.rows:,} rows, {len(table):,} columns{first}"
-        shown.addWidget(label(f"{len(table)} × {table.rows} pixels" if table.picture else size, "heading"))
-        shown.addWidget(view, 1)
+        heading = label(f"{len(table)} × {table.rows} pixels" if table.picture else size, "heading")
+        shown = stack(None, heading, (view, 1), self.notes, buttons, spacing=6)
         if table.picture:
             view.hide()
-            shown.addWidget(picture_of(table), 1)
+            shown.insertWidget(1, picture_of(table), 1)
             for widget in (*self._headings, self.inputs, self.outputs):
                 widget.hide()
             self.kind.setEnabled(False)
             self.kind.setMinimumWidth(300)
-        shown.addWidget(self.notes)
-        shown.addWidget(buttons)
-        both = QHBoxLayout(self)
-        both.setContentsMargins(16, 16, 16, 12)
-        both.setSpacing(20)
-        for side in (form, shown):
-            side.setSpacing(6)
-            both.addLayout(side, side is shown)
+        hbox(form, (shown, 1), parent=self, margins=(16, 16, 16, 12), spacing=20)
 
-    def _set_kind(self, index: int) -> None:
-        kind, old = list(KINDS)[index], self.choice
+    def _set_kind(self, kind: TableKind) -> None:
+        old = self.choice
         if (kind == "heights") != (old.kind == "heights"):
             self._touched = {"kind"}
             self._guess_around(ColumnChoice((), (), kind, old.order))
@@ -192,7 +162,7 @@ class TablePreview(QDialog):
             self._choose(replace(old, kind=kind))
 
     def _turn(self, name: str, output: bool) -> None:
-        """A column has one role. A tick replaces a guessed output, and labels come from one column."""
+        """Ticks or unticks a column, which has one role. A tick replaces a guessed output, or the labels."""
         old, table = self.choice, self._table
         inputs, outputs = set(old.inputs), set(old.outputs)
         own, other = (outputs, inputs) if output else (inputs, outputs)
@@ -229,7 +199,7 @@ class TablePreview(QDialog):
         orders = [choice.order or each.order for each in times if each.doubt]
         self.order.setVisible(bool(orders))
         self.order.setCurrentIndex(list(ORDERS).index(orders[0]) if orders and orders[0] else -1)
-        self.kind.setCurrentIndex(list(KINDS).index(choice.kind))
+        choose(self.kind, choice.kind)
         for heading, text in zip(self._headings, KINDS[choice.kind][1:], strict=True):
             heading.setText(text)
         self.inputs.tick(choice.inputs)
@@ -262,11 +232,11 @@ class TablePreview(QDialog):
             }
             for start in starts(self._workspace.scene, data):
                 self.network.addItem(names[start], start)
-            self.network.setCurrentIndex(max(self.network.findData(self._preferred), 0))
+            choose(self.network, self._preferred)
         self._warn()
 
-    def _prefer(self) -> None:
-        self._preferred = self.network.currentData()
+    def _prefer(self, start: DataStart) -> None:
+        self._preferred = start
         self._warn()
 
     def _warn(self) -> None:

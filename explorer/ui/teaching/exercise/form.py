@@ -6,16 +6,13 @@ from msgspec.structs import replace
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import (
     QButtonGroup,
-    QComboBox,
     QDialog,
     QDialogButtonBox,
     QFormLayout,
     QGridLayout,
-    QHBoxLayout,
     QLineEdit,
     QPlainTextEdit,
     QSpinBox,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -29,11 +26,13 @@ from explorer.engine.worker import Job
 from explorer.errors import InputError
 from explorer.targets.domain import number
 from explorer.ui.widgets.buttons import name_widget, option
+from explorer.ui.widgets.choices import choose, combo_box, offer
 from explorer.ui.widgets.controls import Message, format_for_box, label, text_box
-from explorer.ui.widgets.rows import row_of
+from explorer.ui.widgets.rows import hbox, row_of, stack
 from explorer.ui.workspace import Workspace
 
 STATES = FREE, LOCKED, HIDDEN = "Free", "Locked", "Hidden"
+SAME_START = {"": "The same start as before"}
 DEBOUNCE_MS = 150
 """Milliseconds from a change until it is reviewed."""
 
@@ -58,31 +57,21 @@ class ExerciseForm(QDialog):
         self.task = name_widget(QPlainTextEdit(draft.task, tabChangesFocus=True), "Task")
         self.task.setPlaceholderText(r"What should students do? Mathematics goes between \( and \).")
         self.task.setFixedHeight(76)
-        self.kind, self.start = (
-            name_widget(QComboBox(), "Kind of goal"),
-            name_widget(QComboBox(), "Students start from"),
-        )
-        for kind in goals:
-            self.kind.addItem(KINDS[kind] + " (%)" * (kind == "accuracy"), kind)
-        self.kind.setCurrentIndex(self.kind.findData(draft.goal.kind))
+        kinds = {kind: f"{KINDS[kind]} (%)" if kind == "accuracy" else KINDS[kind] for kind in goals}
+        self.kind = combo_box("Kind of goal", kinds)
+        choose(self.kind, draft.goal.kind)
+        self.start = combo_box("Students start from", SAME_START | STARTS if draft.start else STARTS)
         self.value = text_box("Value to reach")
         self.value.setFixedWidth(90)
         self.neurons = _limit("Most hidden neurons", draft.goal.neurons)
         self.layers = _limit("Most hidden layers", draft.goal.layers)
-        if draft.start:
-            self.start.addItem("The same start as before")
-        for start, text in STARTS.items():
-            self.start.addItem(text, start)
         self.verdict, self.message = name_widget(label(wrap=True), "Your own network"), Message()
         self._states = {name: QButtonGroup(self) for name in CONTROLS}
         form = QFormLayout()
         form.addRow("Title", self.title)
         form.addRow("Task", self.task)
         form.addRow("Goal", row_of(self.kind, self.value))
-        limits = QHBoxLayout()
-        for widget in (self.neurons, label("hidden neurons, in"), self.layers, label("hidden layers")):
-            limits.addWidget(widget)
-        limits.addStretch()
+        limits = hbox(self.neurons, label("hidden neurons, in"), self.layers, label("hidden layers"), None)
         form.addRow("At most", limits)
         form.addRow("Start from", self.start)
         form.addRow("Controls", self._controls())
@@ -91,13 +80,7 @@ class ExerciseForm(QDialog):
         name_widget(buttons.button(choice.Ok), "Keep the exercise").setText("Apply" if editing else "Make it")
         buttons.accepted.connect(self._finish)
         buttons.rejected.connect(self.reject)
-        column = QVBoxLayout(self)
-        column.addLayout(form)
-        column.addSpacing(6)
-        column.addWidget(self.verdict)
-        column.addWidget(self.message)
-        column.addStretch()
-        column.addWidget(buttons)
+        stack(self, form, 6, self.verdict, self.message, None, buttons, margins=(11, 11, 11, 11))
         self.resize(620, 530)
         self.task.setFocus()
         self._pause = QTimer(self, singleShot=True, interval=DEBOUNCE_MS)
@@ -114,9 +97,8 @@ class ExerciseForm(QDialog):
         self._suggest()
 
     def keep_start(self) -> None:
-        """The other starts come from the window's scene, which is not this exercise's."""
-        self.start.clear()
-        self.start.addItem("The same start as before")
+        """Offers only the old start. The others come from the window's scene, not the exercise's."""
+        offer(self.start, SAME_START)
 
     def done(self, result: int) -> None:
         self._pause.stop()
@@ -212,7 +194,7 @@ def _limit(name: str, most: int | None) -> QSpinBox:
 
 
 def _review_job(scene: Scene, exercise: Exercise, start: ExerciseStart | None) -> Job:
-    """First the exercise with its start, which is all that accepting waits for, and then the review."""
+    """Gives the exercise with its start, which is all that accepting waits for, and then the review."""
     try:
         model: Model | None = start_from(scene, start) if start else exercise.start
         exercise = replace(exercise, start=model)

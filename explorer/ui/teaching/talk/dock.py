@@ -21,7 +21,7 @@ MARKUP = r"\(x^2\) is mathematics. {{hidden}} is a number from the scene."
 
 
 class _StepTextEdit(QPlainTextEdit):
-    """Each key goes straight into the document, so undo is the document's."""
+    """A text box whose every key goes straight into the document, so undo is the document's."""
 
     def __init__(self, hint: str) -> None:
         super().__init__(placeholderText=hint, tabChangesFocus=True, undoRedoEnabled=False)
@@ -75,7 +75,7 @@ class StepsPanel(Panel):
         }
         self._empty = label(EMPTY, "muted", wrap=True)
         self._shown: steps.Steps = ()
-        self._opening = 0
+        self._opening = -1
         self.buttons, self._tools = QHBoxLayout(), QHBoxLayout()
         self._tools.setSpacing(0)
         self._tool_buttons: list[QWidget] = []

@@ -1,13 +1,14 @@
 """The sliders of a presentation, in one line."""
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from explorer.figures.ticks import short
 from explorer.targets.domain import number
 from explorer.ui.panels.parameters import ParametersPanel
 from explorer.ui.widgets.buttons import name_widget
 from explorer.ui.widgets.controls import NumberSlider, label
+from explorer.ui.widgets.rows import hbox
 from explorer.ui.workspace import Workspace
 
 MOST = 4
@@ -16,7 +17,7 @@ VALUE = 80
 
 
 class _Remote(QWidget):
-    """Works a slider that is out of sight."""
+    """A small slider that moves another, which is out of sight."""
 
     def __init__(self, source: NumberSlider) -> None:
         super().__init__()
@@ -32,10 +33,7 @@ class _Remote(QWidget):
         near.valueChanged.connect(far.setValue)
         near.sliderReleased.connect(lambda: far.setSliderDown(False))
         near.sliderReleased.connect(self.follow)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        for widget in (self._title, near, self._value):
-            row.addWidget(widget, widget is near)
+        hbox(self._title, (near, 1), self._value, parent=self)
         self.setMaximumWidth(300)
 
     def follow(self) -> None:
@@ -57,9 +55,7 @@ class SliderStrip(QWidget):
         self._dock = ParametersPanel(workspace)
         self._dock.attach_to(self)
         self._remotes: list[_Remote] = []
-        self._row = QHBoxLayout(self)
-        self._row.setContentsMargins(0, 0, 0, 0)
-        self._row.addStretch()
+        self._row = hbox(None, parent=self)
         self.setFixedHeight(24)
         self._touched: NumberSlider | None = None
         workspace.changed.connect(self._follow)

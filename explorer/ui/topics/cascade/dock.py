@@ -1,11 +1,9 @@
 """The dock from which a cascade is grown, and raced against backpropagation."""
 
-from functools import partial
-
 from msgspec.structs import replace
-from PySide6.QtWidgets import QCheckBox, QSizePolicy
+from PySide6.QtWidgets import QSizePolicy
 
-from explorer.constructions.parameters import Parameter, declared
+from explorer.constructions.parameters import Parameter
 from explorer.document.scene import Scene
 from explorer.document.training import GrowthState
 from explorer.figures.ticks import short
@@ -15,10 +13,10 @@ from explorer.topics.cascade.growth import GrowthFrame, GrowthRun, current, pres
 from explorer.topics.cascade.race import EPOCHS, run_race
 from explorer.ui.panels.training.panel import PlayerPanel
 from explorer.ui.panels.training.run_player import RunPlayer
-from explorer.ui.panels.training.settings import Menu, control_for
 from explorer.ui.widgets.buttons import button, name_widget
 from explorer.ui.widgets.controls import NumberSlider, finish_typing, label
 from explorer.ui.widgets.locks import Lock
+from explorer.ui.widgets.parameter_form import MenuChoice, ParameterForm, Switch
 from explorer.ui.widgets.rows import fill, row_of
 from explorer.ui.widgets.while_shown import WhileShown
 from explorer.ui.workspace import Workspace
@@ -45,19 +43,13 @@ class CascadePanel(PlayerPanel[GrowthFrame]):
         self.status = name_widget(label(), "Growth now")
         self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.news = name_widget(label(kind="muted", wrap=True), "Cascade news")
-        self.preset = Menu(PRESET, tuple(PRESETS))
-        self.preset.box.activated.connect(self._choose_preset)
-        self.controls = {
-            name: control_for(*declared(CascadeOptions)[name], partial(self._change, name), workspace)
-            for name in OPTIONS
-        }
-        self._slow = name_widget(
-            QCheckBox("Slow enough to watch"), "Slow enough to watch", "The run is the same"
+        self.preset = MenuChoice(PRESET, PRESETS, self._choose_preset)
+        self.controls = ParameterForm(workspace, CascadeOptions, self._change, OPTIONS)
+        self._slow = Switch(
+            "Slow enough to watch", "The run is the same", lambda on: workspace.set_view(slow_start=on)
         )
-        self._slow.clicked.connect(lambda on: workspace.set_view(slow_start=on))
-        for slider in self.units, *self.controls.values():
-            if isinstance(slider, NumberSlider):
-                slider.fold()
+        for slider in self.units, *self.controls.sliders.values():
+            slider.fold()
         fill(
             self.content,
             row_of(self._play, step, again),
@@ -85,8 +77,8 @@ class CascadePanel(PlayerPanel[GrowthFrame]):
             self.raise_()
             self._follow()
 
-    def _choose_preset(self, index: int) -> None:
-        self._set(with_preset(self.workspace.scene.training.cascade, self.preset.choices[index]))
+    def _choose_preset(self, name: str) -> None:
+        self._set(with_preset(self.workspace.scene.training.cascade, name))
 
     def _change(self, name: str, value: object, live: bool = False) -> None:
         self._set(replace(self.workspace.scene.training.cascade, **{name: value}), live)
@@ -110,8 +102,7 @@ class CascadePanel(PlayerPanel[GrowthFrame]):
         self.news.setText(player.news or news)
         self.message.say(str(player.fault or ""))
         self.preset.show_value(preset_of(options))
-        for name, control in self.controls.items():
-            control.show_value(getattr(options, name))
+        self.controls.show_values(options)
         self.controls["tolerance"].setVisible(not scene.has_classes)
         self.controls["overfit"].setVisible(isinstance(scene.target, Data))
         self._slow.setChecked(scene.view.slow_start)

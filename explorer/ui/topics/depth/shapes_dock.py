@@ -1,23 +1,22 @@
 """The dock from which shapes are compared."""
 
 from functools import partial
-from typing import get_args, get_type_hints
 
+from msgspec.structs import replace
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QFormLayout, QSpinBox
+from PySide6.QtWidgets import QComboBox
 
-from explorer.constructions.parameters import declared
 from explorer.document.scene import Scene
 from explorer.document.shape_comparison import MOST_SHAPES, ComparisonSettings, ShapeComparison
 from explorer.document.shape_presets import PRESETS, parse_shapes, preset, suggest_shapes
 from explorer.errors import InputError
-from explorer.learning.settings import TITLES
 from explorer.topics.depth.shape_comparison import run_shape_comparison
 from explorer.ui.panels.task_panel import TaskPanel
 from explorer.ui.topics.depth.shape_figures import adopt
 from explorer.ui.widgets.buttons import button, name_widget
-from explorer.ui.widgets.controls import label, text_box
+from explorer.ui.widgets.controls import NumberSlider, finish_typing, label, text_box
 from explorer.ui.widgets.locks import Lock
+from explorer.ui.widgets.parameter_form import MenuChoice, ParameterForm
 from explorer.ui.widgets.rows import fill
 from explorer.ui.widgets.while_shown import WhileShown
 from explorer.ui.workspace import Workspace
@@ -37,16 +36,16 @@ class ShapeComparisonPanel(TaskPanel):
         self._presets.textActivated.connect(self._take_preset)
         self.shapes = text_box("Shapes", "Two to four shapes: the size of each layer, from inputs to outputs")
         self.shapes.returnPressed.connect(self.start)
-        self._method, form = name_widget(QComboBox(), "Method of the contest"), QFormLayout()
-        for method in get_args(get_type_hints(ComparisonSettings)["method"]):
-            self._method.addItem(TITLES[method], method)
-        form.addRow("Method", self._method)
-        self._numbers: dict[str, QSpinBox] = {}
-        for name, (_, about) in declared(ComparisonSettings).items():
-            box = self._numbers[name] = name_widget(QSpinBox(), f"{about.label} of the contest", about.help)
-            box.setRange(int(about.low), int(about.high))
-            box.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
-            form.addRow(about.label, box)
+        self._form = ParameterForm(workspace, ComparisonSettings, self._change)
+        for control in self._form.values():
+            assert isinstance(control, MenuChoice | NumberSlider)
+            # The Training panel has controls of the same names.
+            control.box.setAccessibleName(
+                f"{control.box.accessibleName().removesuffix(' value')} of the contest"
+            )
+        for slider in self._form.sliders.values():
+            slider.slider.setAccessibleName(f"{slider.box.accessibleName()} slider")
+            slider.fold()
         self._show_rules(ComparisonSettings())
         go = button("Compare", "", self.start, "Compare the shapes")
         tip = "Make this shape's median network the scene's"
@@ -55,8 +54,8 @@ class ShapeComparisonPanel(TaskPanel):
         ]
         for use in self._uses:
             use.setMinimumWidth(1)
-        about_it = label(ABOUT, "muted", wrap=True)
-        fill(self.content, about_it, self._presets, self.shapes, self.message, form, go, 12, *self._uses)
+        shapes = label(ABOUT, "muted", wrap=True), self._presets, self.shapes, self.message
+        fill(self.content, *shapes, *self._form.values(), go, 12, *self._uses)
         workspace.leaving.connect(self.cancel)
         Lock(workspace, self, "search")
         WhileShown(workspace, self, self._follow)
@@ -68,17 +67,15 @@ class ShapeComparisonPanel(TaskPanel):
         return suggest_shapes(len(scene.domain), scene.target.outputs if scene.target else 1)
 
     def start(self) -> None:
+        finish_typing()
         scene = self.workspace.scene
         try:
             shapes = parse_shapes(self.shapes.text() or self._suggestion, scene)
         except InputError as error:
             self.message.say(str(error), self.shapes)
             return
-        rules = ComparisonSettings(
-            self._method.currentData(), **{k: box.value() for k, box in self._numbers.items()}
-        )
-        work = partial(run_shape_comparison, scene, shapes, rules)
-        self._run_reporting(f"Training {len(shapes) * rules.seeds} networks", work, self._keep)
+        work = partial(run_shape_comparison, scene, shapes, self._rules)
+        self._run_reporting(f"Training {len(shapes) * self._rules.seeds} networks", work, self._keep)
 
     def depends_on(self, scene: Scene) -> object:
         return scene.training.contest
@@ -119,7 +116,9 @@ class ShapeComparisonPanel(TaskPanel):
             self.message.say()
             self._show_rules(contest.rules)
 
+    def _change(self, name: str, value: object, live: bool = False) -> None:
+        self._show_rules(replace(self._rules, **{name: value}))
+
     def _show_rules(self, rules: ComparisonSettings) -> None:
-        self._method.setCurrentIndex(self._method.findData(rules.method))
-        for name, box in self._numbers.items():
-            box.setValue(getattr(rules, name))
+        self._rules = rules
+        self._form.show_values(rules)

@@ -3,8 +3,8 @@
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QStackedWidget, QTableView, QVBoxLayout, QWidget
+from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtWidgets import QHeaderView, QStackedWidget, QVBoxLayout, QWidget
 
 from explorer.arrays import Floats
 from explorer.document.lookups import entries, entry_at_probe, with_entry
@@ -18,15 +18,11 @@ from explorer.topics.kolmogorov.lookup import entry_tint
 from explorer.topics.registry import VIEWS
 from explorer.ui.panels.figure import FigurePanel
 from explorer.ui.panels.panel import ResultPanel
-from explorer.ui.widgets.buttons import name_widget
 from explorer.ui.widgets.controls import Message, format_for_box
 from explorer.ui.widgets.drawing_view import DrawingView
 from explorer.ui.widgets.painting import colour, font
+from explorer.ui.widgets.tables import CellIndex, Role, TableModel, table_view
 from explorer.ui.workspace import Workspace
-
-LookupIndex = QModelIndex | QPersistentModelIndex
-LookupRole = Qt.ItemDataRole
-ROOT = QModelIndex()
 
 
 def choose(workspace: Workspace, at: Point) -> None:
@@ -36,48 +32,40 @@ def choose(workspace: Workspace, at: Point) -> None:
             workspace.set_view(probe=probe)
 
 
-class LookupModel(QAbstractTableModel):
-    """x runs across and y upward, as in the plots."""
+class LookupModel(TableModel):
+    """The table's entries. As in the plots, x runs across and y upward."""
 
     def __init__(self, workspace: Workspace, message: Message) -> None:
         super().__init__()
         self._workspace, self._message = workspace, message
         self.f: Floats = np.empty((0, 0))
 
-    def place(self, index: LookupIndex) -> tuple[int, int]:
+    def place(self, index: CellIndex) -> tuple[int, int]:
         return index.column(), self.rowCount() - 1 - index.row()
 
-    def rowCount(self, parent: LookupIndex = ROOT) -> int:
-        return int(self.f.shape[1])
+    def shape(self) -> tuple[int, int]:
+        return self.f.shape[1], self.f.shape[0]
 
-    def columnCount(self, parent: LookupIndex = ROOT) -> int:
-        return len(self.f)
+    def heading(self, section: int, of_column: bool) -> str | None:
+        return f"x = {section}" if of_column else f"y = {self.rowCount() - 1 - section}"
 
-    def flags(self, index: LookupIndex) -> Qt.ItemFlag:
+    def flags(self, index: CellIndex) -> Qt.ItemFlag:
         return super().flags(index) | Qt.ItemFlag.ItemIsEditable
 
-    def headerData(
-        self, section: int, orientation: Qt.Orientation, role: int = LookupRole.DisplayRole
-    ) -> Any:
-        if role != LookupRole.DisplayRole:
-            return None
-        across = orientation == Qt.Orientation.Horizontal
-        return f"x = {section}" if across else f"y = {self.rowCount() - 1 - section}"
-
-    def data(self, index: LookupIndex, role: int = LookupRole.DisplayRole) -> Any:
+    def data(self, index: CellIndex, role: int = Role.DisplayRole) -> Any:
         at, workspace = self.place(index), self._workspace
         lit = at == entry_at_probe(workspace.scene, self.f)
         roles: dict[int, object] = {
-            LookupRole.DisplayRole: short(self.f[at], 4),
-            LookupRole.EditRole: format_for_box(float(self.f[at])),
-            LookupRole.TextAlignmentRole: Qt.AlignmentFlag.AlignCenter,
-            LookupRole.FontRole: font(22, lit),
-            LookupRole.BackgroundRole: colour(entry_tint(workspace.theme, at[1], lit)),
+            Role.DisplayRole: short(self.f[at], 4),
+            Role.EditRole: format_for_box(float(self.f[at])),
+            Role.TextAlignmentRole: Qt.AlignmentFlag.AlignCenter,
+            Role.FontRole: font(22, lit),
+            Role.BackgroundRole: colour(entry_tint(workspace.theme, at[1], lit)),
         }
         return roles.get(role)
 
-    def setData(self, index: LookupIndex, value: Any, role: int = LookupRole.EditRole) -> bool:
-        if not has_lookup(scene := self._workspace.scene) or value == self.data(index, LookupRole.EditRole):
+    def setData(self, index: CellIndex, value: Any, role: int = Role.EditRole) -> bool:
+        if not has_lookup(scene := self._workspace.scene) or value == self.data(index, Role.EditRole):
             return False
         try:
             scene = with_entry(scene, self.f, self.place(index), number(value))
@@ -94,10 +82,7 @@ class EntriesPanel(ResultPanel):
     def __init__(self, workspace: Workspace) -> None:
         self.message, self.figure = Message(), DrawingView()
         self.entries = LookupModel(workspace, self.message)
-        self.grid = grid = name_widget(QTableView(), "Table f", "Choose an entry, and type to change it")
-        grid.setModel(self.entries)
-        grid.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
-        grid.setTabKeyNavigation(False)
+        self.grid = grid = table_view("Table f", self.entries, "Choose an entry, and type to change it")
         for header in (grid.horizontalHeader(), grid.verticalHeader()):
             header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
             header.setSectionsClickable(False)

@@ -60,7 +60,7 @@ class AnswerPanel(ResultPanel):
         asked = scene.view.show_witness
         if self._asked != (scene.target, asked):
             self._asked = (scene.target, asked)
-            self.verdict.setText("Working it out…" * asked)
+            self.verdict.setText("Working it out…" if asked else "")
             self.reasons.clear()
             self._use.hide()
             self._ask.setVisible(not asked)

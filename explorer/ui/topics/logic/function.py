@@ -1,17 +1,17 @@
 """Controls that choose a Boolean function, and how it is written."""
 
 from msgspec.structs import replace
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QWidget
 
 from explorer.document import logic
 from explorer.errors import InputError
 from explorer.targets.expressions import PRESETS, parse_boolean
 from explorer.targets.truth import MOST_INPUTS, TruthTable
-from explorer.ui.topics.logic.either import TwoWayChoice
 from explorer.ui.widgets.buttons import name_widget
+from explorer.ui.widgets.choices import ButtonChoice
 from explorer.ui.widgets.controls import Message, text_box
 from explorer.ui.widgets.locks import Lock
-from explorer.ui.widgets.rows import stack
+from explorer.ui.widgets.rows import hbox, stack
 from explorer.ui.widgets.while_shown import WhileShown
 from explorer.ui.workspace import Workspace
 from explorer.words import counted
@@ -29,16 +29,14 @@ class FunctionControls(QWidget):
         self.expression = text_box("Expression", "Such as a xor (b and not c), or a & ~b. Enter applies it.")
         self.expression.setPlaceholderText("Type: a xor (b and not c)")
         self.message = Message()
-        self._values = TwoWayChoice("0/1", "±1", "The inputs' values. The weights are converted to suit.")
-        self._notation = TwoWayChoice(
-            "Threshold", "Bias", "Fire when the sum reaches θ, or when sum + bias reaches 0"
+        self._values = ButtonChoice(
+            {False: "0/1", True: "±1"}, "The inputs' values. The weights are converted to suit."
         )
-        choices, ways = QHBoxLayout(), QHBoxLayout()
-        choices.addWidget(self._inputs, 1)
-        choices.addWidget(self._presets, 1)
-        ways.addWidget(self._values, 2)
-        ways.addSpacing(8)
-        ways.addWidget(self._notation, 3)
+        self._notation = ButtonChoice(
+            {True: "Threshold", False: "Bias"}, "Fire when the sum reaches θ, or when sum + bias reaches 0"
+        )
+        choices = hbox((self._inputs, 1), (self._presets, 1))
+        ways = hbox((self._values, 2), 8, (self._notation, 3))
         stack(self, choices, self.expression, self.message, ways)
         self._inputs.activated.connect(lambda index: self._use(logic.resize_table(self._table, index + 1)))
         self._presets.textActivated.connect(
@@ -46,7 +44,7 @@ class FunctionControls(QWidget):
         )
         self.expression.editingFinished.connect(self._typed)
         self._values.chosen.connect(self._sign)
-        self._notation.chosen.connect(lambda bias: workspace.set_view(thresholds=not bias))
+        self._notation.chosen.connect(lambda on: workspace.set_view(thresholds=on))
         for widget in (self._inputs, self._presets, self.expression, self._values):
             Lock(workspace, widget, "target", spare=True)
         WhileShown(workspace, self, self._follow)
@@ -79,8 +77,8 @@ class FunctionControls(QWidget):
         scene = self._workspace.scene
         if not (table := logic.table_of(scene)):
             return
-        self._values.choose(table.signed)
-        self._notation.choose(not scene.view.thresholds)
+        self._values.show_value(table.signed)
+        self._notation.show_value(scene.view.thresholds)
         if table != self._table:
             self._table = table
             self._inputs.setCurrentIndex(table.inputs - 1)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from explorer.analysis.conditions import Conditions
 from explorer.constructions.boolean import by_rows, compact
@@ -14,12 +14,13 @@ from explorer.engine.jobs import Result
 from explorer.network.network import Network
 from explorer.targets.truth import TruthTable
 from explorer.topics.logic.jobs import conditions_job
+from explorer.ui.editor.inspector.knobs import KnobList
 from explorer.ui.panels.panel import ResultPanel
-from explorer.ui.topics.logic.unit import Knobs, UnitControls
+from explorer.ui.topics.logic.unit import UnitControls
 from explorer.ui.widgets.buttons import button, name_widget
 from explorer.ui.widgets.controls import label
 from explorer.ui.widgets.locks import Lock
-from explorer.ui.widgets.rows import fill, scroll_area, stack
+from explorer.ui.widgets.rows import fill, hbox, scroll_area, stack
 from explorer.ui.widgets.watch import Watch
 from explorer.ui.workspace import Workspace
 from explorer.words import counted
@@ -35,21 +36,13 @@ class LogicPanel(ResultPanel):
         self.unit = UnitControls(workspace)
         self.count = name_widget(label(kind="muted", wrap=True), "Size of the network")
         self.met = name_widget(label(wrap=True), "Conditions met")
-        self._knobs = Knobs(workspace)
+        self._knobs = KnobList(workspace)
         self._built: object = None
         """The table and the network that `count` speaks of."""
-        row = QHBoxLayout()
-        row.addWidget(button("One unit per row", "2ⁿ hidden units always do", lambda: self._build(by_rows)))
-        row.addWidget(button("Fewer units", "A small network for this table", lambda: self._build(compact)))
-        self._building = QWidget()
-        stack(
-            self._building,
-            label("A network for any table", "heading"),
-            row,
-            self.count,
-            self.met,
-            self._knobs,
-        )
+        per_row = button("One unit per row", "2ⁿ hidden units always do", lambda: self._build(by_rows))
+        fewer = button("Fewer units", "A small network for this table", lambda: self._build(compact))
+        self._building, heading = QWidget(), label("A network for any table", "heading")
+        stack(self._building, heading, hbox(per_row, fewer), self.count, self.met, self._knobs)
         Lock(workspace, self._building, "constructions")
         body = scroll_area(fill(QWidget(), self.unit, self._building, margins=(12, 6, 12, 8), spacing=16))
         super().__init__("Logic", workspace, body, conditions_job)

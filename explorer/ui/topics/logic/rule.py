@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from explorer.document import logic
 from explorer.engine.worker import Job
@@ -13,7 +13,7 @@ from explorer.ui.widgets.buttons import button, name_widget
 from explorer.ui.widgets.controls import label
 from explorer.ui.widgets.locks import Lock
 from explorer.ui.widgets.player import Player
-from explorer.ui.widgets.rows import stack
+from explorer.ui.widgets.rows import hbox, stack
 from explorer.ui.workspace import Workspace
 from explorer.words import counted
 
@@ -36,11 +36,9 @@ class RuleControls(QWidget):
         self._step = button("Step", "Correct the next wrong row", self._advance)
         self._run = button("Run", "Go on until every row is right, or the weights repeat", self._run_or_stop)
         self.news = name_widget(label(kind="muted", wrap=True), "The perceptron rule's progress")
-        row = QHBoxLayout()
-        row.addWidget(label("Perceptron rule", "heading"), 1)
         for each in (self._step, self._run):
             each.setFixedWidth(60)
-            row.addWidget(each)
+        row = hbox((label("Perceptron rule", "heading"), 1), self._step, self._run)
         stack(self, row, self.news, margins=(0, 8, 0, 0))
         Lock(workspace, self, "training")
 

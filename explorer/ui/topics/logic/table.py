@@ -4,9 +4,9 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QObject, QPersistentModelIndex, Qt
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QWidget
+from PySide6.QtWidgets import QHeaderView, QWidget
 
 from explorer.analysis.scores import Score
 from explorer.document import logic
@@ -16,21 +16,17 @@ from explorer.targets.truth import TruthTable
 from explorer.topics.logic.jobs import table_job
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.topics.logic.function import FunctionControls
-from explorer.ui.widgets.buttons import name_widget
 from explorer.ui.widgets.controls import label
 from explorer.ui.widgets.drawing_view import DrawingView
 from explorer.ui.widgets.painting import colour, font
 from explorer.ui.widgets.rows import stack
+from explorer.ui.widgets.tables import CellIndex, Role, TableModel, table_view
 from explorer.ui.widgets.while_shown import WhileShown
 from explorer.ui.workspace import Workspace
 
-TruthIndex = QModelIndex | QPersistentModelIndex
-TruthRole = Qt.ItemDataRole
-ROOT = QModelIndex()
 
-
-class TruthTableModel(QAbstractTableModel):
-    """Only the cells on show are ever made."""
+class TruthTableModel(TableModel):
+    """The rows of a truth table, with the network's outputs. Only the cells on show are ever made."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -40,32 +36,26 @@ class TruthTableModel(QAbstractTableModel):
         self.marked: Collection[int] = ()
         self.chosen: int | None = None
 
-    def rowCount(self, parent: TruthIndex = ROOT) -> int:
-        return len(self.table.column)
+    def shape(self) -> tuple[int, int]:
+        return len(self.table.column), self.table.inputs + 2
 
-    def columnCount(self, parent: TruthIndex = ROOT) -> int:
-        return self.table.inputs + 2
+    def heading(self, section: int, of_column: bool) -> str | None:
+        return headings(self.table)[section] if of_column else None
 
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = TruthRole.DisplayRole) -> Any:
-        across = orientation == Qt.Orientation.Horizontal
-        return headings(self.table)[section] if across and role == TruthRole.DisplayRole else None
-
-    def data(self, index: TruthIndex, role: int = TruthRole.DisplayRole) -> Any:
+    def data(self, index: CellIndex, role: int = Role.DisplayRole) -> Any:
         row, output, theme = index.row(), index.column() - self.table.inputs, self._workspace.theme
-        if role == TruthRole.DisplayRole:
+        if role == Role.DisplayRole:
             return cells(self.table, self.score, row)[index.column()]
-        if role == TruthRole.TextAlignmentRole:
+        if role == Role.TextAlignmentRole:
             return Qt.AlignmentFlag.AlignCenter
-        if role == TruthRole.ToolTipRole:
+        if role == Role.ToolTipRole:
             return "Click to light the neurons that fire" if output else "Click, or press Space, to change it"
-        if role == TruthRole.FontRole and not output:
+        if role == Role.FontRole and not output:
             return font(13, True)
-        if role == TruthRole.ForegroundRole and output >= 0:
+        if role == Role.ForegroundRole and output >= 0:
             wrong = self.score and self.score.wrong is not None and self.score.wrong[row]
             return colour(theme.accent if not output else theme.alert if wrong else theme.muted)
-        if role == TruthRole.BackgroundRole and (
-            tint := row_tint(theme, row == self.chosen, row in self.marked)
-        ):
+        if role == Role.BackgroundRole and (tint := row_tint(theme, row == self.chosen, row in self.marked)):
             return colour(tint)
         return None
 
@@ -75,11 +65,8 @@ class TablePanel(ResultPanel):
 
     def __init__(self, workspace: Workspace) -> None:
         self.controls, self.rows = FunctionControls(workspace), TruthTableModel(workspace)
-        self.grid = grid = name_widget(QTableView(), "Truth table")
-        grid.setModel(self.rows)
-        grid.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
+        self.grid = grid = table_view("Truth table", self.rows)
         grid.setShowGrid(False)
-        grid.setTabKeyNavigation(False)
         grid.setTextElideMode(Qt.TextElideMode.ElideNone)
         grid.setWordWrap(False)
         grid.verticalHeader().hide()

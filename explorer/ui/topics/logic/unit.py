@@ -3,51 +3,32 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
 from explorer.constructions.parameters import Parameter
 from explorer.document import logic
 from explorer.document.logic import ThresholdUnit
 from explorer.document.scene import Scene
 from explorer.engine.inspection import Knob
-from explorer.ui.editor.inspector.knobs import KnobSlider
-from explorer.ui.topics.logic.either import TwoWayChoice
+from explorer.ui.editor.inspector.knobs import KnobList
 from explorer.ui.topics.logic.rule import RuleControls
 from explorer.ui.widgets.buttons import name_widget
+from explorer.ui.widgets.choices import ButtonChoice
 from explorer.ui.widgets.controls import NumberSlider, label
 from explorer.ui.widgets.locks import Lock
 from explorer.ui.widgets.rows import RowList, stack
 from explorer.ui.workspace import Workspace
 
 
-class Knobs(QVBoxLayout):
-    """As many sliders as there are numbers to show."""
-
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__()
-        self._workspace = workspace
-        self.sliders: list[KnobSlider] = []
-        self._count = 0
-        self.setSpacing(0)
-
-    def show_knobs(self, knobs: list[Knob]) -> None:
-        fresh, self._count = len(knobs) != self._count, len(knobs)
-        while len(self.sliders) < len(knobs):
-            self.sliders.append(KnobSlider(self._workspace))
-            self.addWidget(self.sliders[-1])
-        for index, slider in enumerate(self.sliders):
-            slider.setVisible(index < len(knobs))
-            if index < len(knobs):
-                slider.show_knob(knobs[index], fresh)
-
-
 class UnitControls(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self._opening, self._weighted = 0, False
+        self._weighted = False
         """Whether to show weights, even for a unit that could do without."""
-        self._kind = TwoWayChoice("McCulloch-Pitts", "Perceptron", "Make the network one such unit")
+        self._kind = ButtonChoice(
+            {False: "McCulloch-Pitts", True: "Perceptron"}, "Make the network one such unit"
+        )
         self._kind.chosen.connect(self._choose)
         self._hint = label(kind="muted", wrap=True)
         self._threshold = NumberSlider(Parameter("Threshold", "How many inputs must be on", 0, 3), whole=True)
@@ -59,7 +40,7 @@ class UnitControls(QWidget):
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.addWidget(self._threshold, 0, 0, 1, 4)
         self._grid.addWidget(label("Inhibitory inputs"), 1, 0, 1, 4)
-        self._knobs = Knobs(workspace)
+        self._knobs = KnobList(workspace)
         self._weights = RowList(self._knobs, 204)
         self.rule = RuleControls(workspace)
         stack(
@@ -74,10 +55,11 @@ class UnitControls(QWidget):
         Lock(workspace, self._counting, "weights")
         Lock(workspace, self._kind, "weights")
         workspace.changed.connect(self._follow)
+        workspace.opened.connect(self._forget_kind)
         workspace.leaving.connect(self._forget_kind)
 
     def _forget_kind(self) -> None:
-        """An earlier step of a lesson may speak of a McCulloch-Pitts unit's controls."""
+        """Lets a McCulloch-Pitts unit have its own controls again, which a lesson's step may speak of."""
         self._weighted = False
 
     @property
@@ -121,13 +103,11 @@ class UnitControls(QWidget):
             return
         unit, table = logic.unit_of(scene), logic.table_of(scene)
         counting = bool(unit and table and self._counted().is_mcculloch_pitts)
-        if self._opening != self._workspace.openings:
-            self._opening, self._weighted = self._workspace.openings, False
         # A weight that is dragged past 1 must keep its slider.
         self._weighted |= bool(unit and not counting)
         counting &= not self._weighted
-        self._kind.choose(not counting if unit else None)
-        self._kind.offer_first(table is not None)
+        self._kind.show_value(not counting if unit else None)
+        self._kind.buttons[False].setVisible(table is not None)
         self._counting.setVisible(counting)
         self._weights.setVisible(bool(unit) and not counting)
         self.rule.setVisible(bool(unit) and not counting)
