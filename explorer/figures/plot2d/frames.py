@@ -1,7 +1,7 @@
 """Where the plots of a figure go, and their grids, ticks and legends as flat marks in pixels."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -96,17 +96,19 @@ def frames(figure: Plots, theme: Theme, width: float, height: float, size: float
                 round(x), round(top + head), round(x) + round(across), round(top + head) + round(down)
             )
             lowest = mixed or len(result) + figure.columns >= len(figure.plots)
-            behind, around = _axes(plot, window, theme, size, lowest, margin if apart or column == 0 else 0)
+            behind, border = _axes(
+                plot.x, plot.y, window, theme, size, lowest, margin if apart or column == 0 else 0
+            )
             reach = window.right + (1.5 * size if plot.scale else 0)
             above, spare = Rect(window.left, top, reach, height), allowed - across
             if column == 0:
                 above = _widen_header(plot, theme, size, above, spare, 0.5 if len(bars) == 1 else 1)
-            around += _header(plot, theme, size, above)[0]
+            around = [*border, *_header(plot, theme, size, above)[0]]
             if plot.scale:
                 around += bar_at(plot.scale, theme, size, window.right + pad, window.top, window.bottom)
             if plot.handles:
                 around += handle_marks(*PlotFrame(plot, window, (), ()).handles, theme.lit, theme.paper)
-            result.append(_with_whole_rings(PlotFrame(plot, window, tuple(behind), tuple(around))))
+            result.append(_with_whole_rings(PlotFrame(plot, window, behind, tuple(around))))
             x += across + bar
         top += head + down + gap
     return result
@@ -182,15 +184,16 @@ def _y_ticks(axis: Axis, pixels: float, size: float) -> Ticks:
     return marked if step * pixels > 1.3 * size else marked[:: 2 if pixels > 2.5 * size else len(marked) + 1]
 
 
+@lru_cache(maxsize=64)  # Most of the axes stand still during a drag.
 def _axes(
-    plot: Plot, window: Rect, theme: Theme, size: float, lowest: bool, margin: float
-) -> tuple[list[Mark], list[Mark]]:
+    x_axis: Axis, y_axis: Axis, window: Rect, theme: Theme, size: float, lowest: bool, margin: float
+) -> tuple[tuple[Mark, ...], tuple[Mark, ...]]:
     """Returns the grid, and the border with its labels: those of y only if they are given a margin."""
     left, top, right, bottom = window
-    along_x = _x_ticks(plot.x, window.width, size)
-    along_y = _y_ticks(plot.y, window.height, size)
-    xs = np.interp([value for value, _ in along_x], plot.x.range, (left, right))
-    ys = np.interp([value for value, _ in along_y], plot.y.range, (bottom, top))
+    along_x = _x_ticks(x_axis, window.width, size)
+    along_y = _y_ticks(y_axis, window.height, size)
+    xs = np.interp([value for value, _ in along_x], x_axis.range, (left, right))
+    ys = np.interp([value for value, _ in along_y], y_axis.range, (bottom, top))
     # Lines through the middles of pixels are crisp.
     lines = [[(x, top), (x, bottom), (np.nan, np.nan)] for x in np.floor(xs) + 0.5]
     lines += [[(left, y), (right, y), (np.nan, np.nan)] for y in np.floor(ys) + 0.5]
@@ -202,11 +205,11 @@ def _axes(
             x = min(max(x, left + half), right - half)
             around.append(Text((x, bottom + 0.3 * size), label, theme.muted, size, (0.5, 0)))
         at = ((left + right) / 2, bottom + (0.3 + LINE) * size)
-        around.append(Text(at, elide_text(plot.x.label, size, window.width), theme.ink, size, (0.5, 0)))
+        around.append(Text(at, elide_text(x_axis.label, size, window.width), theme.ink, size, (0.5, 0)))
     if margin:
         for y, (_, label) in zip(ys.tolist(), along_y, strict=True):
             y = min(max(y, top + 0.3 * size), bottom - 0.3 * size)
             around.append(Text((left - 0.4 * size, y), label, theme.muted, size, (1, 0.5)))
-        name = elide_text(plot.y.label, size, max(window.height, min(window.height + 2 * size, 6 * size)))
+        name = elide_text(y_axis.label, size, max(window.height, min(window.height + 2 * size, 6 * size)))
         around.append(Text((left - margin, (top + bottom) / 2), name, theme.ink, size, (0.5, 1), angle=90))
-    return [Curve(np.array(lines).reshape(-1, 2), theme.rule + "90", 1)], around
+    return (Curve(np.array(lines).reshape(-1, 2), theme.rule + "90", 1),), tuple(around)

@@ -98,9 +98,9 @@ class PlotView(QGraphicsView):
         self.viewport().setMouseTracking(True)
         self.setRenderHint(QPainter.RenderHint.Antialiasing)
         self.setAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop)
-        self.setSceneRect(0, 0, 1, 1)  # It never scrolls, so the scene's coordinates are the widget's.
         self._boxes: list[PlotBox] = []
         scene = pg.GraphicsScene(parent=self)
+        scene.setSceneRect(0, 0, 1, 1)  # It never scrolls, so the scene's coordinates are the widget's.
         scene.setItemIndexMethod(scene.ItemIndexMethod.NoIndex)
         scene.sigMouseClicked.connect(self._click)
         self.setScene(scene)

@@ -55,7 +55,7 @@ def paint(painter: QPainter, marks: Iterable[Mark], to_pixels: QTransform, zoom:
             case Image():
                 _draw_image(painter, mark, np.array([mark.x, mark.y]).T * gain + offset)
             case Text():
-                draw_text(painter, mark, QPointF(*place(np.array(mark.at)).tolist()), zoom)
+                draw_text(painter, mark, to_pixels.map(QPointF(*mark.at)), zoom)
 
 
 def curve_pen(mark: Curve, zoom: float) -> QPen:
