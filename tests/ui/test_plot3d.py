@@ -122,10 +122,10 @@ def test_heights_past_the_box_are_grey_and_undefined_ones_leave_a_hole(view, sho
 
 
 def test_edges_become_smooth_at_rest(qtbot, view, show):
-    view._rest.setInterval(HUNG_MS)
+    view._idle_timer.setInterval(HUNG_MS)
     show(tower())
     quick = array(view.grab().toImage())
-    view._rest.setInterval(0)
+    view._idle_timer.setInterval(0)
     wait_for(lambda: (array(view.grab().toImage()) != quick).any())
     np.testing.assert_array_equal(array(view.grab().toImage()), array(view.picture()))
 

@@ -51,7 +51,7 @@ def pictures(space):
 
 def both(name):
     space = Space(MARKS[name], *(Axis(axis, (-1, 1)) for axis in "xyz"), Camera())
-    with mock.patch("explorer.ui.plot3d.renderer._open", return_value=SoftCanvas()):
+    with mock.patch("explorer.ui.plot3d.renderer._open_canvas", return_value=SoftCanvas()):
         soft = pictures(replace(space))
     with mock.patch("explorer.ui.plot3d.soft.SoftCanvas", side_effect=lambda: None):
         return soft, pictures(space)

@@ -17,7 +17,7 @@ GAP = 4
 MARGIN = 14
 NOTE = 12
 
-_piece = lru_cache(maxsize=2048)(on_baseline)
+_typeset_term = lru_cache(maxsize=2048)(on_baseline)
 """Terms are set one by one and kept, so that a changed weight costs one term."""
 
 
@@ -28,11 +28,11 @@ def lay_out_equations(
     marks: list[Mark] = []
 
     def measure(latex: str, ink: str) -> float:
-        return _piece(_space_sign(latex), SIZE * ratio, ink)[0].shape[1] / ratio
+        return _typeset_term(_space_sign(latex), SIZE * ratio, ink)[0].shape[1] / ratio
 
-    def put(latex: str, ink: str, x: float, y: float) -> float:
-        """On whole pixels, or it would be blurred. Gives the place for the next."""
-        pixels, rise = _piece(_space_sign(latex), SIZE * ratio, ink)
+    def add_term(latex: str, ink: str, x: float, y: float) -> float:
+        """Adds a term on whole pixels, or it would be blurred. Returns the place for the next."""
+        pixels, rise = _typeset_term(_space_sign(latex), SIZE * ratio, ink)
         left, top, (rows, columns, _) = round(x * ratio), round(y * ratio) - rise, pixels.shape
         box = (left / ratio, (left + columns) / ratio), (top / ratio, (top + rows) / ratio)
         marks.append(
@@ -53,17 +53,17 @@ def lay_out_equations(
     y -= LINE - SIZE
     for equation, ink in zip(system.equations, inks, strict=True):
         y += LINE
-        put(equation.left, ink, column - measure(equation.left, ink), y)
-        x = start = put(equation.relation, ink, column + GAP, y)
+        add_term(equation.left, ink, column - measure(equation.left, ink), y)
+        x = start = add_term(equation.relation, ink, column + GAP, y)
         for index, term in enumerate(equation.terms):
             if index and x + measure(term, ink) > width - MARGIN:
                 x, y = start + SIZE, y + LINE - GAP
-            x = put(term, ink, x, y)
+            x = add_term(term, ink, x, y)
             right = max(right, x)
             yield None
     yield Drawing(tuple(marks), (0, right), (0, y + MARGIN))
 
 
 def _space_sign(term: str) -> str:
-    """Set alone, a term's sign would be taken for a unary one."""
+    """Puts a space after a term's sign, which would be taken for a unary one when set alone."""
     return re.sub(r"^([-+]) ", r"\1\\:", term)

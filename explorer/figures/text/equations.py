@@ -54,12 +54,12 @@ class System:
 
     @property
     def latex(self) -> str:
-        """For a display in a document that uses amsmath."""
+        """The equations as a display for a document that uses amsmath."""
         lines = []
         for each in self.equations:
             rows = [" ".join(each.terms[k : k + MOST_TERMS]) for k in range(0, len(each.terms), MOST_TERMS)]
             lines += [f"{each.left} &{each.relation} {rows[0]}", *(rf"&\quad {row}" for row in rows[1:])]
-        note = f"% {self.note}\n" * bool(self.note)
+        note = f"% {self.note}\n" if self.note else ""
         return note + "\\begin{aligned}\n" + " \\\\\n".join(lines) + "\n\\end{aligned}\n"
 
 
@@ -74,7 +74,8 @@ def system(scene: Scene, form: EquationForm) -> System:
         ids = np.sort(ids) if (links["source"] < links["target"]).all() else ids
         equations, note = list(_iter_neuron_equations(scene, ids, form)), ""
     else:
-        cut = f" {len(groups) - MOST_LAYERS:,} middle layers are left out." * (len(groups) > MOST_LAYERS)
+        left_out = len(groups) - MOST_LAYERS
+        cut = f" {left_out:,} middle layers are left out." if left_out > 0 else ""
         groups = groups[: MOST_LAYERS - 1] + groups[MOST_LAYERS - 1 :][-1:]
         if form == "symbols":
             equations = list(_matrices(scene, groups))
@@ -92,21 +93,16 @@ def system(scene: Scene, form: EquationForm) -> System:
     for name in dict.fromkeys(g.activation.name for g in groups if not g.activation.curve):
         sign, definition = SPECS[name].symbol, SPECS[name].latex
         if definition:
-            over = (r"\ \mathrm{over\ the\ outputs}",) * (name in JOINT)
-            equations.append(
-                Equation(
-                    sign + ("" if SPECS[name].slope is None else "_{a}") + "(z)",
-                    (*definition.split("  "), *over),
-                    aside=True,
-                )
-            )
+            over = (r"\ \mathrm{over\ the\ outputs}",) if name in JOINT else ()
+            left = f"{sign}(z)" if SPECS[name].slope is None else f"{sign}_{{a}}(z)"
+            equations.append(Equation(left, (*definition.split("  "), *over), aside=True))
     return System(tuple(equations), note)
 
 
 def _iter_neuron_equations(
     scene: Scene, ids: Ints, form: EquationForm, most: int = MOST_WRITTEN
 ) -> Iterator[Equation]:
-    """One equation for each neuron."""
+    """Yields one equation for each neuron."""
     flat = graph(scene.network)
     links = flat.between(None, ids)
     targets, biases = links["target"].copy(), flat.neurons["bias"][flat.places(ids)].tolist()
@@ -119,20 +115,22 @@ def _iter_neuron_equations(
             + rf"\,{source}"
             for source, weight in zip(sources, own["weight"][:most].tolist(), strict=True)
         ]
-        terms += [r"+ \cdots"] * (len(own) > most)
+        if len(own) > most:
+            terms.append(r"+ \cdots")
         terms.append(f"+ b_{{{name}}}" if form == "symbols" else _format_signed(bias, form))
         relation = r"\approx" if form == "rounded" else "="
         yield Equation(name, _apply_activation(scene, activations[neuron], terms), relation, neuron)
 
 
 def _matrices(scene: Scene, groups: tuple[Group, ...]) -> Iterator[Equation]:
-    """One equation for each group, whose values are a row vector."""
+    """Yields one equation for each group, whose values are a row vector."""
     places = {group.id: place for place, group in enumerate(scene.network.groups)}
     vector = r"\mathbf{{a}}_{{{}}}".format
     for group in groups:
         k = places[group.id]
         terms = [rf"+ {vector(j)}\,W_{{{j},{k}}}" for j in (places[link.source] for link in group.links)]
-        terms[MOST_TERMS:] = [r"+ \cdots"] * (len(terms) > MOST_TERMS)
+        if len(terms) > MOST_TERMS:
+            terms[MOST_TERMS:] = [r"+ \cdots"]
         yield Equation(
             vector(k), _apply_activation(scene, group.activation, [*terms, rf"+ \mathbf{{b}}_{{{k}}}"])
         )
@@ -145,7 +143,7 @@ def _matrices(scene: Scene, groups: tuple[Group, ...]) -> Iterator[Equation]:
 
 
 def _apply_activation(scene: Scene, activation: Activation, terms: list[str]) -> tuple[str, ...]:
-    """The activation of a sum, whose terms all start with a sign."""
+    """Wraps the activation around a sum, whose terms all start with a sign."""
     terms[0] = terms[0].removeprefix("+ ").replace("- ", "-", 1)
     curve = activation.curve
     if sign := _curve_signs(scene.network)[curve] if curve else activation.spec.symbol:
@@ -156,7 +154,7 @@ def _apply_activation(scene: Scene, activation: Activation, terms: list[str]) ->
 
 
 def _curve_signs(network: Network) -> dict[ActivationCurve, str]:
-    """Splines and tables are numbered apart, in the order of the groups."""
+    """Names each curve. Splines and tables are numbered apart, in the order of the groups."""
     curves = dict.fromkeys(curves_of(group.activation for group in network.groups))
     return {
         curve: rf"\mathrm{{{word}}}_{{{number}}}"
@@ -166,7 +164,7 @@ def _curve_signs(network: Network) -> dict[ActivationCurve, str]:
 
 
 def _describe_curve(curve: ActivationCurve) -> tuple[str, ...]:
-    """Its knots themselves, if they are few."""
+    """Describes a curve in words, with its knots if they are few."""
     joins = r"\mathrm{lines\ through}" if curve.slopes is None else r"\mathrm{cubics\ through}"
     if len(curve.knots) > MOST_TERMS or curve.slopes is not None:
         low, high = (_number(float(f"{end:.{ROUNDED}g}")) for end in curve.knots[[0, -1]])
@@ -180,7 +178,7 @@ def _format_signed(value: float, form: EquationForm) -> str:
 
 
 def _number(value: float) -> str:
-    """With the fewest digits that read back exactly."""
+    """Writes a number with the fewest digits that read back exactly."""
     digits, _, power = repr(float(value)).partition("e")
     return digits.removesuffix(".0") + (rf" \times 10^{{{int(power)}}}" if power else "")
 
@@ -196,7 +194,7 @@ def _product(scene: Scene, lift: int) -> str:
 
 
 def _symbol(name: str) -> str:
-    """A column's name may hold any sign, and stays text."""
+    """Writes a name as LaTeX. A column's name may hold any sign, and stays text."""
     stem = name.rstrip(DIGITS) or name
     index = name[len(stem) :].translate(_RAISED)
     if stem in GREEK:
@@ -204,4 +202,4 @@ def _symbol(name: str) -> str:
     elif len(stem) > 1 or not stem.isalpha():
         letters = (_SIGNS.get(sign, sign) if sign.isprintable() else r"\ " for sign in stem)
         stem = rf"\mathrm{{{''.join(letters)}}}"
-    return stem + f"_{{{index}}}" * bool(index)
+    return f"{stem}_{{{index}}}" if index else stem

@@ -41,7 +41,7 @@ class InlineMaths(NamedTuple):
 
 
 class Word(NamedTuple):
-    """What is never broken, such as a formula and the comma after it."""
+    """A piece of text that is never broken, such as a formula and the comma after it."""
 
     before: str
     """Empty, a space, or line breaks."""
@@ -65,7 +65,7 @@ class TextBlock(NamedTuple):
 
 
 def spans(text: str) -> Iterator[tuple[str, bool]]:
-    """Each stretch of the text, and whether it is LaTeX that can be typeset."""
+    """Yields each stretch of the text, and whether it is LaTeX that can be typeset."""
     done = spent = 0
     for found in _FORMULA.finditer(text[:LONGEST]):
         latex = " ".join(found[1].split())
@@ -79,10 +79,10 @@ def spans(text: str) -> Iterator[tuple[str, bool]]:
 
 
 def words(text: str, lead: str = "", bold: bool = False) -> tuple[Word, ...]:
-    """The slow half of the layout, which suits any size and width. `lead` comes first, in bold."""
+    """Splits text into words and typesets its formulas, for any size and width. `lead` is put first, bold."""
     text = text.strip() if len(text) <= LONGEST else text[:LONGEST] + "…"
     result = [Word("", (lead,), bold=True)] if lead and text else []
-    before = " " * len(result)
+    before = " " if result else ""
 
     def add(part: str | InlineMaths, may_break: bool) -> None:
         nonlocal before
@@ -104,7 +104,7 @@ def words(text: str, lead: str = "", bold: bool = False) -> tuple[Word, ...]:
 
 
 def estimate_words(text: str, lead: str = "", bold: bool = False) -> tuple[Word, ...]:
-    """Words of about the same length, at once: nothing is typeset."""
+    """Returns words of about the true length, quickly: nothing is typeset."""
     text = text[:LONGEST]
     text = _FORMULA.sub(lambda found: re.sub(r"[{}_^]", "", re.sub(r"\\[a-zA-Z]+", "x", found[1])), text)
     return words(text.replace("\\", "/"), lead, bold)
@@ -120,7 +120,10 @@ def wrap_text(text: Sequence[Word], size: float, width: float, measure: Measure)
             for part in parts
         ]
         own = min(size, max(width, 1) / max(sum(widths), 1e-9))
-        x += size * (measure(" ", False) if before else _GLUE * isinstance(parts[0], InlineMaths) * bool(x))
+        if before:
+            x += size * measure(" ", False)
+        elif x and isinstance(parts[0], InlineMaths):
+            x += size * _GLUE
         if breaks := before.count("\n") or int(bool(lines[-1]) and x + own * sum(widths) > width):
             lines += [[] for _ in range(breaks)]
             x = 0
@@ -148,7 +151,7 @@ def fit_text(text: Sequence[Word], size: float, width: float, height: float, mea
 
 @lru_cache(maxsize=512)
 def _terms(latex: str) -> tuple[InlineMaths, ...]:
-    """A long formula is cut after its outer signs, where a line may end. Empty if it cannot be typeset."""
+    """Cuts a long formula after its outer signs, where a line may end. Empty if it cannot be typeset."""
     tokens = re.findall(r"\\[a-zA-Z]+|\\?.", latex)
     nesting = [*accumulate((each in ("{", r"\left")) - (each in ("}", r"\right")) for each in tokens)]
     if not tokens or "$" in tokens or tokens[-1] in "^_\\":

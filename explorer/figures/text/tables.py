@@ -19,7 +19,7 @@ ROW, WIDE = 26, 72
 
 
 def cells(table: TruthTable, score: Score | None, row: int) -> list[str]:
-    """A row's inputs, its wanted output, and the actual one with a mark."""
+    """Returns a row's inputs, its wanted output, and the actual one with a mark."""
     signs = ("−", "+") if table.inputs > MOST_SPELLED else ("−1", "1")
     off, on = signs if table.signed else ("0", "1")
     actual = "–"
@@ -42,7 +42,7 @@ def tally(table: TruthTable, score: Score | None) -> str:
 def table_figure(
     table: TruthTable, score: Score | None, theme: Theme, chosen: int | None, marked: Collection[int]
 ) -> Drawing:
-    """Of a long table: its ends, the chosen row, and as many marked, wrong and early rows as fit."""
+    """Draws a truth table. A long one shows its ends, the chosen row, and some marked and wrong rows."""
     count = len(table.column)
     wrong = np.flatnonzero(score.wrong).tolist() if score and score.wrong is not None else []
     first = [0, count - 1, chosen or 0, *sorted(marked), *wrong[:4], *range(count)[:MOST_ROWS]]
@@ -73,7 +73,7 @@ def table_figure(
         if marked:
             yield Text((width / 2, height + 36), "Rows that no one unit fits", theme.ink, 13, backing=shade)
 
-    return Drawing(tuple(marks()), (-12, width + 12), (-12, height + 32 + 20 * bool(marked)))
+    return Drawing(tuple(marks()), (-12, width + 12), (-12, height + (52 if marked else 32)))
 
 
 def row_tint(theme: Theme, chosen: bool, marked: bool) -> str:
@@ -81,12 +81,12 @@ def row_tint(theme: Theme, chosen: bool, marked: bool) -> str:
 
 
 def band(line: int, width: float, colour: str) -> Polygons:
-    """Behind a line of a table. The headings are line 0."""
+    """Returns the band of colour behind a line of a table. The headings are line 0."""
     top, bottom = ROW * line, ROW * (line + 1)
     return Polygons(np.array([[[0, top], [width, top], [width, bottom], [0, bottom]]], float), colour)
 
 
 def rules(width: float, height: float, theme: Theme) -> Iterator[Curve]:
-    """Above and below a table, and under its headings."""
+    """Yields the lines above and below a table, and under its headings."""
     for y, weight in ((0, 1.4), (ROW, 0.8), (height, 1.4)):
         yield Curve(np.array([[0, y], [width, y]], float), theme.ink, weight)

@@ -22,7 +22,7 @@ _CASES = re.compile(r"\\begin\{cases\}((?:(?!\\begin\{cases\}).)*?)\\end\{cases\
 
 
 def typeset(latex: str, size: float, colour: str) -> Pixels:
-    """RGBA rows from top to bottom, with straight alpha. `size` is the font's, in pixels.
+    """Returns rGBA rows from top to bottom, with straight alpha. `size` is the font's, in pixels.
 
     LaTeX past LONGEST characters ends in an ellipsis.
     """
@@ -30,7 +30,7 @@ def typeset(latex: str, size: float, colour: str) -> Pixels:
 
 
 def on_baseline(latex: str, size: float, colour: str) -> tuple[Pixels, int]:
-    """The same, and how many of the rows lie above the baseline."""
+    """Returns the pixels of `typeset`, and how many of the rows lie above the baseline."""
     from matplotlib.colors import to_rgba
 
     ink, depth = _ink(latex, size)
@@ -54,7 +54,7 @@ def _ink(latex: str, size: float) -> tuple[Pixels, float]:
 
 @lru_cache(maxsize=2048)
 def outlines(latex: str) -> tuple[Floats, Pixels]:
-    """The vertices and codes of a Matplotlib path, for a font of size 1. y counts up from the baseline."""
+    """Returns the vertices and codes of a Matplotlib path, at size 1, with y up from the baseline."""
     with _lock:
         from matplotlib.font_manager import FontProperties
         from matplotlib.textpath import TextToPath
@@ -65,14 +65,14 @@ def outlines(latex: str) -> tuple[Floats, Pixels]:
 
 
 def _for_display(latex: str) -> str:
-    shown = _shortened(latex)
+    shown = _shorten_latex(latex)
     while cases := _CASES.search(shown):
-        shown = shown[: cases.start()] + _stacked(cases[1]) + shown[cases.end() :]
+        shown = shown[: cases.start()] + _stack_cases(cases[1]) + shown[cases.end() :]
     return shown
 
 
-def _stacked(cases: str) -> str:
-    """Mathtext has no cases. It can centre rows one above another, so cells are padded to one width."""
+def _stack_cases(cases: str) -> str:
+    """Rewrites cases, which mathtext lacks, as centred rows whose cells are padded to one width."""
     from matplotlib.font_manager import FontProperties
     from matplotlib.mathtext import MathTextParser
 
@@ -94,8 +94,8 @@ def _stacked(cases: str) -> str:
     return rf"\left\{{\genfrac{{}}{{}}{{0}}{{0}}{{\substack{{{top}}}}}{{\substack{{{bottom}}}}}\right."
 
 
-def _shortened(latex: str) -> str:
-    """Set outer fractions at full size. Past the limit, stop at a sign and close the groups still open."""
+def _shorten_latex(latex: str) -> str:
+    """Sets outer fractions at full size. Past the limit, it stops at a sign and closes the open groups."""
     shown = ""
     closers: list[str] = []
     for piece in re.finditer(r"\\(?:frac|binom)\{|\\(?:begin|end)\{cases\}|\}\{|\\[a-z]+\(?|\\.|.", latex):

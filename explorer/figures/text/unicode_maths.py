@@ -40,7 +40,7 @@ def iter_styled_spans(text: str) -> Iterator[StyledSpan]:
 
 
 def plain(text: str) -> str:
-    """With no styles at all, so that _ and ^ mark the scripts."""
+    """Returns the text with no styles at all, so that _ and ^ mark the scripts."""
     parts = []
     for level, alike in groupby(iter_styled_spans(text), lambda span: span.level):
         part = "".join(span.text for span in alike)
@@ -58,7 +58,7 @@ def _group(tokens: deque[str], style: StyledSpan, end: str = "}") -> list[Styled
         sign, last = "".join(span.text for span in atom), result[-1].text[-1:] if result else "("
         if not style.level and not grouped:
             if sign in _RELATIONS or (sign in _OPERATORS and last not in f"([{{, {THIN}{TIE}"):
-                atom = [atom[0]._replace(text=TIE * bool(result) + sign + TIE)]
+                atom = [atom[0]._replace(text=(TIE if result else "") + sign + TIE)]
             elif sign == "," and tokens and tokens[0] != "}":
                 atom = [atom[0]._replace(text="," + THIN)]
         result += atom
@@ -75,32 +75,32 @@ def _atom(tokens: deque[str], style: StyledSpan) -> list[StyledSpan]:
     token = tokens.popleft() if tokens else ""
     name, upright = token[1:] if token.startswith("\\") else "", style._replace(italic=False)
 
-    def said(text: str) -> list[StyledSpan]:
+    def literal(text: str) -> list[StyledSpan]:
         return [upright._replace(text=text)]
 
-    def bracketed(part: list[StyledSpan]) -> list[StyledSpan]:
+    def bracket(part: list[StyledSpan]) -> list[StyledSpan]:
         simple = "".join(span.text for span in part if span.level == style.level).replace(".", "")
-        return part if len(simple) < 2 or simple.isdigit() else [*said("("), *part, *said(")")]
+        return part if len(simple) < 2 or simple.isdigit() else [*literal("("), *part, *literal(")")]
 
     if token == "{":
         return _group(tokens, style)
     if token in ("^", "_"):
         if style.level:  # There is only one level of scripts.
-            return said(token) + bracketed(_atom(tokens, style))
+            return literal(token) + bracket(_atom(tokens, style))
         return _atom(tokens, style._replace(level=1 if token == "^" else -1))
     if name in ("frac", "dfrac"):
-        return [*bracketed(_atom(tokens, style)), *said("/"), *bracketed(_atom(tokens, style))]
+        return [*bracket(_atom(tokens, style)), *literal("/"), *bracket(_atom(tokens, style))]
     if name == "binom":
-        return [*said("C("), *_atom(tokens, style), *said(", "), *_atom(tokens, style), *said(")")]
+        return [*literal("C("), *_atom(tokens, style), *literal(", "), *_atom(tokens, style), *literal(")")]
     if name == "sqrt":
         index = _group(tokens, style._replace(level=1), "]")[1:] if tokens and tokens[0] == "[" else []
-        return [*index, *said("√"), *bracketed(_atom(tokens, style))]
+        return [*index, *literal("√"), *bracket(_atom(tokens, style))]
     if name in _ACCENTS:
         return [span._replace(text=span.text + _ACCENTS[name]) for span in _atom(tokens, style)]
     if name in ("left", "right", "middle"):
         return [span for span in _atom(tokens, style) if span.text != "."]
     if name == "text" and "}" in tokens:
-        return said("".join(iter(tokens.popleft, "}")).lstrip(" ").removeprefix("{"))
+        return literal("".join(iter(tokens.popleft, "}")).lstrip(" ").removeprefix("{"))
     if name == "mathbb":
         return [span._replace(text=span.text.translate(_SETS)) for span in _atom(tokens, upright)]
     if name.startswith("math") or name in ("operatorname", "boldsymbol"):
@@ -108,12 +108,12 @@ def _atom(tokens: deque[str], style: StyledSpan) -> list[StyledSpan]:
         return _atom(tokens, style._replace(italic=slanted, bold=bold))
     if name == "hspace":
         _atom(tokens, style)
-        return said(" ")
+        return literal(" ")
     if name in _SILENT or name in _SPACES:
-        return said(_SPACES.get(name, ""))
+        return literal(_SPACES.get(name, ""))
     if name.isalpha() and name not in tex2uni:  # A function, such as sin.
         following = next((each for each in tokens if each != " "), "")
-        return said(name + THIN * (following not in ("", "(", "_", "^", r"\left")))
+        return literal(name if following in ("", "(", "_", "^", r"\left") else name + THIN)
     letter = _PLAIN.get(token) or (chr(tex2uni[name]) if name.isalpha() else name or token)
     variable = letter.isalpha() and (letter.isascii() or letter.islower())
     return [(style if variable else upright)._replace(text=letter)]

@@ -44,7 +44,7 @@ class Brush:
 
 
 class ClassBox(QComboBox):
-    """The class to paint with."""
+    """Chooses the class to paint with."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()

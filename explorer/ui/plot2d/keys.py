@@ -1,4 +1,4 @@
-"""A plot's handles by the keyboard: Space takes the next, the arrows move it, and Escape lets it go."""
+"""Moves a plot's handles by keyboard: Space takes the next, the arrows move it, and Escape lets it go."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -32,7 +32,7 @@ class _PlacedHandle(NamedTuple):
 
 
 class KeyedHandle:
-    """Each picture has new handles, so the one in hand is found again: the nearest of its kind."""
+    """The handle that the keys move. Each picture has new ones, so it is the nearest of its kind."""
 
     def __init__(self) -> None:
         self._last: _PlacedHandle | None = None
@@ -43,7 +43,7 @@ class KeyedHandle:
     def press(
         self, event: QKeyEvent, frames: Sequence[PlotFrame], pull: Callable[[Handle, Point], None]
     ) -> bool:
-        """Whether the key was one for the handles."""
+        """Acts on a key, and returns whether it was one for the handles."""
         placed, shifted = _place_handles(frames), event.modifiers() & Qt.KeyboardModifier.ShiftModifier
         index = self._index(placed)
         if event.key() == Qt.Key.Key_Space and placed:
@@ -60,7 +60,7 @@ class KeyedHandle:
         return True
 
     def marks(self, frames: Sequence[PlotFrame], theme: Theme) -> list[Mark]:
-        """In pixels: a ring, and the name of what the arrows change."""
+        """Returns a ring around the handle, and the name of what it changes, in pixels."""
         placed = _place_handles(frames) if self._last else []
         if (index := self._index(placed)) is None:
             return []

@@ -10,17 +10,17 @@ from explorer.ui.workspace import Workspace
 
 class PlotGesture(Protocol):
     def move(self, point: Point) -> None:
-        """Raises InputError if it cannot go there."""
+        """Goes on to a point. Raises InputError if it cannot go there."""
 
 
 class HandleDrag:
-    """Drags a handle, which keeps its distance from the pointer. With `asking`, it may be refused."""
+    """Drags a handle, which keeps its distance from the pointer. A `validated` edit may be refused."""
 
     def __init__(
-        self, workspace: Workspace, handle: Handle, start: Point, asking: ValidatedEdit | None
+        self, workspace: Workspace, handle: Handle, start: Point, validated: ValidatedEdit | None
     ) -> None:
         self._workspace, self._scene, self._handle, self._start = workspace, workspace.scene, handle, start
-        self._moved, self._asking = False, asking
+        self._moved, self._validated = False, validated
 
     def move(self, point: Point) -> None:
         # A mere click must not drop a recipe.
@@ -30,8 +30,8 @@ class HandleDrag:
             ways = zip(self._handle.at, point, self._start, strict=True)
             to = tuple(at + float(f"{x - start:.3g}") for at, x, start in ways)
             scene = self._handle.dragged(self._scene, to)
-            if self._asking:
-                self._asking.ask(scene)
+            if self._validated:
+                self._validated.ask(scene)
             else:
                 self._workspace.edit(scene, self, live=True)
 
@@ -46,7 +46,7 @@ class ProbeDrag:
         self._workspace.set_view(live=True, probe=scene.to_inputs(inside))
 
     def nudge(self, shifts: Point) -> bool:
-        """By shares of the window, from its middle if there is no probe yet."""
+        """Moves the probe by shares of the window, from its middle if there is no probe yet."""
         scene = self._workspace.scene
         start = scene.on_slice(scene.view.probe) or [(low + high) / 2 for low, high in scene.window]
         steps = zip(start, shifts, scene.window, strict=False)

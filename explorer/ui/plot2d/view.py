@@ -71,12 +71,12 @@ class PlotView(QGraphicsView):
         self.figure: Plots | None = None
         self.frames: list[PlotFrame] = []
         self._held: list[PlotFrame] = []
-        """During such a drag, the frames as they were."""
+        """During a drag that `grip` took, the frames as they were at the press."""
         self._gripped = 0
         self.grip: Callable[[int, Point, Handle | None], bool] = lambda *_: False
         """Asked at a press, with the plot's number: whether the drag is wanted. Otherwise it pans."""
         self.nudge: Callable[[Point], bool] = lambda _: False
-        """Likewise for an arrow key, with the shift in windows."""
+        """Asked at an arrow key, with the shift in windows: whether it was used. Otherwise it pans."""
         self.keyed = KeyedHandle()
         self.pull: Callable[[Handle, Point], None] = lambda *_: None
         """Takes a handle to a point, for an arrow key."""
@@ -122,7 +122,7 @@ class PlotView(QGraphicsView):
         self._lay_out()
 
     def set_window(self, window: Domain, domain: Domain) -> None:
-        """The ranges of the plotted inputs. They overrule the figure's, which may lag behind a drag."""
+        """Sets the ranges of the inputs. They overrule the figure's, which may lag behind a drag."""
         if (window, domain) != (self._window, self._domain):
             moved = domain == self._domain
             self._window, self._domain = window, domain
@@ -138,19 +138,18 @@ class PlotView(QGraphicsView):
         return None if index is None else _point(self.frames[index], position)[: len(self._window)]
 
     def row_at(self, position: QPointF) -> Point | None:
-        """The inputs of the row whose disc is there."""
+        """Returns the inputs of the row whose disc is there."""
         if (index := self._frame_at(position)) is None:
             return None
         frame = self.frames[index]
         return chosen_at(frame.plot.marks, frame.to_pixels, (position.x(), position.y()))
 
     def _frame_at(self, position: QPointF) -> int | None:
-        return next(
-            (k for k, frame in enumerate(self.frames) if rectangle(frame.window).contains(position)), None
-        )
+        under = (k for k, frame in enumerate(self.frames) if rectangle(frame.window).contains(position))
+        return next(under, None)
 
     def _handle_at(self, position: QPointF) -> tuple[int | None, Handle | None]:
-        """The plot that is there, and the nearest handle within reach."""
+        """Returns the plot that is there, and the nearest handle within reach."""
         for index, frame in enumerate(self.frames):
             handles, places = frame.handles
             away = np.hypot(*(places - [position.x(), position.y()]).T)
@@ -317,7 +316,7 @@ def _point(frame: PlotFrame, position: QPointF) -> Point:
 
 
 def _distance(line: Floats) -> float:
-    """From the origin to a line through points."""
+    """Returns the distance from the origin to a line through points."""
     starts, ways = line[:-1], np.diff(line, axis=0)
     shares = -(starts * ways).sum(axis=1) / np.maximum((ways**2).sum(axis=1), 1e-12)
     return float(np.hypot(*(starts + shares.clip(0, 1)[:, None] * ways).T).min())

@@ -41,7 +41,7 @@ class ShaderProgram:
 
 
 class GLCanvas:
-    """Needs a current context from first to last. What it allocates goes when that context does."""
+    """Draws with an OpenGL context, which must stay current. What it allocates goes with that context."""
 
     def __init__(self) -> None:
         self._faces, self._ink = ShaderProgram(*shaders.FACES), ShaderProgram(*shaders.INK)
@@ -63,7 +63,7 @@ class GLCanvas:
     def draw(
         self, marks: Sequence[Mark], projection: Projection, window: Rect, ratio: float, smooth: bool
     ) -> QImage:
-        """The window's pixels, transparent where there is no mark. `ratio` is the screen's pixel density."""
+        """Returns the window's pixels, transparent where there is no mark. `ratio` is the pixel density."""
         size = QSize(max(1, round(window.width * ratio)), max(1, round(window.height * ratio)))
         factor = 2 if smooth and size.width() * size.height() <= SUPERSAMPLED else 1
         target = self._buffer("smooth", size * factor, 4) if smooth else self._buffer("quick", size)
@@ -74,9 +74,9 @@ class GLCanvas:
         GL.glViewport(0, 0, target.width(), target.height())
         GL.glDepthMask(True)
         GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
-        self._aim(projection, window, np.array([size.width(), size.height()]) / ratio)
-        for mark in sorted(marks, key=_order):
-            self._mark(mark, projection, ratio * factor)
+        self._set_camera(projection, window, np.array([size.width(), size.height()]) / ratio)
+        for mark in sorted(marks, key=_drawing_order):
+            self._draw_mark(mark, projection, ratio * factor)
         if smooth:
             if factor > 1:
                 target = _shrink(target, self._buffer("resolved", size * factor))
@@ -101,7 +101,7 @@ class GLCanvas:
             self._buffers[role] = QOpenGLFramebufferObject(size, layout)
         return self._buffers[role]
 
-    def _aim(self, projection: Projection, window: Rect, extent: np.ndarray) -> None:
+    def _set_camera(self, projection: Projection, window: Rect, extent: np.ndarray) -> None:
         # OpenGL's rows count upward and an image's downward, so drawing upside down saves a flip.
         pixel_size = 2 / extent
         camera = np.eye(4)
@@ -110,9 +110,9 @@ class GLCanvas:
         self._faces.use(camera=camera, light=projection.light)
         self._ink.use(camera=camera, pixel_size=pixel_size, reach=projection.reach)
 
-    def _mark(self, mark: Mark, projection: Projection, density: float) -> None:
+    def _draw_mark(self, mark: Mark, projection: Projection, density: float) -> None:
         pixel = 1 / projection.scale
-        opaque = _order(mark) == 0
+        opaque = _drawing_order(mark) == 0
         GL.glDepthMask(opaque)
         (GL.glDisable if opaque else GL.glEnable)(GL.GL_BLEND)
         match mark:
@@ -122,23 +122,23 @@ class GLCanvas:
                 ramp = (0, 0, 1) if mark.tiles else (1 / span, -low / span, 0)
                 self._faces.use(ramp=ramp, lid=projection.reach[2] - 1e-4, lift=0)
                 self._colour_with(mark.scale.table)
-                self._triangles(_load(surface_mesh(mark, projection)))
+                self._draw_triangles(_load(surface_mesh(mark, projection)))
             case Polygons():
                 self._faces.use(ramp=(0, 0, 0), lid=np.inf, lift=1.5 * pixel)
                 self._colour_with(_rgba(mark.colour)[None])
-                self._triangles(_load(polygon_mesh(mark, projection)))
+                self._draw_triangles(_load(polygon_mesh(mark, projection)))
             case Curve():
                 count = _load(curve_mesh(mark, projection))
                 self._ink.use(nib=(mark.width / 2, density, mark.dashed / (5.5 * mark.width or 1)))
                 for lift, strength in (SUNKEN, ((3 + 2 * mark.width) * pixel, 1))[mark.creases :]:
                     self._ink.use(lift=lift, colour=_rgba(mark.colour) / 255 * [1, 1, 1, strength])
-                    self._triangles(count)
+                    self._draw_triangles(count)
             case Points(symbol="disc"):
                 radius, lift = mark.size / 2, mark.relief * pixel
                 self._ink.use(nib=(radius, density, 0), lift=lift, colour=_rgba(mark.colour) / 255)
-                self._triangles(_load(disc_mesh(mark, projection)))
+                self._draw_triangles(_load(disc_mesh(mark, projection)))
 
-    def _triangles(self, indices: int) -> None:
+    def _draw_triangles(self, indices: int) -> None:
         for first in range(0, indices, BATCH):
             count = min(BATCH, indices - first)
             GL.glDrawElements(GL.GL_TRIANGLES, count, GL.GL_UNSIGNED_INT, ctypes.c_void_p(4 * first))
@@ -151,8 +151,8 @@ class GLCanvas:
         )
 
 
-def _order(mark: Mark) -> int:
-    """Opaque faces come first, and they alone hide what follows: tinted faces, curves, then discs."""
+def _drawing_order(mark: Mark) -> int:
+    """Ranks opaque faces first, since they alone hide what follows: tinted faces, curves, then discs."""
     if isinstance(mark, Surface) or (isinstance(mark, Polygons) and _rgba(mark.colour)[3] == 255):
         return 0
     return 3 if isinstance(mark, Points) else 2 if isinstance(mark, Curve) else 1

@@ -22,7 +22,7 @@ class Mesh(NamedTuple):
 
 
 def surface_mesh(mark: Surface, projection: Projection) -> Mesh:
-    """Vertices in the box. Heights beyond it lie flat on its lid or floor."""
+    """Returns vertices in the box. Heights beyond it lie flat on its lid or floor."""
     if mark.tiles:
         return _tile_mesh(mark.tiles, mark.scale, projection)
     vertices = np.empty((*mark.z.shape, 3), np.float32)
@@ -39,7 +39,7 @@ def surface_mesh(mark: Surface, projection: Projection) -> Mesh:
 
 
 def _tile_mesh(tiles: Tiles, scale: ColourScale, projection: Projection) -> Mesh:
-    """A fan for each tile. A vertex is its place in the box, and its place in the table of colours."""
+    """Returns a fan for each tile. A vertex is its place in the box and in the table of colours."""
     vertices, whose = np.zeros((len(tiles.corners), 6), np.float32), owners(tiles.starts)
     vertices[:, :3] = projection.to_box(tiles.corners).clip(-projection.reach, projection.reach)
     vertices[:, 3] = ((tiles.values - scale.low) / (scale.high - scale.low))[whose]
@@ -56,7 +56,7 @@ def _grid(rows: int, columns: int, along_x: int, along_y: int) -> NDArray[np.uin
 
 
 def polygon_mesh(mark: Polygons, projection: Projection) -> Mesh:
-    """Vertices in the box. Each shape, which must be convex, is a fan, and the farthest comes first."""
+    """Returns a fan in the box for each shape, which must be convex. The farthest comes first."""
     corners = projection.to_box(mark.corners[np.isfinite(mark.corners).all(axis=(1, 2))])
     corners = corners[np.argsort(corners.sum(axis=1) @ projection.turn[2])]
     shapes, sides, _ = corners.shape
@@ -67,7 +67,7 @@ def polygon_mesh(mark: Polygons, projection: Projection) -> Mesh:
 
 @lru_cache(maxsize=4)
 def curve_mesh(mark: Curve, projection: Projection) -> Mesh:
-    """A ribbon that faces the viewer, because core OpenGL has no wide lines.
+    """Returns a ribbon that faces the viewer, because core OpenGL has no wide lines.
 
     A vertex is its place in the box, its two offsets in pixels from the pen's middle, and the distance run.
     """
@@ -92,7 +92,7 @@ def curve_mesh(mark: Curve, projection: Projection) -> Mesh:
 
 
 def _crease_mesh(mark: Curve, projection: Projection) -> Mesh:
-    """Single segments have no joints to mitre, which is most of the work."""
+    """Returns ribbons for single segments, which have no joints to mitre: that is most of the work."""
     start, end = (projection.to_box(mark.points[k::3]) for k in (0, 1))
     across = (end - start) @ np.column_stack([-projection.turn[1], projection.turn[0]])
     across *= ((mark.width / 2 + 0.75) / np.hypot(*across.T).clip(1e-12))[:, None]
@@ -103,7 +103,7 @@ def _crease_mesh(mark: Curve, projection: Projection) -> Mesh:
 
 
 def _simplify_curve(pixels: Floats) -> Ints:
-    """The points of a curve that are left when those that hardly bend it go. NaN and its neighbours stay."""
+    """Returns the indices of the points that visibly bend a curve, and of NaN and its neighbours."""
     needed = np.arange(len(pixels))
     for _ in range(3):
         points = pixels[needed]
@@ -113,7 +113,7 @@ def _simplify_curve(pixels: Floats) -> Ints:
 
 
 def disc_mesh(mark: Points, projection: Projection) -> Mesh:
-    """A square that faces the viewer around each point, with vertices like a curve's."""
+    """Returns a square that faces the viewer around each point, with vertices like a curve's."""
     points = projection.to_box(mark.points[np.isfinite(mark.points).all(axis=1)])
     points = points[np.argsort(points @ projection.turn[2])]
     vertices = _sprites(points, np.array([[-1, -1], [1, -1], [-1, 1], [1, 1]]) * (mark.size / 2 + 0.75))

@@ -34,9 +34,9 @@ class RenderRequest:
 @dataclass(frozen=True, eq=False)
 class RenderedFrame:
     request: RenderRequest
-    stage: Decorations
+    axes: Decorations
     solids: QImage
-    """Fills the stage's window."""
+    """Fills the window of the axes."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +49,7 @@ class Renderer(QObject):
     """Draws one request at a time. Of those that arrive meanwhile, only the newest is kept."""
 
     finished = Signal(object)
-    """A Frame or a Failure."""
+    """A RenderedFrame or a RenderFailure."""
     _done = Signal()
 
     def __init__(self) -> None:
@@ -63,17 +63,17 @@ class Renderer(QObject):
         self._busy = self._closed = False
         self._done.connect(self._collect, Qt.ConnectionType.QueuedConnection)
 
-    def ask(self, request: RenderRequest) -> None:
+    def request(self, request: RenderRequest) -> None:
         self._waiting = request
-        self._start()
+        self._send_waiting()
 
     def wait(self) -> None:
         """Blocks until the newest request has been answered."""
         while self._busy:
             self._deliver()
 
-    def rest(self) -> None:
-        """Unless it is drawing, gives up its thread and context. In software, one holds some 50 MB."""
+    def release(self) -> None:
+        """Gives up its thread and context, unless it is drawing. A software context holds some 50 MB."""
         if self._serving and not self._busy:
             atexit.unregister(self.shutdown)
             self._requests.put(None)
@@ -83,12 +83,12 @@ class Renderer(QObject):
 
     def shutdown(self) -> None:
         self._closed, self._busy = True, False
-        self.rest()
+        self.release()
 
-    def _begin(self) -> None:
-        """The context is made and destroyed on this thread, and only used on the other.
+    def _start_thread(self) -> None:
+        """Starts the render thread, with a context that is made and destroyed on the GUI thread.
 
-        Both take a lock for Qt's connections, whose holder may be waiting for the interpreter's: a deadlock.
+        Making and destroying take a Qt lock, whose holder may be waiting for the interpreter's: a deadlock.
         """
         QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_DontCheckOpenGLContextThreadAffinity)
         layout = QSurfaceFormat()
@@ -105,11 +105,11 @@ class Renderer(QObject):
         # A context that outlives the application crashes the process as it exits.
         atexit.register(self.shutdown)
 
-    def _start(self) -> None:
+    def _send_waiting(self) -> None:
         if self._busy or self._closed or not self._waiting:
             return
         if not self._serving:
-            self._begin()
+            self._start_thread()
         self._requests.put(self._waiting)
         self._busy, self._waiting = True, None
 
@@ -119,12 +119,12 @@ class Renderer(QObject):
 
     def _deliver(self) -> None:
         answer, self._busy = self._answers.get(), False
-        self._start()
+        self._send_waiting()
         self.finished.emit(answer)
 
     def _serve(self, context: QOpenGLContext) -> None:
-        """The render thread's whole life."""
-        canvas = _open(context, self._surface)
+        """Answers requests on the render thread, until it is told to end."""
+        canvas = _open_canvas(context, self._surface)
         while request := self._requests.get():
             self._answers.put(_draw(canvas, request))
             self._done.emit()
@@ -132,8 +132,8 @@ class Renderer(QObject):
         context.doneCurrent()
 
 
-def _open(context: QOpenGLContext, surface: QOffscreenSurface) -> "GLCanvas | SoftCanvas":
-    """The one place that finds out whether there is a usable OpenGL."""
+def _open_canvas(context: QOpenGLContext, surface: QOffscreenSurface) -> "GLCanvas | SoftCanvas":
+    """Returns an OpenGL canvas, or a software one if there is no usable OpenGL."""
     try:
         if not (context.isValid() and context.makeCurrent(surface)):
             raise RuntimeError("no graphics driver offers it")
@@ -149,11 +149,9 @@ def _open(context: QOpenGLContext, surface: QOffscreenSurface) -> "GLCanvas | So
 
 def _draw(canvas: "GLCanvas | SoftCanvas", request: RenderRequest) -> RenderedFrame | RenderFailure:
     try:
-        set_up = decorate_space(request.space, request.camera, request.theme, *request.size)
-        solids = canvas.draw(
-            request.space.marks, set_up.projection, set_up.window, request.ratio, request.smooth
-        )
+        axes = decorate_space(request.space, request.camera, request.theme, *request.size)
+        solids = canvas.draw(request.space.marks, axes.projection, axes.window, request.ratio, request.smooth)
     except Exception as error:
         logging.getLogger(__name__).exception("The 3-D plot could not be drawn")
         return RenderFailure(request, f"The 3-D plot could not be drawn.\n{error}")
-    return RenderedFrame(request, set_up, solids)
+    return RenderedFrame(request, axes, solids)

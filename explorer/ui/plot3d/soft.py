@@ -15,7 +15,7 @@ class SoftCanvas:
     def draw(
         self, marks: Sequence[Mark], projection: Projection, window: Rect, ratio: float, smooth: bool
     ) -> QImage:
-        """As `Canvas.draw`, but always smooth."""
+        """Draws as `GLCanvas.draw` does, but always with smooth edges."""
         layer = PageLayer(list(flatten_marks(marks, projection, window))).moved(-window.left, -window.top)
         width, height = (max(1, round(side * ratio)) for side in (window.width, window.height))
         pixels = rasterise_page(Page((window.width, window.height), "", (layer,)), (width, height), ratio)

@@ -46,7 +46,7 @@ RESIZE_EVENTS = (QEvent.Type.Show, QEvent.Type.Resize, QEvent.Type.DevicePixelRa
 
 @lru_cache(maxsize=1)
 def _backdrop(marks: tuple[Mark, ...], paper: str, size: tuple[int, int], ratio: float) -> QImage:
-    """The box and its lettering, which stay the same from frame to frame while a slider moves."""
+    """Paints the box and its lettering, which stay the same from frame to frame while a slider moves."""
     image = QImage(QSize(*size) * ratio, QImage.Format.Format_RGB32)
     image.setDevicePixelRatio(ratio)
     image.fill(colour(paper))
@@ -57,7 +57,7 @@ def _backdrop(marks: tuple[Mark, ...], paper: str, size: tuple[int, int], ratio:
 
 class SpaceView(QWidget):
     camera_moved = Signal(Camera)
-    """By the user."""
+    """The user has moved the camera."""
     picked = Signal(float, float)
     chosen = Signal(object)
     """The inputs of a row that was clicked."""
@@ -67,11 +67,11 @@ class SpaceView(QWidget):
     shown = Signal(object)
     """A Space, when it is first painted. One that a newer overtakes is never painted."""
 
-    def __init__(self, parent: QWidget | None = None) -> None:
+    def __init__(self) -> None:
         self._space: Space | None = None
-        super().__init__(parent)
+        super().__init__()
         self._theme, self._camera = LIGHT, Camera()
-        self._asked: RenderRequest | None = None
+        self._requested: RenderRequest | None = None
         self._frame: RenderedFrame | RenderFailure | None = None
         self._announced: Space | None = None
         self._grip: QPointF | None = None
@@ -79,8 +79,8 @@ class SpaceView(QWidget):
         self._renderer = Renderer()
         self._renderer.finished.connect(self._receive)
         self.destroyed.connect(self._renderer.shutdown)
-        self._rest = QTimer(self, singleShot=True, interval=IDLE_MS)
-        self._rest.timeout.connect(self._polish)
+        self._idle_timer = QTimer(self, singleShot=True, interval=IDLE_MS)
+        self._idle_timer.timeout.connect(self._draw_smoothly)
         self.setAccessibleName("3-D plot")
         self.setAccessibleDescription("Drag or use the arrow keys to turn it, scroll to zoom, Home to reset")
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
@@ -88,7 +88,7 @@ class SpaceView(QWidget):
         self.setMouseTracking(True)
 
     def show_figure(self, space: Space, theme: Theme) -> None:
-        """Returns at once. The figure's own camera is ignored: it may be older than the user's last drag."""
+        """Starts drawing a figure. Its own camera is ignored: it may be older than the user's last drag."""
         self._space, self._theme = space, theme
         self._redraw()
 
@@ -104,8 +104,8 @@ class SpaceView(QWidget):
         self._move_to(Camera())
 
     def picture(self) -> QImage:
-        """The newest figure with smooth edges, at the screen's resolution. Waits for it to be drawn."""
-        self._ask(smooth=True)
+        """Waits for the newest figure with smooth edges, and returns it at the screen's resolution."""
+        self._request_frame(smooth=True)
         self._renderer.wait()
         ratio = density(self)
         image = QImage(self.size() * ratio, QImage.Format.Format_RGB32)
@@ -116,7 +116,7 @@ class SpaceView(QWidget):
 
     def shutdown(self) -> None:
         """Ends the render thread, after the frame that it is drawing."""
-        self._rest.stop()
+        self._idle_timer.stop()
         self._renderer.shutdown()
 
     def sizeHint(self) -> QSize:
@@ -127,31 +127,31 @@ class SpaceView(QWidget):
 
     def _redraw(self) -> None:
         if self.isVisible():
-            self._ask(smooth=False)
+            self._request_frame(smooth=False)
 
-    def _polish(self) -> None:
+    def _draw_smoothly(self) -> None:
         if QApplication.mouseButtons():
             # A drag, here or on a slider, has only paused, and a smooth frame would hold up its next step.
-            self._rest.start()
+            self._idle_timer.start()
         elif self.isVisible():
-            self._ask(smooth=True)
+            self._request_frame(smooth=True)
         else:
-            self._renderer.rest()
+            self._renderer.release()
 
-    def _ask(self, smooth: bool) -> None:
+    def _request_frame(self, smooth: bool) -> None:
         if self._space is None:
             return
         size = self.width(), self.height()
         request = RenderRequest(self._space, self._theme, self._camera, size, density(self), smooth)
-        if self._asked not in (request, replace(request, smooth=True)):
-            self._rest.stop()
-            self._asked = request
-            self._renderer.ask(request)
+        if self._requested not in (request, replace(request, smooth=True)):
+            self._idle_timer.stop()
+            self._requested = request
+            self._renderer.request(request)
 
     def _receive(self, frame: RenderedFrame | RenderFailure) -> None:
         self._frame = frame
-        if not self.isVisible() or (frame.request is self._asked and not frame.request.smooth):
-            self._rest.start()
+        if not self.isVisible() or (frame.request is self._requested and not frame.request.smooth):
+            self._idle_timer.start()
         self.update()
 
     def event(self, event: QEvent) -> bool:
@@ -160,7 +160,7 @@ class SpaceView(QWidget):
         return super().event(event)
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self._rest.start()  # Not at once, since a new layout hides it only for a moment.
+        self._idle_timer.start()  # Not at once, since a new layout hides it only for a moment.
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -179,14 +179,14 @@ class SpaceView(QWidget):
             flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
             painter.drawText(self.rect().adjusted(16, 16, -16, -16), flags, frame.message)
         elif frame:
-            window = frame.stage.window
-            paint(painter, frame.stage.around, pixels)
+            window = frame.axes.window
+            paint(painter, frame.axes.around, pixels)
             painter.setClipRect(rectangle(window))
             painter.drawImage(
-                0, 0, _backdrop(frame.stage.behind, theme.paper, frame.request.size, frame.request.ratio)
+                0, 0, _backdrop(frame.axes.behind, theme.paper, frame.request.size, frame.request.ratio)
             )
             painter.drawImage(QPointF(window.left, window.top), frame.solids)
-            paint(painter, frame.stage.before, pixels)
+            paint(painter, frame.axes.before, pixels)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
@@ -196,7 +196,7 @@ class SpaceView(QWidget):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._grip is None:
-            point = self._under(event.position())
+            point = self._surface_at(event.position())
             self.hovered.emit(None if point is None else tuple(point.tolist()))
             return
         moved = event.position() - self._grip
@@ -216,9 +216,9 @@ class SpaceView(QWidget):
         if self._dragging or not isinstance(frame := self._frame, RenderedFrame):
             return
         at = event.position()
-        if row := chosen_at(frame.request.space.marks, frame.stage.projection, (at.x(), at.y())):
+        if row := chosen_at(frame.request.space.marks, frame.axes.projection, (at.x(), at.y())):
             self.chosen.emit(row)
-        elif (point := self._under(at, climb=True)) is not None:
+        elif (point := self._surface_at(at, climb=True)) is not None:
             self.picked.emit(*point[:2].tolist())
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
@@ -254,11 +254,11 @@ class SpaceView(QWidget):
             self.set_camera(camera)
             self.camera_moved.emit(camera)
 
-    def _under(self, at: QPointF, climb: bool = False) -> Floats | None:
-        """The point of the surface that is seen at a pixel."""
+    def _surface_at(self, at: QPointF, climb: bool = False) -> Floats | None:
+        """Returns the point of the surface that is seen at a pixel."""
         if not isinstance(self._frame, RenderedFrame):
             return None
-        stage, x, y = self._frame.stage, at.x(), at.y()
-        if not stage.window.holds(Rect(x, y, x, y)):
+        axes, x, y = self._frame.axes, at.x(), at.y()
+        if not axes.window.holds(Rect(x, y, x, y)):
             return None
-        return pick_surface(self._frame.request.space, stage.projection, x, y, climb)
+        return pick_surface(self._frame.request.space, axes.projection, x, y, climb)

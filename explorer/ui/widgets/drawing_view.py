@@ -1,9 +1,9 @@
 """The widget for a diagram: it fits the room until the user zooms or pans."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, QSize, Qt
+from PySide6.QtCore import QPointF, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPixmap, QTransform, QWheelEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from explorer.figures.marks import Drawing
 from explorer.figures.themes import LIGHT, Theme
@@ -14,6 +14,9 @@ ZOOMS = (0.05, 8.0)
 
 
 class DrawingView(QWidget):
+    clicked = Signal(QPointF)
+    """The point of the drawing at which the left button was pressed and released without a drag."""
+
     def __init__(self) -> None:
         super().__init__()
         self.drawing: Drawing | None = None
@@ -21,6 +24,7 @@ class DrawingView(QWidget):
         self._chosen: tuple[QPointF, float] | None = None
         """The point in the middle and the zoom, once the user has set them."""
         self._grip: QPointF | None = None
+        self._pressed_at = QPointF()
         self._painted: object = None
         self._picture = QPixmap()
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
@@ -93,7 +97,7 @@ class DrawingView(QWidget):
         self.zoom_by(1.15 ** (event.angleDelta().y() / 120), event.position())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._grip = event.position()
+        self._grip = self._pressed_at = event.position()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._grip is not None:
@@ -102,6 +106,9 @@ class DrawingView(QWidget):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._grip = None
+        still = (event.position() - self._pressed_at).manhattanLength() < QApplication.startDragDistance()
+        if still and event.button() == Qt.MouseButton.LeftButton:
+            self.clicked.emit(self.to_pixels.inverted()[0].map(event.position()))
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.fit()

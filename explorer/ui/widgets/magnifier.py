@@ -1,4 +1,4 @@
-"""Showing live widgets larger than they are."""
+"""Shows live widgets larger than they are."""
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QResizeEvent
@@ -27,6 +27,6 @@ class Magnifier(QGraphicsView):
 
 
 def density(widget: QWidget) -> float:
-    """The screen's pixels to one of the widget's."""
+    """Returns how many of the screen's pixels one of the widget's covers, in a Magnifier too."""
     proxy = widget.window().graphicsProxyWidget()
     return widget.devicePixelRatioF() * (proxy.scale() if proxy else 1)

@@ -1,8 +1,7 @@
 """The docks that show a contest of shapes."""
 
-from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QApplication, QGridLayout, QWidget
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from explorer.engine.jobs import Result
 from explorer.figures.text.tables import ROW
@@ -27,21 +26,8 @@ def adopt(workspace: Workspace, index: int) -> None:
 
 
 class _ShapeTableView(DrawingView):
-    clicked = Signal(int)
-    """A row."""
-
     def minimumSizeHint(self) -> QSize:
         return QSize(200, 100)
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._pressed = event.position()
-        super().mousePressEvent(event)
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        super().mouseReleaseEvent(event)
-        still = (event.position() - self._pressed).manhattanLength() < QApplication.startDragDistance()
-        if still and event.button() == Qt.MouseButton.LeftButton:
-            self.clicked.emit(int(self.to_pixels.inverted()[0].map(event.position()).y() // ROW) - 1)
 
 
 class ShapeTablePanel(DrawingPanel):
@@ -51,7 +37,7 @@ class ShapeTablePanel(DrawingPanel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, table := _ShapeTableView())
         table.setToolTip("Click a row to make its median network the scene's")
-        table.clicked.connect(lambda row: adopt(workspace, row))
+        table.clicked.connect(lambda point: adopt(workspace, int(point.y() // ROW) - 1))
 
 
 class ScoresPanel(FigurePanel):

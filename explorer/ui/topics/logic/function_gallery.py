@@ -2,9 +2,8 @@
 
 import numpy as np
 from msgspec.structs import replace
-from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QPen
 
 from explorer.document.logic import table_of, with_table
 from explorer.engine.jobs import Result
@@ -18,10 +17,6 @@ from explorer.ui.workspace import Workspace
 
 
 class _FunctionsView(DrawingView):
-    clicked = Signal(QPointF)
-    """In the drawing's coordinates."""
-    _pressed = QPointF()
-
     def __init__(self) -> None:
         super().__init__()
         self.corners = np.empty((0, 2))
@@ -58,16 +53,6 @@ class _FunctionsView(DrawingView):
 
     def minimumSizeHint(self) -> QSize:
         return QSize(300, 280)
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        super().mousePressEvent(event)
-        self._pressed = event.position()
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        super().mouseReleaseEvent(event)
-        still = (event.position() - self._pressed).manhattanLength() < QApplication.startDragDistance()
-        if still and event.button() == Qt.MouseButton.LeftButton:
-            self.clicked.emit(self.to_pixels.inverted()[0].map(event.position()))
 
 
 class FunctionsPanel(ResultPanel):
