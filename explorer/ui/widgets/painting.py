@@ -10,7 +10,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPainterPath, QPen, QTransform
 
 from explorer.arrays import Floats
-from explorer.figures.marks import Curve, Image, Mark, Points, Polygons, Rect, Text
+from explorer.figures.marks import CROWD, Curve, Image, Mark, Points, Polygons, Rect, Text
 from explorer.figures.themes import FONT
 
 FAR = 1e5
@@ -87,10 +87,31 @@ def _draw_curve(painter: QPainter, mark: Curve, points: Floats, zoom: float) -> 
 
 
 def _draw_points(painter: QPainter, mark: Points, points: Floats, zoom: float) -> None:
+    points = points[np.isfinite(points).all(axis=1)]
+    if len(points) <= CROWD:
+        _draw_circles(painter, mark, points, zoom)
+        return
+    # One circle is drawn and then stamped on whole pixels of the device, which needs no scaling.
+    to_device = painter.deviceTransform()
+    density = to_device.m11()
+    half = int((mark.size / 2 + 1) * zoom * density) + 2
+    stamp = QImage(2 * half, 2 * half, QImage.Format.Format_ARGB32_Premultiplied)
+    stamp.fill(0)
+    with QPainter(stamp) as inner:
+        inner.setRenderHint(QPainter.RenderHint.Antialiasing)
+        _draw_circles(inner, mark, np.array([[half, half]]), zoom * density)
+    painter.save()
+    painter.setTransform(to_device.inverted()[0], combine=True)
+    for x, y in (np.rint(points * density + [to_device.dx(), to_device.dy()]).astype(int) - half).tolist():
+        painter.drawImage(x, y, stamp)
+    painter.restore()
+
+
+def _draw_circles(painter: QPainter, mark: Points, points: Floats, zoom: float) -> None:
     ring, radius = mark.symbol == "ring", mark.size * zoom / 2
     painter.setPen(QPen(colour(mark.colour), 2 * zoom) if ring else Qt.PenStyle.NoPen)
     painter.setBrush(Qt.BrushStyle.NoBrush if ring else colour(mark.colour))
-    for x, y in points[np.isfinite(points).all(axis=1)].tolist():
+    for x, y in points.tolist():
         painter.drawEllipse(QPointF(x, y), radius, radius)
 
 
