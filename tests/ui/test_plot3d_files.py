@@ -42,7 +42,7 @@ CAMERAS = [Camera(), Camera(35, 12), Camera(140, -30), Camera(-160, 55, 2), Came
 
 def pictures(space):
     view = SpaceView()
-    view.resize(480, 400)
+    view.resize(482, 400)
     view.show_figure(space, LIGHT)
     shots = [(view.set_camera(camera), array(view.picture()))[1] for camera in CAMERAS]
     view.shutdown()
