@@ -80,9 +80,8 @@ def parts_holding(scene: Scene, ids: Ints) -> list[Part]:
 def move_parts(scene: Scene, ids: Ints, dx: float, dy: float) -> Scene:
     """A layer moves as one."""
     moving = set(parts_holding(scene, ids))
-    return with_parts(
-        scene, [replace(p, at=(p.at[0] + dx, p.at[1] + dy)) if p in moving else p for p in parts_of(scene)]
-    )
+    parts = [replace(p, at=(p.at[0] + dx, p.at[1] + dy)) if p in moving else p for p in parts_of(scene)]
+    return with_parts(scene, parts)
 
 
 def tidy_parts(scene: Scene) -> Scene:

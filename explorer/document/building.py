@@ -27,7 +27,7 @@ PLAIN: dict[Item, Role] = {"input": "input", "neuron": "hidden", "layer": "hidde
 
 
 def with_selection(scene: Scene, ids: Ints) -> Scene:
-    return replace(scene, view=replace(scene.view, selected=runs(ids), selected_links=()))
+    return scene.with_view(selected=runs(ids), selected_links=())
 
 
 def add_item(scene: Scene, item: Item, at: CanvasPoint | None = None, count: int = 1) -> Scene:
@@ -35,7 +35,7 @@ def add_item(scene: Scene, item: Item, at: CanvasPoint | None = None, count: int
     parts, block = parts_of(scene), None
     match item:
         case "input" | "neuron" | "layer" | "output":
-            check_inputs(scene.network.inputs + count * (item == "input"))
+            check_inputs(scene.network.inputs + (count if item == "input" else 0))
             shared = (group.activation for group in scene.network.groups if group.activation.joint)
             activation = next(shared, IDENTITY) if item == "output" else SIGMOID
             network, ids = edits.add_neurons(scene.network, count, PLAIN[item], activation)
@@ -56,14 +56,13 @@ def with_lifts(scene: Scene, pairs: Sequence[tuple[int, int]]) -> Scene:
     else:
         left = _column_for(scene, "input")
         x = left + COLUMN
-        parts = tuple(replace(p, at=(p.at[0] + COLUMN * (p.at[0] > left), p.at[1])) for p in parts)
+        parts = tuple(replace(p, at=(p.at[0] + COLUMN, p.at[1])) if p.at[0] > left else p for p in parts)
     # A link of weight 0 would contradict a block's numbers.
     closed = [*lifts, *(neuron for part in parts if part.block for neuron in members(scene, part))]
     fed = np.setdiff1d(flat.between(flat.with_role("input"), None)["target"], closed)
     network = edits.connect(network, new[:, None], fed, 0.0)
-    return with_selection(
-        scene.with_network(network, (*parts, free_place(parts, Part(runs(new), (x, 0.0))))), new
-    )
+    part = free_place(parts, Part(runs(new), (x, 0.0)))
+    return with_selection(scene.with_network(network, (*parts, part)), new)
 
 
 def lifted_rings() -> Document:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from explorer.arrays import Ints
 from explorer.constructions.blocks import Block
 from explorer.constructions.dense import check_inputs
-from explorer.document.arrangement import CanvasPoint, free_place, parts_holding, parts_of
+from explorer.document.arrangement import free_place, parts_holding, parts_of
 from explorer.document.building import plug_in_block, with_selection
 from explorer.document.id_runs import among, runs
 from explorer.document.model import Part
@@ -169,8 +169,7 @@ def _insert_clip(scene: Scene, text: str) -> tuple[Scene, Ints]:
 def _place_below(old: tuple[Part, ...], new: list[Part]) -> tuple[Part, ...]:
     """Both, with the new ones moved down together until they cover no other."""
     while (drop := max(free_place(old, part).at[1] - part.at[1] for part in new)) > 0.5:
-        places: list[CanvasPoint] = [(part.at[0], part.at[1] + drop) for part in new]
-        new = [replace(part, at=at) for part, at in zip(new, places, strict=True)]
+        new = [replace(part, at=(part.at[0], part.at[1] + drop)) for part in new]
     return (*old, *new)
 
 

@@ -65,7 +65,7 @@ class Goal(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
             raise InputError(f"The accuracy to reach is a share above 0 and up to 1, not {self.value:g}.")
         if min(self.neurons or 0, self.layers or 0) < 0:
             raise InputError("A limit on neurons or layers cannot be negative.")
-        if not 0 <= self.points <= MOST_POINTS * (self.kind == "mean"):
+        if not 0 <= self.points <= (MOST_POINTS if self.kind == "mean" else 0):
             raise InputError(f"Only a mean error is taken at stated points, up to {MOST_POINTS:,} of them.")
         if unknown := set(self.activations) - set(SPECS):
             raise InputError(f"Unknown activation {min(unknown)!r}. Choose from {', '.join(SPECS)}.")
@@ -76,7 +76,7 @@ class Goal(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
 
     @property
     def text(self) -> str:
-        where = f" at {self.points:,} points" * bool(self.points)
+        where = f" at {self.points:,} points" if self.points else ""
         aim = {
             "worst": f"Worst error at most {self.value:g}",
             "mean": f"Mean absolute error at most {self.value:g}{where}",

@@ -104,10 +104,8 @@ def write(document: Document, path: str | os.PathLike[str]) -> None:
         @cache
         def activation(own: Activation) -> _SavedActivation:
             # Curves often differ in their values alone, and then share their knots.
-            curve = (
-                _SavedCurve(*(column(each.tobytes()) for each in own.curve.columns)) if own.curve else None
-            )
-            return _SavedActivation(own.name, own.slope, curve)
+            names = [column(each.tobytes()) for each in own.curve.columns] if own.curve else None
+            return _SavedActivation(own.name, own.slope, _SavedCurve(*names) if names else None)
 
         @cache
         def store(network: Network) -> list[_SavedGroup]:

@@ -111,6 +111,5 @@ def _keys(rows: RecordArray) -> RecordArray:
 
 
 def _with_network(document: Document, network: Network | None) -> Document:
-    return replace(
-        document, scene=replace(document.scene, model=replace(document.scene.model, network=network))
-    )
+    model = replace(document.scene.model, network=network)
+    return replace(document, scene=replace(document.scene, model=model))

@@ -21,21 +21,16 @@ _CONTROL_OF_FIELD = {
 def barred_controls(document: Document) -> tuple[str, ...]:
     """The controls that are locked or hidden. A lecturer's own copy has none."""
     exercise = document.exercise
-    return (
-        _with_implied_controls(*exercise.locked, *exercise.hidden) if exercise and exercise.handed_out else ()
-    )
+    return _with_search(*exercise.locked, *exercise.hidden) if exercise and exercise.handed_out else ()
 
 
 def hidden_controls(document: Document) -> tuple[str, ...]:
-    return (
-        _with_implied_controls(*document.exercise.hidden)
-        if document.exercise and barred_controls(document)
-        else ()
-    )
+    exercise = document.exercise
+    return _with_search(*exercise.hidden) if exercise and exercise.handed_out else ()
 
 
-def _with_implied_controls(*controls: str) -> tuple[str, ...]:
-    """A search for a shape trains networks, so it goes when training does."""
+def _with_search(*controls: str) -> tuple[str, ...]:
+    """Adds "search" to "training", since a search for a shape trains networks."""
     return (*controls, "search") if "training" in controls else controls
 
 
@@ -48,12 +43,9 @@ def violated_control(document: Document, scene: Scene, by: str = "") -> str:
 
     Weights do not tell how they were found, so `by` names the control that gave them, or is "paste".
     """
-    locks = barred_controls(document)
-    return (
-        next((need for need in _needed_controls(document.scene, scene, by) if need in locks), "")
-        if locks
-        else ""
-    )
+    if not (locks := barred_controls(document)):
+        return ""
+    return next((need for need in _needed_controls(document.scene, scene, by) if need in locks), "")
 
 
 def _needed_controls(before: Scene, after: Scene, by: str) -> Iterator[str]:

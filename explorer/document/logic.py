@@ -40,9 +40,8 @@ class ThresholdUnit:
     def as_mcculloch_pitts(self) -> "ThresholdUnit":
         """For inputs of 0 and 1. A negative weight becomes an inhibitory input, which outweighs the rest."""
         most = len(self.weights) + 1.0
-        return ThresholdUnit(
-            np.where(self.weights < 0, -most, 1.0), float(np.clip(np.ceil(self.threshold), 0, most))
-        )
+        weights = np.where(self.weights < 0, -most, 1.0)
+        return ThresholdUnit(weights, float(np.clip(np.ceil(self.threshold), 0, most)))
 
     @property
     def is_mcculloch_pitts(self) -> bool:
@@ -99,9 +98,8 @@ def with_table(scene: Scene, table: TruthTable) -> Scene:
         return scene.with_target(table, scene.domain if table_of(scene) else table.domain)
     fresh = ThresholdUnit(np.ones(table.inputs), table.inputs)
     fresh = fresh.convert_inputs(True) if table.signed else fresh
-    return with_logic_network(
-        scene.with_model(Model(network=network)).with_target(table, table.domain), fresh.network
-    )
+    scene = scene.with_model(Model(network=network)).with_target(table, table.domain)
+    return with_logic_network(scene, fresh.network)
 
 
 def toggle_row(scene: Scene, row: int) -> Scene:
@@ -140,7 +138,7 @@ def with_signs(scene: Scene, signed: bool) -> Scene:
     network = substituted(network, table.inputs, *((0.5, 0.5) if signed else (2.0, -1.0)))
     table, row = replace(table, signed=signed), chosen_row(scene)
     scene = scene.with_network(network).with_target(table, table.domain + scene.domain[table.inputs :])
-    return replace(scene, view=replace(scene.view, **at_row(scene, row)))
+    return scene.with_view(**at_row(scene, row))
 
 
 def at_row(scene: Scene, row: int | None) -> dict[str, Any]:

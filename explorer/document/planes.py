@@ -5,7 +5,6 @@ interval, so that its unit does not matter.
 """
 
 import numpy as np
-from msgspec.structs import replace
 from scipy import sparse
 
 from explorer.arrays import Domain, Floats
@@ -37,7 +36,7 @@ def with_informative_plane(scene: Scene) -> Scene:
         plane, output = found
     else:
         return scene
-    on_plane = replace(scene, view=replace(scene.view, axes=(), plane=plane, window=None, output=output))
+    on_plane = scene.with_view(axes=(), plane=plane, window=None, output=output)
     return on_plane if on_plane.plane else scene
 
 

@@ -36,10 +36,8 @@ def has_own_network(scene: Scene) -> bool:
 def starts(scene: Scene, data: Data) -> list[DataStart]:
     """Those that suit the data, the best first."""
     network = scene.model.network
-    shaped = network and (network.inputs, network.outputs) == (
-        data.inputs,
-        for_network(network, data).outputs,
-    )
+    outputs = for_network(network, data).outputs
+    shaped = network and (network.inputs, network.outputs) == (data.inputs, outputs)
     # A squashed output could never reach most heights.
     ends = (group.activation.name for group in (network.groups if network else ()) if group.role == "output")
     fits = shaped and (bool(data.classes) or all(name == "identity" for name in ends))
@@ -81,14 +79,12 @@ def towers_for(data: Data) -> Towers:
 def with_data(scene: Scene, data: Data, start: DataStart | None = None, domain: Domain = ()) -> Scene:
     start, domain = start or starts(scene, data)[0], domain or data.domain
     if start == "keep":
-        return with_informative_plane(
-            _with_varying_axes(scene.with_target(for_network(scene.model.network, data), domain), data)
-        )
-    model = Model(towers_for(data)) if start == "towers" else Model(network=_dense(data, domain))
-    view = View(camera=replace(scene.view.camera, zoom=1.0))
-    return with_informative_plane(
-        _with_varying_axes(Scene(data, domain, model, view, scene.training.without_results()), data)
-    )
+        scene = scene.with_target(for_network(scene.model.network, data), domain)
+    else:
+        model = Model(towers_for(data)) if start == "towers" else Model(network=_dense(data, domain))
+        view = View(camera=replace(scene.view.camera, zoom=1.0))
+        scene = Scene(data, domain, model, view, scene.training.without_results())
+    return with_informative_plane(_with_varying_axes(scene, data))
 
 
 def _with_varying_axes(scene: Scene, data: Data) -> Scene:
@@ -97,7 +93,7 @@ def _with_varying_axes(scene: Scene, data: Data) -> Scene:
     if len(spread) <= max(2, *scene.axes) or spread[list(scene.axes)].all():
         return scene
     axes = np.sort(np.argsort(-spread, kind="stable")[: len(scene.axes)])
-    return replace(scene, view=replace(scene.view, axes=tuple(axes.tolist()), window=None))
+    return scene.with_view(axes=tuple(axes.tolist()), window=None)
 
 
 def _dense(data: Data, domain: Domain) -> Network:
@@ -144,9 +140,8 @@ def add_points(scene: Scene, places: Floats, label: int) -> Scene:
     inside = ((low <= points) & (points <= high)).all(axis=1)
     if not inside.any():
         return scene
-    return _with_rows(
-        scene, data, np.vstack([data.points, points[inside]]), np.vstack([data.values, values[inside]])
-    )
+    points, values = np.vstack([data.points, points[inside]]), np.vstack([data.values, values[inside]])
+    return _with_rows(scene, data, points, values)
 
 
 def erase_points(scene: Scene, places: Floats, radii: Floats) -> Scene:

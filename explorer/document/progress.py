@@ -30,12 +30,8 @@ def current_step(document: Document) -> int:
     """The step whose scene is on show, or else the one that was being read, or else the likeliest."""
 
     def rank(index: int) -> tuple[bool, ...]:
-        given = document.steps[index].scene
-        return (
-            same_scene(given, document.scene),
-            index == document.step,
-            given.target == document.scene.target,
-        )
+        given, scene = document.steps[index].scene, document.scene
+        return same_scene(given, scene), index == document.step, given.target == scene.target
 
     return max(range(len(document.steps)), key=rank, default=0)
 
@@ -84,10 +80,8 @@ def _similar_targets(target: Target | None, given: Target | None) -> bool:
     if isinstance(target, Synthetic) and isinstance(given, Synthetic):
         return target.title == given.title  # Painting on a built-in set makes plain data of it.
     if isinstance(target, TruthTable) and isinstance(given, TruthTable):
-        return (
-            len(target.column) == len(given.column)
-            and sum(map(str.__ne__, target.column, given.column)) <= FEW_CHANGES
-        )
+        changed = sum(map(str.__ne__, target.column, given.column))
+        return len(target.column) == len(given.column) and changed <= FEW_CHANGES
     return target == given
 
 

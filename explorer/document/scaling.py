@@ -59,9 +59,7 @@ class Scaling(Struct, frozen=True):
 
     def slope(self, family: ScalingFamily) -> float | None:
         """p in error ∝ sizeᵖ. None with fewer than three points."""
-        return _fit_exponent(
-            [(point.size, point.error) for point in self.of(family) if not self.exact(point)]
-        )
+        return _fit_exponent([(p.size, p.error) for p in self.of(family) if not self.exact(p)])
 
     def resolution(self) -> int | None:
         """About how many equal towers per axis reach the tolerance. None if their error does not fall."""

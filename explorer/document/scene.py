@@ -70,20 +70,16 @@ class Scene(Struct, frozen=True):
         network = self.model.network
         if not network:
             return self
-        target = None if self.mismatch else self.target
-        return replace(
-            self, target=target, model=replace(self.model, network=_pad_inputs(network, len(self.domain)))
-        )
+        model = replace(self.model, network=_pad_inputs(network, len(self.domain)))
+        return replace(self, target=None if self.mismatch else self.target, model=model)
 
     @property
     def mismatch(self) -> str:
         """Why the target cannot be compared with the network; empty if it can."""
         network, target = self.model.network, self.target
-        if network and target and network.outputs not in (0, target.outputs):
-            return (
-                f"The network and the target differ in outputs: {network.outputs} against {target.outputs}."
-            )
-        return ""
+        if not (network and target) or network.outputs in (0, target.outputs):
+            return ""
+        return f"The network and the target differ in outputs: {network.outputs} against {target.outputs}."
 
     @property
     def selected(self) -> Ints:
@@ -194,11 +190,9 @@ class Scene(Struct, frozen=True):
         if (towers := model.towers) and towers.count > towers.most(inputs):
             # Going from one input to two: keep the total.
             model = replace(model, recipe=replace(towers, count=isqrt(towers.count)))
-        view = (
-            self.view
-            if domain == self.domain
-            else replace(self.view, window=None, picked=None, probe=None, fixed=())
-        )
+        view = self.view
+        if domain != self.domain:
+            view = replace(view, window=None, picked=None, probe=None, fixed=())
         if self.plane and not isinstance(target, Data | None):
             view = replace(view, window=None)
         same = (target, domain) == (self.target, self.domain)
@@ -216,15 +210,18 @@ class Scene(Struct, frozen=True):
         # Inputs that only the network has keep their intervals.
         others = self.domain[len(example.domain) : self.inputs_for(target)]
         scene = self.with_target(target, example.domain + others)
-        view = replace(scene.view, window=None, camera=replace(scene.view.camera, zoom=1.0))
-        scene, recipe = replace(scene, view=view), scene.model.towers
-        return (
-            scene.with_recipe(replace(recipe, count=example.count, sigmoid_output=False)) if recipe else scene
-        )
+        scene = scene.with_view(window=None, camera=replace(scene.view.camera, zoom=1.0))
+        if towers := scene.model.towers:
+            return scene.with_recipe(replace(towers, count=example.count, sigmoid_output=False))
+        return scene
 
     def with_rows(self, samples: Target) -> "Scene":
         """The same table with other rows, of which no result so far is true."""
         return replace(self, target=samples, training=self.training.without_results())
+
+    def with_view(self, **changes: object) -> "Scene":
+        """The scene with these fields of its `view` replaced."""
+        return replace(self, view=replace(self.view, **changes))
 
     def with_training(self, **changes: object) -> "Scene":
         """The scene with these fields of its `training` replaced."""

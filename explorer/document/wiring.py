@@ -49,7 +49,7 @@ def add_links(scene: Scene, sources: Ints, targets: Ints, port: int | None = Non
 
 def remove_links(scene: Scene, pairs: LinkPairs | Ints) -> Scene:
     network = edits.disconnect(scene.network, *np.reshape(pairs, (-1, 2)).T)
-    return replace(scene, view=replace(scene.view, selected_links=())).with_network(network, parts_of(scene))
+    return scene.with_view(selected_links=()).with_network(network, parts_of(scene))
 
 
 def with_strength(scene: Scene, pairs: LinkPairs, value: float) -> Scene:
@@ -94,7 +94,7 @@ def _check_links(
         ports = [block.entries(ids, k) for k in range(len(block.position))]
         first = int(np.argmin([len(flat.between(None, fed)) for fed, _ in ports])) if port is None else port
         for k, (fed, weight) in enumerate(ports):
-            turn = (k - first * (len(sources) == 1)) % len(ports)
+            turn = (k - first if len(sources) == 1 else k) % len(ports)
             rows.append(table(LINK, sources[turn :: len(ports), None], fed, weight))
     links = np.concatenate(rows)
     if not len(sources) * len(targets) and np.isin(keys(links), keys(flat.links)).all():

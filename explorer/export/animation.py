@@ -35,7 +35,7 @@ from explorer.figures.marks import (
     Surface,
 )
 from explorer.figures.themes import THEMES, Theme
-from explorer.work import Work, held_at
+from explorer.work import Work, finish, held_at
 
 MOST_PIXELS = 3840 * 2160
 """In a frame of a GIF."""
@@ -69,15 +69,14 @@ def animate(scene: Scene, sweep: Sweep, options: ExportOptions, file: IO[bytes],
         yield from held_at(RANGE_PASS_SHARE * index / count, frames.measure_ranges(index))
     shares = np.linspace(RANGE_PASS_SHARE, 1, count, endpoint=False).tolist()
     if kind == "pdf":
-        with pdf_pages(file, options) as add:
+        with pdf_pages(file, options) as add_page:
             for index, share in enumerate(shares):
-                add((yield from held_at(share, frames.draw_frame(index))))
+                finish(add_page((yield from held_at(share, frames.draw_frame(index)))))
         return
     samples = []
     for index in np.unique(np.linspace(0, count - 1, SAMPLES).astype(int)).tolist():
-        samples.append(
-            pixels((yield from held_at(RANGE_PASS_SHARE, frames.draw_frame(index))), options)[::2].copy()
-        )
+        page = yield from held_at(RANGE_PASS_SHARE, frames.draw_frame(index))
+        samples.append(pixels(page, options)[::2].copy())
     # Lettering covers few pixels, but would show any tint.
     theme = THEMES[options.theme]
     inks = [theme.fade(theme.ink, k / 8) for k in range(9)]
@@ -99,14 +98,15 @@ class _Animation:
 
     def measure_ranges(self, index: int) -> Work[None]:
         drawn = yield from self._figures(index)
-        self._ranges.include(drawn)
+        self._ranges.apply(drawn)
         self._bytes_left -= sum(_mark_sizes(drawn))
         if self._bytes_left > 0:
             self._cache[index] = drawn
 
     def draw_frame(self, index: int) -> Work[Page]:
         drawn = self._cache.get(index) or (yield from self._figures(index))
-        return compose(self._ranges.fix_ranges(drawn), self._frame_options(index))
+        self._ranges.recolour = True
+        return compose(self._ranges.apply(drawn), self._frame_options(index))
 
     def _frame_options(self, index: int) -> ExportOptions:
         title, value = self._options.title, self._sweep.caption(self.values[index])
@@ -121,11 +121,8 @@ class _Animation:
         except InputError as error:
             raise InputError(f"At {self._sweep.caption(self.values[index])}: {error}") from error
         # With no target there is no search for the worst error, whose ring would hop from frame to frame.
-        return (
-            yield from figures(
-                scene, self._frame_options(index), ErrorSearch(structs.replace(scene, target=None))
-            )
-        )
+        no_search = ErrorSearch(structs.replace(scene, target=None))
+        return (yield from figures(scene, self._frame_options(index), no_search))
 
 
 def _mark_sizes(drawn: Sequence[Figure]) -> Iterator[int]:
@@ -146,17 +143,11 @@ class Ranges:
     def __init__(self, theme: Theme) -> None:
         self._theme = theme
         self._widest: dict[Hashable, Interval] = {}
-        self._recolour = False
+        self.recolour = False
+        """Whether images are coloured again, which is wasted until the ranges are final."""
 
-    def include(self, figures: Sequence[Figure]) -> None:
-        self._recolour = False
-        self._visit(figures)
-
-    def fix_ranges(self, figures: Sequence[Figure]) -> list[Figure]:
-        self._recolour = True
-        return self._visit(figures)
-
-    def _visit(self, figures: Sequence[Figure]) -> list[Figure]:
+    def apply(self, figures: Sequence[Figure]) -> list[Figure]:
+        """Widens the ranges to hold these figures, and gives the figures on the widened ranges."""
         return [self._figure(figure, panel) for panel, figure in enumerate(figures)]
 
     def _widen(self, place: Hashable, role: Hashable, interval: Interval) -> Interval:
@@ -197,7 +188,7 @@ class Ranges:
                 scale = self._scale(before, widen)
                 if len(values) == 1:  # Bands from the bottom to the top stay so.
                     mark = replace(mark, y=fixed)
-                if self._recolour and (scale.low, scale.high) != (before.low, before.high):
+                if self.recolour and (scale.low, scale.high) != (before.low, before.high):
                     pixels = scale(values)
                     pixels[~np.isfinite(values)] = 0
                     return replace(mark, pixels=pixels, source=(values, scale))

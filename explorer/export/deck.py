@@ -19,7 +19,7 @@ from explorer.export.text_outlines import ASCENT
 from explorer.figures.marks import Maths, Rect, Text
 from explorer.figures.themes import THEMES
 from explorer.topics.live_numbers import fill_numbers
-from explorer.work import Work, held_at
+from explorer.work import Work, finish, held_at
 
 MIN_PIXELS = 2880
 """The fewest pixels across a slide's longer side, whatever the resolution asked for."""
@@ -33,7 +33,9 @@ def write_deck(document: Document, options: ExportOptions, file: BinaryIO, suffi
         case "pptx":
             yield from _write_pptx(steps, options, file)
         case "pdf":
-            yield from _write_pdf(steps, options, file)
+            with render.pdf_pages(file, options) as add_page:
+                for index, step in enumerate(steps):
+                    finish(add_page((yield from draw_slide(step, options, index, len(steps)))))
         case _:
             raise InputError(f"A deck cannot be written as {suffix!r}. Choose pptx or pdf.")
 
@@ -54,21 +56,15 @@ def _write_pptx(steps: tuple[Step, ...], options: ExportOptions, file: BinaryIO)
     slides.save(file)
 
 
-def _write_pdf(steps: tuple[Step, ...], options: ExportOptions, file: BinaryIO) -> Work[None]:
-    with render.pdf_pages(file, options) as add:
-        for index, step in enumerate(steps):
-            add((yield from draw_slide(step, options, index, len(steps))))
-
-
 def draw_slide(step: Step, options: ExportOptions, index: int = 0, count: int = 1) -> Work[Page]:
     """A whole slide, words and all."""
-    theme, (width, height) = THEMES[options.theme], (PIXELS_PER_INCH * side for side in options.size)
+    theme = THEMES[options.theme]
     plan = slide((yield from held_at(index / count, _fill_step_numbers(step))), options)
     figure = yield from _draw_figure(step, plan, index, count)
     texts = (plan.title, theme.ink), (plan.caption, theme.ink), (plan.task, theme.accent)
     words = PageLayer([mark for text, bold_ink in texts for mark in _text_marks(text, theme.ink, bold_ink)])
     layers = (layer.moved(plan.figure.left, plan.figure.top) for layer in figure.layers)
-    return Page((width, height), figure.paper, (words, *layers))
+    return Page(options.page_size, figure.paper, (words, *layers))
 
 
 def _fill_step_numbers(step: Step) -> Work[Step]:
@@ -86,15 +82,11 @@ def _draw_figure(step: Step, plan: Slide, index: int, count: int) -> Work[Page]:
 
 def _tile_panels(scene: Scene, options: ExportOptions) -> Work[Page]:
     """The panels, placed as they are when presented."""
-    size, error_search = (
-        (PIXELS_PER_INCH * options.size[0], PIXELS_PER_INCH * options.size[1]),
-        ErrorSearch(scene.plotted),
-    )
+    size, error_search = options.page_size, ErrorSearch(scene.plotted)
     layers: list[PageLayer] = []
     for name, box in tiles(options.panels, scene, Rect(0, 0, *size)).items():
-        own = replace(
-            options, panels=(name,), size=(box.width / PIXELS_PER_INCH, box.height / PIXELS_PER_INCH)
-        )
+        inches = box.width / PIXELS_PER_INCH, box.height / PIXELS_PER_INCH
+        own = replace(options, panels=(name,), size=inches)
         tile = compose((yield from figures(scene, own, error_search)), own)
         layers += [layer.moved(box.left, box.top) for layer in tile.layers]
     return Page(size, tile.paper, tuple(layers))

@@ -22,13 +22,11 @@ def first_fault(step: Step, fields: Iterable[str] = FIELDS) -> Generator[None, N
 def export_warning(document: Document, request: ExportRequest, suffix: str) -> Generator[None, None, str]:
     """Names the exported slides that have a fault, and explains the first. Empty if all is well."""
     slides = {k + 1: document.steps[k] for k in chosen_steps(document, request.step)}
+    is_slide = suffix in ("png", "svg", "pdf") and captioned_step(document, request)
     if suffix == "pptx":
-        slides = slides or dict(
-            enumerate(document.steps or [Step(request.options.title, document.scene, ())], 1)
-        )
-    elif request.step != "all" and not (
-        suffix in ("png", "svg", "pdf") and captioned_step(document, request)
-    ):
+        steps = document.steps or [Step(request.options.title, document.scene, ())]
+        slides = slides or dict(enumerate(steps, 1))
+    elif request.step != "all" and not is_slide:
         return ""
     faults = {}
     for number, step in slides.items():
@@ -38,5 +36,6 @@ def export_warning(document: Document, request: ExportRequest, suffix: str) -> G
     if not faults:
         return ""
     first, *others = faults
-    also = f" See also slide{'s' * (len(others) > 1)} {', '.join(map(str, others))}." * bool(others)
+    noun = "slides" if len(others) > 1 else "slide"
+    also = f" See also {noun} {', '.join(map(str, others))}." if others else ""
     return f"Markup is left as it was typed. {faults[first]}{also}"

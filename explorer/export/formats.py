@@ -5,18 +5,16 @@ import os
 import re
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
 from msgspec.structs import replace
 
 from explorer.atomic import WEIGHTS, atomic_write, kind_of
 from explorer.document.document import Document
 from explorer.errors import InputError
+from explorer.exchange.source import Source, source
 from explorer.export.request import ExportRequest, captioned_step, chosen_steps, exported_scene, sweep_of
 from explorer.work import Work
-
-if TYPE_CHECKING:
-    from explorer.exchange.source import Source
 
 FORMATS = {
     "png": "PNG image",
@@ -84,9 +82,7 @@ def export(document: Document, path: Path, request: ExportRequest) -> Work[list[
     return [path, *beside]
 
 
-def source_of(document: Document, request: ExportRequest, stem: str = "net") -> "Source":
-    from explorer.exchange.source import source
-
+def source_of(document: Document, request: ExportRequest, stem: str = "net") -> Source:
     return source(exported_scene(document, request)[0].network, request.dialect or "numpy", stem)
 
 
@@ -95,21 +91,15 @@ def _old_weights(script: Path) -> Path | None:
     weights = script.with_suffix(".npz")
     line = READS_WEIGHTS + b'"' + weights.name.encode("unicode_escape")
     with suppress(OSError):
-        if (
-            script.is_file()
-            and weights.is_file()
-            and line in script.read_bytes()
-            and kind_of(weights) == WEIGHTS
-        ):
-            return weights
+        if script.is_file() and weights.is_file() and line in script.read_bytes():
+            return weights if kind_of(weights) == WEIGHTS else None
     return None
 
 
 def _check_beside(path: Path, content: bytes) -> None:
     """Nobody named this file, so it is not ours to replace."""
-    if path.exists() and not (
-        path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content
-    ):
+    same = path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content
+    if path.exists() and not same:
         raise InputError(
             f"The weights would replace {path}, which is not part of an earlier export. "
             "Move it, or choose another name."
@@ -129,13 +119,13 @@ def _check(request: ExportRequest, suffix: str) -> None:
 
 
 def write(document: Document, request: ExportRequest, file: BinaryIO, suffix: str) -> Work[None]:
-    # Each writer is loaded on first use, since some bring large libraries.
+    # Each writer is imported on first use, since most bring large libraries.
     scene, options = exported_scene(document, request)
     if suffix == "pptx" or request.step == "all":
-        from explorer.export.deck import write_deck
+        from explorer.export import deck
 
         steps = tuple(document.steps[k] for k in chosen_steps(document, request.step)) or document.steps
-        yield from write_deck(replace(document, steps=steps), request.options, file, suffix)
+        yield from deck.write_deck(replace(document, steps=steps), request.options, file, suffix)
     elif suffix == "gif" or request.sweep:
         from explorer.export.animation import animate
 
@@ -152,12 +142,9 @@ def write(document: Document, request: ExportRequest, file: BinaryIO, suffix: st
         from explorer.export.values import write_csv
 
         yield from write_csv(scene, options, file)
-    elif step := captioned_step(document, request):
-        from explorer.export import render
-        from explorer.export.deck import draw_slide
-
-        yield from render.write((yield from draw_slide(step, request.options)), options, file, suffix)
     else:
-        from explorer.export import page_layout, render
+        from explorer.export import deck, page_layout, render
 
-        yield from render.write((yield from page_layout.draw_page(scene, options)), options, file, suffix)
+        step = captioned_step(document, request)
+        drawing = deck.draw_slide(step, request.options) if step else page_layout.draw_page(scene, options)
+        yield from render.write((yield from drawing), options, file, suffix)

@@ -9,7 +9,7 @@ from PIL import GifImagePlugin, Image
 from scipy.spatial import KDTree
 
 from explorer.arrays import distinct
-from explorer.figures.marks import Pixels
+from explorer.figures.marks import Pixels, rgba
 
 COLOURS = 255
 """Index 0 is kept for pixels that stay as they were."""
@@ -19,9 +19,7 @@ EXACT = 32
 
 def palette(samples: Iterable[Pixels], wanted: Sequence[str] = ()) -> Pixels:
     """Shape (at most COLOURS, 3), from opaque RGBA pictures. The `wanted` colours are in it, however rare."""
-    own = np.array(
-        [int.from_bytes(bytes.fromhex(f"{colour[1:7]}ff"), "little") for colour in wanted], np.uint32
-    )
+    own = _pack_colours(np.array([rgba(colour) for colour in wanted], np.uint8).reshape(-1, 4))
     tallies = [_tally(own, np.full(len(own), 1 << 40))]
     for sample in samples:
         flat = _pack_colours(sample).ravel()
@@ -62,11 +60,9 @@ class Gif:
         patch = np.zeros(changed[box].shape, np.uint8)
         patch[changed[box]] = self._palette_indices(now[box][changed[box]] & 0xFFFFFF)
         corner, duration = (int(columns[0]), int(rows[0])), round(1000 * seconds)
-        self._file.writelines(
-            GifImagePlugin.getdata(
-                Image.fromarray(patch), corner, duration=duration, transparency=0, disposal=1
-            )
-        )
+        image = Image.fromarray(patch)
+        chunks = GifImagePlugin.getdata(image, corner, duration=duration, transparency=0, disposal=1)
+        self._file.writelines(chunks)
 
     def finish(self) -> None:
         self._file.write(b";")

@@ -95,9 +95,8 @@ class Horizons:
     ) -> NDArray[np.bool]:
         """Which polygons are hidden at the middle, and in each column along their sides."""
         # Much may be seen through a hole.
-        result = (
-            hidden(np.einsum("pcx->px", corners) / 4, np.arange(len(corners))) & np.isfinite(self._z).all()
-        )
+        middles = np.einsum("pcx->px", corners) / 4
+        result = hidden(middles, np.arange(len(corners))) & np.isfinite(self._z).all()
         doubtful = np.flatnonzero(result)
         starts, stops = (np.roll(corners[doubtful], -k, axis=1).reshape(-1, 3) for k in (0, 1))
         spans = abs((stops - starts) @ self._turn[0]) / (self._columns[1] - self._columns[0])

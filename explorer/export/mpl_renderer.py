@@ -16,7 +16,7 @@ from explorer.arrays import Floats, Ints
 from explorer.export.page_layout import Page, PageLayer
 from explorer.export.solids import Facets
 from explorer.export.text_outlines import ASCENT, DESCENT, outline_text
-from explorer.figures.marks import CROWD, Curve, Image, Maths, Pixels, Points, Polygons, Text
+from explorer.figures.marks import CROWD, Curve, Image, Maths, Pixels, Points, Polygons, Text, rgba
 from explorer.figures.text.typeset import outlines
 
 FAR = 1e5
@@ -113,20 +113,15 @@ class MarkRenderer(ABC):
         centres = self._place(mark.points[np.isfinite(mark.points).all(axis=1)])
         circle, radius = Path.unit_circle(), mark.size * self._unit / 2
         stroke = self._context(mark.colour, 2 * self._unit)
+        context, fill = (self._context(), to_rgba(mark.colour)) if mark.symbol == "disc" else (stroke, None)
         if self.uses_markers and len(centres) > CROWD:
-            context, fill = (
-                (self._context(), to_rgba(mark.colour)) if mark.symbol == "disc" else (stroke, None)
-            )
-            self._renderer.draw_markers(
-                context, circle, Affine2D().scale(radius), Path(centres), IDENTITY, fill
-            )
+            scaling = Affine2D().scale(radius)
+            self._renderer.draw_markers(context, circle, scaling, Path(centres), IDENTITY, fill)
             return
         vertices = centres[:, None] + radius * np.asarray(circle.vertices)
         path = Path(vertices.reshape(-1, 2), np.tile(np.asarray(circle.codes), len(centres)))
-        if mark.symbol == "disc":
-            self._fill(path, mark.colour)
-        elif len(path):
-            self._renderer.draw_path(stroke, path, IDENTITY)
+        if len(path):
+            self._renderer.draw_path(context, path, IDENTITY, fill)
 
     def _text(self, mark: Text) -> None:
         lines = [outline_text(line, mark.bold) for line in mark.text.split("\n")]
@@ -202,8 +197,9 @@ class PixelRenderer(MarkRenderer):
 
     def _background(self) -> None:
         if self._page.paper:
-            paper = np.frombuffer(bytes.fromhex(self._page.paper[1:] + "ff"), np.uint32)
-            np.asarray(self._renderer.buffer_rgba()).view(np.uint32)[:] = paper
+            np.asarray(self._renderer.buffer_rgba()).view(np.uint32)[:] = rgba(self._page.paper).view(
+                np.uint32
+            )
 
     def _image(self, pixels: Pixels, low: Floats, high: Floats) -> None:
         corner = np.rint(low).astype(int)
@@ -217,10 +213,10 @@ class PixelRenderer(MarkRenderer):
         own, starts = vertices[edges[0] : edges[-1]], edges - edges[0]
         closed = np.insert(own, starts[1:], own[starts[:-1]], axis=0)
         paths = [_ClosedPath(closed[a:b]) for a, b in pairwise((starts + np.arange(len(starts))).tolist())]
-        rgba, none = np.column_stack([colours / 255, np.ones(len(colours))]), np.empty((0, 3, 3))
-        placing, edging = (none, np.empty((0, 2)), IDENTITY), (rgba, [1.0], [(0, None)], [True])
+        fills, none = np.column_stack([colours / 255, np.ones(len(colours))]), np.empty((0, 3, 3))
+        placing, edging = (none, np.empty((0, 2)), IDENTITY), (fills, [1.0], [(0, None)], [True])
         self._renderer.draw_path_collection(
-            context, IDENTITY, paths, *placing, rgba, *edging, [None], "screen", hatchcolors=np.empty((0, 4))
+            context, IDENTITY, paths, *placing, fills, *edging, [None], "screen", hatchcolors=np.empty((0, 4))
         )
 
 

@@ -94,8 +94,7 @@ def compose(figures: Sequence[Figure], options: ExportOptions) -> Page:
         layers += [layer.moved(index * room.width, room.top) for layer in panel]
     if options.transparent:
         layers = [replace(layer, marks=list(_make_translucent(layer.marks, theme))) for layer in layers]
-    width, height = (side * PIXELS_PER_INCH for side in options.size)
-    return Page((width, height), "" if options.transparent else theme.paper, tuple(layers))
+    return Page(options.page_size, "" if options.transparent else theme.paper, tuple(layers))
 
 
 def _theme(options: ExportOptions) -> Theme:
@@ -104,7 +103,7 @@ def _theme(options: ExportOptions) -> Theme:
 
 def _divide_page(options: ExportOptions, panels: int) -> tuple[list[Text], Rect, float]:
     """The title, the first panel's room, and the text's size, which gives way if it would crowd the plots."""
-    width, height = (side * PIXELS_PER_INCH for side in options.size)
+    width, height = options.page_size
     across, wanted = width // panels, options.text_size * PIXELS_PER_INCH / 72
     title, top = [], 0
     if words := " ".join(options.title.split()):
@@ -128,7 +127,9 @@ def _rename_axes(figure: Figure, x: str, y: str, z: str) -> Figure:
     if isinstance(figure, Plots):
         # A plot of something else, such as the residual beneath a curve, keeps the name of its y axis.
         own = figure.plots[0].y.label
-        plots = (replace(p, x=rename(p.x, x), y=rename(p.y, y * (p.y.label == own))) for p in figure.plots)
+        plots = (
+            replace(p, x=rename(p.x, x), y=rename(p.y, y if p.y.label == own else "")) for p in figure.plots
+        )
         return replace(figure, plots=tuple(plots))
     return figure
 

@@ -113,9 +113,8 @@ def _fill_text(shape: Any, text: str, words: SlideText, lead: str = "") -> None:
         font.color.theme_color = MSO_THEME_COLOR.ACCENT_1
     for span in iter_styled_spans(text):
         for index, line in enumerate(span.text.split("\n")):
-            _add_run(
-                frame.add_paragraph() if index else frame.paragraphs[-1], span._replace(text=line), points
-            )
+            paragraph = frame.add_paragraph() if index else frame.paragraphs[-1]
+            _add_run(paragraph, span._replace(text=line), points)
     for paragraph in frame.paragraphs:
         paragraph.alignment, paragraph.space_before, paragraph.font.size = PP_ALIGN.LEFT, 0, Pt(points)
 

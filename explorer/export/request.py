@@ -3,7 +3,7 @@
 import dataclasses
 import re
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
@@ -12,13 +12,12 @@ from msgspec.structs import replace
 from explorer.document.document import Document, Step
 from explorer.document.scene import Scene
 from explorer.document.view import DIALECTS, CodeDialect
+from explorer.engine.sweeps import Sweep, parse_sweep
 from explorer.errors import InputError
 
 PIXELS_PER_INCH = 96
 LARGEST = (8192, 7680 * 5760)
 """Pixels along a side, and in all: 8K at 4:3."""
-if TYPE_CHECKING:
-    from explorer.engine.sweeps import Sweep
 
 SIZES = {"16:9": (40 / 3, 7.5), "4:3": (10.0, 7.5), "half-slide": (20 / 3, 7.5), "column": (3.4, 2.6)}
 """In inches."""
@@ -54,6 +53,11 @@ class ExportOptions(Struct, frozen=True):
             raise InputError("There must be three axis names, for x, y and z. Any may be empty.")
         if len(self.panels) > self.size[0]:
             raise InputError(f"{len(self.panels)} panels need a width of at least {len(self.panels)} inches.")
+
+    @property
+    def page_size(self) -> tuple[float, float]:
+        """The width and height in the pixels that marks are measured in."""
+        return PIXELS_PER_INCH * self.size[0], PIXELS_PER_INCH * self.size[1]
 
     @property
     def resolution(self) -> tuple[int, int]:
@@ -102,11 +106,9 @@ def parse_export_request(
         options["panels"] = [name.strip() for name in panels.split(",")]
     if isinstance(names := options.get("axis_names"), list | tuple):
         options["axis_names"] = [*names, *[""] * (3 - len(names))]
+    fields = {"options": options, "sweep": sweep, "frames": frames, "step": step, "dialect": dialect}
     try:
-        plain = msgspec.to_builtins(
-            {"options": options, "sweep": sweep, "frames": frames, "step": step, "dialect": dialect},
-            enc_hook=lambda x: x.tolist(),
-        )
+        plain = msgspec.to_builtins(fields, enc_hook=lambda x: x.tolist())
         request = msgspec.convert(plain, ExportRequest)
     except (msgspec.ValidationError, AttributeError) as error:
         raise InputError(f"Bad option: {str(error).replace('$.options.', '').replace('$.', '')}") from error
@@ -142,9 +144,7 @@ def captioned_step(document: Document, request: ExportRequest) -> Step | None:
     return step if step.caption or step.task else None
 
 
-def sweep_of(scene: Scene, request: ExportRequest) -> "Sweep":
-    from explorer.engine.sweeps import parse_sweep
-
+def sweep_of(scene: Scene, request: ExportRequest) -> Sweep:
     sweep = parse_sweep(request.sweep, scene)
     return sweep if request.frames is None else dataclasses.replace(sweep, frames=request.frames)
 
@@ -156,11 +156,12 @@ def chosen_steps(document: Document, step: int | str | None) -> list[int]:
     if not document.steps:
         raise InputError("The document has no steps.")
     every = list(range(len(document.steps)))
-    found = [k for k in every if str(k + 1) == str(step)] or [
-        k for k in every if document.steps[k].name == step
-    ]
-    if step != "all" and not found:
+    if step == "all":
+        return every
+    found = [k for k in every if str(k + 1) == str(step)]
+    found += [k for k in every if document.steps[k].name == step]
+    if not found:
         raise InputError(
             f"There is no step “{step}”. Give its name, a number from 1 to {len(every)}, or all."
         )
-    return every if step == "all" else found[:1]
+    return found[:1]

@@ -47,7 +47,7 @@ class Slide(NamedTuple):
 
 def slide(step: Step, options: ExportOptions) -> Slide:
     """The figure gets the room that the words leave. The step's numbers are already filled in."""
-    width, height = (PIXELS_PER_INCH * side for side in options.size)
+    width, height = options.page_size
     unit = min(height, 0.75 * width) / 720
     left, right, top, bottom = 40 * unit, width - 40 * unit, 20 * unit, height - 22 * unit
 
@@ -60,7 +60,7 @@ def slide(step: Step, options: ExportOptions) -> Slide:
 
     name = block("name")
     title, task = above(top + name.height, name), above(bottom, block("task", TRY))
-    caption = above(task.box.top - 6 * unit * bool(step.task), block("caption"))
+    caption = above(task.box.top - (6 * unit if step.task else 0), block("caption"))
     room = Rect(*map(round, (left, title.box.bottom + 4 * unit, right, caption.box.top - 8 * unit)))
     inches = room.width / PIXELS_PER_INCH, room.height / PIXELS_PER_INCH
     if min(inches) < 1:

@@ -81,12 +81,8 @@ def facets(
         for other in others:
             seen = seen[~horizons[other].hide_shapes(corners[seen])]
         normals = normals[seen] * (np.sign(facing[seen]) / np.linalg.norm(normals[seen], axis=1))[:, None]
-        place, corners, whose, rank = (
-            place[seen],
-            cells[place[seen]],
-            np.arange(len(seen)),
-            np.zeros(len(seen)),
-        )
+        place, corners = place[seen], cells[place[seen]]
+        whose, rank = np.arange(len(seen)), np.zeros(len(seen))
         # Within a cell, the part of a surface that lies over more of the others is drawn later.
         for other in others:
             over = np.nan_to_num(upward * (corners[..., 2 + own] - corners[..., 2 + other]), nan=1)
@@ -95,9 +91,7 @@ def facets(
         corners, parent = _in_bands(corners[..., [0, 1, 2 + own]], projection)
         whose = whose[parent]
         polygons.append(projection.to_pixels(corners)[..., :2])
-        colours.append(
-            _shade_surface(surface, np.add(*_extremes(corners[..., 2])) / 2, normals[whose], projection)
-        )
+        colours.append(_shade_facets(surface, corners, normals[whose], projection))
         places.append(place[whose] * len(surfaces) + rank[parent])
     order = np.argsort(np.concatenate(places), kind="stable")
     return _pack_facets(np.concatenate(polygons)[order], np.concatenate(colours)[order])
@@ -117,8 +111,7 @@ def _true_facets(surface: Surface, tiles: Tiles, projection: Projection) -> Face
     normals /= np.linalg.norm(normals, axis=1, keepdims=True).clip(1e-300)
     sides = np.diff(tiles.starts)[order, None]
     corners = box[tiles.starts[order, None] + np.minimum(np.arange(sides.max()), sides - 1)]
-    values = tiles.values[order]
-    colours = _shade_surface(surface, np.add(*_extremes(corners[..., 2])) / 2, normals, projection, values)
+    colours = _shade_facets(surface, corners, normals, projection, tiles.values[order])
     return _pack_facets(projection.to_pixels(corners)[..., :2], colours)
 
 
@@ -201,10 +194,11 @@ def _cut_into_bands(
     return pieces, parent, band
 
 
-def _shade_surface(
-    surface: Surface, heights: Floats, normals: Floats, projection: Projection, values: Floats | None = None
+def _shade_facets(
+    surface: Surface, corners: Floats, normals: Floats, projection: Projection, values: Floats | None = None
 ) -> Pixels:
     """As the OpenGL view's shader does it."""
+    heights = np.add(*_extremes(corners[..., 2])) / 2
     values = projection.from_box(heights[:, None])[:, 2] if values is None else values
     colours = surface.scale(values)[:, :3].astype(float)
     cut_off = abs(heights) > projection.reach[2] - 1e-4
@@ -266,14 +260,14 @@ def _curves(mark: Curve, projection: Projection, visible: VisibilityTest) -> Ite
     """Faint where it is just under a surface, and in full where it is in the open."""
     points = projection.to_box(mark.points).clip(-100, 100)
     lengths = np.linalg.norm(np.diff(points, axis=0) @ projection.turn[:2].T, axis=1) * projection.scale
-    fine, segment = subdivide_segments(
-        points[:-1], points[1:], 1 + np.nan_to_num(lengths).clip(0, 2000).astype(int)
-    )
+    counts = 1 + np.nan_to_num(lengths).clip(0, 2000).astype(int)
+    fine, segment = subdivide_segments(points[:-1], points[1:], counts)
     given = np.append(np.diff(segment, prepend=-1) > 0, np.ones(len(points[-1:]), bool))
     fine = np.concatenate([fine, points[-1:]])
     fine[given] = points
     alpha = int(mark.colour[7:] or "ff", 16)
-    for lift, strength in (SUNKEN, ((3 + 2 * mark.width) / projection.scale, 1))[mark.creases :]:
+    in_full = (3 + 2 * mark.width) / projection.scale, 1
+    for lift, strength in [in_full] if mark.creases else [SUNKEN, in_full]:
         shown = visible(fine, lift)
         edges = np.diff(shown, prepend=False) | np.diff(shown, append=False)
         line = np.where(shown[:, None], projection.to_pixels(fine)[:, :2], np.nan)[edges | (given & shown)]

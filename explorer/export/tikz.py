@@ -19,6 +19,7 @@ from explorer.figures.marks import Points, Text
 from explorer.figures.names import DIGITS, neuron_names
 from explorer.figures.themes import THEMES, Theme
 from explorer.network.edits import is_frozen
+from explorer.words import counted
 
 UNIT = 0.025
 """Centimetres to a unit of the diagram. Its 10-unit labels are then LaTeX's 7 points."""
@@ -52,11 +53,9 @@ _COLOURS = ("paper", "panel", "ink", "muted", "accent", "positive", "negative")
 _SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"
 _PLAIN_DIGITS = str.maketrans(DIGITS + _SUPERSCRIPTS, "0123456789" * 2 + "-")
 _GREEK = {
-    sign: (str.title if sign.isupper() else str.lower)(
-        unicodedata.name(sign).split()[-1].replace("MD", "MBD")
-    )
-    for sign in "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"
-}
+    sign: (str.title if sign.isupper() else str.lower)(unicodedata.name(sign).split()[-1])
+    for sign in "αβγδεζηθικμνξπρστυφχψωΓΔΘΞΠΣΦΨΩ"
+} | {"λ": "lambda", "Λ": "Lambda"}
 """Their names in LaTeX. Unicode spells lambda without the b."""
 _SIGNS = {"×": "times", "∞": "infty", "·": "cdot", "≤": "leq", "≥": "geq", "≈": "approx", "→": "to"}
 _ESCAPES = {
@@ -94,7 +93,7 @@ def tikz(scene: Scene, options: ExportOptions) -> str:
     filled = {title: own for title, lines in sections.items() if (own := list(lines))}
     body = "\n".join(f"  {line}" for title, lines in filled.items() for line in (f"% {title}", *lines))
     dark = options.theme == "dark" and not options.transparent
-    page = f"\\pagecolor[HTML]{{{theme.paper[1:].upper()}}}\n" * dark
+    page = f"\\pagecolor[HTML]{{{theme.paper[1:].upper()}}}\n" if dark else ""
     return _PAGE.format(page=page, unit=UNIT, side=f"{NODE * UNIT:g}", body=body)
 
 
@@ -109,16 +108,14 @@ def escape_latex(text: str) -> str:
             raise InputError(f"pdflatex cannot set “{sign}”. Leave it out, or export a PDF.")
         return _ESCAPES.get(sign, sign)
 
-    return re.sub(
-        f"([{DIGITS}]+)|([{_SUPERSCRIPTS}]+)|(.)", piece, unicodedata.normalize("NFC", " ".join(text.split()))
-    )
+    text = unicodedata.normalize("NFC", " ".join(text.split()))
+    return re.sub(f"([{DIGITS}]+)|([{_SUPERSCRIPTS}]+)|(.)", piece, text)
 
 
 def _node_name(name: str) -> str:
     """A node's name in TikZ."""
-    key = "".join(
-        _GREEK.get(sign, sign) for sign in name.replace("²", "sq").replace("·", "by").translate(_PLAIN_DIGITS)
-    )
+    plain = name.replace("²", "sq").replace("·", "by").translate(_PLAIN_DIGITS)
+    key = "".join(_GREEK.get(sign, sign) for sign in plain)
     # A column's name may hold anything, and a node's may not.
     return re.sub("[^A-Za-z0-9 _-]", lambda sign: f"u{ord(sign[0]):x}", key)
 
@@ -130,9 +127,8 @@ def _neuron(node: DiagramNode, name: str) -> str:
     label = (label + escape_latex(name[len(stem) :])).replace("$${}", "")
     if node.group.role == "lift":
         label = rf"\textit{{{escape_latex(name)}}}"
-    units = f"{len(node.ids)} unit{'s' * (len(node.ids) > 1)}"
-    style, label = ("block", units) if node.part.block else (node.group.role, label)
-    small = r", font=\scriptsize" * bool(node.part.block or len(name) > 4)
+    style, label = ("block", counted(len(node.ids), "unit")) if node.part.block else (node.group.role, label)
+    small = r", font=\scriptsize" if node.part.block or len(name) > 4 else ""
     return rf"\node[{style}{small}] ({_node_name(name)}) at {_point(node.at)} {{{label}}};"
 
 
@@ -141,7 +137,7 @@ def _links(layout: DiagramLayout, names: dict[DiagramNode, str]) -> Iterator[str
         style = "positive" if wire.weight > 0 else "negative" if wire.weight < 0 else "zero"
         style = "factor" if wire.end.group.role == "lift" else style
         port = path[-1, 1] - wire.end.at[1]
-        shift = f"[yshift={-port * UNIT:g}cm]" * bool(round(port))
+        shift = f"[yshift={-port * UNIT:g}cm]" if round(port) else ""
         start, end = f"({_node_name(names[wire.start])}.east)", f"({shift}{_node_name(names[wire.end])}.west)"
         if square:
             yield rf"\draw[bus] {start} -- {_point(path[CORNER])} |- {end};"
@@ -177,9 +173,8 @@ def _captions(scene: Scene, layout: DiagramLayout, theme: Theme, names: set[str]
             # Here a neuron's name stands inside it.
             name, _, rest = mark.text.partition(", ")
             if text := rest if name in names else mark.text:
-                yield _label(
-                    "heading" if mark.bold else "note" + ", fill=nnpaper" * bool(mark.backing), mark.at, text
-                )
+                note = "note, fill=nnpaper" if mark.backing else "note"
+                yield _label("heading" if mark.bold else note, mark.at, text)
 
 
 def _label(style: str, at: Iterable[float], text: str) -> str:

@@ -87,7 +87,7 @@ def _with_residual(columns: dict[str, Floats]) -> dict[str, Floats]:
 
 def _escape_cell(name: str) -> str:
     """A spreadsheet would run a cell that starts with one of these signs as a formula."""
-    return "'" * name.lstrip().startswith(tuple("=+-@")) + name
+    return f"'{name}" if name.lstrip().startswith(tuple("=+-@")) else name
 
 
 def _csv_bytes(rows: list[list[str]] | list[list[float]]) -> bytes:

@@ -5,7 +5,6 @@ from functools import cached_property
 from math import ceil, floor, log10
 
 import numpy as np
-from msgspec import structs
 
 from explorer.analysis.error import Error
 from explorer.analysis.scores import Score
@@ -63,14 +62,13 @@ class PlotContext:
 
     def without_probe(self) -> "PlotContext":
         """On the same slice, which may have followed the probe."""
-        view = structs.replace(self.scene.view, probe=None, fixed=self.scene.fixed)
-        return replace(self, scene=structs.replace(self.scene, view=view))
+        return replace(self, scene=self.scene.with_view(probe=None, fixed=self.scene.fixed))
 
     @property
     def towers(self) -> tuple[DetectedTowers, ...]:
-        return (
-            detect_towers(self.sliced, self.output) if self.network.outputs and not self.scene.plane else ()
-        )
+        if self.scene.plane or not self.network.outputs:
+            return ()
+        return detect_towers(self.sliced, self.output)
 
     @property
     def picked(self) -> Point | None:
@@ -100,11 +98,10 @@ class PlotContext:
         return None
 
     def axis(self, index: int) -> Axis:
-        if (scene := self.scene).plane:
-            return Axis(
-                f"{scene.axis_names[index]}, a mix of {len(scene.domain):,} inputs", scene.window[index]
-            )
-        return self.input_axis(self.scene.axes[index], self.scene.window[index])
+        scene, interval = self.scene, self.scene.window[index]
+        if scene.plane:
+            return Axis(f"{scene.axis_names[index]}, a mix of {len(scene.domain):,} inputs", interval)
+        return self.input_axis(scene.axes[index], interval)
 
     def input_axis(self, index: int, interval: Interval) -> Axis:
         return Axis(self.scene.names[index], interval, notation=notation_of(self.scene.target, index))

@@ -22,6 +22,13 @@ Point: TypeAlias = tuple[float, ...]
 DragAxes: TypeAlias = Literal["x", "y", "both"]
 CROWD = 200
 """More points than this are copies of one stamp."""
+SQUARE = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]])
+"""A closed outline around the origin."""
+
+
+def rgba(colour: str) -> Pixels:
+    """The red, green, blue and alpha of "#rrggbb" or "#rrggbbaa"."""
+    return np.frombuffer(bytes.fromhex(colour[1:] + "ff")[:4], np.uint8)
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,12 +9,12 @@ from numpy.typing import ArrayLike
 from explorer.arrays import Ints
 from explorer.document.scene import Scene
 from explorer.network.graph import ROLES, graph
-from explorer.network.groups import Role
+from explorer.network.groups import Group, Role
 from explorer.network.network import Network
+from explorer.words import SUBSCRIPTS
 
 DIGITS = "₀₁₂₃₄₅₆₇₈₉"
 MOST_LIFTED = 5
-_LOWERED = str.maketrans("0123456789", DIGITS)
 
 
 def neuron_names(scene: Scene, ids: ArrayLike) -> list[str]:
@@ -30,7 +30,7 @@ def neuron_names(scene: Scene, ids: ArrayLike) -> list[str]:
             if role == "lift":
                 names[place] = _product(neuron_names(scene, graph(scene.network).factors(own[rank])))
                 continue
-            number = "" if role == "output" and len(own) == 1 else str(rank + 1).translate(_LOWERED)
+            number = "" if role == "output" and len(own) == 1 else str(rank + 1).translate(SUBSCRIPTS)
             names[place] = inputs[rank] if role == "input" else stems[role] + number
     return names
 
@@ -43,6 +43,11 @@ def missing_lifts(scene: Scene) -> dict[tuple[int, int], str]:
     present = {tuple(inputs.searchsorted(flat.factors(lift))) for lift in flat.with_role("lift")}
     pairs = [*zip(places, places, strict=True), *combinations(places, 2)]
     return {pair: _product([scene.names[k] for k in pair]) for pair in pairs if pair not in present}
+
+
+def group_of(network: Network, neuron: int) -> Group:
+    """The group that holds a neuron, found by bisection."""
+    return next(g for g in network.groups if neuron in g.neurons[g.neurons.searchsorted(neuron) :][:1])
 
 
 def _product(factors: list[str]) -> str:

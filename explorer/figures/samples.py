@@ -233,13 +233,13 @@ def witness_marks(context: PlotContext, axes: tuple[int, ...]) -> list[Mark]:
         at, colour = _fill_inputs(context, samples.points[list(side)]), class_colour(theme, value)
         at = context.scene.to_plot(at) if context.scene.plane else at[:, axes]
         if len(at) > 2:
-            marks.append(
-                Polygons(np.array(list(combinations(at, 3))), colour + ("50" if len(at) == 3 else "14"))
-            )
+            triangles = np.array(list(combinations(at, 3)))
+            marks.append(Polygons(triangles, colour + ("50" if len(at) == 3 else "14")))
         lines = [(a, b, a * np.nan) for a, b in combinations(at, 2)]
         marks.append(Curve(np.reshape(lines, (-1, len(axes))), colour, 3.5))
     total = sum(side.values())
     mean = np.array([[times / total for times in side.values()]]) @ at
     used = _fill_inputs(context, samples.points[[*witness.false, *witness.true]])
-    label = "common mean" + ", projected" * bool(np.delete(used != context.scene.fixed, axes, axis=1).any())
+    off_slice = np.delete(used != context.scene.fixed, axes, axis=1).any()
+    label = "common mean, projected" if off_slice else "common mean"
     return [*marks, Points(mean, theme.paper, 18), Points(mean, theme.ink, 13, label=label)]

@@ -11,7 +11,7 @@ from explorer.constructions.blocks import TITLES
 from explorer.document.id_runs import runs
 from explorer.figures.context import PlotContext
 from explorer.figures.diagram.captions import describe_activation
-from explorer.figures.names import neuron_names
+from explorer.figures.names import group_of, neuron_names
 from explorer.network.network import Network
 from explorer.targets.data import Data
 
@@ -36,7 +36,7 @@ def overlays(context: PlotContext) -> list[Overlay]:
             return [Overlay(title, "block", partial(_contribution, sliced, *part.block.exits(ids)))]
     if len(ids) > 1:
         return []
-    group = next(group for group in context.network.groups if ids[0] in group.neurons)
+    group = group_of(context.network, ids[0])
     (own,) = neuron_names(scene, ids)
     if group.role == "input":
         index = int(np.searchsorted(group.neurons, ids[0]))

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from explorer.figures.marks import ColourScale, Pixels
+from explorer.figures.marks import ColourScale, Pixels, rgba
 
 FONT = "Inter"
 
@@ -34,13 +34,13 @@ class Theme:
 
     @cached_property
     def _table(self) -> Pixels:
-        stops = np.array([list(bytes.fromhex(colour[1:] + "ff")) for colour in self.diverging])
+        stops = np.array([rgba(colour) for colour in self.diverging])
         at, known = np.linspace(0, 1, 1023), np.linspace(0, 1, len(stops))
         return np.stack([np.interp(at, known, channel) for channel in stops.T], 1).round().astype(np.uint8)
 
     def fade(self, colour: str, strength: float) -> str:
         """An opaque tint towards the paper. Translucent lines would show their joints."""
-        own, paper = (np.array(list(bytes.fromhex(each[1:7]))) for each in (colour, self.paper))
+        own, paper = (rgba(each)[:3].astype(int) for each in (colour, self.paper))
         return "#" + (paper + strength * (own - paper)).round().astype(np.uint8).tobytes().hex()
 
     def scale(self, low: float, high: float, strength: float = 1) -> ColourScale:
@@ -52,7 +52,7 @@ class Theme:
         reach = max(abs(low), abs(high))
         first, last = (0 if low >= 0 else low / reach), (0 if high <= 0 else high / reach)
         start, stop = (round((end + 1) * 511) for end in (first, last))
-        table, paper = self._table[start : stop + 1], np.array(list(bytes.fromhex(self.paper[1:] + "ff")))
+        table, paper = self._table[start : stop + 1], rgba(self.paper).astype(int)
         return ColourScale(low, high, (paper + strength * (table - paper)).round().astype(np.uint8), strength)
 
 

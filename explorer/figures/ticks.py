@@ -46,13 +46,9 @@ def ticks(low: float, high: float, most: int) -> Ticks:
 def written_ticks(low: float, high: float, most: int, notation: Notation) -> Ticks:
     """Like `ticks`, for an input whose values may stand for labels, years, dates or times."""
     if notation.labels:
-        seen = [
-            (float(k), text) for k, text in enumerate(notation.labels, notation.origin) if low <= k <= high
-        ]
-        return [
-            (k, text[:15] + "…" if len(text) > 16 else text)
-            for k, text in seen[:: len(seen) // max(most + 1, 3) + 1]
-        ]
+        seen = [(k, text) for k, text in enumerate(notation.labels, notation.origin) if low <= k <= high]
+        seen = seen[:: len(seen) // max(most + 1, 3) + 1]
+        return [(float(k), text[:15] + "…" if len(text) > 16 else text) for k, text in seen]
     if notation.unit and low < high:
         with suppress(OverflowError, ValueError):  # beyond the calendar
             return _clock_ticks(low, high, max(most, 1), notation)
@@ -67,21 +63,16 @@ def _clock_ticks(low: float, high: float, most: int, notation: Notation) -> Tick
     start, stop = low * notation.unit, high * notation.unit
     steps = (*SECONDS, *(3600 * hours for hours in HOURS))
     step = next((step for step in steps if floor(stop / step) - ceil(start / step) < most), 0)
+    if not step and notation.kind == "time":
+        return ticks(low, high, most)
     if not step:
-        return (
-            ticks(low, high, most) if notation.kind == "time" else _calendar_ticks(low, high, most, notation)
-        )
+        return _calendar_ticks(low, high, most, notation)
     marked: list[tuple[float, str]] = []
+    length = len("00:00" if step >= 60 else "00:00:00" if step >= 1 else "00:00:00.00")
     for k in range(ceil(start / step), floor(stop / step) + 1):
         value = k * step / notation.unit
         moment = notation.moment(value)
-        time = (
-            f"{moment:%H:%M}"
-            if step >= 60
-            else f"{moment:%H:%M:%S}"
-            if step >= 1
-            else f"{moment:%H:%M:%S.%f}"[:-4]
-        )
+        time = f"{moment:%H:%M:%S.%f}"[:length]
         if notation.kind == "time":
             text = "24:00" if value == 24 else time
         elif k * step % DAY == 0:
@@ -96,9 +87,8 @@ def _calendar_ticks(low: float, high: float, most: int, notation: Notation) -> T
     """On days of the month, on the first of some months, or on New Year's Day."""
     first, last = notation.moment(low), notation.moment(high)
     months = range(12 * first.year + first.month - 1, 12 * last.year + last.month)
-    ways: list[tuple[int, tuple[int, ...]]] = [
-        (1, days) for days in ((1, 5, 10, 15, 20, 25), (1, 8, 15, 22), (1, 15))
-    ]
+    month_days = (1, 5, 10, 15, 20, 25), (1, 8, 15, 22), (1, 15)
+    ways: list[tuple[int, tuple[int, ...]]] = [(1, days) for days in month_days]
     ways += [(step, (1,)) for step in (1, 2, 3, 6, *(12 * m * 10**p for p in range(4) for m in (1, 2, 5)))]
     for step, days in ways:
         if len(months) // step > most + 2:
@@ -118,7 +108,7 @@ def _calendar_ticks(low: float, high: float, most: int, notation: Notation) -> T
 
 
 def _day(moment: datetime, year: bool = False) -> str:
-    return f"{moment.day} {MONTHS[moment.month - 1]}" + f" {moment.year}" * year
+    return f"{moment.day} {MONTHS[moment.month - 1]}" + (f" {moment.year}" if year else "")
 
 
 def decades(low: float, high: float, most: int) -> Ticks:

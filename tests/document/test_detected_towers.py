@@ -7,7 +7,7 @@ from explorer.document.detected_towers import detect_towers
 from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.errors import InputError
-from explorer.figures.plot2d.handles import map_handles, tower_shape
+from explorer.figures.plot2d.handles import tower_shape, wall_handles
 from explorer.network.network import Network
 from explorer.targets.formula import Formula
 from explorer.targets.target import Target
@@ -37,7 +37,7 @@ def test_steps_pair_up_in_any_order_and_either_direction():
 def test_a_shared_wall_stops_at_the_next():
     scene = Scene(Formula("x + 2y"), ((0.0, 5.0),) * 2, Model(Towers(5)))
     (towers,) = detect_towers(scene.network, 0)
-    _, _, right, *_ = map_handles(
+    _, _, right, *_ = wall_handles(
         tower_shape(towers, towers.under((1.5, 3.5))), scene.domain, np.full(2, 0.01), 1
     )
     (after,) = detect_towers(right.dragged(scene, (9, 3.5)).network, 0)

@@ -162,7 +162,7 @@ def test_pages_have_the_size_asked_for():
     file = io.BytesIO()
     with render.pdf_pages(file, SMALL) as add:
         for scene in (LINE, blank_document().scene):
-            add(finish(page_layout.draw_page(scene, SMALL)))
+            finish(add(finish(page_layout.draw_page(scene, SMALL))))
     assert re.findall(rb"/MediaBox \[ 0 0 (\d+) (\d+)", file.getvalue()) == [(b"360", b"270")] * 2
 
 

@@ -61,23 +61,20 @@ def captions(
             yield Text((x, above), kind, theme.muted, 11)
         if is_layer(part):
             title = f"{part.size:,} {'unit' if role == 'hidden' else role}s"
-            yield Text((x, y - 5 * bool(kind)), title, theme.ink, 12, bold=True)
+            yield Text((x, y - 5 if kind else y), title, theme.ink, 12, bold=True)
         if part.size > MOST_SHOWN:
             x, y = row_at(part, COLLAPSED_ROWS)
             yield Points(np.array([[x, y - 15], [x, y - 9], [x, y - 3]]), theme.muted, 3)
-            yield Text(
-                (x, y + 11), f"{part.size - COLLAPSED_ROWS - 1:,} more", theme.muted, 11, backing=backing
-            )
+            more = f"{part.size - COLLAPSED_ROWS - 1:,} more"
+            yield Text((x, y + 11), more, theme.muted, 11, backing=backing)
     for node, name in zip(layout.nodes, neuron_names(scene, [n.ids[0] for n in layout.nodes]), strict=True):
         (x, y), role = node.at, node.group.role
         beneath = (x, y + HALF + 10)
         if role == "input":
             size = 15 if len(name) < 4 else 11
             yield Text((x - HALF - 7, y), elide_text(name, size, 110), theme.ink, size, (1, 0.5))
-            notation = notation_of(
-                scene.target, int(by_role(scene.network)["input"].searchsorted(node.ids[0]))
-            )
-            if key := notation.key:
+            index = int(by_role(scene.network)["input"].searchsorted(node.ids[0]))
+            if key := notation_of(scene.target, index).key:
                 yield Text((x - HALF - 7, y + 14), elide_text(key, 9, 130), theme.muted, 9, (1, 0.5))
         if role == "lift" and values:
             yield Text((x, y), name, theme.ink, 13, backing=backing)

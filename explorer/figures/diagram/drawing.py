@@ -13,12 +13,11 @@ from explorer.figures.diagram.captions import captions, weight_labels
 from explorer.figures.diagram.layout import HALF, DiagramLayout, DiagramNode, box
 from explorer.figures.diagram.staircase import junctions, stair_captions
 from explorer.figures.diagram.thumbnails import thumbnails, values_at_probe
-from explorer.figures.marks import Curve, Drawing, Mark, Polygons, Text, strokes
+from explorer.figures.marks import SQUARE, Curve, Drawing, Mark, Polygons, Text, strokes
 from explorer.figures.text.metrics import bounds
 from explorer.network.edits import is_frozen
 
 _WIDTHS = (0.9, 1.4, 2.1, 3.0)
-_SQUARE = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]])
 
 
 def lit_neurons(context: PlotContext) -> list[int]:
@@ -53,7 +52,7 @@ def diagram(context: PlotContext, layout: DiagramLayout, active: Collection[int]
     words = [bounds(mark) for mark in marks if isinstance(mark, Text)]
     left = min([left - 26, *(word.left - 6 for word in words)])
     right = max([right + 20, *(word.right + 14 for word in words)])
-    return Drawing(marks, (left, right), (top - 10 - 14 * stairs, bottom + 10))
+    return Drawing(marks, (left, right), (top - (24 if stairs else 10), bottom + 10))
 
 
 def _wires(
@@ -95,7 +94,7 @@ def _wires(
 
 def _nodes(context: PlotContext, layout: DiagramLayout, lit: Collection[int]) -> Iterator[Mark]:
     theme, centres = context.theme, layout.centres[:, None]
-    squares = centres + HALF * _SQUARE
+    squares = centres + HALF * SQUARE
     chosen = np.isin([node.ids[0] for node in layout.nodes], np.append(list(lit), context.scene.selected))
     # A block looks like a stack of cards.
     behind = squares[[node.part.block is not None for node in layout.nodes]] + 3.5

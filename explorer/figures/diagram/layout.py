@@ -24,6 +24,7 @@ from explorer.document.id_runs import among
 from explorer.document.model import Part
 from explorer.document.scene import Scene
 from explorer.figures.diagram.routes import CORNER, distances, routes, splines, square_routes
+from explorer.figures.names import group_of
 from explorer.network.groups import Group
 from explorer.network.network import Network
 
@@ -103,15 +104,12 @@ class DiagramLayout:
         return self.wires[near.argmin()] if np.isfinite(near).any() else None
 
     def heading_at(self, point: CanvasPoint) -> Part | None:
-        return next(
-            (p for p in self.parts if is_layer(p) and _near(point, heading_position(p), 46, 14)), None
-        )
+        layers = filter(is_layer, self.parts)
+        return next((p for p in layers if _near(point, heading_position(p), 46, 14)), None)
 
     def ellipsis_at(self, point: CanvasPoint) -> Part | None:
         collapsed = (part for part in self.parts if part.size > MOST_SHOWN)
-        return next(
-            (part for part in collapsed if _near(point, row_at(part, COLLAPSED_ROWS), 30, HALF)), None
-        )
+        return next((p for p in collapsed if _near(point, row_at(p, COLLAPSED_ROWS), 30, HALF)), None)
 
     def layer_at(self, point: CanvasPoint) -> Part | None:
         """With room for one more member beneath it."""
@@ -129,9 +127,8 @@ def heading_position(part: Part) -> CanvasPoint:
 
 def box(part: Part) -> tuple[float, float, float, float]:
     """The left, top, right and bottom of a part with its captions."""
-    reach, top = (
-        (HALF + 14, heading_position(part)[1] - 14) if is_layer(part) else (HALF + 4, part.at[1] - HALF - 15)
-    )
+    reach = HALF + (14 if is_layer(part) else 4)
+    top = heading_position(part)[1] - 14 if is_layer(part) else part.at[1] - HALF - 15
     return part.at[0] - reach, top, part.at[0] + reach, row_at(part, rows(part) - 1)[1] + HALF + 15
 
 
@@ -143,17 +140,16 @@ def lay_out(scene: Scene, lit: Collection[int] = (), kept: Collection[int] = ())
     for part in sorted(parts, key=lambda part: -part.at[0]):
         own = members(scene, part)
         if part.block:
-            nodes.append(DiagramNode(own, part.at, part, _group(network, own[-1])))
+            nodes.append(DiagramNode(own, part.at, part, group_of(network, own[-1])))
             continue
-        ranks = (
-            list(range(len(own))) if len(own) <= MOST_SHOWN else _shown_ranks(scene, own, lit, kept, feeders)
-        )
-        if len(own) > MOST_SHOWN and not set(own[ranks].tolist()) <= set(kept):
+        collapsed = len(own) > MOST_SHOWN
+        ranks = _shown_ranks(scene, own, lit, kept, feeders) if collapsed else list(range(len(own)))
+        if collapsed and not set(own[ranks].tolist()) <= set(kept):
             kept = ()  # The layers before it follow, so that its members are seen with what feeds them.
             feeders = [neuron for rank in ranks for neuron in _feeders(network, own[rank])]
         for row, rank in enumerate(ranks):
-            at = row_at(part, row + (len(own) > MOST_SHOWN and row == COLLAPSED_ROWS))
-            nodes.append(DiagramNode(own[rank : rank + 1], at, part, _group(network, own[rank])))
+            at = row_at(part, row + 1 if collapsed and row == COLLAPSED_ROWS else row)
+            nodes.append(DiagramNode(own[rank : rank + 1], at, part, group_of(network, own[rank])))
     nodes.sort(key=lambda node: node.at)
 
     node_of = {neuron: node for node in nodes for neuron in node.ids.tolist()}
@@ -167,13 +163,10 @@ def lay_out(scene: Scene, lit: Collection[int] = (), kept: Collection[int] = ())
     ends = np.array([(a.exit, b.entries[port]) for a, b, port in bundles], float).reshape(-1, 2, 2)
     paths, square = splines(ends[:, 0], ends[:, 1]), np.zeros(len(wires), bool)
     if wires and is_cascade(network):
-        centres, lanes = (
-            np.array([node.at for node in nodes]),
-            np.array([_lane(w.end, network) for w in wires]),
-        )
-        paths, square = square_routes(
-            ends[:, 0], ends[:, 1], lanes, np.hstack([centres - HALF + 1, centres + HALF - 1])
-        )
+        centres = np.array([node.at for node in nodes])
+        lanes = np.array([_lane(wire.end, network) for wire in wires])
+        obstacles = np.hstack([centres - HALF + 1, centres + HALF - 1])
+        paths, square = square_routes(ends[:, 0], ends[:, 1], lanes, obstacles)
     boxes = np.array([box(part) for part in parts]).reshape(-1, 4)
     paths[~square] = routes(ends[~square, 0], ends[~square, 1], boxes)
     return DiagramLayout(parts, tuple(nodes), tuple(wires), paths, square)
@@ -207,15 +200,9 @@ def _shown_ranks(
     return [*sorted([rank for rank in order if rank != last][:COLLAPSED_ROWS]), last]
 
 
-def _group(network: Network, neuron: int) -> Group:
-    return next(
-        g for g in network.groups if neuron in g.neurons[np.searchsorted(g.neurons, neuron) :][:1].tolist()
-    )
-
-
 def _feeders(network: Network, neuron: int) -> Iterator[int]:
     """A few of those that feed it, where not all do."""
-    group = _group(network, neuron)
+    group = group_of(network, neuron)
     unit = np.searchsorted(group.neurons, neuron)
     for link in group.links:
         if not isinstance(w := link.weights, np.ndarray):

@@ -13,12 +13,11 @@ from explorer.figures.context import PlotContext
 from explorer.figures.diagram.captions import describe_activation
 from explorer.figures.diagram.layout import HALF, DiagramLayout
 from explorer.figures.diagram.routes import CORNER
-from explorer.figures.marks import Curve, Mark, Polygons, Text, strokes
+from explorer.figures.marks import SQUARE, Curve, Mark, Polygons, Text, strokes
 from explorer.figures.names import neuron_names
 from explorer.figures.text.metrics import elide_text, width_of
 
 TEXT = 13
-_BOX = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]])
 _TURNS = np.linspace(0, 2 * np.pi, 20, endpoint=False)
 _DOT = np.column_stack([np.cos(_TURNS), np.sin(_TURNS)])
 _FRAME = 8
@@ -48,9 +47,8 @@ def _legend(context: PlotContext, layout: DiagramLayout) -> tuple[Floats, list[T
     (left, top), size, lines = layout.centres.min(axis=0) - HALF, TEXT * scale, []
     if context.network.hidden_units > SHORT_CASCADE:
         for role in ("hidden", "output"):
-            kinds = {
-                describe_activation(n.group.activation.name) for n in layout.nodes if n.group.role == role
-            }
+            groups = (node.group for node in layout.nodes if node.group.role == role)
+            kinds = {describe_activation(group.activation.name) for group in groups}
             lines.append(f"{role}: {', '.join(sorted(kinds))}")
         # Over many inputs the stairs are steep, and the key steps aside for them and their names.
         beside = layout.centres[layout.centres[:, 1] < top + HALF + 96 * scale, 0].min()
@@ -77,7 +75,9 @@ def junctions(
     scale = shrink_factor(context, layout)
     (key, words), growth = _legend(context, layout), min(scale, _MAX_GROWTH)
     corners = layout.paths[:, CORNER, None]
-    boxes = np.concatenate([corners[own & frozen] + growth * _FRAME * _BOX, [key[0] + scale * _FRAME * _BOX]])
+    boxes = np.concatenate(
+        [corners[own & frozen] + growth * _FRAME * SQUARE, [key[0] + scale * _FRAME * SQUARE]]
+    )
     yield Polygons(boxes[:, :4], theme.paper)
     yield Curve(strokes(boxes), theme.ink, 1.1 * growth)
     dots = corners + growth * (2.5 + 3.8 * np.sqrt(shares))[:, None, None] * _DOT

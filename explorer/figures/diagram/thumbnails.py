@@ -28,9 +28,8 @@ def thumbnails(scene: Scene, layout: DiagramLayout, theme: Theme) -> list[Mark]:
             places = np.linspace(0, 1, 160)
             values = curve(np.interp(places, (0, 1), curve.knots[[0, -1]]))
             low, high = steady_range(*extent(values))
-            marks.append(
-                Curve(_node_points(places, (values - low) / (high - low)) + centre, theme.accent, 1.1)
-            )
+            points = _node_points(places, (values - low) / (high - low))
+            marks.append(Curve(points + centre, theme.accent, 1.1))
     return marks
 
 
@@ -115,5 +114,5 @@ def _plane_values(
 def _range(node: DiagramNode, values: Floats) -> tuple[float, float]:
     """A squashing unit keeps its own scale, so that one that is off or on everywhere looks it."""
     if block := node.part.block:
-        return steady_range(*extent(values, np.array([0, block.height * (block.kind != "hinge")])))
+        return steady_range(*extent(values, np.array([0, 0 if block.kind == "hinge" else block.height])))
     return node.group.activation.spec.range or steady_range(*extent(values))

@@ -37,7 +37,7 @@ def band(context: PlotContext, around: Trace, pixel: float, label: bool) -> tupl
         np.column_stack([x, np.interp(x, xs, side[known]) + way * error])
         for side, way in ((around.high, 1), (around.low, -1))
     )
-    name = f"within ε = {short(error, 6)}" * label
+    name = f"within ε = {short(error, 6)}" if label else ""
     marks: list[Mark] = [Polygons(np.concatenate([upper, lower[::-1]])[None], colour + "2c", name)]
     marks += [Curve(edge, colour, 1.2) for edge in (upper, lower)]
     place = _flattest_point(upper, (start, end))

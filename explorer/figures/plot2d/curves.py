@@ -70,9 +70,8 @@ def _output_plots(context: PlotContext, profile: Profile) -> list[Plot]:
     plots = [Plot(tuple(marks), x, Axis(context.quantity, values), share=3)]
     if apart:
         sums = covering_range(None, extent(*map(tower_peaks, detected), tops, np.zeros(1)), 0.04)
-        plots.append(
-            Plot(tuple(towers), x, Axis("logit" if activation == "sigmoid" else "sum", sums), share=1.5)
-        )
+        y = Axis("logit" if activation == "sigmoid" else "sum", sums)
+        plots.append(Plot(tuple(towers), x, y, share=1.5))
 
     ranges = x.range, plots[-1].y.range
     pixels = np.ptp(ranges, axis=1) / (np.array(context.size) * [0.9, plots[-1].share / 6])
@@ -105,10 +104,8 @@ def _probe_dots(context: PlotContext, values: Floats) -> Points:
 def _with_probe(context: PlotContext, plot: Plot) -> Plot:
     if not context.probe:
         return plot
-    line = Curve(
-        _points(np.repeat(context.probe, 2), np.array(plot.y.range)), context.theme.ink, 1, dashed=True
-    )
-    return replace(plot, marks=(*plot.marks, line))
+    ends = _points(np.repeat(context.probe, 2), np.array(plot.y.range))
+    return replace(plot, marks=(*plot.marks, Curve(ends, context.theme.ink, 1, dashed=True)))
 
 
 def _residual_plot(context: PlotContext, profile: Profile, x: Axis) -> Plot:
@@ -127,9 +124,8 @@ def _residual_plot(context: PlotContext, profile: Profile, x: Axis) -> Plot:
         assert target
         signed = (context.sliced(at) - target(at))[0, worst.output]
         marks.append(Points(np.array([[context.worst[0], signed]]), context.theme.alert, 11, "ring"))
-    return Plot(
-        tuple(marks), x, Axis("residual", (-1.25 * reach, 1.25 * reach)), share=1.2, handles=tuple(handles)
-    )
+    y = Axis("residual", (-1.25 * reach, 1.25 * reach))
+    return Plot(tuple(marks), x, y, share=1.2, handles=tuple(handles))
 
 
 def _omitted_note(context: PlotContext) -> str:
@@ -141,13 +137,11 @@ def _name(context: PlotContext, output: int) -> str:
     """The output for a class has that class's colour, and so its key."""
     if context.network.outputs == 1:
         return "network"
-    if _omitted_note(context):
-        return ""
-    return "" if context.scene.samples and context.scene.samples.classes else f"output {output + 1}"
+    return "" if _omitted_note(context) or context.scene.has_classes else f"output {output + 1}"
 
 
 def _colour(context: PlotContext, output: int) -> str:
-    if context.scene.samples and context.scene.samples.classes:
+    if context.scene.has_classes:
         return class_colour(context.theme, output) if context.network.outputs > 1 else context.theme.ink
     return context.theme.series[output % len(context.theme.series)]
 
@@ -158,13 +152,10 @@ def _extent(traces: tuple[Trace, ...]) -> Interval:
 
 def _visible_range(context: PlotContext, profile: Profile) -> Interval:
     """Beyond its data a trained network may shoot off, which is no reason to flatten the data."""
-    scene = context.scene
-    if (
-        not (scene.samples and scene.samples.inputs == 1 and len(scene.samples.points) > 2)
-        or scene.view.window
-    ):
+    samples = context.scene.samples
+    if context.scene.view.window or not (samples and samples.inputs == 1 and len(samples.points) > 2):
         return _extent(profile.network)
-    low, high = scene.samples.points.min(), scene.samples.points.max()
+    low, high = samples.points.min(), samples.points.max()
     among = [((low <= t.x) & (t.x <= high), t) for t in profile.network]
     if not among[0][0].any():
         return _extent(profile.network)

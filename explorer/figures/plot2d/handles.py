@@ -7,16 +7,16 @@ from functools import partial
 import numpy as np
 from msgspec.structs import replace
 
-from explorer.arrays import Domain, Floats, Interval, Ints
+from explorer.arrays import Domain, Floats, Interval
 from explorer.constructions.blocks import BlockKind
 from explorer.document import tuning
 from explorer.document.detected_towers import DetectedTowers
 from explorer.document.id_runs import among
 from explorer.document.scene import Scene
 from explorer.figures.context import PlotContext
-from explorer.figures.marks import Curve, DragAxes, Handle, Mark, Point, Points, Polygons
+from explorer.figures.marks import SQUARE, Curve, DragAxes, Handle, Mark, Point, Points, Polygons
+from explorer.figures.names import group_of
 from explorer.network.graph import graph
-from explorer.network.network import Network
 
 FEW_SHAPES = 8
 """So many towers, or blocks, all have handles. Among more, only the one that was clicked or selected."""
@@ -41,13 +41,8 @@ class TowerShape:
 def tower_shape(towers: DetectedTowers, index: int) -> TowerShape:
     walls, room = towers.walls[index], None
     if towers.shared:
-        lines = towers.walls.swapaxes(0, 1)
-        room = np.array(
-            [
-                [line[line < low].max(initial=-np.inf), line[line > high].min(initial=np.inf)]
-                for line, (low, high) in zip(lines, walls, strict=True)
-            ]
-        )
+        axes = zip(towers.walls.swapaxes(0, 1), walls, strict=True)
+        room = np.array([(x[x < a].max(initial=-np.inf), x[x > b].min(initial=np.inf)) for x, (a, b) in axes])
     return TowerShape("tower", walls, float(towers.heights[index]), partial(_edit_tower, towers, index), room)
 
 
@@ -64,7 +59,7 @@ def block_shapes(scene: Scene, most: int) -> Iterator[TowerShape]:
             sources = np.unique(graph(network).between(None, block.entries(ids, port)[0])["source"])
             if len(sources) == 1 and sources[0] in plotted:
                 axis = plotted.tolist().index(sources[0])
-                half = width / 2 * block.kind.startswith("tower")
+                half = width / 2 if block.kind.startswith("tower") else 0
                 walls[axis], ports[axis] = (position - half, position + half), port
         if ports:
             yield TowerShape(block.kind, walls, block.height, partial(_edit_block, index, ports))
@@ -78,12 +73,8 @@ def _edit_block(index: int, ports: dict[int, int], scene: Scene, shifts: Floats,
         low, high = shifts[axis].tolist()
         position[port] += (low + high) / 2
         width[port] += high - low
-    block = replace(
-        block,
-        position=_round_off(position),
-        width=_round_off(width),
-        height=_round_off([block.height + rise])[0],
-    )
+    (height,) = _round_off([block.height + rise])
+    block = replace(block, position=_round_off(position), width=_round_off(width), height=height)
     return tuning.with_block(scene, index, block)
 
 
@@ -95,20 +86,16 @@ def _round_off(values: list[float]) -> tuple[float, ...]:
 def _edit_tower(towers: DetectedTowers, index: int, scene: Scene, shifts: Floats, rise: float) -> Scene:
     if shifts.any():
         steps = towers.steps[index].ravel()
-        biases = _biases(scene.network, steps) - (towers.w[index] * shifts).ravel()
+        # Not the slice's biases, which include what the held inputs give.
+        group = group_of(scene.network, steps[0])
+        biases = group.bias[group.neurons.searchsorted(steps)] - (towers.w[index] * shifts).ravel()
         scene = tuning.with_biases(scene, steps, biases)
     if rise:
         weights = towers.weights[index] + rise * towers.gains[index]
         scene = tuning.with_weights(scene, towers.exits[index], towers.output, weights)
     # The light goes with the tower.
     middle = (towers.walls[index] + shifts).mean(axis=1).tolist()
-    return replace(scene, view=replace(scene.view, picked=scene.to_inputs(middle)))
-
-
-def _biases(network: Network, ids: Ints) -> Floats:
-    """Of neurons in one group. Those of a slice differ from them by what the held inputs give."""
-    group = next(group for group in network.groups if ids[0] in group.neurons)
-    return group.bias[np.searchsorted(group.neurons, ids)]
+    return scene.with_view(picked=scene.to_inputs(middle))
 
 
 def shapes(context: PlotContext) -> list[TowerShape]:
@@ -140,15 +127,21 @@ def curve_handles(shape: TowerShape, ranges: Domain, pixel: Floats) -> Iterator[
         return
     yield _handle(shape, (x, top), "y", "height", rate=1 / (x - low) if shape.kind == "hinge" else 1)
     if low == high:
-        yield _handle(shape, (low, top / 2 * (shape.kind == "step")), "x", "position", [[1, 1]])
+        yield _handle(shape, (low, top / 2 if shape.kind == "step" else 0), "x", "position", [[1, 1]])
         return
     y = top - np.copysign(max(abs(top) / 2, MIN_SPACING * pixel[1]), top)
     yield _handle(shape, (x, y), "both", "position", [[1, 1]])
     yield from _width_handles(shape, np.array([x, y]), 0, pixel)
 
 
-def map_handles(shape: TowerShape, ranges: Domain, pixel: Floats, span: float) -> Iterator[Handle]:
-    """A map has no axis for the height: a drag up the whole map raises it by `span`."""
+def map_handles(context: PlotContext, side: int, span: float) -> tuple[Handle, ...]:
+    """The handles on a map `side` pixels wide. A drag up the whole map raises a height by `span`."""
+    window = context.scene.window
+    pixel = np.ptp(window, axis=1) / side
+    return tuple(handle for shape in shapes(context) for handle in wall_handles(shape, window, pixel, span))
+
+
+def wall_handles(shape: TowerShape, ranges: Domain, pixel: Floats, span: float) -> Iterator[Handle]:
     window = np.array(ranges)
     box = np.where(np.isnan(shape.walls), window, shape.walls)
     if (box[:, 1] < window[:, 0]).any() or (box[:, 0] > window[:, 1]).any():
@@ -196,12 +189,13 @@ def _drag_shape(
 
 def handle_marks(handles: list[Handle], places: Floats, colour: str, paper: str) -> list[Mark]:
     """In pixels: a disc for a position, a square for a width and a diamond for anything else."""
+    diamond = np.array([[-1, 0], [0, -1], [1, 0], [0, 1], [-1, 0]])
     outlines = {
-        "width": 3.5 * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]]),
-        "angle": 6.5 * np.array([[-1, 0], [0, -1], [1, 0], [0, 1], [-1, 0]]),
-        "height": 5.5 * np.array([[-1, 0], [0, -1], [1, 0], [0, 1], [-1, 0]]),
+        "width": 3.5 * SQUARE,
+        "angle": 6.5 * diamond,
+        "height": 5.5 * diamond,
+        "allowed error": 5.5 * diamond,
     }
-    outlines["allowed error"] = outlines["height"]
     marks: list[Mark] = []
     for handle, at in zip(handles, places, strict=True):
         if (outline := outlines.get(handle.name)) is None:

@@ -49,9 +49,9 @@ def _outside_marks(context: PlotContext, plot: Plot, labelled: bool) -> list[Mar
         # Not in the legend, whose coming would move the maps under a drag.
         x, y = np.mean(max(boxes, key=lambda box: np.ptp(box, axis=1).prod()), axis=1)
         name = Text((x, y), "outside", theme.ink, SIZE - 1, angle=0 if start < x < end else 90)
-        return [Polygons(corners, theme.paper + "90"), rim, *[name] * labelled]
+        return [Polygons(corners, theme.paper + "90"), rim, *([name] if labelled else [])]
     marks: list[Mark] = [Polygons(corners, theme.muted + "26")]
-    for (low, high), _ in boxes * labelled:
+    for (low, high), _ in boxes if labelled else ():
         room = (high - low) / (right - left) * (context.size[0] - 90) - 16
         words = ("outside the domain: nothing is promised", "outside the domain", "outside")
         if text := next((text for text in words if width_of(text, SIZE) < room), ""):
@@ -63,13 +63,8 @@ def _outside_marks(context: PlotContext, plot: Plot, labelled: bool) -> list[Mar
 def _jump_marks(
     context: PlotContext, plot: Plot, at: tuple[float, ...], found: Obstacle, labelled: bool
 ) -> list[Mark]:
-    label, colour = f"{found.kind} of {short(found.size)}" * labelled, context.theme.alert
+    theme, label = context.theme, f"{found.kind} of {short(found.size)}" if labelled else ""
     if len(at) == 2:
-        return [
-            Points(np.array([at]), context.theme.paper, 12),
-            Points(np.array([at]), colour, 9, label=label),
-        ]
-    line = np.column_stack([at * 2, plot.y.range])
-    return [
-        Curve(line, colour, 1.4, dashed=True, label=label and f"{label} at {plot.x.label} = {short(at[0])}")
-    ]
+        return [Points(np.array([at]), theme.paper, 12), Points(np.array([at]), theme.alert, 9, label=label)]
+    label = label and f"{label} at {plot.x.label} = {short(at[0])}"
+    return [Curve(np.column_stack([at * 2, plot.y.range]), theme.alert, 1.4, dashed=True, label=label)]

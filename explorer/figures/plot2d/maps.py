@@ -11,7 +11,7 @@ from explorer.arrays import Domain, Floats
 from explorer.figures.context import PlotContext, covering_range, extent, symmetric_range
 from explorer.figures.marks import ColourScale, Curve, Image, Mark, Plot, Plots, Points, strokes
 from explorer.figures.plot2d.band import partition_of
-from explorer.figures.plot2d.handles import map_handles, shapes
+from explorer.figures.plot2d.handles import map_handles
 from explorer.figures.selection import Overlay, empty_plot_hint, overlays, target_overlay
 from explorer.figures.themes import LIGHT
 
@@ -67,7 +67,7 @@ def _comparisons(context: PlotContext) -> tuple[bool, bool]:
 
 
 def _output_maps(context: PlotContext, field: Field, columns: int, side: int) -> list[Plot]:
-    theme, window = context.theme, context.scene.window
+    theme = context.theme
     with_target, with_residual = _comparisons(context)
     target = context.sample_range if field.target is None else extent(field.target)
     scale = context.colours(covering_range(target, extent(field.network)))
@@ -77,17 +77,9 @@ def _output_maps(context: PlotContext, field: Field, columns: int, side: int) ->
     if field.target is not None and with_target:
         plot = _heat_map(context, "Target", field.target, scale, *lit)
         plots.append(plot if columns == 1 else replace(plot, scale=None))
-    pixel, span = np.ptp(window, axis=1) / side, scale.high - scale.low
-    handles = tuple(
-        handle for shape in shapes(context) for handle in map_handles(shape, window, pixel, 2 * span)
-    )
     title = "Network: wire its output" if empty_plot_hint(context) else "Network"
-    plots.append(
-        replace(
-            _heat_map(context, title, field.network, scale, *_tower_lines(context, side), *lit),
-            handles=handles,
-        )
-    )
+    plot = _heat_map(context, title, field.network, scale, *_tower_lines(context, side), *lit)
+    plots.append(replace(plot, handles=map_handles(context, side, 2 * (scale.high - scale.low))))
     if field.residual is not None and with_residual:
         # Narrow towers are taken whole, which would otherwise read as a bias.
         title = "Peak residual" if _crowded_side(context) > side else "Residual"
@@ -99,10 +91,8 @@ def _output_maps(context: PlotContext, field: Field, columns: int, side: int) ->
 
 
 def _overlay_map(context: PlotContext, overlay: Overlay, side: int) -> Plot:
-    count = min(side, MOST_SAMPLES)
-    values = overlay.values(
-        *(middles(np.linspace(*interval, count + 1)) for interval in context.scene.window)
-    )
+    edges = (np.linspace(*interval, min(side, MOST_SAMPLES) + 1) for interval in context.scene.window)
+    values = overlay.values(*map(middles, edges))
     title = overlay.title if side > 280 else overlay.brief
     return _heat_map(context, title, values, context.theme.scale(*covering_range(None, extent(values))))
 
@@ -139,10 +129,13 @@ def _tower_lines(context: PlotContext, pixels: int) -> list[Mark]:
     scene, recipe = context.scene, context.scene.model.towers
     if not scene.view.show_towers:
         return []
-    if found := partition_of(scene):
+
+    def in_window(boxes: Floats) -> Floats:
         low, high = np.array(scene.window).T
-        boxes = np.stack([found.low, found.high], axis=-1)[:, list(scene.axes)]
-        boxes = boxes[((boxes[..., 1] > low) & (boxes[..., 0] < high)).all(axis=1)]
+        return boxes[((boxes[..., 1] > low) & (boxes[..., 0] < high)).all(axis=1)]
+
+    if found := partition_of(scene):
+        boxes = in_window(np.stack([found.low, found.high], axis=-1)[:, list(scene.axes)])
         # Dark in any theme, since a dark theme's maps are bright; and fainter as they crowd.
         strength = round(np.interp(pixels / max(len(boxes), 1) ** 0.5, [2, 14], [24, 130]))
         crowded = len(boxes) > (pixels / 2) ** 2
@@ -158,9 +151,8 @@ def _tower_lines(context: PlotContext, pixels: int) -> list[Mark]:
             line[:, :2, axis], line[:, :2, 1 - axis] = edges[:, None], scene.domain[scene.axes[1 - axis]]
             lines.append(line.reshape(-1, 2))
         return [Curve(np.concatenate(lines), context.theme.paper + "50", 1)]
-    low, high = np.array(scene.window).T
     for towers in context.towers:
-        boxes = towers.walls[((towers.walls[..., 1] > low) & (towers.walls[..., 0] < high)).all(axis=1)]
+        boxes = in_window(towers.walls)
         if len(boxes) <= (pixels / FEWEST_PIXELS) ** 2:
             lines.append(_box_outlines(boxes))
     # Fainter, since the wall between two towers is drawn twice.

@@ -21,6 +21,7 @@ from explorer.figures.marks import (
     Space,
     Surface,
     Tiles,
+    rgba,
 )
 from explorer.figures.plot2d.maps import arrangement, probe_marks, selection_maps
 from explorer.figures.themes import Theme
@@ -39,11 +40,8 @@ NAMED_LAYERS = 6
 def with_joints(context: PlotContext, regions: Regions, beneath: Callable[[PlotContext], Plots]) -> Plots:
     """Marks the joints on the curve of the output."""
     figure, theme, span = beneath(context), context.theme, context.scene.window[0]
-    first, ends, columns = (
-        figure.plots[0],
-        np.append(regions.vertices[::2], span[1]),
-        max(context.size[0] - 100, 32),
-    )
+    first, columns = figure.plots[0], max(context.size[0] - 100, 32)
+    ends = np.append(regions.vertices[::2], span[1])
     slopes = regions.slopes[:, 0, context.output]
     heights = regions.network.on_grid(ends[1:-1]) if regions.of_logits else regions.heights[2::2]
     joints = np.column_stack([ends[1:-1], heights[:, context.output]])
@@ -66,10 +64,8 @@ def with_joints(context: PlotContext, regions: Regions, beneath: Callable[[PlotC
             so_far = np.interp(np.linspace(*span, columns + 1), at[:, 0], np.arange(len(at)))
             low, high = first.y.range
             strip = (low, low + 0.04 * (high - low))
-            over += [
-                _tint(np.diff(so_far)[None], colour, span, strip),
-                Points(at[:0], colour, 7, label=label),
-            ]
+            over.append(_tint(np.diff(so_far)[None], colour, span, strip))
+            over.append(Points(at[:0], colour, 7, label=label))
     title = " · ".join(filter(None, (_title(context, regions), first.title)))
     first = replace(first, marks=(*under, *first.marks, *over), title=title)
     return replace(figure, plots=(first, *figure.plots[1:]))
@@ -129,11 +125,9 @@ def with_facets(context: PlotContext, regions: Regions, beneath: Callable[[PlotC
 
 def formula(context: PlotContext, regions: Regions, index: int) -> str:
     """A region's affine map, such as 2x − 0.5y + 1."""
-    names = [f" {name}" for name in context.scene.axis_names]
+    names = [*(f" {name}" for name in context.scene.axis_names), ""]
     numbers = [*regions.slopes[index, :, context.output], regions.offsets[index, context.output]]
-    terms = (
-        f"{short(number, 4)}{name}" for number, name in zip(numbers, [*names, ""], strict=True) if number
-    )
+    terms = (f"{short(number, 4)}{name}" for number, name in zip(numbers, names, strict=True) if number)
     return " + ".join(terms).replace("+ −", "− ") or "0"
 
 
@@ -142,7 +136,7 @@ def _by_slope(context: PlotContext) -> bool:
 
 
 def _title(context: PlotContext, regions: Regions) -> str:
-    return counted(len(regions), "region") + ", by slope" * _by_slope(context)
+    return counted(len(regions), "region") + (", by slope" if _by_slope(context) else "")
 
 
 def _steepness(context: PlotContext, regions: Regions) -> tuple[Floats, ColourScale]:
@@ -186,11 +180,8 @@ def _edges(context: PlotContext, regions: Regions, corners: Floats, side: int) -
             # Lines fade as they crowd, or they would hide the colours between them.
             alpha = np.clip(room / 8, 0.6, 1) if label else np.clip(room / 40, 0.12, 0.6)
             ink = colour if alpha == 1 else f"{colour}{round(255 * alpha):02x}"
-            marks.append(
-                Curve(
-                    _segments(regions, corners, edges), ink, 1.6 if label and room > 25 else 1, creases=True
-                )
-            )
+            width = 1.6 if label and room > 25 else 1
+            marks.append(Curve(_segments(regions, corners, edges), ink, width, creases=True))
         elif label and dimensions == 2:
             starts, steps = np.column_stack([x[edges], y[edges]]), np.column_stack([dx[edges], dy[edges]])
             marks.append(_tint(_density(starts, steps, side), colour, *window))
@@ -214,6 +205,6 @@ def _density(starts: Floats, steps: Floats, side: int) -> Floats:
 
 
 def _tint(density: Floats, colour: str, x: Interval, y: Interval) -> Image:
-    pixels = np.tile(np.frombuffer(bytes.fromhex(colour[1:] + "ff"), np.uint8), (*density.shape, 1))
+    pixels = np.tile(rgba(colour), (*density.shape, 1))
     pixels[..., 3] = -150 * np.expm1(-density)
     return Image(pixels, x, y)

@@ -19,9 +19,10 @@ from explorer.figures.marks import (
     Plots,
     Points,
     Polygons,
+    rgba,
     strokes,
 )
-from explorer.figures.plot2d.handles import map_handles, shapes
+from explorer.figures.plot2d.handles import map_handles
 from explorer.figures.plot2d.maps import arrangement, outline, probe_marks, selection_maps
 from explorer.figures.plot2d.units import line_marks, single_unit, step_handles
 from explorer.figures.samples import (
@@ -102,7 +103,7 @@ def class_map(context: PlotContext, regions: ClassRegions | None) -> Plots:
     tints = [theme.fade(class_colour(theme, k), TINT) for k in range(count)]
     marks: list[Mark] = []
     if regions:
-        table = np.array([list(bytes.fromhex(tint[1:] + "ff")) for tint in tints], np.uint8)
+        table = np.array([rgba(tint) for tint in tints])
         pixels = np.ascontiguousarray(table[regions.classes.T])
         marks = [Image(pixels, x, y), Curve(regions.boundary, theme.ink, 2, label="boundary")]
     elif line := single_unit(context, scene.axes):
@@ -110,26 +111,18 @@ def class_map(context: PlotContext, regions: ClassRegions | None) -> Plots:
         marks = [Polygons(side[None], tint) for side, tint in zip(sides, tints, strict=True) if len(side)]
     plot = Plot((*marks, *probe_marks(context)), context.axis(0), context.axis(1), square=True)
     columns, side = arrangement(context)
-    pixel = np.ptp(scene.window, axis=1) / side
-    handles = tuple(
-        handle for shape in shapes(context) for handle in map_handles(shape, scene.window, pixel, 2)
-    )
-    return Plots((replace(plot, handles=handles), *selection_maps(context)), columns)
+    return Plots((replace(plot, handles=map_handles(context, side, 2)), *selection_maps(context)), columns)
 
 
 def with_scatter(context: PlotContext, beneath: Callable[[PlotContext], Plots]) -> Plots:
     """Puts the rows on a figure of the network."""
     rows = rows_of(context, context.scene.axes)
     figure = beneath(context.without_probe() if rows.chosen.any() else context)
-    plots = (_add_rows_1d if len(context.scene.axes) == 1 else _add_rows_2d)(
-        context, rows, list(figure.plots)
-    )
-    plots[0] = replace(
-        plots[0],
-        title=empty_plot_hint(context)
-        or rows.note * (not context.is_picture)
-        or plots[0].title * (context.scene.view.regions != "off"),
-    )
+    add_rows = _add_rows_1d if len(context.scene.axes) == 1 else _add_rows_2d
+    plots = add_rows(context, rows, list(figure.plots))
+    note = "" if context.is_picture else rows.note
+    region_count = "" if context.scene.view.regions == "off" else plots[0].title
+    plots[0] = replace(plots[0], title=empty_plot_hint(context) or note or region_count)
     return replace(figure, plots=tuple(plots))
 
 
@@ -141,9 +134,7 @@ def _add_rows_1d(context: PlotContext, rows: PlottedRows, plots: list[Plot]) -> 
     scene, theme = context.scene, context.theme
     x = rows.inputs[:, scene.axes[0]]
     # Of several classes, each point stands at the 1 that its own output should reach.
-    heights = (
-        rows.targets.max(axis=1) if rows.classes is not None else rows.targets[:, max(context.output, 0)]
-    )
+    heights = rows.targets[:, max(context.output, 0)] if rows.classes is None else rows.targets.max(axis=1)
     at, first = np.column_stack([x, heights]), plots[0]
     marks = row_marks(context, rows, at) if scene.view.show_target else []
     low, high = first.y.range if context.network.outputs else context.sample_range or (0, 1)

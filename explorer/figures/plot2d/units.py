@@ -103,9 +103,8 @@ def _with_plane(scene: Scene, old: UnitPlane, new: UnitPlane) -> Scene:
     network = scene.plotted.network
     (unit,), sources = first_layer(network), network.groups[0].neurons[list(scene.axes)]
     reach = float(np.hypot.reduce(abs(old.weights) * np.ptp(scene.window, axis=1)))
-    network = edits.set_biases(
-        network, unit.neurons, _round_nicely(unit.bias[0] + new.bias - old.bias, reach / 100)
-    )
+    bias = _round_nicely(unit.bias[0] + new.bias - old.bias, reach / 100)
+    network = edits.set_biases(network, unit.neurons, bias)
     if new.weights is not old.weights:
         network = edits.connect(network, sources, unit.neurons)
         network = edits.set_weights(network, sources, unit.neurons, new.weights)

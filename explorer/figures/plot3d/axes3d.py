@@ -9,7 +9,7 @@ import numpy as np
 
 from explorer.arrays import Floats
 from explorer.document.view import Camera
-from explorer.figures.marks import Axis, Curve, Mark, Points, Polygons, Rect, Space, Text, strokes
+from explorer.figures.marks import SQUARE, Axis, Curve, Mark, Points, Polygons, Rect, Space, Text, strokes
 from explorer.figures.plot2d.legends import colour_bar, header
 from explorer.figures.plot3d.picking import pick_surface
 from explorer.figures.plot3d.projection import Projection
@@ -46,9 +46,8 @@ def decorate_space(
     bar, right = colour_bar(space.scale, theme, size, Rect(0, top, width - pad, height))
     window = Rect(0, top, right, height)
     projection, behind = _fit_box((space.x, space.y, space.z), camera, theme, size, window, space.even)
-    return Decorations(
-        projection, window, behind, tuple(_annotations(space, projection, theme)), (*above, *bar)
-    )
+    before = tuple(_annotations(space, projection, theme))
+    return Decorations(projection, window, behind, before, (*above, *bar))
 
 
 @lru_cache(maxsize=2)
@@ -123,15 +122,13 @@ def axes_marks(
     for k in range(3):
         far = UNIT[k] * (-0.5 if projection.turn[2, k] >= 0 else 0.5)
         i, j = (k + 1) % 3, (k + 2) % 3
-        faces.append(far + np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) @ UNIT[[i, j]] / 2)
+        faces.append(far + SQUARE[:4] @ UNIT[[i, j]] / 2)
         for marked, other in ((i, j), (j, i)):
             shares = np.union1d(rulers[marked].shares.round(6), [0, 1])
             middles = far + (shares[:, None] - 0.5) * UNIT[marked]
             grid.append(np.stack([middles - UNIT[other] / 2, middles + UNIT[other] / 2], axis=1))
-    corners, lines = (
-        projection.to_pixels(points * projection.sides)[..., :2]
-        for points in (np.array(faces), np.concatenate(grid))
-    )
+    corners = projection.to_pixels(np.array(faces) * projection.sides)[..., :2]
+    lines = projection.to_pixels(np.concatenate(grid) * projection.sides)[..., :2]
     # An axis seen end on has no room for anything.
     seen = [ruler for ruler in rulers if ruler.length > 2 * size]
     edges = [ruler.ends[None] for ruler in rulers]
@@ -206,7 +203,7 @@ def _separate_labels(one: Ruler, its: list[Text], other: Ruler, others: list[Tex
 def _axis_name(ruler: Ruler, labels: list[Text], theme: Theme, size: float, window: Rect) -> Text:
     upright = abs(ruler.outward[0]) > 0.97 and len(ruler.name) > 2
     name = elide_text(ruler.name, size + 1, 0.9 * window.height if upright else 0.4 * window.width)
-    text = Text(tuple(ruler.ends.mean(axis=0)), name, theme.ink, size + 1, angle=90 * upright)
+    text = Text(tuple(ruler.ends.mean(axis=0)), name, theme.ink, size + 1, angle=90 if upright else 0)
     depth = max((2 * _half_depth(label, ruler.outward) for label in labels), default=0)
     text = _move_aside(text, ruler.outward, depth + (0.9 if upright else 0.6) * size)
     # A name that overhangs the window slides back in, unless zooming has carried it far out.

@@ -33,9 +33,9 @@ def surfaces(context: PlotContext, xs: Floats, ys: Floats, z: Floats | None) -> 
     wanted = (None if title else context.sample_range) if wires is None else extent(wires.points[:, 2])
     heights = covering_range(wanted, (wanted or (0, 0)) if z is None else extent(z))
     scale = None if z is None else theme.scale(*heights) if title else context.colours(heights)
-    marks: list[Mark] = (
-        [Surface(xs, ys, z, scale, "" if title else "network")] if scale and z is not None else []
-    )
+    marks: list[Mark] = []
+    if scale and z is not None:
+        marks.append(Surface(xs, ys, z, scale, "" if title else "network"))
     if wires is not None and scene.view.show_target:
         marks.append(wires)
     if overlay:
