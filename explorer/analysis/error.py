@@ -210,9 +210,8 @@ def _scattered(
     mixture = Mixture(tally, domain, len(even))
     found = yield from mixture.sample()
     tops = [np.array(mixture.tops).clip(low, high), _spikes(tally, domain)]
-    for stretch in 2 ** np.arange(
-        1, 9
-    ):  # Errors gather on the faces and in the corners, which hold no volume.
+    # Errors gather on the faces and in the corners, which hold no volume.
+    for stretch in 2 ** np.arange(1, 9):
         points = (low + (high - low) * (0.5 + (random.random(even.shape) - 0.5) * stretch)).clip(low, high)
         tops.append(points[highest(tally.on_points(points).max(axis=1), kept)])
         yield None

@@ -18,7 +18,7 @@ from scipy import sparse
 from explorer.arrays import Domain, Floats, Function, Ints
 from explorer.constructions import splines
 from explorer.constructions.cells import cell_means
-from explorer.constructions.parameters import Parameter
+from explorer.constructions.parameters import Parameter, check_declared
 from explorer.constructions.recipe import Construction
 from explorer.errors import InputError
 from explorer.network.activations import Activation
@@ -142,18 +142,15 @@ class Kolmogorov(Construction, frozen=True, tag="kolmogorov"):
         return self.curves == "splines" or name not in ("knots", "fitted")
 
     def note(self, name: str, domain: Domain) -> str:
-        knots = f"g needs {self.stride**2:,}" * (self.knots < self.stride**2)
+        knots = f"g needs {self.stride**2:,}" if self.knots < self.stride**2 else ""
         return {"cells": f"K = {self.stride}", "knots": knots}.get(name, "")
 
     def _check(self, target: Function | Data, domain: Domain) -> None:
         if len(domain) != 2:
             raise InputError(f"A Kolmogorov network takes two inputs, and this domain has {len(domain)}.")
-        for name in ("cells", "patterns", "knots"):
-            self._check_whole(name)
-        if self.curves not in ("staircase", "splines"):
-            raise InputError(f"The curves must be 'staircase' or 'splines', not {self.curves!r}.")
+        check_declared(self)
         curves = self.patterns * (target.outputs if isinstance(target, Continuum | Data) else 1)
-        values = curves * max(self.stride**2, self.knots * self.applies("knots"))
+        values = curves * max(self.stride**2, self.knots if self.applies("knots") else 0)
         for count, most, what in (
             (curves, MOST_CURVES, "outer curves"),
             (values, MOST_VALUES, "values of g"),

@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 from functools import cache
+from numbers import Integral, Real
 from typing import Annotated, Literal, get_args, get_origin, get_type_hints
+
+from explorer.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -27,3 +30,18 @@ def declared(recipe: type) -> dict[str, tuple[type | tuple[str, ...], Parameter]
             kind, parameter = get_args(hint)
             found[name] = (get_args(kind) if get_origin(kind) is Literal else kind, parameter)
     return found
+
+
+def check_declared(settings: object) -> None:
+    """Raises InputError unless each declared field is among its choices, or within its range."""
+    for name, (kind, parameter) in declared(type(settings)).items():
+        value, low, high = getattr(settings, name), parameter.low, parameter.high
+        if isinstance(kind, tuple):
+            if value not in kind:
+                raise InputError(f"Unknown {name} {value!r}. Choose from {', '.join(kind)}.")
+        elif kind is bool:
+            if value not in (False, True):
+                raise InputError(f"{parameter.label} must be True or False, not {value!r}.")
+        elif not (issubclass(type(value), Integral if kind is int else Real) and low <= value <= high):
+            number = "a whole number" if kind is int else "a number"
+            raise InputError(f"{parameter.label} must be {number} from {low:,} to {high:,}, not {value!r}.")

@@ -1,13 +1,11 @@
 """What all recipes have in common."""
 
-from numbers import Integral
 from typing import ClassVar, Self
 
 from msgspec import Struct
 
 from explorer.arrays import Domain, Function
 from explorer.constructions.parameters import Parameter, declared
-from explorer.errors import InputError
 from explorer.network.network import Network
 from explorer.targets.data import Data
 from explorer.targets.target import Target
@@ -74,8 +72,3 @@ class Construction(Struct, frozen=True):
     def successor(self) -> "Construction | None":
         """The recipe to try in its place, for a target that it does not suit."""
         return None
-
-    def _check_whole(self, name: str) -> None:
-        value, p = getattr(self, name), self.parameter(name, 1)
-        if not (isinstance(value, Integral) and p.low <= int(value) <= p.high):
-            raise InputError(f"The {name} must be a whole number from {p.low:,} to {p.high:,}, not {value}.")

@@ -6,7 +6,7 @@ import numpy as np
 
 from explorer.arrays import Domain, Floats, Function, Interval
 from explorer.constructions.cells import cell_means
-from explorer.constructions.parameters import Parameter
+from explorer.constructions.parameters import Parameter, check_declared
 from explorer.constructions.recipe import Construction
 from explorer.errors import InputError
 from explorer.network.groups import Group, Link
@@ -31,7 +31,7 @@ class Interpolant(Construction, frozen=True, tag="interpolant"):
         return isinstance(target, Continuum | Data) and inputs == 1
 
     def build(self, target: Function | Data | None, domain: Domain) -> Network:
-        self._check_whole("pieces")
+        check_declared(self)
         low, high = _interval(self, domain)
         if target is None:
             raise InputError("The ReLU interpolant needs a target. Type a formula.")
@@ -64,7 +64,7 @@ class Tent(Construction, frozen=True, tag="tent"):
         return f"{2**self.folds:,} pieces"
 
     def build(self, target: Function | Data | None, domain: Domain) -> Network:
-        self._check_whole("folds")
+        check_declared(self)
         return Network.from_layers([*_folds(self.folds, *_interval(self, domain)), (TENT, [0], "identity")])
 
 
@@ -85,7 +85,7 @@ class Sawtooth(Construction, frozen=True, tag="sawtooth"):
         return f"{2**self.terms:,} pieces"
 
     def build(self, target: Function | Data | None, domain: Domain) -> Network:
-        self._check_whole("terms")
+        check_declared(self)
         low, high = _interval(self, domain)
         *body, last = Network.from_layers([*_folds(self.terms, low, high), (TENT, [0], "identity")]).groups
         # The chord of x² over the domain, less the teeth, which reach the output from every layer.

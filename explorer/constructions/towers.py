@@ -6,7 +6,7 @@ layer turns steps along x and y into towers, in one of two forms.
 
 from dataclasses import replace
 from math import isqrt, log
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -15,7 +15,7 @@ from scipy import sparse
 
 from explorer.arrays import Domain, Floats, Function, Ints
 from explorer.constructions.cells import cell_means
-from explorer.constructions.parameters import Parameter, declared
+from explorer.constructions.parameters import Parameter, check_declared
 from explorer.constructions.recipe import Construction
 from explorer.errors import InputError
 from explorer.network.network import Network
@@ -190,18 +190,13 @@ class Towers(Construction, frozen=True, tag="towers"):
     def _check(self, inputs: int) -> None:
         if inputs > 2:
             raise InputError(f"Towers are built for one or two inputs, and this target has {inputs}.")
-        most, steep = self.most(inputs), declared(Towers)["steepness"][1]
+        most = self.most(inputs)
         if not (isinstance(self.count, Integral) and 1 <= self.count <= most):
-            per_axis = " per axis" * (inputs > 1)
+            per_axis = " per axis" if inputs > 1 else ""
             raise InputError(
                 f"The tower count must be a whole number from 1 to {most:,}{per_axis}, not {self.count}."
             )
-        if not (isinstance(self.steepness, Real) and steep.low <= self.steepness <= steep.high):
-            raise InputError(
-                f"The steepness must be from {steep.low:,} to {steep.high:,}, not {self.steepness}."
-            )
-        if self.form not in ("sealed", "textbook"):
-            raise InputError(f"The form must be 'sealed' or 'textbook', not {self.form!r}.")
+        check_declared(self)
 
 
 def _fed_by(sources: Ints, weights: Floats | Ints, inputs: int) -> Any:

@@ -195,7 +195,8 @@ class Within(Construction, frozen=True, tag="within"):
 
 
 def _obstructed(found: Obstacle) -> InputError:
-    return InputError(found.text + f" Allow an error above {found.size / 2:.3g}." * (found.kind == "jump"))
+    advice = f" Allow an error above {found.size / 2:.3g}." if found.kind == "jump" else ""
+    return InputError(found.text + advice)
 
 
 def _towers(walls: Floats, heights: Floats) -> Network:

@@ -58,14 +58,19 @@ def checked(network: Network, inputs: ArrayLike, outputs: ArrayLike) -> tuple[Fl
     return x, y
 
 
-def _table(values: ArrayLike, name: str, columns: int, role: str) -> Floats:
+def real_table(values: ArrayLike, name: str) -> Floats:
+    """The values as an array of floats, or an InputError that names them."""
     try:
         table = np.asarray(values)
         if np.iscomplexobj(table):
             raise TypeError
-        table = table.astype(float, copy=False)
+        return table.astype(float, copy=False)
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"{name} must be a table of real numbers. Give classes as 0 and 1.") from error
+
+
+def _table(values: ArrayLike, name: str, columns: int, role: str) -> Floats:
+    table = real_table(values, name)
     if table.shape[1:] != (columns,) and (table.ndim, columns) != (1, 1):
         raise InputError(
             f"The network has {columns} {role}(s): {name} needs shape (rows, {columns}), not {table.shape}."

@@ -1,12 +1,10 @@
 """How a network is trained."""
 
-from numbers import Integral, Real
 from typing import Annotated, Literal, TypeAlias
 
 from msgspec import Struct
 
-from explorer.constructions.parameters import Parameter, declared
-from explorer.errors import InputError
+from explorer.constructions.parameters import Parameter, check_declared
 
 Method: TypeAlias = Literal["auto", "sgd", "adam", "l-bfgs", "levenberg-marquardt"]
 MOST_EPOCHS = 1_000_000
@@ -41,18 +39,3 @@ class Settings(Struct, frozen=True):
 
     def __post_init__(self) -> None:
         check_declared(self)
-
-
-def check_declared(settings: Struct) -> None:
-    """Raises InputError unless each declared field is among its choices, or within its range."""
-    for name, (kind, parameter) in declared(settings.__class__).items():
-        value, low, high = getattr(settings, name), parameter.low, parameter.high
-        if isinstance(kind, tuple):
-            if value not in kind:
-                raise InputError(f"Unknown {name} {value!r}. Choose from {', '.join(kind)}.")
-        elif kind is bool:
-            if value not in (False, True):
-                raise InputError(f"{parameter.label} must be True or False, not {value!r}.")
-        elif not (issubclass(type(value), Integral if kind is int else Real) and low <= value <= high):
-            number = "a whole number" if kind is int else "a number"
-            raise InputError(f"{parameter.label} must be {number} from {low:,} to {high:,}, not {value!r}.")

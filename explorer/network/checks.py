@@ -95,5 +95,6 @@ def _reals(values: Any, what: str) -> Floats:
     except ValueError:
         raise InputError(f"{what} must form a rectangular array, with rows of equal length.") from None
     if array.dtype.kind not in "biuf":
-        raise InputError(f"{what} must be real numbers{', not complex ones' * (array.dtype.kind == 'c')}.")
+        hint = ", not complex ones" if array.dtype.kind == "c" else ""
+        raise InputError(f"{what} must be real numbers{hint}.")
     return array.astype(float, copy=False)

@@ -72,6 +72,16 @@ class Network:
         return tuple(group for group in self.groups[1:] if group.role != "lift")
 
     @property
+    def needed(self) -> list[Group]:
+        """The groups after the inputs on which an output depends."""
+        wanted, needed = set[int](), []
+        for group in reversed(self.groups[1:]):
+            if group.size and (group.role == "output" or group.id in wanted):
+                wanted |= {link.source for link in group.links if link.values.size}
+                needed.append(group)
+        return needed[::-1]
+
+    @property
     def parameter_count(self) -> int:
         """The weights and biases that exist."""
         return sum(g.size + sum(link.values.size for link in g.links) for g in self.weighted)

@@ -103,10 +103,10 @@ def test_scant_data_give_a_network_near_their_range(rows, knots):
     ("arguments", "options", "cause"),
     [
         (("x", [(0, 1)], 4, 4), {}, "two inputs"),
-        (("x y", SQUARE, 10**9, 4), {}, "cells must be a whole number from 1 to 128"),
-        (("x y", SQUARE, 4, 0), {}, "patterns must be"),
+        (("x y", SQUARE, 10**9, 4), {}, "Cells must be a whole number from 1 to 128"),
+        (("x y", SQUARE, 4, 0), {}, "Patterns must be"),
         (("x y", SQUARE, 2.5, 4), {}, "whole numbers"),
-        (("x y", SQUARE, 4, 4), {"knots": 1}, "knots must be"),
+        (("x y", SQUARE, 4, 4), {"knots": 1}, "Knots must be"),
         (("x y", SQUARE, 4, 4), {"fitted": True}, "Only splines"),
         (("x; y; x y; x + y", SQUARE, 128, 64), {}, "limit is 4,000,000"),
     ],

@@ -104,8 +104,8 @@ def test_cells_and_footprints():
         (LINE, 100_001, {}, "from 1 to 100,000"),
         (SQUARE, 317, {}, "316 per axis"),
         (LINE * 3, 2, {}, "one or two inputs"),
-        (LINE, 2, {"steepness": float("nan")}, "steepness"),
-        (SQUARE, 2, {"form": "round"}, "'sealed' or 'textbook'"),
+        (LINE, 2, {"steepness": float("nan")}, "Steepness must be"),
+        (SQUARE, 2, {"form": "round"}, "Choose from sealed, textbook"),
         (LINE, 2, {"sigmoid_output": True}, "between 0 and 1"),
     ],
 )

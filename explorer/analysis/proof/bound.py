@@ -121,7 +121,8 @@ def _by_algebra(
     bound = max((yield from algebraic_bound(tally.network, target, domain, accept)), tally.worst)
     if not is_done(bound):
         return None
-    return Proof(bound, tally.worst, tally.at, is_tight(bound), _ENOUGH * (not is_tight(bound)), tally.output)
+    tight = is_tight(bound)
+    return Proof(bound, tally.worst, tally.at, tight, "" if tight else _ENOUGH, tally.output)
 
 
 def _batch(cover: NetworkCover) -> int:

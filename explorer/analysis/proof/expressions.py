@@ -250,7 +250,7 @@ class Algebra:
                 for part in parts.values():
                     part.append(crossing)
             for side, part in parts.items():
-                part += [p] * (u * side > 0 or not u)
+                part += [p] if u * side > 0 or not u else []
         on, below, self.cell = (list(dict.fromkeys(parts[side])) for side in (0, -1, 1))
         self._waiting += [on, below]
         return 1

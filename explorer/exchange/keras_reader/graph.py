@@ -204,7 +204,7 @@ def _first_calls(
         modern = layer["class_name"] == "Functional" and all(
             isinstance(n, dict) and "args" in n for n in nodes
         )
-        for a, b in [(0, 1)] * modern + [(0, 0), (1, 1)]:
+        for a, b in [(0, 1), (0, 0), (1, 1)] if modern else [(0, 0), (1, 1)]:
             if {k - a for k in inside[name]} | {k - b for k in outside[name]} == set(range(len(nodes))):
                 inner[name], outer[name] = a, b
                 break

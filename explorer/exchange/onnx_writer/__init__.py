@@ -11,7 +11,6 @@ from explorer.exchange.onnx_writer.activations import activated
 from explorer.exchange.onnx_writer.nodes import Nodes
 from explorer.exchange.onnx_writer.precision import precision
 from explorer.exchange.onnx_writer.sums import lifted, summed
-from explorer.network.groups import Group
 from explorer.network.network import Network
 
 DOMAIN_KEY = "nn-explorer.domain"
@@ -29,7 +28,7 @@ def model(network: Network, domain: Domain | None = None) -> onnx.ModelProto:
             raise InputError(f"ONNX cannot express a network with no {what}. Add one first.")
     dtype, native = precision(network, domain or ((-1.0, 1.0),) * network.inputs)
     nodes, values = Nodes(dtype), {network.groups[0].id: "input"}
-    for number, group in enumerate(_needed(network), 1):
+    for number, group in enumerate(network.needed, 1):
         nodes.scope = f"layer{number}"
         if group.role == "lift":
             values[group.id] = lifted(nodes, group, network.inputs)
@@ -60,13 +59,3 @@ def outline(model: onnx.ModelProto) -> str:
     for node in graph.node:
         lines.append(f"{node.output[0]} = {node.op_type}({', '.join(shown.get(x, x) for x in node.input)})")
     return "\n".join(lines)
-
-
-def _needed(network: Network) -> list[Group]:
-    """The groups after the inputs on which an output depends."""
-    wanted, needed = set[int](), []
-    for group in reversed(network.groups[1:]):
-        if group.size and (group.role == "output" or group.id in wanted):
-            wanted |= {link.source for link in group.links if link.values.size}
-            needed.append(group)
-    return needed[::-1]

@@ -1,6 +1,6 @@
 """A network as short Python source for NumPy, PyTorch or Keras."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from io import BytesIO
@@ -49,19 +49,23 @@ def source(network: Network, dialect: CodeDialect = "numpy", stem: str = "net") 
     blocks = model(walk, spelling)
     code = "\n\n\n".join(blocks)
     needs = f"{stem}.npz" if sum(array.size for array in walk.arrays.values()) > MOST_INLINE else ""
-    standard = ["import math"] * ("math." in code) + ["from pathlib import Path"] * bool(needs)
-    imports = ["import numpy as np", *spelling.imports, *["from keras import ops"] * ("ops." in code)]
+    standard = ["import math"] if "math." in code else []
+    imports = [
+        "import numpy as np",
+        *spelling.imports,
+        *(["from keras import ops"] if "ops." in code else []),
+    ]
     if needs:
+        standard.append("from pathlib import Path")
         numbers = [f"weights = np.load(Path(__file__).with_name({_quoted(needs)}))"]
         numbers += [f'{name} = weights["{name}"]  # {array.shape}' for name, array in walk.arrays.items()]
     else:
         numbers = [_literal(name, array) for name, array in walk.arrays.items()]
-    head = [
+    head: list[Sequence[str]] = [
         [f'{OPENING} float64 points (n, {network.inputs}) to outputs (n, {network.outputs})."""'],
         standard,
         imports,
-        ['keras.config.set_floatx("float64")', 'keras.config.set_dtype_policy("float64")']
-        * (spelling is KERAS),
+        spelling.setup,
         numbers,
     ]
     gap = "\n\n\n" if code.startswith(("def", "class")) else "\n\n"

@@ -23,6 +23,8 @@ class Spelling:
     """The activations that its Sequential takes."""
     take: str
     """The columns {order} of {y}."""
+    setup: tuple[str, ...] = ()
+    """Statements that follow the imports."""
 
 
 def _shared(m: str, search: str = "{m}.searchsorted(knots, z)") -> dict[str, str]:
@@ -134,4 +136,5 @@ KERAS = Spelling(
         "elu": "keras.layers.ELU({slope})",
     },
     "ops.take({y}, {order}, axis=1)",
+    ('keras.config.set_floatx("float64")', 'keras.config.set_dtype_policy("float64")'),
 )

@@ -48,16 +48,11 @@ class SourceModel:
         self.layers: list[SourceLayer] = []
         self._names = {network.groups[0].id: "x"}
         self._curves: dict[ActivationCurve, tuple[str, ...]] = {}
-        needed = {group.id for group in outputs}
-        for group in reversed(network.groups):
-            if group.id in needed:
-                needed.update(link.source for link in group.links)
-        groups = [group for group in network.groups[1:] if group.id in needed and group.size]
-        lifts = [group for group in groups if group.role == "lift"]
+        lifts = [group for group in network.needed if group.role == "lift"]
         for number, group in enumerate(lifts, 1):
             name = f"lifts{number}" if len(lifts) > 1 else "lifts"
             self._add(group, SourceLayer(name, group.size, group.activation, products=_products(group)))
-        for number, group in enumerate((group for group in groups if group.role != "lift"), 1):
+        for number, group in enumerate((group for group in network.needed if group.role != "lift"), 1):
             self._add(group, self._layer(group, number))
         self.outputs = [self._names[group.id] for group in outputs]
         order = np.argsort(np.concatenate([group.neurons for group in outputs]))
@@ -119,10 +114,10 @@ class SourceModel:
 
 def _products(lifts: Group) -> tuple[str, ...]:
     """Each lift as an expression in x."""
-    weights = lifts.links[0].weights if lifts.links else np.zeros((0, lifts.size))
-    powers = dense(weights)
+    powers = dense(lifts.links[0].weights) if lifts.links else np.zeros((0, lifts.size))
     products = []
     for factor, column in zip(lifts.bias.tolist(), powers.T, strict=True):
-        factors = [f"x[:, {i}]" + " ** 2" * int(column[i] == 2) for i in np.flatnonzero(column)]
-        products.append(" * ".join([repr(factor)] * (factor != 1) + (factors or ["x[:, 0] ** 0"])))
+        factors = [f"x[:, {i}] ** 2" if column[i] == 2 else f"x[:, {i}]" for i in np.flatnonzero(column)]
+        product = " * ".join(factors) or "x[:, 0] ** 0"
+        products.append(product if factor == 1 else f"{factor!r} * {product}")
     return tuple(products)

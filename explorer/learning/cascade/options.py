@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 from msgspec import Struct
 
-from explorer.constructions.parameters import Parameter
+from explorer.constructions.parameters import Parameter, check_declared
 from explorer.errors import InputError
-from explorer.learning.settings import OVERFIT, check_declared
+from explorer.learning.settings import OVERFIT
 
 
 class CascadeOptions(Struct, frozen=True):

@@ -9,6 +9,7 @@ from explorer.arrays import Floats, Ints
 from explorer.errors import InputError
 from explorer.learning.cascade.options import CascadeOptions
 from explorer.learning.evidence import is_noiseless
+from explorer.learning.examples import real_table
 from explorer.targets.domain import FARTHEST
 
 MOST_CLASSES = 100
@@ -104,13 +105,8 @@ def _spread(table: Floats) -> Floats:
 
 
 def _table(values: ArrayLike, name: str) -> Floats:
-    """A flat array is a column."""
-    try:
-        if np.iscomplexobj(values):
-            raise TypeError
-        table = np.array(values, float)
-    except (TypeError, ValueError, OverflowError) as error:
-        raise InputError(f"{name} must be a table of real numbers.") from error
+    """Checks a table, and gives a copy of it. A flat array is a column."""
+    table = real_table(values, name).copy()
     if table.ndim not in (1, 2) or not table.size:
         raise InputError(f"{name} needs shape (rows, columns), with at least one of each, not {table.shape}.")
     if not (abs(table) <= FARTHEST).all():
