@@ -106,10 +106,8 @@ class Block(Struct, frozen=True):
         wiring, flat = self.wiring, graph(network)
         exits, heights = self.exits(ids)
         entering, leaving = flat.between(None, ids[np.ravel(wiring.ports)]), flat.between(exits, None)
-        entering["weight"], leaving["weight"] = (
-            wiring.weight,
-            heights[np.searchsorted(exits, leaving["source"])],
-        )
+        entering["weight"] = wiring.weight
+        leaving["weight"] = heights[np.searchsorted(exits, leaving["source"])]
         links = np.concatenate([entering, leaving])
         network = edits.set_weights(network, links["source"], links["target"], links["weight"])
         return edits.set_biases(network, ids, wiring.biases)

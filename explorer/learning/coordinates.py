@@ -85,10 +85,8 @@ class Coordinates:
         mean[self._given], spread[self._given] = columns.mean(axis=0), deviations(columns)
         for group in network.weighted:
             if scaled_outputs and group.role == "output" and group.activation.name == "identity":
-                own, places = (
-                    y[:, np.searchsorted(outputs, group.neurons)],
-                    np.searchsorted(ids, group.neurons),
-                )
+                own = y[:, np.searchsorted(outputs, group.neurons)]
+                places = np.searchsorted(ids, group.neurons)
                 mean[places], spread[places] = own.mean(axis=0), deviations(own)
         self._mean, self._spread, self.output_spread = mean, spread, spread[self._outputs]
 

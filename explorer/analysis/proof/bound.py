@@ -222,10 +222,8 @@ class _BoundSearch:
         """A bound for each box. The most promising are sampled too."""
         centre, radius = frame(low, high)
         there = self.target.bounds(centre, centre)
-        ours, theirs = (
-            cover.enclose(low, high),
-            Strip.sloped(self.target.enclose(low, high), there, radius),
-        )
+        ours = cover.enclose(low, high)
+        theirs = Strip.sloped(self.target.enclose(low, high), there, radius)
         least = np.maximum(there[0], -there[1])
         self.size = max(self.size, float(least.max(initial=0, where=np.isfinite(least))))
         # The planes are subtracted before sizes are taken: what is left shrinks as the square of the box.

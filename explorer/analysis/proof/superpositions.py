@@ -49,10 +49,8 @@ class SuperpositionCover:
         total = np.zeros((len(low), 2, len(self.bias)))
         for rows, columns, table in self.terms:
             total += table.take(rows[i] + columns[j], axis=0)
-        centre, radius = (
-            total[:, 0] + self.bias,
-            total[:, 1] + (len(self.terms) + 8) * EPS * np.abs(self.bias),
-        )
+        centre = total[:, 0] + self.bias
+        radius = total[:, 1] + (len(self.terms) + 8) * EPS * np.abs(self.bias)
         return Strip.flat(centre - radius, centre + radius, 2)
 
 

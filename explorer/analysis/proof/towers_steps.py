@@ -80,10 +80,8 @@ class StepSumCover:
         box = np.repeat(np.arange(n), last - first)
         step = np.arange(ends[-1]) + (first - ends[:-1])[box]
         a, heights = self._each(step, low[box], high[box]), self._heights[step]
-        add, sizes = (
-            sparse.csr_array((np.ones(len(box)), np.arange(len(box)), ends), (n, len(box))),
-            abs(heights),
-        )
+        add = sparse.csr_array((np.ones(len(box)), np.arange(len(box)), ends), (n, len(box)))
+        sizes = abs(heights)
         base = self._passed[first] + self._ahead[last]
         doubt = self._doubt + 4 * EPS * (last - first + 8)[:, None] * (add @ (sizes * (1 + a.reach)))
         middle, half = base + add @ (heights * (a.low + a.high) / 2), add @ (sizes * (a.high - a.low) / 2)

@@ -85,10 +85,8 @@ def _classifier(node: OnnxNode, x: Tensor) -> tuple[None, Tensor]:
             return None, trace.softmax(z, "softmax", -1)
         case b"LOGISTIC":
             rows = np.c_[np.reshape(node.options["coefficients"], (z.bias.size, -1)), z.bias[0]]
-            p, opposite = (
-                trace.activated(z, SIGMOID),
-                len(rows) == 2 and np.allclose(rows[0], -rows[1], 1e-12, 0),
-            )
+            p = trace.activated(z, SIGMOID)
+            opposite = len(rows) == 2 and np.allclose(rows[0], -rows[1], 1e-12, 0)
             return None, trace.shares(p) if opposite else p
         case other:
             raise InputError(f"Its LinearClassifier ends in {other.decode()[:40]}, which no neuron does.")

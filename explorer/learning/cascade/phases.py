@@ -81,10 +81,8 @@ def train_outputs(stage: CascadeStage, options: CascadeOptions) -> Iterator[tupl
         weights = np.linalg.lstsq(basis.T, wanted.T, rcond=1e-7)[0].T
         yield replace(stage, weights=weights, outputs=weights @ basis), True
         return
-    quickprop, patience = (
-        Quickprop(weights, options.output_rate / basis.shape[1]),
-        Patience(options.patience, 0.01),
-    )
+    quickprop = Quickprop(weights, options.output_rate / basis.shape[1])
+    patience = Patience(options.patience, 0.01)
     halved, across = basis / 2, basis.T
     half, top, decay = np.array(0.5), np.array(0.25 + FLAT_SPOT), np.array(DECAY)
     while True:
@@ -128,11 +126,9 @@ class Pool:
         """Each epoch's scores, and whether it is the last."""
         weights, basis, errors, covariances = self._weights, self._basis, self._errors, self._covariances
         quickprop, patience = Quickprop(weights, self._rate), Patience(8, 0.03)
-        sums, heights, ones = (
-            np.empty((len(weights), basis.shape[1]), np.float32),
-            self._height[:, 0],
-            errors[:, 0] ** 0,
-        )
+        sums = np.empty((len(weights), basis.shape[1]), np.float32)
+        heights = self._height[:, 0]
+        ones = errors[:, 0] ** 0
         parts = []
         for kind, members in groupby(range(len(weights)), self._kinds.__getitem__):
             places = list(members)

@@ -33,10 +33,8 @@ def without(stage: CascadeStage, place: int) -> CascadeStage:
         mix = np.linalg.solve(products[:size, :size], overlaps[:size])
         return np.delete(weights, row, axis=-1) + weights[..., row, None] * mix
 
-    later, basis = (
-        [CascadeUnit(kind, mended(weights)) for kind, weights in stage.units[place + 1 :]],
-        others[:row],
-    )
+    later = [CascadeUnit(kind, mended(weights)) for kind, weights in stage.units[place + 1 :]]
+    basis = others[:row]
     for unit in later:
         basis = unit.added_to(basis)
     return CascadeStage(
