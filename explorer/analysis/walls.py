@@ -115,10 +115,13 @@ def _recall(network: Network, axis: int) -> tuple[Walls, bool]:
 def _read(network: Network, axis: int) -> tuple[Walls, bool]:
     """The walls along an axis, and whether all between them is flat."""
     positions, widths, flat = [np.empty(0)], [np.empty(0)], True
-    inputs = [axis, *(other for other in range(network.inputs) if other != axis)]
     fed = ((g, link) for g in network.groups for link in g.links if link.source == network.groups[0].id)
     for group, link in fed:
-        along, w, b = read_steps(dense(link.weights), group.bias, inputs)
+        weights, inputs = link.weights, [axis, 1 - axis][: network.inputs]
+        if network.inputs > 2:  # All the other inputs count as one.
+            rows = dense(weights)
+            weights, inputs = np.array([rows[axis], np.delete(rows, axis, 0).any(axis=0)]), [0, 1]
+        along, w, b = read_steps(weights, group.bias, inputs)
         curve, spec = group.activation.curve, group.activation.spec
         flat &= bool((along == 1 if spec.reach is None else along != IRREGULAR).all())
         if not (square := (along == 0) & (np.abs(w) > 1e-100)).all():
@@ -131,7 +134,7 @@ def _read(network: Network, axis: int) -> tuple[Walls, bool]:
 
 
 def _distinct(position: Floats, width: Floats) -> Walls:
-    """Neighbouring towers each bring a step to the wall between them: count it once."""
+    """Merges equal walls. Neighbouring towers each bring a step to the wall between them: count it once."""
     if (position[1:] < position[:-1]).any():
         order = np.argsort(position)
         position, width = position[order], width[order]

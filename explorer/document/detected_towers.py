@@ -10,7 +10,7 @@ from scipy import sparse
 
 from explorer.arrays import Floats, Ints
 from explorer.network.activations import Activation
-from explorer.network.groups import Group, Matrix
+from explorer.network.groups import Group, Matrix, dense
 from explorer.network.network import Network
 from explorer.network.steps import read_steps
 
@@ -109,8 +109,8 @@ def _pairs(group: Group, units: Ints, h: Floats, output: int) -> DetectedTowers:
 
 
 def _crossings(steps: Group, top: Group, units: Ints, h: Floats, output: int) -> Iterator[DetectedTowers]:
-    read = read_steps(steps.links[0].weights, steps.bias, [0, 1])
-    axis, w, walls = read.axis, read.w, read.walls
+    read = read_steps(dense(steps.links[0].weights), steps.bias, [0, 1])
+    axis, w, walls = read.axis.astype(int), read.w, read.walls  # Bytes sort more slowly in short rows.
     feeds = sparse.csc_array(top.links[0].weights)
 
     def fed_by(count: int) -> tuple[Ints, Ints, Floats]:

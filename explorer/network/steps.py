@@ -29,15 +29,17 @@ class AxisSteps(NamedTuple):
 
 
 def read_steps(weights: Matrix, bias: Floats, inputs: Sequence[int]) -> AxisSteps:
-    """Reads the units that the inputs feed by these weights. Inputs that are not listed are ignored.
+    """Reads the units that the inputs feed by these weights. The one or two `inputs` are axes 0 and 1."""
+    w, *others = (_row(weights, index) for index in inputs)
+    along_x = w != 0
+    axis = np.subtract(1, along_x, dtype=np.int8)
+    for slope in others:
+        axis[along_x & (slope != 0)] = IRREGULAR
+        w = w + slope
+    return AxisSteps(axis, w, bias)
 
-    The first of `inputs` is axis 0. The others make up axis 1, where w has a meaning if there is just one.
-    """
+
+def _row(weights: Matrix, index: int) -> Floats:
     if isinstance(weights, np.ndarray):
-        rows = weights.take(inputs, axis=0)
-    else:  # quicker than SciPy's indexing
-        rows = np.array([weights.T @ np.eye(1, weights.shape[0], index)[0] for index in inputs])
-    read = rows != 0
-    axis = 1 - read[0].astype(np.int8)
-    axis[read[0] & read[1:].any(axis=0)] = IRREGULAR
-    return AxisSteps(axis, rows.sum(axis=0), bias)
+        return weights[index]
+    return weights.T @ np.eye(1, weights.shape[0], index)[0]  # quicker than SciPy's indexing
