@@ -224,7 +224,7 @@ class Mixture:
         """The worst point of each batch of the last round."""
 
     def sample(self) -> Generator[None, None, Averages]:
-        """The batches are independent, so their scatter is that of the method."""
+        """Estimates the averages. The batches are independent, so their scatter is that of the method."""
         unit, self.tops = self.tally.worst or 1.0, []
         moments, heaviest, loads = np.zeros((_BATCHES, 2)), [], []
         for batch in range(_BATCHES * self._parts):

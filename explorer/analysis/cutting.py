@@ -121,7 +121,10 @@ def _intervals(
 def _polygons(
     cells: ConvexCells, cell: Ints, lines: Floats, layer: int, count: Callable[[int], None]
 ) -> Cutting:
-    """In a pass, every polygon is cut by the first line that crosses it. Its halves inherit the others."""
+    """Cuts polygons by lines.
+
+    In a pass, every polygon is cut by the first line that crosses it. Its halves inherit the others.
+    """
     done, origins = [], []
     stack: list[tuple[ConvexCells, Ints, Ints, Floats]] = [(cells, np.arange(len(cells)), cell, lines)]
     while stack:

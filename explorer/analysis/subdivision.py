@@ -25,7 +25,7 @@ NestedSteps: TypeAlias = Iterator["NestedSteps | None"]
 
 
 class TooManyRegions(InputError):
-    """They cannot all be found, and some of them would pass for all."""
+    """There are too many regions. They cannot all be found, and some of them would pass for all."""
 
 
 class Subdivision:

@@ -38,8 +38,9 @@ class BlockWiring:
 
 
 class Block(Struct, frozen=True):
-    """A step is height·σ(steepness·(x − position)), and a hinge height·relu(x − position).
+    """A ready-made group of neurons.
 
+    A step is height·σ(steepness·(x − position)), and a hinge height·relu(x − position).
     A tower is two steps, `width` apart about `position`. A 2-D tower is the textbook's five units.
     """
 

@@ -28,7 +28,10 @@ class _Design(NamedTuple):
     output_threshold: int
 
     def network(self, signed: bool, margin: float = 0) -> Network:
-        """The sums are whole, so a margin below 1 changes no row. It moves the lines off the corners."""
+        """Builds the network.
+
+        The sums are whole, so a margin below 1 changes no row. It moves the lines off the corners.
+        """
         thresholds = self.thresholds - margin
         if signed:
             # With s = 2x − 1, w · x ≥ θ becomes w · s ≥ 2θ − Σw.

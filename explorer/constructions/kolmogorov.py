@@ -128,7 +128,10 @@ class Kolmogorov(Construction, frozen=True, tag="kolmogorov"):
         target: Function | Data,
         domain: Domain,
     ) -> list[list[ActivationCurve]]:
-        """With ψ fixed, each point's r is known, and the mean is linear in the curves g."""
+        """Fits the outer curves.
+
+        With ψ fixed, each point's r is known, and the mean is linear in the curves g.
+        """
         points, wanted = splines.examples(target, domain, self.patterns)
         (wx, bx), (wy, by) = (self._places(*interval) for interval in domain)
         r = inner(wx * points[:, :1] + bx) + self.stride * inner(wy * points[:, 1:] + by)
@@ -180,5 +183,5 @@ def parts(network: Network) -> Parts:
 def _link(
     source: int, shape: tuple[int, int], rows: Sequence[int], columns: Sequence[int], weight: float
 ) -> Link:
-    """Only these links exist, all with one weight."""
+    """A sparse link. Only these links exist, all with one weight."""
     return Link(source, sparse.csc_array((np.full(len(rows), float(weight)), (rows, columns)), shape))

@@ -125,7 +125,10 @@ def _sampled(target: Continuum, low: Floats, high: Floats) -> Floats:
 
 @np.errstate(over="ignore")
 def _ideal(f: Floats, error: float) -> float:
-    """Where f rises by a and b along the sides, the best towers rise by ε along each: ab/ε² of them."""
+    """Counts the fewest towers.
+
+    Where f rises by a and b along the sides, the best towers rise by ε along each: ab/ε² of them.
+    """
     a, b = ((np.abs(np.diff(f, axis=d)) / error).clip(max=1e100) for d in (0, 1))
     crossed = (a[:, 1:] * b[1:]).max(axis=-1).sum(axis=(0, 1))
     strips = [rise.max(axis=-1).sum(axis=d).max(axis=0) / 2 for d, rise in enumerate((a, b))]

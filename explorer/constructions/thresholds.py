@@ -41,7 +41,10 @@ class Plane:
 
 
 def divide(points: Floats, labels: Bools) -> Plane | Witness:
-    """Either answer has been checked against the points in whole numbers."""
+    """Finds a dividing plane or a witness.
+
+    Either answer has been checked against the points in whole numbers.
+    """
     if labels.all() or not labels.any():
         return Plane((0,) * points.shape[1], int(not labels.all()))
     found: Whole | Witness | None = _crossing_pairs(points, labels, GLANCE)

@@ -16,7 +16,10 @@ NARROW = 1e-7
 
 
 class Tube(NamedTuple):
-    """Its floor and ceiling, shape (len(x), outputs), are straight between the ascending x."""
+    """A band around the target.
+
+    Its floor and ceiling, shape (len(x), outputs), are straight between the ascending x.
+    """
 
     x: Floats
     floor: Floats
@@ -31,7 +34,10 @@ class Tube(NamedTuple):
 
 
 def tube(target: Continuum, interval: Interval, error: float, share: float, most_cells: int) -> Tube:
-    """It gives up a `share` of ε to the enclosures' slack, and as much again to leave room for a proof."""
+    """Traces the band within ε of the target.
+
+    It gives up a `share` of ε to the enclosures' slack, and as much again to leave room for a proof.
+    """
     x = np.unique(np.linspace(*interval, FIRST_CELLS + 1))
     left: Floats = x[:-1]
     right: Floats = x[1:]

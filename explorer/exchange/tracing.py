@@ -113,7 +113,7 @@ class NetworkTracer:
         return Tensor(terms, x.bias * row.reshape(x.shape), x.weighted)
 
     def added(self, x: Any, y: Any) -> Tensor:
-        """Either may be a constant."""
+        """Adds two tensors. Either may be a constant."""
         x, y = _tensor(x), _tensor(y)
         x, y = self._spread(x, y.shape), self._spread(y, x.shape)
         self.spend(sum(max(x.terms[k].size, y.terms[k].size) for k in x.terms.keys() & y.terms.keys()))
@@ -225,7 +225,7 @@ class NetworkTracer:
         return self.added(y, low) if low else y
 
     def leaky(self, z: Tensor, slopes: Any) -> Tensor:
-        """A group has one slope, so with several each unit becomes two ReLUs."""
+        """Applies a leaky ReLU. A group has one slope, so with several each unit becomes two ReLUs."""
         if np.ptp(slopes) == 0:
             slope = float(np.ravel(slopes)[0])
             return self.activated(z, Activation("leaky_relu", slope) if slope else Activation("relu"))

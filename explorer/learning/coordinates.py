@@ -134,7 +134,7 @@ class Coordinates:
         return gradient if self.directions is None else self.directions.T @ gradient
 
     def network_at(self, point: Floats) -> Network:
-        """In the data's own units."""
+        """Builds the network at a point, in the data's own units."""
         if not point.any():
             return self.network
         change = self.change(point) / self._factors

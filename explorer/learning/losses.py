@@ -37,7 +37,7 @@ class Squared:
 
 
 class CrossEntropy:
-    """In nats. The logits of `exclusive` classes go through a softmax, and others through sigmoids."""
+    """The cross-entropy in nats: through a softmax for `exclusive` classes, and sigmoids for others."""
 
     unit = 1.0
     floor = 1e-6

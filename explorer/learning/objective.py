@@ -57,7 +57,7 @@ class Objective:
         return replace(self, features=self.features.take(rows, axis=1), wanted=self.wanted.take(rows, axis=1))
 
     def rough(self) -> "Objective":
-        """In float32, which is about twice as fast; unless steep units or far rows need all the digits."""
+        """A copy in float32, about twice as fast; or itself, if steep units or far rows need all digits."""
         if max(abs(self.coordinates.start).max(), abs(self.features).max()) > TAME:
             return self
         passes = Backpropagation(self.coordinates.network, self.passes.logits, np.float32)

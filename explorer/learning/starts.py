@@ -165,7 +165,7 @@ def _made_for_elsewhere(network: Network, first: list[Group], sums: Floats) -> b
 
 
 def _given_values(network: Network, points: Floats) -> dict[int, Floats]:
-    """By group: shape (rows, units)."""
+    """The values of the inputs and lifts, by group: shape (rows, units)."""
     columns, end = features(network, points).T, 0
     return {group.id: columns[:, end : (end := end + group.size)] for group in given(network)}
 

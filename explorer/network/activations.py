@@ -58,7 +58,7 @@ class Activation:
         return self.name in JOINT
 
     def __call__(self, z: Floats) -> Floats:
-        """A softmax takes the units along the last axis here, as in (points, units)."""
+        """Evaluates it. A softmax takes the units along the last axis here, as in (points, units)."""
         z = np.array(z, dtype=np.result_type(z, 0.0))
         return self.overwrite(z.T).T if self.joint else self.overwrite(z)
 
@@ -71,7 +71,7 @@ class Activation:
 
         It is each unit's by its own sum. For a softmax that is not the whole story: see `pulled_back`.
         """
-        spec, parameter = self.spec, self.curve or self.slope
+        spec, parameter = SPECS[self.name], self.curve or self.slope
         values = spec.value(z.copy() if spec.reads_sum else z, parameter)
         return values, spec.derivative(z, values, parameter)
 

@@ -68,7 +68,10 @@ def add_lifts(network: Network, pairs: Sequence[tuple[int, int]]) -> tuple[Netwo
 
 
 def remove_neurons(network: Network, ids: ArrayLike) -> Network:
-    """An input takes its lifts with it. The last output of a softmax, always 1, becomes a sigmoid."""
+    """Removes neurons and their links.
+
+    An input takes its lifts with it. The last output of a softmax, always 1, becomes a sigmoid.
+    """
     for group in network.groups:
         if group.activation.joint and group.size > 1 == len(np.setdiff1d(group.neurons, ids)):
             network = set_activation(network, group.neurons, SIGMOID)
@@ -117,7 +120,7 @@ def disconnect(network: Network, sources: ArrayLike, targets: ArrayLike) -> Netw
 
 
 def set_activation(network: Network, ids: ArrayLike, activation: Activation) -> Network:
-    """Inputs and lifts have none, and are passed over.
+    """Gives the neurons an activation. Inputs and lifts have none, and are passed over.
 
     A softmax is given to all the outputs, and is taken from all that share it.
     """

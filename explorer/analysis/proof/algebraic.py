@@ -87,7 +87,7 @@ def _faces(domain: Domain) -> list[Cell]:
 
 @lru_cache(maxsize=4 * MOST_PARAMETERS)
 def _number(value: float) -> Expression:
-    """As the simple fraction that rounds to it, if there is one, so that three times 0.1 is 0.3."""
+    """Reads a float as the simple fraction that rounds to it, if any, so that three times 0.1 is 0.3."""
     simple = Fraction(value).limit_denominator(10**6)
     return Expression.of(simple, ulp(value)) if simple != value == float(simple) else Expression.of(value)
 

@@ -25,7 +25,7 @@ class Hinges:
         return self.edges[:-1, None], self.edges[1:, None]
 
     def enclose(self, low: Floats, high: Floats) -> Strip:
-        """No box has a joint inside it."""
+        """Encloses the outputs. No box has a joint inside it."""
         centre, radius = frame(low, high)
         piece = self.joints.searchsorted(low[:, 0], "right")
         (slope, offset), doubts = self.lines[:, piece], self.doubts[:, piece]

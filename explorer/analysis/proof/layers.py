@@ -49,7 +49,10 @@ class Layers:
         return grid(lows, highs)
 
     def enclose(self, low: Floats, high: Floats) -> Strip:
-        """A step is 0 or 1, never between. So a box that straddles some is also enclosed case by case."""
+        """Encloses the outputs.
+
+        A step is 0 or 1, never between. So a box that straddles some is also enclosed case by case.
+        """
         free = Case(len(low))
         whole = self._output(low, high, free)
         if not len(rows := np.flatnonzero(free.undecided)):

@@ -57,7 +57,10 @@ def _from_formula(s: Chord, formula: str) -> Envelope:
 def _from_slopes(
     s: Chord, least: Floats, most: Floats, gentlest: Floats, steepest: Floats, doubt: Floats
 ) -> Envelope:
-    """With slopes between two limits, it lies in a parallelogram whose diagonal is its chord."""
+    """Encloses a function.
+
+    With slopes between two limits, it lies in a parallelogram whose diagonal is its chord.
+    """
     width, rise = s.high - s.low, s.b - s.a
     over, under = (steepest * width - rise).clip(0) + 4 * doubt, (rise - gentlest * width).clip(0) + 4 * doubt
     apart = over * (under / (over + under))

@@ -34,7 +34,7 @@ class _OuterTerm(NamedTuple):
 
 @dataclass(frozen=True)
 class SuperpositionCover:
-    """It encloses only its own first boxes."""
+    """A cover for curves of curves. It encloses only its own first boxes."""
 
     edges: list[Floats]
     terms: list[_OuterTerm]

@@ -28,7 +28,10 @@ class StepUnits(NamedTuple):
         return -self.b / self.w
 
     def windows(self) -> tuple[Floats, Floats]:
-        """Each has saturated up to its start, and again from its stop on. Both are made to ascend."""
+        """The steps' starts and stops.
+
+        Each has saturated up to its start, and again from its stop on. Both are made to ascend.
+        """
         reach = (0 if self.hard else REACH) / np.abs(self.w) * (1 + 8 * EPS) + 8 * EPS * np.abs(self.walls)
         reach += 1e-300 / np.minimum(np.abs(self.w), 1)
         start, stop = self.walls - reach, self.walls + reach

@@ -18,7 +18,7 @@ _MOST_JSON = 2**24
 
 
 def read(path: Path) -> Document:
-    """By its contents, since Keras 2 wrote HDF5 under either suffix."""
+    """Reads either format, told apart by its contents, since Keras 2 wrote HDF5 under either suffix."""
     with path.open("rb") as file:
         legacy = file.read(4) == b"\x89HDF"
     if legacy:

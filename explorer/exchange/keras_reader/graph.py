@@ -96,7 +96,7 @@ class ModelTracer:
 
 
 def _layers(model: Config) -> list[Config]:
-    """Before Keras 2.3, a Sequential model's description was only that list."""
+    """Lists the layers. Before Keras 2.3, a Sequential model's description was only that list."""
     config = model["config"]
     layers: list[Config] = config if isinstance(config, list) else config["layers"]
     return layers
@@ -155,7 +155,7 @@ def _arguments(call: Any) -> tuple[list[Any], Config]:
 
 
 def _leaves(value: Any) -> Iterator[Any]:
-    """In Keras's order, which takes a dict by its sorted keys."""
+    """Flattens nested lists and dicts in Keras's order, which takes a dict by its sorted keys."""
     if isinstance(value, list | dict):
         for part in [value[key] for key in sorted(value)] if isinstance(value, dict) else value:
             yield from _leaves(part)

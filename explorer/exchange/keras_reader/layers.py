@@ -172,7 +172,7 @@ def _function(trace: NetworkTracer, kind: str, config: Config, args: list[Any]) 
 
 
 def _convolution(trace: NetworkTracer, config: Config, stored: Iterator[Floats], x: Tensor) -> Tensor | None:
-    """One whose kernel covers its whole input is a dense layer."""
+    """Traces a convolution. One whose kernel covers its whole input is a dense layer."""
     first = config.get("data_format") == "channels_first"
     places = np.moveaxis(x.places, 1, -1) if first else x.places
     if places.shape[1:-1] != tuple(numbers(config.get("kernel_size", [0]))):

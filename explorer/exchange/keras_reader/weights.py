@@ -69,7 +69,7 @@ class Weights(ABC):
 
 @dataclass
 class ArchivedWeights(Weights):
-    """In a .keras file, by the layer's class in snake case and a count, whatever the layer's own name."""
+    """Finds weights in a .keras file, by the layer's class in snake case and a count, not by its name."""
 
     listed: list[tuple[Config, LayerPath]] = field(default_factory=list)
 
@@ -100,7 +100,7 @@ def _folder(place: LayerPath) -> str:
 
 
 class LegacyWeights(Weights):
-    """In an .h5 file, by the name of the outermost layer, which lists the weights of all that it holds."""
+    """Finds weights in an .h5 file, by the name of the outermost layer, which lists all that it holds."""
 
     def places(self, layers: Sequence[Config], model: LayerPath) -> list[LayerPath]:
         return [(*model, layer["config"].get("name", "")) for layer in layers]

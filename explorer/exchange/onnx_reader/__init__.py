@@ -78,7 +78,10 @@ def read(path: Path) -> Document:
 
 
 def _saved_domain(model: onnx.ModelProto, network: Network) -> Domain | None:
-    """Another program may have changed the inputs since, and kept the note."""
+    """Reads the saved domain, if it fits.
+
+    Another program may have changed the inputs since, and kept the note.
+    """
     sides: Any = next((json.loads(each.value) for each in model.metadata_props if each.key == DOMAIN_KEY), [])
     return as_domain(sides) if len(sides) == network.inputs else None
 
@@ -191,7 +194,10 @@ def _result_type(node: OnnxNode, values: Sequence[_Value], result: Any) -> int:
 
 
 def _refuse_rounding(node: OnnxNode, types: Sequence[int]) -> None:
-    """Neurons work with real numbers, which are never rounded to whole ones and never wrap around."""
+    """Refuses operators on whole numbers.
+
+    Neurons work with real numbers, which are never rounded to whole ones and never wrap around.
+    """
     if not types:
         return
     if node.kind == "Cast":

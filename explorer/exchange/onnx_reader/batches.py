@@ -134,7 +134,7 @@ class Batch:
         return node, [*given[:2], *shift], axis
 
     def _sliced(self, node: OnnxNode, given: list[Any], axis: int) -> list[Any]:
-        """A slice may name the batch's axis, if it takes all of it."""
+        """Checks a Slice. A slice may name the batch's axis, if it takes all of it."""
         x, starts, ends, along, steps = given + [None] * (5 - len(given))
         node.fixed(starts, ends, along, steps)
         starts, ends = node.options.get("starts", starts), node.options.get("ends", ends)

@@ -53,7 +53,10 @@ def with_curves(
 
 
 def _curve(nodes: Sequence[onnx.NodeProto], stored: Callable[[str], Any]) -> tuple[ActivationCurve, int]:
-    """After the bisection's rounds of five operators, each column is read at both ends of a piece."""
+    """Reads a curve, and counts its nodes.
+
+    After the bisection's rounds of five operators, each column is read at both ends of a piece.
+    """
     end = next((k for k in range(2, len(nodes), 5) if nodes[k].op_type != "Min"), len(nodes))
     cubic = [node.op_type for node in nodes[end + 8 : end + 9]] == ["Gather"]
     curve = ActivationCurve(*(stored(nodes[end + k].input[0]) for k in (0, 2, 8)[: 2 + cubic]))

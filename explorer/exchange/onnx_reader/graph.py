@@ -17,8 +17,9 @@ _LABELS = (onnx.TensorProto.INT32, onnx.TensorProto.INT64, onnx.TensorProto.STRI
 
 
 def chosen_outputs(graph: onnx.GraphProto, makers: Makers) -> list[tuple[str, int | None]]:
-    """A label only repeats which score is the largest, so it is left out, or else gives way to its scores.
+    """Chooses the outputs to open.
 
+    A label only repeats which score is the largest, so it is left out, or else gives way to its scores.
     Such scores come with the axis that they lie along.
     """
     scores = {each.name: scores_of(each.name, makers) for each in graph.output}
@@ -39,7 +40,10 @@ def ancestors(nodes: Sequence[onnx.NodeProto], outputs: Sequence[str], shapes: b
 
 
 def chosen_inputs(graph: onnx.GraphProto, needed: set[str]) -> list[onnx.ValueInfoProto]:
-    """One that no output needs is kept only if it is batched like the others, as a number to ignore."""
+    """Chooses the inputs to keep.
+
+    One that no output needs is kept only if it is batched like the others, as a number to ignore.
+    """
     # Old exporters list the constants among the inputs too.
     stored = {*(t.name for t in graph.initializer), *(t.values.name for t in graph.sparse_initializer)}
     inputs = [each for each in graph.input if each.name not in stored]
@@ -62,7 +66,7 @@ def chosen_inputs(graph: onnx.GraphProto, needed: set[str]) -> list[onnx.ValueIn
 
 
 def declared_shape(value: onnx.ValueInfoProto) -> list[int]:
-    """With 0 for a size that is left open."""
+    """The shape in the file, with 0 for a size that is left open."""
     return [max(each.dim_value, 0) for each in value.type.tensor_type.shape.dim]
 
 

@@ -18,7 +18,7 @@ class OnnxNode(NamedTuple):
     outputs: int
 
     def axes(self, given: Any) -> tuple[int, ...] | None:
-        """They were an attribute before they became an input."""
+        """The node's axes. They were an attribute before they became an input."""
         axes = self.options.get("axes", given)
         return None if axes is None or not len(axes) else tuple(map(int, axes))
 
@@ -56,7 +56,7 @@ def _matmul(node: OnnxNode, a: Any, b: Any) -> Any:
 
 
 def _convolution(node: OnnxNode, x: Any, weights: Any, bias: Any = None) -> Tensor:
-    """One whose kernel covers its whole input is a dense layer, as MATLAB writes them."""
+    """Traces a Conv. One whose kernel covers its whole input is a dense layer, as MATLAB writes them."""
     node.fixed(weights, bias)
     option, kernel = node.options.get, weights.shape[2:]
     padded = any(option("pads", ())) or (option("auto_pad", b"").startswith(b"SAME") and prod(kernel) > 1)

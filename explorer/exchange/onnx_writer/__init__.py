@@ -22,7 +22,10 @@ def model_bytes(network: Network, domain: Domain | None = None) -> bytes:
 
 
 def model(network: Network, domain: Domain | None = None) -> onnx.ModelProto:
-    """It is in float32 only if that is precise enough on the domain, by default −1 to 1 for each input."""
+    """Writes the network as a model.
+
+    It is in float32 only if that is precise enough on the domain, by default −1 to 1 for each input.
+    """
     for count, what in ((network.inputs, "inputs"), (network.outputs, "outputs")):
         if not count:
             raise InputError(f"ONNX cannot express a network with no {what}. Add one first.")

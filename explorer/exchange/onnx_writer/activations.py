@@ -58,7 +58,10 @@ def _gated(op: Nodes, z: OnnxValue, gate: str) -> str:
 
 
 def _gelu(op: Nodes, z: str, _: float) -> str:
-    """There is no Erf in float64 either. This spline is within 1e-10 of the normal distribution."""
+    """Writes z·Φ(z).
+
+    There is no Erf in float64 either. This spline is within 1e-10 of the normal distribution.
+    """
     t = np.linspace(-8.5, 8.5, 1089)
     return op(
         "Mul", z, interpolated(op, z, ActivationCurve(t, ndtr(t), np.exp(-t * t / 2) / np.sqrt(2 * np.pi)))

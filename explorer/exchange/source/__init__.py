@@ -79,7 +79,7 @@ def _quoted(text: str) -> str:
 
 
 def _literal(name: str, array: NDArray[Any]) -> str:
-    """With the shortest digits that give the same numbers back."""
+    """Writes an array with the shortest digits that give the same numbers back."""
     if len(line := f"{name} = np.array({array.tolist()})") <= WIDTH:
         return line
     if array.ndim == 2 and array.shape[1] == 1:

@@ -137,7 +137,7 @@ def _quietly(epochs: Iterator[Growth]) -> Iterator[Growth]:
 
 
 class _CascadeRun:
-    """Its steps yield their epochs, and return the stage that they reach."""
+    """One run of growth. Its steps yield their epochs, and return the stage that they reach."""
 
     def __init__(self, problem: Problem, options: CascadeOptions, seconds: float = inf) -> None:
         self._seconds, self._deadline = seconds, time.monotonic() + seconds
@@ -222,7 +222,7 @@ class _CascadeRun:
         return Growth(phase, self._epochs, scores, last, stage)
 
     def _enlarged(self, stage: CascadeStage, watched: bool = True, decay: float | None = None) -> GrowthStep:
-        """With one more unit. The stage on show stays meanwhile, with the scores if they are `watched`."""
+        """Adds one unit. The stage on show stays meanwhile, with the scores if they are `watched`."""
         pool, shown = Pool(stage, self._options, self._random), self._on_show
 
         def waiting(last: bool = False) -> Growth:

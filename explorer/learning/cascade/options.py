@@ -10,7 +10,10 @@ from explorer.learning.settings import OVERFIT
 
 
 class CascadeOptions(Struct, frozen=True):
-    """The defaults are the paper's for the two spirals. Inputs are standardised, so any units will do."""
+    """The settings of a run.
+
+    The defaults are the paper's for the two spirals. Inputs are standardised, so any units will do.
+    """
 
     kind: Annotated[
         Literal["sigmoid", "gaussian", "sine", "mixed"],

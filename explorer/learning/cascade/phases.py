@@ -150,7 +150,7 @@ class Pool:
             weights += quickprop.step(sums.dot(across))
 
     def installed(self, stage: CascadeStage, place: int) -> CascadeStage:
-        """With this candidate as its newest unit, whose output weights start at minus its signed scores."""
+        """Adds this candidate as the newest unit, whose output weights start at minus its signed scores."""
         unit = CascadeUnit(self._kinds[place], self._weights[place].astype(float))
         weights = np.column_stack([stage.weights, -self._height[place] * self._covariances[place]])
         return replace(stage, units=(*stage.units, unit), basis=unit.added_to(stage.basis), weights=weights)

@@ -21,8 +21,9 @@ HALO = 0.27
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """Arrays have a column for each row of the data, so that one unit's values lie together.
+    """The standardised rows.
 
+    Arrays have a column for each row of the data, so that one unit's values lie together.
     In `basis` and `wanted`, the columns of a halo may follow.
     """
 

@@ -78,7 +78,7 @@ class StepSum:
 
     @cached_property
     def _merged(self) -> tuple[Floats, Floats, Floats]:
-        """Neighbouring towers share a wall, and one step can stand for both."""
+        """The distinct steps. Neighbouring towers share a wall, and one step can stand for both."""
         new = np.append(True, (self.w[1:] != self.w[:-1]) | (self.b[1:] != self.b[:-1]))
         starts, wall = np.flatnonzero(new), np.cumsum(new) - 1
         return self.w[starts], self.b[starts], np.array([np.bincount(wall, h) for h in self.heights], float)

@@ -174,5 +174,5 @@ def _fed_by(group: Group, sources: set[int]) -> bool:
 
 
 def _dense(link: Link) -> Matrix:
-    """In column order, which spares SciPy a conversion."""
+    """The weights as an array in column order, which spares SciPy a conversion."""
     return link.weights if isinstance(link.weights, np.ndarray) else link.weights.toarray("F")
