@@ -5,6 +5,8 @@ from functools import cache
 from numbers import Integral, Real
 from typing import Annotated, Literal, get_args, get_origin, get_type_hints
 
+from msgspec import Struct
+
 from explorer.errors import InputError
 
 
@@ -32,9 +34,9 @@ def declared(recipe: type) -> dict[str, tuple[type | tuple[str, ...], Parameter]
     return found
 
 
-def check_declared(settings: object) -> None:
+def check_declared(settings: Struct) -> None:
     """Raises InputError unless each declared field is among its choices, or within its range."""
-    for name, (kind, parameter) in declared(type(settings)).items():
+    for name, (kind, parameter) in declared(settings.__class__).items():
         value, low, high = getattr(settings, name), parameter.low, parameter.high
         if isinstance(kind, tuple):
             if value not in kind:
