@@ -1,4 +1,4 @@
-"""Where the parts of a network stand on the canvas. None of this touches a weight or the recipe."""
+"""Places the parts of a network on the canvas. Nothing here changes a weight or the recipe."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -20,18 +20,18 @@ CanvasPoint: TypeAlias = tuple[float, float]
 ROW = 60
 COLUMN = 180
 PART_GAP = 24
-"""The room between two parts of a column."""
+"""The gap between two parts of a column."""
 MOST_SHOWN = 10
 """A larger layer is collapsed to `COLLAPSED_ROWS` members, an ellipsis and its last member."""
 COLLAPSED_ROWS = 5
 MOST_UNGROUPED = 100
 """The largest layer that can be opened into single neurons."""
 RISE = 50
-"""From one unit of a cascade to the next."""
+"""The height from one unit of a cascade to the next."""
 SHORT_CASCADE = 4
 """A cascade of up to so many units leaves room for its weights and biases."""
 LANE = 20
-"""Between the columns in which a cascade's links climb to the members of one layer."""
+"""The gap between the vertical lines on which a cascade's links climb to the members of one layer."""
 
 
 def is_cascade(network: Network) -> bool:
@@ -64,7 +64,7 @@ def members(scene: Scene, part: Part) -> Ints:
 
 
 def parts_of(scene: Scene) -> tuple[Part, ...]:
-    """Parts that hold every neuron once."""
+    """The scene's parts, completed so that they hold every neuron once."""
     return _complete_parts(scene.network, scene.model.parts, scene.model.recipe is not None)
 
 
@@ -78,14 +78,14 @@ def parts_holding(scene: Scene, ids: Ints) -> list[Part]:
 
 
 def move_parts(scene: Scene, ids: Ints, dx: float, dy: float) -> Scene:
-    """A layer moves as one."""
+    """Moves the parts that hold these neurons, so a layer moves as one."""
     moving = set(parts_holding(scene, ids))
     parts = [replace(p, at=(p.at[0] + dx, p.at[1] + dy)) if p in moving else p for p in parts_of(scene)]
     return with_parts(scene, parts)
 
 
 def tidy_parts(scene: Scene) -> Scene:
-    """Each part in the column after the last that feeds it, in the order in which they stand now."""
+    """Puts each part in the column after the last that feeds it, and keeps their order from top to bottom."""
     columns = _columns(scene.network)
     stacks: dict[int, list[Part]] = {}
     for part in sorted(parts_of(scene), key=lambda part: part.at[1]):
@@ -111,7 +111,7 @@ def free_place(parts: Sequence[Part], new: Part) -> Part:
 
 
 def ungroup_parts(scene: Scene, ids: Ints) -> Scene:
-    """The blocks and layers that hold these neurons become single neurons."""
+    """Splits the blocks and layers that hold these neurons into single neurons."""
     opening = parts_holding(scene, ids)
     parts: list[Part] = []
     for part in opening:
@@ -134,7 +134,7 @@ def ungroup_parts(scene: Scene, ids: Ints) -> Scene:
 
 
 def group_into_layer(scene: Scene, ids: Ints) -> Scene:
-    """The parts that hold these neurons become one layer."""
+    """Joins the parts that hold these neurons into one layer."""
     joining = parts_holding(scene, ids)
     own = np.concatenate([members(scene, part) for part in joining])
     if sum(np.isin(own, column).any() for column in _columns(scene.network)) > 1:
@@ -167,7 +167,7 @@ def _complete_parts(network: Network, given: tuple[Part, ...], recipe: bool) -> 
 
 
 def _centres(network: Network, columns: list[Ints]) -> list[CanvasPoint]:
-    """Of the columns: side by side, or for a cascade up a staircase, so that each has its rows to itself."""
+    """The columns' centres: side by side, or for a cascade up a staircase, so that no two share a row."""
     if not is_cascade(network):
         pitch = _pitch(network)
         return [(k * pitch, 0.0) for k in range(len(columns))]
@@ -179,7 +179,7 @@ def _centres(network: Network, columns: list[Ints]) -> list[CanvasPoint]:
 
 
 def _pitch(network: Network) -> float:
-    """Large, sparse layers show few links and no weights, and need little room between them."""
+    """The distance between columns. It is less for large, sparse layers, which show few links."""
     links = (link for group in network.groups if group.size > MOST_SHOWN for link in group.links)
     return COLUMN * (1.0 if all(isinstance(link.weights, np.ndarray) for link in links) else 0.6)
 

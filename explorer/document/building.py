@@ -31,7 +31,7 @@ def with_selection(scene: Scene, ids: Ints) -> Scene:
 
 
 def add_item(scene: Scene, item: Item, at: CanvasPoint | None = None, count: int = 1) -> Scene:
-    """It takes a free place, near `at` if it can. A block wires itself to the first inputs and output."""
+    """Adds an item at a free place near `at`. A block is linked to the first inputs and output."""
     parts, block = parts_of(scene), None
     match item:
         case "input" | "neuron" | "layer" | "output":
@@ -48,7 +48,7 @@ def add_item(scene: Scene, item: Item, at: CanvasPoint | None = None, count: int
 
 
 def with_lifts(scene: Scene, pairs: Sequence[tuple[int, int]]) -> Scene:
-    """Products of inputs, in a column after them. They feed what the inputs feed, with the weight 0."""
+    """Adds products of inputs in a column after them. They feed what the inputs feed, with weight 0."""
     flat, parts = graph(scene.network), parts_of(scene)
     network, new = edits.add_lifts(scene.network, pairs)
     if len(lifts := flat.with_role("lift")):
@@ -66,7 +66,7 @@ def with_lifts(scene: Scene, pairs: Sequence[tuple[int, int]]) -> Scene:
 
 
 def lifted_rings() -> Document:
-    """Two rings, which no line parts. One step unit on x², y² and xy does: x² + y² ≥ 0.49."""
+    """A document of two rings that no line separates, and a step unit that does: x² + y² ≥ 0.49."""
     data = rings()
     network, lifts = edits.add_lifts(edits.add_neurons(edits.EMPTY, 2, "input")[0], [(0, 0), (1, 1), (0, 1)])
     network, unit = edits.add_neurons(network, 1, "output", STEP, -0.49)
@@ -84,7 +84,7 @@ def plug_in_block(scene: Scene, block: Block, ids: Ints) -> Scene:
 
 
 def insert_layer(scene: Scene, sources: Ints, targets: Ints, at: CanvasPoint, count: int) -> Scene:
-    """A new layer in place of the links from `sources` to `targets`."""
+    """Puts a new layer in place of the links from `sources` to `targets`."""
     old = graph(scene.network).between(sources, targets)
     scene = add_item(remove_links(scene, np.column_stack([old["source"], old["target"]])), "layer", at, count)
     new = scene.selected
@@ -92,7 +92,7 @@ def insert_layer(scene: Scene, sources: Ints, targets: Ints, at: CanvasPoint, co
 
 
 def grow_layer(scene: Scene, part: Part) -> Scene:
-    """One more neuron in a layer, linked like its last. It feeds with weight 0, so the outputs stay."""
+    """Adds a neuron to a layer, linked like its last. Its outgoing weights are 0, so no output changes."""
     if part.block:
         raise InputError("A block has a fixed number of neurons. Open it first.")
     flat, last = graph(scene.network), int(members(scene, part)[-1])
@@ -119,14 +119,14 @@ def remove_neurons(scene: Scene, ids: Ints) -> Scene:
 
 
 def with_dense(scene: Scene, text: str) -> Scene:
-    """A network such as "2-8-8-1" in place of the scene's."""
+    """Replaces the network with a dense one of sizes such as "2-8-8-1"."""
     sizes = parse_sizes(text)
     scene = scene.with_network(edits.add_neurons(edits.EMPTY, sizes[0], "input")[0], ())
     return with_selection(scene.with_network(dense(sizes, scene.domain)), np.empty(0, int))
 
 
 def _column_for(scene: Scene, role: Role) -> float:
-    """That of the latest part with this role, if there is one."""
+    """The x of the latest part with this role, or else the role's usual column."""
     alike = graph(scene.network).with_role(role)
     xs = [part.at[0] for part in parts_of(scene) if part.neurons[0][0] in alike]
     return xs[-1] if xs else float(COLUMN * ROLES.index(role))

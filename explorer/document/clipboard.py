@@ -38,7 +38,7 @@ from explorer.network.graph import (
 from explorer.network.groups import Role
 
 MOST_ROWS = 100_000
-"""Neurons and links together."""
+"""The most neurons and links that a copy holds, counted together."""
 MOST_PARTS = 500
 MOST_KNOTS = 150_000
 RowIndex = Annotated[int, Meta(ge=0, lt=MOST_ROWS)]
@@ -49,7 +49,7 @@ class _ClipActivation(Struct, frozen=True, omit_defaults=True):
     name: str
     slope: float
     curve: RowIndex | None = None
-    """A place among the clip's curves."""
+    """An index into the clip's curves."""
 
 
 class _ClipCurve(Struct):
@@ -60,7 +60,7 @@ class _ClipCurve(Struct):
 
 class _ClipPart(Struct):
     neurons: Annotated[list[tuple[Role, _ClipActivation, float]], Meta(min_length=1)]
-    """Each with its bias."""
+    """The role, activation and bias of each."""
     at: tuple[Coordinate, Coordinate]
     block: Block | None
 
@@ -77,7 +77,7 @@ class _Clip(Struct):
 
 
 def copy_neurons(scene: Scene, ids: Ints) -> str:
-    """These neurons and the links among them."""
+    """The clipboard's JSON for these neurons and the links among them."""
     flat, order = graph(scene.network), _ids_by_part(scene, ids)
     links = _renumber_links(flat.between(ids, ids), order, np.arange(len(order)))
     if len(ids) + len(links) > MOST_ROWS or len(parts_holding(scene, ids)) > MOST_PARTS:
@@ -107,14 +107,14 @@ def copy_neurons(scene: Scene, ids: Ints) -> str:
 
 
 def paste_neurons(scene: Scene, text: str) -> Scene:
-    """A lone block wires itself in, as a new one does."""
+    """Adds the copied neurons. A single block is linked in, as a new one would be."""
     scene, new = _insert_clip(scene, text)
     first, *others = parts_holding(scene, new)
     return plug_in_block(scene, first.block, new) if first.block and not others else scene
 
 
 def duplicate_neurons(scene: Scene, ids: Ints) -> Scene:
-    """The copies are also linked to the rest of the network as their originals are."""
+    """Adds copies of these neurons, linked to the rest of the network as the originals are."""
     flat, order = graph(scene.network), _ids_by_part(scene, ids)
     scene, new = _insert_clip(scene, copy_neurons(scene, ids))
     frozen = _renumber_links(_frozen_links(scene), order, new)
@@ -167,7 +167,7 @@ def _insert_clip(scene: Scene, text: str) -> tuple[Scene, Ints]:
 
 
 def _place_below(old: tuple[Part, ...], new: list[Part]) -> tuple[Part, ...]:
-    """Both, with the new ones moved down together until they cover no other."""
+    """The old parts and the new ones, which are moved down together until they cover no other."""
     while (drop := max(free_place(old, part).at[1] - part.at[1] for part in new)) > 0.5:
         new = [replace(part, at=(part.at[0], part.at[1] + drop)) for part in new]
     return (*old, *new)

@@ -16,7 +16,7 @@ from explorer.targets.gallery import gallery
 
 
 class Step(Struct, frozen=True):
-    """A moment of a talk."""
+    """One step of a talk or a lesson: a scene, the views that show it, and its words."""
 
     name: str
     scene: Scene
@@ -47,7 +47,7 @@ class Document(Struct, frozen=True):
         return self.scene.network
 
     def same_work(self, other: "Document") -> bool:
-        """Whether the two differ at most in how they are looked at."""
+        """Whether the two documents differ at most in their view and their current step."""
         return replace(self, scene=replace(self.scene, view=other.scene.view), step=other.step) == other
 
 
@@ -62,7 +62,7 @@ def default_document() -> Document:
 
 
 def for_students(document: Document) -> Document:
-    """The students' copy. It is built afresh, so that nothing of the lecturer's work can come along."""
+    """The students' copy. It is built from the exercise alone, so it holds none of the lecturer's work."""
     exercise, scene = document.exercise, document.scene
     if not exercise:
         raise InputError("This document is not an exercise.")

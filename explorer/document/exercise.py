@@ -27,7 +27,7 @@ CONTROLS = {
 }
 """What can be locked or hidden, with its label."""
 USUALLY_LOCKED = "target", "constructions"
-"""Files leave these out, so they cannot change. A new exercise begins with `suggested_locks`."""
+"""The default of `Exercise.locked`. Files omit it, so it must not change; see `suggested_locks`."""
 
 GoalKind: TypeAlias = Literal["worst", "mean", "table", "accuracy"]
 KINDS: dict[GoalKind, str] = {
@@ -37,7 +37,7 @@ KINDS: dict[GoalKind, str] = {
     "accuracy": "Accuracy at least",
 }
 ORDINARY = tuple(name for name in NAMES if SPECS[name].family != "bump or wave")
-"""One bump or wave does the work of several units, and a tabulated curve can hold the whole answer."""
+"""The activations allowed by default. A bump or wave does several units' work; a curve can do it all."""
 MOST_POINTS = 100_000
 
 
@@ -94,7 +94,7 @@ class Exercise(Struct, frozen=True, omit_defaults=True):
     task: str
     goal: Goal
     target: Target
-    """The lecturer's own, like the domain: marking never reads the scene's."""
+    """The target to mark against. Like the domain, it is kept here, since students may change the scene's."""
     domain: Domain
     start: Model | None = None
     """What students begin with; by default the bare inputs and outputs."""

@@ -32,7 +32,7 @@ from explorer.targets.data import Data
 
 VERSION = 2
 MOST_BYTES = 2**30
-"""Unpacked. 100,000 textbook towers take 25 MB."""
+"""The limit on a file's unpacked size. 100,000 textbook towers take 25 MB."""
 _INDEX = "document.json"
 Owner = TypeVar("Owner", Scene, Exercise)
 
@@ -257,7 +257,7 @@ def _read_document(archive: ZipFile, name: str) -> Document:
 
 
 def _share_data(document: Document) -> Document:
-    """Data are compared by identity, so scenes that shared them when saved must share them again."""
+    """Makes scenes that shared a Data when saved share it again, since Data are compared by identity."""
     seen: dict[tuple[object, ...], Data] = {}
 
     def share(owner: Owner) -> Owner:

@@ -13,9 +13,9 @@ from explorer.network.graph import Graph, RecordArray, graph, grouped, keys
 from explorer.network.network import Network
 
 UNPACKED_STEPS = 3
-"""So many steps each way are never packed."""
+"""This many undo and redo steps, those nearest to the present, are never packed."""
 MIN_PACKED_PARAMETERS = 200
-"""Nor is a network with no more parameters than this."""
+"""A network is packed only if it has more parameters than this."""
 
 
 class History:
@@ -56,7 +56,7 @@ class History:
         self.present = step.document(self.present)
 
     def pack(self) -> Iterator[None]:
-        """Yields between steps. It may run on another thread while the history is used."""
+        """Packs the distant steps, and yields after each. It may run on another thread during edits."""
         for steps in (self._past, self._future):
             for step, nearer in pairwise(steps[: 1 - UNPACKED_STEPS]):
                 if step.pack(nearer):
@@ -95,7 +95,7 @@ class _HistoryEntry:
 
 
 class _Difference:
-    """The rows of a table that another lacks or has otherwise, and the keys of those only in the other."""
+    """How one table differs from another: the rows that are new or changed, and the keys that are gone."""
 
     def __init__(self, rows: RecordArray, other: RecordArray) -> None:
         _, mine, theirs = np.intersect1d(_keys(rows), _keys(other), assume_unique=True, return_indices=True)

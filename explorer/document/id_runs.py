@@ -11,7 +11,7 @@ from explorer.arrays import Ints, distinct
 RunNumber: TypeAlias = Annotated[int, Meta(ge=0, le=2**31)]
 """An id or a number of things. JSON's integers have no bound, but NumPy's have."""
 IdRuns: TypeAlias = tuple[tuple[RunNumber, RunNumber], ...]
-"""Ascending, each from its first id up to but without its second."""
+"""Ascending half-open ranges of ids."""
 
 
 def runs(ids: ArrayLike) -> IdRuns:

@@ -1,4 +1,4 @@
-"""Which of an exercise's controls a change to the scene needs, whatever gesture made it."""
+"""Finds which of an exercise's controls a change to the scene needs, whatever gesture made it."""
 
 from collections.abc import Iterator
 
@@ -39,7 +39,7 @@ def lock_message(control: str) -> str:
 
 
 def violated_control(document: Document, scene: Scene, by: str = "") -> str:
-    """A barred control that the change to `scene` needs, or else nothing.
+    """The locked or hidden control that the change to `scene` needs, or "" if it needs none.
 
     Weights do not tell how they were found, so `by` names the control that gave them, or is "paste".
     """

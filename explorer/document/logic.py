@@ -21,7 +21,7 @@ from explorer.targets.truth import TruthTable
 
 @dataclass(frozen=True, eq=False)
 class ThresholdUnit:
-    """Fires when weights · inputs ≥ threshold."""
+    """A unit that fires when weights · inputs ≥ threshold."""
 
     weights: Floats
     threshold: float
@@ -38,7 +38,7 @@ class ThresholdUnit:
         return unit(self.weights, self.threshold)
 
     def as_mcculloch_pitts(self) -> "ThresholdUnit":
-        """For inputs of 0 and 1. A negative weight becomes an inhibitory input, which outweighs the rest."""
+        """The nearest such unit, for inputs of 0 and 1. A negative weight becomes an inhibitory input."""
         most = len(self.weights) + 1.0
         weights = np.where(self.weights < 0, -most, 1.0)
         return ThresholdUnit(weights, float(np.clip(np.ceil(self.threshold), 0, most)))
@@ -50,7 +50,7 @@ class ThresholdUnit:
 
 
 def new_table() -> Document:
-    """OR, and a McCulloch-Pitts unit whose threshold is still that of AND."""
+    """A document with the table of OR, and a McCulloch-Pitts unit whose threshold is still that of AND."""
     table = named_preset("OR", 2)
     return Document(Scene(table, table.domain, Model(network=unit(np.ones(2), 2)), View(thresholds=True)))
 
@@ -64,7 +64,7 @@ def has_two_classes(scene: Scene) -> bool:
 
 
 def unit_of(scene: Scene) -> ThresholdUnit | None:
-    """The network, if it is one step unit on the target's inputs."""
+    """The network as a ThresholdUnit, if it is one step unit on the target's inputs."""
     network, samples = scene.model.network, scene.samples
     if not (network and samples and network.inputs == samples.inputs == len(network.neurons) - 1):
         return None
@@ -77,14 +77,14 @@ def unit_of(scene: Scene) -> ThresholdUnit | None:
 
 
 def with_logic_network(scene: Scene, network: Network) -> Scene:
-    """With another network for its rows, laid out afresh."""
+    """Replaces the network of a scene whose target has rows, and lays the new one out afresh."""
     assert scene.samples
     fresh = scene.with_model(Model(network=network))
     return fresh.with_target(scene.target, scene.domain[: scene.samples.inputs])
 
 
 def with_unit(scene: Scene, new: ThresholdUnit) -> Scene:
-    """A unit that is there already keeps its place in the diagram."""
+    """Makes the network this one unit. A unit that is there already keeps its place in the diagram."""
     network = new.network
     if unit_of(scene) and np.array_equal(scene.network.neurons, network.neurons):
         return scene.with_network(network)
@@ -92,7 +92,7 @@ def with_unit(scene: Scene, new: ThresholdUnit) -> Scene:
 
 
 def with_table(scene: Scene, table: TruthTable) -> Scene:
-    """Keeps the network if it fits, and otherwise starts from a McCulloch-Pitts unit."""
+    """Sets the truth table. A network that does not fit it is replaced with a McCulloch-Pitts unit."""
     network = scene.model.network
     if scene.samples and network and (network.inputs, network.outputs) == (table.inputs, 1):
         return scene.with_target(table, scene.domain if table_of(scene) else table.domain)
@@ -110,7 +110,7 @@ def toggle_row(scene: Scene, row: int) -> Scene:
 
 
 def named_preset(name: str, inputs: int) -> TruthTable:
-    """With an expression that gives it, since two presets may have the same table."""
+    """A preset's table, with an expression that names it, since two presets may have the same table."""
     table = preset(name, inputs)
     return replace(table, expression=f"{name.lower()}({', '.join(table.names(inputs))})")
 
@@ -121,7 +121,7 @@ def preset_of(table: TruthTable) -> str | None:
 
 
 def resize_table(table: TruthTable, inputs: int) -> TruthTable:
-    """A preset stays one. Otherwise new inputs are ignored, and those that go are taken to be off."""
+    """Changes the number of inputs. Except in a preset, new ones are ignored and removed ones are off."""
     if name := preset_of(table):
         return replace(named_preset(name, inputs), signed=table.signed)
     more = inputs - table.inputs
@@ -130,7 +130,7 @@ def resize_table(table: TruthTable, inputs: int) -> TruthTable:
 
 
 def with_signs(scene: Scene, signed: bool) -> Scene:
-    """Changes the inputs' values, and the weights and biases that they meet: no row's output changes."""
+    """Switches the inputs between 0, 1 and ±1, and adjusts the network so that no row's output changes."""
     table, network = table_of(scene), scene.network
     if not table or table.signed == signed:
         return scene

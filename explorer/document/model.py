@@ -1,4 +1,4 @@
-"""A network as the user holds it: by a recipe or by its weights, in parts that have places on the canvas."""
+"""A network as it is saved: a recipe or weights, and the parts in which it is drawn on the canvas."""
 
 from typing import TypeAlias, get_args
 
@@ -24,7 +24,7 @@ class Part(Struct, frozen=True, omit_defaults=True):
 
     neurons: IdRuns
     at: tuple[float, float]
-    """Its middle."""
+    """The position of its centre."""
     block: Block | None = None
 
     def __post_init__(self) -> None:
@@ -38,10 +38,10 @@ class Part(Struct, frozen=True, omit_defaults=True):
 
 class Model(Struct, frozen=True, omit_defaults=True):
     recipe: Recipe | None = None
-    """Makes the network follow the target. Without one, there is `network`."""
+    """The construction that builds the network from the target. Without one, `network` holds it."""
     network: Network | None = None
     parts: tuple[Part, ...] = ()
-    """Neurons that are in none are laid out in columns by their depth."""
+    """The layout on the canvas. Neurons that are in no part are put in columns by their depth."""
 
     @property
     def towers(self) -> Towers | None:

@@ -1,4 +1,4 @@
-"""Choosing a plane through many inputs on which there is something to see.
+"""Chooses an informative plane through a space of many inputs.
 
 Any two pixels of a picture say next to nothing of its class. Each input is measured here in halves of its
 interval, so that its unit does not matter.
@@ -14,7 +14,7 @@ from explorer.network.network import Network
 from explorer.targets.data import Data
 
 FEW_INPUTS = 12
-"""Up to so many, each has a slider, and plots over two of them are easier to read."""
+"""With up to this many inputs no plane is chosen: each has a slider, and plots over two are clearer."""
 ROWS, POINTS, CANDIDATES = 2000, 4, 48
 """The most that are used: rows of a table, points at which slopes are taken, and vectors to summarise."""
 DECISIVE_LOGIT = 12
@@ -23,7 +23,7 @@ DECISIVE_LOGIT = 12
 
 @np.errstate(all="ignore")
 def with_informative_plane(scene: Scene) -> Scene:
-    """On the plane that parts a table's classes best, or with no target, that the outputs change most along.
+    """Plots the plane that best separates the classes or, with no target, along which outputs change most.
 
     A scene of few inputs, or of another target, stays as it is.
     """
@@ -41,7 +41,7 @@ def with_informative_plane(scene: Scene) -> Scene:
 
 
 def _between_classes(data: Data, domain: Domain) -> ObliquePlane:
-    """Through the mean row, along the principal directions of the classes' means."""
+    """The plane through the mean row, along the principal directions of the classes' means."""
     some = np.random.default_rng(0).permutation(len(data.points))[: min(ROWS, 2**20 // data.inputs)]
     origin, units = data.points[some].mean(axis=0), np.ptp(domain, axis=1) / 2
     rows, values = (data.points[some] - origin) / units, data.values[some, :CANDIDATES]
@@ -53,7 +53,7 @@ def _between_classes(data: Data, domain: Domain) -> ObliquePlane:
 
 
 def _along_slopes(logits: Network, domain: Domain) -> tuple[ObliquePlane, int] | None:
-    """Through the domain's middle, and the output that changes most on it. None if the network overflows."""
+    """The steepest plane through the domain's middle, and its steepest output. None on an overflow."""
     origin, units = np.mean(domain, axis=1), np.ptp(domain, axis=1) / 2
     points = origin + units * np.random.default_rng(0).uniform(-0.5, 0.5, (POINTS, len(units)))
     levels, slopes = _linearise(logits, points)

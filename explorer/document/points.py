@@ -21,7 +21,7 @@ DataStart = Literal["keep", "towers", "dense"]
 """The network that new data begin with."""
 HIDDEN = 16
 PICTURE_TOWERS = 100
-"""Along each side, to begin with."""
+"""The most towers along each side that a picture starts with."""
 
 
 def data_of(scene: Scene) -> Data | None:
@@ -34,7 +34,7 @@ def has_own_network(scene: Scene) -> bool:
 
 
 def starts(scene: Scene, data: Data) -> list[DataStart]:
-    """Those that suit the data, the best first."""
+    """The kinds of starting network that suit the data, the best first."""
     network = scene.model.network
     outputs = for_network(network, data).outputs
     shaped = network and (network.inputs, network.outputs) == (data.inputs, outputs)
@@ -51,7 +51,7 @@ def starts(scene: Scene, data: Data) -> list[DataStart]:
 
 
 def for_network(network: Network | None, data: Data) -> Data:
-    """Two classes get an output each, where the network has two."""
+    """The data, with a column for each of two classes if the network has two outputs."""
     if network and network.outputs == len(data.classes) == 2 and data.outputs == 1:
         fields: dict[str, Any] = {name: getattr(data, name) for name in Data.__struct_fields__}
         fields["values"] = np.hstack([1 - data.values, data.values])
@@ -64,7 +64,7 @@ def dense_sizes(data: Data) -> list[int]:
 
 
 def towers_for(data: Data) -> Towers:
-    """Classes want cells small enough to be pure; heights want a few rows in each, to average the noise."""
+    """Towers to suit the data: small, pure cells for classes, or a few rows in each to average out noise."""
     rows = len(data.points)
     if not rows:
         return Towers()
@@ -88,7 +88,7 @@ def with_data(scene: Scene, data: Data, start: DataStart | None = None, domain: 
 
 
 def _with_varying_axes(scene: Scene, data: Data) -> Scene:
-    """Plots the inputs that vary most, if the ones on show never do, like the corners of pictures."""
+    """Plots the inputs that vary most if a plotted one is constant, as the corners of pictures are."""
     spread = data.points[:: len(data.points) // 1000 + 1].std(axis=0) if len(data.points) else np.ones(1)
     if len(spread) <= max(2, *scene.axes) or spread[list(scene.axes)].all():
         return scene
@@ -97,14 +97,14 @@ def _with_varying_axes(scene: Scene, data: Data) -> Scene:
 
 
 def _dense(data: Data, domain: Domain) -> Network:
-    """Random weights, with the outputs lifted to the level of the data."""
+    """A dense network of random weights, with its outputs shifted to the mean of the data."""
     network, some = dense(dense_sizes(data), domain), slice(None, None, len(data.points) // 1000 + 1)
     last, residuals = network.groups[-1], data.values[some] - network(data.points[some])
     return edits.set_biases(network, last.neurons, (last.bias + residuals.mean(axis=0)).round(2))
 
 
 def resample_data(scene: Scene, noise: float, seed: int) -> Scene:
-    """The same built-in set again. The domain grows if a point would leave it, and else stands still."""
+    """Draws the same built-in set again. The domain grows only if a point would leave it."""
     assert isinstance(scene.target, Synthetic)
     data = SETS[scene.target.title](noise, seed, len(scene.target.points))
     sides = tuple(
@@ -123,12 +123,12 @@ def paintable_data(scene: Scene) -> Data | None:
 
 
 def takes_paint(data: Data) -> bool:
-    """A point of the plot, with a class, must say all that a row holds."""
+    """Whether rows can be painted: a point of the plot and a class must give all that a row holds."""
     return bool(data.classes) or data.inputs == data.outputs == 1
 
 
 def add_points(scene: Scene, places: Floats, label: int) -> Scene:
-    """With a row at each place of the plot, shape (rows, 2), that lies in the domain."""
+    """Adds a row at each place of the plot, shape (rows, 2), that lies in the domain."""
     data = paintable_data(scene)
     assert data
     points, (low, high) = places[:, np.argsort(scene.axes)], np.transpose(scene.domain)
@@ -145,7 +145,7 @@ def add_points(scene: Scene, places: Floats, label: int) -> Scene:
 
 
 def erase_points(scene: Scene, places: Floats, radii: Floats) -> Scene:
-    """Without the rows that are drawn within an ellipse of these radii around any of the places."""
+    """Removes the rows that are drawn within an ellipse of these radii around any of the places."""
     data = paintable_data(scene)
     assert data
     x = data.points[:, scene.axes[0]]

@@ -1,4 +1,4 @@
-"""A reader's way through a lesson: which step is on show, and the work that each step keeps."""
+"""A reader's progress through a lesson: the current step, and the work that each step keeps."""
 
 import numpy as np
 from msgspec.structs import replace
@@ -14,11 +14,11 @@ from explorer.targets.target import Target
 from explorer.targets.truth import TruthTable
 
 FEW_CHANGES = 10
-"""So many weights and biases, or rows of a truth table, are quickly set again."""
+"""Changes to this many weights, biases or rows of a truth table are quickly made again, so are not work."""
 
 
 def is_work(scene: Scene, given: Scene) -> bool:
-    """Whether a reader would miss this scene: a few sliders do not make it from the one `given`."""
+    """Whether the scene is worth keeping: it differs from the `given` one by more than a few sliders."""
     return (
         not _similar_targets(scene.target, given.target)
         or any(own and own != other for own, other in zip(_results(scene), _results(given), strict=True))
@@ -37,12 +37,12 @@ def current_step(document: Document) -> int:
 
 
 def with_bookmark(document: Document, index: int) -> Document:
-    """The document, such that it opens at this step."""
+    """Makes the document open at this step."""
     return document if current_step(document) == index else replace(document, step=index)
 
 
 def store_work(document: Document, index: int, saved: Document | None) -> Document:
-    """With the scene on show as the work of step `index`, if it is work or is in the `saved` document."""
+    """Stores the current scene as the work of step `index`, if it is work or is in the `saved` document."""
     scene, steps = document.scene, document.steps
     stored = (saved.scene, *(step.work for step in saved.steps if step.work)) if saved else ()
     wanted = is_work(scene, steps[index].scene) or any(same_scene(scene, each) for each in stored)
@@ -54,7 +54,7 @@ def store_work(document: Document, index: int, saved: Document | None) -> Docume
 
 
 def go_to_step(document: Document, index: int) -> Document:
-    """With this step on show, and with the work that it kept if there is any."""
+    """Shows this step's scene, or the work that it kept if there is any."""
     step = document.steps[index]
     steps = change_step(document.steps, index, work=None) if step.work else document.steps
     return replace(document, scene=step.work or step.scene, steps=steps)

@@ -32,9 +32,9 @@ class ScalingPoint(Struct, frozen=True):
     family: ScalingFamily
     model: Model
     size: Annotated[int, Meta(ge=1, le=2**31)]
-    """Its weights and biases, and the values in its curves."""
+    """The number of its weights, biases and values in curves."""
     error: Annotated[float, Meta(ge=0)]
-    """The worst that a search found: sampled, not proven."""
+    """The worst error that a search found. It is sampled, not proven."""
 
 
 class Scaling(Struct, frozen=True):
@@ -58,7 +58,7 @@ class Scaling(Struct, frozen=True):
         return point.error <= EXACT * self.spread
 
     def slope(self, family: ScalingFamily) -> float | None:
-        """p in error ∝ sizeᵖ. None with fewer than three points."""
+        """The exponent p in error ∝ sizeᵖ. None with fewer than three points."""
         return _fit_exponent([(p.size, p.error) for p in self.of(family) if not self.exact(p)])
 
     def resolution(self) -> int | None:
@@ -84,12 +84,12 @@ class Scaling(Struct, frozen=True):
 
 
 def _larger_half(pairs: SizeErrors) -> SizeErrors:
-    """The larger half: small networks do not yet resolve the target."""
+    """The larger half of the networks, since small ones do not yet resolve the target."""
     return [pair for pair in pairs if pair[1] > 0][-max(3, (len(pairs) + 1) // 2) :]
 
 
 def _fit_exponent(pairs: SizeErrors) -> float | None:
-    """By least squares on log axes."""
+    """Fits the exponent of error against size, by least squares on log axes."""
     late = _larger_half(pairs)
     if len({size for size, _ in late}) < 3:
         return None

@@ -49,7 +49,7 @@ class Scene(Struct, frozen=True):
 
     @property
     def samples(self) -> Samples | None:
-        """The target, if it has them at some points only."""
+        """The target, if it has values at some points only."""
         return self.target if isinstance(self.target, Samples) else None
 
     @property
@@ -88,7 +88,7 @@ class Scene(Struct, frozen=True):
 
     @property
     def window(self) -> Domain:
-        """An interval for each plotted input."""
+        """The interval on show for each plotted input."""
         window = self.view.window
         if window and len(window) == len(self.axes) and all(0 < high - low < inf for low, high in window):
             return window
@@ -124,7 +124,7 @@ class Scene(Struct, frozen=True):
 
     @property
     def fixed(self) -> tuple[float, ...]:
-        """Where the slice stands: a value for every input, by default its middle.
+        """The position of the slice: a value for every input, by default its middle.
 
         For a truth table it is the nearest corner of the cube, by default the chosen row.
         """
@@ -140,19 +140,19 @@ class Scene(Struct, frozen=True):
         return tuple(a / 2 + b / 2 for a, b in self.domain)
 
     def grid(self, *coordinates: ArrayLike) -> list[ArrayLike]:
-        """From coordinates along the plotted inputs, those along all, as `on_grid` takes them."""
+        """Adds the fixed inputs to coordinates along the plotted ones, in the form that `on_grid` takes."""
         along = dict(zip(self.axes, coordinates, strict=True))
         return [along.get(k, [value]) for k, value in enumerate(self.fixed)]
 
     def to_inputs(self, point: Sequence[float]) -> tuple[float, ...]:
-        """From a point of the plot, a value for every input."""
+        """Converts a point of the plot to a value for every input."""
         if plane := self.plane:
             return tuple(plane.at([*point, 0.0, 0.0][:2]).tolist())
         along = dict(zip(self.axes, point, strict=False))
         return tuple(along.get(k, value) for k, value in enumerate(self.fixed))
 
     def to_plot(self, points: Floats) -> Floats:
-        """Shape (n, inputs) → (n, plotted): the nearest places of the plot, with all intervals made alike."""
+        """Projects (n, inputs) points to the nearest places of the plot, with all intervals scaled alike."""
         if not (plane := self.plane):
             return points[:, self.axes]
         units = np.ptp(self.domain, axis=1)
@@ -181,7 +181,7 @@ class Scene(Struct, frozen=True):
         return _names(self.target, len(self.domain))
 
     def with_target(self, target: Target | None, domain: Domain) -> "Scene":
-        """A recipe that does not suit the target gives way to one that does."""
+        """Sets the target and the domain. A recipe that does not suit them is replaced with one that does."""
         model, inputs = self.model, len(domain)
         if model.recipe and not model.towers and not model.recipe.suits(target, inputs):
             other = cast("Recipe | None", model.recipe.successor())
@@ -216,7 +216,7 @@ class Scene(Struct, frozen=True):
         return scene
 
     def with_rows(self, samples: Target) -> "Scene":
-        """The same table with other rows, of which no result so far is true."""
+        """Replaces the rows of the target's table, and drops the training results, which no longer hold."""
         return replace(self, target=samples, training=self.training.without_results())
 
     def with_view(self, **changes: object) -> "Scene":
@@ -228,7 +228,7 @@ class Scene(Struct, frozen=True):
         return replace(self, training=replace(self.training, **changes))
 
     def with_model(self, model: Model) -> "Scene":
-        """Another network, without the selection and the results that belonged to the one before it.
+        """Replaces the network, and drops the selection and the results that belonged to the old one.
 
         Comparisons of shapes and sizes, and races, have their own networks, and last as long as the target.
         """
@@ -239,7 +239,7 @@ class Scene(Struct, frozen=True):
         return self.with_model(Model(recipe))
 
     def with_construction(self, recipe: Recipe, *earlier: "Scene") -> "Scene":
-        """Like `with_recipe`, but a target that does not suit it gives way.
+        """Like `with_recipe`, but also replaces a target that does not suit the recipe.
 
         The new one is the recipe's own, or else the first that suits in the `earlier` scenes or the gallery.
         """
@@ -262,7 +262,7 @@ class Scene(Struct, frozen=True):
         return scene.with_target(*next(pair for pair in candidates if recipe.suits(pair[0], len(pair[1]))))
 
     def with_network(self, network: Network, parts: tuple[Part, ...] | None = None) -> "Scene":
-        """Drops the recipe. The domain follows the inputs, and the parts lose the neurons that are gone."""
+        """Sets the weights and drops the recipe. The domain and the parts follow any change of neurons."""
         before, domain = self.network, self.domain
         parts = self.model.parts if parts is None else parts
         view, model = self.view, Model(None, network)

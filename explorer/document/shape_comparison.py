@@ -1,4 +1,4 @@
-"""A contest of shapes: dense ReLU networks, each trained on the scene's target from several seeds."""
+"""A comparison of shapes: dense ReLU networks, each trained on the scene's target from several seeds."""
 
 from itertools import pairwise
 from typing import Annotated, Literal
@@ -15,7 +15,7 @@ MOST_SHAPES = 4
 
 
 class ComparisonSettings(Struct, frozen=True):
-    """What is the same for every shape."""
+    """The training settings that all the shapes share."""
 
     method: Annotated[
         Literal["l-bfgs", "adam", "levenberg-marquardt"], Parameter("Method", "How the weights are improved")
@@ -28,15 +28,15 @@ class Trial(Struct, frozen=True):
     error: float | None
     """The RMS error over the domain, or over a table's rows. None if it overflows."""
     regions: RunNumber | None
-    """Activation patterns on the domain. None if they cannot be counted."""
+    """The number of activation patterns on the domain. None if they cannot be counted."""
 
 
 class ComparedShape(Struct, frozen=True):
     sizes: Annotated[tuple[Annotated[int, Meta(ge=1, le=MOST_NEURONS)], ...], Meta(min_length=2)]
     trials: tuple[Trial, ...] = ()
-    """By seed, from 0."""
+    """One for each seed, from 0."""
     network: Network | None = None
-    """That of the trial with the median error: of an even number, the better of the middle two."""
+    """The network of the trial with the median error: of an even number, the better of the middle two."""
 
     @property
     def title(self) -> str:
@@ -47,7 +47,7 @@ class ShapeComparison(Struct, frozen=True):
     entrants: Annotated[tuple[ComparedShape, ...], Meta(min_length=1, max_length=MOST_SHAPES)]
     rules: ComparisonSettings = ComparisonSettings()
     rows: RunNumber = 0
-    """How many each was trained on."""
+    """The number of rows that each network was trained on."""
 
 
 def format_sizes(sizes: Sizes) -> str:

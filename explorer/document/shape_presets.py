@@ -1,4 +1,4 @@
-"""Which shapes enter a contest: typed ones, and presets."""
+"""The shapes to compare: the presets, and a parser for typed ones."""
 
 import re
 from collections.abc import Callable
@@ -39,11 +39,11 @@ PRESETS: dict[str, Callable[[int, int], list[Sizes]]] = {
     "2-100-1 against 2-50-50-1": lambda *_: [(2, 100, 1), (2, 50, 50, 1)],
     "Equal parameter counts": equal_counts,
 }
-"""From a target's numbers of inputs and outputs."""
+"""Each gives its shapes from a target's numbers of inputs and outputs."""
 
 
 def preset(name: str, scene: Scene) -> tuple[Scene, str]:
-    """The scene to try it on, and its shapes as they would be typed."""
+    """A scene that suits the preset, and the preset's shapes as they would be typed."""
     shapes = PRESETS[name](len(scene.domain), scene.target.outputs if scene.target else 1)
     if shapes[0][0] == 2 and (len(scene.domain) == 1 or not scene.target):
         scene = scene.with_example(next(each for each in gallery() if each.name == SURFACE))

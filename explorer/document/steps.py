@@ -14,7 +14,7 @@ Steps = tuple[Step, ...]
 
 
 def capture_step(steps: Steps, index: int, scene: Scene, panels: tuple[str, ...]) -> Steps:
-    """With a new step at `index`, under a name that no other has."""
+    """Inserts a new step at `index`, under a name that no other has."""
     _check_count(len(steps) + 1)
     taken = {step.name for step in steps}
     name = next(name for k in count(len(steps) + 1) if (name := f"Step {k}") not in taken)
@@ -35,17 +35,17 @@ def move_step(steps: Steps, index: int, to: int) -> Steps:
 
 
 def same_scene(one: Scene, other: Scene) -> bool:
-    """Whether the two differ at most in how they are looked at."""
+    """Whether the two scenes differ at most in their view."""
     return replace(one, view=other.view) == other
 
 
 def scenes(steps: Sequence[Step]) -> list[Scene]:
-    """Those of the steps, and the work that readers left in them."""
+    """The steps' scenes, and the work that readers left in them."""
     return [scene for step in steps for scene in (step.scene, step.work) if scene]
 
 
 def has_scene(steps: Sequence[Step], scene: Scene) -> bool:
-    """Whether some step has this scene, however it is looked at."""
+    """Whether some step has this scene, apart from its view."""
     return any(same_scene(step.scene, scene) for step in steps)
 
 

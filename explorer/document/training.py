@@ -16,17 +16,17 @@ FloatRows: TypeAlias = tuple[tuple[float, ...], ...]
 
 
 class GrowthState(Struct, frozen=True):
-    """A run depends on its options and its target alone, so it can be taken up again at any epoch."""
+    """A moment of a cascade's run, which can resume there since options and target determine it."""
 
     options: CascadeOptions
     network: Network
     phase: Literal["outputs", "candidates"] = "outputs"
     epochs: RunNumber = 0
     error: float | None = None
-    """Mean squared. None before the first epoch."""
+    """The mean squared error. None before the first epoch."""
     wrong: RunNumber | None = None
     scores: FloatRows = ()
-    """Of the latest pool: a row for each epoch, a column for each candidate."""
+    """The latest pool's scores: a row for each epoch, a column for each candidate."""
     place: RunNumber = 1
     """The hidden unit, counting from 1, that this pool competes to be."""
     reached: RunNumber = 0
@@ -43,7 +43,7 @@ class RaceEntry(Struct, frozen=True):
     title: str
     method: str
     result: str
-    """In words, like the method."""
+    """A description of how it ended."""
     curve: Annotated[tuple[tuple[RunNumber, float, float], ...], Meta(min_length=1)]
     """Each an epoch, the seconds of computing until then, and the mean squared error."""
     spans: tuple[RunNumber, ...]
@@ -78,7 +78,7 @@ class ComparedRun(Struct, frozen=True):
     title: str
     network: Network
     error: str
-    """In words."""
+    """A description of its error."""
     losses: Losses
 
 
@@ -86,7 +86,7 @@ class Training(Struct, frozen=True, omit_defaults=True):
     settings: Settings = Settings()
     losses: Losses = Losses()
     contenders: tuple[ComparedRun, ...] = ()
-    """A network as it was, trained further, and trained from random weights."""
+    """The compared runs: a network as it was, trained further, and trained from random weights."""
     contest: ShapeComparison | None = None
     cascade: CascadeOptions = CascadeOptions()
     growth: GrowthState | None = None
@@ -94,5 +94,5 @@ class Training(Struct, frozen=True, omit_defaults=True):
     scaling: Scaling | None = None
 
     def without_results(self) -> "Training":
-        """For another target: the settings, and none of the results."""
+        """The settings without any results, for use with another target."""
         return Training(self.settings, cascade=self.cascade)

@@ -1,4 +1,4 @@
-"""Edits of a scene's numbers. One that a recipe or a block would contradict drops it, in the same step."""
+"""Edits of a scene's numbers. An edit that contradicts a recipe or a block also removes that."""
 
 from math import copysign
 
@@ -24,7 +24,7 @@ def with_weights(scene: Scene, sources: ArrayLike, targets: ArrayLike, values: A
 
 
 def with_all_weights(scene: Scene, network: Network) -> Scene:
-    """For a network of the same neurons, such as training gives."""
+    """Takes all the weights from a network of the same neurons, such as training gives."""
     blocks = any(part.block for part in scene.model.parts)
     return (dissolve_blocks(scene, network.neurons) if blocks else scene).with_network(network)
 
@@ -34,13 +34,13 @@ def with_biases(scene: Scene, ids: ArrayLike, values: ArrayLike) -> Scene:
 
 
 def with_frozen(scene: Scene, sources: ArrayLike, targets: ArrayLike, frozen: bool) -> Scene:
-    """A neuron paired with itself stands for its bias. Blocks and results stay, since no number changes."""
+    """Freezes or thaws links; a neuron paired with itself is its bias. Blocks and results are kept."""
     changed = scene.with_network(edits.set_frozen(scene.network, sources, targets, frozen))
     return replace(changed, training=scene.training)
 
 
 def with_selection_frozen(scene: Scene, frozen: bool) -> Scene:
-    """The selected links; or the selected neurons' biases, and the weights into them."""
+    """Freezes or thaws the selected links, or the selected neurons' biases and the weights into them."""
     ids = scene.selected
     links = graph(scene.network).between(None, ids)
     own = np.column_stack([np.append(links["source"], ids), np.append(links["target"], ids)])
@@ -53,7 +53,7 @@ def with_activation(scene: Scene, ids: ArrayLike, activation: Activation) -> Sce
 
 
 def with_relus(scene: Scene) -> Scene:
-    """Hidden units that are not piecewise linear become ReLUs, and such outputs become plain sums.
+    """Turns hidden units that are not piecewise linear into ReLUs, and such outputs into plain sums.
 
     A softmax after hidden units stays, since its logits have the regions.
     """
@@ -70,7 +70,7 @@ def with_relus(scene: Scene) -> Scene:
 def with_step(
     scene: Scene, neuron: int, position: float | None = None, steepness: float | None = None
 ) -> Scene:
-    """For a neuron with one source: sets −b/w or |w|, and keeps the other."""
+    """Sets the position −b/w or the steepness |w| of a neuron with one source, and keeps the other."""
     flat = graph(scene.network)
     links = flat.between(None, neuron)
     if len(links) != 1 or not links["weight"][0]:
@@ -98,7 +98,7 @@ def with_block(scene: Scene, index: int, block: Block) -> Scene:
 
 
 def dissolve_blocks(scene: Scene, ids: ArrayLike) -> Scene:
-    """The blocks that hold any of these neurons become plain neurons."""
+    """Turns the blocks that hold any of these neurons into plain neurons."""
     touched = distinct(np.asarray(ids, int))
     held = [among(part.neurons, touched) for part in scene.model.parts if part.block]
     inside = np.sort(np.concatenate([np.empty(0, int), *held]))

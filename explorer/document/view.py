@@ -1,4 +1,4 @@
-"""How a scene is looked at."""
+"""The View: what of a scene is shown, zoomed and selected."""
 
 from typing import Literal, TypeAlias
 
@@ -30,7 +30,7 @@ class ObliquePlane(Struct, frozen=True):
     origin: tuple[float, ...]
     directions: tuple[tuple[float, ...], tuple[float, ...]]
     extent: tuple[Interval, Interval]
-    """Of u and v."""
+    """The ranges of u and v."""
 
     def __post_init__(self) -> None:
         as_domain(self.extent)
@@ -54,7 +54,7 @@ class View(Struct, frozen=True):
     output: int = 0
     """Which output the heat maps and the surface show."""
     before_activation: bool = False
-    """How the surface shows the selected neuron."""
+    """Whether the surface shows the selected neuron before its activation."""
     show_target: bool = True
     show_towers: bool = True
     show_residual: bool = True
@@ -65,11 +65,11 @@ class View(Struct, frozen=True):
     thresholds: bool = False
     """Whether a step unit is written with its threshold θ, rather than its bias b = −θ."""
     picked: tuple[float, ...] | None = None
-    """The tower that stands on this point is lit."""
+    """A point whose tower is highlighted."""
     selected: IdRuns = ()
-    """Neurons. After an undo, some may no longer exist."""
+    """The selected neurons. After an undo, some may no longer exist."""
     selected_links: tuple[tuple[RunNumber, RunNumber], ...] = ()
-    """Each by its source and its target."""
+    """The source and the target of each selected link."""
     probe: tuple[float, ...] | None = None
     """A value for every input, whose way through the network the diagram shows."""
     hidden_layer: int = -1
@@ -84,7 +84,7 @@ class View(Struct, frozen=True):
     show_gaps: bool = False
     """Whether its surface has the walls that stand in the gaps, and hide the squares."""
     koppen: Interval | None = None
-    """The stretch of Köppen's inner function on show, while that is what is looked at."""
+    """The interval of Köppen's inner function that is shown, or None if the function is not."""
     dialect: CodeDialect = "numpy"
     """The library that the network's code is shown for."""
 

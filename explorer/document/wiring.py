@@ -30,7 +30,7 @@ def refusal(scene: Scene, sources: Ints, targets: Ints, port: int | None = None)
 
 
 def add_links(scene: Scene, sources: Ints, targets: Ints, port: int | None = None) -> Scene:
-    """Every source feeds every target. One link gets the weight 1, and several get seeded ones.
+    """Links every source to every target. One link gets the weight 1, and several get seeded ones.
 
     Without a `port`, the sources take a block's ports in turn, from the first that is free.
     """
@@ -78,7 +78,7 @@ def weights_into(scene: Scene, sources: Ints, targets: Ints) -> tuple[Floats, Fl
 def _check_links(
     scene: Scene, sources: Ints, targets: Ints, port: int | None
 ) -> tuple[RecordArray, Ints, Ints]:
-    """The links from and to blocks, and the sources and targets that are in none."""
+    """Refuses links that cannot be made. Gives those of blocks, and the sources and targets in no block."""
     flat = graph(scene.network)
     if reason := edits.refusal(scene.network, sources, targets):
         raise InputError(reason)

@@ -38,23 +38,23 @@ from explorer.figures.themes import THEMES, Theme
 from explorer.work import Work, finish, held_at
 
 MOST_PIXELS = 3840 * 2160
-"""In a frame of a GIF."""
+"""The limit for one frame of a GIF."""
 CACHE_BYTES = 16 << 20
-"""Bytes of figures that are kept from the first pass. The others are worked out again."""
+"""How much of the first pass's figures is kept. The others are computed again."""
 SAMPLES = 4
-"""Frames that the palette is made from."""
+"""The number of frames that the palette is made from."""
 HOLD_SECONDS = 1.0
-"""Seconds that the last frame stays, before the loop jumps back."""
+"""How long the last frame stays, before the loop jumps back."""
 RANGE_PASS_SHARE = 0.25
 """The first pass's share of the progress."""
 THIN_BAND = 0.01
-"""Of an axis. A band that the fixed axis flattens to less would vanish, and so becomes a line."""
+"""A band thinner than this share of the fixed axis would vanish, and so is drawn as a line."""
 Widen = Callable[[Hashable, Interval], Interval]
 P = TypeVar("P", Plot, Space)
 
 
 def animate(scene: Scene, sweep: Sweep, options: ExportOptions, file: IO[bytes], suffix: str) -> Work[None]:
-    """A first pass finds the ranges that hold every frame, and a second draws them."""
+    """Writes the animation in two passes: one finds the ranges that hold every frame, and one draws."""
     kind = suffix.lower().removeprefix(".")
     if kind not in ("gif", "pdf"):
         raise InputError("An animation is written as GIF or PDF.")
@@ -138,7 +138,7 @@ def _mark_sizes(drawn: Sequence[Figure]) -> Iterator[int]:
 
 
 class Ranges:
-    """`include` the figures of every frame, and then have each frame's `fix_ranges`."""
+    """The widest range that each axis and colour scale has in any frame."""
 
     def __init__(self, theme: Theme) -> None:
         self._theme = theme
@@ -161,7 +161,7 @@ class Ranges:
             return replace(figure, x=widen("x", figure.x), y=widen("y", figure.y))
         if isinstance(figure, Space):
             return replace(self._fix_axes(figure, widen), z=_axis(figure.z, "z", widen))
-        if isinstance(figure, Spaces):  # A contest's networks are the same in every frame.
+        if isinstance(figure, Spaces):  # Compared shapes are the same in every frame.
             return figure
         # Plots are known by name, since one may come or go during the sweep.
         plots, seen = [], Counter[str]()

@@ -1,4 +1,4 @@
-"""A talk as a file: a PPTX with a slide for each step, or a PDF with a page for each."""
+"""Writes a talk as a PPTX with a slide for each step, or as a PDF with a page for each."""
 
 from collections.abc import Iterator
 from io import BytesIO
@@ -26,7 +26,7 @@ MIN_PIXELS = 2880
 
 
 def write_deck(document: Document, options: ExportOptions, file: BinaryIO, suffix: str) -> Work[None]:
-    """A document without steps gives one slide. Panels named in the options replace those of every step."""
+    """Writes a slide for each step, or one if there are none. Panels in the options replace the steps'."""
     options.check()
     steps = document.steps or (Step(options.title, document.scene, ()),)
     match suffix.lower().lstrip("."):
@@ -57,7 +57,7 @@ def _write_pptx(steps: tuple[Step, ...], options: ExportOptions, file: BinaryIO)
 
 
 def draw_slide(step: Step, options: ExportOptions, index: int = 0, count: int = 1) -> Work[Page]:
-    """A whole slide, words and all."""
+    """Draws a whole slide: its title, figure, caption and task."""
     theme = THEMES[options.theme]
     plan = slide((yield from held_at(index / count, _fill_step_numbers(step))), options)
     figure = yield from _draw_figure(step, plan, index, count)
@@ -81,7 +81,7 @@ def _draw_figure(step: Step, plan: Slide, index: int, count: int) -> Work[Page]:
 
 
 def _tile_panels(scene: Scene, options: ExportOptions) -> Work[Page]:
-    """The panels, placed as they are when presented."""
+    """Draws the panels, placed as they are in a presentation."""
     size, error_search = options.page_size, ErrorSearch(scene.plotted)
     layers: list[PageLayer] = []
     for name, box in tiles(options.panels, scene, Rect(0, 0, *size)).items():

@@ -1,4 +1,4 @@
-"""Finds what in a step's words would reach the audience as it was typed."""
+"""Finds markup in a step's text that cannot be rendered, and so would be shown as it was typed."""
 
 from collections.abc import Generator, Iterable
 
@@ -10,7 +10,7 @@ FIELDS = *ON_SLIDE, "notes"
 
 
 def first_fault(step: Step, fields: Iterable[str] = FIELDS) -> Generator[None, None, tuple[str, str]]:
-    """The field, and what is wrong in it. Both are empty if all is well."""
+    """The first field that has a fault, and what the fault is. Both are empty if there is none."""
     from explorer.topics.live_numbers import fault_in  # It brings every topic, which `report` does without.
 
     for field in fields:

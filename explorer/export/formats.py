@@ -28,7 +28,7 @@ FORMATS = {
     "py": "Python source",
 }
 READS_WEIGHTS = b"weights = np.load(Path(__file__).with_name("
-"""How exported source opens the file beside it."""
+"""The start of the line with which exported source opens its weights."""
 
 
 def suffix_of(path: str | os.PathLike[str]) -> str:
@@ -41,7 +41,7 @@ def suffix_of(path: str | os.PathLike[str]) -> str:
 def plan(
     document: Document, pattern: str, request: ExportRequest, name: str = "{name}"
 ) -> dict[Path, Work[list[Path]]]:
-    """The files to write, each with its work, not yet begun. Fills in {name} and {step} of the pattern."""
+    """Maps each file to the work, not yet begun, that writes it. Fills in the pattern's {name} and {step}."""
     suffix_of(pattern)
     steps, chosen = document.steps, chosen_steps(document, request.step)
     split = "{step}" in pattern and bool(chosen)
@@ -59,7 +59,7 @@ def plan(
 
 
 def export(document: Document, path: Path, request: ExportRequest) -> Work[list[Path]]:
-    """Gives the files that were written: this one, and any that belong beside it."""
+    """Writes a file and any that belong beside it, and gives their paths."""
     suffix, beside = suffix_of(path), {}
     _check(request, suffix)
     old = _old_weights(path) if suffix == "py" else None
@@ -87,7 +87,7 @@ def source_of(document: Document, request: ExportRequest, stem: str = "net") -> 
 
 
 def _old_weights(script: Path) -> Path | None:
-    """The file that an earlier export in this place reads. It is replaced or removed with its script."""
+    """The weights file of an earlier export to this script, which is replaced or removed with it."""
     weights = script.with_suffix(".npz")
     line = READS_WEIGHTS + b'"' + weights.name.encode("unicode_escape")
     with suppress(OSError):
@@ -97,7 +97,7 @@ def _old_weights(script: Path) -> Path | None:
 
 
 def _check_beside(path: Path, content: bytes) -> None:
-    """Nobody named this file, so it is not ours to replace."""
+    """Refuses to replace a different file beside the export, since the user did not name it."""
     same = path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content
     if path.exists() and not same:
         raise InputError(

@@ -12,13 +12,13 @@ from explorer.arrays import distinct
 from explorer.figures.marks import Pixels, rgba
 
 COLOURS = 255
-"""Index 0 is kept for pixels that stay as they were."""
+"""The size of the palette. Index 0 is kept for pixels that stay as they were."""
 EXACT = 32
 """So many of the commonest colours are kept as they are: the paper, the ink, lines and fills."""
 
 
 def palette(samples: Iterable[Pixels], wanted: Sequence[str] = ()) -> Pixels:
-    """Shape (at most COLOURS, 3), from opaque RGBA pictures. The `wanted` colours are in it, however rare."""
+    """Chooses up to COLOURS RGB colours for opaque RGBA pictures. It has the `wanted` ones, however rare."""
     own = _pack_colours(np.array([rgba(colour) for colour in wanted], np.uint8).reshape(-1, 4))
     tallies = [_tally(own, np.full(len(own), 1 << 40))]
     for sample in samples:
@@ -37,7 +37,7 @@ def palette(samples: Iterable[Pixels], wanted: Sequence[str] = ()) -> Pixels:
 
 
 class Gif:
-    """All frames share one palette and none is dithered, so that what stands still cannot flicker."""
+    """A GIF writer. Frames share one palette and are not dithered, so what stands still cannot flicker."""
 
     def __init__(self, file: IO[bytes], colours: Pixels) -> None:
         self._file, self._colours, self._nearest = file, colours, KDTree(colours)

@@ -1,4 +1,4 @@
-"""What a surface hides, by the method of floating horizons.
+"""Finds what a surface hides, by the method of floating horizons.
 
 The way from a point to the viewer meets the surface if it passes both over and under it. For each line of the
 mesh and each column of the picture, a table holds the highest and the lowest that the nearer lines reach.
@@ -18,14 +18,14 @@ MARGIN = 0.5
 
 
 def subdivide_segments(starts: Floats, stops: Floats, counts: Ints) -> tuple[Floats, Ints]:
-    """So many evenly spaced points from each start towards its stop, and the segment that each is on."""
+    """Gives `counts` evenly spaced points from each start towards its stop, and the segment of each."""
     whose, place = members(counts)
     shares = place / counts[whose]
     return starts.repeat(counts, axis=0) + shares[:, None] * (stops - starts).repeat(counts, axis=0), whose
 
 
 class Horizons:
-    """Everything is in units of the box. The grid starts from the far corner."""
+    """The horizons of one surface, in units of the box. Its grid starts from the far corner."""
 
     def __init__(self, xs: Floats, ys: Floats, z: Floats, projection: Projection) -> None:
         self._axes, self._z, self._turn, self._scale = (xs, ys), z, projection.turn, projection.scale

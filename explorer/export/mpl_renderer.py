@@ -1,4 +1,4 @@
-"""Draws a sheet with one of Matplotlib's renderers. They share no state, so any thread may use one."""
+"""Draws a page with one of Matplotlib's renderers. They share no state, so any thread may use one."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -20,16 +20,16 @@ from explorer.figures.marks import CROWD, Curve, Image, Maths, Pixels, Points, P
 from explorer.figures.text.typeset import outlines
 
 FAR = 1e5
-"""Pixels. Viewers overflow on coordinates far beyond this."""
+"""Coordinates are clipped to this many pixels, since viewers overflow far beyond it."""
 BATCH = 1000
-"""Facets drawn between chances to cancel."""
+"""The number of facets that are drawn between chances to cancel."""
 SEAM = 0.8
-"""Pixels. A facet is outlined this wide, or the paper would show where smoothed edges meet."""
+"""The width in pixels of a facet's outline, which hides the paper where smoothed edges meet."""
 IDENTITY = Affine2D()
 
 
 class MarkRenderer(ABC):
-    """For vector files. `scale` is the renderer's units to a pixel; they count up from the bottom left."""
+    """Draws a page's marks. `scale` is the renderer's units to a pixel, counted from the bottom left."""
 
     uses_markers = True
     """Whether a crowd of points is written as copies of one."""
@@ -39,7 +39,7 @@ class MarkRenderer(ABC):
         self._layer = PageLayer(())
 
     def draw(self) -> Iterator[float]:
-        """Yields the share that is done."""
+        """Draws every mark, and yields the share that is done."""
         page, done = self._page, 0
         self._background()
         marks = [(layer, mark) for layer in page.layers for mark in layer.marks]
@@ -149,19 +149,19 @@ class MarkRenderer(ABC):
         self._image(mark.pixels[::-up, ::across], *np.sort(corners, axis=0))
 
     def _image(self, pixels: Pixels, low: Floats, high: Floats) -> None:
-        """Row 0 is the top. Some viewers smooth any image, so each pixel is repeated up to about 300 dpi."""
+        """Draws an image, top row first. Pixels are repeated to about 300 dpi, or viewers blur them."""
         across, down = np.rint(3 * (high - low) / self._scale / pixels.shape[1::-1]).clip(1).astype(int)
         pixels = pixels.repeat(down, axis=0).repeat(across, axis=1)
         self._renderer.draw_image(self._context(), *low, pixels[::-1], Affine2D().scale(*(high - low)))
 
     @abstractmethod
     def _facets(self, vertices: Floats, edges: Ints, colours: Pixels) -> None:
-        """Each polygon's vertices lie between two of the edges."""
+        """Draws polygons, each with the vertices between two neighbouring `edges`."""
 
 
 class SvgRenderer(MarkRenderer):
     def _facets(self, vertices: Floats, edges: Ints, colours: Pixels) -> None:
-        """Written here, in a third of the bytes that Matplotlib's paths take."""
+        """Writes the SVG directly, in a third of the bytes that Matplotlib's paths take."""
         writer = self._renderer.writer
         outside = writer.start("g", **self._renderer._get_clip_attrs(self._context()))
         style = {"stroke-width": f"{20 * SEAM * self._scale:g}", "stroke-linejoin": "round"}
@@ -182,7 +182,7 @@ class SvgRenderer(MarkRenderer):
 
 class PdfRenderer(MarkRenderer):
     def _facets(self, vertices: Floats, edges: Ints, colours: Pixels) -> None:
-        """Written here, many times faster than path by path."""
+        """Writes the PDF operators directly, which is many times faster than path by path."""
         self._renderer.check_gc(self._context(width=20 * SEAM * self._scale))
         points = np.rint(20 * vertices[edges[0] : edges[-1]]).astype(int)
         thousandths = np.tile(colours.astype(int) * 999 // 255, 2)

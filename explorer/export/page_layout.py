@@ -1,4 +1,4 @@
-"""A scene's panels, laid out side by side as they are on the screen: layers of flat marks in pixels."""
+"""Lays a scene's panels out side by side, as they are on the screen, in layers of flat marks."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -33,9 +33,9 @@ from explorer.topics.registry import draw_view, main_view
 from explorer.work import Work
 
 USUAL_TEXT = 15
-"""Pixels. Views choose what fits in a figure with text of about this size in mind."""
+"""The text size in pixels that views assume when they choose what fits in a figure."""
 MOST_SAMPLES = 4096
-"""Along a panel's side. A larger image enlarges its heat maps."""
+"""The most samples along a panel's side. A larger image enlarges its heat maps."""
 TRANSPARENT_THEME = replace(LIGHT, ink="#747c8d", muted="#747c8d")
 """For a transparent figure: this grey has a contrast of 4.2 with both white and the dark theme's paper."""
 
@@ -46,7 +46,7 @@ class PageLayer:
 
     marks: Sequence[Mark | Facets]
     window: Rect | None = None
-    """What lies outside it is cut off."""
+    """The rectangle to which the marks are clipped."""
     gain: Floats = field(default_factory=lambda: np.ones(2))
     offset: Floats = field(default_factory=lambda: np.zeros(2))
     zoom: float = 1
@@ -61,7 +61,7 @@ class Page:
     size: tuple[float, float]
     """In pixels of 1/96 inch, which count right and down."""
     paper: str
-    """Empty if it is transparent."""
+    """The background colour, or "" if it is transparent."""
     layers: tuple[PageLayer, ...]
 
 
@@ -72,7 +72,7 @@ def draw_page(scene: Scene, options: ExportOptions) -> Work[Page]:
 def figures(
     scene: Scene, options: ExportOptions, error_search: ErrorSearch | None = None
 ) -> Work[list[Figure]]:
-    """One for each panel."""
+    """Computes the figure of each panel."""
     options.check()
     names, error_search = options.panels or (main_view(scene),), error_search or ErrorSearch(scene.plotted)
     _, room, size = _divide_page(options, len(names))
@@ -102,7 +102,7 @@ def _theme(options: ExportOptions) -> Theme:
 
 
 def _divide_page(options: ExportOptions, panels: int) -> tuple[list[Text], Rect, float]:
-    """The title, the first panel's room, and the text's size, which gives way if it would crowd the plots."""
+    """Gives the title, the first panel's box, and the text size, reduced if it would crowd the plots."""
     width, height = options.page_size
     across, wanted = width // panels, options.text_size * PIXELS_PER_INCH / 72
     title, top = [], 0
@@ -169,7 +169,7 @@ def _panel_layers(
 
 
 def _make_translucent(marks: Iterable[Mark | Facets], theme: Theme) -> Iterator[Mark | Facets]:
-    """Panes and grids as tints of whatever lies behind the figure."""
+    """Turns panes and grids into tints of whatever lies behind the figure."""
     tints = {theme.panel: "#8890a018", theme.rule: "#8890a058", theme.rule + "90": "#8890a038"}
     for mark in marks:
         if isinstance(mark, Curve | Polygons) and mark.colour in tints:

@@ -1,4 +1,4 @@
-"""PPTX files. Titles and captions are placeholders, so that outlines and screen readers find them."""
+"""Writes PPTX files. Titles and captions are placeholders, so outlines and screen readers find them."""
 
 from collections.abc import Sequence
 from typing import Any, BinaryIO
@@ -23,13 +23,13 @@ from explorer.figures.themes import THEMES
 from explorer.topics.registry import VIEWS
 
 SIDES = (1, 56)
-"""The inches that the format allows."""
+"""The least and the most inches that the format allows for a slide's side."""
 PICTURE_WITH_CAPTION = 8
 """A layout of python-pptx's template."""
 MATH_FONT = "Times New Roman"
-"""It has true italics, and every system has it or a twin."""
+"""The font for mathematics. It has true italics, and every system has it or an equivalent."""
 SCRIPTS = {1: "30000", -1: "-25000"}
-"""How far they are raised, in thousandths of a per cent."""
+"""How far superscripts and subscripts are raised, in thousandths of a per cent."""
 
 
 class PowerPoint:
@@ -69,7 +69,7 @@ class PowerPoint:
         self._deck.save(file)
 
     def _set_theme_colours(self) -> None:
-        """In the deck's own theme, so that text added later is legible too."""
+        """Sets the colours in the deck's own theme, so that text added later is legible too."""
         part = self._deck.slide_master.part.part_related_by(RELATIONSHIP_TYPE.THEME)
         root: Any = parse_xml(part.blob)
         theme = self._theme
@@ -80,7 +80,7 @@ class PowerPoint:
 
 
 def _place_placeholders(placeholders: Any, boxes: Sequence[Rect]) -> None:
-    """Those past the boxes, which are the date, the footer and the number, go."""
+    """Puts the first placeholders in the boxes, and removes the rest: the date, footer and number."""
     for index, shape in enumerate(list(placeholders)):
         if index < len(boxes):
             _place(shape, boxes[index])
@@ -120,7 +120,7 @@ def _fill_text(shape: Any, text: str, words: SlideText, lead: str = "") -> None:
 
 
 def _add_run(paragraph: Any, span: StyledSpan, points: int) -> Any:
-    """Gives the new run's font."""
+    """Adds a run of text to the paragraph, and gives its font."""
     run = paragraph.add_run()
     run.text, font = span.text, run.font
     font.size, font.bold = Pt(points), span.bold or None

@@ -17,12 +17,12 @@ from explorer.errors import InputError
 
 PIXELS_PER_INCH = 96
 LARGEST = (8192, 7680 * 5760)
-"""Pixels along a side, and in all: 8K at 4:3."""
+"""The most pixels along a side, and in all: 8K at 4:3."""
 
 SIZES = {"16:9": (40 / 3, 7.5), "4:3": (10.0, 7.5), "half-slide": (20 / 3, 7.5), "column": (3.4, 2.6)}
 """In inches."""
 COLUMN_TEXT = 8
-"""Points. Slide lettering would leave no room for the plot in a paper's column."""
+"""The text size in points for a paper's column, where a slide's would leave no room for the plot."""
 
 
 class ExportOptions(Struct, frozen=True):
@@ -83,7 +83,7 @@ class ExportRequest:
     step: int | str | None = None
     """A step's number (from 1) or name, or "all"."""
     dialect: CodeDialect | None = None
-    """Of Python source. None stands for NumPy."""
+    """The library that Python source uses. None stands for NumPy."""
 
 
 def parse_export_request(
@@ -93,7 +93,7 @@ def parse_export_request(
     dialect: str | None = None,
     **options: Any,
 ) -> ExportRequest:
-    """From options as people write them: a size by name, a list of panels with commas, two axis names."""
+    """Reads options as people write them: a size by name, a list of panels with commas, two axis names."""
     if unknown := options.keys() - set(ExportOptions.__struct_fields__):
         known = ", ".join([*ExportOptions.__struct_fields__, "sweep", "frames", "step", "dialect"])
         raise InputError(f"There is no option “{min(unknown)}”. Choose from {known}.")
@@ -117,7 +117,7 @@ def parse_export_request(
 
 
 def parse_size(text: str) -> tuple[float, float]:
-    """One of SIZES, or width x height in inches."""
+    """Reads the name of one of SIZES, or width x height in inches."""
     if text in SIZES:
         return SIZES[text]
     try:
@@ -136,7 +136,7 @@ def exported_scene(document: Document, request: ExportRequest) -> tuple[Scene, E
 
 
 def captioned_step(document: Document, request: ExportRequest) -> Step | None:
-    """The step whose picture is a whole slide: one with words, unless the options ask for a figure."""
+    """The chosen step, if it has words and so is drawn as a slide, unless the options ask for a figure."""
     options, chosen = request.options, chosen_steps(document, request.step)
     if not chosen or request.sweep or options.panels or options.title or options.transparent:
         return None
@@ -150,7 +150,7 @@ def sweep_of(scene: Scene, request: ExportRequest) -> Sweep:
 
 
 def chosen_steps(document: Document, step: int | str | None) -> list[int]:
-    """Indices of steps."""
+    """The indices of the steps that a number, a name or "all" selects."""
     if step is None:
         return []
     if not document.steps:

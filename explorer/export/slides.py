@@ -18,13 +18,13 @@ from explorer.topics.declaration import (
 from explorer.topics.registry import VIEWS, main_view
 
 TRY = "Try:"
-"""What leads a task."""
+"""The label in front of a task."""
 SIZES = {"name": (36, 0.14), "caption": (23, 0.2), "task": (21, 0.09)}
-"""For each of a step's texts, its type on a slide 720 high, and the most of that height that it may take."""
+"""For each of a step's texts, its size on a slide 720 high, and the most of the height that it may take."""
 
 
 def panels_of(step: Step) -> tuple[str, ...]:
-    """Those of its panels that exist and apply, or else the main plot."""
+    """The step's panels that exist and apply, or else the main plot."""
     known = [name for name in dict.fromkeys(step.panels) if name in VIEWS and VIEWS[name].applies(step.scene)]
     return tuple(known) or (main_view(step.scene),)
 
@@ -42,11 +42,11 @@ class Slide(NamedTuple):
     caption: SlideText
     task: SlideText
     options: ExportOptions
-    """For the figure alone."""
+    """The options for the figure alone."""
 
 
 def slide(step: Step, options: ExportOptions) -> Slide:
-    """The figure gets the room that the words leave. The step's numbers are already filled in."""
+    """Lays out a step whose numbers are already filled in. The figure gets the room that the words leave."""
     width, height = options.page_size
     unit = min(height, 0.75 * width) / 720
     left, right, top, bottom = 40 * unit, width - 40 * unit, 20 * unit, height - 22 * unit
@@ -114,7 +114,7 @@ def _stacked_pair(names: Sequence[str], scene: Scene) -> list[str]:
 
 
 def _group_columns(names: list[str], scene: Scene) -> list[list[str]]:
-    """Columns, from the left."""
+    """Groups the panels into columns, from the left."""
     if set(names) == {"2d", "network", "proof", "table"}:  # In a grid, the square would be tiny.
         return [["2d"], ["network", "proof"], ["table"]]
     if len(names) > 3:

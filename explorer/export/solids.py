@@ -19,14 +19,14 @@ from explorer.figures.plot3d.axes3d import SUNKEN
 from explorer.figures.plot3d.projection import Projection
 
 BANDS = 96
-"""A facet has one colour, so one that climbs is cut into bands: this many over the box's height."""
+"""The number of bands over the box's height. A facet has one colour, so one that climbs is cut into them."""
 THINNEST_BAND = 4
 BUDGET = 56_000
 """Bands grow taller to keep the facets within this, which is about 4.3 MB of SVG."""
 TWIST = 0.3
-"""Pixels. A cell that is farther than this from flat is drawn as two triangles."""
+"""A cell that is more than this many pixels from flat is drawn as two triangles."""
 SLIVER = 0.04
-"""Pixels. The outlines of its neighbours cover a facet that is thinner."""
+"""A facet thinner than this many pixels is left out, since its neighbours' outlines cover it."""
 VisibilityTest = Callable[[Floats, float], NDArray[np.bool]]
 """Which points of the box are seen, when they are brought nearer by so much."""
 TILES = 256
@@ -46,7 +46,7 @@ class Facets:
 
 
 def in_box(surfaces: Sequence[Surface], projection: Projection) -> tuple[Floats, Floats, Floats]:
-    """One grid for all, from the far corner, and heights of shape (xs, ys, surfaces) cut off at the lid."""
+    """Resamples surfaces on one grid from the far corner: xs, ys and clipped heights (xs, ys, surfaces)."""
     xs, ys = (np.unique(np.concatenate([getattr(s, axis) for s in surfaces])) for axis in ("xs", "ys"))
     heights = []
     for surface in surfaces:
@@ -116,7 +116,7 @@ def _true_facets(surface: Surface, tiles: Tiles, projection: Projection) -> Face
 
 
 def _in_bands(corners: Floats, projection: Projection) -> tuple[Floats, Ints]:
-    """Polygons cut by height, and the one that each piece is from."""
+    """Cuts polygons by height. Gives the pieces, and the polygon that each is from."""
     low, high = _extremes(corners[..., 2])
     affordable = (high - low).sum() / max(BUDGET - len(corners), 1)
     step = max(projection.sides[2] / BANDS, THINNEST_BAND / projection.scale, affordable)
@@ -124,7 +124,7 @@ def _in_bands(corners: Floats, projection: Projection) -> tuple[Floats, Ints]:
 
 
 def _pack_facets(polygons: Floats, colours: Pixels) -> Facets:
-    """Without repeated corners, and without the polygons that then have no area."""
+    """Packs polygons without their repeated corners, and drops those that then have no area."""
     vertices = polygons.round(2)
     moves = vertices != np.roll(vertices, 1, axis=1)
     distinct = moves[..., 0] | moves[..., 1]
@@ -134,7 +134,7 @@ def _pack_facets(polygons: Floats, colours: Pixels) -> Facets:
 
 
 def _extremes(values: Floats) -> tuple[Floats, Floats]:
-    """Over each polygon's corners. NumPy reduces a short inner axis slowly."""
+    """The least and greatest over each polygon's corners. It copies, as NumPy reduces short axes slowly."""
     by_corner = np.ascontiguousarray(values.swapaxes(0, 1))
     return by_corner.min(axis=0), by_corner.max(axis=0)
 
@@ -197,7 +197,7 @@ def _cut_into_bands(
 def _shade_facets(
     surface: Surface, corners: Floats, normals: Floats, projection: Projection, values: Floats | None = None
 ) -> Pixels:
-    """As the OpenGL view's shader does it."""
+    """Colours and lights the facets as the OpenGL view's shader does."""
     heights = np.add(*_extremes(corners[..., 2])) / 2
     values = projection.from_box(heights[:, None])[:, 2] if values is None else values
     colours = surface.scale(values)[:, :3].astype(float)
@@ -257,7 +257,7 @@ def _polygons(mark: Polygons, projection: Projection, visible: VisibilityTest) -
 
 
 def _curves(mark: Curve, projection: Projection, visible: VisibilityTest) -> Iterator[Curve]:
-    """Faint where it is just under a surface, and in full where it is in the open."""
+    """Projects a curve: faint where it is just under a surface, and in full where nothing hides it."""
     points = projection.to_box(mark.points).clip(-100, 100)
     lengths = np.linalg.norm(np.diff(points, axis=0) @ projection.turn[:2].T, axis=1) * projection.scale
     counts = 1 + np.nan_to_num(lengths).clip(0, 2000).astype(int)

@@ -56,7 +56,7 @@ _GREEK = {
     sign: (str.title if sign.isupper() else str.lower)(unicodedata.name(sign).split()[-1])
     for sign in "αβγδεζηθικμνξπρστυφχψωΓΔΘΞΠΣΦΨΩ"
 } | {"λ": "lambda", "Λ": "Lambda"}
-"""Their names in LaTeX. Unicode spells lambda without the b."""
+"""The names of Greek letters in LaTeX. Unicode spells lambda without the b."""
 _SIGNS = {"×": "times", "∞": "infty", "·": "cdot", "≤": "leq", "≥": "geq", "≈": "approx", "→": "to"}
 _ESCAPES = {
     **{sign: "\\" + sign for sign in "#%&_{}"},
@@ -70,7 +70,7 @@ _ESCAPES = {
     "$": r"$\$$",
 }
 _NATIVE = re.compile("[ -~ßæøåœłÆØÅŒŁ–—‘’“”…°]|[A-Za-z][\u0300-\u0304\u0306-\u0308\u030a-\u030c\u0327]")
-"""What pdflatex sets with no package, once decomposed."""
+"""Matches the decomposed characters that pdflatex sets with no package."""
 
 
 def tikz(scene: Scene, options: ExportOptions) -> str:
@@ -155,7 +155,7 @@ def _junctions(scene: Scene, layout: DiagramLayout) -> Iterator[str]:
 
 
 def _curve(path: Floats, start: str, end: str) -> str:
-    """One Bézier curve where that follows the path. An arc round other neurons may need its points."""
+    """A link's TikZ path: one Bézier curve if that fits, or else its points, as for an arc round neurons."""
     t = np.linspace(0, 1, len(path))[:, None]
     basis = 3 * t * (1 - t) * np.hstack([1 - t, t])
     rest = path - path[0] - (3 - 2 * t) * t**2 * (path[-1] - path[0])

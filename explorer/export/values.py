@@ -1,4 +1,4 @@
-"""The plotted values as a CSV table."""
+"""Writes the plotted values as a CSV table."""
 
 import csv
 import io
@@ -19,12 +19,12 @@ from explorer.targets.target import Samples
 from explorer.work import Work
 
 SAMPLES = {1: 1001, 2: 201}
-"""Along each plotted input, by their number."""
+"""The samples along each plotted input, by the number of plotted inputs."""
 BATCH = 2048
 
 
 def write_csv(scene: Scene, options: ExportOptions, file: BinaryIO) -> Work[None]:
-    """The rows of a truth table or of data; otherwise an even grid on the plotted window."""
+    """Writes the rows of a truth table or of data, or else an even grid on the plotted window."""
     scene = scene.plotted
     if not scene.network.outputs and not scene.target:
         raise InputError("There are no values yet: the network has no output, and there is no target.")
@@ -62,7 +62,7 @@ def _at_rows(scene: Scene, samples: Samples) -> Generator[None, None, tuple[Floa
 
 
 def _on_grid(scene: Scene) -> Generator[None, None, tuple[Floats, dict[str, Floats]]]:
-    """Inputs off the slice are held still."""
+    """The points and columns of an even grid on the window. The other inputs keep their fixed values."""
     network, target = scene.network, scene.function
     lines = [np.linspace(*side, SAMPLES[len(scene.axes)]) for side in scene.window]
     places = np.stack(np.meshgrid(*lines, indexing="ij"), axis=-1).reshape(-1, len(lines))
@@ -86,7 +86,7 @@ def _with_residual(columns: dict[str, Floats]) -> dict[str, Floats]:
 
 
 def _escape_cell(name: str) -> str:
-    """A spreadsheet would run a cell that starts with one of these signs as a formula."""
+    """Puts an apostrophe before text that a spreadsheet would run as a formula."""
     return f"'{name}" if name.lstrip().startswith(tuple("=+-@")) else name
 
 

@@ -1,4 +1,4 @@
-"""What every figure is drawn from."""
+"""The PlotContext that every figure is drawn from, and the ranges of axes."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -48,7 +48,7 @@ class PlotContext:
 
     @property
     def target(self) -> SlicedTarget | None:
-        """Likewise."""
+        """The target as a function of the plotted inputs, if it has values everywhere."""
         scene = self.scene
         return SlicedTarget(scene.function, scene.axes, scene.fixed) if scene.function else None
 
@@ -61,7 +61,7 @@ class PlotContext:
         return (0.0, 1.0) if samples.classes else extent(samples.values[:, max(self.output, 0)])
 
     def without_probe(self) -> "PlotContext":
-        """On the same slice, which may have followed the probe."""
+        """The context without its probe. The slice stays where it is, even if it followed the probe."""
         return replace(self, scene=self.scene.with_view(probe=None, fixed=self.scene.fixed))
 
     @property
@@ -111,7 +111,7 @@ class PlotContext:
         return isinstance(self.scene.target, Data) and self.scene.target.is_picture
 
     def colours(self, values: Interval) -> ColourScale:
-        """For the network's values. Those of a picture are its greys."""
+        """The colour scale for the network's values: greys for a picture, or else the theme's."""
         return ColourScale(*values, GREYS) if self.is_picture else self.theme.scale(*values)
 
     @property
@@ -165,7 +165,7 @@ def covering_range(target: Interval | None, network: Interval, margin: float = 0
 
 
 def symmetric_range(values: Interval) -> Interval:
-    """±(1, 2 or 5 times a power of ten), for errors."""
+    """The least range ±(1, 2 or 5 times a power of ten) that holds the values. It is for errors."""
     reach = min(max(abs(values[0]), abs(values[1]), 1e-9), 1e300)
     power = 10.0 ** floor(log10(reach))
     reach = next(power * m for m in (1, 2, 5, 10, 20) if power * m >= reach)

@@ -12,7 +12,7 @@ from explorer.network.network import Network
 
 @dataclass(frozen=True, eq=False)
 class LayerChoice:
-    """All by id."""
+    """A hidden layer and the neurons around it, all by id."""
 
     layers: list[Ints]
     index: int
@@ -38,7 +38,7 @@ def layers(network: Network) -> list[Ints]:
 
 
 def choose_layer(scene: Scene) -> LayerChoice:
-    """The network must have a layer. The next unit is a selected one, the plotted output, or the first."""
+    """The view's layer, which must exist. The next unit is selected, the plotted output or the first."""
     flat, view, every = graph(scene.network), scene.view, layers(scene.network)
     index = view.hidden_layer if 0 <= view.hidden_layer < len(every) else len(every) - 1
     layer = every[index]

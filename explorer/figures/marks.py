@@ -21,7 +21,7 @@ Pixels: TypeAlias = NDArray[np.uint8]
 Point: TypeAlias = tuple[float, ...]
 DragAxes: TypeAlias = Literal["x", "y", "both"]
 CROWD = 200
-"""More points than this are copies of one stamp."""
+"""More points than this are drawn as copies of one marker."""
 SQUARE = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]])
 """A closed outline around the origin."""
 
@@ -39,7 +39,7 @@ class ColourScale:
     high: float
     table: Pixels
     strength: float = 1
-    """How far from the paper's its colours are."""
+    """The colours' intensity, from 0 for the paper's colour to 1 for their own."""
 
     def __call__(self, values: Floats) -> Pixels:
         """Shape (…) → (…, 4)."""
@@ -90,7 +90,7 @@ class Points:
 
     @property
     def relief(self) -> float:
-        """Pixels behind a surface at which a disc still shows: alike for a small one and its rim."""
+        """How many pixels behind a surface a disc still shows. A small disc and its rim get the same."""
         return max(self.size / 2, 8)
 
 
@@ -124,7 +124,7 @@ class Tiles:
     """Anticlockwise: shape (n, 2), or (n, 3) in a `Space`."""
     starts: Ints
     values: Floats
-    """What colours each."""
+    """The value by which each polygon is coloured."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

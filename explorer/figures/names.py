@@ -1,4 +1,4 @@
-"""What neurons are called, alike in the diagram, the controls and the equations."""
+"""The names of neurons, which the diagram, the controls and the equations share."""
 
 from functools import lru_cache
 from itertools import combinations
@@ -18,7 +18,7 @@ MOST_LIFTED = 5
 
 
 def neuron_names(scene: Scene, ids: ArrayLike) -> list[str]:
-    """Inputs as on the axes, lifts as x² or xy, and by id h₁, h₂, … and out (or out₁, out₂, …)."""
+    """Names inputs as on the axes, lifts as x² or xy, and the rest in order of id: h₁, h₂, … and out."""
     wanted, members = np.asarray(ids, int).ravel(), by_role(scene.network)
     names, inputs = [""] * len(wanted), scene.names
     # A formula may call its inputs h₁ and h₂.

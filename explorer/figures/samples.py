@@ -19,11 +19,11 @@ from explorer.targets.target import Samples
 from explorer.targets.truth import TruthTable
 
 MOST_ROWS = 3000
-"""Rows that are drawn."""
+"""The most rows that are drawn."""
 FEWEST_WRONG = 100
-"""Wrong rows among them, if there are so many."""
+"""At least this many of the drawn rows are wrong ones, if there are so many."""
 RINGED = 300
-"""Among more points, rings would hide the classes, so the wrong ones get a rim of ink."""
+"""With more points than this, wrong ones get a rim of ink, since rings would hide the classes."""
 _MORE_COLOURS = {
     "light": ("#009e73", "#cc79a7", "#332288", "#c9b400", "#56b4e9", "#7a4b22", "#777777", "#882255"),
     "dark": ("#2fc79b", "#f0a3d0", "#8f7fff", "#f0e442", "#c4ecff", "#b98a5e", "#aaaaaa", "#d9508f"),
@@ -32,7 +32,7 @@ _MORE_COLOURS = {
 
 
 def class_colour(theme: Theme, index: int) -> str:
-    """The first two are those of negative and positive, as false and true."""
+    """A class's colour. The first two, false and true, have the colours of negative and positive."""
     colours = theme.negative, theme.positive, *_MORE_COLOURS[theme.name]
     return colours[index % len(colours)]
 
@@ -130,11 +130,11 @@ class PlottedRows:
     wrong: Bools | None
     chosen: Bools
     note: str
-    """What is left out."""
+    """A sentence on what is left out."""
 
 
 def rows_of(context: PlotContext, axes: tuple[int, ...]) -> PlottedRows:
-    """Of a table, the face that the slice stands on. Of data, all rows, or a subset of them."""
+    """The rows to plot: a truth table's on the slice's face, or all or a subset of the rows of data."""
     scene, samples = context.scene, context.scene.samples
     assert samples
     points, held, notes = samples.points, [k for k in range(samples.inputs) if k not in axes], []
@@ -168,17 +168,17 @@ def rows_of(context: PlotContext, axes: tuple[int, ...]) -> PlottedRows:
 def _row_outputs(
     network: Network, samples: Samples, index: tuple[int, ...], rest: tuple[float, ...]
 ) -> Floats:
-    """Cached, since moving the slice changes no row."""
+    """The network's outputs for these rows. They are cached, since moving the slice changes none."""
     return network(with_held(samples.points[list(index)], rest))
 
 
 def _fill_inputs(context: PlotContext, points: Floats) -> Floats:
-    """Inputs that only the network has stand where the slice does."""
+    """Appends the fixed values of the inputs that only the network has."""
     return with_held(points, context.scene.fixed[points.shape[1] :])
 
 
 def size_of(context: PlotContext, rows: PlottedRows) -> float:
-    """Of a disc. A table's corners are large enough to hold a digit, and grow with the figure."""
+    """The diameter of a row's disc, which grows with the figure. A truth table's can hold a digit."""
     room = min(context.size)
     if isinstance(context.scene.samples, TruthTable):
         return round(float(np.clip(room / 18, 16, 38)))
@@ -186,7 +186,7 @@ def size_of(context: PlotContext, rows: PlottedRows) -> float:
 
 
 def row_marks(context: PlotContext, rows: PlottedRows, at: Floats, digits: bool = True) -> list[Mark]:
-    """`at` is the place of each row."""
+    """Draws the rows at the places `at`."""
     samples, theme, size = context.scene.samples, context.theme, size_of(context, rows)
     assert samples
     names = samples.classes or ("data",)
@@ -222,7 +222,7 @@ def corner_marks(
 
 
 def witness_marks(context: PlotContext, axes: tuple[int, ...]) -> list[Mark]:
-    """A hull of true rows and one of false rows, and the mean that lies in both: no plane can part them."""
+    """Draws the hulls of some true and some false rows, and a mean in both: no plane can separate them."""
     samples, theme = context.scene.samples, context.theme
     if not (context.scene.view.show_witness and samples and len(samples.classes) == 2):
         return []

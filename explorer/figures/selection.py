@@ -20,7 +20,7 @@ from explorer.targets.data import Data
 class Overlay:
     title: str
     brief: str
-    """For an axis, or a small map."""
+    """A short title, for an axis or a small map."""
     values: Callable[..., Floats]
     """Coordinates along each plotted input → a value at each point of their grid."""
 
@@ -55,7 +55,7 @@ def overlays(context: PlotContext) -> list[Overlay]:
 
 
 def target_overlay(context: PlotContext) -> Overlay | None:
-    """For a network with no output to compare it with."""
+    """The target by itself, for a network with no output to compare it with."""
     target = context.target
     if not (target and context.scene.view.show_target):
         return None

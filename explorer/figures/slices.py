@@ -36,7 +36,7 @@ def _on_plane(network: Network, plane: ObliquePlane) -> Network:
 
 @lru_cache(maxsize=2)
 def slice_network(network: Network, axes: tuple[int, ...], fixed: tuple[float, ...]) -> Network:
-    """What the held inputs give goes into the biases. All neurons but the inputs keep their ids."""
+    """The network as a function of `axes` alone, with held inputs in its biases. Units keep their ids."""
     if axes == tuple(range(network.inputs)):
         return network
     first, held = network.groups[0], np.array(fixed)

@@ -39,7 +39,7 @@ class Theme:
         return np.stack([np.interp(at, known, channel) for channel in stops.T], 1).round().astype(np.uint8)
 
     def fade(self, colour: str, strength: float) -> str:
-        """An opaque tint towards the paper. Translucent lines would show their joints."""
+        """Mixes a colour with the paper's. It stays opaque, since translucent lines show their joints."""
         own, paper = (rgba(each)[:3].astype(int) for each in (colour, self.paper))
         return "#" + (paper + strength * (own - paper)).round().astype(np.uint8).tobytes().hex()
 

@@ -17,7 +17,7 @@ PLAIN = range(-4, 6)
 """The powers of ten that are written out in full."""
 SECONDS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600)
 HOURS = (2, 3, 6, 12, 24, 48)
-"""Between the ticks of a clock."""
+"""The possible steps between the ticks of a clock, in seconds and in hours."""
 
 
 @lru_cache(maxsize=128)  # A drag asks for the same ones at every frame.
@@ -59,7 +59,7 @@ def written_ticks(low: float, high: float, most: int, notation: Notation) -> Tic
 
 
 def _clock_ticks(low: float, high: float, most: int, notation: Notation) -> Ticks:
-    """Each midnight, or else the first tick, tells the day. A longer time goes by the calendar."""
+    """Ticks at times of day. Each midnight, or else the first tick, names the day. Long spans use dates."""
     start, stop = low * notation.unit, high * notation.unit
     steps = (*SECONDS, *(3600 * hours for hours in HOURS))
     step = next((step for step in steps if floor(stop / step) - ceil(start / step) < most), 0)
@@ -84,7 +84,7 @@ def _clock_ticks(low: float, high: float, most: int, notation: Notation) -> Tick
 
 
 def _calendar_ticks(low: float, high: float, most: int, notation: Notation) -> Ticks:
-    """On days of the month, on the first of some months, or on New Year's Day."""
+    """Ticks on days of the month, on the first of some months, or on New Year's Day."""
     first, last = notation.moment(low), notation.moment(high)
     months = range(12 * first.year + first.month - 1, 12 * last.year + last.month)
     month_days = (1, 5, 10, 15, 20, 25), (1, 8, 15, 22), (1, 15)
@@ -130,7 +130,7 @@ def short(value: float, digits: int = 3) -> str:
 
 
 def round_up(bound: float, digits: int = 3) -> float:
-    """To so many significant digits. Rounded down, it would not be a bound."""
+    """Rounds up to so many significant digits, so that a bound stays one."""
     return float(Context(digits, ROUND_CEILING).create_decimal(repr(float(bound))))
 
 

@@ -27,7 +27,7 @@ def next_corners(starts: Ints) -> Ints:
 
 
 def normals(corners: Floats, starts: Ints) -> Floats:
-    """Of polygons in space, pointing up, and twice as long as their areas."""
+    """The normals of polygons in space, which point up and are twice as long as their areas."""
     local = corners - corners[starts[:-1]].repeat(np.diff(starts), axis=0)
     return np.add.reduceat(np.cross(local, local[next_corners(starts)]), starts[:-1])
 

@@ -34,7 +34,7 @@ def _shows_numbers(layout: DiagramLayout) -> bool:
 
 
 def _is_negligible(value: float, layout: DiagramLayout, node: DiagramNode) -> bool:
-    """Whether it would need a power of ten, and is nothing beside the neuron's weights."""
+    """Whether a bias is tiny, both by itself and beside the neuron's weights, and so is written as ≈ 0."""
     largest = max((abs(wire.weight) for wire in layout.wires if wire.end is node), default=0)
     return 0 < abs(value) < NEGLIGIBLE * min(largest, 1)
 
@@ -95,7 +95,7 @@ def _overlaps(places: Floats, reach: Floats, boxes: Floats) -> Bools:
 
 
 def weight_labels(scene: Scene, layout: DiagramLayout, theme: Theme) -> Iterator[Text]:
-    """Each where it covers no part and no other label, and the fewest other wires."""
+    """Labels the weights, each where it covers no part and no other label, and the fewest other wires."""
     chosen = layout.wires_of(set(scene.view.selected_links))[:MOST_LABELS]
     taken = [box(part) for part in layout.parts]
     for wire in layout.wires if _shows_numbers(layout) else chosen:

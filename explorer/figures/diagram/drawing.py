@@ -21,7 +21,7 @@ _WIDTHS = (0.9, 1.4, 2.1, 3.0)
 
 
 def lit_neurons(context: PlotContext) -> list[int]:
-    """Those of the picked tower, or those that fire for the chosen row."""
+    """The neurons to highlight: those of the picked tower, or those that fire for the chosen row."""
     scene, probe = context.scene, context.scene.view.probe
     if scene.samples and probe and len(probe) == len(scene.domain):
         network = scene.plotted.network
@@ -35,7 +35,7 @@ def lit_neurons(context: PlotContext) -> list[int]:
 
 
 def diagram(context: PlotContext, layout: DiagramLayout, active: Collection[int] = ()) -> Drawing:
-    """`active` are the neurons of the region under the mouse."""
+    """Draws the diagram. `active` are the neurons of the linear region under the mouse."""
     if not layout.nodes:
         return Drawing((), (-100, 2 * COLUMN + 100), (-170, 170))
     scene, theme, lit = context.scene, context.theme, active or lit_neurons(context)
@@ -58,7 +58,7 @@ def diagram(context: PlotContext, layout: DiagramLayout, active: Collection[int]
 def _wires(
     context: PlotContext, layout: DiagramLayout, lit: Collection[int], values: dict[DiagramNode, float]
 ) -> Iterator[Mark]:
-    """A few marks for any number: one per sign, width and emphasis. A probe turns weights into flows."""
+    """Draws the wires, as one mark per sign, width and emphasis. With a probe they show weight × value."""
     theme, wires = context.theme, layout.wires
     if not wires:
         return

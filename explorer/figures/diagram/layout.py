@@ -41,7 +41,7 @@ class DiagramNode:
     at: CanvasPoint
     part: Part
     group: Group
-    """Of its last neuron."""
+    """The group of its last neuron."""
 
     @property
     def bias(self) -> float:
@@ -65,7 +65,7 @@ class Wire:
     end: DiagramNode
     pairs: tuple[tuple[int, int], ...]
     weight: float
-    """Of the first."""
+    """The weight of the first link."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,7 +112,7 @@ class DiagramLayout:
         return next((p for p in collapsed if _near(point, row_at(p, COLLAPSED_ROWS), 30, HALF)), None)
 
     def layer_at(self, point: CanvasPoint) -> Part | None:
-        """With room for one more member beneath it."""
+        """The layer under a point, counting the room for one more member beneath it."""
         layers = filter(is_layer, self.parts)
         return next((p for p in layers if _near(point, p.at, HALF + 6, ROW * (rows(p) + 1) / 2)), None)
 
@@ -133,7 +133,7 @@ def box(part: Part) -> tuple[float, float, float, float]:
 
 
 def lay_out(scene: Scene, lit: Collection[int] = (), kept: Collection[int] = ()) -> DiagramLayout:
-    """`kept` are the neurons shown so far, which stay unless others are lit or selected."""
+    """Places the nodes and wires. The `kept` neurons stay on show unless others are lit or selected."""
     network, parts = scene.network, parts_of(scene)
     nodes: list[DiagramNode] = []
     feeders: list[int] = []
@@ -173,7 +173,7 @@ def lay_out(scene: Scene, lit: Collection[int] = (), kept: Collection[int] = ())
 
 
 def _lane(node: DiagramNode, network: Network) -> float:
-    """Where squared wires climb to it. Those to the upper members of a layer pass outside the lower ones."""
+    """The x at which squared wires climb to a node. It is farther out for a layer's upper members."""
     above = (row_at(node.part, rows(node.part) - 1)[1] - node.at[1]) / ROW
     return node.at[0] - (46 if network.hidden_units <= SHORT_CASCADE else 36) - LANE * above
 
@@ -201,7 +201,7 @@ def _shown_ranks(
 
 
 def _feeders(network: Network, neuron: int) -> Iterator[int]:
-    """A few of those that feed it, where not all do."""
+    """A few of the neurons that feed this one through sparse links."""
     group = group_of(network, neuron)
     unit = np.searchsorted(group.neurons, neuron)
     for link in group.links:
@@ -213,7 +213,7 @@ def _feeders(network: Network, neuron: int) -> Iterator[int]:
 
 
 def _links(network: Network, shown: Ints) -> Iterator[tuple[int, int, float]]:
-    """Those among the shown neurons, at a cost that does not grow with the layers."""
+    """The links among the shown neurons, found at a cost that does not grow with the layers."""
     picks: dict[int, dict[int, int]] = {}
     for group in (group for group in network.groups if group.size):
         places = np.searchsorted(group.neurons, shown).clip(max=group.size - 1)

@@ -22,7 +22,7 @@ def splines(start: Floats, end: Floats) -> Floats:
 
 
 def routes(start: Floats, end: Floats, boxes: Floats) -> Floats:
-    """Each takes the least detour that clears the boxes (left, top, right, bottom), if there is one."""
+    """Curves that take the least detour to clear the boxes (left, top, right, bottom), if there is one."""
     paths = splines(start, end)
     own = _inside(start, boxes) | _inside(end, boxes)
     blocked = np.arange(len(paths))
@@ -47,13 +47,13 @@ def square_routes(start: Floats, end: Floats, lanes: Floats, boxes: Floats) -> t
 
 
 def distances(paths: Floats, point: CanvasPoint) -> Floats:
-    """From the point to each path."""
+    """The distance from the point to each path."""
     along, to = np.diff(paths, axis=1), point - paths[:, :-1]
     share = ((to * along).sum(axis=-1) / ((along * along).sum(axis=-1) + 1e-12)).clip(0, 1)
     return np.linalg.norm(to - share[..., None] * along, axis=-1).min(axis=1)
 
 
 def _inside(points: Floats, boxes: Floats) -> Bools:
-    """Shape (…, 2) → (…, boxes)."""
+    """Which boxes hold each point: shape (…, 2) → (…, boxes)."""
     x, y, (left, top, right, bottom) = points[..., :1], points[..., 1:], boxes.T
     return (x >= left) & (x <= right) & (y >= top) & (y <= bottom)

@@ -22,7 +22,7 @@ _TURNS = np.linspace(0, 2 * np.pi, 20, endpoint=False)
 _DOT = np.column_stack([np.cos(_TURNS), np.sin(_TURNS)])
 _FRAME = 8
 _MAX_GROWTH = 1.5
-"""Marks grow as the diagram shrinks, but any further and they would touch the neurons."""
+"""The most that marks grow as the diagram shrinks. Any more, and they would touch the neurons."""
 
 
 def shrink_factor(context: PlotContext, layout: DiagramLayout) -> float:
@@ -31,7 +31,7 @@ def shrink_factor(context: PlotContext, layout: DiagramLayout) -> float:
 
 
 def stair_captions(context: PlotContext, layout: DiagramLayout) -> Iterator[Text]:
-    """Each name to the left of its neuron."""
+    """Writes each name to the left of its neuron."""
     size = min(TEXT * shrink_factor(context, layout), 0.75 * RISE)
     names = neuron_names(context.scene, [node.ids[0] for node in layout.nodes])
     for node, name in zip(layout.nodes, names, strict=True):
@@ -42,7 +42,7 @@ def stair_captions(context: PlotContext, layout: DiagramLayout) -> Iterator[Text
 
 
 def _legend(context: PlotContext, layout: DiagramLayout) -> tuple[Floats, list[Text]]:
-    """The places of the key's two marks, and its words. A long cascade's activations are named here, once."""
+    """The places of the legend's two marks, and its words, which name a long cascade's activations."""
     theme, scale = context.theme, shrink_factor(context, layout)
     (left, top), size, lines = layout.centres.min(axis=0) - HALF, TEXT * scale, []
     if context.network.hidden_units > SHORT_CASCADE:
@@ -67,7 +67,7 @@ def _legend(context: PlotContext, layout: DiagramLayout) -> tuple[Floats, list[T
 def junctions(
     context: PlotContext, layout: DiagramLayout, sizes: Floats, shares: Floats, frozen: Bools
 ) -> Iterator[Mark]:
-    """For the squared wires: a dot by each one's sign and share, in a box if it is frozen."""
+    """Draws each squared wire with a dot for its sign and size, in a box if it is frozen."""
     theme, own = context.theme, layout.squared
     if not own.any():
         return

@@ -19,7 +19,7 @@ _PLACES = (np.arange(32) + 0.5) / 32
 
 
 def thumbnails(scene: Scene, layout: DiagramLayout, theme: Theme) -> list[Mark]:
-    """A unit whose activation is a curve shows that curve instead."""
+    """Draws each node's values over the plotted inputs, or its activation if that is a curve."""
     curves = [None if node.part.block else node.group.activation.curve for node in layout.nodes]
     plain = np.array([curve is None for curve in curves], bool)
     marks = _value_marks(scene, layout, plain, theme)
@@ -34,7 +34,7 @@ def thumbnails(scene: Scene, layout: DiagramLayout, theme: Theme) -> list[Mark]:
 
 
 def _node_points(across: Floats, up: Floats) -> Floats:
-    """From shares of a node's width and height, points around its centre."""
+    """Converts shares of a node's width and height to points around its centre."""
     return np.stack(np.broadcast_arrays((NODE - 6) * (across - 0.5), (NODE - 12) * (0.5 - up)), axis=-1)
 
 
@@ -66,7 +66,7 @@ def values_at_probe(scene: Scene, layout: DiagramLayout) -> dict[DiagramNode, fl
 
 
 def _node_values(scene: Scene, layout: DiagramLayout, grid: tuple[tuple[float, ...], ...]) -> Floats:
-    """Shape (nodes, points). A block's value is what it adds to whatever it feeds."""
+    """The nodes' values, shape (nodes, points). A block's is what it adds to whatever it feeds."""
     ids = tuple(sorted(layout.neurons))
     if (plane := scene.plane) and len(grid) == 2:
         values = _plane_values(scene.network, on_plot(scene), plane, ids, grid)
@@ -78,7 +78,7 @@ def _node_values(scene: Scene, layout: DiagramLayout, grid: tuple[tuple[float, .
 
 @lru_cache(maxsize=2)
 def _unit_values(network: Network, ids: tuple[int, ...], grid: tuple[tuple[float, ...], ...]) -> Floats:
-    """Cached, since moving a node changes none of them."""
+    """The neurons' values on a grid. They are cached, since moving a node changes none of them."""
     axes, fixed = tuple(k for k, axis in enumerate(grid) if len(axis) > 1), tuple(axis[0] for axis in grid)
     if not axes:
         return network.units_at(ids, [fixed])
@@ -112,7 +112,7 @@ def _plane_values(
 
 
 def _range(node: DiagramNode, values: Floats) -> tuple[float, float]:
-    """A squashing unit keeps its own scale, so that one that is off or on everywhere looks it."""
+    """A thumbnail's range. A bounded unit keeps its whole range, so one that is always off or on looks so."""
     if block := node.part.block:
         return steady_range(*extent(values, np.array([0, 0 if block.kind == "hinge" else block.height])))
     return node.group.activation.spec.range or steady_range(*extent(values))

@@ -13,7 +13,7 @@ from explorer.figures.marks import Curve, Handle, Mark, Point, Points, Polygons
 from explorer.figures.ticks import short
 
 JOINT_ROOM = 7
-"""Pixels. Joints that are closer on average are left unmarked."""
+"""Joints that are fewer pixels apart than this, on average, are left unmarked."""
 _cells = lru_cache(maxsize=2)(cells)
 
 
@@ -24,7 +24,7 @@ def partition_of(scene: Scene) -> Rectangles | None:
 
 
 def band(context: PlotContext, around: Trace, pixel: float, label: bool) -> tuple[list[Mark], list[Handle]]:
-    """It ends where the domain does, as the promise does. `pixel` is the height of one."""
+    """The band around a trace, and its handles. It ends with the domain. `pixel` is the height of a pixel."""
     error, colour = context.scene.model.tolerance, context.theme.series[1]
     (start, end), (left, right) = context.scene.domain[0], context.scene.window[0]
     start, end = max(start, left), min(end, right)
@@ -58,7 +58,7 @@ def _flattest_point(edge: Floats, interval: Interval) -> float:
 
 
 def _drag_edge(start: float, way: int, pixel: float, scene: Scene, to: Point) -> Scene:
-    """An edge stops just short of the target."""
+    """Sets ε from a drag of one edge, which stops just short of the target."""
     recipe = scene.model.recipe
     assert recipe
     error = max(recipe.tolerance + way * (to[1] - start), min(pixel, recipe.tolerance) / 2)
@@ -66,7 +66,7 @@ def _drag_edge(start: float, way: int, pixel: float, scene: Scene, to: Point) ->
 
 
 def joint_marks(context: PlotContext) -> list[Mark]:
-    """Where the ReLUs bend the output."""
+    """Marks the points where the ReLUs bend the output."""
     scene, theme, recipe = context.scene, context.theme, context.scene.model.recipe
     if not (recipe and recipe.marks_joints and scene.view.regions == "off"):
         return []

@@ -20,7 +20,7 @@ from explorer.figures.selection import Overlay, empty_plot_hint, overlays, targe
 
 
 def curves(context: PlotContext, profile: Profile | None) -> Plots:
-    """A network with no outputs has no profile."""
+    """Draws the plots along one input. `profile` is None for a network with no outputs."""
     if profile:
         plots = _output_plots(context, profile)
     else:
@@ -96,7 +96,7 @@ def _overlay_plot(
 
 
 def _probe_dots(context: PlotContext, values: Floats) -> Points:
-    """What the probe finds."""
+    """Marks the values at the probe."""
     places = np.column_stack(np.broadcast_arrays(np.array(context.probe), values))
     return Points(places[np.isfinite(values)], context.theme.ink, 9)
 
@@ -134,7 +134,7 @@ def _omitted_note(context: PlotContext) -> str:
 
 
 def _name(context: PlotContext, output: int) -> str:
-    """The output for a class has that class's colour, and so its key."""
+    """An output's label in the legend. A class's output has none, since it has that class's colour."""
     if context.network.outputs == 1:
         return "network"
     return "" if _omitted_note(context) or context.scene.has_classes else f"output {output + 1}"
@@ -151,7 +151,7 @@ def _extent(traces: tuple[Trace, ...]) -> Interval:
 
 
 def _visible_range(context: PlotContext, profile: Profile) -> Interval:
-    """Beyond its data a trained network may shoot off, which is no reason to flatten the data."""
+    """The network's range over its data. Beyond them it may shoot off, which would flatten the plot."""
     samples = context.scene.samples
     if context.scene.view.window or not (samples and samples.inputs == 1 and len(samples.points) > 2):
         return _extent(profile.network)
@@ -163,7 +163,7 @@ def _visible_range(context: PlotContext, profile: Profile) -> Interval:
 
 
 def _include_zero(values: Interval) -> Interval:
-    """Towers stand on zero, so show it unless that would flatten the curve."""
+    """Widens a range to zero, on which towers stand, unless that would flatten the curve."""
     low, high = values
     span = high - low
     return (min(low, -0.03 * span), max(high, 0.03 * span)) if low < span and high > -span else values

@@ -19,11 +19,11 @@ from explorer.figures.names import group_of
 from explorer.network.graph import graph
 
 FEW_SHAPES = 8
-"""So many towers, or blocks, all have handles. Among more, only the one that was clicked or selected."""
+"""Up to this many towers, or blocks, all have handles. Among more, only the picked or selected one."""
 MIN_SPACING = 13
-"""Pixels between the handles of a small tower."""
+"""The fewest pixels between the handles of a small tower."""
 THINNEST = 0.02
-"""What one drag leaves of a tower's width, or of its neighbour's, at least."""
+"""The least share of a tower's width, or of its neighbour's, that one drag leaves."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +33,7 @@ class TowerShape:
     """Shape (plotted inputs, 2). The two are equal for a step or a hinge, and NaN where there are none."""
     height: float
     edit: Callable[[Scene, Floats, float], Scene]
-    """Moves the walls by so much, and raises the height by so much."""
+    """Gives the scene with the walls moved and the height raised by these amounts."""
     room: Floats | None = None
     """Like `walls`: the neighbours' walls, which these must not pass."""
 
@@ -79,7 +79,7 @@ def _edit_block(index: int, ports: dict[int, int], scene: Scene, shifts: Floats,
 
 
 def _round_off(values: list[float]) -> tuple[float, ...]:
-    """Without the noise that sums leave in the last digits."""
+    """Rounds away the noise that sums leave in the last digits."""
     return tuple(float(f"{value:.13g}") for value in values)
 
 
@@ -93,7 +93,7 @@ def _edit_tower(towers: DetectedTowers, index: int, scene: Scene, shifts: Floats
     if rise:
         weights = towers.weights[index] + rise * towers.gains[index]
         scene = tuning.with_weights(scene, towers.exits[index], towers.output, weights)
-    # The light goes with the tower.
+    # The highlight moves with the tower.
     middle = (towers.walls[index] + shifts).mean(axis=1).tolist()
     return scene.with_view(picked=scene.to_inputs(middle))
 
@@ -113,7 +113,7 @@ def shapes(context: PlotContext) -> list[TowerShape]:
 
 
 def top_point(shape: TowerShape, window: Interval) -> Point:
-    """Where a curve shows a shape's height. A hinge's height is its slope."""
+    """The point at which a curve shows a shape's height. A hinge's height is its slope."""
     low, high = shape.walls[0].tolist()
     if shape.kind.startswith("tower"):
         return (max(low, window[0]) + min(high, window[1])) / 2, shape.height
@@ -174,7 +174,7 @@ def _handle(
 def _drag_shape(
     shape: TowerShape, start: Point, moves: Floats, rate: float, scene: Scene, to: Point
 ) -> Scene:
-    """`moves` is 1 for each wall that follows the pointer, and `rate` the height to a unit upward."""
+    """Applies a drag. `moves` is 1 for each wall that follows it, and `rate` the height per unit upward."""
     moves = np.broadcast_to(moves, shape.walls.shape)
     shifts = np.zeros(moves.shape)
     for axis, ((low, high), (first, second)) in enumerate(zip(shape.walls, moves, strict=True)):
@@ -188,7 +188,7 @@ def _drag_shape(
 
 
 def handle_marks(handles: list[Handle], places: Floats, colour: str, paper: str) -> list[Mark]:
-    """In pixels: a disc for a position, a square for a width and a diamond for anything else."""
+    """Draws handles in pixels: a disc for a position, a square for a width, and otherwise a diamond."""
     diamond = np.array([[-1, 0], [0, -1], [1, 0], [0, 1], [-1, 0]])
     outlines = {
         "width": 3.5 * SQUARE,

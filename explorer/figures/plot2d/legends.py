@@ -14,7 +14,7 @@ from explorer.figures.ticks import Ticks, ticks
 def header(
     title: str, marks: Sequence[Mark], theme: Theme, size: float, room: Rect
 ) -> tuple[list[Mark], float]:
-    """The title, then the legend in as many rows as it needs; and where they end."""
+    """Lays out the title, and the legend in as many rows as it needs. Gives their marks and their bottom."""
     drawn: list[Mark] = []
     x, y, row = room.left, room.top + LINE * size / 2, LINE * size + 2
     if title:
@@ -54,7 +54,7 @@ def _key(mark: Curve | Points | Polygons | Surface, at: Rect) -> Mark:
 
 
 def colour_bar(scale: ColourScale | None, theme: Theme, size: float, room: Rect) -> tuple[list[Mark], float]:
-    """A bar against the room's right side, and where the room that it leaves ends."""
+    """Lays out a bar at the right of `room`. Gives its marks, and the right edge of what is left."""
     if scale is None or not scale.low < scale.high:
         return [], room.right
     spare = (room.height - 0.6 * min(room.height, room.width)) / 2

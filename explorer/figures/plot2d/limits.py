@@ -1,4 +1,4 @@
-"""Where the theorem does not apply: outside the domain, and at a jump."""
+"""Marks where the theorem does not apply: outside the domain, and at a jump."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -17,7 +17,7 @@ SIZE = 13
 
 
 def obstacle_of(scene: Scene) -> Obstacle | None:
-    """Only while the network is one that the theorem promises."""
+    """The target's jump or other obstacle, if it has one and the network is built to approximate it."""
     promised = scene.model.towers or scene.model.tolerance
     return obstacle(scene.function, scene.domain) if promised and scene.function else None
 

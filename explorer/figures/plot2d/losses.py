@@ -27,7 +27,7 @@ def loss_plot(losses: Losses, theme: Theme) -> Plot:
 
 
 def race_plot(contenders: Sequence[ComparedRun], theme: Theme) -> Plot:
-    """A network that was not trained keeps its loss, as a level line."""
+    """Plots the losses of compared runs. That of a network that was not trained is a level line."""
     lines = [_lines(each.losses)[0] for each in contenders]
     end = max(line[:, 0].max(initial=1) for line in lines)
     marks: list[Mark] = []
@@ -43,7 +43,7 @@ def run_colour(index: int, theme: Theme) -> str:
 
 
 def log_axis(name: str, powers: Floats) -> Axis:
-    """Whole powers of ten keep the axis still while the plot grows."""
+    """A logarithmic axis between whole powers of ten, so that it keeps still while the plot grows."""
     low, high = extent(powers)
     return Axis(name, (floor(low - 0.05), ceil(high + 0.05)), log=True)
 

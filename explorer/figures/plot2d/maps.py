@@ -16,9 +16,9 @@ from explorer.figures.selection import Overlay, empty_plot_hint, overlays, targe
 from explorer.figures.themes import LIGHT
 
 FEWEST_PIXELS = 9
-"""Towers that are at least this wide are outlined."""
+"""Towers that are at least this many pixels wide are outlined."""
 MOST_SAMPLES = 256
-"""Along a side of the selection's map."""
+"""The most samples along a side of the selection's map."""
 
 
 def arrangement(context: PlotContext, count: int = 0) -> tuple[int, int]:
@@ -30,7 +30,7 @@ def arrangement(context: PlotContext, count: int = 0) -> tuple[int, int]:
 
 
 def resolution(context: PlotContext, ratio: float) -> int:
-    """Samples along a side. Towers that are too narrow to tell apart stay so at any `ratio` of pixels."""
+    """The samples along a map's side. Towers too narrow to tell apart stay so at any pixel `ratio`."""
     side, crowding = arrangement(context)[1], _crowded_side(context)
     return min(round(side * ratio), crowding - 6) if crowding > side else round(side * ratio)
 
@@ -41,7 +41,7 @@ def _crowded_side(context: PlotContext) -> int:
 
 
 def maps(context: PlotContext, field: Field | None) -> Plots:
-    """A network with no outputs has no field."""
+    """Draws the heat maps. `field` is None for a network with no outputs."""
     columns, side = arrangement(context)
     selection = selection_maps(context)
     if field:
@@ -59,7 +59,7 @@ def selection_maps(context: PlotContext) -> list[Plot]:
 
 
 def _comparisons(context: PlotContext) -> tuple[bool, bool]:
-    """Whether the target and the residual have maps. They give way to the selection's."""
+    """Whether the target and the residual have maps. The selection's maps take their places."""
     view, taken = context.scene.view, len(overlays(context))
     if not (context.scene.function and context.network.outputs):
         return False, False

@@ -32,7 +32,7 @@ MOST_TILES = 40_000
 """More polygons than this are drawn as their means over pixels."""
 JOINT_ROOM = 5
 EDGE_ROOM = 2.5
-"""Pixels. Where a layer's joints or edges lie closer on average, it is drawn as a tint of their density."""
+"""Joints or edges that are fewer pixels apart than these, on average, are drawn as a tint of density."""
 NAMED_LAYERS = 6
 """The legend names so many layers, and the deeper ones share a colour."""
 
@@ -74,7 +74,7 @@ def with_joints(context: PlotContext, regions: Regions, beneath: Callable[[PlotC
 def region_map(
     context: PlotContext, regions: Regions, ratio: float, exact: bool, boundary: Floats | None = None
 ) -> Plots:
-    """The polygons take the room of the heat maps, except for the selection's."""
+    """Draws the linear regions as polygons, in place of all heat maps but the selection's."""
     selection, window = selection_maps(context), context.scene.window
     columns, side = arrangement(context, 1 + len(selection))
     marks: list[Mark] = []
@@ -146,7 +146,7 @@ def _steepness(context: PlotContext, regions: Regions) -> tuple[Floats, ColourSc
 
 
 def _layers(context: PlotContext, layers: Ints) -> Iterator[tuple[Ints, str, str]]:
-    """The cuts that share a colour, that colour, and its key."""
+    """For each colour: the indices of its cuts, the colour, and its label in the legend."""
     if _by_slope(context):
         yield np.arange(len(layers)), context.theme.ink, ""
         return
@@ -161,7 +161,7 @@ def _layer_colour(theme: Theme, layer: int) -> str:
 
 
 def _edges(context: PlotContext, regions: Regions, corners: Floats, side: int) -> list[Mark]:
-    """The first layer's lie on top. `side` is the plot's, in pixels."""
+    """Draws the regions' edges, with the first layer's on top. `side` is the plot's, in pixels."""
     window, after = context.scene.window, regions.following
     low, span = np.array(window)[:, 0], np.ptp(window, axis=1)
     x, y = (regions.vertices.T - low[:, None]) * (side / span)[:, None]

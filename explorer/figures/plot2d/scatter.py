@@ -43,7 +43,7 @@ from explorer.targets.sets import PAINTED
 
 HALVINGS = 6
 BUDGET = 2e7
-"""Values of neurons in one grid."""
+"""The most values of neurons that are computed for one grid."""
 TINT = 0.2
 SHADES = 32
 """Points are coloured by value in this many steps."""
@@ -52,13 +52,13 @@ SHADES = 32
 @dataclass(frozen=True, eq=False)
 class ClassRegions:
     classes: Ints
-    """[i along x, j along y], on an even grid from edge to edge."""
+    """The class at [i along x, j along y], on an even grid from edge to edge."""
     boundary: Floats
     """Segments, parted by rows of NaN."""
 
 
 def regions(network: Network, window: Domain, side: int) -> ClassRegions:
-    """Marching squares. Crossings are found by bisection, which places a step as well as a slope."""
+    """Finds class regions by marching squares, with bisection, which locates steps as well as slopes."""
     side = int(np.clip((BUDGET / (network.hidden_units + 1)) ** 0.5, 32, max(side, 32)))
     xs, ys = (np.linspace(*interval, side) for interval in window)
     classes, grid = labels(network.on_grid(xs, ys)), np.stack(np.meshgrid(xs, ys, indexing="ij"), axis=-1)
@@ -97,7 +97,7 @@ def firing_side(weights: Floats, bias: float, window: Domain) -> Floats:
 
 
 def class_map(context: PlotContext, regions: ClassRegions | None) -> Plots:
-    """A single unit needs no regions: its two sides are exact."""
+    """Tints the plot by class. A single unit needs no `regions`, since its two sides are known exactly."""
     scene, theme = context.scene, context.theme
     (x, y), count = scene.window, max(context.network.outputs, 2)
     tints = [theme.fade(class_colour(theme, k), TINT) for k in range(count)]
@@ -183,7 +183,7 @@ def _add_rows_2d(context: PlotContext, rows: PlottedRows, plots: list[Plot]) -> 
 
 
 def _value_dots(context: PlotContext, rows: PlottedRows, at: Floats, scale: ColourScale) -> list[Mark]:
-    """In the map's own colours, so that a point that the network fits shows only by its rim."""
+    """Draws rows in the map's own colours, so that one that the network fits shows only by its rim."""
     size, edges = size_of(context, rows), np.linspace(scale.low, scale.high, SHADES + 1)
     shades = np.digitize(rows.targets[:, max(context.output, 0)], edges[1:-1])
     colours = scale((edges[:-1] + edges[1:]) / 2)

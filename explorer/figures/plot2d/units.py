@@ -44,7 +44,7 @@ def planes(context: PlotContext, group: Group, axes: tuple[int, ...]) -> list[Un
 
 
 def single_unit(context: PlotContext, axes: tuple[int, ...]) -> UnitPlane | None:
-    """If that is all the network is, and it is to tell two classes apart."""
+    """The network's boundary, if the network is one unit that tells two classes apart."""
     network, samples = context.network, context.scene.samples
     if not (samples and samples.classes and network.outputs == 1 and not network.hidden_units):
         return None
@@ -78,7 +78,7 @@ def line_marks(context: PlotContext, line: UnitPlane) -> tuple[list[Mark], tuple
 
 
 def step_handles(context: PlotContext, step: UnitPlane) -> tuple[Handle, ...]:
-    """With one input, the line is a point."""
+    """The handle of a unit with one input, whose boundary is a point."""
     ends = section(step.weights, step.bias, context.scene.window)
     return tuple(Handle((float(at[0]), 0.5), "x", "threshold", partial(_shift_line, step, at)) for at in ends)
 
@@ -89,7 +89,7 @@ def _shift_line(line: UnitPlane, start: Floats, scene: Scene, to: Point) -> Scen
 
 
 def _turn_line(line: UnitPlane, pivot: Floats, way: int, scene: Scene, to: Point) -> Scene:
-    """The weights keep their length, and so a sigmoid its steepness."""
+    """Turns the line about a pivot. The weights keep their length, and so a sigmoid its steepness."""
     span = np.ptp(scene.window, axis=1)
     along, length = way * (to - pivot) / span, np.hypot(*(line.weights * span))
     if not along.any():
@@ -112,7 +112,7 @@ def _with_plane(scene: Scene, old: UnitPlane, new: UnitPlane) -> Scene:
 
 
 def _round_nicely(value: float, coarsest: float) -> float:
-    """To a multiple of 1, 2 or 5 times a power of ten."""
+    """Rounds to a multiple of 1, 2 or 5 times a power of ten."""
     power = 10.0 ** floor(log10(coarsest))
     step = max(m * power for m in (1, 2, 5) if m == 1 or m * power <= coarsest)
     return float(f"{round(value / step) * step:.12g}") + 0.0

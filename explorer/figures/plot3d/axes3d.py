@@ -22,13 +22,13 @@ SUNKEN = (0.12, 0.3)
 BURIED = 0.06
 """A ring more than this far behind a surface, in units of the box, is drawn faint."""
 FEW_RINGS = 8
-"""Among more, none is tried for that."""
+"""With more rings than this, none is tested for being buried."""
 UNIT = np.eye(3)
 
 
 @dataclass(frozen=True, eq=False)
 class Decorations:
-    """Draw `behind`, the solid marks through `projection`, and `before`, cut to `window`; then `around`."""
+    """A 3-D plot's flat marks. Draw `behind`, the solids and `before` within `window`; then `around`."""
 
     projection: Projection
     window: Rect
@@ -54,7 +54,7 @@ def decorate_space(
 def _fit_box(
     axes: tuple[Axis, ...], camera: Camera, theme: Theme, size: float, window: Rect, even: bool
 ) -> tuple[Projection, tuple[Mark, ...]]:
-    """The box, as large as its lettering allows. It stays the same while a slider moves."""
+    """Fits the box and its axes into the window. It is cached, since a slider's move does not change it."""
     z_ticks = max((width_of(label, size) for _, label in ticks(*axes[2].range, 8)), default=0)
     left = max(z_ticks, 1.5 * size) + 2.6 * size
     # Seen from the side the box's lower edge is level, and so an axis's name lies below all of it.
@@ -65,7 +65,7 @@ def _fit_box(
 
 
 def _annotations(space: Space, projection: Projection, theme: Theme) -> Iterator[Mark]:
-    """Rings and text, which nothing hides. One above or below the box stays on its lid or floor."""
+    """Projects rings and text, which nothing hides. One above or below the box stays on its lid or floor."""
 
     def place(points: Floats) -> Floats:
         inside = projection.to_box(points)
@@ -116,7 +116,7 @@ class Ruler:
 def axes_marks(
     axes: Sequence[Axis], projection: Projection, theme: Theme, size: float, window: Rect
 ) -> list[Mark]:
-    """Flat marks, with text of the given size that stays within the window."""
+    """Draws the box's far sides, their grid and the three axes, with labels that stay within the window."""
     rulers = [_ruler(axis, k, projection, size) for k, axis in enumerate(axes)]
     faces, grid = [], []
     for k in range(3):
@@ -142,7 +142,7 @@ def axes_marks(
 
 
 def _ruler(axis: Axis, k: int, projection: Projection, size: float) -> Ruler:
-    """x and y run along the lower outline of the box, and z up its left side."""
+    """Places an axis and its ticks: x and y along the box's lower outline, and z up its left side."""
     right, down, front = projection.turn
     if k == 2:
         edge = np.append(np.where(right[:2] + 1e-6 * front[:2] > 0, -0.5, 0.5), 0)
@@ -169,7 +169,7 @@ def _ruler(axis: Axis, k: int, projection: Projection, size: float) -> Ruler:
 
 
 def _axis_labels(rulers: list[Ruler], theme: Theme, size: float, window: Rect) -> list[Text]:
-    """Names, then tick labels. What would collide with one before it, or leave the window, is left out."""
+    """The axes' names and tick labels, without any that would meet an earlier one or leave the window."""
     numbers = [
         [
             _move_aside(Text(tuple(at), label, theme.muted, size), ruler.outward, 0.45 * size)
@@ -190,7 +190,7 @@ def _axis_labels(rulers: list[Ruler], theme: Theme, size: float, window: Rect) -
 
 
 def _separate_labels(one: Ruler, its: list[Text], other: Ruler, others: list[Text]) -> None:
-    """Where two axes meet, their last labels back away from the corner a little, if that makes both fit."""
+    """Moves the last labels of two axes a little away from their shared corner, if that makes both fit."""
     for i, j in product((0, -1), repeat=2) if its and others else ():
         for way in np.arange(5) * 0.2 * its[i].size:
             a, b = _shift_text(its[i], one.inward(i) * way), _shift_text(others[j], other.inward(j) * way)

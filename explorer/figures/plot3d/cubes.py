@@ -22,9 +22,9 @@ from explorer.figures.selection import empty_plot_hint
 from explorer.targets.truth import TruthTable
 
 MOST_PLANES = 4
-"""Planes of hidden units that are drawn."""
+"""The most hidden units whose planes are drawn."""
 MOST_STEMS = 64
-"""So many points, or fewer, are joined to the surface."""
+"""Up to this many points are joined to the surface by lines."""
 
 
 def has_cube(scene: Scene) -> bool:
@@ -32,7 +32,7 @@ def has_cube(scene: Scene) -> bool:
 
 
 def cube(context: PlotContext) -> Space:
-    """Over the plotted inputs and the first of the others."""
+    """Draws the rows and the units' planes over the plotted inputs and the first of the others."""
     scene, theme = context.scene, context.theme
     third = next(k for k in range(len(scene.domain)) if k not in scene.axes)
     axes, box = (*scene.axes, third), (*scene.window, scene.domain[third])

@@ -28,7 +28,7 @@ def pick_surface(
 def _cast_ray(
     surface: Surface, projection: Projection, start: Floats, climb: bool
 ) -> tuple[float, Floats] | None:
-    """The distance along the ray and the point. The mesh is flat between edges, so only those are tried."""
+    """The distance to where a ray meets a surface, and that point. Only the mesh's edges need be tried."""
     if min(surface.z.shape) < 2:
         return None
     ahead, lid = -projection.turn[2], projection.reach[2]

@@ -17,7 +17,7 @@ from explorer.document.view import Camera
 from explorer.figures.marks import Axis, Rect
 
 HEIGHTS = (0.5, 1.0)
-"""The box is as tall as its room allows, within these."""
+"""The least and the greatest height of the box, which is as tall as its room allows."""
 OVERHANG = 1.03
 """Marks may reach this far past the box, in its half sides, so that those on its faces are whole."""
 
@@ -27,7 +27,7 @@ class Projection:
     ranges: Floats
     """Shape (3, 2): low and high of x, y and z."""
     sides: Floats
-    """Of the box, shape (3,)."""
+    """The lengths of the box's sides, shape (3,)."""
     turn: Floats
     """Rows: the box's directions that point right, down and at the viewer."""
     scale: float
@@ -37,7 +37,7 @@ class Projection:
 
     @classmethod
     def fit(cls, axes: Sequence[Axis], camera: Camera, room: Rect, even: bool = False) -> "Projection":
-        """At zoom 1 the box fits the room from every azimuth, so that it keeps its size as it turns."""
+        """Fits the box into `room` at zoom 1 from every azimuth, so that it keeps its size as it turns."""
         across, down, diagonal = max(room.width, 1), max(room.height, 1), sqrt(2)
         usual = radians(Camera().elevation)
         height = 1 if even else float(np.clip(diagonal * (down / across - sin(usual)) / cos(usual), *HEIGHTS))

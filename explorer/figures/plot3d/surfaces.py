@@ -25,7 +25,7 @@ def shown_overlay(context: PlotContext) -> Overlay | None:
 
 
 def surfaces(context: PlotContext, xs: Floats, ys: Floats, z: Floats | None) -> Space:
-    """`z` holds the values of `shown_overlay`."""
+    """Draws the 3-D plot. `z` holds the values of `shown_overlay`."""
     scene, theme, overlay = context.scene, context.theme, shown_overlay(context)
     title = overlay.title if overlay else ""
     target = None if title else context.target
@@ -61,7 +61,7 @@ def _rings(context: PlotContext, overlay: Overlay) -> list[Mark]:
 
 @lru_cache(maxsize=2)
 def _wires(target: SlicedTarget, window: Domain, output: int, ink: str) -> Curve:
-    """The same mark for as long as the target stays, so that what draws it can keep its work."""
+    """The target as a net of wires. It is cached, so that a renderer can keep its work on the mark."""
     families = []
     for across in (0, 1):
         axes = [np.linspace(*window[k], WIRES if k == across else POINTS_PER_WIRE) for k in (0, 1)]
