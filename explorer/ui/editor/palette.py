@@ -23,6 +23,7 @@ from explorer.ui.widgets.controls import text_box
 from explorer.ui.widgets.locks import Lock
 from explorer.ui.widgets.painting import font, paint
 from explorer.ui.widgets.rows import hbox
+from explorer.ui.widgets.watch import Watch
 
 ITEMS: dict[Item, str] = {
     "input": "Input",
@@ -145,7 +146,6 @@ class Palette(QWidget):
     def __init__(self, canvas: EditorCanvas) -> None:
         super().__init__()
         self.canvas = canvas
-        self._theme: Theme | None = None
         self._sources = [_PaletteButton(item, self) for item in ITEMS]
         self.count = name_widget(QSpinBox(), "Layer size", "How many neurons a new layer has")
         for box in self.count.findChildren(QLineEdit):
@@ -164,7 +164,7 @@ class Palette(QWidget):
         hbox(*items, None, (self.sizes, 1), parent=self, margins=(4, 0, 6, 3), spacing=0)
         for widget in (*items, self.sizes):
             Lock(canvas.workspace, widget, "structure")
-        canvas.workspace.changed.connect(self._follow_theme)
+        Watch(canvas.workspace, self, lambda: canvas.workspace.theme, self._draw_icons)
 
     def count_of(self, item: Item) -> int:
         return self.count.value() if item == "layer" else 1
@@ -189,11 +189,9 @@ class Palette(QWidget):
             self.canvas.setFocus()
             self.canvas.fit()
 
-    def _follow_theme(self) -> None:
-        if self._theme is not (theme := self.canvas.workspace.theme):
-            self._theme = theme
-            for source in self._sources:
-                source.setIcon(_icon(source.item, theme))
+    def _draw_icons(self) -> None:
+        for source in self._sources:
+            source.setIcon(_icon(source.item, self.canvas.workspace.theme))
 
 
 def _advise(canvas: DiagramView, item: Item) -> None:

@@ -34,7 +34,7 @@ def ports(plan: DiagramLayout) -> Iterator[Port]:
             yield Port(node.exit, node, True)
         if is_layer(node.part) and node.at == row_at(node.part, 0):
             (x, y), reach = heading_position(node.part), 26 + 3.5 * len(f"{node.part.size:,}") + 5
-            for leaving in [False] * len(entries) + [True] * feeds:
+            for leaving in [False] * len(entries) + ([True] if feeds else []):
                 yield Port((x + (reach if leaving else -reach), y - 5 * len(entries)), node.part, leaving)
 
 

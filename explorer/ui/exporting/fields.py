@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from PySide6.QtCore import QSettings, Qt
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QHBoxLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWidget
 
 from explorer.errors import InputError
 from explorer.ui.widgets.buttons import name_widget
 from explorer.ui.widgets.choices import choose, combo_box
 from explorer.ui.widgets.controls import Message, label
-from explorer.ui.widgets.rows import stack
+from explorer.ui.widgets.rows import hbox, stack
 
 
 class Fields(QWidget):
@@ -41,17 +41,11 @@ class Fields(QWidget):
 
     def _add(self, title: str, *parts: QWidget | str | None) -> None:
         """Adds a row, with room beneath it for a message. None is spare room."""
-        cell, line, message = QWidget(), QHBoxLayout(), Message()
+        cell, message = QWidget(), Message()
+        line = hbox(*(label(part, "muted") if isinstance(part, str) else part for part in parts), spacing=6)
         stack(cell, line, message, spacing=2)
-        line.setSpacing(6)
-        for part in parts:
-            if part is None:
-                line.addStretch()
-            elif isinstance(part, str):
-                line.addWidget(label(part, "muted"))
-            else:
-                line.addWidget(part)
-                self._messages[part], self._cells[part] = message, cell
+        for field in (part for part in parts if isinstance(part, QWidget)):
+            self._messages[field], self._cells[field] = message, cell
         heading = label(title)
         heading.setFixedHeight(QLineEdit().sizeHint().height())
         self._rows.addRow(heading, cell)

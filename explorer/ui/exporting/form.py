@@ -4,7 +4,13 @@ import dataclasses
 
 from msgspec.structs import replace
 from PySide6.QtCore import QSettings, Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QGridLayout,
+    QLineEdit,
+    QWidget,
+)
 
 from explorer.document.document import Document
 from explorer.document.scene import Scene

@@ -11,6 +11,7 @@ from explorer.targets.target import Continuum
 from explorer.topics.approximation.within import spread
 from explorer.ui.widgets.controls import NumberSlider, format_for_box
 from explorer.ui.widgets.validated_edit import ValidatedEdit
+from explorer.ui.widgets.watch import Watch
 from explorer.ui.workspace import Workspace
 
 FINEST = 1e-4, 1e-3
@@ -25,11 +26,12 @@ class Tolerance(NumberSlider):
         self._workspace = workspace
         self._edit: ValidatedEdit | None = None
         """The edit of the drag under way."""
-        self._measured: object = None
         self.moved.connect(self._ask)
         self.released.connect(self._let_go)
         workspace.refused.connect(self._refused)
-        workspace.changed.connect(self._measure)
+        Watch(
+            workspace, self, lambda: (workspace.subject, bool(workspace.scene.model.tolerance)), self._measure
+        )
 
     def show_value(self, value: float, parameter: Parameter | None = None) -> None:
         super().show_value(value)
@@ -61,9 +63,7 @@ class Tolerance(NumberSlider):
 
     def _measure(self) -> None:
         scene = self._workspace.scene
-        state = (scene.function, scene.domain)
-        if scene.model.tolerance and scene.function and state != self._measured:
-            self._measured = state
+        if scene.model.tolerance and scene.function:
             self.message.say()
             self._workspace.worker.submit(self._scale, _ends(scene.function, scene.domain))
 

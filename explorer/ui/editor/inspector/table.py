@@ -22,7 +22,13 @@ from explorer.ui.widgets.tables import CellIndex, Role, TableModel, table_view
 from explorer.ui.workspace import Workspace
 
 DIGITS = 5
-_ROLES = {Role.DisplayRole, Role.EditRole, Role.ToolTipRole, Role.BackgroundRole, Role.TextAlignmentRole}
+_ROLES = {
+    Role.DisplayRole,
+    Role.EditRole,
+    Role.ToolTipRole,
+    Role.BackgroundRole,
+    Role.TextAlignmentRole,
+}
 
 
 class MatrixModel(TableModel):

@@ -93,7 +93,7 @@ class ExercisePanel(Panel):
             self.task.show_text(exercise.task, scene)
             self.goal.setText(f"Goal: {exercise.goal.text[0].lower()}{exercise.goal.text[1:]}")
             whose = "Locked" if exercise.handed_out else "Locked for students"
-            self.locked.setText(f"{whose}: {', '.join(exercise.locked)}" * bool(exercise.locked))
+            self.locked.setText(f"{whose}: {', '.join(exercise.locked)}" if exercise.locked else "")
             self.locked.setToolTip("\n".join(CONTROLS[name] for name in exercise.locked))
             self._show_mark(None)
         self._colour()
@@ -108,8 +108,10 @@ class ExercisePanel(Panel):
         self.verdict.setText("Checking…" if not mark else met if mark.met else unmet)
         self.bar.setValue(round(STEPS * shown.progress))
         allowed = "" if most is None else f" of {most:,}"
-        self.neurons.setText(f"Hidden neurons: {shown.neurons or 0:,}{allowed}" * bool(shown.neurons or most))
-        invitation = " Save the file, and hand it in." * (shown.met and exercise.handed_out)
+        self.neurons.setText(
+            f"Hidden neurons: {shown.neurons or 0:,}{allowed}" if shown.neurons or most else ""
+        )
+        invitation = " Save the file, and hand it in." if shown.met and exercise.handed_out else ""
         for field, text in ((self.figures, shown.result + invitation), (self.faults, " ".join(shown.faults))):
             field.setText(text)
             field.setVisible(bool(text))
