@@ -18,7 +18,7 @@ from explorer.course import exercises
 from explorer.course.scenes import scene_from
 from explorer.document.document import Document, blank_document, default_document
 from explorer.ui.app import open_window
-from explorer.ui.shell.window import MainWindow
+from explorer.ui.window import MainWindow
 from explorer.work import finish
 
 ROOT = Path(__file__).parents[1]

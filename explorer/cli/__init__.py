@@ -7,7 +7,6 @@ import re
 import sys
 from collections.abc import Callable, Sequence
 from functools import partial
-from importlib.util import LazyLoader, find_spec, module_from_spec
 from pathlib import Path
 
 from explorer.errors import InputError, print_error
@@ -30,25 +29,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.excepthook = _unexpected
         # Modules are never garbage, and looking through them takes a tenth of the start.
         gc.disable()
-        _put_off("numpy.f2py", "numpy.testing")
         run = _prepare(sys.argv[1:])
         gc.freeze()
         gc.enable()
         return run() or 0
     except InputError as error:
         return print_error(error)
-
-
-def _put_off(*names: str) -> None:
-    """SciPy touches all of NumPy's names, and would import packages that take longer than it does."""
-    for name in names:
-        spec = find_spec(name)
-        assert spec and spec.loader
-        spec.loader = LazyLoader(spec.loader)
-        sys.modules[name] = module = module_from_spec(spec)
-        spec.loader.exec_module(module)
-        parent, _, child = name.rpartition(".")
-        setattr(sys.modules[parent], child, module)
 
 
 def _prepare(words: list[str]) -> Callable[[], int | None]:

@@ -11,6 +11,7 @@ from msgspec import Meta, Struct
 
 from explorer.course.scenes import scene_from
 from explorer.document.document import Document, Step
+from explorer.document.migration import panel_id
 from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.resources import RESOURCES
@@ -126,7 +127,8 @@ def build_lesson(lesson: Lesson) -> Work[Document]:
             with prefix_errors(f"{place}: {key}"):
                 words.append((yield from _fill_citations(getattr(each, key).strip(), script, scenes)))
         text, notes, task = words
-        steps.append(Step(each.title, scene, each.panels, text, notes, task, each.controls))
+        controls = tuple(map(panel_id, each.controls))
+        steps.append(Step(each.title, scene, each.panels, text, notes, task, controls))
     return Document(scenes[0], tuple(steps), title=lesson.title, guided=True)
 
 

@@ -27,7 +27,7 @@ class Step(Struct, frozen=True):
     task: str = ""
     """The one thing that the reader is asked to do."""
     controls: tuple[str, ...] = ()
-    """The titles of the docks that the task needs. The first is in front."""
+    """The ids of the panels that the task needs. The first is in front."""
     work: Scene | None = None
     """What a reader made of the scene, while another step is on show."""
 

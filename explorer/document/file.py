@@ -19,7 +19,7 @@ from explorer.document import steps
 from explorer.document.document import Document, for_students
 from explorer.document.exercise import Exercise
 from explorer.document.id_runs import among
-from explorer.document.migration import migrate_formulas
+from explorer.document.migration import migrate
 from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.network.activations import Activation
@@ -251,7 +251,7 @@ def _read_document(archive: ZipFile, name: str) -> Document:
             "Update nn-explorer to open it."
         )
     if version < 2:
-        migrate_formulas(contents := msgspec.json.decode(text))
+        migrate(contents := msgspec.json.decode(text))
         text = msgspec.json.encode(contents)
     return _share_data(msgspec.json.decode(text, type=_Contents, dec_hook=decode).document)
 

@@ -1,6 +1,7 @@
-"""Documents of format 1, whose formulas were read by looser rules: \\sqrt[3]{x} was √3·x.
+"""Documents of format 1, which named docks by their titles, and read formulas by looser rules.
 
-Here are those rules, frozen, without their checks, since only formulas that passed them were saved.
+\\sqrt[3]{x} was √3·x. Here are those rules, frozen. They check nothing, since only formulas that
+passed the checks were saved.
 """
 
 import re
@@ -67,8 +68,43 @@ group: OPEN items CLOSE
 """
 
 
-def migrate_formulas(document: Any) -> None:
-    """Change each formula in a document's JSON that would now be read in another way, or not at all."""
+_PANEL_IDS = {
+    "3-D plot": "3d",
+    "2-D plot": "2d",
+    "Hidden space": "hidden",
+    "Separability": "proof",
+    "Boolean functions": "functions",
+    "Truth table": "table",
+    "Second layer": "surfaces",
+    "Second layer in 3-D": "surface",
+    "Shapes in 2-D": "shapes",
+    "Shapes in 3-D": "shapes-3d",
+    "Table of shapes": "shapes-table",
+    "Errors of shapes": "shapes-errors",
+    "Side by side": "comparison",
+    "Table f": "lookup-table",
+    "Map to r": "lookup-map",
+    "Function g": "lookup-g",
+    "Inner functions ψ": "staircases",
+    "Squares and gaps": "squares",
+    "Outer function g": "outer",
+    "One pattern": "pattern",
+    "Exact inner function": "koppen",
+    "Hidden units": "units",
+    "How many neurons": "answer",
+    "Error against size": "scaling",
+    "Curse of dimensionality": "curse",
+}
+"""The titles whose ids are not simply the same words in lower case."""
+
+
+def panel_id(name: str) -> str:
+    """The id of a panel that is named by its id, or by its title in format 1."""
+    return _PANEL_IDS.get(name, name.lower().replace(" ", "-"))
+
+
+def migrate(document: Any) -> None:
+    """Changes a document's JSON: the names of docks, and each formula that would now be read otherwise."""
     waiting = [document]
     while waiting:
         node = waiting.pop()
@@ -76,6 +112,8 @@ def migrate_formulas(document: Any) -> None:
             waiting += node
         elif isinstance(node, dict):
             waiting += node.values()
+            if isinstance(names := node.get("controls"), list):
+                node["controls"] = [panel_id(name) if isinstance(name, str) else name for name in names]
             if node.get("type") == "formula" and isinstance(text := node.get("text"), str):
                 node["text"] = as_read_then(text) if len(text) <= LONGEST else text
                 node["migrated"] = len(text) <= LONGEST < len(node["text"])

@@ -17,8 +17,7 @@ from explorer.ui.launch import check_display
 from explorer.ui.log import trace_crashes
 from explorer.ui.memory import Collector
 from explorer.ui.settings import home, settings, welcomes
-from explorer.ui.shell.first_plot import show_plots
-from explorer.ui.shell.window import MainWindow
+from explorer.ui.window import MainWindow
 
 
 def run(first: Path | Document | None = None) -> int:
@@ -39,7 +38,7 @@ def run(first: Path | Document | None = None) -> int:
 def open_window(folder: Path, first: Path | Document | None = None, starting: bool = False) -> MainWindow:
     """A window that keeps its settings in `folder`. The QApplication must exist.
 
-    When the app is `starting` with nothing to open, the plots come first, and then the gallery of lessons.
+    When the app is `starting` with nothing to open, it shows the gallery of lessons.
     """
     # With the defaults, a busy worker starves the window of the interpreter and of cores.
     sys.setswitchinterval(0.0005)
@@ -49,18 +48,12 @@ def open_window(folder: Path, first: Path | Document | None = None, starting: bo
     QApplication.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
     window = MainWindow(settings(folder))
     Collector(window, window.workspace)
-    empty, gallery = starting and first is None, welcomes(window.settings)
-    if empty:
-        show_plots(window, gallery)
-    from explorer.ui.shell.furnishing import furnish
-    from explorer.ui.teaching.lessons.gallery import GalleryPanel
-
-    furnish(window)
-    if empty and gallery:
-        window.panel(GalleryPanel).greeted.emit()
     if isinstance(first, Document):
         window.files.new(first)
     else:
         window.files.start(first)
-    window.docks.show()
+    if starting and first is None and welcomes(window.settings):
+        window.guide.browse()
+    window.workspace.changed.emit()
+    window.show()
     return window

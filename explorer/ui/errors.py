@@ -8,7 +8,7 @@ from traceback import walk_tb
 from PySide6.QtCore import QObject, Qt, Signal
 
 from explorer.ui import log
-from explorer.ui.shell.window import STATUS_MS, MainWindow
+from explorer.ui.shell.shell import STATUS_MS, Shell
 
 
 class Errors(QObject):
@@ -16,7 +16,7 @@ class Errors(QObject):
 
     _caught = Signal(str, bool)
 
-    def __init__(self, window: MainWindow, folder: Path) -> None:
+    def __init__(self, window: Shell, folder: Path) -> None:
         super().__init__(window)
         self._window, self._folder = window, folder
         self._lines: dict[object, str] = {}

@@ -1,8 +1,5 @@
 """How the widgets look in a theme."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QApplication
 
@@ -90,14 +87,3 @@ def apply(theme: Theme) -> None:
     application.setFont(font(13))
     application.setPalette(palette)
     application.setStyleSheet(_SHEET.format(t=theme, tick=(RESOURCES / "tick.svg").as_posix()))
-
-
-@contextmanager
-def suspend_style_sheet() -> Iterator[None]:
-    """Under a style sheet, Qt goes through all of a widget's children each time that it gets a parent."""
-    application = QApplication.instance()
-    assert isinstance(application, QApplication)
-    sheet = application.styleSheet()
-    application.setStyleSheet("")
-    yield
-    application.setStyleSheet(sheet)

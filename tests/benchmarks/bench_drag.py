@@ -93,9 +93,15 @@ def compared(job, ours, peer, goal):
 
 def run():
     with real_window() as window:
-        solid = [dragged(window, window.plot3d, count) for count in (4, 100, 316)], window.plot3d.view.size()
+        solid = (
+            [dragged(window, window.docks.panel("3d"), count) for count in (4, 100, 316)],
+            window.docks.panel("3d").view.size(),
+        )
         enter(window, "Formula", "sin(2x) + cos(x) + x")
-        flat = [dragged(window, window.plot2d, n) for n in (16, 10_000, 100_000)], window.plot2d.view.size()
+        flat = (
+            [dragged(window, window.docks.panel("2d"), n) for n in (16, 10_000, 100_000)],
+            window.docks.panel("2d").view.size(),
+        )
         # Before the peers, whose windows take memory of their own.
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
         for name, (drags, size), peer in (("3-D", solid, BareMesh), ("1-D", flat, BareCurve)):

@@ -68,7 +68,7 @@ def run():
         "10,000 towers": default_document().scene.with_recipe(Towers(100)),
     }
     with real_window() as window:
-        window.docks.arrange("build")
+        window.arrange("build")
         small = rates(window, with_dense(blank_document().scene, "2-4-1"))
         for name, scene in large.items():
             for what, rate in rates(window, scene).items():

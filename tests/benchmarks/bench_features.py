@@ -179,7 +179,7 @@ def training(window, units):
     yield "API", lambda: explorer.fit(network, x, y, method="adam", epochs=500)
     yield "command", command("train in.nnx --method adam --epochs 500 -o a.nnx")
     shown(window, document)
-    yield "window", lambda: played(window, window.trainer.dock)
+    yield "window", lambda: played(window, window.docks.panel("training"))
 
 
 def cascade(window, rows):

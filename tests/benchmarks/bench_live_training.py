@@ -35,7 +35,7 @@ def headless(scene):
 
 def live(window):
     """Epochs a second, and how often the plot shows a new one."""
-    player = window.trainer.dock.player
+    player = window.docks.panel("training").player
     player.play()
     wait_for(lambda: player.frame)
     first, start = player.frame.epoch.number, time.perf_counter()
@@ -49,7 +49,7 @@ def live(window):
 
 
 def plot_of(window):
-    return window.plot3d if window.plot3d.on_show else window.plot2d
+    return window.docks.panel("3d") if window.docks.panel("3d").isVisible() else window.docks.panel("2d")
 
 
 def panned(window):
@@ -65,7 +65,7 @@ def panned(window):
 
 def run():
     with real_window() as window:
-        player = window.trainer.dock.player
+        player = window.docks.panel("training").player
         for name, formula, sizes in CASES:
             domain = ((-3.0, 3.0),) * sizes[0]
             scene = Scene(
@@ -73,7 +73,7 @@ def run():
             )
             scene = replace(scene, training=Training(Settings(method="adam", epochs=10**6)))
             window.workspace.open(Document(scene))
-            window.trainer.arrange()
+            window.arrange("train")
             settle(window)
             alone, (speed, shown) = headless(scene), live(window)
             ours, peer = f"{speed:,.0f} epochs/s at {shown:.0f} fps", f"{alone:,.0f} epochs/s"

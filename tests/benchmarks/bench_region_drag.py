@@ -16,7 +16,7 @@ from tests.ui.driver import settle
 def rate(window, panel, regions):
     window.workspace.set_view(regions=regions)
     settle(window)
-    slider = window.parameters.inspector.sliders[0].findChild(QSlider)
+    slider = window.docks.panel("parameters").inspector.sliders[0].findChild(QSlider)
     start = slider.value()
     slider.setSliderDown(True)
     frames = frame_rate(panel.view.shown, lambda k: slider.setValue(start + 2 * to_and_fro(k, 50)), 1.2)
@@ -40,10 +40,10 @@ def run():
     with real_window() as window:
         window.workspace.open(Document(scene))
         for name, panel, other in (
-            ("2-D", window.plot2d, window.plot3d),
-            ("3-D", window.plot3d, window.plot2d),
+            ("2-D", window.docks.panel("2d"), window.docks.panel("3d")),
+            ("3-D", window.docks.panel("3d"), window.docks.panel("2d")),
         ):
-            window.docks.arrange("depth")
+            window.arrange("depth")
             other.set_wanted(False)
             base = rate(window, panel, "off")
             for regions in ("slope", "layer"):

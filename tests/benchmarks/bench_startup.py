@@ -54,7 +54,7 @@ def ready(application, loop=QApplication.exec):
     if until == "controls":
         window.repaint()
         os._exit(0)
-    window.plot3d.view.shown.connect(lambda: os._exit(0))
+    window.docks.panel("3d").view.shown.connect(lambda: os._exit(0))
     return loop()
 
 until, folder = sys.argv.pop(), pathlib.Path(sys.argv.pop())

@@ -106,14 +106,16 @@ class Antics:
 
     def edit(self):
         """Aims at neurons, ports and the palette, which chance would seldom hit."""
-        canvas = self.window.diagram.view
+        canvas = self.window.docks.panel("network").view
         if not canvas.isVisible() or not canvas.plan or not canvas.plan.nodes:
             return self.drag()
         one, other = self.dice.choices(canvas.plan.nodes, k=2)
         at, port, end = (canvas.pixel(point).toPoint() for point in (one.at, one.exit, other.at))
         paths = {"select": [at], "move": [at, self._spot(canvas)], "wire": [port, (port + end) / 2, end]}
         if tools := [
-            b for b in self.window.diagram.tools.findChildren(widgets.QAbstractButton) if b.isVisible()
+            b
+            for b in self.window.docks.panel("network").tools.findChildren(widgets.QAbstractButton)
+            if b.isVisible()
         ]:
             tool = self.dice.choice(tools)
             start = canvas.mapFromGlobal(tool.mapToGlobal(tool.rect().center()))

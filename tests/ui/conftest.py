@@ -10,7 +10,7 @@ from tests.ui.driver import settle, wait_for
 
 @pytest.fixture(autouse=True)
 def lasting_messages(monkeypatch):
-    for name in ("shell.window.STATUS_MS", "editor.canvas.NOTE_MS"):
+    for name in ("shell.shell.STATUS_MS", "editor.canvas.NOTE_MS"):
         monkeypatch.setattr(f"explorer.ui.{name}", HUNG_MS)
 
 

@@ -32,7 +32,7 @@ def settle(window):
             workspace.worker.idle
             and not workspace.live
             and not workspace.tasks.pending
-            and not window.waiting
+            and not any(getattr(panel, "waiting", False) for panel in window.docks.panels.values())
         )
 
     for _ in range(2):  # The last results may still have been on their way, and may start more work.
@@ -97,7 +97,7 @@ def scroll(widget, at, notches):
 
 def on_plot(window, x, y, index=0):
     """Where a point of the 2-D plot is on its viewport."""
-    frame = window.plot2d.view.frames[index]
+    frame = window.docks.panel("2d").view.frames[index]
     return QPointF(*(np.array([x, y]) * frame.gain + frame.offset)).toPoint()
 
 

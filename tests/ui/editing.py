@@ -9,7 +9,7 @@ from tests.ui.driver import CTRL, LEFT, PLAIN, drag, find, press, settle
 
 class Hand:
     def __init__(self, window):
-        self.window, self.canvas = window, window.diagram.view
+        self.window, self.canvas = window, window.docks.panel("network").view
 
     @property
     def scene(self):

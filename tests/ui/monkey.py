@@ -87,10 +87,10 @@ class Monkey(logging.Handler):
         workspace.leaving.emit()
         for button in host.findChildren(PlayButton):
             button.stop()
-        panels = host.panels if host is self.window else host.panels.values()
+        panels = (self.window.docks if host is self.window else host).panels.values()
 
         def shown():
-            return [p for p in panels if isinstance(p, ResultPanel) and p.on_show and p.isVisible()]
+            return [p for p in panels if isinstance(p, ResultPanel) and p.isVisible()]
 
         def quiet():
             QApplication.processEvents()
@@ -104,7 +104,7 @@ class Monkey(logging.Handler):
         for panel in shown():
             self.plots += 1
             if stale(panel):
-                self.fault(f"Stale: {panel.windowTitle()}", str(workspace.scene)[:1500])
+                self.fault(f"Stale: {panel.title}", str(workspace.scene)[:1500])
         root = getattr(host, "slide", host)
         docks = [p for p in root.findChildren(Panel) if p.isVisible() and not p.visibleRegion().isEmpty()]
         texts = [prose for prose in root.findChildren(Prose) if prose.isVisible()]

@@ -11,6 +11,7 @@ from explorer.errors import InputError
 from explorer.targets.domain import number
 from explorer.topics.live_numbers import QUOTE
 from explorer.ui.editor.view import InlineBox
+from explorer.ui.panels.figure import ViewPanel
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.widgets.controls import Message
 from explorer.ui.widgets.prose import Prose
@@ -33,9 +34,13 @@ def stale_numbers(workspace, panels, texts):
     fresh, room = Workspace(workspace.document, workspace.theme), QWidget()
     fresh.setParent(room)
     room.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-    pairs = [(old, type(old)(fresh)) for old in panels if old.windowTitle() not in FILLED_BY_THE_WINDOW]
+    pairs = [
+        (old, ViewPanel(fresh, id=old.id) if type(old) is ViewPanel else type(old)(fresh))
+        for old in panels
+        if old.title not in FILLED_BY_THE_WINDOW
+    ]
     for old, new in pairs:
-        new.attach_to(room)
+        new.setParent(room)
         new.resize(old.size())
         new.show()
     quoting = [(old, Prose(fresh)) for old in texts if QUOTE.search(old._source)]
@@ -46,7 +51,6 @@ def stale_numbers(workspace, panels, texts):
     fresh.open(workspace.document)
     results = [each for pair in pairs for each in pair if isinstance(each, ResultPanel)]
     for old, new in pairs:
-        new.visibilityChanged.emit(True)
         if hasattr(old, "_hovering"):
             new._hovering = old._hovering
 
@@ -72,7 +76,7 @@ def stale_numbers(workspace, panels, texts):
             # A refused entry stays in its box, to be corrected, for as long as a message says why.
             boxes = _messages(old) <= _messages(new)
             for text in _numbers(old, boxes) - _numbers(new, boxes, folded_too=True):
-                yield old.windowTitle(), text
+                yield old.title, text
         yield from (("Prose", old.text()) for old, new in quoting if old.text() != new.text())
     finally:
         fresh.close()

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QApplication,
     QComboBox,
     QDialog,
+    QDockWidget,
     QHeaderView,
     QTabBar,
     QWidget,
@@ -23,7 +24,6 @@ from explorer.document.logic import new_table, table_of
 from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.targets.formula import Formula
-from explorer.ui.panels.panel import Panel
 from explorer.ui.shell.focus import FocusRing
 from explorer.ui.topics.logic.function_gallery import FunctionsPanel
 from tests.ui.driver import CTRL, SHIFT, dialog, enter, find, press, settle, wait_for
@@ -69,15 +69,14 @@ def in_sight(widget):
 
 def dock_in_focus():
     now = QApplication.focusWidget()
-    return next((each for each in (now, *lineage(now)) if isinstance(each, Panel)), None)
+    return next((each for each in (now, *lineage(now)) if isinstance(each, QDockWidget)), None)
 
 
 def test_every_control_has_a_name_and_every_bare_icon_a_tooltip(launch):
     window = launch(Document(CURVE))
-    for panel in window.panels:
-        panel.show()
-        panel.hide()
-    window.docks.arrange()
+    for id in window.docks.specs:
+        window.docks.panel(id)
+    window.arrange("explore")
     window.workspace.set_view(selected=((1, 2),))
     settle(window)
     found = set()
@@ -96,7 +95,7 @@ def test_every_control_has_a_name_and_every_bare_icon_a_tooltip(launch):
 
 def test_keys_go_round_all_docks_and_the_focus_shows(launch):
     window = launch(Document(CURVE))
-    docks, seen = [panel for panel in window.panels if not panel.isHidden()], []
+    docks, seen = [dock for dock in window.docks.all.values() if not dock.isHidden()], []
     for _ in docks:
         press(window, Key.Key_F8)
         seen.append(dock_in_focus())
@@ -106,24 +105,24 @@ def test_keys_go_round_all_docks_and_the_focus_shows(launch):
     assert sum(ring.isVisible() for ring in window.findChildren(FocusRing)) == 1
     assert dock_in_focus() is seen[-2]
 
-    window.parameters.raise_()
+    window.docks["parameters"].raise_()
     settle(window)
     find(window, "Gallery").setFocus()
     order = []
     while (now := QApplication.focusWidget()) not in order:
         order.append(now)
         assert in_sight(now), now.accessibleName()
-        if now is window.plot2d.view:
+        if now is window.docks.panel("2d").view:
             (ring,) = [each for each in window.findChildren(FocusRing) if each.isVisible()]
             assert ring.geometry() == now.geometry()
         QTest.keyClick(now, Key.Key_Tab)
     names = [widget.accessibleName() for widget in order]
     assert now is order[0] and names[:4] == ["Gallery", "Formula", "Lowest x", "Highest x"]
     assert names.index("Towers") < names.index("2-D plot") < names.index("Close: 2-D plot")
-    assert window.diagram.view in order
+    assert window.docks.panel("network").view in order
 
-    window.error.setFloating(True)
-    window.plot2d.view.setFocus()
+    window.docks["error"].setFloating(True)
+    window.docks.panel("2d").view.setFocus()
     for _ in docks:
         before = dock_in_focus()
         press(window, Key.Key_F8)
@@ -133,7 +132,7 @@ def test_keys_go_round_all_docks_and_the_focus_shows(launch):
 
 def test_keys_move_a_tower_and_the_band_and_choose_a_boolean_function(launch):
     window = launch(Document(CURVE))
-    workspace, view, xs = window.workspace, window.plot2d.view, [[0.2], [1.0], [1.8]]
+    workspace, view, xs = window.workspace, window.docks.panel("2d").view, [[0.2], [1.0], [1.8]]
     view.setFocus()
     for key in (Key.Key_Return, Key.Key_Space, Key.Key_Up, Key.Key_Up):
         press(window, key)
@@ -154,8 +153,7 @@ def test_keys_move_a_tower_and_the_band_and_choose_a_boolean_function(launch):
 
     workspace.open(new_table())
     gallery = window.panel(FunctionsPanel)
-    gallery.show()
-    gallery.raise_()
+    gallery.reveal()
     settle(window)
     gallery.view.setFocus()
     for key in (Key.Key_Right, Key.Key_Return):
@@ -168,8 +166,8 @@ def test_keys_move_a_tower_and_the_band_and_choose_a_boolean_function(launch):
 
 def test_steps_tell_of_unknown_numbers_and_broken_mathematics(launch):
     window = launch(Document(CURVE, (Step("One", CURVE, ("2d",), r"\(x^{{hidden}}\) and {{worst:2}}"),)))
-    steps = window.talk.dock
-    steps.show()
+    steps = window.talk.panel
+    steps.reveal()
     settle(window)
     assert not steps.message.isVisible()
     enter(window, "Step task", "{{hiden}}")

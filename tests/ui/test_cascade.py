@@ -9,7 +9,6 @@ from explorer.document.document import blank_document
 from explorer.document.logic import named_preset
 from explorer.topics.cascade.growth import example
 from explorer.ui.topics.cascade.dock import CascadePanel
-from explorer.ui.topics.cascade.figures import CandidatesPanel, RacePanel
 from tests.ui.driver import CTRL, LEFT, enter, find, press, settle, wait_for
 
 PARITY = named_preset("parity", 4)
@@ -29,7 +28,7 @@ def test_a_cascade_is_stepped_grown_rewound_and_undone(window):
     for phase, units in (("outputs", 0), ("candidates", 0), ("outputs", 1)):
         tap(window, "Step")
         assert (workspace.scene.training.growth.phase, workspace.scene.network.hidden_units) == (phase, units)
-    assert window.panel(CandidatesPanel).result.value.plots[0].title == "The race to be unit 1"
+    assert window.docks.panel("candidates").result.value.plots[0].title == "The race to be unit 1"
     tap(window, "Slow enough to watch", pos=QPoint(8, 8))
     tap(window, "Grow")
     alone = api.cascade(PARITY.points, PARITY.values, preset="parity")
@@ -51,10 +50,10 @@ def test_a_closed_dock_rests_and_catches_up_when_it_opens(window):
     settle(window)
     enter(window, "Most units value", "7")
     box = find(dock, "Most units value")
-    dock.close()
+    window.docks[dock.id].close()
     workspace.undo()
     assert box.text() == "7"
-    dock.show()
+    dock.reveal()
     assert box.text() == str(workspace.scene.training.cascade.most_units) != "7"
 
 
@@ -64,8 +63,8 @@ def test_the_race_leaves_the_network_alone_and_a_missing_target_is_named(window)
     settle(window)
     start = workspace.scene.network
     tap(window, "Race backpropagation")
-    wait_for(lambda: window.panel(RacePanel).result)
-    assert window.panel(RacePanel).on_show and workspace.scene.network is start
+    wait_for(lambda: window.docks.panel("race").result)
+    assert window.docks.panel("race").isVisible() and workspace.scene.network is start
     workspace.open(blank_document())
     settle(window)
     press(window, Qt.Key.Key_J, CTRL)

@@ -22,9 +22,9 @@ def code(window):
     return window.panel(CodePanel)
 
 
-def test_the_command_gives_it_room_in_any_layout(window, code):
-    for layout in "build", "train", "table":
-        window.docks.arrange(layout)
+def test_the_command_gives_it_the_largest_plots_room(window, code):
+    for layout in "explore", "train":
+        window.arrange(layout)
         settle(window)
         press(window, Qt.Key.Key_K, CTRL | SHIFT)
         seen = code.listing.viewport().visibleRegion().boundingRect()

@@ -31,23 +31,20 @@ def workspace(qapp):
 
 
 def test_a_dock_finds_a_place_with_no_figure_on_show_and_when_its_host_has_gone(window, qtlog):
-    for panel in window.panels:
-        panel.set_wanted(False)
+    for dock in window.docks.all.values():
+        dock.close()
     press(window, Qt.Key.Key_K, CTRL | SHIFT)
-    code = window.panel(CodePanel)
-    assert code.isVisible() and window.dockWidgetArea(code) != NOWHERE
+    assert window.panel(CodePanel).isVisible() and window.dockWidgetArea(window.docks["code"]) != NOWHERE
 
-    for leave in lambda host: host.setFloating(True), window.removeDockWidget:
-        guest = next(each for each in window.panels if each.host and window.dockWidgetArea(each) == NOWHERE)
-        guest.host.show()
-        leave(guest.host)
-        guest.show()
-        assert window.dockWidgetArea(guest) != NOWHERE
+    window.docks["code"].setFloating(True)
+    for id in ("anatomy", "loss", "sizes"):
+        window.docks.reveal(id)
+        assert window.docks.panel(id).isVisible() and not window.docks[id].isFloating()
     assert not [record.message for record in qtlog.records if "QMainWindow" in record.message]
 
 
 def test_the_plot_leaves_drags_and_dropped_files_to_the_window(window, tmp_path, qtlog):
-    path, data, plot = tmp_path / "dropped.nnx", QMimeData(), window.plot2d.view
+    path, data, plot = tmp_path / "dropped.nnx", QMimeData(), window.docks.panel("2d").view
     explorer.save(explorer.towers("x", [(0, 1)], 3), path)
     at = plot.mapTo(window, plot.rect().center()).toPointF()
     offer = at, Qt.DropAction.CopyAction, data, LEFT, PLAIN
@@ -88,8 +85,8 @@ def test_the_export_form_is_read_while_training_keeps_the_scene_moving(workspace
 def test_typing_that_a_click_on_a_floating_dock_ends_is_applied_once_that_is_active(window, qapp, qtbot):
     """The new layout docks it, which deletes the window that Qt's activation points to."""
     window.workspace.edit(window.workspace.scene.with_recipe(Kolmogorov(knots=100)))
-    window.error.show()
-    window.error.setFloating(True)
+    window.docks.reveal("error")
+    window.docks["error"].setFloating(True)
     window.activateWindow()
     wait_for(window.isActiveWindow)
     box = find(window, "Formula")
@@ -97,10 +94,10 @@ def test_typing_that_a_click_on_a_floating_dock_ends_is_applied_once_that_is_act
     box.selectAll()
     QTest.keyClicks(box, "x")
     with qtbot.waitSignal(
-        qapp.focusWindowChanged, timeout=HUNG_MS, check_params_cb=lambda _: window.error.isFloating()
+        qapp.focusWindowChanged, timeout=HUNG_MS, check_params_cb=lambda _: window.docks["error"].isFloating()
     ):
-        window.error.activateWindow()
-    wait_for(lambda: not window.error.isFloating())
+        window.docks.panel("error").activateWindow()
+    wait_for(lambda: not window.docks["error"].isFloating())
     assert window.workspace.scene.target == Formula("x")
 
 

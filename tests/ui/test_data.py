@@ -23,7 +23,7 @@ id;bill;wing;mass;kind
 
 
 def choose(window, start):
-    gallery = window.parameters.target.gallery
+    gallery = window.docks.panel("parameters").target.gallery
     gallery.showPopup()
     view = gallery.view()
     index = view.model().index(gallery.findText(start, Qt.MatchFlag.MatchStartsWith), 0)
@@ -92,7 +92,7 @@ def test_a_dropped_table_keeps_a_network_that_fits_and_warns_before_replacing_on
 
 
 def test_a_paste_is_previewed_and_prose_is_refused(window):
-    window.plot2d.view.setFocus()
+    window.docks.panel("2d").view.setFocus()
     QGuiApplication.clipboard().setText("Dear reader")
     press(window, Qt.Key.Key_V, CTRL)
     assert window.banner.isVisible() and "pasted" in window.banner.text.text()
@@ -103,7 +103,7 @@ def test_a_paste_is_previewed_and_prose_is_refused(window):
 
 
 def test_doubtful_dates_wait_for_a_choice_and_then_label_the_plot(window):
-    window.plot2d.view.setFocus()
+    window.docks.panel("2d").view.setFocus()
     QGuiApplication.clipboard().setText("day\tsold\n01/02/2024\t5\n01/03/2024\t90\n01/04/2024\t6\n")
     press(window, Qt.Key.Key_V, CTRL)
     preview = dialog(window, TablePreview)
@@ -113,7 +113,7 @@ def test_doubtful_dates_wait_for_a_choice_and_then_label_the_plot(window):
     settle(window)
     assert "From 2024-02-01 to 2024-04-01" in preview.summary.text()
     use(window, preview)
-    plot = window.plot2d.result.value.plots[0]
+    plot = window.docks.panel("2d").result.value.plots[0]
     assert (plot.x.notation.kind, plot.y.label) == ("date", "sold")
 
 
@@ -122,7 +122,7 @@ def test_a_pasted_picture_is_rebuilt_the_right_way_up(window):
     image.fill(Qt.GlobalColor.black)
     image.setPixelColor(0, 0, Qt.GlobalColor.white)
     QGuiApplication.clipboard().setImage(image)
-    window.plot2d.view.setFocus()
+    window.docks.panel("2d").view.setFocus()
     press(window, Qt.Key.Key_V, CTRL)
     preview = dialog(window, TablePreview)
     settle(window)
@@ -133,7 +133,7 @@ def test_a_pasted_picture_is_rebuilt_the_right_way_up(window):
 
 def test_strokes_paint_a_class_and_erase_and_each_is_one_undo_step(window):
     choose(window, "Paint your own points  ·  2")
-    canvas, workspace = window.plot2d.view.viewport(), window.workspace
+    canvas, workspace = window.docks.panel("2d").view.viewport(), window.workspace
     drag(canvas, on_plot(window, -0.8, 0.5), on_plot(window, 0.8, 0.5))
     settle(window)
     first = workspace.scene.target
@@ -157,7 +157,7 @@ def test_clicks_over_one_input_are_heights(window):
     choose(window, "Wavy ramp")
     click(window, "Paint points: 2-D plot")
     for x, y in ((-0.5, 0.25), (0.5, -0.75)):
-        QTest.mouseClick(window.plot2d.view.viewport(), LEFT, pos=on_plot(window, x, y))
+        QTest.mouseClick(window.docks.panel("2d").view.viewport(), LEFT, pos=on_plot(window, x, y))
         settle(window)
     assert window.workspace.scene.network(np.array([[-1], [1]])).ravel() == pytest.approx(
         [0.25, -0.75], abs=0.02
@@ -172,9 +172,9 @@ def test_one_neuron_fails_on_the_oil_survey_and_towers_separate_it(window):
         wrong = ((scene.network(scene.target.points) > 0.5) != scene.target.values).sum()
         assert sum(group.role == "hidden" for group in scene.network.groups) == layers
         assert wrong == 0 if layers else wrong > 50
-        assert window.plot2d.on_show and window.plot3d.on_show
-        assert marked_wrong(window.plot2d.result.value.plots[0].marks, window) == wrong
-        assert marked_wrong(window.plot3d.result.value.marks, window) == wrong
+        assert window.docks.panel("2d").isVisible() and window.docks.panel("3d").isVisible()
+        assert marked_wrong(window.docks.panel("2d").result.value.plots[0].marks, window) == wrong
+        assert marked_wrong(window.docks.panel("3d").result.value.marks, window) == wrong
 
 
 def test_noise_follows_a_drag_and_is_saved(window, tmp_path):

@@ -53,7 +53,7 @@ def undo_redo_and_reopen(hand, path):
 
 
 def test_the_rectangle_is_built_from_an_empty_canvas(hand, tmp_path):
-    assert hand.window.equations.isVisible() and hand.canvas.width() > 500
+    assert hand.window.docks.panel("equations").isVisible() and hand.canvas.width() > 500
     x, y = hand.drop("Input", (0, 0)), hand.drop("Output", (360, 0))
     up, down = hand.drop("Neuron", (180, -70)), hand.drop("Neuron", (180, 70))
     before = places(hand)

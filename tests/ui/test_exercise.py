@@ -25,7 +25,8 @@ SMALL = Document(Scene(Formula("sin(3x)"), ((0.0, 1.0),), Model(Towers(5))))
 
 
 def choose(window, text):
-    (action,) = [each for each in window.findChildren(QAction) if each.text().replace("&", "") == text]
+    menus = window.menuBar().findChildren(QAction) + list(window._actions.lasting)
+    (action,) = {each for each in menus if each.text().replace("&", "") == text}
     assert action.isEnabled()
     action.trigger()
 
@@ -43,7 +44,7 @@ def test_xor_is_solved_by_hand_and_by_no_other_way(window):
     settle(window)
     assert (dock.verdict.text(), dock.figures.text()) == ("Not yet", "3 of 4 rows right.")
     assert not find(window, "Formula").isEnabled()
-    window.docks.arrange("table")
+    window.arrange("table")
     settle(window)
     for name in ("Can one unit do this?", "One unit per row", "Fewer units"):
         assert not find(window, name).isEnabled()
@@ -56,7 +57,7 @@ def test_xor_is_solved_by_hand_and_by_no_other_way(window):
     QGuiApplication.clipboard().setText("x,y\n0,1\n1,2\n")
     press(window, Qt.Key.Key_V, CTRL)
     press(window, Qt.Key.Key_R, CTRL)
-    window.diagram.view.setFocus()
+    window.docks.panel("network").view.setFocus()
     for key, modifiers in ((Qt.Key.Key_A, CTRL), (Qt.Key.Key_X, CTRL), (Qt.Key.Key_D, CTRL)):
         press(window, key, modifiers)
     press(window, Qt.Key.Key_Escape)
@@ -149,18 +150,18 @@ def test_a_lecturer_sets_hands_out_and_marks(window, tmp_path):
     assert {row["file"]: row["met"] for row in rows} == {"ada.nnx": "yes", "bob.nnx": "no"}
 
     workspace.open(api.load(folder / "bob.nnx"))
-    window.docks.arrange("train")
+    window.arrange("train")
     settle(window)
-    assert not workspace.scene.network.hidden_units and training.isHidden()
+    assert not workspace.scene.network.hidden_units and window.docks["training"].isHidden()
     workspace.open(SMALL)
     settle(window)
-    assert not training.isHidden() and training.body.isEnabled()
+    assert not window.docks["training"].isHidden() and training.body.isEnabled()
 
 
 def test_students_get_a_plot_of_the_target_though_the_lecturer_had_none_on_show(window):
     window.workspace.open(SMALL)
     settle(window)
-    window.plot2d.close()
+    window.docks["2d"].close()
     choose(window, "Make an exercise…")
     QTest.keyClicks(dialog(window, ExerciseForm).task, "Follow the curve")
     click(window, "Keep the exercise")

@@ -176,7 +176,7 @@ def test_the_shortcut_copies_the_main_plot_and_then_the_panel_last_used(window):
         return data.data("image/svg+xml").data()
 
     plot = copied("3-D plot" if len(window.workspace.scene.axes) > 1 else "2-D plot")
-    QTest.mouseClick(window.diagram.view, LEFT, pos=QPoint(3, 3))
+    QTest.mouseClick(window.docks.panel("network").view, LEFT, pos=QPoint(3, 3))
     assert b"<svg" in plot and copied("Network") != plot
     QGuiApplication.clipboard().clear()
 

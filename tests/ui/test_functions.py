@@ -8,7 +8,7 @@ from tests.ui.driver import LEFT, drag, settle
 
 def test_a_click_in_the_gallery_sets_the_target(window):
     panel, before = window.panel(FunctionsPanel), window.workspace.scene
-    panel.toggleViewAction().trigger()
+    panel.reveal()
     settle(window)
     words = " ".join(mark.text for mark in panel.view.drawing.marks if isinstance(mark, Text))
     assert "14 of the 16" in words and "104 of the 256" in words
@@ -22,4 +22,4 @@ def test_a_click_in_the_gallery_sets_the_target(window):
     for column in "0110", "00010111":
         QTest.mouseClick(panel.view, LEFT, pos=tile(column))
         settle(window)
-        assert window.workspace.scene.target.column == column and panel.on_show
+        assert window.workspace.scene.target.column == column and panel.isVisible()

@@ -33,8 +33,7 @@ def shown(window, document):
     window.workspace.open(document)
     settle(window)
     panel = window.panel(HiddenPanel)
-    panel.set_wanted(True)
-    panel.raise_()
+    panel.reveal()
     settle(window)
     return panel
 

@@ -30,7 +30,7 @@ def show(window, network, parts=(), **view):
 
 
 def shown(window):
-    sliders = [each for each in window.parameters.inspector.sliders if each.isVisible()]
+    sliders = [each for each in window.docks.panel("parameters").inspector.sliders if each.isVisible()]
     return {each.title.text(): float(each.box.text().replace("−", "-") or "nan") for each in sliders}
 
 
@@ -41,14 +41,14 @@ def test_all_seven_numbers_are_in_sight_and_give_the_output(window):
     enter(window, "Bias of out value", "1e-5/7")
     assert shown(window)["h₂ → out"] == -0.333333
     whole = []
-    for each in window.parameters.inspector.sliders[:7]:
+    for each in window.docks.panel("parameters").inspector.sliders[:7]:
         each.box.setFocus()
         whole.append(shown(window)[each.title.text()])
     w1, b1, w2, b2, v1, v2, c = whole
     expected = v1 / (1 + np.exp(-w1 * 0.601 - b1)) + v2 / (1 + np.exp(-w2 * 0.601 - b2)) + c
     assert (v2, c) == (-1 / 3, 1e-5 / 7)
     assert window.workspace.scene.network([[0.601]])[0, 0] == pytest.approx(expected, abs=1e-13)
-    for each in window.parameters.inspector.sliders[:7]:
+    for each in window.docks.panel("parameters").inspector.sliders[:7]:
         assert each.visibleRegion().boundingRect() == each.rect()
         assert each.box.fontMetrics().horizontalAdvance(each.box.text()) < each.box.width() - 14
 
@@ -69,7 +69,7 @@ def test_a_range_stands_still_in_a_drag_which_is_one_undo_step(window):
 
     for text in ("nan", "inf", "1e999", "0/0"):
         enter(window, "x → h₁ value", text)
-        assert window.parameters.inspector.sliders[0].message.isVisible()
+        assert window.docks.panel("parameters").inspector.sliders[0].message.isVisible()
         assert window.workspace.scene == before
     for value in (-1e30, 5e-324, 0):
         enter(window, "x → h₁ value", str(value))
@@ -100,7 +100,7 @@ def test_a_block_is_tuned_and_opened(window):
     show(window, network, (Part(runs(ids), (0, 0), block),), selected=runs(ids))
     for name, text in (("Position", "0.25"), ("Height", "3"), ("Steepness", "1000"), ("Width", "-1")):
         enter(window, f"{name} value", text)
-    assert "above zero" in window.parameters.inspector.sliders[1].message.text()
+    assert "above zero" in window.docks.panel("parameters").inspector.sliders[1].message.text()
     assert window.workspace.scene.network([[0.25], [0.35], [0.5]]).ravel() == pytest.approx([3, 1.5, 0])
     click(window, "Open block")
     assert shown(window)["Bias of h₂"] == -350
@@ -109,11 +109,11 @@ def test_a_block_is_tuned_and_opened(window):
 def test_a_huge_sparse_layer_is_edited_in_a_table(window):
     weights = sparse.csc_array((np.tile([2.0, -2.0], 20_000), (np.arange(40_000), np.arange(40_000) // 4)))
     layers = [(np.ones((1, 40_000)), np.zeros(40_000), "step"), (weights, np.zeros(10_000), "identity")]
-    for panel in window.panels:
-        panel.set_wanted(panel is window.parameters)
+    for id in set(window.docks.all) - {"parameters"}:
+        window.docks[id].close()
     show(window, Network.from_layers(layers))
     click(window, "Weight table")
-    table = window.parameters.inspector.table
+    table = window.docks.panel("parameters").inspector.table
     wait_for(table.isActiveWindow)
     QTest.keyClick(find(window, "Weights shown"), Qt.Key.Key_Down)
     settle(window)
@@ -150,7 +150,7 @@ def test_an_edited_tower_drops_the_recipe_and_there_is_a_way_back(window):
     enter(window, "Bias of h₄₉ value", "3")
     edited = window.workspace.scene.model
     assert not edited.recipe
-    window.parameters.body.ensureWidgetVisible(find(window, "Build towers"))
+    window.docks.panel("parameters").body.ensureWidgetVisible(find(window, "Build towers"))
     click(window, "Build towers")
     assert window.workspace.scene.model.recipe == recipe
     press(window, Qt.Key.Key_Z, CTRL)
@@ -158,11 +158,11 @@ def test_an_edited_tower_drops_the_recipe_and_there_is_a_way_back(window):
 
 
 def test_the_equations_follow_edits_and_are_copied(window):
-    window.equations.show()
+    window.docks.reveal("equations")
     show(window, Network.from_layers(RECTANGLE))
-    before = pixels(window.equations.picture())
+    before = pixels(window.docks.panel("equations").picture())
     enter(window, "Bias of h₁ value", "-123.5")
-    assert (pixels(window.equations.picture()) != before).any()
+    assert (pixels(window.docks.panel("equations").picture()) != before).any()
     click(window, "Copy as LaTeX: Equations")
     assert r"h_{1} &= \sigma(1000\,x - 123.5)" in QGuiApplication.clipboard().text()
     QTest.keyClicks(find(window, "Form of the equations"), "s")
@@ -174,7 +174,7 @@ def test_the_equations_follow_edits_and_are_copied(window):
 def test_a_huge_bias_is_plotted(window):
     show(window, Network.from_layers(RECTANGLE), selected=runs([1]))
     enter(window, "Bias of h₁ value", "-1e200")
-    assert window.plot2d.result.request.scene.network is window.workspace.scene.network
+    assert window.docks.panel("2d").result.request.scene.network is window.workspace.scene.network
 
 
 def test_a_curve_is_named_but_not_offered(window):
@@ -182,7 +182,7 @@ def test_a_curve_is_named_but_not_offered(window):
     show(window, Network.from_layers([([[2]], [0], table), ([[1]], [0], "identity")]), selected=runs([1]))
     box = find(window, "Activation")
     assert (box.currentIndex(), box.placeholderText(), box.findText("Tabulated")) == (-1, "Tabulated", -1)
-    assert "3 knots, from 0 to 2" in window.parameters.inspector.hint.text()
+    assert "3 knots, from 0 to 2" in window.docks.panel("parameters").inspector.hint.text()
     enter(window, "x → h₁ value", "3")
     assert window.workspace.scene.network([[0.5]])[0, 0] == 0.5
 

@@ -15,7 +15,6 @@ import explorer
 from explorer.document.document import blank_document
 from explorer.document.points import with_data
 from explorer.targets.data import Data
-from explorer.ui.teaching.lessons.guide import Guide
 from tests.ui.driver import CTRL, LEFT, dialog, enter, press, settle, wait_for
 from tests.ui.test_lessons import FEW, LESSON, MORE
 
@@ -56,7 +55,7 @@ def discard(window):
 
 
 def place(window):
-    return window.findChild(Guide).reader.dock.count.text()
+    return window.guide.reader.panel.count.text()
 
 
 def documents():
@@ -133,7 +132,7 @@ def test_work_in_a_lesson_is_copied_and_asked_about_on_every_way_out(launch, tmp
         window.close,
         lambda: window.files.new(blank_document()),
         lambda: window.files.open(tmp_path / "towers.nnx"),
-        lambda: window.files.take_example(blank_document()),
+        lambda: window.open_example(blank_document()),
     ):
         leave()
         assert discard(window)

@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from explorer.targets.formula import Formula
-from explorer.ui.topics.kolmogorov.docks import KoppenPanel, OuterPanel, PatternPanel, SquaresPanel
+from explorer.ui.topics.kolmogorov.docks import KoppenPanel, PatternPanel, SquaresPanel
 from explorer.ui.topics.kolmogorov.lookup import CurvePanel, EntriesPanel, MapPanel
 from explorer.ui.topics.kolmogorov.stages import SQUARE
 from tests.ui.driver import CTRL, LEFT, click, find, press, scroll, settle
@@ -16,11 +16,11 @@ from tests.ui.test_depth_examples import press as press_on
 
 
 def stage(window, word):
-    choose(window, word, "&Kolmogorov")
+    choose(window, word, "&Kolmogorov networks")
 
 
-def title(window, kind):
-    return window.panel(kind).result.value.plots[0].title
+def title(window, id):
+    return window.docks.panel(id).result.value.plots[0].title
 
 
 def type_entry(window, text):
@@ -34,13 +34,13 @@ def test_the_table_is_linked_editable_and_undoable(window):
     table = window.panel(EntriesPanel)
     press(window, Qt.Key.Key_Up)
     type_entry(window, "1/4")
-    assert title(window, MapPanel).endswith("= 9")
-    assert title(window, CurvePanel) == "g(9) = f(1, 2) = 0.25"
+    assert title(window, MapPanel.id).endswith("= 9")
+    assert title(window, CurvePanel.id) == "g(9) = f(1, 2) = 0.25"
     type_entry(window, "many")
     assert "not a number" in table.message.text()
     assert window.workspace.scene.network([[1, 2]]) == 0.25
     press(window, Qt.Key.Key_Z, CTRL)
-    assert title(window, CurvePanel) == "g(9) = f(1, 2) = 5"
+    assert title(window, CurvePanel.id) == "g(9) = f(1, 2) = 5"
     press_on(window, window.panel(CurvePanel), 0, np.array([3, 4]))
     assert table.entries.place(table.grid.currentIndex()) == (3, 0)
 
@@ -50,9 +50,9 @@ def test_the_probe_the_pattern_and_the_zoom_answer_in_the_later_stages(window):
     squares = window.panel(SquaresPanel)
     press_on(window, squares, 0, np.array([-1.6, 1.4]))
     assert window.workspace.scene.view.probe == pytest.approx((-1.6, 1.4), abs=0.05)
-    assert title(window, SquaresPanel) == "r = 2 + 12 × 7 = 86"
+    assert title(window, SquaresPanel.id) == "r = 2 + 12 × 7 = 86"
     press(window, Qt.Key.Key_BracketLeft, CTRL)
-    assert title(window, OuterPanel).startswith("g₅(")
+    assert title(window, "outer").startswith("g₅(")
     assert window.panel(PatternPanel).chooser.value() == 4
     before = window.panel(PatternPanel).result.value.marks[0]
     click(window, "Gaps")
@@ -71,8 +71,8 @@ def test_the_probe_the_pattern_and_the_zoom_answer_in_the_later_stages(window):
     assert np.ptp(x) < 0.2
     assert len(x) > exact.view.width()
     press(window, Qt.Key.Key_Z, CTRL)
-    assert squares.on_show
-    assert not exact.on_show
+    assert squares.isVisible()
+    assert not exact.isVisible()
 
 
 def test_a_refused_formula_is_not_what_the_next_stage_starts_from(window):

@@ -9,35 +9,28 @@ from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.figures.themes import THEMES
 from explorer.targets.formula import Formula
-from explorer.ui.shell import docks as arranging
-from explorer.ui.shell.spread import view_of
 from explorer.ui.teaching.lessons.cards import thumbnail
-from explorer.ui.teaching.lessons.guide import Guide
 from tests.ui.driver import CTRL, LEFT, SHIFT, click, dialog, enter, find, press, settle, wait_for
+from tests.ui.test_exercise import choose
 
 Key = Qt.Key
 FEW, MORE = (Scene(Formula("sin(3x)"), ((0.0, 2.0),), Model(Towers(n))) for n in (5, 8))
 STEPS = (
-    Step("Few", FEW, ("2d",), "There are {{towers}}.", task="Add some.", controls=("Parameters", "Error")),
-    Step("More", MORE, ("2d",), controls=("Parameters", "Error")),
-    Step("Learn", FEW.with_network(FEW.network), ("2d", "network"), controls=("Training",)),
+    Step("Few", FEW, ("2d",), "There are {{towers}}.", task="Add some.", controls=("parameters", "error")),
+    Step("More", MORE, ("2d",), controls=("parameters", "error")),
+    Step("Learn", FEW.with_network(FEW.network), ("2d", "network"), controls=("training",)),
 )
 LESSON = Document(FEW, STEPS, title="Towers", guided=True)
 
 
 def docks(window):
-    return {panel.windowTitle() for panel in window.panels if panel.isVisible()}
+    return {dock.windowTitle() for dock in window.docks.all.values() if dock.isVisible()}
 
 
-def choose(window, text):
-    next(action for action in window.plot2d.actions() if action.text().replace("&", "") == text).trigger()
-    settle(window)
-
-
-def test_steps_arrange_the_window_and_play_is_undone_but_not_asked_about(launch, monkeypatch):
+def test_steps_arrange_the_window_and_play_is_undone_but_not_asked_about(launch):
     window = launch(LESSON)
-    dock, layouts, lay_out = window.findChild(Guide).reader.dock, [], arranging.lay_out
-    monkeypatch.setattr(arranging, "lay_out", lambda *given: layouts.append(given) or lay_out(*given))
+    dock, layouts = window.guide.reader.panel, []
+    window.docks["2d"].dockLocationChanged.connect(layouts.append)
     assert docks(window) == {"Lesson", "2-D plot", "Parameters", "Error"}
     assert dock.text.text() == "There are 5."
     enter(window, "Towers value", "9")
@@ -53,7 +46,7 @@ def test_steps_arrange_the_window_and_play_is_undone_but_not_asked_about(launch,
     wait_for(lambda: "Loss" in docks(window))
     assert docks(window) == {"Lesson", "2-D plot", "Network", "Training", "Loss"}
     press(window, Key.Key_PageUp)
-    assert window.workspace.scene == MORE and not window.trainer.dock.player.playing
+    assert window.workspace.scene == MORE and not window.docks.panel("training").player.playing
 
 
 def test_a_talk_is_marked_as_a_lesson_opens_as_one_and_is_edited_again(launch, tmp_path):
@@ -74,33 +67,31 @@ def test_a_talk_is_marked_as_a_lesson_opens_as_one_and_is_edited_again(launch, t
     assert window.workspace.scene == MORE and {"Lesson", "Steps"} & docks(window) == {"Lesson"}
     click(window, "Edit the lesson")
     assert {"Lesson", "Steps"} & docks(window) == {"Steps"} and not window.isWindowModified()
-    window.error.close()
+    window.docks["error"].close()
     press(window, Key.Key_M, CTRL | SHIFT)
-    assert window.workspace.document.steps[1].controls == ("Parameters",) and window.isWindowModified()
+    assert window.workspace.document.steps[1].controls == ("parameters",) and window.isWindowModified()
 
 
 def test_the_gallery_gives_the_window_back_and_opens_a_lesson_by_keys(window):
-    guide, before, size = window.findChild(Guide), docks(window), window.plot3d.size()
+    before, size = docks(window), window.docks.panel("3d").size()
     press(window, Key.Key_F1)
     assert docks(window) == {"Lessons", "3-D plot", "2-D plot"}
     press(window, Key.Key_Escape)
-    assert (docks(window), window.plot3d.size()) == (before, size)
+    assert (docks(window), window.docks.panel("3d").size()) == (before, size)
     press(window, Key.Key_F1)
     click(window, "Show the lessons at the start")
     assert not window.settings.value("welcome", True, bool)
-    guide.gallery.cards[0].setFocus()
+    window.docks.panel("gallery").cards[0].setFocus()
     press(window, Key.Key_Right)
     QTest.keyClick(QApplication.focusWidget(), Key.Key_Return)
     assert find(window, "Lesson progress")
-    wait_for(lambda: guide.reader.reading)
+    wait_for(lambda: window.guided)
     assert window.workspace.document.title == course.find(2).title and "Lessons" not in docks(window)
 
-    titles = {panel.windowTitle() for panel in window.panels}
-    views = {view_of(panel) for panel in window.panels}
     for lesson in course.lessons():
         assert all(thumbnail(lesson.number, theme).exists() for theme in THEMES.values()), lesson.name
         for step in lesson.script:
-            assert set(step.controls) <= titles and set(step.panels) <= views, (lesson.name, step.title)
+            assert {*step.controls, *step.panels} <= set(window.docks.specs), (lesson.name, step.title)
 
 
 def test_a_click_is_dropped_if_a_late_file_takes_the_lesson_away_before_it_ends(launch):

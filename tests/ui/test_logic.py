@@ -51,7 +51,7 @@ def test_a_mcculloch_pitts_unit_and_its_notations(lecture, tmp_path):
     assert lecture.width() == 1276 and table.tally.text() == "2 of 4 rows wrong"
     enter(lecture, "Threshold value", "1")
     assert outputs(lecture) == "0111" and table.tally.text() == "All 4 rows right"
-    assert "out, θ = 1" in texts(lecture.diagram.result.value)
+    assert "out, θ = 1" in texts(lecture.docks.panel("network").result.value)
     click(lecture, "Inhibitory b")
     click(lecture, "±1")
     assert outputs(lecture) == "0010" and lecture.workspace.scene.target.points.min() == -1
@@ -60,7 +60,7 @@ def test_a_mcculloch_pitts_unit_and_its_notations(lecture, tmp_path):
     assert api.load(tmp_path / "unit.nnx").scene.view.thresholds
     click(lecture, "0/1")
     click(lecture, "Bias")
-    assert "out, bias = −1" in texts(lecture.diagram.result.value)
+    assert "out, bias = −1" in texts(lecture.docks.panel("network").result.value)
     click(lecture, "Perceptron")
     enter(lecture, "Weight of b value", "2")
     enter(lecture, "Bias value", "-2")
@@ -115,7 +115,7 @@ def test_twelve_inputs(lecture):
     assert "12 hidden units instead of 4,096" in lecture.panel(LogicPanel).count.text()
     click(lecture, "One unit per row")
     click_cell(lecture, 3001, 0)
-    scene, layout = lecture.workspace.scene, lecture.diagram.result.detail
+    scene, layout = lecture.workspace.scene, lecture.docks.panel("network").result.detail
     assert scene.network.groups[1].neurons[3001] in layout.neurons
     click_cell(lecture, 3001, 12)
     assert lecture.panel(TablePanel).tally.text() == "1 of 4,096 rows wrong"
@@ -124,8 +124,8 @@ def test_twelve_inputs(lecture):
 
 
 def test_tables_towers_and_points_lead_to_each_other(lecture):
-    table, gallery = lecture.panel(TablePanel), lecture.parameters.target.gallery
-    lecture.parameters.raise_()
+    table, gallery = lecture.panel(TablePanel), lecture.docks.panel("parameters").target.gallery
+    lecture.docks.reveal("parameters")
     settle(lecture)
     QTest.keyClick(gallery, Qt.Key.Key_Home)
     settle(lecture)
@@ -141,7 +141,7 @@ def test_tables_towers_and_points_lead_to_each_other(lecture):
 
 def test_a_formula_typed_over_a_table_can_be_given_towers(lecture):
     enter(lecture, "Expression", "a and b or c and d")
-    lecture.parameters.raise_()
+    lecture.docks.reveal("parameters")
     settle(lecture)
     enter(lecture, "Formula", "sin(3x)")
     click(lecture, "Build towers")

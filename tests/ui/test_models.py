@@ -69,7 +69,7 @@ def test_many_inputs_are_set_one_at_a_time_or_all_at_once(launch):
     enter(window, "Highest value", "5")
     assert window.workspace.scene.domain == tuple((0, 5 if k == 36 else 1) for k in range(INPUTS))
     enter(window, "Highest value", "-2")
-    assert "reversed" in window.parameters.target.message.text()
+    assert "reversed" in window.docks.panel("parameters").target.message.text()
     assert window.workspace.scene.domain[36] == (0, 5)
     enter(window, "Highest value", "5")
 

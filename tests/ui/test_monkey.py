@@ -35,8 +35,8 @@ def test_a_layout_takes_back_a_floating_panel_and_the_panels_menu_can_be_opened_
     window.activateWindow()
     wait_for(window.isActiveWindow)
     press(window, Qt.Key.Key_2, CTRL)
-    assert not window.parameters.isFloating()
-    assert window.dockWidgetArea(window.parameters) == Qt.DockWidgetArea.LeftDockWidgetArea
+    assert not window.docks["parameters"].isFloating()
+    assert window.dockWidgetArea(window.docks["parameters"]) == Qt.DockWidgetArea.LeftDockWidgetArea
 
     bar = window.menuBar()
     view = next(action for action in bar.actions() if action.text() == "&View")
@@ -48,19 +48,23 @@ def test_a_layout_takes_back_a_floating_panel_and_the_panels_menu_can_be_opened_
         while menu := QApplication.activePopupWidget():
             menu.close()
 
-    assert not stale(window.diagram)
+    assert not stale(window.docks.panel("network"))
     window.workspace.set_view(redraw=False, regions="slope")
-    assert stale(window.diagram)
+    assert stale(window.docks.panel("network"))
 
 
 def test_a_number_or_a_result_that_is_left_behind_is_noticed(window):
     workspace, faults = window.workspace, []
     window.files.new(Document(with_curves(), (Step("", with_curves(), ("2d",), "{{hidden}}"),), guided=True))
-    window.error.show()
+    window.docks.reveal("error")
     settle(window)
-    shown = workspace, [window.error, window.parameters], [window.panel(LessonPanel).text]
+    shown = (
+        workspace,
+        [window.docks.panel("error"), window.docks.panel("parameters")],
+        [window.panel(LessonPanel).text],
+    )
     assert not list(stale_numbers(*shown))
-    window.error.figures["Hidden neurons"].setText("4")
+    window.docks.panel("error").figures["Hidden neurons"].setText("4")
     window.panel(LessonPanel).text._text = "4"
     assert list(stale_numbers(*shown)) == [("Error", "Hidden neurons: 4"), ("Prose", "4")]
 

@@ -43,8 +43,11 @@ def test_playing_stops_and_is_one_undo_step(window, way):
 
 def test_a_weight_plays_to_its_end_and_every_frame_is_drawn(window):
     show(window, Network.from_layers(RECTANGLE))
-    seen, draw = [], window.plot2d.show_result
-    window.plot2d.show_result = lambda result: (seen.append(result.request.scene.network), draw(result))
+    seen, draw = [], window.docks.panel("2d").show_result
+    window.docks.panel("2d").show_result = lambda result: (
+        seen.append(result.request.scene.network),
+        draw(result),
+    )
     button = play(window, "h₁ → out")
     wait_for(lambda: not button.playing)
     settle(window)
@@ -58,7 +61,7 @@ def test_a_weight_plays_to_its_end_and_every_frame_is_drawn(window):
 def test_the_camera_and_a_slice_play_with_no_undo_step(window):
     show(window, Network.from_layers([([[1], [2], [3]], [0], "tanh")]))
     turn = play(window, "Azimuth")
-    play_until(turn, lambda: window.plot3d.view.camera.azimuth > -50)
+    play_until(turn, lambda: window.docks.panel("3d").view.camera.azimuth > -50)
     held = play(window, f"Hold {window.workspace.scene.names[2]} at")
     play_until(held, lambda: 0 < window.workspace.scene.fixed[2] < 0.5)
     assert not turn.playing

@@ -29,7 +29,7 @@ def value(window, *point):
 
 def pull(window, name, dx, dy, plot=0, which=0):
     """Drags a handle by so much of the plot's own units."""
-    view = window.plot2d.view
+    view = window.docks.panel("2d").view
     x, y = [handle for handle in view.frames[plot].plot.handles if handle.name == name][which].at
     start, end, axis = (
         on_plot(window, x, y, plot),
@@ -77,30 +77,30 @@ def test_a_dragged_block_stays_a_block(window, kind):
 
 def test_the_clicked_tower_of_a_recipe_is_dragged(window):
     before = window.workspace.scene.network
-    QTest.mouseClick(window.plot2d.view.viewport(), LEFT, pos=on_plot(window, 0.2, 0.2, 1))
+    QTest.mouseClick(window.docks.panel("2d").view.viewport(), LEFT, pos=on_plot(window, 0.2, 0.2, 1))
     settle(window)
     pull(window, "height", 0, 1, plot=1)
     centres = np.linspace(*window.workspace.scene.domain[0], 33)[1::2]
     rise = window.workspace.scene.network.on_grid(centres, centres) - before.on_grid(centres, centres)
     assert np.argwhere(abs(rise[..., 0]) > 0.01).tolist() == [[8, 8]]
-    assert not window.workspace.scene.model.recipe and window.plot2d.view.frames[1].plot.handles
+    assert not window.workspace.scene.model.recipe and window.docks.panel("2d").view.frames[1].plot.handles
 
 
 def test_the_probe_follows_mouse_and_keys_on_a_slice(window):
     show(window, Network.from_layers([([[1], [2], [4]], [0], "identity")]), 3)
     click(window, "Probe: 2-D plot")
-    drag(window.plot2d.view.viewport(), on_plot(window, 0.5, 0.5), on_plot(window, 0.2, 0.7))
+    drag(window.docks.panel("2d").view.viewport(), on_plot(window, 0.5, 0.5), on_plot(window, 0.2, 0.7))
     press(window, Qt.Key.Key_Right)
     slider = find(window, "Hold z at", QSlider)
     drag(slider, QPoint(slider.width() // 2, 10), QPoint(slider.width() - 1, 10))
     settle(window)
     assert window.workspace.scene.view.probe == pytest.approx((0.22, 0.7, 1), abs=0.008)
-    (ring,) = [mark for mark in window.plot3d.result.value.marks if mark.label == "probe"]
+    (ring,) = [mark for mark in window.docks.panel("3d").result.value.marks if mark.label == "probe"]
     assert ring.points[0, 2] == pytest.approx(0.22 + 1.4 + 4, abs=0.03)
     QTest.keyClick(find(window, "Second axis"), Qt.Key.Key_End)
     settle(window)
-    x, y = window.plot2d.result.value.plots[0].marks[0].points.T
-    assert y == pytest.approx(x + 1.4 + 4, abs=0.02) and not window.plot3d.isVisible()
+    x, y = window.docks.panel("2d").result.value.plots[0].marks[0].points.T
+    assert y == pytest.approx(x + 1.4 + 4, abs=0.02) and not window.docks.panel("3d").isVisible()
     click(window, "Probe: 2-D plot")
     assert window.workspace.scene.view.probe is None
 
@@ -108,7 +108,7 @@ def test_the_probe_follows_mouse_and_keys_on_a_slice(window):
 def test_towers_follow_a_sketch_which_is_saved(window, tmp_path):
     enter(window, "Formula", "x")
     click(window, "Sketch the target: 2-D plot")
-    drag(window.plot2d.view.viewport(), on_plot(window, 0, 2), on_plot(window, -2, 2))
+    drag(window.docks.panel("2d").view.viewport(), on_plot(window, 0, 2), on_plot(window, -2, 2))
     settle(window)
     assert [value(window, x) for x in (-0.95, 1.3125)] == pytest.approx([2, 1.3125], abs=0.03)
     assert "sketch" in find(window, "Formula").placeholderText()
@@ -122,7 +122,7 @@ def test_towers_follow_a_sketch_which_is_saved(window, tmp_path):
 
     window.workspace.open(blank_document())
     settle(window)
-    drag(window.plot2d.view.viewport(), on_plot(window, 0.2, 0.5), on_plot(window, 0.6, 0.5))
+    drag(window.docks.panel("2d").view.viewport(), on_plot(window, 0.2, 0.5), on_plot(window, 0.6, 0.5))
     assert window.workspace.scene.target([[0.4], [0.8]])[:, 0] == pytest.approx([0.5, 0], abs=0.01)
     enter(window, "Formula", "2x")
     assert window.workspace.scene.target == Formula("2x")

@@ -33,7 +33,7 @@ def test_a_spike_that_samples_miss_moves_the_figure_and_the_marker(window):
     assert verdict(window).startswith("Proven: ≤ 3.0")
     assert float(find(window, "Worst error").text()) == approx(3, rel=0.011)
     assert window.findChild(ErrorPanel).place.text() == "○ at x = 0.3137"
-    marks = window.plot2d.result.value.plots[-1].marks
+    marks = window.docks.panel("2d").result.value.plots[-1].marks
     places = [mark.points[:, 0].tolist() for mark in marks if isinstance(mark, Points)]
     assert approx([0.3137], abs=1e-4) in places
 
@@ -49,7 +49,7 @@ def test_a_loose_bound_says_what_is_proven_and_why_no_more(window):
 def test_a_drag_waits_for_no_proof(window):
     show(window, "x", ((0.0, 1.0),), [([[0.0]], [0], "identity")])
     workspace = window.workspace
-    window.error.refresh()  # A request just before the drag must not make it wait.
+    window.docks.panel("error").refresh()  # A request just before the drag must not make it wait.
     workspace.extend_edit(replace(workspace.scene, target=Formula("2x")), "drag", live=True)
     workspace._rest.stop()  # The hand never pauses.
     wait_for(lambda: find(window, "Worst error").text() == "≈ 2" and workspace.worker.idle)
@@ -62,6 +62,8 @@ def test_a_drag_waits_for_no_proof(window):
 def test_the_uncertainty_is_shown_for_three_inputs(window):
     show(window, "x y z", ((0.0, 1.0),) * 3, [([[0.0]] * 3, [0], "identity")])
     assert verdict(window).startswith("Not proven: this is only the worst error found.")
-    (heading,) = [each.text() for each in window.error.findChildren(QLabel) if "RMS" in each.text()]
+    (heading,) = [
+        each.text() for each in window.docks.panel("error").findChildren(QLabel) if "RMS" in each.text()
+    ]
     share = float(heading.removeprefix("RMS error ± ").removesuffix("%")) / 100
     assert 0 < share < 0.02 and float(find(window, "RMS error").text()) == approx(27**-0.5, rel=0.005)

@@ -62,7 +62,7 @@ def test_undo_and_redo_pass_over_a_refused_edit_that_another_overtook(window):
     with busy(window):
         type_formula(window, TOO_LARGE)
         type_formula(window, "x*y")
-    window.diagram.view.setFocus()
+    window.docks.panel("network").view.setFocus()
     press(window, Qt.Key.Key_Z, CTRL)
     assert workspace.scene.target == first
     press(window, Qt.Key.Key_Y, CTRL)

@@ -30,7 +30,7 @@ def show(window, network, **view):
 
 
 def plot(window):
-    return window.plot2d.view.figure.plots[0]
+    return window.docks.panel("2d").view.figure.plots[0]
 
 
 def test_regions_are_switched_on_counted_and_hovered(window):
@@ -42,21 +42,21 @@ def test_regions_are_switched_on_counted_and_hovered(window):
         settle(window)
         assert window.workspace.scene.view.regions == name
         assert plot(window).title.startswith("4 regions")
-        assert len(window.plot3d.result.value.marks[0].tiles.starts) == 5
+        assert len(window.docks.panel("3d").result.value.marks[0].tiles.starts) == 5
     assert find(window, "Region count").text() == "4 regions in the domain\nBound: 4 · Parameters: 9"
     assert find(window, "Region note").text() == "Each is one activation pattern."
     assert [mark.label for mark in plot(window).marks if mark.label] == ["layer 1"]
-    assert share_of(window.plot2d.picture(), theme.series[0]) > 0
+    assert share_of(window.docks.panel("2d").picture(), theme.series[0]) > 0
 
     def lit():
-        marks = window.diagram.result.value.marks
+        marks = window.docks.panel("network").result.value.marks
         rims = [m.points for m in marks if isinstance(m, Curve) and m.colour == theme.lit]
         return np.isfinite(np.concatenate(rims)[:, 0]).sum() // 5
 
-    viewport = window.plot2d.view.viewport()
+    viewport = window.docks.panel("2d").view.viewport()
     for at, words, count in (((0.5, 0.5), "2 x − 3 y + 1", 2), ((-0.5, 0.5), "−3 y + 1", 1)):
         QTest.mouseMove(viewport, on_plot(window, *at))
-        wait_for(lambda words=words: f"in this region: {words}\n" in window.plot2d.readout.text())
+        wait_for(lambda words=words: f"in this region: {words}\n" in window.docks.panel("2d").readout.text())
         settle(window)
         assert lit() == count
     QTest.mouseMove(viewport, QPoint(1, 1))
@@ -92,14 +92,17 @@ def test_regions_follow_training(window, monkeypatch):
     scene = Scene(Formula("x*y"), ((-1.0, 1.0),) * 2, Model(network=CROSS), View(regions="slope"))
     window.workspace.open(Document(scene))
     press(window, Qt.Key.Key_4, CTRL)
-    assert window.plot3d.result.request.scene.network is CROSS
+    assert window.docks.panel("3d").result.request.scene.network is CROSS
     QTest.mouseClick(find(window, "Train"), LEFT)
-    wait_for(lambda: window.plot3d.result.request.scene.network is not CROSS)
-    tiles, network = window.plot3d.result.value.marks[0].tiles, window.plot3d.result.request.scene.network
+    wait_for(lambda: window.docks.panel("3d").result.request.scene.network is not CROSS)
+    tiles, network = (
+        window.docks.panel("3d").result.value.marks[0].tiles,
+        window.docks.panel("3d").result.request.scene.network,
+    )
     middle = tiles.corners[: tiles.starts[1], :2].mean(axis=0)
     gradient = (network(middle + 1e-6 * np.eye(2)) - network([middle])) / 1e-6
     assert tiles.values[0] == pytest.approx(np.linalg.norm(gradient), abs=1e-5)
-    wait_for(lambda: window.trainer.dock.player.worker.idle)
+    wait_for(lambda: window.docks.panel("training").player.worker.idle)
     settle(window)
 
 

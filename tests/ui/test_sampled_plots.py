@@ -16,14 +16,16 @@ from tests.ui.driver import LEFT, drag, find, on_plot, settle, share_of, wait_fo
 def show(window, scene):
     window.workspace.open(Document(scene))
     settle(window)
-    window.plot2d.show()
-    window.plot2d.raise_()
+    window.docks.reveal("2d")
+    window.docks["2d"].raise_()
     settle(window)
-    return window.plot2d.view.viewport()
+    return window.docks.panel("2d").view.viewport()
 
 
 def handles(window, name):
-    return [handle.at for handle in window.plot2d.view.frames[0].plot.handles if handle.name == name]
+    return [
+        handle.at for handle in window.docks.panel("2d").view.frames[0].plot.handles if handle.name == name
+    ]
 
 
 def parameters(window):
@@ -34,8 +36,7 @@ def parameters(window):
 def test_dragging_the_line_turns_or_into_and_in_one_undo_step(window):
     plot = show(window, scene_of(TruthTable("0001"), unit([1, 1], -0.5)))
     error = window.findChild(ErrorPanel)
-    error.show()
-    error.raise_()
+    error.reveal()
     settle(window)
     assert (find(window, "Rows right").text(), error.place.text()) == ("2 of 4", "○ 2 of 4 rows wrong")
     ((x, y),) = handles(window, "threshold")
@@ -66,8 +67,7 @@ def test_a_click_chooses_a_corner_of_the_square_and_then_another(window):
 def test_a_click_chooses_a_corner_of_the_cube_and_the_slice_follows(window):
     show(window, scene_of(TruthTable("00010111"), unit([1, 1, 1], -1.5)))
     solid = window.findChild(Plot3DPanel)
-    solid.show()
-    solid.raise_()
+    solid.reveal()
     settle(window)
     view = solid.view
     view.picture()

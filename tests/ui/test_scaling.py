@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
 from explorer.topics.approximation.scaling import iter_scaling, open_point
-from explorer.ui.topics.approximation.scaling_figures import CursePanel, ScalingPanel
+from explorer.ui.topics.approximation.scaling_figures import ScalingPanel
 from tests.clocks import endless
 from tests.ui.driver import CTRL, LEFT, SHIFT, enter, find, press, settle, wait_for
 
@@ -28,7 +28,7 @@ def test_a_run_is_cancelled_and_its_points_are_opened_and_undone(window, monkeyp
     wait_for(lambda: not window.workspace.tasks.busy())
     settle(window)
     before, found = workspace.scene, workspace.scene.training.scaling
-    assert window.panel(CursePanel).on_show
+    assert window.docks.panel("curse").isVisible()
 
     first, second, *_ = found.of("kolmogorov")
     frame = panel.view.frames[0]
@@ -39,7 +39,7 @@ def test_a_run_is_cancelled_and_its_points_are_opened_and_undone(window, monkeyp
     press(window, Qt.Key.Key_Right)
     assert open_point(workspace.scene) == second
     for _ in range(2):
-        assert panel.on_show
+        assert panel.isVisible()
         press(window, Qt.Key.Key_Z, CTRL)
     assert workspace.scene == before
 
@@ -49,4 +49,4 @@ def test_a_run_is_cancelled_and_its_points_are_opened_and_undone(window, monkeyp
         workspace.undo()
     settle(window)
     assert workspace.scene.training.scaling is None, "the whole run is one step"
-    assert not panel.on_show
+    assert not panel.isVisible()

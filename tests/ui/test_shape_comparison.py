@@ -10,7 +10,7 @@ from tests.ui.driver import CTRL, LEFT, click, drag, enter, find, press, settle,
 
 
 def test_a_preset_is_run_turned_adopted_and_cancelled(window, monkeypatch):
-    workspace, dock = window.workspace, window.trainer.contest
+    workspace, dock = window.workspace, window.docks.panel("compare-shapes")
     press(window, Qt.Key.Key_6, CTRL)
     enter(window, "Shapes", "2-4-1")
     assert dock.message.isVisible()
@@ -35,7 +35,7 @@ def test_a_preset_is_run_turned_adopted_and_cancelled(window, monkeypatch):
     press(window, Qt.Key.Key_Z, CTRL)
     assert workspace.scene == before
 
-    window.panel(SurfacesPanel).raise_()
+    window.reveal(SurfacesPanel)
     settle(window)
     drag(find(window, "Shape 1 in 3-D"), QPoint(60, 60), QPoint(110, 80), steps=2)
     assert find(window, "Shape 2 in 3-D").camera == workspace.scene.view.camera != before.view.camera

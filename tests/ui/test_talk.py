@@ -52,7 +52,7 @@ def names(window):
 
 
 def choose(window, row):
-    rows = window.talk.dock.list
+    rows = window.talk.panel.list
     QTest.mouseClick(rows.viewport(), LEFT, pos=rows.visualItemRect(rows.item(row)).center())
 
 
@@ -85,13 +85,13 @@ def pull(stage, widget, pixels):
 def test_words_are_in_the_document_as_they_are_typed_and_redraw_nothing(window, tmp_path):
     press(window, Key.Key_M, CTRL)
     assert window.isWindowModified()
-    drawn = window.plot2d.result
+    drawn = window.docks.panel("2d").result
     QTest.keyClicks(QApplication.focusWidget(), "First")
     for text in ("A caption", "A task", "A note"):
         press(window, Key.Key_Tab)
         QTest.keyClicks(QApplication.focusWidget(), text)
     settle(window)
-    assert window.plot2d.result is drawn
+    assert window.docks.panel("2d").result is drawn
     window.files.save_to(tmp_path / "talk.nnx")
     settle(window)
     (step,) = api.load(tmp_path / "talk.nnx").steps
@@ -127,14 +127,26 @@ def test_going_to_a_step_brings_its_panels_and_camera_and_keeps_the_scene_left(t
     QTest.mouseClick(dialog(talk, QMessageBox).button(QMessageBox.StandardButton.Save), LEFT)
     settle(talk)
     assert talk.workspace.scene == HILL and talk.workspace.document.steps[-1].scene == mine
-    assert talk.plot3d.isVisible() and not talk.plot2d.isVisible() and not talk.diagram.isVisible()
-    assert talk.plot3d.view.camera == HILL.view.camera
+    assert (
+        talk.docks.panel("3d").isVisible()
+        and not talk.docks.panel("2d").isVisible()
+        and not talk.docks.panel("network").isVisible()
+    )
+    assert talk.docks.panel("3d").view.camera == HILL.view.camera
     talk.activateWindow()
     wait_for(talk.isActiveWindow)
     press(talk, Key.Key_Z, CTRL)
-    assert talk.workspace.scene == mine and talk.plot2d.isVisible() and talk.diagram.isVisible()
+    assert (
+        talk.workspace.scene == mine
+        and talk.docks.panel("2d").isVisible()
+        and talk.docks.panel("network").isVisible()
+    )
     press(talk, Key.Key_Y, CTRL)
-    assert talk.workspace.scene == HILL and talk.plot3d.isVisible() and not talk.plot2d.isVisible()
+    assert (
+        talk.workspace.scene == HILL
+        and talk.docks.panel("3d").isVisible()
+        and not talk.docks.panel("2d").isVisible()
+    )
 
 
 def test_a_talk_is_live_and_leaves_no_trace(talk):
@@ -201,8 +213,8 @@ def test_a_selected_neurons_weights_slide_and_a_sweep_ends_with_its_step(window)
 
 
 def test_a_task_typed_in_the_dock_is_presented_with_its_numbers_and_mathematics(talk):
-    box = talk.talk.dock.texts["task"]
-    talk.talk.dock.show()
+    box = talk.talk.panel.texts["task"]
+    talk.docks.reveal("steps")
     QTest.keyClicks(box, r"Move \(\sigma\) in {{towers}} towers")
     stage = present(talk)
     assert stage.task.accessibleName() == "Try: Move σ in 5 towers"
@@ -223,7 +235,7 @@ def test_the_numbers_on_a_slide_and_in_a_lesson_follow_the_slider(window):
     def numbers(prose):
         return [float(word) for word in prose.text().split()]
 
-    step = Step("{{towers}}", LINE, ("2d",), "{{towers}} {{worst}}", controls=("Parameters",))
+    step = Step("{{towers}}", LINE, ("2d",), "{{towers}} {{worst}}", controls=("parameters",))
     window.files.new(Document(LINE, (step,), guided=True))
     settle(window)
     enter(window, "Towers value", "9")
@@ -238,7 +250,7 @@ def test_the_numbers_on_a_slide_and_in_a_lesson_follow_the_slider(window):
 
 
 def test_enter_leads_to_the_caption_which_warns_of_numbers_that_the_step_lacks(talk):
-    dock = talk.talk.dock
+    dock = talk.talk.panel
     dock.rename()
     QTest.keyClick(dock.name, Key.Key_Return)
     assert talk.focusWidget() is dock.texts["caption"]

@@ -21,7 +21,7 @@ from tests.ui.driver import CTRL, LEFT, dialog, enter, find, press, settle, wait
 
 @pytest.fixture
 def player(window):
-    return window.trainer.dock.player
+    return window.docks.panel("training").player
 
 
 def begin(window, scene):
@@ -34,7 +34,7 @@ def tap(window, name):
 
 
 def rest(window):
-    wait_for(lambda: window.trainer.dock.player.worker.idle)
+    wait_for(lambda: window.docks.panel("training").player.worker.idle)
     settle(window)
 
 
@@ -66,8 +66,8 @@ def test_a_run_is_live_is_one_undo_step_and_is_not_disturbed_by_looking(window, 
     begin(window, scene)
     tap(window, "Train")
     reach(1)
-    wait_for(lambda: window.trainer.loss.result.value.plots[0].marks)
-    canvas = window.diagram.view
+    wait_for(lambda: window.docks.panel("loss").result.value.plots[0].marks)
+    canvas = window.docks.panel("network").view
     QTest.mouseClick(canvas, LEFT, pos=canvas.pixel(canvas.plan.nodes[-1].at).toPoint())
     QTest.keyClick(window, Qt.Key.Key_T, CTRL)
     window.workspace.end_gesture()
@@ -80,8 +80,10 @@ def test_a_run_is_live_is_one_undo_step_and_is_not_disturbed_by_looking(window, 
     number, trained = player.frame.epoch.number, window.workspace.scene
     alone = next(epoch for epoch in epochs(scene) if epoch and epoch.number == number)
     assert np.array_equal(trained.network(X), alone.network(X)) and not trained.model.recipe
-    assert window.plot2d.result.request.scene.network is trained.network
-    curves = [mark for mark in window.trainer.loss.result.value.plots[0].marks if isinstance(mark, Curve)]
+    assert window.docks.panel("2d").result.request.scene.network is trained.network
+    curves = [
+        mark for mark in window.docks.panel("loss").result.value.plots[0].marks if isinstance(mark, Curve)
+    ]
     assert [10 ** curve.points[-1, 1] for curve in curves] == pytest.approx([alone.loss, alone.held_out])
 
     timeline = find(window, "Timeline")
@@ -133,12 +135,16 @@ def test_step_units_are_refused_until_sigmoids_are_swapped_in(window, player):
     begin(window, towers(hard=True))
     tap(window, "Step")
     rest(window)
-    assert "sigmoid" in window.trainer.dock.message.text() and not window.workspace.history.can_undo
+    assert (
+        "sigmoid" in window.docks.panel("training").message.text() and not window.workspace.history.can_undo
+    )
     tap(window, "Swap in sigmoids")
     rest(window)
     tap(window, "Step")
     rest(window)
-    assert find(window, "Epoch").text() == "Epoch 1" and not window.trainer.dock.message.isVisible()
+    assert (
+        find(window, "Epoch").text() == "Epoch 1" and not window.docks.panel("training").message.isVisible()
+    )
 
 
 def test_divergence_is_said_and_the_network_stays_finite(window, player):
@@ -146,7 +152,7 @@ def test_divergence_is_said_and_the_network_stays_finite(window, player):
     begin(window, replace(scene, view=replace(scene.view, slow_start=False)))
     tap(window, "Train")
     wait_for(lambda: not player.playing)
-    assert "diverged" in window.trainer.dock.message.text()
+    assert "diverged" in window.docks.panel("training").message.text()
     assert np.isfinite(window.workspace.scene.network(X)).all()
 
 
@@ -159,9 +165,9 @@ def test_a_comparison_can_be_cancelled_and_leaves_the_network_alone(window, monk
     wait_for(lambda: not window.workspace.tasks.busy())
     assert not window.workspace.history.can_undo
     tap(window, "Compare side by side")
-    wait_for(lambda: window.trainer.side_by_side.result)
-    assert window.trainer.side_by_side.on_show and window.workspace.scene.model == scene.model
-    assert len(window.trainer.side_by_side.view.frames) == 4
+    wait_for(lambda: window.docks.panel("comparison").result)
+    assert window.docks.panel("comparison").isVisible() and window.workspace.scene.model == scene.model
+    assert len(window.docks.panel("comparison").figure_view.frames) == 4
 
 
 def test_a_comparison_does_not_land_in_the_next_document(window):
@@ -193,11 +199,13 @@ def test_a_comparison_can_be_asked_for_again_after_an_unexpected_error(window, m
 def test_what_is_frozen_is_dashed_and_survives_training(window, player):
     begin(window, scene := learner())
     press(window, Qt.Key.Key_2, CTRL)
-    canvas, before = window.diagram.view, scene.network.groups
+    canvas, before = window.docks.panel("network").view, scene.network.groups
     node = next(node for node in canvas.plan.nodes if node.ids[0] == before[1].neurons[0])
     QTest.mouseClick(canvas, LEFT, pos=canvas.pixel(node.at).toPoint())
     press(window, Qt.Key.Key_Z)
-    sliders = [slider for slider in window.parameters.inspector.sliders if slider.lock.isVisible()]
+    sliders = [
+        slider for slider in window.docks.panel("parameters").inspector.sliders if slider.lock.isVisible()
+    ]
     assert [slider.lock.isChecked() for slider in sliders] == [True, True, False]
     QTest.mouseClick(sliders[2].lock, LEFT)
     settle(window)

@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QFileDialog, QLabel, QLineEdit, QSlider
 
 from explorer.figures.themes import DARK, LIGHT
+from explorer.ui.shell.pictures import save_picture
 from tests.ui.driver import (
     CTRL,
     LEFT,
@@ -32,7 +33,9 @@ def figure(window, name):
 
 def messages(window):
     return " ".join(
-        each.text() for each in window.parameters.findChildren(QLabel, "message") if each.isVisible()
+        each.text()
+        for each in window.docks.panel("parameters").findChildren(QLabel, "message")
+        if each.isVisible()
     )
 
 
@@ -43,24 +46,24 @@ def colourful(image):
 def test_it_opens_on_a_surface_that_survives_floating(window):
     assert figure(window, "Hidden neurons") == 2 * 17 + 17**2
     peak, moat = (on_plot(window, x, 0, 1) for x in (0.1, 2))
-    maps = window.plot2d.picture()
+    maps = window.docks.panel("2d").picture()
     assert maps.pixelColor(peak).red() > 2 * maps.pixelColor(peak).blue()
     assert maps.pixelColor(moat).blue() > maps.pixelColor(moat).red()
     for floating in (False, True, False):
-        if floating != window.plot3d.isFloating():
+        if floating != window.docks["3d"].isFloating():
             click(window, "Float or dock: 3-D plot")
-        assert window.plot3d.isFloating() == floating
-        wait_for(lambda: colourful(window.plot3d.picture()) > 0.05)
+        assert window.docks["3d"].isFloating() == floating
+        wait_for(lambda: colourful(window.docks.panel("3d").picture()) > 0.05)
 
 
 def test_a_typed_formula_is_approximated(window):
     enter(window, "Formula", "sin(2x) + cos(x) + x")
     enter(window, "Towers value", "100")
-    assert not window.plot3d.isVisible()
+    assert not window.docks.panel("3d").isVisible()
     assert figure(window, "Worst error") == pytest.approx(0.092, rel=0.02)
     assert (figure(window, "Hidden neurons"), figure(window, "Parameters")) == (200, 601)
     enter(window, "Formula", "x y")
-    assert window.plot3d.isVisible()
+    assert window.docks.panel("3d").isVisible()
 
 
 def test_the_textbook_form_leaks(window):
@@ -75,10 +78,10 @@ def test_plots_follow_a_drag_which_is_one_undo_step(window):
     before = window.workspace.scene
     end = QPoint(slider.width() - 1, 10)
     drag(slider, QPoint(slider.width() // 2, 10), end, release=False)
-    wait_for(lambda: window.plot3d.result.request.scene.model.recipe.count == 316)
+    wait_for(lambda: window.docks.panel("3d").result.request.scene.model.recipe.count == 316)
     QTest.mouseRelease(slider, LEFT, pos=end)
     settle(window)
-    assert not window.plot3d.result.preview and not window.plot2d.result.preview
+    assert not window.docks.panel("3d").result.preview and not window.docks.panel("2d").result.preview
     press(window, Qt.Key.Key_Z, CTRL)
     assert window.workspace.scene == before
 
@@ -93,47 +96,49 @@ def test_plots_follow_a_drag_which_is_one_undo_step(window):
     ],
 )
 def test_bad_input_is_explained_and_the_picture_stays(window, field, text, cause):
-    scene, picture = window.workspace.scene, window.plot2d.picture()
+    scene, picture = window.workspace.scene, window.docks.panel("2d").picture()
     enter(window, field, text)
     assert cause in messages(window)
     assert find(window, field).text() == text
     assert window.workspace.scene == scene
-    assert window.plot2d.picture() == picture
+    assert window.docks.panel("2d").picture() == picture
 
 
 def test_zooming_evaluates_again_and_hovering_reads_out(window):
     enter(window, "Formula", "x")
     enter(window, "Towers value", "100000")
-    viewport = window.plot2d.view.viewport()
+    viewport = window.docks.panel("2d").view.viewport()
     for _ in range(8):
         scroll(viewport, on_plot(window, 1, 1), 4)
         settle(window)
     ((low, high),) = window.workspace.scene.window
     assert high - low < 0.002 and low == pytest.approx(1, abs=0.02)
-    (line,) = [mark for mark in window.plot2d.result.value.plots[0].marks if mark.label == "network"]
+    (line,) = [
+        mark for mark in window.docks.panel("2d").result.value.plots[0].marks if mark.label == "network"
+    ]
     x, y = line.points.T
     assert y == pytest.approx(window.workspace.scene.network(x[:, None])[:, 0])
     assert abs(y - x).max() > 1e-5  # The stairs, which are 6e-5 high, can be seen.
     QTest.mouseMove(viewport, on_plot(window, (low + high) / 2, (low + high) / 2))
-    wait_for(window.plot2d.readout.text)
-    words = window.plot2d.readout.text().split()
+    wait_for(window.docks.panel("2d").readout.text)
+    words = window.docks.panel("2d").readout.text().split()
     assert low < float(words[2]) < high and float(words[5]) == pytest.approx(low, abs=0.002)
     click(window, "Show the whole domain: 2-D plot")
     assert window.workspace.scene.window == ((-3, 3),)
 
 
 def test_clicking_a_tower_lights_its_neurons(window):
-    assert share_of(window.diagram.picture(), LIGHT.lit) == 0
-    QTest.mouseClick(window.plot2d.view.viewport(), LEFT, pos=on_plot(window, 0.1, 0.1, 1))
+    assert share_of(window.docks.panel("network").picture(), LIGHT.lit) == 0
+    QTest.mouseClick(window.docks.panel("2d").view.viewport(), LEFT, pos=on_plot(window, 0.1, 0.1, 1))
     settle(window)
     assert window.workspace.scene.view.picked == pytest.approx((0.1, 0.1), abs=0.05)
-    assert share_of(window.diagram.picture(), LIGHT.lit) > 0.002
+    assert share_of(window.docks.panel("network").picture(), LIGHT.lit) > 0.002
 
 
 def test_pictures_go_to_a_file_and_to_the_clipboard(window, tmp_path):
     click(window, "Copy picture: 2-D plot")
-    assert (pixels(QGuiApplication.clipboard().image()) == pixels(window.plot2d.picture())).all()
-    window.save_picture(window)
+    assert (pixels(QGuiApplication.clipboard().image()) == pixels(window.docks.panel("2d").picture())).all()
+    save_picture(window, None)
     chooser = dialog(window, QFileDialog)
     chooser.findChild(QLineEdit).setText(str(tmp_path / "whole"))
     chooser.accept()
@@ -148,8 +153,8 @@ def test_layout_and_theme_are_remembered(launch):
     enter(first, "Formula", "x")
     first.leave()
     second = launch()
-    assert not second.error.isVisible() and second.plot3d.isVisible()
-    assert share_of(second.plot2d.picture(), DARK.paper) > 0.3
+    assert not second.docks.is_open("error") and second.docks.is_in_front("3d")
+    assert share_of(second.docks.panel("2d").picture(), DARK.paper) > 0.3
 
 
 def test_it_fits_a_small_screen_and_names_every_control(window):
@@ -189,7 +194,7 @@ def test_a_multiple_of_pi_stays_as_it_was_typed(window):
 
 def test_a_double_click_resets_the_view_and_lights_no_tower(window, monkeypatch):
     monkeypatch.setattr("explorer.ui.panels.plots.monotonic", lambda: 0.0)
-    view = window.plot2d.view
+    view = window.docks.panel("2d").view
     window.workspace.set_view(window=((-1.0, 1.0), (-1.0, 1.0)))
     settle(window)
     box = view.frames[0].window

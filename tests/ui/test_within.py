@@ -39,11 +39,11 @@ def ask(window, formula, domain=UNIT):
     (action,) = [each for each in window.findChildren(QAction) if "neurons do I need" in each.text()]
     action.trigger()
     settle(window)
-    return window.parameters.recipe.controls[Within, "error"]
+    return window.docks.panel("parameters").recipe.controls[Within, "error"]
 
 
 def words(window):
-    return " | ".join(mark.text for mark in window.panel(CountPanel).view.drawing.marks)
+    return " | ".join(mark.text for mark in window.panel(CountPanel).figure_view.drawing.marks)
 
 
 def error(window):
@@ -57,7 +57,7 @@ def test_epsilon_is_typed_and_dragged_and_refused(window):
     assert "18 neurons, for 9 towers" in words(window)
     assert "Within ε = 60 everywhere" in words(window)
 
-    port = window.plot2d.view.viewport()
+    port = window.docks.panel("2d").view.viewport()
     drag(port, on_plot(window, 0.6, 660), on_plot(window, 0.6, 750))
     settle(window)
     assert error(window) == pytest.approx(150, abs=10)
@@ -75,9 +75,11 @@ def test_epsilon_is_typed_and_dragged_and_refused(window):
 
 def test_a_drag_goes_on_through_a_refusal(window):
     control = ask(window, "if(x < 0.5, 0, 1)")
-    assert "0.5" in window.parameters.target.obstacle.text()
-    assert any("jump" in getattr(mark, "label", "") for mark in window.plot2d.view.figure.plots[0].marks)
-    first, port = error(window), window.plot2d.view.viewport()
+    assert "0.5" in window.docks.panel("parameters").target.obstacle.text()
+    assert any(
+        "jump" in getattr(mark, "label", "") for mark in window.docks.panel("2d").view.figure.plots[0].marks
+    )
+    first, port = error(window), window.docks.panel("2d").view.viewport()
     drag(port, on_plot(window, 0.2, first), on_plot(window, 0.2, 0.8), release=False)
     settle(window)
     QTest.mouseMove(port, on_plot(window, 0.2, 0.2))
@@ -105,9 +107,9 @@ def test_epsilon_is_played_as_one_step(window):
 
 def test_the_band_ends_with_the_domain(window):
     ask(window, "x^2")
-    scroll(window.plot2d.view.viewport(), on_plot(window, 0.5, 0.5) + QPoint(0, 1), -4)
+    scroll(window.docks.panel("2d").view.viewport(), on_plot(window, 0.5, 0.5) + QPoint(0, 1), -4)
     settle(window)
-    plot = window.plot2d.view.figure.plots[0]
+    plot = window.docks.panel("2d").view.figure.plots[0]
     assert plot.x.range[0] < 0
     assert plot.handles[0].along[[0, -1], 0].tolist() == [0, 1]
     assert sum(isinstance(mark, Text) and "outside" in mark.text for mark in plot.marks) == 2

@@ -1,135 +1,147 @@
-"""The editor's commands as one table, for the Edit and View menus, the context menu and the keys."""
+"""The editor's commands as data, for the Edit and View menus, the context menu and the canvas's keys."""
 
+from collections.abc import Callable, Iterator
 from functools import partial
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu
 
 from explorer.document import arrangement, clipboard
 from explorer.figures.diagram.captions import describe_activation
 from explorer.figures.names import missing_lifts
 from explorer.network.activations import FAMILIES
+from explorer.ui.commands import Actions, Command, Entry, Submenu, iter_commands
 from explorer.ui.editor.commands import Commands
 from explorer.ui.editor.palette import ITEMS, Palette
-from explorer.ui.shell.commands import Command, action_for, offer
+from explorer.ui.workspace import Workspace
 
 ARROWS = {"Left": (-1, 0), "Right": (1, 0), "Up": (0, -1), "Down": (0, 1)}
+command = partial(Command, local=True)
+shaping = partial(command, control="structure")
 
 
-class Actions:
-    """Their keys work while the canvas has the focus, so that boxes and tables keep theirs."""
+class Editor:
+    """Binds the commands to a canvas, as its keys and its context menu."""
 
     def __init__(self, palette: Palette) -> None:
-        self._canvas = canvas = palette.canvas
-        do, make = Commands(canvas), self._make
-
-        def neurons() -> bool:
-            return bool(canvas.workspace.scene.view.selected)
-
-        def anything() -> bool:
-            return neurons() or bool(canvas.workspace.scene.view.selected_links)
-
-        add, activation = QMenu("Add", canvas), QMenu("Acti&vation", canvas)
-        for digit, (item, title) in enumerate(ITEMS.items(), 1):
-            add.addAction(make(Command(title, str(digit), partial(palette.add, item), control="structure")))
-        self.lifts = add.addMenu("Lift")
-        self.lifts.aboutToShow.connect(partial(self._list_lifts, do))
-        for family in FAMILIES:
-            for name in family:
-                activation.addAction(describe_activation(name), partial(do.activate, name))
-            activation.addSeparator()
-        offer(activation.menuAction(), canvas.workspace, "activations", neurons)
-        offer(add.menuAction(), canvas.workspace, "structure", None)
-        sections: list[list[Command | QMenu]] = [
-            [
-                Command("Cu&t", "Ctrl+X", partial(do.copy, cut=True), neurons, control="structure"),
-                Command("&Copy", "Ctrl+C", do.copy, neurons),
-                Command("&Paste", "Ctrl+V", do.paste, control="structure"),
-                Command(
-                    "Dup&licate",
-                    "Ctrl+D",
-                    partial(do.on_selection, clipboard.duplicate_neurons),
-                    neurons,
-                    control="structure",
-                ),
-                Command("&Delete", "Del; Backspace", do.delete, anything, control="structure"),
-            ],
-            [
-                add,
-                activation,
-                Command("Type the weight or &bias", "Return; Enter; F2", do.enter, anything),
-                Command("Free&ze", "Z", partial(do.freeze, True), anything),
-                Command("Un&freeze", "Shift+Z", partial(do.freeze, False), anything),
-                Command("&Wire to…", "W", do.start_wire, neurons, control="structure"),
-                Command("Add a &neuron to the layer", "N", do.grow, neurons, control="structure"),
-                Command(
-                    "&Open into neurons",
-                    "Ctrl+Shift+G",
-                    partial(do.on_selection, arrangement.ungroup_parts),
-                    neurons,
-                ),
-                Command(
-                    "&Group into a layer",
-                    "Ctrl+G",
-                    partial(do.on_selection, arrangement.group_into_layer),
-                    neurons,
-                ),
-            ],
-            [
-                Command("Select &all", "Ctrl+A", do.select_all),
-                Command("Select the la&yer", "Space", do.select_layer, neurons),
-                Command("Go to neuron nu&mber…", "G", do.seek, neurons),
-                Command("Auto-layout", "Ctrl+L", do.tidy),
-            ],
+        self.palette, self.canvas = palette, (canvas := palette.canvas)
+        self.do = do = Commands(canvas)
+        self._menus = menus = editor_menus(canvas.workspace, lambda: self)
+        self._actions = Actions(canvas, canvas.workspace)
+        keyed = [
+            each for _, each in iter_commands(menus.selection + menus.whole + menus.viewing) if each.keys
         ]
-        self.editing = [
-            [each.menuAction() if isinstance(each, QMenu) else make(each) for each in section]
-            for section in sections
-        ]
-        self.viewing = [
-            make(Command("Zoom &in on the network", "Ctrl++; Ctrl+=", partial(canvas.zoom_by, 1.25))),
-            make(Command("Zoom &out", "Ctrl+-", partial(canvas.zoom_by, 0.8))),
-            make(Command("&Fit the network", "Ctrl+0; F", canvas.fit)),
-        ]
-        make(Command("Next link", "L", partial(do.tour, 1)))
-        make(Command("Previous link", "Shift+L", partial(do.tour, -1)))
-        make(Command("Raise", "+; =", partial(do.nudge, 1)))
-        make(Command("Lower", "-", partial(do.nudge, -1)))
         for key, way in ARROWS.items():
-            make(Command(key, key, partial(do.walk, *way)))
-            make(Command(key, f"Shift+{key}", partial(do.walk, *way, adding=True)))
-            make(Command(key, f"Ctrl+{key}", partial(do.shift, *way)))
-            make(Command(key, f"Alt+{key}", partial(do.pan, *way)))
+            keyed += [
+                command(key, key, partial(do.walk, *way)),
+                command(key, f"Shift+{key}", partial(do.walk, *way, adding=True)),
+                command(key, f"Ctrl+{key}", partial(do.shift, *way)),
+                command(key, f"Alt+{key}", partial(do.pan, *way)),
+            ]
+        canvas.addActions([self._actions.add(each, bind=True) for each in keyed])
         canvas.activated.connect(lambda: do.enter())
         canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        canvas.customContextMenuRequested.connect(self._offer)
+        canvas.customContextMenuRequested.connect(self._show_context_menu)
 
-    def _make(self, command: Command) -> QAction:
-        action = action_for(command, self._canvas, self._canvas.workspace)
-        action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-        self._canvas.addAction(action)
-        return action
+    def _show_context_menu(self, at: QPoint) -> None:
+        workspace, menus, menu = self.canvas.workspace, self._menus, QMenu(self.canvas)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        selected = workspace.scene.view.selected or workspace.scene.view.selected_links
+        entries = (
+            menus.selection if selected else [*menus.selection, None, *menus.whole, None, *menus.viewing]
+        )
+        usable = (
+            each
+            for each in entries
+            if not each or any(c.is_enabled(workspace) for _, c in iter_commands([each]))
+        )
+        self._actions.fill(menu, usable, lasting=False)
+        menu.popup(self.canvas.mapToGlobal(at))
 
-    def _list_lifts(self, do: Commands) -> None:
+
+class EditorMenus(NamedTuple):
+    selection: list[Entry]
+    whole: list[Entry]
+    viewing: list[Entry]
+
+
+def editor_menus(workspace: Workspace, editor: Callable[[], Editor]) -> EditorMenus:
+    """`editor` is called only when a command runs, since the Network panel may not have been built before."""
+
+    def do(method: Callable[..., object], *arguments: Any) -> Callable[[], object]:
+        return lambda: method(editor().do, *arguments)
+
+    def add(item: Any) -> None:
+        editor().palette.add(item)
+
+    def neurons() -> bool:
+        return bool(workspace.scene.view.selected)
+
+    def anything() -> bool:
+        return neurons() or bool(workspace.scene.view.selected_links)
+
+    def lifts() -> Iterator[Command]:
         """The products that the network lacks: of the selected inputs, or else of the first few."""
-        self.lifts.clear()
-        offers = missing_lifts(self._canvas.scene)
+        offers = missing_lifts(workspace.validated_scene())
         if len(offers) > 1:
             together = ", ".join(offers.values()) if len(offers) <= 3 else f"All {len(offers)} products"
-            self.lifts.addAction(together, partial(do.lift, list(offers)))
-            self.lifts.addSeparator()
+            yield shaping(together, "", do(Commands.lift, list(offers)))
         for pair, name in offers.items():
-            self.lifts.addAction(name, partial(do.lift, [pair]))
+            yield shaping(name, "", do(Commands.lift, [pair]))
         if not offers:
-            self.lifts.addAction("Add or select inputs to multiply").setEnabled(False)
+            yield shaping("Add or select inputs to multiply", "", lambda: None, lambda: False)
 
-    def _offer(self, at: QPoint) -> None:
-        menu = QMenu(self._canvas)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        view = self._canvas.workspace.scene.view
-        sections = self.editing[:2] if view.selected or view.selected_links else [*self.editing, self.viewing]
-        for section in sections:
-            menu.addSeparator()
-            menu.addActions([action for action in section if action.isEnabled()])
-        menu.popup(self._canvas.mapToGlobal(at))
+    def activations() -> Iterator[Entry]:
+        for family in FAMILIES:
+            for name in family:
+                run = do(Commands.activate, name)
+                yield command(describe_activation(name), "", run, neurons, control="activations")
+            yield None
+
+    items = [shaping(title, str(k), partial(add, item)) for k, (item, title) in enumerate(ITEMS.items(), 1)]
+    selection: list[Entry] = [
+        shaping("Cu&t", "Ctrl+X", do(Commands.copy, True), neurons),
+        command("&Copy", "Ctrl+C", do(Commands.copy), neurons),
+        shaping("&Paste", "Ctrl+V", do(Commands.paste)),
+        shaping("Dup&licate", "Ctrl+D", do(Commands.on_selection, clipboard.duplicate_neurons), neurons),
+        shaping("&Delete", "Del; Backspace", do(Commands.delete), anything),
+        None,
+        Submenu("Add", [*items, Submenu("Lift", lifts)]),
+        Submenu("Acti&vation", activations),
+        Submenu(
+            "Weight or &bias",
+            [
+                command("&Type it", "Return; Enter; F2", do(Commands.enter), anything),
+                command("&Raise", "+; =", do(Commands.nudge, 1), anything),
+                command("&Lower", "-", do(Commands.nudge, -1), anything),
+                command("Free&ze", "Z", do(Commands.freeze, True), anything),
+                command("Un&freeze", "Shift+Z", do(Commands.freeze, False), anything),
+            ],
+        ),
+        shaping("&Wire to…", "W", do(Commands.start_wire), neurons),
+        shaping("Add a &neuron to the layer", "N", do(Commands.grow), neurons),
+        command(
+            "&Open into neurons",
+            "Ctrl+Shift+G",
+            do(Commands.on_selection, arrangement.ungroup_parts),
+            neurons,
+        ),
+        command(
+            "&Group into a layer", "Ctrl+G", do(Commands.on_selection, arrangement.group_into_layer), neurons
+        ),
+    ]
+    whole: list[Entry] = [
+        command("Select &all", "Ctrl+A", do(Commands.select_all)),
+        command("Select the la&yer", "Space", do(Commands.select_layer), neurons),
+        command("Select the ne&xt link", "L", do(Commands.tour, 1), anything),
+        command("Select the previou&s link", "Shift+L", do(Commands.tour, -1), anything),
+        command("Go to neuron nu&mber…", "G", do(Commands.seek), neurons),
+        command("Auto-layout", "Ctrl+L", do(Commands.tidy)),
+    ]
+    viewing: list[Entry] = [
+        command("Zoom &in on the network", "Ctrl++; Ctrl+=", lambda: editor().canvas.zoom_by(1.25)),
+        command("Zoom &out", "Ctrl+-", lambda: editor().canvas.zoom_by(0.8)),
+        command("&Fit the network", "Ctrl+0; F", lambda: editor().canvas.fit()),
+    ]
+    return EditorMenus(selection, whole, viewing)

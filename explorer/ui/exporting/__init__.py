@@ -4,10 +4,10 @@ import io
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from msgspec.structs import replace
-from PySide6.QtCore import QMimeData, QObject, Qt
+from PySide6.QtCore import QMimeData, QObject
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -20,31 +20,22 @@ from explorer.export.request import ExportOptions, ExportRequest
 from explorer.topics.registry import VIEWS, main_view
 from explorer.ui.exporting.dialog import ExportDialog
 from explorer.ui.exporting.form import DECKS
-from explorer.ui.panels.panel import ResultPanel
-from explorer.ui.shell.commands import Command
+from explorer.ui.shell.dock import Dock
+from explorer.ui.shell.shell import Shell
 from explorer.ui.widgets.choices import choose
 from explorer.ui.widgets.controls import finish_typing
 from explorer.work import Work, held_at
-
-if TYPE_CHECKING:
-    from explorer.ui.shell.window import MainWindow
 
 T = TypeVar("T")
 
 
 class Exporter(QObject):
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: Shell) -> None:
         super().__init__(window)
         self._window = window
-        self._used: ResultPanel | None = None
+        self._used = ""
+        """The view that last had the focus."""
         self.dialog: ExportDialog | None = None
-        self.commands = [
-            Command("&Export…", "Ctrl+E", self.open),
-            Command("Copy &figure", "Ctrl+Shift+C", self.copy),
-        ]
-        # A click that no widget inside takes still shows which panel is in use.
-        for panel in window.panels:
-            panel.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         application.focusChanged.connect(self._notice)
@@ -66,16 +57,28 @@ class Exporter(QObject):
     def copy(self) -> None:
         """The panel last used, or else the main plot, with the size and the colours set in the dialog."""
         finish_typing()
-        scene, panel = self._window.workspace.scene, self._used
+        scene = self._window.workspace.scene
         try:
             options = self._dialog().form.options(scene, own_panels=True)
         except InputError:
             options = ExportOptions()
         # A title is for one figure, and would be a surprise on the next.
-        panels = (panel.shows,) if panel and panel.isVisible() else ()
+        panels = (self._used,) if self._window.docks.is_in_front(self._used) else ()
         options = replace(options, panels=panels, title="", axis_names=("", "", ""))
         title = VIEWS[panels[0] if panels else main_view(scene)].title
         self._run("Copying the figure", _copies(scene, options), partial(self._put, title))
+
+    def save_code(self) -> None:
+        window, document = self._window, self._window.workspace.document
+
+        def start(path: Path) -> None:
+            work = formats.export(document, path, ExportRequest(dialect=document.scene.view.dialect))
+            self._run(f"Saving {path.name}", work, report)
+
+        def report(paths: list[Path]) -> None:
+            window.show_status(f"Saved {' and '.join(map(str, paths))}")
+
+        window.files.ask_where("Save the code", "Python source (*.py)", "net.py", start)
 
     def _put(self, title: str, copies: tuple[QImage, bytes, bytes]) -> None:
         image, png, svg = copies
@@ -106,7 +109,7 @@ class Exporter(QObject):
                 f"Exported {paths[0]}" + "".join(f", and {p.name} beside it" for p in paths[1:])
             )
             if warning:
-                window.banner.show_error(f"{paths[0].name} was exported. {warning}")
+                window.show_error(f"{paths[0].name} was exported. {warning}")
 
         def start(path: Path) -> None:
             self._dialog().accept()
@@ -116,10 +119,10 @@ class Exporter(QObject):
         window.files.ask_where("Export", f"{FORMATS[suffix]} (*.{suffix})", name, start)
 
     def _notice(self, _: QWidget | None, widget: QWidget | None) -> None:
-        while widget and not isinstance(widget, ResultPanel):
+        while widget and not isinstance(widget, Dock):
             widget = widget.parentWidget()
-        if isinstance(widget, ResultPanel) and widget.shows and widget.parent() is self._window:
-            self._used = widget
+        if isinstance(widget, Dock) and widget.spec.id in VIEWS:
+            self._used = widget.spec.id
 
     def _run(self, title: str, work: Work[T], then: Callable[[T], object]) -> None:
         cancelled = partial(self._window.show_status, "The export was cancelled")

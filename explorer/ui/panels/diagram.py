@@ -7,23 +7,21 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from explorer.engine.jobs import Request, Result, Results
 from explorer.engine.network_jobs import diagram_job
-from explorer.ui.editor.actions import Actions
+from explorer.topics.registry import VIEWS
+from explorer.ui.editor.actions import Editor
 from explorer.ui.editor.canvas import EditorCanvas
 from explorer.ui.editor.palette import Palette
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.workspace import Workspace
 
-THROTTLE_MS = 200
-"""Milliseconds between diagrams while something is dragged in another panel."""
-
 
 class DiagramPanel(ResultPanel):
-    shows = "network"
+    id = "network"
 
     def __init__(self, workspace: Workspace) -> None:
         self.view = EditorCanvas(workspace)
         self.tools = Palette(self.view)
-        self.commands = Actions(self.tools)
+        self.editor = Editor(self.tools)
         self._columns: object = None
         self._source: tuple[int, object] = (-1, None)
         """The opening, and the latest recipe shown."""
@@ -34,9 +32,9 @@ class DiagramPanel(ResultPanel):
         column.setSpacing(0)
         column.addWidget(self.tools)
         column.addWidget(self.view, 1)
-        super().__init__("Network", workspace, body, self._draw)
+        super().__init__(workspace, body, self._draw)
         self.add_button("fit-to-screen-outline", "Fit the diagram", self.view.fit)
-        self.add_button("sitemap-outline", "Auto-layout", self.commands.editing[-1][-1].trigger)
+        self.add_button("sitemap-outline", "Auto-layout", self.editor.do.tidy)
         self.view.drafted.connect(self.refresh)
         workspace.pointed.connect(self._light)
 
@@ -47,11 +45,10 @@ class DiagramPanel(ResultPanel):
 
     def request(self) -> Request:
         """For the network as it is built, which the plots may have to pad."""
-        self.throttle_ms = 0 if self.view.gesture else THROTTLE_MS
+        self.throttle_ms = 0 if self.view.gesture else VIEWS[self.id].throttle_ms
         return replace(super().request(), scene=self.view.draft or self.workspace.scene)
 
     def hide_controls(self) -> None:
-        super().hide_controls()
         self.tools.hide()
         self.view.with_ports = False
 

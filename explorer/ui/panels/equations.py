@@ -7,7 +7,6 @@ from PySide6.QtGui import QGuiApplication, QImage, QPainter, QPaintEvent, QTrans
 from PySide6.QtWidgets import QComboBox, QFrame, QScrollArea, QWidget
 
 from explorer.engine.jobs import Request, Result
-from explorer.engine.network_jobs import equations_job
 from explorer.figures.marks import Drawing, Image
 from explorer.figures.text.equations import EquationForm
 from explorer.ui.panels.panel import ResultPanel
@@ -35,8 +34,7 @@ class _EquationsView(QWidget):
 
 
 class EquationsPanel(ResultPanel):
-    shows = "equations"
-    throttle_ms = 100
+    id = "equations"
 
     def __init__(self, workspace: Workspace) -> None:
         self.page = name_widget(_EquationsView(workspace), "The network's equations")
@@ -47,7 +45,7 @@ class EquationsPanel(ResultPanel):
         self._form = name_widget(QComboBox(), "Form of the equations")
         self._form.addItems([form.capitalize() for form in FORMS])
         self._form.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        super().__init__("Equations", workspace, scroller, equations_job)
+        super().__init__(workspace, scroller)
         self.add_button("code-braces", "Copy as LaTeX", self.copy_latex)
         self._header.insertWidget(3, self._form)
         self._form.activated.connect(lambda index: workspace.set_view(equations=FORMS[index]))
@@ -56,10 +54,10 @@ class EquationsPanel(ResultPanel):
         )
 
     def request(self) -> Request:
-        """For the network as it was built, and with room for a scroll bar."""
+        """With room for a scroll bar."""
         request = super().request()
         width = request.size[0] - self._scroller.verticalScrollBar().sizeHint().width()
-        return replace(request, scene=self.workspace.scene, size=(width, request.size[1]))
+        return replace(request, size=(width, request.size[1]))
 
     def show_result(self, result: Result) -> None:
         self.badge.setText("typesetting…" * result.preview)

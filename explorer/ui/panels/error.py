@@ -54,6 +54,8 @@ def _uncertainty(error: Error | None) -> str:
 
 
 class ErrorPanel(ResultPanel):
+    id, title, role, fixed_height = "error", "Error", "summary", 176
+
     throttle_ms = 200
 
     def __init__(self, workspace: Workspace) -> None:
@@ -85,7 +87,7 @@ class ErrorPanel(ResultPanel):
         grid.addWidget(self.verdict, 3, 0, 1, 2)
         for heading in self._names[2:]:
             heading.setContentsMargins(0, 6, 0, 0)
-        super().__init__("Error", workspace, body, error_job)
+        super().__init__(workspace, body, error_job)
 
     def refresh(self) -> None:
         # The study keeps the proof's place, in case the scene is still the same.
@@ -113,7 +115,7 @@ class ErrorPanel(ResultPanel):
         self.verdict.setMinimumHeight(0)
         self.verdict.setMinimumHeight(max(self.verdict.heightForWidth(self.place.width()), 0))
         at_rest = error_search is self.workspace.error_search and not self.workspace.live
-        if applies and at_rest and self.on_show and not result.preview and not proof:
+        if applies and at_rest and self.isVisible() and not result.preview and not proof:
             self.workspace.worker.submit_background(self._proven, proof_job(request))
 
     def show_result(self, result: Result) -> None:

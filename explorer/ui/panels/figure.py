@@ -1,9 +1,11 @@
-"""Docks that show one of the engine's views, named by `shows`."""
+"""Panels that show one of the topics' views, named by their `id`."""
 
-from collections.abc import Callable
+from typing import TypeAlias
+
+from PySide6.QtWidgets import QWidget
 
 from explorer.engine.jobs import Result
-from explorer.figures.marks import Handle, Point
+from explorer.figures.marks import Drawing, Handle, Plots, Point, Space
 from explorer.topics.registry import VIEWS
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.plot2d.tools import ProbeDrag
@@ -11,29 +13,41 @@ from explorer.ui.plot2d.view import PlotView
 from explorer.ui.plot3d import SpaceView
 from explorer.ui.widgets.buttons import name_widget
 from explorer.ui.widgets.drawing_view import DrawingView
+from explorer.ui.widgets.rows import stack
 from explorer.ui.workspace import Workspace
 
+FigureView: TypeAlias = PlotView | SpaceView | DrawingView
+WIDGETS: dict[type, type[FigureView]] = {Plots: PlotView, Space: SpaceView, Drawing: DrawingView}
 
-class _ViewPanel(ResultPanel):
-    def __init__(self, workspace: Workspace, view: PlotView | SpaceView | DrawingView) -> None:
-        kind = VIEWS[self.shows]
-        super().__init__(kind.title, workspace, name_widget(view, kind.title), kind.job)
-        self._show: Callable[..., None] = view.show_figure
 
-    def applies(self) -> bool:
-        return VIEWS[self.shows].applies(self.workspace.scene)
+class ViewPanel(ResultPanel):
+    """Only shows a view. Unless it is given a widget, it makes the one that its figure needs."""
+
+    def __init__(self, workspace: Workspace, view: FigureView | None = None, id: str = "") -> None:
+        self.id = id or self.id
+        self.figure_view = view and name_widget(view, VIEWS[self.id].title)
+        super().__init__(workspace, view or QWidget())
 
     def show_result(self, result: Result) -> None:
-        self._show(result.value, result.request.theme)
+        if not self.figure_view:
+            self.figure_view = name_widget(WIDGETS[type(result.value)](), self.title)
+            stack(self.body, self.figure_view)
+            if isinstance(self.figure_view, SpaceView):
+                share_camera(self.workspace, self.figure_view)
+        self.figure_view.show_figure(result.value, result.request.theme)
+
+    def shutdown(self) -> None:
+        if isinstance(self.figure_view, SpaceView):
+            self.figure_view.shutdown()
 
 
-class FigurePanel(_ViewPanel):
+class FigurePanel(ViewPanel):
     def __init__(self, workspace: Workspace) -> None:
         self.view = PlotView()
         super().__init__(workspace, self.view)
 
 
-class DrawingPanel(_ViewPanel):
+class DrawingPanel(ViewPanel):
     """With no axes."""
 
     def __init__(self, workspace: Workspace, view: DrawingView | None = None) -> None:
@@ -56,14 +70,17 @@ class ProbedPanel(FigurePanel):
         return ProbeDrag(self.workspace).nudge(shifts)
 
 
-class SpacePanel(_ViewPanel):
+class SpacePanel(ViewPanel):
     """A 3-D view, under the scene's one camera."""
 
     def __init__(self, workspace: Workspace) -> None:
         self.view = SpaceView()
         super().__init__(workspace, self.view)
-        self.view.camera_moved.connect(lambda camera: workspace.set_view(redraw=False, camera=camera))
-        workspace.changed.connect(lambda: self.view.set_camera(workspace.scene.view.camera))
+        share_camera(workspace, self.view)
 
-    def shutdown(self) -> None:
-        self.view.shutdown()
+
+def share_camera(workspace: Workspace, view: SpaceView) -> None:
+    """Keeps a 3-D view under the scene's one camera, and lets it turn that."""
+    view.camera_moved.connect(lambda camera: workspace.set_view(redraw=False, camera=camera))
+    workspace.changed.connect(lambda: view.set_camera(workspace.scene.view.camera))
+    view.set_camera(workspace.scene.view.camera)

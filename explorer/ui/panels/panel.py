@@ -1,110 +1,90 @@
-"""What all docks share: a header, and for those that show results, asking the worker for them."""
+"""What all panels share: a header, and for those that show results, asking the worker for them."""
 
 from collections.abc import Callable
-from typing import ClassVar
+from typing import ClassVar, Literal, TypeAlias
 
-from PySide6.QtCore import QEvent, QObject, QPoint, QRect, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QImage, QPainter, QPaintEvent
-from PySide6.QtWidgets import QDockWidget, QFrame, QHBoxLayout, QMainWindow, QSizePolicy, QToolButton, QWidget
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QHideEvent, QImage, QShowEvent
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QSizePolicy, QToolButton, QWidget
 
+from explorer.document.scene import Scene
 from explorer.engine.jobs import ErrorSearch, Request, Result, Results
+from explorer.topics.registry import VIEWS
 from explorer.ui.widgets.buttons import ToolButton, name_widget
 from explorer.ui.widgets.controls import label
 from explorer.ui.widgets.icons import icon
 from explorer.ui.widgets.magnifier import density
-from explorer.ui.widgets.painting import colour
+from explorer.ui.widgets.rows import stack
 from explorer.ui.workspace import DRAG_IDLE_MS, Workspace
 
+PanelRole: TypeAlias = Literal["figure", "strip", "controls", "summary", "text", "list"]
+"""Figures fill the window, and a strip is a low one. Controls are tabs on the left, above any summaries.
+The text of a lesson or an exercise stands above the figures, and a list stands at the right edge."""
 
-class Panel(QDockWidget):
-    save_wanted = Signal(object)
-    copy_wanted = Signal(object)
-    pinned: ClassVar[bool] = False
-    """Whether layouts leave it where it is."""
 
-    def __init__(self, title: str, workspace: Workspace, body: QWidget) -> None:
-        super().__init__(title)
-        self.workspace, self.body = workspace, body
-        self.setObjectName(title)
-        self.setAccessibleName(f"{title} panel")
-        self.setWidget(body)
-        self.host: Panel | None = None
-        """The dock whose tab it becomes when it opens. Until then it is in no layout, and costs nothing."""
+class Panel(QWidget):
+    """The contents of a dock, or of a part of a slide. Its class attributes declare it to the window."""
+
+    id = ""
+    """Its name in layouts and in documents. If it names a view, that gives the title."""
+    title = ""
+    role: ClassVar[PanelRole] = "figure"
+    fixed_height: ClassVar[int] = 0
+    """In pixels, for a summary or a text."""
+    locked_by: ClassVar[tuple[str, ...]] = ()
+    """The controls of an exercise that lock it whole."""
+
+    def __init__(self, workspace: Workspace, body: QWidget) -> None:
+        super().__init__()
+        self.workspace, self.body, self.title = workspace, body, self.title or VIEWS[self.id].title
+        stack(self, body)
         self._icons: dict[QToolButton, str] = {}
         self._theme = workspace.theme
         self.badge = label(kind="badge")
         self.badge.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self._bar = QFrame(self)
-        self._bar.setObjectName("header")
-        self._header = QHBoxLayout(self._bar)
+        self.header = QFrame(self)
+        """A dock takes it as its title bar."""
+        self.header.setObjectName("header")
+        self.header.setMinimumWidth(1)
+        self.header.hide()
+        self._header = QHBoxLayout(self.header)
         self._header.setContentsMargins(10, 3, 4, 3)
         self._header.setSpacing(0)
-        self._header.addWidget(label(title, "title"))
+        self._header.addWidget(label(self.title, "title"))
         self._header.addSpacing(10)
         self._header.addWidget(self.badge, 1)
-        self.add_button("close", "Close", self.close)
-        if not self.pinned:
-            self.add_button("dock-window", "Float or dock", self._float_or_dock)
-        self.setAutoFillBackground(True)
         workspace.changed.connect(self._follow_theme)
 
-    def add_button(self, picture: str, name: str, act: Callable[[], object]) -> QToolButton:
-        """Puts a button in the header, to the left of those already there."""
-        button = name_widget(ToolButton(), f"{name}: {self.windowTitle()}", name)
+    @classmethod
+    def applies(cls, scene: Scene) -> bool:
+        """Whether it has anything to say about a scene."""
+        return cls.id not in VIEWS or VIEWS[cls.id].applies(scene)
+
+    def add_button(
+        self, picture: str, name: str, act: Callable[[], object], last: bool = False
+    ) -> QToolButton:
+        """Puts a button in the header, to the left of those already there unless it is to be the `last`."""
+        button = name_widget(ToolButton(), f"{name}: {self.title}", name)
         button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         button.setIcon(icon(picture, self._theme))
         button.setIconSize(QSize(16, 16))
         button.clicked.connect(lambda: act())
         self._icons[button] = picture
-        self._header.insertWidget(3, button)
+        self._header.insertWidget(-1 if last else 3, button)
         return button
 
-    def attach_to(self, parent: QWidget) -> None:
-        """Puts it in a window, closed. Given a header any earlier, Qt would make a window of it."""
-        self.setParent(parent)
-        self.setTitleBarWidget(self._bar)
-        self.hide()
-
-    def setVisible(self, visible: bool) -> None:
-        if visible and self.host and isinstance(window := self.parent(), QMainWindow):
-            host, self.host = self.host, None
-            if host.isFloating() or window.dockWidgetArea(host) == Qt.DockWidgetArea.NoDockWidgetArea:
-                window.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self)
-            else:
-                window.tabifyDockWidget(host, self)
-        super().setVisible(visible)
-
-    @property
-    def wanted(self) -> bool:
-        return not self.isHidden()
-
-    def set_wanted(self, wanted: bool) -> None:
-        self.setVisible(wanted)
-
-    def applies(self) -> bool:
-        """Whether it has anything to say about the scene."""
-        return True
+    def reveal(self) -> None:
+        """Asks the window to bring it to the front."""
+        self.workspace.panel_wanted.emit(self.id)
 
     def picture(self) -> QImage:
         return self.body.grab().toImage()
 
     def hide_controls(self) -> None:
         """Puts away all but what an audience should see."""
-        self.setTitleBarWidget(QWidget())
 
     def shutdown(self) -> None:
         """Ends any threads of its own."""
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        # With a header of its own, a floating dock gets no frame from the system.
-        if self.isFloating():
-            with QPainter(self) as painter:
-                painter.fillRect(self.rect(), colour(self._theme.muted))
-
-    def _float_or_dock(self) -> None:
-        self.setFloating(not self.isFloating())
-        if self.isFloating():
-            self.setGeometry(QRect(self.pos() + QPoint(48, 48), self.size() * 0.8))
 
     def _follow_theme(self) -> None:
         if self._theme is not self.workspace.theme:
@@ -114,28 +94,30 @@ class Panel(QDockWidget):
 
 
 class ResultPanel(Panel):
-    """While visible, keeps a job's newest result on show."""
+    """While visible, keeps a job's newest result on show. The job is its view's, unless another is given."""
 
-    shows: ClassVar[str] = ""
-    """Its name among the engine's VIEWS, if what it shows is a figure."""
+    save_wanted = Signal(object)
+    copy_wanted = Signal(object)
     throttle_ms = 0
     """Milliseconds between requests during a drag. Panels that wait leave more time to the main plot."""
+    as_built = False
+    """Whether it shows the network as it was built, rather than as it is plotted."""
 
     def __init__(
-        self, title: str, workspace: Workspace, body: QWidget, job: Callable[[Request], Results]
+        self, workspace: Workspace, body: QWidget, job: Callable[[Request], Results] | None = None
     ) -> None:
-        super().__init__(title, workspace, body)
+        super().__init__(workspace, body)
+        if view := VIEWS.get(self.id):
+            self.throttle_ms, self.as_built = self.throttle_ms or view.throttle_ms, view.as_built
         self.result: Result | None = None
-        self._job = job
+        self._job = job or VIEWS[self.id].job
         self._error_search: ErrorSearch | None = None
-        self._seen = self._suspended = False
         self._pause = QTimer(self, singleShot=True)
-        self._resized = QTimer(self, singleShot=True, interval=DRAG_IDLE_MS // 4)
+        self._resized = QTimer(self, singleShot=True)
         self._resized.timeout.connect(self.refresh)
         self.add_button("content-copy", "Copy picture", lambda: self.copy_wanted.emit(self))
         self.add_button("image-outline", "Save picture", lambda: self.save_wanted.emit(self))
-        workspace.outdated.connect(self._outdated)
-        self.visibilityChanged.connect(self._shown_or_hidden)
+        workspace.outdated.connect(self.refresh)
         body.installEventFilter(self)
 
     def request(self) -> Request:
@@ -143,45 +125,19 @@ class ResultPanel(Panel):
         size = (max(self.body.width(), 1), max(self.body.height(), 1))
         # Once a network has been previewed, go straight to its exact picture.
         preview = live or workspace.error_search is not self._error_search
-        ratio = density(self.body)
+        scene = workspace.scene if self.as_built else workspace.scene.plotted
         return Request(
-            workspace.scene.plotted, workspace.error_search, workspace.theme, size, ratio, preview, not live
+            scene, workspace.error_search, workspace.theme, size, density(self.body), preview, not live
         )
 
     @property
     def waiting(self) -> bool:
+        """Whether it is about to ask for a new result."""
         return self._resized.isActive()
 
-    @property
-    def on_show(self) -> bool:
-        """Neither closed nor behind another's tab."""
-        return self._seen and self.applies()
-
-    def show_if_suspended(self) -> None:
-        """Shows a panel that was put away only because it did not apply."""
-        if self._suspended:
-            self._suspended = False
-            self.show()
-
-    @property
-    def wanted(self) -> bool:
-        return self._suspended or not self.isHidden()
-
-    def set_wanted(self, wanted: bool) -> None:
-        """Shows or hides it, whatever it was waiting for."""
-        self._suspended = False
-        self.setVisible(wanted)
-
     def refresh(self) -> None:
-        if self.applies():
-            self.show_if_suspended()
-        elif not self.isHidden():
-            self._suspended = True
-            self.hide()
-        if not self._seen or not self.applies():
-            self.workspace.worker.cancel(self._receive)
-        elif not (self.workspace.live and self._pause.isActive()):
-            self._let_others_go()
+        if self.isVisible() and not (self.workspace.live and self._pause.isActive()):
+            self._start_pause()
             self._resized.stop()  # This request has the new size already.
             request = self.request()
             self._error_search = request.error_search
@@ -190,28 +146,24 @@ class ResultPanel(Panel):
     def show_result(self, result: Result) -> None:
         raise NotImplementedError
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self._resized.start(0)  # Not at once: Qt may be in the middle of laying out the docks.
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.workspace.worker.cancel(self._receive)
+
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() in (QEvent.Type.Resize, QEvent.Type.DevicePixelRatioChange):
-            self._resized.start()
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.DevicePixelRatioChange) and not self.waiting:
+            self._resized.start(DRAG_IDLE_MS // 4)
         return False
 
-    def _let_others_go(self) -> None:
+    def _start_pause(self) -> None:
         """Only within a gesture, so that its first edit is never passed over."""
         if self.throttle_ms and self.workspace.live:
             self._pause.start(self.throttle_ms)
 
-    def _outdated(self) -> None:
-        """A closed dock catches up when it opens."""
-        if self.wanted:
-            self.refresh()
-
-    def _shown_or_hidden(self, visible: bool) -> None:
-        self._seen = visible
-        # Not at once: Qt may be in the middle of laying out the docks.
-        self._resized.start()
-
     def _receive(self, result: Result) -> None:
         self.result = result
-        self._let_others_go()  # Again, however long the job took.
-        self.badge.setText("preview" * result.preview)
+        self._start_pause()  # Again, however long the job took.
+        self.badge.setText("preview" if result.preview else "")
         self.show_result(result)

@@ -15,6 +15,8 @@ from explorer.ui.workspace import Workspace
 
 
 class ParametersPanel(Panel):
+    id, title, role = "parameters", "Parameters", "controls"
+
     def __init__(self, workspace: Workspace) -> None:
         self.target, self.recipe = TargetControls(workspace), RecipeControls(workspace)
         self.inspector = Inspector(workspace)
@@ -31,7 +33,7 @@ class ParametersPanel(Panel):
         for choice in (self.recipe.chooser, back):
             Lock(workspace, choice, "constructions", "structure", "activations")
         self._scroller = scroll_area(content)
-        super().__init__("Parameters", workspace, self._scroller)
+        super().__init__(workspace, self._scroller)
         self.inspector.turned.connect(self._place_inspector)
         workspace.opened.connect(lambda: self._scroller.verticalScrollBar().setValue(0))
 

@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QApplication, QToolButton, QToolTip, QWidget
 from explorer.arrays import Domain
 from explorer.document.points import paintable_data, takes_paint
 from explorer.document.scene import Scene
-from explorer.engine.jobs import Request, Result, Results
-from explorer.engine.plots import has_surface, plot2d_job, plot3d_job, readout_job
+from explorer.engine.jobs import Result
+from explorer.engine.plots import readout_job
 from explorer.errors import InputError
 from explorer.figures.marks import Handle, Point
 from explorer.figures.ticks import short
@@ -33,13 +33,11 @@ from explorer.ui.workspace import Workspace
 class _PlotPanel(ResultPanel):
     """A plot over the inputs: hovering reads out values, and a click lights a tower."""
 
-    def __init__(
-        self, title: str, workspace: Workspace, body: QWidget, job: Callable[[Request], Results]
-    ) -> None:
-        super().__init__(title, workspace, body, job)
+    def __init__(self, workspace: Workspace, body: QWidget) -> None:
+        super().__init__(workspace, body)
         self._hovering: Point | None = None
         self._before_click: tuple[float, dict[str, Any]] = -inf, {}
-        self.readout = name_widget(label(kind="readout"), f"{title} readout")
+        self.readout = name_widget(label(kind="readout"), f"{self.title} readout")
         self.readout.setParent(body)
         self.readout.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.readout.hide()
@@ -125,11 +123,11 @@ def _are_alike(one: Scene, other: Scene) -> bool:
 
 
 class Plot2DPanel(_PlotPanel):
-    shows = "2d"
+    id = "2d"
 
     def __init__(self, workspace: Workspace) -> None:
         self.view = name_widget(PlotView(), "2-D plot")
-        super().__init__("2-D plot", workspace, self.view, plot2d_job)
+        super().__init__(workspace, self.view)
         self.add_button("fit-to-screen-outline", "Show the whole domain", lambda: self._zoom(None))
         self.view.zoomed.connect(self._zoom)
         self.view.hovered.connect(self._hover)
@@ -250,11 +248,11 @@ class Plot2DPanel(_PlotPanel):
 
 
 class Plot3DPanel(_PlotPanel):
-    shows = "3d"
+    id = "3d"
 
     def __init__(self, workspace: Workspace) -> None:
         self.view = SpaceView()
-        super().__init__("3-D plot", workspace, self.view, plot3d_job)
+        super().__init__(workspace, self.view)
         self.add_button("fit-to-screen-outline", "Reset the camera", self.view.reset)
         self.view.camera_moved.connect(lambda camera: workspace.set_view(redraw=False, camera=camera))
         self.view.hovered.connect(self._hover)
@@ -275,9 +273,6 @@ class Plot3DPanel(_PlotPanel):
 
     def shutdown(self) -> None:
         self.view.shutdown()
-
-    def applies(self) -> bool:
-        return has_surface(self.workspace.scene)
 
     def show_result(self, result: Result) -> None:
         self.view.show_figure(result.value, result.request.theme)

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
 
-from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from explorer.document.scene import Scene
@@ -22,11 +21,11 @@ T = TypeVar("T")
 class TaskPanel(Panel):
     """Runs one task at a time, and cancels it at another document, target or domain."""
 
-    failed = Signal()
+    role = "controls"
 
-    def __init__(self, title: str, workspace: Workspace, key: str) -> None:
+    def __init__(self, workspace: Workspace, key: str) -> None:
         self._key, self.message, self.content = key, Message(), QWidget()
-        super().__init__(title, workspace, scroll_area(self.content))
+        super().__init__(workspace, scroll_area(self.content))
         self._watch = Watch(
             workspace, self, lambda: (workspace.subject, self.depends_on(workspace.scene)), self._outdate
         )
@@ -64,7 +63,6 @@ class TaskPanel(Panel):
 
     def _fail(self, error: InputError) -> None:
         self.message.say(str(error))
-        self.failed.emit()
 
     def _outdate(self) -> None:
         self.cancel()

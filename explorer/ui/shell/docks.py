@@ -1,144 +1,379 @@
-"""The window's present layout: taking up another, and remembering it for the next start."""
+"""Puts the window's docks where `layout_for` says, and brings forward those that are asked for.
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+A layout is applied only when it changes, so whatever the user has dragged, opened or closed stays until then.
+"""
 
-from PySide6.QtCore import QObject, QSize, Qt, Signal
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
 
-from explorer.ui.panels.panel import ResultPanel
+from PySide6.QtCore import QByteArray, QObject, QSettings, Qt, Signal
+from PySide6.QtWidgets import QMainWindow
+
+from explorer.ui.panels.panel import Panel
 from explorer.ui.settings import read_bytes_setting
-from explorer.ui.shell import layouts
-from explorer.ui.shell.choosing import LOGICAL, PASSING, SPREAD, Chooser
-from explorer.ui.shell.spread import Spread, lay_out, restore_docks, snapshot
+from explorer.ui.shell.dock import CONTROLS_WIDTH, Dock
+from explorer.ui.shell.layout import (
+    GENERAL_LAYOUTS,
+    Catalogue,
+    Column,
+    Layout,
+    LayoutRequest,
+    layout_for,
+    layout_name,
+    panels_in,
+)
+from explorer.ui.workspace import Workspace
 
-if TYPE_CHECKING:
-    from explorer.ui.shell.window import MainWindow
+STATE_VERSION = 5
+"""A remembered arrangement with another number is ignored."""
+LIST_WIDTH = 230
+ACROSS, DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+Area = Qt.DockWidgetArea
+LEFT, RIGHT, TOP = Area.LeftDockWidgetArea, Area.RightDockWidgetArea, Area.TopDockWidgetArea
 
-LAYOUT = 4
-"""A remembered layout with another number is ignored."""
-BESIDE_3D = 60
-"""Milliseconds between heat maps during a drag, while the 3-D plot is on show too."""
-BESIDE_EDITOR = 120
-"""Milliseconds between surfaces while a weight of a large network is dragged in the editor."""
-LARGE = 500
-"""Parameters."""
+
+class Arrangement(NamedTuple):
+    """The docks as the user has left them."""
+
+    state: QByteArray
+    open: list[str]
+    layout: Layout = ()
+    """What it began as."""
 
 
 class Docks(QObject):
-    wished = Signal(tuple)
-    """The views of a layout that was asked for while a lesson held the window."""
+    built = Signal(Panel)
+    closed = Signal(str)
+    """The user has closed the dock with this id."""
+    arranged = Signal()
+    """A layout has been applied."""
 
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(
+        self,
+        window: QMainWindow,
+        workspace: Workspace,
+        catalogue: Catalogue,
+        settings: QSettings,
+    ) -> None:
         super().__init__(window)
-        self._window = window
-        self.arranged: layouts.LayoutName = "explore"
-        """The name of the present layout."""
-        self._spread: Spread | None = None
+        self._window, self._workspace, self._settings = window, workspace, settings
+        self.specs, self.catalogue = catalogue.panels, catalogue
+        self.all: dict[str, Dock] = {}
+        """Those that have been needed so far."""
+        self.request = LayoutRequest()
+        self._layout: Layout = ()
+        self._suggested = ""
+        self.text = ""
+        """The id of the panel above the figures, if there is one."""
+        self._general = False
+        """Whether the layout is a general one, of which the user's own arrangement is kept."""
+        self._squeezed_in: set[str] = set()
+        self._busy = self._pending = self._restart = False
+        self._kept: dict[str, Arrangement] = {}
+        """What the user made of the general layouts, and of the one that the gallery covers."""
+        if opened := [each for each in settings.value("docks", [], list) if each in self.specs]:  # type: ignore[attr-defined]
+            self._kept["general"] = Arrangement(read_bytes_setting(settings, "layout"), opened)
+        workspace.opened.connect(self._open)
+        workspace.changed.connect(self._follow)
+        workspace.panel_wanted.connect(self.reveal)
 
-    def begin(self) -> None:
-        """Once the menus exist: takes up the remembered layout, and from then on follows the scene."""
-        window = self._window
-        window.plot3d.visibilityChanged.connect(self._pace)
-        window.workspace.changed.connect(self._pace)
-        self._chooser = Chooser(window)
-        self.arrange()
-        restore_docks(window, read_bytes_setting(window.settings, "layout"), LAYOUT)
-        # After that, since the state includes the corners. The controls stand beside a lesson's text.
-        window.setCorner(Qt.Corner.TopLeftCorner, Qt.DockWidgetArea.LeftDockWidgetArea)
-        window.banner.hide()
+    def __getitem__(self, id: str) -> Dock:
+        if id not in self.all:
+            self.all[id] = dock = Dock(self.specs[id], self._workspace, self._window)
+            dock.built.connect(self.built)
+            dock.closed.connect(lambda: self.closed.emit(id))
+            dock.visibilityChanged.connect(self._show_panels)
+        return self.all[id]
 
-    def show(self) -> None:
-        """Shows the window, and only then asks for the figures, so that they come in their right sizes."""
-        window = self._window
-        afloat = [panel for panel in window.panels if panel.isFloating() and panel.isVisible()]
-        window.show()
-        for panel in afloat:  # One that was shown before the window lies behind it.
-            panel.hide()
-            panel.show()
-        self._fit()
-        window.workspace.outdated.emit()
+    def panel(self, id: str) -> Panel:
+        """Builds it if need be, without showing it."""
+        if not (panel := self[id].panel):
+            panel = self[id].build()
+            self._workspace.changed.emit()
+        return panel
 
-    def remember(self) -> None:
-        window = self._window
-        for panel in window.panels:
-            if isinstance(panel, ResultPanel):
-                panel.show_if_suspended()
-        # Those layouts come with their documents, and the next start has towers.
-        if not (self.arranged in (*LOGICAL, *PASSING) or window.guided):
-            window.settings.setValue("layout", window.saveState(LAYOUT))
+    def is_open(self, id: str) -> bool:
+        return id in self.all and self.all[id].is_open
 
-    def arrange(self, layout: layouts.LayoutName = "explore") -> None:
-        if self.held:
-            self.wished.emit(layouts.views_in(layout))
-            return
-        self.arranged = layout
-        window, size = self._window, self._window.size()
-        layouts.arrange(window, window.panels, layout)
-        if window.guided:
-            self._keep_within(size)
-        window.diagram.tools.setVisible(layout not in ("table", *layouts.TOPICAL))
-        window.talk.offer()
-        window.diagram.view.fit()
-
-    def arrange_for_scene(self) -> None:
-        self.arrange(self._chooser.layout)
-
-    def arrange_for_target(self) -> None:
-        self.arrange(layouts.default_layout(self._window.workspace.scene))
+    def is_in_front(self, id: str) -> bool:
+        return id in self.all and self.all[id].in_front
 
     @property
-    def held(self) -> bool:
-        """Whether a lesson's step has the layout, so that topics may not change it."""
-        return self._window.guided and self.arranged == SPREAD
+    def panels(self) -> dict[str, Panel]:
+        """Those that have been built, by id."""
+        return {id: dock.panel for id, dock in self.all.items() if dock.panel}
 
-    def insist(self, arrange: Callable[[], object]) -> None:
-        """For a layout that the user chooses, which goes before a lesson's."""
-        if self.held:
-            self.arranged = "explore"
-        arrange()
+    @property
+    def in_front(self) -> list[Dock]:
+        return [dock for dock in self.all.values() if dock.in_front]
 
-    def spread(self, spread: Spread) -> None:
-        """Shows these docks alone. If they are those on show, they keep the sizes that they have."""
+    def ask(self, request: LayoutRequest, text: str | None = None) -> None:
+        """Takes up a layout afresh, below this text panel: "" for none, or None for the present one."""
+        self.request, self.text = request, self.text if text is None else text
+        self._suggested, self._restart = self.catalogue.suggestion(self._workspace.scene), True
+        if not self._pending:
+            self._follow()
+
+    def show_gallery(self, shown: bool) -> None:
+        """The gallery covers the present layout, which comes back as it was."""
+        if shown and not self.request.gallery:
+            self._kept["covered"] = self._arrangement()
+        self.request = replace(self.request, gallery=shown)
+        self._follow()
+
+    def reveal(self, id: str) -> None:
+        """Brings a panel to the front. One with no place yet shares another's, so nothing else moves."""
+        if id != "gallery" and self.request.gallery:
+            self.show_gallery(False)
+        dock = self[id]
+        with self._rearranging():
+            dock.is_open = True
+            if not dock.isFloating() and self._window.dockWidgetArea(dock) == Area.NoDockWidgetArea:
+                self._find_place(dock)
+            self._show_if_offered(dock)
+            dock.raise_()
+
+    def toggle(self, id: str) -> None:
+        """Closes a panel that is in front, and reveals any other."""
+        if self.is_in_front(id):
+            self[id].close()
+        else:
+            self.reveal(id)
+
+    def dismiss(self, id: str) -> None:
+        if self.is_open(id):
+            with self._rearranging():
+                self._remove(self.all[id])
+
+    def remember(self) -> None:
+        """Keeps the user's arrangement for the next start."""
+        self._drop_squeezed_in()
+        self._keep_general()
+        if kept := self._kept.get("general"):
+            self._settings.setValue("layout", kept.state)
+            self._settings.setValue("docks", kept.open)
+
+    def _open(self) -> None:
+        """Those who follow the opening may still ask for a layout, so it is applied at `changed`."""
+        network = self._workspace.scene.model.network
+        self._kept.pop("covered", None)
+        self._drop_squeezed_in()
+        self._pending = True
+        self.ask(LayoutRequest("build" if network and not len(network.neurons) else ""), "")
+
+    def _drop_squeezed_in(self) -> None:
+        """Gives the controls back the room that a summary, such as the loss curve, took for a while."""
+        while self._squeezed_in:
+            self.dismiss(self._squeezed_in.pop())
+
+    def _follow(self) -> None:
+        if self._busy or self._workspace.mid_gesture:
+            return
+        scene, restart = self._workspace.scene, self._restart
+        self._pending = self._restart = False
+        if self._suggested != (suggested := self.catalogue.suggestion(scene)):
+            # The scene has turned to another topic. Only a lesson or an exercise keeps its layout.
+            self._suggested = suggested
+            self.request = replace(self.request, name="", step=self.request.step if self.text else None)
+        layout = layout_for(scene, self.request, self.catalogue)
+        with self._rearranging():
+            if restart or layout != self._layout:
+                self._take_up(layout, restart)
+            for dock in self.all.values():
+                self._show_if_offered(dock)
+
+    def _take_up(self, layout: Layout, restart: bool) -> None:
+        """Goes over to a layout, and disturbs as little as it can."""
+        request, scene, before, was_general = self.request, self._workspace.scene, self._layout, self._general
+        self._keep_general()
+        text = "" if request.gallery else self.text
+        step = request.step and not request.name
+        named = layout_name(scene, request, self.catalogue) in GENERAL_LAYOUTS
+        self._layout, self._general = layout, named and not (request.gallery or step or text)
+        covered = None if request.gallery else self._kept.pop("covered", None)
+        kept = self._kept.get("general") if self._general and not (restart and request.name) else None
+        if covered and covered.layout == layout and not restart:
+            self._restore(covered)
+        elif self._has_in_place(layout, before, text, restart) and self._general == was_general:
+            self._raise(layout)
+            self._share_heights([new for new, old in zip(layout, before, strict=True) if new != old])
+        elif not (kept and (was_general or self._restore(kept))):
+            self._apply(layout, text)
+        self.arranged.emit()
+
+    def _has_in_place(self, layout: Layout, before: Layout, text: str, restart: bool) -> bool:
+        """Whether the docks are where a layout wants them, but for their heights and the tabs in front."""
+
+        def places(layout: Layout) -> list[list[set[str]]]:
+            return [[set(tabs.split()) for tabs in column.slots] for column in layout]
+
+        if not restart:
+            return places(layout) == places(before)
+        # The user may have closed what a step needs. To ask for a ready layout again is to reset it.
+        wanted = {id for tabs in panels_in(layout) for id in tabs} | ({text} if text else set())
+        return places(layout) == places(before) and wanted == {*self._open_ids()} and not self.request.name
+
+    def _open_ids(self) -> list[str]:
+        return [id for id, dock in self.all.items() if dock.is_open and dock.spec.role != "list"]
+
+    def _keep_general(self) -> None:
+        if self._general:
+            self._kept["general"] = self._arrangement()
+
+    def _arrangement(self) -> Arrangement:
+        return Arrangement(self._window.saveState(STATE_VERSION), self._open_ids(), self._layout)
+
+    def _restore(self, kept: Arrangement) -> bool:
+        with self._cleared():
+            docks = [self[id] for id in kept.open]
+            restored = self._window.restoreState(kept.state, STATE_VERSION)
+            for dock in self.all.values():
+                if restored and dock in docks:
+                    dock.is_open = True
+                else:
+                    self._remove(dock)
+        return restored
+
+    def _apply(self, layout: Layout, text: str) -> None:
         window = self._window
-        shown = {panel for panel in window.panels if panel.wanted and not panel.pinned} - {window.talk.dock}
-        if (SPREAD, spread, {*spread.docks}) != (self.arranged, self._spread, shown):
-            self.arranged, self._spread = SPREAD, spread
-            lay_out(window, spread)
-        for panel in reversed(spread.docks):
-            panel.raise_()
-        # At once, so that the figures are asked for in their new sizes, and only once.
-        self._fit()
-        window.diagram.view.fit()
+        with self._cleared():
+            fronts = [[self[tabs.split()[0]] for tabs in column.slots] for column in layout]
+            beside = [docks[0] for column, docks in zip(layout, fronts, strict=True) if column.width]
+            window.addDockWidget(LEFT, fronts[0][0])
+            window.addDockWidget(RIGHT, beside[0])
+            for left, right in pairwise(beside):
+                window.splitDockWidget(left, right, ACROSS)
+            for above, below in (pair for docks in fronts for pair in pairwise(docks)):
+                window.splitDockWidget(above, below, DOWN)
+            if text:
+                window.addDockWidget(TOP, self[text])
+            for tabs in panels_in(layout) + [[text]] * bool(text):
+                for id in tabs:
+                    if id != tabs[0]:
+                        window.tabifyDockWidget(self[tabs[0]], self[id])
+                    # Even those that do not apply are shown for now, so that Qt keeps room for them.
+                    self[id].is_open = True
+                    self[id].show()
+            self._raise(layout)
+        if text:
+            self._resize({self[text]: self[text].spec.fixed_height}, DOWN)
+        lists = {dock: LIST_WIDTH for dock in self.all.values() if dock.is_open and dock.spec.role == "list"}
+        room = window.width() - (0 if layout[0].width else CONTROLS_WIDTH) - sum(lists.values())
+        widths = (round(column.width * room) or CONTROLS_WIDTH for column in layout)
+        self._resize(lists | {docks[0]: width for docks, width in zip(fronts, widths, strict=True)}, ACROSS)
+        self._share_heights(layout)
+        for dock in self.all.values():
+            self._show_if_offered(dock)
+        self._share_heights(layout)
 
-    def snapshot(self) -> Callable[[], None]:
-        """Returns what brings back the present layout."""
-        names, restore = (self.arranged, self._spread), snapshot(self._window)
+    def _share_heights(self, columns: Sequence[Column]) -> None:
+        self._activate()
+        for column in columns:
+            slots = {next(self._fronts(tabs), None): share for tabs, share in column.slots.items()}
+            shares = {dock: share for dock, share in slots.items() if dock}
+            heights = {dock: dock.spec.fixed_height for dock, share in shares.items() if not share}
+            room = sum(dock.height() for dock in shares) - sum(heights.values())
+            heights |= {d: round(room * share / sum(shares.values())) for d, share in shares.items() if share}
+            if len(heights) > 1:
+                self._resize(heights, DOWN)
 
-        def back() -> None:
-            self.arranged, self._spread = names
-            restore()
+    def _fronts(self, tabs: str) -> Iterator[Dock]:
+        return (dock for id in tabs.split() if not ((dock := self[id]).isHidden() or dock.isFloating()))
 
-        return back
+    def _raise(self, layout: Layout) -> None:
+        for tabs in panels_in(layout):
+            self[tabs[0]].raise_()
 
-    def _keep_within(self, size: QSize) -> None:
-        """Below a lesson's text there is less room, so the panels that need most of it give way."""
-        window = self._window
-        shown = [panel for panel in window.panels if isinstance(panel, ResultPanel) and panel.wanted]
-        for panel in sorted(shown, key=lambda panel: (panel.applies(), -panel.minimumSizeHint().height())):
-            self._fit()
-            if window.minimumSizeHint().height() > size.height():
-                panel.set_wanted(False)
-        window.resize(size)
+    def _find_place(self, dock: Dock) -> None:
+        window, role = self._window, dock.spec.role
+        docked = sorted((each for each in self.in_front if not each.isFloating()), key=Dock.y)
+        left = [each for each in docked if window.dockWidgetArea(each) == LEFT]
+        # Edits are made on the diagram, so it is the last to be covered.
+        figures = [each for each in docked if each.spec.role == "figure"]
+        figures.sort(key=lambda each: (each.spec.id == "network", -each.width() * each.height()))
+        if role == "summary" and left:
+            # It takes its room from the controls. Qt can only append it, so those below go after it again.
+            heights = {each: each.height() for each in left} | {dock: dock.spec.fixed_height}
+            self._squeezed_in.add(dock.spec.id)
+            heights[left[0]] -= heights[dock] + 3
+            for each in dock, *left[1:]:
+                window.addDockWidget(LEFT, each, DOWN)
+            dock.show()
+            self._resize(heights, DOWN)
+        elif role == "list" or (role == "controls" and not left):
+            window.addDockWidget(RIGHT if role == "list" else LEFT, dock, ACROSS)
+            dock.show()
+            self._resize({dock: LIST_WIDTH if role == "list" else CONTROLS_WIDTH}, ACROSS)
+        elif role == "text":
+            window.addDockWidget(TOP, dock)
+            dock.show()
+            self._resize({dock: dock.spec.fixed_height}, DOWN)
+        elif hosts := left if role == "controls" else figures:
+            window.tabifyDockWidget(hosts[0], dock)
+        else:
+            window.addDockWidget(RIGHT, dock)
 
-    def _fit(self) -> None:
+    def _resize(self, sizes: Mapping[Dock, int], way: Qt.Orientation) -> None:
+        self._window.resizeDocks(list(sizes), [max(size, 1) for size in sizes.values()], way)
+        self._activate()
+
+    def _activate(self) -> None:
         layout = self._window.layout()
         assert layout
         layout.activate()
 
-    def _pace(self) -> None:
-        """All panels share one worker. The one under the hand comes first, and then the 3-D plot."""
-        window = self._window
-        network = window.workspace.scene.model.network
-        costly = bool(window.diagram.view.gesture and network and network.parameter_count > LARGE)
-        window.plot3d.throttle_ms = BESIDE_EDITOR * costly
-        window.plot2d.throttle_ms = (2 * BESIDE_EDITOR if costly else BESIDE_3D) * window.plot3d.isVisible()
+    def _remove(self, dock: Dock) -> None:
+        dock.is_open = False
+        self._squeezed_in.discard(dock.spec.id)
+        if self._window.dockWidgetArea(dock) != Area.NoDockWidgetArea:
+            dock.setFloating(False)  # First, since Qt will not dock what has no place in the layout.
+            self._window.removeDockWidget(dock)
+        dock.hide()
+
+    def _show_if_offered(self, dock: Dock) -> None:
+        covered = self.request.gallery and dock.spec.role == "list"
+        shown = dock.is_open and not covered and dock.spec.is_offered(self._workspace.document)
+        if shown == dock.isHidden():
+            dock.setVisible(shown)
+            if shown and any(tabs[0] == dock.spec.id for tabs in panels_in(self._layout)):
+                dock.raise_()
+
+    @contextmanager
+    def _cleared(self) -> Iterator[None]:
+        """Takes all docks out of the window. Afterwards a list that was open goes back to the right edge."""
+        lists = [dock for dock in self.all.values() if dock.is_open and dock.spec.role == "list"]
+        for dock in self.all.values():
+            self._remove(dock)
+        yield
+        # The controls stand beside a lesson's text.
+        self._window.setCorner(Qt.Corner.TopLeftCorner, LEFT)
+        for dock in lists:
+            dock.is_open = True
+            self._find_place(dock)
+
+    @contextmanager
+    def _rearranging(self) -> Iterator[None]:
+        """Docks come and go while Qt places them, so their panels follow only at the end."""
+        busy, self._busy = self._busy, True
+        try:
+            yield
+            self._activate()
+        finally:
+            self._busy = busy
+        self._show_panels()
+
+    def _show_panels(self) -> None:
+        """Builds the panels that have come to the front, and hides the others, which then do no work."""
+        if self._busy:
+            return
+        new = [dock for dock in self.in_front if not dock.panel]
+        for dock in new:
+            dock.build()
+        if new:
+            self._workspace.changed.emit()
+        for dock in list(self.all.values()):
+            if dock.panel and dock.panel.isHidden() == dock.in_front:
+                dock.panel.setVisible(dock.in_front)

@@ -61,7 +61,7 @@ class Files(QObject):
             workspace.tasks,
             settings,
         )
-        self._step: int | None = None
+        self.step: int | None = None
         """The step on show, while a lesson is being read."""
         self._stamps: dict[Path, str] = {}
         """Of each document's file, as this window last read or wrote it."""
@@ -79,7 +79,7 @@ class Files(QObject):
     @property
     def unsaved(self) -> bool:
         """Turning a lesson's pages and moving its sliders leave nothing to save."""
-        saved, document, step = self.saved, self._workspace.document, self._step
+        saved, document, step = self.saved, self._workspace.document, self.step
         if not saved or saved.same_work(document):
             return not saved
         if step is None or step >= len(document.steps) or document.exercise:
@@ -139,28 +139,24 @@ class Files(QObject):
         self._tasks.run_file(self._autosave.abandoned, look)
 
     def read_at(self, step: int) -> None:
-        self._step = step
+        self.step = step
         self._follow()
 
     def stop_reading(self) -> None:
         """From now on, every change is unsaved work."""
         if not self.unsaved:
             self.saved = self._bookmarked()
-        self._step = None
+        self.step = None
         self._follow()
 
-    def new(self, document: Document) -> None:
-        self.when_safe(lambda: self._take(document, None))
+    def new(self, document: Document, then: Continuation = lambda: None) -> None:
+        """Opens a document that has no file, and goes on, unless the user chooses to stay."""
 
-    def take_example(self, example: Document) -> bool:
-        """It joins a talk that is being made, as one undo step. Otherwise it is a new document."""
-        present = self._workspace.document
-        if joins := bool(present.steps) and not (present.guided or present.exercise):
-            self._workspace.leaving.emit()
-            self._workspace.edit(example.scene)
-        else:
-            self.new(example)
-        return joins
+        def take() -> None:
+            self._take(document, None)
+            then()
+
+        self.when_safe(take)
 
     def open(self, path: Path | None = None) -> None:
         if path is None:
@@ -292,7 +288,7 @@ class Files(QObject):
 
     def _bookmarked(self) -> Document:
         document = self._workspace.document
-        return document if self._step is None else progress.with_bookmark(document, self._step)
+        return document if self.step is None else progress.with_bookmark(document, self.step)
 
     def _question(self, title: str, text: str, detail: str = "") -> QMessageBox:
         box = QMessageBox(
@@ -314,7 +310,7 @@ class Files(QObject):
 
     def _take(self, document: Document, path: Path | None, stamp: str = "", saved: bool = True) -> None:
         self.path, self.saved = path, document if saved else None
-        self._kept, self._step = document, None
+        self._kept, self.step = document, None
         self._inputs[:] = [path] if path and path.suffix.lower() in READABLE else []
         if path:
             self._stamps[path] = stamp
@@ -326,7 +322,7 @@ class Files(QObject):
         self._settings.setValue("recent", [str(each) for each in paths][:MOST_RECENT])
 
     def _follow(self) -> None:
-        if self._workspace.mid_gesture and self._step is not None:
+        if self._workspace.mid_gesture and self.step is not None:
             return  # Telling work from play takes too long for every frame of a drag.
         unsaved = self.unsaved
         if not unsaved and self._kept and not self._closed:

@@ -1,1 +1,1 @@
-"""Each topic's panels and commands."""
+"""Each topic's part of the window. A folder here has the name of its folder in `explorer/topics`."""

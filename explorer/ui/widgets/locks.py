@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QHelpEvent
-from PySide6.QtWidgets import QDockWidget, QToolTip, QWidget
+from PySide6.QtWidgets import QToolTip, QWidget
 
 from explorer.document import locks
 from explorer.ui.workspace import Workspace
@@ -15,8 +15,6 @@ class Lock(QObject):
         """A `spare` widget is hidden even by a lock, since another shows the same and its room is needed."""
         super().__init__(widget)
         self._workspace, self._widget, self._controls = workspace, widget, controls
-        # A dock that is locked can still be moved and closed.
-        self._body = (widget.widget() if isinstance(widget, QDockWidget) else None) or widget
         self._spare, self._reason, self._hidden = spare, "", False
         self._disabled = self._put_away = False
         """What has been done to the widget, and so must be undone."""
@@ -32,9 +30,9 @@ class Lock(QObject):
         return False
 
     def _hold(self) -> None:
-        if self._reason and not self._body.testAttribute(Qt.WidgetAttribute.WA_ForceDisabled):
+        if self._reason and not self._widget.testAttribute(Qt.WidgetAttribute.WA_ForceDisabled):
             self._disabled = True
-            self._body.setEnabled(False)
+            self._widget.setEnabled(False)
         if self._hidden and not self._widget.isHidden():
             self._put_away = True
             self._widget.hide()
@@ -48,15 +46,13 @@ class Lock(QObject):
         hidden |= self._spare and bool(reason)
         if (reason, hidden) == (self._reason, self._hidden):
             return
-        watched = (widget, *self._body.findChildren(QWidget), self._body)
+        watched = (widget, *widget.findChildren(QWidget))
         for each in watched:
             each.removeEventFilter(self)
         if self._disabled:
-            self._body.setEnabled(True)
+            self._widget.setEnabled(True)
         if self._put_away:
             widget.show()
-        if isinstance(widget, QDockWidget):
-            widget.toggleViewAction().setVisible(not hidden)
         self._reason, self._hidden, self._disabled, self._put_away = reason, hidden, False, False
         self._hold()
         for each in watched if reason else ():

@@ -1,13 +1,11 @@
 """The dock of the network's code."""
 
-from dataclasses import replace
-
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QWidget
 
 from explorer.document.view import DIALECTS
-from explorer.engine.jobs import Request, Result
+from explorer.engine.jobs import Result
 from explorer.engine.network_jobs import source_job
 from explorer.ui.panels.code.listing import Listing
 from explorer.ui.panels.panel import ResultPanel
@@ -19,6 +17,8 @@ from explorer.ui.workspace import Workspace
 
 
 class CodePanel(ResultPanel):
+    id, title, as_built = "code", "Code", True
+
     files_wanted = Signal()
     throttle_ms = 100
 
@@ -45,7 +45,7 @@ class CodePanel(ResultPanel):
         tools.insertStretch(1)
         body = QWidget()
         stack(body, tools, self.note, spacing=0).addWidget(self.listing, 1)
-        super().__init__("Code", workspace, body, source_job)
+        super().__init__(workspace, body, source_job)
         dialects = list(DIALECTS)
         self._dialect.activated.connect(lambda index: workspace.set_view(dialect=dialects[index]))
         WhileShown(
@@ -53,10 +53,6 @@ class CodePanel(ResultPanel):
             self,
             lambda: self._dialect.setCurrentIndex(dialects.index(workspace.scene.view.dialect)),
         )
-
-    def request(self) -> Request:
-        """For the network as it was built."""
-        return replace(super().request(), scene=self.workspace.scene)
 
     def show_result(self, result: Result) -> None:
         text = result.value.text if result.value else ""

@@ -9,23 +9,31 @@ from explorer.engine.runs import TrainingFrame, TrainingRun, with_new_random_wei
 from explorer.figures.ticks import short
 from explorer.learning.starts import StepUnitsError
 from explorer.learning.training import DIVERGED
+from explorer.ui.panels.figure import FigurePanel
 from explorer.ui.panels.training.panel import PlayerPanel
 from explorer.ui.panels.training.run_player import RunPlayer
 from explorer.ui.panels.training.settings import SettingsControls
 from explorer.ui.widgets.buttons import button, name_widget
 from explorer.ui.widgets.controls import POSITIONS, Slider, label
-from explorer.ui.widgets.locks import Lock
 from explorer.ui.widgets.rows import fill, row_of
 from explorer.ui.workspace import Workspace
 
 INVITATION = "Trains this network on the target, from the weights that it has."
 
 
+class LossPanel(FigurePanel):
+    id, role, fixed_height = "loss", "summary", 200
+
+    @classmethod
+    def applies(cls, scene: Scene) -> bool:
+        return True  # Before a run, it says how to start one.
+
+
 class TrainingPanel(PlayerPanel[TrainingFrame]):
+    id, title, locked_by = "training", "Training", ("training",)
+
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(
-            "Training", workspace, RunPlayer(workspace, TrainingRun), "comparison", "Train", "Ctrl+R"
-        )
+        super().__init__(workspace, RunPlayer(workspace, TrainingRun), "comparison", "Train", "Ctrl+R")
         step = button("Step", "One epoch (Ctrl+.)", self.step)
         redraw = button(
             "Re-initialise", "Random weights, by the seed. Press again for the next seed.", self.reinitialise
@@ -56,9 +64,9 @@ class TrainingPanel(PlayerPanel[TrainingFrame]):
             *(self.loss, self.news, self.message, self._swap),
             *(6, self._side_by_side, 6, SettingsControls(workspace)),
         )
+        self._had_frame = False
         self.player.changed.connect(self._follow)
         workspace.tasks.changed.connect(self._follow)
-        Lock(workspace, self, "training")
         self._follow()
 
     def depends_on(self, scene: Scene) -> object:
@@ -83,6 +91,9 @@ class TrainingPanel(PlayerPanel[TrainingFrame]):
 
     def _follow(self) -> None:
         player, frame = self.player, self.player.frame
+        begun, self._had_frame = frame and not self._had_frame, bool(frame)
+        if begun:
+            self.workspace.panel_wanted.emit(LossPanel.id)
         self._side_by_side.setEnabled(not self.busy)
         self.timeline.setEnabled(frame is not None)
         if not self.timeline.isSliderDown():

@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from typing import Generic
 
-from PySide6.QtCore import Signal
-
 from explorer.engine.runs import F
 from explorer.errors import InputError
 from explorer.ui.panels.task_panel import TaskPanel
@@ -20,13 +18,8 @@ from explorer.work import Work
 class PlayerPanel(TaskPanel, Generic[F]):
     """Plays a run. Its task is a comparison, which leaves the network alone."""
 
-    started = Signal()
-    compared = Signal()
-
-    def __init__(
-        self, title: str, workspace: Workspace, player: RunPlayer[F], key: str, verb: str, keys: str
-    ) -> None:
-        super().__init__(title, workspace, key)
+    def __init__(self, workspace: Workspace, player: RunPlayer[F], key: str, verb: str, keys: str) -> None:
+        super().__init__(workspace, key)
         self.player = player
         self._verb, self._play = verb, button(verb, f"{verb} or pause ({keys})", self.toggle)
         self._look: object = None
@@ -45,14 +38,13 @@ class PlayerPanel(TaskPanel, Generic[F]):
     def _begin(self, act: Callable[[], None]) -> None:
         finish_typing()
         act()
-        self.started.emit()
 
     def _compare(self, title: str, work: Work[object], field: str) -> None:
         """Runs the work, and puts its result into this field of the scene's training."""
 
         def keep(result: object) -> None:
             self.workspace.edit(self.workspace.scene.with_training(**{field: result}), self)
-            self.compared.emit()
+            self.workspace.panel_wanted.emit(self._key)  # The key names the view of the result.
 
         self._run(title, work, keep)
 

@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import Signal
-from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QVBoxLayout, QWidget
 
 from explorer.document.exercise import CONTROLS
@@ -16,15 +14,12 @@ from explorer.ui.widgets.prose import Prose
 from explorer.ui.widgets.rows import fill, scroll_area
 from explorer.ui.workspace import Workspace
 
-HEIGHT = 170
-"""Whatever is said, so that nothing moves under the hand during a drag."""
 STEPS = 1000
 MOVED = "The exercise keeps the target and domain that it was made with. Edit it to take these."
 
 
 class ExercisePanel(Panel):
-    pinned = True
-    squeezed = Signal()
+    id, title, role, fixed_height = "exercise", "Exercise", "text", 186
 
     def __init__(self, workspace: Workspace) -> None:
         self.mark: Grade | None = None
@@ -42,7 +37,8 @@ class ExercisePanel(Panel):
         self.bar.setFixedHeight(8)
         self.figures = name_widget(label(wrap=True), "Result so far")
         self.faults = name_widget(label(kind="message", wrap=True), "Rules broken")
-        self.buttons, top = QHBoxLayout(), QHBoxLayout()
+        self.for_student, self.for_lecturer, top = QWidget(), QWidget(), QHBoxLayout()
+        """Rows of buttons, of which one shows, by whose copy is open."""
         top.addWidget(self.verdict, 1)
         top.addWidget(self.neurons)
         self._card = QFrame()
@@ -53,18 +49,16 @@ class ExercisePanel(Panel):
         card.addLayout(top)
         card.addWidget(self.bar)
         card.addWidget(_scroll_area(self.figures, self.faults), 1)
-        card.addLayout(self.buttons)
+        card.addWidget(self.for_student)
+        card.addWidget(self.for_lecturer)
         body = QWidget()
         body.setObjectName("page")
-        # A crowded layout squeezes the dock, rather than push the window off a small screen.
-        body.setMinimumHeight(1)
         row = QHBoxLayout(body)
         row.setContentsMargins(16, 6, 10, 6)
         row.setSpacing(14)
         row.addWidget(_scroll_area(self.task, self.goal, self.note), 5)
         row.addWidget(self._card, 3)
-        super().__init__("Exercise", workspace, body)
-        self.setFeatures(self.DockWidgetFeature.DockWidgetClosable)
+        super().__init__(workspace, body)
         self.badge.setObjectName("title")
         self.locked = name_widget(label(kind="muted"), "Locked controls")
         self.locked.setContentsMargins(8, 0, 10, 0)
@@ -75,16 +69,13 @@ class ExercisePanel(Panel):
         judge.delayed.connect(self._show_delay)
         workspace.changed.connect(self._follow)
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        if self.height() < HEIGHT:
-            self.squeezed.emit()
-
     def _follow(self) -> None:
         workspace, document = self.workspace, self.workspace.document
         if not (exercise := document.exercise):
             return
         self.badge.setText(document.title)
+        self.for_student.setVisible(exercise.handed_out)
+        self.for_lecturer.setVisible(not exercise.handed_out)
         scene = document.scene
         moved = not exercise.handed_out and (scene.target, scene.domain) != (exercise.target, exercise.domain)
         self.note.setVisible(moved)

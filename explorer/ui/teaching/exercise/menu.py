@@ -2,7 +2,6 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Qt
@@ -17,32 +16,27 @@ from explorer.engine.exercise_authoring import suggest_goals, suggested_locks
 from explorer.engine.worker import Job
 from explorer.errors import InputError
 from explorer.topics.registry import VIEWS, main_view
-from explorer.ui.panels.panel import ResultPanel
-from explorer.ui.shell.commands import Command, Entry
+from explorer.ui.commands import Command, Entry
+from explorer.ui.panels.diagram import DiagramPanel
 from explorer.ui.shell.files import KIND
-from explorer.ui.shell.spread import CONTROLS, view_of
+from explorer.ui.shell.layout import LayoutRequest
+from explorer.ui.shell.shell import Shell
+from explorer.ui.teaching.exercise.dock import ExercisePanel
 from explorer.ui.teaching.exercise.form import ExerciseForm
-from explorer.ui.teaching.exercise.room import ExerciseLayout
+from explorer.ui.teaching.lessons.reader import LessonReader
 from explorer.ui.widgets.buttons import button
 from explorer.ui.widgets.controls import finish_typing
-
-if TYPE_CHECKING:
-    from explorer.ui.shell.window import MainWindow
+from explorer.ui.widgets.rows import row_of, stack
 
 
 class Exercises(QObject):
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: Shell, reader: LessonReader) -> None:
         super().__init__(window)
-        self._window, self._workspace = window, window.workspace
-        again = button("Start again", "Back to the start. Undo brings your work back.", self.start_again)
-        save = button("Save to hand in…", "Choose a name, and hand in that file", window.files.save_as)
-        lecturer = (
-            button("Edit…", "Change the task, the goal or the locks", self.make),
-            button("Save for students…", "A copy that leaves out your network and steps", self.hand_out),
-            button("Mark a folder…", "Mark returned files into a CSV", self.mark),
-        )
-        self._room = ExerciseLayout(window, (again, save), lecturer)
-        self._workspace.barred.connect(window.show_status)
+        self._window, self._workspace, self._reader = window, window.workspace, reader
+        self._shown = False
+        window.when_built(ExercisePanel, self._add_buttons)
+        self._workspace.opened.connect(lambda: self._follow(opened=True))
+        self._workspace.changed.connect(self._follow)
 
         def any_kind() -> bool:
             return self._exercise is not None
@@ -60,7 +54,7 @@ class Exercises(QObject):
             Command("Save a copy &for students…", "", self.hand_out, own),
             Command("&Mark a folder…", "", self.mark, trusted),
             None,
-            Command("Sh&ow the exercise", "", self._room.show, any_kind),
+            Command("Sh&ow the exercise", "", self.show, any_kind),
             Command("Start aga&in", "", self.start_again, lambda: self._solving),
         ]
 
@@ -71,6 +65,38 @@ class Exercises(QObject):
     @property
     def _solving(self) -> bool:
         return bool(self._exercise and self._exercise.handed_out)
+
+    def show(self) -> None:
+        """Shows the exercise in the place of any lesson, since there is room for only one text."""
+        exercise, scene, self._shown = self._exercise, self._workspace.scene, True
+        assert exercise
+        if self._window.guided:
+            self._reader.leave()
+        usual = ("network", "table", main_view(scene))
+        step = exercise.panels or usual, exercise.controls or ("parameters",)
+        self._window.docks.ask(LayoutRequest(step=step), ExercisePanel.id)
+
+    def _follow(self, opened: bool = False) -> None:
+        """The panel comes and goes with the exercise, and gives way to a lesson."""
+        wanted, docks = bool(self._exercise) and not self._window.guided, self._window.docks
+        shown, self._shown = self._shown and not opened, wanted
+        if wanted and not shown:
+            self.show()
+        elif not wanted and docks.text == ExercisePanel.id:
+            docks.ask(LayoutRequest(), text="")
+
+    def _add_buttons(self, panel: ExercisePanel) -> None:
+        student = (
+            button("Start again", "Back to the start. Undo brings your work back.", self.start_again),
+            button("Save to hand in…", "Choose a name, and hand in that file", self._window.files.save_as),
+        )
+        lecturer = (
+            button("Edit…", "Change the task, the goal or the locks", self.make),
+            button("Save for students…", "A copy that leaves out your network and steps", self.hand_out),
+            button("Mark a folder…", "Mark returned files into a CSV", self.mark),
+        )
+        stack(panel.for_student, row_of(*student))
+        stack(panel.for_lecturer, row_of(*lecturer))
 
     def make(self) -> None:
         finish_typing()
@@ -102,7 +128,7 @@ class Exercises(QObject):
     def start_again(self) -> None:
         self._workspace.leaving.emit()
         self._workspace.start_again()
-        self._window.diagram.view.fit()
+        self._window.panel(DiagramPanel).view.fit()
         self._window.show_status("Back at the start. Undo brings your work back.")
 
     def hand_out(self) -> None:
@@ -110,7 +136,7 @@ class Exercises(QObject):
 
         def write(path: Path) -> None:
             if window.files.path and path.resolve() == window.files.path.resolve():
-                window.banner.show_error("That is your own copy, with the solution. Choose another name.")
+                window.show_error("That is your own copy, with the solution. Choose another name.")
             else:
                 window.workspace.tasks.run_file(
                     partial(api.save, copy, path), lambda _: window.show_status(f"Saved {path}")
@@ -152,7 +178,7 @@ class Exercises(QObject):
         if scene.target != self._workspace.scene.target or self._solving:
             return
         if isinstance(goals, str):
-            window.banner.show_error(goals)
+            window.show_error(goals)
             return
         assert scene.target
         draft = Exercise("", next(iter(goals.values())), scene.target, scene.domain)
@@ -174,22 +200,21 @@ class Exercises(QObject):
 
     def _keep(self, exercise: Exercise, title: str) -> None:
         """Students get the figures on show, a plot of the target, and the docks for what they may do."""
-        shown = [panel for panel in self._window.panels if isinstance(panel, ResultPanel) and panel.on_show]
         start = for_students(replace(self._workspace.document, exercise=exercise)).scene
-        figures = (view_of(p) for p in shown if p.windowTitle() not in CONTROLS)
+        figures = (name for name in VIEWS if self._window.docks.is_in_front(name))
         # The lecturer's results stay behind, and their panels would be empty.
-        views = [name for name in figures if name and name != "network" and VIEWS[name].applies(start)]
+        views = [name for name in figures if name != "network" and VIEWS[name].applies(start)]
         if not {"2d", "3d"} & set(views):
             views.insert(0, main_view(start))
         barred = {*exercise.locked, *exercise.hidden}
-        docks = ["Parameters", *["Training"] * ("training" not in barred)]
+        docks = ["parameters"] if "training" in barred else ["parameters", "training"]
         panels = tuple(dict.fromkeys(["network", *views]))[:4]
         controls = tuple(reversed(docks) if "weights" in barred else docks)
         self._set(replace(exercise, panels=panels, controls=controls), title)
         if self._window.guided:
             self._window.show_status("The exercise is made. It shows once you close the lesson.")
         else:
-            self._room.arrange()
+            self.show()
 
 
 def _suggestion_job(scene: Scene) -> Job:

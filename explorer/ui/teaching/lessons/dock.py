@@ -3,7 +3,7 @@
 from html import escape
 
 from PySide6.QtCore import QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QCloseEvent, QResizeEvent
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
@@ -22,16 +22,13 @@ from explorer.ui.widgets.controls import label
 from explorer.ui.widgets.prose import Prose
 from explorer.ui.workspace import Workspace
 
-HEIGHT = 156
-"""Of the words. It is the same for all steps, so that the figures keep their size."""
 PIPS = 10
 """The most steps that have a button at once."""
 
 
 class LessonPanel(Panel):
-    pinned = True
+    id, title, role, fixed_height = "lesson", "Lesson", "text", 186
     chosen = Signal(int)
-    closed = Signal()
 
     def __init__(self, workspace: Workspace) -> None:
         self.heading = name_widget(label(kind="figure", wrap=True), "Title of the step")
@@ -52,15 +49,12 @@ class LessonPanel(Panel):
         side.addWidget(self._card, 1)
         side.addStretch()
         side.addLayout(buttons)
-        body.setMinimumHeight(HEIGHT)
         row = QHBoxLayout(body)
         row.setContentsMargins(16, 8, 12, 8)
         row.setSpacing(16)
         row.addLayout(_column((0, 0, 0, 0), self.heading, _TextScrollArea(self.text)), 3)
         row.addLayout(side, 2)
-        super().__init__("Lesson", workspace, body)
-        self.setFeatures(self.DockWidgetFeature.DockWidgetClosable)
-        self.toggleViewAction().setEnabled(False)
+        super().__init__(workspace, body)
         self.badge.setObjectName("title")
         self.count = name_widget(label(kind="muted"), "Place in the lesson")
         self.edit = name_widget(ToolButton(), "Edit the lesson", "Change its steps and its words")
@@ -91,10 +85,6 @@ class LessonPanel(Panel):
         last = index == len(steps) - 1
         self.next.setText("Next  ›" if not last else "Next lesson  ›" if sequel else "All lessons  ›")
         self.next.setToolTip(f"{sequel or 'The gallery' if last else 'The next step'} (Page Down)")
-
-    def closeEvent(self, event: QCloseEvent) -> None:
-        super().closeEvent(event)
-        self.closed.emit()
 
     def _pip(self, k: int) -> QToolButton:
         pip = name_widget(ToolButton(), f"Step {k + 1}", f"Step {k + 1}")

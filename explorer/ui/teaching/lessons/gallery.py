@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QCloseEvent, QKeyEvent
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
 
 from explorer.ui.panels.panel import Panel
@@ -25,8 +25,11 @@ class Offer(NamedTuple):
 
 
 class GalleryPanel(Panel):
-    greeted = Signal()
-    closed = Signal()
+    id, title, role = "gallery", "Lessons", "controls"
+    escaped = Signal()
+    """The user wants to go back to what the gallery covers."""
+    left = Signal()
+    """The user wants to go on without a lesson."""
 
     def __init__(self, workspace: Workspace) -> None:
         self.cards: list[Card] = []
@@ -34,7 +37,7 @@ class GalleryPanel(Panel):
             QCheckBox("Show this when the app starts"), "Show the lessons at the start"
         )
         self._content = QWidget()
-        super().__init__("Lessons", workspace, scroll_area(self._content))
+        super().__init__(workspace, scroll_area(self._content))
 
     def fill(self, lessons: Sequence[Offer], exercises: Sequence[Offer]) -> None:
         """Called once, when it is first needed."""
@@ -48,20 +51,16 @@ class GalleryPanel(Panel):
         column.addWidget(label("Exercises that check themselves", "heading"))
         column.addLayout(self._grid(exercises), 10)
         column.addStretch(1)
-        leave = button("Explore on my own", "F1 brings the lessons back", self.close)
+        leave = button("Explore on my own", "F1 brings the lessons back", self.left.emit)
         bottom.addWidget(self.at_start, 1)
         bottom.addWidget(leave)
         column.addLayout(bottom)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
-            self.close()
+            self.escaped.emit()
         else:
             super().keyPressEvent(event)
-
-    def closeEvent(self, event: QCloseEvent) -> None:
-        super().closeEvent(event)
-        self.closed.emit()
 
     def _grid(self, offers: Sequence[Offer]) -> QGridLayout:
         grid = QGridLayout()

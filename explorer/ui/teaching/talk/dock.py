@@ -61,6 +61,8 @@ class _List(QListWidget):
 
 
 class StepsPanel(Panel):
+    id, title, role = "steps", "Steps", "list"
+
     def __init__(self, workspace: Workspace) -> None:
         self.list = name_widget(_List(), "Steps")
         self.list.setDragDropMode(QListWidget.DragDropMode.InternalMove)
@@ -95,7 +97,7 @@ class StepsPanel(Panel):
         column.addWidget(self._markup)
         column.addWidget(self.message)
         column.setSpacing(3)
-        super().__init__("Steps", workspace, body)
+        super().__init__(workspace, body)
         self.name.textEdited.connect(self._name)
         self.name.returnPressed.connect(self.texts["caption"].setFocus)
         self.list.currentRowChanged.connect(self._choose)
@@ -120,8 +122,7 @@ class StepsPanel(Panel):
         self._tool_buttons.append(button)
 
     def rename(self) -> None:
-        self.show()
-        self.raise_()
+        self.reveal()
         self.name.setFocus()
         self.name.selectAll()
 
@@ -129,6 +130,9 @@ class StepsPanel(Panel):
         if 0 <= index < len(self.steps):
             self.workspace.set_steps(steps.move_step(self.steps, self.index, index))
             self.list.setCurrentRow(index)
+
+    def move_by(self, way: int) -> None:
+        self.move_to(self.index + way)
 
     def delete(self) -> None:
         self.workspace.set_steps(steps.remove_step(self.steps, self.index))

@@ -1,6 +1,6 @@
 """A talk, full screen. It has a workspace of its own, so nothing done here reaches the document."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from PySide6.QtCore import QEvent, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QKeyEvent, QPainter, QResizeEvent, QScreen
@@ -10,8 +10,7 @@ from explorer.document.document import Document, Step
 from explorer.export.slides import SIZES, TRY, panels_of, tiles
 from explorer.figures.marks import Rect
 from explorer.figures.themes import Theme
-from explorer.ui.panels.figure import DrawingPanel
-from explorer.ui.panels.panel import ResultPanel
+from explorer.ui.shell.dock import PanelSpec
 from explorer.ui.teaching.talk.strip import SliderStrip
 from explorer.ui.widgets.buttons import name_widget
 from explorer.ui.widgets.controls import label
@@ -27,12 +26,6 @@ QtKey = Qt.Key
 CLICKER = (QtKey.Key_PageDown, QtKey.Key_PageUp)
 
 
-class _ProofPanel(DrawingPanel):
-    """The window's dock gives this answer as text to copy. An audience gets the figure."""
-
-    shows = "proof"
-
-
 class _SlideArea(QWidget):
     resized = Signal()
 
@@ -43,7 +36,7 @@ class _SlideArea(QWidget):
 class Presentation(Magnifier):
     left = Signal()
 
-    def __init__(self, steps: Sequence[Step], kinds: Sequence[type[ResultPanel]], theme: Theme):
+    def __init__(self, steps: Sequence[Step], specs: Mapping[str, PanelSpec], theme: Theme) -> None:
         self.slide = slide = QWidget()
         self.steps, self.index, self.blank = steps, 0, False
         self._keys: dict[int, Callable[[], object]] = {}
@@ -52,9 +45,9 @@ class Presentation(Magnifier):
         self.workspace = workspace = Workspace(Document(steps[0].scene), theme)
         workspace.setParent(self)  # Left alive, it would call on panels that are gone.
         needed = {name for step in steps for name in panels_of(step)}
-        makers: dict[str, Callable[..., ResultPanel]] = {kind.shows: kind for kind in kinds}
-        makers[_ProofPanel.shows] = _ProofPanel
-        self.panels = {name: make(workspace) for name, make in makers.items() if name in needed}
+        # The window's panel gives the proof as text to copy. An audience gets the figure.
+        specs = {**specs, "proof": PanelSpec.of_view("proof")}
+        self.panels = {id: spec.build(workspace) for id, spec in specs.items() if id in needed}
         self.title, self.caption, self.task = Prose(workspace), Prose(workspace), Prose(workspace, TRY)
         self._texts = dict(zip(SIZES, (self.title, self.caption, self.task), strict=True))
         for field, prose in self._texts.items():
@@ -66,7 +59,7 @@ class Presentation(Magnifier):
         # On the first slide, it gets its size only after the stage has.
         self._figure.resized.connect(self._tile)
         for panel in self.panels.values():
-            panel.attach_to(self._figure)
+            panel.setParent(self._figure)
             panel.hide_controls()
         foot = QHBoxLayout()
         self._strip = SliderStrip(workspace)
@@ -108,7 +101,7 @@ class Presentation(Magnifier):
         self.counter.setText(f"{index + 1} / {len(self.steps)}")
         shown = self._arrange()
         for name, panel in self.panels.items():
-            panel.set_wanted(name in shown)
+            panel.setVisible(name in shown)
         if focused := self.slide.focusWidget():
             focused.clearFocus()
         self.workspace.open(Document(step.scene))

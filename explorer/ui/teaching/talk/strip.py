@@ -53,7 +53,8 @@ class SliderStrip(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._dock = ParametersPanel(workspace)
-        self._dock.attach_to(self)
+        self._dock.setParent(self)
+        self._dock.hide()
         self._remotes: list[_Remote] = []
         self._row = hbox(None, parent=self)
         self.setFixedHeight(24)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox
@@ -12,77 +11,62 @@ from explorer.document.document import Step
 from explorer.errors import InputError
 from explorer.export.slides import panels_of
 from explorer.topics.registry import VIEWS
-from explorer.ui.panels.panel import ResultPanel
-from explorer.ui.shell.commands import Command, Entry
-from explorer.ui.shell.spread import CONTROLS, STEPS, spread_for, view_of
+from explorer.ui.commands import Command, Entry
+from explorer.ui.exporting import Exporter
+from explorer.ui.shell.layout import LayoutRequest
+from explorer.ui.shell.shell import Shell
 from explorer.ui.teaching.talk.dock import StepsPanel
 from explorer.ui.teaching.talk.stage import Presentation
 from explorer.ui.widgets.buttons import button
 from explorer.ui.widgets.controls import finish_typing
 
-if TYPE_CHECKING:
-    from explorer.ui.shell.window import MainWindow
-
 
 class Talk:
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: Shell, exporter: Exporter) -> None:
         self._window, self._workspace = window, window.workspace
-        self._panels = {p.shows: p for p in window.panels if isinstance(p, ResultPanel) and p.shows}
-        self.tucked = False
-        """Whether the steps are a lesson's, which its reader has not asked to edit."""
         self.stage: Presentation | None = None
-        self.dock = dock = window.panel(StepsPanel)
-        for text, tip, act in (
-            ("Capture", "Add the scene and the panels on show as a step (Ctrl+M)", self.capture),
-            ("Present", "Show the steps full screen (F5)", self.present),
-        ):
-            dock.buttons.addWidget(button(text, tip, act))
+        self._on_step = {
+            "eye-outline": Command("&Go to step", "F6", self.go, self._editable),
+            "camera-retake-outline": Command(
+                "&Update step from the window", "Ctrl+Shift+M", self.update, self._editable
+            ),
+            "arrow-up": Command("Move step &earlier", "", lambda: self.panel.move_by(-1), self._editable),
+            "arrow-down": Command("Move step &later", "", lambda: self.panel.move_by(1), self._editable),
+            "trash-can-outline": Command("&Delete step", "", lambda: self.panel.delete(), self._editable),
+        }
+        """By the icon of its button."""
         self.commands: list[Entry] = [
             Command("&Present", "F5", self.present),
-            Command("Present from this &step", "Shift+F5", lambda: self.present(dock.index), self._any),
-            Command("E&xport a deck…", "", lambda: window.exporter.open_deck()),
+            Command("Present from this &step", "Shift+F5", lambda: self.present(self._index()), self._any),
+            Command("E&xport a deck…", "", exporter.open_deck),
             None,
             Command("&Capture step", "Ctrl+M", self.capture, lambda: not window.guided),
+            *self._on_step.values(),
+            Command("Re&name step", "", lambda: self.panel.rename(), self._editable),
         ]
-        for picture, text, keys, run in (
-            ("eye-outline", "&Go to step", "F6", self.go),
-            ("camera-retake-outline", "&Update step from the window", "Ctrl+Shift+M", self.update),
-            ("arrow-up", "Move step &earlier", "", lambda: dock.move_to(dock.index - 1)),
-            ("arrow-down", "Move step &later", "", lambda: dock.move_to(dock.index + 1)),
-            ("trash-can-outline", "&Delete step", "", dock.delete),
-        ):
-            dock.add_tool(picture, text.replace("&", ""), run)
-            self.commands.append(Command(text, keys, run, self._editable))
-        self.commands.append(Command("Re&name step", "", dock.rename, self._editable))
-        # Queued, since going may rebuild the list whose item is being signalled.
-        dock.list.activated.connect(lambda: self.go(), Qt.ConnectionType.QueuedConnection)
+        window.when_built(StepsPanel, self._connect)
+        window.workspace.opened.connect(self._offer_steps)
 
     @property
-    def offered(self) -> bool:
-        return self._any() and not self.tucked
+    def panel(self) -> StepsPanel:
+        return self._window.panel(StepsPanel)
 
-    def arrange_for(self, step: Step) -> None:
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        return self._workspace.document.steps
+
+    def arrange_for(self, step: Step, text: str | None = None) -> None:
         """A step that names no controls keeps those on show."""
-        window, controls = self._window, step.controls or self._controls() or CONTROLS[:1]
-        window.diagram.tools.show()
-        window.docks.spread(spread_for(window.panels, self._workspace.scene, step.panels, controls))
-        self.offer()
-
-    def offer(self) -> None:
-        """Shows the dock, if there is anything in it."""
-        if self.offered and self.dock.isHidden():
-            self.dock.show()
-            self._window.resizeDocks([self.dock], [STEPS], Qt.Orientation.Horizontal)
+        controls = step.controls or self._controls() or ("parameters",)
+        self._window.docks.ask(LayoutRequest(step=(step.panels, controls)), text)
 
     def capture(self) -> None:
-        if self._add(self.dock.index + 1):
-            self.tucked = False
-            self.offer()
-            self.dock.rename()
+        if self._add(self.panel.index + 1):
+            self.panel.rename()
 
     def update(self) -> None:
         finish_typing()
-        dock, scene = self.dock, self._workspace.scene
+        dock, scene = self.panel, self._workspace.scene
         shown = {"scene": scene, "panels": self._on_show(), "controls": self._controls()}
         self._workspace.set_steps(steps.change_step(dock.steps, dock.index, **shown))
         self._window.show_status(f"Updated step {dock.index + 1}")
@@ -90,14 +74,14 @@ class Talk:
     def go(self) -> None:
         """Puts the chosen step in the window. Asks first, if no step holds the scene that is there."""
         finish_typing()
-        index, step = self.dock.index, self.dock.steps[self.dock.index]
-        if steps.has_scene(self.dock.steps, self._workspace.scene):
+        index, step = self.panel.index, self.steps[self.panel.index]
+        if steps.has_scene(self.steps, self._workspace.scene):
             self._go(step)
             return
 
         def keep() -> None:
-            if self._add(len(self.dock.steps)):
-                self.dock.list.setCurrentRow(index)
+            if self._add(len(self.steps)):
+                self.panel.list.setCurrentRow(index)
                 self._go(step)
 
         choice = QMessageBox.StandardButton
@@ -115,15 +99,35 @@ class Talk:
         """Without steps, presents what the window shows."""
         finish_typing()
         self.leave()
-        shown = self.dock.steps or (Step("", self._workspace.scene, self._on_show()),)
-        kinds = [type(panel) for panel in self._panels.values()]
-        self.stage = Presentation(shown, kinds, self._workspace.theme)
+        shown = self.steps or (Step("", self._workspace.scene, self._on_show()),)
+        self.stage = Presentation(shown, self._window.docks.specs, self._workspace.theme)
         self.stage.left.connect(partial(self._return, self.stage))
         self.stage.begin(start, self._window.screen())
 
     def leave(self) -> None:
         if self.stage:
             self.stage.close()
+
+    def _connect(self, panel: StepsPanel) -> None:
+        panel.buttons.addWidget(
+            button("Capture", "Add the scene and the panels on show as a step (Ctrl+M)", self.capture)
+        )
+        panel.buttons.addWidget(button("Present", "Show the steps full screen (F5)", self.present))
+        for picture, command in self._on_step.items():
+            panel.add_tool(picture, command.text.replace("&", ""), command.run)
+        # Queued, since going may rebuild the list whose item is being signalled.
+        panel.list.activated.connect(lambda: self.go(), Qt.ConnectionType.QueuedConnection)
+
+    def _offer_steps(self) -> None:
+        """A talk opens with its steps listed, and a lesson without."""
+        if self.steps and not self._workspace.document.guided:
+            self._window.reveal(StepsPanel)
+        else:
+            self._window.docks.dismiss(StepsPanel.id)
+
+    def _index(self) -> int:
+        """Of the step that is being read, or else of the chosen one."""
+        return self._window.files.step if self._window.files.step is not None else self.panel.index
 
     def _return(self, stage: Presentation) -> None:
         self.stage = None
@@ -133,13 +137,13 @@ class Talk:
         self._window.activateWindow()
 
     def _any(self) -> bool:
-        return bool(self.dock.steps)
+        return bool(self.steps)
 
     def _editable(self) -> bool:
         return self._any() and not self._window.guided
 
     def _on_show(self) -> tuple[str, ...]:
-        shown = {view_of(p) for p in self._window.panels if isinstance(p, ResultPanel) and p.on_show}
+        shown = {dock.spec.id for dock in self._window.docks.in_front}
         if not self._workspace.scene.view.show_witness:
             shown.discard("proof")  # The dock holds only its question, but a slide would give the answer.
         return tuple(name for name in VIEWS if name in shown)
@@ -147,18 +151,19 @@ class Talk:
     def _add(self, index: int) -> bool:
         finish_typing()
         try:
-            longer = steps.capture_step(self.dock.steps, index, self._workspace.scene, self._on_show())
+            longer = steps.capture_step(self.steps, index, self._workspace.scene, self._on_show())
         except InputError as error:
-            self._window.banner.show_error(str(error))
+            self._window.show_error(str(error))
             return False
         self._workspace.set_steps(steps.change_step(longer, index, controls=self._controls()))
         return True
 
     def _controls(self) -> tuple[str, ...]:
         """The control docks that are open, those in front first."""
-        docks = [p for p in self._window.panels if p.windowTitle() in CONTROLS and p.isVisible()]
-        docks.sort(key=lambda dock: (dock.visibleRegion().isEmpty(), CONTROLS.index(dock.windowTitle())))
-        return tuple(dock.windowTitle() for dock in docks)
+        docks = [dock for dock in self._window.docks.all.values() if not dock.isHidden()]
+        docks.sort(key=lambda dock: (not dock.in_front, dock.spec.role))
+        wanted = (dock.spec for dock in docks if dock.spec.role in ("controls", "summary"))
+        return tuple(spec.id for spec in wanted if spec.id not in (*VIEWS, "gallery"))
 
     def _go(self, step: Step) -> None:
         window, workspace = self._window, self._workspace
@@ -167,7 +172,7 @@ class Talk:
 
         def swap() -> None:
             nonlocal other
-            change, other = other, window.docks.snapshot()
+            change, other = other, partial(window.docks.ask, LayoutRequest(step=window.docks.request.step))
             change()
 
         if step.scene != workspace.scene or set(self._on_show()) != set(panels_of(step)):

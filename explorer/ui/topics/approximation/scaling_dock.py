@@ -5,7 +5,6 @@ from functools import partial
 from time import monotonic
 
 from msgspec.structs import replace
-from PySide6.QtCore import Signal
 
 from explorer.constructions.parameters import Parameter
 from explorer.document.scaling import FAMILIES, Scaling, ScalingPoint
@@ -24,7 +23,6 @@ from explorer.ui.panels.task_panel import TaskPanel
 from explorer.ui.topics.approximation.scaling_figures import ORIGIN
 from explorer.ui.widgets.buttons import button, name_widget
 from explorer.ui.widgets.controls import NumberSlider, finish_typing, label
-from explorer.ui.widgets.locks import Lock
 from explorer.ui.widgets.rows import fill
 from explorer.ui.widgets.while_shown import WhileShown
 from explorer.ui.workspace import Workspace
@@ -41,11 +39,10 @@ TOLERANCE = Parameter("Towers for ε", "The error for which the towers are count
 
 
 class SizesPanel(TaskPanel):
-    filled = Signal()
-    """A run has its first point."""
+    id, title, locked_by = "sizes", "Sizes", ("constructions",)
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__("Sizes", workspace, "sizes")
+        super().__init__(workspace, "sizes")
         self._go = button("Measure", "Measure error against size (Ctrl+Shift+L)", self.start)
         self.tolerance = NumberSlider(TOLERANCE)
         self.tolerance.moved.connect(self._set_tolerance)
@@ -57,7 +54,6 @@ class SizesPanel(TaskPanel):
         about = label(ABOUT, "muted", wrap=True)
         fill(self.content, about, self._go, self.message, *self._results, self.stops, spacing=10)
         workspace.leaving.connect(self.cancel)
-        Lock(workspace, self, "constructions")
         WhileShown(workspace, self, self._follow)
 
     def start(self) -> None:
@@ -75,7 +71,7 @@ class SizesPanel(TaskPanel):
         scene = with_scaling(scene, report)
         if first:
             self.workspace.edit(scene, ORIGIN)
-            self.filled.emit()
+            self.workspace.panel_wanted.emit("scaling")
         else:
             self.workspace.extend_edit(scene, ORIGIN, live=False)
 

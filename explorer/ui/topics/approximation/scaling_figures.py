@@ -17,7 +17,7 @@ def adopt(workspace: Workspace, point: ScalingPoint) -> None:
 
 
 class ScalingPanel(FigurePanel):
-    shows = "scaling"
+    id = "scaling"
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
@@ -45,11 +45,3 @@ class ScalingPanel(FigurePanel):
             point = row[min(max(nearest + across, 0), len(row) - 1)]
         adopt(self.workspace, point)
         return True
-
-
-class CursePanel(FigurePanel):
-    shows = "curse"
-
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
-        self.view.setMinimumHeight(260)  # For a label on each of its ten points.

@@ -15,7 +15,6 @@ from explorer.ui.panels.training.panel import PlayerPanel
 from explorer.ui.panels.training.run_player import RunPlayer
 from explorer.ui.widgets.buttons import button, name_widget
 from explorer.ui.widgets.controls import NumberSlider, finish_typing, label
-from explorer.ui.widgets.locks import Lock
 from explorer.ui.widgets.parameter_form import MenuChoice, ParameterForm, Switch
 from explorer.ui.widgets.rows import fill, row_of
 from explorer.ui.widgets.while_shown import WhileShown
@@ -33,8 +32,10 @@ OPTIONS = "kind", "pool", "most_units", "seed", "tolerance", "overfit"
 
 
 class CascadePanel(PlayerPanel[GrowthFrame]):
+    id, title, locked_by = "cascade", "Cascade", ("search", "structure")
+
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__("Cascade", workspace, RunPlayer(workspace, GrowthRun), "race", "Grow", "Ctrl+J")
+        super().__init__(workspace, RunPlayer(workspace, GrowthRun), "race", "Grow", "Ctrl+J")
         step = button("Step", "To the end of a phase: the outputs', then the candidates'", self.step)
         again = button("Reset", "Back to no hidden units", self.reset)
         self._race = button("Race backpropagation", f"A fixed network, at the best of {BUDGET}", self.race)
@@ -59,7 +60,6 @@ class CascadePanel(PlayerPanel[GrowthFrame]):
         )
         self.player.changed.connect(self._follow)
         workspace.tasks.changed.connect(self._follow)
-        Lock(workspace, self, "search", "structure")
         WhileShown(workspace, self, self._follow)
 
     def depends_on(self, scene: Scene) -> object:
@@ -73,8 +73,6 @@ class CascadePanel(PlayerPanel[GrowthFrame]):
             finish_typing()
             self.player.halt()
             self._compare(f"Race: {BUDGET}", run_race(self.workspace.scene), "race")
-            self.show()
-            self.raise_()
             self._follow()
 
     def _choose_preset(self, name: str) -> None:

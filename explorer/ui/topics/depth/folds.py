@@ -7,18 +7,18 @@ from explorer.ui.panels.figure import ProbedPanel, SpacePanel
 
 
 class AnatomyPanel(ProbedPanel):
-    shows = "anatomy"
+    id = "anatomy"
 
 
 class FoldingPanel(ProbedPanel):
-    shows = "folding"
+    id = "folding"
 
     def _grip(self, plot: int, point: Point, handle: Handle | None) -> bool:
         return plot == 0
 
 
 class SecondLayerPanel(ProbedPanel):
-    shows = "surfaces"
+    id = "surfaces"
 
     def _grip(self, plot: int, point: Point, handle: Handle | None) -> bool:
         """A press selects the map's unit."""
@@ -36,4 +36,4 @@ class SecondLayerPanel(ProbedPanel):
 
 
 class SecondLayer3DPanel(SpacePanel):
-    shows = "surface"
+    id = "surface"

@@ -15,8 +15,6 @@ from explorer.ui.widgets.drawing_view import DrawingView
 from explorer.ui.widgets.while_shown import WhileShown
 from explorer.ui.workspace import Workspace
 
-THROTTLE_MS = 100
-
 
 def adopt(workspace: Workspace, index: int) -> None:
     """Makes a shape's median network the scene's."""
@@ -31,8 +29,7 @@ class _ShapeTableView(DrawingView):
 
 
 class ShapeTablePanel(DrawingPanel):
-    shows = "shapes-table"
-    throttle_ms = THROTTLE_MS
+    id = "shapes-table"
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, table := _ShapeTableView())
@@ -40,14 +37,8 @@ class ShapeTablePanel(DrawingPanel):
         table.clicked.connect(lambda point: adopt(workspace, int(point.y() // ROW) - 1))
 
 
-class ScoresPanel(FigurePanel):
-    shows = "shapes-errors"
-    throttle_ms = THROTTLE_MS
-
-
 class FitsPanel(FigurePanel):
-    shows = "shapes"
-    throttle_ms = THROTTLE_MS
+    id = "shapes"
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
@@ -60,20 +51,15 @@ class FitsPanel(FigurePanel):
 
 
 class SurfacesPanel(ResultPanel):
-    shows = "shapes-3d"
-    throttle_ms = THROTTLE_MS
+    id = "shapes-3d"
 
     def __init__(self, workspace: Workspace) -> None:
         self.views: list[SpaceView] = []
-        kind = VIEWS[self.shows]
-        super().__init__(kind.title, workspace, name_widget(QWidget(), kind.title), kind.job)
+        super().__init__(workspace, name_widget(QWidget(), VIEWS[self.id].title))
         self._grid = QGridLayout(self.body)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(0)
         WhileShown(workspace, self, self._follow)
-
-    def applies(self) -> bool:
-        return VIEWS[self.shows].applies(self.workspace.scene)
 
     def show_result(self, result: Result) -> None:
         spaces = result.value.spaces

@@ -3,7 +3,6 @@
 from functools import partial
 
 from msgspec.structs import replace
-from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox
 
 from explorer.document.scene import Scene
@@ -15,7 +14,6 @@ from explorer.ui.panels.task_panel import TaskPanel
 from explorer.ui.topics.depth.shape_figures import adopt
 from explorer.ui.widgets.buttons import button, name_widget
 from explorer.ui.widgets.controls import NumberSlider, finish_typing, label, text_box
-from explorer.ui.widgets.locks import Lock
 from explorer.ui.widgets.parameter_form import MenuChoice, ParameterForm
 from explorer.ui.widgets.rows import fill
 from explorer.ui.widgets.while_shown import WhileShown
@@ -25,11 +23,10 @@ ABOUT = "Trains ReLU networks on the target, all with the same rows, method and 
 
 
 class ShapeComparisonPanel(TaskPanel):
-    filled = Signal(bool)
-    """A contest has its first result: whether the scene had none before."""
+    id, title, locked_by = "compare-shapes", "Compare shapes", ("search",)
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__("Compare shapes", workspace, "contest")
+        super().__init__(workspace, "contest")
         self._presets = name_widget(QComboBox(), "Preset of shapes")
         self._presets.setPlaceholderText("Run a preset…")
         self._presets.addItems(list(PRESETS))
@@ -57,7 +54,6 @@ class ShapeComparisonPanel(TaskPanel):
         shapes = label(ABOUT, "muted", wrap=True), self._presets, self.shapes, self.message
         fill(self.content, *shapes, *self._form.values(), go, 12, *self._uses)
         workspace.leaving.connect(self.cancel)
-        Lock(workspace, self, "search")
         WhileShown(workspace, self, self._follow)
 
     @property
@@ -85,8 +81,6 @@ class ShapeComparisonPanel(TaskPanel):
         if first:
             self._origin = object()  # Each contest is an undo step of its own.
         self.workspace.extend_edit(scene.with_training(contest=report), self._origin, live=False)
-        if first:
-            self.filled.emit(not scene.training.contest)
 
     def _fail(self, error: InputError) -> None:
         self.message.say(str(error), self.shapes)

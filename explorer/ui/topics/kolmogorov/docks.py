@@ -48,14 +48,14 @@ class _PatternProbePanel(FigurePanel):
 
 
 class StaircasesPanel(_PatternProbePanel):
-    shows = "staircases"
+    id = "staircases"
 
     def drag(self, plot: int, point: Point) -> None:
         self.probe(tuple(point[0] if k == plot else u for k, u in enumerate(probe_of(self.workspace.scene))))
 
 
 class SquaresPanel(_PatternProbePanel):
-    shows = "squares"
+    id = "squares"
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
@@ -82,12 +82,8 @@ class SquaresPanel(_PatternProbePanel):
         return True
 
 
-class OuterPanel(FigurePanel):
-    shows = "outer"
-
-
 class PatternPanel(SpacePanel):
-    shows = "pattern"
+    id = "pattern"
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
@@ -116,7 +112,7 @@ class PatternPanel(SpacePanel):
 
 
 class KoppenPanel(FigurePanel):
-    shows = "koppen"
+    id = "koppen"
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)

@@ -15,7 +15,6 @@ from explorer.figures.ticks import short
 from explorer.targets.domain import number
 from explorer.topics.kolmogorov import has_lookup
 from explorer.topics.kolmogorov.lookup import entry_tint
-from explorer.topics.registry import VIEWS
 from explorer.ui.panels.figure import FigurePanel
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.widgets.controls import Message, format_for_box
@@ -77,7 +76,7 @@ class LookupModel(TableModel):
 
 
 class EntriesPanel(ResultPanel):
-    shows = "lookup-table"
+    id = "lookup-table"
 
     def __init__(self, workspace: Workspace) -> None:
         self.message, self.figure = Message(), DrawingView()
@@ -92,16 +91,12 @@ class EntriesPanel(ResultPanel):
         column.addWidget(self.message)
         self._pages.addWidget(editing)
         self._pages.addWidget(self.figure)
-        super().__init__(VIEWS[self.shows].title, workspace, self._pages, VIEWS[self.shows].job)
+        super().__init__(workspace, self._pages)
         self._following = False
         grid.selectionModel().currentChanged.connect(self._moved)
         workspace.changed.connect(self._follow)
 
-    def applies(self) -> bool:
-        return has_lookup(self.workspace.scene)
-
     def hide_controls(self) -> None:
-        super().hide_controls()
         self._pages.setCurrentWidget(self.figure)
 
     def show_result(self, result: Result) -> None:
@@ -143,11 +138,11 @@ class _EntryPickerPanel(FigurePanel):
 
 
 class MapPanel(_EntryPickerPanel):
-    shows = "lookup-map"
+    id = "lookup-map"
 
 
 class CurvePanel(_EntryPickerPanel):
-    shows = "lookup-g"
+    id = "lookup-g"
 
     def entry_at(self, point: Point) -> Point:
         f = entries(self.workspace.scene)

@@ -1,8 +1,6 @@
 """The Kolmogorov menu. Going to a stage is one undo step, and finds that stage's target as it was left."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 from PySide6.QtCore import QTimer
@@ -16,22 +14,27 @@ from explorer.targets.formula import Formula
 from explorer.topics.kolmogorov import has_lookup, has_patterns
 from explorer.topics.kolmogorov.koppen import WHOLE
 from explorer.topics.kolmogorov.patterns import probe_of
-from explorer.ui.panels.recipe import RecipeControls
-from explorer.ui.shell.commands import Command, Entry
+from explorer.ui.commands import Command, Entry
+from explorer.ui.panels.parameters import ParametersPanel
+from explorer.ui.shell.topic import TopicHost
 from explorer.ui.topics.kolmogorov.lookup import EntriesPanel
 from explorer.ui.widgets.controls import finish_typing
-
-if TYPE_CHECKING:
-    from explorer.ui.shell.window import MainWindow
 
 WAVES, SQUARE = "sin(2πx) cos(2πy)", ((0.0, 1.0), (0.0, 1.0))
 FIRST = Kolmogorov(knots=100)
 """Few enough knots to see them."""
 
 
+def stage_of(scene: Scene) -> str:
+    """The name of the stage's layout, or "" if the scene is at no stage."""
+    if has_patterns(scene):
+        return "koppen" if scene.view.koppen else "patterns"
+    return "lookup" if has_lookup(scene) else ""
+
+
 class Stages:
-    def __init__(self, window: "MainWindow", suited: Callable[[Scene], str | None]) -> None:
-        self._window, self._suited = window, suited
+    def __init__(self, window: TopicHost) -> None:
+        self._window = window
         self._workspace = workspace = window.workspace
         self._opening = workspace.openings
         self._table: Scene | None = None
@@ -82,13 +85,13 @@ class Stages:
         scene = self._built(curves=curves)
         scene = replace(scene, view=replace(scene.view, probe=probe_of(scene)))
         self._go(scene, "Drag the probe over the squares, and scroll to zoom.")
-        QTimer.singleShot(0, self._window, self._show_sliders)
+        QTimer.singleShot(0, self._workspace, self._show_sliders)
 
     def _show_sliders(self) -> None:
         """In a low window, the last of them are out of sight."""
-        area, recipe = self._window.parameters.body, self._window.parameters.findChild(RecipeControls)
+        panel = self._window.panel(ParametersPanel)
+        area, recipe = panel.body, panel.recipe
         assert isinstance(area, QScrollArea)
-        assert recipe
         area.verticalScrollBar().setValue(0)
         area.ensureVisible(0, recipe.geometry().bottom(), 0, 4)
 
@@ -99,7 +102,7 @@ class Stages:
         scene = replace(scene, view=replace(scene.view, koppen=WHOLE if exact else None))
         if scene != self._workspace.scene:
             self._workspace.jump_to_scene(scene, lambda: None)
-        self._window.docks.arrange(self._suited(scene) or "explore")
+        self._window.arrange("")
         self._window.show_status(hint)
 
     def _turn(self, way: int) -> None:

@@ -16,6 +16,8 @@ from explorer.ui.workspace import Workspace
 class AnswerPanel(ResultPanel):
     """Once asked, the answer follows the target until it is put away."""
 
+    id = "proof"
+
     def __init__(self, workspace: Workspace) -> None:
         self._ask = button("Can one unit do this?", "", lambda: self._set_asked(True))
         self._use = button("Use these weights", "Replace the network with this unit", self._adopt)
@@ -24,15 +26,12 @@ class AnswerPanel(ResultPanel):
         self._hint = label("The answer is exact: weights that work, or a proof that none do.", "muted", True)
         parts = self._ask, self._hint, self.verdict, self.reasons, self._use
         body = scroll_area(fill(QWidget(), *parts, margins=(12, 6, 12, 8), spacing=5))
-        super().__init__("Separability", workspace, body, answer_job)
+        super().__init__(workspace, body, answer_job)
         self._forget = self.add_button("eye-off-outline", "Hide the answer", lambda: self._set_asked(False))
         self._asked: object = None
         Lock(workspace, self._ask, "constructions")  # The answer gives the weights.
         Lock(workspace, self._use, "constructions")
         workspace.changed.connect(self._follow)
-
-    def applies(self) -> bool:
-        return logic.has_two_classes(self.workspace.scene)
 
     def show_result(self, result: Result) -> None:
         scene = self.workspace.scene

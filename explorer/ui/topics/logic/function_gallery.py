@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QPen
 
 from explorer.document.logic import table_of, with_table
 from explorer.engine.jobs import Result
-from explorer.topics.logic.functions import CELL, GAP, functions_job
+from explorer.topics.logic.functions import CELL, GAP
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.plot2d.keys import ARROWS
 from explorer.ui.widgets.buttons import name_widget
@@ -56,8 +56,7 @@ class _FunctionsView(DrawingView):
 
 
 class FunctionsPanel(ResultPanel):
-    shows = "functions"
-    throttle_ms = 500
+    id = "functions"
 
     def __init__(self, workspace: Workspace) -> None:
         self.view = name_widget(
@@ -66,7 +65,7 @@ class FunctionsPanel(ResultPanel):
             "Click one, or use the arrow keys and Enter. Scroll to zoom.",
         )
         self.view.setCursor(Qt.CursorShape.PointingHandCursor)
-        super().__init__("Boolean functions", workspace, self.view, functions_job)
+        super().__init__(workspace, self.view)
         self.add_button("fit-to-screen-outline", "Fit", self.view.fit)
         self.view.clicked.connect(self._choose)
 
@@ -81,4 +80,4 @@ class FunctionsPanel(ResultPanel):
                 before = table_of(scene)
                 table = replace(table, signed=bool(before and before.signed))
                 self.workspace.edit(with_table(scene, table), self)
-                self.raise_()  # A new number of inputs brings another tab to the front.
+                self.reveal()  # A new number of inputs brings another tab to the front.

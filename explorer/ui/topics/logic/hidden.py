@@ -11,7 +11,6 @@ from explorer.engine.jobs import Result
 from explorer.figures.layers import LayerChoice
 from explorer.figures.marks import Space
 from explorer.figures.names import neuron_names
-from explorer.topics.logic.hidden_space import has_hidden_space, hidden_job
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.plot2d.view import PlotView
 from explorer.ui.plot3d import SpaceView
@@ -23,7 +22,7 @@ MOST_LISTED = 256
 
 
 class HiddenPanel(ResultPanel):
-    shows = "hidden"
+    id = "hidden"
 
     def __init__(self, workspace: Workspace) -> None:
         self.plot2d, self.plot3d = (
@@ -44,16 +43,13 @@ class HiddenPanel(ResultPanel):
         for view in (self.plot2d, self.plot3d):
             self._views.addWidget(view)
         self._choices.hide()
-        super().__init__("Hidden space", workspace, body, hidden_job)
+        super().__init__(workspace, body)
         self._layer.activated.connect(lambda index: workspace.set_view(hidden_layer=index, hidden_units=()))
         for axis, box in enumerate(self._units):
             box.activated.connect(partial(self._choose, axis))
         self.plot3d.camera_moved.connect(lambda camera: workspace.set_view(redraw=False, camera=camera))
         workspace.changed.connect(lambda: self.plot3d.set_camera(workspace.scene.view.camera))
         self._bare = False
-
-    def applies(self) -> bool:
-        return has_hidden_space(self.workspace.scene)
 
     def show_result(self, result: Result) -> None:
         view = self.plot3d if isinstance(result.value, Space) else self.plot2d
@@ -65,7 +61,6 @@ class HiddenPanel(ResultPanel):
         return self.plot3d.picture() if self.plot3d.isVisible() else self.plot2d.grab().toImage()
 
     def hide_controls(self) -> None:
-        super().hide_controls()
         self._bare = True
         self._choices.hide()
 

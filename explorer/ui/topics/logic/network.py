@@ -32,6 +32,8 @@ NetworkBuilder = Callable[[TruthTable], Network]
 
 
 class LogicPanel(ResultPanel):
+    id, title, role = "logic", "Logic", "controls"
+
     def __init__(self, workspace: Workspace) -> None:
         self.unit = UnitControls(workspace)
         self.count = name_widget(label(kind="muted", wrap=True), "Size of the network")
@@ -45,12 +47,13 @@ class LogicPanel(ResultPanel):
         stack(self._building, heading, hbox(per_row, fewer), self.count, self.met, self._knobs)
         Lock(workspace, self._building, "constructions")
         body = scroll_area(fill(QWidget(), self.unit, self._building, margins=(12, 6, 12, 8), spacing=16))
-        super().__init__("Logic", workspace, body, conditions_job)
+        super().__init__(workspace, body, conditions_job)
         workspace.changed.connect(self._follow)
         Watch(workspace, self, lambda: workspace.subject, lambda: workspace.worker.cancel(self._adopt))
 
-    def applies(self) -> bool:
-        return logic.has_two_classes(self.workspace.scene)
+    @classmethod
+    def applies(cls, scene: Scene) -> bool:
+        return logic.has_two_classes(scene)
 
     def show_result(self, result: Result) -> None:
         found: Conditions | None = result.value

@@ -1,7 +1,6 @@
 """The dock of the truth table."""
 
 from collections.abc import Collection
-from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, Qt
@@ -10,10 +9,9 @@ from PySide6.QtWidgets import QHeaderView, QWidget
 
 from explorer.analysis.scores import Score
 from explorer.document import logic
-from explorer.engine.jobs import Request, Result
+from explorer.engine.jobs import Result
 from explorer.figures.text.tables import cells, headings, row_tint, tally
 from explorer.targets.truth import TruthTable
-from explorer.topics.logic.jobs import table_job
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.topics.logic.function import FunctionControls
 from explorer.ui.widgets.controls import label
@@ -61,7 +59,7 @@ class TruthTableModel(TableModel):
 
 
 class TablePanel(ResultPanel):
-    shows = "table"
+    id = "table"
 
     def __init__(self, workspace: Workspace) -> None:
         self.controls, self.rows = FunctionControls(workspace), TruthTableModel(workspace)
@@ -79,19 +77,11 @@ class TablePanel(ResultPanel):
         stack(self._editing, self.controls, grid, self.tally, margins=(10, 4, 10, 6))
         body = QWidget(autoFillBackground=True)
         stack(body, self._editing, self.figure)
-        super().__init__("Truth table", workspace, body, table_job)
+        super().__init__(workspace, body)
         self._keys = _Gestures(self)
         WhileShown(workspace, self, self._follow)
 
-    def applies(self) -> bool:
-        return logic.table_of(self.workspace.scene) is not None
-
-    def request(self) -> Request:
-        """The table is shown even while the network has too many outputs for it."""
-        return replace(super().request(), scene=self.workspace.scene)
-
     def hide_controls(self) -> None:
-        super().hide_controls()
         self._editing.hide()
         self.figure.show()
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication, QImage
@@ -13,13 +12,12 @@ from explorer.errors import InputError
 from explorer.targets.tables import ColumnChoice, Table, guess, parse, read
 from explorer.targets.tables.guessing import guess_for
 from explorer.ui.panels.data.preview import TablePreview
-
-if TYPE_CHECKING:
-    from explorer.ui.shell.window import MainWindow
+from explorer.ui.panels.parameters import ParametersPanel
+from explorer.ui.shell.shell import Shell
 
 
 class Tables:
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: Shell) -> None:
         self._window = window
 
     def open(self, path: Path) -> None:
@@ -38,9 +36,7 @@ class Tables:
         elif text.strip():
             self._load("the pasted table", partial(parse, text))
         else:
-            self._window.banner.show_error(
-                "The clipboard is empty. Copy some cells or a picture, and paste again."
-            )
+            self._window.show_error("The clipboard is empty. Copy some cells or a picture, and paste again.")
 
     def _load(self, title: str, reader: Callable[[], Table]) -> None:
         window = self._window
@@ -58,7 +54,7 @@ class Tables:
         def show(outcome: tuple[Table, ColumnChoice] | str) -> None:
             window.statusBar().clearMessage()
             if isinstance(outcome, str):
-                window.banner.show_error(outcome)
+                window.show_error(outcome)
             elif not window.workspace.worker.closed:
                 preview = TablePreview(window, window.workspace, *outcome, title)
                 preview.chosen.connect(self._use)
@@ -69,7 +65,7 @@ class Tables:
 
     def _use(self, scene: Scene) -> None:
         self._window.banner.hide()
-        self._window.parameters.target.data.take(scene)
+        self._window.panel(ParametersPanel).target.data.take(scene)
 
 
 def _read_image(image: QImage) -> Table:
