@@ -12,10 +12,10 @@ from explorer.document.scene import Scene
 from explorer.engine.jobs import ErrorSearch
 from explorer.errors import InputError
 from explorer.export import render
+from explorer.export.mpl_renderer import ASCENT
 from explorer.export.page_layout import Page, PageLayer, compose, figures
 from explorer.export.request import PIXELS_PER_INCH, ExportOptions
 from explorer.export.slides import SIZES, Slide, SlideText, slide, tiles
-from explorer.export.text_outlines import ASCENT
 from explorer.figures.marks import Maths, Rect, Text
 from explorer.figures.themes import THEMES
 from explorer.topics.live_numbers import fill_numbers
@@ -29,15 +29,12 @@ def write_deck(document: Document, options: ExportOptions, file: BinaryIO, suffi
     """Writes a slide for each step, or one if there are none. Panels in the options replace the steps'."""
     options.check()
     steps = document.steps or (Step(options.title, document.scene, ()),)
-    match suffix.lower().lstrip("."):
-        case "pptx":
-            yield from _write_pptx(steps, options, file)
-        case "pdf":
-            with render.pdf_pages(file, options) as add_page:
-                for index, step in enumerate(steps):
-                    finish(add_page((yield from draw_slide(step, options, index, len(steps)))))
-        case _:
-            raise InputError(f"A deck cannot be written as {suffix!r}. Choose pptx or pdf.")
+    if suffix == "pptx":
+        yield from _write_pptx(steps, options, file)
+        return
+    with render.pdf_pages(file, options) as add_page:
+        for index, step in enumerate(steps):
+            finish(add_page((yield from draw_slide(step, options, index, len(steps)))))
 
 
 def _write_pptx(steps: tuple[Step, ...], options: ExportOptions, file: BinaryIO) -> Work[None]:

@@ -1,23 +1,30 @@
-"""Draws a page with one of Matplotlib's renderers. They share no state, so any thread may use one."""
+"""Draws a page with one of Matplotlib's renderers. They share no state, so any thread may use one.
+
+Text is drawn as outlines, which look the same in every viewer.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import PIL.Image
+from matplotlib import get_data_path
 from matplotlib.backend_bases import GraphicsContextBase
 from matplotlib.colors import to_rgba
+from matplotlib.font_manager import get_font
 from matplotlib.path import Path
+from matplotlib.textpath import TextToPath
 from matplotlib.transforms import Affine2D, Bbox
 
 from explorer.arrays import Floats, Ints
 from explorer.export.page_layout import Page, PageLayer
 from explorer.export.solids import Facets
-from explorer.export.text_outlines import ASCENT, DESCENT, outline_text
 from explorer.figures.marks import CROWD, Curve, Image, Maths, Pixels, Points, Polygons, Text, rgba
 from explorer.figures.text.typeset import outlines
+from explorer.resources import RESOURCES
 
 FAR = 1e5
 """Coordinates are clipped to this many pixels, since viewers overflow far beyond it."""
@@ -26,6 +33,10 @@ BATCH = 1000
 SEAM = 0.8
 """The width in pixels of a facet's outline, which hides the paper where smoothed edges meet."""
 IDENTITY = Affine2D()
+ASCENT, DESCENT = 0.969, 0.241
+"""Those of the font Inter, in units of its size."""
+_GLYPH_SIZE = 100
+_FALLBACK = f"{get_data_path()}/fonts/ttf/DejaVuSans.ttf"
 
 
 class MarkRenderer(ABC):
@@ -228,3 +239,16 @@ class _ClosedPath:
 
     def __init__(self, vertices: Floats) -> None:
         self.vertices = vertices
+
+
+@lru_cache(maxsize=1024)
+def outline_text(text: str, bold: bool) -> tuple[Path, float]:
+    """The outline of one line at size 1, with y up from the baseline, and its width."""
+    # Matplotlib keeps a font object for each thread.
+    font = get_font([str(RESOURCES / "fonts" / f"Inter-{'SemiBold' if bold else 'Regular'}.ttf"), _FALLBACK])
+    font.set_size(_GLYPH_SIZE, 72)
+    # The place of a last, blank glyph is the width of all that comes before it.
+    places, glyphs, _ = TextToPath().get_glyphs_with_font(font, text + " ")
+    vertices = [glyphs[name][0].reshape(-1, 2) + np.array([x, y]) for name, x, y, _ in places]
+    codes = np.concatenate([glyphs[name][1] for name, *_ in places])
+    return Path(np.concatenate(vertices) / _GLYPH_SIZE, codes), places[-1][1] / _GLYPH_SIZE

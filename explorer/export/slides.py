@@ -70,7 +70,7 @@ def slide(step: Step, options: ExportOptions) -> Slide:
 
 
 def _measure(text: str, bold: bool) -> float:
-    from explorer.export.text_outlines import outline_text
+    from explorer.export.mpl_renderer import outline_text
 
     return outline_text(text, bold)[1]
 

@@ -22,8 +22,8 @@ from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.export import page_layout, render
+from explorer.export.mpl_renderer import outline_text
 from explorer.export.request import ExportOptions
-from explorer.export.text_outlines import outline_text
 from explorer.figures.marks import Axis, Image, Plot, Plots, Rect, Text
 from explorer.targets.formula import Formula
 from explorer.targets.truth import TruthTable
