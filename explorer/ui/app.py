@@ -8,6 +8,7 @@ from pathlib import Path
 from PySide6.QtGui import QFontDatabase, QIcon
 from PySide6.QtWidgets import QApplication
 
+from explorer.document import file
 from explorer.document.document import Document
 from explorer.learning import blas
 from explorer.resources import FONTS, RESOURCES
@@ -57,3 +58,16 @@ def open_window(folder: Path, first: Path | Document | None = None, starting: bo
     window.workspace.changed.emit()
     window.show()
     return window
+
+
+def _run_on_copy(path: Path) -> int:
+    """Opens the temporary file that `explorer.show` has written, and deletes it."""
+    try:
+        document = file.read(path)
+    finally:
+        path.unlink()
+    return run(document)
+
+
+if __name__ == "__main__":
+    sys.exit(_run_on_copy(Path(sys.argv[1])))

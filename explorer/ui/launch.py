@@ -7,7 +7,6 @@ and can go on computing while the window stays live.
 import os
 import subprocess
 import sys
-from pathlib import Path
 from tempfile import mkstemp
 from threading import Thread
 
@@ -32,7 +31,7 @@ def show(document: Document) -> None:
         raise
     prompt = hasattr(sys, "ps1")  # Python's own prompt, IPython and Jupyter all set it.
     process = subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__, path],
+        [sys.executable, "-P", "-m", "explorer.ui.app", path],
         stdin=subprocess.DEVNULL,
         env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
         start_new_session=prompt,  # Ctrl+C at a prompt is not meant for the window.
@@ -41,17 +40,3 @@ def show(document: Document) -> None:
         Thread(target=process.wait, daemon=True).start()
     elif process.wait():
         raise RuntimeError(f"The window ended with status {process.returncode}.")
-
-
-def _main(path: Path) -> int:
-    try:
-        document = file.read(path)
-    finally:
-        path.unlink()
-    from explorer.ui.app import run
-
-    return run(document)
-
-
-if __name__ == "__main__":
-    sys.exit(_main(Path(sys.argv[1])))
