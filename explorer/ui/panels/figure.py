@@ -56,15 +56,20 @@ class DrawingPanel(ViewPanel):
 
 
 class ProbedPanel(FigurePanel):
+    """A plot in which a drag or the arrow keys move the probe."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.view.grip, self.view.nudge = self._grip, self._nudge
-        self.view.dragged.connect(lambda point: ProbeDrag(workspace).move(point[: len(workspace.scene.axes)]))
+        self.view.dragged.connect(self._drag)
         self.view.dropped.connect(workspace.end_gesture)
 
     def _grip(self, plot: int, point: Point, handle: Handle | None) -> bool:
         """Whether a drag in this plot moves the probe."""
         return True
+
+    def _drag(self, plot: int, point: Point) -> None:
+        ProbeDrag(self.workspace).move(point[: len(self.workspace.scene.axes)])
 
     def _nudge(self, shifts: Point) -> bool:
         return ProbeDrag(self.workspace).nudge(shifts)

@@ -79,20 +79,18 @@ class _PlotPanel(ResultPanel):
         self.readout.setText("\n".join(parts))
         self.readout.adjustSize()
         mouse, size = self.body.mapFromGlobal(QCursor.pos()), self.readout.size()
-        x = (
-            mouse.x() + 16
-            if mouse.x() + 16 + size.width() < self.body.width()
-            else mouse.x() - 16 - size.width()
-        )
+        x = mouse.x() + 16
+        if x + size.width() >= self.body.width():
+            x = mouse.x() - 16 - size.width()
         self.readout.move(max(x, 0), max(min(mouse.y() + 16, self.body.height() - size.height()), 0))
         self.readout.setVisible(bool(self._hovering))
 
     def _choose(self, row: Point) -> None:
-        """A click on the chosen row lets it go."""
+        """Puts the probe on a row, or takes it away if it is there already."""
         self._click(probe=None if row == self.workspace.scene.view.probe else row)
 
     def _pick(self, point: Point | None) -> None:
-        """A click on the lit tower, or beside all towers, puts the light out."""
+        """Lights the tower at a point. A click on the lit one, or beside all towers, lights none."""
         scene, recipe = self.workspace.scene, self.workspace.scene.model.towers
         point, lit = point and scene.to_inputs(point), scene.view.picked
         inside = point and all(low <= x <= high for x, (low, high) in zip(point, scene.domain, strict=True))
@@ -105,19 +103,19 @@ class _PlotPanel(ResultPanel):
         self._before_click = monotonic(), {name: getattr(self.workspace.scene.view, name) for name in changes}
         self.workspace.set_view(**changes)
 
-    def _unclick(self) -> None:
-        """A double click only resets the view, so its first half is taken back."""
+    def _undo_click(self) -> None:
+        """Takes back the first click of a double click, which should only reset the view."""
         when, view = self._before_click
         if monotonic() - when < 2e-3 * QApplication.doubleClickInterval():
             self.workspace.set_view(**view)
 
 
 def _digits(value: float, span: float) -> int:
-    """Enough to tell neighbouring pixels apart."""
+    """Returns enough digits to tell neighbouring pixels apart."""
     return 2 + len(str(int(min(abs(value) / span, 1e12) * 10)))
 
 
-def _are_alike(one: Scene, other: Scene) -> bool:
+def _share_inputs(one: Scene, other: Scene) -> bool:
     """Whether the two are plotted over the same inputs."""
     return (one.domain, one.axes, one.plane) == (other.domain, other.axes, other.plane)
 
@@ -133,24 +131,25 @@ class Plot2DPanel(_PlotPanel):
         self.view.hovered.connect(self._hover)
         self.view.picked.connect(self._pick)
         self.view.chosen.connect(self._choose)
-        self.view.double_clicked.connect(self._unclick)
+        self.view.double_clicked.connect(self._undo_click)
         self._gesture: PlotGesture | None = None
-        self._pencil = self.add_switch(
-            "pencil-outline", "Sketch the target", lambda: self._take(self._pencil)
-        )
-        self._eraser = self.add_switch("eraser", "Erase points", lambda: self._take(self._eraser))
-        self._brush = self.add_switch("scatter-plot", "Paint points", lambda: self._take(self._brush))
+        self._pencil = self._add_tool("pencil-outline", "Sketch the target")
+        self._eraser = self._add_tool("eraser", "Erase points")
+        self._brush = self._add_tool("scatter-plot", "Paint points")
         self._tools = self._pencil, self._eraser, self._brush
-        for tool in self._tools:
-            Lock(workspace, tool, "target")
         self._probe = self.add_switch("crosshairs", "Probe", self._take_probe)
         self._classes = ClassBox(workspace)
         self._header.insertWidget(3, self._classes)
         self.view.grip, self.view.nudge, self.view.pull = self._grip, self._nudge, self._pull
-        self.view.dragged.connect(self._drag)
+        self.view.dragged.connect(lambda _, point: self._drag(point))
         self.view.dropped.connect(workspace.end_gesture)
         workspace.changed.connect(self._follow)
         workspace.changed.connect(self._follow_tools)
+
+    def _add_tool(self, picture: str, name: str) -> QToolButton:
+        tool: QToolButton = self.add_switch(picture, name, lambda: self._select_tool(tool))
+        Lock(self.workspace, tool, "target")
+        return tool
 
     def _take_probe(self) -> None:
         scene = self.workspace.scene
@@ -160,9 +159,9 @@ class Plot2DPanel(_PlotPanel):
 
     def take_brush(self) -> None:
         self._brush.setChecked(True)
-        self._take(self._brush)
+        self._select_tool(self._brush)
 
-    def _take(self, tool: QToolButton) -> None:
+    def _select_tool(self, tool: QToolButton) -> None:
         for other in self._tools:
             other.setChecked(other is tool and tool.isChecked())
         scene = self.workspace.scene
@@ -175,7 +174,8 @@ class Plot2DPanel(_PlotPanel):
         scene = self.workspace.scene
         drawable = len(scene.domain) == 1 and scene.outputs <= 1 and not (scene.mismatch or scene.samples)
         self._pencil.setEnabled(drawable and (not scene.target or scene.target.outputs == 1))
-        self._pencil.setToolTip("Sketch the target" + ": for a curve with one output" * (not drawable))
+        hint = "" if drawable else ": for a curve with one output"
+        self._pencil.setToolTip("Sketch the target" + hint)
         self._probe.setChecked(bool(scene.view.probe))
         data = paintable_data(scene)
         self._brush.setEnabled(bool(data and takes_paint(data)))
@@ -193,29 +193,29 @@ class Plot2DPanel(_PlotPanel):
 
     def _grip(self, plot: int, point: Point, handle: Handle | None) -> bool:
         workspace, self._gesture = self.workspace, None
-        if not (self.result and _are_alike(self.result.request.scene, workspace.scene)):
+        if not (self.result and _share_inputs(self.result.request.scene, workspace.scene)):
             return False
         if self._pencil.isChecked():
             self._gesture = Stroke(workspace) if plot == 0 else None
         elif self.view.painting:
             chosen = max(self._classes.currentIndex(), 0) if self._brush.isChecked() else None
             self._gesture = Brush(workspace, self.view.frames[0].gain, chosen) if plot == 0 else None
-        elif handle and (pull := self._pulling(handle, point)):
+        elif handle and (pull := self._start_handle_drag(handle, point)):
             self._gesture = pull
         elif self._probe.isChecked():
             self._gesture = ProbeDrag(workspace)
         return self._gesture is not None
 
-    def _pulling(self, handle: Handle, start: Point) -> HandleDrag | None:
-        """None if the picture, and so the handle, is of an earlier network."""
+    def _start_handle_drag(self, handle: Handle, start: Point) -> HandleDrag | None:
+        """Returns a drag of the handle, or None if the picture is of an earlier network."""
         workspace = self.workspace
         if not (self.result and self.result.request.scene.model == workspace.scene.plotted.model):
             return None
-        asking = None if handle.along is None else ValidatedEdit(workspace, lambda: self.view.handle_at)
-        return HandleDrag(workspace, handle, start, asking)
+        validated = None if handle.along is None else ValidatedEdit(workspace, lambda: self.view.is_dragging)
+        return HandleDrag(workspace, handle, start, validated)
 
     def _pull(self, handle: Handle, to: Point) -> None:
-        if not self.view.handle_at and (pull := self._pulling(handle, handle.at)):
+        if not self.view.is_dragging and (pull := self._start_handle_drag(handle, handle.at)):
             self._gesture = pull
             self._drag(to)
             self.workspace.end_gesture()
@@ -238,12 +238,12 @@ class Plot2DPanel(_PlotPanel):
     def _follow(self, result: Result | None = None) -> None:
         """Pans the last picture at once, unless it is of another domain."""
         scene, shown = self.workspace.scene, result or self.result
-        if shown and not _are_alike(shown.request.scene, scene):
+        if shown and not _share_inputs(shown.request.scene, scene):
             scene = shown.request.scene
         self.view.set_window(scene.window, scene.extent)
 
     def _zoom(self, window: Domain | None) -> None:
-        if self.result and _are_alike(self.result.request.scene, self.workspace.scene):
+        if self.result and _share_inputs(self.result.request.scene, self.workspace.scene):
             self.workspace.set_view(live=window is not None, window=window)
 
 
@@ -258,7 +258,7 @@ class Plot3DPanel(_PlotPanel):
         self.view.hovered.connect(self._hover)
         self.view.picked.connect(lambda x, y: self._pick((x, y)))
         self.view.chosen.connect(self._choose)
-        self.view.double_clicked.connect(self._unclick)
+        self.view.double_clicked.connect(self._undo_click)
         self._before = self.add_switch("sigma", "Show the neuron before its activation", self._turn)
         workspace.changed.connect(self._follow)
 

@@ -62,8 +62,8 @@ class PlotView(QGraphicsView):
     """The inputs under the mouse, or None."""
     shown = Signal(object)
     """A figure, when it is first painted."""
-    dragged = Signal(object)
-    """The point under the mouse, from the press of a drag that `grip` took."""
+    dragged = Signal(int, object)
+    """A plot's number and the point under the mouse, from the press of a drag that `grip` took."""
     dropped = Signal()
     double_clicked = Signal()
 
@@ -73,6 +73,7 @@ class PlotView(QGraphicsView):
         self._held: list[PlotFrame] = []
         """During a drag that `grip` took, the frames as they were at the press."""
         self._gripped = 0
+        """The number of the plot in which that drag began."""
         self.grip: Callable[[int, Point, Handle | None], bool] = lambda *_: False
         """Asked at a press, with the plot's number: whether the drag is wanted. Otherwise it pans."""
         self.nudge: Callable[[Point], bool] = lambda _: False
@@ -130,7 +131,7 @@ class PlotView(QGraphicsView):
                 self._lay_out()
 
     @property
-    def handle_at(self) -> bool:
+    def is_dragging(self) -> bool:
         return bool(self._held)
 
     def point_at(self, position: QPointF) -> Point | None:
@@ -245,7 +246,7 @@ class PlotView(QGraphicsView):
             if free and self.grip(index, point, handle):
                 self._held, self._gripped = list(self.frames), index
                 self.hovered.emit(None)
-                self.dragged.emit(point)
+                self.dragged.emit(index, point)
                 return
         self._update_boxes()
         super().mousePressEvent(event)
@@ -261,7 +262,7 @@ class PlotView(QGraphicsView):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._held:
-            self.dragged.emit(_point(self._held[self._gripped], event.position()))
+            self.dragged.emit(self._gripped, _point(self._held[self._gripped], event.position()))
             return
         if event.buttons():
             self._update_boxes()

@@ -6,10 +6,10 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QCheckBox
 
 from explorer.constructions.kolmogorov import Kolmogorov
-from explorer.figures.marks import Handle, Point
+from explorer.figures.marks import Point
 from explorer.topics.kolmogorov.koppen import WHOLE, stretch_of
 from explorer.topics.kolmogorov.patterns import probe_of, window_of
-from explorer.ui.panels.figure import FigurePanel, SpacePanel
+from explorer.ui.panels.figure import FigurePanel, ProbedPanel, SpacePanel
 from explorer.ui.widgets.buttons import name_widget
 from explorer.ui.widgets.controls import Slider
 from explorer.ui.widgets.while_shown import WhileShown
@@ -19,39 +19,29 @@ CLOSEST = 1e-3
 """The narrowest window over the squares, as a share of the domain."""
 
 
-class _PatternProbePanel(FigurePanel):
-    """The arrow keys move the probe, and a drag does whatever `drag` says for the plot that it began in."""
+class _PatternProbePanel(ProbedPanel):
+    """Moves the probe over both inputs, whichever the other plots show."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._plot = 0
-        self.view.grip, self.view.nudge = self._grip, self._nudge
-        self.view.dragged.connect(lambda point: self.drag(self._plot, point))
-        self.view.dropped.connect(workspace.end_gesture)
         self.view.setAccessibleDescription("Drag or press the arrow keys to move the probe")
 
-    def drag(self, plot: int, point: Point) -> None:
-        raise NotImplementedError
-
-    def probe(self, point: Point, live: bool = True) -> None:
+    def _move_probe(self, point: Point, live: bool = True) -> None:
         inside = np.clip(point, *np.transpose(window_of(self.workspace.scene)))
         self.workspace.set_view(live=live, probe=tuple(inside.tolist()))
 
-    def _grip(self, plot: int, point: Point, handle: Handle | None) -> bool:
-        self._plot = plot
-        return True
-
     def _nudge(self, shift: Point) -> bool:
         scene = self.workspace.scene
-        self.probe(probe_of(scene) + np.ptp(window_of(scene), axis=1) * shift, live=False)
+        self._move_probe(probe_of(scene) + np.ptp(window_of(scene), axis=1) * shift, live=False)
         return True
 
 
 class StaircasesPanel(_PatternProbePanel):
     id = "staircases"
 
-    def drag(self, plot: int, point: Point) -> None:
-        self.probe(tuple(point[0] if k == plot else u for k, u in enumerate(probe_of(self.workspace.scene))))
+    def _drag(self, plot: int, point: Point) -> None:
+        probe = probe_of(self.workspace.scene)
+        self._move_probe(tuple(point[0] if k == plot else u for k, u in enumerate(probe)))
 
 
 class SquaresPanel(_PatternProbePanel):
@@ -62,21 +52,20 @@ class SquaresPanel(_PatternProbePanel):
         self.view.viewport().installEventFilter(self)
         self.view.zoomed.connect(lambda window: workspace.set_view(window=None) if window is None else None)
 
-    def drag(self, plot: int, point: Point) -> None:
+    def _drag(self, plot: int, point: Point) -> None:
         if plot == 0:
-            self.probe(point)
+            self._move_probe(point)
         else:
             self.workspace.set_view(live=True, pattern=max(round(point[0]) - 1, 0))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """The wheel zooms about the probe. The view's own zoom would take the second plot along."""
+        """Makes the wheel zoom about the probe. The view's own zoom would move the second plot too."""
         if not isinstance(event, QWheelEvent):
             return watched is self.body and super().eventFilter(watched, event)
         scene = self.workspace.scene
         at, domain = np.array(probe_of(scene))[:, None], np.array(scene.domain)
-        window = (at + (window_of(scene) - at) * 0.8 ** (event.angleDelta().y() / 120)).clip(
-            *domain.T[..., None]
-        )
+        factor = 0.8 ** (event.angleDelta().y() / 120)
+        window = (at + (window_of(scene) - at) * factor).clip(*domain.T[..., None])
         if (np.diff(window) > CLOSEST * np.diff(domain)).all():
             self.workspace.set_view(live=True, axes=(0, 1), window=tuple(map(tuple, window.tolist())))
         return True

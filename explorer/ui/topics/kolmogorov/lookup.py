@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QModelIndex, Qt
-from PySide6.QtWidgets import QHeaderView, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHeaderView, QStackedWidget, QWidget
 
 from explorer.arrays import Floats
 from explorer.document.lookups import entries, entry_at_probe, with_entry
@@ -15,16 +15,17 @@ from explorer.figures.ticks import short
 from explorer.targets.domain import number
 from explorer.topics.kolmogorov import has_lookup
 from explorer.topics.kolmogorov.lookup import entry_tint
-from explorer.ui.panels.figure import FigurePanel
+from explorer.ui.panels.figure import ProbedPanel
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.widgets.controls import Message, format_for_box
 from explorer.ui.widgets.drawing_view import DrawingView
 from explorer.ui.widgets.painting import colour, font
+from explorer.ui.widgets.rows import stack
 from explorer.ui.widgets.tables import CellIndex, Role, TableModel, table_view
 from explorer.ui.workspace import Workspace
 
 
-def choose(workspace: Workspace, at: Point) -> None:
+def choose_entry(workspace: Workspace, at: Point) -> None:
     if (f := entries(workspace.scene)) is not None:
         nearest = np.round(at).clip(0, np.subtract(f.shape, 1)) + 0.0
         if (probe := tuple(nearest.tolist())) != workspace.scene.view.probe:
@@ -86,9 +87,7 @@ class EntriesPanel(ResultPanel):
             header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
             header.setSectionsClickable(False)
         editing, self._pages = QWidget(autoFillBackground=True), QStackedWidget()
-        column = QVBoxLayout(editing)
-        column.addWidget(grid)
-        column.addWidget(self.message)
+        stack(editing, grid, self.message, margins=(9, 9, 9, 9))
         self._pages.addWidget(editing)
         self._pages.addWidget(self.figure)
         super().__init__(workspace, self._pages)
@@ -104,7 +103,7 @@ class EntriesPanel(ResultPanel):
 
     def _moved(self, index: QModelIndex) -> None:
         if index.isValid() and not self._following:
-            choose(self.workspace, self.entries.place(index))
+            choose_entry(self.workspace, self.entries.place(index))
 
     def _follow(self) -> None:
         if (f := entries(self.workspace.scene)) is None:
@@ -121,19 +120,17 @@ class EntriesPanel(ResultPanel):
         self.grid.viewport().update()
 
 
-class _EntryPickerPanel(FigurePanel):
+class _EntryPickerPanel(ProbedPanel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.view.grip, self.view.nudge = lambda *_: True, self._step
-        self.view.dragged.connect(lambda point: choose(workspace, self.entry_at(point)))
         self.view.setAccessibleDescription("Click or press the arrow keys to choose an entry")
 
-    def entry_at(self, point: Point) -> Point:
-        return point
+    def _drag(self, plot: int, point: Point) -> None:
+        choose_entry(self.workspace, point)
 
-    def _step(self, shift: Point) -> bool:
+    def _nudge(self, shift: Point) -> bool:
         if (f := entries(self.workspace.scene)) is not None:
-            choose(self.workspace, tuple(entry_at_probe(self.workspace.scene, f) + np.sign(shift)))
+            choose_entry(self.workspace, tuple(entry_at_probe(self.workspace.scene, f) + np.sign(shift)))
         return True
 
 
@@ -144,6 +141,6 @@ class MapPanel(_EntryPickerPanel):
 class CurvePanel(_EntryPickerPanel):
     id = "lookup-g"
 
-    def entry_at(self, point: Point) -> Point:
-        f = entries(self.workspace.scene)
-        return point if f is None else divmod(min(max(round(point[0]), 0), f.size - 1), len(f))[::-1]
+    def _drag(self, plot: int, point: Point) -> None:
+        if (f := entries(self.workspace.scene)) is not None:
+            choose_entry(self.workspace, divmod(min(max(round(point[0]), 0), f.size - 1), len(f))[::-1])

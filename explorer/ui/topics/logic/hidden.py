@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QStackedWidget, QWidget
 
 from explorer.document.scene import Scene
 from explorer.engine.jobs import Result
@@ -15,6 +15,7 @@ from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.plot2d.view import PlotView
 from explorer.ui.plot3d import SpaceView
 from explorer.ui.widgets.buttons import name_widget
+from explorer.ui.widgets.rows import stack
 from explorer.ui.workspace import Workspace
 
 MOST_LISTED = 256
@@ -25,21 +26,16 @@ class HiddenPanel(ResultPanel):
     id = "hidden"
 
     def __init__(self, workspace: Workspace) -> None:
-        self.plot2d, self.plot3d = (
-            name_widget(PlotView(), "Hidden space in 2-D"),
-            name_widget(SpaceView(), "Hidden space in 3-D"),
-        )
+        self.plot2d = name_widget(PlotView(), "Hidden space in 2-D")
+        self.plot3d = name_widget(SpaceView(), "Hidden space in 3-D")
         self._views, self._choices, body = QStackedWidget(), QWidget(), QWidget()
         self._layer = name_widget(QComboBox(), "Layer of the hidden space")
         self._units = [name_widget(QComboBox(), f"Unit on axis {k + 1}") for k in range(3)]
-        row, column = QHBoxLayout(self._choices), QVBoxLayout(body)
+        row = QHBoxLayout(self._choices)
         row.setContentsMargins(8, 4, 8, 4)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        column.addWidget(self._choices)
-        column.addWidget(self._views, 1)
+        stack(body, self._choices, self._views, spacing=0).setStretch(1, 1)
         for box in (self._layer, *self._units):
-            row.addWidget(box, 1 + (box is self._layer))
+            row.addWidget(box, 2 if box is self._layer else 1)
         for view in (self.plot2d, self.plot3d):
             self._views.addWidget(view)
         self._choices.hide()
@@ -68,7 +64,7 @@ class HiddenPanel(ResultPanel):
         self.plot3d.shutdown()
 
     def _offer(self, scene: Scene, choice: LayerChoice) -> None:
-        """Only what there is a choice of."""
+        """Fills the boxes of layers and units, and shows them only where there is a choice."""
         titles = {
             k: (", " if len(ids) <= 3 else " … ").join(
                 neuron_names(scene, ids if len(ids) <= 3 else ids[[0, -1]])
@@ -86,7 +82,7 @@ class HiddenPanel(ResultPanel):
         self._choices.setVisible(not self._bare and (len(ids) > 3 or len(titles) > 1))
 
     def _choose(self, axis: int, _: int) -> None:
-        """A unit that is on another axis changes places with this one's."""
+        """Puts the chosen unit on an axis. If it was on another, the two change places."""
         assert self.result
         units, new = self.result.detail.after.tolist(), self._units[axis].currentData()
         swap = {new: units[axis], units[axis]: new}
