@@ -18,6 +18,7 @@ from explorer.errors import InputError
 from explorer.figures.marks import Handle, Point
 from explorer.figures.ticks import short
 from explorer.targets.data import notation_of
+from explorer.ui.panels.figure import share_camera
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.plot2d.brush import Brush, ClassBox
 from explorer.ui.plot2d.tools import HandleDrag, PlotGesture, ProbeDrag, Stroke
@@ -254,20 +255,19 @@ class Plot3DPanel(_PlotPanel):
         self.view = SpaceView()
         super().__init__(workspace, self.view)
         self.add_button("fit-to-screen-outline", "Reset the camera", self.view.reset)
-        self.view.camera_moved.connect(lambda camera: workspace.set_view(redraw=False, camera=camera))
+        share_camera(workspace, self.view)
         self.view.hovered.connect(self._hover)
         self.view.picked.connect(lambda x, y: self._pick((x, y)))
         self.view.chosen.connect(self._choose)
         self.view.double_clicked.connect(self._undo_click)
-        self._before = self.add_switch("sigma", "Show the neuron before its activation", self._turn)
+        self._before = self.add_switch("sigma", "Show the neuron before its activation", self._toggle_before)
         workspace.changed.connect(self._follow)
 
-    def _turn(self) -> None:
+    def _toggle_before(self) -> None:
         self.workspace.set_view(before_activation=self._before.isChecked())
 
     def _follow(self) -> None:
         view = self.workspace.scene.view
-        self.view.set_camera(view.camera)
         self._before.setChecked(view.before_activation)
         self._before.setVisible(sum(stop - start for start, stop in view.selected) == 1)
 

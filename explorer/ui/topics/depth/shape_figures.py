@@ -1,4 +1,4 @@
-"""The docks that show a contest of shapes."""
+"""The docks that show a comparison of shapes."""
 
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QGridLayout, QWidget
@@ -7,7 +7,7 @@ from explorer.engine.jobs import Result
 from explorer.figures.text.tables import ROW
 from explorer.topics.depth.shape_comparison import with_adopted_network
 from explorer.topics.registry import VIEWS
-from explorer.ui.panels.figure import DrawingPanel, FigurePanel
+from explorer.ui.panels.figure import DrawingPanel, FigurePanel, share_camera
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.plot3d import SpaceView
 from explorer.ui.widgets.buttons import name_widget
@@ -59,7 +59,6 @@ class SurfacesPanel(ResultPanel):
         self._grid = QGridLayout(self.body)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(0)
-        WhileShown(workspace, self, self._follow)
 
     def show_result(self, result: Result) -> None:
         spaces = result.value.spaces
@@ -67,9 +66,11 @@ class SurfacesPanel(ResultPanel):
         while len(self.views) < len(spaces):
             view = name_widget(SpaceView(), f"Shape {len(self.views) + 1} in 3-D")
             view.setMinimumSize(120, 100)
-            view.camera_moved.connect(self._turn)
+            share_camera(self.workspace, view)
+            for other in self.views:  # The workspace does not announce a turn of the camera.
+                view.camera_moved.connect(other.set_camera)
+                other.camera_moved.connect(view.set_camera)
             self.views.append(view)
-        self._follow()
         columns = result.value.columns(self.body.width(), self.body.height())
         for index, view in enumerate(self.views):
             self._grid.addWidget(view, *divmod(index, columns))
@@ -80,11 +81,3 @@ class SurfacesPanel(ResultPanel):
     def shutdown(self) -> None:
         for view in self.views:
             view.shutdown()
-
-    def _turn(self, camera: object) -> None:
-        self.workspace.set_view(redraw=False, camera=camera)
-        self._follow()
-
-    def _follow(self) -> None:
-        for view in self.views:
-            view.set_camera(self.workspace.scene.view.camera)

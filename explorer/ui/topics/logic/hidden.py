@@ -11,6 +11,7 @@ from explorer.engine.jobs import Result
 from explorer.figures.layers import LayerChoice
 from explorer.figures.marks import Space
 from explorer.figures.names import neuron_names
+from explorer.ui.panels.figure import share_camera
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.plot2d.view import PlotView
 from explorer.ui.plot3d import SpaceView
@@ -43,8 +44,7 @@ class HiddenPanel(ResultPanel):
         self._layer.activated.connect(lambda index: workspace.set_view(hidden_layer=index, hidden_units=()))
         for axis, box in enumerate(self._units):
             box.activated.connect(partial(self._choose, axis))
-        self.plot3d.camera_moved.connect(lambda camera: workspace.set_view(redraw=False, camera=camera))
-        workspace.changed.connect(lambda: self.plot3d.set_camera(workspace.scene.view.camera))
+        share_camera(workspace, self.plot3d)
         self._bare = False
 
     def show_result(self, result: Result) -> None:
