@@ -124,7 +124,7 @@ def as_read_then(text: str) -> str:
     from lark import LarkError
 
     try:
-        then = read(_bracketed(text)).text
+        then = read(_add_brackets(text)).text
     except (InputError, LarkError, IndexError):  # The file is damaged, and the reader will say how.
         return text
     with suppress(InputError):
@@ -133,7 +133,7 @@ def as_read_then(text: str) -> str:
     return then
 
 
-def _bracketed(typed: str) -> str:
+def _add_brackets(typed: str) -> str:
     """With brackets around every operation, which leaves no room for another reading."""
     from lark import Token
 
@@ -145,7 +145,7 @@ def _bracketed(typed: str) -> str:
     texts: dict[int, str] = {}
     for node in tree.iter_subtrees():
         parts = [str(child) if isinstance(child, str) else texts[id(child)] for child in node.children]
-        texts[id(node)] = _spelled(node.data, parts)
+        texts[id(node)] = _spell_plainly(node.data, parts)
     return f"out({', '.join(declared)}) = " * bool(declared) + f"({texts[id(tree)]})"
 
 
@@ -209,7 +209,7 @@ def _words(text: str) -> tuple[list[tuple[str, str]], list[str]]:
     return words[2:], declared
 
 
-def _spelled(rule: str, parts: list[str]) -> str:
+def _spell_plainly(rule: str, parts: list[str]) -> str:
     match rule, parts:
         case "items", _:
             return ", ".join(parts[::2])
@@ -220,11 +220,11 @@ def _spelled(rule: str, parts: list[str]) -> str:
         case _, [a, "%" | "^" as sign, b]:
             return f"({'mod' if sign == '%' else 'pow'}({a}, {b}))"
         case "call", [word, given]:
-            return _called(word, given)
+            return _write_call(word, given)
     return f"({' '.join(parts)})"
 
 
-def _called(word: str, given: str) -> str:
+def _write_call(word: str, given: str) -> str:
     *library, name = re.split(r"[.\\]", re.split(r"[_^\s]", word)[0])
     base, power = (re.search(rf"{mark}[\s({{]*(-?[0-9]+)", word) for mark in ("_", r"\^"))
     if name == "sinc":

@@ -66,15 +66,20 @@ class Dock(QDockWidget):
         self.setAccessibleName(f"{spec.title} panel")
         self.setAutoFillBackground(True)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # A click anywhere shows which panel is in use.
-        if spec.role == "text":
-            self.setFeatures(self.DockWidgetFeature.DockWidgetClosable)
         self.setWidget(frame := QWidget())
         needed = QSize(CONTROLS_WIDTH if spec.role == "controls" else 0, spec.fixed_height - HEADER_HEIGHT)
         frame.setMinimumSize(needed.expandedTo(SMALLEST))
+        if spec.role == "text":  # The same for all steps, so that the figures keep their size.
+            self.setFeatures(self.DockWidgetFeature.DockWidgetClosable)
+            frame.setFixedHeight(needed.height())
         self._column = stack(frame)
         self.setTitleBarWidget(QWidget())
         self.visibilityChanged.connect(partial(setattr, self, "in_front"))
         self.hide()
+
+    def open(self) -> None:
+        self.is_open = True
+        self.show()
 
     def build(self) -> Panel:
         if not self.panel:

@@ -19,7 +19,7 @@ MOVED = "The exercise keeps the target and domain that it was made with. Edit it
 
 
 class ExercisePanel(Panel):
-    id, title, role, fixed_height = "exercise", "Exercise", "text", 186
+    id, title, role, fixed_height = "exercise", "Exercise", "text", 190
 
     def __init__(self, workspace: Workspace) -> None:
         self.mark: Grade | None = None

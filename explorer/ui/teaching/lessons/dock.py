@@ -27,7 +27,7 @@ PIPS = 10
 
 
 class LessonPanel(Panel):
-    id, title, role, fixed_height = "lesson", "Lesson", "text", 186
+    id, title, role, fixed_height = "lesson", "Lesson", "text", 190
     chosen = Signal(int)
 
     def __init__(self, workspace: Workspace) -> None:
