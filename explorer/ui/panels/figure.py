@@ -47,14 +47,6 @@ class FigurePanel(ViewPanel):
         super().__init__(workspace, self.view)
 
 
-class DrawingPanel(ViewPanel):
-    """With no axes."""
-
-    def __init__(self, workspace: Workspace, view: DrawingView | None = None) -> None:
-        self.view = view or DrawingView()
-        super().__init__(workspace, self.view)
-
-
 class ProbedPanel(FigurePanel):
     """A plot in which a drag or the arrow keys move the probe."""
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QCursor
-from PySide6.QtWidgets import QApplication, QToolButton, QToolTip, QWidget
+from PySide6.QtWidgets import QApplication, QToolButton, QToolTip
 
 from explorer.arrays import Domain
 from explorer.document.points import paintable_data, takes_paint
@@ -18,8 +18,7 @@ from explorer.errors import InputError
 from explorer.figures.marks import Handle, Point
 from explorer.figures.ticks import short
 from explorer.targets.data import notation_of
-from explorer.ui.panels.figure import share_camera
-from explorer.ui.panels.panel import ResultPanel
+from explorer.ui.panels.figure import ViewPanel, share_camera
 from explorer.ui.plot2d.brush import Brush, ClassBox
 from explorer.ui.plot2d.tools import HandleDrag, PlotGesture, ProbeDrag, Stroke
 from explorer.ui.plot2d.view import PlotView
@@ -31,10 +30,10 @@ from explorer.ui.widgets.validated_edit import ValidatedEdit
 from explorer.ui.workspace import Workspace
 
 
-class _PlotPanel(ResultPanel):
+class _PlotPanel(ViewPanel):
     """A plot over the inputs: hovering reads out values, and a click lights a tower."""
 
-    def __init__(self, workspace: Workspace, body: QWidget) -> None:
+    def __init__(self, workspace: Workspace, body: PlotView | SpaceView) -> None:
         super().__init__(workspace, body)
         self._hovering: Point | None = None
         self._before_click: tuple[float, dict[str, Any]] = -inf, {}
@@ -42,6 +41,9 @@ class _PlotPanel(ResultPanel):
         self.readout.setParent(body)
         self.readout.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.readout.hide()
+        body.hovered.connect(self._hover)
+        body.chosen.connect(self._choose)
+        body.double_clicked.connect(self._undo_click)
 
     def add_switch(self, picture: str, name: str, act: Callable[[], object]) -> QToolButton:
         button = self.add_button(picture, name, act)
@@ -125,14 +127,11 @@ class Plot2DPanel(_PlotPanel):
     id = "2d"
 
     def __init__(self, workspace: Workspace) -> None:
-        self.view = name_widget(PlotView(), "2-D plot")
+        self.view = PlotView()
         super().__init__(workspace, self.view)
         self.add_button("fit-to-screen-outline", "Show the whole domain", lambda: self._zoom(None))
         self.view.zoomed.connect(self._zoom)
-        self.view.hovered.connect(self._hover)
         self.view.picked.connect(self._pick)
-        self.view.chosen.connect(self._choose)
-        self.view.double_clicked.connect(self._undo_click)
         self._gesture: PlotGesture | None = None
         self._pencil = self._add_tool("pencil-outline", "Sketch the target")
         self._eraser = self._add_tool("eraser", "Erase points")
@@ -234,7 +233,7 @@ class Plot2DPanel(_PlotPanel):
 
     def show_result(self, result: Result) -> None:
         self._follow(result)
-        self.view.show_figure(result.value, result.request.theme)
+        super().show_result(result)
 
     def _follow(self, result: Result | None = None) -> None:
         """Pans the last picture at once, unless it is of another domain."""
@@ -256,10 +255,7 @@ class Plot3DPanel(_PlotPanel):
         super().__init__(workspace, self.view)
         self.add_button("fit-to-screen-outline", "Reset the camera", self.view.reset)
         share_camera(workspace, self.view)
-        self.view.hovered.connect(self._hover)
         self.view.picked.connect(lambda x, y: self._pick((x, y)))
-        self.view.chosen.connect(self._choose)
-        self.view.double_clicked.connect(self._undo_click)
         self._before = self.add_switch("sigma", "Show the neuron before its activation", self._toggle_before)
         workspace.changed.connect(self._follow)
 
@@ -270,9 +266,3 @@ class Plot3DPanel(_PlotPanel):
         view = self.workspace.scene.view
         self._before.setChecked(view.before_activation)
         self._before.setVisible(sum(stop - start for start, stop in view.selected) == 1)
-
-    def shutdown(self) -> None:
-        self.view.shutdown()
-
-    def show_result(self, result: Result) -> None:
-        self.view.show_figure(result.value, result.request.theme)

@@ -1,13 +1,12 @@
 """The docks that show a comparison of shapes."""
 
-from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from explorer.engine.jobs import Result
 from explorer.figures.text.tables import ROW
 from explorer.topics.depth.shape_comparison import with_adopted_network
 from explorer.topics.registry import VIEWS
-from explorer.ui.panels.figure import DrawingPanel, FigurePanel, share_camera
+from explorer.ui.panels.figure import FigurePanel, ViewPanel, share_camera
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.plot3d import SpaceView
 from explorer.ui.widgets.buttons import name_widget
@@ -23,18 +22,15 @@ def adopt(workspace: Workspace, index: int) -> None:
         workspace.edit(with_adopted_network(workspace.scene, network), by="training")
 
 
-class _ShapeTableView(DrawingView):
-    def minimumSizeHint(self) -> QSize:
-        return QSize(200, 100)
-
-
-class ShapeTablePanel(DrawingPanel):
+class ShapeTablePanel(ViewPanel):
     id = "shapes-table"
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, table := _ShapeTableView())
-        table.setToolTip("Click a row to make its median network the scene's")
-        table.clicked.connect(lambda point: adopt(workspace, int(point.y() // ROW) - 1))
+        self.view = DrawingView()
+        super().__init__(workspace, self.view)
+        self.view.setMinimumSize(200, 100)
+        self.view.setToolTip("Click a row to make its median network the scene's")
+        self.view.clicked.connect(lambda point: adopt(workspace, int(point.y() // ROW) - 1))
 
 
 class FitsPanel(FigurePanel):
