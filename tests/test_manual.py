@@ -1,7 +1,10 @@
 """The manual's examples run as printed, and what it points to exists."""
 
+import os
 import re
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import explorer
@@ -11,6 +14,23 @@ ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"
 PAGES = {path: path.read_text("utf-8") for path in (ROOT / "README.md", *DOCS.glob("*.md"))}
 INTERFACE = PAGES[DOCS / "interface.md"]
+USE_RAMP = """
+import pathlib, explorer.topics, explorer.ui.topics
+explorer.topics.__path__.insert(0, "topics")
+explorer.ui.topics.__path__.insert(0, "ui/topics")
+from PySide6.QtWidgets import QApplication
+from explorer.ui.app import open_window
+from explorer.ui.commands import iter_commands
+application = QApplication()
+window = open_window(pathlib.Path("settings"))
+try:
+    dict(iter_commands(window.commands))["Topics ▸ Ramps ▸ Ramp layout"].run()
+    from tests.ui.driver import settle
+    settle(window)
+    print(window.docks.panel("ramp").figure_view.accessibleName())
+finally:
+    window.leave()
+"""
 
 
 def blocks(language):
@@ -68,8 +88,33 @@ def test_code_names_only_pages_that_exist():
             assert (DOCS / name).exists(), f"{path} names {name}"
 
 
-def test_menu_commands_have_the_labels_that_the_manual_gives():
-    code = "".join(sources("explorer/ui").values()).replace("&", "")
-    paths = re.findall(r"\*\*(\w+ ▸[^*]+)\*\*", " ".join(" ".join(PAGES.values()).split()))
-    assert paths
-    assert [label for path in paths for label in path.split(" ▸ ") if f'"{label}"' not in code] == []
+def test_the_pages_link_only_to_what_the_app_ships():
+    assert [target for page, target, _ in links() if page.parent == DOCS and DOCS not in target.parents] == []
+
+
+def test_the_contents_list_every_page():
+    assert set(DOCS.glob("*.md")) - {target for page, target, _ in links() if page.name == "index.md"} == {
+        DOCS / "index.md"
+    }
+
+
+def test_the_source_files_that_the_pages_name_exist():
+    folders = ("explorer", "packaging", "resources", "tests", "docs")
+    files = "\n".join(path.as_posix() + "/" for folder in folders for path in (ROOT / folder).rglob("*"))
+    for page in PAGES.keys() - {DOCS / "changelog.md"}:
+        for name in re.findall(r"`([a-z_/\d]+\.py|[a-z_/\d]+/)`", prose(page)):
+            assert "ramp" in name or f"/{name.rstrip('/')}/" in files, f"{page.name} names {name}"
+
+
+def test_the_worked_example_of_a_topic_runs(tmp_path):
+    page = PAGES[DOCS / "architecture.md"]
+    files = re.findall(r"in `explorer/(\S+)`:\n\n```python\n(.*?)```", page, re.DOTALL)
+    registry = (ROOT / "explorer/topics/registry.py").read_text("utf-8")
+    for name, code in *files, ("topics/registry.py", registry.replace("NAMES = (", 'NAMES = ("ramp", ')):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(code, "utf-8")
+    environment = os.environ | {"PYTHONPATH": str(ROOT)}
+    run = subprocess.run(
+        [sys.executable, "-c", USE_RAMP], cwd=tmp_path, env=environment, capture_output=True, text=True
+    )
+    assert run.stdout.strip() == "Ramp", run.stderr

@@ -98,7 +98,7 @@ def grow_layer(scene: Scene, part: Part) -> Scene:
     flat, last = graph(scene.network), int(members(scene, part)[-1])
     role = ROLES[flat.neurons["role"][flat.places(last)]]
     if role == "lift":
-        raise InputError("Choose another product from Add ▸ Lift.")
+        raise InputError("Choose another product from Edit ▸ Add ▸ Lift.")
     check_inputs(scene.network.inputs + (role == "input"))
     network, new = edits.add_neurons(scene.network, 1, role, flat.activation(last))
     longer = Part(runs(np.append(members(scene, part), new)), part.at)

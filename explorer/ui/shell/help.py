@@ -1,11 +1,25 @@
 """The Help menu's dialogs: the search for a command, the list of keys, the manual, and About."""
 
+import re
 from collections.abc import Sequence
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer, QUrl
-from PySide6.QtGui import QDesktopServices, QImage, QKeyEvent, QKeySequence, QTextDocument
+from PySide6.QtCore import QEvent, Qt, QTimer, QUrl
+from PySide6.QtGui import (
+    QDesktopServices,
+    QImage,
+    QKeyEvent,
+    QKeySequence,
+    QTextBlock,
+    QTextBlockFormat,
+    QTextCursor,
+    QTextDocument,
+    QTextFormat,
+    QTextLength,
+    QTextTable,
+)
 from PySide6.QtWidgets import (
     QApplication,
     QDialog,
@@ -21,10 +35,11 @@ from explorer.resources import MANUAL
 from explorer.ui.commands import Entry, iter_commands
 from explorer.ui.widgets.buttons import button, name_widget
 from explorer.ui.widgets.controls import label, text_box
-from explorer.ui.widgets.rows import row_of, stack
+from explorer.ui.widgets.rows import hbox, stack
 from explorer.ui.workspace import Workspace
 
 PAGE_WIDTH = 820
+FULL_WIDTH = QTextLength(QTextLength.Type.PercentageLength, 100)
 
 
 class CommandSearch(QDialog):
@@ -41,6 +56,10 @@ class CommandSearch(QDialog):
         self.box.setPlaceholderText("Type a few letters of a command, such as export")
         self.list.setHeaderLabels(["Command", "Keys"])
         self.list.setRootIsDecorated(False)
+        # The keys of a command that cannot be used just now must still be legible.
+        self.list.setStyleSheet(
+            f"::item {{ padding: 3px }} ::item:disabled {{ color: {workspace.theme.muted} }}"
+        )
         self.list.header().setStretchLastSection(False)
         self.list.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.list.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
@@ -89,36 +108,118 @@ class CommandSearch(QDialog):
             self.accept()
 
 
-class _ManualPages(QTextBrowser):
+class ManualPages(QTextBrowser):
+    """Shows the manual's Markdown, with the spacing, tables and anchors that Qt's reader leaves out."""
+
+    def __init__(self) -> None:
+        super().__init__(openExternalLinks=True)
+        name_widget(self, "Manual")
+        self.document().setDocumentMargin(20)
+        self.document().setIndentWidth(24)
+        self.sourceChanged.connect(self._open_page)
+
     def loadResource(self, kind: int, name: QUrl | str) -> object:
-        """Shrinks pictures to the width of the page."""
+        """Shrinks pictures to the width of the page, more smoothly than painting would."""
         resource = super().loadResource(kind, name)
         if kind != QTextDocument.ResourceType.ImageResource.value or not resource:
             return resource
-        return QImage.fromData(resource).scaledToWidth(PAGE_WIDTH, Qt.TransformationMode.SmoothTransformation)
+        ratio, smoothly = self.devicePixelRatio(), Qt.TransformationMode.SmoothTransformation
+        picture = QImage.fromData(resource).scaledToWidth(round(PAGE_WIDTH * ratio), smoothly)
+        picture.setDevicePixelRatio(ratio)
+        return picture
 
-    def doSetSource(self, name: QUrl | str, kind: QTextDocument.ResourceType) -> None:  # type: ignore[override]
-        """Goes to the heading that a link names. Qt's Markdown gives headings no anchors."""
-        super().doSetSource(name, kind)
-        block, wanted = self.document().begin(), QUrl(name).fragment()
-        while wanted and block.isValid():
-            slug = "".join(c for c in block.text().lower().replace(" ", "-") if c.isalnum() or c == "-")
-            if block.blockFormat().headingLevel() and slug == wanted:
-                top = self.document().documentLayout().blockBoundingRect(block).top()
-                self.verticalScrollBar().setValue(round(top))
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange:
+            self._style()
+
+    def _open_page(self, source: QUrl) -> None:
+        self._style()
+        self.scrollToAnchor(source.fragment())
+
+    def _style(self) -> None:
+        edit = QTextCursor(self.document())
+        edit.beginEditBlock()
+        for table in self.document().rootFrame().childFrames():
+            if isinstance(table, QTextTable):
+                self._style_table(table)
+        block = self.document().begin()
+        while block.isValid():
+            self._style_block(block)
             block = block.next()
+        edit.endEditBlock()
+
+    def _style_block(self, block: QTextBlock) -> None:
+        cursor, form = QTextCursor(block), block.blockFormat()
+        if level := form.headingLevel():
+            form.setTopMargin(0 if level == 1 else 22)
+        elif form.hasProperty(QTextFormat.Property.BlockCodeLanguage):
+            form.setBackground(self.palette().alternateBase())
+            form.setNonBreakableLines(False)
+        elif not cursor.currentTable():
+            form.setTopMargin(4 if block.textList() else 10)
+            form.setBottomMargin(form.topMargin())
+            form.setLineHeight(3, QTextBlockFormat.LineHeightTypes.LineDistanceHeight.value)
+        cursor.setBlockFormat(form)
+        for span in block.textFormats():
+            letters = span.format
+            if level:
+                letters.setAnchor(True)
+                letters.setAnchorNames([re.sub(r"[^\w -]", "", block.text().lower()).replace(" ", "-")])
+            if letters.anchorHref():
+                letters.setForeground(self.palette().link())
+            if letters.fontFixedPitch():
+                letters.setProperty(QTextFormat.Property.FontPixelSize, self.font().pixelSize() - 1)
+            if letters.isImageFormat():
+                letters.setProperty(QTextFormat.Property.ImageMaxWidth, FULL_WIDTH)
+            cursor.setPosition(block.position() + span.start)
+            cursor.setPosition(cursor.position() + span.length, QTextCursor.MoveMode.KeepAnchor)
+            cursor.setCharFormat(letters)
+
+    def _style_table(self, table: QTextTable) -> None:
+        form = table.format()
+        form.setWidth(FULL_WIDTH)
+        form.setBorderCollapse(True)
+        form.setBorder(1)
+        form.setBorderStyle(form.BorderStyle.BorderStyle_Solid)
+        form.setBorderBrush(self.palette().alternateBase())
+        form.setCellPadding(5)
+        form.setTopMargin(6)
+        form.setBottomMargin(10)
+        table.setFormat(form)
+        if (corner := table.firstCursorPosition()).atBlockEnd() and table.cellAt(
+            0, 0
+        ).lastPosition() > corner.position():
+            # After a block of code, Qt's reader starts the first cell with an empty line, and not in bold.
+            corner.deleteChar()
+            corner.setBlockFormat(QTextBlockFormat())
+            corner.movePosition(corner.MoveOperation.EndOfBlock, corner.MoveMode.KeepAnchor)
+            corner.setCharFormat(table.cellAt(0, 1).lastCursorPosition().charFormat())
+        for column in range(table.columns()):
+            heading = (cell := table.cellAt(0, column)).format()
+            heading.setBackground(self.palette().alternateBase())
+            cell.setFormat(heading)
 
 
 def show_manual(parent: QWidget) -> None:
-    dialog, pages = QDialog(parent), name_widget(_ManualPages(openExternalLinks=True), "Manual")
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.setWindowTitle("Manual – nn-explorer")
-    tools = row_of(QWidget(), button("‹  Back", "", pages.backward), button("Contents", "", pages.home))
-    stack(dialog, tools, pages, margins=(10, 10, 10, 10))
-    pages.document().setDocumentMargin(16)
-    pages.setSource(QUrl.fromLocalFile(MANUAL / "index.md"))
-    dialog.resize(min(PAGE_WIDTH + 80, parent.width()), parent.height() - 40)
+    """Opens it beside the window, or brings it to the front at the page that was being read."""
+    if not (dialog := parent.findChild(QDialog, "manual")):
+        dialog, pages = QDialog(parent), ManualPages()
+        dialog.setObjectName("manual")
+        dialog.setWindowTitle("Manual – nn-explorer")
+        contents = partial(pages.setSource, QUrl.fromLocalFile(MANUAL / "index.md"))
+        tools = button("‹  Back", "", pages.backward, "Back"), button("Contents", "", contents)
+        for tool in tools:
+            tool.setAutoDefault(False)
+        tools[0].setEnabled(False)
+        pages.backwardAvailable.connect(tools[0].setEnabled)
+        stack(dialog, hbox(*tools, (QWidget(), 1)), pages, margins=(10, 10, 10, 10))
+        contents()
+        pages.setFocus()
+        dialog.resize(min(PAGE_WIDTH + 80, parent.width()), parent.height() - 40)
     dialog.show()
+    dialog.raise_()
+    dialog.activateWindow()
 
 
 def show_about(parent: QWidget) -> None:
@@ -126,8 +227,9 @@ def show_about(parent: QWidget) -> None:
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.setWindowTitle("About nn-explorer")
     box.setIconPixmap(QApplication.windowIcon().pixmap(64))
-    box.setText(f"nn-explorer {version('nn-explorer')}")
-    box.setInformativeText("See what neural networks can represent, and why.")
+    box.setText(
+        f"<h3>nn-explorer {version('nn-explorer')}</h3>See what neural networks can represent, and why."
+    )
     box.open()
 
 
