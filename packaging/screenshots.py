@@ -90,7 +90,7 @@ def photograph(window: MainWindow, keys: Keys) -> Image.Image:
     settle(window)
     if focused := QApplication.focusWidget():
         focused.clearFocus()
-    return ImageQt.fromqimage(window.picture()).convert("RGB")
+    return ImageQt.fromqimage(window.grab().toImage()).convert("RGB")
 
 
 def main(names: list[str]) -> None:

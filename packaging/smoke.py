@@ -35,7 +35,7 @@ def run(program, *words, **environment):
 
 
 def window(program):
-    """It opens a file from its command line and another from the desktop, and draws them in 3-D."""
+    """It opens a file from its command line and another from the desktop, draws in 3-D, and shows Help."""
     run(program, "build", "towers", "--target", "sin(3x)cos(3y)", "--domain", "0:2,0:2", "-o", "towers.nnx")
     shutil.copy("towers.nnx", "first.nnx")
     with virtual_display():
@@ -48,6 +48,9 @@ def window(program):
     # Elsewhere, machines that build have no graphics driver to speak of.
     assert report["canvas"] == "GLCanvas" or sys.platform != "linux", "OpenGL did not draw it"
     assert report["icon"] and len(report["modules"]) > 100
+    page, pictured = report["manual"]
+    assert page.startswith("A tour") and pictured, "the manual is missing"
+    assert re.search(r"nn-explorer \d+\.\d+", report["about"])
     assert not Path(report["package"]).is_relative_to(ROOT / "explorer"), "this is the checkout's own code"
     drawn = "by OpenGL" if report["canvas"] == "GLCanvas" else "WITHOUT OpenGL"
     print(f"  3-D drawn {drawn} after {report['drawn'] - start:.2f} s; {len(report['modules'])} modules load")

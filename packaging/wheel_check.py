@@ -26,8 +26,9 @@ def main(work, folder):
         wheel = folder / build_wheel(str(folder))
     with ZipFile(wheel) as archive:
         held = {name: archive.read(name) for name in archive.namelist()}
-    for path in ROOT.glob("resources/**/[!.]*.*"):
-        assert held[f"explorer/data/{path.relative_to(ROOT / 'resources').as_posix()}"] == path.read_bytes()
+    for source, place in {"resources": "explorer/data", "docs": "explorer/data/manual"}.items():
+        for path in (ROOT / source).rglob("[!.]*.*"):
+            assert held[f"{place}/{path.relative_to(ROOT / source).as_posix()}"] == path.read_bytes()
     assert all(name.startswith(("explorer/", "nn_explorer-")) for name in held)
     site = work / "site"
     pip = [sys.executable, "-P", "-m", "pip", "--quiet", "--disable-pip-version-check"]

@@ -8,7 +8,7 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
-from PyInstaller.utils.hooks import collect_data_files
+from PyInstaller.utils.hooks import collect_data_files, copy_metadata
 
 HERE, WORK, APP = Path(SPECPATH), Path(workpath), Path(DISTPATH, "nn-explorer")
 sys.path.insert(0, SPECPATH)
@@ -20,13 +20,13 @@ import explorer
 from explorer.resources import RESOURCES
 
 PACKAGE = Path(explorer.__file__).parent
-# Every module, since many are imported by name on first use.
+# Every module, since the topics and the commands are imported by name.
 MODULES = [
     ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__")
     for path in PACKAGE.rglob("*.py")
 ]
 UNUSED_MODULES = """
-    _curses _sqlite3 readline ssl _ssl tkinter setuptools pip pydoc_data qtpy
+    _curses _sqlite3 readline ssl _ssl tkinter setuptools pip pydoc_data
     PIL._avif PIL._webp PIL._imagingtk PIL._imagingcms
     PySide6.QtNetwork PySide6.QtQml PySide6.QtQuick lxml.objectify lxml.html onnx.reference onnx.backend
     OpenGL.GLUT OpenGL.GLE OpenGL.Tk pyarrow.flight pyarrow.fs pyarrow.parquet pyarrow.dataset pyarrow.orc
@@ -36,7 +36,6 @@ UNUSED_MODULES = """
 UNUSED_FILES = re.compile(
     r"""(lib)?arrow_(python_)?(flight|s3|gcs|azure)|^pyarrow/(include|includes|src|tests)/|\.(pyx|pxd|pxi|pyi|lib)$
     |^matplotlib/mpl-data/(sample_data|images)/|^OpenGL/DLLS/|^pyqtgraph/icons/peegee/
-    |^qtawesome/fonts/(?!materialdesignicons6-)
     |/translations/|/plugins/(egldeviceintegrations|generic|networkinformation|tls)/
     |/plugins/imageformats/(?!(lib)?qsvg)|q(gtk3|eglfs|linuxfb|minimal|vkkhrdisplay|vnc|tvirtualkeyboard)
     |Qt6?(EglFS|EglFs|Network|Pdf|Qml|Quick|VirtualKeyboard)
@@ -53,8 +52,9 @@ SYSTEM_LIBRARIES = [
 
 found = Analysis(
     [str(HERE / "launch.py")],
-    datas=collect_data_files("explorer"),
-    hiddenimports=[*MODULES, "qtawesome"],  # it is never imported, but its font is found through it
+    # The data holds the manual, and About reads the version from the metadata.
+    datas=collect_data_files("explorer") + copy_metadata("nn-explorer"),
+    hiddenimports=MODULES,
     excludes=UNUSED_MODULES,
     hooksconfig={"matplotlib": {"backends": ["Agg", "PDF", "SVG"]}},
     module_collection_mode={"pptx": "pyz+py"},  # it reads oxml/../templates, so that folder has to exist

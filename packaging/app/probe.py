@@ -7,8 +7,8 @@ import time
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
-from PySide6.QtGui import QFileOpenEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtGui import QFileOpenEvent, QTextDocument
+from PySide6.QtWidgets import QApplication, QMessageBox
 
 
 def attach(folder):
@@ -28,6 +28,7 @@ def attach(folder):
 def _watch(application, folder):
     import explorer
     from explorer.ui.plot3d import renderer
+    from explorer.ui.shell import help
 
     frames, draw = [], renderer._draw
 
@@ -54,6 +55,13 @@ def _watch(application, folder):
     frame.solids.save(str(folder / "solids.png"))
     window.grab().save(str(folder / "window.png"))
     report["icon"] = not application.windowIcon().pixmap(32).isNull()
+    help.show_manual(window)
+    pages = window.findChild(help.ManualPages)
+    pages.setSource("tour.md")
+    picture = pages.document().resource(QTextDocument.ResourceType.ImageResource, "images/towers.png")
+    report["manual"] = pages.toPlainText(), bool(picture and picture.width())
+    help.show_about(window)
+    report["about"] = window.findChild(QMessageBox).text()
     names = [module.name for module in pkgutil.walk_packages(explorer.__path__, "explorer.")]
     report["modules"] = [importlib.import_module(name).__name__ for name in names if "__main__" not in name]
     (folder / "report.json").write_text(json.dumps(report))
