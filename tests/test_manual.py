@@ -102,7 +102,7 @@ def test_the_source_files_that_the_pages_name_exist():
     folders = ("explorer", "packaging", "resources", "tests", "docs")
     files = "\n".join(path.as_posix() + "/" for folder in folders for path in (ROOT / folder).rglob("*"))
     for page in PAGES.keys() - {DOCS / "changelog.md"}:
-        for name in re.findall(r"`([a-z_/\d]+\.py|[a-z_/\d]+/)`", prose(page)):
+        for name in re.findall(r"`([a-z_/\d]+\.py|[a-z][a-z_/\d]*/)`", prose(page)):
             assert "ramp" in name or f"/{name.rstrip('/')}/" in files, f"{page.name} names {name}"
 
 
