@@ -100,6 +100,11 @@ def test_pictures_show_and_fit_a_narrow_page(pages):
     assert pages.horizontalScrollBar().maximum() == 0
 
 
+def test_a_table_shows_a_formula_as_it_is_typed(pages):
+    follow(pages, "Formulas")
+    assert "|x|" in pages.toPlainText() and "\\|" not in pages.toPlainText()
+
+
 def test_there_is_one_manual_and_it_follows_the_theme(window, pages):
     window.set_theme(DARK)
     settle(window)

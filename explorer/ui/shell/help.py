@@ -140,6 +140,9 @@ class ManualPages(QTextBrowser):
     def _style(self) -> None:
         edit = QTextCursor(self.document())
         edit.beginEditBlock()
+        # Code in a table escapes its bars, and Qt's reader keeps the backslashes.
+        while not (bar := self.document().find("\\|")).isNull():
+            bar.insertText("|")
         for table in self.document().rootFrame().childFrames():
             if isinstance(table, QTextTable):
                 self._style_table(table)
