@@ -115,6 +115,8 @@ def missing_from_system(task):
         missing |= {library: package for library, package in LIBRARIES.items() if not loads(library)}
     if task not in ("app", "lint") and not shutil.which("Xvfb"):
         missing["Xvfb"] = "xvfb"
+    if task == "test" and not shutil.which("openbox"):
+        missing["Openbox"] = "openbox"
     if task == "freeze" and not shutil.which("objdump"):
         missing["objdump"] = "binutils"
     return missing

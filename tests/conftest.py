@@ -18,6 +18,10 @@ settings.register_profile("repeatable", derandomize=True, deadline=None, databas
 settings.load_profile("repeatable")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--desktop", action="store_true", help="use a small screen with a window manager")
+
+
 def pytest_configure(config):
     # A fixture would be too late: Matplotlib reads its folder when a test module imports it.
     run = ExitStack()
@@ -25,7 +29,7 @@ def pytest_configure(config):
     home = run.enter_context(tempfile.TemporaryDirectory(prefix="nn-explorer-", ignore_cleanup_errors=True))
     folders = {name: tempfile.mkdtemp(prefix=name, dir=home) for name in USER_FOLDERS}
     run.enter_context(mock.patch.dict(os.environ, folders))
-    run.enter_context(virtual_display())
+    run.enter_context(virtual_display(config.getoption("desktop")))
 
 
 @pytest.fixture(autouse=True)

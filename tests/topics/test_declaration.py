@@ -49,11 +49,15 @@ print(document.steps[0].caption)
 """
 
 
-def test_a_toy_topic_reaches_a_lessons_slide(tmp_path):
+def add_toy_topic(tmp_path):
     (tmp_path / "topics/toy").mkdir(parents=True)
     (tmp_path / "topics/toy/__init__.py").write_text(TOY)
     source = Path(registry.__file__).read_text("utf-8")
     (tmp_path / "topics/registry.py").write_text(source.replace("NAMES = (", 'NAMES = ("toy", '), "utf-8")
+
+
+def test_a_toy_topic_reaches_a_lessons_slide(tmp_path):
+    add_toy_topic(tmp_path)
     (tmp_path / "toy.toml").write_text(LESSON)
     run = subprocess.run([sys.executable, "-c", USE], cwd=tmp_path, capture_output=True, text=True)
     assert run.stdout.strip() == "It is 7 wide.", run.stderr

@@ -5,7 +5,7 @@ from pathlib import Path
 from random import Random
 
 from PySide6 import QtWidgets as widgets
-from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QThread, QTimer, QUrl
+from PySide6.QtCore import QEvent, QMimeData, QObject, QPoint, QPointF, Qt, QThread, QTimer, QUrl, Slot
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QMessageBox, QWidget
@@ -37,11 +37,20 @@ BUTTONS = (widgets.QAbstractButton, widgets.QComboBox, widgets.QTabBar)
 BOXES = (widgets.QLineEdit, widgets.QPlainTextEdit, widgets.QTextEdit)
 
 
+class Outside(QObject):
+    """Stands in for the desktop's file manager, so that nothing outside the window is started."""
+
+    @Slot(QUrl)
+    def open(self, _):
+        pass
+
+
 class Antics:
     """Mouse events go to the window system's windows, so that Qt routes them as it would a user's."""
 
     def __init__(self, window, folder, seed, note):
         self.window, self.folder, self.note, self.dice = window, folder / "files", note, Random(seed)
+        self.outside = Outside()
         self.folder.mkdir()
         self._make_files()
         window.settings.setValue("folder", str(self.folder))
@@ -70,7 +79,7 @@ class Antics:
         title = self.dice.choice(bar.actions())
         self.note("menu", title.text())
         QTest.mouseClick(bar, LEFT, pos=bar.actionGeometry(title).center())
-        for _ in range(3):
+        for _ in range(4):
             self._answer_popup()
 
     def click(self):

@@ -1,4 +1,5 @@
 import gc
+import threading
 
 import pytest
 from PySide6.QtCore import QEvent
@@ -16,8 +17,8 @@ def lasting_messages(monkeypatch):
 
 @pytest.fixture
 def launch(qapp, qtbot, tmp_path):
-    """Opens windows that share a folder of settings, and closes them afterwards."""
-    windows = []
+    """Opens windows that share a folder of settings, and closes them afterwards. Nothing may outlive them."""
+    windows, threads, widgets = [], set(threading.enumerate()), set(qapp.allWidgets())
 
     def opened(path=None):
         window = open_window(tmp_path / "settings", path)
@@ -34,6 +35,10 @@ def launch(qapp, qtbot, tmp_path):
         window.deleteLater()
     qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect(1)
+    if set(qapp.allWidgets()) - widgets:
+        gc.collect()
+    assert not [thread.name for thread in set(threading.enumerate()) - threads], "threads were left running"
+    assert not set(qapp.allWidgets()) - widgets, "widgets were left behind"
 
 
 @pytest.fixture

@@ -1,5 +1,7 @@
 """Drives the window at random, and checks that it never fails, hangs, shows anything stale or keeps growing.
 
+It runs under a window manager on a small screen, and checks the window's rules too.
+
     python -m tests.ui.monkey --actions 10000 --seed 1
 
 A seed fixes the dice, but not how far the other threads have got, so two runs of it may part ways.
@@ -21,7 +23,7 @@ from tempfile import TemporaryDirectory
 
 from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QObject, QTimer, qInstallMessageHandler
-from PySide6.QtGui import QDrag
+from PySide6.QtGui import QDesktopServices, QDrag
 from PySide6.QtWidgets import QApplication
 
 from explorer.document.document import default_document
@@ -35,6 +37,7 @@ from tests.display import virtual_display
 from tests.ui.antics import Antics
 from tests.ui.driver import wait_for
 from tests.ui.staleness import Results, stale_numbers
+from tests.ui.window_rules import clipped, moved, places
 
 WEIGH_EVERY = 250
 PLATFORM = ("QXcb", "Mouse event", "QStandardPaths")
@@ -61,6 +64,11 @@ class Monkey(logging.Handler):
         self.escape.timeout.connect(QDrag.cancel)
         self.escape.start()
         self.antics = Antics(self.window, folder, seed, self._note)
+        self.size, self._reveal = self.window.size(), self.window.docks.reveal
+        self.window.workspace.panel_wanted.disconnect(self._reveal)
+        self.window.workspace.panel_wanted.connect(self._checked_reveal)
+        self.window.docks.reveal = self._checked_reveal
+        QDesktopServices.setUrlHandler("file", self.antics.outside, "open")
         self.results = Results(self.window.workspace, self.fault)
 
     def run(self, actions, every):
@@ -80,6 +88,22 @@ class Monkey(logging.Handler):
         before = self.done.total()
         while self.done.total() == before:
             self.antics.act()
+        if self.window.size() != self.size:
+            self.fault("The window changed its size", f"{self.size} to {self.window.size()}")
+            self.size = self.window.size()
+
+    def _checked_reveal(self, id):
+        """A panel that shares another's place moves nothing. One that needs a place of its own must."""
+        docks, before = self.window.docks, places(self.window)
+        tabbed = docks.is_open(id) or not docks._has_place(docks[id])
+        role, covered = docks.specs[id].role, docks.request.gallery
+        hosts = any(docks.specs[other].role == role for other in before)
+        self._reveal(id)
+        if docks.specs[id].is_offered(self.window.workspace.document) and not docks.is_in_front(id):
+            self.fault(f"Not in front: {id}")
+        still = tabbed and hosts and role in ("figure", "controls") and not covered
+        if still and (others := moved(before, places(self.window))):
+            self.fault(f"Moved by {id}: {sorted(others)}", f"{before}\n{places(self.window)}")
 
     def check_plots(self):
         host = self.window.talk.stage or self.window
@@ -105,6 +129,8 @@ class Monkey(logging.Handler):
             self.plots += 1
             if stale(panel):
                 self.fault(f"Stale: {panel.title}", str(workspace.scene)[:1500])
+        for name in clipped(self.window) if host is self.window else ():
+            self.fault(f"Clipped: {name}", str(places(self.window)))
         root = getattr(host, "slide", host)
         docks = [p for p in root.findChildren(Panel) if p.isVisible() and not p.visibleRegion().isEmpty()]
         texts = [prose for prose in root.findChildren(Prose) if prose.isVisible()]
@@ -190,7 +216,7 @@ def main():
     parser.add_argument("--every", type=int, default=50, help="actions between checks of what is on show")
     options, began = parser.parse_args(), time.monotonic()
     faulthandler.enable()
-    with TemporaryDirectory(prefix="monkey-") as folder, chdir(folder), virtual_display():
+    with TemporaryDirectory(prefix="monkey-") as folder, chdir(folder), virtual_display(desktop=True):
         print(f"Seed {options.seed}. After a crash, see {folder}/actions.txt", flush=True)
         os.environ |= dict.fromkeys(["XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME"], folder)
         _application = QApplication(["monkey"])

@@ -164,7 +164,9 @@ class LessonReader:
         named = [(match.start(), -match.end(), k) for k, match in enumerate(found.values()) if match]
         area.verticalScrollBar().setValue(0)
         if named:
-            area.ensureWidgetVisible(list(found)[min(named)[2]], 0, 60)
+            # With room to spare, since a name stands above its slider.
+            control = list(found)[min(named)[2]]
+            area.ensureVisible(0, control.mapTo(area.widget() or area, control.rect().center()).y(), 0, 60)
 
     def _write(self) -> None:
         self.index = min(self.index, len(self.steps) - 1)

@@ -1,0 +1,142 @@
+"""The window's rules, under a real window manager on a screen of 1366×768. Run with `--desktop`."""
+
+import re
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QApplication, QMenu, QWidget
+
+import explorer
+from explorer import course
+from explorer.course import exercises
+from explorer.document.document import blank_document
+from explorer.ui.widgets.controls import NumberSlider
+from explorer.work import finish
+from tests.ui.driver import CTRL, LEFT, click, find, press, settle, wait_for
+from tests.ui.window_rules import clipped, is_in_sight, moved, places
+
+Key = Qt.Key
+
+
+@pytest.fixture(autouse=True)
+def same_size(window):
+    """Whatever a test does, the window keeps its size and stays on the screen."""
+    assert window.screen().size().toTuple() == (1366, 768)
+    wait_for(lambda: window.frameGeometry().height() > window.height())  # The manager has framed it.
+    size = window.size()
+    yield
+    assert window.size() == size and window.screen().geometry().contains(window.frameGeometry())
+
+
+def open_card(window, name):
+    press(window, Key.Key_F1)
+    (card,) = [
+        each for each in window.findChildren(QAbstractButton) if each.accessibleName().startswith(name)
+    ]
+    QTest.mouseClick(card, LEFT)
+    wait_for(lambda: not window.workspace.tasks.busy())
+    settle(window)
+
+
+def choose_panel(window, title):
+    (menu,) = [each for each in window.menuBar().findChildren(QMenu) if each.title() == "&Panels"]
+    menu.popup(window.pos())
+    menu.setActiveAction(next(action for action in menu.actions() if action.text() == title))
+    QTest.keyClick(menu, Key.Key_Return)
+    settle(window)
+
+
+def test_lessons_and_exercises_follow_each_other_in_the_same_room(window):
+    for number in range(1, 7):
+        open_card(window, f"Lesson {number}:")
+        assert window.docks.is_in_front("lesson") and not list(clipped(window))
+        open_card(window, "Exercise: XOR by hand")
+        assert window.docks.is_in_front("exercise") and not window.docks.is_open("lesson")
+        assert not list(clipped(window))
+
+
+def test_explore_on_my_own_leaves_the_lesson_and_escape_goes_back_to_it(window):
+    open_card(window, "Lesson 5:")
+    before = places(window)
+    press(window, Key.Key_F1)
+    press(window, Key.Key_Escape)
+    assert window.guided and places(window) == before
+    press(window, Key.Key_F1)
+    click(window, "Explore on my own")
+    assert not window.guided and {"parameters", "2d", "network", "error"} == set(places(window))
+
+
+def test_a_panel_that_is_asked_for_comes_to_the_front_and_nothing_else_moves(window):
+    window.workspace.open(explorer.Document(explorer.lesson(9).steps[1].scene))
+    settle(window)
+    specs = [spec for spec in window.docks.specs.values() if spec.is_offered(window.workspace.document)]
+    asked = [spec for spec in specs if spec.role in ("figure", "controls") and spec.id != "gallery"]
+    assert {"anatomy", "folding", "code", "cascade"} <= {spec.id for spec in asked}
+    for spec in asked:
+        if not window.docks.is_in_front(spec.id):
+            before = places(window)
+            choose_panel(window, spec.title)
+            assert window.docks.is_in_front(spec.id) and window.docks.panel(spec.id).isVisible(), spec.id
+            assert window.rect().contains(window.docks[spec.id].geometry()), spec.id
+            assert not moved(before, places(window)), spec.id
+
+
+@pytest.mark.parametrize("empty", [False, True])
+def test_training_moves_no_figure(window, empty):
+    if empty:
+        window.files.new(blank_document())
+        settle(window)
+    before = places(window)
+    QTest.keyClick(QApplication.focusWidget() or window, Key.Key_R, CTRL)
+    player = window.docks.panel("training").player
+    wait_for(lambda: player.fault or player.frame)
+    player.halt()
+    settle(window)
+    after = places(window)
+    assert set(after) - set(before) == ({"training"} if empty else {"training", "loss"})
+    assert set(before) - set(after) == {"parameters"} and not moved(before, after)
+
+
+def test_the_users_arrangement_outlasts_a_topic_and_a_lesson(window):
+    window.resizeDocks([window.docks["3d"], window.docks["2d"]], [200, 450], Qt.Orientation.Vertical)
+    click(window, "Close: Error")
+    before = places(window)
+    press(window, Key.Key_B, CTRL)
+    assert "table" in places(window)
+    open_card(window, "Lesson 1:")
+    press(window, Key.Key_N, CTRL | Qt.KeyboardModifier.ShiftModifier)
+    assert places(window) == before
+
+
+def named_in(task, panel):
+    """The controls that a task names, in the order of its words."""
+    names = {each: each.title.text() for each in panel.findChildren(NumberSlider)}
+    names |= {each: each.text() for each in panel.body.findChildren(QAbstractButton)}
+    found = {each: name and re.search(rf"\b{re.escape(name)}\b", task) for each, name in names.items()}
+    return sorted(
+        (each for each in found if found[each] and each.isVisible()), key=lambda each: found[each].start()
+    )
+
+
+@pytest.mark.parametrize("number", [lesson.number for lesson in course.lessons()])
+def test_no_control_that_a_step_needs_is_clipped(window, number):
+    window.workspace.open(lesson := explorer.lesson(number))
+    for index, step in enumerate(lesson.steps):
+        if index:
+            press(window, Key.Key_PageDown)
+        wait_for(lambda: not window.guide.reader.settling.isActive())
+        settle(window)
+        assert {*step.panels, *step.controls[:1], "lesson"} <= set(places(window)), step.name
+        assert not list(clipped(window, ("controls", "text", "figure"))), step.name
+        assert is_in_sight(find(window, "Next step", QWidget))
+        for panel in (dock.panel for dock in window.docks.in_front if dock.spec.role == "controls"):
+            assert all(map(is_in_sight, named_in(step.task, panel)[:1])), step.name
+
+
+def test_no_control_that_an_exercise_needs_is_clipped(window):
+    for exercise in exercises.exercises():
+        window.workspace.open(document := finish(exercises.build_exercise(exercise)))
+        settle(window)
+        assert {*document.exercise.controls[:1], "exercise"} <= set(places(window)), exercise.title
+        assert not list(clipped(window, ("controls", "text", "figure"))), exercise.title
