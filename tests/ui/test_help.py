@@ -62,6 +62,11 @@ def test_the_search_runs_the_command_that_the_arrows_choose(window):
     assert window.docks.request.name == "build"
 
 
+def test_a_command_is_chosen_before_the_panel_of_its_name(window):
+    search = search_for(window, "compare shapes")
+    assert len(listed(search)) == 2 and search.list.currentItem().text(0).startswith("Topics")
+
+
 @pytest.mark.parametrize(("words", "count"), [("redo", 1), ("no such thing", 0)])
 def test_enter_does_nothing_without_a_command_that_can_run(window, words, count):
     search = search_for(window, words)

@@ -93,10 +93,11 @@ class CommandSearch(QDialog):
         found = [item for item in self._items if not item.isHidden()]
         self._none.setVisible(not found)
 
-        def misses(item: QTreeWidgetItem) -> tuple[bool, int]:
-            """A command's own name counts for more than its menu's."""
-            name = item.text(0).rpartition(" ▸ ")[2].casefold()
-            return item.isDisabled(), sum((word not in name) + (not name.startswith(word)) for word in words)
+        def misses(item: QTreeWidgetItem) -> tuple[bool, int, bool]:
+            """A command's own name counts for more than its menu's, and it wins over a panel of that name."""
+            menu, _, name = item.text(0).casefold().rpartition(" ▸ ")
+            count = sum((word not in name) + (not name.startswith(word)) for word in words)
+            return item.isDisabled(), count, menu.endswith("panels")
 
         if found:
             self.list.setCurrentItem(min(found, key=misses))
