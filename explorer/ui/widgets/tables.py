@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QTableView
 from explorer.ui.widgets.buttons import name_widget
 
 CellIndex = QModelIndex | QPersistentModelIndex
-Role = Qt.ItemDataRole
+ItemRole = Qt.ItemDataRole
 _ROOT = QModelIndex()
 
 
@@ -26,9 +26,9 @@ class TableModel(QAbstractTableModel):
     def columnCount(self, parent: CellIndex = _ROOT) -> int:
         return self.shape()[1]
 
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = ItemRole.DisplayRole) -> Any:
         of_column = orientation == Qt.Orientation.Horizontal
-        return self.heading(section, of_column) if role == Role.DisplayRole else None
+        return self.heading(section, of_column) if role == ItemRole.DisplayRole else None
 
 
 def table_view(name: str, model: TableModel, tip: str = "") -> QTableView:

@@ -18,16 +18,16 @@ from explorer.ui.widgets.buttons import name_widget
 from explorer.ui.widgets.controls import format_for_box, label
 from explorer.ui.widgets.painting import colour
 from explorer.ui.widgets.rows import hbox, stack
-from explorer.ui.widgets.tables import CellIndex, Role, TableModel, table_view
+from explorer.ui.widgets.tables import CellIndex, ItemRole, TableModel, table_view
 from explorer.ui.workspace import Workspace
 
 DIGITS = 5
 _ROLES = {
-    Role.DisplayRole,
-    Role.EditRole,
-    Role.ToolTipRole,
-    Role.BackgroundRole,
-    Role.TextAlignmentRole,
+    ItemRole.DisplayRole,
+    ItemRole.EditRole,
+    ItemRole.ToolTipRole,
+    ItemRole.BackgroundRole,
+    ItemRole.TextAlignmentRole,
 }
 
 
@@ -77,17 +77,17 @@ class MatrixModel(TableModel):
             return "→ " + neuron_names(matrix.scene, matrix.targets[section])[0]
         return neuron_names(matrix.scene, matrix.sources[section - 1])[0] if section else "Bias"
 
-    def data(self, index: CellIndex, role: int = Role.DisplayRole) -> Any:
+    def data(self, index: CellIndex, role: int = ItemRole.DisplayRole) -> Any:
         matrix, theme = self.matrix, self._workspace.theme
         if role not in _ROLES or not matrix or (value := matrix.value(index.row(), index.column())) is None:
             return None
         match role:
-            case Role.DisplayRole:
+            case ItemRole.DisplayRole:
                 exact = float(f"{value:.{DIGITS}g}") == value
                 return short(value, DIGITS) if exact else f"≈ {short(value, DIGITS)}"
-            case Role.TextAlignmentRole:
+            case ItemRole.TextAlignmentRole:
                 return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-            case Role.BackgroundRole:
+            case ItemRole.BackgroundRole:
                 tint = QColor(colour(theme.negative if value < 0 else theme.positive))
                 tint.setAlphaF((0.06 if value else 0) + 0.44 * matrix.share(index.row(), value))
                 return tint
@@ -98,7 +98,7 @@ class MatrixModel(TableModel):
         there = self.matrix and index.isValid() and self.matrix.value(index.row(), index.column()) is not None
         return flags | Qt.ItemFlag.ItemIsEditable if there else flags
 
-    def setData(self, index: CellIndex, value: Any, role: int = Role.EditRole) -> bool:
+    def setData(self, index: CellIndex, value: Any, role: int = ItemRole.EditRole) -> bool:
         self.entered.emit(self.knob(index), value)
         return True
 

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QLabel
 from explorer.figures.themes import Theme
 from explorer.targets.tables import ColumnChoice, Table
 from explorer.ui.widgets.painting import colour
-from explorer.ui.widgets.tables import CellIndex, Role, TableModel
+from explorer.ui.widgets.tables import CellIndex, ItemRole, TableModel
 
 MOST_ROWS = 1000
 LONGEST = 40
@@ -53,15 +53,15 @@ class PreviewModel(TableModel):
     def heading(self, section: int, of_column: bool) -> str | None:
         return clip_text(self._names[section]) if of_column else str(section + 1)
 
-    def data(self, index: CellIndex, role: int = Role.DisplayRole) -> Any:
+    def data(self, index: CellIndex, role: int = ItemRole.DisplayRole) -> Any:
         name = self._names[index.column()]
-        if role == Role.DisplayRole:
+        if role == ItemRole.DisplayRole:
             value = self._table[name][index.row()]
             return (
                 clip_text(value) if isinstance(value, str) else "" if isnan(value) else f"{value:.10g}"
             ) or "–"
-        if role == Role.BackgroundRole and name in self._tints:
+        if role == ItemRole.BackgroundRole and name in self._tints:
             return colour(self._theme.fade(self._tints[name], 0.16))
-        if role == Role.TextAlignmentRole and self._table.numeric(name):
+        if role == ItemRole.TextAlignmentRole and self._table.numeric(name):
             return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
         return None

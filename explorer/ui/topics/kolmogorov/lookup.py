@@ -21,7 +21,7 @@ from explorer.ui.widgets.controls import Message, format_for_box
 from explorer.ui.widgets.drawing_view import DrawingView
 from explorer.ui.widgets.painting import colour, font
 from explorer.ui.widgets.rows import stack
-from explorer.ui.widgets.tables import CellIndex, Role, TableModel, table_view
+from explorer.ui.widgets.tables import CellIndex, ItemRole, TableModel, table_view
 from explorer.ui.workspace import Workspace
 
 
@@ -52,20 +52,20 @@ class LookupModel(TableModel):
     def flags(self, index: CellIndex) -> Qt.ItemFlag:
         return super().flags(index) | Qt.ItemFlag.ItemIsEditable
 
-    def data(self, index: CellIndex, role: int = Role.DisplayRole) -> Any:
+    def data(self, index: CellIndex, role: int = ItemRole.DisplayRole) -> Any:
         at, workspace = self.place(index), self._workspace
         lit = at == entry_at_probe(workspace.scene, self.f)
         roles: dict[int, object] = {
-            Role.DisplayRole: short(self.f[at], 4),
-            Role.EditRole: format_for_box(float(self.f[at])),
-            Role.TextAlignmentRole: Qt.AlignmentFlag.AlignCenter,
-            Role.FontRole: font(22, lit),
-            Role.BackgroundRole: colour(entry_tint(workspace.theme, at[1], lit)),
+            ItemRole.DisplayRole: short(self.f[at], 4),
+            ItemRole.EditRole: format_for_box(float(self.f[at])),
+            ItemRole.TextAlignmentRole: Qt.AlignmentFlag.AlignCenter,
+            ItemRole.FontRole: font(22, lit),
+            ItemRole.BackgroundRole: colour(entry_tint(workspace.theme, at[1], lit)),
         }
         return roles.get(role)
 
-    def setData(self, index: CellIndex, value: Any, role: int = Role.EditRole) -> bool:
-        if not has_lookup(scene := self._workspace.scene) or value == self.data(index, Role.EditRole):
+    def setData(self, index: CellIndex, value: Any, role: int = ItemRole.EditRole) -> bool:
+        if not has_lookup(scene := self._workspace.scene) or value == self.data(index, ItemRole.EditRole):
             return False
         try:
             scene = with_entry(scene, self.f, self.place(index), number(value))

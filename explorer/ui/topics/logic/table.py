@@ -18,7 +18,7 @@ from explorer.ui.widgets.controls import label
 from explorer.ui.widgets.drawing_view import DrawingView
 from explorer.ui.widgets.painting import colour, font
 from explorer.ui.widgets.rows import stack
-from explorer.ui.widgets.tables import CellIndex, Role, TableModel, table_view
+from explorer.ui.widgets.tables import CellIndex, ItemRole, TableModel, table_view
 from explorer.ui.widgets.while_shown import WhileShown
 from explorer.ui.workspace import Workspace
 
@@ -40,20 +40,20 @@ class TruthTableModel(TableModel):
     def heading(self, section: int, of_column: bool) -> str | None:
         return headings(self.table)[section] if of_column else None
 
-    def data(self, index: CellIndex, role: int = Role.DisplayRole) -> Any:
+    def data(self, index: CellIndex, role: int = ItemRole.DisplayRole) -> Any:
         row, output, theme = index.row(), index.column() - self.table.inputs, self._workspace.theme
-        if role == Role.DisplayRole:
+        if role == ItemRole.DisplayRole:
             return cells(self.table, self.score, row)[index.column()]
-        if role == Role.TextAlignmentRole:
+        if role == ItemRole.TextAlignmentRole:
             return Qt.AlignmentFlag.AlignCenter
-        if role == Role.ToolTipRole:
+        if role == ItemRole.ToolTipRole:
             return "Click to light the neurons that fire" if output else "Click, or press Space, to change it"
-        if role == Role.FontRole and not output:
+        if role == ItemRole.FontRole and not output:
             return font(13, True)
-        if role == Role.ForegroundRole and output >= 0:
+        if role == ItemRole.ForegroundRole and output >= 0:
             wrong = self.score and self.score.wrong is not None and self.score.wrong[row]
             return colour(theme.accent if not output else theme.alert if wrong else theme.muted)
-        if role == Role.BackgroundRole and (tint := row_tint(theme, row == self.chosen, row in self.marked)):
+        if role == ItemRole.BackgroundRole and (tint := row_tint(theme, row == self.chosen, row in self.marked)):
             return colour(tint)
         return None
 
