@@ -1,3 +1,5 @@
+from itertools import combinations
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
@@ -185,3 +187,14 @@ def test_the_context_menu_sets_an_activation_and_the_probe_shows_values(hand):
     settle(hand.window)
     value = np.tanh(0.25 * w[0, 2] + 0.5 * w[1, 2] + flat.neurons["bias"][2])
     assert short(value) in [mark.text for mark in hand.canvas.drawing.marks if isinstance(mark, Text)]
+
+
+@pytest.mark.parametrize("width", [250, 330, 560])
+def test_the_whole_palette_fits_a_narrow_panel(hand, window, width):
+    panel = window.docks.panel("network")
+    panel.setFixedWidth(width)
+    settle(window)
+    boxes = [part.geometry() for part in panel.tools.children() if part.isWidgetType()]
+    assert panel.tools.width() == width and len(boxes) == 10
+    assert all(panel.tools.rect().contains(box) for box in boxes)
+    assert not any(one.intersects(other) for one, other in combinations(boxes, 2))

@@ -46,6 +46,16 @@ def test_a_loose_bound_says_what_is_proven_and_why_no_more(window):
     assert label.height() >= label.heightForWidth(label.width())
 
 
+def test_the_longest_verdict_covers_no_figure(window):
+    window.arrange("depth")
+    verdict(window)
+    panel = window.findChild(ErrorPanel)
+    panel.verdict.setText("Proven: the worst error is between 0.406 and 1.01. The target may jump. " * 2)
+    label, below = panel.verdict, panel.figures["Hidden neurons"]
+    wait_for(lambda: label.heightForWidth(label.width()) <= label.height() < below.y() - label.y())
+    assert panel.picture().deviceIndependentSize().height() > below.geometry().bottom()
+
+
 def test_a_drag_waits_for_no_proof(window):
     show(window, "x", ((0.0, 1.0),), [([[0.0]], [0], "identity")])
     workspace = window.workspace

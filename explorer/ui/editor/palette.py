@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon, QKeyEvent, QMouseEvent, QPainter, QPixmap, QResizeEvent, QTransform
-from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QBoxLayout, QLineEdit, QSpinBox, QWidget
 
 from explorer.document import building
 from explorer.document.arrangement import CanvasPoint, members, row_at, rows
@@ -25,6 +25,7 @@ from explorer.ui.widgets.painting import font, paint
 from explorer.ui.widgets.rows import hbox
 from explorer.ui.widgets.watch import Watch
 
+CAPTIONS_WIDTH, ONE_ROW_WIDTH = 540, 320
 ITEMS: dict[Item, str] = {
     "input": "Input",
     "neuron": "Neuron",
@@ -161,7 +162,9 @@ class Palette(QWidget):
         self.sizes.setMaximumWidth(130)
         self.sizes.returnPressed.connect(self._make_dense)
         items = *self._sources[:4], self.count, *self._sources[4:]
-        hbox(*items, None, (self.sizes, 1), parent=self, margins=(4, 0, 6, 3), spacing=0)
+        buttons = hbox(*items, None, spacing=0)
+        self._rows = hbox(buttons, (self.sizes, 1), parent=self, margins=(4, 0, 6, 3), spacing=0)
+        self._rows.setAlignment(self.sizes, Qt.AlignmentFlag.AlignRight)
         for widget in (*items, self.sizes):
             Lock(canvas.workspace, widget, "structure")
         Watch(canvas.workspace, self, lambda: canvas.workspace.theme, self._draw_icons)
@@ -175,12 +178,14 @@ class Palette(QWidget):
         _advise(self.canvas, item)
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(320, super().minimumSizeHint().height())
+        return QSize(0, super().minimumSizeHint().height())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        style = Qt.ToolButtonStyle
+        """As it narrows, the buttons lose their captions, and then the box goes below them."""
+        style, way = Qt.ToolButtonStyle, QBoxLayout.Direction
+        self._rows.setDirection(way.LeftToRight if self.width() >= ONE_ROW_WIDTH else way.TopToBottom)
+        roomy = self.width() >= CAPTIONS_WIDTH
         for source in self._sources:
-            roomy = self.width() >= 540
             source.setToolButtonStyle(style.ToolButtonTextUnderIcon if roomy else style.ToolButtonIconOnly)
 
     def _make_dense(self) -> None:

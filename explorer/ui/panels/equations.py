@@ -60,7 +60,7 @@ class EquationsPanel(ResultPanel):
         return replace(request, size=(width, request.size[1]))
 
     def show_result(self, result: Result) -> None:
-        self.badge.setText("typesetting…" * result.preview)
+        self.badge.setText("typesetting…" if result.preview else "")
         if drawing := result.value:
             self.page.drawing = drawing
             self.page.setMinimumSize(int(drawing.x[1]), int(drawing.y[1]))

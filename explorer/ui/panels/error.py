@@ -1,9 +1,10 @@
-"""The dock of figures: how good the network is, and how large."""
+"""The Error panel: how far the network is from its target, and how large it is."""
 
 from math import isfinite
 from textwrap import fill
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
 
 from explorer.analysis.proof import Proof
@@ -14,6 +15,7 @@ from explorer.figures.ticks import round_up, short
 from explorer.targets.data import notation_of
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.widgets.controls import label
+from explorer.ui.widgets.rows import scroll_area
 from explorer.ui.workspace import Workspace
 
 _OF_FUNCTIONS = {
@@ -31,7 +33,7 @@ _FIGURES = _OF_FUNCTIONS | {
 
 
 def _right(right: int, rows: int) -> str:
-    """A share of many is rounded down, so that 100% means all."""
+    """How many rows are right, as text. A percentage is rounded down, so that 100% means all."""
     return f"{right} of {rows}" if rows < 1000 else f"{1000 * right // rows / 10:g}%"
 
 
@@ -47,8 +49,8 @@ def _verdict(proof: Proof | None) -> str:
 
 
 def _uncertainty(error: Error | None) -> str:
-    """Shown for three inputs or more, and wherever else it is over 2%."""
-    if not error or not error.rms_uncertainty > 0.02 * error.rms * (len(error.at) <= 2):
+    """The RMS error's uncertainty as text: for three inputs or more, and wherever else it is over 2%."""
+    if not error or not error.rms_uncertainty > (0.02 * error.rms if len(error.at) <= 2 else 0):
         return ""
     return f" ± {short(round_up(100 * error.rms_uncertainty / error.rms), 2)}%"
 
@@ -59,10 +61,9 @@ class ErrorPanel(ResultPanel):
     throttle_ms = 200
 
     def __init__(self, workspace: Workspace) -> None:
-        body = QWidget(autoFillBackground=True)
-        body.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
-        grid = QGridLayout(body)
-        grid.setContentsMargins(12, 4, 12, 10)
+        self._content = QWidget(autoFillBackground=True)
+        grid = QGridLayout(self._content)
+        grid.setContentsMargins(12, 4, 12, 4)
         grid.setVerticalSpacing(1)
         self.figures: dict[str, QLabel] = {}
         self._names: list[QLabel] = []
@@ -87,10 +88,17 @@ class ErrorPanel(ResultPanel):
         grid.addWidget(self.verdict, 3, 0, 1, 2)
         for heading in self._names[2:]:
             heading.setContentsMargins(0, 6, 0, 0)
+        grid.setRowStretch(grid.rowCount(), 1)
+        # A long verdict on the proof needs more height than the dock has.
+        body = scroll_area(self._content)
+        body.setMinimumSize(0, 0)
         super().__init__(workspace, body, error_job)
 
+    def picture(self) -> QImage:
+        return self._content.grab().toImage()
+
     def refresh(self) -> None:
-        # The study keeps the proof's place, in case the scene is still the same.
+        # The error search keeps the proof's place, in case the scene is still the same.
         self.workspace.worker.cancel(self._proven)
         super().refresh()
 
@@ -111,18 +119,14 @@ class ErrorPanel(ResultPanel):
         # A proof that moved the worst point is shown only with that point.
         proof = error_search.proof if result.detail is error_search.error else None
         self.verdict.setText(_verdict(proof) if applies else "")
-        # A dock does not grow for text that wraps.
-        self.verdict.setMinimumHeight(0)
-        self.verdict.setMinimumHeight(max(self.verdict.heightForWidth(self.place.width()), 0))
         at_rest = error_search is self.workspace.error_search and not self.workspace.live
         if applies and at_rest and self.isVisible() and not result.preview and not proof:
             self.workspace.worker.submit_background(self._proven, proof_job(request))
 
     def show_result(self, result: Result) -> None:
         network, error, scene = result.value, result.detail, result.request.scene
-        errors = (
-            ["≈ " * result.preview + short(value) for value in (error.worst, error.rms)] if error else "––"
-        )
+        about = "≈ " if result.preview else ""
+        errors = [about + short(error.worst), about + short(error.rms)] if error else ["–", "–"]
         texts = [*errors, f"{network.hidden_units:,}", f"{network.parameter_count:,}"]
         if values := network.curve_values:
             texts[-1] += f" + {values:,}"

@@ -11,7 +11,7 @@ from explorer.ui.panels.panel import Panel
 from explorer.ui.teaching.lessons.cards import Card
 from explorer.ui.widgets.buttons import button, name_widget
 from explorer.ui.widgets.controls import label
-from explorer.ui.widgets.rows import scroll_area
+from explorer.ui.widgets.rows import hbox, scroll_area, stack
 from explorer.ui.workspace import Workspace
 
 COLUMNS = 3
@@ -37,12 +37,17 @@ class GalleryPanel(Panel):
             QCheckBox("Show this when the app starts"), "Show the lessons at the start"
         )
         self._content = QWidget()
-        super().__init__(workspace, scroll_area(self._content))
+        leave = button("Explore on my own", "F1 brings the lessons back", lambda: self.left.emit())
+        # The way out stays in sight while the cards scroll.
+        bottom = hbox((self.at_start, 1), leave, margins=(12, 2, 12, 6))
+        body = QWidget(autoFillBackground=True)
+        stack(body, (scroll_area(self._content), 1), bottom, spacing=0)
+        super().__init__(workspace, body)
 
     def fill(self, lessons: Sequence[Offer], exercises: Sequence[Offer]) -> None:
-        """Called once, when it is first needed."""
-        top, bottom, column = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(self._content)
-        column.setContentsMargins(12, 2, 12, 6)
+        """Makes a card for each lesson and each exercise. Call it once."""
+        top, column = QHBoxLayout(), QVBoxLayout(self._content)
+        column.setContentsMargins(12, 2, 12, 2)
         column.setSpacing(5)
         top.addWidget(label("What can a neural network represent?", "figure"), 1)
         top.addWidget(label("Each lesson takes about five minutes.", "muted"))
@@ -51,10 +56,6 @@ class GalleryPanel(Panel):
         column.addWidget(label("Exercises that check themselves", "heading"))
         column.addLayout(self._grid(exercises), 10)
         column.addStretch(1)
-        leave = button("Explore on my own", "F1 brings the lessons back", self.left.emit)
-        bottom.addWidget(self.at_start, 1)
-        bottom.addWidget(leave)
-        column.addLayout(bottom)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:

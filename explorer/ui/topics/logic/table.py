@@ -53,7 +53,9 @@ class TruthTableModel(TableModel):
         if role == ItemRole.ForegroundRole and output >= 0:
             wrong = self.score and self.score.wrong is not None and self.score.wrong[row]
             return colour(theme.accent if not output else theme.alert if wrong else theme.muted)
-        if role == ItemRole.BackgroundRole and (tint := row_tint(theme, row == self.chosen, row in self.marked)):
+        if role == ItemRole.BackgroundRole and (
+            tint := row_tint(theme, row == self.chosen, row in self.marked)
+        ):
             return colour(tint)
         return None
 
@@ -68,13 +70,13 @@ class TablePanel(ResultPanel):
         grid.setTextElideMode(Qt.TextElideMode.ElideNone)
         grid.setWordWrap(False)
         grid.verticalHeader().hide()
-        grid.verticalHeader().setDefaultSectionSize(23)
+        grid.verticalHeader().setDefaultSectionSize(21)
         grid.horizontalHeader().setMinimumSectionSize(16)
         grid.horizontalHeader().setStyleSheet("QHeaderView::section { padding: 2px 0; }")
         self.tally, self.figure = label(kind="muted"), DrawingView()
         self.figure.hide()
         self._editing = QWidget()
-        stack(self._editing, self.controls, grid, self.tally, margins=(10, 4, 10, 6))
+        stack(self._editing, self.controls, grid, self.tally, margins=(10, 2, 10, 3), spacing=4)
         body = QWidget(autoFillBackground=True)
         stack(body, self._editing, self.figure)
         super().__init__(workspace, body)
@@ -120,7 +122,7 @@ class TablePanel(ResultPanel):
 
 
 class _Gestures(QObject):
-    """The table's mouse and keys. A double click counts as two clicks."""
+    """Handles the table's clicks and keys. A double click counts as two clicks."""
 
     def __init__(self, panel: TablePanel) -> None:
         super().__init__(panel)
