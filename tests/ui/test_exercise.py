@@ -166,3 +166,12 @@ def test_students_get_a_plot_of_the_target_though_the_lecturer_had_none_on_show(
     QTest.keyClicks(dialog(window, ExerciseForm).task, "Follow the curve")
     click(window, "Keep the exercise")
     assert window.workspace.document.exercise.panels == ("network", "2d")
+
+
+def test_students_get_no_panel_whose_only_button_is_locked(window):
+    choose(window, "New truth table")
+    assert window.docks.is_in_front("proof")
+    choose(window, "Make an exercise…")
+    QTest.keyClicks(dialog(window, ExerciseForm).task, "Match the table")
+    click(window, "Keep the exercise")
+    assert window.workspace.document.exercise.panels == ("network", "2d", "table")

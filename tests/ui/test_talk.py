@@ -268,3 +268,14 @@ def test_a_step_does_not_give_away_an_answer_that_was_not_asked_for(window):
     click(window, "Can one unit do this?")
     press(window, Key.Key_M, CTRL)
     assert ["proof" in step.panels for step in window.workspace.document.steps] == [False, True]
+
+
+def test_undoing_a_visit_to_a_step_brings_back_the_layout_that_was_chosen(talk):
+    talk.arrange("anatomy")
+    settle(talk)
+    before = {dock.spec.id for dock in talk.docks.in_front}
+    choose(talk, 1)
+    press(talk, Key.Key_F6)
+    assert talk.workspace.scene == HILL and not talk.docks.is_in_front("anatomy")
+    press(talk, Key.Key_Z, CTRL)
+    assert "anatomy" in before and {dock.spec.id for dock in talk.docks.in_front} == before

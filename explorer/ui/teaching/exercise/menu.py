@@ -207,6 +207,8 @@ class Exercises(QObject):
         if not {"2d", "3d"} & set(views):
             views.insert(0, main_view(start))
         barred = {*exercise.locked, *exercise.hidden}
+        if "constructions" in barred and "proof" in views:
+            views.remove("proof")  # Students would see only its locked button.
         docks = ["parameters"] if "training" in barred else ["parameters", "training"]
         panels = tuple(dict.fromkeys(["network", *views]))[:4]
         controls = tuple(reversed(docks) if "weights" in barred else docks)

@@ -1,4 +1,4 @@
-"""The Lessons menu: between the course, its gallery and the reader."""
+"""The Lessons menu's commands, which open the gallery and the lessons, and move through their steps."""
 
 from collections.abc import Callable
 from functools import partial

@@ -1,4 +1,4 @@
-"""The Talk menu's commands: between the steps and the window."""
+"""The Talk menu's commands, which capture steps, go to them and present them."""
 
 from collections.abc import Callable
 from functools import partial
@@ -13,7 +13,7 @@ from explorer.export.slides import panels_of
 from explorer.topics.registry import VIEWS
 from explorer.ui.commands import Command, Entry
 from explorer.ui.exporting import Exporter
-from explorer.ui.shell.layout import LayoutRequest
+from explorer.ui.shell.layout import GENERAL_LAYOUTS, LayoutRequest
 from explorer.ui.shell.shell import Shell
 from explorer.ui.teaching.talk.dock import StepsPanel
 from explorer.ui.teaching.talk.stage import Presentation
@@ -171,8 +171,12 @@ class Talk:
         other: Callable[[], None] = partial(self.arrange_for, step)
 
         def swap() -> None:
+            """Goes over to the other layout. Undo and redo call it too."""
             nonlocal other
-            change, other = other, partial(window.docks.ask, LayoutRequest(step=window.docks.request.step))
+            present = window.docks.request
+            # To name a general layout would reset what the user has made of it.
+            name = "" if present.name in GENERAL_LAYOUTS else present.name
+            change, other = other, partial(window.docks.ask, LayoutRequest(name, present.step))
             change()
 
         if step.scene != workspace.scene or set(self._on_show()) != set(panels_of(step)):
