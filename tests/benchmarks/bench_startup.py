@@ -1,4 +1,4 @@
-"""Fresh processes: the first plot, a report, and what a window uses while it is left alone."""
+"""Fresh processes: a window that can be used, a report, and what a window uses while it is left alone."""
 
 import os
 import subprocess
@@ -13,7 +13,6 @@ from PySide6.QtCore import QEventLoop, QTimer
 import explorer
 from explorer.course import exercises
 from explorer.ui.settings import settings
-from explorer.ui.teaching.lessons.gallery import GalleryPanel
 from explorer.work import finish
 from tests.benchmarks.dragging import real_window, virtual_display
 from tests.benchmarks.timing import Row, race
@@ -39,34 +38,37 @@ application.exec()
 """
 OURS = """
 import os, pathlib, sys
-from PySide6.QtCore import QTimer
 from explorer.cli import main
 from explorer.ui import settings
-from PySide6.QtWidgets import QApplication, QGraphicsView
+from PySide6.QtWidgets import QApplication
 
-def watched(view, *arguments, real=QGraphicsView.__init__):
-    real(view, *arguments)
-    if until == "plot" and hasattr(view, "shown"):
-        view.shown.connect(lambda: os._exit(0))
+def watch(application, loop=QApplication.exec):
+    (window,) = [each for each in application.topLevelWidgets() if hasattr(each, "docks")]
 
-def ready(application, loop=QApplication.exec):
-    (window,) = [each for each in application.topLevelWidgets() if hasattr(each, "plot3d")]
-    if until == "controls":
-        window.repaint()
-        os._exit(0)
-    window.docks.panel("3d").view.shown.connect(lambda: os._exit(0))
+    def end():
+        if len(sys.argv) == 1 or window.files.path:
+            window.repaint()
+            os._exit(0)
+
+    def connect(panel):
+        if panel.id == until:
+            panel.view.shown.connect(end)
+
+    window.docks.built.connect(connect)
+    for panel in window.docks.panels.values():
+        connect(panel)
     return loop()
 
 until, folder = sys.argv.pop(), pathlib.Path(sys.argv.pop())
-QGraphicsView.__init__, QApplication.exec, settings.home = watched, ready, lambda: folder
+QApplication.exec, settings.home = watch, lambda: folder
 main()
 """
-"""It ends when the heat map has been painted, or the controls, or the 3-D plot."""
+"""It ends when the controls and one of the plots have been painted."""
 STARTS = [
-    ("First plot", True, "plot", 1 / 1.5),
-    ("First plot, with the gallery turned off", False, "plot", 1 / 1.5),
-    ("Menus, gallery and controls", True, "controls", 0),
-    ("First 3-D picture", True, "3-D", 0),
+    ("The gallery and the 2-D plots", True, False, "2d", 1 / 2),
+    ("The controls and the 2-D plots", False, False, "2d", 1 / 2),
+    ("The controls and the 2-D plots of a file", False, True, "2d", 1 / 2),
+    ("The first 3-D picture", True, False, "3d", 0),
 ]
 REPORTS = {
     "towers of one input": ["build", "towers", "--target", "sin(x)", "--domain", "0:6"],
@@ -87,12 +89,20 @@ def processes(folder):
         return partial(subprocess.run, command, env=env, check=True, capture_output=True, timeout=30)
 
     timed = partial(race, seconds=0, rounds=5)
-    for what, welcome, until, goal in STARTS:
+    explorer.save(
+        explorer.towers("sin(x)", [(0, 6)], 20),
+        file := Path(folder, "opened.nnx"),
+        target="sin(x)",
+        domain=[(0, 6)],
+    )
+    for what, welcome, with_file, until, goal in STARTS:
         remembered = settings(home := Path(folder, str(welcome)))
         remembered.setValue("welcome", welcome)
         remembered.sync()
         job = f"{what}, against a bare pyqtgraph window"
-        yield timed(job, python("-c", OURS, home, until), python("-c", BARE), goal)
+        yield timed(
+            job, python("-c", OURS, *([file] if with_file else []), home, until), python("-c", BARE), goal
+        )
     path, peer = Path(folder, "small.nnx"), python("-c", "import numpy, scipy.sparse")
     for what, words in REPORTS.items():
         python("-m", "explorer", *words, "-o", path)()
@@ -113,7 +123,7 @@ def idling():
     with real_window() as window:
         for what, act in {
             "towers": lambda: None,
-            "the gallery": window.panel(GalleryPanel).greeted.emit,
+            "the gallery": window.guide.browse,
             "a lesson": lambda: window.workspace.open(explorer.lesson(6)),
             "an exercise": lambda: window.workspace.open(exercise),
         }.items():
