@@ -8,6 +8,7 @@ eigenvalue s of the loss's curvature: that is the price of a weight which the ro
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, replace
 from math import inf, log
+from operator import attrgetter
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -15,7 +16,7 @@ from scipy import sparse
 
 from explorer.arrays import Floats
 from explorer.learning.losses import Squared
-from explorer.learning.methods import Descent
+from explorer.learning.methods import SAMPLE, Descent
 from explorer.learning.objective import Objective, SlicedWork, State
 
 S = TypeVar("S")
@@ -23,6 +24,9 @@ Y = TypeVar("Y")
 
 FIRST_DECAY = {"values": 1e-3, "classes": 1e-2}
 """Weak, or detail that has not been learnt yet would be taken for noise."""
+UNEXPLAINED, CORRELATED, DETAIL_DECAY = 0.1, 0.5, 1e-5
+"""If a fit leaves this share of the variance, in errors this much like their neighbours', the search starts
+again from this decay, and generalised cross-validation chooses."""
 FACTOR = 2.5
 """From one decay that is tried to the next."""
 WEAKEST = 1e-20
@@ -123,22 +127,52 @@ def regularised(
         eigenvalues = yield from _eigenvalues(objective, state.point)
         return Fit.of(state, decay, scale * state.total, scale * eigenvalues, errors)
 
-    def trial(decay: float, start: State, shown: bool) -> Generator[State | None, None, Fit[State]]:
+    def predictiveness(fit: Fit[State]) -> float:
+        """By generalised cross-validation, on the scale of the log evidence."""
+        count = objective.wanted.size
+        return count * (log(max(1 - fit.effective / count, 1e-3)) - log(max(fit.state.loss, 1e-300)) / 2)
+
+    def trial(
+        decay: float, start: State, shown: bool, score: Callable[[Fit[State]], float] = attrgetter("evidence")
+    ) -> Generator[State | None, None, Fit[State]]:
         latest, epochs, before = (yield from penalised(decay).at(start.point, derive=False)), 0, -inf
         for state in descend(penalised(decay), latest):
             yield state if shown else None
             latest, epochs = state or latest, epochs + bool(state)
             if state and not epochs % period:
                 fit = yield from judged(decay, state)
-                if fit.evidence < before + SETTLED * objective.wanted.size or epochs == MOST_PERIODS * period:
+                if score(fit) < before + SETTLED * objective.wanted.size or epochs == MOST_PERIODS * period:
                     return fit
-                before = fit.evidence
+                before = score(fit)
         return (yield from judged(decay, latest))
 
     first = yield from trial(FIRST_DECAY["values" if errors else "classes"], start, True)
     best = yield from search_decay(trial, first, *objective.wanted.shape)
+    if errors and best.state.loss > UNEXPLAINED and (yield from _misses_detail(objective, best.state.point)):
+        # Many swings need such large weights that the evidence takes them for noise. Prediction does not.
+        state, before = start, inf
+        while state.loss < 0.95 * before:  # It goes slowly at first, so each round gets all its epochs.
+            fit = yield from trial(DETAIL_DECAY, state, True, lambda _: inf)
+            state, before = fit.state, inf if state is start else state.loss
+        fits = [best, fit]
+        while fits[-1].decay < best.decay / FACTOR**2:
+            fits.append((yield from trial(FACTOR**2 * fits[-1].decay, fits[-1].state, False, predictiveness)))
+        best = max(fits, key=predictiveness)
     yield best.state
     yield from descend(penalised(best.decay), best.state)
+
+
+def _misses_detail(objective: Objective, point: Floats) -> SlicedWork[bool]:
+    """Whether the rows' errors are much like their nearest neighbours', as noise would not be."""
+    from scipy.spatial import KDTree
+
+    sample = objective.on(slice(SAMPLE))
+    errors = (yield from sample.outputs(point)) - sample.wanted
+    nearest = np.asarray(KDTree(sample.features.T).query(sample.features.T, 2, eps=1)[1])
+    # Where rows share a point, a row itself may come second.
+    others = np.where(nearest[:, 1] == np.arange(sample.rows), *nearest.T)
+    correlation = np.vdot(errors, errors[:, others]) / np.vdot(errors, errors)
+    return bool(correlation > max(CORRELATED, 5 / sample.rows**0.5))
 
 
 def _eigenvalues(objective: Objective, point: Floats) -> SlicedWork[Floats]:

@@ -85,6 +85,15 @@ class Objective:
         slopes = self.coordinates.pulled_back(gradient) if derive else gradient
         return State(point, loss, total, slopes, self.l2)
 
+    def outputs(self, point: Floats) -> SlicedWork[Floats]:
+        """Shape (outputs, rows), standardised."""
+        self._move(point)
+        parts = []
+        for rows in self._slices(self.passes.width):
+            parts.append(self.passes.forward(self.features[:, rows], False))
+            yield None
+        return np.hstack(parts)
+
     def penalised_weights(self, point: Floats) -> Floats:
         """How far each standardised parameter is from the centre; 0 unless it is penalised."""
         return (self.coordinates.start + self.coordinates.change(point) - self.centre) * self.penalised

@@ -11,6 +11,7 @@ import pytest
 import explorer
 from explorer import Network, fit
 from explorer.cli import main
+from explorer.constructions.dense import dense
 from explorer.constructions.towers import Towers
 from explorer.document.model import Model
 from explorer.document.scene import Scene
@@ -83,6 +84,13 @@ def test_a_noisy_sine_is_fitted_smoothly(seed):
 def test_so_it_is_by_other_networks_and_methods(sizes, activation, settings):
     x, y = noisy(0, sizes[0])
     assert worst(fit(normal(sizes, 0, activation), x, y, **settings), x) < 0.25
+
+
+def test_many_swings_are_not_taken_for_noise():
+    random, x = np.random.default_rng(0), np.linspace(0, 150, 300)[:, None]
+    trained = fit(dense([1, 50, 1], [(0, 150)]), x, np.sin(x) + 0.2 * random.normal(size=x.shape))
+    between = x[1:] - 0.25
+    assert np.std(trained(between) - np.sin(between)) < 0.35  # A flat line has 0.71.
 
 
 def test_overfitting_is_one_setting_away():
