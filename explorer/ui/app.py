@@ -49,6 +49,7 @@ def open_window(folder: Path, first: Path | Document | None = None, starting: bo
     QApplication.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
     window = MainWindow(settings(folder))
     Collector(window, window.workspace)
+    window.show()  # First, so that the docks are placed in the room that there really is.
     if isinstance(first, Document):
         window.files.new(first)
     else:
@@ -56,7 +57,6 @@ def open_window(folder: Path, first: Path | Document | None = None, starting: bo
     if starting and first is None and welcomes(window.settings):
         window.guide.browse()
     window.workspace.changed.emit()
-    window.show()
     return window
 
 

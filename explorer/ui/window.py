@@ -130,7 +130,7 @@ class MainWindow(Shell):
             locked = "structure" in locks.barred_controls(self.workspace.document)
             diagram.tools.setVisible(not (unused or locked))
             diagram.view.fit()
-            if request.name == "build":
+            if request.name == "build" and not request.gallery:
                 QTimer.singleShot(0, diagram, diagram.view.setFocus)  # Once it is on show.
 
     def _share_worker(self) -> None:

@@ -109,6 +109,36 @@ def test_the_users_arrangement_outlasts_a_topic_and_a_lesson(window):
     assert places(window) == before
 
 
+def test_a_window_that_starts_on_a_document_has_the_heights_of_its_layout(launch):
+    window = launch(explorer.Document(explorer.lesson(5).steps[5].scene))
+    started = places(window)
+    press(window, Key.Key_1, CTRL)
+    assert places(window) == started and started["error"][3] < started["network"][3] / 2
+
+
+def test_the_steps_take_their_room_from_the_figures_and_none_from_the_gallery(window):
+    before = places(window)
+    press(window, Key.Key_F1)
+    gallery = places(window)
+    press(window, Key.Key_Escape)
+    press(window, Key.Key_M, CTRL)
+    assert places(window)["parameters"] == before["parameters"] and not list(clipped(window, ("list",)))
+    press(window, Key.Key_F1)
+    assert places(window) == gallery
+
+
+@pytest.mark.parametrize("key", [Key.Key_1, Key.Key_2, Key.Key_4])
+def test_a_layout_comes_back_as_it_was_after_the_gallery_and_after_a_restart(window, launch, key):
+    press(window, key, CTRL)
+    before = places(window)
+    press(window, Key.Key_F1)
+    press(window, Key.Key_Escape)
+    assert places(window) == before
+    window.docks.remember()
+    window.settings.sync()
+    assert places(launch()) == before
+
+
 def named_in(task, panel):
     """The controls that a task names, in the order of its words."""
     names = {each: each.title.text() for each in panel.findChildren(NumberSlider)}

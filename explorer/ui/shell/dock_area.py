@@ -27,6 +27,8 @@ class Arrangement(NamedTuple):
     open: list[str]
     layout: Layout = ()
     """What it began as."""
+    heights: Mapping[str, int] = {}
+    """Of the docks in front. Qt's state holds those that it was last asked for, which may be out of date."""
 
 
 class DockArea(QObject):
@@ -78,7 +80,10 @@ class DockArea(QObject):
         return [id for id, dock in self.all.items() if dock.is_open and dock.spec.role != "list"]
 
     def _arrangement(self, layout: Layout) -> Arrangement:
-        return Arrangement(self._window.saveState(STATE_VERSION), self._open_ids(), layout)
+        # Qt counts a row of tabs into the height, so a dock that has one is left to take what remains.
+        alone = (d for d in self.in_front if not (d.isFloating() or self._window.tabifiedDockWidgets(d)))
+        heights = {dock.spec.id: dock.height() for dock in alone}
+        return Arrangement(self._window.saveState(STATE_VERSION), self._open_ids(), layout, heights)
 
     def _restore(self, kept: Arrangement) -> bool:
         """Tells whether Qt could read the state."""
@@ -90,6 +95,9 @@ class DockArea(QObject):
                     dock.is_open = True
                 else:
                     self._remove(dock)
+        self._activate()
+        docked = (dock for dock in self.in_front if dock.spec.id in kept.heights and self._has_place(dock))
+        self._resize({dock: kept.heights[dock.spec.id] for dock in docked}, DOWN)
         return restored
 
     def _apply(self, layout: Layout) -> None:
@@ -111,10 +119,16 @@ class DockArea(QObject):
                 for id in first, *others:
                     self[id].open()
                 self[first].raise_()
-        lists = {dock: LIST_WIDTH for dock in self.all.values() if dock.is_open and dock.spec.role == "list"}
-        room = window.width() - (0 if layout[0].width else CONTROLS_WIDTH) - sum(lists.values())
-        widths = (round(column.width * room) or CONTROLS_WIDTH for column in layout)
-        self._resize(lists | {docks[0]: width for docks, width in zip(fronts, widths, strict=True)}, ACROSS)
+
+    def _share_room(self, layout: Layout) -> None:
+        """Gives the docks on show the widths and the heights that the layout has for them."""
+        self._activate()
+        tops = (next(filter(None, map(self._first_docked, column.slots)), None) for column in layout)
+        shares = {dock: column.width for dock, column in zip(tops, layout, strict=True) if dock}
+        widths = {dock: CONTROLS_WIDTH for dock, share in shares.items() if not share}
+        widths |= {dock: LIST_WIDTH for dock in self.in_front if dock.spec.role == "list"}
+        self._resize(_divide(self._window.width(), widths, shares), ACROSS)
+        self._share_heights(layout)
 
     def _share_heights(self, columns: Sequence[Column]) -> None:
         self._activate()
@@ -122,10 +136,8 @@ class DockArea(QObject):
             slots = {self._first_docked(tabs): share for tabs, share in column.slots.items()}
             shares = {dock: share for dock, share in slots.items() if dock}
             heights = {dock: dock.spec.fixed_height for dock, share in shares.items() if not share}
-            room, whole = sum(dock.height() for dock in shares) - sum(heights.values()), sum(shares.values())
-            heights |= {dock: round(room * share / whole) for dock, share in shares.items() if share}
-            if len(heights) > 1:
-                self._resize(heights, DOWN)
+            if len(shares) > 1:
+                self._resize(_divide(sum(dock.height() for dock in shares), heights, shares), DOWN)
 
     def _first_docked(self, tabs: str) -> Dock | None:
         docks = (self[id] for id in tabs.split())
@@ -147,15 +159,26 @@ class DockArea(QObject):
             window.addDockWidget(Qt.DockWidgetArea.TopDockWidgetArea, dock)
             dock.open()
         elif role == "list" or (role == "controls" and not left):
-            window.addDockWidget(RIGHT if role == "list" else LEFT, dock, ACROSS)
-            dock.open()
-            self._resize({dock: LIST_WIDTH if role == "list" else CONTROLS_WIDTH}, ACROSS)
+            self._add_column(dock, docked)
         elif hosts := left if role == "controls" else figures:
             window.tabifyDockWidget(hosts[0], dock)
             dock.open()
         else:
             window.addDockWidget(RIGHT, dock)
             dock.open()
+
+    def _add_column(self, dock: Dock, docked: list[Dock]) -> None:
+        """Puts a list at the right edge, or controls at the left. The figures alone make room for it."""
+        side, width = (RIGHT, LIST_WIDTH) if dock.spec.role == "list" else (LEFT, CONTROLS_WIDTH)
+        window = self._window
+        others = [each for each in docked if each.spec.role != "text"]
+        kept = {d: d.width() for d in others if window.dockWidgetArea(d) == LEFT or d.spec.role == "list"}
+        room = max(window.width() - max(kept.values(), default=0), width + 1)
+        shrunk = {d: round(d.width() * (1 - width / room)) for d in others if d not in kept}
+        window.addDockWidget(side, dock, ACROSS)
+        dock.open()
+        self._activate()
+        self._resize(kept | shrunk | {dock: width}, ACROSS)
 
     def _squeeze_in(self, dock: Dock, column: list[Dock]) -> None:
         """Puts a dock under the first of the left column, and takes its room from that one alone."""
@@ -221,3 +244,9 @@ class DockArea(QObject):
         for dock in list(self.all.values()):
             if dock.panel and dock.panel.isHidden() == dock.in_front:
                 dock.panel.setVisible(dock.in_front)
+
+
+def _divide(room: int, fixed: Mapping[Dock, int], shares: Mapping[Dock, float]) -> dict[Dock, int]:
+    """The fixed sizes, and what they leave of the room in proportion to the shares."""
+    left, whole = room - sum(fixed.values()), sum(shares.values())
+    return {dock: round(left * share / whole) for dock, share in shares.items() if share} | dict(fixed)

@@ -45,7 +45,9 @@ class Docks(DockArea):
         self._own: Arrangement | None = None
         """What the user has made of the general layouts. It outlasts topics, lessons and restarts."""
         if opened := [id for id in str(settings.value("docks", "")).split() if id in self.specs]:
-            self._own = Arrangement(read_bytes_setting(settings, "layout"), opened)
+            heights = settings.value("heights")
+            state = read_bytes_setting(settings, "layout")
+            self._own = Arrangement(state, opened, heights=heights if isinstance(heights, dict) else {})
         workspace.opened.connect(self._begin_document)
         workspace.changed.connect(self._follow)
         workspace.panel_wanted.connect(self.reveal)
@@ -92,6 +94,7 @@ class Docks(DockArea):
         if own := self._arrangement(self._layout) if self._is_general else self._own:
             self._settings.setValue("layout", own.state)
             self._settings.setValue("docks", " ".join(own.open))
+            self._settings.setValue("heights", dict(own.heights))
 
     def _begin_document(self) -> None:
         """Others who follow the opening may still ask for a layout, so it is taken up only at `changed`."""
@@ -146,9 +149,9 @@ class Docks(DockArea):
             self._apply(layout)
             if text:
                 self._place(self[text])
-            self._share_heights(layout)
+            self._share_room(layout)
             self._hide_what_does_not_apply()
-            self._share_heights(layout)
+            self._share_room(layout)
         self.arranged.emit()
 
     def _hide_what_does_not_apply(self) -> None:
@@ -160,6 +163,8 @@ class Docks(DockArea):
                 dock.setVisible(shown)
                 if shown and any(first == id for first, *_ in panels_in(self._layout)):
                     dock.raise_()
+                # Qt would squeeze it in at the height that it last had anywhere.
+                self._share_heights([each for each in self._layout if id in " ".join(each.slots).split()])
 
 
 def _places(layout: Layout) -> list[list[set[str]]]:

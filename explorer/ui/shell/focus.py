@@ -37,7 +37,7 @@ def stops(widget: QWidget) -> list[QWidget]:
     # Words that do not fit are scrolled by the arrow keys.
     long = isinstance(widget, QScrollArea) and widget.verticalScrollBar().maximum() and not inner
     tabbed = widget.focusPolicy().value & Qt.FocusPolicy.TabFocus.value and not widget.focusProxy()
-    return [widget] * bool(tabbed or long or widget is QApplication.focusWidget()) + inner
+    return [widget, *inner] if tabbed or long or widget is QApplication.focusWidget() else inner
 
 
 def tab(window: QWidget, forward: bool) -> bool:
