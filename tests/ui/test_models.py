@@ -92,7 +92,7 @@ def test_show_hands_the_window_a_copy_and_changes_nothing_here(qapp, monkeypatch
     closing = f"""
 import sys, pathlib
 from PySide6.QtCore import QTimer
-from explorer.ui import app, launch
+from explorer.ui import app
 def opened(*arguments, real=app.open_window, **options):
     window = real(pathlib.Path({str(tmp_path)!r}), arguments[1], **options)
     scene = window.workspace.scene
@@ -101,7 +101,7 @@ def opened(*arguments, real=app.open_window, **options):
     QTimer.singleShot(0, window.close)
     return window
 app.open_window = opened
-sys.exit(launch._main(pathlib.Path(sys.argv[1])))
+sys.exit(app._run_on_copy(pathlib.Path(sys.argv[1])))
 """
     real, paths = subprocess.Popen, []
 
