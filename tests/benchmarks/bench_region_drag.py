@@ -39,12 +39,11 @@ def run():
     scene = Scene(None, ((-1.0, 1.0),) * 2, Model(network=network), View(selected_links=(link,)))
     with real_window() as window:
         window.workspace.open(Document(scene))
-        for name, panel, other in (
-            ("2-D", window.docks.panel("2d"), window.docks.panel("3d")),
-            ("3-D", window.docks.panel("3d"), window.docks.panel("2d")),
-        ):
+        for name, shown, other in (("2-D", "2d", "3d"), ("3-D", "3d", "2d")):
             window.arrange("depth")
-            other.set_wanted(False)
+            window.docks.reveal(shown)
+            window.docks.dismiss(other)
+            panel = window.docks.panel(shown)
             base = rate(window, panel, "off")
             for regions in ("slope", "layer"):
                 own = rate(window, panel, regions)

@@ -11,7 +11,7 @@ from PySide6.QtCore import Qt, QTimer
 import explorer
 from tests.benchmarks.dragging import frame_rate, real_window, to_and_fro
 from tests.benchmarks.timing import Row
-from tests.ui.driver import enter, find, settle, wait_for
+from tests.ui.driver import click, enter, find, settle, wait_for
 
 NOTICED = 0.1
 """Seconds: about the shortest stall that is felt."""
@@ -59,6 +59,7 @@ def run():
 
         explorer.save(mnist_sized(), path := Path(folder) / "wide.onnx")
         yield watched(window, "opening", lambda: window.files.open(path))
+        click(window, "Plot over two mixes of all inputs")  # Inputs are held only in a slice along two.
         yield watched(window, "dragging, and the exact plots", drag_held)
         job = "784-1000-200-10, dragging the held inputs, both plots together"
         yield Row(job, f"{rates[0]:.0f} fps", f"{SMOOTH} fps", rates[0] / SMOOTH, 0)
