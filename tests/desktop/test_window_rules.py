@@ -67,8 +67,11 @@ def test_explore_on_my_own_leaves_the_lesson_and_escape_goes_back_to_it(window):
     assert not window.guided and {"parameters", "2d", "network", "error"} == set(places(window))
 
 
-def test_a_panel_that_is_asked_for_comes_to_the_front_and_nothing_else_moves(window):
+@pytest.mark.parametrize("beside_steps", [False, True])
+def test_a_panel_that_is_asked_for_comes_to_the_front_and_nothing_else_moves(window, beside_steps):
     window.workspace.open(explorer.Document(explorer.lesson(9).steps[1].scene))
+    if beside_steps:
+        window.docks.reveal("steps")
     settle(window)
     specs = [spec for spec in window.docks.specs.values() if spec.is_offered(window.workspace.document)]
     asked = [spec for spec in specs if spec.role in ("figure", "controls") and spec.id != "gallery"]

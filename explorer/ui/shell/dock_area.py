@@ -161,7 +161,9 @@ class DockArea(QObject):
         elif role == "list" or (role == "controls" and not left):
             self._add_column(dock, docked)
         elif hosts := left if role == "controls" else figures:
+            widths = {each: each.width() for each in docked if each.spec.role != "text"}
             window.tabifyDockWidget(hosts[0], dock)
+            self._resize(widths, ACROSS)  # A new tab can make Qt halve the window between its two sides.
             dock.open()
         else:
             window.addDockWidget(RIGHT, dock)
