@@ -61,7 +61,7 @@ def test_a_network_without_a_target_has_no_error(capsys):
         (build("--count", "100001"), "100,000"),
         (build("--count", "-1"), "100,000"),
         (build("--count", "many"), "--count"),
-        (build("--steepness", "nan"), "steepness"),
+        (build("--steepness", "nan"), "Steepness must be a number from 1 to 1,000, not nan"),
         (build(output="nowhere/fit.nnx"), "nowhere"),
         (build(output="."), "nn-explorer: "),
         (build(output=""), "nn-explorer: "),
