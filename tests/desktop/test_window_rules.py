@@ -85,6 +85,15 @@ def test_a_panel_that_is_asked_for_comes_to_the_front_and_nothing_else_moves(win
             assert not moved(before, places(window)), spec.id
 
 
+def test_the_list_of_steps_leaves_no_gap_below_a_lesson(window):
+    open_card(window, "Lesson 2:")
+    top = window.docks["2d"].y()
+    for id in "training", "loss", "steps":
+        window.docks.reveal(id)
+        settle(window)
+        assert window.docks["2d"].y() == top, id
+
+
 @pytest.mark.parametrize("empty", [False, True])
 def test_training_moves_no_figure(window, empty):
     if empty:

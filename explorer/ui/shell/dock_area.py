@@ -181,6 +181,7 @@ class DockArea(QObject):
         dock.open()
         self._activate()
         self._resize(kept | shrunk | {dock: width}, ACROSS)
+        self._resize({dock: window.height()}, DOWN)  # Or Qt leaves a gap below a lesson's text.
 
     def _squeeze_in(self, dock: Dock, column: list[Dock]) -> None:
         """Puts a dock under the first of the left column, and takes its room from that one alone."""
