@@ -79,10 +79,13 @@ class DockArea(QObject):
         """Without lists, which stay at the edge whatever the layout."""
         return [id for id, dock in self.all.items() if dock.is_open and dock.spec.role != "list"]
 
-    def _arrangement(self, layout: Layout) -> Arrangement:
-        # Qt counts a row of tabs into the height, so a dock that has one is left to take what remains.
+    def _heights(self) -> dict[Dock, int]:
+        """Qt counts a row of tabs into the height, so a dock that has one is left to take what remains."""
         alone = (d for d in self.in_front if not (d.isFloating() or self._window.tabifiedDockWidgets(d)))
-        heights = {dock.spec.id: dock.height() for dock in alone}
+        return {dock: dock.height() for dock in alone}
+
+    def _arrangement(self, layout: Layout) -> Arrangement:
+        heights = {dock.spec.id: height for dock, height in self._heights().items()}
         return Arrangement(self._window.saveState(STATE_VERSION), self._open_ids(), layout, heights)
 
     def _restore(self, kept: Arrangement) -> bool:
@@ -161,9 +164,10 @@ class DockArea(QObject):
         elif role == "list" or (role == "controls" and not left):
             self._add_column(dock, docked)
         elif hosts := left if role == "controls" else figures:
-            widths = {each: each.width() for each in docked if each.spec.role != "text"}
+            widths, heights = {each: each.width() for each in docked}, self._heights()
             window.tabifyDockWidget(hosts[0], dock)
-            self._resize(widths, ACROSS)  # A new tab can make Qt halve the window between its two sides.
+            self._resize(widths, ACROSS)  # A new tab can make Qt share out the whole window afresh.
+            self._resize(heights, DOWN)
             dock.open()
         else:
             window.addDockWidget(RIGHT, dock)
