@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QMenu, QWidget
@@ -11,6 +12,7 @@ import explorer
 from explorer import course
 from explorer.course import exercises
 from explorer.document.document import blank_document
+from explorer.document.model import Model
 from explorer.ui.widgets.controls import NumberSlider
 from explorer.work import finish
 from tests.ui.driver import CTRL, LEFT, click, find, press, settle, wait_for
@@ -87,11 +89,27 @@ def test_a_panel_that_is_asked_for_comes_to_the_front_and_nothing_else_moves(win
 
 def test_the_list_of_steps_leaves_no_gap_below_a_lesson(window):
     open_card(window, "Lesson 2:")
-    top = window.docks["2d"].y()
-    for id in "training", "loss", "steps":
+    top = window.docks["table"].y()
+    for id in "training", "loss", "steps", "code":
         window.docks.reveal(id)
         settle(window)
-        assert window.docks["2d"].y() == top, id
+        assert window.docks["table"].y() == top, id
+
+
+def test_a_drag_that_leaves_a_topic_asks_nothing_of_its_figures(window, monkeypatch):
+    window.workspace.open(explorer.Document(explorer.lesson(11).steps[-1].scene))
+    window.arrange("patterns")
+    settle(window)
+    assert window.docks.is_in_front("squares")
+    plain = Model(network=explorer.towers("x y", [(0, 1), (0, 1)], 2))
+    window.workspace.set_view(live=True, slow_start=False)  # The gesture begins within the topic.
+    asked = []
+    monkeypatch.setattr(window.docks.panel("squares"), "request", lambda: asked.append("squares"))
+    window.workspace.edit(replace(window.workspace.scene, model=plain), live=True)
+    window.docks.panel("squares").refresh()
+    assert window.docks.is_in_front("squares") and not asked
+    settle(window)
+    assert not window.docks.is_in_front("squares")
 
 
 @pytest.mark.parametrize("empty", [False, True])

@@ -136,6 +136,8 @@ class ResultPanel(Panel):
         return self._resized.isActive()
 
     def refresh(self) -> None:
+        if self.id in VIEWS and not VIEWS[self.id].applies(self.workspace.scene):
+            return  # A gesture has changed the topic, and the dock stays until it ends.
         if self.isVisible() and not (self.workspace.live and self._pause.isActive()):
             self._start_pause()
             self._resized.stop()  # This request has the new size already.
