@@ -66,7 +66,7 @@ def test_a_run_is_live_is_one_undo_step_and_is_not_disturbed_by_looking(window, 
     begin(window, scene)
     tap(window, "Train")
     reach(1)
-    wait_for(lambda: window.docks.panel("loss").result.value.plots[0].marks)
+    wait_for(lambda: (result := window.docks.panel("loss").result) and result.value.plots[0].marks)
     canvas = window.docks.panel("network").view
     QTest.mouseClick(canvas, LEFT, pos=canvas.pixel(canvas.plan.nodes[-1].at).toPoint())
     QTest.keyClick(window, Qt.Key.Key_T, CTRL)

@@ -109,6 +109,8 @@ class ResultPanel(Panel):
         super().__init__(workspace, body)
         if view := VIEWS.get(self.id):
             self.throttle_ms, self.as_built = self.throttle_ms or view.throttle_ms, view.as_built
+        # One class serves all plain views, so it cannot say when each applies.
+        self._applies = view.applies if view and not type(self).id else self.applies
         self.result: Result | None = None
         self._job = job or VIEWS[self.id].job
         self._error_search: ErrorSearch | None = None
@@ -136,7 +138,7 @@ class ResultPanel(Panel):
         return self._resized.isActive()
 
     def refresh(self) -> None:
-        if self.id in VIEWS and not VIEWS[self.id].applies(self.workspace.scene):
+        if not self._applies(self.workspace.scene):
             return  # A gesture has changed the topic, and the dock stays until it ends.
         if self.isVisible() and not (self.workspace.live and self._pause.isActive()):
             self._start_pause()
