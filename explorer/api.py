@@ -102,6 +102,8 @@ def proof_within(scene: Scene, error: float) -> Proof:
     assert scene.function
     task = scene.network, scene.function, scene.domain
     proof = prove(*task, enough=error, budget=PROOF_BUDGET)
+    if proof.seen > error and not proof.tight:
+        return prove(*task, budget=PROOF_BUDGET)
     if proof.tight or not NOISE * error < proof.bound <= error:
         return proof
     return min(proof, prove(*task, budget=1), key=lambda each: each.bound)

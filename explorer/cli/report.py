@@ -8,7 +8,7 @@ from math import inf
 import numpy as np
 
 from explorer import api
-from explorer.analysis.proof import Proof, prove
+from explorer.analysis.proof import MOST_INPUTS, Proof, prove
 from explorer.analysis.regions import bound, piecewise_linear, regions
 from explorer.analysis.tally import Error
 from explorer.cli.within import upwards
@@ -79,7 +79,7 @@ def _report(options: argparse.Namespace) -> None:
 
 
 def _proof(scene: Scene, known: Error) -> Proof | None:
-    if not scene.function or len(scene.domain) > 2:
+    if not scene.function or len(scene.domain) > MOST_INPUTS:
         return None
     if tolerance := scene.model.tolerance:
         return api.proof_within(scene, tolerance)

@@ -13,10 +13,10 @@ from explorer.arrays import Floats
 from explorer.document import tuning
 from explorer.document.arrangement import members
 from explorer.document.document import Document, for_students
-from explorer.document.exercise import ORDINARY, Exercise, Goal, GoalKind, kinds_for
+from explorer.document.exercise import KINDS, ORDINARY, Exercise, Goal, GoalKind, kinds_for
 from explorer.document.model import Model
 from explorer.document.scene import Scene
-from explorer.engine.marking import Grade, count_hidden, grade_work
+from explorer.engine.marking import Grade, count_hidden, grade_work, why_unprovable
 from explorer.engine.runs import with_random_weights
 from explorer.errors import InputError
 from explorer.learning.examples import examples
@@ -50,6 +50,7 @@ def suggest_goals(scene: Scene) -> Generator[None, None, dict[GoalKind, Goal]]:
     """For each kind of goal that suits the target, one that the scene's own network just meets.
 
     If a constant would meet that too, the network is no solution, and the goal is set without it.
+    The most natural kind comes first, unless it could not be proven.
     """
     if not (scene.target and (kinds := kinds_for(scene.target))):
         raise InputError("An exercise needs a target. Type a formula, or open a table, first.")
@@ -67,7 +68,23 @@ def suggest_goals(scene: Scene) -> Generator[None, None, dict[GoalKind, Goal]]:
             activations=() if used <= strict.allowed else tuple(sorted({*ORDINARY, *used})),
             lifts=any(group.role == "lift" for group in network.groups),
         )
+    if "worst" in goals and (
+        yield from _refusal(scene, Exercise("", goals["worst"], scene.target, scene.domain))
+    ):
+        return {"mean": goals["mean"], "worst": goals["worst"]}
     return goals
+
+
+def check_provable(scene: Scene, exercise: Exercise) -> Generator[None, None, None]:
+    """Raises InputError if the goal is a worst error that no student could have proven."""
+    if why := (yield from _refusal(scene, exercise)):
+        raise InputError(f"{why} Choose “{KINDS['mean']}” as the goal instead.")
+
+
+def _refusal(scene: Scene, exercise: Exercise) -> Generator[None, None, str]:
+    """The lecturer's own network may show that a proof is possible after all."""
+    why = yield from why_unprovable(exercise)
+    return "" if why and (yield from grade_work(exercise, scene)).met else why
 
 
 def _error_goal(kind: GoalKind, own: float | None, wanted: Floats) -> tuple[float, bool]:

@@ -9,16 +9,18 @@ import msgspec
 import numpy as np
 
 from explorer.analysis.error import SLICES, UNCERTAINTY, Error, search
-from explorer.analysis.proof import iter_proof
+from explorer.analysis.proof import MOST_INPUTS, iter_proof
 from explorer.analysis.proof.algebraic import algebraic_bound
+from explorer.analysis.proof.borders import Borders
 from explorer.analysis.scores import scoring
 from explorer.analysis.tally import Tally
-from explorer.arrays import Floats
+from explorer.arrays import Domain, Floats
 from explorer.document.exercise import Exercise, Goal
 from explorer.document.scene import Scene
 from explorer.errors import InputError
-from explorer.figures.ticks import round_up
+from explorer.figures.ticks import round_up, short
 from explorer.network.network import Network
+from explorer.targets.jumps import obstacle
 from explorer.targets.target import Continuum, Samples, Target
 from explorer.words import counted
 
@@ -29,8 +31,6 @@ _DECIDING = 2 * SLICES
 """The work on a mean error that is close to its goal."""
 _NEARLY = 0.95
 """The most progress short of the goal, so that a full bar always means that it is met."""
-# No network could be proven against such a target, so its student is not to blame.
-_UNPROVABLE = "Proofs are for", "The target may jump", "No bound was found on the target"
 T = TypeVar("T")
 
 
@@ -157,37 +157,82 @@ def _grade_function(exercise: Exercise, target: Continuum, network: Network) -> 
     if goal.kind == "mean":
         error = yield from _last_result(search(network, target, domain, limit=limit, slices=_DECIDING))
         return _grade_mean(goal, error)
-    proven = f"Proven within {goal.value:g} everywhere."
+    grade = yield from _grade_worst(goal, target, domain, network)
+    if not grade.reached and (why := (yield from why_unprovable(exercise))):
+        return replace(
+            grade, result=f"{grade.result} {why} Ask for the exercise to be given a mean-error goal."
+        )
+    return grade
+
+
+def _grade_worst(
+    goal: Goal, target: Continuum, domain: Domain, network: Network
+) -> Generator[None, None, Grade]:
+    """Only a proof meets the goal, since samples can miss an error on a sliver."""
+    limit = _limit(goal)
+
+    def proven(seen: float) -> Grade:
+        grade = _grade_error(goal, seen)
+        return replace(grade, proven=True, result=f"{grade.result} Proven within {goal.value:g} everywhere.")
+
     error = yield from _last_result(search(network, target, domain, slices=0))
-    if error.mean <= limit:
-        # On a jump itself, rounding can part a right answer from its target, so algebra has the first word.
-        tally = Tally(network, target)
-
-        def accept(bound: float, points: Floats) -> bool:
-            if bound > limit:
-                tally.on_points(points)
-            return bound <= limit
-
-        if (bound := (yield from algebraic_bound(network, target, domain, accept, as_typed=True))) <= limit:
-            grade = _grade_error(goal, error.worst if error.worst <= limit else bound)
-            return replace(grade, proven=True, result=f"{grade.result} {proven}")
-        if tally.worst > error.worst:
-            error = replace(error, worst=tally.worst, at=tally.at, output=tally.output)
-    if error.worst > limit:
+    # On a jump itself, rounding can part a right answer from its target, so a sample is not the last word.
+    if error.mean > limit:
         return _grade_error(goal, error.worst)
-    proof = yield from _last_result(iter_proof(network, target, domain, enough=limit, known=error))
-    grade = _grade_error(goal, proof.seen)
+    tally = Tally(network, target)
+
+    def accept(bound: float, points: Floats) -> bool:
+        if bound > limit:
+            tally.on_points(points)
+        return bound <= limit
+
+    if len(domain) <= MOST_INPUTS:
+        bound = yield from algebraic_bound(network, target, domain, accept, as_typed=True)
+        if bound <= limit:
+            return proven(error.worst if error.worst <= limit else bound)
+    if tally.worst > error.worst:
+        error = replace(error, worst=tally.worst, at=tally.at, output=tally.output)
+    steps = iter_proof(network, target, domain, enough=limit, known=error, as_typed=True)
+    proof = yield from _last_result(steps)
+    if proof.bound <= limit:
+        return proven(proof.seen)
+    grade = _grade_error(goal, max(proof.seen, error.worst))
     if not grade.reached:
         return grade
-    if proof.bound <= limit:
-        return replace(grade, proven=True, result=f"{grade.result} {proven}")
-    if proof.why.startswith(_UNPROVABLE):
-        return replace(
-            grade, result=f"{grade.result} That is the worst found, and is not proven. {proof.why}"
-        )
     known = f" So far it is proven to be at most {round_up(proof.bound):g}." if proof.bound < inf else ""
-    doubt = f"That counts only once it is proven within {goal.value:g} everywhere.{known} {proof.why}"
-    return replace(grade, reached=False, result=f"{grade.result} {doubt}".strip())
+    why = f" {proof.why}" if proof.why and len(domain) <= MOST_INPUTS else ""
+    doubt = f"That counts only once it is proven within {goal.value:g} everywhere.{known}{why}"
+    return replace(grade, reached=False, result=f"{grade.result} {doubt}")
+
+
+def why_unprovable(exercise: Exercise) -> Generator[None, None, str]:
+    """Why no answer can be expected to be proven within the exercise's worst error; otherwise nothing."""
+    goal, target, domain = exercise.goal, exercise.target, exercise.domain
+    if goal.kind != "worst" or isinstance(target, Samples):
+        return ""
+    if len(domain) > MOST_INPUTS:
+        return f"Proofs are for up to {MOST_INPUTS} inputs, and this exercise has {len(domain)}."
+    zero = Network.from_layers(
+        [(np.zeros((len(domain), target.outputs)), np.zeros(target.outputs), "identity")]
+    )
+    size = yield from _last_result(iter_proof(zero, target, domain, enough=1e300, budget=0.3))
+    if size.bound == inf:
+        return f"No worst error can be proven for this target. {size.why}"
+    jump = obstacle(target, domain)
+    if not jump or jump.kind != "jump" or jump.size <= 2 * _limit(goal):
+        return ""
+    borders, point = Borders(target, domain), np.array([jump.point])
+    through = borders.matrices[borders.signs(point, point, margin=1e-9)[0] == 0]
+    if "step" not in goal.allowed:
+        cause = "Only a step can jump with it, and steps are not allowed."
+    elif not len(through):
+        cause = "A step cannot be proven to jump in exactly the same place."
+    elif not goal.lifts and through[:, 1:, 1:].any(axis=(1, 2)).all():
+        cause = "A step can follow that jump only with lifts of the inputs, which are not allowed."
+    else:
+        return ""
+    size_text, half = short(jump.size), short(jump.size / 2)
+    return f"The target jumps by {size_text}, so a network that does not is off by at least {half}. {cause}"
 
 
 def _grade_mean(goal: Goal, error: Error) -> Grade:

@@ -209,6 +209,6 @@ def test_budget_and_enough():
 
 def test_what_cannot_be_proven():
     assert prove(zero(1), Formula("1/(x^2 - 0.5)"), LINE, budget=0.2).bound == np.inf
-    assert "two inputs" in prove(zero(3), Formula("x"), LINE * 3).why
+    assert "up to 4 inputs" in prove(zero(5), Formula("x"), LINE * 5).why
     with pytest.raises(InputError, match="1 input, but the domain has 2"):
         prove(zero(1), Formula("x"), SQUARE)

@@ -60,12 +60,6 @@ def test_a_spike_between_samples_does_not_pass():
     assert not found.met and found.value > 0.1
 
 
-def test_three_inputs_are_sampled_and_say_so():
-    total = Network.from_layers([([[1], [1], [1]], [0], "identity")])
-    found = mark(Goal("worst", 0.1), total, "x + y + z", UNIT * 3)
-    assert found.met and not found.proven and "not proven" in found.result
-
-
 def test_neurons_and_layers_are_capped():
     assert not mark(Goal("table", neurons=1), XOR).met
     deep = Interpolant().build(Formula("x"), UNIT)

@@ -71,7 +71,7 @@ def test_a_drag_waits_for_no_proof(window):
 
 def test_the_uncertainty_is_shown_for_three_inputs(window):
     show(window, "x y z", ((0.0, 1.0),) * 3, [([[0.0]] * 3, [0], "identity")])
-    assert verdict(window).startswith("Not proven: this is only the worst error found.")
+    assert verdict(window).startswith("Proven: ≤ 1.0")
     (heading,) = [
         each.text() for each in window.docks.panel("error").findChildren(QLabel) if "RMS" in each.text()
     ]

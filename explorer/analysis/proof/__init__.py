@@ -3,6 +3,6 @@
 Algebra comes first, where a network may be exactly its target.
 """
 
-from explorer.analysis.proof.bound import BUDGET, Proof, iter_proof, prove
+from explorer.analysis.proof.bound import BUDGET, MOST_INPUTS, Proof, iter_proof, prove
 
-__all__ = ["BUDGET", "Proof", "iter_proof", "prove"]
+__all__ = ["BUDGET", "MOST_INPUTS", "Proof", "iter_proof", "prove"]

@@ -7,6 +7,7 @@ and beside a jump no size will do. Here the target's formula is subtracted from 
 from collections.abc import Callable, Generator
 from fractions import Fraction
 from functools import lru_cache
+from itertools import product
 from math import inf, ulp
 from typing import TypeAlias
 
@@ -52,11 +53,16 @@ def algebraic_bound(
 
     `accept` is asked of each cell's bound, with the points of that cell where the error may be greatest.
     """
-    if not isinstance(target, Formula) or len(domain) > 2 or network.parameter_count > MOST_PARAMETERS:
+    if not isinstance(target, Formula) or network.parameter_count > MOST_PARAMETERS:
         return inf
     program, waiting, budget, bound = read(target.text).program, _faces(domain), float(_BUDGET), 0.0
+    jumps = True
     while waiting:
-        algebra = Algebra(waiting.pop(), waiting, budget, as_typed)
+        cell = waiting.pop()
+        # Where nothing jumps, a bound inside each cell holds on its flat faces too.
+        if not jumps and frozenset.intersection(*cell.values()):
+            continue
+        algebra = Algebra(cell, waiting, budget, as_typed)
         try:
             wanted = _formula(algebra, program, [_input(axis) for axis in range(len(domain))])
             given = yield from _outputs(algebra, network)
@@ -65,24 +71,26 @@ def algebraic_bound(
             return inf
         if not accept(found, _points(algebra.cell).clip(*np.transpose(domain))):
             return inf
-        budget, bound = algebra.budget, max(bound, found)
+        budget, bound, jumps = algebra.budget, max(bound, found), algebra.jumps
     return bound
 
 
 def _points(cell: Cell) -> Floats:
     """Its middle, its corners, and points on the way to each, of which some may round onto a line exactly."""
-    corners = np.array(cell, float)
+    corners = np.array(list(cell), float)
     middle = corners.mean(axis=0)
     return np.vstack([middle + share * (corners - middle) for share in (*np.arange(16) / 16, 0.999, 1)])
 
 
 def _faces(domain: Domain) -> list[Cell]:
-    """The domain's corners, its sides, and last its inside."""
-    sides = [[Fraction(end) for end in side] for side in domain]
-    order = [(0,), (1,)] if len(domain) == 1 else [(0, 0), (1, 0), (1, 1), (0, 1)]
-    corners = [tuple(side[k] for side, k in zip(sides, ends, strict=True)) for ends in order]
-    edges = [[corners[k - 1], corners[k]] for k in range(4)] if len(domain) == 2 else []
-    return [*([corner] for corner in corners), *edges, corners]
+    """The domain's faces of every dimension, from its corners to its inside."""
+    ends = [[(axis, Fraction(end)) for end in side] for axis, side in enumerate(domain)]
+    faces = product(*([[low], [high], [low, high]] for low, high in ends))
+    cells = [
+        {tuple(x for _, x in corner): frozenset[object](corner) for corner in product(*face)}
+        for face in faces
+    ]
+    return sorted(cells, key=len)
 
 
 @lru_cache(maxsize=4 * MOST_PARAMETERS)
@@ -158,10 +166,10 @@ def _abs(algebra: Algebra, a: Expression) -> Expression:
 def _power(algebra: Algebra, a: Expression, b: Expression) -> Expression:
     if b.slack or any(b.terms) or b.constant not in range(-12, 13):
         raise UndecidedError
-    product = ONE
+    power = ONE
     for _ in range(abs(int(b.constant))):
-        product = algebra.times(product, a)
-    return product if b.constant >= 0 else algebra.over(ONE, product)
+        power = algebra.times(power, a)
+    return power if b.constant >= 0 else algebra.over(ONE, power)
 
 
 def _floor(algebra: Algebra, a: Expression) -> Expression:

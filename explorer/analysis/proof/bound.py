@@ -1,16 +1,18 @@
 """Branch and bound: the boxes on which the error might be greatest are halved until it cannot be."""
 
 from collections import deque
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
-from itertools import cycle
+from itertools import count, cycle
 from math import inf
 
 import numpy as np
 
+from explorer.analysis.peaks import highest
 from explorer.analysis.proof.algebraic import algebraic_bound
+from explorer.analysis.proof.borders import SharedJumps
 from explorer.analysis.proof.covers import covers
-from explorer.analysis.proof.strips import NetworkCover, Strip, frame
+from explorer.analysis.proof.planes import ErrorCover, Planes
 from explorer.analysis.tally import Error, Tally
 from explorer.arrays import Domain, Floats
 from explorer.network.envelopes import EPS
@@ -20,23 +22,29 @@ from explorer.targets.target import Continuum
 
 BUDGET = 5.0
 """Work is counted, not timed, so that a proof always ends the same way. A unit takes about a second."""
-TIGHT = {1: 0.05, 2: 0.2}
-"""By the number of inputs: how far above the true worst error a tight bound may be."""
+MOST_INPUTS = 4
+TIGHT = 0.05, 0.2
+"""How far above the true worst error a tight bound may be, for one input and for more."""
 NOISE = 1e-9
 """And this share of the target's size."""
 MOST_OPEN = 2_000_000
 """Boxes that wait to be split."""
 
-_AIM = {1: 0.01, 2: 0.1}
-_NARROWEST = {1: 1e-60, 2: EPS / 16}
+_AIM = 0.01, 0.1
+_NARROWEST = 1e-60, EPS / 16
 """A box's share of a side. Floats crowd towards 0, where x^0.1 is still 0.01 at 1e-20."""
-# In nanoseconds: a slice of work, the target's part in a box, and the calls that any slice needs.
-_SLICE, _TARGET, _CALLS = 5e6, 1000, 1e6
+_SLICE = 5e6
+"""Nanoseconds of work."""
 _SAMPLED = 200_000
 """Boxes × parameters, in a slice."""
 _FEW, _NEARLY_EXACT = 60, 1e-6
 """Parameters, and the worst error as a share of the target's size."""
+_TRACED = 32
+"""Open boxes in which a jump is sought at a time."""
+_BESIDE = 1e-14
+"""How far from a jump it is sampled, as a share of the domain: just clear of rounding."""
 _ENOUGH = "It stopped once the bound was low enough."
+_EXCEEDED = "It stopped once it met a greater error than was asked for."
 
 
 @dataclass(frozen=True)
@@ -76,30 +84,41 @@ def iter_proof(
     enough: float | None = None,
     budget: float = BUDGET,
     known: Error | None = None,
+    as_typed: bool = False,
 ) -> Iterator[Proof | None]:
     """Yield None between slices of work, and last the Proof.
 
-    With `enough`, it works until the bound is at most that, tight or not, unless it meets a greater error.
-    `known` is what a search has found already.
+    With `enough`, it stops as soon as the bound is at most that, tight or not, or it meets a greater error.
+    `known` is what a search has found already. If `as_typed`, a step of the network and a jump of the target
+    that only rounding parts are taken to be in one place.
     """
     check_inputs(domain, network.inputs)
     tally, (low, high) = Tally(network, target), np.array(domain, float).T
-    tally.on_points(np.array([low, high, (low + high) / 2]))
-    if known and known.worst > tally.worst:
+    jumps = SharedJumps(network, target, domain) if as_typed and len(domain) <= MOST_INPUTS else None
+    search = _BoundSearch(
+        tally, target, high - low, enough, budget, jumps if jumps and jumps.shared.any() else None
+    )
+    search.sample(
+        np.array([low, high, (low + high) / 2, low + (high - low) * np.sin(1 + np.arange(len(low))) ** 2])
+    )
+    if known and known.worst > tally.worst and len(search.off_jumps(np.array([known.at]))):
         tally.worst, tally.at, tally.output = known.worst, known.at, known.output
-    if len(domain) not in TIGHT:
-        yield Proof(inf, tally.worst, tally.at, False, "Proofs are for one or two inputs.", tally.output)
+    if len(domain) > MOST_INPUTS:
+        yield search.proof(inf, f"Proofs are for up to {MOST_INPUTS} inputs.")
+        return
+    if search.exceeded:
+        yield search.proof(inf, _EXCEEDED)
         return
     yield None
-    if proof := (yield from _by_algebra(tally, target, domain, enough)):
+    if proof := (yield from _by_algebra(tally, target, domain, enough, search.sample)):
         yield proof
         return
     first, cover = yield from covers(network, domain)
-    yield (yield from _BoundSearch(cover, target, high - low, tally, enough, budget).run(first))
+    yield (yield from search.run(Planes(first, target), Planes(cover, target)))
 
 
 def _by_algebra(
-    tally: Tally, target: Continuum, domain: Domain, enough: float | None
+    tally: Tally, target: Continuum, domain: Domain, enough: float | None, sample: Callable[[Floats], None]
 ) -> Generator[None, None, Proof | None]:
     """Tried on the smallest networks, and on those that may be exact. It stops at the first cell in doubt."""
     values = np.abs(target.on_grid(*(np.linspace(*side, 10) for side in domain)))
@@ -108,14 +127,14 @@ def _by_algebra(
         return None
 
     def is_tight(bound: float) -> bool:
-        return bound <= tally.worst * (1 + _AIM[len(domain)]) + NOISE / 2 * size
+        return bound <= tally.worst * (1 + _AIM[len(domain) > 1]) + NOISE / 2 * size
 
     def is_done(bound: float) -> bool:
-        return bound <= enough if enough is not None and tally.worst <= enough else is_tight(bound)
+        return is_tight(bound) if enough is None else bound <= enough
 
     def accept(bound: float, points: Floats) -> bool:
         if not is_tight(bound):
-            tally.on_points(points)
+            sample(points)
         return is_done(bound)
 
     bound = max((yield from algebraic_bound(tally.network, target, domain, accept)), tally.worst)
@@ -125,21 +144,21 @@ def _by_algebra(
     return Proof(bound, tally.worst, tally.at, tight, "" if tight else _ENOUGH, tally.output)
 
 
-def _batch(cover: NetworkCover) -> int:
-    return max(int(_SLICE / (cover.cost + _TARGET)), 8)
+def _batch(cover: ErrorCover) -> int:
+    return max(int(_SLICE / cover.cost), 8)
 
 
 class _BoundSearch:
     def __init__(
         self,
-        cover: NetworkCover,
+        tally: Tally,
         target: Continuum,
         sides: Floats,
-        tally: Tally,
         enough: float | None,
         budget: float,
+        jumps: SharedJumps | None,
     ) -> None:
-        self.cover, self.target, self.sides, self.tally, self.enough = cover, target, sides, tally, enough
+        self.tally, self.target, self.sides, self.enough, self.jumps = tally, target, sides, enough, jumps
         self.left = budget * 1e9
         self.tried = min(max(_SAMPLED // (tally.network.parameter_count + 1), 1), 16)
         """How many of a slice's boxes are sampled, for each of two reasons."""
@@ -151,55 +170,97 @@ class _BoundSearch:
         """The greatest bound of a box that is too narrow to split."""
 
     @property
+    def exceeded(self) -> bool:
+        return self.enough is not None and self.tally.worst > self.enough
+
+    @property
     def goal(self) -> float:
         """A box whose bound is no more than this needs no more work."""
-        if self.enough is not None and self.tally.worst <= self.enough:
+        if self.enough is not None:
             return max(self.enough, self.stuck)
-        return max(self.tally.worst * (1 + _AIM[len(self.sides)]) + NOISE / 2 * self.size, self.stuck)
+        return max(self.tally.worst * (1 + _AIM[len(self.sides) > 1]) + NOISE / 2 * self.size, self.stuck)
 
-    def run(self, first: NetworkCover) -> Generator[None, None, Proof]:
+    def off_jumps(self, points: Floats) -> Floats:
+        return points[~self.jumps.touches(points)] if self.jumps else points
+
+    def sample(self, points: Floats) -> None:
+        if len(points := self.off_jumps(points)):
+            self.tally.on_points(points)
+
+    def run(self, first: ErrorCover, cover: ErrorCover) -> Generator[None, None, Proof]:
+        """`first` gives and bounds the first boxes, and `cover` their halves."""
         low, high = first.boxes()
-        if len(low) * (first.cost + _TARGET) > 4 * self.left:
-            return self._proof(inf, "The network is too large for the proof's budget.")
+        if len(low) * first.cost > 4 * self.left:
+            return self.proof(inf, "The network is too large for the proof's budget.")
         bounds = yield from self._bounds(first, low, high)
-        closed, worst, batch = 0.0, (low[:1], high[:1]), _batch(self.cover)
+        closed, worst, batch, rounds = 0.0, (low[:1], high[:1]), _batch(cover), count(1)
         while True:
             top = int(bounds.argmax())
             if bounds[top] > closed:
                 worst = low[top : top + 1], high[top : top + 1]
             may = np.flatnonzero(bounds > self.goal)
+            if len(may) and next(rounds).bit_count() == 1:
+                highest_open = may[highest(bounds[may], _TRACED)]
+                self._trace_jumps(low[highest_open], high[highest_open])
             narrow = may[~self._splittable(low[may], high[may]).any(axis=1)]
             self.stuck = max(self.stuck, bounds[narrow].max(initial=0))
             still = bounds > self.goal
             closed = max(closed, bounds[~still].max(initial=0))
             low, high, bounds = low[still], high[still], bounds[still]
-            if not len(bounds) or self.left <= 0 or len(bounds) > MOST_OPEN:
+            if not len(bounds) or self.exceeded or self.left <= 0 or len(bounds) > MOST_OPEN:
                 bound = max(closed, bounds.max(initial=0))
-                return self._proof(bound, self._why(bound, *worst, spent=len(bounds) > 0))
+                return self.proof(bound, self._why(bound, *worst, spent=len(bounds) > 0))
             # The worst first, so that the bound is as low as it can be when the budget ends.
-            count = min(max(batch, len(bounds) // 4), len(bounds), 16 * batch)
-            order = np.argpartition(-bounds, count - 1)
-            chosen, rest = order[:count], order[count:]
+            taken = min(max(batch, len(bounds) // 4), len(bounds), 16 * batch)
+            order = np.argpartition(-bounds, taken - 1)
+            chosen, rest = order[:taken], order[taken:]
             self.left -= 100 * len(bounds)
-            halves = yield from self._split(low[chosen], high[chosen], bounds[chosen])
+            halves = yield from self._split(cover, low[chosen], high[chosen], bounds[chosen])
             low, high, bounds = (
                 np.concatenate([old[rest], new]) for old, new in zip((low, high, bounds), halves, strict=True)
             )
 
+    @np.errstate(all="ignore")
+    def _trace_jumps(self, low: Floats, high: Floats) -> None:
+        """Samples just either side of the target's jumps in these boxes, which it finds by bisection.
+
+        A network that does not jump in the same place is off by half the jump on one side.
+        """
+        over = self.target.enclose(low, high)
+        rough = ~np.isfinite(over.most_slope - over.least_slope).all(axis=(1, 2))
+        if not rough.any():
+            return
+        low, high, inputs = low[rough], high[rough], low.shape[1]
+        corners = np.where(np.indices([2] * inputs).reshape(inputs, -1).T[:, None], high, low)
+        values = self.target(corners.reshape(-1, inputs)).reshape(len(corners), len(low), -1)
+        start, end = (
+            corners[0],
+            corners[np.abs(values - values[0]).max(axis=2).argmax(axis=0), np.arange(len(low))],
+        )
+        length = (np.abs(end - start) / np.maximum(-low, high).clip(self.sides)).max(axis=1, keepdims=True)
+        margin = np.nan_to_num((end - start) * _BESIDE / length)
+        for _ in range(50):
+            middle = (start + end) / 2
+            before, there, after = np.split(self.target(np.concatenate([start, middle, end])), 3)
+            early = (np.abs(there - before).max(axis=1) >= np.abs(after - there).max(axis=1))[:, None]
+            start, end = np.where(early, start, middle), np.where(early, middle, end)
+        beside = np.stack([start - margin, end + margin]).clip(low, high)
+        self.sample(beside[:, : 2 * self.tried].reshape(-1, inputs))
+
     def _splittable(self, low: Floats, high: Floats) -> Floats:
         """Each side as a share of the domain's, or zero if it is down to rounding."""
         middle, share = (low + high) / 2, (high - low) / self.sides
-        return share * ((low < middle) & (middle < high) & (share > _NARROWEST[len(self.sides)]))
+        return share * ((low < middle) & (middle < high) & (share > _NARROWEST[len(self.sides) > 1]))
 
     def _split(
-        self, low: Floats, high: Floats, bounds: Floats
+        self, cover: ErrorCover, low: Floats, high: Floats, bounds: Floats
     ) -> Generator[None, None, tuple[Floats, Floats, Floats]]:
         """Tries every axis, and keeps the halves across the longest unless others are clearly better."""
         n, inputs = low.shape
         lows, highs = (np.tile(ends, (inputs, 2, 1, 1)) for ends in (low, high))
         for axis in range(inputs):
             highs[axis, 0, :, axis] = lows[axis, 1, :, axis] = (low[:, axis] + high[:, axis]) / 2
-        found = yield from self._bounds(self.cover, lows.reshape(-1, inputs), highs.reshape(-1, inputs))
+        found = yield from self._bounds(cover, lows.reshape(-1, inputs), highs.reshape(-1, inputs))
         found = np.minimum(found.reshape(inputs, 2, n), bounds)
         shares = self._splittable(low, high).T
         excess = (found - self.goal).clip(1e-300, 1e300).sum(axis=1)
@@ -208,46 +269,34 @@ class _BoundSearch:
         low, high = (ends[best, :, box].reshape(-1, inputs) for ends in (lows, highs))
         return low, high, found[best, :, box].ravel()
 
-    def _bounds(self, cover: NetworkCover, low: Floats, high: Floats) -> Generator[None, None, Floats]:
+    def _bounds(self, cover: ErrorCover, low: Floats, high: Floats) -> Generator[None, None, Floats]:
         bounds, batch = np.empty(len(low)), _batch(cover)
         for start in range(0, len(low), batch):
             part = slice(start, start + batch)
             with np.errstate(all="ignore"):
                 bounds[part] = self._examine(cover, low[part], high[part])
-            self.left -= _CALLS + (cover.cost + _TARGET) * len(bounds[part])
             yield None
         return bounds
 
-    def _examine(self, cover: NetworkCover, low: Floats, high: Floats) -> Floats:
+    def _examine(self, cover: ErrorCover, low: Floats, high: Floats) -> Floats:
         """A bound for each box. The most promising are sampled too."""
-        centre, radius = frame(low, high)
-        there = self.target.bounds(centre, centre)
-        ours = cover.enclose(low, high)
-        theirs = Strip.sloped(self.target.enclose(low, high), there, radius)
-        least = np.maximum(there[0], -there[1])
-        self.size = max(self.size, float(least.max(initial=0, where=np.isfinite(least))))
-        # The planes are subtracted before sizes are taken: what is left shrinks as the square of the box.
-        gap, rise = ours.value - theirs.value, ours.rise - theirs.rise
-        plane = np.abs(gap) + np.abs(rise).sum(axis=0)
-        ranges = np.maximum(ours.high - theirs.low, theirs.high - ours.low)
-        each = np.fmin(plane + ours.slack + theirs.slack, ranges) * (1 + 8 * EPS) + 1e-300
-        each = np.where(np.isnan(each), inf, each)
-        bounds: Floats = each.max(axis=1)
-
-        likely = np.nan_to_num(plane - ours.slack - theirs.slack, nan=-inf).max(axis=1)
-        if next(self.turns) and likely.max() <= 1.01 * self.tally.worst:
-            return bounds
-        tried = np.union1d(np.argsort(bounds)[-self.tried :], np.argsort(likely)[-self.tried :])
-        if len(tried := tried[bounds[tried] > min(self.goal, 1.01 * self.tally.worst)]):
-            output = each[tried].argmax(axis=1)
-            uphill = (rise[:, tried, output] * gap[tried, output]).T > 0
-            self.tally.on_points(np.concatenate([centre[tried], np.where(uphill, high[tried], low[tried])]))
-        return bounds
+        found = cover.examine(low, high)
+        if self.jumps:
+            found = self.jumps.tighten(found, low, high)
+        self.size, self.left = max(self.size, found.size), self.left - found.work
+        if next(self.turns) and found.likely.max() <= 1.01 * self.tally.worst:
+            return found.bounds
+        tried = np.union1d(highest(found.bounds, self.tried), highest(found.likely, self.tried))
+        tried = tried[found.bounds[tried] > min(self.goal, 1.01 * self.tally.worst)]
+        self.sample(np.concatenate([(low[tried] + high[tried]) / 2, found.corners[tried]]))
+        return found.bounds
 
     def _why(self, bound: float, low: Floats, high: Floats, spent: bool) -> str:
         """From the box with the greatest bound."""
         if self.enough is not None and bound <= self.enough:
             return _ENOUGH
+        if self.exceeded:
+            return _EXCEEDED
         names = self.target.names(len(self.sides))
         place = ", ".join(f"{name} = {x:.4g}" for name, x in zip(names, (low + high)[0] / 2, strict=True))
         with np.errstate(all="ignore"):
@@ -260,9 +309,9 @@ class _BoundSearch:
             return "The proof ran out of its budget."
         return f"The error stays in doubt near {place}."
 
-    def _proof(self, bound: float, why: str) -> Proof:
+    def proof(self, bound: float, why: str) -> Proof:
         tally = self.tally
         # The fast paths of evaluation drop tails, so a sample can be a hair above the exact error.
         bound = float(max(bound, tally.worst))
-        tight = bound <= tally.worst * (1 + TIGHT[len(self.sides)]) + NOISE * self.size
+        tight = bound <= tally.worst * (1 + TIGHT[len(self.sides) > 1]) + NOISE * self.size
         return Proof(bound, tally.worst, tally.at, tight, "" if tight else why, tally.output)

@@ -8,11 +8,15 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import product
 from typing import TypeAlias
 
 RationalPoint: TypeAlias = tuple[Fraction, ...]
-Cell: TypeAlias = list[RationalPoint]
-"""A convex polygon, a segment or a point, by its corners in order. Its boundary is not part of it."""
+Cell: TypeAlias = dict[RationalPoint, frozenset[object]]
+"""A convex polytope of any dimension: its corners, each with the planes that it lies on.
+
+Its boundary is not part of it.
+"""
 Monomial: TypeAlias = tuple[int, ...]
 """Its factors, ascending. The inputs are numbered first, and then the atoms."""
 
@@ -87,7 +91,9 @@ class Algebra:
     def __init__(self, cell: Cell, waiting: list[Cell], budget: float, as_typed: bool) -> None:
         """If `as_typed`, a jump is placed by the numbers that were meant, whatever their rounding."""
         self.cell, self.budget, self._waiting, self._as_typed = cell, budget, waiting, as_typed
-        self._inputs = len(cell[0])
+        self._inputs = len(next(iter(cell)))
+        self.jumps = False
+        """Whether any step has been taken."""
         self._atoms: list[Atom] = []
 
     def range(self, a: Expression) -> tuple[float, float]:
@@ -113,12 +119,12 @@ class Algebra:
         self._spend(len(a.terms) * len(b.terms))
         if max(map(len, a.terms), default=0) + max(map(len, b.terms), default=0) > _MOST_DEGREE:
             raise UndecidedError
-        product = total(
+        whole = total(
             Expression({tuple(sorted(first + second)): c * d for second, d in b.terms.items()})
             for first, c in a.terms.items()
         )
         slack = (a.slack and a.slack * self.size(b)) + (b.slack and b.slack * self.size(a))
-        return product.loosened(slack + a.slack * b.slack)
+        return whole.loosened(slack + a.slack * b.slack)
 
     def over(self, a: Expression, b: Expression) -> Expression:
         key = max(b.terms, default=())
@@ -151,6 +157,7 @@ class Algebra:
 
     def step(self, z: Expression) -> Expression:
         """1 where z ≥ 0."""
+        self.jumps = True
         low, high = self.range(z)
         if low > 0 or high < 0:
             return ONE if low > 0 else ZERO
@@ -200,7 +207,7 @@ class Algebra:
     def _atom(self, name: str, z: Expression, ends: tuple[float, float], slope: float) -> Expression:
         """`slope` bounds the function's, near z."""
         plane = [float(z.terms.get(key, 0)) for key in ((), *((axis,) for axis in range(self._inputs)))]
-        corner = [1, *map(float, self.cell[0])]
+        corner = [1, *map(float, next(iter(self.cell)))]
         self._spend(len(self._atoms) / 4)
         for index, atom in enumerate(self._atoms, self._inputs):
             apart = sum((a - b) * x for a, b, x in zip(atom.plane, plane, corner, strict=True))
@@ -242,17 +249,18 @@ class Algebra:
         values = self._at_corners(z)
         if min(values) >= 0 or max(values) <= 0:
             return (max(values) > 0) - (min(values) < 0)
-        parts: dict[int, Cell] = {-1: [], 0: [], 1: []}
-        for k, (p, u) in enumerate(zip(self.cell, values, strict=True)):
-            before, v = self.cell[k - 1], values[k - 1]
-            if u * v < 0:
-                crossing = tuple(a + (b - a) * u / (u - v) for a, b in zip(p, before, strict=True))
-                for part in parts.values():
-                    part.append(crossing)
-            for side, part in parts.items():
-                part += [p] if u * side > 0 or not u else []
-        on, below, self.cell = (list(dict.fromkeys(parts[side])) for side in (0, -1, 1))
-        self._waiting += [on, below]
+        plane, heights = object(), dict(zip(self.cell, values, strict=True))
+        above, below = ({p: on for p, on in self.cell.items() if heights[p] * side > 0} for side in (1, -1))
+        on = {p: planes | {plane} for p, planes in self.cell.items() if not heights[p]}
+        for p, q in product(above, below):
+            # Two corners end an edge if no third lies on all the planes that they share.
+            shared = above[p] & below[q]
+            if sum(shared <= planes for planes in self.cell.values()) == 2:
+                share = heights[p] / (heights[p] - heights[q])
+                on[tuple(a + (b - a) * share for a, b in zip(p, q, strict=True))] = shared | {plane}
+        self._spend(len(above) * len(below) / 4)
+        self.cell = above | on
+        self._waiting += [on, below | on]
         return 1
 
     def _spend(self, work: float) -> None:

@@ -9,13 +9,13 @@ from explorer.analysis.proof.relaxations import activated
 from explorer.analysis.proof.softmax import normalised
 from explorer.analysis.proof.steps import DECIDED, Case, FirstSteps
 from explorer.analysis.proof.strips import BoxBounds, Strip, frame, grid
-from explorer.arrays import Domain, Floats
+from explorer.arrays import Domain, Floats, Ints
 from explorer.network.envelopes import EPS
 from explorer.network.groups import Group, Matrix, dense
 from explorer.network.network import Network
 
-_EVEN = {1: 256, 2: 12}
-_MOST_WALLS = {1: 1_000_000, 2: 400}
+EVEN = {1: 256, 2: 12, 3: 6, 4: 4}
+MOST_WALLS = {1: 1_000_000, 2: 400, 3: 50, 4: 16}
 """Along an axis of the first boxes."""
 
 
@@ -41,8 +41,8 @@ class Layers:
                 np.concatenate([[], *(some.walls(axis) for some in self._first_steps.values())])
             )
             walls = walls[(low < walls) & (walls <= high)]
-            walls = walls[:: 1 + len(walls) // _MOST_WALLS[len(self._domain)]]
-            starts = np.union1d(np.linspace(low, high, _EVEN[len(self._domain)], endpoint=False), walls)
+            walls = walls[:: 1 + len(walls) // MOST_WALLS[len(self._domain)]]
+            starts = np.union1d(np.linspace(low, high, EVEN[len(self._domain)], endpoint=False), walls)
             ends = np.where(np.isin(starts, walls), np.nextafter(starts, -np.inf), starts)
             lows.append(starts)
             highs.append(np.append(ends[1:], high))
@@ -131,10 +131,16 @@ class _Sum:
         return Strip(value, rise, slack, low, np.fmin(np.fmin(middle + half, value + reach), np.inf))
 
 
+def lift_factors(group: Group, inputs: int) -> tuple[Ints, Ints]:
+    """The two inputs that each lift multiplies. The number `inputs` stands for a factor of 1."""
+    powers = sum((dense(link.weights) for link in group.links), np.zeros((inputs, group.size)))
+    first, second = ((powers.cumsum(axis=0) < k).sum(axis=0) for k in (1, 2))
+    return first, second
+
+
 def _lifted(group: Group, inputs: Strip) -> Strip:
     """bias·u·v, where each of u and v is an input or 1."""
-    powers = sum((dense(link.weights) for link in group.links), np.zeros((len(inputs.rise), group.size)))
-    first, second = ((powers.cumsum(axis=0) < k).sum(axis=0) for k in (1, 2))
+    first, second = lift_factors(group, len(inputs.rise))
     values = np.pad(inputs.value, [(0, 0), (0, 1)], constant_values=1)
     rises = np.pad(inputs.rise, [(0, 0), (0, 0), (0, 1)])
     u, v, du, dv = values[:, first], values[:, second], rises[..., first], rises[..., second]

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from explorer.analysis.proof.layers import Layers
+from explorer.analysis.proof.layers import MOST_WALLS, Layers
 from explorer.analysis.proof.relaxations import activated
 from explorer.analysis.proof.strips import BoxBounds, Strip, grid
 from explorer.analysis.proof.towers_steps import StepSumCover, StepUnits, distinct
@@ -52,7 +52,9 @@ class TowerCover:
             ]
             walls = np.concatenate([np.linspace(low, high, 17), *own])
             starts = np.unique(walls[(low <= walls) & (walls < high)])
-            starts = starts[:: 1 + len(starts) // 400] if len(self.domain) == 2 else starts
+            starts = (
+                starts[:: 1 + len(starts) // MOST_WALLS[len(self.domain)]] if len(self.domain) > 1 else starts
+            )
             # A box ends on the float before the next, where a hard step has not yet fired.
             lows.append(starts)
             highs.append(np.append(np.nextafter(starts[1:], -np.inf), high))

@@ -20,7 +20,13 @@ from explorer.document.document import Document, for_students
 from explorer.document.exercise import CONTROLS, KINDS, Exercise, Goal, GoalKind
 from explorer.document.model import Model
 from explorer.document.scene import Scene
-from explorer.engine.exercise_authoring import STARTS, ExerciseStart, review_exercise, start_from
+from explorer.engine.exercise_authoring import (
+    STARTS,
+    ExerciseStart,
+    check_provable,
+    review_exercise,
+    start_from,
+)
 from explorer.engine.marking import Grade
 from explorer.engine.worker import Job
 from explorer.errors import InputError
@@ -199,6 +205,7 @@ def _review_job(scene: Scene, exercise: Exercise, start: ExerciseStart | None) -
         model: Model | None = start_from(scene, start) if start else exercise.start
         exercise = replace(exercise, start=model)
         _ = for_students(Document(scene, exercise=exercise)).network
+        yield from check_provable(scene, exercise)
         yield exercise
         yield (yield from review_exercise(scene, exercise))
     except InputError as error:
