@@ -37,6 +37,17 @@ def distinct(values: ArrayLike) -> NDArray[Any]:
     return ordered[np.append(True, ordered[1:] != ordered[:-1])[: len(ordered)]]
 
 
+def even_points(count: int, inputs: int) -> Floats:
+    """Points that fill the unit cube evenly, and never fall in step with a grid: shape (count, inputs).
+
+    They are the multiples of the powers of 1/g, where gⁿ⁺¹ = g + 1. For one input, g is the golden ratio.
+    """
+    g = 2.0
+    for _ in range(64):
+        g = (1 + g) ** (1 / (inputs + 1))
+    return np.outer(np.arange(1, count + 1), g ** -np.arange(1.0, inputs + 1)) % 1
+
+
 def with_held(points: Floats, rest: Sequence[float]) -> Floats:
     """The points with further inputs, which are held at these values."""
     return np.hstack([points, np.tile(rest, (len(points), 1))])

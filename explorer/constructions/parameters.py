@@ -9,6 +9,9 @@ from msgspec import Struct
 
 from explorer.errors import InputError
 
+ANY_INPUTS, SEVERAL_INPUTS = range(1, 2**31), range(2, 2**31)
+ONE_INPUT, TWO_INPUTS = range(1, 2), range(2, 3)
+
 
 @dataclass(frozen=True)
 class Parameter:
@@ -19,8 +22,8 @@ class Parameter:
     low: float = 0
     high: float = 1
     log: bool = False
-    inputs: int | None = None
-    """Applies only to networks with this many inputs."""
+    inputs: range = ANY_INPUTS
+    """The numbers of inputs for which it has a meaning."""
 
 
 @cache

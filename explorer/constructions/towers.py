@@ -15,7 +15,7 @@ from scipy import sparse
 
 from explorer.arrays import Domain, Floats, Function, Ints
 from explorer.constructions.cells import cell_means
-from explorer.constructions.parameters import Parameter, check_declared
+from explorer.constructions.parameters import SEVERAL_INPUTS, Parameter, check_declared
 from explorer.constructions.recipe import Construction
 from explorer.errors import InputError
 from explorer.network.network import Network
@@ -49,7 +49,9 @@ class Towers(Construction, frozen=True, tag="towers"):
     form: Annotated[
         Literal["sealed", "textbook"],
         Parameter(
-            "Form", "Sealed towers share their corners; textbook towers leak where four meet", inputs=2
+            "Form",
+            "Sealed towers share their corners; textbook towers leak where four meet",
+            inputs=SEVERAL_INPUTS,
         ),
     ] = "sealed"
     hard: Annotated[bool, Parameter("Hard steps", "Use threshold units in place of sigmoids")] = False

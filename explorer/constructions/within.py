@@ -9,7 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from explorer.arrays import Domain, Floats, Function, Interval
-from explorer.constructions.parameters import Parameter
+from explorer.constructions.parameters import ONE_INPUT, Parameter
 from explorer.constructions.partition import towers_within
 from explorer.constructions.placement import Placement, fewest_pieces, fewest_towers
 from explorer.constructions.recipe import Construction
@@ -47,7 +47,7 @@ class Within(Construction, frozen=True, tag="within"):
     ] = 0.1
     family: Annotated[
         WithinFamily,
-        Parameter("Family", "Level towers, or straight pieces with a ReLU for each", inputs=1),
+        Parameter("Family", "Level towers, or straight pieces with a ReLU for each", inputs=ONE_INPUT),
     ] = "towers"
 
     def suits(self, target: Target | None, inputs: int) -> bool:

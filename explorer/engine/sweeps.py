@@ -140,7 +140,7 @@ def recipe_sweeps(scene: Scene) -> Iterator[Sweep]:
         return
     for name, (kind, _) in declared(type(recipe)).items():
         p = recipe.parameter(name, inputs)
-        if kind in (int, float) and p.inputs in (None, inputs) and recipe.applies(name):
+        if kind in (int, float) and inputs in p.inputs and recipe.applies(name):
             high = stop = p.high
             if kind is int:
                 stop = min(high, max(p.low + USUAL_COUNTS[inputs > 1] - 1, getattr(recipe, name)))

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from explorer.arrays import Domain, Floats, with_held
+from explorer.arrays import Domain, Floats, even_points, with_held
 from explorer.errors import InputError
 from explorer.network.network import Network
 from explorer.targets.domain import FARTHEST
@@ -14,8 +14,6 @@ GRIDS = {1: 400, 2: 40}
 SCATTERED = 4096
 PER_DETAIL, MOST_POINTS = 16, 20_000
 """For each hidden unit and each knot of a curve, and in all."""
-_STRIDES = {1: [0.6180339887498949], 2: [0.7548776662466927, 0.5698402909980532]}
-"""Their multiples fill the unit interval and square evenly, and never fall in step with a grid of towers."""
 
 
 def examples(target: Target, domain: Domain, network: Network | None = None) -> tuple[Floats, Floats]:
@@ -34,8 +32,7 @@ def examples(target: Target, domain: Domain, network: Network | None = None) -> 
         points = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, len(domain))
         detail = network.hidden_units + network.curve_values if network else 0
         if (more := min(PER_DETAIL * detail, MOST_POINTS) - len(points)) > 0:
-            spread = np.outer(np.arange(1, more + 1), _STRIDES[len(domain)]) % 1
-            points = np.vstack([points, low + (high - low) * spread])
+            points = np.vstack([points, low + (high - low) * even_points(more, len(domain))])
     else:
         points = np.random.default_rng(0).uniform(low, high, (SCATTERED, len(domain)))
     return points, target(points)

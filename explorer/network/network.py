@@ -67,6 +67,21 @@ class Network:
         return sum(group.size for group in self.groups if group.role == "hidden")
 
     @property
+    def hidden_layers(self) -> int:
+        """The most hidden units on any path from an input to an output."""
+        depths = {self.groups[0].id: np.zeros(self.inputs)}
+        for group in self.groups[1:]:
+            depth = np.full(group.size, -np.inf)
+            for link in group.links:
+                if isinstance(link.weights, np.ndarray):
+                    depth = np.maximum(depth, depths[link.source].max(initial=-np.inf))
+                else:
+                    links = link.weights.tocoo()
+                    np.maximum.at(depth, links.col, depths[link.source][links.row])
+            depths[group.id] = depth + (group.role == "hidden")
+        return int(max((depths[g.id].max(initial=0) for g in self.groups if g.role == "output"), default=0))
+
+    @property
     def weighted(self) -> tuple[Group, ...]:
         """The groups that have parameters: all but the inputs and their lifts."""
         return tuple(group for group in self.groups[1:] if group.role != "lift")

@@ -14,6 +14,16 @@ def test_counts():
     assert network([[-1], [0], [0.5], [1]]).tolist() == [[0], [1], [1], [0]]
 
 
+def test_hidden_layers_are_counted_along_paths_from_an_input_to_an_output():
+    dense = [(np.ones((2, 2)), [0, 0], "relu")] * 3
+    assert Network.from_layers([(np.ones((2, 1)), [0], "identity")]).hidden_layers == 0
+    assert Network.from_layers([*dense, (np.zeros((2, 1)), [0], "identity")]).hidden_layers == 3
+    # The second layer's first unit is fed but feeds nothing, and its second is fed by nothing.
+    first, last = sparse.csc_array([[1.0, 0], [1, 0]]), sparse.csc_array([[0.0], [1]])
+    cut = Network.from_layers([dense[0], (first, [0, 0], "relu"), (last, [0], "identity")])
+    assert cut.hidden_layers == 0
+
+
 def test_a_stored_zero_is_a_parameter_and_a_missing_link_is_not():
     weights = sparse.coo_array(([0.0, 2.0], ([0, 1], [0, 1])), (2, 2))
     assert Network.from_layers([(weights, [0, 0], "relu")]).parameter_count == 4

@@ -99,7 +99,7 @@ class RecipeControls(QWidget):
                 control.hide()
                 continue
             parameter, value = recipe.parameter(name, inputs), getattr(recipe, name)
-            control.setVisible(parameter.inputs in (None, inputs) and recipe.applies(name))
+            control.setVisible(inputs in parameter.inputs and recipe.applies(name))
             if isinstance(control, NumberSlider):
                 control.show_value(value, parameter)
                 control.note.setText(recipe.note(name, scene.domain))
