@@ -13,17 +13,17 @@ from numpy.typing import ArrayLike
 
 from explorer.analysis import regions as linear
 from explorer.analysis.error import measure
-from explorer.analysis.proof import Proof, prove
-from explorer.analysis.proof.bound import NOISE
 from explorer.analysis.separability import Separation, verdict
 from explorer.atomic import atomic_write
 from explorer.constructions import boolean as gates
 from explorer.constructions.kolmogorov import Kolmogorov
+from explorer.constructions.ridges import Ridges
 from explorer.constructions.towers import Towers
-from explorer.constructions.within import Within, WithinFamily
+from explorer.constructions.within import Within
 from explorer.document import file
 from explorer.document.document import Document
 from explorer.document.model import Model
+from explorer.document.question import AnswerFamily
 from explorer.document.scaling import FAMILIES, Scaling, ScalingFamily
 from explorer.document.scene import Scene, check_fit
 from explorer.errors import InputError
@@ -40,14 +40,12 @@ from explorer.targets.data import Data
 from explorer.targets.domain import as_domain
 from explorer.targets.expressions import as_table
 from explorer.targets.formula import Formula
-from explorer.work import finish
+from explorer.work import finish, last_result
 
 if TYPE_CHECKING:
     from explorer.targets.tables import Order, Table, TableKind
 
 Intervals = Sequence[Sequence[float]]
-PROOF_BUDGET = 30.0
-"""A network that was asked for by its error is worth a longer proof than the window's."""
 
 
 def towers(
@@ -67,46 +65,49 @@ def towers(
     return Scene(Formula(target), as_domain(domain), Model(recipe)).network
 
 
+def ridges(
+    target: str,
+    domain: Intervals,
+    directions: int,
+    steps: int,
+    *,
+    activation: str = Ridges().activation,
+    angle: float = 0,
+) -> Network:
+    """One hidden layer of `steps` units along each of `directions`, fitted to the formula `target`."""
+    recipe, intervals = Ridges(directions, steps, angle=angle, activation=activation), as_domain(domain)
+    recipe.check(2)
+    if len(intervals) == 1:  # There is only one direction, so it gets all the units.
+        recipe = replace(recipe, directions=1, steps=directions * steps)
+    return Scene(Formula(target), intervals, Model(recipe)).network
+
+
 @dataclass(frozen=True)
 class Approximation:
     network: Network
     bound: float
     """Proven: no output is further than this from its target, anywhere on the domain."""
     count: int
-    """Towers, or straight pieces."""
+    """Towers, straight pieces, or else hidden units."""
+    note: str
+    """What the network is made of, and whether a construction had to stand in for the search."""
 
 
 def approximate(
-    target: str, domain: Intervals, error: float, family: WithinFamily = "towers"
+    target: str, domain: Intervals, error: float, family: AnswerFamily = "towers"
 ) -> Approximation:
-    """Close to the fewest towers or ReLU pieces that are within `error` of `target`, with a proven bound."""
-    recipe = Within(error, family)
-    recipe.check(len(intervals := as_domain(domain)))
-    return certified(Scene(Formula(target), intervals, Model(recipe)), recipe)
+    """Close to the smallest network of a family that is within `error` of `target`, with a proven bound.
 
+    The families are "towers", "relu", "ridges" and "fewest", which is a search among all of one hidden layer.
+    """
+    from explorer.topics.approximation.answers import iter_answers
 
-def certified(scene: Scene, recipe: Within) -> Approximation:
-    """The network of a scene that has this recipe, with its bound."""
-    network, proof = scene.network, proof_within(scene, recipe.error)
-    if not proof.bound <= recipe.error:
-        raise InputError(
-            f"A network of {network.hidden_units:,} hidden neurons was built, but an error of at most "
-            f"{recipe.error:g} is not proven. {proof.why or f'The bound reached is {proof.bound:.3g}.'} "
-            "Allow a larger error."
-        )
-    return Approximation(network, proof.bound, recipe.count(network))
-
-
-def proof_within(scene: Scene, error: float) -> Proof:
-    """Works until the bound is at most `error`, and a little longer if the truth may be far less."""
-    assert scene.function
-    task = scene.network, scene.function, scene.domain
-    proof = prove(*task, enough=error, budget=PROOF_BUDGET)
-    if proof.seen > error and not proof.tight:
-        return prove(*task, budget=PROOF_BUDGET)
-    if proof.tight or not NOISE * error < proof.bound <= error:
-        return proof
-    return min(proof, prove(*task, budget=1), key=lambda each: each.bound)
+    formula, intervals = Formula(target), as_domain(domain)
+    answer = finish(last_result(iter_answers(family, formula, intervals, error)))
+    assert answer.model
+    recipe, network = answer.model.recipe, Scene(formula, intervals, answer.model).network
+    count = recipe.count(network) if isinstance(recipe, Within) else answer.neurons
+    return Approximation(network, answer.bound, count, answer.note)
 
 
 def kolmogorov(

@@ -45,7 +45,7 @@ def even_points(count: int, inputs: int) -> Floats:
     g = 2.0
     for _ in range(64):
         g = (1 + g) ** (1 / (inputs + 1))
-    return np.outer(np.arange(1, count + 1), g ** -np.arange(1.0, inputs + 1)) % 1
+    return np.outer(np.arange(1.0, count + 1), g ** -np.arange(1.0, inputs + 1)) % 1.0
 
 
 def with_held(points: Floats, rest: Sequence[float]) -> Floats:

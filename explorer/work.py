@@ -24,6 +24,16 @@ def finish(work: Generator[object, None, T]) -> T:
                 return result
 
 
+def last_result(results: Iterator[T | None]) -> Generator[None, None, T]:
+    """Runs a series of ever better results to its end, and returns the last."""
+    found = None
+    for result in results:
+        found = result or found
+        yield None
+    assert found
+    return found
+
+
 def held_at(share: S, work: Work[T]) -> Generator[S, None, T]:
     """Does a part of some larger work, and yields the progress of the whole in place of its own."""
     while True:

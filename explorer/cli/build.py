@@ -11,16 +11,18 @@ from explorer.cli.within import add_error, add_within, build_within
 from explorer.constructions.boolean import by_rows, compact
 from explorer.constructions.parameters import declared
 from explorer.constructions.relu import Interpolant
+from explorer.constructions.ridges import Ridges
 from explorer.constructions.towers import Towers
-from explorer.constructions.within import Within, WithinFamily
+from explorer.constructions.within import Within
 from explorer.document.document import Document
 from explorer.document.model import RECIPES, Model, Recipe
+from explorer.document.question import AnswerFamily
 from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.targets.expressions import PRESETS, as_table, parse_boolean, preset
 from explorer.words import counted
 
-FAMILIES: dict[type[Recipe], WithinFamily] = {Towers: "towers", Interpolant: "relu"}
+FAMILIES: dict[type[Recipe], AnswerFamily] = {Towers: "towers", Interpolant: "relu", Ridges: "ridges"}
 """The recipes whose size may be left to --error."""
 
 
@@ -34,6 +36,10 @@ def add_build(parser: argparse.ArgumentParser) -> None:
             _add_recipe(kind, recipe)
     add_within(
         kinds.add_parser("relu", help="the fewest ReLUs that stay within an error of a formula"), "relu"
+    )
+    add_within(
+        kinds.add_parser("fewest", help="search for the smallest hidden layer within an error of a formula"),
+        "fewest",
     )
     _add_boolean(kinds.add_parser("boolean", help="compute a Boolean function with threshold units"))
 

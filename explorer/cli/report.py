@@ -17,6 +17,7 @@ from explorer.engine.jobs import ErrorSearch
 from explorer.errors import InputError
 from explorer.targets.data import notation_of
 from explorer.targets.formula import Formula
+from explorer.topics.approximation.proofs import prove_within
 from explorer.work import finish
 
 QUICK = 2.0
@@ -81,8 +82,8 @@ def _report(options: argparse.Namespace) -> None:
 def _proof(scene: Scene, known: Error) -> Proof | None:
     if not scene.function or len(scene.domain) > MOST_INPUTS:
         return None
-    if tolerance := scene.model.tolerance:
-        return api.proof_within(scene, tolerance)
+    if (tolerance := scene.tolerance) and known.worst <= tolerance:
+        return finish(prove_within(scene.network, scene.function, scene.domain, tolerance))
     return prove(scene.network, scene.function, scene.domain, known=known, budget=QUICK)
 
 

@@ -1,21 +1,25 @@
 """`build … --error`: the smallest network within an error."""
 
 import argparse
+import sys
 
 from explorer import api
 from explorer.cli.options import add_target, target
-from explorer.constructions.within import Within, WithinFamily
 from explorer.document.document import Document
-from explorer.document.model import Model
+from explorer.document.question import FAMILY_TITLES, AnswerFamily
 from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.figures.ticks import round_up
+from explorer.topics.approximation.answers import iter_answers
 from explorer.words import counted
 
 ERROR_FLAGS = ("--error", "--epsilon")
+FAMILY_HELP = (
+    "level towers, straight pieces, ridges, or the fewest neurons that a search finds (default: towers)"
+)
 
 
-def add_within(parser: argparse.ArgumentParser, family: WithinFamily | None) -> None:
+def add_within(parser: argparse.ArgumentParser, family: AnswerFamily | None) -> None:
     add_target(parser)
     add_error(parser, family, required=True)
     parser.add_argument("--count", "--pieces", help=argparse.SUPPRESS)
@@ -23,7 +27,7 @@ def add_within(parser: argparse.ArgumentParser, family: WithinFamily | None) -> 
     parser.set_defaults(run=lambda options: build_within(options, ["count"]))
 
 
-def add_error(parser: argparse.ArgumentParser, family: WithinFamily | None, required: bool = False) -> None:
+def add_error(parser: argparse.ArgumentParser, family: AnswerFamily | None, required: bool = False) -> None:
     parser.add_argument(
         *ERROR_FLAGS,
         type=float,
@@ -33,9 +37,9 @@ def add_error(parser: argparse.ArgumentParser, family: WithinFamily | None, requ
     )
     parser.add_argument(
         "--family",
-        choices=[family] if family else ["towers", "relu"],
+        choices=[family] if family else list(FAMILY_TITLES),
         default=family or "towers",
-        help=argparse.SUPPRESS if family else "level towers or straight pieces (default: towers)",
+        help=argparse.SUPPRESS if family else FAMILY_HELP,
     )
 
 
@@ -54,12 +58,15 @@ def build_within(options: argparse.Namespace, others: list[str]) -> None:
     if given := [name for name in others if getattr(options, name) is not None]:
         flag = given[0].replace("_", "-")
         raise InputError(f"--{flag} does not go with --error, which decides the network's size and form.")
-    recipe = Within(options.error, options.family)
-    scene = Scene(*target(options), Model(recipe))
-    found = api.certified(scene, recipe)
-    api.save(Document(scene), options.output)
+    goal, domain = target(options)
+    for found in filter(None, iter_answers(options.family, goal, domain, options.error)):
+        # Each is saved at once, so that Ctrl+C leaves the best so far.
+        assert found.model
+        api.save(Document(Scene(goal, domain, found.model)), options.output)
+        if not found.final:
+            print(f"So far: {counted(found.neurons, 'hidden neuron')}", file=sys.stderr)
     print(
-        f"{counted(found.count, recipe.noun)}, {counted(found.network.hidden_units, 'hidden neuron')}: "
+        f"{found.note}, {counted(found.neurons, 'hidden neuron')}: "
         f"the error is proven to be at most {upwards(found.bound)}."
     )
 

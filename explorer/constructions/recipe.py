@@ -1,8 +1,9 @@
 """What all recipes have in common."""
 
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from explorer.arrays import Domain, Function
 from explorer.constructions.parameters import Parameter, declared
@@ -60,6 +61,18 @@ class Construction(Struct, frozen=True):
     def tower_count(self, network: Network) -> int | None:
         """How many towers a network of this recipe has, if it has towers."""
         return None
+
+    def value(self, name: str) -> Any:
+        """A parameter's value, as its control shows it."""
+        return getattr(self, name)
+
+    def for_inputs(self, inputs: int) -> Self:
+        """The recipe, made smaller if it would be past its limit with so many inputs."""
+        return self
+
+    def with_value(self, name: str, value: object) -> Self:
+        """The recipe with one parameter set, as its control sets it."""
+        return replace(self, **{name: value})
 
     def with_tolerance(self, error: float) -> Self:
         """The recipe for another ε. One that has no ε stays as it is."""

@@ -77,6 +77,10 @@ class Towers(Construction, frozen=True, tag="towers"):
     def for_any_target(self) -> Self:
         return structs.replace(self, sigmoid_output=False)  # A sigmoid cannot leave [0, 1].
 
+    def for_inputs(self, inputs: int) -> Self:
+        """Going from one input to two keeps the total."""
+        return structs.replace(self, count=isqrt(self.count)) if self.count > self.most(inputs) else self
+
     def parameter(self, name: str, inputs: int) -> Parameter:
         usual = super().parameter(name, inputs)
         return replace(usual, high=self.most(inputs)) if name == "count" else usual

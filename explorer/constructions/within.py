@@ -100,8 +100,7 @@ class Within(Construction, frozen=True, tag="within"):
 
     def check(self, inputs: int) -> None:
         """Raises InputError unless the parameters make sense for so many inputs."""
-        if isinstance(self.error, bool) or not (isinstance(self.error, Real) and 0 < float(self.error) < inf):
-            raise InputError(f"The error must be a number above zero, such as 0.01, not {self.error!r}.")
+        check_error(self.error)
         if self.family not in ("towers", "relu"):
             raise InputError(f"The family must be 'towers' or 'relu', not {self.family!r}.")
         if inputs > 2:
@@ -112,9 +111,8 @@ class Within(Construction, frozen=True, tag="within"):
     def _on_plane(self, target: Continuum, domain: Domain) -> Network:
         try:
             network, count = towers_within(target, domain, self.error)
-        except InputError as refusal:
-            if (found := obstacle(target, domain)) and not found.size < 2 * self.error:
-                raise _obstructed(found) from refusal
+        except InputError:
+            check_followable(target, domain, self.error)
             raise
         _rectangles[network] = count
         return network
@@ -192,6 +190,17 @@ class Within(Construction, frozen=True, tag="within"):
             f"Near {target.names(1)[0]} = {x:.6g} the target changes too quickly, or is rounded too "
             f"coarsely, to be followed within {self.error:g}. Allow a larger error, or change the domain."
         )
+
+
+def check_error(error: float) -> None:
+    if isinstance(error, bool) or not (isinstance(error, Real) and 0 < float(error) < inf):
+        raise InputError(f"The error must be a number above zero, such as 0.01, not {error!r}.")
+
+
+def check_followable(target: Continuum, domain: Domain, error: float) -> None:
+    """Raises InputError if the target has a pole, or a jump that no continuous network is within ε of."""
+    if (found := obstacle(target, domain)) and not found.size < 2 * error:
+        raise _obstructed(found)
 
 
 def _obstructed(found: Obstacle) -> InputError:

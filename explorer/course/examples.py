@@ -1,7 +1,8 @@
-"""The Depth menu's ready examples, as tables for `scene_from`. So narrow a network stalls from most seeds."""
+"""The Topics menu's ready examples, as tables for `scene_from`."""
 
 from explorer.topics.toml_tables import TomlTable
 
+# So narrow a network stalls from most seeds.
 FOLDED: TomlTable = {
     "target": "sin(2x) + cos(x) + x",
     "domain": "-5:5",
@@ -16,3 +17,26 @@ SHARED: TomlTable = {
     "shape": {"sizes": "1-3-2", "activation": "relu", "seed": 0},
     "train": 150,
 }
+
+_WAVE: TomlTable = {"target": "cos(2x + 2y)", "domain": "-2:2, -2:2"}
+_HILL: TomlTable = {"target": {"example": "Sombrero"}}
+ONE_LAYER: dict[str, tuple[TomlTable, str]] = {
+    "1  A &plane wave made of steps": (
+        _WAVE
+        | {"recipe": {"type": "ridges", "directions": 1, "steps": 12, "angle": 45, "activation": "step"}},
+        "Drag Steps to the right. Then turn the ridge with Angle.",
+    ),
+    "2  A surface as a sum of &waves": (
+        _HILL | {"recipe": {"type": "waves", "waves": 4}},
+        "Drag Waves to the right, or play it. Select a neuron to see its wave.",
+    ),
+    "3  &Ridges add up": (
+        _HILL | {"recipe": {"type": "ridges", "directions": 12, "steps": 12, "added": 3}},
+        "Drag Ridges added to the right, or play it.",
+    ),
+    "4  A round tower and its &tail": (
+        {"recipe": {"type": "round-tower"}},
+        "Drag Directions to the right. The arms blur into a tail, which never goes.",
+    ),
+}
+"""The stages of the argument for one hidden layer, by their commands, each with a hint."""

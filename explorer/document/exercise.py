@@ -36,8 +36,8 @@ KINDS: dict[GoalKind, str] = {
     "table": "Match the truth table",
     "accuracy": "Accuracy at least",
 }
-ORDINARY = tuple(name for name in NAMES if SPECS[name].family != "bump or wave")
-"""The activations allowed by default. A bump or wave does several units' work; a curve can do it all."""
+ORDINARY = tuple(name for name in NAMES if SPECS[name].family not in ("bump or wave", "polynomial"))
+"""The activations allowed by default. One bump, wave or square can do XOR, and a curve can do it all."""
 MOST_POINTS = 100_000
 
 

@@ -8,14 +8,18 @@ from explorer.constructions.blocks import Block
 from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.constructions.lookup import Lookup
 from explorer.constructions.relu import Interpolant, Sawtooth, Tent
+from explorer.constructions.ridges import Ridges
 from explorer.constructions.towers import Towers
+from explorer.constructions.waves import RoundTower, Waves
 from explorer.constructions.within import Within
 from explorer.document.id_runs import IdRuns
 from explorer.errors import InputError
 from explorer.network.network import Network
 from explorer.words import counted
 
-Recipe: TypeAlias = Towers | Interpolant | Tent | Sawtooth | Kolmogorov | Lookup | Within
+Recipe: TypeAlias = (
+    Towers | Interpolant | Tent | Sawtooth | Ridges | Waves | RoundTower | Kolmogorov | Lookup | Within
+)
 RECIPES: tuple[type[Recipe], ...] = get_args(Recipe)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from math import inf, isqrt
+from math import inf
 from typing import cast
 
 import numpy as np
@@ -12,9 +12,12 @@ from numpy.typing import ArrayLike
 
 from explorer.arrays import Domain, Floats, Ints
 from explorer.constructions.relu import Interpolant
+from explorer.constructions.ridges import Ridges
 from explorer.constructions.towers import Towers
+from explorer.constructions.within import Within
 from explorer.document.id_runs import among, runs
 from explorer.document.model import Model, Part, Recipe
+from explorer.document.question import Question
 from explorer.document.training import GrowthState, Losses, Training
 from explorer.document.view import ObliquePlane, View
 from explorer.errors import InputError
@@ -55,6 +58,12 @@ class Scene(Struct, frozen=True):
     @property
     def has_classes(self) -> bool:
         return bool(self.samples and self.samples.classes)
+
+    @property
+    def tolerance(self) -> float:
+        """The ε that the network is meant to stay within, or 0 if it was not made for one."""
+        question = self.training.question
+        return self.model.tolerance or (question.tolerance if question and question.followed else 0)
 
     def target_to_learn(self) -> Target:
         if not self.target:
@@ -187,9 +196,8 @@ class Scene(Struct, frozen=True):
             other = cast("Recipe | None", model.recipe.successor())
             usual = Interpolant() if inputs == 1 else Towers()
             model = Model(other if other and other.suits(target, inputs) else usual)
-        if (towers := model.towers) and towers.count > towers.most(inputs):
-            # Going from one input to two: keep the total.
-            model = replace(model, recipe=replace(towers, count=isqrt(towers.count)))
+        if model.recipe and inputs != len(self.domain):
+            model = replace(model, recipe=model.recipe.for_inputs(inputs))
         view = self.view
         if domain != self.domain:
             view = replace(view, window=None, picked=None, probe=None, fixed=())
@@ -197,11 +205,15 @@ class Scene(Struct, frozen=True):
             view = replace(view, window=None)
         same = (target, domain) == (self.target, self.domain)
         training = self.training if same else self.training.without_results()
+        if not isinstance(target, Continuum):  # No error is proven against rows.
+            training = replace(training, question=None)
+        elif model.network and self.tolerance and not same:
+            model = Model(Ridges())  # They follow the new target until the search has an answer for it.
         return Scene(target, domain, model, replace(view, output=0), training)
 
     def inputs_for(self, target: Target | None) -> int:
         """How many inputs the scene would have with this target."""
-        if self.model.network:
+        if self.model.network and not self.tolerance:  # An answer to the question gives way to the next.
             return max(self.model.network.inputs, target.inputs if target else 1, 1)
         return target.inputs if target else len(self.domain)
 
@@ -232,18 +244,32 @@ class Scene(Struct, frozen=True):
 
         Comparisons of shapes and sizes, and races, have their own networks, and last as long as the target.
         """
-        training = replace(self.training, losses=Losses(), contenders=(), growth=None)
+        question = self.training.question
+        if question and isinstance(model.recipe, Within):
+            answers = question.answers if model.tolerance == question.tolerance else ()
+            question = Question(model.tolerance, model.recipe.family, answers)
+        elif question:
+            question = replace(question, followed=None)
+        training = replace(self.training, losses=Losses(), contenders=(), growth=None, question=question)
         return replace(self, model=model, view=self.view.without_selection(), training=training)
 
     def with_recipe(self, recipe: Recipe) -> "Scene":
         return self.with_model(Model(recipe))
+
+    def with_tolerance(self, error: float) -> "Scene":
+        """Sets the ε of a recipe that has one, or else of the question."""
+        recipe, question = self.model.recipe, self.training.question
+        if recipe and recipe.tolerance:
+            return self.with_recipe(recipe.with_tolerance(error))
+        changed = question and error != question.tolerance
+        return self.with_training(question=question.unanswered(error)) if question and changed else self
 
     def with_construction(self, recipe: Recipe, *earlier: "Scene") -> "Scene":
         """Like `with_recipe`, but also replaces a target that does not suit the recipe.
 
         The new one is the recipe's own, or else the first that suits in the `earlier` scenes or the gallery.
         """
-        scene = self.with_recipe(recipe)
+        scene = self.with_training(question=None).with_recipe(recipe)
         if not recipe.follows_target:
             # A table that the user filled in is found again.
             tables = (s for s in (self, *earlier) if s.samples and s.model.recipe == recipe)

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, TypeAlias
 from msgspec import Meta, Struct
 
 from explorer.document.id_runs import RunNumber
+from explorer.document.question import Question
 from explorer.document.scaling import Scaling
 from explorer.document.shape_comparison import ShapeComparison
 from explorer.errors import InputError
@@ -92,7 +93,10 @@ class Training(Struct, frozen=True, omit_defaults=True):
     growth: GrowthState | None = None
     race: Race | None = None
     scaling: Scaling | None = None
+    question: Question | None = None
 
     def without_results(self) -> "Training":
         """The settings without any results, for use with another target."""
-        return Training(self.settings, cascade=self.cascade)
+        return Training(
+            self.settings, cascade=self.cascade, question=self.question and self.question.unanswered()
+        )

@@ -99,7 +99,7 @@ def _iter_proof(scene: Scene, target: Continuum, known: Error) -> Iterator[Proof
     for found in prove():
         proof = found
         yield None
-    wanted = scene.model.tolerance
+    wanted = scene.tolerance
     if proof and proof.tight and wanted and proof.seen <= wanted < proof.bound:
         for closer in prove(enough=wanted):
             proof = replace(proof, bound=min(closer.bound, proof.bound)) if closer else proof

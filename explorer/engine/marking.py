@@ -3,7 +3,6 @@
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
 from math import inf
-from typing import TypeVar
 
 import msgspec
 import numpy as np
@@ -23,6 +22,7 @@ from explorer.network.network import Network
 from explorer.targets.jumps import obstacle
 from explorer.targets.target import Continuum, Samples, Target
 from explorer.words import counted
+from explorer.work import last_result
 
 MOST_PARAMETERS = 1_000_000
 ROUNDING = 1e-6
@@ -31,7 +31,6 @@ _DECIDING = 2 * SLICES
 """The work on a mean error that is close to its goal."""
 _NEARLY = 0.95
 """The most progress short of the goal, so that a full bar always means that it is met."""
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -155,7 +154,7 @@ def _grade_function(exercise: Exercise, target: Continuum, network: Network) -> 
         return _grade_error(goal, float(Tally(network, target).on_grid([x]).mean()))
     limit = _limit(goal)
     if goal.kind == "mean":
-        error = yield from _last_result(search(network, target, domain, limit=limit, slices=_DECIDING))
+        error = yield from last_result(search(network, target, domain, limit=limit, slices=_DECIDING))
         return _grade_mean(goal, error)
     grade = yield from _grade_worst(goal, target, domain, network)
     if not grade.reached and (why := (yield from why_unprovable(exercise))):
@@ -175,7 +174,7 @@ def _grade_worst(
         grade = _grade_error(goal, seen)
         return replace(grade, proven=True, result=f"{grade.result} Proven within {goal.value:g} everywhere.")
 
-    error = yield from _last_result(search(network, target, domain, slices=0))
+    error = yield from last_result(search(network, target, domain, slices=0))
     # On a jump itself, rounding can part a right answer from its target, so a sample is not the last word.
     if error.mean > limit:
         return _grade_error(goal, error.worst)
@@ -193,7 +192,7 @@ def _grade_worst(
     if tally.worst > error.worst:
         error = replace(error, worst=tally.worst, at=tally.at, output=tally.output)
     steps = iter_proof(network, target, domain, enough=limit, known=error, as_typed=True)
-    proof = yield from _last_result(steps)
+    proof = yield from last_result(steps)
     if proof.bound <= limit:
         return proven(proof.seen)
     grade = _grade_error(goal, max(proof.seen, error.worst))
@@ -215,7 +214,7 @@ def why_unprovable(exercise: Exercise) -> Generator[None, None, str]:
     zero = Network.from_layers(
         [(np.zeros((len(domain), target.outputs)), np.zeros(target.outputs), "identity")]
     )
-    size = yield from _last_result(iter_proof(zero, target, domain, enough=1e300, budget=0.3))
+    size = yield from last_result(iter_proof(zero, target, domain, enough=1e300, budget=0.3))
     if size.bound == inf:
         return f"No worst error can be proven for this target. {size.why}"
     jump = obstacle(target, domain)
@@ -263,11 +262,3 @@ def _grade_error(goal: Goal, error: float) -> Grade:
     text = next(t for n in range(3, 18) if (float(t := f"{error:.{n}g}") <= _limit(goal)) == reached)
     name = "Worst error" if goal.kind == "worst" else "Mean absolute error"
     return Grade(reached, goal.value / max(error, goal.value), error, f"{name}: {text}.")
-
-
-def _last_result(results: Iterator[T | None]) -> Generator[None, None, T]:
-    found = []
-    for result in results:
-        found += [result] if result else []
-        yield None
-    return found[-1]

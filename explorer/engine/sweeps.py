@@ -130,7 +130,7 @@ def recipe_sweeps(scene: Scene) -> Iterator[Sweep]:
         return
 
     def setter(name: str) -> Callable[[Scene, float], Scene]:
-        return lambda now, value: now.with_recipe(replace(now.model.recipe or recipe, **{name: value}))
+        return lambda now, value: now.with_recipe((now.model.recipe or recipe).with_value(name, value))
 
     if error := recipe.tolerance:
         # Down to the error that it has, since a smaller one may be refused.

@@ -52,5 +52,6 @@ FOREIGN_NAMES = {
     "softsign": ForeignNames(
         "Softsign", "nn.functional.softsign", "Softsign", "softsign", "z / (1 + np.abs(z))"
     ),
+    "square": ForeignNames("", "torch.square", numpy="z * z"),
     "relu6": ForeignNames("", "nn.functional.relu6", "ReLU6", "relu6", "np.clip(z, 0, 6)"),
 }

@@ -16,7 +16,7 @@ _ROOT, GELU_CUBIC = (2 / np.pi) ** 0.5, 0.044715
 """From Hendrycks and Gimpel (2016): Φ(z) ≈ ½ + ½·tanh(root·(z + cubic·z³))."""
 
 ActivationFamily: TypeAlias = Literal[
-    "classic", "rectifier", "smooth rectifier", "bump or wave", "joint", "curve"
+    "classic", "rectifier", "smooth rectifier", "bump or wave", "polynomial", "joint", "curve"
 ]
 """In the order of the menus. A joint one acts on all the outputs, and a curve is given by numbers."""
 
@@ -322,6 +322,16 @@ SPECS = {
         width=0,
         not_straight="bend twice, and those pieces are not counted",
         envelope=envelopes.relu6,
+    ),
+    "square": ActivationSpec(
+        "polynomial",
+        lambda z, _: np.square(z, out=z),
+        lambda z, a, _: 2 * z,
+        r"\mathrm{sq}",
+        "z^{2}",
+        "x^2",
+        title="square (z²)",
+        envelope=envelopes.square,
     ),
     "softmax": ActivationSpec(
         "joint",

@@ -74,6 +74,12 @@ def gaussian(s: Chord) -> Envelope:
     return shape._replace(doubt=shape.doubt * (1 + near.clip(max=30) ** 2))
 
 
+def square(s: Chord) -> Envelope:
+    """Its second derivative is 2."""
+    least = np.maximum(s.low, -s.high).clip(0) ** 2
+    return from_curvature(s, least, np.maximum(s.a, s.b), np.full_like(least, 2), np.zeros_like(least))
+
+
 def sine(s: Chord) -> Envelope:
     """It is its own second derivative, negated. Crests are looked for in a slightly wider range."""
     first, last = s.low / (2 * np.pi) - 0.25, s.high / (2 * np.pi) - 0.25

@@ -165,7 +165,7 @@ def _towers(scene: Scene, _: str) -> int:
 
 def _recipe(scene: Scene, name: str) -> QuotedValue:
     recipe = require(scene.model.recipe, "a recipe")
-    return getattr(recipe, choose_word({field: field for field in recipe.__struct_fields__}, name))
+    return recipe.value(choose_word({field: field for field in recipe.__struct_fields__}, name))
 
 
 def _output(scene: Scene, point: str) -> float:

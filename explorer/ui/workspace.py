@@ -144,6 +144,11 @@ class Workspace(QObject):
         self._announce(live, TRAINING_IDLE_MS)
         return ""
 
+    def add_results(self, scene: Scene) -> None:
+        """Changes the scene within the present undo step, for the late results of the edit that made it."""
+        self.history.present = replace(self.document, scene=scene)
+        self._announce(self.live)
+
     def jump_to_scene(self, scene: Scene, swap: Callable[[], None], **changes: Any) -> None:
         """Goes to another scene as one undo step, which includes the view and any `changes` to the document.
 

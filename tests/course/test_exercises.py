@@ -60,6 +60,7 @@ SOLUTIONS = {
     ),
     "fold": changed(weights=[(5, 7, 2.02), (6, 7, -3.98)]),
     "spirals": regrown,
+    "wave": changed(recipe={"angle": 33.7, "steps": 10}),
 }
 
 

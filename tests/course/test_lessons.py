@@ -27,9 +27,9 @@ def built(name):
     return finish(course.build_lesson(course.find(name)))
 
 
-def test_the_twelve_are_listed_in_order(capsys):
+def test_they_are_listed_in_order(capsys):
     lessons = course.lessons()
-    assert [lesson.number for lesson in lessons] == list(range(1, 13))
+    assert [lesson.number for lesson in lessons] == list(range(1, 14))
     assert all(course.find(each.number) is course.find(each.name) is each for each in lessons)
     assert main(["lessons"]) == 0
     lines = capsys.readouterr().out.splitlines()

@@ -17,6 +17,7 @@ RULES = {
     "leaky_relu": lambda z: np.where(z > 0, z, 0.01 * z),
     "gaussian": lambda z: np.exp(-(z**2)),
     "sine": np.sin,
+    "square": lambda z: z**2,
     "softplus": lambda z: np.logaddexp(0, z),
     "elu": lambda z: np.where(z > 0, z, np.expm1(-abs(z))),
     "selu": lambda z: 1.05070098735548 * np.where(z > 0, z, 1.67326324235438 * np.expm1(-abs(z))),

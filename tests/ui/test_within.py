@@ -29,15 +29,29 @@ from tests.ui.driver import (
     press,
     scroll,
     settle,
+    wait_for,
 )
 
 UNIT = ((0.0, 1.0),)
+
+
+def wait_for_answers(window):
+    settle(window)
+    wait_for(lambda: not window.workspace.tasks.busy())
+    settle(window)
 
 
 def ask(window, formula, domain=UNIT):
     window.workspace.open(Document(Scene(Formula(formula), domain, Model(Towers(4)))))
     (action,) = [each for each in window.findChildren(QAction) if "neurons do I need" in each.text()]
     action.trigger()
+    wait_for_answers(window)
+    return window.docks.panel("parameters").recipe.controls[Within, "error"]
+
+
+def build_within(window, formula, error):
+    """Without the question, to which no ε is refused."""
+    window.workspace.open(Document(Scene(Formula(formula), UNIT, Model(Within(error)))))
     settle(window)
     return window.docks.panel("parameters").recipe.controls[Within, "error"]
 
@@ -51,7 +65,7 @@ def error(window):
 
 
 def test_epsilon_is_typed_and_dragged_and_refused(window):
-    control = ask(window, "1000x")
+    control = build_within(window, "1000x", 50)
     enter(window, "Error ε value", "60")
     # A tower spans a rise of 2ε, and 1000/120 = 8.3.
     assert "18 neurons, for 9 towers" in words(window)
@@ -74,7 +88,7 @@ def test_epsilon_is_typed_and_dragged_and_refused(window):
 
 
 def test_a_drag_goes_on_through_a_refusal(window):
-    control = ask(window, "if(x < 0.5, 0, 1)")
+    control = build_within(window, "if(x < 0.5, 0, 1)", 0.6)
     assert "0.5" in window.docks.panel("parameters").target.obstacle.text()
     assert any(
         "jump" in getattr(mark, "label", "") for mark in window.docks.panel("2d").view.figure.plots[0].marks

@@ -118,6 +118,7 @@ KERAS = Spelling(
     {name: f"ops.{own}{parameters(name)}" for name, own in _IN_KERAS.items()}
     | {
         "sine": "ops.sin({z})",
+        "square": "ops.square({z})",
         "gelu": "ops.gelu({z}, approximate=False)",
         "gelu_tanh": "ops.gelu({z}, approximate=True)",
     },

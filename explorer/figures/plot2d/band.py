@@ -25,7 +25,7 @@ def partition_of(scene: Scene) -> Rectangles | None:
 
 def band(context: PlotContext, around: Trace, pixel: float, label: bool) -> tuple[list[Mark], list[Handle]]:
     """The band around a trace, and its handles. It ends with the domain. `pixel` is the height of a pixel."""
-    error, colour = context.scene.model.tolerance, context.theme.series[1]
+    error, colour = context.scene.tolerance, context.theme.series[1]
     (start, end), (left, right) = context.scene.domain[0], context.scene.window[0]
     start, end = max(start, left), min(end, right)
     known = np.isfinite(around.low) & np.isfinite(around.high)
@@ -59,10 +59,8 @@ def _flattest_point(edge: Floats, interval: Interval) -> float:
 
 def _drag_edge(start: float, way: int, pixel: float, scene: Scene, to: Point) -> Scene:
     """Sets ε from a drag of one edge, which stops just short of the target."""
-    recipe = scene.model.recipe
-    assert recipe
-    error = max(recipe.tolerance + way * (to[1] - start), min(pixel, recipe.tolerance) / 2)
-    return scene.with_recipe(recipe.with_tolerance(float(f"{error:.2g}")))
+    error = max(scene.tolerance + way * (to[1] - start), min(pixel, scene.tolerance) / 2)
+    return scene.with_tolerance(float(f"{error:.2g}"))
 
 
 def joint_marks(context: PlotContext) -> list[Mark]:

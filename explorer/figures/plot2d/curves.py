@@ -45,7 +45,7 @@ def _output_plots(context: PlotContext, profile: Profile) -> list[Plot]:
     if draggable and not apart and not context.scene.model.recipe:
         reached = extent(np.array([*reached, *tops]))
     wanted = _extent(profile.target) if profile.target else context.sample_range
-    if wanted and (error := context.scene.model.tolerance):
+    if wanted and (error := context.scene.tolerance):
         wanted = wanted[0] - error, wanted[1] + error
     values = covering_range(wanted, reached, 0.04)
     if (detected or draggable) and not view.window:
@@ -110,7 +110,7 @@ def _with_probe(context: PlotContext, plot: Plot) -> Plot:
 
 def _residual_plot(context: PlotContext, profile: Profile, x: Axis) -> Plot:
     # A band keeps its size, and what leaves it outside the domain leaves the plot.
-    error = context.scene.model.tolerance
+    error = context.scene.tolerance
     # A spike may hide between the plot's samples, but its ring must be in sight.
     spike = context.error.worst if context.error and context.worst and context.error.worst < np.inf else 0
     reach = symmetric_range((0, error) if error else (0, max(*np.abs(_extent(profile.residual)), spike)))[1]

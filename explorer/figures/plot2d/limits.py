@@ -18,7 +18,7 @@ SIZE = 13
 
 def obstacle_of(scene: Scene) -> Obstacle | None:
     """The target's jump or other obstacle, if it has one and the network is built to approximate it."""
-    promised = scene.model.towers or scene.model.tolerance
+    promised = scene.model.towers or scene.tolerance
     return obstacle(scene.function, scene.domain) if promised and scene.function else None
 
 

@@ -1,13 +1,18 @@
-"""Approximation: how many neurons an error takes, and error against size."""
+"""Approximation: one hidden layer, how many neurons an error takes, and error against size."""
 
 from math import inf
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from explorer.document.question import AnswerFamily, Question
 from explorer.document.scaling import Scaling, ScalingFamily
 from explorer.document.scene import Scene
+from explorer.engine.jobs import immediate_job
 from explorer.topics.approximation import scaling, within
+from explorer.topics.approximation.answer_table import answer_table
+from explorer.topics.approximation.answers import iter_all_answers, with_answer
+from explorer.topics.approximation.ridge_figures import has_ridges, has_round_tower, ridge_plots, tail_plots
 from explorer.topics.declaration import (
     CURVES,
     NumberSpec,
@@ -55,6 +60,24 @@ def _with_scaling_results(scene: Scene, table: _ScalingTable) -> Work[Scene]:
     return scaling.with_scaling(scene, Scaling(points, rows[0].spread, tolerance, stops))
 
 
+class _QuestionTable(Struct, forbid_unknown_fields=True):
+    tolerance: Annotated[float, Meta(gt=0)]
+    open: AnswerFamily | Literal["best"] = "best"
+
+
+def _with_answers(scene: Scene, table: _QuestionTable) -> Work[Scene]:
+    scene = scene.with_training(question=Question(table.tolerance, table.open))
+    for answer in iter_all_answers(scene):
+        scene = with_answer(scene, answer) if answer else scene
+        yield None
+    return scene
+
+
+def _answered_neurons(scene: Scene, family: str) -> int:
+    answers = require(scene.training.question, "the question of how many neurons").answers
+    return choose_word({each.family: each.neurons for each in answers if each.model}, family)
+
+
 TOPIC = TopicSpec(
     views={
         "answer": ViewSpec(
@@ -64,6 +87,17 @@ TOPIC = TopicSpec(
             "a network built for an error ε",
             tile=TileSpec(strip=0.24, always_strip=True),
         ),
+        "families": ViewSpec(
+            "Families",
+            immediate_job(answer_table),
+            lambda scene: bool(scene.training.question),
+            "the question of how many neurons an error takes",
+            tile=TileSpec(strip=0.3, always_strip=True),
+        ),
+        "ridge": ViewSpec(
+            "Ridge", immediate_job(ridge_plots), has_ridges, "ridges over two inputs or more", tile=CURVES
+        ),
+        "tail": ViewSpec("Tail", immediate_job(tail_plots), has_round_tower, "a round tower", tile=CURVES),
         "scaling": ViewSpec(
             "Error against size", scaling.scaling_job, scaling.has_scaling, _MEASURED, tile=CURVES
         ),
@@ -75,6 +109,7 @@ TOPIC = TopicSpec(
         "slope": NumberSpec(_slope, takes_words=True),
         "resolution": NumberSpec(_resolution),
         "tolerance": NumberSpec(lambda scene, _: require(scene.training.scaling, _MEASURED).tolerance),
+        "neurons": NumberSpec(_answered_neurons, takes_words=True),
     },
-    scene_keys={"scaling": _with_scaling_results},
+    scene_keys={"scaling": _with_scaling_results, "question": _with_answers},
 )

@@ -18,29 +18,31 @@ from explorer.figures.plot2d.limits import obstacle_of
 from explorer.figures.text.metrics import width_of
 from explorer.figures.ticks import round_up, short
 from explorer.targets.target import Continuum
+from explorer.topics.approximation.answer_table import format_bound
 from explorer.words import counted
 
-SAMPLES = 8000, 300
-"""Along an axis, at least, with one input and with two."""
+SAMPLES = 8000, 300, 46, 18
+"""Along an axis, at least, with one input and with up to four."""
 WIDTH = 470
 """Of the drawing, at least, so that its type keeps its size as the numbers change."""
 
 
 def is_within(scene: Scene) -> bool:
-    return bool(scene.model.tolerance)
+    return bool(scene.tolerance)
 
 
 def answer_job(request: Request) -> Results:
     """Draws the counts at once, and again with the equal towers and the proof, which take longer."""
     scene, error_search, context = request.scene, request.error_search, request.context
-    target, error = scene.function, scene.model.tolerance
+    target, error = scene.function, scene.tolerance
     assert target
     if request.preview or not request.exact:
         yield Result(request, answer_drawing(context, None, None), preview=True)
     if not request.exact:
         return
     equal = None
-    if not obstacle_of(scene):  # At a jump it is luck: a wall falls on it, or none does.
+    if isinstance(scene.model.recipe, Within) and not obstacle_of(scene):
+        # At a jump it is luck: a wall falls on it, or none does.
         equal = yield from count_equal_towers(target, scene.domain, error)
     if not error_search.proof:
         yield Result(request, answer_drawing(context, None, equal), preview=True)
@@ -91,14 +93,17 @@ def spread(target: Continuum, domain: Domain) -> float:
 def answer_drawing(context: PlotContext, proof: Proof | None, equal: int | None) -> Drawing:
     """Words the answer. `proof` and `equal`, the equal towers along an axis, are None until known."""
     recipe, theme, inputs = context.scene.model.recipe, context.theme, len(context.scene.domain)
-    assert isinstance(recipe, Within)
-    kind = "straight piece" if recipe.family == "relu" else "tower"
-    parts, neurons = recipe.count(context.network), context.network.hidden_units
-    # Fewer equal towers than fitted ones means that the samples missed something, such as a spike.
-    compared = _describe_equal_towers(equal, inputs) if equal and equal**inputs >= parts else ""
-    verdict, colour = _describe_proof(context, recipe.error, proof)
+    network, made_of, compared = context.network, "", ""
+    if isinstance(recipe, Within):
+        parts = recipe.count(network)
+        made_of = f", for {counted(parts, 'straight piece' if recipe.family == 'relu' else 'tower')}"
+        # Fewer equal towers than fitted ones means that the samples missed something, such as a spike.
+        compared = _describe_equal_towers(equal, inputs) if equal and equal**inputs >= parts else ""
+    elif network.hidden_layers:
+        made_of = f", in {counted(network.hidden_layers, 'hidden layer')}"
+    verdict, colour = _describe_proof(context, context.scene.tolerance, proof)
     lines = [
-        Text((0, 26), f"{counted(neurons, 'neuron')}, for {counted(parts, kind)}", theme.ink, 28, bold=True),
+        Text((0, 26), counted(network.hidden_units, "neuron") + made_of, theme.ink, 28, bold=True),
         Text((0, 59), verdict, colour, 18, bold=True),
         Text((0, 85), compared, theme.muted, 17),
     ]
@@ -111,7 +116,7 @@ def _describe_proof(context: PlotContext, error: float, proof: Proof | None) -> 
     if not proof:
         return f"Built for {asked}", theme.muted
     if proof.bound <= error:
-        bound = short(error, 6) if (up := round_up(proof.bound)) > error else short(up)
+        bound = format_bound(proof.bound, error)
         return f"Within {asked} everywhere: the error is proven ≤ {bound}", theme.series[1]
     if proof.seen > error:
         return f"Not within {asked}: the error reaches {short(proof.seen)}", theme.alert
@@ -125,5 +130,5 @@ def _describe_equal_towers(count: int, inputs: int) -> str:
     most = Towers.most(inputs)
     if count > most:
         return f"Equal towers would number more than {most**inputs:,}"
-    grid = f"{count} × {count} = " if inputs == 2 else ""
+    grid = " × ".join([str(count)] * inputs) + " = " if inputs > 1 else ""
     return f"Equal towers would number about {grid}{count**inputs:,}"

@@ -12,10 +12,11 @@ from PySide6.QtWidgets import (
 from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.constructions.parameters import declared
 from explorer.constructions.towers import Towers
+from explorer.constructions.within import Within
 from explorer.document.model import RECIPES, Recipe
 from explorer.document.scene import Scene
 from explorer.engine.sweeps import Sweep, recipe_sweeps
-from explorer.ui.panels.tolerance import Tolerance
+from explorer.ui.panels.tolerance import Tolerance, asked_tolerance
 from explorer.ui.widgets.buttons import button, name_widget
 from explorer.ui.widgets.controls import Message, NumberSlider, label
 from explorer.ui.widgets.parameter_form import ParameterForm
@@ -42,14 +43,11 @@ class RecipeControls(QWidget):
         self.controls = {
             (recipe, name): control for recipe in RECIPES for name, control in self._form(recipe).items()
         }
-        stack(
-            self,
-            label("Construction", "heading"),
-            self.chooser,
-            *self.controls.values(),
-            self.message,
-            spacing=8,
-        )
+        self.tolerance = self.controls[Within, "error"]
+        """It is also the ε of a question, whichever network answers that."""
+        others = (control for control in self.controls.values() if control is not self.tolerance)
+        heading = label("Construction", "heading")
+        stack(self, heading, self.chooser, self.tolerance, *others, self.message, spacing=8)
         workspace.opened.connect(self._forget)
         workspace.changed.connect(self._follow)
         workspace.refused.connect(lambda origin, text: self.message.say(text if origin is self else ""))
@@ -82,7 +80,7 @@ class RecipeControls(QWidget):
     def _change(self, name: str, value: object, live: bool = False) -> None:
         scene = self._workspace.scene
         if (recipe := scene.model.recipe) and name in declared(type(recipe)):
-            self._workspace.edit(scene.with_recipe(replace(recipe, **{name: value})), self, live)
+            self._workspace.edit(scene.with_recipe(recipe.with_value(name, value)), self, live)
 
     def _follow(self) -> None:
         scene = self._workspace.scene
@@ -95,16 +93,23 @@ class RecipeControls(QWidget):
         if not self._workspace.refusing:
             self.message.say()
         for (kind, name), control in self.controls.items():
+            if control is self.tolerance:
+                continue
             if not recipe or type(recipe) is not kind:
                 control.hide()
                 continue
-            parameter, value = recipe.parameter(name, inputs), getattr(recipe, name)
+            parameter, value = recipe.parameter(name, inputs), recipe.value(name)
             control.setVisible(inputs in parameter.inputs and recipe.applies(name))
             if isinstance(control, NumberSlider):
                 control.show_value(value, parameter)
                 control.note.setText(recipe.note(name, scene.domain))
             else:
                 control.show_value(value)
+        assert isinstance(self.tolerance, Tolerance)
+        self.tolerance.setVisible(bool(error := asked_tolerance(scene)))
+        self.tolerance.show_value(error or Within().error)
+        if self.tolerance.play:
+            self.tolerance.play.setVisible(bool(scene.model.tolerance))
         if towers := scene.model.towers:
             self.controls[Towers, "steepness"].setEnabled(not towers.hard)
 

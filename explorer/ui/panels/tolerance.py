@@ -4,18 +4,20 @@ from dataclasses import replace
 
 from explorer.arrays import Domain
 from explorer.constructions.parameters import Parameter
+from explorer.document.scene import Scene
 from explorer.engine.worker import Job
 from explorer.errors import InputError
 from explorer.targets.domain import number
 from explorer.targets.target import Continuum
+from explorer.topics.approximation.answers import MOST_INPUTS
 from explorer.topics.approximation.within import spread
 from explorer.ui.widgets.controls import NumberSlider, format_for_box
 from explorer.ui.widgets.validated_edit import ValidatedEdit
 from explorer.ui.widgets.watch import Watch
 from explorer.ui.workspace import Workspace
 
-FINEST = 1e-4, 1e-3
-"""The slider's left end as a share of the target's range, with one input and with two."""
+FINEST = 1e-4, 5e-4
+"""The slider's left end as a share of the target's range, with one input and with more."""
 
 
 class Tolerance(NumberSlider):
@@ -30,7 +32,10 @@ class Tolerance(NumberSlider):
         self.released.connect(self._let_go)
         workspace.refused.connect(self._refused)
         Watch(
-            workspace, self, lambda: (workspace.subject, bool(workspace.scene.model.tolerance)), self._measure
+            workspace,
+            self,
+            lambda: (workspace.subject, bool(asked_tolerance(workspace.scene))),
+            self._measure,
         )
 
     def show_value(self, value: float, parameter: Parameter | None = None) -> None:
@@ -38,10 +43,11 @@ class Tolerance(NumberSlider):
 
     def _ask(self, error: float, live: bool) -> None:
         scene = self._workspace.scene
-        if not ((recipe := scene.model.recipe) and recipe.tolerance):
+        if not asked_tolerance(scene):
             return
-        scene = scene.with_recipe(recipe.with_tolerance(error))
-        if self.play and self.play.playing:  # It keeps to errors that work, and must see each edit at once.
+        scene = scene.with_tolerance(error)
+        # Playing keeps to errors that work, and must see each edit at once. A question is never refused.
+        if (self.play and self.play.playing) or not scene.model.tolerance:
             self._workspace.edit(scene, self, live)
         else:
             edit = (live and self._edit) or ValidatedEdit(self._workspace, lambda: self.held)
@@ -63,7 +69,7 @@ class Tolerance(NumberSlider):
 
     def _measure(self) -> None:
         scene = self._workspace.scene
-        if scene.model.tolerance and scene.function:
+        if asked_tolerance(scene) and scene.function and len(scene.domain) <= MOST_INPUTS:
             self.message.say()
             self._workspace.worker.submit(self._scale, _ends(scene.function, scene.domain))
 
@@ -80,7 +86,12 @@ class Tolerance(NumberSlider):
         return error
 
 
+def asked_tolerance(scene: Scene) -> float:
+    """The ε that the user has asked for, which the network may not have reached; 0 if there is none."""
+    return scene.training.question.tolerance if scene.training.question else scene.tolerance
+
+
 def _ends(target: Continuum, domain: Domain) -> Job:
     target.check(domain)
     reach = spread(target, domain)
-    yield float(f"{FINEST[len(domain) - 1] * reach:.1g}"), float(f"{reach / 2:.1g}")
+    yield float(f"{FINEST[len(domain) > 1] * reach:.1g}"), float(f"{reach / 2:.1g}")

@@ -8,13 +8,17 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from explorer.constructions.parameters import Parameter, declared
 from explorer.learning.settings import TITLES
+from explorer.network.activation_specs import SPECS
 from explorer.ui.widgets.buttons import name_widget
 from explorer.ui.widgets.choices import ButtonChoice, choose, combo_box
 from explorer.ui.widgets.controls import NumberSlider, label
 from explorer.ui.widgets.rows import hbox
 from explorer.ui.workspace import Workspace
 
-_TITLES = {**TITLES, "relu": "ReLU"}
+MOST_BUTTONS = 4
+_TITLES = TITLES | {
+    name: spec.title[0].upper() + spec.title[1:] for name, spec in SPECS.items() if spec.title
+}
 
 
 class MenuChoice(QWidget):
@@ -55,13 +59,13 @@ class ParameterForm(dict[str, Control]):
     ) -> None:
         """`change` gets a field's name, its new value, and from a slider whether it is being dragged.
 
-        `names` picks some of the fields. With `buttons`, a choice is a row of buttons rather than a menu.
+        `names` picks some of the fields. With `buttons`, a short choice is a row of buttons, not a menu.
         """
         for name in names or declared(struct):
             (kind, parameter), changed = declared(struct)[name], partial(change, name)
             if kind is bool:
                 self[name] = Switch(parameter.label, parameter.help, changed)
-            elif isinstance(kind, tuple) and buttons:
+            elif isinstance(kind, tuple) and buttons and len(kind) <= MOST_BUTTONS:
                 self[name] = choice = ButtonChoice(_titles(kind), parameter.help, parameter.label)
                 choice.chosen.connect(changed)
             elif isinstance(kind, tuple):

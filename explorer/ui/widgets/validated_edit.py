@@ -1,4 +1,4 @@
-"""Changes that may be refused in the middle of a drag."""
+"""Changes of ε, which may be refused in the middle of a drag."""
 
 from collections.abc import Callable
 
@@ -25,11 +25,16 @@ class ValidatedEdit:
         (asked, complaint), workspace, now = verdict, self._workspace, self._workspace.scene
         if self._subject != workspace.subject:
             return
-        if not complaint and asked.model.recipe and asked.model != now.model:
-            if self._held():
-                workspace.edit(now.with_recipe(asked.model.recipe), self, live=True)
-            else:  # The answer to a drag's last move comes after its release.
-                workspace.extend_edit(now.with_recipe(asked.model.recipe), self, live=False)
+        if not complaint:
+            edited = now.with_tolerance(asked.tolerance)
+        elif question := now.training.question:  # Another family may reach the ε that this one cannot.
+            edited, complaint = now.with_training(question=question.unanswered(asked.tolerance)), ""
+        else:
+            edited = now
+        if self._held():
+            workspace.edit(edited, self, live=True)
+        elif edited != now:  # The answer to a drag's last move comes after its release.
+            workspace.extend_edit(edited, self, live=False)
         workspace.refused.emit(self, complaint)
 
 

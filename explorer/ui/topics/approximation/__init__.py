@@ -1,13 +1,19 @@
-"""Approximation in the window: "How many neurons do I need?", and error against size."""
+"""Approximation in the window: one hidden layer, "How many neurons do I need?", and error against size."""
 
 from functools import partial
 
+from explorer.course import scene_from
+from explorer.course.examples import ONE_LAYER
+from explorer.document.document import Document
 from explorer.document.scene import Scene
+from explorer.topics.approximation.ridge_figures import has_ridges, has_round_tower
 from explorer.topics.approximation.scaling import can_scale, open_point
 from explorer.topics.approximation.within import is_within
-from explorer.ui.commands import Command, Entry
+from explorer.topics.toml_tables import TomlTable
+from explorer.ui.commands import Command, Entry, Submenu
 from explorer.ui.shell.layout import Column
 from explorer.ui.shell.topic import TopicHost, WindowTopic
+from explorer.ui.topics.approximation.answers import AnswersPanel
 from explorer.ui.topics.approximation.question import CountPanel, ask_how_many
 from explorer.ui.topics.approximation.scaling_dock import SizesPanel
 from explorer.ui.topics.approximation.scaling_figures import ScalingPanel
@@ -18,6 +24,16 @@ LAYOUTS = {
         Column(0.64, {"answer": 0.22, "2d": 0.78}),
         Column(0.36, {"3d network": 1, "error": 0}),
     ),
+    "question": (
+        Column(0, {"parameters": 1}),
+        Column(0.58, {"families": 0.27, "2d": 0.73}),
+        Column(0.42, {"answer": 0.27, "3d network": 0.73}),
+    ),
+    "ridges": (
+        Column(0, {"parameters training": 1}),
+        Column(0.58, {"3d": 0.62, "2d": 0.38}),
+        Column(0.42, {"ridge tail network": 1, "error": 0}),
+    ),
     "scaling": (
         Column(0, {"sizes parameters": 1}),
         Column(0.58, {"scaling": 1}),
@@ -27,14 +43,26 @@ LAYOUTS = {
 
 
 def _suggest_layout(scene: Scene) -> str:
-    if is_within(scene) and not open_point(scene):
-        return "within"
-    return "scaling" if scene.training.scaling else ""
+    if not open_point(scene) and (scene.training.question or is_within(scene)):
+        return "question" if scene.training.question else "within"
+    if scene.training.scaling:
+        return "scaling"
+    return "ridges" if has_ridges(scene) or has_round_tower(scene) else ""
 
 
 def _commands(host: TopicHost) -> list[Entry]:
     workspace = host.workspace
+
+    def open_stage(table: TomlTable, hint: str) -> None:
+        def offer(scene: Scene) -> None:
+            host.open_example(Document(scene))
+            host.show_status(hint)
+
+        workspace.tasks.run("Building the example", scene_from(table), offer)
+
+    stages = [Command(text, "", partial(open_stage, *stage)) for text, stage in ONE_LAYER.items()]
     return [
+        Submenu("&One hidden layer", stages),
         Command("How many &neurons do I need?", "", partial(ask_how_many, host), control="constructions"),
         Command(
             "Error against si&ze",
@@ -53,5 +81,5 @@ def _commands(host: TopicHost) -> list[Entry]:
     ]
 
 
-PANELS = CountPanel, SizesPanel, ScalingPanel
+PANELS = CountPanel, AnswersPanel, SizesPanel, ScalingPanel
 TOPIC = WindowTopic("&Approximation", _commands, PANELS, LAYOUTS, _suggest_layout, priority=1)

@@ -1,16 +1,19 @@
 """The command that asks how many neurons it takes, and the dock that answers."""
 
 from explorer.constructions.within import Within
+from explorer.document.question import Question
 from explorer.document.scene import Scene
-from explorer.figures.plot2d.limits import obstacle_of
+from explorer.targets.jumps import obstacle
+from explorer.topics.approximation.answers import MOST_INPUTS
 from explorer.topics.approximation.within import is_within, spread
 from explorer.ui.panels.figure import ViewPanel
 from explorer.ui.shell.topic import TopicHost
+from explorer.ui.topics.approximation.answers import AnswersPanel
 from explorer.ui.widgets.controls import finish_typing
 from explorer.work import Work
 
 FIRST = 0.05, 0.1
-"""The first ε, as a share of the target's range, with one input and with two: its towers can be seen."""
+"""The first ε, as a share of the target's range, with one input and with more: its towers can be seen."""
 
 
 def ask_how_many(host: TopicHost) -> None:
@@ -23,10 +26,11 @@ def ask_how_many(host: TopicHost) -> None:
         if (before.target, before.domain, before.model) != (now.target, now.domain, now.model):
             return
         host.workspace.edit(scene)
-        host.arrange("within")
+        host.arrange("question")
+        host.panel(AnswersPanel).start()
         if scene.target != before.target:
             host.show_status(
-                "This needs a formula or a sketch, with one or two inputs. Undo brings yours back."
+                "This needs a formula or a sketch, with up to four inputs. Undo brings yours back."
             )
         elif len(scene.domain) == 1:
             host.show_status("Type or slide ε, or drag the edge of the band.")
@@ -37,16 +41,19 @@ def ask_how_many(host: TopicHost) -> None:
 
 
 def _first_answer(scene: Scene) -> Work[Scene]:
+    if scene.training.question:
+        return scene
     if not is_within(scene):
-        scene = scene.with_construction(Within())
+        if not (scene.function and len(scene.domain) <= MOST_INPUTS):
+            scene = scene.with_construction(Within())
         assert scene.function
         # No continuous network comes nearer than half a jump.
-        jump = found.size if (found := obstacle_of(scene)) else 0
-        error = max(FIRST[len(scene.domain) - 1] * spread(scene.function, scene.domain), 0.6 * jump)
+        jump = found.size if (found := obstacle(scene.function, scene.domain)) else 0
+        error = max(FIRST[len(scene.domain) > 1] * spread(scene.function, scene.domain), 0.6 * jump)
         scene = scene.with_recipe(Within(float(f"{error:.{2 if jump else 1}g}")))
     yield None
     _ = scene.network
-    return scene
+    return scene.with_training(question=Question(scene.tolerance)).with_model(scene.model)
 
 
 class CountPanel(ViewPanel):

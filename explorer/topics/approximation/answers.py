@@ -1,0 +1,144 @@
+"""Finds each family's answer to "How many neurons do I need?". Python and the window both ask here."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from time import monotonic
+from typing import TypeAlias
+
+from msgspec.structs import replace
+
+from explorer.arrays import Domain
+from explorer.constructions.within import Within, WithinFamily, check_error
+from explorer.document.model import Model
+from explorer.document.question import FAMILY_TITLES, Answer, AnswerFamily, Question
+from explorer.document.scene import Scene
+from explorer.errors import InputError
+from explorer.network.network import Network
+from explorer.targets.target import Continuum, Target
+from explorer.topics.approximation.proofs import prove_within
+from explorer.topics.approximation.ridge_search import search_ridges
+from explorer.words import counted
+
+Answers: TypeAlias = Iterator[Answer | None]
+"""Ever better answers, with None between slices of work. A family that has none raises InputError."""
+MOST_INPUTS = 4
+
+
+def families_for(inputs: int) -> list[AnswerFamily]:
+    return [family for family in FAMILY_TITLES if family != "relu" or inputs == 1]
+
+
+def iter_answers(family: AnswerFamily, target: Target | None, domain: Domain, error: float) -> Answers:
+    check_error(error)
+    if not isinstance(target, Continuum):
+        raise InputError("An error holds everywhere only against a formula or a sketch. Type a formula.")
+    if family not in _SEARCHES:
+        raise InputError(f"The family must be one of {', '.join(map(repr, _SEARCHES))}, not {family!r}.")
+    if len(domain) > MOST_INPUTS:
+        raise InputError(f"An error is proven for up to {MOST_INPUTS} inputs, and not for {len(domain)}.")
+    target.check(domain)
+    return _SEARCHES[family](target, domain, error)
+
+
+def iter_all_answers(scene: Scene) -> Answers:
+    """Runs the families that have no final answer yet. The one that has had the least time goes next."""
+    question = scene.training.question
+    assert question
+    searches = {
+        family: _iter_answers_or_refusal(family, scene, question.tolerance)
+        for family in families_for(len(scene.domain))
+        if not ((known := question.answer(family)) and known.final)
+    }
+    spent = dict.fromkeys(searches, 0.0)
+    while spent:
+        family, start = min(spent, key=spent.__getitem__), monotonic()
+        answer = next(searches[family])
+        spent[family] += monotonic() - start
+        if answer and answer.final:
+            del spent[family]
+        yield answer
+
+
+def is_answered(scene: Scene) -> bool:
+    """Whether every family has given its last word."""
+    answers = scene.training.question.answers if scene.training.question else ()
+    return {each.family for each in answers if each.final} >= set(families_for(len(scene.domain)))
+
+
+def with_answer(scene: Scene, answer: Answer) -> Scene:
+    """Adds an answer, unless its family has a better one, and opens the one that the question follows."""
+    question = scene.training.question
+    assert question
+    if (known := question.answer(answer.family)) and known.rank < answer.rank:
+        answer = replace(known, final=answer.final)
+    others = (each for each in question.answers if each.family != answer.family)
+    order = list(FAMILY_TITLES)
+    answers = sorted((*others, answer), key=lambda each: (each.rank, order.index(each.family)))
+    return _with_followed(scene, replace(question, answers=tuple(answers)))
+
+
+def with_opened(scene: Scene, family: AnswerFamily) -> Scene:
+    """Makes a family's network the scene's, and its later, smaller ones too."""
+    assert scene.training.question
+    return _with_followed(scene, replace(scene.training.question, followed=family))
+
+
+def open_answer(scene: Scene) -> Answer | None:
+    """The answer whose network is the scene's."""
+    question = scene.training.question
+    own = [each for each in question.answers if each.model == scene.model] if question else []
+    return next(
+        (each for each in own if question and each.family == question.followed), own[0] if own else None
+    )
+
+
+def _with_followed(scene: Scene, question: Question) -> Scene:
+    answer = question.answer(question.followed)
+    if answer and not answer.model:  # The family is refused, so the best one stands in for it.
+        answer = question.answer("best")
+    if answer and answer.model and answer.model != scene.model:
+        scene = scene.with_view(picked=None).with_model(answer.model)
+    return scene.with_training(question=question)
+
+
+def _iter_answers_or_refusal(family: AnswerFamily, scene: Scene, error: float) -> Answers:
+    try:
+        yield from iter_answers(family, scene.target, scene.domain, error)
+    except InputError as refusal:
+        yield Answer(family, note=str(refusal))
+
+
+def _answer(family: AnswerFamily, model: Model, network: Network, bound: float, note: str) -> Answer:
+    return Answer(family, model, network.hidden_units, network.hidden_layers, bound, note)
+
+
+def _iter_constructed(family: WithinFamily, target: Continuum, domain: Domain, error: float) -> Answers:
+    recipe = Within(error, family)
+    network = Scene(target, domain, Model(recipe)).network
+    proof = yield from prove_within(network, target, domain, error)
+    if not proof.bound <= error:
+        raise InputError(
+            f"A network of {network.hidden_units:,} hidden neurons was built, but an error of at most "
+            f"{error:g} is not proven. {proof.why or f'The bound reached is {proof.bound:.3g}.'} "
+            "Allow a larger error."
+        )
+    yield _answer(family, Model(recipe), network, proof.bound, counted(recipe.count(network), recipe.noun))
+
+
+def _iter_ridges(target: Continuum, domain: Domain, error: float) -> Answers:
+    recipe, network, bound = yield from search_ridges(target, domain, error)
+    note = f"{counted(recipe.count(len(domain)), 'direction')} × {counted(recipe.steps, 'step')}"
+    yield _answer("ridges", Model(recipe), network, bound, note)
+
+
+def _iter_fewest(target: Continuum, domain: Domain, error: float) -> Answers:
+    for answer in iter_answers("relu" if len(domain) == 1 else "ridges", target, domain, error):
+        yield answer and replace(answer, family="fewest", note=f"by construction: {answer.note}")
+
+
+_SEARCHES: dict[AnswerFamily, Callable[[Continuum, Domain, float], Answers]] = {
+    "towers": partial(_iter_constructed, "towers"),
+    "relu": partial(_iter_constructed, "relu"),
+    "ridges": _iter_ridges,
+    "fewest": _iter_fewest,
+}
