@@ -9,8 +9,6 @@ import sysconfig
 from importlib import metadata
 from pathlib import Path
 
-from fontTools.ttLib import TTFont
-
 from explorer.resources import RESOURCES
 
 TEXTS = Path(__file__).parent / "licences"
@@ -19,7 +17,7 @@ CODE = (".py", ".pyc", ".pyi")
 QT = ("pyside6_essentials", "shiboken6")  # their wheels hold no licence file
 
 INTRODUCTION = """\
-This copy of nn-explorer includes the software and fonts below, each under its own terms.
+This copy of nn-explorer includes the software, fonts and icons below, each under its own terms.
 None of these terms is a licence for nn-explorer itself."""
 
 LGPL = """\
@@ -51,7 +49,7 @@ def text(sources):
     sections[f"Qt, PySide6 and Shiboken6 {qt.version}"] = _join(LGPL, _kept("LGPL-3.0"), _kept("GPL-3.0"))
     sections["Third-party code within Qt"] = _join(WITHIN_QT, "ICU, on Linux:", _kept("ICU"))
     sections["The Inter font"] = _read(RESOURCES / "fonts/LICENSE.txt")
-    sections["Icon fonts, from QtAwesome"] = _icon_fonts()
+    sections["Material Design Icons"] = _read(RESOURCES / "icons/LICENSE.txt")
     if sys.platform == "linux":
         sections |= _debian(path for path in paths if re.match(r"(/usr)?/lib/.*\.so", path))
     rule = "=" * 100
@@ -69,24 +67,6 @@ def licence_files(package):
 
 def _python():
     return _read(Path(sys.base_prefix if os.name == "nt" else sysconfig.get_path("stdlib"), "LICENSE.txt"))
-
-
-def _icon_fonts():
-    """QtAwesome states their terms in its description alone."""
-    description = metadata.metadata("qtawesome")["Description"]
-    terms = re.search(r"^## License\n(.*?)^#", description, re.MULTILINE | re.DOTALL)[1].strip()
-    note = "The SIL Open Font License stands in full under the Inter font."
-    return _join(terms, _copyrights("qtawesome"), note, _kept("Apache-2.0"))
-
-
-def _copyrights(package):
-    lines = []
-    for file in metadata.files(package):
-        if file.suffix == ".ttf":
-            with TTFont(file.locate()) as font:
-                copyright, terms = (" ".join((font["name"].getDebugName(k) or "").split()) for k in (0, 14))
-            lines += [f"{file.name}: {copyright} {terms}".strip()] * bool(copyright)
-    return "\n".join(lines)
 
 
 def _debian(libraries):
