@@ -19,7 +19,6 @@ import numpy as np
 from explorer.analysis.averages import Mixture, Strata, finer
 from explorer.analysis.grids import divided, jittered, merged, middles, richtmyer, slice_size, strips
 from explorer.analysis.peaks import best_of, close_in, highest, peaks, spikes
-from explorer.analysis.proof import prove
 from explorer.analysis.tally import Averages, Error, Tally
 from explorer.analysis.walls import Walls, walls
 from explorer.arrays import Domain, Floats, Function, Interval
@@ -54,6 +53,8 @@ _COORDINATES = 1 << 19
 
 def measure(network: Network, target: Function, domain: Domain) -> Error:
     """The worst error of `search`, or a worse one that a brief proof meets. The averages are left rough."""
+    from explorer.analysis.proof import prove
+
     (error,) = deque(filter(None, search(network, target, domain, slices=0)), maxlen=1)
     if not isinstance(target, Continuum):
         return error

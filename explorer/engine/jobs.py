@@ -3,10 +3,9 @@
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from explorer.analysis.error import Error, search
-from explorer.analysis.proof import Proof, iter_proof
 from explorer.analysis.scores import Score, scoring
 from explorer.document.scene import Scene
 from explorer.engine.region_search import RegionSearch
@@ -18,6 +17,9 @@ from explorer.figures.slices import on_plot
 from explorer.figures.themes import Theme
 from explorer.targets.data import Data
 from explorer.targets.target import Continuum
+
+if TYPE_CHECKING:
+    from explorer.analysis.proof import Proof
 
 
 class ErrorSearch:
@@ -92,8 +94,10 @@ class ErrorSearch:
         return True
 
 
-def _iter_proof(scene: Scene, target: Continuum, known: Error) -> Iterator[Proof | None]:
+def _iter_proof(scene: Scene, target: Continuum, known: Error) -> "Iterator[Proof | None]":
     """Proves a bound near the worst error, and then tightens it if it is still above the ε asked for."""
+    from explorer.analysis.proof import iter_proof
+
     prove = partial(iter_proof, scene.network, target, scene.domain, known=known)
     proof = None
     for found in prove():

@@ -7,7 +7,6 @@ import numpy as np
 
 from explorer.engine.jobs import Request, Result, Results
 from explorer.errors import InputError
-from explorer.exchange.source import source
 from explorer.figures.diagram.drawing import diagram, lit_neurons
 from explorer.figures.diagram.layout import lay_out
 from explorer.figures.text.equation_layout import lay_out_equations
@@ -44,6 +43,8 @@ def equations_job(request: Request) -> Results:
 
 def source_job(request: Request) -> Results:
     """Gives a Source; or None, with the reason as its detail."""
+    from explorer.exchange.source import source
+
     try:
         code = source(request.scene.network, request.scene.view.dialect)
     except InputError as refusal:

@@ -11,7 +11,6 @@ from explorer.document import file
 from explorer.document.document import Document
 from explorer.errors import InputError
 from explorer.exchange.foreign import PICKLE, PICKLES, foreign_format
-from explorer.exchange.tracing import MOST_BYTES
 
 # Any field of a model may be missing or of the wrong type or shape, and so fail wherever it is used.
 _DAMAGE = (
@@ -62,6 +61,8 @@ def _checked_model(path: Path, suffix: str) -> Document:
 
 
 def _model(path: Path, suffix: str) -> Document:
+    from explorer.exchange.tracing import MOST_BYTES
+
     if path.stat().st_size > MOST_BYTES:
         raise InputError(f"It is larger than the limit of {MOST_BYTES >> 20:,} MB.")
     if not path.is_file():

@@ -3,10 +3,10 @@
 from collections.abc import Generator
 from functools import lru_cache
 from math import isfinite
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from explorer.analysis.proof import Proof
 from explorer.arrays import Domain
 from explorer.constructions.towers import Towers
 from explorer.constructions.within import Within
@@ -20,6 +20,9 @@ from explorer.figures.ticks import round_up, short
 from explorer.targets.target import Continuum
 from explorer.topics.approximation.answer_table import format_bound
 from explorer.words import counted
+
+if TYPE_CHECKING:
+    from explorer.analysis.proof import Proof
 
 SAMPLES = 8000, 300, 46, 18
 """Along an axis, at least, with one input and with up to four."""
@@ -90,7 +93,7 @@ def spread(target: Continuum, domain: Domain) -> float:
     return reach if reach > 1e-9 * size else size or 1.0
 
 
-def answer_drawing(context: PlotContext, proof: Proof | None, equal: int | None) -> Drawing:
+def answer_drawing(context: PlotContext, proof: "Proof | None", equal: int | None) -> Drawing:
     """Words the answer. `proof` and `equal`, the equal towers along an axis, are None until known."""
     recipe, theme, inputs = context.scene.model.recipe, context.theme, len(context.scene.domain)
     network, made_of, compared = context.network, "", ""
@@ -111,7 +114,7 @@ def answer_drawing(context: PlotContext, proof: Proof | None, equal: int | None)
     return Drawing(tuple(line for line in lines if line.text), (-half, half), (0, 100))
 
 
-def _describe_proof(context: PlotContext, error: float, proof: Proof | None) -> tuple[str, str]:
+def _describe_proof(context: PlotContext, error: float, proof: "Proof | None") -> tuple[str, str]:
     theme, asked = context.theme, f"ε = {short(error, 6)}"
     if not proof:
         return f"Built for {asked}", theme.muted

@@ -4,7 +4,7 @@ import io
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from msgspec.structs import replace
 from PySide6.QtCore import QMimeData, QObject
@@ -13,18 +13,16 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from explorer.document.scene import Scene
 from explorer.errors import InputError
-from explorer.export import formats
-from explorer.export.faults import export_warning
-from explorer.export.formats import FORMATS
-from explorer.export.request import ExportOptions, ExportRequest
 from explorer.topics.registry import VIEWS, main_view
-from explorer.ui.exporting.dialog import ExportDialog
-from explorer.ui.exporting.form import DECKS
 from explorer.ui.shell.dock import Dock
 from explorer.ui.shell.shell import Shell
 from explorer.ui.widgets.choices import choose
 from explorer.ui.widgets.controls import finish_typing
 from explorer.work import Work, held_at
+
+if TYPE_CHECKING:
+    from explorer.export.request import ExportOptions, ExportRequest
+    from explorer.ui.exporting.dialog import ExportDialog
 
 T = TypeVar("T")
 
@@ -48,6 +46,8 @@ class Exporter(QObject):
         dialog.activateWindow()
 
     def open_deck(self) -> None:
+        from explorer.ui.exporting.form import DECKS
+
         form = self._dialog().form
         if form.format not in DECKS:
             choose(form.kind, DECKS[0])
@@ -56,6 +56,8 @@ class Exporter(QObject):
 
     def copy(self) -> None:
         """The panel last used, or else the main plot, with the size and the colours set in the dialog."""
+        from explorer.export.request import ExportOptions
+
         finish_typing()
         scene = self._window.workspace.scene
         try:
@@ -69,6 +71,9 @@ class Exporter(QObject):
         self._run("Copying the figure", _copies(scene, options), partial(self._put, title))
 
     def save_code(self) -> None:
+        from explorer.export import formats
+        from explorer.export.request import ExportRequest
+
         window, document = self._window, self._window.workspace.document
 
         def start(path: Path) -> None:
@@ -89,13 +94,19 @@ class Exporter(QObject):
         QGuiApplication.clipboard().setMimeData(data)
         self._window.show_status(f"Copied as PNG and SVG: {title}")
 
-    def _dialog(self) -> ExportDialog:
+    def _dialog(self) -> "ExportDialog":
+        from explorer.ui.exporting.dialog import ExportDialog
+
         if not self.dialog:
             self.dialog = ExportDialog(self._window, self._window.workspace, self._window.settings)
             self.dialog.wanted.connect(self._ask_where)
         return self.dialog
 
-    def _ask_where(self, order: ExportRequest, suffix: str) -> None:
+    def _ask_where(self, order: "ExportRequest", suffix: str) -> None:
+        from explorer.export import formats
+        from explorer.export.faults import export_warning
+        from explorer.export.formats import FORMATS
+
         window = self._window
         document = window.workspace.document
 
@@ -129,7 +140,7 @@ class Exporter(QObject):
         self._window.workspace.tasks.run(title, work, then, key="export", cancelled=cancelled)
 
 
-def _copies(scene: Scene, options: ExportOptions) -> Work[tuple[QImage, bytes, bytes]]:
+def _copies(scene: Scene, options: "ExportOptions") -> Work[tuple[QImage, bytes, bytes]]:
     from explorer.export import page_layout, render
 
     sheet, png, svg = (yield from page_layout.draw_page(scene, options)), io.BytesIO(), io.BytesIO()

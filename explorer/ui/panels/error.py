@@ -2,12 +2,12 @@
 
 from math import isfinite
 from textwrap import fill
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
 
-from explorer.analysis.proof import Proof
 from explorer.analysis.tally import Error
 from explorer.engine.jobs import Result
 from explorer.engine.plots import error_job, proof_job
@@ -17,6 +17,9 @@ from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.widgets.controls import label
 from explorer.ui.widgets.rows import scroll_area
 from explorer.ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from explorer.analysis.proof import Proof
 
 _OF_FUNCTIONS = {
     "Worst error": "The greatest difference from the target that a search of the domain finds",
@@ -37,7 +40,7 @@ def _right(right: int, rows: int) -> str:
     return f"{right} of {rows}" if rows < 1000 else f"{1000 * right // rows / 10:g}%"
 
 
-def _verdict(proof: Proof | None) -> str:
+def _verdict(proof: "Proof | None") -> str:
     if not proof:
         return "Sampled, not yet proven"
     if not isfinite(proof.bound):

@@ -8,11 +8,10 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QSettings, Qt, QTimer, Signal
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-from explorer import api
 from explorer.atomic import same_file
 from explorer.document import progress
 from explorer.document.document import Document
-from explorer.exchange.reading import READABLE
+from explorer.exchange.reading import READABLE, open_document
 from explorer.ui.shell.autosave import Autosave, RecoveredWork
 from explorer.ui.widgets.controls import finish_typing
 from explorer.ui.workspace import Workspace
@@ -172,7 +171,7 @@ class Files(QObject):
             # Saving in between may have changed this very file.
             self.when_safe(lambda: self._take(new, path, stamp) if self.saved is saved else self.open(path))
 
-        self._tasks.run_file(lambda: (_stamp(path), api.load(path)), read)
+        self._tasks.run_file(lambda: (_stamp(path), open_document(path)), read)
 
     def open_table(self) -> None:
         self._dialog("Open a table or a picture", TABLE_KIND, self.table_chosen.emit).open()
@@ -210,6 +209,8 @@ class Files(QObject):
     def save_to(
         self, path: Path, then: Continuation = lambda: None, if_changed: Continuation | None = None
     ) -> None:
+        from explorer import api
+
         finish_typing()
         document, opening = self._bookmarked(), self._workspace.openings
 

@@ -3,17 +3,18 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication, QImage
 
 from explorer.document.scene import Scene
 from explorer.errors import InputError
-from explorer.targets.tables import ColumnChoice, Table, guess, parse, read
-from explorer.targets.tables.guessing import guess_for
-from explorer.ui.panels.data.preview import TablePreview
 from explorer.ui.panels.parameters import ParametersPanel
 from explorer.ui.shell.shell import Shell
+
+if TYPE_CHECKING:
+    from explorer.targets.tables import ColumnChoice, Table
 
 
 class Tables:
@@ -21,6 +22,8 @@ class Tables:
         self._window = window
 
     def open(self, path: Path) -> None:
+        from explorer.targets.tables import read
+
         self._load(path.name, partial(read, path))
 
     def paste(self) -> None:
@@ -28,6 +31,8 @@ class Tables:
 
     def take(self, offer: QMimeData) -> None:
         """A spreadsheet offers a picture of its cells too, and a browser the address of its picture."""
+        from explorer.targets.tables import parse
+
         text = offer.text()
         if paths := [url.toLocalFile() for url in offer.urls() if url.isLocalFile()]:
             self._window.files.open(Path(paths[0]))
@@ -38,20 +43,24 @@ class Tables:
         else:
             self._window.show_error("The clipboard is empty. Copy some cells or a picture, and paste again.")
 
-    def _load(self, title: str, reader: Callable[[], Table]) -> None:
+    def _load(self, title: str, reader: "Callable[[], Table]") -> None:
+        from explorer.targets.tables import guess
+        from explorer.targets.tables.guessing import guess_for
+        from explorer.ui.panels.data.preview import TablePreview
+
         window = self._window
         if not window.workspace.permits("target"):
             return
         network = window.workspace.scene.model.network
 
-        def work() -> tuple[Table, ColumnChoice] | str:
+        def work() -> "tuple[Table, ColumnChoice] | str":
             try:
                 table = reader()
             except InputError as error:
                 return f"Cannot use {title}. {error}"
             return table, guess_for(table, network.inputs, network.outputs) if network else guess(table)
 
-        def show(outcome: tuple[Table, ColumnChoice] | str) -> None:
+        def show(outcome: "tuple[Table, ColumnChoice] | str") -> None:
             window.statusBar().clearMessage()
             if isinstance(outcome, str):
                 window.show_error(outcome)
@@ -68,7 +77,7 @@ class Tables:
         self._window.panel(ParametersPanel).target.data.take(scene)
 
 
-def _read_image(image: QImage) -> Table:
+def _read_image(image: QImage) -> "Table":
     from PIL import Image
 
     from explorer.targets.tables.picture import check_pixels, heights_of

@@ -1,18 +1,20 @@
 """The Exercise dock: the task, the goal, and how near the network is to it."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QVBoxLayout, QWidget
 
 from explorer.document.exercise import CONTROLS
-from explorer.engine.marking import Grade
 from explorer.ui.panels.panel import Panel
-from explorer.ui.teaching.exercise.judge import LiveGrader
 from explorer.ui.widgets.buttons import name_widget
 from explorer.ui.widgets.controls import label
 from explorer.ui.widgets.prose import Prose
 from explorer.ui.widgets.rows import fill, scroll_area
 from explorer.ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from explorer.engine.marking import Grade
 
 STEPS = 1000
 MOVED = "The exercise keeps the target and domain that it was made with. Edit it to take these."
@@ -22,6 +24,8 @@ class ExercisePanel(Panel):
     id, title, role, fixed_height = "exercise", "Exercise", "text", 190
 
     def __init__(self, workspace: Workspace) -> None:
+        from explorer.ui.teaching.exercise.judge import LiveGrader
+
         self.mark: Grade | None = None
         self._shown: object = None
         self._look: object = None
@@ -89,7 +93,9 @@ class ExercisePanel(Panel):
             self._show_mark(None)
         self._colour()
 
-    def _show_mark(self, mark: Grade | None) -> None:
+    def _show_mark(self, mark: "Grade | None") -> None:
+        from explorer.engine.marking import Grade
+
         if not (exercise := self.workspace.document.exercise):
             return
         self.mark, shown, most = mark, mark or Grade(), exercise.goal.neurons

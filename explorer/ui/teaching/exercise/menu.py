@@ -7,12 +7,9 @@ from msgspec.structs import replace
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
-from explorer import api
-from explorer.course.folders import grade_folder
 from explorer.document.document import for_students
 from explorer.document.exercise import Exercise, Goal, GoalKind
 from explorer.document.scene import Scene
-from explorer.engine.exercise_authoring import suggest_goals, suggested_locks
 from explorer.engine.worker import Job
 from explorer.errors import InputError
 from explorer.topics.registry import VIEWS, main_view
@@ -22,7 +19,6 @@ from explorer.ui.shell.files import KIND
 from explorer.ui.shell.layout import LayoutRequest
 from explorer.ui.shell.shell import Shell
 from explorer.ui.teaching.exercise.dock import ExercisePanel
-from explorer.ui.teaching.exercise.form import ExerciseForm
 from explorer.ui.teaching.lessons.reader import LessonReader
 from explorer.ui.widgets.buttons import button
 from explorer.ui.widgets.controls import finish_typing
@@ -120,6 +116,8 @@ class Exercises(QObject):
         self._workspace.worker.submit(self._ask, _suggestion_job(self._workspace.scene))
 
     def _reword(self, exercise: Exercise) -> None:
+        from explorer.ui.teaching.exercise.form import ExerciseForm
+
         form = ExerciseForm(self._window, self._workspace, exercise, {exercise.goal.kind: exercise.goal})
         form.keep_start()
         form.made.connect(self._set)
@@ -132,6 +130,8 @@ class Exercises(QObject):
         self._window.show_status("Back at the start. Undo brings your work back.")
 
     def hand_out(self) -> None:
+        from explorer import api
+
         window, copy = self._window, for_students(self._workspace.document)
 
         def write(path: Path) -> None:
@@ -145,6 +145,8 @@ class Exercises(QObject):
         window.files.ask_where("Save a copy for students", KIND, f"{self._stem}-students.nnx", write)
 
     def mark(self) -> None:
+        from explorer.course.folders import grade_folder
+
         window, exercise = self._window, self._exercise
         assert exercise
 
@@ -174,6 +176,9 @@ class Exercises(QObject):
         return path.stem if path else "exercise"
 
     def _ask(self, outcome: tuple[Scene, dict[GoalKind, Goal] | str]) -> None:
+        from explorer.engine.exercise_authoring import suggested_locks
+        from explorer.ui.teaching.exercise.form import ExerciseForm
+
         (scene, goals), window = outcome, self._window
         if scene.target != self._workspace.scene.target or self._solving:
             return
@@ -220,6 +225,8 @@ class Exercises(QObject):
 
 
 def _suggestion_job(scene: Scene) -> Job:
+    from explorer.engine.exercise_authoring import suggest_goals
+
     try:
         yield scene, (yield from suggest_goals(scene))
     except InputError as error:

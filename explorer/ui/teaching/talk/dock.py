@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QHBoxLayout, QListWidget, QPlainTextEdit, QVBoxLay
 from explorer.document import steps
 from explorer.document.document import Step
 from explorer.engine.worker import Job
-from explorer.export.faults import first_fault
 from explorer.ui.panels.panel import Panel
 from explorer.ui.widgets.buttons import name_widget
 from explorer.ui.widgets.controls import Message, is_for_window, label, text_box
@@ -184,4 +183,6 @@ class StepsPanel(Panel):
 
 
 def _fault_job(step: Step) -> Job:
+    from explorer.export.faults import first_fault
+
     yield (yield from first_fault(step))
