@@ -20,6 +20,7 @@ class _SvgIconEngine(QIconEngine):
     def __init__(self, svg: str, theme: Theme) -> None:
         super().__init__()
         self._svg, self._theme = svg, theme
+        self._pixmaps: dict[tuple[QSize, QIcon.Mode], QPixmap] = {}
 
     def clone(self) -> QIconEngine:
         return _SvgIconEngine(self._svg, self._theme)
@@ -32,11 +33,12 @@ class _SvgIconEngine(QIconEngine):
         QSvgRenderer(svg.encode()).render(painter, QRectF(rect).adjusted(margin, margin, -margin, -margin))
 
     def pixmap(self, size: QSize, mode: QIcon.Mode, state: QIcon.State) -> QPixmap:
-        pixmap = QPixmap(size)
-        pixmap.fill(Qt.GlobalColor.transparent)
-        with QPainter(pixmap) as painter:
-            self.paint(painter, pixmap.rect(), mode, state)
-        return pixmap
+        if (key := (QSize(size), mode)) not in self._pixmaps:
+            self._pixmaps[key] = pixmap = QPixmap(size)
+            pixmap.fill(Qt.GlobalColor.transparent)
+            with QPainter(pixmap) as painter:
+                self.paint(painter, pixmap.rect(), mode, state)
+        return self._pixmaps[key]
 
 
 @cache
