@@ -38,32 +38,53 @@ application.exec()
 """
 OURS = """
 import os, pathlib, sys
-from explorer.cli import main
-from explorer.ui import settings
-from PySide6.QtWidgets import QApplication
+from explorer import cli
 
-def watch(application, loop=QApplication.exec):
+def prepare(words, real=cli._prepare):
+    run = real(words)  # It imports the app, which would be slower if Qt were loaded already.
+    from explorer.ui import app
+    app.Application.exec, app.home = watch, lambda: folder
+    return run
+
+def watch(application):
+    from PySide6.QtCore import QEvent, QObject
+    from PySide6.QtWidgets import QScrollArea
+
     (window,) = [each for each in application.topLevelWidgets() if hasattr(each, "docks")]
+    waiting = {"controls", "plot"}
 
-    def end():
+    def painted(part):
         if len(sys.argv) == 1 or window.files.path:
-            window.repaint()
+            waiting.discard(part)
+        if not waiting:
             os._exit(0)
 
+    class Controls(QObject):
+        def eventFilter(self, watched, event):
+            if event.type() == QEvent.Type.Paint:
+                painted("controls")
+            return False
+
     def connect(panel):
+        def shown():
+            if panel.result.request.scene.target == window.workspace.scene.target:
+                painted("plot")
+
         if panel.id == until:
-            panel.view.shown.connect(end)
+            panel.view.shown.connect(shown)
+        elif panel.role == "controls":
+            panel.findChild(QScrollArea).widget().installEventFilter(Controls(panel))
 
     window.docks.built.connect(connect)
     for panel in window.docks.panels.values():
         connect(panel)
-    return loop()
+    return super(type(application), application).exec()
 
 until, folder = sys.argv.pop(), pathlib.Path(sys.argv.pop())
-QApplication.exec, settings.home = watch, lambda: folder
-main()
+cli._prepare = prepare
+cli.main()
 """
-"""It ends when the controls and one of the plots have been painted."""
+"""It ends when the controls and one of the plots have been painted, for the file if there is one."""
 STARTS = [
     ("The gallery and the 2-D plots", True, False, "2d", 1 / 2),
     ("The controls and the 2-D plots", False, False, "2d", 1 / 2),
