@@ -5,6 +5,10 @@ import signal
 import sys
 from pathlib import Path
 
+# Before Qt: once PySide6 is loaded, it reads the source of every module that is imported, all SciPy's too.
+import explorer.topics.registry  # noqa: F401
+
+# isort: split
 from PySide6.QtGui import QFontDatabase, QIcon
 from PySide6.QtWidgets import QApplication
 

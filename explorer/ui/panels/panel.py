@@ -100,6 +100,8 @@ class ResultPanel(Panel):
     copy_wanted = Signal(object)
     throttle_ms = 0
     """Milliseconds between requests during a drag. Panels that wait leave more time to the main plot."""
+    show_delay_ms = 0
+    """From being shown until its first request. Panels that appear with it go first."""
     as_built = False
     """Whether it shows the network as it was built, rather than as it is plotted."""
 
@@ -151,7 +153,8 @@ class ResultPanel(Panel):
         raise NotImplementedError
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._resized.start(0)  # Not at once: Qt may be in the middle of laying out the docks.
+        # Never at once: Qt may be in the middle of laying out the docks.
+        self._resized.start(self.show_delay_ms)
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.workspace.worker.cancel(self._receive)

@@ -18,10 +18,13 @@ class ParametersPanel(Panel):
     id, title, role = "parameters", "Parameters", "controls"
 
     def __init__(self, workspace: Workspace) -> None:
-        self.target, self.recipe = TargetControls(workspace), RecipeControls(workspace)
-        self.inspector = Inspector(workspace)
         content = QWidget()
         column = self._column = QVBoxLayout(content)
+        # It is filled last, since Qt styles all the controls again each time that they get a new ancestor.
+        self._scroller = scroll_area(content)
+        super().__init__(workspace, self._scroller)
+        self.target, self.recipe = TargetControls(workspace), RecipeControls(workspace)
+        self.inspector = Inspector(workspace)
         column.setContentsMargins(12, 8, 12, 12)
         column.setSpacing(18)
         back, view = BackToTowers(workspace), ViewControls(workspace)
@@ -32,8 +35,6 @@ class ParametersPanel(Panel):
         Lock(workspace, self.recipe, "constructions")
         for choice in (self.recipe.chooser, back):
             Lock(workspace, choice, "constructions", "structure", "activations")
-        self._scroller = scroll_area(content)
-        super().__init__(workspace, self._scroller)
         self.inspector.turned.connect(self._place_inspector)
         workspace.opened.connect(lambda: self._scroller.verticalScrollBar().setValue(0))
 

@@ -249,6 +249,7 @@ class Plot2DPanel(_PlotPanel):
 
 class Plot3DPanel(_PlotPanel):
     id = "3d"
+    show_delay_ms = 20  # Starting OpenGL would hold up the flat figures.
 
     def __init__(self, workspace: Workspace) -> None:
         self.view = SpaceView()

@@ -7,7 +7,7 @@ from queue import SimpleQueue
 from threading import Thread
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QCoreApplication, QObject, Qt, Signal
+from PySide6.QtCore import QCoreApplication, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QImage, QOffscreenSurface, QOpenGLContext, QSurfaceFormat
 
 from explorer.document.view import Camera
@@ -65,10 +65,14 @@ class Renderer(QObject):
 
     def request(self, request: RenderRequest) -> None:
         self._waiting = request
-        self._send_waiting()
+        if self._serving:
+            self._send_waiting()
+        else:  # A context takes long to make, so the window first paints what it has ready.
+            QTimer.singleShot(0, self, self._send_waiting)
 
     def wait(self) -> None:
         """Blocks until the newest request has been answered."""
+        self._send_waiting()
         while self._busy:
             self._deliver()
 
