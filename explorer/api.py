@@ -31,7 +31,7 @@ from explorer.exchange import reading
 from explorer.export import formats
 from explorer.export.faults import export_warning
 from explorer.export.request import parse_export_request
-from explorer.learning.cascade import cascade as cascade
+from explorer.learning.cascade.growth import cascade as cascade
 from explorer.learning.examples import checked
 from explorer.learning.fitting import SECONDS, fitted
 from explorer.learning.settings import MOST_EPOCHS, Settings

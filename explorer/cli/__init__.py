@@ -50,6 +50,9 @@ def _prepare(words: list[str]) -> Callable[[], int | None]:
         return partial(options.run, options)
     if len(words) > 1 or (words and not os.path.exists(words[0])):
         raise InputError(f"{words[0]} is neither a file to open nor a command ({', '.join(COMMANDS)}).")
+    from explorer.learning import blas
+
+    blas.one_thread_for_good()  # Before NumPy is loaded, so that it starts no threads.
     from explorer.ui.app import run
 
     return partial(run, Path(words[0]) if words else None)

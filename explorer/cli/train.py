@@ -17,7 +17,8 @@ from explorer.document.points import for_network
 from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.learning import blas
-from explorer.learning.cascade import PRESETS, CascadeOptions, grow
+from explorer.learning.cascade.growth import grow
+from explorer.learning.cascade.options import PRESETS, CascadeOptions
 from explorer.learning.examples import examples
 from explorer.learning.fitting import SECONDS, fitted
 from explorer.learning.settings import Settings

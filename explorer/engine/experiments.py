@@ -1,6 +1,7 @@
 """Trains a network to the end, and measures it: for comparisons, error against size, and lessons."""
 
 from collections.abc import Generator
+from typing import TYPE_CHECKING
 
 from explorer.arrays import Floats
 from explorer.document.model import Model
@@ -10,10 +11,11 @@ from explorer.engine.jobs import ErrorSearch
 from explorer.engine.runs import epochs
 from explorer.engine.timeline import Timeline
 from explorer.learning.settings import Settings
-from explorer.learning.starts import reinitialised
-from explorer.learning.training import Epoch, training
 from explorer.network.network import Network
 from explorer.work import Work
+
+if TYPE_CHECKING:
+    from explorer.learning.training import Epoch
 
 
 def train_scene(scene: Scene) -> Work[tuple[Network, Losses]]:
@@ -28,8 +30,11 @@ def train_scene(scene: Scene) -> Work[tuple[Network, Losses]]:
 
 def train_from_seed(
     blank: Network, x: Floats, y: Floats, settings: Settings, seed: int, noisy: bool = False
-) -> Work[Epoch]:
+) -> "Work[Epoch]":
     """Draws a network's weights by the seed, trains it on the rows, and returns the last epoch."""
+    from explorer.learning.starts import reinitialised
+    from explorer.learning.training import training
+
     for epoch in training(reinitialised(blank, x, y, seed), x, y, settings, noisy=noisy):
         if epoch:
             last = epoch

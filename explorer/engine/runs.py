@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from math import log1p
 from threading import Event
 from time import perf_counter, sleep
-from typing import Generic, Protocol, TypeVar
+from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
 
 import numpy as np
 from msgspec.structs import replace
@@ -17,12 +17,12 @@ from explorer.document.scene import Scene
 from explorer.document.training import Losses
 from explorer.engine.timeline import Timeline
 from explorer.errors import InputError
-from explorer.learning.coordinates import flattened
 from explorer.learning.examples import examples
-from explorer.learning.starts import reinitialised, with_sigmoids
-from explorer.learning.training import Epoch, training
 from explorer.network.network import Network
 from explorer.targets.domain import check_inputs
+
+if TYPE_CHECKING:
+    from explorer.learning.training import Epoch
 
 SLICE_SECONDS = 0.01
 """Seconds of training between looks at what the user wants."""
@@ -87,7 +87,7 @@ class PlayableRun(ABC, Generic[F]):
 class TrainingFrame:
     """A moment of a run, as the window shows it."""
 
-    epoch: Epoch
+    epoch: "Epoch"
     network: Network
     losses: Losses
     index: int
@@ -115,18 +115,24 @@ def problem(scene: Scene) -> tuple[Network, Floats, Floats]:
     return network, *examples(target, scene.domain, network)
 
 
-def epochs(scene: Scene) -> Generator[Epoch | None, None, str]:
+def epochs(scene: Scene) -> "Generator[Epoch | None, None, str]":
+    from explorer.learning.training import training
+
     settings, noisy = scene.training.settings, bool(scene.samples)
     return (yield from training(*problem(scene), settings, scene.has_classes, noisy))
 
 
 def with_random_weights(scene: Scene) -> Scene:
     """The scene with random weights, by the seed of its settings."""
+    from explorer.learning.starts import reinitialised
+
     return tuning.with_all_weights(scene, reinitialised(*problem(scene), scene.training.settings.seed))
 
 
 def with_new_random_weights(scene: Scene) -> Scene:
     """The scene with random weights, by the next seed if it has those of its own seed already."""
+    from explorer.learning.coordinates import flattened
+
     drawn, settings = with_random_weights(scene), scene.training.settings
     if not np.array_equal(flattened(drawn.network)[0], flattened(scene.network)[0]):
         return drawn
@@ -136,6 +142,8 @@ def with_new_random_weights(scene: Scene) -> Scene:
 
 def with_smooth_steps(scene: Scene) -> Scene:
     """The scene with sigmoids for its step units. Towers stay towers."""
+    from explorer.learning.starts import with_sigmoids
+
     if recipe := scene.model.towers:
         return scene.with_recipe(replace(recipe, hard=False))
     return tuning.with_all_weights(scene, with_sigmoids(scene.network))

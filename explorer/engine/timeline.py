@@ -2,9 +2,12 @@
 
 from bisect import insort
 from math import isfinite, nan
+from typing import TYPE_CHECKING
 
 from explorer.document.training import Losses
-from explorer.learning.training import Epoch
+
+if TYPE_CHECKING:
+    from explorer.learning.training import Epoch
 
 DIGITS = 7
 """An epoch is kept if its number has no more significant binary digits: all up to 128, then 64 an octave."""
@@ -23,7 +26,7 @@ class Timeline:
         self._kept: int | None = None
         self._most = max(MOST_BYTES // (BYTES * max(parameters, 1)), 3)
 
-    def add(self, epoch: Epoch) -> None:
+    def add(self, epoch: "Epoch") -> None:
         moments, points = self.moments, self._points
         if moments and epoch.number <= moments[-1].number:
             return self._go_back(epoch)
@@ -46,7 +49,7 @@ class Timeline:
     def losses(self, at: int | None = None) -> Losses:
         return Losses(tuple(self._points), self._kept if at is None else at)
 
-    def _go_back(self, epoch: Epoch) -> None:
+    def _go_back(self, epoch: "Epoch") -> None:
         """Makes an earlier epoch, with which the run has ended, the last moment, and gives it a point."""
         if epoch.number < self.moments[-1].number:
             self._kept = epoch.number
@@ -55,7 +58,7 @@ class Timeline:
                 insort(self._points, _point(epoch))
 
 
-def _point(epoch: Epoch) -> tuple[int, float, float | None]:
+def _point(epoch: "Epoch") -> tuple[int, float, float | None]:
     held = nan if epoch.held_out is None else epoch.held_out
     return epoch.number, float(epoch.loss), float(held) if isfinite(held) else None
 

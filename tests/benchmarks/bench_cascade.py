@@ -6,7 +6,7 @@ from math import nan
 
 import numpy as np
 
-from explorer.learning.cascade import cascade
+from explorer.learning.cascade.growth import cascade
 from explorer.targets.expressions import preset
 from explorer.targets.sets import published_spirals
 from tests.benchmarks.timing import Row

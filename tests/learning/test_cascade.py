@@ -5,7 +5,8 @@ from msgspec.structs import replace
 from explorer import api
 from explorer.cli import main
 from explorer.errors import InputError
-from explorer.learning.cascade import PRESETS, CascadeOptions, cascade, grow
+from explorer.learning.cascade.growth import cascade, grow
+from explorer.learning.cascade.options import PRESETS, CascadeOptions
 from explorer.learning.cascade.phases import Quickprop
 from explorer.targets.expressions import preset
 from explorer.targets.sets import published_spirals

@@ -14,7 +14,7 @@ from explorer.document.scene import Scene
 from explorer.document.training import Training
 from explorer.figures.marks import Image, Text
 from explorer.figures.themes import LIGHT
-from explorer.learning.cascade import PRESETS, CascadeOptions
+from explorer.learning.cascade.options import PRESETS, CascadeOptions
 from explorer.network.network import Network
 from explorer.targets.data import Data
 from explorer.targets.formula import Formula

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from threading import Event
+from typing import TYPE_CHECKING
 
 import numpy as np
 from msgspec.structs import replace
@@ -14,11 +15,14 @@ from explorer.document.scene import Scene
 from explorer.document.training import GrowthState, Losses, Training
 from explorer.engine.runs import PlayableRun
 from explorer.errors import InputError
-from explorer.learning.cascade import PRESETS, CascadeOptions, Growth, grow
+from explorer.learning.cascade.options import PRESETS, CascadeOptions
 from explorer.learning.examples import examples
 from explorer.network.network import Network
 from explorer.targets.data import Data
 from explorer.targets.truth import TruthTable
+
+if TYPE_CHECKING:
+    from explorer.learning.cascade.growth import Growth
 
 PACE, SPEED_UP = 50, 0.2
 """Epochs a second with no hidden unit, and the share of that which each unit adds."""
@@ -51,8 +55,10 @@ def rows_of(scene: Scene) -> tuple[Floats, Floats]:
     return examples(scene.target_to_learn(), scene.domain)
 
 
-def iter_growth(scene: Scene, overfit: bool = False) -> Iterator[Growth]:
+def iter_growth(scene: Scene, overfit: bool = False) -> "Iterator[Growth]":
     """A formula has no noise to be smoothed over."""
+    from explorer.learning.cascade.growth import grow
+
     options = scene.training.cascade
     overfit = overfit or options.overfit or not scene.samples
     return grow(*rows_of(scene), replace(options, classes=scene.has_classes, overfit=overfit))
@@ -159,7 +165,7 @@ class GrowthRun(PlayableRun[GrowthFrame]):
         if self._last:
             self._epoch = self._last.epochs
 
-    def _advance(self) -> Growth:
+    def _advance(self) -> "Growth":
         self._epochs = self._epochs or iter_growth(self._scene)
         growth = next(self._epochs)
         if self._last and growth.units < self._last.units and self._last.units not in self._kept:

@@ -12,10 +12,7 @@ from explorer.document.scene import Scene
 from explorer.document.training import FloatRows, Race, RaceEntry
 from explorer.figures.samples import subset
 from explorer.figures.ticks import short
-from explorer.learning.cascade.phases import MARGIN
 from explorer.learning.settings import Settings
-from explorer.learning.starts import reinitialised
-from explorer.learning.training import Epoch, training
 from explorer.network.activations import IDENTITY, SIGMOID
 from explorer.network.groups import Group, Link
 from explorer.network.network import Network
@@ -110,6 +107,10 @@ def _run_backpropagation(
     scene: Scene, x: Floats, y: Floats, rate: float, epochs: int, goal: float
 ) -> Work[tuple[bool, RaceEntry]]:
     """Trains the fixed network. It wins by the cascade's rule for classes, or else at the error `goal`."""
+    from explorer.learning.cascade.phases import MARGIN
+    from explorer.learning.starts import reinitialised
+    from explorer.learning.training import Epoch, training
+
     classes, seed = scene.has_classes, scene.training.cascade.seed
     start = reinitialised(fixed_network(scene), x, y, seed)
     settings = Settings("sgd", rate=rate, momentum=MOMENTUM, seed=seed, epochs=epochs)

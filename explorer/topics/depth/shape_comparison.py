@@ -28,7 +28,6 @@ from explorer.figures.plot2d.losses import run_colour
 from explorer.figures.ticks import short
 from explorer.learning.examples import examples
 from explorer.learning.settings import Settings
-from explorer.learning.training import chosen_method
 from explorer.network.network import Network
 from explorer.topics.depth.shape_figures import (
     error_range,
@@ -47,6 +46,8 @@ def run_shape_comparison(
     report: Callable[[ShapeComparison], object],
 ) -> Work[ShapeComparison]:
     """Trains and measures every shape from one seed, and then from the next. Reports after each trial."""
+    from explorer.learning.training import chosen_method
+
     assert scene.target
     x, y = examples(scene.target, scene.domain)
     # Only the starting weights differ: even the batches are the same.

@@ -7,8 +7,6 @@ from explorer.document.scene import Scene
 from explorer.engine.comparisons import run_comparison
 from explorer.engine.runs import TrainingFrame, TrainingRun, with_new_random_weights, with_smooth_steps
 from explorer.figures.ticks import short
-from explorer.learning.starts import StepUnitsError
-from explorer.learning.training import DIVERGED
 from explorer.ui.panels.figure import FigurePanel
 from explorer.ui.panels.training.panel import PlayerPanel
 from explorer.ui.panels.training.run_player import RunPlayer
@@ -90,6 +88,9 @@ class TrainingPanel(PlayerPanel[TrainingFrame]):
             self.player.seek(frame.index + way)
 
     def _follow(self) -> None:
+        from explorer.learning.starts import StepUnitsError
+        from explorer.learning.training import DIVERGED
+
         player, frame = self.player, self.player.frame
         begun, self._had_frame = frame and not self._had_frame, bool(frame)
         if begun:

@@ -7,7 +7,7 @@ from explorer.constructions.parameters import Parameter
 from explorer.document.scene import Scene
 from explorer.document.training import GrowthState
 from explorer.figures.ticks import short
-from explorer.learning.cascade import PRESETS, CascadeOptions
+from explorer.learning.cascade.options import PRESETS, CascadeOptions
 from explorer.targets.data import Data
 from explorer.topics.cascade.growth import GrowthFrame, GrowthRun, current, preset_of, reset, with_preset
 from explorer.topics.cascade.race import EPOCHS, run_race
