@@ -2,7 +2,9 @@
 
 import subprocess
 import sys
+from importlib.util import find_spec
 
+import pytest
 from msgspec.structs import replace
 
 from explorer.course import exercises
@@ -13,11 +15,42 @@ from explorer.work import finish
 from tests.ui.driver import settle
 from tests.ui.test_exercise import SMALL, choose
 
+START = """
+import os, pathlib, sys
+from explorer import cli
 
-def test_the_window_is_imported_without_the_libraries_for_files():
-    heavy = "{'matplotlib', 'PIL', 'onnx', 'OpenGL'}"
-    script = f"import sys, explorer.ui.app; print({heavy} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+def prepare(words, real=cli._prepare):
+    run = real(words)
+    from explorer.ui import app
+    app.Application.exec, app.home = report, lambda: folder
+    return run
+
+def report(application):
+    print(*sys.modules, flush=True)
+    os._exit(0)
+
+folder, cli._prepare = pathlib.Path(sys.argv.pop()), prepare
+cli.main()
+"""
+"""Lists the modules that are loaded when the window is up, in the order in which their imports ended."""
+LIBRARIES_FOR_LATER = """
+    h5py matplotlib onnx OpenGL PIL pptx pyarrow scipy.linalg scipy.ndimage scipy.spatial scipy.special
+    threadpoolctl
+"""
+MODULES_FOR_LATER = """
+    analysis.proof api engine.marking exchange.source exchange.tracing export.formats learning.cascade.growth
+    learning.training targets.tables ui.exporting.dialog ui.panels.data.preview ui.teaching.exercise.form
+"""
+
+
+@pytest.mark.parametrize("welcome", [True, False])
+def test_the_window_comes_up_without_what_it_does_not_need_yet(welcome, tmp_path):
+    (tmp_path / "settings.ini").write_text(f"[General]\nwelcome={str(welcome).lower()}\n")
+    loaded = subprocess.check_output([sys.executable, "-c", START, tmp_path], text=True).split()
+    for_later = [*LIBRARIES_FOR_LATER.split(), *(f"explorer.{name}" for name in MODULES_FOR_LATER.split())]
+    assert all(map(find_spec, for_later))
+    assert not set(for_later) & set(loaded)
+    assert loaded.index("explorer.topics.registry") < loaded.index("PySide6")
 
 
 def test_a_panel_is_built_when_it_is_first_shown_and_then_catches_up(launch):
