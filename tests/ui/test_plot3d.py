@@ -217,6 +217,7 @@ def test_a_figure_that_cannot_be_drawn_does_not_end_the_view(view, show, caplog)
 def test_shutdown_during_work_ends_the_thread(qtbot, view):
     others = set(threading.enumerate())
     view.show_figure(tower(), LIGHT)
+    QApplication.processEvents()  # The thread starts at the next turn of the loop.
     (worker,) = set(threading.enumerate()) - others
     view.shutdown()
     assert not worker.is_alive()
@@ -228,6 +229,7 @@ def test_deleting_the_view_ends_the_thread(qtbot):
     view, others = SpaceView(), set(threading.enumerate())
     view.show()
     view.show_figure(tower(), LIGHT)
+    QApplication.processEvents()  # The thread starts at the next turn of the loop.
     (worker,) = set(threading.enumerate()) - others
     view.deleteLater()
     qtbot.waitUntil(lambda: not worker.is_alive(), timeout=HUNG_MS)
