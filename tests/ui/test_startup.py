@@ -49,7 +49,7 @@ def test_the_window_comes_up_without_what_it_does_not_need_yet(welcome, tmp_path
     loaded = subprocess.check_output([sys.executable, "-c", START, tmp_path], text=True).split()
     for_later = [*LIBRARIES_FOR_LATER.split(), *(f"explorer.{name}" for name in MODULES_FOR_LATER.split())]
     assert all(map(find_spec, for_later))
-    assert not set(for_later) & set(loaded)
+    assert [name for name in for_later if name in loaded] == []
     assert loaded.index("explorer.topics.registry") < loaded.index("PySide6")
 
 
