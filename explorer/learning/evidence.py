@@ -8,7 +8,6 @@ eigenvalue s of the loss's curvature: that is the price of a weight which the ro
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, replace
 from math import inf, log
-from operator import attrgetter
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -36,8 +35,12 @@ FEW_ROWS = 12
 """Fewer cannot tell noise from detail."""
 ROWS_PER_WEIGHT = 20
 """With so many rows for each weight that they set, a fit has little room to follow the noise."""
+LOOSE = 0.15
+"""With so many weights set for each row, a stronger decay is tried even though the evidence is falling."""
+CROWDED = 0.75
+"""With so many set for each value, a fit passes through the rows until the decay is much stronger."""
 SETTLED, MOST_PERIODS = 0.01, 30
-"""A trial ends once a period of epochs adds less than this to the log evidence per row, or after so many."""
+"""A trial ends once a period of epochs takes less than this off the misfit per row, or after so many."""
 MOST_ROWS, MOST_COLUMNS = 1024, 2048
 """Of the Jacobian from which the eigenvalues are estimated."""
 
@@ -60,9 +63,15 @@ class Fit(Generic[S]):
         It is the cross-entropy or, if the number of `errors` is given, half of their squares. The size of the
         noise is then taken to be the likeliest one.
         """
-        misfit = loss if errors is None else errors / 2 * log(max(loss, 1e-300))
         ratios = np.maximum(eigenvalues, 0) / decay
-        return cls(state, decay, -misfit - np.log1p(ratios).sum() / 2, np.sum(ratios / (1 + ratios)))
+        return cls(
+            state, decay, -_misfit(loss, errors) - np.log1p(ratios).sum() / 2, np.sum(ratios / (1 + ratios))
+        )
+
+
+def _misfit(loss: float, errors: int | None) -> float:
+    """What the loss takes off the log evidence."""
+    return loss if errors is None else errors / 2 * log(max(loss, 1e-300))
 
 
 def search_decay(
@@ -76,10 +85,11 @@ def search_decay(
     best = last = first
     # At two weights an output, little more than a constant is left.
     while rows >= FEW_ROWS and last.effective > 2 * outputs:
-        flexible = ROWS_PER_WEIGHT * last.effective > outputs * rows
-        if last is not best and not (flexible and last.decay < STRONG):
+        share, loose = last.effective / (outputs * rows), last.effective > LOOSE * rows
+        if not (last is best or loose or (ROWS_PER_WEIGHT * share > 1 and last.decay < STRONG)):
             break
-        last = yield from trial(FACTOR * last.decay, last.state, last is best)
+        stronger = last.decay * (FACTOR**3 if share > CROWDED else FACTOR)
+        last = yield from trial(stronger, last.state, last is best)
         best = last if last.evidence > best.evidence else best
     factor = FACTOR
     while best.decay > WEAKEST:
@@ -119,6 +129,7 @@ def regularised(
     errors = objective.wanted.size if isinstance(objective.loss, Squared) else None
     # The objective is a mean. Times this, it is the summed loss that the decay refers to.
     scale = errors / 2 if errors else objective.rows
+    crowd = CROWDED * objective.wanted.size
 
     def penalised(decay: float) -> Objective:
         return replace(objective, l2=decay / scale / 2)
@@ -133,17 +144,22 @@ def regularised(
         return count * (log(max(1 - fit.effective / count, 1e-3)) - log(max(fit.state.loss, 1e-300)) / 2)
 
     def trial(
-        decay: float, start: State, shown: bool, score: Callable[[Fit[State]], float] = attrgetter("evidence")
+        decay: float, start: State, shown: bool, settled: float = SETTLED
     ) -> Generator[State | None, None, Fit[State]]:
-        latest, epochs, before = (yield from penalised(decay).at(start.point, derive=False)), 0, -inf
+        latest, epochs, before = (yield from penalised(decay).at(start.point, derive=False)), 0, inf
         for state in descend(penalised(decay), latest):
             yield state if shown else None
             latest, epochs = state or latest, epochs + bool(state)
             if state and not epochs % period:
-                fit = yield from judged(decay, state)
-                if score(fit) < before + SETTLED * objective.wanted.size or epochs == MOST_PERIODS * period:
-                    return fit
-                before = score(fit)
+                # A fit that follows the rows settles slowly, so on the way up it is left early.
+                if epochs == period and settled > 0 and state.l2 > start.l2 and len(state.point) > crowd:
+                    fit = yield from judged(decay, state)
+                    if fit.effective > crowd:
+                        return fit
+                misfit = _misfit(scale * state.total, errors)
+                if before - misfit < settled * objective.wanted.size or epochs == MOST_PERIODS * period:
+                    break
+                before = misfit
         return (yield from judged(decay, latest))
 
     first = yield from trial(FIRST_DECAY["values" if errors else "classes"], start, True)
@@ -152,11 +168,11 @@ def regularised(
         # Many swings need such large weights that the evidence takes them for noise. Prediction does not.
         state, before = start, inf
         while state.loss < 0.95 * before:  # It goes slowly at first, so each round gets all its epochs.
-            fit = yield from trial(DETAIL_DECAY, state, True, lambda _: inf)
+            fit = yield from trial(DETAIL_DECAY, state, True, -inf)
             state, before = fit.state, inf if state is start else state.loss
         fits = [best, fit]
         while fits[-1].decay < best.decay / FACTOR**2:
-            fits.append((yield from trial(FACTOR**2 * fits[-1].decay, fits[-1].state, False, predictiveness)))
+            fits.append((yield from trial(FACTOR**2 * fits[-1].decay, fits[-1].state, False)))
         best = max(fits, key=predictiveness)
     yield best.state
     yield from descend(penalised(best.decay), best.state)
@@ -179,6 +195,7 @@ def _eigenvalues(objective: Objective, point: Floats) -> SlicedWork[Floats]:
     """Of the mean loss's curvature, from evenly spaced rows.
 
     Many parameters are added up at random into fewer, which keeps the products between rows (a count sketch).
+    There are as many eigenvalues as all the rows would give, or a fit through every row would look cheap.
     """
     rows = min(objective.rows, max(MOST_ROWS // len(objective.wanted), 16))
     sample, size = objective.on(np.linspace(0, objective.rows - 1, rows).astype(int)), len(point)
@@ -191,4 +208,7 @@ def _eigenvalues(objective: Objective, point: Floats) -> SlicedWork[Floats]:
     jacobian = np.hstack(blocks)
     products = jacobian @ jacobian.T if len(jacobian) < jacobian.shape[1] else jacobian.T @ jacobian
     yield None
-    return np.linalg.eigvalsh(np.nan_to_num(products)) / rows
+    found = np.linalg.eigvalsh(np.nan_to_num(products)) / rows
+    # The least is what a row shares with no other. The rows that were left out each have as much.
+    count = max(min(size, jacobian.shape[1] * objective.rows // rows), len(found))
+    return np.pad(found - found[0], (count - len(found), 0)) + found[0] * len(found) / count

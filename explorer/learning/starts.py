@@ -26,6 +26,8 @@ FAR = 3.0
 """Anywhere among evenly spread bends, the sums are at most twice as large as in their midst."""
 LOUD = 100.0
 """Outputs that vary so many times more than the targets drown them."""
+ASTRAY = 3.0
+"""Errors that vary so many times more than the targets show that a network was not made for them."""
 
 
 class StepUnitsError(InputError):
@@ -130,14 +132,15 @@ def within_reach(network: Network, x: Floats, y: Floats, seed: int) -> tuple[Net
     return network, ""
 
 
-def unseen_weights(network: Network, x: Floats) -> Floats:
+def unseen_weights(network: Network, x: Floats, y: Floats) -> Floats:
     """For each parameter, 1 if it leads into or out of a hidden unit that has no bend among the rows, else 0.
 
-    The rows cannot tell where that unit bends, so smoothing must leave what it does elsewhere.
+    The rows cannot tell where that unit bends, so smoothing must leave what it does elsewhere. But a network
+    has nothing to keep if most of its units bend among the rows and it is far off there, as a random one is.
     """
     extremes = [x.argmin(axis=0)[:SAMPLES], x.argmax(axis=0)[:SAMPLES]]
-    points = x[np.concatenate([np.linspace(0, len(x) - 1, SAMPLES).astype(int), *extremes])]
-    (parameters, keys), values, straight = flattened(network), _given_values(network, points), []
+    rows = np.concatenate([np.linspace(0, len(x) - 1, SAMPLES).astype(int), *extremes])
+    (parameters, keys), values, straight = flattened(network), _given_values(network, x[rows]), []
     for group, bias, places in spans(network):
         sums = _sums(group, places, parameters, values) + parameters[bias]
         if group.role == "hidden" and group.activation.name != "identity":
@@ -145,7 +148,11 @@ def unseen_weights(network: Network, x: Floats) -> Floats:
             one_sided, slopes = span[0] * span[1] > 0, group.activation.with_derivative(span)[1]
             straight.append(group.neurons[one_sided & (abs(slopes[1] - slopes[0]) < 1e-3)])
         values[group.id] = group.activation(sums)
-    return np.isin(ends(keys), np.concatenate([[], *straight])).any(axis=0).astype(float)
+    unseen = np.concatenate([[], *straight])
+    astray = (np.std(network(x[rows]) - y[rows], axis=0) > ASTRAY * deviations(y[rows])).all()
+    if astray and len(unseen) < network.hidden_units / 2:
+        return np.zeros(len(keys))
+    return np.isin(ends(keys), unseen).any(axis=0).astype(float)
 
 
 def _made_for_elsewhere(network: Network, first: list[Group], sums: Floats) -> bool:

@@ -157,7 +157,7 @@ def _run(
         descent = _descent(method, settings, len(start.point), random)
         if smooth:
             own = objective.coordinates
-            centre = own.start * unseen_weights(own.network, x[:rows])
+            centre = own.start * unseen_weights(own.network, x[:rows], y[:rows])
             # A step whose weight shrank without its bias would move away from the rows.
             smoothed = replace(objective, penalised=own.weights + own.hidden_biases, centre=centre)
             states = regularised(descent, smoothed, start, PERIODS[method])

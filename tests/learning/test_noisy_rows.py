@@ -19,6 +19,7 @@ from explorer.document.training import Training
 from explorer.engine import runs
 from explorer.learning.evidence import Fit
 from explorer.learning.settings import Settings
+from explorer.learning.starts import reinitialised
 from explorer.learning.training import training
 from explorer.targets.data import Data
 from explorer.targets.sets import moons, published_spirals
@@ -40,9 +41,9 @@ def noisy(seed, inputs=1, noise=0.2):
     return x, wave(x) + noise * random.normal(size=(rows, 1))
 
 
-def worst(network, x):
+def worst(network, x, truth=wave):
     points = np.random.default_rng(0).uniform(x.min(axis=0), x.max(axis=0), (4000, x.shape[1]))
-    return abs(network(points) - wave(points)).max()
+    return abs(network(points) - truth(points)).max()
 
 
 def test_the_evidence_of_a_linear_model_is_its_gaussian_marginal_likelihood():
@@ -77,6 +78,7 @@ def test_a_noisy_sine_is_fitted_smoothly(seed):
         ([1, 20, 1], "relu", {}),
         ([1, 30, 30, 1], "tanh", {}),
         ([1, 30, 30, 1], "relu", {}),
+        ([2, 40, 40, 1], "relu", {}),
         ([1, 20, 1], "sigmoid", {"method": "adam"}),
         ([1, 20, 1], "tanh", {"held_out": 0.2}),
     ],
@@ -84,6 +86,19 @@ def test_a_noisy_sine_is_fitted_smoothly(seed):
 def test_so_it_is_by_other_networks_and_methods(sizes, activation, settings):
     x, y = noisy(0, sizes[0])
     assert worst(fit(normal(sizes, 0, activation), x, y, **settings), x) < 0.25
+
+
+def test_a_network_with_more_weights_than_a_long_table_has_rows_beats_a_straight_fit():
+    random = np.random.default_rng(0)
+    x, new = random.normal(size=(1500, 8)), random.normal(size=(2000, 8))
+
+    def truth(x):
+        return np.tanh(2 * x[:, :1]) + 0.3 * x[:, 1:2]
+
+    y = truth(x) + 0.6 * random.normal(size=(1500, 1))
+    trained = fit(reinitialised(normal([8, 200, 1]), x, y), x, y, seconds=np.inf)
+    straight = new @ np.linalg.lstsq(x, y)[0]
+    assert np.std(trained(new) - truth(new)) < np.std(straight - truth(new)) / 2
 
 
 def test_many_swings_are_not_taken_for_noise():
@@ -124,12 +139,32 @@ def test_classes_that_overlap_get_a_boundary_that_holds_for_new_rows():
     assert share_wrong(explorer.cascade(*table, overfit=True).network) > least + 0.05
 
 
-@pytest.mark.parametrize("preset", ["spirals", "compact"])
+def test_a_large_network_does_not_learn_three_overlapping_classes_by_heart():
+    random = np.random.default_rng(0)
+    x = random.normal(size=(3600, 8))
+    labels = np.argmax(x[:, :3] + 0.6 * random.normal(size=(3600, 3)), axis=1)
+    table, new = (x[:600], np.eye(3)[labels[:600]]), x[600:]
+    trained = fit(reinitialised(normal([8, 40, 40, 3], output="softmax"), *table), *table, seconds=np.inf)
+    least = np.mean(new[:, :3].argmax(axis=1) != labels[600:])
+    assert np.mean(trained(new).argmax(axis=1) != labels[600:]) < least + 0.05
+
+
+@pytest.mark.parametrize("preset", ["spirals", "parity", "compact"])
 @pytest.mark.parametrize("inputs", [1, 2])
 def test_a_cascade_stops_at_a_smooth_fit(preset, inputs):
     x, y = noisy(1, inputs)
     grown = explorer.cascade(x, y, preset=preset, classes=False)
     assert grown.won and "noise" in grown.reason and worst(grown.network, x) < 0.25
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_cascade_has_enough_units_for_the_edges_of_a_bump(seed):
+    def bump(x):
+        return np.exp(-(x**2).sum(axis=1, keepdims=True))
+
+    x, y = noisy(seed, 2)
+    grown = explorer.cascade(x, y - wave(x) + bump(x), classes=False)
+    assert worst(grown.network, x, bump) < 0.25
 
 
 def test_a_cascade_still_learns_every_row_of_classes_that_only_touch():

@@ -22,7 +22,7 @@ from explorer.learning.cascade.phases import MOST_EPOCHS, Pool, learnt, train_ou
 from explorer.learning.cascade.problem import Problem
 from explorer.learning.cascade.retraining import THAWED, Retraining, without
 from explorer.learning.cascade.stage import CascadeStage
-from explorer.learning.evidence import FIRST_DECAY, Fit, search_decay
+from explorer.learning.evidence import FIRST_DECAY, STRONG, Fit, search_decay
 from explorer.network.network import Network
 from explorer.words import counted
 
@@ -32,6 +32,8 @@ SWAPS = 8
 """How many times pruning may replace a unit, in search of a network that can spare one."""
 IDLE_UNITS = 6
 """Smooth growth ends after so many units that are not worth their place."""
+WEIGHT_CREDIT, DECAY_CREDIT, UNIT_COST = 0.25, 2.0, 0.3
+"""Empirical, in log evidence: for a weight that the rows set, for the decay's logarithm, and for a unit."""
 FEW_WRONG = 0.04
 """A share of the rows."""
 NO_SCORES = np.empty(0)
@@ -260,13 +262,17 @@ class _CascadeRun:
 
 
 def _merit(fit: Fit[CascadeStage]) -> float:
-    """The log evidence, less the price of what it does not count, as in Schwarz's criterion.
+    """The log evidence, corrected so that cascades of different sizes compare.
 
-    That is each unit's choice from its pool, and every weight that is frozen.
+    Alone it favours a few strained units, which go wrong at the edges of the rows, over more that share the
+    work under a stronger decay.
     """
     units = fit.state.units
-    uncounted = len(units) + sum(len(unit.weights) for unit in units[:-THAWED])
-    return fit.evidence - uncounted * log(fit.state.problem.rows) / 2
+    frozen = sum(len(unit.weights) for unit in units[:-THAWED])
+    credit = WEIGHT_CREDIT * fit.effective + DECAY_CREDIT * log(min(fit.decay, STRONG))
+    # The evidence does not count frozen weights, so they cost as in Schwarz's criterion.
+    cost = UNIT_COST * len(units) + frozen * log(fit.state.problem.rows) / 2
+    return fit.evidence + credit - cost
 
 
 def _fittest(
