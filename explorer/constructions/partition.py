@@ -13,7 +13,7 @@ import numpy as np
 
 from explorer.arrays import Bools, Domain, Floats, Ints
 from explorer.constructions.partition_ranges import stays_within
-from explorer.constructions.towers import MOST_TOWERS, SEALED_GAIN, _fed_by
+from explorer.constructions.towers import MOST_TOWERS, SEALED_GAIN, fed_by
 from explorer.errors import InputError
 from explorer.network.network import Network
 from explorer.targets.target import Continuum
@@ -102,8 +102,8 @@ def sealed(found: Rectangles, domain: Domain) -> Network:
         [np.bincount(which, (signs * own).ravel()) for own in (found.heights - base).T], axis=1
     )
     i, j = np.divmod(corners, q)
-    steps = _fed_by(np.repeat([0, 1], [p, q])[:, None], np.repeat(w, [p, q]), 2)
-    feed = _fed_by(np.stack([i, p + j], axis=1), np.full(2 * len(i), h), p + q)
+    steps = fed_by(np.repeat([0, 1], [p, q])[:, None], np.repeat(w, [p, q]), 2)
+    feed = fed_by(np.stack([i, p + j], axis=1), np.full(2 * len(i), h), p + q)
     hidden = [(steps, np.concatenate(biases), "sigmoid"), (feed, np.full(len(i), -2.0 * h), "sigmoid")]
     return Network.from_layers([*hidden, (weights, base, "identity")])
 

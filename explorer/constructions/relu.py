@@ -111,5 +111,5 @@ def _folds(count: int, low: float, high: float) -> list[tuple[Floats, Floats, st
 
 def _interval(recipe: Construction, domain: Domain) -> Interval:
     if len(domain) != 1:
-        raise InputError(f"{recipe.title}: this takes one input, not {len(domain)}. Towers take two.")
+        raise InputError(f"{recipe.title}: this takes one input, not {len(domain)}. Towers take more.")
     return domain[0]

@@ -10,9 +10,9 @@ from math import ceil, floor, isfinite, log10, ulp
 
 from explorer.targets.dates import DAY, MONTHS
 from explorer.targets.notation import Notation
+from explorer.words import SUPERSCRIPTS
 
 Ticks = Sequence[tuple[float, str]]
-SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 PLAIN = range(-4, 6)
 """The powers of ten that are written out in full."""
 SECONDS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600)

@@ -6,11 +6,12 @@ from pytest import approx
 
 from explorer import InputError, max_error
 from explorer.constructions.towers import Towers
+from explorer.targets.data import Data
 from tests.analysis import brute
 from tests.analysis.cases import CURVE, LINE, SQUARE, SURFACE, towers
 
 GRID = [np.linspace(-3, 3, 257)] * 2
-FORMS = [(LINE, "sealed"), (SQUARE, "sealed"), (SQUARE, "textbook")]
+FORMS = [(LINE, "sealed"), *product([SQUARE, LINE * 3, LINE * 4], ["sealed", "textbook"])]
 
 
 def test_one_tower_is_a_1_2_1_network():
@@ -55,15 +56,49 @@ def test_textbook_towers_leak_where_four_meet():
 @pytest.mark.parametrize("hard", [False, True])
 @pytest.mark.parametrize(("domain", "form"), FORMS)
 def test_each_tower_has_the_target_s_height(domain, form, hard, sigmoid_output):
-    text = "0.5 + x/7, 0.5 + 0.4sin(x)" + "cos(y + 1)" * (len(domain) - 1)
+    text = "0.5 + x/7, 0.5 + 0.4sin(x)" + ["", "cos(y + 1)", "cos(y + z)", "cos(y - z)"][len(domain) - 1]
     network, target = towers(
         text, domain, 6, steepness=100, form=form, hard=hard, sigmoid_output=sigmoid_output
     )
     assert brute.errors(network, target, [np.arange(-2.5, 3)] * len(domain)).max() < 1e-6
 
 
-def test_a_sealed_wall_is_centred_on_the_cell_s_edge():
-    assert towers("x > 0", SQUARE, 4)[0]([[0, 0.7]]) == approx(0.5, abs=1e-3)
+@pytest.mark.parametrize("inputs", range(2, 9))
+def test_a_sealed_wall_is_centred_on_the_cell_s_edge(inputs):
+    network, _ = towers("x > 0", LINE * inputs, 2)
+    assert network([[0] + [1.5] * (inputs - 1)]) == approx(0.5, abs=1e-3)
+
+
+@pytest.mark.parametrize("steepness", [1, 5, 20])
+@pytest.mark.parametrize("inputs", range(2, 8))
+def test_a_sealed_tower_never_dips_below_zero(inputs, steepness):
+    points, names = np.array(list(product([-2.0, 0, 2], repeat=inputs))), tuple("abcdefg"[:inputs])
+    centre = Data(points, 1.0 * ~points.any(axis=1, keepdims=True), names)
+    network = Towers(3, steepness).build(centre, LINE * inputs)
+    random = np.random.default_rng(0)
+    near_walls = random.choice([-1, 1], (300, inputs)) + random.normal(0, 3 / steepness, (300, inputs))
+    diagonals = np.linspace(-3, 3, 200)[:, None] * np.ones(inputs)
+    z = network(np.vstack([near_walls.clip(-3, 3), diagonals]))
+    assert z.min() > -1e-9 and z.max() < 1 + 1e-9
+    assert z.max() > 0.99 or steepness < 20
+
+
+def test_the_error_of_three_inputs_halves_with_the_cells():
+    axes = [np.linspace(-3, 3, 33)] * 3
+    errors = [brute.errors(*towers("x + y + z", LINE * 3, count), axes).max() for count in (2, 4, 8)]
+    assert errors == approx([4.5, 2.25, 1.125], rel=1e-3)  # At the domain's corner, three half cells away.
+
+
+@pytest.mark.parametrize(("domain", "form"), FORMS)
+def test_the_size_is_known_beforehand(domain, form):
+    network, _ = towers("x, 2x", domain, 3, form=form)
+    links = sum(link.values.size for group in network.groups for link in group.links)
+    assert Towers(3, form=form).size(len(domain), 2) == (3 ** len(domain), len(network.neurons), links)
+
+
+def test_more_inputs_take_fewer_towers_per_axis():
+    assert [Towers.most(n) for n in range(1, 13)] == [100_000, 316, 46, 17, 10, 6, 5, 4, 3, 2, 2, 1]
+    assert [Towers(316).for_inputs(n).count for n in (2, 3, 4, 5, 12)] == [316, 17, 17, 4, 1]
 
 
 @pytest.mark.parametrize(("domain", "form"), FORMS)
@@ -84,10 +119,10 @@ def test_the_named_neurons_make_the_tower(domain, form):
         units = network.unit_values(recipe.neurons(cell), *axes)
         tower = np.zeros((3,) * inputs)
         tower[cell] = 1
-        from_steps = (units[..., 0] - units[..., 1]) * (units[..., 2] - units[..., 3] if inputs == 2 else 1)
-        assert (from_steps == tower).all()
-        if inputs == 2:
-            assert (units[..., 4:] @ ([1, -1, -1, 1] if form == "sealed" else [1]) == tower).all()
+        steps, tops = units[..., : 2 * inputs], units[..., 2 * inputs :]
+        assert ((steps[..., ::2] - steps[..., 1::2]).prod(axis=-1) == tower).all()
+        signs = np.prod(list(product([1, -1], repeat=inputs)), axis=1) if form == "sealed" else [1]
+        assert inputs == 1 or (tops @ signs == tower).all()
 
 
 def test_cells_and_footprints():
@@ -103,7 +138,12 @@ def test_cells_and_footprints():
         (LINE, 0, {}, "from 1 to 100,000"),
         (LINE, 100_001, {}, "from 1 to 100,000"),
         (SQUARE, 317, {}, "316 per axis"),
-        (LINE * 3, 2, {}, "one or two inputs"),
+        (LINE * 3, 47, {}, "103,823 towers.*46 per axis"),
+        (LINE * 10, 3, {}, "1,048,627 neurons"),
+        (LINE * 12, 2, {}, "6,908,769 links"),
+        (LINE * 5, 10, {"form": "textbook"}, "1,100,006 neurons.*9 per axis"),
+        (LINE * 12, 10**40, {}, "1.0e480 towers"),
+        (LINE * 40, 2, {}, "1,099,511,627,776 towers"),
         (LINE, 2, {"steepness": float("nan")}, "Steepness must be"),
         (SQUARE, 2, {"form": "round"}, "Choose from sealed, textbook"),
         (LINE, 2, {"sigmoid_output": True}, "between 0 and 1"),
