@@ -19,7 +19,7 @@ from explorer.engine.sweeps import Sweep, recipe_sweeps
 from explorer.ui.panels.tolerance import Tolerance, asked_tolerance
 from explorer.ui.widgets.buttons import button, name_widget
 from explorer.ui.widgets.controls import Message, NumberSlider, label
-from explorer.ui.widgets.parameter_form import ParameterForm
+from explorer.ui.widgets.parameter_form import Control, ParameterForm
 from explorer.ui.widgets.rows import stack
 from explorer.ui.workspace import Workspace
 
@@ -40,14 +40,13 @@ class RecipeControls(QWidget):
         self.chooser.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.chooser.addItems([recipe.title for recipe in RECIPES])
         self.chooser.activated.connect(self._choose)
-        self.controls = {
-            (recipe, name): control for recipe in RECIPES for name, control in self._form(recipe).items()
-        }
+        self.controls: dict[tuple[type, str], Control] = {}
+        """Those of the constructions that have been chosen so far."""
+        heading = label("Construction", "heading")
+        self._column = stack(self, heading, self.chooser, self.message, spacing=8)
+        self._add_controls(Within)
         self.tolerance = self.controls[Within, "error"]
         """It is also the ε of a question, whichever network answers that."""
-        others = (control for control in self.controls.values() if control is not self.tolerance)
-        heading = label("Construction", "heading")
-        stack(self, heading, self.chooser, self.tolerance, *others, self.message, spacing=8)
         workspace.opened.connect(self._forget)
         workspace.changed.connect(self._follow)
         workspace.refused.connect(lambda origin, text: self.message.say(text if origin is self else ""))
@@ -65,14 +64,16 @@ class RecipeControls(QWidget):
     def _forget(self) -> None:
         self._latest.clear()
 
-    def _form(self, recipe: type) -> ParameterForm:
+    def _add_controls(self, recipe: type) -> None:
         form = ParameterForm(self._workspace, recipe, self._change, buttons=True)
         if plain := form.sliders.get("error"):
             form["error"] = Tolerance(self._workspace, plain.parameter)
             plain.deleteLater()
         for name, slider in form.sliders.items():
             slider.offer_play(self._workspace, partial(self._sweep, name))
-        return form
+        for name, control in form.items():
+            self.controls[recipe, name] = control
+            self._column.insertWidget(self._column.indexOf(self.message), control)
 
     def _sweep(self, name: str) -> Sweep:
         return next(sweep for sweep in recipe_sweeps(self._workspace.scene) if sweep.name == name)
@@ -88,6 +89,8 @@ class RecipeControls(QWidget):
         self.setVisible(bool(recipe) or not scene.samples or Kolmogorov().suits(scene.target, inputs))
         self.chooser.setCurrentIndex(RECIPES.index(type(recipe)) if recipe else -1)
         if recipe:
+            if all(kind is not type(recipe) for kind, _ in self.controls):
+                self._add_controls(type(recipe))
             self._latest.pop(type(recipe), None)
             self._latest[type(recipe)] = scene
         if not self._workspace.refusing:
