@@ -81,7 +81,8 @@ def test_no_switch_is_a_dead_end(kind):
         assert scene.model.recipe == kind() and scene.network.outputs == 1
         for other in RECIPES:
             assert scene.with_construction(other()).network.outputs == 1
-        heir = {Kolmogorov: Kolmogorov, Lookup: Kolmogorov, Within: Within}.get(kind, Towers)
+        suited = kind().suits(Formula(surface.formula), 2)
+        heir = kind if suited else Kolmogorov if kind is Lookup else Towers
         assert isinstance(scene.with_example(surface).model.recipe, heir)
         for example in (curve, surface):
             assert scene.with_example(example).network.inputs == len(example.domain)
