@@ -16,6 +16,7 @@ from explorer.analysis.error import measure
 from explorer.analysis.separability import Separation, verdict
 from explorer.atomic import atomic_write
 from explorer.constructions import boolean as gates
+from explorer.constructions.barron import Barron
 from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.constructions.ridges import Ridges
 from explorer.constructions.towers import Towers
@@ -80,6 +81,12 @@ def ridges(
     if len(intervals) == 1:  # There is only one direction, so it gets all the units.
         recipe = replace(recipe, directions=1, steps=directions * steps)
     return Scene(Formula(target), intervals, Model(recipe)).network
+
+
+def barron(inputs: int, units: int, *, seed: int = 0) -> Network:
+    """One hidden layer of steps, drawn at random, that follows exp(−|x|²/2) inside the unit ball."""
+    recipe = Barron(inputs, units, seed)
+    return Scene(*recipe.own_problem(), Model(recipe)).network
 
 
 @dataclass(frozen=True)
@@ -298,6 +305,14 @@ def with_scaling(document: Document, results: Scaling) -> Document:
     _check_type(document, Document)
     _check_type(results, Scaling)
     return replace(document, scene=document.scene.with_training(scaling=results))
+
+
+def dimensions() -> Document:
+    """Measures towers and sampled steps for more and more inputs, for the panels `dimensions` and `curse`."""
+    from explorer.course import scene_from
+    from explorer.course.examples import MORE_INPUTS
+
+    return Document(finish(scene_from(MORE_INPUTS[0])))
 
 
 def load(path: str | os.PathLike[str]) -> Document:

@@ -72,8 +72,8 @@ def _build(recipe: type[Recipe], options: argparse.Namespace) -> None:
     if options.error is not None:
         build_within(options, list(declared(recipe)))
         return
-    goal, domain = target(options) if recipe.follows_target else (recipe.own_target, recipe.own_domain)
     chosen = parameters(options, recipe)
+    goal, domain = target(options) if recipe.follows_target else chosen.own_problem()
     for name in declared(recipe):
         if not chosen.applies(name) and getattr(chosen, name) != getattr(recipe(), name):
             raise InputError(f"--{name} has no effect with these options. {declared(recipe)[name][1].help}.")

@@ -40,6 +40,10 @@ class Construction(Struct, frozen=True):
         """Whether the plot marks where its ReLUs bend the output."""
         return False
 
+    def own_problem(self) -> tuple[Target | None, Domain]:
+        """The target and the domain that it starts on, if it does not follow the user's."""
+        return self.own_target, self.own_domain
+
     def build(self, target: Function | Data | None, domain: Domain) -> Network:
         raise NotImplementedError
 

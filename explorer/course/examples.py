@@ -40,3 +40,7 @@ ONE_LAYER: dict[str, tuple[TomlTable, str]] = {
     ),
 }
 """The stages of the argument for one hidden layer, by their commands, each with a hint."""
+MORE_INPUTS: tuple[TomlTable, str] = (
+    {"dimensions": {"open": "barron", "inputs": 12}, "view": {"show_target": False}},
+    "Every dot is a network for the bell exp(−|x|²/2). Click one to open it.",
+)

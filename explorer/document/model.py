@@ -4,6 +4,7 @@ from typing import TypeAlias, get_args
 
 from msgspec import Struct
 
+from explorer.constructions.barron import Barron
 from explorer.constructions.blocks import Block
 from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.constructions.lookup import Lookup
@@ -18,7 +19,17 @@ from explorer.network.network import Network
 from explorer.words import counted
 
 Recipe: TypeAlias = (
-    Towers | Interpolant | Tent | Sawtooth | Ridges | Waves | RoundTower | Kolmogorov | Lookup | Within
+    Towers
+    | Interpolant
+    | Tent
+    | Sawtooth
+    | Ridges
+    | Waves
+    | RoundTower
+    | Barron
+    | Kolmogorov
+    | Lookup
+    | Within
 )
 RECIPES: tuple[type[Recipe], ...] = get_args(Recipe)
 

@@ -9,12 +9,13 @@ from msgspec import Meta, Struct
 
 from explorer.document.model import Model
 
-ScalingFamily: TypeAlias = Literal["equal", "adaptive", "relu", "kolmogorov", "shallow", "deep"]
+ScalingFamily: TypeAlias = Literal["equal", "adaptive", "relu", "kolmogorov", "ridges", "shallow", "deep"]
 FAMILIES: dict[ScalingFamily, str] = {
     "equal": "equal towers",
     "adaptive": "adaptive towers",
     "relu": "ReLU interpolant",
     "kolmogorov": "Kolmogorov",
+    "ridges": "ridges",
     "shallow": "trained shallow",
     "deep": "trained deep",
 }

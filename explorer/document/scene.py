@@ -254,7 +254,11 @@ class Scene(Struct, frozen=True):
         return replace(self, model=model, view=self.view.without_selection(), training=training)
 
     def with_recipe(self, recipe: Recipe) -> "Scene":
-        return self.with_model(Model(recipe))
+        """Sets the recipe. If a parameter of it chooses the target, as Barron's inputs do, that follows."""
+        scene, before = self.with_model(Model(recipe)), self.model.recipe
+        if before and type(before) is type(recipe) and before.own_problem() != recipe.own_problem():
+            return scene.with_target(*recipe.own_problem())
+        return scene
 
     def with_tolerance(self, error: float) -> "Scene":
         """Sets the ε of a recipe that has one, or else of the question."""
@@ -273,7 +277,7 @@ class Scene(Struct, frozen=True):
         if not recipe.follows_target:
             # A table that the user filled in is found again.
             tables = (s for s in (self, *earlier) if s.samples and s.model.recipe == recipe)
-            own = next(((s.target, s.domain) for s in tables), (recipe.own_target, recipe.own_domain))
+            own = next(((s.target, s.domain) for s in tables), recipe.own_problem())
             return scene.with_target(*own)
         # A target that the user chose goes before one that came with a recipe.
         scenes = sorted((self, *earlier), key=lambda s: bool((r := s.model.recipe) and not r.follows_target))

@@ -4,6 +4,7 @@ from typing import Annotated, Literal, TypeAlias
 
 from msgspec import Meta, Struct
 
+from explorer.document.dimensions import Dimensions
 from explorer.document.id_runs import RunNumber
 from explorer.document.question import Question
 from explorer.document.scaling import Scaling
@@ -94,9 +95,13 @@ class Training(Struct, frozen=True, omit_defaults=True):
     race: Race | None = None
     scaling: Scaling | None = None
     question: Question | None = None
+    dimensions: Dimensions | None = None
 
     def without_results(self) -> "Training":
-        """The settings without any results, for use with another target."""
+        """The settings without any results on the target, for use with another one."""
         return Training(
-            self.settings, cascade=self.cascade, question=self.question and self.question.unanswered()
+            self.settings,
+            cascade=self.cascade,
+            question=self.question and self.question.unanswered(),
+            dimensions=self.dimensions,
         )

@@ -41,6 +41,7 @@ def scaled():
         ("sin(5x)", 1, "adaptive", -1),
         ("sin(5x)", 1, "relu", -2),
         ("sin(2x) + y", 2, "equal", -0.5),
+        ("sin(2x) + y + z", 3, "equal", -1 / 3),
     ],
 )
 def test_slopes_are_those_of_theory(formula, inputs, family, slope):
@@ -51,6 +52,13 @@ def test_the_interpolant_of_a_parabola_misses_by_a_quarter_of_the_squared_width(
     for point in measured("x^2", "relu", 3).points:
         n = point.model.recipe.pieces
         assert (point.size, point.error) == (3 * n + 1, pytest.approx(1 / n**2 / 4))
+
+
+@pytest.mark.parametrize(
+    ("formula", "inputs"), [("sin(5x)", 1), ("sin(2x) y", 2), ("sin(x1 + x4) + x2 x3", 4)]
+)
+def test_ridges_gain_on_a_smooth_target_faster_than_a_grid(formula, inputs):
+    assert measured(formula, "ridges", 4, inputs).slope("ridges") < -1 / inputs
 
 
 def test_kolmogorovs_size_counts_its_tables():
@@ -93,8 +101,8 @@ def test_counts_are_spoken():
 
 def test_limits():
     assert not list(iter_scaling(scene_of("x"), seconds=0))
-    with pytest.raises(InputError, match="one or two inputs"):
-        next(iter_scaling(scene_of("x + y + z", 3)))
+    with pytest.raises(InputError, match="up to four inputs"):
+        next(iter_scaling(scene_of("x + y + z", 5)))
 
 
 def test_a_family_that_cannot_follow_says_why_and_the_others_go_on():

@@ -5,9 +5,10 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
 from explorer.topics.approximation.scaling import iter_scaling, open_point
-from explorer.ui.topics.approximation.scaling_figures import ScalingPanel
+from explorer.ui.topics.approximation.scaling_figures import DimensionsPanel, ScalingPanel
 from tests.clocks import endless
 from tests.ui.driver import CTRL, LEFT, SHIFT, enter, find, press, settle, wait_for
+from tests.ui.test_exercise import choose
 
 
 def held_at_two_kolmogorov_points(scene):
@@ -50,3 +51,21 @@ def test_a_run_is_cancelled_and_its_points_are_opened_and_undone(window, monkeyp
     settle(window)
     assert workspace.scene.training.scaling is None, "the whole run is one step"
     assert not panel.isVisible()
+
+
+def test_more_inputs_are_measured_and_a_dot_opens_its_network(window):
+    workspace = window.workspace
+    choose(window, "More inputs: the curse, and a way round it")
+    wait_for(lambda: workspace.scene.training.dimensions)
+    settle(window)
+    found, panel = workspace.scene.training.dimensions, window.panel(DimensionsPanel)
+    assert workspace.scene.network.inputs == 12
+    point = found.rows("towers")[3][1]
+    at = panel.view.frames[0].to_pixels(np.log10([point.size, point.error]))
+    QTest.mouseClick(panel.view.viewport(), LEFT, pos=QPointF(*at).toPoint())
+    settle(window)
+    assert (workspace.scene.network.inputs, workspace.scene.model.recipe) == (3, point.recipe)
+    press(window, Qt.Key.Key_Up)
+    assert workspace.scene.network.inputs == 2
+    assert panel.isVisible()
+    assert window.docks.panel("curse").isVisible()

@@ -1,20 +1,24 @@
 """Approximation: one hidden layer, how many neurons an error takes, and error against size."""
 
 from math import inf
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from msgspec import Meta, Struct
 
+from explorer.constructions.barron import is_bell
+from explorer.document.dimensions import BellFamily, Dimensions
 from explorer.document.question import AnswerFamily, Question
 from explorer.document.scaling import Scaling, ScalingFamily
 from explorer.document.scene import Scene
 from explorer.engine.jobs import immediate_job
-from explorer.topics.approximation import scaling, within
+from explorer.topics.approximation import dimensions, scaling, within
 from explorer.topics.approximation.answer_table import answer_table
 from explorer.topics.approximation.answers import iter_all_answers, with_answer
+from explorer.topics.approximation.dimension_figures import dimension_plots
 from explorer.topics.approximation.ridge_figures import has_ridges, has_round_tower, ridge_plots, tail_plots
 from explorer.topics.declaration import (
     CURVES,
+    Computation,
     NumberSpec,
     TileSpec,
     TopicSpec,
@@ -22,9 +26,10 @@ from explorer.topics.declaration import (
     choose_word,
     require,
 )
-from explorer.work import Work
+from explorer.work import Work, held_at
 
 _MEASURED = "errors measured against size"
+_BELLS = "errors measured against the number of inputs"
 
 
 def _slope(scene: Scene, family: str) -> float:
@@ -78,6 +83,36 @@ def _answered_neurons(scene: Scene, family: str) -> int:
     return choose_word({each.family: each.neurons for each in answers if each.model}, family)
 
 
+class _DimensionsTable(Struct, forbid_unknown_fields=True):
+    open: BellFamily = "towers"
+    inputs: int = 2
+    tolerance: Annotated[float, Meta(gt=0)] | None = None
+
+
+def _with_dimensions(scene: Scene, table: _DimensionsTable) -> Work[Scene]:
+    found = yield from dimensions.measure_dimensions()
+    found = Dimensions(found.points, table.tolerance or found.tolerance)
+    return dimensions.with_dimensions(scene, found, table.open, table.inputs)
+
+
+def _rate(scene: Scene, words: str) -> float:
+    found = require(scene.training.dimensions, _BELLS)
+    slopes = {f"{p.family} {p.inputs}": found.slope(p.family, p.inputs) for p in found.points}
+    return require(choose_word(slopes, words), "three sizes")
+
+
+def _needed_neurons(scene: Scene, words: str) -> int:
+    found = require(scene.training.dimensions, _BELLS)
+    points = (point for family in get_args(BellFamily) for point in found.smallest(family).values())
+    return choose_word({f"{point.family} {point.inputs}": point.size for point in points}, words)
+
+
+def _ball_rms(scene: Scene, _: str) -> Computation[float]:
+    fits = is_bell(scene.target, scene.network.inputs) and not scene.mismatch
+    network = require(scene.network if fits else None, "a network for the bell exp(−|x|²/2)")
+    return (yield from held_at(None, dimensions.ball_error(network)))
+
+
 TOPIC = TopicSpec(
     views={
         "answer": ViewSpec(
@@ -102,7 +137,18 @@ TOPIC = TopicSpec(
             "Error against size", scaling.scaling_job, scaling.has_scaling, _MEASURED, tile=CURVES
         ),
         "curse": ViewSpec(
-            "Curse of dimensionality", scaling.curse_job, scaling.has_scaling, _MEASURED, tile=CURVES
+            "Curse of dimensionality",
+            immediate_job(scaling.curse_plots),
+            lambda scene: scaling.has_scaling(scene) or dimensions.has_dimensions(scene),
+            _MEASURED,
+            tile=CURVES,
+        ),
+        "dimensions": ViewSpec(
+            "Dimensions",
+            immediate_job(dimension_plots),
+            dimensions.has_dimensions,
+            _BELLS,
+            tile=TileSpec(1.8, curves=True),
         ),
     },
     numbers={
@@ -110,6 +156,9 @@ TOPIC = TopicSpec(
         "resolution": NumberSpec(_resolution),
         "tolerance": NumberSpec(lambda scene, _: require(scene.training.scaling, _MEASURED).tolerance),
         "neurons": NumberSpec(_answered_neurons, takes_words=True),
+        "rate": NumberSpec(_rate, takes_words=True),
+        "needed": NumberSpec(_needed_neurons, takes_words=True),
+        "ball_rms": NumberSpec(_ball_rms),
     },
-    scene_keys={"scaling": _with_scaling_results, "question": _with_answers},
+    scene_keys={"scaling": _with_scaling_results, "question": _with_answers, "dimensions": _with_dimensions},
 )

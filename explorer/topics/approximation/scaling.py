@@ -13,19 +13,21 @@ from explorer.document.scaling import FAMILIES, Scaling, ScalingFamily, ScalingP
 from explorer.document.scene import Scene
 from explorer.engine.jobs import Request, Result, Results
 from explorer.errors import InputError
+from explorer.figures.context import PlotContext
 from explorer.figures.marks import Plots
 from explorer.figures.plot2d.frames import text_size
 from explorer.learning.examples import examples
 from explorer.targets.target import Continuum
+from explorer.topics.approximation.dimension_figures import measured_curse_plot
 from explorer.topics.approximation.scaling_families import ModelSeries, model_series
 from explorer.topics.approximation.scaling_figures import curse_plot, scaling_plot
 
 SECONDS = 20.0
-NEEDS = "a formula or a sketch of one or two inputs"
+NEEDS = "a formula or a sketch of up to four inputs"
 
 
 def can_scale(scene: Scene) -> bool:
-    return bool(scene.function) and len(scene.domain) <= 2
+    return bool(scene.function) and len(scene.domain) <= 4
 
 
 def iter_scaling(
@@ -123,8 +125,8 @@ def scaling_job(request: Request) -> Results:
     yield Result(request, Plots((plot,)))
 
 
-def curse_job(request: Request) -> Results:
-    scene = request.scene
-    assert scene.training.scaling
-    plot = curse_plot(scene.training.scaling, len(scene.domain), request.theme, request.size)
-    yield Result(request, Plots((plot,)))
+def curse_plots(context: PlotContext) -> Plots:
+    """The towers that more inputs would take for the scene's target, or else those measured on the bell."""
+    if found := context.scene.training.scaling:
+        return Plots((curse_plot(found, len(context.scene.domain), context.theme, context.size),))
+    return Plots((measured_curse_plot(context),))

@@ -1,6 +1,7 @@
 """The families of networks whose error is plotted against their size, each from small to large."""
 
 from collections.abc import Generator, Iterator
+from math import comb
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from explorer.arrays import Domain
 from explorer.constructions.dense import blank_network
 from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.constructions.relu import Interpolant
+from explorer.constructions.ridges import MOST_DIRECTIONS, Ridges
 from explorer.constructions.towers import Towers
 from explorer.constructions.within import Within
 from explorer.document.model import Model, Recipe
@@ -24,6 +26,7 @@ ModelSeries = Iterator[Model | None]
 DOUBLING = [2**k for k in range(2, 12)]
 PER_AXIS = 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96
 CELLS = 4, 6, 8, 12, 16, 24, 32
+MOST_RIDGE_UNITS = 1200
 SHALLOW = 4, 8, 16, 32, 64, 128
 DEEP = 3, 4, 6, 8, 11, 15
 DEPTH = 3
@@ -34,15 +37,17 @@ SETTINGS = Settings("levenberg-marquardt", "squared", epochs=150)
 
 def model_series(target: Continuum, domain: Domain, spread: float) -> dict[ScalingFamily, ModelSeries]:
     """Each family's models, from small to large. Adaptive towers take their ε from the target's `spread`."""
-    line = len(domain) == 1
+    inputs, line = len(domain), len(domain) == 1
+    counts = DOUBLING if line else PER_AXIS if inputs == 2 else (2, *PER_AXIS)
     shares = 0.25 / (2.0 ** np.arange(9) if line else 1.5 ** np.arange(8))
     recipes: dict[ScalingFamily, list[Recipe]] = {
-        "equal": [Towers(count) for count in (DOUBLING if line else PER_AXIS)],
+        "equal": [Towers(count) for count in counts if count <= Towers.most(inputs)],
         "adaptive": [Within(float(f"{spread * share:.2g}"), "towers") for share in shares],
+        "ridges": [*_ridge_recipes(inputs)],
     }
     if line:
         recipes["relu"] = [Interpolant(pieces) for pieces in DOUBLING]
-    else:
+    elif inputs == 2:
         # Its error has a part in 1/cells and a part in 1/patterns, so both must grow.
         recipes["kolmogorov"] = [Kolmogorov(cells, cells) for cells in CELLS]
     built: dict[ScalingFamily, ModelSeries] = {family: map(Model, each) for family, each in recipes.items()}
@@ -50,6 +55,14 @@ def model_series(target: Continuum, domain: Domain, spread: float) -> dict[Scali
         "shallow": _iter_trained_models(target, domain, [(width,) for width in SHALLOW]),
         "deep": _iter_trained_models(target, domain, [(width,) * DEPTH for width in DEEP]),
     }
+
+
+def _ridge_recipes(inputs: int) -> Iterator[Ridges]:
+    """For k steps, as many directions as it takes ridges to make every polynomial of degree k − 1."""
+    for steps in DOUBLING[:6] if inputs == 1 else (2, *PER_AXIS):
+        directions = min(comb(steps + inputs - 2, inputs - 1), MOST_DIRECTIONS)
+        if directions * steps <= MOST_RIDGE_UNITS:
+            yield Ridges(directions, steps)
 
 
 def _iter_trained_models(

@@ -19,13 +19,18 @@ WORDS = {2: "million", 3: "billion", 4: "trillion"}
 
 def family_colour(family: ScalingFamily, theme: Theme) -> str:
     blue, green, pink, gold = theme.series
-    return {"equal": blue, "adaptive": green, "shallow": pink, "deep": theme.ink}.get(family, gold)
+    own = {"equal": blue, "adaptive": green, "ridges": pink, "shallow": theme.muted, "deep": theme.ink}
+    # The interpolant is for one input and Kolmogorov's network for more, so they never meet.
+    return (own | {"relu": gold, "kolmogorov": gold}).get(family, theme.alert)
 
 
 def slope_text(found: Scaling, family: ScalingFamily) -> str:
     if any(map(found.exact, found.of(family))):
         return "exact"
-    slope = found.slope(family)
+    return format_slope(found.slope(family))
+
+
+def format_slope(slope: float | None) -> str:
     return "" if slope is None else f"slope {slope:z.2f}".replace("-", "−")
 
 

@@ -3,9 +3,10 @@
 from functools import partial
 
 from explorer.course import scene_from
-from explorer.course.examples import ONE_LAYER
+from explorer.course.examples import MORE_INPUTS, ONE_LAYER
 from explorer.document.document import Document
 from explorer.document.scene import Scene
+from explorer.topics.approximation.dimensions import has_dimensions
 from explorer.topics.approximation.ridge_figures import has_ridges, has_round_tower
 from explorer.topics.approximation.scaling import can_scale, open_point
 from explorer.topics.approximation.within import is_within
@@ -16,7 +17,7 @@ from explorer.ui.shell.topic import TopicHost, WindowTopic
 from explorer.ui.topics.approximation.answers import AnswersPanel
 from explorer.ui.topics.approximation.question import CountPanel, ask_how_many
 from explorer.ui.topics.approximation.scaling_dock import SizesPanel
-from explorer.ui.topics.approximation.scaling_figures import ScalingPanel
+from explorer.ui.topics.approximation.scaling_figures import CursePanel, DimensionsPanel, ScalingPanel
 
 LAYOUTS = {
     "within": (
@@ -34,6 +35,11 @@ LAYOUTS = {
         Column(0.58, {"3d": 0.62, "2d": 0.38}),
         Column(0.42, {"ridge tail network": 1, "error": 0}),
     ),
+    "dimensions": (
+        Column(0, {"parameters": 1}),
+        Column(0.62, {"dimensions": 0.55, "curse": 0.45}),
+        Column(0.38, {"3d": 0.55, "2d network": 0.45}),
+    ),
     "scaling": (
         Column(0, {"sizes parameters": 1}),
         Column(0.58, {"scaling": 1}),
@@ -47,6 +53,8 @@ def _suggest_layout(scene: Scene) -> str:
         return "question" if scene.training.question else "within"
     if scene.training.scaling:
         return "scaling"
+    if has_dimensions(scene):
+        return "dimensions"
     return "ridges" if has_ridges(scene) or has_round_tower(scene) else ""
 
 
@@ -71,6 +79,7 @@ def _commands(host: TopicHost) -> list[Entry]:
             lambda: can_scale(workspace.scene),
             control="constructions",
         ),
+        Command("More &inputs: the curse, and a way round it", "", partial(open_stage, *MORE_INPUTS)),
         None,
         Command(
             "Sizes &layout",
@@ -81,5 +90,5 @@ def _commands(host: TopicHost) -> list[Entry]:
     ]
 
 
-PANELS = CountPanel, AnswersPanel, SizesPanel, ScalingPanel
+PANELS = CountPanel, AnswersPanel, SizesPanel, ScalingPanel, DimensionsPanel, CursePanel
 TOPIC = WindowTopic("&Approximation", _commands, PANELS, LAYOUTS, _suggest_layout, priority=1)
