@@ -154,6 +154,8 @@ def covering_range(target: Interval | None, network: Interval, margin: float = 0
     if target is None:
         return steady_range(*network, margin)
     low, high = target
+    if low == high == 0 and max(map(abs, network)) < 1e-9:  # Rounding is no reason to magnify zero.
+        network = target
     leeway = max(0.01, margin) * (high - low)
     return steady_range(
         network[0] if network[0] < low - leeway else low,

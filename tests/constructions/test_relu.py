@@ -9,7 +9,6 @@ from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.constructions.lookup import Lookup
 from explorer.constructions.relu import Interpolant, Sawtooth, Tent
 from explorer.constructions.towers import Towers
-from explorer.constructions.within import Within
 from explorer.document.document import blank_document, default_document
 from explorer.document.logic import new_table
 from explorer.document.model import RECIPES

@@ -59,3 +59,10 @@ def test_each_network_gives_its_values(name):
 def test_every_recipe_has_a_document():
     recipes = {type(explorer.load(FOLDER / f"{name}.nnx").scene.model.recipe) for name in VALUES}
     assert recipes >= set(RECIPES)
+
+
+def test_a_numpy_number_is_saved_as_a_plain_one(tmp_path):
+    document = explorer.load(FOLDER / "within.nnx")
+    scene = document.scene.with_tolerance(np.float64(0.25))
+    explorer.save(explorer.Document(scene), tmp_path / "again.nnx")
+    assert explorer.load(tmp_path / "again.nnx").scene.tolerance == 0.25

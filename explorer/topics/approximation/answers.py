@@ -86,7 +86,8 @@ def with_opened(scene: Scene, family: AnswerFamily) -> Scene:
 def open_answer(scene: Scene) -> Answer | None:
     """The answer whose network is the scene's."""
     question = scene.training.question
-    own = [each for each in question.answers if each.model == scene.model] if question else []
+    bare = replace(scene.model, parts=())  # Moving its nodes about makes it no other network.
+    own = [each for each in question.answers if each.model == bare] if question else []
     return next(
         (each for each in own if question and each.family == question.followed), own[0] if own else None
     )
@@ -96,7 +97,7 @@ def _with_followed(scene: Scene, question: Question) -> Scene:
     answer = question.answer(question.followed)
     if answer and not answer.model:  # The family is refused, so the best one stands in for it.
         answer = question.answer("best")
-    if answer and answer.model and answer.model != scene.model:
+    if answer and answer.model and answer.model != replace(scene.model, parts=()):
         scene = scene.with_view(picked=None).with_model(answer.model)
     return scene.with_training(question=question)
 
