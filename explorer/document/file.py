@@ -124,9 +124,9 @@ def write(document: Document, path: str | os.PathLike[str]) -> None:
 
         tables: dict[int, _Array] = {}
 
-        def encode(value: Network | Floats) -> object:
-        if isinstance(value, np.generic):
-            return value.item()
+        def encode(value: Network | Floats | np.generic) -> object:
+            if isinstance(value, np.generic):
+                return value.item()
             if isinstance(value, Network):
                 return store(value)
             if id(value) not in tables:
