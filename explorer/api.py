@@ -101,16 +101,17 @@ class Approximation:
 
 
 def approximate(
-    target: str, domain: Intervals, error: float, family: AnswerFamily = "towers"
+    target: str, domain: Intervals, error: float, family: AnswerFamily = "towers", *, seed: int = 0
 ) -> Approximation:
     """Close to the smallest network of a family that is within `error` of `target`, with a proven bound.
 
     The families are "towers", "relu", "ridges" and "fewest", which is a search among all of one hidden layer.
+    The same `seed` gives the same search.
     """
     from explorer.topics.approximation.answers import iter_answers
 
     formula, intervals = Formula(target), as_domain(domain)
-    answer = finish(last_result(iter_answers(family, formula, intervals, error)))
+    answer = finish(last_result(iter_answers(family, formula, intervals, error, seed)))
     assert answer.model
     recipe, network = answer.model.recipe, Scene(formula, intervals, answer.model).network
     count = recipe.count(network) if isinstance(recipe, Within) else answer.neurons

@@ -41,6 +41,11 @@ def add_error(parser: argparse.ArgumentParser, family: AnswerFamily | None, requ
         default=family or "towers",
         help=argparse.SUPPRESS if family else FAMILY_HELP,
     )
+    parser.set_defaults(seed=0)
+    if family in ("fewest", None):
+        parser.add_argument(
+            "--seed", type=int, default=0, help="for the search's random choices (default: 0)"
+        )
 
 
 def with_kind(words: list[str], kinds: list[str]) -> list[str]:
@@ -59,12 +64,14 @@ def build_within(options: argparse.Namespace, others: list[str]) -> None:
         flag = given[0].replace("_", "-")
         raise InputError(f"--{flag} does not go with --error, which decides the network's size and form.")
     goal, domain = target(options)
-    for found in filter(None, iter_answers(options.family, goal, domain, options.error)):
+    for found in filter(None, iter_answers(options.family, goal, domain, options.error, options.seed)):
         # Each is saved at once, so that Ctrl+C leaves the best so far.
         assert found.model
         api.save(Document(Scene(goal, domain, found.model)), options.output)
         if not found.final:
             print(f"So far: {counted(found.neurons, 'hidden neuron')}", file=sys.stderr)
+    if options.family == "fewest" and found.model and found.model.recipe:
+        print("The search found nothing smaller than a construction, so that is saved.", file=sys.stderr)
     print(
         f"{found.note}, {counted(found.neurons, 'hidden neuron')}: "
         f"the error is proven to be at most {upwards(found.bound)}."

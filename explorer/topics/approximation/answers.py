@@ -1,14 +1,16 @@
 """Finds each family's answer to "How many neurons do I need?". Python and the window both ask here."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from functools import partial
+from math import inf
+from numbers import Integral
 from time import monotonic
 from typing import TypeAlias
 
 from msgspec.structs import replace
 
 from explorer.arrays import Domain
-from explorer.constructions.within import Within, WithinFamily, check_error
+from explorer.constructions.within import Within, WithinFamily, check_error, check_followable
 from explorer.document.model import Model
 from explorer.document.question import FAMILY_TITLES, Answer, AnswerFamily, Question
 from explorer.document.scene import Scene
@@ -18,18 +20,25 @@ from explorer.targets.target import Continuum, Target
 from explorer.topics.approximation.proofs import prove_within
 from explorer.topics.approximation.ridge_search import search_ridges
 from explorer.words import counted
+from explorer.work import last_result
 
 Answers: TypeAlias = Iterator[Answer | None]
 """Ever better answers, with None between slices of work. A family that has none raises InputError."""
 MOST_INPUTS = 4
+CONSTRUCTED = {"relu": "ReLU pieces", "ridges": "ridges", "towers": "towers"}
 
 
 def families_for(inputs: int) -> list[AnswerFamily]:
     return [family for family in FAMILY_TITLES if family != "relu" or inputs == 1]
 
 
-def iter_answers(family: AnswerFamily, target: Target | None, domain: Domain, error: float) -> Answers:
+def iter_answers(
+    family: AnswerFamily, target: Target | None, domain: Domain, error: float, seed: int = 0
+) -> Answers:
+    """Only the search for the fewest neurons draws anything at random, so only it uses the `seed`."""
     check_error(error)
+    if isinstance(seed, bool) or not (isinstance(seed, Integral) and seed >= 0):
+        raise InputError(f"The seed must be a whole number, zero or more, not {seed!r}.")
     if not isinstance(target, Continuum):
         raise InputError("An error holds everywhere only against a formula or a sketch. Type a formula.")
     if family not in _SEARCHES:
@@ -37,7 +46,8 @@ def iter_answers(family: AnswerFamily, target: Target | None, domain: Domain, er
     if len(domain) > MOST_INPUTS:
         raise InputError(f"An error is proven for up to {MOST_INPUTS} inputs, and not for {len(domain)}.")
     target.check(domain)
-    return _SEARCHES[family](target, domain, error)
+    search = partial(_iter_fewest, seed=seed) if seed and family == "fewest" else _SEARCHES[family]
+    return search(target, domain, error)
 
 
 def iter_all_answers(scene: Scene) -> Answers:
@@ -132,9 +142,46 @@ def _iter_ridges(target: Continuum, domain: Domain, error: float) -> Answers:
     yield _answer("ridges", Model(recipe), network, bound, note)
 
 
-def _iter_fewest(target: Continuum, domain: Domain, error: float) -> Answers:
-    for answer in iter_answers("relu" if len(domain) == 1 else "ridges", target, domain, error):
-        yield answer and replace(answer, family="fewest", note=f"by construction: {answer.note}")
+def _iter_fewest(target: Continuum, domain: Domain, error: float, seed: int = 0) -> Answers:
+    """The search's answers. With one input it sets out to beat the ReLU pieces, which are quickly built."""
+    from explorer.topics.approximation.unit_search import KINDS, search_units
+
+    check_followable(target, domain, error)
+    best, refusal = None, None
+    if len(domain) == 1:
+        try:
+            yield (best := (yield from _construct_instead(["relu"], target, domain, error)))
+        except InputError as failure:
+            refusal = failure
+    for found in search_units(target, domain, error, seed, best.neurons if best else inf):
+        if found:
+            network, bound, kind = found
+            answer = _answer("fewest", Model(network=network), network, bound, KINDS[kind])
+            best = replace(answer, final=False)
+        yield best if found else None
+    try:
+        if refusal and not best:
+            raise refusal
+        best = best or (yield from _construct_instead(["ridges", "towers"], target, domain, error))
+    except InputError as failure:
+        raise InputError(f"The search found no network within {error:g}. {failure}") from failure
+    yield replace(best, final=True)
+
+
+def _construct_instead(
+    families: list[AnswerFamily], target: Continuum, domain: Domain, error: float
+) -> Generator[None, None, Answer]:
+    """The answer of the first of these families that has one, or else the first one's refusal."""
+    refusals = []
+    for family in families:
+        try:
+            answer = yield from last_result(_SEARCHES[family](target, domain, error))
+        except InputError as refusal:
+            refusals.append(refusal)
+        else:
+            note = f"by construction: {CONSTRUCTED[family]}"
+            return replace(answer, family="fewest", note=note, final=False)
+    raise refusals[0]
 
 
 _SEARCHES: dict[AnswerFamily, Callable[[Continuum, Domain, float], Answers]] = {

@@ -1,0 +1,98 @@
+"""Finds ever smaller networks of one hidden layer that are proven to be within ε."""
+
+from collections.abc import Generator, Iterator
+from math import inf
+from typing import NamedTuple
+
+import numpy as np
+
+from explorer.analysis.proof import Proof, iter_proof
+from explorer.arrays import Domain
+from explorer.learning import blas
+from explorer.learning.projection import LayerFit, UnitKind
+from explorer.learning.pruning import LayerSearch
+from explorer.network.network import Network
+from explorer.targets.target import Continuum
+
+KINDS: dict[UnitKind, str] = {"tanh": "tanh units", "relu": "ReLU units"}
+MARGINS = 0.99, 0.98, 0.96, 0.93
+"""The share of ε that the sampled error may take, by the number of inputs. The rest is room for the proof."""
+BUDGET, PROOF_BUDGET = 12.0, 6.0
+"""The work for the whole search, and for one proof. A unit takes about a second."""
+SLICE = 0.005
+"""The work between pauses, in the search as in a proof."""
+HEAD_START = 4
+"""The kind of unit that leads gets so many times the work of the other."""
+MOST_FAILURES = 6
+
+
+class ProvenNetwork(NamedTuple):
+    network: Network
+    bound: float
+    kind: UnitKind
+
+
+def search_units(
+    target: Continuum, domain: Domain, error: float, seed: int = 0, known: float = inf
+) -> Iterator[ProvenNetwork | None]:
+    """Yields networks with fewer units than the last, or than `known`, and None between slices of work.
+
+    A search with tanh units and one with ReLUs take turns. There may be no network at all.
+    """
+    goal, leader = MARGINS[len(domain) - 1] * error, "tanh"
+    searches = {kind: LayerSearch(target, domain, goal, kind, seed, BUDGET) for kind in KINDS}
+    runs = {kind: _iter_proven(search, target, domain, error) for kind, search in searches.items()}
+    while runs:
+        kind = min(runs, key=lambda each: searches[each].work * (1 if each == leader else HEAD_START))
+        search, found = searches[kind], None
+        others = sum(each.work for each in searches.values() if each is not search)
+        search.rival, search.budget, pause = known, BUDGET - others, search.work + SLICE
+        with blas.one_thread(), np.errstate(all="ignore"):
+            try:
+                while not found and search.work < pause:
+                    found = next(runs[kind])
+            except StopIteration:
+                del runs[kind]
+        if found and found.network.hidden_units < known:
+            known, leader = found.network.hidden_units, kind
+            yield found
+        else:
+            yield None
+
+
+def _iter_proven(
+    search: LayerSearch, target: Continuum, domain: Domain, error: float
+) -> Iterator[ProvenNetwork | None]:
+    """Grows a layer and shrinks it. Between proofs it shrinks for as long as the last proof took."""
+    fit, due, failures, smallest = (yield from search.grow()), 0.0, 0, False
+    while fit and failures < MOST_FAILURES:
+        if fit.units < search.rival and (smallest or search.work >= due):
+            network, start = search.network(fit), search.work
+            proof = yield from _prove(search, network, target, domain, error)
+            due = 2 * search.work - start
+            if not proof.bound <= error:
+                failures, smallest = failures + 1, False
+                if proof.seen > error:
+                    search.samples.add_point(proof.at)
+                else:
+                    search.goal *= 0.7
+                fit = yield from search.grow(fit)
+                continue
+            yield ProvenNetwork(network, proof.bound, search.fitter.kind)
+        if smallest:
+            return
+        smaller: LayerFit | None = yield from search.shrink(fit)
+        fit, smallest = smaller or fit, not smaller
+
+
+def _prove(
+    search: LayerSearch, network: Network, target: Continuum, domain: Domain, error: float
+) -> Generator[None, None, Proof]:
+    """Counts the proof's slices as the search's work."""
+    for proof in iter_proof(network, target, domain, enough=error, budget=PROOF_BUDGET):
+        search.fitter.work += SLICE
+        if proof:
+            break
+        yield None
+    assert proof
+    return proof
