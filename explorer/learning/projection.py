@@ -206,6 +206,7 @@ class LayerFitter:
         curvature: Floats = self.hidden_penalty * np.eye(size)
         downhill: Floats = -self.hidden_penalty * fit.hidden.ravel()
         rows = np.empty((n + size, self.x.shape[1]))
+        rest: Floats
         for k, root in enumerate(np.sqrt(fit.shares)):
             np.multiply(fit.activity, root, out=rows[:n])
             np.multiply(slopes[:, None], self.x * root, out=rows[n:].reshape(*fit.hidden.shape, -1))

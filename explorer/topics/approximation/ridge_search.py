@@ -108,6 +108,8 @@ class _RidgeSearch:
     def _needed(self, path: list[tuple[int, float]]) -> float:
         """The neurons that the goal would take, if the error went on falling as a power of their number."""
         (fewer, before), (units, miss) = path[max(len(path) - 3, 0)], path[-1]
+        if units == fewer:
+            return units
         power = log(before / miss) / log(units / fewer)
         return float(units * np.exp(min(log(miss / self.goal) / power, 60))) if power > 0.1 else inf
 
