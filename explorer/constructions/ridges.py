@@ -191,7 +191,9 @@ def _place_steps(activation: Activation, steps: int, reaches: Floats) -> tuple[F
         # Copies of one wave add up to only that wave, so these differ in frequency, as in a Fourier series.
         return (k // 2 + 1) * np.pi / (2 * reach), np.tile(k % 2 * np.pi / 2, (len(reach), 1))
     if spec.width and steps > 1:
-        spacing, places = 2 * reach / (steps - 1), k - (steps - 1) / 2
+        # Of many steps, a few stand beyond the ends, or the error there would fall only as their spacing.
+        beyond = np.clip((steps - 16) / 6, 0, 6)
+        spacing, places = 2 * reach / (steps - 1 - beyond), k - (steps - 1) / 2
     elif spec.range:  # A jump at either end would do nothing.
         spacing, places = 2 * reach / (steps + 1), k - (steps - 1) / 2
     else:  # A kink at the near end gives the straight line that the others bend.

@@ -65,6 +65,10 @@ def test_any_number_of_inputs(formula, inputs, directions, function):
     assert miss(network, function) < 0.01
 
 
+def test_many_steps_reach_the_ends_of_a_smooth_curve():
+    assert miss(explorer.ridges("sin(5x)", [(-1, 1)], 1, 48), lambda p: np.sin(5 * p[:, 0])) < 5e-5
+
+
 @pytest.mark.parametrize("inputs", [2, 3, 4, 30])
 def test_directions_are_distinct_unit_vectors(inputs):
     directions = spread_directions(60, inputs)
