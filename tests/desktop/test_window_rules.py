@@ -96,6 +96,31 @@ def test_the_list_of_steps_leaves_no_gap_below_a_lesson(window):
         assert window.docks["table"].y() == top, id
 
 
+def test_a_message_that_is_dismissed_leaves_no_gap_below_a_lesson(window):
+    open_card(window, "Lesson 2:")
+    before = places(window)
+    window.show_error("A message")
+    settle(window)
+    assert places(window) != before
+    click(window, "Dismiss the message")
+    assert places(window) == before
+    window.docks.reveal("training")
+    settle(window)
+    assert not moved(before, places(window))
+
+
+def test_controls_that_open_beside_a_lesson_alone_leave_it_its_width(window):
+    open_card(window, "Lesson 2:")
+    for dock in window.docks.in_front:
+        if dock.spec.role not in ("text", "controls"):
+            dock.close()
+    settle(window)
+    before = places(window)
+    window.docks.reveal("training")
+    settle(window)
+    assert "lesson" in before and not moved(before, places(window))
+
+
 def test_a_drag_that_leaves_a_topic_asks_nothing_of_its_figures(window, monkeypatch):
     window.workspace.open(explorer.Document(explorer.lesson(11).steps[-1].scene))
     window.arrange("patterns")
@@ -200,3 +225,24 @@ def test_no_control_that_an_exercise_needs_is_clipped(window):
         settle(window)
         assert {*document.exercise.controls[:1], "exercise"} <= set(places(window)), exercise.title
         assert not list(clipped(window, ("controls", "text", "figure"))), exercise.title
+
+
+def test_a_narrow_header_leaves_its_buttons_room_for_their_icons(window):
+    window.resizeDocks([window.docks["2d"], window.docks["network"]], [1000, 1], Qt.Orientation.Horizontal)
+    settle(window)
+    header = window.docks.panel("network").header
+    assert header.width() < 130
+    assert min(each.width() for each in header.findChildren(QAbstractButton) if each.isVisible()) >= 16
+
+
+def test_a_panel_with_a_wide_header_joins_a_narrow_column_and_moves_nothing(window):
+    for id in "3d", "network", "error":
+        window.docks[id].close()
+    window.resizeDocks(
+        [window.docks["parameters"], window.docks["2d"]], [1230, 129], Qt.Orientation.Horizontal
+    )
+    settle(window)
+    before = places(window)
+    window.docks.reveal("equations")
+    settle(window)
+    assert window.docks.is_in_front("equations") and not moved(before, places(window))

@@ -22,6 +22,12 @@ PanelRole: TypeAlias = Literal["figure", "strip", "controls", "summary", "text",
 The text of a lesson or an exercise stands above the figures, and a list stands at the right edge."""
 
 
+class _TitleBar(QFrame):
+    def minimumSizeHint(self) -> QSize:
+        """Asks for no width, or a panel with a long title would widen the column whose tabs it joins."""
+        return QSize(0, super().minimumSizeHint().height())
+
+
 class Panel(QWidget):
     """The contents of a dock, or of a part of a slide. Its class attributes declare it to the window."""
 
@@ -42,7 +48,7 @@ class Panel(QWidget):
         self._theme = workspace.theme
         self.badge = label(kind="badge")
         self.badge.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.header = QFrame(self)
+        self.header = _TitleBar(self)
         """A dock takes it as its title bar."""
         self.header.setObjectName("header")
         self.header.setMinimumWidth(1)
@@ -68,6 +74,7 @@ class Panel(QWidget):
         button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         button.setIcon(icon(picture, self._theme))
         button.setIconSize(QSize(16, 16))
+        button.setMinimumSize(button.iconSize())  # A narrow header would squeeze the icon to nothing.
         button.clicked.connect(lambda: act())
         self._icons[button] = picture
         self._header.insertWidget(-1 if last else 3, button)

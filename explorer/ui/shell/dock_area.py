@@ -103,15 +103,21 @@ class DockArea(QObject):
         self._resize({dock: kept.heights[dock.spec.id] for dock in docked}, DOWN)
         return restored
 
-    def _apply(self, layout: Layout) -> None:
-        """Shows all of its docks, even those that do not apply, so that Qt keeps room for them."""
+    def _apply(self, layout: Layout, text: str) -> None:
+        """Shows all of its docks, even those that do not apply, so that Qt keeps room for them.
+
+        The text, if any, shares the figures' area. Qt leaves a gap below its top area when the window grows.
+        """
         window = self._window
         fronts = [[self[tabs.split()[0]] for tabs in column.slots] for column in layout]
         with self._cleared():
             tops = [docks[0] for docks in fronts]
             if tops[0].spec.role == "controls":
                 window.addDockWidget(LEFT, tops.pop(0))
-            window.addDockWidget(RIGHT, tops[0])
+            window.addDockWidget(RIGHT, self[text] if text else tops[0])
+            if text:
+                window.splitDockWidget(self[text], tops[0], DOWN)
+                self[text].open()
             for left, right in pairwise(tops):
                 window.splitDockWidget(left, right, ACROSS)
             for above, below in (pair for docks in fronts for pair in pairwise(docks)):
@@ -158,9 +164,6 @@ class DockArea(QObject):
             dock.open()
         elif role == "summary" and left:
             self._squeeze_in(dock, left)
-        elif role == "text":
-            window.addDockWidget(Qt.DockWidgetArea.TopDockWidgetArea, dock)
-            dock.open()
         elif role == "list" or (role == "controls" and not left):
             self._add_column(dock, docked)
         elif hosts := left if role == "controls" else figures:
@@ -177,15 +180,13 @@ class DockArea(QObject):
         """Puts a list at the right edge, or controls at the left. The figures alone make room for it."""
         side, width = (RIGHT, LIST_WIDTH) if dock.spec.role == "list" else (LEFT, CONTROLS_WIDTH)
         window = self._window
-        others = [each for each in docked if each.spec.role != "text"]
-        kept = {d: d.width() for d in others if window.dockWidgetArea(d) == LEFT or d.spec.role == "list"}
+        kept = {d: d.width() for d in docked if window.dockWidgetArea(d) == LEFT or d.spec.role == "list"}
         room = max(window.width() - max(kept.values(), default=0), width + 1)
-        shrunk = {d: round(d.width() * (1 - width / room)) for d in others if d not in kept}
+        shrunk = {d: round(d.width() * (1 - width / room)) for d in docked if d not in kept}
         window.addDockWidget(side, dock, ACROSS)
         dock.open()
         self._activate()
         self._resize(kept | shrunk | {dock: width}, ACROSS)
-        self._resize({dock: window.height()}, DOWN)  # Or Qt leaves a gap below a lesson's text.
 
     def _squeeze_in(self, dock: Dock, column: list[Dock]) -> None:
         """Puts a dock under the first of the left column, and takes its room from that one alone."""
@@ -224,7 +225,6 @@ class DockArea(QObject):
         for dock in self.all.values():
             self._remove(dock)
         yield
-        self._window.setCorner(Qt.Corner.TopLeftCorner, LEFT)  # The controls stand beside a lesson's text.
         for dock in lists:
             self._place(dock)
 

@@ -146,9 +146,7 @@ class Docks(DockArea):
                 self[first].raise_()
             self._share_heights([new for new, old in zip(layout, before, strict=True) if new != old])
         elif not (own and (was_general or self._restore(own))):
-            self._apply(layout)
-            if text:
-                self._place(self[text])
+            self._apply(layout, text)
             self._share_room(layout)
             self._hide_what_does_not_apply()
             self._share_room(layout)
