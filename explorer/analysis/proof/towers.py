@@ -14,11 +14,12 @@ from scipy import sparse
 from explorer.analysis.proof.layers import MOST_WALLS, Layers
 from explorer.analysis.proof.relaxations import activated
 from explorer.analysis.proof.strips import BoxBounds, Strip, grid
-from explorer.analysis.proof.towers_steps import StepSumCover, StepUnits, distinct
-from explorer.analysis.proof.towers_tables import Gate, TableCover, corners, textbook
+from explorer.analysis.proof.towers_steps import StepSumCover
+from explorer.analysis.proof.towers_tables import TableCover, corners, textbook
 from explorer.arrays import Bools, Domain, Floats, Ints
 from explorer.network.activations import IDENTITY, SIGMOID, STEP, Activation
 from explorer.network.envelopes import EPS
+from explorer.network.fast.corners import Gate, StepUnits, distinct
 from explorer.network.groups import Link, Matrix
 from explorer.network.network import Network
 

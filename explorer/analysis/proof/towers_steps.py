@@ -1,7 +1,5 @@
 """Sums of steps along one axis. Only those that change on a box are enclosed; the rest are a running sum."""
 
-from typing import NamedTuple
-
 import numpy as np
 from scipy import sparse
 
@@ -10,52 +8,8 @@ from explorer.analysis.proof.strips import Strip, frame
 from explorer.arrays import Floats, Interval, Ints
 from explorer.network.activations import SIGMOID
 from explorer.network.envelopes import EPS
-
-REACH = 30.0
-TAIL = 1e-13
-"""Above σ(−REACH): how far a step can be from 0 or 1 outside its window."""
-
-
-class StepUnits(NamedTuple):
-    """σ(w·x + b), or if they are `hard`, 1 where w·x + b ≥ 0. No w is zero."""
-
-    w: Floats
-    b: Floats
-    hard: bool
-
-    @property
-    def walls(self) -> Floats:
-        return -self.b / self.w
-
-    def windows(self) -> tuple[Floats, Floats]:
-        """The steps' starts and stops.
-
-        Each has saturated up to its start, and again from its stop on. Both are made to ascend.
-        """
-        reach = (0 if self.hard else REACH) / np.abs(self.w) * (1 + 8 * EPS) + 8 * EPS * np.abs(self.walls)
-        reach += 1e-300 / np.minimum(np.abs(self.w), 1)
-        start, stop = self.walls - reach, self.walls + reach
-        return np.minimum.accumulate(start[::-1])[::-1], np.maximum.accumulate(stop)
-
-    def z(self, which: Ints, x: Floats) -> tuple[Floats, Floats]:
-        """And its rounding error. A hard step fires where z does as it is rounded, so it has none."""
-        product, b = self.w[which] * x, self.b[which]
-        return product + b, (0 if self.hard else 2 * EPS) * (np.abs(product) + np.abs(b))
-
-
-def distinct(w: Floats, b: Floats, hard: bool) -> tuple[StepUnits, Ints]:
-    """The different steps among these from left to right, and which of them each is."""
-    order = np.lexsort((-b, w, -b / w))
-    new = np.append(True, (np.diff(w[order]) != 0) | (np.diff(b[order]) != 0))
-    which = np.empty(len(w), int)
-    which[order] = new.cumsum() - 1
-    return StepUnits(w[order[new]], b[order[new]], hard), which
-
-
-def merged(which: Ints, heights: Floats) -> tuple[Floats, Floats]:
-    """The sum of the rows with each number, and a bound on all their rounding errors together."""
-    sums = np.stack([np.bincount(which, column) for column in heights.T], axis=1).astype(float)
-    return sums, EPS * (np.bincount(which)[which] @ np.abs(heights))
+from explorer.network.fast.corner_tree import merged
+from explorer.network.fast.corners import TAIL, distinct
 
 
 class StepSumCover:

@@ -9,43 +9,17 @@ With the steps along x in order, 1 = u₀ ≥ u₁ ≥ … ≥ uₚ₊₁ = 0, a
 - For textbook towers, a mass is the tower's own unit, σ(α(uₐ − uₐ₊₁) + β(vᵦ − vᵦ₊₁) + bias).
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from explorer.analysis.proof.strips import BoxBounds, Strip
-from explorer.analysis.proof.towers_steps import TAIL, StepUnits, merged
-from explorer.analysis.proof.towers_tree import Leaves, by_shape, leaves
 from explorer.arrays import Domain, Floats, Ints
 from explorer.network.activations import SIGMOID
-from explorer.network.envelopes import EPS, LIBM
+from explorer.network.envelopes import EPS
+from explorer.network.fast.corner_tree import Leaves, by_shape, leaves, merged
+from explorer.network.fast.corners import TAIL, Gate, StepUnits
 
 BLOCKS = 1 << 15
 """How many are worked on at once."""
-
-
-class Gate(NamedTuple):
-    """The unit σ(α·u + β·v + bias)."""
-
-    alpha: float
-    beta: float
-    bias: float
-
-    def __call__(self, u: Floats, v: Floats) -> Floats:
-        """Shapes (p, n) and (q, n) → (p, q, n)."""
-        z = np.exp(-self.bias - self.alpha * u)[:, None] * np.exp(-self.beta * v)
-        z += 1
-        return np.reciprocal(z, out=z)
-
-    @property
-    def rounding(self) -> float:
-        """Of one value. It also covers the rounding of u and v."""
-        return 2 * LIBM * (1 + self.alpha + self.beta - self.bias)
-
-    @property
-    def levels(self) -> Floats:
-        """At u and v of 0 or 1."""
-        return self(*np.array([[[0.0], [1.0]]] * 2))[..., 0]
 
 
 class TableCover:

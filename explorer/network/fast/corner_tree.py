@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.analysis.proof.towers_steps import merged
 from explorer.arrays import Domain, Floats, Ints, distinct
 from explorer.network.envelopes import EPS
 
@@ -88,6 +87,12 @@ def leaves(
     )
     keys, origin, table, rounding = _tables(node, (i, j), weights, base, count)
     return Leaves((axis, cut, child), low, high, keys, base, origin, table, doubt + rounding)
+
+
+def merged(which: Ints, heights: Floats) -> tuple[Floats, Floats]:
+    """The sum of the rows with each number, and a bound on all their rounding errors together."""
+    sums = np.stack([np.bincount(which, column) for column in heights.T], axis=1).astype(float)
+    return sums, EPS * (np.bincount(which)[which] @ np.abs(heights))
 
 
 def _per(node: Ints, values: Floats, n: int) -> Floats:
