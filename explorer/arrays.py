@@ -37,6 +37,20 @@ def distinct(values: ArrayLike) -> NDArray[Any]:
     return ordered[np.append(True, ordered[1:] != ordered[:-1])[: len(ordered)]]
 
 
+def distinct_columns(table: Ints) -> tuple[Ints, Ints]:
+    """The different columns of a table of counts, in lexicographic order, and which of them each is."""
+    key = np.zeros(table.shape[1], np.int64)
+    for row in table:
+        base = int(row.max(initial=0)) + 1
+        if (int(key.max(initial=0)) + 1) * base >= 2**63:
+            key = np.unique(key, return_inverse=True)[1]
+        key = key * base + row
+    keys, which = np.unique(key, return_inverse=True)
+    example = np.empty(len(keys), int)
+    example[which] = np.arange(len(which))
+    return table[:, example], which
+
+
 def even_points(count: int, inputs: int) -> Floats:
     """Points that fill the unit cube evenly, and never fall in step with a grid: shape (count, inputs).
 

@@ -49,6 +49,8 @@ _MOST_WALLED = 12
 """Inputs, up to which the cells between walls are visited."""
 _COORDINATES = 1 << 19
 """In a batch of scattered points, so that very many inputs get fewer clouds."""
+_BATCH_WORK = 2_000_000
+"""Points times their cost, so that a network that is slow at each point gets fewer clouds too."""
 
 
 def measure(network: Network, target: Function, domain: Domain) -> Error:
@@ -203,7 +205,8 @@ def _scattered(
     """For three inputs or more: quasi-random points, then shrinking clouds around the worst of them."""
     low, high = np.array(domain, dtype=float).T
     inputs, random = len(domain), np.random.default_rng(0)
-    kept = min(max(_COORDINATES // (_CLOUD * inputs), 2), 32)
+    points_at_once = min(_COORDINATES // inputs, int(_BATCH_WORK / (tally.network.point_cost + 1)))
+    kept = min(max(points_at_once // _CLOUD, 2), 32)
     even = (np.arange(kept * _CLOUD)[:, None] * richtmyer(inputs) + 0.5) % 1
     errors = tally.on_points((low + (high - low) * even).clip(low, high))
     yield tally.result(tally.averages(errors, [np.ones(len(even))]), final=False)

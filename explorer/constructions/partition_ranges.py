@@ -1,4 +1,4 @@
-"""Proves that a target stays near one height on each of many rectangles."""
+"""Proves that a target stays near one height on each of many boxes."""
 
 import numpy as np
 
@@ -6,14 +6,14 @@ from explorer.arrays import Bools, Floats, Ints
 from explorer.targets.target import Continuum
 
 HALVINGS = 8
-"""How often a rectangle is halved for a tighter enclosure, before it counts as too large."""
+"""How often a box is halved for a tighter enclosure, before it counts as too large."""
 CHUNK = 8192
 
 
 def stays_within(
     target: Continuum, low: Floats, high: Floats, heights: Floats, error: float
 ) -> tuple[Bools, Ints]:
-    """Whether |f − height| ≤ error is proven on each rectangle, and the axis along which f may rise most."""
+    """Whether |f − height| ≤ error is proven on each box, and the axis along which f may rise most."""
     proven, steepest = np.ones(len(low), bool), np.zeros(len(low), int)
     for start in range(0, len(low), CHUNK):
         owner = np.arange(start, min(start + CHUNK, len(low)))
@@ -29,7 +29,7 @@ def stays_within(
             proven[owner[unsure & ((seen > error) | (depth == HALVINGS))]] = False
             if not (unsure := unsure & proven[owner]).any():
                 break
-            a, b, across = a[unsure], b[unsure], axis[unsure, None] == np.arange(2)
+            a, b, across = a[unsure], b[unsure], axis[unsure, None] == np.arange(low.shape[1])
             middle, owner = (a + b) / 2, np.tile(owner[unsure], 2)
             a, b = np.vstack([a, np.where(across, middle, a)]), np.vstack([np.where(across, middle, b), b])
     return proven, steepest

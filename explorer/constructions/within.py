@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from explorer.arrays import Domain, Floats, Function, Interval
 from explorer.constructions.parameters import ONE_INPUT, Parameter
-from explorer.constructions.partition import towers_within
+from explorer.constructions.partition import CUTTING, towers_within
 from explorer.constructions.placement import Placement, fewest_pieces, fewest_towers
 from explorer.constructions.recipe import Construction
 from explorer.constructions.relu import polyline
@@ -32,8 +32,8 @@ FINEST = 1e-13
 """The least ε, as a share of the target's size."""
 PROBES = 256
 
-_rectangles: WeakKeyDictionary[Network, int] = WeakKeyDictionary()
-"""Towers on a plane share their corners, so the weights do not tell how many there are."""
+_boxes: WeakKeyDictionary[Network, int] = WeakKeyDictionary()
+"""Towers of several inputs share their corners, so the weights do not tell how many there are."""
 
 
 class Within(Construction, frozen=True, tag="within"):
@@ -51,7 +51,7 @@ class Within(Construction, frozen=True, tag="within"):
     ] = "towers"
 
     def suits(self, target: Target | None, inputs: int) -> bool:
-        return isinstance(target, Continuum) and inputs <= (2 if self.family == "towers" else 1)
+        return isinstance(target, Continuum) and inputs <= (max(CUTTING) if self.family == "towers" else 1)
 
     @property
     def tolerance(self) -> float:
@@ -80,16 +80,16 @@ class Within(Construction, frozen=True, tag="within"):
 
     def count(self, network: Network) -> int:
         """The towers or straight pieces of a network that this recipe built."""
-        if network.inputs == 2:
-            return _rectangles[network]
+        if network.inputs > 1:
+            return _boxes[network]
         return network.hidden_units // (2 if self.family == "towers" else 1)
 
     def build(self, target: Function | Data | None, domain: Domain) -> Network:
         self.check(len(domain))
         if not isinstance(target, Continuum):
             raise InputError("An error holds everywhere only against a formula or a sketch. Type a formula.")
-        if len(domain) == 2:
-            return self._on_plane(target, domain)
+        if len(domain) > 1:
+            return self._on_boxes(target, domain)
         with np.errstate(all="ignore"):
             placed = self._placed(target, domain[0])
             network = _towers(*placed) if self.family == "towers" else _hinges(*placed, self.error)
@@ -103,18 +103,18 @@ class Within(Construction, frozen=True, tag="within"):
         check_error(self.error)
         if self.family not in ("towers", "relu"):
             raise InputError(f"The family must be 'towers' or 'relu', not {self.family!r}.")
-        if inputs > 2:
-            raise InputError(f"A network within an error is built for one or two inputs, not {inputs}.")
-        if inputs == 2 and self.family == "relu":
-            raise InputError("ReLU pieces are placed for one input only. For two inputs, choose towers.")
+        if inputs > max(CUTTING):
+            raise InputError(f"A network within an error is built for up to four inputs, not {inputs}.")
+        if inputs > 1 and self.family == "relu":
+            raise InputError("ReLU pieces are placed for one input only. For more, choose towers.")
 
-    def _on_plane(self, target: Continuum, domain: Domain) -> Network:
+    def _on_boxes(self, target: Continuum, domain: Domain) -> Network:
         try:
             network, count = towers_within(target, domain, self.error)
         except InputError:
             check_followable(target, domain, self.error)
             raise
-        _rectangles[network] = count
+        _boxes[network] = count
         return network
 
     def _placed(self, target: Continuum, interval: Interval) -> Placement:

@@ -20,8 +20,10 @@ CHUNK = 1 << 16
 """How many values of units are held at once, if that leaves a fair number of points."""
 DIAGONAL = 256
 """How many scattered points are picked from one grid."""
-MANY_UNITS = 3000
-"""From this many, scattered points are worth a grid."""
+MANY_UNITS = 3000, 500
+"""From this many, scattered points are worth a fast path: with two inputs, and with more."""
+MOST_SCATTERED = 16
+"""Inputs. No towers are built for more."""
 FEW_COLUMNS = 16
 MANY_POINTS = 512
 MOST_AXES = 63
@@ -34,12 +36,15 @@ def on_grid(groups: Sequence[Group], neurons: Ints, axes: list[Floats], activate
     shape = [len(axis) for axis in axes]
     varying = [d for d, size in enumerate(shape) if size != 1]
     origin = np.array([axis[0] if len(axis) == 1 else 0.0 for axis in axes])
-    stages = plan(groups, neurons, GridPlane(groups[0], varying, origin) if len(varying) in (1, 2) else None)
+    fast = len(varying) in (1, 2) or (
+        len(varying) > 2 and _is_worth_reading(groups, len(varying), prod(shape))
+    )
+    stages = plan(groups, neurons, GridPlane(groups[0], varying, origin) if fast else None)
     lines = [axes[d] for d in varying] + [np.zeros(1)] * (2 - len(varying))
     inputs = _inputs(groups, stages)
     if len(varying) in (1, 2) and inputs.tolist() == varying and prod(shape) >= MANY_POINTS:
         stages = folded(stages, lines[: len(varying)])
-    room = BLOCK // max(1, len(inputs) // 2, sum(len(stage.units) for stage in stages if stage.sums))
+    room = BLOCK // max(1, len(inputs) // 2, _summed_units(stages))
 
     def evaluate(stages: list[Stage], lines: list[Floats]) -> Floats:
         result = np.empty((*map(len, lines), len(neurons)))
@@ -52,6 +57,8 @@ def on_grid(groups: Sequence[Group], neurons: Ints, axes: list[Floats], activate
                 points[row] = coordinates.get(index, origin[index])
             count = prod(out.shape[:-1])
             sums = {stage.id: _fast_sums(stage, part).reshape(-1, count) for stage in stages if stage.sums}
+            if any(stage.scattered for stage in stages):
+                sums = _sums_at(stages, np.reshape(np.meshgrid(*part, indexing="ij"), (-1, count)))
             _plain(stages, groups[0].id, points.reshape(-1, count), sums, activated, out.reshape(count, -1))
         return result
 
@@ -70,16 +77,43 @@ def at_points(groups: Sequence[Group], neurons: Ints, points: Floats) -> Floats:
     n, inputs = points.shape
     if inputs == 1:
         return on_grid(groups, neurons, [points[:, 0]])
-    fixed = (group.size for group in groups if not group.activation.curve)  # curves gain nothing from it
-    worth_it = inputs == 2 and n >= 32 and sum(fixed) > MANY_UNITS
-    stages = plan(groups, neurons, GridPlane(groups[0], [0, 1], np.zeros(2)) if worth_it else None)
+    stages = _plan_scattered(groups, neurons, n)
     result, needed = np.empty((n, len(neurons))), _inputs(groups, stages)
-    rows = BLOCK // max(1, inputs, sum(len(stage.units) for stage in stages if stage.sums))
+    rows = BLOCK // max(1, inputs, _summed_units(stages))
     for start in range(0, n, rows):
         part = points[start : start + rows].T
-        sums = {stage.id: _scattered_sums(stage, part) for stage in stages if stage.sums}
-        _plain(stages, groups[0].id, part[needed], sums, True, result[start : start + rows])
+        _plain(stages, groups[0].id, part[needed], _sums_at(stages, part), True, result[start : start + rows])
     return result
+
+
+@np.errstate(all="ignore")
+def point_cost(groups: Sequence[Group], neurons: Ints) -> float:
+    """About how many units' worth of work each of many scattered points takes, with three inputs or more."""
+    stages = _plan_scattered(groups, neurons, MANY_POINTS)
+    return sum(len(stage.units) + sum(part.cost for part in stage.scattered) for stage in stages)
+
+
+def _plan_scattered(groups: Sequence[Group], neurons: Ints, points: int) -> list[Stage]:
+    inputs = groups[0].size
+    space = GridPlane(groups[0], list(range(inputs)), np.zeros(inputs))
+    return plan(groups, neurons, space if _is_worth_reading(groups, inputs, points) else None)
+
+
+def _is_worth_reading(groups: Sequence[Group], inputs: int, points: int) -> bool:
+    """Whether to look for fast sums, for points that are scattered along so many inputs."""
+    units = sum(group.size for group in groups if not group.activation.curve)  # curves gain nothing from it
+    return 2 <= inputs <= MOST_SCATTERED and points >= 32 and units > MANY_UNITS[inputs > 2]
+
+
+def _summed_units(stages: list[Stage]) -> int:
+    return sum(len(stage.units) for stage in stages if stage.sums or stage.scattered)
+
+
+def _sums_at(stages: list[Stage], points: Floats) -> dict[int, Floats]:
+    """The fast sums of each stage that has any, at points of shape (inputs, n)."""
+    if len(points) == 2:
+        return {stage.id: _scattered_sums(stage, points) for stage in stages if stage.sums}
+    return {s.id: np.sum([part.at(points) for part in s.scattered], axis=0) for s in stages if s.scattered}
 
 
 def _inputs(groups: Sequence[Group], stages: list[Stage]) -> Ints:
@@ -127,7 +161,9 @@ def _plain(
             if stage.id == inputs:
                 z = points[:, chunk]
             else:
-                z = stage.total(values, len(out[chunk]), sums[stage.id][:, chunk] if stage.sums else None)
+                z = stage.total(
+                    values, len(out[chunk]), sums[stage.id][:, chunk] if stage.id in sums else None
+                )
             if len(stage.rows) and not activated:
                 out[chunk, stage.columns] = z[stage.rows].T
             z = values[stage.id] = stage.activation.overwrite(z)

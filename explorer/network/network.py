@@ -12,7 +12,7 @@ from explorer.arrays import Floats, Ints
 from explorer.errors import InputError
 from explorer.network import checks
 from explorer.network.activations import IDENTITY, Activation
-from explorer.network.evaluation import at_points, on_grid
+from explorer.network.evaluation import at_points, on_grid, point_cost
 from explorer.network.groups import LIFTS_ARE_FIXED, Group, Role
 
 
@@ -114,6 +114,11 @@ class Network:
         squashed = {g.id for g in ends if g.activation.joint or g.activation.name == "sigmoid"}
         groups = (replace(g, activation=IDENTITY) if g.id in squashed else g for g in self.groups)
         return Network(groups, self.frozen) if squashed else self
+
+    @cached_property
+    def point_cost(self) -> float:
+        """About how many units' worth of work each of many scattered points takes, past two inputs."""
+        return point_cost(self.groups, self.with_role("output"))
 
     def __call__(self, points: ArrayLike) -> Floats:
         """Shape (n, inputs) → (n, outputs), in float64."""

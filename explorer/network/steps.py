@@ -8,7 +8,7 @@ import numpy as np
 from explorer.arrays import Floats, Ints
 from explorer.network.groups import Matrix
 
-IRREGULAR = 2
+IRREGULAR = -1
 """In place of an axis, for a unit that is no step."""
 
 
@@ -29,12 +29,16 @@ class AxisSteps(NamedTuple):
 
 
 def read_steps(weights: Matrix, bias: Floats, inputs: Sequence[int]) -> AxisSteps:
-    """Reads the units that the inputs feed by these weights. The one or two `inputs` are axes 0 and 1."""
-    w, *others = (_row(weights, index) for index in inputs)
-    along_x = w != 0
-    axis = np.subtract(1, along_x, dtype=np.int8)
-    for slope in others:
-        axis[along_x & (slope != 0)] = IRREGULAR
+    """Reads the units that the inputs feed by these weights. The `inputs` are axes 0, 1 and so on."""
+    w = _row(weights, inputs[0])
+    axis = np.subtract(1, w != 0, dtype=np.int8)
+    for k, index in enumerate(inputs[1:], 1):
+        slope = _row(weights, index)
+        sloped = slope != 0
+        crossed = sloped & ((w != 0) | (axis == IRREGULAR))
+        if k > 1:
+            axis[sloped] = k
+        axis[crossed] = IRREGULAR
         w = w + slope
     return AxisSteps(axis, w, bias)
 

@@ -14,6 +14,11 @@ from explorer.targets.formula import Formula
 LINE, PLANE = ((-1.0, 2.0),), ((-1.0, 2.0), (0.5, 1.5))
 CURVE, HILLS = Formula("0.5 + 0.4sin(5x)"), Formula("0.5 + 0.4sin(2x + 3y) cos(x y)")
 PAIR = Formula("sin(2x + 3y); x y")
+BOX, BOX4 = (*PLANE, (-0.5, 0.7)), (*PLANE, (-0.5, 0.7), (2.0, 3.0))
+CLOUD, CLOUD4 = Formula("0.5 + 0.4sin(2x + 3y) cos(x z)"), Formula("sin(x1 + x2 x3) + x4/2; x1 x4/4")
+DOMAINS = {1: LINE, 2: PLANE, 3: BOX, 4: BOX4}
+TARGETS = {(1, 1): CURVE, (2, 1): HILLS, (2, 2): PAIR, (3, 1): CLOUD, (4, 2): CLOUD4}
+"""By the numbers of inputs and outputs."""
 KINDS = {
     "steps": lambda: Towers(40).build(CURVE, LINE),
     "soft steps": lambda: Towers(40, 1.0, sigmoid_output=True).build(CURVE, LINE),
@@ -26,6 +31,14 @@ KINDS = {
     "textbook": lambda: Towers(7, form="textbook").build(PAIR, PLANE),
     "hard textbook": lambda: Towers(7, form="textbook", hard=True).build(HILLS, PLANE),
     "adaptive": lambda: towers_within(PAIR, PLANE, 0.35)[0],
+    "sealed boxes": lambda: Towers(6).build(CLOUD, BOX),
+    "soft sealed boxes": lambda: Towers(4, 4.0, sigmoid_output=True).build(CLOUD, BOX),
+    "hard textbook boxes": lambda: Towers(4, form="textbook", hard=True).build(CLOUD, BOX),
+    "textbook boxes": lambda: Towers(4, form="textbook").build(CLOUD, BOX),
+    "adaptive boxes": lambda: towers_within(CLOUD, BOX, 0.2)[0],
+    "four sealed": lambda: Towers(3, 40.0).build(CLOUD4, BOX4),
+    "four hard": lambda: Towers(3, hard=True).build(CLOUD4, BOX4),
+    "four adaptive": lambda: towers_within(CLOUD4, BOX4, 0.6)[0],
 }
 
 
@@ -64,7 +77,7 @@ def edited(network, rng):
 @np.errstate(all="ignore")
 def test_enclosures_hold_on_walls_and_corners_and_after_edits(kind):
     rng, network = np.random.default_rng(len(kind)), KINDS[kind]()
-    domain = PLANE if network.inputs == 2 else LINE
+    domain = DOMAINS[network.inputs]
     for _ in range(7):
         cover = towers(network, domain)
         low, high = cover.boxes()
@@ -88,16 +101,19 @@ def test_enclosures_hold_on_walls_and_corners_and_after_edits(kind):
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_bound_is_tight_and_never_below_a_sample(kind):
     network = KINDS[kind]()
-    target, domain = (CURVE, LINE) if network.inputs == 1 else ((HILLS, PAIR)[network.outputs - 1], PLANE)
-    axes = [np.linspace(*side, 1 + 63 * (400 if network.inputs == 1 else 8)) for side in domain]
+    target, domain = TARGETS[network.inputs, network.outputs], DOMAINS[network.inputs]
+    axes = [np.linspace(*side, [25_201, 505, 37, 13][network.inputs - 1]) for side in domain]
     proof = prove(network, target, domain)
     assert proof.tight
     assert proof.bound >= np.abs(network.on_grid(*axes) - target.on_grid(*axes)).max()
 
 
-def test_adaptive_towers_are_proven_within_their_error():
-    network, _ = towers_within(HILLS, PLANE, 0.04)
-    assert prove(network, HILLS, PLANE, enough=0.04).bound <= 0.04
+@pytest.mark.parametrize(
+    ("target", "domain", "error"), [(HILLS, PLANE, 0.04), (CLOUD, BOX, 0.08), (CLOUD4, BOX4, 0.4)]
+)
+def test_adaptive_towers_are_proven_within_their_error(target, domain, error):
+    network, _ = towers_within(target, domain, error)
+    assert prove(network, target, domain, enough=error).bound <= error
 
 
 def test_the_work_grows_as_the_towers_do():

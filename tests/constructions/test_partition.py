@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pytest
 
@@ -13,10 +15,9 @@ FRANKE = (
 
 
 def on_walls(found, domain):
-    """Every corner of every rectangle, and points through the thickness of the walls that meet there."""
+    """Every corner of every box, and points through the thickness of the walls that meet there."""
     first, last = np.array(domain).T
-    ends = found.low, found.high
-    corners = np.vstack([np.c_[a[:, 0], b[:, 1]] for a in ends for b in ends])
+    corners = np.vstack([np.where(far, found.high, found.low) for far in product([0, 1], repeat=len(domain))])
     jitter = np.random.default_rng(0).normal(size=corners.shape) * 5e-10 * (last - first)
     return np.vstack([corners, corners + jitter]).clip(first, last)
 
@@ -30,6 +31,8 @@ def on_walls(found, domain):
         ("1e7 + x y", SQUARE, 0.05),
         ("x y; cos(3x)", SQUARE, 0.06),
         ("x - 1000000 + y/1000", ((1e6, 1e6 + 1), (0.0, 1e3)), 0.1),
+        ("sin(2x) sin(2y) + x z; abs(z)", ((-1.0, 2.0), (0.1, 0.9), (-0.3, 1.0)), 0.4),
+        ("exp(-x1^2 - x2 x3) + sqrt(x4)", SQUARE * 2, 0.25),
     ],
 )
 def test_the_towers_tile_the_domain_and_stay_within_the_error(text, domain, error):
@@ -38,7 +41,10 @@ def test_the_towers_tile_the_domain_and_stay_within_the_error(text, domain, erro
     network = sealed(found, domain)
     assert np.prod(found.high - found.low, axis=1).sum() == pytest.approx(np.ptp(domain, axis=1).prod())
     assert network((found.low + found.high) / 2) == pytest.approx(found.heights, abs=1e-6)
-    axes, points = [np.linspace(*side, 301) for side in domain], on_walls(found, domain)
+    axes, points = (
+        [np.linspace(*side, {2: 301, 3: 31, 4: 13}[len(domain)]) for side in domain],
+        on_walls(found, domain),
+    )
     assert np.abs(network.on_grid(*axes) - target.on_grid(*axes)).max() <= error
     assert np.abs(network(points) - target(points)).max() <= error
 
@@ -66,6 +72,21 @@ def test_a_plane_takes_nearly_its_fewest_towers():
     # A rectangle on which x + y spans 2ε has an area of at most ε².
     assert 2500 <= towers_within(Formula("x + y"), SQUARE, 0.02)[1] <= 2900
     assert towers_within(Formula("3 + 0x y"), SQUARE, 0.01)[1] == 1
+
+
+@pytest.mark.parametrize(("text", "error"), [("x + y + z", 0.1), ("x1 + x2 + x3 + x4", 0.3)])
+def test_a_slope_of_more_inputs_takes_nearly_its_fewest_towers(text, error):
+    # A box on which the sum of n inputs spans 2ε has a volume of at most (2ε/n)ⁿ.
+    n = Formula(text).inputs
+    fewest = (n / 2 / error) ** n
+    assert fewest <= towers_within(Formula(text), SQUARE[:1] * n, error)[1] <= 1.3 * fewest
+
+
+def test_the_size_that_more_inputs_would_need_is_told():
+    bump, cube = Formula("exp(-x^2 - y^2 - z^2)"), ((-2.0, 2.0),) * 3
+    assert estimate(bump, cube, 0.1) == pytest.approx(len(cells(bump, cube, 0.1).low), rel=0.3)
+    with pytest.raises(InputError, match=r"about 1[23],000,000 towers"):
+        cells(bump, cube, 0.005)
 
 
 def test_too_many_towers_are_refused_with_a_fair_estimate():

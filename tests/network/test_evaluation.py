@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
+from explorer.constructions.partition import towers_within
 from explorer.constructions.towers import Towers
 from explorer.network import evaluation
 from explorer.network.activations import Activation
@@ -18,17 +19,18 @@ from explorer.network.fast.separation import separate
 from explorer.network.fast.steps import GridPlane
 from explorer.network.groups import Group, Link
 from explorer.network.network import Network
+from explorer.targets.formula import Formula
 from tests.network import samples
 from tests.network.samples import RULES, free_towers, grid, plain
 
 UNIT = np.linspace(0, 1, 65)
 
 
-def agree(got, wanted):
+def agree(got, wanted, rounding=1e-300):
     got = got.reshape(wanted.shape)
     if wanted.size:
         allowed = 1e-6 * np.ptp(wanted, axis=0) + 1e-9 * np.abs(wanted).max(axis=0)
-        assert (np.abs(got - wanted).max(axis=0) <= allowed + 1e-300).all()
+        assert (np.abs(got - wanted).max(axis=0) <= allowed + rounding).all()
 
 
 def check(network, *axes):
@@ -83,6 +85,47 @@ def test_towers_of_any_kind_with_any_edit_on_any_axes(seed):
         layer = rng.integers(1, len(layers))
         network = samples.split_off(network, layer, rng.random(), str(rng.choice(list(RULES))))
     check(network, *(any_axis(rng, n) for n in ([700] if network.inputs == 1 else [53, 47])))
+
+
+@pytest.mark.parametrize("seed", range(36))
+def test_towers_of_more_inputs_with_any_edit_on_slices_and_at_points(seed, monkeypatch):
+    monkeypatch.setattr(evaluation, "MANY_UNITS", (0, 0))
+    rng, inputs = np.random.default_rng(seed), 3 + seed % 3
+    options = {"hard": rng.random() < 0.25, "sigmoid_output": rng.random() < 0.2}
+    form, steepness = str(rng.choice(["sealed", "textbook"])), 10 ** rng.uniform(0, 2.5)
+    layers = built_towers(rng, {3: 6, 4: 4, 5: 3}[inputs], inputs, steepness=steepness, form=form, **options)
+    if seed % 4 == 3:
+        wave = Formula(" + ".join(f"sin({k + 2}x{k + 1})" for k in range(min(inputs, 4))) + "; x1 x2")
+        layers, inputs = samples.layers_of(towers_within(wave, ((0, 1),) * wave.inputs, 1.1)[0]), wave.inputs
+    for _ in range(rng.integers(3)):
+        factor, shift = rng.choice([0, -1, 0.01, 100]), rng.choice([0, 1])
+        where = rng.integers(len(layers)), rng.integers(2), rng.random()
+        layers = samples.edited(layers, *where, lambda w, factor=factor, shift=shift: w * factor + shift)
+    network = Network.from_layers(layers)
+    if seed % 5 == 0:
+        network = samples.split_off(network, rng.integers(1, 3), rng.random(), str(rng.choice(list(RULES))))
+    # Half of the coordinates lie on walls.
+    points = np.where(
+        rng.random((300, inputs)) < 0.5, rng.random((300, inputs)), rng.integers(13, size=(300, inputs)) / 12
+    )
+    agree(network(points), plain(network, points))
+    for plotted in 1, 2, 3:
+        axes = [points[plotted, [k]] for k in range(inputs)]
+        for k in rng.choice(inputs, plotted, replace=False):
+            axes[k] = np.append(UNIT[::32], any_axis(rng, [300, 25, 5][plotted - 1]))
+        # On a slice beside every tower, only the rounding of corners that cancel is left.
+        agree(network.on_grid(*axes), plain(network, grid(*axes)), 1e-13)
+
+
+def test_a_point_among_towers_of_three_inputs_costs_little_however_many_they_are():
+    bump, cube = Formula("exp(-x^2 - y^2 - z^2)"), ((-1.0, 2.0),) * 3
+    for build, sizes in [
+        (lambda count: Towers(count).build(bump, cube), (10, 30)),
+        (lambda count: Towers(count, form="textbook").build(bump, cube), (10, 30)),
+        (lambda error: towers_within(bump, cube, error)[0], (0.1, 0.04)),
+    ]:
+        few, many = map(build, sizes)
+        assert many.hidden_units > 10 * few.hidden_units and many.point_cost < 250
 
 
 def any_graph(rng):

@@ -6,6 +6,7 @@ network of its own, which is enclosed the general way and added.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from math import log
 from typing import NamedTuple
 
 import numpy as np
@@ -19,15 +20,13 @@ from explorer.analysis.proof.towers_tables import TableCover, corners, textbook
 from explorer.arrays import Bools, Domain, Floats, Ints
 from explorer.network.activations import IDENTITY, SIGMOID, STEP, Activation
 from explorer.network.envelopes import EPS
-from explorer.network.fast.corners import Gate, StepUnits, distinct
+from explorer.network.fast.corners import MOST_GAIN, OFF, Gate, StepUnits, distinct
 from explorer.network.groups import Link, Matrix
 from explorer.network.network import Network
 
 FEWEST = 16
 """Fewer units of a kind are left to the general method."""
 MOST_KINDS = 4
-MOST_GAIN = 300
-"""Of a crossing's weights and bias, so that its exponentials stay finite."""
 
 
 @dataclass(frozen=True)
@@ -94,7 +93,7 @@ def towers(network: Network, domain: Domain) -> TowerCover | None:
         return None
     units = _read(network)
     left, parts = np.count_nonzero(units.heights, axis=1) > 0, list[TableCover | StepSumCover]()
-    for taken, part in [*(_tables(units, domain) if inputs.size == 2 else ()), *_sums(units, domain)]:
+    for taken, part in [*(_tables(units, domain) if inputs.size > 1 else ()), *_sums(units, domain)]:
         left[taken] = False
         parts.append(part)
     if not parts:
@@ -130,8 +129,8 @@ def _sums(units: _FlatUnits, domain: Domain) -> Iterator[tuple[Ints, StepSumCove
     if len(steps) < FEWEST:
         return
     scale = np.log2(np.abs(units.w[steps]))
-    kinds = 4 * np.rint((scale - np.median(scale)) / 4) * units.soft[steps]
-    kinds += 2 * units.hard[steps] + units.axis[steps]
+    kinds = 2 * np.rint((scale - np.median(scale)) / 4) * units.soft[steps] + units.hard[steps]
+    kinds = kinds * len(domain) + units.axis[steps]
     for kind in np.unique(kinds):
         own = steps[kinds == kind]
         axis, hard = int(units.axis[own[0]]), bool(units.hard[own[0]])
@@ -140,9 +139,10 @@ def _sums(units: _FlatUnits, domain: Domain) -> Iterator[tuple[Ints, StepSumCove
 
 def _tables(units: _FlatUnits, domain: Domain) -> Iterator[tuple[Ints, TableCover]]:
     """The commonest kinds of corners, with one step per axis, and of textbook towers, with two."""
-    split = True
-    for own, sources, gate, hard in sorted([*_kinds(units, 1), *_kinds(units, 2)], key=lambda k: -len(k[0])):
-        per_axis, (alpha, beta, bias) = sources.shape[1], gate
+    split, n = True, len(domain)
+    kinds = [*_kinds(units, n, 1), *_kinds(units, n, 2)]
+    for own, sources, gate, hard in sorted(kinds, key=lambda kind: -len(kind[0])):
+        per_axis = sources.shape[1]
         if per_axis == 2 and not hard:
             # A wall that a single tower has was moved by hand, and would part its neighbours' steps.
             shared = np.all(
@@ -152,18 +152,17 @@ def _tables(units: _FlatUnits, domain: Domain) -> Iterator[tuple[Ints, TableCove
         if len(own) < FEWEST:
             continue
         (steps, ij), heights, table = _distinct(units, sources), units.heights[own], None
-        one, both = max(alpha, beta) + bias, alpha + beta + bias
-        if per_axis == 1 and hard and one < 0 <= both:
+        if per_axis == 1 and hard and gate.off < 0 <= gate.on:
             table = corners(steps, ij[:, 0], heights, None, domain, split)
-        elif per_axis == 1 and not hard and both <= 0 and one < -15:
+        elif per_axis == 1 and not hard and gate.on <= _convex_below(n) and gate.off < OFF:
             table = corners(steps, ij[:, 0], heights, gate, domain, split)
-        elif per_axis == 2 and hard and one < -1e-9 and both > 1e-9:
+        elif per_axis == 2 and hard and gate.off < -1e-9 and gate.on > 1e-9:
             fits = (ij[:, 0] <= ij[:, 1]).all(axis=0)
-            own, (i, j) = own[fits], ij[..., fits]
-            ij = np.array([i[[0, 0, 1, 1]].ravel(), j[[0, 1, 0, 1]].ravel()])
-            weights = np.concatenate([sign * heights[fits] for sign in (1, -1, -1, 1)])
+            sides = np.indices((2,) * n).reshape(n, -1)
+            own, ij = own[fits], ij[..., fits][np.arange(n)[:, None], sides].reshape(n, -1)
+            weights = np.concatenate([(-1) ** high * heights[fits] for high in sides.sum(axis=0)])
             table = corners(steps, ij, weights, None, domain, split) if len(own) else None
-        elif per_axis == 2 and not hard and one < -15:
+        elif per_axis == 2 and not hard and gate.off < OFF:
             fits = (ij[:, 0] + 1 == ij[:, 1]).all(axis=0)
             own = own[fits]
             table = textbook(steps, ij[:, 0, fits], heights[fits], gate, domain) if len(own) else None
@@ -172,25 +171,31 @@ def _tables(units: _FlatUnits, domain: Domain) -> Iterator[tuple[Ints, TableCove
             yield own, table
 
 
+def _convex_below(order: int) -> float:
+    """A z up to which σ's derivative of this order is not negative. From order 3 on, it has room to spare."""
+    return -log(2**order - order - 1) + 0.01 * (order > 2)
+
+
 def _distinct(units: _FlatUnits, sources: Ints) -> tuple[list[StepUnits], Ints]:
     """The different steps along each axis, and each source's place among them."""
-    found = [distinct(units.w[own], units.bias[own], units.hard[own[0]]) for own in sources.reshape(2, -1)]
+    along = sources.reshape(len(sources), -1)
+    found = [distinct(units.w[own], units.bias[own], units.hard[own[0]]) for own in along]
     return [steps for steps, _ in found], np.reshape([which for _, which in found], sources.shape)
 
 
-def _kinds(units: _FlatUnits, per_axis: int) -> Iterator[tuple[Ints, Ints, Gate, bool]]:
-    """Sets of crossings that differ only in their steps' biases, and those steps: (2, per_axis, units)."""
+def _kinds(units: _FlatUnits, axes: int, per_axis: int) -> Iterator[tuple[Ints, Ints, Gate, bool]]:
+    """Crossings that differ only in their steps' biases, and those steps: (axes, per_axis, units)."""
     feed = units.feed
-    crossing = (units.hard | units.soft) & (np.diff(feed.indptr) == 2 * per_axis)
+    crossing = (units.hard | units.soft) & (np.diff(feed.indptr) == axes * per_axis)
     own = np.flatnonzero(crossing)  # Those of no height too: they show that a grid is regular.
-    links = feed.indptr[own, None] + np.arange(2 * per_axis)
+    links = feed.indptr[own, None] + np.arange(axes * per_axis)
     order = np.argsort(2 * units.axis[feed.indices[links]] + (feed.data[links] < 0), axis=1)
-    links = np.take_along_axis(links, order, axis=1).T.reshape(2, per_axis, len(own))
+    links = np.take_along_axis(links, order, axis=1).T.reshape(axes, per_axis, len(own))
     sources, a = feed.indices[links], feed.data[links]
     w, bias = units.w[sources], units.bias[own]
     hard = units.hard[sources]
     fits = (
-        (units.axis[sources] == np.arange(2)[:, None, None])
+        (units.axis[sources] == np.arange(axes)[:, None, None])
         & (hard == hard[:, :1])
         & (hard | units.soft[own])
     )
@@ -204,7 +209,12 @@ def _kinds(units: _FlatUnits, per_axis: int) -> Iterator[tuple[Ints, Ints, Gate,
         kind = kinds[:, counts.argmax()]
         alike = fits & (traits == kind[:, None]).all(axis=0)
         fits &= ~alike
-        yield own[alike], sources[..., alike], Gate(*kind[:3].tolist()), bool(kind[-1])
+        yield (
+            own[alike],
+            sources[..., alike],
+            Gate(tuple(kind[:axes].tolist()), float(kind[axes])),
+            bool(kind[-1]),
+        )
 
 
 def _rest(network: Network, left: Bools) -> Network:

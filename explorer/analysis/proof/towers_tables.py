@@ -1,25 +1,29 @@
-"""Towers of two inputs. On a box, the p and q steps that change make (p + 1)·(q + 1) blocks.
+"""Towers of several inputs. On a box, the p, q, … steps that change make (p + 1)·(q + 1)·… blocks.
 
-With the steps along x in order, 1 = u₀ ≥ u₁ ≥ … ≥ uₚ₊₁ = 0, and likewise v, the sum is Σ heightₐᵦ·massₐᵦ.
+The sum is Σ height·mass over them, as `network/fast/corners.py` explains.
 
-- For corners g(u, v) = σ(αu + βv + bias) on the convex half of σ, summation by parts makes the heights the
-  weights' cumulative sums, and a mass g's mixed difference over [uₐ₊₁, uₐ] × [vᵦ₊₁, vᵦ]. That is never
-  negative and grows with its rectangle, and the masses have a known total.
+- For corners of n inputs that stay where σ's n-th derivative is positive, a mass is never negative and grows
+  with its block, and the masses have a known total. Their sums across all axes but one depend on that input
+  alone, so the part of the heights that is a sum along the axes lies close to a plane.
 - For hard corners, one block has all the mass.
-- For textbook towers, a mass is the tower's own unit, σ(α(uₐ − uₐ₊₁) + β(vᵦ − vᵦ₊₁) + bias).
+- For textbook towers, a mass is the tower's own unit, σ(α(uₐ − uₐ₊₁) + β(vᵦ − vᵦ₊₁) + … + bias).
 """
+
+from math import exp, prod
 
 import numpy as np
 
-from explorer.analysis.proof.strips import BoxBounds, Strip
-from explorer.arrays import Domain, Floats, Ints
+from explorer.analysis.proof.strips import BoxBounds, Strip, frame
+from explorer.arrays import Domain, Floats, Ints, members
 from explorer.network.activations import SIGMOID
 from explorer.network.envelopes import EPS
-from explorer.network.fast.corner_tree import Leaves, by_shape, leaves, merged
-from explorer.network.fast.corners import TAIL, Gate, StepUnits
+from explorer.network.fast.corner_tree import Leaves, leaves, merged
+from explorer.network.fast.corners import REACH, TAIL, Gate, StepUnits, changing_steps
 
-BLOCKS = 1 << 15
-"""How many are worked on at once."""
+SETTLED = 22.0
+"""So far past its wall, in z, a sealed step counts as on. At the usual steepness, that is within a tower."""
+PIECES = 32
+"""Into which a box's side is cut, to compare the steps along it with a line."""
 
 
 class TableCover:
@@ -29,86 +33,156 @@ class TableCover:
         self, steps: list[StepUnits], found: Leaves, gate: Gate | None, sealed: bool, doubt: Floats
     ) -> None:
         self._steps, self._leaves, self._gate, self._sealed, self._doubt = steps, found, gate, sealed, doubt
-        self._windows = [own.windows() for own in steps]
-        self._firsts = [keys.searchsorted(np.arange(len(found.low) + 1) * found.base) for keys in found.keys]
-        changing = [
-            np.mean(start.searchsorted(own.walls) - stop.searchsorted(own.walls))
-            for own, (start, stop) in zip(steps, self._windows, strict=True)
-        ]
-        self.cost = 300 + 40 * float((changing[0] + 1) * (changing[1] + 1))
+        self._changing = [own.windows() for own in steps]
+        gates = 2
+        if gate and sealed:
+            # The mass that this moves to a neighbouring block goes from one height to another.
+            self._changing, gates = [own.windows(gate.onset, SETTLED) for own in steps], 2 ** len(steps)
+            moved = sum(gate.gains) * exp(gate.on - SETTLED)
+            self._doubt = doubt + moved * (np.ptp(found.table, axis=0) + 4 * found.doubt.max(axis=0))
+        self.cost = 150 * len(steps) + 10 * gates * float(np.prod(1 + changing_steps(steps, self._changing)))
 
     def boxes(self) -> BoxBounds:
         """Each leaf is cut at its soft walls, and on both sides of its sharp ones."""
-        found, count, sides = self._leaves, len(self._leaves.low), []
-        for d, (start, stop) in enumerate(self._windows):
+        found, count = self._leaves, len(self._leaves.low)
+        owner, lows, highs = np.arange(count), list[Floats](), list[Floats]()
+        for d, (start, stop) in enumerate(self._changing):
             leaf, step = np.divmod(found.keys[d], found.base)
             low, high, step = found.low[:, d], found.high[:, d], step - 1
-            sharp = (stop - start)[step] < 0.2 * ((high - low) / np.diff(self._firsts[d]).clip(1))[leaf]
+            sharp = (stop - start)[step] < 0.1 * ((high - low) / (found.shapes[d] - 1).clip(1))[leaf]
             cuts = np.where(sharp, [start[step], stop[step]], self._steps[d].walls[step])
             cuts = np.concatenate([low, high, *cuts.clip(low[leaf], high[leaf])])
             leaf = np.concatenate([np.arange(count), np.arange(count), leaf, leaf])
             order = np.lexsort((cuts, leaf))
             cuts, leaf = cuts[order], leaf[order]
             real = np.flatnonzero((np.diff(leaf) == 0) & (np.diff(cuts) > 0))
-            sides.append((cuts[real], cuts[real + 1], np.bincount(leaf[real], minlength=count)))
-        (x0, x1, p), (y0, y1, q) = sides
-        leaf = np.repeat(np.arange(count), p * q)
-        i, j = np.divmod(np.arange(len(leaf)) - (np.cumsum(p * q) - p * q)[leaf], q[leaf])
-        i, j = i + (p.cumsum() - p)[leaf], j + (q.cumsum() - q)[leaf]
-        return np.stack([x0[i], y0[j]], axis=1), np.stack([x1[i], y1[j]], axis=1)
+            parts = np.bincount(leaf[real], minlength=count)
+            box, part = members(parts[owner])
+            owner = owner[box]
+            side = real[(parts.cumsum() - parts)[owner] + part]
+            lows = [*(own[box] for own in lows), cuts[side]]
+            highs = [*(own[box] for own in highs), cuts[side + 1]]
+        return np.stack(lows, axis=1), np.stack(highs, axis=1)
 
     def enclose(self, low: Floats, high: Floats) -> Strip:
-        found, leaf = self._leaves, self._leaves.find(low)
-        first, last = np.empty((2, 2, len(low)), int)
-        for d, (start, stop) in enumerate(self._windows):
-            passed, begun = stop.searchsorted(low[:, d], "right"), start.searchsorted(high[:, d])
-            first[d], last[d] = found.keys[d].searchsorted(leaf * found.base + [passed, begun], "right")
-        stride = np.diff(self._firsts[1])[leaf] + 1
-        corner = found.origin[leaf] + (first[0] - self._firsts[0][leaf]) * stride
-        corner += first[1] - self._firsts[1][leaf]
-        least, most = np.empty((2, len(low), found.table.shape[1]))
-        for (p, q), alike in by_shape(*(last - first).clip(0)):
-            for box in np.array_split(alike, min(len(alike), 1 + len(alike) * (p + 1) * (q + 1) // BLOCKS)):
-                entries = corner[box] + np.arange(p + 1)[:, None, None] * stride[box]
-                heights = found.table[(entries + np.arange(q + 1)[:, None]).reshape(-1, len(box))]
-                if self._gate is None:
-                    least[box], most[box] = heights.min(axis=0), heights.max(axis=0)
-                    continue
-                u, v = (self._sides(d, first[d, box], k, low[box], high[box]) for d, k in enumerate((p, q)))
-                least[box], most[box] = (_sealed if self._sealed else _textbook)(self._gate, heights, u, v)
+        found, leaf, gate = self._leaves, self._leaves.find(low), self._gate
+        shape = len(low), found.table.shape[1]
+        value, slack, least, most = np.empty((4, *shape))
+        rise = np.zeros((low.shape[1], *shape))
+        for box, steps, heights in found.blocks(leaf, low, high, self._changing):
+            flat = heights.reshape(-1, len(box), shape[1])
+            if gate is None:
+                own = Strip.flat(flat.min(axis=0), flat.max(axis=0), len(steps))
+            elif self._sealed:
+                own = self._enclose_sealed(gate, heights, steps, low[box], high[box])
+            else:
+                own = Strip.flat(*_textbook(gate, flat, self._sides(steps, low[box], high[box])), len(steps))
+            value[box], rise[:, box], slack[box], least[box], most[box] = own
         doubt = self._doubt + 2 * found.doubt[leaf]
-        return Strip.flat(least - doubt, most + doubt, 2)
+        return Strip(value, rise, slack + doubt, least - doubt, most + doubt)
 
-    def _sides(self, d: int, first: Ints, count: int, low: Floats, high: Floats) -> Floats:
-        """The least and the most of u₀ … uₚ₊₁: shape (2, p + 2, boxes)."""
-        step = self._leaves.keys[d][first + np.arange(count)[:, None]] % self._leaves.base - 1
-        u = np.zeros((2, count + 2, len(first)))
-        u[:, 0] = 1
-        for end, (x, sign) in enumerate([(low, -1), (high, 1)]):
-            z, off = self._steps[d].z(step, x[:, d])
-            u[end, 1:-1] = z >= 0 if self._steps[d].hard else SIGMOID(z + sign * off)
-        return u
+    def _sides(self, steps: list[Ints], low: Floats, high: Floats) -> list[Floats]:
+        """For each axis, the least and the most of u₀ … uₚ₊₁: shape (2, p + 2, boxes)."""
+        sides: list[Floats] = [np.zeros((2, len(step) + 2, len(low))) for step in steps]
+        for d, (u, step) in enumerate(zip(sides, steps, strict=True)):
+            u[:, 0] = 1
+            for end, (x, sign) in enumerate([(low, -1), (high, 1)]):
+                z, off = self._steps[d].z(step, x[:, d])
+                u[end, 1:-1] = z >= 0 if self._steps[d].hard else SIGMOID(z + sign * off)
+        return sides
+
+    def _enclose_sealed(
+        self, gate: Gate, heights: Floats, steps: list[Ints], low: Floats, high: Floats
+    ) -> Strip:
+        n, (boxes, sums) = len(steps), heights.shape[-2:]
+        total, flat = gate.masses([np.array([[1.0], [0.0]])] * n).item(), heights.reshape(-1, boxes, sums)
+        size = 2 ** (n + 1) * gate.rounding * np.abs(flat).max(axis=0)
+        if len(flat) == 1:
+            return Strip.flat(total * flat[0] - size, total * flat[0] + size, n)
+        masses = _mass_bounds(gate, self._sides(steps, low, high))
+        least, most = _weighted(flat, *masses, total)
+        plain = Strip.flat(least - size, most + size, n)
+        widths = [own.w[0] * np.max(high[:, d] - low[:, d]) for d, own in enumerate(self._steps)]
+        if any(own.hard for own in self._steps) or max(widths) > 1e4:
+            return plain
+        # The heights along each axis through the heaviest block, and what is left of all without those.
+        centre = np.unravel_index(masses[0][..., 0].argmax(axis=0), heights.shape[:n])
+        each, rest = np.arange(boxes), heights.copy()
+        value, slack, rise = np.zeros((boxes, sums)), (1 + 4 * n) * size, np.zeros((n, boxes, sums))
+        for d in (d for d in range(n) if len(steps[d])):
+            line = heights[*centre[:d], np.arange(heights.shape[d])[:, None], *centre[d + 1 :], each]
+            rest -= np.expand_dims(line - line[0], [k for k in range(n) if k != d])
+            middle, rise[d], off = self._along(
+                gate, d, steps[d], np.diff(line, axis=0), low[:, d], high[:, d]
+            )
+            value, slack = value + middle, slack + off
+        middle, half = frame(*_weighted(rest.reshape(flat.shape), *masses, total))
+        better = slack + half < plain.slack
+        value, slack = np.where(better, [value + middle, slack + half], [plain.value, plain.slack])
+        return plain._replace(value=value, rise=rise * better, slack=slack)
+
+    def _along(
+        self, gate: Gate, d: int, step: Ints, jumps: Floats, low: Floats, high: Floats
+    ) -> tuple[Floats, Floats, Floats]:
+        """A line's value and rise, and the slack around it, for Σₐ jumps[a]·(the mass past step a of axis d).
+
+        Each of those masses ascends, so on a piece of the side it lies between its values at the ends.
+        """
+        # Most boxes have their side in common with many others.
+        sides, example, which = np.unique(low + 1j * high, return_index=True, return_inverse=True)
+        centre, radius = frame(sides.real, sides.imag)
+        shares = np.linspace(-1, 1, PIECES + 1)[:, None]
+        x = (centre + shares * radius).clip(sides.real, sides.imag)
+        x[0], x[-1] = sides.real, sides.imag
+        if (step != step[:, example][:, which]).any():  # Their leaves differ in their steps.
+            x, example, which = x[:, which], np.arange(len(low)), np.arange(len(low))
+        z, off = self._steps[d].z(step[:, None, example], x)
+        u = SIGMOID(np.array([z[:, :-1] - off[:, :-1], z[:, 1:] + off[:, 1:]]))
+        past = SIGMOID(gate.on + gate.gains[d] * (u - 1))
+        middle, half = (own[..., which] for own in frame(*past))
+        middle, half = np.einsum("pkb,pbs->kbs", middle, jumps), np.einsum("pkb,pbs->kbs", half, abs(jumps))
+        rise = (middle[-1] - middle[0]) * (PIECES / (PIECES - 1) / 2)
+        middle -= (shares[1:] + shares[:-1])[..., None] / 2 * rise
+        value, slack = frame((middle - half).min(axis=0), (middle + half).max(axis=0))
+        # The cuts are rounded, and a mass also takes off the corners that have another step off.
+        shift = 4 * EPS * np.maximum(-low, high) / np.maximum(high - low, 1e-300)
+        slack += np.abs(rise) * (1 / PIECES + 2 * np.minimum(shift, 1)[:, None] + 16 * EPS)
+        return (
+            value,
+            rise,
+            slack + 2 ** len(gate.gains) * (exp(gate.off) + gate.rounding) * abs(jumps).sum(axis=0),
+        )
 
 
-def _sealed(gate: Gate, heights: Floats, u: Floats, v: Floats) -> BoxBounds:
+def _mass_bounds(gate: Gate, sides: list[Floats]) -> tuple[Floats, Floats]:
+    """The middle of each block's mass, and how far it may be from that: shape (blocks, boxes, 1)."""
+
     def masses(end: int) -> Floats:
-        (u0, u1), (v0, v1) = ((s[end, :-1], np.minimum(s[1 - end, 1:], s[end, :-1])) for s in (u, v))
-        return (gate(u0, v0) - gate(u1, v0) - gate(u0, v1) + gate(u1, v1)).reshape(len(heights), -1, 1)
+        edges = [np.stack([s[end, :-1], np.minimum(s[1 - end, 1:], s[end, :-1])]) for s in sides]
+        values = gate([own.reshape(-1, own.shape[-1]) for own in edges])
+        for axis, own in enumerate(edges):
+            upper, lower = np.split(values, [own.shape[1]], axis=axis)
+            values = upper - lower
+        return values.reshape(-1, values.shape[-1], 1)
 
-    total, light, heavy = np.diff(np.diff(gate.levels), axis=0).item(), masses(0), masses(1)
-    middle, half = (light + heavy) / 2, np.abs(heavy - light) / 2 + 8 * gate.rounding
+    light, heavy = masses(0), masses(1)
+    return (light + heavy) / 2, np.abs(heavy - light) / 2 + 2 ** (len(sides) + 1) * gate.rounding
+
+
+def _weighted(heights: Floats, middle: Floats, half: Floats, total: float) -> BoxBounds:
+    """Bounds on Σ height·mass, for masses that are not negative and have this total."""
     # As the total is known, any level may be taken off the heights. That of the unsure blocks is best.
     level = (heights * half).sum(axis=0) / half.sum(axis=0)
     above = heights - level
     value, slack = level * total + (above * middle).sum(axis=0), (np.abs(above) * half).sum(axis=0)
     bottom, top = heights.min(axis=0), heights.max(axis=0)
-    doubt = (8 * gate.rounding + 8 * EPS * len(heights)) * (np.maximum(top, -bottom) + slack)
+    doubt = 8 * EPS * len(heights) * (np.maximum(top, -bottom) + slack)
     return np.maximum(value - slack, bottom * total) - doubt, np.minimum(value + slack, top * total) + doubt
 
 
-def _textbook(gate: Gate, heights: Floats, u: Floats, v: Floats) -> BoxBounds:
+def _textbook(gate: Gate, heights: Floats, sides: list[Floats]) -> BoxBounds:
     light, heavy = (
-        gate(*((s[end, :-1] - s[1 - end, 1:]).clip(0) for s in (u, v))).reshape(len(heights), -1, 1) * heights
+        gate([(s[end, :-1] - s[1 - end, 1:]).clip(0) for s in sides]).reshape(len(heights), -1, 1) * heights
         for end in (0, 1)
     )
     doubt = (2 * gate.rounding + EPS * len(heights)) * np.abs(heights).sum(axis=0)
@@ -118,16 +192,12 @@ def _textbook(gate: Gate, heights: Floats, u: Floats, v: Floats) -> BoxBounds:
 def corners(
     steps: list[StepUnits], ij: Ints, weights: Floats, gate: Gate | None, domain: Domain, split: bool
 ) -> TableCover | None:
-    """Of corners on the steps `ij`, shape (2, corners). Unless it may `split`, it takes any box."""
-    found = leaves(ij + 1, weights, [own.windows() for own in steps], domain, split)
+    """Of corners on the steps `ij`, shape (axes, corners). Unless it may `split`, it takes any box."""
+    found = leaves(
+        ij + 1, weights, [own.windows(gate.onset if gate else REACH) for own in steps], domain, split
+    )
     size = np.abs(weights).sum(axis=0)
-    doubt = np.zeros_like(size)
-    if gate:
-        # Summation by parts leaves g(u, 0) + g(0, v) − g(0, 0), which cancels along a sealed wall.
-        edges = [merged(own, weights) for own in ij]
-        along = sum(np.abs(sums).sum(axis=0) + rounding for sums, rounding in edges)
-        doubt = 2 * max(gate.levels[0, 1], gate.levels[1, 0]) * along
-        doubt += TAIL * (gate.alpha + gate.beta) * size
+    doubt = gate.leftover(ij, weights) + TAIL * sum(gate.gains) * size if gate else np.zeros_like(size)
     return found and TableCover(steps, found, gate, True, doubt)
 
 
@@ -135,13 +205,15 @@ def textbook(
     steps: list[StepUnits], ij: Ints, heights: Floats, gate: Gate, domain: Domain
 ) -> TableCover | None:
     """Of towers that reach from the steps `ij` to the next ones."""
-    (p, q), (low, high) = (len(own.w) + 1 for own in steps), np.array(domain, float).T[:, None]
-    if p * q > 4 * len(heights) + 100:
+    shape, (low, high) = [len(own.w) + 1 for own in steps], np.array(domain, float).T[:, None]
+    if prod(size - 2 for size in shape) > 4 * len(heights) + 100:
         return None
-    table, doubt = merged((ij[0] + 1) * q + ij[1] + 1, heights)
-    table = np.pad(table, [(0, p * q - len(table)), (0, 0)])
-    root, keys = (np.zeros(1, int), np.zeros(1), np.full(1, -1)), (np.arange(1, p), np.arange(1, q))
-    found = Leaves(root, low, high, keys, max(p, q), np.zeros(1, int), table, doubt[None])
-    # A tower outside the box's blocks has at most one ridge up.
-    far = 2 * max(gate.levels[0, 1], gate.levels[1, 0]) + TAIL * (gate.alpha + gate.beta)
+    table, doubt = merged(np.ravel_multi_index(tuple(ij + 1), shape), heights)
+    table = np.pad(table, [(0, prod(shape) - len(table)), (0, 0)])
+    root, keys = (np.zeros(1, int), np.zeros(1), np.full(1, -1)), [np.arange(1, size) for size in shape]
+    found = Leaves(
+        root, low, high, keys, max(shape), np.array([shape]).T, np.zeros(1, int), table, doubt[None]
+    )
+    # A tower outside the box's blocks has a ridge down.
+    far = 2 * exp(gate.off) + TAIL * sum(gate.gains)
     return TableCover(steps, found, gate, False, far * np.abs(heights).sum(axis=0))

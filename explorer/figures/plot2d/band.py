@@ -6,7 +6,7 @@ import numpy as np
 
 from explorer.analysis.traces import Trace
 from explorer.arrays import Floats, Interval
-from explorer.constructions.partition import Rectangles, cells
+from explorer.constructions.partition import Boxes, cells
 from explorer.document.scene import Scene
 from explorer.figures.context import PlotContext
 from explorer.figures.marks import Curve, Handle, Mark, Point, Points, Polygons
@@ -17,10 +17,15 @@ JOINT_ROOM = 7
 _cells = lru_cache(maxsize=2)(cells)
 
 
-def partition_of(scene: Scene) -> Rectangles | None:
-    """The towers' rectangles, if it was built for an ε on two inputs."""
+def partition_of(scene: Scene) -> Boxes | None:
+    """The towers' boxes that the slice goes through, if they were built for an ε on several inputs."""
     error = scene.model.tolerance
-    return _cells(scene.function, scene.domain, error) if error and len(scene.domain) == 2 else None
+    if not error or len(scene.domain) == 1:
+        return None
+    found, ends = _cells(scene.function, scene.domain, error), np.array(scene.domain)[:, 1]
+    inside = (found.low <= scene.fixed) & ((scene.fixed < found.high) | (found.high == ends))
+    inside[:, scene.axes] = True
+    return Boxes(*(part[inside.all(axis=1)] for part in found))
 
 
 def band(context: PlotContext, around: Trace, pixel: float, label: bool) -> tuple[list[Mark], list[Handle]]:

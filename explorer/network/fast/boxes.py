@@ -79,7 +79,7 @@ def sum_in_boxes(
             places.append(samples * prod(shape[d + 1 :]))
         changes = values(pick, *coordinates)
         for d in range(len(box)):
-            changes = _differences(changes, d + lead)
+            changes = differences(changes, d + lead)
         index = sum(places[1:], places[0]).ravel()
         for row, height in zip(total, pick(heights), strict=True):
             np.add.at(row, index, (changes * height).ravel())
@@ -89,7 +89,7 @@ def sum_in_boxes(
     return total
 
 
-def _differences(values: Floats, axis: int) -> Floats:
+def differences(values: Floats, axis: int) -> Floats:
     """As np.diff with a zero prepended, in one pass over flat memory."""
     flat, step = values.ravel(), prod(values.shape[axis + 1 :])
     result = np.empty(values.shape)

@@ -1,4 +1,4 @@
-"""Crossings: units fed by a few steps along each axis, as the towers and corners of 2-D are."""
+"""Crossings: units fed by a few steps along each axis, as towers and corners are on a plane."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -26,11 +26,12 @@ LARGE_BOX = 700
 
 @dataclass(frozen=True)
 class CrossingSum:
-    """Σₖ heights[:, k] · activation(Uₖ(x) + Vₖ(y) + biasₖ)."""
+    """Σₖ heights[:, k] · activation(Uₖ(x) + Vₖ(y) + biasₖ), where each bias may include a held part."""
 
     activation: Activation
-    profiles: tuple[Profiles, Profiles]
-    bias: Floats
+    profiles: Sequence[Profiles]
+    own_bias: Floats
+    held: Floats | None
     heights: Floats
     rough: bool
     """Whether to trade the last digits for speed."""
@@ -49,6 +50,10 @@ class CrossingSum:
         return self._within(axes, 0)
 
     @cached_property
+    def bias(self) -> Floats:
+        return self.own_bias if self.held is None else self.own_bias + self.held
+
+    @cached_property
     def _guess(self) -> tuple[float, Floats]:
         size = np.abs(self.heights)
         weight = size.sum(axis=1)
@@ -57,12 +62,12 @@ class CrossingSum:
     @cached_property
     def _table(self) -> "tuple[CrossingTable, CrossingSum | None] | None":
         """The units that share their profiles, and any others."""
-        found = read_table(self.activation, self.profiles, self.bias, self.heights)
+        found = read_table(self.activation, self.profiles, self.own_bias, self.held, self.heights)
         if found is None:
             return None
-        table, left = found
-        profiles = self.profiles[0].of(left), self.profiles[1].of(left)
-        others = CrossingSum(self.activation, profiles, self.bias[left], self.heights[:, left], False)
+        table, left = found[0], np.flatnonzero(~found[1])
+        profiles = [own.of(left) for own in self.profiles]
+        others = CrossingSum(self.activation, profiles, self.bias[left], None, self.heights[:, left], False)
         return table, others if len(left) else None
 
     def _within(self, axes: Sequence[Floats], precision: float) -> Floats:

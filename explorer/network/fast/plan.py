@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import takewhile
 from threading import Lock
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -13,10 +13,12 @@ import numpy as np
 from explorer.arrays import Bools, Floats, Ints
 from explorer.errors import InputError
 from explorer.network.activations import Activation
+from explorer.network.fast.corners import CornerSum, read_corners
 from explorer.network.fast.crossings import CrossingSum
 from explorer.network.fast.profiles import read_profiles
 from explorer.network.fast.steps import GridPlane, HingeSum, StepSum, steps_on_plane, used
 from explorer.network.fast.superposition import Superposition, read_superposition
+from explorer.network.fast.tables import CrossingTable, read_table
 from explorer.network.groups import Group, Link, Matrix, dense
 from explorer.network.steps import IRREGULAR
 
@@ -28,8 +30,21 @@ REMEMBERED = 400_000
 """How many units' fast sums are kept, at about 100 bytes each."""
 
 Sums: TypeAlias = list[StepSum | CrossingSum | Superposition]
-_known: WeakKeyDictionary[Link, tuple[object, Sums, Bools]] = WeakKeyDictionary()
-"""For as long as a link lives: what it was last read for, its fast sums, and the units that they cover."""
+ScatteredSums: TypeAlias = list[CrossingTable | CornerSum]
+"""For three inputs or more, which have no grid."""
+
+
+class _Reading(NamedTuple):
+    key: object
+    """What a link was read for."""
+    sums: Sums
+    scattered: ScatteredSums
+    units: Bools
+    """Those that the sums cover."""
+
+
+_known: WeakKeyDictionary[Link, dict[bool, _Reading]] = WeakKeyDictionary()
+"""For as long as a link lives: its last reading on a slice, and its last among more inputs."""
 _lock = Lock()
 
 
@@ -49,6 +64,7 @@ class Stage:
     feeds: list[tuple[int, Matrix]] = field(default_factory=list)
     """The source stage's id, and weights shaped (these units, its units)."""
     sums: Sums = field(default_factory=list)
+    scattered: ScatteredSums = field(default_factory=list)
     lift: bool = False
     """Whether it is bias · Π source ** weights instead."""
 
@@ -145,15 +161,41 @@ def _take_over(
     # An edited network shares links with the one before it, so the groups that lead here are in the key.
     before = [*takewhile(lambda group: group.id != stage.id, groups.values())]
     key = before, stage.units.tolist(), stage.final, plane.varying, plane.origin.tolist()
-    known = _known.get(link)
-    if known is None or known[0] != key:
-        known = key, *_read_sums(groups, source, weights, wanted, plane, stage.final)
+    in_space = len(plane.varying) > 2
+    known = _known.get(link, {}).get(in_space)
+    if known is None or known.key != key:
+        if in_space:
+            known = _Reading(key, [], *_read_scattered(groups, source, weights, plane))
+        else:
+            found, units = _read_sums(groups, source, weights, wanted, plane, stage.final)
+            known = _Reading(key, found, [], units)
         with _lock:
-            if source.size + sum(len(units) for *_, units in _known.values()) > REMEMBERED:
+            own = _known.pop(link, {}) | {in_space: known}
+            if (
+                source.size + sum(len(each.units) for other in _known.values() for each in other.values())
+                > REMEMBERED
+            ):
                 _known.clear()
-            _known[link] = known
-    stage.sums += known[1]
-    return known[2]
+            _known[link] = own
+    stage.sums += known.sums
+    stage.scattered += known.scattered
+    return known.units
+
+
+def _read_scattered(
+    groups: dict[int, Group], source: Group, weights: Matrix, plane: GridPlane
+) -> tuple[ScatteredSums, Bools]:
+    """Units of no weight are read too, since they show that a grid is regular."""
+    sums: ScatteredSums = []
+    taken = np.zeros(source.size, bool)
+    if not all(link.source == plane.inputs.id for link in source.links):
+        for units, profiles, held in read_profiles(groups, source, plane, ~taken):
+            bias, heights = source.bias[units] + (0 if held is None else held), dense(weights).T[:, units]
+            table = read_table(source.activation, profiles, bias, None, heights)
+            if found := table or read_corners(source.activation, profiles, bias, heights):
+                sums.append(found[0])
+                taken[units] = found[1]
+    return sums, taken
 
 
 def _read_sums(
@@ -175,10 +217,10 @@ def _read_sums(
         if len(plane.varying) == 1 and (taken := wanted & (axis == 0)).any():
             sums.append(HingeSum(0, source.activation, w[taken], b[taken], heights[:, taken]))
     if not all(from_inputs):
-        for units, profiles in read_profiles(groups, source, plane, wanted & ~taken):
+        for units, profiles, held in read_profiles(groups, source, plane, wanted & ~taken):
             bias, own = source.bias[units], heights[:, units]
             # A later unit could magnify the error, and a few edited units are not worth the risk of a retry.
             rough = final and 2 * len(bias) > source.size
-            sums.append(CrossingSum(source.activation, profiles, bias, own, rough))
+            sums.append(CrossingSum(source.activation, profiles, bias, held, own, rough))
             taken[units] = True
     return sums, taken

@@ -1,4 +1,4 @@
-"""Reads from the weights which units are activation(U(x) + V(y) + bias), and their profiles U and V."""
+"""Reads from the weights which units are activation(U(x) + V(y) + … + bias), and their profiles U, V, …."""
 
 from collections.abc import Iterator
 from functools import reduce
@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from explorer.arrays import Bools, Floats, Ints
-from explorer.network.activations import SIGMOID, Activation
+from explorer.network.activations import SIGMOID, STEP, Activation
 from explorer.network.fast.boxes import Pick, Units
 from explorer.network.fast.steps import GridPlane, steps_on_plane
 from explorer.network.groups import Group, Matrix
@@ -41,6 +41,13 @@ class Profiles(NamedTuple):
         return reduce(iadd, terms)
 
 
+class Crossings(NamedTuple):
+    units: Units
+    profiles: list[Profiles]
+    held: Floats | None
+    """What the steps along the held inputs add to each unit's bias, if there are any."""
+
+
 def crossed(activation: Activation, u: Floats, v: Floats, bias: Floats | float) -> Floats:
     """activation(u + v + bias), where u and v run along different axes."""
     if activation != SIGMOID:  # in the plain order, so that an exact zero stays one
@@ -56,7 +63,7 @@ def crossed(activation: Activation, u: Floats, v: Floats, bias: Floats | float) 
 
 def read_profiles(
     groups: dict[int, Group], group: Group, plane: GridPlane, wanted: Bools
-) -> Iterator[tuple[Units, tuple[Profiles, Profiles]]]:
+) -> Iterator[Crossings]:
     """Sets of wanted units that are fed by a few steps and nothing else, with their profiles."""
     sources = [groups[link.source] for link in group.links]
     usual = max(sources, key=lambda source: source.size).activation
@@ -67,27 +74,35 @@ def read_profiles(
     if (axis == IRREGULAR).all():
         return
     activations = list(dict.fromkeys([usual, *(source.activation for source in sources)]))
-    kinds = np.array([3 * activations.index(source.activation) for source in sources], np.int8)
+    axes = max(len(plane.varying), 2)
+    kinds = [(axes + 1) * activations.index(source.activation) for source in sources]
     feed = _stack([link.weights for link in group.links])
-    # Per link: its step's axis, plus three times the number of its activation.
-    kind = (axis + kinds.repeat([source.size for source in sources])).take(feed.indices)
+    # Per step: its axis, or the one after the last if it has none, plus a multiple for its activation.
+    kind = np.repeat(np.array(kinds, np.int16), [source.size for source in sources])
+    kind += np.where(axis == IRREGULAR, axes, axis)
+    held, constant = None, (w == 0) & (axis != IRREGULAR)
+    if constant.any() and (group.activation != STEP or _adds_exactly(group)):
+        levels = np.split(b, np.cumsum([source.size for source in sources[:-1]]).astype(int))
+        values = np.concatenate([own.activation(z) for own, z in zip(sources, levels, strict=True)])
+        held, kind[constant] = feed.T @ np.where(constant, values, 0), -1
+    kind = kind.take(feed.indices)
     kind[feed.data == 0] = -1
     # Per kind: its links, and where each unit's begin among them.
-    links = [np.flatnonzero(kind == k) for k in range(3 * len(activations))]
+    links = [np.flatnonzero(kind == k) for k in range((axes + 1) * len(activations))]
     bounds = [_bounds(kind == k, feed.indptr) if len(found) else None for k, found in enumerate(links)]
     counts = {k: np.diff(starts) for k, starts in enumerate(bounds) if starts is not None}
     regular, unusual = wanted.copy(), np.zeros_like(wanted)
     for k, count in counts.items():
-        regular &= count <= (0 if k % 3 == IRREGULAR else MOST_STEPS)
-        unusual |= count > (0 if k >= 3 else MOST_STEPS)
+        regular &= count <= (0 if k % (axes + 1) == axes else MOST_STEPS)
+        unusual |= count > (0 if k > axes else MOST_STEPS)
 
     def profiles(units: Units, along: int) -> Profiles:
         rules, entries, present = [], [], []
-        for k in range(along, len(bounds), 3):
+        for k in range(along, len(bounds), axes + 1):
             if (starts := bounds[k]) is not None:
                 count, first = counts[k][units], starts[:-1][units]
                 for slot in range(count.max()):
-                    rules.append(activations[k // 3])
+                    rules.append(activations[k // (axes + 1)])
                     entries.append(links[k].take(first + slot, mode="clip"))
                     present.append(slot < count)
         if not rules:
@@ -102,7 +117,14 @@ def read_profiles(
     for chosen in regular & ~unusual, regular & unusual:
         if chosen.any():
             units = slice(None) if chosen.all() else np.flatnonzero(chosen)
-            yield units, (profiles(units, 0), profiles(units, 1))
+            own = [profiles(units, along) for along in range(axes)]
+            yield Crossings(units, own, None if held is None else held[units])
+
+
+def _adds_exactly(group: Group) -> bool:
+    """Whether its weights and biases are small and round, so that their order cannot move a sum off zero."""
+    numbers = (group.bias, *(link.values for link in group.links))
+    return all(np.abs(own).max(initial=0) < 2**20 and np.array_equal(own, own.round()) for own in numbers)
 
 
 def _bounds(chosen: Bools, columns: Ints) -> Ints:

@@ -15,7 +15,7 @@ from explorer.network.steps import IRREGULAR, AxisSteps, read_steps
 
 
 class GridPlane(NamedTuple):
-    """The line or plane that a grid spans among the inputs."""
+    """The line or plane that a grid spans among the inputs, or the space that scattered points fill."""
 
     inputs: Group
     varying: list[int]
