@@ -57,7 +57,7 @@ class Program(Struct, frozen=True, eq=False, dict=True):
 
     def values(self, inputs: Sequence[Floats], keep: bool = False) -> list[Floats]:
         """Each step's values, given one array per input. Unless `keep`, only the outputs' are left."""
-        return self._run(inputs, self._constant, lambda operation, *a: operation.value(*a), keep)
+        return self.run(inputs, self._constant, lambda operation, *a: operation.value(*a), keep)
 
     def ranges(self, inputs: Sequence[Bounds]) -> list[Bounds]:
         """Each step's range over boxes, rounded to nearest: a guide for searches, which proves nothing."""
@@ -66,12 +66,12 @@ class Program(Struct, frozen=True, eq=False, dict=True):
             low, high = operation.bounds(*arguments)
             return np.fmax(low, -np.inf), np.fmin(high, np.inf)  # NaN, as from inf − inf, says nothing.
 
-        return self._run(inputs, lambda k: (self._constant(k),) * 2, enclose, keep=True)
+        return self.run(inputs, lambda k: (self._constant(k),) * 2, enclose, keep=True)
 
     def bounds(self, low: Floats, high: Floats) -> Bounds:
         """The outputs' bounds, (n, outputs), on boxes whose corners have the shape (n, inputs)."""
         inputs = list(zip(low.T, high.T, strict=True))
-        return self._gather(self._run(inputs, self._span, Operation.enclose, keep=False), low.shape[:1])
+        return self._gather(self.run(inputs, self.span, Operation.enclose, keep=False), low.shape[:1])
 
     def enclose(self, low: Floats, high: Floats) -> Enclosure:
         """Bounds and slopes, with the bounds narrowed by the mean-value form."""
@@ -79,7 +79,7 @@ class Program(Struct, frozen=True, eq=False, dict=True):
         # One run takes the boxes and their centres, as two rows.
         ends = zip(np.stack([low.T, centre.T], 1), np.stack([high.T, centre.T], 1), strict=True)
         inputs = [_Sloped(both, _boxes(both), {axis: ONE}) for axis, both in enumerate(ends)]
-        found = self._run(inputs, lambda k: _Sloped(span := self._span(k), span, {}), _sloped, keep=False)
+        found = self.run(inputs, lambda k: _Sloped(span := self.span(k), span, {}), _sloped, keep=False)
         least, most = np.zeros((2, len(low), len(self.outputs), low.shape[1]))
         with np.errstate(all="ignore"):
             for output, k in enumerate(self.outputs):
@@ -92,7 +92,7 @@ class Program(Struct, frozen=True, eq=False, dict=True):
     def _constant(self, place: int) -> np.float64:
         return np.float64(cast(float, self.steps[place]))
 
-    def _span(self, place: int) -> Bounds:
+    def span(self, place: int) -> Bounds:
         return self.spans.get(place) or (np.array(self._constant(place)),) * 2
 
     def _gather(self, bounds: list[Bounds], shape: tuple[int, ...]) -> Bounds:
@@ -101,9 +101,10 @@ class Program(Struct, frozen=True, eq=False, dict=True):
             low[..., output], high[..., output] = bounds[k]
         return low, high
 
-    def _run(
+    def run(
         self, inputs: Sequence[Any], constant: Callable[[int], Any], apply: Callable[..., Any], keep: bool
     ) -> list[Any]:
+        """Each step's result in any arithmetic, given a constant's by its place, and an operation's."""
         results: list[Any] = []
         with np.errstate(all="ignore"):
             for place, step in enumerate(self.steps):

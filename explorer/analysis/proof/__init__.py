@@ -1,4 +1,4 @@
-"""A proven bound on a network's error: interval arithmetic over boxes, which are split until it is tight.
+"""A proven bound on a network's error: planes or Taylor models on boxes, which are split until it is tight.
 
 Algebra comes first, where a network may be exactly its target.
 """

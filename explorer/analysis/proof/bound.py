@@ -12,9 +12,10 @@ from explorer.analysis.peaks import highest
 from explorer.analysis.proof.algebraic import algebraic_bound
 from explorer.analysis.proof.borders import SharedJumps
 from explorer.analysis.proof.covers import covers
-from explorer.analysis.proof.planes import ErrorCover, Planes
+from explorer.analysis.proof.planes import ErrorCover, Findings, Planes
+from explorer.analysis.proof.taylor_networks import TaylorCover, suits
 from explorer.analysis.tally import Error, Tally
-from explorer.arrays import Domain, Floats
+from explorer.arrays import Domain, Floats, Ints
 from explorer.network.envelopes import EPS
 from explorer.network.network import Network
 from explorer.targets.domain import check_inputs
@@ -113,6 +114,10 @@ def iter_proof(
     if proof := (yield from _by_algebra(tally, target, domain, enough, search.sample)):
         yield proof
         return
+    if suits(network, target, domain):
+        models = TaylorCover(network, target, domain)
+        yield (yield from search.run(models, models))
+        return
     first, cover = yield from covers(network, domain)
     yield (yield from search.run(Planes(first, target), Planes(cover, target)))
 
@@ -192,7 +197,7 @@ class _BoundSearch:
         low, high = first.boxes()
         if len(low) * first.cost > 4 * self.left:
             return self.proof(inf, "The network is too large for the proof's budget.")
-        bounds = yield from self._bounds(first, low, high)
+        bounds, axes = yield from self._bounds(first, low, high)
         closed, worst, batch, rounds = 0.0, (low[:1], high[:1]), _batch(cover), count(1)
         while True:
             top = int(bounds.argmax())
@@ -206,7 +211,7 @@ class _BoundSearch:
             self.stuck = max(self.stuck, bounds[narrow].max(initial=0))
             still = bounds > self.goal
             closed = max(closed, bounds[~still].max(initial=0))
-            low, high, bounds = low[still], high[still], bounds[still]
+            low, high, bounds, axes = low[still], high[still], bounds[still], axes[still]
             if not len(bounds) or self.exceeded or self.left <= 0 or len(bounds) > MOST_OPEN:
                 bound = max(closed, bounds.max(initial=0))
                 return self.proof(bound, self._why(bound, *worst, spent=len(bounds) > 0))
@@ -215,10 +220,9 @@ class _BoundSearch:
             order = np.argpartition(-bounds, taken - 1)
             chosen, rest = order[:taken], order[taken:]
             self.left -= 100 * len(bounds)
-            halves = yield from self._split(cover, low[chosen], high[chosen], bounds[chosen])
-            low, high, bounds = (
-                np.concatenate([old[rest], new]) for old, new in zip((low, high, bounds), halves, strict=True)
-            )
+            halves = yield from self._split(cover, low[chosen], high[chosen], bounds[chosen], axes[chosen])
+            low, high = np.concatenate([low[rest], halves[0]]), np.concatenate([high[rest], halves[1]])
+            bounds, axes = np.concatenate([bounds[rest], halves[2]]), np.concatenate([axes[rest], halves[3]])
 
     @np.errstate(all="ignore")
     def _trace_jumps(self, low: Floats, high: Floats) -> None:
@@ -230,6 +234,7 @@ class _BoundSearch:
         rough = ~np.isfinite(over.most_slope - over.least_slope).all(axis=(1, 2))
         if not rough.any():
             return
+        self.left -= _SLICE
         low, high, inputs = low[rough], high[rough], low.shape[1]
         corners = np.where(np.indices([2] * inputs).reshape(inputs, -1).T[:, None], high, low)
         values = self.target(corners.reshape(-1, inputs)).reshape(len(corners), len(low), -1)
@@ -253,43 +258,64 @@ class _BoundSearch:
         return share * ((low < middle) & (middle < high) & (share > _NARROWEST[len(self.sides) > 1]))
 
     def _split(
+        self, cover: ErrorCover, low: Floats, high: Floats, bounds: Floats, axes: Ints
+    ) -> Generator[None, None, tuple[Floats, Floats, Floats, Ints]]:
+        """Halves each box across its axis."""
+        if (axes < 0).any():
+            return (yield from self._split_by_trial(cover, low, high, bounds))
+        across, middle = axes[:, None] == np.arange(low.shape[1]), (low + high) / 2
+        low, high = (
+            np.vstack([low, np.where(across, middle, low)]),
+            np.vstack([np.where(across, middle, high), high]),
+        )
+        found, axes = yield from self._bounds(cover, low, high)
+        return low, high, np.minimum(found, np.tile(bounds, 2)), axes
+
+    def _split_by_trial(
         self, cover: ErrorCover, low: Floats, high: Floats, bounds: Floats
-    ) -> Generator[None, None, tuple[Floats, Floats, Floats]]:
+    ) -> Generator[None, None, tuple[Floats, Floats, Floats, Ints]]:
         """Tries every axis, and keeps the halves across the longest unless others are clearly better."""
         n, inputs = low.shape
         lows, highs = (np.tile(ends, (inputs, 2, 1, 1)) for ends in (low, high))
         for axis in range(inputs):
             highs[axis, 0, :, axis] = lows[axis, 1, :, axis] = (low[:, axis] + high[:, axis]) / 2
-        found = yield from self._bounds(cover, lows.reshape(-1, inputs), highs.reshape(-1, inputs))
+        found, _ = yield from self._bounds(cover, lows.reshape(-1, inputs), highs.reshape(-1, inputs))
         found = np.minimum(found.reshape(inputs, 2, n), bounds)
         shares = self._splittable(low, high).T
         excess = (found - self.goal).clip(1e-300, 1e300).sum(axis=1)
         excess[shares.argmax(axis=0), np.arange(n)] *= 0.8
         best, box = np.where(shares > 0, excess, inf).argmin(axis=0), np.arange(n)
         low, high = (ends[best, :, box].reshape(-1, inputs) for ends in (lows, highs))
-        return low, high, found[best, :, box].ravel()
+        return low, high, found[best, :, box].ravel(), np.full(2 * n, -1)
 
-    def _bounds(self, cover: ErrorCover, low: Floats, high: Floats) -> Generator[None, None, Floats]:
-        bounds, batch = np.empty(len(low)), _batch(cover)
+    def _bounds(
+        self, cover: ErrorCover, low: Floats, high: Floats
+    ) -> Generator[None, None, tuple[Floats, Ints]]:
+        """A bound for each box, and the axis to halve it across, or −1 if the cover cannot tell."""
+        bounds, axes, batch = np.empty(len(low)), np.full(len(low), -1), _batch(cover)
         for start in range(0, len(low), batch):
             part = slice(start, start + batch)
             with np.errstate(all="ignore"):
-                bounds[part] = self._examine(cover, low[part], high[part])
+                found = self._examine(cover, low[part], high[part])
+            bounds[part] = found.bounds
+            if found.blame is not None:
+                sides = self._splittable(low[part], high[part])
+                axes[part] = np.where(sides > 0, found.blame + 1e-3 * sides, -1).argmax(axis=1)
             yield None
-        return bounds
+        return bounds, axes
 
-    def _examine(self, cover: ErrorCover, low: Floats, high: Floats) -> Floats:
-        """A bound for each box. The most promising are sampled too."""
+    def _examine(self, cover: ErrorCover, low: Floats, high: Floats) -> Findings:
+        """Bounds the boxes, and samples the most promising."""
         found = cover.examine(low, high)
         if self.jumps:
             found = self.jumps.tighten(found, low, high)
         self.size, self.left = max(self.size, found.size), self.left - found.work
         if next(self.turns) and found.likely.max() <= 1.01 * self.tally.worst:
-            return found.bounds
+            return found
         tried = np.union1d(highest(found.bounds, self.tried), highest(found.likely, self.tried))
         tried = tried[found.bounds[tried] > min(self.goal, 1.01 * self.tally.worst)]
-        self.sample(np.concatenate([(low[tried] + high[tried]) / 2, found.corners[tried]]))
-        return found.bounds
+        self.sample(np.concatenate([(low[tried] + high[tried]) / 2, found.peaks[tried]]))
+        return found
 
     def _why(self, bound: float, low: Floats, high: Floats, spent: bool) -> str:
         """From the box with the greatest bound."""

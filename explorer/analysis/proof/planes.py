@@ -20,9 +20,9 @@ class Findings(NamedTuple):
 
     bounds: Floats
     likely: Floats
-    """Roughly the least that the error is at `corners`."""
-    corners: Floats
-    """Shape (n, inputs): the corner of each box towards which the error grows."""
+    """Roughly the least that the error is at `peaks`."""
+    peaks: Floats
+    """Shape (n, inputs): the point of each box at which the error seems greatest."""
     size: float
     """A value that |target| reaches."""
     work: float
