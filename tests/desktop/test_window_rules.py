@@ -246,3 +246,13 @@ def test_a_panel_with_a_wide_header_joins_a_narrow_column_and_moves_nothing(wind
     window.docks.reveal("equations")
     settle(window)
     assert window.docks.is_in_front("equations") and not moved(before, places(window))
+
+
+def test_a_message_that_was_dismissed_over_the_gallery_stays_away(window):
+    before = places(window)
+    window.show_error("A message")
+    settle(window)
+    press(window, Key.Key_F1)
+    window.banner.hide()
+    press(window, Key.Key_Escape)
+    assert not window.banner.isVisible() and places(window).keys() == before.keys()

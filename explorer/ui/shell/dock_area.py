@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from PySide6.QtCore import QByteArray, QObject, Qt, Signal
-from PySide6.QtWidgets import QMainWindow
+from PySide6.QtWidgets import QMainWindow, QToolBar
 
 from explorer.ui.panels.panel import Panel
 from explorer.ui.shell.dock import CONTROLS_WIDTH, Dock, PanelSpec
@@ -92,7 +92,11 @@ class DockArea(QObject):
         """Tells whether Qt could read the state."""
         with self._cleared():
             docks = [self[id] for id in kept.open]
+            bars = self._window.findChildren(QToolBar, options=Qt.FindChildOption.FindDirectChildrenOnly)
+            hidden = [bar.isHidden() for bar in bars]
             restored = self._window.restoreState(kept.state, STATE_VERSION)
+            for bar, was_hidden in zip(bars, hidden, strict=True):
+                bar.setHidden(was_hidden)  # Qt's state also says whether a message was on show then.
             for dock in self.all.values():
                 if restored and dock in docks:
                     dock.is_open = True
