@@ -126,17 +126,21 @@ def kolmogorov(
     *,
     knots: int | None = None,
     fitted: bool = False,
+    neurons: bool = False,
 ) -> Network:
-    """A network of sums and curves of one variable that approximates the formula `target` in x and y.
+    """A network of sums and curves of one variable that approximates the formula `target`.
 
     With `knots`, the curves are cubic splines; with `fitted` too, the outer ones are fitted by least squares.
+    With `neurons`, they are sums of sigmoids, which leaves a plain network of two hidden layers.
     """
     counts = (cells, patterns) if knots is None else (cells, patterns, knots)
     if not all(isinstance(count, Integral) for count in counts):
         raise InputError(f"The cells, patterns and knots must be whole numbers, not {counts!r}.")
     if fitted and knots is None:
         raise InputError("Only splines are fitted. Say how many knots they have, as in knots=400.")
-    recipe = Kolmogorov(int(cells), int(patterns))
+    if neurons and knots is not None:
+        raise InputError("The curves are either splines or neurons. Leave out knots, or neurons.")
+    recipe = Kolmogorov(int(cells), int(patterns), "neurons" if neurons else "staircase")
     if knots is not None:
         recipe = replace(recipe, curves="splines", knots=int(knots), fitted=bool(fitted))
     return Scene(Formula(target), as_domain(domain), Model(recipe)).network

@@ -1,7 +1,5 @@
 """Cubic splines on evenly spaced knots: in place of a curve, or adjusted by least squares."""
 
-from math import isqrt
-
 import numpy as np
 from scipy import sparse
 
@@ -71,15 +69,16 @@ def fitted(
 
 
 def examples(target: Function | Data, domain: Domain, curves: int) -> tuple[Floats, Floats]:
-    """Points to fit on, with the target there: the data's rows, or one in each cell of a grid."""
+    """Points to fit on, with the target there: the data's rows, or as many in each cell of a grid."""
     most, random = min(MOST_ROWS, MOST_TERMS // curves), np.random.default_rng(0)
     low, high = np.transpose(domain)
     if isinstance(target, Data):
         rows = np.flatnonzero(((low <= target.points) & (target.points <= high)).all(axis=1))
         rows = random.choice(rows, most, replace=False) if len(rows) > most else rows
         return target.points[rows], target.values[rows]
-    side = isqrt(most)
-    cells = np.indices((side, side)).reshape(2, -1).T
+    side = int(most ** (1 / len(domain)) + 1e-9)
+    cells = np.indices([side] * len(domain)).reshape(len(domain), -1).T
+    cells = cells.repeat(most // len(cells), axis=0)  # With many inputs, the grid is coarse.
     points = low + (high - low) * (cells + random.random(cells.shape)) / side
     return points, finite(target(points))
 

@@ -43,7 +43,7 @@ def starts(scene: Scene, data: Data) -> list[DataStart]:
     fits = shaped and (bool(data.classes) or all(name == "identity" for name in ends))
     # Towers have an entry of their own, which also chooses their count.
     fits = fits or bool(
-        (recipe := scene.model.recipe) and recipe.kept_for_data and recipe.suits(data, data.inputs)
+        (recipe := scene.model.recipe) and recipe.kept_for_data and recipe.suits(data, len(scene.domain))
     )
     suits: dict[DataStart, object] = {"keep": fits, "towers": data.inputs <= 2, "dense": True}
     last: list[DataStart] = ["keep"] if shaped and not fits else []

@@ -1,4 +1,4 @@
-"""Curves: activations that are given by numbers, as a table or a cubic Hermite spline."""
+"""Curves: activations that are given by numbers, as a table or a cubic Hermite spline; and sums of steps."""
 
 from functools import cached_property
 from hashlib import blake2b
@@ -119,6 +119,41 @@ class ActivationCurve:
             first, last = self.slopes[:-1] * self._widths[:-1], self.slopes[1:] * self._widths[:-1]
             rest = [first, 3 * rise - 2 * first - last, first + last - 2 * rise]
         return [self.values, *(np.append(power, 0.0) for power in rest)]
+
+
+class SigmoidSum:
+    """The curve Σₖ heights[k]·σ(slope·(z − edges[k])), which neurons make when they all read the same z.
+
+    The edges must ascend. Only the few steps that are near each z are evaluated.
+    """
+
+    REACH = 37
+    """Beyond this, a sigmoid is 0 or 1 to within rounding."""
+
+    def __init__(self, edges: Floats, heights: Floats, slope: float = 1) -> None:
+        self.edges, self.heights, self.slope = edges, heights, slope
+        self.values: Floats = np.append(0, heights.cumsum())
+        """The level before each step, and after the last."""
+        ends = edges.searchsorted(edges + 2 * self.REACH / slope, "right")
+        self._near = int((ends - np.arange(len(edges))).max())
+        self._padded = np.append(edges, [np.inf] * self._near), np.append(heights, [0] * self._near)
+
+    def __call__(self, z: ArrayLike) -> Floats:
+        return self.overwrite(np.array(z, float))
+
+    def overwrite(self, z: Floats) -> Floats:
+        """The same values, in the memory of z."""
+        (edges, heights), first = self._padded, self.edges.searchsorted(z - self.REACH / self.slope)
+        total = self.values.take(first)
+        for k in range(self._near):
+            fall = edges[k:].take(first)
+            fall -= z
+            fall *= self.slope
+            np.exp(np.minimum(fall, 700, out=fall), out=fall)
+            fall += 1
+            total += np.divide(heights[k:].take(first), fall, out=fall)
+        z[...] = total
+        return z
 
 
 def _column(values: ArrayLike, what: str) -> Floats:

@@ -14,6 +14,7 @@ from explorer.analysis.proof.curves import Extremes
 from explorer.analysis.proof.hinges import hinges
 from explorer.analysis.proof.layers import Layers
 from explorer.analysis.proof.strips import frame
+from explorer.analysis.proof.superpositions import sigmoid_curves
 from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.constructions.towers import Towers
 from explorer.errors import InputError
@@ -21,6 +22,7 @@ from explorer.network.activations import Activation
 from explorer.network.curves import ActivationCurve
 from explorer.network.network import Network
 from explorer.targets.formula import Formula
+from explorer.work import finish
 from tests.network.samples import SINGLE, grid
 from tests.network.test_evaluation import any_graph
 from tests.network.test_lifts import lifted
@@ -162,6 +164,39 @@ def test_kolmogorov_networks(recipe):
     network = recipe.build(target, SQUARE)
     proof = prove(network, target, SQUARE)
     assert proof.tight and abs(network(grid(axis, axis)) - target(grid(axis, axis))).max() <= proof.bound
+
+
+@pytest.mark.parametrize(
+    ("text", "inputs", "recipe"),
+    [
+        ("sin(5x)", 1, Kolmogorov(9, 4)),
+        ("x y + z^2; z", 3, Kolmogorov(5, 4)),
+        ("x1 x2 - x3 x4", 4, Kolmogorov(2, 3)),
+        ("sin(6x) cos(6y)", 2, Kolmogorov(20, 10, "neurons")),
+        ("x; 1000 + sin(6x) cos(6y)", 2, Kolmogorov(10, 5, "neurons")),
+    ],
+)
+def test_kolmogorov_networks_of_other_inputs(text, inputs, recipe):
+    target, points = Formula(text), np.random.default_rng(0).uniform(-0.1, 1.1, (20_000, inputs)).clip(0, 1)
+    network = recipe.build(target, LINE * inputs)
+    proof = prove(network, target, LINE * inputs)
+    assert proof.tight and abs(network(points) - target(points)).max() <= proof.bound
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_curves_of_sigmoids_are_enclosed_whatever_their_weights(seed):
+    random, inputs = np.random.default_rng(seed), 2 + seed % 2
+    slopes = np.tile(np.eye(inputs), 3) * random.normal(0, 30, 3 * inputs)
+    first = slopes, -slopes.sum(axis=0) * random.uniform(-0.2, 1.2, 3 * inputs), "sigmoid"
+    second = random.normal(0, 20, (3 * inputs, 2)).repeat(12, axis=1), random.normal(0, 50, 24), "sigmoid"
+    network = Network.from_layers([first, second, (random.normal(size=(24, 2)), [3, -1], "identity")])
+    cover = finish(sigmoid_curves(network, LINE * inputs, Layers(network, LINE * inputs)))
+    low, high = cover.boxes()
+    assert np.prod(high - low, axis=1).sum() == approx(1)
+    strip = cover.enclose(low, high)
+    for shares in random.uniform(-0.3, 1.3, (200, *low.shape)).clip(0, 1):
+        values = network(low + (high - low) * shares)
+        assert ((strip.low <= values) & (values <= strip.high)).all()
 
 
 @pytest.mark.parametrize(

@@ -82,7 +82,7 @@ def test_a_point_is_in_two_gaps_at_most():
     counts = []
     for probe in np.random.default_rng(0).random((40, 2)).tolist():
         own = scene(11, 5, view={"probe": probe})
-        steps = Pattern(PlotContext(own, own.network, LIGHT, (400, 400))).probed[:2]
+        steps = Pattern(PlotContext(own, own.network, LIGHT, (400, 400))).levels
         counts.append((abs(steps - steps.round()) > 1e-9).any(axis=0).sum())
     assert max(counts) == 2
 
@@ -93,6 +93,14 @@ def test_cells_and_patterns_must_both_grow_and_splines_need_knots():
     assert number("worst", 11, 6, recipe={"cells": 20, "patterns": 10}) == pytest.approx(worst / 2, rel=0.1)
     assert number("worst", 11, 7) > 2 * worst
     assert number("worst", 11, 7, recipe={"knots": 100}) < 1.2 * worst
+
+
+def test_neurons_for_the_curves_keep_the_error_and_cost_one_for_each_square():
+    assert number("worst", 11, 8) == pytest.approx(number("worst", 11, 6), rel=0.1)
+    few, many = (scene(11, 8, recipe={"cells": cells}).network for cells in (10, 20))
+    assert few.hidden_layers == 2
+    assert many.groups[1].size == 2 * few.groups[1].size
+    assert 3.5 < many.groups[2].size / few.groups[2].size < 4
 
 
 def test_a_cascade_keeps_its_units_and_solves_the_spirals():

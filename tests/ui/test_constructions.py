@@ -62,4 +62,9 @@ def test_kolmogorov_shows_the_controls_that_apply(window):
     assert (scene.model.recipe, scene.target.text) == (Kolmogorov(6, 5, "splines", 90, True), "x*y")
 
     enter(window, "Formula", "x^2")
-    assert isinstance(window.workspace.scene.model.recipe, Interpolant) and not knots.isVisible()
+    assert (window.workspace.scene.model.recipe, window.workspace.scene.network.inputs) == (
+        scene.model.recipe,
+        1,
+    )
+    click(window, "Neurons")
+    assert window.workspace.scene.network.hidden_units == 5 * (6 + 7) and not knots.isVisible()

@@ -1,4 +1,4 @@
-"""The Kolmogorov menu's four stages, by mouse and keys."""
+"""The Kolmogorov menu's five stages, by mouse and keys."""
 
 import numpy as np
 import pytest
@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.targets.formula import Formula
 from explorer.ui.topics.kolmogorov.docks import KoppenPanel, PatternPanel, SquaresPanel
 from explorer.ui.topics.kolmogorov.lookup import CurvePanel, EntriesPanel, MapPanel
@@ -73,6 +74,31 @@ def test_the_probe_the_pattern_and_the_zoom_answer_in_the_later_stages(window):
     press(window, Qt.Key.Key_Z, CTRL)
     assert squares.isVisible()
     assert not exact.isVisible()
+
+
+def test_the_last_stage_keeps_three_inputs_and_the_probe_stays_on_the_slice(window):
+    workspace = window.workspace
+    scene = workspace.scene.with_recipe(Kolmogorov(3, 4)).with_target(Formula("x y + z"), SQUARE + SQUARE[:1])
+    workspace.edit(scene.with_view(axes=(0, 2), fixed=(0.5, 0.25, 0.5)))
+    settle(window)
+    stage(window, "neurons")
+    assert (workspace.scene.model.recipe, workspace.scene.network.hidden_layers) == (
+        Kolmogorov(3, 4, "neurons"),
+        2,
+    )
+    assert find(window, "Neurons").visibleRegion().boundingRect() == find(window, "Neurons").rect()
+    press_on(window, window.panel(SquaresPanel), 0, np.array([0.3, 0.8]))
+    assert workspace.scene.view.probe == pytest.approx((0.3, 0.25, 0.8), abs=0.02)
+
+
+def test_with_one_input_the_probe_moves_along_a_line(window):
+    workspace = window.workspace
+    workspace.edit(workspace.scene.with_recipe(Kolmogorov(4, 5)).with_target(Formula("x"), SQUARE[:1]))
+    settle(window)
+    press_on(window, window.panel(SquaresPanel), 0, np.array([0.3, 0.5]))
+    press(window, Qt.Key.Key_Right)
+    assert workspace.scene.view.probe == pytest.approx((0.32,), abs=0.03)
+    assert title(window, "squares") == "r = 1"
 
 
 def test_a_refused_formula_is_not_what_the_next_stage_starts_from(window):

@@ -7,7 +7,7 @@ import numpy as np
 from explorer.analysis.proof.hinges import hinges
 from explorer.analysis.proof.layers import Layers
 from explorer.analysis.proof.strips import NetworkCover
-from explorer.analysis.proof.superpositions import superposition
+from explorer.analysis.proof.superpositions import sigmoid_curves, superposition
 from explorer.analysis.proof.towers import towers
 from explorer.arrays import Domain
 from explorer.network.network import Network
@@ -26,4 +26,7 @@ def covers(network: Network, domain: Domain) -> Generator[None, None, tuple[Netw
         yield None
     with np.errstate(all="ignore"):
         layers = Layers(network, domain)
-    return (yield from superposition(network, domain, layers)) or layers, layers
+    first = (yield from superposition(network, domain, layers)) or (
+        yield from sigmoid_curves(network, domain, layers)
+    )
+    return first or layers, layers

@@ -95,7 +95,7 @@ def plan(groups: Sequence[Group], neurons: Ints, plane: GridPlane | None) -> lis
     missing = np.ones(len(neurons), bool)
     # Rounding must not move a threshold unit off z = 0, so what feeds one is added up the plain way.
     exact = {group.id for group in groups if group.activation.name == "step"}
-    curved = plane and len(plane.varying) == 2 and any(group.activation.curve for group in groups)
+    curved = plane and len(plane.varying) == 2
     stages: dict[int, Stage] = {}
     links: list[tuple[Stage, int, Matrix, Bools]] = []
     for group in reversed(groups):

@@ -1,7 +1,8 @@
 """Superpositions: sums of curves of sums of curves of one input each, as in Kolmogorov's theorem.
 
 The inner units are evaluated once per value of their axis. Where they are staircases, most of those values
-repeat, and an outer curve is looked up once per pair of distinct ones.
+repeat, and an outer curve is looked up once per pair of distinct ones. A curve may be one unit's
+activation, or be made of ordinary units: sigmoids that have the same weights and differ only in their biases.
 """
 
 from collections.abc import Sequence
@@ -11,18 +12,22 @@ from typing import NamedTuple, TypeAlias
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from scipy import sparse
 
 from explorer.arrays import Floats, Ints
-from explorer.network.activations import IDENTITY, Activation
+from explorer.network.activations import IDENTITY, SIGMOID, Activation
+from explorer.network.curves import SigmoidSum
 from explorer.network.fast.steps import GridPlane, steps_on_plane
-from explorer.network.groups import Group, Link, Matrix
+from explorer.network.groups import Group, Matrix
 from explorer.network.steps import IRREGULAR
 
-MOST_UNITS = 2000
+MOST_UNITS = 4000
 """Inner or outer. Each outer unit has a pass of its own, and the weights between them are held densely."""
 LONGEST = 2048
 """How many values of an axis are taken at once."""
 CHUNK = 1 << 14
+FEWEST_ALIKE = 8
+"""How many sigmoids must make a curve, on average."""
 MANY_CURVES = 4
 """From this many outer units, a cumulative sum is quicker than spreading each over the grid."""
 
@@ -42,7 +47,7 @@ class Superposition:
     """Σₖ heights[:, k] · outer[k](Uₖ(x) + Vₖ(y) + biasₖ), where U and V are sums of inner units."""
 
     inner: list[Inner]
-    outer: list[Activation]
+    outer: list[Activation | SigmoidSum]
     bias: Floats
     heights: Floats
 
@@ -100,7 +105,7 @@ def _runs(values: Floats) -> list[_ValueRuns]:
     return [_ValueRuns(row[own], own.nonzero()[0], len(row)) for row, own in zip(values, new, strict=True)]
 
 
-def _crossed(activation: Activation, u: Floats, v: Floats) -> Floats:
+def _crossed(activation: Activation | SigmoidSum, u: Floats, v: Floats) -> Floats:
     """activation(u + v) for every pair, in chunks that fit the cache. It must work in place, as curves do."""
     z, step = np.add.outer(u, v), max(1, CHUNK // len(v))
     for first in range(0, len(u), step):
@@ -123,7 +128,7 @@ _known: WeakKeyDictionary[Group, tuple[object, Found]] = WeakKeyDictionary()
 
 def read_superposition(groups: dict[int, Group], group: Group, units: Ints, plane: GridPlane) -> Found:
     """What these units of a group get from inner or outer curves, and the ids of the sources that covers."""
-    if not any(groups[link.source].activation.curve for link in group.links):
+    if not any(_may_be_curves(groups[link.source]) for link in group.links):
         return None
     # An edited network shares groups with the one before it, so those that lead here are in the key.
     before = [*takewhile(lambda other: other is not group, groups.values())]
@@ -134,27 +139,75 @@ def read_superposition(groups: dict[int, Group], group: Group, units: Ints, plan
     return known[1]
 
 
+def _may_be_curves(group: Group) -> bool:
+    """A quick test. Of sigmoids, it compares a few pairs of neighbours."""
+    if group.activation != SIGMOID or group.size < 2 * FEWEST_ALIKE or len(group.links) != 1:
+        return bool(group.activation.curve)
+    weights = group.links[0].weights
+    if isinstance(weights, np.ndarray):
+        return any(np.array_equal(weights[:, k], weights[:, k + 1]) for k in (0, group.size // 3))
+    ends = (weights.indptr[k : k + 3] for k in (0, group.size // 3))
+    return any(np.array_equal(weights.indices[a:b], weights.indices[b:c]) for a, b, c in ends)
+
+
+def find_alike(weights: Matrix) -> Ints:
+    """The first unit of each run of units that have the same weights."""
+    columns: Matrix = sparse.csc_array(weights)
+    return np.append(0, 1 + np.flatnonzero(np.diff((columns[:, 1:] != columns[:, :-1]).indptr)))
+
+
+class _Outer(NamedTuple):
+    """The outer curves that one group makes."""
+
+    group: Group
+    units: Ints
+    """For each curve, a unit that has its weights."""
+    curves: list[Activation | SigmoidSum]
+    bias: Floats
+    heights: Floats
+    """Shape (curves, sums)."""
+
+
+def _read_outer(group: Group, heights: Floats) -> _Outer | None:
+    """Each unit is a curve, or else each run of sigmoids with the same weights is one for every sum."""
+    if group.activation.curve:
+        return _Outer(group, np.arange(group.size), [group.activation] * group.size, group.bias, heights)
+    starts, sums = find_alike(group.links[0].weights), heights.shape[1]
+    if FEWEST_ALIKE * len(starts) > group.size or sums * len(starts) > MOST_UNITS:
+        return None
+    curves: list[Activation | SigmoidSum] = []
+    for start, stop in pairwise([*starts, group.size]):
+        order = start + np.argsort(-group.bias[start:stop])
+        curves += [SigmoidSum(-group.bias[order], own) for own in heights[order].T]
+    chosen = np.tile(np.eye(sums), (len(starts), 1))
+    return _Outer(group, starts.repeat(sums), curves, np.zeros(len(curves)), chosen)
+
+
 def _read(groups: dict[int, Group], group: Group, units: Ints, plane: GridPlane) -> Found:
-    curved = [link for link in group.links if groups[link.source].activation.curve]
+    curved = [link for link in group.links if _may_be_curves(groups[link.source])]
     behind = {link.source for each in curved for link in (each, *groups[each.source].links)}
-    candidates = (groups[source] for source in sorted(behind) if groups[source].activation.curve)
+    candidates = (
+        g for source in sorted(behind) if (g := groups[source]).activation.curve or g.activation == SIGMOID
+    )
     read = {g.id: steps_on_plane(g, plane) for g in candidates if _fed_by(g, {plane.inputs.id})}
     steps = {source: own for source, own in read.items() if (own.axis != IRREGULAR).all()}
 
     # An inner unit that feeds the group itself passes through an outer one that changes nothing.
-    direct = [link for link in curved if link.source in steps]
+    direct = [link for link in curved if link.source in steps and groups[link.source].activation.curve]
     through = [k for k in curved if k.source not in steps and _fed_by(groups[k.source], set(steps))]
-    outer = [groups[link.source] for link in through]
-    counts = [each.size for each in outer] + [len(units)] * bool(direct)
+    outer = [
+        one for link in through if (one := _read_outer(groups[link.source], _dense(link.weights)[:, units]))
+    ]
+    counts = [len(each.units) for each in outer] + [len(units)] * bool(direct)
     if not 0 < sum(counts) <= MOST_UNITS or sum(groups[source].size for source in steps) > MOST_UNITS:
         return None
     weights = {source: np.zeros((sum(counts), groups[source].size)) for source in steps}
-    starts = np.cumsum([0, *counts]).tolist()
-    for each, start in zip(outer, starts, strict=False):
-        for link in each.links:
-            weights[link.source][start : start + each.size] = _dense(link).T
+    for each, (start, stop) in zip(outer, pairwise(np.cumsum([0, *counts]).tolist()), strict=False):
+        for link in each.group.links:
+            chosen = link.weights if each.group.activation.curve else link.weights[:, each.units]
+            weights[link.source][start:stop] = _dense(chosen).T
     for link in direct:
-        weights[link.source][-len(units) :] = _dense(link)[:, units].T
+        weights[link.source][-len(units) :] = _dense(link.weights)[:, units].T
     inner = [
         Inner(d, groups[source].activation, w[own], b[own], weights[source][:, own])
         for source, (axis, w, b) in steps.items()
@@ -162,17 +215,17 @@ def _read(groups: dict[int, Group], group: Group, units: Ints, plane: GridPlane)
         if (own := (axis == d) & weights[source].any(axis=0)).any()
     ]
     passed = len(units) * bool(direct)
-    activations = [each.activation for each in outer for _ in range(each.size)] + [IDENTITY] * passed
+    curves = [curve for each in outer for curve in each.curves] + [IDENTITY] * passed
     bias = np.concatenate([*(each.bias for each in outer), np.zeros(passed)])
-    heights = np.vstack([*(_dense(link) for link in through), np.empty((0, group.size))])[:, units]
-    heights = np.vstack([heights, np.eye(passed, len(units))]).T
-    return Superposition(inner, activations, bias, heights), {link.source for link in (*direct, *through)}
+    heights = np.vstack([*(each.heights for each in outer), np.eye(passed, len(units))]).T
+    covered = {link.source for link in direct} | {each.group.id for each in outer}
+    return Superposition(inner, curves, bias, heights), covered
 
 
 def _fed_by(group: Group, sources: set[int]) -> bool:
     return all(link.source in sources for link in group.links)
 
 
-def _dense(link: Link) -> Matrix:
+def _dense(weights: Matrix) -> Matrix:
     """The weights as an array in column order, which spares SciPy a conversion."""
-    return link.weights if isinstance(link.weights, np.ndarray) else link.weights.toarray("F")
+    return weights if isinstance(weights, np.ndarray) else weights.toarray("F")

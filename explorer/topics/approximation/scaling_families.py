@@ -47,9 +47,10 @@ def model_series(target: Continuum, domain: Domain, spread: float) -> dict[Scali
     }
     if line:
         recipes["relu"] = [Interpolant(pieces) for pieces in DOUBLING]
-    elif inputs == 2:
+    else:
         # Its error has a part in 1/cells and a part in 1/patterns, so both must grow.
-        recipes["kolmogorov"] = [Kolmogorov(cells, cells) for cells in CELLS]
+        squares = (Kolmogorov(cells, cells) for cells in CELLS)
+        recipes["kolmogorov"] = [each for each in squares if each == each.for_inputs(inputs)]
     built: dict[ScalingFamily, ModelSeries] = {family: map(Model, each) for family, each in recipes.items()}
     return built | {
         "shallow": _iter_trained_models(target, domain, [(width,) for width in SHALLOW]),

@@ -10,7 +10,7 @@ from explorer.topics.kolmogorov import pattern_figures as figures
 
 
 def has_patterns(scene: Scene) -> bool:
-    return isinstance(scene.model.recipe, Kolmogorov) and len(scene.domain) == 2
+    return isinstance(scene.model.recipe, Kolmogorov)
 
 
 def has_lookup(scene: Scene) -> bool:
@@ -27,7 +27,12 @@ TOPIC = TopicSpec(
         "staircases": ViewSpec("Inner functions ψ", immediate_job(figures.staircase_plots), *_PATTERNS),
         "squares": ViewSpec("Squares and gaps", immediate_job(figures.square_plots), *_PATTERNS),
         "outer": ViewSpec("Outer function g", immediate_job(figures.outer_plots), *_PATTERNS, tile=CURVES),
-        "pattern": ViewSpec("One pattern", immediate_job(figures.pattern_surface), *_PATTERNS),
+        "pattern": ViewSpec(
+            "One pattern",
+            immediate_job(figures.pattern_surface),
+            lambda scene: has_patterns(scene) and len(scene.domain) > 1,
+            "a Kolmogorov network of two inputs or more",
+        ),
         "koppen": ViewSpec("Exact inner function", immediate_job(koppen.koppen_plots), *_PATTERNS),
     }
 )

@@ -21,8 +21,9 @@ from explorer.figures.marks import (
     Text,
     strokes,
 )
+from explorer.figures.themes import Theme
 from explorer.figures.ticks import short
-from explorer.network.graph import graph
+from explorer.network.curves import SigmoidSum
 from explorer.topics.kolmogorov.patterns import Pattern, pointer_marks
 
 MOST_SAMPLES, MESH = 320, 97
@@ -31,6 +32,10 @@ NUMBERED = 24
 """Pixels. Squares that are this wide carry their r."""
 OTHERS = 2
 """Patterns that are drawn faintly beside the chosen one, at most."""
+MOST_KNOTS = 20_000
+"""Of g, that are drawn one by one."""
+NEURON_ROOM = 8
+"""Pixels that a neuron needs, to be drawn in a colour of its own."""
 APART = 3
 """Pixels between knots that can be told apart."""
 
@@ -39,7 +44,8 @@ def square_plots(context: PlotContext) -> Plots:
     pattern, (width, height) = Pattern(context), context.size
     columns = 2 if width > height else 1
     side = min(width / columns - 55, height * columns / 2 - 65)
-    return Plots((_grid_plot(pattern, max(round(side), 32)), _mean_plot(pattern, side)), columns)
+    first = _grid_plot(pattern, max(round(side), 32)) if len(pattern.axes) == 2 else _line_plot(pattern)
+    return Plots((first, _mean_plot(pattern, side)), columns)
 
 
 def pattern_surface(context: PlotContext) -> Space:
@@ -48,7 +54,7 @@ def pattern_surface(context: PlotContext) -> Space:
     wanted = context.scene.view.show_gaps
     walls = wanted and len(pattern.stretches(1, rising=True)) <= MOST_WALLS
     xs, ys = _mesh_axis(pattern, 0, 2 * walls), _mesh_axis(pattern, 1, 20 * walls)
-    scale, dot = theme.scale(*pattern.heights), np.array([[*pattern.probe, pattern.probed[2, pattern.index]]])
+    scale, dot = theme.scale(*pattern.heights), np.array([[*pattern.probe, pattern.height]])
     marks = (
         Surface(xs, ys, pattern.values(xs, ys), scale),
         Points(dot, theme.paper, 14),
@@ -56,6 +62,8 @@ def pattern_surface(context: PlotContext) -> Space:
     )
     axes = pattern.axis(0), pattern.axis(1), Axis(pattern.name("g"), pattern.heights)
     note = ", with its gaps" if walls else ": zoom in for its gaps" if wanted else ", squares only"
+    if np.delete(pattern.gaps()[:, pattern.index], pattern.axes).any():
+        note = ": the slice lies in a gap"
     title = pattern.title if pattern.smooth else pattern.title + note
     return Space(marks, *axes, context.scene.view.camera, title, scale)
 
@@ -77,21 +85,43 @@ def _grid_plot(pattern: Pattern, side: int) -> Plot:
     values, scale = pattern.values(xs, ys).T, theme.scale(*pattern.heights)
     marks: list[Mark] = [Image(scale(values), x, y, (values, scale))]
     if not pattern.smooth:
-        for k, across in enumerate((y, x)):
-            gaps = pattern.stretches(k, rising=True)[:, [0, 1, 1, 0]]
-            corners = np.dstack([gaps, np.broadcast_to(np.repeat(across, 2), gaps.shape)])
-            marks.append(Polygons(corners[..., :: 1 - 2 * k], theme.paper + "d8"))
+        marks += [
+            Polygons(_gap_corners(pattern, k, across), theme.paper + "d8") for k, across in enumerate((y, x))
+        ]
         marks += _number_marks(pattern, side)
     marks += pointer_marks(pattern.probe, (x[0], y[0]), theme)
     return Plot(tuple(marks), pattern.axis(0), pattern.axis(1), _format_sum(pattern), square=True)
 
 
+def _line_plot(pattern: Pattern) -> Plot:
+    """With one input, the squares are level stretches of a line."""
+    theme, axis, heights = pattern.context.theme, pattern.axis(0), steady_range(*pattern.heights, 0.06)
+    u = pattern.samples(0, 257, min(2000 // len(pattern.knots(0)[0]), 7))
+    marks: list[Mark] = (
+        [] if pattern.smooth else [Polygons(_gap_corners(pattern, 0, heights), theme.positive + "30")]
+    )
+    marks.append(Curve(np.column_stack([u, pattern.values(u)]), theme.accent, 2))
+    marks += pointer_marks((*pattern.probe, pattern.height), (axis.range[0], heights[0]), theme)
+    return Plot(tuple(marks), axis, Axis(pattern.name("g"), heights), _format_sum(pattern), square=True)
+
+
+def _gap_corners(pattern: Pattern, k: int, across: Interval) -> Floats:
+    gaps = pattern.stretches(k, rising=True)[:, [0, 1, 1, 0]]
+    return np.dstack([gaps, np.broadcast_to(np.repeat(across, 2), gaps.shape)])[..., :: 1 - 2 * k]
+
+
 def _format_sum(pattern: Pattern) -> str:
-    """How the outer unit makes r of the two steps."""
-    i, j = pattern.probed[:2, pattern.index]
-    unit, inner = pattern.units[2, pattern.index], pattern.units[1, pattern.index]
-    weight = graph(pattern.context.network).between(inner, unit)["weight"][0]
-    return f"r = {short(i)} + {short(weight)} × {short(j)} = {short(pattern.r, 4)}"
+    """How r is made of the steps. The inputs that are held add one constant."""
+    levels = pattern.levels[:, pattern.index].round(3)  # A sigmoid never quite reaches 0.
+    terms = [(f"{pattern.strides[k]:.0f} × " if k else "") + short(levels[k]) for k in pattern.axes]
+    if len(levels) > 2:
+        terms.append(_format_number(pattern.held))
+    return " = ".join(["r", *([" + ".join(terms)] if len(terms) > 1 else []), _format_number(pattern.r)])
+
+
+def _format_number(r: float) -> str:
+    """With enough digits to tell any two squares apart."""
+    return short(round(r, 3), max(4, len(f"{r:.0f}")))
 
 
 def _number_marks(pattern: Pattern, side: int) -> list[Mark]:
@@ -105,22 +135,22 @@ def _number_marks(pattern: Pattern, side: int) -> list[Mark]:
     size = min(max(0.3 * side / max(len(xs), len(ys)), 11), 24)
     return [
         Text((float(xs[i]), float(ys[j])), f"{r:.0f}", theme.ink, size, backing=theme.paper + "90")
-        for (i, j), r in np.ndenumerate(pattern.values(xs, ys, activated=False))
+        for (i, j), r in np.ndenumerate(pattern.sums(xs, ys))
     ]
 
 
 def _mean_plot(pattern: Pattern, side: float) -> Plot:
     """What every pattern makes of the probe. Those that have it in a gap stray, and are outvoted."""
-    context, theme, (*steps, values) = pattern.context, pattern.context.theme, pattern.probed
+    context, theme, values = pattern.context, pattern.context.theme, pattern.votes()
     dots, ends = np.column_stack([np.arange(pattern.count) + 1, values]), (0.4, pattern.count + 0.6)
-    mean = context.network([pattern.probe])[0, context.output]
+    mean = context.network([pattern.point])[0, context.output]
     levels = [Curve(np.column_stack([ends, (mean, mean)]), theme.accent, 2)]
     notes = []
     if function := context.scene.function:
-        wanted = function(np.array([pattern.probe]))[0, context.output]
+        wanted = function(np.array([pattern.point]))[0, context.output]
         levels.append(Curve(np.column_stack([ends, (wanted, wanted)]), theme.ink, 1.2, True))
         notes.append((f"dashes: f = {short(wanted)}", theme.ink))
-    strays = (abs(np.round(steps) - steps) > 1e-9).any(axis=0) & (not pattern.smooth)
+    strays = pattern.gaps().any(axis=0)
     text = min(max(side / 18, 12), 22)
     size = text * (0.7 if pattern.count <= 16 else 0.4)
     marks: list[Mark] = [*levels, Points(dots[~strays], theme.accent, size)]
@@ -142,17 +172,18 @@ def _mean_plot(pattern: Pattern, side: float) -> Plot:
 
 def staircase_plots(context: PlotContext) -> Plots:
     pattern, (width, height) = Pattern(context), context.size
-    columns = 2 if width > height else 1
-    return Plots(tuple(_staircase_plot(pattern, k, width / columns - 50) for k in (0, 1)), columns)
+    count = len(pattern.axes)
+    columns = count if width > height else 1
+    return Plots(tuple(_staircase_plot(pattern, k, width / columns - 50) for k in range(count)), columns)
 
 
 def outer_plots(context: PlotContext) -> Plots:
     """Plots g. Where it is too dense to read, the probe's row of squares stands beside it."""
     pattern, (width, height) = Pattern(context), context.size
-    y, (xs, ys) = pattern.probe[1], (np.linspace(*side, 33) for side in pattern.window)
-    whole, row = (extent(pattern.values(xs, v, activated=False)) for v in (ys, np.array([y])))
-    title = f"{pattern.name('g')}({short(pattern.r, 4)}) = {short(pattern.probed[2, pattern.index])}"
-    if np.ptp(whole) * 2 < width:
+    xs, *ys = (np.linspace(*side, 33) for side in pattern.window)
+    whole, row = (extent(pattern.sums(xs, *v)) for v in (ys, np.array(pattern.probe)[1:, None]))
+    title = f"{pattern.name('g')}({_format_number(pattern.r)}) = {short(pattern.height)}"
+    if not ys or np.ptp(whole) * (2 * NEURON_ROOM if isinstance(pattern.g, SigmoidSum) else 2) < width:
         return Plots((_outer_plot(pattern, whole, title, width - 60),))
     columns = 2 if width > 2 * height else 1
     room = width / columns - 50
@@ -175,30 +206,73 @@ def _staircase_plot(pattern: Pattern, k: int, pixels: float) -> Plot:
         for psi in pattern.psi(k, even, np.unique(others % pattern.count).tolist()).T:
             marks.append(Curve(np.column_stack([even, psi]), theme.fade(theme.muted, 0.3), 1))
     marks.append(Curve(line, theme.accent, 1.4 if pattern.smooth else 2.2))
-    if pattern.smooth:
+    if pattern.recipe.curves == "neurons":
+        marks = _band_marks(pattern, k, u, pixels) or marks
+    elif pattern.smooth:
         marks += _knot_marks(pattern, knots, axis.range, pixels)
     elif 0 < len(joins := pattern.stretches(k, rising=True)) < pixels / (2 * APART):
         along = np.linspace(joins[:, 0], joins[:, 1], 9, axis=1)
         points = np.dstack([along, pattern.psi(k, along.ravel(), [q]).reshape(along.shape)])
-        marks.append(Curve(strokes(points), theme.positive, 2.2, label="join" if k else ""))
-    at, name = (pattern.probe[k], pattern.probed[k, q]), pattern.name("ψ")
+        marks.append(
+            Curve(strokes(points), theme.positive, 2.2, label="join" if k == len(pattern.axes) - 1 else "")
+        )
+    at, name = (pattern.probe[k], pattern.levels[pattern.axes[k], q]), pattern.name("ψ")
     marks += pointer_marks(at, (axis.range[0], heights[0]), theme)
-    title = f"{name}({short(at[0])}) = {short(at[1], 4)}"
+    title = f"{name}({short(at[0])}) = {short(round(at[1], 4), 4)}"
     return Plot(tuple(marks), axis, Axis(name, heights), title)
 
 
 def _outer_plot(pattern: Pattern, span: Interval, title: str, pixels: float) -> Plot:
     theme, g, heights = pattern.context.theme, pattern.g, steady_range(*pattern.heights, 0.06)
     span = span[0] - 0.5, span[1] + 0.5
-    inside = g.knots[(g.knots > span[0]) & (g.knots < span[1])]
-    at = np.union1d(inside, np.linspace(*span, 2 if g.slopes is None else round(max(2 * pixels, 2))))
+    knots = g.edges if isinstance(g, SigmoidSum) else g.knots
+    inside = knots[(knots > span[0]) & (knots < span[1])]
+    if isinstance(g, SigmoidSum):
+        at = np.add.outer(inside, [-0.2, 0.2]).ravel()
+    else:
+        at = np.union1d(inside, np.linspace(*span, 2 if g.slopes is None else round(max(2 * pixels, 2))))
     # Qt strokes a hairline far faster than a stout one, and a crowd of stout lines is a blot.
-    marks: list[Mark] = [
-        Curve(np.column_stack([at, g(at)]), theme.accent, 1.8 if len(inside) < pixels else 1)
-    ]
-    marks += _knot_marks(pattern, np.column_stack([g.knots, g.values]), span, pixels)
-    marks += pointer_marks((pattern.r, pattern.probed[2, pattern.index]), (span[0], heights[0]), theme)
+    marks: list[Mark] = [Curve(_thin_line(at, g(at)), theme.accent, 1.8 if len(inside) < pixels else 1)]
+    if not isinstance(g, SigmoidSum):
+        marks += _knot_marks(pattern, np.column_stack([g.knots, g.values]), span, pixels)
+    elif len(inside) * NEURON_ROOM < pixels:
+        marks = _step_marks(g, span, theme)
+    marks += pointer_marks((pattern.r, pattern.height), (span[0], heights[0]), theme)
     return Plot(tuple(marks), Axis("r", span), Axis(pattern.name("g"), heights), title)
+
+
+def _thin_line(at: Floats, values: Floats) -> Floats:
+    """The points of a line. Of too many, it keeps the lowest and the highest of each short stretch."""
+    if len(at) > 2 * MOST_KNOTS:
+        starts = np.linspace(0, len(at), MOST_KNOTS // 10, endpoint=False).astype(int)
+        ends = np.minimum.reduceat(values, starts), np.maximum.reduceat(values, starts)
+        at, values = at[starts].repeat(2), np.column_stack(ends).ravel()
+    return np.column_stack([at, values])
+
+
+def _band_marks(pattern: Pattern, k: int, u: Floats, pixels: float) -> list[Mark]:
+    """The neurons of ψ as bands, each piled on those before it, so that the top is ψ. None if too many."""
+    theme, steps = pattern.context.theme, pattern.steps(k, u, [pattern.index])[:, 0]
+    rising = np.flatnonzero(np.ptp(steps, axis=0) > 0.01)
+    if not 0 < len(rising) * NEURON_ROOM < pixels:
+        return []
+    tops, marks = steps.cumsum(axis=1), list[Mark]()
+    for unit in rising:
+        outline = np.column_stack([np.r_[u, u[::-1]], np.r_[tops[:, unit], (tops - steps)[::-1, unit]]])
+        colour = theme.fade(theme.series[unit % len(theme.series)], 0.55)
+        marks.append(Polygons(outline[None], colour, "one neuron" if k == 0 and not marks else ""))
+    return [*marks, Curve(np.column_stack([u, tops[:, -1]]), theme.ink, 1.4)]
+
+
+def _step_marks(g: SigmoidSum, span: Interval, theme: Theme) -> list[Mark]:
+    """g, with each step in the colour of the neuron that makes it."""
+    units = np.flatnonzero((g.edges > max(span[0] - 0.5, 0)) & (g.edges < span[1] + 0.5))
+    at = np.add.outer(g.edges[units], np.r_[-0.5, np.linspace(-0.25, 0.25, 11), 0.5])
+    lines, turn = np.dstack([at, g(at)]), units % len(theme.series)
+    return [
+        Curve(strokes(lines[turn == k]), colour, 2.6, label="" if k else "one neuron")
+        for k, colour in enumerate(theme.series)
+    ]
 
 
 def _knot_marks(pattern: Pattern, knots: Floats, span: Interval, pixels: float) -> list[Mark]:

@@ -1,41 +1,48 @@
 """One pattern of a Kolmogorov network, and the probe's way through it, read from the network itself."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
-from explorer.arrays import Domain, Floats, Interval, Ints
-from explorer.constructions.kolmogorov import parts
+from explorer.arrays import Bools, Domain, Floats, Interval, Ints
+from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.document.scene import Scene
 from explorer.figures.context import PlotContext, covering_range, extent
 from explorer.figures.marks import Axis, Curve, Mark, Point, Points
 from explorer.figures.themes import Theme
-from explorer.network import curves
-from explorer.network.network import Network
+from explorer.network.curves import ActivationCurve, SigmoidSum
 from explorer.words import SUBSCRIPTS
 
 DEFAULT_PROBE = 0.6317, 0.4229
 """Where the probe stands until it is moved, in shares of the domain."""
 
 
+def axes_of(scene: Scene) -> tuple[int, ...]:
+    """The inputs that the patterns are drawn over, ascending: those of the plots, made up to two."""
+    others = (k for k in range(len(scene.domain)) if k not in scene.axes)
+    return tuple(sorted([*scene.axes, *others][:2]))
+
+
 def window_of(scene: Scene) -> Domain:
-    """The window over both inputs in their own order, whichever the other plots show."""
-    return scene.window if scene.axes == (0, 1) else scene.domain
+    """The window over those inputs. It is zoomed only if the other plots show just them, in that order."""
+    axes = axes_of(scene)
+    return scene.window if scene.axes == axes else tuple(scene.domain[k] for k in axes)
 
 
 def probe_of(scene: Scene) -> Point:
-    if (probe := scene.view.probe) and len(probe) == 2:
-        return probe
-    return tuple(
-        low + share * (high - low) for (low, high), share in zip(scene.domain, DEFAULT_PROBE, strict=True)
-    )
+    """The probe's place along those inputs."""
+    axes, probe = axes_of(scene), scene.view.probe
+    if probe and len(probe) == len(scene.domain):
+        return tuple(probe[k] for k in axes)
+    sides = (scene.domain[k] for k in axes)
+    return tuple(low + share * (high - low) for (low, high), share in zip(sides, DEFAULT_PROBE, strict=False))
 
 
-def curve_of(network: Network, unit: int) -> curves.ActivationCurve:
-    curve = next(group for group in network.groups if unit in group.neurons).activation.curve
-    assert curve
-    return curve
+def on_slice(scene: Scene, point: Point) -> Point:
+    """A place along those inputs, with the others held where the slice is."""
+    along = dict(zip(axes_of(scene), point, strict=True))
+    return tuple(along.get(k, value) for k, value in enumerate(scene.fixed))
 
 
 def pointer_marks(at: Point, corner: Point, theme: Theme) -> list[Mark]:
@@ -48,15 +55,29 @@ def pointer_marks(at: Point, corner: Point, theme: Theme) -> list[Mark]:
 class Pattern:
     context: PlotContext
 
+    @property
+    def recipe(self) -> Kolmogorov:
+        recipe = self.context.scene.model.recipe
+        assert isinstance(recipe, Kolmogorov)
+        return recipe
+
+    @cached_property
+    def axes(self) -> tuple[int, ...]:
+        """The inputs that are drawn. A method's `k` is a place in this."""
+        return axes_of(self.context.scene)
+
     @cached_property
     def units(self) -> Ints:
-        """Shape (3, patterns): ψ of x, ψ of y, and g."""
-        own = parts(self.context.network)
-        return np.vstack([own.inner, own.outer[self.context.output]])
+        """The neurons that add up to each ψ: shape (inputs, patterns, neurons)."""
+        return self.recipe.inner_units(len(self.context.scene.domain))
+
+    @property
+    def strides(self) -> Floats:
+        return self.recipe.strides(len(self.units))
 
     @property
     def count(self) -> int:
-        return self.units.shape[1]
+        return self.recipe.patterns
 
     @property
     def index(self) -> int:
@@ -69,7 +90,7 @@ class Pattern:
     @property
     def smooth(self) -> bool:
         """Whether splines have replaced the staircases."""
-        return getattr(self.context.scene.model.recipe, "curves", "") == "splines"
+        return self.recipe.curves == "splines"
 
     @property
     def window(self) -> Domain:
@@ -79,49 +100,85 @@ class Pattern:
     def probe(self) -> Point:
         return probe_of(self.context.scene)
 
+    @property
+    def point(self) -> Point:
+        """The probe, with a value for every input."""
+        return on_slice(self.context.scene, self.probe)
+
     @cached_property
-    def probed(self) -> Floats:
-        """The values of `units` at the probe."""
-        return self.context.network.units_at(self.units.ravel(), [self.probe]).reshape(3, -1)
+    def levels(self) -> Floats:
+        """Each ψ at the probe: shape (inputs, patterns)."""
+        values = self.context.network.units_at(self.units.ravel(), [self.point])
+        return values.reshape(self.units.shape).sum(axis=-1)
 
     @cached_property
     def r(self) -> float:
         """The sum that g is given at the probe."""
-        x, y = np.array(self.probe)[:, None]
-        return float(self.values(x, y, activated=False)[0, 0])
+        return float(self.strides @ self.levels[:, self.index])
+
+    @property
+    def held(self) -> float:
+        """The part of r that comes from the inputs that are not drawn."""
+        return float(np.delete(self.strides * self.levels[:, self.index], self.axes).sum())
 
     @cached_property
-    def g(self) -> curves.ActivationCurve:
-        return curve_of(self.context.network, self.units[2, self.index])
+    def g(self) -> ActivationCurve | SigmoidSum:
+        return self.recipe.outer_curve(self.context.network, self.context.output, self.index)
+
+    @cached_property
+    def height(self) -> float:
+        """g at the probe."""
+        return float(self.g([self.r])[0])
+
+    def votes(self) -> Floats:
+        """Each pattern's g at the probe."""
+        network, output = self.context.network, self.context.output
+        sums = enumerate(self.strides @ self.levels)
+        return np.concatenate([self.recipe.outer_curve(network, output, q)([r]) for q, r in sums])
+
+    def gaps(self) -> Bools:
+        """Whether the probe is in a gap: shape (inputs, patterns)."""
+        lines = (self.recipe.places(*side) for side in self.context.scene.domain)
+        steps = self.recipe.staircase()([w * x + b for (w, b), x in zip(lines, self.point, strict=True)])
+        return np.asarray((abs(np.round(steps) - steps) > 1e-9) & (not self.smooth))
 
     @property
     def heights(self) -> Interval:
-        return covering_range(self.context.sample_range, extent(self.g.values))
+        values = self.g.values[1:] if isinstance(self.g, SigmoidSum) else self.g.values
+        return covering_range(self.context.sample_range, extent(values))
 
     def name(self, letter: str) -> str:
         return letter + str(self.index + 1).translate(SUBSCRIPTS)
 
     def axis(self, k: int) -> Axis:
-        return Axis(self.context.scene.names[k], self.window[k])
+        return Axis(self.context.scene.names[self.axes[k]], self.window[k])
 
-    def values(self, xs: Floats, ys: Floats, activated: bool = True) -> Floats:
-        """g on a grid, or else r."""
-        return self.context.network.unit_values([self.units[2, self.index]], xs, ys, activated=activated)[
-            ..., 0
-        ]
+    def sums(self, *places: Floats) -> Floats:
+        """r on a grid over the inputs that are drawn."""
+        terms = (
+            self.strides[self.axes[k]] * self.psi(k, u, [self.index])[:, 0] for k, u in enumerate(places)
+        )
+        return reduce(np.add.outer, terms) + self.held
 
-    def psi(self, k: int, u: Floats, patterns: list[int], activated: bool = True) -> Floats:
+    def values(self, *places: Floats) -> Floats:
+        """g on such a grid."""
+        return self.g.overwrite(self.sums(*places))
+
+    def steps(self, k: int, u: Floats, patterns: list[int]) -> Floats:
+        """The neurons of ψ along input k: shape (len(u), patterns, neurons)."""
+        units = self.units[self.axes[k], patterns]
+        grid = (u if axis == self.axes[k] else [0.0] for axis in range(len(self.units)))
+        return self.context.network.unit_values(units.ravel(), *grid).reshape(len(u), *units.shape)
+
+    def psi(self, k: int, u: Floats, patterns: list[int]) -> Floats:
         """The values of ψ along input k: shape (len(u), patterns)."""
-        axes = (u, u[:1]) if k == 0 else (u[:1], u)
-        values = self.context.network.unit_values(self.units[k, patterns], *axes, activated=activated)
-        return values.reshape(len(u), -1)
+        return self.steps(k, u, patterns).sum(axis=-1)
 
     def knots(self, k: int) -> tuple[Floats, Floats]:
-        """The knots of ψ along input k, and its values there."""
-        ends = np.array(self.context.scene.domain[k])
-        curve = curve_of(self.context.network, self.units[k, self.index])
-        first, last = self.psi(k, ends, [self.index], activated=False)[:, 0]
-        return ends[0] + (curve.knots - first) * (np.ptp(ends) / (last - first)), curve.values
+        """The knots of ψ along input k, and its values there. Neurons follow those of the staircase."""
+        curve = self.context.network.groups[1].activation.curve or self.recipe.staircase()
+        weight, biases = self.recipe.places(*self.context.scene.domain[self.axes[k]])
+        return (curve.knots - biases[self.index]) / weight, curve.values
 
     def stretches(self, k: int, rising: bool) -> Floats:
         """The joins of a staircase, or else its treads, cut to the window: shape (n, 2)."""

@@ -16,6 +16,8 @@ from explorer.ui.widgets.rows import hbox
 from explorer.ui.workspace import Workspace
 
 MOST_BUTTONS = 4
+MOST_LETTERS = 20
+"""On a row of buttons that leaves room for the parameter's name."""
 _TITLES = TITLES | {
     name: spec.title[0].upper() + spec.title[1:] for name, spec in SPECS.items() if spec.title
 }
@@ -66,7 +68,8 @@ class ParameterForm(dict[str, Control]):
             if kind is bool:
                 self[name] = Switch(parameter.label, parameter.help, changed)
             elif isinstance(kind, tuple) and buttons and len(kind) <= MOST_BUTTONS:
-                self[name] = choice = ButtonChoice(_titles(kind), parameter.help, parameter.label)
+                title = parameter.label if sum(map(len, kind)) <= MOST_LETTERS else ""
+                self[name] = choice = ButtonChoice(_titles(kind), parameter.help, title)
                 choice.chosen.connect(changed)
             elif isinstance(kind, tuple):
                 self[name] = MenuChoice(parameter, kind, changed)

@@ -1,4 +1,4 @@
-"""Kolmogorov networks in the window: the panels and the layouts of the menu's four stages."""
+"""Kolmogorov networks in the window: the panels and the layouts of the menu's five stages."""
 
 from explorer.ui.shell.layout import Column
 from explorer.ui.shell.topic import WindowTopic

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox
 from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.figures.marks import Point
 from explorer.topics.kolmogorov.koppen import WHOLE, stretch_of
-from explorer.topics.kolmogorov.patterns import probe_of, window_of
+from explorer.topics.kolmogorov.patterns import axes_of, on_slice, probe_of, window_of
 from explorer.ui.panels.figure import FigurePanel, ProbedPanel, SpacePanel
 from explorer.ui.widgets.buttons import name_widget
 from explorer.ui.widgets.controls import Slider
@@ -20,19 +20,22 @@ CLOSEST = 1e-3
 
 
 class _PatternProbePanel(ProbedPanel):
-    """Moves the probe over both inputs, whichever the other plots show."""
+    """Moves the probe over the inputs that the patterns are drawn on, and keeps it on the slice."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.view.setAccessibleDescription("Drag or press the arrow keys to move the probe")
 
     def _move_probe(self, point: Point, live: bool = True) -> None:
-        inside = np.clip(point, *np.transpose(window_of(self.workspace.scene)))
-        self.workspace.set_view(live=live, probe=tuple(inside.tolist()))
+        scene = self.workspace.scene
+        low, high = np.transpose(window_of(scene))
+        inside = np.clip(point[: len(low)], low, high)
+        self.workspace.set_view(live=live, probe=on_slice(scene, tuple(inside.tolist())))
 
     def _nudge(self, shift: Point) -> bool:
         scene = self.workspace.scene
-        self._move_probe(probe_of(scene) + np.ptp(window_of(scene), axis=1) * shift, live=False)
+        sides = np.ptp(window_of(scene), axis=1)
+        self._move_probe(probe_of(scene) + sides * shift[: len(sides)], live=False)
         return True
 
 
@@ -63,11 +66,12 @@ class SquaresPanel(_PatternProbePanel):
         if not isinstance(event, QWheelEvent):
             return watched is self.body and super().eventFilter(watched, event)
         scene = self.workspace.scene
-        at, domain = np.array(probe_of(scene))[:, None], np.array(scene.domain)
+        axes = axes_of(scene)
+        at, domain = np.array(probe_of(scene))[:, None], np.take(scene.domain, axes, axis=0)
         factor = 0.8 ** (event.angleDelta().y() / 120)
         window = (at + (window_of(scene) - at) * factor).clip(*domain.T[..., None])
         if (np.diff(window) > CLOSEST * np.diff(domain)).all():
-            self.workspace.set_view(live=True, axes=(0, 1), window=tuple(map(tuple, window.tolist())))
+            self.workspace.set_view(live=True, axes=axes, window=tuple(map(tuple, window.tolist())))
         return True
 
 
@@ -94,7 +98,7 @@ class PatternPanel(SpacePanel):
     def _follow(self) -> None:
         if isinstance(recipe := self.workspace.scene.model.recipe, Kolmogorov):
             self.gaps.setChecked(self.workspace.scene.view.show_gaps)
-            self.gaps.setVisible(recipe.curves == "staircase")
+            self.gaps.setVisible(recipe.curves != "splines")
             with QSignalBlocker(self.chooser):
                 self.chooser.setMaximum(recipe.patterns - 1)
                 self.chooser.setValue(min(max(self.workspace.scene.view.pattern, 0), recipe.patterns))

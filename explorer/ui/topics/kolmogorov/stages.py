@@ -13,7 +13,7 @@ from explorer.errors import InputError
 from explorer.targets.formula import Formula
 from explorer.topics.kolmogorov import has_lookup, has_patterns
 from explorer.topics.kolmogorov.koppen import WHOLE
-from explorer.topics.kolmogorov.patterns import probe_of
+from explorer.topics.kolmogorov.patterns import on_slice, probe_of
 from explorer.ui.commands import Command, Entry
 from explorer.ui.panels.parameters import ParametersPanel
 from explorer.ui.shell.topic import TopicHost
@@ -44,7 +44,8 @@ class Stages:
             Command("1  The &idea: a table, r and g", "", self._idea),
             Command("2  Staircases, s&quares and patterns", "", partial(self._patterns, "staircase")),
             Command("3  &Splines", "", partial(self._patterns, "splines")),
-            Command("4  The theorem’s &own inner function", "", self._koppen),
+            Command("4  &Curves made of neurons", "", partial(self._patterns, "neurons")),
+            Command("5  The theorem’s &own inner function", "", self._koppen),
             None,
             *(
                 Command(text, keys, partial(self._turn, way), lambda: has_patterns(workspace.scene))
@@ -57,13 +58,11 @@ class Stages:
         scene = self._workspace.scene
         if self._opening != self._workspace.openings:
             self._opening, self._table, self._surface = self._workspace.openings, None, None
-        if scene.view.koppen and not has_patterns(scene):  # Or the next such network would open on stage 4.
+        if scene.view.koppen and not has_patterns(scene):  # Or the next such network would open on stage 5.
             self._workspace.set_view(redraw=False, koppen=None)
         if has_lookup(scene):
             self._table = scene
-        elif Kolmogorov().suits(scene.target, len(scene.domain)) and not (
-            self._table and scene.target == self._table.target
-        ):
+        elif _is_surface(scene) and not (self._table and scene.target == self._table.target):
             self._surface = scene
 
     def _idea(self) -> None:
@@ -79,11 +78,12 @@ class Stages:
         last = self._surface if self._surface and _is_defined(self._surface) else None
         recipe = last.model.recipe if last and isinstance(last.model.recipe, Kolmogorov) else FIRST
         target, domain = (last.target, last.domain) if last else (Formula(WAVES), SQUARE)
-        return self._workspace.scene.with_recipe(replace(recipe, **changes)).with_target(target, domain)
+        recipe = replace(recipe, **changes).for_inputs(len(domain))
+        return self._workspace.scene.with_recipe(recipe).with_target(target, domain).with_recipe(recipe)
 
     def _patterns(self, curves: str) -> None:
         scene = self._built(curves=curves)
-        scene = replace(scene, view=replace(scene.view, probe=probe_of(scene)))
+        scene = replace(scene, view=replace(scene.view, probe=on_slice(scene, probe_of(scene))))
         self._go(scene, "Drag the probe over the squares, and scroll to zoom.")
         QTimer.singleShot(0, self._workspace, self._show_sliders)
 
@@ -109,6 +109,12 @@ class Stages:
         if isinstance(recipe := self._workspace.scene.model.recipe, Kolmogorov):
             now = min(self._workspace.scene.view.pattern, recipe.patterns - 1)
             self._workspace.set_view(pattern=(now + way) % recipe.patterns)
+
+
+def _is_surface(scene: Scene) -> bool:
+    """One input has no squares to show, and many leave room for few, so those are only taken if chosen."""
+    inputs = len(scene.domain)
+    return has_patterns(scene) or (2 <= inputs <= 4 and Kolmogorov().suits(scene.target, inputs))
 
 
 def _is_defined(scene: Scene) -> bool:
