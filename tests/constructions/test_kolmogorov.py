@@ -107,18 +107,22 @@ def plainly(network, points):
     return points
 
 
-@pytest.mark.parametrize("inputs", [2, 3])
+@pytest.mark.parametrize("inputs", [1, 2, 3])
 @pytest.mark.parametrize("edited", [False, True])
 def test_slices_of_neurons_are_those_of_plain_arithmetic(inputs, edited):
     text, domain = PROBLEMS[inputs]
-    network = explorer.kolmogorov(text, domain, 5, 4, neurons=True)
+    network = explorer.kolmogorov(text, domain, 20 if inputs == 1 else 5, 4, neurons=True)
     if edited:
         layers = [(g.links[0].weights.copy(), g.bias.copy(), g.activation) for g in network.groups[1:]]
         layers[1][0].data[40] *= 1.5
         layers[1][1][[3, 70]] += 200, -3
         network = explorer.Network.from_layers(layers)
     axes = [np.linspace(low - 0.2, high + 0.2, 41) for low, high in domain]
-    axes[1] = axes[1] if inputs == 2 else np.array([10.4])
+    points = np.random.default_rng(0).uniform(*np.transpose(domain), (3000, inputs))
+    np.testing.assert_allclose(network(points), plainly(network, points), atol=1e-7)
+    if inputs == 3:
+        assert network.point_cost < network.hidden_units / 4
+        axes[1] = np.array([10.4])
     wanted = plainly(network, np.array(list(product(*axes))))
     np.testing.assert_allclose(network.on_grid(*axes).reshape(wanted.shape), wanted, atol=1e-7)
     varying = [k for k, axis in enumerate(axes) if len(axis) > 1]

@@ -30,7 +30,7 @@ REMEMBERED = 400_000
 """How many units' fast sums are kept, at about 100 bytes each."""
 
 Sums: TypeAlias = list[StepSum | CrossingSum | Superposition]
-ScatteredSums: TypeAlias = list[CrossingTable | CornerSum]
+ScatteredSums: TypeAlias = list[CrossingTable | CornerSum | Superposition]
 """For three inputs or more, which have no grid."""
 
 
@@ -95,7 +95,6 @@ def plan(groups: Sequence[Group], neurons: Ints, plane: GridPlane | None) -> lis
     missing = np.ones(len(neurons), bool)
     # Rounding must not move a threshold unit off z = 0, so what feeds one is added up the plain way.
     exact = {group.id for group in groups if group.activation.name == "step"}
-    curved = plane and len(plane.varying) == 2
     stages: dict[int, Stage] = {}
     links: list[tuple[Stage, int, Matrix, Bools]] = []
     for group in reversed(groups):
@@ -115,9 +114,10 @@ def plan(groups: Sequence[Group], neurons: Ints, plane: GridPlane | None) -> lis
         stage = Stage(group.id, units, group.activation, group.bias[units], final, columns, rows)
         stages[group.id], stage.lift = stage, group.role == "lift"
         covered: set[int] = set()
-        free = curved and group.id not in exact and len(units) <= MOST_SUMS
+        free = group.id not in exact and len(units) <= MOST_SUMS
         if plane and free and (found := read_superposition(by_id, group, units, plane)):
-            stage.sums, covered = [found[0]], found[1]
+            (stage.scattered if len(plane.varying) > 2 else stage.sums).append(found[0])
+            covered = found[1]
         for link in (link for link in group.links if link.source not in covered):
             source = by_id[link.source]
             weights = link.weights if len(units) == group.size else link.weights[:, units]

@@ -41,15 +41,36 @@ class Inner(NamedTuple):
     b: Floats
     weights: Floats
 
+    def at(self, x: Floats) -> Floats:
+        """What they add to each outer unit's sum: shape (outer units, len(x))."""
+        return self.weights @ self.activation.overwrite(self.w[:, None] * x + self.b[:, None])
+
 
 @dataclass(frozen=True)
 class Superposition:
-    """Σₖ heights[:, k] · outer[k](Uₖ(x) + Vₖ(y) + biasₖ), where U and V are sums of inner units."""
+    """Σₖ heights[:, k] · outer[k](Uₖ(x) + Vₖ(y) + … + biasₖ), where U and V are sums of inner units."""
 
     inner: list[Inner]
     outer: list[Activation | SigmoidSum]
     bias: Floats
     heights: Floats
+
+    @property
+    def cost(self) -> float:
+        """About how many units' worth of work a scattered point takes."""
+        return sum(len(each.w) for each in self.inner) + 8 * len(self.outer)
+
+    def at(self, points: Floats) -> Floats:
+        """Shape (axes, n) → (sums, n)."""
+        total, step = np.empty((len(self.heights), points.shape[1])), max(16 * CHUNK // int(self.cost), 64)
+        for start in range(0, points.shape[1], step):
+            part = points[:, start : start + step]
+            z = np.repeat(self.bias[:, None], part.shape[1], axis=1)
+            for each in self.inner:
+                z += each.at(part[each.axis])
+            values = [curve.overwrite(row) for curve, row in zip(self.outer, z, strict=True)]
+            total[:, start : start + step] = self.heights @ values
+        return total
 
     def on_grid(self, axes: Sequence[Floats]) -> Floats:
         """Ascending axes → shape (sums, len(x), len(y))."""
@@ -58,8 +79,8 @@ class Superposition:
                 halves = ([*axes[:d], half, *axes[d + 1 :]] for half in np.array_split(axis, 2))
                 return np.concatenate([self.on_grid(half) for half in halves], axis=d + 1)
         sides = [np.zeros((len(self.outer), len(axis))) for axis in axes]
-        for d, activation, w, b, weights in self.inner:
-            sides[d] += weights @ activation.overwrite(w[:, None] * axes[d] + b[:, None])
+        for each in self.inner:
+            sides[each.axis] += each.at(axes[each.axis])
         sides[0] += self.bias[:, None]
         shape = len(self.heights), *map(len, axes)
         total, changes = np.zeros(shape), None
@@ -128,7 +149,9 @@ _known: WeakKeyDictionary[Group, tuple[object, Found]] = WeakKeyDictionary()
 
 def read_superposition(groups: dict[int, Group], group: Group, units: Ints, plane: GridPlane) -> Found:
     """What these units of a group get from inner or outer curves, and the ids of the sources that covers."""
-    if not any(_may_be_curves(groups[link.source]) for link in group.links):
+    sources = (groups[link.source] for link in group.links)
+    # A curve that is one unit gains only from a grid of two axes.
+    if not any(_may_be_curves(g) for g in sources if len(plane.varying) == 2 or not g.activation.curve):
         return None
     # An edited network shares groups with the one before it, so those that lead here are in the key.
     before = [*takewhile(lambda other: other is not group, groups.values())]
@@ -211,7 +234,7 @@ def _read(groups: dict[int, Group], group: Group, units: Ints, plane: GridPlane)
     inner = [
         Inner(d, groups[source].activation, w[own], b[own], weights[source][:, own])
         for source, (axis, w, b) in steps.items()
-        for d in (0, 1)
+        for d in range(max(len(plane.varying), 2))
         if (own := (axis == d) & weights[source].any(axis=0)).any()
     ]
     passed = len(units) * bool(direct)
