@@ -97,6 +97,10 @@ def test_a_step_that_is_wrong_on_a_line_or_a_sliver_fails(text, bias):
     assert not found.met and found.value == 1
 
 
+def test_a_jump_on_the_domains_edge_counts_though_other_cells_have_none():
+    assert not mark("floor(relu(x)/6 + 0.5)", shallow("relu", [[1]], [0], [0]), 0.1).met
+
+
 SPELLINGS = {
     "relu": ["relu(#)", "max(#, 0)", "(abs(#) + #)/2", "-min(0, -(#))"],
     "sigmoid": ["sigmoid(#)", "1/(1 + exp(-(#)))", "(1 + tanh((#)/2))/2"],
@@ -115,7 +119,7 @@ SPELLINGS = {
 def test_the_bound_is_never_below_a_sample(seed):
     """The target spells out a network, which is then nudged, so that terms nearly cancel but not quite."""
     rng = np.random.default_rng(seed)
-    texts, layers = list("xy"[: rng.integers(1, 3)]), []
+    texts, layers = list("xyz"[: 3 if seed % 6 == 0 else rng.integers(1, 3)]), []
     nudge = rng.choice([0, 1e-9, 1e-5, 1e-3, 0.3])
     for name in [*rng.choice(list(SPELLINGS), rng.integers(1, 3)), "identity"]:
         size = 1 if name == "identity" else rng.integers(1, 3)

@@ -98,6 +98,22 @@ def test_an_exercise_is_given_a_title_that_its_students_see(window, tmp_path):
     assert dialog(window, ExerciseForm).title.text() == "Homework 1"
 
 
+def test_a_worst_error_that_cannot_be_proven_is_refused(window):
+    window.workspace.open(SMALL)
+    enter(window, "Formula", "sin(5x) > 0.3")
+    choose(window, "Make an exercise…")
+    form = dialog(window, ExerciseForm)
+    QTest.keyClicks(form.task, "Follow the jumps")
+    assert form.kind.currentData() == "mean"
+    QTest.keyClick(form.kind, Qt.Key.Key_Down)
+    click(window, "Keep the exercise")
+    wait_for(lambda: "Choose “Mean absolute error at most”" in form.message.text())
+    assert form.isVisible() and not window.workspace.document.exercise
+    QTest.keyClick(form.kind, Qt.Key.Key_Up)
+    click(window, "Keep the exercise")
+    assert window.workspace.document.exercise.goal.kind == "mean"
+
+
 def test_homework_from_towers_is_not_solved_by_a_click(window):
     window.workspace.open(SMALL)
     choose(window, "Make an exercise…")

@@ -56,10 +56,10 @@ def algebraic_bound(
     if not isinstance(target, Formula) or network.parameter_count > MOST_PARAMETERS:
         return inf
     program, waiting, budget, bound = read(target.text).program, _faces(domain), float(_BUDGET), 0.0
-    jumps = True
+    jumps = False
     while waiting:
         cell = waiting.pop()
-        # Where nothing jumps, a bound inside each cell holds on its flat faces too.
+        # A face comes after the cells that it bounds. If nothing jumped in those, their bounds hold on it.
         if not jumps and frozenset.intersection(*cell.values()):
             continue
         algebra = Algebra(cell, waiting, budget, as_typed)
@@ -71,7 +71,7 @@ def algebraic_bound(
             return inf
         if not accept(found, _points(algebra.cell).clip(*np.transpose(domain))):
             return inf
-        budget, bound, jumps = algebra.budget, max(bound, found), algebra.jumps
+        budget, bound, jumps = algebra.budget, max(bound, found), jumps or algebra.jumps
     return bound
 
 

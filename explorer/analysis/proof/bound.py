@@ -12,6 +12,7 @@ from explorer.analysis.peaks import highest
 from explorer.analysis.proof.algebraic import algebraic_bound
 from explorer.analysis.proof.borders import SharedJumps
 from explorer.analysis.proof.covers import covers
+from explorer.analysis.proof.layers import Layers
 from explorer.analysis.proof.planes import ErrorCover, Findings, Planes
 from explorer.analysis.proof.taylor_networks import TaylorCover, suits
 from explorer.analysis.tally import Error, Tally
@@ -115,8 +116,9 @@ def iter_proof(
         yield proof
         return
     if suits(network, target, domain):
-        models = TaylorCover(network, target, domain)
-        yield (yield from search.run(models, models))
+        with np.errstate(all="ignore"):
+            planes = Planes(Layers(network, domain), target)
+        yield (yield from search.run_in_turn(planes, TaylorCover(network, target, domain)))
         return
     first, cover = yield from covers(network, domain)
     yield (yield from search.run(Planes(first, target), Planes(cover, target)))
@@ -191,6 +193,17 @@ class _BoundSearch:
     def sample(self, points: Floats) -> None:
         if len(points := self.off_jumps(points)):
             self.tally.on_points(points)
+
+    def run_in_turn(self, cheap: ErrorCover, close: ErrorCover) -> Generator[None, None, Proof]:
+        """Gives the cheap cover the work of the close one's first boxes, which settles most large errors."""
+        trial = min(len(close.boxes()[0]) * close.cost, self.left / 4)
+        rest, self.left = self.left - trial, trial
+        first = yield from self.run(cheap, cheap)
+        self.left, self.stuck = self.left + rest, 0.0
+        if self.exceeded or first.bound <= self.goal:
+            return first
+        second = yield from self.run(close, close)
+        return self.proof(min(first.bound, second.bound), second.why)
 
     def run(self, first: ErrorCover, cover: ErrorCover) -> Generator[None, None, Proof]:
         """`first` gives and bounds the first boxes, and `cover` their halves."""
