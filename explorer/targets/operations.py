@@ -353,3 +353,4 @@ FUNCTIONS: dict[str, Operation] = {
 }
 
 OPERATIONS = OPERATORS | FUNCTIONS
+OPERATION_NAMES = {operation: name for name, operation in OPERATIONS.items()}

@@ -28,7 +28,7 @@ from explorer.network.activations import Activation
 from explorer.network.groups import dense
 from explorer.network.network import Network
 from explorer.targets.formula import Formula
-from explorer.targets.operations import OPERATIONS
+from explorer.targets.operations import OPERATION_NAMES
 from explorer.targets.program import Apply, Input, Program
 from explorer.targets.reading import read
 from explorer.targets.target import Continuum
@@ -36,7 +36,6 @@ from explorer.targets.target import Continuum
 MOST_PARAMETERS = 2000
 _BUDGET = 400_000
 """In operations on fractions: about two seconds."""
-_NAMES = {operation: name for name, operation in OPERATIONS.items()}
 _HALF = Fraction(1, 2)
 
 AlgebraicRule: TypeAlias = Callable[..., Expression]
@@ -108,7 +107,9 @@ def _formula(algebra: Algebra, program: Program, inputs: list[Expression]) -> li
     values: list[Expression] = []
     for place, step in enumerate(program.steps):
         if isinstance(step, Apply):
-            values.append(_apply(algebra, _NAMES[step.operation], *(values[k] for k in step.arguments)))
+            values.append(
+                _apply(algebra, OPERATION_NAMES[step.operation], *(values[k] for k in step.arguments))
+            )
         elif isinstance(step, Input):
             values.append(inputs[step.axis])
         else:

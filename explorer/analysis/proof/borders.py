@@ -24,14 +24,13 @@ from explorer.arrays import Bools, Domain, Floats, Ints
 from explorer.network.groups import Group, dense
 from explorer.network.network import Network
 from explorer.targets.formula import Formula
-from explorer.targets.operations import OPERATIONS
+from explorer.targets.operations import OPERATION_NAMES
 from explorer.targets.program import Apply, Input, Program
 from explorer.targets.reading import read
 from explorer.targets.target import Continuum
 
 ROUNDING = 1e-14
 """Borders that differ by less than this share of their terms are one, typed in two ways."""
-_NAMES = {operation: name for name, operation in OPERATIONS.items()}
 _COMPARISONS = "<", "<=", ">", ">=", "==", "!="
 _MOST_PIECES, _MOST_STAIRS, _MOST_CROSSED, _MOST_PARAMETERS = 16, 100, 4, 100_000
 _FIXED = 1e200
@@ -181,10 +180,10 @@ class Borders:
         for place, step in enumerate(self._program.steps):
             if not isinstance(step, Apply):
                 values[place] = self._term(step)
-            elif _NAMES[step.operation] == "settle" and step.arguments[0] in values:
+            elif OPERATION_NAMES[step.operation] == "settle" and step.arguments[0] in values:
                 values[place] = values[step.arguments[0]]  # It only keeps rounding from below a root.
             elif all(k in values for k in step.arguments):
-                name, arguments = _NAMES[step.operation], [values[k] for k in step.arguments]
+                name, arguments = OPERATION_NAMES[step.operation], [values[k] for k in step.arguments]
                 try:
                     if name in _RULES and len((found := _RULES[name](*arguments)).pieces) <= _MOST_PIECES:
                         values[place] = found

@@ -12,10 +12,9 @@ from explorer.arrays import Floats
 from explorer.enclosures import Bounds, meet
 from explorer.network.envelopes import EPS
 from explorer.targets.intervals import ONE, ZERO
-from explorer.targets.operations import OPERATIONS, Operation
+from explorer.targets.operations import OPERATION_NAMES, OPERATIONS, Operation
 from explorer.targets.program import Program
 
-_NAMES = {operation: name for name, operation in OPERATIONS.items()}
 _MOST_FACTORS = 12
 _POOR = 0.02
 """A series whose slack is more than this share of the range is compared with the tangent."""
@@ -55,7 +54,7 @@ class _Arithmetic:
         bounds = operation.enclose(*map(_range, arguments))
         if all(map(_is_number, arguments)):
             return self.number(bounds)
-        name = _NAMES[operation]
+        name = OPERATION_NAMES[operation]
         if name in _SIGNS:
             return combination(arguments, _SIGNS[name], bounds=bounds)
         if name == "*":
