@@ -16,7 +16,7 @@ from explorer.arrays import Floats
 
 UnitKind: TypeAlias = Literal["tanh", "relu"]
 
-LARGE_OUTPUT, LARGE_HIDDEN = 300.0, 1e5
+LARGE_OUTPUT, LARGE_HIDDEN = 300.0, 1e8
 """An output or hidden weight of this size is penalised as much as an error of the tolerance everywhere."""
 FINE = 1e-13
 """A smaller penalty is lost in the rounding of the normal equations, so QR takes their place."""
@@ -195,8 +195,9 @@ class LayerFitter:
         weights = self.random.normal(size=(CANDIDATES, inputs))
         weights /= np.linalg.norm(weights, axis=1, keepdims=True)
         if self.kind == "tanh":
-            own = np.linalg.norm(fit.hidden[:, :-1], axis=1).max(initial=2)
-            steepest = max(2 * own, len(squares) ** (1 / inputs) / 2)
+            steepest = max(4, len(squares) ** (1 / inputs) / 2)
+            if inputs == 1:  # Points gather where a unit bends. With more inputs it bends all across.
+                steepest = max(steepest, 2 * abs(fit.hidden[:, 0]).max(initial=0))
             weights *= np.exp(self.random.uniform(np.log(0.5), np.log(steepest), (CANDIDATES, 1)))
         return np.column_stack([weights, -(weights * centres).sum(axis=1)])
 

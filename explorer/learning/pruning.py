@@ -17,6 +17,10 @@ Finding: TypeAlias = Generator[None, None, LayerFit | None]
 
 MOST_WEIGHTS = 800
 POINTS_PER_WEIGHT = 6
+FINEST = 1e-12
+"""The least goal, as a share of the target's size."""
+OVERFIT = 3
+"""A fit that errs so many times more between its points than at them has too few."""
 PATIENCE = 60
 """Exchanges in a row that gain little, after which a layer is taken to be too small."""
 TRIAL = 1.0
@@ -33,8 +37,13 @@ class LayerSearch:
         self.samples = TargetSamples(target, domain, goal, self.random)
         self.goal = goal / self.samples.scale
         self.fitter = LayerFitter(kind, self.goal, self.random)
+        self.allowance = budget / 5
+        """The work after which a growth starts no new round. A round costs as much as all before it."""
         self.rival: float = inf
         """The fewest units that are known to do. No work is spent where there is no hope of fewer."""
+        self.miss: float = inf
+        """The worst error of the last fit that was checked, on the scale of `goal`."""
+        self.fewest_points = 100 * self.inputs
         self.leap: float = inf
         """The most units to drop at once."""
 
@@ -56,8 +65,10 @@ class LayerSearch:
         fit, path = self._resample(start.hidden if start else np.empty((0, self.inputs + 1))), []
         if start and (found := (yield from self._settle(fit))):
             return found
+        # It may overrun the budget a little, since the last network of all may need mending.
+        limit = min(self.work, self.budget + self.allowance) + self.allowance if self.goal > FINEST else 0
         # Growth overshoots, so a layer of twice the rival's size may yet be pruned below it.
-        while fit.units < min(most, 2 * self.rival) and self.work < self.budget:
+        while fit.units < min(most, 2 * self.rival) and self.work < limit:
             units = min(fit.units + 1 + fit.units // 5, most)
             fitter.aim_at(max(self.goal, 0.1 * fit.rms))
             fit = self._resample(fit.hidden, units)
@@ -66,12 +77,12 @@ class LayerSearch:
                 yield None
             fit = yield from fitter.descend(fit, 60, stalled=0.97)
             fitter.aim_at(self.goal)
-            if 1.5 * fit.rms > self.goal:
-                self._find_peaks(fit, 2 * fit.worst)
-            elif found := (yield from self._settle(fitter.solve(fit.hidden), 15)):
+            self._find_peaks(fit, max(2 * fit.worst, self.goal))
+            near = 1.5 * fit.rms < self.goal and self.miss < OVERFIT * max(fit.worst, self.goal)
+            if near and (found := (yield from self._settle(fitter.solve(fit.hidden), 15))):
                 return found
-            path.append((fit.units, fit.rms))
-            if self.work > TRIAL and self._needed(path) > 2 * most:
+            path.append((fit.units, max(fit.rms, self.miss / 5)))
+            if self.work > TRIAL and self._needed(path) > 1.5 * most:
                 break
         return None
 
@@ -85,6 +96,7 @@ class LayerSearch:
                 yield None
             fit = yield from self.fitter.descend(fit, 60, stalled=0.99)
             if smaller := (yield from self._settle(fit)):
+                self.leap *= 2 if 2.5 * fit.rms < self.goal else 1
                 return smaller
             if self.leap == 1:
                 return (yield from self._rearrange(fit))
@@ -152,7 +164,7 @@ class LayerSearch:
     def _resample(self, hidden: Floats, units: int = 0) -> LayerFit:
         """Takes enough points for so many `units`, or else for these, with equal shares."""
         weights = (units or len(hidden)) * (self.inputs + 2)
-        self.fitter.take(*self.samples.for_fit(max(100 * self.inputs, POINTS_PER_WEIGHT * weights)))
+        self.fitter.take(*self.samples.for_fit(max(self.fewest_points, POINTS_PER_WEIGHT * weights)))
         return self.fitter.solve(hidden)
 
     def _find_peaks(self, fit: LayerFit, limit: float) -> Floats:
@@ -160,7 +172,10 @@ class LayerSearch:
             return fit.output @ self.fitter.activate(fit.hidden, np.vstack([points, np.ones(len(points.T))]))
 
         self.fitter.work += 5e-4 * self.inputs
-        return self.samples.find_peaks(function, limit)
+        peaks, self.miss = self.samples.find_peaks(function, limit)
+        if self.miss > OVERFIT * max(fit.worst, self.goal):
+            self.fewest_points = 2 * max(self.fewest_points, len(self.fitter.x.T))
+        return peaks
 
     def _needed(self, path: list[tuple[int, float]]) -> float:
         """The units that the goal would take, if each lowered the error by the same factor as the last."""

@@ -42,8 +42,11 @@ class TargetSamples:
         values: Floats = (self.target(self._in_domain(points)).T - self.middle) / self.scale
         return values
 
-    def find_peaks(self, function: Callable[[Floats], Floats], limit: float) -> Floats:
-        """Climbs to the peaks of the function's error. If one is above `limit`, keeps all the high ones."""
+    def find_peaks(self, function: Callable[[Floats], Floats], limit: float) -> tuple[Floats, float]:
+        """Climbs to the peaks of the function's error. If one is above `limit`, keeps all the high ones.
+
+        Returns those, and the worst error.
+        """
         errors = abs(function(self.points) - self.values).max(axis=0)
         # The worst of each batch, so that they do not all start on one peak.
         batches = np.resize(errors, (ceil(len(errors) / CLIMBERS), CLIMBERS))
@@ -62,7 +65,7 @@ class TargetSamples:
         near = abs(points[:, :, None] - points[:, None]).max(axis=0) < spacing
         peaks = points[:, ~np.tril(near, -1).any(axis=1)]
         self.peaks = np.hstack([self.peaks, peaks])
-        return peaks
+        return peaks, float(errors.max())
 
     def add_point(self, point: tuple[float, ...]) -> None:
         """Samples at this point of the domain and around it at every scale, since it may be on a spike."""

@@ -153,9 +153,9 @@ def _iter_fewest(target: Continuum, domain: Domain, error: float, seed: int = 0)
             yield (best := (yield from _construct_instead(["relu"], target, domain, error)))
         except InputError as failure:
             refusal = failure
-    for found in search_units(target, domain, error, seed, best.neurons if best else inf):
+    for found in search_units(target, domain, error, seed, known=best.neurons + 1 if best else inf):
         if found:
-            network, bound, kind = found
+            network, bound, kind, _ = found
             answer = _answer("fewest", Model(network=network), network, bound, KINDS[kind])
             best = replace(answer, final=False)
         yield best if found else None

@@ -23,66 +23,99 @@ SLICE = 0.005
 """The work between pauses, in the search as in a proof."""
 HEAD_START = 4
 """The kind of unit that leads gets so many times the work of the other."""
-MOST_FAILURES = 6
+FIRST_TURN = 0.3
+"""For so much work tanh leads. Then the kind that errs least does, until one has found a network."""
+MOST_MISSED, MOST_UNDECIDED = 12, 2
+"""Proofs that find an error which the samples missed, and proofs that end in doubt."""
+EXACT = 1e-3
+"""An error below this share of ε."""
 
 
-class ProvenNetwork(NamedTuple):
+class FoundNetwork(NamedTuple):
     network: Network
     bound: float
+    """Infinite if no proof was asked for."""
     kind: UnitKind
+    size: float
+    """Its units, less a half if it is exact, which settles a tie."""
 
 
 def search_units(
-    target: Continuum, domain: Domain, error: float, seed: int = 0, known: float = inf
-) -> Iterator[ProvenNetwork | None]:
+    target: Continuum,
+    domain: Domain,
+    error: float,
+    seed: int = 0,
+    *,
+    known: float = inf,
+    budget: float = BUDGET,
+    proven: bool = True,
+) -> Iterator[FoundNetwork | None]:
     """Yields networks with fewer units than the last, or than `known`, and None between slices of work.
 
     A search with tanh units and one with ReLUs take turns. There may be no network at all.
     """
-    goal, leader = MARGINS[len(domain) - 1] * error, "tanh"
-    searches = {kind: LayerSearch(target, domain, goal, kind, seed, BUDGET) for kind in KINDS}
-    runs = {kind: _iter_proven(search, target, domain, error) for kind, search in searches.items()}
+    goal, leader, answered = MARGINS[len(domain) - 1] * error, "tanh", False
+    searches = {kind: LayerSearch(target, domain, goal, kind, seed, budget) for kind in KINDS}
+    runs = {
+        kind: _iter_proven(search, target, domain, error) if proven else _iter_sampled(search)
+        for kind, search in searches.items()
+    }
     while runs:
+        if not answered and searches["tanh"].work > FIRST_TURN:
+            leader = min(searches, key=lambda each: searches[each].miss)
         kind = min(runs, key=lambda each: searches[each].work * (1 if each == leader else HEAD_START))
         search, found = searches[kind], None
         others = sum(each.work for each in searches.values() if each is not search)
-        search.rival, search.budget, pause = known, BUDGET - others, search.work + SLICE
+        search.rival, search.budget, pause = known, budget - others, search.work + SLICE
         with blas.one_thread(), np.errstate(all="ignore"):
             try:
                 while not found and search.work < pause:
                     found = next(runs[kind])
             except StopIteration:
                 del runs[kind]
-        if found and found.network.hidden_units < known:
-            known, leader = found.network.hidden_units, kind
+        if found and found.size < known:
+            known, leader, answered = found.size, kind, True
             yield found
         else:
             yield None
 
 
+def _iter_sampled(search: LayerSearch) -> Iterator[FoundNetwork | None]:
+    fit = yield from search.grow()
+    while fit:
+        yield FoundNetwork(search.network(fit), inf, search.fitter.kind, _size(search, fit))
+        fit = yield from search.shrink(fit)
+
+
 def _iter_proven(
     search: LayerSearch, target: Continuum, domain: Domain, error: float
-) -> Iterator[ProvenNetwork | None]:
+) -> Iterator[FoundNetwork | None]:
     """Grows a layer and shrinks it. Between proofs it shrinks for as long as the last proof took."""
-    fit, due, failures, smallest = (yield from search.grow()), 0.0, 0, False
-    while fit and failures < MOST_FAILURES:
-        if fit.units < search.rival and (smallest or search.work >= due):
+    fit, due, smallest = (yield from search.grow()), 0.0, False
+    missed = undecided = 0
+    while fit and missed < MOST_MISSED and undecided < MOST_UNDECIDED:
+        if _size(search, fit) < search.rival and (smallest or search.work >= due):
             network, start = search.network(fit), search.work
             proof = yield from _prove(search, network, target, domain, error)
             due = 2 * search.work - start
             if not proof.bound <= error:
-                failures, smallest = failures + 1, False
                 if proof.seen > error:
                     search.samples.add_point(proof.at)
-                else:
-                    search.goal *= 0.7
-                fit = yield from search.grow(fit)
+                    missed += 1
+                else:  # The proof needs more room.
+                    search.goal *= 0.8
+                    undecided += 1
+                fit, smallest = (yield from search.grow(fit)), False
                 continue
-            yield ProvenNetwork(network, proof.bound, search.fitter.kind)
+            yield FoundNetwork(network, proof.bound, search.fitter.kind, _size(search, fit))
         if smallest:
             return
         smaller: LayerFit | None = yield from search.shrink(fit)
         fit, smallest = smaller or fit, not smaller
+
+
+def _size(search: LayerSearch, fit: LayerFit) -> float:
+    return fit.units - (0.5 if fit.worst < EXACT * search.goal else 0)
 
 
 def _prove(
