@@ -9,7 +9,9 @@ from msgspec import Meta, Struct
 
 from explorer.document.model import Model
 
-ScalingFamily: TypeAlias = Literal["equal", "adaptive", "relu", "kolmogorov", "ridges", "shallow", "deep"]
+ScalingFamily: TypeAlias = Literal[
+    "equal", "adaptive", "relu", "kolmogorov", "ridges", "shallow", "deep", "fewest"
+]
 FAMILIES: dict[ScalingFamily, str] = {
     "equal": "equal towers",
     "adaptive": "adaptive towers",
@@ -18,6 +20,7 @@ FAMILIES: dict[ScalingFamily, str] = {
     "ridges": "ridges",
     "shallow": "trained shallow",
     "deep": "trained deep",
+    "fewest": "fewest found",
 }
 EXACT = 1e-12
 """An error below this share of the target's range is rounding."""

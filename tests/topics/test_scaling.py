@@ -61,6 +61,13 @@ def test_ridges_gain_on_a_smooth_target_faster_than_a_grid(formula, inputs):
     assert measured(formula, "ridges", 4, inputs).slope("ridges") < -1 / inputs
 
 
+def test_searched_networks_beat_the_interpolant_at_a_fraction_of_its_size():
+    (point,) = measured("sin(9x)", "fewest", 1).points
+    assert any(
+        p.size > 1.5 * point.size and p.error > point.error for p in measured("sin(9x)", "relu", 2).points
+    )
+
+
 def test_kolmogorovs_size_counts_its_tables():
     (point,) = measured("x y", "kolmogorov", 1, 2).points
     network = point.model.recipe.build(Formula("x y"), ((0.0, 1.0),) * 2)

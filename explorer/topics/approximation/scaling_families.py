@@ -11,7 +11,7 @@ from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.constructions.relu import Interpolant
 from explorer.constructions.ridges import MOST_DIRECTIONS, Ridges
 from explorer.constructions.towers import Towers
-from explorer.constructions.within import Within
+from explorer.constructions.within import Within, check_followable
 from explorer.document.model import Model, Recipe
 from explorer.document.scaling import ScalingFamily
 from explorer.engine.experiments import train_from_seed
@@ -30,6 +30,7 @@ MOST_RIDGE_UNITS = 1200
 SHALLOW = 4, 8, 16, 32, 64, 128
 DEEP = 3, 4, 6, 8, 11, 15
 DEPTH = 3
+SEARCHES, SEARCH_BUDGET = 6, 0.8
 SEEDS = 3
 """The start that ends with the least loss counts: a narrow ReLU network often dies."""
 SETTINGS = Settings("levenberg-marquardt", "squared", epochs=150)
@@ -55,6 +56,7 @@ def model_series(target: Continuum, domain: Domain, spread: float) -> dict[Scali
     return built | {
         "shallow": _iter_trained_models(target, domain, [(width,) for width in SHALLOW]),
         "deep": _iter_trained_models(target, domain, [(width,) * DEPTH for width in DEEP]),
+        "fewest": _iter_searched_models(target, domain, spread),
     }
 
 
@@ -64,6 +66,26 @@ def _ridge_recipes(inputs: int) -> Iterator[Ridges]:
         directions = min(comb(steps + inputs - 2, inputs - 1), MOST_DIRECTIONS)
         if directions * steps <= MOST_RIDGE_UNITS:
             yield Ridges(directions, steps)
+
+
+def _iter_searched_models(target: Continuum, domain: Domain, spread: float) -> ModelSeries:
+    """The smallest network that a short search finds for each of ever smaller ε, until it finds none."""
+    from explorer.topics.approximation.unit_search import search_units
+
+    check_followable(target, domain, spread / 10)
+    held = None
+    for error in spread / 10 / (5 if len(domain) == 1 else 3) ** np.arange(SEARCHES):
+        smallest = None
+        for found in search_units(target, domain, error, budget=SEARCH_BUDGET, proven=False):
+            smallest = found.network if found else smallest
+            yield None
+        if not smallest:
+            break
+        # A size is plotted once, so it waits to see whether it does for a smaller ε too.
+        if held and held.hidden_units < smallest.hidden_units:
+            yield Model(network=held)
+        held = smallest
+    yield Model(network=held) if held else None
 
 
 def _iter_trained_models(
