@@ -1,18 +1,25 @@
-"""The towers that stand in a network with one or two inputs, read from its weights."""
+"""The towers that stand in a network, or in a slice of it, read from its weights."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import lru_cache
-from math import log
+from dataclasses import dataclass, replace
+from functools import lru_cache, reduce
+from math import prod
+from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
 
 from explorer.arrays import Floats, Ints
+from explorer.constructions.towers import SealedCorner
 from explorer.network.activations import Activation
 from explorer.network.groups import Group, Matrix, dense
 from explorer.network.network import Network
 from explorer.network.steps import read_steps
+
+MOST_INPUTS = 4
+"""With more, a sealed tower has too many corners to list them for a whole slice."""
+Held: TypeAlias = tuple[tuple[int, float], ...]
+"""The inputs that a slice holds still, each with its value."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +41,10 @@ class DetectedTowers:
     shared: bool = False
     """Whether each wall runs on through a whole row of towers."""
 
+    def along(self, axes: tuple[int, ...]) -> "DetectedTowers":
+        """The same towers, with only their walls across these inputs."""
+        return replace(self, steps=self.steps[:, axes], w=self.w[:, axes], walls=self.walls[:, axes])
+
     def under(self, point: tuple[float, ...]) -> int | None:
         """Of the towers that stand on a point, the one whose middle is nearest."""
         low, high = self.walls[..., 0], self.walls[..., 1]
@@ -50,8 +61,9 @@ def output_of(network: Network, index: int) -> tuple[Group, int]:
     return group, int(np.searchsorted(group.neurons, neuron))
 
 
-@lru_cache(maxsize=2)
-def detect_towers(network: Network, output: int) -> tuple[DetectedTowers, ...]:
+@lru_cache(maxsize=4)
+def detect_towers(network: Network, output: int, held: Held = ()) -> tuple[DetectedTowers, ...]:
+    """The towers with walls across every input that a slice goes through."""
     (last, place), by_id = output_of(network, output), {group.id: group for group in network.groups}
     found: list[DetectedTowers] = []
     for link in last.links:
@@ -62,8 +74,10 @@ def detect_towers(network: Network, output: int) -> tuple[DetectedTowers, ...]:
         below = by_id[top.links[0].source]
         if network.inputs == 1 and below.role == "input":
             found.append(_pairs(top, units, h, neuron))
-        elif network.inputs == 2 and _is_steplike(below) and by_id[below.links[0].source].role == "input":
-            found += _crossings(below, top, units, h, neuron)
+        elif _is_steplike(below) and by_id[below.links[0].source].role == "input":
+            found += (
+                _crossings(below, top, units, h, neuron, held) if 1 < network.inputs <= MOST_INPUTS else ()
+            )
     return tuple(towers for towers in found if len(towers.heights))
 
 
@@ -108,49 +122,64 @@ def _pairs(group: Group, units: Ints, h: Floats, output: int) -> DetectedTowers:
     return DetectedTowers(group.activation, *steps, h[:, 0] * gains[:, 0], output, ids, h, gains)
 
 
-def _crossings(steps: Group, top: Group, units: Ints, h: Floats, output: int) -> Iterator[DetectedTowers]:
-    read = read_steps(dense(steps.links[0].weights), steps.bias, [0, 1])
+def _crossings(
+    steps: Group, top: Group, units: Ints, h: Floats, output: int, held: Held
+) -> Iterator[DetectedTowers]:
+    n = steps.links[0].weights.shape[0]
+    read = read_steps(dense(steps.links[0].weights), steps.bias, range(n))
     axis, w, walls = read.axis.astype(int), read.w, read.walls  # Bytes sort more slowly in short rows.
     feeds = sparse.csc_array(top.links[0].weights)
 
     def fed_by(count: int) -> tuple[Ints, Ints, Floats]:
-        """The units that so many steps feed, half along each input; those steps in order; the weights."""
+        """The units that so many steps feed, as many along each input; those steps in order; the weights."""
         some = np.flatnonzero(np.diff(feeds.indptr)[units] == count)
         stored = feeds.indptr[units[some], None] + np.arange(count)
         rows = feeds.indices[stored]
         stored = np.take_along_axis(stored, np.lexsort((walls[rows], axis[rows])), axis=1)
         rows = feeds.indices[stored]
-        sound = (np.isfinite(walls[rows]) & (axis[rows] == np.arange(count) * 2 // count)).all(axis=1)
+        sound = (np.isfinite(walls[rows]) & (axis[rows] == np.arange(count) * n // count)).all(axis=1)
         return some[sound], rows[sound], feeds.data[stored[sound]]
 
-    # Textbook: two ridges, and a threshold that only their sum passes.
-    some, rows, v = fed_by(4)
+    # Textbook: a ridge along each input, and a threshold that only their whole sum passes.
+    some, rows, v = fed_by(2 * n)
     ridges, level = (v * np.sign(w[rows]))[:, ::2], -top.bias[units[some]]
     sound = (v[:, ::2] == -v[:, 1::2]).all(axis=1) & (w[rows[:, ::2]] * w[rows[:, 1::2]] > 0).all(axis=1)
-    sound &= (ridges.max(axis=1) < level) & (level <= ridges.sum(axis=1)) & (level > 0)
-    some, rows = some[sound], rows[sound].reshape(-1, 2, 2)
+    total = ridges.sum(axis=1)
+    sound &= (total - ridges.min(axis=1) < level) & (level <= total) & (level > 0)
+    for k, x in held:
+        sound &= (walls[rows[:, 2 * k]] <= x) & (x < walls[rows[:, 2 * k + 1]])
+    some, rows = some[sound], rows[sound].reshape(-1, n, 2)
     exits = top.neurons[units[some], None], h[some, None], np.ones((len(some), 1))
     yield DetectedTowers(top.activation, steps.neurons[rows], w[rows], walls[rows], h[some], output, *exits)
 
-    # Sealed: a corner for every pair of walls, whose weights are the heights' mixed differences.
-    some, rows, v = fed_by(2)
+    # Sealed: a corner wherever walls meet, whose weights are the heights' mixed differences.
+    some, rows, v = fed_by(n)
     gain = v.max(initial=0)
-    if gain < 2 or (v != gain).any() or (top.bias[units[some]] != -2 * gain).any() or (w[rows] < 0).any():
+    if gain < 2 or (v != gain).any() or (w[rows] < 0).any():
         return
-    xs, ys = (line[np.argsort(walls[line])] for line in map(np.unique, rows.T))
-    if len(xs) * len(ys) != len(some):
+    corner = SealedCorner.of(n, top.activation.name == "step", gain)
+    lines = [line[np.argsort(walls[line])] for line in map(np.unique, rows.T)]
+    if (abs(top.bias[units[some]] - corner.bias) > 1e-9).any() or prod(map(len, lines)) != len(some):
         return
-    rank = np.empty(steps.size, int)
-    rank[xs], rank[ys] = np.arange(len(xs)), np.arange(len(ys))
-    corners = np.full((len(xs), len(ys)), -1)
-    corners[rank[rows[:, 0]], rank[rows[:, 1]]] = some
+    rank, corners = np.empty(steps.size, int), np.full([len(line) for line in lines], -1)
+    for line in lines:
+        rank[line] = np.arange(len(line))
+    corners[*rank[rows].T] = some
     if corners.min() < 0:
         return
-    shift, full = (0, 1) if top.activation.name == "step" else (log(gain / log(3) - 1), 2)
-    i, j = np.indices((len(xs) - 1, len(ys) - 1)).reshape(2, -1, 1)
-    rows = np.stack([xs[i + np.arange(2)], ys[j + np.arange(2)]], axis=1)
-    four = corners[i + np.array([0, 0, 1, 1]), j + np.array([0, 1, 0, 1])]
-    heights = h[corners].cumsum(axis=0).cumsum(axis=1)[:-1, :-1].ravel() / full
-    sides = steps.neurons[rows], w[rows], walls[rows] + shift / w[rows]
-    exits = top.neurons[units[four]], h[four], np.broadcast_to(full * np.array([1.0, -1, -1, 1]), four.shape)
-    yield DetectedTowers(top.activation, *sides, heights, output, *exits, shared=True)
+    walls = walls + corner.shift / np.where(w == 0, 1, w)
+    spans = [np.arange(len(line) - 1) for line in lines]
+    for k, x in held:
+        spans[k] = np.flatnonzero((walls[lines[k][:-1]] <= x) & (x < walls[lines[k][1:]]))
+    cells, sides = (
+        np.reshape(np.meshgrid(*spans, indexing="ij"), (n, -1)),
+        np.indices((2,) * n).reshape(n, -1),
+    )
+    rows = np.stack([line[k[:, None] + np.arange(2)] for line, k in zip(lines, cells, strict=True)], axis=1)
+    own = corners[*(cells[..., None] + sides[:, None])]
+    heights = reduce(np.cumsum, range(n), h[corners])[*cells] / corner.top
+    gains = np.broadcast_to(corner.top * (-1.0) ** sides.sum(axis=0), own.shape)
+    exits = top.neurons[units[own]], h[own], gains
+    yield DetectedTowers(
+        top.activation, steps.neurons[rows], w[rows], walls[rows], heights, output, *exits, shared=True
+    )

@@ -45,9 +45,16 @@ def starts(scene: Scene, data: Data) -> list[DataStart]:
     fits = fits or bool(
         (recipe := scene.model.recipe) and recipe.kept_for_data and recipe.suits(data, len(scene.domain))
     )
-    suits: dict[DataStart, object] = {"keep": fits, "towers": data.inputs <= 2, "dense": True}
-    last: list[DataStart] = ["keep"] if shaped and not fits else []
-    return [start for start in suits if suits[start]] + last
+    # With more inputs, most cells of a grid hold no row.
+    towers_first = data.inputs <= (3 if scene.model.towers else 2)
+    first: dict[DataStart, object] = {"keep": fits, "towers": towers_first, "dense": True}
+    last: dict[DataStart, object] = {"towers": takes_towers(data), "keep": shaped}
+    return list(dict.fromkeys(start for suits in (first, last) for start in suits if suits[start]))
+
+
+def takes_towers(data: Data) -> bool:
+    """Whether at least two towers along each of its inputs are within the limits."""
+    return Towers.most(data.inputs, outputs=data.outputs) > 1
 
 
 def for_network(network: Network | None, data: Data) -> Data:
@@ -70,6 +77,9 @@ def towers_for(data: Data) -> Towers:
         return Towers()
     if data.is_picture:
         return Towers(int(np.clip(np.ptp(data.points, axis=0).max() + 1, 2, PICTURE_TOWERS)))
+    if data.inputs > 2:
+        cells, most = rows if data.classes else rows / 4, Towers.most(data.inputs, outputs=data.outputs)
+        return Towers(min(max(round(cells ** (1 / data.inputs)), 2), most))
     if data.classes:
         return Towers(int(np.clip(round(rows**0.5), 20, 64)))
     share, most = (1.5, 200) if data.inputs == 1 else (0.5, 64)

@@ -31,6 +31,9 @@ from explorer.targets.target import Continuum, Samples, Target
 from explorer.targets.truth import TruthTable
 from explorer.words import counted
 
+FEW_TOWERS = 8
+"""Per axis, of the equal towers that stand in until a question has its answer."""
+
 
 class Scene(Struct, frozen=True):
     target: Target | None
@@ -196,7 +199,7 @@ class Scene(Struct, frozen=True):
             other = cast("Recipe | None", model.recipe.successor())
             usual = Interpolant() if inputs == 1 else Towers()
             model = Model(other if other and other.suits(target, inputs) else usual)
-        if model.recipe and inputs != len(self.domain):
+        if model.recipe:
             model = replace(model, recipe=model.recipe.for_inputs(inputs))
         view = self.view
         if domain != self.domain:
@@ -209,6 +212,9 @@ class Scene(Struct, frozen=True):
             training = replace(training, question=None)
         elif model.network and self.tolerance and not same:
             model = Model(Ridges())  # They follow the new target until the search has an answer for it.
+        elif training.question and model.tolerance and inputs > 2 and not same:
+            # Fitted towers are often refused with so many inputs, and the other families may still answer.
+            model = Model(Towers(FEW_TOWERS))
         return Scene(target, domain, model, replace(view, output=0), training)
 
     def inputs_for(self, target: Target | None) -> int:
@@ -263,7 +269,8 @@ class Scene(Struct, frozen=True):
     def with_tolerance(self, error: float) -> "Scene":
         """Sets the ε of a recipe that has one, or else of the question."""
         recipe, question = self.model.recipe, self.training.question
-        if recipe and recipe.tolerance:
+        # Past two inputs, fitted towers wait for the question's answer, which may be that they are too many.
+        if recipe and recipe.tolerance and not (question and len(self.domain) > 2):
             return self.with_recipe(recipe.with_tolerance(error))
         changed = question and error != question.tolerance
         return self.with_training(question=question.unanswered(error)) if question and changed else self

@@ -68,7 +68,11 @@ class PlotContext:
     def towers(self) -> tuple[DetectedTowers, ...]:
         if self.scene.plane or not self.network.outputs:
             return ()
-        return detect_towers(self.sliced, self.output)
+        scene, found = self.scene, detect_towers(self.sliced, self.output)
+        if found or len(scene.axes) < 2 or self.network.inputs <= 2:
+            return found
+        held = tuple((k, x) for k, x in enumerate(scene.fixed) if k not in scene.axes)
+        return tuple(towers.along(scene.axes) for towers in detect_towers(self.network, self.output, held))
 
     @property
     def picked(self) -> Point | None:

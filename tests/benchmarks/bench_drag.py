@@ -2,6 +2,7 @@
 
 import resource
 import time
+from itertools import product
 
 import numpy as np
 import pyqtgraph as pg
@@ -87,6 +88,40 @@ def dragged(window, panel, count):
     return rate, delay
 
 
+def swung(window, panel, name, first, reach):
+    """The frame rate as a slider swings between these shares of its length."""
+    slider = find(window, name, QSlider)
+    value, length = slider.value(), slider.maximum() - slider.minimum()
+    slider.setSliderDown(True)
+    rate = frame_rate(
+        panel.view.shown,
+        lambda k: slider.setValue(slider.minimum() + round(length * (first + reach * to_and_fro(k, 8) / 8))),
+    )
+    slider.setValue(value)
+    slider.setSliderDown(False)
+    settle(window)
+    return rate
+
+
+def slices(window):
+    """Each drag on the most towers of three inputs, against the like drag on the most of two."""
+    drags = {"Steepness": (0.33, 0.2), "Towers": (1, -0.05), "Hold z at": (0.3, 0.4)}
+    rates = {}
+    for formula, count in ("sin(2x) sin(2y) + x + y", 316), ("sin(2x) sin(2y) + x + y cos(z)", 46):
+        enter(window, "Formula", formula)
+        enter(window, "Towers value", str(count))
+        for view in "3d", "2d":
+            window.docks.reveal(view)
+            settle(window)
+            for name in list(drags)[: 2 + (count == 46)]:
+                rates[count, view, name] = swung(window, window.docks.panel(view), name, *drags[name])
+    for view, (name, like) in product(
+        ("3d", "2d"), zip(drags, ("Steepness", "Towers", "Steepness"), strict=True)
+    ):
+        job = f"{view[0]}-D plot, drag of {name}, 46³ towers against 316²"
+        yield compared(job, rates[46, view, name], rates[316, view, like], 0.5)
+
+
 def compared(job, ours, peer, goal):
     return Row(job, f"{ours:.0f} fps", f"{peer:.0f} fps", ours / peer, goal)
 
@@ -114,3 +149,4 @@ def run():
             yield Row(job, f"{delay * 1e3:.0f} ms", f"{5e3 / rate:.0f} ms", 5 / rate / delay, 1)
         job = "The window's peak memory, 100,000 towers, against the limit"
         yield Row(job, f"{peak:.0f} MB", "600 MB", 600 / peak, 1)
+        yield from slices(window)

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from explorer import InputError
 from tests.course.test_claims_b import at, moved, number, scene
 
 
@@ -38,3 +39,40 @@ def test_more_squares_change_nothing():
 def test_the_tail_stays_until_it_is_cut_off():
     assert at(scene(13, 7, recipe={"directions": 128}), (2, 0)) == pytest.approx(1 / 3, abs=0.01)
     assert at(scene(13, 7, recipe={"threshold": True}), (0, 0), (2, 0)) == pytest.approx([1, 0], abs=1e-3)
+
+
+def test_the_hill_sinks_as_the_slice_leaves_the_cloud():
+    heights = at(scene(14, 1), *((0, 0, z) for z in (-2, -1, 0, 1, 2)))
+    assert heights == pytest.approx(np.exp([-4, -1, 0, -1, -4]), abs=0.02)
+
+
+def test_three_slabs_add_up_and_a_threshold_leaves_a_box():
+    points = (0, 0, 0), (1.5, 0, 0), (1.5, 1.5, 0), (0, 0, 1.5), (1.5, 0, 1.5), (1.5, 1.5, 1.5)
+    assert at(scene(14, 2), *points) == pytest.approx([3, 2, 1, 2, 1, 0], abs=1e-3)
+    assert at(scene(14, 3), *points) == pytest.approx([1, 0, 0, 0, 0, 0], abs=1e-3)
+    lowered = moved(scene(14, 3, view={"selected": [9]}), "Bias of out", -75)
+    assert at(lowered, *points) == pytest.approx([1, 1, 0, 1, 0, 0], abs=1e-3)
+
+
+def test_the_towers_change_only_from_floor_to_floor():
+    low, high, next_floor = at(scene(14, 4), (0, 0, -0.18), (0, 0, 0.18), (0, 0, 0.27))
+    assert low == pytest.approx(high, abs=1e-3) and next_floor < high - 0.1
+
+
+def test_half_the_error_takes_eight_times_the_towers():
+    scenes = scene(14, 4), scene(14, 5), scene(14, 5, recipe={"count": 36})
+    assert [number("towers", each) for each in scenes] == [729, 8 * 729, 64 * 729]
+    worst = np.array([number("worst", each) for each in scenes])
+    assert worst[:-1] / worst[1:] == pytest.approx(2, rel=0.1)
+    with pytest.raises(InputError, match="373,248 towers"):
+        _ = scene(14, 5, recipe={"count": 72}).network
+
+
+def test_towers_fall_ever_more_slowly_and_sampled_steps_do_not():
+    towers = [number(f"rate towers {n}", scene(14, 6)) for n in (1, 2, 3, 4)]
+    assert towers == pytest.approx([-1, -1 / 2, -1 / 3, -1 / 4], abs=0.04)
+    sampled = [number(f"rate barron {n}", scene(14, 7)) for n in (2, 12)]
+    assert sampled == pytest.approx([-0.5, -0.5], abs=0.05)
+    last = scene(14, 8)
+    assert (last.network.inputs, last.network.hidden_layers) == (12, 1)
+    assert number("needed towers 4", last) > 5 * number("needed barron 12", last)

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 from explorer.constructions.neuron import best_neuron
 from explorer.constructions.parameters import Parameter
 from explorer.document.model import Model
-from explorer.document.points import data_of, has_own_network, resample_data, with_data
+from explorer.document.points import data_of, has_own_network, resample_data, takes_towers, with_data
 from explorer.document.scene import Scene
 from explorer.network.network import Network
 from explorer.targets.data import Data
@@ -105,7 +105,7 @@ class DataControls(QWidget):
         two = len(data.classes) == 2 and data.outputs == 1
         self._neuron.setVisible(two)
         self._neuron.setEnabled(bool(rows))
-        self._towers.setVisible(data.inputs <= 2 and (two or not scene.model.towers))
+        self._towers.setVisible(takes_towers(data) and (two or not scene.model.towers))
         self._towers.setEnabled(not scene.model.towers)
         taken = self._replacing
         self.notice.setVisible(bool(taken and (taken.target, taken.model) == (data, scene.model)))

@@ -1,8 +1,10 @@
 """The command that asks how many neurons it takes, and the dock that answers."""
 
-from explorer.constructions.within import Within
+from explorer.constructions.towers import Towers
+from explorer.constructions.within import Within, check_followable
 from explorer.document.question import Question
-from explorer.document.scene import Scene
+from explorer.document.scene import FEW_TOWERS, Scene
+from explorer.errors import InputError
 from explorer.targets.jumps import obstacle
 from explorer.topics.approximation.answers import MOST_INPUTS
 from explorer.topics.approximation.within import is_within, spread
@@ -52,7 +54,14 @@ def _first_answer(scene: Scene) -> Work[Scene]:
         error = max(FIRST[len(scene.domain) > 1] * spread(scene.function, scene.domain), 0.6 * jump)
         scene = scene.with_recipe(Within(float(f"{error:.{2 if jump else 1}g}")))
     yield None
-    _ = scene.network
+    try:
+        _ = scene.network
+    except InputError:
+        assert scene.function
+        check_followable(scene.function, scene.domain, scene.tolerance)
+        # Only the towers are refused, so equal ones stand in until another family answers.
+        question = Question(scene.tolerance, followed="best")
+        return scene.with_recipe(Towers(FEW_TOWERS)).with_training(question=question)
     return scene.with_training(question=Question(scene.tolerance)).with_model(scene.model)
 
 
