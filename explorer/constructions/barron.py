@@ -16,6 +16,7 @@ import numpy as np
 from explorer.arrays import Domain, Floats, Function
 from explorer.constructions.parameters import Parameter, check_declared
 from explorer.constructions.recipe import Construction
+from explorer.constructions.ridges import Ridges
 from explorer.network.network import Network
 from explorer.targets.data import Data
 from explorer.targets.domain import check_inputs
@@ -56,6 +57,9 @@ class Barron(Construction, frozen=True, tag="barron"):
 
     def suits(self, target: Target | None, inputs: int) -> bool:
         return inputs == self.inputs and is_bell(target, inputs)
+
+    def successor(self) -> Construction:
+        return Ridges()  # One hidden layer too, and for any number of inputs.
 
     def note(self, name: str, domain: Domain) -> str:
         return "for |x| ≤ 1" if name == "units" else ""

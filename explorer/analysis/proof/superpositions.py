@@ -34,6 +34,22 @@ _PAST = 7.5
 """So far from its edge, a sigmoid counts as up or down, and its tail is allowed for."""
 
 
+@dataclass(frozen=True)
+class _GridCover:
+    """A cover that encloses only its own first boxes, which are the cells between these edges."""
+
+    edges: list[Floats]
+    bias: Floats
+    cost: float
+
+    def boxes(self) -> BoxBounds:
+        return grid([x[:-1] for x in self.edges], [x[1:] for x in self.edges])
+
+    def cells(self, low: Floats) -> list[Ints]:
+        """For each axis, the interval that each box has."""
+        return [x.searchsorted(starts) for x, starts in zip(self.edges, low.T, strict=True)]
+
+
 class _OuterTerm(NamedTuple):
     offsets: list[Ints]
     """For each interval of each axis, what it adds to the index into the table."""
@@ -42,19 +58,13 @@ class _OuterTerm(NamedTuple):
 
 
 @dataclass(frozen=True)
-class SuperpositionCover:
-    """A cover for curves of curves. It encloses only its own first boxes."""
+class SuperpositionCover(_GridCover):
+    """A cover for curves of curves."""
 
-    edges: list[Floats]
     terms: list[_OuterTerm]
-    bias: Floats
-    cost: float
-
-    def boxes(self) -> BoxBounds:
-        return grid([x[:-1] for x in self.edges], [x[1:] for x in self.edges])
 
     def enclose(self, low: Floats, high: Floats) -> Strip:
-        cells = [x.searchsorted(starts) for x, starts in zip(self.edges, low.T, strict=True)]
+        cells = self.cells(low)
         total = np.zeros((len(low), 2, len(self.bias)))
         for offsets, table in self.terms:
             total += table.take(reduce(iadd, map(np.take, offsets, cells)), axis=0)
@@ -109,7 +119,7 @@ def superposition(
             radius = (half + (len(last.links) + 8) * EPS * (np.abs(middle) + half)) * np.abs(weights)
         terms.append(_OuterTerm(offsets, np.stack([centre, radius], axis=1)))
         yield None
-    return SuperpositionCover(edges, terms, last.bias, (100 + 10 * len(terms)) * count)
+    return SuperpositionCover(edges, last.bias, (100 + 10 * len(terms)) * count, terms)
 
 
 class _SigmoidTerm(NamedTuple):
@@ -124,19 +134,13 @@ class _SigmoidTerm(NamedTuple):
 
 
 @dataclass(frozen=True)
-class SigmoidCurvesCover:
-    """A cover for curves of curves that two layers of sigmoids make. It encloses only its own first boxes."""
+class SigmoidCurvesCover(_GridCover):
+    """A cover for curves of curves that two layers of sigmoids make."""
 
-    edges: list[Floats]
     terms: list[_SigmoidTerm]
-    bias: Floats
-    cost: float
-
-    def boxes(self) -> BoxBounds:
-        return grid([x[:-1] for x in self.edges], [x[1:] for x in self.edges])
 
     def enclose(self, low: Floats, high: Floats) -> Strip:
-        cells = [x.searchsorted(starts) for x, starts in zip(self.edges, low.T, strict=True)]
+        cells = self.cells(low)
         ends = np.zeros((2, len(self.bias), len(low)))
         for spans, edges, levels, doubt, output in self.terms:
             a, b = reduce(iadd, (span.take(own, axis=1) for span, own in zip(spans, cells, strict=True)))
@@ -189,7 +193,7 @@ def sigmoid_curves(
                 _SigmoidTerm(own_spans, -outer.bias[order[always:]], Extremes(levels, levels), doubt, output)
             )
         yield None
-    return SigmoidCurvesCover(edges, terms, last.bias, 100 * count + 200 * len(terms))
+    return SigmoidCurvesCover(edges, last.bias, 100 * count + 200 * len(terms), terms)
 
 
 def _between_walls(walls: Floats, low: float, high: float) -> Floats:

@@ -113,7 +113,7 @@ def _gap_corners(pattern: Pattern, k: int, across: Interval) -> Floats:
 def _format_sum(pattern: Pattern) -> str:
     """How r is made of the steps. The inputs that are held add one constant."""
     levels = pattern.levels[:, pattern.index].round(3)  # A sigmoid never quite reaches 0.
-    terms = [(f"{pattern.strides[k]:.0f} × " if k else "") + short(levels[k]) for k in pattern.axes]
+    terms = [(f"{pattern.strides[k]:.0f} × " if k else "") + short(levels[k], 4) for k in pattern.axes]
     if len(levels) > 2:
         terms.append(_format_number(pattern.held))
     return " = ".join(["r", *([" + ".join(terms)] if len(terms) > 1 else []), _format_number(pattern.r)])
