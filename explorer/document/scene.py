@@ -296,7 +296,8 @@ class Scene(Struct, frozen=True):
             for n in (len(s.domain), s.target.inputs)
         ]
         candidates += [(Formula(example.formula), example.domain) for example in gallery()]
-        return scene.with_target(*next(pair for pair in candidates if recipe.suits(pair[0], len(pair[1]))))
+        target, domain = next(pair for pair in candidates if recipe.suits(pair[0], len(pair[1])))
+        return scene.with_recipe(recipe.for_inputs(len(domain))).with_target(target, domain)
 
     def with_network(self, network: Network, parts: tuple[Part, ...] | None = None) -> "Scene":
         """Sets the weights and drops the recipe. The domain and the parts follow any change of neurons."""

@@ -5,9 +5,11 @@ import explorer
 from explorer.analysis.error import measure
 from explorer.analysis.profiles import profile
 from explorer.cli import main
+from explorer.constructions.barron import Barron
 from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.constructions.lookup import Lookup
 from explorer.constructions.relu import Interpolant, Sawtooth, Tent
+from explorer.constructions.ridges import Ridges
 from explorer.constructions.towers import Towers
 from explorer.document.document import blank_document, default_document
 from explorer.document.logic import new_table
@@ -81,7 +83,7 @@ def test_no_switch_is_a_dead_end(kind):
         for other in RECIPES:
             assert scene.with_construction(other()).network.outputs == 1
         suited = kind().suits(Formula(surface.formula), 2)
-        heir = kind if suited else Kolmogorov if kind is Lookup else Towers
+        heir = kind if suited else {Lookup: Kolmogorov, Barron: Ridges}.get(kind, Towers)
         assert isinstance(scene.with_example(surface).model.recipe, heir)
         for example in (curve, surface):
             assert scene.with_example(example).network.inputs == len(example.domain)

@@ -6,6 +6,8 @@ import pytest
 import explorer
 from explorer import cli
 from explorer.constructions.barron import Barron, bell, variation
+from explorer.constructions.kolmogorov import Kolmogorov
+from explorer.constructions.towers import Towers
 from explorer.course import scene_from
 from explorer.errors import InputError
 from explorer.figures.marks import Points
@@ -56,6 +58,13 @@ def test_the_measured_plots_show_only_for_a_bell(scene):
     fewer = scene.with_recipe(Barron(5))
     assert has_dimensions(fewer)
     assert (fewer.target, fewer.domain) == bell(5)
+
+
+def test_a_construction_that_is_chosen_for_many_inputs_shrinks_to_fit(scene):
+    six = scene.with_recipe(Barron(6))
+    assert six.with_construction(Kolmogorov()).model.recipe == Kolmogorov(7, 5)
+    assert six.with_construction(Towers()).network.inputs == 6
+    assert six.with_target(Formula("x1 + x6"), six.domain).network.hidden_layers == 1
 
 
 @pytest.mark.parametrize("inputs", [1, 3, 12])
