@@ -45,6 +45,7 @@ _BRIEF = 0.5
 _ROUNDING = 1e-14
 """An error below this share of the target's size has no average worth refining."""
 _CLOUD = 64
+_MANY_UNITS = 3000
 _MOST_WALLED = 12
 """Inputs, up to which the cells between walls are visited."""
 _COORDINATES = 1 << 19
@@ -208,8 +209,10 @@ def _scattered(
     points_at_once = min(_COORDINATES // inputs, int(_BATCH_WORK / (tally.network.point_cost + 1)))
     kept = min(max(points_at_once // _CLOUD, 2), 32)
     even = (np.arange(kept * _CLOUD)[:, None] * richtmyer(inputs) + 0.5) % 1
-    errors = tally.on_points((low + (high - low) * even).clip(low, high))
-    yield tally.result(tally.averages(errors, [np.ones(len(even))]), final=False)
+    # A drag waits for the first estimate.
+    first = even[: len(even) // 4] if tally.network.hidden_units > _MANY_UNITS else even
+    errors = tally.on_points((low + (high - low) * first).clip(low, high))
+    yield tally.result(tally.averages(errors, [np.ones(len(first))]), final=False)
 
     mixture = Mixture(tally, domain, len(even))
     found = yield from mixture.sample()

@@ -77,6 +77,8 @@ def _build(recipe: type[Recipe], options: argparse.Namespace) -> None:
     for name in declared(recipe):
         if not chosen.applies(name) and getattr(chosen, name) != getattr(recipe(), name):
             raise InputError(f"--{name} has no effect with these options. {declared(recipe)[name][1].help}.")
+    if isinstance(chosen, Towers) and options.count is None:
+        chosen = chosen.for_inputs(len(domain))
     api.save(Document(Scene(goal, domain, Model(chosen))), options.output)
 
 

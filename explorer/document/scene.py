@@ -212,7 +212,7 @@ class Scene(Struct, frozen=True):
             training = replace(training, question=None)
         elif model.network and self.tolerance and not same:
             model = Model(Ridges())  # They follow the new target until the search has an answer for it.
-        elif training.question and model.tolerance and inputs > 2 and not same:
+        elif training.question and isinstance(model.recipe, Within) and inputs > 2 and not same:
             # Fitted towers are often refused with so many inputs, and the other families may still answer.
             model = Model(Towers(FEW_TOWERS))
         return Scene(target, domain, model, replace(view, output=0), training)
@@ -269,8 +269,7 @@ class Scene(Struct, frozen=True):
     def with_tolerance(self, error: float) -> "Scene":
         """Sets the ε of a recipe that has one, or else of the question."""
         recipe, question = self.model.recipe, self.training.question
-        # Past two inputs, fitted towers wait for the question's answer, which may be that they are too many.
-        if recipe and recipe.tolerance and not (question and len(self.domain) > 2):
+        if recipe and recipe.tolerance:
             return self.with_recipe(recipe.with_tolerance(error))
         changed = question and error != question.tolerance
         return self.with_training(question=question.unanswered(error)) if question and changed else self

@@ -12,7 +12,7 @@ from explorer.arrays import Domain, Floats, Interval
 from explorer.document.detected_towers import DetectedTowers, detect_towers
 from explorer.document.scene import Scene
 from explorer.figures.marks import Axis, ColourScale, Point
-from explorer.figures.slices import SlicedTarget, on_plot, slice_network
+from explorer.figures.slices import SlicedTarget, on_plot, range_of_all_slices, slice_network
 from explorer.figures.themes import Theme
 from explorer.network.network import Network
 from explorer.targets.data import Data, notation_of
@@ -59,6 +59,11 @@ class PlotContext:
         if not (samples and len(samples.points)):
             return None
         return (0.0, 1.0) if samples.classes else extent(samples.values[:, max(self.output, 0)])
+
+    def with_other_slices(self, values: Interval | None) -> Interval | None:
+        """A range of this slice's values, widened to hold those of the other slices."""
+        others = range_of_all_slices(self.scene, max(self.output, 0))
+        return extent(np.array([*values, *others])) if values and others else values or others
 
     def without_probe(self) -> "PlotContext":
         """The context without its probe. The slice stays where it is, even if it followed the probe."""

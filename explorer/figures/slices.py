@@ -6,12 +6,17 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike
 
-from explorer.arrays import Floats
+from explorer.arrays import Domain, Floats, Function, Interval
 from explorer.document.scene import Scene
 from explorer.document.view import ObliquePlane
 from explorer.network.groups import Link, Matrix
 from explorer.network.network import Network
 from explorer.targets.target import Continuum
+
+SAMPLES = {3: 21, 4: 11}
+"""Along each axis, by the number of inputs, to find the range of all slices."""
+MOST_PARAMETERS = 1000
+"""Of a network whose range over all slices is found anew at each edit."""
 
 
 def on_plot(scene: Scene) -> Network:
@@ -59,6 +64,26 @@ def _held_factors(powers: Matrix, axes: tuple[int, ...], held: Floats) -> Floats
     powers = powers if isinstance(powers, np.ndarray) else powers.toarray()
     powers, held = np.delete(powers, axes, 0), np.delete(held, axes)[:, None]
     return (np.where(powers > 0, held, 1) * np.where(powers > 1, held, 1)).prod(axis=0)
+
+
+def range_of_all_slices(scene: Scene, output: int) -> Interval | None:
+    """The range of the target, or else of a small network, over a domain of three or four inputs.
+
+    An axis that spans it stands still while the slice moves, so that a surface is seen to rise and sink.
+    """
+    if len(scene.domain) not in SAMPLES or scene.view.window or scene.plane or scene.samples:
+        return None
+    if scene.function:
+        return _sampled_range(scene.function, scene.domain, output)
+    small = scene.network.outputs and scene.network.parameter_count <= MOST_PARAMETERS
+    return _sampled_range(scene.network, scene.domain, output) if small else None
+
+
+@lru_cache(maxsize=2)
+def _sampled_range(function: Function, domain: Domain, output: int) -> Interval | None:
+    values = function.on_grid(*(np.linspace(*side, SAMPLES[len(domain)]) for side in domain))[..., output]
+    values = values[np.isfinite(values)]
+    return (float(values.min()), float(values.max())) if values.size else None
 
 
 @dataclass(frozen=True)

@@ -44,7 +44,7 @@ def _output_plots(context: PlotContext, profile: Profile) -> list[Plot]:
     reached = _visible_range(context, profile)
     if draggable and not apart and not context.scene.model.recipe:
         reached = extent(np.array([*reached, *tops]))
-    wanted = _extent(profile.target) if profile.target else context.sample_range
+    wanted = context.with_other_slices(_extent(profile.target) if profile.target else context.sample_range)
     if wanted and (error := context.scene.tolerance):
         wanted = wanted[0] - error, wanted[1] + error
     values = covering_range(wanted, reached, 0.04)

@@ -70,7 +70,7 @@ def _output_maps(context: PlotContext, field: Field, columns: int, side: int) ->
     theme = context.theme
     with_target, with_residual = _comparisons(context)
     target = context.sample_range if field.target is None else extent(field.target)
-    scale = context.colours(covering_range(target, extent(field.network)))
+    scale = context.colours(covering_range(context.with_other_slices(target), extent(field.network)))
     lit: list[Mark] = [Curve(outline(box), theme.lit)] if (box := context.picked_footprint) else []
 
     plots = []

@@ -31,6 +31,7 @@ def surfaces(context: PlotContext, xs: Floats, ys: Floats, z: Floats | None) -> 
     target = None if title else context.target
     wires = _wires(target, scene.window, max(context.output, 0), theme.ink) if target else None
     wanted = (None if title else context.sample_range) if wires is None else extent(wires.points[:, 2])
+    wanted = wanted if title else context.with_other_slices(wanted)
     heights = covering_range(wanted, (wanted or (0, 0)) if z is None else extent(z))
     scale = None if z is None else theme.scale(*heights) if title else context.colours(heights)
     marks: list[Mark] = []

@@ -81,6 +81,18 @@ def guess_for(table: Table, count: int, outputs: int, chosen: ColumnChoice | Non
     return usual
 
 
+def guess_for_towers(table: Table) -> ColumnChoice:
+    """Like `guess`, but four columns of numbers give three inputs, since towers can take them all."""
+    usual = guess(table)
+    spare = spare_inputs(table, usual)
+    if (usual.kind, len(usual.inputs), len(spare)) != ("regression", 2, 1) or not table.numeric(spare[0]):
+        return usual
+    names = tuple(name for name in table if name in (*usual.inputs, *usual.outputs, *spare))
+    if [name.lower() for name in names[:-1]] == ["x", "y", "z"]:
+        return ColumnChoice(names[:-1], names[-1:])
+    return ColumnChoice(tuple(name for name in names if name not in usual.outputs), usual.outputs)
+
+
 def spare_inputs(table: Table, choice: ColumnChoice) -> list[str]:
     """The other columns that would make sense as inputs."""
     return [] if choice.kind == "heights" else _FreeColumns(table, choice.inputs + choice.outputs).useful

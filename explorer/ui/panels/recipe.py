@@ -71,9 +71,17 @@ class RecipeControls(QWidget):
             plain.deleteLater()
         for name, slider in form.sliders.items():
             slider.offer_play(self._workspace, partial(self._sweep, name))
+        if recipe is Towers:
+            form.sliders["count"].check_excess = self._check_count
         for name, control in form.items():
             self.controls[recipe, name] = control
             self._column.insertWidget(self._column.indexOf(self.message), control)
+
+    def _check_count(self, count: float) -> None:
+        """Refuses too many towers along several axes with the size that they would need."""
+        scene = self._workspace.scene
+        if scene.model.towers and len(scene.domain) > 1:
+            replace(scene.model.towers, count=int(count)).check(len(scene.domain))
 
     def _sweep(self, name: str) -> Sweep:
         return next(sweep for sweep in recipe_sweeps(self._workspace.scene) if sweep.name == name)

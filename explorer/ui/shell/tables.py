@@ -45,20 +45,22 @@ class Tables:
 
     def _load(self, title: str, reader: "Callable[[], Table]") -> None:
         from explorer.targets.tables import guess
-        from explorer.targets.tables.guessing import guess_for
+        from explorer.targets.tables.guessing import guess_for, guess_for_towers
         from explorer.ui.panels.data.preview import TablePreview
 
         window = self._window
         if not window.workspace.permits("target"):
             return
-        network = window.workspace.scene.model.network
+        model = window.workspace.scene.model
 
         def work() -> "tuple[Table, ColumnChoice] | str":
             try:
                 table = reader()
             except InputError as error:
                 return f"Cannot use {title}. {error}"
-            return table, guess_for(table, network.inputs, network.outputs) if network else guess(table)
+            if network := model.network:
+                return table, guess_for(table, network.inputs, network.outputs)
+            return table, guess_for_towers(table) if model.towers else guess(table)
 
         def show(outcome: "tuple[Table, ColumnChoice] | str") -> None:
             window.statusBar().clearMessage()

@@ -176,6 +176,8 @@ class NumberSlider(QWidget):
         super().__init__()
         self.parameter, self._whole = parameter, whole
         self._value, self.notation = parameter.low, PLAIN
+        self.check_excess: Callable[[float], None] | None = None
+        """Gets a typed number above the range, and may raise an InputError that says more than that."""
         self.slider = Slider(Qt.Orientation.Horizontal)
         self.slider.setMaximum(POSITIONS)
         self.slider.setSingleStep(10)
@@ -286,6 +288,8 @@ class NumberSlider(QWidget):
         p = self.parameter
         # In a count, 10,000 and 10 000 can only mean ten thousand.
         value = self.notation.read(re.sub(r"(?<=\d)[,\s](?=\d{3}\b)", "", text) if self._whole else text)
+        if value > p.high and self.check_excess:
+            self.check_excess(value)
         if not p.low <= value <= p.high or (self._whole and value % 1):
             kind = "a whole number " if self._whole else ""
             low, high = (self.notation.write(end) or short(end, 6) for end in (p.low, p.high))
