@@ -61,7 +61,7 @@ SOLUTIONS = {
     "fold": changed(weights=[(5, 7, 2.02), (6, 7, -3.98)]),
     "spirals": regrown,
     "wave": changed(recipe={"angle": 33.7, "steps": 10}),
-    "box": changed(biases=[(7, -41), (8, -159), (9, -51)]),
+    "box": changed(biases=[(7, 41), (8, -119), (9, -51)]),
 }
 
 
