@@ -21,24 +21,23 @@ FINEST = 1e-12
 """The least goal, as a share of the target's size."""
 OVERFIT = 3
 """A fit that errs so many times more between its points than at them has too few."""
-PATIENCE = 60
-"""Exchanges in a row that gain little, after which a layer is taken to be too small."""
-TRIAL = 1.0
-"""The work after which a growth that is far too slow is given up."""
+TRIAL, ALLOWANCE = 1.0, 2.4
+"""The work after which a growth is given up: if it is far too slow, and unless it is nearly there."""
 
 
 class LayerSearch:
-    """Looks for few units of one kind. It gives up once its `work` passes its `budget`."""
+    """Looks for few units of one kind."""
 
     def __init__(
-        self, target: Continuum, domain: Domain, goal: float, kind: UnitKind, seed: int, budget: float
+        self, target: Continuum, domain: Domain, goal: float, kind: UnitKind, seed: int, patience: int
     ) -> None:
-        self.random, self.inputs, self.budget = np.random.default_rng(seed), len(domain), budget
+        """After `patience` exchanges in a row that gain little, a layer is taken to be too small."""
+        self.random, self.inputs, self.patience = np.random.default_rng(seed), len(domain), patience
         self.samples = TargetSamples(target, domain, goal, self.random)
         self.goal = goal / self.samples.scale
         self.fitter = LayerFitter(kind, self.goal, self.random)
-        self.allowance = budget / 5
-        """The work after which a growth starts no new round. A round costs as much as all before it."""
+        self.budget: float = inf
+        """The work after which it stops shrinking."""
         self.rival: float = inf
         """The fewest units that are known to do. No work is spent where there is no hope of fewer."""
         self.miss: float = inf
@@ -66,9 +65,9 @@ class LayerSearch:
         if start and (found := (yield from self._settle(fit))):
             return found
         # It may overrun the budget a little, since the last network of all may need mending.
-        limit = min(self.work, self.budget + self.allowance) + self.allowance if self.goal > FINEST else 0
+        began = min(self.work, self.budget + ALLOWANCE)
         # Growth overshoots, so a layer of twice the rival's size may yet be pruned below it.
-        while fit.units < min(most, 2 * self.rival) and self.work < limit:
+        while fit.units < min(most, 2 * self.rival) and self.goal > FINEST:
             units = min(fit.units + 1 + fit.units // 5, most)
             fitter.aim_at(max(self.goal, 0.1 * fit.rms))
             fit = self._resample(fit.hidden, units)
@@ -82,7 +81,9 @@ class LayerSearch:
             if near and (found := (yield from self._settle(fitter.solve(fit.hidden), 15))):
                 return found
             path.append((fit.units, max(fit.rms, self.miss / 5)))
-            if self.work > TRIAL and self._needed(path) > 1.5 * most:
+            if self.work - began > TRIAL and self._needed(path) > 1.5 * most:
+                break
+            if self.work - began > ALLOWANCE * (2 if self.miss < 3 * self.goal else 1):
                 break
         return None
 
@@ -106,7 +107,7 @@ class LayerSearch:
     def _rearrange(self, best: LayerFit) -> Finding:
         """Exchanges units, and keeps each exchange that lowers the loss."""
         fruitless = 0
-        while fruitless < PATIENCE and self.work < self.budget and best.units < 1.3 * self.rival:
+        while fruitless < self.patience and self.work < self.budget and best.units < 1.3 * self.rival:
             best = self.fitter.solve(best.hidden)
             fit = yield from self._exchange(best)
             fit = yield from self.fitter.descend(fit, 100, aim=best.loss)

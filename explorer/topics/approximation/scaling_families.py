@@ -30,7 +30,7 @@ MOST_RIDGE_UNITS = 1200
 SHALLOW = 4, 8, 16, 32, 64, 128
 DEEP = 3, 4, 6, 8, 11, 15
 DEPTH = 3
-SEARCHES, SEARCH_BUDGET = 6, 0.8
+SEARCHES = 7
 SEEDS = 3
 """The start that ends with the least loss counts: a narrow ReLU network often dies."""
 SETTINGS = Settings("levenberg-marquardt", "squared", epochs=150)
@@ -76,7 +76,7 @@ def _iter_searched_models(target: Continuum, domain: Domain, spread: float) -> M
     held = None
     for error in spread / 10 / (5 if len(domain) == 1 else 3) ** np.arange(SEARCHES):
         smallest = None
-        for found in search_units(target, domain, error, budget=SEARCH_BUDGET, proven=False):
+        for found in search_units(target, domain, error, quick=True):
             smallest = found.network if found else smallest
             yield None
         if not smallest:

@@ -17,8 +17,9 @@ from explorer.targets.target import Continuum
 KINDS: dict[UnitKind, str] = {"tanh": "tanh units", "relu": "ReLU units"}
 MARGINS = 0.99, 0.98, 0.96, 0.93
 """The share of ε that the sampled error may take, by the number of inputs. The rest is room for the proof."""
-BUDGET, PROOF_BUDGET = 12.0, 6.0
-"""The work for the whole search, and for one proof. A unit takes about a second."""
+BUDGET, QUICK_BUDGET, PROOF_BUDGET = 12.0, 1.5, 6.0
+"""The work for a search, for a quick one, and for one proof. A unit takes about a second."""
+PATIENCE, QUICK_PATIENCE = 60, 5
 SLICE = 0.005
 """The work between pauses, in the search as in a proof."""
 HEAD_START = 4
@@ -34,7 +35,7 @@ EXACT = 1e-3
 class FoundNetwork(NamedTuple):
     network: Network
     bound: float
-    """Infinite if no proof was asked for."""
+    """Infinite after a quick search."""
     kind: UnitKind
     size: float
     """Its units, less a half if it is exact, which settles a tie."""
@@ -47,17 +48,18 @@ def search_units(
     seed: int = 0,
     *,
     known: float = inf,
-    budget: float = BUDGET,
-    proven: bool = True,
+    quick: bool = False,
 ) -> Iterator[FoundNetwork | None]:
     """Yields networks with fewer units than the last, or than `known`, and None between slices of work.
 
     A search with tanh units and one with ReLUs take turns. There may be no network at all.
+    A `quick` search tries less hard, and proves nothing.
     """
     goal, leader, answered = MARGINS[len(domain) - 1] * error, "tanh", False
-    searches = {kind: LayerSearch(target, domain, goal, kind, seed, budget) for kind in KINDS}
+    budget, patience = (QUICK_BUDGET, QUICK_PATIENCE) if quick else (BUDGET, PATIENCE)
+    searches = {kind: LayerSearch(target, domain, goal, kind, seed, patience) for kind in KINDS}
     runs = {
-        kind: _iter_proven(search, target, domain, error) if proven else _iter_sampled(search)
+        kind: _iter_sampled(search) if quick else _iter_proven(search, target, domain, error)
         for kind, search in searches.items()
     }
     while runs:
