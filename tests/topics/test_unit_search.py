@@ -122,6 +122,13 @@ def test_a_defeated_search_falls_back_and_says_so(
     assert explorer.load(path).scene.model.recipe
 
 
+def test_a_construction_stands_in_while_a_slow_search_goes_on(monkeypatch):
+    monkeypatch.setattr("explorer.topics.approximation.answers.LONG_WAIT", 0)
+    first, second = islice(answers(Formula("sin(4x y)"), [SIDE] * 2, 0.02), 2)
+    assert (first.note, first.final, second.note) == ("by construction: ridges", False, "tanh units")
+    assert second.neurons < first.neurons
+
+
 def test_an_error_that_is_lost_in_rounding_is_refused():
     with pytest.raises(InputError, match=r"found no network within 1e-17\. .* lost in rounding"):
         explorer.approximate("sin(3x)", [SIDE], 1e-17, "fewest")

@@ -25,6 +25,8 @@ from explorer.work import last_result
 Answers: TypeAlias = Iterator[Answer | None]
 """Ever better answers, with None between slices of work. A family that has none raises InputError."""
 MOST_INPUTS = 4
+LONG_WAIT = 300
+"""Slices of the search, which take two or three seconds."""
 CONSTRUCTED = {"relu": "ReLU pieces", "ridges": "ridges", "towers": "towers"}
 
 
@@ -143,45 +145,47 @@ def _iter_ridges(target: Continuum, domain: Domain, error: float) -> Answers:
 
 
 def _iter_fewest(target: Continuum, domain: Domain, error: float, seed: int = 0) -> Answers:
-    """The search's answers. With one input it sets out to beat the ReLU pieces, which are quickly built."""
+    """The search's answers. A construction stands in at once for one input, or else if the search is slow."""
     from explorer.topics.approximation.unit_search import KINDS, search_units
 
     check_followable(target, domain, error)
-    best, refusal = None, None
+    best = None
     if len(domain) == 1:
-        try:
-            yield (best := (yield from _construct_instead(["relu"], target, domain, error)))
-        except InputError as failure:
-            refusal = failure
-    for found in search_units(target, domain, error, seed, known=best.neurons + 1 if best else inf):
-        if found:
+        best = yield from _construct_instead(target, domain, error)
+        yield best if best.model else None
+    search = search_units(target, domain, error, seed, known=best.rank[0] + 1 if best else inf)
+    for turn, found in enumerate(search):
+        if found and not (best and best.rank[0] < found.network.hidden_units):
             network, bound, kind, _ = found
-            answer = _answer("fewest", Model(network=network), network, bound, KINDS[kind])
-            best = replace(answer, final=False)
-        yield best if found else None
-    try:
-        if refusal and not best:
-            raise refusal
-        best = best or (yield from _construct_instead(["ridges", "towers"], target, domain, error))
-    except InputError as failure:
-        raise InputError(f"The search found no network within {error:g}. {failure}") from failure
+            best = replace(
+                _answer("fewest", Model(network=network), network, bound, KINDS[kind]), final=False
+            )
+            yield best
+        elif not best and turn > LONG_WAIT:
+            best = yield from _construct_instead(target, domain, error)
+            yield best if best.model else None
+        else:
+            yield None
+    best = best or (yield from _construct_instead(target, domain, error))
+    if not best.model:
+        raise InputError(f"The search found no network within {error:g}. {best.note}")
     yield replace(best, final=True)
 
 
-def _construct_instead(
-    families: list[AnswerFamily], target: Continuum, domain: Domain, error: float
-) -> Generator[None, None, Answer]:
-    """The answer of the first of these families that has one, or else the first one's refusal."""
+def _construct_instead(target: Continuum, domain: Domain, error: float) -> Generator[None, None, Answer]:
+    """The answer of the first construction that has one, or else the first one's refusal."""
+    families: list[AnswerFamily] = ["relu"] if len(domain) == 1 else ["ridges", "towers"]
     refusals = []
     for family in families:
         try:
             answer = yield from last_result(_SEARCHES[family](target, domain, error))
         except InputError as refusal:
-            refusals.append(refusal)
+            refusals.append(str(refusal))
         else:
-            note = f"by construction: {CONSTRUCTED[family]}"
-            return replace(answer, family="fewest", note=note, final=False)
-    raise refusals[0]
+            return replace(
+                answer, family="fewest", note=f"by construction: {CONSTRUCTED[family]}", final=False
+            )
+    return Answer("fewest", note=refusals[0])
 
 
 _SEARCHES: dict[AnswerFamily, Callable[[Continuum, Domain, float], Answers]] = {
