@@ -14,8 +14,11 @@ from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 from scipy.ndimage import binary_erosion, binary_fill_holes, binary_opening
 
+from explorer import course
 from explorer.constructions.boolean import compact
+from explorer.constructions.ridges import Ridges
 from explorer.constructions.towers import Towers
+from explorer.constructions.waves import RoundTower
 from explorer.constructions.within import Within
 from explorer.document.document import blank_document
 from explorer.document.model import Model
@@ -70,8 +73,11 @@ def scenes():
     """Between them, every view applies to one. The costly ones are made only when needed."""
     yield from (towers(), XOR, with_curves(), contested(), scene_of(TENTS), LOOKUP, patterned())
     yield replace(LINE, model=Model(Within(0.2)))
+    yield from (replace(towers(), model=Model(Ridges(3, 4))), towers().with_construction(RoundTower()))
+    yield finish(course.scene_from({"question": {"tolerance": 0.3}}, LINE))
     yield raced()
     yield scaled()
+    yield finish(course.scene_from({"dimensions": {}}))
 
 
 @pytest.mark.parametrize("name", VIEWS)

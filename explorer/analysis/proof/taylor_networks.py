@@ -52,7 +52,8 @@ def suits(network: Network, target: Continuum, domain: Domain) -> bool:
         return False
     inputs, sides = network.groups[0].id, np.ptp(domain, axis=1)[:, None]
     links = [link for group in network.weighted for link in group.links if link.source == inputs]
-    runs = np.hstack([0 * sides[:, :0], *(np.abs(dense(link.weights)) * sides for link in links)])
+    with np.errstate(over="ignore"):
+        runs = np.hstack([0 * sides[:, :0], *(np.abs(dense(link.weights)) * sides for link in links)])
     if np.abs(np.log10(sides)).max() > 20:
         return False  # High powers of the sides would leave the range of floats.
     walls = runs[0] > _WALL if len(domain) == 1 else (runs > 0).sum(axis=0) == 1
