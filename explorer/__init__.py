@@ -6,6 +6,7 @@ if TYPE_CHECKING:
     from explorer.api import (
         Intervals,
         approximate,
+        at_least,
         barron,
         boolean,
         cascade,
@@ -49,6 +50,7 @@ __all__ = [
     "InputError",
     "Network",
     "approximate",
+    "at_least",
     "barron",
     "boolean",
     "cascade",

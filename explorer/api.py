@@ -20,7 +20,7 @@ from explorer.constructions.barron import Barron
 from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.constructions.ridges import Ridges
 from explorer.constructions.towers import Towers
-from explorer.constructions.within import Within
+from explorer.constructions.within import Within, check_error
 from explorer.document import file
 from explorer.document.document import Document
 from explorer.document.model import Model
@@ -105,17 +105,33 @@ def approximate(
 ) -> Approximation:
     """Close to the smallest network of a family that is within `error` of `target`, with a proven bound.
 
-    The families are "towers", "relu", "ridges" and "fewest", which is a search among all of one hidden layer.
-    The same `seed` gives the same search.
+    The families are "towers", "relu", "ridges", "fewest", which is a search among all of one hidden layer,
+    and "deep", which compiles the formula. The same `seed` gives the same search.
     """
     from explorer.topics.approximation.answers import iter_answers
 
+    if family not in (families := get_args(AnswerFamily)):
+        raise InputError(f"The family must be one of {', '.join(map(repr, families))}, not {family!r}.")
     formula, intervals = Formula(target), as_domain(domain)
     answer = finish(last_result(iter_answers(family, formula, intervals, error, seed)))
     assert answer.model
     recipe, network = answer.model.recipe, Scene(formula, intervals, answer.model).network
     count = recipe.count(network) if isinstance(recipe, Within) else answer.neurons
     return Approximation(network, answer.bound, count, answer.note)
+
+
+def at_least(target: str, domain: Intervals, error: float, layers: int = 1) -> int:
+    """No ReLU network of `layers` hidden layers and fewer units than this is within `error` of `target`."""
+    from explorer.analysis.lower_bounds import fewest_units, pieces_needed
+
+    formula, intervals = Formula(target), as_domain(domain)
+    check_error(error)
+    if isinstance(layers, bool) or not isinstance(layers, Integral) or layers < 1:
+        raise InputError(f"The layers must be a whole number from 1, not {layers!r}.")
+    if len(intervals) > 1:
+        raise InputError(f"A lower bound is proven for one input, and not for {len(intervals)}.")
+    formula.check(intervals)
+    return fewest_units(pieces_needed(formula, intervals[0], float(error)), int(layers))
 
 
 def kolmogorov(

@@ -13,6 +13,8 @@ from explorer.network.network import Network
 
 MOST_OUTPUTS = 64
 """More curves than this would only hide each other."""
+MANY_LAYERS = 24
+"""The search for bends takes a pass for each layer, so a preview of a deeper network does without it."""
 
 
 @dataclass(frozen=True)
@@ -33,12 +35,13 @@ def profile(
     edges = np.linspace(*interval, columns + 1)
     seen = walls(network, 0).near(interval)
     crowded = len(seen.inside(interval)) * FINEST > columns
-    exact = exact or not crowded
+    slow = len(network.groups) > MANY_LAYERS
+    exact = exact or not (crowded or slow)
     if not exact and len(seen) > columns:
         seen = seen[seen.nearest(middles(edges))]
     fill = 1 if not exact else 8 if crowded else 4
     around = seen.samples((16 if crowded else 4) * columns if exact else 0)
-    deep = bends(network, interval, 2 * columns)
+    deep = bends(network, interval, 2 * columns) if exact or not slow else np.empty(0)
     x = merged(interval, jittered(np.linspace(*interval, fill * columns + 1)), around, deep)
 
     given = defined(network.on_grid(x)[:, :MOST_OUTPUTS]).T

@@ -9,6 +9,7 @@ from explorer import api
 from explorer.cli.options import add_parameters, add_target, parameters, target
 from explorer.cli.within import add_error, add_within, build_within
 from explorer.constructions.boolean import by_rows, compact
+from explorer.constructions.deep import Deep
 from explorer.constructions.parameters import declared
 from explorer.constructions.relu import Interpolant
 from explorer.constructions.ridges import Ridges
@@ -30,8 +31,8 @@ def add_build(parser: argparse.ArgumentParser) -> None:
     kinds = parser.add_subparsers(required=True)
     for recipe in RECIPES:
         kind = kinds.add_parser(str(recipe.__struct_config__.tag), help=recipe.summary)
-        if recipe is Within:
-            add_within(kind, None)
+        if recipe in (Within, Deep):
+            add_within(kind, "deep" if recipe is Deep else None)
         else:
             _add_recipe(kind, recipe)
     add_within(

@@ -2,11 +2,12 @@
 
 import argparse
 import sys
+from typing import get_args
 
 from explorer import api
 from explorer.cli.options import add_target, target
 from explorer.document.document import Document
-from explorer.document.question import FAMILY_TITLES, AnswerFamily
+from explorer.document.question import AnswerFamily
 from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.figures.ticks import round_up
@@ -15,7 +16,8 @@ from explorer.words import counted
 
 ERROR_FLAGS = ("--error", "--epsilon")
 FAMILY_HELP = (
-    "level towers, straight pieces, ridges, or the fewest neurons that a search finds (default: towers)"
+    "level towers, straight pieces, ridges, the fewest neurons that a search finds, or a deep network "
+    "that is compiled from the formula (default: towers)"
 )
 
 
@@ -37,7 +39,7 @@ def add_error(parser: argparse.ArgumentParser, family: AnswerFamily | None, requ
     )
     parser.add_argument(
         "--family",
-        choices=[family] if family else list(FAMILY_TITLES),
+        choices=[family] if family else get_args(AnswerFamily),
         default=family or "towers",
         help=argparse.SUPPRESS if family else FAMILY_HELP,
     )

@@ -1,5 +1,6 @@
 """What all recipes have in common."""
 
+from math import inf
 from typing import Any, ClassVar, Self
 
 from msgspec import Struct
@@ -7,9 +8,26 @@ from msgspec.structs import replace
 
 from explorer.arrays import Domain, Function
 from explorer.constructions.parameters import Parameter, declared
+from explorer.errors import InputError
 from explorer.network.network import Network
 from explorer.targets.data import Data
 from explorer.targets.target import Target
+
+
+class Subcircuit(Struct, frozen=True):
+    """The neurons that compute one step of a compiled formula. Its value is a weighted sum of neurons."""
+
+    label: str
+    """Of the operation, such as × or max."""
+    text: str
+    """The part of the formula that it stands for."""
+    exits: tuple[int, ...]
+    weights: tuple[float, ...]
+    offset: float
+
+    def __post_init__(self) -> None:
+        if len(self.exits) != len(self.weights):
+            raise InputError("A block of a compiled formula needs a weight for each neuron of its sum.")
 
 
 class Construction(Struct, frozen=True):
@@ -46,6 +64,14 @@ class Construction(Struct, frozen=True):
 
     def build(self, target: Function | Data | None, domain: Domain) -> Network:
         raise NotImplementedError
+
+    def proven_bound(self, target: Target | None, domain: Domain) -> float:
+        """A bound on the network's error that its construction proves; infinite if it proves none."""
+        return inf
+
+    def subcircuits(self, target: Target | None, domain: Domain) -> dict[range, Subcircuit]:
+        """The blocks in which the diagram shows the network, by the ids of their neurons."""
+        return {}
 
     def suits(self, target: Target | None, inputs: int) -> bool:
         raise NotImplementedError

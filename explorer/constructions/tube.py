@@ -38,6 +38,21 @@ def tube(target: Continuum, interval: Interval, error: float, share: float, most
 
     It gives up a `share` of ε to the enclosures' slack, and as much again to leave room for a proof.
     """
+    x, low, high, finished = _enclose(target, interval, error, share, most_cells)
+    reach = error - ((2 * error - (high - low)) / 4).clip(0, share * error)
+    return Tube(x, high - reach, low + reach, finished)
+
+
+def outer_tube(target: Continuum, interval: Interval, error: float, share: float, most_cells: int) -> Tube:
+    """Traces a band that holds all that is within ε of the target, and about a `share` of ε more."""
+    x, low, high, finished = _enclose(target, interval, error, share, most_cells)
+    # The margin outweighs the rounding of the target's values, and of a path's through the band.
+    reach = error * (1 + 1e-6) + 1e-13 * np.maximum(abs(low), abs(high)).max(axis=0)
+    return Tube(x, low - reach, high + reach, finished)
+
+
+def _enclose(target: Continuum, interval: Interval, error: float, share: float, most_cells: int) -> Tube:
+    """A line below the target and one above it, each within a `share` of ε of it."""
     x = np.unique(np.linspace(*interval, FIRST_CELLS + 1))
     left: Floats = x[:-1]
     right: Floats = x[1:]
@@ -64,15 +79,14 @@ def tube(target: Continuum, interval: Interval, error: float, share: float, most
     left = np.concatenate(starts)
     order = np.argsort(left, kind="stable")
     fence = np.concatenate(fences)[order]
-    # Where two cells meet, the stricter counts.
+    # Where two cells meet, the further line counts.
     low = np.minimum(
         np.concatenate([fence[:, 0], fence[-1:, 1]]), np.concatenate([fence[:1, 0], fence[:, 1]])
     )
     high = np.maximum(
         np.concatenate([fence[:, 2], fence[-1:, 3]]), np.concatenate([fence[:1, 2], fence[:, 3]])
     )
-    reach = error - ((2 * error - (high - low)) / 4).clip(0, share * error)
-    return Tube(np.append(left[order], interval[1]), high - reach, low + reach, finished)
+    return Tube(np.append(left[order], interval[1]), low, high, finished)
 
 
 def _fences(target: Continuum, left: Floats, right: Floats) -> tuple[Floats, Floats, Bools]:

@@ -8,13 +8,16 @@ from typing import TypeAlias
 import numpy as np
 from msgspec.structs import replace
 
-from explorer.arrays import Ints
+from explorer.arrays import Domain, Ints
+from explorer.constructions.recipe import Subcircuit
 from explorer.document.id_runs import among, runs
-from explorer.document.model import Part
+from explorer.document.model import Part, Recipe
 from explorer.document.scene import Scene
+from explorer.document.subcircuits import block_parts
 from explorer.errors import InputError
 from explorer.network.graph import key
 from explorer.network.network import Network
+from explorer.targets.target import Target
 
 CanvasPoint: TypeAlias = tuple[float, float]
 ROW = 60
@@ -52,7 +55,7 @@ def is_cascade(network: Network) -> bool:
 
 
 def rows(part: Part) -> int:
-    return 1 if part.block else part.size if part.size <= MOST_SHOWN else COLLAPSED_ROWS + 2
+    return 1 if part.is_block else part.size if part.size <= MOST_SHOWN else COLLAPSED_ROWS + 2
 
 
 def row_at(part: Part, row: int) -> CanvasPoint:
@@ -65,7 +68,10 @@ def members(scene: Scene, part: Part) -> Ints:
 
 def parts_of(scene: Scene) -> tuple[Part, ...]:
     """The scene's parts, completed so that they hold every neuron once."""
-    return _complete_parts(scene.network, scene.model.parts, scene.model.recipe is not None)
+    recipe, parts = scene.model.recipe, scene.model.parts
+    if recipe and sum(part.size for part in parts) != len(scene.network.neurons):
+        parts = _recipe_parts(scene.network, recipe, scene.target, scene.domain)  # Its network has changed.
+    return _complete_parts(scene.network, parts)
 
 
 def with_parts(scene: Scene, parts: Sequence[Part]) -> Scene:
@@ -75,6 +81,14 @@ def with_parts(scene: Scene, parts: Sequence[Part]) -> Scene:
 def parts_holding(scene: Scene, ids: Ints) -> list[Part]:
     """The parts that hold any of these ascending ids."""
     return [part for part in parts_of(scene) if len(among(part.neurons, ids))]
+
+
+def selected_subcircuit(scene: Scene) -> Subcircuit | None:
+    """The block of a compiled formula whose neurons are just the selected ones, open or not."""
+    selected, recipe = scene.view.selected, scene.model.recipe
+    if not recipe or len(selected) != 1:
+        return None
+    return recipe.subcircuits(scene.target, scene.domain).get(range(*selected[0]))
 
 
 def move_parts(scene: Scene, ids: Ints, dx: float, dy: float) -> Scene:
@@ -90,7 +104,7 @@ def tidy_parts(scene: Scene) -> Scene:
     stacks: dict[int, list[Part]] = {}
     for part in sorted(parts_of(scene), key=lambda part: part.at[1]):
         depths = [k for k, ids in enumerate(columns) if len(among(part.neurons, ids))]
-        depth = depths[0] if part.block else depths[-1]
+        depth = depths[0] if part.is_block else depths[-1]
         stacks.setdefault(depth, []).append(part)
     places, centres = {}, _centres(scene.network, columns)
     for (x, middle), (_, stack) in zip(centres, sorted(stacks.items()), strict=False):
@@ -111,9 +125,11 @@ def free_place(parts: Sequence[Part], new: Part) -> Part:
 
 
 def ungroup_parts(scene: Scene, ids: Ints) -> Scene:
-    """Splits the blocks and layers that hold these neurons into single neurons."""
+    """Splits the parts that hold these neurons into single ones, or a formula's blocks into their layers."""
     opening = parts_holding(scene, ids)
     parts: list[Part] = []
+    if compiled := [part for part in opening if part.subcircuit]:
+        return with_parts(scene, _open_subcircuits(scene, compiled))
     for part in opening:
         if part.size > MOST_UNGROUPED:
             raise InputError(f"Only layers of up to {MOST_UNGROUPED} can be opened into single neurons.")
@@ -133,6 +149,25 @@ def ungroup_parts(scene: Scene, ids: Ints) -> Scene:
     return with_parts(scene, parts)
 
 
+def _open_subcircuits(scene: Scene, opening: list[Part]) -> list[Part]:
+    """Replaces these blocks with their layers, which hang from where each stood. The others make room."""
+    parts, pitch = list(parts_of(scene)), 0.6 * COLUMN
+    for neurons in (part.neurons for part in opening):
+        block = next(part for part in parts if part.neurons == neurons)
+        (x, y), groups = block.at, scene.network.groups
+        layers = [Part(runs(own), (x, y)) for g in groups if len(own := among(neurons, g.neurons))]
+        wider, taller = pitch * (len(layers) - 1), ROW * (max(map(rows, layers)) - 1) + PART_GAP
+        parts = [
+            replace(
+                p, at=(p.at[0] + wider * (p.at[0] > x), p.at[1] + taller * (p.at[0] == x and p.at[1] > y))
+            )
+            for p in parts
+            if p is not block
+        ]
+        parts += [replace(p, at=(x + pitch * k, y + (taller + PART_GAP) / 2)) for k, p in enumerate(layers)]
+    return parts
+
+
 def group_into_layer(scene: Scene, ids: Ints) -> Scene:
     """Joins the parts that hold these neurons into one layer."""
     joining = parts_holding(scene, ids)
@@ -145,15 +180,22 @@ def group_into_layer(scene: Scene, ids: Ints) -> Scene:
 
 
 @lru_cache(maxsize=2)
-def _complete_parts(network: Network, given: tuple[Part, ...], recipe: bool) -> tuple[Part, ...]:
+def _recipe_parts(
+    network: Network, recipe: Recipe, target: Target | None, domain: Domain
+) -> tuple[Part, ...]:
+    subcircuits = recipe.subcircuits(target, domain)
+    return block_parts(network, subcircuits) if subcircuits else ()
+
+
+@lru_cache(maxsize=2)
+def _complete_parts(network: Network, given: tuple[Part, ...]) -> tuple[Part, ...]:
     ids, parts = network.neurons, []
-    # A recipe's network changes with the target, and leaves its parts behind.
-    if recipe and sum(part.size for part in given) != len(ids):
-        given = ()
     loose = np.ones(len(ids), bool)
     for part in given:
         own = np.searchsorted(ids, among(part.neurons, ids))
         whole = not part.block or part.size == len(part.block.wiring.biases)
+        if part.subcircuit and not np.isin(part.subcircuit.exits, ids).all():
+            part = Part(part.neurons, part.at)  # The file is damaged.
         # A file's parts may overlap, or name neurons that do not exist.
         if whole and 0 < part.size == len(own) and loose[own].all():
             loose[own] = False

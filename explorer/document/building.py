@@ -93,7 +93,7 @@ def insert_layer(scene: Scene, sources: Ints, targets: Ints, at: CanvasPoint, co
 
 def grow_layer(scene: Scene, part: Part) -> Scene:
     """Adds a neuron to a layer, linked like its last. Its outgoing weights are 0, so no output changes."""
-    if part.block:
+    if part.is_block:
         raise InputError("A block has a fixed number of neurons. Open it first.")
     flat, last = graph(scene.network), int(members(scene, part)[-1])
     role = ROLES[flat.neurons["role"][flat.places(last)]]

@@ -6,8 +6,10 @@ from msgspec import Struct
 
 from explorer.constructions.barron import Barron
 from explorer.constructions.blocks import Block
+from explorer.constructions.deep import Deep
 from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.constructions.lookup import Lookup
+from explorer.constructions.recipe import Subcircuit
 from explorer.constructions.relu import Interpolant, Sawtooth, Tent
 from explorer.constructions.ridges import Ridges
 from explorer.constructions.towers import Towers
@@ -30,6 +32,7 @@ Recipe: TypeAlias = (
     | Kolmogorov
     | Lookup
     | Within
+    | Deep
 )
 RECIPES: tuple[type[Recipe], ...] = get_args(Recipe)
 
@@ -41,10 +44,16 @@ class Part(Struct, frozen=True, omit_defaults=True):
     at: tuple[float, float]
     """The position of its centre."""
     block: Block | None = None
+    subcircuit: Subcircuit | None = None
 
     def __post_init__(self) -> None:
         if self.block and self.size != (needed := len(self.block.wiring.biases)):
             raise InputError(f"A block of this kind has {counted(needed, 'neuron')}, not {self.size}.")
+
+    @property
+    def is_block(self) -> bool:
+        """Whether it is drawn as one node: a ready block, or a step of a compiled formula."""
+        return bool(self.block or self.subcircuit)
 
     @property
     def size(self) -> int:

@@ -8,19 +8,23 @@ from msgspec import Meta, Struct
 from explorer.document.id_runs import RunNumber
 from explorer.document.model import Model
 
-AnswerFamily: TypeAlias = Literal["towers", "relu", "ridges", "fewest"]
-FAMILY_TITLES: dict[AnswerFamily, str] = {
+AnswerFamily: TypeAlias = Literal["towers", "relu", "ridges", "fewest", "deep"]
+AnswerRow: TypeAlias = AnswerFamily | Literal["bound"]
+"""The last is no network, but the fewest ReLUs that one hidden layer could do with."""
+FAMILY_TITLES: dict[AnswerRow, str] = {
     "towers": "Towers",
     "relu": "ReLU pieces",
     "ridges": "Ridges",
     "fewest": "Fewest found",
+    "deep": "Compiled",
+    "bound": "Lower bound",
 }
 
 
 class Answer(Struct, frozen=True, omit_defaults=True):
     """A family's network that is proven to be within ε, or else why it has none."""
 
-    family: AnswerFamily
+    family: AnswerRow
     model: Model | None = None
     neurons: RunNumber = 0
     layers: RunNumber = 0
@@ -43,7 +47,7 @@ class Question(Struct, frozen=True, omit_defaults=True):
     answers: tuple[Answer, ...] = ()
     """At most one for each family, the best first."""
 
-    def answer(self, family: AnswerFamily | Literal["best"] | None) -> Answer | None:
+    def answer(self, family: AnswerRow | Literal["best"] | None) -> Answer | None:
         return next((each for each in self.answers if family in (each.family, "best")), None)
 
     def unanswered(self, tolerance: float | None = None) -> "Question":

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
 from explorer.arrays import Domain, Floats, Ints
+from explorer.constructions.deep import Deep
 from explorer.constructions.relu import Interpolant
 from explorer.constructions.ridges import Ridges
 from explorer.constructions.towers import Towers
@@ -208,6 +209,8 @@ class Scene(Struct, frozen=True):
             view = replace(view, window=None)
         same = (target, domain) == (self.target, self.domain)
         training = self.training if same else self.training.without_results()
+        if model.recipe and not same and any(part.subcircuit for part in model.parts):
+            model = Model(model.recipe)  # The blocks were those of the formula before.
         if not isinstance(target, Continuum):  # No error is proven against rows.
             training = replace(training, question=None)
         elif model.network and self.tolerance and not same:
@@ -251,7 +254,7 @@ class Scene(Struct, frozen=True):
         Comparisons of shapes and sizes, and races, have their own networks, and last as long as the target.
         """
         question = self.training.question
-        if question and isinstance(model.recipe, Within):
+        if question and isinstance(model.recipe, Within | Deep):
             answers = question.answers if model.tolerance == question.tolerance else ()
             question = Question(model.tolerance, model.recipe.family, answers)
         elif question:
@@ -302,6 +305,8 @@ class Scene(Struct, frozen=True):
         """Sets the weights and drops the recipe. The domain and the parts follow any change of neurons."""
         before, domain = self.network, self.domain
         parts = self.model.parts if parts is None else parts
+        if any(part.subcircuit for part in parts):  # An edited network no longer follows the formula's steps.
+            parts = tuple(part for part in parts if part.block)
         view, model = self.view, Model(None, network)
         training = self.training if network is before else self.with_model(model).training
         if not np.array_equal(before.neurons, network.neurons):

@@ -10,7 +10,8 @@ from msgspec.structs import replace
 from explorer.arrays import Interval, Ints, distinct
 from explorer.constructions.blocks import TITLES, Block
 from explorer.document import tuning
-from explorer.document.id_runs import runs
+from explorer.document.arrangement import selected_subcircuit
+from explorer.document.id_runs import among, runs
 from explorer.document.scene import Scene
 from explorer.engine.matrices import LinkSpan
 from explorer.errors import InputError
@@ -19,6 +20,7 @@ from explorer.figures.ticks import short
 from explorer.network.activation_specs import SPECS
 from explorer.network.activations import Activation
 from explorer.network.graph import LINK, RecordArray, graph, keys, table
+from explorer.words import counted
 
 MOST_KNOBS = 16
 """Of one kind. More go in a table."""
@@ -60,6 +62,10 @@ def selection_knobs(scene: Scene) -> KnobSet:
     ids = scene.selected
     if len(ids):
         own = runs(ids)
+        if step := selected_subcircuit(scene):
+            layers = sum(bool(len(among(own, group.neurons))) for group in scene.network.groups)
+            hint = f"{counted(len(ids), 'ReLU')} in {counted(layers, 'layer')}."
+            return KnobSet(f"The block for {step.text}", hint=hint, block=True)
         for index, part in enumerate(scene.model.parts):
             if part.block and part.neurons == own:
                 knobs = list(block_knobs(scene, index, part.block, ids))

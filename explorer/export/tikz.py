@@ -67,6 +67,7 @@ _ESCAPES = {
     "~": r"\textasciitilde{}",
     '"': "''",
     "−": "$-$",
+    "√": r"$\surd$",
     "$": r"$\$$",
 }
 _NATIVE = re.compile("[ -~ßæøåœłÆØÅŒŁ–—‘’“”…°]|[A-Za-z][\u0300-\u0304\u0306-\u0308\u030a-\u030c\u0327]")
@@ -127,15 +128,17 @@ def _neuron(node: DiagramNode, name: str) -> str:
     label = (label + escape_latex(name[len(stem) :])).replace("$${}", "")
     if node.group.role == "lift":
         label = rf"\textit{{{escape_latex(name)}}}"
-    style, label = ("block", counted(len(node.ids), "unit")) if node.part.block else (node.group.role, label)
-    small = r", font=\scriptsize" if node.part.block or len(name) > 4 else ""
+    style, label = (
+        ("block", counted(len(node.ids), "unit")) if node.part.is_block else (node.group.role, label)
+    )
+    small = r", font=\scriptsize" if node.part.is_block or len(name) > 4 else ""
     return rf"\node[{style}{small}] ({_node_name(name)}) at {_point(node.at)} {{{label}}};"
 
 
 def _links(layout: DiagramLayout, names: dict[DiagramNode, str]) -> Iterator[str]:
     for wire, path, square in zip(layout.wires, layout.paths, layout.squared, strict=True):
         style = "positive" if wire.weight > 0 else "negative" if wire.weight < 0 else "zero"
-        style = "factor" if wire.end.group.role == "lift" else style
+        style = style if wire.has_weight else "factor"
         port = path[-1, 1] - wire.end.at[1]
         shift = f"[yshift={-port * UNIT:g}cm]" if round(port) else ""
         start, end = f"({_node_name(names[wire.start])}.east)", f"({shift}{_node_name(names[wire.end])}.west)"

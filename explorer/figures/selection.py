@@ -8,6 +8,8 @@ import numpy as np
 
 from explorer.arrays import Floats, Ints
 from explorer.constructions.blocks import TITLES
+from explorer.constructions.recipe import Subcircuit
+from explorer.document.arrangement import selected_subcircuit
 from explorer.document.id_runs import runs
 from explorer.figures.context import PlotContext
 from explorer.figures.diagram.captions import describe_activation
@@ -28,6 +30,10 @@ class Overlay:
 def overlays(context: PlotContext) -> list[Overlay]:
     """A block's contribution; or a neuron before its activation, if that changes anything, and after."""
     scene, ids, sliced = context.scene, context.scene.selected, context.sliced
+    if step := selected_subcircuit(scene):
+        return [
+            Overlay(f"What the block for {step.text} gives", "block", partial(_step_values, context, step))
+        ]
     if not 0 < len(ids) <= 5:
         return []
     for part in scene.model.parts:
@@ -76,6 +82,16 @@ def empty_plot_hint(context: PlotContext) -> str:
 
 def _contribution(network: Network, exits: Ints, heights: Floats, *axes: Floats) -> Floats:
     return network.unit_values(exits, *axes) @ heights
+
+
+def _step_values(context: PlotContext, step: Subcircuit, *axes: Floats) -> Floats:
+    exits, weights = np.array(step.exits), np.array(step.weights)
+    inputs = context.network.groups[0].neurons
+    given = np.isin(exits, inputs)
+    values: Floats = _contribution(context.sliced, exits[~given], weights[~given], *axes) + step.offset
+    for index, weight in zip(np.searchsorted(inputs, exits[given]).tolist(), weights[given], strict=True):
+        values += weight * _input_values(context, index, *axes)
+    return values
 
 
 def _input_values(context: PlotContext, index: int, *axes: Floats) -> Floats:

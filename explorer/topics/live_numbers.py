@@ -195,6 +195,7 @@ NUMBERS = {
     "bound": NumberSpec(_bound),
     "inputs": NumberSpec(lambda scene, _: scene.network.inputs),
     "hidden": NumberSpec(lambda scene, _: scene.network.hidden_units),
+    "layers": NumberSpec(lambda scene, _: scene.network.hidden_layers),
     "parameters": NumberSpec(lambda scene, _: scene.network.parameter_count),
     "curve_values": NumberSpec(lambda scene, _: scene.network.curve_values),
     "towers": NumberSpec(_towers),

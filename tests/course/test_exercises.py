@@ -60,6 +60,7 @@ SOLUTIONS = {
     ),
     "fold": changed(weights=[(5, 7, 2.02), (6, 7, -3.98)]),
     "spirals": regrown,
+    "greatest": changed(weights=[(0, 4, -1), (2, 4, 1), (3, 4, -1), (4, 5, 1)]),
     "wave": changed(recipe={"angle": 33.7, "steps": 10}),
     "box": changed(biases=[(7, 41), (8, -119), (9, -51)]),
 }

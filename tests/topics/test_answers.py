@@ -45,7 +45,7 @@ def test_ridges_are_proven_within_the_error(formula, inputs, function):
         ("sqrt(x^2 + y^2)", 2, 1e-4, "ridges", r"would take about [\d,]+ neurons in ridges"),
         ("x > 0.3", 1, 0.1, "ridges", "jumps by 1"),
         ("1/x", 1, 0.1, "fewest", "x = 0"),
-        ("x1 + x5", 5, 0.1, "ridges", "up to 4 inputs"),
+        ("x1 + x5", 5, 0.1, "ridges", "at most 4 inputs"),
         ("x", 1, 0, "fewest", "above zero"),
         ("x", 1, 0.1, "cones", "must be one of"),
     ],
@@ -56,8 +56,9 @@ def test_refusals_name_the_cause(formula, inputs, error, family, cause):
 
 
 def test_all_families_answer_with_the_best_first_and_open(answered):
-    answers, x = answered.training.question.answers, np.linspace(-3, 3, 5001)[:, None]
-    assert len(answers) == 4 and answers[-1].family == "towers"
+    *answers, bound = answered.training.question.answers
+    x = np.linspace(-3, 3, 5001)[:, None]
+    assert len(answers) == 5 and answers[-1].family == "towers" and bound.family == "bound"
     assert open_answer(answered) == answers[0]
     for each in answers:
         network = with_opened(answered, each.family).network
@@ -88,12 +89,12 @@ def test_a_saved_document_keeps_every_answer(answered, tmp_path):
     explorer.save(Document(answered), tmp_path / "asked.nnx")
     again, x = explorer.load(tmp_path / "asked.nnx").scene, np.linspace(-3, 3, 50)[:, None]
     assert open_answer(again) == again.training.question.answers[0]
-    for each in answered.training.question.answers:
+    for each in answered.training.question.answers[:-1]:
         before, after = (with_opened(scene, each.family).network(x) for scene in (answered, again))
         np.testing.assert_array_equal(before, after)
 
 
-@pytest.mark.parametrize("kind", ["ridges", "fewest"])
+@pytest.mark.parametrize("kind", ["ridges", "fewest", "deep"])
 def test_the_command_line_builds_within_an_error(kind, tmp_path, capsys):
     path = str(tmp_path / "out.nnx")
     assert main(["build", kind, "--target", "sin(3x)", "--domain=0:2", "--error", "0.01", "-o", path]) == 0

@@ -95,9 +95,9 @@ def scroll(widget, at, notches):
     QApplication.sendEvent(widget, event)
 
 
-def on_plot(window, x, y, index=0):
+def on_plot(window, x, y, index=0, panel="2d"):
     """Where a point of the 2-D plot is on its viewport."""
-    frame = window.docks.panel("2d").view.frames[index]
+    frame = window.docks.panel(panel).view.frames[index]
     return QPointF(*(np.array([x, y]) * frame.gain + frame.offset)).toPoint()
 
 

@@ -57,7 +57,7 @@ def test_an_error_that_towers_cannot_reach_goes_to_the_best_family(window):
     wait_for_answers(window)
     question = window.workspace.scene.training.question
     assert "5,000,000 towers" in question.answer("towers").note and not control.message.text()
-    assert window.workspace.scene.network.hidden_units == 1
+    assert answers.open_answer(window.workspace.scene) == question.answers[0]
     enter(window, "Error ε value", "60")
     wait_for_answers(window)
     choose_row(window, "towers")
@@ -73,7 +73,7 @@ def test_the_search_can_be_stopped_and_resumed(window, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setitem(answers._SEARCHES, "fewest", endless)
         window.workspace.edit(window.workspace.scene.with_tolerance(0.01))
-        wait_for(lambda: len(window.workspace.scene.training.question.answers) == 3)
+        wait_for(lambda: len(window.workspace.scene.training.question.answers) == 5)
         click(window, "Stop or resume the search")
     wait_for_answers(window)
     assert not answers.is_answered(window.workspace.scene)

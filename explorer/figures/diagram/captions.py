@@ -30,7 +30,9 @@ def describe_activation(activation: str) -> str:
 
 
 def _shows_numbers(layout: DiagramLayout) -> bool:
-    return len(layout.wires) <= MOST_LABELS and all(part.size <= MOST_SHOWN for part in layout.parts)
+    return len(layout.wires) <= MOST_LABELS and all(
+        part.size <= MOST_SHOWN and not part.subcircuit for part in layout.parts
+    )
 
 
 def _is_negligible(value: float, layout: DiagramLayout, node: DiagramNode) -> bool:
@@ -51,6 +53,18 @@ def captions(
 ) -> Iterator[Mark]:
     groups, backing = scene.network.groups, theme.paper + "d8"
     for part in layout.parts:
+        if step := part.subcircuit:
+            x, y = part.at
+            yield Text((x, y - HALF - 12), step.label, theme.ink, 15, bold=True)
+            if not values:
+                yield Text(
+                    (x, y + HALF + 13),
+                    elide_text(step.text, SIZE + 1, 120),
+                    theme.ink,
+                    SIZE + 1,
+                    backing=backing,
+                )
+            continue
         own = [group for group in groups if len(among(part.neurons, group.neurons))]
         role, kinds = own[0].role, {describe_activation(group.activation.name) for group in own}
         kind = {"input": "", "lift": "product"}.get(role, kinds.pop() if len(kinds) == 1 else "mixed")
@@ -84,7 +98,7 @@ def captions(
                 yield Text((x, y + HALF + 27), _bias_text(scene, layout, node), theme.muted, SIZE + 1)
         elif role == "lift":
             yield Text(beneath, name, theme.ink, 14)
-        elif role != "input" and not node.part.block:
+        elif role != "input" and not node.part.is_block:
             bias = f", {_bias_text(scene, layout, node)}" if _shows_numbers(layout) else ""
             yield Text(beneath, name + bias, theme.ink, SIZE + 1)
 
@@ -99,7 +113,7 @@ def weight_labels(scene: Scene, layout: DiagramLayout, theme: Theme) -> Iterator
     chosen = layout.wires_of(set(scene.view.selected_links))[:MOST_LABELS]
     taken = [box(part) for part in layout.parts]
     for wire in layout.wires if _shows_numbers(layout) else chosen:
-        if wire.end.group.role == "lift":
+        if not wire.has_weight:
             continue
         text = short(wire.weight)
         index = layout.wires.index(wire)

@@ -66,10 +66,10 @@ def _wires(
     yield Curve(strokes(layout.paths[[wire in chosen for wire in wires]]), theme.fade(theme.lit, 0.45), 8)
     sizes = np.array([wire.weight for wire in wires])
     if values:
-        gains = np.where([wire.start.part.block is not None for wire in wires], 1, sizes)
+        gains = np.where([wire.start.part.is_block for wire in wires], 1, sizes)
         sizes = np.nan_to_num(gains * [values[wire.start] for wire in wires])
-    # A link into a lift has no weight, and so neither a sign nor a size.
-    factor = np.array([wire.end.group.role == "lift" for wire in wires])
+    # A wire without a weight has neither a sign nor a size.
+    factor = np.array([not wire.has_weight for wire in wires])
     sizes = np.where(factor, 0, sizes)
     # Widths compare within a column, since a steep first layer would dwarf all others.
     xs = np.array([wire.end.at[0] for wire in wires])
@@ -97,7 +97,7 @@ def _nodes(context: PlotContext, layout: DiagramLayout, lit: Collection[int]) ->
     squares = centres + HALF * SQUARE
     chosen = np.isin([node.ids[0] for node in layout.nodes], np.append(list(lit), context.scene.selected))
     # A block looks like a stack of cards.
-    behind = squares[[node.part.block is not None for node in layout.nodes]] + 3.5
+    behind = squares[[node.part.is_block for node in layout.nodes]] + 3.5
     yield Polygons(behind[:, :4], theme.rule)
     yield Curve(strokes(behind), theme.muted, 1)
     yield Polygons(squares[:, :4], theme.paper)

@@ -67,6 +67,11 @@ class Wire:
     weight: float
     """The weight of the first link."""
 
+    @property
+    def has_weight(self) -> bool:
+        """A link into a lift has none, and the links of a formula's block have many."""
+        return not (self.end.group.role == "lift" or self.start.part.subcircuit or self.end.part.subcircuit)
+
 
 @dataclass(frozen=True, eq=False)
 class DiagramLayout:
@@ -99,6 +104,7 @@ class DiagramLayout:
 
     def wire_at(self, point: CanvasPoint, reach: float) -> Wire | None:
         gaps = distances(self.paths, point)
+        gaps[[bool(wire.start.part.subcircuit or wire.end.part.subcircuit) for wire in self.wires]] = np.inf
         ties = self.squared * np.linalg.norm(self.paths[:, CORNER] - point, axis=1) if len(gaps) else 0
         near = np.where(gaps <= reach, gaps + ties, np.inf)
         return self.wires[near.argmin()] if np.isfinite(near).any() else None
@@ -108,7 +114,7 @@ class DiagramLayout:
         return next((p for p in layers if _near(point, heading_position(p), 46, 14)), None)
 
     def ellipsis_at(self, point: CanvasPoint) -> Part | None:
-        collapsed = (part for part in self.parts if part.size > MOST_SHOWN)
+        collapsed = (part for part in self.parts if is_layer(part) and part.size > MOST_SHOWN)
         return next((p for p in collapsed if _near(point, row_at(p, COLLAPSED_ROWS), 30, HALF)), None)
 
     def layer_at(self, point: CanvasPoint) -> Part | None:
@@ -118,7 +124,7 @@ class DiagramLayout:
 
 
 def is_layer(part: Part) -> bool:
-    return part.size > 1 and not part.block
+    return part.size > 1 and not part.is_block
 
 
 def heading_position(part: Part) -> CanvasPoint:
@@ -139,7 +145,7 @@ def lay_out(scene: Scene, lit: Collection[int] = (), kept: Collection[int] = ())
     feeders: list[int] = []
     for part in sorted(parts, key=lambda part: -part.at[0]):
         own = members(scene, part)
-        if part.block:
+        if part.is_block:
             nodes.append(DiagramNode(own, part.at, part, group_of(network, own[-1])))
             continue
         collapsed = len(own) > MOST_SHOWN
@@ -224,10 +230,13 @@ def _links(network: Network, shown: Ints) -> Iterator[tuple[int, int, float]]:
             for unit, target in picks[group.id].items():
                 if isinstance(w, np.ndarray):
                     yield from ((source, target, float(w[row, unit])) for row, source in sources.items())
-                else:
-                    start, stop = w.indptr[unit : unit + 2]
-                    for k in start + np.flatnonzero(np.isin(w.indices[start:stop], list(sources))):
-                        yield sources[w.indices[k]], target, float(w.data[k])
+                    continue
+                own = np.arange(*w.indptr[unit : unit + 2])
+                if len(own) > MOST_SHOWN**2:
+                    own = own[np.isin(w.indices[own], list(sources))]
+                for row, weight in zip(w.indices[own].tolist(), w.data[own].tolist(), strict=True):
+                    if row in sources:
+                        yield sources[row], target, weight
 
 
 def _near(point: CanvasPoint, centre: CanvasPoint, across: float, down: float) -> bool:

@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from explorer.arrays import Bools, Floats
+from explorer.arrays import Bools, Floats, Ints
 from explorer.document.scene import Scene
 from explorer.document.view import ObliquePlane
 from explorer.figures.context import extent, steady_range
@@ -20,7 +20,7 @@ _PLACES = (np.arange(32) + 0.5) / 32
 
 def thumbnails(scene: Scene, layout: DiagramLayout, theme: Theme) -> list[Mark]:
     """Draws each node's values over the plotted inputs, or its activation if that is a curve."""
-    curves = [None if node.part.block else node.group.activation.curve for node in layout.nodes]
+    curves = [None if node.part.is_block else node.group.activation.curve for node in layout.nodes]
     plain = np.array([curve is None for curve in curves], bool)
     marks = _value_marks(scene, layout, plain, theme)
     for curve, centre in zip(curves, layout.centres, strict=True):
@@ -67,13 +67,23 @@ def values_at_probe(scene: Scene, layout: DiagramLayout) -> dict[DiagramNode, fl
 
 def _node_values(scene: Scene, layout: DiagramLayout, grid: tuple[tuple[float, ...], ...]) -> Floats:
     """The nodes' values, shape (nodes, points). A block's is what it adds to whatever it feeds."""
-    ids = tuple(sorted(layout.neurons))
+    exits = (part.subcircuit.exits for part in layout.parts if part.subcircuit)
+    ids = tuple(sorted(layout.neurons.union(*exits)))
     if (plane := scene.plane) and len(grid) == 2:
         values = _plane_values(scene.network, on_plot(scene), plane, ids, grid)
     else:
         values = _unit_values(scene.plotted.network, ids, grid)
-    exits = (n.part.block.exits(n.ids) if n.part.block else (n.ids, np.ones(1)) for n in layout.nodes)
-    return np.array([values[:, np.searchsorted(ids, own)] @ heights for own, heights in exits])
+    return np.array([_node_value(node, values, np.array(ids)) for node in layout.nodes])
+
+
+def _node_value(node: DiagramNode, values: Floats, ids: Ints) -> Floats:
+    heights: Floats = np.ones(1)
+    own, offset = node.ids, 0.0
+    if block := node.part.block:
+        own, heights = block.exits(node.ids)
+    elif step := node.part.subcircuit:
+        own, heights, offset = np.array(step.exits, int), np.array(step.weights), step.offset
+    return values[:, np.searchsorted(ids, own)] @ heights + offset
 
 
 @lru_cache(maxsize=2)
@@ -115,4 +125,5 @@ def _range(node: DiagramNode, values: Floats) -> tuple[float, float]:
     """A thumbnail's range. A bounded unit keeps its whole range, so one that is always off or on looks so."""
     if block := node.part.block:
         return steady_range(*extent(values, np.array([0, 0 if block.kind == "hinge" else block.height])))
-    return node.group.activation.spec.range or steady_range(*extent(values))
+    bounded = None if node.part.subcircuit else node.group.activation.spec.range
+    return bounded or steady_range(*extent(values))

@@ -5,9 +5,10 @@ from typing import Annotated, Literal, get_args
 
 from msgspec import Meta, Struct
 
+from explorer.analysis.lower_bounds import fewest_units
 from explorer.constructions.barron import is_bell
 from explorer.document.dimensions import BellFamily, Dimensions
-from explorer.document.question import AnswerFamily, Question
+from explorer.document.question import AnswerFamily, AnswerRow, Question
 from explorer.document.scaling import Scaling, ScalingFamily
 from explorer.document.scene import Scene
 from explorer.engine.jobs import immediate_job
@@ -15,6 +16,7 @@ from explorer.topics.approximation import dimensions, scaling, within
 from explorer.topics.approximation.answer_table import answer_table
 from explorer.topics.approximation.answers import iter_all_answers, with_answer
 from explorer.topics.approximation.dimension_figures import dimension_plots
+from explorer.topics.approximation.layer_figures import has_pieces, layer_plots, piece_plots, pieces_of
 from explorer.topics.approximation.ridge_figures import has_ridges, has_round_tower, ridge_plots, tail_plots
 from explorer.topics.declaration import (
     CURVES,
@@ -28,8 +30,27 @@ from explorer.topics.declaration import (
 )
 from explorer.work import Work, held_at
 
+_ASKED = "the question of how many neurons an error takes"
 _MEASURED = "errors measured against size"
 _BELLS = "errors measured against the number of inputs"
+
+
+def _has_question(scene: Scene) -> bool:
+    return bool(scene.training.question)
+
+
+def _tolerance(scene: Scene, _: str) -> float:
+    return (scene.training.question or require(scene.training.scaling, _MEASURED)).tolerance
+
+
+def _pieces_needed(scene: Scene, _: str = "") -> int:
+    return require(pieces_of(scene.training.question), f"{_ASKED}, for one input")
+
+
+def _at_least(scene: Scene, layers: str) -> int:
+    return fewest_units(
+        _pieces_needed(scene), choose_word({str(count): count for count in range(1, 21)}, layers)
+    )
 
 
 def _slope(scene: Scene, family: str) -> float:
@@ -68,18 +89,20 @@ def _with_scaling_results(scene: Scene, table: _ScalingTable) -> Work[Scene]:
 class _QuestionTable(Struct, forbid_unknown_fields=True):
     tolerance: Annotated[float, Meta(gt=0)]
     open: AnswerFamily | Literal["best"] = "best"
+    families: tuple[AnswerRow, ...] = ()
+    """Those that answer as the lesson opens; by default all."""
 
 
 def _with_answers(scene: Scene, table: _QuestionTable) -> Work[Scene]:
     scene = scene.with_training(question=Question(table.tolerance, table.open))
-    for answer in iter_all_answers(scene):
+    for answer in iter_all_answers(scene, table.families):
         scene = with_answer(scene, answer) if answer else scene
         yield None
     return scene
 
 
 def _answered_neurons(scene: Scene, family: str) -> int:
-    answers = require(scene.training.question, "the question of how many neurons").answers
+    answers = require(scene.training.question, _ASKED).answers
     return choose_word({each.family: each.neurons for each in answers if each.model}, family)
 
 
@@ -125,10 +148,12 @@ TOPIC = TopicSpec(
         "families": ViewSpec(
             "Families",
             immediate_job(answer_table),
-            lambda scene: bool(scene.training.question),
-            "the question of how many neurons an error takes",
+            _has_question,
+            _ASKED,
             tile=TileSpec(strip=0.3, always_strip=True),
         ),
+        "layers": ViewSpec("Layers", immediate_job(layer_plots), _has_question, _ASKED),
+        "pieces": ViewSpec("Pieces", immediate_job(piece_plots), has_pieces, f"{_ASKED}, for one input"),
         "ridge": ViewSpec(
             "Ridge", immediate_job(ridge_plots), has_ridges, "ridges over two inputs or more", tile=CURVES
         ),
@@ -154,7 +179,9 @@ TOPIC = TopicSpec(
     numbers={
         "slope": NumberSpec(_slope, takes_words=True),
         "resolution": NumberSpec(_resolution),
-        "tolerance": NumberSpec(lambda scene, _: require(scene.training.scaling, _MEASURED).tolerance),
+        "tolerance": NumberSpec(_tolerance),
+        "pieces_needed": NumberSpec(_pieces_needed),
+        "at_least": NumberSpec(_at_least, takes_words=True),
         "neurons": NumberSpec(_answered_neurons, takes_words=True),
         "rate": NumberSpec(_rate, takes_words=True),
         "needed": NumberSpec(_needed_neurons, takes_words=True),

@@ -1,6 +1,6 @@
 """The table of the families' answers, side by side."""
 
-from explorer.document.question import FAMILY_TITLES, Answer, AnswerFamily
+from explorer.document.question import FAMILY_TITLES, Answer, AnswerRow
 from explorer.document.scene import Scene
 from explorer.figures.context import PlotContext
 from explorer.figures.marks import Drawing, Mark, Text
@@ -14,7 +14,7 @@ ENDS = {"neurons": 190, "layers": 250, "proven error": 355}
 NOTES, WIDTH = 375, 640
 
 
-def table_rows(scene: Scene) -> dict[AnswerFamily, Answer | None]:
+def table_rows(scene: Scene) -> dict[AnswerRow, Answer | None]:
     """The families from the top: those with a network, the best first, then those at work or refused."""
     question = scene.training.question
     assert question
@@ -47,6 +47,11 @@ def answer_table(context: PlotContext) -> Drawing:
             marks.append(band(line, WIDTH, row_tint(theme, True, False)))
         found = answer if answer and answer.model else None
         marks.append(left(6, line, FAMILY_TITLES[family], theme.ink if found else theme.muted))
+        if answer and family == "bound" and answer.layers:
+            cells = f"≥ {answer.neurons:,}", "1", ""
+            marks += [right(x, line, cell) for x, cell in zip(ENDS.values(), cells, strict=True)]
+            marks.append(left(NOTES, line, answer.note, theme.muted))
+            continue
         if not found:
             marks.append(
                 left(130, line, answer.note.split(". ")[0] if answer else "No answer yet", theme.muted)

@@ -1,6 +1,6 @@
 """Finds each family's answer to "How many neurons do I need?". Python and the window both ask here."""
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Collection, Generator, Iterator
 from functools import partial
 from math import inf
 from numbers import Integral
@@ -9,10 +9,12 @@ from typing import TypeAlias
 
 from msgspec.structs import replace
 
+from explorer.analysis.lower_bounds import pieces_needed
 from explorer.arrays import Domain
+from explorer.constructions.deep import Deep
 from explorer.constructions.within import Within, WithinFamily, check_error, check_followable
 from explorer.document.model import Model
-from explorer.document.question import FAMILY_TITLES, Answer, AnswerFamily, Question
+from explorer.document.question import FAMILY_TITLES, Answer, AnswerFamily, AnswerRow, Question
 from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.network.network import Network
@@ -24,18 +26,18 @@ from explorer.work import last_result
 
 Answers: TypeAlias = Iterator[Answer | None]
 """Ever better answers, with None between slices of work. A family that has none raises InputError."""
-MOST_INPUTS = 4
 LONG_WAIT = 300
 """Slices of the search, which take two or three seconds."""
 CONSTRUCTED = {"relu": "ReLU pieces", "ridges": "ridges", "towers": "towers"}
+MOST_INPUTS: dict[AnswerRow, int] = {"towers": 4, "relu": 1, "ridges": 4, "fewest": 4, "deep": 12, "bound": 1}
 
 
-def families_for(inputs: int) -> list[AnswerFamily]:
-    return [family for family in FAMILY_TITLES if family != "relu" or inputs == 1]
+def families_for(inputs: int) -> list[AnswerRow]:
+    return [family for family, most in MOST_INPUTS.items() if inputs <= most] or ["deep"]
 
 
 def iter_answers(
-    family: AnswerFamily, target: Target | None, domain: Domain, error: float, seed: int = 0
+    family: AnswerRow, target: Target | None, domain: Domain, error: float, seed: int = 0
 ) -> Answers:
     """Only the search for the fewest neurons draws anything at random, so only it uses the `seed`."""
     check_error(error)
@@ -43,22 +45,21 @@ def iter_answers(
         raise InputError(f"The seed must be a whole number, zero or more, not {seed!r}.")
     if not isinstance(target, Continuum):
         raise InputError("An error holds everywhere only against a formula or a sketch. Type a formula.")
-    if family not in _SEARCHES:
-        raise InputError(f"The family must be one of {', '.join(map(repr, _SEARCHES))}, not {family!r}.")
-    if len(domain) > MOST_INPUTS:
-        raise InputError(f"An error is proven for up to {MOST_INPUTS} inputs, and not for {len(domain)}.")
+    if len(domain) > MOST_INPUTS[family]:
+        most = counted(MOST_INPUTS[family], "input")
+        raise InputError(f"The family {family!r} takes at most {most}, and not {len(domain)}.")
     target.check(domain)
     search = partial(_iter_fewest, seed=seed) if seed and family == "fewest" else _SEARCHES[family]
     return search(target, domain, error)
 
 
-def iter_all_answers(scene: Scene) -> Answers:
+def iter_all_answers(scene: Scene, families: Collection[AnswerRow] = ()) -> Answers:
     """Runs the families that have no final answer yet. The one that has had the least time goes next."""
     question = scene.training.question
     assert question
     searches = {
         family: _iter_answers_or_refusal(family, scene, question.tolerance)
-        for family in families_for(len(scene.domain))
+        for family in families or families_for(len(scene.domain))
         if not ((known := question.answer(family)) and known.final)
     }
     spent = dict.fromkeys(searches, 0.0)
@@ -89,9 +90,9 @@ def with_answer(scene: Scene, answer: Answer) -> Scene:
     return _with_followed(scene, replace(question, answers=tuple(answers)))
 
 
-def with_opened(scene: Scene, family: AnswerFamily) -> Scene:
+def with_opened(scene: Scene, family: AnswerRow) -> Scene:
     """Makes a family's network the scene's, and its later, smaller ones too."""
-    assert scene.training.question
+    assert scene.training.question and family != "bound"
     return _with_followed(scene, replace(scene.training.question, followed=family))
 
 
@@ -114,7 +115,7 @@ def _with_followed(scene: Scene, question: Question) -> Scene:
     return scene.with_training(question=question)
 
 
-def _iter_answers_or_refusal(family: AnswerFamily, scene: Scene, error: float) -> Answers:
+def _iter_answers_or_refusal(family: AnswerRow, scene: Scene, error: float) -> Answers:
     try:
         yield from iter_answers(family, scene.target, scene.domain, error)
     except InputError as refusal:
@@ -188,9 +189,22 @@ def _construct_instead(target: Continuum, domain: Domain, error: float) -> Gener
     return Answer("fewest", note=refusals[0])
 
 
-_SEARCHES: dict[AnswerFamily, Callable[[Continuum, Domain, float], Answers]] = {
+def _iter_compiled(target: Continuum, domain: Domain, error: float) -> Answers:
+    recipe = Deep(error)
+    network, note = recipe.build(target, domain), counted(len(recipe.subcircuits(target, domain)), "block")
+    yield _answer("deep", Model(recipe), network, recipe.proven_bound(target, domain), f"ReLUs in {note}")
+
+
+def _iter_lower_bound(target: Continuum, domain: Domain, error: float) -> Answers:
+    pieces = pieces_needed(target, domain[0], error)
+    yield Answer("bound", None, pieces - 1, 1, note=f"fewer ReLUs cannot make {counted(pieces, 'piece')}")
+
+
+_SEARCHES: dict[AnswerRow, Callable[[Continuum, Domain, float], Answers]] = {
     "towers": partial(_iter_constructed, "towers"),
     "relu": partial(_iter_constructed, "relu"),
     "ridges": _iter_ridges,
     "fewest": _iter_fewest,
+    "deep": _iter_compiled,
+    "bound": _iter_lower_bound,
 }

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from explorer.arrays import Domain
+from explorer.arrays import Domain, even_points
 from explorer.constructions.towers import Towers
 from explorer.constructions.within import Within
 from explorer.document.scene import Scene
@@ -82,7 +82,11 @@ def _equal_tower_error(target: Continuum, domain: Domain, count: int) -> float:
 @lru_cache(maxsize=8)
 def spread(target: Continuum, domain: Domain) -> float:
     """The scale that ε is seen against: the range of the target's values, or its size if it has none."""
-    values = target.on_grid(*(np.linspace(*side, SAMPLES[len(domain) - 1] + 1) for side in domain))
+    if len(domain) <= len(SAMPLES):
+        values = target.on_grid(*(np.linspace(*side, SAMPLES[len(domain) - 1] + 1) for side in domain))
+    else:  # The corners and faces too, where a product has its extremes.
+        low, high = np.array(domain).T
+        values = target(low + (high - low) * (2 * even_points(SAMPLES[0], len(domain)) - 0.5).clip(0, 1))
     if len(domain) == 1:  # A spike may hide between samples, but not from the intervals between them.
         edges = np.linspace(*domain[0], SAMPLES[0] + 1)[:, None]
         ends = np.concatenate(target.bounds(edges[:-1], edges[1:]))

@@ -35,9 +35,9 @@ class Commands:
         return next((node for node in nodes if self._cursor in node.ids), nodes[0] if nodes else None)
 
     def on_selection(self, edit: Callable[[Scene, Ints], Scene]) -> None:
-        before = self.canvas.scene.view.selected
+        before = self.canvas.scene.view.selected, len(arrangement.parts_of(self.canvas.scene))
         self.canvas.apply(lambda scene: edit(scene, scene.selected) if len(scene.selected) else scene)
-        if self.canvas.scene.view.selected != before:
+        if (self.canvas.scene.view.selected, len(arrangement.parts_of(self.canvas.scene))) != before:
             self.canvas.reveal()
 
     def delete(self) -> None:
@@ -95,7 +95,7 @@ class Commands:
             self.canvas.select(members(self.canvas.scene, node.part))
 
     def seek(self) -> None:
-        if (node := self.node) and not node.part.block:
+        if (node := self.node) and not node.part.is_block:
             SeekGesture(self.canvas, node.part).click()
 
     def walk(self, dx: int, dy: int, adding: bool = False) -> None:
@@ -107,7 +107,7 @@ class Commands:
             return
         # By the document, since the diagram may not show this member yet.
         here = node.ids[0] if node and self._cursor not in canvas.scene.selected else self._cursor
-        layers = [part for part in parts_holding(canvas.scene, np.array([here])) if not part.block]
+        layers = [part for part in parts_holding(canvas.scene, np.array([here])) if not part.is_block]
         within = layers and dy and canvas.scene.view.selected
         own = members(canvas.scene, layers[0]) if within else np.empty(0, int)
         if 0 <= (rank := int(np.searchsorted(own, here)) + dy) < len(own):
@@ -139,7 +139,7 @@ class Commands:
         canvas = self.canvas
         if isinstance(canvas.gesture, WireGesture):
             canvas.finish(canvas.gesture.end)
-        elif {bool(part.block) for part in parts_holding(canvas.scene, canvas.scene.selected)} == {True}:
+        elif {bool(part.is_block) for part in parts_holding(canvas.scene, canvas.scene.selected)} == {True}:
             self.on_selection(arrangement.ungroup_parts)
         elif (number := self._number()) and canvas.workspace.permits("weights"):
             what, value, at, edit = number
@@ -171,7 +171,7 @@ class Commands:
         node = self.node
         if (
             not node
-            or node.part.block
+            or node.part.is_block
             or node.group.role in ("input", "lift")
             or node.ids[0] not in scene.selected
         ):

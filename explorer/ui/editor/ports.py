@@ -27,7 +27,7 @@ class Port:
 
 
 def ports(plan: DiagramLayout) -> Iterator[Port]:
-    for node in plan.nodes:
+    for node in (node for node in plan.nodes if not node.part.subcircuit):
         entries, feeds = node.entries, node.group.role != "output"
         yield from (Port(at, node, False, k) for k, at in enumerate(entries))
         if feeds:

@@ -67,8 +67,11 @@ class RecipeControls(QWidget):
     def _add_controls(self, recipe: type) -> None:
         form = ParameterForm(self._workspace, recipe, self._change, buttons=True)
         if plain := form.sliders.get("error"):
-            form["error"] = Tolerance(self._workspace, plain.parameter)
             plain.deleteLater()
+            if recipe is not Within:  # All share its control.
+                self.controls[recipe, "error"] = self.tolerance
+                return
+            form["error"] = Tolerance(self._workspace, plain.parameter)
         for name, slider in form.sliders.items():
             slider.offer_play(self._workspace, partial(self._sweep, name))
         if recipe is Towers:

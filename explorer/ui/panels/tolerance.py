@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 from explorer.arrays import Domain
+from explorer.constructions.deep import Deep
 from explorer.constructions.parameters import Parameter
 from explorer.document.scene import Scene
 from explorer.engine.worker import Job
 from explorer.errors import InputError
 from explorer.targets.domain import number
 from explorer.targets.target import Continuum
-from explorer.topics.approximation.answers import MOST_INPUTS
 from explorer.topics.approximation.within import spread
 from explorer.ui.widgets.controls import NumberSlider, format_for_box
 from explorer.ui.widgets.validated_edit import ValidatedEdit
@@ -18,6 +18,7 @@ from explorer.ui.workspace import Workspace
 
 FINEST = 1e-4, 5e-4
 """The slider's left end as a share of the target's range, with one input and with more."""
+FINEST_COMPILED = 1e-9
 
 
 class Tolerance(NumberSlider):
@@ -34,7 +35,7 @@ class Tolerance(NumberSlider):
         Watch(
             workspace,
             self,
-            lambda: (workspace.subject, bool(asked_tolerance(workspace.scene))),
+            lambda: (workspace.subject, bool(asked_tolerance(workspace.scene)), _finest(workspace.scene)),
             self._measure,
         )
 
@@ -69,9 +70,9 @@ class Tolerance(NumberSlider):
 
     def _measure(self) -> None:
         scene = self._workspace.scene
-        if asked_tolerance(scene) and scene.function and len(scene.domain) <= MOST_INPUTS:
+        if asked_tolerance(scene) and scene.function:
             self.message.say()
-            self._workspace.worker.submit(self._scale, _ends(scene.function, scene.domain))
+            self._workspace.worker.submit(self._scale, _ends(scene.function, scene.domain, _finest(scene)))
 
     def _scale(self, ends: tuple[float, float]) -> None:
         self.parameter = replace(self.parameter, low=ends[0], high=ends[1], log=True)
@@ -91,7 +92,11 @@ def asked_tolerance(scene: Scene) -> float:
     return scene.training.question.tolerance if scene.training.question else scene.tolerance
 
 
-def _ends(target: Continuum, domain: Domain) -> Job:
+def _finest(scene: Scene) -> float:
+    return FINEST_COMPILED if isinstance(scene.model.recipe, Deep) else FINEST[len(scene.domain) > 1]
+
+
+def _ends(target: Continuum, domain: Domain, finest: float) -> Job:
     target.check(domain)
     reach = spread(target, domain)
-    yield float(f"{FINEST[len(domain) > 1] * reach:.1g}"), float(f"{reach / 2:.1g}")
+    yield float(f"{finest * reach:.1g}"), float(f"{reach / 2:.1g}")

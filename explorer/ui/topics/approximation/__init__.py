@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from explorer.constructions.deep import Deep
 from explorer.course import scene_from
 from explorer.course.examples import MORE_INPUTS, ONE_LAYER
 from explorer.document.document import Document
@@ -14,7 +15,7 @@ from explorer.topics.toml_tables import TomlTable
 from explorer.ui.commands import Command, Entry, Submenu
 from explorer.ui.shell.layout import Column
 from explorer.ui.shell.topic import TopicHost, WindowTopic
-from explorer.ui.topics.approximation.answers import AnswersPanel
+from explorer.ui.topics.approximation.answers import AnswersPanel, LayersPanel
 from explorer.ui.topics.approximation.question import CountPanel, ask_how_many
 from explorer.ui.topics.approximation.scaling_dock import SizesPanel
 from explorer.ui.topics.approximation.scaling_figures import CursePanel, DimensionsPanel, ScalingPanel
@@ -27,8 +28,18 @@ LAYOUTS = {
     ),
     "question": (
         Column(0, {"parameters": 1}),
-        Column(0.58, {"families": 0.27, "2d": 0.73}),
-        Column(0.42, {"answer": 0.27, "3d network": 0.73}),
+        Column(0.58, {"families": 0.33, "2d": 0.67}),
+        Column(0.42, {"answer": 0.27, "3d network layers pieces": 0.73}),
+    ),
+    "layers": (
+        Column(0, {"parameters": 1}),
+        Column(0.58, {"families": 0.33, "network": 0.67}),
+        Column(0.42, {"layers pieces": 0.55, "plots": 0.45}),
+    ),
+    "deep": (
+        Column(0, {"parameters": 1}),
+        Column(0.58, {"answer": 0.2, "network": 0.8}),
+        Column(0.42, {"plots": 1, "error": 0}),
     ),
     "ridges": (
         Column(0, {"parameters training": 1}),
@@ -50,7 +61,8 @@ LAYOUTS = {
 
 def _suggest_layout(scene: Scene) -> str:
     if not open_point(scene) and (scene.training.question or is_within(scene)):
-        return "question" if scene.training.question else "within"
+        plain = "deep" if isinstance(scene.model.recipe, Deep) else "within"
+        return "question" if scene.training.question else plain
     if scene.training.scaling:
         return "scaling"
     if has_dimensions(scene):
@@ -72,6 +84,7 @@ def _commands(host: TopicHost) -> list[Entry]:
     return [
         Submenu("&One hidden layer", stages),
         Command("How many &neurons do I need?", "", partial(ask_how_many, host), control="constructions"),
+        Command("How many la&yers?", "", partial(ask_how_many, host, True), control="constructions"),
         Command(
             "Error against si&ze",
             "Ctrl+Shift+L",
@@ -90,5 +103,5 @@ def _commands(host: TopicHost) -> list[Entry]:
     ]
 
 
-PANELS = CountPanel, AnswersPanel, SizesPanel, ScalingPanel, DimensionsPanel, CursePanel
+PANELS = CountPanel, AnswersPanel, LayersPanel, SizesPanel, ScalingPanel, DimensionsPanel, CursePanel
 TOPIC = WindowTopic("&Approximation", _commands, PANELS, LAYOUTS, _suggest_layout, priority=1)

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QToolTip
 from explorer.document import locks
 from explorer.document.question import Answer
 from explorer.document.scene import Scene
+from explorer.figures.marks import Point
 from explorer.figures.text.tables import ROW
 from explorer.topics.approximation.answer_table import table_rows
 from explorer.topics.approximation.answers import (
@@ -20,7 +21,7 @@ from explorer.topics.approximation.answers import (
     with_answer,
     with_opened,
 )
-from explorer.ui.panels.figure import ViewPanel
+from explorer.ui.panels.figure import FigurePanel, ViewPanel
 from explorer.ui.widgets.buttons import option
 from explorer.ui.widgets.drawing_view import DrawingView
 from explorer.ui.widgets.watch import Watch
@@ -34,7 +35,7 @@ WAYS = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}
 
 
 class AnswersPanel(ViewPanel):
-    id, role = "families", "strip"
+    id = "families"
 
     def __init__(self, workspace: Workspace) -> None:
         self._searching = False
@@ -45,7 +46,7 @@ class AnswersPanel(ViewPanel):
         self.view.setMinimumSize(200, 100)
         self.view.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.view.setAccessibleDescription(HINT)
-        self.view.clicked.connect(lambda point: self._open(self._row_at(point)))
+        self.view.clicked.connect(lambda point: _open_answer(workspace, self._row_at(point)))
         self.switch = option("Stop", "Stop or resume the search")
         self.switch.setCheckable(False)
         self.switch.clicked.connect(lambda: self.stop() if self._searching else self.start())
@@ -114,17 +115,11 @@ class AnswersPanel(ViewPanel):
         rows = list(table_rows(scene).values()) if scene else []
         return rows[index] if 0 <= (index := int(point.y() // ROW) - 1) < len(rows) else None
 
-    def _open(self, answer: Answer | None) -> None:
-        # The figure may be older than the scene.
-        question = self.workspace.scene.training.question
-        if answer and question and (now := question.answer(answer.family)) and now.model:
-            self.workspace.edit(with_opened(self.workspace.scene, answer.family), by="constructions")
-
     def _step(self, way: int) -> None:
         scene, question = self.workspace.scene, self.workspace.scene.training.question
         if found := [each for each in question.answers if each.model] if question else []:
             own = open_answer(scene)
-            self._open(found[(found.index(own) + way) % len(found) if own else 0])
+            _open_answer(self.workspace, found[(found.index(own) + way) % len(found) if own else 0])
 
 
 def _search(scene: Scene, report: Callable[[Answer], None]) -> Work[None]:
@@ -134,3 +129,23 @@ def _search(scene: Scene, report: Callable[[Answer], None]) -> Work[None]:
             report(answer)
             done += answer.final
         yield done / len(families_for(len(scene.domain)))
+
+
+class LayersPanel(FigurePanel):
+    id = "layers"
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.view.setAccessibleDescription("Click a dot to open its network")
+        self.view.chosen.connect(self._open)
+
+    def _open(self, row: Point) -> None:
+        if shown := self.result and self.result.request.scene.training.question:
+            _open_answer(self.workspace, shown.answers[int(row[0])])
+
+
+def _open_answer(workspace: Workspace, answer: Answer | None) -> None:
+    # The figure may be older than the scene.
+    question = workspace.scene.training.question
+    if answer and question and (now := question.answer(answer.family)) and now.model:
+        workspace.edit(with_opened(workspace.scene, answer.family), by="constructions")
