@@ -1,25 +1,28 @@
 """The jobs of the 2-D plot, the 3-D plot, the error and the readout."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial, wraps
 from typing import Concatenate, ParamSpec
 
 import numpy as np
 
+from explorer.analysis.classes import ExactClasses, iter_classes
 from explorer.analysis.fields import field
 from explorer.analysis.meshes import mesh_axis
 from explorer.analysis.profiles import profile
 from explorer.analysis.regions import Regions
 from explorer.document.scene import Scene
 from explorer.engine.jobs import Request, Result, Results
+from explorer.errors import InputError
 from explorer.figures.context import PlotContext
 from explorer.figures.marks import Figure, Plots, Space
 from explorer.figures.plot2d.curves import curves
 from explorer.figures.plot2d.limits import with_limits
 from explorer.figures.plot2d.maps import maps, resolution
 from explorer.figures.plot2d.pieces import MOST_TILES, formula, region_map, with_facets, with_joints
-from explorer.figures.plot2d.scatter import class_map, regions, with_scatter
+from explorer.figures.plot2d.scatter import SampledClasses, class_map, sample_classes, with_scatter
 from explorer.figures.plot2d.units import single_unit
 from explorer.figures.plot3d.cubes import cube, has_cube, with_row_dots
 from explorer.figures.plot3d.surfaces import shown_overlay, surfaces
@@ -74,6 +77,16 @@ def _with_regions(job: Callable[[Request, Regions | None], Results]) -> Callable
     return with_regions
 
 
+def _find_classes(
+    context: PlotContext, side: int, exact: bool
+) -> Generator[None, None, ExactClasses | SampledClasses]:
+    """The classes from the linear regions. A preview is sampled, as is a curved or very large network."""
+    if exact:
+        with suppress(InputError):
+            return (yield from iter_classes(context.sliced, context.scene.window))
+    return sample_classes(context.sliced, context.scene.window, side)
+
+
 @_ignore_overflow
 @_with_regions
 def plot2d_job(request: Request, found: Regions | None) -> Results:
@@ -95,13 +108,13 @@ def plot2d_job(request: Request, found: Regions | None) -> Results:
         elif found:
             boundary = None
             if samples and samples.classes:
-                boundary = regions(context.sliced, window, side).boundary
+                boundary = (yield from _find_classes(context, side, exact)).boundary
             draw = partial(region_map, regions=found, ratio=request.ratio, exact=exact, boundary=boundary)
         elif samples and samples.classes:
             if single_unit(context, request.scene.axes):
                 draw, exact = partial(class_map, regions=None), True
             else:
-                draw = partial(class_map, regions=regions(context.sliced, window, side))
+                draw = partial(class_map, regions=(yield from _find_classes(context, side, exact)))
         else:
             shape = (max(resolution(context, request.ratio), PREVIEW) if exact else side,) * 2
             for image in field(context.sliced, context.target, window, shape, exact, output=context.output):

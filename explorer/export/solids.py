@@ -109,8 +109,7 @@ def _true_facets(surface: Surface, tiles: Tiles, projection: Projection) -> Face
     normals = tilings.normals(box, tiles.starts)[order]
     normals *= np.where(normals @ projection.turn[2] < 0, -1, 1)[:, None]
     normals /= np.linalg.norm(normals, axis=1, keepdims=True).clip(1e-300)
-    sides = np.diff(tiles.starts)[order, None]
-    corners = box[tiles.starts[order, None] + np.minimum(np.arange(sides.max()), sides - 1)]
+    corners = tilings.padded_corners(box, tiles.starts)[order]
     colours = _shade_facets(surface, corners, normals, projection, tiles.values[order])
     return _pack_facets(projection.to_pixels(corners)[..., :2], colours)
 

@@ -26,6 +26,12 @@ def next_corners(starts: Ints) -> Ints:
     return after
 
 
+def padded_corners(corners: Floats, starts: Ints) -> Floats:
+    """Shape (polygons, the most corners, axes). A polygon with fewer repeats its last."""
+    sides = np.diff(starts)[:, None]
+    return corners[starts[:-1, None] + np.minimum(np.arange(sides.max()), sides - 1)]
+
+
 def normals(corners: Floats, starts: Ints) -> Floats:
     """The normals of polygons in space, which point up and are twice as long as their areas."""
     local = corners - corners[starts[:-1]].repeat(np.diff(starts), axis=0)

@@ -7,7 +7,7 @@ import pytest
 
 from explorer.document.document import blank_document
 from explorer.figures.plot2d.frames import frames
-from explorer.figures.plot2d.scatter import firing_side, regions
+from explorer.figures.plot2d.scatter import firing_side, sample_classes
 from explorer.figures.samples import MOST_ROWS, section, subset
 from explorer.figures.themes import LIGHT
 from explorer.network.network import Network
@@ -41,7 +41,7 @@ def test_the_firing_side_has_the_area_of_the_corner_cut_off():
 
 
 def test_the_boundary_of_a_step_lies_on_its_line_between_the_grid_points():
-    boundary = regions(unit([1, 2], -1.03), ((0, 1), (0, 1)), 32).boundary
+    boundary = sample_classes(unit([1, 2], -1.03), ((0, 1), (0, 1)), 32).boundary
     assert np.nanmax(abs(boundary @ [1, 2] - 1.03)) < 1e-3
 
 

@@ -24,6 +24,7 @@ from explorer.figures.marks import (
     rgba,
 )
 from explorer.figures.plot2d.maps import arrangement, probe_marks, selection_maps
+from explorer.figures.plot2d.scatter import boundary_curve
 from explorer.figures.themes import Theme
 from explorer.figures.ticks import short
 from explorer.words import counted
@@ -90,7 +91,7 @@ def region_map(
         marks.append(Mosaic(*image, tiles=tiles) if few else Image(*image))
     marks += _edges(context, regions, regions.vertices, side)
     if boundary is not None:
-        marks.append(Curve(boundary, context.theme.ink, 2, label="boundary"))
+        marks.append(boundary_curve(boundary, context.theme))
     axes = context.axis(0), context.axis(1)
     plot = Plot((*marks, *probe_marks(context)), *axes, _title(context, regions), scale, square=True)
     return Plots((plot, *selection), columns)

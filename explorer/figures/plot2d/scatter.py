@@ -6,8 +6,10 @@ from itertools import product
 
 import numpy as np
 
+from explorer.analysis.classes import ExactClasses
 from explorer.analysis.scores import labels
 from explorer.arrays import Domain, Floats, Ints
+from explorer.figures import tilings
 from explorer.figures.context import PlotContext, extent, steady_range, symmetric_range
 from explorer.figures.marks import (
     Axis,
@@ -37,6 +39,7 @@ from explorer.figures.samples import (
     witness_marks,
 )
 from explorer.figures.selection import empty_plot_hint
+from explorer.figures.themes import Theme
 from explorer.network.network import Network
 from explorer.targets.data import Data
 from explorer.targets.sets import PAINTED
@@ -50,14 +53,14 @@ SHADES = 32
 
 
 @dataclass(frozen=True, eq=False)
-class ClassRegions:
+class SampledClasses:
     classes: Ints
     """The class at [i along x, j along y], on an even grid from edge to edge."""
     boundary: Floats
-    """Segments, parted by rows of NaN."""
+    """Shape (segments, 2 ends, 2 inputs)."""
 
 
-def regions(network: Network, window: Domain, side: int) -> ClassRegions:
+def sample_classes(network: Network, window: Domain, side: int) -> SampledClasses:
     """Finds class regions by marching squares, with bisection, which locates steps as well as slopes."""
     side = int(np.clip((BUDGET / (network.hidden_units + 1)) ** 0.5, 32, max(side, 32)))
     xs, ys = (np.linspace(*interval, side) for interval in window)
@@ -81,7 +84,7 @@ def regions(network: Network, window: Domain, side: int) -> ClassRegions:
     knots, ends = sides[~pairs], crossed[~pairs]
     spokes = np.stack([knots[ends], np.nanmean(knots, axis=1).repeat(ends.sum(axis=1), axis=0)], axis=1)
     segments = np.concatenate([sides[pairs][crossed[pairs]].reshape(-1, 2, 2), spokes])
-    return ClassRegions(classes, strokes(segments))
+    return SampledClasses(classes, segments)
 
 
 def firing_side(weights: Floats, bias: float, window: Domain) -> Floats:
@@ -96,22 +99,36 @@ def firing_side(weights: Floats, bias: float, window: Domain) -> Floats:
     return np.reshape(kept, (-1, 2))
 
 
-def class_map(context: PlotContext, regions: ClassRegions | None) -> Plots:
+def class_map(context: PlotContext, regions: ExactClasses | SampledClasses | None) -> Plots:
     """Tints the plot by class. A single unit needs no `regions`, since its two sides are known exactly."""
     scene, theme = context.scene, context.theme
     (x, y), count = scene.window, max(context.network.outputs, 2)
     tints = [theme.fade(class_colour(theme, k), TINT) for k in range(count)]
     marks: list[Mark] = []
-    if regions:
+    if isinstance(regions, ExactClasses):
+        marks = [*_class_polygons(regions, tints), boundary_curve(regions.boundary, theme)]
+    elif regions:
         table = np.array([rgba(tint) for tint in tints])
         pixels = np.ascontiguousarray(table[regions.classes.T])
-        marks = [Image(pixels, x, y), Curve(regions.boundary, theme.ink, 2, label="boundary")]
+        marks = [Image(pixels, x, y), boundary_curve(regions.boundary, theme)]
     elif line := single_unit(context, scene.axes):
         sides = outline(scene.window), firing_side(line.weights, line.bias, scene.window)
         marks = [Polygons(side[None], tint) for side, tint in zip(sides, tints, strict=True) if len(side)]
     plot = Plot((*marks, *probe_marks(context)), context.axis(0), context.axis(1), square=True)
     columns, side = arrangement(context)
     return Plots((replace(plot, handles=map_handles(context, side, 2)), *selection_maps(context)), columns)
+
+
+def boundary_curve(segments: Floats, theme: Theme) -> Curve:
+    return Curve(strokes(segments), theme.ink, 2, label="boundary")
+
+
+def _class_polygons(found: ExactClasses, tints: list[str]) -> list[Mark]:
+    return [
+        Polygons(tilings.padded_corners(np.vstack(loops), np.cumsum([0, *map(len, loops)])), tint)
+        for loops, tint in zip(found.outlines, tints, strict=True)
+        if loops
+    ]
 
 
 def with_scatter(context: PlotContext, beneath: Callable[[PlotContext], Plots]) -> Plots:
