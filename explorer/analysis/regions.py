@@ -15,6 +15,7 @@ from explorer.analysis.cutting import ConvexCells, values
 from explorer.analysis.subdivision import Subdivision
 from explorer.analysis.subdivision import TooManyRegions as TooManyRegions
 from explorer.arrays import Domain, Floats, Ints
+from explorer.constructions.zigzags import layer_regions
 from explorer.errors import InputError
 from explorer.learning import blas
 from explorer.network import checks
@@ -176,7 +177,7 @@ def bound(network: Network) -> int:
     depths, widths = affine.depths(network), Counter[int]()
     for group in filter(affine.bends, network.groups):
         widths[depths[group.id]] += group.size
-    return math.prod(sum(math.comb(D, j) for j in range(network.inputs + 1)) for D in widths.values())
+    return math.prod(layer_regions(network.inputs, width) for width in widths.values())
 
 
 def regions(network: Network, domain: Domain, most: int = MOST_REGIONS) -> Regions:

@@ -15,6 +15,7 @@ COMMANDS = {
     "build": "construct a network and save it",
     "train": "train a network on a formula or data, and save it",
     "report": "print a document's size, error and proven bound",
+    "compare": "train ReLU networks of several shapes alike, and list their errors and regions",
     "export": "write figures, animations, decks, TikZ, CSV, ONNX or code",
     "lessons": "list the lessons, or export them as decks",
     "check": "mark students' files against an exercise, into a CSV",
@@ -43,7 +44,8 @@ def _prepare(words: list[str]) -> Callable[[], int | None]:
 
         kinds = ["towers", "interpolant", "relu", "within"]
         options = _parser(words[0]).parse_args(with_kind(_joined(words), kinds))
-        if words[0] in ("build", "train"):  # A refusal must come before the work, or that would be lost.
+        # A refusal must come before the work, or that would be lost.
+        if words[0] in ("build", "train", "compare") and options.output is not None:
             from explorer.atomic import DOCUMENT, MODEL, check_writable
 
             check_writable(options.output, MODEL if options.output.lower().endswith(".onnx") else DOCUMENT)
@@ -96,6 +98,8 @@ def _parser(command: str) -> argparse.ArgumentParser:
             from explorer.cli.build import add_build as add
         case "train":
             from explorer.cli.train import add_train as add
+        case "compare":
+            from explorer.cli.compare import add_compare as add
         case "report":
             from explorer.cli.report import add_report as add
         case "export":

@@ -17,6 +17,30 @@ SHARED: TomlTable = {
     "shape": {"sizes": "1-3-2", "activation": "relu", "seed": 0},
     "train": 150,
 }
+_THREE_PIECES = [
+    {"weights": [[1, 1, 1]], "biases": [1, 0.4, -0.3], "activation": "relu"},
+    {"weights": [[1.5], [-3.5], [4]], "biases": [-0.3]},
+]
+# Each of the first network's three pieces covers all three of the second's.
+COMPOSED: TomlTable = {
+    "domain": "-1:1",
+    "layers": [
+        {"weights": [[1, 1, 1]], "biases": [1, 0.5, -0.5], "activation": "relu"},
+        {"weights": [[4], [-6], [6]], "biases": [-1]},
+    ],
+    "compose": {"layers": _THREE_PIECES},
+    "view": {"probe": [0.25]},
+}
+# Three lines that all cross cut the plane into seven regions.
+COMPOSED_PLANE: TomlTable = {
+    "domain": "-1:1, -1:1",
+    "layers": [
+        {"weights": [[0, -0.9, 0.9], [1, -0.5, -0.5]], "biases": [-0.15, -0.15, -0.15], "activation": "relu"},
+        {"weights": [[2], [1.5], [1.5]], "biases": [-1]},
+    ],
+    "compose": {"layers": _THREE_PIECES},
+    "view": {"probe": [0.1, 0.85]},
+}
 
 _WAVE: TomlTable = {"target": "cos(2x + 2y)", "domain": "-2:2, -2:2"}
 _HILL: TomlTable = {"target": {"example": "Sombrero"}}

@@ -10,7 +10,7 @@ from explorer.constructions import boolean
 from explorer.constructions.blocks import Block, BlockKind
 from explorer.constructions.dense import blank_network, dense, parse_sizes
 from explorer.constructions.neuron import best_neuron
-from explorer.document import building, logic, tuning, wiring
+from explorer.document import building, composing, logic, tuning, wiring
 from explorer.document.model import RECIPES, Model, Part
 from explorer.document.scene import Scene
 from explorer.engine.runs import problem
@@ -37,6 +37,10 @@ class ShapeSpec(Struct, forbid_unknown_fields=True):
     activation: str = "sigmoid"
     output: str = ""
     seed: Natural = 0
+
+
+class SecondSpec(Struct, forbid_unknown_fields=True):
+    layers: list[LayerSpec]
 
 
 class UnitSpec(Struct, forbid_unknown_fields=True):
@@ -72,9 +76,18 @@ def with_recipe(scene: Scene, table: TomlTable) -> Scene:
 
 
 def with_layers(scene: Scene, layers: list[LayerSpec]) -> Scene:
-    return _with_given_network(
-        scene, Network.from_layers((each.weights, each.biases, each.activation) for each in layers)
-    )
+    return _with_given_network(scene, _layered_network(layers))
+
+
+def with_second(scene: Scene, second: SecondSpec | Literal["itself"]) -> Scene:
+    """Feeds the scene's network into a second one."""
+    if isinstance(second, SecondSpec):
+        return composing.with_second(scene, _layered_network(second.layers))
+    return composing.with_second(scene, composing.merged_network(scene))
+
+
+def with_merged(scene: Scene, _: bool) -> Scene:
+    return composing.with_merged(scene)
 
 
 def with_shape(scene: Scene, shape: ShapeSpec) -> Scene:
@@ -155,6 +168,10 @@ def with_activations(scene: Scene, activations: dict[str, list[int]]) -> Scene:
     for name, neurons in activations.items():
         scene = tuning.with_activation(scene, neurons, Activation(name))
     return scene
+
+
+def _layered_network(layers: list[LayerSpec]) -> Network:
+    return Network.from_layers((each.weights, each.biases, each.activation) for each in layers)
 
 
 def _centre_columns(parts: tuple[Part, ...]) -> tuple[Part, ...]:

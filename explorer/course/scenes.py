@@ -85,6 +85,8 @@ _SHARED_KEYS: dict[str, SceneKey] = {
     "unit": networks.with_unit,
     "blocks": networks.with_blocks,
     "network": networks.with_named_network,
+    "compose": networks.with_second,
+    "merge": networks.with_merged,
     "lifts": networks.with_lifts,
     "unlink": networks.without_links,
     "activations": networks.with_activations,

@@ -12,7 +12,7 @@ from explorer.network.network import Network
 
 _CONTROL_OF_FIELD = {
     **dict.fromkeys(("settings", "contenders"), "training"),
-    **dict.fromkeys(("cascade", "growth", "race", "contest"), "search"),
+    **dict.fromkeys(("cascade", "growth", "race", "contest", "region_counts"), "search"),
     **dict.fromkeys(("scaling", "question"), "constructions"),
 }
 """The control that each field of a scene's training needs."""

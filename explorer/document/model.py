@@ -66,6 +66,8 @@ class Model(Struct, frozen=True, omit_defaults=True):
     network: Network | None = None
     parts: tuple[Part, ...] = ()
     """The layout on the canvas. Neurons that are in no part are put in columns by their depth."""
+    middle: IdRuns = ()
+    """In a composition of two networks, the neurons that were the first one's outputs and feed the second."""
 
     @property
     def towers(self) -> Towers | None:

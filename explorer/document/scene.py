@@ -307,7 +307,7 @@ class Scene(Struct, frozen=True):
         parts = self.model.parts if parts is None else parts
         if any(part.subcircuit for part in parts):  # An edited network no longer follows the formula's steps.
             parts = tuple(part for part in parts if part.block)
-        view, model = self.view, Model(None, network)
+        view, model = self.view, Model(None, network, middle=self.model.middle)
         training = self.training if network is before else self.with_model(model).training
         if not np.array_equal(before.neurons, network.neurons):
             kept = ((part, runs(among(part.neurons, network.neurons))) for part in parts)
@@ -315,6 +315,7 @@ class Scene(Struct, frozen=True):
                 Part(own, part.at, part.block if own == part.neurons else None) for part, own in kept if own
             )
             view = replace(view, selected=runs(among(view.selected, network.neurons)), selected_links=())
+            model = replace(model, middle=runs(among(model.middle, network.with_role("hidden"))))
         elif self.training.growth and not training.growth:
             # It is still a cascade, with the views of one, but no longer a moment of that run.
             training = replace(training, growth=GrowthState(self.training.growth.options, network))

@@ -11,7 +11,7 @@ from explorer.network.edits import MOST_NEURONS
 from explorer.network.network import Network
 
 Sizes = tuple[int, ...]
-MOST_SHAPES = 4
+MOST_SHAPES = 8
 
 
 class ComparisonSettings(Struct, frozen=True):
@@ -41,6 +41,14 @@ class ComparedShape(Struct, frozen=True):
     @property
     def title(self) -> str:
         return format_sizes(self.sizes)
+
+    @property
+    def short_title(self) -> str:
+        """For a plot, where many equal layers would be cut short and look like any other number of them."""
+        first, *others = hidden = self.sizes[1:-1] or self.sizes
+        return (
+            f"{len(hidden)} layers of {first}" if len(hidden) > 3 and set(others) == {first} else self.title
+        )
 
 
 class ShapeComparison(Struct, frozen=True):

@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 from explorer.document.dimensions import Dimensions
 from explorer.document.id_runs import RunNumber
 from explorer.document.question import Question
+from explorer.document.region_counts import RegionCounts
 from explorer.document.scaling import Scaling
 from explorer.document.shape_comparison import ShapeComparison
 from explorer.errors import InputError
@@ -96,6 +97,7 @@ class Training(Struct, frozen=True, omit_defaults=True):
     scaling: Scaling | None = None
     question: Question | None = None
     dimensions: Dimensions | None = None
+    region_counts: RegionCounts | None = None
 
     def without_results(self) -> "Training":
         """The settings without any results on the target, for use with another one."""

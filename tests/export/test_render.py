@@ -14,12 +14,13 @@ from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 from scipy.ndimage import binary_erosion, binary_fill_holes, binary_opening
 
-from explorer import course
 from explorer.constructions.boolean import compact
 from explorer.constructions.ridges import Ridges
 from explorer.constructions.towers import Towers
 from explorer.constructions.waves import RoundTower
 from explorer.constructions.within import Within
+from explorer.course import scene_from
+from explorer.course.examples import COMPOSED
 from explorer.document.document import blank_document
 from explorer.document.model import Model
 from explorer.document.scene import Scene
@@ -37,6 +38,7 @@ from tests.figures.test_any_scene import SCENES
 from tests.topics.test_folds import TENTS, scene_of
 from tests.topics.test_growth import raced
 from tests.topics.test_kolmogorov_figures import LOOKUP, patterned
+from tests.topics.test_region_counts import counted
 from tests.topics.test_scaling import scaled
 from tests.topics.test_shape_comparison import contested
 
@@ -74,10 +76,12 @@ def scenes():
     yield from (towers(), XOR, with_curves(), contested(), scene_of(TENTS), LOOKUP, patterned())
     yield replace(LINE, model=Model(Within(0.2)))
     yield from (replace(towers(), model=Model(Ridges(3, 4))), towers().with_construction(RoundTower()))
-    yield finish(course.scene_from({"question": {"tolerance": 0.3}}, LINE))
+    yield finish(scene_from({"question": {"tolerance": 0.3}}, LINE))
+    yield finish(scene_from(COMPOSED))
+    yield counted()
     yield raced()
     yield scaled()
-    yield finish(course.scene_from({"dimensions": {}}))
+    yield finish(scene_from({"dimensions": {}}))
 
 
 @pytest.mark.parametrize("name", VIEWS)

@@ -79,8 +79,8 @@ def test_presets_have_the_published_counts_and_bring_their_surface():
 @pytest.mark.parametrize(
     ("text", "complaint"),
     [
-        ("2-4-1", "two to four"),
-        ("2-1 2-2-1 2-3-1 2-4-1 2-5-1", "two to four"),
+        ("2-4-1", "two to eight"),
+        (" ".join(f"2-{width}-1" for width in range(1, 10)), "two to eight"),
         ("2-4-1, 2-0-1", "size of each layer"),
         ("2-4-1, 1-4-1", "1-4-1 must begin with 2"),
         ("2-4-1, 2-200-200-1", "41,001 parameters"),

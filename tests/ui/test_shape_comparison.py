@@ -14,7 +14,7 @@ def test_a_preset_is_run_turned_adopted_and_cancelled(window, monkeypatch):
     press(window, Qt.Key.Key_6, CTRL)
     enter(window, "Shapes", "2-4-1")
     assert dock.message.isVisible()
-    assert "two to four" in dock.message.text()
+    assert "two to eight" in dock.message.text()
 
     enter(window, "Epochs of the contest", "3")
     enter(window, "Seeds of the contest", "1")

@@ -13,6 +13,11 @@ from explorer.figures.themes import Theme
 
 LEAST = 1e-32
 """Where a loss of zero is drawn: about the square of a rounding error."""
+RUN_COLOURS = 8
+_MORE_COLOURS = {
+    "light": ("#4b2991", "#56b4e9", "#d1491a", "#7c8494"),
+    "dark": ("#a58bff", "#7fe3f5", "#ff7a45", "#9ba4b6"),
+}
 
 
 def loss_plot(losses: Losses, theme: Theme) -> Plot:
@@ -39,7 +44,7 @@ def race_plot(contenders: Sequence[ComparedRun], theme: Theme) -> Plot:
 
 
 def run_colour(index: int, theme: Theme) -> str:
-    return theme.series[index % len(theme.series)]
+    return (*theme.series, *_MORE_COLOURS[theme.name])[index % RUN_COLOURS]
 
 
 def log_axis(name: str, powers: Floats) -> Axis:

@@ -102,7 +102,7 @@ def fits_job(request: Request) -> Results:
     for own, title, key, colour in medians:
         plots.append(keyed_plot(own, title, key, colour))
         yield None
-    yield Result(request, linked_plots(plots, request.theme))
+    yield Result(request, linked_plots(plots, request.theme, request.size))
 
 
 def surfaces_job(request: Request) -> Results:
@@ -126,7 +126,7 @@ def _median_requests(request: Request, **looks: bool) -> list[tuple[Request, str
         if each.network:
             own = request_for_network(request, each.network, window=view.window, camera=view.camera, **looks)
             key = f"RMS {short(three[1])}" if (three := error_range(each)) else "overflows"
-            medians.append((own, each.title, key, run_colour(index, request.theme)))
+            medians.append((own, each.short_title, key, run_colour(index, request.theme)))
     return medians
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import accumulate
+from math import ceil
 from statistics import median_low
 
 import numpy as np
@@ -24,7 +25,7 @@ from explorer.figures.marks import (
     Text,
 )
 from explorer.figures.plot2d.losses import LEAST, log_axis, run_colour
-from explorer.figures.text.metrics import elide_text
+from explorer.figures.text.metrics import elide_text, width_of
 from explorer.figures.text.tables import ROW, band, row_tint, rules
 from explorer.figures.themes import Theme
 from explorer.figures.ticks import short
@@ -67,7 +68,9 @@ def shape_table(comparison: ShapeComparison, theme: Theme, own: Network | None) 
     marks: list[Mark] = [Text((24, ROW / 2), "shape", theme.ink, 14, (0, 0.5), True)]
     several = comparison.rules.seeds > 1
     names = [name for name in COLUMNS if several or "range" not in name]
-    ends = dict(zip(names, accumulate(COLUMNS[name] + 25 * (not several) for name in names), strict=True))
+    longest = min(max(width_of(each.title, 14) for each in comparison.entrants), 320)
+    widths = accumulate(COLUMNS[name] + 25 * (not several) for name in names)
+    ends = {name: x + max(longest - 140, 0) for name, x in zip(names, widths, strict=True)}
     width = max(ends.values()) + 8
     marks += [Text((x, ROW / 2), name.strip(), theme.ink, 14, (1, 0.5), True) for name, x in ends.items()]
     for index, each in enumerate(comparison.entrants):
@@ -75,7 +78,7 @@ def shape_table(comparison: ShapeComparison, theme: Theme, own: Network | None) 
         if own and each.network == own:
             marks.append(band(index + 1, width, row_tint(theme, True, False)))
         marks.append(Points(np.array([[11, y]]), run_colour(index, theme), 10))
-        marks.append(Text((24, y), elide_text(each.title, 14, 150), theme.ink, 14, (0, 0.5)))
+        marks.append(Text((24, y), elide_text(each.title, 14, longest + 1), theme.ink, 14, (0, 0.5)))
         row = dict(zip(COLUMNS, table_cells(each, comparison.rules.seeds), strict=True))
         for name, x in ends.items():
             marks.append(Text((x, y), row[name], theme.muted if "range" in name else theme.ink, 14, (1, 0.5)))
@@ -109,7 +112,7 @@ def shape_plots(comparison: ShapeComparison, theme: Theme, wide: bool) -> Plots:
             colour, dots = run_colour(index, theme), dots[np.isfinite(dots).all(axis=1)]
             marks += [Curve(bars, colour, 1.5), Points(dots, colour + "80", 6)]
             if np.isfinite([x, y]).all():
-                marks.append(Points(np.array([[x, y]]), colour, 12, label="" if plots else each.title))
+                marks.append(Points(np.array([[x, y]]), colour, 12, label="" if plots else each.short_title))
             seen.append(dots)
         points = np.vstack(seen)
         if marks or not plots:
@@ -120,12 +123,13 @@ def shape_plots(comparison: ShapeComparison, theme: Theme, wide: bool) -> Plots:
     return Plots(tuple(plots), len(plots) if wide else 1)
 
 
-def linked_plots(plots: Sequence[Plot], theme: Theme) -> Plots:
-    """Gives the plots one y axis and one colour scale."""
+def linked_plots(plots: Sequence[Plot], theme: Theme, size: tuple[int, int]) -> Plots:
+    """Gives the plots one y axis and one colour scale, in as many columns as make each largest."""
     y = replace(plots[0].y, range=_hull(plot.y.range for plot in plots))
     scales = [(plot.scale.low, plot.scale.high) for plot in plots if plot.scale]
     scale = theme.scale(*_hull(scales)) if scales else None
-    columns = 3 if scale and len(plots) % 2 and len(plots) > 1 else min(len(plots), 2)
+    (width, height), count, aspect = size, len(plots), 1 if scale else 1.2
+    columns = max(range(1, count + 1), key=lambda n: min(width / n / aspect, height / ceil(count / n) - 30))
 
     def recoloured(mark: Mark) -> Mark:
         if scale and isinstance(mark, Image) and mark.source:

@@ -13,6 +13,7 @@ from explorer.figures.names import missing_lifts
 from explorer.network.activations import FAMILIES
 from explorer.ui.commands import Actions, Command, Entry, Submenu, iter_commands
 from explorer.ui.editor.commands import Commands
+from explorer.ui.editor.composing import compose_commands
 from explorer.ui.editor.palette import ITEMS, Palette
 from explorer.ui.workspace import Workspace
 
@@ -138,6 +139,7 @@ def editor_menus(workspace: Workspace, editor: Callable[[], Editor]) -> EditorMe
         command("Select the previou&s link", "Shift+L", do(Commands.tour, -1), anything),
         command("Go to neuron nu&mber…", "G", do(Commands.seek), neurons),
         command("Auto-layout", "Ctrl+L", do(Commands.tidy)),
+        Submenu("Compos&e", compose_commands(workspace, lambda: editor().canvas)),
     ]
     viewing: list[Entry] = [
         command("Zoom &in on the network", "Ctrl++; Ctrl+=", lambda: editor().canvas.zoom_by(1.25)),

@@ -1,4 +1,4 @@
-"""The docks that look inside a network: its anatomy, its folding, and the second layer's surfaces."""
+"""The docks that look inside a network: its anatomy, its folding, its halves and its second layer."""
 
 from explorer.document.id_runs import runs
 from explorer.figures.marks import Handle, Point
@@ -15,6 +15,18 @@ class FoldingPanel(ProbedPanel):
 
     def _grip(self, plot: int, point: Point, handle: Handle | None) -> bool:
         return plot == 0
+
+
+class CompositionPanel(ProbedPanel):
+    id = "composition"
+
+    def _drag(self, plot: int, point: Point) -> None:
+        """In the second network's plot, the probe goes to an input that the first takes to that point."""
+        scene = self.workspace.scene
+        if plot != 1:
+            super()._drag(plot, point)
+        elif self.result and (folded := self.result.detail) and folded.inputs.shape[1] == len(scene.axes):
+            super()._drag(plot, folded.source(point, scene.on_slice(scene.view.probe)))
 
 
 class SecondLayerPanel(ProbedPanel):

@@ -31,7 +31,9 @@ class ShapeComparisonPanel(TaskPanel):
         self._presets.setPlaceholderText("Run a preset…")
         self._presets.addItems(list(PRESETS))
         self._presets.textActivated.connect(self._take_preset)
-        self.shapes = text_box("Shapes", "Two to four shapes: the size of each layer, from inputs to outputs")
+        self.shapes = text_box(
+            "Shapes", "Two to eight shapes: the size of each layer, from inputs to outputs"
+        )
         self.shapes.returnPressed.connect(self.start)
         self._form = ParameterForm(workspace, ComparisonSettings, self._change)
         for control in self._form.values():
