@@ -76,3 +76,35 @@ def test_towers_fall_ever_more_slowly_and_sampled_steps_do_not():
     last = scene(14, 8)
     assert (last.network.inputs, last.network.hidden_layers) == (12, 1)
     assert number("needed towers 4", last) > 5 * number("needed barron 12", last)
+
+
+def test_composed_pieces_multiply():
+    assert [number(name, scene(15, 1)) for name in ("first_regions", "second_regions", "regions")] == [
+        3,
+        3,
+        9,
+    ]
+
+
+def test_a_millionth_takes_thirty_six_neurons():
+    assert number("hidden", scene(15, 2, recipe={"error": 1e-6})) == 36
+
+
+def test_a_digit_triples_the_pieces_and_adds_to_the_compiled_network():
+    finer = scene(15, 4, question={"tolerance": 1e-6, "families": ["relu", "deep"]})
+    relu, deep = (
+        number(f"neurons {name}", finer) / number(f"neurons {name}", scene(15, 4))
+        for name in ("relu", "deep")
+    )
+    assert relu == pytest.approx(3.16, rel=0.02) and deep < 1.5
+
+
+def test_the_tent_map_is_certified_beside_the_twenty_that_make_it():
+    assert [number(name, scene(15, 6)) for name in ("at_least 1", "neurons deep")] == [1023, 10]
+    tent, x = scene(15, 6, recipe={"type": "tent", "folds": 10}).network, np.linspace(0, 1, 999)[:, None]
+    assert tent.hidden_units == 20 and tent(x) == pytest.approx(scene(15, 6).target(x), abs=1e-9)
+
+
+def test_training_uses_few_of_the_pieces():
+    assert number("attainable 5 10", scene(15, 7)) == 161_051
+    assert max(number(f"{kind}_regions 5 10", scene(15, 7)) for kind in ("random", "trained")) < 200

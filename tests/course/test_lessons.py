@@ -29,7 +29,7 @@ def built(name):
 
 def test_they_are_listed_in_order(capsys):
     lessons = course.lessons()
-    assert [lesson.number for lesson in lessons] == list(range(1, 15))
+    assert [lesson.number for lesson in lessons] == list(range(1, 16))
     assert all(course.find(each.number) is course.find(each.name) is each for each in lessons)
     assert main(["lessons"]) == 0
     lines = capsys.readouterr().out.splitlines()
