@@ -95,7 +95,7 @@ class Approximation:
     bound: float
     """Proven: no output is further than this from its target, anywhere on the domain."""
     count: int
-    """Towers, straight pieces, or else hidden units."""
+    """Towers, straight pieces, triangles, or else hidden units."""
     note: str
     """What the network is made of, and whether a construction had to stand in for the search."""
 

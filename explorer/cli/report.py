@@ -13,7 +13,7 @@ from explorer.analysis.regions import bound, piecewise_linear, regions
 from explorer.analysis.tally import Error
 from explorer.cli.within import upwards
 from explorer.document.scene import Scene
-from explorer.engine.jobs import ErrorSearch
+from explorer.engine.jobs import ErrorSearch, built_proof
 from explorer.errors import InputError
 from explorer.targets.data import notation_of
 from explorer.targets.formula import Formula
@@ -80,6 +80,8 @@ def _report(options: argparse.Namespace) -> None:
 
 
 def _proof(scene: Scene, known: Error) -> Proof | None:
+    if proof := built_proof(scene, known):
+        return proof
     if not scene.function or len(scene.domain) > MOST_INPUTS:
         return None
     if (tolerance := scene.tolerance) and known.worst <= tolerance:

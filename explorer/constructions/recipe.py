@@ -1,11 +1,12 @@
 """What all recipes have in common."""
 
+from math import inf
 from typing import Any, ClassVar, Self
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from explorer.arrays import Domain, Function
+from explorer.arrays import Domain, Floats, Function
 from explorer.constructions.parameters import Parameter, declared
 from explorer.network.network import Network
 from explorer.targets.data import Data
@@ -47,6 +48,10 @@ class Construction(Struct, frozen=True):
     def build(self, target: Function | Data | None, domain: Domain) -> Network:
         raise NotImplementedError
 
+    def proven_bound(self, target: Target | None, domain: Domain) -> float:
+        """A bound on the network's error that its construction proves; infinite if it proves none."""
+        return inf
+
     def suits(self, target: Target | None, inputs: int) -> bool:
         raise NotImplementedError
 
@@ -61,6 +66,10 @@ class Construction(Struct, frozen=True):
     def note(self, name: str, domain: Domain) -> str:
         """What a parameter's value comes to, in a few words."""
         return ""
+
+    def facets(self, target: Target | None, domain: Domain) -> Floats | None:
+        """The flat triangles of its surface, if it has them: shape (triangles, 3, inputs + outputs)."""
+        return None
 
     def tower_count(self, network: Network) -> int | None:
         """How many towers a network of this recipe has, if it has towers."""

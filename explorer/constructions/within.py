@@ -2,14 +2,14 @@
 
 from math import inf
 from numbers import Real
-from typing import Annotated, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, Self
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from msgspec.structs import replace
 
 from explorer.arrays import Domain, Floats, Function, Interval
-from explorer.constructions.parameters import ONE_INPUT, Parameter
+from explorer.constructions.parameters import Parameter
 from explorer.constructions.partition import CUTTING, towers_within
 from explorer.constructions.placement import Placement, fewest_pieces, fewest_towers
 from explorer.constructions.recipe import Construction
@@ -22,6 +22,9 @@ from explorer.targets.data import Data
 from explorer.targets.jumps import Obstacle, obstacle
 from explorer.targets.target import Continuum, Target
 
+if TYPE_CHECKING:
+    from explorer.constructions.hats import FacetedSurface
+
 WithinFamily = Literal["towers", "relu"]
 SHARE, FINE_SHARE = 0.01, 0.0005
 """How much of ε the tube gives up, twice over: as a rule, and where one more tower or piece would show."""
@@ -31,9 +34,11 @@ CELLS = (50_000, 500_000, 5_000_000)
 FINEST = 1e-13
 """The least ε, as a share of the target's size."""
 PROBES = 256
+FEW_HATS = 16
+"""Units, up to which the general proof of a surface is quick, and closer than its own."""
 
 _boxes: WeakKeyDictionary[Network, int] = WeakKeyDictionary()
-"""Towers of several inputs share their corners, so the weights do not tell how many there are."""
+"""Towers of several inputs, and triangles, share their corners, so the weights do not tell their number."""
 
 
 class Within(Construction, frozen=True, tag="within"):
@@ -47,11 +52,13 @@ class Within(Construction, frozen=True, tag="within"):
     ] = 0.1
     family: Annotated[
         WithinFamily,
-        Parameter("Family", "Level towers, or straight pieces with a ReLU for each", inputs=ONE_INPUT),
+        Parameter(
+            "Family", "Level towers, or straight pieces and flat triangles of ReLUs", inputs=range(1, 3)
+        ),
     ] = "towers"
 
     def suits(self, target: Target | None, inputs: int) -> bool:
-        return isinstance(target, Continuum) and inputs <= (max(CUTTING) if self.family == "towers" else 1)
+        return isinstance(target, Continuum) and inputs <= (max(CUTTING) if self.family == "towers" else 2)
 
     @property
     def tolerance(self) -> float:
@@ -74,12 +81,20 @@ class Within(Construction, frozen=True, tag="within"):
     def successor(self) -> Construction:
         return replace(self, family="towers")
 
-    @property
-    def noun(self) -> str:
-        return "tower" if self.family == "towers" else "piece"
+    def proven_bound(self, target: Target | None, domain: Domain) -> float:
+        surface = self._surface(target, domain)
+        return surface.bound if surface and surface.network.hidden_units > FEW_HATS else inf
+
+    def facets(self, target: Target | None, domain: Domain) -> Floats | None:
+        surface = self._surface(target, domain)
+        return surface.triangles if surface else None
+
+    def noun(self, inputs: int) -> str:
+        """What `count` counts."""
+        return "tower" if self.family == "towers" else "piece" if inputs == 1 else "triangle"
 
     def count(self, network: Network) -> int:
-        """The towers or straight pieces of a network that this recipe built."""
+        """The towers, straight pieces or triangles of a network that this recipe built."""
         if network.inputs > 1:
             return _boxes[network]
         return network.hidden_units // (2 if self.family == "towers" else 1)
@@ -88,6 +103,9 @@ class Within(Construction, frozen=True, tag="within"):
         self.check(len(domain))
         if not isinstance(target, Continuum):
             raise InputError("An error holds everywhere only against a formula or a sketch. Type a formula.")
+        if surface := self._surface(target, domain):
+            _boxes[surface.network] = len(surface.triangles)
+            return surface.network
         if len(domain) > 1:
             return self._on_boxes(target, domain)
         with np.errstate(all="ignore"):
@@ -105,8 +123,15 @@ class Within(Construction, frozen=True, tag="within"):
             raise InputError(f"The family must be 'towers' or 'relu', not {self.family!r}.")
         if inputs > max(CUTTING):
             raise InputError(f"A network within an error is built for up to four inputs, not {inputs}.")
-        if inputs > 1 and self.family == "relu":
-            raise InputError("ReLU pieces are placed for one input only. For more, choose towers.")
+        if inputs > 2 and self.family == "relu":
+            raise InputError("ReLU pieces are placed for one or two inputs. For more, choose towers.")
+
+    def _surface(self, target: object, domain: Domain) -> "FacetedSurface | None":
+        if not (self.family == "relu" and len(domain) == 2 and isinstance(target, Continuum)):
+            return None
+        from explorer.constructions.hats import faceted_surface
+
+        return faceted_surface(target, domain, float(self.error))
 
     def _on_boxes(self, target: Continuum, domain: Domain) -> Network:
         try:
@@ -169,8 +194,8 @@ class Within(Construction, frozen=True, tag="within"):
         sure = plain < 1.5 * cautious and cautious > MOST_TOWERS
         about = f"{'about' if sure else 'more than'} {float(f'{max(cautious, MOST_TOWERS):.2g}'):,.0f}"
         return InputError(
-            f"An error of {self.error:g} would take {about} {self.noun}s, and the limit is {MOST_TOWERS:,}. "
-            "Allow a larger error, or take a smaller domain."
+            f"An error of {self.error:g} would take {about} {self.noun(1)}s, and the limit is "
+            f"{MOST_TOWERS:,}. Allow a larger error, or take a smaller domain."
         )
 
     def _blocked(self, target: Continuum, room: Tube) -> InputError:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from math import inf
 from typing import TYPE_CHECKING, Any
 
 from explorer.analysis.error import Error, search
@@ -94,10 +95,21 @@ class ErrorSearch:
         return True
 
 
+def built_proof(scene: Scene, known: Error) -> "Proof | None":
+    """The proof that comes with the network's construction, if any. Boxes could not follow so many pieces."""
+    from explorer.analysis.proof import Proof
+
+    bound = scene.model.recipe.proven_bound(scene.target, scene.domain) if scene.model.recipe else inf
+    return Proof(bound, known.worst, known.at, True, output=known.output) if bound < inf else None
+
+
 def _iter_proof(scene: Scene, target: Continuum, known: Error) -> "Iterator[Proof | None]":
     """Proves a bound near the worst error, and then tightens it if it is still above the ε asked for."""
     from explorer.analysis.proof import iter_proof
 
+    if built := built_proof(scene, known):
+        yield built
+        return
     prove = partial(iter_proof, scene.network, target, scene.domain, known=known)
     proof = None
     for found in prove():

@@ -10,6 +10,7 @@ from explorer.arrays import Floats, Ints
 from explorer.network.fast.folding import folded
 from explorer.network.fast.joints import between_joints
 from explorer.network.fast.plan import Stage, plan
+from explorer.network.fast.pyramids import PyramidSum
 from explorer.network.fast.smooth import interpolated
 from explorer.network.fast.steps import GridPlane
 from explorer.network.groups import Group
@@ -139,6 +140,8 @@ def _fast_sums(stage: Stage, axes: Sequence[Floats]) -> Floats:
 
 def _scattered_sums(stage: Stage, points: Floats) -> Floats:
     """At points of shape (2, n), picked from the grids that their coordinates span."""
+    if len(stage.sums) == 1 and isinstance(stage.sums[0], PyramidSum):
+        return stage.sums[0].at(points)
     (xs, i), (ys, j) = (np.unique(row, return_inverse=True) for row in points)
     if len(xs) * len(ys) <= max(DIAGONAL**2, min(64 * len(i), 4 * BLOCK // len(stage.units))):
         return _fast_sums(stage, [xs, ys])[:, i, j]

@@ -109,7 +109,7 @@ def run():
         yield from search(*each)
     # A line misses x² on a width w by w²/8 at best, so 10/√0.08 rounds up to 36.
     for job, family, fewest in (WIGGLE, "towers", 95), (SLOPE, "towers", 458), (SQUARE, "relu", 36):
-        count, noun = approximate(job, 0.01, family).count, Within(family=family).noun
+        count, noun = approximate(job, 0.01, family).count, Within(family=family).noun(1)
         goal = 0.91 if family == "towers" else 0.8
         yield Row(
             f"The {noun}s within 0.01 of {job[0]}", f"{count}", f"{fewest} at best", fewest / count, goal

@@ -143,13 +143,11 @@ def test_two_inputs():
     assert found.count > 1 and explorer.max_error(found.network, "x y", [UNIT] * 2) <= found.bound <= 0.2
     with pytest.raises(InputError, match="jumps by 1"):
         explorer.approximate("x > y", [UNIT] * 2, 0.2)
-    with pytest.raises(InputError, match="one input only"):
-        explorer.approximate("x y", [UNIT] * 2, 0.2, "relu")
 
 
 def test_the_error_outlives_a_new_target_and_can_be_swept():
     scene = Scene(Formula("x"), (UNIT,), Model(Within(0.03, "relu")))
-    assert scene.with_target(Formula("x y"), (UNIT,) * 2).model.recipe == Within(0.03, "towers")
+    assert scene.with_target(Formula("x y"), (UNIT,) * 2).model.recipe == Within(0.03, "relu")
     assert sweeps(scene)["error"].values[-1] == 0.03
 
 

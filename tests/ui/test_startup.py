@@ -38,8 +38,9 @@ LIBRARIES_FOR_LATER = """
     threadpoolctl
 """
 MODULES_FOR_LATER = """
-    analysis.proof api engine.marking exchange.source exchange.tracing export.formats learning.cascade.growth
-    learning.training targets.tables ui.exporting.dialog ui.panels.data.preview ui.teaching.exercise.form
+    analysis.proof api constructions.hats engine.marking exchange.source exchange.tracing export.formats
+    learning.cascade.growth learning.training targets.tables ui.exporting.dialog
+    ui.panels.data.preview ui.teaching.exercise.form
 """
 
 

@@ -9,6 +9,7 @@ from explorer.analysis.grids import middles
 from explorer.analysis.walls import walls
 from explorer.arrays import Domain, Floats
 from explorer.figures.context import PlotContext, covering_range, extent, symmetric_range
+from explorer.figures.facets import facets_of, side_marks
 from explorer.figures.marks import ColourScale, Curve, Image, Mark, Plot, Plots, Points, strokes
 from explorer.figures.plot2d.band import partition_of
 from explorer.figures.plot2d.handles import map_handles
@@ -125,8 +126,10 @@ def _box_outlines(boxes: Floats) -> Floats:
 
 
 def _tower_lines(context: PlotContext, pixels: int) -> list[Mark]:
-    """The lines between the single towers."""
+    """The lines between the single towers, or between the triangles of ReLUs."""
     scene, recipe = context.scene, context.scene.model.towers
+    if (facets := facets_of(context)) is not None:
+        return side_marks(facets[..., :2], pixels, np.array(scene.window))
     if not scene.view.show_towers:
         return []
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from explorer.arrays import Domain, Floats
 from explorer.figures.context import PlotContext, covering_range, extent
+from explorer.figures.facets import faceted
 from explorer.figures.marks import Axis, Curve, Mark, Points, Polygons, Space, Surface, strokes
 from explorer.figures.plot2d.maps import outline
 from explorer.figures.selection import Overlay, empty_plot_hint, overlays
@@ -36,7 +37,8 @@ def surfaces(context: PlotContext, xs: Floats, ys: Floats, z: Floats | None) -> 
     scale = None if z is None else theme.scale(*heights) if title else context.colours(heights)
     marks: list[Mark] = []
     if scale and z is not None:
-        marks.append(Surface(xs, ys, z, scale, "" if title else "network"))
+        surface = Surface(xs, ys, z, scale, "" if title else "network")
+        marks += [surface] if title or scene.view.regions != "off" else faceted(context, surface)
     if wires is not None and scene.view.show_target:
         marks.append(wires)
     if overlay:

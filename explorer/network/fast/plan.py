@@ -16,6 +16,7 @@ from explorer.network.activations import Activation
 from explorer.network.fast.corners import CornerSum, read_corners
 from explorer.network.fast.crossings import CrossingSum
 from explorer.network.fast.profiles import read_profiles
+from explorer.network.fast.pyramids import PyramidSum, read_pyramids
 from explorer.network.fast.steps import GridPlane, HingeSum, StepSum, steps_on_plane, used
 from explorer.network.fast.superposition import Superposition, read_superposition
 from explorer.network.fast.tables import CrossingTable, read_table
@@ -29,7 +30,7 @@ MOST_SUMS = 64
 REMEMBERED = 400_000
 """How many units' fast sums are kept, at about 100 bytes each."""
 
-Sums: TypeAlias = list[StepSum | CrossingSum | Superposition]
+Sums: TypeAlias = list[StepSum | CrossingSum | Superposition | PyramidSum]
 ScatteredSums: TypeAlias = list[CrossingTable | CornerSum | Superposition]
 """For three inputs or more, which have no grid."""
 
@@ -204,6 +205,8 @@ def _read_sums(
     sums: Sums = []
     taken = np.zeros(source.size, bool)
     heights = dense(weights).T
+    if pyramids := read_pyramids(groups, source, heights, wanted, plane):
+        return [pyramids[0]], pyramids[1]
     from_inputs = [link.source == plane.inputs.id for link in source.links]
     if any(from_inputs) and source.activation.spec.reach is not None:
         axis, w, b = steps_on_plane(source, plane)

@@ -31,7 +31,7 @@ CONSTRUCTED = {"relu": "ReLU pieces", "ridges": "ridges", "towers": "towers"}
 
 
 def families_for(inputs: int) -> list[AnswerFamily]:
-    return [family for family in FAMILY_TITLES if family != "relu" or inputs == 1]
+    return [family for family in FAMILY_TITLES if family != "relu" or inputs <= 2]
 
 
 def iter_answers(
@@ -128,14 +128,16 @@ def _answer(family: AnswerFamily, model: Model, network: Network, bound: float, 
 def _iter_constructed(family: WithinFamily, target: Continuum, domain: Domain, error: float) -> Answers:
     recipe = Within(error, family)
     network = Scene(target, domain, Model(recipe)).network
-    proof = yield from prove_within(network, target, domain, error)
-    if not proof.bound <= error:
-        raise InputError(
-            f"A network of {network.hidden_units:,} hidden neurons was built, but an error of at most "
-            f"{error:g} is not proven. {proof.why or f'The bound reached is {proof.bound:.3g}.'} "
-            "Allow a larger error."
-        )
-    yield _answer(family, Model(recipe), network, proof.bound, counted(recipe.count(network), recipe.noun))
+    if not (bound := recipe.proven_bound(target, domain)) <= error:
+        proof = yield from prove_within(network, target, domain, error)
+        if not (bound := proof.bound) <= error:
+            raise InputError(
+                f"A network of {network.hidden_units:,} hidden neurons was built, but an error of at most "
+                f"{error:g} is not proven. {proof.why or f'The bound reached is {bound:.3g}.'} "
+                "Allow a larger error."
+            )
+    note = counted(recipe.count(network), recipe.noun(len(domain)))
+    yield _answer(family, Model(recipe), network, bound, note)
 
 
 def _iter_ridges(target: Continuum, domain: Domain, error: float) -> Answers:

@@ -99,7 +99,7 @@ def answer_drawing(context: PlotContext, proof: "Proof | None", equal: int | Non
     network, made_of, compared = context.network, "", ""
     if isinstance(recipe, Within):
         parts = recipe.count(network)
-        made_of = f", for {counted(parts, 'straight piece' if recipe.family == 'relu' else 'tower')}"
+        made_of = f", for {counted(parts, recipe.noun(inputs).replace('piece', 'straight piece'))}"
         # Fewer equal towers than fitted ones means that the samples missed something, such as a spike.
         compared = _describe_equal_towers(equal, inputs) if equal and equal**inputs >= parts else ""
     elif network.hidden_layers:
