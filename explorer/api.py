@@ -17,6 +17,7 @@ from explorer.analysis.separability import Separation, verdict
 from explorer.atomic import atomic_write
 from explorer.constructions import boolean as gates
 from explorer.constructions.barron import Barron
+from explorer.constructions.half_planes import EdgeByEdge
 from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.constructions.ridges import Ridges
 from explorer.constructions.towers import Towers
@@ -41,6 +42,7 @@ from explorer.targets.data import Data
 from explorer.targets.domain import as_domain
 from explorer.targets.expressions import as_table
 from explorer.targets.formula import Formula
+from explorer.targets.polygons import PolygonSet
 from explorer.work import finish, last_result
 
 if TYPE_CHECKING:
@@ -87,6 +89,11 @@ def barron(inputs: int, units: int, *, seed: int = 0) -> Network:
     """One hidden layer of steps, drawn at random, that follows exp(−|x|²/2) inside the unit ball."""
     recipe = Barron(inputs, units, seed)
     return Scene(*recipe.own_problem(), Model(recipe)).network
+
+
+def polygons(outlines: Sequence[ArrayLike]) -> Network:
+    """The threshold network that is 1 inside these polygons and on their edges, and 0 outside."""
+    return EdgeByEdge().build(PolygonSet.of(outlines), EdgeByEdge.own_domain)
 
 
 @dataclass(frozen=True)

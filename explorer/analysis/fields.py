@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from explorer.analysis.grids import defined, merged, middles, slice_size, strips
-from explorer.analysis.walls import Walls, walls
+from explorer.analysis.walls import Walls, tower_walls
 from explorer.arrays import Bools, Domain, Floats, Function, Interval, Ints
 from explorer.network.network import Network
 
@@ -45,7 +45,7 @@ def field(
 
     finest = _FINEST if exact else _FINEST_IN_PREVIEW
     pixels = [
-        _PixelAxis(walls(network, axis).near(interval), interval, count, finest)
+        _PixelAxis(tower_walls(network, axis).near(interval), interval, count, finest)
         for axis, (interval, count) in enumerate(zip(window, shape, strict=True))
     ]
     if exact:

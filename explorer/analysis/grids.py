@@ -6,6 +6,7 @@ import numpy as np
 
 from explorer.analysis.walls import only_steps
 from explorer.arrays import Floats, Interval
+from explorer.network.evaluation import has_pyramids
 from explorer.network.network import Network
 
 _PHASES = np.random.default_rng(0).random(1 << 14)
@@ -45,6 +46,8 @@ def slice_size(network: Network) -> int:
     """How many points of a grid to evaluate between two chances to stop."""
     # Each call passes over all the units, which must not become the larger part of the work.
     points = 1 << 14 if network.inputs == 1 else min(max(1 << 15, 3 * network.hidden_units), 1 << 19)
+    if has_pyramids(network.groups, network.with_role("output")):
+        return points
     # What has no fast path is paid for at every point. A unit costs about as much as 30 weights.
     cost = sum(
         link.weights.size

@@ -100,6 +100,12 @@ def walls(network: Network, axis: int) -> Walls:
     return _recall(network, axis)[0]
 
 
+def tower_walls(network: Network, axis: int) -> Walls:
+    """The walls that a map heeds. ReLUs alone have none, since their error peaks between their joints."""
+    straight = all(group.activation.spec.straight for group in network.groups if group.role == "hidden")
+    return walls(network, axis)[: 0 if straight and network.hidden_units else None]
+
+
 def only_steps(network: Network, axis: int) -> bool:
     """Whether the input is read by nothing but steps square to it, so that all is flat between its walls."""
     return _recall(network, axis)[1]

@@ -74,7 +74,7 @@ def _joined(words: list[str]) -> list[str]:
     for word in words:
         if (
             joined
-            and joined[-1] in ("--domain", "--target", "--title", *ERROR_FLAGS)
+            and joined[-1] in ("--domain", "--target", "--polygon", "--title", *ERROR_FLAGS)
             and re.match(r"-[^-]", word)
         ):
             joined[-1] += f"={word}"

@@ -11,8 +11,9 @@ from explorer.arrays import Domain
 from explorer.constructions.parameters import declared
 from explorer.errors import InputError
 from explorer.targets.data import Data, notation_of
-from explorer.targets.domain import as_domain, check_inputs, parse_domain
+from explorer.targets.domain import as_domain, check_inputs, number, parse_domain
 from explorer.targets.formula import Formula
+from explorer.targets.polygons import PolygonSet
 from explorer.words import counted
 
 T = TypeVar("T")
@@ -43,6 +44,12 @@ def add_target(parser: argparse.ArgumentParser) -> None:
         "--target", help='a formula in x, or in x and y, such as "sin(2x)+x"; with --data, the output columns'
     )
     add(
+        "--polygon",
+        action="append",
+        metavar="CORNERS",
+        help='in place of a formula, a polygon that is 1 inside, such as "0,0 1,0 0,1"; repeat it for more',
+    )
+    add(
         "--domain",
         help="low:high for each input, such as -3:3 or 0:1,0:1 (default for data: around the rows)",
     )
@@ -67,11 +74,17 @@ def add_target(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def target(options: argparse.Namespace, count: int = 0) -> tuple[Formula | Data, Domain]:
+def target(options: argparse.Namespace, count: int = 0) -> tuple[Formula | PolygonSet | Data, Domain]:
     """A table that has just `count` inputs besides the outputs gives them all."""
+    if options.polygon and (options.target or options.data):
+        raise InputError("--polygon is the target, so it does not go with --target or --data.")
     if options.data is None:
         if options.inputs or options.outputs or options.kind or options.dates:
             raise InputError("--inputs, --outputs, --kind and --dates describe a table. Give it with --data.")
+        if options.polygon:
+            if options.domain is None:
+                raise InputError("The polygons need a domain, such as --domain=0:1,0:1.")
+            return PolygonSet.of([*map(_corners, options.polygon)]), parse_domain(options.domain)
         if options.target is None:
             raise InputError("Give a formula with --target and --domain, or a table with --data.")
         if options.domain is None:
@@ -85,6 +98,14 @@ def target(options: argparse.Namespace, count: int = 0) -> tuple[Formula | Data,
     domain = data.domain if options.domain is None else _domain(options.domain, data)
     check_inputs(domain, data.inputs, "The data have")
     return data, domain
+
+
+def _corners(text: str) -> list[list[float]]:
+    spaced = re.sub(r"\)\s*,?|[(;]", " ", text)
+    corners = [pair.split(",") for pair in re.sub(r"\s*,\s*", ",", spaced).split()]
+    if any(len(pair) != 2 for pair in corners):
+        raise InputError(f'Write a polygon as x,y for each corner, such as "0,0 1,0 0,1", not {text[:60]!r}.')
+    return [[number(value) for value in pair] for pair in corners]
 
 
 def _data(options: argparse.Namespace, count: int) -> Data:

@@ -19,7 +19,7 @@ class Construction(Struct, frozen=True):
     title: ClassVar[str]
     summary: ClassVar[str]
     follows_target: ClassVar[bool] = True
-    """If not, it starts on `own_domain`, beside `own_target`."""
+    """If not, it starts on `own_domain`, beside `own_target`. So it does if no target at hand suits it."""
     own_target: ClassVar[Target | None] = None
     own_domain: ClassVar[Domain] = ((0.0, 1.0),)
     lends_target: ClassVar[bool] = True
@@ -58,6 +58,10 @@ class Construction(Struct, frozen=True):
     def parameter(self, name: str, inputs: int) -> Parameter:
         """Its declaration, with the range that holds for this many inputs."""
         return declared(type(self))[name][1]
+
+    def most_for(self, name: str, target: Target | None) -> int | None:
+        """The value past which a count changes nothing more for this target, if there is one."""
+        return None
 
     def applies(self, name: str) -> bool:
         """Whether a parameter has a meaning, as the others stand."""

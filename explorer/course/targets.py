@@ -11,6 +11,7 @@ from explorer.targets.domain import parse_domain
 from explorer.targets.expressions import as_table, parse_boolean
 from explorer.targets.formula import Formula
 from explorer.targets.gallery import gallery
+from explorer.targets.polygons import PolygonSet
 from explorer.targets.sets import SETS
 from explorer.topics.toml_tables import TomlTable, check_keys
 
@@ -34,14 +35,22 @@ class LookupSpec(Struct, forbid_unknown_fields=True):
     lookup: list[list[float]]
 
 
+class PolygonsSpec(Struct, forbid_unknown_fields=True):
+    polygons: list[list[tuple[float, float]]]
+
+
 class NamedTargetSpec(Struct, forbid_unknown_fields=True):
     example: str
 
 
 def with_target(scene: Scene, given: str | TomlTable) -> Scene:
-    """Sets the target. Rows bring their own domain, and a formula keeps the scene's."""
-    if isinstance(given, str):
-        target = None if given == "none" else Formula(given)
+    """Sets the target. Rows bring their own domain, and a formula or polygons keep the scene's."""
+    if isinstance(given, str) or "polygons" in given:
+        target: Formula | PolygonSet | None = None
+        if not isinstance(given, str):
+            target = PolygonSet.of(convert(given, PolygonsSpec).polygons)
+        elif given != "none":
+            target = Formula(given)
         missing = target.inputs - len(scene.domain) if target else 0
         return scene.with_target(target, scene.domain + scene.domain[-1:] * missing)
     if "example" in given:
@@ -62,7 +71,7 @@ def with_target(scene: Scene, given: str | TomlTable) -> Scene:
         return scene.with_target(lookup.table(rows), ((-0.5, len(rows) - 0.5), (-0.5, len(rows[0]) - 0.5)))
     truth = convert(given, TruthSpec)
     if sum(map(bool, (truth.preset, truth.table, truth.expression))) != 1:
-        raise InputError("Give one of preset, table, expression, set, lookup and example.")
+        raise InputError("Give one of preset, table, expression, set, lookup, polygons and example.")
     if truth.preset:
         table = named_preset(truth.preset, truth.inputs)
     else:

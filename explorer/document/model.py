@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from explorer.constructions.barron import Barron
 from explorer.constructions.blocks import Block
+from explorer.constructions.half_planes import EdgeByEdge
 from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.constructions.lookup import Lookup
 from explorer.constructions.relu import Interpolant, Sawtooth, Tent
@@ -30,6 +31,7 @@ Recipe: TypeAlias = (
     | Kolmogorov
     | Lookup
     | Within
+    | EdgeByEdge
 )
 RECIPES: tuple[type[Recipe], ...] = get_args(Recipe)
 

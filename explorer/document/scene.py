@@ -1,9 +1,10 @@
 """A scene: a target, a network or its recipe, and how they are looked at."""
 
+import dataclasses
 from collections.abc import Sequence
 from functools import lru_cache
 from math import inf
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 from msgspec import Struct
@@ -11,6 +12,7 @@ from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
 from explorer.arrays import Domain, Floats, Ints
+from explorer.constructions.parameters import Parameter
 from explorer.constructions.relu import Interpolant
 from explorer.constructions.ridges import Ridges
 from explorer.constructions.towers import Towers
@@ -67,6 +69,15 @@ class Scene(Struct, frozen=True):
         """The ε that the network is meant to stay within, or 0 if it was not made for one."""
         question = self.training.question
         return self.model.tolerance or (question.tolerance if question and question.followed else 0)
+
+    def parameter(self, name: str) -> tuple[Parameter, Any]:
+        """A parameter of the recipe and its value, within the range that holds for this target."""
+        recipe = self.model.recipe
+        assert recipe
+        parameter, value = recipe.parameter(name, len(self.domain)), recipe.value(name)
+        if (most := recipe.most_for(name, self.target)) is None:
+            return parameter, value
+        return dataclasses.replace(parameter, high=most), min(value, most)
 
     def target_to_learn(self) -> Target:
         if not self.target:
@@ -295,7 +306,8 @@ class Scene(Struct, frozen=True):
             for n in (len(s.domain), s.target.inputs)
         ]
         candidates += [(Formula(example.formula), example.domain) for example in gallery()]
-        target, domain = next(pair for pair in candidates if recipe.suits(pair[0], len(pair[1])))
+        suitable = (pair for pair in candidates if recipe.suits(pair[0], len(pair[1])))
+        target, domain = next(suitable, None) or recipe.own_problem()
         return scene.with_recipe(recipe.for_inputs(len(domain))).with_target(target, domain)
 
     def with_network(self, network: Network, parts: tuple[Part, ...] | None = None) -> "Scene":

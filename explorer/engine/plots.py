@@ -19,6 +19,7 @@ from explorer.figures.plot2d.curves import curves
 from explorer.figures.plot2d.limits import with_limits
 from explorer.figures.plot2d.maps import maps, resolution
 from explorer.figures.plot2d.pieces import MOST_TILES, formula, region_map, with_facets, with_joints
+from explorer.figures.plot2d.polygons import with_polygons
 from explorer.figures.plot2d.scatter import class_map, regions, with_scatter
 from explorer.figures.plot2d.units import single_unit
 from explorer.figures.plot3d.cubes import cube, has_cube, with_row_dots
@@ -44,7 +45,11 @@ def has_surface(scene: Scene) -> bool:
 def _limit_grid_side(network: Network, side: int, exact: bool) -> int:
     """The side of a square grid, cut down for a network whose deep, dense layers cost at every point."""
     links = (link for group in network.groups[2:] if group.role == "hidden" for link in group.links)
-    cost = sum(link.weights.size for link in links if isinstance(link.weights, np.ndarray))
+    cost = sum(
+        link.weights.size
+        for link in links
+        if isinstance(link.weights, np.ndarray) and link.source != network.groups[0].id
+    )
     return min(side, max(24, int((PRODUCTS[exact] / (cost + 1)) ** 0.5)))
 
 
@@ -84,7 +89,7 @@ def plot2d_job(request: Request, found: Regions | None) -> Results:
         draw = partial(curves, profile=None) if len(window) == 1 else partial(maps, field=None)
         if samples and len(window) == 2:
             draw = partial(class_map, regions=None)
-        yield Result(request, with_scatter(context, draw) if samples else draw(context))
+        yield Result(request, with_scatter(context, draw) if samples else with_polygons(context, draw))
         return
     for exact in request.passes:
         side = _limit_grid_side(context.network, REGIONS if exact else PREVIEW, exact)
@@ -114,7 +119,7 @@ def plot2d_job(request: Request, found: Regions | None) -> Results:
         if found and len(window) == 1:
             draw = partial(with_joints, regions=found, beneath=draw)
         if request.scene.function:
-            draw = partial(with_limits, beneath=draw)
+            draw = partial(with_limits, beneath=partial(with_polygons, beneath=draw))
         yield Result(request, draw(context), preview=not exact)
         if exact:
             break

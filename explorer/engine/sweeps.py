@@ -50,6 +50,8 @@ class Sweep:
     cyclic: bool = False
     """Whether its end looks like its start, and so is left out of a loop."""
     notation: Notation = PLAIN
+    rate: float = RATE
+    """Frames a second, when it is played in the window."""
 
     def __post_init__(self) -> None:
         low, high = self.limits
@@ -139,13 +141,16 @@ def recipe_sweeps(scene: Scene) -> Iterator[Sweep]:
             yield Sweep("error", "ε", 10 * error, error, setter("error"), log=True, limits=limits)
         return
     for name, (kind, _) in declared(type(recipe)).items():
-        p = recipe.parameter(name, inputs)
+        p, _ = scene.parameter(name)
         if kind in (int, float) and inputs in p.inputs and recipe.applies(name):
             high = stop = p.high
             if kind is int:
                 stop = min(high, max(p.low + USUAL_COUNTS[inputs > 1] - 1, getattr(recipe, name)))
             label = f"{p.label} per axis" if name == "count" and inputs > 1 else p.label
-            yield Sweep(name, label, p.low, stop, setter(name), FRAMES, p.log, kind is int, (p.low, high))
+            sweep = Sweep(name, label, p.low, stop, setter(name), FRAMES, p.log, kind is int, (p.low, high))
+            # Each of the target's own few parts is worth a look.
+            slow = recipe.most_for(name, scene.target) is not None
+            yield dataclasses.replace(sweep, rate=max(len(sweep.values) / 10, 1.5)) if slow else sweep
 
 
 def knob_sweep(knob: Knob) -> Sweep:

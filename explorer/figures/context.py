@@ -90,7 +90,8 @@ class PlotContext:
     @property
     def worst(self) -> Point | None:
         """The place of the worst error, if it is on the slice. Rows are marked in their own way."""
-        return self.scene.on_slice(tuple(self.error.at)) if self.error and self.scene.function else None
+        error = self.error
+        return self.scene.on_slice(tuple(error.at)) if error and error.worst and self.scene.function else None
 
     @property
     def picked_footprint(self) -> Domain | None:

@@ -178,6 +178,16 @@ class Handle:
     """Pure: from the scene as the drag began, and the point that the handle is taken to, the new scene."""
     along: Floats | None = None
     """A line, of shape (n, 2), by any point of which it can be taken too."""
+    adds: bool = False
+    """Whether a drag adds a new one of what it names."""
+    removed: Callable[[Scene], Scene] | None = None
+    """Pure: the scene without what it stands for, if that can be removed."""
+
+    @property
+    def hint(self) -> str:
+        if self.adds:
+            return f"Drag to add a {self.name}"
+        return f"Drag to change the {self.name}" + (", or right-click to remove it" if self.removed else "")
 
 
 @dataclass(frozen=True)

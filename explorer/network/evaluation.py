@@ -94,6 +94,15 @@ def point_cost(groups: Sequence[Group], neurons: Ints) -> float:
     return sum(len(stage.units) + sum(part.cost for part in stage.scattered) for stage in stages)
 
 
+@np.errstate(all="ignore")
+def has_pyramids(groups: Sequence[Group], neurons: Ints) -> bool:
+    """Whether it is a large network of two inputs whose ReLUs are summed only where they are on."""
+    if groups[0].size != 2 or not any(group.activation.name == "relu" for group in groups[2:]):
+        return False
+    stages = _plan_scattered(groups, neurons, MANY_POINTS)
+    return any(isinstance(part, PyramidSum) for stage in stages for part in stage.sums)
+
+
 def _plan_scattered(groups: Sequence[Group], neurons: Ints, points: int) -> list[Stage]:
     inputs = groups[0].size
     space = GridPlane(groups[0], list(range(inputs)), np.zeros(inputs))

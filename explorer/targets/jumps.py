@@ -13,6 +13,7 @@ from explorer.arrays import Domain, Floats
 from explorer.targets.domain import as_domain
 from explorer.targets.faults import BEAM, Boxes, Fault
 from explorer.targets.formula import Formula
+from explorer.targets.polygons import PolygonSet
 from explorer.targets.reading import read
 from explorer.targets.spelling import shown
 from explorer.targets.target import Continuum
@@ -33,6 +34,8 @@ class Obstacle(NamedTuple):
 
 def obstacle(target: Continuum, domain: Domain) -> Obstacle | None:
     """A pole or an undefined point, or else the highest jump that is found."""
+    if isinstance(target, PolygonSet):
+        return _polygon_jump(target, as_domain(domain))
     return _obstacle(target, as_domain(domain)) if isinstance(target, Formula) else None
 
 
@@ -46,9 +49,21 @@ def _obstacle(formula: Formula, domain: Domain) -> Obstacle | None:
     if not (found := _JumpDescent(formula, domain).run()):
         return None
     place, size = found
+    return _jump(place, size, formula.describe(Fault(place, f"jumps by {shown(size, 3)} at"), len(domain)))
+
+
+@lru_cache(maxsize=8)
+def _polygon_jump(target: PolygonSet, domain: Domain) -> Obstacle | None:
+    if (point := target.edge_point(domain)) is None:
+        return None
+    place = np.append(point, [low for low, _ in domain[2:]])
+    return _jump(place, 1.0, "The target jumps by 1 at the edges of its polygons")
+
+
+def _jump(place: Floats, size: float, where: str) -> Obstacle:
     text = (
-        f"{formula.describe(Fault(place, f'jumps by {shown(size, 3)} at'), len(domain))}, where the theorem "
-        f"does not apply: a continuous network is off by at least {shown(size / 2, 3)} there."
+        f"{where}, where the theorem does not apply: "
+        f"a continuous network is off by at least {shown(size / 2, 3)} there."
     )
     return Obstacle(tuple(place.tolist()), "jump", size, text)
 

@@ -11,11 +11,12 @@ from typing import TypeAlias
 
 from explorer.targets.data import Data
 from explorer.targets.formula import Formula
+from explorer.targets.polygons import PolygonSet
 from explorer.targets.sets import Synthetic
 from explorer.targets.sketch import Sketch
 from explorer.targets.truth import TruthTable
 
-Continuum: TypeAlias = Formula | Sketch
+Continuum: TypeAlias = Formula | Sketch | PolygonSet
 """Has values everywhere: by a call at points, by `on_grid`, and by `evaluate` for inputs that broadcast."""
 
 Samples: TypeAlias = TruthTable | Data | Synthetic

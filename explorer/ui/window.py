@@ -116,7 +116,10 @@ class MainWindow(Shell):
             panel.copy_wanted.connect(partial(copy_picture, self))
         if isinstance(panel, ParametersPanel):
             panel.target.brush_wanted.connect(lambda: self.reveal(Plot2DPanel).take_brush())
+            panel.target.pen_wanted.connect(lambda: self.reveal(Plot2DPanel).take_pen())
             panel.target.table_wanted.connect(self.files.open_table)
+        if isinstance(panel, Plot2DPanel):
+            panel.said.connect(self.show_status)
         if isinstance(panel, CodePanel):
             panel.files_wanted.connect(self.exporter.save_code)
         if isinstance(panel, DiagramPanel):

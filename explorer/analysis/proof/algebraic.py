@@ -24,11 +24,14 @@ from explorer.analysis.proof.expressions import (
     total,
 )
 from explorer.arrays import Domain, Floats
+from explorer.constructions.half_planes import is_exact
 from explorer.network.activations import Activation
 from explorer.network.groups import dense
 from explorer.network.network import Network
 from explorer.targets.formula import Formula
 from explorer.targets.operations import OPERATION_NAMES
+from explorer.targets.outlines import convex_parts
+from explorer.targets.polygons import PolygonSet
 from explorer.targets.program import Apply, Input, Program
 from explorer.targets.reading import read
 from explorer.targets.target import Continuum
@@ -52,9 +55,11 @@ def algebraic_bound(
 
     `accept` is asked of each cell's bound, with the points of that cell where the error may be greatest.
     """
-    if not isinstance(target, Formula) or network.parameter_count > MOST_PARAMETERS:
+    if isinstance(target, PolygonSet) and is_exact(network, target):
+        return 0.0
+    if not isinstance(target, Formula | PolygonSet) or network.parameter_count > MOST_PARAMETERS:
         return inf
-    program, waiting, budget, bound = read(target.text).program, _faces(domain), float(_BUDGET), 0.0
+    waiting, budget, bound = _faces(domain), float(_BUDGET), 0.0
     jumps = False
     while waiting:
         cell = waiting.pop()
@@ -63,7 +68,10 @@ def algebraic_bound(
             continue
         algebra = Algebra(cell, waiting, budget, as_typed)
         try:
-            wanted = _formula(algebra, program, [_input(axis) for axis in range(len(domain))])
+            if isinstance(target, PolygonSet):
+                wanted = [_polygons(algebra, target)]
+            else:
+                wanted = _formula(algebra, read(target.text).program, [*map(_input, range(len(domain)))])
             given = yield from _outputs(algebra, network)
             found = max(algebra.size(a - b) for a, b in zip(given, wanted, strict=True)) * UP
         except (UndecidedError, OverflowError, ZeroDivisionError):
@@ -116,6 +124,19 @@ def _formula(algebra: Algebra, program: Program, inputs: list[Expression]) -> li
             low, high = program.spans.get(place, (step, step))
             values.append(_number(step).loosened(float(high - low)))
     return [values[k] for k in program.outputs]
+
+
+def _polygons(algebra: Algebra, target: PolygonSet) -> Expression:
+    """1 or 0, once the cell has been cut along the edges that decide it."""
+    for part in (part for outline in target.polygons for part in convex_parts(outline)):
+        corners = [[Expression(_number(x).terms) for x in corner] for corner in part.tolist()]
+        sides = (
+            algebra.times(bx - ax, _input(1) - ay) - algebra.times(by - ay, _input(0) - ax)
+            for (ax, ay), (bx, by) in zip(corners, corners[1:] + corners[:1], strict=True)
+        )
+        if all(algebra.step(z) == ONE for z in sides):
+            return ONE
+    return ZERO
 
 
 def _outputs(algebra: Algebra, network: Network) -> Generator[None, None, list[Expression]]:

@@ -19,7 +19,7 @@ _cells = lru_cache(maxsize=2)(cells)
 
 def partition_of(scene: Scene) -> Boxes | None:
     """The towers' boxes that the slice goes through, if they were built for an ε on several inputs."""
-    error = scene.model.tolerance
+    error = scene.model.tolerance if scene.model.recipe and scene.model.recipe.has_towers else 0
     if not error or len(scene.domain) == 1:
         return None
     found, ends = _cells(scene.function, scene.domain, error), np.array(scene.domain)[:, 1]

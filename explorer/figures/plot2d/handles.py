@@ -188,7 +188,7 @@ def _drag_shape(
 
 
 def handle_marks(handles: list[Handle], places: Floats, colour: str, paper: str) -> list[Mark]:
-    """Draws handles in pixels: a disc for a position, a square for a width, and otherwise a diamond."""
+    """Draws handles in pixels: a disc for a place, a ring to add, a square for a width, or a diamond."""
     diamond = np.array([[-1, 0], [0, -1], [1, 0], [0, 1], [-1, 0]])
     outlines = {
         "width": 3.5 * SQUARE,
@@ -198,7 +198,9 @@ def handle_marks(handles: list[Handle], places: Floats, colour: str, paper: str)
     }
     marks: list[Mark] = []
     for handle, at in zip(handles, places, strict=True):
-        if (outline := outlines.get(handle.name)) is None:
+        if handle.adds:
+            marks += [Points(at[None], colour, 8), Points(at[None], paper, 5)]
+        elif (outline := outlines.get(handle.name)) is None:
             marks += [Points(at[None], paper, 13), Points(at[None], colour, 10)]
         else:
             marks += [Polygons((at + outline)[None], paper), Curve(at + outline, colour, 1.8)]

@@ -6,7 +6,7 @@ import numpy as np
 
 from explorer.analysis.fields import Field
 from explorer.analysis.grids import middles
-from explorer.analysis.walls import walls
+from explorer.analysis.walls import tower_walls
 from explorer.arrays import Domain, Floats
 from explorer.figures.context import PlotContext, covering_range, extent, symmetric_range
 from explorer.figures.facets import facets_of, side_marks
@@ -38,7 +38,7 @@ def resolution(context: PlotContext, ratio: float) -> int:
 
 def _crowded_side(context: PlotContext) -> int:
     """The samples along a side below which the residual is taken tower by tower."""
-    return 6 * max(len(walls(context.sliced, k).inside(w)) for k, w in enumerate(context.scene.window))
+    return 6 * max(len(tower_walls(context.sliced, k).inside(w)) for k, w in enumerate(context.scene.window))
 
 
 def maps(context: PlotContext, field: Field | None) -> Plots:

@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
 from explorer.arrays import Bools, Floats, Ints, members
 from explorer.network.fast.steps import GridPlane
@@ -84,7 +83,7 @@ def read_pyramids(
         return None
     ((source, weights),) = links.items()
     lines = groups[source]
-    if [link.source for link in lines.links] != [plane.inputs.id] or not sparse.issparse(weights):
+    if [link.source for link in lines.links] != [plane.inputs.id] or isinstance(weights, np.ndarray):
         return None
     if not group.activation.name == lines.activation.name == "relu":
         return None

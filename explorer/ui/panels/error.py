@@ -45,6 +45,8 @@ def _verdict(proof: "Proof | None") -> str:
         return "Sampled, not yet proven"
     if not isfinite(proof.bound):
         return f"Not proven: this is only the worst error found. {proof.why}"
+    if not proof.bound:
+        return "Proven: exact everywhere"
     bound = short(round_up(proof.bound))
     if proof.tight:
         return f"Proven: ≤ {bound} everywhere"
@@ -158,7 +160,7 @@ class ErrorPanel(ResultPanel):
             if error
             else ""
         )
-        note = f"○ at {place}" if error and error.final else " "
+        note = f"○ at {place}" if error and error.final and error.worst else " "
         if wrong is not None:
             place = f"{wrong.sum():,} of {len(wrong):,} rows wrong"
             note = f"○ {place}" if wrong.any() else " "

@@ -1,16 +1,19 @@
 """The docks of the 2-D plot and the 3-D plot."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from math import inf
+from textwrap import fill
 from time import monotonic
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QApplication, QToolButton, QToolTip
 
 from explorer.arrays import Domain
 from explorer.document.points import paintable_data, takes_paint
+from explorer.document.polygons import polygons_of, start_drawing
 from explorer.document.scene import Scene
 from explorer.engine.jobs import Result
 from explorer.engine.plots import readout_job
@@ -19,6 +22,7 @@ from explorer.figures.marks import Handle, Point
 from explorer.figures.ticks import short
 from explorer.targets.data import notation_of
 from explorer.ui.panels.figure import ViewPanel, share_camera
+from explorer.ui.plot2d import pen
 from explorer.ui.plot2d.brush import Brush, ClassBox
 from explorer.ui.plot2d.tools import HandleDrag, PlotGesture, ProbeDrag, Stroke
 from explorer.ui.plot2d.view import PlotView
@@ -125,6 +129,8 @@ def _share_inputs(one: Scene, other: Scene) -> bool:
 
 class Plot2DPanel(_PlotPanel):
     id = "2d"
+    said = Signal(str)
+    """How a tool is used, or why it refused, for the status bar."""
 
     def __init__(self, workspace: Workspace) -> None:
         self.view = PlotView()
@@ -136,11 +142,13 @@ class Plot2DPanel(_PlotPanel):
         self._pencil = self._add_tool("pencil-outline", "Sketch the target")
         self._eraser = self._add_tool("eraser", "Erase points")
         self._brush = self._add_tool("scatter-plot", "Paint points")
-        self._tools = self._pencil, self._eraser, self._brush
+        self._pen = self._add_tool("polygon-corners", "Draw polygons")
+        self._tools = self._pencil, self._eraser, self._brush, self._pen
         self._probe = self.add_switch("crosshairs", "Probe", self._take_probe)
         self._classes = ClassBox(workspace)
         self._header.insertWidget(3, self._classes)
         self.view.grip, self.view.nudge, self.view.pull = self._grip, self._nudge, self._pull
+        self.view.remove, self.view.tool_key = self._remove, self._press_key
         self.view.dragged.connect(lambda _, point: self._drag(point))
         self.view.dropped.connect(workspace.end_gesture)
         workspace.changed.connect(self._follow)
@@ -161,6 +169,10 @@ class Plot2DPanel(_PlotPanel):
         self._brush.setChecked(True)
         self._select_tool(self._brush)
 
+    def take_pen(self) -> None:
+        self._pen.setChecked(True)
+        self._select_tool(self._pen)
+
     def _select_tool(self, tool: QToolButton) -> None:
         for other in self._tools:
             other.setChecked(other is tool and tool.isChecked())
@@ -168,6 +180,10 @@ class Plot2DPanel(_PlotPanel):
         if self._brush.isChecked() and not scene.samples:
             # Now, since the plot is laid out anew for points, which must not happen under a stroke.
             self.workspace.edit(scene.with_target(paintable_data(scene), scene.domain), self)
+        if self._pen.isChecked():
+            self.workspace.edit(start_drawing(scene), self)
+            self.view.setFocus()
+            self.said.emit(pen.HINT)
         self.workspace.set_view(probe=None, show_target=True)
 
     def _follow_tools(self) -> None:
@@ -180,12 +196,21 @@ class Plot2DPanel(_PlotPanel):
         data = paintable_data(scene)
         self._brush.setEnabled(bool(data and takes_paint(data)))
         self._eraser.setEnabled(bool(data and scene.samples))
-        self._pencil.setVisible(not scene.samples)
+        self._pencil.setVisible(not scene.samples and len(scene.domain) != 2)
+        drawn = polygons_of(scene)
+        self._pen.setVisible(bool(drawn) or (not scene.samples and len(scene.domain) == 2))
+        self._pen.setChecked(self._pen.isChecked() and bool(drawn))
+        self.view.tether = (
+            drawn.unfinished[-1] if drawn and drawn.unfinished and self._pen.isChecked() else None
+        )
         for tool in (self._brush, self._eraser):
             tool.setVisible(tool.isEnabled())
         self._brush.setChecked(self._brush.isChecked() and bool(scene.samples))
         for tool in self._tools:
-            tool.setChecked(tool.isChecked() and tool.isEnabled() and not scene.view.probe)
+            # The pen is aimed with the probe.
+            tool.setChecked(
+                tool.isChecked() and tool.isEnabled() and (tool is self._pen or not scene.view.probe)
+            )
         self._classes.offer(data.classes if data and self._brush.isChecked() else ())
         self.view.painting = self._brush.isChecked() or self._eraser.isChecked()
         held = any(tool.isChecked() for tool in (*self._tools, self._probe))
@@ -200,16 +225,25 @@ class Plot2DPanel(_PlotPanel):
         elif self.view.painting:
             chosen = max(self._classes.currentIndex(), 0) if self._brush.isChecked() else None
             self._gesture = Brush(workspace, self.view.frames[0].gain, chosen) if plot == 0 else None
+        elif self._pen.isChecked() and (not handle or self.view.tether):
+            workspace.set_view(probe=None)
+            self._gesture = pen.CornerPress(workspace, self.view.frames[plot].gain)
         elif handle and (pull := self._start_handle_drag(handle, point)):
             self._gesture = pull
         elif self._probe.isChecked():
             self._gesture = ProbeDrag(workspace)
         return self._gesture is not None
 
+    @property
+    def _is_current(self) -> bool:
+        """Whether the picture, and so its handles, are of the present network and polygons."""
+        now, shown = self.workspace.scene.plotted, self.result and self.result.request.scene
+        return bool(shown and (shown.model, polygons_of(shown)) == (now.model, polygons_of(now)))
+
     def _start_handle_drag(self, handle: Handle, start: Point) -> HandleDrag | None:
         """Returns a drag of the handle, or None if the picture is of an earlier network."""
         workspace = self.workspace
-        if not (self.result and self.result.request.scene.model == workspace.scene.plotted.model):
+        if not self._is_current:
             return None
         validated = None if handle.along is None else ValidatedEdit(workspace, lambda: self.view.is_dragging)
         return HandleDrag(workspace, handle, start, validated)
@@ -222,14 +256,39 @@ class Plot2DPanel(_PlotPanel):
 
     def _drag(self, point: Point) -> None:
         assert self._gesture
-        try:
+        with self._telling():
             self._gesture.move(point)
+
+    def _remove(self, handle: Handle) -> None:
+        if handle.removed and self._is_current and not self.view.is_dragging:
+            with self._telling():
+                self.workspace.edit(handle.removed(self.workspace.scene), self)
+
+    def _press_key(self, key: int) -> bool:
+        with self._telling():
+            usable = self._pen.isChecked() and self.view.frames and not self.view.is_dragging
+            return bool(usable) and pen.press_key(self.workspace, key, self.view.frames[0].gain)
+        return True
+
+    @contextmanager
+    def _telling(self) -> Iterator[None]:
+        """Says why an edit is refused, and what can be done with a polygon that has just been closed."""
+        before = polygons_of(self.workspace.scene)
+        try:
+            yield
         except InputError as error:
-            QToolTip.showText(QCursor.pos(), str(error), self)
+            self.said.emit(str(error))
+            if self.view.underMouse():
+                QToolTip.showText(QCursor.pos(), fill(str(error), 60), self)
+        else:
+            if before and (after := polygons_of(self.workspace.scene)) and after != before:
+                QToolTip.hideText()
+                self.said.emit(pen.HINT if after.unfinished else pen.CLOSED_HINT)
 
     def _nudge(self, shifts: Point) -> bool:
         scene = self.workspace.scene
-        return bool(scene.on_slice(scene.view.probe)) and ProbeDrag(self.workspace).nudge(shifts)
+        aimed = self._pen.isChecked() or bool(scene.on_slice(scene.view.probe))
+        return aimed and ProbeDrag(self.workspace).nudge(shifts)
 
     def show_result(self, result: Result) -> None:
         self._follow(result)

@@ -109,7 +109,7 @@ class RecipeControls(QWidget):
             if not recipe or type(recipe) is not kind:
                 control.hide()
                 continue
-            parameter, value = recipe.parameter(name, inputs), recipe.value(name)
+            parameter, value = scene.parameter(name)
             control.setVisible(inputs in parameter.inputs and recipe.applies(name))
             if isinstance(control, NumberSlider):
                 control.show_value(value, parameter)

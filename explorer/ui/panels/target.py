@@ -17,6 +17,7 @@ from explorer.targets.data import notation_of
 from explorer.targets.domain import as_domain
 from explorer.targets.formula import Formula
 from explorer.targets.gallery import gallery
+from explorer.targets.polygons import PolygonSet
 from explorer.targets.sets import SETS, Synthetic, no_points
 from explorer.targets.target import Target
 from explorer.ui.panels.data.controls import DataControls
@@ -38,6 +39,7 @@ class TargetControls(QWidget):
 
     table_wanted = Signal()
     brush_wanted = Signal()
+    pen_wanted = Signal()
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -54,6 +56,7 @@ class TargetControls(QWidget):
             self.gallery.addItem(f"{title[0].upper()}{title[1:]}  ·  points", title)
         for names in ("x", "xy"):
             self.gallery.addItem(f"Paint your own points  ·  {len(names)}-D", names)
+        self.gallery.addItem("Draw your own polygons  ·  2-D", "polygons")
         self.gallery.addItem("Open a table…", "table")
         self.gallery.addItem("A truth table")
         self.data = DataControls(workspace)
@@ -97,7 +100,8 @@ class TargetControls(QWidget):
         scene = self._workspace.scene
         drawn, data = self._unwritten, data_of(scene)
         self._mismatch.say(scene.mismatch)
-        self._kind.setText(f"Type a formula to replace the {'rows' if scene.samples else 'sketch'}.")
+        kind = "rows" if scene.samples else "polygons" if isinstance(drawn, PolygonSet) else "sketch"
+        self._kind.setText(f"Type a formula to replace the {kind}.")
         locked = "target" in locks.barred_controls(self._workspace.document)
         self._kind.setVisible(bool(drawn) and not data and not locked)
         self.reading.setVisible(not drawn)
@@ -205,6 +209,8 @@ class TargetControls(QWidget):
         self._shown = self._typed = None
         if key == "table":
             self.table_wanted.emit()
+        elif key == "polygons":
+            self.pen_wanted.emit()
         elif key in SETS:
             self.data.take_set(SETS[key]())
         elif key:

@@ -40,6 +40,10 @@ class KeyedHandle:
     def release(self) -> None:
         self._last = None
 
+    def handle(self, frames: Sequence[PlotFrame]) -> Handle | None:
+        placed = _place_handles(frames)
+        return None if (index := self._index(placed)) is None else placed[index].handle
+
     def press(
         self, event: QKeyEvent, frames: Sequence[PlotFrame], pull: Callable[[Handle, Point], None]
     ) -> bool:
@@ -67,7 +71,14 @@ class KeyedHandle:
         handle, (x, y), frame = placed[index]
         side = 1 if x < (frame.window.left + frame.window.right) / 2 else -1
         at, anchor = (x + 14 * side, y - 16), (side < 0, 0.5)
-        name = Text(at, handle.name, theme.paper, 12, anchor, backing=theme.ink)
+        name = Text(
+            at,
+            f"new {handle.name}" if handle.adds else handle.name,
+            theme.paper,
+            12,
+            anchor,
+            backing=theme.ink,
+        )
         return [Curve(_RING + np.array([x, y]), theme.ink, 2), name]
 
     def _index(self, placed: list[_PlacedHandle]) -> int | None:

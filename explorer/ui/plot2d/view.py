@@ -20,7 +20,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QFrame, QGraphicsView
 
 from explorer.arrays import Domain, Floats
-from explorer.figures.marks import DragAxes, Handle, Plots, Point
+from explorer.figures.marks import Curve, DragAxes, Handle, Plots, Point
 from explorer.figures.plot2d.frames import PlotFrame, frames
 from explorer.figures.samples import chosen_at
 from explorer.figures.themes import LIGHT, Theme
@@ -43,6 +43,7 @@ KEYS: dict[int, tuple[float, float, float]] = {
     Qt.Key.Key_Minus: (0, 0, 1.25),
 }
 """Shifts along x and y in windows, and the factor on the window's size."""
+REMOVING = Qt.Key.Key_Delete, Qt.Key.Key_Backspace
 REACH = 8
 """Pixels from a handle at which it can be taken."""
 CURSORS: dict[DragAxes, Qt.CursorShape] = {
@@ -81,6 +82,13 @@ class PlotView(QGraphicsView):
         self.keyed = KeyedHandle()
         self.pull: Callable[[Handle, Point], None] = lambda *_: None
         """Takes a handle to a point, for an arrow key."""
+        self.remove: Callable[[Handle], None] = lambda _: None
+        """Removes what a handle stands for, for a right click or Delete."""
+        self.tool_key: Callable[[int], bool] = lambda _: False
+        """Asked at a key that no handle takes: whether the tool used it."""
+        self.tether: Point | None = None
+        """A point of the first plot, from which a line runs to the mouse."""
+        self._mouse: QPointF | None = None
         self.painting = False
         """Whether a press on a row's disc starts a gesture, rather than choosing the row."""
         self.tool_cursor = Qt.CursorShape.ArrowCursor
@@ -224,6 +232,10 @@ class PlotView(QGraphicsView):
     def drawForeground(self, painter: QPainter, rect: QRectF | QRect) -> None:
         for frame in self.frames:
             paint(painter, frame.around, QTransform())
+        if self.tether and self._mouse and not self._held and self._frame_at(self._mouse) == 0:
+            line = np.array([self.frames[0].to_pixels(np.array(self.tether)), self._mouse.toTuple()])
+            with_casing = Curve(line, self._theme.paper, 3), Curve(line, self._theme.ink, 1.2, dashed=True)
+            paint(painter, with_casing, QTransform())
         if self.hasFocus():
             paint(painter, self.keyed.marks(self.frames, self._theme), QTransform())
 
@@ -240,6 +252,9 @@ class PlotView(QGraphicsView):
         if self._held:
             return
         index, handle = self._handle_at(event.position())
+        if event.button() == Qt.MouseButton.RightButton and handle and handle.removed:
+            self.remove(handle)
+            return
         if event.button() == Qt.MouseButton.LeftButton and index is not None:
             point = _point(self.frames[index], event.position())
             free = handle or self.painting or not self.row_at(event.position())
@@ -261,6 +276,9 @@ class PlotView(QGraphicsView):
             super().mouseDoubleClickEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._mouse = event.position()
+        if self.tether:
+            self.viewport().update()
         if self._held:
             self.dragged.emit(self._gripped, _point(self._held[self._gripped], event.position()))
             return
@@ -272,7 +290,7 @@ class PlotView(QGraphicsView):
         if not self.painting and self.row_at(event.position()):
             idle = Qt.CursorShape.PointingHandCursor
         self.viewport().setCursor(CURSORS[handle.way] if handle else idle)
-        self.viewport().setToolTip(f"Drag to change the {handle.name}" if handle else "")
+        self.viewport().setToolTip(handle.hint if handle else "")
         self.hovered.emit(None if event.buttons() or handle else self.point_at(event.position()))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -289,11 +307,17 @@ class PlotView(QGraphicsView):
 
     def leaveEvent(self, event: QEvent) -> None:
         super().leaveEvent(event)
+        self._mouse = None
+        self.viewport().update()
         self.hovered.emit(None)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self.keyed.press(event, self.frames, self.pull):
             self.viewport().update()
+        elif event.key() in REMOVING and (handle := self.keyed.handle(self.frames)) and handle.removed:
+            self.remove(handle)
+        elif self.tool_key(event.key()):
+            event.accept()
         elif event.key() == Qt.Key.Key_Home:
             self.zoomed.emit(None)
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self._window:

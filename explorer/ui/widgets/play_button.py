@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QObject, QPointF, Qt, Signal
 from PySide6.QtGui import QHideEvent, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
-from explorer.engine.sweeps import RATE, Sweep
+from explorer.engine.sweeps import Sweep
 from explorer.ui.widgets.buttons import ToolButton
 from explorer.ui.widgets.painting import colour
 from explorer.ui.widgets.player import Player
@@ -82,8 +82,9 @@ class PlayButton(ToolButton):
             return
         workspace = self._workspace
         workspace.end_gesture()
-        self._values = iter(self._sweep().values)
-        self._player = Player(workspace, self, lambda: workspace.document, round(1000 / RATE))
+        sweep = self._sweep()
+        self._values = iter(sweep.values)
+        self._player = Player(workspace, self, lambda: workspace.document, round(1000 / sweep.rate))
         self._player.due.connect(self._advance)
         # Another's gesture may have begun, which is not for this button to end.
         self._player.interrupted.connect(lambda: self.stop(settle=False))

@@ -2,13 +2,18 @@
 
 from functools import partial
 
+from explorer.constructions.half_planes import EdgeByEdge
 from explorer.course import scene_from
 from explorer.course.examples import FOLDED, SHARED
 from explorer.document.document import Document
+from explorer.document.model import Model
+from explorer.document.polygons import polygons_of
 from explorer.document.scene import Scene
+from explorer.document.view import View
 from explorer.topics.toml_tables import TomlTable
 from explorer.ui.commands import Command, Entry
 from explorer.ui.panels.parameters import ParametersPanel
+from explorer.ui.panels.plots import Plot2DPanel
 from explorer.ui.panels.regions import RegionControls
 from explorer.ui.shell.layout import Column
 from explorer.ui.shell.topic import TopicHost, WindowTopic
@@ -29,6 +34,7 @@ LAYOUTS = {
         Column(0.47, {"folding 2d anatomy network loss": 1}),
         Column(0.53, {"surfaces": 0.48, "surface": 0.52}),
     ),
+    "polygons": (_CONTROLS, Column(0.68, {"2d": 0.6, "3d": 0.4}), Column(0.32, {"network": 1})),
     "shapes": (
         Column(0, {"compare-shapes parameters": 1}),
         Column(0.7, {"shapes shapes-3d 2d": 0.68, "shapes-table": 0.32}),
@@ -38,7 +44,7 @@ LAYOUTS = {
 
 
 def _suggest_layout(scene: Scene) -> str:
-    return "shapes" if scene.training.contest else ""
+    return "shapes" if scene.training.contest else "polygons" if polygons_of(scene) else ""
 
 
 def _commands(host: TopicHost) -> list[Entry]:
@@ -47,6 +53,14 @@ def _commands(host: TopicHost) -> list[Entry]:
             host.open_example(Document(scene), layout)
 
         host.workspace.tasks.run("Training the example", scene_from(table), offer)
+
+    def draw_polygons() -> None:
+        if not polygons_of(host.workspace.scene):
+            scene = Scene(*EdgeByEdge().own_problem(), Model(EdgeByEdge()), View(show_residual=False))
+            host.open_example(Document(scene), "polygons")
+        if polygons_of(host.workspace.scene):  # Unless unsaved work is being asked about.
+            host.arrange("polygons")
+            host.reveal(Plot2DPanel).take_pen()
 
     def compare_shapes() -> None:
         host.arrange("shapes")
@@ -66,6 +80,7 @@ def _commands(host: TopicHost) -> list[Entry]:
         Command(
             "&Shared joints: sin x and cos x by three units", "", partial(train_example, SHARED, "anatomy")
         ),
+        Command("&Polygons, edge by edge", "", draw_polygons, control="target"),
         Command("Compare s&hapes", "Ctrl+6", compare_shapes, control="search"),
         None,
         Command("Depth &layout", "Ctrl+5", show_regions),
