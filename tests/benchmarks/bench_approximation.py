@@ -104,6 +104,7 @@ def run():
             yield race(name, partial(approximate, job, 0.01, family), partial(adam, job), 1, seconds=0.5)
     yield from growth("1-D towers", SLOPE, "towers", 0.01, 0.001)
     yield from growth("ReLU pieces", SLOPE, "relu", 1e-4, 1e-6)
+    yield from growth("ReLU surfaces", HILL, "relu", 0.005, 0.0005)
     yield from growth("2-D towers", HILL, "towers", 0.05, 0.05 / 10**0.5)
     for each in SEARCHES:
         yield from search(*each)

@@ -135,7 +135,7 @@ def test_play_adds_the_edges_one_at_a_time(example):
     play_until(play, lambda: 3 in seen)
     play.stop()
     settle(example)
-    assert seen == {0, 1, 2, 3} and plot(example).frames[1].plot.title == "Network: edge 3 of 10"
+    assert seen == {0, 1, 2, 3} and plot(example).frames[1].plot.title == "Edge 3 of 10"
     assert find(example, "Worst error", QLabel).text() == "1"
 
 

@@ -63,7 +63,7 @@ def _construction_marks(context: PlotContext, target: PolygonSet, edges: int) ->
     line = section(planes.weights[:, edges - 1], planes.biases[edges - 1], context.scene.window)
     marks += _cased(context, line, theme.ink, 1.2, dashed=True)
     marks += _cased(context, planes.ends[edges - 1], theme.lit, 3)
-    return marks, f"Network: edge {edges} of {total}"
+    return marks, f"Edge {edges} of {total}"
 
 
 def _handles(target: PolygonSet, pixel: Floats) -> Iterator[Handle]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from explorer.arrays import Domain, Floats
 from explorer.figures.context import PlotContext, covering_range, extent
-from explorer.figures.facets import faceted
+from explorer.figures.facets import faceted, facets_of
 from explorer.figures.marks import Axis, Curve, Mark, Points, Polygons, Space, Surface, strokes
 from explorer.figures.plot2d.maps import outline
 from explorer.figures.selection import Overlay, empty_plot_hint, overlays
@@ -30,7 +30,8 @@ def surfaces(context: PlotContext, xs: Floats, ys: Floats, z: Floats | None) -> 
     scene, theme, overlay = context.scene, context.theme, shown_overlay(context)
     title = overlay.title if overlay else ""
     target = None if title else context.target
-    wires = _wires(target, scene.window, max(context.output, 0), theme.ink) if target else None
+    ink = theme.ink + ("90" if facets_of(context) is None else "40")  # Faint, or it would hide triangles.
+    wires = _wires(target, scene.window, max(context.output, 0), ink) if target else None
     wanted = (None if title else context.sample_range) if wires is None else extent(wires.points[:, 2])
     wanted = wanted if title else context.with_other_slices(wanted)
     heights = covering_range(wanted, (wanted or (0, 0)) if z is None else extent(z))
@@ -71,4 +72,4 @@ def _wires(target: SlicedTarget, window: Domain, output: int, ink: str) -> Curve
         z = target.on_grid(*axes)[..., output]
         points = np.stack([*np.meshgrid(*axes, indexing="ij"), np.where(np.isfinite(z), z, np.nan)], axis=-1)
         families.append(strokes(points.swapaxes(0, across)))
-    return Curve(np.concatenate(families), ink + "90", 1.2, label="target")
+    return Curve(np.concatenate(families), ink, 1.2, label="target")

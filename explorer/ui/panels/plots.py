@@ -159,6 +159,9 @@ class Plot2DPanel(_PlotPanel):
         Lock(self.workspace, tool, "target")
         return tool
 
+    def _hover(self, point: Point | None) -> None:
+        super()._hover(None if self.view.tether else point)  # The readout would hide the outline.
+
     def _take_probe(self) -> None:
         scene = self.workspace.scene
         self.view.setFocus()
