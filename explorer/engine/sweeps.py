@@ -50,8 +50,8 @@ class Sweep:
     cyclic: bool = False
     """Whether its end looks like its start, and so is left out of a loop."""
     notation: Notation = PLAIN
-    rate: float = RATE
-    """Frames a second, when it is played in the window."""
+    hold: float = 1
+    """How many times longer than usual each frame stays, when it is played in the window."""
 
     def __post_init__(self) -> None:
         low, high = self.limits
@@ -150,7 +150,7 @@ def recipe_sweeps(scene: Scene) -> Iterator[Sweep]:
             sweep = Sweep(name, label, p.low, stop, setter(name), FRAMES, p.log, kind is int, (p.low, high))
             # Each of the target's own few parts is worth a look.
             slow = recipe.most_for(name, scene.target) is not None
-            yield dataclasses.replace(sweep, rate=max(len(sweep.values) / 10, 1.5)) if slow else sweep
+            yield dataclasses.replace(sweep, hold=min(8, 2 * FRAMES / len(sweep.values))) if slow else sweep
 
 
 def knob_sweep(knob: Knob) -> Sweep:

@@ -5,14 +5,13 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from msgspec import Struct
 from numpy.typing import ArrayLike
 
 from explorer.arrays import Bools, Domain, Floats, Ints
 from explorer.enclosures import EPSILON, Bounds, Enclosure
 from explorer.errors import InputError
 from explorer.targets.domain import FARTHEST
-from explorer.targets.formula import Formula
+from explorer.targets.drawn import DrawnTarget
 from explorer.targets.outlines import Outline, check_uncrossed, convex_parts
 from explorer.words import counted
 
@@ -36,13 +35,13 @@ class HalfPlanes(NamedTuple):
     """The first edge of each part."""
 
 
-class PolygonSet(Struct, frozen=True, omit_defaults=True, tag="polygons", cache_hash=True):
+class PolygonSet(DrawnTarget, frozen=True, omit_defaults=True, tag="polygons"):
     """The union of polygons over the first two inputs. They may be concave, and may overlap each other."""
 
     polygons: tuple[Outline, ...] = ()
     unfinished: Outline = ()
     """The corners of an outline that is still being drawn. It covers nothing until it is closed."""
-    inputs, outputs = 2, 1
+    inputs = 2
 
     def __post_init__(self) -> None:
         corners = [corner for outline in (*self.polygons, self.unfinished) for corner in outline]
@@ -79,17 +78,6 @@ class PolygonSet(Struct, frozen=True, omit_defaults=True, tag="polygons", cache_
     @property
     def half_planes(self) -> HalfPlanes:
         return _half_planes(self.polygons)
-
-    def names(self, inputs: int) -> tuple[str, ...]:
-        return Formula("x").names(inputs)
-
-    def __call__(self, points: ArrayLike) -> Floats:
-        table = np.asarray(points, float)
-        return self.evaluate(list(table.T), table.shape[:1])
-
-    def on_grid(self, *axes: ArrayLike) -> Floats:
-        lines = [np.asarray(axis, float).ravel() for axis in axes]
-        return self.evaluate(np.meshgrid(*lines, indexing="ij", sparse=True), tuple(map(len, lines)))
 
     def evaluate(self, inputs: Sequence[Floats], shape: tuple[int, ...]) -> Floats:
         plane = np.array(np.broadcast_arrays(*inputs[:2]), float)

@@ -4,26 +4,24 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
-from msgspec import Struct
-from numpy.typing import ArrayLike
 
 from explorer.arrays import Domain, Floats, Function, Interval, Ints
 from explorer.enclosures import EPSILON, UNDERFLOW, Bounds, Enclosure, outward
 from explorer.errors import InputError
 from explorer.targets.domain import FARTHEST
-from explorer.targets.formula import Formula
+from explorer.targets.drawn import DrawnTarget
 
 MOST_POINTS = 20_000
 TRACED = 513
 """The points at which a formula is traced, when a part of it is first drawn over."""
 
 
-class Sketch(Struct, frozen=True, tag="sketch", cache_hash=True):
+class Sketch(DrawnTarget, frozen=True, tag="sketch"):
     """A function of the first input: straight between its points, and level beyond its ends."""
 
     x: tuple[float, ...]
     y: tuple[float, ...]
-    inputs = outputs = 1
+    inputs = 1
 
     def __post_init__(self) -> None:
         if not 2 <= len(self.x) == len(self.y) <= MOST_POINTS:
@@ -54,17 +52,6 @@ class Sketch(Struct, frozen=True, tag="sketch", cache_hash=True):
     @property
     def text(self) -> str:
         return f"a sketch of {len(self.x):,} points"
-
-    def names(self, inputs: int) -> tuple[str, ...]:
-        return Formula("x").names(inputs)
-
-    def __call__(self, points: ArrayLike) -> Floats:
-        table = np.asarray(points, float)
-        return self.evaluate(list(table.T), table.shape[:1])
-
-    def on_grid(self, *axes: ArrayLike) -> Floats:
-        lines = [np.asarray(axis, float).ravel() for axis in axes]
-        return self.evaluate([lines[0].reshape(-1, *[1] * (len(axes) - 1))], tuple(map(len, lines)))
 
     def evaluate(self, inputs: Sequence[Floats], shape: tuple[int, ...]) -> Floats:
         x, y = _knots(self)

@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QObject, QPointF, Qt, Signal
 from PySide6.QtGui import QHideEvent, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
-from explorer.engine.sweeps import Sweep
+from explorer.engine.sweeps import RATE, Sweep
 from explorer.ui.widgets.buttons import ToolButton
 from explorer.ui.widgets.painting import colour
 from explorer.ui.widgets.player import Player
@@ -84,7 +84,7 @@ class PlayButton(ToolButton):
         workspace.end_gesture()
         sweep = self._sweep()
         self._values = iter(sweep.values)
-        self._player = Player(workspace, self, lambda: workspace.document, round(1000 / sweep.rate))
+        self._player = Player(workspace, self, lambda: workspace.document, round(1000 * sweep.hold / RATE))
         self._player.due.connect(self._advance)
         # Another's gesture may have begun, which is not for this button to end.
         self._player.interrupted.connect(lambda: self.stop(settle=False))
