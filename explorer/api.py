@@ -19,6 +19,7 @@ from explorer.arrays import Domain
 from explorer.atomic import atomic_write
 from explorer.constructions import boolean as gates
 from explorer.constructions.barron import Barron
+from explorer.constructions.half_planes import EdgeByEdge
 from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.constructions.parameters import check_declared
 from explorer.constructions.ridges import Ridges
@@ -47,6 +48,8 @@ from explorer.targets.data import Data
 from explorer.targets.domain import as_domain
 from explorer.targets.expressions import as_table
 from explorer.targets.formula import Formula
+from explorer.targets.polygons import PolygonSet
+from explorer.targets.target import Continuum
 from explorer.work import finish, last_result
 
 if TYPE_CHECKING:
@@ -95,13 +98,18 @@ def barron(inputs: int, units: int, *, seed: int = 0) -> Network:
     return Scene(*recipe.own_problem(), Model(recipe)).network
 
 
+def polygons(outlines: Sequence[ArrayLike]) -> Network:
+    """The threshold network that is 1 inside these polygons and on their edges, and 0 outside."""
+    return EdgeByEdge().build(PolygonSet.of(outlines), EdgeByEdge.own_domain)
+
+
 @dataclass(frozen=True)
 class Approximation:
     network: Network
     bound: float
     """Proven: no output is further than this from its target, anywhere on the domain."""
     count: int
-    """Towers, straight pieces, or else hidden units."""
+    """Towers, straight pieces, triangles, or else hidden units."""
     note: str
     """What the network is made of, and whether a construction had to stand in for the search."""
 
@@ -313,7 +321,7 @@ def compare_shapes(
 
 
 def compare_on(
-    target: Formula | Data, domain: Domain, shapes: str | Sequence[object], rules: ComparisonSettings
+    target: Continuum | Data, domain: Domain, shapes: str | Sequence[object], rules: ComparisonSettings
 ) -> ShapeResults:
     from explorer.topics.depth.shape_comparison import run_shape_comparison
 

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 from msgspec import Struct
 from msgspec.structs import replace
 
-from explorer.arrays import Domain, Function
+from explorer.arrays import Domain, Floats, Function
 from explorer.constructions.parameters import Parameter, declared
 from explorer.errors import InputError
 from explorer.network.network import Network
@@ -36,7 +36,7 @@ class Construction(Struct, frozen=True):
     title: ClassVar[str]
     summary: ClassVar[str]
     follows_target: ClassVar[bool] = True
-    """If not, it starts on `own_domain`, beside `own_target`."""
+    """If not, it starts on `own_domain`, beside `own_target`. So it does if no target at hand suits it."""
     own_target: ClassVar[Target | None] = None
     own_domain: ClassVar[Domain] = ((0.0, 1.0),)
     lends_target: ClassVar[bool] = True
@@ -80,6 +80,10 @@ class Construction(Struct, frozen=True):
         """Its declaration, with the range that holds for this many inputs."""
         return declared(type(self))[name][1]
 
+    def most_for(self, name: str, target: Target | None) -> int | None:
+        """The value past which a count changes nothing more for this target, if there is one."""
+        return None
+
     def applies(self, name: str) -> bool:
         """Whether a parameter has a meaning, as the others stand."""
         return True
@@ -87,6 +91,10 @@ class Construction(Struct, frozen=True):
     def note(self, name: str, domain: Domain) -> str:
         """What a parameter's value comes to, in a few words."""
         return ""
+
+    def facets(self, target: Target | None, domain: Domain) -> Floats | None:
+        """The flat triangles of its surface, if it has them: shape (triangles, 3, inputs + outputs)."""
+        return None
 
     def tower_count(self, network: Network) -> int | None:
         """How many towers a network of this recipe has, if it has towers."""

@@ -7,6 +7,7 @@ from msgspec import Struct
 from explorer.constructions.barron import Barron
 from explorer.constructions.blocks import Block
 from explorer.constructions.deep import Deep
+from explorer.constructions.half_planes import EdgeByEdge
 from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.constructions.lookup import Lookup
 from explorer.constructions.recipe import Subcircuit
@@ -33,6 +34,7 @@ Recipe: TypeAlias = (
     | Lookup
     | Within
     | Deep
+    | EdgeByEdge
 )
 RECIPES: tuple[type[Recipe], ...] = get_args(Recipe)
 

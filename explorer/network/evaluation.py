@@ -10,6 +10,7 @@ from explorer.arrays import Floats, Ints
 from explorer.network.fast.folding import folded
 from explorer.network.fast.joints import between_joints
 from explorer.network.fast.plan import Stage, plan
+from explorer.network.fast.pyramids import PyramidSum
 from explorer.network.fast.smooth import interpolated
 from explorer.network.fast.steps import GridPlane
 from explorer.network.groups import Group
@@ -93,6 +94,15 @@ def point_cost(groups: Sequence[Group], neurons: Ints) -> float:
     return sum(len(stage.units) + sum(part.cost for part in stage.scattered) for stage in stages)
 
 
+@np.errstate(all="ignore")
+def has_pyramids(groups: Sequence[Group], neurons: Ints) -> bool:
+    """Whether it is a large network of two inputs whose ReLUs are summed only where they are on."""
+    if groups[0].size != 2 or not any(group.activation.name == "relu" for group in groups[2:]):
+        return False
+    stages = _plan_scattered(groups, neurons, MANY_POINTS)
+    return any(isinstance(part, PyramidSum) for stage in stages for part in stage.sums)
+
+
 def _plan_scattered(groups: Sequence[Group], neurons: Ints, points: int) -> list[Stage]:
     inputs = groups[0].size
     space = GridPlane(groups[0], list(range(inputs)), np.zeros(inputs))
@@ -139,6 +149,8 @@ def _fast_sums(stage: Stage, axes: Sequence[Floats]) -> Floats:
 
 def _scattered_sums(stage: Stage, points: Floats) -> Floats:
     """At points of shape (2, n), picked from the grids that their coordinates span."""
+    if len(stage.sums) == 1 and isinstance(stage.sums[0], PyramidSum):
+        return stage.sums[0].at(points)
     (xs, i), (ys, j) = (np.unique(row, return_inverse=True) for row in points)
     if len(xs) * len(ys) <= max(DIAGONAL**2, min(64 * len(i), 4 * BLOCK // len(stage.units))):
         return _fast_sums(stage, [xs, ys])[:, i, j]

@@ -104,12 +104,13 @@ def run():
             yield race(name, partial(approximate, job, 0.01, family), partial(adam, job), 1, seconds=0.5)
     yield from growth("1-D towers", SLOPE, "towers", 0.01, 0.001)
     yield from growth("ReLU pieces", SLOPE, "relu", 1e-4, 1e-6)
+    yield from growth("ReLU surfaces", HILL, "relu", 0.005, 0.0005)
     yield from growth("2-D towers", HILL, "towers", 0.05, 0.05 / 10**0.5)
     for each in SEARCHES:
         yield from search(*each)
     # A line misses x² on a width w by w²/8 at best, so 10/√0.08 rounds up to 36.
     for job, family, fewest in (WIGGLE, "towers", 95), (SLOPE, "towers", 458), (SQUARE, "relu", 36):
-        count, noun = approximate(job, 0.01, family).count, Within(family=family).noun
+        count, noun = approximate(job, 0.01, family).count, Within(family=family).noun(1)
         goal = 0.91 if family == "towers" else 0.8
         yield Row(
             f"The {noun}s within 0.01 of {job[0]}", f"{count}", f"{fewest} at best", fewest / count, goal

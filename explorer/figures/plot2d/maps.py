@@ -6,9 +6,10 @@ import numpy as np
 
 from explorer.analysis.fields import Field
 from explorer.analysis.grids import middles
-from explorer.analysis.walls import walls
+from explorer.analysis.walls import tower_walls
 from explorer.arrays import Domain, Floats
 from explorer.figures.context import PlotContext, covering_range, extent, symmetric_range
+from explorer.figures.facets import facets_of, side_marks
 from explorer.figures.marks import ColourScale, Curve, Image, Mark, Plot, Plots, Points, strokes
 from explorer.figures.plot2d.band import partition_of
 from explorer.figures.plot2d.handles import map_handles
@@ -37,7 +38,7 @@ def resolution(context: PlotContext, ratio: float) -> int:
 
 def _crowded_side(context: PlotContext) -> int:
     """The samples along a side below which the residual is taken tower by tower."""
-    return 6 * max(len(walls(context.sliced, k).inside(w)) for k, w in enumerate(context.scene.window))
+    return 6 * max(len(tower_walls(context.sliced, k).inside(w)) for k, w in enumerate(context.scene.window))
 
 
 def maps(context: PlotContext, field: Field | None) -> Plots:
@@ -125,8 +126,10 @@ def _box_outlines(boxes: Floats) -> Floats:
 
 
 def _tower_lines(context: PlotContext, pixels: int) -> list[Mark]:
-    """The lines between the single towers."""
+    """The lines between the single towers, or between the triangles of ReLUs."""
     scene, recipe = context.scene, context.scene.model.towers
+    if (facets := facets_of(context)) is not None:
+        return side_marks(facets[..., :2], pixels, np.array(scene.window))
     if not scene.view.show_towers:
         return []
 

@@ -29,7 +29,7 @@ Answers: TypeAlias = Iterator[Answer | None]
 LONG_WAIT = 300
 """Slices of the search, which take two or three seconds."""
 CONSTRUCTED = {"relu": "ReLU pieces", "ridges": "ridges", "towers": "towers"}
-MOST_INPUTS: dict[AnswerRow, int] = {"towers": 4, "relu": 1, "ridges": 4, "fewest": 4, "deep": 12, "bound": 1}
+MOST_INPUTS: dict[AnswerRow, int] = {"towers": 4, "relu": 2, "ridges": 4, "fewest": 4, "deep": 12, "bound": 1}
 
 
 def families_for(inputs: int) -> list[AnswerRow]:
@@ -129,14 +129,16 @@ def _answer(family: AnswerFamily, model: Model, network: Network, bound: float, 
 def _iter_constructed(family: WithinFamily, target: Continuum, domain: Domain, error: float) -> Answers:
     recipe = Within(error, family)
     network = Scene(target, domain, Model(recipe)).network
-    proof = yield from prove_within(network, target, domain, error)
-    if not proof.bound <= error:
-        raise InputError(
-            f"A network of {network.hidden_units:,} hidden neurons was built, but an error of at most "
-            f"{error:g} is not proven. {proof.why or f'The bound reached is {proof.bound:.3g}.'} "
-            "Allow a larger error."
-        )
-    yield _answer(family, Model(recipe), network, proof.bound, counted(recipe.count(network), recipe.noun))
+    if not (bound := recipe.proven_bound(target, domain)) <= error:
+        proof = yield from prove_within(network, target, domain, error)
+        if not (bound := proof.bound) <= error:
+            raise InputError(
+                f"A network of {network.hidden_units:,} hidden neurons was built, but an error of at most "
+                f"{error:g} is not proven. {proof.why or f'The bound reached is {bound:.3g}.'} "
+                "Allow a larger error."
+            )
+    note = counted(recipe.count(network), recipe.noun(len(domain)))
+    yield _answer(family, Model(recipe), network, bound, note)
 
 
 def _iter_ridges(target: Continuum, domain: Domain, error: float) -> Answers:

@@ -82,8 +82,9 @@ class PlayButton(ToolButton):
             return
         workspace = self._workspace
         workspace.end_gesture()
-        self._values = iter(self._sweep().values)
-        self._player = Player(workspace, self, lambda: workspace.document, round(1000 / RATE))
+        sweep = self._sweep()
+        self._values = iter(sweep.values)
+        self._player = Player(workspace, self, lambda: workspace.document, round(1000 * sweep.hold / RATE))
         self._player.due.connect(self._advance)
         # Another's gesture may have begun, which is not for this button to end.
         self._player.interrupted.connect(lambda: self.stop(settle=False))

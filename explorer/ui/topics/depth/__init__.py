@@ -2,14 +2,19 @@
 
 from functools import partial
 
+from explorer.constructions.half_planes import EdgeByEdge
 from explorer.course import scene_from
 from explorer.course.examples import COMPOSED, COMPOSED_PLANE, FOLDED, SHARED
 from explorer.document.composing import is_composed
 from explorer.document.document import Document
+from explorer.document.model import Model
+from explorer.document.polygons import polygons_of
 from explorer.document.scene import Scene
+from explorer.document.view import View
 from explorer.topics.toml_tables import TomlTable
 from explorer.ui.commands import Command, Entry
 from explorer.ui.panels.parameters import ParametersPanel
+from explorer.ui.panels.plots import Plot2DPanel
 from explorer.ui.panels.regions import RegionControls
 from explorer.ui.shell.layout import Column, Layout
 from explorer.ui.shell.topic import TopicHost, WindowTopic
@@ -55,6 +60,7 @@ LAYOUTS = {
         Column(0, {"count-regions parameters": 1}),
         Column(1, {"region-counts": 0.58, "2d network": 0.42}),
     ),
+    "polygons": (_CONTROLS, Column(0.68, {"2d": 0.6, "3d": 0.4}), Column(0.32, {"network": 1})),
     "shapes": _shapes_layout(0.32),
     "many-shapes": _shapes_layout(0.43),
 }
@@ -70,7 +76,7 @@ def _suggest_layout(scene: Scene) -> str:
         return "composition"
     if scene.training.contest:
         return _layout_of_shapes(scene)
-    return "region-counts" if scene.training.region_counts else ""
+    return "region-counts" if scene.training.region_counts else "polygons" if polygons_of(scene) else ""
 
 
 def _commands(host: TopicHost) -> list[Entry]:
@@ -79,6 +85,14 @@ def _commands(host: TopicHost) -> list[Entry]:
             host.open_example(Document(scene), layout)
 
         host.workspace.tasks.run("Building the example", scene_from(table), offer)
+
+    def draw_polygons() -> None:
+        if not polygons_of(host.workspace.scene):
+            scene = Scene(*EdgeByEdge().own_problem(), Model(EdgeByEdge()), View(show_residual=False))
+            host.open_example(Document(scene), "polygons")
+        if polygons_of(host.workspace.scene):  # Unless unsaved work is being asked about.
+            host.arrange("polygons")
+            host.reveal(Plot2DPanel).take_pen()
 
     def compare_shapes() -> None:
         host.arrange(_layout_of_shapes(host.workspace.scene))
@@ -108,6 +122,7 @@ def _commands(host: TopicHost) -> list[Entry]:
             "Composing two networks: &two inputs", "", partial(open_example, COMPOSED_PLANE, "composition")
         ),
         Command("&Regions against parameters", "", count_regions, control="search"),
+        Command("&Polygons, edge by edge", "", draw_polygons, control="target"),
         Command("Compare s&hapes", "Ctrl+6", compare_shapes, control="search"),
         None,
         Command("Depth &layout", "Ctrl+5", show_regions),
