@@ -60,6 +60,7 @@ RULES = {f"{name}(#)": getattr(mp, name) for name in [*SAME.split(), "sign", "fl
     "mish(#)": lambda a: a * mp.tanh(mp.log1p(mp.exp(a))),
     "softsign(#)": lambda a: a / (1 + abs(a)),
     "gaussian(#)": lambda a: mp.exp(-a * a),
+    "square(#)": lambda a: a * a,
     "sum(cos(3^k pi #)/k!, k = 0..4)": lambda a: sum(mp.cospi(3**k * a) / mp.fac(k) for k in range(5)),
     "prod(1 - #/k, k = 1..3)": lambda a: (1 - a) * (1 - a / 2) * (1 - a / 3),
     "{{# < 0: #, # > 0: #}}": lambda a, b, c, d: b if a < 0 else d if c > 0 else 1j,
