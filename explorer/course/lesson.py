@@ -8,14 +8,16 @@ from typing import Annotated, Any, NamedTuple
 
 import msgspec
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from explorer.course.scenes import scene_from
-from explorer.document.document import Document, Step
+from explorer.document.document import MOST_CHOICES, Choice, Document, Step
 from explorer.document.migration import panel_id
 from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.resources import RESOURCES
 from explorer.topics import live_numbers
+from explorer.topics.checks import check_syntax
 from explorer.topics.registry import VIEWS
 from explorer.topics.toml_tables import TomlTable, check_keys, prefix_errors
 from explorer.work import Work, as_part
@@ -41,6 +43,11 @@ class _StepTable(Struct, forbid_unknown_fields=True):
     text: str
     panels: Annotated[tuple[str, ...], Meta(min_length=1)]
     task: str = ""
+    needs: tuple[str, ...] = ()
+    checks: tuple[str, ...] = ()
+    notice: str = ""
+    answer: str = ""
+    choices: Annotated[tuple[Choice, ...], Meta(max_length=MOST_CHOICES)] = ()
     notes: str = ""
     controls: tuple[str, ...] = ()
     id: str = ""
@@ -122,13 +129,25 @@ def build_lesson(lesson: Lesson) -> Work[Document]:
             with prefix_errors("panels"):
                 _check_panels(each.panels, scenes[-1])
     for each, scene, place in zip(script, scenes, places, strict=True):
-        words = []
-        for key in ("text", "notes", "task"):
+        words, choices = {}, []
+        for key in ("text", "notes", "task", "notice", "answer"):
             with prefix_errors(f"{place}: {key}"):
-                words.append((yield from _fill_citations(getattr(each, key).strip(), script, scenes)))
-        text, notes, task = words
-        controls = tuple(map(panel_id, each.controls))
-        steps.append(Step(each.title, scene, each.panels, text, notes, task, controls))
+                words[key] = yield from _fill_citations(getattr(each, key).strip(), script, scenes)
+        with prefix_errors(f"{place}: choices"):
+            for choice in each.choices:
+                choices.append(
+                    replace(choice, reason=(yield from _fill_citations(choice.reason, script, scenes)))
+                )
+            if choices and not any(choice.right for choice in choices):
+                raise InputError("One of them needs right = true.")
+        with prefix_errors(f"{place}: checks"):
+            for check in each.checks:
+                check_syntax(check)
+        task = {"needs": each.needs, "checks": each.checks, "choices": tuple(choices)}
+        step = Step(
+            each.title, scene, each.panels, words.pop("text"), controls=tuple(map(panel_id, each.controls))
+        )
+        steps.append(replace(step, **words, **task))
     return Document(scenes[0], tuple(steps), title=lesson.title, guided=True)
 
 

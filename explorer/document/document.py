@@ -1,6 +1,8 @@
 """The Document: all that is saved, as one immutable value."""
 
-from msgspec import Struct
+from typing import Annotated
+
+from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from explorer.constructions.towers import Towers
@@ -13,6 +15,17 @@ from explorer.network import edits
 from explorer.network.network import Network
 from explorer.targets.formula import Formula
 from explorer.targets.gallery import gallery
+
+MOST_CHOICES = 4
+
+
+class Choice(Struct, frozen=True, forbid_unknown_fields=True):
+    """One of the answers that a step's question offers."""
+
+    text: str
+    reason: str = ""
+    """Why it is right, or why it is not."""
+    right: bool = False
 
 
 class Step(Struct, frozen=True):
@@ -30,6 +43,14 @@ class Step(Struct, frozen=True):
     """The ids of the panels that the task needs. The first is in front."""
     work: Scene | None = None
     """What a reader made of the scene, while another step is on show."""
+    needs: tuple[str, ...] = ()
+    """The names of the controls to show, if not all. Part k of the task points at the k-th."""
+    checks: tuple[str, ...] = ()
+    """The parts of the task, each as a condition on the scene's numbers. They may be met in any order."""
+    notice: str = ""
+    """What to notice, once all checks have been met."""
+    answer: str = ""
+    choices: Annotated[tuple[Choice, ...], Meta(max_length=MOST_CHOICES)] = ()
 
 
 class Document(Struct, frozen=True):

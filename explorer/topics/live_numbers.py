@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from functools import lru_cache, partial
 from math import inf
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from explorer.analysis.regions import bound, iter_regions
@@ -17,6 +18,7 @@ from explorer.errors import InputError
 from explorer.figures.slices import on_plot
 from explorer.figures.text.prose import spans
 from explorer.figures.ticks import round_up, short
+from explorer.network.graph import graph
 from explorer.targets.domain import number as typed
 from explorer.topics.declaration import Computation, NumberSpec, QuotedValue, choose_word, require
 from explorer.topics.registry import TOPICS
@@ -188,7 +190,49 @@ def _compared_run_text(scene: Scene, which: str) -> str:
     return choose_word(dict(zip(("built", "further", "random"), contenders, strict=False)), which).error
 
 
+def _neurons(scene: Scene, words: str, count: int) -> list[int]:
+    """The ids that follow a number's name."""
+    if not re.fullmatch(r"\s+".join(["[0-9]{1,9}"] * count), words):
+        raise InputError(f"This number needs the {'id of a neuron' if count == 1 else 'ids of two neurons'}.")
+    return [int(word) for word in words.split()]
+
+
+def _weight(scene: Scene, ends: str) -> float:
+    links = graph(scene.network).between(*_neurons(scene, ends, 2))
+    return float(require(next(iter(links["weight"]), None), "a link between those neurons"))
+
+
+def _bias(scene: Scene, neuron: str) -> float:
+    flat = graph(scene.network)
+    return float(flat.neurons["bias"][flat.places(_neurons(scene, neuron, 1))].item())
+
+
+def _activation(scene: Scene, neuron: str) -> str:
+    return graph(scene.network).activation(_neurons(scene, neuron, 1)[0]).name
+
+
+def _field(scene: Scene, path: str) -> QuotedValue:
+    """A saved field by its path, such as `view.probe.0`. One that is no number or word is given as text."""
+    found: object = scene
+    for name in path.split("."):
+        if isinstance(found, Struct):
+            found = getattr(found, choose_word({field: field for field in found.__struct_fields__}, name))
+        else:
+            items = found if isinstance(found, tuple) else ()
+            found = require(
+                next((v for k, v in enumerate(items) if str(k) == name), None), f"the field {path}"
+            )
+    return found if isinstance(found, int | float | str) else repr(require(found, f"the field {path}"))
+
+
 NUMBERS = {
+    "field": NumberSpec(_field, takes_words=True, uses_view=True),
+    "weight": NumberSpec(_weight, takes_words=True),
+    "bias": NumberSpec(_bias, takes_words=True),
+    "activation": NumberSpec(_activation, takes_words=True),
+    "selected": NumberSpec(
+        lambda scene, _: int(require(next(iter(scene.selected), None), "a selected neuron")), uses_view=True
+    ),
     "worst": NumberSpec(partial(_error, part="worst")),
     "rms": NumberSpec(partial(_error, part="rms")),
     "mean": NumberSpec(partial(_error, part="mean")),

@@ -30,6 +30,8 @@ class Workspace(QObject):
     """The document or the theme changed, or a drag came to rest."""
     outdated = Signal()
     """Follows `changed`, unless only the steps did."""
+    turned = Signal()
+    """The view changed in a way that needs no redraw, as when the camera turns."""
     answered = Signal()
     """A result has come from the worker, and has been taken."""
     refused = Signal(object, str)
@@ -190,6 +192,8 @@ class Workspace(QObject):
         self.history.present = replace(self.document, scene=scene)
         if redraw:
             self._announce(live)
+        else:
+            self.turned.emit()
 
     def end_gesture(self) -> None:
         """Closes the undo step of a `live` edit, and asks for the exact picture."""

@@ -79,9 +79,12 @@ def spans(text: str) -> Iterator[tuple[str, bool]]:
 
 
 def words(text: str, lead: str = "", bold: bool = False) -> tuple[Word, ...]:
-    """Splits text into words and typesets its formulas, for any size and width. `lead` is put first, bold."""
+    """Splits text into words and typesets its formulas, for any size and width. `lead` is put first, bold.
+
+    A lead that ends in a colon is left out if no text follows it.
+    """
     text = text.strip() if len(text) <= LONGEST else text[:LONGEST] + "…"
-    result = [Word("", (lead,), bold=True)] if lead and text else []
+    result = [Word("", (lead,), bold=True)] if lead and (text or lead[-1] != ":") else []
     before = " " if result else ""
 
     def add(part: str | InlineMaths, may_break: bool) -> None:

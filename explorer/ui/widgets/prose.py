@@ -5,9 +5,9 @@ from functools import lru_cache
 from math import ceil, inf
 from time import monotonic
 
-from PySide6.QtCore import QPointF, QSize, Qt, Signal
-from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPainterPath, QPaintEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtCore import QPointF, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPainterPath, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QWidget
 
 from explorer.document.scene import Scene
 from explorer.engine.worker import Job
@@ -51,8 +51,9 @@ class Prose(QWidget):
         """What is on show, in plain characters."""
         return self._text
 
-    def show_text(self, text: str, scene: Scene) -> None:
+    def show_text(self, text: str, scene: Scene, lead: str | None = None) -> None:
         """Shows a text that was written for `scene`. The old words stay until the new ones are ready."""
+        self._lead = self._lead if lead is None else lead
         self._workspace.worker.cancel(self._take)
         self._source, self._first = text, scene
         self._fill()
@@ -97,14 +98,14 @@ class Prose(QWidget):
         workspace, self._filled_for = self._workspace, self._workspace.scene
         texts = iter_filled_text(self._source, workspace.scene, self._first)
         patience = DRAG_WAIT_SECONDS if workspace.live else WAIT_SECONDS
-        workspace.worker.submit(self._take, self._prepare(texts, patience, self.font().bold()))
+        workspace.worker.submit(self._take, self._prepare(texts, patience, self._lead, self.font().bold()))
 
-    def _prepare(self, texts: Iterator[tuple[str, bool]], patience: float, bold: bool) -> Job:
+    def _prepare(self, texts: Iterator[tuple[str, bool]], patience: float, lead: str, bold: bool) -> Job:
         late = monotonic() + patience
         for text, complete in texts:
             if complete or monotonic() > late:
                 late = inf
-                yield plain(text), words(text, self._lead, bold)
+                yield plain(text), words(text, lead, bold)
             else:
                 yield None
 
@@ -115,6 +116,40 @@ class Prose(QWidget):
         self.updateGeometry()
         self.update()
         self.shown.emit()
+
+
+class TextScrollArea(QScrollArea):
+    """For long texts, one below another. It sizes them itself, as a layout would at each dock's move."""
+
+    def __init__(self, *texts: Prose) -> None:
+        super().__init__()
+        self._texts, self._page = texts, QWidget()
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.setWidget(self._page)
+        for widget in self.viewport(), self._page:
+            widget.setAutoFillBackground(False)
+        self._resized = QTimer(self, singleShot=True)
+        self._resized.timeout.connect(self._fit)
+        for text in texts:
+            text.setParent(self._page)
+            text.shown.connect(self._fit)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._resized.start()
+
+    def _fit(self) -> None:
+        """Scrolls to the last text, which is the newest."""
+        width, top, last = self.viewport().width(), 0, 0
+        for text in self._texts:
+            height = text.heightForWidth(width)
+            text.setGeometry(0, top, width, height + 3)
+            top, last = (top + height + 3, top) if height else (top, last)
+        self._page.resize(width, top)
+        self.verticalScrollBar().setValue(last)
 
 
 @lru_cache(maxsize=4096)

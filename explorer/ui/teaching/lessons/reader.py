@@ -1,18 +1,20 @@
 """Reading a guided document: which step is on show, and the docks that go with it."""
 
-import re
+from zlib import crc32
 
 from msgspec.structs import replace
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QMessageBox, QScrollArea, QWidget
+from PySide6.QtWidgets import QMessageBox
 
 from explorer.document import progress
 from explorer.document.document import Document, Step
 from explorer.ui.shell.layout import LayoutRequest
 from explorer.ui.shell.shell import Shell
 from explorer.ui.teaching.lessons.dock import LessonPanel
+from explorer.ui.teaching.lessons.spotlight import Spotlight
 from explorer.ui.teaching.talk.dock import StepsPanel
 from explorer.ui.teaching.talk.talk import Talk
+from explorer.ui.teaching.ticks import Ticks
 from explorer.ui.widgets.controls import finish_typing
 
 
@@ -26,10 +28,12 @@ class LessonReader:
         self._seen = self._workspace.document
         # The controls need a moment to follow a new scene.
         self.settling = QTimer(window, singleShot=True, interval=80)
-        self.settling.timeout.connect(self._scroll_to_task)
+        self.settling.timeout.connect(self._point)
+        self.spotlight, self.ticks = Spotlight(window), Ticks(window.settings, window)
         window.when_built(LessonPanel, self._connect)
         window.docks.closed.connect(lambda id: self.leave() if id == LessonPanel.id else None)
         self._workspace.changed.connect(self._follow)
+        self._workspace.answered.connect(self._point_soon)
 
     @property
     def panel(self) -> LessonPanel:
@@ -38,6 +42,12 @@ class LessonReader:
     @property
     def steps(self) -> tuple[Step, ...]:
         return self._workspace.document.steps
+
+    @property
+    def key(self) -> str:
+        """What the lesson's ticks are kept by. A lecturer's own is known by its words."""
+        words = "\n".join(step.name + step.task for step in self.steps)
+        return f"lesson-{self.number}" if self.number else f"own-{crc32(words.encode()):x}"
 
     def go(self, index: int) -> None:
         """The step that is left keeps the reader's work, so nothing is asked."""
@@ -81,6 +91,8 @@ class LessonReader:
         if self._window.guided:
             self._show()
             self.panel.next.setFocus()
+        else:
+            self._point()
 
     def read(self) -> None:
         """Reads a talk as a lesson, from its chosen step."""
@@ -109,6 +121,8 @@ class LessonReader:
         panel.back.clicked.connect(self.back)
         panel.reset.clicked.connect(self.reset)
         panel.edit.clicked.connect(self.edit)
+        panel.everything.clicked.connect(self._point)
+        panel.card.progressed.connect(self._tick)
 
     def _follow(self) -> None:
         """An undo may change the lesson's words, or take its steps away."""
@@ -118,6 +132,7 @@ class LessonReader:
             self.leave()
         elif self._window.guided and (document.steps is not before.steps or document.title != before.title):
             self._write()
+        self._point_soon()
 
     def _put_away(self) -> Document:
         """The document as it would be with the work on show kept in its step."""
@@ -144,29 +159,41 @@ class LessonReader:
     def _stop(self) -> None:
         self._window.files.stop_reading()
         self._window.guided = False
+        self._point()
 
     def _show(self) -> None:
         step = self.steps[min(self.index, len(self.steps) - 1)]
         self._window.docks.ask(LayoutRequest(step=(step.panels, step.controls)), LessonPanel.id)
         self._write()
+        self._point()
         self.settling.start()
 
-    def _scroll_to_task(self) -> None:
-        """Scrolls the controls to the first that the task names."""
-        panels = [dock.panel for dock in self._window.docks.in_front if dock.spec.role == "controls"]
-        if not (
-            self._window.guided and panels and panels[0] and isinstance(area := panels[0].body, QScrollArea)
-        ):
+    def _tick(self) -> None:
+        if self.panel.card.done:
+            self.ticks.add(self.key, self.index)
+        self.panel.show_ticks(self.ticks.of(self.key))
+        self._point_soon()
+
+    def _point_soon(self) -> None:
+        """Controls come and go with the scene, though not in the middle of a gesture."""
+        if self._window.guided and not (self._workspace.live or self.settling.isActive()):
+            self.settling.start()
+
+    def _point(self) -> None:
+        """Shows the controls that the step needs, and points at that of the first part that is not done."""
+        if not (self._window.guided and self.index < len(self.steps)):
+            self.spotlight.show_only(())
+            self.spotlight.point_at("")
             return
-        task, shown = self.steps[self.index].task, [w for w in area.findChildren(QWidget) if w.isVisible()]
-        names = {widget: widget.accessibleName() or widget.property("text") for widget in shown}
-        found = {w: re.search(rf"\b{re.escape(name)}\b", task) for w, name in names.items() if name}
-        named = [(match.start(), -match.end(), k) for k, match in enumerate(found.values()) if match]
-        area.verticalScrollBar().setValue(0)
-        if named:
-            # With room to spare, since a name stands above its slider.
-            control = list(found)[min(named)[2]]
-            area.ensureVisible(0, control.mapTo(area.widget() or area, control.rect().center()).y(), 0, 60)
+        step, card = self.steps[self.index], self.panel.card
+        self.spotlight.show_only(() if self.panel.everything.isChecked() else step.needs)
+        part = min(set(range(len(step.checks) + 1)) - card.met)
+        if card.done or 0 < len(step.checks) == part:
+            self.spotlight.point_at("")
+        else:
+            self.spotlight.point_at(
+                step.needs[: part + 1][-1] if step.needs else self.spotlight.named_in(step.task)
+            )
 
     def _write(self) -> None:
         self.index = min(self.index, len(self.steps) - 1)

@@ -11,7 +11,7 @@ from explorer.document import steps
 from explorer.document.document import Step
 from explorer.engine.worker import Job
 from explorer.ui.panels.panel import Panel
-from explorer.ui.widgets.buttons import name_widget
+from explorer.ui.widgets.buttons import button, name_widget
 from explorer.ui.widgets.controls import Message, is_for_window, label, text_box
 from explorer.ui.workspace import Workspace
 
@@ -92,6 +92,8 @@ class StepsPanel(Panel):
             column.addWidget(label(field.capitalize(), "muted"))
             column.addWidget(box, 1)
             box.textChanged.connect(partial(self._write, field))
+        self._checks = button("Answer and checks…", "How the task answers back in a lesson", self._open_form)
+        column.insertWidget(column.indexOf(self.texts["task"]) + 1, self._checks)
         self._markup, self.message = label(MARKUP, "muted", wrap=True), Message()
         column.addWidget(self._markup)
         column.addWidget(self.message)
@@ -136,6 +138,13 @@ class StepsPanel(Panel):
     def delete(self) -> None:
         self.workspace.set_steps(steps.remove_step(self.steps, self.index))
 
+    def _open_form(self) -> None:
+        from explorer.ui.teaching.talk.task_form import TaskForm
+
+        for earlier in self.findChildren(TaskForm):
+            earlier.close()
+        TaskForm(self, self.workspace, self.index).show()
+
     def _name(self, text: str) -> None:
         self.name.setModified(False)
         self.workspace.set_steps(steps.change_step(self.steps, self.index, name=text), self.name)
@@ -165,7 +174,7 @@ class StepsPanel(Panel):
 
     def _fill(self) -> None:
         step = self.steps[self.index] if self.steps else Step("", self.workspace.scene, ())
-        for widget in self.name, *self.texts.values(), *self._tool_buttons:
+        for widget in self.name, self._checks, *self.texts.values(), *self._tool_buttons:
             widget.setEnabled(bool(self.steps))
         if self.name.text() != step.name:
             self.name.setText(step.name)
