@@ -70,17 +70,21 @@ def any_towers(rng):
     return free_towers(rng, 140, inputs, steepness, rng.choice([3, 10, 50]), unit, top, rng.integers(1, 3))
 
 
+def with_any_edits(rng, layers):
+    for _ in range(rng.integers(3)):
+        factor, shift = rng.choice([0, -1, 0.01, 100]), rng.choice([0, 1])
+        where = rng.integers(len(layers)), rng.integers(2), rng.random()
+        layers = samples.edited(layers, *where, lambda w, factor=factor, shift=shift: w * factor + shift)
+    return Network.from_layers(layers)
+
+
 @pytest.mark.parametrize("seed", range(120))
 def test_towers_of_any_kind_with_any_edit_on_any_axes(seed):
     rng = np.random.default_rng(seed)
     layers = any_towers(rng)
     if seed % 4 == 0:
         layers = samples.dense(layers)
-    for _ in range(rng.integers(3)):
-        factor, shift = rng.choice([0, -1, 0.01, 100]), rng.choice([0, 1])
-        where = rng.integers(len(layers)), rng.integers(2), rng.random()
-        layers = samples.edited(layers, *where, lambda w, factor=factor, shift=shift: w * factor + shift)
-    network = Network.from_layers(layers)
+    network = with_any_edits(rng, layers)
     if seed % 3 == 0:
         layer = rng.integers(1, len(layers))
         network = samples.split_off(network, layer, rng.random(), str(rng.choice(list(RULES))))
@@ -97,11 +101,7 @@ def test_towers_of_more_inputs_with_any_edit_on_slices_and_at_points(seed, monke
     if seed % 4 == 3:
         wave = Formula(" + ".join(f"sin({k + 2}x{k + 1})" for k in range(min(inputs, 4))) + "; x1 x2")
         layers, inputs = samples.layers_of(towers_within(wave, ((0, 1),) * wave.inputs, 1.1)[0]), wave.inputs
-    for _ in range(rng.integers(3)):
-        factor, shift = rng.choice([0, -1, 0.01, 100]), rng.choice([0, 1])
-        where = rng.integers(len(layers)), rng.integers(2), rng.random()
-        layers = samples.edited(layers, *where, lambda w, factor=factor, shift=shift: w * factor + shift)
-    network = Network.from_layers(layers)
+    network = with_any_edits(rng, layers)
     if seed % 5 == 0:
         network = samples.split_off(network, rng.integers(1, 3), rng.random(), str(rng.choice(list(RULES))))
     # Half of the coordinates lie on walls.

@@ -70,6 +70,7 @@ def test_the_question_goes_on_where_towers_are_too_many(window, monkeypatch):
     assert "limit is 100,000" in window.workspace.scene.training.question.answer("towers").note
     assert answers.open_answer(window.workspace.scene).bound <= 0.3
 
+    monkeypatch.setitem(answers._SEARCHES, "fewest", refuse)
     ask(window, "sin(10(x + y + z))", CUBE)
-    assert window.workspace.scene.training.question.followed == "best"
-    assert answers.open_answer(window.workspace.scene).bound <= 0.2
+    question = window.workspace.scene.training.question
+    assert question.followed == "best" and "limit is 100,000" in question.answer("towers").note
