@@ -19,6 +19,7 @@ from explorer.figures.text.metrics import width_of
 from explorer.figures.ticks import round_up, short
 from explorer.targets.target import Continuum
 from explorer.topics.approximation.answer_table import format_bound
+from explorer.topics.approximation.answers import open_answer
 from explorer.words import counted
 
 if TYPE_CHECKING:
@@ -120,6 +121,8 @@ def answer_drawing(context: PlotContext, proof: "Proof | None", equal: int | Non
 
 def _describe_proof(context: PlotContext, error: float, proof: "Proof | None") -> tuple[str, str]:
     theme, asked = context.theme, f"ε = {short(error, 6)}"
+    if not (context.scene.model.tolerance or open_answer(context.scene)):
+        return f"No network within {asked} has been found yet", theme.muted
     if not proof:
         return f"Built for {asked}", theme.muted
     if proof.bound <= error:

@@ -70,7 +70,7 @@ class Inspector(QWidget):
         if _state(scene) != self._asked and not self._workspace.live:
             return
         chosen = (scene.view.selected, scene.view.selected_links)
-        first = any(chosen) or not scene.model.recipe
+        first = any(chosen) or not (scene.model.recipe or scene.tolerance)
         context = (chosen, first, shown.block, self._workspace.openings)
         fresh, self._subject = context != self._subject, context
         self.title.setText(shown.title)
