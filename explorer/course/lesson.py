@@ -61,6 +61,7 @@ class _LessonFile(Struct, forbid_unknown_fields=True):
     summary: str
     step: Annotated[list[TomlTable], Meta(min_length=1)]
     cover: _CoverTable = msgspec.field(default_factory=_CoverTable)
+    exercise: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +74,8 @@ class Lesson:
     cover: Cover
     path: Path
     script: tuple[_StepTable, ...]
+    exercise: str = ""
+    """The name of the exercise that follows it in the course, if one does."""
 
     @property
     def steps(self) -> int:
@@ -113,7 +116,7 @@ def read(path: Path) -> Lesson:
             index = _step_index(file.cover.step, script)
             cover = Cover(index, file.cover.panel or script[index].panels[0])
             check_keys([cover.panel], VIEWS)
-    return Lesson(*_parse_file_name(path), file.title, file.summary, cover, path, tuple(script))
+    return Lesson(*_parse_file_name(path), file.title, file.summary, cover, path, tuple(script), file.exercise)
 
 
 def build_lesson(lesson: Lesson) -> Work[Document]:
