@@ -116,7 +116,9 @@ def read(path: Path) -> Lesson:
             index = _step_index(file.cover.step, script)
             cover = Cover(index, file.cover.panel or script[index].panels[0])
             check_keys([cover.panel], VIEWS)
-    return Lesson(*_parse_file_name(path), file.title, file.summary, cover, path, tuple(script), file.exercise)
+    return Lesson(
+        *_parse_file_name(path), file.title, file.summary, cover, path, tuple(script), file.exercise
+    )
 
 
 def build_lesson(lesson: Lesson) -> Work[Document]:
