@@ -8,7 +8,7 @@ import numpy as np
 
 from explorer.arrays import Domain, Floats
 from explorer.errors import InputError
-from explorer.network.activations import SIGMOID
+from explorer.network.activations import IDENTITY, SIGMOID, Activation
 from explorer.network.edits import check_size
 from explorer.network.network import Network
 from explorer.targets.domain import MOST_INPUTS
@@ -75,15 +75,23 @@ def centring(sums: Floats) -> Floats:
     return -sums[units % len(sums), units].round(2)
 
 
-def dense(sizes: list[int], domain: Domain, seed: int = 0) -> Network:
-    """Sigmoid layers and linear outputs."""
+def dense(
+    sizes: list[int],
+    domain: Domain,
+    seed: int = 0,
+    hidden: Activation = SIGMOID,
+    output: Activation = IDENTITY,
+) -> Network:
+    """Layers of these sizes, from the inputs to the outputs."""
     random = np.random.default_rng(seed)
     values, layers = scattered(domain[: sizes[0]], random), []
     for size in sizes[1:-1]:
         weights, biases = seeded(values, size, HIDDEN_SPREAD, random)
-        layers.append((weights, biases, "sigmoid"))
-        values = SIGMOID(values @ weights + biases)
-    return Network.from_layers([*layers, (*seeded(values, sizes[-1], OUTPUT_SPREAD, random), "identity")])
+        layers.append((weights, biases, hidden))
+        values = hidden(values @ weights + biases)
+        if hidden != SIGMOID:  # A unit that is flat at nearly all samples would get huge weights.
+            values += random.normal(0, 0.1, values.shape)
+    return Network.from_layers([*layers, (*seeded(values, sizes[-1], OUTPUT_SPREAD, random), output)])
 
 
 def blank_network(sizes: Sequence[int], hidden: str = "relu", output: str = "identity") -> Network:

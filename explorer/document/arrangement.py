@@ -114,6 +114,12 @@ def tidy_parts(scene: Scene) -> Scene:
     return with_parts(scene, [replace(part, at=places[part]) for part in parts_of(scene)])
 
 
+def layer_sizes(network: Network) -> list[int]:
+    """How many neurons stand at each depth, from the inputs to the outputs. Lifts are not counted."""
+    lifts = network.with_role("lift")
+    return [size for ids in _columns(network) if (size := len(ids) - int(np.isin(lifts, ids).sum()))]
+
+
 def free_place(parts: Sequence[Part], new: Part) -> Part:
     """The part, moved down until it covers no other."""
     x, y = new.at

@@ -14,10 +14,11 @@ from explorer.document.document import Document
 from explorer.document.id_runs import runs
 from explorer.document.model import Model, Part
 from explorer.document.scene import Scene
+from explorer.document.tuning import hidden_activations
 from explorer.document.wiring import add_links, remove_links, weights_into
 from explorer.errors import InputError
 from explorer.network import edits
-from explorer.network.activations import IDENTITY, SIGMOID, STEP
+from explorer.network.activations import IDENTITY, SIGMOID, STEP, Activation
 from explorer.network.graph import ROLES, graph
 from explorer.network.groups import Role
 from explorer.targets.sets import rings
@@ -37,7 +38,7 @@ def add_item(scene: Scene, item: Item, at: CanvasPoint | None = None, count: int
         case "input" | "neuron" | "layer" | "output":
             check_inputs(scene.network.inputs + (count if item == "input" else 0))
             shared = (group.activation for group in scene.network.groups if group.activation.joint)
-            activation = next(shared, IDENTITY) if item == "output" else SIGMOID
+            activation = next(shared, IDENTITY) if item == "output" else _usual_activation(scene)
             network, ids = edits.add_neurons(scene.network, count, PLAIN[item], activation)
         case _:
             block = Block.sized(item, scene.domain, sum(part.block is not None for part in parts))
@@ -119,10 +120,19 @@ def remove_neurons(scene: Scene, ids: Ints) -> Scene:
 
 
 def with_dense(scene: Scene, text: str) -> Scene:
-    """Replaces the network with a dense one of sizes such as "2-8-8-1"."""
-    sizes = parse_sizes(text)
+    """Replaces the network with a dense one of sizes such as "2-8-8-1". The activations stay."""
+    sizes, hidden = parse_sizes(text), _usual_activation(scene)
+    kinds = {group.activation for group in scene.network.groups if group.role == "output"}
+    output = kinds.pop() if len(kinds) == 1 else IDENTITY
+    if output.curve or (output.joint and sizes[-1] == 1):
+        output = IDENTITY if output.curve else SIGMOID
     scene = scene.with_network(edits.add_neurons(edits.EMPTY, sizes[0], "input")[0], ())
-    return with_selection(scene.with_network(dense(sizes, scene.domain)), np.empty(0, int))
+    return with_selection(scene.with_network(dense(sizes, scene.domain, 0, hidden, output)), np.empty(0, int))
+
+
+def _usual_activation(scene: Scene) -> Activation:
+    """The activation for new hidden neurons: that of the first that bends, or else a sigmoid."""
+    return next((each for each in hidden_activations(scene) if not each.curve and each != IDENTITY), SIGMOID)
 
 
 def _column_for(scene: Scene, role: Role) -> float:

@@ -6,7 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
-from explorer.arrays import distinct
+from explorer.arrays import Ints, distinct
 from explorer.constructions.blocks import Block
 from explorer.document import arrangement
 from explorer.document.id_runs import among
@@ -50,6 +50,45 @@ def with_selection_frozen(scene: Scene, frozen: bool) -> Scene:
 
 def with_activation(scene: Scene, ids: ArrayLike, activation: Activation) -> Scene:
     return dissolve_blocks(scene, ids).with_network(edits.set_activation(scene.network, ids, activation))
+
+
+def hidden_neurons(scene: Scene) -> Ints:
+    """The hidden neurons, without those that join the two halves of a composed network."""
+    hidden = scene.network.with_role("hidden")
+    return np.setdiff1d(hidden, among(scene.model.middle, hidden), assume_unique=True)
+
+
+def hidden_activations(scene: Scene) -> list[Activation]:
+    """The distinct activations of the hidden neurons, from the inputs on."""
+    groups = (group for group in scene.network.groups if group.role == "hidden")
+    own = (group for group in groups if len(among(scene.model.middle, group.neurons)) < group.size)
+    return list(dict.fromkeys(group.activation for group in own))
+
+
+def with_hidden_activation(scene: Scene, activation: Activation) -> Scene:
+    """Gives all hidden layers an activation. The weights, the outputs and the places stay."""
+    return _with_activation_in_place(scene, hidden_neurons(scene), activation)
+
+
+def activation_targets(scene: Scene, ids: Ints) -> Ints:
+    """Those of the selected neurons that a choice of activation is for: outputs only if none is hidden."""
+    hidden = np.intersect1d(ids, hidden_neurons(scene), assume_unique=True)
+    return hidden if len(hidden) else ids
+
+
+def with_selection_activation(scene: Scene, activation: Activation) -> Scene:
+    """Gives the selected neurons an activation, or all hidden layers if none is selected."""
+    if not len(ids := scene.selected):
+        return with_hidden_activation(scene, activation)
+    return _with_activation_in_place(
+        scene, ids if activation.joint else activation_targets(scene, ids), activation
+    )
+
+
+def _with_activation_in_place(scene: Scene, ids: Ints, activation: Activation) -> Scene:
+    if not len(ids):
+        return scene
+    return with_activation(arrangement.with_parts(scene, arrangement.parts_of(scene)), ids, activation)
 
 
 def with_relus(scene: Scene) -> Scene:

@@ -1,6 +1,6 @@
 """The numbers of whatever is selected, each with the edit that changes it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from math import floor, isfinite, log10
 
@@ -9,21 +9,25 @@ from msgspec.structs import replace
 
 from explorer.arrays import Interval, Ints, distinct
 from explorer.constructions.blocks import TITLES, Block
+from explorer.constructions.dense import scattered
 from explorer.document import tuning
 from explorer.document.arrangement import selected_subcircuit
 from explorer.document.id_runs import among, runs
 from explorer.document.scene import Scene
 from explorer.engine.matrices import LinkSpan
 from explorer.errors import InputError
-from explorer.figures.names import by_role, neuron_names
+from explorer.figures.names import by_role, group_of, neuron_names
 from explorer.figures.ticks import short
 from explorer.network.activation_specs import SPECS
 from explorer.network.activations import Activation
+from explorer.network.dead import describe_dead
 from explorer.network.graph import LINK, RecordArray, graph, keys, table
 from explorer.words import counted
 
 MOST_KNOBS = 16
 """Of one kind. More go in a table."""
+ALIKE = 10
+"""Numbers share a scale unless they are more than so many times apart."""
 FARTHEST = 1e150
 """Of a slider's ends, so that their ratio is finite. A typed number may lie beyond."""
 
@@ -42,6 +46,8 @@ class Knob:
     """What it is called on the command line, if not by its label."""
     pair: tuple[int, int] | None = None
     """Which weight or bias it is, as `set_frozen` takes them."""
+    layer: int = 0
+    """The id of the group that it feeds. The weights into one layer always share a scale."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +58,9 @@ class KnobSet:
     spans: list[LinkSpan] = field(default_factory=list)
     """What the table can show."""
     activations: frozenset[str] = frozenset()
-    """Those of the selected neurons."""
+    """Those of the neurons that a choice of activation would change."""
+    of_hidden: bool = False
+    """Whether those are the hidden ones, out of all neurons or of a selection that has outputs too."""
     block: bool = False
     joint: bool = False
     """Whether they could have a softmax: they are outputs, and the network has several."""
@@ -92,12 +100,20 @@ def _all_knobs(scene: Scene) -> KnobSet:
     spans = [
         LinkSpan(f"Into {_list_neurons(scene, group.neurons)}", group.neurons) for group in network.weighted
     ]
+    kinds = frozenset(() if scene.model.recipe else (kind.name for kind in tuning.hidden_activations(scene)))
     if scene.model.recipe or count > MOST_KNOBS:
-        return KnobSet(
-            title, hint=f"Select a neuron or a link, or see all {count:,} in a table.", spans=spans
-        )
+        hint = _dead_hint(scene) or f"Select a neuron or a link, or see all {count:,} in a table."
+        return KnobSet(title, [], hint, spans, kinds, of_hidden=True)
     ids = np.concatenate([group.neurons for group in network.weighted])
-    return KnobSet(title, _parameter_knobs(scene, ids, graph(network).links))
+    knobs = _parameter_knobs(scene, ids, graph(network).links)
+    return KnobSet(title, knobs, _dead_hint(scene), [], kinds, of_hidden=True)
+
+
+def _dead_hint(scene: Scene) -> str:
+    if scene.model.recipe or scene.network.inputs != len(scene.domain) or len(scene.network.neurons) > 1000:
+        return ""
+    random = np.random.default_rng(0)
+    return describe_dead(scene.network, np.vstack([scattered(scene.domain, random) for _ in range(32)]))
 
 
 def _neuron_knobs(scene: Scene, ids: Ints) -> KnobSet:
@@ -106,7 +122,8 @@ def _neuron_knobs(scene: Scene, ids: Ints) -> KnobSet:
     units = ids[~np.isin(ids, np.append(roles["input"], roles["lift"]))]
     incoming, outgoing = flat.between(None, units), flat.tunable(flat.between(ids, None))
     outgoing = outgoing[~np.isin(outgoing["target"], units)]
-    kinds = {g.activation for g in scene.network.groups[1:] if np.isin(g.neurons, units).any()}
+    chosen = tuning.activation_targets(scene, units)
+    kinds = {g.activation for g in scene.network.groups[1:] if np.isin(g.neurons, chosen).any()}
     activations = frozenset(kind.name for kind in kinds)
     knobs, spans = [], []
     if len(kinds) == 1 and SPECS[sloped := min(activations)].slope is not None:
@@ -114,7 +131,7 @@ def _neuron_knobs(scene: Scene, ids: Ints) -> KnobSet:
             Knob(
                 "ELU alpha" if sloped == "elu" else "Leaky slope",
                 next(iter(kinds)).slope,
-                lambda now, slope: tuning.with_activation(now, units, Activation(sloped, slope)),
+                lambda now, slope: tuning.with_activation(now, chosen, Activation(sloped, slope)),
                 (0, 2 if sloped == "elu" else 1),
             )
         )
@@ -138,7 +155,7 @@ def _neuron_knobs(scene: Scene, ids: Ints) -> KnobSet:
     kind = "Neuron" if len(units) else "Lift" if ids[0] in roles["lift"] else "Input"
     title = f"{len(ids):,} neurons" if len(ids) > 1 else f"{kind} {name}"
     joint = len(roles["output"]) > 1 and bool(np.isin(units, roles["output"]).all())
-    return KnobSet(title, knobs, hint, spans, activations, joint=joint)
+    return KnobSet(title, knobs, hint, spans, activations, len(chosen) < len(units), joint=joint)
 
 
 def weight_knob(scene: Scene, source: int, target: int, value: float) -> Knob:
@@ -150,6 +167,7 @@ def weight_knob(scene: Scene, source: int, target: int, value: float) -> Knob:
         help="The weight of this link",
         name=".".join(["weight", *ends]),
         pair=(source, target),
+        layer=group_of(scene.network, target).id,
     )
 
 
@@ -161,6 +179,7 @@ def bias_knob(scene: Scene, neuron: int, value: float) -> Knob:
         lambda now, bias: tuning.with_biases(now, neuron, bias),
         name=f"bias.{name}",
         pair=(neuron, neuron),
+        layer=group_of(scene.network, neuron).id,
     )
 
 
@@ -176,6 +195,7 @@ def offset_knob(scene: Scene, neuron: int, bias: float) -> Knob:
         help="θ: the unit fires when its weighted sum reaches this",
         name=f"threshold.{name}",
         pair=(neuron, neuron),
+        layer=group_of(scene.network, neuron).id,
     )
 
 
@@ -243,12 +263,30 @@ def block_knobs(scene: Scene, index: int, block: Block, ids: Ints) -> Iterator[K
         yield Knob("Steepness", block.steepness, edit("steepness"), (1, 1000), True)
 
 
-def reach(size: float) -> float:
-    """A round number that is at least twice `size`; and at least 2, unless that would hide the value."""
+def reach(size: float, margin: float = 2) -> float:
+    """A round number of at least `margin` × `size`; and at least 2, unless that would hide the value."""
     if size < 1 / FARTHEST or 0.002 <= size <= 1:
         return 2.0
-    decade = 10.0 ** floor(log10(2 * size))
-    return next(step * decade for step in (1, 2, 5, 10, 20) if step * decade >= 2 * size)
+    decade = 10.0 ** floor(log10(margin * size))
+    return next(step * decade for step in (1, 2, 5, 10, 20) if step * decade >= margin * size)
+
+
+def shared_reaches(knobs: Sequence[Knob]) -> list[float]:
+    """How far each knob's slider runs to either side of zero.
+
+    A layer's weights share a scale, and so do its biases. Scales that are alike become one.
+    """
+    kinds = [(knob.layer, bool(knob.pair and knob.pair[0] == knob.pair[1])) for knob in knobs]
+    sizes = dict.fromkeys(kinds, 0.0)
+    for kind, knob in zip(kinds, knobs, strict=True):
+        sizes[kind] = max(sizes[kind], min(abs(knob.value or 0), FARTHEST))
+    # Biases that are all zero say nothing of their scale.
+    sizes = {kind: size or sizes.get((kind[0], False), 0.0) for kind, size in sizes.items()}
+    reaches, shared = {}, np.inf
+    for kind in sorted(sizes, key=lambda kind: -reach(sizes[kind], 1.2)):
+        own = reach(sizes[kind], 1.2)
+        reaches[kind] = shared = shared if shared <= ALIKE * own else own
+    return [reaches[kind] for kind in kinds]
 
 
 def _range_of(scene: Scene, neuron: int) -> Interval:

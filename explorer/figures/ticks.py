@@ -129,6 +129,12 @@ def short(value: float, digits: int = 3) -> str:
     return _plain(Decimal(round(float(value))) if rounded.adjusted() >= digits else rounded)
 
 
+def round_step(most: float) -> float:
+    """The largest step up to `most` that is 1, 2 or 5 times a power of ten."""
+    digit, _, power = f"{most:e}".partition("e")
+    return float(f"{max(m for m in (1, 2, 5) if m <= float(digit))}e{power}")
+
+
 def round_up(bound: float, digits: int = 3) -> float:
     """Rounds up to so many significant digits, so that a bound stays one."""
     return float(Context(digits, ROUND_CEILING).create_decimal(repr(float(bound))))

@@ -49,7 +49,8 @@ QSlider::handle:horizontal {{
     width: 12px; margin: -6px 0; border: 2px solid {t.accent}; border-radius: 8px; background: {t.paper};
 }}
 QSlider::handle:horizontal:focus, QSlider::handle:horizontal:hover {{ background: {t.accent}; }}
-QSlider::sub-page:horizontal:disabled {{ background: {t.rule}; }}
+#marked {{ min-height: 16px; padding-bottom: 12px; }}
+#marked::sub-page:horizontal, QSlider::sub-page:horizontal:disabled {{ background: {t.rule}; }}
 QSlider::handle:horizontal:disabled {{ border-color: {t.rule}; }}
 QProgressBar {{ border: none; border-radius: 4px; background: {t.rule}; }}
 QProgressBar::chunk {{ border-radius: 4px; background: {t.accent}; }}

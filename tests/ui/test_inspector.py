@@ -16,6 +16,7 @@ from explorer.network.activations import Activation
 from explorer.network.curves import ActivationCurve
 from explorer.network.graph import graph
 from explorer.network.network import Network
+from explorer.targets.domain import number
 from explorer.targets.formula import Formula
 from tests.ui.driver import CTRL, LEFT, click, drag, enter, find, pixels, press, settle, wait_for
 
@@ -31,7 +32,7 @@ def show(window, network, parts=(), **view):
 
 def shown(window):
     sliders = [each for each in window.docks.panel("parameters").inspector.sliders if each.isVisible()]
-    return {each.title.text(): float(each.box.text().replace("−", "-") or "nan") for each in sliders}
+    return {each.title.text(): number(each.box.text()) if each.box.text() else None for each in sliders}
 
 
 def test_all_seven_numbers_are_in_sight_and_give_the_output(window):
@@ -39,11 +40,9 @@ def test_all_seven_numbers_are_in_sight_and_give_the_output(window):
     show(window, Network.from_layers(RECTANGLE))
     enter(window, "h₂ → out value", "-1/3")
     enter(window, "Bias of out value", "1e-5/7")
-    assert shown(window)["h₂ → out"] == -0.333333
-    whole = []
-    for each in window.docks.panel("parameters").inspector.sliders[:7]:
-        each.box.setFocus()
-        whole.append(shown(window)[each.title.text()])
+    boxes = [each.box for each in window.docks.panel("parameters").inspector.sliders[:7]]
+    assert [box.text() for box in boxes[5:]] == ["−1/3", "1.42857e−06"]
+    whole = [number(box.toolTip().removeprefix("Exactly ") or box.text()) for box in boxes]
     w1, b1, w2, b2, v1, v2, c = whole
     expected = v1 / (1 + np.exp(-w1 * 0.601 - b1)) + v2 / (1 + np.exp(-w2 * 0.601 - b2)) + c
     assert (v2, c) == (-1 / 3, 1e-5 / 7)
@@ -74,6 +73,50 @@ def test_a_range_stands_still_in_a_drag_which_is_one_undo_step(window):
     for value in (-1e30, 5e-324, 0):
         enter(window, "x → h₁ value", str(value))
         assert graph(window.workspace.scene.network).links["weight"][0] == value
+
+
+def test_related_sliders_share_a_marked_scale_and_rest_on_round_values(window):
+    show(window, Network.from_layers([([[1, 3, 30]], [0, 0, 0], "sigmoid")]))
+    one, three, thirty = (find(window, f"x → out{k}", QSlider) for k in "₁₂₃")
+    assert [each.value() for each in (one, three, thirty)] == [510, 530, 800]
+    assert [text for _, text in one.marks if text] == ["−40", "−20", "0", "20", "40"]
+    middle, seen = one.width() // 2, []
+    QTest.mousePress(one, LEFT, pos=QPoint(middle - 30, 24))
+    for x in range(middle - 29, middle + 30):
+        QTest.mouseMove(one, QPoint(x, 24))
+        seen.append(shown(window)["x → out₁"])
+    QTest.mouseRelease(one, LEFT, pos=QPoint(x, 24))
+    settle(window)
+    assert set(seen) == set(range(int(seen[0]), int(seen[-1]) + 1)) and seen.count(0) >= 5
+    assert thirty.value() == 800
+    enter(window, "x → out₁ value", "100")
+    assert [each.value() for each in (one, thirty)] == [750, 575]
+    QTest.keyClick(three, Qt.Key.Key_Right)
+    assert shown(window)["x → out₂"] == 5
+
+
+def test_one_control_sets_the_hidden_layers_and_spares_the_output(window):
+    layers = [([[1, 2]], [-3, -3], "sigmoid"), ([[1], [1]], [0], "tanh"), ([[-1]], [0], "identity")]
+    show(window, Network.from_layers(layers))
+    inspector = window.docks.panel("parameters").inspector
+
+    def kinds():
+        return [group.activation.name for group in window.workspace.scene.network.groups[1:]]
+
+    QTest.keyClicks(find(window, "Activation"), "r")
+    settle(window)
+    assert kinds() == ["relu", "relu", "identity"]
+    assert inspector.hint.isVisible() and "The network is dead" in inspector.hint.text()
+    enter(window, "Bias of h₁ value", "0")
+    assert not inspector.hint.isVisible()
+    canvas = window.docks.panel("network").view
+    canvas.setFocus()
+    press(window, Qt.Key.Key_A, CTRL)
+    assert find(window, "Activation").currentText() == "ReLU"
+    find(window, "Activation").setFocus()
+    press(window, Qt.Key.Key_Down)
+    settle(window)
+    assert kinds() == ["leaky_relu", "leaky_relu", "identity"]
 
 
 def test_a_neuron_has_a_step_position_and_an_activation(window):

@@ -67,11 +67,7 @@ class Commands:
             self.canvas.fit()
 
     def activate(self, name: str) -> None:
-        def changed(scene: Scene, ids: Ints) -> Scene:
-            pinned = arrangement.with_parts(scene, arrangement.parts_of(scene))
-            return tuning.with_activation(pinned, ids, Activation(name))
-
-        self.on_selection(changed)
+        self.canvas.apply(partial(tuning.with_selection_activation, activation=Activation(name)))
 
     def freeze(self, frozen: bool) -> None:
         self.canvas.apply(partial(tuning.with_selection_frozen, frozen=frozen))

@@ -23,12 +23,6 @@ ALL = -1
 """In place of an input: all that are held."""
 
 
-class _HeldInput(NumberSlider):
-    def _rounded(self, value: float) -> float:
-        """Rounds to digits of the interval, which may be narrow and far from zero."""
-        return round(value, 3 - int(f"{self.parameter.high - self.parameter.low:e}".partition("e")[2]))
-
-
 class SliceControls(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -96,7 +90,7 @@ class SliceControls(QWidget):
             name, interval = (
                 ("all", (min(lows), max(highs))) if index == ALL else (names[index], scene.domain[index])
             )
-            slider = _HeldInput(
+            slider = NumberSlider(
                 Parameter(f"Hold {name} at", "The plots show the slice through this value", *interval)
             )
             slider.moved.connect(partial(self._slide, index))

@@ -78,9 +78,6 @@ class Tolerance(NumberSlider):
         self.parameter = replace(self.parameter, low=ends[0], high=ends[1], log=True)
         self._place_handle()
 
-    def _rounded(self, value: float) -> float:
-        return float(f"{value:.2g}")
-
     def _parse(self, text: str) -> float:
         if (error := number(text)) <= 0:
             raise InputError("ε must be more than 0.")

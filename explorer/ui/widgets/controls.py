@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Callable
+from decimal import Decimal
+from fractions import Fraction
 from math import exp, log, pi
 
-from PySide6.QtCore import QEvent, QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QPointF, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QApplication,
@@ -19,7 +21,7 @@ from PySide6.QtWidgets import (
 from explorer.constructions.parameters import Parameter
 from explorer.engine.sweeps import Sweep
 from explorer.errors import InputError
-from explorer.figures.ticks import short
+from explorer.figures.ticks import round_step, short
 from explorer.targets.notation import PLAIN
 from explorer.ui.widgets.buttons import name_widget
 from explorer.ui.widgets.play_button import PlayButton
@@ -27,6 +29,12 @@ from explorer.ui.widgets.rows import hbox
 from explorer.ui.workspace import Workspace
 
 POSITIONS = 1000
+STOPS = 80
+"""A slider rests on at least so many round values."""
+HANDLE = 16
+"""A handle's width and height, in pixels."""
+LONGEST = 10
+"""Characters. A longer number is shown to six digits."""
 _TURNS = {
     sign * share * pi: prefix + text
     for sign, prefix in ((1, ""), (-1, "−"))
@@ -97,7 +105,18 @@ def finish_typing() -> None:
 
 def format_for_box(value: float) -> str:
     """A number as it goes in a box: short, and read back exactly."""
-    return _TURNS.get(value) or repr(float(value)).removesuffix(".0").replace("-", "−")
+    text = _TURNS.get(value) or repr(float(value)).removesuffix(".0")
+    if len(text) > LONGEST and 0.01 <= abs(value) < 100:
+        ratio = Fraction(value).limit_denominator(100)
+        text = str(ratio) if float(ratio) == value else text
+    return text.replace("-", "−")
+
+
+def show_number(box: QLineEdit, value: float) -> None:
+    """Writes a number in a box from which only typing is read back. A long one's digits go in the tooltip."""
+    exact = format_for_box(value)
+    box.setText(exact if len(exact) <= LONGEST else format_for_box(float(f"{value:.6g}")))
+    box.setToolTip("" if box.text() == exact else f"Exactly {exact}")
 
 
 class Message(QLabel):
@@ -130,17 +149,26 @@ class Slider(QSlider):
         if not self.isVisible():
             return
         # Take the handle to the pointer first, so that a press anywhere starts a drag.
-        handle = 16
         x = round(event.position().x())
-        centre = (
-            QStyle.sliderPositionFromValue(0, POSITIONS, self.value(), self.width() - handle) + handle // 2
-        )
-        if event.button() == Qt.MouseButton.LeftButton and abs(x - centre) > handle // 2 - 1:
+        if event.button() == Qt.MouseButton.LeftButton and abs(x - self.x_of(self.value())) >= HANDLE // 2:
             self.setSliderDown(True)
             self.setValue(
-                QStyle.sliderValueFromPosition(0, POSITIONS, x - handle // 2, self.width() - handle)
+                QStyle.sliderValueFromPosition(0, POSITIONS, x - HANDLE // 2, self.width() - HANDLE)
             )
-        super().mousePressEvent(event)
+        at = QPointF(event.position().x(), self.groove_y)
+        super().mousePressEvent(
+            QMouseEvent(
+                event.type(), at, self.mapToGlobal(at), event.button(), event.buttons(), event.modifiers()
+            )
+        )
+
+    @property
+    def groove_y(self) -> int:
+        return self.height() // 2
+
+    def x_of(self, position: int) -> int:
+        """Where the middle of the handle is at a position."""
+        return QStyle.sliderPositionFromValue(0, POSITIONS, position, self.width() - HANDLE) + HANDLE // 2
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.isVisible():
@@ -172,13 +200,13 @@ class NumberSlider(QWidget):
     """The new value, and whether it is being dragged."""
     released = Signal()
 
-    def __init__(self, parameter: Parameter, whole: bool = False) -> None:
+    def __init__(self, parameter: Parameter, whole: bool = False, slider: Slider | None = None) -> None:
         super().__init__()
         self.parameter, self._whole = parameter, whole
         self._value, self.notation = parameter.low, PLAIN
         self.check_excess: Callable[[float], None] | None = None
         """Gets a typed number above the range, and may raise an InputError that says more than that."""
-        self.slider = Slider(Qt.Orientation.Horizontal)
+        self.slider = slider or Slider(Qt.Orientation.Horizontal)
         self.slider.setMaximum(POSITIONS)
         self.slider.setSingleStep(10)
         self.slider.setPageStep(100)
@@ -227,7 +255,10 @@ class NumberSlider(QWidget):
             return
         self._value, self.parameter = value, parameter or self.parameter
         written = self.notation.write(value, self.parameter.high - self.parameter.low)
-        self.box.setText(written or (f"{value:,}" if self._whole else format_for_box(value)))
+        if written or self._whole:
+            self.box.setText(written or f"{value:,}")
+        else:
+            show_number(self.box, value)
         if written:
             self.box.setFixedWidth(
                 max(self.box.width(), min(self.fontMetrics().horizontalAdvance(written) + 20, 140))
@@ -252,21 +283,29 @@ class NumberSlider(QWidget):
         value = p.low * exp(share * log(p.high / p.low)) if p.log else p.low + share * (p.high - p.low)
         own = self.notation
         value = own.rounded(value, p.high - p.low) if own.unit or own.labels else self._rounded(value)
-        value = min(max(value, p.low), p.high)
+        value = {0.0: p.low, 1.0: p.high}.get(share, min(max(value, p.low), p.high))
         return round(value) if self._whole else value
 
     def _rounded(self, value: float) -> float:
-        return float(f"{value:.3g}")
+        p = self.parameter
+        if self._whole or p.log:
+            return float(f"{value:.{3 if self._whole else 2}g}")
+        step = round_step((p.high - p.low) / STOPS)
+        return float(round(value / step) * Decimal(repr(step))) + 0.0
 
     def _slid(self, position: int) -> None:
         self.moved.emit(self._at(position), self.slider.isSliderDown())
 
     def _step(self, way: int) -> None:
         """Moves by an arrow key. The value always changes, though a count's first steps lie far apart."""
-        value = self._at(self._position(self._value) + way * self.slider.singleStep())
+        start, plain = self._position(self._value), not (self.notation.labels or self.notation.unit)
+        value = self._at(start + way * self.slider.singleStep())
+        if plain and not self._whole:
+            stops = (self._at(start + way * k) for k in range(1, POSITIONS // 10))
+            value = next((stop for stop in stops if way * (stop - self._value) > 0), value)
         if self._whole and value == self._value:
             value = int(min(max(value + way, self.parameter.low), self.parameter.high))
-        elif value == self._value and (self.notation.labels or self.notation.unit):
+        elif value == self._value and not plain:
             value = self._at(
                 self._position(value + way) if self.notation.labels else self._position(value) + 25 * way
             )

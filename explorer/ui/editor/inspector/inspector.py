@@ -44,12 +44,13 @@ class Inspector(QWidget):
         self._open.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._rows = KnobList(workspace, spacing=2, after=self._tabulate)
         self.sliders = self._rows.sliders
-        stack(
-            self, hbox((self.title, 1), self._activation), self.hint, self._tabulate, self._rows, self._open
-        )
+        self._whose = label("Hidden layers")
+        self._top, self._second = hbox((self.title, 1), self._activation), hbox((self._whose, 1))
+        stack(self, self._top, self._second, self.hint, self._tabulate, self._rows, self._open)
         self._pause = QTimer(self, singleShot=True, interval=THROTTLE_MS)
         self._pause.timeout.connect(self._follow)
         Lock(workspace, self._activation, "activations")
+        Lock(workspace, self._whose, "activations")
         Lock(workspace, self._tabulate, "weights")
         self.hide()
         workspace.changed.connect(self._follow)
@@ -77,6 +78,9 @@ class Inspector(QWidget):
         self.hint.setText(shown.hint)
         self.hint.setVisible(bool(shown.hint))
         self._activation.setVisible(bool(shown.activations))
+        self._whose.setVisible(shown.of_hidden and bool(shown.activations))
+        if (row := self._second if shown.of_hidden else self._top).indexOf(self._activation) < 0:
+            row.addWidget(self._activation)
         # A curve is named but not offered, since a name does not say what its numbers are.
         kind = min(shown.activations) if len(shown.activations) == 1 else "mixed"
         self._activation.setPlaceholderText(kind.capitalize())
@@ -104,7 +108,7 @@ class Inspector(QWidget):
 
     def _activate(self, index: int) -> None:
         activation, scene = Activation(self._activation.itemData(index)), self._workspace.validated_scene()
-        self._workspace.edit(tuning.with_activation(scene, scene.selected, activation), self)
+        self._workspace.edit(tuning.with_selection_activation(scene, activation), self)
 
     def _open_block(self) -> None:
         scene = self._workspace.validated_scene()

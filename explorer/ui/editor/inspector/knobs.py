@@ -3,44 +3,86 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
-from math import floor, log10
+from math import log10
 
-from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QFocusEvent
+import numpy as np
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+from explorer.arrays import Interval
 from explorer.constructions.parameters import Parameter
 from explorer.document.tuning import with_frozen
-from explorer.engine.inspection import FARTHEST, Knob, reach
+from explorer.engine.inspection import ALIKE, FARTHEST, Knob, shared_reaches
 from explorer.engine.sweeps import Sweep, knob_sweep
 from explorer.errors import InputError
-from explorer.figures.ticks import short
+from explorer.figures.ticks import Ticks, decades, short, ticks
 from explorer.network.edits import is_frozen
 from explorer.targets.domain import number
 from explorer.ui.widgets.buttons import ToolButton, name_widget
-from explorer.ui.widgets.controls import POSITIONS, NumberSlider, format_for_box
+from explorer.ui.widgets.controls import HANDLE, POSITIONS, NumberSlider, Slider, show_number
 from explorer.ui.widgets.icons import icon
 from explorer.ui.widgets.locks import Lock
+from explorer.ui.widgets.painting import font
 from explorer.ui.workspace import Workspace
 
-LONGEST = 10
-"""Characters. A longer number is shown to six digits, until its box has the focus."""
+MOST_MARKS, MOST_LABELS = 11, 5
+DETENT = 0.12
+"""A dragged handle rests on a mark while it is within this share of the way to the next."""
+
+
+class MarkedSlider(Slider):
+    """A slider with a scale beneath it. It is filled from zero, so that the fill shows a sign and a size."""
+
+    def __init__(self, orientation: Qt.Orientation) -> None:
+        super().__init__(orientation)
+        self.setObjectName("marked")
+        self.marks: Ticks = ()
+        """Positions, each with its label, which may be empty."""
+        self.zero = 0.0
+        """The position of zero, or of the end that is nearest to it."""
+
+    @property
+    def groove_y(self) -> int:
+        return HANDLE // 2
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        palette, y = self.palette(), self.groove_y
+        super().paintEvent(event)
+        if not self.isEnabled():
+            return
+        zero, handle = self.x_of(round(self.zero)), self.x_of(self.sliderPosition())
+        with QPainter(self) as painter:
+            left = zero if zero < handle else handle + HANDLE // 2
+            painter.fillRect(left, y - 2, max(abs(handle - zero) - HANDLE // 2, 0), 4, palette.accent())
+            painter.setPen(palette.placeholderText().color())
+            painter.setFont(font(10))
+            for position, text in self.marks:
+                x, width = self.x_of(round(position)), painter.fontMetrics().horizontalAdvance(text) + 2
+                if abs(x - handle) > HANDLE // 2:
+                    painter.drawLine(x, y + 4, x, y + (7 if text else 5))
+                room = QRectF(min(max(x - width / 2, 0), self.width() - width), HANDLE, width, 12)
+                painter.drawText(room, Qt.AlignmentFlag.AlignCenter, text)
 
 
 class KnobSlider(NumberSlider):
-    """The slider of a weight or a bias. Its range follows the value, but never during a drag."""
+    """The slider of a weight or a bias. Its list gives it a range, which never changes during a drag."""
+
+    rested = Signal()
+    """It has a new value, and is not held."""
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(Parameter("Weight", ""))
+        self._scale = MarkedSlider(Qt.Orientation.Horizontal)
+        super().__init__(Parameter("Weight", ""), slider=self._scale)
         self._workspace = workspace
         self.knob: Knob | None = None
         self.note.hide()
         self.title.clear()
         self.title.setMinimumWidth(1)  # A long row must not widen the panel.
-        self.box.setFixedHeight(26)
-        self.box.installEventFilter(self)
+        self.box.setFixedHeight(24)
+        self._grid.setVerticalSpacing(0)
         self.moved.connect(self._edit)
-        self.released.connect(self._adapt)
+        self.released.connect(self.rested)
         self.released.connect(workspace.end_gesture)
         self.offer_play(workspace, self._sweep)
         self.lock = name_widget(ToolButton(), "Freeze", "Freeze: training leaves it as it is")
@@ -55,9 +97,8 @@ class KnobSlider(NumberSlider):
         workspace.changed.connect(self._show_lock)
         Lock(workspace, self, "weights")
 
-    def show_knob(self, knob: Knob, fresh: bool = False) -> None:
-        """Shows a number. `fresh` says that it is another than before, even if its label is the same."""
-        fresh |= not self.knob or self.knob.label != knob.label
+    def show_knob(self, knob: Knob, fresh: bool) -> None:
+        """Shows a number. `fresh` says that it is another than before."""
         self.knob = knob
         if fresh and self.play:
             self.play.stop()
@@ -75,7 +116,7 @@ class KnobSlider(NumberSlider):
             self.box.clear()
         # During a drag this slider is ahead of the news from the worker. Training must not spoil typing.
         elif fresh or not (self.held or self._typing or (knob.value == self._value and self.box.text())):
-            self._show(knob.value, fresh)
+            self._show(knob.value)
 
     @property
     def _typing(self) -> bool:
@@ -93,63 +134,65 @@ class KnobSlider(NumberSlider):
         self._workspace.edit(with_frozen(self._workspace.validated_scene(), *self.knob.pair, frozen), self)
 
     def _sweep(self) -> Sweep:
-        """Makes the sweep to play, and gives the slider its range."""
         assert self.knob
-        sweep = knob_sweep(replace(self.knob, value=self._value))
-        self.parameter = replace(self.parameter, low=sweep.start, high=sweep.stop)
-        self.slider.setToolTip(f"From {short(sweep.start, 6)} to {short(sweep.stop, 6)}")
-        return sweep
-
-    def _show(self, value: float, fresh: bool = False) -> None:
-        self._value = value
-        self._write(self.box.hasFocus())
-        self.message.say()
-        self._adapt(fresh)
-
-    def _write(self, whole: bool) -> None:
-        """Writes the value in the box. Only typing is read back, so the weight keeps all its digits."""
-        exact = format_for_box(self._value)
-        self.box.setText(
-            exact if whole or len(exact) <= LONGEST else format_for_box(float(f"{self._value:.6g}"))
+        return knob_sweep(
+            replace(self.knob, value=self._value, usual=(self.parameter.low, self.parameter.high))
         )
-        self.box.setToolTip("" if self.box.text() == exact else f"Exactly {exact}")
+
+    def _show(self, value: float) -> None:
+        self._value = value
+        show_number(self.box, value)
         self.box.setFixedWidth(max(76, self.box.fontMetrics().horizontalAdvance(self.box.text()) + 18))
         self.box.setCursorPosition(0)
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        # The box's own menu takes the focus too, and must find the text as it was.
-        moved = isinstance(event, QFocusEvent) and event.reason() != Qt.FocusReason.PopupFocusReason
-        if moved and self.box.text() and not self.box.isModified():
-            self._write(event.type() == QEvent.Type.FocusIn)
-        return False
-
-    def _adapt(self, fresh: bool = False) -> None:
-        if self.held or not self.knob:
-            self._place_handle()
-            return
-        p, value = self.parameter, min(max(self._value, -FARTHEST), FARTHEST)
-        if self.knob.usual and self.knob.log:
-            low, high = self.knob.usual
-            if value >= high or value <= low:
-                low, high = min(low, max(value / 10, 1 / FARTHEST)), max(high, value * 10)
-        elif self.knob.usual:
-            low, high = self.knob.usual
-            margin = max(high - low, low - value, value - high) / 2
-            low, high = value - margin if value <= low else low, value + margin if value >= high else high
-        else:
-            high = reach(abs(value))
-            low = -high
-        # A handle that jumped after every small change could not be used.
-        fits = p.low < value < p.high and (value == 0 or p.high - p.low <= 10 * (high - low))
-        if fresh or not fits:
-            self.parameter = replace(p, low=low, high=high, log=self.knob.log)
-            self.slider.setToolTip(f"From {short(low, 6)} to {short(high, 6)}")
+        self.message.say()
         self._place_handle()
 
-    def _rounded(self, value: float) -> float:
+    @property
+    def present_knob(self) -> Knob:
+        """Its knob with the value on show, which may be ahead of the news from the worker."""
+        assert self.knob
+        return self.knob if self.knob.value is None else replace(self.knob, value=self._value)
+
+    def usual_range(self) -> Interval:
+        """The knob's usual range, widened to take in its value."""
+        assert self.knob and self.knob.usual
+        (low, high), value = self.knob.usual, min(max(self._value, -FARTHEST), FARTHEST)
+        if low < value < high:
+            return low, high
+        if self.knob.log:
+            return min(low, max(value / 10, 1 / FARTHEST)), max(high, value * 10)
+        margin = max(high - low, low - value, value - high) / 2
+        return (value - margin, high) if value <= low else (low, value + margin)
+
+    def fits(self, wanted: Interval) -> bool:
+        """Whether its range will do in place of this one. A handle that jumped at every change is no use."""
         p = self.parameter
-        digits = -floor(log10((p.high - p.low) / POSITIONS))
-        return super()._rounded(value) if p.log else round(value, digits) + 0.0
+        inside = self.present_knob.value is None or p.low < self._value < p.high
+        return inside and (p.high - p.low <= ALIKE * (wanted[1] - wanted[0]) or self._value == 0)
+
+    def set_range(self, low: float, high: float) -> None:
+        assert self.knob
+        self.parameter = replace(self.parameter, low=low, high=high, log=self.knob.log)
+        self.slider.setToolTip(f"From {short(low, 6)} to {short(high, 6)}")
+        if self.knob.log:
+            marks = {10.0**k: short(10.0**k) for k, _ in decades(log10(low), log10(high), MOST_LABELS)}
+        else:
+            named = dict(ticks(low, high, MOST_LABELS))
+            if max(map(len, named.values()), default=0) > 6:
+                named = dict(ticks(low, high, 3))
+            fine = dict.fromkeys(dict(ticks(low, high, MOST_MARKS)), "")
+            marks = (fine if set(named) <= set(fine) else {}) | named
+        self._scale.marks = [(self._position(value), text) for value, text in sorted(marks.items())]
+        self._scale.zero = self._position(0)
+        self._scale.update()
+        self._place_handle()
+
+    def _slid(self, position: int) -> None:
+        """Gives each mark a wider hold than the values between, all of which stay within reach."""
+        marks = [0.0, *(at for at, _ in self._scale.marks if 0 < at < POSITIONS), POSITIONS]
+        holds = [at for a, b in pairwise(marks) for at in (a + DETENT * (b - a), b - DETENT * (b - a))]
+        position = np.interp(position, holds, np.repeat(marks, 2)[1:-1]).item()
+        self.moved.emit(self._at(position), self.slider.isSliderDown())
 
     def _typed(self) -> None:
         if self.box.isModified():
@@ -174,6 +217,8 @@ class KnobSlider(NumberSlider):
             self._show(value)
             if scene:
                 self._workspace.edit(scene, self, live, by="weights")
+            if not self.held:
+                self.rested.emit()
 
 
 class KnobList(QVBoxLayout):
@@ -193,11 +238,34 @@ class KnobList(QVBoxLayout):
         while len(self.sliders) < len(knobs):
             self.sliders.append(slider := KnobSlider(self._workspace))
             self.addWidget(slider)
+            slider.rested.connect(self._rescale)
             if self._last and slider.play:
                 for pair in pairwise((self._last, slider.box, slider.slider, slider.play, slider.lock)):
                     QWidget.setTabOrder(*pair)
                 self._last = slider.lock
+        renamed = False
         for index, slider in enumerate(self.sliders):
             slider.setVisible(index < len(knobs))
             if index < len(knobs):
-                slider.show_knob(knobs[index], fresh)
+                another = not slider.knob or slider.knob.label != knobs[index].label
+                slider.show_knob(knobs[index], fresh or another)
+                renamed |= another
+        self._rescale(fresh or renamed)
+
+    def _rescale(self, fresh: bool = False) -> None:
+        """Gives new ranges where the old ones no longer do. Sliders that share one change together."""
+        shown = self.sliders[: self._count]
+        if not fresh and any(slider.held for slider in shown):
+            return
+        for slider in (slider for slider in shown if slider.present_knob.usual):
+            if fresh or not slider.fits(slider.usual_range()):
+                slider.set_range(*slider.usual_range())
+        sharing = [slider for slider in shown if not slider.present_knob.usual]
+        reaches = list(zip(sharing, shared_reaches([slider.present_knob for slider in sharing]), strict=True))
+        # A range is too wide only if it is for all that have it.
+        needed = {slider.parameter.high: reach for slider, reach in sorted(reaches, key=lambda pair: pair[1])}
+        if fresh or not all(
+            slider.fits((-(end := needed[slider.parameter.high]), end)) for slider in sharing
+        ):
+            for slider, reach in reaches:
+                slider.set_range(-reach, reach)

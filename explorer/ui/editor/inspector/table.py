@@ -13,7 +13,7 @@ from explorer.engine.matrices import LinkSpan, WeightMatrix
 from explorer.engine.worker import Job
 from explorer.figures.names import neuron_names
 from explorer.figures.ticks import short
-from explorer.ui.editor.inspector.knobs import KnobSlider
+from explorer.ui.editor.inspector.knobs import KnobList
 from explorer.ui.widgets.buttons import name_widget
 from explorer.ui.widgets.controls import format_for_box, label
 from explorer.ui.widgets.painting import colour
@@ -111,7 +111,7 @@ class WeightTable(QWidget):
         self.resize(780, 500)
         self._workspace, self._scene = workspace, workspace.scene
         self._spans: list[LinkSpan] = []
-        self.model, self.slider = MatrixModel(workspace), KnobSlider(workspace)
+        self.model, self._rows = MatrixModel(workspace), KnobList(workspace)
         self.view = table_view("Weight matrix", self.model)
         self.view.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.view.setCornerButtonEnabled(False)
@@ -127,12 +127,13 @@ class WeightTable(QWidget):
         self._choice, self._shape = name_widget(QComboBox(), "Weights shown"), label(kind="muted")
         self._choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         stack(
-            self, hbox(self._choice, None, self._shape), (self.view, 1), self.slider, margins=(11, 11, 11, 11)
+            self, hbox(self._choice, None, self._shape), (self.view, 1), self._rows, margins=(11, 11, 11, 11)
         )
         self._choice.activated.connect(self._ask)
         self.model.entered.connect(self._enter)
         self.view.selectionModel().currentChanged.connect(lambda: self._follow_cell(True))
         self._follow_cell(True)  # The window may be on show before its first matrix has come.
+        self.slider = self._rows.sliders[0]
 
     def open(self) -> None:
         self.show()
@@ -176,9 +177,9 @@ class WeightTable(QWidget):
 
     def _follow_cell(self, fresh: bool) -> None:
         knob = self.model.knob(self.view.currentIndex())
-        self.slider.show_knob(knob or Knob("No link", None, lambda scene, _: scene), fresh)
+        self._rows.show_knobs([knob or Knob("No link", None, lambda scene, _: scene)], fresh)
 
     def _enter(self, knob: Knob | None, text: str) -> None:
         if knob:
-            self.slider.show_knob(knob)
+            self._rows.show_knobs([knob])
             self.slider.enter(text)
