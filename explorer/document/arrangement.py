@@ -100,7 +100,7 @@ def move_parts(scene: Scene, ids: Ints, dx: float, dy: float) -> Scene:
 
 def tidy_parts(scene: Scene) -> Scene:
     """Puts each part in the column after the last that feeds it, and keeps their order from top to bottom."""
-    columns = _columns(scene.network)
+    columns = columns_of(scene.network)
     stacks: dict[int, list[Part]] = {}
     for part in sorted(parts_of(scene), key=lambda part: part.at[1]):
         depths = [k for k, ids in enumerate(columns) if len(among(part.neurons, ids))]
@@ -178,7 +178,7 @@ def group_into_layer(scene: Scene, ids: Ints) -> Scene:
     """Joins the parts that hold these neurons into one layer."""
     joining = parts_holding(scene, ids)
     own = np.concatenate([members(scene, part) for part in joining])
-    if sum(np.isin(own, column).any() for column in _columns(scene.network)) > 1:
+    if sum(np.isin(own, column).any() for column in columns_of(scene.network)) > 1:
         raise InputError("A layer's neurons must be equally far from the inputs.")
     x, y = np.mean([part.at for part in joining], axis=0).tolist()
     others = [part for part in parts_of(scene) if part not in joining]
@@ -207,7 +207,7 @@ def _complete_parts(network: Network, given: tuple[Part, ...]) -> tuple[Part, ..
             loose[own] = False
             parts.append(part)
     if loose.any():
-        columns = _columns(network)
+        columns = columns_of(network)
         for column, at in zip(columns, _centres(network, columns), strict=True):
             if len(left := column[loose[np.searchsorted(ids, column)]]):
                 parts.append(free_place(parts, Part(runs(left), at)))
@@ -232,7 +232,7 @@ def _pitch(network: Network) -> float:
     return COLUMN * (1.0 if all(isinstance(link.weights, np.ndarray) for link in links) else 0.6)
 
 
-def _columns(network: Network) -> list[Ints]:
+def columns_of(network: Network) -> list[Ints]:
     """The ids by depth, with the outputs at the end."""
     depths: dict[int, int] = {}
     columns: dict[float, list[Ints]] = {}

@@ -13,6 +13,7 @@ from explorer.document.planes import with_informative_plane
 from explorer.document.scene import Scene
 from explorer.document.view import View
 from explorer.network import edits
+from explorer.network.groups import Group
 from explorer.network.network import Network
 from explorer.targets.data import Data
 from explorer.targets.sets import SETS, Synthetic, no_points
@@ -26,6 +27,10 @@ PICTURE_TOWERS = 100
 
 def data_of(scene: Scene) -> Data | None:
     return scene.target if isinstance(scene.target, Data) else None
+
+
+def is_playground(scene: Scene) -> bool:
+    return scene.training.playground and bool(data_of(scene) and scene.model.network)
 
 
 def has_own_network(scene: Scene) -> bool:
@@ -46,7 +51,7 @@ def starts(scene: Scene, data: Data) -> list[DataStart]:
         (recipe := scene.model.recipe) and recipe.kept_for_data and recipe.suits(data, len(scene.domain))
     )
     # With more inputs, most cells of a grid hold no row.
-    towers_first = data.inputs <= (3 if scene.model.towers else 2)
+    towers_first = data.inputs <= (3 if scene.model.towers else 2) and not _dense_layers(scene)
     first: dict[DataStart, object] = {"keep": fits, "towers": towers_first, "dense": True}
     last: dict[DataStart, object] = {"towers": takes_towers(data), "keep": shaped}
     return list(dict.fromkeys(start for suits in (first, last) for start in suits if suits[start]))
@@ -66,8 +71,16 @@ def for_network(network: Network | None, data: Data) -> Data:
     return data
 
 
-def dense_sizes(data: Data) -> list[int]:
-    return [data.inputs, HIDDEN, data.outputs]
+def dense_sizes(scene: Scene, data: Data) -> list[int]:
+    """The shape of a new dense network for the data. It takes over any dense hidden layers of the scene."""
+    return [data.inputs, *([layer.size for layer in _dense_layers(scene)] or [HIDDEN]), data.outputs]
+
+
+def _dense_layers(scene: Scene) -> list[Group]:
+    """The hidden layers of a network whose layers are all fully linked; otherwise none."""
+    groups = scene.model.network.weighted if scene.model.network else ()
+    dense = all(isinstance(link.weights, np.ndarray) for group in groups for link in group.links)
+    return [group for group in groups if dense and group.role == "hidden" and group.size]
 
 
 def towers_for(data: Data) -> Towers:
@@ -91,7 +104,7 @@ def with_data(scene: Scene, data: Data, start: DataStart | None = None, domain: 
     if start == "keep":
         scene = scene.with_target(for_network(scene.model.network, data), domain)
     else:
-        model = Model(towers_for(data)) if start == "towers" else Model(network=_dense(data, domain))
+        model = Model(towers_for(data)) if start == "towers" else Model(network=_dense(scene, data, domain))
         view = View(camera=replace(scene.view.camera, zoom=1.0))
         scene = Scene(data, domain, model, view, scene.training.without_results())
     return with_informative_plane(_with_varying_axes(scene, data))
@@ -106,9 +119,11 @@ def _with_varying_axes(scene: Scene, data: Data) -> Scene:
     return scene.with_view(axes=tuple(axes.tolist()), window=None)
 
 
-def _dense(data: Data, domain: Domain) -> Network:
+def _dense(scene: Scene, data: Data, domain: Domain) -> Network:
     """A dense network of random weights, with its outputs shifted to the mean of the data."""
-    network, some = dense(dense_sizes(data), domain), slice(None, None, len(data.points) // 1000 + 1)
+    network, some = dense(dense_sizes(scene, data), domain), slice(None, None, len(data.points) // 1000 + 1)
+    for new, old in zip(network.weighted, _dense_layers(scene), strict=False):
+        network = edits.set_activation(network, new.neurons, old.activation)
     last, residuals = network.groups[-1], data.values[some] - network(data.points[some])
     return edits.set_biases(network, last.neurons, (last.bias + residuals.mean(axis=0)).round(2))
 

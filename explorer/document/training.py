@@ -98,6 +98,8 @@ class Training(Struct, frozen=True, omit_defaults=True):
     question: Question | None = None
     dimensions: Dimensions | None = None
     region_counts: RegionCounts | None = None
+    playground: bool = False
+    """Whether the scene is a playground, for as long as it has data and weights."""
 
     def without_results(self) -> "Training":
         """The settings without any results on the target, for use with another one."""
@@ -106,4 +108,5 @@ class Training(Struct, frozen=True, omit_defaults=True):
             cascade=self.cascade,
             question=self.question and self.question.unanswered(),
             dimensions=self.dimensions,
+            playground=self.playground,
         )

@@ -8,6 +8,7 @@ import numpy as np
 from msgspec import structs
 
 from explorer.document.model import Model
+from explorer.document.points import is_playground
 from explorer.document.scene import Scene
 from explorer.document.training import ComparedRun, Losses, Training
 from explorer.document.view import View
@@ -26,7 +27,8 @@ WORK, FEWEST = 400_000_000, 50
 
 
 def loss_job(request: Request) -> Results:
-    yield Result(request, Plots((loss_plot(request.scene.training.losses, request.theme),)))
+    button = "Play" if is_playground(request.scene) else "Train"
+    yield Result(request, Plots((loss_plot(request.scene.training.losses, request.theme, button),)))
 
 
 def run_comparison(scene: Scene) -> Work[tuple[ComparedRun, ...]]:

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from explorer.arrays import Floats
 from explorer.document import tuning
+from explorer.document.points import is_playground
 from explorer.document.scene import Scene
 from explorer.document.training import Losses
 from explorer.engine.timeline import Timeline
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
 
 SLICE_SECONDS = 0.01
 """Seconds of training between looks at what the user wants."""
+PLAYGROUND_PACE = 40
+"""Epochs a second."""
 
 
 class RunFrame(Protocol):
@@ -185,11 +188,12 @@ class TrainingRun(PlayableRun[TrainingFrame]):
         return bool(self._ending) and not self._behind
 
     def _paced_epochs(self) -> Iterator[float]:
-        """Ten epochs a second at first, and e times as many with each second."""
-        first = max(self._shown, 0)
+        """Ten epochs a second at first, and e times as many with each second. A playground keeps one pace."""
+        first, steady = max(self._shown, 0), is_playground(self._scene)
         while True:
             self._advance()
-            yield log1p((self._shown - first) / 10)
+            done = self._shown - first
+            yield done / PLAYGROUND_PACE if steady else log1p(done / 10)
 
     def _advance(self) -> None:
         if self._behind:

@@ -13,6 +13,7 @@ from explorer.errors import InputError
 from explorer.learning import methods
 from explorer.learning.backpropagation import Backpropagation
 from explorer.learning.coordinates import Coordinates
+from explorer.learning.dead_units import DEAD, is_dead
 from explorer.learning.evidence import is_noiseless, regularised
 from explorer.learning.examples import checked
 from explorer.learning.losses import Squared, cross_entropy
@@ -29,9 +30,12 @@ RUNAWAY = 1e12
 """A loss that has grown so many times is not coming back."""
 PERIODS = {"levenberg-marquardt": 10, "l-bfgs": 100, "adam": 200, "sgd": 200}
 """So many epochs show whether a descent is still making headway."""
+DEATH_PERIOD = 200
+"""Epochs between checks for a dead network."""
 STALLED = "The loss has stopped falling."
 SMOOTHED = "The fit is kept smooth, so that it does not follow noise in the rows."
 DIVERGED = "Training diverged, so the last finite network is kept. Try a lower learning rate."
+FAILURES = (DIVERGED, DEAD)
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,18 +167,25 @@ def _run(
             states = regularised(descent, smoothed, start, PERIODS[method])
         else:
             states = descent(objective, start)
-        number = 0
+        number, now = 0, None
         for state in states:
             if not state:
                 yield None
                 continue
             if not (state.loss <= RUNAWAY * max(start.total, 1) and abs(state.point).max() < 1e50):
                 return DIVERGED
-            yield (yield from epoch(number := number + 1, state))
+            yield (now := (yield from epoch(number := number + 1, state)))
             if state.total < objective.loss.floor:
                 return "The network fits every row."
             if number == settings.epochs:
-                return f"Reached the limit of {number:,} epochs."
+                break
+            # SGD and Adam never stop by themselves.
+            if number % DEATH_PERIOD == 1 and (yield from is_dead(now.network, x[:rows])):
+                return DEAD
+        if (yield from is_dead(now.network if now else objective.coordinates.network, x[:rows])):
+            return DEAD
+        if number == settings.epochs:
+            return f"Reached the limit of {number:,} epochs."
         return f"{STALLED} {SMOOTHED}" if smooth else STALLED
 
     objective, test = prepared(network)
@@ -187,7 +198,7 @@ def _run(
     if not isfinite(start.total):
         return "The network's outputs overflow on these rows. Start from new weights."
     reason = yield from descend()
-    if goes_back and best and reason != DIVERGED:
+    if goes_back and best and reason not in FAILURES:
         yield best
         return f"{reason} Epoch {best.number:,} did best on the rows held out, and is kept."
     return reason

@@ -14,7 +14,7 @@ from explorer.figures.marks import Figure
 from explorer.figures.themes import Theme
 from explorer.topics.declaration import CURVES, TileSpec, TopicSpec, ViewSpec
 
-NAMES = ("logic", "depth", "approximation", "kolmogorov", "cascade")
+NAMES = ("playground", "logic", "depth", "approximation", "kolmogorov", "cascade")
 TOPICS: dict[str, TopicSpec] = {name: import_module(f"explorer.topics.{name}").TOPIC for name in NAMES}
 FEW_EQUATIONS = 4
 

@@ -32,7 +32,8 @@ def command_table(
     editor = editor_menus(workspace, lambda: shell.panel(DiagramPanel).editor)
 
     def training() -> TrainingPanel:
-        return shell.reveal(TrainingPanel)
+        # The playground has the same buttons, and the panel would cover it.
+        return (shell.panel if shell.docks.is_in_front("playground") else shell.reveal)(TrainingPanel)
 
     def search(keyed: bool) -> None:
         help.CommandSearch(shell, workspace, table, keyed).open()

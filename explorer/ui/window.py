@@ -30,6 +30,8 @@ from explorer.ui.teaching.lessons.gallery import GalleryPanel
 from explorer.ui.teaching.lessons.guide import Guide
 from explorer.ui.teaching.talk.dock import StepsPanel
 from explorer.ui.teaching.talk.talk import Talk
+from explorer.ui.topics.playground.dock import PlaygroundPanel
+from explorer.ui.topics.playground.shape import ShapePanel
 from explorer.ui.widgets.controls import finish_typing
 
 PANELS = (
@@ -122,6 +124,11 @@ class MainWindow(Shell):
             panel.said.connect(self.show_status)
         if isinstance(panel, CodePanel):
             panel.files_wanted.connect(self.exporter.save_code)
+        if isinstance(panel, ShapePanel):
+            panel.edited.connect(self._prepare_diagram)
+        if isinstance(panel, PlaygroundPanel):
+            panel.export_wanted.connect(self.exporter.open)
+            self.docks["equations"].visibilityChanged.connect(panel.mark_equations)
         if isinstance(panel, DiagramPanel):
             self._prepare_diagram()
 
@@ -130,6 +137,7 @@ class MainWindow(Shell):
         if isinstance(diagram := self.docks.panels.get("network"), DiagramPanel):
             request = self.docks.request
             unused = self.guided and request.step and not request.name and "network" not in request.step[1]
+            unused = unused or self.docks.is_open(ShapePanel.id)  # The playground has simpler controls.
             locked = "structure" in locks.barred_controls(self.workspace.document)
             diagram.tools.setVisible(not (unused or locked))
             diagram.view.fit()

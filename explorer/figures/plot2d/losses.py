@@ -20,9 +20,9 @@ _MORE_COLOURS = {
 }
 
 
-def loss_plot(losses: Losses, theme: Theme) -> Plot:
+def loss_plot(losses: Losses, theme: Theme, button: str = "Train") -> Plot:
     if not losses.points:
-        return Plot((), Axis("epoch", (0, 100)), Axis("loss", (-3, 0), log=True), "Press Train to begin")
+        return Plot((), Axis("epoch", (0, 100)), Axis("loss", (-3, 0), log=True), f"Press {button} to begin")
     own, held = _lines(losses)
     marks: list[Mark] = [Curve(own, theme.accent, label="training")]
     if np.isfinite(held[:, 1]).any():

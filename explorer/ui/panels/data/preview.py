@@ -224,7 +224,7 @@ class TablePreview(QDialog):
         if self._ready:
             data = self._ready[0]
             self.summary.setText(_summary(data))
-            shape = "-".join(map(str, dense_sizes(data)))
+            shape = "-".join(map(str, dense_sizes(self._workspace.scene, data)))
             names = {
                 "keep": "The network on screen",
                 "towers": "Towers",

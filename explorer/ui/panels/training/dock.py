@@ -5,11 +5,11 @@ from PySide6.QtWidgets import QSizePolicy
 
 from explorer.document.scene import Scene
 from explorer.engine.comparisons import run_comparison
-from explorer.engine.runs import TrainingFrame, TrainingRun, with_new_random_weights, with_smooth_steps
+from explorer.engine.runs import TrainingFrame, with_new_random_weights, with_smooth_steps
 from explorer.figures.ticks import short
 from explorer.ui.panels.figure import FigurePanel
 from explorer.ui.panels.training.panel import PlayerPanel
-from explorer.ui.panels.training.run_player import RunPlayer
+from explorer.ui.panels.training.run_player import training_player
 from explorer.ui.panels.training.settings import SettingsControls
 from explorer.ui.widgets.buttons import button, name_widget
 from explorer.ui.widgets.controls import POSITIONS, Slider, label
@@ -31,7 +31,7 @@ class TrainingPanel(PlayerPanel[TrainingFrame]):
     id, title, locked_by = "training", "Training", ("training",)
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, RunPlayer(workspace, TrainingRun), "comparison", "Train", "Ctrl+R")
+        super().__init__(workspace, training_player(workspace), "comparison", "Train", "Ctrl+R")
         step = button("Step", "One epoch (Ctrl+.)", self.step)
         redraw = button(
             "Re-initialise", "Random weights, by the seed. Press again for the next seed.", self.reinitialise
@@ -89,9 +89,8 @@ class TrainingPanel(PlayerPanel[TrainingFrame]):
 
     def _follow(self) -> None:
         from explorer.learning.starts import StepUnitsError
-        from explorer.learning.training import DIVERGED
 
-        player, frame = self.player, self.player.frame
+        player, frame = training_player(self.workspace), self.player.frame
         begun, self._had_frame = frame and not self._had_frame, bool(frame)
         if begun:
             self.workspace.panel_wanted.emit(LossPanel.id)
@@ -109,13 +108,14 @@ class TrainingPanel(PlayerPanel[TrainingFrame]):
             self.loss.setText(
                 f"Loss {short(frame.epoch.loss)}" + ("" if held is None else f", held out {short(held)}")
             )
-        idle = not (frame or player.playing)
+        idle = not (frame or player.running)
         self.epoch.setVisible(not idle)
         self.method.setVisible(not idle)
         self.loss.setVisible(frame is not None)
-        diverged = player.news == DIVERGED
-        news = " ".join(filter(None, [frame.epoch.note if frame else "", "" if diverged else player.news]))
+        news = " ".join(
+            filter(None, [frame.epoch.note if frame else "", "" if player.failure else player.news])
+        )
         self.news.setText(news or (INVITATION if idle and not player.fault else ""))
         self.news.setVisible(bool(self.news.text()))
-        self.message.say(str(player.fault or "") or (DIVERGED if diverged else ""))
+        self.message.say(player.failure)
         self._swap.setVisible(isinstance(player.fault, StepUnitsError))

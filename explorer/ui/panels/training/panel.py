@@ -27,10 +27,7 @@ class PlayerPanel(TaskPanel, Generic[F]):
         WhileShown(workspace, self._play, self._show_play)
 
     def toggle(self) -> None:
-        if self.player.playing:
-            self.player.pause()
-        else:
-            self._begin(self.player.play)
+        self._begin(self.player.toggle)
 
     def step(self) -> None:
         self._begin(self.player.step)
@@ -52,9 +49,9 @@ class PlayerPanel(TaskPanel, Generic[F]):
         self.player.end(fault=error)
 
     def _show_play(self) -> None:
-        if self._look != (look := (self.player.playing, self.workspace.theme)):
+        if self._look != (look := (self.player.running, self.workspace.theme)):
             self._look = look
-            text, picture = ("Pause", "pause") if self.player.playing else (self._verb, "play")
+            text, picture = ("Pause", "pause") if self.player.running else (self._verb, "play")
             self._play.setText(text)
             self._play.setAccessibleName(text)
             self._play.setIcon(icon(picture, self.workspace.theme))

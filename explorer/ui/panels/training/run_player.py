@@ -6,12 +6,15 @@ from threading import Event
 from typing import Generic, cast
 
 from msgspec.structs import replace
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtWidgets import QApplication
 
+from explorer.document.points import is_playground
 from explorer.document.scene import Scene
-from explorer.engine.runs import F, PlayableRun
+from explorer.engine.runs import F, PlayableRun, TrainingFrame, TrainingRun
 from explorer.engine.worker import Worker
 from explorer.errors import InputError
+from explorer.ui.editor.canvas import EditorCanvas
 from explorer.ui.widgets.player import Player
 from explorer.ui.workspace import Workspace
 
@@ -19,6 +22,8 @@ FRAME_MS = 33
 """The fewest milliseconds between frames."""
 CHECKPOINT_MS = 5000
 """Milliseconds between autosaves during a run."""
+RESUME_MS = 120
+"""Milliseconds from an edit in a playground until training goes on."""
 
 
 class RunPlayer(Player, Generic[F]):
@@ -46,6 +51,17 @@ class RunPlayer(Player, Generic[F]):
         workspace.opened.connect(self.end)
         workspace.leaving.connect(self.halt)
         workspace.closing.connect(self.worker.close)
+
+    @property
+    def running(self) -> bool:
+        """Whether it plays, or is about to go on playing."""
+        return self.playing
+
+    def toggle(self) -> None:
+        if self.running:
+            self.pause()
+        else:
+            self.play()
 
     def play(self) -> None:
         self._wanted.set()
@@ -123,7 +139,79 @@ class RunPlayer(Player, Generic[F]):
 
     def _interrupt(self) -> None:
         if self._active:
-            self.end("Stopped by a change to the document." if self.playing else "")
+            self.end("Stopped by a change to the document." if self.running else "")
+
+
+class TrainingPlayer(RunPlayer[TrainingFrame]):
+    """Trains the network. In a playground, an edit starts a new run from what the edit left."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, TrainingRun)
+        self.setParent(workspace)
+        self._resuming = QTimer(self, singleShot=True, interval=RESUME_MS)
+        self._resuming.timeout.connect(self._resume)
+
+    @property
+    def running(self) -> bool:
+        return self.playing or self._resuming.isActive()
+
+    @property
+    def failure(self) -> str:
+        """Why training cannot go on, if it cannot."""
+        if not self.news:
+            return str(self.fault or "")
+        from explorer.learning.training import FAILURES
+
+        return self.news if self.news in FAILURES else ""
+
+    def play(self) -> None:
+        # A playground's run is paced, and so has time to spare.
+        self.idle_factor = 0 if is_playground(self._workspace.scene) else RunPlayer.idle_factor
+        super().play()
+
+    def pause(self) -> None:
+        if self._resuming.isActive():
+            self.halt()
+        super().pause()
+
+    def _start(
+        self, job: Iterator[object], playing: bool = False, news: str = "", fault: InputError | None = None
+    ) -> None:
+        self._resuming.stop()
+        super()._start(job, playing, news, fault)
+
+    def _interrupt(self) -> None:
+        # After an undo, new frames would leave nothing to redo.
+        if self.running and is_playground(self._workspace.scene) and not self._workspace.history.can_redo:
+            self._run = self.frame = None
+            self._suspend()
+        else:
+            super()._interrupt()
+
+    def _show(self, frame: TrainingFrame) -> None:
+        held = isinstance(canvas := QApplication.focusWidget(), EditorCanvas) and canvas.gesture
+        if held and self.playing and is_playground(self._workspace.scene):
+            self._suspend()  # New weights would end the gesture.
+        else:
+            super()._show(frame)
+
+    def _suspend(self) -> None:
+        """Stops until no mouse button is down."""
+        with QSignalBlocker(self):
+            self._start(iter(()))
+        self._resuming.start()
+        self.changed.emit()
+
+    def _resume(self) -> None:
+        if QApplication.mouseButtons() != Qt.MouseButton.NoButton:  # A drag is still under way.
+            self._resuming.start()
+        else:
+            self.play()
+
+
+def training_player(workspace: Workspace) -> TrainingPlayer:
+    """The one player that trains a workspace's network, whichever panel asks."""
+    return workspace.findChild(TrainingPlayer) or TrainingPlayer(workspace)
 
 
 def _all_but_view(scene: Scene) -> list[object]:

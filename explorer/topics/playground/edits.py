@@ -1,0 +1,98 @@
+"""The playground's edits. They work on any wiring, so they can follow edits that were made in the diagram.
+
+A neuron or a lift joins a network without changing its output. Another set, depth or activation gets
+random weights, since those that were learnt before are then a poor start.
+"""
+
+import numpy as np
+from msgspec.structs import replace
+
+from explorer.arrays import Ints
+from explorer.document import building, tuning
+from explorer.document.arrangement import columns_of
+from explorer.document.id_runs import runs
+from explorer.document.model import Part
+from explorer.document.points import with_data
+from explorer.document.scene import Scene
+from explorer.engine.runs import with_random_weights
+from explorer.network import edits
+from explorer.network.activations import Activation
+from explorer.network.graph import graph
+from explorer.network.network import Network
+from explorer.targets.sets import SETS
+
+MOST_LAYERS, MOST_NEURONS = 6, 16
+"""The + buttons stop here. The diagram's editor goes further."""
+MOST_PARAMETERS = 20_000
+"""A larger network cannot be edited between two frames."""
+FIRST_LAYER = 8
+"""The neurons of a layer that has no other to take its size from."""
+
+
+def hidden_layers(network: Network) -> list[Ints]:
+    """The ids of the hidden neurons, by depth."""
+    hidden = network.with_role("hidden")
+    return [layer for column in columns_of(network) if len(layer := np.intersect1d(column, hidden))]
+
+
+def lifts_of(network: Network) -> dict[tuple[int, ...], int]:
+    """Each lift's id, by the two inputs that it multiplies, counted from 0."""
+    flat, inputs = graph(network), network.with_role("input")
+    lifts = {lift: flat.between(None, lift) for lift in network.with_role("lift").tolist()}
+    return {
+        tuple(np.searchsorted(inputs, links["source"]).repeat(links["weight"].astype(int)).tolist()): lift
+        for lift, links in lifts.items()
+    }
+
+
+def choose_set(scene: Scene, title: str) -> Scene:
+    return _restarted(with_data(scene, SETS[title]()))
+
+
+def choose_activation(scene: Scene, name: str) -> Scene:
+    return _restarted(tuning.with_activation(scene, scene.network.with_role("hidden"), Activation(name)))
+
+
+def add_layer(scene: Scene) -> Scene:
+    """Puts a layer before the outputs, with the size and the activation of the last."""
+    network, flat = scene.network, graph(scene.network)
+    outputs, layers = network.with_role("output"), hidden_layers(network)
+    sources = np.unique(flat.between(None, outputs)["source"])
+    count = min(len(layers[-1]), MOST_NEURONS) if layers else FIRST_LAYER
+    activation = flat.activation(int(layers[-1][-1])) if layers else Activation("tanh")
+    network = edits.disconnect(network, sources[:, None], outputs)
+    network, new = edits.add_neurons(network, count, "hidden", activation)
+    network = edits.connect(edits.connect(network, sources[:, None], new), new[:, None], outputs)
+    return _restarted(scene.with_network(network))
+
+
+def remove_layer(scene: Scene) -> Scene:
+    """Removes the last hidden layer. What fed it then feeds the outputs."""
+    network, last = scene.network, hidden_layers(scene.network)[-1]
+    sources = np.unique(graph(network).between(None, last)["source"])
+    network = edits.connect(network, sources[:, None], network.with_role("output"))
+    return _restarted(scene.with_network(edits.remove_neurons(network, last)))
+
+
+def add_neuron(scene: Scene, layer: int) -> Scene:
+    part = Part(runs(hidden_layers(scene.network)[layer]), (0, 0))
+    return _in_columns(building.grow_layer(_in_columns(scene), part))
+
+
+def remove_neuron(scene: Scene, layer: int) -> Scene:
+    return _in_columns(building.remove_neurons(scene, hidden_layers(scene.network)[layer][-1:]))
+
+
+def toggle_lift(scene: Scene, pair: tuple[int, int]) -> Scene:
+    if (lift := lifts_of(scene.network).get(pair)) is None:
+        return _in_columns(building.with_lifts(scene, [pair]))
+    return _in_columns(building.remove_neurons(scene, np.array([lift])))
+
+
+def _in_columns(scene: Scene) -> Scene:
+    """The scene with a column for each layer, and nothing selected."""
+    return replace(scene, model=replace(scene.model, parts=()), view=scene.view.without_selection())
+
+
+def _restarted(scene: Scene) -> Scene:
+    return with_random_weights(_in_columns(scene))
