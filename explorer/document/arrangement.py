@@ -117,7 +117,7 @@ def tidy_parts(scene: Scene) -> Scene:
 def layer_sizes(network: Network) -> list[int]:
     """How many neurons stand at each depth, from the inputs to the outputs. Lifts are not counted."""
     lifts = network.with_role("lift")
-    return [size for ids in _columns(network) if (size := len(ids) - int(np.isin(lifts, ids).sum()))]
+    return [size for ids in columns_of(network) if (size := len(ids) - int(np.isin(lifts, ids).sum()))]
 
 
 def free_place(parts: Sequence[Part], new: Part) -> Part:
