@@ -11,10 +11,17 @@ from msgspec import Struct
 from explorer.course.scenes import scene_from
 from explorer.document.document import Document, for_students
 from explorer.document.exercise import USUALLY_LOCKED, Exercise, Goal
+from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.resources import RESOURCES
 from explorer.topics.toml_tables import prefix_errors
 from explorer.work import Work
+
+
+class _SolutionTable(Struct, forbid_unknown_fields=True):
+    text: str
+    scene: dict[str, Any]
+    """What differs from the start."""
 
 
 class _ExerciseFile(Struct, forbid_unknown_fields=True):
@@ -25,6 +32,8 @@ class _ExerciseFile(Struct, forbid_unknown_fields=True):
     scene: dict[str, Any]
     panels: tuple[str, ...]
     controls: tuple[str, ...]
+    hints: tuple[str, ...]
+    solution: _SolutionTable
     locked: tuple[str, ...] = USUALLY_LOCKED
     hidden: tuple[str, ...] = ()
 
@@ -38,9 +47,10 @@ class BundledExercise:
     script: _ExerciseFile
 
 
-def exercises() -> list[BundledExercise]:
+@cache
+def exercises() -> tuple[BundledExercise, ...]:
     """Lists the exercises in order, without building them."""
-    return [_read(path) for path in sorted((RESOURCES / "exercises").glob("*.toml"))]
+    return tuple(map(_read, sorted((RESOURCES / "exercises").glob("*.toml"))))
 
 
 def find_exercise(word: str) -> BundledExercise:
@@ -69,11 +79,28 @@ def build_exercise(one: BundledExercise) -> Work[Document]:
             file.hidden,
             file.panels,
             file.controls,
+            hints=file.hints,
         )
     return for_students(Document(scene, title=file.title, exercise=exercise))
 
 
-@cache
+def source_of(document: Document) -> BundledExercise | None:
+    """The exercise of the app's that this is a students' copy of, if any."""
+    if not ((exercise := document.exercise) and exercise.handed_out):
+        return None
+    known = {
+        (one.title, one.script.goal): one for one in exercises() if one.script.task.strip() == exercise.task
+    }
+    return known.get((document.title, exercise.goal))
+
+
+def build_solution(one: BundledExercise) -> Work[Scene]:
+    """Builds the scene of the worked solution. No document holds it, so no saved file can give it away."""
+    start = (yield from build_exercise(one)).scene
+    with prefix_errors(f"{one.name}: solution"):
+        return (yield from scene_from(one.script.solution.scene, start))
+
+
 def _read(path: Path) -> BundledExercise:
     with prefix_errors(path.name):
         file = msgspec.toml.decode(path.read_bytes(), type=_ExerciseFile)

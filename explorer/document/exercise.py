@@ -107,6 +107,8 @@ class Exercise(Struct, frozen=True, omit_defaults=True):
     """The titles of the docks that the task needs. The first is in front."""
     handed_out: bool = False
     """Whether this is the students' copy."""
+    hints: tuple[str, ...] = ()
+    """They are shown one at a time, when the student asks."""
 
     def __post_init__(self) -> None:
         as_domain(self.domain)

@@ -58,7 +58,7 @@ class MainWindow(Shell):
         self.exporter, self.tables = Exporter(self), Tables(self)
         self.talk = Talk(self, self.exporter)
         self.guide = Guide(self, self.talk)
-        self.exercises = Exercises(self, self.guide.reader)
+        self.exercises = Exercises(self, self.guide)
         lessons = [*self.guide.commands, None, *self.exercises.commands]
         self.commands = command_table(self, topics, self.tables, self.exporter, lessons, self.talk.commands)
         self._actions = Actions(self, self.workspace)

@@ -63,6 +63,8 @@ class Workspace(QObject):
         """Whether the change being signalled only carries a gesture on, which menus need not follow."""
         self.openings = 0
         """Counts the documents opened, so that late news of an earlier one can be told apart."""
+        self.own_scene: Scene | None = None
+        """The student's own work, while a worked solution is on show in its place."""
         self.history = History(document)
         self.error_search = ErrorSearch(document.scene.plotted)
         self._examined = _network_key(document.scene)
@@ -83,6 +85,11 @@ class Workspace(QObject):
     @property
     def document(self) -> Document:
         return self.history.present
+
+    @property
+    def own_document(self) -> Document:
+        """The document to be saved. It has the student's work even while a worked solution is on show."""
+        return replace(self.document, scene=self.own_scene) if self.own_scene else self.document
 
     @property
     def scene(self) -> Scene:
@@ -106,7 +113,7 @@ class Workspace(QObject):
         self.history = History(document)
         self._proven = copy(self.history)
         self.openings += 1
-        self._gesture = None
+        self._gesture = self.own_scene = None
         self.opened.emit()
         self._announce()
 
@@ -164,10 +171,17 @@ class Workspace(QObject):
     def start_again(self) -> None:
         """Goes back to an exercise's start, whatever is locked, as one undo step."""
         start = for_students(self.document).scene
-        self._record(
-            replace(self.document, scene=replace(start, training=self.scene.training.without_results()))
+        self._replace_attempt(
+            replace(start, training=self.own_document.scene.training.without_results()), None
         )
-        self._announce()
+
+    def show_solution(self, solution: Scene) -> None:
+        """Puts the student's work aside and shows a solution, whatever is locked, as one undo step."""
+        self._replace_attempt(solution, self.own_scene or self.validated_scene())
+
+    def hide_solution(self) -> None:
+        if self.own_scene:
+            self._replace_attempt(self.own_scene, None)
 
     def edit_document(self, **changes: Any) -> None:
         """Changes what the document holds beside its scene: one undo step, and no redraw."""
@@ -219,6 +233,15 @@ class Workspace(QObject):
     def _validated(self) -> bool:
         """Whether the scene is one that is known to work, or differs from it only in its looks."""
         return _network_key(self._proven.present.scene) == _network_key(self.scene)
+
+    def _replace_attempt(self, scene: Scene, own: Scene | None) -> None:
+        def swap() -> None:
+            nonlocal own
+            own, self.own_scene = self.own_scene, own
+
+        self._record(replace(self.document, scene=scene), jump=swap)
+        swap()
+        self._announce()
 
     def _refusal(self, scene: Scene, by: str) -> str:
         control = locks.violated_control(self.document, scene, by)

@@ -8,9 +8,11 @@ from matplotlib.mathtext import MathTextParser
 from msgspec.structs import replace
 
 from explorer.course import exercises, scene_from
+from explorer.course.syllabus import syllabus
 from explorer.document import building, file, tuning
 from explorer.document.arrangement import parts_of
 from explorer.engine.marking import grade_work
+from explorer.figures.text.prose import spans
 from explorer.topics.registry import VIEWS
 from explorer.work import finish
 
@@ -85,6 +87,26 @@ def test_it_starts_unsolved_and_can_be_solved(one, tmp_path):
     assert mark.met and mark.proven == (exercise.goal.kind == "worst"), mark
     file.write(solved, tmp_path / "returned.nnx")
     assert finish(grade_work(exercise, file.read(tmp_path / "returned.nnx").scene)) == mark
+
+
+@pytest.mark.parametrize("one", exercises.exercises(), ids=lambda one: one.name)
+def test_the_worked_solution_meets_the_goal_and_is_in_no_file(one, tmp_path):
+    document, solution = opened(one.name), one.script.solution.text
+    mark = finish(grade_work(document.exercise, finish(exercises.build_solution(one))))
+    assert mark.met, mark
+    assert len(document.exercise.hints) >= 2
+    for text in (*document.exercise.hints, solution):
+        assert not any("\\" in stretch for stretch, is_latex in spans(text) if not is_latex)
+    file.write(document, tmp_path / "copy.nnx")
+    copy = file.read(tmp_path / "copy.nnx")
+    assert copy.exercise.hints == document.exercise.hints and exercises.source_of(copy) is one
+    assert solution[-20:] not in repr(copy) and not finish(grade_work(copy.exercise, copy.scene)).met
+
+
+def test_each_exercise_follows_one_lesson():
+    assert sorted(item.source.number for item in syllabus() if not item.is_lesson) == [
+        one.number for one in exercises.exercises()
+    ]
 
 
 def test_the_puzzles_best_heights_give_the_known_error():

@@ -42,7 +42,7 @@ def test_nothing_is_dropped(name, tmp_path):
     before, after = leaves(FOLDER / f"{name}.nnx"), leaves(tmp_path / "again.nnx")
     del before[".version"]
     ids = {"Parameters": "parameters", "Inspector": "inspector"}  # Format 1 names controls by their titles.
-    before |= {place: ids[value] for place, value in before.items() if ".controls[" in place}
+    before |= {place: ids.get(value, value) for place, value in before.items() if ".controls[" in place}
     if name == "release1-formulas":  # Their texts are migrated.
         before = {place: value for place, value in before.items() if not place.endswith(".target.text")}
     assert {place: after.get(place, "dropped") for place in before} == before

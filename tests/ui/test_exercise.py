@@ -83,19 +83,29 @@ def test_xor_is_solved_by_hand_and_by_no_other_way(window):
     assert workspace.scene.target.text == "x"
 
 
-def test_an_exercise_is_given_a_title_that_its_students_see(window, tmp_path):
+def test_an_exercise_is_given_a_title_and_hints_that_its_students_see(window, tmp_path):
     window.workspace.open(SMALL)
     choose(window, "Make an exercise…")
     form = dialog(window, ExerciseForm)
     QTest.keyClicks(find(form, "Title of the exercise"), " Homework 1 ")
     QTest.keyClicks(form.task, "Follow the curve")
+    for hint in "Look left.", "", " Look right.":
+        QTest.keyClicks(form.hints, hint)
+        QTest.keyClick(form.hints, Qt.Key.Key_Return)
     click(window, "Keep the exercise")
     assert window.panel(ExercisePanel).badge.text() == "Homework 1"
     click(window, "Save for students…")
     answer(window, tmp_path / "copy.nnx")
     assert api.load(tmp_path / "copy.nnx").title == "Homework 1"
     click(window, "Edit…")
-    assert dialog(window, ExerciseForm).title.text() == "Homework 1"
+    form = dialog(window, ExerciseForm)
+    assert (form.title.text(), form.hints.toPlainText()) == ("Homework 1", "Look left.\nLook right.")
+    form.reject()
+    window.workspace.open(api.load(tmp_path / "copy.nnx"))
+    settle(window)
+    dock = window.panel(ExercisePanel)
+    click(window, "Show a hint")
+    assert dock.help.text() == "Look left." and dock.solution.isHidden() and dock.next.isHidden()
 
 
 def test_a_worst_error_that_cannot_be_proven_is_refused(window):

@@ -81,7 +81,7 @@ def test_the_gallery_gives_the_window_back_and_opens_a_lesson_by_keys(window):
     press(window, Key.Key_F1)
     click(window, "Show the lessons at the start")
     assert not window.settings.value("welcome", True, bool)
-    window.docks.panel("gallery").cards[0].setFocus()
+    find(window, f"Lesson 1: {course.find(1).title}").setFocus()
     press(window, Key.Key_Right)
     QTest.keyClick(QApplication.focusWidget(), Key.Key_Return)
     assert find(window, "Lesson progress")

@@ -78,7 +78,7 @@ class Files(QObject):
     @property
     def unsaved(self) -> bool:
         """Turning a lesson's pages and moving its sliders leave nothing to save."""
-        saved, document, step = self.saved, self._workspace.document, self.step
+        saved, document, step = self.saved, self._workspace.own_document, self.step
         if not saved or saved.same_work(document):
             return not saved
         if step is None or step >= len(document.steps) or document.exercise:
@@ -288,7 +288,7 @@ class Files(QObject):
         return f"{self.name} has been deleted or moved."
 
     def _bookmarked(self) -> Document:
-        document = self._workspace.document
+        document = self._workspace.own_document
         return document if self.step is None else progress.with_bookmark(document, self.step)
 
     def _question(self, title: str, text: str, detail: str = "") -> QMessageBox:

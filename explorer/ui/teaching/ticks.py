@@ -18,6 +18,15 @@ class Ticks(QObject):
             int(word) for word in str(self._settings.value(f"ticks/{key}", "")).split() if word.isdecimal()
         }
 
+    @property
+    def place(self) -> tuple[str, int]:
+        """Where the student left off: the key of a lesson or an exercise, and the index of a step."""
+        key, _, index = str(self._settings.value("place", "")).partition(" ")
+        return key, int(index) if index.isdecimal() else 0
+
+    def keep_place(self, key: str, index: int = 0) -> None:
+        self._settings.setValue("place", f"{key} {index}")
+
     def add(self, key: str, index: int) -> None:
         if index not in (done := self.of(key)):
             self._settings.setValue(f"ticks/{key}", " ".join(map(str, sorted({*done, index}))))

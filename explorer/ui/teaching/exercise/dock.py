@@ -3,17 +3,19 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QVBoxLayout, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QPushButton, QVBoxLayout, QWidget
 
 from explorer.document.exercise import CONTROLS
 from explorer.ui.panels.panel import Panel
-from explorer.ui.widgets.buttons import name_widget
+from explorer.ui.widgets.buttons import button, name_widget
 from explorer.ui.widgets.controls import label
-from explorer.ui.widgets.prose import Prose
-from explorer.ui.widgets.rows import fill, scroll_area
+from explorer.ui.widgets.prose import Prose, TextScrollArea
+from explorer.ui.widgets.rows import fill, hbox, scroll_area, stack
 from explorer.ui.workspace import Workspace
 
 if TYPE_CHECKING:
+    from explorer.course.syllabus import CourseItem
     from explorer.engine.marking import Grade
 
 STEPS = 1000
@@ -21,7 +23,9 @@ MOVED = "The exercise keeps the target and domain that it was made with. Edit it
 
 
 class ExercisePanel(Panel):
-    id, title, role, fixed_height = "exercise", "Exercise", "text", 190
+    id, title, role, fixed_height = "exercise", "Exercise", "text", 206
+    solved = Signal()
+    """The student's own network has met the goal."""
 
     def __init__(self, workspace: Workspace) -> None:
         from explorer.ui.teaching.exercise.judge import LiveGrader
@@ -29,8 +33,19 @@ class ExercisePanel(Panel):
         self.mark: Grade | None = None
         self._shown: object = None
         self._look: object = None
-        self.task = Prose(workspace)
-        self.task.setStyleSheet("font-size: 14px")
+        self._revealed = 0
+        """How often the student has asked for a hint. After the last, the first comes again."""
+        self._solution = ""
+        self._said: object = None
+        self._own = workspace.own_scene
+        self.task, self.help = Prose(workspace), Prose(workspace)
+        for words in self.task, self.help:
+            words.setStyleSheet("font-size: 14px")
+        self.hint = button("", "One hint at a time", self._reveal_hint, "Show a hint")
+        self.solution = name_widget(
+            QPushButton(), "Show the solution", "It earns no tick. Your own work is kept."
+        )
+        self.next = name_widget(QPushButton("Next lesson  ›"), "Next lesson")
         self.goal, self.note = (
             name_widget(label(kind="heading", wrap=True), "Goal"),
             label(MOVED, "message", True),
@@ -52,7 +67,7 @@ class ExercisePanel(Panel):
         card.setSpacing(4)
         card.addLayout(top)
         card.addWidget(self.bar)
-        card.addWidget(_scroll_area(self.figures, self.faults), 1)
+        card.addWidget(_scroll_area(self.goal, self.figures, self.faults), 1)
         card.addWidget(self.for_student)
         card.addWidget(self.for_lecturer)
         body = QWidget()
@@ -60,7 +75,10 @@ class ExercisePanel(Panel):
         row = QHBoxLayout(body)
         row.setContentsMargins(16, 6, 10, 6)
         row.setSpacing(14)
-        row.addWidget(_scroll_area(self.task, self.goal, self.note), 5)
+        buttons = hbox(self.hint, self.solution, None, self.next, spacing=8)
+        row.addLayout(
+            stack(None, (TextScrollArea(self.task, self.help), 1), self.note, buttons, spacing=3), 5
+        )
         row.addWidget(self._card, 3)
         super().__init__(workspace, body)
         self.badge.setObjectName("title")
@@ -73,6 +91,36 @@ class ExercisePanel(Panel):
         judge.delayed.connect(self._show_delay)
         workspace.changed.connect(self._follow)
 
+    def show_course(self, solution: str, sequel: "CourseItem | None") -> None:
+        """Offers the way on and the worked solution. A lecturer's exercise has no `solution`."""
+        self._solution = solution
+        self.solution.setVisible(bool(solution))
+        self.next.setVisible(bool(solution))
+        self.next.setText("Next lesson  ›" if sequel else "All lessons  ›")
+        self.next.setToolTip(sequel.name if sequel else "")
+
+    def _reveal_hint(self) -> None:
+        self._revealed += 1
+        self._show_help()
+
+    def _show_help(self) -> None:
+        """Shows the solution's words while its scene is on show, and otherwise the hint last asked for."""
+        exercise, scene = self.workspace.document.exercise, self.workspace.scene
+        hints, peeking = exercise.hints if exercise else (), bool(self.workspace.own_scene)
+        following, shown = (k % max(len(hints), 1) for k in (self._revealed, self._revealed - 1))
+        self.hint.setVisible(bool(hints))
+        self.hint.setEnabled(not peeking)
+        self.hint.setText(f"Hint {following + 1} of {len(hints)}")
+        self.solution.setText("Back to my work" if peeking else "Solution")
+        said = "", ""
+        if peeking:
+            said = "Solution:", self._solution
+        elif self._revealed and hints:
+            said = f"Hint {shown + 1}:", hints[shown]
+        if said != self._said:
+            self._said = said
+            self.help.show_text(said[1], scene, said[0])
+
     def _follow(self) -> None:
         workspace, document = self.workspace, self.workspace.document
         if not (exercise := document.exercise):
@@ -84,13 +132,17 @@ class ExercisePanel(Panel):
         moved = not exercise.handed_out and (scene.target, scene.domain) != (exercise.target, exercise.domain)
         self.note.setVisible(moved)
         if self._shown != (workspace.openings, exercise):
-            self._shown = workspace.openings, exercise
+            self._shown, self._revealed = (workspace.openings, exercise), 0
             self.task.show_text(exercise.task, scene)
             self.goal.setText(f"Goal: {exercise.goal.text[0].lower()}{exercise.goal.text[1:]}")
             whose = "Locked" if exercise.handed_out else "Locked for students"
             self.locked.setText(f"{whose}: {', '.join(exercise.locked)}" if exercise.locked else "")
             self.locked.setToolTip("\n".join(CONTROLS[name] for name in exercise.locked))
             self._show_mark(None)
+        if self._own is not workspace.own_scene:  # The last mark is that of the other network.
+            self._own = workspace.own_scene
+            self._show_mark(None)
+        self._show_help()
         self._colour()
 
     def _show_mark(self, mark: "Grade | None") -> None:
@@ -99,19 +151,24 @@ class ExercisePanel(Panel):
         if not (exercise := self.workspace.document.exercise):
             return
         self.mark, shown, most = mark, mark or Grade(), exercise.goal.neurons
-        met, unmet = (
-            ("✓ Solved", "Not yet") if exercise.handed_out else ("✓ Yours meets it", "Yours falls short")
-        )
+        met, unmet = "✓ Solved", "Not yet"
+        if not exercise.handed_out:
+            met, unmet = "✓ Yours meets it", "Yours falls short"
+        elif self.workspace.own_scene:
+            met = "The solution"
         self.verdict.setText("Checking…" if not mark else met if mark.met else unmet)
         self.bar.setValue(round(STEPS * shown.progress))
         allowed = "" if most is None else f" of {most:,}"
         self.neurons.setText(
             f"Hidden neurons: {shown.neurons or 0:,}{allowed}" if shown.neurons or most else ""
         )
-        invitation = " Save the file, and hand it in." if shown.met and exercise.handed_out else ""
+        homework = exercise.handed_out and not self._solution
+        invitation = " Save the file, and hand it in." if shown.met and homework else ""
         for field, text in ((self.figures, shown.result + invitation), (self.faults, " ".join(shown.faults))):
             field.setText(text)
             field.setVisible(bool(text))
+        if self._earned:
+            self.solved.emit()
         self._colour()
 
     def _show_delay(self) -> None:
@@ -119,12 +176,18 @@ class ExercisePanel(Panel):
         self._show_mark(self.mark and replace(self.mark, reached=False))
         self.verdict.setText("Checking…")
 
+    @property
+    def _earned(self) -> bool:
+        return bool(self.mark and self.mark.met and not self.workspace.own_scene)
+
     def _colour(self) -> None:
-        theme, met = self.workspace.theme, bool(self.mark and self.mark.met)
+        theme, met = self.workspace.theme, self._earned
         if self._look != (theme, met):
             self._look = theme, met
             tint = theme.series[1] if met else theme.accent
             ground = theme.fade(tint, 0.16) if met else theme.panel
+            self.next.setObjectName("primary" if met else "")
+            self.next.style().polish(self.next)
             self._card.setStyleSheet(
                 f"#card {{ background: {ground}; border-left: 3px solid {tint}; }}"
                 f"#figure {{ color: {tint if met else theme.ink}; }}"

@@ -63,6 +63,9 @@ class ExerciseForm(QDialog):
         self.task = name_widget(QPlainTextEdit(draft.task, tabChangesFocus=True), "Task")
         self.task.setPlaceholderText(r"What should students do? Mathematics goes between \( and \).")
         self.task.setFixedHeight(76)
+        self.hints = name_widget(QPlainTextEdit("\n".join(draft.hints), tabChangesFocus=True), "Hints")
+        self.hints.setPlaceholderText("Optional. One on each line. Students ask for them one at a time.")
+        self.hints.setFixedHeight(48)
         kinds = {kind: f"{KINDS[kind]} (%)" if kind == "accuracy" else KINDS[kind] for kind in goals}
         self.kind = combo_box("Kind of goal", kinds)
         choose(self.kind, draft.goal.kind)
@@ -76,6 +79,7 @@ class ExerciseForm(QDialog):
         form = QFormLayout()
         form.addRow("Title", self.title)
         form.addRow("Task", self.task)
+        form.addRow("Hints", self.hints)
         form.addRow("Goal", row_of(self.kind, self.value))
         limits = hbox(self.neurons, label("hidden neurons, in"), self.layers, label("hidden layers"), None)
         form.addRow("At most", limits)
@@ -87,7 +91,7 @@ class ExerciseForm(QDialog):
         buttons.accepted.connect(self._finish)
         buttons.rejected.connect(self.reject)
         stack(self, form, 6, self.verdict, self.message, None, buttons, margins=(11, 11, 11, 11))
-        self.resize(620, 530)
+        self.resize(620, 580)
         self.task.setFocus()
         self._pause = QTimer(self, singleShot=True, interval=DEBOUNCE_MS)
         self._pause.timeout.connect(self._review)
@@ -164,7 +168,8 @@ class ExerciseForm(QDialog):
         goal = replace(goal, value=value / 100 if goal.kind == "accuracy" else value)
         goal = replace(goal, neurons=neurons, layers=layers)
         task = self.task.toPlainText().strip()
-        return replace(self._draft, task=task, goal=goal, locked=locked, hidden=hidden)
+        hints = tuple(filter(None, map(str.strip, self.hints.toPlainText().splitlines())))
+        return replace(self._draft, task=task, hints=hints, goal=goal, locked=locked, hidden=hidden)
 
     def _review(self) -> None:
         self._workspace.worker.cancel(self._take)

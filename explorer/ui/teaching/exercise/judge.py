@@ -54,7 +54,8 @@ class LiveGrader(QObject):
     @property
     def _subject(self) -> tuple[object, ...]:
         workspace, model = self._workspace, self._workspace.scene.model
-        return workspace.subject, workspace.document.exercise, model.recipe, model.network
+        peeking = workspace.own_scene is not None
+        return workspace.subject, workspace.document.exercise, model.recipe, model.network, peeking
 
     def _follow(self) -> None:
         workspace, now = self._workspace, self._marking

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
+from explorer.course.exercises import BundledExercise, build_solution
 from explorer.document.document import for_students
 from explorer.document.exercise import Exercise, Goal, GoalKind
 from explorer.document.scene import Scene
@@ -19,16 +20,16 @@ from explorer.ui.shell.files import KIND
 from explorer.ui.shell.layout import LayoutRequest
 from explorer.ui.shell.shell import Shell
 from explorer.ui.teaching.exercise.dock import ExercisePanel
-from explorer.ui.teaching.lessons.reader import LessonReader
+from explorer.ui.teaching.lessons.guide import Guide
 from explorer.ui.widgets.buttons import button
 from explorer.ui.widgets.controls import finish_typing
 from explorer.ui.widgets.rows import row_of, stack
 
 
 class Exercises(QObject):
-    def __init__(self, window: Shell, reader: LessonReader) -> None:
+    def __init__(self, window: Shell, guide: Guide) -> None:
         super().__init__(window)
-        self._window, self._workspace, self._reader = window, window.workspace, reader
+        self._window, self._workspace, self._guide = window, window.workspace, guide
         self._shown = False
         window.when_built(ExercisePanel, self._add_buttons)
         self._workspace.opened.connect(lambda: self._follow(opened=True))
@@ -62,12 +63,19 @@ class Exercises(QObject):
     def _solving(self) -> bool:
         return bool(self._exercise and self._exercise.handed_out)
 
+    @property
+    def _bundled(self) -> BundledExercise | None:
+        item = self._guide.item
+        return item.source if item and isinstance(item.source, BundledExercise) else None
+
     def show(self) -> None:
         """Shows the exercise in the place of any lesson, since there is room for only one text."""
         exercise, scene, self._shown = self._exercise, self._workspace.scene, True
         assert exercise
         if self._window.guided:
-            self._reader.leave()
+            self._guide.reader.leave()
+        solution = self._bundled.script.solution.text.strip() if self._bundled else ""
+        self._window.panel(ExercisePanel).show_course(solution, self._guide.reader.sequel)
         usual = ("network", "table", main_view(scene))
         step = exercise.panels or usual, exercise.controls or ("parameters",)
         self._window.docks.ask(LayoutRequest(step=step), ExercisePanel.id)
@@ -76,6 +84,8 @@ class Exercises(QObject):
         """The panel comes and goes with the exercise, and gives way to a lesson."""
         wanted, docks = bool(self._exercise) and not self._window.guided, self._window.docks
         shown, self._shown = self._shown and not opened, wanted
+        if opened:
+            self._workspace.tasks.cancel("solution")
         if wanted and not shown:
             self.show()
         elif not wanted and docks.text == ExercisePanel.id:
@@ -93,6 +103,30 @@ class Exercises(QObject):
         )
         stack(panel.for_student, row_of(*student))
         stack(panel.for_lecturer, row_of(*lecturer))
+        panel.solution.clicked.connect(self._toggle_solution)
+        panel.next.clicked.connect(self._guide.continue_course)
+        panel.solved.connect(self._tick)
+
+    def _toggle_solution(self) -> None:
+        workspace = self._workspace
+
+        def show(solution: Scene) -> None:
+            workspace.leaving.emit()
+            workspace.show_solution(solution)
+
+        finish_typing()
+        workspace.leaving.emit()
+        if workspace.own_scene:
+            workspace.hide_solution()
+        elif self._bundled:
+            workspace.tasks.cancel("solution")
+            workspace.tasks.run(
+                "Working out the solution", build_solution(self._bundled), show, key="solution"
+            )
+
+    def _tick(self) -> None:
+        if self._bundled and self._guide.item:
+            self._guide.reader.ticks.add(self._guide.item.key, 0)
 
     def make(self) -> None:
         finish_typing()
@@ -194,7 +228,7 @@ class Exercises(QObject):
                 and old.goal.kind in goals
                 and not (old.goal.points and scene.samples)
             )
-            kept = replace(draft, task=old.task, locked=old.locked, hidden=old.hidden)
+            kept = replace(draft, task=old.task, hints=old.hints, locked=old.locked, hidden=old.hidden)
             draft = replace(kept, goal=old.goal, start=old.start) if fits else kept
         form = ExerciseForm(window, self._workspace, draft, goals)
         form.made.connect(self._keep)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from explorer.course.syllabus import CourseItem
 from explorer.document.document import Document
 from explorer.ui.panels.panel import Panel
 from explorer.ui.teaching.lessons.task import TaskCard
@@ -59,8 +60,10 @@ class LessonPanel(Panel):
         """Whether it is about to ask for a check."""
         return self.card.checking
 
-    def show_step(self, document: Document, index: int, number: int | None, sequel: str) -> None:
-        """`sequel` is the title of the lesson that follows, if any does."""
+    def show_step(
+        self, document: Document, index: int, number: int | None, sequel: CourseItem | None
+    ) -> None:
+        """`sequel` is what follows the lesson in the course."""
         steps, step = document.steps, document.steps[index]
         self.badge.setText(f"{number}   {document.title}" if number else document.title)
         self.count.setText(f"Step {index + 1} of {len(steps)}")
@@ -75,9 +78,14 @@ class LessonPanel(Panel):
         self.card.show_step(step)
         self.everything.setEnabled(bool(step.needs))
         self.back.setEnabled(index > 0)
-        last = index == len(steps) - 1
-        self.next.setText("Next  ›" if not last else "Next lesson  ›" if sequel else "All lessons  ›")
-        self.next.setToolTip(f"{sequel or 'The gallery' if last else 'The next step'} (Page Down)")
+        if index < len(steps) - 1:
+            words, tip = "Next", "The next step"
+        elif sequel:
+            words, tip = "Next lesson" if sequel.is_lesson else "To the exercise", sequel.name
+        else:
+            words, tip = "All lessons", "The list of lessons"
+        self.next.setText(f"{words}  ›")
+        self.next.setToolTip(f"{tip} (Page Down)")
 
     def show_ticks(self, done: set[int]) -> None:
         for k, pip in enumerate(self._pips, self._first):

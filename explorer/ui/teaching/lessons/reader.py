@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QMessageBox
 
+from explorer.course.syllabus import CourseItem
 from explorer.document import progress
 from explorer.document.document import Document, Step
 from explorer.ui.shell.layout import LayoutRequest
@@ -24,7 +25,8 @@ class LessonReader:
         self.index = 0
         self.number: int | None = None
         """Of the lesson in the course, if it is one of those."""
-        self.sequel = ""
+        self.sequel: CourseItem | None = None
+        """What follows it in the course."""
         self._seen = self._workspace.document
         # The controls need a moment to follow a new scene.
         self.settling = QTimer(window, singleShot=True, interval=80)
@@ -198,5 +200,7 @@ class LessonReader:
     def _write(self) -> None:
         self.index = min(self.index, len(self.steps) - 1)
         self._window.files.read_at(self.index)
+        if self.number:
+            self.ticks.keep_place(self.key, self.index)
         self.panel.edit.setText("Copy and edit" if self.number and not self._window.files.path else "Edit")
         self.panel.show_step(self._workspace.document, self.index, self.number, self.sequel)
