@@ -13,13 +13,13 @@ from explorer.errors import InputError
 from explorer.learning import methods
 from explorer.learning.backpropagation import Backpropagation
 from explorer.learning.coordinates import Coordinates
-from explorer.learning.dead_units import DEAD, is_dead
 from explorer.learning.evidence import is_noiseless, regularised
 from explorer.learning.examples import checked
 from explorer.learning.losses import Squared, cross_entropy
 from explorer.learning.objective import Objective, State
 from explorer.learning.settings import TITLES, Settings
 from explorer.learning.starts import check_trainable, unseen_weights, within_reach
+from explorer.network.dead import DEAD, describe_dead
 from explorer.network.network import Network
 from explorer.work import quietly
 
@@ -36,6 +36,7 @@ STALLED = "The loss has stopped falling."
 SMOOTHED = "The fit is kept smooth, so that it does not follow noise in the rows."
 DIVERGED = "Training diverged, so the last finite network is kept. Try a lower learning rate."
 FAILURES = (DIVERGED, DEAD)
+"""The reasons for stopping that mean that training has failed begin with one of these."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -180,10 +181,10 @@ def _run(
             if number == settings.epochs:
                 break
             # SGD and Adam never stop by themselves.
-            if number % DEATH_PERIOD == 1 and (yield from is_dead(now.network, x[:rows])):
-                return DEAD
-        if (yield from is_dead(now.network if now else objective.coordinates.network, x[:rows])):
-            return DEAD
+            if number % DEATH_PERIOD == 1 and (dead := describe_dead(now.network, x[:rows])):
+                return dead
+        if dead := describe_dead(now.network if now else objective.coordinates.network, x[:rows]):
+            return dead
         if number == settings.epochs:
             return f"Reached the limit of {number:,} epochs."
         return f"{STALLED} {SMOOTHED}" if smooth else STALLED
@@ -198,7 +199,7 @@ def _run(
     if not isfinite(start.total):
         return "The network's outputs overflow on these rows. Start from new weights."
     reason = yield from descend()
-    if goes_back and best and reason not in FAILURES:
+    if goes_back and best and not reason.startswith(FAILURES):
         yield best
         return f"{reason} Epoch {best.number:,} did best on the rows held out, and is kept."
     return reason

@@ -6,13 +6,17 @@ from explorer.arrays import Floats
 from explorer.network.network import Network
 
 MOST_POINTS = 2000
+"""So many points are tried first, which is enough to tell that most networks are alive."""
+DEAD = "The network is dead"
 
 
 def describe_dead(network: Network, points: Floats) -> str:
     """Says so if the outputs are constant because a whole layer of ReLUs gives 0. Otherwise it is empty."""
     relus = [group for group in network.needed if group.activation.name == "relu"]
-    points = points[:: len(points) // MOST_POINTS + 1]
-    if not relus or len(points) < 2 or np.ptp(network(points), axis=0).any():
+    if not relus or len(points) < 2:
+        return ""
+    outputs = network(points[:: len(points) // MOST_POINTS + 1])
+    if (np.ptp(outputs, axis=0) > 1e-12 * abs(outputs[0])).any():
         return ""
     dead = next((group for group in relus if not network.units_at(group.neurons, points).any()), None)
     if not dead:
@@ -20,4 +24,4 @@ def describe_dead(network: Network, points: Floats) -> str:
     where, remedy = "every neuron of a hidden layer", "Re-initialise the weights, or use a leaky ReLU."
     if dead.role == "output":
         where, remedy = "the output", "Make the output linear."
-    return f"The network is dead: {where} is a ReLU that gives 0 everywhere, so it cannot learn. {remedy}"
+    return f"{DEAD}: {where} is a ReLU that gives 0 everywhere, so it cannot learn. {remedy}"

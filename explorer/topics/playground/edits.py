@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from explorer.arrays import Ints
 from explorer.document import building, tuning
-from explorer.document.arrangement import columns_of
+from explorer.document.arrangement import COLUMN, ROW, columns_of, with_parts
 from explorer.document.id_runs import runs
 from explorer.document.model import Part
 from explorer.document.points import with_data
@@ -27,6 +27,8 @@ MOST_PARAMETERS = 20_000
 """A larger network cannot be edited between two frames."""
 FIRST_LAYER = 8
 """The neurons of a layer that has no other to take its size from."""
+WIDTH, CLOSEST, LIFTS_X = 520, 90, 76
+"""On the canvas: from the inputs to the outputs, the least between two layers, and from inputs to lifts."""
 
 
 def hidden_layers(network: Network) -> list[Ints]:
@@ -50,7 +52,7 @@ def choose_set(scene: Scene, title: str) -> Scene:
 
 
 def choose_activation(scene: Scene, name: str) -> Scene:
-    return _restarted(tuning.with_activation(scene, scene.network.with_role("hidden"), Activation(name)))
+    return _restarted(tuning.with_hidden_activation(scene, Activation(name)))
 
 
 def add_layer(scene: Scene) -> Scene:
@@ -76,23 +78,33 @@ def remove_layer(scene: Scene) -> Scene:
 
 def add_neuron(scene: Scene, layer: int) -> Scene:
     part = Part(runs(hidden_layers(scene.network)[layer]), (0, 0))
-    return _in_columns(building.grow_layer(_in_columns(scene), part))
+    return in_columns(building.grow_layer(in_columns(scene), part))
 
 
 def remove_neuron(scene: Scene, layer: int) -> Scene:
-    return _in_columns(building.remove_neurons(scene, hidden_layers(scene.network)[layer][-1:]))
+    return in_columns(building.remove_neurons(scene, hidden_layers(scene.network)[layer][-1:]))
 
 
 def toggle_lift(scene: Scene, pair: tuple[int, int]) -> Scene:
     if (lift := lifts_of(scene.network).get(pair)) is None:
-        return _in_columns(building.with_lifts(scene, [pair]))
-    return _in_columns(building.remove_neurons(scene, np.array([lift])))
+        return in_columns(building.with_lifts(scene, [pair]))
+    return in_columns(building.remove_neurons(scene, np.array([lift])))
 
 
-def _in_columns(scene: Scene) -> Scene:
-    """The scene with a column for each layer, and nothing selected."""
-    return replace(scene, model=replace(scene.model, parts=()), view=scene.view.without_selection())
+def in_columns(scene: Scene) -> Scene:
+    """The scene with nothing selected and a column for each layer, close enough to fill a square panel."""
+    network = scene.network
+    inputs, lifts = network.with_role("input"), network.with_role("lift")
+    layers = [*hidden_layers(network), network.with_role("output")]
+    left = LIFTS_X if len(lifts) else 0
+    pitch = float(np.clip((WIDTH - left) / len(layers), CLOSEST, COLUMN))
+    # The lifts stand below the inputs, out of the way of their links.
+    places = [(0, -ROW * (len(lifts) + bool(len(lifts))) / 2), (left, ROW * (len(inputs) + 1) / 2)]
+    places += [(left + pitch * (k + 1), 0) for k in range(len(layers))]
+    placed = zip([inputs, lifts, *layers], places, strict=True)
+    parts = [Part(runs(ids), (float(x), float(y))) for ids, (x, y) in placed if len(ids)]
+    return replace(with_parts(scene, parts), view=scene.view.without_selection())
 
 
 def _restarted(scene: Scene) -> Scene:
-    return with_random_weights(_in_columns(scene))
+    return with_random_weights(in_columns(scene))

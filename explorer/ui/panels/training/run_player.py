@@ -162,7 +162,7 @@ class TrainingPlayer(RunPlayer[TrainingFrame]):
             return str(self.fault or "")
         from explorer.learning.training import FAILURES
 
-        return self.news if self.news in FAILURES else ""
+        return self.news if self.news.startswith(FAILURES) else ""
 
     def play(self) -> None:
         # A playground's run is paced, and so has time to spare.

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from PySide6.QtCore import QSize, Signal
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
+from explorer.analysis.regions import piecewise_linear
 from explorer.document.points import resample_data
 from explorer.document.scene import Scene
 from explorer.engine.runs import with_new_random_weights
@@ -67,6 +68,7 @@ class PlaygroundPanel(EditingPanel):
         self._settings = ParameterForm(workspace, Settings, self._change_setting, ["rate"])
         self._regions = option("Regions", "Regions", "Draw the regions on which a ReLU network is linear")
         self._regions.clicked.connect(self._show_regions)
+        self._no_regions = name_widget(label(kind="muted", wrap=True), "Region note")
         self._equations = option("Equations", "Equations", "Show the equations in place of the diagram")
         self._equations.clicked.connect(
             lambda on: workspace.panel_wanted.emit("equations" if on else "network")
@@ -82,7 +84,12 @@ class PlaygroundPanel(EditingPanel):
             figures,
             *(label("Points to tell apart", "heading"), sets, self._noise, *self._settings.values()),
             hbox(self._regions, self._equations, export, spacing=4),
-            *(self.news, self.fault, self.refusal),  # Last, so that no button moves under the pointer.
+            *(
+                self._no_regions,
+                self.news,
+                self.fault,
+                self.refusal,
+            ),  # Last, so that no button moves under the pointer.
             spacing=8,
         )
         player.changed.connect(self.refresh)
@@ -96,6 +103,9 @@ class PlaygroundPanel(EditingPanel):
             self._noise.show_value(drawn.noise)
         self._settings.show_values(scene.training.settings)
         self._regions.setChecked(scene.view.regions != "off")
+        reason = piecewise_linear(scene.network) if self._regions.isChecked() else ""
+        self._no_regions.setText(reason)
+        self._no_regions.setVisible(bool(reason))
         self._show_run(scene)
 
     def mark_equations(self, shown: bool) -> None:
