@@ -14,6 +14,9 @@ from explorer.network.network import Network
 SURE = 3
 """An uncertainty is so many standard errors."""
 
+ROUNDING = 1e-13
+"""As a share of the target's size."""
+
 
 class Averages(NamedTuple):
     rms: float
@@ -42,6 +45,12 @@ class Error:
     rms_uncertainty: float = 0.0
     mean_uncertainty: float = 0.0
     """How far sampling may have put each average off. Rows are all counted, so they have none."""
+    size: float = 0.0
+    """About how large the target is."""
+
+    def is_rounding(self, value: float) -> bool:
+        """Whether an error of this size is no more than the computer's rounding leaves of an exact fit."""
+        return 0 < value <= ROUNDING * self.size
 
 
 class Tally:
@@ -49,7 +58,7 @@ class Tally:
 
     def __init__(self, network: Network, target: Function) -> None:
         self.network, self.target = network, target
-        self.worst, self.output = -1.0, 0
+        self.worst, self.output, self.size = -1.0, 0, 0.0
         self.at: tuple[float, ...] = ()
 
     def on_grid(self, axes: Sequence[Floats]) -> Floats:
@@ -71,7 +80,7 @@ class Tally:
         return Averages(unit * sqrt(second.mean()), unit * float(first.mean()))
 
     def result(self, averages: Averages, final: bool) -> Error:
-        return Error(self.worst, self.at, self.output, final=final, **averages._asdict())
+        return Error(self.worst, self.at, self.output, final=final, size=self.size, **averages._asdict())
 
     def compare(self, given: Floats, wanted: Floats, places: Sequence[Floats]) -> Floats:
         if given.shape != wanted.shape:
@@ -85,6 +94,8 @@ class Tally:
             which = "network's output" if np.isfinite(wanted[index]) else "target"
             what = "undefined" if np.isnan(errors[index]) else "infinite"
             raise InputError(f"The {which} is {what} at {_name(at)}. Choose a domain without that point.")
+        some = wanted.flat[:: wanted.size // 97 + 1]
+        self.size = max(self.size, float(abs(some).max()))
         if errors[index] > self.worst:
             self.worst, self.at, self.output = float(errors[index]), at, int(index[-1])
         return errors

@@ -9,7 +9,16 @@ from msgspec.structs import replace
 from explorer.arrays import Ints
 from explorer.constructions.blocks import Block, BlockKind
 from explorer.constructions.dense import check_inputs, dense, parse_sizes
-from explorer.document.arrangement import COLUMN, ROW, CanvasPoint, free_place, members, parts_of, rows
+from explorer.document.arrangement import (
+    COLUMN,
+    ROW,
+    CanvasPoint,
+    free_place,
+    members,
+    parts_of,
+    rows,
+    with_parts,
+)
 from explorer.document.document import Document
 from explorer.document.id_runs import runs
 from explorer.document.model import Model, Part
@@ -48,6 +57,81 @@ def add_item(scene: Scene, item: Item, at: CanvasPoint | None = None, count: int
     return with_selection(plug_in_block(scene, block, ids) if block else scene, ids)
 
 
+def add_wired(scene: Scene, item: Item, count: int = 1) -> Scene:
+    """Adds an item where it belongs, and wires it to what is there. Only a layer has a `count`.
+
+    A neuron joins the selected hidden layer, or else the last. A layer goes before the outputs.
+    The first hidden neuron or block takes the place of the links from the inputs to the outputs.
+    """
+    if item == "layer" or (item == "neuron" and not scene.network.hidden_units):
+        return _append_layer(scene, count if item == "layer" else 1)
+    flat = graph(scene.network)
+    if item not in PLAIN:
+        if not scene.network.hidden_units:
+            direct = flat.between(flat.with_role("input"), flat.with_role("output")[:1])
+            scene = remove_links(scene, np.column_stack([direct["source"], direct["target"]]))
+        return add_item(scene, item)
+    role = PLAIN[item]
+    alike = [part for part in _parts_with_role(scene, role) if not part.is_block]
+    if alike:
+        chosen = [part for part in alike if np.isin(members(scene, part), scene.selected).any()]
+        grown = grow_layer(scene, max(reversed(chosen or alike), key=lambda part: part.at[0]))
+    else:
+        grown = add_item(scene, item)
+    new, now = grown.selected, graph(grown.network)
+    if role != "input" and not len(now.between(None, new)):
+        ends = _loose_ends(scene) if role == "output" else flat.with_role("input")
+        grown = _link_if_any(grown, ends, new)
+    if role == "input":
+        for part in _parts_with_role(scene, "hidden") or _parts_with_role(scene, "output"):
+            own = members(scene, part)
+            feeders = np.setdiff1d(now.between(None, own)["source"], own)
+            if len(feeders) < (len(part.block.position) if part.block else 1):
+                grown = add_links(grown, new, own)
+    if role != "output" and not len(graph(grown.network).between(new, None)):
+        # With weight 0, so that the outputs stay as they are.
+        network = edits.connect(grown.network, new, flat.with_role("output"), 0.0)
+        grown = grown.with_network(network, parts_of(grown))
+    return grown
+
+
+def _append_layer(scene: Scene, count: int) -> Scene:
+    """Puts a layer between the outputs and all that feeds them. The outputs move aside for it."""
+    flat = graph(scene.network)
+    outputs = flat.with_role("output")
+    feeders = np.unique(flat.between(None, outputs)["source"])
+    # A block is wired as a whole.
+    blocks = [members(scene, part) for part in parts_of(scene) if part.block]
+    sources = np.union1d(feeders, [k for own in blocks if np.isin(own, feeders).any() for k in own]).astype(
+        int
+    )
+    sources = sources if len(sources) else _loose_ends(scene)
+    last = _parts_with_role(scene, "output")
+    x = max((part.at[0] for part in parts_of(scene) if part not in last), default=0.0) + COLUMN
+    moved = [replace(p, at=(max(p.at[0], x + COLUMN), p.at[1])) if p in last else p for p in parts_of(scene)]
+    y = float(np.mean([part.at[1] for part in last])) if last else 0.0
+    return insert_layer(with_parts(scene, moved), sources, outputs, (x, y), count)
+
+
+def _parts_with_role(scene: Scene, role: Role) -> list[Part]:
+    alike = scene.network.with_role(role)
+    return [part for part in parts_of(scene) if part.neurons[0][0] in alike]
+
+
+def _loose_ends(scene: Scene) -> Ints:
+    """The hidden parts that feed no other hidden one, or else the inputs and their lifts."""
+    flat = graph(scene.network)
+    hidden, ends = flat.with_role("hidden"), []
+    for own in (members(scene, part) for part in _parts_with_role(scene, "hidden")):
+        if np.isin(flat.between(own, hidden)["target"], own).all():
+            ends.append(own)
+    return np.sort(np.concatenate(ends or [flat.with_role("input"), flat.with_role("lift")]))
+
+
+def _link_if_any(scene: Scene, sources: Ints, targets: Ints) -> Scene:
+    return add_links(scene, sources, targets) if len(sources) and len(targets) else scene
+
+
 def with_lifts(scene: Scene, pairs: Sequence[tuple[int, int]]) -> Scene:
     """Adds products of inputs in a column after them. They feed what the inputs feed, with weight 0."""
     flat, parts = graph(scene.network), parts_of(scene)
@@ -78,10 +162,7 @@ def lifted_rings() -> Document:
 def plug_in_block(scene: Scene, block: Block, ids: Ints) -> Scene:
     flat = graph(scene.network)
     inputs, outputs = flat.with_role("input")[: len(block.position)], flat.with_role("output")[:1]
-    for sources, targets in ((inputs, ids), (ids, outputs)):
-        if len(sources) and len(targets):
-            scene = add_links(scene, sources, targets)
-    return scene
+    return _link_if_any(_link_if_any(scene, inputs, ids), ids, outputs)
 
 
 def insert_layer(scene: Scene, sources: Ints, targets: Ints, at: CanvasPoint, count: int) -> Scene:
@@ -89,7 +170,7 @@ def insert_layer(scene: Scene, sources: Ints, targets: Ints, at: CanvasPoint, co
     old = graph(scene.network).between(sources, targets)
     scene = add_item(remove_links(scene, np.column_stack([old["source"], old["target"]])), "layer", at, count)
     new = scene.selected
-    return add_links(add_links(scene, sources, new), new, targets)
+    return _link_if_any(_link_if_any(scene, sources, new), new, targets)
 
 
 def grow_layer(scene: Scene, part: Part) -> Scene:
@@ -137,6 +218,6 @@ def _usual_activation(scene: Scene) -> Activation:
 
 def _column_for(scene: Scene, role: Role) -> float:
     """The x of the latest part with this role, or else the role's usual column."""
-    alike = graph(scene.network).with_role(role)
-    xs = [part.at[0] for part in parts_of(scene) if part.neurons[0][0] in alike]
-    return xs[-1] if xs else float(COLUMN * ROLES.index(role))
+    xs = [part.at[0] for part in _parts_with_role(scene, role)]
+    past = [part.at[0] + COLUMN for part in parts_of(scene) if role == "output"]
+    return xs[-1] if xs else max([float(COLUMN * ROLES.index(role)), *past])

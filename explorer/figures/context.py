@@ -91,7 +91,9 @@ class PlotContext:
     def worst(self) -> Point | None:
         """The place of the worst error, if it is on the slice. Rows are marked in their own way."""
         error = self.error
-        return self.scene.on_slice(tuple(error.at)) if error and error.worst and self.scene.function else None
+        if not (error and error.worst and self.scene.function) or error.is_rounding(error.worst):
+            return None
+        return self.scene.on_slice(tuple(error.at))
 
     @property
     def picked_footprint(self) -> Domain | None:

@@ -22,7 +22,7 @@ MOST_ROWS = 3000
 """The most rows that are drawn."""
 FEWEST_WRONG = 100
 """At least this many of the drawn rows are wrong ones, if there are so many."""
-RINGED = 300
+RINGED = 64
 """With more points than this, wrong ones get a rim of ink, since rings would hide the classes."""
 _MORE_COLOURS = {
     "light": ("#009e73", "#cc79a7", "#332288", "#c9b400", "#56b4e9", "#7a4b22", "#777777", "#882255"),
@@ -189,7 +189,7 @@ def row_marks(context: PlotContext, rows: PlottedRows, at: Floats, digits: bool 
     """Draws the rows at the places `at`."""
     samples, theme, size = context.scene.samples, context.theme, size_of(context, rows)
     assert samples
-    names = samples.classes or ("data",)
+    names = ("wanted 0", "wanted 1") if isinstance(samples, TruthTable) else samples.classes or ("data",)
     marks = sample_marks(at, rows.classes, rows.wrong, theme, names, size, rows.inputs)
     if digits and isinstance(samples, TruthTable):
         for place, value in zip(at.tolist(), rows.targets[:, 0], strict=True):

@@ -61,6 +61,9 @@ QProgressBar::chunk {{ border-radius: 4px; background: {t.accent}; }}
 #primary:focus, #primary:hover {{ border-color: {t.ink}; }}
 QToolButton#pip {{ padding: 0; border-radius: 11px; }}
 QToolButton#pip:checked {{ background: {t.accent}; color: {t.paper}; }}
+QMenu {{ background: {t.paper}; border: 1px solid {t.muted}; padding: 3px 0; }}
+QMenu::item:selected {{ background: {t.accent}; color: {t.paper}; }}
+QMenu::separator {{ height: 1px; margin: 3px 8px; background: {t.rule}; }}
 QMenuBar {{ border-bottom: 1px solid {t.rule}; }}
 QStatusBar {{ border-top: 1px solid {t.rule}; }}
 QStatusBar::item {{ border: none; }}

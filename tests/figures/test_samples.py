@@ -61,7 +61,7 @@ def test_a_slice_of_a_table_stands_on_a_face():
     table = TruthTable("0000000000000001", signed=True)
     plot = figure("2d", scene_of(table, unit([1] * 4, -3), fixed=(0, 0, 0.7, 0.2)))
     assert plot.title == "Where c = d = 1"
-    assert labelled(plot, "true").points.tolist() == [[1, 1]]
+    assert labelled(plot, "wanted 1").points.tolist() == [[1, 1]]
 
 
 def test_a_long_legend_stays_above_a_small_square():
@@ -91,4 +91,6 @@ def test_every_kind_is_drawn_with_a_network_and_without():
             scene = scene.with_target(target, (target.domain * 2)[: scene.inputs_for(target)])
             for name in ("2d", "3d")[: len(scene.axes)]:
                 keys = {getattr(mark, "label", "") for mark in figure(name, scene).marks}
-                assert keys >= set(target.classes), (target, name)
+                assert keys >= (
+                    {"wanted 0", "wanted 1"} if isinstance(target, TruthTable) else set(target.classes)
+                ), (target, name)

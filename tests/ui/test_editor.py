@@ -143,7 +143,7 @@ def test_a_block_wires_itself_and_is_copied_and_opened(hand):
 
 
 def test_a_network_is_built_with_keys_alone(hand):
-    hand.keys("1", "3", "2", "W", "Right", "Return", "Left", "W", "Right", "Return", "L", "+", "+")
+    hand.keys("Alt+1", "Alt+3", "Alt+2", "L", "Del", "Left", "W", "Right", "Return", "L", "]", "]")
     assert weights(hand) == {(0, 2): 1.2, (2, 1): 1}
     hand.keys("Right", "Return")
     hand.type("-pi")

@@ -44,7 +44,7 @@ def test_the_editor_works_on_the_scene_that_a_refused_edit_goes_back_to(window):
     gestures = [
         *(lambda key=key: QTest.keySequence(canvas, key) for key in ("Ctrl+A", "Space", "Down", "F2", "W")),
         lambda: (canvas.repaint(), QTest.mouseClick(canvas, LEFT, pos=hand.pixel(node.at))),
-        lambda: QTest.keyClick(canvas, Qt.Key.Key_2),
+        lambda: QTest.keyClick(canvas, Qt.Key.Key_2, Qt.KeyboardModifier.AltModifier),
     ]
     neurons = len(hand.scene.network.neurons)
     with busy(window):

@@ -1,6 +1,6 @@
 """The words and numbers of the diagram."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -9,11 +9,19 @@ from explorer.constructions.blocks import TITLES
 from explorer.document.arrangement import COLLAPSED_ROWS, MOST_SHOWN, row_at
 from explorer.document.id_runs import among
 from explorer.document.scene import Scene
-from explorer.figures.diagram.layout import HALF, DiagramLayout, DiagramNode, box, heading_position, is_layer
+from explorer.figures.diagram.layout import (
+    HALF,
+    DiagramLayout,
+    DiagramNode,
+    Wire,
+    box,
+    heading_position,
+    is_layer,
+)
 from explorer.figures.diagram.routes import CORNER
 from explorer.figures.marks import Mark, Points, Text
 from explorer.figures.names import by_role, neuron_names
-from explorer.figures.text.metrics import elide_text
+from explorer.figures.text.metrics import bounds, elide_text
 from explorer.figures.themes import Theme
 from explorer.figures.ticks import short
 from explorer.network.activation_specs import SPECS
@@ -21,6 +29,8 @@ from explorer.targets.data import notation_of
 
 MOST_LABELS = 24
 """With more wires than this, only the selected ones show their weights."""
+MOST_CROSSING = 9
+"""The same, for the wires into one column if they cross each other."""
 SIZE = 11
 NEGLIGIBLE = 1e-4
 
@@ -108,11 +118,32 @@ def _overlaps(places: Floats, reach: Floats, boxes: Floats) -> Bools:
     return np.asarray(np.any(overlaps.all(axis=-1), axis=1))
 
 
-def weight_labels(scene: Scene, layout: DiagramLayout, theme: Theme) -> Iterator[Text]:
-    """Labels the weights, each where it covers no part and no other label, and the fewest other wires."""
+def _uncrowded_wires(layout: DiagramLayout) -> list[Wire]:
+    """The wires whose labels could be told apart."""
+    columns: dict[float, list[Wire]] = {}
+    for wire in layout.wires if _shows_numbers(layout) else ():
+        columns.setdefault(wire.end.at[0], []).append(wire)
+
+    def is_crowded(wires: list[Wire]) -> bool:
+        crossing = len({wire.start for wire in wires}) > 1 and len({wire.end for wire in wires}) > 1
+        return crossing and len(wires) > MOST_CROSSING and not layout.squared.any()
+
+    return [wire for wires in columns.values() if not is_crowded(wires) for wire in wires]
+
+
+def weight_labels(
+    scene: Scene, layout: DiagramLayout, theme: Theme, words: Iterable[Mark] = ()
+) -> Iterator[Text]:
+    """Labels the weights, each where it covers no part, no `words` and no label, and the fewest other wires.
+
+    Where they would be crowded, only the wires of the selection are labelled.
+    """
     chosen = layout.wires_of(set(scene.view.selected_links))[:MOST_LABELS]
-    taken = [box(part) for part in layout.parts]
-    for wire in layout.wires if _shows_numbers(layout) else chosen:
+    nodes = layout.nodes_of(scene.selected) if len(scene.selected) == 1 else []
+    own = [wire for wire in layout.wires if wire.start in nodes or wire.end in nodes]
+    edges = (bounds(word) for word in words if isinstance(word, Text))
+    taken = [box(part) for part in layout.parts] + [(e.left, e.top, e.right, e.bottom) for e in edges]
+    for wire in dict.fromkeys([*_uncrowded_wires(layout), *chosen, *own[:MOST_LABELS]]):
         if not wire.has_weight:
             continue
         text = short(wire.weight)

@@ -41,36 +41,37 @@ def diagram(context: PlotContext, layout: DiagramLayout, active: Collection[int]
     scene, theme, lit = context.scene, context.theme, active or lit_neurons(context)
     values = values_at_probe(scene, layout)
     stairs = bool(layout.squared.any()) and scene.network.hidden_units > SHORT_CASCADE and not values
+    words = list(stair_captions(context, layout) if stairs else captions(scene, layout, theme, values))
     marks = (
         *_wires(context, layout, lit, values),
         *_nodes(context, layout, lit),
-        *(stair_captions(context, layout) if stairs else captions(scene, layout, theme, values)),
-        *weight_labels(scene, layout, theme),
+        *words,
+        *weight_labels(scene, layout, theme, () if layout.squared.any() else words),
     )
     points = np.vstack([np.reshape([box(part) for part in layout.parts], (-1, 2)), *layout.paths])
     (left, top), (right, bottom) = points.min(axis=0), points.max(axis=0)
-    words = [bounds(mark) for mark in marks if isinstance(mark, Text)]
-    left = min([left - 26, *(word.left - 6 for word in words)])
-    right = max([right + 20, *(word.right + 14 for word in words)])
+    edges = [bounds(mark) for mark in marks if isinstance(mark, Text)]
+    left = min([left - 26, *(edge.left - 6 for edge in edges)])
+    right = max([right + 20, *(edge.right + 14 for edge in edges)])
     return Drawing(marks, (left, right), (top - (24 if stairs else 10), bottom + 10))
 
 
 def _wires(
     context: PlotContext, layout: DiagramLayout, lit: Collection[int], values: dict[DiagramNode, float]
 ) -> Iterator[Mark]:
-    """Draws the wires, as one mark per sign, width and emphasis. With a probe they show weight × value."""
+    """Draws the wires, as one mark per sign, width and emphasis. With a probe, width is weight × value."""
     theme, wires = context.theme, layout.wires
     if not wires:
         return
     chosen = layout.wires_of(set(context.scene.view.selected_links))
     yield Curve(strokes(layout.paths[[wire in chosen for wire in wires]]), theme.fade(theme.lit, 0.45), 8)
-    sizes = np.array([wire.weight for wire in wires])
+    sizes = weights = np.array([wire.weight for wire in wires])
     if values:
         gains = np.where([wire.start.part.is_block for wire in wires], 1, sizes)
         sizes = np.nan_to_num(gains * [values[wire.start] for wire in wires])
     # A wire without a weight has neither a sign nor a size.
     factor = np.array([not wire.has_weight for wire in wires])
-    sizes = np.where(factor, 0, sizes)
+    sizes, signs = np.where(factor, 0, sizes), np.where(factor, 0, np.sign(weights))
     # Widths compare within a column, since a steep first layer would dwarf all others.
     xs = np.array([wire.end.at[0] for wire in wires])
     _, column = np.unique(np.where(layout.squared, xs, np.round(2 * xs / COLUMN)), return_inverse=True)
@@ -83,13 +84,13 @@ def _wires(
     if values:
         bright &= (shares > 0.02) | factor
     frozen = is_frozen(context.network, *np.array([wire.pairs[0] for wire in wires]).T)
-    styles = np.column_stack([bright, shares * (len(_WIDTHS) - 0.01), np.sign(sizes) + 1, frozen]).astype(int)
+    styles = np.column_stack([bright, shares * (len(_WIDTHS) - 0.01), signs + 1, frozen]).astype(int)
     colours = (theme.negative, theme.muted, theme.positive)
     for strong, thick, sign, dashed in sorted(set(map(tuple, styles[~layout.squared].tolist()))):
         paths = layout.paths[(styles == (strong, thick, sign, dashed)).all(axis=1) & ~layout.squared]
         colour = theme.fade(colours[sign], 0.88 if strong else 0.25)
         yield Curve(strokes(paths), colour, _WIDTHS[thick], dashed=bool(dashed))
-    yield from junctions(context, layout, sizes, shares, frozen)
+    yield from junctions(context, layout, signs, shares, frozen)
 
 
 def _nodes(context: PlotContext, layout: DiagramLayout, lit: Collection[int]) -> Iterator[Mark]:

@@ -65,7 +65,7 @@ def _legend(context: PlotContext, layout: DiagramLayout) -> tuple[Floats, list[T
 
 
 def junctions(
-    context: PlotContext, layout: DiagramLayout, sizes: Floats, shares: Floats, frozen: Bools
+    context: PlotContext, layout: DiagramLayout, signs: Floats, shares: Floats, frozen: Bools
 ) -> Iterator[Mark]:
     """Draws each squared wire with a dot for its sign and size, in a box if it is frozen."""
     theme, own = context.theme, layout.squared
@@ -82,7 +82,7 @@ def junctions(
     yield Curve(strokes(boxes), theme.ink, 1.1 * growth)
     dots = corners + growth * (2.5 + 3.8 * np.sqrt(shares))[:, None, None] * _DOT
     for sign, colour in ((-1, theme.negative), (0, theme.muted), (1, theme.positive)):
-        if (chosen := own & (np.sign(sizes) == sign)).any():
+        if (chosen := own & (signs == sign)).any():
             yield Polygons(dots[chosen], colour)
     yield Polygons(key[:, None] + 4.5 * scale * _DOT, theme.muted)
     yield from words

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu
 from explorer.document import arrangement, clipboard
 from explorer.figures.diagram.captions import describe_activation
 from explorer.figures.names import missing_lifts
-from explorer.network.activations import FAMILIES
+from explorer.network.activations import FAMILIES, JOINT
 from explorer.ui.commands import Actions, Command, Entry, Submenu, iter_commands
 from explorer.ui.editor.commands import Commands
 from explorer.ui.editor.composing import compose_commands
@@ -42,6 +42,7 @@ class Editor:
             ]
         canvas.addActions([self._actions.add(each, bind=True) for each in keyed])
         canvas.activated.connect(lambda: do.enter())
+        canvas.typed.connect(do.type)
         canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         canvas.customContextMenuRequested.connect(self._show_context_menu)
 
@@ -49,9 +50,7 @@ class Editor:
         workspace, menus, menu = self.canvas.workspace, self._menus, QMenu(self.canvas)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         selected = workspace.scene.view.selected or workspace.scene.view.selected_links
-        entries = (
-            menus.selection if selected else [*menus.selection, None, *menus.whole, None, *menus.viewing]
-        )
+        entries = menus.selection if selected else [*menus.background, None, *menus.viewing]
         usable = (
             each
             for each in entries
@@ -65,6 +64,8 @@ class EditorMenus(NamedTuple):
     selection: list[Entry]
     whole: list[Entry]
     viewing: list[Entry]
+    background: list[Entry]
+    """Those of the others that need no selection, for a right click on the empty canvas."""
 
 
 def editor_menus(workspace: Workspace, editor: Callable[[], Editor]) -> EditorMenus:
@@ -93,29 +94,42 @@ def editor_menus(workspace: Workspace, editor: Callable[[], Editor]) -> EditorMe
         if not offers:
             yield shaping("Add or select inputs to multiply", "", lambda: None, lambda: False)
 
-    def activations() -> Iterator[Entry]:
-        for family in FAMILIES:
+    def hidden() -> bool:
+        return bool(workspace.validated_scene().network.hidden_units)
+
+    def activations(selected: bool) -> Iterator[Entry]:
+        method, enabled = (Commands.activate, neurons) if selected else (Commands.activate_hidden, hidden)
+        for family in (family for family in FAMILIES if selected or family != JOINT):
             for name in family:
-                run = do(Commands.activate, name)
-                yield command(describe_activation(name), "", run, neurons, control="activations")
+                yield command(describe_activation(name), "", do(method, name), enabled, control="activations")
             yield None
 
-    items = [shaping(title, str(k), partial(add, item)) for k, (item, title) in enumerate(ITEMS.items(), 1)]
+    items = [
+        shaping(title, f"Alt+{k}", partial(add, item)) for k, (item, title) in enumerate(ITEMS.items(), 1)
+    ]
+    adding, paste = (
+        Submenu("Add", [*items, Submenu("Lift", lifts)]),
+        shaping("&Paste", "Ctrl+V", do(Commands.paste)),
+    )
+    all_hidden = Submenu("&Hidden activation", partial(activations, False))
+    select_all = command("Select &all", "Ctrl+A", do(Commands.select_all))
+    tidy = command("Auto-layout", "Ctrl+L", do(Commands.tidy))
+    compose = Submenu("Compos&e", compose_commands(workspace, lambda: editor().canvas))
     selection: list[Entry] = [
         shaping("Cu&t", "Ctrl+X", do(Commands.copy, True), neurons),
         command("&Copy", "Ctrl+C", do(Commands.copy), neurons),
-        shaping("&Paste", "Ctrl+V", do(Commands.paste)),
+        paste,
         shaping("Dup&licate", "Ctrl+D", do(Commands.on_selection, clipboard.duplicate_neurons), neurons),
         shaping("&Delete", "Del; Backspace", do(Commands.delete), anything),
         None,
-        Submenu("Add", [*items, Submenu("Lift", lifts)]),
-        Submenu("Acti&vation", activations),
+        adding,
+        Submenu("Acti&vation", partial(activations, True)),
         Submenu(
             "Weight or &bias",
             [
                 command("&Type it", "Return; Enter; F2", do(Commands.enter), anything),
-                command("&Raise", "+; =", do(Commands.nudge, 1), anything),
-                command("&Lower", "-", do(Commands.nudge, -1), anything),
+                command("&Raise", "]", do(Commands.nudge, 1), anything),
+                command("&Lower", "[", do(Commands.nudge, -1), anything),
                 command("Free&ze", "Z", do(Commands.freeze, True), anything),
                 command("Un&freeze", "Shift+Z", do(Commands.freeze, False), anything),
             ],
@@ -133,17 +147,20 @@ def editor_menus(workspace: Workspace, editor: Callable[[], Editor]) -> EditorMe
         ),
     ]
     whole: list[Entry] = [
-        command("Select &all", "Ctrl+A", do(Commands.select_all)),
+        select_all,
         command("Select the la&yer", "Space", do(Commands.select_layer), neurons),
         command("Select the ne&xt link", "L", do(Commands.tour, 1), anything),
         command("Select the previou&s link", "Shift+L", do(Commands.tour, -1), anything),
         command("Go to neuron nu&mber…", "G", do(Commands.seek), neurons),
-        command("Auto-layout", "Ctrl+L", do(Commands.tidy)),
-        Submenu("Compos&e", compose_commands(workspace, lambda: editor().canvas)),
+        tidy,
+        all_hidden,
+        compose,
     ]
     viewing: list[Entry] = [
         command("Zoom &in on the network", "Ctrl++; Ctrl+=", lambda: editor().canvas.zoom_by(1.25)),
         command("Zoom &out", "Ctrl+-", lambda: editor().canvas.zoom_by(0.8)),
         command("&Fit the network", "Ctrl+0; F", lambda: editor().canvas.fit()),
     ]
-    return EditorMenus(selection, whole, viewing)
+    return EditorMenus(
+        selection, whole, viewing, [adding, paste, all_hidden, compose, None, select_all, tidy]
+    )

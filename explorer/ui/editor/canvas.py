@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, Qt, QTimer, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 
 from explorer.document.arrangement import CanvasPoint
 from explorer.document.scene import Scene
@@ -24,10 +24,12 @@ from explorer.ui.widgets.painting import colour, font, paint
 from explorer.ui.workspace import Workspace
 
 EMPTY = (
-    "Drag an input, some neurons and an output here from the palette above,\n"
-    "then drag from dot to dot to wire them.\n\n"
+    "Click Input, Layer and Output above: each is wired in for you.\n"
+    "Or drag them here, and then drag from dot to dot to wire them.\n\n"
     "Or type layer sizes such as 2-8-8-1 in the box."
 )
+NUMERALS = frozenset("0123456789.-−+(π")
+"""What a typed number can begin with."""
 NOTE_MS = 5000
 """Milliseconds that a refusal stays."""
 DRAG_THRESHOLD = 4
@@ -39,6 +41,8 @@ class EditorCanvas(DiagramView):
     """A new diagram has been painted."""
     activated = Signal()
     """The selection was double-clicked."""
+    typed = Signal(str)
+    """The first character of a number."""
 
     with_ports = True
 
@@ -109,6 +113,8 @@ class EditorCanvas(DiagramView):
             gesture.press(bool(event.modifiers() & keys.ShiftModifier))
             if event.button() == buttons.LeftButton:
                 self.gesture, self._pressed = gesture, event.position()
+            elif isinstance(gesture, RubberBandGesture):
+                gesture.click()  # The menu that follows is the canvas's, and not the old selection's.
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)
@@ -143,13 +149,24 @@ class EditorCanvas(DiagramView):
                 self.activated.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() != Qt.Key.Key_Escape:
+        chord = event.modifiers() in (Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.AltModifier)
+        if event.text() in NUMERALS and not (chord or self.gesture):
+            self.typed.emit(event.text())
+        elif event.key() != Qt.Key.Key_Escape:
             super().keyPressEvent(event)
         elif self.gesture:
             self.cancel()
         else:
             self.say()
             self.select([])
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Fits the diagram again if it was all in sight, and leaves a part that the user has zoomed in on."""
+        super().resizeEvent(event)
+        middle, zoom = self._framing
+        reach = (abs(self.plan.centres - middle.toTuple()) + HALF) * zoom
+        if not self.gesture and (2 * reach <= event.oldSize().toTuple()).all():
+            self.fit()
 
     def leaveEvent(self, event: QEvent) -> None:
         self._hover = None

@@ -11,6 +11,7 @@ from explorer.arrays import Ints
 from explorer.document import arrangement, building, clipboard, tuning, wiring
 from explorer.document.arrangement import members, parts_holding
 from explorer.document.scene import Scene
+from explorer.engine.inspection import offset_knob
 from explorer.figures.diagram.layout import DiagramNode
 from explorer.network.activations import Activation
 from explorer.network.graph import graph
@@ -68,6 +69,9 @@ class Commands:
 
     def activate(self, name: str) -> None:
         self.canvas.apply(partial(tuning.with_selection_activation, activation=Activation(name)))
+
+    def activate_hidden(self, name: str) -> None:
+        self.canvas.apply(partial(tuning.with_hidden_activation, activation=Activation(name)))
 
     def freeze(self, frozen: bool) -> None:
         self.canvas.apply(partial(tuning.with_selection_frozen, frozen=frozen))
@@ -137,11 +141,24 @@ class Commands:
             canvas.finish(canvas.gesture.end)
         elif {bool(part.is_block) for part in parts_holding(canvas.scene, canvas.scene.selected)} == {True}:
             self.on_selection(arrangement.ungroup_parts)
-        elif (number := self._number()) and canvas.workspace.permits("weights"):
-            what, value, at, edit = number
-            canvas.box.ask(
-                what, value, at, lambda new: canvas.workspace.edit(edit(canvas.scene, new), canvas)
-            )
+        else:
+            self._ask()
+
+    def type(self, text: str) -> None:
+        """Starts a new value for the selected links, or for the one selected neuron's bias."""
+        if len(self.canvas.scene.selected) > 1 or not self._number():
+            self.canvas.say("Select a link or one neuron, and then type its weight or bias.")
+        elif self._ask():
+            self.canvas.box.start_with(text)
+
+    def _ask(self) -> bool:
+        """Opens the box for the selected weight or bias, if there is one and it may change."""
+        canvas = self.canvas
+        if not ((number := self._number()) and canvas.workspace.permits("weights")):
+            return False
+        what, value, at, edit = number
+        canvas.box.ask(what, value, at, lambda new: canvas.workspace.edit(edit(canvas.scene, new), canvas))
+        return True
 
     def nudge(self, way: int) -> None:
         if number := self._number():
@@ -157,13 +174,14 @@ class Commands:
             flat = graph(scene.network)
             weights = flat.tunable(flat.between(*pairs[0]))["weight"].tolist()
             x, y = path[len(path) // 2]
+
+            def set_all(old: Scene, value: float) -> Scene:
+                for wire in (wire for wire in wires if wire.has_weight):
+                    old = wiring.with_strength(old, wire.pairs, value)
+                return old
+
             if weights:
-                return (
-                    describe_wire(wires[0]),
-                    weights[0],
-                    (x, y),
-                    lambda old, w: wiring.with_strength(old, pairs, w),
-                )
+                return describe_wire(wires[0]), weights[0], (x, y), set_all
         node = self.node
         if (
             not node
@@ -174,7 +192,8 @@ class Commands:
             return None
         flat = graph(scene.network)
         bias = float(flat.neurons["bias"][flat.places(node.ids[0])])
-        return "Bias", bias, node.at, lambda scene, value: tuning.with_biases(scene, node.ids, value)
+        knob = offset_knob(scene, int(node.ids[0]), bias)
+        return knob.label.split()[0], knob.value or 0.0, node.at, knob.edit
 
     def _beside(self, at: arrangement.CanvasPoint, dx: int, dy: int) -> DiagramNode | None:
         offsets = self.canvas.plan.centres - at

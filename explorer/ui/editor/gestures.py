@@ -5,11 +5,11 @@ from PySide6.QtCore import Qt
 
 from explorer.arrays import Floats, Ints
 from explorer.document import wiring
-from explorer.document.arrangement import COLLAPSED_ROWS, CanvasPoint, members, move_parts, row_at
+from explorer.document.arrangement import COLLAPSED_ROWS, CanvasPoint, keep_apart, members, move_parts, row_at
 from explorer.document.model import Part
 from explorer.errors import InputError
 from explorer.figures.diagram.layout import HALF, DiagramNode, Wire, box
-from explorer.figures.marks import Curve, Mark, Polygons
+from explorer.figures.marks import Curve, Mark, Polygons, Text
 from explorer.figures.ticks import short
 from explorer.ui.editor.view import DiagramView
 
@@ -98,12 +98,18 @@ class RubberBandGesture(EditorGesture):
 
 
 class MoveGesture(EditorGesture):
+    """Moves the selection. A node that is dropped on another is wired to it, and goes back to its place."""
+
     cursor = Qt.CursorShape.OpenHandCursor
 
     def __init__(self, canvas: DiagramView, point: CanvasPoint, owner: DiagramNode | Part) -> None:
         super().__init__(canvas)
         self.start, self.owner, self._fresh = point, owner, False
         self._others = np.array([part.at for part in canvas.plan.parts])
+        self._plan = canvas.plan
+        self._onto: DiagramNode | None = None
+        self._ends: tuple[Ints, Ints] | None = None
+        """The sources and targets of the links that a drop would make."""
 
     def press(self, adding: bool) -> None:
         super().press(adding)
@@ -123,12 +129,32 @@ class MoveGesture(EditorGesture):
         nearest = self._others[abs(self._others - wanted).argmin(axis=0), [0, 1]]
         dx, dy = (np.where(abs(nearest - wanted) < ALIGN, nearest, wanted.round()) - at).tolist()
         scene = self.canvas.scene
-        self.canvas.show_draft(move_parts(scene, scene.selected, dx, dy) if dx or dy else None)
+        onto = self._plan.node_at(point)
+        if onto is not self._onto:
+            self._onto, self._ends = onto, self._linkable(onto) if onto else None
+        self.canvas.say("Wire them" if self._ends else "", point)
+        self.canvas.show_draft(
+            move_parts(scene, scene.selected, dx, dy) if (dx or dy) and not self._ends else None
+        )
+
+    def _linkable(self, onto: DiagramNode) -> tuple[Ints, Ints] | None:
+        scene = self.canvas.scene
+        if np.isin(members(scene, onto.part), scene.selected).any():
+            return None
+        # From left to right, as the diagram reads.
+        ends = (scene.selected, onto.ids) if self.owner.at[0] < onto.at[0] else (onto.ids, scene.selected)
+        return None if self.owner.at[0] == onto.at[0] or wiring.refusal(scene, *ends) else ends
 
     def finish(self, point: CanvasPoint) -> None:
         draft, self.canvas.draft = self.canvas.draft, None
-        if draft:
-            self.canvas.apply(lambda _: draft)
+        if ends := self._ends:
+            self.canvas.apply(lambda scene: wiring.add_links(scene, *ends))
+        elif draft:
+            self.canvas.apply(lambda _: keep_apart(draft, draft.selected))
+        self.canvas.drafted.emit()  # The edit may have changed nothing, and the draft must still go.
+
+    def marks(self) -> list[Mark]:
+        return [halo(self._onto, self.canvas.theme.accent)] if self._onto and self._ends else []
 
     def cancel(self) -> None:
         self.canvas.show_draft(None)
@@ -190,8 +216,14 @@ class ScrubGesture(EditorGesture):
             self.canvas.workspace.undo()
 
     def hints(self) -> list[Mark]:
-        plan = self.canvas.plan
-        return [Curve(plan.paths[plan.wires.index(self.wire)], self.canvas.theme.accent + "50", 7)]
+        canvas, plan, theme = self.canvas, self.canvas.plan, self.canvas.theme
+        marks: list[Mark] = [Curve(plan.paths[plan.wires.index(self.wire)], theme.accent + "50", 7)]
+        if self.wire.has_weight:  # The diagram may have no room for its label.
+            above = self.start[0], self.start[1] - 16 / canvas.zoom
+            marks.append(
+                Text(above, short(self.wire.weight), theme.paper, 12 / canvas.zoom, backing=theme.ink)
+            )
+        return marks
 
 
 def describe_wire(wire: Wire) -> str:

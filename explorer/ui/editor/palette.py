@@ -3,18 +3,28 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QIcon, QKeyEvent, QMouseEvent, QPainter, QPixmap, QResizeEvent, QTransform
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer
+from PySide6.QtGui import (
+    QFocusEvent,
+    QIcon,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPixmap,
+    QResizeEvent,
+    QTransform,
+)
 from PySide6.QtWidgets import QBoxLayout, QLineEdit, QSpinBox, QWidget
 
 from explorer.document import building
-from explorer.document.arrangement import CanvasPoint, members, row_at, rows
+from explorer.document.arrangement import CanvasPoint, layer_sizes, members, row_at, rows
 from explorer.document.building import Item
 from explorer.document.model import Part
 from explorer.document.scene import Scene
 from explorer.figures.diagram.layout import HALF, Wire
 from explorer.figures.marks import Curve, Mark, Points, Polygons, strokes
 from explorer.figures.themes import Theme
+from explorer.network.network import Network
 from explorer.ui.editor.canvas import EditorCanvas
 from explorer.ui.editor.gestures import EditorGesture, halo, outline
 from explorer.ui.editor.view import DiagramView
@@ -110,7 +120,9 @@ class _PaletteButton(ToolButton):
         super().__init__()
         self.item, self._palette, self._canvas = item, palette, palette.canvas
         self._dragged = False
-        name_widget(self, f"Add {ITEMS[item]}", f"{ITEMS[item]}: drag it onto the canvas, or click")
+        name_widget(
+            self, f"Add {ITEMS[item]}", f"{ITEMS[item]}: click to wire one in, or drag it onto the canvas"
+        )
         self.setText(ITEMS[item])
         self.setFont(font(11))
         self.setIconSize(QSize(20, 20))
@@ -156,11 +168,15 @@ class Palette(QWidget):
         self.count.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
         self.count.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.count.setFixedWidth(36)
-        self.sizes = text_box("Dense network", "Layer sizes. Enter replaces the network with a dense one.")
+        self.sizes = text_box(
+            "Dense network", "The size of each layer. Type others and press Enter for a new network."
+        )
         self.sizes.setPlaceholderText("2-8-8-1")
         self.sizes.setMinimumWidth(72)
         self.sizes.setMaximumWidth(130)
         self.sizes.returnPressed.connect(self._make_dense)
+        self._shape = ""
+        self.sizes.installEventFilter(self)
         items = *self._sources[:4], self.count, *self._sources[4:]
         buttons = hbox(*items, None, spacing=0)
         self._rows = hbox(buttons, (self.sizes, 1), parent=self, margins=(4, 0, 6, 3), spacing=0)
@@ -173,9 +189,29 @@ class Palette(QWidget):
         return self.count.value() if item == "layer" else 1
 
     def add(self, item: Item) -> None:
-        self.canvas.apply(lambda scene: building.add_item(scene, item, count=self.count_of(item)))
-        self.canvas.reveal()
+        if self.canvas.apply(lambda scene: building.add_wired(scene, item, self.count_of(item))):
+            self.canvas.fit()
         _advise(self.canvas, item)
+
+    def show_shape(self, network: Network) -> None:
+        """Writes the sizes of its layers in the box, unless the user is typing there."""
+        sizes = layer_sizes(network) if network.inputs and network.outputs else []
+        self._shape = "-".join(map(str, sizes))
+        if not self.sizes.isModified() and self.sizes.text() != self._shape:
+            self._write_shape()
+
+    def _write_shape(self) -> None:
+        self.sizes.setText(self._shape)
+        self.sizes.setCursorPosition(0)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Lets typing replace the shape in the box, and drops typing that is left without Enter."""
+        if isinstance(event, QFocusEvent) and event.reason() != Qt.FocusReason.PopupFocusReason:
+            if event.lostFocus():
+                self._write_shape()
+            elif event.reason() == Qt.FocusReason.MouseFocusReason:
+                QTimer.singleShot(0, self.sizes, self.sizes.selectAll)  # After the press has put the cursor.
+        return False
 
     def minimumSizeHint(self) -> QSize:
         return QSize(0, super().minimumSizeHint().height())
@@ -190,7 +226,7 @@ class Palette(QWidget):
 
     def _make_dense(self) -> None:
         if self.canvas.apply(lambda scene: building.with_dense(scene, self.sizes.text())):
-            self.sizes.clear()
+            self.sizes.setModified(False)
             self.canvas.setFocus()
             self.canvas.fit()
 

@@ -128,6 +128,10 @@ class InlineBox(QLineEdit):
         self.setFocus()
         canvas.say(what, self._at)
 
+    def start_with(self, text: str) -> None:
+        self.setText(text)
+        self.setModified(True)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
             self.setModified(False)

@@ -62,6 +62,7 @@ class DiagramPanel(ResultPanel):
             self.view.fit()
         self._columns = rows
         self._source = (self.workspace.openings, scene.model.recipe or self._source[1])
+        self.tools.show_shape(scene.network)
         self.view.show_diagram(result.value, result.detail, scene)
 
     def _draw(self, request: Request) -> Results:

@@ -40,13 +40,15 @@ def _right(right: int, rows: int) -> str:
     return f"{right} of {rows}" if rows < 1000 else f"{1000 * right // rows / 10:g}%"
 
 
-def _verdict(proof: "Proof | None") -> str:
+def _verdict(proof: "Proof | None", error: Error) -> str:
     if not proof:
         return "Sampled, not yet proven"
     if not isfinite(proof.bound):
         return f"Not proven: this is only the worst error found. {proof.why}"
     if not proof.bound:
         return "Proven: exact everywhere"
+    if error.is_rounding(proof.bound):
+        return "Proven: exact everywhere, but for rounding"
     bound = short(round_up(proof.bound))
     if proof.tight:
         return f"Proven: ≤ {bound} everywhere"
@@ -123,7 +125,7 @@ class ErrorPanel(ResultPanel):
         self.verdict.setVisible(applies)
         # A proof that moved the worst point is shown only with that point.
         proof = error_search.proof if result.detail is error_search.error else None
-        self.verdict.setText(_verdict(proof) if applies else "")
+        self.verdict.setText(_verdict(proof, result.detail) if applies else "")
         at_rest = error_search is self.workspace.error_search and not self.workspace.live
         if applies and at_rest and self.isVisible() and not result.preview and not proof:
             self.workspace.worker.submit_background(self._proven, proof_job(request))
@@ -132,6 +134,8 @@ class ErrorPanel(ResultPanel):
         network, error, scene = result.value, result.detail, result.request.scene
         about = "≈ " if result.preview else ""
         errors = [about + short(error.worst), about + short(error.rms)] if error else ["–", "–"]
+        if rounding := error and error.is_rounding(error.worst):
+            errors = ["≈ 0", "≈ 0"]
         texts = [*errors, f"{network.hidden_units:,}", f"{network.parameter_count:,}"]
         if values := network.curve_values:
             texts[-1] += f" + {values:,}"
@@ -150,7 +154,7 @@ class ErrorPanel(ResultPanel):
             heading.setText(name)
             figure.setAccessibleName(name)
             figure.setToolTip(tip)
-        if doubt := _uncertainty(error):
+        if not rounding and (doubt := _uncertainty(error)):
             self._names[1].setText(f"RMS error{doubt}")
         place = (
             ", ".join(
@@ -161,7 +165,9 @@ class ErrorPanel(ResultPanel):
             else ""
         )
         note = f"○ at {place}" if error and error.final and error.worst else " "
-        if wrong is not None:
+        if rounding and wrong is None:
+            note = " "
+        elif wrong is not None:
             place = f"{wrong.sum():,} of {len(wrong):,} rows wrong"
             note = f"○ {place}" if wrong.any() else " "
         elif error and scene.samples:

@@ -2,11 +2,14 @@
 
 from typing import TypeAlias
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QContextMenuEvent
+from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
 from explorer.engine.jobs import Result
 from explorer.figures.marks import Drawing, Handle, Plots, Point, Space
 from explorer.topics.registry import VIEWS
+from explorer.ui.commands import Actions, Command, Entry
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.plot2d.tools import ProbeDrag
 from explorer.ui.plot2d.view import PlotView
@@ -27,6 +30,7 @@ class ViewPanel(ResultPanel):
         self.id = id or self.id
         self.figure_view = view and name_widget(view, VIEWS[self.id].title)
         super().__init__(workspace, view or QWidget())
+        self._actions = Actions(self, workspace)
 
     def show_result(self, result: Result) -> None:
         if not self.figure_view:
@@ -35,6 +39,25 @@ class ViewPanel(ResultPanel):
             if isinstance(self.figure_view, SpaceView):
                 share_camera(self.workspace, self.figure_view)
         self.figure_view.show_figure(result.value, result.request.theme)
+
+    def menu_entries(self) -> list[Entry]:
+        """What a right click offers: all that the header's buttons do, by name."""
+
+        def entry(button: QToolButton) -> Command:
+            name = button.accessibleName().removesuffix(f": {self.title}")
+            return Command(
+                name, "", button.click, button.isEnabled, button.isChecked if button.isCheckable() else None
+            )
+
+        buttons = sorted((button for button in self._icons if button.isVisible()), key=QWidget.x)
+        return [entry(button) for button in buttons]
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if self.header.isVisible():  # On a slide it is not.
+            menu = QMenu(self)
+            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            self._actions.fill(menu, self.menu_entries(), lasting=False)
+            menu.popup(event.globalPos())
 
     def shutdown(self) -> None:
         if isinstance(self.figure_view, SpaceView):

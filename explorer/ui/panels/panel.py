@@ -44,6 +44,7 @@ class Panel(QWidget):
         super().__init__()
         self.workspace, self.body, self.title = workspace, body, self.title or VIEWS[self.id].title
         stack(self, body)
+        self.setAutoFillBackground(True)  # A floating dock is all in the colour of its frame.
         self._icons: dict[QToolButton, str] = {}
         self._theme = workspace.theme
         self.badge = label(kind="badge")

@@ -21,6 +21,7 @@ from explorer.errors import InputError
 from explorer.figures.marks import Handle, Point
 from explorer.figures.ticks import short
 from explorer.targets.data import notation_of
+from explorer.ui.commands import Command, Entry
 from explorer.ui.panels.figure import ViewPanel, share_camera
 from explorer.ui.plot2d import pen
 from explorer.ui.plot2d.brush import Brush, ClassBox
@@ -54,6 +55,20 @@ class _PlotPanel(ViewPanel):
         button.setCheckable(True)
         button.setObjectName("tool")
         return button
+
+    def menu_entries(self) -> list[Entry]:
+        workspace = self.workspace
+
+        def switch(name: str, text: str) -> Command:
+            on: bool = getattr(workspace.scene.view, name)
+            return Command(text, "", lambda: workspace.set_view(False, **{name: not on}), checked=lambda: on)
+
+        shown = [switch("show_target", "Show the target"), switch("show_residual", "Show the residual")]
+        return [
+            *shown[: 2 if workspace.scene.function else 1 if workspace.scene.target else 0],
+            None,
+            *super().menu_entries(),
+        ]
 
     def _hover(self, point: Point | None) -> None:
         inputs = len(self.workspace.scene.axes)

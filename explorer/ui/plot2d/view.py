@@ -8,6 +8,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import (
+    QContextMenuEvent,
     QFocusEvent,
     QKeyEvent,
     QMouseEvent,
@@ -89,6 +90,8 @@ class PlotView(QGraphicsView):
         self.tether: Point | None = None
         """A point of the first plot, from which a line runs to the mouse."""
         self._mouse: QPointF | None = None
+        self._removed = False
+        """Whether the latest press removed a handle, so that no menu is to follow."""
         self.painting = False
         """Whether a press on a row's disc starts a gesture, rather than choosing the row."""
         self.tool_cursor = Qt.CursorShape.ArrowCursor
@@ -252,8 +255,10 @@ class PlotView(QGraphicsView):
         if self._held:
             return
         index, handle = self._handle_at(event.position())
-        if event.button() == Qt.MouseButton.RightButton and handle and handle.removed:
-            self.remove(handle)
+        self._removed = event.button() == Qt.MouseButton.RightButton and bool(handle and handle.removed)
+        if event.button() == Qt.MouseButton.RightButton:
+            if handle and handle.removed:
+                self.remove(handle)
             return
         if event.button() == Qt.MouseButton.LeftButton and index is not None:
             point = _point(self.frames[index], event.position())
@@ -266,6 +271,11 @@ class PlotView(QGraphicsView):
         self._update_boxes()
         super().mousePressEvent(event)
         event.accept()  # pyqtgraph does not, and a Magnifier would then keep the drag from it.
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        """Leaves the menu to the panel."""
+        event.setAccepted(self._removed or self.is_dragging)
+        self._removed = False
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         # A drag may follow quickly on the click that brought its handle.
