@@ -30,6 +30,7 @@ from explorer.targets.data import Data
 from explorer.targets.domain import as_domain, check_inputs
 from explorer.targets.formula import Formula
 from explorer.targets.gallery import Example, gallery
+from explorer.targets.jumps import obstacle
 from explorer.targets.target import Continuum, Samples, Target
 from explorer.targets.truth import TruthTable
 from explorer.words import counted
@@ -311,6 +312,10 @@ class Scene(Struct, frozen=True):
         candidates += [(Formula(example.formula), example.domain) for example in gallery()]
         suitable = (pair for pair in candidates if recipe.suits(pair[0], len(pair[1])))
         target, domain = next(suitable, None) or recipe.own_problem()
+        # No continuous network comes nearer than half a jump.
+        found = obstacle(target, domain) if recipe.tolerance and isinstance(target, Continuum) else None
+        if found and found.kind == "jump":
+            recipe = recipe.with_tolerance(max(recipe.tolerance, float(f"{0.6 * found.size:.2g}")))
         return scene.with_recipe(recipe.for_inputs(len(domain))).with_target(target, domain)
 
     def with_network(self, network: Network, parts: tuple[Part, ...] | None = None) -> "Scene":

@@ -24,8 +24,9 @@ JOINT = ("softmax", "log_softmax")
 
 
 def built(recipe, domain=None):
-    if not recipe.follows_target:
-        return recipe.build(recipe.own_target, recipe.own_domain), recipe.own_domain
+    target, own = recipe.own_problem()
+    if target or not recipe.follows_target:
+        return recipe.build(target, own), own
     domain = domain or (LINE if recipe.suits(Formula("x"), 1) else SQUARE)
     return recipe.build(Formula("sin(2x)+x" if len(domain) == 1 else "sin(2x)*y+x"), domain), domain
 

@@ -44,7 +44,7 @@ def test_each_task_installs_its_own_tools_once(run):
     assert installs(run, "app") is None
     tools = {"hypothesis", "mpmath<1.4", "onnxruntime", "pytest", "pytest-qt", "pytest-xdist", "sympy"}
     assert installs(run, "test") == {"grimp", *tools}
-    assert installs(run, "bench") == {"onnxruntime", "pandas>=2.2", "torch==2.13.0"}
+    assert installs(run, "bench") == {"onnxruntime", "pandas>=2.2", "pyscipopt>=6", "torch==2.13.0"}
     assert [installs(run, task) for task in ("app", "test", "bench")] == [None] * 3
 
 

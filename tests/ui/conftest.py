@@ -24,7 +24,7 @@ def launch(qapp, qtbot, tmp_path):
         window = open_window(tmp_path / "settings", path)
         windows.append(window)
         window.activateWindow()
-        wait_for(window.isActiveWindow)
+        wait_for(lambda: window.isActiveWindow() or qapp.activeModalWidget())  # A file may bring a dialog.
         settle(window)
         return window
 

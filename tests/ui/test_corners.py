@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 import explorer
-from explorer.constructions.kolmogorov import Kolmogorov
+from explorer.constructions.ridges import Ridges
 from explorer.document.document import blank_document, default_document
 from explorer.figures.themes import LIGHT
 from explorer.targets.formula import Formula
@@ -84,7 +84,7 @@ def test_the_export_form_is_read_while_training_keeps_the_scene_moving(workspace
 
 def test_typing_that_a_click_on_a_floating_dock_ends_is_applied_once_that_is_active(window, qapp, qtbot):
     """The new layout docks it, which deletes the window that Qt's activation points to."""
-    window.workspace.edit(window.workspace.scene.with_recipe(Kolmogorov(knots=100)))
+    window.workspace.edit(window.workspace.scene.with_recipe(Ridges()))
     window.docks.reveal("error")
     window.docks["error"].setFloating(True)
     window.activateWindow()

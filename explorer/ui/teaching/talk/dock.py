@@ -93,7 +93,7 @@ class StepsPanel(Panel):
             column.addWidget(box, 1)
             box.textChanged.connect(partial(self._write, field))
         self._checks = button("Answer and checks…", "How the task answers back in a lesson", self._open_form)
-        column.insertWidget(column.indexOf(self.texts["task"]) + 1, self._checks)
+        column.addWidget(self._checks)
         self._markup, self.message = label(MARKUP, "muted", wrap=True), Message()
         column.addWidget(self._markup)
         column.addWidget(self.message)
