@@ -5,7 +5,6 @@ Against the search for the fewest neurons it takes 5,000, on as many tanh units 
 """
 
 import time
-import tracemalloc
 from functools import partial
 
 import numpy as np
@@ -17,7 +16,7 @@ from explorer.document.scene import _network
 from explorer.targets.domain import as_domain
 from explorer.targets.formula import Formula
 from explorer.topics.approximation.answers import iter_answers
-from tests.benchmarks.timing import Row, best_times, race
+from tests.benchmarks.timing import Row, growth_rows, race
 
 WIGGLE = "0.2 + 0.4x^2 + 0.3x sin(15x) + 0.05cos(50x)", [(0, 1)]
 SLOPE = "sin(2x) + cos(x) + x", [(-3, 3)]
@@ -55,22 +54,7 @@ def adam(job, units=64, activation=torch.nn.ReLU, steps=500):
 
 
 def growth(name, job, family, usual, finer):
-    """The cost of a tower or piece at ten times the count, against that at the usual one."""
-    works, counts, peaks = [partial(approximate, job, error, family) for error in (finer, usual)], [], []
-    for work in works:
-        tracemalloc.start()
-        counts.append(work().count)
-        peaks.append(tracemalloc.get_traced_memory()[1] / 1e6)
-        tracemalloc.stop()
-    times = [1e3 * each for each in best_times(*works, seconds=1, rounds=2)]
-    for what, unit, (large, small) in ("time", "ms", times), ("memory", "MB", peaks):
-        yield Row(
-            f"{name}, {what} for each at ten times as many",
-            f"{large:,.1f} {unit} for {counts[0]:,}",
-            f"{small:,.1f} {unit} for {counts[1]:,}",
-            small / counts[1] / (large / counts[0]),
-            0.67,
-        )
+    return growth_rows(name, lambda error: approximate(job, error, family).count, usual, finer)
 
 
 def searched(job, error):

@@ -1,8 +1,5 @@
 """Compiling a formula: while ε is dragged in the real window, and at ten times the size."""
 
-import tracemalloc
-from functools import partial
-
 from PySide6.QtWidgets import QSlider
 
 from explorer.constructions.deep import Deep
@@ -13,7 +10,7 @@ from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.targets.formula import Formula
 from tests.benchmarks.dragging import frame_rate, real_window, to_and_fro
-from tests.benchmarks.timing import Row, best_times
+from tests.benchmarks.timing import Row, growth_rows
 from tests.ui.driver import find, settle
 
 UNIT = (0.0, 1.0)
@@ -40,7 +37,7 @@ def drag_rate(window, scene, name):
 def compiled(formula):
     compile_formula.cache_clear()
     _analysed.cache_clear()
-    return Deep(1e-6).build(Formula(formula), (UNIT,))
+    return Deep(1e-6).build(Formula(formula), (UNIT,)).hidden_units
 
 
 def run():
@@ -51,16 +48,4 @@ def run():
             peer = drag_rate(window, few, "Steepness")
             job = f"Dragging ε for {name} at {error:g}, against a drag of a few towers"
             yield Row(job, f"{ours:.0f} fps", f"{peer:.0f} fps", ours / peer, 0)
-    works, units, peaks = [partial(compiled, f"sin({k}x)") for k in (400, 40)], [], []
-    for work in works:
-        tracemalloc.start()
-        units.append(work().hidden_units)
-        peaks.append(tracemalloc.get_traced_memory()[1] / 1e6)
-        tracemalloc.stop()
-    times = [1e3 * each for each in best_times(*works, seconds=1, rounds=2)]
-    for what, unit, (large, small) in ("time", "ms", times), ("memory", "MB", peaks):
-        cells = (
-            f"{value:,.1f} {unit} for {count:,}" for value, count in zip((large, small), units, strict=True)
-        )
-        ratio = small / units[1] / (large / units[0])
-        yield Row(f"Compiling, {what} for each neuron at ten times as many", *cells, ratio, 0.67)
+    yield from growth_rows("A compiled formula's neurons", compiled, "sin(40x)", "sin(400x)")

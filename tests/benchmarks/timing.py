@@ -1,7 +1,9 @@
 """What the benchmarks share. Each `bench_*.py` has a `run()` that yields rows of the table."""
 
 import time
+import tracemalloc
 from dataclasses import dataclass
+from functools import partial
 from math import isnan
 
 
@@ -36,3 +38,22 @@ def best_times(*sides, seconds=2.0, rounds=3):
 def race(job, ours, peer, goal, **options):
     mine, theirs = best_times(ours, peer, **options)
     return Row(job, f"{mine * 1e3:,.1f} ms", f"{theirs * 1e3:,.1f} ms", theirs / mine, goal)
+
+
+def growth_rows(name, build, usual, larger):
+    """The cost of each part at ten times as many, against the usual size. `build` gives their count."""
+    works, counts, peaks = [partial(build, size) for size in (larger, usual)], [], []
+    for work in works:
+        tracemalloc.start()
+        counts.append(work())
+        peaks.append(tracemalloc.get_traced_memory()[1] / 1e6)
+        tracemalloc.stop()
+    times = [1e3 * each for each in best_times(*works, seconds=1, rounds=2)]
+    for what, unit, (large, small) in ("time", "ms", times), ("memory", "MB", peaks):
+        yield Row(
+            f"{name}, {what} for each at ten times as many",
+            f"{large:,.1f} {unit} for {counts[0]:,}",
+            f"{small:,.1f} {unit} for {counts[1]:,}",
+            small / counts[1] / (large / counts[0]),
+            0.67,
+        )
