@@ -47,7 +47,9 @@ class TaskForm(QDialog):
             self.texts[field] = name_widget(box, title, hint)
             form.addRow(title, box)
         tip = "Do the task in the window, and this writes the conditions that notice it"
-        form.insertRow(1, "", hbox(button("Use what I have changed", tip, self._suggest), None))
+        suggest = button("Use what I have changed", tip, self._suggest)
+        suggest.setAutoDefault(False)  # Or Enter in any box would write over the checks.
+        form.insertRow(1, "", hbox(suggest, None))
         form.addRow(
             "Choices", label("For a question. Tick the right one, and give a reason for each.", "muted")
         )
@@ -60,6 +62,7 @@ class TaskForm(QDialog):
                 (reason, choice.reason, "Why, or why not"),
             ):
                 line.setText(value)
+                line.setCursorPosition(0)
                 line.setPlaceholderText(hint)
                 line.textEdited.connect(self._write)
             right.setChecked(choice.right)
