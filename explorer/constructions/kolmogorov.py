@@ -218,11 +218,9 @@ class Kolmogorov(Construction, frozen=True, tag="kolmogorov"):
         return self.curves == "splines" or name not in ("knots", "fitted")
 
     def note(self, name: str, domain: Domain) -> str:
-        entries = self.stride ** len(domain)
         return {
             "cells": f"K = {self.stride}",
             "patterns": f"{self._neurons(len(domain)):,} neurons" if self.curves == "neurons" else "",
-            "knots": f"g needs {entries:,}" if self.knots < entries else "",
         }.get(name, "")
 
     def parameter(self, name: str, inputs: int) -> Parameter:

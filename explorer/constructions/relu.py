@@ -76,7 +76,7 @@ class Sawtooth(Construction, frozen=True, tag="sawtooth"):
     follows_target: ClassVar[bool] = False
     own_target: ClassVar[Target | None] = Formula("x^2")
 
-    terms: Annotated[int, Parameter("Terms", "How many sawteeth: each quarters the error", 1, 20)] = 2
+    terms: Annotated[int, Parameter("Terms", "How many sawteeth are subtracted", 1, 20)] = 2
 
     def suits(self, target: Target | None, inputs: int) -> bool:
         return target == self.own_target and inputs == 1

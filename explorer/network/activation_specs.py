@@ -118,6 +118,7 @@ def _curve(not_straight: str, proof_cost: int) -> ActivationSpec:
         "curve",
         lambda z, curve: curve.overwrite(z),
         lambda z, a, curve: curve.derivative(z),
+        title="curve",
         turns=(),
         width=0,
         not_straight=not_straight,

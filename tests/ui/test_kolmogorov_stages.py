@@ -56,7 +56,7 @@ def test_the_probe_the_pattern_and_the_zoom_answer_in_the_later_stages(window):
     assert title(window, "outer").startswith("g₅(")
     assert window.panel(PatternPanel).chooser.value() == 4
     before = window.panel(PatternPanel).result.value.marks[0]
-    click(window, "Gaps")
+    click(window, "Show gaps")
     # The target is low at the edge, but in a gap the pattern passes its peak.
     assert before.z[0].max() < 0.1 < 1.5 < window.panel(PatternPanel).result.value.marks[0].z[0].max()
 

@@ -92,8 +92,8 @@ def _layer_plot(context: PlotContext, title: str, layer: Ints) -> Plot:
     directions = np.linalg.eigh(np.cov(own.T))[1][:, :-3:-1]
     # An eigenvector's sign is arbitrary, and would flip the picture from one epoch to the next.
     points = values @ (directions * np.where(directions.sum(axis=0) < 0, -1, 1))
-    title += f", {len(units)} of {len(layer):,} units" if len(units) < len(layer) else ""
-    return _strand_plot(context, title, points, ["PC 1", "PC 2"], points[-1])
+    title += f", {len(units)} of {len(layer):,} units" if len(units) < len(layer) else ": a shadow"
+    return _strand_plot(context, title, points, ["widest direction", "next widest"], points[-1])
 
 
 def _strand_plot(context: PlotContext, title: str, points: Floats, names: list[str], probed: Floats) -> Plot:

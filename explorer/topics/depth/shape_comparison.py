@@ -100,7 +100,8 @@ def fits_job(request: Request) -> Results:
         beside = _median_requests(request, show_target=True)[0][0]
         plots.append(next(filter(None, plot2d_job(beside))).value.plots[0])
     for own, title, key, colour in medians:
-        plots.append(keyed_plot(own, title, key, colour))
+        # A map has no room for a key, so its title gives the error.
+        plots.append(keyed_plot(own, f"{title}: {key}" if len(own.scene.axes) == 2 else title, key, colour))
         yield None
     yield Result(request, linked_plots(plots, request.theme, request.size))
 

@@ -30,8 +30,6 @@ MOST_SAMPLES, MESH = 320, 97
 MOST_WALLS = 16
 NUMBERED = 24
 """Pixels. Squares that are this wide carry their r."""
-OTHERS = 2
-"""Patterns that are drawn faintly beside the chosen one, at most."""
 MOST_KNOTS = 20_000
 """Of g, that are drawn one by one."""
 NEURON_ROOM = 8
@@ -44,8 +42,12 @@ def square_plots(context: PlotContext) -> Plots:
     pattern, (width, height) = Pattern(context), context.size
     columns = 2 if width > height else 1
     side = min(width / columns - 55, height * columns / 2 - 65)
-    first = _grid_plot(pattern, max(round(side), 32)) if len(pattern.axes) == 2 else _line_plot(pattern)
-    return Plots((first, _mean_plot(pattern, side)), columns)
+    return Plots((_squares_plot(pattern, side), _mean_plot(pattern, side)), columns)
+
+
+def grid_plots(context: PlotContext) -> Plots:
+    """The squares of one pattern, without the mean of all."""
+    return Plots((_squares_plot(Pattern(context), min(context.size) - 65),))
 
 
 def pattern_surface(context: PlotContext) -> Space:
@@ -77,6 +79,10 @@ def _mesh_axis(pattern: Pattern, k: int, inside: int) -> Floats:
         return np.linspace(*pattern.window[k], MESH * (k + 1))
     starts, ends = pattern.stretches(k, rising=True).T
     return np.unique(np.append(pattern.window[k], np.linspace(starts, ends, 2 + inside)))
+
+
+def _squares_plot(pattern: Pattern, side: float) -> Plot:
+    return _grid_plot(pattern, max(round(side), 32)) if len(pattern.axes) == 2 else _line_plot(pattern)
 
 
 def _grid_plot(pattern: Pattern, side: int) -> Plot:
@@ -200,11 +206,11 @@ def _staircase_plot(pattern: Pattern, k: int, pixels: float) -> Plot:
     line = np.column_stack([u, pattern.psi(k, u, [q])])
     heights = steady_range(*extent(line[:, 1]), 0.06)
     marks: list[Mark] = []
-    if np.ptp(line[:, 1]) * 4 * APART < pixels:
+    if q and np.ptp(line[:, 1]) * 4 * APART < pixels:  # The first pattern, faintly, shows the shift.
         even = np.linspace(*axis.range, round(max(2 * pixels, 2)))
-        others = np.linspace(0, pattern.count, OTHERS + 1, endpoint=False).astype(int) + q
-        for psi in pattern.psi(k, even, np.unique(others % pattern.count).tolist()).T:
-            marks.append(Curve(np.column_stack([even, psi]), theme.fade(theme.muted, 0.3), 1))
+        marks.append(
+            Curve(np.column_stack([even, pattern.psi(k, even, [0])]), theme.fade(theme.muted, 0.3), 1)
+        )
     marks.append(Curve(line, theme.accent, 1.4 if pattern.smooth else 2.2))
     if pattern.recipe.curves == "neurons":
         marks = _band_marks(pattern, k, u, pixels) or marks
@@ -214,7 +220,7 @@ def _staircase_plot(pattern: Pattern, k: int, pixels: float) -> Plot:
         along = np.linspace(joins[:, 0], joins[:, 1], 9, axis=1)
         points = np.dstack([along, pattern.psi(k, along.ravel(), [q]).reshape(along.shape)])
         marks.append(
-            Curve(strokes(points), theme.positive, 2.2, label="join" if k == len(pattern.axes) - 1 else "")
+            Curve(strokes(points), theme.positive, 2.2, label="gap" if k == len(pattern.axes) - 1 else "")
         )
     at, name = (pattern.probe[k], pattern.levels[pattern.axes[k], q]), pattern.name("ψ")
     marks += pointer_marks(at, (axis.range[0], heights[0]), theme)

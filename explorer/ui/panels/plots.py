@@ -100,12 +100,19 @@ class _PlotPanel(ViewPanel):
         parts += words
         self.readout.setText("\n".join(parts))
         self.readout.adjustSize()
-        mouse, size = self.body.mapFromGlobal(QCursor.pos()), self.readout.size()
-        x = mouse.x() + 16
-        if x + size.width() >= self.body.width():
-            x = mouse.x() - 16 - size.width()
-        self.readout.move(max(x, 0), max(min(mouse.y() + 16, self.body.height() - size.height()), 0))
+        self._place_readout(aside=bool(words))
         self.readout.setVisible(bool(self._hovering))
+
+    def _place_readout(self, aside: bool) -> None:
+        """Beside the mouse, or `aside` in the furthest corner, so as not to hide the hovered region."""
+        mouse, room = self.body.mapFromGlobal(QCursor.pos()), self.body.size() - self.readout.size()
+        x, y = mouse.x() + 16, min(mouse.y() + 16, room.height())
+        if aside:
+            x = 0 if 2 * mouse.x() > self.body.width() else room.width()
+            y = 0 if 2 * mouse.y() > self.body.height() else room.height()
+        elif x >= room.width():
+            x = mouse.x() - 16 - self.readout.width()
+        self.readout.move(max(x, 0), max(y, 0))
 
     def _choose(self, row: Point) -> None:
         """Puts the probe on a row, or takes it away if it is there already."""

@@ -2,11 +2,20 @@
 
 from explorer.ui.shell.layout import Column
 from explorer.ui.shell.topic import WindowTopic
-from explorer.ui.topics.kolmogorov.docks import KoppenPanel, PatternPanel, SquaresPanel, StaircasesPanel
+from explorer.ui.topics.kolmogorov.docks import (
+    GridPanel,
+    KoppenPanel,
+    PatternPanel,
+    SquaresPanel,
+    StaircasesPanel,
+)
 from explorer.ui.topics.kolmogorov.lookup import CurvePanel, EntriesPanel, MapPanel
 from explorer.ui.topics.kolmogorov.stages import Stages, stage_of
 
-PANELS = EntriesPanel, MapPanel, CurvePanel, StaircasesPanel, SquaresPanel, PatternPanel, KoppenPanel
+PANELS = (
+    *(EntriesPanel, MapPanel, CurvePanel),
+    *(StaircasesPanel, SquaresPanel, GridPanel, PatternPanel, KoppenPanel),
+)
 LAYOUTS = {
     "lookup": (
         Column(0.45, {"lookup-table": 0.45, "lookup-map": 0.55}),

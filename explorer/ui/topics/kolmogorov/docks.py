@@ -11,7 +11,7 @@ from explorer.topics.kolmogorov.koppen import WHOLE, stretch_of
 from explorer.topics.kolmogorov.patterns import axes_of, on_slice, probe_of, window_of
 from explorer.ui.panels.figure import FigurePanel, ProbedPanel, SpacePanel
 from explorer.ui.widgets.buttons import name_widget
-from explorer.ui.widgets.controls import Slider
+from explorer.ui.widgets.controls import Slider, label
 from explorer.ui.widgets.while_shown import WhileShown
 from explorer.ui.workspace import Workspace
 
@@ -75,6 +75,10 @@ class SquaresPanel(_PatternProbePanel):
         return True
 
 
+class GridPanel(SquaresPanel):
+    id = "grid"
+
+
 class PatternPanel(SpacePanel):
     id = "pattern"
 
@@ -84,7 +88,11 @@ class PatternPanel(SpacePanel):
         self.chooser.setFixedWidth(100)
         self.chooser.setPageStep(1)
         self._header.insertWidget(3, self.chooser)
-        self.gaps = name_widget(QCheckBox("Gaps "), "Gaps", "Show how the pattern strays between its squares")
+        self._header.insertWidget(3, label("Pattern "))
+        self._header.insertSpacing(3, 16)
+        self.gaps = name_widget(
+            QCheckBox("Show gaps"), "Show gaps", "Draw the pattern between its squares too"
+        )
         self._header.insertWidget(3, self.gaps)
         self.gaps.clicked.connect(lambda: workspace.set_view(show_gaps=self.gaps.isChecked()))
         self.chooser.valueChanged.connect(self._choose)
