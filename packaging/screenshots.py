@@ -71,7 +71,7 @@ SHOTS: dict[str, Callable[[], tuple[Document, Keys]]] = {
         ),
         [(Key.Key_5, CTRL), (Key.Key_T, CTRL)],
     ),
-    "cascade": lambda: lesson(12, 6),
+    "cascade": lambda: lesson(12, 7),
     "exercise": lambda: (finish(exercises.build_exercise(exercises.find_exercise("five-towers"))), []),
 }
 """Each picture's document, and the keys to press once it is open."""
