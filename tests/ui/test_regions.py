@@ -59,6 +59,8 @@ def test_regions_are_switched_on_counted_and_hovered(window):
         wait_for(lambda words=words: f"in this region: {words}\n" in window.docks.panel("2d").readout.text())
         settle(window)
         assert lit() == count
+        readout = window.docks.panel("2d").readout
+        assert readout.geometry().bottom() == readout.parent().rect().bottom()  # Away from the region.
     QTest.mouseMove(viewport, QPoint(1, 1))
     wait_for(lambda: lit() == 0)
 
