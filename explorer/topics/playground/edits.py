@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from explorer.arrays import Ints
 from explorer.document import building, tuning
-from explorer.document.arrangement import COLUMN, ROW, columns_of, with_parts
+from explorer.document.arrangement import COLUMN, ROW, CanvasPoint, columns_of, with_parts
 from explorer.document.id_runs import runs
 from explorer.document.model import Part
 from explorer.document.points import with_data
@@ -57,15 +57,12 @@ def choose_activation(scene: Scene, name: str) -> Scene:
 
 def add_layer(scene: Scene) -> Scene:
     """Puts a layer before the outputs, with the size and the activation of the last."""
-    network, flat = scene.network, graph(scene.network)
-    outputs, layers = network.with_role("output"), hidden_layers(network)
-    sources = np.unique(flat.between(None, outputs)["source"])
-    count = min(len(layers[-1]), MOST_NEURONS) if layers else FIRST_LAYER
-    activation = flat.activation(int(layers[-1][-1])) if layers else Activation("tanh")
-    network = edits.disconnect(network, sources[:, None], outputs)
-    network, new = edits.add_neurons(network, count, "hidden", activation)
-    network = edits.connect(edits.connect(network, sources[:, None], new), new[:, None], outputs)
-    return _restarted(scene.with_network(network))
+    count, activation = FIRST_LAYER, Activation("tanh")
+    if layers := hidden_layers(scene.network):
+        count = min(len(layers[-1]), MOST_NEURONS)
+        activation = graph(scene.network).activation(int(layers[-1][-1]))
+    scene = building.add_wired(scene, "layer", count)
+    return _restarted(tuning.with_activation(scene, scene.selected, activation))
 
 
 def remove_layer(scene: Scene) -> Scene:
@@ -99,7 +96,10 @@ def in_columns(scene: Scene) -> Scene:
     left = LIFTS_X if len(lifts) else 0
     pitch = float(np.clip((WIDTH - left) / len(layers), CLOSEST, COLUMN))
     # The lifts stand below the inputs, out of the way of their links.
-    places = [(0, -ROW * (len(lifts) + bool(len(lifts))) / 2), (left, ROW * (len(inputs) + 1) / 2)]
+    places: list[CanvasPoint] = [
+        (0, -ROW * (len(lifts) + bool(len(lifts))) / 2),
+        (left, ROW * (len(inputs) + 1) / 2),
+    ]
     places += [(left + pitch * (k + 1), 0) for k in range(len(layers))]
     placed = zip([inputs, lifts, *layers], places, strict=True)
     parts = [Part(runs(ids), (float(x), float(y))) for ids, (x, y) in placed if len(ids)]

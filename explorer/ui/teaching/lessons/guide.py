@@ -17,6 +17,7 @@ from explorer.ui.teaching.lessons.dock import LessonPanel
 from explorer.ui.teaching.lessons.gallery import GalleryPanel
 from explorer.ui.teaching.lessons.reader import LessonReader
 from explorer.ui.teaching.talk.talk import Talk
+from explorer.ui.topics.playground import open_playground
 from explorer.ui.widgets.buttons import ToolButton, name_widget
 
 
@@ -118,7 +119,7 @@ class Guide:
     def _fill_gallery(self, gallery: GalleryPanel) -> None:
         window = self._window
         gallery.fill(syllabus())
-        gallery.playground.hide()
+        gallery.playground.clicked.connect(lambda: open_playground(window))
         gallery.chosen.connect(self._open)
         gallery.resume.clicked.connect(self._resume)
         gallery.at_start.setChecked(welcomes(window.settings))
