@@ -90,6 +90,7 @@ def command_table(
     ]
     helping: list[Entry] = [
         Command("&Manual", "Shift+F1", partial(help.show_manual, shell)),
+        Command("&Glossary", "", partial(help.show_manual, shell, "glossary.md")),
         Command("List of &keys", "", partial(search, keyed=True)),
         Command("&Find a command…", "Ctrl+K", partial(search, keyed=False)),
         None,

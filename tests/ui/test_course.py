@@ -1,11 +1,14 @@
 """Going through the course: ticks, Continue, the way on and back, hints and solutions."""
 
+from collections import Counter
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox
 
 from explorer import api, course
 from explorer.course import exercises
+from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.teaching.exercise.dock import ExercisePanel
 from explorer.ui.teaching.lessons.gallery import GalleryPanel
 from tests.ui import driver
@@ -32,7 +35,7 @@ def open_from_gallery(window, name):
 
 
 def solve_xor(window):
-    for name, value in ("b → h₂", "1"), ("Bias of h₂", "-1.5"), ("h₂ → out", "-1"):
+    for name, value in ("b → h₂", "1"), ("Threshold of h₂", "1.5"), ("h₂ → out", "-1"):
         enter(window, f"{name} value", value)
 
 
@@ -80,6 +83,13 @@ def test_a_lesson_leads_to_its_exercise_and_that_to_the_next_lesson(window):
     assert window.guided and window.workspace.document.title == course.find(3).title
 
 
+def test_the_playground_has_a_card_and_a_way_back(window):
+    open_from_gallery(window, "Playground")
+    assert window.docks.is_in_front("playground") and not window.docks.is_in_front("gallery")
+    click(window, "All lessons")
+    assert window.docks.is_in_front("gallery")
+
+
 def test_hints_come_one_at_a_time(window):
     open_from_gallery(window, XOR)
     dock, seen = window.panel(ExercisePanel), []
@@ -119,9 +129,22 @@ def test_the_solution_can_be_undone_earns_no_tick_and_is_not_saved(window, tmp_p
     assert ticks.of("exercise-xor") == {0}
 
 
+@pytest.mark.parametrize("number", [2, 5])
+def test_the_next_step_redraws_each_plot_at_most_twice(window, monkeypatch, number):
+    """A redraw is one request to the worker, which may answer with a preview first."""
+    window.resize(1362, 736)
+    open_from_gallery(window, card_of(number))
+    redraws, request = Counter(), ResultPanel.request
+    monkeypatch.setattr(ResultPanel, "request", lambda panel: redraws.update([panel.title]) or request(panel))
+    for step in course.find(number).script[1:]:
+        redraws.clear()
+        click(window, "Next step")
+        assert 1 <= max(redraws.values()) <= 2, (step.title, redraws)
+
+
 def test_the_whole_course_fits_a_small_screen(window):
     window.resize(1362, 736)
     click(window, "All lessons")
     gallery = window.panel(GalleryPanel)
-    for card in gallery.resume, *gallery.cards.values():
+    for card in gallery.resume, gallery.playground, *gallery.cards.values():
         assert card.visibleRegion().boundingRect() == card.rect(), card.accessibleName()

@@ -65,7 +65,7 @@ def test_xor_is_solved_by_hand_and_by_no_other_way(window):
     assert workspace.document.same_work(start) and not workspace.history.can_undo
 
     enter(window, "b → h₂ value", "1")
-    enter(window, "Bias of h₂ value", "-1.5")
+    enter(window, "Threshold of h₂ value", "1.5")
     slider = find(window, "h₂ → out")
     drag(slider, slider.rect().center(), QPoint(10, slider.height() // 2), release=False)
     wait_for(lambda: "Solved" in dock.verdict.text())

@@ -67,6 +67,20 @@ def test_a_command_is_chosen_before_the_panel_of_its_name(window):
     assert len(listed(search)) == 2 and search.list.currentItem().text(0).startswith("Topics")
 
 
+def test_a_panels_picture_is_listed_last(window):
+    dict(iter_commands(window.commands))["Topics ▸ Approximation ▸ How many neurons do I need?"].run()
+    wait_for(lambda: window.docks.is_in_front("answer"))
+    settle(window)
+    search = search_for(window, "how many neurons")
+    assert [place.split(" ▸ ")[0] for place in listed(search)] == ["Topics", "View", "File", "File"]
+    assert search.list.currentItem().text(0).startswith("Topics")
+
+
+def test_the_glossary_is_in_the_menu(window):
+    choose_help(window, "Glossary")
+    assert dialog(window, ManualPages).toPlainText().startswith("Glossary")
+
+
 @pytest.mark.parametrize(("words", "count"), [("redo", 1), ("no such thing", 0)])
 def test_enter_does_nothing_without_a_command_that_can_run(window, words, count):
     search = search_for(window, words)

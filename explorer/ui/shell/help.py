@@ -87,23 +87,32 @@ class CommandSearch(QDialog):
             super().keyPressEvent(event)
 
     def _filter(self, text: str) -> None:
+        """Lists the best match first."""
         words = text.casefold().split()
-        for item in self._items:
-            item.setHidden(not all(word in f"{item.text(0)} {item.text(1)}".casefold() for word in words))
-        found = [item for item in self._items if not item.isHidden()]
-        self._none.setVisible(not found)
 
-        def misses(item: QTreeWidgetItem) -> tuple[bool, int, bool]:
-            """A command's own name counts for more than its menu's, and it wins over a panel of that name."""
+        def misses(item: QTreeWidgetItem) -> tuple[bool, bool, int, bool]:
+            """A command's own name counts for more than its menu's.
+
+            It wins over a panel of that name, and both win over the panel's picture.
+            """
             menu, _, name = item.text(0).casefold().rpartition(" ▸ ")
             count = sum((word not in name) + (not name.startswith(word)) for word in words)
-            return item.isDisabled(), count, menu.endswith("panels")
+            return item.isDisabled(), menu.endswith("picture of"), count, menu.endswith("panels")
 
-        if found:
-            self.list.setCurrentItem(min(found, key=misses))
+        found = [
+            item
+            for item in self._items
+            if all(word in f"{item.text(0)} {item.text(1)}".casefold() for word in words)
+        ]
+        while self.list.topLevelItemCount():
+            self.list.takeTopLevelItem(0)
+        self.list.addTopLevelItems(sorted(found, key=misses) if words else found)
+        self._none.setVisible(not found)
+        if first := self.list.topLevelItem(0):
+            self.list.setCurrentItem(first)
 
     def _run(self, item: QTreeWidgetItem | None) -> None:
-        if item and not (item.isHidden() or item.isDisabled()) and self.isVisible():
+        if item and not item.isDisabled() and self.isVisible():
             # After this dialog has gone, so that the command finds the focus where it was.
             QTimer.singleShot(0, self._window, self._commands[self._items.index(item)][1].run)
             self.accept()
@@ -205,8 +214,8 @@ class ManualPages(QTextBrowser):
             cell.setFormat(heading)
 
 
-def show_manual(parent: QWidget) -> None:
-    """Opens it beside the window, or brings it to the front at the page that was being read."""
+def show_manual(parent: QWidget, page: str = "") -> None:
+    """Opens it beside the window, or brings it to the front, at this page or the one that was being read."""
     if not (dialog := parent.findChild(QDialog, "manual")):
         dialog, pages = QDialog(parent), ManualPages()
         dialog.setObjectName("manual")
@@ -221,6 +230,8 @@ def show_manual(parent: QWidget) -> None:
         contents()
         pages.setFocus()
         dialog.resize(min(PAGE_WIDTH + 80, parent.width()), parent.height() - 40)
+    if page and (browser := dialog.findChild(ManualPages)):
+        browser.setSource(QUrl.fromLocalFile(MANUAL / page))
     dialog.show()
     dialog.raise_()
     dialog.activateWindow()

@@ -8,9 +8,10 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QPushButton, QV
 
 from explorer.document.exercise import CONTROLS
 from explorer.ui.panels.panel import Panel
+from explorer.ui.teaching.terms import LinkedProse
 from explorer.ui.widgets.buttons import button, name_widget
 from explorer.ui.widgets.controls import label
-from explorer.ui.widgets.prose import Prose, TextScrollArea
+from explorer.ui.widgets.prose import TextScrollArea
 from explorer.ui.widgets.rows import fill, hbox, scroll_area, stack
 from explorer.ui.workspace import Workspace
 
@@ -38,7 +39,7 @@ class ExercisePanel(Panel):
         self._solution = ""
         self._said: object = None
         self._own = workspace.own_scene
-        self.task, self.help = Prose(workspace), Prose(workspace)
+        self.task, self.help = LinkedProse(workspace), LinkedProse(workspace)
         for words in self.task, self.help:
             words.setStyleSheet("font-size: 14px")
         self.hint = button("", "One hint at a time", self._reveal_hint, "Show a hint")

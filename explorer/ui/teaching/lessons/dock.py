@@ -13,9 +13,10 @@ from explorer.course.syllabus import CourseItem
 from explorer.document.document import Document
 from explorer.ui.panels.panel import Panel
 from explorer.ui.teaching.lessons.task import TaskCard
+from explorer.ui.teaching.terms import LinkedProse
 from explorer.ui.widgets.buttons import ToolButton, name_widget, option
 from explorer.ui.widgets.controls import label
-from explorer.ui.widgets.prose import Prose, TextScrollArea
+from explorer.ui.widgets.prose import TextScrollArea
 from explorer.ui.widgets.rows import hbox, stack
 from explorer.ui.workspace import Workspace
 
@@ -29,7 +30,7 @@ class LessonPanel(Panel):
 
     def __init__(self, workspace: Workspace) -> None:
         self.heading = name_widget(label(kind="figure", wrap=True), "Title of the step")
-        self.text, self.card = Prose(workspace), TaskCard(workspace)
+        self.text, self.card = LinkedProse(workspace), TaskCard(workspace)
         self.text.setStyleSheet("font-size: 15px")
         self.back = name_widget(QPushButton("‹  Back"), "Previous step", "The previous step (Page Up)")
         self.reset = name_widget(QPushButton("Reset step"), "Reset step", "Put the step back as it was (F7)")
