@@ -128,7 +128,7 @@ class MainWindow(Shell):
             panel.edited.connect(self._prepare_diagram)
         if isinstance(panel, PlaygroundPanel):
             panel.export_wanted.connect(self.exporter.open)
-            self.docks["equations"].visibilityChanged.connect(panel.mark_equations)
+            self.docks["equations"].visibilityChanged.connect(panel.follow_equations)
         if isinstance(panel, DiagramPanel):
             self._prepare_diagram()
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QTabBar
 
 import explorer
 from explorer.document.arrangement import layer_sizes
@@ -41,9 +42,9 @@ def goes_on(player):
     wait_for(lambda: player.playing and player.frame and player.frame.epoch.number > 0)
 
 
-def test_five_clicks_learn_the_spirals(playground, player, reach):  # noqa: F811
-    window = playground
-    for name in "Spirals", "Add a layer", "ReLU":
+def test_five_clicks_learn_the_spirals(window, player, reach):  # noqa: F811
+    press(window, Qt.Key.Key_F1)  # The start page.
+    for name in "Playground", "Spirals", "Add a layer", "ReLU":
         click(window, name)
     tap(window, "Play")
     reach(300)
@@ -139,6 +140,18 @@ def test_regions_equations_and_export_take_one_click(playground):
         assert shown in in_front(window) and button.isChecked() == (shown == "equations")
     tap(window, "Export")
     dialog(window, ExportDialog).reject()
+
+
+def test_the_training_tab_joins_the_run_and_the_equations_pause_it(playground, player):
+    tap(playground, "Play")
+    goes_on(player)
+    bar = next(b for b in playground.findChildren(QTabBar) if b.isVisible() and b.tabText(0) == "Playground")
+    QTest.mouseClick(bar, LEFT, pos=bar.tabRect(1).center())
+    assert "training" in in_front(playground) and player.playing and find(playground, "Pause")
+    QTest.mouseClick(bar, LEFT, pos=bar.tabRect(0).center())
+    tap(playground, "Equations")
+    wait_for(lambda: playground.docks.panel("equations").page.drawing.marks)
+    assert not player.running
 
 
 def test_a_saved_playground_reopens_as_one(playground, launch, tmp_path):

@@ -62,7 +62,7 @@ class TrainingPanel(PlayerPanel[TrainingFrame]):
             *(self.loss, self.news, self.message, self._swap),
             *(6, self._side_by_side, 6, SettingsControls(workspace)),
         )
-        self._had_frame = False
+        self._had_frame = bool(self.player.frame)  # The playground may have begun a run.
         self.player.changed.connect(self._follow)
         workspace.tasks.changed.connect(self._follow)
         self._follow()

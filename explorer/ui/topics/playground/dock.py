@@ -69,7 +69,9 @@ class PlaygroundPanel(EditingPanel):
         self._regions = option("Regions", "Regions", "Draw the regions on which a ReLU network is linear")
         self._regions.clicked.connect(self._show_regions)
         self._no_regions = name_widget(label(kind="muted", wrap=True), "Region note")
-        self._equations = option("Equations", "Equations", "Show the equations in place of the diagram")
+        self._equations = option(
+            "Equations", "Equations", "Pause, and show the equations in place of the diagram"
+        )
         self._equations.clicked.connect(
             lambda on: workspace.panel_wanted.emit("equations" if on else "network")
         )
@@ -108,8 +110,11 @@ class PlaygroundPanel(EditingPanel):
         self._no_regions.setVisible(bool(reason))
         self._show_run(scene)
 
-    def mark_equations(self, shown: bool) -> None:
+    def follow_equations(self, shown: bool) -> None:
+        """Pauses when they come to the front, since typesetting cannot keep up with training."""
         self._equations.setChecked(shown)
+        if shown and self.player.running and self.applies(self.workspace.scene):
+            self.player.pause()
 
     def _show_run(self, scene: Scene) -> None:
         player, theme, losses = self.player, self.workspace.theme, scene.training.losses
