@@ -159,9 +159,9 @@ def test_keys_move_a_tower_and_the_band_and_choose_a_boolean_function(launch):
     for key in (Key.Key_Right, Key.Key_Return):
         press(window, key)
     assert table_of(workspace.scene).column == "0001"
-    for key in (Key.Key_Down, Key.Key_Right, Key.Key_Return):
+    for key in (Key.Key_Left, Key.Key_Down, Key.Key_Right, Key.Key_Return):
         press(window, key)
-    assert table_of(workspace.scene).column == "00000010" and gallery.view.hasFocus()
+    assert table_of(workspace.scene).column == "00000001" and gallery.view.hasFocus()
 
 
 def test_steps_tell_of_unknown_numbers_and_broken_mathematics(launch):

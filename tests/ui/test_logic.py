@@ -59,7 +59,7 @@ def test_a_mcculloch_pitts_unit_and_its_notations(lecture, tmp_path):
     api.save(lecture.workspace.document, tmp_path / "unit.nnx")
     assert api.load(tmp_path / "unit.nnx").scene.view.thresholds
     click(lecture, "0/1")
-    click(lecture, "Bias")
+    click(lecture, "Write biases")
     assert "out, bias = −1" in texts(lecture.docks.panel("network").result.value)
     click(lecture, "Perceptron")
     enter(lecture, "Weight of b value", "2")

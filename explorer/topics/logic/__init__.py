@@ -4,7 +4,7 @@ from explorer.document.logic import has_two_classes, table_of
 from explorer.topics.declaration import NumberSpec, TileSpec, TopicSpec, ViewSpec, choose_word
 from explorer.topics.logic.functions import functions_job, separable_count
 from explorer.topics.logic.hidden_space import has_hidden_space, hidden_job
-from explorer.topics.logic.jobs import separability_job, table_job
+from explorer.topics.logic.jobs import describe_separability, separability_job, table_job
 
 _INPUTS = {"1": 1, "2": 2, "3": 3}
 
@@ -29,5 +29,6 @@ TOPIC = TopicSpec(
     numbers={
         "functions": NumberSpec(lambda _, n: 2**2 ** choose_word(_INPUTS, n), takes_words=True),
         "separable": NumberSpec(lambda _, n: separable_count(choose_word(_INPUTS, n)), takes_words=True),
+        "target_separable": NumberSpec(lambda scene, _: describe_separability(scene)),
     },
 )

@@ -15,7 +15,9 @@ from explorer.figures.themes import Theme
 from explorer.targets.truth import TruthTable
 
 CELL, GAP, HEADING, MARGIN = 40, 3, 36, 10
-COLUMNS = 16, 20, 26, 32
+COLUMNS = 16, 20, 26, 32, 37
+LARGEST = 1.8
+"""The most by which the squares are magnified, to fill their row."""
 _AXES = {2: np.array([(20, 0), (0, -20)]), 3: np.array([(19, 0), (0, -19), (7.5, -6.5)])}
 """Where each input leads on the page."""
 
@@ -28,16 +30,22 @@ class Shelf:
     separable: Bools
     top: float
     columns: int
+    scale: float = 1
+
+    @property
+    def cell(self) -> float:
+        """From one tile to the next."""
+        return CELL * self.scale
 
     @property
     def corners(self) -> Floats:
         """Each tile's top left."""
         rows, columns = np.divmod(np.arange(len(self.separable)), self.columns)
-        return np.column_stack([columns * CELL, self.top + HEADING + rows * CELL]).astype(float)
+        return np.column_stack([columns * self.cell, self.top + HEADING + rows * self.cell]).astype(float)
 
     def table_at(self, point: Point) -> TruthTable | None:
         offsets = np.array(point) - self.corners + GAP / 2
-        hit = np.flatnonzero(((offsets >= 0) & (offsets < CELL)).all(axis=1))
+        hit = np.flatnonzero(((offsets >= 0) & (offsets < self.cell)).all(axis=1))
         return table_by_number(self.inputs, int(hit[0])) if len(hit) else None
 
 
@@ -47,8 +55,9 @@ def table_by_number(inputs: int, number: int) -> TruthTable:
 
 def lay_out_shelves(two: Bools, three: Bools, size: tuple[int, int]) -> tuple[Shelf, Shelf]:
     """Places the functions of two inputs and of three, in as many columns as suit the room."""
-    columns = min(COLUMNS, key=lambda n: max(n / size[0], (ceil(len(three) / n) + 4) / size[1]))
-    return Shelf(2, two, 0, columns), Shelf(3, three, HEADING + CELL + MARGIN / 2, columns)
+    columns = min(COLUMNS, key=lambda n: max(n / size[0], (ceil(len(three) / n) + 4.5) / size[1]))
+    squares = Shelf(2, two, 0, columns, min(columns / len(two), LARGEST))
+    return squares, Shelf(3, three, HEADING + squares.cell + MARGIN / 2, columns)
 
 
 def gallery_drawing(shelves: tuple[Shelf, ...], chosen: TruthTable | None, theme: Theme) -> Drawing:
@@ -60,9 +69,9 @@ def gallery_drawing(shelves: tuple[Shelf, ...], chosen: TruthTable | None, theme
 
 def _shelf_marks(shelf: Shelf, chosen: TruthTable | None, theme: Theme) -> list[Mark]:
     inputs, count, can = shelf.inputs, len(shelf.separable), shelf.separable
-    tiles = shelf.corners[:, None] + (CELL - GAP) * UNIT_SQUARE
+    tiles = shelf.corners[:, None] + (shelf.cell - GAP) * UNIT_SQUARE
     bits = table_by_number(inputs, 0).bits
-    places = shelf.corners[:, None] + (CELL - GAP) / 2 + (bits - 0.5) @ _AXES[inputs]
+    places = shelf.corners[:, None] + (shelf.cell - GAP) / 2 + shelf.scale * (bits - 0.5) @ _AXES[inputs]
     true = np.array([table_by_number(inputs, number).values[:, 0] == 1 for number in range(count)])
     edges = np.argwhere(np.triu((bits[:, None] != bits).sum(axis=2) == 1))
     title = f"{'Two' if inputs == 2 else 'Three'} inputs: one unit can do {can.sum()} of the {count}"
@@ -71,7 +80,7 @@ def _shelf_marks(shelf: Shelf, chosen: TruthTable | None, theme: Theme) -> list[
         Polygons(tiles[can, :4], _tint(theme)),
         Curve(strokes(tiles[~can]), theme.rule, 0.8),
         Curve(strokes(places[:, edges].reshape(-1, 2, 2)), theme.fade(theme.muted, 0.7), 0.7),
-        *_corner_marks(places[true], places[~true], theme),
+        *_corner_marks(places[true], places[~true], theme, shelf.scale),
     ]
     if chosen and chosen.inputs == inputs:
         marks.append(Curve(tiles[int(chosen.column, 2)], theme.lit, 3))
@@ -87,8 +96,8 @@ def _legend_marks(y: float, theme: Theme) -> list[Mark]:
     ]
 
 
-def _corner_marks(true: Floats, false: Floats, theme: Theme) -> list[Mark]:
-    return [Points(false, theme.negative, 3.2), Points(true, theme.positive, 6.5)]
+def _corner_marks(true: Floats, false: Floats, theme: Theme, scale: float = 1) -> list[Mark]:
+    return [Points(false, theme.negative, 3.8 * scale), Points(true, theme.positive, 6.5 * scale)]
 
 
 def _tint(theme: Theme) -> str:

@@ -8,6 +8,7 @@ from explorer.engine.jobs import Request, Result, Results
 from explorer.errors import InputError
 from explorer.figures.text.tables import table_figure
 from explorer.targets.target import Samples
+from explorer.topics.declaration import require
 from explorer.topics.logic.proofs import explain_separation, proof_figure
 
 
@@ -44,6 +45,11 @@ def separability_job(request: Request) -> Results:
     """Draws the text of `answer_job` as a figure."""
     if samples := request.scene.samples:
         yield Result(request, proof_figure(_answer_lines(request.scene, samples), request.theme))
+
+
+def describe_separability(scene: Scene) -> str:
+    """Says yes if one unit can compute the truth table, and otherwise no."""
+    return "yes" if verdict(require(logic.table_of(scene), "a truth table")).separable else "no"
 
 
 def _answer_lines(scene: Scene, samples: Samples) -> list[str]:

@@ -45,6 +45,8 @@ class Panel(QWidget):
         self.workspace, self.body, self.title = workspace, body, self.title or VIEWS[self.id].title
         stack(self, body)
         self.setAutoFillBackground(True)  # A floating dock is all in the colour of its frame.
+        self.extras: list[QWidget] = []
+        """Controls beside a figure, which a lesson's step puts away unless it needs them."""
         self._icons: dict[QToolButton, str] = {}
         self._theme = workspace.theme
         self.badge = label(kind="badge")

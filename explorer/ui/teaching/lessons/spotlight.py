@@ -81,8 +81,10 @@ class Spotlight(QObject):
         for panel in self._panels() if names else ():
             content = panel.body.widget() if isinstance(panel.body, QScrollArea) else None
             needed = [w for w in self._controls(panel) if w.accessibleName() in names]
+            kept = {part for widget in needed for part in _with_parents(widget)}
             if content and (layout := content.layout()) and needed and panel.role == "controls":
-                spare += _unneeded(layout, {part for widget in needed for part in _with_parents(widget)})
+                spare += _unneeded(layout, kept)
+            spare += [widget for widget in panel.extras if widget not in kept]
         before, self._hidden = [w for w in self._hidden if isValid(w)], []
         back = [widget for widget in before if widget not in spare]
         self._watched = spare

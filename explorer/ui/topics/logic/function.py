@@ -35,6 +35,9 @@ class FunctionControls(QWidget):
         self._notation = ButtonChoice(
             {True: "Threshold", False: "Bias"}, "Fire when the sum reaches θ, or when sum + bias reaches 0"
         )
+        # A slider is called Threshold too.
+        self._notation.buttons[True].setAccessibleName("Write thresholds")
+        self._notation.buttons[False].setAccessibleName("Write biases")
         choices = hbox((self._inputs, 1), (self._presets, 1))
         ways = hbox((self._values, 2), 8, (self._notation, 3))
         stack(self, choices, self.expression, self.message, ways)

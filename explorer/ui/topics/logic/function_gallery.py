@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QPen
 
 from explorer.document.logic import table_of, with_table
 from explorer.engine.jobs import Result
-from explorer.topics.logic.functions import CELL, GAP
+from explorer.topics.logic.functions import GAP
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.plot2d.keys import ARROWS
 from explorer.ui.widgets.buttons import name_widget
@@ -21,6 +21,8 @@ class _FunctionsView(DrawingView):
         super().__init__()
         self.corners = np.empty((0, 2))
         """Each tile's top left."""
+        self.cells = np.empty(0)
+        """Each tile's side, with its gap."""
         self.current = 0
         """The tile that the keys are on."""
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -37,7 +39,7 @@ class _FunctionsView(DrawingView):
                 self.current = int(np.where(ahead, np.hypot(x, y), np.inf).argmin())
             self.fit()
         elif event.key() in (Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.clicked.emit(QPointF(*self.corners[self.current] + CELL / 2))
+            self.clicked.emit(QPointF(*self.corners[self.current] + self.cells[self.current] / 2))
             self.setFocus()
         else:
             event.ignore()
@@ -46,7 +48,8 @@ class _FunctionsView(DrawingView):
         super().paintEvent(event)
         if self.hasFocus() and len(self.corners):
             x, y = self.corners[self.current] - GAP
-            tile = QRectF(x, y, CELL + GAP, CELL + GAP)
+            side = self.cells[self.current] + GAP
+            tile = QRectF(x, y, side, side)
             with QPainter(self) as painter:
                 painter.setPen(QPen(colour(self.theme.ink), 2))
                 painter.drawRect(self.to_pixels.mapRect(tile))
@@ -71,6 +74,7 @@ class FunctionsPanel(ResultPanel):
 
     def show_result(self, result: Result) -> None:
         self.view.corners = np.vstack([shelf.corners for shelf in result.detail])
+        self.view.cells = np.concatenate([np.full(len(shelf.corners), shelf.cell) for shelf in result.detail])
         self.view.show_figure(result.value, result.request.theme)
 
     def _choose(self, point: QPointF) -> None:

@@ -22,6 +22,9 @@ from explorer.ui.widgets.tables import CellIndex, ItemRole, TableModel, table_vi
 from explorer.ui.widgets.while_shown import WhileShown
 from explorer.ui.workspace import Workspace
 
+LOWEST_ROW, TALLEST_ROW = 21, 52
+"""In pixels."""
+
 
 class TruthTableModel(TableModel):
     """The rows of a truth table, with the network's outputs. Only the cells on show are ever made."""
@@ -33,6 +36,8 @@ class TruthTableModel(TableModel):
         self.score: Score | None = None
         self.marked: Collection[int] = ()
         self.chosen: int | None = None
+        self.letters = 13
+        """The size of the text, in pixels."""
 
     def shape(self) -> tuple[int, int]:
         return len(self.table.column), self.table.inputs + 2
@@ -48,8 +53,8 @@ class TruthTableModel(TableModel):
             return Qt.AlignmentFlag.AlignCenter
         if role == ItemRole.ToolTipRole:
             return "Click to light the neurons that fire" if output else "Click, or press Space, to change it"
-        if role == ItemRole.FontRole and not output:
-            return font(13, True)
+        if role == ItemRole.FontRole:
+            return font(self.letters, not output)
         if role == ItemRole.ForegroundRole and output >= 0:
             wrong = self.score and self.score.wrong is not None and self.score.wrong[row]
             return colour(theme.accent if not output else theme.alert if wrong else theme.muted)
@@ -70,9 +75,7 @@ class TablePanel(ResultPanel):
         grid.setTextElideMode(Qt.TextElideMode.ElideNone)
         grid.setWordWrap(False)
         grid.verticalHeader().hide()
-        grid.verticalHeader().setDefaultSectionSize(21)
         grid.horizontalHeader().setMinimumSectionSize(16)
-        grid.horizontalHeader().setStyleSheet("QHeaderView::section { padding: 2px 0; }")
         self.tally, self.figure = label(kind="muted"), DrawingView()
         self.figure.hide()
         self._editing = QWidget()
@@ -80,6 +83,7 @@ class TablePanel(ResultPanel):
         body = QWidget(autoFillBackground=True)
         stack(body, self._editing, self.figure)
         super().__init__(workspace, body)
+        self.extras = [self.controls]
         self._keys = _Gestures(self)
         WhileShown(workspace, self, self._follow)
 
@@ -92,6 +96,20 @@ class TablePanel(ResultPanel):
 
     def toggle(self, row: int) -> None:
         self.workspace.edit(logic.toggle_row(self.workspace.scene, row), self)
+
+    def fit_cells(self) -> None:
+        """Sizes the rows, the columns and the text, so that a short table is large where there is room."""
+        grid, (rows, columns) = self.grid, self.rows.shape()
+        share = (grid.width() - 2 * grid.frameWidth()) // columns
+        height = max(LOWEST_ROW, min(TALLEST_ROW, (grid.height() - 8) // (rows + 1), share // 2))
+        self.rows.letters = letters = round(13 + (height - LOWEST_ROW) / 4)
+        grid.verticalHeader().setDefaultSectionSize(height)
+        header = grid.horizontalHeader()
+        header.setStyleSheet(f"QHeaderView::section {{ padding: 2px 0; font-size: {letters}px; }}")
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        for section in (columns - 2, columns - 1):
+            header.setSectionResizeMode(section, QHeaderView.ResizeMode.Fixed)
+            header.resizeSection(section, max(share, 54 if columns > 8 else 72))
 
     def show_result(self, result: Result) -> None:
         self.figure.show_figure(result.value, result.request.theme)
@@ -108,11 +126,7 @@ class TablePanel(ResultPanel):
             rows.beginResetModel()
             rows.table, rows.score, rows.marked = table, None, ()
             rows.endResetModel()
-            header = self.grid.horizontalHeader()
-            header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-            for section in (table.inputs, table.inputs + 1):
-                header.setSectionResizeMode(section, QHeaderView.ResizeMode.Fixed)
-                header.resizeSection(section, 54 if table.inputs > 6 else 72)
+            self.fit_cells()
         rows.table = table
         if (row := logic.chosen_row(scene)) != rows.chosen:
             rows.chosen = row
@@ -122,7 +136,7 @@ class TablePanel(ResultPanel):
 
 
 class _Gestures(QObject):
-    """Handles the table's clicks and keys. A double click counts as two clicks."""
+    """Handles the table's clicks, keys and changes of size. A double click counts as two clicks."""
 
     def __init__(self, panel: TablePanel) -> None:
         super().__init__(panel)
@@ -132,7 +146,9 @@ class _Gestures(QObject):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         panel, presses = self._panel, (QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick)
-        if isinstance(event, QMouseEvent) and event.type() in presses and watched is not panel.grid:
+        if event.type() == QEvent.Type.Resize and watched is panel.grid:
+            panel.fit_cells()
+        elif isinstance(event, QMouseEvent) and event.type() in presses and watched is not panel.grid:
             index = panel.grid.indexAt(event.position().toPoint())
             if event.button() == Qt.MouseButton.LeftButton and index.isValid():
                 if index.column() == panel.rows.table.inputs:

@@ -36,12 +36,13 @@ class UnitControls(QWidget):
         self._threshold.released.connect(workspace.end_gesture)
         self._switches: list[QCheckBox] = []
         self._counting = QWidget()
-        self._grid = QGridLayout(self._counting)
+        inhibitory = QWidget(accessibleName="Inhibitory inputs")
+        self._grid = QGridLayout(inhibitory)
         self._grid.setContentsMargins(0, 0, 0, 0)
-        self._grid.addWidget(self._threshold, 0, 0, 1, 4)
-        self._grid.addWidget(label("Inhibitory inputs"), 1, 0, 1, 4)
+        self._grid.addWidget(label("Inhibitory inputs"), 0, 0, 1, 4)
+        stack(self._counting, self._threshold, inhibitory, spacing=6)
         self._knobs = KnobList(workspace)
-        self._weights = RowList(self._knobs, 204)
+        self._weights = RowList(self._knobs, 224)
         self.rule = RuleControls(workspace)
         stack(
             self,
@@ -131,7 +132,7 @@ class UnitControls(QWidget):
         while (count := len(self._switches)) < inputs:
             self._switches.append(QCheckBox())
             self._switches[-1].clicked.connect(self._inhibit)
-            self._grid.addWidget(self._switches[-1], 2 + count // 4, count % 4)
+            self._grid.addWidget(self._switches[-1], 1 + count // 4, count % 4)
         for index, switch in enumerate(self._switches):
             switch.setVisible(index < inputs)
             if index < inputs:
