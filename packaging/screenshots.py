@@ -47,7 +47,7 @@ def lesson(number: int, step: int) -> tuple[Document, Keys]:
 SHOTS: dict[str, Callable[[], tuple[Document, Keys]]] = {
     "towers": lambda: (default_document(), []),
     "gallery": lambda: (default_document(), [(Key.Key_F1, PLAIN)]),
-    "xor": lambda: lesson(2, 4),
+    "xor": lambda: lesson(2, 5),
     "editor": lambda: (
         scene(
             target="sin(2x) + y^2",

@@ -165,7 +165,7 @@ def test_the_users_arrangement_outlasts_a_topic_and_a_lesson(window):
 
 
 def test_a_window_that_starts_on_a_document_has_the_heights_of_its_layout(launch):
-    window = launch(explorer.Document(explorer.lesson(5).steps[5].scene))
+    window = launch(explorer.Document(explorer.lesson(5).steps[6].scene))
     started = places(window)
     press(window, Key.Key_1, CTRL)
     assert places(window) == started and started["error"][3] < started["network"][3] / 2

@@ -1,8 +1,10 @@
 """Does what a lesson asks, with mouse and key events alone, on controls that are in sight."""
 
+from unittest import mock
+
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QComboBox, QSlider
+from PySide6.QtWidgets import QAbstractScrollArea, QComboBox, QSlider
 
 from tests.ui import driver
 from tests.ui.driver import LEFT
@@ -24,7 +26,8 @@ class Student:
 
     def find(self, name, kind=driver.QWidget):
         widget = driver.find(self.window, name, kind)
-        assert widget.visibleRegion().contains(widget.rect().center()), f"{name} is out of sight"
+        face = widget.viewport() if isinstance(widget, QAbstractScrollArea) else widget
+        assert face.visibleRegion().contains(face.rect().center()), f"{name} is out of sight"
         return widget
 
     def wait(self):
@@ -51,6 +54,12 @@ class Student:
         )
         driver.settle(self.window)
 
+    def drag_to(self, name, value):
+        """Drags the slider of a weight or a bias to a value, which must be on its scale."""
+        scale = self.find(name, QSlider).parent().parameter
+        assert scale.low <= value <= scale.high, f"{name} does not reach {value}"
+        self.slide(name, (value - scale.low) / (scale.high - scale.low))
+
     def pick(self, name, text):
         """From a drop-down list."""
         box = self.find(name, QComboBox)
@@ -62,6 +71,21 @@ class Student:
             QTest.keyClick(view, Qt.Key.Key_Down)
         QTest.keyClick(view, Qt.Key.Key_Return)
         driver.settle(self.window)
+
+    def train(self):
+        """Trains to the end, without the slow start that lets it be watched."""
+        self.window.workspace.set_view(slow_start=False)
+        self.click("Train")
+        driver.wait_for(lambda: not self.window.docks.panel("training").player.running)
+        self.wait()
+
+    def run_rule(self):
+        """Runs the perceptron rule to its end, without the pauses that let it be watched."""
+        rule = self.window.docks.panel("logic").unit.rule
+        with mock.patch.multiple("explorer.ui.topics.logic.rule", SLOW=1, FAST=1):
+            self.click("Run")
+            driver.wait_for(lambda: not rule.running)
+        self.wait()
 
     def click_plot(self, x, y, panel="2d", index=0):
         view = self.window.docks.panel(panel).view
