@@ -5,6 +5,7 @@ from explorer.document.document import Document
 from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.document.training import Training
+from explorer.document.view import View
 from explorer.engine.runs import with_random_weights
 from explorer.learning.settings import Settings
 from explorer.targets.sets import rings
@@ -19,7 +20,7 @@ SETTINGS = Settings(method="adam", batch_size=60, l2=1e-4, held_out=0.2, epochs=
 def new_playground() -> Document:
     """The rings, and an untrained 2-8-8-1 network of tanh units with a sigmoid output."""
     data, model = rings(), Model(network=blank_network([2, 8, 8, 1], "tanh", "sigmoid"))
-    scene = Scene(data, data.domain, model, training=Training(SETTINGS, playground=True))
+    scene = Scene(data, data.domain, model, View(equations="rounded"), Training(SETTINGS, playground=True))
     return Document(with_random_weights(in_columns(scene)))
 
 
