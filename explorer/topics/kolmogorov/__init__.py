@@ -26,7 +26,7 @@ TOPIC = TopicSpec(
         "lookup-g": ViewSpec("Function g", immediate_job(lookup.outer_function_plots), *_LOOKUP, tile=CURVES),
         "staircases": ViewSpec("Inner functions ψ", immediate_job(figures.staircase_plots), *_PATTERNS),
         "squares": ViewSpec("Squares and gaps", immediate_job(figures.square_plots), *_PATTERNS),
-        "grid": ViewSpec("Numbered squares", immediate_job(figures.grid_plots), *_PATTERNS),
+        "numbered-squares": ViewSpec("Numbered squares", immediate_job(figures.grid_plots), *_PATTERNS),
         "outer": ViewSpec("Outer function g", immediate_job(figures.outer_plots), *_PATTERNS, tile=CURVES),
         "pattern": ViewSpec(
             "One pattern",

@@ -76,7 +76,7 @@ class SquaresPanel(_PatternProbePanel):
 
 
 class GridPanel(SquaresPanel):
-    id = "grid"
+    id = "numbered-squares"
 
 
 class PatternPanel(SpacePanel):
