@@ -98,22 +98,15 @@ def move_parts(scene: Scene, ids: Ints, dx: float, dy: float) -> Scene:
     return with_parts(scene, parts)
 
 
-def keep_apart(scene: Scene, ids: Ints) -> Scene:
-    """Moves the parts that hold these neurons down, if they cover others."""
-    moving = parts_holding(scene, ids)
-    still = [part for part in parts_of(scene) if part not in moving]
-
-    def covers(part: Part) -> bool:
-        return any(
-            abs(other.at[0] - part.at[0]) < 0.8 * ROW
-            and abs(other.at[1] - part.at[1]) < ROW * (rows(part) + rows(other)) / 2
-            for other in still
-        )
-
-    places = {part: part for part in moving if not covers(part)}
-    for part in sorted(set(moving) - set(places), key=lambda part: part.at[1]):
-        places[part] = free_place([*still, *places.values()], part)
-    return with_parts(scene, [places.get(part, part) for part in parts_of(scene)])
+def covers_others(scene: Scene, ids: Ints) -> bool:
+    """Whether a part that holds any of these neurons lies on a part that holds none."""
+    own = parts_holding(scene, ids)
+    return any(
+        abs(other.at[0] - part.at[0]) < 0.8 * ROW
+        and abs(other.at[1] - part.at[1]) < ROW * ((rows(part) + rows(other)) / 2 - 0.2)
+        for other in set(parts_of(scene)) - set(own)
+        for part in own
+    )
 
 
 def tidy_parts(scene: Scene) -> Scene:

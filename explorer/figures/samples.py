@@ -70,7 +70,7 @@ def sample_marks(
     marks: list[Mark] = [Points(points, theme.paper, size + min(size / 3, 4), inputs=inputs)]
     crowded = len(points) > RINGED
     if wrong is not None and crowded:
-        marks.append(Points(points[wrong], theme.ink, size + 3.5))
+        marks.append(Points(points[wrong], theme.ink, size + 2.6))
     for k in range(max(len(names), own.max(initial=0) + 1)):
         colour = theme.ink if classes is None else class_colour(theme, k)
         marks.append(Points(points[own == k], colour, size, label=names[k] if k < len(names) else ""))

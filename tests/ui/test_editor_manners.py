@@ -2,7 +2,6 @@
 
 from itertools import combinations
 
-import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QContextMenuEvent
@@ -13,6 +12,7 @@ from explorer.figures.marks import Text
 from explorer.figures.text.metrics import bounds
 from explorer.figures.themes import DARK
 from explorer.figures.ticks import short
+from explorer.targets.sets import rings
 from tests.ui.driver import CTRL, LEFT, click, enter, find, pixels, press, settle, share_of
 from tests.ui.test_editor import dense, hand, weights  # noqa: F401
 
@@ -100,7 +100,7 @@ def test_a_neuron_dropped_on_another_is_wired_or_kept_apart(hand):
     hand.drag(hand.node(one).at, hand.node(other).at)
     assert weights(hand) == {(one, other): 1} and hand.node(one).at[0] == pytest.approx(100, abs=2)
     hand.drag(hand.node(one).at, hand.node(other).at)
-    assert abs(np.subtract(hand.node(one).at, hand.node(other).at)).max() >= 60
+    assert hand.node(one).at[0] == pytest.approx(100, abs=2) and "taken" in hand.canvas.note
 
 
 def test_the_empty_canvas_and_the_plots_have_their_own_menus(hand):
@@ -154,6 +154,29 @@ def test_crowded_weight_labels_give_way_until_their_neuron_is_selected(hand):
     assert {pair for pair, w in weights(hand).items() if short(w) in shown} == {(k, 7) for k in range(2, 7)}
     hand.click(hand.pixel(hand.node(4).at))
     assert texts() - shown == {short(weights(hand)[k, 4]) for k in (0, 1)}
+
+
+def test_text_that_is_too_small_gives_way_to_larger_headings(hand):
+    def painted():
+        marks = hand.canvas.marks_to_paint(hand.canvas.drawing)
+        return {mark.text: mark.size * hand.canvas.zoom for mark in marks if isinstance(mark, Text)}
+
+    dense(hand, "2-4-1")
+    assert "sigmoid" in painted()
+    while hand.canvas.zoom > 0.5:
+        hand.keys("Ctrl+-")
+    assert "sigmoid" not in painted() and painted()["4 units"] == pytest.approx(10)
+    assert min(painted().values()) >= 6
+
+
+def test_many_wrong_points_are_not_buried_in_red(hand):
+    data, theme = rings(), hand.window.workspace.theme
+    dense(hand, "2-1")
+    hand.window.workspace.edit(hand.scene.with_target(data, data.domain))
+    settle(hand.window)
+    picture = hand.window.docks.panel("2d").picture()
+    assert hand.window.workspace.error_search.score.wrong.sum() > 50
+    assert share_of(picture, theme.alert) < 0.02 * share_of(picture, theme.positive)
 
 
 def test_an_error_that_is_only_rounding_reads_as_zero(hand):

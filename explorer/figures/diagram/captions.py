@@ -1,6 +1,7 @@
 """The words and numbers of the diagram."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -33,6 +34,8 @@ MOST_CROSSING = 9
 """The same, for the wires into one column if they cross each other."""
 SIZE = 11
 NEGLIGIBLE = 1e-4
+SMALLEST, ENLARGED = 6, 10
+"""In pixels: the smallest text that is drawn, and the size of headings once the rest has given way."""
 
 
 def describe_activation(activation: str) -> str:
@@ -113,6 +116,18 @@ def captions(
             yield Text(beneath, name + bias, theme.ink, SIZE + 1)
 
 
+def legible_marks(marks: Iterable[Mark], zoom: float) -> Iterator[Mark]:
+    """Leaves out the text that is too small to read at this zoom, and enlarges the headings into its room."""
+    for mark in marks:
+        if not isinstance(mark, Text) or SIZE * zoom >= SMALLEST:
+            yield mark
+            continue
+        heading = mark.bold and not mark.backing
+        size = min(ENLARGED / zoom, 2.2 * mark.size) if heading else mark.size
+        if size * zoom >= SMALLEST:
+            yield replace(mark, size=max(size, mark.size))
+
+
 def _overlaps(places: Floats, reach: Floats, boxes: Floats) -> Bools:
     overlaps = (places + reach > boxes[:, :2]) & (places - reach < boxes[:, 2:])
     return np.asarray(np.any(overlaps.all(axis=-1), axis=1))
@@ -153,8 +168,8 @@ def weight_labels(
             places = (layout.paths[index, CORNER] + reach + (8, 2))[None, None]
         boxes = np.array(taken)
         covers = _overlaps(places, reach, boxes)
-        # Side by side, two numbers would read as one.
-        near = _overlaps(places, reach + np.array([10, 0]), boxes[len(layout.parts) :])
+        # Close together, two numbers would read as one.
+        near = _overlaps(places, reach + np.array([10, 4]), boxes[len(layout.parts) :])
         crossings = (abs(np.delete(layout.paths, index, 0).reshape(-1, 2) - places) < reach).all(-1).sum(1)
         # There is most room towards the end at which fewer wires meet.
         crowding = sum((other.start is wire.start) - (other.end is wire.end) for other in layout.wires)

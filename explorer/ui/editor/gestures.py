@@ -5,7 +5,14 @@ from PySide6.QtCore import Qt
 
 from explorer.arrays import Floats, Ints
 from explorer.document import wiring
-from explorer.document.arrangement import COLLAPSED_ROWS, CanvasPoint, keep_apart, members, move_parts, row_at
+from explorer.document.arrangement import (
+    COLLAPSED_ROWS,
+    CanvasPoint,
+    covers_others,
+    members,
+    move_parts,
+    row_at,
+)
 from explorer.document.model import Part
 from explorer.errors import InputError
 from explorer.figures.diagram.layout import HALF, DiagramNode, Wire, box
@@ -98,7 +105,7 @@ class RubberBandGesture(EditorGesture):
 
 
 class MoveGesture(EditorGesture):
-    """Moves the selection. A node that is dropped on another is wired to it, and goes back to its place."""
+    """Moves the selection. Dropped on another node, it goes back to its place, and is wired if it can be."""
 
     cursor = Qt.CursorShape.OpenHandCursor
 
@@ -149,9 +156,11 @@ class MoveGesture(EditorGesture):
         draft, self.canvas.draft = self.canvas.draft, None
         if ends := self._ends:
             self.canvas.apply(lambda scene: wiring.add_links(scene, *ends))
+        elif draft and covers_others(draft, draft.selected):
+            self.canvas.show_draft(None)
+            self.canvas.say("That place is taken.", point)
         elif draft:
-            self.canvas.apply(lambda _: keep_apart(draft, draft.selected))
-        self.canvas.drafted.emit()  # The edit may have changed nothing, and the draft must still go.
+            self.canvas.apply(lambda _: draft)
 
     def marks(self) -> list[Mark]:
         return [halo(self._onto, self.canvas.theme.accent)] if self._onto and self._ends else []

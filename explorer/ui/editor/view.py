@@ -1,6 +1,6 @@
 """The diagram on screen, with what gestures need of it: edits, selection, notes and a box for numbers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
@@ -13,7 +13,9 @@ from explorer.document.id_runs import runs
 from explorer.document.scene import Scene
 from explorer.document.wiring import LinkPairs
 from explorer.errors import InputError
+from explorer.figures.diagram.captions import legible_marks
 from explorer.figures.diagram.layout import DiagramLayout
+from explorer.figures.marks import Drawing, Mark
 from explorer.targets.domain import number
 from explorer.ui.widgets.buttons import name_widget
 from explorer.ui.widgets.controls import format_for_box
@@ -40,6 +42,9 @@ class DiagramView(DrawingView):
     def scene(self) -> Scene:
         """The scene with its network built, for gestures and commands. Other code reads the workspace's."""
         return self.workspace.validated_scene()
+
+    def marks_to_paint(self, drawing: Drawing) -> Iterable[Mark]:
+        return legible_marks(drawing.marks, self.zoom)
 
     def point(self, pixel: QPointF) -> CanvasPoint:
         at = self.to_pixels.inverted()[0].map(pixel)

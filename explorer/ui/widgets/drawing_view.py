@@ -1,11 +1,13 @@
 """The widget for a diagram: it fits the room until the user zooms or pans."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from PySide6.QtCore import QPointF, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPixmap, QTransform, QWheelEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
-from explorer.figures.marks import Drawing
+from explorer.figures.marks import Drawing, Mark
 from explorer.figures.themes import LIGHT, Theme
 from explorer.ui.widgets.painting import colour, paint
 
@@ -90,8 +92,11 @@ class DrawingView(QWidget):
                 self._picture.setDevicePixelRatio(ratio)
                 self._picture.fill(colour(self.theme.paper))
                 with QPainter(self._picture) as kept:
-                    paint(kept, self.drawing.marks, self.to_pixels, self.zoom)
+                    paint(kept, self.marks_to_paint(self.drawing), self.to_pixels, self.zoom)
             painter.drawPixmap(0, 0, self._picture)
+
+    def marks_to_paint(self, drawing: Drawing) -> Iterable[Mark]:
+        return drawing.marks
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.zoom_by(1.15 ** (event.angleDelta().y() / 120), event.position())
