@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from explorer.document.document import blank_document
+from explorer.figures.marks import Polygons
 from explorer.figures.plot2d.frames import frames
 from explorer.figures.plot2d.scatter import firing_side, sample_classes
 from explorer.figures.samples import MOST_ROWS, section, subset
@@ -94,3 +95,11 @@ def test_every_kind_is_drawn_with_a_network_and_without():
                 assert keys >= (
                     {"wanted 0", "wanted 1"} if isinstance(target, TruthTable) else set(target.classes)
                 ), (target, name)
+
+
+@pytest.mark.parametrize(("activation", "tints"), [("step", 2), ("sigmoid", 1)])
+def test_a_unit_of_zero_weights_is_shaded_by_the_class_that_it_gives(activation, tints):
+    network, table = Network.from_layers([([[0], [0]], [0], activation)]), TruthTable("0110")
+    scene = blank_document().scene.with_network(network).with_target(table, table.domain)
+    plot = figure("2d", scene)
+    assert sum(isinstance(mark, Polygons) for mark in plot.marks) == tints and not plot.handles

@@ -45,8 +45,10 @@ def use(window, preview):
 
 
 def marked_wrong(marks, window):
-    red = window.workspace.theme.alert
-    return sum(len(mark.points) for mark in marks if isinstance(mark, Points) and mark.colour == red)
+    """How many points have a red ring or, in a crowd, a rim of ink."""
+    theme = window.workspace.theme
+    rims = (mark for mark in marks if isinstance(mark, Points) and mark.colour in (theme.alert, theme.ink))
+    return sum(len(mark.points) for mark in rims)
 
 
 def test_a_table_from_the_command_line_is_previewed_and_is_one_undo_step(launch, tmp_path):

@@ -93,6 +93,9 @@ def test_related_sliders_share_a_marked_scale_and_rest_on_round_values(window):
     assert [each.value() for each in (one, thirty)] == [750, 575]
     QTest.keyClick(three, Qt.Key.Key_Right)
     assert shown(window)["x → out₂"] == 5
+    for _ in range(2):
+        press(window, Qt.Key.Key_Z, CTRL)
+    assert thirty.value() == 800
 
 
 def test_one_control_sets_the_hidden_layers_and_spares_the_output(window):

@@ -113,6 +113,9 @@ def class_map(context: PlotContext, regions: ExactClasses | SampledClasses | Non
         marks = [Image(pixels, x, y), boundary_curve(regions.boundary, theme)]
     elif line := single_unit(context, scene.axes):
         sides = outline(scene.window), firing_side(line.weights, line.bias, scene.window)
+        if not line.weights.any():  # At a sum of exactly 0, a step unit fires and a sigmoid's ½ does not.
+            fires = labels(context.network([scene.fixed]))[0]
+            sides = sides[0], sides[0] if fires else sides[0][:0]
         marks = [Polygons(side[None], tint) for side, tint in zip(sides, tints, strict=True) if len(side)]
     plot = Plot((*marks, *probe_marks(context)), context.axis(0), context.axis(1), square=True)
     columns, side = arrangement(context)

@@ -243,14 +243,16 @@ class KnobList(QVBoxLayout):
                 for pair in pairwise((self._last, slider.box, slider.slider, slider.play, slider.lock)):
                     QWidget.setTabOrder(*pair)
                 self._last = slider.lock
-        renamed = False
+        replaced, at_rest = False, not (self._workspace.live or any(slider.held for slider in self.sliders))
         for index, slider in enumerate(self.sliders):
             slider.setVisible(index < len(knobs))
             if index < len(knobs):
                 another = not slider.knob or slider.knob.label != knobs[index].label
+                changed = another or slider.present_knob.value != knobs[index].value
                 slider.show_knob(knobs[index], fresh or another)
-                renamed |= another
-        self._rescale(fresh or renamed)
+                # After an undo or in another step of a lesson, the old ranges mean nothing.
+                replaced |= another or (changed and at_rest)
+        self._rescale(fresh or replaced)
 
     def _rescale(self, fresh: bool = False) -> None:
         """Gives new ranges where the old ones no longer do. Sliders that share one change together."""
