@@ -49,7 +49,7 @@ def window(program):
     assert report["canvas"] == "GLCanvas" or sys.platform != "linux", "OpenGL did not draw it"
     assert report["icon"] and len(report["modules"]) > 100
     page, pictured = report["manual"]
-    assert page.startswith("A tour") and pictured, "the manual is missing"
+    assert page.startswith("A lecturer") and pictured, "the manual is missing"
     assert re.search(r"nn-explorer \d+\.\d+", report["about"])
     assert not Path(report["package"]).is_relative_to(ROOT / "explorer"), "this is the checkout's own code"
     drawn = "by OpenGL" if report["canvas"] == "GLCanvas" else "WITHOUT OpenGL"

@@ -57,7 +57,7 @@ def _watch(application, folder):
     report["icon"] = not application.windowIcon().pixmap(32).isNull()
     help.show_manual(window)
     pages = window.findChild(help.ManualPages)
-    pages.setSource("tour.md")
+    pages.setSource("lecturer.md")
     picture = pages.document().resource(QTextDocument.ResourceType.ImageResource, "images/towers.png")
     report["manual"] = pages.toPlainText(), bool(picture and picture.width())
     help.show_about(window)

@@ -143,7 +143,7 @@ def test_the_next_step_redraws_each_plot_at_most_twice(window, monkeypatch, numb
 
 
 def test_the_whole_course_fits_a_small_screen(window):
-    window.resize(1362, 736)
+    window.resize(1276, 688)
     click(window, "All lessons")
     gallery = window.panel(GalleryPanel)
     for card in gallery.resume, gallery.playground, *gallery.cards.values():

@@ -114,7 +114,8 @@ def test_a_link_goes_to_its_heading_and_back_returns_to_the_same_place(window, p
 
 def test_pictures_show_and_fit_a_narrow_page(pages):
     pages.window().resize(600, 700)
-    follow(pages, "the tour")
+    follow(pages, "A student's")
+    pages.verticalScrollBar().setValue(150)
     assert share_of(pages.viewport().grab().toImage(), LIGHT.positive) > 0.0005
     assert pages.horizontalScrollBar().maximum() == 0
 
@@ -129,7 +130,7 @@ def test_there_is_one_manual_and_it_follows_the_theme(window, pages):
     settle(window)
     choose_help(window, "Manual")
     assert window.findChildren(ManualPages) == [pages]
-    assert pages.document().find("the tour").charFormat().foreground().color().name() == DARK.accent
+    assert pages.document().find("A student's").charFormat().foreground().color().name() == DARK.accent
     picture = pages.viewport().grab().toImage()
     assert share_of(picture, DARK.paper) > 0.7 and share_of(picture, LIGHT.panel) < 0.03
 

@@ -23,6 +23,8 @@ from explorer.ui.workspace import Workspace
 THUMBNAILS = RESOURCES / "lessons" / "thumbnails"
 STRIP = 24
 """The height of an exercise's button."""
+SUMMARY_AREA = 23_000
+"""The square pixels that a title and a summary need."""
 _WRAPPED = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignTop
 _WAYS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 
@@ -49,7 +51,7 @@ class Card(QAbstractButton):
         self.setAccessibleName(name)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
-        self.setMinimumSize(QSize(240, 76))
+        self.setMinimumSize(QSize(240, 74))
         self.setMaximumHeight(170)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
@@ -134,7 +136,7 @@ class Card(QAbstractButton):
         parts = [
             (self.title, 17 if self._prominent else 14, True, theme.accent if self._prominent else theme.ink)
         ]
-        if self._prominent or self.height() >= 120:
+        if self._prominent or room.width() * (self.height() - STRIP) >= SUMMARY_AREA:
             parts.append((self.summary, 13, False, theme.ink if self._prominent else theme.muted))
         dots = 12 if self.ticks else 0
         for less in range(4):  # The largest type that fits.

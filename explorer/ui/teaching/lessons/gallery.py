@@ -86,7 +86,7 @@ class GalleryPanel(Panel):
             f", step {index + 1} of {item.source.steps}" if place and isinstance(item.source, Lesson) else ""
         )
         self.resume.describe("Continue  ›" if place else "Start the course  ›", item.name + step, item.number)
-        self.summary.setText("Each lesson takes five to ten minutes. Point at one to read what it is about.")
+        self.summary.setText("Point at a lesson to read what it is about. Each dot is one of its tasks.")
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
