@@ -73,7 +73,7 @@ def test_the_leaders_vote_needs_a_weight():
 
 
 def test_a_negative_weight_silences_the_last_corner():
-    assert (column(scene("neuron", 6)), column(scene("neuron", 6, weights=[[1, 2, -0.1]]))) == (
+    assert (column(scene("neuron", 6)), column(scene("neuron", 6, weights=[[1, 2, -1]]))) == (
         "0011",
         "0010",
     )
