@@ -130,7 +130,11 @@ def with_blocks(scene: Scene, blocks: list[BlockSpec]) -> Scene:
     )
 
 
-def with_named_network(scene: Scene, name: Literal["empty", "rows", "compact", "best neuron"]) -> Scene:
+def with_named_network(
+    scene: Scene, name: Literal["empty", "rows", "compact", "best neuron", "fixed"]
+) -> Scene:
+    if name == "fixed":
+        return scene.with_network(scene.network)
     if name == "empty":
         return _with_given_network(scene, edits.EMPTY)
     if name == "best neuron":

@@ -219,9 +219,8 @@ def _field(scene: Scene, path: str) -> QuotedValue:
             found = getattr(found, choose_word({field: field for field in found.__struct_fields__}, name))
         else:
             items = found if isinstance(found, tuple) else ()
-            found = require(
-                next((v for k, v in enumerate(items) if str(k) == name), None), f"the field {path}"
-            )
+            places = {str(k): items[k] for k in range(-len(items), len(items))}
+            found = require(places.get(name), f"the field {path}")
     return found if isinstance(found, int | float | str) else repr(require(found, f"the field {path}"))
 
 

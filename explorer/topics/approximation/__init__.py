@@ -12,7 +12,7 @@ from explorer.document.question import AnswerFamily, AnswerRow, Question
 from explorer.document.scaling import Scaling, ScalingFamily
 from explorer.document.scene import Scene
 from explorer.engine.jobs import immediate_job
-from explorer.topics.approximation import dimensions, scaling, within
+from explorer.topics.approximation import dimensions, scaling, term_figures, within
 from explorer.topics.approximation.answer_table import answer_table
 from explorer.topics.approximation.answers import iter_all_answers, with_answer
 from explorer.topics.approximation.dimension_figures import dimension_plots
@@ -156,6 +156,12 @@ TOPIC = TopicSpec(
         "pieces": ViewSpec("Pieces", immediate_job(piece_plots), has_pieces, f"{_ASKED}, for one input"),
         "ridge": ViewSpec(
             "Ridge", immediate_job(ridge_plots), has_ridges, "ridges over two inputs or more", tile=CURVES
+        ),
+        "terms": ViewSpec(
+            "Terms of the sum",
+            immediate_job(term_figures.term_plots),
+            term_figures.has_terms,
+            term_figures.NEEDS,
         ),
         "tail": ViewSpec("Tail", immediate_job(tail_plots), has_round_tower, "a round tower", tile=CURVES),
         "scaling": ViewSpec(
