@@ -51,13 +51,15 @@ def test_outputs_share_their_joints():
 
 
 def test_three_creases_make_seven_regions_or_six_if_they_meet():
-    assert (number("regions", 9, 5), number("regions", 9, 5, biases=[[4, 1]])) == (7, 6)
+    assert (number("regions", 9, 6), number("regions", 9, 6, biases=[[4, 1]])) == (7, 6)
 
 
 def test_wider_networks_fit_closer():
-    errors = [number(f"shape_rms 2-{width}-1", 9, 6) for width in (4, 16, 32, 64)]
+    errors = [number(f"shape_rms 2-{width}-1", 9, 7) for width in (4, 16, 32, 64)]
+    eight = {"shapes": "2-8-1, 2-4-1", "epochs": 300, "seeds": 1}
+    errors.insert(1, number("shape_rms 2-8-1", 9, 7, contest=eight))
     assert errors == sorted(errors, reverse=True)
-    assert 5 * 64 < number("pieces", 9, 7) == number("regions", 9, 7) < number("most_regions", 9, 7) == 2081
+    assert 5 * 64 < number("pieces", 9, 8) == number("regions", 9, 8) < number("most_regions", 9, 8) == 2081
 
 
 def test_folds_mirror_and_double():

@@ -50,7 +50,7 @@ def test_three_slabs_add_up_and_a_threshold_leaves_a_box():
     points = (0, 0, 0), (1.5, 0, 0), (1.5, 1.5, 0), (0, 0, 1.5), (1.5, 0, 1.5), (1.5, 1.5, 1.5)
     assert at(scene(14, 2), *points) == pytest.approx([3, 2, 1, 2, 1, 0], abs=1e-3)
     assert at(scene(14, 3), *points) == pytest.approx([1, 0, 0, 0, 0, 0], abs=1e-3)
-    lowered = moved(scene(14, 3, view={"selected": [9]}), "Bias of out", -75)
+    lowered = moved(scene(14, 3), "Bias of out", -75)
     assert at(lowered, *points) == pytest.approx([1, 1, 0, 1, 0, 0], abs=1e-3)
 
 
@@ -60,7 +60,7 @@ def test_the_towers_change_only_from_floor_to_floor():
 
 
 def test_half_the_error_takes_eight_times_the_towers():
-    scenes = scene(14, 4), scene(14, 5), scene(14, 5, recipe={"count": 36})
+    scenes = scene(14, 5), scene(14, 5, recipe={"count": 18}), scene(14, 5, recipe={"count": 36})
     assert [number("towers", each) for each in scenes] == [729, 8 * 729, 64 * 729]
     worst = np.array([number("worst", each) for each in scenes])
     assert worst[:-1] / worst[1:] == pytest.approx(2, rel=0.1)
@@ -71,11 +71,18 @@ def test_half_the_error_takes_eight_times_the_towers():
 def test_towers_fall_ever_more_slowly_and_sampled_steps_do_not():
     towers = [number(f"rate towers {n}", scene(14, 6)) for n in (1, 2, 3, 4)]
     assert towers == pytest.approx([-1, -1 / 2, -1 / 3, -1 / 4], abs=0.04)
-    sampled = [number(f"rate barron {n}", scene(14, 7)) for n in (2, 12)]
+    sampled = [number(f"rate barron {n}", scene(14, 8)) for n in (2, 12)]
     assert sampled == pytest.approx([-0.5, -0.5], abs=0.05)
-    last = scene(14, 8)
+    last = scene(14, 9)
     assert (last.network.inputs, last.network.hidden_layers) == (12, 1)
     assert number("needed towers 4", last) > 5 * number("needed barron 12", last)
+    assert number("needed towers 4", last) ** 3 == pytest.approx(9e12, rel=0.05)
+
+
+def test_a_larger_sample_of_steps_is_closer_to_the_bell():
+    for seed in range(3):
+        few, many = (number("ball_rms", scene(14, 7, recipe={"units": n, "seed": seed})) for n in (32, 500))
+        assert many < few / 2
 
 
 def test_composed_pieces_multiply():
