@@ -25,6 +25,8 @@ from explorer.words import counted
 from explorer.work import last_result
 
 MOST_PARAMETERS = 1_000_000
+NEGLIGIBLE = 1e-9
+"""An error below this share of the goal is put in words, rather than as a figure such as 2.22e-16."""
 ROUNDING = 1e-6
 """The share by which an error may pass the goal: round weights often give exactly it, but for rounding."""
 _DECIDING = 2 * SLICES
@@ -260,5 +262,7 @@ def _grade_error(goal: Goal, error: float) -> Grade:
     reached = error <= _limit(goal)
     # Enough digits that a near miss does not read as a hit, nor the other way round.
     text = next(t for n in range(3, 18) if (float(t := f"{error:.{n}g}") <= _limit(goal)) == reached)
+    if 0 < error < NEGLIGIBLE * goal.value:
+        text = "almost exactly 0"
     name = "Worst error" if goal.kind == "worst" else "Mean absolute error"
     return Grade(reached, goal.value / max(error, goal.value), error, f"{name}: {text}.")

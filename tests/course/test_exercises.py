@@ -93,7 +93,7 @@ def test_it_starts_unsolved_and_can_be_solved(one, tmp_path):
 def test_the_worked_solution_meets_the_goal_and_is_in_no_file(one, tmp_path):
     document, solution = opened(one.name), one.script.solution.text
     mark = finish(grade_work(document.exercise, finish(exercises.build_solution(one))))
-    assert mark.met, mark
+    assert mark.met and "e-1" not in mark.result, mark
     assert len(document.exercise.hints) >= 2
     for text in (*document.exercise.hints, solution):
         assert not any("\\" in stretch for stretch, is_latex in spans(text) if not is_latex)

@@ -70,7 +70,7 @@ class Guide:
     def continue_course(self) -> None:
         """Goes to the next step, or from the last step or an exercise to whatever follows it."""
         reader = self.reader
-        if reader.index + 1 < len(reader.steps):
+        if self._window.guided and reader.index + 1 < len(reader.steps):
             reader.go(reader.index + 1)
         elif reader.sequel:
             self._open(reader.sequel)
