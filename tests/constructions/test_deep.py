@@ -151,7 +151,9 @@ def test_cusps_near_poles_and_odd_scales(formula, domain, error, function):
     [
         ("x + (x > 0.3)", [UNIT], 0.01, "jumps by 1 at x = 0.3"),
         ("1/(x - 0.25)", [UNIT], 0.01, "x = 0.25"),
-        ("if(x < 0, 0, x^2)", [SIGNED], 0.01, r"if\(x < 0, 0, x²\) cannot be compiled"),
+        ("if(x < 0.25, 0, x^2)", [SIGNED], 0.01, "jumps by 0.0625 at x = 0.25"),
+        ("atan2(y, x)", [(-2, -1), SIGNED], 0.01, "jumps by 6.28"),
+        ("x sign(x)", [SIGNED], 0.01, r"sign\(x\) cannot be compiled"),
         ("x y", [UNIT] * 2, 1e-16, "lost in the rounding"),
         ("sin(100000x)", [UNIT], 1e-6, "limit of 50,000 neurons"),
         ("x1", [UNIT] * 13, 0.1, "at most 12 inputs"),
@@ -160,6 +162,25 @@ def test_cusps_near_poles_and_odd_scales(formula, domain, error, function):
 def test_refusals_name_the_place_or_the_cause(formula, domain, error, cause):
     with pytest.raises(InputError, match=cause):
         explorer.approximate(formula, domain, error, "deep")
+
+
+@pytest.mark.parametrize("error", [0.05, 1e-5])
+@pytest.mark.parametrize(
+    ("formula", "domain", "function"),
+    [
+        ("if(x < 0, 0, x^1.5)", [(-3, 1)], lambda x: x.clip(0) ** 1.5),
+        ("elu(x)", [(-3, 2)], lambda x: np.where(x < 0, np.expm1(x), x)),
+        ("if(abs(x) < 1, x^2/2, abs(x) - 0.5)", [(-3, 3)], lambda x: special.huber(1, x)),
+        ("if(x > 0 and not x > pi, sin(x), 0)", [(-3, 5)], lambda x: np.sin(x.clip(0, np.pi))),
+        ("if(x < 0, 0, if(x < 1, x^2, 1))", [(-1, 2)], lambda x: x.clip(0, 1) ** 2),
+        ("if(x < y, x^2, x y)", [SIGNED] * 2, lambda x, y: x * np.minimum(x, y)),
+        ("if(x^2 + y^2 < 1, 1 - x^2 - y^2, 0)", [(-2, 2)] * 2, lambda x, y: (1 - x * x - y * y).clip(0)),
+        ("atan2(y, x)", [SIGNED, (0.5, 2)], lambda x, y: np.arctan2(y, x)),
+    ],
+)
+def test_continuous_formulas_with_cases_or_angles_compile(formula, domain, function, error):
+    found, x = explorer.approximate(formula, domain, error, "deep"), points_in(domain, 3000)
+    assert abs(plain(found.network, x)[:, 0] - function(*x.T)).max() <= found.bound <= error
 
 
 def test_each_block_computes_its_part_of_the_formula():

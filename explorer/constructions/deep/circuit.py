@@ -78,6 +78,12 @@ class Circuit:
         excess = self.relu(combine((sign, b.exact), (-sign, a.exact)))
         return combine((1, a.exact), (sign, excess)).widened(max(a.error, b.error))
 
+    def switch(self, margin: Signal, then: Signal, otherwise: Signal, slope: float) -> Signal:
+        """`then`, clipped to within slope·relu(margin) of `otherwise`."""
+        room = self.relu(margin)
+        raised = self.maximum(then, combine((1, otherwise), (-slope, room)))
+        return self.maximum(raised, combine((1, otherwise), (slope, room)), -1)
+
     def square(self, v: Signal, reach: float, tolerance: float) -> tuple[Signal, Signal]:
         """For |v| ≤ reach: v as the new units give it back, and v² within `tolerance`.
 

@@ -7,6 +7,7 @@ from math import inf, isfinite
 import numpy as np
 
 from explorer.arrays import Domain, Floats
+from explorer.constructions.deep.cases import gate_slope
 from explorer.constructions.deep.circuit import Circuit, Signal, combine
 from explorer.constructions.deep.functions import UnaryFunction
 from explorer.constructions.deep.labels import describe_step
@@ -19,7 +20,7 @@ from explorer.targets.faults import Fault
 from explorer.targets.formula import Formula
 from explorer.targets.jumps import obstacle
 from explorer.targets.operations import OPERATIONS
-from explorer.targets.program import Apply, Input
+from explorer.targets.program import Apply, Input, Program
 from explorer.targets.reading import read
 from explorer.targets.slopes import stairs
 
@@ -62,7 +63,8 @@ class _Steps:
     def __init__(self, formula: Formula, domain: Domain) -> None:
         formula.check(domain)
         self.formula, self.domain = formula, domain
-        self.program = program = rewrite(read(formula.text).program)
+        program, self.gates = rewrite(read(formula.text).program)
+        self.program, self.slopes = program, dict[tuple[int, float], float]()
         self.ranges, self.doubtful = step_ranges(program, domain)
         self.names = [NAMES[step.operation] if isinstance(step, Apply) else "" for step in program.steps]
         self.arguments = [step.arguments if isinstance(step, Apply) else () for step in program.steps]
@@ -70,8 +72,9 @@ class _Steps:
         """For each step, how many of the operations that it is made of are approximated."""
         self.labels: list[tuple[str, str]] = []
         for place, arguments in enumerate(self.arguments):
+            fed = (self.gates[place][0], *arguments[1:]) if place in self.gates else arguments
             # A step that stands still on this domain is a constant, whatever it is made of.
-            own = float(self._is_approximated(place)) + sum(self.inexact[k] for k in arguments)
+            own = float(self._is_approximated(place)) + sum(self.inexact[k] for k in fed)
             self.inexact.append(0 if self._is_constant(place) else min(own, 1e100))
             texts = [self.labels[k][1] for k in arguments]
             self.labels.append(describe_step(program.steps[place], texts, formula.names(len(domain))))
@@ -112,14 +115,30 @@ class _Steps:
     def _function(self, place: int) -> UnaryFunction:
         name, (argument, *rest) = self.names[place], self.arguments[place]
         if name not in POWERS and (rest or OPERATIONS[name].slopes is stairs):
-            if found := obstacle(self.formula, self.domain):
-                raise InputError(found.text)
+            self._refuse_jump()
             raise InputError(
                 f"{self.labels[place][1]} cannot be compiled, since such a step can jump. If the formula is "
                 "continuous, write it with min, max or abs instead."
             )
         exponent = (self.ranges[rest[0], 0], self.ranges[rest[0], 1]) if rest else None
         return UnaryFunction.of(name, (self.ranges[argument, 0], self.ranges[argument, 1]), exponent)
+
+    def _refuse_jump(self) -> None:
+        if found := obstacle(self.formula, self.domain):
+            raise InputError(found.text)
+
+    def _gate_slope(self, place: int, tolerance: float) -> float:
+        """How steeply an `if` must switch between its cases, to add no more than this error."""
+        if (place, tolerance) not in self.slopes:
+            self._refuse_jump()
+            both = Program(self.program.steps[:place], self.gates[place], self.program.spans)
+            if (slope := gate_slope(both, self.domain, tolerance)) is None:
+                raise InputError(
+                    f"{self.labels[place][1]} cannot be compiled, since its cases are not proven to meet "
+                    "closely enough. Allow a larger error, or write it with min, max or abs."
+                )
+            self.slopes[place, tolerance] = slope
+        return self.slopes[place, tolerance]
 
     def _share_out(self, error: float) -> dict[int, float | None]:
         """The error that each needed step may add of its own, or None if a constant is near enough."""
@@ -132,6 +151,7 @@ class _Steps:
                 own[place] = None
                 continue
             if not isfinite(high - low):
+                self._refuse_jump()
                 text = self.labels[int(np.isfinite(np.ptp(self.ranges, axis=1)).argmin())][1]
                 where = self.formula.describe(
                     Fault(self.doubtful, "cannot be compiled near"), len(self.domain)
@@ -142,6 +162,9 @@ class _Steps:
             shares = [share * self.inexact[k] for k in arguments]
             if (case := self._chosen_case(place)) is not None:
                 arguments, shares = (case,), [allowed[place]]
+            elif place in self.gates:
+                arguments = self.gates[place][0], *arguments[1:]
+                shares[0] = share * self.inexact[arguments[0]] / (self._gate_slope(place, share) + 1e-300)
             elif name in ("min", "max"):
                 shares = [allowed[place]] * 2
             elif name == "*":
@@ -164,6 +187,11 @@ class _Steps:
         if (case := self._chosen_case(place)) is not None:
             return signals[case]
         name, arguments = self.names[place], self.arguments[place]
+        if place in self.gates:
+            margin, then, otherwise = (signals[k] for k in (self.gates[place][0], *arguments[1:]))
+            return circuit.switch(margin, then, otherwise, self._gate_slope(place, tolerance)).widened(
+                tolerance
+            )
         if name not in (*EXACT, "*"):
             return self._function(place).build(circuit, signals[arguments[0]], tolerance)
         a, b, spans = signals[arguments[0]], signals[arguments[-1]], self.ranges[list(arguments)]
