@@ -4,6 +4,7 @@ Maps have shape (inputs + 1, cells, units): the slopes, and then the offsets.
 """
 
 from collections.abc import Iterable
+from math import prod
 from typing import TypeAlias
 
 import numpy as np
@@ -16,6 +17,8 @@ from explorer.network.network import Network
 BENT = tuple(name for name, spec in SPECS.items() if spec.straight and spec.turns)
 ROUNDING = 1e-13
 """A sum this small beside its terms is taken for zero."""
+FEW_WEIGHTS = 1024
+"""For so small a link, setting up a sparse product costs more than a dense one."""
 
 SourceKey: TypeAlias = int | tuple[int, int]
 Known: TypeAlias = dict[SourceKey, Floats]
@@ -54,8 +57,9 @@ def summed(group: Group, known: Known, cells: int, reach: Floats) -> tuple[Float
             noise += share[-1]
             continue
         source = known[link.source]
-        maps += (source.reshape(len(reach) * cells, -1) @ link.weights).reshape(maps.shape)
-        noise += _size(source, reach) @ abs(link.weights)
+        weights = dense(link.weights) if prod(link.weights.shape) <= FEW_WEIGHTS else link.weights
+        maps += (source.reshape(len(reach) * cells, -1) @ weights).reshape(maps.shape)
+        noise += _size(source, reach) @ abs(weights)
     noise *= ROUNDING
     # Where the terms cancel, what is left of them would draw a line at random.
     for coefficients, factor in zip(maps, reach, strict=True):
