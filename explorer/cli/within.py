@@ -71,7 +71,8 @@ def build_within(options: argparse.Namespace, others: list[str]) -> None:
         assert found.model
         api.save(Document(Scene(goal, domain, found.model)), options.output)
         if not found.final:
-            print(f"So far: {counted(found.neurons, 'hidden neuron')}", file=sys.stderr)
+            saved = f"{counted(found.neurons, 'hidden neuron')}, proven and saved"
+            print(f"So far: {saved}. Ctrl+C stops here.", file=sys.stderr)
     if options.family == "fewest" and found.model and found.model.recipe:
         print("The search found nothing smaller than a construction, so that is saved.", file=sys.stderr)
     print(

@@ -117,3 +117,10 @@ def test_a_family_that_cannot_follow_says_why_and_the_others_go_on():
     ((family, why),) = next(found for found in run if found.stops and found.of("relu")).stops
     assert family == "adaptive"
     assert "0.3137" in why
+
+
+def test_ridges_end_where_they_stall_so_that_their_slope_is_that_of_their_fall():
+    scene = Scene(Formula("sin(3x) + x^2/4"), ((-3.0, 3.0),), Model(Towers(4)))
+    *_, found = filter(None, iter_scaling(scene, seconds=1e9, families=["ridges"]))
+    assert found.slope("ridges") < -4
+    assert "ripple" in dict(found.stops)["ridges"]

@@ -5,6 +5,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
 from explorer.topics.approximation.scaling import iter_scaling, open_point
+from explorer.ui.topics.approximation.question import ask_how_many
 from explorer.ui.topics.approximation.scaling_figures import DimensionsPanel, ScalingPanel
 from tests.clocks import endless
 from tests.ui.driver import CTRL, LEFT, SHIFT, enter, find, press, settle, wait_for
@@ -69,3 +70,17 @@ def test_more_inputs_are_measured_and_a_dot_opens_its_network(window):
     assert workspace.scene.network.inputs == 2
     assert panel.isVisible()
     assert window.docks.panel("curse").isVisible()
+
+
+def test_the_plot_takes_over_from_the_table_of_families(window, monkeypatch):
+    monkeypatch.setattr(
+        "explorer.ui.topics.approximation.scaling_dock.iter_scaling", held_at_two_kolmogorov_points
+    )
+    monkeypatch.setattr("explorer.ui.topics.approximation.answers.iter_all_answers", lambda _: iter(()))
+    ask_how_many(window)
+    wait_for(lambda: window.workspace.scene.training.question)
+    QTest.keyClick(window, Qt.Key.Key_L, CTRL | SHIFT)
+    wait_for(lambda: window.workspace.scene.training.scaling)
+    QTest.mouseClick(find(window, "Cancel sizes"), LEFT)
+    settle(window)
+    assert window.panel(ScalingPanel).height() > 0.7 * window.height()

@@ -1,5 +1,7 @@
 """The table of the families' answers, side by side."""
 
+import re
+
 from explorer.document.question import FAMILY_TITLES, Answer, AnswerRow
 from explorer.document.scene import Scene
 from explorer.figures.context import PlotContext
@@ -28,6 +30,11 @@ def format_bound(bound: float, error: float) -> str:
     return short(error, 6) if (up := round_up(bound)) > error else short(up)
 
 
+def _shorten(refusal: str) -> str:
+    """A refusal's first sentence, without the ε that heads the table."""
+    return re.sub(r"^An error of \S+ (needs|would take)", "Would take", refusal.split(". ")[0])
+
+
 def answer_table(context: PlotContext) -> Drawing:
     """Draws the table, with the scene's own network lit. Row k lies from ROW × (k + 1) down."""
     scene, theme, question = context.scene, context.theme, context.scene.training.question
@@ -53,9 +60,7 @@ def answer_table(context: PlotContext) -> Drawing:
             marks.append(left(NOTES, line, answer.note, theme.muted))
             continue
         if not found:
-            marks.append(
-                left(130, line, answer.note.split(". ")[0] if answer else "No answer yet", theme.muted)
-            )
+            marks.append(left(130, line, _shorten(answer.note) if answer else "No answer yet", theme.muted))
             continue
         cells = f"{found.neurons:,}", str(found.layers), "≤ " + format_bound(found.bound, question.tolerance)
         marks += [right(x, line, cell, line == 1) for x, cell in zip(ENDS.values(), cells, strict=True)]

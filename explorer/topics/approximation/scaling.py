@@ -24,6 +24,9 @@ from explorer.topics.approximation.scaling_figures import curse_plot, scaling_pl
 
 SECONDS = 20.0
 NEEDS = "a formula or a sketch of up to four inputs"
+RIPPLE = 3e-4
+"""Of the target's range: a stall below this is put down to ripple."""
+RIPPLE_NOTE = "What is left of their error is the slight ripple from one step to the next."
 
 
 def can_scale(scene: Scene) -> bool:
@@ -63,7 +66,10 @@ def iter_scaling(
             yield found if found.points else None
             continue
         spent[family] += monotonic() - start
-        if point and all(point.size != other.size for other in found.of(family)):
+        if point and _is_ripple(found, point):
+            del spent[family]
+            yield (found := replace(found, stops=(*found.stops, (family, RIPPLE_NOTE))))
+        elif point and all(point.size != other.size for other in found.of(family)):
             yield (found := replace(found, points=(*found.points, point)))
             if found.exact(point):
                 del spent[family]
@@ -71,6 +77,12 @@ def iter_scaling(
             yield None
     if found.stops and not found.points:
         raise InputError(found.stops[0][1])
+
+
+def _is_ripple(found: Scaling, point: ScalingPoint) -> bool:
+    """Whether ridges have stalled at the ripple between their sigmoids, which would spoil their slope."""
+    before = found.of("ridges") if point.family == "ridges" else ()
+    return bool(before) and 0.7 * before[-1].error < point.error < RIPPLE * found.spread
 
 
 def with_scaling(scene: Scene, found: Scaling) -> Scene:

@@ -80,6 +80,11 @@ def _commands(host: TopicHost) -> list[Entry]:
 
         workspace.tasks.run("Building the example", scene_from(table), offer)
 
+    def measure_sizes() -> None:
+        if workspace.scene.tolerance:  # Its own layout would leave the plot a small tab.
+            host.arrange("scaling")
+        host.reveal(SizesPanel).start()
+
     stages = [Command(text, "", partial(open_stage, *stage)) for text, stage in ONE_LAYER.items()]
     return [
         Submenu("&One hidden layer", stages),
@@ -88,7 +93,7 @@ def _commands(host: TopicHost) -> list[Entry]:
         Command(
             "Error against si&ze",
             "Ctrl+Shift+L",
-            lambda: host.reveal(SizesPanel).start(),
+            measure_sizes,
             lambda: can_scale(workspace.scene),
             control="constructions",
         ),
