@@ -81,8 +81,8 @@ def iter_scaling(
 
 def _is_ripple(found: Scaling, point: ScalingPoint) -> bool:
     """Whether ridges have stalled at the ripple between their sigmoids, which would spoil their slope."""
-    before = found.of("ridges") if point.family == "ridges" else ()
-    return bool(before) and 0.7 * before[-1].error < point.error < RIPPLE * found.spread
+    least = min((each.error for each in found.of("ridges")), default=np.inf)
+    return point.family == "ridges" and 0.7 * least < point.error < RIPPLE * found.spread
 
 
 def with_scaling(scene: Scene, found: Scaling) -> Scene:
