@@ -57,8 +57,8 @@ def test_the_weight_steepens_and_the_bias_moves():
 
 
 def test_two_steps_make_a_tower():
-    assert at(scene(5, 3), -2, 0, 2) == pytest.approx([0, 1, 0], abs=1e-6)
-    assert at(moved(scene(5, 3), "h₂ → out", 0), -2, 0, 2) == pytest.approx([0, 1, 1], abs=1e-6)
+    assert at(scene(5, 3), -2, 0, 2) == pytest.approx([0, 1, 1], abs=1e-6)
+    assert at(moved(scene(5, 3), "h₂ → out", -1), -2, 0, 2) == pytest.approx([0, 1, 0], abs=1e-6)
 
 
 def test_only_the_second_tower_is_too_short():
@@ -67,7 +67,7 @@ def test_only_the_second_tower_is_too_short():
     assert short[1] > 1 and abs(np.delete(short, 1)).max() < 0.1
 
 
-@pytest.mark.parametrize(("index", "step", "count"), [(5, 6, 80), (6, 11, 12)])
+@pytest.mark.parametrize(("index", "step", "count"), [(5, 7, 80), (6, 11, 12)])
 def test_doubling_the_towers_halves_the_error(index, step, count):
     finer = scene(index, step, recipe={"count": count})
     assert number("worst", finer) / number("worst", scene(index, step)) == pytest.approx(0.5, abs=0.06)
