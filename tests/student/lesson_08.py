@@ -1,6 +1,11 @@
 from math import log10
 
-from tests.ui.driver import enter
+from tests.ui.driver import enter, wait_for
+
+
+def reinitialise(do):
+    do.click("Re-initialise")
+    wait_for(lambda: not do.scene.model.recipe)  # The weights are drawn on the training thread.
 
 
 def click_the_last_dots(do):
@@ -9,7 +14,7 @@ def click_the_last_dots(do):
 
 
 MOVES = [
-    lambda do: do.click("Re-initialise"),
+    reinitialise,
     lambda do: do.train(),
     lambda do: (do.pick("Method", "Levenberg-Marquardt"), do.train()),
     lambda do: (do.type("Epochs", 2000), do.click("Compare side by side"), do.wait()),
