@@ -158,6 +158,18 @@ def mod(a: Bounds, b: Bounds) -> Bounds:
     return meet(rest, (np.minimum(b[0], 0), np.maximum(b[1], 0)))
 
 
+def to_whole(x: Floats) -> Floats:
+    return np.abs(x - np.rint(x))
+
+
+def zigzag(a: Bounds) -> Bounds:
+    """It is 0 at whole numbers and ½ between them, and straight from one of those to the next."""
+    u, v = to_whole(a[0]), to_whole(a[1])
+    first, last = np.ceil(2 * a[0]), np.floor(2 * a[1])
+    trough, crest = ((first < last) | ((first == last) & (first % 2 == odd)) for odd in (0, 1))
+    return np.where(trough, 0, np.minimum(u, v)), np.where(crest, 0.5, np.maximum(u, v))
+
+
 def on_cut(y: Bounds, x: Bounds) -> Bools:
     return (x[0] <= 0) & (y[0] <= 0) & (y[1] >= 0)
 

@@ -205,6 +205,8 @@ OPERATORS = {
     "settle": _exact(
         Operation(_settle, lambda a, size: rising(_settle)(a, absolute(size)), chain(slopes.settle), "#1#2")
     ),
+    # The distance to the nearest whole number.
+    "zigzag": _exact(Operation(intervals.to_whole, intervals.zigzag, chain(slopes.zigzag), named("zigzag"))),
     # The last of some cases, where nothing is said of the rest.
     "only": Operation(
         lambda c, a: np.where(c == 1, a, np.nan),

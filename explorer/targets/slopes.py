@@ -138,6 +138,12 @@ def by_dividend(value: Bounds, a: Bounds, b: Bounds) -> Bounds:
     return unless(np.less(*intervals.quotients(a, b)), ONE)
 
 
+def zigzag(value: Bounds, a: Bounds) -> Bounds:
+    first, last = np.floor(2 * a[0]), np.floor(2 * a[1])
+    slope = 1 - 2 * (first % 2)
+    return unless(~(first == last), (slope, slope), 1)
+
+
 def by_divisor(value: Bounds, a: Bounds, b: Bounds) -> Bounds:
     whole = intervals.quotients(a, b)
     return unless(np.less(*whole), negate(whole))

@@ -17,6 +17,7 @@ from explorer.targets.operations import OPERATIONS
 from explorer.targets.parser import parse
 from explorer.targets.program import Apply, Input, Instruction, Program
 from explorer.targets.tree import MOST_SYMBOLS, Node, Recursion, located, run, too_long
+from explorer.targets.triangle_waves import TriangleWave, triangle_wave
 
 MOST_TERMS = 500
 """In all the sums and products of a formula."""
@@ -144,6 +145,17 @@ class _Terms:
             )
         return None
 
+    def _triangle_wave(self, wave: TriangleWave, place: int) -> int:
+        turns = wave.argument
+        if wave.period is not None and self._exact(wave.period) != 1:
+            turns = self._apply("/", place, turns, wave.period)
+        if wave.shift:  # Half a period on is the same as half a period back.
+            turns = self._apply("-", place, turns, self._add(0.5))
+        zigzag = self._apply("zigzag", place, turns)
+        return (
+            zigzag if wave.height == 1 else self._apply("*", place, self._ratio(wave.height, place), zigzag)
+        )
+
     def _joined(self, name: str, place: int, parts: list[int]) -> int:
         return reduce(partial(self._apply, name, place), parts)
 
@@ -193,6 +205,8 @@ class _Terms:
         whole = len(exact) == 2 and name == "^" and exact[1] >= 0 and all(c.is_integer() for c in exact)
         if whole and exact[1] * math.log2(abs(exact[0]) or 1) < 53:
             return self._add(float(int(exact[0]) ** int(exact[1])))
+        if name == "abs" and (wave := triangle_wave(self.steps, arguments[0])):
+            return self._triangle_wave(wave, place)
         if name == "*" and arguments[0] == arguments[1]:  # As a square, its bounds are never negative.
             return self._step("^", place, (arguments[0], self._add(2.0)))
         if name == "^" and steps[0] == math.e:

@@ -153,6 +153,7 @@ def test_cusps_near_poles_and_odd_scales(formula, domain, error, function):
         ("1/(x - 0.25)", [UNIT], 0.01, "x = 0.25"),
         ("if(x < 0.25, 0, x^2)", [SIGNED], 0.01, "jumps by 0.0625 at x = 0.25"),
         ("atan2(y, x)", [(-2, -1), SIGNED], 0.01, "jumps by 6.28"),
+        ("abs(mod(x, 1) - 0.4)", [(0.5, 1.5)], 0.01, "jumps by 0.2 at x = 1"),
         ("x sign(x)", [SIGNED], 0.01, r"sign\(x\) cannot be compiled"),
         ("x y", [UNIT] * 2, 1e-16, "lost in the rounding"),
         ("sin(100000x)", [UNIT], 1e-6, "limit of 50,000 neurons"),
@@ -181,6 +182,30 @@ def test_refusals_name_the_place_or_the_cause(formula, domain, error, cause):
 def test_continuous_formulas_with_cases_or_angles_compile(formula, domain, function, error):
     found, x = explorer.approximate(formula, domain, error, "deep"), points_in(domain, 3000)
     assert abs(plain(found.network, x)[:, 0] - function(*x.T)).max() <= found.bound <= error
+
+
+@pytest.mark.parametrize("family", ["deep", "relu", "towers"])
+@pytest.mark.parametrize(
+    ("formula", "function"),
+    [
+        ("abs(mod(x, 1) - 0.5)", lambda x: abs(x % 1 - 0.5)),
+        ("abs(1 - 2mod(3x, 1))", lambda x: abs(1 - 2 * (3 * x % 1))),
+        ("abs(mod(x, -pi) + pi/2)", lambda x: abs(x % -np.pi + np.pi / 2)),
+        ("abs(x^2 - round(x^2))", lambda x: abs(x * x - np.rint(x * x))),
+        ("2abs(x/3 - floor(x/3 + 1/2))", lambda x: 2 * abs(x / 3 - np.floor(x / 3 + 0.5))),
+        ("abs(ceil(x) - x - 1/2)", lambda x: abs(np.ceil(x) - x - 0.5)),
+    ],
+)
+def test_triangle_waves_that_are_written_with_jumps_are_followed(formula, function, family):
+    found, x = explorer.approximate(formula, [(-2.3, 4)], 0.05, family), points_in([(-2.3, 4)])
+    assert abs(Formula(formula)(x) - function(x)).max() < 1e-13
+    assert abs(found.network(x) - function(x)).max() <= found.bound <= 0.05
+
+
+def test_a_triangle_wave_takes_a_neuron_for_each_doubling():
+    wave = "abs(mod(x, 1) - 0.5)", [(0, 500)], 1e-6
+    assert explorer.approximate(*wave, "deep").network.hidden_units == 10
+    assert explorer.at_least(*wave) == 999
 
 
 def test_each_block_computes_its_part_of_the_formula():

@@ -1,7 +1,7 @@
 """Arithmetic in ReLUs. Sums are free, kinks are exact, and a square takes two units for each factor of 4."""
 
 from dataclasses import dataclass, replace
-from math import ceil, log
+from math import ceil, floor, log
 
 import numpy as np
 
@@ -83,6 +83,15 @@ class Circuit:
         room = self.relu(margin)
         raised = self.maximum(then, combine((1, otherwise), (-slope, room)))
         return self.maximum(raised, combine((1, otherwise), (slope, room)), -1)
+
+    def zigzag(self, u: Signal, low: float, high: float) -> Signal:
+        """The distance from u to the nearest whole number. Each unit folds its interval in half."""
+        start = floor(low - u.error)
+        folded, half = combine((1, u), offset=-start), 2.0 ** ceil(log(high + u.error - start + 1e-9, 2))
+        while (half := half / 2) >= 0.5:
+            over = self.relu(combine((1, folded.exact), offset=-half), half)
+            folded = combine((1, folded.exact), (-2, over)).widened(folded.error)
+        return folded
 
     def square(self, v: Signal, reach: float, tolerance: float) -> tuple[Signal, Signal]:
         """For |v| ≤ reach: v as the new units give it back, and v² within `tolerance`.

@@ -24,7 +24,7 @@ from explorer.targets.program import Apply, Input, Program
 from explorer.targets.reading import read
 from explorer.targets.slopes import stairs
 
-EXACT = "+", "-", "negate", "abs", "relu", "min", "max"
+EXACT = "+", "-", "negate", "abs", "relu", "min", "max", "zigzag"
 POWERS = "^", "odd power", "even power"
 SHARES = 0.995, 0.8, 0.4, 0.1
 """Of ε, to aim for in turn. Errors of errors, and rounding, are known only once the units are built."""
@@ -202,6 +202,8 @@ class _Steps:
                 return combine((-1, a))
             case "*":
                 return _multiply(circuit, a, b, spans, tolerance)
+            case "zigzag":
+                return circuit.zigzag(a, *spans[0].tolist())
             case "abs":
                 b, spans = combine((-1, a)), np.array([spans[0], -spans[0, ::-1]])
             case "relu":
