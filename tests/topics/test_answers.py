@@ -101,3 +101,9 @@ def test_the_command_line_builds_within_an_error(kind, tmp_path, capsys):
     network, x = explorer.load(path).network, np.linspace(0, 2, 999)[:, None]
     assert f"{network.hidden_units} hidden neurons: the error is proven" in capsys.readouterr().out
     assert abs(network(x) - np.sin(3 * x)).max() <= 0.01
+
+
+def test_an_answer_that_has_lost_its_recipe_is_still_proven(answered):
+    scene = with_opened(answered, "relu")
+    drawing = finish(draw_view("answer", scene.with_network(scene.network), LIGHT, (600, 200)))
+    assert drawing.marks[1].text.startswith("Within ε = 0.02 everywhere")

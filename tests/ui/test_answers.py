@@ -14,6 +14,7 @@ from explorer.topics.approximation import answers
 from explorer.topics.approximation.answer_table import table_rows
 from explorer.ui.topics.approximation.answers import AnswersPanel
 from tests.ui.driver import CTRL, LEFT, click, enter, press, settle, wait_for
+from tests.ui.test_exercise import choose
 from tests.ui.test_within import ask, wait_for_answers, words
 
 
@@ -91,3 +92,10 @@ def test_ridges_are_added_one_at_a_time(window):
     enter(window, "Ridges added value", "6")
     enter(window, "Directions value", "9")
     assert window.workspace.scene.network.hidden_units == 45
+
+
+def test_a_kolmogorov_stage_takes_over_from_the_question(window):
+    ask(window, "x")
+    choose(window, "3  Splines")
+    settle(window)
+    assert window.docks.panel("staircases").isVisible() and not window.panel(AnswersPanel).isVisible()

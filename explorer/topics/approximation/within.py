@@ -121,7 +121,9 @@ def answer_drawing(context: PlotContext, proof: "Proof | None", equal: int | Non
 
 def _describe_proof(context: PlotContext, error: float, proof: "Proof | None") -> tuple[str, str]:
     theme, asked = context.theme, f"ε = {short(error, 6)}"
-    if not (context.scene.model.tolerance or open_answer(context.scene)):
+    question = context.scene.training.question
+    followed = question and question.answer(question.followed)
+    if not (context.scene.model.tolerance or open_answer(context.scene) or (followed and followed.model)):
         return f"No network within {asked} has been found yet", theme.muted
     if not proof:
         return f"Built for {asked}", theme.muted

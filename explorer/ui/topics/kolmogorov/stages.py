@@ -100,6 +100,7 @@ class Stages:
 
     def _go(self, scene: Scene, hint: str, exact: bool = False) -> None:
         scene = replace(scene, view=replace(scene.view, koppen=WHOLE if exact else None))
+        scene = scene.with_training(question=None, scaling=None)  # Their layouts would hide this one.
         if scene != self._workspace.scene:
             self._workspace.jump_to_scene(scene, lambda: None)
         self._window.arrange("")
