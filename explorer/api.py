@@ -59,8 +59,8 @@ Intervals = Sequence[Sequence[float]]
 
 
 def towers(
-    target: str,
-    domain: Intervals,
+    target: str | Data,
+    domain: Intervals | None,
     count: int,
     *,
     steepness: float = Towers().steepness,
@@ -68,28 +68,31 @@ def towers(
     hard: bool = False,
     sigmoid_output: bool = False,
 ) -> Network:
-    """A network of `count` towers per axis that approximates the formula `target` on `domain`."""
+    """A network of `count` towers per axis that approximates a formula or data on `domain`."""
     if not isinstance(count, Integral):
         raise InputError(f"The tower count must be a whole number, not {count!r}.")
     recipe = Towers(int(count), steepness, form, hard, sigmoid_output)
-    return Scene(Formula(target), as_domain(domain), Model(recipe)).network
+    return Scene(*_problem(target, domain), Model(recipe)).network
 
 
 def ridges(
-    target: str,
-    domain: Intervals,
+    target: str | Data,
+    domain: Intervals | None,
     directions: int,
     steps: int,
     *,
     activation: str = Ridges().activation,
     angle: float = 0,
 ) -> Network:
-    """One hidden layer of `steps` units along each of `directions`, fitted to the formula `target`."""
-    recipe, intervals = Ridges(directions, steps, angle=angle, activation=activation), as_domain(domain)
+    """One hidden layer of `steps` units along each of `directions`, fitted to a formula or data."""
+    recipe, (goal, intervals) = (
+        Ridges(directions, steps, angle=angle, activation=activation),
+        _problem(target, domain),
+    )
     recipe.check(2)
     if len(intervals) == 1:  # There is only one direction, so it gets all the units.
         recipe = replace(recipe, directions=1, steps=directions * steps)
-    return Scene(Formula(target), intervals, Model(recipe)).network
+    return Scene(goal, intervals, Model(recipe)).network
 
 
 def barron(inputs: int, units: int, *, seed: int = 0) -> Network:
@@ -126,7 +129,7 @@ def approximate(
 
     if family not in (families := get_args(AnswerFamily)):
         raise InputError(f"The family must be one of {', '.join(map(repr, families))}, not {family!r}.")
-    formula, intervals = Formula(target), as_domain(domain)
+    formula, intervals = _problem(target, domain)
     answer = finish(last_result(iter_answers(family, formula, intervals, error, seed)))
     assert answer.model
     recipe, network = answer.model.recipe, Scene(formula, intervals, answer.model).network
@@ -149,8 +152,8 @@ def at_least(target: str, domain: Intervals, error: float, layers: int = 1) -> i
 
 
 def kolmogorov(
-    target: str,
-    domain: Intervals,
+    target: str | Data,
+    domain: Intervals | None,
     cells: int,
     patterns: int,
     *,
@@ -158,7 +161,7 @@ def kolmogorov(
     fitted: bool = False,
     neurons: bool = False,
 ) -> Network:
-    """A network of sums and curves of one variable that approximates the formula `target`.
+    """A network of sums and curves of one variable that approximates a formula or data.
 
     With `knots`, the curves are cubic splines; with `fitted` too, the outer ones are fitted by least squares.
     With `neurons`, they are sums of sigmoids, which leaves a plain network of two hidden layers.
@@ -173,7 +176,7 @@ def kolmogorov(
     recipe = Kolmogorov(int(cells), int(patterns), "neurons" if neurons else "staircase")
     if knots is not None:
         recipe = replace(recipe, curves="splines", knots=int(knots), fitted=bool(fitted))
-    return Scene(Formula(target), as_domain(domain), Model(recipe)).network
+    return Scene(*_problem(target, domain), Model(recipe)).network
 
 
 def boolean(outputs: ArrayLike, *, compact: bool = False) -> Network:
@@ -315,9 +318,7 @@ def compare_shapes(
 
     A shape is written as "2-6-6-1" or (2, 6, 6, 1). For data, a `domain` of None is the one around the rows.
     """
-    goal = target if isinstance(target, Data) else Formula(target)
-    intervals = goal.domain if isinstance(goal, Data) and domain is None else as_domain(domain)
-    return compare_on(goal, intervals, shapes, ComparisonSettings(method, epochs, seeds))
+    return compare_on(*_problem(target, domain), shapes, ComparisonSettings(method, epochs, seeds))
 
 
 def compare_on(
@@ -462,6 +463,13 @@ def as_document(source: Document | Network, target: str | Data | None, domain: I
 def _check_type(given: object, kind: type) -> None:
     if not isinstance(given, kind):
         raise InputError(f"Expected a {kind.__name__}, not a {type(given).__name__}.")
+
+
+def _problem(target: str | Data, domain: Intervals | None) -> tuple[Formula | Data, Domain]:
+    """Data bring their own domain, unless one is given."""
+    if isinstance(target, Data):
+        return target, target.domain if domain is None else as_domain(domain)
+    return Formula(target), as_domain(domain)
 
 
 def _scene(network: Network, target: Formula | Data | None, domain: Intervals | None) -> Scene:

@@ -144,3 +144,15 @@ def test_crossed_ridges_leave_a_tail_that_a_second_layer_cuts_off():
     assert open_(points)[:, 0] == pytest.approx([1, 1, *(2 / np.pi * np.arcsin(1 / radii[2:]))], abs=0.006)
     assert cut(points)[:, 0] == pytest.approx([1, 1, 0, 0, 0], abs=1e-3)
     assert (open_.hidden_layers, cut.hidden_layers) == (1, 2)
+
+
+@pytest.mark.parametrize(
+    ("name", "sizes", "rms"), [("towers", (8,), 0.08), ("ridges", (6, 5), 0.01), ("kolmogorov", (6, 6), 0.2)]
+)
+def test_python_builds_from_a_table_too(name, sizes, rms, tmp_path):
+    x = np.random.default_rng(0).random((1500, 2))
+    y = np.column_stack([np.sin(3 * x[:, 0]) + x[:, 1], x.prod(axis=1)])
+    np.savetxt(tmp_path / "rows.csv", np.hstack([x, y]), delimiter=",", header="a,b,u,v", comments="")
+    data = explorer.read_data(tmp_path / "rows.csv", ["a", "b"], ["u", "v"])
+    network = getattr(explorer, name)(data, None, *sizes)
+    assert np.sqrt(np.mean((network(x) - y) ** 2)) < rms
