@@ -7,7 +7,7 @@ from typing import get_args
 from explorer import api
 from explorer.cli.options import add_target, target
 from explorer.document.document import Document
-from explorer.document.question import AnswerFamily
+from explorer.document.question import AnswerFamily, Question
 from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.figures.ticks import round_up
@@ -69,7 +69,10 @@ def build_within(options: argparse.Namespace, others: list[str]) -> None:
     for found in filter(None, iter_answers(options.family, goal, domain, options.error, options.seed)):
         # Each is saved at once, so that Ctrl+C leaves the best so far.
         assert found.model
-        api.save(Document(Scene(goal, domain, found.model)), options.output)
+        scene = Scene(goal, domain, found.model)
+        if not scene.tolerance:  # The question keeps ε, so that `report` and the window prove it again.
+            scene = scene.with_training(question=Question(options.error, options.family, (found,)))
+        api.save(Document(scene), options.output)
         if not found.final:
             saved = f"{counted(found.neurons, 'hidden neuron')}, proven and saved"
             print(f"So far: {saved}. Ctrl+C stops here.", file=sys.stderr)

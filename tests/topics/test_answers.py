@@ -107,3 +107,11 @@ def test_an_answer_that_has_lost_its_recipe_is_still_proven(answered):
     scene = with_opened(answered, "relu")
     drawing = finish(draw_view("answer", scene.with_network(scene.network), LIGHT, (600, 200)))
     assert drawing.marks[1].text.startswith("Within ε = 0.02 everywhere")
+
+
+@pytest.mark.parametrize("kind", ["ridges", "fewest"])
+def test_a_file_from_the_command_line_keeps_the_error_that_was_asked_for(kind, tmp_path):
+    path = str(tmp_path / "net.nnx")
+    main(["build", kind, "--target", "sin(x)", "--domain=0:3", "--error", "0.05", "-o", path])
+    scene = explorer.load(path).scene
+    assert scene.tolerance == 0.05 and open_answer(scene).family == kind
