@@ -124,7 +124,9 @@ def _number_cache(scene: Scene) -> dict[tuple[str, str], QuotedValue]:
 def _error(scene: Scene, _: str, part: str) -> Computation[float]:
     error_search = ErrorSearch(scene.plotted)
     yield from error_search.finish()
-    return float(getattr(require(error_search.final, "a target and a network that fits it"), part))
+    error = require(error_search.final, "a target and a network that fits it")
+    value = float(getattr(error, part))
+    return 0.0 if error.is_rounding(value) else value
 
 
 def _regions(scene: Scene, _: str, merged: bool = False) -> Computation[int]:

@@ -9,6 +9,8 @@ from explorer.constructions.towers import Towers
 from explorer.course import scene_from
 from explorer.document import building, logic, points, tuning
 from explorer.document.document import Document, Step
+from explorer.document.model import Model
+from explorer.document.scene import Scene
 from explorer.engine import runs
 from explorer.network.activations import Activation
 from explorer.targets.formula import Formula
@@ -108,3 +110,9 @@ def test_an_export_from_python_warns_of_a_number_that_its_step_lacks(trained, tm
     talk = Document(trained, (Step("", trained, ("loss",), "{{rows}} rows"),))
     with pytest.warns(UserWarning, match="caption of slide 1: “rows”"):
         explorer.export_figure(talk, tmp_path / "slide.svg", step=1)
+
+
+def test_the_rounding_left_by_an_exact_fit_is_quoted_as_no_error():
+    line = explorer.Network.from_layers([([[0.1]], [0.0], "identity"), ([[3.0]], [0.0], "identity")])
+    scene = Scene(Formula("0.3x"), ((0.0, 1.0),), Model(network=line))
+    assert line(np.ones((1, 1))) != 0.3 and finish(live_numbers.value("worst", scene)) == 0
