@@ -188,3 +188,13 @@ def test_an_error_that_is_only_rounding_reads_as_zero(hand):
     assert 0 < panel.result.detail.worst < 1e-15 and find(hand.window, "Worst error").text() == "≈ 0"
     enter(hand.window, "x → out value", "0.300000001")
     assert find(hand.window, "Worst error").text() == "1×10⁻⁹"
+
+
+def test_a_shape_too_long_for_its_box_ends_in_an_ellipsis_until_it_is_clicked(hand):
+    shape = "2-3-3-3-3-3-3-3-3-3-3-3-1"
+    dense(hand, shape)
+    box = find(hand.window, "Dense network")
+    assert box.text().endswith("…") and shape.startswith(box.text()[:-1])
+    QTest.mouseClick(box, LEFT)
+    settle(hand.window)
+    assert box.selectedText() == shape

@@ -36,6 +36,7 @@ from explorer.ui.widgets.rows import hbox
 from explorer.ui.widgets.watch import Watch
 
 CAPTIONS_WIDTH, ONE_ROW_WIDTH = 540, 320
+BOX_PADDING = 16
 ITEMS: dict[Item, str] = {
     "input": "Input",
     "neuron": "Neuron",
@@ -197,20 +198,26 @@ class Palette(QWidget):
         """Writes the sizes of its layers in the box, unless the user is typing there."""
         sizes = layer_sizes(network) if network.inputs and network.outputs else []
         self._shape = "-".join(map(str, sizes))
-        if not self.sizes.isModified() and self.sizes.text() != self._shape:
+        if not self.sizes.isModified():
             self._write_shape()
 
     def _write_shape(self) -> None:
-        self.sizes.setText(self._shape)
-        self.sizes.setCursorPosition(0)
+        text, box = self._shape, self.sizes
+        if not box.hasFocus():  # Cut off, a long shape would read as another one.
+            text = box.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, box.width() - BOX_PADDING)
+        if box.isModified() or box.text() != text:
+            box.setText(text)
+            box.setCursorPosition(0)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Lets typing replace the shape in the box, and drops typing that is left without Enter."""
         if isinstance(event, QFocusEvent) and event.reason() != Qt.FocusReason.PopupFocusReason:
-            if event.lostFocus():
+            if event.lostFocus() or not self.sizes.isModified():
                 self._write_shape()
-            elif event.reason() == Qt.FocusReason.MouseFocusReason:
+            if event.gotFocus() and event.reason() == Qt.FocusReason.MouseFocusReason:
                 QTimer.singleShot(0, self.sizes, self.sizes.selectAll)  # After the press has put the cursor.
+        elif isinstance(event, QResizeEvent) and not self.sizes.isModified():
+            self._write_shape()
         return False
 
     def minimumSizeHint(self) -> QSize:
