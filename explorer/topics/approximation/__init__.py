@@ -158,7 +158,7 @@ TOPIC = TopicSpec(
             "Ridge", immediate_job(ridge_plots), has_ridges, "ridges over two inputs or more", tile=CURVES
         ),
         "terms": ViewSpec(
-            "Terms of the sum",
+            "Terms",
             immediate_job(term_figures.term_plots),
             term_figures.has_terms,
             term_figures.NEEDS,

@@ -14,14 +14,14 @@ from explorer.figures.ticks import short
 from explorer.network.graph import graph
 
 MOST_NEURONS, MOST_TERMS, SIDE = 30, 9, 128
-NEEDS = f"two plotted inputs, and a network with no recipe and 1 to {MOST_NEURONS} hidden neurons"
+NEEDS = f"two plotted inputs, and a network with no recipe and 1 to {MOST_NEURONS} wired hidden neurons"
 
 
 def has_terms(scene: Scene) -> bool:
     network = None if scene.model.recipe else scene.model.network
-    return bool(
-        network and network.outputs and 0 < network.hidden_units <= MOST_NEURONS and len(scene.axes) == 2
-    )
+    if not (network and network.outputs and len(scene.axes) == 2):
+        return False
+    return 0 < network.hidden_units <= MOST_NEURONS and bool(layers(network))
 
 
 def term_plots(context: PlotContext) -> Plots:
@@ -30,12 +30,12 @@ def term_plots(context: PlotContext) -> Plots:
     A line marks where the unit passes ½, so that it can be seen even while its weight is 0.
     """
     scene, theme, network = context.scene, context.theme, context.network
-    units = next(reversed(layers(network)), np.empty(0, int))[:MOST_TERMS]
+    units = layers(network)[-1][:MOST_TERMS]
     links = graph(network).between(units, by_role(network)["output"][context.output])
     weights = (units[:, None] == links["source"]) @ links["weight"]
     axes = (middles(np.linspace(*side, SIDE + 1)) for side in scene.window)
     values = context.sliced.unit_values(units, *axes).T
-    terms = np.nan_to_num(values * weights[:, None, None])
+    terms = np.nan_to_num(values * weights[:, None, None]).clip(-1e300, 1e300)
     reach = max(map(abs, extent(terms))) or 1
     scale, plots = theme.scale(-reach, reach), []
     for name, weight, term, on in zip(neuron_names(scene, units), weights, terms, values > 0.5, strict=True):
