@@ -127,9 +127,9 @@ def _run(
     goes_back = held and not settings.overfit
     # A penalty that the user has set takes the place of ours, and a linear model needs none.
     smooth = noisy and network.hidden_units and not (settings.overfit or settings.l1 or settings.l2)
-    smooth = smooth and not is_noiseless(x, y)
-    # Saturated outputs can match 0s and 1s exactly, and their squared error would then show no noise.
+    # Outputs reach 0 and 1 only by saturating, so their squared error hides noise, and falls without end.
     classes = classes or bool(smooth and _gives_probabilities(network, y))
+    smooth = smooth and not is_noiseless(x, y)
     best: Epoch | None = None
     best_l2 = 0.0
 

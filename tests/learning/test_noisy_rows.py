@@ -119,8 +119,17 @@ def test_rows_without_noise_are_fitted_closely():
     x, y = [[0, 0], [0, 1], [1, 0], [1, 1]], [[0], [1], [1], [0]]
     assert fit(normal([2, 4, 1]), x, y)(x) == pytest.approx(np.array(y), abs=1e-9)
     spirals, start = published_spirals(), normal([2, 12, 1], output="sigmoid")
-    usual, exact = (fit(start, spirals.points, spirals.values, epochs=99, overfit=on) for on in (False, True))
+    usual = fit(start, spirals.points, spirals.values, epochs=99)
+    exact = fit(start, spirals.points, spirals.values, epochs=99, overfit=True, loss="cross-entropy")
     assert (usual(spirals.points) == exact(spirals.points)).all()
+
+
+def test_training_ends_soon_after_classes_that_lie_apart_are_told_apart():
+    labels = np.arange(100) % 5
+    x = np.c_[np.cos(labels), np.sin(labels)] + np.random.default_rng(0).normal(0, 0.05, (100, 2))
+    start = normal([2, 8, 5], output="softmax")
+    *_, last = filter(None, training(start, x, np.eye(5)[labels], Settings(epochs=200), noisy=True))
+    assert last.number < 100 and (last.network(x).argmax(axis=1) == labels).all()
 
 
 def test_classes_that_overlap_get_a_boundary_that_holds_for_new_rows():
