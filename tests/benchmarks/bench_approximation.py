@@ -11,6 +11,8 @@ import numpy as np
 import torch
 
 import explorer
+from explorer.constructions.hats import faceted_surface
+from explorer.constructions.partition import cells
 from explorer.constructions.within import Within
 from explorer.document.scene import _network
 from explorer.targets.domain import as_domain
@@ -37,7 +39,8 @@ SEARCHES = [
 
 
 def approximate(job, error, family):
-    _network.cache_clear()
+    for remembered in _network, cells, faceted_surface:
+        remembered.cache_clear()
     return explorer.approximate(*job, error, family)
 
 

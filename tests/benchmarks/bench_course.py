@@ -46,6 +46,8 @@ def step_times(window, number):
 
 def stepping():
     with real_window() as window:
+        # The pause before a task is checked would be counted on both sides, and flatter the ratio.
+        window.guide.reader.settling.setInterval(0)
         for number in LESSONS:
             rounds = [list(step_times(window, number)) for _ in range(ROUNDS)]
             moving, redrawing = np.min(rounds, axis=0).mean(axis=0)

@@ -70,7 +70,8 @@ def dragged(window, panel, count):
     enter(window, "Towers value", str(count))
     slider = find(window, "Steepness", QSlider)
     slider.setSliderDown(True)
-    rate = frame_rate(panel.view.shown, lambda k: slider.setValue(334 + 4 * to_and_fro(k, 50)))
+    # The slider rests on round values, so a smaller step would often change nothing.
+    rate = frame_rate(panel.view.shown, lambda k: slider.setValue(334 + 8 * to_and_fro(k, 25)))
     seen = []
     panel.view.shown.connect(seen.append)
     start = time.perf_counter()
