@@ -21,6 +21,7 @@ from tests.ui.driver import wait_for
 OF_THE_PAST = {
     *("Epoch", "Loss now", "Training news", "Cascade news", "The perceptron rule's progress"),
     *("Size of the network", "Shapes", "Epochs of the contest", "Seeds of the contest", "Layer size"),
+    "Show a hint",
 }
 """These tell of a run or hold a request, which a new panel cannot know of."""
 FILLED_BY_THE_WINDOW = "Lesson", "Lessons", "Steps"
@@ -152,6 +153,9 @@ def _numbers(panel, boxes, folded_too=False):
 
 def _read(widget):
     """A box may keep the user's spelling of a number, and shows more than six digits if it has the focus."""
+    if widget.accessibleName() == "Dense network":  # Without the focus, it may show only the beginning.
+        whole = widget.parent()._shape
+        return whole if whole.startswith(widget.text().removesuffix("…")) else widget.text()
     with suppress(InputError):
         if isinstance(widget, QLineEdit):
             return f"{number(widget.text()):.6g}"
