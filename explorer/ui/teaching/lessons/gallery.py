@@ -83,7 +83,7 @@ class GalleryPanel(Panel):
             card.describe(title, item.source.summary, item.number, tuple(k in done for k in item.tasks))
         item, index = place or (next(iter(self.cards)), 0)
         step = (
-            f", step {index + 1} of {item.source.steps}" if place and isinstance(item.source, Lesson) else ""
+            f" (step {index + 1} of {item.source.steps})" if place and isinstance(item.source, Lesson) else ""
         )
         self.resume.describe("Continue  ›" if place else "Start the course  ›", item.name + step, item.number)
         self.summary.setText("Point at a lesson to read what it is about. Each dot is one of its tasks.")
