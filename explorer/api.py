@@ -2,9 +2,8 @@
 
 import os
 import warnings
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from math import inf
 from numbers import Integral, Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, get_args
@@ -21,7 +20,6 @@ from explorer.constructions import boolean as gates
 from explorer.constructions.barron import Barron
 from explorer.constructions.half_planes import EdgeByEdge
 from explorer.constructions.kolmogorov import Kolmogorov
-from explorer.constructions.parameters import check_declared
 from explorer.constructions.ridges import Ridges
 from explorer.constructions.towers import Towers
 from explorer.constructions.within import Within, check_error
@@ -31,8 +29,7 @@ from explorer.document.model import Model
 from explorer.document.question import AnswerFamily
 from explorer.document.scaling import FAMILIES, Scaling, ScalingFamily
 from explorer.document.scene import Scene, check_fit
-from explorer.document.shape_comparison import ComparedShape, ComparisonSettings, format_sizes
-from explorer.document.shape_presets import parse_shapes
+from explorer.document.shape_comparison import ComparisonSettings
 from explorer.errors import InputError
 from explorer.exchange import reading
 from explorer.export import formats
@@ -49,11 +46,11 @@ from explorer.targets.domain import as_domain
 from explorer.targets.expressions import as_table
 from explorer.targets.formula import Formula
 from explorer.targets.polygons import PolygonSet
-from explorer.targets.target import Continuum
 from explorer.work import finish, last_result
 
 if TYPE_CHECKING:
     from explorer.targets.tables import Order, Table, TableKind
+    from explorer.topics.depth.shape_results import ShapeResults
 
 Intervals = Sequence[Sequence[float]]
 
@@ -286,25 +283,6 @@ def compose(first: Network, second: Network) -> Network:
     return composition.compose(first, second)
 
 
-@dataclass(frozen=True)
-class ShapeResult:
-    shape: str
-    parameters: int
-    rms: float | None
-    """The median over the seeds. None if it overflows."""
-    regions: int | None
-    """The median over the seeds. None past two inputs, or if there are too many to count."""
-    rms_by_seed: tuple[float | None, ...]
-    regions_by_seed: tuple[int | None, ...]
-    network: Network
-    """The one with the median error."""
-
-
-class ShapeResults(tuple[ShapeResult, ...]):
-    document: Document
-    """It holds the whole comparison, with the network of the least median error open."""
-
-
 def compare_shapes(
     target: str | Data,
     domain: Intervals | None,
@@ -313,41 +291,14 @@ def compare_shapes(
     epochs: int = ComparisonSettings().epochs,
     seeds: int = ComparisonSettings().seeds,
     method: Literal["l-bfgs", "adam", "levenberg-marquardt"] = ComparisonSettings().method,
-) -> ShapeResults:
+) -> "ShapeResults":
     """Trains two to eight dense ReLU shapes alike, and gives a result for each, in the order asked.
 
     A shape is written as "2-6-6-1" or (2, 6, 6, 1). For data, a `domain` of None is the one around the rows.
     """
+    from explorer.topics.depth.shape_results import compare_on
+
     return compare_on(*_problem(target, domain), shapes, ComparisonSettings(method, epochs, seeds))
-
-
-def compare_on(
-    target: Continuum | Data, domain: Domain, shapes: str | Sequence[object], rules: ComparisonSettings
-) -> ShapeResults:
-    from explorer.topics.depth.shape_comparison import run_shape_comparison
-
-    check_declared(rules)
-    target.check(domain)
-    if not isinstance(shapes, Iterable):
-        raise InputError(f'Give the shapes as a list, such as ["1-32-1", "1-6-6-1"], not {shapes!r}.')
-    words = [shapes] if isinstance(shapes, str) else shapes
-    text = ", ".join(format_sizes(tuple(w)) if isinstance(w, list | tuple) else str(w) for w in words)
-    scene = Scene(target, domain, Model())
-    contest = finish(run_shape_comparison(scene, parse_shapes(text, scene), rules, lambda _: None))
-    results = ShapeResults(map(_shape_result, contest.entrants))
-    best = min(results, key=lambda each: inf if each.rms is None else each.rms)
-    results.document = Document(scene.with_model(Model(network=best.network)).with_training(contest=contest))
-    return results
-
-
-def _shape_result(shape: ComparedShape) -> ShapeResult:
-    def median(values: tuple[Any, ...]) -> Any:
-        return sorted(values, key=lambda value: inf if value is None else value)[(len(values) - 1) // 2]
-
-    errors, counts = tuple(t.error for t in shape.trials), tuple(t.regions for t in shape.trials)
-    assert shape.network
-    size = shape.network.parameter_count
-    return ShapeResult(shape.title, size, median(errors), median(counts), errors, counts, shape.network)
 
 
 def save(

@@ -9,6 +9,7 @@ from explorer import api
 from explorer.cli.options import add_parameters, add_target, parameters, target
 from explorer.document.shape_comparison import MOST_SHAPES, ComparisonSettings
 from explorer.topics.depth.shape_figures import describe_settings, table_cells
+from explorer.topics.depth.shape_results import compare_on
 
 HEADINGS = "shape", "parameters", "seeds", "regions", "range", "RMS error", "range"
 
@@ -27,7 +28,7 @@ def _compare(options: argparse.Namespace) -> None:
     rules = parameters(options, ComparisonSettings)
     with redirect_stdout(sys.stderr if options.json else sys.stdout):  # A table's notes are no JSON.
         goal, domain = target(options)
-    compared = api.compare_on(goal, domain, options.shapes, rules)
+    compared = compare_on(goal, domain, options.shapes, rules)
     if options.output:
         api.save(compared.document, options.output)
     if options.json:
