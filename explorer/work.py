@@ -58,10 +58,15 @@ def quietly(work: Iterator[Y]) -> Generator[Y, None, Any]:
 
 def as_part(work: Work[T], index: int, count: int) -> Work[T]:
     """Does the part `index` of `count` equal ones, and yields the progress of the whole."""
+    return within(index / count, (index + 1) / count, work)
+
+
+def within(start: float, end: float, work: Work[T]) -> Work[T]:
+    """Does the part of some larger work that takes its progress from `start` to `end`."""
     share = 0.0
     with closing(work):
         while True:
-            yield (index + share) / count
+            yield start + share * (end - start)
             try:
                 share = max(share, min(next(work) or 0, 1))
             except StopIteration as end:

@@ -28,7 +28,8 @@ def pytest_configure(config):
     config.add_cleanup(run.close)
     home = run.enter_context(tempfile.TemporaryDirectory(prefix="nn-explorer-", ignore_cleanup_errors=True))
     folders = {name: tempfile.mkdtemp(prefix=name, dir=home) for name in USER_FOLDERS}
-    run.enter_context(mock.patch.dict(os.environ, folders))
+    # Tests have the cores already, and some watch what is drawn in their own process.
+    run.enter_context(mock.patch.dict(os.environ, folders, LOKY_MAX_CPU_COUNT="1"))
     run.enter_context(virtual_display(config.getoption("desktop")))
 
 

@@ -1,6 +1,6 @@
 """The Document: all that is saved, as one immutable value."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
@@ -51,6 +51,12 @@ class Step(Struct, frozen=True):
     """What to notice, once all checks have been met."""
     answer: str = ""
     choices: Annotated[tuple[Choice, ...], Meta(max_length=MOST_CHOICES)] = ()
+    kind: Literal["figure", "title", "text"] = "figure"
+    """A title slide and a text slide show only their words."""
+    sliders: tuple[str, ...] = ()
+    """The sliders that are live in a talk, written as sweeps. With none, the scene's first few are."""
+    sweep: str = ""
+    """The slider that a deck animates, such as "count=1:50"."""
 
 
 class Document(Struct, frozen=True):

@@ -1,15 +1,12 @@
-"""Writes a sweep as a looping GIF, or as a PDF with a page for each frame, on axes that stand still."""
+"""Draws a sweep's frames on axes that stand still, and writes them as a looping GIF or as a PDF's pages."""
 
-from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import replace
-from functools import partial
-from typing import IO, TypeVar
+from collections.abc import Iterator, Sequence
+from typing import IO, Any
 
 import numpy as np
-from msgspec import structs
+from msgspec.structs import replace
 
-from explorer.arrays import Interval
+from explorer.document.document import Step
 from explorer.document.scene import Scene
 from explorer.engine.jobs import ErrorSearch
 from explorer.engine.sweeps import RATE, Sweep
@@ -18,24 +15,12 @@ from explorer.export.gif import Gif, palette
 from explorer.export.page_layout import Page, compose, figures
 from explorer.export.render import pdf_pages, pixels
 from explorer.export.request import ExportOptions
-from explorer.figures.marks import (
-    Axis,
-    ColourScale,
-    Curve,
-    Drawing,
-    Figure,
-    Image,
-    Mark,
-    Plot,
-    Plots,
-    Points,
-    Polygons,
-    Space,
-    Spaces,
-    Surface,
-)
-from explorer.figures.themes import THEMES, Theme
-from explorer.work import Work, finish, held_at
+from explorer.export.step_figure import compose_step, step_figures
+from explorer.figures.marks import Figure, Pixels, Plots, Spaces
+from explorer.figures.ranges import Ranges
+from explorer.figures.themes import THEMES
+from explorer.processes import ProcessPool
+from explorer.work import Work, finish, held_at, within
 
 MOST_PIXELS = 3840 * 2160
 """The limit for one frame of a GIF."""
@@ -47,82 +32,119 @@ HOLD_SECONDS = 1.0
 """How long the last frame stays, before the loop jumps back."""
 RANGE_PASS_SHARE = 0.25
 """The first pass's share of the progress."""
-THIN_BAND = 0.01
-"""A band thinner than this share of the fixed axis would vanish, and so is drawn as a line."""
-Widen = Callable[[Hashable, Interval], Interval]
-P = TypeVar("P", Plot, Space)
+
+
+class Animation:
+    """The frames of a scene's sweep. Call `measure_ranges` before `draw_frame`."""
+
+    def __init__(self, scene: Scene, sweep: Sweep, options: ExportOptions, captioned: bool = True) -> None:
+        """If it is `captioned`, each frame's title gives the slider's value."""
+        self.sweep, self.values, self.options = sweep, sweep.values, options
+        self._scene, self._captioned = scene, captioned
+        self._ranges = Ranges(THEMES[options.theme])
+        self._cache: dict[int, list[Figure]] = {}
+        self._bytes_left = CACHE_BYTES
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Another process computes figures sooner than it could be sent them."""
+        return vars(self) | {"_cache": {}}
+
+    def measure_ranges(self, pool: ProcessPool) -> Work[None]:
+        """Finds the axes and colour scales that hold every frame."""
+        return pool.map(self._frame_ranges, range(len(self.values)), self._ranges.merge)
+
+    def draw_frame(self, index: int) -> Work[Page]:
+        drawn = self._cache.get(index) or (yield from self._frame_figures(index))
+        self._ranges.recolour = True
+        return self._compose(self._ranges.apply(drawn), self._frame_options(index))
+
+    def frame_pixels(self, index: int) -> Work[Pixels]:
+        return pixels((yield from self.draw_frame(index)), self.options)
+
+    def _figures(self, scene: Scene, options: ExportOptions, search: ErrorSearch) -> Work[list[Figure]]:
+        return figures(scene, options, search)
+
+    def _compose(self, drawn: Sequence[Figure], options: ExportOptions) -> Page:
+        return compose(drawn, options)
+
+    def _frame_ranges(self, index: int) -> Work[Ranges]:
+        drawn, ranges = (yield from self._frame_figures(index)), Ranges(THEMES[self.options.theme])
+        ranges.apply(drawn)
+        self._bytes_left -= sum(_mark_sizes(drawn))
+        if self._bytes_left > 0:
+            self._cache[index] = drawn
+        return ranges
+
+    def _frame_options(self, index: int) -> ExportOptions:
+        title, value = self.options.title, self.sweep.caption(self.values[index]) if self._captioned else ""
+        # A long title may lose its end, which must not be the value.
+        words = (title, value) if len(title) <= 4 * self.options.size[0] else (value, title)
+        return replace(self.options, title="  ·  ".join(filter(None, words)))
+
+    def _frame_figures(self, index: int) -> Work[list[Figure]]:
+        scene = self.sweep.apply(self._scene, self.values[index])
+        try:
+            _ = scene.network
+        except InputError as error:
+            raise InputError(f"At {self.sweep.caption(self.values[index])}: {error}") from error
+        # With no target there is no search for the worst error, whose ring would hop from frame to frame.
+        no_search = ErrorSearch(replace(scene, target=None))
+        return (yield from self._figures(scene, self._frame_options(index), no_search))
+
+
+class StepAnimation(Animation):
+    """The frames of a step's figure, with its panels arranged as on its slide."""
+
+    def __init__(self, step: Step, sweep: Sweep, options: ExportOptions, captioned: bool = True) -> None:
+        super().__init__(step.scene, sweep, options, captioned)
+        self._step = step
+
+    def _figures(self, scene: Scene, options: ExportOptions, search: ErrorSearch) -> Work[list[Figure]]:
+        return step_figures(replace(self._step, scene=scene), options, search)
+
+    def _compose(self, drawn: Sequence[Figure], options: ExportOptions) -> Page:
+        return compose_step(drawn, self._step, options)
 
 
 def animate(scene: Scene, sweep: Sweep, options: ExportOptions, file: IO[bytes], suffix: str) -> Work[None]:
-    """Writes the animation in two passes: one finds the ranges that hold every frame, and one draws."""
+    """Writes a scene's sweep as a GIF or a PDF."""
     kind = suffix.lower().removeprefix(".")
     if kind not in ("gif", "pdf"):
         raise InputError("An animation is written as GIF or PDF.")
-    if kind == "gif":
-        if options.size[0] * options.size[1] * options.dpi**2 > MOST_PIXELS * 1.001:
-            raise InputError("A GIF has at most 3840 × 2160 pixels. Lower the size or the DPI.")
-        # A GIF has no partial transparency, without which text and lines are ragged.
-        options = structs.replace(options, transparent=False)
-    frames = _Animation(scene, sweep, options)
-    count = len(frames.values)
-    for index in range(count):
-        yield from held_at(RANGE_PASS_SHARE * index / count, frames.measure_ranges(index))
-    shares = np.linspace(RANGE_PASS_SHARE, 1, count, endpoint=False).tolist()
-    if kind == "pdf":
+    with ProcessPool() as pool:
+        if kind == "gif":
+            # A GIF has no partial transparency, without which text and lines are ragged.
+            yield from write_gif(Animation(scene, sweep, replace(options, transparent=False)), file, pool)
+            return
+        frames = Animation(scene, sweep, options)
+        yield from within(0, RANGE_PASS_SHARE, frames.measure_ranges(pool))
         with pdf_pages(file, options) as add_page:
-            for index, share in enumerate(shares):
-                finish(add_page((yield from held_at(share, frames.draw_frame(index)))))
-        return
-    samples = []
-    for index in np.unique(np.linspace(0, count - 1, SAMPLES).astype(int)).tolist():
-        page = yield from held_at(RANGE_PASS_SHARE, frames.draw_frame(index))
-        samples.append(pixels(page, options)[::2].copy())
+            pages = pool.map(
+                frames.draw_frame, range(len(frames.values)), lambda page: finish(add_page(page))
+            )
+            yield from within(RANGE_PASS_SHARE, 1, pages)
+
+
+def write_gif(frames: Animation, file: IO[bytes], pool: ProcessPool) -> Work[None]:
+    """Writes the frames in two passes: one finds the ranges that hold them all, and one draws."""
+    options, count = frames.options, len(frames.values)
+    if options.size[0] * options.size[1] * options.dpi**2 > MOST_PIXELS * 1.001:
+        raise InputError("A GIF has at most 3840 × 2160 pixels. Lower the size or the DPI.")
+    yield from within(0, RANGE_PASS_SHARE, frames.measure_ranges(pool))
+    samples: list[Pixels] = []
+    some = np.unique(np.linspace(0, count - 1, SAMPLES).astype(int)).tolist()
+    yield from held_at(
+        RANGE_PASS_SHARE, pool.map(frames.frame_pixels, some, lambda p: samples.append(p[::2].copy()))
+    )
     # Lettering covers few pixels, but would show any tint.
     theme = THEMES[options.theme]
     inks = [theme.fade(theme.ink, k / 8) for k in range(9)]
     gif = Gif(file, palette(samples, [*inks, theme.muted, theme.accent, theme.lit]))
     samples.clear()
-    for index, share in enumerate(shares):
-        picture = pixels((yield from held_at(share, frames.draw_frame(index))), options)
-        gif.add(picture, HOLD_SECONDS if index == count - 1 and not sweep.loops else 1 / RATE)
+    seconds = iter([1 / RATE] * (count - 1) + [1 / RATE if frames.sweep.loops else HOLD_SECONDS])
+    drawing = pool.map(frames.frame_pixels, range(count), lambda picture: gif.add(picture, next(seconds)))
+    yield from within(RANGE_PASS_SHARE, 1, drawing)
     gif.finish()
-
-
-class _Animation:
-    def __init__(self, scene: Scene, sweep: Sweep, options: ExportOptions) -> None:
-        self.values = sweep.values
-        self._scene, self._sweep, self._options = scene, sweep, options
-        self._ranges = Ranges(THEMES[options.theme])
-        self._cache: dict[int, list[Figure]] = {}
-        self._bytes_left = CACHE_BYTES
-
-    def measure_ranges(self, index: int) -> Work[None]:
-        drawn = yield from self._figures(index)
-        self._ranges.apply(drawn)
-        self._bytes_left -= sum(_mark_sizes(drawn))
-        if self._bytes_left > 0:
-            self._cache[index] = drawn
-
-    def draw_frame(self, index: int) -> Work[Page]:
-        drawn = self._cache.get(index) or (yield from self._figures(index))
-        self._ranges.recolour = True
-        return compose(self._ranges.apply(drawn), self._frame_options(index))
-
-    def _frame_options(self, index: int) -> ExportOptions:
-        title, value = self._options.title, self._sweep.caption(self.values[index])
-        # A long title may lose its end, which must not be the value.
-        words = (title, value) if len(title) <= 4 * self._options.size[0] else (value, title)
-        return structs.replace(self._options, title="  ·  ".join(filter(None, words)))
-
-    def _figures(self, index: int) -> Work[list[Figure]]:
-        scene = self._sweep.apply(self._scene, self.values[index])
-        try:
-            _ = scene.network
-        except InputError as error:
-            raise InputError(f"At {self._sweep.caption(self.values[index])}: {error}") from error
-        # With no target there is no search for the worst error, whose ring would hop from frame to frame.
-        no_search = ErrorSearch(structs.replace(scene, target=None))
-        return (yield from figures(scene, self._frame_options(index), no_search))
 
 
 def _mark_sizes(drawn: Sequence[Figure]) -> Iterator[int]:
@@ -135,71 +157,3 @@ def _mark_sizes(drawn: Sequence[Figure]) -> Iterator[int]:
             for mark in part.marks:
                 own = (*vars(mark).values(), *(getattr(mark, "source", None) or ()))
                 yield 500 + sum(value.nbytes for value in own if isinstance(value, np.ndarray))
-
-
-class Ranges:
-    """The widest range that each axis and colour scale has in any frame."""
-
-    def __init__(self, theme: Theme) -> None:
-        self._theme = theme
-        self._widest: dict[Hashable, Interval] = {}
-        self.recolour = False
-        """Whether images are coloured again, which is wasted until the ranges are final."""
-
-    def apply(self, figures: Sequence[Figure]) -> list[Figure]:
-        """Widens the ranges to hold these figures, and gives the figures on the widened ranges."""
-        return [self._figure(figure, panel) for panel, figure in enumerate(figures)]
-
-    def _widen(self, place: Hashable, role: Hashable, interval: Interval) -> Interval:
-        low, high = self._widest.get((place, role), interval)
-        widest = self._widest[place, role] = (min(low, interval[0]), max(high, interval[1]))
-        return widest
-
-    def _figure(self, figure: Figure, panel: int) -> Figure:
-        widen = partial(self._widen, panel)
-        if isinstance(figure, Drawing):
-            return replace(figure, x=widen("x", figure.x), y=widen("y", figure.y))
-        if isinstance(figure, Space):
-            return replace(self._fix_axes(figure, widen), z=_axis(figure.z, "z", widen))
-        if isinstance(figure, Spaces):  # Compared shapes are the same in every frame.
-            return figure
-        # Plots are known by name, since one may come or go during the sweep.
-        plots, seen = [], Counter[str]()
-        for plot in figure.plots:
-            seen[name := plot.y.label] += 1
-            plots.append(self._fix_axes(plot, partial(self._widen, (panel, name, seen[name]))))
-        return replace(figure, plots=tuple(plots))
-
-    def _fix_axes(self, figure: P, widen: Widen) -> P:
-        x, y = _axis(figure.x, "x", widen), _axis(figure.y, "y", widen)
-        # A mark with no points would only leave its key in the legend.
-        marks = (mark for mark in figure.marks if not isinstance(mark, Points) or len(mark.points))
-        drawn = tuple(self._mark(mark, figure.y.range, y.range, widen) for mark in marks)
-        return replace(figure, marks=drawn, x=x, y=y, scale=figure.scale and self._scale(figure.scale, widen))
-
-    def _scale(self, scale: ColourScale, widen: Widen) -> ColourScale:
-        return self._theme.scale(*widen("colour", (scale.low, scale.high)), scale.strength)
-
-    def _mark(self, mark: Mark, own: Interval, fixed: Interval, widen: Widen) -> Mark:
-        match mark:
-            case Surface():
-                return replace(mark, scale=self._scale(mark.scale, widen))
-            case Image(source=(values, before)):
-                scale = self._scale(before, widen)
-                if len(values) == 1:  # Bands from the bottom to the top stay so.
-                    mark = replace(mark, y=fixed)
-                if self.recolour and (scale.low, scale.high) != (before.low, before.high):
-                    pixels = scale(values)
-                    pixels[~np.isfinite(values)] = 0
-                    return replace(mark, pixels=pixels, source=(values, scale))
-            case Curve() if mark.points.shape == (2, 2) and tuple(mark.points[:, 1]) == own:
-                # A rule from the bottom to the top stays one.
-                return replace(mark, points=np.column_stack([mark.points[:, 0], fixed]))
-            case Polygons() if mark.corners.shape[::2] == (1, 2) and own != fixed:
-                if np.ptp(mark.corners[..., 1]) < THIN_BAND * (fixed[1] - fixed[0]):
-                    return Curve(mark.corners[0], mark.colour, 1, label=mark.label)
-        return mark
-
-
-def _axis(axis: Axis, role: str, widen: Widen) -> Axis:
-    return replace(axis, range=widen(role, axis.range))

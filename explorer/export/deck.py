@@ -8,16 +8,16 @@ import numpy as np
 from msgspec.structs import replace
 
 from explorer.document.document import Document, Step
-from explorer.document.scene import Scene
-from explorer.engine.jobs import ErrorSearch
 from explorer.errors import InputError
 from explorer.export import render
 from explorer.export.mpl_renderer import ASCENT
-from explorer.export.page_layout import Page, PageLayer, compose, figures
-from explorer.export.request import PIXELS_PER_INCH, ExportOptions
-from explorer.export.slides import SIZES, Slide, SlideText, slide, tiles
-from explorer.figures.marks import Maths, Rect, Text
+from explorer.export.page_layout import Page, PageLayer
+from explorer.export.request import ExportOptions
+from explorer.export.slides import SIZES, Slide, SlideText, slide
+from explorer.export.step_figure import draw_step
+from explorer.figures.marks import Maths, Text
 from explorer.figures.themes import THEMES
+from explorer.processes import ProcessPool
 from explorer.topics.live_numbers import fill_numbers
 from explorer.work import Work, finish, held_at
 
@@ -32,9 +32,12 @@ def write_deck(document: Document, options: ExportOptions, file: BinaryIO, suffi
     if suffix == "pptx":
         yield from _write_pptx(steps, options, file)
         return
-    with render.pdf_pages(file, options) as add_page:
-        for index, step in enumerate(steps):
-            finish(add_page((yield from draw_slide(step, options, index, len(steps)))))
+    with ProcessPool() as pool, render.pdf_pages(file, options) as add_page:
+
+        def draw(numbered: tuple[int, Step]) -> Work[Page]:
+            return draw_slide(numbered[1], options, numbered[0])
+
+        yield from pool.map(draw, list(enumerate(steps)), lambda page: finish(add_page(page)))
 
 
 def _write_pptx(steps: tuple[Step, ...], options: ExportOptions, file: BinaryIO) -> Work[None]:
@@ -72,21 +75,9 @@ def _fill_step_numbers(step: Step) -> Work[Step]:
 
 def _draw_figure(step: Step, plan: Slide, index: int, count: int) -> Work[Page]:
     try:
-        return (yield from held_at(index / count, _tile_panels(step.scene, plan.options)))
+        return (yield from held_at(index / count, draw_step(step, plan.options)))
     except InputError as error:
         raise InputError(f"On slide {index + 1}: {error}") from error
-
-
-def _tile_panels(scene: Scene, options: ExportOptions) -> Work[Page]:
-    """Draws the panels, placed as they are in a presentation."""
-    size, error_search = options.page_size, ErrorSearch(scene.plotted)
-    layers: list[PageLayer] = []
-    for name, box in tiles(options.panels, scene, Rect(0, 0, *size)).items():
-        inches = box.width / PIXELS_PER_INCH, box.height / PIXELS_PER_INCH
-        own = replace(options, panels=(name,), size=inches)
-        tile = compose((yield from figures(scene, own, error_search)), own)
-        layers += [layer.moved(box.left, box.top) for layer in tile.layers]
-    return Page(size, tile.paper, tuple(layers))
 
 
 def _text_marks(words: SlideText, ink: str, bold_ink: str) -> Iterator[Text | Maths]:

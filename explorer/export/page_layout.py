@@ -75,7 +75,7 @@ def figures(
     """Computes the figure of each panel."""
     options.check()
     names, error_search = options.panels or (main_view(scene),), error_search or ErrorSearch(scene.plotted)
-    _, room, size = _divide_page(options, len(names))
+    _, room, size = divide_page(options, len(names))
     zoom = size / USUAL_TEXT
     extent = round(room.width / zoom), round(room.height / zoom)
     ratio = zoom * min(options.dpi / PIXELS_PER_INCH, MOST_SAMPLES / max(room.width, room.height))
@@ -87,7 +87,7 @@ def figures(
 
 def compose(figures: Sequence[Figure], options: ExportOptions) -> Page:
     options.check()
-    theme, (title, room, size) = _theme(options), _divide_page(options, len(figures))
+    theme, (title, room, size) = _theme(options), divide_page(options, len(figures))
     layers = [PageLayer(title)]
     for index, figure in enumerate(figures):
         panel = _panel_layers(_rename_axes(figure, *options.axis_names), theme, room.width, room.height, size)
@@ -101,7 +101,7 @@ def _theme(options: ExportOptions) -> Theme:
     return TRANSPARENT_THEME if options.transparent and options.theme == "light" else THEMES[options.theme]
 
 
-def _divide_page(options: ExportOptions, panels: int) -> tuple[list[Text], Rect, float]:
+def divide_page(options: ExportOptions, panels: int) -> tuple[list[Text], Rect, float]:
     """Gives the title, the first panel's box, and the text size, reduced if it would crowd the plots."""
     width, height = options.page_size
     across, wanted = width // panels, options.text_size * PIXELS_PER_INCH / 72

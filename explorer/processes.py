@@ -1,0 +1,110 @@
+"""Shares out independent pieces of work over all cores. Drawing holds the GIL, so threads would not help."""
+
+import pickle
+import sys
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from contextlib import closing
+from functools import lru_cache
+from time import monotonic
+from typing import Any, Self, TypeVar
+
+import cloudpickle
+import loky
+
+from explorer.errors import InputError
+from explorer.work import Work, finish
+
+T = TypeVar("T")
+R = TypeVar("R")
+WORTH_SECONDS = 1.5
+"""Other processes start only if this much work seems to be left, since each needs a second to start."""
+ONE_BLAS_THREAD = {"OPENBLAS_NUM_THREADS": "1", "VECLIB_MAXIMUM_THREADS": "1"}
+
+
+class ProcessPool:
+    """This process, and one more for each other core once they are worth starting. Closing it kills them."""
+
+    def __init__(self, alone: bool = False) -> None:
+        """Work that is itself an item of some pool's should be done `alone`, in its own process."""
+        self._others = 0 if alone else loky.cpu_count() - 1
+        self._executor: Any = None
+        self._started: list[Future[None]] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._executor:
+            self._executor.shutdown(kill_workers=True)
+
+    def map(
+        self, function: Callable[[T], Work[R]], items: Sequence[T], receive: Callable[[R], object]
+    ) -> Work[None]:
+        """Gives `receive` each item's result, in order, and yields the share that is done.
+
+        The function, the items and the results may be copied to other processes, so what the function
+        changes may be lost.
+        """
+        waiting, running = deque(enumerate(items)), dict[Future[R], int]()
+        results, received, began = dict[int, R](), 0, monotonic()
+        pickled = lru_cache(lambda: cloudpickle.dumps(function))
+
+        def share_out() -> float:
+            nonlocal received
+            for future in [future for future in running if future.done()]:
+                results[running.pop(future)] = future.result()
+            while received in results:
+                receive(results.pop(received))
+                received += 1
+            if (monotonic() - began) * len(waiting) > WORTH_SECONDS * (received + 1):
+                self._start(pickled)
+            # Each has its next item at hand, except at the end, where this process could do it sooner.
+            ready = sum(future.done() for future in self._started)
+            while waiting and len(running) < ready * (1 + (len(waiting) > ready)):
+                index, item = waiting.popleft()
+                running[self._executor.submit(_run, pickled(), item)] = index
+            return received / len(items)
+
+        try:
+            while received < len(items):
+                if waiting:
+                    index, item = waiting.popleft()
+                    results[index] = yield from _between_steps(function(item), share_out)
+                else:
+                    wait(running, 0.1, FIRST_COMPLETED)
+                yield share_out()
+        except BrokenExecutor as error:
+            raise InputError("A process that shared the work ended, perhaps for lack of memory.") from error
+
+    def _start(self, pickled: Callable[[], bytes]) -> None:
+        if self._executor or not self._others:
+            return
+        # Unlike "spawn", "loky" does not run a user's script again. A stand-alone app has only "spawn".
+        context = loky.backend.get_context("spawn" if getattr(sys, "frozen", False) else "loky")
+        self._executor = loky.ProcessPoolExecutor(self._others, context=context, env=ONE_BLAS_THREAD)
+        self._started = [self._executor.submit(_prepare, pickled()) for _ in range(self._others)]
+
+
+def _between_steps(work: Work[R], act: Callable[[], float]) -> Work[R]:
+    with closing(work):
+        while True:
+            yield act()
+            try:
+                next(work)
+            except StopIteration as end:
+                result: R = end.value
+                return result
+
+
+_load = lru_cache(maxsize=1)(pickle.loads)
+
+
+def _prepare(pickled: bytes) -> None:
+    """Imports what the function needs."""
+    _load(pickled)
+
+
+def _run(pickled: bytes, item: object) -> object:
+    return finish(_load(pickled)(item))
