@@ -13,7 +13,7 @@ from explorer.analysis.proof.algebraic import algebraic_bound
 from explorer.analysis.proof.borders import Borders
 from explorer.analysis.scores import scoring
 from explorer.analysis.tally import Tally
-from explorer.arrays import Domain, Floats
+from explorer.arrays import Bools, Domain, Floats
 from explorer.document.exercise import Exercise, Goal
 from explorer.document.scene import Scene
 from explorer.errors import InputError
@@ -219,19 +219,25 @@ def why_unprovable(exercise: Exercise) -> Generator[None, None, str]:
     size = yield from last_result(iter_proof(zero, target, domain, enough=1e300, budget=0.3))
     if size.bound == inf:
         return f"No worst error can be proven for this target. {size.why}"
-    jump = obstacle(target, domain)
+    borders, steps = Borders(target, domain), "step" in goal.allowed
+    straight = ~borders.matrices[:, 1:, 1:].any(axis=(1, 2))
+    followed = steps & (straight | goal.lifts)
+
+    def can_follow(low: Floats, high: Floats) -> Bools:
+        crossed: Bools = (borders.signs(low, high, margin=1e-9)[:, followed] == 0).any(axis=1)
+        return crossed
+
+    # A jump that a step can follow must not hide a lower one that it cannot.
+    jump = obstacle(target, domain, can_follow)
     if not jump or jump.kind != "jump" or jump.size <= 2 * _limit(goal):
         return ""
-    borders, point = Borders(target, domain), np.array([jump.point])
-    through = borders.matrices[borders.signs(point, point, margin=1e-9)[0] == 0]
-    if "step" not in goal.allowed:
+    point = np.array([jump.point])
+    if not steps:
         cause = "Only a step can jump with it, and steps are not allowed."
-    elif not len(through):
+    elif borders.signs(point, point, margin=1e-9)[:, ~followed].all():
         cause = "A step cannot be proven to jump in exactly the same place."
-    elif not goal.lifts and through[:, 1:, 1:].any(axis=(1, 2)).all():
-        cause = "A step can follow that jump only with lifts of the inputs, which are not allowed."
     else:
-        return ""
+        cause = "A step can follow that jump only with lifts of the inputs, which are not allowed."
     size_text, half = short(jump.size), short(jump.size / 2)
     return f"The target jumps by {size_text}, so a network that does not is off by at least {half}. {cause}"
 

@@ -4,12 +4,13 @@ Only a box with an unbounded slope can hold a jump. Those are split down to a fe
 difference between values that does not shrink on the way. It is a search: finding nothing proves nothing.
 """
 
+from collections.abc import Callable
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from explorer.arrays import Domain, Floats
+from explorer.arrays import Bools, Domain, Floats
 from explorer.targets.domain import as_domain
 from explorer.targets.faults import BEAM, Boxes, Fault
 from explorer.targets.formula import Formula
@@ -23,6 +24,9 @@ NOISE = 1e-12
 FARTHER = 256
 """A jump is as large from this much farther away, unlike the cusp of a root."""
 
+BoxTest: TypeAlias = Callable[[Floats, Floats], Bools]
+"""Picks some boxes, from their low and high corners of shape (boxes, inputs)."""
+
 
 class Obstacle(NamedTuple):
     point: tuple[float, ...]
@@ -32,21 +36,24 @@ class Obstacle(NamedTuple):
     text: str
 
 
-def obstacle(target: Continuum, domain: Domain) -> Obstacle | None:
-    """A pole or an undefined point, or else the highest jump that is found."""
+def obstacle(target: Continuum, domain: Domain, ignored: BoxTest | None = None) -> Obstacle | None:
+    """A pole or an undefined point, or else the highest jump that is found.
+
+    A formula's jumps do not count in boxes that are `ignored`.
+    """
     if isinstance(target, PolygonSet):
         return _polygon_jump(target, as_domain(domain))
-    return _obstacle(target, as_domain(domain)) if isinstance(target, Formula) else None
+    return _obstacle(target, as_domain(domain), ignored) if isinstance(target, Formula) else None
 
 
 @lru_cache(maxsize=64)
-def _obstacle(formula: Formula, domain: Domain) -> Obstacle | None:
+def _obstacle(formula: Formula, domain: Domain, ignored: BoxTest | None) -> Obstacle | None:
     if fault := formula.fault(domain):
         point = (*fault.point.tolist(), *(low for low, _ in domain[len(fault.point) :]))
         hole = fault.what == "is undefined at" and np.isnan(formula([point])).any()
         text = f"{formula.describe(fault, len(domain))}, and the theorem needs a finite value everywhere."
         return Obstacle(point, "undefined" if hole else "pole", np.inf, text)
-    if not (found := _JumpDescent(formula, domain).run()):
+    if not (found := _JumpDescent(formula, domain).run(ignored)):
         return None
     place, size = found
     return _jump(place, size, formula.describe(Fault(place, f"jumps by {shown(size, 3)} at"), len(domain)))
@@ -76,7 +83,7 @@ class _JumpDescent(Boxes):
         """Of the values seen."""
 
     @np.errstate(all="ignore")
-    def run(self) -> tuple[Floats, float] | None:
+    def run(self, ignored: BoxTest | None) -> tuple[Floats, float] | None:
         centres, size = (self.low + self.high) / 2, self.width
         while True:
             box = self.program.enclose(*(end.T for end in self.ends(centres, size)))
@@ -87,13 +94,16 @@ class _JumpDescent(Boxes):
                 return None
             centres, possible = centres[:, suspect], possible[suspect]
             seen = self._spread(centres, size)
+            skip = np.zeros(len(seen), bool)
+            if ignored:  # As far as the samples around a box reach.
+                skip = ignored(*(end.T for end in self.ends(centres, 2 * len(size) * size)))
             if (size <= 64 * self.finest)[self.program.axes].all():
                 break
             # Samples miss a narrow pulse, and bounds exaggerate where pieces meet, so each picks some.
-            chosen = np.union1d(np.argsort(-seen)[:BEAM], np.argsort(-possible)[:BEAM])
+            chosen = np.union1d(*(np.lexsort((-rise, skip))[:BEAM] for rise in (seen, possible)))
             centres, size = self.split(centres[:, chosen], size)
         noise = np.maximum(NOISE * self.largest, self._rounding(centres, FARTHER * size))
-        real = (seen > noise) & (seen > 0.99 * self._spread(centres, FARTHER * size))
+        real = ~skip & (seen > noise) & (seen > 0.99 * self._spread(centres, FARTHER * size))
         if not real.any():
             return None
         best = np.where(real, seen, 0).argmax()

@@ -1,5 +1,7 @@
 """A worst-error goal is met only by a proof, also where the target jumps or has many inputs."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -103,6 +105,10 @@ UNPROVABLE = [
     ("if(x == 0, 1, sin(x)/x)", 1, {}, "No bound was found"),
     ("x^2 + y^2 < 1", 2, {}, "only with lifts"),
     ("y > sin(x)", 2, {"lifts": True}, "exactly the same place"),
+    ("2(x > 0) + 0.25(y > sin(x))", 2, {"lifts": True}, "jumps by 0.25.*exactly the same place"),
+    ("floor(9x) + 0.3(y > sin(x))", 2, {}, "jumps by 0.3.*exactly the same place"),
+    ("if(x > 0, 5, exp(x)(y > sin(x)))", 2, {}, "exactly the same place"),
+    ("2(x > 0) + 0.25(x^2 + y^2 < 1)", 2, {}, "jumps by 0.25.*only with lifts"),
     ("x > 0", 1, {"activations": ("relu",)}, "steps are not allowed"),
 ]
 
@@ -116,7 +122,7 @@ def test_a_goal_that_no_proof_could_meet_is_refused(text, inputs, options, reaso
     task, scene = exercise(text, inputs, 0.1, **options), blank(text, inputs)
     with pytest.raises(InputError, match=f"{reason}.*Mean absolute error"):
         finish(check_provable(scene, task))
-    assert reason in finish(grade_work(task, scene)).result
+    assert re.search(reason, finish(grade_work(task, scene)).result)
 
 
 def test_an_exact_answer_with_five_inputs_is_not_passed_on_samples():
@@ -131,11 +137,17 @@ def test_an_exact_answer_with_five_inputs_is_not_passed_on_samples():
         exercise("x^2 + y^2 < 1", 2, 0.6),
         exercise("abs(x) + abs(y) < 1", 2, 0.1),
         exercise("floor(3x)", 1, 0.1),
+        exercise("2(x > 0) + 0.15(y > sin(x))", 2, 0.1),
+        exercise("floor(3x) + floor(x + 2y) + (x^2 + y^2 < 1)", 2, 0.1, lifts=True),
         exercise("if(x < 0, x^2, sqrt(x))", 1, 0.001),
     ],
 )
 def test_a_goal_that_a_proof_could_meet_is_accepted(task):
     assert finish(check_provable(blank(task.target.text, task.inputs), task)) is None
+
+
+def test_a_jump_along_any_curve_is_bridged_if_it_is_under_twice_the_goal():
+    assert mark("2(x >= 0) + 0.15(y > sin(x))", shallow("step", [[1, 0]], [0], [2], 0.075)).proven
 
 
 def test_the_lecturers_own_proof_shows_that_a_goal_can_be_met():
