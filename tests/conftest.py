@@ -9,6 +9,7 @@ from unittest import mock
 import pytest
 from hypothesis import settings
 
+from explorer.learning import blas
 from tests.clocks import counting_clock
 from tests.display import virtual_display
 
@@ -30,6 +31,7 @@ def pytest_configure(config):
     folders = {name: tempfile.mkdtemp(prefix=name, dir=home) for name in USER_FOLDERS}
     # Tests have the cores already, and some watch what is drawn in their own process.
     run.enter_context(mock.patch.dict(os.environ, folders, LOKY_MAX_CPU_COUNT="1"))
+    blas.one_thread_for_good()  # The workers fill the cores already, and BLAS threads spin as they wait.
     run.enter_context(virtual_display(config.getoption("desktop")))
 
 
