@@ -106,7 +106,8 @@ def with_data(scene: Scene, data: Data, start: DataStart | None = None, domain: 
     else:
         model = Model(towers_for(data)) if start == "towers" else Model(network=_dense(scene, data, domain))
         view = View(camera=replace(scene.view.camera, zoom=1.0))
-        scene = Scene(data, domain, model, view, scene.training.without_results())
+        # No error is proven against rows, so the question of how many neurons ends.
+        scene = Scene(data, domain, model, view, replace(scene.training.without_results(), question=None))
     return with_informative_plane(_with_varying_axes(scene, data))
 
 

@@ -18,11 +18,13 @@ import time
 import traceback
 from collections import Counter, deque
 from contextlib import chdir
+from itertools import dropwhile
+from operator import not_
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from msgspec.structs import replace
-from PySide6.QtCore import QEvent, QObject, QTimer, qInstallMessageHandler
+from PySide6.QtCore import QAbstractAnimation, QEvent, QTimer, qInstallMessageHandler
 from PySide6.QtGui import QDesktopServices, QDrag
 from PySide6.QtWidgets import QApplication
 
@@ -30,6 +32,7 @@ from explorer.document.document import default_document
 from explorer.ui.app import open_window
 from explorer.ui.memory import give_back
 from explorer.ui.panels.panel import Panel, ResultPanel
+from explorer.ui.shell.dock import Dock
 from explorer.ui.widgets.play_button import PlayButton
 from explorer.ui.widgets.prose import Prose
 from tests.clocks import HUNG
@@ -42,7 +45,8 @@ from tests.ui.window_rules import clipped, moved, places
 WEIGH_EVERY = 250
 PLATFORM = ("QXcb", "Mouse event", "QStandardPaths")
 """Warnings that come from the bare X server, or from QTest."""
-MOST_GROWTH = {"MB": 100, "Qt objects": 300}
+MOST_MB, MOST_OBJECTS = 100, 300
+"""Of growth. Lists of sliders keep the most rows that they have needed, so the objects are allowed some."""
 
 
 class Monkey(logging.Handler):
@@ -50,7 +54,8 @@ class Monkey(logging.Handler):
 
     def __init__(self, folder, seed, diary):
         super().__init__(logging.ERROR)
-        self.faults, self.done, self.recent, self.weights = Counter(), Counter(), deque(maxlen=15), []
+        self.faults, self.done, self.recent = Counter(), Counter(), deque(maxlen=15)
+        self.megabytes, self.objects = [], []
         self.count = self.plots = self.compared = 0
         self.beat, self.diary = time.monotonic(), diary
         sys.excepthook = lambda _, error, __: self.caught(error)
@@ -78,9 +83,12 @@ class Monkey(logging.Handler):
                 self._attempt(self.check_plots)
             if self.count % WEIGH_EVERY == 0:
                 self._attempt(self.weigh)
-        for unit, most in MOST_GROWTH.items():
-            if (grown := growth([weight[unit] for weight in self.weights])) > most:
-                self.fault(f"Grew steadily, by {grown} {unit}")
+        megabytes, objects = growth(self.megabytes), growth_by_path(self.objects)
+        print(f"Growth: {megabytes} MB, {objects.total()} Qt objects", *objects.most_common(10), sep="\n")
+        if megabytes > MOST_MB:
+            self.fault(f"Grew steadily, by {megabytes} MB")
+        if objects.total() > MOST_OBJECTS:
+            self.fault(f"Grew steadily, by {objects.total()} Qt objects")
         self._attempt(self.window.leave)
 
     def act(self):
@@ -128,7 +136,10 @@ class Monkey(logging.Handler):
         for panel in shown():
             self.plots += 1
             if stale(panel):
-                self.fault(f"Stale: {panel.title}", str(workspace.scene)[:1500])
+                self.fault(
+                    f"Stale: {panel.title}",
+                    f"{panel.result and panel.result.request.scene}\n{workspace.scene}",
+                )
         for name in clipped(self.window) if host is self.window else ():
             self.fault(f"Clipped: {name}", str(places(self.window)))
         root = getattr(host, "slide", host)
@@ -147,9 +158,9 @@ class Monkey(logging.Handler):
         gc.collect()
         give_back()  # As the window does, a second after it comes to rest.
         pages = int(Path("/proc/self/statm").read_text().split()[1])
-        objects = {*self.window.findChildren(QObject), *QApplication.allWidgets()}
-        self.weights.append({"MB": pages * os.sysconf("SC_PAGESIZE") >> 20, "Qt objects": len(objects)})
-        print(self.count, self.weights[-1], flush=True)
+        self.megabytes.append(pages * os.sysconf("SC_PAGESIZE") >> 20)
+        self.objects.append(count_objects())
+        print(f"{self.count}: {self.megabytes[-1]} MB, {self.objects[-1].total()} Qt objects", flush=True)
 
     def caught(self, error):
         place = traceback.extract_tb(error.__traceback__)[-1:]
@@ -182,6 +193,8 @@ class Monkey(logging.Handler):
         try:
             step()
             QApplication.processEvents()
+            # A longer message takes two rounds to move the docks, and the next action is not to blame.
+            QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
             QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         except Exception as error:
             self.caught(error)
@@ -207,6 +220,29 @@ def growth(figures):
     """How far the floor rose from the middle third to the last. The first third is the warm-up."""
     third = len(figures) // 3
     return min(figures[-third:]) - min(figures[third : 2 * third]) if third else 0
+
+
+def count_objects():
+    """The Qt objects in all windows, by their path of classes, such as "MainWindow/Dock 2d/QWidget"."""
+
+    def paths(each, above=""):
+        path = above + type(each).__name__ + (f" {each.spec.id}" if isinstance(each, Dock) else "")
+        if not (isinstance(each, QAbstractAnimation) and each.state() == each.State.Running):  # A dock moves.
+            yield path
+        for child in each.children():
+            yield from paths(child, f"{path}/")
+
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    return Counter(path for top in QApplication.allWidgets() if not top.parent() for path in paths(top))
+
+
+def growth_by_path(counts):
+    """Panels and dialogs are built when first shown, however late, so a path grows from its first count."""
+    grown = Counter()
+    for path in set().union(*counts):
+        since = list(dropwhile(not_, (count[path] for count in counts)))
+        grown[path] = growth(since[:1] * (len(counts) - len(since)) + since)
+    return +grown  # What has shrunk must not hide a leak elsewhere.
 
 
 def main():

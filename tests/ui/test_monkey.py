@@ -4,17 +4,23 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
+import pytest
 from msgspec.structs import replace
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 from shiboken6 import isValid
 
 from explorer.document.document import Document, Step
+from explorer.document.points import with_data
+from explorer.document.question import Question
+from explorer.engine.jobs import Result
+from explorer.targets.data import Data
 from explorer.ui.teaching.lessons.dock import LessonPanel
 from tests.engine.trained import towers, with_curves
 from tests.ui.driver import CTRL, LEFT, click, press, settle, wait_for
-from tests.ui.monkey import growth, stale
+from tests.ui.monkey import count_objects, growth, growth_by_path, stale
 from tests.ui.staleness import Results, stale_numbers
 
 
@@ -28,6 +34,16 @@ def test_a_short_run_finds_no_fault():
 def test_growth_is_told_from_warming_up_and_from_a_spike():
     assert growth([100, 200, 300, 300, 310, 300, 900, 300, 305]) <= 0
     assert growth(range(0, 900, 100)) == 300
+
+
+def test_a_leak_is_told_from_panels_that_are_built_late(window):
+    counts = []
+    for id in ("2d", "2d", "2d", "2d", "training", "cascade"):
+        window.docks.panel(id)
+        QTimer(window.docks["2d"])  # The leak.
+        counts.append(count_objects())
+    assert growth([count.total() for count in counts]) > 100
+    assert growth_by_path(counts) == {"MainWindow/Dock 2d/QTimer": 2}
 
 
 def test_a_layout_takes_back_a_floating_panel_and_the_panels_menu_can_be_opened_twice(window):
@@ -72,6 +88,23 @@ def test_a_number_or_a_result_that_is_left_behind_is_noticed(window):
     workspace.changed.emit()
     workspace.edit(replace(workspace.scene, model=towers().model))
     assert faults == ["Stale result: losses", "Stale result: comparison"]
+
+
+@pytest.mark.parametrize("start", ["keep", "towers", "dense"])
+def test_data_end_the_question_of_how_many_neurons(start):
+    asked = towers().with_training(question=Question(0.1, followed="best"))
+    points = np.random.default_rng(0).random((9, len(asked.domain)))
+    scene = with_data(asked, Data(points, points[:, :1], asked.names), start)
+    assert asked.tolerance and not scene.tolerance and not scene.training.question
+
+
+def test_a_late_proof_does_not_bring_back_an_earlier_view(window):
+    panel = window.docks.panel("error")
+    earlier = panel.result.request
+    window.workspace.set_view(show_target=False)
+    settle(window)
+    panel._proven(Result(earlier, panel.result.value, detail=panel.result.detail))
+    assert not stale(panel)
 
 
 def test_a_presentation_leaves_no_workspace_behind(window):

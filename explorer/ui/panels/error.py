@@ -1,5 +1,6 @@
 """The Error panel: how far the network is from its target, and how large it is."""
 
+from dataclasses import replace
 from math import isfinite
 from textwrap import fill
 from typing import TYPE_CHECKING
@@ -115,7 +116,7 @@ class ErrorPanel(ResultPanel):
             and self.result.request.error_search is result.request.error_search is self.workspace.error_search
         ):
             moved = self.result.detail is not result.detail
-            self._receive(result)
+            self._receive(replace(result, request=self.result.request))  # The view may have changed since.
             if moved:
                 self.workspace.outdated.emit()
 
