@@ -84,9 +84,13 @@ def main(args):
     if task == "lint":
         failures = sum(subprocess.call([PYTHON, *linter]) != 0 for linter in LINTERS)
         return min(failures, 1)
-    if task == "test" and sys.platform == "linux":
-        # Each worker has a screen of its own. Elsewhere they would take the keyboard from each other.
-        args = args or ["--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal"]
+    if task == "test" and not args:
+        # Many tests start a Python of their own, which may be set to keep no bytecode.
+        step(PYTHON, "-m", "compileall", "-q", "explorer")
+        args = ["-m", "not slow"]
+        if sys.platform == "linux":
+            # Each worker has a screen of its own. Elsewhere they would take the keyboard from each other.
+            args += ["--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal"]
     return become_python("-m", "pytest" if task == "test" else "tests.benchmarks", *args)
 
 

@@ -53,6 +53,7 @@ def test_all_numbers_and_mathematics_resolve(name):
 
 
 @each_lesson
+@pytest.mark.slow
 def test_every_step_renders(name):
     document, cover = built(name), course.find(name).cover
     assert VIEWS[cover.panel].applies(document.steps[cover.step].scene)

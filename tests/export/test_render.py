@@ -85,6 +85,7 @@ def scenes():
 
 
 @pytest.mark.parametrize("name", VIEWS)
+@pytest.mark.slow
 def test_every_view_looks_the_same_as_pixels_and_in_another_svg_reader(qapp, name):
     options = replace(SMALL, panels=(name,), dpi=192)
     scene = next(filter(VIEWS[name].applies, scenes()))

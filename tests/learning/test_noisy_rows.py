@@ -83,11 +83,13 @@ def test_a_noisy_sine_is_fitted_smoothly(seed):
         ([1, 20, 1], "tanh", {"held_out": 0.2}),
     ],
 )
+@pytest.mark.slow
 def test_so_it_is_by_other_networks_and_methods(sizes, activation, settings):
     x, y = noisy(0, sizes[0])
     assert worst(fit(normal(sizes, 0, activation), x, y, **settings), x) < 0.25
 
 
+@pytest.mark.slow
 def test_a_network_with_more_weights_than_a_long_table_has_rows_beats_a_straight_fit():
     random = np.random.default_rng(0)
     x, new = random.normal(size=(1500, 8)), random.normal(size=(2000, 8))
@@ -101,6 +103,7 @@ def test_a_network_with_more_weights_than_a_long_table_has_rows_beats_a_straight
     assert np.std(trained(new) - truth(new)) < np.std(straight - truth(new)) / 2
 
 
+@pytest.mark.slow
 def test_many_swings_are_not_taken_for_noise():
     random, x = np.random.default_rng(0), np.linspace(0, 150, 300)[:, None]
     trained = fit(dense([1, 50, 1], [(0, 150)]), x, np.sin(x) + 0.2 * random.normal(size=x.shape))
@@ -148,6 +151,7 @@ def test_classes_that_overlap_get_a_boundary_that_holds_for_new_rows():
     assert share_wrong(explorer.cascade(*table, overfit=True).network) > least + 0.05
 
 
+@pytest.mark.slow
 def test_a_large_network_does_not_learn_three_overlapping_classes_by_heart():
     random = np.random.default_rng(0)
     x = random.normal(size=(3600, 8))

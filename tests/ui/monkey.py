@@ -45,7 +45,7 @@ from tests.ui.window_rules import clipped, moved, places
 WEIGH_EVERY = 250
 PLATFORM = ("QXcb", "Mouse event", "QStandardPaths")
 """Warnings that come from the bare X server, or from QTest."""
-MOST_MB, MOST_OBJECTS = 100, 300
+MOST_MB, MOST_OBJECTS = 100, 150
 """Of growth. Lists of sliders keep the most rows that they have needed, so the objects are allowed some."""
 
 
@@ -233,7 +233,8 @@ def count_objects():
             yield from paths(child, f"{path}/")
 
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-    return Counter(path for top in QApplication.allWidgets() if not top.parent() for path in paths(top))
+    tops = [each for each in QApplication.topLevelWidgets() if not each.parent()]
+    return Counter(path for top in tops for path in paths(top))
 
 
 def growth_by_path(counts):

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 
+import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
@@ -89,6 +90,7 @@ def test_saving_takes_what_was_just_typed(window, tmp_path):
     assert explorer.load(tmp_path / "a.nnx").scene.model.recipe.count == 9
 
 
+@pytest.mark.slow
 def test_work_survives_a_kill_and_is_not_taken_from_a_living_window(launch, tmp_path):
     folder = tmp_path / "settings"
     with subprocess.Popen([sys.executable, "-c", CHILD + "application.exec()", folder]) as child:
@@ -107,6 +109,7 @@ def test_work_survives_a_kill_and_is_not_taken_from_a_living_window(launch, tmp_
     assert not list(folder.glob("unsaved/*"))
 
 
+@pytest.mark.slow
 def test_closing_during_work_exits_cleanly(tmp_path):
     busy = """
 find(window, "Towers", QSlider).setValue(1000)

@@ -69,6 +69,7 @@ def documents():
             yield f"{path.stem}-worked", replace(document, guided=True, scene=OWN)
 
 
+@pytest.mark.slow
 def test_opening_shows_what_was_saved_and_saving_changes_nothing(window, tmp_path):
     for name, document in documents():
         explorer.save(document, path := tmp_path / f"{name}.nnx")

@@ -24,6 +24,7 @@ from tests.ui.monkey import count_objects, growth, growth_by_path, stale
 from tests.ui.staleness import Results, stale_numbers
 
 
+@pytest.mark.slow
 def test_a_short_run_finds_no_fault():
     # In a process of its own, so that a hang or a crash is a failure like any other.
     command = [sys.executable, "-m", "tests.ui.monkey", "--actions", "50", "--seed", "1"]

@@ -4,7 +4,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 
+
+@pytest.mark.slow
 def test_a_toy_activation_works_everywhere():
     """The checks run in a process of their own, since the tables are read once, at import."""
     checks = Path(__file__).with_name("toy_activation_checks.py")
