@@ -7,7 +7,7 @@ import pytest
 from matplotlib.mathtext import MathTextParser
 from msgspec.structs import replace
 
-from explorer.course import exercises, scene_from
+from explorer.course import exercises, lessons, scene_from
 from explorer.course.syllabus import syllabus
 from explorer.document import building, file, tuning
 from explorer.document.arrangement import parts_of
@@ -64,6 +64,10 @@ SOLUTIONS = {
     "spirals": regrown,
     "greatest": changed(weights=[(0, 4, -1), (2, 4, 1), (3, 4, -1), (4, 5, 1)]),
     "wave": changed(recipe={"angle": 33.7, "steps": 10}),
+    "good-start": lambda scene: changed(train=100)(
+        dragged(*({"position": (s,)} for s in (0.15, 0.4, 0.6, 0.85)))(scene)
+    ),
+    "product": changed(weights=[(0, 3, -1), (1, 3, 1), (2, 4, 0.255), (3, 4, -0.25)]),
     "box": changed(biases=[(7, 41), (8, -119), (9, -51)]),
 }
 
@@ -103,7 +107,8 @@ def test_the_worked_solution_meets_the_goal_and_is_in_no_file(one, tmp_path):
     assert solution[-20:] not in repr(copy) and not finish(grade_work(copy.exercise, copy.scene)).met
 
 
-def test_each_exercise_follows_one_lesson():
+def test_each_lesson_leads_to_an_exercise_of_its_own():
+    assert [item.is_lesson for item in syllabus()] == [True, False] * len(lessons())
     assert sorted(item.source.number for item in syllabus() if not item.is_lesson) == [
         one.number for one in exercises.exercises()
     ]
@@ -119,7 +124,9 @@ def test_the_puzzles_best_heights_give_the_known_error():
     assert finish(grade_work(document.exercise, best)).value == pytest.approx(0.3717, abs=5e-5)
 
 
-@pytest.mark.parametrize(("name", "table"), [("oil", {"train": 150}), ("spirals", {"grow": "end"})])
+@pytest.mark.parametrize(
+    ("name", "table"), [("oil", {"train": 150}), ("good-start", {"train": 300}), ("spirals", {"grow": "end"})]
+)
 def test_one_press_of_the_button_is_not_enough(name, table):
     document = opened(name)
     assert not finish(grade_work(document.exercise, changed(**table)(document.scene))).met
