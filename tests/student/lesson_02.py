@@ -18,9 +18,23 @@ def click_row(do, row):
     do.wait()
 
 
+def mend_the_corner(do):
+    do.drag_to("Threshold θ", 1.5)
+    assert not do.parts_done
+    do.drag_to("Threshold θ", 0.5)
+    do.drag_to("Weight of b", -1)
+
+
+def run_to_the_end(do):
+    do.click("All controls")
+    do.click("Step")
+    assert do.parts_done == 1
+    do.run_rule()
+
+
 MOVES = [
-    lambda do: do.drag_to("Threshold θ", 1.5),
-    lambda do: do.run_rule(),
+    mend_the_corner,
+    run_to_the_end,
     lambda do: (click_tile(do, 1), click_tile(do, 9)),
     None,
     lambda do: do.drag_to("Threshold of h₂", 4.5),

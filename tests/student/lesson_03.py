@@ -17,8 +17,14 @@ def step_thrice(do):
     do.wait()
 
 
+def take_in_the_outer_ring(do):
+    do.drag_to("Threshold θ", -0.5)
+    assert not do.parts_done
+    do.drag_to("Threshold θ", -1.3)
+
+
 MOVES = [
-    lambda do: do.drag_to("Threshold θ", -1),
+    take_in_the_outer_ring,
     lambda do: do.drag_to("y² → out", 0),
     lambda do: turn(do, 0, 160),
     lambda do: do.drag_to("xy → out", 2),

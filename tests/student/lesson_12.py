@@ -30,7 +30,10 @@ def grow_and_pause(do):
 
 
 def race(do):
+    do.click("Race backpropagation")  # The same race again is not another one.
+    do.wait()
     do.type("Seed", 1)
+    assert do.parts_done == 1
     do.click("Race backpropagation")
     do.wait()
 

@@ -24,6 +24,10 @@ class Student:
         """For the diagram."""
         return Hand(self.window)
 
+    @property
+    def parts_done(self):
+        return len(self.window.guide.reader.panel.card.met)
+
     def find(self, name, kind=driver.QWidget):
         widget = driver.find(self.window, name, kind)
         face = widget.viewport() if isinstance(widget, QAbstractScrollArea) else widget
