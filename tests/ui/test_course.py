@@ -86,8 +86,9 @@ def test_a_lesson_leads_to_its_exercise_and_that_to_the_next_lesson(window):
 def test_the_playground_has_a_card_and_a_way_back(window):
     open_from_gallery(window, "Playground")
     assert window.docks.is_in_front("playground") and not window.docks.is_in_front("gallery")
+    back = find(window, "All lessons")
     click(window, "All lessons")
-    assert window.docks.is_in_front("gallery")
+    assert window.docks.is_in_front("gallery") and not back.isVisible()
 
 
 def test_hints_come_one_at_a_time(window):

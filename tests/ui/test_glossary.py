@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication
 
 from explorer.course.glossary import find_terms
 from explorer.ui.shell.help import ManualPages
-from tests.ui.driver import LEFT, dialog, find, press, settle
+from tests.ui.driver import LEFT, click, dialog, find, press, settle
 from tests.ui.test_lessons import LESSON, STEPS
 
 Key = Qt.Key
@@ -39,6 +39,18 @@ def test_a_click_explains_a_term_and_leads_to_the_whole_glossary(launch):
     assert note.accessibleName().startswith("Bias: The number that a neuron adds")
     QTest.mouseClick(find(note, "Glossary"), LEFT)
     assert dialog(window, ManualPages).toPlainText().startswith("Glossary") and window.guided
+
+
+def test_the_task_and_its_answer_link_their_terms_too(launch):
+    step = replace(STEPS[0], task="Drag the bias.", answer="It is a sigmoid.")
+    window = launch(replace(LESSON, steps=(step, *STEPS[1:])))
+    card = window.guide.reader.panel.card
+    click(window, "Show the answer")
+    for words, term in (card.task, "Bias:"), (card.reply, "Sigmoid:"):
+        QTest.mouseClick(words, LEFT, pos=words.links[0].boxes[0].center().toPoint())
+        note = QApplication.activePopupWidget()
+        assert note.accessibleName().startswith(term)
+        QTest.keyClick(note, Key.Key_Escape)
 
 
 def test_keys_explain_a_term_and_leave_the_lesson_where_it_was(launch):

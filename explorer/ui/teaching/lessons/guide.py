@@ -78,7 +78,7 @@ class Guide:
             self.browse()
 
     def _add_way_back(self) -> None:
-        """Puts a button for the gallery where it is always in sight."""
+        """Puts a button for the gallery where it is in sight whenever the gallery is not."""
         back, bar = (
             name_widget(ToolButton(), "All lessons", "The list of lessons (F1)"),
             self._window.menuBar(),
@@ -92,6 +92,7 @@ class Guide:
             self._window.statusBar().addPermanentWidget(back)
         else:
             bar.setCornerWidget(back)
+        self._window.docks[GalleryPanel.id].visibilityChanged.connect(back.setHidden)
 
     def _place(self) -> tuple[CourseItem, int] | None:
         """Where the student left off, or what follows it if that is an exercise and is solved."""

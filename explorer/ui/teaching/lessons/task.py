@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QWidget
 from explorer.document.document import MOST_CHOICES, Step
 from explorer.document.scene import Scene
 from explorer.engine.worker import Job
+from explorer.ui.teaching.terms import LinkedProse
 from explorer.ui.widgets.buttons import name_widget, option
-from explorer.ui.widgets.prose import Prose, TextScrollArea
+from explorer.ui.widgets.prose import TextScrollArea
 from explorer.ui.widgets.rows import hbox, stack
 from explorer.ui.workspace import Workspace
 
@@ -32,7 +33,7 @@ class TaskCard(QFrame):
         self._chosen: int | None = None
         self._revealed = False
         self._look: object = None
-        self.task, self.reply = Prose(workspace), Prose(workspace)
+        self.task, self.reply = LinkedProse(workspace), LinkedProse(workspace)
         for words in self.task, self.reply:
             words.setStyleSheet("font-size: 14px")
         self.choices = [option("", f"Choice {k + 1}", "Choose this answer") for k in range(MOST_CHOICES)]
