@@ -26,7 +26,6 @@ def mend_the_corner(do):
 
 
 def run_to_the_end(do):
-    do.click("All controls")
     do.click("Step")
     assert do.parts_done == 1
     do.run_rule()
