@@ -30,6 +30,7 @@ from explorer.network import edits
 from explorer.network.activations import IDENTITY, SIGMOID, STEP, Activation
 from explorer.network.graph import ROLES, graph
 from explorer.network.groups import Role
+from explorer.network.network import Network
 from explorer.targets.sets import rings
 
 Item: TypeAlias = Literal["input", "neuron", "layer", "output"] | BlockKind
@@ -132,6 +133,16 @@ def _link_if_any(scene: Scene, sources: Ints, targets: Ints) -> Scene:
     return add_links(scene, sources, targets) if len(sources) and len(targets) else scene
 
 
+def lifts_of(network: Network) -> dict[tuple[int, ...], int]:
+    """Each lift's id, by the two inputs that it multiplies, counted from 0."""
+    flat, inputs = graph(network), network.with_role("input")
+    lifts = {lift: flat.between(None, lift) for lift in network.with_role("lift").tolist()}
+    return {
+        tuple(np.searchsorted(inputs, links["source"]).repeat(links["weight"].astype(int)).tolist()): lift
+        for lift, links in lifts.items()
+    }
+
+
 def with_lifts(scene: Scene, pairs: Sequence[tuple[int, int]]) -> Scene:
     """Adds products of inputs in a column after them. They feed what the inputs feed, with weight 0."""
     flat, parts = graph(scene.network), parts_of(scene)
@@ -201,14 +212,18 @@ def remove_neurons(scene: Scene, ids: Ints) -> Scene:
 
 
 def with_dense(scene: Scene, text: str) -> Scene:
-    """Replaces the network with a dense one of sizes such as "2-8-8-1". The activations stay."""
+    """Replaces the network with a dense one of sizes such as "2-8-8-1". Activations and lifts stay."""
     sizes, hidden = parse_sizes(text), _usual_activation(scene)
+    lifts = [
+        (pair[0], pair[1]) for pair in lifts_of(scene.network) if len(pair) == 2 and max(pair) < sizes[0]
+    ]
     kinds = {group.activation for group in scene.network.groups if group.role == "output"}
     output = kinds.pop() if len(kinds) == 1 else IDENTITY
     if output.curve or (output.joint and sizes[-1] == 1):
         output = IDENTITY if output.curve else SIGMOID
     scene = scene.with_network(edits.add_neurons(edits.EMPTY, sizes[0], "input")[0], ())
-    return with_selection(scene.with_network(dense(sizes, scene.domain, 0, hidden, output)), np.empty(0, int))
+    scene = scene.with_network(dense(sizes, scene.domain, 0, hidden, output))
+    return with_selection(with_lifts(scene, lifts) if lifts else scene, np.empty(0, int))
 
 
 def _usual_activation(scene: Scene) -> Activation:

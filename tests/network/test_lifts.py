@@ -142,6 +142,13 @@ def test_copies_keep_their_factors_and_an_input_takes_its_lifts_along():
     assert less.network.neurons.tolist() == [1, 3, 5]
 
 
+def test_a_typed_shape_keeps_the_lifts_of_the_inputs_that_stay():
+    scene = building.with_lifts(building.with_dense(blank_document().scene, "2-3-1"), [(0, 0), (0, 1)])
+    wider = building.with_dense(scene, "2-5-1")
+    assert list(missing_lifts(wider).values()) == ["y²"] and wider.network.parameter_count == 5 * 5 + 6
+    assert list(building.lifts_of(building.with_dense(scene, "1-5-1").network)) == [(0, 0)]
+
+
 def test_adding_lifts_keeps_the_outputs():
     scene = building.with_dense(blank_document().scene, "2-3-1")
     assert list(missing_lifts(scene).values()) == ["x²", "y²", "xy"]

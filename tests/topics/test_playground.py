@@ -6,6 +6,7 @@ import pytest
 import explorer
 from explorer.constructions.dense import blank_network
 from explorer.document.arrangement import layer_sizes
+from explorer.document.building import lifts_of
 from explorer.document.document import default_document
 from explorer.document.model import Model
 from explorer.document.points import is_playground, with_data
@@ -32,7 +33,7 @@ def test_every_set_has_a_button_and_keeps_the_shape():
 def test_a_neuron_or_a_lift_joins_without_changing_the_output():
     scene = new_playground().scene
     grown = edits.toggle_lift(edits.toggle_lift(edits.add_neuron(scene, 0), (0, 1)), (1, 1))
-    assert layer_sizes(grown.network) == [2, 9, 8, 1] and set(edits.lifts_of(grown.network)) == {
+    assert layer_sizes(grown.network) == [2, 9, 8, 1] and set(lifts_of(grown.network)) == {
         (0, 1),
         (1, 1),
     }

@@ -37,16 +37,6 @@ def hidden_layers(network: Network) -> list[Ints]:
     return [layer for column in columns_of(network) if len(layer := np.intersect1d(column, hidden))]
 
 
-def lifts_of(network: Network) -> dict[tuple[int, ...], int]:
-    """Each lift's id, by the two inputs that it multiplies, counted from 0."""
-    flat, inputs = graph(network), network.with_role("input")
-    lifts = {lift: flat.between(None, lift) for lift in network.with_role("lift").tolist()}
-    return {
-        tuple(np.searchsorted(inputs, links["source"]).repeat(links["weight"].astype(int)).tolist()): lift
-        for lift, links in lifts.items()
-    }
-
-
 def choose_set(scene: Scene, title: str) -> Scene:
     return _restarted(with_data(scene, SETS[title]()))
 
@@ -83,7 +73,7 @@ def remove_neuron(scene: Scene, layer: int) -> Scene:
 
 
 def toggle_lift(scene: Scene, pair: tuple[int, int]) -> Scene:
-    if (lift := lifts_of(scene.network).get(pair)) is None:
+    if (lift := building.lifts_of(scene.network).get(pair)) is None:
         return in_columns(building.with_lifts(scene, [pair]))
     return in_columns(building.remove_neurons(scene, np.array([lift])))
 

@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
+from explorer.document.building import lifts_of
 from explorer.document.scene import Scene
 from explorer.network.activation_specs import SPECS
 from explorer.network.activations import JOINT, NAMES
@@ -102,7 +103,7 @@ class ShapePanel(EditingPanel):
 
     def show_scene(self, scene: Scene) -> None:
         network = scene.network
-        layers, lifts = edits.hidden_layers(network), edits.lifts_of(network)
+        layers, lifts = edits.hidden_layers(network), lifts_of(network)
         self._layers.show_count(len(layers), 0, edits.MOST_LAYERS)
         self._none.setVisible(not layers)
         for k, buttons in enumerate(self._neurons):
