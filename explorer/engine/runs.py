@@ -1,5 +1,6 @@
 """Runs that can be played, stepped and rewound, and the run that trains a network."""
 
+import dataclasses
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass
@@ -134,13 +135,18 @@ def with_random_weights(scene: Scene) -> Scene:
 
 def with_new_random_weights(scene: Scene) -> Scene:
     """The scene with random weights, by the next seed if it has those of its own seed already."""
-    from explorer.learning.coordinates import flattened
-
-    drawn, settings = with_random_weights(scene), scene.training.settings
-    if not np.array_equal(flattened(drawn.network)[0], flattened(scene.network)[0]):
-        return drawn
+    if not _has_random_weights(scene):
+        return with_random_weights(scene)
+    settings = scene.training.settings
     following = replace(settings, seed=(settings.seed + 1) % 2**31)
     return with_random_weights(replace(scene, training=replace(scene.training, settings=following)))
+
+
+def _has_random_weights(scene: Scene) -> bool:
+    """Whether its weights are just those that its seed draws."""
+    from explorer.learning.coordinates import flattened
+
+    return np.array_equal(flattened(with_random_weights(scene).network)[0], flattened(scene.network)[0])
 
 
 def with_smooth_steps(scene: Scene) -> Scene:
@@ -155,8 +161,11 @@ def with_smooth_steps(scene: Scene) -> Scene:
 class TrainingRun(PlayableRun[TrainingFrame]):
     """Keeps a timeline of its moments. After a rewind it replays them, so the run stays the same."""
 
-    def __init__(self, scene: Scene) -> None:
-        self._scene, self._epochs = scene, epochs(scene)
+    def __init__(self, scene: Scene, earlier: Losses | None = None) -> None:
+        """It counts on from the `earlier` losses of a run that an edit ended, unless the weights are new."""
+        self._scene, self._epochs, self._earlier = scene, epochs(scene), earlier
+        self._first = 0
+        """The number of its first epoch."""
         self._timeline = Timeline(0)
         self._behind = 0
         """How many moments the one on show lies before the latest."""
@@ -192,7 +201,7 @@ class TrainingRun(PlayableRun[TrainingFrame]):
         first, steady = max(self._shown, 0), is_playground(self._scene)
         while True:
             self._advance()
-            done = self._shown - first
+            done = self._shown - max(first, self._first)
             yield done / PLAYGROUND_PACE if steady else log1p(done / 10)
 
     def _advance(self) -> None:
@@ -206,8 +215,15 @@ class TrainingRun(PlayableRun[TrainingFrame]):
         else:
             if epoch:
                 if not self._timeline.moments:
-                    self._timeline = Timeline(self._scene.network.parameter_count)
-                self._timeline.add(epoch)
+                    self._begin_timeline()
+                self._timeline.add(dataclasses.replace(epoch, number=self._first + epoch.number))
+
+    def _begin_timeline(self) -> None:
+        earlier, points = self._earlier, []
+        if earlier and earlier.points and not _has_random_weights(self._scene):
+            self._first = earlier.points[-1][0] if earlier.at is None else earlier.at
+            points = [point for point in earlier.points if point[0] < self._first]
+        self._timeline = Timeline(self._scene.network.parameter_count, points)
 
     def _frame(self) -> TrainingFrame:
         moments = self._timeline.moments

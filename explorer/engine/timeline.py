@@ -1,6 +1,7 @@
 """The moments of a run that one can go back to, in bounded memory."""
 
 from bisect import insort
+from collections.abc import Sequence
 from math import isfinite, nan
 from typing import TYPE_CHECKING
 
@@ -19,9 +20,10 @@ BYTES = 32
 class Timeline:
     """Keeps some epochs of a run, and always the latest. A large network keeps fewer, but as fine a curve."""
 
-    def __init__(self, parameters: int) -> None:
+    def __init__(self, parameters: int, earlier: Sequence[tuple[int, float, float | None]] = ()) -> None:
+        """The curve goes on from any `earlier` points."""
         self.moments: list[Epoch] = []
-        self._points: list[tuple[int, float, float | None]] = []
+        self._points = list(earlier)
         self._digits = DIGITS
         self._kept: int | None = None
         self._most = max(MOST_BYTES // (BYTES * max(parameters, 1)), 3)

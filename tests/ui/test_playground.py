@@ -81,6 +81,25 @@ def test_it_goes_on_training_through_edits_until_an_undo(playground, player):
     assert find(window, "Play") and workspace.history.can_redo
 
 
+def test_the_epochs_count_on_unless_the_weights_are_drawn_afresh(playground, player):
+    tap(playground, "Play")
+    wait_for(lambda: player.frame and player.frame.epoch.number >= 5)
+    tap(playground, "Add a neuron in layer 1")
+    before = int(find(playground, "Epoch").text())
+    wait_for(lambda: player.frame and player.frame.index)
+    numbers = [number for number, _, _ in player.frame.losses.points]
+    assert before >= 5 and numbers[0] == 0 and numbers == sorted(set(numbers))
+    player.seek(0)
+    rest(playground)
+    assert find(playground, "Epoch").text() == str(before)
+    tap(playground, "Play")
+    tap(playground, "Moons")
+    goes_on(player)
+    player.seek(0)
+    rest(playground)
+    assert find(playground, "Epoch").text() == "0"
+
+
 def test_pause_holds_straight_after_an_edit(playground, player):
     tap(playground, "Play")
     goes_on(player)
@@ -142,7 +161,7 @@ def test_regions_equations_and_export_take_one_click(playground):
     dialog(window, ExportDialog).reject()
 
 
-def test_the_training_tab_joins_the_run_and_the_equations_pause_it(playground, player):
+def test_the_training_tab_joins_the_run_and_the_equations_follow_it(playground, player):
     tap(playground, "Play")
     goes_on(player)
     bar = next(b for b in playground.findChildren(QTabBar) if b.isVisible() and b.tabText(0) == "Playground")
@@ -150,8 +169,11 @@ def test_the_training_tab_joins_the_run_and_the_equations_pause_it(playground, p
     assert "training" in in_front(playground) and player.playing and find(playground, "Pause")
     QTest.mouseClick(bar, LEFT, pos=bar.tabRect(0).center())
     tap(playground, "Equations")
-    wait_for(lambda: playground.docks.panel("equations").page.drawing.marks)
-    assert not player.running
+    page = playground.docks.panel("equations").page
+    wait_for(lambda: page.drawing.marks)
+    first = page.drawing
+    wait_for(lambda: page.drawing is not first)
+    assert player.playing
 
 
 def test_a_saved_playground_reopens_as_one(playground, launch, tmp_path):

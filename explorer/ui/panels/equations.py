@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QGuiApplication, QImage, QPainter, QPaintEvent, QTransform
+from PySide6.QtGui import QGuiApplication, QHideEvent, QImage, QPainter, QPaintEvent, QTransform
 from PySide6.QtWidgets import QComboBox, QFrame, QScrollArea, QWidget
 
 from explorer.engine.jobs import Request, Result
@@ -45,6 +45,7 @@ class EquationsPanel(ResultPanel):
         self._form = name_widget(QComboBox(), "Form of the equations")
         self._form.addItems([form.capitalize() for form in FORMS])
         self._form.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._typesetting = False
         super().__init__(workspace, scroller)
         self.add_button("code-braces", "Copy as LaTeX", self.copy_latex)
         self._header.insertWidget(3, self._form)
@@ -59,7 +60,17 @@ class EquationsPanel(ResultPanel):
         width = request.size[0] - self._scroller.verticalScrollBar().sizeHint().width()
         return replace(request, size=(width, request.size[1]))
 
+    def refresh(self) -> None:
+        # Typesetting takes many frames, so it would never end if each frame of a run began it again.
+        if not (self.workspace.live and self._typesetting):
+            super().refresh()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        super().hideEvent(event)
+        self._typesetting = False
+
     def show_result(self, result: Result) -> None:
+        self._typesetting = result.preview
         self.badge.setText("typesetting…" if result.preview else "")
         if drawing := result.value:
             self.page.drawing = drawing

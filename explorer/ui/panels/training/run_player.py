@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from explorer.document.points import is_playground
 from explorer.document.scene import Scene
+from explorer.document.training import Losses
 from explorer.engine.runs import F, PlayableRun, TrainingFrame, TrainingRun
 from explorer.engine.worker import Worker
 from explorer.errors import InputError
@@ -143,11 +144,13 @@ class RunPlayer(Player, Generic[F]):
 
 
 class TrainingPlayer(RunPlayer[TrainingFrame]):
-    """Trains the network. In a playground, an edit starts a new run from what the edit left."""
+    """Trains the network. In a playground, training goes on from what an edit has left."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, TrainingRun)
         self.setParent(workspace)
+        self._losses: Losses | None = None
+        """Those of the last frame on show. An edit takes them out of the document."""
         self._resuming = QTimer(self, singleShot=True, interval=RESUME_MS)
         self._resuming.timeout.connect(self._resume)
 
@@ -165,6 +168,8 @@ class TrainingPlayer(RunPlayer[TrainingFrame]):
         return self.news if self.news.startswith(FAILURES) else ""
 
     def play(self) -> None:
+        if not self._run:
+            self._losses = None
         # A playground's run is paced, and so has time to spare.
         self.idle_factor = 0 if is_playground(self._workspace.scene) else RunPlayer.idle_factor
         super().play()
@@ -193,6 +198,7 @@ class TrainingPlayer(RunPlayer[TrainingFrame]):
         if held and self.playing and is_playground(self._workspace.scene):
             self._suspend()  # New weights would end the gesture.
         else:
+            self._losses = frame.losses
             super()._show(frame)
 
     def _suspend(self) -> None:
@@ -206,6 +212,7 @@ class TrainingPlayer(RunPlayer[TrainingFrame]):
         if QApplication.mouseButtons() != Qt.MouseButton.NoButton:  # A drag is still under way.
             self._resuming.start()
         else:
+            self._run = self._run or TrainingRun(self._workspace.scene, self._losses)
             self.play()
 
 

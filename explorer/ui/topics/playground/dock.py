@@ -69,9 +69,7 @@ class PlaygroundPanel(EditingPanel):
         self._regions = option("Regions", "Regions", "Draw the regions on which a ReLU network is linear")
         self._regions.clicked.connect(self._show_regions)
         self._no_regions = name_widget(label(kind="muted", wrap=True), "Region note")
-        self._equations = option(
-            "Equations", "Equations", "Pause, and show the equations in place of the diagram"
-        )
+        self._equations = option("Equations", "Equations", "Show the equations in place of the diagram")
         self._equations.clicked.connect(
             lambda on: workspace.panel_wanted.emit("equations" if on else "network")
         )
@@ -111,18 +109,16 @@ class PlaygroundPanel(EditingPanel):
         self._show_run(scene)
 
     def follow_equations(self, shown: bool) -> None:
-        """Pauses when they come to the front, since typesetting cannot keep up with training."""
         self._equations.setChecked(shown)
-        if shown and self.player.running and self.applies(self.workspace.scene):
-            self.player.pause()
 
     def _show_run(self, scene: Scene) -> None:
         player, theme, losses = self.player, self.workspace.theme, scene.training.losses
         # The document's losses, which a file keeps too.
         epoch, *values = next((p for p in losses.points[::-1] if losses.at in (None, p[0])), (0, None, None))
         texts = [f"{epoch:,}", *("–" if value is None else f"{value:.3f}" for value in values)]
-        for figure, text in zip(self._figures.values(), texts, strict=True):
-            figure.setText(text)
+        if losses.points or not player.running:  # From an edit until the next frame, they stay as they were.
+            for figure, text in zip(self._figures.values(), texts, strict=True):
+                figure.setText(text)
         self.news.setText(player.news)
         self.news.setVisible(bool(player.news) and not player.failure)
         self.fault.say(player.failure)
