@@ -35,7 +35,7 @@ EPOCHS = 400
 
 def student(window: MainWindow) -> Iterator[str]:
     """Does what docs/student.md says, and yields the name of each picture when it is due."""
-    click(window, "All lessons")
+    press(window, Qt.Key.Key_F1)
     yield "gallery"
     click(window, "Continue")
     enter(window, "Threshold value", "2")
