@@ -25,6 +25,8 @@ OF_THE_PAST = {
 }
 """These tell of a run or hold a request, which a new panel cannot know of."""
 FILLED_BY_THE_WINDOW = "Lesson", "Lessons", "Steps"
+GIVEN_FROM_OUTSIDE = {"_hovering", "_solution"}
+"""What a panel has from the mouse or the course, and not from the document."""
 
 
 def stale_numbers(workspace, panels, texts):
@@ -52,8 +54,8 @@ def stale_numbers(workspace, panels, texts):
     fresh.open(workspace.document)
     results = [each for pair in pairs for each in pair if isinstance(each, ResultPanel)]
     for old, new in pairs:
-        if hasattr(old, "_hovering"):
-            new._hovering = old._hovering
+        for name in GIVEN_FROM_OUTSIDE & vars(old).keys():
+            setattr(new, name, getattr(old, name))
 
     answers = []
     fresh.answered.connect(lambda: answers.append(None))

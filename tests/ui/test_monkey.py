@@ -17,11 +17,13 @@ from explorer.document.points import with_data
 from explorer.document.question import Question
 from explorer.engine.jobs import Result
 from explorer.targets.data import Data
+from explorer.ui.teaching.exercise.dock import ExercisePanel
 from explorer.ui.teaching.lessons.dock import LessonPanel
 from tests.engine.trained import towers, with_curves
 from tests.ui.driver import CTRL, LEFT, click, press, settle, wait_for
 from tests.ui.monkey import count_objects, growth, growth_by_path, stale
 from tests.ui.staleness import Results, stale_numbers
+from tests.ui.test_course import XOR, open_from_gallery
 
 
 @pytest.mark.slow
@@ -106,6 +108,14 @@ def test_a_late_proof_does_not_bring_back_an_earlier_view(window):
     settle(window)
     panel._proven(Result(earlier, panel.result.value, detail=panel.result.detail))
     assert not stale(panel)
+
+
+def test_a_solved_exercise_of_the_course_is_not_taken_for_stale(window):
+    open_from_gallery(window, XOR)
+    click(window, "Show the solution")
+    panel = window.panel(ExercisePanel)
+    wait_for(lambda: panel.verdict.text() == "The solution")
+    assert not list(stale_numbers(window.workspace, [panel], []))
 
 
 def test_a_presentation_leaves_no_workspace_behind(window):
