@@ -9,14 +9,15 @@ import pytest
 from msgspec.structs import replace
 from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
-from shiboken6 import isValid
+from PySide6.QtWidgets import QApplication, QWidgetItem
+from shiboken6 import Shiboken, isValid
 
 from explorer.document.document import Document, Step
 from explorer.document.points import with_data
 from explorer.document.question import Question
 from explorer.engine.jobs import Result
 from explorer.targets.data import Data
+from explorer.ui.panels.parameters import ParametersPanel
 from explorer.ui.teaching.exercise.dock import ExercisePanel
 from explorer.ui.teaching.lessons.dock import LessonPanel
 from tests.engine.trained import towers, with_curves
@@ -116,6 +117,13 @@ def test_a_solved_exercise_of_the_course_is_not_taken_for_stale(window):
     panel = window.panel(ExercisePanel)
     wait_for(lambda: panel.verdict.text() == "The solution")
     assert not list(stale_numbers(window.workspace, [panel], []))
+
+
+def test_a_lesson_holds_on_to_no_item_of_a_layout(window):
+    """Qt deletes them unknown to PySide, which crashed when a table's preview took their memory."""
+    window.guide.reader.spotlight.show_only(["Towers"])
+    assert not window.panel(ParametersPanel).target.isVisible()
+    assert not [each for each in Shiboken.getAllValidWrappers() if type(each) is QWidgetItem]
 
 
 def test_a_presentation_leaves_no_workspace_behind(window):

@@ -12,7 +12,6 @@ from PySide6.QtWidgets import (
     QDialogButtonBox,
     QGridLayout,
     QListWidget,
-    QListWidgetItem,
     QWidget,
 )
 
@@ -58,8 +57,8 @@ class ColumnList(QListWidget):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setSelectionMode(QListWidget.SelectionMode.NoSelection)
         self._names = names
-        for column in self._names:
-            item = QListWidgetItem(clip_text(column), self)
+        self.addItems([clip_text(name) for name in names])
+        for item in map(self.item, range(len(names))):
             item.setFlags(Qt.ItemFlag.ItemIsEnabled)
             item.setSizeHint(QSize(0, 23))
         self.pressed.connect(lambda index: self.turned.emit(self._names[index.row()]))

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import (
     QGridLayout,
     QHBoxLayout,
     QLayout,
-    QLayoutItem,
     QScrollArea,
     QWidget,
 )
@@ -150,23 +149,29 @@ def _with_parents(widget: QWidget | None) -> Iterator[QWidget]:
         widget = widget.parentWidget()
 
 
-def _widgets(item: QLayoutItem) -> Iterator[QWidget]:
-    if widget := item.widget():
-        yield widget
-    elif layout := item.layout():
-        yield from (widget for inner in _items(layout) for widget in _widgets(inner))
+def _widgets(item: QWidget | QLayout) -> list[QWidget]:
+    if isinstance(item, QWidget):
+        return [item]
+    return [widget for _, inner in _items(item) for widget in _widgets(inner)]
 
 
-def _items(layout: QLayout) -> list[QLayoutItem]:
-    return [item for k in range(layout.count()) if (item := layout.itemAt(k))]
+def _items(layout: QLayout) -> list[tuple[int, QWidget | QLayout]]:
+    """Its widgets and layouts in order, each with its index.
+
+    PySide would keep what `itemAt` gives after Qt has deleted it, and crash once that memory is used again.
+    """
+    owner = layout.parentWidget()
+    children = [*layout.children(), *(owner.children() if owner else ())]
+    places = {layout.indexOf(each): each for each in children if isinstance(each, QWidget | QLayout)}
+    return [(k, places[k]) for k in sorted(places) if k >= 0]
 
 
 def _unneeded(layout: QLayout, kept: set[QWidget]) -> list[QWidget]:
     """The widgets of the rows that hold nothing that is kept. A row keeps its heading, and messages stay."""
     if isinstance(layout, QHBoxLayout):
         return []
-    rows: dict[int, list[QLayoutItem]] = {}
-    for k, item in enumerate(_items(layout)):
+    rows: dict[int, list[QWidget | QLayout]] = {}
+    for k, item in _items(layout):
         place = cast(tuple[int, ...], layout.getItemPosition(k)) if isinstance(layout, QGridLayout) else (k,)
         rows.setdefault(place[0], []).append(item)
     spare: list[QWidget] = []
@@ -179,9 +184,9 @@ def _unneeded(layout: QLayout, kept: set[QWidget]) -> list[QWidget]:
             continue
         if heading in spare:
             spare.remove(heading)
-        inner = items[0].widget() if len(items) == 1 else None
+        inner = items[0] if len(items) == 1 else None
         inner = inner.widget() if isinstance(inner, QScrollArea) else inner
-        nested = inner.layout() if inner else items[0].layout() if len(items) == 1 else None
+        nested = inner.layout() if isinstance(inner, QWidget) else inner
         if nested and not isinstance(inner, NumberSlider) and kept.intersection(_widgets(nested)):
             spare += _unneeded(nested, kept)
     return spare
