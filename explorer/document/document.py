@@ -1,6 +1,6 @@
 """The Document: all that is saved, as one immutable value."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeAlias
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
@@ -17,6 +17,9 @@ from explorer.targets.formula import Formula
 from explorer.targets.gallery import gallery
 
 MOST_CHOICES = 4
+MOST_BESIDE = 3
+Arrangement: TypeAlias = Literal["auto", "row", "column", "grid", "left", "top"]
+"""With "left" or "top", the first panel is large and lies there."""
 
 
 class Choice(Struct, frozen=True, forbid_unknown_fields=True):
@@ -26,6 +29,14 @@ class Choice(Struct, frozen=True, forbid_unknown_fields=True):
     reason: str = ""
     """Why it is right, or why it is not."""
     right: bool = False
+
+
+class LabelledScene(Struct, frozen=True):
+    """One of the scenes that a slide shows side by side."""
+
+    scene: Scene
+    label: str = ""
+    """It may quote the scene's numbers. If it is empty, the slide says how the scenes differ."""
 
 
 class Step(Struct, frozen=True):
@@ -52,7 +63,14 @@ class Step(Struct, frozen=True):
     answer: str = ""
     choices: Annotated[tuple[Choice, ...], Meta(max_length=MOST_CHOICES)] = ()
     kind: Literal["figure", "title", "text"] = "figure"
-    """A title slide and a text slide show only their words."""
+    """A title slide and a text slide show only their words. The caption is the subtitle, or the text."""
+    arrangement: Arrangement = "auto"
+    beside: Annotated[tuple[LabelledScene, ...], Meta(max_length=MOST_BESIDE)] = ()
+    """Further scenes, which the slide shows in the same panels."""
+    label: str = ""
+    """That of the step's own scene, if there are others beside it."""
+    show_formula: bool = False
+    """Whether the target's formula stands above the panels."""
     sliders: tuple[str, ...] = ()
     """The sliders that are live in a talk, written as sweeps. With none, the scene's first few are."""
     sweep: str = ""

@@ -40,8 +40,9 @@ def same_scene(one: Scene, other: Scene) -> bool:
 
 
 def scenes(steps: Sequence[Step]) -> list[Scene]:
-    """The steps' scenes, and the work that readers left in them."""
-    return [scene for step in steps for scene in (step.scene, step.work) if scene]
+    """The steps' scenes, those beside them, and the work that readers left in them."""
+    own = [scene for step in steps for scene in (step.scene, step.work) if scene]
+    return own + [other.scene for step in steps for other in step.beside]
 
 
 def has_scene(steps: Sequence[Step], scene: Scene) -> bool:

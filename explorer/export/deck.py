@@ -74,6 +74,10 @@ def _fill_step_numbers(step: Step) -> Work[Step]:
 
 
 def _draw_figure(step: Step, plan: Slide, index: int, count: int) -> Work[Page]:
+    if step.kind != "figure":
+        return Page(
+            plan.options.page_size, "" if plan.options.transparent else THEMES[plan.options.theme].paper, ()
+        )
     try:
         return (yield from held_at(index / count, draw_step(step, plan.options)))
     except InputError as error:
