@@ -1,6 +1,8 @@
 """Edits of a talk's steps."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial
 from itertools import count
 
 from msgspec.structs import replace
@@ -11,27 +13,68 @@ from explorer.errors import InputError
 
 MOST = 500
 Steps = tuple[Step, ...]
+TEXTS = "name", "caption", "task", "notes", "notice", "answer"
+CITATION = re.compile(r"\{\{([^{}@]{1,70})@\s*([0-9]{1,4})\s*\}\}")
+"""A number of another step, such as {{worst@2}}. It follows that step through every edit of the order."""
+LOST = "?"
+"""Stands for the number of a cited step that is no longer there."""
 
 
 def capture_step(steps: Steps, index: int, scene: Scene, panels: tuple[str, ...]) -> Steps:
     """Inserts a new step at `index`, under a name that no other has."""
-    _check_count(len(steps) + 1)
     taken = {step.name for step in steps}
     name = next(name for k in count(len(steps) + 1) if (name := f"Step {k}") not in taken)
-    return (*steps[:index], Step(name, scene, panels), *steps[index:])
+    return insert_steps(steps, index, (Step(name, scene, panels),))
 
 
 def change_step(steps: Steps, index: int, **changes: object) -> Steps:
     return (*steps[:index], replace(steps[index], **changes), *steps[index + 1 :])
 
 
-def remove_step(steps: Steps, index: int) -> Steps:
-    return steps[:index] + steps[index + 1 :]
+def insert_steps(steps: Steps, index: int, new: Steps, given: Steps = ()) -> Steps:
+    """Inserts steps that are numbered as in `(*new, *given)`, where `given` are the others that they cite.
+
+    Each of those is found among `steps` by its scene, and of several by its name.
+    """
+    _check_count(len(steps) + len(new))
+    places = {k: k + len(new) * (k >= index) for k in range(len(steps))}
+    own = {k: index + k for k in range(len(new))}
+    for k, cited in enumerate(given, len(new)):
+        if alike := [at for at, step in enumerate(steps) if same_scene(step.scene, cited.scene)]:
+            own[k] = places[max(alike, key=lambda at: (steps[at] is cited, steps[at].name == cited.name))]
+    old = _renumber(steps, places)
+    return (*old[:index], *_renumber(new, own), *old[index:])
 
 
-def move_step(steps: Steps, index: int, to: int) -> Steps:
-    rest = remove_step(steps, index)
-    return (*rest[:to], steps[index], *rest[to:])
+def copy_steps(steps: Steps, chosen: Sequence[int]) -> tuple[Steps, Steps]:
+    """The chosen steps without a reader's work, and the others that they cite, for `insert_steps`."""
+    texts = (text for k in chosen for text in texts_of(steps[k]))
+    cited = {int(number) - 1 for text in texts for _, number in CITATION.findall(text)}
+    given = [k for k in range(len(steps)) if k in cited and k not in chosen]
+    copies = _reorder(steps, [*chosen, *given])[: len(chosen)]
+    return tuple(replace(step, work=None) for step in copies), tuple(steps[k] for k in given)
+
+
+def remove_steps(steps: Steps, chosen: Collection[int]) -> Steps:
+    return _reorder(steps, [k for k in range(len(steps)) if k not in chosen])
+
+
+def move_steps(steps: Steps, chosen: Sequence[int], to: int) -> Steps:
+    """Puts the chosen steps together, with the first of them at `to`."""
+    rest = [k for k in range(len(steps)) if k not in chosen]
+    return _reorder(steps, [*rest[:to], *chosen, *rest[to:]])
+
+
+def texts_of(step: Step) -> list[str]:
+    """All of a step's texts that may quote numbers."""
+    return [*(getattr(step, field) for field in TEXTS), *(choice.reason for choice in step.choices)]
+
+
+def rewrite_texts(step: Step, rewrite: Callable[[str], str]) -> Step:
+    """Rewrites each of `texts_of`. If none changes, it gives the very same step."""
+    choices = tuple(replace(choice, reason=rewrite(choice.reason)) for choice in step.choices)
+    new = replace(step, choices=choices, **{field: rewrite(getattr(step, field)) for field in TEXTS})
+    return step if texts_of(new) == texts_of(step) else new
 
 
 def same_scene(one: Scene, other: Scene) -> bool:
@@ -64,6 +107,20 @@ def check(document: Document) -> None:
         except InputError as error:
             raise InputError(f"In the exercise's start: {error}") from error
     _ = document.network
+
+
+def _reorder(steps: Steps, order: Sequence[int]) -> Steps:
+    return _renumber([steps[k] for k in order], {old: new for new, old in enumerate(order)})
+
+
+def _renumber(steps: Sequence[Step], places: Mapping[int, int]) -> Steps:
+    """Points the citations at their steps' new indices. One whose step has none is marked as lost."""
+
+    def cite(match: re.Match[str]) -> str:
+        place = places.get(int(match[2]) - 1)
+        return "{{" + f"{match[1]}@{LOST if place is None else place + 1}" + "}}"
+
+    return tuple(rewrite_texts(step, partial(CITATION.sub, cite)) for step in steps)
 
 
 def _check_count(steps: int) -> None:

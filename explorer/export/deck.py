@@ -13,12 +13,12 @@ from explorer.export import render
 from explorer.export.mpl_renderer import ASCENT
 from explorer.export.page_layout import Page, PageLayer
 from explorer.export.request import ExportOptions
-from explorer.export.slides import SIZES, Slide, SlideText, slide
+from explorer.export.slides import Slide, SlideText, slide
 from explorer.export.step_figure import draw_step
 from explorer.figures.marks import Maths, Text
 from explorer.figures.themes import THEMES
 from explorer.processes import ProcessPool
-from explorer.topics.live_numbers import fill_numbers
+from explorer.topics.live_numbers import fill_citations, fill_step
 from explorer.work import Work, finish, held_at
 
 MIN_PIXELS = 2880
@@ -29,6 +29,7 @@ def write_deck(document: Document, options: ExportOptions, file: BinaryIO, suffi
     """Writes a slide for each step, or one if there are none. Panels in the options replace the steps'."""
     options.check()
     steps = document.steps or (Step(options.title, document.scene, ()),)
+    steps = yield from held_at(0, fill_citations(steps, range(len(steps))))
     if suffix == "pptx":
         yield from _write_pptx(steps, options, file)
         return
@@ -46,31 +47,24 @@ def _write_pptx(steps: tuple[Step, ...], options: ExportOptions, file: BinaryIO)
     slides = PowerPoint(steps[0], options)
     options = replace(options, dpi=min(max(options.dpi, MIN_PIXELS / max(options.size)), 2400))
     for index, step in enumerate(steps):
-        step = yield from held_at(index / len(steps), _fill_step_numbers(step))
-        notes = yield from held_at(index / len(steps), fill_numbers(step.notes, step.scene))
+        step = yield from held_at(index / len(steps), fill_step(step))
         plan, picture = slide(step, options), BytesIO()
         figure = yield from _draw_figure(step, plan, index, len(steps))
         for _ in render.write(figure, plan.options, picture, "png"):
             yield (index + 0.5) / len(steps)
-        slides.add(replace(step, notes=notes), plan, picture)
+        slides.add(step, plan, picture)
     slides.save(file)
 
 
 def draw_slide(step: Step, options: ExportOptions, index: int = 0, count: int = 1) -> Work[Page]:
     """Draws a whole slide: its title, figure, caption and task."""
     theme = THEMES[options.theme]
-    plan = slide((yield from held_at(index / count, _fill_step_numbers(step))), options)
+    plan = slide((yield from held_at(index / count, fill_step(step))), options)
     figure = yield from _draw_figure(step, plan, index, count)
     texts = (plan.title, theme.ink), (plan.caption, theme.ink), (plan.task, theme.accent)
     words = PageLayer([mark for text, bold_ink in texts for mark in _text_marks(text, theme.ink, bold_ink)])
     layers = (layer.moved(plan.figure.left, plan.figure.top) for layer in figure.layers)
     return Page(options.page_size, figure.paper, (words, *layers))
-
-
-def _fill_step_numbers(step: Step) -> Work[Step]:
-    for field in SIZES:
-        step = replace(step, **{field: (yield from fill_numbers(getattr(step, field), step.scene))})
-    return step
 
 
 def _draw_figure(step: Step, plan: Slide, index: int, count: int) -> Work[Page]:

@@ -1,6 +1,6 @@
 """Finds markup in a step's text that cannot be rendered, and so would be shown as it was typed."""
 
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Sequence
 
 from explorer.document.document import Document, Step
 from explorer.export.request import ExportRequest, captioned_step, chosen_steps
@@ -9,12 +9,14 @@ ON_SLIDE = "name", "caption", "task"
 FIELDS = *ON_SLIDE, "notes"
 
 
-def first_fault(step: Step, fields: Iterable[str] = FIELDS) -> Generator[None, None, tuple[str, str]]:
+def first_fault(
+    step: Step, steps: Sequence[Step], fields: Iterable[str] = FIELDS
+) -> Generator[None, None, tuple[str, str]]:
     """The first field that has a fault, and what the fault is. Both are empty if there is none."""
     from explorer.topics.live_numbers import fault_in  # It brings every topic, which `report` does without.
 
     for field in fields:
-        if fault := (yield from fault_in(getattr(step, field), step.scene)):
+        if fault := (yield from fault_in(getattr(step, field), step.scene, steps)):
             return field, fault
     return "", ""
 
@@ -30,7 +32,7 @@ def export_warning(document: Document, request: ExportRequest, suffix: str) -> G
         return ""
     faults = {}
     for number, step in slides.items():
-        field, fault = yield from first_fault(step, FIELDS if suffix == "pptx" else ON_SLIDE)
+        field, fault = yield from first_fault(step, document.steps, FIELDS if suffix == "pptx" else ON_SLIDE)
         if fault:
             faults[number] = f"In the {'title' if field == 'name' else field} of slide {number}: {fault}"
     if not faults:

@@ -120,6 +120,11 @@ def _check(request: ExportRequest, suffix: str) -> None:
 
 def write(document: Document, request: ExportRequest, file: BinaryIO, suffix: str) -> Work[None]:
     # Each writer is imported on first use, since most bring large libraries.
+    if chosen := chosen_steps(document, request.step):
+        from explorer.topics.live_numbers import fill_citations
+
+        # The writers get these steps without the others, which they may cite.
+        document = replace(document, steps=(yield from fill_citations(document.steps, chosen)))
     scene, options = exported_scene(document, request)
     if suffix == "pptx" or request.step == "all":
         from explorer.export import deck

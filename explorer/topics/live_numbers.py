@@ -1,7 +1,7 @@
-"""The numbers that a caption or a task may quote, such as `{{worst}}` or `{{slope equal}}`."""
+"""The numbers that a caption or a task may quote, such as `{{worst}}`, or `{{worst@2}}` of step 2."""
 
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
 from difflib import get_close_matches
 from functools import lru_cache, partial
@@ -11,7 +11,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from explorer.analysis.regions import bound, iter_regions
+from explorer.document.document import Step
 from explorer.document.scene import Scene
+from explorer.document.steps import LOST, Steps, rewrite_texts, texts_of
 from explorer.document.view import View
 from explorer.engine.jobs import ErrorSearch
 from explorer.errors import InputError
@@ -27,16 +29,30 @@ QUOTE = re.compile(r"\{\{([^{}]{1,80})\}\}")
 _PARTS = re.compile(r"\s*(\w+)\s*(.*?)\s*(?::([1-9]))?\s*")
 
 
-def fill_numbers(text: str, scene: Scene) -> Computation[str]:
-    """The text with its numbers written in. One that this scene does not have stays as it was typed."""
-    found = {}
-    for quote in dict.fromkeys(QUOTE.findall(text)):
-        with suppress(InputError):
-            found[quote] = yield from format_quote(quote, scene)
-    return QUOTE.sub(lambda match: found.get(match[1], match[0]), text)
+def fill_step(step: Step, steps: Sequence[Step] = ()) -> Computation[Step]:
+    """The step with the numbers written into all its texts. `steps` are the document's, which it may cite."""
+    found = yield from _format_quotes(_quotes_of(step), step.scene, steps)
+    return rewrite_texts(step, partial(_write_in, found))
 
 
-def iter_filled_text(text: str, scene: Scene, first: Scene) -> Iterator[tuple[str, bool]]:
+def fill_citations(steps: Steps, chosen: Iterable[int]) -> Computation[Steps]:
+    """Writes in the numbers that the chosen steps take from others, so that each can be drawn alone."""
+    filled = list(steps)
+    for index in chosen:
+        cited = [quote for quote in _quotes_of(steps[index]) if "@" in quote]
+        found = yield from _format_quotes(cited, steps[index].scene, steps)
+        filled[index] = rewrite_texts(steps[index], partial(_write_in, found))
+    return tuple(filled)
+
+
+def fill_numbers(text: str, scene: Scene, steps: Sequence[Step] = ()) -> Computation[str]:
+    """The text with its numbers written in. One that cannot be found stays as it was typed."""
+    return _write_in((yield from _format_quotes(QUOTE.findall(text), scene, steps)), text)
+
+
+def iter_filled_text(
+    text: str, scene: Scene, first: Scene, steps: Sequence[Step] = ()
+) -> Iterator[tuple[str, bool]]:
     """Yields the text so far, and whether it is complete. Until then a number that takes work is “…”.
 
     The text was written for the scene `first`. A number that this had, and `scene` has lost, is a dash.
@@ -44,9 +60,9 @@ def iter_filled_text(text: str, scene: Scene, first: Scene) -> Iterator[tuple[st
 
     def resolve(quote: str) -> Computation[str]:
         with suppress(InputError):
-            return (yield from format_quote(quote, scene))
+            return (yield from format_quote(*_locate(quote, scene, steps)))
         with suppress(InputError):
-            yield from value(quote, first)
+            yield from value(*_locate(quote, first, steps))
             return "–"
         return "{{" + quote + "}}"
 
@@ -63,18 +79,17 @@ def iter_filled_text(text: str, scene: Scene, first: Scene) -> Iterator[tuple[st
             return
 
 
-def fault_in(text: str, scene: Scene) -> Computation[str]:
+def fault_in(text: str, scene: Scene, steps: Sequence[Step] = ()) -> Computation[str]:
     """Says why some of the text would be shown as it was typed. Empty if all is well."""
     for quote in QUOTE.findall(text):
-        if "@" in quote:
-            return f"“{quote}” works only in a lesson’s TOML file. Type its value instead."
+        number = quote.partition("@")[0]
         try:
-            parse_quote(quote)
+            parse_quote(number)
         except InputError:
-            guesses = get_close_matches(quote, NUMBERS, 1)
-            return f"There is no number “{quote}”." + "".join(f" Did you mean “{g}”?" for g in guesses)
+            guesses = get_close_matches(number, NUMBERS, 1)
+            return f"There is no number “{number}”." + "".join(f" Did you mean “{g}”?" for g in guesses)
         try:
-            yield from value(quote, scene)
+            yield from value(*_locate(quote, scene, steps))
         except InputError as error:
             return f"“{quote}”: {error}"
     for stretch, is_latex in spans(QUOTE.sub("0", text)):
@@ -113,6 +128,34 @@ def parse_quote(quote: str) -> tuple[str, str, int]:
     if not match or match[1] not in NUMBERS or (match[2] and not NUMBERS[match[1]].takes_words):
         raise InputError(f"There is no number “{quote}”. Choose from {', '.join(NUMBERS)}.")
     return match[1], match[2], int(match[3] or 3)
+
+
+def _locate(quote: str, scene: Scene, steps: Sequence[Step]) -> tuple[str, Scene]:
+    """The quote without the step that it cites, and the scene whose number it is."""
+    number, cites, place = map(str.strip, quote.partition("@"))
+    if not cites:
+        return quote, scene
+    if place == LOST:
+        raise InputError(f"The step that it quoted is not in this talk. Put a step’s number for the {LOST}.")
+    if not (place.isascii() and place.isdecimal() and 1 <= int(place) <= len(steps)):
+        raise InputError(f"There is no step “{place}”. After the @ comes a step’s number, as in the list.")
+    return number, steps[int(place) - 1].scene
+
+
+def _quotes_of(step: Step) -> list[str]:
+    return [quote for text in texts_of(step) for quote in QUOTE.findall(text)]
+
+
+def _format_quotes(quotes: Iterable[str], scene: Scene, steps: Sequence[Step]) -> Computation[dict[str, str]]:
+    found = {}
+    for quote in dict.fromkeys(quotes):
+        with suppress(InputError):
+            found[quote] = yield from format_quote(*_locate(quote, scene, steps))
+    return found
+
+
+def _write_in(found: dict[str, str], text: str) -> str:
+    return QUOTE.sub(lambda match: found.get(match[1], match[0]), text)
 
 
 @lru_cache(maxsize=16)

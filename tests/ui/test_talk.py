@@ -254,7 +254,11 @@ def test_enter_leads_to_the_caption_which_warns_of_numbers_that_the_step_lacks(t
     dock.rename()
     QTest.keyClick(dock.name, Key.Key_Return)
     assert talk.focusWidget() is dock.texts["caption"]
-    for text, warning in (("{{worst@2}}", "TOML"), ("{{rows}}", "needs a truth table"), ("{{towers}}", "")):
+    for text, warning in (
+        ("{{worst@4}}", "no step “4”"),
+        ("{{rows}}", "needs a truth table"),
+        ("{{towers}}", ""),
+    ):
         QTest.keyClick(talk.focusWidget(), Key.Key_A, CTRL)
         QTest.keyClicks(talk.focusWidget(), text)
         settle(talk)

@@ -96,7 +96,7 @@ class Prose(QWidget):
 
     def _fill(self) -> None:
         workspace, self._filled_for = self._workspace, self._workspace.scene
-        texts = iter_filled_text(self._source, workspace.scene, self._first)
+        texts = iter_filled_text(self._source, workspace.scene, self._first, workspace.document.steps)
         patience = DRAG_WAIT_SECONDS if workspace.live else WAIT_SECONDS
         workspace.worker.submit(self._take, self._prepare(texts, patience, self._lead, self.font().bold()))
 

@@ -129,14 +129,14 @@ class StepsPanel(Panel):
 
     def move_to(self, index: int) -> None:
         if 0 <= index < len(self.steps):
-            self.workspace.set_steps(steps.move_step(self.steps, self.index, index))
+            self.workspace.set_steps(steps.move_steps(self.steps, [self.index], index))
             self.list.setCurrentRow(index)
 
     def move_by(self, way: int) -> None:
         self.move_to(self.index + way)
 
     def delete(self) -> None:
-        self.workspace.set_steps(steps.remove_step(self.steps, self.index))
+        self.workspace.set_steps(steps.remove_steps(self.steps, [self.index]))
 
     def _open_form(self) -> None:
         from explorer.ui.teaching.talk.task_form import TaskForm
@@ -183,7 +183,7 @@ class StepsPanel(Panel):
                 with QSignalBlocker(box):
                     box.setPlainText(getattr(step, field))
         if self.steps or self.message.text():
-            self.workspace.worker.submit(self._warn, _fault_job(step), urgent=False)
+            self.workspace.worker.submit(self._warn, _fault_job(step, self.steps), urgent=False)
 
     def _warn(self, outcome: tuple[str, str]) -> None:
         field, fault = outcome
@@ -191,7 +191,7 @@ class StepsPanel(Panel):
         self._markup.setVisible(not fault)
 
 
-def _fault_job(step: Step) -> Job:
+def _fault_job(step: Step, talk: steps.Steps) -> Job:
     from explorer.export.faults import first_fault
 
-    yield (yield from first_fault(step))
+    yield (yield from first_fault(step, talk))

@@ -104,7 +104,7 @@ class Presentation(Magnifier):
             panel.setVisible(name in shown)
         if focused := self.slide.focusWidget():
             focused.clearFocus()
-        self.workspace.open(Document(step.scene))
+        self.workspace.open(Document(step.scene, tuple(self.steps)))
         for field, prose in self._texts.items():
             prose.show_text(getattr(step, field), step.scene)
 

@@ -84,7 +84,7 @@ class TaskForm(QDialog):
         changed = steps.change_step(self._workspace.document.steps, self._index, **changes)
         self._step = changed[self._index]
         self._workspace.set_steps(changed, self)
-        self._workspace.worker.submit(self._warn, _fault_job(self._step), urgent=False)
+        self._workspace.worker.submit(self._warn, _fault_job(self._step, changed), urgent=False)
 
     def _follow(self) -> None:
         """Another edit of the step, such as an undo, would leave the boxes out of date."""
@@ -113,7 +113,7 @@ def _suggestion_job(scene: Scene, start: Scene) -> Job:
     yield suggest_checks(scene, start)
 
 
-def _fault_job(step: Step) -> Job:
+def _fault_job(step: Step, talk: steps.Steps) -> Job:
     try:
         for check in step.checks:
             check_syntax(check)
@@ -123,4 +123,4 @@ def _fault_job(step: Step) -> Job:
     if step.choices and not any(choice.right for choice in step.choices):
         yield "choices", "Tick the choice that is right."
         return
-    yield (yield from first_fault(step, ("notice", "answer")))
+    yield (yield from first_fault(step, talk, ("notice", "answer")))
