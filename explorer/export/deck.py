@@ -79,10 +79,12 @@ def _draw_figure(step: Step, plan: Slide, index: int, count: int) -> Work[Page]:
 
 
 def _text_marks(words: SlideText, ink: str, bold_ink: str) -> Iterator[Text | Maths]:
-    for across, down, part, size, bold in words.block.runs:
+    for across, down, part, size, bold, italic in words.block.runs:
         x, y = words.box.left + across, words.box.top + down
         if isinstance(part, str):
-            yield Text((x, y - ASCENT * size), part, bold_ink if bold else ink, size, (0, 0), bold)
+            yield Text(
+                (x, y - ASCENT * size), part, bold_ink if bold else ink, size, (0, 0), bold, italic=italic
+            )
         else:  # Files draw outlines, from the origin, and have no use for pixels.
             none = np.zeros((1, 1, 4), np.uint8)
             yield Maths(none, (x, x), (y, y), latex=part.latex, colour=ink, size=size, baseline=0)

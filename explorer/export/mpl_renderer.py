@@ -23,6 +23,7 @@ from explorer.arrays import Floats, Ints
 from explorer.export.page_layout import Page, PageLayer
 from explorer.export.solids import Facets
 from explorer.figures.marks import CROWD, Curve, Image, Maths, Pixels, Points, Polygons, Text, rgba
+from explorer.figures.text.prose import SLANT
 from explorer.figures.text.typeset import outlines
 from explorer.resources import RESOURCES
 
@@ -147,7 +148,8 @@ class MarkRenderer(ABC):
             self._fill(Path.unit_rectangle().transformed(box), mark.backing)
         for row, (path, own) in enumerate(lines):
             start = np.array([(width - own) / 2, -ASCENT - row * leading])
-            self._fill(Path(placing.transform(path.vertices + start).round(2), path.codes), mark.colour)
+            leaning = path.vertices @ np.array([[1, 0], [SLANT * mark.italic, 1]])
+            self._fill(Path(placing.transform(leaning + start).round(2), path.codes), mark.colour)
 
     def _maths(self, mark: Maths) -> None:
         vertices, codes = outlines(mark.latex)

@@ -123,7 +123,7 @@ def _add_run(paragraph: Any, span: StyledSpan, points: int) -> Any:
     """Adds a run of text to the paragraph, and gives its font."""
     run = paragraph.add_run()
     run.text, font = span.text, run.font
-    font.size, font.bold = Pt(points), span.bold or None
+    font.size, font.bold, font.italic = Pt(points), span.bold or None, span.italic or None
     if span.maths:
         font.name, font.italic, font.size = MATH_FONT, span.italic, Pt(round(MATH_SCALE**0.5 * points))
     if span.level:

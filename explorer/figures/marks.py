@@ -160,6 +160,8 @@ class Text:
     """A colour to put behind it."""
     angle: float = 0
     """Degrees, anticlockwise."""
+    italic: bool = False
+    """Only files draw it, for the words of slides."""
 
 
 Mark: TypeAlias = Curve | Polygons | Points | Image | Surface | Text

@@ -92,8 +92,10 @@ def fault_in(text: str, scene: Scene, steps: Sequence[Step] = ()) -> Computation
             yield from value(*_locate(quote, scene, steps))
         except InputError as error:
             return f"“{quote}”: {error}"
-    for stretch, is_latex in spans(QUOTE.sub("0", text)):
-        if not is_latex and (broken := re.search(r"\\\(.{0,30}?\\\)|\\\(.{0,30}", stretch)):
+    for stretch, is_latex, *_ in spans(QUOTE.sub("0", text)):
+        if not is_latex and (
+            broken := re.search(r"\\\(.{0,30}?\\\)|\\\(.{0,30}|\$[^$]{0,30}\\[^$]{1,30}\$", stretch)
+        ):
             return f"This mathematics cannot be typeset: {broken[0]}"
     return ""
 

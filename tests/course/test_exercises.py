@@ -100,7 +100,7 @@ def test_the_worked_solution_meets_the_goal_and_is_in_no_file(one, tmp_path):
     assert mark.met and "e-1" not in mark.result, mark
     assert len(document.exercise.hints) >= 2
     for text in (*document.exercise.hints, solution):
-        assert not any("\\" in stretch for stretch, is_latex in spans(text) if not is_latex)
+        assert not any("\\" in stretch for stretch, is_latex, *_ in spans(text) if not is_latex)
     file.write(document, tmp_path / "copy.nnx")
     copy = file.read(tmp_path / "copy.nnx")
     assert copy.exercise.hints == document.exercise.hints and exercises.source_of(copy) is one

@@ -66,6 +66,7 @@ TABLES = [
     "4 2 1\n0 0\n0\n0 1\n1\n1 0\n1\n1 1\n0\n",
 ]
 PROSE = [
+    r"**Bold $h_1$** costs $5, *or* \$6: $$\sum\limits_i x$$ and \[\int_0^1 f\].",
     r"Each is \(\sigma(w(x - a)) - \frac{1}{2} x_1^{2}\). The worst is {{worst:2}}, of {{towers}}.",
     r"\(\sum_{i=1}^n \left| \sqrt{x} \right| \le 1,000\) and \(\mathrm{a}\,\hat y\): {{output 0.5}}",
     "{{recipe count}} {{functions 2}}\n{{slope equal}} {{race cascade}} {{shape_rms 2-3-1}} {{regions}}",

@@ -1,4 +1,4 @@
-r"""Wrapped text with mathematics on its baseline. LaTeX stands between \( and \); all else is text."""
+r"""Reads and wraps text with markup: $LaTeX$ or \(LaTeX\), **bold** and *italic*. All else is text."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -17,17 +17,41 @@ LONGEST, MOST_LATEX, DEEPEST = 4000, 1200, 5
 _BEARING, _GLUE, _CLEARANCE = 0.04, 0.25, 0.1
 _SHORT = 10
 """A formula that is narrower, in sizes of the type, is never broken."""
-_FORMULA = re.compile(r"\\\(((?:(?!\\\().){1,300}?)\\\)", re.DOTALL)
+_FORMULA = re.compile(
+    r"""\\\( (?P<round> (?:(?!\\\().){1,300}? ) \\\)
+    | \\\[ (?P<square> (?:(?!\\\[).){1,300}? ) \\\]
+    | (?<![\\$]) \$\$ (?P<double> [^$]{1,300} ) \$\$ (?![\d$])
+    # Single dollars hug their formula, and are not those of an amount, as in "$5 or US$6".
+    | (?<![\\\d]) \$ (?! \s | [\d.,]+ \s+ [a-zA-Z]{2} ) (?P<single> [^$]{1,300} ) (?<![\s\\]) \$ (?!\d)""",
+    re.DOTALL | re.VERBOSE,
+)
+_EMPHASIS = r"(?<![\w)\]\\*])({0})(?=\*?[^\s*])(?!\.\w)(?:(?!\s{0}\S).){{1,1000}}?(?<![\s\\])({0})(?![\w(*])"
+"""Stars hug their words and touch nothing outside, so `a*b*c` and `x**2 + y**2` stay as typed."""
+_LIMITS = re.compile(r"\\(sum|prod|coprod|big[a-z]+|lim|max|min|sup)\s*(?=[_^])")
+"""Signs whose limits mathtext would stack above and below them, which would make a line twice as tall."""
 _SPELLINGS = {
     r"\\(le|ge|ne)(?![a-zA-Z])": r"\\\1q",
     r"\\tfrac": r"\\frac",
+    r"\\((text|display)style|(no)?limits)(?![a-zA-Z])": "",
     r"(?<=\d),(?=\d{3}(?![\d)\]]))": "{,}",
 }
 """Common LaTeX that mathtext lacks, and commas between thousands, which take no space."""
 _SIGNS = {"=", "+", "-", "<", ">", r"\approx", r"\leq", r"\geq", r"\to"}
+SLANT = 0.17
+"""How far italic letters lean, as a share of their height."""
 
 Measure: TypeAlias = Callable[[str, bool], float]
 """The width of a text, plain or bold, at size 1."""
+
+
+class Span(NamedTuple):
+    """A stretch of text in one style, without its markup."""
+
+    text: str
+    maths: bool = False
+    """Whether it is LaTeX that can be typeset."""
+    bold: bool = False
+    italic: bool = False
 
 
 class InlineMaths(NamedTuple):
@@ -40,13 +64,18 @@ class InlineMaths(NamedTuple):
     top: float
 
 
+class WordPart(NamedTuple):
+    content: str | InlineMaths
+    bold: bool = False
+    italic: bool = False
+
+
 class Word(NamedTuple):
     """A piece of text that is never broken, such as a formula and the comma after it."""
 
     before: str
     """Empty, a space, or line breaks."""
-    parts: tuple[str | InlineMaths, ...]
-    bold: bool = False
+    parts: tuple[WordPart, ...]
 
 
 class TextRun(NamedTuple):
@@ -56,6 +85,7 @@ class TextRun(NamedTuple):
     part: str | InlineMaths
     size: float
     bold: bool
+    italic: bool = False
 
 
 class TextBlock(NamedTuple):
@@ -64,18 +94,46 @@ class TextBlock(NamedTuple):
     height: float
 
 
-def spans(text: str) -> Iterator[tuple[str, bool]]:
-    """Yields each stretch of the text, and whether it is LaTeX that can be typeset."""
-    done = spent = 0
-    for found in _FORMULA.finditer(text[:LONGEST]):
-        latex = " ".join(found[1].split())
+def spans(text: str) -> Iterator[Span]:
+    """Reads the markup. Whatever is not closed, or cannot be typeset, stays as it was typed."""
+    marks: list[tuple[int, int, str, str]] = []
+    rest, spent = text[:LONGEST], 0
+
+    def take(start: int, end: int, kind: str, content: str = "") -> None:
+        nonlocal rest
+        marks.append((start, end, kind, content))
+        rest = rest[:start] + "\0" * (end - start) + rest[end:]
+
+    for found in _FORMULA.finditer(rest):
+        latex = " ".join(_latex(found).split())
         for spelling, known in _SPELLINGS.items():
             latex = re.sub(spelling, known, latex)
         if (spent := spent + len(latex) + 8) <= MOST_LATEX and _terms(latex):
-            yield text[done : found.start()], False
-            yield latex, True
-            done = found.end()
-    yield text[done:], False
+            take(*found.span(), "maths", latex)
+    for found in re.finditer(r"\\([$*])", rest):
+        take(*found.span(), "text", found[1])
+    for kind, stars in ("bold", r"\*\*"), ("italic", r"\*"):
+        for found in re.finditer(_EMPHASIS.format(stars), rest):
+            take(*found.span(1), kind)
+            take(*found.span(2), kind)
+    done, style = 0, {"bold": False, "italic": False}
+    for start, end, kind, content in [*sorted(marks), (len(text), 0, "text", "")]:
+        if stretch := text[done:start] + (content if kind == "text" else ""):
+            yield Span(stretch, **style)
+        if kind == "maths":
+            yield Span(content, True, **style)
+        elif kind in style:
+            style[kind] = not style[kind]
+        done = end
+
+
+def has_formula(text: str) -> bool:
+    """Whether the text seems to hold LaTeX. It is quick: nothing is typeset."""
+    return bool(_FORMULA.search(text[:LONGEST]))
+
+
+def _latex(found: re.Match[str]) -> str:
+    return "".join(found.groups(""))
 
 
 def words(text: str, lead: str = "", bold: bool = False) -> tuple[Word, ...]:
@@ -84,55 +142,56 @@ def words(text: str, lead: str = "", bold: bool = False) -> tuple[Word, ...]:
     A lead that ends in a colon is left out if no text follows it.
     """
     text = text.strip() if len(text) <= LONGEST else text[:LONGEST] + "…"
-    result = [Word("", (lead,), bold=True)] if lead and (text or lead[-1] != ":") else []
+    result = [Word("", (WordPart(lead, bold=True),))] if lead and (text or lead[-1] != ":") else []
     before = " " if result else ""
 
-    def add(part: str | InlineMaths, may_break: bool) -> None:
+    def add(part: WordPart, may_break: bool) -> None:
         nonlocal before
         if before or may_break or not result:
-            result.append(Word(before, (part,), bold))
+            result.append(Word(before, (part,)))
         else:
             result[-1] = result[-1]._replace(parts=(*result[-1].parts, part))
         before = ""
 
-    for stretch, is_latex in spans(text):
+    for stretch, is_latex, strong, italic in spans(text):
         # A long run without spaces, as in Chinese, may break too.
         parts = _terms(stretch) if is_latex else re.findall(r"[ \t\r\n]+|[^ \t\r\n]{1,24}", stretch)
         for index, part in enumerate(parts):
             if isinstance(part, str) and part[0] in " \t\r\n":
                 before = "\n" * part.count("\n") or " "
             else:
-                add(part, index > 0)
+                add(WordPart(part, bold or strong, italic), index > 0)
     return tuple(result)
 
 
 def estimate_words(text: str, lead: str = "", bold: bool = False) -> tuple[Word, ...]:
     """Returns words of about the true length, quickly: nothing is typeset."""
-    text = text[:LONGEST]
-    text = _FORMULA.sub(lambda found: re.sub(r"[{}_^]", "", re.sub(r"\\[a-zA-Z]+", "x", found[1])), text)
-    return words(text.replace("\\", "/"), lead, bold)
+    text = _FORMULA.sub(
+        lambda found: re.sub(r"[{}_^]", "", re.sub(r"\\[a-zA-Z]+", "x", _latex(found))), text[:LONGEST]
+    )
+    return words(text.replace("\\", "/").replace("$", "S"), lead, bold)
 
 
 def wrap_text(text: Sequence[Word], size: float, width: float, measure: Measure) -> TextBlock:
     """Fills lines from the left. A word that is wider than a line is set smaller."""
     lines: list[list[TextRun]] = [[]] if text else []
     x = 0.0
-    for before, parts, bold in text:
+    for before, parts in text:
         widths = [
             measure(part, bold) if isinstance(part, str) else part.right - part.left + 2 * _BEARING
-            for part in parts
+            for part, bold, _ in parts
         ]
         own = min(size, max(width, 1) / max(sum(widths), 1e-9))
         if before:
             x += size * measure(" ", False)
-        elif x and isinstance(parts[0], InlineMaths):
+        elif x and isinstance(parts[0].content, InlineMaths):
             x += size * _GLUE
         if breaks := before.count("\n") or int(bool(lines[-1]) and x + own * sum(widths) > width):
             lines += [[] for _ in range(breaks)]
             x = 0
-        for part, extent in zip(parts, widths, strict=True):
+        for (part, bold, italic), extent in zip(parts, widths, strict=True):
             if isinstance(part, str):
-                lines[-1].append(TextRun(x, 0, part, own, bold))
+                lines[-1].append(TextRun(x, 0, part, own, bold, italic))
             else:
                 lines[-1].append(TextRun(x + own * (_BEARING - part.left), 0, part, own * MATH_SCALE, bold))
             x += own * extent
@@ -177,6 +236,7 @@ def _terms(latex: str) -> tuple[InlineMaths, ...]:
 
 
 def _formula(term: str) -> InlineMaths:
+    term = _LIMITS.sub(r"{\\\1}", term).replace(r"\int_", "{∫}_")
     latex = f"{{{term.strip()} }}"  # Within a group, fractions stay as small as a line needs.
     vertices, codes = outlines(latex)
     ink = MATH_SCALE * vertices[codes != 79]  # The vertex that closes a contour means nothing.

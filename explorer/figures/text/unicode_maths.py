@@ -17,7 +17,7 @@ _ACCENTS |= {"widetilde": "\u0303", "vec": "\u20d7", "dot": "\u0307", "ddot": "\
 _SPACES = {",": THIN, ":": THIN, ";": " ", " ": " ", "quad": "\u2003", "qquad": "\u2003\u2003", "!": ""}
 _PLAIN = {"-": "−", "'": "′", "~": " ", r"\|": "‖"}
 _SETS = str.maketrans("RNZQC", "ℝℕℤℚℂ")
-_SILENT = {"rm", "it", "bf", "cal", "sf", "tt", "limits", "displaystyle"}
+_SILENT = {"rm", "it", "bf", "cal", "sf", "tt"}
 
 
 class StyledSpan(NamedTuple):
@@ -30,13 +30,13 @@ class StyledSpan(NamedTuple):
 
 
 def iter_styled_spans(text: str) -> Iterator[StyledSpan]:
-    for stretch, is_latex in spans(text):
+    for stretch, is_latex, bold, italic in spans(text):
         if is_latex:
             tokens = deque(re.findall(r"\\[a-zA-Z]+|\\?.", stretch))
             for style, alike in groupby(_group(tokens, StyledSpan("", True, True)), lambda span: span[1:]):
                 yield StyledSpan("".join(span.text for span in alike), *style)
-        elif stretch:
-            yield StyledSpan(stretch)
+        else:
+            yield StyledSpan(stretch, italic=italic, bold=bold)
 
 
 def plain(text: str) -> str:

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QWidget
 
 from explorer.document.scene import Scene
 from explorer.engine.worker import Job
-from explorer.figures.text.prose import TextBlock, Word, estimate_words, fit_text, words
+from explorer.figures.text.prose import SLANT, TextBlock, Word, estimate_words, fit_text, has_formula, words
 from explorer.figures.text.typeset import outlines
 from explorer.figures.text.unicode_maths import plain
 from explorer.topics.live_numbers import QUOTE, iter_filled_text
@@ -64,7 +64,7 @@ class Prose(QWidget):
         size, sketch = self.fontInfo().pixelSize(), estimate_words(text, self._lead, self.font().bold())
         height = fit_text(sketch, size, width, tallest, measure).height
         self._reserved = True
-        self.setFixedSize(width, ceil(height + 0.3 * size * ("\\(" in text)))
+        self.setFixedSize(width, ceil(height + 0.3 * size * has_formula(text)))
         self.setVisible(bool(sketch))
 
     def heightForWidth(self, width: int) -> int:
@@ -160,11 +160,12 @@ def measure(text: str, bold: bool) -> float:
 def write(painter: QPainter, block: TextBlock, ink: str, bold_ink: str) -> None:
     """Paints a block of text. Mathematics is filled as outlines, so it is sharp at any scale."""
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    for x, y, part, size, bold in block.runs:
+    for x, y, part, size, bold, italic in block.runs:
         painter.save()
         painter.translate(x, round(y))
         if isinstance(part, str):
             painter.scale(*[size / ceil(size)] * 2)
+            painter.shear(-SLANT * italic, 0)
             painter.setFont(_face(ceil(size), bold))
             painter.setPen(colour(bold_ink if bold else ink))
             painter.drawText(QPointF(), part)
