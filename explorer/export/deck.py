@@ -1,21 +1,17 @@
 """Writes a talk as a PPTX with a slide for each step, or as a PDF with a page for each."""
 
-from collections.abc import Iterator
 from io import BytesIO
 from typing import BinaryIO
 
-import numpy as np
 from msgspec.structs import replace
 
 from explorer.document.document import Document, Step
 from explorer.errors import InputError
 from explorer.export import render
-from explorer.export.mpl_renderer import ASCENT
 from explorer.export.page_layout import Page, PageLayer
 from explorer.export.request import ExportOptions
-from explorer.export.slides import Slide, SlideText, slide
-from explorer.export.step_figure import draw_step
-from explorer.figures.marks import Maths, Text
+from explorer.export.slides import Slide, slide
+from explorer.export.step_figure import draw_step, text_marks
 from explorer.figures.themes import THEMES
 from explorer.processes import ProcessPool
 from explorer.topics.live_numbers import fill_citations, fill_step
@@ -62,29 +58,13 @@ def draw_slide(step: Step, options: ExportOptions, index: int = 0, count: int = 
     plan = slide((yield from held_at(index / count, fill_step(step))), options)
     figure = yield from _draw_figure(step, plan, index, count)
     texts = (plan.title, theme.ink), (plan.caption, theme.ink), (plan.task, theme.accent)
-    words = PageLayer([mark for text, bold_ink in texts for mark in _text_marks(text, theme.ink, bold_ink)])
+    words = PageLayer([mark for text, bold_ink in texts for mark in text_marks(text, theme.ink, bold_ink)])
     layers = (layer.moved(plan.figure.left, plan.figure.top) for layer in figure.layers)
     return Page(options.page_size, figure.paper, (words, *layers))
 
 
 def _draw_figure(step: Step, plan: Slide, index: int, count: int) -> Work[Page]:
-    if step.kind != "figure":
-        return Page(
-            plan.options.page_size, "" if plan.options.transparent else THEMES[plan.options.theme].paper, ()
-        )
     try:
         return (yield from held_at(index / count, draw_step(step, plan.options)))
     except InputError as error:
         raise InputError(f"On slide {index + 1}: {error}") from error
-
-
-def _text_marks(words: SlideText, ink: str, bold_ink: str) -> Iterator[Text | Maths]:
-    for across, down, part, size, bold, italic in words.block.runs:
-        x, y = words.box.left + across, words.box.top + down
-        if isinstance(part, str):
-            yield Text(
-                (x, y - ASCENT * size), part, bold_ink if bold else ink, size, (0, 0), bold, italic=italic
-            )
-        else:  # Files draw outlines, from the origin, and have no use for pixels.
-            none = np.zeros((1, 1, 4), np.uint8)
-            yield Maths(none, (x, x), (y, y), latex=part.latex, colour=ink, size=size, baseline=0)

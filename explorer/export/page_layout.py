@@ -81,13 +81,13 @@ def figures(
     ratio = zoom * min(options.dpi / PIXELS_PER_INCH, MOST_SAMPLES / max(room.width, room.height))
     result = []
     for name in names:
-        result.append((yield from draw_view(name, scene, _theme(options), extent, ratio, error_search)))
+        result.append((yield from draw_view(name, scene, theme_of(options), extent, ratio, error_search)))
     return result
 
 
 def compose(figures: Sequence[Figure], options: ExportOptions) -> Page:
     options.check()
-    theme, (title, room, size) = _theme(options), divide_page(options, len(figures))
+    theme, (title, room, size) = theme_of(options), divide_page(options, len(figures))
     layers = [PageLayer(title)]
     for index, figure in enumerate(figures):
         panel = _panel_layers(_rename_axes(figure, *options.axis_names), theme, room.width, room.height, size)
@@ -97,7 +97,7 @@ def compose(figures: Sequence[Figure], options: ExportOptions) -> Page:
     return Page(options.page_size, "" if options.transparent else theme.paper, tuple(layers))
 
 
-def _theme(options: ExportOptions) -> Theme:
+def theme_of(options: ExportOptions) -> Theme:
     return TRANSPARENT_THEME if options.transparent and options.theme == "light" else THEMES[options.theme]
 
 
@@ -111,7 +111,7 @@ def divide_page(options: ExportOptions, panels: int) -> tuple[list[Text], Rect, 
         large = float(np.clip(0.999 * room / width_of(words, 1, bold=True), 0.6 * large, large))
         top = round((LINE + 0.6) * large)
         at = (width / 2, top - LINE * large / 2)
-        title = [Text(at, elide_text(words, large, room, bold=True), _theme(options).ink, large, bold=True)]
+        title = [Text(at, elide_text(words, large, room, bold=True), theme_of(options).ink, large, bold=True)]
     lines = 9 if across > 3.5 * height else 16  # A strip has few, or its text would be tiny.
     return title, Rect(0, top, across, height), min(wanted, across / 22, (height - top) / lines)
 

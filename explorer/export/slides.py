@@ -1,38 +1,37 @@
-"""Lays out a step's slide: its title, caption and task, and how its panels share the rest."""
+"""Lays out a step's slide: its title, caption and task, and the room that they leave for its figure."""
 
-from collections.abc import Sequence
-from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from explorer.document.document import Step
-from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.export.request import PIXELS_PER_INCH, ExportOptions
 from explorer.figures.marks import Rect
 from explorer.figures.text.prose import LONGEST, Measure, TextBlock, TextRun, fit_text, words, wrap_text
-from explorer.topics.declaration import (
-    TileSpec,
-)
 from explorer.topics.registry import VIEWS, main_view
 
 TRY = "Try:"
 """The label in front of a task."""
 SIZES = {"name": (36, 0.14), "caption": (23, 0.2), "task": (21, 0.09)}
 """For each of a step's texts, its size on a slide 720 high, and the most of the height that it may take."""
-TITLE_SIZES = {"name": (64, 0.4), "caption": (32, 0.25)}
-"""The same for a title slide's title and subtitle."""
-BODY_SIZE = 33
+LARGER = {
+    "title": {"name": (64, 0.4), "caption": (32, 0.25)},
+    "text": {"name": (46, 0.18), "task": (26, 0.12)},
+}
+"""The same where it differs, for slides that have no figure."""
+BODY_SIZE = 38
 """The largest size of a text slide's text."""
 BULLET = "- "
-INDENT, PARAGRAPH_GAP = 1.1, 0.6
+INDENT, PARAGRAPH_GAP = 1.1, 0.7
 """In sizes of the type."""
 NO_FIGURE = Rect(0, 0, 0, 0)
 
 
 def panels_of(step: Step) -> tuple[str, ...]:
-    """The step's panels that exist and apply, or else the main plot."""
+    """The step's panels that exist and apply, or else the main plot. Title and text slides have none."""
+    if step.kind != "figure":
+        return ()
     known = [name for name in dict.fromkeys(step.panels) if name in VIEWS and VIEWS[name].applies(step.scene)]
     return tuple(known) or (main_view(step.scene),)
 
@@ -70,7 +69,7 @@ def slide(step: Step, options: ExportOptions, measure: Measure = outline_width) 
     left, right, top, bottom = margin, width - margin, 20 * unit, height - 22 * unit
 
     def block(field: str, lead: str = "") -> TextBlock:
-        size, share = (SIZES | TITLE_SIZES if step.kind == "title" else SIZES)[field]
+        size, share = (SIZES | LARGER.get(step.kind, {}))[field]
         text = words(getattr(step, field), lead, bold=field == "name")
         return fit_text(text, size * unit, right - left, share * height, measure)
 
@@ -120,65 +119,3 @@ def _fit_paragraphs(text: str, size: float, box: Rect, measure: Measure) -> Text
         if y <= max(box.height, 1):
             return TextBlock(tuple(runs), size, y)
         size *= min(0.96, (max(box.height, 1) / y) ** 0.25)
-
-
-def tiles(names: Sequence[str], scene: Scene, room: Rect) -> dict[str, Rect]:
-    """Each panel's box, on whole pixels. Wide, short views get strips beneath the others."""
-    strips = {name: share for name in names if (share := _tile_spec(name, scene).strip)}
-    if len(names) == 3 and (pair := _stacked_pair(names, scene)):
-        strips = {name: share for name, share in strips.items() if name not in pair}
-    elif len(names) == 2 and not any(_tile_spec(name, scene).curves for name in names if name not in strips):
-        # Above a deep strip, a square figure would be small and leave both sides empty.
-        strips = {name: share for name, share in strips.items() if _tile_spec(name, scene).always_strip}
-    while strips and (len(strips) == len(names) or sum(strips.values()) > 0.5):
-        del strips[max(strips, key=strips.__getitem__)]
-    rest = [name for name in names if name not in strips]
-    above, *below = _rows(room, [1 - sum(strips.values()), *strips.values()])
-    columns = _group_columns(rest, scene)
-    widths = [max(_tile_spec(name, scene).width for name in column) for column in columns]
-    boxes = dict(zip(strips, below, strict=True))
-    for column, (left, right) in zip(columns, _split_interval(above.left, above.right, widths), strict=True):
-        heights = [0.75 if _tile_spec(name, scene).strip else 1 for name in column]
-        boxes |= zip(column, _rows(above._replace(left=left, right=right), heights), strict=True)
-    return {name: boxes[name] for name in names}
-
-
-def _tile_spec(name: str, scene: Scene) -> TileSpec:
-    tile = VIEWS[name].tile
-    return tile(scene) if callable(tile) else tile
-
-
-def _stacked_pair(names: Sequence[str], scene: Scene) -> list[str]:
-    """The two panels that can share a column, upper first, if there are any."""
-    if "network" in names and "equations" in names and _tile_spec("equations", scene).strip:
-        return ["network", "equations"]
-    if "network" in names and "table" in names and len(scene.domain) <= 2:
-        return ["network", "table"]
-    if {"3d", "2d", "network"} == set(names) and scene.function:
-        return ["network", "2d"]  # The three maps lie in a row, and leave the surface the whole height.
-    curves = [name for name in names if _tile_spec(name, scene).curves]
-    return curves[-2:] if len(curves) > 1 else []
-
-
-def _group_columns(names: list[str], scene: Scene) -> list[list[str]]:
-    """Groups the panels into columns, from the left."""
-    if set(names) == {"2d", "network", "proof", "table"}:  # In a grid, the square would be tiny.
-        return [["2d"], ["network", "proof"], ["table"]]
-    if len(names) > 3:
-        across = -(-len(names) // max(2, round(len(names) ** 0.5)))
-        return [names[k::across] for k in range(across)]
-    if len(names) < 3 or not (low := _stacked_pair(names, scene)):
-        return [[name] for name in names]
-    return [low if name == low[0] else [name] for name in names if name != low[1]]
-
-
-def _rows(room: Rect, shares: Sequence[float]) -> list[Rect]:
-    return [
-        room._replace(top=top, bottom=bottom)
-        for top, bottom in _split_interval(room.top, room.bottom, shares)
-    ]
-
-
-def _split_interval(start: float, end: float, shares: Sequence[float]) -> list[tuple[int, int]]:
-    sums = accumulate(shares, initial=0.0)
-    return list(pairwise(round(start + (end - start) * each / sum(shares)) for each in sums))

@@ -215,6 +215,9 @@ class Plot:
     """Of the figure's height, relative to the plots above and below it."""
     square: bool = False
     handles: tuple[Handle, ...] = ()
+    show_legend: bool = True
+    show_bar: bool = True
+    """A hidden legend or colour bar keeps its room, so that the plot is as large as its neighbour."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -230,6 +233,8 @@ class Space:
     scale: ColourScale | None = None
     even: bool = False
     """Whether the box is a cube, rather than as tall as its room allows."""
+    show_legend: bool = True
+    show_bar: bool = True
 
 
 @dataclass(frozen=True, eq=False)

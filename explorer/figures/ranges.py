@@ -18,6 +18,7 @@ from explorer.figures.marks import (
     Image,
     Mark,
     Plot,
+    Plots,
     Points,
     Polygons,
     Space,
@@ -99,6 +100,50 @@ class Ranges:
                 if np.ptp(mark.corners[..., 1]) < THIN_BAND * (fixed[1] - fixed[0]):
                     return Curve(mark.corners[0], mark.colour, 1, label=mark.label)
         return mark
+
+
+def side_by_side(figures: Sequence[Figure], theme: Theme, one_bar: bool) -> list[Figure]:
+    """Puts the figures on shared ranges, with no repeated legend. With `one_bar`, the last has the bars."""
+    if len(figures) < 2 or len({type(figure) for figure in figures}) > 1 or isinstance(figures[0], Drawing):
+        return list(figures)
+    ranges = Ranges(theme)
+    for figure in figures:
+        ranges.apply([figure])
+    ranges.recolour = True
+    shared = [ranges.apply([figure])[0] for figure in figures]
+    legends = [_legend(part) for part in _parts(shared[0])]
+    bars = [_bar(part) for part in _parts(shared[-1])] if one_bar else []
+
+    def trim(part: P, index: int) -> P:
+        show_legend = index == 0 or _legend(part) not in legends
+        return replace(
+            part, show_legend=show_legend, show_bar=index == len(shared) - 1 or _bar(part) not in bars
+        )
+
+    for index, figure in enumerate(shared):
+        if isinstance(figure, Space):
+            # Three surfaces need the room, and their z axis already says what their colours mean.
+            by_height = any(isinstance(mark, Surface) and not mark.tiles for mark in figure.marks)
+            shared[index] = trim(
+                replace(figure, scale=None) if by_height and len(shared) > 2 else figure, index
+            )
+        elif isinstance(figure, Plots):
+            shared[index] = replace(figure, plots=tuple(trim(plot, index) for plot in figure.plots))
+    return shared
+
+
+def _parts(figure: Figure) -> Sequence[Plot | Space]:
+    return figure.plots if isinstance(figure, Plots) else (figure,) if isinstance(figure, Space) else ()
+
+
+def _legend(part: Plot | Space) -> list[tuple[str, str]]:
+    return [
+        (label, getattr(mark, "colour", "")) for mark in part.marks if (label := getattr(mark, "label", ""))
+    ]
+
+
+def _bar(part: Plot | Space) -> Interval | None:
+    return (part.scale.low, part.scale.high) if part.scale else None
 
 
 def _axis(axis: Axis, role: str, widen: Widen) -> Axis:

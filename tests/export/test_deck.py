@@ -17,7 +17,8 @@ from explorer.errors import InputError
 from explorer.export.deck import write_deck
 from explorer.export.formats import write
 from explorer.export.request import ExportOptions, ExportRequest
-from explorer.export.slides import panels_of, tiles
+from explorer.export.slides import panels_of
+from explorer.export.tiles import tiles
 from explorer.figures.marks import Rect
 from explorer.targets.formula import Formula
 

@@ -104,7 +104,7 @@ def frames(figure: Plots, theme: Theme, width: float, height: float, size: float
             if column == 0:
                 above = _widen_header(plot, theme, size, above, spare, 0.5 if len(bars) == 1 else 1)
             around = [*border, *_header(plot, theme, size, above)[0]]
-            if plot.scale:
+            if plot.scale and plot.show_bar:
                 around += bar_at(plot.scale, theme, size, window.right + pad, window.top, window.bottom)
             if plot.handles:
                 around += handle_marks(*PlotFrame(plot, window, (), ()).handles, theme.lit, theme.paper)
@@ -143,7 +143,7 @@ def _widest_label(marked: Ticks, size: float) -> float:
 
 
 def _header(plot: Plot, theme: Theme, size: float, room: Rect) -> tuple[list[Mark], float]:
-    return header(plot.title, plot.marks, theme, size, room)
+    return header(plot.title, plot.marks, theme, size, room, plot.show_legend)
 
 
 def _widen_header(plot: Plot, theme: Theme, size: float, room: Rect, spare: float, leftward: float) -> Rect:

@@ -12,7 +12,7 @@ from explorer.figures.ticks import Ticks, ticks
 
 
 def header(
-    title: str, marks: Sequence[Mark], theme: Theme, size: float, room: Rect
+    title: str, marks: Sequence[Mark], theme: Theme, size: float, room: Rect, show_legend: bool = True
 ) -> tuple[list[Mark], float]:
     """Lays out the title, and the legend in as many rows as it needs. Gives their marks and their bottom."""
     drawn: list[Mark] = []
@@ -36,7 +36,7 @@ def header(
         drawn.append(_key(mark, Rect(x, y - 0.35 * size, x + key - 0.45 * size, y + 0.35 * size)))
         drawn.append(Text((x + key, y), label, theme.muted, size, (0, 0.5)))
         x += width + size
-    return drawn, round(y + row / 2) if drawn else 0
+    return drawn if show_legend else drawn[: bool(title)], round(y + row / 2) if drawn else 0
 
 
 def _key(mark: Curve | Points | Polygons | Surface, at: Rect) -> Mark:

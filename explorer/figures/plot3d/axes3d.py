@@ -42,12 +42,14 @@ def decorate_space(
 ) -> Decorations:
     size = size or round(float(np.clip(9 + min(width / 1.3, height) / 120, 11, 18)))
     pad = round(0.7 * size)
-    above, top = header(space.title, space.marks, theme, size, Rect(pad, pad, width - pad, height))
+    above, top = header(
+        space.title, space.marks, theme, size, Rect(pad, pad, width - pad, height), space.show_legend
+    )
     bar, right = colour_bar(space.scale, theme, size, Rect(0, top, width - pad, height))
     window = Rect(0, top, right, height)
     projection, behind = _fit_box((space.x, space.y, space.z), camera, theme, size, window, space.even)
     before = tuple(_annotations(space, projection, theme))
-    return Decorations(projection, window, behind, before, (*above, *bar))
+    return Decorations(projection, window, behind, before, (*above, *(bar if space.show_bar else ())))
 
 
 @lru_cache(maxsize=2)

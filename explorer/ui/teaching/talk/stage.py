@@ -7,7 +7,8 @@ from PySide6.QtGui import QCloseEvent, QKeyEvent, QPainter, QResizeEvent, QScree
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
 from explorer.document.document import Document, Step
-from explorer.export.slides import SIZES, TRY, panels_of, tiles
+from explorer.export.slides import SIZES, TRY, panels_of
+from explorer.export.tiles import tiles
 from explorer.figures.marks import Rect
 from explorer.figures.themes import Theme
 from explorer.ui.shell.dock import PanelSpec
