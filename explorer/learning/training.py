@@ -13,11 +13,12 @@ from explorer.errors import InputError
 from explorer.learning import methods
 from explorer.learning.backpropagation import Backpropagation
 from explorer.learning.coordinates import Coordinates
-from explorer.learning.evidence import is_noiseless, regularised
+from explorer.learning.evidence import is_noiseless
 from explorer.learning.examples import checked
 from explorer.learning.losses import Squared, cross_entropy
 from explorer.learning.objective import Objective, State
 from explorer.learning.settings import TITLES, Settings
+from explorer.learning.smoothing import regularised
 from explorer.learning.starts import check_trainable, unseen_weights, within_reach
 from explorer.network.dead import DEAD, describe_dead
 from explorer.network.network import Network
@@ -52,7 +53,7 @@ class Epoch:
     note: str
     """What was done to the weights before the first step, if anything."""
     total: float
-    """The loss with the penalties."""
+    """What is being minimised, with the penalties."""
     best: bool
     """Whether this is the epoch to keep, of those so far."""
     _coordinates: Coordinates
@@ -165,7 +166,9 @@ def _run(
             centre = own.start * unseen_weights(own.network, x[:rows], y[:rows])
             # A step whose weight shrank without its bias would move away from the rows.
             smoothed = replace(objective, penalised=own.weights + own.hidden_biases, centre=centre)
-            states = regularised(descent, smoothed, start, PERIODS[method])
+            states = regularised(
+                descent, smoothed, start, x[:rows], y[:rows], PERIODS[method], settings.epochs
+            )
         else:
             states = descent(objective, start)
         number, now = 0, None

@@ -7,6 +7,8 @@ from threading import Event
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
+from scipy.spatial.distance import cdist
 
 import explorer
 from explorer import Network, fit
@@ -17,12 +19,15 @@ from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.document.training import Training
 from explorer.engine import runs
+from explorer.learning.cascade.growth import grow
+from explorer.learning.cascade.options import PRESETS
 from explorer.learning.evidence import Fit
+from explorer.learning.gaussian_process import DECAYS, LENGTHS, gaussian_process
 from explorer.learning.settings import Settings
 from explorer.learning.starts import reinitialised
 from explorer.learning.training import training
 from explorer.targets.data import Data
-from explorer.targets.sets import moons, published_spirals
+from explorer.targets.sets import moons, published_spirals, spirals
 
 
 def normal(sizes, seed=0, activation="tanh", output="identity"):
@@ -46,6 +51,16 @@ def worst(network, x, truth=wave):
     return abs(network(points) - truth(points)).max()
 
 
+def share_wrong(network, rows):
+    return np.mean((network(rows.points) > 0.5) != rows.values)
+
+
+def least_wrong(arcs, noise, rows):
+    """The best that can be done where each class is a mixture of Gaussians along its arc."""
+    density = np.exp(-cdist(rows.points, arcs.points, "sqeuclidean") / (2 * noise**2))
+    return np.mean((density @ (2 * arcs.values - 1) > 0) != rows.values)
+
+
 def test_the_evidence_of_a_linear_model_is_its_gaussian_marginal_likelihood():
     random = np.random.default_rng(0)
     x, y = random.normal(size=(30, 4)), random.normal(size=30)
@@ -62,6 +77,22 @@ def test_the_evidence_of_a_linear_model_is_its_gaussian_marginal_likelihood():
         return multivariate_normal(cov=shape * (y @ np.linalg.solve(shape, y)) / 30).logpdf(y)
 
     assert ours(0.1) - ours(7) == pytest.approx(exact(0.1) - exact(7))
+
+
+def test_the_gaussian_process_is_the_textbooks_with_the_greatest_marginal_likelihood():
+    x, y = noisy(0)
+    *_, ours = gaussian_process(x, y)
+
+    def textbook(length, decay):
+        kernel = np.exp(-cdist(ours.points, x, "sqeuclidean") / (2 * (length * x.std()) ** 2))
+        covariance = np.eye(100) + kernel[:100] / decay
+        shares = np.linalg.solve(covariance, y - y.mean())
+        misfit = 50 * np.log(np.vdot(y - y.mean(), shares) / 2)
+        return -misfit - np.linalg.slogdet(covariance)[1] / 2, y.mean() + kernel @ shares / decay
+
+    fits = (textbook(length, decay) for length in LENGTHS[:16] for decay in DECAYS)
+    evidence, mean = max(fits, key=lambda found: found[0])
+    assert ours.evidence == pytest.approx(evidence, abs=1e-3) and ours.mean == pytest.approx(mean, abs=1e-3)
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -87,6 +118,36 @@ def test_a_noisy_sine_is_fitted_smoothly(seed):
 def test_so_it_is_by_other_networks_and_methods(sizes, activation, settings):
     x, y = noisy(0, sizes[0])
     assert worst(fit(normal(sizes, 0, activation), x, y, **settings), x) < 0.25
+
+
+@pytest.mark.parametrize(
+    ("sizes", "activation", "seed"), [([2, 40, 40, 1], "relu", 18), ([2, 20, 1], "tanh", 12)]
+)
+def test_so_it_is_with_unlucky_noise_and_the_losses_are_those_of_the_rows(sizes, activation, seed):
+    x, y = noisy(seed, 2)
+    epochs = list(filter(None, training(normal(sizes, seed, activation), x, y, Settings(), noisy=True)))
+    assert worst(epochs[-1].network, x) < 0.25
+    for epoch in epochs[::-20]:
+        assert epoch.loss == pytest.approx(np.mean((epoch.network(x) - y) ** 2))
+
+
+@pytest.mark.parametrize(
+    ("sizes", "activation", "epochs"), [([1, 20, 1], "tanh", 50), ([1, 30, 30, 1], "relu", 200)]
+)
+@pytest.mark.parametrize("seed", [0, 5, 13])
+def test_few_epochs_leave_no_overfit(sizes, activation, epochs, seed):
+    x, y = noisy(seed)
+    assert worst(fit(normal(sizes, seed, activation), x, y, epochs=epochs), x) < 0.25
+
+
+def test_a_steep_ridge_that_the_units_suit_is_not_blurred():
+    def ridge(x):
+        return np.tanh(3 * x.sum(axis=1, keepdims=True))
+
+    x, y = noisy(0, 2)
+    y += ridge(x) - wave(x)
+    assert worst(fit(normal([2, 20, 1]), x, y), x, ridge) < 0.15  # The Gaussian process is off by 0.28.
+    assert worst(explorer.cascade(x, y, preset="parity", classes=False).network, x, ridge) < 0.15
 
 
 @pytest.mark.slow
@@ -121,10 +182,10 @@ def test_rows_without_noise_are_fitted_closely():
     assert worst(fit(normal([1, 20, 1]), x, y, epochs=500), x) < 1e-4
     x, y = [[0, 0], [0, 1], [1, 0], [1, 1]], [[0], [1], [1], [0]]
     assert fit(normal([2, 4, 1]), x, y)(x) == pytest.approx(np.array(y), abs=1e-9)
-    spirals, start = published_spirals(), normal([2, 12, 1], output="sigmoid")
-    usual = fit(start, spirals.points, spirals.values, epochs=99)
-    exact = fit(start, spirals.points, spirals.values, epochs=99, overfit=True, loss="cross-entropy")
-    assert (usual(spirals.points) == exact(spirals.points)).all()
+    exact_rows, start = published_spirals(), normal([2, 12, 1], output="sigmoid")
+    usual = fit(start, exact_rows.points, exact_rows.values, epochs=99)
+    exact = fit(start, exact_rows.points, exact_rows.values, epochs=99, overfit=True, loss="cross-entropy")
+    assert (usual(exact_rows.points) == exact(exact_rows.points)).all()
 
 
 def test_training_ends_soon_after_classes_that_lie_apart_are_told_apart():
@@ -137,18 +198,27 @@ def test_training_ends_soon_after_classes_that_lie_apart_are_told_apart():
 
 def test_classes_that_overlap_get_a_boundary_that_holds_for_new_rows():
     rows, new = moons(0.2), moons(0.2, 1, 4000)
-    # The best that can be done: each class is a mixture of Gaussians along its arc.
-    arcs = moons(0, 2, 1000)
-    density = np.exp(-((new.points[:, None] - arcs.points) ** 2).sum(axis=2) / (2 * 0.2**2))
-    least = np.mean((density @ (2 * arcs.values - 1) > 0) != new.values)
-
-    def share_wrong(network):
-        return np.mean((network(new.points) > 0.5) != new.values)
+    least = least_wrong(moons(0, 2, 1000), 0.2, new)
 
     start, table = normal([2, 16, 1], output="sigmoid"), (rows.points, rows.values)
-    assert share_wrong(fit(start, *table)) < least + 0.02
-    assert share_wrong(explorer.cascade(*table).network) < least + 0.02
-    assert share_wrong(explorer.cascade(*table, overfit=True).network) > least + 0.05
+    assert share_wrong(fit(start, *table), new) < least + 0.02
+    assert share_wrong(explorer.cascade(*table).network, new) < least + 0.02
+    assert share_wrong(explorer.cascade(*table, overfit=True).network, new) > least + 0.05
+
+
+@pytest.mark.parametrize("noise", [pytest.param(0.08, marks=pytest.mark.slow), 0.12])
+def test_a_cascade_finds_noisy_spirals_and_not_their_noise(noise):
+    rows, new = spirals(noise), spirals(noise, 99, 4000)
+    grown = explorer.cascade(rows.points, rows.values)
+    assert share_wrong(grown.network, new) < least_wrong(spirals(0, 0, 1000), noise, new) + 0.03
+    assert f"{round(300 * share_wrong(grown.network, rows))} of 300 points wrong" in grown.reason
+
+
+def test_a_cascade_tells_the_benchmark_spirals_with_a_little_noise_from_random_labels():
+    rows = published_spirals(0.02)
+    assert share_wrong(explorer.cascade(rows.points, rows.values).network, rows) == 0
+    shuffled = np.random.default_rng(0).permutation(rows.values)
+    assert not explorer.cascade(rows.points, shuffled).network.hidden_units
 
 
 @pytest.mark.slow
@@ -168,6 +238,15 @@ def test_a_cascade_stops_at_a_smooth_fit(preset, inputs):
     x, y = noisy(1, inputs)
     grown = explorer.cascade(x, y, preset=preset, classes=False)
     assert grown.won and "noise" in grown.reason and worst(grown.network, x) < 0.25
+
+
+@pytest.mark.parametrize(("preset", "seed"), [("parity", 17), ("compact", 11)])
+def test_so_it_does_with_unlucky_noise_and_its_errors_are_those_of_the_rows(preset, seed):
+    x, y = noisy(seed, 2)
+    epochs = list(grow(x, y, replace(PRESETS[preset], classes=False)))
+    assert worst(epochs[-1].network, x) < 0.25
+    for epoch in epochs[::-200]:
+        assert epoch.error == pytest.approx(np.mean((epoch.network(x) - y) ** 2))
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -19,10 +19,11 @@ from explorer.learning import blas
 from explorer.learning.cascade import options as presets
 from explorer.learning.cascade.options import CascadeOptions
 from explorer.learning.cascade.phases import MOST_EPOCHS, Pool, learnt, train_outputs
-from explorer.learning.cascade.problem import Problem
+from explorer.learning.cascade.problem import Problem, class_of
 from explorer.learning.cascade.retraining import THAWED, Retraining, without
 from explorer.learning.cascade.stage import CascadeStage
 from explorer.learning.evidence import FIRST_DECAY, STRONG, Fit, search_decay
+from explorer.learning.gaussian_process import Process
 from explorer.network.network import Network
 from explorer.words import counted
 
@@ -36,6 +37,10 @@ WEIGHT_CREDIT, DECAY_CREDIT, UNIT_COST = 0.25, 2.0, 0.3
 """Empirical, in log evidence: for a weight that the rows set, for the decay's logarithm, and for a unit."""
 FEW_WRONG = 0.04
 """A share of the rows."""
+OVERLAP = 0.01
+"""Classes overlap if a Gaussian process gets more than this share of the rows wrong."""
+DECISIVE = 3.0
+"""A lead in log evidence, which makes odds of 20 to 1."""
 NO_SCORES = np.empty(0)
 
 Phase: TypeAlias = Literal["outputs", "candidates"]
@@ -177,7 +182,8 @@ class _CascadeRun:
         """Adds units until the evidence has long stopped rising, and keeps the size that has the most.
 
         The cascade grows with a weak decay, and each size is smoothed apart from that. Otherwise a detail
-        that takes several units would be smoothed away one unit at a time.
+        that takes several units would be smoothed away one unit at a time. If a Gaussian process has more
+        evidence than the best size, the cascade goes on to learn its mean.
         """
         problem, grown, best = self._problem, list[CascadeStage](), None
         weak = FIRST_DECAY["classes" if problem.classes else "values"]
@@ -187,13 +193,23 @@ class _CascadeRun:
             fit = yield from search_decay(self._trial, first, *problem.wanted.shape)
             if not best or _merit(fit) > _merit(best):
                 best = fit
-                if learnt(fit.state, self._options):
-                    return fit.state, ""
             size, idle = len(best.state.units), len(stage.units) - len(best.state.units)
-            if (limit := self._limit(stage)) or idle >= IDLE_UNITS:
+            exact = learnt(best.state, self._options)
+            if exact and not problem.classes:
+                return best.state, ""
+            if (limit := "" if exact else self._limit(stage)) or exact or idle >= IDLE_UNITS:
                 break
             yield self._epoch("outputs", fit.state, True)
             stage = yield from self._enlarged(first.state, decay=weak)
+        for process in problem.process():
+            yield self._epoch("outputs", self._on_show)
+            if process and process.evidence > best.evidence + DECISIVE:
+                wrong = class_of(process.mean[: problem.rows].T - 0.5) != class_of(problem.wanted)
+                if not problem.classes or wrong.mean() > OVERLAP:
+                    return (yield from self._towards(process, best.state, weak))
+                if (best.state.wrong or 0) > FEW_WRONG * problem.rows:
+                    # The classes do not overlap, so what the cascade took for noise is fine detail.
+                    return (yield from self._exactly(grown[0].on(problem)))
         if best.state.wrong is not None and 0 < best.state.wrong <= FEW_WRONG * problem.rows:
             # Classes that touch but do not overlap are parted by about as many units, with steeper weights.
             for stage in grown[size : size + 3]:
@@ -202,6 +218,19 @@ class _CascadeRun:
                     if not stage.wrong:
                         return stage, ""
         return best.state, limit if idle < 2 else ""
+
+    def _towards(self, process: Process, stage: CascadeStage, decay: float) -> Ending:
+        """Adds units until the cascade has learnt the process's mean, or they no longer help."""
+        problem, errors, limit = self._problem, list[float](), ""
+        stage = stage.on(problem.aimed_at(process))
+        while True:
+            stage = (yield from self._trial(decay, stage, True)).state
+            errors.append(float(np.mean((stage.outputs - stage.problem.wanted) ** 2)))
+            stalled = len(errors) > IDLE_UNITS and errors[-1] > errors[-1 - IDLE_UNITS] / 2
+            if errors[-1] < process.tolerance or stalled or (limit := self._limit(stage)):
+                return stage.on(problem), limit
+            yield self._epoch("outputs", stage, True)
+            stage = yield from self._enlarged(stage, decay=decay)
 
     def _trial(
         self, decay: float, stage: CascadeStage, shown: bool

@@ -1,6 +1,7 @@
 """The rows that a cascade learns, in the units that it works in."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,6 +11,7 @@ from explorer.errors import InputError
 from explorer.learning.cascade.options import CascadeOptions
 from explorer.learning.evidence import is_noiseless
 from explorer.learning.examples import real_table
+from explorer.learning.gaussian_process import Process, gaussian_process
 from explorer.targets.domain import FARTHEST
 
 MOST_CLASSES = 100
@@ -24,7 +26,7 @@ class Problem:
     """The standardised rows.
 
     Arrays have a column for each row of the data, so that one unit's values lie together.
-    In `basis` and `wanted`, the columns of a halo may follow.
+    In `basis` and `wanted`, the columns of a halo, or of points between the rows, may follow.
     """
 
     classes: bool
@@ -74,6 +76,14 @@ class Problem:
     @property
     def rows(self) -> int:
         return self.given.shape[1]
+
+    def process(self) -> Iterator[Process | None]:
+        return gaussian_process(self.basis[1:].T, self.wanted.T + self.classes / 2, self.classes)
+
+    def aimed_at(self, process: Process) -> "Problem":
+        """With the process's mean as the outputs to aim for. Errors are still measured from Y."""
+        basis = np.vstack([np.ones(len(process.points)), process.points.T])
+        return replace(self, basis=basis, wanted=process.mean.T - self.classes / 2)
 
 
 def class_of(outputs: Floats) -> Ints:

@@ -51,6 +51,15 @@ class CascadeStage:
     outputs: Floats
     """Shape (outputs, rows): the weighted sum z, or σ(z) − ½ for classes."""
 
+    def on(self, problem: Problem) -> "CascadeStage":
+        """The same weights, at the points of another problem in the same units."""
+        basis = problem.basis
+        for unit in self.units:
+            basis = unit.added_to(basis)
+        sums = self.weights @ basis
+        outputs = np.tanh(sums / 2) / 2 if problem.classes else sums
+        return CascadeStage(problem, self.units, basis, self.weights, outputs)
+
     @cached_property
     def residual(self) -> Floats:
         """Output minus Y, in Y's units: shape (rows, outputs)."""
