@@ -22,8 +22,8 @@ from explorer.network.activations import SIGMOID
 MOST_INPUTS = 3
 """With more, points cannot fill the room between the rows."""
 MOST_ROWS, MOST_FEATURES, MOST_OUTPUTS = 3000, 250, 10
-BETWEEN = 600
-"""Points in the box around the rows."""
+BETWEEN, THINNING = 600, 7
+"""Points in the box around the rows, and one in how many of them is kept far from the rows."""
 LENGTHS = 8 * 0.8 ** np.arange(28)
 """The kernel's, in standard deviations of the inputs."""
 DECAYS = np.logspace(2, -6, 33)
@@ -38,7 +38,7 @@ CLOSE = 0.02
 @dataclass(frozen=True, eq=False)
 class Process:
     points: Floats
-    """The rows, then points between them, except where the rows say little."""
+    """The rows, then points between them."""
     mean: Floats
     """At each point. For classes it is a probability."""
     tolerance: float
@@ -87,9 +87,10 @@ def gaussian_process(x: Floats, y: Floats, classes: bool = False) -> Iterator[Pr
     if classes:
         logistic = yield from _classification(features[:rows], y)
         mean, evidence = SIGMOID(features @ logistic.state), logistic.evidence
-    # Between the rows, the mean must be known as well as one row would tell it.
+    # Where the mean is less sure than one row would make it, a few points are enough to keep a network tame.
     variances = 1 - features**2 @ (squares / (squares + best.decay))
-    known = (variances <= best.decay) | (np.arange(len(points)) < rows)
+    places = np.arange(len(points))
+    known = (variances <= best.decay) | (places < rows) | (places % THINNING == 0)
     yield Process(points[known], mean[known], CLOSE * noise * best.effective / y.size, noise, evidence)
 
 
