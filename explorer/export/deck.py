@@ -58,9 +58,11 @@ def draw_slide(step: Step, options: ExportOptions, index: int = 0, count: int = 
     plan = slide((yield from held_at(index / count, fill_step(step))), options)
     figure = yield from _draw_figure(step, plan, index, count)
     texts = (plan.title, theme.ink), (plan.caption, theme.ink), (plan.task, theme.accent)
-    words = PageLayer([mark for text, bold_ink in texts for mark in text_marks(text, theme.ink, bold_ink)])
+    title, *below = (PageLayer(list(text_marks(text, theme.ink, bold_ink))) for text, bold_ink in texts)
     layers = (layer.moved(plan.figure.left, plan.figure.top) for layer in figure.layers)
-    return Page(options.page_size, figure.paper, (words, *layers))
+    return Page(
+        options.page_size, figure.paper, (title, *layers, *below)
+    )  # The order in which it is read aloud.
 
 
 def _draw_figure(step: Step, plan: Slide, index: int, count: int) -> Work[Page]:

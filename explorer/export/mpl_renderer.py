@@ -1,31 +1,29 @@
 """Draws a page with one of Matplotlib's renderers. They share no state, so any thread may use one.
 
-Text is drawn as outlines, which look the same in every viewer.
+Text has the same glyphs in the same places everywhere: as outlines, or as characters of embedded fonts.
 """
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import PIL.Image
-from matplotlib import get_data_path
 from matplotlib.backend_bases import GraphicsContextBase
-from matplotlib.colors import to_rgba
-from matplotlib.font_manager import get_font
+from matplotlib.colors import to_hex, to_rgba
 from matplotlib.path import Path
-from matplotlib.textpath import TextToPath
 from matplotlib.transforms import Affine2D, Bbox
 
 from explorer.arrays import Floats, Ints
+from explorer.export.fonts import SVG_EM, PdfFonts, SvgFonts
 from explorer.export.page_layout import Page, PageLayer
 from explorer.export.solids import Facets
 from explorer.figures.marks import CROWD, Curve, Image, Maths, Pixels, Points, Polygons, Text, rgba
+from explorer.figures.text.glyphs import GlyphRun, line_glyphs
 from explorer.figures.text.prose import SLANT
-from explorer.figures.text.typeset import outlines
-from explorer.resources import RESOURCES
+from explorer.figures.text.typeset import formula_glyphs
+from explorer.figures.text.unicode_maths import plain_latex
 
 FAR = 1e5
 """Coordinates are clipped to this many pixels, since viewers overflow far beyond it."""
@@ -36,8 +34,6 @@ SEAM = 0.8
 IDENTITY = Affine2D()
 ASCENT, DESCENT = 0.969, 0.241
 """Those of the font Inter, in units of its size."""
-_GLYPH_SIZE = 100
-_FALLBACK = f"{get_data_path()}/fonts/ttf/DejaVuSans.ttf"
 
 
 class MarkRenderer(ABC):
@@ -136,9 +132,9 @@ class MarkRenderer(ABC):
             self._renderer.draw_path(context, path, IDENTITY, fill)
 
     def _text(self, mark: Text) -> None:
-        lines = [outline_text(line, mark.bold) for line in mark.text.split("\n")]
+        lines = [line_glyphs(line, mark.bold) for line in mark.text.split("\n")]
         size, leading = mark.size * self._unit, ASCENT + DESCENT
-        width, height = max(width for _, width in lines), leading * len(lines)
+        width, height = max(line.width for line in lines), leading * len(lines)
         # From the top left corner of the text's box.
         placing = Affine2D().translate(-mark.anchor[0] * width, mark.anchor[1] * height).scale(size)
         placing.rotate_deg(mark.angle).translate(*self._place(np.array(mark.at)))
@@ -146,15 +142,22 @@ class MarkRenderer(ABC):
             pad = 3 / mark.size
             box = Affine2D().scale(width + 2 * pad, -height).translate(-pad, 0) + placing
             self._fill(Path.unit_rectangle().transformed(box), mark.backing)
-        for row, (path, own) in enumerate(lines):
-            start = np.array([(width - own) / 2, -ASCENT - row * leading])
-            leaning = path.vertices @ np.array([[1, 0], [SLANT * mark.italic, 1]])
-            self._fill(Path(placing.transform(leaning + start).round(2), path.codes), mark.colour)
+        for row, line in enumerate(lines):
+            lean = Affine2D.from_values(
+                1, 0, SLANT * mark.italic, 1, (width - line.width) / 2, -ASCENT - row * leading
+            )
+            self._write(line, Affine2D(placing.get_matrix() @ lean.get_matrix()), mark.colour)
 
     def _maths(self, mark: Maths) -> None:
-        vertices, codes = outlines(mark.latex)
         origin = self._place(np.array([mark.x[0], np.interp(mark.baseline, (0, 1), mark.y)]))
-        self._fill(Path((vertices * mark.size * self._unit + origin).round(2), codes), mark.colour)
+        placing = Affine2D().scale(mark.size * self._unit).translate(*origin)
+        self._write(formula_glyphs(mark.latex), placing, mark.colour, mark.latex)
+
+    def _write(self, run: GlyphRun, placing: Affine2D, colour: str, latex: str = "") -> None:
+        """Draws a line of text, or the formula `latex`, as outlines."""
+        if run.glyphs or run.rules:
+            vertices, codes = run.outline
+            self._fill(Path(placing.transform(vertices).round(2), codes), colour)
 
     def _orient_image(self, mark: Image) -> None:
         corners = self._place(np.array([mark.x, mark.y]).T)
@@ -193,7 +196,43 @@ class SvgRenderer(MarkRenderer):
         return (numbers[a:b] for a, b in pairwise((2 * (edges - edges[0])).tolist()))
 
 
+class SvgTextRenderer(SvgRenderer):
+    """Writes text as characters. Formulas stay outlines, since another font would jumble them."""
+
+    def __init__(self, renderer: Any, page: Page, scale: float, height: float, fonts: SvgFonts) -> None:
+        super().__init__(renderer, page, scale, height)
+        self._fonts = fonts
+
+    def _write(self, run: GlyphRun, placing: Affine2D, colour: str, latex: str = "") -> None:
+        super()._write(run if latex else run.ornaments, placing, colour)
+        a, b, c, d, x, y = placing.to_values()
+        turn = " ".join(f"{value / SVG_EM + 0:.5g}" for value in (a, -b, -c, d))
+        attributes = f'transform="matrix({turn} {x:.2f} {self._height - y:.2f})"'
+        if latex:
+            text = self._fonts.unseen_element(plain_latex(latex), run.width, attributes)
+        else:
+            opacity = to_rgba(colour)[3]
+            attributes += f' fill="{to_hex(colour)}"' + f' fill-opacity="{opacity:.3g}"' * (opacity < 1)
+            text = self._fonts.element(run, attributes)
+        if clip := self._renderer._get_clip_attrs(self._context()):
+            text = f'<g clip-path="{clip["clip-path"]}">{text}</g>'
+        if run.glyphs:  # Matplotlib's writer would indent the line's parts, which adds spaces to it.
+            self._renderer.writer._XMLWriter__write(text)
+
+
 class PdfRenderer(MarkRenderer):
+    def __init__(self, renderer: Any, page: Page, scale: float, height: float, fonts: PdfFonts) -> None:
+        super().__init__(renderer, page, scale, height)
+        self._fonts = fonts
+
+    def _write(self, run: GlyphRun, placing: Affine2D, colour: str, latex: str = "") -> None:
+        super()._write(run.ornaments, placing, colour)
+        if run.glyphs:
+            self._renderer.check_gc(self._context(), to_rgba(colour))
+            matrix = " ".join(f"{value:.3f}" for value in placing.to_values())
+            text = self._fonts.operators(run, latex and plain_latex(latex))
+            self._renderer.file.write(f"q {matrix} cm {text} Q\n".encode())
+
     def _facets(self, vertices: Floats, edges: Ints, colours: Pixels) -> None:
         """Writes the PDF operators directly, which is many times faster than path by path."""
         self._renderer.check_gc(self._context(width=20 * SEAM * self._scale))
@@ -241,16 +280,3 @@ class _ClosedPath:
 
     def __init__(self, vertices: Floats) -> None:
         self.vertices = vertices
-
-
-@lru_cache(maxsize=1024)
-def outline_text(text: str, bold: bool) -> tuple[Path, float]:
-    """The outline of one line at size 1, with y up from the baseline, and its width."""
-    # Matplotlib keeps a font object for each thread.
-    font = get_font([str(RESOURCES / "fonts" / f"Inter-{'SemiBold' if bold else 'Regular'}.ttf"), _FALLBACK])
-    font.set_size(_GLYPH_SIZE, 72)
-    # The place of a last, blank glyph is the width of all that comes before it.
-    places, glyphs, _ = TextToPath().get_glyphs_with_font(font, text + " ")
-    vertices = [glyphs[name][0].reshape(-1, 2) + np.array([x, y]) for name, x, y, _ in places]
-    codes = np.concatenate([glyphs[name][1] for name, *_ in places])
-    return Path(np.concatenate(vertices) / _GLYPH_SIZE, codes), places[-1][1] / _GLYPH_SIZE

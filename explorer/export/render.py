@@ -11,7 +11,8 @@ from matplotlib.backends.backend_svg import RendererSVG
 from PIL import Image
 
 from explorer.errors import InputError
-from explorer.export.mpl_renderer import PdfRenderer, PixelRenderer, SvgRenderer
+from explorer.export.fonts import PdfFonts, SvgFonts
+from explorer.export.mpl_renderer import PdfRenderer, PixelRenderer, SvgRenderer, SvgTextRenderer
 from explorer.export.page_layout import Page
 from explorer.export.request import PIXELS_PER_INCH, ExportOptions
 from explorer.figures.marks import Pixels
@@ -37,7 +38,7 @@ def write(page: Page, options: ExportOptions, file: IO[bytes], suffix: str) -> W
             picture = Image.fromarray(image).convert("RGB" if page.paper else "RGBA")
             picture.save(file, "png", dpi=(options.dpi, options.dpi), compress_level=2)
         case "svg":
-            yield from _write_svg(page, file)
+            yield from write_svg(page, file)
         case "pdf":
             with pdf_pages(file, options) as add_page:
                 yield from add_page(page)
@@ -53,12 +54,14 @@ def pdf_pages(file: IO[bytes], options: ExportOptions) -> Iterator[Callable[[Pag
     backend: Any = backend_pdf
     about = {"Creator": "nn-explorer", "CreationDate": None, "Title": options.title or None}
     document = backend.PdfFile(file, metadata=about)
+    fonts = PdfFonts()
+    document.writeFonts = lambda: fonts.embed(document)
 
     def add_page(page: Page) -> Work[None]:
         width, height = (side / PIXELS_PER_INCH for side in page.size)
         document.newPage(width, height)
         renderer = backend.RendererPdf(document, 72, height, width)
-        yield from PdfRenderer(renderer, page, POINTS_PER_PIXEL, 72 * height).draw()
+        yield from PdfRenderer(renderer, page, POINTS_PER_PIXEL, 72 * height, fonts).draw()
         renderer.finalize()
 
     yield add_page
@@ -72,9 +75,11 @@ def _rasterise(page: Page, resolution: tuple[int, int], ratio: float) -> Work[Pi
     return np.asarray(renderer.buffer_rgba())
 
 
-def _write_svg(page: Page, file: IO[bytes]) -> Work[None]:
+def write_svg(page: Page, file: IO[bytes], outlined: bool = False) -> Work[None]:
+    """`outlined` draws text as shapes, for programs that ignore embedded fonts, as PowerPoint does."""
     text, (width, height) = StringIO(), (side * POINTS_PER_PIXEL for side in page.size)
     renderer = cast(Any, RendererSVG)(width, height, text, metadata={"Creator": "nn-explorer", "Date": None})
-    yield from SvgRenderer(renderer, page, POINTS_PER_PIXEL, height).draw()
+    fonts, target = SvgFonts(), (renderer, page, POINTS_PER_PIXEL, height)
+    yield from (SvgRenderer(*target) if outlined else SvgTextRenderer(*target, fonts)).draw()
     renderer.finalize()
-    file.write(text.getvalue().encode())
+    file.write(fonts.embed(text.getvalue()).encode())

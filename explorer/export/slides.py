@@ -8,6 +8,7 @@ from explorer.document.document import Step
 from explorer.errors import InputError
 from explorer.export.request import PIXELS_PER_INCH, ExportOptions
 from explorer.figures.marks import Rect
+from explorer.figures.text.glyphs import line_glyphs
 from explorer.figures.text.prose import LONGEST, Measure, TextBlock, TextRun, fit_text, words, wrap_text
 from explorer.topics.registry import VIEWS, main_view
 
@@ -56,9 +57,7 @@ class Slide(NamedTuple):
 
 def outline_width(text: str, bold: bool) -> float:
     """The width of a text in a file, at size 1."""
-    from explorer.export.mpl_renderer import outline_text
-
-    return outline_text(text, bold)[1]
+    return line_glyphs(text, bold).width
 
 
 def slide(step: Step, options: ExportOptions, measure: Measure = outline_width) -> Slide:

@@ -15,6 +15,7 @@ from explorer.export.request import PIXELS_PER_INCH, ExportOptions
 from explorer.export.slides import SlideText, outline_width
 from explorer.export.tiles import FigureLayout, Tile, lay_out, scenes_of, share_axes
 from explorer.figures.marks import Drawing, Figure, Maths, Rect, Text
+from explorer.figures.text.prose import join_words
 from explorer.work import Work
 
 
@@ -46,7 +47,7 @@ def compose_step(drawn: Sequence[Figure], step: Step, options: ExportOptions) ->
 
 
 def text_marks(words: SlideText, ink: str, bold_ink: str) -> Iterator[Text | Maths]:
-    for across, down, part, size, bold, italic in words.block.runs:
+    for across, down, part, size, bold, italic in join_words(words.block.runs, outline_width):
         x, y = words.box.left + across, words.box.top + down
         if isinstance(part, str):
             yield Text(

@@ -26,7 +26,7 @@ LINE = Scene(Formula("sin(3x)"), ((0.0, 2.0),), Model(Towers(3)))
 TALK = Document(
     LINE,
     (
-        Step("<a> & $b$", LINE, ("2d", "network"), "One\nand two", "Say this\nthen that"),
+        Step("<a> & $5 and $6", LINE, ("2d", "network"), "One\nand two", "Say this\nthen that"),
         Step("Long", LINE, ("2d",), "word " * 400),
     ),
 )

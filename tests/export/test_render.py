@@ -26,9 +26,9 @@ from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.export import page_layout, render
-from explorer.export.mpl_renderer import outline_text
 from explorer.export.request import ExportOptions
 from explorer.figures.marks import Axis, Image, Plot, Plots, Rect, Text
+from explorer.figures.text.glyphs import line_glyphs
 from explorer.targets.formula import Formula
 from explorer.targets.truth import TruthTable
 from explorer.topics.registry import VIEWS
@@ -90,9 +90,15 @@ def test_every_view_looks_the_same_as_pixels_and_in_another_svg_reader(qapp, nam
     options = replace(SMALL, panels=(name,), dpi=192)
     scene = next(filter(VIEWS[name].applies, scenes()))
     sheet = finish(page_layout.draw_page(scene, options))
-    ours, theirs = render.pixels(sheet, options), seen_by_qt(written(sheet, options, "svg"), 960, 720)
+    finish(render.write_svg(sheet, outlined := io.BytesIO(), outlined=True))
+    ours, theirs = render.pixels(sheet, options), seen_by_qt(outlined.getvalue(), 960, 720)
     assert (ours[..., :3] < 200).any(axis=-1).mean() > 0.005
     assert abs(ours - theirs).mean() < 1.5
+    # Qt ignores embedded fonts, so only a browser can be compared on real text.
+    root = ElementTree.fromstring(written(sheet, options, "svg"))
+    texts = {"".join(text.itertext()) for text in root.findall(".//{*}text")}
+    marks = [mark for layer in sheet.layers for mark in layer.marks if isinstance(mark, Text)]
+    assert {line for mark in marks for line in mark.text.split("\n") if line} <= texts
 
 
 def test_a_heat_map_is_in_place_and_sharp(qapp):
@@ -114,11 +120,11 @@ def test_ten_thousand_rough_towers_are_light_vectors():
     assert tags.count("image") == 2, "the colour bar and its key"
 
 
-def test_equations_are_outlines_and_a_title_is_not_markup():
+def test_equations_are_vectors_and_a_title_is_not_markup():
     svg = exported(LINE, replace(SMALL, panels=("equations",), title=r"<b> $\oops$ &"), "svg")
-    assert {element.tag.split("}")[1] for element in ElementTree.fromstring(svg).iter()}.isdisjoint(
-        {"image", "text", "b"}
-    )
+    root = ElementTree.fromstring(svg)
+    assert {element.tag.split("}")[1] for element in root.iter()}.isdisjoint({"image", "b"})
+    assert "".join(root.find(".//{*}text").itertext()) == r"<b> $\oops$ &"
 
 
 def luminance(rgb):
@@ -140,7 +146,7 @@ def test_a_transparent_png_has_no_seams_and_is_legible_on_a_dark_slide(theme):
 
 
 def ink(layer, text):
-    width, height = outline_text(text.text, text.bold)[1] * text.size * layer.zoom, text.size * layer.zoom
+    width, height = line_glyphs(text.text, text.bold).width * text.size * layer.zoom, text.size * layer.zoom
     (x, y), (u, v) = text.at * layer.gain + layer.offset, text.anchor
     if text.angle:
         width, height, u, v = height, width, v, 1 - u
@@ -182,10 +188,10 @@ def test_exports_side_by_side_agree_with_those_made_alone():
         options = replace(SMALL, panels=("2d", "equations"), title=f"Figure {k % 2}")
         return exported(LINE, options, "png")
 
-    outline_text.cache_clear()
+    line_glyphs.cache_clear()
     with ThreadPoolExecutor(4) as pool:
         together = list(pool.map(export, range(4)))
-    outline_text.cache_clear()
+    line_glyphs.cache_clear()
     assert together == [export(0), export(1)] * 2
 
 

@@ -27,7 +27,7 @@ _FORMULA = re.compile(
 )
 _EMPHASIS = r"(?<![\w)\]\\*])({0})(?=\*?[^\s*])(?!\.\w)(?:(?!\s{0}\S).){{1,1000}}?(?<![\s\\])({0})(?![\w(*])"
 """Stars hug their words and touch nothing outside, so `a*b*c` and `x**2 + y**2` stay as typed."""
-_LIMITS = re.compile(r"\\(sum|prod|coprod|big[a-z]+|lim|max|min|sup)\s*(?=[_^])")
+_LIMITS = re.compile(r"(?:(\\(?:sum|prod|coprod|big[a-z]+))|\\(lim|max|min|sup))\s*(?=[_^])")
 """Signs whose limits mathtext would stack above and below them, which would make a line twice as tall."""
 _SPELLINGS = {
     r"\\(le|ge|ne)(?![a-zA-Z])": r"\\\1q",
@@ -204,6 +204,19 @@ def wrap_text(text: Sequence[Word], size: float, width: float, measure: Measure)
     return TextBlock(tuple(runs), size, y)
 
 
+def join_words(runs: Sequence[TextRun], measure: Measure) -> list[TextRun]:
+    """Joins a line's neighbouring words of one style, so that a file can be searched for phrases."""
+    joined: list[TextRun] = []
+    for before, run in zip([None, *runs], runs, strict=False):
+        if before and isinstance(before.part, str) and isinstance(run.part, str) and before.y == run.y:
+            gap = (run.x - before.x) / run.size - measure(before.part, before.bold)
+            if before._replace(x=run.x, part=run.part) == run and gap < 1.5 * measure(" ", False):
+                joined[-1] = joined[-1]._replace(part=f"{joined[-1].part}{' ' * (gap > 0.01)}{run.part}")
+                continue
+        joined.append(run)
+    return joined
+
+
 def fit_text(text: Sequence[Word], size: float, width: float, height: float, measure: Measure) -> TextBlock:
     """Shrinks the type until the text fits."""
     while (block := wrap_text(text, size, width, measure)).height > max(height, 1):
@@ -236,7 +249,7 @@ def _terms(latex: str) -> tuple[InlineMaths, ...]:
 
 
 def _formula(term: str) -> InlineMaths:
-    term = _LIMITS.sub(r"{\\\1}", term).replace(r"\int_", "{∫}_")
+    term = _LIMITS.sub(r"\\mathrm{\1\2}", term).replace(r"\int_", r"{∫\hspace{0.15}}_")
     latex = f"{{{term.strip()} }}"  # Within a group, fractions stay as small as a line needs.
     vertices, codes = outlines(latex)
     ink = MATH_SCALE * vertices[codes != 79]  # The vertex that closes a contour means nothing.

@@ -1,6 +1,7 @@
-"""Mathematics as pixels, or as outlines."""
+"""Mathematics as pixels, glyphs or outlines."""
 
 import re
+import unicodedata
 from functools import lru_cache
 from threading import Lock
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from explorer.arrays import Floats
 from explorer.figures.marks import Pixels
+from explorer.figures.text.glyphs import LOADED_SIZE, Glyph, GlyphRun
 
 MATH_FONT = "stix"
 LONGEST = 600
@@ -52,20 +54,34 @@ def _ink(latex: str, size: float) -> tuple[Pixels, float]:
         return np.array(parsed.image), parsed.depth
 
 
-@lru_cache(maxsize=2048)
 def outlines(latex: str) -> tuple[Floats, Pixels]:
     """Returns the vertices and codes of a Matplotlib path, at size 1, with y up from the baseline."""
+    return formula_glyphs(latex).outline
+
+
+@lru_cache(maxsize=2048)
+def formula_glyphs(latex: str) -> GlyphRun:
     with _lock:
         from matplotlib.font_manager import FontProperties
-        from matplotlib.textpath import TextToPath
+        from matplotlib.mathtext import MathTextParser
 
-        setter, font = TextToPath(), FontProperties(math_fontfamily=MATH_FONT)
-        vertices, codes = setter.get_text_path(font, f"${_for_display(latex)}$", ismath=True)
-        return np.array(vertices, float) / setter.FONT_SCALE, np.array(codes, np.uint8)
+        font = FontProperties(size=LOADED_SIZE, math_fontfamily=MATH_FONT)
+        parsed = MathTextParser("path").parse(f"${_for_display(latex)}$", dpi=72, prop=font)
+    glyphs = tuple(
+        Glyph(str(face.fname), number, _character(code), x / LOADED_SIZE, y / LOADED_SIZE, size / LOADED_SIZE)
+        for face, size, code, number, x, y in parsed.glyphs
+    )
+    rules = tuple(map(tuple, (np.reshape(parsed.rects, (-1, 4)) / LOADED_SIZE).tolist()))
+    return GlyphRun(glyphs, parsed.width / LOADED_SIZE, rules)
+
+
+def _character(code: int) -> str:
+    """Empty for an accent, and for a code that has a meaning only in its font."""
+    return "" if unicodedata.category(chr(code)) in ("Mn", "Co") else chr(code)
 
 
 def _for_display(latex: str) -> str:
-    shown = _shorten_latex(latex)
+    shown = shorten_latex(latex)
     while cases := _CASES.search(shown):
         shown = shown[: cases.start()] + _stack_cases(cases[1]) + shown[cases.end() :]
     return shown
@@ -94,7 +110,7 @@ def _stack_cases(cases: str) -> str:
     return rf"\left\{{\genfrac{{}}{{}}{{0}}{{0}}{{\substack{{{top}}}}}{{\substack{{{bottom}}}}}\right."
 
 
-def _shorten_latex(latex: str) -> str:
+def shorten_latex(latex: str) -> str:
     """Sets outer fractions at full size. Past the limit, it stops at a sign and closes the open groups."""
     shown = ""
     closers: list[str] = []

@@ -2,11 +2,13 @@
 
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
 from explorer.figures.text.prose import spans
+from explorer.figures.text.typeset import shorten_latex
 
 THIN, TIE = "\u202f", "\u00a0"
 """Spaces at which no line ends."""
@@ -32,18 +34,36 @@ class StyledSpan(NamedTuple):
 def iter_styled_spans(text: str) -> Iterator[StyledSpan]:
     for stretch, is_latex, bold, italic in spans(text):
         if is_latex:
-            tokens = deque(re.findall(r"\\[a-zA-Z]+|\\?.", stretch))
-            for style, alike in groupby(_group(tokens, StyledSpan("", True, True)), lambda span: span[1:]):
-                yield StyledSpan("".join(span.text for span in alike), *style)
+            yield from _maths_spans(stretch)
         else:
             yield StyledSpan(stretch, italic=italic, bold=bold)
 
 
 def plain(text: str) -> str:
     """Returns the text with no styles at all, so that _ and ^ mark the scripts."""
-    parts = []
-    for level, alike in groupby(iter_styled_spans(text), lambda span: span.level):
+    return _unstyled(iter_styled_spans(text))
+
+
+@lru_cache(maxsize=2048)
+def plain_latex(latex: str) -> str:
+    """Like `plain`, for bare LaTeX that mathtext can set. The rows of cases follow each other."""
+    latex = shorten_latex(latex).replace(r"\begin{cases}", r"\{").replace(r"\end{cases}", r"\}")
+    return _unstyled(_maths_spans(re.sub(r"(?<!\\)&", "~", latex.replace(r" \\ ", ";~"))))
+
+
+def _maths_spans(latex: str) -> Iterator[StyledSpan]:
+    tokens = deque(re.findall(r"\\[a-zA-Z]+|\\?.", latex))
+    for style, alike in groupby(_group(tokens, StyledSpan("", True, True)), lambda span: span[1:]):
+        yield StyledSpan("".join(span.text for span in alike), *style)
+
+
+def _unstyled(styled: Iterable[StyledSpan]) -> str:
+    parts, script = [], 0
+    for level, alike in groupby(styled, lambda span: span.level):
         part = "".join(span.text for span in alike)
+        if script and not level and part[:1].isalnum():  # Or it would read as more of the script.
+            parts.append(" ")
+        script = level
         parts.append(" ^_"[level] + (part if part.isalnum() else f"({part})") if level else part)
     return "".join(parts).replace(THIN, " ").replace(TIE, " ")
 
