@@ -45,12 +45,22 @@ class Outside(QObject):
         pass
 
 
+class KeepOpen(QObject):
+    """Keeps a window open, whether Quit is chosen in a menu or in the list of commands."""
+
+    def eventFilter(self, _, event):
+        if closing := event.type() == QEvent.Type.Close:
+            event.ignore()
+        return closing
+
+
 class Antics:
     """Mouse events go to the window system's windows, so that Qt routes them as it would a user's."""
 
     def __init__(self, window, folder, seed, note):
         self.window, self.folder, self.note, self.dice = window, folder / "files", note, Random(seed)
-        self.outside = Outside()
+        self.outside, self.keep_open = Outside(), KeepOpen()
+        window.installEventFilter(self.keep_open)
         self.folder.mkdir()
         self._make_files()
         window.settings.setValue("folder", str(self.folder))
@@ -245,7 +255,7 @@ class Antics:
         popup = QApplication.activePopupWidget()
         if isinstance(popup, QMenu):
             offered = [a for a in popup.actions() if a.isEnabled() and a.isVisible() and not a.isSeparator()]
-            if offered := [action for action in offered if action.text() != "&Quit"]:
+            if offered:
                 action = self.dice.choice(offered)
                 self.note("choose", action.text())
                 popup.setActiveAction(action)

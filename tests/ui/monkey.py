@@ -89,6 +89,7 @@ class Monkey(logging.Handler):
             self.fault(f"Grew steadily, by {megabytes} MB")
         if objects.total() > MOST_OBJECTS:
             self.fault(f"Grew steadily, by {objects.total()} Qt objects")
+        self.window.removeEventFilter(self.antics.keep_open)
         self._attempt(self.window.leave)
 
     def act(self):
