@@ -2,8 +2,10 @@
 
 import dataclasses
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 from math import floor, inf, log10
 
 import numpy as np
@@ -11,6 +13,7 @@ from msgspec.structs import replace
 
 from explorer.arrays import Interval
 from explorer.constructions.parameters import declared
+from explorer.document.document import Step
 from explorer.document.id_runs import among
 from explorer.document.scene import Scene
 from explorer.engine import inspection
@@ -29,6 +32,8 @@ RATE = 12.5
 """Frames a second. A GIF counts in hundredths of one."""
 USUAL_COUNTS = (200, 60)
 """Where a count ends by default, with one input and with more. Further on there is little to see."""
+MOST_LISTED = 200
+"""Of each kind: weights, biases and blocks."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +57,8 @@ class Sweep:
     notation: Notation = PLAIN
     hold: float = 1
     """How many times longer than usual each frame stays, when it is played in the window."""
+    value: float | None = None
+    """Where the slider stands in the scene that the sweep was made for."""
 
     def __post_init__(self) -> None:
         low, high = self.limits
@@ -126,6 +133,51 @@ def parse_sweep(text: str, scene: Scene) -> Sweep:
     return dataclasses.replace(sweep, start=start, stop=stop, frames=0 if count % 1 else int(count))
 
 
+def main_sweep(step: Step) -> Sweep | None:
+    """The step's `sweep`, or else its first live slider, or else the first slider of its scene.
+
+    Scenes side by side have none by default, since it would move only one of them. Nor is a turn of the
+    camera a default. Raises InputError if the scene has lost the slider that was chosen.
+    """
+    if step.kind != "figure":
+        return None
+    if chosen := step.sweep or next(iter(step.sliders), ""):
+        return parse_sweep(chosen, step.scene)
+    usual = () if step.beside else sweeps(step.scene).values()
+    return next((sweep for sweep in usual if not sweep.cyclic), None)
+
+
+def readable_sweeps(texts: Iterable[str], scene: Scene) -> dict[str, Sweep]:
+    """Reads sweeps, by their texts. Those that the scene does not have are left out."""
+    found = {}
+    for text in filter(None, texts):
+        with suppress(InputError):
+            found[text] = parse_sweep(text, scene)
+    return found
+
+
+def all_sweeps(scene: Scene, selecting: Scene) -> Generator[None, None, dict[str, Sweep]]:
+    """The scene's `sweeps`, those of what is selected in `selecting`, and its first weights and biases."""
+    found = sweeps(scene)
+    found |= readable_sweeps([name for name in sweeps(selecting) if name not in found], scene)
+    found |= {sweep.name: sweep for sweep in _block_sweeps(scene, MOST_LISTED)}
+    flat = graph(scene.network)
+    units = flat.neurons[
+        np.isin(flat.neurons["id"], [n for g in scene.network.weighted for n in g.neurons[:MOST_LISTED]])
+    ]
+    links = flat.links[np.isin(flat.links["target"], units["id"])]
+    knobs = chain(
+        (inspection.weight_knob(scene, *link) for link in links[:MOST_LISTED].tolist()),
+        (inspection.offset_knob(scene, *unit) for unit in units[["id", "bias"]][:MOST_LISTED].tolist()),
+    )
+    for sweep in map(knob_sweep, knobs):
+        # An input's name may have a sign that would not be read back.
+        if sweep.name.count(".") == 1 + sweep.name.startswith("weight.") and "=" not in sweep.name:
+            found.setdefault(sweep.name, sweep)
+        yield None
+    return found
+
+
 def recipe_sweeps(scene: Scene) -> Iterator[Sweep]:
     recipe, inputs = scene.model.recipe, len(scene.domain)
     if not recipe:
@@ -138,16 +190,20 @@ def recipe_sweeps(scene: Scene) -> Iterator[Sweep]:
         # Down to the error that it has, since a smaller one may be refused.
         limits = 1 / FARTHEST, FARTHEST
         if limits[0] <= error <= limits[1] / 10:
-            yield Sweep("error", "ε", 10 * error, error, setter("error"), log=True, limits=limits)
+            yield Sweep(
+                "error", "ε", 10 * error, error, setter("error"), log=True, limits=limits, value=error
+            )
         return
     for name, (kind, _) in declared(type(recipe)).items():
-        p, _ = scene.parameter(name)
+        p, value = scene.parameter(name)
         if kind in (int, float) and inputs in p.inputs and recipe.applies(name):
             high = stop = p.high
             if kind is int:
                 stop = min(high, max(p.low + USUAL_COUNTS[inputs > 1] - 1, getattr(recipe, name)))
             label = f"{p.label} per axis" if name == "count" and inputs > 1 else p.label
-            sweep = Sweep(name, label, p.low, stop, setter(name), FRAMES, p.log, kind is int, (p.low, high))
+            sweep = Sweep(
+                name, label, p.low, stop, setter(name), FRAMES, p.log, kind is int, (p.low, high), value=value
+            )
             # Each of the target's own few parts is worth a look.
             slow = recipe.most_for(name, scene.target) is not None
             yield dataclasses.replace(sweep, hold=min(8, 2 * FRAMES / len(sweep.values))) if slow else sweep
@@ -161,7 +217,9 @@ def knob_sweep(knob: Knob) -> Sweep:
     low, high = max(min(low, value), least), max(high, value)
     label = f"Weight {knob.label}" if knob.name.startswith("weight.") else knob.label
     name = _normalise_name(knob.name or knob.label)
-    return Sweep(name, label, low, high, knob.edit, log=knob.log, limits=(least, max(high, FARTHEST)))
+    return Sweep(
+        name, label, low, high, knob.edit, log=knob.log, limits=(least, max(high, FARTHEST)), value=knob.value
+    )
 
 
 def slice_sweep(scene: Scene, index: int) -> Sweep:
@@ -177,7 +235,14 @@ def slice_sweep(scene: Scene, index: int) -> Sweep:
     name, (low, high) = scene.names[index], scene.domain[index]
     notation = notation_of(scene.target, index)
     return Sweep(
-        _normalise_name(f"hold.{name}"), name, low, high, apply, limits=(low, high), notation=notation
+        _normalise_name(f"hold.{name}"),
+        name,
+        low,
+        high,
+        apply,
+        limits=(low, high),
+        notation=notation,
+        value=scene.fixed[index],
     )
 
 
@@ -188,7 +253,17 @@ def camera_sweep(scene: Scene) -> Sweep:
         return replace(now, view=replace(now.view, camera=replace(now.view.camera, azimuth=value)))
 
     start = round(scene.view.camera.azimuth + 180) % 360 - 180
-    return Sweep("azimuth", "Azimuth", start, start + 360, apply, limits=(-3600, 3600), unit="°", cyclic=True)
+    return Sweep(
+        "azimuth",
+        "Azimuth",
+        start,
+        start + 360,
+        apply,
+        limits=(-3600, 3600),
+        unit="°",
+        cyclic=True,
+        value=start + (scene.view.camera.azimuth - start) % 360,
+    )
 
 
 def _block_sweeps(scene: Scene, most: float) -> Iterator[Sweep]:
@@ -204,7 +279,7 @@ def _block_sweeps(scene: Scene, most: float) -> Iterator[Sweep]:
 def _find_unlisted_sweep(name: str, scene: Scene) -> Sweep | None:
     """Finds a weight, a bias or a block by name. There may be far too many of them to list."""
     kind, *ends = name.split(".")
-    if (kind, len(ends)) not in (("weight", 2), ("bias", 1)):
+    if (kind, len(ends)) not in (("weight", 2), ("bias", 1), ("threshold", 1)):
         blocks = _block_sweeps(scene, inf) if kind.startswith("block") else ()
         return next((sweep for sweep in blocks if sweep.name == name), None)
     flat, ids = graph(scene.network), scene.network.neurons
@@ -217,7 +292,9 @@ def _find_unlisted_sweep(name: str, scene: Scene) -> Sweep | None:
         return knob_sweep(inspection.weight_knob(scene, *links[0])) if links else None
     if first in scene.network.groups[0].neurons:
         return None
-    return knob_sweep(inspection.bias_knob(scene, first, float(flat.neurons["bias"][flat.places(first)])))
+    knob = inspection.bias_knob if kind == "bias" else inspection.offset_knob
+    sweep = knob_sweep(knob(scene, first, float(flat.neurons["bias"][flat.places(first)])))
+    return sweep if sweep.name == name else None
 
 
 def _normalise_name(name: str) -> str:

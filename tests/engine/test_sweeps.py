@@ -8,13 +8,14 @@ from explorer.constructions.blocks import Block
 from explorer.constructions.parameters import Parameter
 from explorer.constructions.towers import Towers
 from explorer.document import building
-from explorer.document.document import blank_document
+from explorer.document.document import LabelledScene, Step, blank_document
 from explorer.document.model import Model
 from explorer.document.scene import Scene
-from explorer.engine.sweeps import parse_sweep, sweeps
+from explorer.engine.sweeps import all_sweeps, main_sweep, parse_sweep, sweeps
 from explorer.errors import InputError
 from explorer.network.network import Network
 from explorer.targets.formula import Formula
+from explorer.work import finish
 
 UNIT = ((0.0, 1.0),)
 TOWERS = Scene(Formula("sin(6x)"), UNIT, Model(Towers(8)))
@@ -94,3 +95,26 @@ def test_slices_and_the_camera():
 def test_refusals_name_their_cause(text, cause):
     with pytest.raises(InputError, match=cause):
         parse_sweep(text, TOWERS)
+
+
+def test_a_steps_main_sweep_is_the_lecturers_choice_or_else_the_scenes_first():
+    step = Step("Towers", TOWERS, ("2d",))
+    assert (main_sweep(step).name, main_sweep(step).value) == ("count", 8)
+    live = replace(step, sliders=("steepness=2:50", "count=1:9"))
+    assert (main_sweep(live).name, main_sweep(live).stop) == ("steepness", 50)
+    assert main_sweep(replace(live, sweep="count=3:5")).values == [3, 4, 5]
+    assert main_sweep(replace(live, kind="title")) is None
+    assert main_sweep(replace(step, beside=(LabelledScene(label="Again", scene=TOWERS),))) is None
+    wide = by_hand((np.ones((2, 40)), np.zeros(40), "relu"), (np.ones((40, 1)), [0], "identity"))
+    assert list(sweeps(wide)) == ["azimuth"] and main_sweep(replace(step, scene=wide)) is None
+    with pytest.raises(InputError, match="no slider 'knots'"):
+        main_sweep(replace(step, sweep="knots"))
+
+
+def test_every_sweep_on_offer_is_read_back_by_its_name_and_knows_its_value():
+    scene = by_hand(([[2], [3]], [-4], "step")).with_view(thresholds=True)
+    offered = finish(all_sweeps(scene, scene))
+    assert sorted(sweep.value for sweep in offered.values() if not sweep.cyclic) == [2, 3, 4]
+    assert all(parse_sweep(name, scene).value == sweep.value for name, sweep in offered.items())
+    lowered = offered["threshold.out"].apply(scene, 1)
+    assert (scene.network([[1, 0]]).item(), lowered.network([[1, 0]]).item()) == (0, 1)
