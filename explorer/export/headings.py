@@ -1,6 +1,6 @@
 """The words within a slide's figure: each scene's label, and the target's formula."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import groupby
 
@@ -9,7 +9,7 @@ from explorer.document.document import Step
 from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.export.slides import SlideText
-from explorer.export.tiles import FigureLayout, scenes_of
+from explorer.export.tiles import FigureLayout, scenes_of, typed_labels
 from explorer.figures.marks import Rect
 from explorer.figures.text.prose import MATH_SCALE, Measure, TextRun, fit_text, spans, words
 from explorer.figures.ticks import short
@@ -30,19 +30,21 @@ def headings(step: Step, layout: FigureLayout, measure: Measure) -> Work[list[Sl
 
 def labels(step: Step) -> Work[list[str]]:
     """Each scene's label, with its own numbers written in."""
-    scenes, typed = scenes_of(step), [step.label.strip(), *(other.label.strip() for other in step.beside)]
-    usual = typed if all(typed) else (yield from _differences(scenes))
+    scenes, typed = scenes_of(step), typed_labels(step)
+    usual = typed if all(typed) else (yield from usual_labels(step))
     filled = []
     for scene, text, default in zip(scenes, typed, usual, strict=True):
         filled.append((yield from fill_numbers(text or default, scene)))
     return filled
 
 
-def _differences(scenes: Sequence[Scene]) -> Work[list[str]]:
+def usual_labels(step: Step) -> Work[list[str]]:
     """The first fact that tells the most scenes apart."""
     facts = []
-    for scene in scenes:
+    for scene in scenes_of(step):
         facts.append((yield from _facts(scene)))
+        if step.show_formula:
+            facts[-1].pop("target", None)
     shared = [[own[name] for own in facts] for name in facts[0] if all(name in own for own in facts)]
     return max(shared, key=lambda texts: len(set(texts)))
 

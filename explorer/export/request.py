@@ -136,12 +136,13 @@ def exported_scene(document: Document, request: ExportRequest) -> tuple[Scene, E
 
 
 def captioned_step(document: Document, request: ExportRequest) -> Step | None:
-    """The chosen step, if it has words and so is drawn as a slide, unless the options ask for a figure."""
+    """The chosen step, if it has words or a layout and so is a slide, unless the options ask for a figure."""
     options, chosen = request.options, chosen_steps(document, request.step)
     if not chosen or request.sweep or options.panels or options.title or options.transparent:
         return None
     step = document.steps[chosen[0]]
-    return step if step.caption or step.task else None
+    laid_out = step.kind != "figure" or step.arrangement != "auto" or step.beside or step.show_formula
+    return step if step.caption or step.task or laid_out else None
 
 
 def sweep_of(scene: Scene, request: ExportRequest) -> Sweep:

@@ -37,19 +37,24 @@ class Tile(NamedTuple):
 class FigureLayout(NamedTuple):
     tiles: list[Tile]
     labels: list[Rect]
-    """One for each scene, unless there is only one."""
+    """One for each scene, unless they need none."""
     formulas: list[tuple[Formula, Rect]]
     text_size: float
 
 
 def scenes_of(step: Step) -> list[Scene]:
     """The step's scene, and those beside it as it is seen: through its camera and, if they can be, zoomed."""
-    scenes, view = [step.scene], step.scene.view
-    alike = {field: getattr(view, field) for field in ("window", "show_target", "show_residual")}
-    for other in step.beside:
-        same = inputs_of(other.scene) == inputs_of(step.scene)
-        scenes.append(other.scene.with_view(camera=view.camera, **(alike if same else {})))
-    return scenes
+    return [step.scene, *(each.scene.with_view(**seen_like(each.scene, step.scene)) for each in step.beside)]
+
+
+def typed_labels(step: Step) -> list[str]:
+    return [text.strip() for text in (step.label, *(other.label for other in step.beside))]
+
+
+def seen_like(scene: Scene, leader: Scene) -> dict[str, object]:
+    """The fields of the leader's view that a scene beside it takes over."""
+    shared = ("window", "show_target", "show_residual") if inputs_of(scene) == inputs_of(leader) else ()
+    return {field: getattr(leader.view, field) for field in ("camera", *shared)}
 
 
 def inputs_of(scene: Scene) -> tuple[object, ...]:
@@ -75,13 +80,16 @@ def lay_out(step: Step, room: Rect, panels: tuple[str, ...] = ()) -> FigureLayou
         line, room = below(room, FORMULA_LINE)
         layout.formulas.append((targets[0], line))
     own_formulas = any(targets) and not layout.formulas
+    # Where one model meets several targets, their formulas say all that a label would.
+    told_apart = own_formulas and all(each.model == step.scene.model for each in scenes)
+    labelled = step.beside and (any(typed_labels(step)) or not told_apart)
     names = panels or panels_of(step)
     boxes, arrangement = _scene_boxes(step, names, room)
     for index, (scene, target, box) in enumerate(zip(scenes, targets, boxes, strict=True)):
-        if step.beside and box.width == room.width:  # A row has more width to spare than height.
+        if labelled and box.width == room.width:  # A row has more width to spare than height.
             line, box = _columns(box, [LABEL_COLUMN, 1 - LABEL_COLUMN])
             layout.labels.append(line)
-        elif step.beside:
+        elif labelled:
             line, box = below(box, LABEL_LINE)
             layout.labels.append(line)
         if own_formulas:

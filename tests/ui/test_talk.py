@@ -67,7 +67,10 @@ def present(window, modifiers=Qt.KeyboardModifier.NoModifier):
 def rest(stage):
     for _ in range(2):
         QApplication.processEvents()
-        wait_for(lambda: stage.workspace.worker.idle and not any(p.waiting for p in stage.panels.values()))
+        wait_for(lambda: not any(p.waiting for panels in stage.area.panels for p in panels.values()))
+        for workspace in reversed(stage.area.workspaces):
+            wait_for(lambda workspace=workspace: workspace.worker.idle)
+            QApplication.processEvents()
     QApplication.processEvents()
 
 

@@ -102,5 +102,6 @@ class SpacePanel(ViewPanel):
 def share_camera(workspace: Workspace, view: SpaceView) -> None:
     """Keeps a 3-D view under the scene's one camera, and lets it turn that."""
     view.camera_moved.connect(lambda camera: workspace.set_view(redraw=False, camera=camera))
-    workspace.changed.connect(lambda: view.set_camera(workspace.scene.view.camera))
+    for signal in workspace.changed, workspace.turned:
+        signal.connect(lambda: view.set_camera(workspace.scene.view.camera))
     view.set_camera(workspace.scene.view.camera)

@@ -124,6 +124,8 @@ class ResultPanel(Panel):
         # One class serves all plain views, so it cannot say when each applies.
         self._applies = view.applies if view and not type(self).id else self.applies
         self.result: Result | None = None
+        self.divert: Callable[[Result], bool] = lambda _: False
+        """Asked at each result: whether another takes it, and calls `show_result` later."""
         self._job = job or VIEWS[self.id].job
         self._error_search: ErrorSearch | None = None
         self._pause = QTimer(self, singleShot=True)
@@ -183,4 +185,5 @@ class ResultPanel(Panel):
         self.result = result
         self._start_pause()  # Again, however long the job took.
         self.badge.setText("preview" if result.preview else "")
-        self.show_result(result)
+        if not self.divert(result):
+            self.show_result(result)

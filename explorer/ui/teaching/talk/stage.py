@@ -7,11 +7,10 @@ from PySide6.QtGui import QCloseEvent, QKeyEvent, QPainter, QResizeEvent, QScree
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
 from explorer.document.document import Document, Step
-from explorer.export.slides import SIZES, TRY, panels_of
-from explorer.export.tiles import tiles
-from explorer.figures.marks import Rect
+from explorer.export.slides import SIZES, TRY
 from explorer.figures.themes import Theme
 from explorer.ui.shell.dock import PanelSpec
+from explorer.ui.teaching.talk.slide_area import SlideArea, SlideWords
 from explorer.ui.teaching.talk.strip import SliderStrip
 from explorer.ui.widgets.buttons import name_widget
 from explorer.ui.widgets.controls import label
@@ -27,13 +26,6 @@ QtKey = Qt.Key
 CLICKER = (QtKey.Key_PageDown, QtKey.Key_PageUp)
 
 
-class _SlideArea(QWidget):
-    resized = Signal()
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self.resized.emit()
-
-
 class Presentation(Magnifier):
     left = Signal()
 
@@ -44,11 +36,14 @@ class Presentation(Magnifier):
         super().__init__(slide, ROOM)
         name_widget(self, "Presentation").setWindowTitle("Presentation – nn-explorer")
         self.workspace = workspace = Workspace(Document(steps[0].scene), theme)
-        workspace.setParent(self)  # Left alive, it would call on panels that are gone.
-        needed = {name for step in steps for name in panels_of(step)}
         # The window's panel gives the proof as text to copy. An audience gets the figure.
         specs = {**specs, "proof": PanelSpec.of_view("proof")}
-        self.panels = {id: spec.build(workspace) for id, spec in specs.items() if id in needed}
+        self.area = SlideArea(workspace, steps, specs)
+        self.panels = self.area.panels[0]
+        for each in self.area.workspaces:
+            each.setParent(self)  # Left alive, it would call on panels that are gone.
+        self.words = SlideWords(slide, workspace)
+        """All that a title slide or a text slide shows."""
         self.title, self.caption, self.task = Prose(workspace), Prose(workspace), Prose(workspace, TRY)
         self._texts = dict(zip(SIZES, (self.title, self.caption, self.task), strict=True))
         for field, prose in self._texts.items():
@@ -56,22 +51,16 @@ class Presentation(Magnifier):
         self.counter = label(kind="muted")
         slide.setObjectName("slide")
         slide.setStyleSheet(f"#slide {{ background: {theme.paper}; }}")
-        self._figure = _SlideArea()
-        # On the first slide, it gets its size only after the stage has.
-        self._figure.resized.connect(self._tile)
-        for panel in self.panels.values():
-            panel.setParent(self._figure)
-            panel.hide_controls()
         foot = QHBoxLayout()
         self._strip = SliderStrip(workspace)
         foot.addWidget(self._strip, 1)
         foot.addSpacing(12)
-        foot.addWidget(self.counter)
+        foot.addWidget(self.counter, 0, Qt.AlignmentFlag.AlignRight)
         column = QVBoxLayout(slide)
         column.setContentsMargins(MARGIN, 12, MARGIN, 6)
         column.setSpacing(4)
         column.addWidget(self.title)
-        column.addWidget(self._figure, 1)
+        column.addWidget(self.area, 1)
         column.addWidget(self.caption)
         column.addWidget(self.task)
         column.addLayout(foot)
@@ -100,14 +89,15 @@ class Presentation(Magnifier):
         self._strip.stop()
         self._darken(False)
         self.counter.setText(f"{index + 1} / {len(self.steps)}")
-        shown = self._arrange()
-        for name, panel in self.panels.items():
-            panel.setVisible(name in shown)
+        self._strip.setVisible(step.kind == "figure")
+        self.words.clear()
+        self._arrange()
+        self.area.arrange(step)
         if focused := self.slide.focusWidget():
             focused.clearFocus()
-        self.workspace.open(Document(step.scene, tuple(self.steps)))
+        self.area.open(Document(step.scene, tuple(self.steps)))
         for field, prose in self._texts.items():
-            prose.show_text(getattr(step, field), step.scene)
+            prose.show_text(self._text(field), step.scene)
 
     def event(self, event: QEvent) -> bool:
         # Keys come here before they reach a slider or a plot, or any shortcut of theirs.
@@ -132,9 +122,7 @@ class Presentation(Magnifier):
         if not self.workspace.worker.closed:
             self._strip.stop()
             self.hide()
-            self.workspace.close()
-            for panel in self.panels.values():
-                panel.shutdown()
+            self.area.shutdown()
             self.left.emit()
 
     def _turn(self, way: int) -> None:
@@ -148,19 +136,17 @@ class Presentation(Magnifier):
         self.setInteractive(not blank)
         self.viewport().update()
 
-    def _arrange(self) -> list[str]:
-        """Gives the names of the step's panels."""
+    def _text(self, field: str) -> str:
+        """One of the texts around a figure."""
+        step = self.steps[self.index]
+        return getattr(step, field) if step.kind == "figure" else ""
+
+    def _arrange(self) -> None:
         step, width = self.steps[self.index], self.slide.width() - 2 * MARGIN
         for field, prose in self._texts.items():
-            prose.reserve(getattr(step, field), width, round(SIZES[field][1] * ROOM[1]))
+            prose.reserve(self._text(field), width, round(SIZES[field][1] * ROOM[1]))
         if layout := self.slide.layout():
             layout.activate()
-        return self._tile()
-
-    def _tile(self) -> list[str]:
-        step, room = self.steps[self.index], Rect(0, 0, self._figure.width(), self._figure.height())
-        if names := [name for name in panels_of(step) if name in self.panels]:
-            for name, box in tiles(names, step.scene, room).items():
-                self.panels[name].setFixedSize(round(box.width), round(box.height))
-                self.panels[name].move(round(box.left), round(box.top))
-        return names
+        self.words.setGeometry(self.slide.rect())
+        if step.kind != "figure":
+            self.words.show_slide(step, self.steps)
