@@ -58,8 +58,8 @@ def rows(part: Part) -> int:
     return 1 if part.is_block else part.size if part.size <= MOST_SHOWN else COLLAPSED_ROWS + 2
 
 
-def row_at(part: Part, row: int) -> CanvasPoint:
-    return part.at[0], part.at[1] + ROW * (row - (rows(part) - 1) / 2)
+def row_at(part: Part, row: int, pitch: float = ROW) -> CanvasPoint:
+    return part.at[0], part.at[1] + pitch * (row - (rows(part) - 1) / 2)
 
 
 def members(scene: Scene, part: Part) -> Ints:

@@ -7,7 +7,7 @@ import numpy as np
 
 from explorer.engine.jobs import Request, Result, Results
 from explorer.errors import InputError
-from explorer.figures.diagram.drawing import diagram, lit_neurons
+from explorer.figures.diagram.drawing import diagram, fitted_layout, legible_growth, lit_neurons
 from explorer.figures.diagram.layout import lay_out
 from explorer.figures.text.equation_layout import lay_out_equations
 from explorer.figures.text.equations import system
@@ -21,6 +21,13 @@ def diagram_job(request: Request, kept: Collection[int] = (), active: Collection
     context = request.context
     layout = lay_out(context.scene, lit_neurons(context), kept)
     yield Result(request, diagram(context, layout, active), detail=layout)
+
+
+def fitted_diagram_job(request: Request, active: Collection[int] = ()) -> Results:
+    """Draws the diagram for those who cannot zoom: it fills its room, and has only words that can be read."""
+    context = request.context
+    layout = fitted_layout(context, lay_out(context.scene, lit_neurons(context)))
+    yield Result(request, diagram(context, layout, active, legible_growth(context, layout)), detail=layout)
 
 
 def equations_job(request: Request) -> Results:

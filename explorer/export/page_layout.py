@@ -142,7 +142,10 @@ def _panel_layers(
     match figure:
         case Plots():
             rows = -(-len(figure.plots) // figure.columns)
-            size = min(size, width / (4 + 11 * figure.columns), height / (4 + 6 * rows))
+            if figure.large_last:
+                size = min(size, max(width, height) / 48, min(width, height) / 24)
+            else:
+                size = min(size, width / (4 + 11 * figure.columns), height / (4 + 6 * rows))
             bare = replace(figure, plots=tuple(replace(plot, handles=()) for plot in figure.plots))
             for frame in frames(bare, theme, width, height, size):
                 yield PageLayer(frame.behind)

@@ -252,6 +252,8 @@ class Plots:
 
     plots: tuple[Plot, ...]
     columns: int = 1
+    large_last: bool = False
+    """Whether the last plot, which sums up the others, stands apart from their grid and is as large as it."""
 
 
 @dataclass(frozen=True, eq=False)

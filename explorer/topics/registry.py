@@ -7,7 +7,7 @@ from explorer.document.logic import table_of
 from explorer.document.scene import Scene
 from explorer.engine.comparisons import loss_job, side_by_side_job
 from explorer.engine.jobs import ErrorSearch, Request
-from explorer.engine.network_jobs import diagram_job, equations_job
+from explorer.engine.network_jobs import equations_job, fitted_diagram_job
 from explorer.engine.plots import has_surface, plot2d_job, plot3d_job
 from explorer.errors import InputError
 from explorer.figures.marks import Figure
@@ -35,7 +35,7 @@ def _equations_tile(scene: Scene) -> TileSpec:
 VIEWS = {
     "3d": ViewSpec("3-D plot", plot3d_job, has_surface, "two inputs", tile=TileSpec(1.15)),
     "2d": ViewSpec("2-D plot", plot2d_job, tile=_plot2d_tile),
-    "network": ViewSpec("Network", diagram_job, as_built=True, throttle_ms=200, tile=TileSpec(1.1)),
+    "network": ViewSpec("Network", fitted_diagram_job, as_built=True, throttle_ms=200, tile=TileSpec(1.1)),
     "equations": ViewSpec("Equations", equations_job, as_built=True, throttle_ms=100, tile=_equations_tile),
     **{name: view for topic in TOPICS.values() for name, view in topic.views.items()},
     "loss": ViewSpec(

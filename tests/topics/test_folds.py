@@ -10,6 +10,7 @@ from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.document.view import View
 from explorer.figures.marks import Curve, Image, Points
+from explorer.figures.plot2d.frames import frames
 from explorer.figures.themes import LIGHT
 from explorer.network.network import Network
 from explorer.topics.registry import VIEWS, draw_view
@@ -63,6 +64,21 @@ def test_two_inputs_come_apart_as_maps():
     maps = [m.source[0] for plot in plots for m in plot.marks if isinstance(m, Image)]
     assert_allclose([z[1, 10] for z in maps], [8, 8, 24, 25])  # At (10.5, 1.5).
     assert_allclose([z[10, 1] for z in maps], [-19, 0, 0, 1])
+
+
+def test_maps_have_one_scale_and_creases_and_fill_a_slide():
+    weights, biases = np.array([[-1, 0.1, 1], [0.4, -0.9, 1]]), [0.2, -0.1, -0.4]
+    layers = [(weights, biases, "relu"), ([[-1.3], [1.5], [0.9]], [0.1], "identity")]
+    drawn = figure("anatomy", scene_of(layers, ((-1.0, 1.0),) * 2))
+    scales = {m.source[1] for plot in drawn.plots for m in plot.marks if isinstance(m, Image)}
+    assert [plot.scale for plot in drawn.plots] == [None] * 9 + list(scales)
+    for k, colour in enumerate(LIGHT.series[:3]):
+        for plot in (*drawn.plots[k:9:3], drawn.plots[9]):
+            crease = next(m.points[:-1] for m in plot.marks if isinstance(m, Curve) and m.colour == colour)
+            assert_allclose(crease @ weights[:, k] + biases[k], 0, atol=1e-9)
+            assert np.ptp(crease, axis=0).max() > 1.3
+    *small, large = (frame.window for frame in frames(drawn, LIGHT, 1200, 560))
+    assert large.height > 400 and all(box.height > 125 and box.right < large.left for box in small)
 
 
 @pytest.mark.parametrize(("x", "first"), [(0.3, (0.3, 0)), (0.7, (0.7, 0.2))])

@@ -7,10 +7,10 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 
-from explorer.document.arrangement import COLUMN, SHORT_CASCADE
+from explorer.document.arrangement import COLUMN, SHORT_CASCADE, is_cascade
 from explorer.figures.context import PlotContext
-from explorer.figures.diagram.captions import captions, weight_labels
-from explorer.figures.diagram.layout import HALF, DiagramLayout, DiagramNode, box
+from explorer.figures.diagram.captions import SIZE, captions, column_gap, shows_numbers, weight_labels
+from explorer.figures.diagram.layout import HALF, DiagramLayout, DiagramNode, box, lay_out
 from explorer.figures.diagram.staircase import junctions, stair_captions
 from explorer.figures.diagram.thumbnails import thumbnails, values_at_probe
 from explorer.figures.marks import SQUARE, Curve, Drawing, Mark, Polygons, Text, strokes
@@ -18,6 +18,14 @@ from explorer.figures.text.metrics import bounds
 from explorer.network.edits import is_frozen
 
 _WIDTHS = (0.9, 1.4, 2.1, 3.0)
+LEGIBLE = 11
+"""The size that labels should have in a fitted diagram, beside tick labels of 15."""
+_GAPS = (110, 150, 2 * COLUMN)
+"""A fitted diagram's least distance between columns, without and with numbers, and its greatest."""
+_TALLEST = 1.7
+"""The most by which a fitted diagram's rows are moved apart."""
+_MARGINS = (140, 130)
+"""About how much wider and taller a diagram is than the centres of its nodes."""
 
 
 def lit_neurons(context: PlotContext) -> list[int]:
@@ -34,26 +42,57 @@ def lit_neurons(context: PlotContext) -> list[int]:
     return recipe.neurons(cell) if recipe and cell else []
 
 
-def diagram(context: PlotContext, layout: DiagramLayout, active: Collection[int] = ()) -> Drawing:
-    """Draws the diagram. `active` are the neurons of the linear region under the mouse."""
+def fitted_layout(context: PlotContext, layout: DiagramLayout) -> DiagramLayout:
+    """Moves the columns together or apart, and then the rows apart, to give the diagram its room's shape."""
+    if not layout.nodes or is_cascade(context.scene.network):
+        return layout
+    spans, gap = np.ptp(layout.centres, axis=0).clip(1), column_gap(layout)
+    aspect = context.size[0] / max(context.size[1], 1)
+    wordy = shows_numbers(layout) or any(part.is_block for part in layout.parts)
+    wanted = ((spans[1] + _MARGINS[1]) * aspect - _MARGINS[0]) / spans[0]
+    across = float(np.clip(wanted, min(_GAPS[wordy] / gap, 1), max(_GAPS[2] / gap, 1)))
+    down = float(np.clip(((across * spans[0] + _MARGINS[0]) / aspect - _MARGINS[1]) / spans[1], 1, _TALLEST))
+    return lay_out(context.scene, lit_neurons(context), layout.neurons, (across, down))
+
+
+def legible_growth(context: PlotContext, layout: DiagramLayout) -> float:
+    """How much the words must be enlarged to be read when the whole diagram is in its room."""
+    if not layout.nodes:
+        return 1
+    shrink = ((np.ptp(layout.centres, axis=0) + _MARGINS) / np.maximum(context.size, 1)).max()
+    return max(1.0, float(shrink) * LEGIBLE / SIZE)
+
+
+def diagram(
+    context: PlotContext, layout: DiagramLayout, active: Collection[int] = (), growth: float = 1
+) -> Drawing:
+    """Draws the diagram. `active` are the neurons of the linear region under the mouse.
+
+    Words are enlarged by `growth`, or left out where they then have no room.
+    """
     if not layout.nodes:
         return Drawing((), (-100, 2 * COLUMN + 100), (-170, 170))
     scene, theme, lit = context.scene, context.theme, active or lit_neurons(context)
     values = values_at_probe(scene, layout)
     stairs = bool(layout.squared.any()) and scene.network.hidden_units > SHORT_CASCADE and not values
-    words = list(stair_captions(context, layout) if stairs else captions(scene, layout, theme, values))
+    words = list(
+        stair_captions(context, layout) if stairs else captions(scene, layout, theme, values, growth)
+    )
     marks = (
         *_wires(context, layout, lit, values),
         *_nodes(context, layout, lit),
         *words,
-        *weight_labels(scene, layout, theme, () if layout.squared.any() else words),
+        *weight_labels(scene, layout, theme, () if layout.squared.any() else words, growth),
     )
-    points = np.vstack([np.reshape([box(part) for part in layout.parts], (-1, 2)), *layout.paths])
+    points = np.vstack(
+        [np.reshape([box(part, layout.pitch) for part in layout.parts], (-1, 2)), *layout.paths]
+    )
     (left, top), (right, bottom) = points.min(axis=0), points.max(axis=0)
     edges = [bounds(mark) for mark in marks if isinstance(mark, Text)]
+    top = min([top - (24 if stairs else 10), *(edge.top for edge in edges)])
     left = min([left - 26, *(edge.left - 6 for edge in edges)])
     right = max([right + 20, *(edge.right + 14 for edge in edges)])
-    return Drawing(marks, (left, right), (top - (24 if stairs else 10), bottom + 10))
+    return Drawing(marks, (left, right), (top, bottom + 10))
 
 
 def _wires(

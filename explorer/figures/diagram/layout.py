@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+from msgspec.structs import replace
 
 from explorer.arrays import Bools, Floats, Ints
 from explorer.document.arrangement import (
@@ -82,6 +83,8 @@ class DiagramLayout:
     """Shape (wires, points, 2)."""
     squared: Bools = field(default_factory=lambda: np.empty(0, bool))
     """Which wires share rows and lanes, as a cascade's do, and are told apart by their corners."""
+    pitch: float = ROW
+    """The distance between the members of a layer."""
 
     @cached_property
     def centres(self) -> Floats:
@@ -111,36 +114,44 @@ class DiagramLayout:
 
     def heading_at(self, point: CanvasPoint) -> Part | None:
         layers = filter(is_layer, self.parts)
-        return next((p for p in layers if _near(point, heading_position(p), 46, 14)), None)
+        return next((p for p in layers if _near(point, heading_position(p, self.pitch), 46, 14)), None)
 
     def ellipsis_at(self, point: CanvasPoint) -> Part | None:
         collapsed = (part for part in self.parts if is_layer(part) and part.size > MOST_SHOWN)
-        return next((p for p in collapsed if _near(point, row_at(p, COLLAPSED_ROWS), 30, HALF)), None)
+        return next(
+            (p for p in collapsed if _near(point, row_at(p, COLLAPSED_ROWS, self.pitch), 30, HALF)), None
+        )
 
     def layer_at(self, point: CanvasPoint) -> Part | None:
         """The layer under a point, counting the room for one more member beneath it."""
         layers = filter(is_layer, self.parts)
-        return next((p for p in layers if _near(point, p.at, HALF + 6, ROW * (rows(p) + 1) / 2)), None)
+        return next((p for p in layers if _near(point, p.at, HALF + 6, self.pitch * (rows(p) + 1) / 2)), None)
 
 
 def is_layer(part: Part) -> bool:
     return part.size > 1 and not part.is_block
 
 
-def heading_position(part: Part) -> CanvasPoint:
-    return part.at[0], row_at(part, 0)[1] - HALF - 19
+def heading_position(part: Part, pitch: float = ROW) -> CanvasPoint:
+    return part.at[0], row_at(part, 0, pitch)[1] - HALF - 19
 
 
-def box(part: Part) -> tuple[float, float, float, float]:
+def box(part: Part, pitch: float = ROW) -> tuple[float, float, float, float]:
     """The left, top, right and bottom of a part with its captions."""
     reach = HALF + (14 if is_layer(part) else 4)
-    top = heading_position(part)[1] - 14 if is_layer(part) else part.at[1] - HALF - 15
-    return part.at[0] - reach, top, part.at[0] + reach, row_at(part, rows(part) - 1)[1] + HALF + 15
+    top = heading_position(part, pitch)[1] - 14 if is_layer(part) else part.at[1] - HALF - 15
+    return part.at[0] - reach, top, part.at[0] + reach, row_at(part, rows(part) - 1, pitch)[1] + HALF + 15
 
 
-def lay_out(scene: Scene, lit: Collection[int] = (), kept: Collection[int] = ()) -> DiagramLayout:
-    """Places the nodes and wires. The `kept` neurons stay on show unless others are lit or selected."""
-    network, parts = scene.network, parts_of(scene)
+def lay_out(
+    scene: Scene, lit: Collection[int] = (), kept: Collection[int] = (), stretch: tuple[float, float] = (1, 1)
+) -> DiagramLayout:
+    """Places the nodes and wires. The `kept` neurons stay on show unless others are lit or selected.
+
+    `stretch` scales the distances between the columns, and between the rows.
+    """
+    network, pitch = scene.network, stretch[1] * ROW
+    parts = tuple(replace(p, at=(stretch[0] * p.at[0], stretch[1] * p.at[1])) for p in parts_of(scene))
     nodes: list[DiagramNode] = []
     feeders: list[int] = []
     for part in sorted(parts, key=lambda part: -part.at[0]):
@@ -154,7 +165,7 @@ def lay_out(scene: Scene, lit: Collection[int] = (), kept: Collection[int] = ())
             kept = ()  # The layers before it follow, so that its members are seen with what feeds them.
             feeders = [neuron for rank in ranks for neuron in _feeders(network, own[rank])]
         for row, rank in enumerate(ranks):
-            at = row_at(part, row + 1 if collapsed and row == COLLAPSED_ROWS else row)
+            at = row_at(part, row + 1 if collapsed and row == COLLAPSED_ROWS else row, pitch)
             nodes.append(DiagramNode(own[rank : rank + 1], at, part, group_of(network, own[rank])))
     nodes.sort(key=lambda node: node.at)
 
@@ -173,9 +184,9 @@ def lay_out(scene: Scene, lit: Collection[int] = (), kept: Collection[int] = ())
         lanes = np.array([_lane(wire.end, network) for wire in wires])
         obstacles = np.hstack([centres - HALF + 1, centres + HALF - 1])
         paths, square = square_routes(ends[:, 0], ends[:, 1], lanes, obstacles)
-    boxes = np.array([box(part) for part in parts]).reshape(-1, 4)
+    boxes = np.array([box(part, pitch) for part in parts]).reshape(-1, 4)
     paths[~square] = routes(ends[~square, 0], ends[~square, 1], boxes)
-    return DiagramLayout(parts, tuple(nodes), tuple(wires), paths, square)
+    return DiagramLayout(parts, tuple(nodes), tuple(wires), paths, square, pitch)
 
 
 def _lane(node: DiagramNode, network: Network) -> float:

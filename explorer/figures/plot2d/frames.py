@@ -58,6 +58,21 @@ def text_size(width: float, height: float) -> int:
 def frames(figure: Plots, theme: Theme, width: float, height: float, size: float = 0) -> list[PlotFrame]:
     """Lays out a figure. Plots share the labels of an x axis in a column, and of a y axis in a row."""
     size = size or text_size(width, height)
+    if not figure.large_last:
+        return _grid(figure, theme, Rect(0, 0, width, height), size)
+    small, last = Plots(figure.plots[:-1], figure.columns), Plots(figure.plots[-1:])
+    if width < height:
+        edge = round(0.58 * height)
+        rooms = Rect(0, 0, width, edge), Rect(0, edge, width, height)
+    else:
+        spare = max(width - 2.3 * height, 0) / 2
+        edge = round(width / 2)
+        rooms = Rect(spare, 0, edge, height), Rect(edge, 0, width - spare, height)
+    return [*_grid(small, theme, rooms[0], 0.85 * size), *_grid(last, theme, rooms[1], size)]
+
+
+def _grid(figure: Plots, theme: Theme, box: Rect, size: float) -> list[PlotFrame]:
+    width, height = box.width, box.height
     pad, line = round(0.7 * size), LINE * size
     rows = [figure.plots[k : k + figure.columns] for k in range(0, len(figure.plots), figure.columns)]
     # Room for a few digits is always kept, so that the plots stand still while their labels change.
@@ -80,7 +95,7 @@ def frames(figure: Plots, theme: Theme, width: float, height: float, size: float
     room = height - sum(heads) - gap * (len(rows) - 1) - 2 * line - 1.4 * pad
     shares = np.array([row[0].share for row in rows])
     downs = np.maximum(room * shares / shares.sum(), 8)
-    across, top, margin = max(across, 8), 0.4 * pad, left - pad - line
+    across, top, margin = max(across, 8), box.top + 0.4 * pad, left - pad - line
     allowed = across
     if square:
         tall = _aspect(figure.plots[0])
@@ -90,7 +105,7 @@ def frames(figure: Plots, theme: Theme, width: float, height: float, size: float
 
     result: list[PlotFrame] = []
     for row, head, down in zip(rows, heads, downs, strict=True):
-        x = left
+        x = box.left + left
         for column, (plot, bar) in enumerate(zip(row, bars, strict=False)):
             window = Rect(
                 round(x), round(top + head), round(x) + round(across), round(top + head) + round(down)
@@ -100,7 +115,7 @@ def frames(figure: Plots, theme: Theme, width: float, height: float, size: float
                 plot.x, plot.y, window, theme, size, lowest, margin if apart or column == 0 else 0
             )
             reach = window.right + (1.5 * size if plot.scale else 0)
-            above, spare = Rect(window.left, top, reach, height), allowed - across
+            above, spare = Rect(window.left, top, reach, box.bottom), allowed - across
             if column == 0:
                 above = _widen_header(plot, theme, size, above, spare, 0.5 if len(bars) == 1 else 1)
             around = [*border, *_header(plot, theme, size, above)[0]]

@@ -1,5 +1,9 @@
 """The last hidden layer taken apart: each unit's sum, its activation, its weighted share, and their total."""
 
+from dataclasses import replace
+from itertools import chain
+from typing import cast
+
 import numpy as np
 
 from explorer.analysis.affine import BENT
@@ -10,12 +14,15 @@ from explorer.figures.layers import layers
 from explorer.figures.marks import Axis, Curve, Image, Mark, Plot, Plots, Points
 from explorer.figures.names import by_role, neuron_names
 from explorer.figures.plot2d.maps import outline, probe_marks
+from explorer.figures.ticks import ticks
 from explorer.network.graph import graph
 
 MOST_CURVES, MOST_MAPS, MOST_OUTPUTS = 4, 3, 3
 MOST_JOINTS = 16
 """Units. In a wider layer, only those on show have their joints marked."""
 SAMPLES, SIDE = 513, 96
+LEVELS = 20
+"""The most contour lines over the whole colour scale."""
 
 
 def choose_units(layer: Ints, selected: Ints, count: int) -> Ints:
@@ -116,23 +123,42 @@ def _curve_plots(context: PlotContext, layer: Ints, units: Ints) -> Plots:
 
 
 def _map_plots(context: PlotContext, units: Ints) -> Plots:
-    """A row for each unit, in a frame of its colour. Each column has one scale."""
-    scene, theme = context.scene, context.theme
+    """A column for each unit, in a frame of its colour, and their total. All the maps have one scale."""
+    from contourpy import contour_generator
+
+    scene, theme, flat = context.scene, context.theme, graph(context.network)
     output = by_role(context.network)["output"][context.output]
     axes = [middles(np.linspace(*side, SIDE + 1)) for side in scene.window]
     *stages, total = _evaluate_stages(context, units, output, *axes)
+    scale = theme.scale(*steady_range(*extent(*stages, total, np.zeros(1))))
+    heights = [height for height, _ in ticks(scale.low, scale.high, LEVELS)]
 
-    def plot(title: str, stage: Floats, k: int, *over: Mark) -> Plot:
-        scale, values = theme.scale(*steady_range(*extent(stage, np.zeros(1)))), stage[..., k].T
-        pixels = scale(values)
-        pixels[np.isnan(values)] = 0
-        marks = Image(pixels, scene.window[0], scene.window[1], (values, scale)), *over, *probe_marks(context)
-        return Plot(marks, context.axis(0), context.axis(1), title, scale, square=True)
+    def contours(values: Floats, levels: list[float]) -> Floats:
+        found = contour_generator(axes[0], axes[1], values.T, line_type="Separate").multi_lines(levels)
+        lines = chain(*cast(list[list[Floats]], found))
+        return np.vstack([np.empty((0, 2)), *(np.vstack([line, (np.nan, np.nan)]) for line in lines)])
 
-    plots = []
-    for k, name in enumerate(neuron_names(scene, units)):
-        rim = rim_mark(scene.window, theme.series[k])
-        words = f"{name} sum", name, f"{name} share"
-        plots += [plot(word, stage, k, rim) for word, stage in zip(words, stages, strict=True)]
-    whole = plot("Summed", total, 0)
-    return Plots((*plots, whole), 3)
+    def plot(title: str, values: Floats, *over: Mark) -> Plot:
+        pixels = scale(values.T)
+        pixels[np.isnan(values.T)] = 0
+        image = Image(pixels, scene.window[0], scene.window[1], (values.T, scale))
+        # Where a unit is off, a whole area lies at 0.
+        levels = Curve(contours(values, [height for height in heights if height]), theme.ink + "38", 1)
+        marks = image, levels, *over, *probe_marks(context)
+        return Plot(marks, context.axis(0), context.axis(1), title, square=True)
+
+    layer, colours = layers(context.network)[-1], dict(zip(units.tolist(), theme.series, strict=False))
+    marked = layer if len(layer) <= MOST_JOINTS else units
+    sums = np.moveaxis(context.sliced.unit_values(marked, *axes, activated=False), -1, 0)
+    creases: dict[int, list[Curve]] = {unit: [] for unit in marked.tolist()}
+    for unit, z in zip(creases, sums, strict=True):
+        if flat.activation(unit).name in BENT:
+            line = contours(z, [0])
+            creases[unit] = [Curve(line, theme.paper, 4), Curve(line, colours.get(unit, theme.muted), 2.2)]
+    plots = [
+        plot(f"{name} {word}".strip(), stage[..., k], *creases[unit], rim_mark(scene.window, colours[unit]))
+        for word, stage in zip(("sum", "", "share"), stages, strict=True)
+        for k, (unit, name) in enumerate(zip(colours, neuron_names(scene, units), strict=True))
+    ]
+    whole = plot("Summed", total[..., 0], *chain(*creases.values()))
+    return Plots((*plots, replace(whole, scale=scale)), len(units), large_last=True)

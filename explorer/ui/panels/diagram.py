@@ -6,7 +6,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from explorer.engine.jobs import Request, Result, Results
-from explorer.engine.network_jobs import diagram_job
+from explorer.engine.network_jobs import diagram_job, fitted_diagram_job
 from explorer.topics.registry import VIEWS
 from explorer.ui.editor.actions import Editor
 from explorer.ui.editor.canvas import EditorCanvas
@@ -26,6 +26,7 @@ class DiagramPanel(ResultPanel):
         self._source: tuple[int, object] = (-1, None)
         """The opening, and the latest recipe shown."""
         self._active: frozenset[int] = frozenset()
+        self._presented = False
         body = QWidget()
         column = QVBoxLayout(body)
         column.setContentsMargins(0, 0, 0, 0)
@@ -51,6 +52,7 @@ class DiagramPanel(ResultPanel):
     def hide_controls(self) -> None:
         self.tools.hide()
         self.view.with_ports = False
+        self._presented = True
 
     def picture(self) -> QImage:
         return self.view.grab().toImage()
@@ -66,6 +68,8 @@ class DiagramPanel(ResultPanel):
         self.view.show_diagram(result.value, result.detail, scene)
 
     def _draw(self, request: Request) -> Results:
+        if self._presented:
+            return fitted_diagram_job(request, self._active)
         kept = () if self._is_another(request.scene.model.recipe) else self.view.plan.neurons
         return diagram_job(request, kept, self._active)
 
