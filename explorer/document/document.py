@@ -86,6 +86,8 @@ class Document(Struct, frozen=True):
     exercise: Exercise | None = None
     step: int | None = None
     """The step that was being read, from 0. It is needed only where the scene does not tell."""
+    aside: tuple[Step, ...] = ()
+    """Scenes that were in no step when another was shown, the latest first. They are no part of the talk."""
 
     @property
     def network(self) -> Network:

@@ -4,7 +4,7 @@ import os
 import zlib
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, BinaryIO, TypeVar
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 import msgspec
@@ -80,8 +80,13 @@ class _Contents(_Header):
 
 
 def write(document: Document, path: str | os.PathLike[str]) -> None:
+    with atomic_write(path) as file:
+        write_to(document, file)
+
+
+def write_to(document: Document, file: BinaryIO) -> None:
     steps.check(document)  # Never write what could not be opened again.
-    with atomic_write(path) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+    with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
 
         def put(array: Any, dtype: str) -> str:
             name = f"arrays/{len(archive.filelist)}"
@@ -143,14 +148,18 @@ def write(document: Document, path: str | os.PathLike[str]) -> None:
 
 
 def read(path: str | os.PathLike[str]) -> Document:
-    name = Path(path).name
+    return read_from(path, Path(path).name)
+
+
+def read_from(source: str | os.PathLike[str] | BinaryIO, name: str) -> Document:
+    """Reads a file, which messages call by this name."""
     try:
-        with ZipFile(path) as archive:
+        with ZipFile(source) as archive:
             document = _read_document(archive, name)
     except InputError:
         raise
     except OSError as error:
-        raise InputError(f"Cannot open {path}: {error.strerror or error}.") from error
+        raise InputError(f"Cannot open {source}: {error.strerror or error}.") from error
     # RuntimeError is how zipfile refuses a password, and covers recursion and unknown compression too.
     except (
         BadZipFile,
@@ -173,7 +182,7 @@ def read(path: str | os.PathLike[str]) -> Document:
 
 def _check_blocks(document: Document) -> None:
     start = [for_students(document).scene] if document.exercise else []
-    for scene in (document.scene, *steps.scenes(document.steps), *start):
+    for scene in (document.scene, *steps.scenes(document.steps + document.aside), *start):
         blocks = (part for part in scene.model.parts if part.block)
         if any(len(among(part.neurons, scene.network.neurons)) != part.size for part in blocks):
             raise InputError("A block lists a neuron that the network does not have.")
@@ -272,5 +281,6 @@ def _share_data(document: Document) -> Document:
         document,
         scene=share(document.scene),
         steps=tuple(replace(s, scene=share(s.scene), work=s.work and share(s.work)) for s in document.steps),
+        aside=tuple(replace(s, scene=share(s.scene)) for s in document.aside),
         exercise=document.exercise and share(document.exercise),
     )

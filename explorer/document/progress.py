@@ -1,11 +1,11 @@
-"""A reader's progress through a lesson: the current step, and the work that each step keeps."""
+"""A reader's progress through a lesson: the current step, and the work that is kept when another is shown."""
 
 import numpy as np
 from msgspec.structs import replace
 
-from explorer.document.document import Document
+from explorer.document.document import Document, Step, blank_document
 from explorer.document.scene import Scene
-from explorer.document.steps import change_step, has_scene, same_scene
+from explorer.document.steps import Steps, change_step, has_scene, same_scene, scenes
 from explorer.document.view import View
 from explorer.network.graph import graph, keys
 from explorer.network.network import Network
@@ -15,6 +15,8 @@ from explorer.targets.truth import TruthTable
 
 FEW_CHANGES = 10
 """Changes to this many weights, biases or rows of a truth table are quickly made again, so are not work."""
+RECENT = 10
+"""Of the scenes that a talk has put aside, those older than so many are kept only if they are work."""
 
 
 def is_work(scene: Scene, given: Scene) -> bool:
@@ -58,6 +60,36 @@ def go_to_step(document: Document, index: int) -> Document:
     step = document.steps[index]
     steps = change_step(document.steps, index, work=None) if step.work else document.steps
     return replace(document, scene=step.work or step.scene, steps=steps)
+
+
+def is_same_picture(one: Scene, other: Scene) -> bool:
+    """Whether the two scenes differ at most in where they are seen from and what is selected."""
+
+    def essence(view: View) -> View:
+        return replace(view.without_selection(), camera=View().camera, window=None, probe=None, picked=None)
+
+    return same_scene(one, other) and essence(one.view) == essence(other.view)
+
+
+def is_kept(scene: Scene, steps: Steps) -> bool:
+    """Whether nothing is lost with this scene, since it is blank or one of the steps has it."""
+    return any(is_same_picture(each, scene) for each in (blank_document().scene, *scenes(steps)))
+
+
+def only_browsed(document: Document, saved: Document) -> bool:
+    """Whether a talk has only gone from one of its steps to another since `saved`."""
+    on_steps = all(has_scene(document.steps, each.scene) for each in (document, saved))
+    return on_steps and saved.same_work(replace(document, scene=saved.scene))
+
+
+def put_aside(document: Document, shown: Step) -> Steps:
+    """The document's `aside`, with the scene on show unless it is kept already."""
+    steps = document.steps
+    if is_kept(shown.scene, steps + document.aside):
+        return document.aside
+    recent, older = document.aside[: RECENT - 1], document.aside[RECENT - 1 :]
+    work = (each for each in older if all(is_work(each.scene, step.scene) for step in steps))
+    return (shown, *recent, *work)
 
 
 def same_progress(document: Document, index: int, saved: Document) -> bool:

@@ -101,6 +101,7 @@ def check(document: Document) -> None:
             _ = [scene.network for scene in scenes([step])]
         except InputError as error:
             raise InputError(f"In step {number} ({step.name[:40]}): {error}") from error
+    _ = [scene.network for scene in scenes(document.aside)]
     if document.exercise:
         try:
             _ = for_students(document).network

@@ -3,7 +3,7 @@ import pytest
 from msgspec.structs import replace
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QMessageBox, QSlider
+from PySide6.QtWidgets import QApplication, QSlider
 
 from explorer import api
 from explorer.constructions.towers import Towers
@@ -20,7 +20,6 @@ from tests.ui.driver import (
     LEFT,
     SHIFT,
     click,
-    dialog,
     drag,
     enter,
     find,
@@ -54,6 +53,7 @@ def names(window):
 def choose(window, row):
     rows = window.talk.panel.list
     QTest.mouseClick(rows.viewport(), LEFT, pos=rows.visualItemRect(rows.item(row)).center())
+    settle(window)
 
 
 def present(window, modifiers=Qt.KeyboardModifier.NoModifier):
@@ -117,27 +117,22 @@ def test_steps_are_moved_updated_and_deleted_and_all_is_undone(talk):
     choose(talk, 0)
     press(talk, Key.Key_Delete)
     assert names(talk) == ["All", "<b>Few</b>"]
-    for _ in range(5):
+    while talk.workspace.history.can_undo:
         press(talk, Key.Key_Z, CTRL)
     assert talk.workspace.document == Document(LINE, STEPS) and not talk.isWindowModified()
 
 
-def test_going_to_a_step_brings_its_panels_and_camera_and_keeps_the_scene_left(talk):
+def test_a_click_on_a_step_brings_its_panels_and_camera_and_keeps_the_scene_left(talk):
     enter(talk, "Towers value", "9")
     mine = talk.workspace.scene
     choose(talk, 1)
-    press(talk, Key.Key_Return)
-    QTest.mouseClick(dialog(talk, QMessageBox).button(QMessageBox.StandardButton.Save), LEFT)
-    settle(talk)
-    assert talk.workspace.scene == HILL and talk.workspace.document.steps[-1].scene == mine
+    assert talk.workspace.scene == HILL and [step.scene for step in talk.workspace.document.aside] == [mine]
     assert (
         talk.docks.panel("3d").isVisible()
         and not talk.docks.panel("2d").isVisible()
         and not talk.docks.panel("network").isVisible()
     )
     assert talk.docks.panel("3d").view.camera == HILL.view.camera
-    talk.activateWindow()
-    wait_for(talk.isActiveWindow)
     press(talk, Key.Key_Z, CTRL)
     assert (
         talk.workspace.scene == mine
@@ -282,7 +277,6 @@ def test_undoing_a_visit_to_a_step_brings_back_the_layout_that_was_chosen(talk):
     settle(talk)
     before = {dock.spec.id for dock in talk.docks.in_front}
     choose(talk, 1)
-    press(talk, Key.Key_F6)
     assert talk.workspace.scene == HILL and not talk.docks.is_in_front("anatomy")
     press(talk, Key.Key_Z, CTRL)
     assert "anatomy" in before and {dock.spec.id for dock in talk.docks.in_front} == before

@@ -1,20 +1,22 @@
 """The export dialog. It is not modal, so the plots can be turned and zoomed while its preview follows."""
 
 from PySide6.QtCore import QSettings, QSize, QSizeF, Qt, QTimer, Signal
-from PySide6.QtGui import QHideEvent, QImage, QResizeEvent, QShowEvent
+from PySide6.QtGui import QHideEvent, QImage, QKeyEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QWidget
 
 from explorer.errors import InputError
 from explorer.export.request import ExportRequest
 from explorer.ui.exporting.form import ANIMATED, DECKS, TEXTS, ExportForm
 from explorer.ui.exporting.preview import Preview, draw_preview
-from explorer.ui.widgets.buttons import name_widget
+from explorer.ui.widgets.buttons import button, name_widget
 from explorer.ui.widgets.controls import Message, label
+from explorer.ui.widgets.rows import hbox
 from explorer.ui.workspace import Workspace
 
 SIZE = QSize(1120, 590)
 DEBOUNCE_MS = 120
 """Milliseconds from a change until its preview is begun."""
+PAGE_KEYS: dict[int, int] = {Qt.Key.Key_PageUp: -1, Qt.Key.Key_PageDown: 1}
 
 
 class ExportDialog(QDialog):
@@ -26,11 +28,20 @@ class ExportDialog(QDialog):
         self.setWindowTitle("Export")
         self._workspace = workspace
         self._order: ExportRequest | None = None
+        self._slide = 0
+        """The index of the deck's slide that is on show."""
         self._pause = QTimer(self, singleShot=True, interval=DEBOUNCE_MS)
         self._pause.timeout.connect(self._draw)
 
         self.form, self.preview = ExportForm(settings), Preview()
         self.note, self.message = label(kind="muted", wrap=True), Message()
+        self._turners = {
+            -1: button("‹", "The previous slide (Page Up)", lambda: self._turn(-1), "Previous slide"),
+            1: button("›", "The next slide (Page Down)", lambda: self._turn(1), "Next slide"),
+        }
+        for turner in self._turners.values():
+            turner.setAutoDefault(False)
+            turner.setFixedWidth(36)
         self.form.setFixedWidth(390)
         buttons = QDialogButtonBox()
         # Or else, once clicked, it would take Enter from then on.
@@ -45,7 +56,7 @@ class ExportDialog(QDialog):
         grid.addWidget(self.form, 0, 0, 3, 1, Qt.AlignmentFlag.AlignTop)
         grid.addWidget(self.preview, 0, 1, 1, 2)
         grid.addWidget(self.message, 1, 1, 1, 2)
-        grid.addWidget(self.note, 2, 1)
+        grid.addLayout(hbox(*self._turners.values(), (self.note, 1), spacing=6), 2, 1)
         grid.addWidget(buttons, 2, 2)
         grid.setRowStretch(0, 1)
         grid.setColumnStretch(1, 1)
@@ -75,6 +86,23 @@ class ExportDialog(QDialog):
         self._pause.stop()
         self._workspace.tasks.cancel("preview")
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if way := PAGE_KEYS.get(event.key()):
+            self._turn(way)
+        else:
+            super().keyPressEvent(event)
+
+    @property
+    def _slides(self) -> int:
+        """How many there are to page through."""
+        return len(self._workspace.document.steps) if self._order and self._order.step == "all" else 0
+
+    def _turn(self, way: int) -> None:
+        """Goes round at the ends. A disabled button would pass the focus to Close."""
+        if self._slides:
+            self._slide = (self._slide + way) % self._slides
+            self._follow()
+
     def _follow_at_rest(self) -> None:
         if not self._workspace.live:
             self._follow()
@@ -86,13 +114,16 @@ class ExportDialog(QDialog):
         self._workspace.tasks.cancel("preview")
         self.message.say()
         self.go.setEnabled(bool(self._order))
+        self._slide = self._slide if self._slide < self._slides else 0
+        for turner in self._turners.values():
+            turner.setVisible(self._slides > 1)
         self.note.setText("Drawing…" if self._order else "")
         self._pause.start()
 
     def _draw(self) -> None:
         if self._order:
             room = QSizeF(self.preview.contentsRect().size()) * self.devicePixelRatio()
-            work = draw_preview(self._workspace.document, self._order, self.suffix, room)
+            work = draw_preview(self._workspace.document, self._order, self.suffix, room, self._slide)
             self._workspace.tasks.run("", work, self._present, key="preview", failed=self._refuse)
 
     def _present(self, content: QImage | str) -> None:
@@ -108,7 +139,11 @@ class ExportDialog(QDialog):
     def _explanation(self) -> str:
         kind, steps = self.form.format, len(self._workspace.document.steps)
         if kind in DECKS:
-            return f"Slide 1 of {steps}." if steps else "There are no steps, so this is the only slide."
+            return (
+                f"Slide {self._slide + 1} of {steps}."
+                if steps
+                else "There are no steps, so this is the only slide."
+            )
         if kind in ANIMATED:
             return "The middle frame."
         if kind == "onnx":

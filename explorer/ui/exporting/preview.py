@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 from explorer.document.document import Document, Step
 from explorer.export import formats
 from explorer.export.request import ExportRequest, captioned_step, exported_scene, sweep_of
+from explorer.topics.live_numbers import fill_step
 from explorer.ui.widgets.painting import colour
 from explorer.work import Work
 
@@ -20,8 +21,10 @@ CHEQUERS = {"light": ("#ffffff", "#e9ebef"), "dark": ("#20242d", "#303541")}
 """Behind what is transparent: the kind of slide that the ink is meant for."""
 
 
-def draw_preview(document: Document, order: ExportRequest, suffix: str, room: QSizeF) -> Work[QImage | str]:
-    """Returns a picture that fits the room, or a file's first lines."""
+def draw_preview(
+    document: Document, order: ExportRequest, suffix: str, room: QSizeF, slide: int = 0
+) -> Work[QImage | str]:
+    """Returns a picture that fits the room, or a file's first lines. Of a deck, it draws one `slide`."""
     if suffix in ("tex", "csv"):
         yield from formats.write(document, order, file := io.BytesIO(), suffix)
         return b"\n".join(file.getvalue().splitlines()[:LINES]).decode()
@@ -46,9 +49,12 @@ def draw_preview(document: Document, order: ExportRequest, suffix: str, room: QS
     )
     step = captioned_step(document, order)
     if order.step == "all" or suffix == "pptx":
-        step = document.steps[0] if document.steps else Step(options.title, scene, ())
+        step = document.steps[slide] if document.steps else Step(options.title, scene, ())
     if step:
-        sheet = yield from deck.draw_slide(step, replace(order.options, dpi=options.dpi))
+        step = yield from fill_step(step, document.steps)
+        sheet = yield from deck.draw_slide(
+            step, replace(order.options, dpi=options.dpi), slide, max(len(document.steps), 1)
+        )
     else:
         sheet = yield from page_layout.draw_page(scene, options)
     pixels = render.pixels(sheet, options)

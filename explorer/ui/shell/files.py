@@ -77,12 +77,14 @@ class Files(QObject):
 
     @property
     def unsaved(self) -> bool:
-        """Turning a lesson's pages and moving its sliders leave nothing to save."""
+        """Showing a talk's steps, turning a lesson's pages and moving its sliders leave nothing to save."""
         saved, document, step = self.saved, self._workspace.own_document, self.step
         if not saved or saved.same_work(document):
             return not saved
-        if step is None or step >= len(document.steps) or document.exercise:
+        if document.exercise:
             return True
+        if step is None or step >= len(document.steps):
+            return not progress.only_browsed(document, saved)
         return not progress.same_progress(document, step, saved)
 
     @property

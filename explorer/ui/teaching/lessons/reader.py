@@ -106,7 +106,7 @@ class LessonReader:
     def edit(self) -> None:
         self._stop()
         self._talk.arrange_for(self.steps[self.index], text="")
-        self._window.reveal(StepsPanel).list.setCurrentRow(self.index)
+        self._window.reveal(StepsPanel).list.choose([self.index])
         self._workspace.changed.emit()
         self._window.show_status(
             "The lesson is yours to edit. Lessons ▸ Read as a lesson shows how it looks."
@@ -125,6 +125,7 @@ class LessonReader:
         panel.edit.clicked.connect(self.edit)
         panel.everything.clicked.connect(self._point)
         panel.card.progressed.connect(self._tick)
+        self._talk.add_commands(panel, self._talk.copying)
 
     def _follow(self) -> None:
         """An undo may change the lesson's words, or take its steps away."""

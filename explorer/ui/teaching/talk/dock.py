@@ -3,20 +3,26 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt, Signal
-from PySide6.QtGui import QDropEvent, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QHBoxLayout, QListWidget, QPlainTextEdit, QVBoxLayout, QWidget
+from PySide6.QtCore import QEvent, QSignalBlocker, QSize
+from PySide6.QtWidgets import QHBoxLayout, QPlainTextEdit, QPushButton, QVBoxLayout, QWidget
 
 from explorer.document import steps
 from explorer.document.document import Step
+from explorer.document.progress import is_same_picture
+from explorer.document.steps import Steps
+from explorer.engine.sweeps import readable_sweeps
 from explorer.engine.worker import Job
 from explorer.ui.panels.panel import Panel
+from explorer.ui.teaching.talk.step_list import StepList
 from explorer.ui.widgets.buttons import button, name_widget
 from explorer.ui.widgets.controls import Message, is_for_window, label, text_box
 from explorer.ui.workspace import Workspace
+from explorer.words import counted
 
 EMPTY = "Set up the network and the panels as the audience should see them, then press Capture."
-MARKUP = r"\(x^2\) is mathematics. {{hidden}} is a number from the scene."
+ASIDE = "A scene that is in no step is kept here when you show a step. It is saved, but not presented."
+MARKUP = r"\(x^2\) is mathematics. {{worst}} is the scene’s error, and {{worst@2}} is step 2’s."
+DIFFERS = "The window shows a scene that is not step {}’s. Capture it, or update the step (Ctrl+Shift+M)."
 
 
 class _StepTextEdit(QPlainTextEdit):
@@ -33,40 +39,14 @@ class _StepTextEdit(QPlainTextEdit):
         return super().event(event)
 
     def sizeHint(self) -> QSize:
-        return QSize(200, 70)
-
-
-class _List(QListWidget):
-    dragged = Signal(int)
-    """The current row was dropped, and should become this one."""
-    deleted = Signal()
-
-    def dropEvent(self, event: QDropEvent) -> None:
-        at = event.position().toPoint()
-        gap = sum(self.visualItemRect(self.item(row)).center().y() < at.y() for row in range(self.count()))
-        self.dragged.emit(gap - (gap > self.currentRow()))
-        # The rows follow the document, and are not for Qt to move.
-        event.setDropAction(Qt.DropAction.IgnoreAction)
-        self.setState(self.State.NoState)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.matches(QKeySequence.StandardKey.Delete):
-            self.deleted.emit()
-        else:
-            super().keyPressEvent(event)
-
-    def sizeHint(self) -> QSize:
-        return QSize(200, 200)
+        return QSize(200, 44)
 
 
 class StepsPanel(Panel):
     id, title, role = "steps", "Steps", "list"
 
     def __init__(self, workspace: Workspace) -> None:
-        self.list = name_widget(_List(), "Steps")
-        self.list.setDragDropMode(QListWidget.DragDropMode.InternalMove)
-        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.list.setStyleSheet("QListWidget::item { padding: 4px 2px; }")
+        self.list = name_widget(StepList(workspace), "Steps")
         self.name = text_box("Step title")
         self.name.setPlaceholderText("Title")
         self.texts = {
@@ -75,7 +55,7 @@ class StepsPanel(Panel):
             "notes": name_widget(_StepTextEdit("For the speaker"), "Step notes"),
         }
         self._empty = label(EMPTY, "muted", wrap=True)
-        self._shown: steps.Steps = ()
+        self._shown: Steps = ()
         self._opening = -1
         self.buttons, self._tools = QHBoxLayout(), QHBoxLayout()
         self._tools.setSpacing(0)
@@ -85,8 +65,11 @@ class StepsPanel(Panel):
         column = QVBoxLayout(body)
         column.addLayout(self.buttons)
         column.addWidget(self._empty)
-        column.addWidget(self.list, 3)
+        column.addWidget(self.list, 6)
         column.addLayout(self._tools)
+        self.aside = name_widget(QPushButton(), "Scenes put aside", ASIDE)
+        self.aside.hide()
+        column.insertWidget(1, self.aside)
         column.addWidget(self.name)
         for field, box in self.texts.items():
             column.addWidget(label(field.capitalize(), "muted"))
@@ -94,20 +77,18 @@ class StepsPanel(Panel):
             box.textChanged.connect(partial(self._write, field))
         self._checks = button("Answer and checks…", "How the task answers back in a lesson", self._open_form)
         column.addWidget(self._checks)
-        self._markup, self.message = label(MARKUP, "muted", wrap=True), Message()
-        column.addWidget(self._markup)
+        self._hint, self.message = label(MARKUP, "muted", wrap=True), Message()
+        column.addWidget(self._hint)
         column.addWidget(self.message)
         column.setSpacing(3)
         super().__init__(workspace, body)
         self.name.textEdited.connect(self._name)
         self.name.returnPressed.connect(self.texts["caption"].setFocus)
         self.list.currentRowChanged.connect(self._choose)
-        self.list.dragged.connect(self.move_to)
-        self.list.deleted.connect(self.delete)
         workspace.changed.connect(self._follow)
 
     @property
-    def steps(self) -> steps.Steps:
+    def steps(self) -> Steps:
         return self.workspace.document.steps
 
     @property
@@ -127,23 +108,19 @@ class StepsPanel(Panel):
         self.name.setFocus()
         self.name.selectAll()
 
-    def move_to(self, index: int) -> None:
-        if 0 <= index < len(self.steps):
-            self.workspace.set_steps(steps.move_steps(self.steps, [self.index], index))
-            self.list.setCurrentRow(index)
-
-    def move_by(self, way: int) -> None:
-        self.move_to(self.index + way)
-
-    def delete(self) -> None:
-        self.workspace.set_steps(steps.remove_steps(self.steps, [self.index]))
-
     def _open_form(self) -> None:
         from explorer.ui.teaching.talk.task_form import TaskForm
 
         for earlier in self.findChildren(TaskForm):
             earlier.close()
         TaskForm(self, self.workspace, self.index).show()
+
+    def choose_sliders(self) -> None:
+        from explorer.ui.teaching.talk.slider_form import SliderForm
+
+        for earlier in self.findChildren(SliderForm):
+            earlier.close()
+        SliderForm(self, self.workspace, self.index).show()
 
     def _name(self, text: str) -> None:
         self.name.setModified(False)
@@ -156,19 +133,33 @@ class StepsPanel(Panel):
     def _choose(self) -> None:
         self.workspace.end_gesture()
         self._fill()
+        self._advise()
+
+    def _advise(self) -> None:
+        """Says so if the chosen step's words are beside another picture."""
+        shown = self.index < 0 or is_same_picture(self.steps[self.index].scene, self.workspace.scene)
+        self._hint.setText(MARKUP if shown else DIFFERS.format(self.index + 1))
 
     def _follow(self) -> None:
-        before, now = self._shown, self.steps
+        aside = len(self.workspace.document.aside)
+        self.aside.setText(f"{counted(aside, 'scene')} put aside")
+        self.aside.setVisible(bool(aside))
+        self._follow_steps(self._shown, self.steps)
+        self._advise()
+
+    def _follow_steps(self, before: Steps, now: Steps) -> None:
         if now is before and self._opening == self.workspace.openings:
             return
-        # Choose the first step that differs, so that an undo shows what it did.
-        same = [one is other for one, other in zip(before, now, strict=False)]
-        index = [*same, False].index(False) if self._opening == self.workspace.openings else 0
+        # Choose the first step that differs, so that an undo shows what it did. A move renumbers citations.
+        pairs = list(zip(before, now, strict=False)) if self._opening == self.workspace.openings else []
+        moved = [one.scene is not other.scene or one.name != other.name for one, other in pairs]
+        edited = [one is not other for one, other in pairs]
+        index = [*(moved if any(moved) or len(before) != len(now) else edited), True].index(True)
         self._shown, self._opening = now, self.workspace.openings
-        with QSignalBlocker(self.list):
-            self.list.clear()
-            self.list.addItems([f"{number}   {step.name}" for number, step in enumerate(now, 1)])
-            self.list.setCurrentRow(min(index, len(now) - 1))
+        self.list.show_steps(now)
+        if now:
+            with QSignalBlocker(self.list):
+                self.list.choose([min(index, len(now) - 1)])
         self._empty.setVisible(not now)
         self._fill()
 
@@ -188,10 +179,14 @@ class StepsPanel(Panel):
     def _warn(self, outcome: tuple[str, str]) -> None:
         field, fault = outcome
         self.message.say(fault, {"name": self.name, **self.texts}.get(field))
-        self._markup.setVisible(not fault)
+        self._hint.setVisible(not fault)
 
 
-def _fault_job(step: Step, talk: steps.Steps) -> Job:
+def _fault_job(step: Step, talk: Steps) -> Job:
     from explorer.export.faults import first_fault
 
-    yield (yield from first_fault(step, talk))
+    texts = *step.sliders, step.sweep
+    if lost := {*texts} - {"", *readable_sweeps(texts, step.scene)}:
+        yield "", f"The step’s scene no longer has the slider {min(lost)}. Choose its sliders again."
+    else:
+        yield (yield from first_fault(step, talk))

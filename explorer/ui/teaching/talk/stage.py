@@ -71,6 +71,7 @@ class Presentation(Magnifier):
             ((QtKey.Key_End,), lambda: self.go(len(steps) - 1)),
             ((QtKey.Key_R,), lambda: self.go(self.index)),
             ((QtKey.Key_P,), self._strip.play),
+            ((QtKey.Key_L,), self._strip.learn),
             ((QtKey.Key_B, QtKey.Key_Period), lambda: self._darken(not self.blank)),
             ((QtKey.Key_Escape,), self.close),
         ):
@@ -95,7 +96,7 @@ class Presentation(Magnifier):
         self.area.arrange(step)
         if focused := self.slide.focusWidget():
             focused.clearFocus()
-        self.area.open(Document(step.scene, tuple(self.steps)))
+        self.area.open(Document(step.scene, tuple(self.steps), step=index))
         for field, prose in self._texts.items():
             prose.show_text(self._text(field), step.scene)
 

@@ -1,48 +1,72 @@
-"""The Talk menu's commands, which capture steps, go to them and present them."""
+"""The Talk menu's commands, which capture, copy, show and present steps."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
+from time import strftime
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QMenu, QWidget
 
-from explorer.document import steps
-from explorer.document.document import Step
+from explorer.document import progress, steps
+from explorer.document.document import Step, blank_document
+from explorer.document.scene import Scene
+from explorer.document.steps import Steps
 from explorer.errors import InputError
 from explorer.export.slides import panels_of
 from explorer.topics.registry import VIEWS
-from explorer.ui.commands import Command, Entry
+from explorer.ui.commands import Actions, Command, Entry, iter_commands
 from explorer.ui.exporting import Exporter
 from explorer.ui.shell.layout import GENERAL_LAYOUTS, LayoutRequest
 from explorer.ui.shell.shell import Shell
+from explorer.ui.teaching.talk.clipboard import StepClipboard
 from explorer.ui.teaching.talk.dock import StepsPanel
 from explorer.ui.teaching.talk.stage import Presentation
 from explorer.ui.widgets.buttons import button
 from explorer.ui.widgets.controls import finish_typing
+from explorer.words import counted
 
 
 class Talk:
     def __init__(self, window: Shell, exporter: Exporter) -> None:
         self._window, self._workspace = window, window.workspace
         self.stage: Presentation | None = None
+        self._actions: list[Actions] = []
+        self._clipboard = StepClipboard(window.workspace.tasks)
         self._on_step = {
-            "eye-outline": Command("&Go to step", "F6", self.go, self._editable),
             "camera-retake-outline": Command(
                 "&Update step from the window", "Ctrl+Shift+M", self.update, self._editable
             ),
-            "arrow-up": Command("Move step &earlier", "", lambda: self.panel.move_by(-1), self._editable),
-            "arrow-down": Command("Move step &later", "", lambda: self.panel.move_by(1), self._editable),
-            "trash-can-outline": Command("&Delete step", "", lambda: self.panel.delete(), self._editable),
+            "sliders": Command("Choose s&liders…", "", lambda: self.panel.choose_sliders(), self._editable),
+            "arrow-up": Command("Move step &earlier", "", partial(self._move_by, -1), self._editable),
+            "arrow-down": Command("Move step l&ater", "", partial(self._move_by, 1), self._editable),
+            "trash-can-outline": Command("&Delete step", "Del", self.delete, self._editable, local=True),
         }
         """By the icon of its button."""
+        self.copying = [
+            Command("Cop&y step", "Ctrl+C", lambda: self.copy(self._rows()), self._any, local=True),
+            Command("C&opy all steps", "", lambda: self.copy(range(len(self.steps))), self._any),
+        ]
+        """The commands that work in a lesson too."""
+        self._on_list: list[Entry] = [
+            *self.copying,
+            Command("Paste &steps", "Ctrl+V", self.paste, lambda: not window.guided, local=True),
+            Command("Dupl&icate step", "Ctrl+D", self.duplicate, self._editable, local=True),
+            None,
+            *self._on_step.values(),
+            Command("Re&name step", "", lambda: self.panel.rename(), self._editable),
+        ]
         self.commands: list[Entry] = [
             Command("&Present", "F5", self.present),
-            Command("Present from this &step", "Shift+F5", lambda: self.present(self._index()), self._any),
+            Command("Present &from this step", "Shift+F5", lambda: self.present(self._index()), self._any),
             Command("E&xport a deck…", "", exporter.open_deck),
             None,
             Command("&Capture step", "Ctrl+M", self.capture, lambda: not window.guided),
-            *self._on_step.values(),
-            Command("Re&name step", "", lambda: self.panel.rename(), self._editable),
+            Command(
+                "Start a &blank scene", "", self.start_blank, lambda: not window.guided, control="target"
+            ),
+            Command("&Go to step", "F6", self.go, self._editable),
+            None,
+            *self._on_list,
         ]
         window.when_built(StepsPanel, self._connect)
         window.workspace.opened.connect(self._offer_steps)
@@ -52,7 +76,7 @@ class Talk:
         return self._window.panel(StepsPanel)
 
     @property
-    def steps(self) -> tuple[Step, ...]:
+    def steps(self) -> Steps:
         return self._workspace.document.steps
 
     def arrange_for(self, step: Step, text: str | None = None) -> None:
@@ -72,28 +96,52 @@ class Talk:
         self._window.show_status(f"Updated step {dock.index + 1}")
 
     def go(self) -> None:
-        """Puts the chosen step in the window. Asks first, if no step holds the scene that is there."""
+        """Puts the chosen step in the window."""
+        if self.steps:
+            finish_typing()
+            self._show(self.steps[self.panel.index], self.panel.list.rows)
+
+    def start_blank(self) -> None:
+        """Puts an empty network in the window, and keeps the steps."""
         finish_typing()
-        index, step = self.panel.index, self.steps[self.panel.index]
-        if steps.has_scene(self.steps, self._workspace.scene):
-            self._go(step)
-            return
+        self._window.reveal(StepsPanel)
+        self._jump(blank_document().scene, partial(self._window.docks.ask, LayoutRequest("build")))
 
-        def keep() -> None:
-            if self._add(len(self.steps)):
-                self.panel.list.setCurrentRow(index)
-                self._go(step)
+    def copy(self, rows: Sequence[int]) -> None:
+        news = f"Copied {counted(len(rows), 'step')}. Talk ▸ Paste steps puts a copy into any talk."
+        self._clipboard.copy(*steps.copy_steps(self.steps, rows), partial(self._window.show_status, news))
 
-        choice = QMessageBox.StandardButton
-        text = "The scene in the window is in no step. Keep it as a new step, at the end?"
-        box = QMessageBox(QMessageBox.Icon.Question, "Go to step", text, parent=self._window)
-        box.setStandardButtons(choice.Save | choice.Discard | choice.Cancel)
-        box.setDefaultButton(choice.Save)
-        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        box.button(choice.Save).setText("Keep as a step")
-        box.button(choice.Save).clicked.connect(keep)
-        box.button(choice.Discard).clicked.connect(lambda: self._go(step))
-        box.open()
+    def paste(self) -> None:
+        opening = self._workspace.openings
+
+        def take(new: Steps, cited: Steps) -> None:
+            if not new:
+                self._window.show_status("The clipboard holds no steps. Copy some with Talk ▸ Copy step.")
+            elif opening == self._workspace.openings:
+                self._insert(new, cited)
+
+        self._clipboard.paste(take)
+
+    def duplicate(self) -> None:
+        self._insert(*steps.copy_steps(self.steps, self._rows()))
+
+    def delete(self) -> None:
+        rows = self._rows()
+        rest = steps.remove_steps(self.steps, rows)
+        self._change(rest, [min(rows[0], len(rest) - 1)] if rest else [])
+
+    def add_commands(self, widget: QWidget, entries: Sequence[Entry]) -> None:
+        """Gives a widget a context menu, and the keys of its local commands."""
+        actions, menu = Actions(widget, self._workspace), QMenu(widget)
+        actions.fill(menu, entries)
+        for _, command in iter_commands(entries):
+            if command.local:
+                widget.addAction(action := actions.add(command, bind=True))
+                action.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+        self._actions.append(actions)
+        actions.update()
+        widget.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        widget.customContextMenuRequested.connect(lambda at: menu.popup(widget.mapToGlobal(at)))
 
     def present(self, start: int = 0) -> None:
         """Without steps, presents what the window shows."""
@@ -115,8 +163,48 @@ class Talk:
         panel.buttons.addWidget(button("Present", "Show the steps full screen (F5)", self.present))
         for picture, command in self._on_step.items():
             panel.add_tool(picture, command.text.replace("&", ""), command.run)
-        # Queued, since going may rebuild the list whose item is being signalled.
-        panel.list.activated.connect(lambda: self.go(), Qt.ConnectionType.QueuedConnection)
+        # Queued, since the docks may be rearranged, and the list is in the middle of an event.
+        panel.list.visited.connect(lambda: self.go(), Qt.ConnectionType.QueuedConnection)
+        panel.list.dragged.connect(self._move_to)
+        self.add_commands(panel.list, self._on_list)
+        panel.aside.setMenu(menu := QMenu(panel))
+        menu.aboutToShow.connect(partial(self._list_aside, menu))
+
+    def _list_aside(self, menu: QMenu) -> None:
+        menu.clear()
+        for step in self._workspace.document.aside:
+            menu.addAction(step.name.replace("&", "&&"), partial(self._bring_back, step))
+        menu.addSeparator()
+        menu.addAction("Discard all", lambda: self._workspace.edit_document(aside=()))
+
+    def _bring_back(self, step: Step) -> None:
+        self._jump(step.scene, partial(self.arrange_for, step))
+
+    def _rows(self) -> list[int]:
+        return [self._index()] if self._window.guided else self.panel.list.rows
+
+    def _insert(self, new: Steps, cited: Steps) -> None:
+        index = max(self._window.reveal(StepsPanel).list.rows, default=-1) + 1
+        try:
+            self._change(steps.insert_steps(self.steps, index, new, cited), range(index, index + len(new)))
+        except InputError as error:
+            self._window.show_error(str(error))
+
+    def _move_by(self, way: int) -> None:
+        self._move_to(self._rows()[0] + way)
+
+    def _move_to(self, index: int) -> None:
+        rows = self._rows()
+        if 0 <= index <= len(self.steps) - len(rows):
+            self._change(steps.move_steps(self.steps, rows, index), range(index, index + len(rows)))
+
+    def _change(self, changed: Steps, rows: Sequence[int]) -> None:
+        """Sets the steps and chooses some. The window shows the first, unless its scene is in no step."""
+        if rows and progress.is_kept(self._workspace.scene, self.steps):
+            self._show(changed[rows[0]], rows, steps=changed)
+        self._workspace.set_steps(changed)
+        if rows:
+            self.panel.list.choose(rows)
 
     def _offer_steps(self) -> None:
         """A talk opens with its steps listed, and a lesson without."""
@@ -156,6 +244,7 @@ class Talk:
             self._window.show_error(str(error))
             return False
         self._workspace.set_steps(steps.change_step(longer, index, controls=self._controls()))
+        self.panel.list.choose([index])
         return True
 
     def _controls(self) -> tuple[str, ...]:
@@ -165,10 +254,15 @@ class Talk:
         wanted = (dock.spec for dock in docks if dock.spec.role in ("controls", "summary"))
         return tuple(spec.id for spec in wanted if spec.id not in (*VIEWS, "gallery"))
 
-    def _go(self, step: Step) -> None:
+    def _show(self, step: Step, rows: Sequence[int], **changes: object) -> None:
+        if step.scene != self._workspace.scene or set(self._on_show()) != set(panels_of(step)):
+            self._jump(step.scene, partial(self.arrange_for, step), **changes)
+            self.panel.list.choose(rows)
+
+    def _jump(self, scene: Scene, other: Callable[[], None], **changes: object) -> None:
+        """Goes to a scene and its `other` layout as one undo step. A scene in no step is put aside."""
         window, workspace = self._window, self._workspace
         workspace.leaving.emit()
-        other: Callable[[], None] = partial(self.arrange_for, step)
 
         def swap() -> None:
             """Goes over to the other layout. Undo and redo call it too."""
@@ -179,5 +273,11 @@ class Talk:
             change, other = other, partial(window.docks.ask, LayoutRequest(name, present.step))
             change()
 
-        if step.scene != workspace.scene or set(self._on_show()) != set(panels_of(step)):
-            workspace.jump_to_scene(step.scene, swap)
+        left, before = workspace.validated_scene(), workspace.document.aside
+        name = f"{strftime('%d %b, %H:%M')}  ·  {counted(left.network.hidden_units, 'hidden neuron')}"
+        aside = progress.put_aside(
+            workspace.document, Step(name, left, self._on_show(), controls=self._controls())
+        )
+        workspace.jump_to_scene(scene, swap, aside=aside, **changes)
+        if workspace.document.aside is not before:
+            window.show_status("The scene was in no step, so it was put aside at the top of the Steps panel.")

@@ -94,7 +94,7 @@ class CascadePanel(PlayerPanel[GrowthFrame]):
             units = moment.network.hidden_units
             self.units.setEnabled(bool(moment.reached and current(scene)))
             self.units.show_value(units, Parameter(UNITS.label, UNITS.help, 0, max(moment.reached, units, 1)))
-            self.status.setText(_status(moment))
+            self.status.setText(describe_growth(moment))
         going = current(scene)
         news = (going.ending or PHASES[going.phase]) if going and going.epochs else INVITATION
         self.news.setText(player.news or news)
@@ -106,7 +106,7 @@ class CascadePanel(PlayerPanel[GrowthFrame]):
         self._slow.setChecked(scene.view.slow_start)
 
 
-def _status(moment: GrowthState) -> str:
+def describe_growth(moment: GrowthState) -> str:
     if moment.error is None:
         return "Epoch 0"
     miss = f"RMS error {short(moment.error**0.5)}" if moment.wrong is None else f"{moment.wrong:,} wrong"

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from explorer.document import logic
@@ -24,6 +25,9 @@ FOLLOWED = 12
 
 
 class RuleControls(QWidget):
+    changed = Signal()
+    """It has started or stopped, or has news."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
@@ -32,9 +36,9 @@ class RuleControls(QWidget):
         self._busy = False
         self._player = Player(workspace, self, self._state, SLOW)
         self._player.due.connect(self._advance)
-        self._player.interrupted.connect(self._reset)
+        self._player.interrupted.connect(self.end)
         self._step = button("Step", "Correct the next wrong row", self._advance)
-        self._run = button("Run", "Go on until every row is right, or the weights repeat", self._run_or_stop)
+        self._run = button("Run", "Go on until every row is right, or the weights repeat", self.toggle)
         self.news = name_widget(label(kind="muted", wrap=True), "The perceptron rule's progress")
         for each in (self._step, self._run):
             each.setFixedWidth(60)
@@ -49,7 +53,7 @@ class RuleControls(QWidget):
     def _state(self) -> object:
         return self._workspace.scene.target, self._workspace.scene.model.network
 
-    def _run_or_stop(self) -> None:
+    def toggle(self) -> None:
         self._set_running(not self.running)
         if self.running:
             self._advance()
@@ -60,6 +64,7 @@ class RuleControls(QWidget):
         self._player.set_playing(running)
         self._run.setText("Stop" if running else "Run")
         self._step.setEnabled(not running)
+        self.changed.emit()
 
     def _advance(self) -> None:
         scene = self._workspace.scene
@@ -77,6 +82,7 @@ class RuleControls(QWidget):
         (count, step), workspace, self._busy = outcome, self._workspace, False
         self._count = count - bool(step.outcome)
         self.news.setText(self._describe(step))
+        self.changed.emit()
         self._player.frame_ms = SLOW if count < FOLLOWED else FAST
         with self._player.showing_frame():
             workspace.set_view(self.running, **logic.at_row(workspace.scene, step.row))
@@ -100,12 +106,12 @@ class RuleControls(QWidget):
             return f"A cycle: the weights repeat every {step.period:,} corrections, and never settle."
         return f"Stopped after {made}, with neither convergence nor a cycle."
 
-    def _reset(self) -> None:
+    def end(self) -> None:
         """Ends the run, at any other edit or an undo."""
         self._workspace.worker.cancel(self._apply)
         self._steps, self._busy = None, False
-        self._set_running(False)
         self.news.setText("Corrects the weights at each wrong row.")
+        self._set_running(False)
 
 
 def _skip_job(steps: Iterator[tuple[int, PerceptronStep]], stride: int) -> Job:
