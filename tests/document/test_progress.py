@@ -55,3 +55,14 @@ def test_a_saved_lesson_keeps_its_place_and_its_work():
     document = explorer.load(Path(__file__).with_name("saved") / "lesson-in-progress.nnx")
     assert progress.current_step(document) == 1 and document.scene.target == Formula("x^2")
     np.testing.assert_allclose(progress.go_to_step(document, 0).network([[0.5]]), [[0.125]], atol=1e-3)
+
+
+def test_a_talk_keeps_its_recent_scenes_aside_and_older_ones_that_are_work():
+    document = explorer.load(Path(__file__).with_name("saved") / "aside.nnx")
+    (by_hand,), (step,) = document.aside, document.steps
+    assert by_hand.scene.network([[0.25]]).item() == 2 * 0.25 + 3 * 0.75 + 0.5
+    assert progress.put_aside(document, step) == document.aside
+    for count in range(10, 30):
+        slid = step.scene.with_recipe(Towers(count))
+        document = replace(document, aside=progress.put_aside(document, Step(str(count), slid, ())))
+    assert [each.name for each in document.aside] == [*map(str, range(29, 19, -1)), by_hand.name]

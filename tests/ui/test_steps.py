@@ -2,16 +2,15 @@
 
 import numpy as np
 import pytest
-from msgspec.structs import replace
 from PySide6.QtCore import QMimeData, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QSlider
 
-import explorer
 from explorer.constructions.dense import dense
 from explorer.document.document import Document, Step, blank_document
 from explorer.document.model import Model
 from explorer.document.scene import Scene
+from explorer.network.activations import SIGMOID
 from explorer.network.network import Network
 from explorer.targets.truth import TruthTable
 from explorer.ui.teaching.talk.clipboard import MIME
@@ -24,12 +23,19 @@ from tests.ui.test_talk import HILL, LINE, choose, key, names, present, pull
 Key = Qt.Key
 MORE = LINE.with_recipe(LINE.model.recipe.with_value("count", 50))
 STEPS = Step("Few", LINE, ("2d",)), Step("Many", MORE, ("2d",), "{{towers@1}} and {{towers}}")
+SQUARE = ((0.0, 1.0),) * 2
 CORNERS = [[0, 0], [0, 1], [1, 0], [1, 1]]
 
 
 @pytest.fixture
-def talk(launch):
-    return launch(Document(LINE, STEPS))
+def talk(window):
+    return show(window, Document(LINE, STEPS))
+
+
+def show(window, document):
+    window.files.new(document)
+    settle(window)
+    return window
 
 
 def captions(window):
@@ -70,6 +76,7 @@ def test_thumbnails_show_their_steps_and_follow_an_update(talk):
     wait_for(lambda: all(ink.std() > 3 for ink in inks()))
     few, many = inks()
     assert (few != many).any()
+    choose(talk, 0)
     enter(talk, "Towers value", "50")
     click(talk, "Update step from the window: Steps")
     wait_for(lambda: inks()[0].std() > 3)
@@ -88,8 +95,8 @@ def test_a_copy_goes_on_quoting_the_step_that_its_original_quotes(talk):
     assert captions(talk)[1::2] == [STEPS[1].caption] * 2 and talk.workspace.scene == MORE
 
 
-def test_a_lessons_steps_are_pasted_into_another_programs_talk(launch):
-    window = launch(Document(LINE, STEPS, guided=True))
+def test_a_lessons_steps_are_pasted_into_another_programs_talk(window):
+    show(window, Document(LINE, STEPS, guided=True))
     run(window, "Copy all steps")
     wait_for(lambda: "Copied 2 steps" in window.statusBar().currentMessage())
     window.talk._clipboard._last = None  # As another program, which has only the bytes.
@@ -138,20 +145,21 @@ def test_the_export_preview_pages_through_the_slides(talk):
     wait_for(lambda: box.note.text() == "Slide 1 of 2.")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("column", "network", "controls", "verb"),
     [
         ("0001", Network.from_layers([([[0], [0]], [0], "step")]), (), "Learn"),
-        ("0110", dense((2, 8, 1), "tanh", "sigmoid", seed=1), (), "Train"),
-        ("0110", dense((2, 1), "tanh", "sigmoid", seed=1), ("cascade",), "Grow"),
+        ("0110", dense([2, 8, 1], SQUARE, output=SIGMOID), (), "Train"),
+        ("0110", dense([2, 1], SQUARE, output=SIGMOID), ("cascade",), "Grow"),
     ],
 )
-def test_learning_is_played_while_presenting(launch, column, network, controls, verb):
+def test_learning_is_played_while_presenting(window, column, network, controls, verb):
     def outputs():
         return "".join(str(int(value > 0.5)) for value in np.ravel(stage.workspace.scene.network(CORNERS)))
 
-    scene = Scene(TruthTable.from_column(column), ((0.0, 1.0),) * 2, Model(network=network))
-    window = launch(Document(scene, (Step("", scene, ("2d",), controls=controls),)))
+    scene = Scene(TruthTable(column), SQUARE, Model(network=network))
+    show(window, Document(scene, (Step("", scene, ("2d",), controls=controls),)))
     stage = present(window)
     assert find(stage.slide, verb) and outputs() != column
     QTest.keyClick(stage.windowHandle(), Key.Key_L)

@@ -100,6 +100,9 @@ class _Learning(QWidget):
         if self._verb not in self._players:
             self._players[self._verb] = player = LEARNERS[self._verb](self._workspace)
             player.changed.connect(self._follow)
+            if isinstance(player, RuleControls):  # Its own buttons stay out of sight.
+                player.setParent(self)
+                player.hide()
         self.begun = True
         self._players[self._verb].toggle()
 
