@@ -428,3 +428,21 @@ def _scene(network: Network, target: Formula | Data | None, domain: Intervals | 
     intervals = as_domain([(-1, 1)] * network.inputs if domain is None else domain)
     check_fit(network, target, intervals)
     return Scene(target, intervals, Model(network=network))
+
+
+def _notebook_figure(shown: Document | Network) -> tuple[bytes, dict[str, int]] | None:
+    from explorer.export import notebook
+
+    document = as_document(shown, None, None)
+    return None if document.steps else notebook.figure(document)
+
+
+def _notebook_page(document: Document) -> str | None:
+    from explorer.export import notebook
+
+    return notebook.framed_page(document) if document.steps else None
+
+
+# Jupyter looks for these methods. They are added here, since the two classes lie below all that draws.
+Network._repr_png_ = Document._repr_png_ = _notebook_figure  # type: ignore[attr-defined]
+Document._repr_html_ = _notebook_page  # type: ignore[attr-defined]

@@ -13,6 +13,7 @@ from uuid import uuid4
 from explorer.errors import InputError
 
 DOCUMENT, MODEL, WEIGHTS = "an nn-explorer document", "an ONNX model", "a NumPy archive"
+PAGE = "an exported page"
 SIGNATURES = {
     DOCUMENT: rb"PK\x03\x04.{26}(arrays/|document\.json)",
     MODEL: rb"\x08.[\x12\x1a\x22\x28\x32\x3a\x42]",
@@ -26,6 +27,7 @@ SIGNATURES = {
     "a table of exported values": rb"[^\n]*,network\d*(,residual\d*)*(,wrong)?\r\n",
     "a table of marks": rb"\xef\xbb\xbffile,met,value,hidden neurons,proven,remarks\n",
     "an exported script": rb'"""net\(x\) takes',
+    PAGE: rb'<!doctype html>\n[^\n]*<meta name="generator" content="nn-explorer">',
     "an exported diagram": rb"% Compile with pdflatex\. For Beamer",
 }
 """How each kind of file that is written begins. A name proves nothing, since it may be mistyped or a link."""

@@ -71,7 +71,7 @@ LINTERS = [
 def main(args):
     task = args.pop(0) if args and args[0] in ("test", "lint", "bench", "wheel", "freeze") else "app"
     if sys.platform == "linux":
-        install_system_packages(missing_from_system(task))
+        install_system_packages(missing_from_system(task, args))
     if task == "freeze":
         return freeze(Path(args[0] if args else ROOT / "dist").resolve())
     install_python_packages(task)
@@ -110,7 +110,7 @@ def freeze(folder):
         return 0 if all(step(*command) for command in steps) else 1
 
 
-def missing_from_system(task):
+def missing_from_system(task, args=()):
     """What the task needs and this Linux system lacks, each with the Debian package that holds it."""
     missing = {}
     if not importlib.util.find_spec("ensurepip"):
@@ -121,6 +121,8 @@ def missing_from_system(task):
         missing["Xvfb"] = "xvfb"
     if task == "test" and not shutil.which("openbox"):
         missing["Openbox"] = "openbox"
+    if task == "test" and any("tests/browser" in arg for arg in args) and not shutil.which("chromium"):
+        missing["Chromium"] = "chromium"
     if task == "freeze" and not shutil.which("objdump"):
         missing["objdump"] = "binutils"
     return missing

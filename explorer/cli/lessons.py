@@ -1,10 +1,13 @@
 """The `lessons` command."""
 
 import argparse
+import os
+from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from explorer import api
-from explorer.atomic import atomic_write
+from explorer.atomic import PAGE, atomic_write, check_writable
 from explorer.cli.options import make_folder
 from explorer.document.document import Document
 from explorer.errors import InputError
@@ -12,7 +15,10 @@ from explorer.export import formats
 from explorer.export.request import ExportOptions, parse_export_request
 from explorer.work import finish
 
-SUFFIXES = (".pptx", ".pdf", ".nnx", ".png")
+if TYPE_CHECKING:
+    from explorer.course.lesson import Lesson
+
+SUFFIXES = (".pptx", ".pdf", ".html", ".nnx", ".png")
 
 
 def add_lessons(parser: argparse.ArgumentParser) -> None:
@@ -23,7 +29,8 @@ def add_lessons(parser: argparse.ArgumentParser) -> None:
         "--output",
         metavar="OUT",
         help=f"ends with {', '.join(SUFFIXES)}; {{name}} stands for each lesson's name, "
-        "and in a .png, {step} for each step's number. Without it, the lessons are listed",
+        "and in a .png, {step} for each step's number. Several pages also get an index.html. "
+        "Without it, the lessons are listed",
     )
     add("--size", default="16:9", help="16:9, 4:3, or inches such as 8x4.5 (default: 16:9)")
     add("--dpi", type=float, default=ExportOptions().dpi, help="pixels to the inch (default: %(default)g)")
@@ -52,6 +59,7 @@ def _lessons(options: argparse.Namespace) -> None:
         raise InputError("Two of these lessons have the same name, so one would replace the other.")
     if (suffix == ".png") != ("{step}" in pattern):
         raise InputError("Pictures, and only pictures, need {step} in their name, as in {name}-{step}.png.")
+    index = _index_path(pattern, chosen) if suffix == ".html" and len(chosen) > 1 else None
     for lesson in chosen:
         document = finish(course.build_lesson(lesson))
         _check_numbers(lesson.path.name, document)
@@ -63,6 +71,36 @@ def _lessons(options: argparse.Namespace) -> None:
         else:
             finish(formats.export(document, _placed(own), order))
         print(own.replace("{step}", "*"))
+    if index:
+        _write_index(index, pattern, chosen, options.theme, every)
+        print(index)
+
+
+def _index_path(pattern: str, chosen: Sequence["Lesson"]) -> Path:
+    """In the folder that holds all the pages. It is checked first, since they take minutes."""
+    path = _placed(os.path.join(os.path.dirname(pattern.partition("{name}")[0]), "index.html"))
+    if any(path == Path(pattern.replace("{name}", lesson.path.stem.casefold())) for lesson in chosen):
+        raise InputError(f"A lesson’s page would be {path}, which is the list of all. Rename the lesson.")
+    check_writable(path, PAGE)
+    return path
+
+
+def _write_index(path: Path, pattern: str, chosen: Sequence["Lesson"], theme: str, whole: bool) -> None:
+    """The `whole` course is listed under the headings of its parts."""
+    from explorer.course.syllabus import PARTS
+    from explorer.export.web.page import IndexEntry, index_page
+
+    entries = [
+        IndexEntry(
+            PARTS.get(lesson.number, "") if whole else "",
+            Path(pattern.replace("{name}", lesson.path.stem)).relative_to(path.parent).as_posix(),
+            f"Lesson {lesson.number}: {lesson.title}" if lesson.number else lesson.title,
+            lesson.summary,
+        )
+        for lesson in chosen
+    ]
+    with atomic_write(path) as file:
+        file.write(index_page("What neural networks can represent", entries, theme).encode())
 
 
 def _check_numbers(file: str, document: Document) -> None:

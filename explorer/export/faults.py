@@ -25,7 +25,7 @@ def export_warning(document: Document, request: ExportRequest, suffix: str) -> G
     """Names the exported slides that have a fault, and explains the first. Empty if all is well."""
     slides = {k + 1: document.steps[k] for k in chosen_steps(document, request.step)}
     is_slide = suffix in ("png", "svg", "pdf") and captioned_step(document, request)
-    if suffix == "pptx":
+    if suffix in ("pptx", "html"):
         steps = document.steps or [Step(request.options.title, document.scene, ())]
         slides = slides or dict(enumerate(steps, 1))
     elif request.step != "all" and not is_slide:

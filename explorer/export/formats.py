@@ -22,6 +22,7 @@ FORMATS = {
     "pdf": "PDF",
     "gif": "GIF animation",
     "pptx": "PowerPoint deck",
+    "html": "Web page",
     "tex": "TikZ of the network",
     "csv": "CSV of the values",
     "onnx": "ONNX model",
@@ -108,11 +109,11 @@ def _check_beside(path: Path, content: bytes) -> None:
 
 def _check(request: ExportRequest, suffix: str) -> None:
     animated = suffix == "gif" or bool(request.sweep)
-    if animated and suffix not in ("gif", "pdf"):
-        raise InputError(f"A sweep goes into a .gif or a .pdf, not a .{suffix}.")
+    if animated and suffix not in ("gif", "pdf", "html"):
+        raise InputError(f"A sweep goes into a .gif, a .pdf or an .html, not a .{suffix}.")
     if request.frames is not None and not animated:
         raise InputError("Frames belong to an animation. Name a slider to sweep.")
-    if request.step == "all" and (animated or suffix not in ("pdf", "pptx")):
+    if request.step == "all" and suffix != "html" and (animated or suffix not in ("pdf", "pptx")):
         raise InputError("These steps need a file each. Put {step} in the file's name.")
     if request.dialect and suffix != "py":
         raise InputError(f"A dialect belongs to a .py file, not a .{suffix}.")
@@ -120,6 +121,11 @@ def _check(request: ExportRequest, suffix: str) -> None:
 
 def write(document: Document, request: ExportRequest, file: BinaryIO, suffix: str) -> Work[None]:
     # Each writer is imported on first use, since most bring large libraries.
+    if suffix == "html":
+        from explorer.export.web.page import web_page
+
+        file.write((yield from web_page(document, request)).encode())
+        return
     if chosen := chosen_steps(document, request.step):
         from explorer.topics.live_numbers import fill_citations
 

@@ -99,6 +99,13 @@ def test_other_systems_are_told_what_is_missing(run, tmp_path, monkeypatch, caps
 
 
 @linux_only
+def test_only_the_tests_of_pages_install_a_browser(run, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert "chromium" in run.missing_from_system("test", ["tests/browser"]).values()
+    assert "chromium" not in run.missing_from_system("test", ["-m", "slow"]).values()
+
+
+@linux_only
 def test_the_system_libraries_cover_what_qt_links_to(run):
     def linked(files):
         listing = subprocess.run(["ldd", *files], capture_output=True, text=True, check=True).stdout

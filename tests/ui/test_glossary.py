@@ -5,7 +5,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from explorer.course.glossary import find_terms
+from explorer.figures.text.glossary import find_terms
 from explorer.ui.shell.help import ManualPages
 from tests.ui.driver import LEFT, click, dialog, find, press, settle
 from tests.ui.test_lessons import LESSON, STEPS

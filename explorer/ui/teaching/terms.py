@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QFrame, QWidget
 
-from explorer.course.glossary import PAGE, GlossaryEntry, find_terms
+from explorer.figures.text.glossary import PAGE, GlossaryEntry, find_terms
 from explorer.figures.text.prose import DROP, RISE, TextBlock
 from explorer.figures.themes import Theme
 from explorer.ui.shell.help import show_manual

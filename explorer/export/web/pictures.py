@@ -1,0 +1,194 @@
+"""Draws a step's panels at each value of its slider, and its 3-D panels from all around.
+
+Each panel is a picture of its own. So panels can stack on a phone, and only 3-D ones are drawn at each angle.
+"""
+
+import dataclasses
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from io import BytesIO
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+from PIL import Image
+
+from explorer.document.document import Step
+from explorer.document.scene import Scene
+from explorer.engine.jobs import ErrorSearch
+from explorer.export.render import pixels
+from explorer.export.request import ExportOptions
+from explorer.export.slides import panels_of
+from explorer.export.step_figure import compose_step, step_figures
+from explorer.export.web.sliders import Slider
+from explorer.figures.marks import Figure, Space, Spaces
+from explorer.figures.ranges import Ranges
+from explorer.figures.themes import THEMES
+from explorer.processes import ProcessPool
+from explorer.topics.checks import is_met
+from explorer.topics.live_numbers import QUOTE, fill_numbers
+from explorer.work import Work, within
+
+NARROW, TALL, WIDE = (5.0, 4.2), (5.0, 6.0), (10.4, 4.4)
+"""In inches: a panel on a phone or beside another, one of several plots on a phone, and a whole row."""
+NARROW_DPI, WIDE_DPI, TEXT_SIZE, QUALITY = 168, 132, 12, 72
+ANGLES = 18
+"""The number of views in a full turn."""
+MOST_TURNS = 4
+"""A step's 3-D panels turn at no more of the slider's values than this."""
+MARGIN = 10
+"""Rows of blank pixels that are kept above and below what is drawn."""
+
+
+class Picture(NamedTuple):
+    webp: bytes
+    top: int
+    bottom: int
+    """The rows between which anything is drawn."""
+
+
+@dataclass
+class Tile:
+    """One panel, at one size."""
+
+    step: Step
+    options: ExportOptions
+    shown_on: str = ""
+    """It is "phone" or "laptop", if it is not for both."""
+    turns: bool = False
+    pictures: dict[tuple[int, int], Picture] = field(default_factory=dict)
+    """By the index of the slider's value, and of the angle."""
+
+    @property
+    def rows(self) -> tuple[int, int]:
+        """The rows between which any of its pictures has something."""
+        top = min(each.top for each in self.pictures.values()) - MARGIN
+        bottom = max(each.bottom for each in self.pictures.values()) + MARGIN
+        return max(top, 0), min(bottom, self.options.resolution[1])
+
+
+class Frame(NamedTuple):
+    """What a step says at one value of its slider."""
+
+    numbers: dict[str, str]
+    """The value of each quote, if the scene has it."""
+    met: tuple[bool, ...]
+    """Whether each check holds."""
+
+
+def draw_frames(
+    step: Step,
+    slider: Slider,
+    texts: Sequence[str],
+    options: ExportOptions,
+    room: float,
+    pool: ProcessPool,
+) -> Work[tuple[list[Tile], list[Frame]]]:
+    """Draws the panels on axes that stand still, and finds the numbers that the texts quote.
+
+    3-D panels turn at the step's own value, and at others while the pictures fit in `room` bytes.
+    """
+    tiles = (yield from _tiles(step, options)) if step.kind == "figure" else []
+    quotes = dict.fromkeys(quote for text in texts for quote in QUOTE.findall(text))
+    # The search for the worst error costs more than a picture, and only adds a ring to it.
+    searched = len(slider.scenes) == 1 or bool(re.search(r"\b(worst|wrong)\b", " ".join(texts)))
+
+    def compute(scene: Scene) -> Work[tuple[list[list[Figure]], Frame]]:
+        search = ErrorSearch(scene.plotted if searched or scene.samples else replace(scene, target=None))
+        drawn, numbers, met = [], {}, []
+        for tile in tiles:
+            drawn.append((yield from step_figures(replace(tile.step, scene=scene), tile.options, search)))
+        for quote in quotes:
+            if (number := (yield from fill_numbers(typed := "{{" + quote + "}}", scene))) != typed:
+                numbers[quote] = number
+        for check in step.checks:
+            met.append((yield from is_met(check, scene, step.scene)))
+        return drawn, Frame(numbers, tuple(met))
+
+    found: list[tuple[list[list[Figure]], Frame]] = []
+    yield from within(0, 0.4, pool.map(compute, slider.scenes, found.append))
+    frames = [frame for _, frame in found]
+    figures = [_on_same_axes([drawn[k] for drawn, _ in found], options) for k in range(len(tiles))]
+
+    def render(views: Sequence[tuple[int, int, int]]) -> Work[None]:
+        """Each view is the index of a tile, of a value and of an angle."""
+        places = iter(views)
+
+        def keep(picture: Picture) -> None:
+            k, value, angle = next(places)
+            tiles[k].pictures[value, angle] = picture
+
+        jobs = [
+            (figures[k][value], replace(tiles[k].step, scene=slider.scenes[value]), tiles[k].options, angle)
+            for k, value, angle in views
+        ]
+        return pool.map(_picture, jobs, keep)
+
+    yield from within(0.4, 0.7, render([(k, v, 0) for k in range(len(tiles)) for v in range(len(frames))]))
+    solid, turned = [k for k, tile in enumerate(tiles) if tile.turns], list[int]()
+    room -= sum(map(len, {each.webp for tile in tiles for each in tile.pictures.values()}))
+    for value in _by_interest(slider, frames)[:MOST_TURNS]:
+        room -= (ANGLES - 1) * sum(len(tiles[k].pictures[value, 0].webp) for k in solid)
+        if room > 0 or not turned:
+            turned.append(value)
+    yield from within(0.7, 1, render([(k, v, a) for k in solid for v in turned for a in range(1, ANGLES)]))
+    return tiles, frames
+
+
+def _tiles(step: Step, options: ExportOptions) -> Work[list[Tile]]:
+    """Panels go in pairs. One that has a row to itself is drawn twice: wide, and for a phone."""
+    names, tiles = options.panels or panels_of(step), []
+    for index, name in enumerate(names):
+        alone = replace(step, show_formula=step.show_formula and not index)
+        own = replace(options, panels=(name,), size=NARROW, dpi=NARROW_DPI, text_size=TEXT_SIZE, title="")
+        first, *_ = yield from step_figures(alone, own, ErrorSearch(replace(step.scene, target=None)))
+        turns, last = isinstance(first, Space | Spaces), index == len(names) - 1 and not index % 2
+        if step.beside or (last and not isinstance(first, Space)):
+            parts = len(getattr(first, "plots", getattr(first, "spaces", ())))
+            phone = replace(own, size=TALL if step.beside or parts > 2 or turns else NARROW)
+            tiles.append(Tile(alone, replace(own, size=WIDE, dpi=WIDE_DPI), "laptop", turns))
+            tiles.append(Tile(alone, phone, "phone", turns))
+        else:
+            tiles.append(Tile(alone, own, turns=turns))
+    return tiles
+
+
+def _on_same_axes(frames: Sequence[list[Figure]], options: ExportOptions) -> Sequence[list[Figure]]:
+    if len(frames) == 1:
+        return frames
+    ranges = Ranges(THEMES[options.theme])
+    for drawn in frames:
+        ranges.apply(drawn)
+    ranges.recolour = True
+    return [ranges.apply(drawn) for drawn in frames]
+
+
+def _by_interest(slider: Slider, frames: Sequence[Frame]) -> list[int]:
+    """The step's own value, the nearest that does the task, and then whichever is farthest from those."""
+    rest = sorted(range(len(frames)), key=lambda k: abs(k - slider.start))
+    chosen = [rest.pop(0), *[k for k in rest if frames[k].met[:1] == (True,)][:1]]
+    while rest := [k for k in rest if k not in chosen]:
+        chosen.append(max(rest, key=lambda k: min(abs(k - each) for each in chosen)))
+    return chosen
+
+
+def _picture(job: tuple[Sequence[Figure], Step, ExportOptions, int]) -> Work[Picture]:
+    drawn, step, options, angle = job
+    page = compose_step([_turned(figure, 360 * angle / ANGLES) for figure in drawn], step, options)
+    yield None
+    image, file = pixels(page, options), BytesIO()
+    packed = image.view(np.uint32)[..., 0]
+    inked = np.flatnonzero((packed != packed[0, 0]).any(axis=1)).tolist() or [0]
+    Image.fromarray(image).convert("RGB").save(file, "webp", quality=QUALITY, method=2)
+    return Picture(file.getvalue(), inked[0], inked[-1] + 1)
+
+
+def _turned(figure: Figure, degrees: float) -> Figure:
+    def turn(space: Space) -> Space:
+        camera = replace(space.camera, azimuth=space.camera.azimuth + degrees)
+        return dataclasses.replace(space, camera=camera)
+
+    if isinstance(figure, Spaces):
+        return Spaces(tuple(map(turn, figure.spaces)))
+    return turn(figure) if isinstance(figure, Space) else figure

@@ -1,0 +1,239 @@
+"""Chooses a step's main slider, and the few values at which a page shows it."""
+
+import dataclasses
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from math import ceil, floor
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from explorer.constructions.parameters import declared
+from explorer.document.document import Step
+from explorer.document.scene import Scene
+from explorer.engine import inspection
+from explorer.engine.sweeps import Sweep, knob_sweep, main_sweep, slice_sweep, sweeps
+from explorer.errors import InputError
+from explorer.figures.ticks import round_step, short
+from explorer.network.graph import graph
+from explorer.topics.checks import is_met
+from explorer.topics.live_numbers import QUOTE
+from explorer.work import Work
+
+MOST_CHOSEN = 30
+"""The most values of a lecturer's own sweep, besides the step's, unless more frames are asked for."""
+USUAL = 12
+"""About how many values any other slider has."""
+SEARCHED = 41
+"""At so many values a slider is tried against a task."""
+MOST_NAMED = 200
+"""In a network with more parameters, no task is about a single one."""
+
+
+class Slider(NamedTuple):
+    label: str
+    texts: Sequence[str]
+    """Each value, as it is written."""
+    scenes: Sequence[Scene]
+    start: int
+    """The index of the step's own value."""
+    stands_in: bool = False
+    """Whether it takes the place of something else that the task names, such as a handle in the plot."""
+
+
+class _Control(NamedTuple):
+    sweep: Sweep
+    names: tuple[str, ...]
+    """What a step's `needs` may call it."""
+    quote: str = ""
+    """What a step's checks may call it."""
+    choices: tuple[str, ...] = ()
+    """If it has any, its values are their indices."""
+
+
+def still(step: Step) -> Slider:
+    return Slider("", ("",), (step.scene,), 0)
+
+
+def main_slider(step: Step, guided: bool, frames: int | None = None) -> Work[Slider]:
+    """The lecturer's choice; or the control that the task is about; or, in a talk, the scene's first."""
+    chosen = step.sweep or step.sliders
+    if step.kind == "figure" and not chosen and (guided or step.checks or step.needs):
+        return (yield from _task_slider(step))
+    sweep = main_sweep(step)
+    if not sweep or sweep.cyclic:  # Every 3-D figure turns anyway.
+        return still(step)
+    count = min(sweep.frames, MOST_CHOSEN) if frames is None else frames
+    values = dataclasses.replace(sweep, frames=count).values if chosen else _values(sweep, None)
+    return (yield from _slider(step, _Control(sweep, ()), values))
+
+
+def _task_slider(step: Step) -> Work[Slider]:
+    """The first control that can do the task's first part, or else the one that the task names first."""
+    controls, check = list(_controls(step.scene)), next(iter(step.checks), "")
+    need, quotes = next(iter(step.needs), "plot"), QUOTE.findall(check)
+    named = [each for name in step.needs for each in controls if name in each.names]
+    named = named if named and need in named[0].names else []
+    # "Changed" is how a check tells that something has been run, which no slider stands for.
+    tried = [*named, *(each for each in controls if each.quote in quotes and " changed" not in check)]
+    if "camera.azimuth" in check:  # It is done by turning the figure.
+        tried = named
+    if need.endswith("plot") and re.search(r"\{\{(output|wrong)", check):  # It is done with handles.
+        tried += [each for each in controls if not step.scene.view.probe or "probe" in each.quote]
+    for control in tried if check else ():
+        if (goal := (yield from _goal(step, control.sweep))) is not None:
+            slider = yield from _slider(step, control, _values(control.sweep, goal))
+            return slider._replace(stands_in=control.sweep.label not in step.task and control not in named)
+    return (yield from _slider(step, named[0], _values(named[0].sweep, None))) if named else still(step)
+
+
+def _goal(step: Step, sweep: Sweep) -> Work[float | None]:
+    """A value that meets the first check: one that the words name, or else the nearest to the step's own."""
+    words = re.sub(r"\{\{.*?\}\}", "", f"{step.task} {step.answer}").replace("−", "-")
+    said = [float(each) for each in re.findall(r"(?<![\w.,])-?\d+(?:\.\d+)?", words)]
+    own = sweep.value or 0
+    near = sorted(_round_values(sweep, sweep.start, sweep.stop, SEARCHED), key=lambda x: abs(x - own))
+    for value in dict.fromkeys([*said, *near]):
+        if value != own and sweep.limits[0] <= value <= sweep.limits[1] and not (sweep.whole and value % 1):
+            with suppress(InputError):
+                value = int(value) if sweep.whole else value
+                if (yield from is_met(step.checks[0], sweep.apply(step.scene, value), step.scene)):
+                    return value
+        yield None
+    return None
+
+
+def _values(sweep: Sweep, goal: float | None) -> list[float]:
+    """Round values from the step's own to the goal, and some way past both. With no goal, around its own."""
+    own = sweep.start if sweep.value is None else sweep.value
+    low, high = sorted((own, own if goal is None else goal))
+    if sweep.whole and sweep.limits[1] - sweep.limits[0] < USUAL:
+        low, high = sweep.limits
+    elif sweep.log:
+        low, high = (low / 2, high * 1.5) if goal else (low / 8, high * 3)
+        # A smaller ε than the words ask for may take very long.
+        low = max(low, min(own, goal or own)) if sweep.name == "error" else low
+    elif goal is None or (sorted((sweep.start, sweep.stop)) == list(sweep.limits) and not sweep.whole):
+        low, high = sorted((sweep.start, sweep.stop))
+    else:
+        room = max((high - low) / 2, abs(sweep.stop - sweep.start) / 8 * (not sweep.whole), 2 * sweep.whole)
+        low, high = low - room, high + room
+    values = _round_values(sweep, max(low, sweep.limits[0]), min(high, sweep.limits[1]), USUAL)
+    return values if goal is None else _with_value(values, goal)
+
+
+def _round_values(sweep: Sweep, start: float, stop: float, count: int) -> list[float]:
+    low, high = sorted((start, stop))
+    if sweep.whole and high - low < count:
+        return list(range(ceil(low), floor(high) + 1))
+    if sweep.log:
+        values = [float(f"{x:.2g}") for x in np.geomspace(low, high, count)]
+    else:
+        step = max(round_step(1.6 * (high - low) / count), sweep.whole)
+        values = [float(f"{k * step:.12g}") for k in range(floor(low / step), ceil(high / step) + 1)]
+    return sorted({round(x) if sweep.whole else x for x in np.clip(values, *sweep.limits).tolist()})
+
+
+def _with_value(values: Sequence[float], value: float) -> list[float]:
+    return sorted({value, *(x for x in values if abs(x - value) > 1e-9 * abs(value))})
+
+
+def _slider(step: Step, control: _Control, values: Sequence[float]) -> Work[Slider]:
+    """Adds the step's own value, and leaves out any for which no network can be built."""
+    sweep, scenes = control.sweep, {}
+    own = values[0] if sweep.value is None else sweep.value
+    for value in _with_value(values, own):
+        with suppress(InputError):
+            scene = step.scene if value == sweep.value else sweep.apply(step.scene, value)
+            _ = scene.network
+            scenes[value] = scene
+        yield None
+    if len(scenes) < 2 or own not in scenes:
+        return still(step)
+    span = abs(sweep.stop - sweep.start)
+    texts = [
+        control.choices[int(x)]
+        if control.choices
+        else (sweep.notation.write(x, span) or short(x, 4 if x == own else 12)) + sweep.unit
+        for x in scenes
+    ]
+    return Slider(sweep.label, texts, list(scenes.values()), list(scenes).index(own))
+
+
+def _controls(scene: Scene) -> Iterator[_Control]:
+    offered = sweeps(scene)
+    yield from _recipe_controls(scene, offered)
+    yield from (_Control(sweep, ()) for name, sweep in offered.items() if name.startswith("block"))
+    for index in set(range(len(scene.domain))) - set(scene.axes):
+        name = f"Hold {scene.names[index]} at"
+        yield _Control(dataclasses.replace(slice_sweep(scene, index), label=name), (name,))
+    yield from _view_controls(scene)
+    if scene.network.parameter_count <= MOST_NAMED:
+        yield from _parameter_controls(scene)
+
+
+def _recipe_controls(scene: Scene, offered: dict[str, Sweep]) -> Iterator[_Control]:
+    recipe = scene.model.recipe
+    if error := scene.tolerance or (scene.training.question and scene.training.question.tolerance):
+        sweep = Sweep("error", "Error ε", 10 * error, error / 10, Scene.with_tolerance, log=True, value=error)
+        yield _Control(dataclasses.replace(sweep, limits=(1e-12, 1e12)), ("Error ε", "Towers for ε"))
+    if not recipe:
+        return
+    for name, (kind, parameter) in declared(type(recipe)).items():
+        if name in offered and name != "error":
+            yield _Control(offered[name], (parameter.label,), f"recipe {name}")
+        elif kind is bool or isinstance(kind, tuple):
+            options: Sequence[object] = kind if isinstance(kind, tuple) else (False, True)
+            texts = tuple(map(str, options)) if isinstance(kind, tuple) else ("off", "on")
+
+            def choose(now: Scene, k: float, name: str = name, options: Sequence[object] = options) -> Scene:
+                return now.with_recipe(recipe.with_value(name, options[int(k)]))
+
+            sweep = _counter(parameter.label, 0, len(options) - 1, options.index(recipe.value(name)), choose)
+            yield _Control(sweep, (parameter.label,), f"recipe {name}", texts)
+
+
+def _view_controls(scene: Scene) -> Iterator[_Control]:
+    view = scene.view
+
+    def tilt(now: Scene, value: float) -> Scene:
+        return now.with_view(camera=replace(now.view.camera, elevation=value))
+
+    sweep = Sweep("elevation", "View from above", 0, 90, tilt, limits=(0, 90), unit="°")
+    yield _Control(dataclasses.replace(sweep, value=view.camera.elevation), (), "field view.camera.elevation")
+    for index, value in enumerate(view.probe or ()):
+        sweep = dataclasses.replace(slice_sweep(scene, index), label=f"The dot’s {scene.names[index]}")
+        yield _Control(dataclasses.replace(sweep, value=value), (), f"field view.probe.{index}")
+    counts = {"output": scene.network.outputs, "pattern": getattr(scene.model.recipe, "patterns", 0)}
+    for name, count in counts.items():
+
+        def show(now: Scene, k: float, name: str = name) -> Scene:
+            return now.with_view(**{name: int(k) - 1})
+
+        if count > 1:
+            sweep = _counter(name.capitalize(), 1, count, getattr(view, name) + 1, show)
+            yield _Control(sweep, (), f"field view.{name}")
+    sweep = _counter("Show gaps", 0, 1, view.show_gaps, lambda now, k: now.with_view(show_gaps=bool(k)))
+    yield _Control(sweep, (sweep.label,), choices=("off", "on"))
+
+
+def _parameter_controls(scene: Scene) -> Iterator[_Control]:
+    """Each weight and bias. A network of one neuron has shorter names for them too."""
+    flat = graph(scene.network)
+    units = [neuron for group in scene.network.weighted for neuron in group.neurons.tolist()]
+    for source, target, weight in flat.tunable(flat.links).tolist():
+        knob = inspection.weight_knob(scene, source, target, weight)
+        also = f"Weight of {knob.label.partition(' → ')[0]}" if len(units) == 1 else ""
+        sweep = knob_sweep(knob)
+        sweep = dataclasses.replace(sweep, label=also or sweep.label)
+        yield _Control(sweep, (knob.label, also), f"weight {source} {target}")
+    for neuron, bias in zip(units, flat.neurons["bias"][flat.places(units)].tolist(), strict=True):
+        sweep = knob_sweep(inspection.offset_knob(scene, neuron, bias))
+        names = ("Threshold", "Threshold θ", "Bias") if len(units) == 1 else ()
+        yield _Control(sweep, (sweep.label, *names), f"bias {neuron}")
+
+
+def _counter(label: str, low: int, high: int, value: int, apply: Callable[[Scene, float], Scene]) -> Sweep:
+    return Sweep(label, label, low, high, apply, whole=True, limits=(low, high), value=value)

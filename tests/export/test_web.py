@@ -1,0 +1,153 @@
+"""A page as a file: what it holds, and what Python, the command line and a notebook make of it."""
+
+import json
+from base64 import b64decode
+from html.parser import HTMLParser
+from io import BytesIO
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+from PIL import Image
+
+import explorer
+from explorer.cli import main
+from explorer.constructions.towers import Towers
+from explorer.document.document import Choice, Document, Step
+from explorer.document.model import Model
+from explorer.document.scene import Scene
+from explorer.export import formats
+from explorer.export.request import ExportRequest
+from explorer.export.web.sliders import main_slider
+from explorer.targets.formula import Formula
+from explorer.work import finish
+
+SCENE = Scene(Formula("x"), ((0.0, 1.0),), Model(Towers(2)))
+WORDS = Step("Words", SCENE, (), "Only words.", kind="text")
+LESSON = """
+title = "{}"
+summary = "One <step>."
+[[step]]
+title = "A line"
+text = "Two towers."
+panels = ["2d"]
+scene = {{ target = "x", domain = "0:1", recipe = {{ type = "towers", count = 2 }} }}
+"""
+
+
+class Parsed(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.elements, self.texts = [], []
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        self.elements.append((tag, dict(attributes)))
+
+    def handle_data(self, text):
+        self.texts.append(text)
+
+    def all(self, tag):
+        return [attributes for name, attributes in self.elements if name == tag]
+
+
+def page_of(tmp_path, *steps, **options):
+    explorer.export_figure(Document(SCENE, steps), tmp_path / "talk.html", **options)
+    return Parsed((tmp_path / "talk.html").read_text("utf-8"))
+
+
+def test_the_slider_has_the_sweep_s_values_with_a_picture_and_the_numbers_for_each(tmp_path):
+    step = Step(
+        "Towers", SCENE, ("2d",), "It has {{hidden}} neurons.", "Not for students.", sweep="count=1:3"
+    )
+    page = page_of(tmp_path, step)
+    (slider,) = page.all("input")
+    assert (slider["type"], slider["value"]) == ("range", "1")
+    assert json.loads(slider["data-texts"]) == ["1", "2", "3"]
+    assert [text for text in page.texts if "It has" in text] == [f"It has {n} neurons." for n in (2, 4, 6)]
+    assert not any("Not for students" in text for text in page.texts)
+    for image in page.all("img"):
+        assert len({first for first, *_ in json.loads(image["data-pictures"])}) == 3
+        picture = Image.open(BytesIO(b64decode(image["src"].partition(",")[2])))
+        assert picture.size == (int(image["width"]), int(image["height"]))
+
+
+def test_a_user_s_text_stays_text(tmp_path):
+    text = """</script><b onclick="x()">&amp; 'a' <!--"""
+    step = Step(text, SCENE, (), text, task=text, answer=text, choices=(Choice(text, text),), kind="text")
+    page, harmless = page_of(tmp_path, step, title=text), page_of(tmp_path, WORDS)
+    assert sum(text in each for each in page.texts) == 8
+    assert len(page.all("script")) == len(harmless.all("script"))
+    assert not any("onclick" in attributes for _, attributes in page.elements)
+
+
+def test_mathematics_is_drawn_and_can_be_read_aloud(tmp_path):
+    page = page_of(tmp_path, replace(WORDS, caption=r"- It costs $5: \(\sigma(x)\)" + "\n- **Second**"))
+    (formula,) = [svg for svg in page.all("svg") if svg.get("role") == "img"]
+    assert formula["aria-label"] == "σ(x)"
+    assert [use["href"] for use in page.all("use")] == ["#" + path["id"] for path in page.all("path")]
+    assert "It costs $5: " in page.texts and len(page.all("li")) == 2 and len(page.all("strong")) == 1
+
+
+def test_one_step_can_be_exported_and_keeps_the_number_that_it_quotes(tmp_path):
+    page = page_of(tmp_path, WORDS, replace(WORDS, caption="It had {{hidden@1}}."), step=2)
+    assert len(page.all("section")) == 1 and "It had 4." in page.texts
+
+
+def test_a_lost_slider_is_named_with_its_step(tmp_path):
+    with pytest.raises(explorer.InputError, match="In step 2: There is no slider 'folds'"):
+        page_of(tmp_path, WORDS, Step("", SCENE, ("2d",), sweep="folds"))
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_page_replaces_an_earlier_export_but_not_the_user_s_own(tmp_path):
+    page_of(tmp_path, WORDS)
+    page_of(tmp_path, WORDS)
+    (tmp_path / "talk.html").write_text("<!doctype html>\n<p>Mine")
+    with pytest.raises(explorer.InputError, match="a file of your own"):
+        page_of(tmp_path, WORDS)
+
+
+def test_progress_only_rises_and_cancelling_leaves_no_file(tmp_path):
+    document = Document(SCENE, (Step("", SCENE, ("2d",), sweep="count=1:2"), WORDS))
+    work, shares = formats.export(document, tmp_path / "talk.html", ExportRequest()), [0]
+    while shares[-1] < 0.5:
+        shares.append(next(work))
+    work.close()
+    assert (np.diff(shares) >= 0).all() and len(set(shares)) > 4
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("number", "label", "value"),
+    [(2, "Bias of out₂", "−10"), (3, "Weight h₂ → out", "−1"), (7, "Towers", "80"), (5, "", "")],
+)
+def test_a_lesson_s_slider_reaches_the_answer_to_its_task(number, label, value):
+    slider = finish(main_slider(explorer.lesson(5).steps[number - 1], guided=True))
+    assert slider.label == label and value in slider.texts
+
+
+def test_several_lessons_get_an_index(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in "a #1", "b":
+        (tmp_path / f"{name}.toml").write_text(LESSON.format(name))
+    assert not main(["lessons", "a #1.toml", "b.toml", "-o", "course/{name}/page.html"])
+    index = Parsed((tmp_path / "course/index.html").read_text("utf-8"))
+    assert [link["href"] for link in index.all("a")] == ["a%20%231/page.html", "b/page.html"]
+    assert "One <step>." in index.texts and (tmp_path / "course/a #1/page.html").exists()
+
+
+def test_a_site_s_own_index_is_found_before_any_page_is_drawn(tmp_path, capsys):
+    (tmp_path / "index.html").write_text("Mine")
+    assert main(["lessons", "-o", str(tmp_path / "{name}.html")]) == 2
+    assert "a file of your own" in capsys.readouterr().err and len(list(tmp_path.iterdir())) == 1
+
+
+def test_a_notebook_shows_a_network_or_a_scene_as_a_figure_and_steps_as_a_page():
+    for shown in explorer.towers("x", [(0, 1)], 2), Document(SCENE):
+        png, about = shown._repr_png_()
+        assert Image.open(BytesIO(png)).width == 2 * about["width"]
+    talk = Document(SCENE, (WORDS,))
+    assert talk._repr_png_() is None and Document(SCENE)._repr_html_() is None
+    (frame,) = Parsed(talk._repr_html_()).all("iframe")
+    assert "Only words." in Parsed(frame["srcdoc"]).texts
