@@ -118,7 +118,7 @@ def _scene_boxes(step: Step, names: Sequence[str], room: Rect) -> tuple[list[Rec
     if count == 1:
         return [room], arrangement
     if arrangement == "auto" and len(names) == 1:
-        only = _tile_spec(names[0], step.scene)
+        only = tile_spec(names[0], step.scene)
         if only.curves and count == 4:
             arrangement = "grid"
         elif not only.curves and (only.strip or only.width >= WIDE):
@@ -137,9 +137,9 @@ def tiles(
     first, *rest = names
     match arrangement if rest else "row":
         case "row":
-            boxes = _columns(room, [_tile_spec(name, scene).width for name in names])
+            boxes = _columns(room, [tile_spec(name, scene).width for name in names])
         case "column":
-            specs = [_tile_spec(name, scene) for name in names]
+            specs = [tile_spec(name, scene) for name in names]
             boxes = _rows(room, [2 * each.strip or (0.7 if each.width >= WIDE else 1) for each in specs])
         case "grid":
             boxes = _grid(room, len(names))
@@ -156,39 +156,39 @@ def tiles(
 
 def _automatic_tiles(names: Sequence[str], scene: Scene, room: Rect) -> dict[str, Rect]:
     """Wide, short views get strips beneath the others."""
-    strips = {name: share for name in names if (share := _tile_spec(name, scene).strip)}
+    strips = {name: share for name in names if (share := tile_spec(name, scene).strip)}
     if len(names) == 3 and (pair := _stacked_pair(names, scene)):
         strips = {name: share for name, share in strips.items() if name not in pair}
-    elif len(names) == 2 and not any(_tile_spec(name, scene).curves for name in names if name not in strips):
+    elif len(names) == 2 and not any(tile_spec(name, scene).curves for name in names if name not in strips):
         # Above a deep strip, a square figure would be small and leave both sides empty.
-        strips = {name: share for name, share in strips.items() if _tile_spec(name, scene).always_strip}
+        strips = {name: share for name, share in strips.items() if tile_spec(name, scene).always_strip}
     while strips and (len(strips) == len(names) or sum(strips.values()) > 0.5):
         del strips[max(strips, key=strips.__getitem__)]
     rest = [name for name in names if name not in strips]
     above, *below = _rows(room, [1 - sum(strips.values()), *strips.values()])
     columns = _group_columns(rest, scene)
-    widths = [max(_tile_spec(name, scene).width for name in column) for column in columns]
+    widths = [max(tile_spec(name, scene).width for name in column) for column in columns]
     boxes = dict(zip(strips, below, strict=True))
     for column, box in zip(columns, _columns(above, widths), strict=True):
-        heights = [0.75 if _tile_spec(name, scene).strip else 1 for name in column]
+        heights = [0.75 if tile_spec(name, scene).strip else 1 for name in column]
         boxes |= zip(column, _rows(box, heights), strict=True)
     return {name: boxes[name] for name in names}
 
 
-def _tile_spec(name: str, scene: Scene) -> TileSpec:
+def tile_spec(name: str, scene: Scene) -> TileSpec:
     tile = VIEWS[name].tile
     return tile(scene) if callable(tile) else tile
 
 
 def _stacked_pair(names: Sequence[str], scene: Scene) -> list[str]:
     """The two panels that can share a column, upper first, if there are any."""
-    if "network" in names and "equations" in names and _tile_spec("equations", scene).strip:
+    if "network" in names and "equations" in names and tile_spec("equations", scene).strip:
         return ["network", "equations"]
     if "network" in names and "table" in names and len(scene.domain) <= 2:
         return ["network", "table"]
     if {"3d", "2d", "network"} == set(names) and scene.function:
         return ["network", "2d"]  # The three maps lie in a row, and leave the surface the whole height.
-    curves = [name for name in names if _tile_spec(name, scene).curves]
+    curves = [name for name in names if tile_spec(name, scene).curves]
     return curves[-2:] if len(curves) > 1 else []
 
 

@@ -237,7 +237,7 @@ class _Page:
         )
         about = VIEWS[tile.options.panels[0]].title + (f": {plain(tile.step.name)}" if tile.step.name else "")
         return (
-            f'<img id="{name}" class="{tile.shown_on}" alt="{escape(QUOTE.sub("…", about))}" width="{width}" '
+            f'<img id="{name}" class="{tile.css_class}" alt="{escape(QUOTE.sub("…", about))}" width="{width}" '
             f'height="{height}" data-first="{first}" '
             f'data-pictures="{json.dumps(table, separators=(",", ":"))}" '
             f'src="{_source(tile.pictures[slider.start, 0].webp)}">'

@@ -21,8 +21,10 @@ from explorer.export.render import pixels
 from explorer.export.request import ExportOptions
 from explorer.export.slides import panels_of
 from explorer.export.step_figure import compose_step, step_figures
+from explorer.export.tiles import WIDE as ROW_OF_PLOTS
+from explorer.export.tiles import tile_spec
 from explorer.export.web.sliders import Slider
-from explorer.figures.marks import Figure, Space, Spaces
+from explorer.figures.marks import Figure, Plots, Space, Spaces
 from explorer.figures.ranges import Ranges
 from explorer.figures.themes import THEMES
 from explorer.processes import ProcessPool
@@ -30,9 +32,11 @@ from explorer.topics.checks import is_met
 from explorer.topics.live_numbers import QUOTE, fill_numbers
 from explorer.work import Work, within
 
-NARROW, TALL, WIDE = (5.0, 4.2), (5.0, 6.0), (10.4, 4.4)
-"""In inches: a panel on a phone or beside another, one of several plots on a phone, and a whole row."""
-NARROW_DPI, WIDE_DPI, TEXT_SIZE, QUALITY = 168, 132, 12, 72
+NARROW, MEDIUM, WIDE, STRIP = (5.0, 4.2), (6.4, 4.2), (10.4, 4.4), (10.4, 2.2)
+"""In inches: a panel on a phone or beside another, a lone plot, a whole row, and a low row below others."""
+NARROW_DPI, MEDIUM_DPI, WIDE_DPI, QUALITY = 168, 160, 132, 72
+TEXT_SIZES = 12, 10, 9
+"""In points, for a narrow panel of one plot, of two, and of more."""
 ANGLES = 18
 """The number of views in a full turn."""
 MOST_TURNS = 4
@@ -54,8 +58,8 @@ class Tile:
 
     step: Step
     options: ExportOptions
-    shown_on: str = ""
-    """It is "phone" or "laptop", if it is not for both."""
+    css_class: str = ""
+    """It is "phone" or "laptop" if it is not for both, and "medium" if it is as wide as the text."""
     turns: bool = False
     pictures: dict[tuple[int, int], Picture] = field(default_factory=dict)
     """By the index of the slider's value, and of the angle."""
@@ -137,20 +141,31 @@ def draw_frames(
 
 
 def _tiles(step: Step, options: ExportOptions) -> Work[list[Tile]]:
-    """Panels go in pairs. One that has a row to itself is drawn twice: wide, and for a phone."""
+    """Panels go in pairs. One that needs a whole row is drawn twice: wide, and for a phone."""
     names, tiles = options.panels or panels_of(step), []
+    specs = [tile_spec(name, step.scene) for name in names]
+    narrow = [k for k, spec in enumerate(specs) if spec.width <= ROW_OF_PLOTS and not step.beside]
+    paired = narrow[: len(narrow) // 2 * 2]
     for index, name in enumerate(names):
         alone = replace(step, show_formula=step.show_formula and not index)
-        own = replace(options, panels=(name,), size=NARROW, dpi=NARROW_DPI, text_size=TEXT_SIZE, title="")
+        own = replace(options, panels=(name,), size=NARROW, dpi=NARROW_DPI, text_size=TEXT_SIZES[0], title="")
         first, *_ = yield from step_figures(alone, own, ErrorSearch(replace(step.scene, target=None)))
-        turns, last = isinstance(first, Space | Spaces), index == len(names) - 1 and not index % 2
-        if step.beside or (last and not isinstance(first, Space)):
-            parts = len(getattr(first, "plots", getattr(first, "spaces", ())))
-            phone = replace(own, size=TALL if step.beside or parts > 2 or turns else NARROW)
-            tiles.append(Tile(alone, replace(own, size=WIDE, dpi=WIDE_DPI), "laptop", turns))
-            tiles.append(Tile(alone, phone, "phone", turns))
-        else:
-            tiles.append(Tile(alone, own, turns=turns))
+        turns = isinstance(first, Space | Spaces)
+        plots = first.plots if isinstance(first, Plots) else first.spaces if isinstance(first, Spaces) else ()
+        parts = max(len(plots), 1) * (1 + len(step.beside))
+        small = replace(own, text_size=TEXT_SIZES[min(parts, len(TEXT_SIZES)) - 1])
+        if index in paired or (index in narrow and isinstance(first, Space)):
+            tiles.append(Tile(alone, small, turns=turns))
+            continue
+        if narrow == [0] and len(names) == 1 and 0 < len(plots) <= 2 and not turns:
+            tiles.append(Tile(alone, replace(own, size=MEDIUM, dpi=MEDIUM_DPI), "medium"))
+            continue
+        wide = replace(own, size=STRIP if index and specs[index].strip else WIDE, dpi=WIDE_DPI)
+        tiles.append(Tile(alone, wide, "laptop", turns))
+        # A phone has room for scenes one above the other.
+        stacked = replace(alone, arrangement="row")
+        height = NARROW[1] * max(0.75 * (1 + len(step.beside)), 1.4 if parts > 2 or turns else 1)
+        tiles.append(Tile(stacked, replace(small, size=(NARROW[0], height)), "phone", turns))
     return tiles
 
 
