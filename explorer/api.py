@@ -333,7 +333,7 @@ def export_figure(
     domain: Intervals | None = None,
     **options: Any,
 ) -> list[Path]:
-    """Writes png, svg, pdf, gif, pptx, tex, csv, onnx or py, by the suffix, and lists the files written.
+    """Writes png, svg, pdf, gif, pptx, html, tex, csv, onnx or py, by the suffix, and lists the files.
 
     The options are `panels`, `size`, `dpi`, `theme`, `transparent`, `text_size`, `title`, `axis_names`,
     `sweep`, `frames`, `step` and `dialect`. With none, it draws the main plot, 1920 pixels wide.

@@ -237,8 +237,8 @@ class _Page:
         )
         about = VIEWS[tile.options.panels[0]].title + (f": {plain(tile.step.name)}" if tile.step.name else "")
         return (
-            f'<img id="{name}" class="{tile.css_class}" alt="{escape(QUOTE.sub("…", about))}" width="{width}" '
-            f'height="{height}" data-first="{first}" '
+            f'<img id="{name}" class="{tile.css_class}" alt="{escape(QUOTE.sub("…", about))}" '
+            f'width="{width}" height="{height}" data-first="{first}" '
             f'data-pictures="{json.dumps(table, separators=(",", ":"))}" '
             f'src="{_source(tile.pictures[slider.start, 0].webp)}">'
         )
