@@ -107,7 +107,8 @@ def with_data(scene: Scene, data: Data, start: DataStart | None = None, domain: 
         model = Model(towers_for(data)) if start == "towers" else Model(network=_dense(scene, data, domain))
         view = View(camera=replace(scene.view.camera, zoom=1.0))
         # No error is proven against rows, so the question of how many neurons ends.
-        scene = Scene(data, domain, model, view, replace(scene.training.without_results(), question=None))
+        training = replace(scene.training.without_results(), question=None)
+        scene = Scene(data, domain, model, view, training, scene.annotations)
     return with_informative_plane(_with_varying_axes(scene, data))
 
 

@@ -4,10 +4,10 @@ import dataclasses
 from collections.abc import Sequence
 from functools import lru_cache
 from math import inf
-from typing import Any, cast
+from typing import Annotated, Any, cast
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Meta, Struct
 from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
@@ -18,6 +18,7 @@ from explorer.constructions.relu import Interpolant
 from explorer.constructions.ridges import Ridges
 from explorer.constructions.towers import Towers
 from explorer.constructions.within import Within
+from explorer.document.annotations import MOST_ANNOTATIONS, Annotation
 from explorer.document.id_runs import among, runs
 from explorer.document.model import Model, Part, Recipe
 from explorer.document.question import Question
@@ -46,6 +47,7 @@ class Scene(Struct, frozen=True):
     model: Model
     view: View = View()
     training: Training = Training()
+    annotations: Annotated[tuple[Annotation, ...], Meta(max_length=MOST_ANNOTATIONS)] = ()
 
     @property
     def network(self) -> Network:
@@ -216,7 +218,7 @@ class Scene(Struct, frozen=True):
             model = replace(model, recipe=model.recipe.for_inputs(inputs))
         view = self.view
         if domain != self.domain:
-            view = replace(view, window=None, picked=None, probe=None, fixed=())
+            view = replace(view, window=None, picked=None, probe=None, fixed=(), ranges=())
         if self.plane and not isinstance(target, Data | None):
             view = replace(view, window=None)
         same = (target, domain) == (self.target, self.domain)
@@ -230,7 +232,7 @@ class Scene(Struct, frozen=True):
         elif training.question and isinstance(model.recipe, Within) and inputs > 2 and not same:
             # Fitted towers are often refused with so many inputs, and the other families may still answer.
             model = Model(Towers(FEW_TOWERS))
-        return Scene(target, domain, model, replace(view, output=0), training)
+        return Scene(target, domain, model, replace(view, output=0), training, self.annotations)
 
     def inputs_for(self, target: Target | None) -> int:
         """How many inputs the scene would have with this target."""
@@ -243,7 +245,7 @@ class Scene(Struct, frozen=True):
         # Inputs that only the network has keep their intervals.
         others = self.domain[len(example.domain) : self.inputs_for(target)]
         scene = self.with_target(target, example.domain + others)
-        scene = scene.with_view(window=None, camera=replace(scene.view.camera, zoom=1.0))
+        scene = scene.with_view(window=None, ranges=(), camera=replace(scene.view.camera, zoom=1.0))
         if towers := scene.model.towers:
             return scene.with_recipe(replace(towers, count=example.count, sigmoid_output=False))
         return scene
@@ -251,6 +253,13 @@ class Scene(Struct, frozen=True):
     def with_rows(self, samples: Target) -> "Scene":
         """Replaces the rows of the target's table, and drops the training results, which no longer hold."""
         return replace(self, target=samples, training=self.training.without_results())
+
+    def shows(self, annotation: Annotation, view: str) -> bool:
+        """Whether an annotation belongs to a view, over the inputs that are now plotted."""
+        return annotation.view == view and annotation.axes in ((), self.axes)
+
+    def annotations_on(self, view: str, plot: str = "0") -> tuple[Annotation, ...]:
+        return tuple(each for each in self.annotations if each.plot == plot and self.shows(each, view))
 
     def with_view(self, **changes: object) -> "Scene":
         """The scene with these fields of its `view` replaced."""
@@ -324,6 +333,7 @@ class Scene(Struct, frozen=True):
         parts = self.model.parts if parts is None else parts
         if any(part.subcircuit for part in parts):  # An edited network no longer follows the formula's steps.
             parts = tuple(part for part in parts if part.block)
+        annotations = self.annotations
         view, model = self.view, Model(None, network, middle=self.model.middle)
         training = self.training if network is before else self.with_model(model).training
         if not np.array_equal(before.neurons, network.neurons):
@@ -332,6 +342,8 @@ class Scene(Struct, frozen=True):
                 Part(own, part.at, part.block if own == part.neurons else None) for part, own in kept if own
             )
             view = replace(view, selected=runs(among(view.selected, network.neurons)), selected_links=())
+            deleted = np.setdiff1d(before.neurons, network.neurons)
+            annotations = tuple(a for a in annotations if a.neuron is None or a.neuron not in deleted)
             model = replace(model, middle=runs(among(model.middle, network.with_role("hidden"))))
         elif self.training.growth and not training.growth:
             # It is still a cascade, with the views of one, but no longer a moment of that run.
@@ -343,7 +355,9 @@ class Scene(Struct, frozen=True):
             needed = self.target.inputs if self.target else 0
             left = tuple(side for k, side in enumerate(domain) if k < needed or k not in gone)
             domain = (left + domain[-1:] * count)[:count]
-        scene = replace(self, model=replace(model, parts=parts), view=view, training=training)
+        scene = replace(
+            self, model=replace(model, parts=parts), view=view, training=training, annotations=annotations
+        )
         return scene if domain == self.domain else scene.with_target(self.target, domain)
 
 

@@ -42,6 +42,35 @@ class ObliquePlane(Struct, frozen=True):
         return np.asarray(places, float) @ np.array(self.directions) + np.array(self.origin)
 
 
+class AxisRange(Struct, frozen=True, omit_defaults=True):
+    """The ends that the user has set for an axis or a colour scale. One that is None is automatic."""
+
+    view: str
+    plot: str
+    axis: Literal["x", "y", "z", "colour"]
+    low: float | None = None
+    high: float | None = None
+
+    def __post_init__(self) -> None:
+        if not all(abs(end) <= 1e150 for end in (self.low, self.high) if end is not None):
+            raise InputError("The ends of a range must lie between −1e150 and 1e150.")
+        if self.low is not None and self.high is not None and not _is_drawable(self.low, self.high):
+            raise InputError("The lower end of a range must be clearly less than its upper end.")
+
+    def applied_to(self, automatic: Interval) -> Interval:
+        """An automatic end gives way if the other has been set beyond it."""
+        low = automatic[0] if self.low is None else self.low
+        high = automatic[1] if self.high is None else self.high
+        if _is_drawable(low, high):
+            return low, high
+        span = max(automatic[1] - automatic[0], 1e-3 * abs(low), 1e-3 * abs(high), 1e-100)
+        return (high - span, high) if self.low is None else (low, low + span)
+
+
+def _is_drawable(low: float, high: float) -> bool:
+    return high - low > max(1e-9 * abs(low), 1e-150)
+
+
 class View(Struct, frozen=True):
     window: Domain | None = None
     """The part of the plotted inputs that the plots are zoomed to; None for the whole domain."""
@@ -87,6 +116,12 @@ class View(Struct, frozen=True):
     """The interval of Köppen's inner function that is shown, or None if the function is not."""
     dialect: CodeDialect = "numpy"
     """The library that the network's code is shown for."""
+    ranges: tuple[AxisRange, ...] = ()
+
+    def range_of(self, view: str, plot: str, axis: str, automatic: Interval) -> Interval:
+        """The range of an axis or a colour scale, with whichever ends the user has set."""
+        own = (each for each in self.ranges if (each.view, each.plot, each.axis) == (view, plot, axis))
+        return next((each.applied_to(automatic) for each in own), automatic)
 
     def without_selection(self) -> "View":
         return replace(self, selected=(), selected_links=())

@@ -150,6 +150,8 @@ class Request:
     """Whether to start with a quick, coarse result."""
     exact: bool = True
     """Whether to go on to the exact one."""
+    editing: bool = False
+    """Whether it is for a panel in which the scene is edited, rather than for an audience."""
 
     @property
     def context(self) -> PlotContext:
@@ -160,6 +162,7 @@ class Request:
             self.size,
             self.error_search.final,
             self.error_search.score,
+            self.editing,
         )
 
     @property

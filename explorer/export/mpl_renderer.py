@@ -21,6 +21,7 @@ from explorer.export.page_layout import Page, PageLayer
 from explorer.export.solids import Facets
 from explorer.figures.marks import CROWD, Curve, Image, Maths, Pixels, Points, Polygons, Text, rgba
 from explorer.figures.text.glyphs import GlyphRun, line_glyphs
+from explorer.figures.text.metrics import ASCENT, DESCENT
 from explorer.figures.text.prose import SLANT
 from explorer.figures.text.typeset import formula_glyphs
 from explorer.figures.text.unicode_maths import plain_latex
@@ -32,8 +33,6 @@ BATCH = 1000
 SEAM = 0.8
 """The width in pixels of a facet's outline, which hides the paper where smoothed edges meet."""
 IDENTITY = Affine2D()
-ASCENT, DESCENT = 0.969, 0.241
-"""Those of the font Inter, in units of its size."""
 
 
 class MarkRenderer(ABC):

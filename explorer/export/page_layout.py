@@ -11,6 +11,13 @@ from explorer.document.scene import Scene
 from explorer.engine.jobs import ErrorSearch
 from explorer.export.request import PIXELS_PER_INCH, ExportOptions
 from explorer.export.solids import Facets, flat_facets, flatten_marks
+from explorer.figures.annotations import (
+    DrawingPlacement,
+    Placement,
+    PlotPlacement,
+    SpacePlacement,
+    annotation_marks,
+)
 from explorer.figures.marks import (
     Axis,
     Curve,
@@ -18,6 +25,7 @@ from explorer.figures.marks import (
     Figure,
     Mark,
     Mosaic,
+    Plot,
     Plots,
     Polygons,
     Rect,
@@ -152,12 +160,14 @@ def _panel_layers(
                 marks = [flat_facets(mark) if isinstance(mark, Mosaic) else mark for mark in frame.plot.marks]
                 yield PageLayer(marks, frame.window, frame.gain, frame.offset, weight)
                 yield PageLayer(frame.around)
+                yield from _annotated(frame.plot, PlotPlacement(frame.window, size, frame), theme)
         case Space():
             box = decorate_space(figure, figure.camera, theme, width, height, size)
             solids = flatten_marks(figure.marks, box.projection, box.window)
             yield PageLayer(box.behind, box.window)
             yield PageLayer([*solids, *box.before], box.window, zoom=weight)
             yield PageLayer(box.around)
+            yield from _annotated(figure, SpacePlacement(box.window, size, figure, box.projection), theme)
         case Spaces(spaces):
             columns = figure.columns(width, height)
             across, down = width // columns, height // -(-len(spaces) // columns)
@@ -168,7 +178,16 @@ def _panel_layers(
         case Drawing():
             extent, room = np.array([figure.x, figure.y]), np.array([width, height])
             zoom = min(*((room - size) / np.ptp(extent, axis=1).clip(1)), 2 * size / USUAL_TEXT)
-            yield PageLayer(figure.marks, None, np.full(2, zoom), room / 2 - zoom * extent.mean(1), zoom)
+            origin = room / 2 - zoom * extent.mean(1)
+            yield PageLayer(figure.marks, None, np.full(2, zoom), origin, zoom)
+            yield from _annotated(
+                figure, DrawingPlacement(Rect(0, 0, width, height), size, figure, zoom, origin), theme
+            )
+
+
+def _annotated(figure: Plot | Space | Drawing, placement: Placement, theme: Theme) -> Iterator[PageLayer]:
+    if figure.annotations:
+        yield PageLayer(list(annotation_marks(figure.annotations, placement, theme)))
 
 
 def _make_translucent(marks: Iterable[Mark | Facets], theme: Theme) -> Iterator[Mark | Facets]:

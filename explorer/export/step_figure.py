@@ -2,20 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 
-import numpy as np
 from msgspec.structs import replace
 
 from explorer.document.document import Step
 from explorer.engine.jobs import ErrorSearch
 from explorer.errors import InputError
 from explorer.export.headings import headings
-from explorer.export.mpl_renderer import ASCENT
 from explorer.export.page_layout import Page, PageLayer, compose, divide_page, figures, theme_of
 from explorer.export.request import PIXELS_PER_INCH, ExportOptions
 from explorer.export.slides import SlideText, outline_width
 from explorer.export.tiles import FigureLayout, Tile, lay_out, scenes_of, share_axes
 from explorer.figures.marks import Drawing, Figure, Maths, Rect, Text
-from explorer.figures.text.prose import join_words
+from explorer.figures.text.prose import block_marks, join_words
 from explorer.work import Work
 
 
@@ -47,15 +45,8 @@ def compose_step(drawn: Sequence[Figure], step: Step, options: ExportOptions) ->
 
 
 def text_marks(words: SlideText, ink: str, bold_ink: str) -> Iterator[Text | Maths]:
-    for across, down, part, size, bold, italic in join_words(words.block.runs, outline_width):
-        x, y = words.box.left + across, words.box.top + down
-        if isinstance(part, str):
-            yield Text(
-                (x, y - ASCENT * size), part, bold_ink if bold else ink, size, (0, 0), bold, italic=italic
-            )
-        else:  # Files draw outlines, from the origin, and have no use for pixels.
-            none = np.zeros((1, 1, 4), np.uint8)
-            yield Maths(none, (x, x), (y, y), latex=part.latex, colour=ink, size=size, baseline=0)
+    joined = words.block._replace(runs=tuple(join_words(words.block.runs, outline_width)))
+    return block_marks(joined.moved(words.box.left, words.box.top), ink, bold_ink)
 
 
 def _layout(step: Step, options: ExportOptions) -> FigureLayout:

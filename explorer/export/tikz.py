@@ -10,13 +10,16 @@ from explorer.arrays import Floats
 from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.export.request import ExportOptions
+from explorer.figures.annotations import DrawingPlacement, draw_annotation, ink_of, label_words
 from explorer.figures.context import PlotContext
 from explorer.figures.diagram.captions import captions, weight_labels
-from explorer.figures.diagram.drawing import lit_neurons
+from explorer.figures.diagram.drawing import anchor_nodes, lit_neurons
 from explorer.figures.diagram.layout import NODE, DiagramLayout, DiagramNode, lay_out
 from explorer.figures.diagram.routes import CORNER
-from explorer.figures.marks import Points, Text
+from explorer.figures.marks import Drawing, Points, Rect, Text, rgba
 from explorer.figures.names import DIGITS, neuron_names
+from explorer.figures.text.prose import spans
+from explorer.figures.text.unicode_maths import plain_latex
 from explorer.figures.themes import THEMES, Theme
 from explorer.network.edits import is_frozen
 from explorer.words import counted
@@ -72,6 +75,18 @@ _ESCAPES = {
 }
 _NATIVE = re.compile("[ -~ßæøåœłÆØÅŒŁ–—‘’“”…°]|[A-Za-z][\u0300-\u0304\u0306-\u0308\u030a-\u030c\u0327]")
 """Matches the decomposed characters that pdflatex sets with no package."""
+_COMMANDS = "|".join(
+    [
+        "frac|sqrt|sum|prod|int|cdots|ldots|left|right|hat|bar|vec|mathrm|mathbf|mathcal|varepsilon|varphi",
+        "ell|partial|nabla|in|pm|neq|max|min|exp|log|sin|cos|tanh",
+        *_GREEK.values(),
+        *_SIGNS.values(),
+    ]
+)
+_PLAIN_FORMULA = re.compile(
+    r"(?!.*\^\^)(?:[-\w +=<>()\[\]{}^.,;:!'|/*]|\\[,;{}|]|\\(?:" + _COMMANDS + ")(?![a-zA-Z]))*", re.ASCII
+)
+"""Matches mathematics that needs no package and can do nothing but be typeset."""
 
 
 def tikz(scene: Scene, options: ExportOptions) -> str:
@@ -88,6 +103,7 @@ def tikz(scene: Scene, options: ExportOptions) -> str:
         "Captions": _captions(scene, layout, theme, set(names.values())),
         "Weights": (_label("weight", mark.at, mark.text) for mark in weight_labels(scene, layout, theme)),
     }
+    sections["Annotations"] = _annotations(scene, layout, theme)
     if options.title:
         place = r"\node[above=8pt, font=\large\bfseries] at (current bounding box.north)"
         sections["Title"] = [f"{place} {{{escape_latex(options.title)}}};"]
@@ -178,6 +194,37 @@ def _captions(scene: Scene, layout: DiagramLayout, theme: Theme, names: set[str]
             if text := rest if name in names else mark.text:
                 note = "note, fill=nnpaper" if mark.backing else "note"
                 yield _label("heading" if mark.bold else note, mark.at, text)
+
+
+def _annotations(scene: Scene, layout: DiagramLayout, theme: Theme) -> Iterator[str]:
+    drawing = Drawing((), (0, 1), (0, 1), anchor_nodes(scene, layout))
+    placement = DrawingPlacement(Rect(-1e6, -1e6, 1e6, 1e6), 10, drawing, 1, np.zeros(2))
+    for each in scene.annotations_on("network"):
+        if not (drawn := draw_annotation(each, label_words(each.text), placement, theme)):
+            continue
+        ink = "{{rgb,255:red,{};green,{};blue,{}}}".format(*rgba(ink_of(each.colour, theme)))
+        if each.kind == "arrow":
+            yield rf"\draw[-stealth, thick, color={ink}] {' -- '.join(map(_point, drawn.outline))};"
+        elif each.kind == "highlight":
+            box = f"{_point(drawn.at)} rectangle {_point(drawn.end)}"
+            yield rf"\filldraw[thick, color={ink}, fill opacity=0.15] {box};"
+        if each.text:
+            middle = _point(np.reshape(drawn.box, (2, 2)).mean(axis=0))
+            yield rf"\node[font=\footnotesize, fill=nnpaper, text={ink}] at {middle} {{{_prose(each.text)}}};"
+
+
+def _prose(text: str) -> str:
+    """A label as LaTeX. A formula goes in as it is only if all its commands are known to be mere signs."""
+    pieces = []
+    for span in spans(text):
+        if span.maths and _PLAIN_FORMULA.fullmatch(span.text):
+            piece = f"${span.text}$"
+        else:
+            piece = escape_latex(plain_latex(span.text) if span.maths else span.text)
+            piece = " " * span.text[0].isspace() + piece + " " * span.text[-1].isspace()
+        piece = rf"\textbf{{{piece}}}" if span.bold else piece
+        pieces.append(rf"\textit{{{piece}}}" if span.italic else piece)
+    return "".join(pieces)
 
 
 def _label(style: str, at: Iterable[float], text: str) -> str:

@@ -7,6 +7,7 @@ from math import ceil, floor, log10
 import numpy as np
 
 from explorer.analysis.error import Error
+from explorer.analysis.outliers import range_without_outliers, range_without_tails
 from explorer.analysis.scores import Score
 from explorer.arrays import Domain, Floats, Interval
 from explorer.document.detected_towers import DetectedTowers, detect_towers
@@ -16,6 +17,7 @@ from explorer.figures.slices import SlicedTarget, on_plot, range_of_all_slices, 
 from explorer.figures.themes import Theme
 from explorer.network.network import Network
 from explorer.targets.data import Data, notation_of
+from explorer.targets.jumps import obstacle
 
 GREYS = np.array([[grey, grey, grey, 255] for grey in range(256)], np.uint8)
 
@@ -29,6 +31,8 @@ class PlotContext:
     """The room for the figure, in the pixels that marks are measured in."""
     error: Error | None = None
     score: Score | None = None
+    editing: bool = False
+    """Whether the ranges leave room for handles and tools, which an audience does not see."""
 
     @property
     def output(self) -> int:
@@ -54,11 +58,59 @@ class PlotContext:
 
     @cached_property
     def sample_range(self) -> Interval | None:
-        """The range of the samples' values."""
+        """The range of the samples' values, without outliers."""
         samples = self.scene.samples
         if not (samples and len(samples.points)):
             return None
-        return (0.0, 1.0) if samples.classes else extent(samples.values[:, max(self.output, 0)])
+        if samples.classes:
+            return 0.0, 1.0
+        return self._without_outliers or extent(samples.values[:, max(self.output, 0)])
+
+    @property
+    def _without_outliers(self) -> Interval | None:
+        samples = self.scene.samples
+        if not samples or samples.classes or self.is_picture:
+            return None
+        return range_without_outliers(samples, max(self.output, 0))
+
+    @property
+    def has_outliers(self) -> bool:
+        """Whether the ranges leave rows of the table out. Unlike a pole, those have a value to be told."""
+        return self._without_outliers is not None
+
+    def without_strays(self, *values: Floats) -> Interval | None:
+        """The range of values that a plot should keep to, if a table's outliers or a pole would flatten it.
+
+        A domain holds no pole, but a zoomed-out plot may. The formula tells one from a tall peak.
+        """
+        scene = self.scene
+        if self._without_outliers:
+            return range_without_tails(*values)
+        if not (scene.function and scene.view.window and (usual := range_without_tails(*values))):
+            return None
+        sides = dict(zip(scene.axes, scene.window, strict=True))
+        found = obstacle(scene.function, tuple(sides.get(k, side) for k, side in enumerate(scene.domain)))
+        return usual if found and found.kind == "pole" else None
+
+    def value_range(
+        self,
+        view: str,
+        axis: str,
+        target: Interval | None,
+        network: Interval,
+        *values: Floats,
+        margin: float = 0,
+    ) -> Interval:
+        """The main plot's range of values, as set or else without strays. `values` are the target's."""
+        usual = self._without_outliers or (self.without_strays(*values) if values else None)
+        if usual:  # The network may follow the strays.
+            low, high = target = usual
+            network = (
+                network[0] if network[0] > 2 * low - high else low,
+                network[1] if network[1] < 2 * high - low else high,
+            )
+        automatic = covering_range(target, network, margin)
+        return self.scene.view.range_of(view, "0", axis, automatic)
 
     def with_other_slices(self, values: Interval | None) -> Interval | None:
         """A range of this slice's values, widened to hold those of the other slices."""

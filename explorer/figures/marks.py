@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from explorer.arrays import Floats, Interval, Ints
+from explorer.document.annotations import Annotation
 from explorer.document.scene import Scene
 from explorer.document.view import Camera
 from explorer.targets.notation import PLAIN, Notation
@@ -218,6 +219,15 @@ class Plot:
     show_legend: bool = True
     show_bar: bool = True
     """A hidden legend or colour bar keeps its room, so that the plot is as large as its neighbour."""
+    name: str = ""
+    """What annotations and ranges know it by, if it comes and goes beside other plots."""
+    cut: bool = False
+    """Whether its range may leave values out. They are then found, as `extremes` or `peaks`."""
+    extremes: Interval | None = None
+    """The least and the greatest of the values that its colours stand for."""
+    peaks: Floats | None = None
+    """The furthest points above and below its y axis, of shape (n, 2)."""
+    annotations: tuple[Annotation, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -235,6 +245,10 @@ class Space:
     """Whether the box is a cube, rather than as tall as its room allows."""
     show_legend: bool = True
     show_bar: bool = True
+    cut: bool = False
+    extremes: Interval | None = None
+    """As for a `Plot`, of its heights."""
+    annotations: tuple[Annotation, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -244,6 +258,9 @@ class Drawing:
     marks: tuple[Mark, ...]
     x: Interval
     y: Interval
+    nodes: tuple[tuple[Ints, Point], ...] = ()
+    """In a network's diagram, the neurons of each node and its centre."""
+    annotations: tuple[Annotation, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,7 @@
 """The list of topics, and the views of them all. Whatever is in VIEWS can be exported and presented."""
 
 from collections.abc import Generator
+from dataclasses import replace
 from importlib import import_module
 
 from explorer.document.logic import table_of
@@ -10,7 +11,8 @@ from explorer.engine.jobs import ErrorSearch, Request
 from explorer.engine.network_jobs import equations_job, fitted_diagram_job
 from explorer.engine.plots import has_surface, plot2d_job, plot3d_job
 from explorer.errors import InputError
-from explorer.figures.marks import Figure
+from explorer.figures.marks import Drawing, Figure, Plots, Space
+from explorer.figures.set_ranges import plot_keys, with_ranges
 from explorer.figures.themes import Theme
 from explorer.topics.declaration import CURVES, TileSpec, TopicSpec, ViewSpec
 
@@ -85,4 +87,17 @@ def draw_view(
         if result:
             figure = result.value
         yield None
-    return figure
+    return _with_annotations(with_ranges(figure, scene, name, theme), scene, name)
+
+
+def _with_annotations(figure: Figure, scene: Scene, name: str) -> Figure:
+    if isinstance(figure, Plots):
+        plots = zip(figure.plots, plot_keys(figure.plots), strict=True)
+        return replace(
+            figure, plots=tuple(replace(p, annotations=scene.annotations_on(name, k)) for p, k in plots)
+        )
+    return (
+        replace(figure, annotations=scene.annotations_on(name, "0"))
+        if isinstance(figure, Space | Drawing)
+        else figure
+    )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TypeAlias
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
@@ -54,13 +54,22 @@ def iter_commands(entries: Iterable[Entry], path: tuple[str, ...] = ()) -> Itera
             yield from iter_commands(entry.listed(), place)
 
 
+def popup(parent: QWidget, workspace: Workspace, entries: Iterable[Entry], at: QPoint) -> None:
+    """Opens a menu at a point of the screen. It goes once it is closed."""
+    menu = QMenu(parent)
+    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    Actions(menu, workspace, follow=False).fill(menu, entries, lasting=False)
+    menu.popup(at)
+
+
 class Actions:
     """Makes Qt's actions and menus from commands, and keeps them up to date with the document."""
 
-    def __init__(self, parent: QWidget, workspace: Workspace) -> None:
+    def __init__(self, parent: QWidget, workspace: Workspace, follow: bool = True) -> None:
         self._parent, self._workspace = parent, workspace
         self.lasting: dict[QAction, Command] = {}
-        workspace.changed.connect(self.update)
+        if follow:
+            workspace.changed.connect(self.update)
 
     def add(self, command: Command, bind: bool = False) -> QAction:
         """An action that lasts as long as the parent. With `bind`, even a local command's keys work."""

@@ -4,13 +4,18 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
+from msgspec.structs import replace
+
+from explorer.document.annotations import AnnotationKind
 from explorer.document.document import blank_document, default_document
 from explorer.figures.themes import DARK, LIGHT
 from explorer.ui.commands import Command, Entry, Submenu
 from explorer.ui.editor.actions import editor_menus
 from explorer.ui.exporting import Exporter
+from explorer.ui.panels.annotations import TOOLS
 from explorer.ui.panels.code.dock import CodePanel
 from explorer.ui.panels.diagram import DiagramPanel
+from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.panels.training.dock import TrainingPanel
 from explorer.ui.shell import help
 from explorer.ui.shell.focus import next_dock
@@ -67,6 +72,8 @@ def command_table(
         *editor.selection,
         None,
         *editor.whole,
+        None,
+        Submenu("Ann&otate", _annotation_commands(shell)),
     ]
     view: list[Entry] = [
         Command("&Explore layout", "Ctrl+1", lambda: shell.arrange("explore")),
@@ -79,6 +86,7 @@ def command_table(
         Command("Network as &code", "Ctrl+Shift+K", lambda: shell.reveal(CodePanel).listing.setFocus()),
         None,
         *editor.viewing,
+        Command("Ax&is and colour ranges…", "", partial(_ask_for_ranges, shell)),
         None,
         Command("&Dark theme", "Ctrl+T", toggle_theme, checked=lambda: workspace.theme is DARK),
     ]
@@ -108,6 +116,53 @@ def command_table(
         Submenu("&Help", helping),
     ]
     return table
+
+
+def _figures(shell: Shell) -> list[ResultPanel]:
+    """The panels in sight that can be annotated. The one with the focus is first, and else a main plot."""
+    panels = (dock.panel for dock in shell.docks.in_front)
+    figures = [panel for panel in panels if isinstance(panel, ResultPanel) and panel.layer]
+    focused = shell.focusWidget() or shell
+    return sorted(figures, key=lambda panel: (not panel.isAncestorOf(focused), panel.id not in ("2d", "3d")))
+
+
+def _annotation_commands(shell: Shell) -> list[Entry]:
+    workspace = shell.workspace
+
+    def take_tool(kind: AnnotationKind) -> None:
+        layers = [panel.layer for panel in _figures(shell) if panel.layer]
+        for layer in reversed(layers):  # The last to take it gets the keyboard.
+            layer.take_tool(kind, layers)
+        if not layers:
+            shell.show_status("There is no plot or diagram in sight to annotate.")
+
+    def select_next() -> None:
+        panels = _figures(shell)
+        onward = sorted(panels, key=lambda panel: (panel.id <= panels[0].id, panel.id))
+        if not any(panel.layer and panel.layer.select_next() for panel in (*panels[:1], *onward)):
+            shell.show_status("There is no annotation in sight.")
+
+    def any_there() -> bool:
+        return bool(workspace.scene.annotations)
+
+    return [
+        *(Command(text, "", partial(take_tool, kind)) for kind, (text, _) in TOOLS.items()),
+        None,
+        Command("Select the &next annotation", "F7", select_next, any_there),
+        Command(
+            "&Remove all annotations",
+            "",
+            lambda: workspace.edit(replace(workspace.scene, annotations=())),
+            any_there,
+        ),
+    ]
+
+
+def _ask_for_ranges(shell: Shell) -> None:
+    if panel := next((panel for panel in _figures(shell) if panel.has_ranges), None):
+        panel.ask_for_ranges()
+    else:
+        shell.show_status("There is no plot in sight whose ranges could be set.")
 
 
 def _panels(shell: Shell) -> Iterator[Command]:

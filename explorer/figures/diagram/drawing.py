@@ -7,13 +7,15 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 
+from explorer.arrays import Ints
 from explorer.document.arrangement import COLUMN, SHORT_CASCADE, is_cascade
+from explorer.document.scene import Scene
 from explorer.figures.context import PlotContext
 from explorer.figures.diagram.captions import SIZE, captions, column_gap, shows_numbers, weight_labels
 from explorer.figures.diagram.layout import HALF, DiagramLayout, DiagramNode, box, lay_out
 from explorer.figures.diagram.staircase import junctions, stair_captions
 from explorer.figures.diagram.thumbnails import thumbnails, values_at_probe
-from explorer.figures.marks import SQUARE, Curve, Drawing, Mark, Polygons, Text, strokes
+from explorer.figures.marks import SQUARE, Curve, Drawing, Mark, Point, Polygons, Text, strokes
 from explorer.figures.text.metrics import bounds
 from explorer.network.edits import is_frozen
 
@@ -92,7 +94,18 @@ def diagram(
     top = min([top - (24 if stairs else 10), *(edge.top for edge in edges)])
     left = min([left - 26, *(edge.left - 6 for edge in edges)])
     right = max([right + 20, *(edge.right + 14 for edge in edges)])
-    return Drawing(marks, (left, right), (top, bottom + 10))
+    return Drawing(marks, (left, right), (top, bottom + 10), anchor_nodes(scene, layout))
+
+
+def anchor_nodes(scene: Scene, layout: DiagramLayout) -> tuple[tuple[Ints, Point], ...]:
+    """Each node's neurons, numbered as annotations number them, and its centre."""
+    outputs = scene.network.with_role("output")
+
+    def numbers(node: DiagramNode) -> Ints:
+        is_output = node.group.role == "output"
+        return np.flatnonzero(outputs == node.ids[-1]) - len(outputs) if is_output else node.ids
+
+    return tuple((numbers(node), node.at) for node in layout.nodes)
 
 
 def _wires(

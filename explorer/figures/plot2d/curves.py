@@ -42,14 +42,14 @@ def _output_plots(context: PlotContext, profile: Profile) -> list[Plot]:
     apart = activation != "identity" and bool(detected or draggable)
 
     reached = _visible_range(context, profile)
-    if draggable and not apart and not context.scene.model.recipe:
+    if context.editing and draggable and not apart and not context.scene.model.recipe:
         reached = extent(np.array([*reached, *tops]))
     wanted = context.with_other_slices(_extent(profile.target) if profile.target else context.sample_range)
     if wanted and (error := context.scene.tolerance):
         wanted = wanted[0] - error, wanted[1] + error
-    values = covering_range(wanted, reached, 0.04)
+    values = context.value_range("2d", "y", wanted, reached, *_evenly(profile.target), margin=0.04)
     if (detected or draggable) and not view.window:
-        values = _include_zero(values)
+        values = view.range_of("2d", "0", "y", _include_zero(values))
     pixel = (values[1] - values[0]) / context.size[1]
 
     marks: list[Mark] = [] if apart else towers
@@ -67,11 +67,11 @@ def _output_plots(context: PlotContext, profile: Profile) -> list[Plot]:
         marks.append(Points(np.empty((0, 2)), theme.alert, 11, "ring", "worst error"))
     if context.probe:
         marks.append(_probe_dots(context, context.sliced([context.probe])[0, :MOST_OUTPUTS]))
-    plots = [Plot(tuple(marks), x, Axis(context.quantity, values), share=3)]
+    plots = [Plot(tuple(marks), x, Axis(context.quantity, values), share=3, cut=context.has_outliers)]
     if apart:
         sums = covering_range(None, extent(*map(tower_peaks, detected), tops, np.zeros(1)), 0.04)
         y = Axis("logit" if activation == "sigmoid" else "sum", sums)
-        plots.append(Plot(tuple(towers), x, y, share=1.5))
+        plots.append(Plot(tuple(towers), x, y, share=1.5, name="sum"))
 
     ranges = x.range, plots[-1].y.range
     pixels = np.ptp(ranges, axis=1) / (np.array(context.size) * [0.9, plots[-1].share / 6])
@@ -113,7 +113,10 @@ def _residual_plot(context: PlotContext, profile: Profile, x: Axis) -> Plot:
     error = context.scene.tolerance
     # A spike may hide between the plot's samples, but its ring must be in sight.
     spike = context.error.worst if context.error and context.worst and context.error.worst < np.inf else 0
-    reach = symmetric_range((0, error) if error else (0, max(*np.abs(_extent(profile.residual)), spike)))[1]
+    usual = context.without_strays(*_evenly(profile.residual))
+    reach = symmetric_range(
+        (0, error) if error else usual or (0, max(*np.abs(_extent(profile.residual)), spike))
+    )[1]
     pixel = 2 * reach / (context.size[1] / 4)
     zero = np.zeros(2)
     marks, handles = band(context, Trace(np.array(x.range), zero, zero), pixel, label=False)
@@ -125,7 +128,7 @@ def _residual_plot(context: PlotContext, profile: Profile, x: Axis) -> Plot:
         signed = (context.sliced(at) - target(at))[0, worst.output]
         marks.append(Points(np.array([[context.worst[0], signed]]), context.theme.alert, 11, "ring"))
     y = Axis("residual", (-1.25 * reach, 1.25 * reach))
-    return Plot(tuple(marks), x, y, share=1.2, handles=tuple(handles))
+    return Plot(tuple(marks), x, y, share=1.2, handles=tuple(handles), name="residual")
 
 
 def _omitted_note(context: PlotContext) -> str:
@@ -144,6 +147,16 @@ def _colour(context: PlotContext, output: int) -> str:
     if context.scene.has_classes:
         return class_colour(context.theme, output) if context.network.outputs > 1 else context.theme.ink
     return context.theme.series[output % len(context.theme.series)]
+
+
+def _evenly(traces: tuple[Trace, ...]) -> list[Floats]:
+    """The traces' values at even steps. Their own points crowd where they bend, as they do near a pole."""
+    return [
+        np.interp(np.linspace(*extent(trace.x), 200), trace.x, edge)
+        for trace in traces
+        for edge in (trace.low, trace.high)
+        if len(edge)
+    ]
 
 
 def _extent(traces: tuple[Trace, ...]) -> Interval:

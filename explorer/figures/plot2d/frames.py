@@ -1,5 +1,6 @@
 """Where the plots of a figure go, and their grids, ticks and legends as flat marks in pixels."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
@@ -8,10 +9,10 @@ import numpy as np
 from explorer.arrays import Floats
 from explorer.figures.marks import Axis, Curve, Handle, Mark, Plot, Plots, Points, Rect, Text
 from explorer.figures.plot2d.handles import handle_marks
-from explorer.figures.plot2d.legends import bar_at, header
+from explorer.figures.plot2d.legends import extended_bar, header, pointer
 from explorer.figures.text.metrics import LINE, elide_text, width_of
 from explorer.figures.themes import Theme
-from explorer.figures.ticks import Ticks, decades, ticks, written_ticks
+from explorer.figures.ticks import Ticks, decades, short, ticks, written_ticks
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,13 +121,35 @@ def _grid(figure: Plots, theme: Theme, box: Rect, size: float) -> list[PlotFrame
                 above = _widen_header(plot, theme, size, above, spare, 0.5 if len(bars) == 1 else 1)
             around = [*border, *_header(plot, theme, size, above)[0]]
             if plot.scale and plot.show_bar:
-                around += bar_at(plot.scale, theme, size, window.right + pad, window.top, window.bottom)
+                extremes, beside = plot.extremes if plot.cut else None, window.right + pad
+                around += extended_bar(plot.scale, extremes, theme, size, beside, window.top, window.bottom)
+            if plot.peaks is not None:
+                around += _peak_marks(PlotFrame(plot, window, (), ()), plot.peaks, theme, size)
             if plot.handles:
                 around += handle_marks(*PlotFrame(plot, window, (), ()).handles, theme.lit, theme.paper)
             result.append(_with_whole_rings(PlotFrame(plot, window, behind, tuple(around))))
             x += across + bar
         top += head + down + gap
     return result
+
+
+def _peak_marks(frame: PlotFrame, peaks: Floats, theme: Theme, size: float) -> Iterator[Mark]:
+    """Points at what lies above or below a plot, and gives the furthest value on each side."""
+    (left, bottom), (right, top), window = *frame.corners, frame.window
+    for side, limit, edge in (1, top, window.top), (-1, bottom, window.bottom):
+        own = peaks[(side * (peaks[:, 1] - limit) > 0) & (left <= peaks[:, 0]) & (peaks[:, 0] <= right)]
+        xs, y = frame.to_pixels(own)[:, 0].tolist(), edge + side * 0.8 * size
+        yield from (pointer(x, y, side, 0.8 * size, theme.alert) for x in xs)
+        if xs and not frame.plot.y.log:
+            way, text = 1 if xs[0] < (window.left + window.right) / 2 else -1, short(own[0, 1], 3)
+            yield Text(
+                (xs[0] + 0.8 * way * size, y),
+                text,
+                theme.alert,
+                size,
+                (way < 0, 0.5),
+                backing=theme.paper + "d8",
+            )
 
 
 def _aspect(plot: Plot) -> float:

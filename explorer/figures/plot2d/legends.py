@@ -5,10 +5,48 @@ from dataclasses import replace
 
 import numpy as np
 
+from explorer.arrays import Interval
 from explorer.figures.marks import ColourScale, Curve, Image, Mark, Points, Polygons, Rect, Surface, Text
 from explorer.figures.text.metrics import LINE, elide_text, width_of
 from explorer.figures.themes import Theme
-from explorer.figures.ticks import Ticks, ticks
+from explorer.figures.ticks import Ticks, short, ticks
+
+
+def beyond_note(extremes: Interval | None, shown: Interval) -> str:
+    """Says how far the values go, if they leave the range that is shown."""
+    ends = [short(end, 3) for end, _ in _beyond(extremes, shown)]
+    return f"Cut off: values reach {' and '.join(ends)}" if ends else ""
+
+
+def _beyond(extremes: Interval | None, shown: Interval) -> list[tuple[float, int]]:
+    """Each extreme that lies clearly outside a range, and its side: −1 below, or 1 above."""
+    ends = zip(extremes, shown, (-1, 1), strict=True) if extremes else ()
+    return [(end, side) for end, limit, side in ends if side * (end - limit) > 0.02 * (shown[1] - shown[0])]
+
+
+def pointer(x: float, y: float, side: int, size: float, colour: str) -> Polygons:
+    """A triangle that stands on a point, and points up (1) or down (−1)."""
+    return Polygons(np.array([[[x - size / 2, y], [x + size / 2, y], [x, y - 0.8 * side * size]]]), colour)
+
+
+def extended_bar(
+    scale: ColourScale,
+    extremes: Interval | None,
+    theme: Theme,
+    size: float,
+    left: float,
+    top: float,
+    bottom: float,
+) -> list[Mark]:
+    """A colour bar that ends in a point and a number on each side where values go beyond it."""
+    beyond, width = _beyond(extremes, (scale.low, scale.high)), round(0.85 * size)
+    marks: list[Mark] = []
+    for value, side in beyond:
+        top, bottom = (top + 1.5 * size, bottom) if side > 0 else (top, bottom - 1.5 * size)
+        y, colour = top if side > 0 else bottom, "#" + scale.table[-1 if side > 0 else 0].tobytes().hex()
+        marks.append(pointer(left + width / 2, y, side, width, colour))
+        marks.append(Text((left, y - 1.2 * side * size), short(value, 3), theme.alert, 0.9 * size, (0, 0.5)))
+    return [*bar_at(scale, theme, size, left, top, bottom), *marks]
 
 
 def header(

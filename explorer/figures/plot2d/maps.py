@@ -71,23 +71,29 @@ def _output_maps(context: PlotContext, field: Field, columns: int, side: int) ->
     theme = context.theme
     with_target, with_residual = _comparisons(context)
     target = context.sample_range if field.target is None else extent(field.target)
-    scale = context.colours(covering_range(context.with_other_slices(target), extent(field.network)))
+    wanted, known = context.with_other_slices(target), () if field.target is None else (field.target,)
+    scale = context.colours(context.value_range("2d", "colour", wanted, extent(field.network), *known))
     lit: list[Mark] = [Curve(outline(box), theme.lit)] if (box := context.picked_footprint) else []
 
     plots = []
     if field.target is not None and with_target:
-        plot = _heat_map(context, "Target", field.target, scale, *lit)
+        plot = replace(_heat_map(context, "Target", field.target, scale, *lit), name="target")
         plots.append(plot if columns == 1 else replace(plot, scale=None))
     title = "Network: wire its output" if empty_plot_hint(context) else "Network"
     plot = _heat_map(context, title, field.network, scale, *_tower_lines(context, side), *lit)
-    plots.append(replace(plot, handles=map_handles(context, side, 2 * (scale.high - scale.low))))
+    handles = map_handles(context, side, 2 * (scale.high - scale.low))
+    # The target's map may share this one's colour bar.
+    plots.append(
+        replace(plot, handles=handles, cut=context.has_outliers, extremes=extent(*known) if known else None)
+    )
     if field.residual is not None and with_residual:
         # Narrow towers are taken whole, which would otherwise read as a bias.
         title = "Peak residual" if _crowded_side(context) > side else "Residual"
         here = context.error and context.error.output == context.output and context.worst
         worst = [Points(np.array([here]), theme.alert, 12, "ring")] if here else []
-        colours = theme.scale(*symmetric_range(extent(field.residual)))
-        plots.append(_heat_map(context, title, field.residual, colours, *worst, *lit))
+        usual = context.without_strays(field.residual) or extent(field.residual)
+        plot = _heat_map(context, title, field.residual, theme.scale(*symmetric_range(usual)), *worst, *lit)
+        plots.append(replace(plot, name="residual"))
     return plots
 
 

@@ -158,7 +158,7 @@ def _add_rows_1d(context: PlotContext, rows: PlottedRows, plots: list[Plot]) -> 
     at, first = np.column_stack([x, heights]), plots[0]
     marks = row_marks(context, rows, at) if scene.view.show_target else []
     low, high = first.y.range if context.network.outputs else context.sample_range or (0, 1)
-    if isinstance(scene.target, Data) and scene.target.title == PAINTED:
+    if context.editing and isinstance(scene.target, Data) and scene.target.title == PAINTED:
         # A plot that closed in on the first points would leave no room for the next.
         low, high = min(low, -1), max(high, 1)
     room = 0.06 * (high - low or 1)
@@ -171,11 +171,13 @@ def _add_rows_1d(context: PlotContext, rows: PlottedRows, plots: list[Plot]) -> 
         # Also with no rows, or the plot above would move under the first stroke of a brush.
         given = rows.targets if rows.outputs is None else rows.outputs
         at = np.column_stack([x, (given - rows.targets)[:, context.output]])
-        reach = 1.25 * symmetric_range(extent(at[:, 1]))[1] if len(at) else 1
+        usual = context.without_strays(at[:, 1])
+        reach = 1.25 * symmetric_range(usual or extent(at[:, 1]))[1] if len(at) else 1
         zero = Curve(np.column_stack([first.x.range, [0, 0]]), theme.muted, 1)
         dots = Points(at, theme.accent, 0.8 * size_of(context, rows), inputs=rows.inputs)
         residuals = zero, dots, *lit_marks(context, rows, at)
-        plots.append(Plot(residuals, first.x, Axis("residual", (-reach, reach)), share=1.2))
+        y = Axis("residual", (-reach, reach))
+        plots.append(Plot(residuals, first.x, y, share=1.2, name="residual", cut=context.has_outliers))
     return plots
 
 
@@ -187,6 +189,8 @@ def _add_rows_2d(context: PlotContext, rows: PlottedRows, plots: list[Plot]) -> 
         own = first.scale if context.scene.view.regions != "slope" else None
         scale = own or context.colours(steady_range(*context.sample_range or (0, 1)))
         first, dots = replace(first, scale=first.scale or scale), _value_dots(context, rows, at, scale)
+        if own and len(at):
+            first = replace(first, extremes=extent(rows.targets[:, max(context.output, 0)]))
     else:
         dots = row_marks(context, rows, at)
     if not context.scene.view.show_target or context.is_picture:

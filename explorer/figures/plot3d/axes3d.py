@@ -10,7 +10,7 @@ import numpy as np
 from explorer.arrays import Floats
 from explorer.document.view import Camera
 from explorer.figures.marks import SQUARE, Axis, Curve, Mark, Points, Polygons, Rect, Space, Text, strokes
-from explorer.figures.plot2d.legends import colour_bar, header
+from explorer.figures.plot2d.legends import beyond_note, colour_bar, header
 from explorer.figures.plot3d.picking import pick_surface
 from explorer.figures.plot3d.projection import Projection
 from explorer.figures.text.metrics import LINE, bounds, elide_text, width_of
@@ -48,7 +48,10 @@ def decorate_space(
     bar, right = colour_bar(space.scale, theme, size, Rect(0, top, width - pad, height))
     window = Rect(0, top, right, height)
     projection, behind = _fit_box((space.x, space.y, space.z), camera, theme, size, window, space.even)
-    before = tuple(_annotations(space, projection, theme))
+    before = tuple(_rings_and_text(space, projection, theme))
+    colours = (space.scale.low, space.scale.high) if space.scale else space.z.range
+    if note := beyond_note(space.extremes, space.z.range) or beyond_note(space.extremes, colours):
+        before += (Text((pad, top + pad / 2), note, theme.alert, size, (0, 0), backing=theme.paper + "d8"),)
     return Decorations(projection, window, behind, before, (*above, *(bar if space.show_bar else ())))
 
 
@@ -66,7 +69,7 @@ def _fit_box(
     return projection, tuple(axes_marks(axes, projection, theme, size, window))
 
 
-def _annotations(space: Space, projection: Projection, theme: Theme) -> Iterator[Mark]:
+def _rings_and_text(space: Space, projection: Projection, theme: Theme) -> Iterator[Mark]:
     """Projects rings and text, which nothing hides. One above or below the box stays on its lid or floor."""
 
     def place(points: Floats) -> Floats:

@@ -34,7 +34,11 @@ def surfaces(context: PlotContext, xs: Floats, ys: Floats, z: Floats | None) -> 
     wires = _wires(target, scene.window, max(context.output, 0), ink) if target else None
     wanted = (None if title else context.sample_range) if wires is None else extent(wires.points[:, 2])
     wanted = wanted if title else context.with_other_slices(wanted)
-    heights = covering_range(wanted, (wanted or (0, 0)) if z is None else extent(z))
+    reached = (wanted or (0, 0)) if z is None else extent(z)
+    known = () if wires is None else (wires.points[:, 2],)
+    heights = (
+        covering_range(wanted, reached) if title else context.value_range("3d", "z", wanted, reached, *known)
+    )
     scale = None if z is None else theme.scale(*heights) if title else context.colours(heights)
     marks: list[Mark] = []
     if scale and z is not None:
@@ -49,7 +53,8 @@ def surfaces(context: PlotContext, xs: Floats, ys: Floats, z: Floats | None) -> 
         rim = np.column_stack([outline(box), np.full(5, top + 0.004 * (heights[1] - heights[0]))])
         marks += [Polygons(rim[None, :4], theme.lit + "a0"), Curve(rim, theme.lit, 2.5)]
     axes = context.axis(0), context.axis(1), Axis(overlay.brief if overlay else context.quantity, heights)
-    return Space(tuple(marks), *axes, scene.view.camera, title or empty_plot_hint(context), scale)
+    cut = context.has_outliers and not title
+    return Space(tuple(marks), *axes, scene.view.camera, title or empty_plot_hint(context), scale, cut=cut)
 
 
 def _rings(context: PlotContext, overlay: Overlay) -> list[Mark]:

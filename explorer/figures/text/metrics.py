@@ -9,6 +9,8 @@ from explorer.resources import RESOURCES
 
 LINE = 1.25
 """A line's height, in units of the text's size."""
+ASCENT, DESCENT = 0.969, 0.241
+"""Those of the font Inter, in units of its size."""
 
 
 @cache

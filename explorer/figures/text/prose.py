@@ -6,6 +6,10 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple, TypeAlias
 
+import numpy as np
+
+from explorer.figures.marks import Maths, Text
+from explorer.figures.text.metrics import ASCENT
 from explorer.figures.text.typeset import outlines
 
 MATH_SCALE = 1.15
@@ -92,6 +96,9 @@ class TextBlock(NamedTuple):
     runs: tuple[TextRun, ...]
     size: float
     height: float
+
+    def moved(self, x: float, y: float) -> "TextBlock":
+        return self._replace(runs=tuple(run._replace(x=run.x + x, y=run.y + y) for run in self.runs))
 
 
 def spans(text: str) -> Iterator[Span]:
@@ -215,6 +222,18 @@ def join_words(runs: Sequence[TextRun], measure: Measure) -> list[TextRun]:
                 continue
         joined.append(run)
     return joined
+
+
+def block_marks(block: TextBlock, ink: str, bold_ink: str) -> Iterator[Text | Maths]:
+    """The marks of a block of text, for a file."""
+    for x, y, part, size, bold, italic in block.runs:
+        if isinstance(part, str):
+            yield Text(
+                (x, y - ASCENT * size), part, bold_ink if bold else ink, size, (0, 0), bold, italic=italic
+            )
+        else:  # Files draw outlines, from the origin, and have no use for pixels.
+            none = np.zeros((1, 1, 4), np.uint8)
+            yield Maths(none, (x, x), (y, y), latex=part.latex, colour=ink, size=size, baseline=0)
 
 
 def fit_text(text: Sequence[Word], size: float, width: float, height: float, measure: Measure) -> TextBlock:

@@ -41,6 +41,8 @@ class Editor:
                 command(key, f"Alt+{key}", partial(do.pan, *way)),
             ]
         canvas.addActions([self._actions.add(each, bind=True) for each in keyed])
+        self.more_entries: Callable[[], list[Entry]] = list
+        """What else a right click offers."""
         canvas.activated.connect(lambda: do.enter())
         canvas.typed.connect(do.type)
         canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
@@ -56,7 +58,7 @@ class Editor:
             for each in entries
             if not each or any(c.is_enabled(workspace) for _, c in iter_commands([each]))
         )
-        self._actions.fill(menu, usable, lasting=False)
+        self._actions.fill(menu, [*usable, None, *self.more_entries()], lasting=False)
         menu.popup(self.canvas.mapToGlobal(at))
 
 

@@ -36,6 +36,8 @@ class DiagramPanel(ResultPanel):
         super().__init__(workspace, body, self._draw)
         self.add_button("fit-to-screen-outline", "Fit the diagram", self.view.fit)
         self.add_button("sitemap-outline", "Auto-layout", self.editor.do.tidy)
+        self.annotate(self.view, button=True)
+        self.editor.more_entries = self.figure_entries
         self.view.drafted.connect(self.refresh)
         workspace.pointed.connect(self._light)
 
@@ -50,6 +52,7 @@ class DiagramPanel(ResultPanel):
         return replace(super().request(), scene=self.view.draft or self.workspace.scene)
 
     def hide_controls(self) -> None:
+        super().hide_controls()
         self.tools.hide()
         self.view.with_ports = False
         self._presented = True

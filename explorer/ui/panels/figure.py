@@ -1,15 +1,12 @@
 """Panels that show one of the topics' views, named by their `id`."""
 
-from typing import TypeAlias
-
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QContextMenuEvent
-from PySide6.QtWidgets import QMenu, QToolButton, QWidget
+from PySide6.QtWidgets import QToolButton, QWidget
 
 from explorer.engine.jobs import Result
 from explorer.figures.marks import Drawing, Handle, Plots, Point, Space
 from explorer.topics.registry import VIEWS
-from explorer.ui.commands import Actions, Command, Entry
+from explorer.ui.commands import Command, Entry
+from explorer.ui.panels.annotations import FigureView
 from explorer.ui.panels.panel import ResultPanel
 from explorer.ui.plot2d.tools import ProbeDrag
 from explorer.ui.plot2d.view import PlotView
@@ -19,7 +16,6 @@ from explorer.ui.widgets.drawing_view import DrawingView
 from explorer.ui.widgets.rows import stack
 from explorer.ui.workspace import Workspace
 
-FigureView: TypeAlias = PlotView | SpaceView | DrawingView
 WIDGETS: dict[type, type[FigureView]] = {Plots: PlotView, Space: SpaceView, Drawing: DrawingView}
 
 
@@ -30,12 +26,14 @@ class ViewPanel(ResultPanel):
         self.id = id or self.id
         self.figure_view = view and name_widget(view, VIEWS[self.id].title)
         super().__init__(workspace, view or QWidget())
-        self._actions = Actions(self, workspace)
+        if view:
+            self.annotate(view, button=self.id in ("2d", "3d"))
 
     def show_result(self, result: Result) -> None:
         if not self.figure_view:
             self.figure_view = name_widget(WIDGETS[type(result.value)](), self.title)
             stack(self.body, self.figure_view)
+            self.annotate(self.figure_view)
             if isinstance(self.figure_view, SpaceView):
                 share_camera(self.workspace, self.figure_view)
         self.figure_view.show_figure(result.value, result.request.theme)
@@ -50,14 +48,8 @@ class ViewPanel(ResultPanel):
             )
 
         buttons = sorted((button for button in self._icons if button.isVisible()), key=QWidget.x)
-        return [entry(button) for button in buttons]
-
-    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        if self.header.isVisible():  # On a slide it is not.
-            menu = QMenu(self)
-            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-            self._actions.fill(menu, self.menu_entries(), lasting=False)
-            menu.popup(event.globalPos())
+        named = [entry(button) for button in buttons if button is not self._annotate_button]
+        return [*named, None, *self.figure_entries()]
 
     def shutdown(self) -> None:
         if isinstance(self.figure_view, SpaceView):

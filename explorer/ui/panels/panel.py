@@ -1,15 +1,20 @@
 """What all panels share: a header, and for those that show results, asking the worker for them."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import ClassVar, Literal, TypeAlias
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QHideEvent, QImage, QShowEvent
+from PySide6.QtGui import QContextMenuEvent, QHideEvent, QImage, QShowEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QSizePolicy, QToolButton, QWidget
 
 from explorer.document.scene import Scene
 from explorer.engine.jobs import ErrorSearch, Request, Result, Results
+from explorer.figures.marks import Plots, Space
+from explorer.figures.set_ranges import with_ranges
 from explorer.topics.registry import VIEWS
+from explorer.ui.commands import Command, Entry, popup
+from explorer.ui.panels.annotations import AnnotationLayer, FigureView
 from explorer.ui.widgets.buttons import ToolButton, name_widget
 from explorer.ui.widgets.controls import label
 from explorer.ui.widgets.icons import icon
@@ -103,6 +108,15 @@ class Panel(QWidget):
                 button.setIcon(icon(picture, self._theme))
 
 
+def _on_set_ranges(results: Results, view: str) -> Results:
+    for result in results:
+        if result and isinstance(result.value, Plots | Space):
+            request = result.request
+            yield replace(result, value=with_ranges(result.value, request.scene, view, request.theme))
+        else:
+            yield result
+
+
 class ResultPanel(Panel):
     """While visible, keeps a job's newest result on show. The job is its view's, unless another is given."""
 
@@ -128,6 +142,9 @@ class ResultPanel(Panel):
         """Asked at each result: whether another takes it, and calls `show_result` later."""
         self._job = job or VIEWS[self.id].job
         self._error_search: ErrorSearch | None = None
+        self.layers: list[AnnotationLayer] = []
+        self._editable = True
+        self._annotate_button: QToolButton | None = None
         self._pause = QTimer(self, singleShot=True)
         self._resized = QTimer(self, singleShot=True)
         self._resized.timeout.connect(self.refresh)
@@ -136,6 +153,53 @@ class ResultPanel(Panel):
         workspace.outdated.connect(self.refresh)
         body.installEventFilter(self)
 
+    def annotate(self, view: FigureView, button: bool = False) -> None:
+        """Lets a widget that shows its figure carry annotations, if asked with a `button` in the header."""
+        self.layers.append(layer := AnnotationLayer(self.workspace, view, self.id))
+        layer.editable = self._editable
+        if button:
+            self._annotate_button = self.add_button("annotate", "Annotate", self._show_annotate_menu)
+
+    @property
+    def layer(self) -> AnnotationLayer | None:
+        """The annotations of the figure that is on show."""
+        return next((layer for layer in self.layers if layer.view.isVisible()), None)
+
+    @property
+    def has_ranges(self) -> bool:
+        return bool(self.layer and self.result and isinstance(self.result.value, Plots | Space))
+
+    def figure_entries(self) -> list[Entry]:
+        """The commands that annotate its figure and set its ranges."""
+        ranges = [Command("Axis and colour &ranges…", "", self.ask_for_ranges)] if self.has_ranges else []
+        return [*(self.layer.entries() if self.layer else ()), *ranges]
+
+    def ask_for_ranges(self) -> None:
+        from explorer.ui.panels.ranges import RangesForm
+
+        assert self.result
+        RangesForm(self.window(), self.workspace, self.id, self.title, self.result.value).open_beside(self)
+
+    def _show_annotate_menu(self) -> None:
+        button = self._annotate_button
+        assert button
+        popup(self, self.workspace, self.figure_entries(), button.mapToGlobal(button.rect().bottomLeft()))
+
+    def menu_entries(self) -> list[Entry]:
+        """What a right click offers."""
+        return self.figure_entries()
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if self.header.isVisible() and (entries := self.menu_entries()):  # On a slide it is not visible.
+            popup(self, self.workspace, entries, event.globalPos())
+        else:
+            event.ignore()
+
+    def hide_controls(self) -> None:
+        self._editable = False
+        for layer in self.layers:
+            layer.editable = False
+
     def request(self) -> Request:
         workspace, live = self.workspace, self.workspace.live
         size = (max(self.body.width(), 1), max(self.body.height(), 1))
@@ -143,7 +207,14 @@ class ResultPanel(Panel):
         preview = live or workspace.error_search is not self._error_search
         scene = workspace.scene if self.as_built else workspace.scene.plotted
         return Request(
-            scene, workspace.error_search, workspace.theme, size, density(self.body), preview, not live
+            scene,
+            workspace.error_search,
+            workspace.theme,
+            size,
+            density(self.body),
+            preview,
+            not live,
+            self._editable,
         )
 
     @property
@@ -159,7 +230,7 @@ class ResultPanel(Panel):
             self._resized.stop()  # This request has the new size already.
             request = self.request()
             self._error_search = request.error_search
-            self.workspace.worker.submit(self._receive, self._job(request))
+            self.workspace.worker.submit(self._receive, _on_set_ranges(self._job(request), self.id))
 
     def show_result(self, result: Result) -> None:
         raise NotImplementedError

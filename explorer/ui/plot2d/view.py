@@ -171,7 +171,7 @@ class PlotView(QGraphicsView):
             return None, None
         frame = self.frames[inside]
         lines = {
-            handle: _distance(frame.to_pixels(handle.along) - [position.x(), position.y()])
+            handle: distance_to_line(frame.to_pixels(handle.along) - [position.x(), position.y()])
             for handle in frame.plot.handles
             if handle.along is not None
         }
@@ -350,7 +350,7 @@ def _point(frame: PlotFrame, position: QPointF) -> Point:
     return tuple(frame.from_pixels(np.array([position.x(), position.y()])).tolist())
 
 
-def _distance(line: Floats) -> float:
+def distance_to_line(line: Floats) -> float:
     """Returns the distance from the origin to a line through points."""
     starts, ways = line[:-1], np.diff(line, axis=0)
     shares = -(starts * ways).sum(axis=1) / np.maximum((ways**2).sum(axis=1), 1e-12)

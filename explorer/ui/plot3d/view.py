@@ -96,6 +96,11 @@ class SpaceView(QWidget):
     def camera(self) -> Camera:
         return self._camera
 
+    @property
+    def frame(self) -> RenderedFrame | None:
+        """The picture on show."""
+        return self._frame if isinstance(self._frame, RenderedFrame) else None
+
     def set_camera(self, camera: Camera) -> None:
         self._camera = camera
         self._redraw()

@@ -41,11 +41,12 @@ class HiddenPanel(ResultPanel):
             self._views.addWidget(view)
         self._choices.hide()
         super().__init__(workspace, body)
+        self.annotate(self.plot2d)
+        self.annotate(self.plot3d)
         self._layer.activated.connect(lambda index: workspace.set_view(hidden_layer=index, hidden_units=()))
         for axis, box in enumerate(self._units):
             box.activated.connect(partial(self._choose, axis))
         share_camera(workspace, self.plot3d)
-        self._bare = False
 
     def show_result(self, result: Result) -> None:
         view = self.plot3d if isinstance(result.value, Space) else self.plot2d
@@ -54,10 +55,10 @@ class HiddenPanel(ResultPanel):
         self._offer(result.request.scene, result.detail)
 
     def picture(self) -> QImage:
-        return self.plot3d.picture() if self.plot3d.isVisible() else self.plot2d.grab().toImage()
+        return self._views.grab().toImage()
 
     def hide_controls(self) -> None:
-        self._bare = True
+        super().hide_controls()
         self._choices.hide()
 
     def shutdown(self) -> None:
@@ -79,7 +80,7 @@ class HiddenPanel(ResultPanel):
             _fill(box, names, unit)
         for box in self._units:
             box.setVisible(len(ids) > 3)
-        self._choices.setVisible(not self._bare and (len(ids) > 3 or len(titles) > 1))
+        self._choices.setVisible(self._editable and (len(ids) > 3 or len(titles) > 1))
 
     def _choose(self, axis: int, _: int) -> None:
         """Puts the chosen unit on an axis. If it was on another, the two change places."""
