@@ -16,7 +16,7 @@ from explorer.figures.plot2d.frames import PlotFrame
 from explorer.figures.plot3d.picking import pick_surface
 from explorer.figures.plot3d.projection import Projection
 from explorer.figures.text.metrics import width_of
-from explorer.figures.text.prose import MATH_SCALE, TextBlock, Word, block_marks, words, wrap_text
+from explorer.figures.text.prose import MATH_SCALE, TextBlock, Word, block_marks, join_words, words, wrap_text
 from explorer.figures.themes import Theme
 
 TEXT_SCALE = 1.2
@@ -163,7 +163,9 @@ def annotation_marks(annotations: Sequence[Annotation], placement: Placement, th
     for each in annotations:
         if drawn := draw_annotation(each, label_words(each.text), placement, theme):
             yield from drawn.marks
-            yield from block_marks(drawn.label, *[ink_of(each.colour, theme)] * 2) if drawn.label else ()
+            if label := drawn.label:  # In whole phrases, so that a search of the file finds them.
+                joined = label._replace(runs=tuple(join_words(label.runs, _measure)))
+                yield from block_marks(joined, *[ink_of(each.colour, theme)] * 2)
 
 
 def draw_annotation(
@@ -211,11 +213,13 @@ def draw_annotation(
     return DrawnAnnotation(marks, placed if label else None, at, end, outline, box)
 
 
+def _measure(text: str, bold: bool) -> float:
+    return width_of(text, 1, bold)
+
+
 def _wrap(label: Sequence[Word], size: float, window: Rect) -> tuple[TextBlock, Floats]:
     """The label's lines, and half the width and height of the box around them."""
-    block = wrap_text(
-        label, size, min(WIDEST * size, window.width - size), lambda text, bold: width_of(text, 1, bold)
-    )
+    block = wrap_text(label, size, min(WIDEST * size, window.width - size), _measure)
     ends = (
         run.x + width_of(run.part, run.size, run.bold)
         if isinstance(run.part, str)

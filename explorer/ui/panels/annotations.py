@@ -207,7 +207,7 @@ class AnnotationLayer(QWidget):
     def _current(self) -> _Shown | None:
         return next((each for each in self.shown() if each.number == self._selected), None)
 
-    def _commit(self, annotation: Annotation | None, live: bool = False) -> None:
+    def _commit(self, annotation: Annotation | None, live: bool = False, select: bool = True) -> None:
         """Replaces the selected annotation, adds it if it is new, or with None removes it."""
         number, scene = self._selected, self._workspace.scene
         assert number is not None
@@ -215,7 +215,7 @@ class AnnotationLayer(QWidget):
         self._known = (*scene.annotations[:number], *new, *scene.annotations[number + 1 :])
         self._workspace.edit(replace(scene, annotations=self._known), self, live)
         self._typeset()
-        self._select(number if annotation else None)
+        self._select(number if annotation and select else None)
 
     def _start(self, pixel: Floats) -> None:
         """Begins a new annotation, if a plot is there."""
@@ -268,7 +268,8 @@ class AnnotationLayer(QWidget):
         if self._selected is not None:
             annotation = self._draft or self._known[self._selected]
             annotation = annotation if text is None else replace(annotation, text=text.strip())
-            self._commit(annotation if annotation.text or annotation.kind != "label" else None)
+            is_empty = annotation.kind == "label" and not annotation.text
+            self._commit(None if is_empty else annotation, select=self.hasFocus())
 
     def _under(self, pixel: Floats) -> _Drag | None:
         for shown in reversed(list(self.shown())):
@@ -399,14 +400,11 @@ class AnnotationLayer(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            self.paint_annotations(painter)
+            for _, annotation, _, drawn in self.shown():
+                paint(painter, drawn.marks, QTransform())
+                if drawn.label:
+                    write(painter, drawn.label, *[ink_of(annotation.colour, self._workspace.theme)] * 2)
             paint(painter, self._feedback(), QTransform())
-
-    def paint_annotations(self, painter: QPainter) -> None:
-        for _, annotation, _, drawn in self.shown():
-            paint(painter, drawn.marks, QTransform())
-            if drawn.label:
-                write(painter, drawn.label, *[ink_of(annotation.colour, self._workspace.theme)] * 2)
 
     def _feedback(self) -> Iterator[Mark]:
         theme = self._workspace.theme
@@ -434,9 +432,13 @@ class _LabelBox(QLineEdit):
         name_widget(self, "Label").setAlignment(Qt.AlignmentFlag.AlignCenter)
 
     def finish(self, keep: bool = True) -> None:
+        """Hands the keyboard back to the layer, unless it has gone elsewhere."""
         if self.isVisible():
+            had_focus = self.hasFocus()
+            self.hide()  # First, since losing the focus would finish it again.
+            if had_focus:
+                self._layer.setFocus()
             self._layer.finish_typing(self.text() if keep else None)
-            self.hide()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (*ENTER, Qt.Key.Key_Escape):
