@@ -16,7 +16,7 @@ from scipy import sparse
 from explorer.arrays import Floats
 from explorer.atomic import atomic_write
 from explorer.document import steps
-from explorer.document.document import Document, for_students
+from explorer.document.document import Document, Step, for_students
 from explorer.document.exercise import Exercise
 from explorer.document.id_runs import among
 from explorer.document.migration import migrate
@@ -277,10 +277,14 @@ def _share_data(document: Document) -> Document:
         key = tuple(id(each) if isinstance(each, np.ndarray) else each for each in astuple(data))
         return replace(owner, target=seen.setdefault(key, data))
 
+    def share_step(step: Step) -> Step:
+        beside = tuple(replace(other, scene=share(other.scene)) for other in step.beside)
+        return replace(step, scene=share(step.scene), work=step.work and share(step.work), beside=beside)
+
     return replace(
         document,
         scene=share(document.scene),
-        steps=tuple(replace(s, scene=share(s.scene), work=s.work and share(s.work)) for s in document.steps),
-        aside=tuple(replace(s, scene=share(s.scene)) for s in document.aside),
+        steps=tuple(map(share_step, document.steps)),
+        aside=tuple(map(share_step, document.aside)),
         exercise=document.exercise and share(document.exercise),
     )

@@ -23,6 +23,12 @@ EMPTY = "Set up the network and the panels as the audience should see them, then
 ASIDE = "A scene that is in no step is kept here when you show a step. It is saved, but not presented."
 MARKUP = r"\(x^2\) is mathematics. {{worst}} is the scene’s error, and {{worst@2}} is step 2’s."
 DIFFERS = "The window shows a scene that is not step {}’s. Capture it, or update the step (Ctrl+Shift+M)."
+CAPTIONS = {
+    "figure": ("Caption", "Under the figure"),
+    "title": ("Subtitle", "Under the title"),
+    "text": ("Text", "A paragraph to a line. Start one with “- ” for a bullet."),
+}
+"""What the caption is called on each kind of slide, and its hint."""
 
 
 class _StepTextEdit(QPlainTextEdit):
@@ -50,7 +56,7 @@ class StepsPanel(Panel):
         self.name = text_box("Step title")
         self.name.setPlaceholderText("Title")
         self.texts = {
-            "caption": name_widget(_StepTextEdit("Under the figure"), "Step caption"),
+            "caption": name_widget(_StepTextEdit(""), "Step caption"),
             "task": name_widget(_StepTextEdit("The one thing to try"), "Step task"),
             "notes": name_widget(_StepTextEdit("For the speaker"), "Step notes"),
         }
@@ -70,9 +76,12 @@ class StepsPanel(Panel):
         self.aside = name_widget(QPushButton(), "Scenes put aside", ASIDE)
         self.aside.hide()
         column.insertWidget(1, self.aside)
+        self._lay_out = button("Slide layout…", "The slide’s kind, panels and scenes", self.lay_out)
+        column.addWidget(self._lay_out)
         column.addWidget(self.name)
+        self._titles = {field: label(field.capitalize(), "muted") for field in self.texts}
         for field, box in self.texts.items():
-            column.addWidget(label(field.capitalize(), "muted"))
+            column.addWidget(self._titles[field])
             column.addWidget(box, 1)
             box.textChanged.connect(partial(self._write, field))
         self._checks = button("Answer and checks…", "How the task answers back in a lesson", self._open_form)
@@ -114,6 +123,13 @@ class StepsPanel(Panel):
         for earlier in self.findChildren(TaskForm):
             earlier.close()
         TaskForm(self, self.workspace, self.index).show()
+
+    def lay_out(self) -> None:
+        from explorer.ui.teaching.talk.slide_form import SlideForm
+
+        for earlier in self.findChildren(SlideForm):
+            earlier.close()
+        SlideForm(self, self.workspace, self.index).show()
 
     def choose_sliders(self) -> None:
         from explorer.ui.teaching.talk.slider_form import SliderForm
@@ -165,8 +181,12 @@ class StepsPanel(Panel):
 
     def _fill(self) -> None:
         step = self.steps[self.index] if self.steps else Step("", self.workspace.scene, ())
-        for widget in self.name, self._checks, *self.texts.values(), *self._tool_buttons:
+        for widget in self.name, self._lay_out, self._checks, *self.texts.values(), *self._tool_buttons:
             widget.setEnabled(bool(self.steps))
+        title, hint = CAPTIONS[step.kind]
+        self._titles["caption"].setText(title)
+        self.texts["caption"].setPlaceholderText(hint)
+        self.texts["caption"].setMinimumHeight(110 if step.kind == "text" else 36)
         if self.name.text() != step.name:
             self.name.setText(step.name)
         for field, box in self.texts.items():

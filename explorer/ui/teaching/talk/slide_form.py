@@ -49,7 +49,7 @@ ARRANGEMENTS = {
     "top": "First one large, at the top",
 }
 HINTS = {
-    "figure": "To compare, change the network in the window or choose another step, and add that scene.",
+    "figure": "To compare two networks, change the one in the window, and then add it here.",
     "title": "Type the title and the subtitle in the Steps panel.",
     "text": "Type the text in the Steps panel, a paragraph to a line. Start one with “- ” for a bullet.",
 }
@@ -71,6 +71,8 @@ class SlideForm(QDialog):
         self.kind.chosen.connect(lambda kind: self._change(kind=kind))
         self.panels = name_widget(QListWidget(), "Panels", "Tick the panels to show")
         self.panels.setFixedHeight(104)
+        self.panels.itemChanged.connect(self.panels.setCurrentItem)
+        # Queued, since the list is rebuilt.
         self.panels.itemChanged.connect(self._tick, Qt.ConnectionType.QueuedConnection)
         earlier = self._tool("arrow-up", "Move the panel earlier")
         earlier.clicked.connect(lambda: self._move_panel(-1))
@@ -88,8 +90,10 @@ class SlideForm(QDialog):
             remove.setEnabled(k > 0)
             hbox(label(f"{k + 1}", "muted"), (box, 1), remove, parent=row, spacing=6)
         tip = "Put the scene that is in the window now beside the step’s own"
-        self.from_window = button("Add the window’s", tip, self._add_window, "Add the window’s scene")
-        self.from_step = name_widget(QPushButton("Add a step’s"), "Add a step’s scene")
+        self.from_window = button("Add from window", tip, self._add_window)
+        self.from_step = name_widget(
+            QPushButton("Add from step"), "Add from step", "Add another step’s scene"
+        )
         self.from_step.setMenu(menu := QMenu(self))
         menu.aboutToShow.connect(partial(self._list_steps, menu))
         self._figure, self._hint, self.message = QWidget(), label(kind="muted", wrap=True), Message()
@@ -101,16 +105,16 @@ class SlideForm(QDialog):
             hbox(self.from_window, self.from_step),
             spacing=5,
         )
-        self.preview, side = Preview(), QWidget()
+        self.preview, self._busy, side = Preview(), label("Drawing…", "muted"), QWidget()
         side.setFixedWidth(290)
         stack(side, self.kind, self._figure, self._hint, None)
         close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         close.rejected.connect(self.close)
-        right = stack(None, (self.preview, 1), hbox((self.message, 1), close))
+        right = stack(None, (self.preview, 1), hbox(self._busy, (self.message, 1), None, close))
         hbox(side, (right, 1), parent=self, margins=(12, 12, 12, 12), spacing=14)
         for each in self.findChildren(QPushButton):
             each.setAutoDefault(False)  # Or Enter in a label would press one.
-        self.resize(900, 400)
+        self.resize(816, 440)  # On a laptop it leaves the Parameters and the Steps panels clear.
         self._pause = QTimer(self, singleShot=True, interval=DEBOUNCE_MS)
         self._pause.timeout.connect(self._draw)
         self._count, self._opening = len(workspace.document.steps), workspace.openings
@@ -170,6 +174,7 @@ class SlideForm(QDialog):
         self.message.say()
         self._workspace.tasks.cancel(TASK)
         self._workspace.worker.submit(self._describe, _label_job(step), urgent=False)
+        self._busy.show()
         self._pause.start()
 
     def _list_panels(self) -> None:
@@ -236,11 +241,13 @@ class SlideForm(QDialog):
                 self.message.say(fault, box)
 
     def _draw(self) -> None:
+        self._workspace.tasks.cancel(TASK)
         room = QSizeF(self.preview.contentsRect().size()) * self.devicePixelRatio()
         work = _draw_slide(self._steps, self._index, self._workspace.theme.name, room)
         self._workspace.tasks.run("", work, self._present, key=TASK, failed=self._refuse)
 
     def _present(self, picture: QImage | str) -> None:
+        self._busy.hide()
         self.preview.present(picture, self._workspace.theme.name)
 
     def _refuse(self, error: InputError) -> None:

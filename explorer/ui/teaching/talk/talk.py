@@ -52,6 +52,7 @@ class Talk:
             Command("Paste &steps", "Ctrl+V", self.paste, lambda: not window.guided, local=True),
             Command("Dupl&icate step", "Ctrl+D", self.duplicate, self._editable, local=True),
             None,
+            Command("Slide layout…", "", lambda: self.panel.lay_out(), self._editable),
             *self._on_step.values(),
             Command("Re&name step", "", lambda: self.panel.rename(), self._editable),
         ]
@@ -61,6 +62,8 @@ class Talk:
             Command("E&xport a deck…", "", exporter.open_deck),
             None,
             Command("&Capture step", "Ctrl+M", self.capture, lambda: not window.guided),
+            Command("Add a &title slide", "", partial(self.capture, "title"), lambda: not window.guided),
+            Command("Add a text slide", "", partial(self.capture, "text"), lambda: not window.guided),
             Command(
                 "Start a &blank scene", "", self.start_blank, lambda: not window.guided, control="target"
             ),
@@ -84,14 +87,16 @@ class Talk:
         controls = step.controls or self._controls() or ("parameters",)
         self._window.docks.ask(LayoutRequest(step=(step.panels, controls)), text)
 
-    def capture(self) -> None:
-        if self._add(self.panel.index + 1):
+    def capture(self, kind: str = "figure") -> None:
+        if self._add(self.panel.index + 1, kind):
             self.panel.rename()
 
     def update(self) -> None:
         finish_typing()
         dock, scene = self.panel, self._workspace.scene
-        shown = {"scene": scene, "panels": self._on_show(), "controls": self._controls()}
+        kept = [name for name in dock.steps[dock.index].panels if name in self._on_show()]  # In their order.
+        panels = tuple(dict.fromkeys((*kept, *self._on_show())))
+        shown = {"scene": scene, "panels": panels, "controls": self._controls()}
         self._workspace.set_steps(steps.change_step(dock.steps, dock.index, **shown))
         self._window.show_status(f"Updated step {dock.index + 1}")
 
@@ -236,14 +241,14 @@ class Talk:
             shown.discard("proof")  # The dock holds only its question, but a slide would give the answer.
         return tuple(name for name in VIEWS if name in shown)
 
-    def _add(self, index: int) -> bool:
+    def _add(self, index: int, kind: str) -> bool:
         finish_typing()
         try:
             longer = steps.capture_step(self.steps, index, self._workspace.scene, self._on_show())
         except InputError as error:
             self._window.show_error(str(error))
             return False
-        self._workspace.set_steps(steps.change_step(longer, index, controls=self._controls()))
+        self._workspace.set_steps(steps.change_step(longer, index, controls=self._controls(), kind=kind))
         self.panel.list.choose([index])
         return True
 
@@ -255,7 +260,8 @@ class Talk:
         return tuple(spec.id for spec in wanted if spec.id not in (*VIEWS, "gallery"))
 
     def _show(self, step: Step, rows: Sequence[int], **changes: object) -> None:
-        if step.scene != self._workspace.scene or set(self._on_show()) != set(panels_of(step)):
+        rearranged = step.kind == "figure" and set(self._on_show()) != set(panels_of(step))
+        if step.scene != self._workspace.scene or rearranged:
             self._jump(step.scene, partial(self.arrange_for, step), **changes)
             self.panel.list.choose(rows)
 

@@ -1,0 +1,117 @@
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QImage
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QSlider
+
+from explorer.document.document import Document, Step
+from explorer.ui.teaching.talk.slide_form import SlideForm
+from tests.export.test_slide_layout import side_by_side, towers
+from tests.ui.driver import CTRL, LEFT, click, dialog, enter, find, pixels, press, settle, wait_for
+from tests.ui.test_talk import key, present, pull
+
+Key = Qt.Key
+
+
+def start(window, *steps):
+    window.files.new(Document(steps[0].scene, steps))
+    settle(window)
+
+
+def open_form(window):
+    click(window, "Slide layout…")
+    return dialog(window, SlideForm)
+
+
+def tap(form, name):
+    QTest.mouseClick(find(form, name), LEFT, pos=QPoint(8, 8))
+
+
+def tick(form, row):
+    box = form.panels.visualItemRect(form.panels.item(row))
+    QTest.mouseClick(form.panels.viewport(), LEFT, pos=QPoint(box.left() + 10, box.center().y()))
+    QApplication.processEvents()
+
+
+@pytest.mark.slow
+def test_fifty_towers_are_put_beside_five_and_labelled(window):
+    start(window, Step("Towers", towers(5), ("2d",)))
+    form = open_form(window)
+    tap(form, "Add from window")
+    assert "already" in form.message.text() and not window.talk.steps[0].beside
+    enter(window, "Towers value", "50")
+    tap(form, "Add from window")
+    wait_for(lambda: [box.placeholderText() for box in form.labels[:2]] == ["5 towers", "50 towers"])
+    QTest.keyClicks(form.labels[1], "{{towerz}}")
+    wait_for(lambda: "towerz" in form.message.text())
+    (step,) = window.talk.steps
+    assert (step.scene, step.beside[0].scene.model.recipe.count) == (towers(5), 50)
+    assert step.beside[0].label == "{{towerz}}"
+    window.workspace.undo()
+    assert form.labels[1].text() == ""
+    wait_for(lambda: isinstance(form.preview.content, QImage))
+    tap(form, "Remove scene 2")
+    assert not window.talk.steps[0].beside and not form.labels[1].isVisible()
+    form.close()
+
+
+def test_panels_are_ticked_and_ordered_and_one_always_stays(window):
+    start(window, Step("Towers", towers(5), ("2d",)), Step("More", towers(9), ("2d",)))
+    form = open_form(window)
+    tick(form, 0)
+    assert window.talk.steps[0].panels == ("2d",) and "needs a panel" in form.message.text()
+    tick(form, 1)
+    tap(form, "Move the panel earlier")
+    QTest.keyClick(form.arrangement, Key.Key_Down)
+    tap(form, "Show the target’s formula")
+    step = window.talk.steps[0]
+    assert (step.panels, step.arrangement, step.show_formula) == (("network", "2d"), "row", True)
+    window.talk.update()
+    assert window.talk.steps[0].panels[:2] == ("network", "2d")
+    window.workspace.set_steps(window.talk.steps[1:])
+    assert not form.isVisible()
+
+
+def test_a_title_slide_and_a_text_slide_are_added_and_presented(window):
+    for kind, title in ("title", "Towers"), ("text", "Plan"):
+        window.talk.capture(kind)
+        QTest.keyClicks(window.talk.panel.name, title)
+        QTest.keyClicks(window.talk.panel.texts["caption"], "- We use {{inputs}} inputs")
+    press(window, Key.Key_M, CTRL)
+    assert [step.kind for step in window.talk.steps] == ["title", "text", "figure"]
+    stage = present(window)
+    assert stage.words.accessibleName() == "Towers\n- We use 2 inputs"
+    key(stage, Key.Key_Right)
+    assert stage.words.accessibleName() == "Plan\n• We use 2 inputs"
+    assert pixels(stage.grab().toImage())[: stage.height() // 2].std() > 5
+    assert not any(each.isVisible() for each in (*stage.panels.values(), *stage.slide.findChildren(QSlider)))
+    key(stage, Key.Key_Right)
+    assert not stage.words.accessibleName() and stage.panels["2d"].isVisible()
+    stage.close()
+
+
+@pytest.mark.slow
+def test_presented_scenes_keep_the_same_axes_zoom_and_camera(window):
+    hills = side_by_side(towers(2, "x*y", 2), towers(3, "x*y", 2), panels=("3d",))
+    start(window, side_by_side(towers(5), towers(50)), hills)
+    stage = present(window)
+    few, many = (panels["2d"].view for panels in stage.area.panels)
+
+    def ranges(view):
+        return [(frame.plot.x.range, frame.plot.y.range) for frame in view.frames]
+
+    wait_for(lambda: ranges(few) == ranges(many) != [])
+    assert stage.area.words.accessibleName() == "5 towers\n50 towers"
+    pull(stage, find(stage.slide, "Towers", QSlider), 10)
+    count = stage.workspace.scene.model.recipe.count
+    assert count != 5 and stage.area.words.accessibleName() == f"{count} towers\n50 towers"
+    pull(stage, many, 60)
+    wait_for(lambda: ranges(few) == ranges(many))
+    assert ranges(few)[0][0][0] < 0
+    key(stage, Key.Key_Right)
+    left, right = (panels["3d"].view for panels in stage.area.panels)
+    pull(stage, right, 80)
+    assert left.camera == right.camera != hills.scene.view.camera
+    key(stage, Key.Key_R)
+    assert left.camera == right.camera == hills.scene.view.camera
+    stage.close()
