@@ -336,7 +336,7 @@ def export_figure(
     """Writes png, svg, pdf, gif, pptx, html, tex, csv, onnx or py, by the suffix, and lists the files.
 
     The options are `panels`, `size`, `dpi`, `theme`, `transparent`, `text_size`, `title`, `axis_names`,
-    `sweep`, `frames`, `step` and `dialect`. With none, it draws the main plot, 1920 pixels wide.
+    `sweep`, `frames`, `step`, `dialect` and `template`. With none, it draws the main plot, 1920 pixels wide.
     """
     document = as_document(document_or_network, target, domain)
     order = parse_export_request(**options)

@@ -26,9 +26,8 @@ ONE_BLAS_THREAD = {"OPENBLAS_NUM_THREADS": "1", "VECLIB_MAXIMUM_THREADS": "1"}
 class ProcessPool:
     """This process, and one more for each other core once they are worth starting. Closing it kills them."""
 
-    def __init__(self, alone: bool = False) -> None:
-        """Work that is itself an item of some pool's should be done `alone`, in its own process."""
-        self._others = 0 if alone else loky.cpu_count() - 1
+    def __init__(self) -> None:
+        self._others = loky.cpu_count() - 1
         self._executor: Any = None
         self._started: list[Future[None]] = []
 

@@ -39,6 +39,11 @@ def add_export(parser: argparse.ArgumentParser) -> None:
     add("--frames", type=int, help="how many frames the sweep has")
     add("--step", help="a step's number or name, or all")
     add("--dialect", choices=DIALECTS, help="the library that a .py file uses (default: numpy)")
+    add(
+        "--template",
+        metavar="FILE",
+        help="a .pptx or .potx whose size, layouts, fonts and colours a .pptx takes",
+    )
     parser.set_defaults(run=_export)
 
 

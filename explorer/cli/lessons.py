@@ -35,6 +35,7 @@ def add_lessons(parser: argparse.ArgumentParser) -> None:
     add("--size", default="16:9", help="16:9, 4:3, or inches such as 8x4.5 (default: 16:9)")
     add("--dpi", type=float, default=ExportOptions().dpi, help="pixels to the inch (default: %(default)g)")
     add("--theme", choices=("light", "dark"), default="light", help="(default: light)")
+    add("--template", metavar="FILE", help="a .pptx or .potx whose design a .pptx takes")
     parser.set_defaults(run=_lessons)
 
 
@@ -49,10 +50,14 @@ def _lessons(options: argparse.Namespace) -> None:
             print(f"{lesson.number:>2}  {lesson.name:<{width}}  {lesson.title} ({lesson.steps} steps)")
         return
     pattern = options.output
-    order = parse_export_request(step="all", size=options.size, dpi=options.dpi, theme=options.theme)
+    order = parse_export_request(
+        step="all", size=options.size, dpi=options.dpi, theme=options.theme, template=options.template
+    )
     suffix = Path(pattern).suffix.lower()
     if suffix not in SUFFIXES:
         raise InputError(f"Cannot tell the format of “{pattern}”. End it with {', '.join(SUFFIXES)}.")
+    if options.template and suffix != ".pptx":
+        raise InputError(f"A template belongs to a .pptx file, not a {suffix}.")
     if len(chosen) > 1 and "{name}" not in pattern:
         raise InputError(f"Several lessons need a file each. Put {{name}} in the output: {{name}}{suffix}.")
     if len({lesson.path.stem.casefold() for lesson in chosen}) < len({lesson.path for lesson in chosen}):

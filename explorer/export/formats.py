@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 from msgspec.structs import replace
 
-from explorer.atomic import WEIGHTS, atomic_write, kind_of
+from explorer.atomic import WEIGHTS, atomic_write, kind_of, same_file
 from explorer.document.document import Document
 from explorer.errors import InputError
 from explorer.exchange.source import Source, source
@@ -63,6 +63,8 @@ def export(document: Document, path: Path, request: ExportRequest) -> Work[list[
     """Writes a file and any that belong beside it, and gives their paths."""
     suffix, beside = suffix_of(path), {}
     _check(request, suffix)
+    if request.template and same_file(path, request.template):
+        raise InputError(f"Not written, since {path} is the template. Choose another name.")
     old = _old_weights(path) if suffix == "py" else None
     with ExitStack() as drafts:
         file = drafts.enter_context(atomic_write(path))
@@ -115,6 +117,8 @@ def _check(request: ExportRequest, suffix: str) -> None:
         raise InputError("Frames belong to an animation. Name a slider to sweep.")
     if request.step == "all" and suffix != "html" and (animated or suffix not in ("pdf", "pptx")):
         raise InputError("These steps need a file each. Put {step} in the file's name.")
+    if request.template and suffix != "pptx":
+        raise InputError(f"A template belongs to a .pptx file, not a .{suffix}.")
     if request.dialect and suffix != "py":
         raise InputError(f"A dialect belongs to a .py file, not a .{suffix}.")
 
@@ -136,7 +140,9 @@ def write(document: Document, request: ExportRequest, file: BinaryIO, suffix: st
         from explorer.export import deck
 
         steps = tuple(document.steps[k] for k in chosen_steps(document, request.step)) or document.steps
-        yield from deck.write_deck(replace(document, steps=steps), request.options, file, suffix)
+        yield from deck.write_deck(
+            replace(document, steps=steps), request.options, file, suffix, request.template
+        )
     elif suffix == "gif" or request.sweep:
         from explorer.export.animation import animate
 

@@ -1,6 +1,7 @@
 """What to export and how it looks: the options, their parser, and the steps that they select."""
 
 import dataclasses
+import os
 import re
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -84,6 +85,8 @@ class ExportRequest:
     """A step's number (from 1) or name, or "all"."""
     dialect: CodeDialect | None = None
     """The library that Python source uses. None stands for NumPy."""
+    template: str = ""
+    """The path of a .pptx or .potx, which gives a deck its design in place of the size and the theme."""
 
 
 def parse_export_request(
@@ -91,11 +94,14 @@ def parse_export_request(
     frames: int | None = None,
     step: int | str | None = None,
     dialect: str | None = None,
+    template: str | os.PathLike[str] | None = None,
     **options: Any,
 ) -> ExportRequest:
     """Reads options as people write them: a size by name, a list of panels with commas, two axis names."""
     if unknown := options.keys() - set(ExportOptions.__struct_fields__):
-        known = ", ".join([*ExportOptions.__struct_fields__, "sweep", "frames", "step", "dialect"])
+        known = ", ".join(
+            [*ExportOptions.__struct_fields__, "sweep", "frames", "step", "dialect", "template"]
+        )
         raise InputError(f"There is no option “{min(unknown)}”. Choose from {known}.")
     if dialect not in (None, *DIALECTS):
         raise InputError(f"There is no dialect “{dialect}”. Choose from {', '.join(DIALECTS)}.")
@@ -107,6 +113,7 @@ def parse_export_request(
     if isinstance(names := options.get("axis_names"), list | tuple):
         options["axis_names"] = [*names, *[""] * (3 - len(names))]
     fields = {"options": options, "sweep": sweep, "frames": frames, "step": step, "dialect": dialect}
+    fields["template"] = os.fspath(template) if isinstance(template, os.PathLike) else template or ""
     try:
         plain = msgspec.to_builtins(fields, enc_hook=lambda x: x.tolist())
         request = msgspec.convert(plain, ExportRequest)

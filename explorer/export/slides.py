@@ -1,5 +1,7 @@
 """Lays out a step's slide: its title, caption and task, and the room that they leave for its figure."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -93,6 +95,15 @@ def slide(step: Step, options: ExportOptions, measure: Measure = outline_width) 
         raise InputError("Slides of this size leave less than an inch for the figure. Choose a larger size.")
     alone = replace(options, panels=options.panels or panels_of(step), size=inches, title="")
     return Slide(title, room, caption, task, alone)
+
+
+@contextmanager
+def on_slide(index: int) -> Iterator[None]:
+    """Adds the slide's number to a refusal."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"On slide {index + 1}: {error}") from error
 
 
 def paragraphs(text: str) -> list[tuple[str, bool]]:

@@ -46,7 +46,7 @@ def test_a_slide_has_editable_words_and_a_whole_sharp_figure():
     assert (slides.slide_width.inches, slides.slide_height.inches) == (10, 7.5)
     for page, step in zip(slides.slides, TALK.steps, strict=True):
         title, figure, caption = page.shapes
-        assert (page.shapes.title.text, caption.text) == (step.name, step.caption)
+        assert (page.shapes.title.text, caption.text) == (step.name, step.caption.strip())
         assert page.notes_slide.notes_text_frame.text == step.notes
         assert title.top + title.height <= figure.top < figure.top + figure.height <= caption.top
         assert caption.top + caption.height <= slides.slide_height
@@ -79,12 +79,13 @@ def test_a_file_with_a_broken_step_is_neither_written_nor_opened(tmp_path, monke
 
 def test_mathematics_and_the_task_are_editable_text():
     step = Step("Towers", LINE, ("2d",), r"{{hidden}} neurons give \(x_1^2\).", task=r"Raise \(\sigma\).")
-    _, figure, caption, task = Presentation(written(Document(LINE, (step,)), "pptx")).slides[0].shapes
+    _, figure, body = Presentation(written(Document(LINE, (step,)), "pptx")).slides[0].shapes
+    caption, task = body.text_frame.paragraphs
     assert (caption.text, task.text) == (f"{LINE.network.hidden_units} neurons give x12.", "Try: Raise σ.")
-    runs = caption.text_frame.paragraphs[0].runs
+    runs = caption.runs
     styles = [(run.font.italic, run.font._element.get("baseline")) for run in runs[1:4]]
     assert styles == [(True, None), (False, "-25000"), (False, "30000")]
-    assert figure.height > 0.7 * 7.5 * 914400 and caption.top + caption.height <= task.top
+    assert figure.height > 0.7 * 7.5 * 914400 and figure.top + figure.height <= body.top
 
 
 def test_tiles_fill_their_room_and_short_views_get_a_strip():

@@ -22,6 +22,7 @@ from explorer.targets.formula import Formula
 from explorer.ui.exporting.dialog import ExportDialog
 from explorer.ui.widgets.controls import Message
 from explorer.ui.widgets.task_bar import TaskBar
+from tests.export.templates import darken, university
 from tests.ui.driver import CTRL, LEFT, SHIFT, click, dialog, find, press, share_of, wait_for
 
 
@@ -127,6 +128,31 @@ def test_a_deck_has_a_slide_for_each_step(launch, tmp_path):
         "Wires",
     ]
     assert window.banner.isHidden()
+
+
+@pytest.mark.slow
+def test_a_template_is_chosen_previewed_and_remembered(launch, tmp_path):
+    path, window = university(tmp_path / "university.pptx", darken), launch()
+    pick(box := opened(window), "Format", "PowerPoint")
+    QTest.keyClick(find(box, "Template"), Qt.Key.Key_End)
+    name = dialog(window, QFileDialog).findChild(QLineEdit, "fileNameEdit")
+    name.setText(str(path))
+    QTest.keyClick(name, Qt.Key.Key_Return)
+    wait_for(lambda: "template" in box.note.text())
+    shown = box.preview.content
+    assert shown.width() / shown.height() == pytest.approx(4 / 3, abs=0.01)
+    assert shown.pixelColor(0, 0).name() == DARK.paper and not box.form.preset.isVisible()
+    export(window, box, tmp_path / "talk.pptx")
+    wait_for(lambda: "Exported" in window.statusBar().currentMessage())
+    assert Presentation(tmp_path / "talk.pptx").slides[0].slide_layout.name == "Folie 1"
+
+    path.unlink()
+    box = opened(launch())
+    assert find(box, "Template").currentText() == "university.pptx"
+    wait_for(lambda: "moved or deleted" in "".join(complaints(box)))
+    assert not box.go.isEnabled()
+    pick(box, "Template", "None")
+    assert box.go.isEnabled() and box.form.preset.isVisible()
 
 
 def test_an_export_names_the_slides_whose_numbers_could_not_be_filled_in(launch, tmp_path):

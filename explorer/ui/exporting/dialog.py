@@ -129,7 +129,10 @@ class ExportDialog(QDialog):
     def _present(self, content: QImage | str) -> None:
         assert self._order
         self.preview.present(content, self._order.options.theme)
-        self.note.setText(self._explanation() if content else "")
+        design = " The template's design will be in the file, but is not shown here." * bool(
+            self._order.template
+        )
+        self.note.setText(self._explanation() + design if content else "")
 
     def _refuse(self, error: InputError) -> None:
         self.message.say(str(error))

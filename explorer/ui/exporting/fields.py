@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
-from PySide6.QtCore import QSettings, Qt
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtCore import QSettings, Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QFormLayout, QLineEdit, QWidget
 
 from explorer.errors import InputError
 from explorer.ui.widgets.buttons import name_widget
-from explorer.ui.widgets.choices import choose, combo_box
+from explorer.ui.widgets.choices import choose, combo_box, offer
 from explorer.ui.widgets.controls import Message, label
 from explorer.ui.widgets.rows import hbox, stack
 
@@ -49,6 +50,41 @@ class Fields(QWidget):
         heading = label(title)
         heading.setFixedHeight(QLineEdit().sizeHint().height())
         self._rows.addRow(heading, cell)
+
+
+class FileChoice(QComboBox):
+    """No file, the one that was chosen last, or another. It remembers the choice at once."""
+
+    chosen = Signal()
+
+    def __init__(self, name: str, kinds: str, settings: QSettings) -> None:
+        super().__init__()
+        name_widget(self, name)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self._kinds, self._settings = kinds, settings
+        self._last = self.path = str(settings.value(_key(self), ""))
+        self._take(self.path)
+        self.activated.connect(self._pick)
+
+    def _pick(self) -> None:
+        if (path := self.currentData()) is not None:
+            self._take(path)
+            return
+        choose(self, self.path)
+        folder = str(Path(self._last).parent if self._last else self._settings.value("folder", ""))
+        dialog = QFileDialog(self.window(), f"Choose a {self.accessibleName().lower()}", folder, self._kinds)
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.fileSelected.connect(self._take)
+        dialog.open()
+
+    def _take(self, path: str) -> None:
+        self.path, self._last = path, path or self._last
+        last = {self._last: Path(self._last).name} if self._last else {}
+        offer(self, {"": "None", **last, None: "Choose a file…"})
+        choose(self, path)
+        self._settings.setValue(_key(self), path)
+        self.chosen.emit()
 
 
 def number_box(name: str, text: str = "") -> QLineEdit:

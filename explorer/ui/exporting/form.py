@@ -21,7 +21,7 @@ from explorer.export.formats import FORMATS
 from explorer.export.request import COLUMN_TEXT, SIZES, ExportOptions, ExportRequest, exported_scene
 from explorer.targets.domain import number
 from explorer.topics.registry import VIEWS
-from explorer.ui.exporting.fields import Fields, choice, number_box, recall, remember
+from explorer.ui.exporting.fields import Fields, FileChoice, choice, number_box, recall, remember
 from explorer.ui.widgets.buttons import name_widget
 from explorer.ui.widgets.choices import choose, offer
 from explorer.ui.widgets.controls import format_for_box, label
@@ -50,6 +50,7 @@ class ExportForm(Fields):
 
         self.kind, self.step = choice("Format", KINDS), choice("Show", {})
         self.dialect = choice("Library", dict(DIALECTS.items()))
+        self.template = FileChoice("Template", "PowerPoint templates (*.pptx *.potx)", settings)
         self.panels = {name: name_widget(QCheckBox(kind.title), kind.title) for name, kind in VIEWS.items()}
         self.preset = choice("Size", PRESETS | {"custom": "Custom"})
         self.sides = [
@@ -79,6 +80,7 @@ class ExportForm(Fields):
             box.setParent(self._boxes)
         self._add("Format", self.kind)
         self._add("Library", self.dialect)
+        self._add("Template", self.template)
         self._add("Show", self.step)
         self._add("Panels", self._boxes)
         self._add("Slider", self.slider)
@@ -99,6 +101,7 @@ class ExportForm(Fields):
         self._wanted = str(settings.value("export/sweep", "")).split(" ")
         self.preset.activated.connect(self._take_preset)
         self.slider.activated.connect(self._take_slider)
+        self.template.chosen.connect(self.changed)
         for side in self.sides:
             side.textEdited.connect(lambda: choose(self.preset, "custom"))
         # Only what the user does counts as a change.
@@ -122,13 +125,16 @@ class ExportForm(Fields):
         )
         step = "all" if steps and kind in DECKS else int(self.step.currentData()) or None if steps else None
         scene, drawn = exported_scene(document, ExportRequest(step=step))[0], kind not in TEXTS + NETWORKS
+        template = self.template.path if kind == "pptx" else ""
         for field, applies in {
+            self.template: kind == "pptx",
             self.step: bool(steps) and kind not in DECKS,
             self.dialect: kind == "py",
             self._boxes: drawn and not step,
             **dict.fromkeys([self.slider, self.ends[0], self.frames], kind in ANIMATED),
-            **dict.fromkeys([self.preset, self.sides[0], self.dpi, self.text_size], drawn),
-            self.theme: drawn or kind == "tex",
+            **dict.fromkeys([self.preset, self.sides[0], self.dpi], drawn and not template),
+            self.text_size: drawn,
+            self.theme: (drawn and not template) or kind == "tex",
             self.title: (drawn or kind == "tex") and step != "all",
             self.axes[0]: drawn or kind == "csv",
         }.items():
@@ -139,12 +145,13 @@ class ExportForm(Fields):
         if kind in NETWORKS:
             return ExportRequest(step=step, dialect=self.dialect.currentData() if kind == "py" else None)
         try:
-            order = ExportRequest(self.options(scene, bool(step)) if drawn else self._words(), step=step)
+            options = self.options(scene, bool(step), bool(template)) if drawn else self._words()
+            order = ExportRequest(options, step=step, template=template)
             return self._with_sweep(order, scene) if kind in ANIMATED else order
         except InputError:
             return None
 
-    def options(self, scene: Scene, own_panels: bool) -> ExportOptions:
+    def options(self, scene: Scene, own_panels: bool, on_template: bool = False) -> ExportOptions:
         """Reads the options one field at a time, so that a refusal is known to be about that one."""
         fitting = [name for name, kind in VIEWS.items() if kind.applies(scene)]
         if not any(self.panels[name].isChecked() for name in fitting):
@@ -156,6 +163,10 @@ class ExportForm(Fields):
             tick.setVisible(name in fitting)
         panels = () if own_panels else tuple(name for name in fitting if self.panels[name].isChecked())
         options = replace(self._words(), panels=panels)
+        with self._about(self.text_size):
+            options = _check_options(options, text_size=number(self.text_size.text()))
+        if on_template:  # The other fields are hidden, so nothing in them may count.
+            return replace(options, transparent=False)
         self.pixels.clear()
         preset = SIZES.get(self.preset.currentData())
         for axis, box in enumerate(self.sides):
@@ -168,8 +179,7 @@ class ExportForm(Fields):
             if self.format in RASTERS:
                 least = "at least " if self.format == "pptx" else ""
                 self.pixels.setText(least + "{:,} × {:,} pixels".format(*options.resolution))
-        with self._about(self.text_size):
-            return _check_options(options, text_size=number(self.text_size.text()))
+        return options
 
     def remember(self) -> None:
         remember(self._kept, self._settings)

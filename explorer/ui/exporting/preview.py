@@ -1,5 +1,6 @@
 """What an export will look like, drawn by the code that writes the file."""
 
+import dataclasses
 import io
 from itertools import product
 
@@ -28,6 +29,13 @@ def draw_preview(
     if suffix in ("tex", "csv"):
         yield from formats.write(document, order, file := io.BytesIO(), suffix)
         return b"\n".join(file.getvalue().splitlines()[:LINES]).decode()
+    if order.template:
+        from explorer.export.powerpoint import template_options
+        from explorer.export.template import open_template
+
+        order = dataclasses.replace(
+            order, options=template_options(order.options, open_template(order.template)[1])
+        )
     scene, options = exported_scene(document, order)
     if suffix in ("onnx", "py"):
         from explorer.exchange.onnx_writer import model, outline
