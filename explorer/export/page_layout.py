@@ -27,6 +27,7 @@ from explorer.figures.marks import (
     Mosaic,
     Plot,
     Plots,
+    Points,
     Polygons,
     Rect,
     Space,
@@ -44,6 +45,8 @@ USUAL_TEXT = 15
 """The text size in pixels that views assume when they choose what fits in a figure."""
 MOST_SAMPLES = 4096
 """The most samples along a panel's side. A larger image enlarges its heat maps."""
+WIDEST_SPACE, TALLEST_SPACE = 1.8, 1.15
+"""A 3-D plot's most width for its height, and the reverse, which keep its title and colour bar near it."""
 TRANSPARENT_THEME = replace(LIGHT, ink="#747c8d", muted="#747c8d")
 """For a transparent figure: this grey has a contrast of 4.2 with both white and the dark theme's paper."""
 
@@ -145,8 +148,8 @@ def _rename_axes(figure: Figure, x: str, y: str, z: str) -> Figure:
 def _panel_layers(
     figure: Figure, theme: Theme, width: float, height: float, size: float
 ) -> Iterator[PageLayer]:
-    # Lines and dots are finer in a small panel.
-    weight = min(1, (min(width / 1.3, height) / 480) ** 0.5)
+    # Lines, dots and labels grow with the text, and are finer in a small panel.
+    weight = min(1, (min(width / 1.3, height) / 480) ** 0.5) * max(size / USUAL_TEXT, 1)
     match figure:
         case Plots():
             rows = -(-len(figure.plots) // figure.columns)
@@ -159,8 +162,14 @@ def _panel_layers(
                 yield PageLayer(frame.behind)
                 marks = [flat_facets(mark) if isinstance(mark, Mosaic) else mark for mark in frame.plot.marks]
                 yield PageLayer(marks, frame.window, frame.gain, frame.offset, weight)
-                yield PageLayer(frame.around)
+                rings = [mark for mark in frame.around if isinstance(mark, Points) and mark.symbol == "ring"]
+                yield PageLayer([mark for mark in frame.around if mark not in rings])
+                yield PageLayer(rings, zoom=weight)
                 yield from _annotated(frame.plot, PlotPlacement(frame.window, size, frame), theme)
+        case Space() if width > WIDEST_SPACE * height or height > TALLEST_SPACE * width:
+            across, down = min(width, int(WIDEST_SPACE * height)), min(height, int(TALLEST_SPACE * width))
+            for layer in _panel_layers(figure, theme, across, down, size):
+                yield layer.moved((width - across) // 2, (height - down) // 2)
         case Space():
             box = decorate_space(figure, figure.camera, theme, width, height, size)
             solids = flatten_marks(figure.marks, box.projection, box.window)
@@ -173,7 +182,7 @@ def _panel_layers(
             across, down = width // columns, height // -(-len(spaces) // columns)
             for index, space in enumerate(spaces):
                 row, column = divmod(index, columns)
-                for layer in _panel_layers(space, theme, across, down, min(size, across / 26, down / 20)):
+                for layer in _panel_layers(space, theme, across, down, min(size, across / 20, down / 18)):
                     yield layer.moved(column * across, row * down)
         case Drawing():
             extent, room = np.array([figure.x, figure.y]), np.array([width, height])

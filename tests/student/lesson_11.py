@@ -17,10 +17,10 @@ def zoom_in(do):
 MOVES = [
     click_entry,
     lambda do: do.click_plot(6, 8, "lookup-g"),
-    lambda do: do.drag_plot((0.35, 1), (0.85, 3), "staircases"),
-    lambda do: do.drag_plot((0.35, 0.6), (0.6, 0.85), "numbered-squares"),
+    lambda do: do.drag_plot((0.42, 1), (0.85, 3), "staircases"),
+    lambda do: do.drag_plot((0.42, 0.67), (0.6, 0.85), "numbered-squares"),
     lambda do: do.type("Cells", 10),
-    lambda do: do.drag_plot((0.35, 0.6), (0.35, 0.85), "numbered-squares"),
+    lambda do: do.drag_plot((0.42, 0.67), (0.42, 0.85), "numbered-squares"),
     lambda do: do.click("Show gaps"),
     lambda do: do.slide("Pattern", 0.5),
     lambda do: do.drag_plot((0.485, 0.665), (0.2, 0.3), "squares"),

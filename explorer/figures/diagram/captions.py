@@ -37,8 +37,8 @@ SMALLEST, ENLARGED = 6, 10
 """In pixels: the smallest text that is drawn, and the size of headings once the rest has given way."""
 LABEL_GROWTH, WEIGHT_GROWTH = 1.45, 1.3
 """The most that labels can be enlarged between two neurons, and weights between their wires."""
-SPARSE = 1.8
-"""Where words would have to be enlarged by more than this, those of single hidden units are left out."""
+NUMBERLESS, SPARSE = 1.55, 1.8
+"""Words that must be enlarged by more than these give way: weights and biases, then hidden units' names."""
 
 
 def describe_activation(activation: str) -> str:
@@ -130,7 +130,7 @@ def _node_labels(
     scene: Scene, layout: DiagramLayout, theme: Theme, values: dict[DiagramNode, float], growth: float
 ) -> Iterator[Text]:
     backing, near, sparse = theme.paper + "d8", min(growth, LABEL_GROWTH), growth > SPARSE
-    numbers, right = shows_numbers(layout) and not sparse, layout.centres[:, 0].max()
+    numbers, right = shows_numbers(layout) and growth <= NUMBERLESS, layout.centres[:, 0].max()
     for node, name in zip(layout.nodes, neuron_names(scene, [n.ids[0] for n in layout.nodes]), strict=True):
         (x, y), role = node.at, node.group.role
         beneath = (x, y + HALF + 10 + min((layout.pitch - ROW) / 2, 7 * (near - 1)))
@@ -197,7 +197,7 @@ def weight_labels(
 
     Where they would be crowded, only the wires of the selection are labelled.
     """
-    if growth > SPARSE:
+    if growth > NUMBERLESS:
         return
     growth = min(growth, WEIGHT_GROWTH)
     chosen = layout.wires_of(set(scene.view.selected_links))[:MOST_LABELS]

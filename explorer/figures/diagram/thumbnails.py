@@ -15,7 +15,8 @@ from explorer.figures.slices import on_plot, slice_network
 from explorer.figures.themes import Theme
 from explorer.network.network import Network
 
-_PLACES = (np.arange(32) + 0.5) / 32
+_FEW = 12
+"""A network of up to so many neurons is drawn large, so its thumbnails get more samples."""
 
 
 def thumbnails(scene: Scene, layout: DiagramLayout, theme: Theme) -> list[Mark]:
@@ -39,15 +40,17 @@ def _node_points(across: Floats, up: Floats) -> Floats:
 
 
 def _value_marks(scene: Scene, layout: DiagramLayout, shown: Bools, theme: Theme) -> list[Mark]:
-    lines = [low + (high - low) * _PLACES for low, high in scene.window]
+    side = 96 if len(scene.network.neurons) <= _FEW else 32
+    places = (np.arange(side) + 0.5) / side
+    lines = [low + (high - low) * places for low, high in scene.window]
     grid = lines if scene.plane else scene.grid(*lines)
     values = _node_values(scene, layout, tuple(tuple(np.ravel(axis).tolist()) for axis in grid))
     ranges = np.array([_range(node, each) for node, each in zip(layout.nodes, values, strict=True)])
     values, ranges, centres = values[shown], ranges[shown], layout.centres[shown]
     if len(scene.axes) == 1:
         heights = (values - ranges[:, :1]) / (ranges[:, 1:] - ranges[:, :1])
-        return [Curve(strokes(_node_points(_PLACES, heights) + centres[:, None]), theme.accent, 1.8)]
-    squares = values.reshape(len(values), len(_PLACES), len(_PLACES))
+        return [Curve(strokes(_node_points(places, heights) + centres[:, None]), theme.accent, 1.8)]
+    squares = values.reshape(len(values), side, side)
     if scene.axes[0] < scene.axes[1]:
         squares = squares.swapaxes(1, 2)
     return [

@@ -86,13 +86,13 @@ def _grid(figure: Plots, theme: Theme, box: Rect, size: float) -> list[PlotFrame
         max(_bar_width(plot, size) for plot in figure.plots[k :: figure.columns]) for k in range(len(rows[0]))
     ]
     if apart:
-        bars[:-1] = [bar + left - pad for bar in bars[:-1]]
+        bars[:-1] = [bar + left for bar in bars[:-1]]
     across = (width - left - pad - sum(bars)) / len(bars)
     heads = [max(_header(plot, theme, size, Rect(0, 0, across, height))[1] for plot in row) for row in rows]
     heads = [head + 0.3 * size if head else pad for head in heads]
     # A title must be nearer to its own map than to the one above.
     mixed = len({plot.x.label for plot in figure.plots}) > 1
-    gap = 2 * line + pad if mixed else 0.7 * size if square else 0
+    gap = 2 * line + pad if mixed else 0.7 * size if square or figure.plots[-1].title else 0
     room = height - sum(heads) - gap * (len(rows) - 1) - 2 * line - 1.4 * pad
     shares = np.array([row[0].share for row in rows])
     downs = np.maximum(room * shares / shares.sum(), 8)
@@ -119,6 +119,8 @@ def _grid(figure: Plots, theme: Theme, box: Rect, size: float) -> list[PlotFrame
             above, spare = Rect(window.left, top, reach, box.bottom), allowed - across
             if column == 0:
                 above = _widen_header(plot, theme, size, above, spare, 0.5 if len(bars) == 1 else 1)
+            elif column == len(bars) - 1:
+                above = _widen_header(plot, theme, size, above, spare, 0)
             around = [*border, *_header(plot, theme, size, above)[0]]
             if plot.scale and plot.show_bar:
                 extremes, beside = plot.extremes if plot.cut else None, window.right + pad

@@ -210,7 +210,7 @@ def _axis_name(ruler: Ruler, labels: list[Text], theme: Theme, size: float, wind
     name = elide_text(ruler.name, size + 1, 0.9 * window.height if upright else 0.4 * window.width)
     text = Text(tuple(ruler.ends.mean(axis=0)), name, theme.ink, size + 1, angle=90 if upright else 0)
     depth = max((2 * _half_depth(label, ruler.outward) for label in labels), default=0)
-    text = _move_aside(text, ruler.outward, depth + (0.9 if upright else 0.6) * size)
+    text = _move_aside(text, ruler.outward, depth + (0.9 if abs(ruler.outward[0]) > 0.97 else 0.6) * size)
     # A name that overhangs the window slides back in, unless zooming has carried it far out.
     box = bounds(text)
     dx = max(window.left + 1 - box.left, 0) + min(window.right - 1 - box.right, 0)

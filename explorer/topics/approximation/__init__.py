@@ -155,7 +155,11 @@ TOPIC = TopicSpec(
         "layers": ViewSpec("Layers", immediate_job(layer_plots), _has_question, _ASKED),
         "pieces": ViewSpec("Pieces", immediate_job(piece_plots), has_pieces, f"{_ASKED}, for one input"),
         "ridge": ViewSpec(
-            "Ridge", immediate_job(ridge_plots), has_ridges, "ridges over two inputs or more", tile=CURVES
+            "Ridge",
+            immediate_job(ridge_plots),
+            has_ridges,
+            "ridges over two inputs or more",
+            tile=TileSpec(1.6, curves=True),
         ),
         "terms": ViewSpec(
             "Terms",

@@ -48,7 +48,7 @@ def ridge_plots(context: PlotContext) -> Plots:
     if len(scene.axes) < 2 or scene.plane:
         return Plots((along,))
     width, height = context.size
-    return Plots((_ridge_map(context, fit, index, t, profile), along), 2 if width > 1.5 * height else 1)
+    return Plots((_ridge_map(context, fit, index, t, profile), along), 2 if width > height else 1)
 
 
 def _ridge_map(context: PlotContext, fit: RidgeFit, index: int, t: Floats, profile: Floats) -> Plot:
