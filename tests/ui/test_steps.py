@@ -68,6 +68,10 @@ def test_a_click_shows_the_step_and_a_scene_in_no_step_is_kept(talk):
     assert talk.workspace.scene == mine and talk.workspace.document.steps == STEPS
 
 
+def test_a_talk_opens_with_the_step_on_show_chosen(window):
+    assert find(show(window, Document(MORE, STEPS)), "Step title").text() == "Many"
+
+
 def test_thumbnails_show_their_steps_and_follow_an_update(talk):
     def inks():
         icons = (talk.talk.panel.list.item(row).icon() for row in range(2))
@@ -138,7 +142,9 @@ def test_the_export_preview_pages_through_the_slides(talk):
     pick(box := opened(talk), "Format", "PowerPoint")
     wait_for(lambda: box.note.text() == "Slide 1 of 2.")
     first = pixels(box.preview.grab().toImage())
-    QTest.keyClick(box, Key.Key_PageDown)
+    box.activateWindow()
+    wait_for(box.isActiveWindow)
+    QTest.keyClick(find(box, "Format"), Key.Key_PageDown)
     wait_for(lambda: box.note.text() == "Slide 2 of 2.")
     assert (pixels(box.preview.grab().toImage()) != first).any()
     QTest.mouseClick(find(box, "Next slide"), Qt.MouseButton.LeftButton)
@@ -149,7 +155,7 @@ def test_the_export_preview_pages_through_the_slides(talk):
 @pytest.mark.parametrize(
     ("column", "network", "controls", "verb"),
     [
-        ("0001", Network.from_layers([([[0], [0]], [0], "step")]), (), "Learn"),
+        ("0001", Network.from_layers([([[0], [0]], [0], "step")]), (), "Run"),
         ("0110", dense([2, 8, 1], SQUARE, output=SIGMOID), (), "Train"),
         ("0110", dense([2, 1], SQUARE, output=SIGMOID), ("cascade",), "Grow"),
     ],
@@ -162,6 +168,8 @@ def test_learning_is_played_while_presenting(window, column, network, controls, 
     show(window, Document(scene, (Step("", scene, ("2d",), controls=controls),)))
     stage = present(window)
     assert find(stage.slide, verb) and outputs() != column
+    QTest.keyClick(stage.windowHandle(), Key.Key_S)
+    wait_for(lambda: stage.workspace.scene.network is not network and find(stage.slide, verb))
     QTest.keyClick(stage.windowHandle(), Key.Key_L)
     wait_for(lambda: outputs() == column and find(stage.slide, "Learning news").text())
     key(stage, Key.Key_R)

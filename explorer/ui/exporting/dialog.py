@@ -1,7 +1,7 @@
 """The export dialog. It is not modal, so the plots can be turned and zoomed while its preview follows."""
 
 from PySide6.QtCore import QSettings, QSize, QSizeF, Qt, QTimer, Signal
-from PySide6.QtGui import QHideEvent, QImage, QKeyEvent, QResizeEvent, QShowEvent
+from PySide6.QtGui import QHideEvent, QImage, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QWidget
 
 from explorer.errors import InputError
@@ -16,7 +16,6 @@ from explorer.ui.workspace import Workspace
 SIZE = QSize(1120, 590)
 DEBOUNCE_MS = 120
 """Milliseconds from a change until its preview is begun."""
-PAGE_KEYS: dict[int, int] = {Qt.Key.Key_PageUp: -1, Qt.Key.Key_PageDown: 1}
 
 
 class ExportDialog(QDialog):
@@ -36,10 +35,11 @@ class ExportDialog(QDialog):
         self.form, self.preview = ExportForm(settings), Preview()
         self.note, self.message = label(kind="muted", wrap=True), Message()
         self._turners = {
-            -1: button("‹", "The previous slide (Page Up)", lambda: self._turn(-1), "Previous slide"),
-            1: button("›", "The next slide (Page Down)", lambda: self._turn(1), "Next slide"),
+            "PgUp": button("‹", "The previous slide (Page Up)", lambda: self._turn(-1), "Previous slide"),
+            "PgDown": button("›", "The next slide (Page Down)", lambda: self._turn(1), "Next slide"),
         }
-        for turner in self._turners.values():
+        for key, turner in self._turners.items():
+            turner.setShortcut(key)  # As a plain key, it would change the choice that has the focus.
             turner.setAutoDefault(False)
             turner.setFixedWidth(36)
         self.form.setFixedWidth(390)
@@ -85,12 +85,6 @@ class ExportDialog(QDialog):
         self.form.remember()
         self._pause.stop()
         self._workspace.tasks.cancel("preview")
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if way := PAGE_KEYS.get(event.key()):
-            self._turn(way)
-        else:
-            super().keyPressEvent(event)
 
     @property
     def _slides(self) -> int:

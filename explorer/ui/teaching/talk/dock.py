@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QHBoxLayout, QPlainTextEdit, QPushButton, QVBoxLay
 
 from explorer.document import steps
 from explorer.document.document import Step
-from explorer.document.progress import is_same_picture
+from explorer.document.progress import current_step, is_same_picture
 from explorer.document.steps import Steps
 from explorer.engine.sweeps import readable_sweeps
 from explorer.engine.worker import Job
@@ -171,6 +171,8 @@ class StepsPanel(Panel):
         moved = [one.scene is not other.scene or one.name != other.name for one, other in pairs]
         edited = [one is not other for one, other in pairs]
         index = [*(moved if any(moved) or len(before) != len(now) else edited), True].index(True)
+        if self._opening != self.workspace.openings:
+            index = current_step(self.workspace.document)
         self._shown, self._opening = now, self.workspace.openings
         self.list.show_steps(now)
         if now:

@@ -71,7 +71,8 @@ class Presentation(Magnifier):
             ((QtKey.Key_End,), lambda: self.go(len(steps) - 1)),
             ((QtKey.Key_R,), lambda: self.go(self.index)),
             ((QtKey.Key_P,), self._strip.play),
-            ((QtKey.Key_L,), self._strip.learn),
+            ((QtKey.Key_L,), self._strip.learning.toggle),
+            ((QtKey.Key_S,), self._strip.learning.step),
             ((QtKey.Key_B, QtKey.Key_Period), lambda: self._darken(not self.blank)),
             ((QtKey.Key_Escape,), self.close),
         ):

@@ -1,4 +1,4 @@
-"""The sliders of a presentation and its button for learning, in one line."""
+"""The sliders of a presentation and its buttons for learning, in one line."""
 
 from collections.abc import Callable
 from functools import partial
@@ -32,7 +32,7 @@ MOST = 4
 VALUE = 80
 """Pixels, for the longest value, such as −1.29×10⁻¹². It is fixed, so no slider moves under the hand."""
 LEARNERS: dict[str, Callable[[Workspace], RuleControls | RunPlayer[Any]]] = {
-    "Learn": RuleControls,
+    "Run": RuleControls,
     "Grow": lambda workspace: RunPlayer(workspace, GrowthRun),
     "Train": training_player,
 }
@@ -80,12 +80,16 @@ class _Learning(QWidget):
         """By their verbs. Each is made when it is first played, since a run has a thread."""
         self.begun = False
         self._button, self._news = ToolButton(), name_widget(label(kind="muted"), "Learning news")
+        self._step = name_widget(ToolButton(), "Step", "One correction, epoch or phase (S)")
+        self._step.setText("Step")
+        self._step.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._step.clicked.connect(self.step)
         self._button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self._button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._button.setFixedWidth(76)
         self._button.clicked.connect(self.toggle)
         self._news.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        hbox(self._button, (self._news, 1), parent=self)
+        hbox(self._button, self._step, (self._news, 1), parent=self)
         self.hide()
 
     def show_step(self, step: Step | None) -> None:
@@ -95,8 +99,14 @@ class _Learning(QWidget):
         self._follow()
 
     def toggle(self) -> None:
-        if not self._verb:
-            return
+        if self._verb:
+            self._player().toggle()
+
+    def step(self) -> None:
+        if self._verb and self._step.isEnabled():
+            self._player().step()
+
+    def _player(self) -> RuleControls | RunPlayer[Any]:
         if self._verb not in self._players:
             self._players[self._verb] = player = LEARNERS[self._verb](self._workspace)
             player.changed.connect(self._follow)
@@ -104,7 +114,7 @@ class _Learning(QWidget):
                 player.setParent(self)
                 player.hide()
         self.begun = True
-        self._players[self._verb].toggle()
+        return self._players[self._verb]
 
     def stop(self) -> None:
         for player in self._players.values():
@@ -114,6 +124,7 @@ class _Learning(QWidget):
         player = self._players.get(self._verb)
         text, picture = ("Pause", "pause") if player and player.running else (self._verb, "play")
         self._button.setText(text)
+        self._step.setEnabled(not (player and player.running))
         self._button.setIcon(icon(picture, self._workspace.theme))
         name_widget(self._button, text, f"{self._verb} or pause (L)")
         self._news.setText(_learning_news(player) if player and self.begun else "")
@@ -134,20 +145,16 @@ class SliderStrip(QWidget):
         self._texts: tuple[str, ...] = ()
         self._chosen: dict[str, NumberSlider] = {}
         """The step's own sliders, by their texts. They are out of sight too."""
-        self._learning, self._fault = _Learning(workspace), label(kind="message")
+        self.learning, self._fault = _Learning(workspace), label(kind="message")
         self._fault.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._fault.hide()
-        self._row = hbox(self._learning, (self._fault, 2), None, parent=self)
+        self._row = hbox(self.learning, (self._fault, 2), None, parent=self)
         self.setFixedHeight(24)
         self._touched: NumberSlider | None = None
         workspace.opened.connect(self._begin)
         workspace.changed.connect(self._read)
         workspace.changed.connect(self._follow)
         workspace.answered.connect(self._follow)
-
-    def learn(self) -> None:
-        """Starts or pauses training, the perceptron rule or a cascade, whichever suits the step."""
-        self._learning.toggle()
 
     def play(self) -> None:
         """Starts or stops the sweep of the slider that was touched last, or else of the first."""
@@ -157,7 +164,7 @@ class SliderStrip(QWidget):
             source.play.click()
 
     def stop(self) -> None:
-        self._learning.stop()
+        self.learning.stop()
         for remote in self._remotes:
             if remote.source.play:
                 remote.source.play.stop()
@@ -165,7 +172,7 @@ class SliderStrip(QWidget):
     def _begin(self) -> None:
         document = self._workspace.document
         step = None if document.step is None else document.steps[document.step]
-        self._learning.show_step(step if step and step.kind == "figure" else None)
+        self.learning.show_step(step if step and step.kind == "figure" else None)
         self._workspace.worker.cancel(self._take)
         self._fault.hide()
         for slider in self._chosen.values():
@@ -208,10 +215,10 @@ class SliderStrip(QWidget):
     def _follow(self) -> None:
         sources = list(self._chosen.values())
         # A run's news takes the room of sliders that nobody chose.
-        if not (self._texts or self._learning.begun):
+        if not (self._texts or self.learning.begun):
             sliders = self._dock.findChildren(NumberSlider)
             sources = [each for each in sliders if each.isVisibleTo(self._dock) and each.isEnabled()][:MOST]
-        self._row.setStretchFactor(self._learning, 2 * self._learning.begun)
+        self._row.setStretchFactor(self.learning, 2 * self.learning.begun)
         if sources != [remote.source for remote in self._remotes]:
             for remote in self._remotes:
                 # Its button is never on show, so it would not notice that it is going.
@@ -236,7 +243,7 @@ def _learning_verb(step: Step) -> str:
     if has_growth(scene) or step.controls[:1] == ("cascade",):
         return "Grow"
     if unit_of(scene):
-        return "Learn"
+        return "Run"
     network = scene.model.network
     trains = network and network.parameter_count and all(g.activation.name != "step" for g in network.groups)
     return "Train" if trains or step.controls[:1] == ("training",) else ""

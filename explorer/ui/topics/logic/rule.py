@@ -35,9 +35,9 @@ class RuleControls(QWidget):
         self._count = 0
         self._busy = False
         self._player = Player(workspace, self, self._state, SLOW)
-        self._player.due.connect(self._advance)
+        self._player.due.connect(self.step)
         self._player.interrupted.connect(self.end)
-        self._step = button("Step", "Correct the next wrong row", self._advance)
+        self._step = button("Step", "Correct the next wrong row", self.step)
         self._run = button("Run", "Go on until every row is right, or the weights repeat", self.toggle)
         self.news = name_widget(label(kind="muted", wrap=True), "The perceptron rule's progress")
         for each in (self._step, self._run):
@@ -56,7 +56,7 @@ class RuleControls(QWidget):
     def toggle(self) -> None:
         self._set_running(not self.running)
         if self.running:
-            self._advance()
+            self.step()
         else:
             self._workspace.end_gesture()
 
@@ -66,7 +66,7 @@ class RuleControls(QWidget):
         self._step.setEnabled(not running)
         self.changed.emit()
 
-    def _advance(self) -> None:
+    def step(self) -> None:
         scene = self._workspace.scene
         unit, samples = logic.unit_of(scene), scene.samples
         if self._busy or not (unit and samples):
