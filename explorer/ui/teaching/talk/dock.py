@@ -29,6 +29,7 @@ CAPTIONS = {
     "text": ("Text", "A paragraph to a line. Start one with “- ” for a bullet."),
 }
 """What the caption is called on each kind of slide, and its hint."""
+WORDS_ONLY = "This slide shows only its words. Numbers such as {{worst}} come from its scene."
 
 
 class _StepTextEdit(QPlainTextEdit):
@@ -153,8 +154,13 @@ class StepsPanel(Panel):
 
     def _advise(self) -> None:
         """Says so if the chosen step's words are beside another picture."""
-        shown = self.index < 0 or is_same_picture(self.steps[self.index].scene, self.workspace.scene)
-        self._hint.setText(MARKUP if shown else DIFFERS.format(self.index + 1))
+        step = self.steps[self.index] if self.steps else None
+        if step and step.kind != "figure":
+            self._hint.setText(WORDS_ONLY)
+        elif step and not is_same_picture(step.scene, self.workspace.scene):
+            self._hint.setText(DIFFERS.format(self.index + 1))
+        else:
+            self._hint.setText(MARKUP)
 
     def _follow(self) -> None:
         aside = len(self.workspace.document.aside)
