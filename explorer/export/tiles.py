@@ -25,6 +25,8 @@ LABEL_COLUMN = 0.15
 """The share of a row that its label takes."""
 LABEL_LINE, FORMULA_LINE = 1.5, 2.1
 """The heights kept for a label and for a formula, in sizes of the type."""
+SHARED_VIEW = "window", "ranges", "show_target", "show_residual"
+"""What scenes side by side have in common, apart from the camera, if their inputs are the same."""
 
 
 class Tile(NamedTuple):
@@ -53,7 +55,7 @@ def typed_labels(step: Step) -> list[str]:
 
 def seen_like(scene: Scene, leader: Scene) -> dict[str, object]:
     """The fields of the leader's view that a scene beside it takes over."""
-    shared = ("window", "show_target", "show_residual") if inputs_of(scene) == inputs_of(leader) else ()
+    shared = SHARED_VIEW if inputs_of(scene) == inputs_of(leader) else ()
     return {field: getattr(leader.view, field) for field in ("camera", *shared)}
 
 

@@ -11,7 +11,7 @@ from explorer.constructions.towers import Towers
 from explorer.document.document import Arrangement, Document, LabelledScene, Step
 from explorer.document.model import Model
 from explorer.document.scene import Scene
-from explorer.document.view import Camera, View
+from explorer.document.view import AxisRange, Camera, View
 from explorer.errors import InputError
 from explorer.export.deck import draw_slide
 from explorer.export.formats import write
@@ -85,6 +85,11 @@ def test_surfaces_share_the_camera_the_heights_and_the_colours():
     scales = [mark.scale for space in (low, high) for mark in space.marks if isinstance(mark, Surface)]
     assert low.camera == high.camera == camera and low.z.range == high.z.range and low.z.range[1] > 13
     assert len({(scale.low, scale.high) for scale in scales}) == 1
+
+
+def test_a_range_that_is_set_for_the_first_scene_holds_for_all():
+    _, shared = figures(side_by_side(towers(5, ranges=(AxisRange("2d", "0", "y", 0, 0.5),)), towers(50)))
+    assert [figure.plots[0].y.range for figure in shared] == [(0, 0.5)] * 2
 
 
 def test_scenes_over_other_domains_keep_their_axes():

@@ -19,6 +19,7 @@ from explorer.export.slides import SlideText, slide
 from explorer.export.tiles import FigureLayout, Tile, lay_out, scenes_of, seen_like, share_axes
 from explorer.figures.marks import Plots, Rect, Space
 from explorer.figures.text.metrics import width_of
+from explorer.figures.text.prose import join_words
 from explorer.figures.text.unicode_maths import plain_latex
 from explorer.figures.themes import Theme
 from explorer.topics.live_numbers import fill_step
@@ -44,7 +45,7 @@ class SlideWords(QWidget):
         """The old texts stay until the new ones are ready."""
 
         def job() -> Job:
-            texts = yield from work
+            texts = list(map(_joined, (yield from work)))
             yield texts, texts[-1] if task_last else None
 
         self._workspace.worker.submit(self._take, job())
@@ -195,6 +196,11 @@ def _sharing_job(results: Mapping[Tile, Result], scenes: Sequence[Scene], theme:
 def _measure(text: str, bold: bool) -> float:
     """Without Qt, since it is called on the worker's thread."""
     return width_of(text, 1, bold)
+
+
+def _joined(text: SlideText) -> SlideText:
+    """Phrases are painted whole, since kerning would leave uneven gaps between words placed one by one."""
+    return text._replace(block=text.block._replace(runs=tuple(join_words(text.block.runs, _measure))))
 
 
 def _spoken(text: SlideText) -> str:
