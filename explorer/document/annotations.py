@@ -9,6 +9,8 @@ from explorer.errors import InputError
 
 AnnotationKind: TypeAlias = Literal["arrow", "label", "highlight"]
 AnnotationColour: TypeAlias = Literal["plain", "red", "blue", "green", "yellow"]
+NeuronNumber: TypeAlias = Annotated[int, Meta(ge=-(2**31), le=2**31)]
+"""A neuron's id. Outputs are counted back from −1, since their ids change as a construction grows."""
 MOST_ANNOTATIONS = 100
 LONGEST_LABEL = 300
 
@@ -29,9 +31,19 @@ class Annotation(Struct, frozen=True, omit_defaults=True):
     """Which of the view's plots it is on: see `plot_keys`."""
     axes: tuple[int, ...] = ()
     """The inputs that were plotted. Over other inputs its place would mean nothing, so it is not shown."""
-    neuron: Annotated[int, Meta(ge=-(2**31), le=2**31)] | None = None
-    """A neuron's id. Outputs are counted back from −1, since their ids change as a construction grows."""
+    neuron: NeuronNumber | None = None
+    to_neuron: NeuronNumber | None = None
+    """The neuron that `to` counts from, so that a highlight holds the same neurons in a stretched diagram."""
     colour: AnnotationColour = "plain"
+
+    @property
+    def is_in_front(self) -> bool:
+        """Arrows and labels lie over highlights."""
+        return self.kind != "highlight"
+
+    @property
+    def neurons(self) -> list[int]:
+        return [each for each in (self.neuron, self.to_neuron) if each is not None]
 
     def __post_init__(self) -> None:
         if len(self.at) not in (2, 3) or len(self.to) != (len(self.at) if self.kind == "highlight" else 0):

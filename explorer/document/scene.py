@@ -343,7 +343,7 @@ class Scene(Struct, frozen=True):
             )
             view = replace(view, selected=runs(among(view.selected, network.neurons)), selected_links=())
             deleted = np.setdiff1d(before.neurons, network.neurons)
-            annotations = tuple(a for a in annotations if a.neuron is None or a.neuron not in deleted)
+            annotations = tuple(a for a in annotations if not np.isin(a.neurons, deleted).any())
             model = replace(model, middle=runs(among(model.middle, network.with_role("hidden"))))
         elif self.training.growth and not training.growth:
             # It is still a cascade, with the views of one, but no longer a moment of that run.

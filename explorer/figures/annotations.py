@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -53,6 +53,10 @@ class Placement(ABC):
     @abstractmethod
     def anchor_at(self, pixel: Floats, beside: Anchor | None = None) -> Anchor:
         """What lies under a pixel. With `beside`, a point at the same depth, or from the same neuron."""
+
+    def span(self, first: Floats, second: Floats) -> tuple[Anchor, Anchor]:
+        """The corners of a flat highlight, from their pixels."""
+        return self.anchor_at(first), self.anchor_at(second)
 
     def shift_into_sight(self, anchor: Anchor) -> Floats | None:
         """How far from its own place the plot draws a point, or None if it leaves the point out."""
@@ -127,6 +131,14 @@ class DrawingPlacement(Placement):
         inside = abs(point - centre).max() <= HALF
         return Anchor((0.0, 0.0) if inside else tuple((point - centre).tolist()), int(ids[0]))
 
+    def span(self, first: Floats, second: Floats) -> tuple[Anchor, Anchor]:
+        """Each corner counts from the nearest of the neurons within, if there are any."""
+        low, high = np.sort((np.array([first, second]) - self.origin) / self.zoom, axis=0)
+        within = tuple(node for node in self.drawing.nodes if (np.clip(node[1], low, high) == node[1]).all())
+        near = replace(self, drawing=replace(self.drawing, nodes=within)) if within else self
+        own = near.anchor_at(first)
+        return self.anchor_at(first, own), self.anchor_at(second, near.anchor_at(second) if within else own)
+
     def clearance(self, anchor: Anchor) -> float:
         return (HALF + 2) * self.zoom if anchor.neuron is not None and not any(anchor.point) else 0
 
@@ -160,7 +172,7 @@ def label_words(text: str) -> tuple[Word, ...]:
 
 
 def annotation_marks(annotations: Sequence[Annotation], placement: Placement, theme: Theme) -> Iterator[Mark]:
-    for each in annotations:
+    for each in sorted(annotations, key=lambda each: each.is_in_front):
         if drawn := draw_annotation(each, label_words(each.text), placement, theme):
             yield from drawn.marks
             if label := drawn.label:  # In whole phrases, so that a search of the file finds them.
@@ -180,10 +192,15 @@ def draw_annotation(
         return None
     low, high = np.reshape(window, (2, 2))
     at, ink, size = place[:2], ink_of(annotation.colour, theme), round(TEXT_SCALE * placement.size)
-    block, half = _wrap(label, size, window)
+    way = annotation.offset * placement.unit
+    # The words of a level arrow wrap in the room behind its tail, rather than shorten it.
+    behind = (high - at - way if way[0] > 0 else at + way - low)[0]
+    level = annotation.kind == "arrow" and abs(way[0]) > 2 * abs(way[1]) and behind > WIDEST * size / 2
+    block, half = _wrap(label, size, min(WIDEST * size, (behind if level else window.width) - size))
     marks: list[Mark] = []
     if annotation.kind == "highlight":
-        other = placement.to_pixels(anchor._replace(point=tuple(annotation.to + shift)))
+        neuron = annotation.neuron if annotation.to_neuron is None else annotation.to_neuron
+        other = placement.to_pixels(Anchor(tuple(annotation.to + shift), neuron))
         if other is None or not np.isfinite(other).all():
             return None
         end, reach = other[:2], (other - place).clip(-FAR, FAR)
@@ -197,12 +214,17 @@ def draw_annotation(
     elif ((at < low - 1) | (at > high + 1)).any():
         return None
     else:
-        end = (at + annotation.offset * placement.unit).clip(low, high)
+        end = (at + way).clip(low, high)
         outline, middle = np.empty((0, 2)), end
         if annotation.kind == "label":
             end = middle = end.clip(low + half, high - half)
         else:
             middle = (end + _to_edge(end - at, half)).clip(low + half, high - half)
+            if label and (abs(middle - at) < half + size).all() and (abs(end - at) > size).any():
+                # The plot's edge has pushed the words onto what the arrow points at.
+                rise = half[1] + 2 * size
+                middle[1] = at[1] + (-rise if at[1] - rise - half[1] > low[1] else rise)
+                middle = middle.clip(low + half, high - half)
             end = middle + _to_edge(at - middle, half) if label else end
             outline = np.array([end, at + _to_edge(end - at, np.full(2, placement.clearance(anchor)))])
             marks += _arrow(outline, ink, size, theme)
@@ -217,9 +239,9 @@ def _measure(text: str, bold: bool) -> float:
     return width_of(text, 1, bold)
 
 
-def _wrap(label: Sequence[Word], size: float, window: Rect) -> tuple[TextBlock, Floats]:
+def _wrap(label: Sequence[Word], size: float, width: float) -> tuple[TextBlock, Floats]:
     """The label's lines, and half the width and height of the box around them."""
-    block = wrap_text(label, size, min(WIDEST * size, window.width - size), _measure)
+    block = wrap_text(label, size, width, _measure)
     ends = (
         run.x + width_of(run.part, run.size, run.bold)
         if isinstance(run.part, str)

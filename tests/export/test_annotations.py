@@ -18,7 +18,10 @@ from explorer.errors import InputError
 from explorer.export import page_layout
 from explorer.export.request import ExportOptions
 from explorer.export.tikz import tikz
-from explorer.figures.marks import Polygons, Text
+from explorer.figures.annotations import PlotPlacement, draw_annotation, label_words
+from explorer.figures.marks import Polygons, Rect, Text
+from explorer.figures.plot2d.frames import frames
+from explorer.figures.themes import LIGHT
 from explorer.network import edits
 from explorer.targets.data import Data
 from explorer.targets.formula import Formula
@@ -81,6 +84,15 @@ def test_an_arrows_tip_is_where_the_plot_draws_its_point(window):
     heads = (mark for layer in drawn if layer.window is None for mark in layer.marks)
     (head,) = (mark for mark in heads if isinstance(mark, Polygons) and mark.corners.shape == (1, 5, 2))
     assert head.corners[0, 0] == pytest.approx(np.array([1, 0.2]) * plot.gain + plot.offset)
+
+
+@pytest.mark.parametrize("x", [0.1, 0.5, 1])
+def test_a_long_label_by_the_edge_leaves_its_arrows_point_clear(x):
+    (frame, _) = frames(figure(LINE), LIGHT, 600, 400, 14)
+    note = Annotation("arrow", "2d", (x, 0), offset=(-0.2, 0), text="many words " * 5)
+    drawn = draw_annotation(note, label_words(note.text), PlotPlacement(frame.window, 14, frame), LIGHT)
+    assert frame.window.holds(drawn.box)
+    assert not drawn.box.holds(Rect(*drawn.at, *drawn.at))
 
 
 def test_an_annotation_is_left_out_with_what_it_points_at():

@@ -139,6 +139,16 @@ def test_an_arrow_at_the_output_stays_there_as_the_towers_grow(window):
     assert head_of(window, "network") == pytest.approx(output().toTuple())
 
 
+def test_a_highlight_keeps_to_the_first_and_last_neurons_within_it(window):
+    show(window)
+    view = window.docks.panel("network").view
+    centres = {int(ids[0]): view.to_pixels.map(QPointF(*at)).toPoint() for ids, at in view.drawing.nodes}
+    choose(window, "network", "h")
+    drag(view, centres[2] - QPoint(40, 32), centres[4] + QPoint(40, 32))
+    settle(window)
+    assert window.workspace.scene.annotations[0].neurons == [2, 4]
+
+
 def test_an_arrow_lands_on_the_surface_and_turns_with_it(window):
     show(window, "x + y", 2)
     view = window.docks.panel("3d").view

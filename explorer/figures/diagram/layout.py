@@ -213,7 +213,7 @@ def _shown_ranks(
     # Of many, the middle ones, since the outermost steps of towers stand outside the domain.
     first = len(own) // 2 - 2 if len(own) > 100 else 0
     before = sorted(before, key=lambda rank: rank not in picked)
-    annotated = ranks([each.neuron for each in scene.annotations if each.neuron is not None])
+    annotated = ranks([neuron for each in scene.annotations for neuron in each.neurons])
     order = dict.fromkeys(
         [*wanted, *annotated, *before, *ranks(feeders), *range(first, first + COLLAPSED_ROWS)]
     )

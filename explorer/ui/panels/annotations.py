@@ -136,7 +136,7 @@ class AnnotationLayer(QWidget):
         later = (
             each.number for each in self.shown() if self._selected is None or each.number > self._selected
         )
-        self._select(number := next(later, None))
+        self._select(number := min(later, default=None))
         return number is not None
 
     def shown(self) -> Iterator[_Shown]:
@@ -145,7 +145,7 @@ class AnnotationLayer(QWidget):
         annotations = dict(enumerate(scene.annotations))
         if self._draft and self._selected is not None:
             annotations[self._selected] = self._draft
-        for number, each in annotations.items():
+        for number, each in sorted(annotations.items(), key=lambda item: item[1].is_in_front):
             if scene.shows(each, self._id) and (placement := placements.get(each.plot)):
                 label = self._words.get(each.text, ())
                 if drawn := draw_annotation(each, label, placement, self._workspace.theme):
@@ -475,13 +475,10 @@ def _moved(drag: _Drag, shift: Floats, snap: bool = True) -> Annotation:
     if drag.grip != "at":
         end = end + shift
     if annotation.kind == "highlight":
-        if isinstance(placement, SpacePlacement):  # A ring keeps its size as its centre moves.
-            end = end + shift * (drag.grip == "at")
-        elif drag.grip != "end":
-            anchor = placement.anchor_at(at, anchor)
-        return replace(
-            annotation, at=anchor.point, neuron=anchor.neuron, to=placement.anchor_at(end, anchor).point
-        )
+        if not isinstance(placement, SpacePlacement):
+            return _spanning(annotation, *placement.span(at, end))
+        rim = end + shift * (drag.grip == "at")  # A ring keeps its size as its centre moves.
+        return _spanning(annotation, anchor, placement.anchor_at(rim, anchor))
     place = placement.to_pixels(anchor)
     assert place is not None
     across, down = ((end.clip(low, high) - place[:2]) / placement.unit).tolist()
@@ -499,5 +496,9 @@ def _usual(shown: _Shown, pixel: Floats) -> Annotation:
     middle, clearance = placement.to_pixels(anchor), placement.clearance(anchor)
     assert middle is not None
     reach = clearance * AROUND_NEURON if clearance else np.array([[-30, -30], [30, 30]])
-    at, to = (placement.anchor_at(middle[:2] + corner, anchor).point for corner in reach)
-    return replace(annotation, at=anchor.point if isinstance(placement, SpacePlacement) else at, to=to)
+    at, to = (placement.anchor_at(middle[:2] + corner, anchor) for corner in reach)
+    return _spanning(annotation, anchor if isinstance(placement, SpacePlacement) else at, to)
+
+
+def _spanning(highlight: Annotation, at: Anchor, to: Anchor) -> Annotation:
+    return replace(highlight, at=at.point, neuron=at.neuron, to=to.point, to_neuron=to.neuron)
