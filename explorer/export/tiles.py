@@ -21,6 +21,8 @@ LARGE = (0.6, 0.4)
 """The shares of a large panel, and of all the others."""
 WIDE = 1.5
 """A view that wants this width is itself a row of plots."""
+NARROWEST = 750
+"""In a narrower figure, such as a phone's, labels and formulas get no smaller."""
 LABEL_COLUMN = 0.15
 """The share of a row that its label takes."""
 LABEL_LINE, FORMULA_LINE = 1.5, 2.1
@@ -66,7 +68,7 @@ def inputs_of(scene: Scene) -> tuple[object, ...]:
 
 def lay_out(step: Step, room: Rect, panels: tuple[str, ...] = ()) -> FigureLayout:
     """Places a step's panels, labels and formulas. Any `panels` replace the step's own."""
-    layout = FigureLayout([], [], [], size := min(room.width / 50, room.height / 16))
+    layout = FigureLayout([], [], [], size := min(max(room.width, NARROWEST) / 50, room.height / 16))
     if step.kind != "figure":
         return layout
 

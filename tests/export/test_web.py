@@ -127,6 +127,17 @@ def test_a_lesson_s_slider_reaches_the_answer_to_its_task(number, label, value):
     assert slider.label == label and value in slider.texts
 
 
+def test_a_task_of_training_gets_a_slider_of_epochs():
+    step = explorer.lesson(4).steps[7]
+    slider = finish(main_slider(step, guided=True))
+    first, last = (
+        explorer.max_error(scene.network, scene.target.text, scene.domain)
+        for scene in (slider.scenes[0], slider.scenes[-1])
+    )
+    assert slider.texts[:3] == ["0", "1", "2"] and slider.scenes[0] is step.scene
+    assert last < 0.1 < first
+
+
 def test_several_lessons_get_an_index(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in "a #1", "b":

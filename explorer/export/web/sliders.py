@@ -14,13 +14,14 @@ from explorer.constructions.parameters import declared
 from explorer.document.document import Step
 from explorer.document.scene import Scene
 from explorer.engine import inspection
+from explorer.engine.runs import TrainingRun
 from explorer.engine.sweeps import Sweep, knob_sweep, main_sweep, slice_sweep, sweeps
 from explorer.errors import InputError
 from explorer.figures.ticks import round_step, short
 from explorer.network.graph import graph
 from explorer.topics.checks import is_met
 from explorer.topics.live_numbers import QUOTE
-from explorer.work import Work
+from explorer.work import Work, last_result
 
 MOST_CHOSEN = 30
 """The most values of a lecturer's own sweep, besides the step's, unless more frames are asked for."""
@@ -28,6 +29,8 @@ USUAL = 12
 """About how many values any other slider has."""
 SEARCHED = 41
 """At so many values a slider is tried against a task."""
+EPOCHS = 1, 2, 3, 5, 10, 20, 30, 50, 100, 200, 300, 500, 1000
+"""A run of training is shown after so many, and goes no further."""
 MOST_NAMED = 200
 """In a network with more parameters, no task is about a single one."""
 
@@ -61,13 +64,29 @@ def main_slider(step: Step, guided: bool, frames: int | None = None) -> Work[Sli
     """The lecturer's choice; or the control that the task is about; or, in a talk, the scene's first."""
     chosen = step.sweep or step.sliders
     if step.kind == "figure" and not chosen and (guided or step.checks or step.needs):
-        return (yield from _task_slider(step))
+        trains = step.needs[:1] == ("Train",) or step.needs[:2] == ("Step", "Training news")
+        return (yield from (_epoch_slider if trains else _task_slider)(step))
     sweep = main_sweep(step)
     if not sweep or sweep.cyclic:  # Every 3-D figure turns anyway.
         return still(step)
     count = min(sweep.frames, MOST_CHOSEN) if frames is None else frames
     values = dataclasses.replace(sweep, frames=count).values if chosen else _values(sweep, None)
     return (yield from _slider(step, _Control(sweep, ()), values))
+
+
+def _epoch_slider(step: Step) -> Work[Slider]:
+    """The run that Train would start, at a few round epochs and at its end."""
+    losses = step.scene.training.losses
+    run, own = TrainingRun(step.scene, losses), losses.points[-1][0] if losses.points else 0
+    scenes = {own if losses.at is None else losses.at: step.scene}
+    with suppress(InputError):
+        for done in range(1, EPOCHS[-1] + 1):
+            frame = yield from last_result(run.step())
+            if frame.ending or done in EPOCHS:
+                scenes.setdefault(frame.epoch.number, frame.applied(step.scene))
+            if frame.ending:
+                break
+    return Slider("Epoch", list(map(str, scenes)), list(scenes.values()), 0, stands_in=True)
 
 
 def _task_slider(step: Step) -> Work[Slider]:
