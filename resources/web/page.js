@@ -17,6 +17,8 @@ for (const section of document.querySelectorAll("section")) {
     for (const [image, table] of panels) {
       const source = pictures[table[value][angle] ?? table[value][0]];
       if (image.src !== source) image.src = source;
+      const hint = image.classList.contains("turns") ? " The left and right arrow keys turn it." : "";
+      image.alt = JSON.parse(image.dataset.alts)[value] + hint;
     }
     for (const words of section.querySelectorAll("[data-at]")) {
       words.hidden = !words.dataset.at.split(" ").includes(String(value));
@@ -57,7 +59,6 @@ for (const section of document.querySelectorAll("section")) {
     image.classList.add("turns");
     image.tabIndex = 0;
     image.draggable = false;
-    image.alt += ". The left and right arrow keys turn it.";
     section.querySelector("figcaption").hidden = false;
   }
 

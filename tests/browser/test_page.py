@@ -59,6 +59,7 @@ def test_dragging_a_slider_changes_the_picture_and_the_numbers(browser, lesson, 
     browser.drag("#step-9 input", 0.35, 0.99)
     count = int(browser.of("#step-9 .value", "innerText"))
     assert count > 100 and pictures(browser, "#step-9") != before
+    assert f"{2 * count} hidden neurons" in browser.of("#step-9 img", "alt")
     scene = explorer.lesson(5).steps[8].scene
     scene = scene.with_recipe(scene.model.recipe.with_value("count", count))
     worst = explorer.max_error(scene.network, scene.target.text, scene.domain)

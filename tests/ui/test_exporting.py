@@ -130,6 +130,21 @@ def test_a_deck_has_a_slide_for_each_step(launch, tmp_path):
     assert window.banner.isHidden()
 
 
+def test_a_web_page_has_every_step_whatever_the_hidden_fields_hold(launch, tmp_path):
+    scene = Scene(Formula("x"), ((0, 1),), Model(Towers(3)))
+    steps = tuple(Step(name, scene, (), "Words.", kind="text") for name in ("First", "Second"))
+    explorer.save(Document(scene, steps), tmp_path / "talk.nnx")
+    window = launch(tmp_path / "talk.nnx")
+    fill(box := opened(window), "Text size", "none")
+    pick(box, "Format", "Web page")
+    fill(box, "Title", "Week 3")
+    assert not complaints(box) and not box.form.dpi.isVisible()
+    export(window, box, tmp_path / "talk.html")
+    wait_for(lambda: "Exported" in window.statusBar().currentMessage())
+    page = (tmp_path / "talk.html").read_text("utf-8")
+    assert all(f">{text}</h" in page for text in ("Week 3", "First", "Second"))
+
+
 @pytest.mark.slow
 def test_a_template_is_chosen_previewed_and_remembered(launch, tmp_path):
     path, window = university(tmp_path / "university.pptx", darken), launch()

@@ -24,7 +24,6 @@ from explorer.figures.themes import THEMES
 from explorer.processes import ProcessPool
 from explorer.resources import RESOURCES
 from explorer.topics.live_numbers import QUOTE, fill_citations
-from explorer.topics.registry import VIEWS
 from explorer.work import Work, as_part, held_at
 
 PICTURE_BYTES = 6_500_000
@@ -235,13 +234,18 @@ class _Page:
             f"#{name}{{aspect-ratio:{width}/{bottom - top};"
             f"object-position:0 {100 * top / max(height - bottom + top, 1):.2f}%}}"
         )
-        about = VIEWS[tile.options.panels[0]].title + (f": {plain(tile.step.name)}" if tile.step.name else "")
-        return (
-            f'<img id="{name}" class="{tile.css_class}" alt="{escape(QUOTE.sub("…", about))}" '
-            f'width="{width}" height="{height}" data-first="{first}" '
-            f'data-pictures="{json.dumps(table, separators=(",", ":"))}" '
-            f'src="{_source(tile.pictures[slider.start, 0].webp)}">'
-        )
+        attributes = {
+            "id": name,
+            "class": tile.css_class,
+            "alt": tile.descriptions[slider.start],
+            "width": width,
+            "height": height,
+            "data-first": first,
+            "data-alts": json.dumps(tile.descriptions),
+            "data-pictures": json.dumps(table, separators=(",", ":")),
+            "src": _source(tile.pictures[slider.start, 0].webp),
+        }
+        return "<img " + " ".join(f'{key}="{escape(str(value))}"' for key, value in attributes.items()) + ">"
 
 
 def _slider_html(number: int, slider: Slider, readings: str) -> str:

@@ -17,6 +17,7 @@ from PIL import Image
 from explorer.document.document import Step
 from explorer.document.scene import Scene
 from explorer.engine.jobs import ErrorSearch
+from explorer.export.alt_text import alt_text
 from explorer.export.render import pixels
 from explorer.export.request import ExportOptions
 from explorer.export.slides import panels_of
@@ -61,6 +62,8 @@ class Tile:
     css_class: str = ""
     """It is "phone" or "laptop" if it is not for both, and "medium" if it is as wide as the text."""
     turns: bool = False
+    descriptions: list[str] = field(default_factory=list)
+    """For each value of the slider, in words for those who cannot see it."""
     pictures: dict[tuple[int, int], Picture] = field(default_factory=dict)
     """By the index of the slider's value, and of the angle."""
 
@@ -114,6 +117,9 @@ def draw_frames(
     yield from within(0, 0.4, pool.map(compute, slider.scenes, found.append))
     frames = [frame for _, frame in found]
     figures = [_on_same_axes([drawn[k] for drawn, _ in found], options) for k in range(len(tiles))]
+    for tile, own in zip(tiles, figures, strict=True):
+        for scene, drawn in zip(slider.scenes, own, strict=True):
+            tile.descriptions.append(alt_text(replace(tile.step, scene=scene), tile.options.panels, drawn))
 
     def render(views: Sequence[tuple[int, int, int]]) -> Work[None]:
         """Each view is the index of a tile, of a value and of an angle."""

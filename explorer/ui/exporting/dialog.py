@@ -135,6 +135,9 @@ class ExportDialog(QDialog):
 
     def _explanation(self) -> str:
         kind, steps = self.form.format, len(self._workspace.document.steps)
+        if kind == "html":
+            place = f"Step {self._slide + 1} of {steps}, as a slide. " if steps else ""
+            return f"{place}The page fits the reader’s screen, and its sliders move."
         if kind in DECKS:
             return (
                 f"Slide {self._slide + 1} of {steps}."

@@ -30,7 +30,7 @@ KINDS = {
     **{suffix: FORMATS[suffix] for suffix in ("png", "svg", "pdf", "gif")},
     "frames.pdf": "PDF, a page per frame",
     "steps.pdf": "PDF deck, a page per step",
-    **{suffix: FORMATS[suffix] for suffix in ("pptx", "tex", "csv", "onnx", "py")},
+    **{suffix: FORMATS[suffix] for suffix in ("pptx", "html", "tex", "csv", "onnx", "py")},
 }
 """Each ends with its suffix."""
 ANIMATED, DECKS, TEXTS = ("gif", "frames.pdf"), ("pptx", "steps.pdf"), ("tex", "csv")
@@ -123,24 +123,26 @@ class ExportForm(Fields):
         offer(
             self.step, {"0": "As on screen"} | {str(k): f"Step {k}: {s.name}" for k, s in enumerate(steps, 1)}
         )
-        step = "all" if steps and kind in DECKS else int(self.step.currentData()) or None if steps else None
+        page = kind == "html"
+        whole = page or kind in DECKS
+        step = "all" if steps and whole else int(self.step.currentData()) or None if steps else None
         scene, drawn = exported_scene(document, ExportRequest(step=step))[0], kind not in TEXTS + NETWORKS
         template = self.template.path if kind == "pptx" else ""
         for field, applies in {
             self.template: kind == "pptx",
-            self.step: bool(steps) and kind not in DECKS,
+            self.step: bool(steps) and not whole,
             self.dialect: kind == "py",
             self._boxes: drawn and not step,
             **dict.fromkeys([self.slider, self.ends[0], self.frames], kind in ANIMATED),
-            **dict.fromkeys([self.preset, self.sides[0], self.dpi], drawn and not template),
-            self.text_size: drawn,
+            **dict.fromkeys([self.preset, self.sides[0], self.dpi], drawn and not template and not page),
+            self.text_size: drawn and not page,
             self.theme: (drawn and not template) or kind == "tex",
-            self.title: (drawn or kind == "tex") and step != "all",
+            self.title: page or ((drawn or kind == "tex") and step != "all"),
             self.axes[0]: drawn or kind == "csv",
         }.items():
             self._show_row(field, applies)
         # A GIF has no partial transparency.
-        self.transparent.setEnabled(kind != "gif")
+        self.transparent.setEnabled(kind != "gif" and not page)
         self._clear_messages()
         if kind in NETWORKS:
             return ExportRequest(step=step, dialect=self.dialect.currentData() if kind == "py" else None)
@@ -163,6 +165,8 @@ class ExportForm(Fields):
             tick.setVisible(name in fitting)
         panels = () if own_panels else tuple(name for name in fitting if self.panels[name].isChecked())
         options = replace(self._words(), panels=panels)
+        if self.format == "html":  # A page chooses its own sizes.
+            return replace(options, transparent=False)
         with self._about(self.text_size):
             options = _check_options(options, text_size=number(self.text_size.text()))
         if on_template:  # The other fields are hidden, so nothing in them may count.
