@@ -58,6 +58,8 @@ SCRIPTS = {1: "30000", -1: "-25000"}
 """How far superscripts and subscripts are raised, in thousandths of a per cent."""
 INSETS = (19.2, 9.6)
 """The pixels of a placeholder's width and height that are usually margin."""
+WIDER = 1.08
+"""How much wider than the font that is measured a template's may be, as Verdana is."""
 WORDS_SHARE = 0.36
 """The most of the room beneath the title that a figure's caption and task may take."""
 _SVG = f"""<a:extLst {nsdecls("a", "r")}><a:ext uri="{{{{96DAC541-7B7A-43D3-8B79-37D633B846F1}}}}">
@@ -141,8 +143,8 @@ def _unit(size: tuple[float, float]) -> float:
 def _fit(
     text: Sequence[Paragraph], area: Area, height: float, gap: float = 0, bold: bool = False
 ) -> tuple[list[Paragraph], float]:
-    """Shrinks the type until it fits, and gives its height. Few fonts are wider than the one measured."""
-    width, scale = (area.box.width - INSETS[0]) / (1.2 if area.capitals else 1), 1.0
+    """Shrinks the type until it fits, and gives its height."""
+    width, scale = (area.box.width - INSETS[0]) / WIDER / (1.2 if area.capitals else 1), 1.0
     parts = [words(each.text, each.lead, bold) for each in text]
     while True:
         fitted, total = [each._replace(size=scale * each.size) for each in text], 0.0

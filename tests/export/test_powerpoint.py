@@ -16,7 +16,8 @@ from pptx.util import Inches
 import explorer
 from explorer.cli import main
 from explorer.constructions.towers import Towers
-from explorer.document.document import Document, Step
+from explorer.document.annotations import Annotation
+from explorer.document.document import Document, LabelledScene, Step
 from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.errors import InputError
@@ -123,6 +124,21 @@ def test_a_figure_is_a_drawing_with_a_png_behind_it_and_alt_text(monkeypatch):
     assert all(words in said for words in ("6 hidden neurons", "sin(3x)", "against x"))
     monkeypatch.setattr(powerpoint_deck, "MOST_SVG_BYTES", len(svg.blob) // 2)
     assert [name[-3:] for name in parts(written(FIGURE)) if "media" in name] == ["png"]
+
+
+def test_alt_text_names_each_scene_and_knows_a_map_from_a_curve():
+    hill = Scene(Formula("x*y"), ((0.0, 1.0),) * 2, Model(Towers(2)))
+    note = Annotation(kind="label", view="2d", text=r"Steep $\sigma$", at=(0.5, 0.5))
+    step = Step(
+        "",
+        replace(hill, annotations=(note,)),
+        ("2d",),
+        label="**Few**",
+        beside=(LabelledScene(label="Again", scene=hill),),
+    )
+    said = picture_of(Presentation(written(step)).slides[0]).element.nvPicPr.cNvPr.get("descr")
+    assert "“Few”, a network of 2 inputs" in said and "beside “Again”" in said
+    assert "marked “Steep σ”" in said and "over x and y" in said and "against" not in said
 
 
 def test_a_sweep_is_an_animation():
