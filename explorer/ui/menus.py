@@ -148,7 +148,7 @@ def _annotation_commands(shell: Shell) -> list[Entry]:
     return [
         *(Command(text, "", partial(take_tool, kind)) for kind, (text, _) in TOOLS.items()),
         None,
-        Command("Select the &next annotation", "F7", select_next, any_there),
+        Command("Select the &next annotation", "F4", select_next, any_there),
         Command(
             "&Remove all annotations",
             "",

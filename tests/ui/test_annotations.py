@@ -117,7 +117,7 @@ def test_the_keyboard_alone_places_selects_and_moves(window):
     before = window.workspace.scene.annotations[0].at
     assert before[0] == pytest.approx(1, abs=0.02)
     press(window, Key.Key_Escape)
-    press(window, Key.Key_F7)
+    press(window, Key.Key_F4)
     press(window, Key.Key_Right)
     after = window.workspace.scene.annotations[0].at
     assert after[0] > before[0]
