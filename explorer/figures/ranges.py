@@ -79,7 +79,7 @@ class Ranges:
         return replace(figure, marks=drawn, x=x, y=y, scale=figure.scale and self._scale(figure.scale, widen))
 
     def _scale(self, scale: ColourScale, widen: Widen) -> ColourScale:
-        return self._theme.scale(*widen("colour", (scale.low, scale.high)), scale.strength)
+        return self._theme.rescale(scale, *widen("colour", (scale.low, scale.high)))
 
     def _mark(self, mark: Mark, own: Interval, fixed: Interval, widen: Widen) -> Mark:
         match mark:

@@ -88,9 +88,7 @@ def _limit_scale(
 ) -> ColourScale | None:
     if not scale or (wanted := state.range_of(view, key, "colour", own := (scale.low, scale.high))) == own:
         return scale
-    if np.array_equal(scale.table, theme.scale(*own, scale.strength).table):
-        return theme.scale(*wanted, scale.strength)
-    return replace(scale, low=wanted[0], high=wanted[1])
+    return theme.rescale(scale, *wanted)
 
 
 def _recolour(mark: Mark, old: ColourScale | None, new: ColourScale | None) -> Mark:

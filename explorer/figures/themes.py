@@ -55,6 +55,12 @@ class Theme:
         table, paper = self._table[start : stop + 1], rgba(self.paper).astype(int)
         return ColourScale(low, high, (paper + strength * (table - paper)).round().astype(np.uint8), strength)
 
+    def rescale(self, scale: ColourScale, low: float, high: float) -> ColourScale:
+        """The scale over another range. One with its own colours, such as a picture's greys, keeps them."""
+        if np.array_equal(scale.table, self.scale(scale.low, scale.high, scale.strength).table):
+            return self.scale(low, high, scale.strength)
+        return ColourScale(low, high, scale.table, scale.strength)
+
 
 LIGHT = Theme(
     name="light",

@@ -20,7 +20,9 @@ from explorer.export.request import ExportOptions, ExportRequest
 from explorer.export.slides import slide
 from explorer.export.step_figure import step_figures
 from explorer.export.tiles import lay_out, scenes_of, share_axes
-from explorer.figures.marks import Maths, Rect, Surface, Text
+from explorer.figures import ranges
+from explorer.figures.context import GREYS
+from explorer.figures.marks import Axis, ColourScale, Maths, Plot, Plots, Rect, Surface, Text
 from explorer.figures.themes import LIGHT
 from explorer.targets.formula import Formula
 from explorer.work import finish
@@ -85,6 +87,14 @@ def test_surfaces_share_the_camera_the_heights_and_the_colours():
     scales = [mark.scale for space in (low, high) for mark in space.marks if isinstance(mark, Surface)]
     assert low.camera == high.camera == camera and low.z.range == high.z.range and low.z.range[1] > 13
     assert len({(scale.low, scale.high) for scale in scales}) == 1
+
+
+def test_pictures_side_by_side_stay_grey():
+    def picture(high):
+        return Plots((Plot((), Axis("x", (0, 1)), Axis("y", (0, 1)), scale=ColourScale(0, high, GREYS)),))
+
+    for figure in ranges.side_by_side([picture(1), picture(2)], LIGHT, one_bar=False):
+        assert figure.plots[0].scale.high == 2 and np.array_equal(figure.plots[0].scale.table, GREYS)
 
 
 def test_a_range_that_is_set_for_the_first_scene_holds_for_all():
