@@ -78,7 +78,7 @@ def is_kept(scene: Scene, steps: Steps) -> bool:
 
 def only_browsed(document: Document, saved: Document) -> bool:
     """Whether a talk has only gone from one of its steps to another since `saved`."""
-    on_steps = all(has_scene(document.steps, each.scene) for each in (document, saved))
+    on_steps = all(is_kept(each.scene, document.steps) for each in (document, saved))
     return on_steps and saved.same_work(replace(document, scene=saved.scene))
 
 

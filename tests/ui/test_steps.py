@@ -58,7 +58,7 @@ def test_a_click_shows_the_step_and_a_scene_in_no_step_is_kept(talk):
     run(talk, "Start a blank scene")
     assert talk.workspace.document == Document(blank_document().scene, STEPS)
     choose(talk, 0)
-    assert not talk.workspace.document.aside
+    assert not talk.workspace.document.aside and not talk.isWindowModified()
     enter(talk, "Towers value", "9")
     mine = talk.workspace.scene
     choose(talk, 1)

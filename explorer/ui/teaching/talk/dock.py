@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QEvent, QSignalBlocker, QSize
-from PySide6.QtWidgets import QHBoxLayout, QPlainTextEdit, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QHBoxLayout, QPlainTextEdit, QPushButton, QVBoxLayout, QWidget
 
 from explorer.document import steps
 from explorer.document.document import Step
@@ -121,23 +121,23 @@ class StepsPanel(Panel):
     def _open_form(self) -> None:
         from explorer.ui.teaching.talk.task_form import TaskForm
 
-        for earlier in self.findChildren(TaskForm):
-            earlier.close()
-        TaskForm(self, self.workspace, self.index).show()
+        self._show_form(TaskForm)
 
     def lay_out(self) -> None:
         from explorer.ui.teaching.talk.slide_form import SlideForm
 
-        for earlier in self.findChildren(SlideForm):
-            earlier.close()
-        SlideForm(self, self.workspace, self.index).show()
+        self._show_form(SlideForm)
 
     def choose_sliders(self) -> None:
         from explorer.ui.teaching.talk.slider_form import SliderForm
 
-        for earlier in self.findChildren(SliderForm):
+        self._show_form(SliderForm)
+
+    def _show_form(self, form: Callable[[QWidget, Workspace, int], QDialog]) -> None:
+        """Opens a form for the chosen step, in place of any other, which its edits would outdate."""
+        for earlier in self.findChildren(QDialog):
             earlier.close()
-        SliderForm(self, self.workspace, self.index).show()
+        form(self, self.workspace, self.index).show()
 
     def _name(self, text: str) -> None:
         self.name.setModified(False)
