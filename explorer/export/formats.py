@@ -13,7 +13,14 @@ from explorer.atomic import WEIGHTS, atomic_write, kind_of, same_file
 from explorer.document.document import Document
 from explorer.errors import InputError
 from explorer.exchange.source import Source, source
-from explorer.export.request import ExportRequest, captioned_step, chosen_steps, exported_scene, sweep_of
+from explorer.export.request import (
+    ExportRequest,
+    captioned_step,
+    chosen_steps,
+    exported_scene,
+    laid_out_step,
+    sweep_of,
+)
 from explorer.work import Work
 
 FORMATS = {
@@ -160,8 +167,12 @@ def write(document: Document, request: ExportRequest, file: BinaryIO, suffix: st
 
         yield from write_csv(scene, options, file)
     else:
-        from explorer.export import deck, page_layout, render
+        from explorer.export import deck, page_layout, render, step_figure
 
-        step = captioned_step(document, request)
-        drawing = deck.draw_slide(step, request.options) if step else page_layout.draw_page(scene, options)
+        if step := captioned_step(document, request):
+            drawing = deck.draw_slide(step, request.options)
+        elif step := laid_out_step(document, request):
+            drawing = step_figure.draw_step(step, request.options)
+        else:
+            drawing = page_layout.draw_page(scene, options)
         yield from render.write((yield from drawing), options, file, suffix)

@@ -145,11 +145,23 @@ def exported_scene(document: Document, request: ExportRequest) -> tuple[Scene, E
 def captioned_step(document: Document, request: ExportRequest) -> Step | None:
     """The chosen step, if it has words or a layout and so is a slide, unless the options ask for a figure."""
     options, chosen = request.options, chosen_steps(document, request.step)
-    if not chosen or request.sweep or options.panels or options.title or options.transparent:
+    if not chosen or request.sweep or options.panels:
         return None
     step = document.steps[chosen[0]]
-    laid_out = step.kind != "figure" or step.arrangement != "auto" or step.beside or step.show_formula
-    return step if step.caption or step.task or laid_out else None
+    whole = step.caption or step.task or laid_out_step(document, request)
+    return step if step.kind != "figure" or (whole and not (options.title or options.transparent)) else None
+
+
+def laid_out_step(document: Document, request: ExportRequest) -> Step | None:
+    """The chosen step, if its figure is more than one scene's panels in their usual places."""
+    if request.sweep or not (chosen := chosen_steps(document, request.step)):
+        return None
+    step = document.steps[chosen[0]]
+    return (
+        step
+        if step.kind == "figure" and (step.arrangement != "auto" or step.beside or step.show_formula)
+        else None
+    )
 
 
 def sweep_of(scene: Scene, request: ExportRequest) -> Sweep:

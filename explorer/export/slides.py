@@ -123,7 +123,7 @@ def _fit_paragraphs(text: str, size: float, box: Rect, measure: Measure) -> Text
             block = wrap_text(part, size, box.width - indent, measure)
             if bullet:
                 (dot,) = wrap_text(words("•"), size, box.width, measure).runs
-                runs += [dot._replace(x=0.2 * size, y=y + first.y) for first in block.runs[:1]]
+                runs += [dot._replace(y=y + first.y) for first in block.runs[:1]]
             runs += [run._replace(x=run.x + indent, y=run.y + y) for run in block.runs]
             y += block.height
         if y <= max(box.height, 1):

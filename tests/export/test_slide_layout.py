@@ -145,6 +145,14 @@ def test_a_picture_of_a_step_with_no_caption_keeps_its_layout(fields):
     assert not np.array_equal(picture(plain), picture(replace(plain, **fields)))
 
 
+@pytest.mark.parametrize("option", [{"transparent": True}, {"title": "Both"}, {"panels": ("2d",)}])
+def test_the_figure_alone_still_has_every_scene(option):
+    step = side_by_side(towers(5), towers(50), caption="Compare")
+    request = ExportRequest(replace(OPTIONS, **option), step=1)
+    finish(write(Document(step.scene, (step,)), request, file := BytesIO(), "svg"))
+    assert b"50 towers" in file.getvalue() and b"Compare" not in file.getvalue()
+
+
 def test_too_many_panels_are_refused():
     step = side_by_side(*map(towers, (2, 3, 4, 5)), panels=("2d", "network", "equations"), arrangement="left")
     with pytest.raises(InputError, match="less than an inch"):

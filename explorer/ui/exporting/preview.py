@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from explorer.document.document import Document, Step
 from explorer.export import formats
-from explorer.export.request import ExportRequest, captioned_step, exported_scene, sweep_of
+from explorer.export.request import ExportRequest, captioned_step, exported_scene, laid_out_step, sweep_of
 from explorer.topics.live_numbers import fill_step
 from explorer.ui.widgets.painting import colour
 from explorer.work import Work
@@ -46,7 +46,7 @@ def draw_preview(
             else outline(model(scene.network, scene.domain))
         )
         return "\n".join(text.splitlines()[:LINES])
-    from explorer.export import deck, page_layout, render
+    from explorer.export import deck, page_layout, render, step_figure
 
     if order.sweep:
         sweep = sweep_of(scene, order)
@@ -63,6 +63,8 @@ def draw_preview(
         sheet = yield from deck.draw_slide(
             step, replace(order.options, dpi=options.dpi), slide, max(len(document.steps), 1)
         )
+    elif step := laid_out_step(document, order):
+        sheet = yield from step_figure.draw_step(step, replace(order.options, dpi=options.dpi))
     else:
         sheet = yield from page_layout.draw_page(scene, options)
     pixels = render.pixels(sheet, options)
