@@ -36,9 +36,11 @@ QToolButton#choice:checked {{ background: {t.accent}; color: {t.paper}; }}
 QTableView {{ border: 1px solid {t.rule}; gridline-color: {t.rule}; selection-background-color: {t.lit}; }}
 QHeaderView::section, QTableCornerButton::section {{ background: {t.panel}; border: none; padding: 2px 8px; }}
 QTableView QLineEdit {{ border-radius: 0; padding: 0; }}
-QCheckBox::indicator {{ width: 13px; height: 13px; border: 1px solid {t.muted}; border-radius: 4px; }}
-QCheckBox::indicator:unchecked {{ background: {t.paper}; }}
-QCheckBox::indicator:checked {{ background: {t.accent}; border-color: {t.accent}; image: url("{tick}"); }}
+QCheckBox::indicator, QListView::indicator {{
+    width: 13px; height: 13px; border: 1px solid {t.muted}; border-radius: 4px; }}
+QCheckBox::indicator:unchecked, QListView::indicator:unchecked {{ background: {t.paper}; }}
+QCheckBox::indicator:checked, QListView::indicator:checked {{
+    background: {t.accent}; border-color: {t.accent}; image: url("{tick}"); }}
 QCheckBox::indicator:focus {{ border-color: {t.ink}; }}
 QCheckBox:focus {{ color: {t.accent}; }}
 QCheckBox::indicator:disabled {{ background: {t.rule}; border-color: {t.rule}; }}

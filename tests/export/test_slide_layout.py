@@ -127,6 +127,12 @@ def test_a_slide_of_words_has_nothing_else():
     assert words(replace(step, kind="title", caption="Part 1")) == ("Plan Part 1", "")
 
 
+def test_a_bullets_lines_start_at_one_edge():
+    step = Step("", towers(5), (), "- " + "word " * 30, kind="text")
+    bullet, *lines = (mark for layer in finish(draw_slide(step, OPTIONS)).layers for mark in layer.marks)
+    assert bullet.text == "•" and len(lines) > 1 and len({line.at[0] for line in lines}) == 1
+
+
 def test_a_long_text_shrinks_to_fit():
     plan = slide(Step("Plan", towers(5), (), "- some words in a line\n" * 40, kind="text"), OPTIONS)
     assert sum(run.part == "•" for run in plan.caption.block.runs) == 40
