@@ -14,6 +14,7 @@ from explorer.figures.text.unicode_maths import plain
 UNITS = 200
 """To the size of the type, in the outlines."""
 BEARING = 0.05
+STOPS = tuple(",.:;?!)")
 _COMMANDS = {1: ("M", 1), 2: ("L", 1), 3: ("Q", 2), 4: ("C", 3), 79: ("Z", 1)}
 """For each of Matplotlib's path codes, SVG's command and the vertices that it takes."""
 
@@ -40,8 +41,8 @@ class Markup:
             else:
                 run = "".join(map(str, contents))
                 run = "".join(self._with_terms(run, seen)) if terms else escape(run)
-                if written and written[-1].endswith("</svg>") and run[:1] in tuple(",.:;?!)"):
-                    written[-1], run = f'<span class="whole">{written[-1]}{run[0]}</span>', run[1:]
+                if written and written[-1].endswith("</svg>") and run[:1] in STOPS:
+                    written[-1], run = _whole(written[-1], run[0]), run[1:]
             run = f"<em>{run}</em>" if italic else run
             written.append(f"<strong>{run}</strong>" if bold else run)
         return "".join(written).replace("\n", "<br>")
@@ -63,8 +64,9 @@ class Markup:
                 seen.add(entry)
                 k = self._terms.setdefault(entry, len(self._terms))
                 yield escape(text[done:start])
-                yield f'<button class="term" popovertarget="t{k}">{escape(text[start:end])}</button>'
-                done = end
+                term = f'<button class="term" popovertarget="t{k}">{escape(text[start:end])}</button>'
+                done = end + (text[end : end + 1] in STOPS)
+                yield _whole(term, text[end:done])
         yield escape(text[done:])
 
     def _maths(self, maths: InlineMaths) -> str:
@@ -77,6 +79,11 @@ class Markup:
             f'<svg class="maths" role="img" aria-label="{spoken}" width="{width:.3f}em" '
             f'height="{height:.3f}em" viewBox="{box}"><use href="#m{k}"/></svg>'
         )
+
+
+def _whole(html: str, stop: str) -> str:
+    """A browser would let a line end between a formula or a button and the stop that follows it."""
+    return f'<span class="whole">{html}{stop}</span>' if stop else html
 
 
 def _is_maths(part: WordPart) -> bool:
