@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from explorer.arrays import Interval
+from explorer.arrays import Floats, Interval
 from explorer.figures.marks import (
     Axis,
     ColourScale,
@@ -93,9 +93,9 @@ class Ranges:
                     pixels = scale(values)
                     pixels[~np.isfinite(values)] = 0
                     return replace(mark, pixels=pixels, source=(values, scale))
-            case Curve() if mark.points.shape == (2, 2) and tuple(mark.points[:, 1]) == own:
-                # A rule from the bottom to the top stays one.
-                return replace(mark, points=np.column_stack([mark.points[:, 0], fixed]))
+            case Curve() if mark.points.shape[1] == 2 and _are_rules(mark.points[:, 1], own):
+                heights = np.resize([*fixed, np.nan], len(mark.points))
+                return replace(mark, points=np.column_stack([mark.points[:, 0], heights]))
             case Polygons() if mark.corners.shape[::2] == (1, 2) and own != fixed:
                 if np.ptp(mark.corners[..., 1]) < THIN_BAND * (fixed[1] - fixed[0]):
                     return Curve(mark.corners[0], mark.colour, 1, label=mark.label)
@@ -144,6 +144,11 @@ def _legend(part: Plot | Space) -> list[tuple[str, str]]:
 
 def _bar(part: Plot | Space) -> Interval | None:
     return (part.scale.low, part.scale.high) if part.scale else None
+
+
+def _are_rules(heights: Floats, own: Interval) -> bool:
+    """Whether a curve is one or more lines from the bottom to the top, which stay so on a wider axis."""
+    return len(heights) > 1 and np.array_equal(heights, np.resize([*own, np.nan], len(heights)), True)
 
 
 def _axis(axis: Axis, role: str, widen: Widen) -> Axis:

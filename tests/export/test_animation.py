@@ -14,6 +14,9 @@ from explorer.errors import InputError
 from explorer.export import animation
 from explorer.export.gif import Gif, palette
 from explorer.export.request import ExportOptions
+from explorer.figures.marks import Axis, Curve, Plot, Plots
+from explorer.figures.ranges import Ranges
+from explorer.figures.themes import LIGHT
 from explorer.network.network import Network
 from explorer.targets.formula import Formula
 
@@ -44,6 +47,17 @@ def composed(monkeypatch):
 
     monkeypatch.setattr(animation, "compose", spy)
     return seen
+
+
+def test_the_rules_at_a_relu_s_joints_span_the_widened_axis():
+    def plots(top):
+        rules = Curve(np.array([[x, y] for x in (0.2, 0.7) for y in (0, top, np.nan)]), "#000000")
+        return [Plots((Plot((rules,), Axis("x", (0, 1)), Axis("y", (0, top))),))]
+
+    ranges = Ranges(LIGHT)
+    ranges.apply(plots(4))
+    (rules,) = ranges.apply(plots(1))[0].plots[0].marks
+    np.testing.assert_array_equal(rules.points, plots(4)[0].plots[0].marks[0].points)
 
 
 def test_a_gif_with_few_colours_reads_back_exactly():
