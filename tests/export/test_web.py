@@ -138,6 +138,15 @@ def test_a_task_of_training_gets_a_slider_of_epochs():
     assert last < 0.1 < first
 
 
+@pytest.mark.slow
+def test_a_cascade_s_slider_rewinds_it_to_each_number_of_units():
+    step = explorer.lesson(12).steps[6]
+    slider = finish(main_slider(step, guided=True))
+    units = [scene.network.hidden_units for scene in slider.scenes]
+    assert units == list(range(step.scene.network.hidden_units + 1)) == list(map(int, slider.texts))
+    assert slider.scenes[slider.start] is step.scene
+
+
 def test_several_lessons_get_an_index(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in "a #1", "b":

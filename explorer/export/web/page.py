@@ -120,6 +120,8 @@ def _readings(step: Step, slider: Slider) -> dict[str, str]:
     }
     if step.scene.has_classes:
         wanted.pop("worst", None)
+    if slider.label == "Hidden units":
+        wanted.pop("hidden", None)
     return {label: "{{" + name + "}}" for name, label in wanted.items()}
 
 

@@ -25,7 +25,7 @@ from explorer.export.step_figure import compose_step, step_figures
 from explorer.export.tiles import WIDE as ROW_OF_PLOTS
 from explorer.export.tiles import tile_spec
 from explorer.export.web.sliders import Slider
-from explorer.figures.marks import Figure, Plots, Space, Spaces
+from explorer.figures.marks import Drawing, Figure, Plots, Space, Spaces
 from explorer.figures.ranges import Ranges
 from explorer.figures.themes import THEMES
 from explorer.processes import ProcessPool
@@ -42,6 +42,8 @@ ANGLES = 18
 """The number of views in a full turn."""
 MOST_TURNS = 4
 """A step's 3-D panels turn at no more of the slider's values than this."""
+PLOT_SQUEEZE, DIAGRAM_SQUEEZE = 3, 1.25
+"""The most by which a shared x axis may make each narrower."""
 MARGIN = 10
 """Rows of blank pixels that are kept above and below what is drawn."""
 
@@ -176,13 +178,25 @@ def _tiles(step: Step, options: ExportOptions) -> Work[list[Tile]]:
 
 
 def _on_same_axes(frames: Sequence[list[Figure]], options: ExportOptions) -> Sequence[list[Figure]]:
+    """Unless that would squeeze some figure, as when the slider sets the length of an axis."""
     if len(frames) == 1:
         return frames
     ranges = Ranges(THEMES[options.theme])
     for drawn in frames:
         ranges.apply(drawn)
     ranges.recolour = True
-    return [ranges.apply(drawn) for drawn in frames]
+    shared = [ranges.apply(drawn) for drawn in frames]
+    pairs = (zip(before, after, strict=True) for before, after in zip(frames, shared, strict=True))
+    return frames if any(_is_squeezed(*pair) for drawn in pairs for pair in drawn) else shared
+
+
+def _is_squeezed(before: Figure, after: Figure) -> bool:
+    if isinstance(before, Drawing) and isinstance(after, Drawing):
+        return bool(np.ptp(after.x) > DIAGRAM_SQUEEZE * np.ptp(before.x))
+    if isinstance(before, Plots) and isinstance(after, Plots):
+        pairs = zip(before.plots, after.plots, strict=True)
+        return any(np.ptp(wide.x.range) > PLOT_SQUEEZE * np.ptp(own.x.range) for own, wide in pairs)
+    return False
 
 
 def _by_interest(slider: Slider, frames: Sequence[Frame]) -> list[int]:

@@ -19,6 +19,7 @@ from explorer.engine.sweeps import Sweep, knob_sweep, main_sweep, slice_sweep, s
 from explorer.errors import InputError
 from explorer.figures.ticks import round_step, short
 from explorer.network.graph import graph
+from explorer.topics.cascade.growth import GrowthRun, current
 from explorer.topics.checks import is_met
 from explorer.topics.live_numbers import QUOTE
 from explorer.work import Work, last_result
@@ -64,7 +65,10 @@ def main_slider(step: Step, guided: bool, frames: int | None = None) -> Work[Sli
     """The lecturer's choice; or the control that the task is about; or, in a talk, the scene's first."""
     chosen = step.sweep or step.sliders
     if step.kind == "figure" and not chosen and (guided or step.checks or step.needs):
-        trains = step.needs[:1] == ("Train",) or step.needs[:2] == ("Step", "Training news")
+        first = next(iter(step.needs), "")
+        if current(step.scene) and first in ("Step", "Grow", "Hidden units"):
+            return (yield from _growth_slider(step, first))
+        trains = first == "Train" or (first == "Step" and "Training news" in step.needs)
         return (yield from (_epoch_slider if trains else _task_slider)(step))
     sweep = main_sweep(step)
     if not sweep or sweep.cyclic:  # Every 3-D figure turns anyway.
@@ -87,6 +91,22 @@ def _epoch_slider(step: Step) -> Work[Slider]:
             if frame.ending:
                 break
     return Slider("Epoch", list(map(str, scenes)), list(scenes.values()), 0, stands_in=True)
+
+
+def _growth_slider(step: Step, control: str) -> Work[Slider]:
+    """A cascade after each of a few presses of Step, or else with each number of hidden units."""
+    run, by_phase = GrowthRun(step.scene), control == "Step"
+    own = 0 if by_phase else step.scene.network.hidden_units
+    scenes = {own: step.scene}
+    wanted = range(own) if control == "Hidden units" else range(own + 1, own + (5 if by_phase else USUAL))
+    for value in wanted:
+        frame = yield from last_result(run.step() if by_phase else run.seek(value))
+        scenes.setdefault(value if by_phase else frame.moment.network.hidden_units, frame.applied(step.scene))
+        if frame.ending:
+            break
+    values, label = sorted(scenes), "Presses of Step" if by_phase else "Hidden units"
+    texts = list(map(str, values))
+    return Slider(label, texts, [scenes[k] for k in values], values.index(own), label != control)
 
 
 def _task_slider(step: Step) -> Work[Slider]:
