@@ -147,6 +147,14 @@ def test_a_cascade_s_slider_rewinds_it_to_each_number_of_units():
     assert slider.scenes[slider.start] is step.scene
 
 
+@pytest.mark.slow
+def test_a_slider_of_the_error_answers_the_question_again():
+    slider = finish(main_slider(explorer.lesson(15).steps[3], guided=True))
+    neurons = [scene.training.question.answer("relu").neurons for scene in slider.scenes]
+    # The error of straight pieces falls with the square of their number.
+    assert neurons[0] / neurons[slider.start] == pytest.approx(10**0.5, rel=0.05)
+
+
 def test_several_lessons_get_an_index(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in "a #1", "b":

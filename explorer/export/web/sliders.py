@@ -19,6 +19,7 @@ from explorer.engine.sweeps import Sweep, knob_sweep, main_sweep, slice_sweep, s
 from explorer.errors import InputError
 from explorer.figures.ticks import round_step, short
 from explorer.network.graph import graph
+from explorer.topics.approximation.answers import with_all_answers
 from explorer.topics.cascade.growth import GrowthRun, current
 from explorer.topics.checks import is_met
 from explorer.topics.live_numbers import QUOTE
@@ -186,6 +187,7 @@ def _slider(step: Step, control: _Control, values: Sequence[float]) -> Work[Slid
     for value in _with_value(values, own):
         with suppress(InputError):
             scene = step.scene if value == sweep.value else sweep.apply(step.scene, value)
+            scene = yield from _answered(scene, step.scene)
             _ = scene.network
             scenes[value] = scene
         yield None
@@ -199,6 +201,14 @@ def _slider(step: Step, control: _Control, values: Sequence[float]) -> Work[Slid
         for x in scenes
     ]
     return Slider(sweep.label, texts, list(scenes.values()), list(scenes).index(own))
+
+
+def _answered(scene: Scene, start: Scene) -> Work[Scene]:
+    """Another ε empties the table of answers. This fills the rows again, as the window would."""
+    asked, before = scene.training.question, start.training.question
+    if asked and before and before.answers and not asked.answers:
+        return (yield from with_all_answers(scene, [each.family for each in before.answers]))
+    return scene
 
 
 def _controls(scene: Scene) -> Iterator[_Control]:

@@ -14,7 +14,7 @@ from explorer.document.scene import Scene
 from explorer.engine.jobs import immediate_job
 from explorer.topics.approximation import dimensions, scaling, term_figures, within
 from explorer.topics.approximation.answer_table import answer_table
-from explorer.topics.approximation.answers import iter_all_answers, with_answer
+from explorer.topics.approximation.answers import with_all_answers
 from explorer.topics.approximation.dimension_figures import dimension_plots
 from explorer.topics.approximation.layer_figures import has_pieces, layer_plots, piece_plots, pieces_of
 from explorer.topics.approximation.ridge_figures import has_ridges, has_round_tower, ridge_plots, tail_plots
@@ -95,10 +95,7 @@ class _QuestionTable(Struct, forbid_unknown_fields=True):
 
 def _with_answers(scene: Scene, table: _QuestionTable) -> Work[Scene]:
     scene = scene.with_training(question=Question(table.tolerance, table.open))
-    for answer in iter_all_answers(scene, table.families):
-        scene = with_answer(scene, answer) if answer else scene
-        yield None
-    return scene
+    return with_all_answers(scene, table.families)
 
 
 def _answered_neurons(scene: Scene, family: str) -> int:

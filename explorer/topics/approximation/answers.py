@@ -72,6 +72,13 @@ def iter_all_answers(scene: Scene, families: Collection[AnswerRow] = ()) -> Answ
         yield answer
 
 
+def with_all_answers(scene: Scene, families: Collection[AnswerRow]) -> Generator[None, None, Scene]:
+    for answer in iter_all_answers(scene, families):
+        scene = with_answer(scene, answer) if answer else scene
+        yield None
+    return scene
+
+
 def is_answered(scene: Scene) -> bool:
     """Whether every family has given its last word."""
     answers = scene.training.question.answers if scene.training.question else ()
