@@ -80,6 +80,7 @@ def test_thumbnails_show_their_steps_and_follow_an_update(talk):
     wait_for(lambda: all(ink.std() > 3 for ink in inks()))
     few, many = inks()
     assert (few != many).any()
+    assert few[..., 0].min() < 100, "A curve that is only reduced is paler than mid grey"
     choose(talk, 0)
     enter(talk, "Towers value", "50")
     click(talk, "Update step from the window: Steps")

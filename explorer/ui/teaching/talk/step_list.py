@@ -17,6 +17,10 @@ from explorer.ui.workspace import Workspace
 THUMBNAIL = QSize(88, 50)
 PAGE = ExportOptions(size=(8, 4.5), text_size=8.4)
 """A small slide, whose lines are still seen when it is reduced."""
+SECOND_COAT = {
+    "light": QPainter.CompositionMode.CompositionMode_Multiply,
+    "dark": QPainter.CompositionMode.CompositionMode_Screen,
+}
 IDLE_MS = 300
 """Milliseconds without a change or a scroll before thumbnails are drawn."""
 TASK = "thumbnail"
@@ -157,7 +161,12 @@ class StepList(QListWidget):
         with QPainter(pixmap) as painter:
             if isinstance(picture, QImage):
                 smooth = Qt.TransformationMode.SmoothTransformation
-                painter.drawImage(0, 0, picture.scaled(pixmap.size(), mode=smooth))
+                small = picture.scaled(pixmap.size(), mode=smooth)
+                painter.drawImage(0, 0, small)
+                # Reduced lines are faint, and a second coat strengthens them.
+                painter.setCompositionMode(SECOND_COAT[self._theme.name])
+                painter.drawImage(0, 0, small)
+                painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceOver)
             painter.setPen(colour(self._theme.rule))
             painter.drawRect(pixmap.rect().adjusted(0, 0, -1, -1))
         pixmap.setDevicePixelRatio(self.devicePixelRatio())
