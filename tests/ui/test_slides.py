@@ -72,6 +72,34 @@ def test_panels_are_ticked_and_ordered_and_one_always_stays(window):
     assert not form.isVisible()
 
 
+def test_a_panel_that_is_taken_off_a_slide_does_not_come_back_with_an_update(window):
+    start(window, Step("Towers", towers(5), ("2d", "network")))
+    window.talk.go()
+    form = open_form(window)
+    tick(form, 1)
+    assert form.isVisible()
+    form.close()
+    enter(window, "Towers value", "9")
+    click(window, "Update step from the window: Steps")
+    (step,) = window.talk.steps
+    assert (step.scene.model.recipe.count, step.panels) == (9, ("2d",))
+
+
+def test_each_scene_of_a_slide_is_shown_in_the_window_and_updated_from_it(window):
+    start(window, side_by_side(towers(5), towers(50)))
+    form = open_form(window)
+    for number, before, after in (2, 50, 40), (1, 5, 4):
+        tap(form, f"Show scene {number} in the window")
+        settle(window)
+        assert window.workspace.scene.model.recipe.count == before
+        enter(window, "Towers value", str(after))
+        tap(form, f"Update scene {number} from the window")
+    (step,) = window.talk.steps
+    assert [scene.model.recipe.count for scene in (step.scene, step.beside[0].scene)] == [4, 40]
+    assert form.isVisible() and not window.workspace.document.aside
+    form.close()
+
+
 def test_a_title_slide_and_a_text_slide_are_added_and_presented(window):
     for kind, title in ("title", "Towers"), ("text", "Plan"):
         window.talk.capture(kind)

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import TypeVar
 
-from PySide6.QtCore import QEvent, QSignalBlocker, QSize
-from PySide6.QtWidgets import QDialog, QHBoxLayout, QPlainTextEdit, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Signal
+from PySide6.QtWidgets import QHBoxLayout, QPlainTextEdit, QPushButton, QVBoxLayout, QWidget
 
 from explorer.document import steps
 from explorer.document.document import Step
@@ -13,6 +14,7 @@ from explorer.document.steps import Steps
 from explorer.engine.sweeps import readable_sweeps
 from explorer.engine.worker import Job
 from explorer.ui.panels.panel import Panel
+from explorer.ui.teaching.talk.step_form import StepForm
 from explorer.ui.teaching.talk.step_list import StepList
 from explorer.ui.widgets.buttons import button, name_widget
 from explorer.ui.widgets.controls import Message, is_for_window, label, text_box
@@ -30,6 +32,8 @@ CAPTIONS = {
 }
 """What the caption is called on each kind of slide, and its hint."""
 WORDS_ONLY = "This slide shows only its words. Numbers such as {{worst}} come from its scene."
+SEVERAL = "This slide has several scenes. Show and update each of them under Slide layout…"
+Form = TypeVar("Form", bound=StepForm)
 
 
 class _StepTextEdit(QPlainTextEdit):
@@ -51,6 +55,8 @@ class _StepTextEdit(QPlainTextEdit):
 
 class StepsPanel(Panel):
     id, title, role = "steps", "Steps", "list"
+    ticked, visited = Signal(Step), Signal(Step)
+    """Those of the layout's form."""
 
     def __init__(self, workspace: Workspace) -> None:
         self.list = name_widget(StepList(workspace), "Steps")
@@ -121,23 +127,26 @@ class StepsPanel(Panel):
     def _open_form(self) -> None:
         from explorer.ui.teaching.talk.task_form import TaskForm
 
-        self._show_form(TaskForm)
+        self._new_form(TaskForm).show()
 
     def lay_out(self) -> None:
         from explorer.ui.teaching.talk.slide_form import SlideForm
 
-        self._show_form(SlideForm)
+        form = self._new_form(SlideForm)
+        form.ticked.connect(self.ticked)
+        form.visited.connect(self.visited)
+        form.show()
 
     def choose_sliders(self) -> None:
         from explorer.ui.teaching.talk.slider_form import SliderForm
 
-        self._show_form(SliderForm)
+        self._new_form(SliderForm).show()
 
-    def _show_form(self, form: Callable[[QWidget, Workspace, int], QDialog]) -> None:
-        """Opens a form for the chosen step, in place of any other, which its edits would outdate."""
-        for earlier in self.findChildren(QDialog):
+    def _new_form(self, form: Callable[[QWidget, Workspace, int], Form]) -> Form:
+        """Makes a form for the chosen step, in place of any other, which its edits would outdate."""
+        for earlier in self.findChildren(StepForm):
             earlier.close()
-        form(self, self.workspace, self.index).show()
+        return form(self, self.workspace, self.index)
 
     def _name(self, text: str) -> None:
         self.name.setModified(False)
@@ -157,6 +166,8 @@ class StepsPanel(Panel):
         step = self.steps[self.index] if self.steps else None
         if step and step.kind != "figure":
             self._hint.setText(WORDS_ONLY)
+        elif step and step.beside:
+            self._hint.setText(SEVERAL)
         elif step and not is_same_picture(step.scene, self.workspace.scene):
             self._hint.setText(DIFFERS.format(self.index + 1))
         else:

@@ -1,14 +1,13 @@
 """The dialog in which a lecturer lays out a step's slide: its kind, its panels and its scenes."""
 
+from collections.abc import Callable
 from functools import partial
 
 from msgspec.structs import replace
-from PySide6.QtCore import QSignalBlocker, QSizeF, Qt, QTimer
+from PySide6.QtCore import QSignalBlocker, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import QImage, QResizeEvent
 from PySide6.QtWidgets import (
     QCheckBox,
-    QDialog,
-    QDialogButtonBox,
     QListWidget,
     QListWidgetItem,
     QMenu,
@@ -30,9 +29,10 @@ from explorer.targets.formula import Formula
 from explorer.topics.live_numbers import fault_in, fill_citations
 from explorer.topics.registry import VIEWS
 from explorer.ui.exporting.preview import Preview, draw_preview
+from explorer.ui.teaching.talk.step_form import StepForm
 from explorer.ui.widgets.buttons import ToolButton, button, name_widget
 from explorer.ui.widgets.choices import ButtonChoice, choose, combo_box
-from explorer.ui.widgets.controls import Message, label, text_box
+from explorer.ui.widgets.controls import label, text_box
 from explorer.ui.widgets.icons import icon
 from explorer.ui.widgets.rows import hbox, stack
 from explorer.ui.widgets.watch import Watch
@@ -59,14 +59,16 @@ TASK = "slide preview"
 VIEW = Qt.ItemDataRole.UserRole
 
 
-class SlideForm(QDialog):
-    """It leaves the window free, so that another scene can be made there. Every choice is an undo step."""
+class SlideForm(StepForm):
+    """While it is open, another scene can be made in the window. Every choice is an undo step."""
+
+    ticked = Signal(Step)
+    """The step's panels have changed."""
+    visited = Signal(Step)
+    """The step with one of its scenes alone, for the window to show."""
 
     def __init__(self, parent: QWidget, workspace: Workspace, index: int) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(f"Layout of slide {index + 1}")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._workspace, self._index = workspace, index
+        super().__init__(parent, workspace, index, "Layout of slide")
         self.kind = ButtonChoice(KINDS, "The kind of slide")
         self.kind.chosen.connect(lambda kind: self._change(kind=kind))
         self.panels = name_widget(QListWidget(), "Panels", "Tick the panels to show")
@@ -74,10 +76,8 @@ class SlideForm(QDialog):
         self.panels.itemChanged.connect(self.panels.setCurrentItem)
         # Queued, since the list is rebuilt.
         self.panels.itemChanged.connect(self._tick, Qt.ConnectionType.QueuedConnection)
-        earlier = self._tool("arrow-up", "Move the panel earlier")
-        earlier.clicked.connect(lambda: self._move_panel(-1))
-        later = self._tool("arrow-down", "Move the panel later")
-        later.clicked.connect(lambda: self._move_panel(1))
+        earlier = self._tool("arrow-up", "Move the panel earlier", partial(self._move_panel, -1))
+        later = self._tool("arrow-down", "Move the panel later", partial(self._move_panel, 1))
         self.arrangement = combo_box("Arrangement", ARRANGEMENTS, lambda key: self._change(arrangement=key))
         self.formula = name_widget(QCheckBox("Show the target’s formula"), "Show the target’s formula")
         self.formula.clicked.connect(lambda on: self._change(show_formula=on))
@@ -85,10 +85,14 @@ class SlideForm(QDialog):
         self._rows = [QWidget() for _ in self.labels]
         for k, (box, row) in enumerate(zip(self.labels, self._rows, strict=True)):
             box.textEdited.connect(partial(self._relabel, k))
-            remove = self._tool("close", f"Remove scene {k + 1}")
-            remove.clicked.connect(partial(self._remove, k))
+            scene = f"scene {k + 1}"
+            visit = self._tool("eye-outline", f"Show {scene} in the window", partial(self._visit, k))
+            update = self._tool(
+                "camera-retake-outline", f"Update {scene} from the window", partial(self._update, k)
+            )
+            remove = self._tool("close", f"Remove {scene}", partial(self._remove, k))
             remove.setEnabled(k > 0)
-            hbox(label(f"{k + 1}", "muted"), (box, 1), remove, parent=row, spacing=6)
+            hbox(label(f"{k + 1}", "muted"), (box, 1), visit, update, remove, parent=row, spacing=3)
         tip = "Put the scene that is in the window now beside the step’s own"
         self.from_window = button("Add from window", tip, self._add_window)
         self.from_step = name_widget(
@@ -96,7 +100,7 @@ class SlideForm(QDialog):
         )
         self.from_step.setMenu(menu := QMenu(self))
         menu.aboutToShow.connect(partial(self._list_steps, menu))
-        self._figure, self._hint, self.message = QWidget(), label(kind="muted", wrap=True), Message()
+        self._figure, self._hint = QWidget(), label(kind="muted", wrap=True)
         stack(
             self._figure,
             label("Panels", "heading"),
@@ -108,12 +112,8 @@ class SlideForm(QDialog):
         self.preview, self._busy, side = Preview(), label("Drawing…", "muted"), QWidget()
         side.setFixedWidth(290)
         stack(side, self.kind, self._figure, self._hint, None)
-        close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-        close.rejected.connect(self.close)
-        right = stack(None, (self.preview, 1), hbox(self._busy, (self.message, 1), None, close))
+        right = stack(None, (self.preview, 1), hbox(self._busy, (self.message, 1), None, self._close))
         hbox(side, (right, 1), parent=self, margins=(12, 12, 12, 12), spacing=14)
-        for each in self.findChildren(QPushButton):
-            each.setAutoDefault(False)  # Or Enter in a label would press one.
         self.resize(816, 440)  # On a laptop it leaves the Parameters and the Steps panels clear.
         self._pause = QTimer(self, singleShot=True, interval=DEBOUNCE_MS)
         self._pause.timeout.connect(self._draw)
@@ -130,21 +130,11 @@ class SlideForm(QDialog):
         super().resizeEvent(event)
         self._pause.start()
 
-    @property
-    def _steps(self) -> steps.Steps:
-        return self._workspace.document.steps
-
-    @property
-    def _step(self) -> Step:
-        return self._steps[self._index]
-
-    def _tool(self, picture: str, name: str) -> ToolButton:
+    def _tool(self, picture: str, name: str, act: Callable[[], None]) -> ToolButton:
         tool = name_widget(ToolButton(), name, name)
+        tool.clicked.connect(lambda: act())
         tool.setIcon(icon(picture, self._workspace.theme))
         return tool
-
-    def _change(self, typed_in: object = None, **changes: object) -> None:
-        self._workspace.set_steps(steps.change_step(self._steps, self._index, **changes), typed_in)
 
     def _follow(self) -> None:
         """Closes if its place in the talk may now be another step's."""
@@ -195,6 +185,7 @@ class SlideForm(QDialog):
         items = map(self.panels.item, range(self.panels.count()))
         if ticked := tuple(item.data(VIEW) for item in items if item.checkState() == Qt.CheckState.Checked):
             self._change(panels=ticked)
+            self.ticked.emit(self._step)
         else:
             self._list_panels()
             self.message.say("A figure needs a panel. For words alone, choose Title or Text.")
@@ -225,14 +216,27 @@ class SlideForm(QDialog):
         else:
             self._change(beside=(*step.beside, LabelledScene(scene)))
 
+    def _visit(self, k: int) -> None:
+        step = self._step
+        self.visited.emit(replace(step, scene=step.beside[k - 1].scene if k else step.scene))
+
+    def _update(self, k: int) -> None:
+        scene = self._workspace.validated_scene()
+        if not k:
+            self._scene = scene
+        self._change(scene=self._scene, beside=self._beside_with(k, scene=scene))
+
+    def _beside_with(self, k: int, **changes: object) -> tuple[LabelledScene, ...]:
+        others = enumerate(self._step.beside, 1)
+        return tuple(replace(other, **changes) if at == k else other for at, other in others)
+
     def _remove(self, k: int) -> None:
         self._change(beside=tuple(other for at, other in enumerate(self._step.beside, 1) if at != k))
 
     def _relabel(self, k: int, text: str) -> None:
-        box, others = self.labels[k], enumerate(self._step.beside, 1)
+        box = self.labels[k]
         box.setModified(False)
-        beside = tuple(replace(other, label=text) if at == k else other for at, other in others)
-        self._change(box, beside=beside, label=self._step.label if k else text)
+        self._change(box, beside=self._beside_with(k, label=text), label=self._step.label if k else text)
 
     def _describe(self, found: tuple[list[str], list[str]]) -> None:
         for box, usual, fault in zip(self.labels, *found, strict=False):

@@ -3,18 +3,17 @@
 from collections.abc import Callable
 
 from msgspec.structs import replace
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from explorer.document import steps
-from explorer.document.document import Step
 from explorer.document.scene import Scene
 from explorer.engine.sweeps import Sweep, all_sweeps, parse_sweep, readable_sweeps
 from explorer.engine.worker import Job
 from explorer.errors import InputError
+from explorer.ui.teaching.talk.step_form import StepForm
 from explorer.ui.teaching.talk.strip import MOST
 from explorer.ui.widgets.choices import choose, combo_box, offer
-from explorer.ui.widgets.controls import Message, finish_typing, format_for_box, label, text_box
+from explorer.ui.widgets.controls import finish_typing, format_for_box, label, text_box
 from explorer.ui.widgets.rows import hbox, stack
 from explorer.ui.widgets.watch import Watch
 from explorer.ui.workspace import Workspace
@@ -76,21 +75,15 @@ class _SweepRow(QWidget):
             box.setCursorPosition(0)
 
 
-class SliderForm(QDialog):
-    """It leaves the window free, so that a neuron can be selected. Every choice goes into the document."""
+class SliderForm(StepForm):
+    """While it is open, a neuron can be selected in the window."""
 
     def __init__(self, parent: QWidget, workspace: Workspace, index: int) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(f"Sliders of step {index + 1}")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._workspace, self._index = workspace, index
-        step = workspace.document.steps[index]
+        super().__init__(parent, workspace, index, "Sliders of step")
+        step = self._step
         texts = enumerate((*step.sliders, *[""] * MOST)[:MOST], 1)
         self.live = [_SweepRow(f"Live slider {k}", text, self._write) for k, text in texts]
-        self.main, self.message = _SweepRow("Main slider", step.sweep, self._write), Message()
-        close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-        close.button(close.StandardButton.Close).setAutoDefault(False)  # Enter is for the boxes.
-        close.rejected.connect(self.close)
+        self.main = _SweepRow("Main slider", step.sweep, self._write)
         stack(
             self,
             label("Live while presenting", "heading"),
@@ -102,12 +95,12 @@ class SliderForm(QDialog):
             label(MAIN, "muted", wrap=True),
             self.message,
             None,
-            close,
+            self._close,
             margins=(12, 12, 12, 12),
         )
         self.resize(500, 380)
         # Another edit of the step, such as an undo, would leave the rows out of date.
-        self._watch = Watch(workspace, self, lambda: workspace.document.steps[index : index + 1], self.close)
+        self._watch = Watch(workspace, self, lambda: self._steps[index : index + 1], self.close)
         self._watch.accept()
         Watch(workspace, self, self._selection, self._list).accept()
         self.finished.connect(lambda: workspace.worker.cancel(self._take))
@@ -118,16 +111,12 @@ class SliderForm(QDialog):
             finish_typing()
         super().done(result)
 
-    @property
-    def _step(self) -> Step:
-        return self._workspace.document.steps[self._index]
-
     def _selection(self) -> dict[str, object]:
         view = self._workspace.scene.view
         return {"selected": view.selected, "selected_links": view.selected_links}
 
     def _list(self) -> None:
-        if self._index >= len(self._workspace.document.steps):
+        if self._index >= len(self._steps):
             return
         scene, texts = self._step.scene, [row.text for row in (*self.live, self.main)]
         shown = steps.same_scene(scene, self._workspace.scene)
@@ -151,9 +140,8 @@ class SliderForm(QDialog):
         row.text = f"{sweep.name}={sweep.start!r}:{sweep.stop!r}" if sweep else ""
         live = tuple(each.text for each in self.live if each.choice.currentData())
         main = self.main.text if self.main.choice.currentData() else ""
-        changed = steps.change_step(self._workspace.document.steps, self._index, sliders=live, sweep=main)
         with self._watch.own_edit():
-            self._workspace.set_steps(changed)
+            self._change(sliders=live, sweep=main)
 
 
 def _offer_job(scene: Scene, selecting: Scene, texts: list[str]) -> Job:

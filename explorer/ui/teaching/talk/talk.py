@@ -170,6 +170,9 @@ class Talk:
             panel.add_tool(picture, command.text.replace("&", ""), command.run)
         # Queued, since the docks may be rearranged, and the list is in the middle of an event.
         panel.list.visited.connect(lambda: self.go(), Qt.ConnectionType.QueuedConnection)
+        # Or an update from the window would bring back the panels that were taken off the slide.
+        panel.ticked.connect(self.arrange_for)
+        panel.visited.connect(self._bring_back)
         panel.list.dragged.connect(self._move_to)
         self.add_commands(panel.list, self._on_list)
         panel.aside.setMenu(menu := QMenu(panel))

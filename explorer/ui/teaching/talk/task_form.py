@@ -1,7 +1,6 @@
 """The dialog in which a lecturer says how a step's task answers back."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFormLayout, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QPlainTextEdit, QWidget
 
 from explorer.document import steps
 from explorer.document.document import MOST_CHOICES, Choice, Step
@@ -10,9 +9,11 @@ from explorer.engine.worker import Job
 from explorer.errors import InputError
 from explorer.export.faults import first_fault
 from explorer.topics.checks import check_syntax, suggest_checks
+from explorer.ui.teaching.talk.step_form import StepForm
 from explorer.ui.widgets.buttons import button, name_widget
-from explorer.ui.widgets.controls import Message, label, text_box
+from explorer.ui.widgets.controls import label, text_box
 from explorer.ui.widgets.rows import hbox, stack
+from explorer.ui.widgets.watch import Watch
 from explorer.ui.workspace import Workspace
 
 HINTS = {
@@ -28,16 +29,13 @@ LISTS = "checks", "needs"
 UNCHANGED = "Do the task yourself in the window first, starting from this step’s scene."
 
 
-class TaskForm(QDialog):
-    """It leaves the window free, so that the task can be done there. Every key goes into the document."""
+class TaskForm(StepForm):
+    """While it is open, the task can be done in the window."""
 
     def __init__(self, parent: QWidget, workspace: Workspace, index: int) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(f"Answer and checks of step {index + 1}")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._workspace, self._index = workspace, index
-        self._step = step = workspace.document.steps[index]
-        self.message, form, self.texts = Message(), QFormLayout(), dict[str, QPlainTextEdit]()
+        super().__init__(parent, workspace, index, "Answer and checks of step")
+        step = self._step
+        form, self.texts = QFormLayout(), dict[str, QPlainTextEdit]()
         for field, (title, hint) in HINTS.items():
             value = getattr(step, field)
             box = QPlainTextEdit("\n".join(value) if field in LISTS else value, placeholderText=hint)
@@ -48,7 +46,6 @@ class TaskForm(QDialog):
             form.addRow(title, box)
         tip = "Do the task in the window, and this writes the conditions that notice it"
         suggest = button("Use what I have changed", tip, self._suggest)
-        suggest.setAutoDefault(False)  # Or Enter in any box would write over the checks.
         form.insertRow(1, "", hbox(suggest, None))
         form.addRow(
             "Choices", label("For a question. Tick the right one, and give a reason for each.", "muted")
@@ -69,11 +66,11 @@ class TaskForm(QDialog):
             right.clicked.connect(self._write)
             form.addRow("", hbox(right, (text, 1), (reason, 3)))
             self.choices.append((text, reason, right))
-        close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-        close.rejected.connect(self.close)
-        stack(self, form, self.message, None, close, margins=(12, 12, 12, 12))
+        stack(self, form, self.message, None, self._close, margins=(12, 12, 12, 12))
         self.resize(640, 0)
-        workspace.changed.connect(self._follow)
+        # Another edit of the step, such as an undo, would leave the boxes out of date.
+        self._watch = Watch(workspace, self, lambda: self._steps[index : index + 1], self.close)
+        self._watch.accept()
         self.finished.connect(self._end)
 
     def _write(self) -> None:
@@ -81,15 +78,9 @@ class TaskForm(QDialog):
         lists = {field: tuple(filter(None, map(str.strip, texts[field].splitlines()))) for field in LISTS}
         choices = (Choice(a.text().strip(), b.text(), c.isChecked()) for a, b, c in self.choices)
         changes = {**texts, **lists, "choices": tuple(choice for choice in choices if choice.text)}
-        changed = steps.change_step(self._workspace.document.steps, self._index, **changes)
-        self._step = changed[self._index]
-        self._workspace.set_steps(changed, self)
-        self._workspace.worker.submit(self._warn, _fault_job(self._step, changed), urgent=False)
-
-    def _follow(self) -> None:
-        """Another edit of the step, such as an undo, would leave the boxes out of date."""
-        if self._workspace.document.steps[self._index : self._index + 1] != (self._step,):
-            self.close()
+        with self._watch.own_edit():
+            self._change(self, **changes)
+        self._workspace.worker.submit(self._warn, _fault_job(self._step, self._steps), urgent=False)
 
     def _end(self) -> None:
         for receiver in self._warn, self._take:
