@@ -125,8 +125,8 @@ def animate(scene: Scene, sweep: Sweep, options: ExportOptions, file: IO[bytes],
             yield from within(RANGE_PASS_SHARE, 1, pages)
 
 
-def write_gif(frames: Animation, file: IO[bytes], pool: ProcessPool) -> Work[None]:
-    """Writes the frames in two passes: one finds the ranges that hold them all, and one draws."""
+def write_gif(frames: Animation, file: IO[bytes], pool: ProcessPool, first: int = 0) -> Work[None]:
+    """Writes the loop from its `first` frame. One pass finds the ranges that hold all, and one draws."""
     options, count = frames.options, len(frames.values)
     if options.size[0] * options.size[1] * options.dpi**2 > MOST_PIXELS * 1.001:
         raise InputError("A GIF has at most 3840 × 2160 pixels. Lower the size or the DPI.")
@@ -141,8 +141,9 @@ def write_gif(frames: Animation, file: IO[bytes], pool: ProcessPool) -> Work[Non
     inks = [theme.fade(theme.ink, k / 8) for k in range(9)]
     gif = Gif(file, palette(samples, [*inks, theme.muted, theme.accent, theme.lit]))
     samples.clear()
-    seconds = iter([1 / RATE] * (count - 1) + [1 / RATE if frames.sweep.loops else HOLD_SECONDS])
-    drawing = pool.map(frames.frame_pixels, range(count), lambda picture: gif.add(picture, next(seconds)))
+    order = [*range(first, count), *range(first)]
+    seconds = (HOLD_SECONDS if k == count - 1 and not frames.sweep.loops else 1 / RATE for k in order)
+    drawing = pool.map(frames.frame_pixels, order, lambda picture: gif.add(picture, next(seconds)))
     yield from within(RANGE_PASS_SHARE, 1, drawing)
     gif.finish()
 

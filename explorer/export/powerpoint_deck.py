@@ -6,6 +6,7 @@ from functools import partial
 from io import BytesIO
 from typing import BinaryIO, NamedTuple
 
+import numpy as np
 from msgspec.structs import replace
 
 from explorer.document.document import Step
@@ -96,6 +97,8 @@ def _animate(slide: _Drawn, sweep: Sweep, dpi: float, pool: ProcessPool) -> Work
     options, gif = replace(slide.plan.options, dpi=dpi, transparent=False), BytesIO()
     frames = _SlideAnimation(slide.step, sweep, options)
     frames.paper = slide.plan.paper
-    yield from write_gif(frames, gif, pool)
+    # A printout shows the first frame, above words that speak of the step as it was captured.
+    own = sweep.start if sweep.value is None else sweep.value
+    yield from write_gif(frames, gif, pool, int(np.abs(np.subtract(frames.values, own)).argmin()))
     description = f"{slide.picture.description} {describe_sweep(sweep)}"
     return slide._replace(picture=Picture(gif.getvalue(), description))

@@ -23,6 +23,10 @@ WIDE = 1.5
 """A view that wants this width is itself a row of plots."""
 NARROWEST = 750
 """In a narrower figure, such as a phone's, labels and formulas get no smaller."""
+NARROW_SLIDE = 1000
+"""In a narrower figure, such as a 4:3 slide's, the maps beside a 3-D plot stand in one column."""
+MAP_MARGINS = 130
+"""The pixels beside a column of maps, for their axis and their colour bars."""
 LABEL_COLUMN = 0.15
 """The share of a row that its label takes."""
 LABEL_LINE, FORMULA_LINE = 1.5, 2.1
@@ -160,6 +164,10 @@ def tiles(
 
 def _automatic_tiles(names: Sequence[str], scene: Scene, room: Rect) -> dict[str, Rect]:
     """Wide, short views get strips beneath the others."""
+    if set(names) == {"3d", "2d"} and room.width < NARROW_SLIDE and _has_three_maps(scene):
+        maps = min(room.height / 3 + MAP_MARGINS, room.width / 2)
+        widths = [maps if name == "2d" else room.width - maps for name in names]
+        return dict(zip(names, _columns(room, widths), strict=True))
     strips = {name: share for name in names if (share := tile_spec(name, scene).strip)}
     if len(names) == 3 and (pair := _stacked_pair(names, scene)):
         strips = {name: share for name, share in strips.items() if name not in pair}
@@ -177,6 +185,10 @@ def _automatic_tiles(names: Sequence[str], scene: Scene, room: Rect) -> dict[str
         heights = [0.75 if tile_spec(name, scene).strip else 1 for name in column]
         boxes |= zip(column, _rows(box, heights), strict=True)
     return {name: boxes[name] for name in names}
+
+
+def _has_three_maps(scene: Scene) -> bool:
+    return bool(scene.function) and scene.view.show_target and scene.view.show_residual
 
 
 def tile_spec(name: str, scene: Scene) -> TileSpec:

@@ -59,6 +59,8 @@ class Ranges:
     def _figure(self, figure: Figure, panel: int) -> Figure:
         widen = partial(self._widen, panel)
         if isinstance(figure, Drawing):
+            # A diagram that gains nodes is laid out anew, and would be tiny in the room of the largest.
+            widen = partial(self._widen, (panel, len(figure.nodes)))
             return replace(figure, x=widen("x", figure.x), y=widen("y", figure.y))
         if isinstance(figure, Space):
             return replace(self._fix_axes(figure, widen), z=_axis(figure.z, "z", widen))

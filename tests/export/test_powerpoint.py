@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from lxml import etree
 from msgspec.structs import replace
-from PIL import Image
+from PIL import Image, ImageSequence
 from pptx import Presentation
 from pptx.util import Inches
 
@@ -149,6 +149,19 @@ def test_a_sweep_is_an_animation():
     assert picture.element.nvPicPr.cNvPr.get("descr").endswith("from Towers = 1 to Towers = 3.")
     with pytest.raises(InputError, match=r"On slide 2: .*wheel"):
         written(COVER, replace(FIGURE, sweep="wheel"))
+
+
+def test_an_animation_opens_on_the_step_as_captured_and_still_rests_at_its_end():
+    def frames(count):
+        step = replace(FIGURE, scene=replace(LINE, model=Model(Towers(count))), sweep="count=1:3")
+        gif = Image.open(BytesIO(picture_of(Presentation(written(step)).slides[0]).image.blob))
+        return [
+            (each.convert("RGB").tobytes(), each.info["duration"]) for each in ImageSequence.Iterator(gif)
+        ]
+
+    one, two, three = frames(1)
+    assert one != two and three[1] == 1000
+    assert frames(2) == [two, three, one]
 
 
 def test_a_figure_takes_a_dark_background_and_keeps_clear_of_a_logo(tmp_path):

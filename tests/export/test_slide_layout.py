@@ -72,6 +72,21 @@ def test_the_first_panel_is_the_large_one():
     assert [tile.box.left for tile in small] == [720, 720]
 
 
+@pytest.mark.parametrize("size", [(9.2, 6), (9, 4.4)], ids=["plain", "template"])
+def test_maps_beside_a_surface_leave_no_empty_cell_on_a_narrow_slide(size):
+    step = Step("", towers(3, "x*y", 2), ("3d", "2d"))
+    _, maps, _ = finish(step_figures(step, replace(OPTIONS, size=size)))
+    assert (len(maps.plots), maps.columns) == (3, 1)
+
+
+def test_a_diagram_that_gains_neurons_fills_its_room_in_every_frame():
+    few, many = (figures(Step("", towers(count), ("network",)))[0] for count in (2, 6))
+    fixed = ranges.Ranges(LIGHT)
+    fixed.apply(many)
+    (shown,) = fixed.apply(few)
+    assert (shown.x, shown.y) == (few[0].x, few[0].y) != (many[0].x, many[0].y)
+
+
 def test_five_towers_and_fifty_share_their_axes_and_one_legend():
     alone, (few, many) = figures(side_by_side(towers(5), towers(50)))
     assert alone[1].plots[1].y.range[1] < alone[0].plots[1].y.range[1] / 3

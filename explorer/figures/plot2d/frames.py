@@ -80,8 +80,9 @@ def _grid(figure: Plots, theme: Theme, box: Rect, size: float) -> list[PlotFrame
     widest = max(_widest_label(_axis_ticks(plot.y, 8), size) for plot in figure.plots)
     apart = any(plot.y != row[0].y for row in rows for plot in row)
     square = figure.plots[0].square
-    least = 2 if len(rows) == 1 or square or width < 30 * size else 4
-    left = pad + line + size * (0.5 + max(np.ceil(widest / size), least))
+    least = 2 if len(rows) == 1 or width < 30 * size else 4
+    # A map's axis is an input's, whose labels stay as they are.
+    left = pad + line + 0.5 * size + (widest if square else size * max(np.ceil(widest / size), least))
     bars = [
         max(_bar_width(plot, size) for plot in figure.plots[k :: figure.columns]) for k in range(len(rows[0]))
     ]
