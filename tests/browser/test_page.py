@@ -108,6 +108,13 @@ def test_a_3d_plot_turns_by_dragging_and_by_keys(browser, solid, size):
     assert pictures(browser, "main")[0] == surface and not browser.errors
 
 
+def test_a_slider_under_two_rows_of_panels_is_on_the_screen_with_the_first(browser, tmp_path):
+    browser.open(explorer.export_figure(explorer.lesson(4), tmp_path / "rows.html", step=5)[0], (1366, 500))
+    browser.of("img", "scrollIntoView()")
+    assert browser.of("figure", "offsetHeight") > 500
+    assert browser.of(".slider", "getBoundingClientRect().bottom") <= 500
+
+
 @pytest.mark.parametrize("by", ["src", "srcdoc"])
 def test_it_works_in_a_sandboxed_frame(browser, solid, tmp_path, by):
     """As in a course system, and in a notebook."""

@@ -18,6 +18,7 @@ from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.export import formats
 from explorer.export.request import ExportRequest
+from explorer.export.web import page as web
 from explorer.export.web.sliders import main_slider
 from explorer.targets.formula import Formula
 from explorer.work import finish
@@ -134,8 +135,76 @@ def test_a_task_of_training_gets_a_slider_of_epochs():
         explorer.max_error(scene.network, scene.target.text, scene.domain)
         for scene in (slider.scenes[0], slider.scenes[-1])
     )
-    assert slider.texts[:3] == ["0", "1", "2"] and slider.scenes[0] is step.scene
+    assert slider.texts[:3] == ["0", "1", "2"] and slider.scenes[0].model is step.scene.model
     assert last < 0.1 < first
+
+
+def test_each_epoch_is_a_dot_on_the_whole_loss_curve():
+    slider = finish(main_slider(explorer.lesson(3).steps[7], guided=True))
+    curves = [scene.training.losses for scene in slider.scenes]
+    assert [str(each.at) for each in curves] == slider.texts
+    assert {each.points[-1][0] for each in curves} == {int(slider.texts[-1])}
+
+
+def wrong_rows(scene):
+    return int(((scene.network(scene.samples.points) > 0.5) != (scene.samples.values > 0.5)).sum())
+
+
+@pytest.mark.parametrize(
+    ("lesson", "number", "last", "solved"),
+    [(1, 3, "b", True), (1, 8, "converged", True), (2, 2, "cycle", False), (3, 7, "sigmoid", True)],
+)
+def test_a_slider_stands_in_for_a_tick_box_a_list_or_the_perceptron_rule(lesson, number, last, solved):
+    slider = finish(main_slider(explorer.lesson(lesson).steps[number - 1], guided=True))
+    assert slider.texts[-1] == last and (wrong_rows(slider.scenes[-1]) == 0) == solved
+
+
+def test_a_slider_draws_new_wells_for_the_same_network():
+    own, *others = finish(main_slider(explorer.lesson(7).steps[9], guided=True)).scenes
+    assert len({scene.target.seed for scene in (own, *others)}) == 5 and not wrong_rows(own)
+    assert all(wrong_rows(scene) and scene.network == own.network for scene in others)
+
+
+def test_a_boundary_stays_in_sight_for_most_of_its_slider():
+    scenes = finish(main_slider(explorer.lesson(7).steps[1], guided=True)).scenes
+    cuts = [len(set((scene.network(scene.samples.points) > 0.5).flat)) == 2 for scene in scenes]
+    assert sum(cuts) > len(cuts) / 2
+
+
+def test_a_slider_does_the_two_parts_of_a_task_in_turn():
+    slider = finish(main_slider(explorer.lesson(6).steps[7], guided=True))
+    assert slider.label == "Weight h₆ → out, then Weight h₇ → out"
+    right_and_top = [(1.5, -0.25), (-0.25, 1.5)]
+    for text, heights in {"0, 0": (1, 1), "−1, 0": (0, 1), "−1, −1": (0, 0)}.items():
+        network = slider.scenes[slider.texts.index(text)].network
+        assert network(right_and_top).ravel() == pytest.approx(heights, abs=0.01)
+
+
+@pytest.mark.slow
+def test_the_candidates_plot_opens_with_their_scores():
+    slider = finish(main_slider(explorer.lesson(12).steps[2], guided=True))
+    assert slider.scenes[slider.start].training.growth.scores
+
+
+@pytest.mark.slow
+def test_a_task_that_ends_with_turning_a_figure_is_marked_as_done(tmp_path):
+    explorer.export_figure(explorer.lesson(1), tmp_path / "cube.html", step=4)
+    texts = Parsed((tmp_path / "cube.html").read_text("utf-8")).texts
+    assert "✓ Done." in texts and web.PREFACE in texts
+
+
+@pytest.mark.slow
+def test_room_that_later_steps_leave_goes_to_turning_an_earlier_one(tmp_path, monkeypatch):
+    def turning(*steps):
+        (image,) = page_of(tmp_path, *steps).all("img")
+        return [len(row) > 1 for row in json.loads(image["data-pictures"])]
+
+    hill = Scene(Formula("x y"), ((0.0, 1.0),) * 2, Model(Towers(2)))
+    step = Step("", hill, ("3d",), sweep="count=2:3")
+    monkeypatch.setattr(web, "PICTURE_BYTES", 0)
+    assert turning(step) == [True, False]
+    monkeypatch.setattr(web, "PICTURE_BYTES", 3 * (tmp_path / "talk.html").stat().st_size)
+    assert turning(step, *[WORDS] * 5) == [True, True]
 
 
 @pytest.mark.slow

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from hashlib import sha256
 from html import escape
 from itertools import groupby
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -17,17 +17,23 @@ from explorer.errors import InputError
 from explorer.export.request import ExportRequest, chosen_steps
 from explorer.export.slides import paragraphs
 from explorer.export.web.markup import Markup
-from explorer.export.web.pictures import ANGLES, Frame, Tile, draw_frames
+from explorer.export.web.pictures import ANGLES, Frame, Tile, Turn, draw_frames, size_of
 from explorer.export.web.sliders import Slider, main_slider
 from explorer.figures.text.unicode_maths import plain
 from explorer.figures.themes import THEMES
 from explorer.processes import ProcessPool
 from explorer.resources import RESOURCES
 from explorer.topics.live_numbers import QUOTE, fill_citations
-from explorer.work import Work, as_part, held_at
+from explorer.work import Work, held_at, within
 
 PICTURE_BYTES = 6_500_000
 """What the pictures aim to fit in. As text they take a third more, and a lesson is to stay under 10 MB."""
+FIRST_SHARE = 0.8
+"""Of the work, before further turns of the 3-D plots are drawn."""
+PREFACE = (
+    "This lesson was written for the nn-explorer app. On this page, one slider under a figure takes the "
+    "place of the app’s buttons, boxes and purple handles."
+)
 READINGS = {
     "worst": ("Worst error", ("error",)),
     "wrong": ("Wrong", ("wrong",)),
@@ -45,22 +51,31 @@ def web_page(document: Document, request: ExportRequest) -> Work[str]:
     chosen = chosen_steps(document, request.step) or range(len(every))
     every = yield from held_at(0.0, fill_citations(every, chosen))
     steps = [replace(every[k], sweep=request.sweep or every[k].sweep) for k in chosen]
-    page, sections = _Page(document.guided), []
+    drawn, turns = list[tuple[Step, Slider, list[Tile], list[Frame]]](), list[Turn]()
     with ProcessPool() as pool:
         for index, step in enumerate(steps):
+            start, stop = (FIRST_SHARE * k / len(steps) for k in (index, index + 1))
             try:
                 choosing = main_slider(step, document.guided, request.frames)
-                slider = yield from held_at(index / len(steps), choosing)
-                room = (PICTURE_BYTES - sum(map(len, page.pictures))) / (len(steps) - index)
-                drawing = draw_frames(step, slider, list(_texts(step, slider)), options, room, pool)
-                tiles, frames = yield from as_part(drawing, index, len(steps))
+                slider = yield from held_at(start, choosing)
+                drawing = draw_frames(step, slider, list(_texts(step, slider)), options, pool)
+                tiles, frames, more = yield from within(start, stop, drawing)
             except InputError as error:
                 place = f"In step {chosen[index] + 1}: " if document.steps else ""
                 raise InputError(f"{place}{error}") from error
-            sections.append(page.section(index + 1, len(steps), step, slider, tiles, frames))
+            drawn.append((step, slider, tiles, frames))
+            turns += more
+        # No step turns at a third value before every step turns at a second.
+        for index, turn in enumerate(sorted(turns, key=attrgetter("rank"))):
+            if size_of([tile for _, _, tiles, _ in drawn for tile in tiles]) + turn.size < PICTURE_BYTES:
+                start, stop = (FIRST_SHARE + (1 - FIRST_SHARE) * k / len(turns) for k in (index, index + 1))
+                yield from within(start, stop, turn.draw())
+    page = _Page(document.guided)
+    sections = [page.section(number, len(steps), *each) for number, each in enumerate(drawn, 1)]
     title = options.title or document.title
     opens = steps[0].kind == "title" and not options.title
-    heading = f"<header><h1>{page.markup.html(title)}</h1></header>" if title and not opens else ""
+    preface = f'<p class="aside">{PREFACE}</p>' * document.guided
+    heading = f"<header><h1>{page.markup.html(title)}</h1>{preface}</header>" if title and not opens else ""
     body = f"<main>{heading}{''.join(sections)}</main>{page.markup.definitions()}{page.spare_pictures()}"
     name = plain(title or steps[0].name) or "A neural network"
     return _html(name, body, options.theme, "".join(page.rules), _resource("page.js"))
@@ -186,10 +201,13 @@ class _Page:
                 for label, text in _readings(step, slider).items()
                 if text[2:-2] in frames[slider.start].numbers
             )
+            # Room for the longest value keeps the slider still while it is dragged.
+            self.rules.append(f"#s{number}+.value{{min-width:{max(map(len, slider.texts))}ch}}")
             controls = _slider_html(number, slider, readings) + _turning_hint(slider, tiles)
             parts.append(f"<figure>{panels}{controls}</figure>")
         task = [f'<p><strong class="try">Try:</strong> {say(step.task, True)}</p>'] if step.task else []
-        if slider.stands_in and len(frames) > 1:
+        some = any(any(frame.met) for frame in frames) and len(frames) > 1
+        if slider.stands_in and some:
             task.append(f'<p class="aside">On this page, use the slider “{escape(slider.label)}”.</p>')
         reached = [frame for frame in frames if frame.met and all(frame.met)]
         # The parts of a task may be met one after another, at different values.
@@ -201,8 +219,7 @@ class _Page:
                 )
             )
             task.append(f'<div role="status">{done}</div>')
-        elif not possible and not (any(tile.turns for tile in tiles) and "camera" in " ".join(step.checks)):
-            some = any(any(frame.met) for frame in frames) and len(frames) > 1
+        elif not possible:
             task.append(
                 f'<p class="aside">{"Part of this" if some else "This"} task needs the nn-explorer app. '
                 f"{'Here, think it through and then read the answer.' * bool(step.answer)}</p>"
@@ -268,9 +285,10 @@ def _turning_hint(slider: Slider, tiles: Sequence[Tile]) -> str:
         return ""
     hint = "Drag the 3-D plot sideways to turn it."
     if len(turning) < len(slider.scenes):
-        *others, last = (slider.texts[value] for value in turning)
+        texts = [slider.texts[value] for value in turning]
+        *others, last = (f"({text})" if ", " in text else text for text in texts)
         values = f"the nearest of {', '.join(others)} and {last}" if others else last
-        hint += f" The slider then goes to {values}."
+        hint += f" That moves the slider to {values}."
     return f'<figcaption class="aside" hidden>{escape(hint)}</figcaption>'
 
 

@@ -5,8 +5,9 @@ Each panel is a picture of its own. So panels can stack on a phone, and only 3-D
 
 import dataclasses
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from io import BytesIO
 from typing import NamedTuple
 
@@ -86,22 +87,33 @@ class Frame(NamedTuple):
     """Whether each check holds."""
 
 
+class Turn(NamedTuple):
+    """A step's 3-D panels from all around, at one more value of its slider. It is not yet drawn."""
+
+    rank: int
+    """How many of the step's values are of more interest."""
+    size: int
+    """In bytes, roughly."""
+    draw: Callable[[], Work[None]]
+
+
 def draw_frames(
     step: Step,
     slider: Slider,
     texts: Sequence[str],
     options: ExportOptions,
-    room: float,
     pool: ProcessPool,
-) -> Work[tuple[list[Tile], list[Frame]]]:
+) -> Work[tuple[list[Tile], list[Frame], list[Turn]]]:
     """Draws the panels on axes that stand still, and finds the numbers that the texts quote.
 
-    3-D panels turn at the step's own value, and at others while the pictures fit in `room` bytes.
+    3-D panels turn at the step's own value. It also gives the turns to add if the page has room for them.
     """
     tiles = (yield from _tiles(step, options)) if step.kind == "figure" else []
     quotes = dict.fromkeys(quote for text in texts for quote in QUOTE.findall(text))
     # The search for the worst error costs more than a picture, and only adds a ring to it.
     searched = len(slider.scenes) == 1 or bool(re.search(r"\b(worst|wrong)\b", " ".join(texts)))
+    # The reader can turn a figure at any time, so that part of a task is not looked for.
+    checks = [check for check in step.checks if not re.search(r"view\.camera(\.azimuth|\}\})", check)]
 
     def compute(scene: Scene) -> Work[tuple[list[list[Figure]], Frame]]:
         search = ErrorSearch(scene.plotted if searched or scene.samples else replace(scene, target=None))
@@ -111,7 +123,7 @@ def draw_frames(
         for quote in quotes:
             if (number := (yield from fill_numbers(typed := "{{" + quote + "}}", scene))) != typed:
                 numbers[quote] = number
-        for check in step.checks:
+        for check in checks:
             met.append((yield from is_met(check, scene, step.scene)))
         return drawn, Frame(numbers, tuple(met))
 
@@ -138,14 +150,19 @@ def draw_frames(
         return pool.map(_picture, jobs, keep)
 
     yield from within(0.4, 0.7, render([(k, v, 0) for k in range(len(tiles)) for v in range(len(frames))]))
-    solid, turned = [k for k, tile in enumerate(tiles) if tile.turns], list[int]()
-    room -= sum(map(len, {each.webp for tile in tiles for each in tile.pictures.values()}))
-    for value in _by_interest(slider, frames)[:MOST_TURNS]:
-        room -= (ANGLES - 1) * sum(len(tiles[k].pictures[value, 0].webp) for k in solid)
-        if room > 0 or not turned:
-            turned.append(value)
-    yield from within(0.7, 1, render([(k, v, a) for k in solid for v in turned for a in range(1, ANGLES)]))
-    return tiles, frames
+    solid, turns = [k for k, tile in enumerate(tiles) if tile.turns], list[Turn]()
+    for rank, value in enumerate(_by_interest(slider, frames)[:MOST_TURNS] if solid else ()):
+        views = [(k, value, angle) for k in solid for angle in range(1, ANGLES)]
+        size = sum(len(tiles[k].pictures[value, 0].webp) for k, _, _ in views)
+        turns.append(Turn(rank, size, partial(render, views)))
+    if turns:
+        yield from within(0.7, 1, turns[0].draw())
+    return tiles, frames, turns[1:]
+
+
+def size_of(tiles: Sequence[Tile]) -> int:
+    """The bytes of their distinct pictures."""
+    return sum(map(len, {each.webp for tile in tiles for each in tile.pictures.values()}))
 
 
 def _tiles(step: Step, options: ExportOptions) -> Work[list[Tile]]:
@@ -202,7 +219,8 @@ def _is_squeezed(before: Figure, after: Figure) -> bool:
 def _by_interest(slider: Slider, frames: Sequence[Frame]) -> list[int]:
     """The step's own value, the nearest that does the task, and then whichever is farthest from those."""
     rest = sorted(range(len(frames)), key=lambda k: abs(k - slider.start))
-    chosen = [rest.pop(0), *[k for k in rest if frames[k].met[:1] == (True,)][:1]]
+    rest.sort(key=lambda k: (k != slider.start, -sum(frames[k].met)))
+    chosen = [rest.pop(0), *[k for k in rest if any(frames[k].met)][:1]]
     while rest := [k for k in rest if k not in chosen]:
         chosen.append(max(rest, key=lambda k: min(abs(k - each) for each in chosen)))
     return chosen

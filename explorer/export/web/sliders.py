@@ -4,6 +4,7 @@ import dataclasses
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 from math import ceil, floor
 from typing import NamedTuple
 
@@ -11,14 +12,19 @@ import numpy as np
 from msgspec.structs import replace
 
 from explorer.constructions.parameters import declared
+from explorer.document import logic, tuning
 from explorer.document.document import Step
+from explorer.document.points import resample_data
 from explorer.document.scene import Scene
 from explorer.engine import inspection
-from explorer.engine.runs import TrainingRun
+from explorer.engine.runs import TrainingRun, with_random_weights
 from explorer.engine.sweeps import Sweep, knob_sweep, main_sweep, slice_sweep, sweeps
 from explorer.errors import InputError
 from explorer.figures.ticks import round_step, short
+from explorer.learning.perceptron import perceptron_rule
+from explorer.network.activations import Activation
 from explorer.network.graph import graph
+from explorer.targets.sets import Synthetic
 from explorer.topics.approximation.answers import with_all_answers
 from explorer.topics.cascade.growth import GrowthRun, current
 from explorer.topics.checks import is_met
@@ -29,6 +35,9 @@ MOST_CHOSEN = 30
 """The most values of a lecturer's own sweep, besides the step's, unless more frames are asked for."""
 USUAL = 12
 """About how many values any other slider has."""
+PRESSES = 4
+"""How often a slider presses a button."""
+MOST_CORRECTIONS = 30
 SEARCHED = 41
 """At so many values a slider is tried against a task."""
 EPOCHS = 1, 2, 3, 5, 10, 20, 30, 50, 100, 200, 300, 500, 1000
@@ -57,6 +66,13 @@ class _Control(NamedTuple):
     choices: tuple[str, ...] = ()
     """If it has any, its values are their indices."""
 
+    def text(self, value: float) -> str:
+        if self.choices:
+            return self.choices[int(value)]
+        sweep = self.sweep
+        written = sweep.notation.write(value, abs(sweep.stop - sweep.start))
+        return (written or short(value, 4 if value == sweep.value else 12)) + sweep.unit
+
 
 def still(step: Step) -> Slider:
     return Slider("", ("",), (step.scene,), 0)
@@ -69,6 +85,8 @@ def main_slider(step: Step, guided: bool, frames: int | None = None) -> Work[Sli
         first = next(iter(step.needs), "")
         if current(step.scene) and first in ("Step", "Grow", "Hidden units"):
             return (yield from _growth_slider(step, first))
+        if "The perceptron rule's progress" in step.needs:
+            return _rule_slider(step)
         trains = first == "Train" or (first == "Step" and "Training news" in step.needs)
         return (yield from (_epoch_slider if trains else _task_slider)(step))
     sweep = main_sweep(step)
@@ -89,9 +107,30 @@ def _epoch_slider(step: Step) -> Work[Slider]:
             frame = yield from last_result(run.step())
             if frame.ending or done in EPOCHS:
                 scenes.setdefault(frame.epoch.number, frame.applied(step.scene))
+                losses = frame.losses
             if frame.ending:
                 break
-    return Slider("Epoch", list(map(str, scenes)), list(scenes.values()), 0, stands_in=True)
+    # Each shows the whole curve with a dot at its epoch, as after a rewind. So no plot is nearly empty.
+    drawn = {epoch for epoch, _, _ in losses.points}
+    rewound = [
+        scene.with_training(losses=replace(losses, at=epoch)) if epoch in drawn else scene
+        for epoch, scene in scenes.items()
+    ]
+    return Slider("Epoch", list(map(str, scenes)), rewound, 0, stands_in=True)
+
+
+def _rule_slider(step: Step) -> Slider:
+    """A perceptron after each correction, and once the rule has stopped."""
+    unit, samples = logic.unit_of(step.scene), step.scene.samples
+    if not (unit and samples):
+        return still(step)
+    scenes, texts = [step.scene], ["0"]
+    rule = perceptron_rule(unit.weights, -unit.threshold, samples.points, samples.values)
+    for each in islice(rule, MOST_CORRECTIONS):
+        scene = logic.with_unit(step.scene, logic.ThresholdUnit(each.weights, 0.0 - each.bias))
+        texts.append(each.outcome or str(len(scenes)))
+        scenes.append(scene.with_view(**logic.at_row(scene, each.row)))
+    return Slider("Corrections", texts, scenes, 0, stands_in=True)
 
 
 def _growth_slider(step: Step, control: str) -> Work[Slider]:
@@ -99,7 +138,11 @@ def _growth_slider(step: Step, control: str) -> Work[Slider]:
     run, by_phase = GrowthRun(step.scene), control == "Step"
     own = 0 if by_phase else step.scene.network.hidden_units
     scenes = {own: step.scene}
-    wanted = range(own) if control == "Hidden units" else range(own + 1, own + (5 if by_phase else USUAL))
+    wanted = (
+        range(own)
+        if control == "Hidden units"
+        else range(own + 1, own + (PRESSES + 1 if by_phase else USUAL))
+    )
     for value in wanted:
         frame = yield from last_result(run.step() if by_phase else run.seek(value))
         scenes.setdefault(value if by_phase else frame.moment.network.hidden_units, frame.applied(step.scene))
@@ -107,39 +150,103 @@ def _growth_slider(step: Step, control: str) -> Work[Slider]:
             break
     values, label = sorted(scenes), "Presses of Step" if by_phase else "Hidden units"
     texts = list(map(str, values))
-    return Slider(label, texts, [scenes[k] for k in values], values.index(own), label != control)
+    shown, start = [scenes[k] for k in values], values.index(own)
+    if "candidates" in step.panels:  # Their plot is empty until they have been trained.
+        trained = (k for k, each in enumerate(shown) if each.training.growth and each.training.growth.scores)
+        start = next((k for k in trained if k >= start), start)
+    return Slider(label, texts, shown, start, label != control)
 
 
 def _task_slider(step: Step) -> Work[Slider]:
     """The first control that can do the task's first part, or else the one that the task names first."""
     controls, check = list(_controls(step.scene)), next(iter(step.checks), "")
     need, quotes = next(iter(step.needs), "plot"), QUOTE.findall(check)
-    named = [each for name in step.needs for each in controls if name in each.names]
+    offered = [*controls, *_button_controls(step.scene)]
+    named = [each for name in step.needs for each in offered if name in each.names]
     named = named if named and need in named[0].names else []
     # "Changed" is how a check tells that something has been run, which no slider stands for.
     tried = [*named, *(each for each in controls if each.quote in quotes and " changed" not in check)]
     if "camera.azimuth" in check:  # It is done by turning the figure.
         tried = named
     if need.endswith("plot") and re.search(r"\{\{(output|wrong)", check):  # It is done with handles.
-        tried += [each for each in controls if not step.scene.view.probe or "probe" in each.quote]
+        handles = [each for each in controls if not step.scene.view.probe or "probe" in each.quote]
+        # If any change will do, a bias slides the boundary, where a weight may throw it out of sight.
+        tried += sorted(handles, key=lambda each: " changed" in check and "bias" not in each.quote)
     for control in tried if check else ():
-        if (goal := (yield from _goal(step, control.sweep))) is not None:
+        if (goal := (yield from _goal(step, control.sweep, check, step.scene))) is not None:
+            if control in named and (both := (yield from _two_part_slider(step, control, goal))):
+                return both
             slider = yield from _slider(step, control, _values(control.sweep, goal))
             return slider._replace(stands_in=control.sweep.label not in step.task and control not in named)
-    return (yield from _slider(step, named[0], _values(named[0].sweep, None))) if named else still(step)
+    # The dot is worth moving even if no single slider takes it where the task asks.
+    spare = named or [each for each in controls if "probe" in each.quote and "the dot" in step.task]
+    if not spare:
+        return still(step)
+    slider = yield from _slider(step, spare[0], _values(spare[0].sweep, None))
+    return slider._replace(stands_in=not named)
 
 
-def _goal(step: Step, sweep: Sweep) -> Work[float | None]:
-    """A value that meets the first check: one that the words name, or else the nearest to the step's own."""
+def _two_part_slider(step: Step, first: _Control, goal: float) -> Work[Slider | None]:
+    """If the task goes on to a second control, a slider that moves the first one and then that."""
+    if len(step.checks) != 2:
+        return None
+    way = yield from _way(step, first, goal, step.checks[0], step.scene)
+    end, between = list(way.items())[-1]
+    for second in _controls(between):
+        if second.sweep.label == first.sweep.label or not set(second.names) & set(step.needs):
+            continue
+        if (last := (yield from _goal(step, second.sweep, step.checks[1], between))) is not None:
+            rest = yield from _way(step, second, last, step.checks[1], between)
+            own, *later = rest
+            pairs = [*((x, own) for x in way), *((end, y) for y in later)]
+            return Slider(
+                f"{first.sweep.label}, then {second.sweep.label}",
+                [f"{first.text(x)}, {second.text(y)}" for x, y in pairs],
+                [*way.values(), *(rest[y] for y in later)],
+                0,
+                stands_in=True,
+            )
+    return None
+
+
+def _way(step: Step, control: _Control, goal: float, check: str, scene: Scene) -> Work[dict[float, Scene]]:
+    """A few values from the control's own to a goal that the words name, or else to the last that will do."""
+    sweep, own = control.sweep, control.sweep.value or 0
+    ahead = [x for x in _values(sweep, goal) if (x - own) * (goal - own) > 0]
+    if control.choices:
+        words = re.findall(r"\w+", step.task.lower())
+        ahead = [k for k, name in enumerate(control.choices) if name in words and k != own] or [goal]
+    ahead.sort(key=lambda x: abs(x - own))
+    if goal in _said(step) and not control.choices:
+        ahead = ahead[: ahead.index(goal) + 1]
+    scenes, count = {}, 0
+    for value in ahead:
+        with suppress(InputError):
+            changed = sweep.apply(scene, value)
+            _ = changed.network
+            scenes[value] = changed
+            count = len(scenes) if (yield from is_met(check, changed, step.scene)) else count
+    kept = list(scenes)[:count][:: -max(ceil(2 * count / USUAL), 1)][::-1]
+    return {own: scene} | {value: scenes[value] for value in kept}
+
+
+def _said(step: Step) -> list[float]:
+    """The numbers that are written in the task and its answer."""
     words = re.sub(r"\{\{.*?\}\}", "", f"{step.task} {step.answer}").replace("−", "-")
-    said = [float(each) for each in re.findall(r"(?<![\w.,])-?\d+(?:\.\d+)?", words)]
+    return [float(each) for each in re.findall(r"(?<![\w.,])-?\d+(?:\.\d+)?", words)]
+
+
+def _goal(step: Step, sweep: Sweep, check: str, scene: Scene) -> Work[float | None]:
+    """A value that meets the check: one that the words name, or else the nearest to the scene's own."""
     own = sweep.value or 0
     near = sorted(_round_values(sweep, sweep.start, sweep.stop, SEARCHED), key=lambda x: abs(x - own))
-    for value in dict.fromkeys([*said, *near]):
+    for value in dict.fromkeys([*_said(step), *near]):
         if value != own and sweep.limits[0] <= value <= sweep.limits[1] and not (sweep.whole and value % 1):
             with suppress(InputError):
                 value = int(value) if sweep.whole else value
-                if (yield from is_met(step.checks[0], sweep.apply(step.scene, value), step.scene)):
+                changed = sweep.apply(scene, value)
+                if (yield from is_met(check, changed, step.scene)):
+                    _ = changed.network
                     return value
         yield None
     return None
@@ -193,13 +300,7 @@ def _slider(step: Step, control: _Control, values: Sequence[float]) -> Work[Slid
         yield None
     if len(scenes) < 2 or own not in scenes:
         return still(step)
-    span = abs(sweep.stop - sweep.start)
-    texts = [
-        control.choices[int(x)]
-        if control.choices
-        else (sweep.notation.write(x, span) or short(x, 4 if x == own else 12)) + sweep.unit
-        for x in scenes
-    ]
+    texts = list(map(control.text, scenes))
     return Slider(sweep.label, texts, list(scenes.values()), list(scenes).index(own))
 
 
@@ -228,6 +329,13 @@ def _recipe_controls(scene: Scene, offered: dict[str, Sweep]) -> Iterator[_Contr
     if error := scene.tolerance or (scene.training.question and scene.training.question.tolerance):
         sweep = Sweep("error", "Error ε", 10 * error, error / 10, Scene.with_tolerance, log=True, value=error)
         yield _Control(dataclasses.replace(sweep, limits=(1e-12, 1e12)), ("Error ε", "Towers for ε"))
+    elif found := scene.training.scaling:
+
+        def count_for(now: Scene, error: float) -> Scene:
+            return now.with_training(scaling=replace(found, tolerance=error))
+
+        sweep = Sweep("ε", "Towers for ε", 1, 0.01, count_for, log=True, value=found.tolerance)
+        yield _Control(dataclasses.replace(sweep, limits=(1e-6, 1)), (sweep.label,))
     if not recipe:
         return
     for name, (kind, parameter) in declared(type(recipe)).items():
@@ -266,6 +374,38 @@ def _view_controls(scene: Scene) -> Iterator[_Control]:
             yield _Control(sweep, (), f"field view.{name}")
     sweep = _counter("Show gaps", 0, 1, view.show_gaps, lambda now, k: now.with_view(show_gaps=bool(k)))
     yield _Control(sweep, (sweep.label,), choices=("off", "on"))
+
+
+def _button_controls(scene: Scene) -> Iterator[_Control]:
+    """What the window does with a button, a tick box or a list."""
+    settings, data, unit = scene.training.settings, scene.target, logic.unit_of(scene)
+
+    def randomise(now: Scene, presses: float) -> Scene:
+        seed = settings.seed + int(presses) - 1
+        return with_random_weights(now.with_training(settings=replace(settings, seed=seed)))
+
+    yield _Control(_counter("Presses of Re-initialise", 0, PRESSES, 0, randomise), ("Re-initialise",))
+    if isinstance(data, Synthetic):
+
+        def draw(now: Scene, presses: float) -> Scene:
+            return resample_data(now, data.noise, data.seed + int(presses))
+
+        yield _Control(_counter("Presses of Draw again", 0, PRESSES, 0, draw), ("Draw again",))
+    if unit and (unit.weights == 1).all():
+
+        def inhibit(now: Scene, k: float) -> Scene:
+            signs = np.where(np.arange(len(unit.weights)) == k - 1, -1, 1)
+            return logic.with_unit(now, logic.ThresholdUnit(signs, unit.threshold).as_mcculloch_pitts())
+
+        sweep = _counter("Inhibitory input", 0, len(unit.weights), 0, inhibit)
+        yield _Control(sweep, ("Inhibitory inputs",), choices=("none", *scene.names))
+    if len(chosen := scene.selected) == 1 and not scene.model.recipe:
+        names = tuple(dict.fromkeys([graph(scene.network).activation(chosen[0]).name, "step", "sigmoid"]))
+
+        def activate(now: Scene, k: float) -> Scene:
+            return tuning.with_activation(now, chosen, Activation(names[int(k)]))
+
+        yield _Control(_counter("Activation", 0, len(names) - 1, 0, activate), ("Activation",), choices=names)
 
 
 def _parameter_controls(scene: Scene) -> Iterator[_Control]:
