@@ -134,7 +134,7 @@ def parse_sweep(text: str, scene: Scene) -> Sweep:
 
 
 def main_sweep(step: Step) -> Sweep | None:
-    """The step's `sweep`, or else its first live slider, or else the first slider of its scene.
+    """The step's `sweep`, its first live slider, the slider that its task names, or else its scene's first.
 
     Scenes side by side have none by default, since it would move only one of them. Nor is a turn of the
     camera a default. Raises InputError if the scene has lost the slider that was chosen.
@@ -143,8 +143,8 @@ def main_sweep(step: Step) -> Sweep | None:
         return None
     if chosen := step.sweep or next(iter(step.sliders), ""):
         return parse_sweep(chosen, step.scene)
-    usual = () if step.beside else sweeps(step.scene).values()
-    return next((sweep for sweep in usual if not sweep.cyclic), None)
+    usual = [] if step.beside else [sweep for sweep in sweeps(step.scene).values() if not sweep.cyclic]
+    return max(usual, key=lambda sweep: sweep.label in step.task, default=None)
 
 
 def readable_sweeps(texts: Iterable[str], scene: Scene) -> dict[str, Sweep]:

@@ -103,6 +103,7 @@ def test_a_steps_main_sweep_is_the_lecturers_choice_or_else_the_scenes_first():
     live = replace(step, sliders=("steepness=2:50", "count=1:9"))
     assert (main_sweep(live).name, main_sweep(live).stop) == ("steepness", 50)
     assert main_sweep(replace(live, sweep="count=3:5")).values == [3, 4, 5]
+    assert main_sweep(replace(step, task="Drag Steepness, and watch the towers.")).name == "steepness"
     assert main_sweep(replace(live, kind="title")) is None
     assert main_sweep(replace(step, beside=(LabelledScene(label="Again", scene=TOWERS),))) is None
     wide = by_hand((np.ones((2, 40)), np.zeros(40), "relu"), (np.ones((40, 1)), [0], "identity"))
