@@ -17,6 +17,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QLineEdit, QMessageBox
 
 from explorer.ui.app import open_window
 from explorer.ui.commands import iter_commands
+from explorer.ui.teaching.talk.slide_form import SlideForm
 from explorer.ui.window import MainWindow
 
 ROOT = Path(__file__).parents[1]
@@ -25,6 +26,8 @@ sys.path.insert(0, str(ROOT))
 from tests.display import virtual_display  # noqa: E402
 from tests.ui import driver  # noqa: E402
 from tests.ui.driver import CTRL, LEFT, dialog, enter, find, press, settle, wait_for  # noqa: E402
+from tests.ui.test_slides import tap, tick  # noqa: E402
+from tests.ui.test_talk import choose  # noqa: E402
 
 IMAGES = ROOT / "docs" / "images"
 SIZE = 1366, 768
@@ -67,6 +70,16 @@ def lecturer(window: MainWindow) -> Iterator[str]:
     press(window, Qt.Key.Key_M, CTRL)
     write(window, "Step title", "Five towers")
     write(window, "Step caption", "With {{towers}} towers, the worst error is {{worst}}.")
+    click(window, "Slide layout…")
+    form = dialog(window, SlideForm)
+    while len(window.talk.steps[0].panels) > 1:
+        tick(form, 1)
+    tap(form, "Show the target’s formula")
+    enter(window, "Towers value", "50")
+    tap(form, "Add from window")
+    yield "layout"
+    form.close()
+    choose(window, 0)
     write(window, "Step task", "Drag Towers until the worst error is below 0.1.")
     click(window, "Answer and checks…")
     write(window, "Done when", "{{worst}} < 0.1")
