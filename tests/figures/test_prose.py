@@ -27,6 +27,18 @@ def test_lines_stay_within_the_width_and_nothing_overlaps(width):
         assert other.part not in (",", ".") or one.y == other.y
 
 
+@pytest.mark.parametrize("before", range(50, 100, 4))
+def test_a_formula_is_broken_only_if_it_would_take_much_of_a_line(before):
+    text = words("a " * (before // 2) + r"$w_1 x^2 + w_2 y^2 + w_3 xy = \theta$.")
+
+    def lines(width):
+        return {
+            run.y for run in wrap_text(text, 16, width, measure).runs if isinstance(run.part, InlineMaths)
+        }
+
+    assert len(lines(800)) == 1 < len(lines(120))
+
+
 def test_a_tall_formula_makes_its_line_taller_and_long_text_shrinks():
     low, tall = (wrap_text(words(rf"a \({x}\)"), 16, 99, measure) for x in ("x", r"\dfrac{a^2}{b_1}"))
     assert tall.height > 1.3 * low.height and len({run.y for run in tall.runs}) == 1

@@ -3,7 +3,7 @@ r"""Reads and wraps text with markup: $LaTeX$ or \(LaTeX\), **bold** and *italic
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -21,6 +21,8 @@ LONGEST, MOST_LATEX, DEEPEST = 4000, 1200, 5
 _BEARING, _GLUE, _CLEARANCE = 0.04, 0.25, 0.1
 _SHORT = 10
 """A formula that is narrower, in sizes of the type, is never broken."""
+_UNBROKEN = 0.4
+"""Nor is one that takes up to this share of a line: it goes to the next line whole."""
 _FORMULA = re.compile(
     r"""\\\( (?P<round> (?:(?!\\\().){1,300}? ) \\\)
     | \\\[ (?P<square> (?:(?!\\\[).){1,300}? ) \\\]
@@ -183,17 +185,17 @@ def wrap_text(text: Sequence[Word], size: float, width: float, measure: Measure)
     """Fills lines from the left. A word that is wider than a line is set smaller."""
     lines: list[list[TextRun]] = [[]] if text else []
     x = 0.0
-    for before, parts in text:
-        widths = [
-            measure(part, bold) if isinstance(part, str) else part.right - part.left + 2 * _BEARING
-            for part, bold, _ in parts
-        ]
+    for index, (before, parts) in enumerate(text):
+        widths = _widths(parts, measure)
         own = min(size, max(width, 1) / max(sum(widths), 1e-9))
         if before:
             x += size * measure(" ", False)
-        elif x and isinstance(parts[0].content, InlineMaths):
+        elif x and _continues_formula(text[index]):
             x += size * _GLUE
-        if breaks := before.count("\n") or int(bool(lines[-1]) and x + own * sum(widths) > width):
+        terms = takewhile(_continues_formula, (text[later] for later in range(index + 1, len(text))))
+        whole = size * (sum(widths) + sum(_GLUE + sum(_widths(term.parts, measure)) for term in terms))
+        needed = whole if before and whole <= _UNBROKEN * width else own * sum(widths)
+        if breaks := before.count("\n") or int(bool(lines[-1]) and x + needed > width):
             lines += [[] for _ in range(breaks)]
             x = 0
         for (part, bold, italic), extent in zip(parts, widths, strict=True):
@@ -209,6 +211,17 @@ def wrap_text(text: Sequence[Word], size: float, width: float, measure: Measure)
         runs += [run._replace(y=y) for run in line]
         y += size * max([DROP, *(-part.bottom for part in tall)])
     return TextBlock(tuple(runs), size, y)
+
+
+def _widths(parts: Sequence[WordPart], measure: Measure) -> list[float]:
+    return [
+        measure(part, bold) if isinstance(part, str) else part.right - part.left + 2 * _BEARING
+        for part, bold, _ in parts
+    ]
+
+
+def _continues_formula(word: Word) -> bool:
+    return not word.before and isinstance(word.parts[0].content, InlineMaths)
 
 
 def join_words(runs: Sequence[TextRun], measure: Measure) -> list[TextRun]:
