@@ -2,7 +2,12 @@ from PySide6.QtCore import QPoint, QPointF
 from PySide6.QtTest import QTest
 
 from explorer.figures.marks import Text
+from explorer.figures.text.metrics import bounds
+from explorer.figures.themes import LIGHT
+from explorer.topics.registry import draw_view
 from explorer.ui.topics.logic.function_gallery import FunctionsPanel
+from explorer.work import finish
+from tests.export.test_render import XOR
 from tests.ui.driver import LEFT, drag, settle
 
 
@@ -23,3 +28,9 @@ def test_a_click_in_the_gallery_sets_the_target(window):
         QTest.mouseClick(panel.view, LEFT, pos=tile(column))
         settle(window)
         assert window.workspace.scene.target.column == column and panel.isVisible()
+
+
+def test_the_gallerys_words_can_be_read_on_half_a_slide():
+    figure = finish(draw_view("functions", XOR, LIGHT, (520, 400)))
+    words, zoom = [mark for mark in figure.marks if isinstance(mark, Text)], 520 / (figure.x[1] - figure.x[0])
+    assert all(word.size * zoom > 12 and bounds(word).right < figure.x[1] for word in words)

@@ -16,6 +16,7 @@ from explorer.targets.truth import TruthTable
 
 CELL, GAP, HEADING, MARGIN = 40, 3, 36, 10
 COLUMNS = 16, 20, 26, 32, 37
+LEGEND_WIDTH = 560
 LARGEST = 1.8
 """The most by which the squares are magnified, to fill their row."""
 _AXES = {2: np.array([(20, 0), (0, -20)]), 3: np.array([(19, 0), (0, -19), (7.5, -6.5)])}
@@ -31,6 +32,8 @@ class Shelf:
     top: float
     columns: int
     scale: float = 1
+    growth: float = 1
+    """How much its words are enlarged, to be read when the gallery is shrunk."""
 
     @property
     def cell(self) -> float:
@@ -41,7 +44,9 @@ class Shelf:
     def corners(self) -> Floats:
         """Each tile's top left."""
         rows, columns = np.divmod(np.arange(len(self.separable)), self.columns)
-        return np.column_stack([columns * self.cell, self.top + HEADING + rows * self.cell]).astype(float)
+        return np.column_stack(
+            [columns * self.cell, self.top + HEADING * self.growth + rows * self.cell]
+        ).astype(float)
 
     def table_at(self, point: Point) -> TruthTable | None:
         offsets = np.array(point) - self.corners + GAP / 2
@@ -56,15 +61,18 @@ def table_by_number(inputs: int, number: int) -> TruthTable:
 def lay_out_shelves(two: Bools, three: Bools, size: tuple[int, int]) -> tuple[Shelf, Shelf]:
     """Places the functions of two inputs and of three, in as many columns as suit the room."""
     columns = min(COLUMNS, key=lambda n: max(n / size[0], (ceil(len(three) / n) + 4.5) / size[1]))
-    squares = Shelf(2, two, 0, columns, min(columns / len(two), LARGEST))
-    return squares, Shelf(3, three, HEADING + squares.cell + MARGIN / 2, columns)
+    # The legend must still fit under the tiles.
+    growth = max(1, columns * CELL / max(1.1 * size[0], LEGEND_WIDTH))
+    squares = Shelf(2, two, 0, columns, min(columns / len(two), LARGEST), growth)
+    return squares, Shelf(3, three, HEADING * growth + squares.cell + MARGIN / 2, columns, growth=growth)
 
 
 def gallery_drawing(shelves: tuple[Shelf, ...], chosen: TruthTable | None, theme: Theme) -> Drawing:
     marks = [mark for shelf in shelves for mark in _shelf_marks(shelf, chosen, theme)]
     right, bottom = shelves[-1].corners.max(axis=0) + CELL
-    marks += _legend_marks(bottom + HEADING / 2, theme)
-    return Drawing(tuple(marks), (-MARGIN, right - GAP + MARGIN), (0, bottom + HEADING))
+    growth = shelves[-1].growth
+    marks += _legend_marks(bottom + HEADING * growth / 2, growth, theme)
+    return Drawing(tuple(marks), (-MARGIN, right - GAP + MARGIN), (0, bottom + HEADING * growth))
 
 
 def _shelf_marks(shelf: Shelf, chosen: TruthTable | None, theme: Theme) -> list[Mark]:
@@ -76,7 +84,7 @@ def _shelf_marks(shelf: Shelf, chosen: TruthTable | None, theme: Theme) -> list[
     edges = np.argwhere(np.triu((bits[:, None] != bits).sum(axis=2) == 1))
     title = f"{'Two' if inputs == 2 else 'Three'} inputs: one unit can do {can.sum()} of the {count}"
     marks: list[Mark] = [
-        Text((0, shelf.top + HEADING - 6), title, theme.ink, 18, (0, 1), bold=True),
+        Text((0, shelf.corners[0, 1] - 6), title, theme.ink, 18 * shelf.growth, (0, 1), bold=True),
         Polygons(tiles[can, :4], _tint(theme)),
         Curve(strokes(tiles[~can]), theme.rule, 0.8),
         Curve(strokes(places[:, edges].reshape(-1, 2, 2)), theme.fade(theme.muted, 0.7), 0.7),
@@ -87,12 +95,12 @@ def _shelf_marks(shelf: Shelf, chosen: TruthTable | None, theme: Theme) -> list[
     return marks
 
 
-def _legend_marks(y: float, theme: Theme) -> list[Mark]:
+def _legend_marks(y: float, growth: float, theme: Theme) -> list[Mark]:
     words = {16: "true", 82: "false", 166: "separable", 262: "first input across, second up, third back"}
     return [
-        *_corner_marks(np.array([(6, y)]), np.array([(72, y)]), theme),
-        Polygons(np.array([(142, y - 9) + 18 * UNIT_SQUARE[:4]]), _tint(theme)),
-        *(Text((x, y), word, theme.muted, 15, (0, 0.5)) for x, word in words.items()),
+        *_corner_marks(np.array([(6 * growth, y)]), np.array([(72 * growth, y)]), theme, growth),
+        Polygons(np.array([(0, y) + growth * ((142, -9) + 18 * UNIT_SQUARE[:4])]), _tint(theme)),
+        *(Text((x * growth, y), word, theme.muted, 15 * growth, (0, 0.5)) for x, word in words.items()),
     ]
 
 

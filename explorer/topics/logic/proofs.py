@@ -1,5 +1,6 @@
 """The answer to "Can one unit do this?", in lines of plain text."""
 
+import re
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
@@ -26,9 +27,11 @@ def explain_separation(samples: Samples, separation: Separation) -> list[str]:
 
 def proof_figure(lines: Sequence[str], theme: Theme) -> Drawing:
     size, pitch = 15, 26
-    marks = (Text((0, pitch * k), line, theme.ink, size, (0, 0), bold=k == 0) for k, line in enumerate(lines))
-    width = 1.05 * max(width_of(line, size) for line in lines)
-    return Drawing(tuple(marks), (0, width), (0, pitch * len(lines)))
+    # A sentence to a row, since the longest row decides how large the figure can be shown.
+    rows = [row for line in lines for row in re.split(r"(?<=\.) (?=[A-Z])", line)]
+    marks = (Text((0, pitch * k), row, theme.ink, size, (0, 0), bold=k == 0) for k, row in enumerate(rows))
+    width = 1.05 * max(width_of(row, size) for row in rows)
+    return Drawing(tuple(marks), (0, width), (0, pitch * len(rows)))
 
 
 def _explain_witness(samples: Samples, witness: Witness) -> list[str]:
