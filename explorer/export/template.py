@@ -224,7 +224,7 @@ def remove(element: Any) -> None:
 def find_layouts(deck: Any) -> Layouts:
     """Chooses a layout for title slides and one for the rest. The template's own slides break ties."""
     if not (deck.slide_width and deck.slide_height):
-        raise InputError("has no slide size. Set one in Design ▸ Slide Size")
+        raise InputError("has no slide size. Set one with Slide Size, on the Design tab")
     page = Rect(0, 0, deck.slide_width / EMU, deck.slide_height / EMU)
     readers = [
         _LayoutReader(layout, (m, k), page)
@@ -235,7 +235,7 @@ def find_layouts(deck: Any) -> Layouts:
     uses = Counter([*used[1:2], *used[1:]] or used)  # The first slide is a cover, and the second is typical.
     titled = [each for each in readers if each.title is not None]
     if not titled:
-        raise InputError("has no layout with a placeholder for a title. Add one in View ▸ Slide Master")
+        raise InputError("has no layout with a placeholder for a title. Add one in the Slide Master view")
     roomy = [each for each in titled if _area(each.body_box()) > _area(page) / 4]
     if not roomy:
         raise InputError("has no layout with a title and room for a figure. Add a Title and Content layout")

@@ -23,8 +23,8 @@ class Command:
     checked: Callable[[], bool] | None = None
     control: str = ""
     """What it belongs to, of the things that an exercise can lock."""
-    local: bool = False
-    """Whether its keys work only in the widget that binds them, so that boxes and tables keep theirs."""
+    local: str = ""
+    """The title of the one panel in which its keys work, if boxes and tables are to keep theirs."""
 
     def is_enabled(self, workspace: Workspace) -> bool:
         return self.control not in locks.barred_controls(workspace.document) and self.enabled()

@@ -96,6 +96,7 @@ def test_the_list_of_keys(window):
     assert all(keys.values())
     assert keys["Edit ▸ Redo"] == "Ctrl+Shift+Z or Ctrl+Y"
     assert keys["Edit ▸ Wire to…"] == "W in the Network panel"
+    assert keys["Talk ▸ Duplicate step"] == "Ctrl+D in the Steps panel"
 
 
 def test_a_link_goes_to_its_heading_and_back_returns_to_the_same_place(window, pages):

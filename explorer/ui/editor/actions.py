@@ -18,7 +18,7 @@ from explorer.ui.editor.palette import ITEMS, Palette
 from explorer.ui.workspace import Workspace
 
 ARROWS = {"Left": (-1, 0), "Right": (1, 0), "Up": (0, -1), "Down": (0, 1)}
-command = partial(Command, local=True)
+command = partial(Command, local="Network")
 shaping = partial(command, control="structure")
 
 

@@ -67,7 +67,7 @@ class CommandSearch(QDialog):
         for place, command in self._commands:
             keys = QKeySequence.listFromString(command.keys)
             spelled = " or ".join(key.toString(QKeySequence.SequenceFormat.NativeText) for key in keys)
-            where = " in the Network panel" if command.local and command.keys else ""
+            where = f" in the {command.local} panel" if command.local and command.keys else ""
             self._items.append(item := QTreeWidgetItem(self.list, [place, spelled + where]))
             item.setDisabled(not command.is_enabled(workspace))
         self._none = label("No command has all of these words.", "muted")

@@ -39,18 +39,18 @@ class Talk:
             "sliders": Command("Choose s&liders…", "", lambda: self.panel.choose_sliders(), self._editable),
             "arrow-up": Command("Move step &earlier", "", partial(self._move_by, -1), self._editable),
             "arrow-down": Command("Move step l&ater", "", partial(self._move_by, 1), self._editable),
-            "trash-can-outline": Command("&Delete step", "Del", self.delete, self._editable, local=True),
+            "trash-can-outline": Command("&Delete step", "Del", self.delete, self._editable, local="Steps"),
         }
         """By the icon of its button."""
         self.copying = [
-            Command("Cop&y step", "Ctrl+C", lambda: self.copy(self._rows()), self._any, local=True),
+            Command("Cop&y step", "Ctrl+C", lambda: self.copy(self._rows()), self._any, local="Steps"),
             Command("C&opy all steps", "", lambda: self.copy(range(len(self.steps))), self._any),
         ]
         """The commands that work in a lesson too."""
         self._on_list: list[Entry] = [
             *self.copying,
-            Command("Paste &steps", "Ctrl+V", self.paste, lambda: not window.guided, local=True),
-            Command("Dupl&icate step", "Ctrl+D", self.duplicate, self._editable, local=True),
+            Command("Paste &steps", "Ctrl+V", self.paste, lambda: not window.guided, local="Steps"),
+            Command("Dupl&icate step", "Ctrl+D", self.duplicate, self._editable, local="Steps"),
             None,
             Command("Slide layout…", "", lambda: self.panel.lay_out(), self._editable),
             *self._on_step.values(),
