@@ -10,6 +10,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
 from explorer import api
+from explorer.document.annotations import Annotation
 from explorer.document.building import with_dense
 from explorer.document.document import Document
 from explorer.engine.runs import epochs
@@ -112,6 +113,16 @@ def test_an_undo_or_an_edit_stops_a_run_and_loses_nothing(window, player, reach)
     enter(window, "Held out value", "0.25")
     assert "Stopped" in find(window, "Training news").text() and window.workspace.scene.network is shown
     assert window.workspace.scene.training.settings.held_out == 0.25
+
+
+def test_an_annotation_leaves_a_run_going(window, player, reach):
+    begin(window, learner(method="adam"))
+    tap(window, "Train")
+    reach(1)
+    label = Annotation("label", "2d", (0.0, 0.0), text="here")
+    window.workspace.edit(replace(window.workspace.scene, annotations=(label,)), window)
+    reach(player.frame.epoch.number + 2)
+    assert player.playing and window.workspace.scene.annotations == (label,)
 
 
 def test_a_run_is_autosaved_and_stands_still_when_the_window_is_closed(window, player, reach, tmp_path):

@@ -33,7 +33,7 @@ class RunPlayer(Player, Generic[F]):
     idle_factor = 2
 
     def __init__(self, workspace: Workspace, begin: Callable[[Scene], PlayableRun[F]]) -> None:
-        super().__init__(workspace, None, lambda: _all_but_view(workspace.scene), FRAME_MS)
+        super().__init__(workspace, None, lambda: _what_a_run_reads(workspace.scene), FRAME_MS)
         self._begin = begin
         self.frame: F | None = None
         """The moment on show, for as long as its run can go on."""
@@ -221,5 +221,5 @@ def training_player(workspace: Workspace) -> TrainingPlayer:
     return workspace.findChild(TrainingPlayer) or TrainingPlayer(workspace)
 
 
-def _all_but_view(scene: Scene) -> list[object]:
-    return [getattr(scene, name) for name in scene.__struct_fields__ if name != "view"]
+def _what_a_run_reads(scene: Scene) -> list[object]:
+    return [getattr(scene, name) for name in scene.__struct_fields__ if name not in ("view", "annotations")]
