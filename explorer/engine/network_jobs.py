@@ -7,8 +7,14 @@ import numpy as np
 
 from explorer.engine.jobs import Request, Result, Results
 from explorer.errors import InputError
-from explorer.figures.diagram.drawing import diagram, fitted_layout, legible_growth, lit_neurons
-from explorer.figures.diagram.layout import lay_out
+from explorer.figures.diagram.drawing import (
+    diagram,
+    fitting_stretch,
+    legible_growth,
+    lit_neurons,
+    with_room_for_annotations,
+)
+from explorer.figures.diagram.layout import Stretch, lay_out
 from explorer.figures.text.equation_layout import lay_out_equations
 from explorer.figures.text.equations import system
 
@@ -23,11 +29,20 @@ def diagram_job(request: Request, kept: Collection[int] = (), active: Collection
     yield Result(request, diagram(context, layout, active), detail=layout)
 
 
-def fitted_diagram_job(request: Request, active: Collection[int] = ()) -> Results:
-    """Draws the diagram for those who cannot zoom: it fills its room, and has only words that can be read."""
+def fitted_diagram_job(
+    request: Request, active: Collection[int] = (), stretch: Stretch | None = None
+) -> Results:
+    """Draws the diagram for those who cannot zoom: it fills its room, and has only words that can be read.
+
+    A `stretch` that is given is kept, so that the other neurons stay still while one is dragged.
+    """
     context = request.context
-    layout = fitted_layout(context, lay_out(context.scene, lit_neurons(context)))
-    yield Result(request, diagram(context, layout, active, legible_growth(context, layout)), detail=layout)
+    lit = lit_neurons(context)
+    stretch = stretch or fitting_stretch(context, lay_out(context.scene, lit))
+    layout = lay_out(context.scene, lit, stretch=stretch)
+    growth = legible_growth(context, layout)
+    drawing = with_room_for_annotations(diagram(context, layout, active, growth), context.scene, growth)
+    yield Result(request, drawing, detail=layout)
 
 
 def equations_job(request: Request) -> Results:

@@ -4,10 +4,13 @@ from itertools import combinations, pairwise
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
+from explorer.document.annotations import Annotation
 from explorer.document.model import Model
 from explorer.document.scene import Scene
-from explorer.figures.marks import Text
+from explorer.figures.diagram.layout import HALF
+from explorer.figures.marks import Rect, Text
 from explorer.figures.text.metrics import bounds
 from explorer.figures.themes import LIGHT
 from explorer.network.network import Network
@@ -17,11 +20,14 @@ from explorer.work import finish
 HALF_SLIDE = (480, 430)
 
 
-def drawn(sizes, room):
+def dense(sizes):
     random = np.random.default_rng(0)
     layers = [(random.normal(size=(a, b)), random.normal(size=b), "relu") for a, b in pairwise(sizes)]
-    scene = Scene(None, ((-1.0, 1.0),) * sizes[0], Model(network=Network.from_layers(layers)))
-    figure = finish(draw_view("network", scene, LIGHT, room))
+    return Scene(None, ((-1.0, 1.0),) * sizes[0], Model(network=Network.from_layers(layers)))
+
+
+def drawn(sizes, room):
+    figure = finish(draw_view("network", dense(sizes), LIGHT, room))
     shares = np.ptp([figure.x, figure.y], axis=1) / room
     return [mark for mark in figure.marks if isinstance(mark, Text)], 1 / shares.max(), shares / shares.max()
 
@@ -40,3 +46,20 @@ def test_a_deep_network_gives_up_the_names_of_its_units():
     texts = [word.text for word in words]
     assert "h₁" not in texts and {"x", "out"} <= set(texts) and texts.count("8") == 16
     assert min(word.size for word in words) * zoom > 8
+
+
+@pytest.mark.parametrize("height", range(420, 700, 40))
+def test_no_name_touches_a_neuron_of_a_tall_layer(height):
+    figure = finish(draw_view("network", dense((1, 10, 1)), LIGHT, (480, height)))
+    names = [mark for mark in figure.marks if isinstance(mark, Text) and mark.text.startswith("h")]
+    squares = [Rect(x - HALF, y - HALF, x + HALF, y + HALF) for _, (x, y) in figure.nodes]
+    assert len(names) == 10
+    assert not any(bounds(name).meets(square) for name in names for square in squares)
+
+
+def test_it_makes_room_for_a_label_that_was_put_above_it():
+    scene = dense((1, 10, 1))
+    top = int(scene.network.with_role("hidden")[0])
+    label = Annotation("label", "network", (0.0, -150.0), text="first", neuron=top)
+    figure = finish(draw_view("network", replace(scene, annotations=(label,)), LIGHT, HALF_SLIDE))
+    assert figure.y[0] < min(y for _, (_, y) in figure.nodes) - 150 - 10

@@ -21,6 +21,8 @@ from explorer.network import edits
 from explorer.network.activations import Activation
 from explorer.network.groups import Group, Link
 from explorer.network.network import Network
+from explorer.topics.registry import draw_view
+from explorer.work import finish
 
 
 def cascade(units, outputs=1, inputs=2):
@@ -72,3 +74,11 @@ def test_a_long_cascade_keeps_its_words_legible_and_apart(units, inputs):
     assert min(text.size for text in texts) * zoom > 11
     for a, b in combinations(map(bounds, texts), 2):
         assert a.right <= b.left or b.right <= a.left or a.bottom <= b.top or b.bottom <= a.top
+
+
+@pytest.mark.parametrize("room", [(480, 430), (900, 430)])
+@pytest.mark.parametrize("units", [3, 8, 15])
+def test_on_a_slide_it_fills_its_room(units, room):
+    figure = finish(draw_view("network", scene_of(cascade(units)), THEMES["light"], room))
+    shares = np.ptp([figure.x, figure.y], axis=1) / room
+    assert shares.min() > 0.85 * shares.max()

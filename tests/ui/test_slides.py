@@ -6,9 +6,11 @@ from PySide6.QtWidgets import QApplication, QSlider
 
 from explorer.document.document import Document, Step
 from explorer.ui.teaching.talk.slide_form import SlideForm
+from tests.engine.trained import learner
 from tests.export.test_slide_layout import side_by_side, towers
-from tests.ui.driver import CTRL, LEFT, click, dialog, enter, find, pixels, press, settle, wait_for
-from tests.ui.test_talk import key, present, pull
+from tests.figures.test_fitted_diagram import dense
+from tests.ui.driver import CTRL, LEFT, click, dialog, drag, enter, find, pixels, press, settle, wait_for
+from tests.ui.test_talk import key, present, pull, rest
 
 Key = Qt.Key
 
@@ -143,3 +145,30 @@ def test_presented_scenes_keep_the_same_axes_zoom_and_camera(window):
     key(stage, Key.Key_R)
     assert left.camera == right.camera == hills.scene.view.camera
     stage.close()
+
+
+def test_a_neuron_that_is_dragged_on_the_stage_stays_under_the_mouse(window):
+    start(window, Step("Ten units", dense((1, 10, 1)), ("network",)))
+    stage = present(window)
+    view = stage.panels["network"].view
+    assert view.plan.stretch[0] > 1.5
+
+    def places():
+        return [view.pixel(node.at).toPoint() for node in view.plan.nodes]
+
+    before, way = places(), QPoint(60, 25)
+    drag(view, before[-1], before[-1] + way)
+    rest(stage)
+    assert places()[:-1] == before[:-1]
+    assert (places()[-1] - before[-1] - way).manhattanLength() <= 2
+
+
+def test_the_buttons_for_learning_stay_in_place_when_they_are_pressed(window):
+    start(window, Step("Untrained", learner(), ("2d",)))
+    stage = present(window)
+    button = find(stage.slide, "Step")
+    before = button.mapTo(stage.slide, QPoint()), button.size()
+    QTest.mouseClick(button, LEFT)
+    wait_for(lambda: find(stage.slide, "Learning news").text())
+    rest(stage)
+    assert (button.mapTo(stage.slide, QPoint()), button.size()) == before

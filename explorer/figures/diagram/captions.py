@@ -12,6 +12,7 @@ from explorer.document.id_runs import among
 from explorer.document.scene import Scene
 from explorer.figures.diagram.layout import (
     HALF,
+    NODE,
     DiagramLayout,
     DiagramNode,
     Wire,
@@ -31,6 +32,8 @@ MOST_LABELS = 24
 """With more wires than this, only the selected ones show their weights."""
 MOST_CROSSING = 9
 """The same, for the wires into one column if they cross each other."""
+TALL = 6
+"""A layer of more neurons counts as tall."""
 SIZE = 11
 NEGLIGIBLE = 1e-4
 SMALLEST, ENLARGED = 6, 10
@@ -49,6 +52,12 @@ def shows_numbers(layout: DiagramLayout) -> bool:
     return len(layout.wires) <= MOST_LABELS and all(
         part.size <= MOST_SHOWN and not part.subcircuit for part in layout.parts
     )
+
+
+def _has_room_for_numbers(layout: DiagramLayout, growth: float) -> bool:
+    """The steep wires of a tall layer pass close to its labels, so its numbers give way sooner."""
+    tall = any(is_layer(part) and part.size > TALL for part in layout.parts)
+    return growth <= (WEIGHT_GROWTH if tall else NUMBERLESS)
 
 
 def _is_negligible(value: float, layout: DiagramLayout, node: DiagramNode) -> bool:
@@ -76,6 +85,11 @@ def column_gap(layout: DiagramLayout) -> float:
     """The least distance between two columns of nodes that do not overlap."""
     gaps = np.diff(np.unique(layout.centres[:, 0]))
     return float(gaps[gaps > 2 * HALF].min(initial=2 * COLUMN))
+
+
+def pitch_for_names(growth: float) -> float:
+    """The distance between a layer's members that leaves room for their names, enlarged by `growth`."""
+    return NODE + (LINE * 12 * min(growth, LABEL_GROWTH) + 5 if growth <= SPARSE else 0)
 
 
 def _headings(
@@ -130,10 +144,14 @@ def _node_labels(
     scene: Scene, layout: DiagramLayout, theme: Theme, values: dict[DiagramNode, float], growth: float
 ) -> Iterator[Text]:
     backing, near, sparse = theme.paper + "d8", min(growth, LABEL_GROWTH), growth > SPARSE
-    numbers, right = shows_numbers(layout) and growth <= NUMBERLESS, layout.centres[:, 0].max()
+    near = min(near, (layout.pitch - NODE) / (LINE * 12))  # Names keep to the gaps in a layer.
+    numbers, right = (
+        shows_numbers(layout) and _has_room_for_numbers(layout, growth),
+        layout.centres[:, 0].max(),
+    )
     for node, name in zip(layout.nodes, neuron_names(scene, [n.ids[0] for n in layout.nodes]), strict=True):
         (x, y), role = node.at, node.group.role
-        beneath = (x, y + HALF + 10 + min((layout.pitch - ROW) / 2, 7 * (near - 1)))
+        beneath = (x, y + HALF + 8 + 2 * near)
         if role == "input":
             size = min(15 * growth, ROW) if len(name) < 4 else 11 * min(growth, SPARSE)
             yield Text((x - HALF - 7, y), elide_text(name, size, 10 * size), theme.ink, size, (1, 0.5))
@@ -197,7 +215,7 @@ def weight_labels(
 
     Where they would be crowded, only the wires of the selection are labelled.
     """
-    if growth > NUMBERLESS:
+    if not _has_room_for_numbers(layout, growth):
         return
     growth = min(growth, WEIGHT_GROWTH)
     chosen = layout.wires_of(set(scene.view.selected_links))[:MOST_LABELS]

@@ -4,15 +4,23 @@ Frozen weights are dashed, and so is the rim of a neuron whose bias is frozen. A
 """
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from explorer.arrays import Ints
-from explorer.document.arrangement import COLUMN, SHORT_CASCADE, is_cascade
+from explorer.document.arrangement import COLUMN, ROW, SHORT_CASCADE
 from explorer.document.scene import Scene
 from explorer.figures.context import PlotContext
-from explorer.figures.diagram.captions import SIZE, captions, column_gap, shows_numbers, weight_labels
-from explorer.figures.diagram.layout import HALF, DiagramLayout, DiagramNode, box, lay_out
+from explorer.figures.diagram.captions import (
+    SIZE,
+    captions,
+    column_gap,
+    pitch_for_names,
+    shows_numbers,
+    weight_labels,
+)
+from explorer.figures.diagram.layout import HALF, DiagramLayout, DiagramNode, Stretch, box
 from explorer.figures.diagram.staircase import junctions, stair_captions
 from explorer.figures.diagram.thumbnails import thumbnails, values_at_probe
 from explorer.figures.marks import SQUARE, Curve, Drawing, Mark, Point, Polygons, Text, strokes
@@ -28,6 +36,8 @@ _TALLEST = 1.7
 """The most by which a fitted diagram's rows are moved apart."""
 _MARGINS = (140, 130)
 """About how much wider and taller a diagram is than the centres of its nodes."""
+_ANNOTATION_ROOM = 16
+"""About half the height of a label."""
 
 
 def lit_neurons(context: PlotContext) -> list[int]:
@@ -44,17 +54,20 @@ def lit_neurons(context: PlotContext) -> list[int]:
     return recipe.neurons(cell) if recipe and cell else []
 
 
-def fitted_layout(context: PlotContext, layout: DiagramLayout) -> DiagramLayout:
+def fitting_stretch(context: PlotContext, layout: DiagramLayout) -> Stretch:
     """Moves the columns together or apart, and then the rows apart, to give the diagram its room's shape."""
-    if not layout.nodes or is_cascade(context.scene.network):
-        return layout
+    if not layout.nodes:
+        return 1, 1
     spans, gap = np.ptp(layout.centres, axis=0).clip(1), column_gap(layout)
     aspect = context.size[0] / max(context.size[1], 1)
     wordy = shows_numbers(layout) or any(part.is_block for part in layout.parts)
-    wanted = ((spans[1] + _MARGINS[1]) * aspect - _MARGINS[0]) / spans[0]
+    # Enlarged names need more room between the members of a layer.
+    growth = (spans[1] + _MARGINS[1]) / max(context.size[1], 1)
+    least = max(pitch_for_names(growth) / ROW, 1)
+    wanted = ((least * spans[1] + _MARGINS[1]) * aspect - _MARGINS[0]) / spans[0]
     across = float(np.clip(wanted, min(_GAPS[wordy] / gap, 1), max(_GAPS[2] / gap, 1)))
-    down = float(np.clip(((across * spans[0] + _MARGINS[0]) / aspect - _MARGINS[1]) / spans[1], 1, _TALLEST))
-    return lay_out(context.scene, lit_neurons(context), layout.neurons, (across, down))
+    down = ((across * spans[0] + _MARGINS[0]) / aspect - _MARGINS[1]) / spans[1]
+    return across, float(np.clip(down, least, _TALLEST))
 
 
 def legible_growth(context: PlotContext, layout: DiagramLayout) -> float:
@@ -95,6 +108,19 @@ def diagram(
     left = min([left - 26, *(edge.left - 6 for edge in edges)])
     right = max([right + 20, *(edge.right + 14 for edge in edges)])
     return Drawing(marks, (left, right), (top, bottom + 10), anchor_nodes(scene, layout))
+
+
+def with_room_for_annotations(drawing: Drawing, scene: Scene, growth: float) -> Drawing:
+    """Widens a diagram to take in what was put beside it, which would otherwise be out of sight."""
+    points = [
+        np.add(centre, each.at) + corner * growth * _ANNOTATION_ROOM
+        for each in scene.annotations
+        for ids, centre in drawing.nodes
+        if each.view == "network" and each.kind != "highlight" and len(each.at) == 2 and each.neuron in ids
+        for corner in (-1, 1)
+    ]
+    xs, ys = np.vstack([np.column_stack([drawing.x, drawing.y]), *points]).T.tolist()
+    return replace(drawing, x=(min(xs), max(xs)), y=(min(ys), max(ys)))
 
 
 def anchor_nodes(scene: Scene, layout: DiagramLayout) -> tuple[tuple[Ints, Point], ...]:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 from msgspec.structs import replace
@@ -32,6 +33,8 @@ from explorer.network.network import Network
 NODE = 40
 """A node's side."""
 HALF = NODE / 2
+Stretch: TypeAlias = tuple[float, float]
+"""The factors by which the columns, and the rows, are further apart than the scene has them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,8 +86,12 @@ class DiagramLayout:
     """Shape (wires, points, 2)."""
     squared: Bools = field(default_factory=lambda: np.empty(0, bool))
     """Which wires share rows and lanes, as a cascade's do, and are told apart by their corners."""
-    pitch: float = ROW
-    """The distance between the members of a layer."""
+    stretch: Stretch = (1, 1)
+
+    @property
+    def pitch(self) -> float:
+        """The distance between the members of a layer."""
+        return self.stretch[1] * ROW
 
     @cached_property
     def centres(self) -> Floats:
@@ -144,12 +151,9 @@ def box(part: Part, pitch: float = ROW) -> tuple[float, float, float, float]:
 
 
 def lay_out(
-    scene: Scene, lit: Collection[int] = (), kept: Collection[int] = (), stretch: tuple[float, float] = (1, 1)
+    scene: Scene, lit: Collection[int] = (), kept: Collection[int] = (), stretch: Stretch = (1, 1)
 ) -> DiagramLayout:
-    """Places the nodes and wires. The `kept` neurons stay on show unless others are lit or selected.
-
-    `stretch` scales the distances between the columns, and between the rows.
-    """
+    """Places the nodes and wires. The `kept` neurons stay on show unless others are lit or selected."""
     network, pitch = scene.network, stretch[1] * ROW
     parts = tuple(replace(p, at=(stretch[0] * p.at[0], stretch[1] * p.at[1])) for p in parts_of(scene))
     nodes: list[DiagramNode] = []
@@ -181,17 +185,17 @@ def lay_out(
     paths, square = splines(ends[:, 0], ends[:, 1]), np.zeros(len(wires), bool)
     if wires and is_cascade(network):
         centres = np.array([node.at for node in nodes])
-        lanes = np.array([_lane(wire.end, network) for wire in wires])
+        lanes = np.array([_lane(wire.end, network, pitch) for wire in wires])
         obstacles = np.hstack([centres - HALF + 1, centres + HALF - 1])
         paths, square = square_routes(ends[:, 0], ends[:, 1], lanes, obstacles)
     boxes = np.array([box(part, pitch) for part in parts]).reshape(-1, 4)
     paths[~square] = routes(ends[~square, 0], ends[~square, 1], boxes)
-    return DiagramLayout(parts, tuple(nodes), tuple(wires), paths, square, pitch)
+    return DiagramLayout(parts, tuple(nodes), tuple(wires), paths, square, stretch)
 
 
-def _lane(node: DiagramNode, network: Network) -> float:
+def _lane(node: DiagramNode, network: Network, pitch: float) -> float:
     """The x at which squared wires climb to a node. It is farther out for a layer's upper members."""
-    above = (row_at(node.part, rows(node.part) - 1)[1] - node.at[1]) / ROW
+    above = (row_at(node.part, rows(node.part) - 1, pitch)[1] - node.at[1]) / pitch
     return node.at[0] - (46 if network.hidden_units <= SHORT_CASCADE else 36) - LANE * above
 
 

@@ -197,7 +197,7 @@ class EditorCanvas(DiagramView):
 
     def _under(self, point: CanvasPoint) -> EditorGesture:
         plan, reach = self.plan, min(7 / min(self.zoom, 1), 12)
-        for port in ports(plan):
+        for port in ports(plan) if self.with_ports else ():
             if abs(port.at[0] - point[0]) <= reach and abs(port.at[1] - point[1]) <= reach:
                 return WireGesture(self, port)
         if owner := plan.node_at(point) or plan.heading_at(point):

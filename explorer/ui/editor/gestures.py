@@ -7,6 +7,7 @@ from explorer.arrays import Floats, Ints
 from explorer.document import wiring
 from explorer.document.arrangement import (
     COLLAPSED_ROWS,
+    ROW,
     CanvasPoint,
     covers_others,
     members,
@@ -32,9 +33,11 @@ def outline(left: float, top: float, right: float, bottom: float) -> Floats:
     return np.array([(left, top), (right, top), (right, bottom), (left, bottom), (left, top)])
 
 
-def halo(owner: DiagramNode | Part, colour: str) -> Curve:
+def halo(owner: DiagramNode | Part, colour: str, pitch: float = ROW) -> Curve:
     (x, y), reach = owner.at, HALF + 3
-    sides = (x - reach, y - reach, x + reach, y + reach) if isinstance(owner, DiagramNode) else box(owner)
+    sides = (
+        (x - reach, y - reach, x + reach, y + reach) if isinstance(owner, DiagramNode) else box(owner, pitch)
+    )
     return Curve(outline(*sides), colour, 1.5)
 
 
@@ -134,7 +137,8 @@ class MoveGesture(EditorGesture):
         at = np.array((self.owner.part if isinstance(self.owner, DiagramNode) else self.owner).at)
         wanted = at + np.subtract(point, self.start)
         nearest = self._others[abs(self._others - wanted).argmin(axis=0), [0, 1]]
-        dx, dy = (np.where(abs(nearest - wanted) < ALIGN, nearest, wanted.round()) - at).tolist()
+        shift = np.where(abs(nearest - wanted) < ALIGN, nearest, wanted.round()) - at
+        dx, dy = (shift / self._plan.stretch).tolist()
         scene = self.canvas.scene
         onto = self._plan.node_at(point)
         if onto is not self._onto:
@@ -169,7 +173,7 @@ class MoveGesture(EditorGesture):
         self.canvas.show_draft(None)
 
     def hints(self) -> list[Mark]:
-        return [halo(self.owner, self.canvas.theme.accent + "90")]
+        return [halo(self.owner, self.canvas.theme.accent + "90", self._plan.pitch)]
 
 
 class SeekGesture(EditorGesture):
@@ -189,7 +193,12 @@ class SeekGesture(EditorGesture):
                 raise InputError(f"Give a whole number from 1 to {size:,}.")
             canvas.select(members(canvas.scene, self.part)[int(number) - 1 :][:1])
 
-        canvas.box.ask("Go to neuron number", 1, row_at(self.part, min(COLLAPSED_ROWS, size - 1)), show)
+        canvas.box.ask(
+            "Go to neuron number",
+            1,
+            row_at(self.part, min(COLLAPSED_ROWS, size - 1), canvas.plan.pitch),
+            show,
+        )
 
 
 class ScrubGesture(EditorGesture):

@@ -71,10 +71,12 @@ class DiagramPanel(ResultPanel):
         self.view.show_diagram(result.value, result.detail, scene)
 
     def _draw(self, request: Request) -> Results:
+        plan, same = self.view.plan, not self._is_another(request.scene.model.recipe)
         if self._presented:
-            return fitted_diagram_job(request, self._active)
-        kept = () if self._is_another(request.scene.model.recipe) else self.view.plan.neurons
-        return diagram_job(request, kept, self._active)
+            return fitted_diagram_job(
+                request, self._active, plan.stretch if same and self.view.held else None
+            )
+        return diagram_job(request, plan.neurons if same else (), self._active)
 
     def _is_another(self, recipe: object) -> bool:
         """Whether a new document or recipe has come, rather than an edit of what is on show."""

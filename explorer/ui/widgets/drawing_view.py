@@ -44,6 +44,10 @@ class DrawingView(QWidget):
         self._chosen = self._framing
 
     @property
+    def held(self) -> bool:
+        return self._chosen is not None
+
+    @property
     def zoom(self) -> float:
         return self._framing[1]
 

@@ -129,7 +129,6 @@ class _Learning(QWidget):
         name_widget(self._button, text, f"{self._verb} or pause (L)")
         self._news.setText(_learning_news(player) if player and self.begun else "")
         self._news.setToolTip(f"<p>{escape(self._news.text())}</p>")
-        self._news.setVisible(self.begun)
 
 
 class SliderStrip(QWidget):
@@ -227,7 +226,8 @@ class SliderStrip(QWidget):
                 remote.hide()
                 remote.deleteLater()
             self._remotes = [_Remote(source) for source in sources]
-            for index, remote in enumerate(self._remotes):
+            # The buttons come first, so that they stay under the hand as sliders come and go.
+            for index, remote in enumerate(self._remotes, 1):
                 self._row.insertWidget(index, remote, 1)
         for remote in self._remotes:
             remote.follow()
