@@ -3,6 +3,7 @@
 from html import escape
 
 import pytest
+from msgspec.structs import replace
 
 import explorer
 from explorer.cli import main
@@ -113,6 +114,14 @@ def test_a_slider_under_two_rows_of_panels_is_on_the_screen_with_the_first(brows
     browser.of("img", "scrollIntoView()")
     assert browser.of("figure", "offsetHeight") > 500
     assert browser.of(".slider", "getBoundingClientRect().bottom") <= 500
+
+
+def test_a_line_does_not_end_within_a_network_s_shape(browser, tmp_path):
+    lesson = explorer.lesson(5)
+    words = replace(lesson.steps[0], kind="text", caption="2-16-16-16-1 " * 40)
+    browser.open(explorer.export_figure(replace(lesson, steps=(words,)), tmp_path / "w.html")[0], PHONE)
+    lines = "[...document.querySelectorAll('.text > p > span')].map(shape => shape.getClientRects().length)"
+    assert browser.value(lines) == [1] * 40
 
 
 @pytest.mark.parametrize("by", ["src", "srcdoc"])

@@ -1,5 +1,6 @@
 """Text as HTML. Mathematics is drawn as outlines, and everything else is escaped."""
 
+import re
 from collections.abc import Iterator
 from html import escape
 from itertools import groupby
@@ -15,6 +16,8 @@ UNITS = 200
 """To the size of the type, in the outlines."""
 BEARING = 0.05
 STOPS = tuple(",.:;?!)")
+HYPHENATED = re.compile(r"\b\d+(?:-\w{1,4}){1,6}\b")
+"""Such as 3-D, or the shape 2-6-6-1, which a browser would break at a hyphen."""
 _COMMANDS = {1: ("M", 1), 2: ("L", 1), 3: ("Q", 2), 4: ("C", 3), 79: ("Z", 1)}
 """For each of Matplotlib's path codes, SVG's command and the vertices that it takes."""
 
@@ -41,6 +44,7 @@ class Markup:
             else:
                 run = "".join(map(str, contents))
                 run = "".join(self._with_terms(run, seen)) if terms else escape(run)
+                run = HYPHENATED.sub(r'<span class="whole">\g<0></span>', run)
                 if written and written[-1].endswith("</svg>") and run[:1] in STOPS:
                     written[-1], run = _whole(written[-1], run[0]), run[1:]
             run = f"<em>{run}</em>" if italic else run

@@ -32,7 +32,7 @@ FIRST_SHARE = 0.8
 """Of the work, before further turns of the 3-D plots are drawn."""
 PREFACE = (
     "This lesson was written for the nn-explorer app. On this page, one slider under a figure takes the "
-    "place of the app’s buttons, boxes and purple handles."
+    "place of the app’s buttons, boxes and purple handles. On a narrow screen, “left” means the upper plot."
 )
 READINGS = {
     "worst": ("Worst error", ("error",)),
