@@ -10,7 +10,7 @@ import numpy as np
 
 from explorer.arrays import Floats
 from explorer.document.annotations import Annotation, AnnotationColour
-from explorer.figures.diagram.layout import HALF
+from explorer.figures.diagram.layout import HALF, anchored_at
 from explorer.figures.marks import SQUARE, Curve, Drawing, Mark, Point, Polygons, Rect, Space
 from explorer.figures.plot2d.frames import PlotFrame
 from explorer.figures.plot3d.picking import pick_surface
@@ -120,7 +120,7 @@ class DrawingPlacement(Placement):
     def to_pixels(self, anchor: Anchor) -> Floats | None:
         if (centre := self._centre(anchor.neuron)) is None or len(anchor.point) != 2:
             return None
-        return np.add(centre, anchor.point) * self.zoom + self.origin
+        return anchored_at(centre, anchor.point, self.drawing.rise) * self.zoom + self.origin
 
     def anchor_at(self, pixel: Floats, beside: Anchor | None = None) -> Anchor:
         point, nodes = (pixel - self.origin) / self.zoom, self.drawing.nodes

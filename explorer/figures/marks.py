@@ -261,6 +261,8 @@ class Drawing:
     nodes: tuple[tuple[Ints, Point], ...] = ()
     """In a network's diagram, the neurons of each node and its centre."""
     annotations: tuple[Annotation, ...] = ()
+    rise: float = 0
+    """How far annotations over a diagram's headings move up, since the headings have been enlarged."""
 
 
 @dataclass(frozen=True, eq=False)

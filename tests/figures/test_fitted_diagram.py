@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from explorer.document.annotations import Annotation
 from explorer.document.model import Model
 from explorer.document.scene import Scene
+from explorer.figures.annotations import DrawingPlacement, draw_annotation, label_words
 from explorer.figures.diagram.layout import HALF
 from explorer.figures.marks import Rect, Text
 from explorer.figures.text.metrics import bounds
@@ -57,9 +58,17 @@ def test_no_name_touches_a_neuron_of_a_tall_layer(height):
     assert not any(bounds(name).meets(square) for name in names for square in squares)
 
 
-def test_it_makes_room_for_a_label_that_was_put_above_it():
+@pytest.mark.parametrize("room", [HALF_SLIDE, (480, 260)])
+def test_a_label_that_was_put_over_a_heading_stays_in_sight_and_clear_of_it(room):
     scene = dense((1, 10, 1))
-    top = int(scene.network.with_role("hidden")[0])
-    label = Annotation("label", "network", (0.0, -150.0), text="first", neuron=top)
-    figure = finish(draw_view("network", replace(scene, annotations=(label,)), LIGHT, HALF_SLIDE))
-    assert figure.y[0] < min(y for _, (_, y) in figure.nodes) - 150 - 10
+    label = Annotation(
+        "label", "network", (0.0, -80.0), text="first", neuron=int(scene.network.with_role("hidden")[0])
+    )
+    figure = finish(draw_view("network", replace(scene, annotations=(label,)), LIGHT, room))
+    zoom = room[1] / (figure.y[1] - figure.y[0])
+    placement = DrawingPlacement(
+        Rect(0, 0, *room), 15, figure, zoom, -zoom * np.array([figure.x[0], figure.y[0]])
+    )
+    box = draw_annotation(label, label_words(label.text), placement, LIGHT).box
+    (heading,) = (mark for mark in figure.marks if isinstance(mark, Text) and mark.text == "10 units")
+    assert 0 <= box.top < box.bottom <= (bounds(heading).top - figure.y[0]) * zoom

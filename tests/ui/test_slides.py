@@ -172,3 +172,15 @@ def test_the_buttons_for_learning_stay_in_place_when_they_are_pressed(window):
     wait_for(lambda: find(stage.slide, "Learning news").text())
     rest(stage)
     assert (button.mapTo(stage.slide, QPoint()), button.size()) == before
+
+
+def test_a_presented_network_that_grows_after_a_drag_stays_in_sight(window):
+    start(window, Step("Growing", dense((1, 2, 1)), ("network",)))
+    stage = present(window)
+    view = stage.panels["network"].view
+    grip = view.pixel(view.plan.nodes[-1].at).toPoint()
+    drag(view, grip, grip + QPoint(0, 30))
+    stage.workspace.edit(dense((1, 9, 9, 9, 1)), stage)
+    rest(stage)
+    assert len(view.plan.nodes) == 29
+    assert all(view.rect().contains(view.pixel(node.at).toPoint()) for node in view.plan.nodes)

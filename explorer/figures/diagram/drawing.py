@@ -20,7 +20,7 @@ from explorer.figures.diagram.captions import (
     shows_numbers,
     weight_labels,
 )
-from explorer.figures.diagram.layout import HALF, DiagramLayout, DiagramNode, Stretch, box
+from explorer.figures.diagram.layout import HALF, DiagramLayout, DiagramNode, Stretch, anchored_at, box
 from explorer.figures.diagram.staircase import junctions, stair_captions
 from explorer.figures.diagram.thumbnails import thumbnails, values_at_probe
 from explorer.figures.marks import SQUARE, Curve, Drawing, Mark, Point, Polygons, Text, strokes
@@ -36,6 +36,7 @@ _TALLEST = 1.7
 """The most by which a fitted diagram's rows are moved apart."""
 _MARGINS = (140, 130)
 """About how much wider and taller a diagram is than the centres of its nodes."""
+_HEADING_HEIGHT = 30
 _ANNOTATION_ROOM = 16
 """About half the height of a label."""
 
@@ -112,15 +113,16 @@ def diagram(
 
 def with_room_for_annotations(drawing: Drawing, scene: Scene, growth: float) -> Drawing:
     """Widens a diagram to take in what was put beside it, which would otherwise be out of sight."""
+    rise = (growth - 1) * (_HEADING_HEIGHT + _ANNOTATION_ROOM)
     points = [
-        np.add(centre, each.at) + corner * growth * _ANNOTATION_ROOM
+        anchored_at(centre, each.at, rise) + corner * growth * _ANNOTATION_ROOM
         for each in scene.annotations
         for ids, centre in drawing.nodes
         if each.view == "network" and each.kind != "highlight" and len(each.at) == 2 and each.neuron in ids
         for corner in (-1, 1)
     ]
     xs, ys = np.vstack([np.column_stack([drawing.x, drawing.y]), *points]).T.tolist()
-    return replace(drawing, x=(min(xs), max(xs)), y=(min(ys), max(ys)))
+    return replace(drawing, x=(min(xs), max(xs)), y=(min(ys), max(ys)), rise=rise)
 
 
 def anchor_nodes(scene: Scene, layout: DiagramLayout) -> tuple[tuple[Ints, Point], ...]:

@@ -143,6 +143,12 @@ def heading_position(part: Part, pitch: float = ROW) -> CanvasPoint:
     return part.at[0], row_at(part, 0, pitch)[1] - HALF - 19
 
 
+def anchored_at(centre: tuple[float, ...], offset: tuple[float, ...], rise: float) -> Floats:
+    """Where an annotation lies that counts from a node. Over the node's heading, it moves up by `rise`."""
+    x, y = offset
+    return np.add(centre, (x, y - rise * (-y > max(NODE, abs(x)))))
+
+
 def box(part: Part, pitch: float = ROW) -> tuple[float, float, float, float]:
     """The left, top, right and bottom of a part with its captions."""
     reach = HALF + (14 if is_layer(part) else 4)

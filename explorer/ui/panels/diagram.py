@@ -63,7 +63,8 @@ class DiagramPanel(ResultPanel):
     def show_result(self, result: Result) -> None:
         scene = result.request.scene
         rows = scene.samples and scene.samples.names(scene.samples.inputs)
-        if self._is_another(scene.model.recipe) or rows != self._columns:
+        grown = self._presented and len(result.detail.nodes) != len(self.view.plan.nodes)
+        if self._is_another(scene.model.recipe) or rows != self._columns or grown:
             self.view.fit()
         self._columns = rows
         self._source = (self.workspace.openings, scene.model.recipe or self._source[1])
