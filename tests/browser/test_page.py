@@ -57,6 +57,7 @@ def test_dragging_a_slider_changes_the_picture_and_the_numbers(browser, lesson, 
     browser.open(lesson, size)
     before = pictures(browser, "#step-9")
     assert "Done" not in browser.of("#step-9", "innerText")
+    assert browser.of("#step-9 input", "offsetWidth") > 300
     browser.drag("#step-9 input", 0.35, 0.99)
     count = int(browser.of("#step-9 .value", "innerText"))
     assert count > 100 and pictures(browser, "#step-9") != before

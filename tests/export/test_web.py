@@ -160,8 +160,11 @@ def test_a_slider_stands_in_for_a_tick_box_a_list_or_the_perceptron_rule(lesson,
 
 
 def test_a_slider_draws_new_wells_for_the_same_network():
-    own, *others = finish(main_slider(explorer.lesson(7).steps[9], guided=True)).scenes
-    assert len({scene.target.seed for scene in (own, *others)}) == 5 and not wrong_rows(own)
+    slider = finish(main_slider(explorer.lesson(7).steps[9], guided=True))
+    own, *others = slider.scenes
+    assert (
+        slider.stands_in and len({scene.target.seed for scene in (own, *others)}) == 5 and not wrong_rows(own)
+    )
     assert all(wrong_rows(scene) and scene.network == own.network for scene in others)
 
 

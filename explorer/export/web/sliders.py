@@ -177,7 +177,8 @@ def _task_slider(step: Step) -> Work[Slider]:
             if control in named and (both := (yield from _two_part_slider(step, control, goal))):
                 return both
             slider = yield from _slider(step, control, _values(control.sweep, goal))
-            return slider._replace(stands_in=control.sweep.label not in step.task and control not in named)
+            plain = control.sweep.label in step.task or (control in named and control in controls)
+            return slider._replace(stands_in=not plain)
     # The dot is worth moving even if no single slider takes it where the task asks.
     spare = named or [each for each in controls if "probe" in each.quote and "the dot" in step.task]
     if not spare:
