@@ -153,13 +153,15 @@ def test_training_moves_no_figure(window, empty):
     assert set(before) - set(after) == {"parameters"} and not moved(before, after)
 
 
-def test_the_users_arrangement_outlasts_a_topic_and_a_lesson(window):
+def test_the_users_arrangement_outlasts_a_topic_a_lesson_and_an_empty_network(window):
     window.resizeDocks([window.docks["3d"], window.docks["2d"]], [200, 450], Qt.Orientation.Vertical)
     click(window, "Close: Error")
     before = places(window)
     press(window, Key.Key_B, CTRL)
     assert "table" in places(window)
     open_card(window, "Lesson 1:")
+    press(window, Key.Key_N, CTRL)
+    assert "equations" in places(window)
     press(window, Key.Key_N, CTRL | Qt.KeyboardModifier.ShiftModifier)
     assert places(window) == before
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 from PySide6.QtCore import QSettings, Signal
 from PySide6.QtWidgets import QMainWindow
 
+from explorer.document.scene import Scene
 from explorer.ui.settings import read_bytes_setting
 from explorer.ui.shell.dock_area import Arrangement, DockArea
 from explorer.ui.shell.layout import (
@@ -98,10 +99,9 @@ class Docks(DockArea):
 
     def _begin_document(self) -> None:
         """Others who follow the opening may still ask for a layout, so it is taken up only at `changed`."""
-        network = self._workspace.scene.model.network
         self._dismiss_squeezed_in()
         self._covered, self._opening = None, True
-        self.ask(LayoutRequest("build" if network and not len(network.neurons) else ""), "")
+        self.ask(LayoutRequest("build" if _is_empty(self._workspace.scene) else ""), "")
 
     def _dismiss_squeezed_in(self) -> None:
         """Gives the controls back the room that a summary, such as the loss curve, took for a while."""
@@ -130,6 +130,8 @@ class Docks(DockArea):
         if was_general:
             self._own = self._arrangement(before)
         general = layout_name(self._workspace.scene, request, self.catalogue) in GENERAL_LAYOUTS
+        # An empty network's layout is chosen for it, so it does not replace the user's own.
+        general = general and not (request.name == "build" and _is_empty(self._workspace.scene))
         self._is_general = general and not (request.gallery or text or (request.step and not request.name))
         self._layout, reset = layout, asked and request.name
         covered, self._covered = (None, self._covered) if request.gallery else (self._covered, None)
@@ -163,6 +165,11 @@ class Docks(DockArea):
                     dock.raise_()
                 # Qt would squeeze it in at the height that it last had anywhere.
                 self._share_heights([each for each in self._layout if id in " ".join(each.slots).split()])
+
+
+def _is_empty(scene: Scene) -> bool:
+    network = scene.model.network
+    return network is not None and not len(network.neurons)
 
 
 def _places(layout: Layout) -> list[list[set[str]]]:
