@@ -1,5 +1,6 @@
 """The exercises that come with the app. Their files are described in docs/teaching.md."""
 
+import os
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -9,13 +10,14 @@ import msgspec
 from msgspec import Struct
 
 from explorer.course.scenes import scene_from
+from explorer.document import file as nnx
 from explorer.document.document import Document, for_students
 from explorer.document.exercise import USUALLY_LOCKED, Exercise, Goal
 from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.resources import RESOURCES
 from explorer.topics.toml_tables import prefix_errors
-from explorer.work import Work
+from explorer.work import Work, finish
 
 
 class _SolutionTable(Struct, forbid_unknown_fields=True):
@@ -84,10 +86,22 @@ def build_exercise(one: BundledExercise) -> Work[Document]:
     return for_students(Document(scene, title=file.title, exercise=exercise))
 
 
+def lecturers_copy(name: str) -> Document:
+    """The document to mark against, by the name of a file or of an exercise that comes with the app."""
+    if not os.path.isfile(name):
+        return finish(build_exercise(find_exercise(name)))
+    document = nnx.read(name)
+    if not document.exercise:
+        raise InputError(f"{name} is not an exercise: it has no task and goal.")
+    if document.exercise.handed_out:
+        raise InputError(f"{name} is a students' copy, whose goal may have been changed. Give your own file.")
+    return document
+
+
 def source_of(document: Document) -> BundledExercise | None:
     """The exercise of the app's that this is a students' copy of, if any."""
-    if not ((exercise := document.exercise) and exercise.handed_out):
-        return None
+    if not ((exercise := document.exercise) and exercise.handed_out) or exercise.key:
+        return None  # One with a key was set as homework, and has no solution on offer.
     known = {
         (one.title, one.script.goal): one for one in exercises() if one.script.task.strip() == exercise.task
     }

@@ -77,6 +77,14 @@ class Step(Struct, frozen=True):
     """The slider that a deck animates, such as "count=1:50"."""
 
 
+class Problem(Struct, frozen=True):
+    """An exercise of an assignment, with the work on it."""
+
+    title: str
+    exercise: Exercise
+    scene: Scene
+
+
 class Document(Struct, frozen=True):
     scene: Scene
     steps: tuple[Step, ...] = ()
@@ -88,6 +96,9 @@ class Document(Struct, frozen=True):
     """The step that was being read, from 0. It is needed only where the scene does not tell."""
     aside: tuple[Step, ...] = ()
     """Scenes that were in no step when another was shown, the latest first. They are no part of the talk."""
+    earlier: tuple[Problem, ...] = ()
+    later: tuple[Problem, ...] = ()
+    """In an assignment, the exercises before and after the open one, whose are the title and the scene."""
 
     @property
     def network(self) -> Network:
@@ -109,12 +120,17 @@ def default_document() -> Document:
 
 
 def for_students(document: Document) -> Document:
-    """The students' copy. It is built from the exercise alone, so it holds none of the lecturer's work."""
-    exercise, scene = document.exercise, document.scene
-    if not exercise:
+    """The students' copy. It is built from the exercises alone, so it holds none of the lecturer's work."""
+    if not document.exercise:
         raise InputError("This document is not an exercise.")
-    seen = scene.view
+    shown = _handed_out(Problem(document.title, document.exercise, document.scene))
+    earlier, later = (tuple(map(_handed_out, each)) for each in (document.earlier, document.later))
+    return Document(shown.scene, title=shown.title, exercise=shown.exercise, earlier=earlier, later=later)
+
+
+def _handed_out(problem: Problem) -> Problem:
+    exercise, scene, seen = problem.exercise, problem.scene, problem.scene.view
     view = View(camera=seen.camera, thresholds=seen.thresholds, show_residual=seen.show_residual)
     domain = exercise.domain[: exercise.inputs]
     start = Scene(exercise.target, domain, exercise.start_model, view, scene.training.without_results())
-    return Document(start, title=document.title, exercise=replace(exercise, handed_out=True))
+    return Problem(problem.title, replace(exercise, handed_out=True), start)

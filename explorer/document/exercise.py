@@ -39,6 +39,7 @@ KINDS: dict[GoalKind, str] = {
 ORDINARY = tuple(name for name in NAMES if SPECS[name].family not in ("bump or wave", "polynomial"))
 """The activations allowed by default. One bump, wave or square can do XOR, and a curve can do it all."""
 MOST_POINTS = 100_000
+MOST_WORTH = 1000
 
 
 class Goal(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -109,9 +110,19 @@ class Exercise(Struct, frozen=True, omit_defaults=True):
     """Whether this is the students' copy."""
     hints: tuple[str, ...] = ()
     """They are shown one at a time, when the student asks."""
+    points: float = 10.0
+    """What meeting the goal earns."""
+    partial: float = 0.0
+    """The greatest share of the points for work that does not meet the goal."""
+    key: str = ""
+    """Pairs a student's work with this exercise, even after the assignment is reordered or reworded."""
 
     def __post_init__(self) -> None:
         as_domain(self.domain)
+        if not 0 <= self.points <= MOST_WORTH:
+            raise InputError(f"An exercise is worth from 0 to {MOST_WORTH:,} points, not {self.points:g}.")
+        if not 0 <= self.partial <= 1:
+            raise InputError(f"Partial credit is a share from 0 to 1, not {self.partial:g}.")
         if len(self.domain) < self.target.inputs:
             raise InputError("An exercise needs an interval for each input of its target.")
         if unknown := {*self.locked, *self.hidden} - set(CONTROLS):
@@ -130,12 +141,28 @@ class Exercise(Struct, frozen=True, omit_defaults=True):
         return self.target.inputs if isinstance(self.target, Samples) else len(self.domain)
 
     @property
+    def credit_text(self) -> str:
+        """The rule for points, as the lecturer and the students read it."""
+        full = f"Meeting the goal earns {points_text(self.points)}."
+        if not (most := round(self.points * self.partial, 2)):
+            return f"{full} Anything less earns none."
+        return (
+            f"{full} Other work earns up to {most:g}: a tenth of that for each full tenth of the way "
+            "from the start to the goal, halved if it breaks a limit. "
+            "Work that is no better than a constant output earns none."
+        )
+
+    @property
     def start_model(self) -> Model:
         if self.start:
             return self.start
         unit = STEP if isinstance(self.target, TruthTable) else IDENTITY
         network = edits.add_neurons(edits.EMPTY, self.inputs, "input")[0]
         return Model(network=edits.add_neurons(network, self.target.outputs, "output", unit)[0])
+
+
+def points_text(points: float) -> str:
+    return f"{points:g} point{'' if points == 1 else 's'}"
 
 
 def kinds_for(target: Target | None) -> tuple[GoalKind, ...]:

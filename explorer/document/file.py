@@ -16,7 +16,8 @@ from scipy import sparse
 from explorer.arrays import Floats
 from explorer.atomic import atomic_write
 from explorer.document import steps
-from explorer.document.document import Document, Step, for_students
+from explorer.document.assignment import problems
+from explorer.document.document import Document, Problem, Step, for_students
 from explorer.document.exercise import Exercise
 from explorer.document.id_runs import among
 from explorer.document.migration import migrate
@@ -30,7 +31,8 @@ from explorer.network.groups import Group, Link, Role
 from explorer.network.network import Network
 from explorer.targets.data import Data
 
-VERSION = 2
+VERSION = 3
+"""Format 3 adds assignments. All else is still written as format 2, which earlier versions read."""
 MOST_BYTES = 2**30
 """The limit on a file's unpacked size. 100,000 textbook towers take 25 MB."""
 _INDEX = "document.json"
@@ -138,7 +140,8 @@ def write_to(document: Document, file: BinaryIO) -> None:
                 tables[id(value)] = _Array(put(value, "<f8"), (value.shape[0], value.shape[1]))
             return tables[id(value)]
 
-        text = msgspec.json.encode(_Contents(VERSION, document), enc_hook=encode)
+        version = VERSION if document.earlier or document.later else 2
+        text = msgspec.json.encode(_Contents(version, document), enc_hook=encode)
         archive.writestr(_INDEX, msgspec.json.format(text))
         if sum(each.file_size for each in archive.filelist) > MOST_BYTES:
             raise InputError(
@@ -181,8 +184,9 @@ def read_from(source: str | os.PathLike[str] | BinaryIO, name: str) -> Document:
 
 
 def _check_blocks(document: Document) -> None:
-    start = [for_students(document).scene] if document.exercise else []
-    for scene in (document.scene, *steps.scenes(document.steps + document.aside), *start):
+    starts = problems(for_students(document)) if document.exercise else ()
+    others = (one.scene for one in (*document.earlier, *document.later, *starts))
+    for scene in (document.scene, *steps.scenes(document.steps + document.aside), *others):
         blocks = (part for part in scene.model.parts if part.block)
         if any(len(among(part.neurons, scene.network.neurons)) != part.size for part in blocks):
             raise InputError("A block lists a neuron that the network does not have.")
@@ -281,8 +285,13 @@ def _share_data(document: Document) -> Document:
         beside = tuple(replace(other, scene=share(other.scene)) for other in step.beside)
         return replace(step, scene=share(step.scene), work=step.work and share(step.work), beside=beside)
 
+    def share_problem(one: Problem) -> Problem:
+        return replace(one, exercise=share(one.exercise), scene=share(one.scene))
+
     return replace(
         document,
+        earlier=tuple(map(share_problem, document.earlier)),
+        later=tuple(map(share_problem, document.later)),
         scene=share(document.scene),
         steps=tuple(map(share_step, document.steps)),
         aside=tuple(map(share_step, document.aside)),

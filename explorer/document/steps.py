@@ -7,6 +7,7 @@ from itertools import count
 
 from msgspec.structs import replace
 
+from explorer.document import assignment
 from explorer.document.document import Document, Step, for_students
 from explorer.document.scene import Scene
 from explorer.errors import InputError
@@ -102,9 +103,13 @@ def check(document: Document) -> None:
         except InputError as error:
             raise InputError(f"In step {number} ({step.name[:40]}): {error}") from error
     _ = [scene.network for scene in scenes(document.aside)]
+    others = document.earlier + document.later
+    if others and not (document.exercise and len(others) < assignment.MOST):
+        raise InputError(f"An assignment has up to {assignment.MOST} exercises, of which one is open.")
+    _ = [one.scene.network for one in others]
     if document.exercise:
         try:
-            _ = for_students(document).network
+            _ = [one.scene.network for one in assignment.problems(for_students(document))]
         except InputError as error:
             raise InputError(f"In the exercise's start: {error}") from error
     _ = document.network

@@ -8,7 +8,6 @@ from typing import Literal, TypeAlias
 import numpy as np
 from msgspec.structs import replace
 
-from explorer.analysis.scores import labels
 from explorer.arrays import Floats
 from explorer.document import tuning
 from explorer.document.arrangement import members
@@ -17,6 +16,7 @@ from explorer.document.exercise import KINDS, ORDINARY, Exercise, Goal, GoalKind
 from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.engine.marking import Grade, count_hidden, grade_work, why_unprovable
+from explorer.engine.points import constant_value
 from explorer.engine.runs import with_random_weights
 from explorer.errors import InputError
 from explorer.learning.examples import examples
@@ -89,11 +89,7 @@ def _refusal(scene: Scene, exercise: Exercise) -> Generator[None, None, str]:
 
 def _error_goal(kind: GoalKind, own: float | None, wanted: Floats) -> tuple[float, bool]:
     """The error to reach, and whether it follows from the lecturer's `own`."""
-    if kind == "worst":
-        constant = np.ptp(wanted, axis=0).max() / 2
-    else:
-        constant = abs(wanted - np.median(wanted, axis=0)).mean()
-    constant = float(constant or abs(wanted).max() or 1)
+    constant = float(constant_value(kind, wanted) or abs(wanted).max() or 1)
     # Rounding up adds as much as a tenth.
     solved = own is not None and 1.1 * SLACK * own < constant
     value = max(SLACK * own, FINEST * constant) if own is not None and solved else USUAL * constant
@@ -104,7 +100,7 @@ def _share_goal(kind: GoalKind, own: float | None, wanted: Floats) -> tuple[floa
     """The same for the share of rows that are right. Without a solution, it is most of the way to all."""
     if kind == "table":
         return 0.0, own == 1
-    constant = np.unique(labels(wanted), axis=0, return_counts=True)[1].max() / len(wanted)
+    constant = constant_value(kind, wanted)
     for parts in 100, 10_000:  # One class may hold over 99% of the rows.
         if (share := floor(parts * (own or 0)) / parts) > constant:
             return share, True
