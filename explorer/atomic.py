@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -33,6 +34,8 @@ SIGNATURES = {
 """How each kind of file that is written begins. A name proves nothing, since it may be mistyped or a link."""
 HEAD = 2**17
 """Bytes that hold any signature, even the header of a table with 4,096 inputs."""
+NOT_ON_WINDOWS = re.compile(r'[<>:"|?*\x00-\x1f]|^(CON|PRN|AUX|NUL|COM[1-9]|LPT[1-9]) *(\.|$)', re.IGNORECASE)
+"""Finds what Windows forbids in a file's name: certain characters, and the names of its devices."""
 
 
 @contextmanager
@@ -47,13 +50,20 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
         if final.exists():
             check_writable(path, kind_of(draft) or "another kind of file")
             shutil.copymode(final, draft)
-        if sys.platform == "win32":  # It renames no open file.
-            file.close()
+        if sys.platform == "win32":
+            file.close()  # It renames no open file.
+            for _ in range(10):  # Virus scanners and backup programs open each new file for a moment.
+                with suppress(PermissionError):
+                    draft.replace(final)
+                    return
+                time.sleep(0.05)
         draft.replace(final)
 
 
 def check_writable(path: str | os.PathLike[str], kind: str | None = None) -> None:
     """Raises InputError unless a file of this kind, or else of some kind of ours, may be written there."""
+    if sys.platform == "win32" and (forbidden := NOT_ON_WINDOWS.search(Path(path).name)):
+        raise InputError(f"Cannot write {path}: Windows does not allow “{forbidden[0]}” in a file's name.")
     final = Path(os.path.realpath(path))
     with _explained(path):
         final.parent.stat()
@@ -85,7 +95,9 @@ def _explained(path: str | os.PathLike[str]) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
+        held = sys.platform == "win32" and isinstance(error, PermissionError)
+        advice = " If it is open in another program, close it there." if held else ""
+        raise InputError(f"Cannot write {path}: {error.strerror or error}.{advice}") from error
 
 
 @contextmanager
@@ -109,8 +121,10 @@ def _draft(folder: Path) -> Iterator[tuple[Path, BinaryIO]]:
 
 
 def _remove_unless_held(draft: Path) -> None:
-    if sys.platform == "win32":  # It removes no open file.
-        draft.unlink()
+    if sys.platform == "win32":
+        # It removes no open file. A recent one may be closed only because it is about to be renamed.
+        if time.time() - draft.stat().st_mtime > 60:
+            draft.unlink()
     else:
         with draft.open("r+b") as file:
             _lock(file, wait=False)

@@ -8,6 +8,7 @@ from unittest import mock
 
 import pytest
 from hypothesis import settings
+from PySide6.QtCore import QCoreApplication, Qt
 
 from explorer.learning import blas
 from tests.clocks import counting_clock
@@ -32,6 +33,8 @@ def pytest_configure(config):
     # Tests have the cores already, and some watch what is drawn in their own process.
     run.enter_context(mock.patch.dict(os.environ, folders, LOKY_MAX_CPU_COUNT="1"))
     blas.one_thread_for_good()  # The workers fill the cores already, and BLAS threads spin as they wait.
+    # The system's own dialogs are no widgets, so a test could neither see nor answer them.
+    QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
     run.enter_context(virtual_display(config.getoption("desktop")))
 
 

@@ -1,18 +1,21 @@
 """No command writes over its input or over a file of another kind, and no draft outlives a kill."""
 
 import os
+import runpy
 import subprocess
 import sys
 from itertools import permutations
 from pathlib import Path
 from zipfile import ZipFile
 
+import numpy as np
 import pytest
 
 import explorer
-from explorer.atomic import atomic_write
+from explorer.atomic import NOT_ON_WINDOWS, atomic_write
 from explorer.cli import main
 from explorer.errors import InputError
+from tests.systems import WINDOWS, needs_links, windows_only
 
 TABLE = b"x,target\r\n" + b"".join(b"%d,%d\r\n" % (k, k * k) for k in range(20))
 SUFFIXES = "png", "svg", "pdf", "gif", "pptx", "tex", "csv", "onnx", "py"
@@ -28,13 +31,17 @@ def towers(count=3):
 
 
 @pytest.mark.parametrize("command", ["build towers", "train --epochs 2", "train --method cascade"])
-@pytest.mark.parametrize("output", ["mine.txt", "./sub/../mine.txt", "soft.nnx", "hard.nnx", "soft.onnx"])
+@pytest.mark.parametrize(
+    "output",
+    ["mine.txt", "./sub/../mine.txt", "hard.nnx"]
+    + [pytest.param(name, marks=needs_links) for name in ("soft.nnx", "soft.onnx")],
+)
 def test_a_command_keeps_its_table(command, output, capsys):
     Path("mine.txt").write_bytes(TABLE)
     os.mkdir("sub")
     os.link("mine.txt", "hard.nnx")
-    for name in "soft.nnx", "soft.onnx":
-        os.symlink("mine.txt", name)
+    if output.startswith("soft"):
+        os.symlink("mine.txt", output)
     assert main([*command.split(), "--data", "mine.txt", "-o", output]) == 2
     printed = capsys.readouterr()
     assert "a file of your own" in printed.err and not printed.out  # It was refused before any work.
@@ -115,6 +122,9 @@ def test_a_draft_stays_while_its_writer_lives_and_goes_after_a_kill():
         drafts = list(Path().glob(".*.part"))
         child.kill()
     Path(".download.part").touch()
+    if WINDOWS:  # A draft that was closed a moment ago may be on its way into place.
+        explorer.save(towers(), "a.nnx")
+        os.utime(drafts[0], (0, 0))
     explorer.save(towers(), "a.nnx")
     assert len(drafts) == 1 and sorted(os.listdir()) == [".download.part", "a.nnx"]
 
@@ -123,3 +133,40 @@ def test_large_and_small_scripts_replace_each_other():
     for count, files in (100, ["net.npz", "net.py"]), (3, ["net.py"]), (200, ["net.npz", "net.py"]):
         explorer.export_figure(towers(count), "net.py")
         assert sorted(os.listdir()) == files
+
+
+def test_a_script_that_is_in_use_holds_no_file_open():
+    explorer.export_figure(towers(100), "net.py")
+    script = runpy.run_path("net.py")
+    assert script["weights"].fid is None
+    explorer.export_figure(towers(200), "net.py")
+    assert script["net"](np.array([[0.505]])) == pytest.approx(0.505, abs=0.01)
+
+
+def test_the_names_that_windows_forbids():
+    """From Microsoft's "Naming Files, Paths, and Namespaces"."""
+    forbidden = [f"a{each}b.nnx" for each in '<>:"|?*\n'] + ["NUL", "con.nnx", "Aux.tar.gz", "COM1 .png"]
+    assert all(map(NOT_ON_WINDOWS.search, forbidden))
+    assert not any(map(NOT_ON_WINDOWS.search, ["cone.nnx", "a.con", "COM10.png", "Łukasz's θ [1], {2}.nnx"]))
+
+
+@windows_only
+@pytest.mark.parametrize(
+    ("name", "cause"), [("fit 10:30.nnx", "“:”"), ("aux.nnx", "“aux"), ("why?.nnx", "“?”")]
+)
+def test_a_name_that_windows_forbids_is_refused_before_the_work(name, cause, capsys):
+    assert main(["train", "--target", "x", "--domain", "0:1", "-o", name]) == 2
+    printed = capsys.readouterr()
+    assert f"Windows does not allow {cause}" in printed.err and not printed.out and not os.listdir()
+
+
+@windows_only
+def test_a_file_that_is_open_elsewhere_is_waited_for_and_then_explained(monkeypatch):
+    explorer.save(towers(), "a.nnx")
+    with open("a.nnx", "rb") as held:
+        with pytest.raises(InputError, match="open in another program"):
+            explorer.save(towers(7), "a.nnx")
+        assert os.listdir() == ["a.nnx"] and explorer.load("a.nnx").network.hidden_units == 6
+        monkeypatch.setattr("time.sleep", lambda _: held.close())
+        explorer.save(towers(7), "a.nnx")
+    assert explorer.load("a.nnx").network.hidden_units == 14

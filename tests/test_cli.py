@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -8,6 +9,7 @@ from pytest import approx
 import explorer
 from explorer.cli import main
 from explorer.document.document import Document, Step, default_document
+from explorer.resources import RESOURCES
 
 
 @pytest.fixture(autouse=True)
@@ -98,3 +100,24 @@ def test_export_names_a_slide_whose_number_cannot_be_filled_in(capsys):
     assert not capsys.readouterr().err
     assert main(["export", "talk.nnx", "--step", "Bad", "--dpi", "20", "-o", "a.png"]) == 0
     assert "caption of slide 2" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "text"),
+    [(["build", "kolmogorov", "--help"], 0, "ψ"), (["Łukasz θ.nnx"], 2, "Łukasz θ")],
+)
+def test_redirected_output_is_utf_8_whatever_the_code_page(words, status, text):
+    windows = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    done = subprocess.run([sys.executable, "-m", "explorer", *words], env=windows, capture_output=True)
+    assert done.returncode == status and text in (done.stdout + done.stderr).decode()
+
+
+def test_wildcards_work_where_the_shell_leaves_them(tmp_path, capsys):
+    (tmp_path / "week [1]").mkdir()
+    for name in "a", "b", "other":
+        explorer.save(explorer.towers("x", [(0, 1)], 3), f"week [1]/{name}.nnx")
+    assert main(["export", "week [1]/?.nnx", "-o", "{name}.csv"]) == 0
+    assert sorted(os.listdir()) == ["a.csv", "b.csv", "week [1]"]
+    assert main(["export", "*.nnx", "-o", "{name}.csv"]) == 2 and "*.nnx" in capsys.readouterr().err
+    assert main(["lessons", str(RESOURCES / "lessons" / "0?-*.toml")]) == 0
+    assert len(capsys.readouterr().out.splitlines()) == 9

@@ -113,7 +113,7 @@ def test_the_worked_example_of_a_topic_runs(tmp_path):
     for name, code in *files, ("topics/registry.py", registry.replace("NAMES = (", 'NAMES = ("ramp", ')):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(code, "utf-8")
-    environment = os.environ | {"PYTHONPATH": str(ROOT)}
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(ROOT), *sys.path])}
     run = subprocess.run(
         [sys.executable, "-c", USE_RAMP], cwd=tmp_path, env=environment, capture_output=True, text=True
     )

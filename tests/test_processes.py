@@ -24,8 +24,7 @@ def shared(folder, elsewhere=lambda item: item * item):
 
     def work(item):
         if os.getpid() != home:
-            (folder / "draft").write_text(str(os.getpid()))
-            (folder / "draft").replace(folder / "other")
+            (folder / "other").touch()
             return elsewhere(item)
         while not (folder / "other").exists():
             time.sleep(0.01)

@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import io
 import os
 import re
 import sys
@@ -28,6 +29,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if arguments is not None:
             return _prepare(list(arguments))() or 0
         sys.excepthook = _unexpected
+        for stream in sys.stdout, sys.stderr:
+            # Windows would write a pipe or a file in a code page, which lacks Greek and many people's names.
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
         # Modules are never garbage, and looking through them takes a tenth of the start.
         gc.disable()
         run = _prepare(sys.argv[1:])

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from explorer import api
 from explorer.atomic import same_file
-from explorer.cli.options import make_folder
+from explorer.cli.options import expand_wildcards, make_folder
 from explorer.document.view import DIALECTS
 from explorer.errors import InputError, print_error
 from explorer.export import formats
@@ -52,7 +52,7 @@ def _export(options: argparse.Namespace) -> int:
     asked = {name: value for name, value in vars(options).items() if name not in ("files", "output", "run")}
     order, pattern = parse_export_request(**asked), options.output
     suffix = formats.suffix_of(pattern)
-    sources = {os.path.realpath(source): source for source in options.files}
+    sources = {os.path.realpath(source): source for source in expand_wildcards(options.files)}
     if len(sources) > 1 and "{name}" not in pattern:
         raise InputError("Several documents need a file each. Put {name} in the output, as in {name}.png.")
     status = 0

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from explorer import api
 from explorer.atomic import PAGE, atomic_write, check_writable
-from explorer.cli.options import make_folder
+from explorer.cli.options import expand_wildcards, make_folder
 from explorer.document.document import Document
 from explorer.errors import InputError
 from explorer.export import formats
@@ -43,7 +43,7 @@ def _lessons(options: argparse.Namespace) -> None:
     from explorer import course  # It brings every figure, which the other commands do without.
 
     every = options.lessons in ([], ["all"])
-    chosen = course.lessons() if every else [course.find(word) for word in options.lessons]
+    chosen = course.lessons() if every else [course.find(word) for word in expand_wildcards(options.lessons)]
     if options.output is None:
         width = max((len(lesson.name) for lesson in chosen), default=0)
         for lesson in chosen:

@@ -1,6 +1,8 @@
 """Options that several commands share."""
 
 import argparse
+import glob
+import os
 import re
 import sys
 from dataclasses import replace
@@ -162,6 +164,16 @@ def _domain(text: str, data: Data) -> Domain:
     return as_domain(
         [[notation_of(data, k).read(":".join(end)) for end in ends] for k, ends in enumerate(halves)]
     )
+
+
+def expand_wildcards(words: list[str]) -> list[str]:
+    """Replaces a pattern such as *.nnx by the files that match, since the shells of Windows do not."""
+    names: list[str] = []
+    for word in words:
+        # Brackets stand for themselves, as they do on Windows.
+        matches = [] if os.path.exists(word) else sorted(glob.glob(word.replace("[", "[[]")))
+        names += matches or [word]
+    return names
 
 
 def make_folder(folder: Path) -> None:

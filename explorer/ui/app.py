@@ -1,5 +1,6 @@
 """Starting the application."""
 
+import ctypes
 import gc
 import signal
 import sys
@@ -45,9 +46,7 @@ def open_window(folder: Path, first: Path | Document | None = None, starting: bo
 
     When the app is `starting` with nothing to open, it shows the gallery of lessons.
     """
-    # With the defaults, a busy worker starves the window of the interpreter and of cores.
-    sys.setswitchinterval(0.0005)
-    blas.one_thread_for_good()
+    _keep_responsive()
     for font in FONTS:
         QFontDatabase.addApplicationFont(str(font))
     QApplication.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
@@ -62,6 +61,17 @@ def open_window(folder: Path, first: Path | Document | None = None, starting: bo
         window.guide.browse()
     window.workspace.changed.emit()
     return window
+
+
+def _keep_responsive() -> None:
+    """With the defaults, a busy worker starves the window of the interpreter and of cores."""
+    blas.one_thread_for_good()
+    if sys.platform == "win32":
+        # Python rounds its waits down to whole milliseconds, and Windows rounds them up to 15.6 unless asked.
+        sys.setswitchinterval(0.001)
+        ctypes.windll.winmm.timeBeginPeriod(1)
+    else:
+        sys.setswitchinterval(0.0005)
 
 
 def _run_on_copy(path: Path) -> int:

@@ -34,7 +34,9 @@ def show(document: Document) -> None:
         [sys.executable, "-P", "-m", "explorer.ui.app", path],
         stdin=subprocess.DEVNULL,
         env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
-        start_new_session=prompt,  # Ctrl+C at a prompt is not meant for the window.
+        # Ctrl+C at a prompt is not meant for the window.
+        start_new_session=prompt,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0) if prompt else 0,
     )
     if prompt:
         Thread(target=process.wait, daemon=True).start()

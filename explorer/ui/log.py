@@ -4,6 +4,7 @@ import faulthandler
 import logging
 import os
 import platform
+import sys
 from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
@@ -30,6 +31,9 @@ def record(error: BaseException, folder: Path) -> str:
 
 def trace_crashes(folder: Path) -> None:
     """If the process dies in compiled code, every thread's stack goes to crashes.log."""
+    # There faulthandler also answers the harmless COM exceptions of file dialogs, and can crash in doing so.
+    if sys.platform == "win32":
+        return
     with suppress(OSError):  # A folder that cannot be written is no reason not to start.
         folder.mkdir(parents=True, exist_ok=True)
         # A bare descriptor stays open for as long as the process lives.

@@ -17,6 +17,7 @@ from explorer.network.network import Network
 from tests.exchange.networks import NETWORKS, assert_agrees, case
 from tests.exchange.running import CORNERS, LINE
 from tests.network.samples import free_towers, random_layers
+from tests.systems import LINKS
 
 
 class Graph:
@@ -348,9 +349,11 @@ def test_external_data_stays_in_the_folder(path):
     assert (open_document(path).network([[1, 2, 3]]) == expected).all()
     outside = path.parents[1] / "net.data"
     path.with_name("net.data").rename(outside)
-    path.with_name("link").symlink_to(outside)
     path.with_name("short").write_bytes(b"1234")
-    cases = dict.fromkeys(["../net.data", str(outside), "link"], "outside")
+    cases = dict.fromkeys(["../net.data", str(outside), "C:net.data", r"\net.data"], "outside")
+    if LINKS:
+        path.with_name("link").symlink_to(outside)
+        cases["link"] = "outside"
     for location, message in (cases | {"net.data": "missing", "short": "claims"}).items():
         for tensor in model.graph.initializer:
             next(entry for entry in tensor.external_data if entry.key == "location").value = location

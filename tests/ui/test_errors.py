@@ -9,6 +9,7 @@ from explorer import cli
 from explorer.document import file
 from explorer.ui import log
 from explorer.ui.errors import Errors
+from tests.systems import windows_only
 from tests.ui.driver import click, enter, settle, wait_for
 
 
@@ -69,3 +70,14 @@ def test_the_command_line_prints_one_line_and_a_crash_leaves_a_trace(tmp_path, m
     assert "ZeroDivisionError" in line and line.endswith(str(folder / "errors.log"))
     assert "Traceback" in (folder / "errors.log").read_text()
     assert "Fatal Python error: Aborted" in (folder / "crashes.log").read_text()
+
+
+@windows_only
+def test_a_harmless_com_exception_is_not_taken_for_a_crash(tmp_path):
+    script = (
+        "import contextlib, ctypes, pathlib, sys; from explorer.ui import log\n"
+        "log.trace_crashes(pathlib.Path(sys.argv[1]))\n"
+        "with contextlib.suppress(OSError): ctypes.windll.kernel32.RaiseException(0x8001010D, 0, 0, None)"
+    )
+    subprocess.run([sys.executable, "-c", script, tmp_path], check=True)
+    assert not list(tmp_path.iterdir())

@@ -23,6 +23,7 @@ from explorer.ui.exporting.dialog import ExportDialog
 from explorer.ui.widgets.controls import Message
 from explorer.ui.widgets.task_bar import TaskBar
 from tests.export.templates import darken, university
+from tests.systems import needs_links
 from tests.ui.driver import CTRL, LEFT, SHIFT, click, dialog, find, press, share_of, wait_for
 
 
@@ -200,6 +201,7 @@ def test_a_stopped_export_leaves_no_file(window, tmp_path, endless, way):
     assert not os.listdir(folder)
 
 
+@needs_links
 def test_an_unwritable_path_is_reported(window, tmp_path):
     (tmp_path / "figure.png").symlink_to(tmp_path / "nowhere" / "figure.png")
     export(window, opened(window), tmp_path / "figure.png")

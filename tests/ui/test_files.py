@@ -8,7 +8,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QMessageBox
 
 import explorer
+from explorer.document.document import Document
 from explorer.ui.app import open_window
+from explorer.ui.exporting.dialog import ExportDialog
 from tests.clocks import HUNG
 from tests.ui.driver import CTRL, LEFT, PLAIN, dialog, enter, find, press, settle, wait_for
 
@@ -120,3 +122,20 @@ application.exec()
         [sys.executable, "-c", CHILD + busy, tmp_path], capture_output=True, text=True, timeout=HUNG
     )
     assert run.returncode == 0 and "Traceback" not in run.stderr
+
+
+@pytest.mark.parametrize(
+    ("title", "stem"),
+    [('Week 3: is "x/y" learnt?', "Week 3 is xy learnt"), ("Con", "Untitled"), ("?", "Untitled")],
+)
+def test_the_name_offered_for_a_file_is_one_that_windows_allows(window, title, stem):
+    window.files.new(Document(window.workspace.scene, title=title))
+    press(window, Qt.Key.Key_S, CTRL)
+    chooser = dialog(window, QFileDialog)
+    assert chooser.findChild(QLineEdit).text() == f"{stem}.nnx"
+    chooser.reject()
+    window.activateWindow()
+    wait_for(window.isActiveWindow)
+    press(window, Qt.Key.Key_E, CTRL)
+    QTest.mouseClick(dialog(window, ExportDialog).go, LEFT)
+    assert dialog(window, QFileDialog).findChild(QLineEdit).text() == f"{stem}.png"

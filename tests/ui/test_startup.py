@@ -76,3 +76,8 @@ def test_showing_the_exercise_ends_the_lesson(window):
     settle(window)
     assert window.panel(LessonPanel).isHidden()
     assert window.panel(ExercisePanel).width() > window.width() / 2
+
+
+def test_a_waiting_thread_gets_its_turn_within_a_millisecond_and_does_not_spin(window):
+    """On Windows, Python's wait for the interpreter is cut down to whole milliseconds."""
+    assert sys.getswitchinterval() == pytest.approx(0.001 if sys.platform == "win32" else 0.0005)

@@ -1,7 +1,7 @@
 """The numbers that an ONNX model stores, in its file or beside it."""
 
 from math import prod
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import numpy as np
@@ -42,8 +42,9 @@ class Constants:
     def _beside(self, tensor: onnx.TensorProto) -> bytes:
         entries = {entry.key: entry.value for entry in tensor.external_data}
         name, start = entries["location"], int(entries.get("offset", 0))
-        path = (self._folder / name).resolve()
-        if not path.is_relative_to(self._folder.resolve()):
+        path, folder = self._folder / name, self._folder.resolve()
+        # The anchor first: merely resolving a name such as \\host\share makes Windows log in there.
+        if PureWindowsPath(name).anchor or not path.resolve().is_relative_to(folder):
             raise InputError(f"It asks for weights from “{name[:80]}”, which is outside the model's folder.")
         if not path.is_file():
             raise InputError(f"Its weights are in “{name[:80]}”, which is missing. Put that file beside it.")

@@ -59,6 +59,7 @@ def source(network: Network, dialect: CodeDialect = "numpy", stem: str = "net") 
         standard.append("from pathlib import Path")
         numbers = [f"weights = np.load(Path(__file__).with_name({_quoted(needs)}))"]
         numbers += [f'{name} = weights["{name}"]  # {array.shape}' for name, array in walk.arrays.items()]
+        numbers.append("weights.close()")  # Windows lets no later export replace a file that is open.
     else:
         numbers = [_literal(name, array) for name, array in walk.arrays.items()]
     head: list[Sequence[str]] = [

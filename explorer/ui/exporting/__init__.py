@@ -126,7 +126,7 @@ class Exporter(QObject):
             self._dialog().accept()
             self._run(f"Exporting {path.name}", work(path), done)
 
-        name = f"{Path(window.files.name).stem}.{suffix}"
+        name = f"{window.files.stem}.{suffix}"
         window.files.ask_where("Export", f"{FORMATS[suffix]} (*.{suffix})", name, start)
 
     def _notice(self, _: QWidget | None, widget: QWidget | None) -> None:

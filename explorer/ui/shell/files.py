@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QSettings, Qt, QTimer, Signal
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-from explorer.atomic import same_file
+from explorer.atomic import NOT_ON_WINDOWS, same_file
 from explorer.document import progress
 from explorer.document.document import Document
 from explorer.exchange.reading import READABLE, open_document
@@ -95,6 +95,14 @@ class Files(QObject):
     @property
     def name(self) -> str:
         return self.path.name if self.path else self._workspace.document.title or "Untitled"
+
+    @property
+    def stem(self) -> str:
+        """What to call a file made from this document. A title is cut down to what every system allows."""
+        if self.path:
+            return self.path.stem
+        plain = re.sub(r"[^\w ,-]+", "", self.name)[:80].strip()
+        return plain if plain and not NOT_ON_WINDOWS.search(plain) else "Untitled"
 
     @property
     def recent(self) -> list[Path]:
@@ -200,13 +208,7 @@ class Files(QObject):
         self.save_to(path, then, if_changed=ask)
 
     def save_as(self, then: Continuation = lambda: None) -> None:
-        self.ask_where(
-            "Save",
-            KIND,
-            (self.path.stem if self.path else re.sub(r"[^\w ,-]+", "", self.name)[:80] or "Untitled")
-            + ".nnx",
-            lambda path: self.save_to(path, then),
-        )
+        self.ask_where("Save", KIND, f"{self.stem}.nnx", lambda path: self.save_to(path, then))
 
     def save_to(
         self, path: Path, then: Continuation = lambda: None, if_changed: Continuation | None = None
