@@ -32,7 +32,7 @@ from explorer.network.network import Network
 from explorer.targets.data import Data
 
 VERSION = 3
-"""Format 3 adds assignments. All else is still written as format 2, which earlier versions read."""
+"""Format 3 adds assignments and points, which a reader of format 2 would drop without a word."""
 MOST_BYTES = 2**30
 """The limit on a file's unpacked size. 100,000 textbook towers take 25 MB."""
 _INDEX = "document.json"
@@ -140,8 +140,7 @@ def write_to(document: Document, file: BinaryIO) -> None:
                 tables[id(value)] = _Array(put(value, "<f8"), (value.shape[0], value.shape[1]))
             return tables[id(value)]
 
-        version = VERSION if document.earlier or document.later else 2
-        text = msgspec.json.encode(_Contents(version, document), enc_hook=encode)
+        text = msgspec.json.encode(_Contents(VERSION, document), enc_hook=encode)
         archive.writestr(_INDEX, msgspec.json.format(text))
         if sum(each.file_size for each in archive.filelist) > MOST_BYTES:
             raise InputError(
