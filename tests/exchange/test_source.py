@@ -11,6 +11,7 @@ from explorer.network.edits import EMPTY
 from explorer.network.network import Network
 from tests.exchange.networks import NETWORKS, SQUARE, assert_agrees, built, case
 from tests.exchange.running import CORNERS, LINE, loaded
+from tests.systems import WINDOWS
 
 
 @pytest.mark.parametrize("name", NETWORKS)
@@ -48,8 +49,11 @@ def test_towers_stay_sparse():
 @pytest.mark.parametrize("stem", ['a"b\n', "a\\", "'''\"\"\"", "{x} é 🙂", "math.ops."])
 def test_a_file_name_stays_text(stem, tmp_path):
     network, _, points = case("sealed towers")
-    assert list(source(network, stem=stem).beside) == [f"{stem}.npz"]
-    assert_agrees(loaded(network, "numpy", tmp_path, stem)(points), network(points))
+    code = source(network, stem=stem)
+    constants = [node.value for node in ast.walk(ast.parse(code.text)) if isinstance(node, ast.Constant)]
+    assert list(code.beside) == [f"{stem}.npz"] and f"{stem}.npz" in constants
+    if not (WINDOWS and {'"', "\\"} & set(stem)):  # No file can have such a name there.
+        assert_agrees(loaded(network, "numpy", tmp_path, stem)(points), network(points))
 
 
 def test_refusals(monkeypatch):

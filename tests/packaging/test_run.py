@@ -65,7 +65,8 @@ def test_a_failed_install_stops_and_is_tried_again(run, monkeypatch):
     assert installs(run, "app") == set()
 
 
-def test_the_app_gets_the_callers_folder_arguments_and_streams(run, tmp_path):
+def test_the_app_gets_the_callers_folder_arguments_and_streams(run, tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)  # It may hold the real app.
     installs(run, "app")
     app = "import os, sys; print(os.listdir(), sys.argv[1:]); sys.exit(7)"
     (next(run.VENV.rglob("site-packages")) / "explorer.py").write_text(app)
