@@ -29,12 +29,10 @@ UNUSED_MODULES = """
     _curses _sqlite3 readline ssl _ssl tkinter setuptools pip pydoc_data
     PIL._avif PIL._webp PIL._imagingtk PIL._imagingcms
     PySide6.QtNetwork PySide6.QtQml PySide6.QtQuick lxml.objectify lxml.html onnx.reference onnx.backend
-    OpenGL.GLUT OpenGL.GLE OpenGL.Tk pyarrow.flight pyarrow.fs pyarrow.parquet pyarrow.dataset pyarrow.orc
-    pyarrow.substrait
-    pyarrow._flight pyarrow._s3fs pyarrow._gcsfs pyarrow._azurefs pyarrow._hdfs
+    OpenGL.GLUT OpenGL.GLE OpenGL.Tk
 """.split()
 UNUSED_FILES = re.compile(
-    r"""(lib)?arrow_(python_)?(flight|s3|gcs|azure)|^pyarrow/(include|includes|src|tests)/|\.(pyx|pxd|pxi|pyi|lib)$
+    r"""\.(pyx|pxd|pxi|pyi|lib)$
     |^matplotlib/mpl-data/(sample_data|images)/|^OpenGL/DLLS/|^pyqtgraph/icons/peegee/
     |/translations/|/plugins/(egldeviceintegrations|generic|networkinformation|tls)/
     |/plugins/imageformats/(?!(lib)?qsvg)|q(gtk3|eglfs|linuxfb|minimal|vkkhrdisplay|vnc|tvirtualkeyboard)

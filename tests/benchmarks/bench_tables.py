@@ -28,6 +28,7 @@ def run():
             {"sep": ";", "decimal": ",", "encoding": "cp1252"},
         ),
         "between spaces": (plain, {"sep": " "}),
+        "with 17 digits": (pd.DataFrame(random.normal(size=(ROWS, 3)), columns=plain.columns), {}),
         "with CRLF": (plain, {"lineterminator": "\r\n"}),
     }
     with TemporaryDirectory() as folder:

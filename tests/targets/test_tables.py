@@ -13,7 +13,7 @@ from numpy.testing import assert_array_equal
 
 import explorer
 from explorer.errors import InputError
-from explorer.targets.tables import ColumnChoice, guess, parse, read, to_data
+from explorer.targets.tables import ColumnChoice, grid, guess, parse, read, to_data
 from explorer.targets.tables.table import MOST_BYTES
 
 CLEAN = "depth,Größe,kind\n-1.5,1200.5,Öl\n2.25,NA,gas\n3,980,Öl\n4,7.125,gas\n"
@@ -91,6 +91,9 @@ def test_encodings(tmp_path, text, encoding):
         ("x\ty\n1,234\t1\n2,500\t2\n", "Line 2: “1,234” .* may mean 1234"),
         ("x;y\n1,5;1\n2,5;2\n3.5;3\n", "Line 4: “3.5”"),
         ('x,k\n1,a\n2,"b\n3,c\n4,d\n', "Line 3 has a quotation mark"),
+        ('x,k\n1,a\n2,b\n"3,"c"\n', "Line 4 has a quotation mark"),
+        ('x,k\n1,a\n2,b\n3,"c', "Line 4 has a quotation mark"),
+        ("x,y\n" + "1.5,2\n" * 400 + "1.5,1_0\n", "Line 402: “1_0”"),
         ('k,x\n"a\nb",1\nc,2\nd,3\ne,?4\n', "Line 6: “\\?4”"),
         ("x,y\n" + "1.5,2\n" * 2000 + "1.5,two\n", "Line 2,002: “two”"),
         ("x\0,\0y\0\n\0", "not text"),
@@ -278,6 +281,27 @@ def test_what_the_csv_module_writes_comes_back(rows, separator):
     assert list(zip(*parse(text.getvalue()).values(), strict=True)) == rows
 
 
+@pytest.mark.parametrize("block", [1, 20])
+def test_the_size_of_the_blocks_changes_nothing(monkeypatch, block):
+    monkeypatch.setattr(grid, "BLOCK", block)
+    for text in SAVED.values():
+        check(parse(text))
+    text = 'x,k\n1,"a\n2,b\n\n3,c"\n4,d\n5,d\n'
+    assert parse(text)["k"].tolist() == ["a\n2,b\n\n3,c", "d", "d"]
+    with pytest.raises(InputError, match="Line 8: “6o”"):
+        parse(text + "6o,d\n")
+
+
+SPELLED = st.from_regex(r"[-+]?([0-9]{1,17}\.?[0-9]{0,17}|\.[0-9]{1,15})([eE]-?[0-9]{1,2})?", fullmatch=True)
+
+
+@settings(derandomize=True, max_examples=60, deadline=None)
+@given(st.lists(SPELLED | NUMBERS.map(repr), min_size=1, max_size=20), st.sampled_from(".,"))
+def test_numbers_round_as_python_rounds_them(cells, mark):
+    text = "x;y\n" + "".join(f"{cell};0.5\n" for cell in cells)
+    assert parse(text.replace(".", mark))["x"].tolist() == list(map(float, cells))
+
+
 @settings(derandomize=True, max_examples=400, deadline=None)
 @given(st.lists(st.sampled_from([*'12.,;\t "\n\r#-xé', "NA", "1,2\n", "1.234", "3 4\n"]), max_size=20))
 def test_any_text_gives_data_or_a_message(pieces):
@@ -288,6 +312,6 @@ def test_any_text_gives_data_or_a_message(pieces):
         assert str(error).endswith(".")
 
 
-def test_the_parsers_load_on_first_use():
-    code = "import sys, explorer.targets.tables; sys.exit('pyarrow' in sys.modules)"
+def test_the_libraries_load_on_first_use():
+    code = "import sys, explorer.targets.tables; sys.exit('python_calamine' in sys.modules or 'PIL' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

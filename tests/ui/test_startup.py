@@ -34,7 +34,7 @@ cli.main()
 """
 """Lists the modules that are loaded when the window is up, in the order in which their imports ended."""
 LIBRARIES_FOR_LATER = """
-    h5py matplotlib onnx OpenGL PIL pptx pyarrow scipy.linalg scipy.ndimage scipy.spatial scipy.special
+    h5py matplotlib onnx OpenGL PIL pptx scipy.linalg scipy.ndimage scipy.spatial scipy.special
     threadpoolctl
 """
 MODULES_FOR_LATER = """

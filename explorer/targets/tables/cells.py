@@ -1,4 +1,4 @@
-"""How numbers and gaps are spelled. The patterns suit both `re` and Arrow's RE2."""
+"""How numbers and gaps are spelled."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""From a file or pasted text to a table. The parsers are imported on first use."""
+"""From a file or pasted text to a table. Libraries are imported on first use."""
 
 import csv
 import os
@@ -9,7 +9,9 @@ from io import StringIO
 from pathlib import Path
 
 from explorer.errors import InputError
+from explorer.targets.tables.columns import convert
 from explorer.targets.tables.dialects import rewritten
+from explorer.targets.tables.grid import cut
 from explorer.targets.tables.layout import SEPARATORS, sniff
 from explorer.targets.tables.table import MOST_COLUMNS, Table, check_bytes
 
@@ -73,9 +75,6 @@ def parse(text: str) -> Table:
 
 def _parse(text: str, separators: str, notes: Sequence[str] = (), headed: bool = False) -> Table:
     """`headed` is whether the first row is known to hold the names."""
-    from explorer.targets.tables.columns import convert
-    from explorer.targets.tables.grid import cut
-
     lines = StringIO(text[:HEAD_LETTERS], newline="").readlines()
     for number, line in enumerate(lines, 1):
         if len(line) > LONGEST_LINE:
