@@ -1,8 +1,9 @@
 """Naming the files of other programs that cannot be opened, and saying what to do instead."""
 
 from contextlib import suppress
-from pathlib import Path
 from zipfile import BadZipFile, ZipFile
+
+from explorer.exchange.paths import AnyPath
 
 _TORCH = 'In PyTorch, export ONNX instead: torch.onnx.export(model.eval(), (example,), "net.onnx").'
 _ONNX = "Export the model as ONNX from the program that made it."
@@ -73,7 +74,7 @@ _BY_MEMBER = {
 }
 
 
-def foreign_format(path: Path) -> str:
+def foreign_format(path: AnyPath) -> str:
     """What a file or folder of another program is, and advice. Empty if its kind is not known."""
     with suppress(OSError, BadZipFile, ValueError, NotImplementedError):
         names = [each.name for each in path.iterdir()] if path.is_dir() else []
@@ -86,7 +87,7 @@ def foreign_format(path: Path) -> str:
             if head.startswith(b"\x89HDF") and path.suffix.lower() not in (".keras", ".h5", ".hdf5"):
                 return "an HDF5 file. If it is a Keras model, end its name with .h5."
             if head.startswith(b"PK"):
-                with ZipFile(path) as archive:
+                with path.open("rb") as file, ZipFile(file) as archive:
                     names = archive.namelist()
                 if {"document.json", "config.json"} & set(names):
                     return ""

@@ -1,9 +1,10 @@
 """Opening any file that holds a network."""
 
 import os
+import zipfile
 import zlib
+from io import BytesIO
 from pathlib import Path
-from zipfile import BadZipFile
 
 import numpy as np
 
@@ -11,12 +12,13 @@ from explorer.document import file
 from explorer.document.document import Document
 from explorer.errors import InputError
 from explorer.exchange.foreign import PICKLE, PICKLES, foreign_format
+from explorer.exchange.paths import AnyPath, read_whole, size_of
 
 # Any field of a model may be missing or of the wrong type or shape, and so fail wherever it is used.
 _DAMAGE = (
     ArithmeticError,
     AttributeError,
-    BadZipFile,
+    zipfile.BadZipFile,
     EOFError,
     LookupError,
     OSError,
@@ -30,23 +32,25 @@ SUFFIXES = (*READABLE, *PICKLES, ".safetensors")
 """Of the files from other programs, in lower case. Those that are refused get advice."""
 
 
-def open_document(path: str | os.PathLike[str]) -> Document:
+def open_document(path: str | os.PathLike[str] | zipfile.Path) -> Document:
     """A model from another program, or else a document of ours."""
-    path = Path(path)
+    path = path if isinstance(path, zipfile.Path) else Path(path)
     suffix = path.suffix.lower()
     if suffix in PICKLES:
         raise InputError(f"{path.name} is {PICKLE}")
     if path.name.lower().endswith(".onnx.data"):
         raise InputError(f"{path.name} holds only weights. Open {path.stem}, which reads them.")
     try:
-        return _checked_model(path, suffix) if suffix in READABLE else file.read(path)
+        if suffix in READABLE:
+            return _checked_model(path, suffix)
+        return file.read_from(path if isinstance(path, Path) else BytesIO(read_whole(path)), path.name)
     except InputError as error:
         if what := foreign_format(path):
             raise InputError(f"{path.name} is {what}") from error
         raise
 
 
-def _checked_model(path: Path, suffix: str) -> Document:
+def _checked_model(path: AnyPath, suffix: str) -> Document:
     try:
         # Numbers that go wrong on the way are refused where they become weights.
         with np.errstate(all="ignore"):
@@ -60,10 +64,10 @@ def _checked_model(path: Path, suffix: str) -> Document:
         raise InputError(f"{path.name} is damaged, or is not a model: {cause[:200].rstrip('. ')}.") from error
 
 
-def _model(path: Path, suffix: str) -> Document:
+def _model(path: AnyPath, suffix: str) -> Document:
     from explorer.exchange.tracing import MOST_BYTES
 
-    if path.stat().st_size > MOST_BYTES:
+    if size_of(path) > MOST_BYTES:
         raise InputError(f"It is larger than the limit of {MOST_BYTES >> 20:,} MB.")
     if not path.is_file():
         raise InputError("It is not a file.")

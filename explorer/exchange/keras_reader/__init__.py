@@ -2,7 +2,6 @@
 
 import json
 from io import BytesIO
-from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 import h5py
@@ -12,20 +11,21 @@ from explorer.errors import InputError
 from explorer.exchange.keras_reader.graph import MODELS, ModelTracer
 from explorer.exchange.keras_reader.layers import Config
 from explorer.exchange.keras_reader.weights import ArchivedWeights, LegacyWeights, Weights, check_heaps
+from explorer.exchange.paths import AnyPath, read_whole
 from explorer.exchange.tracing import MOST_BYTES, NetworkTracer
 
 _MOST_JSON = 2**24
 
 
-def read(path: Path) -> Document:
+def read(path: AnyPath) -> Document:
     """Reads either format, told apart by its contents, since Keras 2 wrote HDF5 under either suffix."""
     with path.open("rb") as file:
         legacy = file.read(4) == b"\x89HDF"
     if legacy:
-        with h5py.File(BytesIO(stored := path.read_bytes())) as weights:
+        with h5py.File(BytesIO(stored := read_whole(path))) as weights:
             check_heaps(weights, stored)
             return _document(_description(weights), LegacyWeights(weights, len(stored), NetworkTracer()))
-    with ZipFile(path) as archive:
+    with path.open("rb") as file, ZipFile(file) as archive:
         model = json.loads(_member(archive, "config.json", _MOST_JSON))
         stored = _member(archive, "model.weights.h5", MOST_BYTES)
     with h5py.File(BytesIO(stored)) as weights:

@@ -4,8 +4,7 @@ import json
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import onnx
@@ -29,6 +28,7 @@ from explorer.exchange.onnx_reader.graph import (
 )
 from explorer.exchange.onnx_reader.operators import OPERATORS, OnnxNode
 from explorer.exchange.onnx_writer import DOMAIN_KEY
+from explorer.exchange.paths import AnyPath, read_whole
 from explorer.exchange.tracing import MOST_STEPS, NetworkTracer, Tensor
 from explorer.network.curves import ActivationCurve
 from explorer.network.network import Network
@@ -57,21 +57,21 @@ class _Value(NamedTuple):
     type: int = _TYPES.FLOAT
 
 
-def read(path: Path) -> Document:
+def read(path: AnyPath) -> Document:
     try:
-        model = onnx.load_model_from_string(path.read_bytes())
+        model = onnx.load_model_from_string(read_whole(path))
     except DecodeError as error:
         raise ValueError("it is not in the ONNX format, or is cut short") from error
     if not model.graph.output:
         raise ValueError("it has no outputs")
-    reader = _Reader(model, path.parent)
+    reader = _Reader(model, folder := cast(AnyPath, path.parent))
     try:
         network = reader.network(batched=True)
     except MixingError as error:
         # What seemed to be a batch may be the rows of a single sample, such as a picture.
         with suppress(InputError, ValueError):
             if all(all(declared_shape(each)) for each in reader.inputs):
-                reader = _Reader(model, path.parent)
+                reader = _Reader(model, folder)
                 return reader.trace.document(reader.network(batched=False))
         raise error
     return reader.trace.document(network, _saved_domain(model, network))
@@ -87,7 +87,7 @@ def _saved_domain(model: onnx.ModelProto, network: Network) -> Domain | None:
 
 
 class _Reader:
-    def __init__(self, model: onnx.ModelProto, folder: Path) -> None:
+    def __init__(self, model: onnx.ModelProto, folder: AnyPath) -> None:
         graph, self.trace = model.graph, NetworkTracer()
         self._constants, self._entrywise = Constants(folder, self.trace), Entrywise(self.trace)
         self._opset = max((o.version for o in model.opset_import if o.domain in _DOMAINS[:2]), default=13)

@@ -9,11 +9,12 @@ import onnx
 from scipy import sparse
 
 from explorer.errors import InputError
+from explorer.exchange.paths import AnyPath, size_of
 from explorer.exchange.tracing import NetworkTracer
 
 
 class Constants:
-    def __init__(self, folder: Path, trace: NetworkTracer) -> None:
+    def __init__(self, folder: AnyPath, trace: NetworkTracer) -> None:
         self._folder, self._trace = folder, trace
 
     def dense(self, tensor: onnx.TensorProto) -> Any:
@@ -42,14 +43,17 @@ class Constants:
     def _beside(self, tensor: onnx.TensorProto) -> bytes:
         entries = {entry.key: entry.value for entry in tensor.external_data}
         name, start = entries["location"], int(entries.get("offset", 0))
-        path, folder = self._folder / name, self._folder.resolve()
+        path, folder = self._folder / name, Path(str(self._folder))
         # The anchor first: merely resolving a name such as \\host\share makes Windows log in there.
-        if PureWindowsPath(name).anchor or not path.resolve().is_relative_to(folder):
+        # In an archive, no name leads out of its folder.
+        if PureWindowsPath(name).anchor or (
+            isinstance(path, Path) and not path.resolve().is_relative_to(folder.resolve())
+        ):
             raise InputError(f"It asks for weights from “{name[:80]}”, which is outside the model's folder.")
         if not path.is_file():
             raise InputError(f"Its weights are in “{name[:80]}”, which is missing. Put that file beside it.")
         size = prod(tensor.dims) * onnx.helper.tensor_dtype_to_np_dtype(tensor.data_type).itemsize
-        if not 0 <= start <= path.stat().st_size - size or int(entries.get("length", size)) != size:
+        if not 0 <= start <= size_of(path) - size or int(entries.get("length", size)) != size:
             raise ValueError(f"“{name[:80]}” does not hold what the shape of “{tensor.name[:40]}” claims")
         with path.open("rb") as file:
             file.seek(start)
