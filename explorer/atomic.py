@@ -14,7 +14,7 @@ from uuid import uuid4
 from explorer.errors import InputError
 
 DOCUMENT, MODEL, WEIGHTS = "an nn-explorer document", "an ONNX model", "a NumPy archive"
-PAGE = "an exported page"
+PAGE, MARKS = "an exported page", "a table of marks"
 SIGNATURES = {
     DOCUMENT: rb"PK\x03\x04.{26}(arrays/|document\.json)",
     MODEL: rb"\x08.[\x12\x1a\x22\x28\x32\x3a\x42]",
@@ -26,7 +26,7 @@ SIGNATURES = {
     "an SVG drawing": rb"(<[?!][^>]*>\s*)*<svg",
     # People's own tables, scripts and papers have these suffixes too, so only what we write counts.
     "a table of exported values": rb"[^\n]*,network\d*(,residual\d*)*(,wrong)?\r\n",
-    "a table of marks": rb"\xef\xbb\xbffile,met,value,hidden neurons,proven,remarks\n",
+    MARKS: rb"\xef\xbb\xbf(student,id,points,out of,met,|file,met,value,hidden neurons,proven,remarks\n)",
     "an exported script": rb'"""net\(x\) takes',
     PAGE: rb'<!doctype html>\n[^\n]*<meta name="generator" content="nn-explorer">',
     "an exported diagram": rb"% Compile with pdflatex\. For Beamer",
@@ -39,16 +39,19 @@ NOT_ON_WINDOWS = re.compile(r'[<>:"|?*\x00-\x1f]|^(CON|PRN|AUX|NUL|COM[1-9]|LPT[
 
 
 @contextmanager
-def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
-    """A draft that takes the place of `path` once it is whole, unless a file of another kind is there."""
+def atomic_write(path: str | os.PathLike[str], any_kind: bool = False) -> Iterator[BinaryIO]:
+    """A draft that takes the place of `path` once it is whole, unless a file of another kind is there.
+
+    `any_kind` is for a caller that has itself found the file there to be an earlier result.
+    """
     final = Path(os.path.realpath(path))
-    check_writable(path)
+    check_writable(path, any_kind=any_kind)
     with _explained(path), _draft(final.parent) as (draft, file):
         yield file
         file.flush()
         os.fsync(file.fileno())
         if final.exists():
-            check_writable(path, kind_of(draft) or "another kind of file")
+            check_writable(path, kind_of(draft) or "another kind of file", any_kind)
             shutil.copymode(final, draft)
         if sys.platform == "win32":
             file.close()  # It renames no open file.
@@ -60,7 +63,7 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
         draft.replace(final)
 
 
-def check_writable(path: str | os.PathLike[str], kind: str | None = None) -> None:
+def check_writable(path: str | os.PathLike[str], kind: str | None = None, any_kind: bool = False) -> None:
     """Raises InputError unless a file of this kind, or else of some kind of ours, may be written there."""
     if sys.platform == "win32" and (forbidden := NOT_ON_WINDOWS.search(Path(path).name)):
         raise InputError(f"Cannot write {path}: Windows does not allow “{forbidden[0]}” in a file's name.")
@@ -73,7 +76,7 @@ def check_writable(path: str | os.PathLike[str], kind: str | None = None) -> Non
         if not (final.is_file() and os.access(final, os.W_OK)):
             raise InputError(f"Cannot write {path}: it is read-only, or not a file.")
         found = kind_of(final)
-        if final.stat().st_size and not (found and kind in (None, found)):
+        if final.stat().st_size and not (any_kind or (found and kind in (None, found))):
             what = f"{found}, not {kind}" if found else "a file of your own, not an earlier save or export"
             raise InputError(f"Cannot write {path}: it is {what}. Choose another name.")
 

@@ -1,11 +1,13 @@
 """Shares out independent pieces of work over all cores. Drawing holds the GIL, so threads would not help."""
 
+import faulthandler
+import os
 import pickle
 import sys
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
-from contextlib import closing
+from contextlib import ExitStack, closing
 from functools import lru_cache
 from time import monotonic
 from typing import Any, Self, TypeVar
@@ -80,10 +82,51 @@ class ProcessPool:
     def _start(self, pickled: Callable[[], bytes]) -> None:
         if self._executor or not self._others:
             return
-        # Unlike "spawn", "loky" does not run a user's script again. A stand-alone app has only "spawn".
-        context = loky.backend.get_context("spawn" if getattr(sys, "frozen", False) else "loky")
-        self._executor = loky.ProcessPoolExecutor(self._others, context=context, env=ONE_BLAS_THREAD)
+        self._executor = _new_executor(self._others)
         self._started = [self._executor.submit(_prepare, pickled()) for _ in range(self._others)]
+
+
+def map_isolated(
+    function: Callable[[T], Work[R]], items: Sequence[T], seconds: float
+) -> Work[list[R | None]]:
+    """Works on items that cannot be trusted, on every core but never in this process.
+
+    An item's result is None if it ends its process, or if its work does not yield for so many seconds.
+    """
+    pickled, waiting = cloudpickle.dumps(function), deque(enumerate(items))
+    results: list[R | None] = [None] * len(items)
+    # An executor breaks with any of its processes, so each has just one, and one item at a time.
+    running: dict[Future[Any], tuple[Any, int | None]] = {}
+    done = 0
+    with ExitStack() as stack:
+        while done < len(items):
+            for _ in range(min(loky.cpu_count() - len(running), len(waiting))):
+                executor = _new_executor(1)
+                stack.callback(executor.shutdown, kill_workers=True)
+                running[executor.submit(_prepare, pickled)] = executor, None
+            for future in wait(running, 0.1, FIRST_COMPLETED).done:
+                executor, index = running.pop(future)
+                done += index is not None
+                try:
+                    result = future.result()
+                except BrokenExecutor as error:
+                    if index is None:
+                        raise InputError("A process that was to share the work could not start.") from error
+                    executor.shutdown()
+                    continue
+                if index is not None:
+                    results[index] = result
+                if waiting:
+                    index, item = waiting.popleft()
+                    running[executor.submit(_run_watched, pickled, item, seconds)] = executor, index
+            yield done / len(items)
+    return results
+
+
+def _new_executor(count: int) -> Any:
+    # Unlike "spawn", "loky" does not run a user's script again. A stand-alone app has only "spawn".
+    context = loky.backend.get_context("spawn" if getattr(sys, "frozen", False) else "loky")
+    return loky.ProcessPoolExecutor(count, context=context, env=ONE_BLAS_THREAD)
 
 
 def _between_steps(work: Work[R], act: Callable[[], float]) -> Work[R]:
@@ -107,3 +150,17 @@ def _prepare(pickled: bytes) -> None:
 
 def _run(pickled: bytes, item: object) -> object:
     return finish(_load(pickled)(item))
+
+
+def _run_watched(pickled: bytes, item: object, seconds: float) -> object:
+    """The watchdog of faulthandler needs no GIL, so it also ends a process that is stuck in a library."""
+    with open(os.devnull, "wb") as nowhere:
+
+        def postpone() -> float:
+            faulthandler.dump_traceback_later(seconds, exit=True, file=nowhere)
+            return 0
+
+        try:
+            return finish(_between_steps(_load(pickled)(item), postpone))
+        finally:
+            faulthandler.cancel_dump_traceback_later()

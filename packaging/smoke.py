@@ -117,7 +117,7 @@ def marking(program):
     for name, table in {"right": "0110", "wrong": "0001"}.items():
         run(program, "build", "boolean", "--table", table, "--compact", "-o", f"returned/{name}.nnx")
     right, wrong = csv.DictReader(io.StringIO(run(program, "check", "xor", "returned")))
-    assert (right["met"], wrong["met"], wrong["value"]) == ("yes", "no", "0.25"), (right, wrong)
+    assert (right["met"], wrong["met"], right["points"]) == ("yes", "no", "10"), (right, wrong)
 
 
 @contextmanager

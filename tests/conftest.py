@@ -44,7 +44,6 @@ def counted_time(monkeypatch):
     for name in (
         "topics.approximation.scaling.monotonic",
         "topics.cascade.race.thread_time",
-        "course.folders.monotonic",
     ):
         monkeypatch.setattr(f"explorer.{name}", counting_clock())
     for name in ("learning.fitting.time", "learning.cascade.growth.time"):

@@ -3,12 +3,13 @@ import subprocess
 import sys
 import time
 from itertools import count
+from multiprocessing import active_children
 
 import pytest
 
 from explorer import processes
 from explorer.errors import InputError
-from explorer.processes import ProcessPool
+from explorer.processes import ProcessPool, map_isolated
 from explorer.work import finish
 
 
@@ -78,3 +79,39 @@ def test_a_script_without_a_main_guard_runs_once(tmp_path):
     paths = {"PYTHONPATH": os.pathsep.join(sys.path)}
     done = subprocess.run([sys.executable, script], capture_output=True, text=True, env=os.environ | paths)
     assert (done.stdout, done.returncode) == ("run\n", 0)
+
+
+@pytest.mark.slow
+def test_isolated_items_may_crash_or_hang_and_the_rest_go_on(two_cores):
+    def work(item):
+        yield None
+        if item == "crash":
+            os._exit(1)
+        if item == "hang":
+            sum(count())  # It never lets go of the GIL.
+        return item, os.getpid()
+
+    results = finish(map_isolated(work, ["a", "crash", "hang", "b", "crash", "c"], 2))
+    assert [each and each[0] for each in results] == ["a", None, None, "b", None, "c"]
+    assert os.getpid() not in [each[1] for each in results if each] and not active_children()
+
+
+def test_each_step_of_an_isolated_item_gets_the_whole_time_again(monkeypatch):
+    """So a slow computer gives the same results."""
+    limits = []
+    monkeypatch.setattr(processes.faulthandler, "dump_traceback_later", lambda time, **_: limits.append(time))
+    monkeypatch.setattr(processes.faulthandler, "cancel_dump_traceback_later", lambda: limits.append(None))
+    processes._run_watched(processes.cloudpickle.dumps(lambda n: (None for _ in range(n))), 3, 7)
+    assert limits == [7, 7, 7, 7, None]
+
+
+def test_cancelling_kills_the_isolated_processes(tmp_path):
+    def work(item):
+        yield (tmp_path / "begun").touch()
+        sum(count())
+
+    running = map_isolated(work, [1], 3600)
+    while not (tmp_path / "begun").exists():
+        next(running)
+    running.close()
+    assert not active_children()

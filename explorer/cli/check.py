@@ -1,48 +1,74 @@
-"""`check`: marks a folder of returned files into a CSV."""
+"""`check`: marks what a class handed in, into a CSV or the lecturer's gradebook."""
 
 import argparse
 import os
 import sys
 from pathlib import Path
 
-from explorer.course import exercises
-from explorer.course.folders import SECONDS, grade_folder
-from explorer.document import file
-from explorer.document.exercise import Exercise
+from explorer.atomic import MARKS, check_writable
+from explorer.cli.options import expand_wildcards
+from explorer.course.class_marking import SECONDS, ClassMarks, mark_class
+from explorer.course.exercises import lecturers_copy
+from explorer.course.gradebook import as_text, read_gradebook
 from explorer.errors import InputError
-from explorer.work import finish
+from explorer.work import Work, finish
 
 
 def add_check(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("exercise", metavar="EXERCISE", help="your own .nnx file, or a shipped exercise's name, such as xor")
-    add("folder", metavar="FOLDER", help="holds the returned .nnx, .onnx, .keras or .h5 files, at any depth")
-    add("-o", "--output", metavar="FILE", help="the .csv file to write (default: print it)")
-    add("--seconds", type=float, default=SECONDS, help=f"the most for one file (default: {SECONDS:g})")
+    add("exercise", metavar="HOMEWORK", help="your own .nnx file, or a shipped exercise's name, such as xor")
+    add("sources", metavar="SUBMISSIONS", nargs="+", help="the zip from Moodle or Canvas, folders, or files")
+    add("-o", "--output", metavar="FILE", type=Path, help="the .csv file to write (default: print the marks)")
+    add("--gradebook", metavar="FILE", type=Path, help="a CSV from Moodle or Canvas; -o is its filled copy")
+    add("--column", metavar="TITLE", help="the assignment to fill in, if Canvas's gradebook has several")
+    add("--table", metavar="FILE", type=Path, help="with --gradebook, also write the marks and notes")
+    add("--seconds", type=float, default=SECONDS, help=f"give up a file that is stuck so long ({SECONDS:g})")
     parser.set_defaults(run=_check)
 
 
 def _check(options: argparse.Namespace) -> None:
-    exercise, output = _exercise(options.exercise), Path(options.output) if options.output else None
+    assignment, output, table = lecturers_copy(options.exercise), options.output, options.table
     if not 0 < options.seconds <= 3600:
         raise InputError(f"--seconds must be above 0 and up to 3,600, not {options.seconds:g}.")
-    if output and output.suffix.lower() != ".csv":
-        raise InputError(f"The marks go in a .csv file, and {output} is not one.")
-    folder, own = Path(options.folder), Path(options.exercise)
-    table, summary = finish(grade_folder(exercise, folder, output, own, options.seconds))
-    if not output:
-        sys.stdout.write(table)
-    print(summary, file=sys.stdout if output else sys.stderr)
+    for path in filter(None, (output, table)):
+        if path.suffix.lower() != ".csv":
+            raise InputError(f"The marks go in a .csv file, and {path} is not one.")
+    gradebook = None
+    if options.gradebook:
+        if not output or (table and os.path.realpath(table) == os.path.realpath(output)):
+            raise InputError("Give the filled gradebook a name of its own, as in -o filled.csv.")
+        gradebook = (book := read_gradebook(options.gradebook)), book.find_column(options.column)
+    elif options.column or table:
+        raise InputError("--column and --table go with --gradebook.")
+    if table:
+        check_writable(table, MARKS)
+    sources = [Path(name) for name in expand_wildcards(options.sources)]
+    ignored = [Path(options.exercise), *filter(None, [table])]
+    work = mark_class(assignment, sources, output, gradebook, ignored, options.seconds)
+    marks = finish(_with_progress(work))
+    if table:
+        marks.write_table(table)
+    if output:
+        for each in marks.results:
+            if each.notes:
+                print(as_text(f"{each.student}: {each.notes}"))
+    else:
+        sys.stdout.write(marks.table())
+    print(marks.summary, file=sys.stdout if output else sys.stderr)
 
 
-def _exercise(name: str) -> Exercise:
-    document = (
-        file.read(name)
-        if os.path.isfile(name)
-        else finish(exercises.build_exercise(exercises.find_exercise(name)))
-    )
-    if not document.exercise:
-        raise InputError(f"{name} is not an exercise: it has no task and goal.")
-    if document.exercise.handed_out and os.path.isfile(name):
-        raise InputError(f"{name} is a students' copy, whose goal may have been changed. Give your own file.")
-    return document.exercise
+def _with_progress(work: Work[ClassMarks]) -> Work[ClassMarks]:
+    """Shows the progress on a terminal."""
+    shown = sys.stderr.isatty()
+    try:
+        while True:
+            yield (share := next(work))
+            if shown:
+                print(f"Marking: {share or 0:.0%}", end="\r", file=sys.stderr, flush=True)
+    except StopIteration as end:
+        marks: ClassMarks = end.value
+        return marks
+    finally:
+        work.close()
+        if shown:
+            print(" " * 13, end="\r", file=sys.stderr)

@@ -1,10 +1,6 @@
-"""Moving to a lesson's next step against drawing that step again, and marking 300 files against 30."""
+"""Moving to a lesson's next step against drawing that step again."""
 
-import subprocess
-import sys
-import tempfile
 import time
-from pathlib import Path
 
 import numpy as np
 from msgspec.structs import replace
@@ -12,12 +8,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 import explorer
-from explorer.course import exercises
-from explorer.document import tuning
 from explorer.ui.teaching.lessons.dock import LessonPanel
-from explorer.work import finish
 from tests.benchmarks.dragging import real_window
-from tests.benchmarks.timing import Row, best_times
+from tests.benchmarks.timing import Row
 from tests.ui.driver import settle
 
 LESSONS = 2, 5, 6, 10
@@ -55,34 +48,5 @@ def stepping():
             yield Row(job, f"{moving * 1e3:.0f} ms", f"{redrawing * 1e3:.0f} ms", redrawing / moving, 0.5)
 
 
-def marking():
-    """Every file holds another network, so that each is measured and proven."""
-    document, random = (
-        finish(exercises.build_exercise(exercises.find_exercise("five-towers"))),
-        np.random.default_rng(0),
-    )
-    scene = document.scene
-    with tempfile.TemporaryDirectory() as folder:
-
-        def command(count):
-            (returned := Path(folder, str(count))).mkdir()
-            for k in range(count):
-                output = scene.network.groups[-1].neurons
-                own = tuning.with_biases(scene, output, random.normal(0, 0.1))
-                explorer.save(replace(document, scene=own), returned / f"{k}.nnx")
-            words = [sys.executable, "-m", "explorer", "check", "five-towers", returned]
-
-            def check():
-                told = subprocess.run(words, check=True, capture_output=True, text=True).stderr
-                assert f"of {count} met the goal. 0 could not" in told
-
-            return check
-
-        one, few, many = best_times(*map(command, (1, 30, 300)), seconds=0, rounds=2)
-    job = f"Marking 300 files, against ten runs of 30 (one file, with the start-up: {one:.2f} s)"
-    yield Row(job, f"{many:.2f} s", f"{10 * few:.2f} s", 10 * few / many, 1)
-
-
 def run():
     yield from stepping()
-    yield from marking()

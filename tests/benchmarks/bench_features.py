@@ -21,7 +21,7 @@ from explorer.constructions.kolmogorov import Kolmogorov
 from explorer.constructions.towers import Towers
 from explorer.constructions.within import Within
 from explorer.course import exercises
-from explorer.course.folders import grade_folder
+from explorer.course.class_marking import mark_class
 from explorer.document import logic, tuning
 from explorer.document.document import Document, blank_document, default_document
 from explorer.document.model import Model
@@ -262,7 +262,7 @@ def marking(window, files):
         own = tuning.with_biases(document.scene, document.network.groups[-1].neurons, random.normal(0, 0.1))
         explorer.save(replace(document, scene=own), folder / f"{k}.nnx")
     yield "command", command(f"check five-towers {folder} -o a.csv")
-    yield "window", lambda: awaited(window, grade_folder(document.exercise, folder, Path("a.csv")))
+    yield "window", lambda: awaited(window, mark_class(document, [folder], Path("a.csv")))
 
 
 FEATURES = [

@@ -15,6 +15,7 @@ from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.targets.formula import Formula
 from explorer.ui.panels.training.dock import TrainingPanel
+from explorer.ui.teaching.exercise.class_marking import MarksDialog
 from explorer.ui.teaching.exercise.dock import ExercisePanel
 from explorer.ui.teaching.exercise.form import ExerciseForm
 from explorer.ui.topics.logic.table import TablePanel
@@ -168,10 +169,13 @@ def test_a_lecturer_sets_hands_out_and_marks(window, tmp_path):
     api.save(workspace.document, folder / "ada.nnx")
     click(window, "Save for students…")
     answer(window, folder / "bob.nnx")
-    click(window, "Mark a folder…")
+    click(window, "Mark a class…")
+    click(window, "Choose a folder")
     answer(window, folder)
+    click(window, "Start marking")
     answer(window, tmp_path / "marks.csv")
-    wait_for(lambda: "1 of 2 met the goal" in window.banner.text.text())
+    assert "1 of 2 met the goal" in dialog(window, MarksDialog).summary.text()
+    click(window, "Close")
     rows = csv.DictReader((tmp_path / "marks.csv").read_text("utf-8-sig").splitlines())
     assert {row["file"]: row["met"] for row in rows} == {"ada.nnx": "yes", "bob.nnx": "no"}
 

@@ -39,6 +39,14 @@ def read(path: str | os.PathLike[str]) -> Table:
         text, notes = sheet_text(data)
         return _parse(text, "\t", notes)
 
+    if not (encoding := find_encoding(data)):
+        raise InputError("The file is not xlsx, PNG or JPEG, nor text in UTF-8, UTF-16 or Windows-1252.")
+    text = data.decode(encoding)
+    del data  # the columns reuse this memory; fresh pages are slow to get
+    return parse(text)
+
+
+def find_encoding(data: bytes) -> str | None:
     from charset_normalizer import from_bytes
 
     # Tables are no prose: judged as such, UTF-8 with a real minus sign passes for Windows-1252. With next to
@@ -51,11 +59,7 @@ def read(path: str | os.PathLike[str]) -> Table:
         cp_isolation=["utf_8", "utf_16", "cp1252"],
         preemptive_behaviour=False,
     ).best()
-    if match is None:
-        raise InputError("The file is not xlsx, PNG or JPEG, nor text in UTF-8, UTF-16 or Windows-1252.")
-    text = str(match)
-    del data, match  # the columns reuse this memory; fresh pages are slow to get
-    return parse(text)
+    return match.encoding if match else None
 
 
 def parse(text: str) -> Table:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox
+from PySide6.QtWidgets import QMessageBox
 
 from explorer.course.exercises import BundledExercise, build_solution
 from explorer.document.document import for_students
@@ -49,7 +49,7 @@ class Exercises(QObject):
             Command("Make an e&xercise…", "", self.make, lambda: not self._solving),
             Command("Remo&ve the exercise", "", lambda: self._workspace.set_exercise(None), own),
             Command("Save a copy &for students…", "", self.hand_out, own),
-            Command("&Mark a folder…", "", self.mark, trusted),
+            Command("&Mark a class…", "", self.mark, trusted),
             None,
             Command("Sh&ow the exercise", "", self.show, any_kind),
             Command("Start aga&in", "", self.start_again, lambda: self._solving),
@@ -99,7 +99,7 @@ class Exercises(QObject):
         lecturer = (
             button("Edit…", "Change the task, the goal or the locks", self.make),
             button("Save for students…", "A copy that leaves out your network and steps", self.hand_out),
-            button("Mark a folder…", "Mark returned files into a CSV", self.mark),
+            button("Mark a class…", "Mark a zip or a folder into your gradebook", self.mark),
         )
         stack(panel.for_student, row_of(*student))
         stack(panel.for_lecturer, row_of(*lecturer))
@@ -179,30 +179,9 @@ class Exercises(QObject):
         window.files.ask_where("Save a copy for students", KIND, f"{self._stem}-students.nnx", write)
 
     def mark(self) -> None:
-        from explorer.course.folders import grade_folder
+        from explorer.ui.teaching.exercise.class_marking import MarkingForm
 
-        window, exercise = self._window, self._exercise
-        assert exercise
-
-        def report(output: Path, outcome: tuple[str, str]) -> None:
-            window.banner.show_info(f"{outcome[1]} The marks are in {output}.")
-
-        def start(folder: Path, output: Path) -> None:
-            work = grade_folder(exercise, folder, output, window.files.path)
-            cancelled = partial(window.show_status, "Marking was cancelled, and nothing was written")
-            self._workspace.tasks.run(
-                f"Marking {folder.name}", work, partial(report, output), key="marking", cancelled=cancelled
-            )
-
-        def chosen(name: str) -> None:
-            marks = str(Path(name, "marks.csv"))
-            window.files.ask_where("Save the marks", "CSV tables (*.csv)", marks, partial(start, Path(name)))
-
-        dialog = QFileDialog(window, "Folder of returned files", str(window.settings.value("folder", "")))
-        dialog.setFileMode(QFileDialog.FileMode.Directory)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.fileSelected.connect(chosen)
-        dialog.open()
+        MarkingForm(self._window).open()
 
     @property
     def _stem(self) -> str:
