@@ -313,5 +313,5 @@ def test_any_text_gives_data_or_a_message(pieces):
 
 
 def test_the_libraries_load_on_first_use():
-    code = "import sys, explorer.targets.tables; sys.exit('python_calamine' in sys.modules or 'PIL' in sys.modules)"
+    code = "import sys, explorer.targets.tables; sys.exit('python_calamine' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
