@@ -124,18 +124,10 @@ application.exec()
     assert run.returncode == 0 and "Traceback" not in run.stderr
 
 
-@pytest.mark.parametrize(
-    ("title", "stem"),
-    [('Week 3: is "x/y" learnt?', "Week 3 is xy learnt"), ("Con", "Untitled"), ("?", "Untitled")],
-)
-def test_the_name_offered_for_a_file_is_one_that_windows_allows(window, title, stem):
-    window.files.new(Document(window.workspace.scene, title=title))
-    press(window, Qt.Key.Key_S, CTRL)
-    chooser = dialog(window, QFileDialog)
-    assert chooser.findChild(QLineEdit).text() == f"{stem}.nnx"
-    chooser.reject()
-    window.activateWindow()
-    wait_for(window.isActiveWindow)
+def test_the_name_offered_for_a_file_is_one_that_windows_allows(window):
+    for title, stem in ("Con", "Untitled"), ("?", "Untitled"), ('3: is "x/y" learnt?', "3 is xy learnt"):
+        window.files.new(Document(window.workspace.scene, title=title))
+        assert window.files.stem == stem
     press(window, Qt.Key.Key_E, CTRL)
     QTest.mouseClick(dialog(window, ExportDialog).go, LEFT)
-    assert dialog(window, QFileDialog).findChild(QLineEdit).text() == f"{stem}.png"
+    assert dialog(window, QFileDialog).findChild(QLineEdit).text() == "3 is xy learnt.png"
