@@ -46,7 +46,7 @@ def copied_network(text: str) -> Network:
     """The network that the clipboard's text holds."""
     network = paste_neurons(blank_document().scene, text).network
     if not (network.inputs and network.outputs):
-        raise InputError("The copy lacks a network's inputs or outputs. Select all (Ctrl+A), and copy again.")
+        raise InputError("The copy lacks a network's inputs or outputs. Select all of it, and copy again.")
     return network
 
 

@@ -1,5 +1,6 @@
 """What the desktop knows the app as."""
 
+import sys
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, Signal
@@ -12,7 +13,10 @@ class Application(QApplication):
     """macOS names a double-clicked file in an event, where other systems put it on the command line."""
 
     def __init__(self) -> None:
-        super().__init__(["nn-explorer"])
+        # macOS also sends each of the process's arguments as a file to open. Qt drops those that it knows.
+        # PySide crashes on a name that is not valid Unicode, as one on Linux may be.
+        arguments = [each.encode(errors="replace").decode() for each in sys.orig_argv[1:]]
+        super().__init__(["nn-explorer", *arguments])
         self.setDesktopFileName("nn-explorer")  # Wayland finds the icon by it
 
     def event(self, event: QEvent) -> bool:

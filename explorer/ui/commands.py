@@ -6,10 +6,11 @@ from functools import partial
 from typing import TypeAlias
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
 from explorer.document import locks
+from explorer.ui import keys
 from explorer.ui.workspace import Workspace
 
 
@@ -101,11 +102,12 @@ class Actions:
 
     def _action(self, command: Command, parent: QWidget, bind: bool = False) -> QAction:
         action = QAction(command.text, parent, checkable=command.checked is not None)
-        keys = QKeySequence.listFromString(command.keys)
         if command.local and command.keys and not bind:
-            action.setText(f"{command.text}\t{keys[0].toString(QKeySequence.SequenceFormat.NativeText)}")
+            # A Mac's menu bar would bind what follows a tab, for every panel.
+            name = keys.shortcut_names(command.keys)[0]
+            action.setText(f"{command.text}  ({name})" if keys.MAC else f"{command.text}\t{name}")
         else:
-            action.setShortcuts(keys)
+            action.setShortcuts(keys.shortcuts(command.keys))
         if bind:
             action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         action.triggered.connect(lambda: command.run())

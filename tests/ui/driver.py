@@ -3,11 +3,12 @@
 import time
 
 import numpy as np
-from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QImage, QWheelEvent
+from PySide6.QtCore import QKeyCombination, QPoint, QPointF, Qt
+from PySide6.QtGui import QImage, QKeySequence, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
+from explorer.ui.keys import shortcuts
 from tests.clocks import HUNG, HUNG_MS
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
@@ -75,6 +76,10 @@ def enter(window, name, text):
 
 
 def press(window, key, modifiers=PLAIN):
+    """Presses the keys that a PC has for something, or those that take their place on a Mac."""
+    if modifiers & CTRL:
+        (moved,) = shortcuts(QKeySequence(QKeyCombination(modifiers, key)).toString())
+        modifiers = moved[0].keyboardModifiers()
     QTest.keyClick(QApplication.focusWidget() or window, key, modifiers)
     settle(window)
 

@@ -1,5 +1,6 @@
 """The editor does what someone who knows other diagram tools expects."""
 
+import re
 from itertools import combinations
 
 import pytest
@@ -26,7 +27,8 @@ def right_click(widget, at):
         widget, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, at, widget.mapToGlobal(at))
     )
     return [
-        action.text().replace("&", "").split("\t")[0] for action in QApplication.activePopupWidget().actions()
+        re.split(r"\t|  \(", action.text().replace("&", ""))[0]
+        for action in QApplication.activePopupWidget().actions()
     ]
 
 

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QMessageBox
 
 from explorer.figures.themes import DARK, LIGHT
 from explorer.ui.commands import iter_commands
+from explorer.ui.keys import native_keys
 from explorer.ui.shell.help import CommandSearch, ManualPages
 from tests.ui.driver import CTRL, LEFT, SHIFT, click, dialog, press, settle, share_of, wait_for
 
@@ -94,9 +95,9 @@ def test_the_list_of_keys(window):
     choose_help(window, "List of keys")
     keys = listed(dialog(window, CommandSearch))
     assert all(keys.values())
-    assert keys["Edit ▸ Redo"] == "Ctrl+Shift+Z or Ctrl+Y"
+    assert keys["Edit ▸ Redo"] == native_keys("Ctrl+Shift+Z or Ctrl+Y")
     assert keys["Edit ▸ Wire to…"] == "W in the Network panel"
-    assert keys["Talk ▸ Duplicate step"] == "Ctrl+D in the Steps panel"
+    assert keys["Talk ▸ Duplicate step"] == native_keys("Ctrl+D in the Steps panel")
 
 
 def test_a_link_goes_to_its_heading_and_back_returns_to_the_same_place(window, pages):

@@ -18,6 +18,7 @@ from explorer.network.graph import graph
 from explorer.ui.editor.canvas import EditorCanvas
 from explorer.ui.editor.gestures import SeekGesture, describe_wire, step_for
 from explorer.ui.editor.ports import Port, WireGesture
+from explorer.ui.keys import native_keys
 
 STRIDE = 10
 
@@ -132,7 +133,7 @@ class Commands:
         if node := self.node:
             self.canvas.begin(wire := WireGesture(self.canvas, Port(node.exit, node, True)))
             wire.aim(None, node.exit)
-            self.canvas.say("Choose a target with the arrows, then press Enter")
+            self.canvas.say(native_keys("Choose a target with the arrows, then press Enter"))
 
     def enter(self) -> None:
         """Ends a wire, opens a block, or asks for the selected weight or bias."""

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.topics.registry import VIEWS, main_view
+from explorer.ui import keys
 from explorer.ui.shell.dock import Dock
 from explorer.ui.shell.shell import Shell
 from explorer.ui.widgets.choices import choose
@@ -92,7 +93,8 @@ class Exporter(QObject):
         data.setData("image/png", png)
         data.setData("image/svg+xml", svg)
         QGuiApplication.clipboard().setMimeData(data)
-        self._window.show_status(f"Copied as PNG and SVG: {title}")
+        # On a Mac, Qt offers other programs only the image, as TIFF.
+        self._window.show_status(f"Copied as {'a picture' if keys.MAC else 'PNG and SVG'}: {title}")
 
     def _dialog(self) -> "ExportDialog":
         from explorer.ui.exporting.dialog import ExportDialog

@@ -43,6 +43,7 @@ from explorer.figures.set_ranges import plot_keys
 from explorer.figures.text.metrics import elide_text
 from explorer.figures.text.prose import Word
 from explorer.ui.commands import Command, Entry, Submenu, popup
+from explorer.ui.keys import native_keys
 from explorer.ui.plot2d.keys import ARROWS, STRIDE
 from explorer.ui.plot2d.view import REACH, REMOVING, PlotView, distance_to_line
 from explorer.ui.plot3d import SpaceView
@@ -94,7 +95,7 @@ class AnnotationLayer(QWidget):
         super().__init__(view)
         name_widget(self, f"Annotations: {view.accessibleName()}")
         self.setAccessibleDescription(
-            "Arrow keys move it, with Ctrl its end; Enter edits it; Delete removes it"
+            native_keys("Arrow keys move it, with Ctrl its end; Enter edits it; Delete removes it")
         )
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._workspace, self.view, self._id = workspace, view, id

@@ -7,11 +7,12 @@ from explorer.arrays import Floats
 from explorer.document import polygons
 from explorer.document.polygons import CornerIndex, polygons_of
 from explorer.figures.marks import Point
+from explorer.ui.keys import native_keys
 from explorer.ui.plot2d.tools import ProbeDrag
 from explorer.ui.plot2d.view import REACH
 from explorer.ui.workspace import Workspace
 
-HINT = (
+HINT = native_keys(
     "Click to place corners, and click the first again to close the polygon. "
     "With keys: the arrows aim, and Enter places a corner."
 )

@@ -11,7 +11,6 @@ from PySide6.QtGui import (
     QDesktopServices,
     QImage,
     QKeyEvent,
-    QKeySequence,
     QTextBlock,
     QTextBlockFormat,
     QTextCursor,
@@ -33,6 +32,7 @@ from PySide6.QtWidgets import (
 
 from explorer.resources import MANUAL
 from explorer.ui.commands import Entry, iter_commands
+from explorer.ui.keys import native_keys, shortcut_names
 from explorer.ui.widgets.buttons import button, name_widget
 from explorer.ui.widgets.controls import label, text_box
 from explorer.ui.widgets.rows import hbox, stack
@@ -65,8 +65,7 @@ class CommandSearch(QDialog):
         self.list.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
         self._items = []
         for place, command in self._commands:
-            keys = QKeySequence.listFromString(command.keys)
-            spelled = " or ".join(key.toString(QKeySequence.SequenceFormat.NativeText) for key in keys)
+            spelled = " or ".join(shortcut_names(command.keys))
             where = f" in the {command.local} panel" if command.local and command.keys else ""
             self._items.append(item := QTreeWidgetItem(self.list, [place, spelled + where]))
             item.setDisabled(not command.is_enabled(workspace))
@@ -129,8 +128,10 @@ class ManualPages(QTextBrowser):
         self.sourceChanged.connect(self._open_page)
 
     def loadResource(self, kind: int, name: QUrl | str) -> object:
-        """Shrinks pictures to the width of the page, more smoothly than painting would."""
+        """Names keys as the system does, and shrinks pictures more smoothly than painting would."""
         resource = super().loadResource(kind, name)
+        if kind == QTextDocument.ResourceType.MarkdownResource.value and resource:
+            return native_keys(resource.toStdString())
         if kind != QTextDocument.ResourceType.ImageResource.value or not resource:
             return resource
         ratio, smoothly = self.devicePixelRatio(), Qt.TransformationMode.SmoothTransformation

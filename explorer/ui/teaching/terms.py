@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 from explorer.figures.text.glossary import PAGE, GlossaryEntry, find_terms
 from explorer.figures.text.prose import DROP, RISE, TextBlock
 from explorer.figures.themes import Theme
+from explorer.ui.keys import native_keys
 from explorer.ui.shell.help import show_manual
 from explorer.ui.widgets.buttons import button, name_widget
 from explorer.ui.widgets.controls import label
@@ -81,7 +82,7 @@ class LinkedProse(Prose):
     def _choose(self, index: int) -> None:
         self._chosen = index % max(len(self.links), 1)
         term = self.links[self._chosen].entry.heading if self.links else ""
-        self.setAccessibleDescription(f"Enter explains: {term}" if term else "")
+        self.setAccessibleDescription(native_keys("Press Enter to explain: ") + term if term else "")
         self.update()
 
     def _link_at(self, point: QPointF) -> TermLink | None:

@@ -6,12 +6,14 @@ from typing import TypeVar
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QPushButton, QToolButton, QWidget
 
+from explorer.ui.keys import native_keys
+
 W = TypeVar("W", bound=QWidget)
 
 
 def name_widget(widget: W, name: str, tip: str = "") -> W:
     widget.setAccessibleName(name)
-    widget.setToolTip(tip)
+    widget.setToolTip(native_keys(tip))
     return widget
 
 

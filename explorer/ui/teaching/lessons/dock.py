@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
 
 from explorer.course.syllabus import CourseItem
 from explorer.document.document import Document
+from explorer.ui.keys import native_keys
 from explorer.ui.panels.panel import Panel
 from explorer.ui.teaching.lessons.task import TaskCard
 from explorer.ui.teaching.terms import LinkedProse
@@ -75,7 +76,7 @@ class LessonPanel(Panel):
                 pip.setChecked(k == index)
                 name_widget(pip, f"Step {k + 1}", f"<p>{escape(steps[k].name)}</p>")
         self.heading.setText(step.name)
-        self.text.show_text(step.caption, step.scene)
+        self.text.show_text(native_keys(step.caption), step.scene)
         self.card.show_step(step)
         self.everything.setEnabled(bool(step.needs))
         self.back.setEnabled(index > 0)

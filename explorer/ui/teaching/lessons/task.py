@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QWidget
 from explorer.document.document import MOST_CHOICES, Step
 from explorer.document.scene import Scene
 from explorer.engine.worker import Job
+from explorer.ui.keys import native_keys
 from explorer.ui.teaching.terms import LinkedProse
 from explorer.ui.widgets.buttons import name_widget, option
 from explorer.ui.widgets.prose import TextScrollArea
@@ -72,7 +73,7 @@ class TaskCard(QFrame):
         self._workspace.worker.cancel(self._take)
         self._step, self.met, self._chosen, self._revealed = step, set(), None, False
         self.setVisible(bool(step.task))
-        self.task.show_text(step.task, step.scene, "Try:")
+        self.task.show_text(native_keys(step.task), step.scene, "Try:")
         self._row.setVisible(bool(step.choices))
         for button, choice in zip(self.choices, (*step.choices, *[None] * MOST_CHOICES), strict=False):
             button.setVisible(bool(choice))
@@ -118,7 +119,7 @@ class TaskCard(QFrame):
             lead, text = "✓ Done." if self.done else "Now choose.", step.notice
         elif self.met:
             lead, text = f"✓ {len(self.met)} of {len(step.checks)}.", "Go on with the rest of the task."
-        self.reply.show_text(text, step.scene, lead)
+        self.reply.show_text(native_keys(text), step.scene, lead)
         self._colour()
         self.progressed.emit()
 

@@ -13,6 +13,7 @@ from explorer.document.progress import current_step, is_same_picture
 from explorer.document.steps import Steps
 from explorer.engine.sweeps import readable_sweeps
 from explorer.engine.worker import Job
+from explorer.ui.keys import native_keys
 from explorer.ui.panels.panel import Panel
 from explorer.ui.teaching.talk.step_form import StepForm
 from explorer.ui.teaching.talk.step_list import StepList
@@ -169,7 +170,7 @@ class StepsPanel(Panel):
         elif step and step.beside:
             self._hint.setText(SEVERAL)
         elif step and not is_same_picture(step.scene, self.workspace.scene):
-            self._hint.setText(DIFFERS.format(self.index + 1))
+            self._hint.setText(native_keys(DIFFERS.format(self.index + 1)))
         else:
             self._hint.setText(MARKUP)
 

@@ -39,7 +39,9 @@ class Talk:
             "sliders": Command("Choose s&liders…", "", lambda: self.panel.choose_sliders(), self._editable),
             "arrow-up": Command("Move step &earlier", "", partial(self._move_by, -1), self._editable),
             "arrow-down": Command("Move step l&ater", "", partial(self._move_by, 1), self._editable),
-            "trash-can-outline": Command("&Delete step", "Del", self.delete, self._editable, local="Steps"),
+            "trash-can-outline": Command(
+                "&Delete step", "Del; Backspace", self.delete, self._editable, local="Steps"
+            ),
         }
         """By the icon of its button."""
         self.copying = [

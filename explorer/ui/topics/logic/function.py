@@ -26,7 +26,7 @@ class FunctionControls(QWidget):
         self._inputs.addItems([counted(n, "input") for n in range(1, MOST_INPUTS + 1)])
         self._presets = name_widget(QComboBox(placeholderText="Preset…"), "Preset")
         self._presets.addItems(list(PRESETS))
-        self.expression = text_box("Expression", "Such as a xor (b and not c), or a & ~b. Enter applies it.")
+        self.expression = text_box("Expression", "Such as a xor (b and not c), or a & ~b. Then press Enter.")
         self.expression.setPlaceholderText("Type: a xor (b and not c)")
         self.message = Message()
         self._values = ButtonChoice(
