@@ -21,6 +21,7 @@ from explorer.document.scene import Scene
 from explorer.network.network import Network
 from explorer.targets.truth import TruthTable
 from explorer.work import finish
+from tests.systems import LINKS
 
 TABLE = TruthTable("0110")
 EXERCISE = Exercise("XOR", Goal("table", neurons=2), TABLE, TABLE.domain)
@@ -99,7 +100,10 @@ def test_a_class_is_marked(tmp_path, capsys):
     hand_in(folder / "easier.nnx", OR, replace(EXERCISE, target=TruthTable("0111")))
     explorer.export_figure(explorer.load(folder / "lecturer.nnx"), folder / "exported.onnx")
     (folder / "cut.nnx").write_bytes((folder / "easier.nnx").read_bytes()[:200])
-    (folder / "link.nnx").symlink_to(folder / "lecturer.nnx")
+    if LINKS:
+        (folder / "link.nnx").symlink_to(folder / "lecturer.nnx")
+    else:
+        (folder / "link.nnx").touch()
     for name in (".DS_Store", "__MACOSX/a.nnx", "._cut.nnx", "index.html", "Bob/shot.png", "a.keras", "a.pt"):
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_text("nothing")
