@@ -108,7 +108,7 @@ def test_corners_are_dragged_live_added_and_removed(example):
     assert target(example) == EXAMPLE
     tap(example, (0.5, 0.45), button=Qt.MouseButton.RightButton)
     assert target(example).polygons == EXAMPLE.polygons[:1]
-    pull(example, (-0.3, -0.1), (-0.95, -0.1), steps=8)
+    pull(example, (-0.3, -0.1), (-0.95, -0.1), steps=7)  # None ends within a pixel of the far edge.
     assert -0.78 < target(example).polygons[0][2][0] < -0.65
     assert "may not cross" in example.statusBar().currentMessage()
 
