@@ -3,6 +3,7 @@
 python3 packaging/run.py [ARGS]          start the app; ARGS go to nn-explorer
 python3 packaging/run.py test [ARGS]     run the tests; ARGS go to pytest
 python3 packaging/run.py lint            check style, types and layers
+python3 packaging/run.py resolve         check that there are wheels for each system and Python
 python3 packaging/run.py bench [NAMES]   run the benchmarks
 python3 packaging/run.py wheel [FOLDER]  build the sdist and the wheel, and try the wheel
 python3 packaging/run.py freeze [FOLDER] build the stand-alone app, and try it
@@ -28,6 +29,7 @@ ROOT = Path(__file__).resolve().parent.parent
 LOCK = ROOT / "requirements.lock"
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+TASKS = ("test", "lint", "resolve", "bench", "wheel", "freeze")
 DEBIAN = Path("/etc/debian_version")  # Ubuntu has it too
 
 # What Qt's core libraries and its xcb and GL plugins link to, and Mesa's driver, by Debian package.
@@ -69,7 +71,7 @@ LINTERS = [
 
 
 def main(args):
-    task = args.pop(0) if args and args[0] in ("test", "lint", "bench", "wheel", "freeze") else "app"
+    task = args.pop(0) if args and args[0] in TASKS else "app"
     if sys.platform == "linux":
         install_system_packages(missing_from_system(task, args))
     if task == "freeze":
@@ -77,6 +79,8 @@ def main(args):
     install_python_packages(task)
     if task == "wheel":
         return become_python(ROOT / "packaging/wheel_check.py", *args)
+    if task == "resolve":
+        return become_python(ROOT / "packaging/resolve.py")
     if task == "app":
         # With -P, a file such as numpy.py in the caller's folder cannot stand in for a library.
         return become_python("-P", "-m", "explorer", *args)
@@ -115,9 +119,9 @@ def missing_from_system(task, args=()):
     missing = {}
     if not importlib.util.find_spec("ensurepip"):
         missing["Python's ensurepip"] = f"python3.{sys.version_info.minor}-venv"
-    if task != "lint":
+    if task not in ("lint", "resolve"):
         missing |= {library: package for library, package in LIBRARIES.items() if not loads(library)}
-    if task not in ("app", "lint") and not shutil.which("Xvfb"):
+    if task not in ("app", "lint", "resolve") and not shutil.which("Xvfb"):
         missing["Xvfb"] = "xvfb"
     if task == "test" and not shutil.which("openbox"):
         missing["Openbox"] = "openbox"

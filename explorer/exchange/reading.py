@@ -10,7 +10,7 @@ import numpy as np
 
 from explorer.document import file
 from explorer.document.document import Document
-from explorer.errors import InputError
+from explorer.errors import InputError, needing
 from explorer.exchange.foreign import PICKLE, PICKLES, foreign_format
 from explorer.exchange.paths import AnyPath, read_whole, size_of
 
@@ -74,5 +74,8 @@ def _model(path: AnyPath, suffix: str) -> Document:
     if suffix == ".onnx":
         from explorer.exchange.onnx_reader import read
     else:
-        from explorer.exchange.keras_reader import read
+        with needing(
+            "h5py", "Keras models", 'export ONNX from Keras: model.export("net.onnx", format="onnx")'
+        ):
+            from explorer.exchange.keras_reader import read
     return read(path)

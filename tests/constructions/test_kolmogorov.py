@@ -133,7 +133,7 @@ def test_slices_of_neurons_are_those_of_plain_arithmetic(inputs, edited):
 
 
 def test_neurons_keep_the_error_and_then_train_and_export(tmp_path):
-    import onnxruntime
+    onnxruntime = pytest.importorskip("onnxruntime")
 
     assert abs(errors(explorer.kolmogorov(WAVE, SQUARE, 20, 10, neurons=True))).max() == pytest.approx(
         0.204, rel=0.05

@@ -3,13 +3,14 @@
 import pickle
 from io import BytesIO
 
-import h5py
 import numpy as np
 import pytest
 
 from explorer.errors import InputError
 from explorer.exchange.reading import open_document
 from tests.fuzz.mutations import zipped
+
+h5py = pytest.importorskip("h5py")
 
 
 def written(save):

@@ -4,7 +4,6 @@ import json
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
-import h5py
 import numpy as np
 import pytest
 from scipy.special import softmax
@@ -12,6 +11,8 @@ from scipy.special import softmax
 from explorer.errors import InputError
 from explorer.exchange import keras_reader
 from explorer.exchange.reading import open_document
+
+h5py = pytest.importorskip("h5py")
 
 RNG = np.random.default_rng(0)
 X, W, B, V = (RNG.normal(size=shape) for shape in [(20, 2), (2, 2), 2, (4, 3)])

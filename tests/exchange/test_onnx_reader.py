@@ -2,7 +2,6 @@
 
 import numpy as np
 import onnx
-import onnxruntime
 import pytest
 from onnx import helper, numpy_helper
 
@@ -18,6 +17,8 @@ from tests.exchange.networks import NETWORKS, assert_agrees, case
 from tests.exchange.running import CORNERS, LINE
 from tests.network.samples import free_towers, random_layers
 from tests.systems import LINKS
+
+onnxruntime = pytest.importorskip("onnxruntime")
 
 
 class Graph:

@@ -2,7 +2,6 @@
 
 import numpy as np
 import onnx
-import onnxruntime
 import pytest
 
 from explorer.constructions.towers import Towers
@@ -16,6 +15,7 @@ from tests.exchange.networks import JOINT, NETWORKS, SQUARE, assert_agrees, buil
 
 
 def run(data, points):
+    onnxruntime = pytest.importorskip("onnxruntime")
     onnx.checker.check_model(data, full_check=True)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1

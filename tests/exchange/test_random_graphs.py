@@ -11,13 +11,15 @@ from random import Random
 from tempfile import TemporaryDirectory
 
 import numpy as np
-import onnxruntime
-from onnxruntime.capi import onnxruntime_pybind11_state as runtime
+import pytest
 
 from explorer.errors import InputError
 from explorer.exchange.onnx_reader.graph import ancestors
 from explorer.exchange.reading import open_document
 from tests.exchange.test_onnx_reader import Graph
+
+onnxruntime = pytest.importorskip("onnxruntime")
+runtime = onnxruntime.capi.onnxruntime_pybind11_state
 
 INVALID = (runtime.Fail, runtime.InvalidArgument, runtime.InvalidGraph, runtime.RuntimeException)
 INVALID += (runtime.NotImplemented,)

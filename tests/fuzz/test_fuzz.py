@@ -23,6 +23,8 @@ ROOT = Path(__file__).parents[2]
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux enforces the cap on memory.")
 @pytest.mark.slow
 def test_damaged_inputs_are_read_or_refused(tmp_path):
+    pytest.importorskip("h5py")
+    pytest.importorskip("onnxruntime")
     # In a process of its own, for the cap on memory. A count rather than a time makes it repeatable.
     command = [sys.executable, "-m", "tests.fuzz", "--inputs", "8", "--folder", tmp_path]
     command += ["--seconds", "inf", "--each", str(HUNG)]

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from io import StringIO
 from pathlib import Path
 
-from explorer.errors import InputError
+from explorer.errors import InputError, needing
 from explorer.targets.tables.columns import convert
 from explorer.targets.tables.dialects import rewritten
 from explorer.targets.tables.grid import cut
@@ -34,7 +34,8 @@ def read(path: str | os.PathLike[str]) -> Table:
 
         return read_picture(data)
     if data.startswith(b"PK\3\4"):
-        from explorer.targets.tables.workbook import sheet_text
+        with needing("python-calamine", "workbooks", "save the sheet as CSV"):
+            from explorer.targets.tables.workbook import sheet_text
 
         text, notes = sheet_text(data)
         return _parse(text, "\t", notes)
