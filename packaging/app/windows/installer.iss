@@ -23,7 +23,8 @@ Type: filesandordirs; Name: "{app}\_internal"
 Source: "{#Dist}\nn-explorer\*"; DestDir: "{app}"; Flags: recursesubdirs ignoreversion
 
 [Icons]
-Name: "{autoprograms}\nn-explorer"; Filename: "{app}\nn-explorer-window.exe"
+; Or the first Save would offer the folder of the app itself.
+Name: "{autoprograms}\nn-explorer"; Filename: "{app}\nn-explorer-window.exe"; WorkingDir: "{userdocs}"
 
 [Registry]
 Root: HKA; Subkey: "Software\Classes\.nnx"; ValueType: string; ValueData: "nnexplorer.document"; Flags: uninsdeletevalue uninsdeletekeyifempty
