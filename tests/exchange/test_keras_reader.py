@@ -9,7 +9,6 @@ import pytest
 from scipy.special import softmax
 
 from explorer.errors import InputError
-from explorer.exchange import keras_reader
 from explorer.exchange.reading import open_document
 
 h5py = pytest.importorskip("h5py")
@@ -216,7 +215,7 @@ def test_weights_stay_in_the_file_and_hold_what_they_claim(saved, tmp_path):
 
 def test_archives_that_are_too_large_or_damaged(saved, monkeypatch):
     path = saved([DENSE], {"dense": [W, B], "padding": [np.zeros(2**18)]})
-    monkeypatch.setattr(keras_reader, "MOST_BYTES", 2**20)
+    monkeypatch.setattr("explorer.exchange.keras_reader.MOST_BYTES", 2**20)
     with pytest.raises(InputError, match="limit of 1 MB"):
         open_document(path)
     path.write_bytes(path.read_bytes()[:-40])

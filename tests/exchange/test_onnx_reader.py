@@ -18,7 +18,9 @@ from tests.exchange.running import CORNERS, LINE
 from tests.network.samples import free_towers, random_layers
 from tests.systems import LINKS
 
-onnxruntime = pytest.importorskip("onnxruntime")
+
+def in_onnxruntime(path, x):
+    return pytest.importorskip("onnxruntime").InferenceSession(path).run(None, {"x": x})
 
 
 class Graph:
@@ -70,7 +72,7 @@ def opened(path, model):
 def agreed(path, g, y, tolerance=1e-5):
     document = opened(path, g.model(y))
     x = 3 * g.w(*(40 if size == "n" else size for size in g.shape)).astype(g.dtype)
-    (theirs,) = onnxruntime.InferenceSession(path).run(None, {"x": x})
+    (theirs,) = in_onnxruntime(path, x)
     ours = document.network(x.reshape(len(x), -1))
     assert np.abs(ours - theirs.reshape(ours.shape)).max() <= tolerance * np.ptp(theirs)
     return document
@@ -249,7 +251,7 @@ def test_constants_of_the_example_batch_are_cut_to_one_sample(path):
 def test_rows_that_are_mixed_are_one_sample(path):
     g = Graph(shape=(2, 3))
     network, x = opened(path, g.model(g.dense(g.Reshape("x", [1, 6]), 6))).network, g.w(2, 3).astype("f")
-    assert np.allclose(network(x.reshape(1, 6)), onnxruntime.InferenceSession(path).run(None, {"x": x})[0])
+    assert np.allclose(network(x.reshape(1, 6)), in_onnxruntime(path, x)[0])
 
 
 def test_whole_numbers_are_not_taken_for_real_ones(path):
@@ -280,7 +282,7 @@ def test_a_final_argmax_gives_way_to_its_scores(path):
     g = Graph()
     z, x = g.dense("x"), g.w(30, 3).astype("f")
     network = opened(path, g.model(g.Cast(g.Gather([0, 1, 2], g.ArgMax(z, axis=1)), to=1))).network
-    assert (network(x).argmax(1) == onnxruntime.InferenceSession(path).run(None, {"x": x})[0].ravel()).all()
+    assert (network(x).argmax(1) == in_onnxruntime(path, x)[0].ravel()).all()
     with pytest.raises(InputError, match="ArgMax"):
         opened(path, g.model(g.ArgMax(z, axis=0)))
 
@@ -298,7 +300,7 @@ def test_linear_classifiers(path, classes, transform, outputs):
     model = g.model("p" if transform == "NONE" else g.Normalizer("p", norm="L1", domain="ai.onnx.ml"))
     model.graph.output.append(helper.make_tensor_value_info(label, onnx.TensorProto.INT64, None))
     network, x = opened(path, model).network, g.w(30, 3).astype("f")
-    theirs = onnxruntime.InferenceSession(path).run(None, {"x": x})[0]
+    theirs = in_onnxruntime(path, x)[0]
     assert np.allclose(network(x), theirs[:, -outputs:], atol=1e-6)
     assert outputs > 1 or network.parameter_count == 4
 

@@ -37,6 +37,16 @@ def in_front(window):
     return {dock.spec.id for dock in window.docks.in_front}
 
 
+@pytest.mark.parametrize("width", [1089, 1366])  # A laptop's screen at 125%, and at 100%.
+def test_the_activations_names_are_whole(playground, width):
+    playground.resize(width, 582)
+    wait_for(lambda: playground.width() == width)
+    choose(playground, "New playground")
+    settle(playground)
+    for each in (find(playground, name) for name in ("ReLU", "Tanh", "Sigmoid", "Linear")):
+        assert each.width() >= each.sizeHint().width()
+
+
 def goes_on(player):
     """Waits until a new run has changed the weights."""
     wait_for(lambda: player.playing and player.frame and player.frame.epoch.number > 0)

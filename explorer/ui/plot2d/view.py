@@ -228,7 +228,9 @@ class PlotView(QGraphicsView):
             self.shown.emit(self.figure)
 
     def drawBackground(self, painter: QPainter, rect: QRectF | QRect) -> None:
-        painter.fillRect(self.rect(), colour(self._theme.paper) if self.figure else self.palette().base())
+        # At a scale such as 125%, the view's edges fall within pixels, which must be covered whole.
+        whole = self.rect().adjusted(-1, -1, 1, 1)
+        painter.fillRect(whole, colour(self._theme.paper) if self.figure else self.palette().base())
         for frame in self.frames:
             paint(painter, frame.behind, QTransform())
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from explorer.document.building import lifts_of
@@ -87,14 +88,15 @@ class ShapePanel(EditingPanel):
         rows = {
             "Hidden layers": hbox(self._layers, None, lifts),
             "Neurons": hbox(*self._neurons, self._none, None, spacing=6),
-            "Activation": hbox((self._usual, 1), self._others, spacing=4),
         }
-        grid = QGridLayout()
+        self._grid = grid = QGridLayout()
         grid.setVerticalSpacing(6)
         grid.setHorizontalSpacing(8)
         for index, (title, row) in enumerate(rows.items()):
             grid.addWidget(label(title), index, 0)
             grid.addLayout(row, index, 1)
+        self._activation = label("Activation")
+        grid.addLayout(hbox(self._activation, (self._usual, 1), self._others, spacing=4), len(rows), 0, 1, 2)
         grid.setColumnStretch(1, 1)
         stack(self.body, grid, None, margins=(10, 4, 10, 4), spacing=0)
         # In the header, a message takes no room from the rows.
@@ -119,6 +121,13 @@ class ShapePanel(EditingPanel):
         self._others.setCurrentIndex(self._others.findData(shared))
         for choice in self._usual, self._others:
             choice.setEnabled(bool(layers))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Where room is short, the row of activations gives up its title, so that their names stay whole."""
+        super().resizeEvent(event)
+        self._activation.setFixedWidth(title := self._grid.cellRect(0, 0).width() + 4)
+        choices = self._usual.sizeHint().width() + self._others.sizeHint().width()
+        self._activation.setVisible(title + choices + 28 <= self.width())  # With margins and gaps.
 
     def _choose_activation(self, name: str) -> None:
         self.apply(edits.choose_activation, name)
