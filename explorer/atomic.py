@@ -19,6 +19,7 @@ SIGNATURES = {
     DOCUMENT: rb"PK\x03\x04.{26}(arrays/|document\.json)",
     MODEL: rb"\x08.[\x12\x1a\x22\x28\x32\x3a\x42]",
     WEIGHTS: rb"PK\x03\x04.{26}\w+\.npy",
+    "a Gradescope autograder": rb"PK\x03\x04.{26}setup\.sh.*assignment\.nnx",
     "a PowerPoint deck": rb"PK\x03\x04.*ppt/",
     "a PNG image": rb"\x89PNG",
     "a GIF animation": rb"GIF8",

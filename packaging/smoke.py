@@ -118,6 +118,10 @@ def marking(program):
         run(program, "build", "boolean", "--table", table, "--compact", "-o", f"returned/{name}.nnx")
     right, wrong = csv.DictReader(io.StringIO(run(program, "check", "xor", "returned")))
     assert (right["met"], wrong["met"], right["points"]) == ("yes", "no", "10"), (right, wrong)
+    run(program, "gradescope", "xor", "-o", "autograder.zip")
+    with ZipFile("autograder.zip") as archive:
+        assert {"explorer/__init__.py", "explorer/course/gradescope.py"} <= set(archive.namelist())
+        assert f"numpy=={np.__version__}" in archive.read("requirements.txt").decode()
 
 
 @contextmanager

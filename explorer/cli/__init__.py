@@ -20,6 +20,7 @@ COMMANDS = {
     "export": "write figures, animations, decks, TikZ, CSV, ONNX or code",
     "lessons": "list the lessons, or export them as decks",
     "check": "mark students' files against an exercise, into a CSV",
+    "gradescope": "export an assignment as a Gradescope autograder",
 }
 
 
@@ -113,6 +114,8 @@ def _parser(command: str) -> argparse.ArgumentParser:
             from explorer.cli.lessons import add_lessons as add
         case "check":
             from explorer.cli.check import add_check as add
+        case "gradescope":
+            from explorer.cli.gradescope import add_gradescope as add
         case _:
             return parser
     add(parsers[command])

@@ -8,11 +8,12 @@ from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from explorer.course.scenes import scene_from
 from explorer.document import file as nnx
-from explorer.document.document import Document, for_students
-from explorer.document.exercise import USUALLY_LOCKED, Exercise, Goal
+from explorer.document.document import Document, Problem, for_students
+from explorer.document.exercise import USUAL_PARTIAL, USUALLY_LOCKED, Exercise, Goal
 from explorer.document.scene import Scene
 from explorer.errors import InputError
 from explorer.resources import RESOURCES
@@ -113,6 +114,15 @@ def build_solution(one: BundledExercise) -> Work[Scene]:
     start = (yield from build_exercise(one)).scene
     with prefix_errors(f"{one.name}: solution"):
         return (yield from scene_from(one.script.solution.scene, start))
+
+
+def build_problem(one: BundledExercise) -> Work[Problem]:
+    """Builds the exercise for a lecturer's assignment, with the worked solution as their own network."""
+    start, solution = (yield from build_exercise(one)), (yield from build_solution(one))
+    assert start.exercise
+    # Students are given the scene's training settings, and those of the solution would give it away.
+    scene = replace(start.scene, model=solution.model)
+    return Problem(one.title, replace(start.exercise, partial=USUAL_PARTIAL), scene)
 
 
 def _read(path: Path) -> BundledExercise:

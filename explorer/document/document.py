@@ -98,15 +98,20 @@ class Document(Struct, frozen=True):
     """Scenes that were in no step when another was shown, the latest first. They are no part of the talk."""
     earlier: tuple[Problem, ...] = ()
     later: tuple[Problem, ...] = ()
-    """In an assignment, the exercises before and after the open one, whose are the title and the scene."""
+    """In an assignment, the exercises before and after the open one, which has the title and the scene."""
 
     @property
     def network(self) -> Network:
         return self.scene.network
 
     def same_work(self, other: "Document") -> bool:
-        """Whether the two documents differ at most in their view and their current step."""
-        return replace(self, scene=replace(self.scene, view=other.scene.view), step=other.step) == other
+        """Whether the two documents differ at most in their views, and in the step or exercise on show."""
+        return self._work() == other._work()
+
+    def _work(self) -> tuple[object, ...]:
+        each: tuple[Problem | Document, ...] = (*self.earlier, self, *self.later)
+        scenes = [(one.title, one.exercise, replace(one.scene, view=View())) for one in each]
+        return scenes, self.steps, self.guided, self.aside
 
 
 def blank_document() -> Document:

@@ -40,6 +40,8 @@ ORDINARY = tuple(name for name in NAMES if SPECS[name].family not in ("bump or w
 """The activations allowed by default. One bump, wave or square can do XOR, and a curve can do it all."""
 MOST_POINTS = 100_000
 MOST_WORTH = 1000
+USUAL_PARTIAL = 0.5
+"""What a new exercise is given. One from before there were points has no partial credit."""
 
 
 class Goal(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -119,8 +121,10 @@ class Exercise(Struct, frozen=True, omit_defaults=True):
 
     def __post_init__(self) -> None:
         as_domain(self.domain)
-        if not 0 <= self.points <= MOST_WORTH:
-            raise InputError(f"An exercise is worth from 0 to {MOST_WORTH:,} points, not {self.points:g}.")
+        if not 0 < self.points <= MOST_WORTH:
+            raise InputError(
+                f"An exercise is worth above 0 and up to {MOST_WORTH:,} points, not {self.points}."
+            )
         if not 0 <= self.partial <= 1:
             raise InputError(f"Partial credit is a share from 0 to 1, not {self.partial:g}.")
         if len(self.domain) < self.target.inputs:
@@ -141,24 +145,24 @@ class Exercise(Struct, frozen=True, omit_defaults=True):
         return self.target.inputs if isinstance(self.target, Samples) else len(self.domain)
 
     @property
-    def credit_text(self) -> str:
-        """The rule for points, as the lecturer and the students read it."""
-        full = f"Meeting the goal earns {points_text(self.points)}."
-        if not (most := round(self.points * self.partial, 2)):
-            return f"{full} Anything less earns none."
-        return (
-            f"{full} Other work earns up to {most:g}: a tenth of that for each full tenth of the way "
-            "from the start to the goal, halved if it breaks a limit. "
-            "Work that is no better than a constant output earns none."
-        )
-
-    @property
     def start_model(self) -> Model:
         if self.start:
             return self.start
         unit = STEP if isinstance(self.target, TruthTable) else IDENTITY
         network = edits.add_neurons(edits.EMPTY, self.inputs, "input")[0]
         return Model(network=edits.add_neurons(network, self.target.outputs, "output", unit)[0])
+
+
+def credit_rule(points: float, partial: float) -> str:
+    """The rule for points, as the lecturer and the students read it."""
+    full = f"Meeting the goal earns {points_text(points)}."
+    if not (most := round(points * partial, 2)):
+        return f"{full} Anything less earns none."
+    return (
+        f"{full} Other work earns up to {most:g}: a tenth of that for each full tenth of the way to the "
+        "goal, from the start or from the best constant output, whichever is nearer. "
+        "That is halved if a limit is broken."
+    )
 
 
 def points_text(points: float) -> str:

@@ -67,13 +67,13 @@ def total(marks: Sequence[Mark]) -> tuple[float, float]:
 
 
 def mark_exercise(exercise: Exercise, work: Network | Scene, title: str = "") -> Generator[None, None, Mark]:
-    """Applies the rule that `Exercise.credit_text` states."""
+    """Applies the rule that `credit_rule` states."""
     grade = yield from grade_work(exercise, work)
     if grade.met:
         return Mark(title, exercise.points, exercise.points, " ".join(("Goal met.", *grade.lines)), grade)
     way = _way_covered(exercise, grade) if exercise.partial else 0
     points = round(exercise.points * exercise.partial * way * (0.5 if grade.faults else 1), 2)
-    halved = ", halved for the broken rule" if grade.faults else ""
+    halved = ", halved for the broken limit" if grade.faults else ""
     credit = [f"Partial credit for {way:.0%} of the way to the goal{halved}."] if points else []
     return Mark(title, points, exercise.points, " ".join(("Goal not met.", *grade.lines, *credit)), grade)
 

@@ -39,7 +39,7 @@ class Workspace(QObject):
     barred = Signal(str)
     """An edit was not made, because an exercise locks it: why."""
     opened = Signal()
-    """Another document is there. It comes before `changed`."""
+    """Another document is there, or another exercise of an assignment. It comes before `changed`."""
     checkpoint = Signal()
     """A long gesture has reached a state that is worth an autosave."""
     leaving = Signal()
@@ -66,6 +66,7 @@ class Workspace(QObject):
         self.own_scene: Scene | None = None
         """The student's own work, while a worked solution is on show in its place."""
         self.history = History(document)
+        self._exercise_key = _exercise_key(document)
         self.error_search = ErrorSearch(document.scene.plotted)
         self._examined = _network_key(document.scene)
         self._proven = copy(self.history)
@@ -112,9 +113,8 @@ class Workspace(QObject):
     def open(self, document: Document) -> None:
         self.history = History(document)
         self._proven = copy(self.history)
-        self.openings += 1
         self._gesture = self.own_scene = None
-        self.opened.emit()
+        self._begin()
         self._announce()
 
     def close(self) -> None:
@@ -189,8 +189,15 @@ class Workspace(QObject):
             self._record(document)
             self.changed.emit()
 
-    def set_exercise(self, exercise: Exercise | None, **changes: Any) -> None:
-        """Sets or removes the exercise, except in a students' copy."""
+    def edit_assignment(self, edit: Callable[[Document], Document]) -> None:
+        """Opens, adds, moves or removes an exercise, as one undo step."""
+        self.leaving.emit()
+        self.validated_scene()  # An edit that is yet to be taken back must not be put away.
+        self._record(edit(self.document), jump=lambda: None)
+        self._announce()
+
+    def set_exercise(self, exercise: Exercise, **changes: Any) -> None:
+        """Sets the exercise, except in a students' copy."""
         if not ((now := self.document.exercise) and now.handed_out):
             self.edit_document(exercise=exercise, **changes)
 
@@ -233,6 +240,11 @@ class Workspace(QObject):
     def _validated(self) -> bool:
         """Whether the scene is one that is known to work, or differs from it only in its looks."""
         return _network_key(self._proven.present.scene) == _network_key(self.scene)
+
+    def _begin(self) -> None:
+        self._exercise_key = _exercise_key(self.document)
+        self.openings += 1
+        self.opened.emit()
 
     def _replace_attempt(self, scene: Scene, own: Scene | None) -> None:
         def swap() -> None:
@@ -278,6 +290,8 @@ class Workspace(QObject):
         self._announce()
 
     def _announce(self, live: bool = False, rest: int = DRAG_IDLE_MS) -> None:
+        if self._exercise_key != _exercise_key(self.document):
+            self._begin()  # It has its own locks and layout, and work begun on the last must not reach it.
         self.mid_gesture, self.live = self.live and live, live
         if live:
             self._rest.start(rest)
@@ -331,6 +345,10 @@ def build_error(scene: Scene) -> str:
 
 def _validate_history(history: History) -> tuple[History, str]:
     return history, build_error(history.present.scene)
+
+
+def _exercise_key(document: Document) -> str:
+    return document.exercise.key if document.exercise else ""
 
 
 def _network_key(scene: Scene) -> tuple[object, ...]:

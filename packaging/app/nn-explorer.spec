@@ -17,6 +17,7 @@ import icons
 import notices
 
 import explorer
+from explorer.course.gradescope import LIBRARIES, OPTIONAL_LIBRARIES
 from explorer.resources import RESOURCES
 
 PACKAGE = Path(explorer.__file__).parent
@@ -51,7 +52,9 @@ SYSTEM_LIBRARIES = [
 found = Analysis(
     [str(HERE / "launch.py")],
     # The data holds the manual, and About reads the version from the metadata.
-    datas=collect_data_files("explorer") + copy_metadata("nn-explorer"),
+    # A Gradescope autograder is made of our source, and of the versions of its libraries.
+    datas=collect_data_files("explorer", include_py_files=True, excludes=["ui"])
+    + [entry for name in ("nn-explorer", *LIBRARIES, *OPTIONAL_LIBRARIES) for entry in copy_metadata(name)],
     hiddenimports=MODULES,
     excludes=UNUSED_MODULES,
     hooksconfig={"matplotlib": {"backends": ["Agg", "PDF", "SVG"]}},

@@ -169,7 +169,7 @@ class Files(QObject):
 
     def open(self, path: Path | None = None) -> None:
         if path is None:
-            self._dialog("Open", ANY_KIND, self.open).open()
+            self.ask_which("Open", ANY_KIND, self.open)
             return
         if path.suffix.lower() in TABLES:
             self.table_chosen.emit(path)
@@ -184,7 +184,7 @@ class Files(QObject):
         self._tasks.run_file(lambda: (_stamp(path), open_document(path)), read)
 
     def open_table(self) -> None:
-        self._dialog("Open a table or a picture", TABLE_KIND, self.table_chosen.emit).open()
+        self.ask_which("Open a table or a picture", TABLE_KIND, self.table_chosen.emit)
 
     def save(self, then: Continuation = lambda: None) -> None:
         """A model that was opened is never written over, nor is a file that has changed, without asking."""
@@ -239,6 +239,9 @@ class Files(QObject):
                 if_changed()
 
         self._tasks.run_file(write, finish)
+
+    def ask_which(self, title: str, kind: str, then: Callable[[Path], object]) -> None:
+        self._dialog(title, kind, then).open()
 
     def ask_where(self, title: str, kind: str, name: str, then: Callable[[Path], object]) -> None:
         suffix = Path(name).suffix

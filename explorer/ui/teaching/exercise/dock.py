@@ -3,10 +3,11 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QPushButton, QTabBar, QVBoxLayout, QWidget
 
-from explorer.document.exercise import CONTROLS
+from explorer.document.assignment import problems, titles
+from explorer.document.exercise import CONTROLS, credit_rule, points_text
 from explorer.ui.panels.panel import Panel
 from explorer.ui.teaching.terms import LinkedProse
 from explorer.ui.widgets.buttons import button, name_widget
@@ -17,7 +18,7 @@ from explorer.ui.workspace import Workspace
 
 if TYPE_CHECKING:
     from explorer.course.syllabus import CourseItem
-    from explorer.engine.marking import Grade
+    from explorer.engine.points import Mark
 
 STEPS = 1000
 MOVED = "The exercise keeps the target and domain that it was made with. Edit it to take these."
@@ -31,7 +32,9 @@ class ExercisePanel(Panel):
     def __init__(self, workspace: Workspace) -> None:
         from explorer.ui.teaching.exercise.judge import LiveGrader
 
-        self.mark: Grade | None = None
+        self.mark: Mark | None = None
+        self._marks: dict[str, Mark] = {}
+        """The latest of each exercise, by its key."""
         self._shown: object = None
         self._look: object = None
         self._revealed = 0
@@ -53,12 +56,19 @@ class ExercisePanel(Panel):
         )
         self.verdict = name_widget(label(kind="figure"), "Verdict on the exercise")
         self.neurons = name_widget(label(), "Neurons used")
+        self.rules = name_widget(QPushButton("Rules"), "Show the rules", "How points are given")
+        self.rules.setCheckable(True)
+        self.rules.clicked.connect(lambda: self._show_help())
+        self.tabs = name_widget(QTabBar(expanding=False, drawBase=False), "Exercises of the assignment")
+        self.total = name_widget(label(kind="title"), "Points for the assignment")
         self.bar = name_widget(QProgressBar(textVisible=False, maximum=STEPS), "Progress toward the goal")
         self.bar.setFixedHeight(8)
         self.figures = name_widget(label(wrap=True), "Result so far")
         self.faults = name_widget(label(kind="message", wrap=True), "Rules broken")
         self.for_student, self.for_lecturer, top = QWidget(), QWidget(), QHBoxLayout()
         """Rows of buttons, of which one shows, by whose copy is open."""
+        self.for_assignment = QWidget()
+        """A lecturer's buttons for the whole assignment."""
         top.addWidget(self.verdict, 1)
         top.addWidget(self.neurons)
         self._card = QFrame()
@@ -76,7 +86,7 @@ class ExercisePanel(Panel):
         row = QHBoxLayout(body)
         row.setContentsMargins(16, 6, 10, 6)
         row.setSpacing(14)
-        buttons = hbox(self.hint, self.solution, None, self.next, spacing=8)
+        buttons = hbox(self.hint, self.solution, self.rules, None, self.for_assignment, self.next, spacing=8)
         row.addLayout(
             stack(None, (TextScrollArea(self.task, self.help), 1), self.note, buttons, spacing=3), 5
         )
@@ -86,9 +96,13 @@ class ExercisePanel(Panel):
         self.locked = name_widget(label(kind="muted"), "Locked controls")
         self.locked.setContentsMargins(8, 0, 10, 0)
         self.locked.setMinimumWidth(1)
+        self.total.setContentsMargins(8, 0, 10, 0)
         self._header.insertWidget(3, self.locked)
+        self._header.insertWidget(4, self.total)
+        self._header.insertWidget(2, self.tabs)
         judge = LiveGrader(workspace)
         judge.marked.connect(self._show_mark)
+        judge.other_marked.connect(self._keep_mark)
         judge.delayed.connect(self._show_delay)
         workspace.changed.connect(self._follow)
 
@@ -97,15 +111,17 @@ class ExercisePanel(Panel):
         self._solution = solution
         self.solution.setVisible(bool(solution))
         self.next.setVisible(bool(solution))
+        self._show_points()
         self.next.setText("Next lesson  ›" if sequel else "All lessons  ›")
         self.next.setToolTip(sequel.name if sequel else "")
 
     def _reveal_hint(self) -> None:
         self._revealed += 1
+        self.rules.setChecked(False)
         self._show_help()
 
     def _show_help(self) -> None:
-        """Shows the solution's words while its scene is on show, and otherwise the hint last asked for."""
+        """Shows the solution's words while its scene is on show, and otherwise what was last asked for."""
         exercise, scene = self.workspace.document.exercise, self.workspace.scene
         hints, peeking = exercise.hints if exercise else (), bool(self.workspace.own_scene)
         following, shown = (k % max(len(hints), 1) for k in (self._revealed, self._revealed - 1))
@@ -116,6 +132,9 @@ class ExercisePanel(Panel):
         said = "", ""
         if peeking:
             said = "Solution:", self._solution
+        elif exercise and self.rules.isChecked():
+            locks = f" {self.locked.text()}." if exercise.locked else ""
+            said = "Rules:", credit_rule(exercise.points, exercise.partial) + locks
         elif self._revealed and hints:
             said = f"Hint {shown + 1}:", hints[shown]
         if said != self._said:
@@ -126,7 +145,8 @@ class ExercisePanel(Panel):
         workspace, document = self.workspace, self.workspace.document
         if not (exercise := document.exercise):
             return
-        self.badge.setText(document.title)
+        self.badge.setText("" if document.earlier or document.later else document.title)
+        self.for_assignment.setVisible(not exercise.handed_out)
         self.for_student.setVisible(exercise.handed_out)
         self.for_lecturer.setVisible(not exercise.handed_out)
         scene = document.scene
@@ -134,6 +154,7 @@ class ExercisePanel(Panel):
         self.note.setVisible(moved)
         if self._shown != (workspace.openings, exercise):
             self._shown, self._revealed = (workspace.openings, exercise), 0
+            self.rules.setChecked(False)
             self.task.show_text(exercise.task, scene)
             self.goal.setText(f"Goal: {exercise.goal.text[0].lower()}{exercise.goal.text[1:]}")
             whose = "Locked" if exercise.handed_out else "Locked for students"
@@ -144,14 +165,45 @@ class ExercisePanel(Panel):
             self._own = workspace.own_scene
             self._show_mark(None)
         self._show_help()
+        self._show_points()
         self._colour()
 
-    def _show_mark(self, mark: "Grade | None") -> None:
+    def _keep_mark(self, news: tuple[str, "Mark"]) -> None:
+        self._marks[news[0]] = news[1]
+        self._show_points()
+
+    def _show_points(self) -> None:
+        """Shows each exercise's tab, and the points. The course's own exercises are not for points."""
+        document, tabs = self.workspace.document, self.tabs
+        if not (exercise := document.exercise):
+            return
+        each = [(one.exercise, self._marks.get(one.exercise.key)) for one in problems(document)]
+        tabs.blockSignals(True)
+        while tabs.count() > len(each):
+            tabs.removeTab(0)
+        while tabs.count() < len(each):
+            tabs.addTab("")
+        for index, (title, (own, mark)) in enumerate(zip(titles(document), each, strict=True)):
+            name = tabs.fontMetrics().elidedText(title, Qt.TextElideMode.ElideRight, 150).replace("&", "&&")
+            score = "✓" if mark and mark.met else f"{mark.points if mark else 0:g}/{own.points:g}"
+            text = f"{name}  {score}" if own.handed_out else f"{name}  ({own.points:g})"
+            if text != tabs.tabText(index):
+                tabs.setTabText(index, text)
+        tabs.setCurrentIndex(len(document.earlier))
+        tabs.blockSignals(False)
+        earned = f"{sum(mark.points for _, mark in each if mark):g} of " if exercise.handed_out else ""
+        self.total.setText(earned + points_text(sum(own.points for own, _ in each)))
+        tabs.setVisible(several := len(each) > 1)
+        self.locked.setVisible(not several)  # The tabs need its room, and the rules repeat it.
+        for widget in self.total, self.rules:
+            widget.setVisible(not self._solution)
+
+    def _show_mark(self, mark: "Mark | None") -> None:
         from explorer.engine.marking import Grade
 
         if not (exercise := self.workspace.document.exercise):
             return
-        self.mark, shown, most = mark, mark or Grade(), exercise.goal.neurons
+        self.mark, shown, most = mark, mark.grade if mark else Grade(), exercise.goal.neurons
         met, unmet = "✓ Solved", "Not yet"
         if not exercise.handed_out:
             met, unmet = "✓ Yours meets it", "Yours falls short"
@@ -164,17 +216,20 @@ class ExercisePanel(Panel):
             f"Hidden neurons: {shown.neurons or 0:,}{allowed}" if shown.neurons or most else ""
         )
         homework = exercise.handed_out and not self._solution
-        invitation = " Save the file, and hand it in." if shown.met and homework else ""
+        alone = len(problems(self.workspace.document)) == 1
+        invitation = " Save the file, and hand it in." if shown.met and homework and alone else ""
         for field, text in ((self.figures, shown.result + invitation), (self.faults, " ".join(shown.faults))):
             field.setText(text)
             field.setVisible(bool(text))
         if self._earned:
             self.solved.emit()
+        if mark:
+            self._keep_mark((exercise.key, mark))
         self._colour()
 
     def _show_delay(self) -> None:
         """The last figures stay, but not their verdict."""
-        self._show_mark(self.mark and replace(self.mark, reached=False))
+        self._show_mark(self.mark and replace(self.mark, grade=replace(self.mark.grade, reached=False)))
         self.verdict.setText("Checking…")
 
     @property

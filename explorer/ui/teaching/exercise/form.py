@@ -8,6 +8,7 @@ from PySide6.QtWidgets import (
     QButtonGroup,
     QDialog,
     QDialogButtonBox,
+    QDoubleSpinBox,
     QFormLayout,
     QGridLayout,
     QLineEdit,
@@ -17,7 +18,7 @@ from PySide6.QtWidgets import (
 )
 
 from explorer.document.document import Document, for_students
-from explorer.document.exercise import CONTROLS, KINDS, Exercise, Goal, GoalKind
+from explorer.document.exercise import CONTROLS, KINDS, MOST_WORTH, Exercise, Goal, GoalKind, credit_rule
 from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.engine.exercise_authoring import (
@@ -74,6 +75,15 @@ class ExerciseForm(QDialog):
         self.value.setFixedWidth(90)
         self.neurons = _limit("Most hidden neurons", draft.goal.neurons)
         self.layers = _limit("Most hidden layers", draft.goal.layers)
+        self.points = name_widget(QDoubleSpinBox(decimals=1, minimum=0.1, maximum=MOST_WORTH), "Points")
+        self.points.setValue(draft.points)
+        self.partial = name_widget(QSpinBox(maximum=100, singleStep=10, suffix="%"), "Most partial credit")
+        self.partial.setValue(round(100 * draft.partial))
+        self.rule = name_widget(label(kind="muted", wrap=True), "Rule for points")
+        for box in self.points, self.partial:
+            box.setFixedWidth(90)
+            box.valueChanged.connect(self._show_rule)
+        self._show_rule()
         self.verdict, self.message = name_widget(label(wrap=True), "Your own network"), Message()
         self._states = {name: QButtonGroup(self) for name in CONTROLS}
         form = QFormLayout()
@@ -83,6 +93,8 @@ class ExerciseForm(QDialog):
         form.addRow("Goal", row_of(self.kind, self.value))
         limits = hbox(self.neurons, label("hidden neurons, in"), self.layers, label("hidden layers"), None)
         form.addRow("At most", limits)
+        form.addRow("Points", hbox(self.points, label("with partial credit up to"), self.partial, None))
+        form.addRow("", self.rule)
         form.addRow("Start from", self.start)
         form.addRow("Controls", self._controls())
         choice = QDialogButtonBox.StandardButton
@@ -91,7 +103,7 @@ class ExerciseForm(QDialog):
         buttons.accepted.connect(self._finish)
         buttons.rejected.connect(self.reject)
         stack(self, form, 6, self.verdict, self.message, None, buttons, margins=(11, 11, 11, 11))
-        self.resize(620, 580)
+        self.resize(680, 640)
         self.task.setFocus()
         self._pause = QTimer(self, singleShot=True, interval=DEBOUNCE_MS)
         self._pause.timeout.connect(self._review)
@@ -133,6 +145,9 @@ class ExerciseForm(QDialog):
     def _goal(self) -> Goal:
         return self._goals[cast(GoalKind, self.kind.currentData())]
 
+    def _show_rule(self) -> None:
+        self.rule.setText(credit_rule(self.points.value(), self.partial.value() / 100))
+
     def _suggest(self) -> None:
         goal = self._goal
         self.value.setVisible(goal.kind != "table")
@@ -169,7 +184,8 @@ class ExerciseForm(QDialog):
         goal = replace(goal, neurons=neurons, layers=layers)
         task = self.task.toPlainText().strip()
         hints = tuple(filter(None, map(str.strip, self.hints.toPlainText().splitlines())))
-        return replace(self._draft, task=task, hints=hints, goal=goal, locked=locked, hidden=hidden)
+        draft = replace(self._draft, points=self.points.value(), partial=self.partial.value() / 100)
+        return replace(draft, task=task, hints=hints, goal=goal, locked=locked, hidden=hidden)
 
     def _review(self) -> None:
         self._workspace.worker.cancel(self._take)

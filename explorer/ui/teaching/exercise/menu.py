@@ -1,5 +1,6 @@
 """The exercises' commands: making one, handing it out, and marking what comes back."""
 
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -7,14 +8,21 @@ from msgspec.structs import replace
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QMessageBox
 
-from explorer.course.exercises import BundledExercise, build_solution
-from explorer.document.document import for_students
-from explorer.document.exercise import Exercise, Goal, GoalKind
+from explorer.course.exercises import (
+    BundledExercise,
+    build_problem,
+    build_solution,
+    exercises,
+    lecturers_copy,
+)
+from explorer.document import assignment
+from explorer.document.document import Document, Problem, blank_document, for_students
+from explorer.document.exercise import USUAL_PARTIAL, Exercise, Goal, GoalKind
 from explorer.document.scene import Scene
 from explorer.engine.worker import Job
 from explorer.errors import InputError
 from explorer.topics.registry import VIEWS, main_view
-from explorer.ui.commands import Command, Entry
+from explorer.ui.commands import Command, Entry, Submenu, popup
 from explorer.ui.panels.diagram import DiagramPanel
 from explorer.ui.shell.files import KIND
 from explorer.ui.shell.layout import LayoutRequest
@@ -41,15 +49,25 @@ class Exercises(QObject):
         def own() -> bool:
             return any_kind() and not self._solving
 
+        def has_earlier() -> bool:
+            return own() and bool(self._workspace.document.earlier)
+
+        def has_later() -> bool:
+            return own() and bool(self._workspace.document.later)
+
         def trusted() -> bool:
             """A students' copy that came from a file may have had its goal changed."""
             return own() or (any_kind() and not window.files.path)
 
         self.commands: list[Entry] = [
             Command("Make an e&xercise…", "", self.make, lambda: not self._solving),
-            Command("Remo&ve the exercise", "", lambda: self._workspace.set_exercise(None), own),
+            Command("Remo&ve the exercise", "", partial(self._edit, assignment.remove), own),
+            Submenu("A&dd an exercise", self._iter_additions),
+            Command("Move the exercise earlier", "", partial(self._move, -1), has_earlier),
+            Command("Move the exercise later", "", partial(self._move, 1), has_later),
             Command("Save a copy &for students…", "", self.hand_out, own),
             Command("&Mark a class…", "", self.mark, trusted),
+            Command("Export for &Gradescope…", "", self.export_autograder, trusted),
             None,
             Command("Sh&ow the exercise", "", self.show, any_kind),
             Command("Start aga&in", "", self.start_again, lambda: self._solving),
@@ -101,11 +119,71 @@ class Exercises(QObject):
             button("Save for students…", "A copy that leaves out your network and steps", self.hand_out),
             button("Mark a class…", "Mark a zip or a folder into your gradebook", self.mark),
         )
+        more = button("Add an exercise  ▾", "An assignment holds several in one file", lambda: offer_more())
+        more.setAccessibleName("Add an exercise")
+
+        def offer_more() -> None:
+            popup(panel, self._workspace, self._iter_additions(), more.mapToGlobal(more.rect().bottomLeft()))
+
+        autograder = button("Export for Gradescope…", "An autograder, as a zip", self.export_autograder)
+        stack(panel.for_assignment, row_of(more, autograder))
+        panel.tabs.currentChanged.connect(lambda index: self._edit(partial(assignment.go_to, index=index)))
         stack(panel.for_student, row_of(*student))
         stack(panel.for_lecturer, row_of(*lecturer))
         panel.solution.clicked.connect(self._toggle_solution)
         panel.next.clicked.connect(self._guide.continue_course)
         panel.solved.connect(self._tick)
+
+    def _edit(self, edit: Callable[[Document], Document]) -> None:
+        finish_typing()
+        try:
+            self._workspace.edit_assignment(edit)
+        except InputError as error:
+            self._window.show_error(str(error))
+
+    def _move(self, by: int) -> None:
+        self._edit(lambda document: assignment.move(document, len(document.earlier) + by))
+
+    def _iter_additions(self) -> Iterator[Entry]:
+        tasks = self._workspace.tasks
+
+        def copy() -> None:
+            document = self._workspace.document
+            self._add([assignment.problems(document)[len(document.earlier)]])
+
+        def read(path: Path) -> None:
+            tasks.run_file(lambda: assignment.problems(lecturers_copy(str(path))), self._add)
+
+        def build(one: BundledExercise) -> None:
+            tasks.run(f"Preparing “{one.title}”", build_problem(one), lambda made: self._add([made]))
+
+        yield Command("From a &file…", "", partial(self._window.files.ask_which, "Add exercises", KIND, read))
+        yield Command("A &copy of this one", "", copy, lambda: bool(self._exercise) and not self._solving)
+        yield None
+        for one in exercises():
+            yield Command(one.title, "", partial(build, one))
+
+    def _add(self, new: Sequence[Problem]) -> None:
+        """Adds to the lecturer's assignment, or else starts one."""
+        if self._exercise and not self._solving:
+            self._edit(partial(assignment.add, new=new))
+        else:
+            self._window.files.new(blank_document(), partial(self._edit, partial(assignment.add, new=new)))
+
+    def export_autograder(self) -> None:
+        from explorer.course.gradescope import write_autograder
+
+        window, document = self._window, self._workspace.document
+
+        def write(path: Path) -> None:
+            news = f"Saved {path}. Upload it as the autograder of a programming assignment."
+            window.workspace.tasks.run_file(
+                partial(write_autograder, document, path), lambda _: window.banner.show_info(news)
+            )
+
+        window.files.ask_where(
+            "Export for Gradescope", "Zip archives (*.zip)", f"{self._stem}-autograder.zip", write
+        )
 
     def _toggle_solution(self) -> None:
         workspace = self._workspace
@@ -166,7 +244,7 @@ class Exercises(QObject):
     def hand_out(self) -> None:
         from explorer import api
 
-        window, copy = self._window, for_students(self._workspace.document)
+        window, copy = self._window, assignment.go_to(for_students(self._workspace.document), 0)
 
         def write(path: Path) -> None:
             if window.files.path and path.resolve() == window.files.path.resolve():
@@ -200,7 +278,7 @@ class Exercises(QObject):
             return
         assert scene.target
         draft = Exercise("", next(iter(goals.values())), scene.target, scene.domain)
-        draft = replace(draft, locked=suggested_locks(scene))
+        draft = replace(draft, locked=suggested_locks(scene), partial=USUAL_PARTIAL)
         if old := self._exercise:
             fits = (
                 len(old.domain) == len(scene.domain)
@@ -208,6 +286,7 @@ class Exercises(QObject):
                 and not (old.goal.points and scene.samples)
             )
             kept = replace(draft, task=old.task, hints=old.hints, locked=old.locked, hidden=old.hidden)
+            kept = replace(kept, points=old.points, partial=old.partial, key=old.key)
             draft = replace(kept, goal=old.goal, start=old.start) if fits else kept
         form = ExerciseForm(window, self._workspace, draft, goals)
         form.made.connect(self._keep)
@@ -230,6 +309,8 @@ class Exercises(QObject):
         docks = ["parameters"] if "training" in barred else ["parameters", "training"]
         panels = tuple(dict.fromkeys(["network", *views]))[:4]
         controls = tuple(reversed(docks) if "weights" in barred else docks)
+        if (old := self._exercise) and (old.target, {*old.locked, *old.hidden}) == (exercise.target, barred):
+            controls = old.controls  # One of the app's exercises may need a topic's own dock.
         self._set(replace(exercise, panels=panels, controls=controls), title)
         if self._window.guided:
             self._window.show_status("The exercise is made. It shows once you close the lesson.")
