@@ -7,7 +7,6 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -109,7 +108,7 @@ class ClassMarks:
         lines.append(f"{sum(not each.marks for each in handed_in):,} could not be marked.")
         if self.column:
             graded = counted(sum(each.grade is not None for each in self.results), "grade")
-            lines.append(f"{graded} out of {self.column.maximum:g} went into “{self.column.title}”.")
+            lines.append(f"{graded} went into “{self.column.title}” (maximum {self.column.maximum:g}).")
             if missing := len(self.results) - len(handed_in):
                 lines.append(f"No submission was found for {counted(missing, 'student')}.")
             if strays := sum(not each.entry for each in handed_in):
@@ -154,6 +153,8 @@ def mark_class(
 ) -> Work[ClassMarks]:
     """Writes the filled gradebook to `output`, or else the table. All refusals come before the work."""
     book, column = gradebook or (None, None)
+    if column and not column.maximum:
+        raise InputError(f"“{column.title}” is worth no points in the gradebook, so it can take no grades.")
     replacing = bool(output and book and _is_earlier_filling(output, book))
     if output:
         check_writable(output, "a filled gradebook" if book else MARKS, any_kind=replacing)
@@ -208,15 +209,20 @@ def _refusal(assignment: Document, file: ReturnedFile, reason: str) -> MarkedFil
 
 def _digest(assignment: Document, work: Document) -> bytes:
     """Of the networks alone, since a copy that is saved again differs in its dates and its view."""
+    try:
+        networks = [each.network if isinstance(each, Scene) else each for each in answers(assignment, work)]
+    except InputError:
+        return b""
     digest = hashlib.sha256()
-    for answer in answers(assignment, work):
-        digest.update(b"next")
-        with suppress(InputError):
-            for group in answer.network.weighted if isinstance(answer, Scene) else ():
-                digest.update(group.activation.name.encode() + group.bias.tobytes())
-                for link in group.links:
-                    weights = sparse.coo_array(link.weights)
-                    digest.update(b"".join(each.tobytes() for each in (weights.data, *weights.coords)))
+    for number, network in enumerate(networks):
+        for group in network.weighted if network else ():
+            unit = group.activation
+            arrays = [group.bias, *(unit.curve.columns if unit.curve else ())]
+            for link in group.links:
+                weights = sparse.coo_array(link.weights)
+                arrays += [weights.data, *weights.coords]
+            digest.update(f"{number} {unit.name} {unit.slope}".encode())
+            digest.update(b"".join(each.tobytes() for each in arrays))
     return digest.digest()
 
 

@@ -15,7 +15,7 @@ MOST_BYTES = 2**24
 _MOODLE_ID = re.compile(r"\D+(\d+)")
 """Such as "Participant 12", in the site's language."""
 _CANVAS_ASSIGNMENT = re.compile(r"(.*) \((\d+)\)", re.DOTALL)
-_LATE = re.compile(r"(?is) - .*\b(late|spät|retard|tarde|retraso|ritardo|laat|atras\w+)\b")
+_LATE = re.compile(r"(?is) [-–—] .*\b(late|spät|retard|tarde|retraso|ritardo|laat|atras\w+)\b")
 _EXEMPT = {"EX": "Excused in Canvas", "N/A": "Canvas takes no grade for this student"}
 
 
@@ -150,34 +150,33 @@ def _iter_rows(text: str, separator: str) -> Iterator[list[Cell]]:
 
 
 def _read_columns(rows: list[list[Cell]], separator: str) -> tuple[str, tuple[Column, ...]]:
-    for top, row in enumerate(rows[:20]):
-        if row[0].text.casefold() == "points possible" and top:
-            # A row about posting may stand between the headings and the points.
-            headings = next(each for each in rows[top - 1 :: -1] if each[0].text or each is rows[0])
-            return "Canvas", tuple(_iter_canvas_columns(headings, row, rows[top + 1 :], separator))
+    # A spreadsheet may have sorted the rows, so this one may stand anywhere.
+    if points := next((row for row in rows if row[0].text.casefold() == "points possible"), None):
+        return "Canvas", tuple(_iter_canvas_columns(rows, points, separator))
     students = [k for k, row in enumerate(rows) if len(row) > 3 and _MOODLE_ID.fullmatch(row[0].text)]
     if not students or not students[0]:
         raise InputError(
             "It is neither Moodle's grading worksheet, whose rows start like “Participant 12”, "
             "nor Canvas's gradebook, which has a row “Points Possible”."
         )
-    return "Moodle", (_moodle_column(rows[students[0] - 1], [rows[k] for k in students]),)
+    headings = max(rows[: students[0]], key=lambda row: sum(bool(cell.text) for cell in row))
+    return "Moodle", (_moodle_column(headings, [rows[k] for k in students]),)
 
 
-def _iter_canvas_columns(
-    headings: list[Cell], points: list[Cell], rows: list[list[Cell]], separator: str
-) -> Iterator[Column]:
-    titles = [cell.text for cell in headings]
-    if "id" not in (lowered := [title.casefold() for title in titles]):
-        raise InputError("It has no column “ID”.")
-    at = lowered.index("id")
+def _iter_canvas_columns(rows: list[list[Cell]], points: list[Cell], separator: str) -> Iterator[Column]:
+    ids = ((k, at) for k, row in enumerate(rows) for at, cell in enumerate(row) if cell.text.upper() == "ID")
+    top, at = next(ids, (0, 0))
+    if not at:
+        raise InputError("It has no column “ID” after the students' names.")
+    titles, rows = [cell.text for cell in rows[top]], rows[top + 1 :]
+    # Totals are "(read only)". One worth no points stays, or another could be taken for the only one.
     maxima = {
-        k: maximum
+        k: _number(cell.text) or 0
         for k, (title, cell) in enumerate(zip(titles, points, strict=False))
-        if _CANVAS_ASSIGNMENT.fullmatch(title) and (maximum := _number(cell.text))
+        if _CANVAS_ASSIGNMENT.fullmatch(title) and not cell.text.startswith("(")
     }
     if not maxima:
-        raise InputError("It has no assignment that is worth any points.")
+        raise InputError("It has no assignment.")
     rows = [row for row in rows if len(row) > at and row[at].text]
     _check_widths(rows, max(maxima) + 1)
     for k, maximum in maxima.items():

@@ -95,6 +95,13 @@ def test_canvas_with_a_posting_row_split_names_and_decimal_commas(read):
         book.find_column("Sheet")
 
 
+def test_a_sorted_canvas_gradebook_with_an_assignment_worth_nothing(read):
+    book = read("Student,ID,Survey (1),Sheet (2)\nStudent,11,,\nPoints Possible,,0,5\n")
+    assert [each.id for each in book.find_column("Sheet").entries] == ["11"]
+    with pytest.raises(InputError, match="has 2 assignments"):
+        book.find_column(None)
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [

@@ -74,11 +74,11 @@ class MarkingForm(QDialog):
         buttons = QDialogButtonBox(Standard.Ok | Standard.Cancel)
         self._start = name_widget(buttons.button(Standard.Ok), "Start marking")
         self._start.setText("Mark…")
-        self._start.setDefault(True)
         buttons.accepted.connect(self._ask_where)
         buttons.rejected.connect(self.reject)
         stack(self, form, self.message, None, buttons, margins=MARGINS)
-        self.resize(640, 230)
+        self._start.setDefault(True)
+        self.resize(640, 200)
         self.source.textChanged.connect(self._refresh)
         self.column.currentIndexChanged.connect(self._refresh)
         self.gradebook.textChanged.connect(self._read_gradebook)
@@ -90,8 +90,9 @@ class MarkingForm(QDialog):
 
     def _choose(self, field: QLineEdit, title: str, kind: str) -> None:
         """With no kind of file, it asks for a folder."""
-        near = Path(self.source.text()).parent if self.source.text() else None
-        dialog = QFileDialog(self, title, str(near or self._window.settings.value("folder", "")), kind)
+        near = Path(self.source.text()) if self.source.text() else self._window.files.path
+        folder = near.parent if near else self._window.settings.value("folder", "")
+        dialog = QFileDialog(self, title, str(folder), kind)
         dialog.setFileMode(QFileDialog.FileMode.ExistingFile if kind else QFileDialog.FileMode.Directory)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.fileSelected.connect(field.setText)
@@ -167,8 +168,8 @@ class MarksDialog(QDialog):
         self.table.currentItemChanged.connect(self._show_details)
         save = button("Save this table…", "The points for each exercise, and the notes, as CSV", self._save)
         close = button("Close", "", self.accept)
-        close.setDefault(True)
         stack(self, self.summary, (self.table, 1), self.details, hbox(save, None, close), margins=MARGINS)
+        close.setDefault(True)
         self.resize(1000, 600)
 
     def _show_details(self, item: QTableWidgetItem) -> None:
@@ -215,6 +216,7 @@ def _results_table(marks: ClassMarks) -> QTableWidget:
     table.setTabKeyNavigation(False)
     table.setWordWrap(False)
     table.verticalHeader().hide()
+    table.verticalHeader().setDefaultSectionSize(table.fontMetrics().height() + 8)
     header = table.horizontalHeader()
     header.resizeSections(QHeaderView.ResizeMode.ResizeToContents)
     header.resizeSection(0, min(header.sectionSize(0), 280))
