@@ -159,14 +159,14 @@ def mark_class(
     if output:
         check_writable(output, "a filled gradebook" if book else MARKS, any_kind=replacing)
     ours = [path for path in (*ignored, output, book and book.path) if path]
-    submissions, others = find_submissions(sources, ours)
+    submissions, others = find_submissions(sources, ours, book.system if book else "")
     entries = _match_entries(submissions, book, column) if book and column else {}
     files = [file for each in submissions for file in each.files]
     marked = dict(zip(files, (yield from mark_files(assignment, files, seconds)), strict=True))
     results = [_choose_file(each, [marked[file] for file in each.files]) for each in submissions]
-    _note_identical(results, _digest(assignment, for_students(assignment)))
     if column:
         results = list(_iter_graded(results, entries, column))
+    _note_identical(results, _digest(assignment, for_students(assignment)))
     _note_names(results)
     marks = ClassMarks(assignment, results, others, column)
     if output and book and column:

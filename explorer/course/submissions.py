@@ -25,7 +25,7 @@ _UTF8_FLAG = 0x800
 # Students choose how a file's name ends, so only the first id in a path counts.
 _MOODLE = re.compile(r"(?:[^/]*/)*?(?P<name>[^/]*?)_(?P<id>\d+)_assignsubmission_")
 _CANVAS = re.compile(
-    r"(?:[^/]*/)*?(?:(?P<name>\w*?)_)??(?P<late>LATE_|late_)?(?P<id>anon_[^\W_]+|(?<=_)\d+)_"
+    r"(?:[^/]*/)*+(?:(?P<name>\w*?)_)??(?P<late>LATE_|late_)?(?P<id>anon_[^\W_]+|(?<=_)\d+)_"
     r"(?:\d+_|(?:text|link)\.html$)"
 )
 
@@ -62,7 +62,7 @@ class Submission:
 
 
 def find_submissions(
-    sources: Sequence[Path], ignored: Sequence[Path] = ()
+    sources: Sequence[Path], ignored: Sequence[Path] = (), system: str = ""
 ) -> tuple[list[Submission], list[str]]:
     """The submissions in some archives, folders and files, and the names of the files that are in none.
 
@@ -78,9 +78,8 @@ def find_submissions(
         and (each.entry or each.path.is_symlink() or os.path.realpath(each.path) not in skipped)
     ]
     files.sort(key=lambda each: (each.name.casefold(), each.name))
-    # Canvas's pattern can fit a name by chance, so it has to fit most of them.
-    canvas = sum(bool(_CANVAS.match(each.name) and not _MOODLE.match(each.name)) for each in files)
-    system, pattern = ("Canvas", _CANVAS) if 2 * canvas > len(files) else ("Moodle", _MOODLE)
+    system = system or _guess_system(files)
+    pattern = _CANVAS if system == "Canvas" else _MOODLE
     with_models = {folder for each in files if _is_work(each) for folder in PurePosixPath(each.name).parents}
     owned, late, others = defaultdict[Student, list[ReturnedFile]](list), set(), []
     for each in files:
@@ -119,6 +118,12 @@ def open_returned(file: ReturnedFile) -> Document:
             raise InputError(f"It is a zip archive that holds {len(names):,} networks, and not just one.")
         _checked_archive(path := zipfile.Path(archive, names[0]))
     return open_document(path)
+
+
+def _guess_system(files: list[ReturnedFile]) -> str:
+    """Canvas's pattern also fits names such as sheet_1_20417_name.nnx, but then finds the same id in all."""
+    ids = [named["id"] for f in files if (named := _CANVAS.match(f.name)) and not _MOODLE.match(f.name)]
+    return "Canvas" if 2 * len(ids) > len(files) and (len(set(ids)) > 1 or len(ids) == 1) else "Moodle"
 
 
 def _checked_archive(path: AnyPath) -> zipfile.ZipFile | None:

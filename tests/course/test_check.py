@@ -214,6 +214,12 @@ def test_without_a_gradebook_the_table_has_students_and_points(check):
     assert found["anon_00011"]["notes"] == "Late. Anonymous."
 
 
+def test_numbers_in_other_names_do_not_merge_students(check):
+    for folder, name in ("", "sheet_1_2041{}_work.nnx"), ("term_2027_1_all/", "student_1{}_90_work.nnx"):
+        found = rows(check({folder + name.format(k): saved(each) for k, each in enumerate((XOR, OR))}))
+        assert [row["points"] for row in found.values()] == ["10", "0"]
+
+
 def test_names_stay_text_and_keep_their_letters(check):
     names = "=cmd;@x_1_assignsubmission_file/a.nnx", ". Solo_2_assignsubmission_file\\a.nnx"
     assert set(rows(check(dict.fromkeys(names, "")), "student")) == {"'=cmd;'@x", ". Solo"}

@@ -68,7 +68,8 @@ def test_cancelling_writes_nothing(window, form, tmp_path, monkeypatch):
             yield 0.5
 
     monkeypatch.setattr(class_marking, "map_isolated", endless)
-    form._mark(tmp_path / "class.zip", tmp_path / "filled.csv")
+    click(window, "Start marking")
+    answer(window, tmp_path / "filled.csv")
     QTest.mouseClick(find(window, "Cancel marking"), LEFT)
     wait_for(lambda: not window.findChildren(MarkingForm))
     assert not (tmp_path / "filled.csv").exists() and not window.findChildren(MarksDialog)
