@@ -170,9 +170,9 @@ def install_python_packages(task):
     if task in done:
         return
     say(f"Installing Python packages into {VENV}")
-    # Also replaces an environment that was left half made, or whose Python has since gone.
-    has_pip = PYTHON.exists() and step(PYTHON, "-c", "import pip")
-    if not has_pip:
+    # Also replaces an environment that was left half made, or whose Python has gone or is another version.
+    probe = f"import pip, sys; sys.exit(sys.version_info[:2] != {sys.version_info[:2]})"
+    if not (PYTHON.exists() and step(PYTHON, "-c", probe)):
         done = [digest]
         if not step(sys.executable, "-m", "venv", "--clear", VENV):
             sys.exit(f"Could not make {VENV}.")

@@ -35,6 +35,7 @@ def pytest_configure(config):
     blas.one_thread_for_good()  # The workers fill the cores already, and BLAS threads spin as they wait.
     # The system's own dialogs are no widgets, so a test could neither see nor answer them.
     QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
+    QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeMenuBar)  # Nor is a Mac's menu bar.
     run.enter_context(virtual_display(config.getoption("desktop")))
 
 
