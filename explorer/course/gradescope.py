@@ -18,7 +18,7 @@ from explorer.engine.points import Mark, total, unmarked
 from explorer.errors import InputError
 from explorer.work import finish
 
-LIBRARIES = "cloudpickle", "lark", "loky", "msgspec", "numpy", "onnx", "scipy", "threadpoolctl"
+LIBRARIES = "cloudpickle", "lark", "loky", "msgspec", "numpy", "onnx", "scipy"
 """Those that marking needs. The stand-alone app keeps their metadata."""
 OPTIONAL_LIBRARIES = ("h5py",)
 UNRANKED = MOST_PARAMETERS

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from zipfile import ZipFile
 
+import grimp
 import pytest
 
 import explorer
@@ -37,6 +38,14 @@ def test_the_zip_has_the_scripts_and_no_solution(exported):
     assert [one.scene.network.hidden_units for one in assignment.problems(inside)] == [0, 0]
 
 
+def test_it_installs_every_library_that_marking_can_come_to_import():
+    graph = grimp.build_graph("explorer", include_external_packages=True, cache_dir=None)
+    graph.remove_module("explorer.course.gradebook")  # Gradescope has its own.
+    needed = {name.partition(".")[0] for name in graph.find_upstream_modules("explorer.course.gradescope")}
+    protobuf = "google"  # It comes with onnx.
+    assert needed - sys.stdlib_module_names == {"explorer", protobuf, *LIBRARIES, *OPTIONAL_LIBRARIES}
+
+
 def test_a_students_copy_is_not_exported(tmp_path, capsys):
     explorer.save(answered(), tmp_path / "copy.nnx")
     assert main(["gradescope", str(tmp_path / "copy.nnx"), "-o", str(tmp_path / "grader.zip")])
@@ -64,8 +73,7 @@ def test_run_autograder(exported, tmp_path, files, scores, neurons, note):
         archive.extractall(tmp_path / "source")
     # In place of setup.sh: this Python, without the libraries that the script would not install.
     (tmp_path / "venv").symlink_to(sys.prefix)
-    known = {"PySide6", "matplotlib", "PIL", "pptx", "pyqtgraph", "contourpy", "fontTools", "python_calamine"}
-    for name in known - {*LIBRARIES, *OPTIONAL_LIBRARIES}:
+    for name in "PySide6", "matplotlib", "PIL", "charset_normalizer", "python_calamine":
         (tmp_path / "source" / f"{name}.py").write_text("raise ImportError(__name__)")
     (script := (tmp_path / "source/run_autograder").rename(tmp_path / "run_autograder")).chmod(0o755)
     (tmp_path / "submission").mkdir()
