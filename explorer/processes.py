@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import ExitStack, closing
 from functools import lru_cache
+from math import inf
 from time import monotonic
 from typing import Any, Self, TypeVar
 
@@ -22,6 +23,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 WORTH_SECONDS = 1.5
 """Other processes start only if this much work seems to be left, since each needs a second to start."""
+_WATCH_INTERVAL = 0.5
 ONE_BLAS_THREAD = {"OPENBLAS_NUM_THREADS": "1", "VECLIB_MAXIMUM_THREADS": "1"}
 
 
@@ -155,9 +157,14 @@ def _run(pickled: bytes, item: object) -> object:
 def _run_watched(pickled: bytes, item: object, seconds: float) -> object:
     """The watchdog of faulthandler needs no GIL, so it also ends a process that is stuck in a library."""
     with open(os.devnull, "wb") as nowhere:
+        set_at = -inf
 
         def postpone() -> float:
-            faulthandler.dump_traceback_later(seconds, exit=True, file=nowhere)
+            nonlocal set_at
+            # Setting it waits for a thread, which is too slow for every step on a busy computer.
+            if (now := monotonic()) > set_at + _WATCH_INTERVAL:
+                faulthandler.dump_traceback_later(seconds + _WATCH_INTERVAL, exit=True, file=nowhere)
+                set_at = now
             return 0
 
         try:

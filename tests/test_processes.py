@@ -99,10 +99,11 @@ def test_isolated_items_may_crash_or_hang_and_the_rest_go_on(two_cores):
 def test_each_step_of_an_isolated_item_gets_the_whole_time_again(monkeypatch):
     """So a slow computer gives the same results."""
     limits = []
+    monkeypatch.setattr(processes, "monotonic", count().__next__)
     monkeypatch.setattr(processes.faulthandler, "dump_traceback_later", lambda time, **_: limits.append(time))
     monkeypatch.setattr(processes.faulthandler, "cancel_dump_traceback_later", lambda: limits.append(None))
     processes._run_watched(processes.cloudpickle.dumps(lambda n: (None for _ in range(n))), 3, 7)
-    assert limits == [7, 7, 7, 7, None]
+    assert limits == [7.5] * 4 + [None]
 
 
 def test_cancelling_kills_the_isolated_processes(tmp_path):

@@ -200,7 +200,7 @@ def _mark_file(assignment: Document, file: ReturnedFile) -> Work[MarkedFile]:
     except OSError as error:
         return _refusal(assignment, file, f"It cannot be read: {error.strerror}.")
     except Exception as error:  # whatever one file sets off, the others are still marked
-        return _refusal(assignment, file, f"It is damaged, or could not be marked: {error!r}.")
+        return _refusal(assignment, file, f"It could not be marked: {error!r}.")
 
 
 def _refusal(assignment: Document, file: ReturnedFile, reason: str) -> MarkedFile:

@@ -3,6 +3,7 @@
 import os
 import re
 import zipfile
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -131,7 +132,10 @@ def _checked_archive(path: AnyPath) -> zipfile.ZipFile | None:
     if isinstance(path, zipfile.Path):
         _check_entries([path.root.getinfo(path.at)])
     _check_size(size_of(path))
-    contents = BytesIO(read_whole(path))
+    try:
+        contents = BytesIO(read_whole(path))
+    except (zipfile.BadZipFile, zlib.error, EOFError) as error:
+        raise InputError("It is damaged in the archive, which may need downloading again.") from error
     with suppress(zipfile.BadZipFile):
         _check_entries((archive := zipfile.ZipFile(contents)).infolist())
         return archive
