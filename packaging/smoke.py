@@ -65,12 +65,38 @@ def lessons(program):
 
 def figures(program):
     run(program, "lessons", "2", "-o", "lesson.pdf")
-    pages = re.findall(rb"/Type\s*/Page\b", Path("lesson.pdf").read_bytes())
-    assert len(pages) == len(pptx.Presentation("lesson.pptx").slides)
+    printed = re.findall(rb"/Type\s*/Page\b", Path("lesson.pdf").read_bytes())
+    assert len(printed) == len(pptx.Presentation("lesson.pptx").slides)
     for suffix, start in {"png": b"\x89PNG", "svg": b"<?xml", "pdf": b"%PDF", "gif": b"GIF"}.items():
         sweep = ["--sweep", "count=2:4"] * (suffix == "gif")
         run(program, "export", "towers.nnx", "-o", f"figure.{suffix}", "--dpi", "50", *sweep)
         assert Path(f"figure.{suffix}").read_bytes().startswith(start)
+
+
+def pages(program):
+    """A web page holds its script, its style and its pictures."""
+    run(program, "export", "towers.nnx", "-o", "page.html", "--sweep", "count=2:3", "--dpi", "50")
+    page = Path("page.html").read_text("utf-8")
+    for part in ("<style", "addEventListener", "data:image/webp"):
+        assert part in page, f"the page lacks {part}"
+
+
+def templates(program):
+    """A deck takes a template's size and master."""
+    template = pptx.Presentation()
+    template.slide_width, template.slide_master.name = 10_000_000, "Faculty"
+    template.save("faculty.pptx")
+    run(program, "export", "towers.nnx", "-o", "designed.pptx", "--template", "faculty.pptx", "--dpi", "50")
+    deck = pptx.Presentation("designed.pptx")
+    assert (deck.slide_width, deck.slide_master.name, len(deck.slides)) == (10_000_000, "Faculty", 1)
+
+
+def processes(program):
+    """Other processes, which a frozen app starts from its own program, draw the same frames as the first."""
+    sweep = ["--sweep", "count=2:4", "--dpi", "50"]
+    run(program, "export", "towers.nnx", "-o", "shared.gif", *sweep, NN_EXPLORER_PROBE=os.getcwd())
+    assert "_run" in Path("shared.txt").read_text().split(), "no other process drew a frame"
+    assert Path("shared.gif").read_bytes() == Path("figure.gif").read_bytes()
 
 
 def tables(program):
@@ -112,11 +138,15 @@ def models(program):
 
 
 def marking(program):
-    """Marking happens in a second process, which a frozen app has to start from its own program."""
+    """Other processes mark a class from Moodle's zip, and a Gradescope autograder holds the app's source."""
     os.mkdir("returned")
     for name, table in {"right": "0110", "wrong": "0001"}.items():
         run(program, "build", "boolean", "--table", table, "--compact", "-o", f"returned/{name}.nnx")
-    right, wrong = csv.DictReader(io.StringIO(run(program, "check", "xor", "returned")))
+    with ZipFile("class.zip", "w") as archive:
+        for number, name in enumerate(("right", "wrong"), 1):
+            archive.write(f"returned/{name}.nnx", f"Student {number}_{number}_assignsubmission_file_/xor.nnx")
+    right, wrong = csv.DictReader(io.StringIO(run(program, "check", "xor", "class.zip")))
+    assert (right["student"], wrong["student"]) == ("Student 1", "Student 2"), (right, wrong)
     assert (right["met"], wrong["met"], right["points"]) == ("yes", "no", "10"), (right, wrong)
     run(program, "gradescope", "xor", "-o", "autograder.zip")
     with ZipFile("autograder.zip") as archive:
@@ -142,6 +172,6 @@ def check(program, *trials):
 
 if __name__ == "__main__":
     console = Path(sys.argv[1]).resolve()
-    check([console], window, lessons, figures, tables, models, marking)
+    check([console], window, lessons, figures, pages, templates, processes, tables, models, marking)
     if sys.platform == "win32":
         check([console.with_name("nn-explorer-window.exe")], window)

@@ -6,7 +6,11 @@ import sys
 
 if __name__ == "__main__":
     # PyInstaller gives Matplotlib a new folder at each start, so it would list the system's fonts every time.
-    os.environ.pop("MPLCONFIGDIR", None)
+    # The user's own Matplotlib must not share that list, since the app lacks some of its fonts.
+    os.environ["MPLCONFIGDIR"] = os.path.join(
+        os.environ.get("LOCALAPPDATA") or os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"),
+        "nn-explorer",
+    )
     multiprocessing.freeze_support()  # the process that marks files is this program again
     if "NN_EXPLORER_PROBE" in os.environ:
         import probe

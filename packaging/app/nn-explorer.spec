@@ -27,14 +27,18 @@ MODULES = [
     for path in PACKAGE.rglob("*.py")
 ]
 UNUSED_MODULES = """
-    _curses _sqlite3 readline ssl _ssl tkinter setuptools pip pydoc_data
-    PIL._avif PIL._webp PIL._imagingtk PIL._imagingcms
-    PySide6.QtNetwork PySide6.QtQml PySide6.QtQuick lxml.objectify lxml.html onnx.reference onnx.backend
+    _curses _sqlite3 readline ssl _ssl _hashlib tkinter setuptools pip pydoc_data
+    PIL._avif PIL._imagingtk PIL._imagingcms PIL._imagingft
+    PySide6.QtNetwork PySide6.QtQml PySide6.QtQuick PySide6.QtTest PySide6.QtDBus
+    lxml.objectify lxml.html onnx.reference onnx.backend
     OpenGL.GLUT OpenGL.GLE OpenGL.Tk
+    scipy.integrate scipy.interpolate scipy.optimize scipy.signal scipy.stats scipy.special.cython_special
 """.split()
 UNUSED_FILES = re.compile(
     r"""\.(pyx|pxd|pxi|pyi|lib)$
     |^matplotlib/mpl-data/(sample_data|images)/|^OpenGL/DLLS/|^pyqtgraph/icons/peegee/
+    |^matplotlib/mpl-data/fonts/(afm/|pdfcorefonts/|ttf/DejaVu(Serif|SansMono))|\.dist-info/(?!METADATA)
+    |^icu\w+\.dll  # Qt needs Windows' own, not one from the builder's path
     |/translations/|/plugins/(egldeviceintegrations|generic|networkinformation|tls)/
     |/plugins/imageformats/(?!(lib)?qsvg)|q(gtk3|eglfs|linuxfb|minimal|vkkhrdisplay|vnc|tvirtualkeyboard)
     |Qt6?(EglFS|EglFs|Network|Pdf|Qml|Quick|VirtualKeyboard)
@@ -45,7 +49,7 @@ UNUSED_FILES = re.compile(
 # Not on every Linux desktop. The rest must be the system's own: Mesa fails with an older libstdc++.
 SYSTEM_LIBRARIES = [
     f"lib{name}.so*"
-    for name in """bz2 crypto expat ffi lzma uuid xcb-cursor xcb-icccm xcb-image xcb-keysyms xcb-render-util
+    for name in """bz2 expat ffi lzma uuid xcb-cursor xcb-icccm xcb-image xcb-keysyms xcb-render-util
     xcb-shape xcb-util xcb-xkb xkbcommon xkbcommon-x11""".split()
 ]
 
@@ -57,8 +61,9 @@ found = Analysis(
     + [entry for name in ("nn-explorer", *LIBRARIES, *OPTIONAL_LIBRARIES) for entry in copy_metadata(name)],
     hiddenimports=MODULES,
     excludes=UNUSED_MODULES,
+    optimize=2,  # docstrings take several megabytes
     hooksconfig={"matplotlib": {"backends": ["Agg", "PDF", "SVG"]}},
-    module_collection_mode={"pptx": "pyz+py"},  # it reads oxml/../templates, so that folder has to exist
+    module_collection_mode=dict.fromkeys(["pptx.oxml", "pptx.shapes"], "pyz+py"),  # they read ../templates
 )
 if sys.platform == "linux":
     found.exclude_system_libraries(SYSTEM_LIBRARIES)
@@ -76,6 +81,7 @@ code = PYZ(found.pure)
 
 def program(name, console):
     options = [("X utf8", None, "OPTION")]  # Windows would write pipes in a code page that has no Greek
+    options += [("O", None, "OPTION")] * 2  # tells libraries that they have no docstrings
     icon = str(WORK / "icon.ico") if sys.platform == "win32" else None
     return EXE(code, found.scripts, options, exclude_binaries=True, name=name, console=console, icon=icon, upx=False)
 
@@ -101,6 +107,11 @@ if sys.platform == "win32":
 if sys.platform == "linux":
     shutil.copytree(HERE / "linux", APP, dirs_exist_ok=True)
     shutil.copy(RESOURCES / "icon.svg", APP)
-    # Only Python's own: stripping breaks the libraries that wheels have had patched.
-    own = [*APP.glob("_internal/libpython*"), *APP.glob("_internal/python3*/lib-dynload/*.so")]
-    subprocess.run(["strip", "--strip-debug", *own], check=True)
+    # Debugging symbols take 30 MB. Stripping breaks OpenBLAS and its Fortran libraries, which come patched.
+    libraries = {path for path in APP.rglob("*.so*") if not path.is_symlink()}
+    numpy_own, scipy_own = (set(APP.glob(f"_internal/{name}.libs/*")) for name in ("numpy", "scipy"))
+    subprocess.run(["strip", "--strip-unneeded", *(libraries - numpy_own - scipy_own)], check=True)
+    for copy in scipy_own:  # a name there holds a hash of the contents
+        if (APP / "_internal/numpy.libs" / copy.name) in numpy_own:
+            copy.unlink()
+            copy.symlink_to(f"../numpy.libs/{copy.name}")

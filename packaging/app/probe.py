@@ -23,6 +23,25 @@ def attach(folder):
         return loop()
 
     QApplication.exec = watched
+    _share_at_once(Path(folder, "shared.txt"))
+
+
+def _share_at_once(log):
+    """Has other processes take work however short it is, and lists each call that they finish."""
+    import loky
+
+    from explorer import processes
+
+    submit = loky.ProcessPoolExecutor.submit
+
+    def awaited(executor, function, *arguments):
+        future = submit(executor, function, *arguments)
+        future.result()
+        with log.open("a") as file:
+            print(function.__name__, file=file)
+        return future
+
+    processes.WORTH_SECONDS, loky.cpu_count, loky.ProcessPoolExecutor.submit = 0, lambda: 2, awaited
 
 
 def _watch(application, folder):
