@@ -66,7 +66,8 @@ def licence_files(package):
 
 
 def _python():
-    return _read(Path(sys.base_prefix if os.name == "nt" else sysconfig.get_path("stdlib"), "LICENSE.txt"))
+    folder = Path(sys.base_prefix if os.name == "nt" else sysconfig.get_path("stdlib"))
+    return _read(min(folder.glob("LICENSE*.txt")))  # Conda's is LICENSE_PYTHON.txt.
 
 
 def _debian(libraries):
