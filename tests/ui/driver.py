@@ -23,6 +23,12 @@ def wait_for(condition, seconds=HUNG):
         time.sleep(0.002)
 
 
+def activate(window):
+    """On Windows, `isActiveWindow` is true before Qt has heard of it and sends the keys there."""
+    window.activateWindow()
+    wait_for(lambda: QApplication.activeWindow() is window)
+
+
 def settle(window):
     """Waits until every panel shows the document as it now is."""
 

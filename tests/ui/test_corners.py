@@ -18,7 +18,7 @@ from explorer.ui.teaching.talk.strip import SliderStrip
 from explorer.ui.widgets.play_button import PlayButton
 from explorer.ui.workspace import Workspace
 from tests.clocks import HUNG_MS
-from tests.ui.driver import CTRL, LEFT, PLAIN, SHIFT, find, press, settle, wait_for
+from tests.ui.driver import CTRL, LEFT, PLAIN, SHIFT, activate, find, press, settle, wait_for
 
 NOWHERE = Qt.DockWidgetArea.NoDockWidgetArea
 
@@ -87,8 +87,7 @@ def test_typing_that_a_click_on_a_floating_dock_ends_is_applied_once_that_is_act
     window.workspace.edit(window.workspace.scene.with_recipe(Ridges()))
     window.docks.reveal("error")
     window.docks["error"].setFloating(True)
-    window.activateWindow()
-    wait_for(window.isActiveWindow)
+    activate(window)
     box = find(window, "Formula")
     box.setFocus()
     box.selectAll()

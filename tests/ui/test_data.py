@@ -11,7 +11,19 @@ from explorer.figures.marks import Points
 from explorer.targets.sets import oil_survey
 from explorer.targets.tables import ColumnChoice
 from explorer.ui.panels.data.preview import TablePreview
-from tests.ui.driver import CTRL, LEFT, PLAIN, click, dialog, drag, find, on_plot, press, settle, wait_for
+from tests.ui.driver import (
+    CTRL,
+    LEFT,
+    PLAIN,
+    activate,
+    click,
+    dialog,
+    drag,
+    find,
+    on_plot,
+    press,
+    settle,
+)
 
 BIRDS = """# field notes
 id;bill;wing;mass;kind
@@ -39,8 +51,7 @@ def tick(window, columns, row):
 
 def use(window, preview):
     QTest.mouseClick(preview.go, LEFT)
-    window.activateWindow()
-    wait_for(window.isActiveWindow)
+    activate(window)
     settle(window)
 
 

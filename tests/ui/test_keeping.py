@@ -40,7 +40,7 @@ def activate(window):
     settle(window)
     if window.isVisible() and not QApplication.activeModalWidget():
         window.activateWindow()
-        wait_for(window.isActiveWindow)
+        wait_for(lambda: QApplication.activeWindow() is window)
 
 
 def choose(window, path):

@@ -10,7 +10,7 @@ from explorer.document.scene import Scene
 from explorer.figures.themes import THEMES
 from explorer.targets.formula import Formula
 from explorer.ui.teaching.lessons.cards import thumbnail
-from tests.ui.driver import CTRL, LEFT, SHIFT, click, dialog, enter, find, press, settle, wait_for
+from tests.ui.driver import CTRL, LEFT, SHIFT, activate, click, dialog, enter, find, press, settle, wait_for
 from tests.ui.test_exercise import choose
 
 Key = Qt.Key
@@ -61,8 +61,7 @@ def test_a_talk_is_marked_as_a_lesson_opens_as_one_and_is_edited_again(launch, t
     saved = api.load(tmp_path / "mine.nnx")
     assert (saved.title, saved.guided, saved.scene) == ("Mine", True, MORE)
     window.files.open(tmp_path / "mine.nnx")
-    window.activateWindow()
-    wait_for(window.isActiveWindow)
+    activate(window)
     settle(window)
     assert window.workspace.scene == MORE and {"Lesson", "Steps"} & docks(window) == {"Lesson"}
     click(window, "Edit the lesson")

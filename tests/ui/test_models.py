@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QFileDialog
 import explorer
 from explorer.ui import launch as ui_launch
 from explorer.ui.panels.data.preview import TablePreview
-from tests.ui.driver import CTRL, click, dialog, enter, find, press, settle, wait_for
+from tests.ui.driver import CTRL, activate, click, dialog, enter, find, press, settle, wait_for
 
 INPUTS = 70  # More than an array may have axes.
 
@@ -53,8 +53,7 @@ def test_a_model_takes_a_table_and_is_never_written_over(launch, tmp_path):
     assert window.workspace.scene.plane == scene.plane
     assert find(window, "Rows wrong").text() == str((wide()(rows).argmax(axis=1) != labels).sum())
 
-    window.activateWindow()
-    wait_for(window.isActiveWindow)
+    activate(window)
     press(window, Qt.Key.Key_S, CTRL)
     asking = dialog(window, QFileDialog)
     assert asking.selectedFiles()[0].endswith("net.nnx")

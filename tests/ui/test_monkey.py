@@ -21,7 +21,7 @@ from explorer.ui.panels.parameters import ParametersPanel
 from explorer.ui.teaching.exercise.dock import ExercisePanel
 from explorer.ui.teaching.lessons.dock import LessonPanel
 from tests.engine.trained import towers, with_curves
-from tests.ui.driver import CTRL, LEFT, click, press, settle, wait_for
+from tests.ui.driver import CTRL, LEFT, activate, click, press, settle, wait_for
 from tests.ui.monkey import count_objects, growth, growth_by_path, stale
 from tests.ui.staleness import Results, stale_numbers
 from tests.ui.test_course import XOR, open_from_gallery
@@ -52,8 +52,7 @@ def test_a_leak_is_told_from_panels_that_are_built_late(window):
 
 def test_a_layout_takes_back_a_floating_panel_and_the_panels_menu_can_be_opened_twice(window):
     click(window, "Float or dock: Parameters")
-    window.activateWindow()
-    wait_for(window.isActiveWindow)
+    activate(window)
     press(window, Qt.Key.Key_2, CTRL)
     assert not window.docks["parameters"].isFloating()
     assert window.dockWidgetArea(window.docks["parameters"]) == Qt.DockWidgetArea.LeftDockWidgetArea

@@ -16,7 +16,7 @@ from explorer.targets.truth import TruthTable
 from explorer.ui.teaching.talk.clipboard import MIME
 from explorer.ui.teaching.talk.slider_form import SliderForm
 from explorer.ui.teaching.talk.step_list import THUMBNAIL
-from tests.ui.driver import CTRL, click, dialog, enter, find, pixels, press, settle, wait_for
+from tests.ui.driver import CTRL, activate, click, dialog, enter, find, pixels, press, settle, wait_for
 from tests.ui.test_exporting import opened, pick
 from tests.ui.test_talk import HILL, LINE, choose, key, names, present, pull
 
@@ -131,8 +131,7 @@ def test_the_chosen_sliders_are_live_within_their_ends(talk):
     form.close()
     step = talk.workspace.document.steps[0]
     assert (step.sliders, step.sweep) == (("steepness=2.0:30.0",), "count=1.0:200.0")
-    talk.activateWindow()
-    wait_for(talk.isActiveWindow)
+    activate(talk)
     stage = present(talk)
     (slider,) = (each for each in stage.slide.findChildren(QSlider) if each.isVisible())
     pull(stage, slider, -200)
@@ -143,8 +142,7 @@ def test_the_export_preview_pages_through_the_slides(talk):
     pick(box := opened(talk), "Format", "PowerPoint")
     wait_for(lambda: box.note.text() == "Slide 1 of 2.")
     first = pixels(box.preview.grab().toImage())
-    box.activateWindow()
-    wait_for(box.isActiveWindow)
+    activate(box)
     QTest.keyClick(find(box, "Format"), Key.Key_PageDown)
     wait_for(lambda: box.note.text() == "Slide 2 of 2.")
     assert (pixels(box.preview.grab().toImage()) != first).any()
