@@ -4,7 +4,16 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QPushButton, QTabBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QFrame,
+    QHBoxLayout,
+    QProgressBar,
+    QPushButton,
+    QSizePolicy,
+    QTabBar,
+    QVBoxLayout,
+    QWidget,
+)
 
 from explorer.document.assignment import problems, titles
 from explorer.document.exercise import CONTROLS, credit_rule, points_text
@@ -99,7 +108,8 @@ class ExercisePanel(Panel):
         self.total.setContentsMargins(8, 0, 10, 0)
         self._header.insertWidget(3, self.locked)
         self._header.insertWidget(4, self.total)
-        self._header.insertWidget(2, self.tabs)
+        self.tabs.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._header.insertWidget(2, self.tabs, 100)  # It takes the badge's room, and no more.
         judge = LiveGrader(workspace)
         judge.marked.connect(self._show_mark)
         judge.other_marked.connect(self._keep_mark)
