@@ -17,6 +17,7 @@ import cloudpickle
 import loky
 
 from explorer.errors import InputError
+from explorer.threads import use_one_thread
 from explorer.work import Work, finish
 
 T = TypeVar("T")
@@ -128,7 +129,7 @@ def map_isolated(
 def _new_executor(count: int) -> Any:
     # Unlike "spawn", "loky" does not run a user's script again. A stand-alone app has only "spawn".
     context = loky.backend.get_context("spawn" if getattr(sys, "frozen", False) else "loky")
-    return loky.ProcessPoolExecutor(count, context=context, env=ONE_BLAS_THREAD)
+    return loky.ProcessPoolExecutor(count, context=context, initializer=use_one_thread, env=ONE_BLAS_THREAD)
 
 
 def _between_steps(work: Work[R], act: Callable[[], float]) -> Work[R]:
