@@ -87,7 +87,7 @@ def test_bad_input_gives_status_2_and_a_message(words, message, capsys, tmp_path
 
 def test_the_process_exits_with_no_traceback():
     done = subprocess.run(
-        [sys.executable, "-m", "explorer", *build(target="x +")], capture_output=True, text=True
+        [sys.executable, "-m", "explorer", *build(target="x +")], capture_output=True, encoding="utf-8"
     )
     assert done.returncode == 2 and done.stderr.startswith("nn-explorer: ") and "Traceback" not in done.stderr
 

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -62,4 +63,4 @@ def test_notices_cover_what_is_bundled_and_nothing_else():
         assert phrase in text
     assert "pytest" not in text
     with pytest.raises(LookupError, match="no licence file"):
-        notices["licence_files"](importlib.metadata.distribution("shiboken6"))
+        notices["licence_files"](SimpleNamespace(name="bare", files=[Path("bare/licence.py")]))

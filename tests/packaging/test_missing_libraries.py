@@ -25,5 +25,5 @@ sys.exit(main())
 def test_opening_the_format_names_the_package(words, member, package, tmp_path):
     (tmp_path / words[-1]).write_bytes(zipped({member: b"{}"}))
     command = [sys.executable, "-c", WITHOUT, *words]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8", check=False)
     assert done.returncode == 2 and f"needs the package {package}, which is not installed" in done.stderr
