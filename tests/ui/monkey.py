@@ -24,7 +24,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from msgspec.structs import replace
-from PySide6.QtCore import QAbstractAnimation, QEvent, QTimer, qInstallMessageHandler
+from PySide6.QtCore import QAbstractAnimation, QEvent, Qt, QTimer, qInstallMessageHandler
 from PySide6.QtGui import QDesktopServices, QDrag
 from PySide6.QtWidgets import QApplication
 
@@ -37,6 +37,7 @@ from explorer.ui.widgets.play_button import PlayButton
 from explorer.ui.widgets.prose import Prose
 from tests.clocks import HUNG
 from tests.display import virtual_display
+from tests.systems import WINE
 from tests.ui.antics import Antics
 from tests.ui.driver import wait_for
 from tests.ui.staleness import Results, stale_numbers
@@ -177,7 +178,9 @@ class Monkey(logging.Handler):
 
     def _warned(self, _, __, message):
         """Qt reports misuse in a warning, and goes on."""
-        if not message.startswith(PLATFORM):
+        # Wine 8 lacks the call for the scale of a window's frame.
+        lacking = WINE and message.startswith("EnableNonClientDpiScaling")
+        if not (message.startswith(PLATFORM) or lacking):
             self.fault(
                 f"Qt: {message.partition('(')[0]}", message + "\n" + "".join(traceback.format_stack(limit=25))
             )
@@ -257,6 +260,7 @@ def main():
     with TemporaryDirectory(prefix="monkey-") as folder, chdir(folder), virtual_display(desktop=True):
         print(f"Seed {options.seed}. After a crash, see {folder}/actions.txt", flush=True)
         os.environ |= dict.fromkeys(["XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME"], folder)
+        QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
         _application = QApplication(["monkey"])
         with open("actions.txt", "w", encoding="utf-8") as diary:
             monkey = Monkey(Path(folder), options.seed, diary)
