@@ -8,6 +8,17 @@ from PySide6.QtCore import QObject, QTimer
 
 from explorer.ui.workspace import Workspace
 
+M_ARENA_MAX = -8
+
+
+def share_one_heap() -> None:
+    """Makes threads that start from now on allocate from one heap, the only one whose end `give_back` trims.
+
+    glibc would make up to eight heaps for each core, and each keeps up to 64 MB that has been freed.
+    """
+    if sys.platform == "linux":
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
+
 
 def give_back() -> None:
     """Returns freed pages to the system. glibc keeps those in the middle of its heap until it is asked."""

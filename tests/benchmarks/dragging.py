@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, Qt, QTimer
-from PySide6.QtWidgets import QApplication
 
 from explorer.ui.app import open_window
+from explorer.ui.application import Application
 from tests.display import virtual_display
 from tests.ui.driver import settle
 
@@ -20,7 +20,7 @@ MOUSE_RATE = 125
 @contextmanager
 def real_window():
     with virtual_display(), tempfile.TemporaryDirectory() as folder:
-        _ = QApplication([])
+        _ = Application()
         window = open_window(Path(folder))
         settle(window)
         yield window

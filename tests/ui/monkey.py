@@ -30,6 +30,7 @@ from PySide6.QtWidgets import QApplication
 
 from explorer.document.document import default_document
 from explorer.ui.app import open_window
+from explorer.ui.application import Application
 from explorer.ui.memory import give_back
 from explorer.ui.panels.panel import Panel, ResultPanel
 from explorer.ui.shell.dock import Dock
@@ -261,7 +262,7 @@ def main():
         print(f"Seed {options.seed}. After a crash, see {folder}/actions.txt", flush=True)
         os.environ |= dict.fromkeys(["XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME"], folder)
         QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
-        _application = QApplication(["monkey"])
+        _application = Application()
         with open("actions.txt", "w", encoding="utf-8") as diary:
             monkey = Monkey(Path(folder), options.seed, diary)
             monkey.run(options.actions, options.every)
