@@ -4,7 +4,7 @@ import dataclasses
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass
-from math import log1p
+from math import inf, log1p
 from threading import Event
 from time import perf_counter, sleep
 from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
@@ -28,7 +28,13 @@ if TYPE_CHECKING:
 
 SLICE_SECONDS = 0.01
 """Seconds of training between looks at what the user wants."""
-PLAYGROUND_PACE = 40
+FRAME_SECONDS = 1 / 60
+"""The least time between the frames of a run at full speed."""
+DRAWING_SHARE = 0.45
+"""Of the time, what a run leaves to the window."""
+LONGEST_WAIT = 0.05
+"""Seconds. A frame that takes longer to draw is mostly in compiled code, so the run goes on beside it."""
+PLAYGROUND_PACE = 60
 """Epochs a second."""
 
 
@@ -46,19 +52,30 @@ class PlayableRun(ABC, Generic[F]):
     """Its methods are jobs that give frames, and all belong on one thread."""
 
     def play(self, wanted: Event, slow_start: bool) -> Iterator[F | None]:
-        """Gives a frame whenever one is `wanted`, and one at the end."""
+        """Gives a frame when one is `wanted`, and one at the end. `wanted` is set once a frame is drawn.
+
+        The run and the window take turns. Side by side, they would lose more than either gains, in handing
+        the interpreter's lock to and fro at every call of NumPy or Qt.
+        """
         began, due, shown, epochs = perf_counter(), 0.0, self._shown, self._paced_epochs()
+        turn_ends = began
         while not self._over:
+            if (early := began + due - perf_counter()) > 0:
+                sleep(min(early, SLICE_SECONDS))
             now = perf_counter()
-            if now < began + due:
-                sleep(SLICE_SECONDS)
-            while not self._over and began + due <= now and perf_counter() < now + SLICE_SECONDS:
+            end = min(now + SLICE_SECONDS, turn_ends if now < turn_ends else inf)
+            while not self._over and began + due <= now:
                 seconds = next(epochs)
                 due = seconds if slow_start else 0
-            if wanted.is_set() and self._shown != shown and not self._over:
+                if perf_counter() >= end:
+                    break
+            has_had_turn = (now := perf_counter()) >= turn_ends or now < began + due
+            if has_had_turn and wanted.is_set() and self._shown != shown and not self._over:
                 wanted.clear()
                 shown = self._shown
                 yield from self.hold()
+                wanted.wait(LONGEST_WAIT)
+                turn_ends = now + max(FRAME_SECONDS, (perf_counter() - now) / DRAWING_SHARE)
             else:
                 yield None
         yield from self.hold()

@@ -11,11 +11,13 @@ from PySide6.QtGui import QBrush, QPainter, QPainterPath, QPen
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsPathItem
 
 from explorer.arrays import Floats
-from explorer.figures.marks import CROWD, Curve, Image, Points, Polygons, Text
+from explorer.figures.marks import Curve, Image, Points, Polygons, Text
 from explorer.figures.plot2d.frames import PlotFrame
 from explorer.ui.widgets.painting import FAR, colour, curve_pen, draw_text, polygon_path
 
 NO_PEN = QPen(Qt.PenStyle.NoPen)
+FEW_DISCS = 32
+"""More are stamped, since pyqtgraph draws each of the others in Python, at every frame."""
 
 
 class MarkItem:
@@ -68,7 +70,7 @@ class PointsItem(MarkItem, pg.ScatterPlotItem):  # type: ignore[misc]
             self.fragmentAtlas.setDevicePixelRatio(density)
         self._options = options
         # Cached stamps are quick, but land on whole pixels.
-        self.setData(pos=points, useCache=len(points) > CROWD, antialias=True, **options)
+        self.setData(pos=points, useCache=len(points) > FEW_DISCS, antialias=True, **options)
 
     def paint(self, painter: QPainter, option: object, widget: object = None) -> None:
         """Withholds the widget, whose pixel ratio pyqtgraph would use although a Magnifier enlarges it."""

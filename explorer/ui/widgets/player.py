@@ -7,7 +7,7 @@ from time import perf_counter
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from explorer.ui.widgets.watch import Watch
-from explorer.ui.workspace import TRAINING_IDLE_MS, Workspace
+from explorer.ui.workspace import Workspace
 
 
 class Player(QObject):
@@ -17,8 +17,6 @@ class Player(QObject):
     """It is time for the next frame."""
     interrupted = Signal()
     """What `state` gives has been changed by something other than a frame, such as an undo."""
-    idle_factor = 0
-    """After a frame, it leaves the interpreter free for this many times as long as the drawing took."""
 
     def __init__(
         self, workspace: Workspace, parent: QObject | None, state: Callable[[], object], frame_ms: int
@@ -49,5 +47,4 @@ class Player(QObject):
 
     def _drawn(self, _: object) -> None:
         taken = 1000 * (perf_counter() - self._frame_time)
-        idle = min(self.idle_factor * taken, TRAINING_IDLE_MS / 2)
-        self._pause.start(round(max(self.frame_ms - taken, idle)))
+        self._pause.start(round(max(self.frame_ms - taken, 0)))

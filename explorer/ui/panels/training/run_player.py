@@ -19,8 +19,6 @@ from explorer.ui.editor.canvas import EditorCanvas
 from explorer.ui.widgets.player import Player
 from explorer.ui.workspace import Workspace
 
-FRAME_MS = 33
-"""The fewest milliseconds between frames."""
 CHECKPOINT_MS = 5000
 """Milliseconds between autosaves during a run."""
 RESUME_MS = 120
@@ -30,10 +28,9 @@ RESUME_MS = 120
 class RunPlayer(Player, Generic[F]):
     changed = Signal()
     _answered = Signal()
-    idle_factor = 2
 
     def __init__(self, workspace: Workspace, begin: Callable[[Scene], PlayableRun[F]]) -> None:
-        super().__init__(workspace, None, lambda: _what_a_run_reads(workspace.scene), FRAME_MS)
+        super().__init__(workspace, None, lambda: _what_a_run_reads(workspace.scene), frame_ms=0)
         self._begin = begin
         self.frame: F | None = None
         """The moment on show, for as long as its run can go on."""
@@ -170,8 +167,6 @@ class TrainingPlayer(RunPlayer[TrainingFrame]):
     def play(self) -> None:
         if not self._run:
             self._losses = None
-        # A playground's run is paced, and so has time to spare.
-        self.idle_factor = 0 if is_playground(self._workspace.scene) else RunPlayer.idle_factor
         super().play()
 
     def pause(self) -> None:
