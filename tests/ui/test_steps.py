@@ -2,9 +2,10 @@
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QMimeData, Qt
+from PySide6.QtCore import QEvent, QMimeData, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QSlider
+from shiboken6 import isValid
 
 from explorer.constructions.dense import dense
 from explorer.document.document import Document, Step, blank_document
@@ -136,6 +137,17 @@ def test_the_chosen_sliders_are_live_within_their_ends(talk):
     (slider,) = (each for each in stage.slide.findChildren(QSlider) if each.isVisible())
     pull(stage, slider, -200)
     assert stage.workspace.scene.model.recipe.steepness == 2
+
+
+def test_the_choice_of_sliders_leaves_no_job_behind_when_another_document_closes_it(talk):
+    talk.workspace.set_view(selected=((1, 2),))
+    click(talk, "Choose sliders…: Steps")
+    form = dialog(talk, SliderForm)
+    settle(talk)
+    talk.workspace.open(Document(MORE, STEPS[::-1]))
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    settle(talk)  # A late result would raise, in the form that is gone.
+    assert not isValid(form)
 
 
 def test_the_export_preview_pages_through_the_slides(talk):

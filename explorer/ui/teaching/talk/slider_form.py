@@ -103,7 +103,8 @@ class SliderForm(StepForm):
         self._watch = Watch(workspace, self, lambda: self._steps[index : index + 1], self.close)
         self._watch.accept()
         Watch(workspace, self, self._selection, self._list).accept()
-        self.finished.connect(lambda: workspace.worker.cancel(self._take))
+        # Not when it closes, since the edit that closes it may change the selection too.
+        self.destroyed.connect(lambda: workspace.worker.cancel(self._take))
         self._list()
 
     def done(self, result: int) -> None:
