@@ -1,6 +1,7 @@
 """What a piecewise-linear network's units compute within cells: an affine map each.
 
-Maps have shape (inputs + 1, cells, units): the slopes, and then the offsets.
+Maps have shape (inputs + 2, cells, units): the slopes, the offsets, and the size of the terms that make them
+up, from which follows the rounding noise in any sum of them.
 """
 
 from collections.abc import Iterable
@@ -11,7 +12,7 @@ import numpy as np
 
 from explorer.arrays import Bools, Domain, Floats
 from explorer.network.activation_specs import SPECS
-from explorer.network.groups import Group, dense
+from explorer.network.groups import Group, Link, dense
 from explorer.network.network import Network
 
 BENT = tuple(name for name, spec in SPECS.items() if spec.straight and spec.turns)
@@ -37,74 +38,95 @@ def depths(network: Network) -> dict[int, int]:
     return found
 
 
-def of_inputs(network: Network) -> Known:
+def of_inputs(network: Network, reach: Floats) -> Known:
     """The maps of the inputs themselves, in one cell."""
-    return {network.groups[0].id: np.eye(network.inputs + 1, network.inputs)[:, None]}
+    maps = np.eye(len(reach) + 1, network.inputs)
+    maps[-1] = reach[:-1]
+    return {network.groups[0].id: maps[:, None]}
 
 
 def reach(domain: Domain) -> Floats:
     """The most by which each coefficient of a map is multiplied."""
-    return np.append(np.abs(domain).max(axis=1), 1)
+    return np.array([*(max(abs(low), abs(high)) for low, high in domain), 1.0])
 
 
 def summed(group: Group, known: Known, cells: int, reach: Floats) -> tuple[Floats, Floats]:
     """The maps of the group's sums, and the rounding noise in their values, shaped (cells, units)."""
-    maps, noise = np.zeros((len(reach), cells, group.size)), np.tile(np.abs(group.bias), (cells, 1))
-    maps[-1] = group.bias
-    for link in group.links:
-        if (share := known.get((link.source, group.id))) is not None:
-            maps += share[:-1]
-            noise += share[-1]
-            continue
-        source = known[link.source]
-        weights = dense(link.weights) if prod(link.weights.shape) <= FEW_WEIGHTS else link.weights
-        maps += (source.reshape(len(reach) * cells, -1) @ weights).reshape(maps.shape)
-        noise += _size(source, reach) @ abs(weights)
+    terms = (_share(group, link, known) for link in group.links)
+    maps = next(terms) if group.links else np.zeros((len(reach) + 1, cells, group.size))
+    for term in terms:
+        maps += term
+    maps[-2] += group.bias
+    noise = maps[-1] + np.abs(group.bias)
     noise *= ROUNDING
-    # Where the terms cancel, what is left of them would draw a line at random.
-    for coefficients, factor in zip(maps, reach, strict=True):
-        coefficients[np.abs(coefficients) * factor <= noise] = 0
+    maps[-1] = 0
+    for coefficients, factor in zip(maps, reach.tolist(), strict=False):
+        sizes = np.abs(coefficients)
+        sizes *= factor
+        # Where the terms cancel, what is left of them would draw a line at random.
+        coefficients[cancelled := sizes <= noise] = 0
+        sizes[cancelled] = 0
+        maps[-1] += sizes
     return maps, noise
 
 
-def shares(group: Group, fed: Iterable[Group], sums: Floats, centres: Floats, reach: Floats) -> Known:
+def _share(group: Group, link: Link, known: Known) -> Floats:
+    if (share := known.get((link.source, group.id))) is not None:
+        return share
+    source, weights = known[link.source], link.weights
+    rows, cells, units = source.shape
+    if not isinstance(weights, np.ndarray) and prod(weights.shape) > FEW_WEIGHTS:
+        products = source[:-1].reshape(-1, units) @ weights, source[-1] @ abs(weights)
+        return np.concatenate(products).reshape(rows, cells, group.size)
+    share, weights = np.empty((rows, cells, group.size)), dense(weights)
+    np.dot(source[:-1].reshape(-1, units), weights, out=share[:-1].reshape(-1, group.size))
+    np.dot(source[-1], np.abs(weights), out=share[-1])
+    return share
+
+
+def shares(group: Group, fed: Iterable[Group], maps: Floats, centres: Floats) -> Known:
     """What a group adds to the sums of each one it feeds, without a map for each of its units in each cell.
 
-    `sums`, shaped (inputs + 1, units), holds in all the cells. A share is maps, with their terms' size last.
+    The `maps` of its sums, shaped (inputs + 2, units), hold in all the cells.
     """
     found: Known = {}
     for later in fed:
-        (weights,) = (link.weights for link in later.links if link.source == group.id)
-        weights = dense(weights)
-        total = _weighted(group, sums, centres, np.hstack([row[:, None] * weights for row in sums]))
-        share = np.empty((len(sums) + 1, len(total), later.size))
-        share[:-1] = total.reshape(len(total), len(sums), later.size).transpose(1, 0, 2)
-        share[-1] = reach @ np.abs(sums) @ np.abs(weights)
+        (weights,) = (dense(link.weights) for link in later.links if link.source == group.id)
+        terms = maps[..., None] * weights
+        np.abs(terms[-1], out=terms[-1])
+        if len(centres) == 1:
+            share = _running_sums(group, maps, centres[0], terms)
+        else:
+            gain = gains(group, centres.T @ maps[:2] > -maps[2])
+            share = gain @ terms
+            if group.activation.left_slope < 0:
+                share[-1] = np.abs(gain) @ terms[-1]
         found[group.id, later.id] = share
     return found
 
 
-def _weighted(group: Group, sums: Floats, centres: Floats, terms: Floats) -> Floats:
-    """In each cell, the sum over the units of gain times terms."""
-    if len(centres) == 2:
-        return gains(group, centres.T @ sums[:2] > -sums[2]) @ terms
-    # From left to right each unit switches at most once, so this is a running sum.
-    (x,), (slope, offset) = centres, sums
+def _running_sums(group: Group, maps: Floats, x: Floats, terms: Floats) -> Floats:
+    """At each x, the sum over the units of gain times terms. From left to right each switches only once."""
+    slope, offset, _ = maps
     first, last = (gains(group, slope * end + offset > 0) for end in x[[0, -1]])
     units = np.flatnonzero(first != last)
-    jumps = np.zeros((len(x), terms.shape[1]))
+    jumps = np.zeros((len(x), len(terms), terms.shape[2]))
     jumps[0] = first @ terms
-    np.add.at(
-        jumps, x[:-1].searchsorted(-offset[units] / slope[units]), (last - first)[units, None] * terms[units]
-    )
-    return jumps.cumsum(axis=0)
+    changes = (last - first)[units, None] * terms[:, units]
+    np.add.at(jumps, x[:-1].searchsorted(-offset[units] / slope[units]), changes.transpose(1, 0, 2))
+    share = jumps.cumsum(axis=0).transpose(1, 0, 2)
+    share[-1] = terms[-1].sum(axis=0)  # A term leaves its rounding behind when it is taken out again.
+    return share
+
+
+def activate(group: Group, maps: Floats, active: Bools) -> None:
+    """Turns the maps of the group's sums into those of its units."""
+    maps *= gains(group, active)
+    if group.activation.left_slope < 0:
+        np.abs(maps[-1], out=maps[-1])
 
 
 def gains(group: Group, active: Bools) -> Floats:
     """The activation's slope, for units that are on or off."""
     left = group.activation.left_slope
     return np.where(active, 1, left) if left else active.astype(float)
-
-
-def _size(maps: Floats, reach: Floats) -> Floats:
-    return (reach @ np.abs(maps).reshape(len(reach), -1)).reshape(maps.shape[1:])

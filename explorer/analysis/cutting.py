@@ -1,16 +1,17 @@
 """Intervals and convex polygons in flat arrays, and how lines cut them all at once."""
 
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
+from math import isqrt
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from explorer.arrays import Domain, Floats, Ints
+from explorer.arrays import Bools, Domain, Floats, Ints
 
-MOST_PAIRS = 1 << 15
-"""Of a polygon and a line, in one pass: enough to hide Python's overhead, and few enough for the cache."""
+PASS = 1 << 17
+"""About how many numbers a pass handles: enough to hide Python's overhead, and few enough for the cache."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +44,9 @@ class ConvexCells:
     @cached_property
     def starts(self) -> Ints:
         """Where each cell's corners begin, and last of all their number."""
-        return np.concatenate([[0], self.sizes.cumsum()])
+        starts = np.zeros(len(self) + 1, int)
+        self.sizes.cumsum(out=starts[1:])
+        return starts
 
     @property
     def centres(self) -> Floats:
@@ -57,16 +60,33 @@ class ConvexCells:
         following[self.starts[1:] - 1] = self.starts[:-1]
         return following
 
-    def corners_of(self, cells: Ints) -> tuple[Ints, Ints, Ints]:
-        """The indices of these cells' corners, how many each has, and where each one's begin in that list."""
-        sizes = self.sizes[cells]
-        firsts = sizes.cumsum() - sizes
-        indices = (self.starts[cells] - firsts).repeat(sizes)
-        return indices + np.arange(len(indices)), sizes, firsts
+    @cached_property
+    def rings(self) -> Floats:
+        """Shape (inputs, most corners + 1, cells): each cell's corners, and then its first to fill up."""
+        steps = np.arange(self.sizes.max() + 1)[:, None]
+        return self.corners.take(steps * (steps < self.sizes) + self.starts[:-1], axis=1)
+
+    @property
+    def inner(self) -> Floats:
+        """As `centres`, but drawn towards the first corner, and quicker where the rings are needed anyway."""
+        return self.rings.sum(axis=1) / self.rings.shape[1]
+
+    @property
+    def boxes(self) -> Floats:
+        """The middle of each cell's bounding box, and half its sides: shape (2, inputs, cells)."""
+        low, high = self.rings.min(axis=1), self.rings.max(axis=1)
+        return np.array([high + low, high - low]) / 2
 
     def take(self, cells: Ints) -> "ConvexCells":
-        indices, sizes, _ = self.corners_of(cells)
+        sizes = self.sizes[cells]
+        indices = _runs(self.starts[cells], sizes)
         return ConvexCells(self.corners.take(indices, axis=1), self.layers[indices], sizes)
+
+
+def _runs(firsts: Ints, sizes: Ints) -> Ints:
+    """So many consecutive numbers from each first one."""
+    shifts = (firsts + sizes - sizes.cumsum()).repeat(sizes)
+    return shifts + np.arange(len(shifts))
 
 
 Cutting: TypeAlias = Generator[None, None, tuple[ConvexCells, Ints]]
@@ -79,16 +99,16 @@ def cut(cells: ConvexCells, maps: Floats, noise: Floats, layer: int, count: Call
     `maps` has shape (inputs + 1, cells, functions), slopes before offsets, and `noise` (cells, functions).
     `count` is told how many cells each pass adds.
     """
-    firsts, each = cells.starts[:-1], maps.shape[2]
-    low, high = (side.reduceat(cells.corners, firsts, axis=1) for side in (np.minimum, np.maximum))
-    # Most functions keep their sign all over a cell's bounding box.
-    middle = np.abs(values(maps, (low + high) / 2))
-    near = np.flatnonzero(middle < np.einsum("kcu,kc->cu", np.abs(maps[:-1]), (high - low) / 2))
-    if len(low) == 2:
-        # As with quicksort's pivots, a shuffled order keeps the passes few.
-        near = near[np.argsort(near // each + near * 0.6180339887498949 % 1, kind="stable")]
-    lines = np.vstack([maps.reshape(len(maps), -1).take(near, axis=1), noise.take(near)])
-    return (yield from (_polygons if len(low) == 2 else _intervals)(cells, near // each, lines, layer, count))
+    near = _near(maps, cells.boxes)
+    lines = np.concatenate([maps.reshape(len(maps), -1).take(near, axis=1), noise.take(near)[None]])
+    method = _polygons if len(cells.corners) == 2 else _intervals
+    return method(cells, near // maps.shape[2], lines, layer, count)
+
+
+def _near(maps: Floats, boxes: Floats) -> Ints:
+    """The flat indices of the few functions that change sign in their cell's bounding box."""
+    middle, rise = values(maps, boxes[0]), np.einsum("kcu,kc->cu", np.abs(maps[:-1]), boxes[1])
+    return (np.abs(middle, out=middle) < rise).ravel().nonzero()[0]
 
 
 def values(maps: Floats, points: Floats) -> Floats:
@@ -118,76 +138,184 @@ def _intervals(
     return ConvexCells(corners[None], layers, np.full(len(parents), 2)), parents
 
 
+class _Batch(NamedTuple):
+    """Polygons, and the lines that may cross them."""
+
+    cells: ConvexCells
+    parents: Ints
+    cell: Ints
+    """Each line's polygon, in ascending order."""
+    lines: Floats
+    """Shape (4, lines): two slopes, the offset and the noise."""
+    singly: bool = False
+    """Whether the polygons are cut by one line at a time, as they must be where three lines meet."""
+
+    def only(self, chosen: Bools) -> "_Batch":
+        cells, lines = chosen.nonzero()[0], chosen[self.cell].nonzero()[0]
+        cell = chosen.cumsum()[self.cell[lines]] - 1
+        return _Batch(
+            self.cells.take(cells), self.parents[cells], cell, self.lines.take(lines, 1), self.singly
+        )
+
+
 def _polygons(
     cells: ConvexCells, cell: Ints, lines: Floats, layer: int, count: Callable[[int], None]
 ) -> Cutting:
     """Cuts polygons by lines.
 
-    In a pass, every polygon is cut by the first line that crosses it. Its halves inherit the others.
+    In a pass, every polygon is cut by as many of its lines as can be. Its parts inherit the others.
     """
-    done, origins = [], []
-    stack: list[tuple[ConvexCells, Ints, Ints, Floats]] = [(cells, np.arange(len(cells)), cell, lines)]
+    done: list[tuple[ConvexCells, Ints]] = []
+    stack = [_Batch(cells, np.arange(len(cells)), cell, lines)]
     while stack:
-        cells, parents, cell, lines = stack.pop()
-        if len(cell) > MOST_PAIRS and len(cells) > 1:
-            stack.extend(_batches(cells, parents, cell, lines))
+        cells, parents, cell, lines, singly = batch = stack.pop()
+        if not len(cell):
+            done.append((cells, parents))
             continue
-        indices, sizes, firsts = cells.corners_of(cell)
-        z, noise = _heights(cells.corners.take(indices, axis=1), lines, sizes)
-        sides = (z > noise).view(np.uint8) + 2 * (z < -noise).view(np.uint8)
-        crossing = np.flatnonzero(np.bitwise_or.reduceat(sides, firsts) == 3)
-        counts = np.bincount(cell[crossing], minlength=len(cells))
-        whole, crossed = np.flatnonzero(counts == 0), np.flatnonzero(counts)
-        done.append(cells.take(whole))
-        origins.append(parents[whole])
-        count(len(crossed))
-        yield
+        # A polygon's number, a bit for each of its lines and a place on its rim must fit in one integer.
+        spare = 62 - len(cells).bit_length() - (len(cells.layers) + 2 * len(cell)).bit_length()
+        # So many lines make about half their square in parts, and each part inherits the rest.
+        most = 1 if singly else min(spare, 1 + isqrt(16 * PASS // len(cell)))
+        counts = np.bincount(cell)
+        if len(cells) > 1 and counts @ np.minimum(counts, most) + len(cell) * cells.sizes.max() > PASS:
+            first = np.arange(len(cells)) < len(cells) // 2
+            stack += batch.only(first), batch.only(~first)
+            continue
+        crossing, ends = _chords(cells, cell, lines)
+        counts, lines = np.bincount(cell[crossing], minlength=len(cells)), lines.take(crossing, axis=1)
+        whole, crossed = (counts == 0).nonzero()[0], counts.nonzero()[0]
+        counts = used = counts[crossed]
+        later = lines[:, :0]
+        if counts.max(initial=0) > most:
+            # As with quicksort's pivots, lines from all over the list keep the passes few.
+            strides = (-(-counts // most)).repeat(counts)
+            now = _runs(0 * counts, counts) % strides == strides // 2
+            later, lines, ends = lines.compress(~now, 1), lines.compress(now, 1), ends.compress(now, 2)
+            used = np.bincount(cell[crossing[now]])[crossed]
         if len(crossed):
-            counts = counts[crossed]
-            first = counts.cumsum() - counts
-            halves = _halves(cells.take(crossed), lines.take(crossing[first], axis=1), layer)
-            rest, parents = np.delete(crossing, first), parents[crossed]
-            cell = np.arange(len(halves)).repeat(np.concatenate([counts, counts]) - 1)
-            lines = lines.take(np.concatenate([rest, rest]), axis=1)
-            stack.append((halves, np.concatenate([parents, parents]), cell, lines))
-    return ConvexCells.joined(done), np.concatenate(origins)
+            try:
+                parts, owners = _arrange(cells.take(crossed), used, lines, ends, layer)
+            except _DegenerateError as error:
+                doubtful = np.bincount(crossed[error.cells], minlength=len(cells)) > 0
+                stack += batch.only(doubtful)._replace(singly=True), batch.only(~doubtful)
+                continue
+            count(len(parts) - len(crossed))
+            cell, lines = _inherited(parts, owners, counts - used, later)
+            stack.append(_Batch(parts, parents[crossed[owners]], cell, lines, singly))
+        done.append((cells.take(whole), parents[whole]))
+        yield
+    return ConvexCells.joined([each for each, _ in done]), np.concatenate([each for _, each in done])
 
 
-def _batches(
-    cells: ConvexCells, parents: Ints, cell: Ints, lines: Floats
-) -> Iterator[tuple[ConvexCells, Ints, Ints, Floats]]:
-    for part in np.array_split(np.arange(len(cells)), 2):
-        pairs = slice(*cell.searchsorted([part[0], part[-1] + 1]))
-        yield cells.take(part), parents[part], cell[pairs] - part[0], lines[:, pairs]
+def _inherited(parts: ConvexCells, owners: Ints, counts: Ints, lines: Floats) -> tuple[Ints, Floats]:
+    """Of the `counts` lines that each polygon has left, those that may cross its parts, and which parts."""
+    if not lines.size:
+        return owners[:0], lines
+    each = counts[owners]
+    lines = lines.take(_runs((counts.cumsum() - counts)[owners], each), axis=1)
+    near = _near(lines[:3, :, None], parts.boxes.repeat(each, axis=2))
+    return np.arange(len(parts)).repeat(each)[near], lines.take(near, axis=1)
 
 
-def _heights(corners: Floats, lines: Floats, sizes: Ints) -> tuple[Floats, Floats]:
-    """Each line's function at its own run of corners, and the noise in that."""
-    z = lines[0].repeat(sizes) * corners[0]
-    z += lines[1].repeat(sizes) * corners[1]
-    z += lines[2].repeat(sizes)
-    return z, lines[3].repeat(sizes)
+def _chords(cells: ConvexCells, cell: Ints, lines: Floats) -> tuple[Ints, Floats]:
+    """Which lines cross their polygons, and where. A corner within the noise of a line is on it.
+
+    The second has shape (5, 2 ends, those lines): x, y, which of its polygon's edges the end is on, the
+    share of the way along that, and the noise in the share.
+    """
+    rings = cells.rings.take(cell, axis=2)
+    z = np.einsum("kcl,kl->cl", rings, lines[:2])
+    z += lines[2]
+    beyond = np.array([z > lines[3], z < -lines[3]])
+    crossing = np.logical_and(*np.logical_or.reduce(beyond, axis=1)).nonzero()[0]
+    beyond = beyond.take(crossing, axis=2)
+    edges = (beyond[:, 1:] > beyond[:, :-1]).argmax(axis=1)
+    before = edges * len(cell) + crossing
+    after, noise, corners = before + len(cell), lines[3].take(crossing), rings.reshape(2, -1)
+    height, start = z.take(before), corners.take(before, axis=1)
+    fall = height - z.take(after)
+    along = height * (np.abs(height) > noise) / fall
+    points = start + along * (corners.take(after, axis=1) - start)
+    return crossing, np.array([*points, edges, along, noise / np.abs(fall)])
 
 
-def _halves(cells: ConvexCells, lines: Floats, layer: int) -> ConvexCells:
-    """Each polygon's part above its line, and then each one's part below. A corner on the line is in both."""
-    z, noise = _heights(cells.corners, lines, cells.sizes)
-    side, following = (z > noise).view(np.int8) - (z < -noise).view(np.int8), cells.following
-    after = side[following]
-    crosses = side * after < 0
-    a = np.flatnonzero(crosses)
-    b = following[a]
-    start, end = cells.corners.take(a, axis=1), cells.corners.take(b, axis=1)
-    # Two places for each corner: itself, and the point where the line crosses its edge.
-    points = cells.corners.repeat(2, axis=1)
-    points[:, 2 * a + 1] = start + z[a] / (z[a] - z[b]) * (end - start)
-    kept, leaves = np.empty((2, 2, len(z), 2), bool)
-    side, after = np.array([side, -side]), np.array([after, -after])
-    kept[..., 0], kept[..., 1] = side >= 0, crosses
-    leaves[..., 0], leaves[..., 1] = (side == 0) & (after < 0), side > 0
-    chosen = np.flatnonzero(kept)
-    places = chosen % (2 * len(z))
-    layers = cells.layers[places >> 1]
-    layers[leaves.take(chosen)] = layer
-    ends = chosen.searchsorted(2 * np.concatenate([cells.starts, cells.starts[1:] + len(z)]))
-    return ConvexCells(points.take(places, axis=1), layers, ends[1:] - ends[:-1])
+class _DegenerateError(Exception):
+    """In these polygons, lines meet too closely for the order of their crossings to be sure."""
+
+    def __init__(self, cells: Ints) -> None:
+        self.cells = cells
+
+
+def _arrange(
+    cells: ConvexCells, counts: Ints, lines: Floats, ends: Floats, layer: int
+) -> tuple[ConvexCells, Ints]:
+    """Cuts each polygon by all of its `counts` chords at once. Also gives the polygon that each part is of.
+
+    A part is known by its code, which has a bit for its side of each chord. Along the rim or a chord, the
+    code changes by one bit at each crossing. So every edge can be given the code of the part on its left,
+    and sorting by code gathers the parts. Prolonged forwards, a convex part's edges reach the rim in their
+    own order, so the place at which each does is the rest of its key.
+    """
+    corners, chords = len(cells.layers), lines.shape[1]
+    # From its lowest bit up, a key holds the place on the rim, the code and the polygon.
+    low, width = (corners + 2 * chords).bit_length() + 1, int(counts.max())
+    cell = np.arange(len(cells)).repeat(counts)
+    first = (counts.cumsum() - counts)[cell]
+    bits = (1 << low) << (np.arange(chords) - first)
+    points, edges, along = ends[:2], ends[2].astype(int) + cells.starts[cell], ends[3]
+
+    # Round the rim. Each chord has two ends, so the bits are clear again when the next polygon begins.
+    places: Floats = np.concatenate([np.arange(corners), (edges + (1 + along) / 3).ravel()])
+    order = places.argsort()
+    if len(close := _too_close(places[order], ends[4])):
+        raise _DegenerateError(cell[(order[close] - corners) % chords])
+    codes = np.bitwise_xor.accumulate(np.concatenate([np.zeros(corners, int), bits, bits])[order])
+    codes |= (np.arange(len(cells)) << (low + width)).repeat(cells.sizes + 2 * counts)
+    # An edge of the rim has an odd place, and a chord that reaches the rim the even one before that.
+    rim = np.empty_like(codes)
+    rim[order] = codes | np.arange(1, 2 * len(order), 2)
+    at_ends = rim[corners:].reshape(2, -1)
+    exits = at_ends & ((1 << low) - 2)
+    sides = at_ends & -(1 << low)
+    inwards = sides ^ bits | exits[::-1]
+
+    # Along the chords. Those that cross a chord are those that have its two ends on different sides.
+    crossers = sides[0] ^ sides[1] ^ bits
+    as_bytes = (crossers >> low).astype("<i8").view(np.uint8).reshape(chords, 8)
+    chord, other = np.divmod(
+        np.unpackbits(as_bytes, axis=1, count=width, bitorder="little").view(bool).ravel().nonzero()[0], width
+    )
+    other += first[chord]
+    (start, end), across = points.transpose(1, 0, 2).take(chord, axis=2), lines.take(other, axis=1)
+    span = end - start
+    rise = across[0] * span[0] + across[1] * span[1]
+    share = (across[0] * start[0] + across[1] * start[1] + across[2]) / -rise
+    places = chord + share / 3
+    order = places.argsort()
+    if len(close := _too_close(places[order], across[3] / np.abs(rise))):
+        raise _DegenerateError(cell[chord[close]])
+    # The sum of the flips runs on from chord to chord, and that of the crossers takes the earlier ones out.
+    crossings, flips = (start + share * span).take(order, axis=1), bits[other[order]]
+    codes = np.bitwise_xor.accumulate(flips) ^ (np.bitwise_xor.accumulate(crossers) ^ sides[1])[chord]
+    forwards, backwards = codes | exits[1][chord], codes ^ flips ^ (bits | exits[0])[chord]
+
+    # An end that lies on a corner takes its place.
+    replaced = edges[along == 0]
+    rim[replaced] = -1
+    keys = np.concatenate([rim, inwards.ravel(), forwards, backwards])
+    order = keys.argsort()[len(replaced) :]
+    codes, points = keys[order] >> low, points.reshape(2, -1)
+    starts = np.concatenate([[True], codes[1:] != codes[:-1], [True]]).nonzero()[0]
+    layers = np.full(len(keys), layer, np.int16)
+    layers[:corners], layers[corners : len(rim)] = cells.layers, cells.layers[edges.ravel()]
+    points = np.concatenate([cells.corners, points, points, crossings, crossings], axis=1).take(order, axis=1)
+    return ConvexCells(points, layers[order], starts[1:] - starts[:-1]), codes[starts[:-1]] >> width
+
+
+def _too_close(places: Floats, noise: Floats) -> Ints:
+    """Which of the ascending places may belong after the next one.
+
+    A crossing's place is the number of its edge or chord plus a third of its share, so that those on
+    different lines, and the corners, are always well apart.
+    """
+    return (places[1:] - places[:-1] < min(noise.max(initial=0) + 1e-10, 0.1)).nonzero()[0]

@@ -101,13 +101,13 @@ class Regions(Sequence[Region]):
 
     def active(self, index: int) -> Ints:
         """The ids of the ReLUs whose sums are positive in this region."""
-        centre, known = self[index].vertices.mean(axis=0)[:, None], affine.of_inputs(self.network)
-        found = [np.empty(0, int)]
+        centre, reach = self[index].vertices.mean(axis=0)[:, None], affine.reach(self.domain)
+        known, found = affine.of_inputs(self.network, reach), [np.empty(0, int)]
         for group in self.network.groups[1:]:
-            known[group.id], _ = affine.summed(group, known, 1, affine.reach(self.domain))
+            known[group.id], _ = affine.summed(group, known, 1, reach)
             if affine.bends(group):
-                on = values(known[group.id], centre) > 0
-                known[group.id] *= affine.gains(group, on)
+                on = values(known[group.id][:-1], centre) > 0
+                affine.activate(group, known[group.id], on)
                 found.append(group.neurons[on[0]])
         return np.sort(np.concatenate(found))
 

@@ -1,6 +1,6 @@
 """Takes the domain through a piecewise-linear network, cutting it at each group of ReLUs."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 from typing import TypeAlias
 
 import numpy as np
@@ -12,16 +12,17 @@ from explorer.arrays import Domain, Floats, Ints
 from explorer.errors import InputError
 from explorer.network.groups import Group
 from explorer.network.network import Network
+from explorer.threads import slices
 
-BATCH = 1 << 16
+BATCH = 1 << 17
 """Cells times units."""
 MOST_WORK = 200_000_000_000
 """Cells times weights, summed over the layers."""
 WIDE, NARROW = 128, 16
 """A group is a funnel if it has more units than the first, and feeds no more than the second."""
 
-NestedSteps: TypeAlias = Iterator["NestedSteps | None"]
-"""Yields None to pause, or the steps to take before it goes on."""
+NestedSteps: TypeAlias = Generator["NestedSteps | None", None, "NestedSteps | None"]
+"""Yields None to pause, or the steps to take before it goes on. Returns those that take its place."""
 
 
 class TooManyRegions(InputError):
@@ -49,14 +50,14 @@ class Subdivision:
 
     def run(self) -> Generator[None, None, tuple[ConvexCells, Floats]]:
         """The regions, and the outputs' maps in them."""
-        stack = [self._step(1, ConvexCells.whole(self.domain), affine.of_inputs(self.network))]
+        stack = [self._step(1, ConvexCells.whole(self.domain), affine.of_inputs(self.network, self.reach))]
         while stack:
             try:
                 with np.errstate(over="ignore", invalid="ignore"):
                     steps = next(stack[-1])
-            except StopIteration:
+            except StopIteration as end:
                 stack.pop()
-                continue
+                steps = end.value
             if steps:
                 stack.append(steps)
             yield
@@ -64,41 +65,48 @@ class Subdivision:
 
     def _step(self, at: int, cells: ConvexCells, known: Known) -> NestedSteps:
         if at == len(self.groups):
-            outputs = [np.empty((len(self.reach), len(cells), 0)), *(known[g.id] for g in self.outputs)]
+            outputs = [np.empty((len(self.reach) + 1, len(cells), 0)), *(known[g.id] for g in self.outputs)]
             self.cells.append(cells)
-            self.maps.append(np.concatenate(outputs, axis=2)[..., self.columns])
-            return
+            self.maps.append(np.concatenate(outputs, axis=2)[:-1].take(self.columns, axis=2))
+            return None
         group = self.groups[at]
         sums, noise = affine.summed(group, known, len(cells), self.reach)
-        if not np.isfinite(noise).all():
+        if not noise.max(initial=0) < np.inf:
             raise InputError("The network's values overflow on this domain, so its regions cannot be found.")
         known = {key: maps for key, maps in known.items() if self.last_use.get(key, 0) > at}
-        parents: Ints = np.arange(len(cells))
         bends, fed = affine.bends(group), self.fed[group.id]
-        funnel = bends and len(cells) == 1 and group.role == "hidden" and group.size > WIDE
-        funnel &= sum(g.size for g in fed) <= NARROW
+        outlets = sum(g.size for g in fed)
+        funnel = group.size > WIDE and outlets <= NARROW
+        # On a plane, shares also beat maps while their terms are few. On a line they are less exact.
+        few = len(self.domain) == 2 and group.size * outlets <= BATCH // 8
+        shared = bends and len(cells) == 1 and group.role == "hidden" and (funnel or few)
+        parents: Ints = np.arange(len(cells))
         if bends:
-            cells, parents = yield from cut(cells, sums, noise, self.depths[group.id], self._add)
+            cells, parents = yield from cut(cells, sums[:-1], noise, self.depths[group.id], self._add)
         width = sum(g.size for g in self.groups[at + 1 : at + 2]) + sum(m.shape[2] for m in known.values())
-        if funnel:
-            width += NARROW if len(self.domain) == 1 else group.size // 8
-        else:
-            width += group.size
+        width += outlets + (len(self.domain) - 1) * group.size // 4 if shared else group.size
+        if not (shared and funnel):
             self._spend(len(cells) * sum(k.values.size for g in fed for k in g.links if k.source == group.id))
-        step = max(1, BATCH // max(1, width))
-        for first in range(0, len(cells), step):
-            chosen = np.arange(first, min(first + step, len(cells)))
-            batch, origins = cells.take(chosen), parents[chosen]
+
+        def onwards(batch: ConvexCells, origins: Ints) -> NestedSteps:
             maps = {key: held.take(origins, axis=1) for key, held in known.items()}
-            if funnel:
-                maps |= affine.shares(group, fed, sums[:, 0], batch.centres, self.reach)
+            if shared:
+                maps |= affine.shares(group, fed, sums[:, 0], batch.inner)
             else:
                 maps[group.id] = own = sums.take(origins, axis=1)
                 if bends:
-                    z = values(own, batch.centres)
-                    _check_resolution(z, noise.take(origins, axis=0))
-                    own *= affine.gains(group, z > 0)
-            yield self._step(at + 1, batch, maps)
+                    z = values(own[:-1], batch.inner)
+                    sample = slice(None, None, len(z) // 64 | 1)
+                    _check_resolution(z[sample], noise.take(origins[sample], axis=0))
+                    affine.activate(group, own, z > 0)
+            return self._step(at + 1, batch, maps)
+
+        batches = slices(len(cells), BATCH // (width + int(cells.sizes.max())))
+        if len(batches) == 1:  # This step ends first, so that a deep network reuses its memory.
+            return onwards(cells, parents)
+        for rows in batches:
+            yield onwards(cells.take(np.arange(rows.start, rows.stop)), parents[rows])
+        return None
 
     def _add(self, cells: int) -> None:
         self.count += cells

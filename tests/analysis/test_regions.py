@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations, pairwise
 
@@ -175,6 +176,33 @@ def test_degenerate_deep_networks_survive_rounding(seed):
 )
 def test_no_empty_or_doubled_region(weights, bias, count):
     assert len(checked(shallow(weights, bias), SQUARE[: len(weights)])) == count
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_few_degenerate_lines_among_many(seed):
+    """A twin adds nothing, and a third line through a crossing makes one region fewer than one beside it."""
+    (weights, bias, _), _ = layers_of((2, 70, 1), seed)
+    weights[:, :3], bias[:3] = [[1, 0, 1], [0, 1, 1]], [-0.1, -0.2, -0.3 + 1e-5]
+    apart = len(checked(shallow(weights, bias), SQUARE))
+    twinned = shallow(np.c_[weights, -3 * weights[:, 9]], np.r_[bias, -3 * bias[9]])
+    assert len(checked(twinned, SQUARE)) == apart
+    bias[2] = -0.3
+    assert len(checked(shallow(weights, bias), SQUARE)) == apart - 1
+
+
+def test_lines_through_one_point_make_only_wedges():
+    layers = [(w, 0 * b, kind) for w, b, kind in layers_of((2, 60, 20, 1))]
+    found = checked(Network.from_layers(layers), [(-1, 1.3), (-0.7, 1)])
+    assert all(np.abs(region.vertices).sum(axis=1).min() < 1e-12 for region in found)
+
+
+def test_a_leak_of_minus_one_is_two_relus():
+    *hidden, last = layers = layers_of((2, 4, 4, 4, 1))
+    fold, groups = Activation("leaky_relu", -1), Network.from_layers(layers).groups
+    folded = Network([replace(g, activation=fold) if g.role == "hidden" else g for g in groups])
+    doubled = [(np.tile(np.c_[w, -w], (1 + (len(w) > 2), 1)), np.r_[b, -b], kind) for w, b, kind in hidden]
+    paired = Network.from_layers([*doubled, (np.tile(last[0], (2, 1)), *last[1:])])
+    assert len(regions(folded, SQUARE)) == len(checked(paired, SQUARE))
 
 
 def test_terms_that_cancel_cut_nothing():

@@ -1,52 +1,72 @@
-"""Exact linear regions, against a clipper that takes one polygon at a time."""
+"""Exact linear regions, against regioncam, which is written in Rust.
+
+It has no threads and no settings. It works in float32, so both sides get weights of that type, and it may
+gain or lose a sliver in ten thousand regions. It is not charged for handing its polygons to Python.
+"""
 
 import tracemalloc
 from functools import partial
 from itertools import pairwise
 
 import numpy as np
+import regioncam
 
 import explorer
 from tests.benchmarks.timing import Row, best_times, race
 
-SQUARE = [(-1, 1), (-1, 1)]
+SHAPES = [
+    (2, 50, 1),
+    (2, 100, 1),
+    (2, 300, 1),
+    (2, 32, 32, 1),
+    (2, 50, 50, 1),
+    (2, 128, 128, 1),
+    (2, 8, 256, 1),
+    (2, 256, 8, 1),
+    (2, *[20] * 5, 1),
+    (2, *[64] * 4, 1),
+    (2, *[32] * 8, 1),
+    (2, *[16] * 12, 1),
+    (2, *[10] * 30, 1),
+    (1, 4000, 1),
+    (1, *[512] * 4, 1),
+]
 
 
-def halves(polygon, z):
-    above, below = [], []
-    for (p, a), (q, b) in pairwise(zip([*polygon, polygon[0]], [*z, z[0]], strict=True)):
-        (above if a > 0 else below).append(p)
-        if (a > 0) != (b > 0):
-            t = a / (a - b)
-            crossing = (p[0] + t * (q[0] - p[0]), p[1] + t * (q[1] - p[1]), 1.0)
-            above.append(crossing)
-            below.append(crossing)
-    return above, below
+def random_layers(shape, seed=0):
+    random = np.random.default_rng(seed)
+    return [
+        (
+            random.normal(0, (2 / m) ** 0.5, (m, n)).astype(np.float32),
+            random.normal(0, 0.3, n).astype(np.float32),
+            "relu" if n > 1 else "identity",
+        )
+        for m, n in pairwise(shape)
+    ]
 
 
-def clipped(layers):
-    """Each polygon is tested against a whole layer in one product, and cut by the first unit to cross it."""
-    cells = [([(-1.0, -1.0, 1.0), (1.0, -1.0, 1.0), (1.0, 1.0, 1.0), (-1.0, 1.0, 1.0)], np.eye(3, 2))]
+def count_by_regioncam(layers):
+    flat = len(layers[0][0]) == 2
+    found = (regioncam.Regioncam if flat else regioncam.Regioncam1D)(1.0)
     for weights, bias, activation in layers:
-        parts = []
-        for polygon, before in cells:
-            sums = before @ weights
-            sums[2] += bias
-            if activation == "identity":
-                parts.append((polygon, sums))
-                continue
-            stack = [polygon]
-            while stack:
-                polygon = stack.pop()
-                z = np.array(polygon) @ sums
-                on = z.max(axis=0) > 1e-11
-                crossing = on & (z.min(axis=0) < -1e-11)
-                if crossing[unit := crossing.argmax()]:
-                    stack += halves(polygon, z[:, unit].tolist())
-                else:
-                    parts.append((polygon, sums * on))
-        cells = parts
-    return cells
+        found.linear(weights, bias)
+        if activation == "relu":
+            found.relu()
+    return found.num_faces if flat else found.num_edges
+
+
+def against_regioncam(name, layers):
+    ours = partial(explorer.regions, explorer.Network.from_layers(layers), [(-1, 1)] * len(layers[0][0]))
+    peer = partial(count_by_regioncam, layers)
+    count, theirs = len(ours()), peer()
+    assert abs(count - theirs) <= count // 10_000, (name, count, theirs)
+    job = f"{count:,} regions of {name}, against regioncam" + f" (which finds {theirs:,})" * (count != theirs)
+    return race(job, ours, peer, 2, seconds=0.3, rounds=5)
+
+
+def shape_name(shape):
+    hidden = shape[1:-1]
+    return f"{shape[0]}-{hidden[0]}×{len(hidden)}-1" if len(hidden) > 2 else "-".join(map(str, shape))
 
 
 def tent(folds):
@@ -64,21 +84,10 @@ def peak(work):
 
 
 def run():
-    for shape in ((2, 100, 1), (2, 50, 50, 1), (2, 64, 64, 64, 64, 1)):
-        random = np.random.default_rng(0)
-        layers = [
-            (
-                random.normal(0, (2 / m) ** 0.5, (m, n)),
-                random.normal(0, 0.3, n),
-                "relu" if n > 1 else "identity",
-            )
-            for m, n in pairwise(shape)
-        ]
-        ours = partial(explorer.regions, explorer.Network.from_layers(layers), SQUARE)
-        count = len(ours())
-        assert count == len(clipped(layers))
-        name = f"{count:,} regions of {'-'.join(map(str, shape))}, against one polygon at a time"
-        yield race(name, ours, partial(clipped, layers), 5, seconds=1)
+    # Until a large block has been freed, glibc returns memory at once, and both sides pay to get it back.
+    np.ones(3_000_000)
+    for shape in SHAPES:
+        yield against_regioncam(shape_name(shape), random_layers(shape))
 
     large, small = (partial(explorer.regions, tent(folds), [(0, 1)]) for folds in (20, 17))
     assert len(large()) == 1 << 20

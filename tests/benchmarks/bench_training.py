@@ -1,15 +1,21 @@
-"""Training against PyTorch, from the same weights, on the same standardised rows and one thread each.
+"""Training against PyTorch and SciPy's `least_squares`, from the same weights on the same standardised rows.
 
-PyTorch gets the faster of its methods for each seed: L-BFGS with a strong Wolfe search and two lengths of
-memory, or fused Adam at two rates. A try is cut off once it is slower than the best so far, or at LIMIT.
+Each peer gets its fastest method for each seed, on one thread or on all. PyTorch has L-BFGS with a strong
+Wolfe search and two lengths of memory, or fused Adam at two rates. SciPy has an analytic Jacobian, and each
+of its methods with and without scaling by it. A try is cut off once it is slower than the best so far, or at
+LIMIT. A time is the best of five, and a row is the median over the seeds.
 """
 
+import os
 import time
-from itertools import islice
+from contextlib import suppress
+from functools import partial
+from itertools import islice, product
 from statistics import median
 
 import numpy as np
 import torch
+from scipy.optimize import least_squares
 from threadpoolctl import threadpool_limits
 
 import explorer
@@ -41,14 +47,20 @@ def problem(formula, domain, sizes, seed):
     return reinitialised(dense(sizes, domain), x, y, seed), x, y
 
 
-def in_torch(network, x, y, dtype):
-    """The parameters, and a function that gives the mean squared error and leaves its gradient in them."""
+def standardised(network, y):
+    """Each layer's weights and bias, for targets of mean 0 and spread 1; and those targets."""
     layers = [[g.links[0].weights.copy(), g.bias.copy()] for g in network.weighted]
     mean, spread = y.mean(), y.std()
     layers[-1] = [layers[-1][0] / spread, (layers[-1][1] - mean) / spread]
+    return layers, (y - mean) / spread
+
+
+def in_torch(network, x, y, dtype):
+    """The parameters, and a function that gives the mean squared error and leaves its gradient in them."""
+    layers, y = standardised(network, y)
     layers = [[torch.tensor(each, dtype=dtype, requires_grad=True) for each in layer] for layer in layers]
     parameters = [each for layer in layers for each in layer]
-    x, y = torch.tensor(x, dtype=dtype), torch.tensor((y - mean) / spread, dtype=dtype)
+    x, y = torch.tensor(x, dtype=dtype), torch.tensor(y, dtype=dtype)
 
     def loss():
         values = x
@@ -63,47 +75,116 @@ def in_torch(network, x, y, dtype):
     return parameters, loss
 
 
-def torch_time(network, x, y):
-    def timed(optimiser, dtype, limit):
-        (parameters, loss), goal = in_torch(network, x, y, dtype), GOAL / y.var()
-        optimiser, start = optimiser(parameters), time.perf_counter()
+def in_numpy(network, x, y):
+    """The parameters, the residuals as a function of them, and their Jacobian, which reuses that pass."""
+    layers, y = standardised(network, y)
+    blocks = [np.vstack(layer).T for layer in layers]
+    ends = np.cumsum([block.size for block in blocks])
+    spans = [slice(end - block.size, end) for block, end in zip(blocks, ends, strict=True)]
+    # Each layer's inputs have a row for each unit, and one of ones for the bias.
+    values, last = [np.ones((block.shape[1], len(x))) for block in blocks], np.empty(ends[-1])
+    values[0][:-1] = x.T
+    weights = [last[span].reshape(block.shape) for span, block in zip(spans, blocks, strict=True)]
 
+    def residuals(point):
+        last[:] = point
+        for w, before, after in zip(weights, values, values[1:], strict=False):
+            after[:-1] = 0.5 + 0.5 * np.tanh((0.5 * w) @ before)  # Quicker than SciPy's own sigmoid.
+        return (weights[-1] @ values[-1])[0] - y[:, 0]
+
+    def jacobian(point):
+        if not np.array_equal(point, last):
+            residuals(point)
+        matrix, delta = np.empty((len(point), len(x))), np.ones((1, len(x)))
+        for w, a, span in reversed([*zip(weights, values, spans, strict=True)]):
+            np.multiply(delta[:, None], a, out=matrix[span].reshape(*w.shape, -1))
+            if span.start:
+                delta = w[:, :-1].T.dot(delta) * a[:-1] * (1 - a[:-1])
+        return matrix.T
+
+    return np.concatenate([block.ravel() for block in blocks]), residuals, jacobian
+
+
+def by_torch(optimiser, dtype, network, x, y):
+    parameters, loss = in_torch(network, x, y, dtype)
+    optimiser = optimiser(parameters)
+
+    def train(check):
         def closure():
-            if (error := loss()).item() <= goal or time.perf_counter() - start > limit:
-                raise ReachedError
+            check((error := loss()).item())
             return error
 
-        try:
-            while True:
-                optimiser.step(closure)
-        except ReachedError:
-            return min(limit, time.perf_counter() - start)
+        while True:
+            optimiser.step(closure)
 
-    def lbfgs(memory):
-        options = {"tolerance_grad": 0, "tolerance_change": 0, "line_search_fn": "strong_wolfe"}
-        return lambda p: torch.optim.LBFGS(p, max_iter=1000, history_size=memory, **options), torch.float64
-
-    def adam(rate):
-        return lambda p: torch.optim.Adam(p, rate, fused=True), torch.float32
-
-    best = LIMIT
-    for optimiser, dtype in (lbfgs(10), lbfgs(50), adam(0.03), adam(0.1)):
-        best = timed(optimiser, dtype, best)
-    return best
+    return train
 
 
-def to_goal(formula, domain, sizes):
-    ours, theirs = [], []
-    for seed in SEEDS:
-        network, x, y = problem(formula, domain, sizes, seed)
-        assert np.mean((explorer.fit(network, x, y, until=GOAL)(x) - y) ** 2) <= GOAL
-        ours += best_times(lambda n=network, x=x, y=y: explorer.fit(n, x, y, until=GOAL), seconds=0, rounds=1)
-        theirs.append(torch_time(network, x, y))
-    mine, peer = median(ours), median(theirs)
-    job = f"Train {'-'.join(map(str, sizes))} on {formula} to MSE 1e-3, against PyTorch"
-    return Row(
-        job, f"{mine * 1e3:,.1f} ms", f"{'over ' * (peer == LIMIT)}{peer * 1e3:,.1f} ms", peer / mine, 5
-    )
+def by_scipy(method, solver, scale, network, x, y):
+    start, residuals, jacobian = in_numpy(network, x, y)
+    options = {"method": method, "tr_solver": solver, "x_scale": scale}
+
+    def train(check):
+        def watched(point):
+            errors = residuals(point)
+            check(errors @ errors / len(errors))
+            return errors
+
+        least_squares(watched, start, jacobian, ftol=1e-15, xtol=1e-15, gtol=1e-15, max_nfev=10**6, **options)
+
+    return train
+
+
+WOLFE = {"max_iter": 1000, "tolerance_grad": 0, "tolerance_change": 0, "line_search_fn": "strong_wolfe"}
+LBFGS = [partial(torch.optim.LBFGS, history_size=memory, **WOLFE) for memory in (10, 50)]
+ADAM = [partial(torch.optim.Adam, lr=rate, fused=True) for rate in (0.03, 0.1)]
+OPTIMISERS = [*product(LBFGS, [torch.float64]), *product(ADAM, [torch.float32])]
+SOLVERS = [("lm", None), *product(("trf", "dogbox"), ("exact", "lsmr"))]
+PEERS = {
+    "PyTorch": (5, [partial(by_torch, *each) for each in OPTIMISERS]),
+    "SciPy": (2, [partial(by_scipy, *each, scale) for each in SOLVERS for scale in (1.0, "jac")]),
+}
+"""The goal against each, and its methods."""
+
+
+def seconds_to_goal(train, goal, limit):
+    def check(loss):
+        if loss <= goal or time.perf_counter() - start > limit:
+            raise ReachedError
+
+    start = time.perf_counter()
+    with suppress(ReachedError), np.errstate(all="ignore"):
+        train(check)
+        return limit  # It settled above the goal.
+    return min(limit, time.perf_counter() - start)
+
+
+def peer_time(methods, network, x, y):
+    def timed(method, threads):
+        torch.set_num_threads(threads)
+        with threadpool_limits(threads):
+            return seconds_to_goal(method(network, x, y), GOAL / y.var(), best)
+
+    best, fastest = LIMIT, None
+    for threads, method in product((1, os.cpu_count()), methods):
+        if (seconds := timed(method, threads)) < best:
+            best, fastest = seconds, (method, threads)
+    return min(best, *(timed(*fastest) for _ in range(4))) if fastest else best
+
+
+def to_goal(formula, domain, sizes, peers=tuple(PEERS)):
+    problems, ours = [problem(formula, domain, sizes, seed) for seed in SEEDS], []
+    for network, x, y in problems:
+        fit = partial(explorer.fit, network, x, y, until=GOAL)
+        assert np.mean((fit()(x) - y) ** 2) <= GOAL
+        ours += best_times(fit, seconds=0, rounds=5)
+    mine = median(ours)
+    for name in peers:
+        goal, methods = PEERS[name]
+        peer = median(peer_time(methods, *each) for each in problems)
+        job = f"Train {'-'.join(map(str, sizes))} on {formula} to MSE 1e-3, against {name}"
+        theirs = f"{'over ' * (peer == LIMIT)}{peer * 1e3:,.1f} ms"
+        yield Row(job, f"{mine * 1e3:,.1f} ms", theirs, peer / mine, goal)
 
 
 def adam_step(formula, domain, sizes):
@@ -123,5 +204,5 @@ def run():
     with threadpool_limits(1):
         for job in (JOBS[0], JOBS[-1]):
             yield adam_step(*job)
-        for job in JOBS:
-            yield to_goal(*job)
+    for job in JOBS:
+        yield from to_goal(*job)
