@@ -69,7 +69,7 @@ def _sigmoid(z: Floats, _: float) -> Floats:
     with np.errstate(over="ignore"):
         np.exp(np.negative(z, out=z), out=z)
     z += 1
-    return np.reciprocal(z, out=z)
+    return np.divide(1, z, out=z)
 
 
 def _elu(z: Floats, alpha: float) -> Floats:

@@ -1,24 +1,27 @@
 """Runs a plan: the fast sums a block of the grid at a time, and the other units in cache-sized chunks."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import product
 from math import prod
 
 import numpy as np
 
 from explorer.arrays import Floats, Ints
-from explorer.network.fast.folding import folded
-from explorer.network.fast.joints import between_joints
+from explorer.network.fast.folding import by_tiles
 from explorer.network.fast.plan import Stage, plan
 from explorer.network.fast.pyramids import PyramidSum
 from explorer.network.fast.smooth import interpolated
 from explorer.network.fast.steps import GridPlane
 from explorer.network.groups import Group
+from explorer.threads import map_threaded, slices
 
 BLOCK = 1 << 20
 """How many values of the grid are held at once, besides the result."""
-CHUNK = 1 << 16
+CHUNK = 1 << 17
 """How many values of units are held at once, if that leaves a fair number of points."""
+BUFFER = 1024
+"""NumPy copies a broadcast operand if its rows are shorter than the buffer. `errstate` restores the size."""
 DIAGONAL = 256
 """How many scattered points are picked from one grid."""
 MANY_UNITS = 3000, 500
@@ -34,20 +37,20 @@ MOST_AXES = 63
 @np.errstate(all="ignore")
 def on_grid(groups: Sequence[Group], neurons: Ints, axes: list[Floats], activated: bool = True) -> Floats:
     """Shape (len(axes[0]), …, len(neurons))."""
+    np.setbufsize(BUFFER)
     shape = [len(axis) for axis in axes]
     varying = [d for d, size in enumerate(shape) if size != 1]
     origin = np.array([axis[0] if len(axis) == 1 else 0.0 for axis in axes])
     fast = len(varying) in (1, 2) or (
         len(varying) > 2 and _is_worth_reading(groups, len(varying), prod(shape))
     )
-    stages = plan(groups, neurons, GridPlane(groups[0], varying, origin) if fast else None)
+    plane = GridPlane(groups[0], varying, origin)
+    stages = plan(groups, neurons, plane if fast else None)
     lines = [axes[d] for d in varying] + [np.zeros(1)] * (2 - len(varying))
     inputs = _inputs(groups, stages)
-    if len(varying) in (1, 2) and inputs.tolist() == varying and prod(shape) >= MANY_POINTS:
-        stages = folded(stages, lines[: len(varying)])
     room = BLOCK // max(1, len(inputs) // 2, _summed_units(stages))
 
-    def evaluate(stages: list[Stage], lines: list[Floats]) -> Floats:
+    def evaluate(lines: list[Floats]) -> Floats:
         result = np.empty((*map(len, lines), len(neurons)))
         for block in _blocks(result.shape[:-1], room):
             part = [line[piece] for line, piece in zip(lines, block, strict=True)]
@@ -60,16 +63,17 @@ def on_grid(groups: Sequence[Group], neurons: Ints, axes: list[Floats], activate
             sums = {stage.id: _fast_sums(stage, part).reshape(-1, count) for stage in stages if stage.sums}
             if any(stage.scattered for stage in stages):
                 sums = _sums_at(stages, np.reshape(np.meshgrid(*part, indexing="ij"), (-1, count)))
-            _plain(stages, groups[0].id, points.reshape(-1, count), sums, activated, out.reshape(count, -1))
+            sums[groups[0].id] = points.reshape(-1, count)
+            _plain(stages, sums, out.reshape(count, -1), activated)
         return result
 
     result = None
     if 0 < len(neurons) <= FEW_COLUMNS:
         result = interpolated(stages, lines, evaluate)
-        if result is None and activated and len(varying) == 2 and inputs.tolist() == varying:
-            result = between_joints(stages, lines)
+    if result is None and len(varying) in (1, 2) and len(inputs):
+        result = by_tiles(stages, plane, lines[: len(varying)], partial(_plain, activated=activated))
     shape = shape if len(shape) <= MOST_AXES else [shape[d] for d in varying]
-    return (evaluate(stages, lines) if result is None else result).reshape(*shape, len(neurons))
+    return (evaluate(lines) if result is None else result).reshape(*shape, len(neurons))
 
 
 @np.errstate(all="ignore")
@@ -83,7 +87,7 @@ def at_points(groups: Sequence[Group], neurons: Ints, points: Floats) -> Floats:
     rows = BLOCK // max(1, inputs, _summed_units(stages))
     for start in range(0, n, rows):
         part = points[start : start + rows].T
-        _plain(stages, groups[0].id, part[needed], _sums_at(stages, part), True, result[start : start + rows])
+        _plain(stages, _sums_at(stages, part) | {groups[0].id: part[needed]}, result[start : start + rows])
     return result
 
 
@@ -160,24 +164,24 @@ def _scattered_sums(stage: Stage, points: Floats) -> Floats:
     return total
 
 
-def _plain(
-    stages: list[Stage], inputs: int, points: Floats, sums: dict[int, Floats], activated: bool, out: Floats
-) -> None:
-    """Every unit of the stages at every point. Values are shaped (units, points), and `out` the other way."""
-    units = 1 + sum(len(stage.units) for stage in stages)
-    # Many small stages need longer chunks, to outweigh the cost of calling each.
-    count = max(CHUNK // units, min(max(64, 16 * len(stages)), 4 * BLOCK // units), 1)
-    for start in range(0, len(out), count):
-        chunk, values = slice(start, start + count), dict[int, Floats]()
+def _plain(stages: list[Stage], sums: dict[int, Floats], out: Floats, activated: bool = True) -> None:
+    """Every unit of the stages at every point. Values are shaped (units, points), and `out` the other way.
+
+    `sums` has what is known of each stage's sums: the fast ones, or the coordinates for the inputs.
+    """
+
+    def evaluate(chunk: slice) -> None:
+        values = dict[int, Floats]()
         for stage in stages:
-            if stage.id == inputs:
-                z = points[:, chunk]
-            else:
-                z = stage.total(
-                    values, len(out[chunk]), sums[stage.id][:, chunk] if stage.id in sums else None
-                )
+            known = sums[stage.id][:, chunk] if stage.id in sums else None
+            z = stage.total(values, len(out[chunk]), known)
             if len(stage.rows) and not activated:
                 out[chunk, stage.columns] = z[stage.rows].T
             z = values[stage.id] = stage.activation.overwrite(z)
             if len(stage.rows) and activated:
                 out[chunk, stage.columns] = z[stage.rows].T
+
+    units = 1 + sum(len(stage.units) for stage in stages)
+    # Many small stages need longer chunks, to outweigh the cost of calling each.
+    count = max(CHUNK // units, min(max(64, 16 * len(stages)), 4 * BLOCK // units))
+    map_threaded(evaluate, slices(len(out), count))

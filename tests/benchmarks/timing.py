@@ -35,6 +35,15 @@ def best_times(*sides, seconds=2.0, rounds=3):
     return best
 
 
+def best_times_apart(*sides, rounds=5):
+    """The same with a pause between the sides, for a peer whose threads spin on after its work is done."""
+    times = []
+    for side in sides:
+        time.sleep(0.2)
+        times += best_times(side, seconds=0.2, rounds=rounds)
+    return times
+
+
 def race(job, ours, peer, goal, **options):
     mine, theirs = best_times(ours, peer, **options)
     return Row(job, f"{mine * 1e3:,.1f} ms", f"{theirs * 1e3:,.1f} ms", theirs / mine, goal)

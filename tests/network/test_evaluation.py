@@ -8,11 +8,12 @@ import numpy as np
 import pytest
 from scipy import sparse
 
+from explorer import threads
 from explorer.constructions.partition import towers_within
 from explorer.constructions.towers import Towers
 from explorer.network import evaluation
 from explorer.network.activations import Activation
-from explorer.network.fast import joints, tables
+from explorer.network.fast import folding, smooth, tables
 from explorer.network.fast import plan as planning
 from explorer.network.fast.plan import plan
 from explorer.network.fast.separation import separate
@@ -128,21 +129,21 @@ def test_a_point_among_towers_of_three_inputs_costs_little_however_many_they_are
         assert many.hidden_units > 10 * few.hidden_units and many.point_cost < 250
 
 
-def any_graph(rng):
+def any_graph(rng, names=(*RULES, "sigmoid", "sigmoid", "tanh"), linked=0.6):
     inputs = int(rng.integers(1, 4))
     sizes = [inputs, *rng.choice([1, 2, 5, 30], rng.integers(1, 6))]
     ids = np.split(inputs + rng.permutation(sum(sizes[1:])), np.cumsum(sizes[1:-1], dtype=int))
     groups = [Group(7, np.arange(inputs), np.zeros(inputs), role="input")]
     for neurons in ids:
         links = []
-        for source in (group for group in groups if rng.random() < 0.6):
+        for source in (group for group in groups if rng.random() < linked):
             shape = source.size, len(neurons)
             weights = rng.normal(size=shape) * (rng.random(shape) < rng.choice([1, 1.5 / source.size]))
             if rng.random() < 0.5:
                 weights = sparse.csc_array(weights)
                 weights.data[::5] = 0
             links.append(Link(source.id, weights))
-        rule = Activation(str(rng.choice([*RULES, "sigmoid", "sigmoid", "tanh"])))
+        rule = Activation(str(rng.choice(names)))
         role, bias = str(rng.choice(["hidden", "output"])), rng.normal(size=len(neurons))
         groups.append(Group(20 - len(groups), np.sort(neurons), bias, rule, tuple(links), role))
     return Network(groups)
@@ -202,16 +203,82 @@ def test_a_table_of_towers_by_its_blocks(seed, monkeypatch):
         check(network, any_axis(rng, 31), any_axis(rng, 23))
 
 
-@pytest.mark.parametrize("seed", range(12))
-def test_piecewise_linear_networks_by_their_joints(seed, monkeypatch):
-    monkeypatch.setattr(joints, "BATCH", 100_000)
+@pytest.fixture
+def used(monkeypatch):
+    """The names of the paths for dense networks that have given a result."""
+    names = []
+    for path in folding.by_tiles, smooth.interpolated:
+
+        def noting(*arguments, path=path):
+            if (result := path(*arguments)) is not None:
+                names.append(path.__name__)
+            return result
+
+        monkeypatch.setattr(evaluation, path.__name__, noting)
+    return names
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_piecewise_linear_networks_by_tiles(seed, used, monkeypatch):
+    monkeypatch.setattr(folding, "LEAST_WORK", 0)
+    monkeypatch.setattr(folding, "BATCH", 100_000)
+    rng, inputs = np.random.default_rng(seed), 1 + seed % 3
+    sizes = [inputs, *rng.integers(5, 40, [1, 2, 3, 12][seed % 4]), 2]
+    layers = samples.random_layers(rng, sizes, ["relu", "leaky_relu"][seed % 5 == 0])
+    layers[-1] = *layers[-1][:2], str(rng.choice(["identity", "relu", "softmax"]))
+    axes = [3 * any_axis(rng, n) - 1 for n in [[1500], [70, 53], [45, 1, 81]][inputs - 1]]
+    check(Network.from_layers(layers), *axes)
+    assert used == ["by_tiles"]
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_any_graph_of_mostly_straight_groups_by_tiles(seed, monkeypatch):
+    monkeypatch.setattr(folding, "LEAST_WORK", 0)
     rng = np.random.default_rng(seed)
-    sizes = [2, *rng.integers(15, 30, 1 + seed % 3), 2]
-    network = Network.from_layers(samples.random_layers(rng, sizes, ["relu", "leaky_relu"][seed % 2]))
-    axes = [3 * any_axis(rng, n) - 1 for n in (40, 1500)]
-    stages = plan(network.groups, network.groups[-1].neurons, None)
-    agree(joints.between_joints(stages, axes), plain(network, grid(*axes)))
+    network = any_graph(rng, ["relu", "relu", "relu", "leaky_relu", "identity", "tanh"], 0.85)
+    axes = [4 * any_axis(rng, n) - 2 for n in (37, 50, 1)[: network.inputs]]
     check(network, *axes)
+    neurons = rng.integers(sum(group.size for group in network.groups), size=1)
+    for activated in True, False:
+        got = network.unit_values(neurons, *axes, activated=activated)
+        agree(got, plain(network, grid(*axes), neurons, activated))
+
+
+def test_a_hat_between_the_samples_leaves_exact_zeros(used, monkeypatch):
+    monkeypatch.setattr(folding, "LEAST_WORK", 0)
+    sides = np.array([[1.0, -1], [0, 0]]), np.array([-0.118, 0.118]), "relu"
+    hat = np.full((2, 1), -0.7), [0.001], "relu"
+    network = Network.from_layers([sides, hat, (np.ones((1, 1)), [0], "identity")])
+    assert not network.on_grid(UNIT, UNIT).any() and used == ["by_tiles"]
+
+
+@pytest.mark.parametrize("activation", ["tanh", "sigmoid", "sine", "gaussian", "softplus"])
+@pytest.mark.parametrize("width", [8, 50])
+def test_smooth_networks_are_interpolated(width, activation, used):
+    network = Network.from_layers(
+        samples.random_layers(np.random.default_rng(0), [2, width, width, 1], activation)
+    )
+    axis = np.linspace(-2, 2, 256)
+    agree(network.on_grid(axis, axis)[::5, ::5], plain(network, grid(axis[::5], axis[::5])))
+    assert used == ["interpolated"]
+
+
+def test_interpolation_passes_through_its_nodes():
+    nodes = smooth._nodes(33)
+    assert np.allclose(nodes.spread(nodes.x), np.eye(33), rtol=0, atol=1e-12)
+
+
+@pytest.mark.parametrize("kind", ["relu", "tanh", "elu", "sharp", "soft"])
+def test_one_core_gives_the_same_digits_as_many(kind, monkeypatch):
+    rng, axis = np.random.default_rng(0), np.linspace(0, 1, 256)
+    if kind in RULES:
+        layers = samples.random_layers(rng, [2, 60, 60, 1], kind)
+    else:
+        layers = free_towers(rng, 20_000) if kind == "sharp" else free_towers(rng, 600, 2, 3, 10)
+    shared = Network.from_layers(layers).on_grid(axis, axis)
+    agree(shared[::51, ::17], plain(Network.from_layers(layers), grid(axis[::51], axis[::17])))
+    monkeypatch.setattr(threads, "_threads", 1)
+    assert np.array_equal(shared, Network.from_layers(layers).on_grid(axis, axis))
 
 
 def test_a_remembered_plan_serves_no_other_network_or_slice():

@@ -6,17 +6,23 @@ along every axis, gives the sum of all units at the cost of their boxes.
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import reduce
 from math import prod
-from typing import NamedTuple, TypeAlias
+from operator import iadd
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from explorer.arrays import Floats, Ints
+from explorer.threads import map_threaded
 
-CHUNK = 1 << 16
+CHUNK = 1 << 17
 """How many numbers to work on at once, to stay in the processor's cache."""
 SPARE = 10_000
 """A batch costs about as much as this many needless values."""
+MOST_PARTS = 8
+"""Each part of the work is summed on a grid of its own, so that threads can share them."""
 
 Units: TypeAlias = "Ints | slice"
 Pick: TypeAlias = Callable[[Floats], Floats]
@@ -60,30 +66,44 @@ def sum_in_boxes(
     `values(pick, *coordinates)` gives a batch of units on their boxes, in a new array.
     """
     shape = [len(axis) for axis in axes]
-    total = np.zeros((len(heights), prod(shape)))
-    for units, box in _batches([w.size[chosen] for w in windows], chosen):
-        count = len(heights[0, units])
+    # Columns whose stride is a power of two would crowd each other out of the cache.
+    padded = [*shape[:-1], shape[-1] | 1]
+
+    def scatter(total: Floats, units: Units, box: list[int]) -> None:
+        height = heights[:, units]
         # NumPy is quick only along a long last axis, so the units go last unless they are few.
-        lead = int(count < box[-1])
+        lead = int(height.shape[1] < box[-1])
         along_units = (-1, *[1] * len(box)) if lead else (*[1] * len(box), -1)
 
-        def pick(array: Floats, units: Units = units, along: tuple[int, ...] = along_units) -> Floats:
-            return array[..., units].reshape(*array.shape[:-1], *along)
+        def pick(array: NDArray[Any]) -> NDArray[Any]:
+            some = array[..., units] if isinstance(units, slice) else array.take(units, axis=-1)
+            return some.reshape(*array.shape[:-1], *along_units)
 
         coordinates, places = [], []
         for d, (axis, w, size) in enumerate(zip(axes, windows, box, strict=True)):
             offsets = np.arange(size).reshape(-1, *[1] * (len(box) - d - lead))
-            samples = np.minimum(w.first[units], len(axis) - size).reshape(along_units) + offsets
+            samples = np.minimum(pick(w.first), len(axis) - size) + offsets
             coordinates.append(axis.take(samples))
             samples.swapaxes(0, d + lead)[0] = 0  # a box's first value holds from the edge of the grid
-            places.append(samples * prod(shape[d + 1 :]))
+            places.append(samples * prod(padded[d + 1 :]))
         changes = values(pick, *coordinates)
         for d in range(len(box)):
             changes = differences(changes, d + lead)
         index = sum(places[1:], places[0]).ravel()
-        for row, height in zip(total, pick(heights), strict=True):
-            np.add.at(row, index, (changes * height).ravel())
-    total = total.reshape(-1, *shape)
+        for row, own in zip(total, height, strict=True):
+            np.add.at(row, index, (changes * own.reshape(along_units)).ravel())
+
+    def part(first: int) -> Floats:
+        total = np.zeros((len(heights), prod(padded)))
+        for units, box in batches[first::parts]:
+            scatter(total, units, box)
+        return total
+
+    sizes = [w.size[chosen] for w in windows]
+    batches = list(_batches(sizes, chosen))
+    worth = int(reduce(np.multiply, sizes).sum()) // (2 * max(CHUNK, prod(shape)))
+    parts = min(MOST_PARTS, 1 << max(worth.bit_length() - 1, 0))
+    total = reduce(iadd, map_threaded(part, range(parts))).reshape(-1, *padded)[..., : shape[-1]]
     for d in range(len(shape)):
         np.cumsum(total, axis=d + 1, out=total)
     return total

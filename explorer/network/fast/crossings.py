@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from explorer.network.fast.profiles import Profiles, crossed
 from explorer.network.fast.separation import ROOM, ROUNDING, separate, term_cost
 from explorer.network.fast.steps import changing
 from explorer.network.fast.tables import CrossingTable, read_table
+from explorer.threads import map_threaded, slices
 
 FINEST = 1e-14
 """A finer precision is no better than none."""
@@ -77,12 +78,15 @@ class CrossingSum:
             if (part := table.on_grid(axes, precision)) is not None:
                 return part + others._within(axes, precision) if others else part
         precision *= self.activation == SIGMOID
-        windows = [self._window(d, axis, precision) for d, axis in enumerate(axes)]
+        windows = map_threaded(lambda d: self._window(d, axes[d], precision), range(2))
         total, boxed = np.zeros((len(self.heights), *map(len, axes))), np.ones(len(self.bias), bool)
-        for units in self._soft_tiles(windows):
-            if (part := self._separated(axes, windows, units, precision)) is not None:
-                total += part
-                boxed[units] = False
+        tiles = self._soft_tiles(windows)
+        for some in slices(len(tiles), max(2, ROOM // total.size)):
+            parts = map_threaded(partial(self._separated, axes, windows, precision), tiles[some])
+            for units, part in zip(tiles[some], parts, strict=True):
+                if part is not None:
+                    total += part
+                    boxed[units] = False
         if boxed.any():
             total += sum_in_boxes(axes, windows, self.heights, self._values, np.flatnonzero(boxed))
         return total
@@ -124,7 +128,7 @@ class CrossingSum:
         return [tile for s in strips for tile in np.array_split(s[np.argsort(y[s])], side)]
 
     def _separated(
-        self, axes: Sequence[Floats], windows: list[SampleWindow], units: Ints, precision: float
+        self, axes: Sequence[Floats], windows: list[SampleWindow], precision: float, units: Ints
     ) -> Floats | None:
         """The sum of these units by matrix products, or None where their boxes are quicker."""
         across, along = self.profiles

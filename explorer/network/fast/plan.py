@@ -74,6 +74,8 @@ class Stage:
         if self.lift and self.feeds:
             source = np.vstack([values[self.feeds[0][0]], np.ones(count)])
             return source[self._factors[0]] * source[self._factors[1]] * self.bias[:, None]
+        if sums is not None and not self.feeds:
+            return sums + self.bias[:, None]
         terms = [weights @ values[source] for source, weights in self.feeds]
         z: Floats = terms.pop(0) if terms else np.zeros((len(self.units), count))
         for term in terms if sums is None else [*terms, sums]:

@@ -1,7 +1,7 @@
 """Reads from the weights which units are activation(U(x) + V(y) + … + bias), and their profiles U, V, …."""
 
 from collections.abc import Iterator
-from functools import reduce
+from functools import partial, reduce
 from operator import iadd
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from explorer.network.fast.boxes import Pick, Units
 from explorer.network.fast.steps import GridPlane, steps_on_plane
 from explorer.network.groups import Group, Matrix
 from explorer.network.steps import IRREGULAR
+from explorer.threads import map_threaded
 
 MOST_STEPS = 8
 """Per unit, axis and activation."""
@@ -56,7 +57,7 @@ def crossed(activation: Activation, u: Floats, v: Floats, bias: Floats | float) 
     if np.broadcast(u, v).size < 2 * (u.size + v.size) or min(np.abs(u).max(), np.abs(v).max()) > 300:
         return SIGMOID.overwrite(u + v)
     # An exponential per side of the box, in place of one per point. Only one of them can overflow.
-    z = np.exp(-np.minimum(u, 400)) * np.exp(-np.minimum(v, 400))
+    z = np.exp(-u.clip(-np.inf, 400)) * np.exp(-v.clip(-np.inf, 400))
     z += 1
     return np.divide(1, z, out=z)
 
@@ -117,7 +118,7 @@ def read_profiles(
     for chosen in regular & ~unusual, regular & unusual:
         if chosen.any():
             units = slice(None) if chosen.all() else np.flatnonzero(chosen)
-            own = [profiles(units, along) for along in range(axes)]
+            own = map_threaded(partial(profiles, units), range(axes))
             yield Crossings(units, own, None if held is None else held[units])
 
 

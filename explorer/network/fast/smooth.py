@@ -1,36 +1,51 @@
-"""A smooth network on a fine grid, from its values at far fewer Chebyshev points."""
+"""A smooth network on a fine grid, from its values at far fewer Chebyshev points.
+
+Those crowd at the ends, where a network has no more detail than elsewhere. So they are spread out by the map
+of Kosloff and Tal-Ezer, x = arcsin(αt)/arcsin(α), and the polynomial is in t.
+"""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from functools import lru_cache
+from math import asin, cosh, log
+from typing import NamedTuple
 
 import numpy as np
-from numpy.polynomial.chebyshev import chebpts1, chebvander
 
 from explorer.arrays import Floats
-from explorer.network.activations import Activation
 from explorer.network.fast.plan import Stage
 
 TRIAL = 32
-TAIL = 4
-"""How many of the last coefficients stand for those left out."""
-TOLERANCE = 2e-8
+TOLERANCE = 5e-8
+"""For the last coefficients, which stand for those left out, against the output's range."""
+MAP_ERROR = 1e-9
+"""What the map's own singularities leave. It sets α."""
 LEAST_WORK = 500_000
 """Units times points."""
 
 
-class _QuickTanh(Activation):
-    """1 − 2/(e²ᶻ + 1) takes half the time. Its error is small beside 1, though not beside a small value."""
+class _Nodes(NamedTuple):
+    alpha: float
+    t: Floats
+    x: Floats
+    """In [−1, 1]."""
+    weights: Floats
+    """Those of the barycentric formula."""
+    tail: Floats
+    """Takes the values at the nodes to the last Chebyshev coefficients."""
 
-    def overwrite(self, z: Floats) -> Floats:
-        np.exp(np.add(z, z, out=z), out=z)
-        z += 1
-        return np.subtract(1, np.divide(2, z, out=z), out=z)
+    def spread(self, x: Floats) -> Floats:
+        """The matrix that takes the values at the nodes to those at x."""
+        gaps = np.sin(x * asin(self.alpha))[:, None] / self.alpha - self.t
+        gaps += 1e-200  # On a node, its own term outweighs all others.
+        shares = np.divide(self.weights, gaps, out=gaps)
+        shares *= 1 / (shares @ np.ones(len(self.t)))[:, None]
+        return shares
 
 
 def interpolated(
-    stages: list[Stage], axes: Sequence[Floats], evaluate: Callable[[list[Stage], list[Floats]], Floats]
+    stages: list[Stage], axes: Sequence[Floats], evaluate: Callable[[list[Floats]], Floats]
 ) -> Floats | None:
-    """What `evaluate(stages, axes)` gives, shape (len(x), len(y), columns), or None if it must run."""
+    """What `evaluate(axes)` gives, shape (len(x), len(y), columns), or None if it must run."""
     if len(axes) != 2 or min(map(len, axes)) < 2 * TRIAL:
         return None
     work = sum(len(stage.units) for stage in stages) * len(axes[0]) * len(axes[1])
@@ -38,43 +53,33 @@ def interpolated(
         return None
     if any(stage.lift for stage in stages):  # the bound on slopes below is for sums
         return None
-    centres, radii = [a.min() / 2 + a.max() / 2 for a in axes], [np.ptp(a) / 2 for a in axes]
+    low, high = np.array([[axis.min(), axis.max()] for axis in axes]).T
+    centres, radii = low / 2 + high / 2, high / 2 - low / 2
     # With this many, no unit's z moves by more than π between points, so no bump can hide there.
-    counts = np.maximum(TRIAL, np.ceil(_steepest(stages) * np.array(radii)))
-    quick = [replace(s, activation=_QuickTanh("tanh")) if s.activation.name == "tanh" else s for s in stages]
-    noise = _noise(stages)
+    counts = np.maximum(TRIAL, np.ceil(_steepest(stages) * radii))
     while min(radii) > 0 and counts.prod() < 0.4 * len(axes[0]) * len(axes[1]) and counts.max() <= 512:
-        nodes = [chebpts1(int(n)) for n in counts]
-        values = evaluate(quick, [c + r * t for c, r, t in zip(centres, radii, nodes, strict=True)])
-        values = np.moveaxis(values, -1, 0)
-        left, right = (chebvander(t, len(t) - 1) * np.r_[1, [2] * (len(t) - 1)] / len(t) for t in nodes)
-        series = left.T @ values @ right
-        scale = np.ptp(values, axis=(1, 2)) + 1e-4 * np.abs(values).max(axis=(1, 2)) + 1e-300
-        if quick is not stages and noise > TOLERANCE * scale.min():
-            quick = stages
-            continue
-        sizes = np.abs(series) / scale[:, None, None]
-        tails = np.array([sizes[:, -TAIL:].sum(axis=2).max(), sizes[:, :, -TAIL:].sum(axis=1).max()])
+        across, along = nodes = [_nodes(int(n)) for n in counts]
+        values = evaluate([c + r * own.x for c, r, own in zip(centres, radii, nodes, strict=True)])
+        values = values.transpose(2, 0, 1)
+        least, most = values.min(axis=(1, 2)), values.max(axis=(1, 2))
+        scale = most - least + 1e-4 * np.maximum(most, -least) + 1e-300
+        series = across.tail @ values, along.tail @ values.mT
+        tails = np.array([(np.abs(own).sum(axis=1) / scale[:, None]).max() for own in series])
         if (tails <= TOLERANCE).all():
-            left, right = (
-                chebvander((axis - c) / r, len(t) - 1)
-                for axis, c, r, t in zip(axes, centres, radii, nodes, strict=True)
-            )
-            return np.moveaxis(left @ series @ right.T, 0, -1)
+            left, right = (nodes[d].spread((axes[d] - centres[d]) / radii[d]) for d in (0, 1))
+            return (left @ values @ right.T).transpose(1, 2, 0)
         # The coefficients fall geometrically, which tells how many it takes.
-        growth = np.log(TOLERANCE) / np.log(tails.clip(TOLERANCE, 0.5))
+        growth = log(TOLERANCE) / np.log(tails.clip(TOLERANCE, 0.5))
         counts = np.ceil(counts * growth * 1.2)
     return None
 
 
-def _noise(stages: list[Stage]) -> float:
-    """A bound on what the quick tanh adds to any unit's error."""
-    errors = dict[int, Floats]()
-    for stage in stages:
-        terms = (abs(weights) @ errors[source] for source, weights in stage.feeds)
-        own = 1e-15 if stage.activation.name == "tanh" else 0
-        errors[stage.id] = sum(terms, np.zeros(len(stage.units))) * stage.activation.spec.steepest + own
-    return 4 * max(own.max(initial=0) for own in errors.values())  # a sigmoid's sum errs by more than it
+@lru_cache(64)
+def _nodes(count: int) -> _Nodes:
+    alpha, angles = 1 / cosh(log(MAP_ERROR) / count), (np.arange(count) + 0.5) * (np.pi / count)
+    t, last = np.cos(angles), np.arange(count - max(4, count // 16), count)
+    x, weights = np.arcsin(alpha * t) / asin(alpha), np.sin(angles) * (-1.0) ** np.arange(count)
+    return _Nodes(alpha, t, x, weights, np.cos(np.outer(last, angles)) * (2 / count))
 
 
 def _steepest(stages: list[Stage]) -> float:
