@@ -42,7 +42,7 @@ def test_save_and_load(tmp_path):
     ("call", "arguments", "message"),
     [
         (explorer.towers, ("x", UNIT, 2.5), "whole number"),
-        (explorer.towers, ("x", UNIT, 10**30), "100,000"),
+        (explorer.towers, ("x", UNIT, 10**30), "1,000,000"),
         (explorer.towers, ("x", [(1, 0)], 2), "reversed"),
         (explorer.towers, ("x", None, 2), "domain"),
         (explorer.towers, ("x y", UNIT, 2), "2 inputs"),

@@ -8,7 +8,7 @@ import numpy as np
 from explorer.arrays import Floats, Interval, Ints
 from explorer.network.groups import dense
 from explorer.network.network import Network
-from explorer.network.steps import IRREGULAR, read_steps
+from explorer.network.steps import IRREGULAR, MANY_UNITS, distinct_units, read_steps
 
 _MOST_KNOTS = {1: 200_000, 2: 400}
 """By the number of inputs: up to so many in a group, each knot of a curve is a wall, as a ReLU's joint is."""
@@ -120,9 +120,11 @@ def _recall(network: Network, axis: int) -> tuple[Walls, bool]:
 
 def _read(network: Network, axis: int) -> tuple[Walls, bool]:
     """The walls along an axis, and whether all between them is flat."""
-    positions, widths, flat = [np.empty(0)], [np.empty(0)], True
+    positions, widths, flat = list[Floats](), list[Floats](), True
     fed = ((g, link) for g in network.groups for link in g.links if link.source == network.groups[0].id)
     for group, link in fed:
+        if group.size > MANY_UNITS and network.inputs > 1 and (found := distinct_units(group)):
+            group, link = found.group, found.group.links[0]
         weights, inputs = link.weights, [axis, 1 - axis][: network.inputs]
         if network.inputs > 2:  # All the other inputs count as one.
             rows = dense(weights)
@@ -130,13 +132,21 @@ def _read(network: Network, axis: int) -> tuple[Walls, bool]:
         along, w, b = read_steps(weights, group.bias, inputs)
         curve, spec = group.activation.curve, group.activation.spec
         flat &= bool((along == 1 if spec.reach is None else along != IRREGULAR).all())
-        if not (square := (along == 0) & (np.abs(w) > 1e-100)).all():
+        least, most = w.min(initial=np.inf), w.max(initial=-np.inf)
+        if (along.any() or least <= 1e-100) and not (square := (along == 0) & (np.abs(w) > 1e-100)).all():
             w, b = w[square], b[square]
         few = curve and group.size * len(curve.knots) <= _MOST_KNOTS[min(network.inputs, 2)]
         turns = curve.knots if curve and few else np.array(spec.turns)
-        positions.append(((turns[:, None] - b) / w).ravel())
-        widths.append(np.tile(spec.width / np.abs(w), len(turns)))
-    return _distinct(np.concatenate(positions), np.concatenate(widths)), flat
+        if alike := least == most:  # as in any built network, whose neighbouring towers share a wall
+            b, w = b.take(np.flatnonzero(np.append(True, b[1:] != b[:-1])[: len(b)])), w[:1]
+        position = turns[:, None] - b
+        position /= w
+        width = spec.width / np.abs(w)
+        positions.append(position.ravel())
+        widths.append(np.broadcast_to(width, position.size) if alike else np.tile(width, len(turns)))
+    if len(positions) == 1:
+        return _distinct(positions[0], widths[0]), flat
+    return _distinct(np.concatenate([[], *positions]), np.concatenate([[], *widths])), flat
 
 
 def _distinct(position: Floats, width: Floats) -> Walls:
@@ -144,11 +154,22 @@ def _distinct(position: Floats, width: Floats) -> Walls:
     if (position[1:] < position[:-1]).any():
         order = np.argsort(position)
         position, width = position[order], width[order]
-    rounding = _ROUNDING * (np.abs(position) + 1e-30)
-    first = np.flatnonzero(np.diff(position, prepend=-np.inf) > 100 * rounding + 1e-6 * width)
-    alike = (width[1:] == width[:-1]).all()  # as in any built network, which spares a slow pass
-    sharpest = width[first] if alike else np.minimum.reduceat(width, first)
-    position, width = position[first], np.maximum(sharpest, rounding[first])
-    spaces = np.diff(position, prepend=-np.inf, append=np.inf)
+    spaces = _spaces(position)
+    # Most often no two walls are close and none is sharp, which their extremes tell without a slow pass.
+    coarsest = _ROUNDING * (np.abs(position[[0, -1]]).max() + 1e-30) if len(position) else 0
+    if width.min(initial=np.inf) < coarsest or spaces.min() <= 100 * coarsest + 1e-6 * width.max(initial=0):
+        rounding = _ROUNDING * (np.abs(position) + 1e-30)
+        if len(first := np.flatnonzero(spaces[:-1] > 100 * rounding + 1e-6 * width)) < len(position):
+            position, width, rounding = position[first], np.minimum.reduceat(width, first), rounding[first]
+            spaces = _spaces(position)
+        width = np.maximum(width, rounding)
     gap = np.minimum(spaces[:-1], spaces[1:])
-    return Walls(position, width, np.where(np.isfinite(gap), gap, 100 * width))
+    return Walls(position, width, gap if np.isfinite(gap).all() else np.where(gap < np.inf, gap, 100 * width))
+
+
+def _spaces(position: Floats) -> Floats:
+    """Before, between and after the walls."""
+    spaces = np.empty(len(position) + 1)
+    spaces[[0, -1]] = np.inf
+    np.subtract(position[1:], position[:-1], out=spaces[1:-1])
+    return spaces

@@ -14,12 +14,14 @@ import numpy as np
 
 from explorer.arrays import Bools, Domain, Floats, Ints, distinct_columns
 from explorer.constructions.partition_ranges import stays_within
-from explorer.constructions.towers import MOST_TOWERS, SEALED_GAIN, SealedCorner, fed_by
+from explorer.constructions.towers import SEALED_GAIN, SealedCorner, fed_by
 from explorer.errors import InputError
 from explorer.network.edits import MOST_LINKS, MOST_NEURONS
 from explorer.network.network import Network
 from explorer.targets.target import Continuum
 
+MOST_TOWERS = 100_000
+"""That are fitted to an error. It is less than for equal ones, since each is searched for and proven."""
 SPARE = 0.01
 """The part of ε that is left for the steps' tails, for rounding, and for a proof to end."""
 MARGIN = 1e-8

@@ -10,32 +10,40 @@ from itertools import product
 from math import isqrt, log
 from numbers import Integral
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
+from weakref import WeakValueDictionary
 
 import numpy as np
 from msgspec import structs
 from scipy import sparse
 
-from explorer.arrays import Domain, Floats, Function, Ints
+from explorer.arrays import Domain, Floats, Function, Ints, counting
 from explorer.constructions.cells import cell_means
 from explorer.constructions.parameters import SEVERAL_INPUTS, Parameter, check_declared
 from explorer.constructions.recipe import Construction
 from explorer.errors import InputError
-from explorer.network.edits import MOST_LINKS, MOST_NEURONS
+from explorer.network.activations import Activation
+from explorer.network.groups import Group, Link, Matrix, with_values
 from explorer.network.network import Network
 from explorer.targets.data import Data
 from explorer.targets.target import Continuum, Target
 from explorer.words import SUPERSCRIPTS
 
-MOST_TOWERS = 100_000
+MOST_TOWERS = 1_000_000
+MOST_NEURONS, MOST_LINKS = 7_500_000, 13_000_000
+"""Enough for a million textbook towers of three inputs."""
 MOST_INPUTS = 16
-"""With more, even two towers per axis are too many."""
+"""With more, even two towers per axis take too many links."""
 SEALED_GAIN = 20
 TEXTBOOK_GAIN = 50
 PROBABILITY_CLIP = 1e-6
 """How close a sigmoid output is asked to come to 0 or 1, whose logits are infinite."""
 
 TowerForm = Literal["sealed", "textbook"]
-LayerTuple = tuple[Any, Floats, str]
+Layer = tuple[Matrix, float]
+"""The weights into a hidden layer, and the bias that all its units have."""
+
+_built: WeakValueDictionary[object, Network] = WeakValueDictionary()
+"""The latest towers of each kind, for as long as they are in use."""
 
 
 class SealedCorner(NamedTuple):
@@ -141,16 +149,16 @@ class Towers(Construction, frozen=True, tag="towers"):
         if target is None:
             raise InputError("Towers need a target. Type a formula.")
         self.check(len(domain))
-        heights = self.heights(target, domain)
-        self.check(len(domain), heights.shape[-1])
-        if len(domain) == 1:
-            hidden, weights = self._pairs_of_steps(domain, heights)
-        elif self.form == "sealed":
-            hidden, weights = self._sealed(domain, heights)
-        else:
-            hidden, weights = self._textbook(domain, heights)
-        output = (weights, np.zeros(weights.shape[1]), "sigmoid" if self.sigmoid_output else "identity")
-        return Network.from_layers([*hidden, output])
+        # Steepness changes the steps alone, so all else is shared with a network that differs only in that.
+        # A Python function is never taken to be the same twice.
+        same = target if isinstance(target, Continuum | Data) else object()
+        key = structs.replace(self, steepness=1), same, tuple(map(tuple, domain))
+        before = _built.get(key)
+        inputs, steps, *later = before.groups if before else self._groups(target, domain)
+        w, biases = self._steps(domain)
+        link = Link(inputs.id, with_values(steps.links[0].weights, w))
+        network = _built[key] = Network([inputs, replace(steps, bias=biases, links=(link,)), *later])
+        return network
 
     def heights(self, target: Function | Data, domain: Domain) -> Floats:
         """f at each cell's centre (for data, the mean in it), or its logit: shape (count, …, outputs)."""
@@ -194,46 +202,64 @@ class Towers(Construction, frozen=True, tag="towers"):
         corners = np.ravel_multi_index(tuple(np.transpose(list(product(*sides)))), (walls,) * n)
         return steps + [n + n * walls + int(corner) for corner in corners]
 
-    def _pairs_of_steps(self, domain: Domain, heights: Floats) -> tuple[list[LayerTuple], Floats]:
+    def _groups(self, target: Function | Data, domain: Domain) -> list[Group]:
+        """The whole network, but for the weights and the biases of the steps, which are left at zero."""
+        n, heights = len(domain), self.heights(target, domain)
+        self.check(n, heights.shape[-1])
+        form = self._pairs_of_steps if n == 1 else self._sealed if self.form == "sealed" else self._textbook
+        hidden, weights = form(heights)
+        output = Activation("sigmoid" if self.sigmoid_output else "identity")
+        ids = counting(self.size(n, heights.shape[-1])[1])
+        groups, first = [Group(0, ids[:n], np.zeros(n), role="input")], n
+        for k, (feed, bias) in enumerate([*hidden, (weights, 0)]):
+            size, last = feed.shape[1], k == len(hidden)
+            unit, link = output if last else Activation("step" if self.hard else "sigmoid"), Link(k, feed)
+            own, biases = ids[first : first + size], np.full(size, bias, float) if bias else np.zeros(size)
+            groups.append(Group(k + 1, own, biases, unit, (link,), "output" if last else "hidden"))
+            first += size
+        return groups
+
+    def _pairs_of_steps(self, heights: Floats) -> tuple[list[Layer], Floats]:
         """Tower k is h·(step at its left wall − step at its right wall)."""
-        w, biases = self._walls(*domain[0])
-        steps = (np.full((1, 2 * self.count), w), np.repeat(biases, 2)[1:-1], self._unit)
-        return [steps], np.stack([heights, -heights], axis=1).reshape(2 * self.count, -1)
+        steps = np.zeros((1, 2 * self.count))
+        return [(steps, 0)], np.stack([heights, -heights], axis=1).reshape(2 * self.count, -1)
 
-    def _textbook(self, domain: Domain, heights: Floats) -> tuple[list[LayerTuple], Floats]:
+    def _textbook(self, heights: Floats) -> tuple[list[Layer], Floats]:
         """n crossed ridges of two steps have levels 0, h, …, nh. A threshold at (n − ½)h keeps the top."""
-        h, n = TEXTBOOK_GAIN, len(domain)
+        h, n = float(TEXTBOOK_GAIN), heights.ndim - 1
         total = self.count**n
-        w, walls = zip(*(self._walls(*interval) for interval in domain), strict=True)
-        cell = np.indices(heights.shape[:-1]).reshape(n, total)
-        axes = np.tile(np.repeat(np.arange(n), 2), total)
-        biases = np.stack([b[k + side] for b, k in zip(walls, cell, strict=True) for side in (0, 1)], axis=1)
-        steps = fed_by(axes[:, None], np.take(w, axes), n)
-        ridges = fed_by(np.arange(len(axes)).reshape(total, -1), np.tile([h, -h], n * total), len(axes))
-        hidden = [(steps, biases.ravel(), self._unit), (ridges, np.full(total, (0.5 - n) * h), self._unit)]
-        return hidden, heights.reshape(total, -1)
+        axes = np.tile(np.arange(n, dtype=np.int32).repeat(2), total)
+        own_steps = np.arange(len(axes), dtype=np.int32).reshape(total, -1)
+        steps = fed_by(axes[:, None], np.zeros(len(axes)), n)
+        ridges = fed_by(own_steps, np.tile([h, -h], n * total), len(axes))
+        return [(steps, 0), (ridges, (0.5 - n) * h)], heights.reshape(total, -1).copy()
 
-    def _sealed(self, domain: Domain, heights: Floats) -> tuple[list[LayerTuple], Floats]:
+    def _sealed(self, heights: Floats) -> tuple[list[Layer], Floats]:
         """A corner Q(a) is 1 where every xᵢ > aᵢ, and a tower is its 2ⁿ corners with alternating signs.
 
         With two inputs that is Q(a₀, b₀) − Q(a₁, b₀) − Q(a₀, b₁) + Q(a₁, b₁). Neighbours share their
         corners, so the towers sum to one.
         """
-        n, walls = len(domain), self.count + 1
+        n, walls = heights.ndim - 1, self.count + 1
         corner, total = SealedCorner.of(n, self.hard), walls**n
-        w, biases = zip(*(self._walls(*interval) for interval in domain), strict=True)
-        steps = fed_by(np.repeat(np.arange(n), walls)[:, None], np.repeat(w, walls), n)
-        own_steps = np.indices((walls,) * n, np.int32).reshape(n, -1).T + walls * np.arange(n, dtype=np.int32)
+        steps = fed_by(np.repeat(np.arange(n), walls)[:, None], np.zeros(n * walls), n)
+        own_steps = _every_choice([np.arange(walls, dtype=np.int32)[:, None] + k * walls for k in range(n)])
         corners = fed_by(own_steps, np.full(n * total, float(SEALED_GAIN)), n * walls)
-        hidden = [
-            (steps, np.concatenate(biases) + corner.shift, self._unit),
-            (corners, np.full(total, corner.bias, float), self._unit),
-        ]
         # A corner's weight gathers the signed heights of all the towers that share it.
         differences = np.pad(heights, [(1, 1)] * n + [(0, 0)])
         for axis in range(n):
             differences = np.diff(differences, axis=axis)
-        return hidden, corner.top * differences.reshape(total, -1)
+        return [(steps, 0), (corners, corner.bias)], corner.top * differences.reshape(total, -1)
+
+    def _steps(self, domain: Domain) -> tuple[Floats, Floats]:
+        """Each step's weight and bias. Sealed towers share their steps, and any other has two per axis."""
+        n = len(domain)
+        w, biases = zip(*(self._walls(*interval) for interval in domain), strict=True)
+        if n > 1 and self.form == "sealed":
+            return np.repeat(w, self.count + 1), np.concatenate(biases) + SealedCorner.of(n, self.hard).shift
+        pairs = [np.stack([b[:-1], b[1:]], axis=1) for b in biases]
+        weights = np.full(2 * self.count, w[0]) if n == 1 else np.tile(np.repeat(w, 2), self.count**n)
+        return weights, _every_choice(pairs).ravel()
 
     def _walls(self, low: float, high: float) -> tuple[float, Floats]:
         """The weight w, and the bias −w·s of a step at each of the count + 1 walls along an axis."""
@@ -243,19 +269,15 @@ class Towers(Construction, frozen=True, tag="towers"):
         # The outer walls stand well outside, or the ends of the domain would get half their height.
         reach = width if self.hard else max(width, 30 / w)
         walls[[0, -1]] += -reach, reach
-        return w, -w * walls
-
-    @property
-    def _unit(self) -> str:
-        return "step" if self.hard else "sigmoid"
+        walls *= -w
+        return w, walls
 
     def check(self, inputs: int, outputs: int = 1) -> None:
         """Raises InputError for a parameter out of its range, or for a network past the limits."""
         if inputs > MOST_INPUTS:
-            needed = _large(2**inputs)
             raise InputError(
-                f"With {inputs:,} inputs, even two per axis would take {needed} towers, and the limit is "
-                f"{MOST_TOWERS:,}. Use fewer inputs, or train a dense network."
+                f"With {inputs:,} inputs, even two per axis would take {_large(2**inputs)} towers. Towers "
+                f"are built for up to {MOST_INPUTS} inputs. Use fewer, or train a dense network."
             )
         whole = isinstance(self.count, Integral) and self.count >= 1
         if whole and not self._excess(inputs, outputs):
@@ -280,6 +302,18 @@ class Towers(Construction, frozen=True, tag="towers"):
 def _large(number: int) -> str:
     """A number that may be too large for a float."""
     return f"{number:,}" if number < 10**15 else f"{Decimal(number):.1e}".replace("+", "")
+
+
+def _every_choice(tables: list[Any]) -> Any:
+    """A row for each way to choose a row from every table, side by side. The last varies fastest."""
+    *others, rows = tables
+    for table in reversed(others):
+        slab = np.hstack([np.zeros((len(rows), table.shape[1]), table.dtype), rows])
+        rows = np.tile(slab, (len(table), 1, 1))
+        for k, column in enumerate(table.T):
+            rows[..., k] = column[:, None]
+        rows = rows.reshape(-1, slab.shape[1])
+    return rows
 
 
 def fed_by(sources: Ints, weights: Floats | Ints, inputs: int) -> Any:

@@ -10,11 +10,10 @@ from msgspec.structs import replace
 
 from explorer.arrays import Domain, Floats, Function, Interval
 from explorer.constructions.parameters import Parameter
-from explorer.constructions.partition import CUTTING, towers_within
+from explorer.constructions.partition import CUTTING, MOST_TOWERS, towers_within
 from explorer.constructions.placement import Placement, fewest_pieces, fewest_towers
 from explorer.constructions.recipe import Construction
 from explorer.constructions.relu import polyline
-from explorer.constructions.towers import MOST_TOWERS
 from explorer.constructions.tube import Tube, tube
 from explorer.errors import InputError
 from explorer.network.network import Network

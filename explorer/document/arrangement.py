@@ -1,20 +1,20 @@
 """Places the parts of a network on the canvas. Nothing here changes a weight or the recipe."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import pairwise
 from typing import TypeAlias
 
 import numpy as np
 from msgspec.structs import replace
 
-from explorer.arrays import Domain, Ints
+from explorer.arrays import Domain, Ints, find
 from explorer.constructions.recipe import Subcircuit
-from explorer.document.id_runs import among, runs
+from explorer.document.id_runs import among, ascending_runs, runs
 from explorer.document.model import Part, Recipe
 from explorer.document.scene import Scene
 from explorer.document.subcircuits import block_parts
 from explorer.errors import InputError
+from explorer.network.caching import cached_by_network
 from explorer.network.graph import key
 from explorer.network.network import Network
 from explorer.targets.target import Target
@@ -128,7 +128,7 @@ def tidy_parts(scene: Scene) -> Scene:
 def layer_sizes(network: Network) -> list[int]:
     """How many neurons stand at each depth, from the inputs to the outputs. Lifts are not counted."""
     lifts = network.with_role("lift")
-    return [size for ids in columns_of(network) if (size := len(ids) - int(np.isin(lifts, ids).sum()))]
+    return [size for ids in columns_of(network) if (size := len(ids) - len(find(ids, lifts)[1]))]
 
 
 def free_place(parts: Sequence[Part], new: Part) -> Part:
@@ -196,7 +196,7 @@ def group_into_layer(scene: Scene, ids: Ints) -> Scene:
     return with_parts(scene, [*others, free_place(others, Part(runs(own), (x, y)))])
 
 
-@lru_cache(maxsize=2)
+@cached_by_network(2)
 def _recipe_parts(
     network: Network, recipe: Recipe, target: Target | None, domain: Domain
 ) -> tuple[Part, ...]:
@@ -204,24 +204,32 @@ def _recipe_parts(
     return block_parts(network, subcircuits) if subcircuits else ()
 
 
-@lru_cache(maxsize=2)
+@cached_by_network(2)
 def _complete_parts(network: Network, given: tuple[Part, ...]) -> tuple[Part, ...]:
     ids, parts = network.neurons, []
     loose = np.ones(len(ids), bool)
+
+    def places(own: Ints) -> Ints | slice:
+        first, last = ids.searchsorted(own[[0, -1]])
+        unbroken = last - first == len(own) - 1 and (own[1:] > own[:-1]).all()
+        return slice(first, last + 1) if unbroken else ids.searchsorted(own)
+
     for part in given:
-        own = np.searchsorted(ids, among(part.neurons, ids))
+        own = among(part.neurons, ids)
         whole = not part.block or part.size == len(part.block.wiring.biases)
         if part.subcircuit and not np.isin(part.subcircuit.exits, ids).all():
             part = Part(part.neurons, part.at)  # The file is damaged.
         # A file's parts may overlap, or name neurons that do not exist.
-        if whole and 0 < part.size == len(own) and loose[own].all():
-            loose[own] = False
+        if whole and 0 < part.size == len(own) and loose[taken := places(own)].all():
+            loose[taken] = False
             parts.append(part)
     if loose.any():
         columns = columns_of(network)
         for column, at in zip(columns, _centres(network, columns), strict=True):
-            if len(left := column[loose[np.searchsorted(ids, column)]]):
-                parts.append(free_place(parts, Part(runs(left), at)))
+            if len(column) and (left := loose[places(column)]).any():
+                parts.append(
+                    free_place(parts, Part(ascending_runs(column if left.all() else column[left]), at))
+                )
     return tuple(parts)
 
 
@@ -251,4 +259,5 @@ def columns_of(network: Network) -> list[Ints]:
         depth = max((depths[link.source] + 1 for link in group.links), default=int(group.role != "input"))
         depths[group.id] = depth
         columns.setdefault(np.inf if group.role == "output" else depth, []).append(group.neurons)
-    return [np.sort(np.concatenate(columns[depth]), kind="stable") for depth in sorted(columns)]
+    ordered = (columns[depth] for depth in sorted(columns))
+    return [own[0] if len(own) == 1 else np.sort(np.concatenate(own), kind="stable") for own in ordered]

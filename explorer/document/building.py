@@ -189,7 +189,7 @@ def grow_layer(scene: Scene, part: Part) -> Scene:
     if part.is_block:
         raise InputError("A block has a fixed number of neurons. Open it first.")
     flat, last = graph(scene.network), int(members(scene, part)[-1])
-    role = ROLES[flat.neurons["role"][flat.places(last)]]
+    role = ROLES[flat.rows(last)["role"]]
     if role == "lift":
         raise InputError("Choose another product from Edit ▸ Add ▸ Lift.")
     check_inputs(scene.network.inputs + (role == "input"))

@@ -78,16 +78,18 @@ class _Clip(Struct):
 
 def copy_neurons(scene: Scene, ids: Ints) -> str:
     """The clipboard's JSON for these neurons and the links among them."""
-    flat, order = graph(scene.network), _ids_by_part(scene, ids)
-    links = _renumber_links(flat.between(ids, ids), order, np.arange(len(order)))
+    flat = graph(scene.network)
+    links = flat.between(ids[:MOST_ROWS], ids[:MOST_ROWS])
     if len(ids) + len(links) > MOST_ROWS or len(parts_holding(scene, ids)) > MOST_PARTS:
         raise InputError(f"A copy holds up to {MOST_ROWS:,} neurons and links, in {MOST_PARTS} parts.")
-    parts, used = [], np.setdiff1d(flat.neurons["curve"][flat.places(ids)], [0]).tolist()
+    order = _ids_by_part(scene, ids)
+    links = _renumber_links(links, order, np.arange(len(order)))
+    parts, used = [], np.setdiff1d(flat.rows(ids)["curve"], [0]).tolist()
     if sum(len(flat.curves[key].knots) for key in used) > MOST_KNOTS:
         raise InputError(f"A copy holds curves of up to {MOST_KNOTS:,} knots in all. Select fewer neurons.")
     numbers = {key: number for number, key in enumerate(used)}
     for part in parts_holding(scene, ids):
-        rows = flat.neurons[flat.places(among(part.neurons, ids))].tolist()
+        rows = flat.rows(among(part.neurons, ids)).tolist()
         neurons = [
             (ROLES[role], _ClipActivation(KINDS[kind], slope, numbers.get(curve)), bias)
             for _, role, kind, slope, curve, bias in rows

@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache, reduce
+from functools import reduce
 from math import prod
 from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
 
-from explorer.arrays import Floats, Ints
+from explorer.arrays import Floats, Ints, counting
 from explorer.constructions.towers import SealedCorner
 from explorer.network.activations import Activation
+from explorer.network.caching import cached_by_network
 from explorer.network.groups import Group, Matrix, dense
 from explorer.network.network import Network
 from explorer.network.steps import read_steps
@@ -61,7 +62,7 @@ def output_of(network: Network, index: int) -> tuple[Group, int]:
     return group, int(np.searchsorted(group.neurons, neuron))
 
 
-@lru_cache(maxsize=4)
+@cached_by_network(4)
 def detect_towers(network: Network, output: int, held: Held = ()) -> tuple[DetectedTowers, ...]:
     """The towers with walls across every input that a slice goes through."""
     (last, place), by_id = output_of(network, output), {group.id: group for group in network.groups}
@@ -88,7 +89,7 @@ def _is_steplike(group: Group) -> bool:
 def _column(weights: Matrix, place: int) -> tuple[Ints, Floats]:
     """The units that are linked to one unit, and the weights."""
     if isinstance(weights, np.ndarray):
-        return np.arange(len(weights)), weights[:, place]
+        return counting(len(weights)), weights[:, place]
     span = slice(*weights.indptr[place : place + 2])
     return weights.indices[span], weights.data[span]
 
@@ -99,6 +100,14 @@ def _pairs(group: Group, units: Ints, h: Floats, output: int) -> DetectedTowers:
     w, walls = read.w, read.walls
     if len(units) < group.size:
         w, walls = w[units], walls[units]
+
+    if not len(h) % 2 and len(units) == group.size and w.min(initial=1) > 0:
+        # As they are built, each tower's steps are side by side and in order, and nothing need be copied.
+        steepness, sides, both = (own.reshape(-1, 2) for own in (w, walls, h))
+        if (sides[:, 0] < sides[:, 1]).all() and (both[:, 0] == -both[:, 1]).all():
+            ids, signs = group.neurons.reshape(-1, 2), np.broadcast_to([1.0, -1.0], both.shape)
+            arrays = ids[:, None], steepness[:, None], sides[:, None]
+            return DetectedTowers(group.activation, *arrays, both[:, 0], output, ids, both, signs)
 
     def matched(w: Floats, walls: Floats, h: Floats) -> Ints:
         fit = (h[:-1] == -h[1:]) & ((w[:-1] > 0) == (w[1:] > 0)) & (abs(walls[:-1] - walls[1:]) > 0)

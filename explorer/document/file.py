@@ -34,7 +34,7 @@ from explorer.targets.data import Data
 VERSION = 3
 """Format 3 adds assignments and points, which a reader of format 2 would drop without a word."""
 MOST_BYTES = 2**30
-"""The limit on a file's unpacked size. 100,000 textbook towers take 25 MB."""
+"""The limit on a file's unpacked size. A million textbook towers take up to 290 MB."""
 _INDEX = "document.json"
 Owner = TypeVar("Owner", Scene, Exercise)
 

@@ -7,13 +7,19 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
+from explorer.arrays import find
 from explorer.document.document import Document
 from explorer.network.curves import ActivationCurve
+from explorer.network.edits import can_reshape
 from explorer.network.graph import Graph, RecordArray, graph, grouped, keys
 from explorer.network.network import Network
+from explorer.threads import slices
 
+CHUNK = 1 << 16
 UNPACKED_STEPS = 3
 """This many undo and redo steps, those nearest to the present, are never packed."""
+MOST_HUGE_STEPS = 3
+"""Of undo, in a network whose shape cannot be edited."""
 MIN_PACKED_PARAMETERS = 200
 """A network is packed only if it has more parameters than this."""
 
@@ -42,7 +48,10 @@ class History:
 
     def push(self, document: Document, jump: object = None) -> None:
         """Starts a new step. To go on with the current one, set `present`."""
-        self._past, self._future = [*self._past, _HistoryEntry(self.present, jump)], []
+        past, network = self._past, self.present.scene.model.network
+        if network and not can_reshape(network):  # It is too large to pack.
+            past = past[-MOST_HUGE_STEPS + 1 :]
+        self._past, self._future = [*past, _HistoryEntry(self.present, jump)], []
         self.present = document
 
     def undo(self) -> None:
@@ -56,8 +65,14 @@ class History:
         self.present = step.document(self.present)
 
     def pack(self) -> Iterator[None]:
-        """Packs the distant steps, and yields after each. It may run on another thread during edits."""
+        """Packs the distant steps and unpacks the near ones, so that undo is quick. It yields after each.
+
+        It may run on another thread during edits.
+        """
         for steps in (self._past, self._future):
+            for nearer, step in pairwise(steps[: -UNPACKED_STEPS - 1 : -1]):
+                if step.unpack(nearer):
+                    yield None
             for step, nearer in pairwise(steps[: 1 - UNPACKED_STEPS]):
                 if step.pack(nearer):
                     yield None
@@ -81,10 +96,19 @@ class _HistoryEntry:
         flat = Graph.of(neurons.restore(base.neurons), links.restore(base.links), self._frozen, curves)
         return _with_network(document, grouped(flat))
 
+    def unpack(self, nearer: "_HistoryEntry") -> bool:
+        document, differences = nearer._state
+        if differences or not self._state[1]:
+            return False
+        self._state = self.document(document), None
+        return True
+
     def pack(self, nearer: "_HistoryEntry") -> bool:
         document = self._state[0]
         network, base = document.scene.model.network, nearer._state[0].scene.model.network
         if not (network and base) or network.parameter_count <= MIN_PACKED_PARAMETERS:
+            return False
+        if not (can_reshape(network) and can_reshape(base)):
             return False
         own, other = graph(network), graph(base)
         differences = _Difference(own.neurons, other.neurons), _Difference(own.links, other.links)
@@ -98,16 +122,20 @@ class _Difference:
     """How one table differs from another: the rows that are new or changed, and the keys that are gone."""
 
     def __init__(self, rows: RecordArray, other: RecordArray) -> None:
-        _, mine, theirs = np.intersect1d(_keys(rows), _keys(other), assume_unique=True, return_indices=True)
-        self._rows = np.delete(rows, mine[rows[mine] == other[theirs]])
-        self._absent = np.delete(_keys(other), theirs)
+        known, kept, changed = _keys(other), np.zeros(len(other), bool), [rows[:0]]
+        for part in (rows[piece] for piece in slices(len(rows), CHUNK)):
+            same, theirs = find(known, _keys(part))
+            kept[theirs] = True
+            same[same] = part[same] == other[theirs]
+            changed.append(part[~same])
+        self._rows, self._absent = np.concatenate(changed), known[~kept]
 
     def restore(self, other: RecordArray) -> RecordArray:
         return np.concatenate([other[~np.isin(_keys(other), self._absent)], self._rows])
 
 
 def _keys(rows: RecordArray) -> RecordArray:
-    return rows["id"] if "id" in (rows.dtype.names or ()) else keys(rows)
+    return rows["id"].astype(int) if "id" in (rows.dtype.names or ()) else keys(rows)
 
 
 def _with_network(document: Document, network: Network | None) -> Document:

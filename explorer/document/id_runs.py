@@ -15,15 +15,22 @@ IdRuns: TypeAlias = tuple[tuple[RunNumber, RunNumber], ...]
 
 
 def runs(ids: ArrayLike) -> IdRuns:
-    ordered = distinct(np.asarray(ids, int))
-    if not len(ordered):
+    return ascending_runs(distinct(np.asarray(ids, int)))
+
+
+def ascending_runs(ids: Ints) -> IdRuns:
+    """Of ids that ascend, with none twice."""
+    if not len(ids):
         return ()
-    breaks = np.diff(ordered) > 1
-    starts, lasts = ordered[np.append(True, breaks)], ordered[np.append(breaks, True)]
+    if ids[-1] - ids[0] < len(ids):
+        return ((int(ids[0]), int(ids[-1]) + 1),)
+    breaks = np.diff(ids) > 1
+    starts, lasts = ids[np.append(True, breaks)], ids[np.append(breaks, True)]
     return tuple(zip(starts.tolist(), (lasts + 1).tolist(), strict=True))
 
 
 def among(chosen: IdRuns, ids: Ints) -> Ints:
-    """Those of the ascending `ids` that are in the runs."""
+    """Those of the ascending `ids` that are in the runs. It may be a view of them."""
     spans = np.searchsorted(ids, np.array(chosen, int).reshape(-1, 2))
-    return np.concatenate([np.empty(0, int), *(ids[start:stop] for start, stop in spans.tolist())])
+    pieces = [ids[start:stop] for start, stop in spans.tolist()]
+    return pieces[0] if len(pieces) == 1 else np.concatenate([np.empty(0, int), *pieces])

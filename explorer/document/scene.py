@@ -1,10 +1,12 @@
 """A scene: a target, a network or its recipe, and how they are looked at."""
 
 import dataclasses
+from collections import deque
 from collections.abc import Sequence
 from functools import lru_cache
 from math import inf
 from typing import Annotated, Any, cast
+from weakref import WeakValueDictionary, ref
 
 import numpy as np
 from msgspec import Meta, Struct
@@ -19,13 +21,14 @@ from explorer.constructions.ridges import Ridges
 from explorer.constructions.towers import Towers
 from explorer.constructions.within import Within
 from explorer.document.annotations import MOST_ANNOTATIONS, Annotation
-from explorer.document.id_runs import among, runs
+from explorer.document.id_runs import among, ascending_runs
 from explorer.document.model import Model, Part, Recipe
 from explorer.document.question import Question
 from explorer.document.training import GrowthState, Losses, Training
 from explorer.document.view import ObliquePlane, View
 from explorer.errors import InputError
 from explorer.network import edits
+from explorer.network.caching import cached_by_network
 from explorer.network.network import Network
 from explorer.targets.data import Data
 from explorer.targets.domain import as_domain, check_inputs
@@ -36,6 +39,8 @@ from explorer.targets.target import Continuum, Samples, Target
 from explorer.targets.truth import TruthTable
 from explorer.words import counted
 
+MOST_KEPT = 2_000_000
+"""Parameters. The networks that were built before a larger one are not kept beside it."""
 FEW_TOWERS = 8
 """Per axis, of the equal towers that stand in until a question has its answer."""
 
@@ -336,15 +341,17 @@ class Scene(Struct, frozen=True):
         annotations = self.annotations
         view, model = self.view, Model(None, network, middle=self.model.middle)
         training = self.training if network is before else self.with_model(model).training
-        if not np.array_equal(before.neurons, network.neurons):
-            kept = ((part, runs(among(part.neurons, network.neurons))) for part in parts)
+        if before.neurons is not network.neurons and not np.array_equal(before.neurons, network.neurons):
+            kept = ((part, ascending_runs(among(part.neurons, network.neurons))) for part in parts)
             parts = tuple(
                 Part(own, part.at, part.block if own == part.neurons else None) for part, own in kept if own
             )
-            view = replace(view, selected=runs(among(view.selected, network.neurons)), selected_links=())
-            deleted = np.setdiff1d(before.neurons, network.neurons)
+            view = replace(
+                view, selected=ascending_runs(among(view.selected, network.neurons)), selected_links=()
+            )
+            deleted = np.setdiff1d(before.neurons, network.neurons, assume_unique=True)
             annotations = tuple(a for a in annotations if not np.isin(a.neurons, deleted).any())
-            model = replace(model, middle=runs(among(model.middle, network.with_role("hidden"))))
+            model = replace(model, middle=ascending_runs(among(model.middle, network.with_role("hidden"))))
         elif self.training.growth and not training.growth:
             # It is still a cascade, with the views of one, but no longer a moment of that run.
             training = replace(training, growth=GrowthState(self.training.growth.options, network))
@@ -361,10 +368,25 @@ class Scene(Struct, frozen=True):
         return scene if domain == self.domain else scene.with_target(self.target, domain)
 
 
-@lru_cache(maxsize=3)
+_networks: WeakValueDictionary[object, Network] = WeakValueDictionary()
+"""Those that are still in use, by what they were built from."""
+_latest: deque[Network] = deque(maxlen=3)
+"""Keeps the last few in use."""
+
+
 def _network(
     target: Target | None, domain: Domain, recipe: Recipe | None, network: Network | None
 ) -> Network:
+    key = target, domain, recipe, network and ref(network)
+    if not (built := _networks.get(key)):
+        built = _networks[key] = _build(target, domain, recipe, network)
+        if built.parameter_count > MOST_KEPT:
+            _latest.clear()
+        _latest.append(built)
+    return built
+
+
+def _build(target: Target | None, domain: Domain, recipe: Recipe | None, network: Network | None) -> Network:
     as_domain(domain)
     if target:
         target.check(domain)
@@ -382,7 +404,7 @@ def _names(target: Target | None, inputs: int) -> tuple[str, ...]:
     return (target or Formula("0")).names(inputs)
 
 
-@lru_cache(maxsize=2)
+@cached_by_network(2)
 def _pad_inputs(network: Network, inputs: int) -> Network:
     missing = inputs - network.inputs
     return edits.add_neurons(network, missing, "input")[0] if missing > 0 else network

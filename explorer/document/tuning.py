@@ -6,7 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
-from explorer.arrays import Ints, distinct
+from explorer.arrays import Ints, distinct, find
 from explorer.constructions.blocks import Block
 from explorer.document import arrangement
 from explorer.document.id_runs import among
@@ -54,8 +54,8 @@ def with_activation(scene: Scene, ids: ArrayLike, activation: Activation) -> Sce
 
 def hidden_neurons(scene: Scene) -> Ints:
     """The hidden neurons, without those that join the two halves of a composed network."""
-    hidden = scene.network.with_role("hidden")
-    return np.setdiff1d(hidden, among(scene.model.middle, hidden), assume_unique=True)
+    hidden, middle = scene.network.with_role("hidden"), scene.model.middle
+    return np.setdiff1d(hidden, among(middle, hidden), assume_unique=True) if middle else hidden
 
 
 def hidden_activations(scene: Scene) -> list[Activation]:
@@ -72,7 +72,7 @@ def with_hidden_activation(scene: Scene, activation: Activation) -> Scene:
 
 def activation_targets(scene: Scene, ids: Ints) -> Ints:
     """Those of the selected neurons that a choice of activation is for: outputs only if none is hidden."""
-    hidden = np.intersect1d(ids, hidden_neurons(scene), assume_unique=True)
+    hidden = ids[find(hidden_neurons(scene), ids)[0]]
     return hidden if len(hidden) else ids
 
 
@@ -118,7 +118,7 @@ def with_step(
         raise InputError("The steepness must be above zero.")
     source, _, weight = links[0].tolist()
     if position is None:
-        position = -float(flat.neurons["bias"][flat.places(neuron)]) / weight
+        position = -float(flat.rows(neuron)["bias"]) / weight
     if steepness is not None:
         weight = copysign(steepness, weight)
     bias = 0.0 - weight * position

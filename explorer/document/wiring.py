@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 from msgspec.structs import replace
 
-from explorer.arrays import Floats, Ints
+from explorer.arrays import Floats, Ints, distinct
 from explorer.constructions.blocks import Block
 from explorer.constructions.dense import HIDDEN_SPREAD, OUTPUT_SPREAD, scattered, seeded
 from explorer.document import tuning
@@ -40,7 +40,7 @@ def add_links(scene: Scene, sources: Ints, targets: Ints, port: int | None = Non
     if weights.size > 1:
         weights, biases = weights_into(scene, sources, targets)
         # Only a neuron that is fed for the first time, and has no bias yet, gets one.
-        fresh = ~np.isin(targets, flat.links["target"]) & (flat.neurons["bias"][flat.places(targets)] == 0)
+        fresh = ~np.isin(targets, flat.between(None, targets)["target"]) & (flat.rows(targets)["bias"] == 0)
         network = edits.set_biases(network, targets[fresh], biases[fresh])
     links = np.concatenate([links, table(LINK, sources[:, None], targets, weights)])
     network = edits.connect(network, links["source"], links["target"], links["weight"])
@@ -71,7 +71,7 @@ def weights_into(scene: Scene, sources: Ints, targets: Ints) -> tuple[Floats, Fl
     samples = network.units_at(sources, points)
     # A source that hardly varies, as an unwired one, would otherwise get a huge weight.
     samples += random.normal(0, 0.1, samples.shape) * ~np.isin(sources, flat.with_role("input"))
-    last = (flat.neurons["role"][flat.places(targets)] == OUTPUT).all()
+    last = (flat.rows(targets)["role"] == OUTPUT).all()
     return seeded(samples, len(targets), OUTPUT_SPREAD if last else HIDDEN_SPREAD, random)
 
 
@@ -82,7 +82,7 @@ def _check_links(
     flat = graph(scene.network)
     if reason := edits.refusal(scene.network, sources, targets):
         raise InputError(reason)
-    edits.check_size(0, len(flat.links) + len(sources) * len(targets))
+    edits.check_size(0, scene.network.link_count + len(sources) * len(targets))
     (senders, sources), (receivers, targets) = _split_blocks(scene, sources), _split_blocks(scene, targets)
     if senders and receivers:
         raise InputError("A block cannot feed a block. Open one of them first.")
@@ -105,4 +105,5 @@ def _check_links(
 def _split_blocks(scene: Scene, ids: Ints) -> tuple[list[tuple[Block, Ints]], Ints]:
     """The blocks among these neurons, and the neurons that are in none."""
     blocks = [(part.block, members(scene, part)) for part in parts_holding(scene, ids) if part.block]
-    return blocks, np.setdiff1d(ids, [neuron for _, own in blocks for neuron in own])
+    inside = [neuron for _, own in blocks for neuron in own]
+    return blocks, np.setdiff1d(distinct(ids), inside, assume_unique=True)

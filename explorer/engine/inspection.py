@@ -7,7 +7,7 @@ from math import floor, isfinite, log10
 import numpy as np
 from msgspec.structs import replace
 
-from explorer.arrays import Interval, Ints, distinct
+from explorer.arrays import Interval, Ints, distinct, find
 from explorer.constructions.blocks import TITLES, Block
 from explorer.constructions.dense import scattered
 from explorer.document import tuning
@@ -80,7 +80,8 @@ def selection_knobs(scene: Scene) -> KnobSet:
                 return KnobSet(TITLES[part.block.kind], knobs, block=True)
         return _neuron_knobs(scene, ids)
     if scene.view.selected_links:
-        links, (sources, targets) = graph(scene.network).links, np.array(scene.view.selected_links).T
+        sources, targets = np.array(scene.view.selected_links).T
+        links = graph(scene.network).between(sources, targets)
         links = links[np.isin(keys(links), keys(table(LINK, sources, targets, 0)))]
         if len(links) and not len(links := graph(scene.network).tunable(links)):
             return KnobSet("Link into a lift", hint="It carries a factor, and has no weight.")
@@ -123,7 +124,7 @@ def _neuron_knobs(scene: Scene, ids: Ints) -> KnobSet:
     incoming, outgoing = flat.between(None, units), flat.tunable(flat.between(ids, None))
     outgoing = outgoing[~np.isin(outgoing["target"], units)]
     chosen = tuning.activation_targets(scene, units)
-    kinds = {g.activation for g in scene.network.groups[1:] if np.isin(g.neurons, chosen).any()}
+    kinds = {g.activation for g in scene.network.groups[1:] if find(g.neurons, chosen)[0].any()}
     activations = frozenset(kind.name for kind in kinds)
     knobs, spans = [], []
     if len(kinds) == 1 and SPECS[sloped := min(activations)].slope is not None:
@@ -206,14 +207,14 @@ def _weight_knobs(scene: Scene, links: RecordArray) -> list[Knob]:
 def _parameter_knobs(scene: Scene, ids: Ints, links: RecordArray) -> list[Knob]:
     """Each neuron's weights and then its bias, in the order of its equation."""
     flat, knobs = graph(scene.network), []
-    for neuron, bias in zip(ids.tolist(), flat.neurons["bias"][flat.places(ids)].tolist(), strict=True):
+    for neuron, bias in zip(ids.tolist(), flat.rows(ids)["bias"].tolist(), strict=True):
         knobs += [*_weight_knobs(scene, links[links["target"] == neuron]), offset_knob(scene, neuron, bias)]
     return knobs
 
 
 def _step_knobs(scene: Scene, source: int, neuron: int, weight: float) -> list[Knob]:
     flat = graph(scene.network)
-    position = -float(flat.neurons["bias"][flat.places(neuron)]) / weight if weight else np.inf
+    position = -float(flat.rows(neuron)["bias"]) / weight if weight else np.inf
     known = isfinite(position)
     return [
         Knob(

@@ -28,7 +28,7 @@ class WeightMatrix:
         self.sources = np.flatnonzero(np.bincount(links["source"]))
         self.targets = np.flatnonzero(np.bincount(links["target"])) if span.outgoing else span.neurons
         self._keys, self._weights = keys(links), links["weight"]
-        self._biases = flat.neurons["bias"][flat.places(self.targets)]
+        self._biases = flat.rows(self.targets)["bias"]
         self._largest = [float(abs(values).max(initial=1e-300)) for values in (self._biases, self._weights)]
 
     def value(self, row: int, column: int) -> float | None:

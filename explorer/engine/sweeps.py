@@ -63,10 +63,9 @@ class Sweep:
     def __post_init__(self) -> None:
         low, high = self.limits
         if not all(low <= end <= high and not (self.whole and end % 1) for end in (self.start, self.stop)):
-            kind = "whole numbers " if self.whole else ""
-            raise InputError(
-                f"The ends of {self.name} must be {kind}from {short(low, 6)} to {short(high, 6)}."
-            )
+            ends = f"whole numbers from {low:,.0f} to {high:,.0f}"
+            ends = ends if self.whole else f"from {short(low, 6)} to {short(high, 6)}"
+            raise InputError(f"The ends of {self.name} must be {ends}.")
         if self.start == self.stop:
             raise InputError(f"The two ends of {self.name} must differ.")
         if not 2 <= self.frames <= MOST_FRAMES or self.frames % 1:
@@ -162,10 +161,8 @@ def all_sweeps(scene: Scene, selecting: Scene) -> Generator[None, None, dict[str
     found |= readable_sweeps([name for name in sweeps(selecting) if name not in found], scene)
     found |= {sweep.name: sweep for sweep in _block_sweeps(scene, MOST_LISTED)}
     flat = graph(scene.network)
-    units = flat.neurons[
-        np.isin(flat.neurons["id"], [n for g in scene.network.weighted for n in g.neurons[:MOST_LISTED]])
-    ]
-    links = flat.links[np.isin(flat.links["target"], units["id"])]
+    units = flat.rows(sorted(n for g in scene.network.weighted for n in g.neurons[:MOST_LISTED]))
+    links = flat.between(None, units["id"])
     knobs = chain(
         (inspection.weight_knob(scene, *link) for link in links[:MOST_LISTED].tolist()),
         (inspection.offset_knob(scene, *unit) for unit in units[["id", "bias"]][:MOST_LISTED].tolist()),
@@ -293,7 +290,7 @@ def _find_unlisted_sweep(name: str, scene: Scene) -> Sweep | None:
     if first in scene.network.groups[0].neurons:
         return None
     knob = inspection.bias_knob if kind == "bias" else inspection.offset_knob
-    sweep = knob_sweep(knob(scene, first, float(flat.neurons["bias"][flat.places(first)])))
+    sweep = knob_sweep(knob(scene, first, float(flat.rows(first)["bias"])))
     return sweep if sweep.name == name else None
 
 

@@ -61,7 +61,7 @@ def boundary(network: Network, unit: int, axes: Ints) -> tuple[Floats, float] | 
     None if it has no such plane, as when it is a lift or a softmax, or reads other neurons too.
     """
     flat = graph(network)
-    links, row = flat.between(None, unit), flat.neurons[flat.places(unit)]
+    links, row = flat.between(None, unit), flat.rows(unit)
     if unit in flat.with_role("lift") or links["weight"][~np.isin(links["source"], axes)].any():
         return None
     decides = row["role"] == OUTPUT and network.outputs == 1

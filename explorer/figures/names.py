@@ -1,6 +1,5 @@
 """The names of neurons, which the diagram, the controls and the equations share."""
 
-from functools import lru_cache
 from itertools import combinations
 
 import numpy as np
@@ -8,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from explorer.arrays import Ints
 from explorer.document.scene import Scene
+from explorer.network.caching import cached_by_network
 from explorer.network.graph import ROLES, graph
 from explorer.network.groups import Group, Role
 from explorer.network.network import Network
@@ -56,7 +56,7 @@ def _product(factors: list[str]) -> str:
     return ("" if all(len(name.rstrip(DIGITS)) == 1 for name in factors) else "·").join(factors) or "1"
 
 
-@lru_cache(maxsize=2)
+@cached_by_network(2)
 def by_role(network: Network) -> dict[Role, Ints]:
     """The ascending ids of the neurons of each role."""
     return {role: network.with_role(role) for role in ROLES}

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from explorer.arrays import Domain, Floats, Function, Interval
 from explorer.document.scene import Scene
 from explorer.document.view import ObliquePlane
+from explorer.network.caching import cached_by_network
 from explorer.network.groups import Link, Matrix
 from explorer.network.network import Network
 from explorer.targets.target import Continuum
@@ -25,7 +26,7 @@ def on_plot(scene: Scene) -> Network:
     return _on_plane(scene.network, plane) if plane else slice_network(scene.network, scene.axes, scene.fixed)
 
 
-@lru_cache(maxsize=2)
+@cached_by_network(2)
 def _on_plane(network: Network, plane: ObliquePlane) -> Network:
     first, frame = network.groups[0], np.array([plane.origin, *plane.directions])
     groups = [replace(first, neurons=first.neurons[:2], bias=np.zeros(2))]
@@ -39,22 +40,29 @@ def _on_plane(network: Network, plane: ObliquePlane) -> Network:
     return Network(groups)
 
 
-@lru_cache(maxsize=2)
 def slice_network(network: Network, axes: tuple[int, ...], fixed: tuple[float, ...]) -> Network:
     """The network as a function of `axes` alone, with held inputs in its biases. Units keep their ids."""
     if axes == tuple(range(network.inputs)):
         return network
+    return _slice(network, axes, tuple(0.0 if k in axes else x for k, x in enumerate(fixed)))
+
+
+@cached_by_network(2)
+def _slice(network: Network, axes: tuple[int, ...], fixed: tuple[float, ...]) -> Network:
     first, held = network.groups[0], np.array(fixed)
-    held[list(axes)] = 0
     groups = [replace(first, neurons=first.neurons[: len(axes)], bias=np.zeros(len(axes)))]
     for group in network.groups[1:]:
+        if all(link.source != first.id for link in group.links):
+            groups.append(group)  # The very same, so that what was read from it is used again.
+            continue
         bias, links = group.bias, list(group.links)
         for k, link in enumerate(links):
             if link.source == first.id:
                 if group.role == "lift":
-                    bias = np.nan_to_num(bias * _held_factors(link.weights, axes, held))
-                else:
-                    bias = np.nan_to_num(bias + held @ link.weights)
+                    bias = bias * _held_factors(link.weights, axes, held)
+                elif held.any():
+                    bias = bias + held @ link.weights
+                bias = bias if np.isfinite(bias).all() else np.nan_to_num(bias)
                 links[k] = Link(first.id, link.weights[list(axes), :])
         groups.append(replace(group, bias=bias, links=tuple(links)))
     return Network(groups)

@@ -1,7 +1,5 @@
 """One network fed into another. The first one's outputs become the middle neurons, between the two."""
 
-from dataclasses import replace
-
 import numpy as np
 from scipy import sparse
 
@@ -86,7 +84,7 @@ def merge_linear(network: Network, ids: Ints) -> Network:
     A new weight or bias is frozen only if all the numbers that it is made of were.
     """
     flat = graph(network)
-    ids = ids[flat.neurons["kind"][flat.places(ids)] == KINDS.index(IDENTITY.name)]
+    ids = ids[flat.rows(ids)["kind"] == KINDS.index(IDENTITY.name)]
     # One that feeds another of them must wait until that one is gone.
     waiting = distinct(flat.between(ids, ids)["source"])
     ids = np.setdiff1d(ids, waiting)
@@ -153,7 +151,7 @@ def split_network(network: Network, middle: Ints) -> tuple[Network, Network]:
 
     def part(neurons: RecordArray, kept: Bools, fed: Bools) -> Network:
         links = flat.links[kept[sources] & fed[targets]]
-        return grouped(replace(flat, neurons=neurons[kept], links=links, frozen=()))
+        return grouped(Graph(neurons[kept], links, (), flat.curves))
 
     before, after = flat.neurons.copy(), flat.neurons.copy()
     before["role"][is_middle] = OUTPUT

@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from explorer.arrays import Bools, Ints, distinct
+from explorer.arrays import Bools, Ints, distinct, find, members
 from explorer.errors import InputError
 from explorer.network.activations import IDENTITY, SIGMOID, Activation
 from explorer.network.graph import (
@@ -28,10 +28,10 @@ from explorer.network.graph import (
     neuron_rows,
     table,
 )
-from explorer.network.groups import LIFTS_ARE_FIXED, Group, Link, Matrix, Role
+from explorer.network.groups import LIFTS_ARE_FIXED, Group, Link, Matrix, Role, with_values
 from explorer.network.network import Network
 
-MOST_NEURONS = 1_000_000
+MOST_NEURONS = 2_500_000
 MOST_LINKS = 5_000_000
 EMPTY = grouped(Graph(np.empty(0, NEURON), np.empty(0, LINK)))
 
@@ -40,6 +40,20 @@ def check_size(neurons: int, links: int) -> None:
     for count, most, what in ((neurons, MOST_NEURONS, "neurons"), (links, MOST_LINKS, "links")):
         if count > most:
             raise InputError(f"That would make {count:,} {what}; the editor's limit is {most:,}.")
+
+
+def can_reshape(network: Network) -> bool:
+    """Whether it is small enough for the edits that work on its tables."""
+    return sum(group.size for group in network.groups) <= MOST_NEURONS
+
+
+def _tables(network: Network) -> Graph:
+    if not can_reshape(network):
+        raise InputError(
+            f"With more than {MOST_NEURONS:,} neurons, only weights and biases can be edited. This "
+            f"network has {len(network.neurons):,}."
+        )
+    return graph(network)
 
 
 def free_ids(network: Network, count: int) -> Ints:
@@ -51,9 +65,10 @@ def free_ids(network: Network, count: int) -> Ints:
 def add_neurons(
     network: Network, count: int, role: Role, activation: Activation = IDENTITY, bias: ArrayLike = 0.0
 ) -> tuple[Network, Ints]:
-    ids, flat = free_ids(network, count), graph(network)
+    flat, ids = _tables(network), free_ids(network, count)
     rows = neuron_rows(ids, role, *((IDENTITY, 0) if role == "input" else (activation, bias)))
-    return grouped(flat.with_rows(np.concatenate([flat.neurons, rows]), flat.links, [activation])), ids
+    flat = flat.with_rows(np.concatenate([flat.neurons, rows]), flat.links, [activation])
+    return grouped(flat), ids
 
 
 def add_lifts(network: Network, pairs: Sequence[tuple[int, int]]) -> tuple[Network, Ints]:
@@ -61,7 +76,7 @@ def add_lifts(network: Network, pairs: Sequence[tuple[int, int]]) -> tuple[Netwo
     places = np.array(pairs, int).reshape(-1, 2)
     if ((places < 0) | (places >= network.inputs)).any():
         raise InputError(f"A lift multiplies two of the network's inputs, and it has {network.inputs}.")
-    ids, flat, factors = free_ids(network, len(places)), graph(network), network.groups[0].neurons[places]
+    ids, flat, factors = free_ids(network, len(places)), _tables(network), network.groups[0].neurons[places]
     links = table(LINK, factors, ids[:, None], 1 + (factors[:, :1] == factors[:, 1:]))
     neurons = np.concatenate([flat.neurons, neuron_rows(ids, "lift", IDENTITY, 1.0)])
     return grouped(flat.with_rows(neurons, np.concatenate([flat.links, links]))), ids
@@ -75,48 +90,65 @@ def remove_neurons(network: Network, ids: ArrayLike) -> Network:
     for group in network.groups:
         if group.activation.joint and group.size > 1 == len(np.setdiff1d(group.neurons, ids)):
             network = set_activation(network, group.neurons, SIGMOID)
-    flat = graph(network)
+    flat = _tables(network)
     if len(lifts := flat.with_role("lift")):
         ids = np.append(ids, flat.between(ids, lifts)["target"])
     cut = np.isin(flat.links["source"], ids) | np.isin(flat.links["target"], ids)
-    return grouped(
-        replace(flat, neurons=flat.neurons[~np.isin(flat.neurons["id"], ids)], links=flat.links[~cut])
-    )
+    neurons = flat.neurons[~np.isin(flat.neurons["id"], ids)]
+    flat = Graph(neurons, flat.links[~cut], flat.frozen, flat.curves)
+    return grouped(flat)
 
 
 def refusal(network: Network, sources: ArrayLike, targets: ArrayLike) -> str:
     """Why these neurons cannot all feed those; empty if they can."""
     flat = graph(network)
-    start, end = distinct(flat.places(sources)), distinct(flat.places(targets))
-    if (flat.neurons["role"][end] == INPUT).any():
+    start, end = flat.rows(distinct(sources)), flat.rows(distinct(targets))
+    if (end["role"] == INPUT).any():
         return "Nothing can feed an input."
-    if (flat.neurons["role"][end] == LIFT).any():
+    if (end["role"] == LIFT).any():
         return LIFTS_ARE_FIXED
-    if np.isin(start, end).any():
+    if np.isin(start["id"], end["id"]).any():
         return "A neuron cannot feed itself."
-    if flat.downstream(targets)[start].any():
+    if _feeds(network, end["id"], start["id"]):
         return "That link would close a cycle."
-    if (flat.neurons["role"][start] == OUTPUT).any():
+    if (start["role"] == OUTPUT).any():
         return "An output feeds nothing."
     if len(flat.between(sources, targets)) == len(start) * len(end):
         return "They are linked already."
     return ""
 
 
+def _feeds(network: Network, sources: Ints, targets: Ints) -> bool:
+    """Whether any of the sources feeds any of the targets, however indirectly."""
+    reached, left = dict[int, Bools](), len(targets)
+    for group in network.groups:
+        own = np.zeros(group.size, bool)
+        own[find(group.neurons, sources)[1]] = True
+        for link in (link for link in group.links if link.source in reached):
+            own |= reached[link.source] @ with_values(link.weights, np.ones(link.values.size, bool))
+        if own[units := find(group.neurons, targets)[1]].any():
+            return True
+        if not (left := left - len(units)):
+            break
+        if own.any():
+            reached[group.id] = own
+    return False
+
+
 def connect(network: Network, sources: ArrayLike, targets: ArrayLike, weights: ArrayLike = 1.0) -> Network:
     """Adds links. Those that exist keep their weights."""
-    flat = graph(network)
+    flat = _tables(network)
     check_size(0, len(flat.links) + np.broadcast(sources, targets).size)
-    links = np.concatenate([table(LINK, sources, targets, weights), flat.links])
-    return grouped(flat.with_rows(flat.neurons, links))
+    flat = flat.with_rows(flat.neurons, np.concatenate([table(LINK, sources, targets, weights), flat.links]))
+    return grouped(flat)
 
 
 def disconnect(network: Network, sources: ArrayLike, targets: ArrayLike) -> Network:
-    flat = graph(network)
+    flat = _tables(network)
     cut = np.isin(keys(flat.links), keys(table(LINK, sources, targets, 0)))
     if np.isin(flat.links["target"][cut], flat.with_role("lift")).any():
         raise InputError("A lift needs both its factors. Delete the lift itself.")
-    return grouped(replace(flat, links=flat.links[~cut]))
+    return grouped(flat.with_rows(flat.neurons, flat.links[~cut]))
 
 
 def set_activation(network: Network, ids: ArrayLike, activation: Activation) -> Network:
@@ -124,7 +156,7 @@ def set_activation(network: Network, ids: ArrayLike, activation: Activation) -> 
 
     A softmax is given to all the outputs, and is taken from all that share it.
     """
-    flat = graph(network)
+    flat = _tables(network)
     if activation.joint and np.isin(ids, outputs := flat.with_role("output")).any():
         if len(outputs) < 2:
             raise InputError("A softmax needs two or more outputs. For one probability, use a sigmoid.")
@@ -143,7 +175,7 @@ def set_frozen(network: Network, sources: ArrayLike, targets: ArrayLike, frozen:
 
     Pairs that are no parameter are passed over.
     """
-    chosen = np.intersect1d(key(sources, targets), graph(network).parameters())
+    chosen = np.intersect1d(key(sources, targets), _tables(network).parameters())
     return Network(network.groups, (np.union1d if frozen else np.setdiff1d)(network.frozen, chosen))
 
 
@@ -174,7 +206,7 @@ def set_weights(network: Network, sources: ArrayLike, targets: ArrayLike, values
     for index, group, here, units in _owners(network, wanted["target"]):
         links = list(group.links)
         for k, link in enumerate(links):
-            fed, rows = _find(by_id[link.source].neurons, wanted["source"][here])
+            fed, rows = find(by_id[link.source].neurons, wanted["source"][here])
             if len(rows):
                 links[k] = Link(
                     link.source, _assigned(link.weights, rows, units[fed], wanted["weight"][here][fed])
@@ -191,28 +223,23 @@ def _assigned(weights: Matrix, rows: Ints, units: Ints, values: ArrayLike) -> Ma
         weights = weights.copy()
         weights[rows, units] = values
         return weights
-    stored = np.arange(weights.shape[1]).repeat(np.diff(weights.indptr)) * weights.shape[0] + weights.indices
-    exist, places = _find(stored, units * weights.shape[0] + rows)
+    columns = distinct(units)
+    which, rank = members(weights.indptr[columns + 1] - weights.indptr[columns])
+    entries = weights.indptr[columns][which] + rank
+    stored = columns[which] * weights.shape[0] + weights.indices[entries]
+    exist, places = find(stored, units * weights.shape[0] + rows)
     if not exist.all():
         raise InputError("There is no such link.")
     data = weights.data.copy()
-    data[places] = values
-    return type(weights)((data, weights.indices, weights.indptr), weights.shape)
+    data[entries[places]] = values
+    return with_values(weights, data)
 
 
 def _owners(network: Network, ids: Ints) -> Iterator[tuple[int, Group, Bools, Ints]]:
     """Each group after the inputs that holds some of the ids: its place, itself, which ids, and where."""
     for index, group in enumerate(network.groups[1:], 1):
-        here, units = _find(group.neurons, ids)
+        here, units = find(group.neurons, ids)
         if len(units):
             if group.role == "lift":
                 raise InputError(LIFTS_ARE_FIXED)
             yield index, group, here, units
-
-
-def _find(ascending: Ints, wanted: Ints) -> tuple[Bools, Ints]:
-    """Which of the wanted values are there, and the places of those."""
-    places = np.searchsorted(ascending, wanted)
-    there = places < len(ascending)
-    there[there] = ascending[places[there]] == wanted[there]
-    return there, places[there]

@@ -26,6 +26,8 @@ DIAGONAL = 256
 """How many scattered points are picked from one grid."""
 MANY_UNITS = 3000, 500
 """From this many, scattered points are worth a fast path: with two inputs, and with more."""
+HUGE = 200_000
+"""From this many, even one point is, since a value for each unit takes so much memory."""
 MOST_SCATTERED = 16
 """Inputs. No towers are built for more."""
 FEW_COLUMNS = 16
@@ -40,6 +42,8 @@ def on_grid(groups: Sequence[Group], neurons: Ints, axes: list[Floats], activate
     np.setbufsize(BUFFER)
     shape = [len(axis) for axis in axes]
     varying = [d for d, size in enumerate(shape) if size != 1]
+    if not varying and activated and len(axes) > 1 and _is_worth_reading(groups, len(axes), 1):
+        return at_points(groups, neurons, np.transpose(axes)).reshape(*shape, len(neurons))
     origin = np.array([axis[0] if len(axis) == 1 else 0.0 for axis in axes])
     fast = len(varying) in (1, 2) or (
         len(varying) > 2 and _is_worth_reading(groups, len(varying), prod(shape))
@@ -116,7 +120,7 @@ def _plan_scattered(groups: Sequence[Group], neurons: Ints, points: int) -> list
 def _is_worth_reading(groups: Sequence[Group], inputs: int, points: int) -> bool:
     """Whether to look for fast sums, for points that are scattered along so many inputs."""
     units = sum(group.size for group in groups if not group.activation.curve)  # curves gain nothing from it
-    return 2 <= inputs <= MOST_SCATTERED and points >= 32 and units > MANY_UNITS[inputs > 2]
+    return 2 <= inputs <= MOST_SCATTERED and (points >= 32 or units > HUGE) and units > MANY_UNITS[inputs > 2]
 
 
 def _summed_units(stages: list[Stage]) -> int:

@@ -2,17 +2,18 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
-from explorer.arrays import Bools, Ints
+from explorer.arrays import Bools, Ints, distinct, find
 from explorer.errors import InputError
 from explorer.network.activation_specs import SPECS
 from explorer.network.activations import JOINT, Activation
+from explorer.network.caching import cached_by_network
 from explorer.network.curves import ActivationCurve
 from explorer.network.groups import Group, Link, Role
 from explorer.network.network import Network
@@ -26,6 +27,8 @@ NEURON = np.dtype(
 )
 """`role` is a place in ROLES, and `kind` one in KINDS. `curve` is a Curve's key, or 0."""
 LINK = np.dtype([("source", "i4"), ("target", "i4"), ("weight", "f8")])
+LARGE = 60_000
+"""Neurons and links."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,17 +60,28 @@ class Graph:
 
     def places(self, ids: ArrayLike) -> Ints:
         """The rows of these neurons."""
-        wanted = np.asarray(ids, int)
-        places = np.searchsorted(self.neurons["id"], wanted)
-        if (places == len(self.neurons)).any() or (self.neurons["id"][places] != wanted).any():
+        wanted, known = np.asarray(ids), self.neurons["id"]
+        many = wanted.size > LARGE and len(known) and known[-1] < 2 * wanted.size
+        if many and 0 <= wanted.min() <= wanted.max() <= known[-1]:  # Looking up is quicker than searching.
+            rows = np.zeros(known[-1] + 1, np.int32)
+            rows[known] = np.arange(len(known), dtype=np.int32)
+            places: Ints = rows[wanted]
+        else:
+            places = np.searchsorted(known, wanted := wanted.astype(int))
+        if (places == len(known)).any() or (known[places] != wanted).any():
             raise InputError("There is no such neuron.")
         return places
+
+    def rows(self, ids: ArrayLike) -> RecordArray:
+        """Of these neurons, in the same shape."""
+        found: RecordArray = self.neurons[self.places(ids)]
+        return found
 
     def with_role(self, role: Role) -> Ints:
         return self.neurons["id"][self.neurons["role"] == ROLES.index(role)]
 
     def activation(self, neuron: int) -> Activation:
-        return self.activation_in(self.neurons[self.places(neuron)])
+        return self.activation_in(self.rows(neuron))
 
     def activation_in(self, row: Any) -> Activation:
         """Of a row of the neurons."""
@@ -154,20 +168,73 @@ def curves_of(activations: Iterable[Activation]) -> list[ActivationCurve]:
     return [activation.curve for activation in activations if activation.curve]
 
 
-@lru_cache(maxsize=3)
 def graph(network: Network) -> Graph:
-    ids = {group.id: group.neurons for group in network.groups}
-    links = [np.empty(0, LINK)]
-    for group in network.groups:
-        for link in group.links:
-            w, sources = link.weights, ids[link.source]
-            if isinstance(w, np.ndarray):
-                links.append(table(LINK, sources, group.neurons[:, None], w.T))
-            else:
-                links.append(table(LINK, sources[w.indices], group.neurons.repeat(np.diff(w.indptr)), w.data))
-    neurons = [neuron_rows(g.neurons, g.role, g.activation, g.bias) for g in network.groups]
-    curves = curves_of(group.activation for group in network.groups)
-    return Graph.of(np.concatenate(neurons), np.concatenate(links), network.frozen, curves)
+    return _LazyGraph(network) if is_large(network) else _small_graph(network)
+
+
+def is_large(network: Network) -> bool:
+    """Whether its tables take long enough to be felt, and so much memory that they are not kept."""
+    return network.link_count + len(network.neurons) > LARGE
+
+
+@cached_by_network(3)
+def _small_graph(network: Network) -> Graph:
+    whole = _LazyGraph(network)
+    return Graph(whole.neurons, whole.links, whole.frozen, whole.curves)
+
+
+class _LazyGraph(Graph):
+    """Answers questions about some neurons from the groups. A whole table is made only if it is asked for."""
+
+    _network: Network
+
+    def __init__(self, network: Network) -> None:
+        curves = {curve.key: curve for curve in curves_of(group.activation for group in network.groups)}
+        vars(self).update(_network=network, frozen=network.frozen, curves=curves)
+
+    @cached_property
+    def neurons(self) -> RecordArray:
+        rows = np.concatenate(
+            [neuron_rows(g.neurons, g.role, g.activation, g.bias) for g in self._network.groups]
+        )
+        return _in_order(rows, rows["id"])
+
+    @cached_property
+    def links(self) -> RecordArray:
+        return self.between(None, None)
+
+    def with_role(self, role: Role) -> Ints:
+        return self._network.with_role(role)
+
+    def rows(self, ids: ArrayLike) -> RecordArray:
+        wanted = np.asarray(ids, int)
+        rows, missing = np.empty(wanted.size, NEURON), wanted.size
+        for group in self._network.groups:
+            here, units = find(group.neurons, wanted.ravel())
+            rows[here] = neuron_rows(group.neurons[units], group.role, group.activation, group.bias[units])
+            missing -= len(units)
+        if missing:
+            raise InputError("There is no such neuron.")
+        return rows.reshape(wanted.shape)[()]
+
+    def between(self, sources: ArrayLike | None, targets: ArrayLike | None) -> RecordArray:
+        ids = {group.id: group.neurons for group in self._network.groups}
+        starts, ends = (None if own is None else distinct(np.asarray(own, int)) for own in (sources, targets))
+        links = [np.empty(0, LINK)]
+        for group in self._network.groups:
+            for link in group.links:
+                w, feeding, fed = link.weights, ids[link.source], group.neurons
+                if ends is not None and len(units := find(fed, ends)[1]) < len(fed):
+                    w, fed = w[:, units], fed[units]
+                if starts is not None and len(rows := find(feeding, starts)[1]) < len(feeding):
+                    w, feeding = w[rows], feeding[rows]
+                if isinstance(w, np.ndarray):
+                    links.append(table(LINK, feeding, fed[:, None], w.T))
+                else:
+                    links.append(table(LINK, feeding[w.indices], fed.repeat(np.diff(w.indptr)), w.data))
+        found = np.concatenate(links)
+        del links
+        return _in_order(found, keys(found))
 
 
 def grouped(flat: Graph) -> Network:
@@ -177,7 +244,8 @@ def grouped(flat: Graph) -> Network:
     inputs = neurons["role"] == INPUT
     if inputs[targets].any():
         raise InputError("Nothing can feed an input.")
-    _, variants = np.unique(neurons["slope"], return_inverse=True)
+    slopes = distinct(neurons["slope"])
+    variants = slopes.searchsorted(neurons["slope"])
     if flat.curves:  # a curve has no use for a slope, and groups of curves follow the order of their ids
         _, firsts, which = np.unique(neurons["curve"], return_index=True, return_inverse=True)
         variants = np.where(neurons["curve"], firsts[which], variants)
@@ -186,8 +254,10 @@ def grouped(flat: Graph) -> Network:
         depths[joint], variants[joint] = depths[joint].max(), 0
     traits = (depths * len(ROLES) + neurons["role"]) * len(KINDS) + neurons["kind"]
     # The inputs are group 0, even when there are none.
-    kinds, homes = np.unique(np.append((traits * len(neurons) + variants) * ~inputs, 0), return_inverse=True)
-    homes = homes[:-1]
+    traits = (traits * len(neurons) + variants) * ~inputs
+    kinds = distinct(np.append(traits, 0))
+    homes = kinds.searchsorted(traits).astype(np.min_scalar_type(len(kinds)))
+    del traits, variants, depths
     members = _split(homes, len(kinds))
     ranks = np.empty(len(neurons), np.int32)
     for rows in members:
@@ -205,11 +275,9 @@ def grouped(flat: Graph) -> Network:
                         _matrix(links["weight"][some], ranks[sources[some]], ranks[targets[some]], shape),
                     )
                 )
-            own = neurons[rows]
-            activation, role = flat.activation_in(own[0]), ROLES[own["role"][0]]
-            groups.append(
-                Group(home, own["id"].astype(int), own["bias"].copy(), activation, tuple(feeds), role)
-            )
+            first, ids, bias = neurons[rows[0]], neurons["id"][rows].astype(int), neurons["bias"][rows]
+            activation, role = flat.activation_in(first), ROLES[first["role"]]
+            groups.append(Group(home, ids, bias, activation, tuple(feeds), role))
     frozen = np.asarray(flat.frozen, np.int64)
     if len(frozen) and not (exist := np.isin(frozen, flat.parameters())).all():
         frozen = frozen[exist]

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
+from scipy import sparse
 
-from explorer.arrays import Floats, Ints
+from explorer.arrays import Bools, Floats, Ints
 from explorer.errors import InputError
 from explorer.network.activations import IDENTITY, Activation
 
@@ -23,6 +24,21 @@ LIFTS_ARE_FIXED = "A lift is the product of two inputs: it has no other links, w
 def dense(weights: Matrix) -> Floats:
     """The weights as a plain array, which is not copied if it is one already."""
     return weights if isinstance(weights, np.ndarray) else weights.toarray()
+
+
+def as_sparse(weights: Matrix) -> Matrix:
+    """Several times as quick as SciPy's own conversion. A dense matrix loses its zeros."""
+    if not isinstance(weights, np.ndarray):
+        return weights
+    places = np.flatnonzero(weights != 0)
+    return sparse.csc_array((weights.take(places), np.divmod(places, weights.shape[1])), weights.shape)
+
+
+def with_values(weights: Matrix, values: Floats | Bools) -> Matrix:
+    """The same links with other weights, given in the order in which they are stored."""
+    if isinstance(weights, np.ndarray):
+        return values.reshape(weights.shape)
+    return type(weights)((values, weights.indices, weights.indptr), weights.shape)
 
 
 def _seal(values: Floats, what: str) -> None:
@@ -49,7 +65,7 @@ class Link:
 
 @dataclass(frozen=True, eq=False)
 class Group:
-    """Neurons that share an activation: a layer, a single neuron, or 100,000 steps."""
+    """Neurons that share an activation: a layer, a single neuron, or a million steps."""
 
     id: int
     neurons: Ints

@@ -8,12 +8,15 @@ from typing import Any, final
 import numpy as np
 from numpy.typing import ArrayLike
 
-from explorer.arrays import Floats, Ints
+from explorer.arrays import Floats, Ints, counting
 from explorer.errors import InputError
 from explorer.network import checks
 from explorer.network.activations import IDENTITY, Activation
 from explorer.network.evaluation import at_points, on_grid, point_cost
 from explorer.network.groups import LIFTS_ARE_FIXED, Group, Role
+
+MANY_IDS = 10_000
+"""More than this in a row are worth sharing, rather than copying."""
 
 
 @final
@@ -52,6 +55,9 @@ class Network:
     @cached_property
     def neurons(self) -> Ints:
         """All ids, ascending."""
+        count = sum(group.size for group in self.groups)
+        if all(group.neurons[-1] < count for group in self.groups if group.size):
+            return counting(count)
         return np.sort(np.concatenate([group.neurons for group in self.groups]), kind="stable")
 
     @property
@@ -101,6 +107,10 @@ class Network:
         """The weights and biases that exist."""
         return sum(g.size + sum(link.values.size for link in g.links) for g in self.weighted)
 
+    @cached_property
+    def link_count(self) -> int:
+        return sum(link.values.size for group in self.groups for link in group.links)
+
     @property
     def curve_values(self) -> int:
         """How many values its distinct tabulated and spline activations hold."""
@@ -141,5 +151,8 @@ class Network:
 
     def with_role(self, role: Role) -> Ints:
         """The ids of those neurons, ascending."""
-        ids = [group.neurons for group in self.groups if group.role == role]
+        ids = [group.neurons for group in self.groups if group.role == role and group.size]
+        count = sum(map(len, ids))
+        if count > MANY_IDS and max(own[-1] for own in ids) - (first := min(own[0] for own in ids)) < count:
+            return self.neurons[self.neurons.searchsorted(first) :][:count]
         return np.sort(np.concatenate([np.empty(0, int), *ids]), kind="stable")

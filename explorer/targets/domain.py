@@ -15,8 +15,8 @@ from explorer.words import counted
 FARTHEST = 1e100
 NARROWEST = 1e-100
 FINEST = 1e-6
-"""The least width, as a share of the ends' size. The steepest wall of 100,000 towers is 1e-8 of the width,
-which then still spans some fifty floats."""
+"""The least width, as a share of the ends' size. The steepest wall of a million towers is 1e-9 of the width,
+which then still spans a few floats."""
 
 MOST_INPUTS = 4096
 

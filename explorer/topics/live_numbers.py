@@ -251,7 +251,7 @@ def _weight(scene: Scene, ends: str) -> float:
 
 def _bias(scene: Scene, neuron: str) -> float:
     flat = graph(scene.network)
-    return float(flat.neurons["bias"][flat.places(_neurons(scene, neuron, 1))].item())
+    return float(flat.rows(_neurons(scene, neuron, 1))["bias"].item())
 
 
 def _activation(scene: Scene, neuron: str) -> str:

@@ -1,6 +1,7 @@
 """The open document, and the way from a gesture to the worker and back."""
 
 import sys
+from collections import deque
 from collections.abc import Callable
 from copy import copy
 from typing import Any
@@ -17,7 +18,8 @@ from explorer.engine.jobs import ErrorSearch
 from explorer.engine.worker import Worker
 from explorer.errors import InputError
 from explorer.figures.themes import Theme
-from explorer.ui.tasks import Tasks
+from explorer.network.graph import is_large
+from explorer.ui.tasks import Tasks, in_one_step
 
 DRAG_IDLE_MS = 250
 """Milliseconds. A drag that pauses this long gets the exact picture."""
@@ -77,6 +79,8 @@ class Workspace(QObject):
         self._gesture: object = None
         self._onward: Callable[[], bool] | None = None
         """The undo or redo that led to the present scene, if one did."""
+        self._waiting = deque[tuple[Callable[[Scene], Scene], object, Callable[[str], object], str]]()
+        """The edits of a large network that are yet to be made, as `apply` was given them."""
         self._rest = QTimer(self, singleShot=True)
         self._rest.timeout.connect(self._announce)
         self._delivered.connect(self._receive, Qt.ConnectionType.QueuedConnection)
@@ -142,6 +146,32 @@ class Workspace(QObject):
             self._record(replace(self.document, scene=scene), origin, live)
             self._announce(live)
         return refusal
+
+    def apply(
+        self,
+        edit: Callable[[Scene], Scene],
+        origin: object,
+        done: Callable[[str], object] | None = None,
+        by: str = "",
+    ) -> None:
+        """Works out an edit and makes it. `done` is told why it was not made, or else "".
+
+        For a large network it is worked out on another thread, after the edits asked for before it.
+        """
+        done = done or self._report_refusal
+        if self.tasks.busy("edit"):
+            self._waiting.append((edit, origin, done, by))
+            return
+        if is_large(self.validated_scene().network):
+            self._waiting = deque([(edit, origin, done, by)])
+            self._work_out_edit()
+            return
+        try:
+            scene = edit(self.scene)
+        except InputError as error:
+            done(str(error))
+        else:
+            done(self.edit(scene, origin, by=by))
 
     def extend_edit(self, scene: Scene, origin: object, live: bool, by: str = "") -> str:
         """Like `edit`, but a step that `origin` made stays open until there is another, or an undo."""
@@ -240,6 +270,38 @@ class Workspace(QObject):
     def _validated(self) -> bool:
         """Whether the scene is one that is known to work, or differs from it only in its looks."""
         return _network_key(self._proven.present.scene) == _network_key(self.scene)
+
+    def _report_refusal(self, refusal: str) -> None:
+        if refusal:
+            self.tasks.failed.emit(refusal)
+
+    def _work_out_edit(self) -> None:
+        (edit, origin, done, by), before, opening = self._waiting[0], self.validated_scene(), self.openings
+
+        def finish(refusal: str) -> None:
+            self._waiting.popleft()
+            if refusal:  # Those behind it counted on it.
+                self._waiting.clear()
+            elif self._waiting:
+                self._work_out_edit()
+            done(refusal)
+
+        def make(scene: Scene) -> None:
+            now = self.scene
+            if opening != self.openings or replace(now, view=before.view) != before:
+                finish("Something else changed while this edit was being made. Try again.")
+            else:
+                scene = scene if now.view == before.view else replace(scene, view=now.view)
+                finish(self.edit(scene, origin, by=by))
+
+        self.tasks.run(
+            "Editing the network",
+            in_one_step(lambda: edit(before)),
+            make,
+            key="edit",
+            failed=lambda error: finish(str(error)),
+            cancelled=lambda: finish("The edit was cancelled."),
+        )
 
     def _begin(self) -> None:
         self._exercise_key = _exercise_key(self.document)

@@ -76,7 +76,7 @@ def test_a_staircase_misses_a_line_by_half_a_step(count):
     )
 
 
-def test_the_most_towers_on_a_plane():
+def test_very_many_towers_on_a_plane():
     error = measure(*towers("x + y", UNIT * 2, 316, hard=True), UNIT * 2)
     assert (error.worst, error.rms, error.mean) == approx(np.array([1, 6**-0.5, 1 / 3]) / 316, rel=0.01)
 

@@ -97,8 +97,8 @@ def test_the_size_is_known_beforehand(domain, form):
 
 
 def test_more_inputs_take_fewer_towers_per_axis():
-    assert [Towers.most(n) for n in range(1, 13)] == [100_000, 316, 46, 17, 10, 6, 5, 4, 3, 2, 2, 1]
-    assert [Towers(316).for_inputs(n).count for n in (2, 3, 4, 5, 12)] == [316, 17, 17, 4, 1]
+    assert [Towers.most(n) for n in range(1, 13)] == [1_000_000, 1000, 100, 31, 15, 10, 6, 4, 3, 3, 2, 2]
+    assert [Towers(1000).for_inputs(n).count for n in (2, 3, 4, 5, 13)] == [1000, 31, 31, 5, 1]
 
 
 @pytest.mark.parametrize(("domain", "form"), FORMS)
@@ -135,13 +135,13 @@ def test_cells_and_footprints():
 @pytest.mark.parametrize(
     ("domain", "count", "options", "message"),
     [
-        (LINE, 0, {}, "from 1 to 100,000"),
-        (LINE, 100_001, {}, "from 1 to 100,000"),
-        (SQUARE, 317, {}, "316 per axis"),
-        (LINE * 3, 47, {}, "103,823 towers.*46 per axis"),
-        (LINE * 10, 3, {}, "1,048,627 neurons"),
-        (LINE * 12, 2, {}, "6,908,769 links"),
-        (LINE * 5, 10, {"form": "textbook"}, "1,100,006 neurons.*9 per axis"),
+        (LINE, 0, {}, "from 1 to 1,000,000"),
+        (LINE, 1_000_001, {}, "from 1 to 1,000,000"),
+        (SQUARE, 1001, {}, "1,000 per axis"),
+        (LINE * 3, 101, {}, "1,030,301 towers.*100 per axis"),
+        (LINE * 12, 3, {}, "16,777,277 neurons"),
+        (LINE * 13, 2, {}, "22,320,561 links"),
+        (LINE * 5, 15, {"form": "textbook"}, "8,353,131 neurons.*14 per axis"),
         (LINE * 12, 10**40, {}, "1.0e480 towers"),
         (LINE * 40, 2, {}, "1,099,511,627,776 towers"),
         (LINE, 2, {"steepness": float("nan")}, "Steepness must be"),

@@ -64,8 +64,8 @@ def test_half_the_error_takes_eight_times_the_towers():
     assert [number("towers", each) for each in scenes] == [729, 8 * 729, 64 * 729]
     worst = np.array([number("worst", each) for each in scenes])
     assert worst[:-1] / worst[1:] == pytest.approx(2, rel=0.1)
-    with pytest.raises(InputError, match="373,248 towers"):
-        _ = scene(14, 5, recipe={"count": 72}).network
+    with pytest.raises(InputError, match="2,985,984 towers"):
+        _ = scene(14, 5, recipe={"count": 144}).network
 
 
 def test_towers_fall_ever_more_slowly_and_sampled_steps_do_not():

@@ -84,7 +84,7 @@ def test_slices_and_the_camera():
     [
         ("cuont", "Choose from count, steepness"),
         ("count=1", "from:to"),
-        ("count=0:5", "whole numbers from 1 to 100,000"),
+        ("count=0:5", "whole numbers from 1 to 1,000,000"),
         ("count=1.5:5", "whole numbers"),
         ("count=3:3", "differ"),
         ("count=1:9:1e9", "2 to 600"),

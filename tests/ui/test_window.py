@@ -78,7 +78,7 @@ def test_plots_follow_a_drag_which_is_one_undo_step(window):
     before = window.workspace.scene
     end = QPoint(slider.width() - 1, 10)
     drag(slider, QPoint(slider.width() // 2, 10), end, release=False)
-    wait_for(lambda: window.docks.panel("3d").result.request.scene.model.recipe.count == 316)
+    wait_for(lambda: window.docks.panel("3d").result.request.scene.model.recipe.count == 1000)
     QTest.mouseRelease(slider, LEFT, pos=end)
     settle(window)
     assert not window.docks.panel("3d").result.preview and not window.docks.panel("2d").result.preview
@@ -92,7 +92,7 @@ def test_plots_follow_a_drag_which_is_one_undo_step(window):
         ("Formula", "sin(x", "Nothing closes"),
         ("Formula", "1/x + y", "x = 0"),
         ("Lowest x", "5", "5"),
-        ("Towers value", "317", "316"),
+        ("Towers value", "1001", "1,000"),
     ],
 )
 def test_bad_input_is_explained_and_the_picture_stays(window, field, text, cause):

@@ -15,6 +15,7 @@ from explorer.analysis.proof.covers import covers
 from explorer.analysis.proof.layers import Layers
 from explorer.analysis.proof.planes import ErrorCover, Findings, Planes
 from explorer.analysis.proof.taylor_networks import TaylorCover, suits
+from explorer.analysis.proof.towers import TowerCover
 from explorer.analysis.tally import Error, Tally
 from explorer.arrays import Domain, Floats, Ints
 from explorer.network.envelopes import EPS
@@ -32,6 +33,7 @@ NOISE = 1e-9
 MOST_OPEN = 2_000_000
 """Boxes that wait to be split."""
 
+_LINKS_PER_BUDGET, _MOST_BUDGETS = 1_000_000, 15
 _AIM = 0.01, 0.1
 _NARROWEST = 1e-60, EPS / 16
 """A box's share of a side. Floats crowd towards 0, where x^0.1 is still 0.01 at 1e-20."""
@@ -121,6 +123,8 @@ def iter_proof(
         yield (yield from search.run_in_turn(planes, TaylorCover(network, target, domain)))
         return
     first, cover = yield from covers(network, domain)
+    if isinstance(cover, TowerCover):  # Each tower needs a few boxes, however many there are.
+        search.left *= min(max(network.link_count / _LINKS_PER_BUDGET, 1), _MOST_BUDGETS)
     yield (yield from search.run(Planes(first, target), Planes(cover, target)))
 
 

@@ -6,7 +6,9 @@ network of its own, which is enclosed the general way and added.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import reduce
 from math import log
+from operator import add
 from typing import NamedTuple
 
 import numpy as np
@@ -17,12 +19,14 @@ from explorer.analysis.proof.relaxations import activated
 from explorer.analysis.proof.strips import BoxBounds, Strip, grid
 from explorer.analysis.proof.towers_steps import StepSumCover
 from explorer.analysis.proof.towers_tables import TableCover, corners, textbook
-from explorer.arrays import Bools, Domain, Floats, Ints
+from explorer.arrays import Bools, Domain, Floats, Ints, combinations
 from explorer.network.activations import IDENTITY, SIGMOID, STEP, Activation
 from explorer.network.envelopes import EPS
 from explorer.network.fast.corners import MOST_GAIN, OFF, Gate, StepUnits, distinct
-from explorer.network.groups import Link, Matrix
+from explorer.network.groups import Group, Link, Matrix, as_sparse
 from explorer.network.network import Network
+from explorer.network.steps import CHUNK, MANY_UNITS, distinct_units
+from explorer.threads import map_threaded, slices
 
 FEWEST = 16
 """Fewer units of a kind are left to the general method."""
@@ -91,6 +95,7 @@ def towers(network: Network, domain: Domain) -> TowerCover | None:
         return None
     if sum(group.size for group in hidden if group.activation in (SIGMOID, STEP)) < FEWEST:
         return None
+    network = _with_distinct_steps(network)
     units = _read(network)
     left, parts = np.count_nonzero(units.heights, axis=1) > 0, list[TableCover | StepSumCover]()
     for taken, part in [*(_tables(units, domain) if inputs.size > 1 else ()), *_sums(units, domain)]:
@@ -101,20 +106,48 @@ def towers(network: Network, domain: Domain) -> TowerCover | None:
     return TowerCover(parts, Layers(_rest(network, left), domain), last.activation, domain)
 
 
+def _with_distinct_steps(network: Network) -> Network:
+    """The same function with one of each set of equal steps, where no unit is fed by two of a set."""
+    groups = list(network.groups)
+    for index, group in enumerate(groups):
+        if group.role != "hidden" or group.size < MANY_UNITS:
+            continue
+        fed = [(k, link) for k, other in enumerate(groups) for link in other.links if link.source == group.id]
+        if any(isinstance(link.weights, np.ndarray) for _, link in fed) or not (
+            found := distinct_units(group)
+        ):
+            continue
+        few, merged = found.group, groups.copy()
+        merged[index] = replace(few, neurons=group.neurons[: few.size])
+        for k, link in fed:
+            w, rows = link.weights, found.which[link.weights.indices].astype(np.int32)
+            w = sparse.csc_array((w.data, rows, w.indptr), (few.size, w.shape[1]))
+            w = w.sorted_indices()
+            if not w.has_canonical_format:
+                break
+            links = tuple(Link(group.id, w) if own is link else own for own in groups[k].links)
+            merged[k] = replace(groups[k], links=links)
+        else:
+            groups[:] = merged
+    return Network(groups)
+
+
 def _starts(network: Network) -> dict[int, int]:
     sizes = np.array([group.size for group in network.groups])
     return dict(zip((group.id for group in network.groups), (sizes.cumsum() - sizes).tolist(), strict=True))
 
 
 def _read(network: Network) -> _FlatUnits:
-    groups, starts, entries = network.groups, _starts(network), [(np.zeros(0), *np.zeros((2, 0), int))]
-    for group in groups:
-        for link in group.links:
-            block = sparse.coo_array(link.weights)
-            entries.append((block.data, block.row + starts[link.source], block.col + starts[group.id]))
-    data, rows, columns = map(np.concatenate, zip(*entries, strict=True))
+    groups, starts = network.groups, _starts(network)
     bias, sizes = np.concatenate([group.bias for group in groups]), [group.size for group in groups]
-    feed = sparse.csc_array((data, (rows, columns)), (len(bias), len(bias)))
+
+    def into(group: Group) -> Matrix:
+        blocks = [(as_sparse(link.weights), starts[link.source]) for link in group.links]
+        shape = len(bias), group.size
+        own = [sparse.csc_array((w.data, w.indices + start, w.indptr), shape) for w, start in blocks]
+        return reduce(add, own) if own else sparse.csc_array(shape)
+
+    feed = sparse.hstack([into(group) for group in groups], format="csc")
     feed.eliminate_zeros()
     hard, soft = (np.repeat([g.activation == kind for g in groups], sizes) for kind in (STEP, SIGMOID))
     source, w = (np.append(array, 0)[feed.indptr[:-1]] for array in (feed.indices, feed.data))
@@ -178,9 +211,14 @@ def _convex_below(order: int) -> float:
 
 def _distinct(units: _FlatUnits, sources: Ints) -> tuple[list[StepUnits], Ints]:
     """The different steps along each axis, and each source's place among them."""
-    along = sources.reshape(len(sources), -1)
-    found = [distinct(units.w[own], units.bias[own], units.hard[own[0]]) for own in along]
-    return [steps for steps, _ in found], np.reshape([which for _, which in found], sources.shape)
+    steps, places = [], []
+    for own in sources.reshape(len(sources), -1):
+        examples, which = combinations([(own, len(units.w))])  # Few steps feed many units.
+        some = own[examples]
+        found, place = distinct(units.w[some], units.bias[some], units.hard[own[0]])
+        steps.append(found)
+        places.append(place[which])
+    return steps, np.reshape(places, sources.shape)
 
 
 def _kinds(units: _FlatUnits, axes: int, per_axis: int) -> Iterator[tuple[Ints, Ints, Gate, bool]]:
@@ -188,20 +226,15 @@ def _kinds(units: _FlatUnits, axes: int, per_axis: int) -> Iterator[tuple[Ints, 
     feed = units.feed
     crossing = (units.hard | units.soft) & (np.diff(feed.indptr) == axes * per_axis)
     own = np.flatnonzero(crossing)  # Those of no height too: they show that a grid is regular.
-    links = feed.indptr[own, None] + np.arange(axes * per_axis)
-    order = np.argsort(2 * units.axis[feed.indices[links]] + (feed.data[links] < 0), axis=1)
-    links = np.take_along_axis(links, order, axis=1).T.reshape(axes, per_axis, len(own))
-    sources, a = feed.indices[links], feed.data[links]
-    w, bias = units.w[sources], units.bias[own]
-    hard = units.hard[sources]
-    fits = (
-        (units.axis[sources] == np.arange(axes)[:, None, None])
-        & (hard == hard[:, :1])
-        & (hard | units.soft[own])
-    )
-    fits &= (w > 0) & (w == w[:, :1]) & (a == a[:, :1] * np.array([[1], [-1]])[:per_axis]) & (a[:, :1] > 0)
-    fits = (fits & (np.abs(a) < MOST_GAIN)).all(axis=(0, 1)) & (bias > -MOST_GAIN) & (bias < 0)
-    traits = np.array([*a[:, 0], bias, *w[:, 0], *hard[:, 0], units.hard[own]])
+    if len(own) < FEWEST:
+        return
+    sources, traits = np.empty((axes, per_axis, len(own)), np.int32), np.empty((3 * axes + 2, len(own)))
+    fits = np.empty(len(own), bool)
+
+    def read(part: slice) -> None:
+        sources[..., part], fits[part], traits[:, part] = _traits(units, own[part], axes, per_axis)
+
+    map_threaded(read, slices(len(own), CHUNK // (axes * per_axis)))
     for _ in range(MOST_KINDS):
         if len(left := np.flatnonzero(fits)) < FEWEST:
             return
@@ -215,6 +248,25 @@ def _kinds(units: _FlatUnits, axes: int, per_axis: int) -> Iterator[tuple[Ints, 
             Gate(tuple(kind[:axes].tolist()), float(kind[axes])),
             bool(kind[-1]),
         )
+
+
+def _traits(units: _FlatUnits, own: Ints, axes: int, per_axis: int) -> tuple[Ints, Bools, Floats]:
+    """These units' steps, whether each is a crossing, and the numbers that tell the kinds apart."""
+    feed = units.feed
+    links = feed.indptr[own, None] + np.arange(axes * per_axis)
+    order = np.argsort(2 * units.axis[feed.indices[links]] + (feed.data[links] < 0), axis=1)
+    links = np.take_along_axis(links, order, axis=1).T.reshape(axes, per_axis, len(own))
+    sources, a = feed.indices[links], feed.data[links]
+    w, bias = units.w[sources], units.bias[own]
+    hard = units.hard[sources]
+    fits = (
+        (units.axis[sources] == np.arange(axes)[:, None, None])
+        & (hard == hard[:, :1])
+        & (hard | units.soft[own])
+    )
+    fits &= (w > 0) & (w == w[:, :1]) & (a == a[:, :1] * np.array([[1], [-1]])[:per_axis]) & (a[:, :1] > 0)
+    fits = (fits & (np.abs(a) < MOST_GAIN)).all(axis=(0, 1)) & (bias > -MOST_GAIN) & (bias < 0)
+    return sources, fits, np.array([*a[:, 0], bias, *w[:, 0], *hard[:, 0], units.hard[own]])
 
 
 def _rest(network: Network, left: Bools) -> Network:

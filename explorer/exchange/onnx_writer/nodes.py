@@ -1,6 +1,7 @@
 """An ONNX graph, as it is being written."""
 
 from collections import Counter
+from hashlib import blake2b
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -39,8 +40,9 @@ class Nodes:
     def constant(self, numbers: OnnxValue, name: str = "constant") -> str:
         """Floats take the graph's type. Equal tables are stored once, as groups may share a long curve."""
         array = np.asarray(numbers)
-        array = array.astype(self.dtype) if array.dtype.kind == "f" else array
-        key = (name == "constant" or self.scope, array.dtype, array.shape, array.tobytes())
+        array = array.astype(self.dtype, copy=False) if array.dtype.kind == "f" else array
+        digest = blake2b(np.ascontiguousarray(array).data).digest()
+        key = (name == "constant" or self.scope, array.dtype, array.shape, digest)
         if key not in self._constants:
             self._bytes += array.nbytes
             if self._bytes > MOST_BYTES:
@@ -52,7 +54,7 @@ class Nodes:
         return self("Cast", value, to=helper.np_dtype_to_tensor_dtype(np.dtype(dtype)))
 
     def columns(self, value: str, indices: Ints) -> str:
-        return self("Gather", value, indices.astype(np.int32), axis=1)
+        return self("Gather", value, indices.astype(np.int32, copy=False), axis=1)
 
     def joined(self, parts: list[str], ranks: Ints) -> str:
         """The parts' columns side by side, in the order of their ranks."""
@@ -69,13 +71,15 @@ class Nodes:
             "network",
             [helper.make_tensor_value_info("input", kind, ["batch", inputs])],
             [helper.make_tensor_value_info("output", kind, ["batch", outputs])],
-            list(self._constants.values()),
         )
         version = GELU_OPSET if any(node.op_type == "Gelu" for node in self._nodes) else OPSET
         # The oldest file version that has this opset, since runtimes refuse any newer than they know.
-        return helper.make_model_gen_version(
+        model = helper.make_model_gen_version(
             graph, opset_imports=[helper.make_opsetid("", version)], producer_name="nn-explorer"
         )
+        for key in list(self._constants):  # One at a time, since each is copied.
+            model.graph.initializer.append(self._constants.pop(key))
+        return model
 
     def _name(self, word: str) -> str:
         name = f"{self.scope}.{word}"

@@ -4,6 +4,7 @@ from functools import reduce
 
 import numpy as np
 
+from explorer.arrays import Floats, Ints
 from explorer.exchange.onnx_writer.nodes import Nodes
 from explorer.network.groups import Group, Matrix, dense
 
@@ -47,13 +48,20 @@ def _gathered(op: Nodes, a: str, weights: Matrix) -> str:
     Units with about as many sources share a table, so padding with zero weights at most doubles it.
     """
     counts = np.diff(weights.indptr)
+    if counts.min() == counts.max():  # as in towers, whose millions of links need no padding
+        factors, sources = (own.reshape(len(counts), -1).T for own in (weights.data, weights.indices))
+        return _weighed(op, a, factors, sources)
     sizes = np.ceil(np.log2(counts.clip(1)))
     tables, parts = [np.flatnonzero(sizes == size) for size in np.unique(sizes)], []
     for units in tables:
         rows = np.arange(max(counts[units].max(), 1))[:, None]
         exists = rows < counts[units]
         places = np.where(exists, weights.indptr[units] + rows, 0)
-        factors = op.constant(np.where(exists, weights.data[places], 0.0), "weight")
-        terms = op("Mul", op.columns(a, weights.indices[places]), factors)
-        parts.append(op("ReduceSum", terms, np.ones(1, np.int64), keepdims=0))
+        parts.append(_weighed(op, a, np.where(exists, weights.data[places], 0.0), weights.indices[places]))
     return op.joined(parts, np.concatenate(tables))
+
+
+def _weighed(op: Nodes, a: str, factors: Floats, sources: Ints) -> str:
+    """Both tables have a column for each unit."""
+    weight = op.constant(factors, "weight")
+    return op("ReduceSum", op("Mul", op.columns(a, sources), weight), np.ones(1, np.int64), keepdims=0)

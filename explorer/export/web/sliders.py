@@ -419,7 +419,7 @@ def _parameter_controls(scene: Scene) -> Iterator[_Control]:
         sweep = knob_sweep(knob)
         sweep = dataclasses.replace(sweep, label=also or sweep.label)
         yield _Control(sweep, (knob.label, also), f"weight {source} {target}")
-    for neuron, bias in zip(units, flat.neurons["bias"][flat.places(units)].tolist(), strict=True):
+    for neuron, bias in zip(units, flat.rows(units)["bias"].tolist(), strict=True):
         sweep = knob_sweep(inspection.offset_knob(scene, neuron, bias))
         names = ("Threshold", "Threshold θ", "Bias") if len(units) == 1 else ()
         yield _Control(sweep, (sweep.label, *names), f"bias {neuron}")

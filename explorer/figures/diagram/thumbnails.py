@@ -13,6 +13,7 @@ from explorer.figures.diagram.layout import HALF, NODE, DiagramLayout, DiagramNo
 from explorer.figures.marks import Curve, Image, Mark, strokes
 from explorer.figures.slices import on_plot, slice_network
 from explorer.figures.themes import Theme
+from explorer.network.caching import cached_by_network
 from explorer.network.network import Network
 
 _FEW = 12
@@ -89,7 +90,7 @@ def _node_value(node: DiagramNode, values: Floats, ids: Ints) -> Floats:
     return values[:, np.searchsorted(ids, own)] @ heights + offset
 
 
-@lru_cache(maxsize=2)
+@cached_by_network(2)
 def _unit_values(network: Network, ids: tuple[int, ...], grid: tuple[tuple[float, ...], ...]) -> Floats:
     """The neurons' values on a grid. They are cached, since moving a node changes none of them."""
     axes, fixed = tuple(k for k, axis in enumerate(grid) if len(axis) > 1), tuple(axis[0] for axis in grid)

@@ -9,19 +9,26 @@ from explorer.figures.marks import Curve, Mark, Polygons
 
 NARROWEST = 4
 """Pixels. Narrower towers are drawn as one silhouette, which cannot alias."""
+MOST_SEEN = 12_000
+"""Of more towers than this, the silhouette is made from the tallest."""
 _ACROSS_A_WALL = np.array([-9, -5, -3.4, -2.4, -1.6, -0.8, 0, 0.8, 1.6, 2.4, 3.4, 5, 9])
 
 
 def tower_marks(context: PlotContext, towers: DetectedTowers) -> list[Mark]:
     theme, (low, high) = context.theme, context.scene.window[0]
     walls, heights = towers.walls[:, 0], towers.heights
-    tail = 0 if towers.unit.name == "step" else 9 / abs(towers.w[:, 0, 0])
-    seen = np.flatnonzero((walls[:, 1] + tail > low) & (walls[:, 0] - tail < high))
+    tail = 0 if towers.unit.name == "step" else 9 / abs(towers.w[:, 0, 0]).min()
+    seen: Ints = np.flatnonzero((walls[:, 1] > low - tail) & (walls[:, 0] < high + tail))
+    if len(seen) > MOST_SEEN:
+        seen = _tallest(heights, seen)
+    elif towers.unit.name != "step":
+        tails = 9 / abs(towers.w[seen, 0, 0])
+        seen = seen[(walls[seen, 1] + tails > low) & (walls[seen, 0] - tails < high)]
     marks: list[Mark] = []
     if len(seen) > context.size[0] / NARROWEST:
         centres = (walls[seen, 0].clip(low, high) + walls[seen, 1].clip(low, high)) / 2
         order = np.argsort(centres, kind="stable")
-        marks += _silhouette(context, centres[order], tower_peaks(towers)[seen[order]])
+        marks += _silhouette(context, centres[order], _peaks(towers, seen[order]))
     else:
         outlines = _outlines(towers, seen)
         for colour, signed in ((theme.positive, heights[seen] >= 0), (theme.negative, heights[seen] < 0)):
@@ -34,9 +41,23 @@ def tower_marks(context: PlotContext, towers: DetectedTowers) -> list[Mark]:
 
 
 def tower_peaks(towers: DetectedTowers) -> Floats:
+    """The heights that the towers reach; of very many, only the tallest."""
+    every = np.arange(len(towers.heights))
+    return _peaks(towers, every if len(every) <= MOST_SEEN else _tallest(towers.heights, every))
+
+
+def _peaks(towers: DetectedTowers, which: Ints) -> Floats:
     """Soft towers never reach their full height."""
-    step, w, half = towers.unit, towers.w[:, 0], (towers.walls[:, 0, 1] - towers.walls[:, 0, 0]) / 2
-    return towers.heights * (step(abs(w[:, 0]) * half) - step(-abs(w[:, 1]) * half))
+    step, w, half = towers.unit, towers.w[which, 0], np.diff(towers.walls[which, 0])[:, 0] / 2
+    return towers.heights[which] * (step(abs(w[:, 0]) * half) - step(-abs(w[:, 1]) * half))
+
+
+def _tallest(heights: Floats, among: Ints) -> Ints:
+    """The highest and the lowest of each run of neighbours, which are all that a silhouette shows."""
+    each = -(-4 * len(among) // MOST_SEEN)
+    runs = np.pad(among, (0, -len(among) % each), "edge").reshape(-1, each)
+    own, rows = heights[runs], np.arange(len(runs))
+    return np.stack([runs[rows, own.argmax(axis=1)], runs[rows, own.argmin(axis=1)]], axis=1).ravel()
 
 
 def _outlines(towers: DetectedTowers, which: Ints) -> Floats:

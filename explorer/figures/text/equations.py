@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from explorer.arrays import Ints
+from explorer.arrays import Ints, find
 from explorer.document.scene import Scene
 from explorer.figures.names import DIGITS, by_role, neuron_names
 from explorer.network.activation_specs import SPECS
@@ -82,7 +82,7 @@ def system(scene: Scene, form: EquationForm) -> System:
             note = f"In matrix form, since there are {count:,} parameters.{cut}"
         else:
             chosen = scene.selected[:MOST_TERMS]
-            ends = [np.union1d(g.neurons[[0, -1]], g.neurons[np.isin(g.neurons, chosen)]) for g in groups]
+            ends = [np.union1d(g.neurons[[0, -1]], chosen[find(g.neurons, chosen)[0]]) for g in groups]
             equations = list(_iter_neuron_equations(scene, np.concatenate(ends), form, MOST_TERMS))
             note = f"Abridged from {count:,} parameters: each layer's first, last and selected neurons.{cut}"
     if form == "rounded":
@@ -105,8 +105,8 @@ def _iter_neuron_equations(
     """Yields one equation for each neuron."""
     flat = graph(scene.network)
     links = flat.between(None, ids)
-    targets, biases = links["target"].copy(), flat.neurons["bias"][flat.places(ids)].tolist()
-    activations = {n: g.activation for g in scene.network.groups for n in g.neurons[np.isin(g.neurons, ids)]}
+    targets, biases = links["target"].copy(), flat.rows(ids)["bias"].tolist()
+    activations = {n: g.activation for g in scene.network.groups for n in ids[find(g.neurons, ids)[0]]}
     for neuron, bias in zip(ids.tolist(), biases, strict=True):
         own = links[slice(*targets.searchsorted([neuron, neuron + 1]))]
         name, *sources = _symbols(scene, np.append(neuron, own["source"][:most]))

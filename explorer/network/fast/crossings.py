@@ -1,6 +1,6 @@
 """Crossings: units fed by a few steps along each axis, as towers and corners are on a plane."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -12,7 +12,7 @@ from explorer.network.fast.boxes import Pick, SampleWindow, sum_in_boxes
 from explorer.network.fast.profiles import Profiles, crossed
 from explorer.network.fast.separation import ROOM, ROUNDING, separate, term_cost
 from explorer.network.fast.steps import changing
-from explorer.network.fast.tables import CrossingTable, read_table
+from explorer.network.fast.tables import CrossingTable
 from explorer.threads import map_threaded, slices
 
 FINEST = 1e-14
@@ -25,58 +25,75 @@ LARGE_BOX = 700
 """From this many samples per unit, matrix products can win though no profile is shared."""
 
 
+def _to_precision(within: Callable[[float], Floats], guess: tuple[float, Floats]) -> Floats:
+    """Guesses that the sum spans a fair part of the greatest height, and tries again where it does not."""
+    precision, weight = guess
+    while precision > FINEST:
+        total = within(precision)
+        allowed = 5e-7 * np.min(np.ptp(total, axis=(1, 2)) / weight, where=weight > 0, initial=1)
+        if precision <= allowed:
+            return total
+        precision = allowed / 4
+    return within(0)
+
+
+def _first_guess(heights: Floats) -> tuple[float, Floats]:
+    """The precision to try first, and the heights' size in each sum."""
+    size = np.abs(heights).reshape(len(heights), -1)
+    weight = size.sum(axis=1)
+    return 5e-8 * np.min(size.max(axis=1) / weight, where=weight > 0, initial=1), weight
+
+
+@dataclass(frozen=True)
+class TableSum:
+    """A table's sum, by its own methods or else unit by unit."""
+
+    table: CrossingTable
+    rough: bool
+
+    def on_grid(self, axes: Sequence[Floats]) -> Floats:
+        return (
+            _to_precision(partial(self._within, axes), self._guess) if self.rough else self._within(axes, 0)
+        )
+
+    @cached_property
+    def _guess(self) -> tuple[float, Floats]:
+        return _first_guess(self.table.heights)
+
+    @cached_property
+    def _units(self) -> "CrossingSum":
+        return CrossingSum(self.table.activation, *self.table.units(), False)
+
+    def _within(self, axes: Sequence[Floats], precision: float) -> Floats:
+        if not self._guess[1].any():
+            return np.zeros((len(self.table.heights), *map(len, axes)))
+        total = self.table.on_grid(axes, precision)
+        return self._units._within(axes, precision) if total is None else total
+
+
 @dataclass(frozen=True)
 class CrossingSum:
-    """Σₖ heights[:, k] · activation(Uₖ(x) + Vₖ(y) + biasₖ), where each bias may include a held part."""
+    """Σₖ heights[:, k] · activation(Uₖ(x) + Vₖ(y) + biasₖ)."""
 
     activation: Activation
     profiles: Sequence[Profiles]
-    own_bias: Floats
-    held: Floats | None
+    bias: Floats
     heights: Floats
     rough: bool
     """Whether to trade the last digits for speed."""
 
     def on_grid(self, axes: Sequence[Floats]) -> Floats:
         """Ascending axes → shape (sums, len(x), len(y))."""
-        if self.rough and (self.activation == SIGMOID or self._table):
-            # Guess that the sum spans a fair part of the greatest height, and try again where it does not.
-            precision, weight = self._guess
-            while precision > FINEST:
-                total = self._within(axes, precision)
-                allowed = 5e-7 * np.min(np.ptp(total, axis=(1, 2)) / weight, where=weight > 0, initial=1)
-                if precision <= allowed:
-                    return total
-                precision = allowed / 4
+        if self.rough and self.activation == SIGMOID:
+            return _to_precision(partial(self._within, axes), self._guess)
         return self._within(axes, 0)
 
     @cached_property
-    def bias(self) -> Floats:
-        return self.own_bias if self.held is None else self.own_bias + self.held
-
-    @cached_property
     def _guess(self) -> tuple[float, Floats]:
-        size = np.abs(self.heights)
-        weight = size.sum(axis=1)
-        return 5e-8 * np.min(size.max(axis=1) / weight, where=weight > 0, initial=1), weight
-
-    @cached_property
-    def _table(self) -> "tuple[CrossingTable, CrossingSum | None] | None":
-        """The units that share their profiles, and any others."""
-        found = read_table(self.activation, self.profiles, self.own_bias, self.held, self.heights)
-        if found is None:
-            return None
-        table, left = found[0], np.flatnonzero(~found[1])
-        profiles = [own.of(left) for own in self.profiles]
-        others = CrossingSum(self.activation, profiles, self.bias[left], None, self.heights[:, left], False)
-        return table, others if len(left) else None
+        return _first_guess(self.heights)
 
     def _within(self, axes: Sequence[Floats], precision: float) -> Floats:
         """The sum, with each unit off by at most `precision` plus rounding."""
-        if self._table:
-            table, others = self._table
-            if (part := table.on_grid(axes, precision)) is not None:
-                return part + others._within(axes, precision) if others else part
         precision *= self.activation == SIGMOID
         windows = map_threaded(lambda d: self._window(d, axes[d], precision), range(2))
         total, boxed = np.zeros((len(self.heights), *map(len, axes))), np.ones(len(self.bias), bool)

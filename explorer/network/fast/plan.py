@@ -1,7 +1,7 @@
 """Which units must be evaluated for some chosen neurons, and which sums have a fast path."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import takewhile
 from threading import Lock
@@ -13,9 +13,10 @@ import numpy as np
 from explorer.arrays import Bools, Floats, Ints
 from explorer.errors import InputError
 from explorer.network.activations import Activation
+from explorer.network.fast.boxes import Units
 from explorer.network.fast.corners import CornerSum, read_corners
-from explorer.network.fast.crossings import CrossingSum
-from explorer.network.fast.profiles import read_profiles
+from explorer.network.fast.crossings import CrossingSum, TableSum
+from explorer.network.fast.profiles import Profiles, read_profiles
 from explorer.network.fast.pyramids import PyramidSum, read_pyramids
 from explorer.network.fast.steps import GridPlane, HingeSum, StepSum, steps_on_plane, used
 from explorer.network.fast.superposition import Superposition, read_superposition
@@ -25,12 +26,14 @@ from explorer.network.steps import IRREGULAR
 
 FEWEST_UNITS = 12
 """Below this many per sum, the plain way is as quick."""
+READ_PER_UNIT = 10_000
+"""Evaluating one unit the plain way takes about as long as reading so many."""
 FEWEST_HINGES = 256
 MOST_SUMS = 64
 REMEMBERED = 400_000
 """How many units' fast sums are kept, at about 100 bytes each."""
 
-Sums: TypeAlias = list[StepSum | CrossingSum | Superposition | PyramidSum]
+Sums: TypeAlias = list[StepSum | TableSum | CrossingSum | Superposition | PyramidSum]
 ScatteredSums: TypeAlias = list[CrossingTable | CornerSum | Superposition]
 """For three inputs or more, which have no grid."""
 
@@ -159,7 +162,7 @@ def _take_over(
         taken[plane.varying] = True
         return ~taken
     sums = len(stage.units)
-    if sums > MOST_SUMS or np.count_nonzero(wanted) < FEWEST_UNITS + 2 * sums:
+    if sums > MOST_SUMS or np.count_nonzero(wanted) < FEWEST_UNITS + 2 * sums + source.size // READ_PER_UNIT:
         return taken
     # An edited network shares links with the one before it, so the groups that lead here are in the key.
     before = [*takewhile(lambda group: group.id != stage.id, groups.values())]
@@ -168,9 +171,9 @@ def _take_over(
     known = _known.get(link, {}).get(in_space)
     if known is None or known.key != key:
         if in_space:
-            known = _Reading(key, [], *_read_scattered(groups, source, weights, plane))
+            known = _Reading(key, [], *_read_scattered(groups, link, stage, weights, plane))
         else:
-            found, units = _read_sums(groups, source, weights, wanted, plane, stage.final)
+            found, units = _read_sums(groups, link, stage, weights, wanted, plane)
             known = _Reading(key, found, [], units)
         with _lock:
             own = _known.pop(link, {}) | {in_space: known}
@@ -186,30 +189,44 @@ def _take_over(
 
 
 def _read_scattered(
-    groups: dict[int, Group], source: Group, weights: Matrix, plane: GridPlane
+    groups: dict[int, Group], link: Link, stage: Stage, weights: Matrix, plane: GridPlane
 ) -> tuple[ScatteredSums, Bools]:
     """Units of no weight are read too, since they show that a grid is regular."""
     sums: ScatteredSums = []
+    source, heights = groups[link.source], dense(weights).T
     taken = np.zeros(source.size, bool)
-    if not all(link.source == plane.inputs.id for link in source.links):
-        for units, profiles, held in read_profiles(groups, source, plane, ~taken):
-            bias, heights = source.bias[units] + (0 if held is None else held), dense(weights).T[:, units]
-            table = read_table(source.activation, profiles, bias, None, heights)
-            if found := table or read_corners(source.activation, profiles, bias, heights):
+    if not all(own.source == plane.inputs.id for own in source.links):
+        table = read_table(groups, link, stage.units.tolist(), heights, plane)
+        if table and len(table[0].biases) == 1:
+            return [table[0]], table[1]
+        for units, profiles, bias in _crossings(groups, source, plane, ~taken):
+            if found := read_corners(source.activation, profiles, bias, heights[:, units]):
                 sums.append(found[0])
                 taken[units] = found[1]
     return sums, taken
 
 
+def _crossings(
+    groups: dict[int, Group], group: Group, plane: GridPlane, wanted: Bools
+) -> Iterator[tuple[Units, list[Profiles], Floats]]:
+    """Sets of wanted units, with their profiles and whole biases. A few are read without the others."""
+    chosen = np.flatnonzero(wanted)
+    if few := 2 * len(chosen) < group.size:
+        links = tuple(Link(link.source, link.weights[:, chosen]) for link in group.links)
+        group = replace(group, neurons=group.neurons[chosen], bias=group.bias[chosen], links=links)
+    for units, profiles, held in read_profiles(groups, group, plane, wanted[chosen] if few else wanted):
+        yield chosen[units] if few else units, profiles, group.bias[units] + (0 if held is None else held)
+
+
 def _read_sums(
-    groups: dict[int, Group], source: Group, weights: Matrix, wanted: Bools, plane: GridPlane, final: bool
+    groups: dict[int, Group], link: Link, stage: Stage, weights: Matrix, wanted: Bools, plane: GridPlane
 ) -> tuple[Sums, Bools]:
     sums: Sums = []
+    source, heights = groups[link.source], dense(weights).T
     taken = np.zeros(source.size, bool)
-    heights = dense(weights).T
     if pyramids := read_pyramids(groups, source, heights, wanted, plane):
         return [pyramids[0]], pyramids[1]
-    from_inputs = [link.source == plane.inputs.id for link in source.links]
+    from_inputs = [own.source == plane.inputs.id for own in source.links]
     if any(from_inputs) and source.activation.spec.reach is not None:
         axis, w, b = steps_on_plane(source, plane)
         taken = wanted & (axis != IRREGULAR)
@@ -221,11 +238,14 @@ def _read_sums(
         axis, w, b = steps_on_plane(source, plane)
         if len(plane.varying) == 1 and (taken := wanted & (axis == 0)).any():
             sums.append(HingeSum(0, source.activation, w[taken], b[taken], heights[:, taken]))
-    if not all(from_inputs):
-        for units, profiles, held in read_profiles(groups, source, plane, wanted & ~taken):
-            bias, own = source.bias[units], heights[:, units]
-            # A later unit could magnify the error, and a few edited units are not worth the risk of a retry.
-            rough = final and 2 * len(bias) > source.size
-            sums.append(CrossingSum(source.activation, profiles, bias, held, own, rough))
+    if not all(from_inputs) and (table := read_table(groups, link, stage.units.tolist(), heights, plane)):
+        # A later unit could magnify the error of a rough sum.
+        sums.append(TableSum(table[0], stage.final))
+        taken |= table[1]
+    if not all(from_inputs) and (left := wanted & ~taken).any():
+        for units, profiles, bias in _crossings(groups, source, plane, left):
+            # A few edited units are not worth the risk of a retry.
+            rough = stage.final and 2 * len(bias) > source.size
+            sums.append(CrossingSum(source.activation, profiles, bias, heights[:, units], rough))
             taken[units] = True
     return sums, taken

@@ -12,7 +12,7 @@ from explorer.arrays import Bools, Floats, Ints
 from explorer.network.activations import SIGMOID, STEP, Activation
 from explorer.network.fast.boxes import Pick, Units
 from explorer.network.fast.steps import GridPlane, steps_on_plane
-from explorer.network.groups import Group, Matrix
+from explorer.network.groups import Group, Matrix, as_sparse
 from explorer.network.steps import IRREGULAR
 from explorer.threads import map_threaded
 
@@ -82,7 +82,7 @@ def read_profiles(
     kind = np.repeat(np.array(kinds, np.int16), [source.size for source in sources])
     kind += np.where(axis == IRREGULAR, axes, axis)
     held, constant = None, (w == 0) & (axis != IRREGULAR)
-    if constant.any() and (group.activation != STEP or _adds_exactly(group)):
+    if constant.any() and (group.activation != STEP or adds_exactly(group)):
         levels = np.split(b, np.cumsum([source.size for source in sources[:-1]]).astype(int))
         values = np.concatenate([own.activation(z) for own, z in zip(sources, levels, strict=True)])
         held, kind[constant] = feed.T @ np.where(constant, values, 0), -1
@@ -122,7 +122,7 @@ def read_profiles(
             yield Crossings(units, own, None if held is None else held[units])
 
 
-def _adds_exactly(group: Group) -> bool:
+def adds_exactly(group: Group) -> bool:
     """Whether its weights and biases are small and round, so that their order cannot move a sum off zero."""
     numbers = (group.bias, *(link.values for link in group.links))
     return all(np.abs(own).max(initial=0) < 2**20 and np.array_equal(own, own.round()) for own in numbers)
@@ -135,11 +135,5 @@ def _bounds(chosen: Bools, columns: Ints) -> Ints:
 
 
 def _stack(blocks: list[Matrix]) -> Matrix:
-    blocks = [_sparse(block) if isinstance(block, np.ndarray) else block for block in blocks]
+    blocks = [as_sparse(block) for block in blocks]
     return blocks[0] if len(blocks) == 1 else sparse.vstack(blocks, format="csc")
-
-
-def _sparse(weights: Floats) -> Matrix:
-    """Several times as quick as SciPy's own conversion."""
-    places = np.flatnonzero(weights != 0)
-    return sparse.csc_array((weights.take(places), np.divmod(places, weights.shape[1])), weights.shape)

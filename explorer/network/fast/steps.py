@@ -7,11 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.arrays import Bools, Floats
+from explorer.arrays import Bools, Floats, distinct
 from explorer.network.activations import Activation
 from explorer.network.fast.boxes import Pick, SampleWindow, sum_in_boxes, window
 from explorer.network.groups import Group, Matrix
 from explorer.network.steps import IRREGULAR, AxisSteps, read_steps
+
+MANY_STEPS = 8000
+"""From this many, it pays to pass over those that no sample is near."""
 
 
 class GridPlane(NamedTuple):
@@ -44,7 +47,7 @@ def steps_on_plane(group: Group, plane: GridPlane) -> AxisSteps:
 def used(weights: Matrix) -> Bools:
     """Which rows of a dense or sparse matrix hold anything but zeros."""
     if isinstance(weights, np.ndarray):
-        return np.logical_or.reduce(weights != 0, axis=1)
+        return weights[:, 0] != 0 if weights.shape[1] == 1 else np.logical_or.reduce(weights != 0, axis=1)
     entries, rows = weights.tocsc(), np.zeros(weights.shape[0], bool)
     rows[entries.indices[entries.data != 0]] = True
     return rows
@@ -66,6 +69,13 @@ def changing(axis: Floats, w: Floats, b: Floats, reach: Floats | float) -> Sampl
     return window(axis, low.min(axis=0), high.max(axis=0))
 
 
+def _merged(w: Floats, b: Floats, heights: Floats) -> tuple[Floats, Floats, Floats]:
+    """The distinct steps. Neighbouring towers share a wall, and one step can stand for both."""
+    new = np.append(True, (w[1:] != w[:-1]) | (b[1:] != b[:-1]))
+    starts, wall = np.flatnonzero(new), np.cumsum(new) - 1
+    return w[starts], b[starts], np.array([np.bincount(wall, h) for h in heights], float)
+
+
 @dataclass(frozen=True)
 class StepSum:
     """Σₖ heights[:, k] · activation(wₖ·x + bₖ), along one axis."""
@@ -77,18 +87,40 @@ class StepSum:
     heights: Floats
 
     @cached_property
+    def _walls(self) -> tuple[Floats, float] | None:
+        """Where each step turns, and the least weight, if there are many and they rise one after another."""
+        if len(self.w) < MANY_STEPS or (least := float(self.w.min())) <= 0:
+            return None
+        walls = self.b / self.w
+        np.negative(walls, out=walls)
+        return (walls, least) if (walls[1:] >= walls[:-1]).all() else None
+
+    @cached_property
     def _merged(self) -> tuple[Floats, Floats, Floats]:
-        """The distinct steps. Neighbouring towers share a wall, and one step can stand for both."""
-        new = np.append(True, (self.w[1:] != self.w[:-1]) | (self.b[1:] != self.b[:-1]))
-        starts, wall = np.flatnonzero(new), np.cumsum(new) - 1
-        return self.w[starts], self.b[starts], np.array([np.bincount(wall, h) for h in self.heights], float)
+        return _merged(self.w, self.b, self.heights)
+
+    def _seen_from(self, x: Floats, reach: float) -> tuple[Floats, Floats, Floats]:
+        """Fewer steps with the same sum at x. One stands for each run that has saturated at every sample."""
+        if not self._walls:
+            return self._merged
+        walls, least = self._walls
+        margin = (reach + 1e-300) / least + 4e-15 * np.abs(x)  # with room for the rounding of z
+        starts, stops = walls.searchsorted(x - margin), walls.searchsorted(x + margin, "right")
+        starts[1:] = np.maximum(starts[1:], stops[:-1])
+        counts = np.maximum(stops - starts, 0)
+        if 2 * counts.sum() > len(walls):
+            return self._merged
+        near = (starts - counts.cumsum() + counts).repeat(counts) + np.arange(counts.sum())
+        runs = distinct(np.concatenate([[0], near, stops[stops < len(walls)]]))
+        return _merged(self.w[runs], self.b[runs], np.add.reduceat(self.heights, runs, axis=1))
 
     def on_grid(self, axes: Sequence[Floats]) -> Floats:
         """Ascending axes → shape (sums, len(x), 1) or (sums, 1, len(y))."""
-        w, b, heights = self._merged
         x, reach = axes[self.axis], self.activation.spec.reach or 0
-        if self.activation.name == "sigmoid":  # far from every step, their tails are all there is
-            reach -= min(0, (np.maximum(w * x[0], w * x[-1]) + b).max())
+        w, b, heights = self._seen_from(x, reach)
+        if self.activation.name == "sigmoid" and (highest := (np.maximum(w * x[0], w * x[-1]) + b).max()) < 0:
+            reach -= highest  # far from every step, their tails are all there is
+            w, b, heights = self._seen_from(x, reach)
 
         def values(pick: Pick, x: Floats) -> Floats:
             return self.activation.overwrite(pick(w) * x + pick(b))

@@ -212,7 +212,8 @@ def _read(groups: dict[int, Group], group: Group, units: Ints, plane: GridPlane)
     candidates = (
         g for source in sorted(behind) if (g := groups[source]).activation.curve or g.activation == SIGMOID
     )
-    read = {g.id: steps_on_plane(g, plane) for g in candidates if _fed_by(g, {plane.inputs.id})}
+    few = (g for g in candidates if g.size <= MOST_UNITS and _fed_by(g, {plane.inputs.id}))
+    read = {g.id: steps_on_plane(g, plane) for g in few}
     steps = {source: own for source, own in read.items() if (own.axis != IRREGULAR).all()}
 
     # An inner unit that feeds the group itself passes through an outer one that changes nothing.

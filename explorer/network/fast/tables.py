@@ -8,21 +8,25 @@ More inputs are more axes of H. On a slice, the held ones add a level to each bi
 runs too, which leaves a few tables of two inputs.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 from math import prod
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy import sparse
 
-from explorer.arrays import Bools, Floats, Ints, distinct
+from explorer.arrays import Bools, Floats, Ints, combinations, commonest
 from explorer.network.activations import SIGMOID, STEP, Activation
 from explorer.network.fast.boxes import CHUNK, differences
-from explorer.network.fast.profiles import Profiles, crossed
+from explorer.network.fast.profiles import MOST_STEPS, Profiles, adds_exactly, crossed
 from explorer.network.fast.separation import ROOM, separate, term_cost
-from explorer.network.fast.steps import changing
+from explorer.network.fast.steps import GridPlane, changing, steps_on_plane, used
+from explorer.network.groups import Group, Link, as_sparse
+from explorer.network.steps import IRREGULAR, distinct_units
+from explorer.threads import map_threaded
 
 USUAL_REACH = 18
 """About the |z| of a soft step at the edge of its box."""
@@ -30,6 +34,8 @@ BLOCK_COST = 0.5
 """The time that a block takes at one point, against one boxed value."""
 UNIT_COST = 12
 """Likewise, the time to find one unit's box."""
+STRIP_COST, MANY_CELLS = 0.02, 200_000
+"""Likewise to add a height to a strip, in a table so large that its boxes would take too much memory."""
 POINTS = 2048
 """How many scattered points are worked on at once."""
 SCATTERED = 1e-11
@@ -54,6 +60,13 @@ class CrossingTable:
     heights: Floats
     """Shape (sums, levels, profiles along x, profiles along y, …)."""
 
+    def units(self) -> tuple[list[Profiles], Floats, Floats]:
+        """Its cells that have a height, one by one: their profiles, their biases and their heights."""
+        present = self.heights.any(axis=0)
+        level, *places = np.nonzero(present)
+        profiles = [own.of(which) for own, which in zip(self.profiles, places, strict=True)]
+        return profiles, self.biases[level], self.heights[:, present]
+
     def on_grid(self, axes: Sequence[Floats], precision: float) -> Floats | None:
         """The sum, each unit off by at most `precision` plus rounding, or None where boxes are quicker."""
         (sums, levels, p, q), (nx, ny) = self.heights.shape, map(len, axes)
@@ -73,8 +86,9 @@ class CrossingTable:
             int(changing(x, own.w, own.b, USUAL_REACH * (own.activations[0] != STEP)).size.sum())
             for own, x in zip(self.profiles, axes, strict=True)
         )
-        # The cumulative sums round by a part of all the heights, which only a stated precision allows.
-        blocks = BLOCK_COST * len(across.value) * len(along.value) if precision else np.inf
+        blocks = BLOCK_COST * len(across.value) * len(along.value)
+        if not precision:
+            blocks = blocks + STRIP_COST * nx * p * q if self.heights[0].size > MANY_CELLS else np.inf
         most_terms = min(boxed, blocks) / term_cost(p, q, nx, ny, sums, shared=True)
         if self.activation == SIGMOID and most_terms > 8:
             separated = separate(u + bias, v.T, precision)
@@ -85,7 +99,12 @@ class CrossingTable:
                 return total
         if not blocks < boxed:
             return None
-        return self._by_blocks(across, along, _cumulative(heights) if levels > 1 else self._cumulative)
+        if not precision:  # The cumulative sums round by a part of all the heights, which it would not allow.
+            return self._by_blocks(across, along, partial(_added_strips, heights))
+        cumulative = _cumulative(heights) if levels > 1 else self._cumulative
+        return self._by_blocks(
+            across, along, lambda k, start, stop: cumulative[k, stop] - cumulative[k, start]
+        )
 
     def _by_halves(self, axes: Sequence[Floats], precision: float) -> Floats | None:
         longer, parts = int(len(axes[1]) > len(axes[0])), []
@@ -162,7 +181,10 @@ class CrossingTable:
     def _cumulative(self) -> Floats:
         return _cumulative(self.heights[:, 0])
 
-    def _by_blocks(self, across: ProfileRuns, along: ProfileRuns, sums: Floats) -> Floats:
+    def _by_blocks(
+        self, across: ProfileRuns, along: ProfileRuns, rows: Callable[[int, Ints, Ints], Floats]
+    ) -> Floats:
+        """`rows(k, start, stop)` adds up runs of the rows of sum k, cumulatively along y."""
         count = len(along.value)
         total = np.zeros((len(self.heights), across.sample[-1] + 1, along.sample[-1] + 1))
         gather = sparse.csr_array((np.ones(count), (along.sample, np.arange(count))))
@@ -172,13 +194,19 @@ class CrossingTable:
             sample, start, stop = across.sample[part], across.start[part], across.stop[part]
             units = crossed(self.activation, across.value[part], along.value[:, None], self.biases[-1])
             begins = np.flatnonzero(np.diff(sample, prepend=-1))
-            for out, cumulative in zip(total, sums, strict=True):
-                strips = np.ascontiguousarray((cumulative[stop] - cumulative[start]).T)
+            for k, out in enumerate(total):
+                strips = np.ascontiguousarray(rows(k, start, stop).T)
                 blocks = strips[along.stop]
                 blocks -= strips[along.start]
                 blocks *= units
                 out[sample[begins]] += np.add.reduceat(gather @ blocks, begins, axis=1).T
         return total
+
+
+def _added_strips(heights: Floats, k: int, start: Ints, stop: Ints) -> Floats:
+    each = np.arange(heights.shape[1])
+    strips = sparse.csr_array((start[:, None] <= each) & (each < stop[:, None]), dtype=float) @ heights[k]
+    return np.pad(strips, [(0, 0), (1, 0)]).cumsum(axis=1)
 
 
 def _cumulative(heights: Floats) -> Floats:
@@ -190,36 +218,114 @@ def _cumulative(heights: Floats) -> Floats:
     return sums
 
 
+class _Wiring(NamedTuple):
+    """Which steps feed a table. It stays the same while their weights and biases change."""
+
+    fits: Bools
+    """The units that are in it."""
+    bias: float
+    gains: list[Floats]
+    """For the held inputs and then for each axis: the weights from a profile's steps."""
+    steps: list[Ints]
+    """Likewise, each profile's distinct steps: shape (steps, profiles)."""
+    heights: Floats
+    """Shape (sums, held profiles, profiles along x, profiles along y, …)."""
+
+
+_wirings: WeakKeyDictionary[Link, list[tuple[Group, Ints, Ints, list[int], _Wiring | None]]] = (
+    WeakKeyDictionary()
+)
+"""By the link that sums a table: the last few wirings, each after all that it was read from."""
+
+
 def read_table(
-    activation: Activation, profiles: Sequence[Profiles], bias: Floats, held: Floats | None, heights: Floats
+    groups: dict[int, Group], link: Link, sums: list[int], heights: Floats, plane: GridPlane
 ) -> tuple[CrossingTable, Bools] | None:
-    """The table that most of these units make, if they do, and which units are in it."""
-    # A profile is known by its first step's bias, which also puts neighbours side by side.
-    names = [distinct(own.b[0]) for own in profiles]
-    levels = np.zeros(1) if held is None else distinct(held)
-    shape = len(levels), *map(len, names)
-    if prod(shape) > 4 * len(bias) or len(heights) * prod(size + 1 for size in shape[1:]) > 2 * ROOM:
+    """The table that most of a link's sources make, if they do, and which of them are in it.
+
+    The `heights` are its weights into the units `sums`, with a row for each.
+    """
+    group = groups[link.source]
+    feed = max(group.links, key=lambda each: each.values.size, default=None)
+    if not feed or (source := groups[feed.source]).activation.spec.reach is None:
         return None
-    some = np.sort(bias[:: len(bias) // 100 + 1])
-    usual = some[len(some) // 2]
-    fits, shared = bias == usual, []
-    places = np.zeros(len(bias), int) if held is None else levels.searchsorted(held)
-    for own, known in zip(profiles, names, strict=True):
-        common, which = _shared(own, known, fits)
-        shared.append(common)
-        places *= len(known)
-        places += which
-    if 2 * np.count_nonzero(fits) <= len(bias):
+    if not (found := distinct_units(source)):
         return None
-    table = np.array([np.bincount(places, row * fits, prod(shape)) for row in heights], float)
-    return CrossingTable(activation, shared, usual + levels, table.reshape(-1, *shape)), fits
+    axis, w, b = steps_on_plane(found.group, plane)
+    # 0 for a step along a held input, then the axes, and −1 for a unit that is no step.
+    kinds = np.where(axis == IRREGULAR, -1, np.where(w == 0, 0, axis + 1)).astype(np.int8)
+    known = _wirings.get(link, [])
+    for before, which, their_kinds, their_sums, wiring in known:
+        same = before is group and their_sums == sums and np.array_equal(their_kinds, kinds)
+        axes_match = not wiring or len(wiring.steps) == max(len(plane.varying), 2) + 1
+        if same and axes_match and (which is found.which or np.array_equal(which, found.which)):
+            break
+    else:
+        wiring = _read_wiring(group, feed, found.which, kinds, heights, max(len(plane.varying), 2))
+        _wirings[link] = [*known[-3:], (group, found.which, kinds, sums, wiring)]
+    if not wiring:
+        return None
+    (held_gains, *gains), (held_steps, *steps) = wiring.gains, wiring.steps
+    levels, level = np.unique(held_gains @ source.activation(b[held_steps]), return_inverse=True)
+    table = wiring.heights
+    if len(level) > 1:  # Most held steps have saturated, which leaves few different levels.
+        gather = sparse.csr_array((np.ones(len(level)), (level, np.arange(len(level)))))
+        sheets = [gather @ each.reshape(len(level), -1) for each in table]
+        table = np.reshape(sheets, (len(table), len(levels), *table.shape[2:]))
+    profiles = [
+        Profiles([source.activation] * len(a), np.broadcast_to(a[:, None], own.shape), w[own], b[own])
+        if len(a)
+        else Profiles([source.activation], *np.zeros((3, 1, 1)))
+        for a, own in zip(gains, steps, strict=True)
+    ]
+    return CrossingTable(group.activation, profiles, wiring.bias + levels, table), wiring.fits
 
 
-def _shared(profiles: Profiles, names: Floats, fits: Bools) -> tuple[Profiles, Ints]:
-    """One profile for each name, and which each unit has. Clears `fits` for a unit whose own differs."""
-    which, example = names.searchsorted(profiles.b[0]), np.empty(len(names), int)
-    example[which] = np.arange(len(which))
-    shared = profiles.of(example)
-    for own, common in zip(profiles[1:], shared[1:], strict=True):
-        fits &= (own == common.take(which, axis=1)).all(axis=0)
-    return shared, which
+def _read_wiring(
+    group: Group, link: Link, which: Ints, kinds: Ints, heights: Floats, axes: int
+) -> _Wiring | None:
+    """A unit fits if it is like most: in its bias, and link by link in its weight and its kind of step."""
+    feed = as_sparse(link.weights)
+    counts, bias = np.diff(feed.indptr), float(commonest(group.bias))
+    count = int(commonest(counts))
+    if not 0 < count <= MOST_STEPS * (axes + 1) or len(kinds) > 4 * group.size:
+        return None
+    fits, even = (counts == count) & (group.bias == bias), (counts == count).all()
+    for other in (other for other in group.links if other is not link):
+        fits &= ~used(other.weights.T)
+
+    def nth_link(k: int) -> tuple[int, float, Ints, Bools]:
+        entries = slice(k, None, count) if even else np.minimum(feed.indptr[:-1] + k, feed.nnz - 1)
+        steps, weights = which.take(feed.indices[entries]), feed.data[entries]
+        kind, gain = commonest(own := kinds.take(steps)), commonest(weights)
+        return kind, gain, steps, (own == kind) & (weights == gain)
+
+    links = map_threaded(nth_link, range(count))
+    for kind, _, _, alike in links:
+        fits &= alike & (kind >= 0)
+    along = [[(gain, steps) for own, gain, steps, _ in links if own == kind] for kind in range(axes + 1)]
+    if 2 * np.count_nonzero(fits) <= group.size or max(map(len, along[1:])) > MOST_STEPS:
+        return None
+    if along[0] and group.activation == STEP and not adds_exactly(group):
+        return None
+    units = slice(None) if fits.all() else np.flatnonzero(fits)
+
+    def profiles(own: list[tuple[float, Ints]]) -> tuple[Ints, Ints]:
+        if not own:
+            return np.zeros((0, 1), int), np.zeros(1, int)
+        # Distinct steps are in order, which puts neighbours side by side.
+        examples, places = combinations([(steps[units], len(kinds)) for _, steps in own])
+        return np.array([steps[units][examples] for _, steps in own]), places
+
+    steps, places = zip(*map_threaded(profiles, along), strict=True)
+    shape = [own.shape[1] for own in steps]
+    if prod(shape) > 4 * group.size or len(heights) * prod(size + 1 for size in shape[1:]) > 2 * ROOM:
+        return None
+    cells = np.zeros(len(heights[0, units]), int)
+    for size, own in zip(shape, places, strict=True):
+        if size > 1:
+            cells *= size
+            cells += own
+    table = np.array([np.bincount(cells, row[units], prod(shape)) for row in heights], float)
+    gains = [np.array([gain for gain, _ in own], float) for own in along]
+    return _Wiring(fits, bias, gains, list(steps), table.reshape(-1, *shape))

@@ -106,7 +106,7 @@ def _curve_plots(context: PlotContext, layer: Ints, units: Ints) -> Plots:
             plots.append(plot("Clipped" if clipped else "Activated", "value", lines(after)))
         parts = lines(shares)
         if len(flat.between(None, output)) > len(flat.between(units, output)):
-            rest = total[:, 0] - shares.sum(axis=1) - flat.neurons["bias"][flat.places(output)]
+            rest = total[:, 0] - shares.sum(axis=1) - flat.rows(output)["bias"]
             parts.insert(0, line(rest, theme.muted, "all others", 1.4))
         whole = [line(total[:, 0], theme.ink)]
         if context.target and scene.view.show_target and linear:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Literal
 
 import numpy as np
 from PySide6.QtCore import QPointF
@@ -36,11 +37,16 @@ class Commands:
         nodes = plan.nodes_of(scene.selected) or [n for n in plan.nodes if np.isin(n.ids, ends).any()]
         return next((node for node in nodes if self._cursor in node.ids), nodes[0] if nodes else None)
 
-    def on_selection(self, edit: Callable[[Scene, Ints], Scene]) -> None:
-        before = self.canvas.scene.view.selected, len(arrangement.parts_of(self.canvas.scene))
-        self.canvas.apply(lambda scene: edit(scene, scene.selected) if len(scene.selected) else scene)
-        if (self.canvas.scene.view.selected, len(arrangement.parts_of(self.canvas.scene))) != before:
-            self.canvas.reveal()
+    def on_selection(self, edit: Callable[[Scene, Ints], Scene], way: Literal["fit", "pan"] = "fit") -> None:
+        def state() -> object:
+            return self.canvas.scene.view.selected, len(arrangement.parts_of(self.canvas.scene))
+
+        def reveal() -> None:
+            if way == "pan" or state() != before:
+                self.canvas.reveal(way)
+
+        before = state()
+        self.canvas.apply(lambda scene: edit(scene, scene.selected) if len(scene.selected) else scene, reveal)
 
     def delete(self) -> None:
         if links := self.canvas.scene.view.selected_links:
@@ -49,24 +55,22 @@ class Commands:
             self.on_selection(building.remove_neurons)
 
     def copy(self, cut: bool = False) -> None:
-        def taken(scene: Scene, ids: Ints) -> Scene:
-            QGuiApplication.clipboard().setText(clipboard.copy_neurons(scene, ids))
-            return building.remove_neurons(scene, ids) if cut else scene
+        def taken(scene: Scene) -> Scene:
+            QGuiApplication.clipboard().setText(clipboard.copy_neurons(scene, scene.selected))
+            return scene
 
-        self.on_selection(taken)
+        if len(self.canvas.scene.selected) and self.canvas.apply_now(taken) and cut:
+            self.on_selection(building.remove_neurons)
 
     def paste(self) -> None:
-        if self.canvas.apply(
-            lambda scene: clipboard.paste_neurons(scene, QGuiApplication.clipboard().text()), by="paste"
-        ):
-            self.canvas.reveal()
+        text = QGuiApplication.clipboard().text()
+        self.canvas.apply(lambda scene: clipboard.paste_neurons(scene, text), self.canvas.reveal, by="paste")
 
     def grow(self) -> None:
         self.on_selection(lambda scene, ids: building.grow_layer(scene, parts_holding(scene, ids)[0]))
 
     def lift(self, pairs: list[tuple[int, int]]) -> None:
-        if self.canvas.apply(lambda scene: building.with_lifts(scene, pairs)):
-            self.canvas.fit()
+        self.canvas.apply(lambda scene: building.with_lifts(scene, pairs), self.canvas.fit)
 
     def activate(self, name: str) -> None:
         self.canvas.apply(partial(tuning.with_selection_activation, activation=Activation(name)))
@@ -78,12 +82,10 @@ class Commands:
         self.canvas.apply(partial(tuning.with_selection_frozen, frozen=frozen))
 
     def tidy(self) -> None:
-        self.canvas.apply(arrangement.tidy_parts)
-        self.canvas.fit()
+        self.canvas.apply(arrangement.tidy_parts, self.canvas.fit)
 
     def shift(self, dx: int, dy: int) -> None:
-        self.on_selection(partial(arrangement.move_parts, dx=STRIDE * dx, dy=STRIDE * dy))
-        self.canvas.reveal("pan")
+        self.on_selection(partial(arrangement.move_parts, dx=STRIDE * dx, dy=STRIDE * dy), "pan")
 
     def pan(self, dx: int, dy: int) -> None:
         self.canvas.pan_by(QPointF(dx, dy) * -4 * STRIDE)
@@ -164,7 +166,7 @@ class Commands:
     def nudge(self, way: int) -> None:
         if number := self._number():
             _, value, _, edit = number
-            self.canvas.apply(lambda scene: edit(scene, float(f"{value + way * step_for(value):.12g}")))
+            self.canvas.apply_now(lambda scene: edit(scene, float(f"{value + way * step_for(value):.12g}")))
 
     def _number(self) -> tuple[str, float, arrangement.CanvasPoint, Callable[[Scene, float], Scene]] | None:
         """The selection's name, value and place, and the edit that sets it."""
@@ -192,7 +194,7 @@ class Commands:
         ):
             return None
         flat = graph(scene.network)
-        bias = float(flat.neurons["bias"][flat.places(node.ids[0])])
+        bias = float(flat.rows(node.ids[0])["bias"])
         knob = offset_knob(scene, int(node.ids[0]), bias)
         return knob.label.split()[0], knob.value or 0.0, node.at, knob.edit
 

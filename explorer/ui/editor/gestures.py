@@ -14,6 +14,7 @@ from explorer.document.arrangement import (
     move_parts,
     row_at,
 )
+from explorer.document.id_runs import among
 from explorer.document.model import Part
 from explorer.errors import InputError
 from explorer.figures.diagram.layout import HALF, DiagramNode, Wire, box
@@ -150,7 +151,7 @@ class MoveGesture(EditorGesture):
 
     def _linkable(self, onto: DiagramNode) -> tuple[Ints, Ints] | None:
         scene = self.canvas.scene
-        if np.isin(members(scene, onto.part), scene.selected).any():
+        if len(among(onto.part.neurons, scene.selected)):
             return None
         # From left to right, as the diagram reads.
         ends = (scene.selected, onto.ids) if self.owner.at[0] < onto.at[0] else (onto.ids, scene.selected)
@@ -164,7 +165,7 @@ class MoveGesture(EditorGesture):
             self.canvas.show_draft(None)
             self.canvas.say("That place is taken.", point)
         elif draft:
-            self.canvas.apply(lambda _: draft)
+            self.canvas.apply_now(lambda _: draft)
 
     def marks(self) -> list[Mark]:
         return [halo(self._onto, self.canvas.theme.accent)] if self._onto and self._ends else []
@@ -222,7 +223,7 @@ class ScrubGesture(EditorGesture):
         canvas, wire, step = self.canvas, self.wire, step_for(self.wire.weight) / 10
         dx, dy = np.subtract(point, self.start) * canvas.zoom
         value = float(f"{round(wire.weight / step + 2 * (dx - dy)) * step:.6g}")
-        if canvas.apply(lambda scene: wiring.with_strength(scene, wire.pairs, value), live=True):
+        if canvas.apply_now(lambda scene: wiring.with_strength(scene, wire.pairs, value), live=True):
             canvas.say(f"{describe_wire(wire)} {short(value, 6)}", point)
 
     def finish(self, point: CanvasPoint) -> None:

@@ -85,8 +85,8 @@ class PlaceGesture(EditorGesture):
 
     def finish(self, point: CanvasPoint) -> None:
         if self.at:
-            self.canvas.apply(partial(self._placed, (float(round(point[0])), float(round(point[1])))))
-            _advise(self.canvas, self.item)
+            placed = partial(self._placed, (float(round(point[0])), float(round(point[1]))))
+            self.canvas.apply(placed, partial(_advise, self.canvas, self.item))
 
     def marks(self) -> list[Mark]:
         accent, plan = self.canvas.theme.accent, self.canvas.plan
@@ -190,9 +190,11 @@ class Palette(QWidget):
         return self.count.value() if item == "layer" else 1
 
     def add(self, item: Item) -> None:
-        if self.canvas.apply(lambda scene: building.add_wired(scene, item, self.count_of(item))):
+        def show() -> None:
             self.canvas.fit()
-        _advise(self.canvas, item)
+            _advise(self.canvas, item)
+
+        self.canvas.apply(partial(building.add_wired, item=item, count=self.count_of(item)), show)
 
     def show_shape(self, network: Network) -> None:
         """Writes the sizes of its layers in the box, unless the user is typing there."""
@@ -232,10 +234,12 @@ class Palette(QWidget):
             source.setToolButtonStyle(style.ToolButtonTextUnderIcon if roomy else style.ToolButtonIconOnly)
 
     def _make_dense(self) -> None:
-        if self.canvas.apply(lambda scene: building.with_dense(scene, self.sizes.text())):
+        def show() -> None:
             self.sizes.setModified(False)
             self.canvas.setFocus()
             self.canvas.fit()
+
+        self.canvas.apply(partial(building.with_dense, text=self.sizes.text()), show)
 
     def _draw_icons(self) -> None:
         for source in self._sources:

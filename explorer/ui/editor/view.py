@@ -57,8 +57,22 @@ class DiagramView(DrawingView):
     def note(self) -> str:
         return self._note[0] if self._note else ""
 
-    def apply(self, edit: Callable[[Scene], Scene], live: bool = False, by: str = "") -> bool:
-        """Makes an edit, or says why not."""
+    def apply(
+        self, edit: Callable[[Scene], Scene], then: Callable[[], object] = lambda: None, by: str = ""
+    ) -> None:
+        """Makes an edit and calls `then`, or says why not. The edit may run on another thread."""
+
+        def done(refusal: str) -> None:
+            self.say(refusal, wrong=True)
+            if not refusal:
+                then()
+
+        self.hold()
+        self.say()
+        self.workspace.apply(edit, self, done, by)
+
+    def apply_now(self, edit: Callable[[Scene], Scene], live: bool = False) -> bool:
+        """The same for an edit that is quick in any network. Says whether it was made."""
         try:
             scene = edit(self.scene)
         except InputError as error:
@@ -67,7 +81,7 @@ class DiagramView(DrawingView):
         self.hold()
         self.say()
         self._model = scene.model
-        if refusal := self.workspace.edit(scene, self, live, by):
+        if refusal := self.workspace.edit(scene, self, live):
             self.say(refusal, wrong=True)
         return not refusal
 

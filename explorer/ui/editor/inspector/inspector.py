@@ -107,8 +107,8 @@ class Inspector(QWidget):
                 box.addItem(describe_activation(name)[0].upper() + describe_activation(name)[1:], name)
 
     def _activate(self, index: int) -> None:
-        activation, scene = Activation(self._activation.itemData(index)), self._workspace.validated_scene()
-        self._workspace.edit(tuning.with_selection_activation(scene, activation), self)
+        activation = Activation(self._activation.itemData(index))
+        self._workspace.apply(lambda scene: tuning.with_selection_activation(scene, activation), self)
 
     def _open_block(self) -> None:
         scene = self._workspace.validated_scene()

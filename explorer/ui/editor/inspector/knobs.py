@@ -131,7 +131,8 @@ class KnobSlider(NumberSlider):
 
     def _freeze(self, frozen: bool) -> None:
         assert self.knob and self.knob.pair
-        self._workspace.edit(with_frozen(self._workspace.validated_scene(), *self.knob.pair, frozen), self)
+        source, target = self.knob.pair
+        self._workspace.apply(lambda scene: with_frozen(scene, source, target, frozen), self)
 
     def _sweep(self) -> Sweep:
         assert self.knob
