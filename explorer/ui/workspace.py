@@ -110,7 +110,7 @@ class Workspace(QObject):
 
         It is for a gesture that needs the network, and so cannot wait for the worker's verdict.
         """
-        while not self._validated:
+        while not self.validated:
             self._checked(_validate_history(copy(self.history)))
         return self.scene
 
@@ -267,7 +267,7 @@ class Workspace(QObject):
         self._announce()
 
     @property
-    def _validated(self) -> bool:
+    def validated(self) -> bool:
         """Whether the scene is one that is known to work, or differs from it only in its looks."""
         return _network_key(self._proven.present.scene) == _network_key(self.scene)
 
@@ -327,7 +327,7 @@ class Workspace(QObject):
     def _record(
         self, document: Document, origin: object = None, live: bool = False, jump: object = None
     ) -> None:
-        if self._validated:
+        if self.validated:
             self._proven = copy(self.history)
         if live and self._gesture is origin:
             self.history.present = document
@@ -372,7 +372,7 @@ class Workspace(QObject):
         history, complaint = verdict
         if not complaint:
             # Late news, perhaps of another document, must not replace what is known of this scene.
-            self._proven = self._proven if self._validated else history
+            self._proven = self._proven if self.validated else history
         elif _network_key(self.scene) == _network_key(history.present.scene):
             # An edit that another overtook before its verdict is still a step, which undo and redo pass over.
             if self._onward and self._onward():

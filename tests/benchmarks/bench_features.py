@@ -1,4 +1,4 @@
-"""Every feature through the API, the command line and the window, at a usual size and at ten times that.
+"""Every feature through the API, the command line and the window, at a usual size and a far larger one.
 
 The times are CPU times, with child processes. Commands run in this process, which leaves out the start-up.
 """
@@ -8,16 +8,21 @@ import io
 import os
 import time
 from contextlib import chdir, redirect_stderr, redirect_stdout
+from functools import partial
 from itertools import count, pairwise, product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 from msgspec.structs import replace
+from pptx import Presentation
+from PySide6.QtGui import QAction
 
 import explorer
 from explorer import cli
+from explorer.constructions.deep import Deep
 from explorer.constructions.kolmogorov import Kolmogorov
+from explorer.constructions.ridges import Ridges
 from explorer.constructions.towers import Towers
 from explorer.constructions.within import Within
 from explorer.course import exercises
@@ -28,14 +33,16 @@ from explorer.document.model import Model
 from explorer.document.scene import Scene
 from explorer.document.training import Training
 from explorer.document.view import View
+from explorer.engine.runs import with_random_weights
 from explorer.export import formats
 from explorer.export.request import ExportRequest
 from explorer.learning.examples import examples
 from explorer.learning.settings import Settings
 from explorer.targets.expressions import as_table
 from explorer.targets.formula import Formula
-from explorer.targets.sets import published_spirals
+from explorer.targets.sets import published_spirals, rings
 from explorer.topics.cascade.growth import example
+from explorer.topics.playground import new_playground
 from explorer.ui.panels.data.preview import TablePreview
 from explorer.ui.topics.cascade.dock import CascadePanel
 from explorer.work import finish
@@ -44,13 +51,14 @@ from tests.benchmarks.timing import Row
 from tests.ui.driver import dialog, settle, wait_for
 
 LINE, PLANE = ((-2.0, 3.0),), ((-2.0, 3.0), (-1.0, 2.0))
+SPACE = (*PLANE, (0.0, 1.5))
 PATIENCE = 120
 _fresh = count()
 
 
 def formula(domain):
     """A new one each time, so that nothing is cached."""
-    return f"cos(2x)exp(-{'xy'[len(domain) - 1]}^2/4)+{next(_fresh)}/1000"
+    return f"cos(2x)exp(-{('x', 'y', '(y+z)')[len(domain) - 1]}^2/4)+{next(_fresh)}/1000"
 
 
 def described(text, domain):
@@ -108,13 +116,52 @@ def built(window, recipe, domain, function, words):
     yield "window", lambda: shown(window, Document(Scene(Formula(formula(domain)), domain, Model(recipe))))
 
 
-def towers(window, total):
-    side = round(total**0.5)
+def towers(window, total, domain=PLANE):
+    side = round(total ** (1 / len(domain)))
 
     def measured(text):
-        return explorer.max_error(explorer.towers(text, PLANE, side), text, PLANE)
+        return explorer.max_error(explorer.towers(text, domain, side), text, domain)
 
-    return built(window, Towers(side), PLANE, measured, f"towers --count {side}")
+    return built(window, Towers(side), domain, measured, f"towers --count {side}")
+
+
+def ridges(window, units):
+    side = round(units**0.5)
+
+    def measured(text):
+        return explorer.max_error(explorer.ridges(text, PLANE, side, side), text, PLANE)
+
+    return built(window, Ridges(side, side), PLANE, measured, f"ridges --directions {side} --steps {side}")
+
+
+def compiled(window, digits):
+    """`build` prints the proven bound, so there is no report, which would count a great many regions."""
+    error = 10.0**-digits
+    text = formula(PLANE)
+    yield (
+        "API",
+        lambda: explorer.max_error(explorer.approximate(text, PLANE, error, "deep").network, text, PLANE),
+    )
+    yield "command", command(f"build deep --error {error} {described(formula(PLANE), PLANE)} -o a.nnx")
+    yield "window", lambda: shown(window, Document(Scene(Formula(formula(PLANE)), PLANE, Model(Deep(error)))))
+
+
+def fewest(window, waves):
+    """The window asks every family, to an error of its own choice, which the other doors then get too."""
+    domain = ((0.0, np.pi * waves),)
+    shown(window, Document(Scene(Formula(f"cos(2x)+{next(_fresh)}/1000"), domain, Model(Towers(4)))))
+    (action,) = [each for each in window.findChildren(QAction) if "neurons do I need" in each.text()]
+
+    def asked():
+        action.trigger()
+        settle(window)
+        wait_for(lambda: not window.workspace.tasks.busy(), PATIENCE)
+
+    yield "window", asked
+    error = window.workspace.scene.training.question.tolerance
+    yield "API", lambda: explorer.approximate(f"cos(2x)+{next(_fresh)}/1000", domain, error, "fewest")
+    words = described(f"cos(2x)+{next(_fresh)}/1000", domain)
+    yield "command", command(f"build fewest {words} --error {error} -o a.nnx")
 
 
 def kolmogorov(window, squares):
@@ -182,6 +229,21 @@ def training(window, units):
     yield "window", lambda: played(window, window.docks.panel("training"))
 
 
+def playground(window, rows):
+    scene, data = new_playground().scene, rings(count=rows)
+    settings = replace(scene.training.settings, epochs=300)
+    plan, view = replace(scene.training, settings=settings), replace(scene.view, slow_start=False)
+    document = saved(Document(with_random_weights(replace(scene, target=data, view=view, training=plan))))
+    options = {"method": "adam", "epochs": 300, "batch_size": 60, "held_out": 0.2, "overfit": True}
+    yield "API", lambda: explorer.fit(document.network, data.points, data.values, **options)
+    yield (
+        "command",
+        command("train in.nnx --method adam --epochs 300 --batch-size 60 --held-out 0.2 --overfit -o a.nnx"),
+    )
+    shown(window, document)
+    yield "window", lambda: played(window, window.docks.panel("training"))
+
+
 def cascade(window, rows):
     data = published_spirals(count=rows)
     scene = example(data, "spirals").scene
@@ -216,14 +278,14 @@ def onnx_in(window, units):
     yield "window", lambda: window.files.open(Path("in.onnx"))
 
 
-def exported(window, make, name):
+def exported(window, make, name, **options):
     """`make` gives a new document for each door."""
-    document = make()
-    yield "API", lambda: explorer.export_figure(document, name)
+    document, words = make(), "".join(f" --{key} {value}" for key, value in options.items())
+    yield "API", lambda: explorer.export_figure(document, name, **options)
     saved(make())
-    yield "command", command(f"export in.nnx -o {name}")
+    yield "command", command(f"export in.nnx -o {name}{words}")
     shown(window, document := make())
-    yield "window", lambda: awaited(window, formats.export(document, Path(name), ExportRequest()))
+    yield "window", lambda: awaited(window, formats.export(document, Path(name), ExportRequest(**options)))
 
 
 def export_of_towers(name):
@@ -238,7 +300,7 @@ def many_outputs(window, outputs):
     return exported(window, lambda: Document(Scene(None, LINE, Model(network=dense(1, 8, outputs)))), "a.png")
 
 
-def deck(window, slides):
+def talk(window, slides, name, **options):
     steps = explorer.lesson("towers").steps
 
     def make():
@@ -249,7 +311,12 @@ def deck(window, slides):
             made[k] = replace(step, scene=replace(step.scene, domain=domain))
         return Document(made[0].scene, tuple(made))
 
-    return exported(window, make, "a.pptx")
+    return exported(window, make, name, **options)
+
+
+def deck_on_template(window, slides):
+    Presentation().save("template.pptx")
+    return talk(window, slides, "a.pptx", template="template.pptx")
 
 
 def marking(window, files):
@@ -268,12 +335,17 @@ def marking(window, files):
 FEATURES = [
     # The job, the feature, two sizes, and the power of the size that the work itself grows by.
     ("Build and measure {:,} towers", towers, 400, 4_000, 1),
+    ("Build and measure {:,} towers of three inputs", partial(towers, domain=SPACE), 1_000, 10_000, 1),
+    ("Build and measure {:,} steps in ridges", ridges, 144, 1_444, 1),
+    ("Compile a formula to an error of 1e-{}", compiled, 2, 4, 2),
+    ("Search for the fewest neurons for {} waves", fewest, 2, 6, 2),
     ("Build and measure a Kolmogorov network of {:,} squares", kolmogorov, 100, 1_000, 1),
     ("Approximate and prove, about {:,} ReLU pieces", pieces, 500, 5_000, 1),
     ("Approximate and prove, about {:,} towers in 2-D", rectangles, 500, 5_000, 1),
     ("Build and separate a truth table of {:,} rows", boolean, 256, 4_096, 1),
     ("Load a table of {:,} rows", table, 10_000, 100_000, 1),
     ("Train {:,} units for 500 epochs, on 16 points a unit", training, 16, 160, 2),
+    ("Train a playground of {:,} points for 300 epochs", playground, 200, 2_000, 1),
     ("Grow a cascade of 6 units on {:,} rows", cascade, 194, 1_940, 1),
     ("Find the regions of {:,} ReLUs", regions, 20, 200, 2),
     ("Measure a network of {:,} inputs", many_inputs, 40, 400, 1),
@@ -282,7 +354,9 @@ FEATURES = [
     ("Write {:,} towers as source", export_of_towers("a.py"), 400, 4_000, 1),
     ("Draw {:,} towers as PNG", export_of_towers("a.png"), 400, 4_000, 1),
     ("Draw {:,} outputs as PNG", many_outputs, 100, 1_000, 1),
-    ("Export a deck of {:,} lesson steps", deck, 2, 20, 1),
+    ("Export a deck of {:,} lesson steps", partial(talk, name="a.pptx"), 2, 20, 1),
+    ("Export {:,} lesson steps on a template", deck_on_template, 2, 20, 1),
+    ("Export {:,} lesson steps as a web page", partial(talk, name="a.html"), 1, 5, 1),
     ("Mark {:,} files", marking, 10, 100, 1),
 ]
 
@@ -320,7 +394,8 @@ def run(features=FEATURES):
             door_times(window, feature, usual)  # The first use pays for imports.
             gc.freeze()  # As the app does with its modules, or a collection would land on some door.
             few, many = (door_times(window, feature, size) for size in (usual, large))
-            first, least = next(iter(few.items()))
+            first = "API" if "API" in few else "command"
+            least = few[first]
             peer = f"{first} and one redraw, {1e3 * (least + redraw):,.0f} ms"
             yield Row(job.format(usual), listed(few), peer, (least + redraw) / max(few.values()), 0.33)
             growth, door = (large / usual) ** power, max(few, key=lambda door: many[door] / few[door])

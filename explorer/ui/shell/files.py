@@ -341,6 +341,9 @@ class Files(QObject):
         self.changed.emit()
 
     def _keep(self, even_live: bool = False) -> None:
+        if not (even_live or self._workspace.validated):
+            self._timer.start()  # The worker is still building the network, and the copy would build it too.
+            return
         document, path = self._bookmarked(), self.path
         # A drag is left in peace: its end, or its first pause, comes here again.
         due = (even_live or not self._workspace.live) and not self._closed
