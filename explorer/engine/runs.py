@@ -6,7 +6,7 @@ from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from math import inf, log1p
 from threading import Event
-from time import perf_counter, sleep
+from time import perf_counter, sleep, thread_time
 from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
 
 import numpy as np
@@ -26,14 +26,14 @@ from explorer.targets.domain import check_inputs
 if TYPE_CHECKING:
     from explorer.learning.training import Epoch
 
-SLICE_SECONDS = 0.01
+SLICE_SECONDS = 0.001
 """Seconds of training between looks at what the user wants."""
 FRAME_SECONDS = 1 / 60
-"""The least time between the frames of a run at full speed."""
-DRAWING_SHARE = 0.45
-"""Of the time, what a run leaves to the window."""
-LONGEST_WAIT = 0.05
-"""Seconds. A frame that takes longer to draw is mostly in compiled code, so the run goes on beside it."""
+"""The time between frames that are quick to draw."""
+RUN_SHARE = 0.56
+"""Of the time, what a run takes before it leaves the rest to the window."""
+LONGEST_TURN = 0.05
+"""Seconds, after which neither the run nor the window waits for the other."""
 PLAYGROUND_PACE = 60
 """Epochs a second."""
 
@@ -58,24 +58,25 @@ class PlayableRun(ABC, Generic[F]):
         the interpreter's lock to and fro at every call of NumPy or Qt.
         """
         began, due, shown, epochs = perf_counter(), 0.0, self._shown, self._paced_epochs()
-        turn_ends = began
+        handed, worked, drawn = -inf, 0.0, -inf
         while not self._over:
             if (early := began + due - perf_counter()) > 0:
-                sleep(min(early, SLICE_SECONDS))
+                sleep(min(early, FRAME_SECONDS))
             now = perf_counter()
-            end = min(now + SLICE_SECONDS, turn_ends if now < turn_ends else inf)
             while not self._over and began + due <= now:
                 seconds = next(epochs)
                 due = seconds if slow_start else 0
-                if perf_counter() >= end:
+                if perf_counter() > now + SLICE_SECONDS:
                     break
-            has_had_turn = (now := perf_counter()) >= turn_ends or now < began + due
-            if has_had_turn and wanted.is_set() and self._shown != shown and not self._over:
+            # By the thread's own clock, since the 3-D plot is still being drawn as the run's turn begins.
+            has_had_share = thread_time() - worked >= RUN_SHARE * max(now - handed, FRAME_SECONDS)
+            turn_is_over = has_had_share or now > drawn + LONGEST_TURN or now < began + due
+            if turn_is_over and wanted.is_set() and self._shown != shown and not self._over:
                 wanted.clear()
-                shown = self._shown
+                shown, handed = self._shown, perf_counter()
                 yield from self.hold()
-                wanted.wait(LONGEST_WAIT)
-                turn_ends = now + max(FRAME_SECONDS, (perf_counter() - now) / DRAWING_SHARE)
+                wanted.wait(LONGEST_TURN)
+                worked, drawn = thread_time(), perf_counter()
             else:
                 yield None
         yield from self.hold()
@@ -233,7 +234,9 @@ class TrainingRun(PlayableRun[TrainingFrame]):
             if epoch:
                 if not self._timeline.moments:
                     self._begin_timeline()
-                self._timeline.add(dataclasses.replace(epoch, number=self._first + epoch.number))
+                if self._first:
+                    epoch = dataclasses.replace(epoch, number=self._first + epoch.number)
+                self._timeline.add(epoch)
 
     def _begin_timeline(self) -> None:
         earlier, points = self._earlier, []

@@ -80,7 +80,7 @@ def dragged(window):
 
 
 def best_rates(window, document, layout):
-    """Epochs a second, alone and live, and frames a second, live and in a drag. The live two are of one run."""
+    """Epochs a second, alone and live; then frames a second, in that same live run and in a drag."""
     rounds = []
     for _ in range(ROUNDS):
         window.workspace.open(document)
