@@ -25,8 +25,9 @@ def use_one_thread() -> None:
 def map_threaded(function: Callable[[T], R], items: Iterable[T]) -> list[R]:
     """As `[function(item) for item in items]`, on this thread and on those of the pool that are idle.
 
-    An item should take 0.1 ms or more, in few NumPy calls. Cut the work by its size and never by the number
-    of cores, so that every computer rounds alike. Calls may be nested, and they inherit `np.errstate`.
+    It pays only if most NumPy calls take 50 µs or more, on some 200,000 numbers. With shorter ones it is
+    slower than one thread, as the GIL changes hands. Cut the work by its size and never by the number of
+    cores, so that every computer rounds alike. Calls may be nested, and they inherit `np.errstate`.
     """
     waiting = deque(enumerate(items))
     results, errors = dict[int, R](), dict[int, BaseException]()

@@ -18,7 +18,7 @@ from explorer.threads import map_threaded, slices
 
 BLOCK = 1 << 20
 """How many values of the grid are held at once, besides the result."""
-CHUNK = 1 << 17
+CHUNK = 1 << 19
 """How many values of units are held at once, if that leaves a fair number of points."""
 BUFFER = 1024
 """NumPy copies a broadcast operand if its rows are shorter than the buffer. `errstate` restores the size."""

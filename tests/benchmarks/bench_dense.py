@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 import onnxruntime
+import torch
 from onnx import helper, numpy_helper
 from threadpoolctl import threadpool_limits
 
@@ -19,6 +20,23 @@ SHAPES = [(width, activation) for width in (8, 50, 256) for activation in ("relu
 
 def untrained(width, activation):
     return random_layers(np.random.default_rng(0), [2, width, width, 1], activation)
+
+
+def trained(width, activation):
+    """By Adam, on a wave with a bump."""
+    torch.manual_seed(0)
+    torch.set_num_threads(1)
+    a, b, c = linears = [torch.nn.Linear(*shape) for shape in ((2, width), (width, width), (width, 1))]
+    adam = torch.optim.Adam(torch.nn.ModuleList(linears).parameters(), 0.1 / width**0.5, fused=True)
+    bend = getattr(torch, activation)
+    for points in 6 * torch.rand(1500, 128, 2) - 3:
+        x, y = points.T
+        wanted = x.sin() * y.cos() + (-x * x - y * y).exp()
+        adam.zero_grad()
+        (c(bend(b(bend(a(points)))))[:, 0] - wanted).square().mean().backward()
+        adam.step()
+    weights = ((own.weight.numpy(force=True).T, own.bias.numpy(force=True)) for own in linears)
+    return [(*own, name) for own, name in zip(weights, [activation, activation, "identity"], strict=True)]
 
 
 def ours(layers):
@@ -68,7 +86,7 @@ def against_peer(job, layers, pool):
 def run():
     threadpool_limits(1, "blas")
     with ThreadPoolExecutor(1) as pool:
-        for make in (untrained,):
+        for make in untrained, trained:
             ratios = []
             for width, activation in SHAPES:
                 job = f"2-{width}-{width}-1, {activation}, {make.__name__}"

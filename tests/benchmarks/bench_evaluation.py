@@ -1,7 +1,8 @@
-"""Evaluation against PyTorch on both cores: float32, in chunks, with the first layer once per axis."""
+"""Towers against PyTorch on both cores: float32, in chunks, with the first layer once per axis."""
 
 import subprocess
 import sys
+from collections import deque
 from dataclasses import replace
 from functools import partial
 
@@ -11,8 +12,8 @@ from threadpoolctl import threadpool_limits
 
 from explorer.constructions.towers import Towers
 from explorer.network.network import Network
-from tests.benchmarks.timing import Row, best_times, race
-from tests.network.samples import edited, free_towers, grid, layers_of, random_layers, split_off
+from tests.benchmarks.timing import Row, best_times, best_times_apart
+from tests.network.samples import edited, free_towers, grid, layers_of, split_off
 
 LINE, SIDE = np.linspace(0, 1, 4096), np.linspace(0, 1, 256)
 SLIDER = [1, 2, 3, 5, 10, 100, 1000]
@@ -85,13 +86,13 @@ def peer(layers):
     return partial(evaluate, chunks[np.argmin(times)])
 
 
-def against_peer(job, layers, goal, rounds=2):
-    theirs, results = peer(layers), []
-    row = race(job, partial(ours, layers), lambda: results.append(theirs()), goal, seconds=1, rounds=rounds)
+def against_peer(job, layers, goal):
+    theirs, results = peer(layers), deque(maxlen=1)
+    times = best_times_apart(partial(ours, layers), lambda: results.append(theirs()))
     # Both sides must compute the same thing, as far as float32 can.
     mine = ours(layers).ravel()
     assert np.abs(mine - results[0].numpy().ravel()).max() <= 0.02 * np.ptp(mine) + 1e-30, job
-    return row
+    return Row(job, *(f"{each * 1e3:,.1f} ms" for each in times), times[1] / times[0], goal)
 
 
 def slider(form):
@@ -143,16 +144,12 @@ def run():
     threadpool_limits(1, "blas")  # for NumPy alone, as PyTorch is not loaded yet
     best_times(peer(towers("1-D", 10_000, 20)))  # PyTorch's threads take a few seconds to settle
     yield against_peer("10,000 1-D towers, 4,096 points", towers("1-D", 10_000, 20), 50)
-    for form in "sealed", "free":
-        yield against_peer(f"10,000 sharp {form} towers, 256²", towers(form, 10_000, 20), 30)
-        yield against_peer(f"100,000 sharp {form} towers, 256²", towers(form, 100_000, 20), 100, rounds=1)
-        yield against_peer(f"10,000 soft {form} towers, 256²", towers(form, 10_000, 3, 10), 3)
+    for form, sharp, many, soft in ("sealed", 30, 100, 3), ("free", 80, 160, 6):
+        yield against_peer(f"10,000 sharp {form} towers, 256²", towers(form, 10_000, 20), sharp)
+        yield against_peer(f"100,000 sharp {form} towers, 256²", towers(form, 100_000, 20), many)
+        yield against_peer(f"10,000 soft {form} towers, 256²", towers(form, 10_000, 3, 10), soft)
     for form in "1-D", "sealed", "textbook", "free":
         yield slider(form)
-    for activation, reach in ("tanh", 1), ("tanh", 3), ("sigmoid", 3), ("relu", 1):
-        (w, b, _), *rest = random_layers(np.random.default_rng(0), [2, 50, 50, 1], activation)
-        layers = [(2 * reach * w, b - reach * w.sum(axis=0), activation), *rest]
-        yield against_peer(f"Dense 2-50-50-1, {activation}, 256² on [−{reach}, {reach}]²", layers, 2)
     for form, steepness in ("1-D", 20), ("sealed", 20), ("sealed", 3), ("free", 20):
         yield worst_edit(f"10,000 {form} towers of steepness {steepness}", towers(form, 10_000, steepness))
     yield memory()

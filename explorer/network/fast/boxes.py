@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from explorer.arrays import Floats, Ints
 from explorer.threads import map_threaded
 
-CHUNK = 1 << 17
+CHUNK = 1 << 18
 """How many numbers to work on at once, to stay in the processor's cache."""
 SPARE = 10_000
 """A batch costs about as much as this many needless values."""

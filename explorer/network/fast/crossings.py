@@ -19,7 +19,7 @@ FINEST = 1e-14
 """A finer precision is no better than none."""
 UNDERFLOW = 750
 """The |z| at which a sigmoid's tail is exactly zero."""
-TILE_UNITS = 128
+TILE_UNITS = 512
 OUTLYING = 15
 LARGE_BOX = 700
 """From this many samples per unit, matrix products can win though no profile is shared."""

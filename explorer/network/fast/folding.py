@@ -20,7 +20,7 @@ from explorer.threads import map_threaded, slices
 
 TILE = 256
 """Points."""
-BATCH = 1 << 21
+BATCH = 1 << 22
 """Units times points."""
 LEAST_WORK = 2_000_000
 """Likewise."""
