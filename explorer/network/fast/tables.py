@@ -18,7 +18,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from scipy import sparse
 
-from explorer.arrays import Bools, Floats, Ints, combinations, commonest
+from explorer.arrays import Bools, Floats, Ints, combinations, commonest, distinct
 from explorer.network.activations import SIGMOID, STEP, Activation
 from explorer.network.fast.boxes import CHUNK, differences
 from explorer.network.fast.profiles import MOST_STEPS, Profiles, adds_exactly, crossed
@@ -248,6 +248,10 @@ def read_table(
     group = groups[link.source]
     feed = max(group.links, key=lambda each: each.values.size, default=None)
     if not feed or (source := groups[feed.source]).activation.spec.reach is None:
+        return None
+    # Freely placed towers each have steps of their own, as a sample shows without the time to sort all.
+    sample = source.bias[:4096]
+    if source.size > 2 * group.size and len(distinct(sample)) > 0.9 * len(sample):
         return None
     if not (found := distinct_units(source)):
         return None
