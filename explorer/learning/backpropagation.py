@@ -43,6 +43,8 @@ class Backpropagation:
         self.parameters: Floats = np.zeros(network.parameter_count, dtype)
         self.width = len(network.neurons)
         """About how many numbers a pass holds for each row."""
+        self.remembered: tuple[object, object, Floats] | None = None
+        """The caller's note of the rows and the point of the last pass, and its outputs. A pass clears it."""
         end, outputs = 0, network.with_role("output")
         self._given = {group.id: slice(end, end := end + group.size) for group in given(network)}
         self._outputs, self._layers = len(outputs), []
@@ -65,7 +67,7 @@ class Backpropagation:
 
     def forward(self, features: Floats, remember: bool = True) -> Floats:
         """The outputs. If it is to `remember`, derivatives may be asked for next."""
-        result = np.empty((self._outputs, features.shape[1]))
+        result, self.remembered = np.empty((self._outputs, features.shape[1])), None
         features = features.astype(self.parameters.dtype, copy=False)
         values = self._values = {group: features[span] for group, span in self._given.items()}
         for layer in self._layers:
@@ -113,7 +115,7 @@ class Backpropagation:
     def _backward(self, seed: Floats) -> Iterator[tuple[_TrainedLayer, Floats]]:
         """Each layer that an output depends on, with the derivative by its units' sums."""
         seed = seed.astype(self.parameters.dtype, copy=False)
-        owed = {layer.id: seed[layer.outputs] for layer in self._layers if layer.outputs is not None}
+        owed = {layer.id: seed.take(layer.outputs, 0) for layer in self._layers if layer.outputs is not None}
         for layer in reversed(self._layers):
             if (delta := owed.pop(layer.id, None)) is None:
                 continue

@@ -33,7 +33,7 @@ class Squared:
         return float(np.vdot(errors, slopes)) / 2, slopes
 
     def roots(self, outputs: Floats) -> Iterator[Floats]:
-        return _diagonal(np.sqrt(self._weights).repeat(outputs.shape[1], axis=1))
+        return _diagonal(np.sqrt(self._weights), outputs.shape)
 
 
 class CrossEntropy:
@@ -54,7 +54,7 @@ class CrossEntropy:
     def roots(self, outputs: Floats) -> Iterator[Floats]:
         p = self._probabilities(outputs)[1]
         if not self._exclusive:
-            return _diagonal(self._gain * np.sqrt(p * (1 - p)))
+            return _diagonal(self._gain * np.sqrt(p * (1 - p)), p.shape)
         return (self._gain * np.sqrt(p[k]) * (own[:, None] - p) for k, own in enumerate(np.eye(len(p))))
 
     def _probabilities(self, outputs: Floats) -> tuple[Floats, Floats, Floats]:
@@ -87,5 +87,8 @@ def cross_entropy(network: Network, y: Floats) -> tuple[CrossEntropy, bool]:
     return CrossEntropy(logits, not logits and y.shape[1] > 1 and np.allclose(y.sum(axis=1), 1)), logits
 
 
-def _diagonal(roots: Floats) -> Iterator[Floats]:
-    return (own[:, None] * roots for own in np.eye(len(roots)))
+def _diagonal(roots: Floats, shape: tuple[int, ...]) -> Iterator[Floats]:
+    for k, root in enumerate(roots):
+        vectors = np.zeros(shape)
+        vectors[k] = root
+        yield vectors

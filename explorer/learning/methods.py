@@ -112,15 +112,26 @@ def levenberg_marquardt(objective: Objective, point: Floats) -> Descent:
     """Solves (curvature + damping)·step = −gradient. The damping follows how well the fall was foreseen."""
     from scipy.linalg.lapack import dposv
 
-    state = yield from objective.at(point)
-    sample, identity = objective.on(slice(max(SAMPLE, 20 * len(point)))), np.eye(len(point))
-    rough, damping = sample.rough(), 0.1 * min(state.total, 1)
+    rows = max(SAMPLE, 20 * len(point))
+    sample = objective if objective.rows <= rows else objective.on(slice(rows))
+    rough, identity = sample.rough(), np.eye(len(point))
+    # While the loss is high and falls fast, float32 can judge the steps too.
+    judge = rough if sample is objective else objective
+    state = yield from judge.at(point)
+    damping = 0.1 * min(state.total, 1)
     while state.gradient.any():
         curvature = yield from (rough if damping > DAMPED else sample).curvature(state.point)
         for attempt in range(1, 16):
-            _, step, failed = dposv((curvature + damping * identity).T, -state.gradient, overwrite_a=True)
+            _, step, failed = dposv(
+                (curvature + damping * identity).T, -state.gradient, lower=True, overwrite_a=True
+            )
             if not failed:
-                trial = yield from objective.at(state.point + step)
+                trial = yield from judge.at(state.point + step)
+                clear = trial.total > COARSE and abs(trial.total - state.total) > COARSE * state.total
+                if judge is not objective and not clear:
+                    judge = objective
+                    state = yield from judge.at(state.point)
+                    trial = yield from judge.at(trial.point)
                 if trial.total < state.total:
                     break
             damping *= 2**attempt

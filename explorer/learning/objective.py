@@ -69,9 +69,7 @@ class Objective:
         for rows in self._slices(self.passes.width):
             if rows.start:
                 yield None
-            part, slopes = self.loss(
-                self.passes.forward(self.features[:, rows], derive), self.wanted[:, rows]
-            )
+            part, slopes = self.loss(self._forward(point, rows, derive), self.wanted[:, rows])
             loss += part
             if derive:
                 gradient += self.passes.gradient(slopes)
@@ -105,7 +103,7 @@ class Objective:
         """
         parameters = self._move(point)
         for rows in self._slices(max(self.passes.width, len(parameters) // 4)):
-            outputs = self.passes.forward(self.features[:, rows])
+            outputs = self._forward(point, rows, True)
             if (size := outputs.shape[1]) not in self._jacobians:
                 self._jacobians[size] = np.zeros((len(parameters), size), parameters.dtype)
             for root in self.loss.roots(outputs):
@@ -125,6 +123,16 @@ class Objective:
             bends = self.penalised * (2 * self.l2 + self.l1 / sizes)
             matrix.flat[:: len(point) + 1] += self.coordinates.pulled_back(bends)
         return matrix
+
+    def _forward(self, point: Floats, rows: slice, derive: bool) -> Floats:
+        """Where one slice holds all the rows, the curvature at a point reuses the pass that gave its loss."""
+        whole, last = not rows.start and rows.stop >= self.rows, self.passes.remembered
+        if whole and last and last[0] is self.features and last[1] is point:
+            return last[2]
+        outputs = self.passes.forward(self.features[:, rows], derive)
+        if whole and derive:
+            self.passes.remembered = self.features, point, outputs
+        return outputs
 
     def _move(self, point: Floats) -> Floats:
         return np.add(self.coordinates.start, self.coordinates.change(point), out=self.passes.parameters)

@@ -108,19 +108,17 @@ def within_reach(network: Network, x: Floats, y: Floats, seed: int) -> tuple[Net
     """
     rows = np.linspace(0, len(x) - 1, SAMPLES).astype(int)
     points, wanted = x[rows], y[rows]
-    outputs, variance = network(points), np.mean(deviations(wanted) ** 2)
+    (layers, outputs), variance = _all_sums(network, points), np.mean(deviations(wanted) ** 2)
     if np.mean((outputs - wanted) ** 2) < 0.9 * variance:
         return network, ""
-    values = _given_values(network, points)
+    known = {group.id for group in given(network)}
     first = [
         group
         for group in network.weighted
-        if group.activation.name != "identity"
-        and group.links
-        and {k.source for k in group.links} <= set(values)
+        if group.activation.name != "identity" and group.links and {k.source for k in group.links} <= known
     ]
     if first:
-        sums = np.hstack([sum(values[k.source] @ k.weights for k in g.links) + g.bias for g in first])
+        sums = np.hstack([layers[group.id] for group in first])
         low, high = np.sort(sums, axis=0)[[SAMPLES // 16, -1 - SAMPLES // 16]]
         bending = np.sum((low <= FLAT) & (high >= -FLAT))
         if bending < min(len(low) / 2, ENOUGH) and _made_for_elsewhere(network, first, sums):
@@ -140,16 +138,15 @@ def unseen_weights(network: Network, x: Floats, y: Floats) -> Floats:
     """
     extremes = [x.argmin(axis=0)[:SAMPLES], x.argmax(axis=0)[:SAMPLES]]
     rows = np.concatenate([np.linspace(0, len(x) - 1, SAMPLES).astype(int), *extremes])
-    (parameters, keys), values, straight = flattened(network), _given_values(network, x[rows]), []
-    for group, bias, places in spans(network):
-        sums = _sums(group, places, parameters, values) + parameters[bias]
+    (layers, outputs), keys, straight = _all_sums(network, x[rows]), flattened(network)[1], []
+    for group in network.weighted:
+        sums = layers[group.id]
         if group.role == "hidden" and group.activation.name != "identity":
             span = np.array([sums.min(axis=0), sums.max(axis=0)])
             one_sided, slopes = span[0] * span[1] > 0, group.activation.with_derivative(span)[1]
             straight.append(group.neurons[one_sided & (abs(slopes[1] - slopes[0]) < 1e-3)])
-        values[group.id] = group.activation(sums)
     unseen = np.concatenate([[], *straight])
-    astray = (np.std(network(x[rows]) - y[rows], axis=0) > ASTRAY * deviations(y[rows])).all()
+    astray = (np.std(outputs - y[rows], axis=0) > ASTRAY * deviations(y[rows])).all()
     if astray and len(unseen) < network.hidden_units / 2:
         return np.zeros(len(keys))
     return np.isin(ends(keys), unseen).any(axis=0).astype(float)
@@ -175,6 +172,19 @@ def _given_values(network: Network, points: Floats) -> dict[int, Floats]:
     """The values of the inputs and lifts, by group: shape (rows, units)."""
     columns, end = features(network, points).T, 0
     return {group.id: columns[:, end : (end := end + group.size)] for group in given(network)}
+
+
+def _all_sums(network: Network, points: Floats) -> tuple[dict[int, Floats], Floats]:
+    """Each weighted group's sums, and the outputs: shapes (rows, units). So few rows are not worth a plan."""
+    values, layers, ids = _given_values(network, points), {}, network.with_role("output")
+    outputs = np.empty((len(points), len(ids)))
+    for group in network.weighted:
+        terms = (values[link.source] @ link.weights for link in group.links)
+        layers[group.id] = sum(terms, np.tile(group.bias, (len(points), 1)))
+        values[group.id] = group.activation(layers[group.id])
+        if group.role == "output":
+            outputs[:, ids.searchsorted(group.neurons)] = values[group.id]
+    return layers, outputs
 
 
 def _sums(group: Group, places: list[slice], parameters: Floats, values: dict[int, Floats]) -> Floats:

@@ -184,7 +184,8 @@ def _run(
             if number == settings.epochs:
                 break
             # SGD and Adam never stop by themselves.
-            if number % DEATH_PERIOD == 1 and (dead := describe_dead(now.network, x[:rows])):
+            due = method in ("sgd", "adam") and number % DEATH_PERIOD == 1
+            if due and (dead := describe_dead(now.network, x[:rows])):
                 return dead
         if dead := describe_dead(now.network if now else objective.coordinates.network, x[:rows]):
             return dead
