@@ -298,7 +298,7 @@ def compare_shapes(
     """
     from explorer.topics.depth.shape_results import compare_on
 
-    return compare_on(*_problem(target, domain), shapes, ComparisonSettings(method, epochs, seeds))
+    return finish(compare_on(*_problem(target, domain), shapes, ComparisonSettings(method, epochs, seeds)))
 
 
 def save(

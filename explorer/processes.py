@@ -3,13 +3,15 @@
 import faulthandler
 import os
 import pickle
+import signal
 import sys
 from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing
 from functools import lru_cache
 from math import inf
+from multiprocessing import resource_tracker
 from time import monotonic
 from typing import Any, Self, TypeVar
 
@@ -86,7 +88,7 @@ class ProcessPool:
         if self._executor or not self._others:
             return
         self._executor = _new_executor(self._others)
-        self._started = [self._executor.submit(_prepare, pickled()) for _ in range(self._others)]
+        self._started = [_launch(self._executor, pickled()) for _ in range(self._others)]
 
 
 def map_isolated(
@@ -106,7 +108,7 @@ def map_isolated(
             for _ in range(min(loky.cpu_count() - len(running), len(waiting))):
                 executor = _new_executor(1)
                 stack.callback(executor.shutdown, kill_workers=True)
-                running[executor.submit(_prepare, pickled)] = executor, None
+                running[_launch(executor, pickled)] = executor, None
             for future in wait(running, 0.1, FIRST_COMPLETED).done:
                 executor, index = running.pop(future)
                 done += index is not None
@@ -129,7 +131,29 @@ def map_isolated(
 def _new_executor(count: int) -> Any:
     # Unlike "spawn", "loky" does not run a user's script again. A stand-alone app has only "spawn".
     context = loky.backend.get_context("spawn" if getattr(sys, "frozen", False) else "loky")
-    return loky.ProcessPoolExecutor(count, context=context, initializer=use_one_thread, env=ONE_BLAS_THREAD)
+    return loky.ProcessPoolExecutor(count, context=context, initializer=_initialise, env=ONE_BLAS_THREAD)
+
+
+def _launch(executor: Any, pickled: bytes) -> Future[None]:
+    """Submits the first job, which starts the processes.
+
+    A terminal sends Ctrl+C to them too, and each would print a traceback. So they are started from a thread
+    that blocks it, which they inherit, and which is itself never interrupted halfway.
+    """
+
+    def submit() -> Future[None]:
+        if sys.platform != "win32":
+            resource_tracker.ensure_running()  # loky would start it next, which unblocks the signal.
+            signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        return executor.submit(_prepare, pickled)
+
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(submit).result()
+
+
+def _initialise() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows cannot block it.
+    use_one_thread()
 
 
 def _between_steps(work: Work[R], act: Callable[[], float]) -> Work[R]:

@@ -55,7 +55,7 @@ def _prepare(words: list[str]) -> Callable[[], int | None]:
             from explorer.atomic import DOCUMENT, MODEL, check_writable
 
             check_writable(options.output, MODEL if options.output.lower().endswith(".onnx") else DOCUMENT)
-        return partial(options.run, options)
+        return partial(_run_command, options)
     if len(words) > 1 or (words and not os.path.exists(words[0])):
         raise InputError(f"{words[0]} is neither a file to open nor a command ({', '.join(COMMANDS)}).")
     from explorer.learning import blas
@@ -64,6 +64,13 @@ def _prepare(words: list[str]) -> Callable[[], int | None]:
     from explorer.ui.app import run
 
     return partial(run, Path(words[0]) if words else None)
+
+
+def _run_command(options: argparse.Namespace) -> int | None:
+    from explorer.cli import progress
+
+    with progress.shown():
+        return options.run(options)
 
 
 def _unexpected(_: object, error: BaseException, __: object) -> None:

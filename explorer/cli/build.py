@@ -6,6 +6,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from explorer import api
+from explorer.cli import progress
 from explorer.cli.options import add_parameters, add_target, parameters, target
 from explorer.cli.within import add_error, add_within, build_within
 from explorer.constructions.boolean import by_rows, compact
@@ -80,6 +81,7 @@ def _build(recipe: type[Recipe], options: argparse.Namespace) -> None:
             raise InputError(f"--{name} has no effect with these options. {declared(recipe)[name][1].help}.")
     if isinstance(chosen, Towers) and options.count is None:
         chosen = chosen.for_inputs(len(domain))
+    progress.say("Building")
     api.save(Document(Scene(goal, domain, Model(chosen))), options.output)
 
 
@@ -92,5 +94,6 @@ def _build_boolean(options: argparse.Namespace) -> None:
         inputs = counted(table.inputs, "input")
         raise InputError(f"This function has {inputs}, but --inputs says {options.inputs}.")
     table = replace(table, signed=options.signed)
+    progress.say("Building")
     network = (compact if options.compact else by_rows)(table)
     api.save(Document(Scene(table, table.domain, Model(network=network))), options.output)

@@ -6,12 +6,12 @@ import sys
 from pathlib import Path
 
 from explorer.atomic import MARKS, check_writable
+from explorer.cli import progress
 from explorer.cli.options import expand_wildcards
-from explorer.course.class_marking import SECONDS, ClassMarks, mark_class
+from explorer.course.class_marking import SECONDS, mark_class
 from explorer.course.exercises import lecturers_copy
 from explorer.course.gradebook import as_text, read_gradebook
 from explorer.errors import InputError
-from explorer.work import Work, finish
 
 
 def add_check(parser: argparse.ArgumentParser) -> None:
@@ -45,7 +45,7 @@ def _check(options: argparse.Namespace) -> None:
     sources = [Path(name) for name in expand_wildcards(options.sources)]
     ignored = [Path(options.exercise), *filter(None, [table])]
     work = mark_class(assignment, sources, output, gradebook, ignored, options.seconds)
-    marks = finish(_with_progress(work))
+    marks = progress.run("Marking", work)
     if table:
         marks.write_table(table)
     if output:
@@ -55,20 +55,3 @@ def _check(options: argparse.Namespace) -> None:
     else:
         sys.stdout.write(marks.table())
     print(marks.summary, file=sys.stdout if output else sys.stderr)
-
-
-def _with_progress(work: Work[ClassMarks]) -> Work[ClassMarks]:
-    """Shows the progress on a terminal."""
-    shown = sys.stderr.isatty()
-    try:
-        while True:
-            yield (share := next(work))
-            if shown:
-                print(f"Marking: {share or 0:.0%}", end="\r", file=sys.stderr, flush=True)
-    except StopIteration as end:
-        marks: ClassMarks = end.value
-        return marks
-    finally:
-        work.close()
-        if shown:
-            print(" " * 13, end="\r", file=sys.stderr)

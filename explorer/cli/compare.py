@@ -6,8 +6,9 @@ import sys
 from contextlib import redirect_stdout
 
 from explorer import api
+from explorer.cli import progress
 from explorer.cli.options import add_parameters, add_target, parameters, target
-from explorer.document.shape_comparison import MOST_SHAPES, ComparisonSettings
+from explorer.document.shape_comparison import MOST_SHAPES, ComparisonSettings, ShapeComparison
 from explorer.topics.depth.shape_figures import describe_settings, table_cells
 from explorer.topics.depth.shape_results import compare_on
 
@@ -24,11 +25,19 @@ def add_compare(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(run=_compare)
 
 
+def _say_leader(comparison: ShapeComparison) -> None:
+    trials = [
+        (t.error, each.title) for each in comparison.entrants for t in each.trials if t.error is not None
+    ]
+    if trials:
+        progress.say("Training. The least RMS error so far is {:.3g}, by {}".format(*min(trials)))
+
+
 def _compare(options: argparse.Namespace) -> None:
     rules = parameters(options, ComparisonSettings)
     with redirect_stdout(sys.stderr if options.json else sys.stdout):  # A table's notes are no JSON.
         goal, domain = target(options)
-    compared = compare_on(goal, domain, options.shapes, rules)
+    compared = progress.run("Training", compare_on(goal, domain, options.shapes, rules, _say_leader))
     if options.output:
         api.save(compared.document, options.output)
     if options.json:

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from explorer import api
 from explorer.atomic import same_file
+from explorer.cli import progress
 from explorer.cli.options import expand_wildcards, make_folder
 from explorer.document.view import DIALECTS
 from explorer.errors import InputError, print_error
 from explorer.export import formats
 from explorer.export.faults import export_warning
 from explorer.export.request import SIZES, ExportOptions, parse_export_request
-from explorer.work import finish
 
 
 def add_export(parser: argparse.ArgumentParser) -> None:
@@ -59,6 +59,7 @@ def _export(options: argparse.Namespace) -> int:
     written: dict[Path, str] = {}
     for source in sources.values():
         try:
+            progress.say(f"Opening {source}")
             document = api.load(source)
             for path, work in formats.plan(document, pattern, order, Path(source).stem).items():
                 # Not by name: some file systems take A.png and a.png for one file.
@@ -68,11 +69,11 @@ def _export(options: argparse.Namespace) -> int:
                     raise InputError(f"Not written, since {path} is being exported. Choose another name.")
                 if str(path) != str(Path(pattern)):
                     make_folder(path.parent)
-                _, *beside = finish(work)
+                _, *beside = progress.run(f"Writing {path}", work)
                 written[path] = source
                 for other in beside:
                     print(f"{path} reads its weights from {other}. Keep the two together.")
-            if warning := finish(export_warning(document, order, suffix)):
+            if warning := progress.run(f"Checking {source}", export_warning(document, order, suffix)):
                 print_error(f"{source}: {warning}")
         except InputError as error:
             status = print_error(error if source in str(error) else f"{source}: {error}")

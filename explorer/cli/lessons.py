@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING
 
 from explorer import api
 from explorer.atomic import PAGE, atomic_write, check_writable
+from explorer.cli import progress
 from explorer.cli.options import expand_wildcards, make_folder
 from explorer.document.document import Document
 from explorer.errors import InputError
 from explorer.export import formats
 from explorer.export.request import ExportOptions, parse_export_request
-from explorer.work import finish
+from explorer.work import Work, finish
 
 if TYPE_CHECKING:
     from explorer.course.lesson import Lesson
@@ -65,16 +66,18 @@ def _lessons(options: argparse.Namespace) -> None:
     if (suffix == ".png") != ("{step}" in pattern):
         raise InputError("Pictures, and only pictures, need {step} in their name, as in {name}-{step}.png.")
     index = _index_path(pattern, chosen) if suffix == ".html" and len(chosen) > 1 else None
-    for lesson in chosen:
-        document = finish(course.build_lesson(lesson))
+    for count, lesson in enumerate(chosen, 1):
+        name = lesson.name + f" ({count} of {len(chosen)})" * (len(chosen) > 1)
+        document = progress.run(f"Building {name}", course.build_lesson(lesson))
+        progress.say(f"Checking {name}")
         _check_numbers(lesson.path.name, document)
         own = pattern.replace("{name}", lesson.path.stem)
         if suffix == ".png":
-            _pictures(document, own, order.options)
+            progress.run(f"Drawing {name}", _pictures(document, own, order.options))
         elif suffix == ".nnx":
             api.save(document, _placed(own))
         else:
-            finish(formats.export(document, _placed(own), order))
+            progress.run(f"Drawing {name}", formats.export(document, _placed(own), order))
         print(own.replace("{step}", "*"))
     if index:
         _write_index(index, pattern, chosen, options.theme, every)
@@ -121,7 +124,7 @@ def _check_numbers(file: str, document: Document) -> None:
                 raise InputError(f"{place}: {{{{{quote}}}}}: {error}") from error
 
 
-def _pictures(document: Document, pattern: str, options: ExportOptions) -> None:
+def _pictures(document: Document, pattern: str, options: ExportOptions) -> Work[None]:
     from explorer.export import render
     from explorer.export.deck import draw_slide
 
@@ -129,6 +132,7 @@ def _pictures(document: Document, pattern: str, options: ExportOptions) -> None:
         name = pattern.replace("{step}", f"{number:0{len(str(len(document.steps)))}}")
         with atomic_write(_placed(name)) as file:
             finish(render.write(finish(draw_slide(step, options)), options, file, "png"))
+        yield number / len(document.steps)
 
 
 def _placed(name: str) -> Path:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from explorer.arrays import Domain
+from explorer.cli import progress
 from explorer.constructions.parameters import declared
 from explorer.errors import InputError
 from explorer.targets.data import Data, notation_of
@@ -126,6 +127,7 @@ def _data(options: argparse.Namespace, count: int) -> Data:
             )
         return tuple(names[word] for word in words)
 
+    progress.say(f"Reading {options.data}")
     table = read(options.data)
     for note in table.notes:
         print(note)

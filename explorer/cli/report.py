@@ -2,15 +2,18 @@
 
 import argparse
 import json
+from collections.abc import Iterator
 from dataclasses import replace
 from math import inf
+from typing import Any
 
 import numpy as np
 
 from explorer import api
 from explorer.analysis.proof import MOST_INPUTS, Proof, prove
-from explorer.analysis.regions import bound, piecewise_linear, regions
+from explorer.analysis.regions import bound, iter_regions, piecewise_linear
 from explorer.analysis.tally import Error
+from explorer.cli import progress
 from explorer.cli.within import upwards
 from explorer.document.scene import Scene
 from explorer.engine.jobs import ErrorSearch, built_proof
@@ -31,16 +34,37 @@ def add_report(parser: argparse.ArgumentParser) -> None:
 
 
 def _report(options: argparse.Namespace) -> None:
+    progress.say(f"Opening {options.file}")
     scene = api.load(options.file).scene
-    network, error_search = scene.network, ErrorSearch(scene.plotted)
-    with np.errstate(all="ignore"):
-        finish(error_search.finish())
-    error, wrong = error_search.final, error_search.score.wrong if error_search.score else None
-    proof = _proof(scene.plotted, error) if error else None
-    if error and proof and proof.seen > error.worst:
-        error = replace(error, worst=proof.seen, at=proof.at)
-    proven = proof and proof.bound < inf
-    facts = {
+    groups = (find(scene) for find in (_size_facts, _error_facts, _region_facts))
+    if options.json:
+        print(json.dumps({name: value for facts in groups for name, value in facts.items()}, indent=2))
+        return
+    for facts in groups:
+        for line in _lines(scene, facts):
+            print(line, flush=True)
+
+
+def _lines(scene: Scene, facts: dict[str, Any]) -> Iterator[str]:
+    writers = [notation_of(scene.target, k).write for k in range(len(scene.domain))]
+    for name, value in facts.items():
+        if value is None or name.endswith("_uncertainty"):
+            continue
+        if name == "domain":
+            value = tuple(
+                tuple(write(x) or x for x in side) for write, side in zip(writers, value, strict=True)
+            )
+        elif name == "max_error_at":
+            value = tuple(write(x) or x for write, x in zip(writers, value, strict=False))
+        text = upwards(value) if name == "bound" else _plain(value)
+        if name.endswith("_error") and (doubt := facts.get(name.replace("_error", "_uncertainty"))):
+            text += f" ± {doubt:.2g}"
+        yield f"{name.replace('_', ' '):<14}{text}"
+
+
+def _size_facts(scene: Scene) -> dict[str, object]:
+    network = scene.network
+    return {
         "target": scene.target and scene.target.text,
         "read_as": scene.target.reading if isinstance(scene.target, Formula) else None,
         "domain": scene.domain,
@@ -49,8 +73,25 @@ def _report(options: argparse.Namespace) -> None:
         "towers": scene.model.recipe.tower_count(network) if scene.model.recipe else None,
         "hidden_units": network.hidden_units,
         "parameters": network.parameter_count,
-        **_region_facts(scene),
         "rows": scene.samples and len(scene.samples.points),
+    }
+
+
+def _error_facts(scene: Scene) -> dict[str, object]:
+    search = ErrorSearch(scene.plotted)
+    with np.errstate(all="ignore"):
+        progress.say("Measuring the error")
+        for _ in search.finish():
+            if search.error:
+                progress.say(f"Measuring the error. The worst so far is {search.error.worst:.4g}")
+    error, wrong, proof = search.final, search.score.wrong if search.score else None, None
+    if error:
+        progress.say(f"The worst error found is {error.worst:.4g}. Proving a bound")
+        proof = _proof(scene.plotted, error)
+    if error and proof and proof.seen > error.worst:
+        error = replace(error, worst=proof.seen, at=proof.at)
+    proven = proof and proof.bound < inf
+    return {
         "rows_wrong": None if wrong is None else int(wrong.sum()),
         "max_error": error and error.worst,
         "max_error_at": error and error.at,
@@ -61,22 +102,8 @@ def _report(options: argparse.Namespace) -> None:
         "rms_uncertainty": error and error.rms_uncertainty,
         "mean_error": error and error.mean,
         "mean_uncertainty": error and error.mean_uncertainty,
-        "note": scene.mismatch or error_search.fault or None,
+        "note": scene.mismatch or search.fault or None,
     }
-    if options.json:
-        print(json.dumps(facts, indent=2))
-        return
-    writers = [notation_of(scene.target, k).write for k in range(len(scene.domain))]
-    sides = zip(writers, scene.domain, strict=True)
-    facts["domain"] = tuple(tuple(write(end) or end for end in side) for write, side in sides)
-    if error:
-        facts["max_error_at"] = tuple(write(x) or x for write, x in zip(writers, error.at, strict=False))
-    for name, value in facts.items():
-        if value is not None and not name.endswith("_uncertainty"):
-            text = upwards(proof.bound) if proof and name == "bound" else _plain(value)
-            if name.endswith("_error") and (doubt := facts.get(name.replace("_error", "_uncertainty"))):
-                text += f" ± {doubt:.2g}"
-            print(f"{name.replace('_', ' '):<14}{text}")
 
 
 def _proof(scene: Scene, known: Error) -> Proof | None:
@@ -95,7 +122,7 @@ def _region_facts(scene: Scene) -> dict[str, object]:
         # Many readers of JSON would take a larger number for infinity.
         facts["region_bound"] = most if (most := bound(scene.network)) < 1e308 else None
         try:
-            found = regions(scene.network, scene.domain)
+            found = progress.run("Counting the linear regions", iter_regions(scene.network, scene.domain))
             facts.update(regions=len(found), pieces=found.pieces)
         except InputError as error:
             facts["regions_note"] = str(error)

@@ -2,12 +2,12 @@
 
 import argparse
 import sys
-from collections import deque
 
 from msgspec.structs import replace
 
 from explorer import api
 from explorer.arrays import Domain
+from explorer.cli import progress
 from explorer.cli.options import add_parameters, add_target, parameters, target
 from explorer.constructions.dense import dense, parse_sizes
 from explorer.constructions.parameters import declared
@@ -23,6 +23,7 @@ from explorer.learning.examples import examples
 from explorer.learning.fitting import SECONDS, fitted
 from explorer.learning.settings import Settings
 from explorer.learning.starts import StepUnitsError, reinitialised, with_sigmoids
+from explorer.learning.training import Epoch
 from explorer.targets.data import Data
 from explorer.targets.domain import check_inputs
 from explorer.targets.expressions import as_table, parse_boolean, preset
@@ -107,6 +108,7 @@ def _train(options: argparse.Namespace) -> int:
         raise InputError(NO_TARGET)
     if scene.mismatch:
         raise InputError(scene.mismatch)
+    progress.say("Training")
     x, y = examples(scene.target, scene.domain, scene.network)
     network = with_sigmoids(scene.plotted.network) if options.sigmoids else scene.plotted.network
     if options.reinitialise or options.shape or not options.file:
@@ -114,7 +116,7 @@ def _train(options: argparse.Namespace) -> int:
     classes = scene.has_classes
     try:
         outcome = fitted(
-            network, x, y, settings, classes, options.until, options.seconds, bool(scene.samples)
+            network, x, y, settings, classes, options.until, options.seconds, bool(scene.samples), _say_loss
         )
     except StepUnitsError as error:
         raise InputError(f"{error} --sigmoids does that.") from error
@@ -125,6 +127,10 @@ def _train(options: argparse.Namespace) -> int:
     print(f"{best.method}, {epochs}: the loss is {best.loss:.6g}{held}.")
     print(f"{best.note} {outcome.reason}".strip(), file=sys.stderr if outcome.failed else sys.stdout)
     return int(outcome.failed)
+
+
+def _say_loss(epochs: int, best: Epoch) -> None:
+    progress.say(f"Training: epoch {epochs:,}, loss {best.loss:.4g}")
 
 
 def _grow(options: argparse.Namespace) -> int:
@@ -153,7 +159,9 @@ def _grow(options: argparse.Namespace) -> int:
     changes["overfit"] = options.overfit or not isinstance(wanted, Samples)
     chosen = replace(PRESETS[options.preset or usual], seed=options.seed, classes=classes, **changes)
     with blas.one_thread():
-        [end] = deque(grow(*examples(wanted, domain), chosen, options.seconds), maxlen=1)
+        for end in grow(*examples(wanted, domain), chosen, options.seconds):
+            if end.ends_phase:
+                progress.say(f"Growing: {counted(end.units, 'unit')}, mean squared error {end.error:.4g}")
     assert end.outcome
     scene = Scene(wanted, domain, Model(network=end.network))
     api.save(replace(document, scene=scene) if document else Document(scene), options.output)

@@ -5,6 +5,7 @@ import sys
 from typing import get_args
 
 from explorer import api
+from explorer.cli import progress
 from explorer.cli.options import add_target, target
 from explorer.document.document import Document
 from explorer.document.question import AnswerFamily, Question
@@ -66,6 +67,7 @@ def build_within(options: argparse.Namespace, others: list[str]) -> None:
         flag = given[0].replace("_", "-")
         raise InputError(f"--{flag} does not go with --error, which decides the network's size and form.")
     goal, domain = target(options)
+    progress.say(f"Searching for a network within {options.error:g}")
     for found in filter(None, iter_answers(options.family, goal, domain, options.error, options.seed)):
         # Each is saved at once, so that Ctrl+C leaves the best so far.
         assert found.model
@@ -76,6 +78,7 @@ def build_within(options: argparse.Namespace, others: list[str]) -> None:
         if not found.final:
             saved = f"{counted(found.neurons, 'hidden neuron')}, proven and saved"
             print(f"So far: {saved}. Ctrl+C stops here.", file=sys.stderr)
+            progress.say("Searching for a smaller one")
     if options.family == "fewest" and found.model and found.model.recipe:
         print("The search found nothing smaller than a construction, so that is saved.", file=sys.stderr)
     print(

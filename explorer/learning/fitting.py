@@ -2,6 +2,7 @@
 
 import time
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from math import inf
 from numbers import Real
@@ -40,15 +41,17 @@ def fitted(
     until: float | None = None,
     seconds: float = SECONDS,
     noisy: bool = False,
+    watch: Callable[[int, Epoch], object] = lambda *_: None,
 ) -> FitOutcome:
     """One run; or, while the loss stalls above `until`, further ones from fresh weights.
 
     Rows that may be `noisy` get a smooth fit, unless `until` says how close the fit is to be.
+    After each epoch, `watch` is given their number so far, and the best.
     """
     for name, value in (("until", 0 if until is None else until), ("seconds", seconds)):
         if not (isinstance(value, Real) and float(value) >= 0):
             raise InputError(f"{name} must be a number, zero or more, not {value!r}.")
-    search = _FitSearch(-inf if until is None else until, time.monotonic() + seconds)
+    search = _FitSearch(-inf if until is None else until, time.monotonic() + seconds, watch)
     with blas.one_thread():
         run = training(network, x, y, settings, classes, noisy and until is None)
         reason = search.follow(run, until is not None)
@@ -76,8 +79,8 @@ def fitted(
 class _FitSearch:
     """Keeps the best epoch of all the runs that it follows."""
 
-    def __init__(self, until: float, deadline: float) -> None:
-        self._until, self._deadline = until, deadline
+    def __init__(self, until: float, deadline: float, watch: Callable[[int, Epoch], object]) -> None:
+        self._until, self._deadline, self._watch = until, deadline, watch
         self.best: Epoch | None = None
         self.score, self.epochs, self.over, self.note = inf, 0, False, ""
 
@@ -98,6 +101,7 @@ class _FitSearch:
                     self.best = replace(epoch, note=self.note) if self.note else epoch
                     self.score = score
                 self.over = reached
+                self._watch(self.epochs, self.best)
                 lows.append(min(epoch.total, lows[-1]) if lows else epoch.total)
                 if (
                     impatient

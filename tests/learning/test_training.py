@@ -217,8 +217,9 @@ def test_divergence_stops_and_keeps_a_finite_network():
 
 
 def test_a_goal_out_of_reach_gives_the_best_and_a_warning():
+    saddle = Network.from_layers([([[0], [0]], [0], "tanh"), ([[0, 0]], [0, 0], "identity")])
     with pytest.warns(RuntimeWarning, match="above the 1e-09"), pytest.warns(UserWarning, match="again"):
-        assert mse(fit(normal([2, 1, 2]), X, Y, until=1e-9), X, Y) < Y.var(axis=0).mean()
+        assert mse(fit(saddle, X, Y, until=1e-9), X, Y) < 0.99 * Y.var(axis=0).mean()
 
 
 def test_rows_with_nan_are_left_out():

@@ -1,6 +1,6 @@
 """A comparison of shapes as the Python interface and the command line give it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from math import inf
 from typing import Any
@@ -10,14 +10,19 @@ from explorer.constructions.parameters import check_declared
 from explorer.document.document import Document
 from explorer.document.model import Model
 from explorer.document.scene import Scene
-from explorer.document.shape_comparison import ComparedShape, ComparisonSettings, format_sizes
+from explorer.document.shape_comparison import (
+    ComparedShape,
+    ComparisonSettings,
+    ShapeComparison,
+    format_sizes,
+)
 from explorer.document.shape_presets import parse_shapes
 from explorer.errors import InputError
 from explorer.network.network import Network
 from explorer.targets.data import Data
 from explorer.targets.target import Continuum
 from explorer.topics.depth.shape_comparison import run_shape_comparison
-from explorer.work import finish
+from explorer.work import Work
 
 
 @dataclass(frozen=True)
@@ -40,9 +45,13 @@ class ShapeResults(tuple[ShapeResult, ...]):
 
 
 def compare_on(
-    target: Continuum | Data, domain: Domain, shapes: str | Sequence[object], rules: ComparisonSettings
-) -> ShapeResults:
-    """Runs the comparison to its end. The shapes are as the user wrote them."""
+    target: Continuum | Data,
+    domain: Domain,
+    shapes: str | Sequence[object],
+    rules: ComparisonSettings,
+    report: Callable[[ShapeComparison], object] = lambda _: None,
+) -> Work[ShapeResults]:
+    """The shapes are as the user wrote them. Reports after each trial."""
     check_declared(rules)
     target.check(domain)
     if not isinstance(shapes, Iterable):
@@ -50,7 +59,7 @@ def compare_on(
     words = [shapes] if isinstance(shapes, str) else shapes
     text = ", ".join(format_sizes(tuple(w)) if isinstance(w, list | tuple) else str(w) for w in words)
     scene = Scene(target, domain, Model())
-    contest = finish(run_shape_comparison(scene, parse_shapes(text, scene), rules, lambda _: None))
+    contest = yield from run_shape_comparison(scene, parse_shapes(text, scene), rules, report)
     results = ShapeResults(map(_shape_result, contest.entrants))
     best = min(results, key=lambda each: inf if each.rms is None else each.rms)
     results.document = Document(scene.with_model(Model(network=best.network)).with_training(contest=contest))
