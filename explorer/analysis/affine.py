@@ -14,12 +14,15 @@ from explorer.arrays import Bools, Domain, Floats
 from explorer.network.activation_specs import SPECS
 from explorer.network.groups import Group, Link, dense
 from explorer.network.network import Network
+from explorer.threads import map_threaded
 
 BENT = tuple(name for name, spec in SPECS.items() if spec.straight and spec.turns)
 ROUNDING = 1e-13
 """A sum this small beside its terms is taken for zero."""
 FEW_WEIGHTS = 1024
 """For so small a link, setting up a sparse product costs more than a dense one."""
+LARGE_PRODUCT = 1 << 22
+"""Cells times weights that are worth a thread for each row of the maps."""
 
 SourceKey: TypeAlias = int | tuple[int, int]
 Known: TypeAlias = dict[SourceKey, Floats]
@@ -79,8 +82,15 @@ def _share(group: Group, link: Link, known: Known) -> Floats:
         products = source[:-1].reshape(-1, units) @ weights, source[-1] @ abs(weights)
         return np.concatenate(products).reshape(rows, cells, group.size)
     share, weights = np.empty((rows, cells, group.size)), dense(weights)
-    np.dot(source[:-1].reshape(-1, units), weights, out=share[:-1].reshape(-1, group.size))
-    np.dot(source[-1], np.abs(weights), out=share[-1])
+    large = cells * weights.size > LARGE_PRODUCT
+    if large:  # Cells that lie together have many units that are off in all of them.
+        live = source[-1].any(axis=0)
+        source, weights = source.compress(live, axis=2), weights[live]
+
+    def multiply(row: int) -> None:
+        np.dot(source[row], np.abs(weights) if row == rows - 1 else weights, out=share[row])
+
+    list((map_threaded if large else map)(multiply, range(rows)))
     return share
 
 

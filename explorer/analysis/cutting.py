@@ -175,7 +175,7 @@ def _polygons(
         # A polygon's number, a bit for each of its lines and a place on its rim must fit in one integer.
         spare = 62 - len(cells).bit_length() - (len(cells.layers) + 2 * len(cell)).bit_length()
         # So many lines make about half their square in parts, and each part inherits the rest.
-        most = 1 if singly else min(spare, 1 + isqrt(16 * PASS // len(cell)))
+        most = 1 if singly else min(spare, 1 + isqrt(4 * PASS // len(cell)))
         counts = np.bincount(cell)
         if len(cells) > 1 and counts @ np.minimum(counts, most) + len(cell) * cells.sizes.max() > PASS:
             first = np.arange(len(cells)) < len(cells) // 2

@@ -244,6 +244,10 @@ def test_wide_layers_that_feed_few_units(shape):
     checked(Network.from_layers([(weights, bias * 6, kind), *rest]), SQUARE[: shape[0]])
 
 
+def test_wide_layers_that_feed_many_units():
+    checked(Network.from_layers(layers_of((1, 300, 300, 1))), SQUARE[:1])
+
+
 def test_an_interpolant_of_many_pieces():
     knots = np.arange(50_000) / 50_000
     found = regions(shallow(np.ones((1, len(knots))), -knots, np.ones(len(knots))), [(0, 1)])
