@@ -8,6 +8,7 @@ from math import prod
 import numpy as np
 
 from explorer.arrays import Floats, Ints
+from explorer.network.fast.crossings import TableSum
 from explorer.network.fast.folding import by_tiles
 from explorer.network.fast.plan import Stage, plan
 from explorer.network.fast.pyramids import PyramidSum
@@ -24,6 +25,8 @@ BUFFER = 1024
 """NumPy copies a broadcast operand if its rows are shorter than the buffer. `errstate` restores the size."""
 DIAGONAL = 256
 """How many scattered points are picked from one grid."""
+MOST_TABLE_COST = 1500
+"""Below this cost, a table is quicker at the points themselves than on such grids."""
 MANY_UNITS = 3000, 500
 """From this many, scattered points are worth a fast path: with two inputs, and with more."""
 HUGE = 200_000
@@ -156,12 +159,15 @@ def _fast_sums(stage: Stage, axes: Sequence[Floats]) -> Floats:
 
 
 def _scattered_sums(stage: Stage, points: Floats) -> Floats:
-    """At points of shape (2, n), picked from the grids that their coordinates span."""
+    """At points of shape (2, n), most often picked from the grids that their coordinates span."""
     if len(stage.sums) == 1 and isinstance(stage.sums[0], PyramidSum):
         return stage.sums[0].at(points)
     (xs, i), (ys, j) = (np.unique(row, return_inverse=True) for row in points)
     if len(xs) * len(ys) <= max(DIAGONAL**2, min(64 * len(i), 4 * BLOCK // len(stage.units))):
         return _fast_sums(stage, [xs, ys])[:, i, j]
+    match stage.sums:
+        case [TableSum(table)] if len(table.biases) == 1 and table.cost < MOST_TABLE_COST:
+            return table.at(points)
     total = np.empty((len(stage.units), len(i)))
     for half in np.array_split(np.argsort(i if len(xs) > len(ys) else j), 2):
         total[:, half] = _scattered_sums(stage, points[:, half])

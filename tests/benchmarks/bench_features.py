@@ -136,12 +136,12 @@ def ridges(window, units):
 
 def compiled(window, digits):
     """`build` prints the proven bound, so there is no report, which would count a great many regions."""
-    error = 10.0**-digits
-    text = formula(PLANE)
-    yield (
-        "API",
-        lambda: explorer.max_error(explorer.approximate(text, PLANE, error, "deep").network, text, PLANE),
-    )
+    error, text = 10.0**-digits, formula(PLANE)
+
+    def measured():
+        return explorer.max_error(explorer.approximate(text, PLANE, error, "deep").network, text, PLANE)
+
+    yield "API", measured
     yield "command", command(f"build deep --error {error} {described(formula(PLANE), PLANE)} -o a.nnx")
     yield "window", lambda: shown(window, Document(Scene(Formula(formula(PLANE)), PLANE, Model(Deep(error)))))
 
@@ -395,9 +395,11 @@ def run(features=FEATURES):
             gc.freeze()  # As the app does with its modules, or a collection would land on some door.
             few, many = (door_times(window, feature, size) for size in (usual, large))
             first = "API" if "API" in few else "command"
-            least = few[first]
-            peer = f"{first} and one redraw, {1e3 * (least + redraw):,.0f} ms"
-            yield Row(job.format(usual), listed(few), peer, (least + redraw) / max(few.values()), 0.33)
+            for size, times in (usual, few), (large, many):
+                least = times[first] + redraw
+                peer = f"{first} and one redraw, {1e3 * least:,.0f} ms"
+                yield Row(job.format(size), listed(times), peer, least / max(times.values()), 0.33)
             growth, door = (large / usual) ** power, max(few, key=lambda door: many[door] / few[door])
             peer = f"{growth:g} times the usual {door}, {1e3 * growth * few[door]:,.0f} ms"
-            yield Row(job.format(large), listed(many), peer, growth * few[door] / many[door], 0.5)
+            ours = f"{door} {1e3 * many[door]:,.0f} ms"
+            yield Row(f"{job.format(large)}, growth", ours, peer, growth * few[door] / many[door], 0.5)

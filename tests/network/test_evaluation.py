@@ -329,6 +329,17 @@ def test_scattered_points_among_many_towers():
     agree(network(points), plain(network, points))
 
 
+@pytest.mark.parametrize("options", [{}, {"hard": True}, {"steepness": 2}, {"sigmoid_output": True}])
+def test_scattered_points_on_a_regular_grid_need_no_grid_of_their_own(options, monkeypatch):
+    monkeypatch.setattr(evaluation, "MANY_UNITS", (0, 0))
+    monkeypatch.delattr(evaluation, "_fast_sums")
+    rng = np.random.default_rng(0)
+    network = Network.from_layers(built_towers(rng, 12, 2, **options))
+    on_walls = rng.integers(13, size=(900, 2)) / 12
+    points = np.where(rng.random((900, 2)) < 0.3, on_walls, rng.uniform(-0.1, 1.1, (900, 2)))
+    agree(network(points), plain(network, points))
+
+
 def test_a_grid_of_several_blocks(monkeypatch):
     monkeypatch.setattr(evaluation, "BLOCK", 1000)
     check(Network.from_layers(free_towers(np.random.default_rng(0), 100)), UNIT, UNIT[::-1])
