@@ -85,9 +85,9 @@ def combinations(columns: Sequence[tuple[Ints, int]]) -> tuple[Ints, Ints]:
             present = np.zeros(count * bound, bool)
             present[keys] = True
             numbers = present.cumsum(dtype=np.int32) - 1
-            which, count = numbers.take(keys), int(numbers[-1]) + 1
+            which, count = numbers[keys], int(numbers[-1]) + 1
     examples = np.empty(count, int)
-    examples[which] = np.arange(len(which))
+    examples[which] = np.arange(len(which), dtype=np.int32)
     return examples, which.astype(np.min_scalar_type(count))
 
 

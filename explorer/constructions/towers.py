@@ -229,8 +229,8 @@ class Towers(Construction, frozen=True, tag="towers"):
         h, n = float(TEXTBOOK_GAIN), heights.ndim - 1
         total = self.count**n
         axes = np.tile(np.arange(n, dtype=np.int32).repeat(2), total)
-        own_steps = np.arange(len(axes), dtype=np.int32).reshape(total, -1)
         steps = fed_by(axes[:, None], np.zeros(len(axes)), n)
+        own_steps = steps.indptr[:-1].reshape(total, -1)  # It counts 0, 1, 2, …, so that is held only once.
         ridges = fed_by(own_steps, np.tile([h, -h], n * total), len(axes))
         return [(steps, 0), (ridges, (0.5 - n) * h)], heights.reshape(total, -1).copy()
 

@@ -19,6 +19,8 @@ from explorer.network.steps import read_steps
 
 MOST_INPUTS = 4
 """With more, a sealed tower has too many corners to list them for a whole slice."""
+MOST_CROSSINGS = 200_000
+"""Listing more towers of several inputs would slow every frame."""
 Held: TypeAlias = tuple[tuple[int, float], ...]
 """The inputs that a slice holds still, each with its value."""
 
@@ -75,7 +77,11 @@ def detect_towers(network: Network, output: int, held: Held = ()) -> tuple[Detec
         below = by_id[top.links[0].source]
         if network.inputs == 1 and below.role == "input":
             found.append(_pairs(top, units, h, neuron))
-        elif _is_steplike(below) and by_id[below.links[0].source].role == "input":
+        elif (
+            top.size <= MOST_CROSSINGS
+            and _is_steplike(below)
+            and by_id[below.links[0].source].role == "input"
+        ):
             found += (
                 _crossings(below, top, units, h, neuron, held) if 1 < network.inputs <= MOST_INPUTS else ()
             )

@@ -15,7 +15,8 @@ IdRuns: TypeAlias = tuple[tuple[RunNumber, RunNumber], ...]
 
 
 def runs(ids: ArrayLike) -> IdRuns:
-    return ascending_runs(distinct(np.asarray(ids, int)))
+    flat = np.asarray(ids, int).ravel()
+    return ascending_runs(flat if (flat[1:] > flat[:-1]).all() else distinct(flat))
 
 
 def ascending_runs(ids: Ints) -> IdRuns:

@@ -26,6 +26,8 @@ from explorer.words import counted
 
 MOST_KNOBS = 16
 """Of one kind. More go in a table."""
+MOST_INSPECTED = 500_000
+"""Neurons. The links of more are not listed."""
 ALIKE = 10
 """Numbers share a scale unless they are more than so many times apart."""
 FARTHEST = 1e150
@@ -78,6 +80,11 @@ def selection_knobs(scene: Scene) -> KnobSet:
             if part.block and part.neurons == own:
                 knobs = list(block_knobs(scene, index, part.block, ids))
                 return KnobSet(TITLES[part.block.kind], knobs, block=True)
+        if len(ids) > MOST_INSPECTED:
+            kinds = frozenset(g.activation.name for g in scene.network.weighted if len(among(own, g.neurons)))
+            return KnobSet(
+                f"{len(ids):,} neurons", hint="Select fewer to see their links.", activations=kinds
+            )
         return _neuron_knobs(scene, ids)
     if scene.view.selected_links:
         sources, targets = np.array(scene.view.selected_links).T

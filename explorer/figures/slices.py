@@ -61,7 +61,8 @@ def _slice(network: Network, axes: tuple[int, ...], fixed: tuple[float, ...]) ->
                 if group.role == "lift":
                     bias = bias * _held_factors(link.weights, axes, held)
                 elif held.any():
-                    bias = bias + held @ link.weights
+                    bias = held @ link.weights
+                    bias += group.bias
                 bias = bias if np.isfinite(bias).all() else np.nan_to_num(bias)
                 links[k] = Link(first.id, link.weights[list(axes), :])
         groups.append(replace(group, bias=bias, links=tuple(links)))

@@ -116,7 +116,7 @@ class Graph:
     def depths(self) -> Ints:
         """For each neuron, the length of its longest path from the inputs; at least 1 unless it is one."""
         sources, targets = self.places(self.links["source"]), self.places(self.links["target"])
-        depths = (self.neurons["role"] != INPUT).astype(int)
+        depths = (self.neurons["role"] != INPUT).astype(np.int32)
         rising = len(depths) + 1
         while rising:
             before, earlier = depths.copy(), rising
@@ -143,7 +143,10 @@ def ends(keys: Ints) -> tuple[Ints, Ints]:
 
 
 def keys(links: RecordArray) -> Ints:
-    return key(links["source"], links["target"])
+    found = links["target"].astype(np.int64)  # As `key`, but in place, since there may be millions.
+    found <<= 32
+    found |= links["source"]
+    return found
 
 
 def table(dtype: np.dtype[Any], *columns: ArrayLike) -> RecordArray:
@@ -240,16 +243,15 @@ class _LazyGraph(Graph):
 def grouped(flat: Graph) -> Network:
     """The network whose groups are the neurons of equal depth, role and activation. A softmax stays whole."""
     neurons, links = flat.neurons, flat.links
-    sources, targets = flat.places(links["source"]), flat.places(links["target"])
     inputs = neurons["role"] == INPUT
-    if inputs[targets].any():
+    if inputs[flat.places(links["target"])].any():
         raise InputError("Nothing can feed an input.")
     slopes = distinct(neurons["slope"])
     variants = slopes.searchsorted(neurons["slope"])
     if flat.curves:  # a curve has no use for a slope, and groups of curves follow the order of their ids
         _, firsts, which = np.unique(neurons["curve"], return_index=True, return_inverse=True)
         variants = np.where(neurons["curve"], firsts[which], variants)
-    depths = flat.depths()
+    depths = flat.depths().astype(int)
     if (joint := np.isin(neurons["kind"], [KINDS.index(name) for name in JOINT])).any():
         depths[joint], variants[joint] = depths[joint].max(), 0
     traits = (depths * len(ROLES) + neurons["role"]) * len(KINDS) + neurons["kind"]
@@ -258,6 +260,7 @@ def grouped(flat: Graph) -> Network:
     kinds = distinct(np.append(traits, 0))
     homes = kinds.searchsorted(traits).astype(np.min_scalar_type(len(kinds)))
     del traits, variants, depths
+    sources, targets = flat.places(links["source"]), flat.places(links["target"])
     members = _split(homes, len(kinds))
     ranks = np.empty(len(neurons), np.int32)
     for rows in members:
@@ -288,18 +291,22 @@ def _matrix(weights: RecordArray, rows: Ints, units: Ints, shape: tuple[int, int
     """From links ordered by unit, then row. It is dense only if every link exists."""
     if len(weights) == shape[0] * shape[1]:
         return weights.reshape(shape[::-1]).T.copy()
-    starts = np.searchsorted(units, np.arange(shape[1] + 1)).astype(np.int32)
+    starts = np.searchsorted(units, np.arange(shape[1] + 1, dtype=np.int32)).astype(np.int32)
     return sparse.csc_array((weights, rows, starts), shape)
 
 
 def _split(labels: Ints, count: int) -> list[Ints]:
     """For each label from 0 to count − 1, where it stands."""
-    return np.split(np.argsort(labels, kind="stable"), np.bincount(labels, minlength=count).cumsum()[:-1])
+    order = np.argsort(labels, kind="stable").astype(np.int32)
+    return np.split(order, np.bincount(labels, minlength=count).cumsum()[:-1])
 
 
 def _in_order(rows: RecordArray, by: Ints) -> RecordArray:
     if (by[1:] <= by[:-1]).any():
         order = np.argsort(by, kind="stable")
-        rows = rows[order[np.diff(by[order], append=-1) != 0]]
+        by = by[order]
+        order = order[np.append(by[1:] != by[:-1], True)]
+        del by
+        rows = rows[order]
     rows.flags.writeable = False
     return rows

@@ -59,7 +59,7 @@ class DistinctUnits(NamedTuple):
     """A group with one of each set of equal units, as the steps of towers that share a wall are."""
 
     group: Group
-    """Its units are in the order of their sources, their weights and their biases. Their ids mean nothing."""
+    """Its units are in the order of their sources, their weights and their walls. Their ids mean nothing."""
     which: Ints
     """For each unit of the whole group, the place of its equal here."""
 
@@ -128,10 +128,10 @@ def _find_distinct(group: Group) -> DistinctUnits | None:
 
 def _numbered(traits: list[NDArray[Any]]) -> tuple[Ints, Ints]:
     """Sorts units by their traits: gives a unit for each different set of them, and which set each has."""
-    names = [distinct(own) for own in traits]
-    return combinations(
-        [(known.searchsorted(own), len(known)) for known, own in zip(names, traits, strict=True)]
-    )
+    sources, weights, biases = traits
+    # As the biases of rising steps fall, their walls move from left to right.
+    columns = [(distinct(own), own) for own in (sources, weights, -biases)]
+    return combinations([(known.searchsorted(own), len(known)) for known, own in columns])
 
 
 def _row(weights: Matrix, index: int) -> Floats:

@@ -10,6 +10,7 @@ from explorer.constructions.towers import Towers
 from explorer.network import edits
 from explorer.network.activations import Activation
 from explorer.targets.formula import Formula
+from explorer.work import finish
 
 LINE, PLANE = ((-1.0, 2.0),), ((-1.0, 2.0), (0.5, 1.5))
 CURVE, HILLS = Formula("0.5 + 0.4sin(5x)"), Formula("0.5 + 0.4sin(2x + 3y) cos(x y)")
@@ -79,7 +80,7 @@ def test_enclosures_hold_on_walls_and_corners_and_after_edits(kind):
     rng, network = np.random.default_rng(len(kind)), KINDS[kind]()
     domain = DOMAINS[network.inputs]
     for _ in range(7):
-        cover = towers(network, domain)
+        cover = finish(towers(network, domain))
         low, high = cover.boxes()
         assert np.prod(high - low, axis=1).sum() == pytest.approx(np.ptp(domain, axis=1).prod(), rel=1e-12)
         # Parts of the first boxes, of all sizes, that lean on their sides and so on the walls.
@@ -120,13 +121,13 @@ def test_the_work_grows_as_the_towers_do():
     work = []
     for error in 0.06, 0.015:
         network, count = towers_within(HILLS, PLANE, error)
-        cover = towers(network, PLANE)
+        cover = finish(towers(network, PLANE))
         work.append(len(cover.boxes()[0]) * cover.cost / count)
     assert work[1] < 1.3 * work[0]
-    few, many = (towers(Towers(count).build(CURVE, LINE), LINE).cost for count in (100, 10_000))
+    few, many = (finish(towers(Towers(count).build(CURVE, LINE), LINE)).cost for count in (100, 10_000))
     assert many < 1.3 * few
 
 
 def test_a_plane_is_read_as_a_grid_though_its_inner_corners_have_no_weight():
     network = Towers(32).build(Formula("x + y"), PLANE)
-    assert len(towers(network, PLANE).boxes()[0]) == 32**2
+    assert len(finish(towers(network, PLANE)).boxes()[0]) == 32**2

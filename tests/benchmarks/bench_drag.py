@@ -65,13 +65,25 @@ def bare_rate(widget, size):
     return rate
 
 
+def moving(slider, place):
+    """Moves a slider to `place(k)` at step k, which must edit the scene, or a frame would cost nothing."""
+    workspace = slider.window().workspace
+
+    def move(k):
+        before = workspace.scene
+        slider.setValue(place(k))
+        assert not k or workspace.scene != before, f"Step {k} of the drag changed nothing."
+
+    return move
+
+
 def dragged(window, panel, count):
     """The frame rate as the steepness swings from 10 to 40, and the time from release to the exact one."""
     enter(window, "Towers value", str(count))
     slider = find(window, "Steepness", QSlider)
     slider.setSliderDown(True)
     # The slider rests on round values, so a smaller step would often change nothing.
-    rate = frame_rate(panel.view.shown, lambda k: slider.setValue(334 + 8 * to_and_fro(k, 25)))
+    rate = frame_rate(panel.view.shown, moving(slider, lambda k: 334 + 16 * to_and_fro(k, 12)))
     seen = []
     panel.view.shown.connect(seen.append)
     start = time.perf_counter()
@@ -96,7 +108,7 @@ def swung(window, panel, name, first, reach):
     slider.setSliderDown(True)
     rate = frame_rate(
         panel.view.shown,
-        lambda k: slider.setValue(slider.minimum() + round(length * (first + reach * to_and_fro(k, 8) / 8))),
+        moving(slider, lambda k: slider.minimum() + round(length * (first + reach * to_and_fro(k, 8) / 8))),
     )
     slider.setValue(value)
     slider.setSliderDown(False)
@@ -106,48 +118,53 @@ def swung(window, panel, name, first, reach):
 
 def slices(window):
     """Each drag on the most towers of three inputs, against the like drag on the most of two."""
-    drags = {"Steepness": (0.33, 0.2), "Towers": (1, -0.05), "Hold z at": (0.3, 0.4)}
+    swings = {"Steepness": (0.33, 0.2), "Towers": (1, -0.1), "Hold z at": (0.3, 0.4)}
     rates = {}
-    for formula, count in ("sin(2x) sin(2y) + x + y", 316), ("sin(2x) sin(2y) + x + y cos(z)", 46):
+    for formula, count in ("sin(2x) sin(2y) + x + y", 1000), ("sin(2x) sin(2y) + x + y cos(z)", 100):
         enter(window, "Formula", formula)
         enter(window, "Towers value", str(count))
         for view in "3d", "2d":
             window.docks.reveal(view)
             settle(window)
-            for name in list(drags)[: 2 + (count == 46)]:
-                rates[count, view, name] = swung(window, window.docks.panel(view), name, *drags[name])
+            for name in list(swings)[: 2 + (count == 100)]:
+                rates[count, view, name] = swung(window, window.docks.panel(view), name, *swings[name])
     for view, (name, like) in product(
-        ("3d", "2d"), zip(drags, ("Steepness", "Towers", "Steepness"), strict=True)
+        ("3d", "2d"), zip(swings, ("Steepness", "Towers", "Steepness"), strict=True)
     ):
-        job = f"{view[0]}-D plot, drag of {name}, 46³ towers against 316²"
-        yield compared(job, rates[46, view, name], rates[316, view, like], 0.5)
+        job = f"{view[0]}-D plot, drag of {name}, 100³ towers against 1,000²"
+        yield compared(job, rates[100, view, name], rates[1000, view, like], 0.5)
 
 
 def compared(job, ours, peer, goal):
     return Row(job, f"{ours:.0f} fps", f"{peer:.0f} fps", ours / peer, goal)
 
 
+def drags(window, view, counts):
+    """The drags of Steepness at each count, the rate of a drag of the count, and the view's size."""
+    panel = window.docks.panel(view)
+    found = [dragged(window, panel, count) for count in counts]
+    return found, swung(window, panel, "Towers", 1, -0.1), panel.view.size()
+
+
 def run():
     with real_window() as window:
-        solid = (
-            [dragged(window, window.docks.panel("3d"), count) for count in (4, 100, 316)],
-            window.docks.panel("3d").view.size(),
-        )
+        solid = drags(window, "3d", (4, 100, 316, 1000))
         enter(window, "Formula", "sin(2x) + cos(x) + x")
-        flat = (
-            [dragged(window, window.docks.panel("2d"), n) for n in (16, 10_000, 100_000)],
-            window.docks.panel("2d").view.size(),
-        )
+        flat = drags(window, "2d", (16, 10_000, 100_000, 1_000_000))
         # Before the peers, whose windows take memory of their own.
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-        for name, (drags, size), peer in (("3-D", solid, BareMesh), ("1-D", flat, BareCurve)):
-            (base, _), (rate, delay), (slowest, _) = drags
+        for name, (found, counting, size), peer in (("3-D", solid, BareMesh), ("1-D", flat, BareCurve)):
+            (base, _), (rate, delay), (slower, _), (slowest, _) = found
             bare = bare_rate(peer(), size)
             yield compared(f"{name} drag, 16 towers, against bare pyqtgraph", base, bare, 0.5)
             yield compared(f"{name} drag, 10,000 towers against 16", rate, base, 0.7)
-            yield compared(f"{name} drag, 100,000 towers against 16", slowest, base, 0)
+            yield compared(f"{name} drag, 100,000 towers against 16", slower, base, 0.6)
+            yield compared(f"{name} drag, 1,000,000 towers against 16", slowest, base, 0.15)
+            yield compared(
+                f"{name} drag of the count up to 1,000,000, against 16 towers", counting, base, 0.1
+            )
             job = f"{name} exact picture, 10,000 towers, against five frames"
             yield Row(job, f"{delay * 1e3:.0f} ms", f"{5e3 / rate:.0f} ms", 5 / rate / delay, 1)
-        job = "The window's peak memory, 100,000 towers, against the limit"
-        yield Row(job, f"{peak:.0f} MB", "600 MB", 600 / peak, 1)
+        job = "The window's peak memory, 1,000,000 towers, against the limit"
+        yield Row(job, f"{peak:.0f} MB", "1,200 MB", 1200 / peak, 1)
         yield from slices(window)

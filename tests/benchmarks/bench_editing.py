@@ -1,10 +1,12 @@
 """Dragging in the editor, in large networks against 2-4-1, and the memory of undo."""
 
 import gc
+import time
 import tracemalloc
 
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from explorer.constructions.towers import Towers
 from explorer.document.building import with_dense
@@ -14,7 +16,7 @@ from explorer.document.wiring import with_strength
 from explorer.network.graph import graph
 from tests.benchmarks.dragging import frame_rate, real_window, to_and_fro
 from tests.benchmarks.timing import Row
-from tests.ui.driver import LEFT, settle
+from tests.ui.driver import LEFT, activate, settle
 from tests.ui.editing import Hand
 
 STEPS = 1000
@@ -41,6 +43,25 @@ def rates(window, scene):
     last = hand.canvas.plan.wires[-2]
     node = dragged(hand, hand.pixel(last.start.at))
     return {"node": node, "weight": dragged(hand, hand.on_wire(*last.pairs[0]))}
+
+
+def longest_stall(window, scene):
+    """The most processor time that the window's thread spends at once, as a neuron is deleted and added."""
+    window.workspace.open(Document(scene))
+    settle(window)
+    activate(window)
+    hand, workspace, longest = Hand(window), window.workspace, 0
+    for key in Qt.Key.Key_Delete, Qt.Key.Key_N:
+        hand.click(hand.pixel(next(n for n in hand.canvas.plan.nodes[::-1] if n.group.role == "hidden").at))
+        before, start = hand.scene.network.hidden_units, time.thread_time()
+        QTest.keyClick(hand.canvas, key)
+        while workspace.tasks.busy() or not workspace.worker.idle:
+            QApplication.processEvents()
+            longest, start = max(longest, time.thread_time() - start), time.thread_time()
+            time.sleep(0.005)
+        settle(window)
+        assert abs(hand.scene.network.hidden_units - before) == 1
+    return longest
 
 
 def undo_memory(name, scene):
@@ -74,5 +95,9 @@ def run():
             for what, rate in rates(window, scene).items():
                 job, peer = f"Drag a {what} in {name}, against 2-4-1", small[what]
                 yield Row(job, f"{rate:.0f} fps", f"{peer:.0f} fps", rate / peer, 0.5)
+        for count in 316, 1000:
+            stall = longest_stall(window, default_document().scene.with_recipe(Towers(count)))
+            job = f"Longest stall as a neuron is deleted and added, {count:,}² towers"
+            yield Row(job, f"{stall * 1e3:.0f} ms", "limit 50 ms", 0.05 / stall, 1)
     for name, scene in large.items():
         yield undo_memory(name, scene)

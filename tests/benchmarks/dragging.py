@@ -29,22 +29,30 @@ def real_window():
 
 def frame_rate(shown, move, seconds=2.5):
     """How often the signal `shown` comes while `move(k)` is called for k = 0, 1, …"""
-    frames, moves = [], iter(range(10**9))
+    frames, failures, moves = [], [], iter(range(10**9))
 
     def count(*_):
         frames.append(time.perf_counter())
+
+    def step():
+        try:
+            move(next(moves))
+        except AssertionError as error:  # Qt would only print it.
+            failures.append(error)
 
     shown.connect(count)
     mouse, loop = (
         QTimer(interval=math.floor(1000 / MOUSE_RATE), timerType=Qt.TimerType.PreciseTimer),
         QEventLoop(),
     )
-    mouse.timeout.connect(lambda: move(next(moves)))
+    mouse.timeout.connect(step)
     mouse.start()
     QTimer.singleShot(round(1000 * seconds), loop.quit)
     loop.exec()
     mouse.stop()
     shown.disconnect(count)
+    if failures:
+        raise failures[0]
     return len(frames) / seconds
 
 

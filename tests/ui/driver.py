@@ -39,6 +39,7 @@ def settle(window):
             workspace.worker.idle
             and not workspace.live
             and not workspace.tasks.pending
+            and not workspace.tasks.busy("edit")
             and not window.guide.reader.settling.isActive()
             and not any(getattr(panel, "waiting", False) for panel in window.docks.panels.values())
         )

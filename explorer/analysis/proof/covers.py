@@ -1,6 +1,6 @@
 """Chooses how to enclose a network, from its weights."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 
 import numpy as np
 
@@ -11,19 +11,17 @@ from explorer.analysis.proof.superpositions import sigmoid_curves, superposition
 from explorer.analysis.proof.towers import towers
 from explorer.arrays import Domain
 from explorer.network.network import Network
-
-SPECIAL: tuple[Callable[[Network, Domain], NetworkCover | None], ...] = (hinges, towers)
-"""Covers whose cost per box does not grow with the network. Each gives None for a network of another kind."""
+from explorer.work import quietly
 
 
 def covers(network: Network, domain: Domain) -> Generator[None, None, tuple[NetworkCover, NetworkCover]]:
     """The cover that gives and encloses the first boxes, and the one for their halves."""
-    for special in SPECIAL:
-        with np.errstate(all="ignore"):
-            cover = special(network, domain)
-        if cover:
-            return cover, cover
-        yield None
+    # The cost per box of these two does not grow with the network. Each gives None for one of another kind.
+    with np.errstate(all="ignore"):
+        cover: NetworkCover | None = hinges(network, domain)
+    yield None
+    if cover := cover or (yield from quietly(towers(network, domain))):
+        return cover, cover
     with np.errstate(all="ignore"):
         layers = Layers(network, domain)
     first = (yield from superposition(network, domain, layers)) or (

@@ -4,9 +4,10 @@ The structure is read from the weights, unit by unit. Whatever does not fit it, 
 network of its own, which is enclosed the general way and added.
 """
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
 from functools import reduce
+from itertools import chain
 from math import log
 from operator import add
 from typing import NamedTuple
@@ -88,7 +89,8 @@ class _FlatUnits(NamedTuple):
     """Each unit's weights to the outputs."""
 
 
-def towers(network: Network, domain: Domain) -> TowerCover | None:
+def towers(network: Network, domain: Domain) -> Generator[None, None, TowerCover | None]:
+    """Yields between its stages, each of which may pass over millions of units."""
     inputs, *hidden, last = network.groups
     # A threshold output relies on exact sums, which the general method keeps.
     if last.role != "output" or last.size != network.outputs or last.activation not in (IDENTITY, SIGMOID):
@@ -96,11 +98,15 @@ def towers(network: Network, domain: Domain) -> TowerCover | None:
     if sum(group.size for group in hidden if group.activation in (SIGMOID, STEP)) < FEWEST:
         return None
     network = _with_distinct_steps(network)
+    yield None
     units = _read(network)
+    yield None
     left, parts = np.count_nonzero(units.heights, axis=1) > 0, list[TableCover | StepSumCover]()
-    for taken, part in [*(_tables(units, domain) if inputs.size > 1 else ()), *_sums(units, domain)]:
-        left[taken] = False
-        parts.append(part)
+    for found in chain(_tables(units, domain) if inputs.size > 1 else (), _sums(units, domain)):
+        if found:
+            left[found[0]] = False
+            parts.append(found[1])
+        yield None
     if not parts:
         return None
     return TowerCover(parts, Layers(_rest(network, left), domain), last.activation, domain)
@@ -122,7 +128,7 @@ def _with_distinct_steps(network: Network) -> Network:
         for k, link in fed:
             w, rows = link.weights, found.which[link.weights.indices].astype(np.int32)
             w = sparse.csc_array((w.data, rows, w.indptr), (few.size, w.shape[1]))
-            w = w.sorted_indices()
+            w = w if w.has_sorted_indices else w.sorted_indices()
             if not w.has_canonical_format:
                 break
             links = tuple(Link(group.id, w) if own is link else own for own in groups[k].links)
@@ -142,21 +148,25 @@ def _read(network: Network) -> _FlatUnits:
     bias, sizes = np.concatenate([group.bias for group in groups]), [group.size for group in groups]
 
     def into(group: Group) -> Matrix:
-        blocks = [(as_sparse(link.weights), starts[link.source]) for link in group.links]
-        shape = len(bias), group.size
-        own = [sparse.csc_array((w.data, w.indices + start, w.indptr), shape) for w, start in blocks]
+        shape, own = (len(bias), group.size), []
+        for link in group.links:
+            w = as_sparse(link.weights)
+            rows, columns = (each.astype(np.int32) for each in (w.indices + starts[link.source], w.indptr))
+            own.append(sparse.csc_array((w.data, rows, columns), shape))
         return reduce(add, own) if own else sparse.csc_array(shape)
 
     feed = sparse.hstack([into(group) for group in groups], format="csc")
     feed.eliminate_zeros()
     hard, soft = (np.repeat([g.activation == kind for g in groups], sizes) for kind in (STEP, SIGMOID))
-    source, w = (np.append(array, 0)[feed.indptr[:-1]] for array in (feed.indices, feed.data))
+    source, w = np.zeros(len(bias), np.int32), np.zeros(len(bias))
+    fed = np.flatnonzero(np.diff(feed.indptr))
+    source[fed], w[fed] = feed.indices[feed.indptr[fed]], feed.data[feed.indptr[fed]]
     step = (hard | soft) & (np.diff(feed.indptr) == 1) & (source < network.inputs)
     step &= (np.abs(w) > 1e-100) & (np.abs(w) < 1e100) & (np.abs(bias) < 1e100)
     return _FlatUnits(feed, bias, hard, soft, np.where(step, source, -1), w, feed[:, -sizes[-1] :].toarray())
 
 
-def _sums(units: _FlatUnits, domain: Domain) -> Iterator[tuple[Ints, StepSumCover]]:
+def _sums(units: _FlatUnits, domain: Domain) -> Iterator[tuple[Ints, StepSumCover] | None]:
     """The steps that feed the outputs, sorted by steepness so that a wide one does not slow the others."""
     steps = np.flatnonzero((units.axis >= 0) & units.heights.any(axis=1))
     if len(steps) < FEWEST:
@@ -165,26 +175,30 @@ def _sums(units: _FlatUnits, domain: Domain) -> Iterator[tuple[Ints, StepSumCove
     kinds = 2 * np.rint((scale - np.median(scale)) / 4) * units.soft[steps] + units.hard[steps]
     kinds = kinds * len(domain) + units.axis[steps]
     for kind in np.unique(kinds):
+        yield None
         own = steps[kinds == kind]
         axis, hard = int(units.axis[own[0]]), bool(units.hard[own[0]])
         yield own, StepSumCover(axis, units.w[own], units.bias[own], hard, units.heights[own], domain[axis])
 
 
-def _tables(units: _FlatUnits, domain: Domain) -> Iterator[tuple[Ints, TableCover]]:
+def _tables(units: _FlatUnits, domain: Domain) -> Iterator[tuple[Ints, TableCover] | None]:
     """The commonest kinds of corners, with one step per axis, and of textbook towers, with two."""
     split, n = True, len(domain)
     kinds = [*_kinds(units, n, 1), *_kinds(units, n, 2)]
     for own, sources, gate, hard in sorted(kinds, key=lambda kind: -len(kind[0])):
+        yield None
         per_axis = sources.shape[1]
         if per_axis == 2 and not hard:
             # A wall that a single tower has was moved by hand, and would part its neighbours' steps.
             shared = np.all(
-                [np.bincount(r.ravel())[r] > 2 for r in _distinct(units, sources)[1]], axis=(0, 1)
+                [(np.bincount(r.ravel()) > 2)[r] for r in _distinct(units, sources)[1]], axis=(0, 1)
             )
-            own, sources = own[shared], sources[..., shared]
+            if not shared.all():
+                own, sources = own[shared], sources[..., shared]
         if len(own) < FEWEST:
             continue
         (steps, ij), heights, table = _distinct(units, sources), units.heights[own], None
+        yield None
         if per_axis == 1 and hard and gate.off < 0 <= gate.on:
             table = corners(steps, ij[:, 0], heights, None, domain, split)
         elif per_axis == 1 and not hard and gate.on <= _convex_below(n) and gate.off < OFF:
@@ -211,14 +225,14 @@ def _convex_below(order: int) -> float:
 
 def _distinct(units: _FlatUnits, sources: Ints) -> tuple[list[StepUnits], Ints]:
     """The different steps along each axis, and each source's place among them."""
-    steps, places = [], []
-    for own in sources.reshape(len(sources), -1):
+    steps, places = [], np.empty(sources.shape, np.int32)
+    for own, out in zip(sources.reshape(len(sources), -1), places.reshape(len(sources), -1), strict=True):
         examples, which = combinations([(own, len(units.w))])  # Few steps feed many units.
         some = own[examples]
         found, place = distinct(units.w[some], units.bias[some], units.hard[own[0]])
         steps.append(found)
-        places.append(place[which])
-    return steps, np.reshape(places, sources.shape)
+        out[:] = place[which]
+    return steps, places
 
 
 def _kinds(units: _FlatUnits, axes: int, per_axis: int) -> Iterator[tuple[Ints, Ints, Gate, bool]]:
@@ -228,23 +242,26 @@ def _kinds(units: _FlatUnits, axes: int, per_axis: int) -> Iterator[tuple[Ints, 
     own = np.flatnonzero(crossing)  # Those of no height too: they show that a grid is regular.
     if len(own) < FEWEST:
         return
-    sources, traits = np.empty((axes, per_axis, len(own)), np.int32), np.empty((3 * axes + 2, len(own)))
-    fits = np.empty(len(own), bool)
+    sources, fits = np.empty((axes, per_axis, len(own)), np.int32), np.empty(len(own), bool)
+    chunks = slices(len(own), CHUNK // (axes * per_axis))
 
-    def read(part: slice) -> None:
-        sources[..., part], fits[part], traits[:, part] = _traits(units, own[part], axes, per_axis)
+    def read(part: slice) -> Floats:
+        sources[..., part], fits[part], traits = _traits(units, own[part], axes, per_axis)
+        return traits[:, :1].copy() if (traits == traits[:, :1]).all() else traits
 
-    map_threaded(read, slices(len(own), CHUNK // (axes * per_axis)))
+    found = map_threaded(read, chunks)
     for _ in range(MOST_KINDS):
         if len(left := np.flatnonzero(fits)) < FEWEST:
             return
-        kinds, counts = np.unique(traits[:, left[:: 1 + len(left) // 101]], axis=1, return_counts=True)
-        kind = kinds[:, counts.argmax()]
-        alike = fits & (traits == kind[:, None]).all(axis=0)
+        some = _traits(units, own[left[:: 1 + len(left) // 101]], axes, per_axis)[2]
+        kinds, counts = np.unique(some, axis=1, return_counts=True)
+        kind, alike = kinds[:, counts.argmax()], fits.copy()
+        for part, traits in zip(chunks, found, strict=True):
+            alike[part] &= (traits == kind[:, None]).all(axis=0)
         fits &= ~alike
         yield (
             own[alike],
-            sources[..., alike],
+            sources if alike.all() else sources[..., alike],
             Gate(tuple(kind[:axes].tolist()), float(kind[axes])),
             bool(kind[-1]),
         )

@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 from msgspec.structs import replace
 
-from explorer.arrays import Bools, Floats, Ints
+from explorer.arrays import Bools, Floats, Ints, find
 from explorer.document.arrangement import (
     COLLAPSED_ROWS,
     LANE,
@@ -102,7 +102,8 @@ class DiagramLayout:
         return frozenset(neuron for node in self.nodes for neuron in node.ids.tolist())
 
     def nodes_of(self, ids: Ints) -> list[DiagramNode]:
-        chosen = np.isin([node.ids[0] for node in self.nodes], ids)
+        """Of ascending ids."""
+        chosen, _ = find(ids, np.array([node.ids[0] for node in self.nodes], int))
         return [node for node, yes in zip(self.nodes, chosen, strict=True) if yes]
 
     def wires_of(self, pairs: Collection[tuple[int, int]]) -> list[Wire]:

@@ -54,10 +54,12 @@ def _peaks(towers: DetectedTowers, which: Ints) -> Floats:
 
 def _tallest(heights: Floats, among: Ints) -> Ints:
     """The highest and the lowest of each run of neighbours, which are all that a silhouette shows."""
-    each = -(-4 * len(among) // MOST_SEEN)
-    runs = np.pad(among, (0, -len(among) % each), "edge").reshape(-1, each)
-    own, rows = heights[runs], np.arange(len(runs))
-    return np.stack([runs[rows, own.argmax(axis=1)], runs[rows, own.argmin(axis=1)]], axis=1).ravel()
+    each, first = -(-4 * len(among) // MOST_SEEN), among[0]
+    own = heights[first : among[-1] + 1] if among[-1] - first < len(among) else heights[among]
+    whole = len(own) // each * each
+    runs, starts = own[:whole].reshape(-1, each), np.arange(0, whole, each)
+    ends = np.stack([starts + runs.argmax(axis=1), starts + runs.argmin(axis=1)], axis=1)
+    return among[np.append(ends, np.arange(whole, len(own)))]
 
 
 def _outlines(towers: DetectedTowers, which: Ints) -> Floats:

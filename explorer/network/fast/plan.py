@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import takewhile
+from itertools import product, takewhile
 from threading import Lock
 from typing import NamedTuple, TypeAlias
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from explorer.arrays import Bools, Floats, Ints
+from explorer.arrays import Bools, Floats, Ints, commonest
 from explorer.errors import InputError
 from explorer.network.activations import Activation
 from explorer.network.fast.boxes import Units
@@ -18,7 +18,7 @@ from explorer.network.fast.corners import CornerSum, read_corners
 from explorer.network.fast.crossings import CrossingSum, TableSum
 from explorer.network.fast.profiles import Profiles, read_profiles
 from explorer.network.fast.pyramids import PyramidSum, read_pyramids
-from explorer.network.fast.steps import GridPlane, HingeSum, StepSum, steps_on_plane, used
+from explorer.network.fast.steps import MANY_STEPS, GridPlane, HingeSum, StepSum, steps_on_plane, used
 from explorer.network.fast.superposition import Superposition, read_superposition
 from explorer.network.fast.tables import CrossingTable, read_table
 from explorer.network.groups import Group, Link, Matrix, dense
@@ -230,8 +230,10 @@ def _read_sums(
     if any(from_inputs) and source.activation.spec.reach is not None:
         axis, w, b = steps_on_plane(source, plane)
         taken = wanted & (axis != IRREGULAR)
-        for d in 0, 1:
-            if (chosen := wanted & (axis == d)).any():
+        # Among very many, a few that an edit has made soft or turned round must not slow the rest.
+        usual = w >= commonest(w) / 4 if source.size >= MANY_STEPS else taken
+        for d, alike in product((0, 1), (usual, ~usual)):
+            if (chosen := wanted & (axis == d) & alike).any():
                 pick = slice(None) if chosen.all() else np.flatnonzero(chosen)
                 sums.append(StepSum(d, source.activation, w[pick], b[pick], heights[:, pick]))
     if any(from_inputs) and source.activation.name == "relu" and source.size >= FEWEST_HINGES:

@@ -1,7 +1,7 @@
 """Steps: units that are fed by the inputs alone, and vary along one axis of the grid."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -87,13 +87,17 @@ class StepSum:
     heights: Floats
 
     @cached_property
-    def _walls(self) -> tuple[Floats, float] | None:
-        """Where each step turns, and the least weight, if there are many and they rise one after another."""
+    def _in_order(self) -> "tuple[StepSum, Floats, float] | None":
+        """If there are many and all rise: the steps from left to right, their walls, and the least weight."""
         if len(self.w) < MANY_STEPS or (least := float(self.w.min())) <= 0:
             return None
         walls = self.b / self.w
         np.negative(walls, out=walls)
-        return (walls, least) if (walls[1:] >= walls[:-1]).all() else None
+        if (walls[1:] >= walls[:-1]).all():
+            return replace(self), walls, least  # A copy, since a cycle would wait for the collector.
+        order = np.argsort(walls, kind="stable")
+        steps = replace(self, w=self.w[order], b=self.b[order], heights=self.heights[:, order])
+        return steps, walls[order], least
 
     @cached_property
     def _merged(self) -> tuple[Floats, Floats, Floats]:
@@ -101,9 +105,9 @@ class StepSum:
 
     def _seen_from(self, x: Floats, reach: float) -> tuple[Floats, Floats, Floats]:
         """Fewer steps with the same sum at x. One stands for each run that has saturated at every sample."""
-        if not self._walls:
+        if not self._in_order:
             return self._merged
-        walls, least = self._walls
+        steps, walls, least = self._in_order
         margin = (reach + 1e-300) / least + 4e-15 * np.abs(x)  # with room for the rounding of z
         starts, stops = walls.searchsorted(x - margin), walls.searchsorted(x + margin, "right")
         starts[1:] = np.maximum(starts[1:], stops[:-1])
@@ -112,7 +116,7 @@ class StepSum:
             return self._merged
         near = (starts - counts.cumsum() + counts).repeat(counts) + np.arange(counts.sum())
         runs = distinct(np.concatenate([[0], near, stops[stops < len(walls)]]))
-        return _merged(self.w[runs], self.b[runs], np.add.reduceat(self.heights, runs, axis=1))
+        return _merged(steps.w[runs], steps.b[runs], np.add.reduceat(steps.heights, runs, axis=1))
 
     def on_grid(self, axes: Sequence[Floats]) -> Floats:
         """Ascending axes → shape (sums, len(x), 1) or (sums, 1, len(y))."""

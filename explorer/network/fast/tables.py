@@ -10,7 +10,8 @@ runs too, which leaves a few tables of two inputs.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial, reduce
+from functools import cache, cached_property, partial, reduce
+from itertools import pairwise
 from math import prod
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -59,6 +60,8 @@ class CrossingTable:
     """One for each level, ascending."""
     heights: Floats
     """Shape (sums, levels, profiles along x, profiles along y, …)."""
+    cumulative: Callable[[], Floats]
+    """Gives the cumulative sums of the first level's heights, which tables of the same heights share."""
 
     def units(self) -> tuple[list[Profiles], Floats, Floats]:
         """Its cells that have a height, one by one: their profiles, their biases and their heights."""
@@ -101,7 +104,7 @@ class CrossingTable:
             return None
         if not precision:  # The cumulative sums round by a part of all the heights, which it would not allow.
             return self._by_blocks(across, along, partial(_added_strips, heights))
-        cumulative = _cumulative(heights) if levels > 1 else self._cumulative
+        cumulative = _cumulative(heights) if levels > 1 else self.cumulative()
         return self._by_blocks(
             across, along, lambda k, start, stop: cumulative[k, stop] - cumulative[k, start]
         )
@@ -124,7 +127,7 @@ class CrossingTable:
 
     def at(self, points: Floats) -> Floats:
         """The sum of a single level at scattered points, to rounding: shape (axes, n) → (sums, n)."""
-        total, sums = np.empty((len(self.heights), points.shape[1])), self._cumulative
+        total, sums = np.empty((len(self.heights), points.shape[1])), self.cumulative()
         for first in range(0, points.shape[1], POINTS):
             runs, out = self._runs_at(points[:, first : first + POINTS]), total[:, first : first + POINTS]
             step = max(1, CHUNK // prod(len(stop) for stop, _ in runs))
@@ -177,10 +180,6 @@ class CrossingTable:
         sample, start = np.divmod(places, count)
         return ProfileRuns(sample, start, (np.roll(start, -1) - 1) % count + 1, values.take(places))
 
-    @cached_property
-    def _cumulative(self) -> Floats:
-        return _cumulative(self.heights[:, 0])
-
     def _by_blocks(
         self, across: ProfileRuns, along: ProfileRuns, rows: Callable[[int, Ints, Ints], Floats]
     ) -> Floats:
@@ -213,8 +212,10 @@ def _cumulative(heights: Floats) -> Floats:
     """Along every axis but the first, each with a zero in front."""
     sums = np.zeros((len(heights), *(size + 1 for size in heights.shape[1:])))
     sums[:, *[slice(1, None)] * (heights.ndim - 1)] = heights
-    for axis in range(1, heights.ndim):
-        np.cumsum(sums, axis=axis, out=sums)
+    for axis in range(1, heights.ndim - 1):  # NumPy's cumsum is several times slower along these.
+        for before, after in pairwise(sums.swapaxes(0, axis)):
+            after += before
+    np.cumsum(sums, axis=-1, out=sums)
     return sums
 
 
@@ -230,6 +231,7 @@ class _Wiring(NamedTuple):
     """Likewise, each profile's distinct steps: shape (steps, profiles)."""
     heights: Floats
     """Shape (sums, held profiles, profiles along x, profiles along y, …)."""
+    cumulative: Callable[[], Floats]
 
 
 _wirings: WeakKeyDictionary[Link, list[tuple[Group, Ints, Ints, list[int], _Wiring | None]]] = (
@@ -271,18 +273,19 @@ def read_table(
         return None
     (held_gains, *gains), (held_steps, *steps) = wiring.gains, wiring.steps
     levels, level = np.unique(held_gains @ source.activation(b[held_steps]), return_inverse=True)
-    table = wiring.heights
+    table, cumulative = wiring.heights, wiring.cumulative
     if len(level) > 1:  # Most held steps have saturated, which leaves few different levels.
         gather = sparse.csr_array((np.ones(len(level)), (level, np.arange(len(level)))))
         sheets = [gather @ each.reshape(len(level), -1) for each in table]
         table = np.reshape(sheets, (len(table), len(levels), *table.shape[2:]))
+        cumulative = cache(partial(_cumulative, table[:, 0]))
     profiles = [
         Profiles([source.activation] * len(a), np.broadcast_to(a[:, None], own.shape), w[own], b[own])
         if len(a)
         else Profiles([source.activation], *np.zeros((3, 1, 1)))
         for a, own in zip(gains, steps, strict=True)
     ]
-    return CrossingTable(group.activation, profiles, wiring.bias + levels, table), wiring.fits
+    return CrossingTable(group.activation, profiles, wiring.bias + levels, table, cumulative), wiring.fits
 
 
 def _read_wiring(
@@ -332,4 +335,5 @@ def _read_wiring(
             cells += own
     table = np.array([np.bincount(cells, row[units], prod(shape)) for row in heights], float)
     gains = [np.array([gain for gain, _ in own], float) for own in along]
-    return _Wiring(fits, bias, gains, list(steps), table.reshape(-1, *shape))
+    table = table.reshape(-1, *shape)
+    return _Wiring(fits, bias, gains, list(steps), table, cache(partial(_cumulative, table[:, 0])))

@@ -1,0 +1,41 @@
+"""The edits of a large network, which are worked out on another thread."""
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from explorer.document.building import with_dense
+from explorer.document.document import Document, blank_document
+from explorer.network import graph
+from tests.ui.driver import CTRL, press, settle
+from tests.ui.editing import Hand
+
+
+@pytest.fixture
+def hand(window, monkeypatch):
+    monkeypatch.setattr(graph, "LARGE", 0)
+    window.workspace.open(Document(with_dense(blank_document().scene, "2-4-1")))
+    window.arrange("build")
+    settle(window)
+    hand = Hand(window)
+    hand.click(hand.pixel(hand.node(3).at))
+    return hand
+
+
+def test_edits_wait_their_turn_and_each_is_an_undo_step(hand):
+    for key in Qt.Key.Key_N, Qt.Key.Key_N, Qt.Key.Key_Delete, Qt.Key.Key_N:
+        QTest.keyClick(hand.canvas, key)
+    assert hand.scene.network.hidden_units == 4
+    settle(hand.window)
+    assert hand.scene.network.hidden_units == 5, "The last has no selection, and so adds nothing."
+    press(hand.window, Qt.Key.Key_Z, CTRL)
+    assert hand.scene.network.hidden_units == 6
+
+
+def test_an_edit_that_another_overtakes_is_dropped(hand):
+    QTest.keyClick(hand.canvas, Qt.Key.Key_Delete)
+    QTest.keyClick(hand.canvas, Qt.Key.Key_BracketRight)
+    nudged = hand.scene.network
+    settle(hand.window)
+    assert hand.scene.network is nudged and nudged.hidden_units == 4
+    assert "Try again" in hand.canvas.note
