@@ -8,12 +8,12 @@ More inputs are more axes of H. On a slice, the held ones add a level to each bi
 runs too, which leaves a few tables of two inputs.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial, reduce
 from itertools import pairwise
 from math import prod
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -301,13 +301,16 @@ def _read_wiring(
     for other in (other for other in group.links if other is not link):
         fits &= ~used(other.weights.T)
 
+    def each(function: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:
+        return map_threaded(function, items) if group.size > CHUNK else list(map(function, items))
+
     def nth_link(k: int) -> tuple[int, float, Ints, Bools]:
         entries = slice(k, None, count) if even else np.minimum(feed.indptr[:-1] + k, feed.nnz - 1)
         steps, weights = which.take(feed.indices[entries]), feed.data[entries]
         kind, gain = commonest(own := kinds.take(steps)), commonest(weights)
         return kind, gain, steps, (own == kind) & (weights == gain)
 
-    links = map_threaded(nth_link, range(count))
+    links = each(nth_link, range(count))
     for kind, _, _, alike in links:
         fits &= alike & (kind >= 0)
     along = [[(gain, steps) for own, gain, steps, _ in links if own == kind] for kind in range(axes + 1)]
@@ -324,7 +327,7 @@ def _read_wiring(
         examples, places = combinations([(steps[units], len(kinds)) for _, steps in own])
         return np.array([steps[units][examples] for _, steps in own]), places
 
-    steps, places = zip(*map_threaded(profiles, along), strict=True)
+    steps, places = zip(*each(profiles, along), strict=True)
     shape = [own.shape[1] for own in steps]
     if prod(shape) > 4 * group.size or len(heights) * prod(size + 1 for size in shape[1:]) > 2 * ROOM:
         return None
