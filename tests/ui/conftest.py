@@ -37,7 +37,9 @@ def launch(qapp, qtbot, tmp_path):
     gc.collect(1)
     if set(qapp.allWidgets()) - widgets:
         gc.collect()
-    assert not [thread.name for thread in set(threading.enumerate()) - threads], "threads were left running"
+    new = [thread.name for thread in set(threading.enumerate()) - threads]
+    # The pool of `explorer.threads` belongs to the process, and starts its threads on first use.
+    assert not [name for name in new if not name.startswith("chunks_")], "threads were left running"
     assert not set(qapp.allWidgets()) - widgets, "widgets were left behind"
 
 
