@@ -142,7 +142,8 @@ class Towers(Construction, frozen=True, tag="towers"):
         if name != "count" or len(domain) == 1:
             return ""
         count, n = self.count, len(domain)
-        power = f"{count}×{count}" if n == 2 else f"{count}{str(n).translate(SUPERSCRIPTS)}"
+        # A longer product would not fit beside the slider.
+        power = f"{count}×{count}" if n == 2 and count <= 316 else f"{count}{str(n).translate(SUPERSCRIPTS)}"
         return f"{power} = {_large(count**n)}"
 
     def build(self, target: Function | Data | None, domain: Domain) -> Network:
