@@ -118,7 +118,7 @@ def levenberg_marquardt(objective: Objective, point: Floats) -> Descent:
     # While the loss is high and falls fast, float32 can judge the steps too.
     judge = rough if sample is objective else objective
     state = yield from judge.at(point)
-    damping = 0.1 * min(state.total, 1)
+    damping = 0.01 * min(state.total, 1)
     while state.gradient.any():
         curvature = yield from (rough if damping > DAMPED else sample).curvature(state.point)
         for attempt in range(1, 16):
