@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import product, takewhile
+from itertools import chain, product, takewhile
 from threading import Lock
 from typing import NamedTuple, TypeAlias
 from weakref import WeakKeyDictionary
@@ -79,9 +79,10 @@ class Stage:
             return source[self._factors[0]] * source[self._factors[1]] * self.bias[:, None]
         if sums is not None and not self.feeds:
             return sums + self.bias[:, None]
-        terms = [weights @ values[source] for source, weights in self.feeds]
-        z: Floats = terms.pop(0) if terms else np.zeros((len(self.units), count))
-        for term in terms if sums is None else [*terms, sums]:
+        # One at a time, since the dozens that feed a compiled sum would not fit the cache together.
+        terms = (weights @ values[source] for source, weights in self.feeds)
+        z: Floats = next(terms) if self.feeds else np.zeros((len(self.units), count))
+        for term in terms if sums is None else chain(terms, [sums]):
             z += term
         z += self.bias[:, None]
         return z

@@ -55,7 +55,7 @@ def answer_job(request: Request) -> Results:
 
 
 def count_equal_towers(target: Continuum, domain: Domain, error: float) -> Generator[None, None, int]:
-    """About how many equal towers along an axis are within `error`, by samples and bisection.
+    """About how many equal towers along an axis are within `error`, by samples and bisection to 0.4%.
 
     One more than the limit, if the limit is too few.
     """
@@ -63,7 +63,7 @@ def count_equal_towers(target: Continuum, domain: Domain, error: float) -> Gener
     while enough <= most and _equal_tower_error(target, domain, enough) > error:
         few, enough = enough, most + 1 if enough == most else min(2 * enough, most)
         yield None
-    while enough - few > 1:
+    while enough - few > max(1, few // 256):
         count = (few + enough) // 2
         few, enough = (count, enough) if _equal_tower_error(target, domain, count) > error else (few, count)
         yield None
