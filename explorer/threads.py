@@ -6,10 +6,12 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from contextvars import copy_context
+from math import inf
 from typing import TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
+LEAST_SIZE = 50_000
 
 # More threads than this would only queue for the GIL, and the window with them.
 _threads = min(os.cpu_count() or 1, 8)
@@ -22,13 +24,15 @@ def use_one_thread() -> None:
     _threads = 1
 
 
-def map_threaded(function: Callable[[T], R], items: Iterable[T]) -> list[R]:
+def map_threaded(function: Callable[[T], R], items: Iterable[T], size: float = inf) -> list[R]:
     """As `[function(item) for item in items]`, on this thread and on those of the pool that are idle.
 
-    It pays only if most NumPy calls take 50 µs or more, on some 200,000 numbers. With shorter ones it is
-    slower than one thread, as the GIL changes hands. Cut the work by its size and never by the number of
+    `size` is about how many numbers each NumPy call works on. Short calls stay on this thread, since they
+    take less time than the GIL needs to change hands. Cut the work by its size and never by the number of
     cores, so that every computer rounds alike. Calls may be nested, and they inherit `np.errstate`.
     """
+    if size < LEAST_SIZE:
+        return [function(item) for item in items]
     waiting = deque(enumerate(items))
     results, errors = dict[int, R](), dict[int, BaseException]()
 

@@ -17,8 +17,10 @@ from numpy.typing import NDArray
 from explorer.arrays import Floats, Ints
 from explorer.threads import map_threaded
 
-CHUNK = 1 << 18
+CHUNK = 1 << 16
 """How many numbers to work on at once, to stay in the processor's cache."""
+BATCH = 1 << 18
+"""Likewise for boxes, whose many steps need more to outweigh the cost of each call."""
 SPARE = 10_000
 """A batch costs about as much as this many needless values."""
 MOST_PARTS = 8
@@ -99,9 +101,9 @@ def sum_in_boxes(
             scatter(total, units, box)
         return total
 
-    sizes = [w.size[chosen] for w in windows]
+    sizes = [w.size.take(chosen) for w in windows]
     batches = list(_batches(sizes, chosen))
-    worth = int(reduce(np.multiply, sizes).sum()) // (2 * max(CHUNK, prod(shape)))
+    worth = int(reduce(np.multiply, sizes).sum()) // max(2 * BATCH, 2 * prod(shape))
     parts = min(MOST_PARTS, 1 << max(worth.bit_length() - 1, 0))
     total = reduce(iadd, map_threaded(part, range(parts))).reshape(-1, *padded)[..., : shape[-1]]
     for d in range(len(shape)):
@@ -119,15 +121,15 @@ def differences(values: Floats, axis: int) -> Floats:
 
 
 def _batches(sizes: list[Ints], units: Ints) -> Iterator[tuple[Units, list[int]]]:
-    """Cache-sized sets of units with much the same box, and the box that holds each of theirs."""
+    """Sets of units with much the same box, and the box that holds each of theirs."""
     box, means = [int(size.max()) for size in sizes], [size.sum() / len(units) for size in sizes]
     if len(units) * (prod(box) - 1.4 * prod(means)) > SPARE:
         d = int(np.argmax(np.divide(box, means)))
         large = sizes[d] > (means[d] + box[d]) / 2
         for part in np.flatnonzero(large), np.flatnonzero(~large):
-            yield from _batches([size[part] for size in sizes], units[part])
+            yield from _batches([size.take(part) for size in sizes], units.take(part))
         return
-    count = max(1, CHUNK // prod(box))
+    count = max(1, BATCH // prod(box))
     for start in range(0, len(units), count):
         batch = units[start : start + count]
         unbroken = batch[-1] - batch[0] < len(batch)

@@ -95,7 +95,7 @@ class CrossingSum:
     def _within(self, axes: Sequence[Floats], precision: float) -> Floats:
         """The sum, with each unit off by at most `precision` plus rounding."""
         precision *= self.activation == SIGMOID
-        windows = map_threaded(lambda d: self._window(d, axes[d], precision), range(2))
+        windows = map_threaded(lambda d: self._window(d, axes[d], precision), range(2), len(self.bias))
         total, boxed = np.zeros((len(self.heights), *map(len, axes))), np.ones(len(self.bias), bool)
         tiles = self._soft_tiles(windows)
         for some in slices(len(tiles), max(2, ROOM // total.size)):

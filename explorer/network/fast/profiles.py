@@ -35,10 +35,12 @@ class Profiles(NamedTuple):
         terms = []
         for activation, a, w, b in zip(self.activations, self.a, self.w, self.b, strict=True):
             z: Floats = pick(w) * x
-            z += pick(b)
-            z = activation.overwrite(z)
-            z *= pick(a)
-            terms.append(z)
+            if activation == SIGMOID:  # a/(1 + e⁻ᶻ), in two passes fewer
+                np.exp(np.subtract(-pick(b), z, out=z), out=z)
+                terms.append(np.divide(pick(a), np.add(z, 1, out=z), out=z))
+            else:
+                z = activation.overwrite(np.add(z, pick(b), out=z))
+                terms.append(np.multiply(z, pick(a), out=z))
         return reduce(iadd, terms)
 
 
@@ -118,7 +120,7 @@ def read_profiles(
     for chosen in regular & ~unusual, regular & unusual:
         if chosen.any():
             units = slice(None) if chosen.all() else np.flatnonzero(chosen)
-            own = map_threaded(partial(profiles, units), range(axes))
+            own = map_threaded(partial(profiles, units), range(axes), group.size)
             yield Crossings(units, own, None if held is None else held[units])
 
 
