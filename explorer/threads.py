@@ -31,9 +31,9 @@ def map_threaded(function: Callable[[T], R], items: Iterable[T], size: float = i
     take less time than the GIL needs to change hands. Cut the work by its size and never by the number of
     cores, so that every computer rounds alike. Calls may be nested, and they inherit `np.errstate`.
     """
-    if size < LEAST_SIZE:
-        return [function(item) for item in items]
     waiting = deque(enumerate(items))
+    if size < LEAST_SIZE or len(waiting) < 2:
+        return [function(item) for _, item in waiting]
     results, errors = dict[int, R](), dict[int, BaseException]()
 
     def work() -> None:

@@ -194,4 +194,4 @@ def _plain(stages: list[Stage], sums: dict[int, Floats], out: Floats, activated:
     units = 1 + sum(len(stage.units) for stage in stages)
     # Many small stages need longer chunks, to outweigh the cost of calling each.
     count = max(CHUNK // units, min(max(64, 16 * len(stages)), 4 * BLOCK // units))
-    map_threaded(evaluate, slices(len(out), count))
+    map_threaded(evaluate, slices(len(out), count), count * units / max(1, len(stages)))

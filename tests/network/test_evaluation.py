@@ -222,6 +222,7 @@ def used(monkeypatch):
 def test_piecewise_linear_networks_by_tiles(seed, used, monkeypatch):
     monkeypatch.setattr(folding, "LEAST_WORK", 0)
     monkeypatch.setattr(folding, "BATCH", 100_000)
+    monkeypatch.setattr(folding, "CHUNK", 10_000)
     rng, inputs = np.random.default_rng(seed), 1 + seed % 3
     sizes = [inputs, *rng.integers(5, 40, [1, 2, 3, 12][seed % 4]), 2]
     layers = samples.random_layers(rng, sizes, ["relu", "leaky_relu"][seed % 5 == 0])
@@ -263,9 +264,24 @@ def test_smooth_networks_are_interpolated(width, activation, used):
     assert used == ["interpolated"]
 
 
+@pytest.mark.parametrize("seed", range(30))
+def test_a_faint_steep_step_at_the_edge_is_interpolated_or_left(seed):
+    rng, axis = np.random.default_rng(seed), np.linspace(-1, 1, 256)
+    (w, b, name), (heights, *rest) = samples.random_layers(rng, [2, 10, 1], "tanh")
+    w[:, 0] = rng.uniform(5, 30), 0
+    b[0], heights[0] = -w[0, 0] * rng.uniform(0.9, 1.05), 10 ** rng.uniform(-6, 0)
+    network = Network.from_layers([(w, b, name), (heights, *rest)])
+    agree(network.on_grid(axis, axis)[:, ::51], plain(network, grid(axis, axis[::51])))
+
+
+@pytest.mark.parametrize("rise", [3, 40, 77, 300])
+def test_no_sum_can_move_by_more_than_pi_between_nodes(rise):
+    nodes = smooth._nodes(max(smooth.TRIAL, int(smooth._fewest(rise))))
+    assert rise * np.abs(np.diff(nodes.x)).max() <= np.pi
+
+
 def test_interpolation_passes_through_its_nodes():
-    nodes = smooth._nodes(33)
-    assert np.allclose(nodes.spread(nodes.x), np.eye(33), rtol=0, atol=1e-12)
+    assert np.allclose(smooth._spread(33, smooth._nodes(33).x.tobytes()), np.eye(33), rtol=0, atol=1e-12)
 
 
 @pytest.mark.parametrize("kind", ["relu", "tanh", "elu", "sharp", "soft"])

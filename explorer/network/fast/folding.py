@@ -7,7 +7,9 @@ coefficients, bounds on the basis tell which units may switch, and only their hi
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import reduce
 from math import prod
+from operator import iadd
 from typing import NamedTuple
 
 import numpy as np
@@ -20,10 +22,13 @@ from explorer.threads import map_threaded, slices
 
 TILE = 256
 """Points."""
-BATCH = 1 << 22
+BATCH = 1 << 23
 """Units times points."""
 LEAST_WORK = 2_000_000
 """Likewise."""
+CHUNK = 1 << 17
+"""How many values of the basis are held at once."""
+RELU = Activation("relu")
 UNIT_COST = 20
 """The time that a unit takes at a point, in steps of a matrix product."""
 
@@ -36,6 +41,13 @@ class _Folded(NamedTuple):
     switching: Ints
     """Those whose hinges come next in the basis: shape (tiles, hinges)."""
     bend: float
+
+
+class _Hinges(NamedTuple):
+    z: Floats
+    """The coefficients of their ±z: shape (tiles, hinges, basis)."""
+    counts: Ints
+    """How many of them each tile needs. The others are zero throughout it."""
 
 
 def by_tiles(
@@ -66,7 +78,9 @@ def by_tiles(
 
     def evaluate(batch: slice) -> None:
         tiles = [run[place] for run, place in zip(runs, places[:, batch], strict=True)]
-        finish(*_fold(stages, plane, tiles), out[batch].reshape(-1, columns))
+        middles = np.transpose([own[:, own.shape[1] // 2] for own in tiles])
+        offsets = [own - middles[:, d, None] for d, own in enumerate(tiles)]
+        finish(*_fold(stages, plane, middles, offsets), out[batch].reshape(-1, columns))
 
     map_threaded(evaluate, slices(len(out), BATCH // (units * prod(sides))))
     grid = out.reshape(*counts, *sides, columns)
@@ -79,23 +93,21 @@ def _folds(stage: Stage) -> bool:
 
 
 def _fold(
-    stages: list[Stage], plane: GridPlane, tiles: list[Floats]
+    stages: list[Stage], plane: GridPlane, middles: Floats, offsets: list[Floats]
 ) -> tuple[list[Stage], dict[int, Floats]]:
     """The stages that are left, and their sums from the others: shape (units, tiles · points).
 
-    `tiles` has the coordinates along each axis, shaped (tiles, side).
+    `middles` has shape (tiles, axes). `offsets` has the samples' places from there, shaped (tiles, side).
     """
-    count, axes, points = len(tiles[0]), len(tiles), prod(own.shape[1] for own in tiles)
-    middle = np.array([own[:, own.shape[1] // 2] for own in tiles])
-    offsets = [own - centre[:, None] for own, centre in zip(tiles, middle, strict=True)]
+    (count, axes), points = middles.shape, prod(own.shape[1] for own in offsets)
     along = np.equal.outer(plane.varying, stages[0].units)
     inputs = np.empty((count, 1 + axes, along.shape[1]))
-    inputs[:, 0], inputs[:, 1:] = plane.origin[stages[0].units] + middle.T @ along, along
+    inputs[:, 0], inputs[:, 1:] = plane.origin[stages[0].units] + middles @ along, along
     folded = {stages[0].id: _Folded(inputs, np.empty((count, 0), int), 0)}
     # Each member of the basis lies within centre ± radius: shape (tiles, 1, basis).
     centre, radius = np.zeros((2, count, 1, 1 + axes))
     centre[..., 0], radius[:, 0, 1:] = 1, np.transpose([np.abs(own).max(axis=1) for own in offsets])
-    hinges, rest = list[Floats](), list[Stage]()
+    hinges, rest, tile = list[_Hinges](), list[Stage](), np.arange(count)[:, None]
     for stage in stages[1:]:
         size, units = centre.shape[2], len(stage.units)
         if rest or not _folds(stage):
@@ -103,53 +115,58 @@ def _fold(
             continue
         z = _coefficients(stage, folded, count, size)
         z[:, 0] += stage.bias
-        on, left = z[:, :1] > 0, stage.activation.left_slope
-        sign = np.where(on, -1.0, 1.0)
-        top = (sign * (centre @ z) + radius @ np.abs(z))[:, 0]
-        # Every tile takes as many hinges as the one that needs most. The spare ones are zero.
-        most = units - int((top <= 0).sum(axis=1).min()) if left != 1 else 0
-        fed = sum(len(later.units) for later in stages if stage.id in dict(later.feeds))
+        on, left = z[:, 0] > 0, stage.activation.left_slope
+        sign = 1 - 2.0 * on
+        top = sign * (centre @ z)[:, 0] + (radius @ np.abs(z))[:, 0]
+        steady = (top <= 0) | (left == 1)
+        counts = units - np.count_nonzero(steady, axis=1)
+        most, fed = counts.max(), sum(len(later.units) for later in stages if stage.id in dict(later.feeds))
         if fed * (units * size / points + size + most - units) > (units - most) * (size + UNIT_COST):
             rest.append(stage)
             continue
-        tile, switching = np.arange(count)[:, None], np.argsort(top <= 0, axis=1, kind="stable")[:, :most]
-        hinges.append(z[tile, :, switching] * sign[tile, 0, switching, None])
-        half = np.maximum(top[tile, switching], 0)[:, None] / 2
+        switching = np.argsort(steady, axis=1, kind="stable")[:, :most]
+        hinges.append(_Hinges(z[tile, :, switching] * sign[tile, switching, None], counts))
+        half = top[tile, switching].clip(0, np.inf)[:, None] / 2
         centre, radius = np.concatenate([centre, half], 2), np.concatenate([radius, half], 2)
-        z *= np.where(on, 1, left)
+        z *= (left + (1 - left) * on)[:, None]
         folded[stage.id] = _Folded(z, switching, 1 - left)
-    basis, sums = _basis(offsets, hinges, centre.shape[2]), dict[int, Floats]()
-    for stage in rest:
-        if any(source in folded for source, _ in stage.feeds):
-            z = np.empty((len(stage.units), count, points))
-            np.matmul(_coefficients(stage, folded, *basis.shape[:2]).mT, basis, out=z.swapaxes(0, 1))
-            sums[stage.id] = z.reshape(len(z), -1)
+    ends = [stage for stage in rest if any(source in folded for source, _ in stage.feeds)]
+    weights = [_coefficients(stage, folded, count, centre.shape[2]).mT for stage in ends]
+    sums = {stage.id: own for stage, own in zip(ends, _at_points(offsets, hinges, weights), strict=True)}
     return [replace(s, feeds=[feed for feed in s.feeds if feed[0] not in folded]) for s in rest], sums
 
 
 def _coefficients(stage: Stage, folded: dict[int, _Folded], count: int, size: int) -> Floats:
     """Of what the folded stages add to this one's sums: shape (tiles, basis, units)."""
-    z = np.zeros((count, size, len(stage.units)))
+    terms = []
     for source, weights in stage.feeds:
         if source in folded:
             linear, switching, bend = folded[source]
             before = linear.shape[1]
-            z[:, :before] += (linear.reshape(count * before, -1) @ weights.T).reshape(count, before, -1)
-            z[:, before : before + switching.shape[1]] += weights.T[switching] * bend
-    return z
+            passed = (linear.reshape(count * before, -1) @ weights.T).reshape(count, before, -1)
+            later = np.zeros((count, size - before - switching.shape[1], len(weights)))
+            terms.append(np.hstack([passed, (weights.T * bend).take(switching, axis=0), later]))
+    return reduce(iadd, terms) if terms else np.zeros((count, size, len(stage.units)))
 
 
-def _basis(offsets: list[Floats], hinges: list[Floats], size: int) -> Floats:
-    """At every point: shape (tiles, basis, points)."""
+def _at_points(offsets: list[Floats], hinges: list[_Hinges], weights: list[Floats]) -> list[Floats]:
+    """Combinations of the basis: shapes (tiles, units, basis) → (units, tiles · points)."""
     count, sides = len(offsets[0]), [own.shape[1] for own in offsets]
-    basis = np.empty((size, count, *sides))
-    basis[0] = 1
-    for d, own in enumerate(offsets):
-        basis[1 + d] = own.reshape(count, *(side if k == d else 1 for k, side in enumerate(sides)))
-    basis = basis.reshape(size, count, -1)
-    for own in hinges:
-        _, new, before = own.shape
-        z = basis[before : before + new]
-        np.matmul(own, basis[:before].swapaxes(0, 1), out=z.swapaxes(0, 1))
-        Activation("relu").overwrite(z.reshape(new, basis[0].size))
-    return basis.swapaxes(0, 1)
+    sums = [np.empty((own.shape[1], count, prod(sides))) for own in weights]
+    sizes = sum((own.counts for own in hinges), np.full(count, 1 + len(sides)))
+    # Tiles with about as many hinges go together, since each gets as many as the busiest.
+    for tiles in np.array_split(np.argsort(sizes), min(count, 1 + sizes.sum() * prod(sides) // CHUNK)):
+        most = [own.counts[tiles].max() for own in hinges]
+        grids = np.empty((1 + len(sides) + sum(most), len(tiles), *sides))
+        grids[0] = 1
+        for d, own in enumerate(offsets):
+            grids[1 + d] = own[tiles].reshape(-1, *(side if k == d else 1 for k, side in enumerate(sides)))
+        basis, kept = grids.reshape(len(grids), len(tiles), -1).swapaxes(0, 1), [*range(1 + len(sides))]
+        for (z, _), new in zip(hinges, most, strict=True):
+            rows = slice(len(kept), len(kept) + new)
+            np.matmul(z[tiles, :new].take(kept, axis=2), basis[:, : len(kept)], out=basis[:, rows])
+            RELU.overwrite(grids.reshape(len(grids), -1)[rows])
+            kept += range(z.shape[2], z.shape[2] + new)
+        for out, own in zip(sums, weights, strict=True):
+            out[:, tiles] = (own[tiles].take(kept, axis=2) @ basis).swapaxes(0, 1)
+    return [own.reshape(len(own), -1) for own in sums]
