@@ -31,7 +31,7 @@ class Workspace(QObject):
     changed = Signal()
     """The document or the theme changed, or a drag came to rest."""
     outdated = Signal()
-    """Follows `changed`, unless only the steps did."""
+    """Follows `changed`, unless only the steps did, or the redraw is `deferred`."""
     turned = Signal()
     """The view changed in a way that needs no redraw, as when the camera turns."""
     answered = Signal()
@@ -63,6 +63,9 @@ class Workspace(QObject):
         """Whether a gesture is under way, so that previews will do."""
         self.mid_gesture = False
         """Whether the change being signalled only carries a gesture on, which menus need not follow."""
+        self.deferred = False
+        """Whether a drag's newest scene is held back from the plots, which are busy with an earlier one."""
+        self._slow = self._drawing = self._unchecked = False
         self.openings = 0
         """Counts the documents opened, so that late news of an earlier one can be told apart."""
         self.own_scene: Scene | None = None
@@ -361,15 +364,38 @@ class Workspace(QObject):
             self._rest.stop()
         if self._examined != (essence := _network_key(self.scene)):
             self._examined, self.error_search = essence, ErrorSearch(self.scene.plotted)
+            self._unchecked = True
+        # Each job would build its own copy of a large network if it took the newest scene of a drag.
+        # So all draw one scene, and the newest waits for them.
+        self.deferred = live and self._drawing
+        if self.deferred:
+            self.changed.emit()
+            self.mid_gesture = False
+        else:
+            self._redraw()
+
+    def _redraw(self) -> None:
+        if self._unchecked:
+            self._unchecked = False
             self.worker.submit(self._checked, map(_validate_history, [copy(self.history)]))
-        if not live:
+        if not self.live:
             self.worker.submit(History, self.history.pack(), urgent=False)
         self.changed.emit()
         self.mid_gesture = False
         self.outdated.emit()
+        if self.live and self._slow:
+            self._drawing = True
+            self.worker.submit(self._drawn, iter([True]))
 
-    def _checked(self, verdict: tuple[History, str]) -> None:
-        history, complaint = verdict
+    def _drawn(self, _: bool) -> None:
+        """The jobs that were asked for before this one have given their first results."""
+        self._drawing = False
+        if self.deferred:
+            self.deferred, self.mid_gesture = False, True
+            self._redraw()
+
+    def _checked(self, verdict: tuple[History, str, bool]) -> None:
+        history, complaint, self._slow = verdict
         if not complaint:
             # Late news, perhaps of another document, must not replace what is known of this scene.
             self._proven = self._proven if self.validated else history
@@ -405,8 +431,11 @@ def build_error(scene: Scene) -> str:
     return ""
 
 
-def _validate_history(history: History) -> tuple[History, str]:
-    return history, build_error(history.present.scene)
+def _validate_history(history: History) -> tuple[History, str, bool]:
+    """Also says whether its network is slow to build."""
+    scene = history.present.scene
+    complaint = build_error(scene)
+    return history, complaint, not complaint and bool(scene.model.recipe) and is_large(scene.network)
 
 
 def _exercise_key(document: Document) -> str:

@@ -3,11 +3,12 @@
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QSlider
 
 from explorer.document.building import with_dense
 from explorer.document.document import Document, blank_document
 from explorer.network import graph
-from tests.ui.driver import CTRL, press, settle
+from tests.ui.driver import CTRL, enter, find, press, settle, wait_for
 from tests.ui.editing import Hand
 
 
@@ -39,3 +40,17 @@ def test_an_edit_that_another_overtakes_is_dropped(hand):
     settle(hand.window)
     assert hand.scene.network is nudged and nudged.hidden_units == 4
     assert "Try again" in hand.canvas.note
+
+
+def test_a_drag_of_a_large_recipe_ends_on_its_newest_scene(window, monkeypatch):
+    monkeypatch.setattr(graph, "LARGE", 0)
+    enter(window, "Towers value", "5")
+    slider, workspace = find(window, "Steepness", QSlider), window.workspace
+    slider.setSliderDown(True)
+    for _ in range(3):
+        slider.setValue(slider.value() + 40)
+    assert workspace.deferred
+    wait_for(lambda: window.docks.panel("2d").result.request.scene == workspace.scene)
+    slider.setSliderDown(False)
+    settle(window)
+    assert not workspace.deferred and not window.docks.panel("2d").result.preview

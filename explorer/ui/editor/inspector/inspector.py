@@ -57,7 +57,7 @@ class Inspector(QWidget):
 
     def _follow(self) -> None:
         scene, resting = self._workspace.scene, self._workspace.live and self._pause.isActive()
-        if not resting and self._asked != (state := _state(scene)):
+        if not (resting or self._workspace.deferred) and self._asked != (state := _state(scene)):
             self._pause.start()
             self._asked = state
             self._workspace.worker.submit(self._show, self._read(scene))
