@@ -24,13 +24,13 @@ TILE = 256
 """Points."""
 BATCH = 1 << 23
 """Units times points."""
-LEAST_WORK = 2_000_000
-"""Likewise."""
 CHUNK = 1 << 17
 """How many values of the basis are held at once."""
 RELU = Activation("relu")
 UNIT_COST = 20
 """The time that a unit takes at a point, in steps of a matrix product."""
+LEAST_WORK = 60_000_000
+"""The plain way's time, in those steps."""
 
 
 class _Folded(NamedTuple):
@@ -59,7 +59,8 @@ def by_tiles(
     given what the others add to their sums.
     """
     units, shape = sum(len(stage.units) for stage in stages), [len(axis) for axis in axes]
-    if units * prod(shape) < LEAST_WORK or len(stages) < 3 or len(stages[0].rows) or not _folds(stages[1]):
+    work = UNIT_COST * units + sum(weights.size for stage in stages for _, weights in stage.feeds)
+    if work * prod(shape) < LEAST_WORK or len(stages) < 3 or len(stages[0].rows) or not _folds(stages[1]):
         return None
     for stage in stages:
         dense = all(isinstance(weights, np.ndarray) for _, weights in stage.feeds)
