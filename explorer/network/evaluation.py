@@ -19,7 +19,7 @@ from explorer.threads import map_threaded, slices
 
 BLOCK = 1 << 20
 """How many values of the grid are held at once, besides the result."""
-CHUNK = 1 << 19
+CHUNK = 1 << 18
 """How many values of units are held at once, if that leaves a fair number of points."""
 BUFFER = 1024
 """NumPy copies a broadcast operand if its rows are shorter than the buffer. `errstate` restores the size."""
@@ -194,4 +194,6 @@ def _plain(stages: list[Stage], sums: dict[int, Floats], out: Floats, activated:
     units = 1 + sum(len(stage.units) for stage in stages)
     # Many small stages need longer chunks, to outweigh the cost of calling each.
     count = max(CHUNK // units, min(max(64, 16 * len(stages)), 4 * BLOCK // units))
-    map_threaded(evaluate, slices(len(out), count), count * units / max(1, len(stages)))
+    # A few chunks of a narrow network are done before another thread has woken.
+    size = count * units / (1 + len(stages)) if len(out) * units > 6 * CHUNK else 0
+    map_threaded(evaluate, slices(len(out), count), size)

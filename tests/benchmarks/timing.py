@@ -35,13 +35,14 @@ def best_times(*sides, seconds=2.0, rounds=3):
     return best
 
 
-def best_times_apart(*sides, rounds=5):
+def best_times_apart(*sides, turns=5):
     """The same with a pause between the sides, for a peer whose threads spin on after its work is done."""
-    times = []
-    for side in sides:
-        time.sleep(0.2)
-        times += best_times(side, seconds=0.2, rounds=rounds)
-    return times
+    best = [float("inf")] * len(sides)
+    for _ in range(turns):  # Linux may leave two threads on one core for a whole turn.
+        for index, side in enumerate(sides):
+            time.sleep(0.1)
+            best[index] = min(best[index], *best_times(side, seconds=0.1, rounds=1))
+    return best
 
 
 def race(job, ours, peer, goal, **options):
