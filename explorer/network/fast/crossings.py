@@ -157,12 +157,12 @@ class CrossingSum:
         if 2 * per_term > boxed or count * max(sums * nx, ny) > ROOM:
             return None
         u = across.at(lambda array: array[units], xs[:, None]) + self.bias[units]
-        v = along.at(lambda array: array[units, None], ys)
+        v = along.at(lambda array: array[units], ys[:, None])
         separated = separate(u, v, precision)
         if separated is None or separated[0] * per_term > boxed:
             return None
         part, heights = np.zeros((sums, nx, ny)), self.heights[:, None, units]
         for f, g in separated[1]:
-            part += (f * heights) @ g
+            part += (f * heights) @ g.T
         margins = [(start, len(axis) - stop) for axis, (start, stop) in zip(axes, spans, strict=True)]
         return np.pad(part, [(0, 0), *margins], "edge")

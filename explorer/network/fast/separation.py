@@ -39,7 +39,9 @@ def separate(u: Floats, v: Floats, precision: float) -> tuple[int, Iterator[tupl
         return None
     exponent = floor(log2(max(precision / 2, ROUNDING) / 8))
     pivots = _pivots(floor(u0 + v1), ceil(u1 + v1), ceil(v1 - v0), exponent)
-    x, y = np.exp(u.clip(u0, u1) + v1), np.exp(v1 - v.clip(v0, v1))
+    x, y = u.clip(u0, u1), v.clip(v0, v1)
+    np.exp(np.add(x, v1, out=x), out=x)
+    np.exp(np.subtract(v1, y, out=y), out=y)
     return len(pivots), _terms(x, y, pivots)
 
 
@@ -76,11 +78,13 @@ def _terms(x: Floats, y: Floats, pivots: Pivots) -> Iterator[tuple[Floats, Float
     """Each pair is overwritten by the next."""
     f, g, spare_x, spare_y = x.copy(), np.ones(y.shape), np.empty(x.shape), np.empty(y.shape)
     before = 1.0
-    for p, q, scale in pivots:
+    for count, (p, q, scale) in enumerate(pivots, 1):
         f /= np.add(x, q, out=spare_x)
         g /= np.add(y, p, out=spare_y)
         g *= (p + q) / before
         yield f, g
+        if count == len(pivots):
+            return
         f *= np.subtract(x, p, out=spare_x)
         f *= scale
         g *= np.subtract(y, q, out=spare_y)
