@@ -24,20 +24,20 @@ CUBE = ((0.0, 1.0),) * 3
 
 
 def test_a_formula_of_three_inputs_lowers_the_count_and_too_many_are_told_their_size(window):
-    enter(window, "Towers value", "100")
+    enter(window, "Towers value", "101")
     enter(window, "Formula", "x y z")
     assert window.workspace.scene.network.hidden_units == 11**3 + 3 * 11
-    enter(window, "Towers value", "72")
+    enter(window, "Towers value", "144")
     count = window.docks.panel("parameters").recipe.controls[Towers, "count"]
-    assert "373,248 towers" in count.message.text() and count.note.text() == "10³ = 1,000"
+    assert "2,985,984 towers" in count.message.text() and count.note.text() == "10³ = 1,000"
 
 
 def test_the_way_back_to_towers_fits_their_count_to_the_inputs(window):
-    enter(window, "Towers value", "49")
+    enter(window, "Towers value", "121")
     window.workspace.edit(Scene(Formula("x y z"), CUBE, Model(network=dense([3, 2, 1], CUBE))))
     settle(window)
     click(window, "Build towers")
-    assert window.workspace.scene.model.towers.count == 7 and window.workspace.scene.network.inputs == 3
+    assert window.workspace.scene.model.towers.count == 11 and window.workspace.scene.network.inputs == 3
 
 
 def test_the_height_axis_stands_still_while_the_slice_moves(window):

@@ -50,7 +50,7 @@ def _gathered(op: Nodes, a: str, weights: Matrix) -> str:
     counts = np.diff(weights.indptr)
     if counts.min() == counts.max():  # as in towers, whose millions of links need no padding
         factors, sources = (own.reshape(len(counts), -1).T for own in (weights.data, weights.indices))
-        return _weighed(op, a, factors, sources)
+        return _weighed(op, a, factors[:, :1] if (factors == factors[:, :1]).all() else factors, sources)
     sizes = np.ceil(np.log2(counts.clip(1)))
     tables, parts = [np.flatnonzero(sizes == size) for size in np.unique(sizes)], []
     for units in tables:
@@ -62,6 +62,6 @@ def _gathered(op: Nodes, a: str, weights: Matrix) -> str:
 
 
 def _weighed(op: Nodes, a: str, factors: Floats, sources: Ints) -> str:
-    """Both tables have a column for each unit."""
+    """The tables have a column for each unit. One column of factors may serve all."""
     weight = op.constant(factors, "weight")
     return op("ReduceSum", op("Mul", op.columns(a, sources), weight), np.ones(1, np.int64), keepdims=0)

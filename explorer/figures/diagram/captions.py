@@ -127,6 +127,8 @@ def _headings(
             yield Text(above, kind, theme.muted, size)
         if is_layer(part):
             title = f"{part.size:,} {'unit' if role == 'hidden' else role}s"
+            if part.size >= 1_000_000:  # It would run into the next layer's.
+                title = f"{part.size:,}"
             if fitted(title, 12) < 0.8 * growth * 12 and role == "hidden":
                 title = f"{part.size:,}"
             large = fitted(title, 12)
