@@ -30,7 +30,7 @@ SLICE_SECONDS = 0.001
 """Seconds of training between looks at what the user wants."""
 FRAME_SECONDS = 1 / 60
 """The time between frames that are quick to draw."""
-RUN_SHARE = 0.56
+RUN_SHARE = 0.58
 """Of the time, what a run takes before it leaves the rest to the window."""
 LONGEST_TURN = 0.05
 """Seconds, after which neither the run nor the window waits for the other."""
