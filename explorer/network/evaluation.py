@@ -192,8 +192,9 @@ def _plain(stages: list[Stage], sums: dict[int, Floats], out: Floats, activated:
                 out[chunk, stage.columns] = z[stage.rows].T
 
     units = 1 + sum(len(stage.units) for stage in stages)
+    weights = sum(own.size for stage in stages for _, own in stage.feeds)
+    # Little work is done before another thread has woken, and shared work needs longer calls.
+    shared = len(out) * (units + weights / 10) > 8 * CHUNK
     # Many small stages need longer chunks, to outweigh the cost of calling each.
-    count = max(CHUNK // units, min(max(64, 16 * len(stages)), 4 * BLOCK // units))
-    # A few chunks of a narrow network are done before another thread has woken.
-    size = count * units / (1 + len(stages)) if len(out) * units > 6 * CHUNK else 0
-    map_threaded(evaluate, slices(len(out), count), size)
+    count = max((2 * CHUNK if shared else CHUNK) // units, min(max(64, 16 * len(stages)), 4 * BLOCK // units))
+    map_threaded(evaluate, slices(len(out), count), count * units / len(stages) if shared and stages else 0)
