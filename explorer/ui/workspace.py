@@ -23,6 +23,8 @@ from explorer.ui.tasks import Tasks, in_one_step
 
 DRAG_IDLE_MS = 250
 """Milliseconds. A drag that pauses this long gets the exact picture."""
+SLOW_LINKS = 800_000
+"""A recipe with more takes so long to build that the views of a drag must share one network."""
 TRAINING_IDLE_MS = 1500
 """The same for a training run, whose frames are spaced out to leave it time."""
 
@@ -435,7 +437,8 @@ def _validate_history(history: History) -> tuple[History, str, bool]:
     """Also says whether its network is slow to build."""
     scene = history.present.scene
     complaint = build_error(scene)
-    return history, complaint, not complaint and bool(scene.model.recipe) and is_large(scene.network)
+    slow = not complaint and scene.model.recipe and scene.network.link_count > SLOW_LINKS
+    return history, complaint, bool(slow)
 
 
 def _exercise_key(document: Document) -> str:

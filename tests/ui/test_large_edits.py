@@ -43,7 +43,7 @@ def test_an_edit_that_another_overtakes_is_dropped(hand):
 
 
 def test_a_drag_of_a_large_recipe_ends_on_its_newest_scene(window, monkeypatch):
-    monkeypatch.setattr(graph, "LARGE", 0)
+    monkeypatch.setattr("explorer.ui.workspace.SLOW_LINKS", 0)
     enter(window, "Towers value", "5")
     slider, workspace = find(window, "Steepness", QSlider), window.workspace
     slider.setSliderDown(True)
