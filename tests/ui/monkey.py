@@ -133,9 +133,13 @@ class Monkey(logging.Handler):
                 return False
             return workspace.worker.idle
 
-        for _ in range(3):  # The last results may still have been on their way, and may start more work.
+        rounds = 0
+        while rounds < 3:  # The last results may still have been on their way, and may start more work.
+            scene = workspace.scene
             wait_for(quiet, HUNG - 5)
             QApplication.processEvents()
+            # A task, such as the search for a solution, may change the scene at any time.
+            rounds = rounds + 1 if workspace.scene is scene else min(rounds + 1, 2)
         for panel in shown():
             self.plots += 1
             if stale(panel):

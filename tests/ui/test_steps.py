@@ -4,19 +4,21 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QEvent, QMimeData, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QSlider
+from PySide6.QtWidgets import QApplication, QLabel, QSlider
 from shiboken6 import isValid
 
 from explorer.constructions.dense import dense
 from explorer.document.document import Document, Step, blank_document
 from explorer.document.model import Model
 from explorer.document.scene import Scene
+from explorer.figures.ticks import short
 from explorer.network.activations import SIGMOID
 from explorer.network.network import Network
 from explorer.targets.truth import TruthTable
 from explorer.ui.teaching.talk.clipboard import MIME
 from explorer.ui.teaching.talk.slider_form import SliderForm
 from explorer.ui.teaching.talk.step_list import THUMBNAIL
+from explorer.ui.teaching.talk.strip import _Remote
 from tests.ui.driver import CTRL, activate, click, dialog, enter, find, pixels, press, settle, wait_for
 from tests.ui.test_exporting import opened, pick
 from tests.ui.test_talk import HILL, LINE, choose, key, names, present, pull
@@ -137,6 +139,14 @@ def test_the_chosen_sliders_are_live_within_their_ends(talk):
     (slider,) = (each for each in stage.slide.findChildren(QSlider) if each.isVisible())
     pull(stage, slider, -200)
     assert stage.workspace.scene.model.recipe.steepness == 2
+
+
+def test_a_live_slider_shortens_a_number_that_has_commas(window):
+    remote = _Remote(find(window, "Towers value").parent())
+    remote.source.show_value(1_000_000)
+    assert remote.source.box.text() == "1,000,000"
+    remote.follow()
+    assert short(1e6, 3) in [each.text() for each in remote.findChildren(QLabel)]
 
 
 def test_the_choice_of_sliders_leaves_no_job_behind_when_another_document_closes_it(talk):

@@ -249,6 +249,10 @@ class NumberSlider(QWidget):
         """Whether it is being dragged or played."""
         return self.slider.isSliderDown() or bool(self.play and self.play.playing)
 
+    @property
+    def value(self) -> float:
+        return self._value
+
     def show_value(self, value: float, parameter: Parameter | None = None) -> None:
         """Shows a value, and perhaps a new range, without signalling."""
         if value == self._value and self.box.text() and parameter in (None, self.parameter):

@@ -15,7 +15,6 @@ from explorer.engine.runs import TrainingFrame
 from explorer.engine.sweeps import Sweep, readable_sweeps
 from explorer.errors import InputError
 from explorer.figures.ticks import short
-from explorer.targets.domain import number
 from explorer.topics.cascade import has_growth
 from explorer.topics.cascade.growth import GrowthFrame, GrowthRun
 from explorer.ui.panels.parameters import ParametersPanel
@@ -63,7 +62,7 @@ class _Remote(QWidget):
         source = self.source
         self._title.setText(source.title.text())
         text = source.box.text()
-        self._value.setText(text if len(text) < 8 else short(number(text), 3))
+        self._value.setText(text if len(text) < 8 else short(source.value, 3))
         name_widget(self._slider, source.slider.accessibleName())
         if not self._slider.isSliderDown():
             with QSignalBlocker(self._slider):
