@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from collections import deque
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 
@@ -39,24 +40,35 @@ def ours(layers):
 
 
 def peer(layers):
-    """A function that evaluates the layers. Its tensors are made beforehand, and its chunk size is tuned."""
+    """A function that evaluates the layers. Its tensors are made beforehand, and its chunk size is tuned.
+
+    Two threads take half of the work each. PyTorch's own two often share one core, which halves its speed.
+    """
     import torch
 
-    torch.set_num_threads(2)
+    torch.set_num_threads(1)
+    pool = ThreadPoolExecutor(2)
     tensor = partial(torch.tensor, dtype=torch.float32)
     heights = tensor(layers[-1][0][:, 0])
 
     def layer_by_layer(chunk):
+        return torch.cat([*pool.map(partial(at_points, chunk), points.chunk(2))]) + layers[-1][1][0]
+
+    def at_points(chunk, points):
         parts = []
         for values in points.split(max(1, chunk // len(heights))):
             for w, b, name in hidden:
                 values = getattr(torch.addmm(b, values, w), name + "_")()
             parts.append(values @ heights)
-        return torch.cat(parts) + layers[-1][1][0]
+        return torch.cat(parts)
 
     def per_axis(chunk, most=None):
-        total, width = torch.zeros(256, 256), chunk // (256 * 8)
-        for start in range(0, len(heights[:most]), width):
+        starts = range(0, len(heights[:most]), width := chunk // (256 * 8))
+        return sum(pool.map(partial(sum_of_towers, width), (starts[::2], starts[1::2])))
+
+    def sum_of_towers(width, starts):
+        total = torch.zeros(256, 256)
+        for start in starts:
             units = slice(start, start + width)
             u, v = (
                 (torch.sigmoid(side * w[units] + b[units]) * a[units]).sum(2) for a, w, b in profiles
