@@ -44,7 +44,8 @@ def test_each_task_installs_its_own_tools_once(run):
     assert installs(run, "app") is None
     tools = {"grimp", "hypothesis", "mpmath", "onnxruntime", "pytest", "pytest-qt", "pytest-xdist", "sympy"}
     assert {Requirement(each).name for each in installs(run, "test")} == tools
-    assert installs(run, "bench") == {"onnxruntime", "pandas>=2.2", "pyscipopt>=6", "torch==2.13.0"}
+    peers = {"onnxruntime", "pandas>=2.2", "pyscipopt>=6", "regioncam>=0.5.2", "torch==2.13.0"}
+    assert installs(run, "bench") == peers
     assert [installs(run, task) for task in ("app", "test", "bench")] == [None] * 3
 
 
