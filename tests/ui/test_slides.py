@@ -134,7 +134,7 @@ def test_presented_scenes_keep_the_same_axes_zoom_and_camera(window):
     assert stage.area.words.accessibleName() == "5 towers\n50 towers"
     pull(stage, find(stage.slide, "Towers", QSlider), 10)
     count = stage.workspace.scene.model.recipe.count
-    assert count != 5 and stage.area.words.accessibleName() == f"{count} towers\n50 towers"
+    assert count != 5 and stage.area.words.accessibleName() == f"{count:,} towers\n50 towers"
     pull(stage, many, 60)
     wait_for(lambda: ranges(few) == ranges(many))
     assert ranges(few)[0][0][0] < 0
